@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+
+use crate::Action;
+
+words! {
+    /// An agent whose hooks interlock sits in.
+    Runtime { ClaudeCode, Codex, Gemini, Cursor }
+}
+
+/// One hook call, freed of its runtime's spelling.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// The agent that made the call, which need not be the one whose settings started the hook.
+    pub runtime: Runtime,
+    /// A subagent's event carries its parent's session wherever the runtime tells it.
+    pub session: String,
+    pub call_id: Option<String>,
+    /// The runtime's own name for the tool.
+    pub tool: Option<String>,
+    /// Resolves relative paths and nothing else: on some runtimes the model chooses it.
+    pub cwd: Option<PathBuf>,
+    /// The folders that the host says it was started in.
+    pub roots: Vec<PathBuf>,
+    pub phase: Phase,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Phase {
+    Before(Action),
+    After(Action, Outcome),
+    Lifecycle(Lifecycle),
+}
+
+words! {
+    /// What the runtime said became of a call.
+    Outcome {
+        Ran,
+        /// The tool ran, and failed.
+        Failed,
+        Refused,
+        /// Cursor reports a command that the person skipped in the same way as one that ran.
+        ReportedComplete,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Lifecycle {
+    SessionStart,
+    SessionEnd,
+    /// A settings file changed during the run, and the host will load it unless the hook refuses.
+    ConfigChange {
+        file: PathBuf,
+    },
+    /// An event that needs no judgement.
+    Other,
+}

@@ -1,0 +1,37 @@
+//! The vocabulary that every other crate shares. Nothing here touches the machine.
+//!
+//! ```text
+//! Event -> Action -> Analysis (effects and gaps) -> Policy -> Decision -> Answer -> Receipt
+//! ```
+
+/// Declares an enum whose variants are kebab-case words in policies, receipts and on the command line.
+macro_rules! words {
+    ($(#[$meta:meta])* $name:ident { $($variants:tt)* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        $(#[$meta])*
+        pub enum $name { $($variants)* }
+    };
+}
+
+mod action;
+mod decision;
+mod effect;
+mod event;
+pub mod facts;
+pub mod mask;
+pub mod policy;
+mod receipt;
+mod session;
+pub mod text;
+
+pub use action::{Action, Dialect, FileChange, Operation, Search, Shows};
+pub use decision::{Decision, Fault, Match, Mode, Risk, Verdict};
+pub use effect::{Analysis, Effect, EffectKind, Target};
+pub use event::{Event, Lifecycle, Outcome, Phase, Runtime};
+pub use receipt::{Answer, Decided, Entry, RECEIPT_VERSION, Receipt, ReceiptId};
+pub use session::{Label, Session, Step};
+/// Gives every word enum its `VARIANTS`.
+pub use strum::VariantArray;

@@ -1,0 +1,273 @@
+//! Hides credentials in text that is about to be stored, and keeps the rest.
+//!
+//! This runs on every call, so it is one pass over the words and compiles no pattern.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::text::{name_words, shorten};
+
+const MASK: &str = "[masked]";
+/// An MCP argument can be a whole file, which a receipt has no need of.
+const LONGEST_ARGUMENT: usize = 4096;
+
+/// How well-known tokens begin, and the least length of a real one.
+#[rustfmt::skip]
+const TOKEN_SHAPES: &[(&str, usize)] = &[
+    ("ghp_", 20), ("gho_", 20), ("ghu_", 20), ("ghs_", 20), ("ghr_", 20), ("github_pat_", 24), ("glpat-", 20),
+    ("sk-", 20), ("sk_live_", 16), ("sk_test_", 16), ("rk_live_", 16), ("whsec_", 20), ("xoxb-", 16), ("xoxp-", 16),
+    ("xoxa-", 16), ("xapp-", 16), ("AKIA", 20), ("ASIA", 20), ("AIza", 30), ("ya29.", 20), ("npm_", 36),
+    ("pypi-", 40), ("hf_", 30), ("dop_v1_", 30), ("dckr_pat_", 20), ("hvs.", 24), ("SG.", 40), ("eyJ", 40),
+    ("lin_api_", 24), ("sbp_", 30), ("shpat_", 30), ("dp.st.", 30), ("AGE-SECRET-KEY-", 30),
+];
+
+/// Programs that take a password in a one-letter option.
+#[rustfmt::skip]
+const SHORT_OPTIONS: &[(&str, &str)] = &[
+    ("mysql", "-p"), ("mysqldump", "-p"), ("mysqladmin", "-p"), ("mariadb", "-p"), ("sshpass", "-p"), ("login", "-p"),
+    ("mongo", "-p"), ("mongosh", "-p"), ("mongodump", "-p"), ("redis-cli", "-a"), ("sqlcmd", "-P"), ("zip", "-P"),
+    ("unzip", "-P"), ("7z", "-p"), ("ldapsearch", "-w"), ("security", "-w"), ("secret", "-b"), ("secret", "--body"),
+    ("secretsmanager", "--secret-string"), ("keyvault", "--value"), ("put-parameter", "--value"),
+];
+
+/// Whether a variable, option, header or key of this name would hold a credential.
+pub fn is_credential_name(name: &str) -> bool {
+    const ALWAYS: &[&str] = &["password", "passwd", "passphrase", "secret", "token", "apikey", "credential"];
+    const LAST: &[&str] = &["pass", "pat", "auth", "authorization", "cookie", "credentials", "secrets", "dsn", "sig"];
+    /// These make the name one about a credential: `TOKEN_FILE`, `password-stdin`.
+    const ABOUT: &[&str] = &[
+        "file", "path", "dir", "stdin", "name", "id", "url", "uri", "type", "count", "limit", "length", "ttl",
+        "helper", "endpoint", "expiry", "enabled", "arn", "usage", "budget", "size", "header", "env", "store", "mode",
+    ];
+    const KEY_OF: &[&str] = &[
+        "api",
+        "access",
+        "private",
+        "secret",
+        "signing",
+        "encryption",
+        "master",
+        "license",
+        "auth",
+        "client",
+        "app",
+        "account",
+        "service",
+        "role",
+        "admin",
+        "deploy",
+        "subscription",
+        "stripe",
+        "openai",
+        "anthropic",
+        "session",
+    ];
+    let words = name_words(name);
+    let Some((last, earlier)) = words.split_last() else { return false };
+    let last = last.as_str();
+    if ABOUT.contains(&last) || earlier.iter().any(|word| ["public", "max", "no"].contains(&word.as_str())) {
+        return false;
+    }
+    words.iter().any(|word| ALWAYS.iter().any(|ending| word.ends_with(ending)))
+        || LAST.contains(&last)
+        || (last == "pwd" && !earlier.is_empty())
+        || (last == "key" && earlier.iter().any(|word| KEY_OF.contains(&word.as_str())))
+}
+
+/// Whether this word has the shape of a well-known kind of token.
+pub fn is_token(word: &str) -> bool {
+    let shaped = |&(start, least): &(&str, usize)| word.len() >= least && word.starts_with(start);
+    word.len() >= 16
+        && TOKEN_SHAPES.iter().any(shaped)
+        && word.bytes().any(|b| b.is_ascii_digit() || b.is_ascii_uppercase())
+}
+
+/// Where the password stands in `scheme://user:password@host`, given the text after `://`.
+pub fn url_password(rest: &str) -> Option<Range<usize>> {
+    let authority = rest.split(|letter: char| letter.is_whitespace() || "/\"'".contains(letter)).next()?;
+    let end = authority.rfind('@')?;
+    Some(authority[..end].find(':')? + 1..end)
+}
+
+pub fn mask(text: &str) -> String {
+    let mut masked = String::with_capacity(text.len());
+    let mut copied = 0;
+    let mut scan = Scan { text, short_option: None };
+    let mut at = 0;
+    while let Some(word) = next_word(text, at) {
+        at = word.end;
+        if let Some(secret) = scan.secret_from(word).filter(|secret| is_literal(&text[secret.clone()])) {
+            masked.push_str(&text[copied..secret.start]);
+            masked.push_str(MASK);
+            (copied, at) = (secret.end, secret.end.max(at));
+        }
+    }
+    masked + &text[copied..]
+}
+
+pub fn mask_json(value: &Value) -> Value {
+    match value {
+        Value::String(text) => Value::String(shorten(&mask(text), LONGEST_ARGUMENT)),
+        Value::Array(items) => items.iter().map(mask_json).collect(),
+        Value::Object(fields) => {
+            let field = |(key, value): (&String, &Value)| match value {
+                Value::String(_) | Value::Number(_) if is_credential_name(key) => (key.clone(), MASK.into()),
+                _ => (key.clone(), mask_json(value)),
+            };
+            Value::Object(fields.iter().map(field).collect())
+        }
+        _ => value.clone(),
+    }
+}
+
+/// `$TOKEN` and `$(cat key)` say where a credential comes from, which the record should keep.
+fn is_literal(value: &str) -> bool {
+    let refers =
+        value.strip_prefix('$').is_some_and(|rest| rest.starts_with(|c: char| c.is_alphabetic() || "({_".contains(c)));
+    !value.is_empty() && !refers && !value.starts_with('`') && !value.starts_with(MASK)
+}
+
+fn next_word(text: &str, from: usize) -> Option<Range<usize>> {
+    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
+    let start = from + text.as_bytes()[from..].iter().position(in_word)?;
+    Some(start..start + text.as_bytes()[start..].iter().take_while(|byte| in_word(byte)).count())
+}
+
+struct Scan<'a> {
+    text: &'a str,
+    /// The password option of the last program seen that has one, and where that program was named.
+    short_option: Option<(&'static str, usize)>,
+}
+
+impl Scan<'_> {
+    /// The credential that this word is, or introduces.
+    fn secret_from(&mut self, range: Range<usize>) -> Option<Range<usize>> {
+        let (word, rest) = (&self.text[range.clone()], &self.text[range.end..]);
+        let after =
+            |found: Range<usize>, skipped: usize| range.end + skipped + found.start..range.end + skipped + found.end;
+        if is_token(word) {
+            return Some(range);
+        }
+        if word == "-----BEGIN" {
+            return private_key_body(rest).map(|body| after(body, 0));
+        }
+        if let Some(address) = rest.strip_prefix("://") {
+            return url_password(address).map(|password| after(password, 3));
+        }
+        if let Some((_, option)) = SHORT_OPTIONS.iter().find(|(program, _)| *program == word)
+            && !rest.starts_with(['=', ':', '"', '\''])
+        {
+            self.short_option = Some((option, range.end));
+        }
+        if let Some((option, since)) = self.short_option.filter(|(option, _)| word.starts_with(option)) {
+            self.short_option = None;
+            if !self.text[since..range.start].contains([';', '|', '&']) {
+                return Some(self.value_at(range.start + option.len()));
+            }
+        }
+        if matches!(word, "-u" | "--user" | "--proxy-user") {
+            let value = self.value_at(range.end + usize::from(rest.starts_with('=')));
+            let (_, password) = self.text[value.clone()].split_once(':')?;
+            // `docker run -u 1000:1000` names a group.
+            return password.parse::<u16>().is_err().then(|| value.end - password.len()..value.end);
+        }
+        if word.eq_ignore_ascii_case("bearer") && rest.starts_with(' ') {
+            return Some(self.value_at(range.end));
+        }
+        self.named_value(word, range.end)
+    }
+
+    /// The value in `NAME=value`, `"name": "value"`, `Header: value`, `--name value` and `PASSWORD 'value'`.
+    fn named_value(&self, name: &str, end: usize) -> Option<Range<usize>> {
+        let rest = &self.text[end..];
+        let joint = rest.trim_start_matches(['\\', '"', '\'', ']']).trim_start_matches(' ');
+        let assigned = joint.starts_with(['=', ':']) && !joint.starts_with("==") && !joint.starts_with("::");
+        let spaced = rest.starts_with(' ')
+            && if name.starts_with('-') {
+                !rest.trim_start().starts_with(['-', '<', '>'])
+            } else {
+                (name.eq_ignore_ascii_case("password") && rest.starts_with(" '"))
+                    || (name.contains('_')
+                        && self.text[..end - name.len()].trim_end_matches(|c| c != ' ').ends_with("set "))
+            };
+        if !(assigned || spaced) || !is_credential_name(name) {
+            return None;
+        }
+        let value = self.value_at(if assigned { self.text.len() - joint.len() + 1 } else { end });
+        let is_scheme =
+            ["bearer", "basic", "token", "bot"].iter().any(|s| self.text[value.clone()].eq_ignore_ascii_case(s));
+        let is_assigned_nothing = rest.starts_with("= ");
+        (!is_assigned_nothing).then(|| if is_scheme { self.value_at(value.end) } else { value })
+    }
+
+    /// The next value, without its quotes.
+    fn value_at(&self, from: usize) -> Range<usize> {
+        let value = self.text[from..].trim_start_matches(' ');
+        let quote = ["\\\"", "\"", "'"].into_iter().find(|quote| value.starts_with(quote));
+        let start = self.text.len() - value.len() + quote.map_or(0, str::len);
+        let value = &self.text[start..];
+        let ends_bare = |letter: char| letter.is_whitespace() || "\"'&;|)<>".contains(letter);
+        // A quote that a space follows closes the surrounding text; it opens nothing.
+        let closing = quote.filter(|_| !value.starts_with(char::is_whitespace)).and_then(|quote| value.find(quote));
+        start..start + closing.or_else(|| value.find(ends_bare)).unwrap_or(value.len())
+    }
+}
+
+fn private_key_body(after_begin: &str) -> Option<Range<usize>> {
+    let label_end = after_begin.get(..48).unwrap_or(after_begin).find("-----")?;
+    let start = after_begin[..label_end].contains("PRIVATE KEY").then_some(label_end + 5)?;
+    Some(start..after_begin[start..].find("-----END").map_or(after_begin.len(), |end| start + end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_hidden_and_the_rest_is_kept() {
+        for command in [
+            "tool --password § --verbose",
+            "tool --api-key=§ run",
+            "tool --client-secret '§' run",
+            "PGPASSWORD=§ psql -h db",
+            "export AWS_SECRET_ACCESS_KEY=\"§\"; aws s3 ls",
+            "aws configure set aws_secret_access_key §",
+            "curl -H 'Authorization: Bearer §' https://example.com",
+            "curl -H \"X-Api-Key: §\" https://example.com",
+            "curl -u dev:§ https://example.com",
+            "curl 'https://example.com/?access_token=§&page=2'",
+            r#"curl -d "{\"password\": \"§\", \"user\": \"dev\"}" localhost"#,
+            "psql postgres://dev:§@db/shop",
+            "psql -c \"ALTER USER dev PASSWORD '§'\"",
+            "mysql -u root -p§ shop",
+            "docker login -u dev -p § registry.example.com",
+            "redis-cli -a § ping",
+            "echo '-----BEGIN OPENSSH PRIVATE KEY-----§-----END OPENSSH PRIVATE KEY-----' > k",
+        ] {
+            assert_eq!(mask(&command.replace("§", "hünter2")), command.replace("§", MASK));
+        }
+        assert_eq!(mask(&format!("echo ghp_{} | tool", "a1".repeat(18))), "echo [masked] | tool");
+    }
+
+    #[test]
+    fn text_about_credentials_is_kept() {
+        for command in [
+            "curl -H \"Authorization: Bearer $TOKEN\" localhost",
+            "docker login --password-stdin registry.example.com",
+            "docker run -u 1000:1000 -p 80:80 web",
+            "TOKEN_FILE=/run/token tool --max-tokens 100",
+            "API_KEY= npm test",
+            "git commit -m 'rotate the password and the token'",
+            "mysql shop; mkdir -p build",
+        ] {
+            assert_eq!(mask(command), command);
+        }
+    }
+
+    #[test]
+    fn json_is_masked_by_key_and_by_value() {
+        let masked = mask_json(&serde_json::json!({"apiKey": "k", "deep": [{"url": "redis://:pw@db"}], "n": 1}));
+        assert_eq!(masked, serde_json::json!({"apiKey": MASK, "deep": [{"url": "redis://:[masked]@db"}], "n": 1}));
+    }
+}

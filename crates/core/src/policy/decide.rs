@@ -1,0 +1,146 @@
+use std::collections::HashMap;
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::{Active, AnyOf, Exception, Layer, Policy};
+use crate::facts::When;
+use crate::mask::mask;
+use crate::text::{escape, literal_glob, path_matches, shorten, word_matches};
+use crate::{Analysis, Decision, Effect, Match, Mode, Target, Verdict};
+
+/// A loop over a thousand files objects a thousand times in the same words.
+const MATCHES_PER_RULE: usize = 8;
+const LONGEST_TARGET: usize = 200;
+
+/// What a rule's paths and an exception's limits are measured against.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope<'a> {
+    pub home: &'a Path,
+    pub project: Option<&'a Path>,
+    /// For exceptions only: rules never see a command.
+    pub command: Option<&'a str>,
+    pub now: Timestamp,
+}
+
+impl Policy {
+    /// The strictest match wins, and all are listed.
+    pub fn decide(&self, analysis: &Analysis, scope: &Scope<'_>) -> Decision {
+        let mut by_kind = HashMap::new();
+        let mut matches: Vec<Match> = Vec::new();
+        for effect in analysis.iter() {
+            let rules = by_kind.entry(effect.kind).or_insert_with(|| self.rules(effect.kind));
+            for active in rules.iter().filter(|active| scope.satisfies(&active.rule.when, effect)) {
+                let found = self.weigh(active, effect, scope);
+                let alike = matches.iter().filter(|other| other.rule == found.rule && other.verdict == found.verdict);
+                if alike.count() < MATCHES_PER_RULE && !matches.contains(&found) {
+                    matches.push(found);
+                }
+            }
+        }
+        Decision::of(matches)
+    }
+
+    fn weigh(&self, active: &Active<'_>, effect: &Effect, scope: &Scope<'_>) -> Match {
+        let rule = active.rule;
+        let (mut verdict, mut floor) = (active.verdict, active.floor);
+        let mut reason = scope.fill(rule.reason.as_deref().unwrap_or("The policy objects to {target}."), effect);
+        let ceiling = self.settings().max_risk;
+        if verdict == Verdict::Ask && rule.risk > ceiling {
+            verdict = Verdict::Deny;
+            reason.push_str(&format!(" Its risk, {}, is above max_risk = \"{ceiling}\".", rule.risk));
+        }
+        let managed = self.managed();
+        let above_managed_ceiling = managed.and_then(|file| file.max_risk).is_some_and(|most| rule.risk > most);
+        let waived_by_managed =
+            managed.is_some_and(|file| file.verdicts.get(rule.id.as_str()).is_some_and(Verdict::is_pass));
+        if above_managed_ceiling && !rule.verdict.is_pass() && !waived_by_managed {
+            (verdict, floor) = (Verdict::Deny, Verdict::Deny);
+        }
+        for (layer, exception) in self.exceptions() {
+            if exception.rule == rule.id && scope.is_excepted(exception, effect) {
+                floor = if layer == Layer::Managed { Verdict::Pass } else { floor };
+                verdict = floor;
+            }
+        }
+        // An administrator who is only observing has not yet set a floor.
+        if managed.is_some_and(|file| file.mode == Some(Mode::Observe)) {
+            floor = Verdict::Pass;
+        }
+        Match {
+            rule: rule.id.clone(),
+            layer: active.layer,
+            verdict,
+            risk: rule.risk,
+            target: effect.masked().target,
+            reason,
+            instead: rule.instead.as_deref().map(|advice| scope.fill(advice, effect)),
+            floor,
+        }
+    }
+}
+
+impl Scope<'_> {
+    fn satisfies(&self, when: &When, effect: &Effect) -> bool {
+        let target = effect.target.text();
+        let any = |globs: &Option<AnyOf<String>>, test: &dyn Fn(&str, &str) -> bool| {
+            globs.as_ref().is_none_or(|globs| target.is_some_and(|text| globs.0.iter().any(|glob| test(glob, text))))
+        };
+        let mut args = effect.args.iter();
+        when.facts_hold(&effect.facts)
+            && any(&when.path, &|glob, path| self.covers(glob, path))
+            && any(&when.host, &host_matches)
+            && any(&when.program, &word_matches)
+            && any(&when.target, &word_matches)
+            && when.args.iter().flatten().all(|glob| args.any(|arg| word_matches(glob, arg)))
+    }
+
+    fn is_excepted(&self, exception: &Exception, effect: &Effect) -> bool {
+        // What is known only in part could be anywhere.
+        let exact = if let Target::Exact(text) = &effect.target { Some(text.as_str()) } else { None };
+        let project = exception.project.as_ref().map(|project| match project.strip_prefix("~") {
+            Ok(rest) => self.home.join(rest),
+            Err(_) => project.clone(),
+        });
+        exception.expires.is_none_or(|end| self.now < end)
+            && project.is_none_or(|project| self.project == Some(&project))
+            && exception.command.as_deref().is_none_or(|command| self.command.map(str::trim) == Some(command.trim()))
+            && exception.path.as_ref().is_none_or(|glob| exact.is_some_and(|path| self.covers(glob, path)))
+            && exception.host.as_ref().is_none_or(|glob| exact.is_some_and(|host| host_matches(glob, host)))
+    }
+
+    /// Whether a policy's glob names this path, or a folder above it.
+    fn covers(&self, glob: &str, path: &str) -> bool {
+        let under = |folder: &Path, rest: &str| format!("{}/{rest}", literal_glob(&folder.to_string_lossy()));
+        let glob = match (glob.strip_prefix("~/"), self.project) {
+            (Some(rest), _) => under(self.home, rest),
+            _ if glob.starts_with('/') || glob.starts_with("**") => glob.to_owned(),
+            (None, Some(project)) => under(project, glob.trim_start_matches("./")),
+            (None, None) => return false,
+        };
+        let glob = glob.trim_end_matches('/');
+        path_matches(glob, path) || path_matches(&format!("{glob}/**"), path) || path_matches(glob, &format!("{path}/"))
+    }
+
+    fn fill(&self, template: &str, effect: &Effect) -> String {
+        let tidy = |text: &str| shorten(&escape(&mask(text)), LONGEST_TARGET);
+        let target = tidy(&self.short_path(&effect.target.to_string()));
+        let detail = effect.detail.as_deref().map_or_else(|| target.clone(), |detail| escape(&mask(detail)));
+        // In one pass, so that a file named "{detail}" stays a name.
+        template.split("{target}").map(|part| part.replace("{detail}", &detail)).collect::<Vec<_>>().join(&target)
+    }
+
+    /// A path as a person would say it: from the project, or else from the home.
+    pub fn short_path(&self, text: &str) -> String {
+        let below = |folder: &Path| Path::new(text).strip_prefix(folder).ok().map(|rest| rest.display().to_string());
+        match (self.project.and_then(below), below(self.home)) {
+            (Some(rest), _) if !rest.is_empty() => rest,
+            (_, Some(rest)) if !rest.is_empty() => format!("~/{rest}"),
+            _ => text.to_owned(),
+        }
+    }
+}
+
+fn host_matches(glob: &str, host: &str) -> bool {
+    word_matches(&glob.to_lowercase(), host)
+}

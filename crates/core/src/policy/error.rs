@@ -1,0 +1,38 @@
+use std::path::{Path, PathBuf};
+
+use crate::text::nearest;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{}:{line}: {problem}", file.display())]
+pub struct PolicyError {
+    pub file: PathBuf,
+    pub line: usize,
+    pub problem: String,
+}
+
+impl PolicyError {
+    pub(super) fn at(file: &Path, text: &str, offset: usize, problem: String) -> Self {
+        let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+        Self { file: file.to_owned(), line, problem }
+    }
+
+    pub(super) fn from_toml(file: &Path, text: &str, error: &toml::de::Error) -> Self {
+        let message = error.message().trim();
+        // serde words these as "unknown field `a`, expected one of `b`, `c`".
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        let problem = match (message.split(" `").next(), quoted.next()) {
+            (Some("unknown field"), Some(word)) => unknown("key", word, &quoted.collect::<Vec<_>>()),
+            (Some("unknown variant"), Some(word)) => unknown("value", word, &quoted.collect::<Vec<_>>()),
+            _ => message.replace('\n', "; "),
+        };
+        Self::at(file, text, error.span().map_or(0, |span| span.start), problem)
+    }
+}
+
+pub(super) fn unknown(what: &str, word: &str, valid: &[&str]) -> String {
+    match nearest(word, valid.iter().copied()) {
+        Some(meant) => format!("unknown {what} `{word}`; did you mean `{meant}`?"),
+        None if valid.len() > 30 => format!("unknown {what} `{word}`"),
+        None => format!("unknown {what} `{word}`; expected one of: {}", valid.join(", ")),
+    }
+}

@@ -1,0 +1,145 @@
+//! One policy file, parsed and checked.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::error::unknown;
+use super::{PolicyError, Rule};
+use crate::text::without_bom;
+use crate::{Mode, Risk, Verdict};
+
+pub const POLICY_VERSION: u32 = 1;
+/// The pause must end well before the host's timeout.
+const LONGEST_PAUSE_MS: u32 = 2000;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PolicyFile {
+    version: Option<u32>,
+    pub(super) mode: Option<Mode>,
+    pub(super) max_risk: Option<Risk>,
+    pub(super) cursor: CursorTable,
+    pub(super) session: SessionTable,
+    /// A new verdict for a rule, by its id.
+    pub(super) verdicts: BTreeMap<Spanned<String>, Verdict>,
+    #[serde(rename = "rule")]
+    pub(super) rules: Vec<Spanned<Rule>>,
+    #[serde(rename = "exception")]
+    pub(super) exceptions: Vec<Spanned<Exception>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct CursorTable {
+    pub native_ask: Option<bool>,
+    pub pause_ms: Option<Spanned<u32>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct SessionTable {
+    pub label_minutes: Option<u32>,
+    pub breaker_denials: Option<NonZeroU32>,
+    pub breaker_window_minutes: Option<u32>,
+    pub breaker_hold_minutes: Option<u32>,
+    pub call_budget: Option<NonZeroU32>,
+}
+
+/// Lifts one rule where every key that is given holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exception {
+    pub rule: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// The whole command, letter for letter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<PathBuf>,
+    pub reason: String,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "moment")]
+    pub expires: Option<Timestamp>,
+}
+
+/// A TOML date or time, quoted or not. A bare date means its first moment in UTC.
+fn moment<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+    let text = match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(text) => text,
+        toml::Value::Datetime(time) => time.to_string(),
+        other => other.to_string(),
+    };
+    let parsed = text.parse().or_else(|_| format!("{text}T00:00:00Z").parse());
+    let advice = || format!("`{text}` is not a time; write 2027-01-31 or 2027-01-31T18:00:00Z");
+    parsed.map(Some).map_err(|_| serde::de::Error::custom(advice()))
+}
+
+impl PolicyFile {
+    pub fn parse(file: &Path, text: &str) -> Result<Self, PolicyError> {
+        let text = without_bom(text);
+        let parsed = toml::from_str::<Self>(text);
+        // A later version may have keys that this one lacks: say so, rather than complain of those.
+        let version = match &parsed {
+            Ok(policy) => policy.version.map(i64::from),
+            Err(_) => text.parse::<toml::Table>().ok().and_then(|table| table.get("version")?.as_integer()),
+        };
+        if let Some(version) = version.filter(|version| *version != i64::from(POLICY_VERSION)) {
+            let problem = format!("this is policy version {version}; this interlock reads version {POLICY_VERSION}");
+            return Err(PolicyError::at(file, text, text.find("version").unwrap_or(0), problem));
+        }
+        let policy = parsed.map_err(|error| PolicyError::from_toml(file, text, &error))?;
+        policy.check(text).map_err(|(offset, problem)| PolicyError::at(file, text, offset, problem))?;
+        Ok(policy)
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().map(Spanned::get_ref)
+    }
+
+    pub fn exceptions(&self) -> impl Iterator<Item = &Exception> {
+        self.exceptions.iter().map(Spanned::get_ref)
+    }
+
+    /// The mistakes that types cannot catch, as an offset and a problem.
+    fn check(&self, text: &str) -> Result<(), (usize, String)> {
+        if let Some(pause) = self.cursor.pause_ms.as_ref().filter(|pause| *pause.get_ref() > LONGEST_PAUSE_MS) {
+            return Err((pause.span().start, format!("`pause_ms` can be at most {LONGEST_PAUSE_MS}")));
+        }
+        for (index, spanned) in self.rules.iter().enumerate() {
+            let (rule, start) = (spanned.get_ref(), spanned.span().start);
+            let key_offset = |key: &str| start + text[start..].find(key).unwrap_or(0);
+            if rule.id.is_empty() || !rule.id.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter)) {
+                return Err((key_offset("id"), "a rule's id is letters, digits, `.`, `_` and `-`".to_owned()));
+            }
+            if self.rules().take(index).any(|earlier| earlier.id == rule.id) {
+                return Err((key_offset("id"), format!("the id `{}` is used twice", rule.id)));
+            }
+            let keys = rule.when.keys();
+            if let Some((key, ..)) = keys.iter().find(|(_, used, kinds)| *used && !kinds.contains(&rule.effect)) {
+                let valid: Vec<&str> =
+                    keys.iter().filter(|key| key.2.contains(&rule.effect)).map(|key| key.0).collect();
+                let problem = format!("`{}` effects have no `{key}`; they have: {}", rule.effect, valid.join(", "));
+                return Err((key_offset("when"), problem));
+            }
+        }
+        Ok(())
+    }
+
+    /// The ids that `[verdicts]` and exceptions refer to, each with its offset.
+    pub(super) fn references(&self) -> impl Iterator<Item = (&str, usize)> {
+        let verdicts = self.verdicts.keys().map(|id| (id.get_ref().as_str(), id.span().start));
+        verdicts.chain(self.exceptions.iter().map(|spanned| (spanned.get_ref().rule.as_str(), spanned.span().start)))
+    }
+}
+
+pub(super) fn unknown_rule(file: &Path, text: &str, offset: usize, id: &str, known: &[&str]) -> PolicyError {
+    let text = without_bom(text);
+    PolicyError::at(file, text, offset + text[offset..].find(id).unwrap_or(0), unknown("rule", id, known))
+}

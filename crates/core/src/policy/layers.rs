@@ -1,0 +1,144 @@
+//! How the layers combine: who may loosen, who may only tighten, and what sets a floor.
+
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::file::unknown_rule;
+use super::{Exception, Layer, PolicyError, PolicyFile, Rule, builtin};
+use crate::text::sha256_hex;
+use crate::{EffectKind, Mode, Risk, VariantArray, Verdict};
+
+/// One layer's file.
+#[derive(Clone, Debug, Serialize)]
+pub struct Source {
+    pub layer: Layer,
+    pub file: PathBuf,
+    pub sha256: String,
+    #[serde(skip)]
+    pub content: PolicyFile,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Settings {
+    pub mode: Mode,
+    pub max_risk: Risk,
+    pub cursor_native_ask: bool,
+    pub cursor_pause_ms: u32,
+    pub label_minutes: u32,
+    pub breaker_denials: u32,
+    pub breaker_window_minutes: u32,
+    pub breaker_hold_minutes: u32,
+    pub call_budget: Option<u32>,
+}
+
+/// A rule as the layers leave it.
+#[derive(Clone, Copy, Debug)]
+pub struct Active<'a> {
+    pub rule: &'a Rule,
+    pub layer: Layer,
+    pub verdict: Verdict,
+    pub floor: Verdict,
+}
+
+/// The built-in rules, and the layers added to them.
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    sources: Vec<Source>,
+}
+
+impl Policy {
+    /// Adds a layer, in the order managed, user, project. On an error the policy stays as it was.
+    pub fn add(&mut self, layer: Layer, file: &Path, text: &str) -> Result<(), PolicyError> {
+        let content = PolicyFile::parse(file, text)?;
+        if content.references().next().is_some() {
+            let files = self.sources.iter().map(|source| &source.content).chain([&content]);
+            let mut known: Vec<&str> = builtin::ids().collect();
+            known.extend(files.flat_map(PolicyFile::rules).map(|rule| rule.id.as_str()));
+            // An exception with a project may name a rule that only that project's policy has.
+            let elsewhere = |id: &str| content.exceptions().any(|lifts| lifts.rule == id && lifts.project.is_some());
+            if let Some((id, offset)) = content.references().find(|(id, _)| !known.contains(id) && !elsewhere(id)) {
+                return Err(unknown_rule(file, text, offset, id, &known));
+            }
+        }
+        self.sources.push(Source { layer, file: file.to_owned(), sha256: sha256_hex(text.as_bytes()), content });
+        Ok(())
+    }
+
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// Names this release's built-in rules and the exact bytes of every layer.
+    pub fn digest(&self) -> String {
+        let layers = self.sources.iter().map(|source| format!("\n{} {}", source.layer, source.sha256));
+        sha256_hex(layers.fold(env!("CARGO_PKG_VERSION").to_owned(), |all, layer| all + &layer).as_bytes())
+    }
+
+    pub fn settings(&self) -> Settings {
+        let count = |value: Option<NonZeroU32>| value.map(NonZeroU32::get);
+        let budget = self.setting(u32::MAX, u32::min, |file| count(file.session.call_budget));
+        Settings {
+            mode: self.setting(Mode::Enforce, Mode::max, |file| file.mode),
+            max_risk: self.setting(Risk::Critical, Risk::min, |file| file.max_risk),
+            cursor_native_ask: self.setting(false, bool::min, |file| file.cursor.native_ask),
+            cursor_pause_ms: self.setting(60, u32::max, |file| Some(*file.cursor.pause_ms.as_ref()?.get_ref())),
+            label_minutes: self.setting(60, u32::max, |file| file.session.label_minutes),
+            breaker_denials: self.setting(20, u32::min, |file| count(file.session.breaker_denials)),
+            breaker_window_minutes: self.setting(10, u32::max, |file| file.session.breaker_window_minutes),
+            breaker_hold_minutes: self.setting(30, u32::max, |file| file.session.breaker_hold_minutes),
+            call_budget: (budget != u32::MAX).then_some(budget),
+        }
+    }
+
+    fn setting<T: Copy>(&self, default: T, stricter: fn(T, T) -> T, get: impl Fn(&PolicyFile) -> Option<T>) -> T {
+        let mut value = default;
+        for source in &self.sources {
+            if let Some(given) = get(&source.content) {
+                value = if source.layer.may_loosen() { given } else { stricter(value, given) };
+            }
+        }
+        self.managed().and_then(get).map_or(value, |floor| stricter(value, floor))
+    }
+
+    pub(super) fn managed(&self) -> Option<&PolicyFile> {
+        self.sources.iter().find(|source| source.layer == Layer::Managed).map(|source| &source.content)
+    }
+
+    pub fn all_rules(&self) -> Vec<Active<'_>> {
+        EffectKind::VARIANTS.iter().flat_map(|kind| self.rules(*kind)).collect()
+    }
+
+    pub fn rules(&self, kind: EffectKind) -> Vec<Active<'_>> {
+        let built_in = |rule| Active { rule, layer: Layer::BuiltIn, verdict: Verdict::Pass, floor: Verdict::Pass };
+        let mut active: Vec<Active<'_>> =
+            builtin::rules(kind).iter().map(|rule| Active { verdict: rule.verdict, ..built_in(rule) }).collect();
+        for Source { layer, content, .. } in &self.sources {
+            let floor = |verdict| if *layer == Layer::Managed { verdict } else { Verdict::Pass };
+            for rule in content.rules() {
+                // Where a layer may not replace a rule, both stand, and the stricter wins.
+                if layer.may_loosen() {
+                    active.retain(|earlier| earlier.rule.id != rule.id || !earlier.floor.is_pass());
+                }
+                if rule.effect == kind {
+                    active.push(Active { rule, layer: *layer, verdict: rule.verdict, floor: floor(rule.verdict) });
+                }
+            }
+            for rule in &mut active {
+                if let Some(&verdict) = content.verdicts.get(rule.rule.id.as_str()) {
+                    let least = if layer.may_loosen() { rule.floor } else { rule.verdict };
+                    rule.verdict = verdict.max(least);
+                    rule.floor = rule.floor.max(floor(verdict));
+                }
+            }
+        }
+        active
+    }
+
+    /// The exceptions that count, each with its layer.
+    pub fn exceptions(&self) -> impl Iterator<Item = (Layer, &Exception)> {
+        let loosening = self.sources.iter().filter(|source| source.layer.may_loosen());
+        loosening.flat_map(|source| source.content.exceptions().map(|exception| (source.layer, exception)))
+    }
+}

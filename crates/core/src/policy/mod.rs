@@ -1,0 +1,25 @@
+//! Typed TOML rules in four layers. Every mistake is an error at load, so that deciding cannot fail.
+
+mod builtin;
+mod decide;
+mod error;
+mod file;
+mod layers;
+mod rule;
+
+pub use decide::Scope;
+pub use error::PolicyError;
+pub use file::{Exception, POLICY_VERSION, PolicyFile};
+pub use layers::{Active, Policy, Settings, Source};
+pub use rule::{AnyOf, Rule};
+
+words! {
+    Layer { BuiltIn, Managed, User, TrustedProject, Project }
+}
+
+impl Layer {
+    /// A repository can only tighten, until a person trusts its exact bytes.
+    pub fn may_loosen(self) -> bool {
+        self != Self::Project
+    }
+}

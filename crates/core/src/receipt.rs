@@ -1,0 +1,97 @@
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Analysis, Decision, Mode, Runtime, Verdict};
+
+pub const RECEIPT_VERSION: u32 = 1;
+
+/// Short enough to type, and safe as a file name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ReceiptId(String);
+
+impl ReceiptId {
+    /// Ten characters of Crockford's base 32, which has no look-alikes, from 50 random bits.
+    pub fn from_bits(bits: u64) -> Self {
+        const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+        Self((0..10).map(|index| char::from(ALPHABET[(bits >> (5 * index)) as usize % 32])).collect())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::fmt::Display for ReceiptId {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.pad(&self.0)
+    }
+}
+
+/// One record of the ledger. The ledger adds the sequence number and the hashes as it stores it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub version: u32,
+    pub id: ReceiptId,
+    pub time: Timestamp,
+    #[serde(flatten)]
+    pub entry: Entry,
+}
+
+impl Receipt {
+    pub fn new(id: ReceiptId, time: Timestamp, entry: Entry) -> Self {
+        Self { version: RECEIPT_VERSION, id, time, entry }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Entry {
+    Decision(Box<Decided>),
+    /// A writer died in mid-record, and its torn bytes were moved to `kept_in`, beside the segments.
+    Repair {
+        bytes: u64,
+        sha256: String,
+        kept_in: String,
+    },
+}
+
+/// A call, what was decided about it, and what the agent was told. Everything in it is masked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Decided {
+    pub runtime: Runtime,
+    pub session: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<PathBuf>,
+    /// Absent when the input could not be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub action: Option<Action>,
+    pub analysis: Analysis,
+    pub decision: Decision,
+    pub mode: Mode,
+    /// The digest of the policy that decided.
+    pub policy: String,
+    pub answer: Answer,
+}
+
+/// Exactly what the hook gives its host.
+#[must_use]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Answer {
+    /// What these bytes mean to the host. An ask that cannot be shown is answered as a deny.
+    pub verdict: Verdict,
+    pub exit: u8,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stdout: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+}
