@@ -1,0 +1,88 @@
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+#[derive(Debug, thiserror::Error)]
+pub enum LedgerError {
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("{} is held by another process", lock.display())]
+    Busy { lock: PathBuf },
+    #[error("{place}: written in format version {found}, and this interlock knows {known}; upgrade interlock")]
+    NewerVersion { place: Place, found: u32, known: u32 },
+    #[error("{place}: {damage}")]
+    Damaged { place: Place, damage: Damage },
+    #[error("cannot be stored as JSON: {0}")]
+    Unstorable(serde_json::Error),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub file: PathBuf,
+    /// Counted from 1.
+    pub line: u64,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.file.display(), self.line)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Damage {
+    #[error("the line is cut short")]
+    Unfinished,
+    #[error("the line does not end with a sequence number and hashes")]
+    NoLink,
+    /// Holds the parser's complaint, escaped for a terminal.
+    #[error("the contents cannot be read: {0}")]
+    Unreadable(String),
+    #[error("record {seq} does not match its hash")]
+    Altered { seq: u64 },
+    #[error("record {found} stands where record {expected} belongs")]
+    OutOfSequence { expected: u64, found: u64 },
+    #[error("record {seq} was not chained to the record before it")]
+    Unchained { seq: u64 },
+}
+
+/// What is wrong with some stored bytes. Their place is added later, since finding a line's number is costly.
+pub(crate) enum Flaw {
+    NewerVersion { found: u32, known: u32 },
+    Damaged(Damage),
+}
+
+impl Flaw {
+    pub fn at(self, place: Place) -> LedgerError {
+        match self {
+            Self::NewerVersion { found, known } => LedgerError::NewerVersion { place, found, known },
+            Self::Damaged(damage) => LedgerError::Damaged { place, damage },
+        }
+    }
+
+    pub fn unless_known(found: u32, known: u32) -> Result<(), Self> {
+        if found > known { Err(Self::NewerVersion { found, known }) } else { Ok(()) }
+    }
+}
+
+impl From<Damage> for Flaw {
+    fn from(damage: Damage) -> Self {
+        Self::Damaged(damage)
+    }
+}
+
+impl From<serde_json::Error> for Flaw {
+    fn from(error: serde_json::Error) -> Self {
+        Damage::Unreadable(interlock_core::text::escape(&error.to_string())).into()
+    }
+}
+
+/// Gives an I/O error the path that it is about.
+pub(crate) trait About<T> {
+    fn about(self, path: &Path) -> Result<T, LedgerError>;
+}
+
+impl<T> About<T> for io::Result<T> {
+    fn about(self, path: &Path) -> Result<T, LedgerError> {
+        self.map_err(|cause| LedgerError::Io { path: path.to_owned(), cause })
+    }
+}

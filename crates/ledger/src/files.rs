@@ -1,0 +1,80 @@
+//! File operations that stay private, never hang and leave nothing half written.
+
+use std::fs::{self, DirBuilder, DirEntry, File, OpenOptions, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+
+pub(crate) const PRIVATE_FILE: u32 = 0o600;
+const PRIVATE_DIR: u32 = 0o700;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Durability {
+    /// Survives the death of the process.
+    Buffered,
+    /// Also survives a loss of power, at the price of waiting for the disk.
+    Synced,
+}
+
+/// Creates a folder and its missing parents for their owner alone. One that exists is left as it is.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(PRIVATE_DIR).create(path)
+}
+
+/// Gives `path` these bytes and exactly this mode, or leaves it as it was. Its folder must exist.
+///
+/// A symbolic link at `path` is replaced; resolve it first to write through it.
+pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    replace(path, bytes, mode, Durability::Synced)
+}
+
+pub(crate) fn replace(path: &Path, bytes: &[u8], mode: u32, durability: Durability) -> io::Result<()> {
+    let mut draft = tempfile::Builder::new().prefix(".interlock-").suffix(".tmp").tempfile_in(folder_of(path))?;
+    draft.write_all(bytes)?;
+    if mode != PRIVATE_FILE {
+        draft.as_file().set_permissions(Permissions::from_mode(mode))?;
+    }
+    if durability == Durability::Synced {
+        draft.as_file().sync_all()?;
+    }
+    draft.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Options under which opening a FIFO returns at once, a link is refused and a new file is private.
+pub(crate) fn cautious() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).mode(PRIVATE_FILE);
+    options
+}
+
+/// Opens a regular file and tells its length.
+pub(crate) fn open_regular(path: &Path, options: &OpenOptions) -> io::Result<(File, u64)> {
+    let file = options.open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata.len())) } else { Err(io::Error::other("not a regular file")) }
+}
+
+/// Makes the folder only once it proves to be missing, which spares every later call a look.
+pub(crate) fn open_making_folder(path: &Path, options: &OpenOptions) -> io::Result<File> {
+    if let Some(file) = unless_missing(options.open(path))? {
+        return Ok(file);
+    }
+    create_private_dir(folder_of(path))?;
+    options.open(path)
+}
+
+pub(crate) fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// A missing folder counts as empty.
+pub(crate) fn entries(folder: &Path) -> io::Result<impl Iterator<Item = io::Result<DirEntry>>> {
+    Ok(unless_missing(fs::read_dir(folder))?.into_iter().flatten())
+}

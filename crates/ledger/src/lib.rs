@@ -1,0 +1,40 @@
+//! What interlock keeps on disk: the hash-chained record of decisions, and what each session remembers.
+//!
+//! Every hook call is its own short-lived process, and any of them can be killed at any moment.
+//! `docs/formats.md` describes the files.
+
+mod append;
+mod backward;
+mod chain;
+mod error;
+mod files;
+mod forward;
+mod lock;
+mod record;
+mod segment;
+mod sessions;
+
+use std::path::{Path, PathBuf};
+
+pub use error::{Damage, LedgerError, Place};
+pub use files::{Durability, create_private_dir, write_atomically};
+pub use forward::Follower;
+pub use record::Record;
+pub use sessions::Sessions;
+
+/// The receipts in a data folder. Nothing is created until the first is appended, and reading takes no lock.
+#[derive(Clone, Debug)]
+pub struct Ledger {
+    dir: PathBuf,
+}
+
+impl Ledger {
+    pub fn new(data_dir: &Path) -> Self {
+        Self { dir: data_dir.join("ledger") }
+    }
+
+    /// The folder that holds the segments.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+}
