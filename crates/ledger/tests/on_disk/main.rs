@@ -1,0 +1,9 @@
+//! The ledger and session state against real files, threads and processes.
+#![allow(clippy::unwrap_used, reason = "a failed step is a failed test")]
+
+mod appending;
+mod files;
+mod reading;
+mod sessions;
+mod support;
+mod tampering;
