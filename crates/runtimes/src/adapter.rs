@@ -1,0 +1,38 @@
+//! What each agent's folder supplies.
+
+use interlock_core::{Answer, Event, Runtime};
+
+use crate::fields::{Fields, Malformed};
+use crate::gate::{Point, Response};
+use crate::install::{Footprint, Plan, Site};
+use crate::{Ambient, Capabilities, claude_code, codex, cursor, gemini};
+
+pub(crate) struct Adapter {
+    pub capabilities: Capabilities,
+    pub footprint: Footprint,
+    /// The event that comes before every tool call.
+    pub before_tool: &'static str,
+    /// The other events at which the host waits for a verdict.
+    pub other_gates: &'static [(&'static str, Point)],
+    pub decode: fn(event: &str, &Fields<'_>, &Ambient) -> Result<Event, Malformed>,
+    pub encode: fn(Point, &Response<'_>) -> Answer,
+    pub plan: fn(&Site) -> Plan,
+}
+
+impl Adapter {
+    pub fn of(runtime: Runtime) -> &'static Self {
+        match runtime {
+            Runtime::ClaudeCode => &claude_code::ADAPTER,
+            Runtime::Codex => &codex::ADAPTER,
+            Runtime::Gemini => &gemini::ADAPTER,
+            Runtime::Cursor => &cursor::ADAPTER,
+        }
+    }
+
+    pub fn point(&self, event: &str) -> Point {
+        if event == self.before_tool {
+            return Point::BeforeTool;
+        }
+        self.other_gates.iter().find(|(name, _)| *name == event).map_or(Point::Notice, |(_, point)| *point)
+    }
+}

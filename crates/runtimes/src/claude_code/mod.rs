@@ -1,0 +1,38 @@
+//! Claude Code.
+
+mod decode;
+mod encode;
+mod install;
+mod settings;
+
+pub use settings::switches_hook_off;
+
+use crate::adapter::Adapter;
+use crate::gate::Point;
+use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
+
+const BEFORE_TOOL: &str = "PreToolUse";
+const CONFIG_CHANGE: &str = "ConfigChange";
+
+pub(crate) static ADAPTER: Adapter = Adapter {
+    capabilities: Capabilities {
+        title: "Claude Code",
+        observed_on: Some("2.1.358"),
+        ask: AskSupport::Always,
+        fail_closed: FailClosed::Always,
+        output: OutputControl::ReplaceOnSuccess,
+        call_ids: true,
+        refuses_config_changes: true,
+        loses_fast_answers: false,
+        blind_spots: &[
+            "A file mentioned as @file in a prompt reaches the model without a hook.",
+            "Commands inside a skill file run without a hook; `disableSkillShellExecution` stops them.",
+        ],
+    },
+    footprint: install::FOOTPRINT,
+    before_tool: BEFORE_TOOL,
+    other_gates: &[(CONFIG_CHANGE, Point::ConfigChange)],
+    decode: decode::decode,
+    encode: encode::encode,
+    plan: install::plan,
+};

@@ -1,0 +1,109 @@
+//! Which settings keep our hook from working.
+
+use interlock_core::Runtime;
+use serde_json::Value;
+
+use super::{BEFORE_TOOL, CONFIG_CHANGE};
+use crate::install::{HookCommand, JsonText, Kind, Layout, Syntax, check_kinds, matches_everything};
+
+const ENVIRONMENT_SWITCHES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+
+/// Long-standing keys. A wrong type on any of them makes the host drop the whole file, our hook included.
+const SETTINGS: &[(&str, Kind)] = &[
+    ("apiKeyHelper", Kind::Text),
+    ("cleanupPeriodDays", Kind::Number),
+    ("disableAllHooks", Kind::Flag),
+    ("enableAllProjectMcpServers", Kind::Flag),
+    ("enabledPlugins", Kind::Object),
+    ("env", Kind::Object),
+    ("includeCoAuthoredBy", Kind::Flag),
+    ("model", Kind::Text),
+    ("outputStyle", Kind::Text),
+    ("permissions", Kind::Object),
+    ("sandbox", Kind::Object),
+    ("statusLine", Kind::Object),
+];
+const PERMISSIONS: &[(&str, Kind)] =
+    &[("additionalDirectories", Kind::List), ("allow", Kind::List), ("ask", Kind::List), ("deny", Kind::List)];
+
+/// Why loading this text of a settings file (None: it was deleted) would switch our hook off or make it useless.
+///
+/// `managed` says that it is an administrator's file, and `held_our_hook` that our hook was registered in it.
+pub fn switches_hook_off(settings_text: Option<&str>, managed: bool, held_our_hook: bool) -> Option<String> {
+    let Some(text) = settings_text else {
+        return held_our_hook.then(|| "the file that registers the hook was deleted".to_owned());
+    };
+    let dropped = |why| format!("Claude Code would drop the file that registers the hook: {why}");
+    let document = match JsonText::parse(text, Syntax::Json) {
+        Ok(document) => document,
+        Err(why) => return held_our_hook.then(|| dropped(why.to_string())),
+    };
+    let settings = document.value();
+    if let Some(switch) = switch(settings) {
+        return Some(switch);
+    }
+    if !held_our_hook {
+        return managed.then(|| managed_switch(settings)).flatten();
+    }
+    if let Err(why) = Layout::Grouped.check(settings).and_then(|()| check(settings)) {
+        return Some(dropped(why));
+    }
+    // Without the second, the first could be removed by the next change.
+    [BEFORE_TOOL, CONFIG_CHANGE].into_iter().find_map(|event| lapse(settings, event))
+}
+
+pub(super) fn check(settings: &Value) -> Result<(), String> {
+    check_kinds(settings, "", SETTINGS)?;
+    check_kinds(&settings["permissions"], "permissions.", PERMISSIONS)
+}
+
+/// A switch that works from any settings file.
+pub(super) fn switch(settings: &Value) -> Option<String> {
+    if settings["disableAllHooks"] == true {
+        return Some("`disableAllHooks` is true".to_owned());
+    }
+    let is_on = |value: &Value| {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
+        matches!(text.trim(), "1" | "true" | "yes" | "on")
+    };
+    let variable = ENVIRONMENT_SWITCHES.into_iter().find(|variable| is_on(&settings["env"][variable]))?;
+    Some(format!("`env.{variable}` turns hooks off"))
+}
+
+fn managed_switch(settings: &Value) -> Option<String> {
+    if settings["allowManagedHooksOnly"] == true {
+        return Some("`allowManagedHooksOnly` is true".to_owned());
+    }
+    let strict = &settings["strictPluginOnlyCustomization"];
+    let covers_hooks =
+        strict == true || strict.as_array().is_some_and(|kinds| kinds.iter().any(|kind| kind == "hooks"));
+    covers_hooks.then(|| "`strictPluginOnlyCustomization` covers hooks".to_owned())
+}
+
+/// What is wrong with our entries for an event, unless one of them is sound.
+fn lapse(settings: &Value, event: &str) -> Option<String> {
+    let slots = Layout::Grouped.slots(settings);
+    let mut last = "was removed";
+    for slot in slots.iter().filter(|slot| slot.place.event == event && slot.is_ours(Runtime::ClaudeCode)) {
+        last = flaw(slot.matcher, slot.handler)?;
+    }
+    Some(format!("interlock's {event} entry {last}"))
+}
+
+fn flaw(matcher: &Value, handler: &Value) -> Option<&'static str> {
+    let has = |key| !handler[key].is_null();
+    if !matches_everything(matcher) || has("if") {
+        Some("was narrowed to some calls")
+    } else if handler["async"] == true || handler["asyncRewake"] == true {
+        Some("was made async, and so cannot block")
+    } else if handler["timeout"].as_f64().is_some_and(|seconds| seconds < 1.0) {
+        Some("was given no time to answer")
+    } else if handler["type"] != "command"
+        || has("args")
+        || !handler["command"].as_str().is_some_and(HookCommand::is_plain)
+    {
+        Some("no longer simply runs the hook")
+    } else {
+        None
+    }
+}

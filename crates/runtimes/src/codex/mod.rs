@@ -1,0 +1,36 @@
+//! Codex CLI.
+
+mod decode;
+mod encode;
+mod install;
+mod trust;
+
+pub use trust::TrustFile;
+
+use crate::adapter::Adapter;
+use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
+
+const BEFORE_TOOL: &str = "PreToolUse";
+
+pub(crate) static ADAPTER: Adapter = Adapter {
+    capabilities: Capabilities {
+        title: "Codex",
+        observed_on: Some("0.177.3"),
+        ask: AskSupport::Never,
+        fail_closed: FailClosed::Always,
+        output: OutputControl::Withhold,
+        call_ids: true,
+        refuses_config_changes: false,
+        loses_fast_answers: false,
+        blind_spots: &[
+            "What `write_stdin` types into a running program fires no hook; `features.unified_exec_tty = false` stops it.",
+            "`web_search` runs at the provider and fires no hook.",
+        ],
+    },
+    footprint: install::FOOTPRINT,
+    before_tool: BEFORE_TOOL,
+    other_gates: &[],
+    decode: decode::decode,
+    encode: encode::encode,
+    plan: install::plan,
+};

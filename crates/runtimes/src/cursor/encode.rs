@@ -1,0 +1,25 @@
+use interlock_core::{Answer, Verdict};
+use serde_json::json;
+
+use crate::gate::{Point, Response};
+
+pub(super) fn encode(point: Point, response: &Response<'_>) -> Answer {
+    let objection = || {
+        response.print(&json!({
+            "permission": response.verdict,
+            "user_message": response.reason_and_warning(),
+            "agent_message": response.reason,
+        }))
+    };
+    match response.verdict {
+        Verdict::Pass => {
+            // Silence is a failure under `failClosed`, and this "allow" does not skip Cursor's own prompt.
+            let body = if point == Point::Notice { json!({}) } else { json!({"permission": "allow"}) };
+            // A message beside it would be joined into another hook's denial.
+            let stderr = response.warning.map(|warning| format!("{warning}\n")).unwrap_or_default();
+            Answer { stderr, ..response.print(&body) }
+        }
+        Verdict::Ask => objection(),
+        Verdict::Deny => response.and_exit_blocking(objection()),
+    }
+}

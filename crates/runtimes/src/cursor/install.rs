@@ -1,0 +1,25 @@
+use super::{BEFORE_MCP, BEFORE_SHELL, BEFORE_TOOL};
+use crate::install::{Entry, Footprint, Handler, HookFile, Kind, Layout, Plan, Site, Syntax, check_kinds};
+
+pub(super) const FOOTPRINT: Footprint =
+    Footprint { programs: &["cursor", "cursor-agent"], folder: ".cursor", moved_by: None };
+
+pub(super) fn plan(site: &Site) -> Plan {
+    let gate = |event| Entry::new(event, Handler { fail_closed: Some(true), ..Handler::untyped() });
+    let report = |event| Entry::new(event, Handler::untyped());
+    let mut entries = Vec::from([BEFORE_TOOL, BEFORE_SHELL, BEFORE_MCP].map(gate));
+    entries.extend(["postToolUse", "postToolUseFailure", "sessionStart", "sessionEnd"].map(report));
+    let hooks = HookFile {
+        path: site.folder().join("hooks.json"),
+        runtime: site.runtime,
+        syntax: Syntax::Json,
+        layout: Layout::Versioned,
+        entries,
+        check: |file| check_kinds(file, "", &[("version", Kind::Number)]),
+        switched_off: |_| None,
+    };
+    Plan {
+        note_if_linked: Some("Cursor's CLI is reported to ignore a hooks.json or .cursor that is a symbolic link."),
+        ..Plan::of(hooks)
+    }
+}

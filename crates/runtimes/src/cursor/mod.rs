@@ -1,0 +1,46 @@
+//! Cursor, from its documentation and public reports: it cannot be driven by a scripted model.
+
+mod decode;
+mod encode;
+mod install;
+
+use crate::adapter::Adapter;
+use crate::gate::Point;
+use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
+
+const BEFORE_TOOL: &str = "preToolUse";
+const BEFORE_SHELL: &str = "beforeShellExecution";
+const BEFORE_MCP: &str = "beforeMCPExecution";
+const BEFORE_READ: &str = "beforeReadFile";
+const BEFORE_TAB_READ: &str = "beforeTabFileRead";
+const BEFORE_SUBAGENT: &str = "subagentStart";
+
+pub(crate) static ADAPTER: Adapter = Adapter {
+    capabilities: Capabilities {
+        title: "Cursor",
+        observed_on: None,
+        ask: AskSupport::OptInAtFollowUp,
+        fail_closed: FailClosed::Always,
+        output: OutputControl::ReplaceMcpOnly,
+        call_ids: true,
+        refuses_config_changes: false,
+        loses_fast_answers: true,
+        blind_spots: &[
+            "`WriteShellStdin` does not show the hook what it types.",
+            "A subagent has a conversation of its own, so session state does not follow it.",
+            "Cloud agents do not run a user's hooks.",
+        ],
+    },
+    footprint: install::FOOTPRINT,
+    before_tool: BEFORE_TOOL,
+    other_gates: &[
+        (BEFORE_SHELL, Point::FollowUp),
+        (BEFORE_MCP, Point::FollowUp),
+        (BEFORE_READ, Point::BeforeTool),
+        (BEFORE_TAB_READ, Point::BeforeTool),
+        (BEFORE_SUBAGENT, Point::BeforeTool),
+    ],
+    decode: decode::decode,
+    encode: encode::encode,
+    plan: install::plan,
+};

@@ -1,0 +1,99 @@
+//! A JSON object whose members are parsed only when asked for, so that a tool's output is never copied.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+/// Why a payload does not say what its call would do.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Malformed {
+    #[error("`{0}` is missing")]
+    Missing(&'static str),
+    #[error("`{0}` is not {1}")]
+    WrongType(&'static str, &'static str),
+    #[error("`tool_input` cannot be read: {0}")]
+    Arguments(#[from] serde_json::Error),
+}
+
+#[derive(Default)]
+pub(crate) struct Fields<'a>(BTreeMap<String, &'a RawValue>);
+
+impl<'a> Fields<'a> {
+    pub fn parse(json: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str(json).map(Self)
+    }
+
+    /// The member's JSON text. A null counts as absent.
+    pub fn raw(&self, key: &str) -> Option<&'a str> {
+        self.0.get(key).map(|raw| raw.get()).filter(|raw| *raw != "null")
+    }
+
+    /// The member, if it has the wanted type.
+    pub fn get<T: Deserialize<'a>>(&self, key: &str) -> Option<T> {
+        serde_json::from_str(self.raw(key)?).ok()
+    }
+
+    /// The member, if it is a string with something in it.
+    pub fn text(&self, key: &str) -> Option<String> {
+        self.get(key).filter(|text: &String| !text.is_empty())
+    }
+
+    pub fn is_true(&self, key: &str) -> bool {
+        self.raw(key) == Some("true")
+    }
+
+    /// The member's own members; none if it is not an object.
+    pub fn object(&self, key: &str) -> Self {
+        self.get(key).map(Self).unwrap_or_default()
+    }
+
+    /// A string that may be left out, but would change the call's meaning if it were misread.
+    pub fn optional(&self, key: &'static str) -> Result<Option<String>, Malformed> {
+        self.raw(key)
+            .map(|raw| serde_json::from_str(raw).map_err(|_| Malformed::WrongType(key, "a string")))
+            .transpose()
+    }
+
+    pub fn required(&self, key: &'static str) -> Result<String, Malformed> {
+        self.optional(key)?.ok_or(Malformed::Missing(key))
+    }
+
+    pub fn value(&self, key: &str) -> serde_json::Result<Value> {
+        self.raw(key).map_or_else(|| Ok(Value::Object(serde_json::Map::new())), serde_json::from_str)
+    }
+}
+
+/// Turns each escape of half a surrogate pair into U+FFFD, as JavaScript does when such text leaves it.
+/// Every other byte keeps its position.
+pub(crate) fn mend_surrogates(json: &str) -> Cow<'_, str> {
+    const ESCAPE: usize = r"\u0000".len();
+    let unit = |at: usize| u16::from_str_radix(json.get(at..at + ESCAPE)?.strip_prefix(r"\u")?, 16).ok();
+    let mut mended = Cow::Borrowed(json);
+    let mut read_to = 0;
+    for (at, _) in json.match_indices('\\') {
+        if at < read_to {
+            continue;
+        }
+        read_to = at + 2;
+        match unit(at) {
+            Some(0xD800..=0xDBFF) if matches!(unit(at + ESCAPE), Some(0xDC00..=0xDFFF)) => read_to = at + 2 * ESCAPE,
+            Some(0xD800..=0xDFFF) => mended.to_mut().replace_range(at..at + ESCAPE, r"\ufffd"),
+            _ => {}
+        }
+    }
+    mended
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lone_surrogates_are_mended() {
+        assert_eq!(mend_surrogates(r"\ud83d\ude00 \\ud800 \u00e9 \é"), r"\ud83d\ude00 \\ud800 \u00e9 \é");
+        assert_eq!(mend_surrogates(r"\ud83d\ud83d\ude00\uDE00\\\ud800"), r"\ufffd\ud83d\ude00\ufffd\\\ufffd");
+    }
+}

@@ -1,0 +1,61 @@
+use serde_json::Value;
+
+use super::BEFORE_TOOL;
+use crate::install::{
+    Entry, Footprint, Handler, HookFile, Layout, OwnFile, Plan, Scope, Site, Syntax, TIMEOUT_SECONDS,
+};
+
+pub(super) const FOOTPRINT: Footprint =
+    Footprint { programs: &["gemini"], folder: ".gemini", moved_by: Some(("GEMINI_CLI_HOME", ".gemini")) };
+
+const NAME: &str = "interlock";
+
+const MANIFEST: &str =
+    concat!("{\n  \"name\": \"interlock\",\n  \"version\": \"", env!("CARGO_PKG_VERSION"), "\"\n}\n");
+
+/// Gemini runs the tool after a crash or a signal, but not after text on standard error with status 2.
+const FAIL_CLOSED: &str =
+    " || { echo 'interlock could not judge this call. Ask the user to run: interlock install' >&2; exit 2; }";
+
+/// A missing binary would otherwise read as "block", and withhold the output of a tool that has run.
+const FAIL_OPEN: &str = " || true";
+
+/// Hooks in the user's settings are off in untrusted folders, and an extension's are not. Projects have no extensions.
+pub(super) fn plan(site: &Site) -> Plan {
+    let handler = Handler { name: Some(NAME), timeout: TIMEOUT_SECONDS * 1000, ..Handler::typed() };
+    let entry = |event, fallback| Entry { fallback, ..Entry::new(event, handler.clone()) };
+    let mut entries = vec![entry(BEFORE_TOOL, FAIL_CLOSED)];
+    entries.extend(["AfterTool", "SessionStart", "SessionEnd"].map(|event| entry(event, FAIL_OPEN)));
+    let file = |path, syntax| HookFile {
+        path,
+        runtime: site.runtime,
+        syntax,
+        layout: Layout::Grouped,
+        entries,
+        check: |_| Ok(()),
+        switched_off,
+    };
+    match site.scope {
+        Scope::User => {
+            let extension = site.folder().join("extensions").join(NAME);
+            Plan {
+                own_files: vec![OwnFile { path: extension.join("gemini-extension.json"), text: MANIFEST }],
+                switches: Some(site.folder().join("settings.json")),
+                ..Plan::of(file(extension.join("hooks/hooks.json"), Syntax::JsonWithoutBom))
+            }
+        }
+        Scope::Project(_) => Plan {
+            note: Some("Gemini CLI loads a project's hooks only in a folder that you have trusted."),
+            ..Plan::of(file(site.folder().join("settings.json"), Syntax::JsonWithComments))
+        },
+    }
+}
+
+fn switched_off(settings: &Value) -> Option<String> {
+    let config = &settings["hooksConfig"];
+    if config["enabled"] == false {
+        return Some("`hooksConfig.enabled` is false".to_owned());
+    }
+    let listed = config["disabled"].as_array()?.iter().any(|name| name == NAME);
+    listed.then(|| format!("`hooksConfig.disabled` lists {NAME}"))
+}

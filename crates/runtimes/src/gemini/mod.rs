@@ -1,0 +1,37 @@
+//! Gemini CLI.
+
+mod decode;
+mod encode;
+mod install;
+mod interactive;
+
+pub use interactive::gemini_is_interactive;
+
+use crate::adapter::Adapter;
+use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
+
+const BEFORE_TOOL: &str = "BeforeTool";
+
+pub(crate) static ADAPTER: Adapter = Adapter {
+    capabilities: Capabilities {
+        title: "Gemini CLI",
+        observed_on: Some("0.72.0"),
+        ask: AskSupport::WhenInteractive,
+        fail_closed: FailClosed::ExceptOnTimeout,
+        output: OutputControl::Withhold,
+        call_ids: false,
+        refuses_config_changes: false,
+        loses_fast_answers: false,
+        blind_spots: &[
+            "A file mentioned as @file in a prompt reaches the model without a hook.",
+            "A hook that times out lets the call run, and no setting changes that.",
+            "A trusted project's `hooksConfig` can switch the hook off without a sign.",
+        ],
+    },
+    footprint: install::FOOTPRINT,
+    before_tool: BEFORE_TOOL,
+    other_gates: &[],
+    decode: decode::decode,
+    encode: encode::encode,
+    plan: install::plan,
+};

@@ -1,0 +1,54 @@
+//! The shell command that a host runs.
+
+use std::path::Path;
+
+use interlock_core::Runtime;
+use interlock_core::text::{escape, shell_quote};
+
+use super::Refusal;
+
+const OPTIONS: [&str; 3] = ["--home", "--config-dir", "--data-dir"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HookCommand(String);
+
+impl HookCommand {
+    /// `program` is absolute, since a host's PATH need not be the person's.
+    pub fn new(program: &Path, runtime: Runtime, options: &[(&str, &Path)]) -> Result<Self, Refusal> {
+        let mut words = vec![absolute(program)?, "hook", runtime.into()];
+        for (option, folder) in options {
+            words.extend([option, absolute(folder)?]);
+        }
+        Ok(Self(join(words)))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Whether a registered command runs our hook, wherever the binary was then and whatever it was called.
+    pub fn is_ours(command: &str, runtime: Runtime) -> bool {
+        let words: Vec<String> = shlex::Shlex::new(command).take(4).collect();
+        let [program, hook, entry, rest @ ..] = words.as_slice() else { return false };
+        let is_named = Path::new(program).file_stem().is_some_and(|name| name == "interlock");
+        hook == "hook" && entry.parse() == Ok(runtime) && (is_named || rest.first().is_some_and(|o| o == OPTIONS[0]))
+    }
+
+    /// Whether one of our commands is the hook and its options alone, with no shell syntax to discard its answer.
+    pub(crate) fn is_plain(command: &str) -> bool {
+        let Some(words) = shlex::split(command) else { return false };
+        let mut options = words.get(3..).unwrap_or_default().chunks(2);
+        options.all(|pair| pair.len() == 2 && OPTIONS.contains(&pair[0].as_str()))
+            && join(words.iter().map(String::as_str)) == command
+    }
+}
+
+fn absolute(path: &Path) -> Result<&str, Refusal> {
+    let refusal = || Refusal(format!("{} is not an absolute UTF-8 path", escape(&path.to_string_lossy())));
+    path.to_str().filter(|_| path.is_absolute()).ok_or_else(refusal)
+}
+
+/// Gemini expands `$NAME` before the shell sees any quotes, so the quotes are closed and reopened after each `$`.
+fn join<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    words.into_iter().map(|word| shell_quote(word).replace('$', "$''")).collect::<Vec<_>>().join(" ")
+}

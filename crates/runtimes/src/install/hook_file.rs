@@ -1,0 +1,182 @@
+//! Adds our handlers to a host's JSON file and takes them out, touching no other byte.
+
+use std::path::PathBuf;
+
+use interlock_core::Runtime;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::json_text::Step::Key;
+use super::layout::HOOKS;
+use super::{HookCommand, JsonText, Kind, Layout, Place, Refusal, Slot, Syntax, TIMEOUT_SECONDS, matches_everything};
+
+const VERSION: &str = "version";
+
+#[derive(Clone, Debug)]
+pub struct HookFile {
+    pub path: PathBuf,
+    pub(crate) runtime: Runtime,
+    pub(crate) syntax: Syntax,
+    pub(crate) layout: Layout,
+    pub(crate) entries: Vec<Entry>,
+    /// What else makes this host drop the file.
+    pub(crate) check: fn(&Value) -> Result<(), String>,
+    pub(crate) switched_off: fn(&Value) -> Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub event: &'static str,
+    pub handler: Handler,
+    /// Shell text after the command.
+    pub fallback: &'static str,
+}
+
+/// Each host is given only the keys that it documents.
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Handler {
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub kind: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<&'static str>,
+    pub command: String,
+    /// In the host's unit.
+    pub timeout: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_failure: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fail_closed: Option<bool>,
+}
+
+/// What goes into an event's list.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Element<'a> {
+    Group { hooks: [&'a Handler; 1] },
+    Handler(&'a Handler),
+}
+
+impl Entry {
+    pub fn new(event: &'static str, handler: Handler) -> Self {
+        Self { event, handler, fallback: "" }
+    }
+}
+
+impl Handler {
+    pub fn untyped() -> Self {
+        Self { timeout: TIMEOUT_SECONDS, ..Self::default() }
+    }
+
+    pub fn typed() -> Self {
+        Self { kind: Some("command"), ..Self::untyped() }
+    }
+}
+
+impl HookFile {
+    /// The text with exactly one current handler of ours for each event. Empty text stands for no file.
+    ///
+    /// New handlers go last and old ones stay where they are, because Codex trusts hooks by their position.
+    pub fn register(&self, text: &str, command: &HookCommand) -> Result<String, Refusal> {
+        let mut file = self.parse(text)?;
+        self.layout.check(file.value()).and_then(|()| (self.check)(file.value())).map_err(Refusal)?;
+        if self.layout == Layout::Versioned && file.value().get(VERSION).is_none() {
+            file.add_member(&[], VERSION, &1)?;
+        }
+        if file.value().get(HOOKS).is_none() {
+            file.add_member(&[], HOOKS, &json!({}))?;
+        }
+        for entry in &self.entries {
+            let handler = Handler { command: [command.as_str(), entry.fallback].concat(), ..entry.handler.clone() };
+            self.register_one(&mut file, entry.event, &handler)?;
+        }
+        Ok(file.into_text())
+    }
+
+    fn register_one(&self, file: &mut JsonText, event: &str, handler: &Handler) -> Result<(), Refusal> {
+        let element = match self.layout {
+            Layout::Grouped => Element::Group { hooks: [handler] },
+            Layout::Versioned => Element::Handler(handler),
+        };
+        let Some(list) = file.value()[HOOKS].get(event) else {
+            return file.add_member(&[Key(HOOKS)], event, &[element]);
+        };
+        Kind::List.check(list, &format!("{HOOKS}.{event}")).map_err(Refusal)?;
+
+        // A group that is shared and narrowed cannot be widened without widening someone else's hook.
+        let is_usable = |slot: &Slot<'_>| slot.alone || matches_everything(slot.matcher);
+        loop {
+            let mut ours = self.ours(file.value());
+            ours.retain(|slot| slot.place.event == event);
+            let kept = ours.iter().position(is_usable).map(|position| ours.remove(position));
+            if let Some(Slot { place, alone, .. }) = ours.pop() {
+                remove(file, &place, alone)?;
+                continue;
+            }
+            return match kept {
+                None => file.push(&[Key(HOOKS), Key(event)], &element),
+                Some(Slot { place, matcher, .. }) if !matches_everything(matcher) => {
+                    file.replace(&place.element(), &element)
+                }
+                Some(slot) if *slot.handler == json!(handler) => Ok(()),
+                Some(Slot { place, .. }) => file.replace(&place.handler(), handler),
+            };
+        }
+    }
+
+    /// The text without our handlers, and without the containers that only they needed.
+    /// Containers that `original` had stay, even when empty.
+    pub fn unregister(&self, text: &str, original: &str) -> Result<String, Refusal> {
+        let mut file = self.parse(text)?;
+        let original = self.parse(original).map(|file| file.value().clone()).unwrap_or_default();
+        if self.ours(file.value()).is_empty() {
+            return Ok(text.to_owned());
+        }
+        while let Some(Slot { place, alone, .. }) = self.ours(file.value()).pop() {
+            remove(&mut file, &place, alone)?;
+            if file.value()[HOOKS][&place.event] == json!([]) && original[HOOKS].get(&place.event).is_none() {
+                file.remove(&[Key(HOOKS), Key(&place.event)])?;
+            }
+        }
+        if file.value()[HOOKS] == json!({}) && original.get(HOOKS).is_none() {
+            file.remove(&[Key(HOOKS)])?;
+            let has_version = |file: &Value| file.get(VERSION).is_some();
+            if self.layout == Layout::Versioned && has_version(file.value()) && !has_version(&original) {
+                file.remove(&[Key(VERSION)])?;
+            }
+        }
+        Ok(file.into_text())
+    }
+
+    /// The commands of our handlers, each with its event.
+    pub fn commands(&self, text: &str) -> Result<Vec<(String, String)>, Refusal> {
+        let command = |slot: Slot<'_>| Some((slot.place.event, slot.handler["command"].as_str()?.to_owned()));
+        Ok(self.ours(self.parse(text)?.value()).into_iter().filter_map(command).collect())
+    }
+
+    /// Whether other hooks lie elsewhere after an edit than before it.
+    pub fn moves_others(&self, before: &str, after: &str) -> Result<bool, Refusal> {
+        Ok(!self.moves(self.parse(before)?.value(), self.parse(after)?.value()).is_empty())
+    }
+
+    pub(crate) fn moves(&self, before: &Value, after: &Value) -> Vec<(Place, Place)> {
+        let others = |file| self.layout.slots(file).into_iter().filter(|slot| !slot.is_ours(self.runtime));
+        others(before)
+            .zip(others(after))
+            .map(|(old, new)| (old.place, new.place))
+            .filter(|(old, new)| old != new)
+            .collect()
+    }
+
+    pub(crate) fn parse(&self, text: &str) -> Result<JsonText, Refusal> {
+        JsonText::parse(text, self.syntax)
+    }
+
+    pub(crate) fn ours<'a>(&self, file: &'a Value) -> Vec<Slot<'a>> {
+        self.layout.slots(file).into_iter().filter(|slot| slot.is_ours(self.runtime)).collect()
+    }
+}
+
+fn remove(file: &mut JsonText, place: &Place, alone: bool) -> Result<(), Refusal> {
+    file.remove(&if alone { place.element() } else { place.handler() })
+}

@@ -1,0 +1,147 @@
+//! Where handlers lie in a hook file, and which shapes a host accepts.
+
+use interlock_core::Runtime;
+use interlock_core::text::escape;
+use serde_json::Value;
+
+use super::HookCommand;
+use super::json_text::Step;
+
+pub(super) const HOOKS: &str = "hooks";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// `hooks.EVENT[].hooks[]`, with the matcher on the group.
+    Grouped,
+    /// `hooks.EVENT[]`, beside a `version`.
+    Versioned,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub event: String,
+    pub group: Option<usize>,
+    pub index: usize,
+}
+
+/// One handler in a file.
+pub(crate) struct Slot<'a> {
+    pub place: Place,
+    pub matcher: &'a Value,
+    pub handler: &'a Value,
+    /// Whether it shares its group with no other handler.
+    pub alone: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Flag,
+    List,
+    Number,
+    Object,
+    Text,
+}
+
+impl Place {
+    pub(super) fn handler(&self) -> Vec<Step<'_>> {
+        let mut path = self.element();
+        path.extend(self.group.into_iter().flat_map(|_| [Step::Key(HOOKS), Step::Index(self.index)]));
+        path
+    }
+
+    /// The element of the event's list: the handler's group, or without groups the handler.
+    pub(super) fn element(&self) -> Vec<Step<'_>> {
+        vec![Step::Key(HOOKS), Step::Key(&self.event), Step::Index(self.group.unwrap_or(self.index))]
+    }
+}
+
+impl Slot<'_> {
+    pub fn is_ours(&self, runtime: Runtime) -> bool {
+        self.handler["command"].as_str().is_some_and(|command| HookCommand::is_ours(command, runtime))
+    }
+}
+
+impl Layout {
+    /// Every handler, in the file's order within each event.
+    pub fn slots(self, file: &Value) -> Vec<Slot<'_>> {
+        let mut slots = Vec::new();
+        for (event, list) in file[HOOKS].as_object().into_iter().flatten() {
+            for (position, element) in elements(list).iter().enumerate() {
+                let (matcher, place) =
+                    (&element["matcher"], |group, index| Place { event: event.clone(), group, index });
+                match self {
+                    Self::Versioned => {
+                        slots.push(Slot { place: place(None, position), matcher, handler: element, alone: true })
+                    }
+                    Self::Grouped => {
+                        let handlers = elements(&element[HOOKS]);
+                        let alone = handlers.len() == 1;
+                        let slot =
+                            |(index, handler)| Slot { place: place(Some(position), index), matcher, handler, alone };
+                        slots.extend(handlers.iter().enumerate().map(slot));
+                    }
+                }
+            }
+        }
+        slots
+    }
+
+    /// Finds an entry so malformed that a host would drop the file for it.
+    pub fn check(self, file: &Value) -> Result<(), String> {
+        check_kinds(file, "", &[(HOOKS, Kind::Object)])?;
+        for (event, list) in file[HOOKS].as_object().into_iter().flatten() {
+            for (position, element) in elements(list).iter().enumerate() {
+                let name = format!("{HOOKS}.{}[{position}]", escape(event));
+                Kind::Object.check(element, &name)?;
+                check_kinds(element, &format!("{name}."), &[("matcher", Kind::Text)])?;
+                if self == Self::Versioned {
+                    check_handler(element, &name)?;
+                    continue;
+                }
+                Kind::List.check(&element[HOOKS], &format!("{name}.{HOOKS}"))?;
+                for (index, handler) in elements(&element[HOOKS]).iter().enumerate() {
+                    let name = format!("{name}.{HOOKS}[{index}]");
+                    check_handler(handler, &name)?;
+                    Kind::Text.check(&handler["type"], &format!("{name}.type"))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_handler(handler: &Value, name: &str) -> Result<(), String> {
+    Kind::Object.check(handler, name)?;
+    if handler.get("type").is_none_or(|kind| kind == "command") {
+        Kind::Text.check(&handler["command"], &format!("{name}.command"))?;
+    }
+    check_kinds(handler, &format!("{name}."), &[("timeout", Kind::Number), ("async", Kind::Flag)])
+}
+
+impl Kind {
+    pub fn check(self, value: &Value, name: &str) -> Result<(), String> {
+        let (fits, wanted) = match self {
+            Self::Flag => (value.is_boolean(), "true or false"),
+            Self::List => (value.is_array(), "a list"),
+            Self::Number => (value.is_number(), "a number"),
+            Self::Object => (value.is_object(), "an object"),
+            Self::Text => (value.is_string(), "a string"),
+        };
+        if fits { Ok(()) } else { Err(format!("`{name}` must be {wanted}")) }
+    }
+}
+
+/// Checks those of the keys that are present.
+pub(crate) fn check_kinds(object: &Value, prefix: &str, keys: &[(&str, Kind)]) -> Result<(), String> {
+    keys.iter().try_for_each(|(key, kind)| {
+        object.get(key).map_or(Ok(()), |value| kind.check(value, &format!("{prefix}{key}")))
+    })
+}
+
+pub(crate) fn matches_everything(matcher: &Value) -> bool {
+    matcher.is_null() || matches!(matcher.as_str(), Some("" | "*" | ".*" | ".+" | "^.*$"))
+}
+
+fn elements(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}

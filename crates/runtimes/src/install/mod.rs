@@ -1,0 +1,114 @@
+//! How each runtime registers a hook: which files, and text-to-text edits of them.
+
+mod command;
+mod hook_file;
+mod json_text;
+mod layout;
+mod toml_text;
+
+use std::path::{Path, PathBuf};
+
+pub use command::HookCommand;
+pub use hook_file::HookFile;
+pub(crate) use hook_file::{Entry, Handler};
+use interlock_core::Runtime;
+pub(crate) use json_text::{JsonText, Syntax};
+pub(crate) use layout::{Kind, Layout, Place, Slot, check_kinds, matches_everything};
+use serde::{Deserialize, Serialize};
+pub use toml_text::{edit_toml, parse_toml};
+
+use crate::adapter::Adapter;
+pub use crate::codex::TrustFile;
+
+/// How long a host waits for the hook. The hook's own deadline is shorter.
+pub const TIMEOUT_SECONDS: u32 = 30;
+
+/// Why a file is left alone. Any text from the file is escaped.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(pub(crate) String);
+
+/// The signs that an agent is on a machine.
+#[derive(Debug)]
+pub struct Footprint {
+    pub programs: &'static [&'static str],
+    /// Its settings folder, in a home or a project.
+    pub folder: &'static str,
+    /// The variable that moves the user's folder, and where that folder lies beneath its value.
+    pub moved_by: Option<(&'static str, &'static str)>,
+}
+
+pub fn footprint(runtime: Runtime) -> &'static Footprint {
+    &Adapter::of(runtime).footprint
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    User,
+    Project(PathBuf),
+}
+
+/// One place where the hook is, or could be, registered.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Site {
+    pub runtime: Runtime,
+    pub scope: Scope,
+    /// The user's settings folder for this runtime, spelt as the runtime spells it.
+    pub user_folder: PathBuf,
+}
+
+impl Site {
+    /// The runtime's settings folder in this scope.
+    pub fn folder(&self) -> PathBuf {
+        match &self.scope {
+            Scope::User => self.user_folder.clone(),
+            Scope::Project(project) => project.join(footprint(self.runtime).folder),
+        }
+    }
+
+    pub fn plan(&self) -> Plan {
+        (Adapter::of(self.runtime).plan)(self)
+    }
+}
+
+/// The files that make up one registration.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub hooks: HookFile,
+    pub own_files: Vec<OwnFile>,
+    /// Present where the runtime skips a hook until a person trusts it.
+    pub trust: Option<TrustFile>,
+    /// Another settings file that can switch the hook off.
+    pub switches: Option<PathBuf>,
+    pub note: Option<&'static str>,
+    /// What to say if the hook file or its folder is a symbolic link.
+    pub note_if_linked: Option<&'static str>,
+}
+
+impl Plan {
+    pub(crate) fn of(hooks: HookFile) -> Self {
+        Self { hooks, own_files: Vec::new(), trust: None, switches: None, note: None, note_if_linked: None }
+    }
+
+    /// A setting, in the text of one of the runtime's settings files, that turns the hook off.
+    pub fn switched_off(&self, file: &Path, text: &str) -> Option<Obstacle> {
+        let settings = JsonText::parse(text, Syntax::Lenient).ok()?;
+        Some(Obstacle::SwitchedOff { file: file.to_owned(), setting: (self.hooks.switched_off)(settings.value())? })
+    }
+}
+
+/// A file that is interlock's from its first byte to its last.
+#[derive(Clone, Debug)]
+pub struct OwnFile {
+    pub path: PathBuf,
+    pub text: &'static str,
+}
+
+/// Why a hook that is installed is not enforcing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    UntrustedHook,
+    UntrustedProject,
+    SwitchedOff { file: PathBuf, setting: String },
+}

@@ -1,0 +1,21 @@
+//! The hook contracts of coding agents: what they send, what they honour, and how a hook is registered.
+//!
+//! Each agent is one folder. Nothing here decides, and nothing touches the machine.
+
+mod adapter;
+mod capabilities;
+mod claude_code;
+mod codex;
+mod cursor;
+mod decode;
+mod fields;
+mod gate;
+mod gemini;
+pub mod install;
+mod tools;
+
+pub use capabilities::{AskSupport, Capabilities, FailClosed, OutputControl, capabilities};
+pub use claude_code::switches_hook_off;
+pub use decode::{Ambient, Decoded, NO_SESSION, Undecodable, decode};
+pub use gate::{Asking, Gate, Reply};
+pub use gemini::gemini_is_interactive;
