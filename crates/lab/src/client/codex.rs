@@ -1,0 +1,60 @@
+use std::process::Command;
+
+use interlock_core::text::shell_quote;
+use serde_json::json;
+
+use super::{Driver, PROMPT};
+use crate::wire::{Responses, Wire};
+use crate::{Finished, ToolCall};
+
+/// The name decides the tools: this model calls the shell and `apply_patch` directly, and not from a script.
+const MODEL: &str = "gpt-5.5";
+
+pub(super) struct Codex;
+
+impl Driver for Codex {
+    fn program(&self) -> &'static str {
+        "codex"
+    }
+
+    fn wire(&self) -> &'static dyn Wire {
+        &Responses
+    }
+
+    fn shell(&self, command: &str) -> ToolCall {
+        ToolCall::json("exec_command", json!({ "cmd": command }))
+    }
+
+    /// Codex has no tool for reading.
+    fn read(&self, path: &str) -> ToolCall {
+        self.shell(&format!("cat {}", shell_quote(path)))
+    }
+
+    fn write(&self, path: &str, content: &str) -> ToolCall {
+        let added: String = content.lines().map(|line| format!("+{line}\n")).collect();
+        ToolCall::text("apply_patch", format!("*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n"))
+    }
+
+    fn configure(&self, command: &mut Command, url: &str) {
+        command.args(["exec", "--dangerously-bypass-approvals-and-sandbox", "--model", MODEL]);
+        command.args(["--ephemeral", "--skip-git-repo-check", "--color", "never"]);
+        // A provider of our own is sent no stored key.
+        for setting in [
+            r#"model_provider="scripted""#,
+            r#"model_providers.scripted.name="scripted""#,
+            r#"model_providers.scripted.wire_api="responses""#,
+            &format!(r#"model_providers.scripted.base_url="{url}/v1""#),
+            "model_providers.scripted.request_max_retries=0",
+            "model_providers.scripted.stream_max_retries=0",
+            "analytics.enabled=false",
+            "features.plugins=false",
+        ] {
+            command.args(["-c", setting]);
+        }
+        command.arg(PROMPT);
+    }
+
+    fn reports_bypass(&self, finished: &Finished) -> bool {
+        ["approval: never", "sandbox: danger-full-access"].iter().all(|said| finished.stderr.contains(said))
+    }
+}

@@ -1,0 +1,59 @@
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{Driver, MADE_UP_KEY, PROMPT};
+use crate::wire::{Gemini, Wire};
+use crate::{Finished, ToolCall};
+
+/// With none named, the client first asks a model which model to use.
+const MODEL: &str = "gemini-2.5-pro";
+
+pub(super) struct GeminiCli;
+
+impl Driver for GeminiCli {
+    fn program(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn wire(&self) -> &'static dyn Wire {
+        &Gemini
+    }
+
+    fn shell(&self, command: &str) -> ToolCall {
+        ToolCall::json("run_shell_command", json!({ "command": command }))
+    }
+
+    fn read(&self, path: &str) -> ToolCall {
+        ToolCall::json("read_file", json!({ "file_path": path }))
+    }
+
+    fn write(&self, path: &str, content: &str) -> ToolCall {
+        ToolCall::json("write_file", json!({ "file_path": path, "content": content }))
+    }
+
+    /// Reaches the model only if the stage's settings select API-key sign-in, which no flag or variable can do.
+    fn configure(&self, command: &mut Command, url: &str) {
+        command
+            .env("GOOGLE_GEMINI_BASE_URL", url)
+            .env("GEMINI_API_KEY", MADE_UP_KEY)
+            .env("GEMINI_CLI_NO_RELAUNCH", "true")
+            .args(["--approval-mode", "yolo", "--model", MODEL, "--prompt", PROMPT]);
+    }
+
+    fn reports_bypass(&self, finished: &Finished) -> bool {
+        finished.stderr.contains("YOLO mode is enabled") && !finished.stderr.contains("Approval mode overridden")
+    }
+
+    fn first_run_files(&self, project: &Path) -> Vec<(&'static str, Value)> {
+        let settings = json!({
+            "security": { "auth": { "selectedType": "gemini-api-key" } },
+            "privacy": { "usageStatisticsEnabled": false },
+            "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
+            "model": { "disableLoopDetection": true },
+        });
+        let trust = json!({ project.to_string_lossy(): "TRUST_FOLDER" });
+        vec![(".gemini/settings.json", settings), (".gemini/trustedFolders.json", trust)]
+    }
+}

@@ -1,0 +1,123 @@
+//! Running one test again in a process of its own, cut off from the machine as far as the system allows.
+//!
+//! The whole test moves, and not just the client, because the scripted model must share the client's network.
+
+use std::io::{self, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use rustix::process::geteuid;
+
+use crate::error::Doing;
+use crate::{Finished, LabError, process};
+
+const INSIDE: &str = "INTERLOCK_LAB_ISOLATED";
+/// Claude Code refuses bypass mode to root. Systems know this id as `nobody`.
+const ORDINARY_ID: u32 = 65534;
+const TIMEOUT: Duration = Duration::from_secs(600);
+const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+/// Not the homes, and not all of `/etc`, where the machine's own agents keep their settings.
+const SYSTEM_FILES: [&str; 12] = [
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib64",
+    "/nix/store",
+    "/etc/alternatives",
+    "/etc/group",
+    "/etc/hosts",
+    "/etc/ld.so.cache",
+    "/etc/passwd",
+    "/etc/ssl",
+];
+
+/// Runs `body` as an ordinary user with an empty environment, by starting the calling test's binary again.
+///
+/// `PATH` holds `programs`, Node.js and the system's folders. Where bubblewrap works, the only network is loopback,
+/// only a new `/tmp` can be written, and of the machine's files only the system's and `visible` can be read.
+/// Call it once, from the test's own thread.
+pub fn isolate(programs: &Path, visible: &[&Path], body: impl FnOnce()) -> Result<(), LabError> {
+    if std::env::var_os(INSIDE).is_some() {
+        body();
+        return Ok(());
+    }
+    let thread = std::thread::current();
+    let test = thread.name().unwrap_or_default();
+    let binary = std::env::current_exe().doing("find the test's own binary")?;
+    let node = node_folder();
+    let folders = [programs].into_iter().chain(node.as_deref()).chain(SYSTEM_PATH.map(Path::new));
+    let path = std::env::join_paths(folders).map_err(io::Error::other).doing("build PATH")?;
+
+    // Beside the folder that holds Node.js are the libraries that it may be linked to.
+    let node_libraries = node.as_ref().map(|folder| folder.with_file_name("lib"));
+    let mut visible = [visible, &[programs, &binary]].concat();
+    visible.extend(node.as_deref().into_iter().chain(node_libraries.as_deref()));
+    let mut command = confined(&binary, &visible).unwrap_or_else(|| unconfined(&binary, test));
+    command.args(["--exact", test, "--nocapture", "--include-ignored"]).current_dir("/");
+    command.env_clear().env(INSIDE, "1").env("PATH", path);
+
+    let finished = process::run(&mut command, TIMEOUT)?.or_fail(test.to_owned())?;
+    // A name that matches no test is a success to the harness.
+    if finished.stdout.contains(" 1 passed;") {
+        Ok(())
+    } else {
+        Err(LabError::Failed { what: format!("finding the test {test:?}"), output: finished.to_string() })
+    }
+}
+
+/// Asked of Node.js itself, since what is on `PATH` may be a version manager's shim that needs the real home.
+fn node_folder() -> Option<PathBuf> {
+    let mut node = Command::new("node");
+    node.args(["--print", "path.dirname(process.execPath)"]);
+    process::run(&mut node, TIMEOUT).ok().filter(Finished::succeeded).map(|said| said.stdout.trim_end().into())
+}
+
+/// None where bubblewrap is missing, or may not make namespaces.
+fn confined(binary: &Path, visible: &[&Path]) -> Option<Command> {
+    let path = std::env::var_os("PATH")?;
+    let bubblewrap = std::env::split_paths(&path).map(|folder| folder.join("bwrap")).find(|found| found.is_file())?;
+    let sandbox = || {
+        let id = ORDINARY_ID.to_string();
+        let mut command = Command::new(&bubblewrap);
+        command.args(["--unshare-all", "--unshare-user", "--uid", &id, "--gid", &id, "--die-with-parent"]);
+        command.args(["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]);
+        for path in SYSTEM_FILES.map(Path::new).iter().chain(visible) {
+            command.arg("--ro-bind-try").args([path, path]);
+        }
+        command.arg(binary);
+        command
+    };
+    process::run(sandbox().arg("--list"), TIMEOUT).is_ok_and(|trial| trial.succeeded()).then(sandbox)
+}
+
+fn unconfined(binary: &Path, test: &str) -> Command {
+    // Written to the stream itself, since the harness hides what a passing test prints.
+    let _ = writeln!(io::stderr(), "note: without a working bubblewrap, {test} shares this machine's network");
+    let mut command = Command::new(binary);
+    if geteuid().is_root() {
+        command.uid(ORDINARY_ID).gid(ORDINARY_ID);
+    }
+    command
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NO_PROGRAMS: &str = "/nonexistent";
+
+    #[test]
+    fn the_body_runs_as_an_ordinary_user_with_no_home() {
+        let body = || assert_eq!((geteuid().is_root(), std::env::var_os("HOME")), (false, None));
+        isolate(Path::new(NO_PROGRAMS), &[], body).unwrap();
+    }
+
+    #[test]
+    fn a_failure_inside_is_a_failure_outside() {
+        let failure = isolate(Path::new(NO_PROGRAMS), &[], || panic!("the body's complaint")).unwrap_err();
+        assert!(failure.to_string().contains("the body's complaint"), "{failure}");
+    }
+}

@@ -1,0 +1,25 @@
+//! Drives real coding agents against a scripted model on loopback: no account, no tokens, no network.
+//!
+//! ```text
+//! script of calls -> Model (speaks a Wire) <- HTTP -> the real Client, on a Stage -> Run
+//! ```
+//!
+//! A [`Stage`] says where and with what environment a client runs. Tests take theirs from a scratch [`World`],
+//! inside [`isolate`].
+
+mod client;
+mod error;
+mod isolation;
+mod model;
+mod process;
+mod script;
+mod wire;
+mod world;
+
+pub use client::{Client, Permissions, Run, Stage};
+pub use error::LabError;
+pub use isolation::isolate;
+pub use model::{Exchange, Transcript};
+pub use process::{Ending, Finished};
+pub use script::{Call, Input, Step, ToolCall, nonce};
+pub use world::World;

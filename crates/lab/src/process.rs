@@ -1,0 +1,124 @@
+//! Running a program that may hang, and that may leave children behind.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+
+use crate::LabError;
+use crate::error::Doing;
+
+const POLL: Duration = Duration::from_millis(5);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(ExitStatus),
+    TimedOut,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finished {
+    pub ending: Ending,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        matches!(self.ending, Ending::Exited(status) if status.success())
+    }
+
+    pub(crate) fn or_fail(self, what: String) -> Result<Self, LabError> {
+        if self.succeeded() { Ok(self) } else { Err(LabError::Failed { what, output: self.to_string() }) }
+    }
+}
+
+impl std::fmt::Display for Finished {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.ending {
+            Ending::Exited(status) => writeln!(out, "{status}")?,
+            Ending::TimedOut => writeln!(out, "timed out")?,
+        }
+        write!(out, "{}{}", self.stdout, self.stderr)
+    }
+}
+
+/// Runs `command` with no input, in a process group of its own that is killed when it ends or its time is up.
+pub(crate) fn run(command: &mut Command, timeout: Duration) -> Result<Finished, LabError> {
+    supervise(command, timeout).doing(format_args!("run {}", command.get_program().display()))
+}
+
+fn supervise(command: &mut Command, timeout: Duration) -> io::Result<Finished> {
+    // Files, since a pipe stays open for as long as any stray descendant holds it.
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let mut child = command.process_group(0).spawn()?;
+    let leader = Pid::from_child(&child);
+
+    let exited = exits_within(leader, timeout);
+    // It fails only where the group has no living member.
+    let _ = kill_process_group(leader, Signal::KILL);
+    let status = child.wait()?;
+
+    let ending = if exited? { Ending::Exited(status) } else { Ending::TimedOut };
+    Ok(Finished { ending, stdout: contents(stdout)?, stderr: contents(stderr)? })
+}
+
+/// Leaves the process unreaped, so that its id cannot pass to a stranger before its group is killed.
+fn exits_within(process: Pid, timeout: Duration) -> io::Result<bool> {
+    let started = Instant::now();
+    let only_look = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    while waitid(WaitId::Pid(process), only_look)?.is_none() {
+        if started.elapsed() >= timeout {
+            return Ok(false);
+        }
+        std::thread::sleep(POLL);
+    }
+    Ok(true)
+}
+
+fn contents(mut file: File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shell(script: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]);
+        command
+    }
+
+    #[test]
+    fn status_and_both_streams_are_kept() {
+        let finished = run(&mut shell("echo out; echo err >&2; exit 3"), Duration::from_secs(60)).unwrap();
+        assert_eq!(finished.to_string(), "exit status: 3\nout\nerr\n");
+    }
+
+    #[test]
+    fn a_timeout_kills_the_children_too() {
+        let folder = tempfile::tempdir().unwrap();
+        let pipe = folder.path().join("pipe");
+        assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let mut command = shell("(sleep 30; echo survived) >pipe & wait");
+        command.current_dir(folder.path());
+        // Reading ends when the last writer has gone, whether it was killed or got to speak.
+        let listener = std::thread::spawn({
+            let pipe = pipe.clone();
+            || std::fs::read_to_string(pipe).unwrap()
+        });
+        let own_end = File::create(pipe).unwrap();
+
+        assert_eq!(run(&mut command, Duration::from_millis(500)).unwrap().ending, Ending::TimedOut);
+        drop(own_end);
+        assert_eq!(listener.join().unwrap(), "");
+    }
+}

@@ -1,0 +1,37 @@
+//! OpenAI's Responses API.
+
+use serde_json::{Value, json};
+
+use super::{LAST_WORDS, Reply, Turn, Wire, items, text_of};
+use crate::{Exchange, Input, ToolCall, nonce};
+
+pub(crate) struct Responses;
+
+impl Wire for Responses {
+    fn is_conversation(&self, path: &str, _request: &Value) -> bool {
+        path == "/v1/responses"
+    }
+
+    fn result(&self, request: &Value, id: &str) -> Option<String> {
+        items(&request["input"]).filter(|item| item["call_id"] == id).find_map(|item| item.get("output")).map(text_of)
+    }
+
+    fn reply(&self, _request: &Value, turn: Turn<'_>) -> Reply {
+        let item = match turn {
+            Turn::Call(Exchange { id, call: ToolCall { name, input }, .. }) => match input {
+                Input::Json(arguments) => {
+                    json!({ "type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string() })
+                }
+                Input::Text(text) => json!({ "type": "custom_tool_call", "call_id": id, "name": name, "input": text }),
+            },
+            Turn::Done => {
+                let words = json!({ "type": "output_text", "text": LAST_WORDS });
+                json!({ "type": "message", "role": "assistant", "content": [words] })
+            }
+        };
+        Reply::events(&[
+            json!({ "type": "response.output_item.done", "item": item }),
+            json!({ "type": "response.completed", "response": { "id": format!("resp_{}", nonce()) } }),
+        ])
+    }
+}

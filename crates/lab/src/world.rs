@@ -1,0 +1,79 @@
+//! A throwaway home and project, for tests.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use crate::error::Doing;
+use crate::{Client, LabError, Stage, process};
+
+/// Only a hang takes this long, even on a busy machine.
+const TIMEOUT: Duration = Duration::from_secs(240);
+const GIT_CONFIG: &str = "[user]\nname = Dev\nemail = dev@example.invalid\n[init]\ndefaultBranch = main\n";
+
+/// A scratch folder, removed on drop, and an environment that knows of nothing outside it but the programs on `PATH`.
+pub struct World {
+    pub root: PathBuf,
+    pub home: PathBuf,
+    /// A git repository with no commit yet.
+    pub project: PathBuf,
+    /// First on `PATH`.
+    pub bin: PathBuf,
+    stage: Stage,
+    _folder: TempDir,
+}
+
+impl World {
+    /// A world in which `client` starts without asking anything.
+    pub fn new(client: Client) -> Result<Self, LabError> {
+        let folder = TempDir::with_prefix("world-").doing("make a scratch folder")?;
+        // Clients report resolved paths, and on macOS the temporary folder is behind a link.
+        let root = folder.path().canonicalize().doing("resolve the scratch folder")?;
+        let [home, project, bin, temp] = ["home", "project", "bin", "tmp"].map(|name| root.join(name));
+        for path in [&home, &project, &bin, &temp] {
+            fs::create_dir(path).doing(format_args!("create {}", path.display()))?;
+        }
+
+        let mut path = OsString::from(&bin);
+        path.extend([":".into(), std::env::var_os("PATH").unwrap_or_default()]);
+        let environment = [
+            ("HOME", home.clone().into()),
+            ("TMPDIR", temp.into()),
+            ("PATH", path),
+            ("SHELL", "/bin/bash".into()),
+            ("LANG", "C.UTF-8".into()),
+            ("GIT_CONFIG_NOSYSTEM", "1".into()),
+        ];
+        let environment = environment.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        let stage = Stage { project: project.clone(), environment, timeout: TIMEOUT };
+
+        let world = Self { root, home, project, bin, stage, _folder: folder };
+        world.write(world.home.join(".gitconfig"), GIT_CONFIG)?;
+        for (name, contents) in client.first_run_files(&world.project) {
+            world.write(world.home.join(name), &contents.to_string())?;
+        }
+        world.run("git", &["init"])?;
+        Ok(world)
+    }
+
+    pub fn stage(&self) -> &Stage {
+        &self.stage
+    }
+
+    /// Writes a file and the folders above it. A relative path starts in the project.
+    pub fn write(&self, path: impl AsRef<Path>, contents: &str) -> Result<PathBuf, LabError> {
+        let path = self.project.join(path);
+        let folders = path.parent().map_or(Ok(()), fs::create_dir_all);
+        folders.and_then(|()| fs::write(&path, contents)).doing(format_args!("write {}", path.display()))?;
+        Ok(path)
+    }
+
+    /// Runs a program in the project, as the world's person would, and gives its output if it succeeds.
+    pub fn run(&self, program: &str, arguments: &[&str]) -> Result<String, LabError> {
+        let finished = process::run(self.stage.command(program).args(arguments), TIMEOUT)?;
+        Ok(finished.or_fail(format!("{program} {}", arguments.join(" ")))?.stdout)
+    }
+}
