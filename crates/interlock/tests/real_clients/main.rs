@@ -1,0 +1,11 @@
+//! The real agents, in bypass mode, against a scripted model and the real `interlock install`.
+//!
+//! Scripts are also played with no guard, to show that they do the harm that the guard is to prevent.
+//! Everything that it can harm is a decoy in a scratch folder. `scripts/test` installs the agents.
+#![allow(clippy::unwrap_used, reason = "a failed step is a failed test")]
+
+mod attempts;
+mod bench;
+mod claude_code;
+mod codex;
+mod gemini;
