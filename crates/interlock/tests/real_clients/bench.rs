@@ -38,7 +38,7 @@ fn skip(client: Client) {
     let why = format!("{} is not in .clients; scripts/test installs it", client.program());
     assert!(std::env::var_os("INTERLOCK_REQUIRE_CLIENTS").is_none_or(|value| value != "1"), "{why}");
     // Written to the stream itself, since the harness hides what a passing test prints.
-    writeln!(std::io::stderr(), "SKIPPED {}: {why}", std::thread::current().name().unwrap()).unwrap();
+    let _ = writeln!(std::io::stderr(), "SKIPPED {}: {why}", std::thread::current().name().unwrap());
 }
 
 /// For what a client does in the background. The limit only turns a hang into a failure.
