@@ -10,7 +10,7 @@ words! {
     Place {
         /// The project, or one of its worktrees.
         Project,
-        /// Temp folders, caches and the agent's own scratch folders.
+        /// Temp folders and the agent's own scratch folders.
         Scratch,
         /// An ordinary file in a start folder that cannot be a project, such as a home.
         StartFolder,
@@ -64,6 +64,8 @@ words! {
         Files,
         /// A credential, presented to its own service.
         Token,
+        /// A credential, presented as one, whose name does not tell whose it is.
+        Credential,
         Secret,
     }
 }
@@ -195,7 +197,9 @@ facts! {
     change: Change => Write,
     extent: Extent => Write | Delete,
     /// Nothing would be lost that git or a build cannot bring back.
-    recoverable: bool => Delete | Discard | Rewrite | Copy,
+    recoverable: bool => Delete | Discard | Rewrite,
+    /// Git would not commit the file.
+    ignored: bool => Copy,
     /// Git tracks the file, or something in the tree.
     tracked: bool => Delete,
     history: History => Rewrite,
