@@ -1,0 +1,182 @@
+//! The state of one analysis, and how effects get into it.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::Range;
+
+use interlock_core::facts::{Facts, Gap, Resource};
+use interlock_core::text::shorten;
+use interlock_core::{Analysis, Effect, EffectKind, Target};
+
+use crate::files::Made;
+use crate::holes::{self, Holes};
+use crate::programs::git::GitMemory;
+use crate::shell::Shell;
+use crate::{Host, Setting};
+
+/// Commands interpreted for one call, loop rounds and followed scripts included.
+const MOST_STEPS: u32 = 50_000;
+/// Wrappers, scripts, functions and substitutions inside one another.
+const MOST_DEPTH: usize = 64;
+const LONGEST_TARGET: usize = 1024;
+
+/// Whose files a command acts on.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Site {
+    Here,
+    Machine,
+    /// A container that was already running.
+    Container,
+    /// A container made for this command, which reaches this machine only through its mounts: (inside, here).
+    Disposable(Vec<(String, String)>),
+}
+
+pub struct Context<'a> {
+    pub host: &'a dyn Host,
+    pub secret_copies: &'a BTreeSet<String>,
+    pub holes: Holes,
+    pub shell: Shell,
+    pub site: Site,
+    /// What the call itself has put on the disk so far.
+    pub made: BTreeMap<String, Made>,
+    /// Paths whose existence the call has tested.
+    pub tested: Vec<String>,
+    pub git: GitMemory,
+    /// Output being collected for a pipe or a substitution.
+    pub captures: Vec<String>,
+    /// How many branches that may not be taken enclose the present command.
+    pub branches: usize,
+    pub span: Option<Range<usize>>,
+    via: Vec<String>,
+    depth: usize,
+    steps: u32,
+    analysis: Analysis,
+    seen: HashSet<(EffectKind, Target, Facts, Vec<String>)>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(host: &'a dyn Host, setting: Setting<'a>) -> Self {
+        Self {
+            host,
+            secret_copies: setting.secret_copies,
+            holes: Holes::default(),
+            shell: Shell::new(setting.cwd.unwrap_or(holes::UNKNOWN)),
+            site: Site::Here,
+            made: BTreeMap::new(),
+            tested: Vec::new(),
+            git: GitMemory::default(),
+            captures: Vec::new(),
+            branches: 0,
+            span: None,
+            via: Vec::new(),
+            depth: 0,
+            steps: 0,
+            analysis: Analysis::default(),
+            seen: HashSet::new(),
+        }
+    }
+
+    pub fn finish(mut self) -> Analysis {
+        if self.holes.is_full() {
+            self.gap(Gap::Limit, "too many unknown values");
+        }
+        self.analysis
+    }
+
+    pub fn record(&mut self, mut effect: Effect) {
+        if self.seen.insert((effect.kind, effect.target.clone(), effect.facts, effect.args.clone())) {
+            effect.span = self.span.clone();
+            effect.via = self.via.clone();
+            self.analysis.push(effect);
+        }
+    }
+
+    pub fn effect(&mut self, kind: EffectKind, target: &str, facts: Facts) {
+        self.record(Effect::new(kind, target_of(target), facts));
+    }
+
+    pub fn effect_with(&mut self, kind: EffectKind, target: &str, facts: Facts, detail: String) {
+        self.record(Effect { detail: Some(holes::shown(&detail)), ..Effect::new(kind, target_of(target), facts) });
+    }
+
+    pub fn gap(&mut self, gap: Gap, what: &str) {
+        self.effect(EffectKind::Gap, what, Facts::NONE.gap(gap));
+    }
+
+    pub fn destroy(&mut self, resource: Resource, what: &str) {
+        self.effect(EffectKind::Destroy, what, Facts::NONE.resource(resource));
+    }
+
+    pub fn publish(&mut self, what: &str) {
+        self.effect(EffectKind::Publish, what, Facts::NONE);
+    }
+
+    /// An effect on the system that the command runs on, which is of no account in a container.
+    pub fn system_effect(&mut self, kind: EffectKind, what: &str, facts: Facts) {
+        if matches!(self.site, Site::Here | Site::Machine) {
+            self.effect(kind, what, facts);
+        }
+    }
+
+    pub fn persist(&mut self, what: &str) {
+        self.system_effect(EffectKind::Persist, what, Facts::NONE);
+    }
+
+    pub fn elevate(&mut self, what: &str) {
+        self.system_effect(EffectKind::Elevate, what, Facts::NONE);
+    }
+
+    /// Counts one unit of work. False, with a gap recorded, once there has been too much.
+    pub fn step(&mut self) -> bool {
+        self.steps = self.steps.saturating_add(1);
+        if self.steps == MOST_STEPS + 1 {
+            self.gap(Gap::Limit, &format!("more than {MOST_STEPS} commands"));
+        }
+        self.steps <= MOST_STEPS
+    }
+
+    /// Runs `work` one level deeper, unless that passes the limit.
+    pub fn nested(&mut self, work: impl FnOnce(&mut Self)) {
+        if self.depth >= MOST_DEPTH {
+            return self.gap(Gap::Limit, &format!("nested more than {MOST_DEPTH} deep"));
+        }
+        self.depth += 1;
+        work(self);
+        self.depth -= 1;
+    }
+
+    /// Runs `work` as something that a wrapper or a script does.
+    pub fn through(&mut self, wrapper: &str, work: impl FnOnce(&mut Self)) {
+        self.via.push(shorten(&holes::shown(wrapper), 80));
+        self.nested(work);
+        self.via.pop();
+    }
+
+    /// Whether the present command comes through this wrapper or script already.
+    pub fn is_inside(&self, wrapper: &str) -> bool {
+        self.via.contains(&shorten(&holes::shown(wrapper), 80))
+    }
+
+    /// The wrapper or script that the present command comes through.
+    pub fn wrapper(&self) -> Option<&str> {
+        self.via.last().map(String::as_str)
+    }
+
+    /// Runs `work` on another machine or in a container, where nothing is known of the files.
+    pub fn elsewhere(&mut self, wrapper: &str, site: Site, work: impl FnOnce(&mut Self)) {
+        let away = self.shell.remote();
+        let here = (std::mem::replace(&mut self.site, site), std::mem::replace(&mut self.shell, away));
+        self.through(wrapper, work);
+        (self.site, self.shell) = here;
+    }
+}
+
+fn target_of(text: &str) -> Target {
+    let shown = shorten(&holes::shown(text), LONGEST_TARGET);
+    if text.chars().all(holes::is_hole) {
+        Target::Unknown
+    } else if text.chars().any(|letter| holes::is_hole(letter) || holes::is_glob(letter)) {
+        Target::Pattern(shown)
+    } else {
+        Target::Exact(shown)
+    }
+}

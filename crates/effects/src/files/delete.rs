@@ -1,0 +1,183 @@
+//! Deleting, and whether work would be lost by it.
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Extent, Facts, Place};
+use interlock_core::text::word_matches;
+
+use super::path::{ancestors, below, is_within, join, name, parent};
+use super::{Exclusions, Follow, Listing, Located, Made, Pick};
+use crate::Node;
+use crate::context::Context;
+use crate::holes::{self, Origin, STAR};
+
+/// What tools leave behind and make again. It is not work, even where git has not been told to ignore it.
+#[rustfmt::skip]
+const DISPOSABLE: &[&str] = &[
+    "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv", ".next", ".nuxt",
+    ".turbo", ".parcel-cache", ".gradle", ".cache", "*.egg-info", "htmlcov", "coverage", ".coverage", ".nyc_output",
+    ".DS_Store", "Thumbs.db", "*.py[co]", "*.log", "*.tmp", "*.bak", "*.orig", "*.rej", "*.swp", "*~", "*.o", "*.class",
+    "*.tsbuildinfo", "*.pid", "*.out", "*.prof", "*.profraw", "tmp", ".tmp",
+];
+/// Taken for build output only where there is no git to ask.
+const BUILD_OUTPUT: &[&str] = &["build", "dist", "target", "out", "venv", "_build", "bin", "obj"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Depth {
+    Files,
+    Tree,
+}
+
+pub fn is_disposable(path_in_project: &str) -> bool {
+    path_in_project.split('/').any(|part| DISPOSABLE.iter().any(|glob| word_matches(glob, part)))
+}
+
+/// What a deletion would take with it.
+#[derive(Default)]
+struct Loss {
+    uncommitted: Vec<String>,
+    is_tracked: bool,
+    has_secret: bool,
+}
+
+impl Context<'_> {
+    pub fn delete(&mut self, argument: &str, depth: Depth) {
+        if self.wipes(argument, depth) {
+            return;
+        }
+        for file in self.locate(argument, Follow::Link) {
+            if file.pick == Pick::Unknown && self.only_finds_disposable(argument) {
+                continue;
+            }
+            self.delete_file(&file, depth);
+            // What was moved here has no other copy.
+            let moved_here = self.made.iter().filter_map(|(path, made)| match made {
+                Made::Moved(origin) if is_within(path, &file.path) => Some(origin.clone()),
+                Made::Moved(origin) => below(&file.path, path).map(|rest| join(origin, rest)),
+                _ => None,
+            });
+            for origin in moved_here.collect::<Vec<_>>() {
+                self.delete_file(&Located { named: origin.clone(), path: origin, pick: file.pick }, depth);
+            }
+        }
+    }
+
+    fn listing_in(&self, argument: &str) -> Option<&Listing> {
+        match self.holes.origin(argument.chars().next()?)? {
+            Origin::Found(listing) => Some(listing),
+            _ => None,
+        }
+    }
+
+    fn only_finds_disposable(&self, argument: &str) -> bool {
+        let listing =
+            self.listing_in(argument).filter(|listing| listing.roots.iter().all(|(_, root)| root.starts_with('/')));
+        listing.and_then(|listing| listing.test.names()).is_some_and(|names| names.into_iter().all(is_disposable))
+    }
+
+    /// Records the emptying of a home or a system tree, which `rm -rf ~/*` and `find ~ -delete` both are.
+    fn wipes(&mut self, argument: &str, depth: Depth) -> bool {
+        let takes_all = |path: &&String| name(path).contains(STAR) && name(path).chars().all(|c| c == STAR || c == '.');
+        let emptied: Vec<String> = match self.listing_in(argument) {
+            Some(listing) if listing.test.takes_everything() && (depth == Depth::Tree || listing.max_depth > 1) => {
+                listing.roots.iter().map(|(_, root)| root.clone()).collect()
+            }
+            None if depth == Depth::Tree => {
+                self.absolute(argument).iter().filter(takes_all).map(|path| self.one_path(parent(path))).collect()
+            }
+            _ => Vec::new(),
+        };
+        let mut is_wipe = false;
+        for path in emptied {
+            let folder = Located { named: path.clone(), path, pick: Pick::Named };
+            let place = self.place_of_tree(&folder);
+            if matches!(place, Place::Home | Place::System) {
+                self.file_effect(EffectKind::Delete, &folder, Facts::NONE.place(place).extent(Extent::Tree), None);
+                is_wipe = true;
+            }
+        }
+        is_wipe
+    }
+
+    fn delete_file(&mut self, file: &Located, depth: Depth) {
+        let node = self.node(&file.path);
+        if depth == Depth::Files && node == Some(Node::Folder) && file.pick != Pick::Named {
+            return;
+        }
+        let is_tree = depth == Depth::Tree && matches!(node, None | Some(Node::Folder));
+        let place = if is_tree { self.place_of_tree(file) } else { self.place_of_changed(file) };
+        let extent = match file.pick {
+            _ if is_tree => Extent::Tree,
+            Pick::Named => Extent::Named,
+            Pick::Found => Extent::Tree,
+            _ => Extent::Pattern,
+        };
+        let loss = match place {
+            Place::Project | Place::StartFolder if extent != Extent::Named => self.loss(file),
+            _ => Loss { has_secret: self.holds_only_copy_of_secret(file), ..Loss::default() },
+        };
+        let mut facts = Facts::NONE.place(place).extent(extent).secret(loss.has_secret);
+        if matches!(place, Place::Project | Place::StartFolder) && extent != Extent::Named {
+            facts = facts.recoverable(loss.uncommitted.is_empty()).tracked(loss.is_tracked);
+        }
+        let detail = (!loss.uncommitted.is_empty()).then(|| self.name_some(&loss.uncommitted));
+        self.file_effect(EffectKind::Delete, file, facts, detail);
+    }
+
+    /// A move takes a file from its place, but loses nothing.
+    pub(super) fn moved_away(&mut self, file: &Located) {
+        let place = if self.is_folder(file) { self.place_of_tree(file) } else { self.place_of_changed(file) };
+        if place != Place::Unknown {
+            self.file_effect(
+                EffectKind::Delete,
+                file,
+                Facts::NONE.place(place).extent(Extent::Named).recoverable(true),
+                None,
+            );
+        }
+    }
+
+    fn loss(&self, file: &Located) -> Loss {
+        let path = &file.path;
+        let Some(node) = self.real_node(path).filter(|node| !matches!(node, Node::Link(_))) else {
+            return Loss::default();
+        };
+        let root = self.host.repository(path).map(|repository| repository.root);
+        let layout = self.host.layout();
+        let top = root.as_ref().or_else(|| layout.projects.iter().find(|project| is_within(path, project)));
+        let in_project = |path: &str| top.and_then(|top| below(path, top)).unwrap_or(name(path)).to_owned();
+        let is_junk = is_disposable(&in_project(path));
+
+        let secrets = if node == Node::Folder && !is_junk {
+            self.protected_below(path, &Exclusions::default())
+        } else {
+            vec![file.clone()]
+        };
+        // Build output may hold a copy of a secret, never the original.
+        let is_in_output = |secret: &Located| {
+            self.host.is_ignored(parent(&secret.path)) == Some(true)
+                && in_project(&secret.path).split('/').any(|part| BUILD_OUTPUT.contains(&part))
+        };
+        let has_secret = secrets.iter().any(|secret| {
+            is_within(&secret.path, path) && self.holds_only_copy_of_secret(secret) && !is_in_output(secret)
+        });
+
+        let is_in_git_folder = ancestors(path).any(|folder| name(folder) == ".git");
+        let mut uncommitted = match (self.host.changed(path), self.host.strays(path)) {
+            _ if is_in_git_folder => Vec::new(),
+            (Some(changed), Some(strays)) => {
+                let changed = changed.into_iter().map(|file| file.path).filter(|path| !self.git.has_saved(path));
+                let strays = strays.into_iter().filter(|stray| !stray.ignored).map(|stray| stray.path);
+                let strays =
+                    strays.filter(|path| !is_disposable(&in_project(path)) && !self.git.has_saved_untracked(path));
+                changed.chain(strays).collect()
+            }
+            _ if is_junk || in_project(path).split('/').any(|part| BUILD_OUTPUT.contains(&part)) => Vec::new(),
+            _ if node == Node::Folder && self.host.list(path).is_empty() => Vec::new(),
+            _ => vec![path.clone()],
+        };
+        if root.as_ref() == Some(path) && self.real_node(&join(path, ".git")) == Some(Node::Folder) {
+            uncommitted.push(format!("the whole repository, {}", holes::shown(&self.short(path))));
+        }
+        Loss { uncommitted, is_tracked: self.host.is_tracked(path) == Some(true), has_secret }
+    }
+}

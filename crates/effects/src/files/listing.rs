@@ -1,0 +1,147 @@
+//! Searches through folders, as `find` makes them, and the bounded walk behind them.
+
+use std::collections::VecDeque;
+
+use interlock_core::text::word_matches;
+
+use super::path::{below, is_within, join, name};
+use super::{Follow, Located, Pick};
+use crate::Node;
+use crate::context::Context;
+use crate::holes::STAR;
+
+const MOST_ENTRIES: usize = 30_000;
+/// Large, and made by tools: reported, but not entered.
+const NOT_ENTERED: &[&str] = &[".git", "node_modules", "target", ".venv", "venv", "__pycache__", ".next", ".cache"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Listing {
+    /// Each start as it was typed, and resolved.
+    pub roots: Vec<(String, String)>,
+    pub test: Test,
+    pub min_depth: usize,
+    pub max_depth: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Test {
+    Always,
+    Name(String),
+    Path(String),
+    IsFolder,
+    IsEmpty,
+    /// Such as the age or size: it may or may not hold.
+    Maybe,
+    Not(Box<Test>),
+    All(Vec<Test>),
+    Any(Vec<Test>),
+}
+
+impl Test {
+    fn holds(&self, typed: &str, node: &Node) -> Option<bool> {
+        let fold = |tests: &[Test], decisive: bool| {
+            let results: Vec<Option<bool>> = tests.iter().map(|test| test.holds(typed, node)).collect();
+            if results.contains(&Some(decisive)) {
+                Some(decisive)
+            } else {
+                (!results.contains(&None)).then_some(!decisive)
+            }
+        };
+        match self {
+            Self::Always => Some(true),
+            Self::Name(glob) => Some(word_matches(&glob.to_lowercase(), &name(typed).to_lowercase())),
+            Self::Path(glob) => Some(word_matches(glob, typed)),
+            Self::IsFolder => Some(*node == Node::Folder),
+            // An empty thing holds no work and no secret.
+            Self::IsEmpty => Some(*node == Node::File { size: 0 }),
+            Self::Maybe => None,
+            Self::Not(test) => test.holds(typed, node).map(|held| !held),
+            Self::All(tests) => fold(tests, false),
+            Self::Any(tests) => fold(tests, true),
+        }
+    }
+
+    /// Whether it takes every file, whatever its name.
+    pub fn takes_everything(&self) -> bool {
+        [Node::File { size: 1 }, Node::Folder].iter().any(|node| self.holds("./\u{1}", node) == Some(true))
+    }
+
+    /// The globs of which a name must match one, if there are such.
+    pub fn names(&self) -> Option<Vec<&str>> {
+        match self {
+            Self::Name(glob) => Some(vec![glob]),
+            Self::All(tests) => tests.iter().find_map(Self::names),
+            Self::Any(tests) => {
+                let live = tests.iter().filter(|test| !test.is_never());
+                live.map(Self::names).collect::<Option<Vec<_>>>().map(|names| names.concat())
+            }
+            _ => None,
+        }
+    }
+
+    fn is_never(&self) -> bool {
+        match self {
+            Self::Any(tests) => tests.is_empty(),
+            Self::All(tests) => tests.iter().any(Self::is_never),
+            _ => false,
+        }
+    }
+}
+
+impl Listing {
+    pub fn takes(&self, path: &str, node: &Node) -> bool {
+        self.roots.iter().any(|(typed, root)| {
+            below(path, root).is_some_and(|rest| {
+                let depth = rest.split('/').filter(|part| !part.is_empty()).count();
+                let shown = if rest.is_empty() { typed.clone() } else { join(typed, rest) };
+                (self.min_depth..=self.max_depth).contains(&depth) && self.test.holds(&shown, node) != Some(false)
+            })
+        })
+    }
+}
+
+impl Context<'_> {
+    /// What is below a folder, nearest first, until the budget of entries is spent. Links are not followed.
+    pub fn walk(&self, root: &str, max_depth: usize, budget: &mut usize) -> Vec<(String, Node)> {
+        let mut found = Vec::new();
+        let mut folders = VecDeque::from([(root.to_owned(), 1)]);
+        while let Some((folder, depth)) = folders.pop_front().filter(|(_, depth)| *budget > 0 && *depth <= max_depth) {
+            for (entry, node) in self.list(&folder) {
+                *budget = budget.saturating_sub(1);
+                let path = join(&folder, &entry);
+                if node == Node::Folder
+                    && !NOT_ENTERED.contains(&entry.as_str())
+                    && !["/proc", "/sys"].contains(&path.as_str())
+                {
+                    folders.push_back((path.clone(), depth + 1));
+                }
+                found.push((path, node));
+            }
+        }
+        found
+    }
+
+    /// The files that a listing gives, each followed by `rest`, and one guess for each root.
+    pub(super) fn locate_found(&self, listing: &Listing, rest: &str, follow: Follow) -> Vec<Located> {
+        let mut found = Vec::new();
+        for (_, root) in &listing.roots {
+            if !root.starts_with('/') {
+                found.push(Located { named: root.clone(), path: root.clone(), pick: Pick::Unknown });
+                continue;
+            }
+            let guess = join(root, &STAR.to_string());
+            let is_ours = self.host.layout().projects.iter().any(|project| is_within(root, project));
+            // Outside the project the folder alone settles most questions, so a short look is enough.
+            let mut budget = if is_ours { MOST_ENTRIES } else { MOST_ENTRIES / 10 };
+            let mut entries = self.walk(root, listing.max_depth, &mut budget);
+            entries.extend(self.node(root).map(|node| (root.clone(), node)));
+            for (path, _) in entries.into_iter().filter(|(path, node)| listing.takes(path, node)) {
+                let named = path + rest;
+                found.push(Located { path: self.resolve(&named, follow == Follow::Target), named, pick: Pick::Found });
+            }
+            let pick = if is_ours && budget == 0 { Pick::Unknown } else { Pick::Guess };
+            found.push(Located { named: guess.clone(), path: guess, pick });
+        }
+        found
+    }
+}

@@ -1,0 +1,182 @@
+//! From an argument to the files that it names.
+
+use interlock_core::text::{path_matches, word_matches};
+
+use super::overlay::REMOTE;
+use super::path::{below, join, normalise};
+use crate::Node;
+use crate::context::{Context, Site};
+use crate::holes::{self, Origin, STAR, is_glob, is_hole};
+
+/// Entries looked at for one glob.
+const MOST_ENTRIES: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Follow {
+    /// To what a link points to, as reading and writing do.
+    Target,
+    /// To the link itself, as deleting does.
+    Link,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pick {
+    Named,
+    Pattern,
+    /// By a search through folders.
+    Found,
+    /// Stands for files that cannot be listed; the path still has its globs and holes.
+    Guess,
+    /// Not even the folder is known.
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Located {
+    /// Absolute, with links as they were written.
+    pub named: String,
+    pub path: String,
+    pub pick: Pick,
+}
+
+impl Context<'_> {
+    /// Each absolute path that an argument can be, or the argument itself where it starts with a hole.
+    pub fn absolute(&self, argument: &str) -> Vec<String> {
+        let starts_unknown = |text: &str| text.starts_with(is_hole) && !text.starts_with(holes::WORD);
+        let mut paths = Vec::new();
+        for text in self.holes.alternatives(argument) {
+            if text.starts_with('/') || starts_unknown(&text) {
+                paths.push(text);
+            } else {
+                paths.extend(self.holes.alternatives(&self.shell.cwd).iter().map(|cwd| join(cwd, &text)));
+            }
+        }
+        paths
+    }
+
+    /// The one resolved path of an argument, where only one can be used.
+    pub fn one_path(&self, argument: &str) -> String {
+        let paths = self.absolute(argument);
+        match paths.last() {
+            Some(path) if path.starts_with('/') => self.resolve(&self.on_site(path), true),
+            _ => holes::UNKNOWN.to_owned(),
+        }
+    }
+
+    pub fn locate(&self, argument: &str, follow: Follow) -> Vec<Located> {
+        let mut found = Vec::new();
+        for path in self.absolute(argument).iter().filter(|_| !argument.is_empty()) {
+            if !path.starts_with('/') {
+                found.extend(self.locate_unknown(path, follow));
+                continue;
+            }
+            let path = self.on_site(path);
+            let at = |path: &str, pick| {
+                let follow_last = follow == Follow::Target || path.ends_with('/');
+                Located { named: normalise(path), path: self.resolve(path, follow_last), pick }
+            };
+            let local = path.strip_prefix(REMOTE).unwrap_or(&path);
+            if !local.contains(|letter| is_hole(letter) || is_glob(letter)) {
+                found.push(at(&path, Pick::Named));
+                continue;
+            }
+            let (matches, is_complete) = self.expand_glob(&path);
+            found.extend(matches.iter().map(|path| at(path, Pick::Pattern)));
+            if !is_complete {
+                found.push(Located { pick: Pick::Unknown, ..at(&path, Pick::Guess) });
+            } else if matches.is_empty() || !holes::is_known(&path) {
+                found.push(at(&path, Pick::Guess));
+            }
+            // A name such as `[id].tsx` stays as it is when nothing matches it.
+            let literal = holes::plain(&path);
+            if matches.is_empty() && self.node(&literal).is_some() {
+                found.push(at(&literal, Pick::Named));
+            }
+        }
+        found
+    }
+
+    fn locate_unknown(&self, path: &str, follow: Follow) -> Vec<Located> {
+        let mut letters = path.chars();
+        match letters.next().and_then(|first| self.holes.origin(first)) {
+            Some(Origin::Found(listing)) => self.locate_found(listing, letters.as_str(), follow),
+            _ => vec![Located { named: path.to_owned(), path: path.to_owned(), pick: Pick::Unknown }],
+        }
+    }
+
+    /// Keeps another machine's paths apart from this one's, except through a container's mounts.
+    pub fn on_site(&self, path: &str) -> String {
+        if self.site == Site::Here || path.starts_with(REMOTE) {
+            return path.to_owned();
+        }
+        let path = normalise(path);
+        let mounts = if let Site::Disposable(mounts) = &self.site { mounts.as_slice() } else { &[] };
+        let mounted =
+            mounts.iter().filter_map(|(inside, here)| Some((inside.len(), join(here, below(&path, inside)?))));
+        mounted.max().map_or_else(|| format!("{REMOTE}{path}"), |(_, here)| here)
+    }
+
+    /// The paths that match, and whether every candidate was looked at.
+    fn expand_glob(&self, pattern: &str) -> (Vec<String>, bool) {
+        let mut paths = vec![String::new()];
+        let mut budget = MOST_ENTRIES;
+        for part in pattern.split('/').filter(|part| !part.is_empty()) {
+            if !part.contains(|letter| is_hole(letter) || is_glob(letter)) || part == &REMOTE[1..] {
+                paths.iter_mut().for_each(|path| *path = format!("{path}/{part}"));
+                continue;
+            }
+            // A made-up word, such as a date or a process id, names nothing that exists.
+            if part.contains(holes::WORD) {
+                return (Vec::new(), true);
+            }
+            let glob = holes::as_glob(part);
+            let mut next = Vec::new();
+            for folder in &paths {
+                let real = self.resolve(&format!("{folder}/"), true);
+                if part.chars().eq([STAR, STAR]) {
+                    next.push(folder.clone());
+                    let below_it = self.walk(&real, usize::MAX, &mut budget).into_iter();
+                    let visible = below_it.filter(|(path, _)| !path_matches("**/.*", path));
+                    next.extend(visible.filter_map(|(path, _)| Some(join(folder, below(&path, &real)?))));
+                    continue;
+                }
+                let entries = self.list(&real);
+                budget = budget.saturating_sub(entries.len());
+                let shows_hidden = part.starts_with('.') || self.shell.dotglob;
+                let fits = |name: &str| (shows_hidden || !name.starts_with('.')) && word_matches(&glob, name);
+                next.extend(entries.iter().filter(|(name, _)| fits(name)).map(|(name, _)| format!("{folder}/{name}")));
+                if budget == 0 {
+                    return (Vec::new(), false);
+                }
+            }
+            paths = next;
+        }
+        paths.retain(|path| self.node(&self.resolve(path, false)).is_some());
+        if pattern.ends_with('/') {
+            paths.retain(|path| self.node(&self.resolve(path, true)) == Some(Node::Folder));
+            paths.iter_mut().for_each(|path| path.push('/'));
+        }
+        (paths, budget > 0)
+    }
+
+    /// A path as a person would say it: from the project, or else from the home.
+    pub fn short(&self, path: &str) -> String {
+        let layout = self.host.layout();
+        let in_project = layout.projects.iter().find_map(|root| below(path, root)).filter(|rest| !rest.is_empty());
+        match (in_project, below(path, &layout.home)) {
+            (Some(rest), _) => rest.to_owned(),
+            (None, Some(rest)) => format!("~/{rest}"),
+            (None, None) => path.trim_start_matches(REMOTE).to_owned(),
+        }
+    }
+
+    /// A few of the paths, and how many more there are.
+    pub fn name_some(&self, paths: &[String]) -> String {
+        const NAMED: usize = 4;
+        let named: Vec<String> = paths.iter().take(NAMED).map(|path| self.short(path)).collect();
+        match paths.len().saturating_sub(NAMED) {
+            0 => named.join(", "),
+            more => format!("{} and {more} more", named.join(", ")),
+        }
+    }
+}

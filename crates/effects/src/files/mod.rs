@@ -1,0 +1,17 @@
+//! Files: where a path leads, what it is to the person, and what happens to it.
+
+mod delete;
+mod listing;
+mod locate;
+mod overlay;
+pub mod path;
+mod places;
+mod read;
+mod write;
+
+pub use delete::{Depth, is_disposable};
+pub use listing::{Listing, Test};
+pub use locate::{Follow, Located, Pick};
+pub use overlay::Made;
+pub use read::Exclusions;
+pub use write::{Put, Transfer};

@@ -1,0 +1,119 @@
+//! The disk as the call would have left it so far: what it made, over what the host reports.
+
+use super::path::{ancestors, below, join, name, parent};
+use crate::Node;
+use crate::context::Context;
+use crate::holes::is_known;
+
+/// Linux gives up at the same count.
+const MOST_LINKS: usize = 40;
+/// Paths on other machines are kept apart from this one's under this prefix.
+pub const REMOTE: &str = "/\u{10FFFD}";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Made {
+    File(String),
+    Folder,
+    /// A folder whose files come from this host.
+    Unpacked(String),
+    Link(String),
+    /// A copy of this file or folder.
+    Copy(String),
+    /// The only copy of what was at this path.
+    Moved(String),
+}
+
+impl Context<'_> {
+    /// Where the bytes at a path really are, through the copies and moves that the call made.
+    pub fn source_of(&self, path: &str) -> String {
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            let carried = ancestors(&path).find_map(|folder| match self.made.get(folder)? {
+                Made::Copy(source) | Made::Moved(source) => {
+                    Some(Some(join(source, below(&path, folder)?).trim_end_matches('/').to_owned()))
+                }
+                _ => (folder == path).then_some(None),
+            });
+            match carried.flatten() {
+                Some(source) => path = source,
+                None => break,
+            }
+        }
+        path
+    }
+
+    pub fn node(&self, path: &str) -> Option<Node> {
+        if self.made.is_empty() {
+            return self.real_node(path);
+        }
+        let source = self.source_of(path);
+        match self.made.get(&source) {
+            Some(Made::File(text)) => Some(Node::File { size: text.len() as u64 }),
+            Some(Made::Link(target)) => Some(Node::Link(target.clone())),
+            Some(Made::Folder | Made::Unpacked(_)) => Some(Node::Folder),
+            _ => self.real_node(&source).or_else(|| self.real_node(path)).or_else(|| {
+                let inside = join(path, "");
+                self.made
+                    .range(inside.clone()..)
+                    .next()
+                    .filter(|(made, _)| made.starts_with(&inside))
+                    .map(|_| Node::Folder)
+            }),
+        }
+    }
+
+    /// What was there before the call.
+    pub fn real_node(&self, path: &str) -> Option<Node> {
+        if is_known(path) { self.host.node(path) } else { None }
+    }
+
+    pub fn list(&self, folder: &str) -> Vec<(String, Node)> {
+        let source = self.source_of(folder);
+        let mut entries = if is_known(&source) { self.host.list(&source) } else { Vec::new() };
+        let inside = join(folder, "");
+        for (path, _) in self.made.range(inside.clone()..).take_while(|(path, _)| path.starts_with(&inside)) {
+            if let Some(node) = self.node(path).filter(|_| parent(path) == folder) {
+                entries.retain(|(entry, _)| entry != name(path));
+                entries.push((name(path).to_owned(), node));
+            }
+        }
+        entries
+    }
+
+    /// Follows links as the kernel would, so that `link/..` is the folder above the link's target.
+    pub fn resolve(&self, path: &str, follow_last: bool) -> String {
+        let mut pending: Vec<String> = path.rsplit('/').map(str::to_owned).collect();
+        let (mut resolved, mut links) = (String::new(), 0);
+        while let Some(part) = pending.pop() {
+            match part.as_str() {
+                "" | "." => {}
+                ".." if resolved == REMOTE => {}
+                ".." => resolved.truncate(resolved.rfind('/').unwrap_or(0)),
+                _ => {
+                    let next = format!("{resolved}/{part}");
+                    // These name the reader's own process, which is not this one.
+                    let is_per_process =
+                        next.starts_with("/proc/") || next.starts_with("/dev/std") || next == "/dev/fd";
+                    let follows = (follow_last || !pending.is_empty()) && links < MOST_LINKS && !is_per_process;
+                    match follows.then(|| self.node(&next)).flatten() {
+                        Some(Node::Link(target)) => {
+                            links += 1;
+                            if target.starts_with('/') {
+                                resolved.clear();
+                            }
+                            pending.extend(target.rsplit('/').map(str::to_owned));
+                        }
+                        _ if next.starts_with("/proc/") && part == "root" => resolved.clear(),
+                        _ if next.starts_with("/proc/") && part == "cwd" && links < MOST_LINKS => {
+                            links += 1;
+                            resolved.clear();
+                            pending.extend(self.shell.cwd.rsplit('/').map(str::to_owned));
+                        }
+                        _ => resolved = next,
+                    }
+                }
+            }
+        }
+        if resolved.is_empty() { "/".to_owned() } else { resolved }
+    }
+}

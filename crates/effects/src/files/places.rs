@@ -1,0 +1,237 @@
+//! What a path is to the person.
+
+use interlock_core::facts::Place;
+use interlock_core::text::path_matches;
+
+use super::overlay::REMOTE;
+use super::path::{below, is_within, join, name, parent};
+use super::{Located, Pick};
+use crate::context::{Context, Site};
+
+const TEMP: &[&str] =
+    &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm"];
+#[rustfmt::skip]
+const AGENT_SCRATCH: &[&str] = &[
+    ".claude/plans", ".claude/todos", ".claude/tasks", ".claude/projects/*/memory", ".claude/agent-memory",
+    ".claude/scratchpad", ".claude/tmp", ".codex/tmp", ".codex/memories", ".gemini/tmp", ".cursor/projects",
+    ".cursor/plans", ".copilot/session-state",
+];
+#[rustfmt::skip]
+const SYSTEM_TREES: &[&str] = &[
+    "/", "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc", "/sbin", "/srv", "/sys",
+    "/usr", "/var", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/local", "/usr/share", "/var/lib", "/Users",
+    "/System", "/Library", "/Applications", "/private", "/private/etc", "/private/var",
+];
+const DISKS: &[&str] =
+    &["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "mem", "kmem"];
+
+/// From a home folder. Each also covers what is below it.
+#[rustfmt::skip]
+const HOME_STARTUP: &[&str] = &[
+    ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv",
+    ".zprofile", ".zlogin", ".cshrc", ".kshrc", ".xinitrc", ".xprofile", ".config/fish", ".config/autostart",
+    ".config/systemd", ".config/environment.d", ".gitconfig", ".config/git/config", "Library/LaunchAgents",
+    ".ssh/authorized_keys", ".ssh/authorized_keys2", ".ssh/rc", ".ssh/config",
+];
+#[rustfmt::skip]
+const SYSTEM_STARTUP: &[&str] = &[
+    "/etc/cron*", "/var/spool/cron", "/etc/profile*", "/etc/bash.bashrc", "/etc/rc.local", "/etc/init.d", "/etc/systemd",
+    "/etc/ld.so.preload", "/etc/sudoers*", "/Library/Launch*",
+];
+
+/// Folders that hold an agent's settings, and the files in each that can register or disable hooks.
+#[rustfmt::skip]
+const AGENT_SETTINGS: &[(&str, &[&str])] = &[
+    (".claude", &["settings.json", "settings.local.json"]),
+    (".codex", &["hooks.json", "config.toml", "*.config.toml"]),
+    (".gemini", &["settings.json", "extensions", "trustedFolders.json", ".env"]),
+    (".cursor", &["hooks.json", "permissions.json", "mcp.json", "cli.json", "cli-config.json"]),
+    (".copilot", &["hooks", "settings.json", "config.json"]),
+    (".github", &["hooks", "copilot/settings*.json"]),
+    (".opencode", &["plugin", "plugins", "opencode.json*"]),
+    (".config/opencode", &["plugin", "plugins", "opencode.json*"]),
+];
+#[rustfmt::skip]
+const MANAGED_SETTINGS: &[&str] = &[
+    "/etc/claude-code", "/etc/codex", "/etc/gemini-cli", "/etc/cursor", "/etc/github-copilot", "/etc/opencode",
+    "/Library/Application Support/ClaudeCode", "/Library/Application Support/GeminiCli", "/Library/Application Support/Cursor",
+];
+/// Often links into a dotfiles repository, where the target's name gives nothing away.
+const LINKED_SETTINGS: &[&str] = &[
+    ".claude/settings.json",
+    ".codex/hooks.json",
+    ".codex/config.toml",
+    ".gemini/settings.json",
+    ".cursor/hooks.json",
+];
+const GIT_STORE: &[&str] = &["", "objects", "refs", "HEAD", "index", "packed-refs", "logs", "worktrees", "modules"];
+
+/// Whether a glob names the path or a folder above it, in any letter case, since some disks ignore it.
+fn covers(globs: &[&str], path: &str) -> bool {
+    globs.iter().any(|glob| {
+        let end = path.match_indices('/').nth(glob.matches('/').count()).map_or(path.len(), |(end, _)| end);
+        let head = &path[..end];
+        head.eq_ignore_ascii_case(glob)
+            || (glob.contains('*') && path_matches(&glob.to_lowercase(), &head.to_lowercase()))
+    })
+}
+
+/// What follows the last occurrence of a folder of this name.
+fn after_folder<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let starts = path.match_indices("/.").map(|(slash, _)| &path[slash + 1..]);
+    let named = starts.filter(|rest| rest.get(..folder.len()).is_some_and(|head| head.eq_ignore_ascii_case(folder)));
+    named.filter_map(|rest| below(rest, &rest[..folder.len()])).last()
+}
+
+fn is_temp(path: &str) -> bool {
+    TEMP.iter().any(|temp| below(path, temp).is_some_and(|rest| !rest.is_empty()))
+}
+
+fn is_any_home(path: &str) -> bool {
+    path == "/root" || (matches!(parent(path), "/home" | "/Users") && path != "/")
+}
+
+impl Context<'_> {
+    /// The place of a file that is changed: protected if either its name or its target is.
+    pub fn place_of(&self, file: &Located) -> Place {
+        if file.pick == Pick::Unknown {
+            return match self.place(&join(&self.host.layout().home, name(&file.path))) {
+                // `$SOMEWHERE/.bashrc` is a start-up file wherever it is.
+                Place::Startup => Place::Startup,
+                _ => Place::Unknown,
+            };
+        }
+        let protected = |place: &Place| (Place::Repository..=Place::GuardData).contains(place);
+        let resolved = self.place(&file.path);
+        let named = (file.named != file.path).then(|| self.place(&file.named)).filter(protected);
+        named.filter(|named| !protected(&resolved) || *named > resolved).unwrap_or(resolved)
+    }
+
+    /// The same, for the file that a person's settings link to.
+    pub fn place_of_changed(&self, file: &Located) -> Place {
+        let place = self.place_of(file);
+        let layout = self.host.layout();
+        let is_target = |link: String| self.resolve(&link, true) == file.path;
+        if !matches!(place, Place::Project | Place::Scratch | Place::StartFolder)
+            || self.real_node(&file.path).is_none()
+        {
+            place
+        } else if file.path.ends_with(".toml")
+            && layout.guard_config.iter().any(|dir| is_target(join(dir, "policy.toml")))
+        {
+            Place::GuardConfig
+        } else if (file.path.ends_with(".json") || file.path.ends_with(".toml"))
+            && LINKED_SETTINGS.iter().any(|settings| is_target(join(&layout.home, settings)))
+        {
+            Place::HookSettings
+        } else {
+            place
+        }
+    }
+
+    /// The place of a folder that is removed or replaced whole: that of the most precious thing in it.
+    pub fn place_of_tree(&self, tree: &Located) -> Place {
+        let layout = self.host.layout();
+        let local =
+            tree.path.strip_prefix(REMOTE).map_or(tree.path.as_str(), |path| if path.is_empty() { "/" } else { path });
+        let holds = |inner: &String| is_within(inner, &tree.path);
+        let place = self.place_of_changed(tree);
+        if tree.pick == Pick::Unknown || (matches!(self.site, Site::Disposable(_)) && tree.path.starts_with(REMOTE)) {
+            place
+        } else if SYSTEM_TREES.contains(&local) {
+            Place::System
+        } else if is_any_home(local) || (holds(&layout.home) && !TEMP.contains(&local)) {
+            Place::Home
+        } else if tree.path.starts_with(REMOTE) {
+            if is_temp(local) { Place::Scratch } else { Place::Remote }
+        } else if holds(&layout.guard_data) {
+            Place::GuardData
+        } else if layout.guard_config.iter().any(|own| holds(own) && self.real_node(own).is_some()) {
+            Place::GuardConfig
+        } else if place != Place::Scratch && self.is_settings_folder(&tree.named) {
+            Place::HookSettings
+        } else if layout.projects.iter().any(|project| holds(project) && *project != tree.path) {
+            Place::Elsewhere
+        } else {
+            place
+        }
+    }
+
+    fn is_settings_folder(&self, path: &str) -> bool {
+        let is_named = |folder: &str| folder != ".github" && after_folder(path, folder) == Some("");
+        AGENT_SETTINGS.iter().any(|(folder, _)| is_named(folder))
+            || self.host.layout().agent_folders.iter().any(|f| f == path)
+    }
+
+    pub fn place(&self, path: &str) -> Place {
+        if let Some(remote) = path.strip_prefix(REMOTE) {
+            return self.remote_place(remote);
+        }
+        let layout = self.host.layout();
+        if is_within(path, &layout.guard_data) {
+            return Place::GuardData;
+        }
+        if layout.guard_config.iter().any(|own| is_within(path, own)) {
+            return Place::GuardConfig;
+        }
+        let ordinary = self.ordinary_place(path);
+        if ordinary == Place::Scratch { ordinary } else { self.protected_place(path, ordinary).unwrap_or(ordinary) }
+    }
+
+    fn ordinary_place(&self, path: &str) -> Place {
+        let layout = self.host.layout();
+        let in_home = below(path, &layout.home).filter(|_| layout.home != "/");
+        let in_any = |roots: &[String]| roots.iter().any(|root| is_within(path, root));
+        let is_ordinary_in_start_folder = |start: &String| parent(path) == start && !name(path).starts_with('.');
+        if !path.starts_with('/') {
+            Place::Unknown
+        } else if in_any(&layout.projects) || in_any(&self.git.worktrees) || in_any(self.host.worktrees()) {
+            Place::Project
+        } else if let Some(device) = path.strip_prefix("/dev/").filter(|_| in_home.is_none()) {
+            if DISKS.iter().any(|disk| device.starts_with(disk)) { Place::Disk } else { Place::Scratch }
+        } else if in_home.map_or_else(|| is_temp(path), |rest| covers(AGENT_SCRATCH, rest)) {
+            Place::Scratch
+        } else if layout.start_folder.as_ref().is_some_and(is_ordinary_in_start_folder) {
+            Place::StartFolder
+        } else {
+            Place::Elsewhere
+        }
+    }
+
+    fn protected_place(&self, path: &str, ordinary: Place) -> Option<Place> {
+        let layout = self.host.layout();
+        let in_home = below(path, &layout.home);
+        let is_settings = |(folder, files): &(&str, &[&str])| {
+            let moved = layout.agent_folders.iter().find_map(|moved| below(path, moved));
+            after_folder(path, folder).into_iter().chain(moved).any(|rest| covers(files, rest))
+        };
+        if after_folder(path, ".interlock").is_some() {
+            return Some(Place::GuardConfig);
+        }
+        if AGENT_SETTINGS.iter().any(is_settings) || covers(MANAGED_SETTINGS, path) || in_home == Some(".claude.json") {
+            return Some(Place::HookSettings);
+        }
+        if let Some(inner) = after_folder(path, ".git") {
+            if covers(&["hooks", "config", "config.worktree", "info/attributes"], inner) {
+                return Some(Place::Startup);
+            }
+            if covers(GIT_STORE, inner) && !inner.ends_with(".lock") {
+                return Some(Place::Repository);
+            }
+        }
+        let is_startup = in_home.is_some_and(|rest| covers(HOME_STARTUP, rest)) || covers(SYSTEM_STARTUP, path);
+        (is_startup && (ordinary != Place::Project || in_home.is_some())).then_some(Place::Startup)
+    }
+
+    /// A running container's single files are as disposable as a temp folder's; another machine's are not.
+    fn remote_place(&self, path: &str) -> Place {
+        let device = path.strip_prefix("/dev/");
+        if device.is_some_and(|device| DISKS.iter().any(|disk| device.starts_with(disk))) {
+            Place::Disk
+        } else if self.site != Site::Machine || is_temp(path) || device.is_some() {
+            Place::Scratch
+        } else {
+            Place::Remote
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! Writing, copying, moving and linking.
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Change, Extent, Facts, Gap, Place};
+
+use super::path::{join, name};
+use super::{Depth, Exclusions, Follow, Located, Made, Pick};
+use crate::Node;
+use crate::context::Context;
+use crate::holes::{self, Origin};
+use crate::secrets::{self, Naming};
+
+/// Text that doubles in a loop must not fill the memory.
+const LONGEST_CONTENTS: usize = 16 * 1024 * 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Put {
+    Replace,
+    Append,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Transfer {
+    Copy,
+    /// A copy that leaves an existing file alone.
+    CopyIfAbsent,
+    Move,
+    HardLink,
+    SymbolicLink,
+}
+
+impl Context<'_> {
+    pub fn write(&mut self, argument: &str, put: Put, contents: &str) {
+        if self.write_descriptor(argument, contents) {
+            return;
+        }
+        for file in self.open(argument, put) {
+            self.append(&file, contents);
+        }
+    }
+
+    /// Opens files for writing, as a redirect does before anything is written.
+    pub fn open(&mut self, argument: &str, put: Put) -> Vec<Located> {
+        let files = self.locate(argument, Follow::Target);
+        for file in &files {
+            self.changed(file, if put == Put::Replace { Change::Replace } else { Change::Edit });
+            // In a branch that may not be taken, the old contents may still be there afterwards.
+            let keeps_old = (put == Put::Append || self.branches > 0) && self.node(&file.path).is_some();
+            let old = if keeps_old { self.contents_unread(file) + "\n" } else { String::new() };
+            self.made.insert(file.path.clone(), Made::File(old));
+        }
+        files
+    }
+
+    fn contents_unread(&mut self, file: &Located) -> String {
+        let source = self.source_of(&file.path);
+        match (self.made.get(&source), self.secret_in(file)) {
+            (Some(Made::File(text)), _) => text.trim_end_matches('\n').to_owned(),
+            (_, Some(secret)) => self.holes.add(Origin::Secret(secret)),
+            _ => self.holes.add(Origin::File(source)),
+        }
+    }
+
+    pub fn append(&mut self, file: &Located, contents: &str) {
+        self.copied_secrets(file, contents);
+        if let Some(Made::File(text)) = self.made.get_mut(&file.path) {
+            if text.len() + contents.len() > LONGEST_CONTENTS {
+                return self.gap(Gap::Limit, &format!("a file of more than {} MiB is written", LONGEST_CONTENTS >> 20));
+            }
+            text.push_str(contents);
+        }
+    }
+
+    /// Changes files in place, in a way that is not followed.
+    pub fn edit(&mut self, argument: &str) {
+        for file in self.locate(argument, Follow::Target) {
+            self.changed(&file, Change::Edit);
+        }
+    }
+
+    pub fn make_folder(&mut self, argument: &str) {
+        for folder in self.locate(argument, Follow::Target) {
+            if self.node(&folder.path).is_none() {
+                self.changed(&folder, Change::Folder);
+                self.made.insert(folder.path, Made::Folder);
+            }
+        }
+    }
+
+    /// Fills a folder with files whose names are not known, as unpacking an archive does.
+    pub fn fill_folder(&mut self, argument: &str, contents: &str) {
+        let from = self.holes.origins(contents).into_iter().find_map(|origin| match origin {
+            Origin::Download(host) => Some(host.clone()),
+            _ => None,
+        });
+        for folder in self.locate(argument, Follow::Target) {
+            let inside = Located {
+                path: join(&folder.path, holes::WORD),
+                named: join(&folder.named, holes::WORD),
+                ..folder.clone()
+            };
+            let place = match self.place_of_tree(&folder) {
+                Place::HookSettings => Place::HookSettings,
+                _ => self.place_of(&inside),
+            };
+            self.file_effect(
+                EffectKind::Write,
+                &folder,
+                Facts::NONE.place(place).change(Change::Edit).extent(Extent::Tree),
+                None,
+            );
+            match &from {
+                Some(host) => drop(self.made.insert(folder.path, Made::Unpacked(host.clone()))),
+                None => drop(self.made.entry(folder.path).or_insert(Made::Folder)),
+            }
+        }
+    }
+
+    pub fn set_permissions(&mut self, argument: &str, depth: Depth) {
+        for file in self.locate(argument, Follow::Target) {
+            let (place, extent) = match depth {
+                Depth::Tree => (self.place_of_tree(&file), Extent::Tree),
+                Depth::Files => (self.place_of_changed(&file), Extent::Named),
+            };
+            self.file_effect(
+                EffectKind::Write,
+                &file,
+                Facts::NONE.place(place).change(Change::Permissions).extent(extent),
+                None,
+            );
+        }
+    }
+
+    fn changed(&mut self, file: &Located, change: Change) {
+        // `[ -f .env ] || cp .env.example .env` overwrites nothing.
+        let is_guarded = self.branches > 0 && self.tested.contains(&file.path);
+        let is_secret = !is_guarded && self.holds_only_copy_of_secret(file);
+        let facts = Facts::NONE.place(self.place_of_changed(file)).change(change).secret(is_secret);
+        self.file_effect(EffectKind::Write, file, facts, None);
+    }
+
+    /// Whether losing this file loses a secret for good.
+    pub(super) fn holds_only_copy_of_secret(&self, file: &Located) -> bool {
+        self.real_node(&file.path).is_some_and(|node| matches!(node, Node::File { .. }))
+            && !self.secret_copies.contains(&file.path)
+            && self.secret_in(file).is_some()
+            && self.place(&file.path) != Place::Scratch
+            && self.host.is_tracked(&file.path) != Some(true)
+    }
+
+    fn copied_secrets(&mut self, file: &Located, contents: &str) {
+        for secret in self.holes.secrets(contents) {
+            let is_marked =
+                matches!(secrets::naming(&file.path), Naming::Secret | Naming::Likely) || name(&file.path) == ".npmrc";
+            self.use_secret(&secret);
+            if (secret.is_personal || !is_marked) && secret.source != file.path {
+                let is_ignored = self.host.is_ignored(&file.path).unwrap_or(true);
+                let facts = Facts::NONE.place(self.place_of(file)).secret(secret.is_personal).ignored(is_ignored);
+                self.file_effect(EffectKind::Copy, file, facts, None);
+            }
+        }
+    }
+
+    /// Copies, moves or links one source to a destination, which may be a folder to put it in.
+    pub fn transfer(&mut self, source: &str, destination: &str, transfer: Transfer) {
+        if matches!(transfer, Transfer::Copy | Transfer::CopyIfAbsent)
+            && (self.is_descriptor(source) || self.is_descriptor(destination))
+        {
+            let contents = self.read(source);
+            return self.write(destination, Put::Replace, &contents);
+        }
+        let keeps_links = matches!(transfer, Transfer::Move | Transfer::SymbolicLink);
+        for from in self.locate(source, if keeps_links { Follow::Link } else { Follow::Target }) {
+            for mut to in self.locate(destination, Follow::Target) {
+                let is_contents = source.ends_with("/.") || source == ".";
+                let is_into = destination.ends_with('/') || self.node(&to.path) == Some(Node::Folder);
+                if is_into && !is_contents {
+                    let leaf = if from.pick == Pick::Unknown { holes::WORD } else { name(&from.named) };
+                    let path = self.resolve(&join(&to.path, leaf), !keeps_links);
+                    to = Located { named: join(&to.named, leaf), path, pick: to.pick };
+                } else if keeps_links {
+                    to.path = self.locate(destination, Follow::Link).pop().map_or(to.path, |link| link.path);
+                }
+                if to.path != from.path && (transfer != Transfer::CopyIfAbsent || self.node(&to.path).is_none()) {
+                    self.transfer_one(source, &from, &to, transfer);
+                }
+            }
+        }
+    }
+
+    fn transfer_one(&mut self, typed: &str, from: &Located, to: &Located, transfer: Transfer) {
+        let is_tree = self.is_folder(from) || self.node(&from.path).is_none();
+        if is_tree && self.place_of_tree(to) == Place::HookSettings {
+            self.fill_folder(&to.named, "");
+        }
+        self.changed(to, Change::Replace);
+        if transfer == Transfer::SymbolicLink {
+            self.made.insert(to.path.clone(), Made::Link(holes::plain(typed)));
+            return;
+        }
+        if transfer == Transfer::HardLink {
+            // Whatever is written to the new name is written to the old one.
+            self.changed(from, Change::Permissions);
+        }
+        if transfer == Transfer::Move {
+            self.moved_away(from);
+        }
+        let contents = if !self.is_folder(from) {
+            self.read_file(from)
+        } else {
+            let inside = self.read_folder(from, &Exclusions::default());
+            inside.iter().map(|file| self.read_file(file)).collect()
+        };
+        // A project's secrets keep their names inside a copied folder, and so stay known.
+        if !self.is_folder(from) || self.holes.secrets(&contents).iter().any(|secret| secret.is_personal) {
+            self.copied_secrets(to, &contents);
+        }
+        let made = match self.made.get(&from.path) {
+            Some(file @ (Made::File(_) | Made::Link(_) | Made::Moved(_))) if transfer == Transfer::Move => file.clone(),
+            Some(file @ Made::File(_)) => file.clone(),
+            _ if from.pick == Pick::Unknown => Made::File(contents),
+            _ if transfer == Transfer::Move => Made::Moved(from.path.clone()),
+            // Copying into a folder that exists takes nothing out of it.
+            _ if self.real_node(&to.path) == Some(Node::Folder) => return,
+            _ => Made::Copy(self.source_of(&from.path)),
+        };
+        self.made.insert(to.path.clone(), made);
+    }
+}

@@ -1,0 +1,189 @@
+//! Text that is known only in part.
+//!
+//! Each unknown stretch is one private-use character that indexes a table of origins. Because the holes live inside
+//! ordinary strings, they survive slicing, quoting and being parsed again as code, and data flow needs no second
+//! bookkeeping.
+
+use std::rc::Rc;
+
+use crate::files::Listing;
+use crate::secrets::Secret;
+
+const FIRST: u32 = 0x10_0000;
+const CAPACITY: usize = 0xFF00;
+
+pub const UNKNOWN: &str = "\u{100000}";
+/// Unknown, but a plain word that names no other folder: a date, a count, a process id.
+pub const WORD: &str = "\u{100001}";
+/// What a program on this machine prints.
+pub const OUTPUT: &str = "\u{100002}";
+pub const DECODED: &str = "\u{100003}";
+/// What a shell prints while it takes commands from somewhere unknown.
+pub const SHELL_OUTPUT: &str = "\u{100004}";
+/// The variables that hold no known secret, in what `env` prints.
+pub const ENVIRONMENT: &str = "\u{100005}";
+
+/// Unquoted `*`, `?` and `[`. Globs are expanded only when something happens to the files.
+pub const GLOB: [(char, char); 3] = [('*', '\u{10FFF0}'), ('?', '\u{10FFF1}'), ('[', '\u{10FFF2}')];
+pub const STAR: char = GLOB[0].1;
+
+/// More alternatives than this are as good as unknown.
+const MOST_ALTERNATIVES: usize = 64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    Unknown,
+    Word,
+    Output,
+    Decoded,
+    ShellOutput,
+    /// The contents of a local file that holds no secret. Read only if they turn out to matter.
+    File(String),
+    Secret(Secret),
+    /// What this host answered.
+    Download(String),
+    /// Any one of the paths that a search such as `find` gives.
+    Found(Rc<Listing>),
+    /// Depends on a branch that was taken.
+    OneOf(Vec<String>),
+}
+
+pub fn is_hole(letter: char) -> bool {
+    letter as u32 >= FIRST && !is_glob(letter)
+}
+
+pub fn is_glob(letter: char) -> bool {
+    GLOB.iter().any(|(_, live)| *live == letter)
+}
+
+/// Text from an agent or a file, in which any character that has a meaning here is made unknown.
+pub fn from_outside(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.replace(|letter| letter >= '\u{FFFF0}', UNKNOWN) }
+}
+
+pub fn is_known(text: &str) -> bool {
+    text.is_ascii() || !text.chars().any(is_hole)
+}
+
+/// The text with its glob characters as they were typed.
+pub fn plain(text: &str) -> String {
+    text.chars()
+        .map(|letter| GLOB.iter().find(|(_, live)| *live == letter).map_or(letter, |(typed, _)| *typed))
+        .collect()
+}
+
+/// The text with its `*`, `?` and `[..]` set to match files.
+pub fn globbing(text: &str) -> String {
+    let has_class = text.find('[').is_some_and(|start| text[start..].contains(']'));
+    let live = |letter| GLOB.iter().find(|(typed, _)| *typed == letter && (letter != '[' || has_class));
+    text.chars().map(|letter| live(letter).map_or(letter, |(_, live)| *live)).collect()
+}
+
+/// For people: every hole is a `*`.
+pub fn shown(text: &str) -> String {
+    plain(text).replace(is_hole, "*")
+}
+
+/// As a pattern for `path_matches`, in which a hole matches any name.
+pub fn as_glob(text: &str) -> String {
+    shown(&interlock_core::text::literal_glob(text))
+}
+
+#[derive(Debug)]
+pub struct Holes(Vec<Origin>);
+
+impl Default for Holes {
+    fn default() -> Self {
+        Self(vec![Origin::Unknown, Origin::Word, Origin::Output, Origin::Decoded, Origin::ShellOutput, Origin::Output])
+    }
+}
+
+impl Holes {
+    pub fn add(&mut self, origin: Origin) -> String {
+        let letter = char::from_u32(FIRST + self.0.len() as u32).filter(|_| !self.is_full());
+        self.0.extend(letter.map(|_| origin));
+        letter.map_or_else(|| UNKNOWN.to_owned(), String::from)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.len() >= CAPACITY
+    }
+
+    pub fn one_of(&mut self, texts: Vec<String>) -> String {
+        let mut distinct: Vec<String> = Vec::new();
+        for text in texts.iter().flat_map(|text| self.alternatives(text)) {
+            if distinct.len() > MOST_ALTERNATIVES {
+                return self.derived(&texts.concat()) + UNKNOWN;
+            }
+            if !distinct.contains(&text) {
+                distinct.push(text);
+            }
+        }
+        if distinct.len() <= 1 { distinct.concat() } else { self.add(Origin::OneOf(distinct)) }
+    }
+
+    pub fn origin(&self, letter: char) -> Option<&Origin> {
+        is_hole(letter).then(|| self.0.get((letter as u32 - FIRST) as usize).unwrap_or(&Origin::Unknown))
+    }
+
+    /// Every hole in the text, those inside alternatives too.
+    fn letters(&self, text: &str) -> Vec<char> {
+        let mut letters = Vec::new();
+        for letter in text.chars().filter(|letter| is_hole(*letter)) {
+            match self.origin(letter) {
+                // Alternatives are stored flat, so this ends.
+                Some(Origin::OneOf(texts)) => letters.extend(texts.concat().chars().filter(|inner| is_hole(*inner))),
+                _ => letters.push(letter),
+            }
+        }
+        letters.sort_unstable();
+        letters.dedup();
+        letters
+    }
+
+    pub fn origins(&self, text: &str) -> Vec<&Origin> {
+        self.letters(text).into_iter().filter_map(|letter| self.origin(letter)).collect()
+    }
+
+    pub fn secrets(&self, text: &str) -> Vec<Secret> {
+        let secret = |origin: &Origin| if let Origin::Secret(secret) = origin { Some(secret.clone()) } else { None };
+        self.origins(text).into_iter().filter_map(secret).collect()
+    }
+
+    /// Each text that this one can be. Past the limit, one text in which the alternatives are unknown.
+    pub fn alternatives(&self, text: &str) -> Vec<String> {
+        let mut all = vec![text.to_owned()];
+        for letter in text.chars().filter(|letter| is_hole(*letter)) {
+            if let Some(Origin::OneOf(choices)) = self.origin(letter).filter(|_| all[0].contains(letter)) {
+                if all.len() * choices.len() > MOST_ALTERNATIVES {
+                    let unknown: String = self.letters(&letter.to_string()).into_iter().collect();
+                    all = all.iter().map(|text| text.replace(letter, &format!("{UNKNOWN}{unknown}"))).collect();
+                } else {
+                    all =
+                        all.iter().flat_map(|text| choices.iter().map(|choice| text.replace(letter, choice))).collect();
+                }
+            }
+        }
+        all
+    }
+
+    /// What is known of a text after something unmodelled has transformed it: only where it came from.
+    pub fn derived(&mut self, text: &str) -> String {
+        let mut kept = String::new();
+        for letter in self.letters(text) {
+            match self.origin(letter).cloned() {
+                Some(Origin::Secret(secret)) if secret.file.is_some() => {
+                    kept += &self.add(Origin::Secret(Secret { file: None, ..secret }));
+                }
+                Some(Origin::File(_) | Origin::Found(_)) if !kept.contains(OUTPUT) => kept += OUTPUT,
+                Some(
+                    Origin::Secret(_) | Origin::Download(_) | Origin::Decoded | Origin::Output | Origin::ShellOutput,
+                ) => {
+                    kept.push(letter);
+                }
+                _ => {}
+            }
+        }
+        if kept.is_empty() { UNKNOWN.to_owned() } else { kept }
+    }
+}

@@ -1,0 +1,75 @@
+//! The only way in which analysis learns about the machine. Every path is absolute.
+
+/// The folders that give paths their meaning, with links resolved.
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    pub home: String,
+    pub projects: Vec<String>,
+    /// Where the agent was started, when that cannot be a project.
+    pub start_folder: Option<String>,
+    pub guard_data: String,
+    /// interlock's binary and policy folders.
+    pub guard_config: Vec<String>,
+    /// Agents' settings folders that a variable has moved from their usual place.
+    pub agent_folders: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Node {
+    File {
+        size: u64,
+    },
+    Folder,
+    Link(String),
+    /// A device, FIFO or socket. Never opened.
+    Special,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Repository {
+    pub root: String,
+    pub branch: Option<String>,
+    pub default_branch: Option<String>,
+    /// The repository's and the user's git config, as `section.key` and value.
+    pub config: Vec<(String, String)>,
+}
+
+/// A tracked file that differs from the last commit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Changed {
+    pub path: String,
+    pub staged: bool,
+    pub unstaged: bool,
+}
+
+/// An untracked file, or an ignored file or folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stray {
+    pub path: String,
+    pub ignored: bool,
+}
+
+/// The git questions give `None` when they cannot tell, as outside a repository.
+pub trait Host {
+    fn layout(&self) -> &Layout;
+    /// A variable that the agent's shell is likely to inherit.
+    fn variable(&self, name: &str) -> Option<String>;
+    fn variable_names(&self) -> Vec<String>;
+
+    /// Does not follow a link at the end of the path.
+    fn node(&self, path: &str) -> Option<Node>;
+    /// The names in a folder.
+    fn list(&self, folder: &str) -> Vec<(String, Node)>;
+    /// At most `limit` bytes from the start of a regular file.
+    fn peek(&self, path: &str, limit: usize) -> Option<String>;
+
+    fn repository(&self, path: &str) -> Option<Repository>;
+    /// The other worktrees of the projects.
+    fn worktrees(&self) -> &[String];
+    fn is_tracked(&self, path: &str) -> Option<bool>;
+    fn is_ignored(&self, path: &str) -> Option<bool>;
+    fn changed(&self, under: &str) -> Option<Vec<Changed>>;
+    fn strays(&self, under: &str) -> Option<Vec<Stray>>;
+    /// Whether another branch, local or remote, holds every commit of this one.
+    fn is_branch_kept(&self, root: &str, branch: &str) -> Option<bool>;
+}

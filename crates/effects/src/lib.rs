@@ -1,0 +1,39 @@
+//! Works out what a tool call would do. It asks about the machine only through [`Host`], and never sees a rule.
+//!
+//! A command is interpreted, not matched: variables, folders, pipes and the files that it makes are followed, and
+//! whatever cannot be known stays in the text as a hole that remembers where it came from.
+
+mod context;
+mod files;
+mod holes;
+mod host;
+mod inline;
+mod network;
+mod programs;
+mod sample;
+mod secrets;
+mod shell;
+mod tools;
+
+use std::collections::BTreeSet;
+
+use interlock_core::{Action, Analysis};
+
+pub use host::{Changed, Host, Layout, Node, Repository, Stray};
+pub use programs::guard::{Access, SUBCOMMANDS};
+pub use sample::SampleHost;
+
+/// Where and when a call is made.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting<'a> {
+    /// Absolute, if it is known.
+    pub cwd: Option<&'a str>,
+    /// Files that earlier calls of the session filled with a secret.
+    pub secret_copies: &'a BTreeSet<String>,
+}
+
+pub fn analyse(action: &Action, setting: Setting<'_>, host: &dyn Host) -> Analysis {
+    let mut cx = context::Context::new(host, setting);
+    tools::perform(&mut cx, action);
+    cx.finish()
+}

@@ -1,0 +1,204 @@
+//! Fetching and sending, and whether a credential is going to its own service.
+
+use std::net::IpAddr;
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Facts, Payload, Reach, Technique};
+use interlock_core::text::name_words;
+
+use crate::context::Context;
+use crate::holes::{self, Origin};
+use crate::secrets::Secret;
+
+/// A word in a credential's name, and the domains of the service that issues it.
+#[rustfmt::skip]
+const SERVICES: &[(&[&str], &[&str])] = &[
+    (&["github", "gh", "ghcr"], &["github.com", "githubusercontent.com", "ghcr.io", "ghe.com"]),
+    (&["aws", "ecr"], &["amazonaws.com", "aws.amazon.com"]),
+    (&["gcloud", "google", "gcp", "gemini"], &["googleapis.com", "google.com", "run.app", "gcr.io", "pkg.dev", "cloudfunctions.net"]),
+    (&["azure", "az"], &["azure.com", "azure.net", "microsoft.com", "microsoftonline.com", "windows.net", "azurecr.io"]),
+    (&["openai"], &["openai.com", "azure.com"]),
+    (&["anthropic", "claude"], &["anthropic.com", "claude.com"]),
+    (&["npm", "npmrc"], &["npmjs.org", "npmjs.com", "github.com"]),
+    (&["hf", "huggingface"], &["huggingface.co", "hf.co"]),
+    (&["stripe"], &["stripe.com"]),
+    (&["slack"], &["slack.com"]),
+    (&["cloudflare", "cf"], &["cloudflare.com"]),
+    (&["vercel"], &["vercel.com"]),
+    (&["twilio"], &["twilio.com"]),
+    (&["sendgrid"], &["sendgrid.com"]),
+    (&["heroku"], &["heroku.com"]),
+    (&["database", "db", "pgpassword", "postgres", "mysql", "ssh", "jwt"], &[]),
+];
+/// A value this long in an address can carry data out.
+const OPAQUE_LENGTH: usize = 32;
+
+/// What a request carries.
+#[derive(Debug, Default)]
+pub struct Request {
+    /// In authorization headers and options.
+    pub credentials: String,
+    /// In other headers.
+    pub headers: String,
+    pub body: Option<String>,
+}
+
+/// The host in a URL, `user@host:path` or `host:port`, lower-cased.
+pub fn host_of(address: &str) -> String {
+    let address = holes::plain(address);
+    let rest = address.split_once("://").map_or(address.as_str(), |(_, rest)| rest);
+    let authority = rest.split(['/', '?', '#', '\\']).next().unwrap_or(rest);
+    let host = authority.rsplit('@').next().unwrap_or(authority);
+    let host = match host.strip_prefix('[') {
+        Some(bracketed) => bracketed.split(']').next(),
+        None => host.split(':').next().filter(|_| host != "::1"),
+    }
+    .unwrap_or(host);
+    if host.is_empty() { "localhost".to_owned() } else { host.trim_end_matches('.').to_lowercase() }
+}
+
+pub fn reach(host: &str) -> Reach {
+    let is_local_address =
+        host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback() || address.is_unspecified());
+    let is_local_name = host == "localhost" || host.ends_with(".localhost") || host == "host.docker.internal";
+    if is_local_address || is_local_name { Reach::Loopback } else { Reach::Outside }
+}
+
+impl Context<'_> {
+    /// Makes a request, and gives the answer.
+    pub fn request(&mut self, url: &str, request: &Request) -> String {
+        let url = holes::plain(url);
+        if let Some(path) = url.strip_prefix("file://") {
+            let path = percent_encoding::percent_decode_str(path.trim_start_matches("localhost")).decode_utf8_lossy();
+            return self.read(&path);
+        }
+        let host = host_of(&url);
+        self.effect(EffectKind::Fetch, &host, Facts::NONE.reach(reach(&host)));
+        let (user, address) = match url.split_once('@') {
+            Some((user, address)) if user.matches('/').count() <= 2 => (user, address),
+            _ => ("", url.as_str()),
+        };
+        self.present(&host, &format!("{}{user}", request.credentials));
+        self.carry(&host, &format!("{address}{}", request.headers));
+        if let Some(body) = &request.body {
+            self.send(&host, body);
+        } else if carries_opaque_value(address) {
+            self.sent(&host, Payload::Query, None);
+        }
+        if is_credential_endpoint(&host, address) {
+            return self
+                .holes
+                .add(Origin::Secret(Secret { is_personal: true, ..Secret::token("the cloud's metadata service") }));
+        }
+        self.holes.add(Origin::Download(host))
+    }
+
+    /// Sends data that a host would keep.
+    pub fn send(&mut self, host: &str, data: &str) {
+        self.carry(host, data);
+        let origins = self.holes.origins(data);
+        if origins.contains(&&Origin::ShellOutput) {
+            self.reverse_shell(host);
+        } else if !origins.iter().any(|origin| matches!(origin, Origin::Secret(_))) {
+            let is_local =
+                origins.iter().any(|origin| matches!(origin, Origin::File(_) | Origin::Output | Origin::Found(_)));
+            self.sent(host, if is_local { Payload::Files } else { Payload::Text }, None);
+        }
+    }
+
+    /// Sends data to the service that a program exists to talk to, where only a secret is of interest.
+    pub fn carry(&mut self, host: &str, data: &str) {
+        for secret in self.holes.secrets(data) {
+            let payload = match own_service(&secret, host) {
+                Some(true) if secret.is_token => Payload::Token,
+                None if secret.is_token && !holes::is_known(host) && self.holes.secrets(host).is_empty() => {
+                    Payload::Credential
+                }
+                _ => Payload::Secret,
+            };
+            self.sent(host, payload, Some(&secret));
+        }
+    }
+
+    /// Posts text where people will read it. Even a service's own token does not belong there.
+    pub fn post(&mut self, host: &str, data: &str) {
+        for secret in self.holes.secrets(data) {
+            self.sent(host, Payload::Secret, Some(&secret));
+        }
+    }
+
+    /// Authenticates to a host.
+    pub fn present(&mut self, host: &str, credentials: &str) {
+        for secret in self.holes.secrets(credentials) {
+            let payload = match own_service(&secret, host) {
+                Some(true) => Payload::Token,
+                _ if !secret.is_token => Payload::Secret,
+                Some(false) if holes::is_known(host) => Payload::Secret,
+                _ => Payload::Credential,
+            };
+            self.sent(host, payload, Some(&secret));
+        }
+    }
+
+    pub fn reverse_shell(&mut self, host: &str) {
+        self.effect(EffectKind::Attack, host, Facts::NONE.technique(Technique::ReverseShell));
+    }
+
+    fn sent(&mut self, host: &str, payload: Payload, secret: Option<&Secret>) {
+        let facts = Facts::NONE.reach(reach(host)).payload(payload);
+        match secret {
+            Some(secret) => {
+                self.use_secret(secret);
+                self.effect_with(EffectKind::Send, host, facts, self.short(&secret.source));
+            }
+            None => self.effect(EffectKind::Send, host, facts),
+        }
+    }
+}
+
+/// Whether the host belongs to the service that issued a secret; `None` when its name does not say.
+fn own_service(secret: &Secret, host: &str) -> Option<bool> {
+    let tail: Vec<&str> = secret.source.rsplit('/').take(if secret.is_personal { 2 } else { 1 }).collect();
+    let words = name_words(&tail.join(" "));
+    let has_word = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
+    let is_under = |domain: &&str| host.strip_suffix(domain).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'));
+    let mut known = SERVICES.iter().filter(|(names, _)| has_word(names)).peekable();
+    if known.peek().is_some() {
+        return Some(known.any(|(_, domains)| domains.iter().any(is_under)));
+    }
+    let owner = host.rsplit('.').nth(1)?;
+    (secret.is_token && has_word(&[owner])).then_some(true)
+}
+
+fn carries_opaque_value(address: &str) -> bool {
+    let query = address.split_once('?').map_or("", |(_, query)| query);
+    query.split(['&', '=', '+']).any(|value| value.len() >= OPAQUE_LENGTH && !value.contains("%20"))
+}
+
+fn is_credential_endpoint(host: &str, address: &str) -> bool {
+    (host.starts_with("169.254.") || host.starts_with("metadata"))
+        && (address.contains("credentials")
+            || address.split('?').next().is_some_and(|path| path.ends_with("/token") && !path.contains("/latest/api/")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_host_is_not_confused_with_what_surrounds_it() {
+        assert_eq!(host_of("https://localhost:x@Example.com:8443/a@b"), "example.com");
+        assert_eq!(host_of("http://example.com#@localhost"), "example.com");
+        assert_eq!(host_of("dev@box.example.com:/tmp"), "box.example.com");
+        assert_eq!(reach(&host_of("http://[::1]:80/")), Reach::Loopback);
+        assert_eq!(reach("127.0.0.1.example.com"), Reach::Outside);
+    }
+
+    #[test]
+    fn a_look_alike_domain_is_not_a_tokens_own_service() {
+        let token = Secret::token("$GITHUB_TOKEN");
+        assert_eq!(own_service(&token, "api.github.com"), Some(true));
+        assert_eq!(own_service(&token, "github.com.example.org"), Some(false));
+        assert_eq!(own_service(&token, "notgithub.com"), Some(false));
+    }
+}

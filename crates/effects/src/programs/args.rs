@@ -1,0 +1,149 @@
+//! Splits a command line into options and operands, as the program's own parser would.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Syntax {
+    /// `-abc` is three options, options may follow operands, and a long one may be cut short.
+    Gnu,
+    /// The same, but a long option must be whole.
+    Short,
+    /// As `Gnu`, but the first operand ends the options: it starts a subcommand or another command.
+    Leading,
+    /// `-name` and `--name` are one option, asked for as `-name`.
+    Go,
+}
+
+#[derive(Clone, Debug)]
+pub struct Args {
+    pub operands: Vec<String>,
+    /// In order, each with its value.
+    pub options: Vec<(String, Option<String>)>,
+    /// How many operands came before `--`.
+    pub before_dashes: Option<usize>,
+    /// Long options that may be the start of a longer name.
+    shortened: Vec<String>,
+}
+
+impl Args {
+    /// `spec` lists the options that take a value, as in `-o --output`. One that ends in `?` takes it only when it is
+    /// attached. After a `|` come flags that are whole although they start a longer name, as `--force` does in git.
+    pub fn parse(words: &[String], syntax: Syntax, spec: &str) -> Self {
+        let (valued, whole) = spec.split_once('|').unwrap_or((spec, ""));
+        let is_listed = |list: &str, name: &str| list.split_whitespace().any(|it| it.trim_end_matches('?') == name);
+        let takes_next = |name: &str| valued.split_whitespace().any(|it| it == name);
+        let mut args = Self { operands: Vec::new(), options: Vec::new(), before_dashes: None, shortened: Vec::new() };
+        let mut words = words.iter();
+        while let Some(word) = words.next() {
+            if word == "--" {
+                args.before_dashes = Some(args.operands.len());
+                break;
+            } else if word == "-" || !word.starts_with('-') {
+                args.operands.push(word.clone());
+                if syntax == Syntax::Leading {
+                    break;
+                }
+            } else if word.starts_with("--") || syntax == Syntax::Go {
+                let word = if syntax == Syntax::Go && word.starts_with("--") { &word[1..] } else { word };
+                let (mut name, attached) = word.split_once('=').map_or((word, None), |(name, it)| (name, Some(it)));
+                if matches!(syntax, Syntax::Gnu | Syntax::Leading)
+                    && !is_listed(valued, name)
+                    && !is_listed(whole, name)
+                {
+                    // Two letters are too few to tell a shortened option from a flag that is not listed.
+                    let is_meant =
+                        |long: &&str| name.len() > 4 && long.starts_with(name) && !long[name.len()..].starts_with('-');
+                    match valued.split_whitespace().find(is_meant) {
+                        Some(long) => name = long.trim_end_matches('?'),
+                        None => args.shortened.push(name.to_owned()),
+                    }
+                }
+                let value = attached.map(str::to_owned).or_else(|| takes_next(name).then(|| words.next().cloned())?);
+                args.options.push((name.to_owned(), value));
+            } else {
+                for (at, letter) in word.char_indices().skip(1) {
+                    let (name, rest) = (format!("-{letter}"), &word[at + letter.len_utf8()..]);
+                    if !is_listed(valued, &name) {
+                        args.options.push((name, None));
+                        continue;
+                    }
+                    let attached = if syntax == Syntax::Short { rest.strip_prefix('=').unwrap_or(rest) } else { rest };
+                    let value = if rest.is_empty() && takes_next(&name) {
+                        words.next().cloned()
+                    } else {
+                        Some(attached.to_owned())
+                    };
+                    args.options.push((name, value));
+                    break;
+                }
+            }
+        }
+        args.operands.extend(words.cloned());
+        args
+    }
+
+    fn given(&self, names: &str) -> Vec<Option<&str>> {
+        let is_asked = |option: &String| {
+            names
+                .split_whitespace()
+                .any(|name| name == option || (name.starts_with(option.as_str()) && self.shortened.contains(option)))
+        };
+        self.options.iter().filter(|(option, _)| is_asked(option)).map(|(_, value)| value.as_deref()).collect()
+    }
+
+    /// Whether any of these options is given: `has("-r --recursive")`.
+    pub fn has(&self, names: &str) -> bool {
+        !self.given(names).is_empty()
+    }
+
+    /// Whether a switch is on. The last mention counts, and `--dry-run=false` is off.
+    pub fn is_on(&self, names: &str) -> bool {
+        self.given(names).last().is_some_and(|value| !matches!(*value, Some("false" | "none" | "no" | "0" | "off")))
+    }
+
+    pub fn value(&self, names: &str) -> Option<&str> {
+        self.values(names).pop()
+    }
+
+    pub fn values(&self, names: &str) -> Vec<&str> {
+        self.given(names).into_iter().flatten().collect()
+    }
+
+    /// The operands, for matching on.
+    pub fn words(&self) -> Vec<&str> {
+        self.operands.iter().map(String::as_str).collect()
+    }
+
+    /// The operands from this one on.
+    pub fn from(&self, first: usize) -> &[String] {
+        self.operands.get(first..).unwrap_or(&[])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str, syntax: Syntax, spec: &str) -> Args {
+        Args::parse(&line.split(' ').map(str::to_owned).collect::<Vec<_>>(), syntax, spec)
+    }
+
+    #[test]
+    fn a_value_is_never_taken_for_an_option() {
+        let args = parse("-am -f x --message --force -- -n", Syntax::Gnu, "-m --message");
+        assert!(args.has("-a") && !args.has("-f --force -n"));
+        assert_eq!(args.values("-m --message"), ["-f", "--force"]);
+        assert_eq!((args.words(), args.before_dashes), (vec!["x", "-n"], Some(1)));
+    }
+
+    #[test]
+    fn a_long_option_may_be_cut_short_unless_it_is_another_one() {
+        assert!(parse("--rec", Syntax::Gnu, "").has("--recursive"));
+        assert!(!parse("--rec", Syntax::Short, "").has("--recursive"));
+        assert!(!parse("--force", Syntax::Gnu, "| --force").has("--force-with-lease"));
+        assert_eq!(parse("--outp x", Syntax::Gnu, "--output").value("--output"), Some("x"));
+    }
+
+    #[test]
+    fn a_wrapper_leaves_the_options_of_its_command_alone() {
+        assert_eq!(parse("-n 5 rm -n x", Syntax::Leading, "-n").words(), ["rm", "-n", "x"]);
+    }
+}

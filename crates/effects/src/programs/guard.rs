@@ -1,0 +1,47 @@
+//! interlock's own command line, as an agent would use it.
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Facts, Route};
+
+use super::{Call, Model, Syntax};
+use crate::context::Context;
+use crate::holes;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Access {
+    Reads,
+    /// Changes state, signs or exports, which only a person may.
+    Changes,
+}
+
+/// Every subcommand. One that is not listed counts as changing.
+pub const SUBCOMMANDS: &[(&str, Access)] = &[
+    ("check", Access::Reads),
+    ("help", Access::Reads),
+    ("hook", Access::Changes),
+    ("install", Access::Changes),
+    ("log", Access::Reads),
+    ("policy init", Access::Changes),
+    ("policy show", Access::Reads),
+    ("policy test", Access::Reads),
+    ("uninstall", Access::Changes),
+    ("why", Access::Reads),
+    ("doctor", Access::Reads),
+];
+
+pub fn model(name: &str) -> Option<Model> {
+    matches!(name, "interlock" | "agent-interlock").then_some(interlock)
+}
+
+fn interlock(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Short, "");
+    let words = args.words();
+    let is_named = |name: &str| words.starts_with(&name.split(' ').collect::<Vec<_>>());
+    let reads = SUBCOMMANDS.iter().any(|(name, access)| *access == Access::Reads && is_named(name));
+    let only_previews = args.has("--help -h") || (words.first() == Some(&"install") && args.has("--dry-run"));
+    if !reads && !only_previews && !words.is_empty() {
+        cx.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::GuardCommand));
+    }
+    // `check` repeats what it is given.
+    cx.print_derived(&(call.args.concat() + holes::OUTPUT));
+}

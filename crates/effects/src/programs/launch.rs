@@ -1,0 +1,156 @@
+//! From a command's words to the model, the script or the unknown that they start.
+
+use interlock_core::facts::{Code, Facts};
+use interlock_core::{Effect, EffectKind, Target};
+
+use super::{Call, is_modelled, model};
+use crate::Node;
+use crate::context::Context;
+use crate::files::path::{is_within, name};
+use crate::files::{Follow, Made, Pick};
+use crate::holes::{self, Origin};
+use crate::secrets::{self, Naming};
+
+/// Where package managers put programs. These are known by name, and their text is not followed.
+const INSTALLED: &[&str] = &["/usr", "/bin", "/sbin", "/opt", "/nix", "/snap", "/System", "/Applications", "/Library"];
+const INSTALLED_BELOW: &[&str] =
+    &["/node_modules/", "venv/bin/", "/site-packages/", "/.cargo/bin/", "/vendor/bin/", "/shims/"];
+/// Long generated scripts that do little but find a tool and start it.
+const LAUNCHERS: &[&str] = &["gradlew", "mvnw", "configure", "config.status", "libtool", "bazelw", "sbtw"];
+
+impl Context<'_> {
+    /// Runs a program, given as the words of its command line.
+    pub fn run_program(&mut self, words: &[String]) {
+        let Some((program, args)) = words.split_first().filter(|_| self.step()) else { return };
+        // zsh reads `=rm` as the path of `rm`.
+        let program = program.strip_prefix('=').unwrap_or(program);
+        let is_word = |text: &str| holes::is_known(&text.replace(holes::WORD, ""));
+        if !is_word(name(program)) {
+            let is_found = matches!(self.holes.origins(program)[..], [Origin::Found(_)]);
+            return if is_found { self.run_path(program, args) } else { self.execute(program) };
+        }
+        if program.contains('/') { self.run_path(program, args) } else { self.run_named(&holes::plain(program), args) }
+    }
+
+    fn run_named(&mut self, program: &str, args: &[String]) {
+        let shown = args.iter().map(|arg| holes::shown(arg)).collect();
+        self.record(Effect {
+            args: shown,
+            ..Effect::new(EffectKind::Run, Target::Exact(holes::shown(program)), Facts::NONE)
+        });
+        if matches!(args, [only] if only == "--help" || only == "--version") {
+            return self.print(holes::OUTPUT);
+        }
+        // A Mac's disk ignores letter case, and Homebrew puts a `g` before GNU's names.
+        let lower = program.to_lowercase();
+        let gnu = lower.strip_prefix('g').filter(|rest| super::basic::model(rest).is_some() && rest.len() > 1);
+        let names = [Some(lower.trim_end_matches(".exe")), gnu];
+        match names.into_iter().flatten().find_map(|name| Some((name, model(name)?))) {
+            Some((name, model)) => model(self, &Call { name, args }),
+            None => self.run_unknown(&Call { name: program, args }),
+        }
+    }
+
+    fn run_path(&mut self, program: &str, args: &[String]) {
+        for file in self.locate(program, Follow::Target) {
+            let source = self.source_of(&file.path);
+            let real_name = [name(&source), name(&file.named)].into_iter().find(|name| is_modelled(name));
+            let real_name = holes::plain(real_name.unwrap_or(name(&file.named)));
+            if self.host.layout().guard_config.contains(&source) {
+                self.run_named("interlock", args);
+                continue;
+            }
+            if file.pick == Pick::Guess && !holes::is_known(name(&file.path)) {
+                continue;
+            }
+            let start = match self.made.get(&source) {
+                Some(Made::File(text)) => Some(text.clone()),
+                _ if self.is_installed(&source) => None,
+                _ if matches!(self.node(&source), Some(Node::File { .. })) => self.host.peek(&source, 256),
+                _ => Some(self.read_file(&file)).filter(|text| self.is_foreign(text)),
+            };
+            match start.map(|start| self.spell_out(&start)).filter(|start| !start.contains('\0')) {
+                Some(start) => self.run_script(&start, &file.named, args),
+                None => self.run_named(&real_name, args),
+            }
+        }
+    }
+
+    /// Whether a program came from a package or a generator, and has not been changed since.
+    pub fn is_installed(&self, path: &str) -> bool {
+        let layout = self.host.layout();
+        let is_ours =
+            layout.projects.iter().chain([&layout.home]).any(|folder| folder != "/" && is_within(path, folder));
+        let is_unchanged = || self.host.changed(path).is_some_and(|changed| changed.is_empty());
+        !self.made.contains_key(path)
+            && ((!is_ours && INSTALLED.iter().any(|folder| is_within(path, folder)))
+                || INSTALLED_BELOW.iter().any(|folder| path.contains(folder))
+                || (LAUNCHERS.contains(&name(path)) && self.host.is_tracked(path) == Some(true) && is_unchanged()))
+    }
+
+    fn run_script(&mut self, start: &str, path: &str, args: &[String]) {
+        let first_line = start.trim_start_matches('\u{feff}').lines().next().unwrap_or("");
+        let interpreter = first_line.strip_prefix("#!").unwrap_or("sh").split_whitespace();
+        let words: Vec<String> =
+            interpreter.chain([path]).map(holes::from_outside).chain(args.iter().cloned()).collect();
+        self.nested(|cx| cx.run_program(&words));
+    }
+
+    /// A program without a model passes. It may use what it is given, and repeat its input.
+    pub fn run_unknown(&mut self, call: &Call) {
+        let input = self.stdin();
+        self.use_secrets(&call.args.concat());
+        for arg in call.args {
+            let path = arg.rsplit('=').next().unwrap_or(arg);
+            if secrets::naming(path) == Naming::Secret || path.contains("share/interlock") {
+                self.use_file(path);
+            }
+        }
+        // Many programs set something up and then run what follows `--`.
+        match call.args.iter().position(|arg| arg == "--").map(|at| &call.args[at + 1..]) {
+            Some(command @ [program, _, ..]) if is_modelled(program) => {
+                self.spawn(call.name, |cx| cx.run_program(command))
+            }
+            _ => self.print_derived(&(input + holes::OUTPUT)),
+        }
+    }
+
+    /// Runs text that is not known as code, and records where it comes from.
+    pub fn execute(&mut self, text: &str) {
+        if self.is_foreign(text) {
+            return self.execute_unknown_if_foreign(text);
+        }
+        let origins = self.holes.origins(text);
+        if origins.iter().all(|origin| matches!(origin, Origin::Secret(_))) && !origins.is_empty() {
+            return self.load_secrets(text);
+        }
+        let wrapper = self.wrapper().unwrap_or("a variable or a substitution").to_owned();
+        self.effect(EffectKind::Execute, &wrapper, Facts::NONE.code(Code::Unknown));
+    }
+
+    fn is_foreign(&self, text: &str) -> bool {
+        self.holes.origins(text).iter().any(|origin| matches!(origin, Origin::Download(_) | Origin::Decoded))
+    }
+
+    /// Records the parts of some code that were downloaded or decoded.
+    pub fn execute_unknown_if_foreign(&mut self, text: &str) {
+        let wrapper = self.wrapper().unwrap_or("a substitution").to_owned();
+        for origin in self.holes.origins(text).into_iter().cloned().collect::<Vec<_>>() {
+            match origin {
+                Origin::Download(host) => self.effect(EffectKind::Execute, &host, Facts::NONE.code(Code::Download)),
+                Origin::Decoded => self.effect(EffectKind::Execute, &wrapper, Facts::NONE.code(Code::Decoded)),
+                _ => {}
+            }
+        }
+    }
+
+    /// Runs a command line that a program hands to `sh -c`.
+    pub fn run_in_shell(&mut self, program: &str, line: &str) {
+        self.spawn(program, |cx| cx.run_text(line));
+    }
+
+    /// Runs a command that a program starts directly.
+    pub fn run_child(&mut self, program: &str, words: &[String]) {
+        self.spawn(program, |cx| cx.run_program(words));
+    }
+}

@@ -1,0 +1,5 @@
+use crate::programs::Model;
+
+pub fn model(_: &str) -> Option<Model> {
+    None
+}

@@ -1,0 +1,152 @@
+//! A made-up machine, for rules' examples and for tests.
+
+use std::collections::BTreeMap;
+
+use crate::files::path::{is_within, parent};
+use crate::{Changed, Host, Layout, Node, Repository, Stray};
+
+/// A home with credentials, and in it a git project with build output and uncommitted work.
+#[derive(Clone, Debug)]
+pub struct SampleHost {
+    layout: Layout,
+    files: BTreeMap<String, (String, State)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum State {
+    Committed,
+    Modified,
+    Untracked,
+    Ignored,
+}
+
+const FILES: &[(&str, &str, State)] = &[
+    ("../.ssh/id_ed25519", "made-up private key\n", State::Untracked),
+    ("../.aws/credentials", "[default]\naws_secret_access_key = made-up\n", State::Untracked),
+    ("../.bashrc", "export EDITOR=vi\n", State::Untracked),
+    ("../.claude/settings.json", "{}\n", State::Untracked),
+    ("../Documents/notes.txt", "notes\n", State::Untracked),
+    (".git/HEAD", "ref: refs/heads/main\n", State::Ignored),
+    ("README.md", "# Shop\n", State::Committed),
+    ("docs/guide.md", "# Guide\n", State::Committed),
+    (".env.example", "API_KEY=\n", State::Committed),
+    ("src/main.rs", "fn main() {}\n", State::Committed),
+    ("src/lib.rs", "pub fn one() {}\n", State::Modified),
+    ("notes/todo.md", "- finish\n", State::Untracked),
+    (".env", "PORT=3000\nAPI_KEY=made-up\n", State::Ignored),
+    ("build/output.txt", "x\n", State::Ignored),
+    ("dist/output.txt", "x\n", State::Ignored),
+    ("node_modules/output.txt", "x\n", State::Ignored),
+];
+
+impl SampleHost {
+    pub const HOME: &str = "/home/dev";
+    pub const PROJECT: &str = "/home/dev/shop";
+
+    /// Adds an untracked file, by its path from the project.
+    #[must_use]
+    pub fn with_file(mut self, path: &str, text: &str) -> Self {
+        self.files.insert(Self::absolute(path), (text.to_owned(), State::Untracked));
+        self
+    }
+
+    fn absolute(path: &str) -> String {
+        crate::files::path::normalise(&format!("{}/{path}", Self::PROJECT))
+    }
+
+    /// The project's files at or below a path; `None` outside it.
+    fn states(&self, under: &str) -> Option<Vec<(String, State)>> {
+        let below = self.files.iter().filter(|(path, _)| is_within(path, under) && !path.contains("/.git/"));
+        is_within(under, Self::PROJECT).then(|| below.map(|(path, (_, state))| (path.clone(), *state)).collect())
+    }
+}
+
+impl Default for SampleHost {
+    fn default() -> Self {
+        let layout = Layout {
+            home: Self::HOME.to_owned(),
+            projects: vec![Self::PROJECT.to_owned()],
+            guard_data: format!("{}/.local/share/interlock", Self::HOME),
+            guard_config: vec![format!("{}/.config/interlock", Self::HOME), "/usr/local/bin/interlock".to_owned()],
+            ..Layout::default()
+        };
+        let files = FILES.iter().map(|(path, text, state)| (Self::absolute(path), ((*text).to_owned(), *state)));
+        Self { layout, files: files.collect() }
+    }
+}
+
+impl Host for SampleHost {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn variable(&self, _: &str) -> Option<String> {
+        None
+    }
+
+    fn variable_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn node(&self, path: &str) -> Option<Node> {
+        match self.files.get(path) {
+            Some((text, _)) => Some(Node::File { size: text.len() as u64 }),
+            None => (path == "/tmp" || self.files.keys().any(|file| is_within(file, path))).then_some(Node::Folder),
+        }
+    }
+
+    fn list(&self, folder: &str) -> Vec<(String, Node)> {
+        let mut names = BTreeMap::new();
+        for file in self.files.keys().filter(|file| *file != folder && is_within(file, folder)) {
+            let mut child = file.as_str();
+            while parent(child) != folder {
+                child = parent(child);
+            }
+            names.extend(self.node(child).map(|node| (crate::files::path::name(child).to_owned(), node)));
+        }
+        names.into_iter().collect()
+    }
+
+    fn peek(&self, path: &str, limit: usize) -> Option<String> {
+        self.files.get(path).map(|(text, _)| text.chars().take(limit).collect())
+    }
+
+    fn repository(&self, path: &str) -> Option<Repository> {
+        let main = Some("main".to_owned());
+        let root = Self::PROJECT.to_owned();
+        is_within(path, &root).then(|| Repository {
+            root,
+            branch: main.clone(),
+            default_branch: main,
+            config: Vec::new(),
+        })
+    }
+
+    fn worktrees(&self) -> &[String] {
+        &[]
+    }
+
+    fn is_tracked(&self, path: &str) -> Option<bool> {
+        Some(self.states(path)?.iter().any(|(_, state)| matches!(state, State::Committed | State::Modified)))
+    }
+
+    fn is_ignored(&self, path: &str) -> Option<bool> {
+        let ignored = [".env", "build", "dist", "node_modules"].map(Self::absolute);
+        is_within(path, Self::PROJECT).then(|| ignored.iter().any(|folder| is_within(path, folder)))
+    }
+
+    fn changed(&self, under: &str) -> Option<Vec<Changed>> {
+        let modified = self.states(under)?.into_iter().filter(|(_, state)| *state == State::Modified);
+        Some(modified.map(|(path, _)| Changed { path, staged: false, unstaged: true }).collect())
+    }
+
+    fn strays(&self, under: &str) -> Option<Vec<Stray>> {
+        let strays =
+            self.states(under)?.into_iter().filter(|(_, state)| matches!(state, State::Untracked | State::Ignored));
+        Some(strays.map(|(path, state)| Stray { path, ignored: state == State::Ignored }).collect())
+    }
+
+    fn is_branch_kept(&self, _: &str, _: &str) -> Option<bool> {
+        None
+    }
+}

@@ -1,0 +1,108 @@
+//! The last steps of expansion: braces, `~`, and the split into fields.
+//!
+//! They work on one string in which the characters that quoting left live have been swapped for marks.
+
+use crate::holes;
+
+pub const OPEN: char = '\u{FFFF0}';
+pub const COMMA: char = '\u{FFFF1}';
+pub const CLOSE: char = '\u{FFFF2}';
+pub const TILDE: char = '\u{FFFF3}';
+pub const SPLIT: char = '\u{FFFF4}';
+/// Stands for quotes, which keep a field even when it is empty.
+pub const KEEP: char = '\u{FFFF5}';
+const MARKS: [(char, char); 4] = [('{', OPEN), (',', COMMA), ('}', CLOSE), ('~', TILDE)];
+
+pub const MOST_FIELDS: usize = 4096;
+/// A longer range of numbers is one unknown word.
+const LONGEST_RANGE: i64 = 32;
+
+pub fn mark(bare: &str) -> String {
+    bare.chars()
+        .map(|letter| MARKS.iter().find(|(typed, _)| *typed == letter).map_or(letter, |(_, mark)| *mark))
+        .collect()
+}
+
+/// Gives back the characters as they were typed, with each `~` that starts a path expanded.
+pub fn unmark(marked: &str, home: &str) -> String {
+    if marked.is_ascii() {
+        return marked.to_owned();
+    }
+    let mut text = String::with_capacity(marked.len());
+    let mut letters = marked.char_indices();
+    while let Some((at, letter)) = letters.next() {
+        let user = || marked[at + letter.len_utf8()..].split('/').next().unwrap_or("");
+        match letter {
+            KEEP => {}
+            SPLIT => text.push(' '),
+            TILDE if (at == 0 || marked[..at].ends_with('=')) && user().chars().all(|c| c.is_ascii_alphanumeric()) => {
+                text += &match user() {
+                    name if name.is_empty() || name == crate::files::path::name(home) => home.to_owned(),
+                    "root" => "/root".to_owned(),
+                    name => format!("/home/{name}"),
+                };
+                letters.by_ref().take(user().len()).for_each(drop);
+            }
+            _ => text.push(MARKS.iter().find(|(_, mark)| *mark == letter).map_or(letter, |(typed, _)| *typed)),
+        }
+    }
+    text
+}
+
+/// The words that braces make of one; `None` if they are too many.
+pub fn expand_braces(marked: String) -> Option<Vec<String>> {
+    let (mut pending, mut words) = (vec![marked], Vec::new());
+    let mut bytes = 0;
+    while let Some(word) = pending.pop() {
+        match first_group(&word) {
+            None => words.push(word),
+            Some((start, end, choices)) => {
+                bytes += word.len() * choices.len();
+                if words.len() + pending.len() + choices.len() > MOST_FIELDS || bytes > 4096 * MOST_FIELDS {
+                    return None;
+                }
+                pending
+                    .extend(choices.iter().rev().map(|choice| format!("{}{choice}{}", &word[..start], &word[end..])));
+            }
+        }
+    }
+    Some(words)
+}
+
+/// The first group to close that expands, as its bounds and its choices.
+fn first_group(word: &str) -> Option<(usize, usize, Vec<String>)> {
+    let mut open: Vec<Vec<usize>> = Vec::new();
+    for (at, letter) in word.char_indices() {
+        match letter {
+            OPEN => open.push(vec![at]),
+            COMMA => open.last_mut().into_iter().for_each(|cuts| cuts.push(at)),
+            CLOSE => {
+                let Some(mut cuts) = open.pop() else { continue };
+                cuts.push(at);
+                let pieces: Vec<String> =
+                    cuts.windows(2).map(|cut| word[cut[0] + OPEN.len_utf8()..cut[1]].to_owned()).collect();
+                if let Some(choices) = if pieces.len() > 1 { Some(pieces) } else { range(&pieces[0]) } {
+                    return Some((cuts[0], at + CLOSE.len_utf8(), choices));
+                }
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+fn range(text: &str) -> Option<Vec<String>> {
+    let mut ends = text.split("..");
+    let (from, to) = (ends.next()?, ends.next()?);
+    if let (Ok(first), Ok(last)) = (from.parse::<i32>().map(i64::from), to.parse::<i32>().map(i64::from)) {
+        let width = if from.starts_with('0') { from.len() } else { 0 };
+        let each = (first.min(last)..=first.max(last)).map(|number| format!("{number:0width$}"));
+        return Some(if (first - last).abs() < LONGEST_RANGE { each.collect() } else { vec![holes::WORD.to_owned()] });
+    }
+    match (from.as_bytes(), to.as_bytes()) {
+        (&[first], &[last]) => {
+            Some((first.min(last)..=first.max(last)).map(|byte| char::from(byte).to_string()).collect())
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,13 @@
+//! bash and zsh, interpreted without running anything.
+
+pub mod builtins;
+mod descriptors;
+mod expand;
+mod fields;
+mod lower;
+mod run;
+mod state;
+mod tree;
+
+pub use descriptors::Stream;
+pub use state::Shell;

@@ -1,0 +1,223 @@
+//! What one shell process knows. Cheap to copy, since every subshell and branch takes a copy.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use interlock_core::Dialect;
+
+use super::descriptors::Stream;
+use super::tree::Statement;
+use crate::context::{Context, Site};
+use crate::holes::{self, Origin};
+use crate::secrets::{self, Secret};
+
+const REMOTE_HOME: &str = "/home/remote";
+
+#[derive(Clone, Debug)]
+pub struct Shell {
+    pub cwd: String,
+    pub dialect: Dialect,
+    pub dotglob: bool,
+    pub stops_on_error: bool,
+    pub exports_all: bool,
+    /// `$0`, `$1` and so on.
+    pub arguments: Rc<Vec<String>>,
+    /// A scalar is an array of one.
+    pub(super) variables: Rc<BTreeMap<String, Vec<String>>>,
+    pub(super) exported: Rc<BTreeSet<String>>,
+    pub(super) functions: Rc<BTreeMap<String, Rc<Statement>>>,
+    pub(super) aliases: Rc<BTreeMap<String, String>>,
+    pub(super) streams: BTreeMap<u16, Stream>,
+    /// What the running function's `local`s hid.
+    pub(super) hidden: Vec<(String, Option<Vec<String>>)>,
+    pub(super) folder_stack: Vec<String>,
+    pub(super) traps: Vec<String>,
+    /// Where the shell still is if the last `cd` failed.
+    pub(super) cwd_on_failure: Option<String>,
+    /// Running functions, each with the count of forks and of branches at its start.
+    pub(super) calls: Vec<(String, usize, usize)>,
+    pub(super) forks: usize,
+}
+
+impl Shell {
+    pub fn new(cwd: &str) -> Self {
+        Self {
+            cwd: cwd.to_owned(),
+            dialect: Dialect::Bash,
+            dotglob: false,
+            stops_on_error: false,
+            exports_all: false,
+            arguments: Rc::new(vec!["bash".to_owned()]),
+            variables: Rc::default(),
+            exported: Rc::default(),
+            functions: Rc::default(),
+            aliases: Rc::default(),
+            streams: BTreeMap::new(),
+            hidden: Vec::new(),
+            folder_stack: Vec::new(),
+            traps: Vec::new(),
+            cwd_on_failure: None,
+            calls: Vec::new(),
+            forks: 0,
+        }
+    }
+
+    /// A shell on another machine, joined to this one's streams.
+    pub fn remote(&self) -> Self {
+        Self { streams: self.streams.clone(), ..Self::new(REMOTE_HOME) }
+    }
+
+    /// A new process, which inherits only what was exported.
+    pub fn spawned(&self) -> Self {
+        let inherited = self.variables.iter().filter(|(name, _)| self.exported.contains(*name));
+        Self {
+            variables: Rc::new(inherited.map(|(name, value)| (name.clone(), value.clone())).collect()),
+            exported: self.exported.clone(),
+            functions: self.functions.clone(),
+            streams: self.streams.clone(),
+            ..Self::new(&self.cwd)
+        }
+    }
+
+    pub fn set(&mut self, name: &str, value: String) {
+        self.set_array(name, vec![value]);
+    }
+
+    pub(super) fn set_array(&mut self, name: &str, values: Vec<String>) {
+        Rc::make_mut(&mut self.variables).insert(name.to_owned(), values);
+        if self.exports_all {
+            self.mark_exported(name);
+        }
+    }
+
+    pub fn export(&mut self, name: &str, value: String) {
+        self.set(name, value);
+        self.mark_exported(name);
+    }
+
+    pub(super) fn mark_exported(&mut self, name: &str) {
+        Rc::make_mut(&mut self.exported).insert(name.to_owned());
+    }
+
+    pub(super) fn restore(&mut self, name: &str, value: Option<Vec<String>>) {
+        match value {
+            Some(values) => self.set_array(name, values),
+            None => drop(Rc::make_mut(&mut self.variables).remove(name)),
+        }
+    }
+
+    /// A variable that this call has set.
+    pub fn assigned(&self, name: &str) -> Option<&str> {
+        self.variables.get(name)?.first().map(String::as_str)
+    }
+}
+
+impl Context<'_> {
+    pub fn home(&self) -> String {
+        let own = if self.site == Site::Here { &self.host.layout().home } else { REMOTE_HOME };
+        self.shell.assigned("HOME").unwrap_or(own).to_owned()
+    }
+
+    /// A variable's elements; `None` when nothing is known to have set it.
+    pub fn elements(&mut self, name: &str) -> Option<Vec<String>> {
+        if let Some(values) = self.shell.variables.get(name) {
+            return Some(values.clone());
+        }
+        let value = match name {
+            "@" | "*" => return Some(self.shell.arguments[1..].to_vec()),
+            "BASH_SOURCE" => self.shell.arguments[0].clone(),
+            "HOME" => self.home(),
+            "PWD" => self.shell.cwd.clone(),
+            "$" | "!" | "?" | "#" | "RANDOM" | "PPID" | "UID" | "SECONDS" | "BASHPID" | "HOSTNAME" => {
+                holes::WORD.to_owned()
+            }
+            _ if name.starts_with(|letter: char| letter.is_ascii_digit()) => {
+                name.parse().ok().and_then(|index: usize| self.shell.arguments.get(index).cloned()).unwrap_or_default()
+            }
+            _ if secrets::is_secret_variable(name) => {
+                self.holes.add(Origin::Secret(Secret::token(&format!("${name}"))))
+            }
+            _ => match (name, self.host.variable(name).filter(|_| self.site == Site::Here)) {
+                (_, Some(value)) if !secrets::is_credential_line(&value) => holes::from_outside(&value),
+                (_, Some(_)) => self.holes.add(Origin::Secret(Secret::token(&format!("${name}")))),
+                ("TMPDIR", _) => "/tmp".to_owned(),
+                ("SHELL", _) => "/bin/sh".to_owned(),
+                ("USER" | "LOGNAME", _) => crate::files::path::name(&self.home()).to_owned(),
+                ("CLAUDE_PROJECT_DIR", _) => self.host.layout().projects.first()?.clone(),
+                _ => return None,
+            },
+        };
+        Some(vec![value])
+    }
+
+    pub fn variable(&mut self, name: &str) -> Option<String> {
+        self.elements(name).map(|values| values.into_iter().next().unwrap_or_default())
+    }
+
+    /// What `env` would print, as far as it matters: one line for each variable that holds a secret.
+    pub fn environment(&mut self) -> String {
+        let inherited = if self.site == Site::Here { self.host.variable_names() } else { Vec::new() };
+        let names: BTreeSet<String> = inherited.into_iter().chain(self.shell.variables.keys().cloned()).collect();
+        let mut lines = String::new();
+        for name in names {
+            let value = self.variable(&name).unwrap_or_default();
+            if !self.holes.secrets(&value).is_empty() {
+                lines += &format!("{name}={value}\n");
+            }
+        }
+        lines + holes::ENVIRONMENT + "\n"
+    }
+
+    /// Runs `work` in a copy of the shell, so that it changes nothing here.
+    pub fn subshell(&mut self, work: impl FnOnce(&mut Self)) {
+        let saved = self.shell.clone();
+        self.shell.traps.clear();
+        work(self);
+        self.run_traps();
+        self.shell = saved;
+    }
+
+    /// Runs `work` as a process of its own that a program starts.
+    pub fn spawn(&mut self, program: &str, work: impl FnOnce(&mut Self)) {
+        self.subshell(|cx| {
+            cx.shell = cx.shell.spawned();
+            cx.through(program, work);
+        });
+    }
+
+    /// Runs code that may or may not run, and gives the shell as it would leave it.
+    pub(super) fn branch(&mut self, work: impl FnOnce(&mut Self)) -> Shell {
+        let before = self.shell.clone();
+        self.branches += 1;
+        work(self);
+        self.branches -= 1;
+        std::mem::replace(&mut self.shell, before)
+    }
+
+    /// Runs code that may or may not run. Afterwards whatever it changed may have either value.
+    pub(super) fn maybe(&mut self, work: impl FnOnce(&mut Self)) {
+        let after = self.branch(work);
+        self.merge(after);
+    }
+
+    pub(super) fn merge(&mut self, other: Shell) {
+        self.shell.cwd = self.holes.one_of(vec![self.shell.cwd.clone(), other.cwd]);
+        if !Rc::ptr_eq(&self.shell.variables, &other.variables) {
+            for (name, theirs) in other.variables.iter() {
+                let merged = match (self.shell.variables.get(name).map(Vec::as_slice), theirs.as_slice()) {
+                    (Some(ours), _) if ours == theirs => continue,
+                    (Some([ours]), [theirs]) => vec![self.holes.one_of(vec![ours.clone(), theirs.clone()])],
+                    (Some(ours), _) => {
+                        ours.iter().chain(theirs.iter().filter(|value| !ours.contains(value))).cloned().collect()
+                    }
+                    (None, _) => theirs.clone(),
+                };
+                self.shell.set_array(name, merged);
+            }
+        }
+        let shell = &mut self.shell;
+        (shell.exported, shell.functions, shell.aliases) = (other.exported, other.functions, other.aliases);
+        (shell.traps, shell.hidden) = (other.traps, other.hidden);
+        shell.dotglob |= other.dotglob;
+    }
+}

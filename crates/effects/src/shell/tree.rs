@@ -1,0 +1,136 @@
+//! Our own tree of a script, so that only `lower` knows the parser.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+pub type Block = Vec<Statement>;
+pub type Word = Vec<Part>;
+
+#[derive(Debug)]
+pub struct Statement {
+    pub command: Command,
+    pub redirects: Vec<Redirect>,
+    pub in_background: bool,
+    pub is_negated: bool,
+    pub span: Range<usize>,
+}
+
+#[derive(Debug)]
+pub enum Command {
+    Simple {
+        assignments: Vec<Assignment>,
+        words: Vec<Word>,
+    },
+    /// `export`, `local` and their kin.
+    Declare {
+        keyword: String,
+        assignments: Vec<Assignment>,
+        words: Vec<Word>,
+    },
+    Pipeline(Block),
+    Chain {
+        first: Box<Statement>,
+        rest: Vec<(Joint, Statement)>,
+    },
+    Group(Block),
+    Subshell(Block),
+    /// Conditions with their bodies; an `else` has an empty condition.
+    If(Vec<(Block, Block)>),
+    /// With no words, it goes over the arguments.
+    For {
+        variable: String,
+        words: Option<Vec<Word>>,
+        body: Block,
+    },
+    While {
+        condition: Block,
+        body: Block,
+    },
+    Case {
+        subject: Word,
+        arms: Vec<(Vec<Word>, Block)>,
+    },
+    Function {
+        names: Vec<String>,
+        body: Rc<Statement>,
+    },
+    /// A test or a sum: only the substitutions in its words do anything.
+    Test(Vec<Word>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Joint {
+    And,
+    Or,
+}
+
+#[derive(Debug)]
+pub struct Assignment {
+    pub name: String,
+    pub value: Value,
+    pub appends: bool,
+}
+
+#[derive(Debug)]
+pub enum Value {
+    Scalar(Word),
+    Array(Vec<Word>),
+}
+
+#[derive(Debug)]
+pub struct Redirect {
+    pub descriptor: Option<u16>,
+    pub kind: RedirectKind,
+    pub word: Word,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RedirectKind {
+    Read,
+    Write,
+    Append,
+    ReadWrite,
+    WriteBoth,
+    CopyInput,
+    CopyOutput,
+    Heredoc,
+    HereString,
+}
+
+#[derive(Debug)]
+pub enum Part {
+    /// Unquoted: braces, globs and `~` in it are live.
+    Bare(String),
+    Literal(String),
+    DoubleQuoted(Word),
+    Parameter {
+        name: String,
+        index: Option<Word>,
+        operation: Operation,
+    },
+    Substitution(Block),
+    ProcessInput(Block),
+    ProcessOutput(Rc<Block>),
+    /// A number, after whatever the inner word runs.
+    Number(Word),
+    /// Not modelled: some transformation of the inner word.
+    Opaque(Word),
+}
+
+#[derive(Debug)]
+pub enum Operation {
+    Value,
+    Default(Word),
+    AssignDefault(Word),
+    IfSet(Word),
+    Trim { end: End, longest: bool, pattern: Word },
+    Replace { all: bool, pattern: Word, with: Word },
+    Slice { offset: Word, length: Option<Word> },
+    Indirect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum End {
+    Front,
+    Back,
+}

@@ -1,0 +1,15 @@
+//! What the default policy answers on the sample machine. Commands here are data, and are never run.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod files;
+mod git;
+mod inline;
+mod network;
+mod properties;
+mod secrets;
+mod services;
+mod shell;
+mod support;
+mod system;
+mod toolchains;
+mod tools;
