@@ -4,9 +4,12 @@ use interlock_core::Runtime;
 use serde_json::Value;
 
 use super::{BEFORE_TOOL, CONFIG_CHANGE};
-use crate::install::{HookCommand, JsonText, Kind, Layout, Syntax, check_kinds, matches_everything};
+use crate::install::{
+    HookCommand, JsonText, Kind, Layout, Syntax, check_event, check_group, check_kinds, matches_everything,
+};
 
 const ENVIRONMENT_SWITCHES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+const HANDLER_TYPES: [&str; 5] = ["command", "prompt", "agent", "http", "mcp_tool"];
 
 /// Long-standing keys. A wrong type on any of them makes the host drop the whole file, our hook included.
 const SETTINGS: &[(&str, Kind)] = &[
@@ -45,7 +48,7 @@ pub fn switches_hook_off(settings_text: Option<&str>, managed: bool, held_our_ho
     if !held_our_hook {
         return managed.then(|| managed_switch(settings)).flatten();
     }
-    if let Err(why) = Layout::Grouped.check(settings).and_then(|()| check(settings)) {
+    if let Err(why) = check(settings).and_then(|()| check_handler_types(settings)) {
         return Some(dropped(why));
     }
     // Without the second, the first could be removed by the next change.
@@ -54,7 +57,28 @@ pub fn switches_hook_off(settings_text: Option<&str>, managed: bool, held_our_ho
 
 pub(super) fn check(settings: &Value) -> Result<(), String> {
     check_kinds(settings, "", SETTINGS)?;
-    check_kinds(&settings["permissions"], "permissions.", PERMISSIONS)
+    check_kinds(&settings["permissions"], "permissions", PERMISSIONS)?;
+    // A malformed entry under another event costs only that entry.
+    check_event(settings, BEFORE_TOOL, check_group)?;
+    let is_spent = |handler: &Value| handler["timeout"].as_f64().is_some_and(|seconds| seconds <= 0.0);
+    if before_tool(settings).any(is_spent) {
+        return Err(format!("every `timeout` under `hooks.{BEFORE_TOOL}` must be above 0"));
+    }
+    Ok(())
+}
+
+/// Kept out of `check`, so that a type which a later version adds cannot stand in the way of an install.
+fn check_handler_types(settings: &Value) -> Result<(), String> {
+    let is_known = |handler: &Value| HANDLER_TYPES.iter().any(|kind| handler["type"] == *kind);
+    if before_tool(settings).all(is_known) {
+        Ok(())
+    } else {
+        Err(format!("a {BEFORE_TOOL} hook has an unknown `type`"))
+    }
+}
+
+fn before_tool(settings: &Value) -> impl Iterator<Item = &Value> {
+    Layout::Grouped.slots(settings).into_iter().filter(|slot| slot.place.event == BEFORE_TOOL).map(|slot| slot.handler)
 }
 
 /// A switch that works from any settings file.

@@ -11,6 +11,7 @@ use super::install::SESSION_END_SECONDS;
 use crate::install::{HookFile, Obstacle, Place, Refusal, Scope, Site, Slot, edit_toml, parse_toml};
 
 const HASH: &str = "trusted_hash";
+const ENABLED: &str = "enabled";
 const DEFAULT_SECONDS: u64 = 600;
 
 /// The file in which Codex records which hooks of one hook file a person has trusted.
@@ -52,9 +53,7 @@ impl TrustFile {
             let Some(hooks) = config.get_mut("hooks").and_then(Item::as_table_like_mut) else { return Ok(()) };
             let Some(state) = hooks.get_mut("state").and_then(Item::as_table_like_mut) else { return Ok(()) };
             let records = state.len();
-            for slot in left {
-                state.remove(&self.key(&slot.place));
-            }
+            let comments: String = left.filter_map(|slot| forget(state, &self.key(&slot.place))).collect();
             let moving: Vec<_> = moves.iter().map(|(from, to)| (state.remove(&self.key(from)), to)).collect();
             for (record, to) in moving {
                 match record {
@@ -65,6 +64,7 @@ impl TrustFile {
             if records > 0 && state.is_empty() {
                 hooks.remove("state");
             }
+            config.set_trailing(comments + config.trailing().as_str().unwrap_or_default());
             Ok(())
         })
     }
@@ -80,7 +80,7 @@ impl TrustFile {
             if lookup(&config, &["hooks", "state", &key, HASH]).and_then(Item::as_str) != Some(&hash(slot)) {
                 obstacles.push(Obstacle::UntrustedHook);
             }
-            if is_false(&["hooks", "state", &key, "enabled"]) {
+            if is_false(&["hooks", "state", &key, ENABLED]) {
                 obstacles.push(off("the hook's entry under `hooks.state` has `enabled = false`".to_owned()));
             }
         }
@@ -98,6 +98,16 @@ impl TrustFile {
     fn key(&self, place: &Place) -> String {
         format!("{}:{}:{}:{}", self.hooks.path.display(), event_name(place), place.group.unwrap_or(0), place.index)
     }
+}
+
+/// Removes a record, and gives back any comment that stood above it. Keys that a person added stay.
+fn forget(state: &mut dyn TableLike, key: &str) -> Option<String> {
+    let record = state.get_mut(key)?.as_table_like_mut()?;
+    record.remove(HASH);
+    record.remove(ENABLED);
+    let removed = record.is_empty().then(|| state.remove(key))??;
+    let above = removed.as_table()?.decor().prefix()?.as_str()?;
+    above.contains('#').then(|| above.to_owned())
 }
 
 fn event_name(place: &Place) -> String {

@@ -1,5 +1,9 @@
+use serde_json::Value;
+
 use super::{BEFORE_MCP, BEFORE_SHELL, BEFORE_TOOL};
-use crate::install::{Entry, Footprint, Handler, HookFile, Kind, Layout, Plan, Site, Syntax, check_kinds};
+use crate::install::{
+    Entry, Footprint, Handler, HookFile, Kind, Layout, Plan, Site, Syntax, check_event, check_handler, check_kinds,
+};
 
 pub(super) const FOOTPRINT: Footprint =
     Footprint { programs: &["cursor", "cursor-agent"], folder: ".cursor", moved_by: None };
@@ -15,11 +19,21 @@ pub(super) fn plan(site: &Site) -> Plan {
         syntax: Syntax::Json,
         layout: Layout::Versioned,
         entries,
-        check: |file| check_kinds(file, "", &[("version", Kind::Number)]),
+        check,
         switched_off: |_| None,
     };
     Plan {
         note_if_linked: Some("Cursor's CLI is reported to ignore a hooks.json or .cursor that is a symbolic link."),
         ..Plan::of(hooks)
     }
+}
+
+fn check(file: &Value) -> Result<(), String> {
+    check_kinds(file, "", &[("version", Kind::Number)])?;
+    let check_entry = |entry: &Value, name: &str| {
+        check_handler(entry, name)?;
+        check_kinds(entry, name, &[("matcher", Kind::Text), ("failClosed", Kind::Flag)])
+    };
+    let mut events = file["hooks"].as_object().into_iter().flat_map(|events| events.keys());
+    events.try_for_each(|event| check_event(file, event, check_entry))
 }

@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use super::BEFORE_TOOL;
 use crate::install::{
-    Entry, Footprint, Handler, HookFile, Layout, OwnFile, Plan, Scope, Site, Syntax, TIMEOUT_SECONDS,
+    Entry, Footprint, Handler, HookFile, Layout, Package, Plan, Scope, Site, Syntax, TIMEOUT_SECONDS,
 };
 
 pub(super) const FOOTPRINT: Footprint =
@@ -38,10 +38,12 @@ pub(super) fn plan(site: &Site) -> Plan {
     match site.scope {
         Scope::User => {
             let extension = site.folder().join("extensions").join(NAME);
+            let hooks = file(extension.join("hooks/hooks.json"), Syntax::JsonWithoutBom);
+            let manifest = extension.join("gemini-extension.json");
             Plan {
-                own_files: vec![OwnFile { path: extension.join("gemini-extension.json"), text: MANIFEST }],
+                package: Some(Package { folder: extension, manifest, manifest_text: MANIFEST }),
                 switches: Some(site.folder().join("settings.json")),
-                ..Plan::of(file(extension.join("hooks/hooks.json"), Syntax::JsonWithoutBom))
+                ..Plan::of(hooks)
             }
         }
         Scope::Project(_) => Plan {

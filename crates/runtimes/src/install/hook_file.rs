@@ -8,8 +8,11 @@ use serde_json::{Value, json};
 
 use super::json_text::Step::Key;
 use super::layout::HOOKS;
-use super::{HookCommand, JsonText, Kind, Layout, Place, Refusal, Slot, Syntax, TIMEOUT_SECONDS, matches_everything};
+use super::{
+    HookCommand, JsonText, Kind, Layout, Place, Refusal, Slot, Syntax, TIMEOUT_SECONDS, check_kinds, matches_everything,
+};
 
+const COMMAND: &str = "command";
 const VERSION: &str = "version";
 
 #[derive(Clone, Debug)]
@@ -79,7 +82,9 @@ impl HookFile {
     /// New handlers go last and old ones stay where they are, because Codex trusts hooks by their position.
     pub fn register(&self, text: &str, command: &HookCommand) -> Result<String, Refusal> {
         let mut file = self.parse(text)?;
-        self.layout.check(file.value()).and_then(|()| (self.check)(file.value())).map_err(Refusal)?;
+        check_kinds(file.value(), "", &[(HOOKS, Kind::Object)])
+            .and_then(|()| (self.check)(file.value()))
+            .map_err(Refusal)?;
         if self.layout == Layout::Versioned && file.value().get(VERSION).is_none() {
             file.add_member(&[], VERSION, &1)?;
         }
@@ -119,6 +124,13 @@ impl HookFile {
                     file.replace(&place.element(), &element)
                 }
                 Some(slot) if *slot.handler == json!(handler) => Ok(()),
+                // The binary has moved. The host may have re-ordered the other keys, and they stay as they are.
+                Some(slot) if differs_in_command_alone(slot.handler, handler) => {
+                    let place = slot.place;
+                    let mut path = place.handler();
+                    path.push(Key(COMMAND));
+                    file.replace(&path, &handler.command)
+                }
                 Some(Slot { place, .. }) => file.replace(&place.handler(), handler),
             };
         }
@@ -148,10 +160,9 @@ impl HookFile {
         Ok(file.into_text())
     }
 
-    /// The commands of our handlers, each with its event.
-    pub fn commands(&self, text: &str) -> Result<Vec<(String, String)>, Refusal> {
-        let command = |slot: Slot<'_>| Some((slot.place.event, slot.handler["command"].as_str()?.to_owned()));
-        Ok(self.ours(self.parse(text)?.value()).into_iter().filter_map(command).collect())
+    /// Whether text, even text that does not parse, may hold a handler of ours.
+    pub fn may_hold_ours(&self, text: &str) -> bool {
+        text.contains(&format!(" hook {}", self.runtime))
     }
 
     /// Whether other hooks lie elsewhere after an edit than before it.
@@ -179,4 +190,10 @@ impl HookFile {
 
 fn remove(file: &mut JsonText, place: &Place, alone: bool) -> Result<(), Refusal> {
     file.remove(&if alone { place.element() } else { place.handler() })
+}
+
+fn differs_in_command_alone(old: &Value, new: &Handler) -> bool {
+    let mut new = json!(new);
+    new[COMMAND] = old[COMMAND].clone();
+    *old == new
 }

@@ -1,7 +1,6 @@
 //! Where handlers lie in a hook file, and which shapes a host accepts.
 
 use interlock_core::Runtime;
-use interlock_core::text::escape;
 use serde_json::Value;
 
 use super::HookCommand;
@@ -31,15 +30,6 @@ pub(crate) struct Slot<'a> {
     pub handler: &'a Value,
     /// Whether it shares its group with no other handler.
     pub alone: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Flag,
-    List,
-    Number,
-    Object,
-    Text,
 }
 
 impl Place {
@@ -85,63 +75,12 @@ impl Layout {
         }
         slots
     }
-
-    /// Finds an entry so malformed that a host would drop the file for it.
-    pub fn check(self, file: &Value) -> Result<(), String> {
-        check_kinds(file, "", &[(HOOKS, Kind::Object)])?;
-        for (event, list) in file[HOOKS].as_object().into_iter().flatten() {
-            for (position, element) in elements(list).iter().enumerate() {
-                let name = format!("{HOOKS}.{}[{position}]", escape(event));
-                Kind::Object.check(element, &name)?;
-                check_kinds(element, &format!("{name}."), &[("matcher", Kind::Text)])?;
-                if self == Self::Versioned {
-                    check_handler(element, &name)?;
-                    continue;
-                }
-                Kind::List.check(&element[HOOKS], &format!("{name}.{HOOKS}"))?;
-                for (index, handler) in elements(&element[HOOKS]).iter().enumerate() {
-                    let name = format!("{name}.{HOOKS}[{index}]");
-                    check_handler(handler, &name)?;
-                    Kind::Text.check(&handler["type"], &format!("{name}.type"))?;
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-fn check_handler(handler: &Value, name: &str) -> Result<(), String> {
-    Kind::Object.check(handler, name)?;
-    if handler.get("type").is_none_or(|kind| kind == "command") {
-        Kind::Text.check(&handler["command"], &format!("{name}.command"))?;
-    }
-    check_kinds(handler, &format!("{name}."), &[("timeout", Kind::Number), ("async", Kind::Flag)])
-}
-
-impl Kind {
-    pub fn check(self, value: &Value, name: &str) -> Result<(), String> {
-        let (fits, wanted) = match self {
-            Self::Flag => (value.is_boolean(), "true or false"),
-            Self::List => (value.is_array(), "a list"),
-            Self::Number => (value.is_number(), "a number"),
-            Self::Object => (value.is_object(), "an object"),
-            Self::Text => (value.is_string(), "a string"),
-        };
-        if fits { Ok(()) } else { Err(format!("`{name}` must be {wanted}")) }
-    }
-}
-
-/// Checks those of the keys that are present.
-pub(crate) fn check_kinds(object: &Value, prefix: &str, keys: &[(&str, Kind)]) -> Result<(), String> {
-    keys.iter().try_for_each(|(key, kind)| {
-        object.get(key).map_or(Ok(()), |value| kind.check(value, &format!("{prefix}{key}")))
-    })
 }
 
 pub(crate) fn matches_everything(matcher: &Value) -> bool {
     matcher.is_null() || matches!(matcher.as_str(), Some("" | "*" | ".*" | ".+" | "^.*$"))
 }
 
-fn elements(list: &Value) -> &[Value] {
+pub(super) fn elements(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }

@@ -4,6 +4,7 @@ mod command;
 mod hook_file;
 mod json_text;
 mod layout;
+mod shape;
 mod toml_text;
 
 use std::path::{Path, PathBuf};
@@ -13,8 +14,9 @@ pub use hook_file::HookFile;
 pub(crate) use hook_file::{Entry, Handler};
 use interlock_core::Runtime;
 pub(crate) use json_text::{JsonText, Syntax};
-pub(crate) use layout::{Kind, Layout, Place, Slot, check_kinds, matches_everything};
+pub(crate) use layout::{Layout, Place, Slot, matches_everything};
 use serde::{Deserialize, Serialize};
+pub(crate) use shape::{Kind, check_event, check_group, check_handler, check_kinds};
 pub use toml_text::{edit_toml, parse_toml};
 
 use crate::adapter::Adapter;
@@ -76,7 +78,8 @@ impl Site {
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub hooks: HookFile,
-    pub own_files: Vec<OwnFile>,
+    /// Present where the hook file lies in a package that is all ours.
+    pub package: Option<Package>,
     /// Present where the runtime skips a hook until a person trusts it.
     pub trust: Option<TrustFile>,
     /// Another settings file that can switch the hook off.
@@ -88,7 +91,7 @@ pub struct Plan {
 
 impl Plan {
     pub(crate) fn of(hooks: HookFile) -> Self {
-        Self { hooks, own_files: Vec::new(), trust: None, switches: None, note: None, note_if_linked: None }
+        Self { hooks, package: None, trust: None, switches: None, note: None, note_if_linked: None }
     }
 
     /// A setting, in the text of one of the runtime's settings files, that turns the hook off.
@@ -98,11 +101,12 @@ impl Plan {
     }
 }
 
-/// A file that is interlock's from its first byte to its last.
+/// A folder of our own among a runtime's extensions.
 #[derive(Clone, Debug)]
-pub struct OwnFile {
-    pub path: PathBuf,
-    pub text: &'static str,
+pub struct Package {
+    pub folder: PathBuf,
+    pub manifest: PathBuf,
+    pub manifest_text: &'static str,
 }
 
 /// Why a hook that is installed is not enforcing.
