@@ -56,20 +56,38 @@ impl Sessions {
         let _lock = self.lock(&name)?;
         let mut session = read(&path)?;
         change(&mut session);
-        let json =
-            serde_json::to_vec(&Stored { version: SESSION_VERSION, session }).map_err(LedgerError::Unstorable)?;
-        replace(&path, &json, PRIVATE_FILE, Durability::Buffered).about(&path)
+        write(&path, session)
+    }
+
+    /// Puts `session` in the place of a file that is damaged or out of date, unless a newer interlock wrote that.
+    pub fn restore(&self, runtime: Runtime, session_id: &str, session: Session) -> Result<(), LedgerError> {
+        let name = file_name(runtime, session_id);
+        let path = self.states.join(&name);
+        let _lock = self.lock(&name)?;
+        match read(&path) {
+            Err(newer @ LedgerError::NewerVersion { .. }) => Err(newer),
+            _ => write(&path, session),
+        }
     }
 
     /// True for exactly one of all the processes that ask about `key`.
     ///
     /// Also true when it cannot be told: recording a call twice is better than not recording it.
     pub fn first_sight(&self, key: &str) -> bool {
-        let marker = self.markers.join(sha256_hex(key.as_bytes()));
+        let marker = self.marker(key);
         match open_making_folder(&marker, cautious().write(true).create_new(true)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => !marker.is_file(),
             _ => true,
         }
+    }
+
+    pub fn has_seen(&self, key: &str) -> bool {
+        self.marker(key).is_file()
+    }
+
+    /// Undoes the first sight of `key`. True for exactly one process, if there was one.
+    pub fn unsee(&self, key: &str) -> bool {
+        fs::remove_file(self.marker(key)).is_ok()
     }
 
     /// Forgets the sessions last updated, and the keys first seen, at least this long ago.
@@ -88,6 +106,10 @@ impl Sessions {
             }
         }
         Ok(())
+    }
+
+    fn marker(&self, key: &str) -> PathBuf {
+        self.markers.join(sha256_hex(key.as_bytes()))
     }
 
     /// Sessions share a few locks that are never removed, since removing a lock file lets two processes hold it.
@@ -109,6 +131,11 @@ fn read(path: &Path) -> Result<Session, LedgerError> {
     let mut json = Vec::with_capacity(usize::try_from(len).unwrap_or_default());
     file.take(len).read_to_end(&mut json).about(path)?;
     parse(&json).map_err(|flaw| flaw.at(Place { file: path.to_owned(), line: 1 }))
+}
+
+fn write(path: &Path, session: Session) -> Result<(), LedgerError> {
+    let json = serde_json::to_vec(&Stored { version: SESSION_VERSION, session }).map_err(LedgerError::Unstorable)?;
+    replace(path, &json, PRIVATE_FILE, Durability::Buffered).about(path)
 }
 
 fn parse(json: &[u8]) -> Result<Session, Flaw> {
