@@ -1,0 +1,87 @@
+//! Lays a judgement out for a person. All text that an agent or a repository chose is escaped here.
+
+use std::io;
+use std::path::Path;
+
+use interlock_core::policy::Scope;
+use interlock_core::text::{escape, shorten};
+use interlock_core::{Action, Analysis, Decided, Decision, Effect, Match, Verdict};
+use jiff::Timestamp;
+
+use crate::output::{Tone, say};
+
+/// `--json` has the rest.
+const MOST_LINES: usize = 40;
+const WIDEST_TARGET: usize = 100;
+
+pub fn badge(verdict: Verdict) -> String {
+    Tone::of(verdict).paint(format!("{:<4}", verdict.to_string().to_uppercase()))
+}
+
+/// Not yet escaped.
+pub fn action_of(decided: &Decided) -> String {
+    match (&decided.action, &decided.tool) {
+        (Some(Action::Bookkeeping), Some(tool)) => tool.clone(),
+        (Some(Action::Fetch { urls }), Some(tool)) if urls.is_empty() => tool.clone(),
+        (Some(action), _) => action.to_string(),
+        (None, _) => "(unreadable input)".to_owned(),
+    }
+}
+
+pub fn headline(verdict: Verdict, action: &str) -> io::Result<()> {
+    let mut lines = action.lines().map(escape);
+    say!("{}  {}", badge(verdict), Tone::Strong.paint(lines.next().unwrap_or_default()))?;
+    capped(lines.collect(), "      ")
+}
+
+pub fn judgement(analysis: &Analysis, decision: &Decision, home: &Path, project: Option<&Path>) -> io::Result<()> {
+    let scope = Scope { home, project, command: None, now: Timestamp::now() };
+    let target = |effect: &Effect| {
+        shorten(
+            &escape(&effect.target.text().map_or_else(|| "(unknown)".to_owned(), |text| scope.short_path(text))),
+            WIDEST_TARGET,
+        )
+    };
+    let width =
+        analysis.iter().take(MOST_LINES).map(|effect| target(effect).chars().count()).max().unwrap_or(0).min(40);
+    let effect = |effect: &Effect| {
+        let line = format!("{:<8} {:<width$}  ", effect.kind, target(effect));
+        match particulars(effect) {
+            none if none.is_empty() => line.trim_end().to_owned(),
+            particulars => line + &Tone::Faint.paint(particulars),
+        }
+    };
+    section("Effects", analysis.iter().map(effect).collect(), "none")?;
+    section("Rules", decision.matches.iter().flat_map(objection).collect(), "none match")
+}
+
+/// A heading and its lines, or `otherwise` if there are none.
+pub fn section(title: &str, lines: Vec<String>, otherwise: &str) -> io::Result<()> {
+    say!("\n{}", Tone::Strong.paint(title))?;
+    capped(if lines.is_empty() { vec![Tone::Faint.paint(otherwise)] } else { lines }, "  ")
+}
+
+fn capped(lines: Vec<String>, indent: &str) -> io::Result<()> {
+    lines.iter().take(MOST_LINES).try_for_each(|line| say!("{indent}{line}"))?;
+    match lines.len().saturating_sub(MOST_LINES) {
+        0 => Ok(()),
+        more => say!("{indent}{}", Tone::Faint.paint(format!("… and {more} more lines; --json has them all"))),
+    }
+}
+
+fn particulars(effect: &Effect) -> String {
+    let mut words: Vec<String> = effect.facts.words().iter().map(|(name, word)| format!("{name}={word}")).collect();
+    if !effect.via.is_empty() {
+        words.push(format!("via {}", escape(&effect.via.join(" > "))));
+    }
+    words.join(" ")
+}
+
+fn objection(found: &Match) -> Vec<String> {
+    let origin = Tone::Faint.paint(format!("({}, {} risk)", found.layer, found.risk));
+    let mut lines = vec![format!("{}  {} {origin}", badge(found.verdict), escape(&found.rule))];
+    lines.push(format!("      {}", escape(&found.reason)));
+    let advice = found.instead.as_ref().filter(|_| !found.verdict.is_pass());
+    lines.extend(advice.map(|advice| format!("      {}", escape(advice))));
+    lines
+}

@@ -1,0 +1,124 @@
+//! Carries changes out, and keeps the record in step with them.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use interlock_core::Mode;
+use interlock_runtimes::install::{HookCommand, Obstacle, Site};
+
+use super::changes::{Changes, Trust};
+use super::files::{self, Edit, Readers};
+use super::mode;
+use super::record::Record;
+use crate::locations::Locations;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Run {
+    Real,
+    Dry,
+}
+
+pub struct Installer<'a> {
+    locations: &'a Locations,
+    run: Run,
+    record: Record,
+    _lock: Option<File>,
+}
+
+pub struct Installed {
+    pub site: Site,
+    pub file: PathBuf,
+    /// Empty if it was installed already.
+    pub edits: Vec<Edit>,
+    pub obstacles: Vec<Obstacle>,
+    pub notes: Vec<&'static str>,
+}
+
+impl<'a> Installer<'a> {
+    pub fn open(locations: &'a Locations, run: Run) -> Result<Self> {
+        // Two runs take turns by locking the home folder, which leaves no file behind. Where the file system
+        // cannot do that, each edit still refuses a file that changed under it.
+        let lock = File::open(&locations.home).ok().filter(|home| home.lock().is_ok());
+        Ok(Self { locations, run, record: Record::load(locations)?, _lock: lock })
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = &Site> {
+        self.record.sites()
+    }
+
+    pub fn set_mode(&mut self, mode: Mode) -> Result<Vec<Edit>> {
+        let edits = vec![mode::setting(self.locations, mode)?];
+        self.commit(self.record.clone(), &edits)?;
+        Ok(edits)
+    }
+
+    pub fn install(&mut self, site: &Site, program: &Path, trust: Trust) -> Result<Installed> {
+        let plan = site.plan();
+        let command = HookCommand::new(program, site.runtime, &self.locations.hook_options())?;
+        let now = Changes::none(site, &plan)?;
+        let done = now.installing(&plan, &command, trust)?;
+        let obstacles = done.obstacles(&plan)?;
+
+        // The original is whatever uninstalling would give now, so a second install keeps edits made since the first.
+        let mut record = self.record.clone();
+        record.add(site, done.touched(&now.uninstalling(site, &plan, &self.record)?));
+        let edits = done.edits();
+        self.commit(record, &edits)?;
+
+        let is_linked = plan.hooks.path.ancestors().take(2).any(Path::is_symlink);
+        let notes = plan.note.into_iter().chain(plan.note_if_linked.filter(|_| is_linked)).collect();
+        Ok(Installed { site: site.clone(), file: plan.hooks.path, edits, obstacles, notes })
+    }
+
+    pub fn uninstall(&mut self, site: &Site) -> Result<Vec<Edit>> {
+        let plan = site.plan();
+        // Settings that never held the hook are none of our business, whatever state they are in.
+        let may_hold_ours = |file: Edit| plan.hooks.may_hold_ours(file.old_text());
+        let is_recorded = self.record.sites().any(|recorded| recorded == site);
+        if !is_recorded && !Edit::open(&plan.hooks.path, Readers::Owner).is_ok_and(may_hold_ours) {
+            return Ok(Vec::new());
+        }
+        let edits = Changes::none(site, &plan)?.uninstalling(site, &plan, &self.record)?.edits();
+        if self.run == Run::Real {
+            files::apply(&edits)?;
+        }
+        self.record.remove(site);
+        if let Some(package) = &plan.package {
+            let inside = plan.hooks.path.ancestors().take_while(|path| path.starts_with(&package.folder));
+            self.record.created.extend(inside.map(Path::to_owned));
+        }
+        Ok(edits)
+    }
+
+    /// Ends an uninstall: removes the folders that we made and nobody uses, and stores or deletes the record.
+    pub fn tidy(&mut self) -> Result<Vec<Edit>> {
+        let is_last = self.record.sites().next().is_none();
+        // Left behind, the policy that `--observe` made would keep a later install from enforcing.
+        let policy = mode::removing_bare_policy(self.locations);
+        let edits: Vec<Edit> =
+            policy.into_iter().filter(|edit| is_last && self.record.created.contains(&edit.target)).collect();
+        if self.run == Run::Dry {
+            return Ok(edits);
+        }
+        if is_last {
+            files::apply(edits.iter().chain([&Record::deleting(self.locations)?]))?;
+        }
+        files::remove_if_empty(&self.record.created);
+        if !is_last {
+            self.record.created.retain(|path| path.exists());
+            files::apply([&self.record.saving(self.locations)?])?;
+        }
+        Ok(edits)
+    }
+
+    /// The record goes first: after a crash, one that knows too much does no harm.
+    fn commit(&mut self, mut record: Record, edits: &[Edit]) -> Result<()> {
+        record.created.extend(edits.iter().flat_map(Edit::creates));
+        if self.run == Run::Real {
+            files::apply(std::iter::once(&record.saving(self.locations)?).chain(edits))?;
+        }
+        self.record = record;
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! `install` and `uninstall`: the hook's registration with each agent.
+
+mod changes;
+mod files;
+mod installer;
+mod mode;
+mod record;
+mod report;
+mod sites;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use interlock_core::{Mode, Runtime, VariantArray};
+use interlock_runtimes::install::Scope;
+
+use self::changes::Trust;
+use self::installer::{Installer, Run};
+use self::record::Record;
+use self::report::Report;
+use super::word;
+use crate::disk::resolve;
+use crate::locations::Locations;
+use crate::output::{Status, shown};
+use crate::project;
+
+#[derive(Args)]
+pub struct InstallArgs {
+    /// The agents to register with [default: all that are found]
+    #[arg(value_name = "RUNTIME", value_parser = word::<Runtime>())]
+    runtimes: Vec<Runtime>,
+    /// Use this project's settings instead of your own
+    #[arg(long)]
+    project: bool,
+    /// Record decisions, but never ask or deny
+    #[arg(long)]
+    observe: bool,
+    /// Record your trust in the hook, for an agent that skips it otherwise (Codex)
+    #[arg(long)]
+    trust: bool,
+    /// Show the changes without making them
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct UninstallArgs {
+    /// The agents to take the hook out of [default: all]
+    #[arg(value_name = "RUNTIME", value_parser = word::<Runtime>())]
+    runtimes: Vec<Runtime>,
+    /// Use this project's settings instead of your own
+    #[arg(long)]
+    project: bool,
+    /// Show the changes without making them
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn install(args: &InstallArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    let scope = scope(args.project, &locations)?;
+    let run = if args.dry_run { Run::Dry } else { Run::Real };
+    let trust = if args.trust { Trust::Grant } else { Trust::Leave };
+    let program = std::env::current_exe().context("interlock's own path is unknown")?;
+    let mut report = Report::new(&locations, run);
+    let runtimes = chosen(&args.runtimes, |runtime| sites::is_present(runtime, &scope, &locations.home));
+    if runtimes.is_empty() {
+        return report.no_agents();
+    }
+
+    let mut installer = Installer::open(&locations, run)?;
+    // First, so that a hook that was meant to observe never enforces.
+    if args.observe {
+        report.edits(&installer.set_mode(Mode::Observe)?);
+    }
+    for runtime in runtimes {
+        let site = sites::site(runtime, &scope, &locations.home);
+        match site.and_then(|site| installer.install(&site, &program, trust)) {
+            Ok(installed) => report.installed(&installed),
+            Err(error) => report.failed(runtime, &error),
+        }
+    }
+    report.after_install(&scope, if args.observe { Mode::Observe } else { mode::current(&locations) })
+}
+
+pub fn uninstall(args: &UninstallArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    let scope = scope(args.project, &locations)?;
+    let run = if args.dry_run { Run::Dry } else { Run::Real };
+    let mut report = Report::new(&locations, run);
+    let mut installer = Installer::open(&locations, run)?;
+    for runtime in chosen(&args.runtimes, |_| true) {
+        let sites = sites::to_clear(runtime, &scope, &locations.home, installer.sites());
+        for outcome in sites.into_iter().map(|site| site.and_then(|site| Ok((installer.uninstall(&site)?, site)))) {
+            match outcome {
+                Ok((edits, site)) => report.removed(&site, &edits),
+                Err(error) => report.failed(runtime, &error),
+            }
+        }
+    }
+    report.edits(&installer.tidy()?);
+    report.after_uninstall(&installer.sites().filter(|site| site.scope != scope).collect::<Vec<_>>())
+}
+
+/// Whether `install` registered the hook in this very file, by whatever path it is reached.
+pub fn registered_in(locations: &Locations, file: &Path) -> bool {
+    let (Ok(record), Ok(file)) = (Record::load(locations), resolve(file)) else { return false };
+    record.sites().any(|site| resolve(&site.plan().hooks.path).is_ok_and(|ours| ours == file))
+}
+
+/// Whether `install` registered the hook with this runtime.
+pub fn registered_with(locations: &Locations, runtime: Runtime) -> bool {
+    Record::load(locations).is_ok_and(|record| record.sites().any(|site| site.runtime == runtime))
+}
+
+/// The agents' settings folders that a variable has moved.
+pub fn moved_folders() -> impl Iterator<Item = PathBuf> {
+    Runtime::VARIANTS.iter().filter_map(|runtime| Some(sites::moved(*runtime)?.1)).filter(|folder| folder.is_absolute())
+}
+
+/// Each named runtime once; with none named, those that `by_default` picks.
+fn chosen(named: &[Runtime], by_default: impl Fn(Runtime) -> bool) -> Vec<Runtime> {
+    let is_chosen = |runtime: &Runtime| if named.is_empty() { by_default(*runtime) } else { named.contains(runtime) };
+    Runtime::VARIANTS.iter().copied().filter(is_chosen).collect()
+}
+
+pub fn scope(in_project: bool, locations: &Locations) -> Result<Scope> {
+    if !in_project {
+        return Ok(Scope::User);
+    }
+    let root = project::current(&locations.home)?;
+    if !project::is_project(&root, &locations.home) {
+        bail!("{} is not a project; run this inside one, or leave out --project", shown(&root));
+    }
+    Ok(Scope::Project(root))
+}

@@ -1,0 +1,47 @@
+//! The top-level `mode` of the user's policy.
+
+use anyhow::Result;
+use interlock_core::Mode;
+use interlock_runtimes::install::{Refusal, edit_toml, parse_toml};
+use toml_edit::{Item, Value};
+
+use super::files::{Edit, Readers};
+use crate::locations::Locations;
+
+const KEY: &str = "mode";
+
+/// A policy's text with its mode set, and everything else, comments included, as it was.
+pub fn with_mode(policy: &str, mode: Mode) -> Result<String, Refusal> {
+    edit_toml(policy, |policy| {
+        let mut value = Value::from(mode.to_string());
+        match policy.get_mut(KEY).and_then(Item::as_value_mut) {
+            Some(old) if old.as_str() == value.as_str() => {}
+            Some(old) => {
+                *value.decor_mut() = old.decor().clone();
+                *old = value;
+            }
+            None => policy[KEY] = Item::Value(value),
+        }
+        Ok(())
+    })
+}
+
+pub fn setting(locations: &Locations, mode: Mode) -> Result<Edit> {
+    let policy = open(locations)?;
+    policy.to_text(with_mode(policy.old_text(), mode))
+}
+
+/// The edit that deletes a policy which says nothing but that it observes.
+pub fn removing_bare_policy(locations: &Locations) -> Option<Edit> {
+    let policy = open(locations).ok()?;
+    (policy.before == Some(with_mode("", Mode::Observe).ok()?)).then(|| policy.to(None))
+}
+
+pub fn current(locations: &Locations) -> Mode {
+    let policy = open(locations).ok().and_then(|policy| parse_toml(policy.old_text()).ok());
+    policy.and_then(|policy| policy.get(KEY)?.as_str()?.parse().ok()).unwrap_or_default()
+}
+
+fn open(locations: &Locations) -> Result<Edit> {
+    Edit::open(&locations.user_policy(), Readers::Owner)
+}

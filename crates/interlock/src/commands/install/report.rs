@@ -1,0 +1,156 @@
+//! What `install` and `uninstall` tell the person. It is printed last, so that a closed pipe cannot cut the work short.
+
+use std::path::Path;
+
+use anyhow::Result;
+use interlock_core::mask::mask;
+use interlock_core::text::escape;
+use interlock_core::{Mode, Runtime, VariantArray};
+use interlock_runtimes::capabilities;
+use interlock_runtimes::install::{Obstacle, Scope, Site};
+use similar::{ChangeTag, TextDiff};
+
+use super::files::Edit;
+use super::installer::{Installed, Run};
+use crate::locations::Locations;
+use crate::output::{Status, Tone, say, shown, warn};
+
+const CONTEXT_LINES: usize = 2;
+
+pub struct Report<'a> {
+    locations: &'a Locations,
+    run: Run,
+    lines: Vec<String>,
+    /// How many registrations were added, confirmed or removed.
+    done: usize,
+    status: Status,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(locations: &'a Locations, run: Run) -> Self {
+        Self { locations, run, lines: Vec::new(), done: 0, status: Status::Fine }
+    }
+
+    pub fn no_agents(self) -> Result<Status> {
+        let names: Vec<&str> = Runtime::VARIANTS.iter().map(<&str>::from).collect();
+        warn(format_args!("no agent was found. Name the one to install for: {}", names.join(", ")));
+        Ok(Status::Finding)
+    }
+
+    pub fn failed(&mut self, runtime: Runtime, error: &anyhow::Error) {
+        warn(format_args!("{}: {error:#}", capabilities(runtime).title));
+        self.status = Status::Finding;
+    }
+
+    pub fn installed(&mut self, installed: &Installed) {
+        let Installed { site, file, edits, obstacles, notes } = installed;
+        let state = match (edits.is_empty(), self.run) {
+            (true, _) => "already installed",
+            (false, Run::Real) => "installed",
+            (false, Run::Dry) => "would be installed",
+        };
+        let state = if obstacles.is_empty() {
+            Tone::Good.paint(state)
+        } else {
+            Tone::Caution.paint(format!("{state}, not yet enforcing"))
+        };
+        self.heading(site, &state, file);
+        for obstacle in obstacles {
+            self.lines.push(format!("  {}", self.remedy(site, obstacle)));
+        }
+        self.lines.extend(notes.iter().map(|note| format!("  {note}")));
+        self.edits(edits);
+    }
+
+    pub fn removed(&mut self, site: &Site, edits: &[Edit]) {
+        let Some(first) = edits.first() else { return };
+        self.heading(site, if self.run == Run::Dry { "would be removed" } else { "removed" }, &first.path);
+        self.edits(edits);
+    }
+
+    /// Shows the edits of a dry run as a unified diff.
+    pub fn edits(&mut self, edits: &[Edit]) {
+        for edit in edits.iter().filter(|edit| self.run == Run::Dry && edit.changes()) {
+            let name = |text: &Option<String>| if text.is_some() { shown(&edit.path) } else { "/dev/null".to_owned() };
+            self.lines.push(Tone::Strong.paint(format!("--- {}\n+++ {}", name(&edit.before), name(&edit.after))));
+            let diff = TextDiff::from_lines(edit.old_text(), edit.new_text());
+            for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
+                self.lines.push(Tone::Faint.paint(hunk.header()));
+                self.lines.extend(hunk.iter_changes().map(|change| diff_line(change.tag(), change.value())));
+            }
+        }
+    }
+
+    pub fn after_install(mut self, scope: &Scope, mode: Mode) -> Result<Status> {
+        if mode == Mode::Observe {
+            let policy = self.locations.short(&self.locations.user_policy());
+            self.lines.push(format!(
+                "Observe mode: calls are recorded, never stopped. To enforce, change `mode` in {policy}."
+            ));
+        }
+        if self.done > 0 && *scope != Scope::User {
+            self.lines.push(
+                "These settings name paths on this machine; where those are missing, they block every call.".to_owned(),
+            );
+        }
+        if self.done > 0 && self.run == Run::Real {
+            self.lines.push("Restart any agent that is running. `interlock log` then shows each decision.".to_owned());
+        }
+        self.print()
+    }
+
+    pub fn after_uninstall(mut self, elsewhere: &[&Site]) -> Result<Status> {
+        if self.done == 0 && self.status == Status::Fine {
+            self.lines.push("The hook is not installed here; there is nothing to remove.".to_owned());
+        }
+        for site in elsewhere {
+            let (title, file) = (capabilities(site.runtime).title, self.locations.short(&site.plan().hooks.path));
+            self.lines.push(format!("{title}: still installed ({file})"));
+        }
+        if self.done > 0 && self.run == Run::Real && self.locations.data.exists() {
+            self.lines.push(format!("Receipts stay in {}.", self.locations.short(&self.locations.data)));
+        }
+        self.print()
+    }
+
+    fn print(mut self) -> Result<Status> {
+        if self.run == Run::Dry {
+            self.lines.push("This was a dry run; nothing was changed.".to_owned());
+        }
+        self.lines.iter().try_for_each(|line| say!("{line}"))?;
+        Ok(self.status)
+    }
+
+    fn heading(&mut self, site: &Site, state: &str, file: &Path) {
+        self.done += 1;
+        self.lines.push(format!("{}: {state} ({})", capabilities(site.runtime).title, self.locations.short(file)));
+    }
+
+    fn remedy(&self, site: &Site, obstacle: &Obstacle) -> String {
+        let title = capabilities(site.runtime).title;
+        match obstacle {
+            Obstacle::UntrustedHook => format!(
+                "{title} skips a hook until you trust it. Accept the review when it next starts, \
+                 or run: interlock install {}{} --trust",
+                site.runtime,
+                if site.scope == Scope::User { "" } else { " --project" },
+            ),
+            Obstacle::UntrustedProject => {
+                format!("{title} loads a project's hooks only once you trust the project. Start it here, and accept.")
+            }
+            Obstacle::SwitchedOff { file, setting } => {
+                format!("In {}, {setting}. Remove that setting.", self.locations.short(file))
+            }
+        }
+    }
+}
+
+/// Settings hold credentials, and a cloned project's may hold anything.
+fn diff_line(tag: ChangeTag, line: &str) -> String {
+    let line = mask(line.trim_end_matches(['\r', '\n'])).split('\t').map(escape).collect::<Vec<_>>().join("\t");
+    match tag {
+        ChangeTag::Equal => format!(" {line}"),
+        ChangeTag::Delete => Tone::Bad.paint(format!("-{line}")),
+        ChangeTag::Insert => Tone::Good.paint(format!("+{line}")),
+    }
+}

@@ -1,0 +1,51 @@
+//! Which agents are on this machine, and where each keeps its settings.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use interlock_core::Runtime;
+use interlock_runtimes::install::{Scope, Site, footprint};
+
+use crate::disk::resolve;
+
+pub fn is_present(runtime: Runtime, scope: &Scope, home: &Path) -> bool {
+    let search = std::env::var_os("PATH").unwrap_or_default();
+    let holds_program = |folder: PathBuf| footprint(runtime).programs.iter().any(|name| folder.join(name).is_file());
+    moved(runtime).is_some()
+        || std::env::split_paths(&search).filter(|folder| folder.is_absolute()).any(holds_program)
+        || site(runtime, scope, home).is_ok_and(|site| site.user_folder.is_dir() || site.folder().is_dir())
+}
+
+pub fn site(runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
+    let user_folder = match moved(runtime) {
+        // Codex resolves the variable's links, though not the default's, before it makes trust keys of the path.
+        Some((_, folder)) if folder.is_absolute() => resolve(&folder)?,
+        Some((variable, _)) => bail!("{variable} is relative, so the agent's settings depend on where it starts"),
+        None => home.join(footprint(runtime).folder),
+    };
+    Ok(Site { runtime, scope: scope.clone(), user_folder })
+}
+
+/// Where `uninstall` looks. Unless a variable now picks one folder, that includes those that one picked before.
+pub fn to_clear<'a>(
+    runtime: Runtime,
+    scope: &Scope,
+    home: &Path,
+    recorded: impl Iterator<Item = &'a Site>,
+) -> Vec<Result<Site>> {
+    let current = site(runtime, scope, home);
+    let is_picked = *scope == Scope::User && moved(runtime).is_some();
+    let is_earlier =
+        |site: &&Site| site.runtime == runtime && site.scope == *scope && current.as_ref().ok() != Some(site);
+    let mut sites: Vec<Result<Site>> =
+        recorded.filter(|site| !is_picked && is_earlier(site)).cloned().map(Ok).collect();
+    sites.push(current);
+    sites
+}
+
+/// The variable that has moved the user's folder, and where to.
+pub fn moved(runtime: Runtime) -> Option<(&'static str, PathBuf)> {
+    let (variable, beneath) = footprint(runtime).moved_by?;
+    let value = std::env::var_os(variable).filter(|value| !value.is_empty())?;
+    Some((variable, Path::new(&value).join(beneath).components().collect()))
+}

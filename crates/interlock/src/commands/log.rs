@@ -1,0 +1,142 @@
+//! `log`: the latest decisions, oldest first.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use interlock_core::text::{escape, shorten};
+use interlock_core::{Decided, Entry, Runtime, Verdict};
+use interlock_ledger::{Ledger, LedgerError, Record};
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ZonedDateTime, civil};
+
+use super::{explain, word};
+use crate::locations::Locations;
+use crate::output::{Status, Tone, say, warn};
+use crate::project;
+
+const POLL: Duration = Duration::from_millis(200);
+const WIDEST_ACTION: usize = 70;
+
+#[derive(Args)]
+pub struct LogArgs {
+    /// Only these verdicts, as in `--verdict ask,deny`
+    #[arg(long, value_delimiter = ',', value_parser = word::<Verdict>())]
+    verdict: Vec<Verdict>,
+    /// Only this agent
+    #[arg(long, value_parser = word::<Runtime>())]
+    runtime: Option<Runtime>,
+    /// Only sessions whose id starts with this
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only calls that this rule matched
+    #[arg(long, value_name = "ID")]
+    rule: Option<String>,
+    /// Only the project that holds this folder
+    #[arg(long, value_name = "FOLDER", num_args = 0..=1, default_missing_value = ".")]
+    project: Option<PathBuf>,
+    /// Only from this time on: 2h, 3d, 2027-01-31 or 2027-01-31T18:00
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    since: Option<Timestamp>,
+    /// How many to list
+    #[arg(short = 'n', long, value_name = "COUNT", default_value_t = 50)]
+    limit: usize,
+    /// Go on printing decisions as they are made
+    #[arg(short, long)]
+    follow: bool,
+    /// Print each receipt as one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+struct Listing<'a> {
+    args: &'a LogArgs,
+    project: Option<PathBuf>,
+    zone: TimeZone,
+    status: Status,
+}
+
+pub fn log(args: &LogArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    let folder = args.project.as_ref().map(std::path::absolute).transpose().context("--project names no folder")?;
+    let project = folder.map(|folder| project::widen(&folder, &locations.home));
+    let mut listing = Listing { args, project, zone: TimeZone::system(), status: Status::Fine };
+    let ledger = Ledger::new(&locations.data);
+    // First, so that nothing falls between the two readers. What both see is told by its number.
+    let mut follower = ledger.follow();
+
+    // Receipts are stored a moment after their time, so not strictly in its order.
+    let horizon = args.since.and_then(|since| since.checked_sub(Duration::from_secs(3600)).ok());
+    let records = ledger.newest_first();
+    let recent = records.take_while(|item| !item.as_ref().is_ok_and(|record| Some(record.receipt.time) < horizon));
+    let latest: Vec<Record> = recent.filter_map(|item| listing.wanted(item)).take(args.limit).collect();
+    latest.iter().rev().try_for_each(|record| listing.print(record))?;
+    if !args.follow {
+        if latest.is_empty() && !args.json {
+            let is_empty = ledger.newest_first().next().is_none();
+            say!("{}", if is_empty { "Nothing has been recorded yet." } else { "No decision matches." })?;
+        }
+        return Ok(listing.status);
+    }
+    loop {
+        for item in follower.poll() {
+            if let Some(record) = listing.wanted(item).filter(|new| latest.first().is_none_or(|old| new.seq > old.seq))
+            {
+                listing.print(&record)?;
+            }
+        }
+        std::thread::sleep(POLL);
+    }
+}
+
+impl Listing<'_> {
+    /// Damage is reported, and does not hide the records around it.
+    fn wanted(&mut self, item: Result<Record, LedgerError>) -> Option<Record> {
+        let record = item.inspect_err(|error| {
+            warn(error);
+            self.status = Status::Finding;
+        });
+        record.ok().filter(|record| match &record.receipt.entry {
+            Entry::Decision(decided) => Some(record.receipt.time) >= self.args.since && self.is_wanted(decided),
+            _ => false,
+        })
+    }
+
+    fn is_wanted(&self, decided: &Decided) -> bool {
+        let LogArgs { verdict, runtime, session, rule, .. } = self.args;
+        (verdict.is_empty() || verdict.contains(&decided.decision.verdict))
+            && runtime.is_none_or(|runtime| runtime == decided.runtime)
+            && session.as_ref().is_none_or(|start| decided.session.starts_with(start))
+            && rule.as_ref().is_none_or(|rule| decided.decision.matches.iter().any(|found| found.rule == *rule))
+            && (self.project.is_none() || self.project == decided.project)
+    }
+
+    fn print(&self, record: &Record) -> Result<()> {
+        if self.args.json {
+            return Ok(say!("{}", serde_json::to_string(record)?)?);
+        }
+        let Entry::Decision(decided) = &record.receipt.entry else { return Ok(()) };
+        let time = record.receipt.time.to_zoned_datetime(self.zone.clone());
+        let when =
+            Tone::Faint.paint(format!("{}  {}", time.strftime("%b %d %H:%M:%S"), escape(record.receipt.id.as_str())));
+        let action = shorten(&escape(&shorten(&explain::action_of(decided), WIDEST_ACTION)), WIDEST_ACTION);
+        let verdict = decided.decision.verdict;
+        let rule = decided.decision.matches.first().filter(|_| !verdict.is_pass()).map(|found| {
+            let outcome = match decided.answer.verdict.cmp(&verdict) {
+                std::cmp::Ordering::Less => ", not enforced",
+                std::cmp::Ordering::Equal => "",
+                std::cmp::Ordering::Greater => ", refused",
+            };
+            format!("  {}", Tone::of(verdict).paint(format!("[{}{outcome}]", escape(&found.rule))))
+        });
+        Ok(say!("{when}  {:<11}  {}  {action}{}", decided.runtime, explain::badge(verdict), rule.unwrap_or_default())?)
+    }
+}
+
+/// A span back from now, or a time; one without an offset is local.
+fn moment(text: &str) -> Result<Timestamp, &'static str> {
+    let ago = || Some(ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok()?.timestamp());
+    let local = || Some(text.parse::<civil::DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok()?.timestamp());
+    text.parse().ok().or_else(local).or_else(ago).ok_or("write a span such as 2h or 3d, or a date such as 2027-01-31")
+}

@@ -1,0 +1,108 @@
+//! The command line. A well-formed `hook` is dispatched before any of this is built.
+
+mod check;
+mod explain;
+pub mod install;
+mod log;
+mod policy;
+mod why;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use interlock_core::{Runtime, VariantArray};
+
+use crate::hook::Hook;
+use crate::locations::Locations;
+
+/// A guard in the hooks of coding agents: one policy for all of them, and a record of every decision.
+#[derive(Parser)]
+#[command(name = "interlock", version)]
+#[command(after_help = "Exit status, `hook` aside: 0 fine, 1 a finding, 2 wrong usage.")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Register the hook with coding agents
+    Install(install::InstallArgs),
+    /// Take the hook out again, leaving the agents' settings as they were
+    Uninstall(install::UninstallArgs),
+    /// Judge a shell command without running or recording it
+    Check(check::CheckArgs),
+    /// List recent decisions
+    Log(log::LogArgs),
+    /// Explain one decision
+    Why(why::WhyArgs),
+    /// Show, test or start a policy
+    #[command(subcommand)]
+    Policy(policy::PolicyCommand),
+    /// Answer one event on standard input; this is what agents call
+    Hook(HookArgs),
+}
+
+#[derive(Args)]
+struct HookArgs {
+    #[arg(value_parser = word::<Runtime>())]
+    runtime: Runtime,
+    /// The home folder [default: $HOME]
+    #[arg(long, value_name = "FOLDER")]
+    home: Option<PathBuf>,
+    /// Where the user's policy is [default: ~/.config/interlock]
+    #[arg(long, value_name = "FOLDER")]
+    config_dir: Option<PathBuf>,
+    /// Where receipts are kept [default: ~/.local/share/interlock]
+    #[arg(long, value_name = "FOLDER")]
+    data_dir: Option<PathBuf>,
+}
+
+impl Cli {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let status = match self.command {
+            Command::Install(args) => install::install(&args),
+            Command::Uninstall(args) => install::uninstall(&args),
+            Command::Check(args) => check::check(args),
+            Command::Log(args) => log::log(&args),
+            Command::Why(args) => why::why(&args),
+            Command::Policy(command) => command.run(),
+            Command::Hook(HookArgs { runtime, home, config_dir, data_dir }) => {
+                return Ok(Hook { entry: runtime, locations: Locations::pinned(home, config_dir, data_dir)? }.run());
+            }
+        };
+        Ok(status?.into())
+    }
+}
+
+/// Parses one of an enum's words, and lists them in the help.
+fn word<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray + FromStr<Err: std::error::Error + Send + Sync> + Copy + Into<&'static str> + Send + Sync,
+{
+    PossibleValuesParser::new(T::VARIANTS.iter().map(|word| (*word).into())).try_map(|word| word.parse::<T>())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+    use interlock_effects::SUBCOMMANDS;
+
+    use super::*;
+
+    #[test]
+    fn every_subcommand_declares_whether_an_agent_may_run_it() {
+        let is_declared = |name: &str| SUBCOMMANDS.iter().any(|(declared, _)| *declared == name);
+        for command in Cli::command().get_subcommands() {
+            let name = command.get_name();
+            let mut inner = command.get_subcommands().map(|inner| format!("{name} {}", inner.get_name()));
+            assert!(
+                if command.has_subcommands() { inner.all(|name| is_declared(&name)) } else { is_declared(name) },
+                "{name}"
+            );
+        }
+    }
+}

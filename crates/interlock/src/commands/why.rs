@@ -1,0 +1,85 @@
+//! `why`: one receipt in full.
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use interlock_core::text::escape;
+use interlock_core::{Decided, Entry, Mode, Verdict};
+use interlock_ledger::{Ledger, Record};
+use interlock_runtimes::capabilities;
+use jiff::tz::TimeZone;
+
+use super::explain;
+use crate::locations::Locations;
+use crate::output::{Status, Tone, say, say_json, warn};
+
+const SHORTEST_ID: usize = 4;
+
+#[derive(Args)]
+pub struct WhyArgs {
+    /// A receipt's id, or its start [default: the latest ask or deny]
+    id: Option<String>,
+    /// Print the receipt as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn why(args: &WhyArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    let record = find(&Ledger::new(&locations.data), args.id.as_deref())?;
+    match &record.receipt.entry {
+        Entry::Decision(decided) if !args.json => describe(&record, decided, &locations)?,
+        _ => say_json(&record)?,
+    }
+    Ok(Status::Fine)
+}
+
+/// The newest that fits.
+fn find(ledger: &Ledger, id: Option<&str>) -> Result<Record> {
+    let mut records = ledger.newest_first().filter_map(|item| item.inspect_err(|error| warn(error)).ok());
+    let Some(id) = id.map(|id| id.trim().to_lowercase()) else {
+        let objected =
+            |record: &Record| matches!(&record.receipt.entry, Entry::Decision(it) if !it.decision.verdict.is_pass());
+        return records.find(objected).context("no call has been held or denied yet");
+    };
+    ensure!(id.len() >= SHORTEST_ID, "give at least {SHORTEST_ID} characters of the id");
+    let found = records.find(|record| record.receipt.id.as_str().starts_with(&id));
+    found.with_context(|| format!("no receipt has the id {}; `interlock log` lists them", escape(&id)))
+}
+
+fn describe(record: &Record, decided: &Decided, locations: &Locations) -> Result<()> {
+    explain::headline(decided.decision.verdict, &explain::action_of(decided))?;
+    let title = capabilities(decided.runtime).title;
+    let time = record.receipt.time.to_zoned_datetime(TimeZone::system());
+    let labels: Vec<String> = decided.decision.labels.iter().map(ToString::to_string).collect();
+    let rows = [
+        ("receipt", Some(format!("{} (record {})", record.receipt.id, record.seq))),
+        ("time", Some(time.strftime("%Y-%m-%d %H:%M:%S %Z").to_string())),
+        ("agent", Some(decided.tool.as_ref().map_or_else(|| title.to_owned(), |tool| format!("{title}, {tool}")))),
+        ("session", Some(decided.session.clone())),
+        ("project", decided.project.as_ref().map(|project| locations.short(project))),
+        ("folder", decided.cwd.as_ref().filter(|_| decided.cwd != decided.project).map(|cwd| locations.short(cwd))),
+        ("labels", (!labels.is_empty()).then(|| labels.join(", "))),
+        ("policy", Some(format!("{:.12}, in {} mode", decided.policy, decided.mode))),
+        ("answer", Some(answer(decided).to_owned())),
+    ];
+    say!("")?;
+    for (name, value) in rows {
+        if let Some(value) = value {
+            say!("  {} {}", Tone::Faint.paint(format!("{name:<8}")), escape(&value))?;
+        }
+    }
+    Ok(explain::judgement(&decided.analysis, &decided.decision, &locations.home, decided.project.as_deref())?)
+}
+
+/// What the agent was told, which is not what became of the call.
+fn answer(decided: &Decided) -> &'static str {
+    match (decided.answer.verdict, decided.decision.enforced(decided.mode)) {
+        (Verdict::Pass, _) if decided.mode == Mode::Observe && !decided.decision.verdict.is_pass() => {
+            "no objection, since the policy only observes"
+        }
+        (Verdict::Pass, _) => "no objection",
+        (Verdict::Ask, _) => "ask a person",
+        (Verdict::Deny, Verdict::Ask) => "deny, since the agent could not ask a person",
+        (Verdict::Deny, _) => "deny",
+    }
+}

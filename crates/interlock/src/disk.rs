@@ -1,0 +1,49 @@
+//! Looking at paths that someone else controls, where a FIFO, a device or a loop of links may be waiting.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+/// Linux gives up after as many.
+const MAX_LINKS: u8 = 40;
+
+/// At most `limit` bytes from the start of a regular file.
+pub fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let regular = |metadata: fs::Metadata| {
+        if metadata.is_file() { Ok(metadata.len()) } else { Err(io::Error::other("it is not a regular file")) }
+    };
+    // Before, since merely opening a device can set it off; and after, since the path may have been swapped.
+    regular(fs::metadata(path)?)?;
+    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
+    let mut bytes = Vec::with_capacity(usize::try_from(regular(file.metadata()?)?.min(limit)).unwrap_or_default());
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The whole of a regular file; `None` if there is no such file.
+pub fn read_whole(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    match read_start(path, limit + 1) {
+        Ok(bytes) if bytes.len() as u64 > limit => Err(io::Error::other(format!("it is larger than {limit} bytes"))),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Where a path leads, even if the end of it, or of a link in it, does not exist yet.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    follow(path, MAX_LINKS)
+}
+
+fn follow(path: &Path, links_left: u8) -> io::Result<PathBuf> {
+    let missing = match path.canonicalize() {
+        Err(error) if error.kind() == ErrorKind::NotFound && links_left > 0 => error,
+        outcome => return outcome,
+    };
+    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return Err(missing) };
+    let parent = follow(parent, links_left)?;
+    match fs::read_link(parent.join(name)) {
+        Ok(link) => follow(&parent.join(link), links_left - 1),
+        Err(_) => Ok(parent.join(name)),
+    }
+}

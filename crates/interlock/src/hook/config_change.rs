@@ -1,0 +1,27 @@
+//! A settings file that changed during a run, which Claude Code will load unless the hook refuses.
+
+use std::path::Path;
+
+use interlock_core::facts::{Facts, Route};
+use interlock_core::{Effect, EffectKind, Target};
+use interlock_runtimes::switches_hook_off;
+
+use crate::commands::install::registered_in;
+use crate::disk;
+use crate::locations::Locations;
+
+const MANAGED: [&str; 2] = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
+const LARGEST_SETTINGS: u64 = 16 << 20;
+
+/// The effect of loading the file, if that would switch our hook off. No other change is our business.
+pub fn effect_of(locations: &Locations, file: &Path) -> Option<Effect> {
+    let text = match disk::read_whole(file, LARGEST_SETTINGS) {
+        Ok(bytes) => bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
+        // What cannot be read registers nothing.
+        Err(_) => Some("{}".to_owned()),
+    };
+    let is_managed = MANAGED.iter().any(|folder| file.starts_with(folder));
+    let why = switches_hook_off(text.as_deref(), is_managed, registered_in(locations, file))?;
+    let target = Target::Exact(format!("{why} ({})", locations.short(file)));
+    Some(Effect::new(EffectKind::Bypass, target, Facts::NONE.route(Route::HooksOff)))
+}

@@ -1,0 +1,46 @@
+//! Fits a decision to what this host can do with it. Here, and only here, an ask that cannot be shown becomes a deny.
+
+use interlock_core::policy::Settings;
+use interlock_core::{Action, Decision, ReceiptId, Runtime, Verdict};
+use interlock_runtimes::{Asking, Gate, Reply, capabilities};
+
+use super::{Hook, gemini_client};
+use crate::commands::install::registered_with;
+
+pub enum Delivery {
+    Now(Reply),
+    /// The host will show the call again at a hook that can prompt.
+    Deferred,
+}
+
+pub fn deliver(
+    hook: &Hook,
+    gate: Gate,
+    action: Option<&Action>,
+    decision: &Decision,
+    settings: &Settings,
+    receipt: &ReceiptId,
+) -> Delivery {
+    let mut verdict = decision.enforced(settings.mode);
+    if verdict.is_pass() {
+        return Delivery::Now(Reply::default());
+    }
+    let mut message = decision.message(verdict);
+    if verdict == Verdict::Ask {
+        match gate.asking(action, settings.cursor_native_ask) {
+            Asking::Prompts => {}
+            Asking::PromptsIfInteractive if gemini_client::can_prompt() => {}
+            // Another runtime's registration has no follow-up, and an ask deferred to nobody is a pass.
+            Asking::Deferred if hook.entry == Runtime::Cursor || registered_with(&hook.locations, Runtime::Cursor) => {
+                return Delivery::Deferred;
+            }
+            _ => {
+                verdict = Verdict::Deny;
+                let title = capabilities(gate.runtime()).title;
+                message +=
+                    &format!("\n{title} cannot ask a person here, so this was refused. The user can do it themselves.");
+            }
+        }
+    }
+    Delivery::Now(Reply { verdict, message: format!("{message}\nDetails: interlock why {receipt}"), warning: None })
+}

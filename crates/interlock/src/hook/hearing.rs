@@ -1,0 +1,231 @@
+//! Takes one event from its bytes to a ruling, and keeps what it learns on the way in case it does not get there.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use interlock_core::mask::mask;
+use interlock_core::policy::Scope;
+use interlock_core::{
+    Action, Analysis, Decided, Decision, Entry, Event, Fault, FileChange, Lifecycle, Operation, Outcome, Phase,
+    Receipt, ReceiptId, Runtime, Verdict,
+};
+use interlock_ledger::Sessions;
+use interlock_runtimes::{Ambient, Decoded, Gate, NO_SESSION, Undecodable, capabilities, decode};
+use jiff::Timestamp;
+
+use super::delivery::{Delivery, deliver};
+use super::memory::Memory;
+use super::repeats::Showing;
+use super::ruling::Ruling;
+use super::{Hook, config_change};
+use crate::host::Machine;
+use crate::judge::{Answered, Call, Judgement, approved, judge, remember, usual_dialect};
+use crate::locations::absolute_variable;
+use crate::policies::{Copies, Policies};
+use crate::project;
+use crate::worker::Failure;
+
+const LARGEST_EVENT: u64 = 128 << 20;
+const SESSIONS_KEPT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+pub struct Hearing {
+    hook: Hook,
+    receipt: ReceiptId,
+    time: Timestamp,
+    input: OnceLock<Result<Decoded, Undecodable>>,
+    roots: OnceLock<Vec<PathBuf>>,
+    policies: OnceLock<Policies>,
+}
+
+impl Hearing {
+    pub fn new(hook: Hook) -> Self {
+        let (receipt, time) = (ReceiptId::from_bits(fastrand::u64(..)), Timestamp::now());
+        Self { hook, receipt, time, input: OnceLock::new(), roots: OnceLock::new(), policies: OnceLock::new() }
+    }
+
+    pub fn hear(&self, input: impl Read) -> Ruling {
+        let read = self.read(input);
+        let Decoded { event, gate } = match self.input.get_or_init(|| read) {
+            Ok(decoded) => decoded,
+            Err(bad) => return self.refuse(&Failure { fault: Fault::BadInput, cause: bad.cause.clone() }),
+        };
+        let locations = &self.hook.locations;
+        match &event.phase {
+            Phase::Before(action) => return self.before_call(*gate, event, action),
+            Phase::Lifecycle(Lifecycle::ConfigChange { file }) => return self.config_change(event, file),
+            // What Cursor reports does not tell a call that a person approved from one that they skipped.
+            Phase::After(action, Outcome::Ran | Outcome::Failed) if event.runtime != Runtime::Cursor => {
+                Memory::open(locations, event).change(|session| approved(session, event.call_id.as_deref(), action));
+            }
+            Phase::Lifecycle(Lifecycle::SessionStart) => drop(Memory::open(locations, event)),
+            // Housekeeping: what it fails to remove is only clutter.
+            Phase::Lifecycle(Lifecycle::SessionEnd) => drop(Sessions::new(&locations.data).prune(SESSIONS_KEPT)),
+            Phase::After(..) | Phase::Lifecycle(Lifecycle::Other) => {}
+        }
+        Ruling::silent(*gate)
+    }
+
+    /// The ruling for a call that could not be judged.
+    pub fn refuse(&self, failure: &Failure) -> Ruling {
+        if !self.gate().can_block() {
+            return Ruling::silent(self.gate());
+        }
+        let judgement = Judgement { decision: failure.decision(), analysis: Analysis::default() };
+        let action =
+            self.event().and_then(|event| if let Phase::Before(action) = &event.phase { Some(action) } else { None });
+        self.recorded(self.rule(self.policies(), action, &judgement.decision), action, judgement)
+    }
+
+    /// The last resort, which touches neither the disk nor the call's text.
+    pub fn refuse_blindly(&self, failure: &Failure) -> Ruling {
+        let judgement = Judgement { decision: failure.decision(), analysis: Analysis::default() };
+        let built_in = Policies::default();
+        self.recorded(self.rule(self.policies.get().unwrap_or(&built_in), None, &judgement.decision), None, judgement)
+    }
+
+    fn read(&self, input: impl Read) -> Result<Decoded, Undecodable> {
+        let unreadable = |cause| Undecodable { gate: Gate::before_tool(self.hook.entry), cause, session: None };
+        let mut bytes = Vec::with_capacity(8 << 10);
+        input.take(LARGEST_EVENT + 1).read_to_end(&mut bytes).map_err(|error| unreadable(error.to_string()))?;
+        if bytes.len() as u64 > LARGEST_EVENT {
+            return Err(unreadable(format!("it is larger than {} MiB", LARGEST_EVENT >> 20)));
+        }
+        let ambient = Ambient {
+            project_dir: absolute_variable("CLAUDE_PROJECT_DIR"),
+            gemini_project_dir: absolute_variable("GEMINI_PROJECT_DIR"),
+            process_dir: std::env::current_dir().ok(),
+            dialect: usual_dialect(),
+        };
+        decode(self.hook.entry, &bytes, &ambient)
+    }
+
+    fn before_call(&self, gate: Gate, event: &Event, action: &Action) -> Ruling {
+        let mut memory = Memory::open(&self.hook.locations, event);
+        let roots = self.roots.get_or_init(|| memory.session.roots.clone());
+        let (policies, machine) = (self.policies(), Machine::new(&self.hook.locations, roots));
+        let settings = policies.policy.settings();
+        let call = Call { action, cwd: event.cwd.as_deref(), project: self.project(), time: self.time };
+        let sessions = memory.sessions();
+        let showing = Showing::new(&sessions, gate, event, action);
+        let hear = |memory: &mut Memory<'_>| {
+            memory.settle(&settings, &self.receipt, self.time);
+            let mut session = memory.session.clone();
+            session.calls = session.calls.saturating_sub(showing.passed_before().into());
+            let judgement = judge(call, &session, policies, &machine);
+            (self.rule(policies, Some(action), &judgement.decision), judgement)
+        };
+
+        let (mut ruling, mut judgement) = hear(&mut memory);
+        if ruling.is_deferred {
+            showing.defer();
+            return ruling;
+        }
+        if !showing.claim(ruling.reply.verdict) {
+            return ruling;
+        }
+        let Judgement { analysis, decision } = &judgement;
+        let (receipt, call_id, answer) = (&self.receipt, event.call_id.as_deref(), ruling.reply.verdict);
+        let answered = Answered { receipt, time: self.time, call_id, action, analysis, decision, answer };
+        memory.change(|session| remember(session, &answered, &settings));
+        if memory.is_doubtful() {
+            // If this call cannot be stored, earlier ones may not have been either.
+            (ruling, judgement) = hear(&mut memory);
+            memory.mark_behind();
+        }
+        if let Some(warning) = memory.warning() {
+            ruling.warn(warning);
+        }
+        self.recorded(ruling, Some(action), judgement)
+    }
+
+    fn config_change(&self, event: &Event, file: &Path) -> Ruling {
+        let Some(effect) = config_change::effect_of(&self.hook.locations, file) else {
+            return Ruling::silent(self.gate());
+        };
+        self.roots.get_or_init(|| Memory::open(&self.hook.locations, event).session.roots);
+        let analysis = Analysis { effects: vec![effect], gaps: Vec::new() };
+        let scope = Scope { home: &self.hook.locations.home, project: self.project(), command: None, now: self.time };
+        let decision = self.policies().policy.decide(&analysis, &scope);
+        let change =
+            FileChange { operation: Operation::Edit, path: file.to_string_lossy().into_owned(), content: None };
+        let ruling = self.rule(self.policies(), None, &decision);
+        self.recorded(ruling, Some(&Action::Change { changes: vec![change] }), Judgement { analysis, decision })
+    }
+
+    fn rule(&self, policies: &Policies, action: Option<&Action>, decision: &Decision) -> Ruling {
+        let (mut ruling, settings) = (Ruling::silent(self.gate()), policies.policy.settings());
+        match deliver(&self.hook, ruling.gate, action, decision, &settings, &self.receipt) {
+            Delivery::Now(reply) => ruling.reply = reply,
+            Delivery::Deferred => ruling.is_deferred = true,
+        }
+        if capabilities(ruling.gate.runtime()).loses_fast_answers {
+            ruling.pause = Duration::from_millis(settings.cursor_pause_ms.into());
+        }
+        policies.problems.iter().for_each(|problem| ruling.warn(problem));
+        ruling
+    }
+
+    /// Adds the receipt, which holds the answer as it now stands.
+    fn recorded(&self, ruling: Ruling, action: Option<&Action>, judgement: Judgement) -> Ruling {
+        let Judgement { analysis, mut decision } = judgement;
+        if ruling.reply.verdict == Verdict::Deny {
+            decision.labels.clear();
+        }
+        let session = match self.input.get() {
+            Some(Ok(decoded)) => Some(decoded.event.session.as_str()),
+            Some(Err(bad)) => bad.session.as_deref(),
+            None => None,
+        };
+        let (event, built_in) = (self.event(), Policies::default());
+        let policy = &self.policies.get().unwrap_or(&built_in).policy;
+        let decided = Decided {
+            runtime: ruling.gate.runtime(),
+            session: session.unwrap_or(NO_SESSION).to_owned(),
+            call_id: event.and_then(|event| event.call_id.clone()),
+            tool: event.and_then(|event| event.tool.as_deref().map(mask)),
+            project: self.project().map(storable),
+            cwd: event.and_then(|event| event.cwd.as_deref().map(storable)),
+            action: action.map(Action::masked),
+            analysis: analysis.masked(),
+            decision,
+            mode: policy.settings().mode,
+            policy: policy.digest(),
+            answer: ruling.answer(),
+        };
+        Ruling {
+            receipt: Some(Receipt::new(self.receipt.clone(), self.time, Entry::Decision(decided.into()))),
+            ..ruling
+        }
+    }
+
+    /// Loaded outside the cell, so that a load that hangs blocks nobody else.
+    fn policies(&self) -> &Policies {
+        self.policies.get().unwrap_or_else(|| {
+            let roots = self.roots.get().map_or(&[][..], Vec::as_slice);
+            let loaded = Policies::load(&self.hook.locations, roots, Copies::Refresh);
+            self.policies.get_or_init(|| loaded)
+        })
+    }
+
+    fn gate(&self) -> Gate {
+        match self.input.get() {
+            Some(Ok(Decoded { gate, .. }) | Err(Undecodable { gate, .. })) => *gate,
+            None => Gate::before_tool(self.hook.entry),
+        }
+    }
+
+    fn event(&self) -> Option<&Event> {
+        Some(&self.input.get()?.as_ref().ok()?.event)
+    }
+
+    fn project(&self) -> Option<&Path> {
+        project::of_call(self.roots.get()?, self.event()?.cwd.as_deref(), &self.hook.locations.home)
+    }
+}
+
+/// JSON cannot hold a path that is not UTF-8, and such a name must not cost the receipt.
+fn storable(path: &Path) -> PathBuf {
+    path.to_string_lossy().as_ref().into()
+}

@@ -1,0 +1,148 @@
+//! One session's state on disk, and what stands in for it when it cannot be read or written.
+
+use std::path::PathBuf;
+
+use interlock_core::policy::Settings;
+use interlock_core::text::escape;
+use interlock_core::{Decided, Entry, Event, Label, Receipt, ReceiptId, Session, Step, VariantArray};
+use interlock_ledger::{Ledger, Sessions};
+use interlock_runtimes::NO_SESSION;
+use jiff::Timestamp;
+
+use crate::judge::{Answered, remember};
+use crate::locations::Locations;
+use crate::project;
+
+/// How far back the ledger is read for a session whose own file is of no use.
+const RECEIPTS_SEARCHED: usize = 5000;
+
+pub struct Memory<'a> {
+    sessions: Sessions,
+    ledger: Ledger,
+    event: &'a Event,
+    key: String,
+    pub session: Session,
+    state: State,
+}
+
+enum State {
+    Sound,
+    /// The session may have done things that are not in `session`, for this reason.
+    Doubtful(String),
+    /// It was pieced together again, after this problem.
+    Rebuilt {
+        problem: String,
+        is_stored: bool,
+    },
+}
+
+impl<'a> Memory<'a> {
+    /// Loads the session, and pins its folders if this is its first event.
+    pub fn open(locations: &Locations, event: &'a Event) -> Self {
+        let starts = if event.roots.is_empty() { event.cwd.as_slice() } else { &event.roots };
+        let roots = || starts.iter().map(|start| project::widen(start, &locations.home)).collect::<Vec<PathBuf>>();
+        // Events that name no session must not all be pinned to the first project that one came from.
+        let key =
+            if event.session == NO_SESSION { format!("{NO_SESSION} {:?}", roots()) } else { event.session.clone() };
+        let (sessions, ledger) = (Sessions::new(&locations.data), Ledger::new(&locations.data));
+        let mut memory = Self { sessions, ledger, event, key, session: Session::default(), state: State::Sound };
+
+        match memory.sessions.load(event.runtime, &memory.key) {
+            Ok(session) => memory.session = session,
+            Err(error) => memory.state = State::Doubtful(error.to_string()),
+        }
+        if memory.sessions.has_seen(&memory.behind_key()) {
+            memory.state = State::Doubtful("an earlier change to it was not stored".to_owned());
+        }
+        if memory.session.roots.is_empty() {
+            let recorded = memory.is_doubtful().then(|| memory.receipts().pop()?.1.project).flatten();
+            let roots = recorded.map_or_else(roots, |project| vec![project]);
+            memory.change(|session| {
+                if session.roots.is_empty() {
+                    session.roots.clone_from(&roots);
+                }
+            });
+        }
+        memory
+    }
+
+    pub fn sessions(&self) -> Sessions {
+        self.sessions.clone()
+    }
+
+    pub fn is_doubtful(&self) -> bool {
+        matches!(self.state, State::Doubtful(_))
+    }
+
+    /// Stores a change, if it changes anything. Most calls change nothing, and take no lock.
+    pub fn change(&mut self, change: impl Fn(&mut Session)) {
+        let before = self.session.clone();
+        change(&mut self.session);
+        if self.session == before || !matches!(self.state, State::Sound | State::Rebuilt { is_stored: true, .. }) {
+            return;
+        }
+        let updated = self.sessions.update(self.event.runtime, &self.key, |latest| {
+            change(latest);
+            self.session.clone_from(latest);
+        });
+        if let Err(error) = updated {
+            self.session = Session { roots: std::mem::take(&mut self.session.roots), ..before };
+            self.mark_behind();
+            self.state = State::Doubtful(error.to_string());
+        }
+    }
+
+    /// Ends any doubt: replays the session's receipts, and assumes both labels, since receipts can be missing too.
+    pub fn settle(&mut self, settings: &Settings, receipt: &ReceiptId, time: Timestamp) {
+        let State::Doubtful(problem) = &self.state else { return };
+        let Session { roots, secret_copies, tripped, .. } = self.session.clone();
+        let mut session = Session { roots, secret_copies, tripped, ..Session::default() };
+        for ((receipt, time), decided) in self.receipts().iter().rev() {
+            let Decided { call_id, action: Some(action), analysis, decision, answer, .. } = decided else { continue };
+            let call_id = call_id.as_deref();
+            let call = Answered { receipt, time: *time, call_id, action, analysis, decision, answer: answer.verdict };
+            remember(&mut session, &call, settings);
+        }
+        let unknown =
+            Step { receipt: receipt.clone(), time, what: "lost its record of what it had touched".to_owned() };
+        session.labels = Label::VARIANTS.iter().map(|label| (*label, unknown.clone())).collect();
+
+        let restored = self.sessions.restore(self.event.runtime, &self.key, session.clone());
+        if restored.is_ok() {
+            self.sessions.unsee(&self.behind_key());
+        }
+        self.state = State::Rebuilt { problem: problem.clone(), is_stored: restored.is_ok() };
+        self.session = session;
+    }
+
+    /// Tells later calls that the stored session lacks something that the receipts have.
+    pub fn mark_behind(&self) {
+        self.sessions.first_sight(&self.behind_key());
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let (State::Doubtful(problem) | State::Rebuilt { problem, .. }) = &self.state else { return None };
+        Some(format!(
+            "this session's state is unreliable, so it counts as having touched a secret: {}",
+            escape(problem)
+        ))
+    }
+
+    /// Newest first.
+    fn receipts(&self) -> Vec<((ReceiptId, Timestamp), Decided)> {
+        let own = |Receipt { id, time, entry, .. }| match entry {
+            Entry::Decision(decided)
+                if (decided.runtime, &decided.session) == (self.event.runtime, &self.event.session) =>
+            {
+                Some(((id, time), *decided))
+            }
+            _ => None,
+        };
+        self.ledger.newest_first().take(RECEIPTS_SEARCHED).flatten().filter_map(|record| own(record.receipt)).collect()
+    }
+
+    /// A marker needs no lock, and lies in another folder.
+    fn behind_key(&self) -> String {
+        format!("behind\n{}\n{}", self.event.runtime, self.key)
+    }
+}

@@ -1,0 +1,143 @@
+//! What agents call: one event in, one answer out, one receipt.
+//!
+//! The work is done on another thread. This one only waits, so that it can still refuse when the work cannot.
+
+mod config_change;
+mod delivery;
+mod gemini_client;
+mod hearing;
+mod memory;
+mod repeats;
+mod ruling;
+
+use std::ffi::OsString;
+use std::io::{Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use interlock_core::text::escape;
+use interlock_core::{Answer, Runtime};
+use interlock_ledger::{Durability, Ledger};
+
+use self::hearing::Hearing;
+use self::ruling::Ruling;
+use crate::judge::DEADLINE;
+use crate::locations::Locations;
+use crate::worker;
+
+/// For each step that follows the judging. With the deadline, they stay within the host's timeout.
+const GRACE: Duration = Duration::from_secs(4);
+
+#[derive(Clone, Debug)]
+pub struct Hook {
+    /// The runtime that the registration names.
+    pub entry: Runtime,
+    pub locations: Locations,
+}
+
+impl Hook {
+    /// Reads a well-formed `hook` command line. Any other is left to the full parser, whose usage errors block.
+    pub fn from_arguments(mut arguments: impl Iterator<Item = OsString>) -> Option<Self> {
+        arguments.next().filter(|command| command == "hook")?;
+        let entry = arguments.next()?.to_str()?.parse().ok()?;
+        let (mut home, mut config, mut data) = (None, None, None);
+        while let Some(option) = arguments.next() {
+            let slot = match option.to_str()? {
+                "--home" => &mut home,
+                "--config-dir" => &mut config,
+                "--data-dir" => &mut data,
+                _ => return None,
+            };
+            *slot = Some(PathBuf::from(arguments.next()?));
+        }
+        Some(Self { entry, locations: Locations::pinned(home, config, data).ok()? })
+    }
+
+    pub fn run(self) -> ExitCode {
+        // A panic's text goes into the answer, masked. Hosts read both streams, so nothing else may reach them.
+        std::panic::set_hook(Box::new(|_| {}));
+        let (answer, pause) = self.answer(std::io::stdin(), DEADLINE);
+        // A host that has closed a stream still gets the other, and the status.
+        let _ = std::io::stdout().write_all(answer.stdout.as_bytes()).and_then(|()| std::io::stdout().flush());
+        let _ = std::io::stderr().write_all(answer.stderr.as_bytes());
+        std::thread::sleep(pause);
+        answer.exit.into()
+    }
+
+    /// The answer, and how long to stay alive once it is sent.
+    fn answer(self, input: impl Read + Send + 'static, deadline: Duration) -> (Answer, Duration) {
+        let ledger = Ledger::new(&self.locations.data);
+        let hearing = Arc::new(Hearing::new(self));
+        let heard = Arc::clone(&hearing);
+        let mut ruling = worker::within(deadline, move || heard.hear(input)).unwrap_or_else(|failure| {
+            let (heard, cause) = (Arc::clone(&hearing), failure.clone());
+            worker::within(GRACE, move || heard.refuse(&cause)).unwrap_or_else(|_| hearing.refuse_blindly(&failure))
+        });
+        if let Err(cause) = record(ledger, &mut ruling) {
+            ruling.warn(format_args!("this call was not recorded: {}", escape(&cause)));
+        }
+        (ruling.answer(), ruling.pause)
+    }
+}
+
+fn record(ledger: Ledger, ruling: &mut Ruling) -> Result<(), String> {
+    let Some(receipt) = ruling.receipt.take() else { return Ok(()) };
+    if ruling.reply.verdict.is_pass() {
+        return ledger.append(&receipt, Durability::Buffered).map_err(|error| error.to_string());
+    }
+    // A disk that hangs must not hold a refusal back until the host gives up and runs the tool.
+    let appended = worker::within(GRACE, move || ledger.append(&receipt, Durability::Synced));
+    appended.map_err(|failure| failure.cause)?.map_err(|error| error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use interlock_core::{Entry, Fault, Verdict};
+
+    use super::*;
+
+    struct Panics;
+
+    impl Read for Panics {
+        fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+            panic!("out of cheese")
+        }
+    }
+
+    /// The answer that Codex gets, and the fault in the one receipt.
+    fn fail(policy: &str, input: impl Read + Send + 'static, deadline: Duration) -> (Answer, Option<Fault>) {
+        let home = tempfile::tempdir().unwrap();
+        let locations = Locations { managed: home.path().join("managed"), ..Locations::under(home.path().to_owned()) };
+        std::fs::create_dir_all(&locations.config).unwrap();
+        std::fs::write(locations.user_policy(), policy).unwrap();
+        let ledger = Ledger::new(&locations.data);
+        let (answer, _) = Hook { entry: Runtime::Codex, locations }.answer(input, deadline);
+
+        let entries: Vec<Entry> = ledger.records().map(|record| record.unwrap().receipt.entry).collect();
+        let [Entry::Decision(decided)] = &entries[..] else { panic!("{entries:?}") };
+        assert_eq!(decided.answer, answer);
+        (answer, decided.decision.fault)
+    }
+
+    #[test]
+    fn a_panic_denies_with_its_cause() {
+        let (answer, fault) = fail("", Panics, Duration::MAX);
+        assert_eq!((answer.verdict, answer.exit, fault), (Verdict::Deny, 2, Some(Fault::Panic)));
+        assert!(answer.stderr.contains("out of cheese"), "{answer:?}");
+    }
+
+    #[test]
+    fn input_that_never_ends_is_denied_at_the_deadline() {
+        let (input, kept_open) = std::io::pipe().unwrap();
+        let (answer, fault) = fail("", input, Duration::ZERO);
+        assert_eq!((answer.verdict, answer.exit, fault), (Verdict::Deny, 2, Some(Fault::Deadline)));
+        std::mem::forget(kept_open);
+    }
+
+    #[test]
+    fn observe_mode_passes_even_a_panic() {
+        assert_eq!(fail("mode = 'observe'", Panics, Duration::MAX), (Answer::default(), Some(Fault::Panic)));
+    }
+}

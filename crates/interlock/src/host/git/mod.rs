@@ -1,0 +1,163 @@
+//! A repository's state, read from its files.
+//!
+//! `git` itself is never started: it runs programs that the repository's config names, outside the agent's sandbox.
+//! Paths here are relative to the worktree, and the empty one is all of it.
+
+mod config;
+mod ignore;
+mod refs;
+mod staged;
+mod strays;
+mod unstaged;
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use gix_index::{Entry, State};
+use interlock_effects::{Changed, Repository};
+
+use self::config::Config;
+use self::ignore::Ignores;
+use crate::disk;
+
+/// For the files that hold one path or one name.
+const ONE_LINE: u64 = 4096;
+
+pub struct Repo {
+    root: PathBuf,
+    /// This worktree's own `HEAD` and index.
+    git_dir: PathBuf,
+    /// What all worktrees share.
+    common_dir: PathBuf,
+    home: PathBuf,
+    config: OnceCell<Config>,
+    index: OnceCell<Option<State>>,
+    objects: OnceCell<Option<gix_odb::Handle>>,
+    ignores: OnceCell<Ignores>,
+}
+
+impl Repo {
+    /// The repository whose worktree starts at exactly this folder.
+    pub fn at(root: &Path, home: &Path) -> Option<Self> {
+        let dot_git = root.join(".git");
+        let git_dir = match dot_git.metadata().ok()?.is_dir() {
+            true => dot_git,
+            false => root.join(line_of(&dot_git)?.strip_prefix("gitdir: ")?).canonicalize().ok()?,
+        };
+        let shared = line_of(&git_dir.join("commondir")).and_then(|shared| git_dir.join(shared).canonicalize().ok());
+        git_dir.join("HEAD").is_file().then(|| Self {
+            root: root.to_owned(),
+            common_dir: shared.unwrap_or_else(|| git_dir.clone()),
+            git_dir,
+            home: home.to_owned(),
+            config: OnceCell::new(),
+            index: OnceCell::new(),
+            objects: OnceCell::new(),
+            ignores: OnceCell::new(),
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn describe(&self) -> Option<Repository> {
+        Some(Repository {
+            root: self.root.to_str()?.to_owned(),
+            branch: self.branch(),
+            default_branch: self.default_branch(),
+            config: self.config().entries().to_vec(),
+        })
+    }
+
+    /// Only those that point back to this repository, so that a planted record cannot claim a folder.
+    pub fn other_worktrees(&self) -> Vec<PathBuf> {
+        let records = self.common_dir.join("worktrees").read_dir().into_iter().flatten().flatten();
+        let linked = records.filter_map(|record| Some(record.path().join(line_of(&record.path().join("gitdir"))?)));
+        let dot_gits = linked.chain([self.common_dir.clone()]);
+        let roots = dot_gits.filter_map(|dot_git| dot_git.parent()?.canonicalize().ok());
+        let is_ours =
+            |root: &PathBuf| Self::at(root, &self.home).is_some_and(|repo| repo.common_dir == self.common_dir);
+        roots.filter(|root| *root != self.root && is_ours(root)).collect()
+    }
+
+    /// Whether git tracks the file, or something in the folder.
+    pub fn is_tracked(&self, path: &str) -> Option<bool> {
+        Some(!entries_at(self.index()?, path.as_bytes()).is_empty())
+    }
+
+    pub fn is_ignored(&self, path: &str) -> Option<bool> {
+        let is_folder = self.root.join(path).symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
+        Some(self.ignores().exclude(path.as_bytes(), is_folder) && !self.is_tracked(path)?)
+    }
+
+    pub fn changed(&self, under: &str) -> Option<Vec<Changed>> {
+        let mut changes: BTreeMap<Vec<u8>, (bool, bool)> = BTreeMap::new();
+        for path in self.staged(under.as_bytes())? {
+            changes.entry(path).or_default().0 = true;
+        }
+        for path in self.unstaged(under.as_bytes())? {
+            changes.entry(path).or_default().1 = true;
+        }
+        let changed =
+            |(path, (staged, unstaged)): (Vec<u8>, _)| Changed { path: self.absolute(&path), staged, unstaged };
+        Some(changes.into_iter().map(changed).collect())
+    }
+
+    fn absolute(&self, path: &[u8]) -> String {
+        on_disk(&self.root, path).to_string_lossy().into_owned()
+    }
+
+    fn config(&self) -> &Config {
+        self.config.get_or_init(|| Config::load(&self.home, &self.common_dir, &self.git_dir))
+    }
+
+    fn ignores(&self) -> &Ignores {
+        self.ignores.get_or_init(|| Ignores::new(&self.root, &self.common_dir, self.config()))
+    }
+
+    fn index(&self) -> Option<&State> {
+        let load = || {
+            let (file, hash) = (self.git_dir.join("index"), self.config().hash());
+            let is_openable = file.metadata().map_or(true, |metadata| metadata.is_file());
+            // Checking the index's own hash would cost more than reading it.
+            let read = || gix_index::File::at_or_default(&file, hash, true, Default::default()).ok();
+            is_openable.then(read).flatten().map(State::from)
+        };
+        self.index.get_or_init(load).as_ref()
+    }
+
+    fn objects(&self) -> Option<&gix_odb::Handle> {
+        self.objects.get_or_init(|| gix_odb::at(self.common_dir.join("objects"), self.config().hash()).ok()).as_ref()
+    }
+}
+
+/// The entries of a file, or of everything in a folder.
+fn entries_at<'a>(index: &'a State, path: &[u8]) -> &'a [Entry] {
+    let from = |start: &[u8]| &index.entries()[index.entries().partition_point(|entry| **entry.path(index) < *start)..];
+    let same = from(path);
+    match same.iter().take_while(|entry| entry.path(index) == path).count() {
+        0 => {
+            let folder = as_prefix(path);
+            let inside = from(&folder);
+            &inside[..inside.partition_point(|entry| entry.path(index).starts_with(&folder))]
+        }
+        stages => &same[..stages],
+    }
+}
+
+/// What the paths inside a folder start with.
+fn as_prefix(folder: &[u8]) -> Vec<u8> {
+    if folder.is_empty() { Vec::new() } else { [folder, b"/"].concat() }
+}
+
+fn on_disk(root: &Path, path: &[u8]) -> PathBuf {
+    if path.is_empty() { root.to_owned() } else { root.join(OsStr::from_bytes(path)) }
+}
+
+fn line_of(file: &Path) -> Option<String> {
+    Some(String::from_utf8(disk::read_start(file, ONE_LINE).ok()?).ok()?.trim_end_matches(['\r', '\n']).to_owned())
+}

@@ -1,0 +1,102 @@
+//! Where the worktree differs from the index. What cannot be compared counts as changed.
+
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+
+use gix_index::entry::{Flags, Mode, Stat, stat};
+use gix_index::fs::Metadata;
+use gix_index::{Entry, State};
+
+use super::refs::Head;
+use super::{Repo, entries_at, on_disk};
+use crate::disk;
+use crate::host::budget::Budget;
+
+/// With fewer files than this, a thread costs more than it saves.
+const FILES_PER_THREAD: usize = 2000;
+const LARGEST_HASHED: u64 = 64 << 20;
+
+impl Repo {
+    pub(super) fn unstaged(&self, under: &[u8]) -> Option<Vec<Vec<u8>>> {
+        let index = self.index()?;
+        let entries = entries_at(index, under);
+        let tracks_modes = self.config().flag("core.filemode") != Some(false);
+        let files = Files { root: &self.root, index, tracks_modes };
+        let mut changed =
+            if entries.len() > FILES_PER_THREAD { files.in_parallel(entries)? } else { files.changed(entries) };
+        let submodules = entries.iter().filter(|entry| entry.mode.is_submodule());
+        changed.extend(submodules.filter(|entry| self.submodule_is_clean(index, entry) != Some(true)));
+        Some(changed.into_iter().map(|entry| entry.path(index).to_vec()).collect())
+    }
+
+    fn submodule_is_clean(&self, index: &State, entry: &Entry) -> Option<bool> {
+        let root = on_disk(&self.root, entry.path(index));
+        // A link could lead back here.
+        if root.canonicalize().is_ok_and(|resolved| resolved != root || resolved == self.root) {
+            return None;
+        }
+        let Some(module) = Self::at(&root, &self.home) else { return Some(true) };
+        Some(
+            matches!(module.head()?, Head::At(commit) if commit == entry.id)
+                && module.changed("")?.is_empty()
+                && module.strays("", &Budget::default())?.iter().all(|stray| stray.ignored),
+        )
+    }
+}
+
+struct Files<'a> {
+    root: &'a Path,
+    index: &'a State,
+    tracks_modes: bool,
+}
+
+impl Files<'_> {
+    fn in_parallel<'e>(&self, entries: &'e [Entry]) -> Option<Vec<&'e Entry>> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let shares = entries.chunks(entries.len().div_ceil(cores).max(FILES_PER_THREAD));
+        std::thread::scope(|scope| {
+            let start = |share| std::thread::Builder::new().spawn_scoped(scope, move || self.changed(share)).ok();
+            let threads: Vec<_> = shares.map(start).collect();
+            threads.into_iter().map(|thread| thread?.join().ok()).collect::<Option<Vec<_>>>().map(|all| all.concat())
+        })
+    }
+
+    fn changed<'e>(&self, entries: &'e [Entry]) -> Vec<&'e Entry> {
+        entries.iter().filter(|entry| !entry.mode.is_submodule() && self.is_same(entry) != Some(true)).collect()
+    }
+
+    fn is_same(&self, entry: &Entry) -> Option<bool> {
+        let path = on_disk(self.root, entry.path(self.index));
+        let metadata = match Metadata::from_path_no_follow(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Some(entry.flags.contains(Flags::SKIP_WORKTREE));
+            }
+            other => other.ok()?,
+        };
+        if entry.stage_raw() != 0
+            || entry.flags.contains(Flags::INTENT_TO_ADD)
+            || entry.mode.change_to_match_fs(&metadata, true, self.tracks_modes).is_some()
+        {
+            return Some(false);
+        }
+        let (now, options) = (Stat::from_fs(&metadata).ok()?, stat::Options::default());
+        // A file written in the same moment as the index may have changed again without a sign.
+        let exact = stat::Options { use_nsec: true, ..options };
+        if entry.stat.matches(&now, exact) && !entry.stat.is_racy(self.index.timestamp(), exact) {
+            return Some(true);
+        }
+        if entry.stat.size != now.size && entry.stat.size != 0 {
+            return Some(false);
+        }
+        let contents = match entry.mode {
+            Mode::SYMLINK => path.read_link().ok()?.into_os_string().into_vec(),
+            _ => disk::read_whole(&path, LARGEST_HASHED).ok()??,
+        };
+        let is_stored = |bytes: &[u8]| {
+            gix_object::compute_hash(entry.id.kind(), gix_object::Kind::Blob, bytes).is_ok_and(|id| id == entry.id)
+        };
+        // A checkout may have added carriage returns. No other filter is tried, since those are programs.
+        Some(is_stored(&contents) || is_stored(str::from_utf8(&contents).ok()?.replace("\r\n", "\n").as_bytes()))
+    }
+}

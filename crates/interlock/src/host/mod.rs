@@ -1,0 +1,160 @@
+//! The real machine, as the analysis sees it. Nothing is looked at until it is asked about, or more than once.
+
+mod budget;
+mod git;
+mod layout;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use interlock_effects::{Changed, Host, Layout, Node, Repository, Stray};
+
+use self::budget::Budget;
+use self::git::Repo;
+use crate::judge::Surroundings;
+use crate::locations::Locations;
+use crate::{disk, project};
+
+type Cache<T> = RefCell<HashMap<String, T>>;
+
+pub struct Machine {
+    layout: Layout,
+    budget: Budget,
+    nodes: Cache<Option<Node>>,
+    lists: Cache<Vec<(String, Node)>>,
+    repos: Cache<Option<Rc<Repo>>>,
+    changes: Cache<Option<Vec<Changed>>>,
+    strays: Cache<Option<Vec<Stray>>>,
+    worktrees: OnceCell<Vec<String>>,
+}
+
+impl Machine {
+    /// `roots` are the folders that the session is pinned to.
+    pub fn new(locations: &Locations, roots: &[PathBuf]) -> Self {
+        Self {
+            layout: layout::of(locations, roots),
+            budget: Budget::default(),
+            nodes: Cache::default(),
+            lists: Cache::default(),
+            repos: Cache::default(),
+            changes: Cache::default(),
+            strays: Cache::default(),
+            worktrees: OnceCell::new(),
+        }
+    }
+
+    /// The nearest worktree that holds a path.
+    fn repo(&self, path: &str) -> Option<Rc<Repo>> {
+        let folders = Path::new(path).ancestors().filter_map(Path::to_str).filter(|folder| folder.starts_with('/'));
+        let open = |folder: &str| Repo::at(Path::new(folder), Path::new(&self.layout.home)).map(Rc::new);
+        folders.into_iter().find_map(|folder| cached(&self.repos, folder, || open(folder)))
+    }
+
+    fn ask_git<T>(&self, path: &str, question: impl FnOnce(&Repo, &str) -> Option<T>) -> Option<T> {
+        let repo = self.repo(path)?;
+        question(&repo, Path::new(path).strip_prefix(repo.root()).ok()?.to_str()?)
+    }
+
+    fn read_folder(&self, folder: &str) -> Vec<(String, Node)> {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten().take_while(|_| self.budget.look());
+        let named = |entry: fs::DirEntry| {
+            let is_folder = entry.file_type().ok()?.is_dir();
+            let node = if is_folder { Node::Folder } else { node_of(&entry.path(), &entry.metadata().ok()?)? };
+            Some((entry.file_name().to_string_lossy().into_owned(), node))
+        };
+        let mut names: Vec<(String, Node)> = entries.filter_map(named).collect();
+        names.sort_by(|(one, _), (other, _)| one.cmp(other));
+        names
+    }
+}
+
+impl Surroundings for Machine {
+    fn was_cut_short(&self) -> bool {
+        self.budget.is_overdrawn()
+    }
+}
+
+impl Host for Machine {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        Some(std::env::var_os(name)?.to_string_lossy().into_owned())
+    }
+
+    fn variable_names(&self) -> Vec<String> {
+        std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect()
+    }
+
+    fn node(&self, path: &str) -> Option<Node> {
+        let look = || node_of(Path::new(path), &fs::symlink_metadata(path).ok()?);
+        cached(&self.nodes, path, || self.budget.look().then(look).flatten())
+    }
+
+    fn list(&self, folder: &str) -> Vec<(String, Node)> {
+        cached(&self.lists, folder, || self.read_folder(folder))
+    }
+
+    fn peek(&self, path: &str, limit: usize) -> Option<String> {
+        let bytes = self.budget.look().then(|| disk::read_start(Path::new(path), limit as u64).ok()).flatten()?;
+        self.budget.read(bytes.len()).then(|| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn repository(&self, path: &str) -> Option<Repository> {
+        self.repo(path)?.describe()
+    }
+
+    fn worktrees(&self) -> &[String] {
+        self.worktrees.get_or_init(|| {
+            let repos = self.layout.projects.iter().filter_map(|root| self.repo(root).filter(|r| r.root() == root));
+            let roots = repos.flat_map(|repo| repo.other_worktrees());
+            let projects = roots.filter(|root| project::is_project(root, Path::new(&self.layout.home)));
+            projects.filter_map(|root| root.into_os_string().into_string().ok()).collect()
+        })
+    }
+
+    fn is_tracked(&self, path: &str) -> Option<bool> {
+        self.ask_git(path, Repo::is_tracked)
+    }
+
+    fn is_ignored(&self, path: &str) -> Option<bool> {
+        self.ask_git(path, Repo::is_ignored)
+    }
+
+    fn changed(&self, under: &str) -> Option<Vec<Changed>> {
+        cached(&self.changes, under, || self.ask_git(under, Repo::changed))
+    }
+
+    fn strays(&self, under: &str) -> Option<Vec<Stray>> {
+        cached(&self.strays, under, || self.ask_git(under, |repo, under| repo.strays(under, &self.budget)))
+    }
+
+    fn is_branch_kept(&self, root: &str, branch: &str) -> Option<bool> {
+        self.repo(root)?.is_branch_kept(branch)
+    }
+}
+
+fn cached<T: Clone>(cache: &Cache<T>, key: &str, find: impl FnOnce() -> T) -> T {
+    if let Some(known) = cache.borrow().get(key) {
+        return known.clone();
+    }
+    let found = find();
+    cache.borrow_mut().insert(key.to_owned(), found.clone());
+    found
+}
+
+fn node_of(path: &Path, metadata: &fs::Metadata) -> Option<Node> {
+    Some(match metadata.file_type() {
+        kind if kind.is_file() => Node::File { size: metadata.len() },
+        kind if kind.is_dir() => Node::Folder,
+        kind if kind.is_symlink() => Node::Link(fs::read_link(path).ok()?.to_string_lossy().into_owned()),
+        _ => Node::Special,
+    })
+}
+
+#[cfg(test)]
+mod tests;

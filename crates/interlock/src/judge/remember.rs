@@ -1,0 +1,86 @@
+//! How an answered call changes its session.
+
+use std::collections::BTreeSet;
+
+use interlock_core::facts::Payload;
+use interlock_core::policy::Settings;
+use interlock_core::text::sha256_hex;
+use interlock_core::{
+    Action, Analysis, Decision, Effect, EffectKind, Fault, Held, ReceiptId, Session, Step, Target, Verdict,
+};
+use jiff::Timestamp;
+
+use super::{labels, limits};
+
+/// A refusal is never reported, so the oldest must give way.
+const MOST_HELD: usize = 16;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Answered<'a> {
+    pub receipt: &'a ReceiptId,
+    pub time: Timestamp,
+    pub call_id: Option<&'a str>,
+    pub action: &'a Action,
+    pub analysis: &'a Analysis,
+    pub decision: &'a Decision,
+    /// What the agent was told.
+    pub answer: Verdict,
+}
+
+pub fn remember(session: &mut Session, call: &Answered<'_>, settings: &Settings) {
+    if settings.call_budget.is_some() {
+        session.calls = session.calls.saturating_add(1);
+    }
+    let is_denied_by_rule =
+        call.decision.verdict == Verdict::Deny && matches!(call.decision.fault, None | Some(Fault::BrokenPolicy));
+    if is_denied_by_rule {
+        limits::count_denial(session, settings, call.time);
+    }
+    // A call that is put to a person may run, so it taints the session; but it earns no trust until it has run.
+    match call.answer {
+        Verdict::Deny => return,
+        Verdict::Ask => hold(session, call),
+        Verdict::Pass => session.hosts.extend(targets(call, EffectKind::Send, vouches_for_host)),
+    }
+    for (label, what) in labels::caused_by(call.action, call.analysis) {
+        session.labels.insert(label, Step { receipt: call.receipt.clone(), time: call.time, what });
+    }
+    session.secret_copies.extend(targets(call, EffectKind::Copy, |_| true));
+}
+
+/// Takes note that a call ran. If it had been put to a person, they approved: that ends the breaker's hold.
+pub fn approved(session: &mut Session, call_id: Option<&str>, action: &Action) {
+    if session.held.is_empty() {
+        return;
+    }
+    let call = digest(call_id, action);
+    if let Some(position) = session.held.iter().position(|held| held.call == call) {
+        session.hosts.extend(session.held.remove(position).hosts);
+        session.tripped = None;
+    }
+}
+
+fn hold(session: &mut Session, call: &Answered<'_>) {
+    let hosts = targets(call, EffectKind::Send, |_| true);
+    if !hosts.is_empty() || session.tripped.is_some() {
+        session.held.insert(0, Held { call: digest(call.call_id, call.action), hosts });
+        session.held.truncate(MOST_HELD);
+    }
+}
+
+/// Otherwise a bare request, which passes, would open the way for the data that is held back.
+fn vouches_for_host(send: &Effect) -> bool {
+    send.facts.after_sensitive != Some(true)
+        || !matches!(send.facts.payload, Some(Payload::Query | Payload::Credential))
+}
+
+fn targets(call: &Answered<'_>, kind: EffectKind, counts: fn(&Effect) -> bool) -> BTreeSet<String> {
+    let effects = call.analysis.effects.iter().filter(|effect| effect.kind == kind && counts(effect));
+    effects
+        .filter_map(|effect| if let Target::Exact(text) = &effect.target { Some(text.clone()) } else { None })
+        .collect()
+}
+
+fn digest(call_id: Option<&str>, action: &Action) -> String {
+    sha256_hex(call_id.map_or_else(|| action.to_string(), str::to_owned).as_bytes())
+}

@@ -1,0 +1,91 @@
+//! Where interlock keeps its policy and its data.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::output::shown;
+
+const MANAGED: &str = "/etc/interlock";
+const POLICY: &str = "policy.toml";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Locations {
+    pub home: PathBuf,
+    pub config: PathBuf,
+    pub data: PathBuf,
+    /// The administrator's folder. No option or variable moves it.
+    pub managed: PathBuf,
+}
+
+impl Locations {
+    pub fn under(home: PathBuf) -> Self {
+        Self {
+            config: home.join(".config/interlock"),
+            data: home.join(".local/share/interlock"),
+            managed: MANAGED.into(),
+            home,
+        }
+    }
+
+    /// For commands that a person runs, which honour the XDG variables.
+    pub fn from_environment() -> Result<Self> {
+        let usual = Self::under(home()?);
+        let xdg = |name| absolute_variable(name).map(|folder| folder.join("interlock"));
+        Ok(Self {
+            config: xdg("XDG_CONFIG_HOME").unwrap_or(usual.config),
+            data: xdg("XDG_DATA_HOME").unwrap_or(usual.data),
+            ..usual
+        })
+    }
+
+    /// For the hook, which reads what `install` pinned: a project can set variables, and so could swap the policy.
+    pub fn pinned(pinned_home: Option<PathBuf>, config: Option<PathBuf>, data: Option<PathBuf>) -> Result<Self> {
+        let usual = Self::under(pinned_home.map_or_else(home, Ok)?);
+        let pinned = Self { config: config.unwrap_or(usual.config), data: data.unwrap_or(usual.data), ..usual };
+        // A relative folder would lie wherever the agent last went.
+        ensure!(
+            pinned.hook_options().iter().all(|(_, folder)| folder.is_absolute()),
+            "the hook's folders must be absolute"
+        );
+        Ok(pinned)
+    }
+
+    /// The options that make the hook use these same folders.
+    pub fn hook_options(&self) -> Vec<(&'static str, &Path)> {
+        let usual = Self::under(self.home.clone());
+        let mut options = vec![("--home", self.home.as_path())];
+        options.extend((self.config != usual.config).then_some(("--config-dir", self.config.as_path())));
+        options.extend((self.data != usual.data).then_some(("--data-dir", self.data.as_path())));
+        options
+    }
+
+    pub fn user_policy(&self) -> PathBuf {
+        self.config.join(POLICY)
+    }
+
+    pub fn managed_policy(&self) -> PathBuf {
+        self.managed.join(POLICY)
+    }
+
+    /// A path as a person would write it, and safe to print.
+    pub fn short(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.home) {
+            Ok(rest) => format!("~/{}", shown(rest)),
+            Err(_) => shown(path),
+        }
+    }
+}
+
+pub fn project_policy(project: &Path) -> PathBuf {
+    project.join(".interlock").join(POLICY)
+}
+
+/// A variable that names a folder. Empty and relative values count as unset, as the XDG specification has it.
+pub fn absolute_variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
+}
+
+fn home() -> Result<PathBuf> {
+    std::env::home_dir().filter(|home| home.is_absolute()).context("there is no home folder; set HOME")
+}

@@ -1,0 +1,44 @@
+//! The copy of a policy file from when it last loaded.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use interlock_core::text::sha256_hex;
+use interlock_ledger::{create_private_dir, write_atomically};
+
+use super::{Copies, LARGEST_POLICY};
+use crate::disk;
+use crate::locations::Locations;
+
+pub struct LastGood {
+    folder: PathBuf,
+    file: PathBuf,
+    copies: Copies,
+}
+
+impl LastGood {
+    pub fn of(locations: &Locations, original: &Path, copies: Copies) -> Self {
+        let folder = locations.data.join("policies");
+        Self { file: folder.join(sha256_hex(original.as_os_str().as_bytes()) + ".toml"), folder, copies }
+    }
+
+    pub fn text(&self) -> Option<String> {
+        String::from_utf8(disk::read_whole(&self.file, LARGEST_POLICY).ok()??).ok()
+    }
+
+    /// `None` says that the original is gone, and must not come back when a later one is broken.
+    ///
+    /// A failure is not reported: without a copy, a broken policy only becomes stricter.
+    pub fn keep(&self, text: Option<&str>) {
+        if self.copies == Copies::Leave || self.text().as_deref() == text {
+            return;
+        }
+        let write = |text: &str| {
+            create_private_dir(&self.folder).and_then(|()| write_atomically(&self.file, text.as_bytes(), 0o600))
+        };
+        // An older copy may be looser than the policy that it would stand in for.
+        if text.is_none_or(|text| write(text).is_err()) {
+            let _ = std::fs::remove_file(&self.file);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Loads the layers of the policy from their files, and settles what happens when one does not load.
+
+mod last_good;
+mod pins;
+
+use std::path::{Path, PathBuf};
+
+use interlock_core::mask::mask;
+use interlock_core::policy::{Layer, Policy, PolicyError};
+use interlock_core::text::{escape, sha256_hex, shorten};
+use serde::Serialize;
+
+use self::last_good::LastGood;
+use crate::locations::{Locations, project_policy};
+use crate::output::shown;
+use crate::{disk, project};
+
+const LARGEST_POLICY: u64 = 1 << 20;
+
+/// Whether loading may write to the data folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Copies {
+    Refresh,
+    Leave,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Policies {
+    pub policy: Policy,
+    pub problems: Vec<Problem>,
+}
+
+/// A file that did not load.
+#[derive(Clone, Debug, Serialize)]
+pub struct Problem {
+    /// Names the file, and the line if there is one. Safe to print.
+    pub error: String,
+    pub remedy: Remedy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Remedy {
+    LastGoodCopy,
+    /// Nothing says what the layer forbade, so every pass becomes an ask.
+    AskAlways,
+    /// A cloned repository cannot lock a person out.
+    Skipped,
+    /// The record of trust is unreadable, so the project can only tighten.
+    Untrusted,
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let remedy = match self.remedy {
+            Remedy::LastGoodCopy => "its last good copy is used instead",
+            Remedy::AskAlways => "every call waits for a person until it is mended",
+            Remedy::Skipped => "this project's policy is skipped",
+            Remedy::Untrusted => "no project's policy is trusted",
+        };
+        write!(out, "{} ({remedy})", self.error)
+    }
+}
+
+impl Policies {
+    pub fn load(locations: &Locations, roots: &[PathBuf], copies: Copies) -> Self {
+        let mut loaded = Self::default();
+        for (layer, file) in [(Layer::Managed, locations.managed_policy()), (Layer::User, locations.user_policy())] {
+            let copy = LastGood::of(locations, &file, copies);
+            match loaded.add(layer, &file, read(&file)) {
+                Ok(text) => copy.keep(text.as_deref()),
+                Err(error) => loaded.fall_back(layer, &file, copy.text(), error),
+            }
+        }
+        for root in roots.iter().filter(|root| project::is_project(root, &locations.home)) {
+            loaded.add_project(locations, root, copies);
+        }
+        loaded
+    }
+
+    /// The built-in rules, and one file as if it were the user's.
+    pub fn of_file(file: &Path) -> Self {
+        let mut loaded = Self::default();
+        let text = read(file).and_then(|text| text.ok_or_else(|| format!("{}: there is no such file", shown(file))));
+        if let Err(error) = loaded.add(Layer::User, file, text.map(Some)) {
+            loaded.problems.push(Problem { error, remedy: Remedy::AskAlways });
+        }
+        loaded
+    }
+
+    /// Why no call can pass, if that is so.
+    pub fn broken(&self) -> Option<&str> {
+        self.problems.iter().find(|problem| problem.remedy == Remedy::AskAlways).map(|problem| problem.error.as_str())
+    }
+
+    fn add_project(&mut self, locations: &Locations, root: &Path, copies: Copies) {
+        let file = project_policy(root);
+        let Some(text) = read(&file).transpose() else { return };
+        let pin = pins::of_project(locations, root).unwrap_or_else(|error| {
+            self.problems.push(Problem { error: escape(&format!("{error:#}")), remedy: Remedy::Untrusted });
+            None
+        });
+        let is_pinned = |text: &String| pin.as_ref().is_some_and(|pin| *pin == sha256_hex(text.as_bytes()));
+        let layer = if text.as_ref().is_ok_and(is_pinned) { Layer::TrustedProject } else { Layer::Project };
+        let copy = LastGood::of(locations, &file, copies);
+        match self.add(layer, &file, text.map(Some)) {
+            Ok(text) if layer == Layer::TrustedProject => copy.keep(text.as_deref()),
+            Ok(_) => {}
+            Err(error) if pin.is_some() => {
+                self.fall_back(Layer::TrustedProject, &file, copy.text().filter(is_pinned), error)
+            }
+            Err(error) => self.problems.push(Problem { error, remedy: Remedy::Skipped }),
+        }
+    }
+
+    /// Gives the text back once it has loaded.
+    fn add(
+        &mut self,
+        layer: Layer,
+        file: &Path,
+        text: Result<Option<String>, String>,
+    ) -> Result<Option<String>, String> {
+        let Some(text) = text? else { return Ok(None) };
+        self.policy.add(layer, file, &text).map_err(describe)?;
+        Ok(Some(text))
+    }
+
+    fn fall_back(&mut self, layer: Layer, file: &Path, copy: Option<String>, error: String) {
+        let is_replaced = copy.is_some_and(|text| self.policy.add(layer, file, &text).is_ok());
+        self.problems
+            .push(Problem { error, remedy: if is_replaced { Remedy::LastGoodCopy } else { Remedy::AskAlways } });
+    }
+}
+
+fn read(file: &Path) -> Result<Option<String>, String> {
+    let bytes = disk::read_whole(file, LARGEST_POLICY).map_err(|error| format!("{}: {error}", shown(file)))?;
+    // A link whose target has gone is a policy that was lost, not one that was never there.
+    if bytes.is_none() && file.is_symlink() {
+        return Err(format!("{}: it is a link to a file that does not exist", shown(file)));
+    }
+    bytes.map(String::from_utf8).transpose().map_err(|error| {
+        let line =
+            1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
+        describe(PolicyError {
+            file: file.to_owned(),
+            line,
+            problem: "this is not UTF-8; save the file as UTF-8".to_owned(),
+        })
+    })
+}
+
+/// The problem quotes the file, which in a cloned repository can hold anything.
+fn describe(error: PolicyError) -> String {
+    escape(&PolicyError { problem: shorten(&mask(&error.problem), 400), ..error }.to_string())
+}
