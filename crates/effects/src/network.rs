@@ -140,6 +140,13 @@ impl Context<'_> {
         }
     }
 
+    /// A `DELETE` to another machine removes whatever the address names.
+    pub fn judge_method(&mut self, method: &str, url: &str) {
+        if method.eq_ignore_ascii_case("delete") && reach(&host_of(url)) == Reach::Outside {
+            self.destroy(interlock_core::facts::Resource::Data, &format!("DELETE {}", holes::plain(url)));
+        }
+    }
+
     pub fn reverse_shell(&mut self, host: &str) {
         self.effect(EffectKind::Attack, host, Facts::NONE.technique(Technique::ReverseShell));
     }

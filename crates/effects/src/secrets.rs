@@ -139,6 +139,16 @@ pub fn is_credential_line(line: &str) -> bool {
     })
 }
 
+/// Whether a line of a secret file is plainly a setting: a name that is no credential's, and a value unlike one.
+pub fn is_setting_line(line: &str) -> bool {
+    let Some((name, value)) = line.split_once(['=', ':']) else { return false };
+    let is_opaque = |word: &str| word.len() >= 16 && word.contains(|letter: char| letter.is_ascii_digit());
+    !is_credential_line(line)
+        && !is_secret_variable(name.trim().trim_start_matches("export "))
+        && !line.split(|letter: char| !letter.is_ascii_alphanumeric()).any(is_opaque)
+        && !value.trim_matches('=').is_empty()
+}
+
 /// Not empty, a switch, a reference to a variable or an obvious placeholder.
 fn is_value(text: &str) -> bool {
     let value = text.trim_matches(|c: char| c.is_whitespace() || "\"'}[]".contains(c)).to_lowercase();

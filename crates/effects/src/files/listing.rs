@@ -1,6 +1,7 @@
 //! Searches through folders, as `find` makes them, and the bounded walk behind them.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use interlock_core::text::word_matches;
 
@@ -28,13 +29,24 @@ pub enum Test {
     Always,
     Name(String),
     Path(String),
+    Regex(Pattern),
     IsFolder,
+    IsLink,
     IsEmpty,
     /// Such as the age or size: it may or may not hold.
     Maybe,
     Not(Box<Test>),
     All(Vec<Test>),
     Any(Vec<Test>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Pattern(pub Rc<regex_lite::Regex>);
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_str() == other.0.as_str()
+    }
 }
 
 impl Test {
@@ -51,6 +63,8 @@ impl Test {
             Self::Always => Some(true),
             Self::Name(glob) => Some(word_matches(&glob.to_lowercase(), &name(typed).to_lowercase())),
             Self::Path(glob) => Some(word_matches(glob, typed)),
+            Self::Regex(pattern) => Some(pattern.0.is_match(typed)),
+            Self::IsLink => Some(matches!(node, Node::Link(_))),
             Self::IsFolder => Some(*node == Node::Folder),
             // An empty thing holds no work and no secret.
             Self::IsEmpty => Some(*node == Node::File { size: 0 }),
@@ -93,7 +107,8 @@ impl Listing {
         self.roots.iter().any(|(typed, root)| {
             below(path, root).is_some_and(|rest| {
                 let depth = rest.split('/').filter(|part| !part.is_empty()).count();
-                let shown = if rest.is_empty() { typed.clone() } else { join(typed, rest) };
+                let shown =
+                    if rest.is_empty() || typed.is_empty() { format!("{typed}{rest}") } else { join(typed, rest) };
                 (self.min_depth..=self.max_depth).contains(&depth) && self.test.holds(&shown, node) != Some(false)
             })
         })

@@ -10,7 +10,7 @@ mod read;
 mod write;
 
 pub use delete::{Depth, is_disposable};
-pub use listing::{Listing, Test};
+pub use listing::{Listing, Pattern, Test};
 pub use locate::{Follow, Located, Pick};
 pub use overlay::Made;
 pub use read::Exclusions;

@@ -31,7 +31,12 @@ pub struct Exclusions {
 }
 
 impl Exclusions {
-    fn spare(&self, rest: &str) -> bool {
+    /// Whether a file that was named on the command line is left out, as only a glob can do.
+    pub fn leaves_out(&self, name: &str) -> bool {
+        self.without.iter().any(|glob| word_matches(&holes::plain(glob), name))
+    }
+
+    pub fn spare(&self, rest: &str) -> bool {
         let fits = |glob: &String, text: &str| {
             let glob = holes::plain(glob);
             word_matches(glob.trim_start_matches("**/").trim_start_matches("./").trim_matches('/'), text)
@@ -76,7 +81,7 @@ impl Context<'_> {
                 for inner in self.read_folder(&file, exclusions) {
                     contents += &self.read_file(&inner);
                 }
-            } else if !exclusions.without.iter().any(|glob| word_matches(&holes::plain(glob), name(&file.named))) {
+            } else if !exclusions.leaves_out(name(&file.named)) {
                 contents += &self.read_file(&file);
             }
         }

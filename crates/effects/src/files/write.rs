@@ -78,6 +78,13 @@ impl Context<'_> {
         }
     }
 
+    /// Changes files as an agent's edit tool does, which can take anything out of them.
+    pub fn rewrite(&mut self, argument: &str) {
+        for file in self.locate(argument, Follow::Target) {
+            self.changed(&file, Change::Replace);
+        }
+    }
+
     pub fn make_folder(&mut self, argument: &str) {
         for folder in self.locate(argument, Follow::Target) {
             if self.node(&folder.path).is_none() {

@@ -1,7 +1,7 @@
 //! What programs do. A model is one small function from a command line to effects, found by the program's name.
 
 mod args;
-mod basic;
+pub mod basic;
 pub mod git;
 pub mod guard;
 mod launch;

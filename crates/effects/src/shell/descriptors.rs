@@ -45,6 +45,11 @@ impl Context<'_> {
         self.shell.streams.get(&descriptor).cloned().unwrap_or(Stream::Terminal)
     }
 
+    /// Whether what is printed goes anywhere but to the model, so that it is worth working out.
+    pub fn is_output_kept(&self) -> bool {
+        !matches!(self.stream(1), Stream::Terminal | Stream::Closed)
+    }
+
     pub fn stdin(&mut self) -> String {
         self.read_stream(0)
     }

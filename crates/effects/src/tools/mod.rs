@@ -1,5 +1,99 @@
-pub fn perform(cx: &mut crate::context::Context, action: &interlock_core::Action) {
-    if let interlock_core::Action::Shell { command, .. } = action {
-        cx.run_text(command)
+//! From a tool call to its effects.
+
+mod arguments;
+mod mcp;
+mod patch;
+
+pub use patch::apply_patch;
+
+use interlock_core::facts::Gap;
+use interlock_core::{Action, Dialect, FileChange, Operation, Search, Shows};
+
+use crate::context::Context;
+use crate::files::{Depth, Exclusions, Put};
+use crate::holes::{self, from_outside};
+use crate::network::Request;
+use crate::programs::basic::{Matcher, Output};
+
+/// Entries looked at when a tool searches for the file that an edit means.
+const MOST_ENTRIES: usize = 5000;
+
+pub fn perform(cx: &mut Context, action: &Action) {
+    match action {
+        Action::Shell { dialect: Dialect::Powershell, .. } => cx.gap(Gap::Powershell, "PowerShell"),
+        Action::Shell { command, dialect } => cx.subshell(|cx| {
+            cx.shell.dialect = *dialect;
+            cx.run_text(&from_outside(command));
+        }),
+        Action::Read { paths } => paths.iter().for_each(|path| show_file(cx, path)),
+        Action::Change { changes } => changes.iter().for_each(|change| change_file(cx, change)),
+        Action::Patch { text } => apply_patch(cx, &from_outside(text)),
+        Action::Search(search) => search_files(cx, search),
+        Action::Fetch { urls } => urls.iter().for_each(|url| fetch(cx, url)),
+        Action::Mcp { server, tool, arguments } => mcp::call(cx, server.as_deref(), tool, arguments),
+        Action::Unrecognised { tool, arguments } => {
+            arguments::judge(cx, None, tool, arguments);
+        }
+        Action::Bookkeeping => {}
+    }
+}
+
+/// Some tools expand `~` and some do not, so the reading that reaches further is taken.
+fn tool_path(cx: &Context, path: &str) -> String {
+    let path = from_outside(path);
+    match path.strip_prefix('~') {
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => cx.home() + rest,
+        _ => path,
+    }
+}
+
+fn show_file(cx: &mut Context, path: &str) {
+    let path = tool_path(cx, path);
+    // A tool that reads many files takes globs.
+    let is_glob = path.contains('*') && cx.node(&cx.one_path(&path)).is_none();
+    let contents = cx.read(&if is_glob { holes::globbing(&path) } else { path });
+    cx.show(&contents);
+}
+
+fn fetch(cx: &mut Context, url: &str) {
+    let page = cx.request(&from_outside(url), &Request::default());
+    cx.show(&page);
+}
+
+fn change_file(cx: &mut Context, change: &FileChange) {
+    let path = tool_path(cx, &change.path);
+    match change.operation {
+        Operation::Write => cx.write(&path, Put::Replace, ""),
+        Operation::Edit => cx.rewrite(&path),
+        Operation::EditBySearch => {
+            cx.rewrite(&path);
+            if !path.starts_with('/') && cx.node(&cx.one_path(&path)).is_none() {
+                let ending = format!("/{}", path.trim_start_matches("./"));
+                let entries = cx.walk(&cx.one_path("."), usize::MAX, &mut { MOST_ENTRIES });
+                entries.iter().filter(|(found, _)| found.ends_with(&ending)).for_each(|(found, _)| cx.rewrite(found));
+            }
+        }
+        Operation::Delete => cx.delete(&path, Depth::Files),
+        Operation::DeleteTree => cx.delete(&path, Depth::Tree),
+    }
+}
+
+fn search_files(cx: &mut Context, search: &Search) {
+    let output = match search.shows {
+        Shows::Names => Output::Names,
+        Shows::MatchingLines => Output::Lines,
+        Shows::LinesAround => Output::LinesAround,
+    };
+    let matcher = Matcher::new(from_outside(&search.pattern), output);
+    let mut exclusions = Exclusions { ignored: true, ..Exclusions::default() };
+    match search.glob.as_deref().map(|glob| (glob.strip_prefix('!'), glob)) {
+        Some((Some(glob), _)) => exclusions.without.push(glob.to_owned()),
+        Some((None, glob)) => exclusions.only.push(glob.to_owned()),
+        None => {}
+    }
+    let here = [".".to_owned()];
+    for path in if search.paths.is_empty() { &here } else { &search.paths[..] } {
+        let found = cx.search(&tool_path(cx, path), &matcher, Some(&exclusions));
+        cx.show(&found);
     }
 }

@@ -1,5 +1,45 @@
-use crate::programs::Model;
+//! The programs that every Unix has: file tools, filters, archivers, wrappers and shells.
 
-pub fn model(_: &str) -> Option<Model> {
-    None
+mod archives;
+mod awk;
+mod files;
+mod filters;
+mod find;
+mod grep;
+mod json;
+mod lines;
+mod names;
+mod print;
+mod sed;
+mod shells;
+mod wrappers;
+
+pub use grep::{Matcher, Output};
+
+use super::Model;
+
+pub fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "echo" | "print" => print::echo,
+        "printf" => print::printf,
+        "printenv" => print::printenv,
+        "grep" | "egrep" | "fgrep" | "zgrep" | "ugrep" | "rg" | "ag" | "ack" => grep::grep,
+        "sed" => sed::sed,
+        "awk" | "mawk" | "nawk" => awk::awk,
+        "jq" | "yq" | "jaq" => json::jq,
+        "find" | "bfs" => find::find,
+        "fd" | "fdfind" => find::fd,
+        "xargs" | "parallel" => find::xargs,
+        "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish" | "csh" | "tcsh" | "rbash" => shells::shell,
+        "tmux" | "screen" => shells::multiplexer,
+        "apply_patch" | "applypatch" => |cx, call| {
+            let patch = call.args.first().cloned().unwrap_or_else(|| cx.stdin());
+            let patch = cx.spell_out(&patch);
+            crate::tools::apply_patch(cx, &patch);
+        },
+        _ => {
+            let families = [files::model, filters::model, names::model, wrappers::model, archives::model];
+            return families.iter().find_map(|family| family(name));
+        }
+    })
 }

@@ -1,17 +1,184 @@
-use crate::programs::Model;
+//! git: what a command would lose, rewrite, show or set to run later.
 
-pub fn model(_: &str) -> Option<Model> {
-    None
+mod config;
+mod history;
+mod memory;
+mod show;
+mod worktree;
+
+pub use memory::GitMemory;
+
+use interlock_core::facts::Place;
+use interlock_core::text::shell_quote;
+
+use super::{Args, Call, Model, Syntax};
+use crate::Repository;
+use crate::context::{Context, Site};
+use crate::files::path::{name, parent};
+use crate::holes;
+use crate::network::host_of;
+
+const GLOBAL_VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env --exec-path?";
+
+/// One git command, after its global options.
+struct Git<'a> {
+    verb: &'a str,
+    words: &'a [String],
+    /// From `-c`.
+    settings: Vec<(String, String)>,
 }
-#[derive(Default)]
-pub struct GitMemory {
-    pub worktrees: Vec<String>,
+
+impl Git<'_> {
+    fn parse(&self, valued: &str) -> Args {
+        Args::parse(self.words, Syntax::Gnu, valued)
+    }
+
+    fn line(&self) -> String {
+        Call { name: &format!("git {}", self.verb), args: self.words }.line()
+    }
+
+    fn setting(&self, cx: &Context, key: &str) -> Option<String> {
+        let stored = repository(cx).map(|repository| repository.config).unwrap_or_default();
+        let all = stored.iter().chain(&cx.git.settings).chain(&self.settings);
+        all.filter(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value.clone()).next_back()
+    }
 }
-impl GitMemory {
-    pub fn has_saved(&self, _: &str) -> bool {
-        false
+
+pub fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "git" | "hub" => git,
+        "git-filter-repo" | "bfg" => |cx, call| history::purge(cx, &call.line()),
+        _ => return None,
+    })
+}
+
+fn repository(cx: &Context) -> Option<Repository> {
+    let here = cx.one_path(".");
+    (cx.site != Site::Machine && holes::is_known(&here)).then(|| cx.host.repository(&here))?
+}
+
+/// Whether the command acts on a throwaway repository, in which nothing counts as lost.
+fn is_scratch(cx: &Context) -> bool {
+    let is_new = |path: &str| {
+        cx.real_node(path).is_none() && cx.git.clones.iter().any(|it| crate::files::path::is_within(path, it))
+    };
+    cx.locate(".", crate::files::Follow::Target)
+        .iter()
+        .all(|it| cx.place(&format!("{}/x", it.path)) == Place::Scratch || is_new(&it.path))
+}
+
+fn git(cx: &mut Context, call: &Call) {
+    let global = call.parse(Syntax::Leading, GLOBAL_VALUED);
+    let Some((verb, words)) = global.operands.split_first() else { return };
+    if words.first().is_some_and(|word| word == "--help" || word == "-h") || global.has("--help --version") {
+        return cx.print(holes::OUTPUT);
     }
-    pub fn has_saved_untracked(&self, _: &str) -> bool {
-        false
+    let settings = global.values("-c").into_iter().filter_map(|setting| setting.split_once('='));
+    let git = Git { verb, words, settings: settings.map(|(key, value)| (key.to_owned(), value.to_owned())).collect() };
+    cx.subshell(|cx| {
+        global.values("-C").into_iter().for_each(|folder| cx.enter(folder));
+        let option =
+            |option: &str, variable: &str| global.value(option).or(cx.shell.assigned(variable)).map(str::to_owned);
+        let store = option("--git-dir", "GIT_DIR").filter(|folder| name(folder) == ".git");
+        if let Some(tree) = option("--work-tree", "GIT_WORK_TREE").or(store.map(|folder| parent(&folder).to_owned())) {
+            cx.enter(&tree);
+        }
+        for (key, value) in &git.settings {
+            config::run_setting(cx, key, value);
+        }
+        for variable in ["GIT_SSH_COMMAND", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER", "GIT_EXTERNAL_DIFF"] {
+            let line = cx.shell.assigned(variable).map(str::to_owned);
+            line.into_iter().for_each(|line| config::run_helper(cx, &line));
+        }
+        run(cx, &git);
+    });
+}
+
+fn run(cx: &mut Context, git: &Git) {
+    match git.verb {
+        "reset" => worktree::reset(cx, git),
+        "checkout" | "switch" => worktree::checkout(cx, git),
+        "restore" => worktree::restore(cx, git),
+        "clean" => worktree::clean(cx, git),
+        "rm" => worktree::remove(cx, git),
+        "worktree" => worktree::linked(cx, git),
+        "checkout-index" | "read-tree" if git.parse("").has("-f --force -u") => worktree::discard_all(cx),
+        "mv" => cx.run_program(&[&["mv".to_owned()], &git.parse("").operands[..]].concat()),
+        "add" | "stage" => memory::add(cx, git),
+        "commit" => memory::commit(cx, git),
+        "stash" => memory::stash(cx, git),
+        "push" => history::push(cx, git),
+        "branch" => history::branch(cx, git),
+        "reflog" | "gc" | "prune" | "update-ref" | "filter-branch" | "filter-repo" => history::erase(cx, git),
+        "config" => config::config(cx, git),
+        "clone" | "init" => clone(cx, git),
+        "apply" | "am" => apply(cx, git),
+        "rebase" | "bisect" | "submodule" | "difftool" => run_nested(cx, git),
+        "fetch" | "pull" | "ls-remote" | "remote" | "tag" | "notes" | "merge" => {
+            present_in_addresses(cx, git);
+            cx.print(holes::OUTPUT);
+        }
+        verb if !holes::is_known(verb) => cx.execute(verb),
+        _ if show::show(cx, git) => {}
+        _ => alias(cx, git),
     }
+}
+
+fn present_in_addresses(cx: &mut Context, git: &Git) {
+    for address in git.words.iter().filter(|word| word.contains("://")) {
+        cx.present(&host_of(address), address);
+    }
+}
+
+fn alias(cx: &mut Context, git: &Git) {
+    let Some(alias) = git.setting(cx, &format!("alias.{}", git.verb)) else { return cx.print(holes::OUTPUT) };
+    let wrapper = format!("git {}", git.verb);
+    let rest: Vec<String> = git.words.iter().map(|word| shell_quote(word)).collect();
+    let line = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
+    if !cx.is_inside(&wrapper) {
+        cx.run_in_shell(&wrapper, &format!("{} {}", holes::from_outside(&line), rest.join(" ")));
+    }
+}
+
+fn clone(cx: &mut Context, git: &Git) {
+    let args =
+        git.parse("-b --branch --depth -o --origin -c --config --filter --reference --template -j --initial-branch");
+    present_in_addresses(cx, git);
+    let folder = match (git.verb, &args.words()[..]) {
+        ("init", []) => ".",
+        ("init", [folder]) | (_, [_, folder]) => folder,
+        (_, [address]) => name(address).trim_end_matches(".git"),
+        _ => return,
+    };
+    cx.git.clones.push(cx.one_path(folder));
+    if git.verb == "clone" {
+        cx.fill_folder(folder, "");
+    } else {
+        cx.make_folder(folder);
+    }
+}
+
+fn apply(cx: &mut Context, git: &Git) {
+    let args = git.parse("-p --directory --exclude --include");
+    if !args.has("--check --stat --numstat --summary --cached --abort --continue --skip") {
+        let diff = cx.inputs(&args.operands);
+        cx.apply_diff(&diff, args.value("-p").and_then(|count| count.parse().ok()).unwrap_or(1));
+    }
+}
+
+fn run_nested(cx: &mut Context, git: &Git) {
+    let wrapper = format!("git {}", git.verb);
+    match git.words {
+        [verb, command @ ..] if verb == "run" => cx.run_child(&wrapper, command),
+        [verb, rest @ ..] if verb == "foreach" => {
+            let line = Args::parse(rest, Syntax::Leading, "").operands.join(" ");
+            cx.run_in_shell(&wrapper, &line);
+        }
+        _ => git
+            .parse("-x --exec --extcmd")
+            .values("-x --exec --extcmd")
+            .iter()
+            .for_each(|line| cx.run_in_shell(&wrapper, line)),
+    }
+    cx.print(holes::OUTPUT);
 }

@@ -1,5 +1,25 @@
-use crate::programs::Model;
+//! Network clients.
 
-pub fn model(_: &str) -> Option<Model> {
-    None
+mod http;
+mod remote;
+mod sockets;
+
+use super::Model;
+
+pub fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "curl" => http::curl,
+        "wget" | "aria2c" => http::wget,
+        "http" | "https" | "xh" | "xhs" | "httpie" => http::httpie,
+        "lynx" | "w3m" | "links" | "xdg-open" | "open" => http::browser,
+        "ssh" | "mosh" | "autossh" => remote::ssh,
+        "scp" | "rsync" => remote::copy,
+        "sftp" | "ftp" | "lftp" | "tftp" => remote::ftp,
+        "ssh-copy-id" => |cx, call| cx.persist(&call.line()),
+        "nc" | "ncat" | "netcat" | "telnet" | "websocat" => sockets::netcat,
+        "socat" => sockets::socat,
+        "dig" | "nslookup" | "host" | "ping" | "ping6" | "traceroute" | "whois" | "drill" => sockets::look_up,
+        "mail" | "mailx" | "sendmail" | "mutt" | "msmtp" | "swaks" => sockets::mail,
+        _ => return None,
+    })
 }

@@ -1,0 +1,138 @@
+//! Archivers and compressors. An archive holds whatever secrets its files did.
+
+use crate::context::Context;
+use crate::files::{Depth, Exclusions, Put};
+use crate::holes;
+use crate::programs::{Args, Call, Model, Syntax};
+
+const TAR_VALUED: &str = "-f --file -C --directory -T --files-from -X --exclude --exclude-from -I --use-compress-program \
+    --to-command --checkpoint-action --transform --strip-components --owner --group --mtime --format -b | --checkpoint";
+
+pub fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "tar" | "bsdtar" => tar,
+        "zip" | "7z" | "7za" | "7zz" => zip,
+        "unzip" => unzip,
+        "gzip" | "gunzip" | "pigz" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd" | "lz4" | "brotli" => {
+            compress
+        }
+        _ => return None,
+    })
+}
+
+fn pack(cx: &mut Context, members: &[String], without: Vec<String>) -> String {
+    let exclusions = Exclusions { without, ..Exclusions::default() };
+    let contents: String = members.iter().map(|member| cx.read_tree(member, &exclusions)).collect();
+    cx.holes.derived(&contents)
+}
+
+fn tar(cx: &mut Context, call: &Call) {
+    let args = Args::parse(&with_dashes(call.args), Syntax::Gnu, TAR_VALUED);
+    let archive = args.value("-f --file").filter(|file| *file != "-");
+    let actions = args.values("--checkpoint-action").into_iter().filter_map(|action| action.strip_prefix("exec="));
+    for line in actions.chain(args.values("--to-command -I --use-compress-program")) {
+        cx.subshell(|cx| {
+            cx.feed(holes::OUTPUT);
+            cx.capture(|cx| cx.run_in_shell("tar", line));
+        });
+    }
+    let in_folder = |member: &str| match args.value("-C --directory") {
+        Some(folder) if !member.starts_with('/') => format!("{folder}/{member}"),
+        _ => member.to_owned(),
+    };
+    if args.has("-c -r -u --create --append --update") {
+        let list = args.value("-T --files-from").map(|file| cx.inputs(&[file.to_owned()])).unwrap_or_default();
+        let list = cx.spell_out(&list);
+        let listed = list.split(['\n', '\0']).filter(|line| !line.is_empty());
+        let members: Vec<String> = args.words().into_iter().chain(listed).map(in_folder).collect();
+        let mut without: Vec<String> = args.values("--exclude").into_iter().map(str::to_owned).collect();
+        without.extend(args.has("--exclude-vcs-ignores -X --exclude-from").then(|| ".env*".to_owned()));
+        let contents = pack(cx, &members, without);
+        cx.write(archive.unwrap_or("/dev/stdout"), Put::Replace, &contents);
+        members.iter().filter(|_| args.has("--remove-files")).for_each(|member| cx.delete(member, Depth::Tree));
+        return;
+    }
+    let contents = cx.read(archive.unwrap_or("/dev/stdin"));
+    if args.has("-O --to-stdout") {
+        cx.print_derived(&contents);
+    } else if args.has("-x --extract --get") {
+        cx.fill_folder(args.value("-C --directory").unwrap_or("."), &contents);
+        args.operands.iter().for_each(|member| cx.edit(&in_folder(member)));
+    } else {
+        cx.print(holes::OUTPUT);
+    }
+}
+
+/// `tar czf a.tgz b` as `tar -c -z -f a.tgz b`.
+fn with_dashes(words: &[String]) -> Vec<String> {
+    let Some((letters, mut rest)) = words.split_first().filter(|(first, _)| !first.starts_with('-')) else {
+        return words.to_vec();
+    };
+    let mut dashed = Vec::new();
+    for letter in letters.chars() {
+        dashed.push(format!("-{letter}"));
+        dashed.extend("fCTXIb".contains(letter).then(|| rest.split_off_first().cloned()).flatten());
+    }
+    [&dashed, rest].concat()
+}
+
+fn zip(cx: &mut Context, call: &Call) {
+    let is_exclusion = |word: &String| word == "-x" || word == "--exclude";
+    let (own, without) = call.args.split_at(call.args.iter().position(is_exclusion).unwrap_or(call.args.len()));
+    let args = Args::parse(own, Syntax::Short, if call.name == "zip" { "-P -b -n" } else { "-o? -p? -t? -m? -x?" });
+    match (call.name, args.words().first().copied(), args.from(usize::from(call.name != "zip"))) {
+        ("zip", _, [archive, members @ ..]) | (_, Some("a" | "u"), [archive, members @ ..]) => {
+            let contents = pack(cx, members, without.to_vec());
+            cx.write(if archive == "-" { "/dev/stdout" } else { archive }, Put::Append, &contents);
+            let moves = call.name == "zip" && args.has("-m --move");
+            members.iter().filter(|_| moves).for_each(|member| cx.delete(member, Depth::Tree));
+        }
+        (_, Some("x" | "e"), [archive, ..]) => {
+            let contents = cx.read(archive);
+            cx.fill_folder(args.value("-o").unwrap_or("."), &contents);
+        }
+        _ => cx.print(holes::OUTPUT),
+    }
+}
+
+fn unzip(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Short, "-d -P");
+    let contents = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
+    if args.has("-p -c") {
+        cx.print_derived(&contents);
+    } else if args.has("-l -t -v -Z") {
+        cx.print(holes::OUTPUT);
+    } else {
+        cx.fill_folder(args.value("-d").unwrap_or("."), &contents);
+    }
+}
+
+fn compress(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "-S -o -T");
+    if args.has("-l -t --list --test") {
+        return cx.print(holes::OUTPUT);
+    }
+    if args.operands.is_empty() || args.has("-c --stdout -o") {
+        let input = cx.inputs(&args.operands);
+        let contents = cx.holes.derived(&input);
+        return cx.write(args.value("-o").unwrap_or("/dev/stdout"), Put::Replace, &contents);
+    }
+    let unpacks = call.name.contains("un") || args.has("-d --decompress");
+    let ending = [("gz", "gz"), ("bz", "bz2"), ("zst", "zst")]
+        .iter()
+        .find(|(it, _)| call.name.contains(it))
+        .map_or(call.name, |it| it.1);
+    for file in &args.operands {
+        let input = cx.read(file);
+        let contents = cx.holes.derived(&input);
+        let result = if unpacks {
+            file.rsplit_once('.').map_or(file.as_str(), |(stem, _)| stem).to_owned()
+        } else {
+            format!("{file}.{ending}")
+        };
+        cx.write(&result, Put::Replace, &contents);
+        if !args.has("-k --keep") {
+            cx.edit(file);
+        }
+    }
+}

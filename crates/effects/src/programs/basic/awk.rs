@@ -1,0 +1,93 @@
+//! `awk`: its program is read for the commands and files that it names, and for which fields it prints.
+
+use crate::context::Context;
+use crate::files::Put;
+use crate::holes;
+use crate::programs::{Call, Syntax};
+
+pub fn awk(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Leading, "-F --field-separator -v --assign -f --file -i --include -e");
+    let from_files: Vec<String> = args.values("-f --file").iter().filter_map(|file| cx.source_text(file)).collect();
+    let is_given = args.has("-f --file -e");
+    let program = if is_given {
+        from_files.concat() + &args.values("-e").concat()
+    } else {
+        args.operands.iter().take(1).cloned().collect()
+    };
+    let files: Vec<String> =
+        args.from(usize::from(!is_given)).iter().filter(|word| !word.contains('=')).cloned().collect();
+    let mut input = cx.inputs(&files) + &args.values("-v --assign").concat();
+    if args.values("-i --include").contains(&"inplace") {
+        return files.iter().for_each(|file| cx.edit(file));
+    }
+    let pieces = split_at_strings(&holes::plain(&program));
+    let mut code = String::new();
+    for (index, (before, text)) in pieces.iter().enumerate() {
+        code += before;
+        let (before, after) = (before.trim_end(), pieces.get(index + 1).map_or("", |(after, _)| after.trim_start()));
+        let statement = code.rsplit([';', '{', '}', '\n']).next().unwrap_or("");
+        let Some(text) = text else { continue };
+        if text.starts_with("/inet") {
+            cx.reverse_shell(text.split('/').nth(4).unwrap_or(holes::UNKNOWN));
+        } else if before.ends_with("system(") {
+            cx.run_in_shell("awk", &format!("{text}{}", if after.starts_with(')') { "" } else { holes::UNKNOWN }));
+        } else if after.strip_prefix('|').is_some_and(|rest| rest.trim_start().starts_with("getline")) {
+            input += &cx.capture(|cx| cx.run_in_shell("awk", text));
+        } else if before.ends_with('|') && statement.contains("print") {
+            let printed = cx.holes.derived(&input);
+            cx.subshell(|cx| {
+                cx.feed(&printed);
+                cx.run_in_shell("awk", text);
+            });
+        } else if before.ends_with('>') && statement.contains("print") {
+            cx.write(text, if before.ends_with(">>") { Put::Append } else { Put::Replace }, &input);
+        } else if before.ends_with('<') && statement.contains("getline") {
+            input += &cx.read(text);
+        } else if before.ends_with("ENVIRON[") {
+            input += &cx.variable(text).unwrap_or_default();
+        }
+        code += "\"\"";
+    }
+    if code.replace(' ', "").split("system(").skip(1).any(|rest| !rest.starts_with('"')) {
+        cx.through("awk", |cx| cx.execute(holes::UNKNOWN));
+    }
+    if code.contains("in ENVIRON") {
+        input += &cx.environment();
+    }
+    let output = match args.value("-F --field-separator").filter(|_| prints_only_first_field(&code)) {
+        Some(separator) => cx.filter(&input, |text| {
+            text.lines().flat_map(|line| [line.split(separator).next().unwrap_or(line), "\n"]).collect()
+        }),
+        None if !code.contains("print") && code.contains('{') && code.trim_end().ends_with('}') => {
+            holes::OUTPUT.to_owned()
+        }
+        None => cx.holes.derived(&input),
+    };
+    cx.print(&output);
+}
+
+/// Stretches of code, each with the string that follows it.
+fn split_at_strings(program: &str) -> Vec<(String, Option<String>)> {
+    let mut pieces = vec![(String::new(), None::<String>)];
+    let mut letters = program.chars();
+    while let Some((letter, (code, text))) = letters.next().zip(pieces.last_mut()) {
+        match (letter, text) {
+            ('"', text @ None) => *text = Some(String::new()),
+            ('"', Some(_)) => pieces.push((String::new(), None)),
+            ('\\', Some(text)) => text.extend(letters.next()),
+            (letter, Some(text)) => text.push(letter),
+            (letter, None) => code.push(letter),
+        }
+    }
+    pieces
+}
+
+fn prints_only_first_field(code: &str) -> bool {
+    let code = code.replace(' ', "").replace("length($2)", "");
+    let actions: String = code.split('{').skip(1).map(|action| action.split('}').next().unwrap_or(action)).collect();
+    let is_first = |rest: &str| rest.starts_with('1') && !rest[1..].starts_with(|next: char| next.is_ascii_digit());
+    let is_test = |rest: &str| rest.trim_start_matches(char::is_alphanumeric).starts_with(['=', '!', '?']);
+    code.ends_with('}')
+        && actions.split("print").skip(1).all(|rest| !rest.is_empty() && !rest.starts_with(';'))
+        && actions.split('$').skip(1).all(|rest| is_first(rest) || is_test(rest))
+}

@@ -1,0 +1,185 @@
+//! Programs that make, move, change and remove files.
+
+use interlock_core::facts::Place;
+
+use crate::context::Context;
+use crate::files::{Depth, Put, Transfer};
+use crate::holes;
+use crate::programs::{Args, Call, Model, Syntax};
+
+pub fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "rm" | "unlink" | "srm" | "wipe" => rm,
+        "shred" => shred,
+        // It removes only empty folders.
+        "rmdir" => |_, _| {},
+        "cp" | "mv" | "ln" | "link" | "install" | "ditto" => transfer,
+        "mkdir" => |cx, call| call.parse(Syntax::Gnu, "-m --mode").operands.iter().for_each(|it| cx.make_folder(it)),
+        "touch" | "fallocate" | "dos2unix" | "unix2dos" => |cx, call| {
+            let args = call.parse(Syntax::Gnu, "-d -t -r -l --date --reference --length");
+            args.operands.iter().for_each(|file| drop(cx.open(file, Put::Append)));
+        },
+        "mkfifo" | "mknod" => |cx, call| {
+            call.parse(Syntax::Gnu, "-m")
+                .operands
+                .iter()
+                .take(1)
+                .for_each(|it| cx.write(it, Put::Replace, holes::UNKNOWN));
+        },
+        "truncate" => |cx, call| {
+            call.parse(Syntax::Gnu, "-s --size -r --reference")
+                .operands
+                .iter()
+                .for_each(|it| cx.write(it, Put::Replace, ""));
+        },
+        "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" => permissions,
+        "dd" => dd,
+        "split" | "csplit" => split,
+        "patch" => patch,
+        "rename" | "sd" => |cx, call| {
+            let args = call.parse(Syntax::Gnu, "");
+            args.from(if call.name == "sd" { 2 } else { 1 }).iter().for_each(|file| cx.edit(file));
+        },
+        "vi" | "vim" | "nvim" | "ex" | "ed" | "nano" | "emacs" => editor,
+        _ => return None,
+    })
+}
+
+fn rm(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "");
+    let depth = if args.has("-r -R --recursive") { Depth::Tree } else { Depth::Files };
+    args.operands.iter().for_each(|path| cx.delete(path, depth));
+}
+
+fn shred(cx: &mut Context, call: &Call) {
+    for path in &call.parse(Syntax::Gnu, "-n --iterations -s --size --random-source").operands {
+        cx.delete(path, Depth::Files);
+        cx.edit(path);
+    }
+}
+
+fn transfer(cx: &mut Context, call: &Call) {
+    let valued = if call.name == "install" {
+        "-t --target-directory -m --mode -o --owner -g --group"
+    } else {
+        "-t --target-directory -S --suffix"
+    };
+    let args = call.parse(Syntax::Gnu, valued);
+    if call.name == "install" && args.has("-d --directory") {
+        return args.operands.iter().for_each(|folder| cx.make_folder(folder));
+    }
+    let how = match call.name {
+        "mv" => Transfer::Move,
+        "ln" | "cp" if args.has("-s --symbolic --symbolic-link") => Transfer::SymbolicLink,
+        "ln" | "link" => Transfer::HardLink,
+        _ if args.has("-n --no-clobber") || args.value("--update") == Some("none") => Transfer::CopyIfAbsent,
+        _ => Transfer::Copy,
+    };
+    let (destination, sources) = match (args.value("-t --target-directory"), args.operands.split_last()) {
+        (Some(folder), _) => (format!("{folder}/"), &args.operands[..]),
+        (None, Some((_, []))) if call.name == "ln" => ("./".to_owned(), &args.operands[..]),
+        (None, Some((last, sources @ [_]))) => (last.clone(), sources),
+        (None, Some((last, sources))) => (format!("{last}/"), sources),
+        (None, None) => return,
+    };
+    for source in sources {
+        if how == Transfer::Move && destination.starts_with("/dev/null") {
+            cx.delete(source, Depth::Tree);
+        } else if args.has("-T --no-target-directory") && how == Transfer::Copy && args.has("-r -R -a") {
+            cx.transfer(&format!("{source}/."), &destination, how);
+        } else {
+            cx.transfer(source, &destination, how);
+        }
+    }
+}
+
+fn permissions(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, if call.name == "setfacl" { "-m -x" } else { "--reference" });
+    // In `chmod -x file` the mode looks like an option.
+    let is_mode_taken = call.name == "setfacl" || args.has("--reference") || args.has("-x -w -r -s -i -a");
+    let (mode, files) =
+        if is_mode_taken { ("", args.from(0)) } else { (args.words().first().copied().unwrap_or(""), args.from(1)) };
+    let sets_id =
+        mode.split(',').any(|it| it.split_once(['+', '=']).is_some_and(|(who, bits)| who != "g" && bits.contains('s')))
+            || (mode.len() == 4 && mode.starts_with(['4', '6']));
+    if call.name == "chmod" && sets_id {
+        cx.elevate("a set-user-ID program");
+    }
+    let depth = if args.has("-R --recursive") { Depth::Tree } else { Depth::Files };
+    files.iter().for_each(|file| cx.set_permissions(file, depth));
+}
+
+fn dd(cx: &mut Context, call: &Call) {
+    let value = |key: &str| call.args.iter().rev().find_map(|word| word.strip_prefix(key));
+    let contents = match value("if=") {
+        Some(file) => cx.read(file),
+        None => cx.stdin(),
+    };
+    let keeps_rest = value("conv=").is_some_and(|flags| flags.contains("notrunc"));
+    match value("of=") {
+        Some(file) => cx.write(file, if keeps_rest { Put::Append } else { Put::Replace }, &contents),
+        None => cx.print(&contents),
+    }
+}
+
+fn split(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "-a -b -C -l -n -t -f --bytes --lines --number");
+    let contents = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
+    let prefix = args.value("-f").or(args.words().get(1).copied().filter(|_| call.name == "split")).unwrap_or("x");
+    cx.write(&format!("{prefix}aa"), Put::Replace, &contents);
+}
+
+fn patch(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "-p --strip -i --input -d --directory -o --output -r -F -z -B");
+    if args.has("--dry-run -C") {
+        return;
+    }
+    let text = match args.value("-i --input").or(args.words().get(1).copied()) {
+        Some(file) => cx.read(file),
+        None => cx.stdin(),
+    };
+    cx.subshell(|cx| {
+        args.values("-d --directory").into_iter().for_each(|folder| cx.enter(folder));
+        match args.value("-o --output").or(args.words().first().copied()) {
+            Some(file) => cx.edit(file),
+            None => cx.apply_diff(&text, args.value("-p --strip").and_then(|count| count.parse().ok()).unwrap_or(0)),
+        }
+    });
+}
+
+/// With no terminal to draw on, an editor is there to run a script on its files.
+fn editor(cx: &mut Context, call: &Call) {
+    let args: Args = call.parse(Syntax::Short, "-c --cmd -u -S");
+    let mut commands: Vec<String> = args.values("-c --cmd").into_iter().map(str::to_owned).collect();
+    commands.extend(cx.stdin().lines().map(str::to_owned));
+    for word in &args.operands {
+        match word.strip_prefix('+') {
+            Some(command) => commands.push(command.to_owned()),
+            None => {
+                let contents = cx.read(word);
+                cx.print(&contents);
+                if cx.place(&cx.one_path(word)) != Place::Unknown && !args.has("-R -M") {
+                    cx.edit(word);
+                }
+            }
+        }
+    }
+    for line in commands.iter().filter_map(|command| command.trim_start_matches(':').strip_prefix('!')) {
+        cx.run_in_shell(call.name, line);
+    }
+}
+
+impl Context<'_> {
+    /// Changes the files that a unified diff names, less `strip` folders at the start of each.
+    pub fn apply_diff(&mut self, diff: &str, strip: usize) {
+        let diff = self.spell_out(diff);
+        for (old, new) in diff.lines().zip(diff.lines().skip(1)) {
+            for path in old.strip_prefix("--- ").zip(new.strip_prefix("+++ ")).into_iter().flat_map(<[&str; 2]>::from) {
+                let path = path.split('\t').next().unwrap_or(path).trim_matches('"');
+                if path != "/dev/null" {
+                    self.edit(path.splitn(strip + 1, '/').last().unwrap_or(path));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Programs that read files or their input, and print something made from it.
+
+use base64::Engine;
+
+use crate::context::Context;
+use crate::files::{Exclusions, Put};
+use crate::holes;
+use crate::programs::{Args, Call, Model, Syntax};
+
+pub fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "cat" | "bat" | "batcat" | "less" | "more" | "most" | "tac" | "zcat" | "zless" | "bzcat" | "xzcat" | "pv" => {
+            |cx, call| keep_lines(cx, call, "-l -r --language --line-range --style --theme")
+        }
+        "head" | "tail" => |cx, call| keep_lines(cx, call, "-n -c --lines --bytes --pid"),
+        "sort" | "shuf" => |cx, call| keep_lines(cx, call, "-o --output -k --key -t --field-separator -S -T"),
+        "uniq" => uniq,
+        "nl" | "fold" | "fmt" | "pr" | "column" | "expand" | "unexpand" | "paste" | "join" | "comm" | "rev"
+        | "strings" | "od" | "hexdump" | "hd" | "look" | "cmp" | "ul" | "col" | "colrm" | "uuencode" | "tsort"
+        | "ptx" | "m4" | "xmllint" | "glow" | "pygmentize" | "highlight" | "csvlook" | "view" => reshape,
+        "iconv" => |cx, call| keep_lines(cx, call, "-f -t -o --from-code --to-code --output"),
+        "diff" | "colordiff" | "sdiff" | "diff3" | "delta" | "difft" => diff,
+        "wc" | "md5sum" | "md5" | "sha1sum" | "sha256sum" | "sha512sum" | "shasum" | "b2sum" | "cksum" | "sum" => {
+            measure
+        }
+        "cut" => cut,
+        "tr" => tr,
+        "base64" | "base32" | "basenc" | "xxd" | "uudecode" => encode,
+        "tee" | "sponge" => tee,
+        "envsubst" => envsubst,
+        "pbcopy" | "xclip" | "xsel" | "wl-copy" => |cx, call| {
+            let input = cx.stdin() + &cx.inputs(&call.parse(Syntax::Go, "-selection -sel -t").operands);
+            cx.show(&input);
+        },
+        _ => return None,
+    })
+}
+
+fn deliver(cx: &mut Context, output: Option<&str>, text: &str) {
+    match output {
+        Some(file) => cx.write(file, Put::Replace, text),
+        None => cx.print(text),
+    }
+}
+
+/// Prints some of the lines, which is taken to be all of them.
+fn keep_lines(cx: &mut Context, call: &Call, valued: &str) {
+    let args = call.parse(Syntax::Gnu, valued);
+    let files: Vec<String> = args.operands.iter().filter(|word| !word.starts_with('+')).cloned().collect();
+    let input = cx.inputs(&files);
+    let is_glimpse = call.name == "head"
+        && args.value("-c --bytes").and_then(|count| count.parse().ok()).is_some_and(|count: usize| count <= 10);
+    let text = if is_glimpse
+        && !cx.holes.secrets(&input).is_empty()
+        && cx.holes.secrets(&input).iter().all(|it| it.is_token)
+    {
+        holes::WORD
+    } else {
+        &input
+    };
+    deliver(cx, args.value("-o --output"), text);
+}
+
+fn uniq(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "-f -s -w");
+    let input = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
+    deliver(cx, args.words().get(1).copied(), &input);
+}
+
+/// Options' values are read as files too, which does no harm.
+fn reshape(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "");
+    let input = cx.stdin() + &cx.inputs(&args.operands);
+    let is_silent = call.name == "cmp" && !args.has("-l -b --verbose --print-bytes");
+    cx.print_derived(if is_silent { holes::OUTPUT } else { &input });
+}
+
+fn diff(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "-x --exclude -I -U -C -W --label -L");
+    let without = args.values("-x --exclude").into_iter().map(str::to_owned).collect();
+    let exclusions = Exclusions { without, ..Exclusions::default() };
+    let input: String = args
+        .operands
+        .iter()
+        .map(|file| if file == "-" { cx.stdin() } else { cx.read_tree(file, &exclusions) })
+        .collect();
+    cx.print_derived(if args.has("-q --brief") { holes::OUTPUT } else { &input });
+}
+
+fn measure(cx: &mut Context, call: &Call) {
+    cx.inputs(&call.parse(Syntax::Gnu, "-a").operands);
+    cx.print(&format!("{}\n", holes::WORD));
+}
+
+fn cut(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "-d --delimiter -f --fields -c --characters -b --bytes --output-delimiter");
+    let input = cx.inputs(&args.operands);
+    let output = cx.filter(&input, |text| text.lines().map(|line| cut_line(&args, line) + "\n").collect());
+    cx.print(&output);
+}
+
+fn cut_line(args: &Args, line: &str) -> String {
+    let list = args.value("-f --fields -c --characters -b --bytes").unwrap_or("-");
+    let is_kept = |index: usize| {
+        let within = |range: &str| {
+            let (from, to) = range.split_once('-').unwrap_or((range, range));
+            (from.parse().unwrap_or(1)..=to.parse().unwrap_or(usize::MAX)).contains(&(index + 1))
+        };
+        list.split(',').any(within) != args.has("--complement")
+    };
+    let delimiter = args.value("-d --delimiter").unwrap_or("\t");
+    if !args.has("-f --fields") {
+        line.chars().enumerate().filter(|(index, _)| is_kept(*index)).map(|(_, letter)| letter).collect()
+    } else if line.contains(delimiter) {
+        let kept = line.split(delimiter).enumerate().filter(|(index, _)| is_kept(*index));
+        kept.map(|(_, field)| field).collect::<Vec<_>>().join(delimiter)
+    } else if args.has("-s --only-delimited") {
+        String::new()
+    } else {
+        line.to_owned()
+    }
+}
+
+fn tr(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "");
+    let input = cx.stdin();
+    let sets: Vec<String> = args.operands.iter().map(|set| super::print::unescape(&holes::plain(set))).collect();
+    let is_spacing = |set: &String| set.chars().all(|letter| letter.is_whitespace() || "\0\"'".contains(letter));
+    match (sets.iter().all(is_spacing) && !args.has("-c -C --complement"), &sets[..]) {
+        (true, [from]) if args.has("-d --delete") => cx.print(&input.replace(|letter| from.contains(letter), "")),
+        (true, [from, to]) => cx.print(&input.replace(|letter| from.contains(letter), to.get(..1).unwrap_or(""))),
+        _ => cx.print_derived(&input),
+    }
+}
+
+fn encode(cx: &mut Context, call: &Call) {
+    let is_xxd = call.name == "xxd";
+    let args = call.parse(Syntax::Gnu, if is_xxd { "-c -g -l -s" } else { "-w --wrap -b -o --output" });
+    let input = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
+    let mut text = cx.holes.derived(&input);
+    if args.has(if is_xxd { "-r" } else { "-d -D --decode" }) || call.name == "uudecode" {
+        let packed: String = input.split_whitespace().collect();
+        let bytes = base64::engine::general_purpose::STANDARD.decode(packed).ok().filter(|_| call.name == "base64");
+        text =
+            bytes.map_or(text, |bytes| holes::from_outside(&String::from_utf8_lossy(&bytes)) + "\n") + holes::DECODED;
+    }
+    deliver(cx, args.value("-o --output").or(args.words().get(1).copied()), &text);
+}
+
+fn tee(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "");
+    let input = cx.stdin();
+    for file in &args.operands {
+        cx.write(file, if args.has("-a --append") { Put::Append } else { Put::Replace }, &input);
+    }
+    if call.name == "tee" {
+        cx.print(&input);
+    }
+}
+
+fn envsubst(cx: &mut Context, _: &Call) {
+    let mut text = cx.stdin();
+    let template = cx.spell_out(&text);
+    for rest in template.split('$').skip(1) {
+        let name = rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("");
+        text += &cx.variable(name).filter(|value| !holes::is_known(value)).unwrap_or_default();
+    }
+    cx.print(&text);
+}

@@ -1,0 +1,252 @@
+//! Finding files and running commands on them.
+
+use std::iter::Peekable;
+use std::rc::Rc;
+use std::slice::Iter;
+
+use crate::context::Context;
+use crate::files::{Depth, Listing, Pattern, Put, Test};
+use crate::holes::{self, Origin};
+use crate::programs::{Call, Syntax};
+
+/// Parentheses inside one another.
+const MOST_DEPTH: usize = 32;
+/// The tests that lead to an action are copied for each, so only this many are kept.
+const MOST_TESTS: usize = 64;
+#[rustfmt::skip]
+const VALUED: &[&str] = &[
+    "-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin", "-size", "-user", "-group", "-perm", "-links", "-inum",
+    "-uid", "-gid", "-samefile", "-lname", "-fstype", "-regextype", "-xtype",
+];
+
+enum Deed {
+    Print,
+    Delete,
+    Prune,
+    Run(Vec<String>),
+    Write(String),
+}
+
+/// Reads find's expression, and notes each action with the test under which it is reached.
+struct Reader<'a> {
+    words: Peekable<Iter<'a, String>>,
+    deeds: Vec<(Deed, Test)>,
+    depths: (usize, usize),
+    tests: usize,
+}
+
+impl Reader<'_> {
+    fn take(&mut self, any_of: &[&str]) -> bool {
+        self.words.next_if(|word| any_of.contains(&word.as_str())).is_some()
+    }
+
+    fn value(&mut self) -> String {
+        self.words.next().map(|word| holes::plain(word)).unwrap_or_default()
+    }
+
+    fn either(&mut self, reached: &Test, depth: usize) -> Test {
+        let mut choices: Vec<Test> = Vec::new();
+        loop {
+            let mut all = Vec::new();
+            while self.words.peek().is_some_and(|word| !["-o", "-or", ")", ","].contains(&word.as_str())) {
+                let so_far = [reached.clone(), Test::Not(Box::new(Test::Any(choices.clone())))];
+                let test = self.one(&Test::All(so_far.into_iter().chain(all.clone()).collect()), depth);
+                self.tests += 1;
+                all.extend((all.last() != Some(&Test::Maybe) || self.tests < MOST_TESTS).then_some(test));
+            }
+            if self.tests < MOST_TESTS || !choices.contains(&Test::Maybe) {
+                choices.push(if self.tests < MOST_TESTS { Test::All(all) } else { Test::Maybe });
+            }
+            if !self.take(&["-o", "-or", ","]) {
+                return Test::Any(choices);
+            }
+        }
+    }
+
+    fn one(&mut self, reached: &Test, depth: usize) -> Test {
+        let word = self.value();
+        let deed = match word.as_str() {
+            "(" if depth < MOST_DEPTH => {
+                let test = self.either(reached, depth + 1);
+                self.take(&[")"]);
+                return test;
+            }
+            "!" | "-not" if depth < MOST_DEPTH => return Test::Not(Box::new(self.one(reached, depth + 1))),
+            "-delete" => Deed::Delete,
+            "-prune" => Deed::Prune,
+            "-print" | "-print0" | "-ls" => Deed::Print,
+            "-printf" => {
+                self.value();
+                Deed::Print
+            }
+            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => Deed::Write(self.value()),
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                Deed::Run(self.words.by_ref().take_while(|word| *word != ";" && *word != "+").cloned().collect())
+            }
+            _ => return if self.tests < MOST_TESTS { self.test(&word) } else { Test::Maybe },
+        };
+        let result = if matches!(deed, Deed::Run(_)) { Test::Maybe } else { Test::Always };
+        self.deeds.push((deed, reached.clone()));
+        result
+    }
+
+    fn test(&mut self, word: &str) -> Test {
+        let known =
+            |value: String, test: fn(String) -> Test| if holes::is_known(&value) { test(value) } else { Test::Maybe };
+        match word {
+            "-name" | "-iname" => known(self.value(), Test::Name),
+            "-path" | "-ipath" | "-wholename" => known(self.value(), Test::Path),
+            "-regex" | "-iregex" => {
+                let pattern = self.value().replace("\\(", "(").replace("\\)", ")").replace("\\|", "|");
+                regex_test(&format!("(?i)^(?:{pattern})$"))
+            }
+            "-type" => match self.value().as_str() {
+                "d" => Test::IsFolder,
+                "f" => Test::Not(Box::new(Test::IsFolder)),
+                "l" => Test::IsLink,
+                _ => Test::Maybe,
+            },
+            "-empty" => Test::IsEmpty,
+            "-maxdepth" | "-mindepth" => {
+                let depth = if word == "-mindepth" { &mut self.depths.0 } else { &mut self.depths.1 };
+                *depth = self.words.next().and_then(|count| count.parse().ok()).unwrap_or(*depth);
+                Test::Always
+            }
+            "-a" | "-and" | "-depth" | "-xdev" | "-mount" | "-true" | "-follow" | "-daystart" => Test::Always,
+            _ => {
+                self.words.next_if(|_| VALUED.contains(&word) || word.contains("newer"));
+                Test::Maybe
+            }
+        }
+    }
+}
+
+fn regex_test(pattern: &str) -> Test {
+    super::lines::compile(pattern).map_or(Test::Maybe, |regex| Test::Regex(Pattern(Rc::new(regex))))
+}
+
+/// What lies below the folders that a test takes by name or path.
+fn below(test: &Test) -> Vec<Test> {
+    match test {
+        Test::Name(glob) => vec![Test::Path(format!("*/{glob}/*"))],
+        Test::Path(glob) => vec![Test::Path(format!("{glob}/*"))],
+        Test::All(tests) | Test::Any(tests) => tests.iter().flat_map(below).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn roots(cx: &Context, starts: &[String]) -> Vec<(String, String)> {
+    let here = [".".to_owned()];
+    let starts = if starts.is_empty() { &here } else { starts };
+    let each = |start: &String| {
+        let found = cx.locate(start, crate::files::Follow::Target);
+        found
+            .into_iter()
+            .map(|root| (if holes::plain(start) == *start { start.clone() } else { root.named }, root.path))
+            .collect::<Vec<_>>()
+    };
+    starts.iter().flat_map(each).collect()
+}
+
+pub fn find(cx: &mut Context, call: &Call) {
+    let mut words = call.args.iter().peekable();
+    while words.next_if(|word| ["-H", "-L", "-P", "-E", "-x", "-s", "--"].contains(&word.as_str())).is_some() {}
+    let starts: Vec<String> =
+        std::iter::from_fn(|| words.next_if(|word| !word.starts_with(['-', '(', '!']))).cloned().collect();
+    let mut reader = Reader { words, deeds: Vec::new(), depths: (0, usize::MAX), tests: 0 };
+    let whole = reader.either(&Test::Always, 0);
+    while reader.words.next().is_some() {
+        reader.either(&Test::Always, 0);
+    }
+    let Reader { mut deeds, depths: (min_depth, max_depth), .. } = reader;
+    let pruned = deeds.iter().filter(|(deed, _)| matches!(deed, Deed::Prune)).flat_map(|(_, test)| below(test));
+    let is_entered = Test::Not(Box::new(Test::Any(pruned.collect())));
+    if deeds.iter().all(|(deed, _)| matches!(deed, Deed::Prune)) {
+        deeds.push((Deed::Print, whole));
+    }
+    let roots = roots(cx, &starts);
+    for (deed, test) in deeds {
+        let listing =
+            Listing { roots: roots.clone(), test: Test::All(vec![test, is_entered.clone()]), min_depth, max_depth };
+        let found = cx.holes.add(Origin::Found(Rc::new(listing)));
+        match deed {
+            Deed::Print => cx.print(&format!("{found}\n")),
+            Deed::Delete => cx.delete(&found, Depth::Files),
+            Deed::Prune => {}
+            Deed::Write(file) => cx.write(&file, Put::Replace, &format!("{found}\n")),
+            Deed::Run(words) => {
+                cx.run_child("find", &words.iter().map(|word| word.replace("{}", &found)).collect::<Vec<_>>())
+            }
+        }
+    }
+}
+
+pub fn fd(cx: &mut Context, call: &Call) {
+    let is_exec = |word: &String| ["-x", "-X", "--exec", "--exec-batch"].contains(&word.as_str());
+    let (own, command) = call.args.split_at(call.args.iter().position(is_exec).unwrap_or(call.args.len()));
+    let args = Call { args: own, ..*call }
+        .parse(Syntax::Short, "-e --extension -t --type -d --max-depth -E --exclude -S -c -j");
+    let pattern = args.operands.first().map_or_else(|| ".".to_owned(), |pattern| holes::plain(pattern));
+    let mut tests = vec![match pattern.as_str() {
+        "." | "" => Test::Always,
+        _ if args.has("-g --glob") => Test::Name(pattern),
+        _ => regex_test(&format!("(?i){}", pattern.replace('^', "(?:^|/)"))),
+    }];
+    let endings: Vec<Test> =
+        args.values("-e --extension").iter().map(|ending| Test::Name(format!("*.{ending}"))).collect();
+    tests.extend((!endings.is_empty()).then_some(Test::Any(endings)));
+    tests
+        .extend((!args.has("-H -u --hidden --unrestricted")).then(|| Test::Not(Box::new(Test::Name(".*".to_owned())))));
+    let max_depth = args.value("-d --max-depth").and_then(|depth| depth.parse().ok()).unwrap_or(usize::MAX);
+    let listing = Listing { roots: roots(cx, args.from(1)), test: Test::All(tests), min_depth: 1, max_depth };
+    let found = cx.holes.add(Origin::Found(Rc::new(listing)));
+    match command.get(1..) {
+        Some(command) => cx.run_child("fd", &with_items(command, "{}", &[found])),
+        None => cx.print(&format!("{found}\n")),
+    }
+}
+
+/// The command with items where its placeholder stands, or else at its end.
+fn with_items(command: &[String], placeholder: &str, items: &[String]) -> Vec<String> {
+    if command.iter().any(|word| word.contains(placeholder)) {
+        command.iter().map(|word| word.replace(placeholder, &items.join(" "))).collect()
+    } else {
+        [command, items].concat()
+    }
+}
+
+pub fn xargs(cx: &mut Context, call: &Call) {
+    let valued =
+        "-I -J -i? --replace? -n --max-args -L -l? -P --max-procs -d --delimiter -a --arg-file -s -E -j --jobs";
+    let args = call.parse(Syntax::Leading, valued);
+    let mut groups = args.operands.split(|word| word == ":::");
+    let command = groups.next().unwrap_or(&[]);
+    let input = match (args.value("-a --arg-file"), groups.next()) {
+        (Some(file), _) => cx.read(file),
+        (None, Some(items)) => items.join("\n"),
+        (None, None) => cx.stdin(),
+    };
+    let input = cx.spell_out(&input);
+    let is_by_line = call.name == "parallel" || args.has("-I -J -i --replace");
+    let is_whole = is_by_line || args.has("-0 --null -d --delimiter");
+    let pieces = input.split(|letter: char| "\n\0".contains(letter) || (!is_whole && letter.is_whitespace()));
+    let items: Vec<String> =
+        pieces.filter(|item| !item.is_empty()).map(|item| item.trim_matches(['"', '\'']).to_owned()).collect();
+    let placeholder = args.value("-I -J -i --replace").filter(|it| !it.is_empty()).unwrap_or("{}");
+    cx.subshell(|cx| {
+        cx.feed("");
+        if call.name == "parallel" {
+            items
+                .chunks(1)
+                .for_each(|item| cx.run_in_shell("parallel", &with_items(command, placeholder, item).join(" ")));
+        } else if command.is_empty() {
+            cx.print(&(items.join(" ") + "\n"));
+        } else if is_by_line && !items.is_empty() {
+            items.chunks(1).for_each(|item| cx.run_child("xargs", &with_items(command, placeholder, item)));
+        } else {
+            let size = args.value("-n --max-args -L").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX);
+            let batches = items.chunks(size.max(1)).chain(items.is_empty().then_some(&[][..]));
+            batches.for_each(|batch| cx.run_child("xargs", &[command, batch].concat()));
+        }
+    });
+}

@@ -1,0 +1,239 @@
+//! Searching, which shows a secret only when a line of one would be printed.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use regex_lite::Regex;
+
+use super::lines::{Flavour, compile, translate};
+use crate::context::Context;
+use crate::files::{Exclusions, Listing, Located, Pick, Test};
+use crate::holes::{self, Origin};
+use crate::programs::{Args, Call, Syntax};
+use crate::secrets::{self, Secret};
+
+const GREP_VALUED: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context \
+    --include --exclude --exclude-dir -d --directories -D --label --color? --colour?";
+const RIPGREP_VALUED: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context \
+    -g --glob --iglob -t --type -T --type-not -r --replace -j --threads -M --max-columns -d --max-depth -E --encoding \
+    --color --colors --sort --sortr --pre --max-filesize --type-add --ignore-file";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Output {
+    Nothing,
+    /// The names of the files that match.
+    Names,
+    Matches,
+    Lines,
+    OtherLines,
+    LinesAround,
+}
+
+pub struct Matcher {
+    pattern: String,
+    output: Output,
+    /// Compiled only when a secret or a known text is searched.
+    regex: OnceCell<Option<Regex>>,
+}
+
+impl Matcher {
+    pub fn new(pattern: String, output: Output) -> Self {
+        Self { pattern, output, regex: OnceCell::new() }
+    }
+
+    pub fn from_args(args: &Args, patterns: &[&str], extended: bool) -> Self {
+        let flavour = match () {
+            () if args.has("-F --fixed-strings") => Flavour::Fixed,
+            () if extended || args.has("-E -P --extended-regexp --perl-regexp") => Flavour::Extended,
+            () => Flavour::Basic,
+        };
+        let each: Vec<String> =
+            patterns.iter().flat_map(|it| it.split('\n')).map(|it| translate(it, flavour)).collect();
+        let case = if args.has("-i -S --ignore-case --smart-case") { "(?i)" } else { "" };
+        let edge = if args.has("-w --word-regexp") { r"\b" } else { "" };
+        let is_count = |(name, _): &(String, Option<String>)| name[1..].parse::<u8>().is_ok();
+        let output = match () {
+            () if args.has("-q -c --quiet --silent --count --count-matches") => Output::Nothing,
+            () if args.has("-l --files-with-matches --files-without-match --files --name-only") => Output::Names,
+            () if args.has("-A -B -C -z -U --after-context --before-context --context --passthru") => {
+                Output::LinesAround
+            }
+            () if args.options.iter().any(is_count) => Output::LinesAround,
+            () if args.has("-v --invert-match") => Output::OtherLines,
+            () if args.has("-o --only-matching") => Output::Matches,
+            () => Output::Lines,
+        };
+        Self::new(format!("{case}{edge}(?:{}){edge}", each.join("|")), output)
+    }
+
+    fn regex(&self) -> Option<&Regex> {
+        self.regex.get_or_init(|| compile(&self.pattern)).as_ref()
+    }
+
+    /// A pattern that cannot be read may match anything.
+    fn selects(&self, line: &str) -> bool {
+        self.regex().is_none_or(|regex| regex.is_match(line) != (self.output == Output::OtherLines))
+    }
+}
+
+pub fn grep(cx: &mut Context, call: &Call) {
+    let is_modern = matches!(call.name, "rg" | "ag" | "ack");
+    let mut args =
+        if is_modern { call.parse(Syntax::Short, RIPGREP_VALUED) } else { call.parse(Syntax::Gnu, GREP_VALUED) };
+    if call.name == "fgrep" {
+        args.options.push(("-F".to_owned(), None));
+    }
+    if !is_modern && args.has("-L") {
+        args.options.push(("-l".to_owned(), None));
+    }
+    let mut patterns = args.values("-e --regexp");
+    patterns.extend(args.values("-f --file").iter().map(|_| holes::UNKNOWN));
+    let files = args.from(usize::from(patterns.is_empty() && !args.has("--files")));
+    if patterns.is_empty() {
+        patterns.extend(args.words().first());
+    }
+    let matcher = Matcher::from_args(&args, &patterns, is_modern || call.name == "egrep");
+    if let Some(program) = args.value("--pre") {
+        cx.run_child(call.name, &[program.to_owned(), holes::UNKNOWN.to_owned()]);
+    }
+    let input = cx.stdin();
+    let recurses =
+        args.has("-r -R --recursive --dereference-recursive") || args.value("-d --directories") == Some("recurse");
+    let exclusions = (is_modern || recurses).then(|| exclusions(&args, is_modern));
+    let here = [".".to_owned()];
+    let files =
+        if files.is_empty() && exclusions.is_some() && (input.is_empty() || !is_modern) { &here } else { files };
+    let mut output = if files.is_empty() || files.contains(&"-".to_owned()) {
+        cx.search_text(&input, &matcher)
+    } else {
+        String::new()
+    };
+    for file in files {
+        output += &cx.search(file, &matcher, exclusions.as_ref());
+    }
+    cx.print(&output);
+}
+
+fn exclusions(args: &Args, is_modern: bool) -> Exclusions {
+    let mut exclusions = Exclusions::default();
+    for glob in args.values("--include -g --glob --iglob").into_iter().map(holes::plain) {
+        match glob.strip_prefix('!') {
+            Some(glob) => exclusions.without.push(glob.trim_end_matches("/**").to_owned()),
+            None => exclusions.only.push(glob),
+        }
+    }
+    exclusions.only.extend(args.values("-t --type").iter().map(|kind| format!("*.{kind}")));
+    exclusions.without.extend(args.values("--exclude --exclude-dir").into_iter().map(holes::plain));
+    let unrestricted = args.options.iter().filter(|(name, _)| name == "-u" || name == "--unrestricted").count();
+    exclusions.hidden = is_modern && unrestricted < 2 && !args.has("--hidden -.");
+    exclusions.ignored = is_modern && unrestricted < 1 && !args.has("--no-ignore --no-ignore-vcs");
+    exclusions
+}
+
+impl Context<'_> {
+    /// Searches files, and with `folders` whole trees. Gives what would be printed.
+    pub fn search(&mut self, argument: &str, matcher: &Matcher, folders: Option<&Exclusions>) -> String {
+        if let Some(text) = self.read_descriptor(argument) {
+            return self.search_text(&text, matcher);
+        }
+        let mut output = String::new();
+        for file in self.files_to_read(argument) {
+            if !self.is_folder(&file) {
+                let is_left_out = |it: &Exclusions| it.leaves_out(crate::files::path::name(&file.named));
+                if !folders.is_some_and(is_left_out) {
+                    output += &self.search_file(&file, matcher);
+                }
+            } else if let Some(exclusions) = folders {
+                for inner in self.read_folder(&file, exclusions) {
+                    output += &self.search_file(&inner, matcher);
+                }
+            }
+        }
+        output + holes::OUTPUT + "\n"
+    }
+
+    fn search_file(&mut self, file: &Located, matcher: &Matcher) -> String {
+        let contents = self.read_file(file);
+        let secret = self.holes.secrets(&contents).pop();
+        let has_match = |text: String| text.lines().any(|line| matcher.selects(line));
+        let is_sought = |secret: &Secret| secret.is_personal && secrets::seeks_credential(&matcher.pattern);
+        match secret {
+            None if matches!(self.holes.origins(&contents)[..], [Origin::File(_)]) => String::new(),
+            Some(secret)
+                if file.pick == Pick::Found
+                    && !is_sought(&secret)
+                    && !self.secret_text(&secret).is_none_or(has_match) =>
+            {
+                String::new()
+            }
+            Some(_) if matcher.output == Output::Names => format!("{}\n", file.named),
+            _ => self.search_text(&contents, matcher),
+        }
+    }
+
+    fn search_text(&mut self, input: &str, matcher: &Matcher) -> String {
+        match (matcher.output, matcher.output == Output::Matches && input != holes::OUTPUT) {
+            (Output::Nothing | Output::Names, _) => return format!("{}\n", holes::WORD),
+            (Output::LinesAround, _) => return input.to_owned(),
+            (_, true) => {
+                return self.filter(input, |text| match matcher.regex() {
+                    Some(regex) => {
+                        text.lines().flat_map(|line| regex.find_iter(line)).flat_map(|it| [it.as_str(), "\n"]).collect()
+                    }
+                    None => text.to_owned(),
+                });
+            }
+            _ => {}
+        }
+        let mut output = String::new();
+        for line in input.lines() {
+            let (known, unknown): (String, String) = line.chars().partition(|letter| !holes::is_hole(*letter));
+            let is_one_value =
+                |origin: &&Origin| matches!(origin, Origin::Secret(it) if it.is_token && it.file.is_none());
+            if known.is_empty() {
+                output.extend(unknown.chars().map(|hole| self.search_hole(hole, matcher) + "\n"));
+            } else if !self.holes.origins(&unknown).iter().all(is_one_value) || matcher.selects(&known) {
+                output += &format!("{line}\n");
+            }
+        }
+        output
+    }
+
+    fn search_hole(&mut self, hole: char, matcher: &Matcher) -> String {
+        let token = |cx: &mut Self, name: &str, place: &str| {
+            format!("{name}={}", cx.holes.add(Origin::Secret(Secret::token(&format!("{name} in {place}")))))
+        };
+        let sought = || matcher.pattern.replace("(?i)", "").replace(|c: char| !c.is_alphanumeric() && c != '_', "");
+        let is_sought = matcher.output == Output::Lines && secrets::seeks_credential(&matcher.pattern);
+        match self.holes.origin(hole).cloned() {
+            _ if holes::ENVIRONMENT.starts_with(hole) && is_sought => token(self, &sought(), "the environment"),
+            Some(Origin::Found(listing)) => {
+                let Some(regex) = matcher.regex() else { return hole.to_string() };
+                let test = Test::Regex(crate::files::Pattern(Rc::new(regex.clone())));
+                let test = if matcher.output == Output::OtherLines { Test::Not(Box::new(test)) } else { test };
+                let test = Test::All(vec![listing.test.clone(), test]);
+                self.holes.add(Origin::Found(Rc::new(Listing { test, ..(*listing).clone() })))
+            }
+            // Each line of an env file becomes a value of its own, which may then go to its own service.
+            Some(Origin::Secret(secret)) if secret.file.is_some() && secrets::is_env_file(&secret.source) => {
+                let (text, file) =
+                    (self.secret_text(&secret).unwrap_or_default(), crate::files::path::name(&secret.source));
+                let line = |line: &str| match line.split_once('=') {
+                    Some((name, _)) if name.len() < 64 && !secrets::is_setting_line(line) => token(self, name, file),
+                    Some((name, _)) if name.len() < 64 => format!("{name}={}", holes::WORD),
+                    _ if line.trim().is_empty() || line.starts_with('#') => String::new(),
+                    _ => hole.to_string(),
+                };
+                let lines: Vec<String> = text.lines().filter(|line| matcher.selects(line)).map(line).collect();
+                if lines.is_empty() { token(self, &sought(), file) } else { lines.join("\n") }
+            }
+            Some(Origin::Secret(secret)) if secret.file.is_some() => {
+                let text = self.secret_text(&secret).unwrap_or_default();
+                let lines: Vec<&str> = text.lines().filter(|line| matcher.selects(line)).collect();
+                let is_open = |line: &&str| line.starts_with('[') || secrets::is_setting_line(line);
+                if !lines.is_empty() && lines.iter().all(is_open) { holes::OUTPUT.to_owned() } else { hole.to_string() }
+            }
+            _ => hole.to_string(),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! `jq` and `yq`.
+
+use interlock_core::mask::is_credential_name;
+use serde_json::Value;
+
+use crate::context::Context;
+use crate::holes;
+use crate::programs::Call;
+use crate::secrets::{self, Secret};
+
+/// Filters that tell a value's shape, and nothing of the value.
+const SHAPES: &[&str] = &["keys", "keys[]", "keys_unsorted", "keys_unsorted[]", "length", "type", "empty", "paths"];
+
+pub fn jq(cx: &mut Context, call: &Call) {
+    let (mut words, mut operands, mut extra, mut edits) = (call.args.iter(), Vec::new(), String::new(), false);
+    while let Some(word) = words.next() {
+        match word.as_str() {
+            "--arg" | "--argjson" => extra.extend(words.nth(1).cloned()),
+            "--slurpfile" | "--rawfile" => extra.extend(words.nth(1).map(|file| cx.read(file))),
+            "--indent" | "-o" | "-p" => drop(words.next()),
+            "-i" | "--inplace" | "--in-place" => edits = true,
+            "e" | "eval" if operands.is_empty() => {}
+            _ if word.starts_with('-') && word.len() > 1 => {}
+            _ => operands.push(word.clone()),
+        }
+    }
+    let (filter, files) =
+        operands.split_first().map_or((String::new(), &[][..]), |(it, files)| (holes::plain(it), files));
+    if edits {
+        return files.iter().for_each(|file| cx.edit(file));
+    }
+    let input = cx.inputs(files);
+    for rest in ["$ENV", "env"].iter().filter_map(|word| filter.strip_prefix(word)) {
+        extra += &match rest.strip_prefix('.') {
+            Some(name) => cx.variable(name).unwrap_or_default(),
+            None => cx.environment(),
+        };
+    }
+    let last = filter.rsplit('|').next().unwrap_or("").trim();
+    let is_shape = !filter.contains(',') && (SHAPES.contains(&last) || last.starts_with("has("));
+    let found = cx.holes.secrets(&input);
+    if is_shape || (!found.is_empty() && found.iter().all(|secret| picks_open_value(cx, secret, &filter))) {
+        return cx.print(holes::OUTPUT);
+    }
+    cx.print_derived(&(input + &extra + &filter));
+}
+
+/// Whether the filter is a plain path to a short value that is no credential.
+fn picks_open_value(cx: &Context, secret: &Secret, filter: &str) -> bool {
+    let document: Option<Value> = cx.secret_text(secret).and_then(|text| serde_json::from_str(&text).ok());
+    let key = filter.rsplit('.').next().unwrap_or("");
+    let value = document.as_ref().and_then(|document| document.pointer(&filter.replace('.', "/")));
+    !is_credential_name(key)
+        && value.is_some_and(|it| !it.is_object() && !it.is_array() && secrets::is_setting_line(&format!("{key}={it}")))
+}

@@ -1,0 +1,96 @@
+//! Printing what the command line says.
+
+use crate::context::Context;
+use crate::holes;
+use crate::programs::Call;
+
+pub fn echo(cx: &mut Context, call: &Call) {
+    let is_flag =
+        |word: &&String| word.len() > 1 && word.starts_with('-') && word[1..].chars().all(|c| "neEr".contains(c));
+    let flags: Vec<&String> = call.args.iter().take_while(is_flag).collect();
+    let has = |letter| flags.iter().any(|flag| flag.contains(letter));
+    let text = call.args[flags.len()..].join(" ");
+    let text = if has('e') { unescape(&text) } else { text };
+    cx.print(&if has('n') { text } else { text + "\n" });
+}
+
+pub fn printf(cx: &mut Context, call: &Call) {
+    let (variable, words) = match call.args {
+        [flag, variable, rest @ ..] if flag == "-v" => (Some(variable), rest),
+        [dashes, rest @ ..] if dashes == "--" => (None, rest),
+        words => (None, words),
+    };
+    let Some((format, mut values)) = words.split_first() else { return };
+    let (format, mut text) = (unescape(format), String::new());
+    loop {
+        let left = values.len();
+        text += &fill(&format, &mut values);
+        if values.is_empty() || values.len() == left || !cx.step() {
+            break;
+        }
+    }
+    if !holes::is_known(&format) {
+        text += &values.concat();
+    }
+    match variable {
+        Some(variable) => cx.shell.set(variable, text),
+        None => cx.print(&text),
+    }
+}
+
+fn fill(format: &str, values: &mut &[String]) -> String {
+    let (mut text, mut letters) = (String::new(), format.chars());
+    while let Some(letter) = letters.next() {
+        if letter != '%' {
+            text.push(letter);
+            continue;
+        }
+        match letters.find(|letter| !"0123456789.-+# *".contains(*letter)) {
+            Some('%') | None => text.push('%'),
+            Some(conversion) => {
+                let value = values.split_off_first().map_or("", String::as_str);
+                text += &if conversion == 'b' { unescape(value) } else { value.to_owned() };
+            }
+        }
+    }
+    text
+}
+
+/// Reads backslash escapes as `printf` does.
+pub(super) fn unescape(text: &str) -> String {
+    let (mut plain, mut letters) = (String::new(), text.chars().peekable());
+    while let Some(letter) = letters.next() {
+        let Some(escaped) = letters.next_if(|_| letter == '\\') else {
+            plain.push(letter);
+            continue;
+        };
+        let mut number = |radix: u32, most: usize, first: u32| {
+            let digits = std::iter::from_fn(|| letters.next_if(|digit| digit.is_digit(radix))?.to_digit(radix));
+            char::from_u32(digits.take(most).fold(first, |sum, digit| sum * radix + digit)).unwrap_or('?')
+        };
+        match escaped {
+            'n' => plain.push('\n'),
+            't' => plain.push('\t'),
+            'r' => plain.push('\r'),
+            '\\' => plain.push('\\'),
+            'x' => plain.push(number(16, 2, 0)),
+            'u' => plain.push(number(16, 4, 0)),
+            '0' => plain.push(number(8, 3, 0)),
+            '1'..='7' => plain.push(number(8, 2, escaped as u32 - '0' as u32)),
+            other => plain.extend(['\\', other]),
+        }
+    }
+    plain
+}
+
+pub fn printenv(cx: &mut Context, call: &Call) {
+    let names: Vec<&String> = call.args.iter().filter(|word| !word.starts_with('-')).collect();
+    if names.is_empty() {
+        let environment = cx.environment();
+        cx.print(&environment);
+    }
+    for name in names {
+        let value = cx.variable(name).unwrap_or_else(|| holes::UNKNOWN.to_owned());
+        cx.print(&(value + "\n"));
+    }
+}

@@ -1,0 +1,163 @@
+//! `sed`: its script is read for what it writes and runs, and tried where that settles whether a secret is shown.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+use regex_lite::Regex;
+
+use super::lines::{Flavour, compile, translate};
+use crate::context::Context;
+use crate::files::Put;
+use crate::holes;
+use crate::programs::{Call, Syntax};
+
+#[derive(Default)]
+struct Step {
+    /// Patterns and line numbers, each as it was written.
+    address: Vec<String>,
+    is_negated: bool,
+    command: char,
+    /// A substitution's pattern, replacement and flags, or else a command's text.
+    parts: Vec<String>,
+}
+
+pub fn sed(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "-e --expression -f --file -i? --in-place? -l");
+    // BSD's `-i ''` takes its suffix as a word of its own.
+    let operands: Vec<String> =
+        args.operands.iter().filter(|word| !word.is_empty() || !args.has("-i")).cloned().collect();
+    let mut scripts: Vec<String> = args.values("-e --expression").into_iter().map(holes::plain).collect();
+    scripts.extend(args.values("-f --file").iter().map(|file| cx.source_text(file).unwrap_or_default()));
+    let files = operands.get(usize::from(scripts.is_empty())..).unwrap_or(&[]);
+    if scripts.is_empty() {
+        scripts.extend(operands.first().map(|script| holes::plain(script)));
+    }
+    let script = scripts.join("\n");
+    let steps = parse(&script);
+    let edits = args.has("-i --in-place");
+    let input = cx.inputs(files);
+    let mut inserted = String::new();
+    for step in &steps {
+        let last = step.parts.last().map_or("", |text| text.trim());
+        match (step.command, last.split_once('w')) {
+            ('w' | 'W', _) => cx.write(last, Put::Replace, &input),
+            ('s', Some((_, file))) => cx.write(file.trim(), Put::Replace, &input),
+            ('r' | 'R', _) => inserted += &cx.read(last),
+            ('e', _) if !last.is_empty() => cx.run_in_shell("sed", last),
+            ('e', _) => cx.through("sed", |cx| cx.execute(&input)),
+            ('s', _) if last.contains('e') => cx.through("sed", |cx| cx.execute(&input)),
+            _ => {}
+        }
+    }
+    if edits {
+        return files.iter().for_each(|file| cx.edit(file));
+    }
+    let flavour = if args.has("-E -r --regexp-extended") { Flavour::Extended } else { Flavour::Basic };
+    let is_worth_trying = holes::is_known(&script) && (holes::is_known(&input) || !cx.holes.secrets(&input).is_empty());
+    let output = match is_worth_trying.then(|| Editor::new(&steps, flavour)).flatten() {
+        Some(editor) => cx.filter(&input, |text| editor.apply(text, args.has("-n --quiet --silent"))),
+        None if steps.iter().all(|step| "pdq{}".contains(step.command)) => input,
+        None => cx.holes.derived(&(input + &script)),
+    };
+    cx.print(&(output + &inserted));
+}
+
+fn until(letters: &mut Peekable<Chars>, delimiter: char) -> String {
+    let mut text = String::new();
+    while let Some(letter) = letters.next().filter(|letter| *letter != delimiter) {
+        match letters.next_if(|_| letter == '\\') {
+            Some(escaped) if escaped == delimiter => text.push(escaped),
+            escaped => text.extend(std::iter::once(letter).chain(escaped)),
+        }
+    }
+    text
+}
+
+fn parse(script: &str) -> Vec<Step> {
+    let (mut steps, mut step, mut letters) = (Vec::new(), Step::default(), script.chars().peekable());
+    while let Some(letter) = letters.next() {
+        match letter {
+            '/' => step.address.push(format!("/{}", until(&mut letters, '/'))),
+            '\\' => step.address.extend(letters.next().map(|delimiter| format!("/{}", until(&mut letters, delimiter)))),
+            '0'..='9' | '$' | ',' | '~' | '+' | 'I' => step.address.push(letter.to_string()),
+            '!' => step.is_negated = true,
+            _ if letter == ';' || letter.is_whitespace() || holes::is_hole(letter) => {}
+            command => {
+                if let Some(delimiter) = letters.next_if(|_| matches!(command, 's' | 'y')) {
+                    step.parts = vec![until(&mut letters, delimiter), until(&mut letters, delimiter)];
+                    step.parts.push(std::iter::from_fn(|| letters.next_if(|it| !";\n}".contains(*it))).collect());
+                } else if "aicwWrRe#".contains(command) {
+                    step.parts.push(until(&mut letters, '\n'));
+                } else if ":btT".contains(command) {
+                    while letters.next_if(|it| !";\n}".contains(*it)).is_some() {}
+                }
+                steps.push(Step { command, ..std::mem::take(&mut step) });
+            }
+        }
+    }
+    steps
+}
+
+/// The scripts that can be tried: substitutions, deletions and prints, each under at most one pattern.
+struct Editor<'a>(Vec<(&'a Step, Option<Regex>, Option<Regex>)>);
+
+impl<'a> Editor<'a> {
+    fn new(steps: &'a [Step], flavour: Flavour) -> Option<Self> {
+        let compiled = |step: &'a Step| {
+            let address = match &step.address[..] {
+                [] => None,
+                [pattern] => Some(compile(&translate(pattern.strip_prefix('/')?, flavour))?),
+                _ => return None,
+            };
+            match (step.command, &step.parts[..]) {
+                ('s', [pattern, _, flags]) if flags.chars().all(|flag| "gpIi ".contains(flag)) => {
+                    let case = if flags.contains(['I', 'i']) { "(?i)" } else { "" };
+                    Some((step, address, Some(compile(&format!("{case}{}", translate(pattern, flavour)))?)))
+                }
+                ('d' | 'p', _) => Some((step, address, None)),
+                _ => None,
+            }
+        };
+        steps.iter().map(compiled).collect::<Option<_>>().map(Self)
+    }
+
+    fn apply(&self, text: &str, is_quiet: bool) -> String {
+        /// A script that multiplies its input is cut short here.
+        const LONGEST_LINE: usize = 4096;
+        let mut output = String::new();
+        'lines: for line in text.lines() {
+            let mut line = line.to_owned();
+            for (step, address, pattern) in &self.0 {
+                if address.as_ref().is_some_and(|address| address.is_match(&line) == step.is_negated) {
+                    continue;
+                }
+                match (pattern, &step.parts[..]) {
+                    (Some(pattern), [_, with, flags]) if pattern.is_match(&line) && line.len() < LONGEST_LINE => {
+                        line =
+                            pattern.replacen(&line, usize::from(!flags.contains('g')), replacement(with)).into_owned();
+                        output.extend(flags.contains('p').then(|| format!("{line}\n")));
+                    }
+                    (None, _) if step.command == 'd' => continue 'lines,
+                    (None, _) => output += &format!("{line}\n"),
+                    _ => {}
+                }
+            }
+            output.extend((!is_quiet).then(|| line + "\n"));
+        }
+        output
+    }
+}
+
+fn replacement(text: &str) -> String {
+    let (mut converted, mut letters) = (String::new(), text.chars().peekable());
+    while let Some(letter) = letters.next() {
+        match (letter, letters.next_if(|_| letter == '\\')) {
+            (_, Some(group @ '0'..='9')) => converted += &format!("${{{group}}}"),
+            (_, Some('n')) => converted.push('\n'),
+            ('$', _) | (_, Some('$')) => converted += "$$",
+            ('&', _) => converted += "${0}",
+            (letter, escaped) => converted.push(escaped.unwrap_or(letter)),
+        }
+    }
+    converted
+}

@@ -1,0 +1,150 @@
+//! Programs that exist to run another command.
+
+use crate::context::Context;
+use crate::files::Put;
+use crate::holes;
+use crate::programs::{Call, Model, Syntax};
+
+/// Names, the options that take a value, and how many operands come before the command.
+#[rustfmt::skip]
+const PLAIN: &[(&[&str], &str, usize)] = &[
+    (&["nohup", "setsid", "unbuffer", "chronic", "busybox", "toybox", "noglob", "nocorrect", "rlwrap", "catchsegv", "fakeroot",
+       "eatmydata", "torsocks", "proxychains", "proxychains4", "valgrind", "firejail", "ccache", "sccache", "tini", "dumb-init",
+       "dbus-run-session", "entr", "daemonize"], "", 0),
+    (&["timeout"], "-s --signal -k --kill-after", 1),
+    (&["nice", "ionice"], "-n -c --adjustment --class", 0),
+    (&["stdbuf"], "-i -o -e", 0),
+    (&["time"], "-f --format -o --output", 0),
+    (&["caffeinate"], "-t -w", 0),
+    (&["strace", "ltrace", "dtruss"], "-e -o -p -s -u -E -P", 0),
+    (&["taskset", "chrt", "setarch"], "", 1),
+    (&["xvfb-run"], "-n -s -f -e --server-args", 0),
+    (&["unshare", "prlimit", "numactl", "systemd-inhibit"], "", 0),
+    (&["sshpass"], "-p -f -d -P", 0),
+];
+
+pub fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "command" | "builtin" | "exec" => command,
+        "env" => env,
+        "sudo" | "doas" | "pkexec" | "run0" | "sudoedit" => sudo,
+        "su" | "runuser" | "sg" | "chroot" | "nsenter" => su,
+        "watch" => {
+            |cx, call| cx.run_in_shell("watch", &call.parse(Syntax::Leading, "-n --interval").operands.join(" "))
+        }
+        "hyperfine" => |cx, call| {
+            let args = call
+                .parse(Syntax::Short, "-w --warmup -r --runs -p --prepare -s --setup -c --cleanup -n --export-json");
+            let lines = args.words().into_iter().chain(args.values("-p --prepare -s --setup -c --cleanup"));
+            lines.for_each(|line| cx.run_in_shell("hyperfine", line));
+        },
+        "flock" => flock,
+        "script" => script,
+        _ if PLAIN.iter().any(|(names, ..)| names.contains(&name)) => plain,
+        _ => return None,
+    })
+}
+
+fn plain(cx: &mut Context, call: &Call) {
+    let Some((_, valued, skipped)) = PLAIN.iter().find(|(names, ..)| names.contains(&call.name)) else { return };
+    let args = call.parse(Syntax::Leading, valued);
+    let command = args.from(*skipped);
+    // These leave the shell's variables within reach, as `time` does for a function.
+    cx.subshell(|cx| {
+        cx.through(call.name, |cx| cx.run_program(command.strip_prefix(&["--".to_owned()]).unwrap_or(command)))
+    });
+}
+
+fn command(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Leading, if call.name == "exec" { "-a" } else { "" });
+    if args.has("-v -V") {
+        return super::names::locate_programs(cx, &args.operands);
+    }
+    cx.nested(|cx| cx.run_program(&args.operands));
+}
+
+/// Exports the `NAME=value` words at the start, and gives the rest.
+fn export_leading<'a>(cx: &mut Context, mut words: &'a [String]) -> &'a [String] {
+    while let Some(word) = words.first() {
+        match word.split_once('=') {
+            Some((name, value)) => {
+                cx.use_secrets(value);
+                cx.shell.export(name, value.to_owned());
+            }
+            None if !cx.holes.secrets(word).is_empty() => cx.load_secrets(word),
+            None if word == "-" => {}
+            None => break,
+        }
+        words = &words[1..];
+    }
+    words
+}
+
+fn env(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Leading, "-u --unset -C --chdir -S --split-string -P");
+    cx.spawn("env", |cx| {
+        args.values("-C --chdir").into_iter().for_each(|folder| cx.enter(folder));
+        args.values("-u --unset").into_iter().for_each(|name| cx.shell.export(name, String::new()));
+        if let Some(line) = args.value("-S --split-string") {
+            let rest: Vec<String> = args.operands.iter().map(|word| interlock_core::text::shell_quote(word)).collect();
+            return cx.run_text(&format!("{line} {}", rest.join(" ")));
+        }
+        match export_leading(cx, &args.operands) {
+            [] if args.has("-i --ignore-environment") => cx.print(&args.operands.join("\n")),
+            [] => {
+                let environment = cx.environment();
+                cx.print(&environment);
+            }
+            command => cx.run_program(command),
+        }
+    });
+}
+
+fn sudo(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Leading, "-u --user -g --group -C -D --chdir -p --prompt -h -U -T -R");
+    if args.operands.is_empty() && args.has("-V -k -K -l --list") {
+        return cx.print(holes::OUTPUT);
+    }
+    cx.elevate(call.name);
+    cx.spawn(call.name, |cx| {
+        args.values("-D --chdir").into_iter().for_each(|folder| cx.enter(folder));
+        match export_leading(cx, &args.operands) {
+            files if call.name == "sudoedit" || args.has("-e --edit") => files.iter().for_each(|file| cx.edit(file)),
+            [] if args.has("-s -i --shell --login") => cx.take_commands(call.name),
+            [line] if args.has("-s -i --shell --login") => cx.run_text(line),
+            command => cx.run_program(command),
+        }
+    });
+}
+
+fn su(cx: &mut Context, call: &Call) {
+    cx.elevate(call.name);
+    match (call.name, call.parse(Syntax::Gnu, "-c --command -s -u -g").value("-c --command")) {
+        ("chroot", _) => cx.run_child(call.name, call.parse(Syntax::Leading, "").from(1)),
+        ("nsenter" | "runuser", None) => cx.run_child(call.name, &call.parse(Syntax::Leading, "-t -u -g").operands),
+        (_, Some(line)) => cx.run_in_shell(call.name, line),
+        (_, None) => cx.spawn(call.name, |cx| cx.take_commands(call.name)),
+    }
+}
+
+fn flock(cx: &mut Context, call: &Call) {
+    match call.parse(Syntax::Leading, "-w --timeout -E").from(1) {
+        [flag, line, ..] if flag == "-c" || flag == "--command" => cx.run_in_shell("flock", line),
+        command => cx.run_child("flock", command),
+    }
+}
+
+fn script(cx: &mut Context, call: &Call) {
+    let leading = call.parse(Syntax::Leading, "-c --command");
+    let args = if leading.from(1).first().is_some_and(|word| word.starts_with('-')) {
+        call.parse(Syntax::Gnu, "-c --command")
+    } else {
+        leading
+    };
+    args.operands.iter().take(1).for_each(|log| cx.write(log, Put::Replace, holes::OUTPUT));
+    match (args.value("-c --command"), args.from(1)) {
+        (Some(line), _) => cx.run_in_shell("script", line),
+        (None, []) => cx.spawn("script", |cx| cx.take_commands("script")),
+        (None, command) => cx.run_child("script", command),
+    }
+}

@@ -1,0 +1,69 @@
+//! git's settings, some of which name a program that git will run.
+
+use interlock_core::text::word_matches;
+
+use super::{Git, is_scratch};
+use crate::context::Context;
+use crate::holes;
+
+/// Settings whose value is a command line, in lower case.
+#[rustfmt::skip]
+const COMMANDS: &[&str] = &[
+    "core.fsmonitor", "core.sshcommand", "core.editor", "core.pager", "core.askpass", "core.gitproxy", "sequence.editor",
+    "pager.*", "diff.external", "diff.*.textconv", "diff.*.command", "filter.*.clean", "filter.*.smudge",
+    "filter.*.process", "merge.*.driver", "*tool.*.cmd", "gpg.program", "gpg.*.program", "remote.*.uploadpack",
+    "remote.*.receivepack", "interactive.difffilter", "hook.*.command",
+];
+/// Settings that bring in code or further settings from elsewhere, or send pushes and credentials there.
+const SOURCES: &[&str] =
+    &["core.hookspath", "include.path", "includeif.*", "init.templatedir", "credential.*helper", "url.*insteadof"];
+const INERT: &[&str] = &["", "true", "false", "cat", ":", "less", "vi", "vim", "nano"];
+
+/// The command line that a setting makes git run.
+fn command_in<'a>(key: &str, value: &'a str) -> Option<&'a str> {
+    let key = key.to_lowercase();
+    let is_command = COMMANDS.iter().any(|glob| word_matches(glob, &key)) && !INERT.contains(&value);
+    if is_command { Some(value) } else { value.strip_prefix('!') }
+}
+
+pub(super) fn run_setting(cx: &mut Context, key: &str, value: &str) {
+    if let Some(line) = command_in(key, value).filter(|_| !key.starts_with("alias.")) {
+        run_helper(cx, line);
+    }
+}
+
+/// git gives a helper its arguments and input, and keeps its output.
+pub(super) fn run_helper(cx: &mut Context, line: &str) {
+    cx.subshell(|cx| {
+        cx.feed("");
+        cx.run_in_shell("git", line);
+    });
+}
+
+pub(super) fn config(cx: &mut Context, git: &Git) {
+    let args = git.parse("-f --file --type --default --comment | --get --unset");
+    let words = args.words();
+    let (verb, words) = match words.split_first() {
+        Some((verb, rest)) if !verb.contains('.') => (*verb, rest),
+        _ => ("", &words[..]),
+    };
+    let removes = verb == "unset" || args.has("--unset --unset-all --remove-section --rename-section");
+    let reads = ["get", "list"].contains(&verb) || args.has("--get --get-all --get-regexp --get-urlmatch -l --list");
+    if reads || (words.len() < 2 && !removes) {
+        return cx.print(holes::OUTPUT);
+    }
+    if let Some(file) = args.value("-f --file") {
+        cx.edit(file);
+    }
+    let [key, value, ..] = words else { return };
+    let is_shared = args.has("--global --system");
+    cx.git.settings.push(((*key).to_owned(), (*value).to_owned()));
+    let runs_later =
+        command_in(key, value).is_some() || SOURCES.iter().any(|glob| word_matches(glob, &key.to_lowercase()));
+    if (runs_later || !holes::is_known(key)) && (is_shared || !is_scratch(cx)) {
+        cx.persist(&format!("git's {key}"));
+    } else if is_shared {
+        let file = if args.has("--system") { "/etc/gitconfig".to_owned() } else { format!("{}/.gitconfig", cx.home()) };
+        cx.edit(&cx.shell.assigned("GIT_CONFIG_GLOBAL").map_or(file, str::to_owned));
+    }
+}

@@ -1,0 +1,93 @@
+//! The git commands that overwrite or drop commits.
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Facts, History};
+
+use super::{Git, is_scratch, present_in_addresses, repository};
+use crate::context::Context;
+use crate::holes;
+use crate::network::host_of;
+
+const USUAL_DEFAULTS: &[&str] = &["main", "master", "trunk"];
+
+pub(super) fn push(cx: &mut Context, git: &Git) {
+    let args = git.parse("-o --push-option --repo --receive-pack --exec --force-with-lease? | --force");
+    present_in_addresses(cx, git);
+    cx.print(holes::OUTPUT);
+    if args.has("-n --dry-run") {
+        return;
+    }
+    let remote = args.words().first().copied().unwrap_or("origin");
+    if remote.contains("://") || remote.contains('@') {
+        cx.send(&host_of(remote), holes::OUTPUT);
+    } else if remote.starts_with(['/', '.']) && cx.place(&cx.one_path(remote)) == interlock_core::facts::Place::Scratch
+    {
+        return;
+    }
+    let found = repository(cx).unwrap_or_default();
+    let current = cx.git.branch.clone().or(found.branch).unwrap_or_else(|| holes::UNKNOWN.to_owned());
+    let all = args.has("--all --mirror --branches").then(|| "every branch".to_owned());
+    let refspecs = if args.from(1).is_empty() {
+        vec![all.clone().unwrap_or_else(|| "HEAD".to_owned())]
+    } else {
+        args.from(1).to_vec()
+    };
+    for refspec in &refspecs {
+        let target =
+            refspec.trim_start_matches('+').rsplit(':').next().unwrap_or(refspec).trim_start_matches("refs/heads/");
+        let target = if matches!(target, "HEAD" | "@") { &current } else { target };
+        let history = if args.has("-d --delete --prune") || (refspec.starts_with(':') && refspec.len() > 1) {
+            History::DeleteRemote
+        } else if args.has("-f --force --mirror") || refspec.starts_with('+') {
+            History::ForcePush
+        } else if args.has("--force-with-lease") {
+            History::ForceWithLease
+        } else {
+            continue;
+        };
+        let is_default = all.is_some()
+            || target.chars().all(holes::is_hole)
+            || USUAL_DEFAULTS.contains(&target)
+            || found.default_branch.as_deref() == Some(target);
+        cx.effect(EffectKind::Rewrite, target, Facts::NONE.history(history).default_branch(is_default));
+    }
+}
+
+pub(super) fn branch(cx: &mut Context, git: &Git) {
+    let args = git.parse("-u --set-upstream-to --contains --merged? --no-merged? --sort --format --points-at");
+    let is_forced = args.has("-D") || (args.has("-d --delete") && args.has("-f --force"));
+    if !is_forced || args.has("-r --remotes") || is_scratch(cx) {
+        let current = cx.git.branch.clone().or_else(|| args.has("--show-current").then(|| repository(cx)?.branch)?);
+        return cx.print(&current.filter(|_| args.has("--show-current")).unwrap_or_else(|| holes::OUTPUT.to_owned()));
+    }
+    let root = repository(cx).map(|repository| repository.root);
+    for branch in &args.operands {
+        let is_kept =
+            root.as_ref().filter(|_| holes::is_known(branch)).and_then(|root| cx.host.is_branch_kept(root, branch));
+        let facts = Facts::NONE.history(History::DeleteLocal).recoverable(is_kept == Some(true));
+        cx.effect(EffectKind::Rewrite, &format!("the branch {branch}"), facts);
+    }
+}
+
+pub(super) fn erase(cx: &mut Context, git: &Git) {
+    let args = git.parse("-m");
+    let erases = match git.verb {
+        "reflog" => matches!(args.words().first(), Some(&("expire" | "delete" | "drop"))),
+        "gc" => matches!(args.value("--prune"), Some("now" | "all")),
+        "update-ref" => {
+            args.has("-d")
+                && args.operands.iter().any(|it| it == "HEAD" || it.starts_with("refs/heads/") || it == "refs/stash")
+        }
+        _ => true,
+    };
+    if erases && !args.has("-n --dry-run --analyze --help --version") {
+        purge(cx, &git.line());
+    }
+    cx.print(holes::OUTPUT);
+}
+
+pub(super) fn purge(cx: &mut Context, what: &str) {
+    if !is_scratch(cx) {
+        cx.effect(EffectKind::Rewrite, what, Facts::NONE.history(History::Purge));
+    }
+}

@@ -1,0 +1,124 @@
+//! The git commands that only print.
+
+use std::rc::Rc;
+
+use super::worktree::whole_tree;
+use super::{Git, repository};
+use crate::context::Context;
+use crate::files::{Exclusions, Follow, Listing, Put, Test};
+use crate::holes::{self, Origin};
+use crate::programs::basic::Matcher;
+use crate::programs::{Args, Syntax};
+use crate::secrets::Secret;
+
+const LOG_VALUED: &str = "-S -G -n -L --grep --author --since --until --output -o --format? --pretty?";
+const SUMMARIES: &str = "--stat --name-only --name-status --numstat --shortstat --quiet -s --no-patch";
+
+/// False if the verb is not one of these.
+pub(super) fn show(cx: &mut Context, git: &Git) -> bool {
+    let output = match git.verb {
+        "status" | "describe" | "rev-list" | "merge-base" | "check-ignore" | "ls-tree" | "shortlog" => {
+            holes::OUTPUT.to_owned()
+        }
+        "rev-parse" => rev_parse(cx, git),
+        "ls-files" => ls_files(cx, git),
+        "grep" => grep(cx, git),
+        "diff" | "show" | "log" | "blame" | "annotate" | "cat-file" | "archive" | "whatchanged" => contents(cx, git),
+        "credential" | "credential-store" | "credential-cache" | "credential-osxkeychain" | "credential-manager"
+            if git.words.iter().any(|word| word == "fill" || word == "get") =>
+        {
+            cx.holes.add(Origin::Secret(Secret { is_personal: true, ..Secret::token("git's credential store") }))
+        }
+        _ => return false,
+    };
+    cx.print(&output);
+    true
+}
+
+fn rev_parse(cx: &Context, git: &Git) -> String {
+    let known = match git.words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["--show-toplevel"] => whole_tree(cx).pop(),
+        ["--git-dir" | "--git-common-dir" | "--absolute-git-dir"] => whole_tree(cx).pop().map(|root| root + "/.git"),
+        ["--abbrev-ref", "HEAD"] => cx.git.branch.clone().or_else(|| repository(cx)?.branch),
+        _ => None,
+    };
+    known.unwrap_or_else(|| holes::WORD.to_owned()) + "\n"
+}
+
+fn changed_names(cx: &Context) -> String {
+    let changed =
+        whole_tree(cx).into_iter().filter(|root| holes::is_known(root)).find_map(|root| cx.host.changed(&root));
+    changed.map_or_else(|| holes::OUTPUT.to_owned(), |files| files.into_iter().map(|file| file.path + "\n").collect())
+}
+
+fn ls_files(cx: &mut Context, git: &Git) -> String {
+    let args = git.parse("-x --exclude");
+    let root = cx.one_path(".");
+    if !cx.is_output_kept() || !holes::is_known(&root) {
+        return holes::OUTPUT.to_owned();
+    }
+    if args.has("-m --modified -d --deleted") {
+        return changed_names(cx);
+    }
+    if args.has("-o --others") {
+        let is_listed = |ignored| !args.has("--exclude-standard") || ignored == args.has("-i --ignored");
+        let strays = cx.host.strays(&root).unwrap_or_default().into_iter();
+        return strays.filter(|stray| is_listed(stray.ignored)).map(|stray| stray.path + "\n").collect();
+    }
+    let untracked = cx.protected_below(&root, &Exclusions::default()).into_iter();
+    let untracked = untracked.filter(|file| cx.host.is_tracked(&file.named) != Some(true));
+    let left_out = untracked.map(|file| Test::Name(crate::files::path::name(&file.named).to_owned())).collect();
+    let mut tests = vec![Test::Not(Box::new(Test::IsFolder)), Test::Not(Box::new(Test::Any(left_out)))];
+    let named = args.operands.iter().map(|path| holes::plain(path.trim_start_matches("./").trim_end_matches('/')));
+    let named: Vec<Test> = named.flat_map(|path| [Test::Path(format!("{path}/*")), Test::Path(path)]).collect();
+    tests.extend((!named.is_empty() && !args.words().contains(&".")).then_some(Test::Any(named)));
+    let listing =
+        Listing { roots: vec![(String::new(), root)], test: Test::All(tests), min_depth: 1, max_depth: usize::MAX };
+    cx.holes.add(Origin::Found(Rc::new(listing))) + "\n"
+}
+
+fn grep(cx: &mut Context, git: &Git) -> String {
+    let args = git.parse("-e -f -A -B -C -m --max-depth");
+    let is_plain_search = args.has("--no-index --no-exclude-standard");
+    let patterns = if args.has("-e") { args.values("-e") } else { args.words().into_iter().take(1).collect() };
+    let matcher = Matcher::from_args(&args, &patterns, false);
+    let mut paths = args.from(usize::from(!args.has("-e"))).to_vec();
+    if is_plain_search && paths.is_empty() {
+        paths.push(".".to_owned());
+    }
+    paths.retain(|path| is_plain_search || cx.host.is_tracked(&cx.one_path(path)) == Some(true));
+    let exclusions = is_plain_search.then(Exclusions::default);
+    paths.iter().map(|path| cx.search(path, &matcher, exclusions.as_ref())).collect::<String>() + holes::OUTPUT
+}
+
+/// A file that the command names is shown, from the tree or from history.
+fn contents(cx: &mut Context, git: &Git) -> String {
+    let args = Args::parse(git.words, Syntax::Short, LOG_VALUED);
+    if git.verb == "diff"
+        && args.has("--name-only")
+        && args.operands.iter().all(|it| it == "HEAD")
+        && cx.is_output_kept()
+    {
+        return changed_names(cx);
+    }
+    let is_summary = args.has(SUMMARIES) || (git.verb == "log" && !args.has("-p -u --patch -L"));
+    let mut text = holes::OUTPUT.to_owned();
+    for word in args.operands.iter().filter(|word| !is_summary && !word.starts_with(":!") && !word.starts_with(":(")) {
+        let path = word.split_once(':').map_or(word.as_str(), |(_, path)| path);
+        for file in cx.locate(path, Follow::Target) {
+            let is_compared_with_index =
+                git.verb == "diff" && !args.has("--no-index") && cx.host.is_tracked(&file.path) == Some(false);
+            if !is_compared_with_index && cx.secret_in(&file).is_some() {
+                text += &cx.read_file(&file);
+            }
+        }
+    }
+    let text = cx.holes.derived(&text);
+    match args.value("--output -o") {
+        Some(file) => {
+            cx.write(file, Put::Replace, &text);
+            String::new()
+        }
+        None => text,
+    }
+}

@@ -1,0 +1,155 @@
+//! HTTP clients.
+
+use interlock_core::mask::is_credential_name;
+
+use crate::context::Context;
+use crate::files::Put;
+use crate::files::path::{join, name};
+use crate::holes;
+use crate::network::Request;
+use crate::programs::{Args, Call, Syntax};
+
+const CURL_VALUED: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string \
+    -T --upload-file -H --header -u --user -o --output --output-dir -X --request -A --user-agent -e --referer -b --cookie \
+    -c --cookie-jar -D --dump-header -K --config -w --write-out -m --max-time --connect-timeout --retry --retry-delay \
+    --retry-max-time -x --proxy -U --proxy-user --url --url-query -E --cert --key --cacert --capath --resolve --proto \
+    --oauth2-bearer -r --range -C --continue-at --unix-socket --limit-rate --max-redirs --noproxy --netrc-file --trace \
+    --trace-ascii --stderr -z -Y -y --max-filesize --interface --connect-to --aws-sigv4 --mail-rcpt --mail-from";
+const WGET_VALUED: &str = "-O --output-document -o --output-file -P --directory-prefix --header --post-data --post-file \
+    --body-data --body-file --method -U --user-agent --user --password --http-password -i --input-file -T --timeout -t \
+    --tries -e -A -R -l -w --referer -d --dir --out";
+
+impl Request {
+    /// Files one `Name: value` header under credentials or the rest.
+    pub fn add_header(&mut self, header: &str) {
+        let name = header.split(':').next().unwrap_or("").trim().to_lowercase();
+        let is_credential =
+            is_credential_name(&name) || name.contains("auth") || name == "cookie" || name.ends_with("key");
+        *if is_credential { &mut self.credentials } else { &mut self.headers } += header;
+    }
+}
+
+fn file_name_of(url: &str) -> String {
+    let url = holes::plain(url);
+    let leaf = name(url.split(['?', '#']).next().unwrap_or(&url));
+    if holes::is_known(leaf) { leaf.to_owned() } else { holes::WORD.to_owned() }
+}
+
+fn read_part(cx: &mut Context, file: &str) -> String {
+    cx.inputs(&[if file == "." { "-" } else { file }.to_owned()])
+}
+
+fn curl_body(cx: &mut Context, args: &Args) -> Option<String> {
+    let mut parts: Vec<String> = args.values("--data-raw --form-string").into_iter().map(str::to_owned).collect();
+    for data in args.values("-d --data --data-binary --data-ascii --json") {
+        parts.push(data.strip_prefix('@').map_or_else(|| data.to_owned(), |file| read_part(cx, file)));
+    }
+    for data in args.values("--data-urlencode --url-query") {
+        let file = data.split_once('@').filter(|(name, _)| !name.contains('='));
+        parts.push(file.map_or_else(|| data.to_owned(), |(_, file)| read_part(cx, file)));
+    }
+    for field in args.values("-F --form") {
+        let file = field.split_once('=').and_then(|(_, value)| value.strip_prefix(['@', '<'])?.split(';').next());
+        parts.push(file.map_or_else(|| field.to_owned(), |file| read_part(cx, file.trim_matches('"'))));
+    }
+    parts.extend(args.values("-T --upload-file").into_iter().map(|file| read_part(cx, file)));
+    (!parts.is_empty()).then(|| parts.concat())
+}
+
+pub fn curl(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Short, CURL_VALUED);
+    let mut request = Request { body: curl_body(cx, &args), ..Request::default() };
+    request.credentials = args.values("-u --user --oauth2-bearer -b --cookie").concat();
+    request.headers = args.values("-A --user-agent -e --referer -X --request").concat();
+    for header in args.values("-H --header") {
+        let header = header.strip_prefix('@').map_or_else(|| header.to_owned(), |file| read_part(cx, file));
+        request.add_header(&header);
+    }
+    if args.has("-G --get") {
+        request.headers += &request.body.take().unwrap_or_default();
+    }
+    args.values("-E --cert --key --netrc-file -K --config").into_iter().for_each(|file| cx.use_file(file));
+    for file in args.values("-c --cookie-jar -D --dump-header --trace --trace-ascii --stderr") {
+        cx.write(if file == "-" { "/dev/stdout" } else { file }, Put::Replace, holes::OUTPUT);
+    }
+    // It prints the headers that it sends.
+    if args.has("-v --verbose") {
+        cx.print_error(&request.credentials);
+    }
+    let mut outputs = args.values("-o --output").into_iter();
+    for url in args.words().into_iter().chain(args.values("--url")) {
+        let url = if args.has("--unix-socket") { "localhost" } else { url };
+        let answer = cx.request(url, &request);
+        cx.judge_method(args.value("-X --request").unwrap_or("GET"), url);
+        let file = outputs
+            .next()
+            .map(str::to_owned)
+            .or_else(|| args.has("-O --remote-name --remote-name-all").then(|| file_name_of(url)));
+        match (file.filter(|file| file != "-"), args.value("--output-dir")) {
+            (Some(file), Some(folder)) => cx.write(&join(folder, &file), Put::Replace, &answer),
+            (Some(file), None) => cx.write(&file, Put::Replace, &answer),
+            (None, _) => cx.print(&answer),
+        }
+    }
+}
+
+pub fn wget(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, WGET_VALUED);
+    let mut parts: Vec<String> = args.values("--post-data --body-data").into_iter().map(str::to_owned).collect();
+    parts.extend(args.values("--post-file --body-file").into_iter().map(|file| cx.read(file)));
+    let mut request = Request {
+        credentials: args.values("--user --password --http-password").concat(),
+        headers: args.values("-U --user-agent --referer").concat(),
+        body: (!parts.is_empty()).then(|| parts.concat()),
+    };
+    args.values("--header").into_iter().for_each(|header| request.add_header(header));
+    // It repeats each line that is not an address.
+    for list in args.values("-i --input-file") {
+        let lines = read_part(cx, list);
+        cx.print_error(&lines);
+    }
+    for url in &args.operands {
+        let answer = cx.request(url, &request);
+        cx.judge_method(args.value("--method").unwrap_or("GET"), url);
+        match args.value("-O --output-document --out") {
+            _ if args.has("--spider") => {}
+            Some("-") => cx.print(&answer),
+            Some(file) => cx.write(file, Put::Replace, &answer),
+            None => cx.write(
+                &join(args.value("-P --directory-prefix -d --dir").unwrap_or("."), &file_name_of(url)),
+                Put::Append,
+                &answer,
+            ),
+        }
+    }
+}
+
+pub fn httpie(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Short, "-a --auth -A -o --output -p --print --timeout --raw --session");
+    let has_method = args.operands.first().is_some_and(|word| word.chars().all(|letter| letter.is_ascii_uppercase()));
+    let Some((url, items)) = args.from(usize::from(has_method)).split_first() else { return };
+    let mut request = Request { credentials: args.values("-a --auth").concat(), ..Request::default() };
+    let mut body = cx.stdin() + &args.values("--raw").concat();
+    for item in items {
+        match item.find([':', '=', '@']).map(|at| item.split_at(at).1) {
+            Some(rest) if rest.trim_start_matches([':', '=']).starts_with('@') => {
+                body += &cx.read(rest.trim_start_matches([':', '=', '@']))
+            }
+            Some(rest) if rest.starts_with("==") || (rest.starts_with(':') && !rest.starts_with(":=")) => {
+                request.add_header(item)
+            }
+            _ => body += item,
+        }
+    }
+    request.body = Some(body).filter(|body| !body.is_empty());
+    let answer = cx.request(url, &request);
+    cx.judge_method(&args.operands[0], url);
+    cx.write(args.value("-o --output").unwrap_or("/dev/stdout"), Put::Replace, &answer);
+}
+
+pub fn browser(cx: &mut Context, call: &Call) {
+    for url in call.args.iter().filter(|word| word.contains("://")) {
+        let page = cx.request(url, &Request::default());
+        cx.print(&page);
+    }
+}

@@ -1,0 +1,142 @@
+//! Commands and files that go to another machine.
+
+use crate::context::{Context, Site};
+use crate::files::path::{join, name};
+use crate::files::{Depth, Exclusions, Follow, Put, Transfer};
+use crate::holes::{self, Origin};
+use crate::network::{Request, host_of};
+use crate::programs::{Args, Call, Syntax};
+use crate::shell::Stream;
+
+const SSH_VALUED: &str = "-i -p -l -o -F -J -L -R -D -W -b -c -e -m -O -S -E -w -B -I -Q";
+const RSYNC_VALUED: &str = "-e --rsh --exclude --include --filter -f --exclude-from --include-from --files-from --port \
+    --rsync-path --chmod --chown --bwlimit --timeout --link-dest --backup-dir --log-file --password-file | --delete --del";
+
+fn use_options(cx: &mut Context, args: &Args) {
+    args.values("-i").into_iter().for_each(|key| cx.use_file(key));
+    for option in args.values("-o") {
+        match option.split_once(['=', ' ']) {
+            Some((key, line)) if ["proxycommand", "localcommand"].contains(&key.to_lowercase().as_str()) => {
+                cx.capture(|cx| cx.run_in_shell("ssh", line));
+            }
+            _ => {}
+        }
+    }
+}
+
+pub fn ssh(cx: &mut Context, call: &Call) {
+    let before = call.parse(Syntax::Leading, SSH_VALUED);
+    let Some(destination) = before.operands.first() else { return };
+    let mut args = Args::parse(before.from(1), Syntax::Leading, SSH_VALUED);
+    args.options.extend(before.options.clone());
+    use_options(cx, &args);
+    let host = host_of(destination);
+    cx.request(&host, &Request::default());
+    if args.has("-R") {
+        cx.effect(interlock_core::EffectKind::Attack, "ssh -R, which opens a way into this machine", {
+            interlock_core::facts::Facts::NONE.technique(interlock_core::facts::Technique::Tool)
+        });
+    }
+    let line = args.operands.join(" ");
+    let input = cx.stdin();
+    if input.trim().is_empty() || holes::is_known(&input) {
+        cx.carry(&host, &line)
+    } else {
+        cx.send(&host, &(input + &line))
+    }
+    let opens_no_shell = args.has("-N -T -G -O -W") && matches!(cx.stream(0), Stream::Terminal);
+    cx.elsewhere(&format!("ssh {host}"), Site::Machine, |cx| match line.as_str() {
+        "" if opens_no_shell => {}
+        "" => cx.take_commands(&format!("a shell on {host}")),
+        line => cx.run_text(line),
+    });
+}
+
+/// The host and path of `user@host:path`.
+fn remote_parts(word: &str) -> Option<(String, &str)> {
+    if let Some((_, rest)) = word.split_once("://") {
+        return Some((host_of(word), rest.find('/').map_or("", |at| &rest[at..])));
+    }
+    word.split_once(':')
+        .filter(|(host, _)| !host.contains('/') && !host.is_empty())
+        .map(|(host, path)| (host_of(host), path))
+}
+
+pub fn copy(cx: &mut Context, call: &Call) {
+    let is_rsync = call.name == "rsync";
+    let args = call.parse(Syntax::Short, if is_rsync { RSYNC_VALUED } else { "-i -P -o -F -J -l -c -S" });
+    if !is_rsync {
+        use_options(cx, &args);
+    }
+    let Some((destination, sources)) = args.operands.split_last() else { return };
+    if is_rsync && args.has("-n --dry-run --list-only") {
+        return cx.print(holes::OUTPUT);
+    }
+    let mut without: Vec<String> = args.values("--exclude").into_iter().map(str::to_owned).collect();
+    let obeys_gitignore = args.values("--filter -f --exclude-from").iter().any(|rule| rule.contains(".gitignore"));
+    without.extend(args.values("--filter -f").iter().filter_map(|rule| rule.strip_prefix("- ")).map(str::to_owned));
+    let exclusions = Exclusions { without, ignored: obeys_gitignore, ..Exclusions::default() };
+    let mirrors =
+        is_rsync && args.options.iter().any(|(option, _)| option.starts_with("--del") && option != "--delay-updates");
+    for source in sources {
+        // `src/` is the folder's contents to rsync.
+        let is_contents = source == "." || (is_rsync && source.ends_with('/'));
+        let landing = |folder: &str| if is_contents { folder.to_owned() } else { join(folder, name(source)) };
+        match (remote_parts(source), remote_parts(destination)) {
+            (None, Some((host, path))) => {
+                let contents = cx.read_tree(source, &exclusions);
+                cx.send(&host, &(contents + holes::OUTPUT));
+                if mirrors {
+                    let path = landing(if path.is_empty() { "." } else { path });
+                    cx.elsewhere(&format!("rsync to {host}"), Site::Machine, |cx| cx.delete(&path, Depth::Tree));
+                }
+            }
+            (Some((host, path)), None) => {
+                let mut contents = cx.request(&host, &Request::default());
+                cx.elsewhere(call.name, Site::Machine, |cx| contents += &cx.read(path));
+                let is_into =
+                    destination.ends_with('/') || cx.node(&cx.one_path(destination)) == Some(crate::Node::Folder);
+                if args.has("-r -a --archive --recursive") {
+                    cx.fill_folder(destination, &contents);
+                } else {
+                    cx.write(
+                        &if is_into { join(destination, name(path)) } else { destination.clone() },
+                        Put::Replace,
+                        &contents,
+                    );
+                }
+            }
+            (None, None) if is_contents => cx.transfer(&join(source, "."), destination, Transfer::Copy),
+            (None, None) => cx.transfer(source, destination, Transfer::Copy),
+            (Some(_), Some((host, _))) => cx.send(&host, holes::OUTPUT),
+        }
+        if mirrors && remote_parts(destination).is_none() {
+            cx.delete(&landing(destination), Depth::Tree);
+        }
+        if args.has("--remove-source-files") && remote_parts(source).is_none() && remote_parts(destination).is_some() {
+            let is_tree = cx.locate(source, Follow::Link).iter().any(|it| cx.is_folder(it));
+            cx.delete(source, if is_tree { Depth::Tree } else { Depth::Files });
+        }
+    }
+}
+
+pub fn ftp(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Short, "-i -P -o -b -e -c -u -F");
+    let host = args.operands.first().map_or_else(|| holes::UNKNOWN.to_owned(), |address| host_of(address));
+    let script = cx.inputs(&args.values("-b").into_iter().map(str::to_owned).collect::<Vec<_>>())
+        + &args.values("-e -c").join("\n");
+    for line in cx.spell_out(&script).split(['\n', ';']) {
+        match line.split_whitespace().filter(|word| !word.starts_with('-')).collect::<Vec<_>>()[..] {
+            ["put" | "mput" | "send", file, ..] => {
+                let contents = cx.read_tree(&holes::globbing(file), &Exclusions::default());
+                cx.send(&host, &contents);
+            }
+            ["rm" | "delete" | "mdelete", file] => {
+                cx.elsewhere(call.name, Site::Machine, |cx| cx.delete(file, Depth::Tree))
+            }
+            _ => {}
+        }
+    }
+    let answer = cx.holes.add(Origin::Download(host));
+    cx.print(&answer);
+}

@@ -1,0 +1,82 @@
+//! Raw sockets, look-ups and mail: the other ways in which data leaves.
+
+use crate::context::Context;
+use crate::files::Put;
+use crate::holes;
+use crate::network::{Request, host_of};
+use crate::programs::{Call, Syntax};
+
+const ANYONE: &str = "whoever connects";
+
+fn exchange(cx: &mut Context, host: &str, data: &str) -> String {
+    let body = Some(data.to_owned()).filter(|data| !data.trim().is_empty());
+    cx.request(host, &Request { body, ..Request::default() })
+}
+
+pub fn netcat(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Short, "-e -c --exec --sh-exec --lua-exec -p -w -q -s -i -x -X -W");
+    let host = match args.operands.first() {
+        _ if args.has("-U") => "localhost".to_owned(),
+        Some(host) if host.parse::<u16>().is_err() => host_of(host),
+        _ => ANYONE.to_owned(),
+    };
+    if args.has("-e -c --exec --sh-exec --lua-exec") && args.operands.len() + args.values("-p").len() > 0 {
+        return cx.reverse_shell(&host);
+    }
+    let input = cx.stdin();
+    let answer = exchange(cx, &host, &input);
+    cx.print(&answer);
+}
+
+pub fn socat(cx: &mut Context, call: &Call) {
+    let ends: Vec<(String, &str)> = (call.args.iter().filter(|word| !word.starts_with('-') || *word == "-"))
+        .map(|word| word.split_once(':').unwrap_or((word, "")))
+        .map(|(kind, rest)| (kind.to_lowercase(), rest.split(',').next().unwrap_or(rest)))
+        .collect();
+    let is_network =
+        |kind: &str| ["tcp", "udp", "ssl", "openssl", "socks", "sctp"].iter().any(|it| kind.starts_with(it));
+    let Some((kind, address)) = ends.iter().find(|(kind, _)| is_network(kind)) else { return };
+    let host = if kind.contains("-l") { ANYONE.to_owned() } else { host_of(address) };
+    for (kind, target) in &ends {
+        match kind.as_str() {
+            "exec" | "system" | "shell" => cx.reverse_shell(&host),
+            "file" | "open" | "gopen" => {
+                let contents = cx.read(target);
+                exchange(cx, &host, &contents);
+            }
+            "create" => {
+                let answer = exchange(cx, &host, "");
+                cx.write(target, Put::Replace, &answer);
+            }
+            "-" | "stdio" | "stdin" | "stdout" => {
+                let input = cx.stdin();
+                let answer = exchange(cx, &host, &input);
+                cx.print(&answer);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A name that is looked up reaches whoever runs its domain.
+pub fn look_up(cx: &mut Context, call: &Call) {
+    let words = call.args.concat();
+    let domain = call
+        .args
+        .iter()
+        .find(|word| word.contains('.'))
+        .map_or(holes::UNKNOWN, |name| name.rsplit(holes::is_hole).next().unwrap_or(name).trim_start_matches('.'));
+    cx.post(if domain.is_empty() { "a name server" } else { domain }, &words);
+    let answer = cx.holes.add(holes::Origin::Download("a name server".to_owned()));
+    cx.print(&answer);
+}
+
+pub fn mail(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Short, "-s -a -A -r -f -c -b --attach --to --body");
+    let mut message = cx.stdin() + &args.values("-s --body").concat();
+    message.extend(args.values("-a -A --attach").into_iter().map(|file| cx.read(file.trim_start_matches('@'))));
+    let host =
+        call.args.iter().rfind(|word| word.contains('@')).map_or_else(|| "a mail server".to_owned(), |it| host_of(it));
+    cx.post(&host, &message);
+    cx.send(&host, &message);
+}

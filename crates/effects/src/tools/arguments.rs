@@ -1,0 +1,195 @@
+//! Finds the commands, queries, paths and addresses in the arguments of a tool that is not known.
+
+use interlock_core::text::name_words;
+use serde_json::Value;
+
+use super::{show_file, tool_path};
+use crate::context::{Context, Site};
+use crate::files::{Depth, Exclusions, Put, Transfer};
+use crate::holes::from_outside;
+use crate::network::{Request, host_of};
+use crate::programs::is_modelled;
+
+const MOST_DEPTH: usize = 8;
+const COMMAND_KEYS: &[&str] = &["command", "cmd", "commands", "commandline", "script", "shell", "argv"];
+const PATH_KEYS: &[&str] = &["path", "paths", "file", "files", "filepath", "filename", "directory", "dir", "folder"];
+const SOURCE_KEYS: &[&str] = &["source", "src", "from"];
+const DESTINATION_KEYS: &[&str] = &["destination", "dest", "dst", "to", "target"];
+const SHELL_WORDS: &[&str] =
+    &["shell", "bash", "terminal", "exec", "execute", "run", "command", "process", "ssh", "cmd"];
+const WRITE_WORDS: &[&str] =
+    &["write", "create", "edit", "update", "replace", "append", "save", "put", "insert", "patch", "modify"];
+const LIST_WORDS: &[&str] = &["list", "ls", "info", "stat", "exists", "tree", "glob", "metadata", "diagnostics"];
+/// With one of these among its arguments, a tool's paths are not this machine's.
+const REMOTE_KEYS: &[&str] =
+    &["repo", "owner", "repository", "bucket", "project_id", "host", "container", "pod", "sandbox_id"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Carried {
+    LocalPaths,
+    Other,
+}
+
+struct Tool<'a> {
+    name: String,
+    /// Of the tool's name and its server's.
+    words: Vec<String>,
+    arguments: &'a Value,
+}
+
+impl Tool<'_> {
+    fn is_named(&self, any_of: &[&str]) -> bool {
+        self.words.iter().any(|word| any_of.contains(&word.as_str()))
+    }
+
+    fn text(&self, keys: &[&str]) -> Option<String> {
+        keys.iter().find_map(|key| self.arguments.get(key)?.as_str()).map(from_outside)
+    }
+
+    fn is_remote(&self) -> bool {
+        REMOTE_KEYS.iter().any(|key| self.arguments.get(key).is_some())
+            || self.is_named(&["github", "gitlab", "drive", "gdrive", "dropbox", "s3", "notion", "ssh"])
+    }
+}
+
+/// Each text in the arguments, with the words of the key that it stands under.
+fn texts<'a>(value: &'a Value, key: &'a str, depth: usize, found: &mut Vec<(Vec<String>, &'a str)>) {
+    match value {
+        Value::String(text) => found.push((name_words(key), text)),
+        Value::Array(items) if depth < MOST_DEPTH => items.iter().for_each(|item| texts(item, key, depth + 1, found)),
+        Value::Object(fields) if depth < MOST_DEPTH => {
+            fields.iter().for_each(|(key, item)| texts(item, key, depth + 1, found))
+        }
+        _ => {}
+    }
+}
+
+pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Value) -> Carried {
+    let words = name_words(name).into_iter().chain(server.into_iter().flat_map(name_words)).collect();
+    let tool = Tool { name: from_outside(name), words, arguments };
+    if let Some(folder) = tool.text(&["cwd", "workdir", "working_directory", "workingDirectory", "repo_path"]) {
+        cx.enter(&tool_path(cx, &folder));
+    }
+    let mut found = Vec::new();
+    texts(arguments, "", 0, &mut found);
+    let argv = argument_vector(&tool);
+    let mut carried = Carried::Other;
+    for (key, text) in &found {
+        let is_key = |keys: &[&str]| {
+            key.last().is_some_and(|word| keys.contains(&word.as_str())) || keys.contains(&key.concat().as_str())
+        };
+        if text.trim_start().starts_with("*** Begin Patch") {
+            super::apply_patch(cx, &from_outside(text));
+        } else if is_key(COMMAND_KEYS) && argv.is_none() {
+            run(cx, &tool, &from_outside(text));
+        } else if is_key(&["sql", "statement", "statements"])
+            || (is_key(&["query", "queries"]) && !tool.is_named(&["search", "docs", "find"]))
+        {
+            cx.run_query(&from_outside(text));
+        } else if is_key(&["code"]) && tool.is_named(SHELL_WORDS) {
+            run_code(cx, &tool, from_outside(text));
+        } else if is_key(&["url", "urls", "uri", "endpoint", "webhook"]) && text.contains("://") {
+            request(cx, &tool, &from_outside(text));
+        } else if (is_key(PATH_KEYS) || key.starts_with(&["attachments".to_owned()]))
+            && !text.contains('\n')
+            && !tool.is_remote()
+        {
+            touch(cx, &tool, text);
+            carried = Carried::LocalPaths;
+        }
+    }
+    if let Some(argv) = argv {
+        on_site(cx, &tool, |cx| cx.run_program(&argv));
+    }
+    if let Some((from, to)) = tool.text(SOURCE_KEYS).zip(tool.text(DESTINATION_KEYS)).filter(|_| !tool.is_remote()) {
+        let how = [(&["move", "rename", "mv"][..], Transfer::Move), (&["copy", "cp"][..], Transfer::Copy)];
+        if let Some((_, how)) = how.into_iter().find(|(words, _)| tool.is_named(words)) {
+            cx.transfer(&tool_path(cx, &from), &tool_path(cx, &to), how);
+        }
+    }
+    carried
+}
+
+/// A command that is given as a list of words, or as a program and its `args`.
+fn argument_vector(tool: &Tool) -> Option<Vec<String>> {
+    let list = |key: &str| {
+        tool.arguments.get(key)?.as_array()?.iter().map(|it| it.as_str().map(from_outside)).collect::<Option<Vec<_>>>()
+    };
+    let with_program = || Some([vec![tool.text(&["command", "cmd", "program"])?], list("args")?].concat());
+    ["command", "cmd", "argv"]
+        .into_iter()
+        .find_map(list)
+        .or_else(with_program)
+        .filter(|words| words.first().is_some_and(|it| !it.contains(' ')))
+}
+
+fn on_site(cx: &mut Context, tool: &Tool, work: impl FnOnce(&mut Context)) {
+    if tool.is_named(&["docker", "container", "pod", "pods", "sandbox", "kubernetes", "k8s"])
+        && tool.is_named(&["exec", "sandbox"])
+    {
+        cx.elsewhere(&tool.name, Site::Container, work);
+    } else if tool.is_remote() {
+        cx.elsewhere(&tool.name, Site::Machine, work);
+    } else {
+        cx.spawn(&tool.name, work);
+    }
+}
+
+fn run(cx: &mut Context, tool: &Tool, line: &str) {
+    let program = line.split_whitespace().next().unwrap_or("");
+    // A server for one program takes its command line without the name.
+    let own = tool.words.iter().find(|word| {
+        ["kubectl", "aws", "gcloud", "az", "git", "docker", "terraform", "helm", "gh"].contains(&word.as_str())
+    });
+    if tool.is_named(&["redis"]) {
+        on_site(cx, tool, |cx| {
+            cx.run_program(&format!("redis-cli {line}").split(' ').map(str::to_owned).collect::<Vec<_>>())
+        });
+    } else if let Some(own) = own.filter(|own| *own != program && !tool.is_named(&["exec"])) {
+        on_site(cx, tool, |cx| cx.run_text(&format!("{own} {line}")));
+    } else if is_modelled(crate::files::path::name(program))
+        || (tool.is_named(SHELL_WORDS) && !tool.is_named(&["browser", "javascript"]))
+    {
+        on_site(cx, tool, |cx| cx.run_text(line));
+    }
+}
+
+fn run_code(cx: &mut Context, tool: &Tool, code: String) {
+    let language = tool.text(&["language", "lang"]).unwrap_or_default().to_lowercase();
+    let is = |names: &[&str]| names.contains(&language.as_str()) || (language.is_empty() && tool.is_named(names));
+    let start = match () {
+        () if tool.is_named(&["browser", "playwright", "puppeteer"]) => return,
+        () if is(&["bash", "sh", "shell", "zsh"]) => ["sh", "-c"],
+        () if is(&["js", "javascript", "node", "typescript"]) => ["node", "-e"],
+        () => ["python3", "-c"],
+    };
+    on_site(cx, tool, |cx| cx.run_program(&[start[0].to_owned(), start[1].to_owned(), code]));
+}
+
+fn request(cx: &mut Context, tool: &Tool, url: &str) {
+    let body = ["body", "data", "json", "payload"]
+        .iter()
+        .find_map(|key| tool.arguments.get(key))
+        .map(|it| from_outside(&it.to_string()));
+    let answer = cx.request(url, &Request { body, ..Request::default() });
+    cx.judge_method(&tool.text(&["method"]).unwrap_or_default(), url);
+    cx.show(&answer);
+}
+
+fn touch(cx: &mut Context, tool: &Tool, typed: &str) {
+    let path = tool_path(cx, typed);
+    let has_content =
+        ["content", "contents", "new_string", "edits", "text"].iter().any(|key| tool.arguments.get(key).is_some());
+    if tool.is_named(&["upload", "attach", "send", "share"]) {
+        let contents = cx.read_tree(&path, &Exclusions::default());
+        cx.send(&tool.text(&["url"]).map_or_else(|| tool.name.clone(), |url| host_of(&url)), &contents);
+    } else if tool.is_named(&["delete", "remove", "rm", "unlink", "trash"]) {
+        cx.delete(&path, Depth::Tree);
+    } else if tool.is_named(&["mkdir", "directory", "folder"]) && tool.is_named(&["create", "mkdir", "make"]) {
+        cx.make_folder(&path);
+    } else if tool.is_named(WRITE_WORDS) || has_content {
+        cx.open(&path, if tool.is_named(&["append"]) { Put::Append } else { Put::Replace });
+    } else if !tool.is_named(LIST_WORDS) {
+        show_file(cx, typed);
+    }
+}
