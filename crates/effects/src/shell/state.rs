@@ -216,8 +216,24 @@ impl Context<'_> {
             }
         }
         let shell = &mut self.shell;
-        (shell.exported, shell.functions, shell.aliases) = (other.exported, other.functions, other.aliases);
-        (shell.traps, shell.hidden) = (other.traps, other.hidden);
+        // What either side defined stays defined.
+        if !Rc::ptr_eq(&shell.exported, &other.exported) {
+            Rc::make_mut(&mut shell.exported).extend(other.exported.iter().cloned());
+        }
+        unite(&mut shell.functions, &other.functions);
+        unite(&mut shell.aliases, &other.aliases);
+        let new_traps: Vec<String> = other.traps.into_iter().filter(|trap| !shell.traps.contains(trap)).collect();
+        shell.traps.extend(new_traps);
+        if other.hidden.len() > shell.hidden.len() {
+            shell.hidden = other.hidden;
+        }
         shell.dotglob |= other.dotglob;
+    }
+}
+
+fn unite<T: Clone>(ours: &mut Rc<BTreeMap<String, T>>, theirs: &Rc<BTreeMap<String, T>>) {
+    if !Rc::ptr_eq(ours, theirs) {
+        let ours = Rc::make_mut(ours);
+        theirs.iter().for_each(|(name, value)| drop(ours.entry(name.clone()).or_insert_with(|| value.clone())));
     }
 }
