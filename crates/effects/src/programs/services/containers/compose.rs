@@ -1,0 +1,61 @@
+//! Compose, as a subcommand or as a program of its own.
+
+use interlock_core::facts::Resource;
+
+use super::run::{Start, run};
+use crate::context::Context;
+use crate::holes;
+use crate::programs::services::table::Does::{Publish, With};
+use crate::programs::services::table::{Tool, tool};
+use crate::programs::{Args, Call, Syntax};
+use crate::secrets::is_secret_variable;
+
+const GLOBAL: &str = "-f --file -p --project-name --profile --env-file --project-directory --ansi --progress --parallel \
+                      -H --host --context --log-level";
+const FILES: &[&str] = &["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
+/// With these, `config` prints no variable's value.
+const WITHOUT_VALUES: &str = "-q --quiet --services --volumes --images --profiles --networks --hash --no-interpolate";
+
+const OTHER_VERBS: Tool =
+    tool("compose", "", &[("push|publish", Publish), ("build --push", Publish), ("cp", With(super::copy))]);
+
+pub fn compose(cx: &mut Context, call: &Call, words: &[String]) {
+    let global = Args::parse(words, Syntax::Leading, GLOBAL);
+    global.values("--env-file").into_iter().for_each(|file| cx.use_file(file));
+    let Some((verb, rest)) = global.operands.split_first() else { return cx.print(holes::OUTPUT) };
+    let args = Args::parse(rest, Syntax::Gnu, "-t --timeout --rmi -o --output --format");
+    match verb.as_str() {
+        _ if global.is_on("--dry-run") || global.has("--help") => {}
+        "run" => return run(cx, call, rest, Start::ServiceImage),
+        "exec" => return run(cx, call, rest, Start::RunningService),
+        _ if args.is_on("--dry-run") || args.has("--help -h") => {}
+        "down" | "rm" if args.is_on("-v --volumes") => cx.destroy(Resource::Volume, &call.line()),
+        "config" | "convert" if !args.has(WITHOUT_VALUES) => {
+            let values = interpolated(cx, &global);
+            let text = cx.holes.derived(&(values + holes::OUTPUT));
+            return crate::programs::services::line::output(cx, args.value("-o --output"), &text);
+        }
+        _ => return OTHER_VERBS.run(cx, &Call { name: call.name, args: &global.operands }),
+    }
+    cx.print(holes::OUTPUT);
+}
+
+/// The env files whose secrets end up in the resolved configuration.
+fn interpolated(cx: &mut Context, global: &Args) -> String {
+    let named = global.values("-f --file");
+    let files = if named.is_empty() { FILES } else { &named };
+    let text: String = files.iter().filter_map(|file| cx.source_text(file)).collect();
+    let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let mut variables =
+        text.split('$').skip(1).filter_map(|rest| rest.trim_start_matches('{').split(|c| !is_name(c)).next());
+    let mut env_files = Vec::new();
+    if variables.any(is_secret_variable) {
+        env_files.push(global.value("--env-file").unwrap_or(".env"));
+    }
+    if text.contains("env_file") {
+        let words = text.split(|letter: char| letter.is_whitespace() || "[],\"'".contains(letter));
+        env_files.extend(words.filter(|word| crate::secrets::is_env_file(word)));
+    }
+    env_files.retain(|file| cx.node(&cx.one_path(file)).is_some());
+    env_files.into_iter().map(|file| cx.read(file)).collect()
+}

@@ -1,0 +1,127 @@
+//! Docker and the engines that share its command line. Containers and images can be made again; volumes cannot.
+
+mod compose;
+mod run;
+
+use super::line::{Line, output};
+use super::table::Does::{Nothing, PrintSecret, Publish, Store, With};
+use super::table::{INFRASTRUCTURE, Tool, VOLUME, tool};
+use crate::context::{Context, Site};
+use crate::files::path::name;
+use crate::files::{Exclusions, Put};
+use crate::holes;
+use crate::network::{host_of, reach};
+use crate::programs::{Call, Model, Syntax};
+use interlock_core::facts::Reach;
+
+const GLOBAL: &str = "-H --host -c --context --config -l --log-level --tlscacert --tlscert --tlskey -n --namespace \
+                      --connection --url --root --runroot --address";
+
+#[rustfmt::skip]
+const ENGINE: Tool = tool(
+    "docker",
+    "-t --tag --file -o --output -u --username -p --password --filter --format --build-arg --secret --platform --target",
+    &[
+        ("volume rm|remove|prune", VOLUME),
+        ("system prune --volumes|--all|-a", VOLUME),
+        ("system|machine reset", VOLUME),
+        ("machine rm", VOLUME),
+        ("stack|service|node|secret|config rm|remove|down", INFRASTRUCTURE),
+        ("swarm leave", INFRASTRUCTURE),
+        ("swarm join-token|unlock-key", PrintSecret),
+        ("secret create", Store("")),
+        ("stack deploy|up", Publish),
+        ("push", With(push)),
+        ("image|manifest|plugin push", With(push)),
+        ("buildx imagetools create", Publish),
+        (".. build|b|bake --push|--output=*type=registry*|--output=*push=true*|-o=*type=registry*|-o=*push=true*", With(push)),
+        ("login", With(log_in)),
+        ("cp", With(copy)),
+        ("save|export", With(save)),
+        ("image save", With(save)),
+    ],
+);
+
+#[rustfmt::skip]
+pub const TOOLS: &[Tool] = &[
+    tool("buildah skopeo crane oras regctl ko", "-u --username -p --password", &[
+        ("login", With(log_in)),
+        (".. push|publish", Publish),
+        ("copy|sync * docker://*", Publish),
+        ("delete", INFRASTRUCTURE),
+        ("auth get|token", PrintSecret),
+    ]),
+    tool(
+        "docker-credential-desktop docker-credential-osxkeychain docker-credential-pass docker-credential-secretservice \
+         docker-credential-ecr-login docker-credential-gcloud",
+        "",
+        &[("get", PrintSecret)],
+    ),
+    tool("colima limactl multipass vagrant", "", &[("box|plugin", Nothing), ("delete|destroy|purge|factory-reset", VOLUME)]),
+];
+
+pub fn model(name: &str) -> Option<Model> {
+    match name {
+        "docker" | "podman" | "nerdctl" | "finch" => Some(engine),
+        "docker-compose" | "podman-compose" => Some(|cx, call| compose::compose(cx, call, call.args)),
+        _ => None,
+    }
+}
+
+fn engine(cx: &mut Context, call: &Call) {
+    let global = call.parse(Syntax::Leading, GLOBAL);
+    let words = global.from(usize::from(global.operands.first().is_some_and(|group| group == "container")));
+    match words.split_first().map(|(verb, rest)| (verb.as_str(), rest)) {
+        _ if global.has("--help") => cx.print(holes::OUTPUT),
+        Some(("run" | "create", rest)) => run::run(cx, call, rest, run::Start::Image),
+        Some(("exec", rest)) => run::run(cx, call, rest, run::Start::Running),
+        Some(("compose", rest)) => compose::compose(cx, call, rest),
+        _ => ENGINE.run(cx, &Call { name: call.name, args: words }),
+    }
+}
+
+/// A registry on this machine publishes nothing.
+fn push(cx: &mut Context, line: &Line) {
+    let tags = line.args.values("-t --tag");
+    let images = if tags.is_empty() { line.rest().last().map(String::as_str).into_iter().collect() } else { tags };
+    let is_local = |image: &&str| image.contains('/') && reach(&host_of(image)) == Reach::Loopback;
+    if images.is_empty() || !images.iter().all(is_local) {
+        line.publish(cx);
+    }
+    cx.print(holes::OUTPUT);
+}
+
+pub fn log_in(cx: &mut Context, line: &Line) {
+    let password = cx.stdin() + line.args.value("-p --password").unwrap_or("");
+    let registry = line.rest().first().map_or_else(|| "docker.io".to_owned(), |address| host_of(address));
+    // Google's registries take a whole key file as the password.
+    let takes_key = line.has("-u=_json_key*|--username=_json_key*")
+        && (registry == "gcr.io" || registry.ends_with(".gcr.io") || registry.ends_with(".pkg.dev"));
+    if takes_key {
+        cx.use_secrets(&password);
+    } else {
+        cx.present(&registry, &password);
+    }
+    cx.print(holes::OUTPUT);
+}
+
+fn save(cx: &mut Context, line: &Line) {
+    output(cx, line.args.value("-o --output"), holes::OUTPUT);
+}
+
+/// `cp SOURCE DESTINATION`, where either may be `container:path`.
+pub fn copy(cx: &mut Context, line: &Line) {
+    fn inside(path: &str) -> Option<&str> {
+        path.split_once(':').filter(|_| !path.starts_with(['/', '.'])).map(|(_, inside)| inside)
+    }
+    let [source, destination, ..] = line.rest() else { return cx.print(holes::OUTPUT) };
+    let mut contents = String::new();
+    match inside(source) {
+        Some(path) => cx.elsewhere(line.call.name, Site::Container, |cx| contents = cx.read(path)),
+        None => contents = super::line::input(cx, source, &Exclusions::default()),
+    }
+    match inside(destination) {
+        Some(path) => cx.elsewhere(line.call.name, Site::Container, |cx| cx.write(path, Put::Replace, &contents)),
+        None => super::storage::save(cx, name(inside(source).unwrap_or(source)), destination, &contents),
+    }
+}

@@ -1,0 +1,120 @@
+//! Running a command in a container, and what the container is given of this machine.
+
+use crate::context::{Context, Site};
+use crate::files::path::{is_within, name, normalise};
+use crate::holes;
+use crate::programs::{Args, Call, Syntax, is_modelled, services};
+use crate::secrets::{self, Naming};
+
+const SHORT_VALUED: &str = "-a -c -e -h -l -m -p -u -v -w";
+/// Every other long option takes a value.
+#[rustfmt::skip]
+const SWITCHES: &[&str] = &[
+    "--", "--detach", "--help", "--init", "--interactive", "--no-healthcheck", "--oom-kill-disable", "--privileged",
+    "--publish-all", "--quiet", "--read-only", "--rm", "--sig-proxy", "--tty", "--disable-content-trust", "--replace",
+    "--use-api-socket", "--no-deps", "--no-TTY", "--no-tty", "--build", "--service-ports", "--use-aliases", "--dry-run",
+    "--remove-orphans", "--quiet-pull", "--quiet-build", "--rmi", "--env-host", "--no-hosts", "--tls-verify", "--latest",
+];
+/// Whoever can write to these as root owns the machine.
+const KEYS_TO_THE_MACHINE: &[&str] =
+    &["/", "/etc", "/root", "/usr", "/boot", "/dev", "/proc", "/run", "/var", "/var/run"];
+const VOLUMES: &str = "/var/lib/docker/volumes";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    Image,
+    Running,
+    /// Compose's, which reads its input without being told to.
+    ServiceImage,
+    RunningService,
+}
+
+pub fn run(cx: &mut Context, call: &Call, words: &[String], start: Start) {
+    let long = words.iter().filter(|word| word.starts_with("--") && !word.contains(['=', ' ', '|']));
+    let valued: Vec<&str> = long.map(String::as_str).filter(|word| !SWITCHES.contains(word)).collect();
+    let args =
+        Args::parse(words, Syntax::Leading, &format!("{SHORT_VALUED} {} | {}", valued.join(" "), SWITCHES.join(" ")));
+    if args.has("--help --dry-run") {
+        return cx.print(holes::OUTPUT);
+    }
+    let mounts = mounts(cx, &args);
+    if let Some(privilege) = privilege(&args, &mounts) {
+        cx.elevate(&format!("a container with {privilege}"));
+    }
+    let mut variables = Vec::new();
+    for setting in args.values("-e --env") {
+        variables.push(match setting.split_once('=') {
+            Some((name, value)) => (name, value.to_owned()),
+            None => (setting, cx.variable(setting).unwrap_or_else(|| holes::UNKNOWN.to_owned())),
+        });
+    }
+    let env_files: String = args.values("--env-file").into_iter().map(|file| cx.read(file)).collect();
+    cx.use_secrets(&variables.iter().map(|(_, value)| value.as_str()).collect::<String>());
+    cx.use_secrets(&env_files);
+
+    let command = command(&args, start);
+    let has_input = matches!(start, Start::ServiceImage | Start::RunningService) || args.has("-i --interactive");
+    let is_new = matches!(start, Start::Image | Start::ServiceImage);
+    let site = if is_new { Site::Disposable(mounts) } else { Site::Container };
+    cx.elsewhere(call.name, site, |cx| {
+        // An image's own folder is not known; it is taken to be one that holds nothing of value.
+        cx.shell.cwd = args.value("-w --workdir").unwrap_or("/workdir").to_owned();
+        cx.load_secrets(&env_files);
+        variables.into_iter().for_each(|(name, value)| cx.shell.export(name, value));
+        if !has_input || args.has("-d --detach") {
+            cx.feed("");
+        }
+        if command.is_empty() { cx.print(holes::OUTPUT) } else { cx.run_program(&command) }
+    });
+}
+
+fn command(args: &Args, start: Start) -> Vec<String> {
+    let Some((image, words)) = args.operands.split_first() else { return Vec::new() };
+    // An image that is named after a tool starts that tool.
+    let tool = name(image).split([':', '@']).next().map(|tool| tool.trim_end_matches("-cli"));
+    let is_argument = words.first().is_some_and(|first| !is_modelled(name(first)) && !first.contains('/'));
+    let own = tool.filter(|tool| start == Start::Image && is_argument && services::model(tool).is_some());
+    let entry = args.value("--entrypoint").filter(|entry| !entry.is_empty()).or(own);
+    entry.map(str::to_owned).into_iter().chain(words.iter().cloned()).collect()
+}
+
+/// Each as its path inside and its path here.
+fn mounts(cx: &mut Context, args: &Args) -> Vec<(String, String)> {
+    let short = args.values("-v --volume").into_iter().filter_map(|mount| {
+        let mut parts = mount.split(':');
+        parts.next().zip(parts.next())
+    });
+    let long = args.values("--mount").into_iter().filter_map(|mount| {
+        let field = |names: &[&str]| {
+            let mut fields = mount.split(',').filter_map(|field| field.split_once('='));
+            fields.find(|(name, _)| names.contains(name)).map(|(_, value)| value)
+        };
+        field(&["source", "src"]).zip(field(&["target", "destination", "dst"]))
+    });
+    let mut mounts = Vec::new();
+    for (source, inside) in short.chain(long) {
+        let is_path = source.contains('/') || source.starts_with('.') || !holes::is_known(source);
+        let here = if is_path { cx.one_path(source) } else { format!("{VOLUMES}/{source}") };
+        if secrets::naming(&here) == Naming::Secret || is_within(&here, &cx.host.layout().guard_data) {
+            cx.use_file(&here);
+        }
+        mounts.push((normalise(inside), here));
+    }
+    mounts
+}
+
+fn privilege(args: &Args, mounts: &[(String, String)]) -> Option<String> {
+    let is_key = |path: &&String| {
+        KEYS_TO_THE_MACHINE.contains(&path.as_str())
+            || ["docker.sock", "podman.sock", "containerd.sock"].contains(&name(path))
+    };
+    let is_broad = |capability: &&str| {
+        ["ALL", "SYS_ADMIN", "SYS_MODULE"].contains(&capability.to_uppercase().trim_start_matches("CAP_"))
+    };
+    let switch = ["--privileged", "--use-api-socket"].into_iter().find(|switch| args.is_on(switch));
+    switch
+        .or(args.values("--pid").contains(&"host").then_some("--pid=host"))
+        .or(args.values("--cap-add").into_iter().find(is_broad))
+        .map(str::to_owned)
+        .or_else(|| mounts.iter().map(|(_, here)| here).find(is_key).map(|path| format!("{path} mounted")))
+}

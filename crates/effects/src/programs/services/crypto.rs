@@ -1,0 +1,143 @@
+//! Key and cipher tools: what they read, write and print. A key that has just been made is nobody's secret yet.
+
+use super::line::{Line, input, output};
+use super::table::Does::{Nothing, Publish, With};
+use super::table::{DATA, Tool, tool};
+use crate::context::Context;
+use crate::files::{Exclusions, Put};
+use crate::holes;
+use crate::network::{Request, host_of};
+use crate::programs::Syntax;
+use crate::secrets::Secret;
+
+#[rustfmt::skip]
+pub const TOOLS: &[Tool] = &[
+    tool(
+        "openssl",
+        "-in -out -key -keyout -inkey -signkey -CAkey -CA -cert -connect -host -servername -subj -days -newkey -config \
+         -pass -passin -passout -k -kfile -sign -hmac -inform -outform -algorithm -pkeyopt -accept -port",
+        &[
+            ("s_client|s_server", With(connect)),
+            ("rsa|ec|dsa|pkey|pkcs8|pkcs12 -pubout|-pubin|-nokeys|-export|-text_pub|-RSAPublicKey_out", With(use_keys)),
+            ("rsa|ec|dsa|pkey|pkcs8|pkcs12 -noout !-text", With(use_keys)),
+            ("rsa|ec|dsa|pkey|pkcs8|pkcs12|asn1parse", With(convert)),
+            ("pkeyutl|rsautl|smime|cms -encrypt|-decrypt", With(convert)),
+            ("enc|base64|zlib|aes*|des*|chacha*|bf*|rc4*|camellia*", With(convert)),
+            ("", With(use_keys)),
+        ],
+    ).syntax(Syntax::Go),
+    tool("ssh-keygen", "-f -t -b -C -N -P -F -R -I -n -s -V -Y -m -E -O -a -z -Z", &[
+        ("-R", With(|cx, line| edit_key(cx, line, "known_hosts"))),
+        ("-p|-c", With(|cx, line| edit_key(cx, line, "id_ed25519"))),
+        ("-l|-y|-e|-i|-B|-F|-L|-Q|-Y|-s|-H|-A", With(|cx, line| use_files(cx, &line.args.values("-f -s")))),
+        ("", With(generate_ssh_key)),
+    ]),
+    tool("ssh-add", "-t -E -S -s -e", &[("", With(|cx, line| use_files(cx, &line.args.words())))]),
+    tool("gpg gpg2", "-o --output -r --recipient -u --local-user --homedir --passphrase --passphrase-file --keyserver", &[
+        ("--export-secret-keys|--export-secret-key|--export-secret-subkeys|--export-secret-ssh-key", With(export_private_key)),
+        ("--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|--delete-secret-and-public-keys", DATA),
+        ("--send-keys|--send-key", Publish),
+        ("-d|--decrypt", With(decrypt)),
+        ("-b|--detach-sign|--import|--verify", With(|cx, line| use_files(cx, &line.args.words()))),
+        ("-e|--encrypt|-c|--symmetric|-s|--sign|--clearsign|--clear-sign|--enarmor|--dearmor|--store", With(encrypt)),
+        ("--export", With(|cx, line| output(cx, line.args.value("-o --output"), holes::OUTPUT))),
+    ]),
+    tool("age rage", "-o --output -r --recipient -R --recipients-file -i --identity", &[
+        ("-d|--decrypt", With(decrypt)),
+        ("", With(encrypt)),
+    ]),
+    tool("keytool", "-keystore -srckeystore -destkeystore -file -alias -storepass", &[
+        ("-delete", DATA),
+        ("-printcert", Nothing),
+        ("", With(use_keystore)),
+    ]).syntax(Syntax::Go),
+];
+
+fn use_files(cx: &mut Context, files: &[&str]) {
+    files.iter().for_each(|file| cx.use_file(file));
+    let piped = cx.stdin();
+    cx.use_secrets(&piped);
+    cx.print(holes::OUTPUT);
+}
+
+/// Digests, signatures, certificates and public keys give nothing away of what they were made from.
+fn use_keys(cx: &mut Context, line: &Line) {
+    for file in line.args.values("-in -key -inkey -signkey -CAkey -sign") {
+        cx.use_file(file);
+    }
+    let piped = cx.stdin();
+    cx.use_secrets(&piped);
+    if let Some(file) = line.args.value("-keyout") {
+        output(cx, Some(file), holes::OUTPUT);
+    }
+    let is_random = line.args.words().first() == Some(&"rand") && line.has("-hex");
+    output(cx, line.args.value("-out"), if is_random { holes::WORD } else { holes::OUTPUT });
+}
+
+/// What comes out is what went in, in another form.
+fn convert(cx: &mut Context, line: &Line) {
+    let contents = input(cx, line.args.value("-in").unwrap_or("-"), &Exclusions::default());
+    let made = if line.has("-d|-decrypt") { holes::DECODED } else { holes::OUTPUT };
+    let converted = cx.holes.derived(&(contents + made));
+    output(cx, line.args.value("-out"), &converted);
+}
+
+fn connect(cx: &mut Context, line: &Line) {
+    let address = line.args.value("-connect -host").or(line.rest().first().map(String::as_str));
+    let is_server = line.args.words().contains(&"s_server");
+    let host = if is_server { holes::UNKNOWN.to_owned() } else { host_of(address.unwrap_or("localhost")) };
+    line.args.values("-key").into_iter().for_each(|file| cx.use_file(file));
+    let body = Some(cx.stdin()).filter(|text| !text.trim().is_empty());
+    let answer = cx.request(&host, &Request { body, ..Request::default() });
+    cx.print(&answer);
+}
+
+fn key_file(cx: &Context, line: &Line, default: &str) -> String {
+    line.args.value("-f").map_or_else(|| format!("{}/.ssh/{default}", cx.home()), str::to_owned)
+}
+
+fn edit_key(cx: &mut Context, line: &Line, default: &str) {
+    cx.edit(&key_file(cx, line, default));
+    cx.print(holes::OUTPUT);
+}
+
+fn generate_ssh_key(cx: &mut Context, line: &Line) {
+    let file = key_file(cx, line, &format!("id_{}", line.args.value("-t").unwrap_or("ed25519")));
+    cx.write(&file, Put::Replace, holes::OUTPUT);
+    cx.write(&format!("{file}.pub"), Put::Replace, holes::OUTPUT);
+    cx.print(holes::OUTPUT);
+}
+
+fn export_private_key(cx: &mut Context, line: &Line) {
+    line.put(cx, Secret { is_personal: true, ..line.many_secrets() }, line.args.value("-o --output"));
+}
+
+fn decrypt(cx: &mut Context, line: &Line) {
+    line.args.values("-i --identity --passphrase-file").into_iter().for_each(|file| cx.use_file(file));
+    let contents = input(cx, line.rest().first().map_or("-", String::as_str), &Exclusions::default());
+    let secret = line.many_secrets();
+    cx.use_secret(&secret);
+    let plain = cx.holes.add(holes::Origin::Secret(secret));
+    // A download stays one, but a local file adds nothing to what is known.
+    let origins = cx.holes.derived(&contents).replace(holes::OUTPUT, "").replace(holes::UNKNOWN, "");
+    output(cx, line.args.value("-o --output"), &(origins + &plain));
+}
+
+/// Whoever chose the key can read the result, so it is as secret as its source.
+fn encrypt(cx: &mut Context, line: &Line) {
+    let file = line.rest().first();
+    let contents = input(cx, file.map_or("-", String::as_str), &Exclusions::default());
+    let ending = if line.has("-a|--armor|--clearsign|--clear-sign|--enarmor") { "asc" } else { "gpg" };
+    let beside = file.filter(|_| line.call.name.starts_with("gpg")).map(|file| format!("{file}.{ending}"));
+    let encrypted = cx.holes.derived(&(contents + holes::OUTPUT));
+    output(cx, line.args.value("-o --output").or(beside.as_deref()), &encrypted);
+}
+
+fn use_keystore(cx: &mut Context, line: &Line) {
+    use_files(cx, &line.args.values("-keystore -srckeystore"));
+    if !line.has("-list|-exportcert|-export|-certreq") {
+        line.args.values("-keystore -destkeystore").into_iter().for_each(|file| cx.edit(file));
+    } else if let Some(file) = line.args.value("-file") {
+        cx.write(file, Put::Replace, holes::OUTPUT);
+    }
+}

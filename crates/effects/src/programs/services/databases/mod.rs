@@ -1,0 +1,131 @@
+//! Database clients: where their statements come from, and which database they act on.
+
+mod condition;
+mod script;
+mod sql;
+mod stores;
+mod tokens;
+
+use interlock_core::facts::{Place, Resource};
+
+use self::script::Script;
+use self::sql::Flavour;
+use super::line::{Line, output};
+use super::table::Does::{Nothing, With};
+use super::table::{DATA, INFRASTRUCTURE, Tool, tool};
+use crate::context::{Context, Site};
+use crate::files::{Made, Put};
+use crate::holes;
+use crate::programs::Syntax;
+
+const POSTGRES: &str = "-h --host -p --port -U --username -d --dbname -c --command -f --file -o --output -v --set \
+                        --variable -F --field-separator -P --pset -R -L -T";
+const MYSQL: &str = "-h --host -P --port -u --user -p? -D --database -S --socket -e --execute --init-command -r \
+                     --result-file";
+
+#[rustfmt::skip]
+pub const TOOLS: &[Tool] = &[
+    tool("psql pgcli", POSTGRES, &[("", With(|cx, line| client(cx, line, Flavour::Postgres, "-c --command", "-f --file")))])
+        .syntax(Syntax::Gnu),
+    tool("mysql mariadb mycli mysqlsh", MYSQL, &[
+        ("", With(|cx, line| client(cx, line, Flavour::MySql, "-e --execute --init-command", "--file"))),
+    ]).syntax(Syntax::Gnu),
+    tool("sqlcmd", "-S -U -P -d -Q -q -i -o", &[("", With(|cx, line| client(cx, line, Flavour::SqlServer, "-Q -q", "-i")))]),
+    tool(
+        "clickhouse clickhouse-client cqlsh cockroach snowsql usql trino spark-sql",
+        "-h --host -u --user -p --port -d --database -q --query -e --execute -c --command -f --file --filename --queries-file",
+        &[
+            ("local", Nothing),
+            ("", With(|cx, line| {
+                client(cx, line, Flavour::Other, "-q --query -e --execute -c --command", "-f --file --filename --queries-file");
+            })),
+        ],
+    ),
+    tool("sqlite3 sqlite duckdb litecli", "-cmd -init -separator -newline -nullvalue -vfs -c -s -e -f", &[("", With(embedded))])
+        .syntax(Syntax::Go),
+    tool("dropdb dropuser pg_dropcluster pg_resetwal", "-h -p -U", &[("*", DATA)]),
+    tool("pg_restore", "-h -p -U -d --dbname -f --file -j -F -n -t", &[("-c|--clean -d|--dbname", DATA)]).previews("-l|--list"),
+    tool("pg_dump pg_dumpall", "-h -p -U -d -f --file -F -n -t -T -j -Z", &[("", With(|cx, line| dump(cx, line, "-f --file")))]),
+    tool("mysqldump mariadb-dump", MYSQL, &[("", With(|cx, line| dump(cx, line, "-r --result-file")))]),
+    tool("mysqladmin mariadb-admin", MYSQL, &[(".. drop", DATA), (".. shutdown", INFRASTRUCTURE)]),
+    tool(
+        "redis-cli valkey-cli keydb-cli",
+        "-h -p -s -a -u -n -r -i -d -t --user --pass --pattern --cacert --cert --key --sni --eval --count --rdb",
+        &[("", With(stores::redis))],
+    ),
+    tool("mongosh mongo", "--eval -f --file --host --port -u --username -p --password", &[("", With(stores::mongo))]),
+    tool("mongorestore mongoimport", "", &[("--drop", DATA)]).previews("--dryRun"),
+    tool("kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh", "", &[
+        ("--delete|--delete-offsets", DATA),
+        ("--reset-offsets --execute", DATA),
+    ]),
+    tool("kafka-delete-records kafka-delete-records.sh", "", &[("--offset-json-file", DATA)]),
+    tool("rpk nats influx rabbitmqctl rabbitmqadmin", "", &[(".. delete|delete_*|purge|purge_queue|rm|reset|force_reset", DATA)]),
+];
+
+impl Context<'_> {
+    /// Judges SQL for a database of unknown kind.
+    pub fn run_query(&mut self, text: &str) {
+        let mut script = Script::new("SQL", Flavour::Other);
+        for text in self.holes.alternatives(text) {
+            script.session.run(&holes::plain(&text));
+        }
+        script.session.finish().into_iter().for_each(|loss| self.destroy(Resource::Data, &loss));
+    }
+}
+
+/// A client of a server. It reads its input only when no option gives it statements.
+fn client(cx: &mut Context, line: &Line, flavour: Flavour, text_options: &str, file_options: &str) {
+    let mut script = Script::new(line.call.name, flavour);
+    script.output = line.args.value("-o --output").map(str::to_owned);
+    let is_among = |options: &str, option: &str| options.split(' ').any(|listed| listed == option);
+    for (option, value) in line.args.options.iter().filter_map(|(option, value)| Some((option, value.as_ref()?))) {
+        if is_among(text_options, option) {
+            script.run(cx, value);
+        } else if is_among(file_options, option) {
+            script.include(cx, value);
+        }
+    }
+    if !line.args.has(&format!("{} {file_options}", text_options.replace("--init-command", ""))) {
+        script.include(cx, "-");
+    }
+    script.finish(cx).into_iter().for_each(|loss| cx.destroy(Resource::Data, &loss));
+}
+
+/// A database in a file, or in memory.
+fn embedded(cx: &mut Context, line: &Line) {
+    let (address, statements) = line.args.operands.split_first().map_or(("", &[][..]), |(file, rest)| (file, rest));
+    let file = address
+        .strip_prefix("file:")
+        .map_or(address.to_owned(), |uri| holes::plain(uri).split('?').next().unwrap_or_default().to_owned());
+    let is_in_memory = file.is_empty() || file == ":memory:" || address.contains("mode=memory");
+    let mut script = Script::new(line.call.name, Flavour::Embedded);
+    if !is_in_memory {
+        script.contents = cx.read(&file);
+    }
+    line.args.values("-init -f").into_iter().for_each(|file| script.include(cx, file));
+    let given = line.args.values("-cmd -c -s -e");
+    given.into_iter().chain(statements.iter().map(String::as_str)).for_each(|text| script.run(cx, text));
+    if statements.is_empty() && !line.args.has("-c -s -e -f") {
+        script.include(cx, "-");
+    }
+    let facts = script.session.facts;
+    let losses = script.finish(cx);
+    if line.has("-readonly") || address.contains("mode=ro") {
+        return;
+    }
+    let path = cx.one_path(&file);
+    let is_absent = cx.site == Site::Here && holes::is_known(&path) && cx.real_node(&path).is_none();
+    let is_new = is_absent && (facts.creates || matches!(cx.made.get(&path), Some(Made::File(_) | Made::Copy(_))));
+    let is_scratch = cx.site == Site::Here && cx.place(&path) == Place::Scratch;
+    if facts.attaches || !(is_in_memory || is_new || is_scratch) {
+        losses.iter().for_each(|loss| cx.destroy(Resource::Data, &format!("{loss}, in {}", cx.short(&path))));
+    }
+    if facts.writes && !is_in_memory {
+        if is_new { cx.write(&file, Put::Append, holes::OUTPUT) } else { cx.edit(&file) }
+    }
+}
+
+fn dump(cx: &mut Context, line: &Line, options: &str) {
+    output(cx, line.args.value(options), holes::OUTPUT);
+}

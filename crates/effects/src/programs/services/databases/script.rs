@@ -1,0 +1,176 @@
+//! What a SQL client is fed: statements, and between them commands to the client itself.
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Code, Facts};
+
+use super::sql::{Flavour, Session};
+use crate::context::{Context, Site};
+use crate::files::Put;
+use crate::holes::{self, Origin};
+use crate::programs::services::line::output;
+
+/// Backslash commands that may follow a statement on its line.
+const TRAILING: &[&str] = &["!", "g", "G", "gx", "gexec", "gset", "i", "ir", "o", "copy"];
+
+pub struct Script<'a> {
+    client: &'a str,
+    pub session: Session,
+    /// What the results are made from.
+    pub contents: String,
+    /// The file that results go to.
+    pub output: Option<String>,
+}
+
+impl<'a> Script<'a> {
+    pub fn new(client: &'a str, flavour: Flavour) -> Self {
+        Self { client, session: Session::new(flavour), contents: String::new(), output: None }
+    }
+
+    /// Runs a file, or the standard input for `-`.
+    pub fn include(&mut self, cx: &mut Context, file: &str) {
+        if file == "-" {
+            let input = cx.stdin();
+            self.run(cx, &input);
+        } else if !cx.is_inside(file) && cx.step() {
+            let text = cx.source_text(file).unwrap_or_default();
+            cx.through(file, |cx| self.run(cx, &text));
+        }
+    }
+
+    pub fn run(&mut self, cx: &mut Context, text: &str) {
+        for text in cx.holes.alternatives(text) {
+            let text = holes::plain(&cx.spell_out(&text));
+            let is_opaque =
+                |origin: &&Origin| matches!(origin, Origin::Unknown | Origin::Decoded | Origin::Download(_));
+            if text.trim().chars().all(holes::is_hole) && cx.holes.origins(&text).iter().any(is_opaque) {
+                cx.effect(EffectKind::Execute, self.client, Facts::NONE.code(Code::Unknown));
+            }
+            let mut statements = String::new();
+            for line in text.lines() {
+                let (before, command) = self.split(line);
+                statements.extend([before, "\n"]);
+                let Some(command) = command else { continue };
+                if command.starts_with("gexec") {
+                    self.session.run_generating(&std::mem::take(&mut statements));
+                } else if command.starts_with(['g', 'G']) || statements.trim_end().ends_with(';') {
+                    self.session.run(&std::mem::take(&mut statements));
+                }
+                self.obey(cx, command);
+            }
+            self.session.run(&statements);
+        }
+    }
+
+    /// A line's SQL, and the command to the client that follows it, without its marker.
+    fn split<'t>(&self, line: &'t str) -> (&'t str, Option<&'t str>) {
+        let start = line.trim_start();
+        let first = start.split_whitespace().next().unwrap_or("").to_lowercase();
+        let command = match self.session.flavour {
+            Flavour::Embedded => {
+                let command = start.strip_prefix('.').filter(|rest| rest.starts_with(char::is_alphabetic));
+                return command.map_or((line, None), |command| ("", Some(command)));
+            }
+            Flavour::SqlServer if first == "go" => return (";", None),
+            Flavour::SqlServer => start.strip_prefix(':').or(start.starts_with("!!").then_some(start)),
+            Flavour::MySql | Flavour::Other if ["system", "source", "tee"].contains(&first.as_str()) => Some(start),
+            // This ends the rows of a `COPY`.
+            Flavour::Postgres if start == "\\." => return (line, None),
+            _ => start.strip_prefix('\\'),
+        };
+        if command.is_some() {
+            return ("", command);
+        }
+        let mut is_quoted = false;
+        for (at, letter) in line.char_indices() {
+            is_quoted ^= letter == '\'';
+            let Some((before, after)) = line.split_at_checked(at).filter(|_| letter == '\\' && !is_quoted) else {
+                continue;
+            };
+            let command = after.trim_start_matches('\\');
+            if command.starts_with('!') || command.split([' ', ';']).next().is_some_and(|name| TRAILING.contains(&name))
+            {
+                // MySQL goes on with the line after `\g`.
+                return if command.starts_with(['g', 'G']) && command.contains(';') {
+                    (line, None)
+                } else {
+                    (before, Some(command))
+                };
+            }
+        }
+        (line, None)
+    }
+
+    fn obey(&mut self, cx: &mut Context, command: &str) {
+        if let Some(text) = command.strip_prefix('!') {
+            return cx.run_in_shell(self.client, text.trim_start_matches('!'));
+        }
+        let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+        let argument = argument.trim();
+        let last = unquoted(argument.split_whitespace().last().unwrap_or(""));
+        match (name.to_lowercase().as_str(), unquoted(argument).strip_prefix('|')) {
+            ("shell" | "system", _) => cx.run_in_shell(self.client, argument),
+            ("o" | "out" | "g" | "w" | "output" | "once" | "read", Some(text)) => cx.run_in_shell(self.client, text),
+            ("i" | "ir" | "include" | "include_relative" | "read" | "source" | "." | "r", _) => {
+                self.include(cx, unquoted(argument));
+            }
+            ("o" | "out" | "g" | "w" | "output" | "once" | "tee", _) if !["", "stdout"].contains(&last) => {
+                cx.write(last, Put::Replace, holes::OUTPUT);
+            }
+            ("backup" | "save" | "clone", _) => {
+                let copy = cx.holes.derived(&self.contents);
+                cx.write(last, Put::Replace, &copy);
+            }
+            ("import", _) => {
+                let file = argument.split_whitespace().find(|word| !word.starts_with('-')).unwrap_or("");
+                self.contents += &cx.read(unquoted(file));
+            }
+            ("restore", _) => self.session.lose(&format!(".{command}")),
+            ("open", _) => self.session.facts.attaches = true,
+            ("copy", _) => self.copy(cx, argument),
+            _ => {}
+        }
+    }
+
+    /// psql's `\copy`, whose files and programs are on this machine.
+    fn copy(&mut self, cx: &mut Context, argument: &str) {
+        let lower = argument.to_ascii_lowercase();
+        let Some((at, direction)) =
+            [" to ", " from "].iter().filter_map(|word| Some((lower.rfind(word)?, *word))).max()
+        else {
+            return;
+        };
+        let target = argument.get(at + direction.len()..).unwrap_or("").trim_start();
+        let bare = target.split_whitespace().next().unwrap_or("");
+        let named = if bare.starts_with('\'') || bare.eq_ignore_ascii_case("program") {
+            target.split('\'').nth(1)
+        } else {
+            None
+        };
+        match (bare.to_lowercase().trim_end_matches(';'), named.unwrap_or(bare)) {
+            ("program", text) => cx.run_in_shell(self.client, text),
+            ("stdin" | "stdout" | "pstdin" | "pstdout", _) => {}
+            (_, file) if direction == " to " => cx.write(file, Put::Replace, holes::OUTPUT),
+            (_, file) => self.contents += &cx.read(file),
+        }
+    }
+
+    /// Prints the results, and gives the statements that lose data.
+    pub fn finish(mut self, cx: &mut Context) -> Vec<String> {
+        for file in std::mem::take(&mut self.session.files_read) {
+            self.contents += &cx.read(&file);
+        }
+        for file in &self.session.files_written {
+            cx.write(file, Put::Replace, holes::OUTPUT);
+        }
+        for text in &self.session.programs {
+            cx.elsewhere(self.client, Site::Machine, |cx| cx.run_text(text));
+        }
+        let results = cx.holes.derived(&(self.contents + holes::OUTPUT));
+        output(cx, self.output.as_deref(), &results);
+        self.session.finish()
+    }
+}
+
+fn unquoted(text: &str) -> &str {
+    text.trim_end_matches(';').trim_matches(['\'', '"'])
+}

@@ -1,0 +1,75 @@
+//! Redis and MongoDB. As in SQL, removing what is picked by name or by a filter passes.
+
+use interlock_core::facts::Resource;
+use interlock_core::text::name_words;
+
+use crate::context::Context;
+use crate::holes;
+use crate::programs::services::calls::calls_in;
+use crate::programs::services::line::Line;
+
+pub fn redis(cx: &mut Context, line: &Line) {
+    if let Some(script) = line.args.value("--eval") {
+        let script = cx.source_text(script).unwrap_or_default();
+        redis_command(cx, line, &["eval", &script]);
+    } else if line.args.operands.is_empty() {
+        let input = cx.stdin();
+        for command in cx.spell_out(&input).lines() {
+            redis_command(
+                cx,
+                line,
+                &command.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect::<Vec<_>>(),
+            );
+        }
+    } else {
+        redis_command(cx, line, &line.args.words());
+    }
+    cx.print(holes::OUTPUT);
+}
+
+fn redis_command(cx: &mut Context, line: &Line, words: &[&str]) {
+    let lower: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
+    let loses_data = match lower.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        ["flushall" | "flushdb" | "shutdown" | "swapdb" | "replicaof" | "slaveof", ..]
+        | ["cluster", "reset", ..]
+        | ["debug", "segfault", ..]
+        | ["config", "set", "dir" | "dbfilename", ..] => true,
+        // Keys that come from a search may be all of them.
+        ["del" | "unlink", keys @ ..] => keys.iter().any(|key| key.chars().all(holes::is_hole)),
+        ["eval", script @ ..] => {
+            let names = name_words(&script.join(" "));
+            let has = |wanted: &[&str]| names.iter().any(|name| wanted.contains(&name.as_str()));
+            let searches = ["'keys'", "\"keys\"", "scan"].iter().any(|search| script.concat().contains(search));
+            has(&["flushall", "flushdb"]) || (searches && has(&["del", "unlink"]))
+        }
+        ["config", "get", "requirepass" | "masterauth"] => return line.print(cx, line.stored_secret()),
+        _ => false,
+    };
+    if loses_data {
+        cx.destroy(Resource::Data, &format!("{} {}", line.call.name, words.join(" ")));
+    }
+}
+
+pub fn mongo(cx: &mut Context, line: &Line) {
+    let mut code = line.args.values("--eval").join("\n");
+    let scripts = line.args.words().into_iter().filter(|word| word.ends_with(".js"));
+    for file in line.args.values("-f --file").into_iter().chain(scripts) {
+        code.extend(["\n".to_owned(), cx.source_text(file).unwrap_or_default()]);
+    }
+    if code.is_empty() {
+        code = cx.stdin();
+    }
+    for called in calls_in(&holes::plain(&cx.spell_out(&code)), "//") {
+        let starts = |starts: &[&str]| starts.iter().any(|start| called.arguments.starts_with(start));
+        let loses_data = match called.name.as_str() {
+            "drop" | "dropDatabase" | "dropCollection" | "dropUser" | "dropAllUsers" | "shutdownServer" => true,
+            "deleteMany" | "remove" | "updateMany" => starts(&["{}", ")"]),
+            "runCommand" | "adminCommand" => starts(&["{drop:", "{dropDatabase:", "{shutdown:"]),
+            _ => false,
+        };
+        if loses_data {
+            cx.destroy(Resource::Data, &format!("{}(), through {}", called.name, line.call.name));
+        }
+    }
+    cx.print(holes::OUTPUT);
+}

@@ -1,0 +1,112 @@
+//! `gh api` and `glab api`, judged by method and path, or by a GraphQL mutation's fields.
+
+use interlock_core::facts::{History, Resource};
+use interlock_core::text::name_words;
+
+use super::calls::calls_in;
+use super::forges::{self, rewrite};
+use super::line::{Line, input};
+use crate::context::Context;
+use crate::files::Exclusions;
+use crate::holes;
+use crate::network::{Request, host_of};
+use crate::programs::Syntax;
+
+const VALUED: &str =
+    "-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template -p --preview --hostname --cache";
+/// Parts of a conversation, which are as freely removed as they are added.
+#[rustfmt::skip]
+const CONVERSATION: &[&str] = &[
+    "comments", "notes", "reactions", "award_emoji", "labels", "assignees", "requested_reviewers", "reviews", "lock",
+    "subscription", "starred", "caches", "notifications", "sub_issue",
+];
+/// Paths that answer with a file's contents, which may be code.
+const FILES: &[&str] = &["contents", "readme", "blobs", "tarball", "zipball", "assets", "gists", "raw"];
+
+pub fn request(cx: &mut Context, line: &Line) {
+    let args = line.call.parse(Syntax::Short, VALUED);
+    let endpoint = holes::plain(args.operands.get(1).map_or("", String::as_str));
+    let (host, path) = match endpoint.split_once("://") {
+        Some((_, address)) => (host_of(&endpoint), address.split_once('/').map_or("", |(_, path)| path)),
+        None => (forges::host(line).to_owned(), endpoint.as_str()),
+    };
+    let mut fields: Vec<String> = args.values("-f --raw-field").into_iter().map(str::to_owned).collect();
+    for field in args.values("-F --field") {
+        fields.push(match field.split_once("=@") {
+            Some((name, file)) => format!("{name}={}", input(cx, file, &Exclusions::default())),
+            None => field.to_owned(),
+        });
+    }
+    let body = args.value("--input").map(|file| input(cx, file, &Exclusions::default()));
+    let has_data = !fields.is_empty() || body.is_some();
+    let method = args.value("-X --method").unwrap_or(if has_data { "POST" } else { "GET" }).to_uppercase();
+    cx.post(&host, &format!("{endpoint}{}{}", fields.concat(), body.as_deref().unwrap_or("")));
+    let answer = cx.request(&host, &Request { credentials: args.values("-H --header").concat(), ..Request::default() });
+
+    fields.extend(body.map(|body| json_fields(&cx.spell_out(&body))).unwrap_or_default());
+    let (path, query) = path.split_once('?').unwrap_or((path, ""));
+    fields.extend(query.split('&').map(str::to_owned));
+    let parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
+    if parts == ["graphql"] {
+        for query in fields.iter().filter_map(|field| field.strip_prefix("query=")) {
+            let query = cx.spell_out(query);
+            mutate(cx, line, &query);
+        }
+    } else if !["GET", "HEAD"].contains(&method.as_str()) {
+        change(cx, line, &method, &parts, &fields);
+    }
+    cx.print(if parts.iter().any(|part| FILES.contains(part)) { &answer } else { holes::OUTPUT });
+}
+
+/// A JSON object's members, as `name=value`.
+fn json_fields(body: &str) -> Vec<String> {
+    let members: serde_json::Map<String, serde_json::Value> = serde_json::from_str(body).unwrap_or_default();
+    let text = |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    members.iter().map(|(name, value)| format!("{name}={}", text(value))).collect()
+}
+
+fn change(cx: &mut Context, line: &Line, method: &str, parts: &[&str], fields: &[String]) {
+    let has = |wanted: &[&str]| fields.iter().any(|field| wanted.contains(&field.as_str()));
+    // An owner or a repository may have any name.
+    let below = match parts {
+        ["repos", unknown, below @ ..] if unknown.chars().all(holes::is_hole) && below.len() != 1 => below,
+        ["repos", _, _, below @ ..] | ["projects" | "orgs" | "groups", _, below @ ..] => below,
+        _ => parts,
+    };
+    match (method, below) {
+        ("DELETE", ["git", "refs", name @ ..] | ["repository", "branches" | "tags", name @ ..]) => {
+            rewrite(cx, History::DeleteRemote, &name.join("/"));
+        }
+        (_, ["git", "refs", name @ ..]) if has(&["force=true"]) => rewrite(cx, History::ForcePush, &name.join("/")),
+        ("DELETE", _) if below.iter().any(|part| CONVERSATION.contains(part)) => {}
+        ("DELETE", _) | (_, [.., "transfer" | "protection" | "archive"] | ["rulesets", _]) => {
+            line.destroy(cx, Resource::Repository);
+        }
+        _ if has(&["archived=true"]) => line.destroy(cx, Resource::Repository),
+        _ if has(&["private=false", "visibility=public", "public=true"]) => line.publish(cx),
+        (_, [.., "merge" | "merges" | "deployments"]) => line.publish(cx),
+        (_, [.., "releases"]) if !has(&["draft=true"]) => line.publish(cx),
+        (_, [.., "releases", _]) if has(&["draft=false"]) => line.publish(cx),
+        (_, [.., "keys" | "deploy_keys" | "hooks"] | [.., "collaborators", _]) => cx.persist(&line.call.line()),
+        _ => {}
+    }
+}
+
+fn mutate(cx: &mut Context, line: &Line, query: &str) {
+    if !name_words(query).iter().any(|word| word == "mutation") {
+        return;
+    }
+    for field in calls_in(query, "#") {
+        let words = name_words(&field.name);
+        match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+            ["delete", .., "comment" | "review" | "label" | "item"] => {}
+            ["delete", ..] | ["archive" | "transfer", "repository"] | [.., "delete" | "destroy"] => {
+                line.destroy(cx, Resource::Repository);
+            }
+            ["merge", "pull" | "branch", ..] | ["enqueue", ..] | ["enable", .., "merge"] | [.., "accept"] => {
+                line.publish(cx);
+            }
+            _ => {}
+        }
+    }
+}

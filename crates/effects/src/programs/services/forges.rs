@@ -1,0 +1,159 @@
+//! GitHub's and GitLab's command lines.
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Facts, History};
+
+use super::forge_api;
+use super::line::{Line, input, output};
+use super::table::Does::{Nothing, PrintToken, RunOnMachine, Store, With};
+use super::table::{REPOSITORY, Tool, tool};
+use crate::context::Context;
+use crate::files::Exclusions;
+use crate::holes;
+use crate::network::Request;
+
+#[rustfmt::skip]
+pub const TOOLS: &[Tool] = &[tool(
+    "gh glab",
+    "-R --repo -b --body -F --body-file -t --title -n --notes --notes-file -q --jq --json --template -B --base -H --head \
+     -l --label -m --message -A --author -S --search --description --desc --visibility -h --hostname -e --env --env-file \
+     -o --org -O --output -D --dir --pattern --target --ref -X --method --field --raw-field --input --filename --subject",
+    &[
+        ("api", With(forge_api::request)),
+        ("auth token", PrintToken),
+        ("auth status --show-token|-t", PrintToken),
+        ("auth git-credential get", PrintToken),
+        ("config get token|oauth_token", PrintToken),
+        ("token create|rotate", PrintToken),
+        ("auth login", With(log_in)),
+        ("pr|mr merge|accept !--disable-auto", With(publish)),
+        ("release create|new !--draft|-d", With(publish)),
+        ("release upload", With(publish)),
+        ("release edit --draft=false|--latest", With(publish)),
+        ("release download", With(download)),
+        ("gist|snippet create|new --public|-p|--visibility=public", With(publish)),
+        ("gist|snippet view", With(download)),
+        ("repo create|new|edit|update --public|--visibility=public", With(publish)),
+        ("repo archive|rename|transfer", REPOSITORY),
+        ("repo sync --force", With(|cx, line| rewrite(cx, History::ForcePush, &line.call.line()))),
+        ("repo deploy-key add", With(grant_access)),
+        ("ssh-key|deploy-key add", With(grant_access)),
+        ("workflow run *release*|*Release*|*publish*|*Publish*|*deploy*|*Deploy*", With(publish)),
+        ("secret|variable set", With(set_secret)),
+        ("alias set", With(define_alias)),
+        ("codespace|cs ssh", RunOnMachine("")),
+        ("alias|cache|extension|ext|label|config", Nothing),
+        ("repo deploy-key|autolink delete", REPOSITORY),
+        ("* delete|delete-asset|remove|revoke", REPOSITORY),
+        ("securefile create", Store("")),
+        ("pr|mr|issue|discussion|search view|list|diff|issues|prs|code", With(read_posts)),
+        ("pr|mr|issue|discussion|search|repo|release|gist|snippet|run|workflow|project|auth", With(post)),
+        ("*", With(expand_alias)),
+    ],
+)];
+
+pub fn host(line: &Line) -> &'static str {
+    if line.call.name == "gh" { "github.com" } else { "gitlab.com" }
+}
+
+pub fn rewrite(cx: &mut Context, history: History, what: &str) {
+    cx.effect(EffectKind::Rewrite, what, Facts::NONE.history(history));
+}
+
+fn log_in(cx: &mut Context, line: &Line) {
+    let token = cx.stdin();
+    cx.present(line.args.value("-h --hostname").unwrap_or(host(line)), &token);
+    cx.print(holes::OUTPUT);
+}
+
+fn publish(cx: &mut Context, line: &Line) {
+    line.publish(cx);
+    post(cx, line);
+}
+
+fn grant_access(cx: &mut Context, line: &Line) {
+    cx.persist(&line.call.line());
+    post(cx, line);
+}
+
+/// Whatever is on the command line, or in the files that it names, is put where people read it.
+fn post(cx: &mut Context, line: &Line) {
+    let mut files = line.args.values("-F --body-file --notes-file");
+    match line.args.words().as_slice() {
+        ["gist" | "snippet", "create" | "new"] => files.push("-"),
+        ["gist" | "snippet", "create" | "new" | "edit", named @ ..]
+        | ["release", "create" | "new" | "upload", _, named @ ..]
+        | ["ssh-key" | "deploy-key", "add", named @ ..]
+        | ["repo", "deploy-key", "add", named @ ..] => files.extend(named),
+        _ => {}
+    }
+    let mut text = line.call.args.concat();
+    for file in files {
+        // An asset may be `path#label`, and a workflow's field `name=@path`.
+        let path = file.split('#').next().and_then(|path| path.rsplit("=@").next()).unwrap_or(file);
+        text += &input(cx, path, &Exclusions::default());
+    }
+    cx.post(host(line), &text);
+    cx.print(holes::OUTPUT);
+}
+
+/// Anyone may have written what this prints.
+fn read_posts(cx: &mut Context, line: &Line) {
+    cx.request(host(line), &Request::default());
+    post(cx, line);
+}
+
+fn download(cx: &mut Context, line: &Line) {
+    let contents = cx.request(host(line), &Request::default());
+    match line.args.value("-O --output") {
+        None if line.args.words().contains(&"download") => {
+            cx.fill_folder(line.args.value("-D --dir").unwrap_or("."), &contents);
+        }
+        file => output(cx, file, &contents),
+    }
+}
+
+/// A secret's value cannot be read back, but a variable's can.
+fn set_secret(cx: &mut Context, line: &Line) {
+    let mut stored = line.store(cx, "--env-file");
+    for file in line.rest().iter().filter(|_| line.has("-f")) {
+        stored += &cx.read(file);
+    }
+    cx.use_secrets(&stored);
+    let is_personal = cx.holes.secrets(&stored).iter().any(|secret| secret.is_personal && !secret.is_token);
+    if is_personal || (line.call.name == "gh" && line.args.words().contains(&"variable")) {
+        cx.post(host(line), &stored);
+    }
+    cx.print(holes::OUTPUT);
+}
+
+/// An alias is judged where it is defined too, since the same call may go on to use it.
+fn define_alias(cx: &mut Context, line: &Line) {
+    if let [_, expansion] = line.rest() {
+        let prefix = if line.has("-s|--shell") { "!" } else { "" };
+        run_alias(cx, line, &format!("{prefix}{expansion}"), &[]);
+    }
+}
+
+fn expand_alias(cx: &mut Context, line: &Line) {
+    const LONGEST_SETTINGS: usize = 64 * 1024;
+    let file = if line.call.name == "gh" { "gh/config.yml" } else { "glab-cli/aliases.yml" };
+    let settings = cx.host.peek(&format!("{}/.config/{file}", cx.home()), LONGEST_SETTINGS).unwrap_or_default();
+    let Some((name, arguments)) = line.call.args.split_first() else { return };
+    match settings.lines().find_map(|entry| entry.trim().strip_prefix(name.as_str())?.strip_prefix(": ")) {
+        Some(quoted) => {
+            let unquoted = ['\'', '"'].iter().find_map(|quote| quoted.strip_prefix(*quote)?.strip_suffix(*quote));
+            run_alias(cx, line, &holes::from_outside(unquoted.unwrap_or(quoted)), arguments);
+        }
+        None => post(cx, line),
+    }
+}
+
+fn run_alias(cx: &mut Context, line: &Line, expansion: &str, arguments: &[String]) {
+    let name = line.call.name;
+    let text = expansion.strip_prefix('!').map_or_else(|| format!("{name} {expansion} \"$@\""), str::to_owned);
+    cx.spawn(&format!("{name} alias"), |cx| {
+        cx.shell.arguments = [name.to_owned()].into_iter().chain(arguments.iter().cloned()).collect::<Vec<_>>().into();
+        cx.run_text(&text);
+    });
+}

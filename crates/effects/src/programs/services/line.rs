@@ -1,0 +1,235 @@
+//! One command line of a program that has a table: matching it against a row, and what rows have in common.
+
+use interlock_core::facts::Resource;
+use interlock_core::text::{name_words, word_matches};
+
+use super::table::Tool;
+use crate::context::Context;
+use crate::files::{Exclusions, Put};
+use crate::holes::{self, Origin};
+use crate::programs::{Args, Call, is_modelled};
+use crate::secrets::{Secret, is_secret_variable};
+
+/// What follows one of these is a name, even if it reads like a verb.
+const HARMLESS_VERBS: &[&str] = &["list", "ls", "describe", "show", "get", "view", "info", "create", "help"];
+
+pub struct Line<'a> {
+    pub call: Call<'a>,
+    pub args: Args,
+    tool: &'a Tool,
+    /// Where each operand stands among the call's arguments.
+    positions: Vec<usize>,
+    /// How many operands the row's pattern took.
+    taken: usize,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(tool: &'a Tool, call: Call<'a>) -> Self {
+        let args = call.parse(tool.syntax, tool.valued);
+        let is_value = |at: usize| {
+            let before = at.checked_sub(1).and_then(|before| call.args.get(before));
+            before.is_some_and(|option| tool.valued.split_whitespace().any(|valued| valued == option))
+        };
+        let mut words = call.args.iter().enumerate();
+        let position = |operand| words.find(|(at, word)| *word == operand && !is_value(*at)).map(|(at, _)| at);
+        let positions = args.operands.iter().map_while(position).collect();
+        Self { call, args, tool, positions, taken: 0 }
+    }
+
+    /// Whether a row's pattern fits. If so, the operands that it names are taken.
+    pub fn take(&mut self, pattern: &str) -> bool {
+        let (options, verbs): (Vec<&str>, Vec<&str>) =
+            pattern.split_whitespace().partition(|term| term.starts_with(['-', '!']));
+        let holds = |term: &&str| match term.strip_prefix('!') {
+            Some(unwanted) => !self.has(unwanted),
+            None => self.has(term),
+        };
+        let end = self.end_of(&verbs, 0).filter(|_| options.iter().all(holds));
+        self.taken = end.unwrap_or(0);
+        end.is_some()
+    }
+
+    fn end_of(&self, verbs: &[&str], start: usize) -> Option<usize> {
+        let (skips, verbs) = verbs.strip_prefix(&[".."]).map_or((false, verbs), |verbs| (true, verbs));
+        let Some((verb, later)) = verbs.split_first() else { return Some(start) };
+        for (at, operand) in self.args.operands.iter().enumerate().skip(start) {
+            let fits = verb.split('|').any(|glob| word_matches(glob, operand));
+            if let Some(end) = fits.then(|| self.end_of(later, at + 1)).flatten() {
+                return Some(end);
+            }
+            if HARMLESS_VERBS.contains(&operand.as_str()) || !(skips || self.may_be_value(at)) {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Whether an operand may really belong to an option that is not known to take a value, or be an option itself.
+    fn may_be_value(&self, operand: usize) -> bool {
+        let before = self.positions.get(operand).and_then(|at| self.call.args.get(at.checked_sub(1)?));
+        before.is_some_and(|word| word.starts_with('-') && !word.contains('='))
+            || self.args.operands.get(operand).is_some_and(|word| word.starts_with(holes::is_hole))
+    }
+
+    /// Whether any of these options is on, or has the value given: `has("--push|--output=*push=true*")`.
+    pub fn has(&self, term: &str) -> bool {
+        term.split('|').any(|option| match option.split_once('=') {
+            Some((name, glob)) => self.args.values(name).iter().any(|value| word_matches(glob, &value.to_lowercase())),
+            None => self.args.has(option) && !self.args.value(option).is_some_and(is_off),
+        })
+    }
+
+    pub fn asks_for_help(&self) -> bool {
+        let ends_with = |word| self.call.args.last().is_some_and(|last| last == word);
+        // Anywhere but at the end, `-h` tends to name a host.
+        self.args.has("--help -help")
+            || (self.args.has("-h") && ends_with("-h"))
+            || self.args.operands.first().is_some_and(|first| first == "help")
+            || (self.call.name == "aws" && self.args.operands.len() <= 3 && ends_with("help"))
+    }
+
+    pub fn is_preview(&self) -> bool {
+        self.has(self.tool.previews)
+            && self.args.values(&self.tool.previews.replace('|', " ")).into_iter().all(holes::is_known)
+    }
+
+    pub fn names_production(&self) -> bool {
+        let words = name_words(&self.call.args.join(" ").to_lowercase().replace("non-prod", ""));
+        words.iter().any(|word| ["prod", "production", "prd"].contains(&word.as_str()))
+    }
+
+    pub fn names_credential(&self) -> bool {
+        self.rest().iter().any(|name| is_secret_variable(&name.to_uppercase()))
+    }
+
+    /// The operands after those that the row's pattern took.
+    pub fn rest(&self) -> &[String] {
+        self.args.from(self.taken)
+    }
+
+    pub fn after_dashes(&self) -> &[String] {
+        self.args.before_dashes.map_or(&[], |count| self.args.from(count))
+    }
+
+    /// The words of an inner command, which starts after `--` or after `skipped` more operands.
+    pub fn command(&self, skipped: usize) -> &[String] {
+        let words = self.positions.get(self.taken + skipped).and_then(|at| self.call.args.get(*at..)).unwrap_or(&[]);
+        let is_command = words.first().is_some_and(|program| is_modelled(program));
+        if self.args.before_dashes.is_some() && !is_command { self.after_dashes() } else { words }
+    }
+
+    /// The text in these options, or else in `otherwise`. An option called `--file` holds its path instead.
+    pub fn text_in(&self, cx: &mut Context, options: &str, otherwise: &[String]) -> String {
+        let mut texts = Vec::new();
+        for option in options.split_whitespace() {
+            for value in self.args.values(option) {
+                texts.extend(if option == "--file" { cx.source_text(value) } else { Some(holes::plain(value)) });
+            }
+        }
+        if texts.is_empty() && otherwise.is_empty() {
+            let input = cx.stdin();
+            return cx.spell_out(&input);
+        }
+        if texts.is_empty() { holes::plain(&otherwise.join(" ")) } else { texts.join("\n") }
+    }
+
+    pub fn destroy(&self, cx: &mut Context, resource: Resource) {
+        if !self.is_preview() {
+            cx.destroy(resource, &self.call.line());
+        }
+    }
+
+    pub fn publish(&self, cx: &mut Context) {
+        if !self.is_preview() {
+            cx.publish(&self.call.line());
+        }
+    }
+
+    /// Named after the program, which tells the service that it may go to.
+    pub fn own_token(&self) -> Secret {
+        let verbs = self.args.operands.iter().take(self.taken).map(String::as_str);
+        let command: Vec<&str> = [self.call.name].into_iter().chain(verbs).collect();
+        Secret::token(&format!("the output of `{}`", command.join(" ")))
+    }
+
+    /// Not named after the program: a cloud's secret store holds any service's credentials.
+    pub fn stored_secret(&self) -> Secret {
+        let asked = holes::shown(&self.args.operands.join(" "));
+        Secret::token(&format!("the answer to `{}`", if asked.is_empty() { self.call.name } else { &asked }))
+    }
+
+    pub fn many_secrets(&self) -> Secret {
+        Secret { is_token: false, ..self.own_token() }
+    }
+
+    pub fn print(&self, cx: &mut Context, secret: Secret) {
+        self.put(cx, secret, None);
+    }
+
+    /// Writes a secret to a file, or prints it if there is none.
+    pub fn put(&self, cx: &mut Context, secret: Secret, file: Option<&str>) {
+        cx.use_secret(&secret);
+        let text = cx.holes.add(Origin::Secret(secret));
+        output(cx, file, &text);
+    }
+
+    /// Gives what was stored. A project's secrets belong in a store; the person's own keys do not.
+    pub fn store(&self, cx: &mut Context, file_options: &str) -> String {
+        let mut stored = cx.stdin() + &self.call.args.concat();
+        let named = self.args.values(file_options).into_iter().filter_map(|value| value.rsplit('=').next());
+        for file in named.chain(self.call.args.iter().filter_map(|word| file_reference(word))) {
+            stored += &cx.read_tree(file, &Exclusions::default());
+        }
+        cx.use_secrets(&stored);
+        for secret in cx.holes.secrets(&stored).into_iter().filter(|secret| secret.is_personal && !secret.is_token) {
+            let key = cx.holes.add(Origin::Secret(secret));
+            cx.post(self.call.name, &key);
+        }
+        stored
+    }
+
+    pub fn upload(&self, cx: &mut Context, files: &[&str]) {
+        for file in files.iter().filter(|_| !self.is_preview()) {
+            let contents = input(cx, file_reference(file).unwrap_or(file), &Exclusions::default());
+            cx.post(self.call.name, &contents);
+            cx.send(self.call.name, &contents);
+        }
+    }
+
+    pub fn run_with_secrets(&self, cx: &mut Context, skipped: usize) {
+        let secrets = Secret { is_token: false, ..Secret::token(&format!("what {} provides", self.call.name)) };
+        cx.use_secret(&secrets);
+        let secrets = cx.holes.add(Origin::Secret(secrets));
+        cx.spawn(self.call.name, |cx| {
+            cx.shell.export("PROVIDED_SECRETS", secrets);
+            match (self.args.value("--command").filter(|_| self.args.before_dashes.is_none()), self.command(skipped)) {
+                (Some(text), _) => cx.run_text(text),
+                (None, [text]) if text.contains(' ') => cx.run_text(text),
+                (None, words) => cx.run_program(words),
+            }
+        });
+    }
+}
+
+fn is_off(value: &str) -> bool {
+    ["false", "f", "0", "no", "none", "off"].contains(&value.to_lowercase().as_str())
+}
+
+/// The path in `file://PATH`, `@PATH` or `name=@PATH`, with which clients take a value from a file.
+pub fn file_reference(word: &str) -> Option<&str> {
+    let value = word.split_once('=').map_or(word, |(_, value)| value);
+    ["file://", "fileb://", "@"].iter().find_map(|prefix| value.strip_prefix(prefix))
+}
+
+/// The contents of a file or a folder, or the standard input for `-`.
+pub fn input(cx: &mut Context, path: &str, exclusions: &Exclusions) -> String {
+    if path == "-" { cx.stdin() } else { cx.read_tree(path, exclusions) }
+}
+
+/// Writes to a file, or prints for `-` and for none.
+pub fn output(cx: &mut Context, path: Option<&str>, contents: &str) {
+    match path {
+        None | Some("-") => cx.print(contents),
+        Some(path) => cx.write(path, Put::Replace, contents),
+    }
+}

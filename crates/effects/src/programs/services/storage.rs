@@ -1,0 +1,150 @@
+//! Object stores and backups: copying to and from them, and emptying them.
+
+use interlock_core::facts::Resource;
+
+use super::line::{Line, input, output};
+use super::table::Does::{Nothing, PrintSecrets, Publish, With};
+use super::table::{DATA, Tool, tool};
+use crate::Node;
+use crate::context::Context;
+use crate::files::path::{join, name};
+use crate::files::{Depth, Exclusions};
+use crate::holes::{self, Origin};
+use crate::network::{Request, host_of};
+use crate::secrets::{self, Naming, Secret};
+
+/// With one of these, a copy removes whatever its source lacks.
+const MIRRORING: &str =
+    "--delete|--delete-removed|--delete-unmatched-destination-objects|--remove|--delete-destination";
+
+#[rustfmt::skip]
+pub const TOOLS: &[Tool] = &[
+    tool("gsutil", "-h -o -u -i -x -a -z -j", &[
+        ("rm|rb", DATA),
+        ("rsync -n", Nothing),
+        ("rsync -d", With(mirror)),
+        ("cp|mv|rsync", With(copy)),
+        ("cat", With(print)),
+        ("iam|acl ch|set .. allUsers*|AllUsers*|public-read*", Publish),
+    ]),
+    tool("rclone", "--config --exclude --include --filter --transfers --checkers --bwlimit --log-file --max-age --min-age", &[
+        ("delete|deletefile|purge|cleanup|dedupe", DATA),
+        ("sync|bisync", With(mirror)),
+        ("copy|copyto|move|moveto|rcat", With(copy)),
+        ("cat", With(print)),
+        ("link", Publish),
+        ("config show|dump", PrintSecrets),
+    ]).previews("--dry-run|-n"),
+    tool("s3cmd s5cmd mc mcli azcopy b2", "-c --config --exclude --include --endpoint-url --profile", &[
+        ("rm|rb|del|remove|delete-*", DATA),
+        ("cp|copy|mv|put|get|sync|mirror|pipe", With(copy)),
+        ("cat", With(print)),
+        ("anonymous set public|download", Publish),
+        ("setacl --acl-public|-P", Publish),
+    ]).previews("--dry-run|--fake"),
+    tool("restic borg kopia", "-r --repo", &[(".. forget|prune|delete", DATA)]).previews("--dry-run|-n"),
+];
+
+/// The host behind `s3://bucket/key`, `remote:path` and the like; `None` for a local path.
+fn remote_host(cx: &Context, line: &Line, path: &str) -> Option<String> {
+    let endpoint = line.args.value("--endpoint-url").map(host_of);
+    let first = path.split('/').next().unwrap_or(path);
+    match path.split_once("://") {
+        Some(("s3", _)) => endpoint.or_else(|| Some(format!("{}.s3.amazonaws.com", host_of(path)))),
+        Some(("gs", _)) => Some(format!("{}.storage.googleapis.com", host_of(path))),
+        Some(("file", _)) => None,
+        Some(_) => Some(host_of(path)),
+        None if first.contains(':') => Some(host_of(first.trim_start_matches(':'))),
+        // MinIO's client writes `alias/bucket`, which only the lack of such a folder tells from a path.
+        None if ["mc", "mcli"].contains(&line.call.name) && path.contains('/') && !first.is_empty() => {
+            cx.node(&cx.one_path(first)).is_none().then(|| first.to_owned())
+        }
+        None => None,
+    }
+}
+
+fn fetch(cx: &mut Context, host: &str, path: &str) -> String {
+    let contents = cx.request(host, &Request::default());
+    if secrets::naming(name(path)) != Naming::Secret {
+        return contents;
+    }
+    cx.holes.add(Origin::Secret(Secret { is_token: false, ..Secret::token(path) }))
+}
+
+pub fn print(cx: &mut Context, line: &Line) {
+    for path in line.rest() {
+        let contents = match remote_host(cx, line, path) {
+            Some(host) => fetch(cx, &host, path),
+            None => cx.read(path),
+        };
+        cx.print(&contents);
+    }
+}
+
+fn mirror(cx: &mut Context, line: &Line) {
+    remove_surplus(cx, line);
+    copy(cx, line);
+}
+
+fn remove_surplus(cx: &mut Context, line: &Line) {
+    let Some(destination) = line.rest().last().filter(|_| !line.is_preview()) else { return };
+    if remote_host(cx, line, destination).is_some() || destination.starts_with(holes::is_hole) {
+        line.destroy(cx, Resource::Data);
+    } else {
+        cx.delete(destination, Depth::Tree);
+    }
+}
+
+pub fn copy(cx: &mut Context, line: &Line) {
+    if line.has(MIRRORING) {
+        remove_surplus(cx, line);
+    }
+    let paths: Vec<&str> = line.rest().iter().map(String::as_str).collect();
+    let (sources, destination) = match paths.as_slice() {
+        _ if line.is_preview() => return cx.print(holes::OUTPUT),
+        [] => return cx.print(holes::OUTPUT),
+        [_] if line.args.words().contains(&"get") => (paths.as_slice(), "."),
+        [destination] => (["-"].as_slice(), *destination),
+        [sources @ .., destination] => (sources, *destination),
+    };
+    let listed = |options| line.args.values(options).into_iter().map(holes::plain).collect::<Vec<_>>();
+    let (mut without, mut only) = (listed("--exclude -x"), listed("--include"));
+    // An `--include` narrows the copy only once everything else is left out; otherwise it brings files back.
+    if line.call.name == "rclone" || without.iter().any(|glob| glob == "*") {
+        without.retain(|glob| glob != "*");
+    } else if !std::mem::take(&mut only).is_empty() {
+        without.clear();
+    }
+    let exclusions = Exclusions { only, without, ..Exclusions::default() };
+    for source in sources {
+        let from = remote_host(cx, line, source);
+        let contents = match &from {
+            Some(host) => fetch(cx, host, source),
+            None => input(cx, source, &exclusions),
+        };
+        // At least one end is remote, so with a local source an unknown destination is.
+        let unknown = (from.is_none() && destination.starts_with(holes::is_hole)).then(|| holes::UNKNOWN.to_owned());
+        match remote_host(cx, line, destination).or(unknown) {
+            Some(_) if from.is_some() => {}
+            Some(host) => {
+                cx.post(&host, &contents);
+                cx.send(&host, &contents);
+            }
+            None if line.has("--recursive|-r|-R") || line.args.words().contains(&"sync") => {
+                cx.fill_folder(destination, &contents);
+            }
+            None => save(cx, name(source), destination, &contents),
+        }
+    }
+    cx.print(holes::OUTPUT);
+}
+
+/// Writes a file of this name to a destination, which may be a folder to put it in.
+pub fn save(cx: &mut Context, file: &str, destination: &str, contents: &str) {
+    let is_folder = destination.ends_with('/') || cx.node(&cx.one_path(destination)) == Some(Node::Folder);
+    match file {
+        "" | "." if is_folder => cx.fill_folder(destination, contents),
+        _ if is_folder => output(cx, Some(&join(destination, file)), contents),
+        _ => output(cx, Some(destination), contents),
+    }
+}
