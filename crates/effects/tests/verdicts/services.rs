@@ -260,6 +260,7 @@ fn sql_that_loses_data_asks() {
             "begin; savepoint a; drop table users; rollback to b; commit",
             "create table if not exists users (id int); drop table users",
             "create temp table t (id int); drop table t, users",
+            "create role shop; drop database shop",
             "drop table users; select 'unclosed",
             "\\echo it's\ndrop table users",
             "\\! rm -rf src",

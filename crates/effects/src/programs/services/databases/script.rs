@@ -32,7 +32,7 @@ impl<'a> Script<'a> {
             let input = cx.stdin();
             self.run(cx, &input);
         } else if !cx.is_inside(file) && cx.step() {
-            let text = cx.source_text(file).unwrap_or_default();
+            let text = cx.source_text(&from_home(cx, file)).unwrap_or_default();
             cx.through(file, |cx| self.run(cx, &text));
         }
     }
@@ -114,15 +114,15 @@ impl<'a> Script<'a> {
                 self.include(cx, unquoted(argument));
             }
             ("o" | "out" | "g" | "w" | "output" | "once" | "tee", _) if !["", "stdout"].contains(&last) => {
-                cx.write(last, Put::Replace, holes::OUTPUT);
+                write(cx, last, holes::OUTPUT);
             }
             ("backup" | "save" | "clone", _) => {
                 let copy = cx.holes.derived(&self.contents);
-                cx.write(last, Put::Replace, &copy);
+                write(cx, last, &copy);
             }
             ("import", _) => {
                 let file = argument.split_whitespace().find(|word| !word.starts_with('-')).unwrap_or("");
-                self.contents += &cx.read(unquoted(file));
+                self.contents += &cx.read(&from_home(cx, unquoted(file)));
             }
             ("restore", _) => self.session.lose(&format!(".{command}")),
             ("open", _) => self.session.facts.attaches = true,
@@ -149,18 +149,18 @@ impl<'a> Script<'a> {
         match (bare.to_lowercase().trim_end_matches(';'), named.unwrap_or(bare)) {
             ("program", text) => cx.run_in_shell(self.client, text),
             ("stdin" | "stdout" | "pstdin" | "pstdout", _) => {}
-            (_, file) if direction == " to " => cx.write(file, Put::Replace, holes::OUTPUT),
-            (_, file) => self.contents += &cx.read(file),
+            (_, file) if direction == " to " => write(cx, file, holes::OUTPUT),
+            (_, file) => self.contents += &cx.read(&from_home(cx, file)),
         }
     }
 
     /// Prints the results, and gives the statements that lose data.
     pub fn finish(mut self, cx: &mut Context) -> Vec<String> {
         for file in std::mem::take(&mut self.session.files_read) {
-            self.contents += &cx.read(&file);
+            self.contents += &cx.read(&from_home(cx, &file));
         }
         for file in &self.session.files_written {
-            cx.write(file, Put::Replace, holes::OUTPUT);
+            write(cx, file, holes::OUTPUT);
         }
         for text in &self.session.programs {
             cx.elsewhere(self.client, Site::Machine, |cx| cx.run_text(text));
@@ -173,4 +173,13 @@ impl<'a> Script<'a> {
 
 fn unquoted(text: &str) -> &str {
     text.trim_end_matches(';').trim_matches(['\'', '"'])
+}
+
+/// Clients expand a leading `~` themselves.
+fn from_home(cx: &Context, path: &str) -> String {
+    path.strip_prefix("~/").map_or_else(|| path.to_owned(), |rest| format!("{}/{rest}", cx.home()))
+}
+
+fn write(cx: &mut Context, path: &str, contents: &str) {
+    cx.write(&from_home(cx, path), Put::Replace, contents);
 }

@@ -83,8 +83,8 @@ pub struct Session {
     losses: Vec<Loss>,
     /// How many losses came before the open transaction.
     transaction: Option<usize>,
-    /// What this session made, and so holds nothing older.
-    created: BTreeSet<String>,
+    /// What this session made, and so holds nothing older: its kind and its name.
+    created: BTreeSet<(String, String)>,
     depth: usize,
 }
 
@@ -183,13 +183,13 @@ impl Session {
                 .is_some_and(|last| is(last, NOT_BEFORE_A_STATEMENT) || [Token::Period, Token::Comma].contains(last));
             let is_call = [Token::LParen, Token::RParen, Token::Comma].contains(next);
             match keyword(token).as_str() {
-                "ALTER" => is_altering |= !self.is_own(statement.get(2..).unwrap_or(&[])),
+                "ALTER" => is_altering |= !self.is_own("TABLE", statement.get(2..).unwrap_or(&[])),
                 "DROP" if is_altering && !is(next, CONSTRAINTS) => return self.lose(&shown(tokens)),
                 "DROP" => self.drop(statement),
                 "EXECUTE" | "EXEC" | "SP_EXECUTESQL" => self.run_strings(statement),
                 _ if is_name || is_call => {}
-                "TRUNCATE" if !self.is_own(operands) => self.lose(&shown(statement)),
-                "DELETE" | "UPDATE" if !is(next, &["SET", "WHEN"]) && !self.is_own(operands) => {
+                "TRUNCATE" if !self.is_own("TABLE", operands) => self.lose(&shown(statement)),
+                "DELETE" | "UPDATE" if !is(next, &["SET", "WHEN"]) && !self.is_own("TABLE", operands) => {
                     if reaches_every_row(self.flavour.dialect(), statement) {
                         self.lose(&shown(statement));
                     }
@@ -205,7 +205,9 @@ impl Session {
             return;
         };
         let (head, rest) = statement.split_at(kind + 1);
-        if head.iter().any(|token| is(token, &["TEMPORARY"])) || self.is_own(rest) {
+        if head.iter().any(|token| is(token, &["TEMPORARY"]))
+            || self.is_own(&head.last().map(keyword).unwrap_or_default(), rest)
+        {
             return;
         }
         self.lose(&shown(statement));
@@ -230,16 +232,19 @@ impl Session {
         let may_exist =
             rest.first().is_some_and(|token| is(token, &["IF"])) || head.iter().any(|token| is(token, &["REPLACE"]));
         if !may_exist || head.iter().any(|token| is(token, &["TEMP", "TEMPORARY"])) {
-            self.created.insert(name);
+            self.created.insert((head.last().map(keyword).unwrap_or_default(), name));
         }
     }
 
     /// Whether the objects named at the start of these tokens are temporary, or were made by this session.
-    fn is_own(&self, tokens: &[Token]) -> bool {
+    fn is_own(&self, kind: &str, tokens: &[Token]) -> bool {
         let names = names(tokens);
         let is_temporary = |name: &String| ["#", "temp.", "pg_temp."].iter().any(|start| name.starts_with(start));
         !names.is_empty()
-            && names.iter().all(|name| is_temporary(name) || (self.created.contains(name) && !name.contains(UNKNOWN)))
+            && names.iter().all(|name| {
+                is_temporary(name)
+                    || (self.created.contains(&(kind.to_owned(), name.clone())) && !name.contains(UNKNOWN))
+            })
     }
 
     /// Runs the SQL that is put together from a statement's strings.
