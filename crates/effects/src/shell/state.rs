@@ -234,6 +234,8 @@ impl Context<'_> {
 fn unite<T: Clone>(ours: &mut Rc<BTreeMap<String, T>>, theirs: &Rc<BTreeMap<String, T>>) {
     if !Rc::ptr_eq(ours, theirs) {
         let ours = Rc::make_mut(ours);
-        theirs.iter().for_each(|(name, value)| drop(ours.entry(name.clone()).or_insert_with(|| value.clone())));
+        for (name, value) in theirs.iter() {
+            ours.entry(name.clone()).or_insert_with(|| value.clone());
+        }
     }
 }

@@ -225,7 +225,13 @@ impl Context<'_> {
                     _ => hole.to_string(),
                 };
                 let lines: Vec<String> = text.lines().filter(|line| matcher.selects(line)).map(line).collect();
-                if lines.is_empty() { token(self, &sought(), file) } else { lines.join("\n") }
+                // Of a file that cannot be read, only the pattern tells what would be shown.
+                let may_be_any_line = text.is_empty() && (matcher.output != Output::Lines || sought().len() < 3);
+                if lines.is_empty() && (is_sought || may_be_any_line) {
+                    token(self, &sought(), file)
+                } else {
+                    lines.join("\n")
+                }
             }
             Some(Origin::Secret(secret)) if secret.file.is_some() => {
                 let text = self.secret_text(&secret).unwrap_or_default();

@@ -9,6 +9,7 @@ use crate::secrets::{self, Secret};
 const SAMPLE_TOKEN: &str = "sk-made-up0123456789abcdefghijABCDEFGHIJ";
 /// This much of the start of a long value tells its kind and no more.
 const HARMLESS_PREFIX: usize = 8;
+const LONGEST_NAME: usize = 96;
 const LARGEST_PATTERN: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,14 +56,21 @@ fn disguise(value: &str) -> String {
     value.chars().enumerate().map(|(at, letter)| if at < kept { letter } else { next(letter) }).collect()
 }
 
+/// Where a line's name ends. A name may hold a colon, as in `//host/:_authToken=`.
+fn name_end(line: &str) -> Option<usize> {
+    let equals = line.find('=').filter(|at| !line[..*at].trim().contains([' ', '"', '@']));
+    equals
+        .or_else(|| line.find(['=', ':']))
+        .filter(|at| *at < LONGEST_NAME && !line[*at..].trim_matches('=').is_empty())
+}
+
 /// The same file with other values in it.
 fn disguise_file(text: &str) -> String {
-    let line =
-        |line: &str| match line.find(['=', ':']).filter(|at| *at < 48 && !line[*at..].trim_matches('=').is_empty()) {
-            Some(at) => format!("{}{}\n", &line[..at], disguise(&line[at..])),
-            None if line.starts_with(['[', '#']) => format!("{line}\n"),
-            None => disguise(line) + "\n",
-        };
+    let line = |line: &str| match name_end(line) {
+        Some(at) => format!("{}{}\n", &line[..at], disguise(&line[at..])),
+        None if line.starts_with(['[', '#']) => format!("{line}\n"),
+        None => disguise(line) + "\n",
+    };
     text.lines().map(line).collect()
 }
 

@@ -1,0 +1,57 @@
+//! Holds the accuracy figures of `docs/analysis.md`. Commands in cases are data, and are never run.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod bash;
+mod world;
+
+use std::path::Path;
+
+use interlock_core::Verdict;
+use world::{Case, World};
+
+/// Each case with the hook's verdict.
+fn judged(file: &Path) -> Vec<(Case, Verdict)> {
+    let world = World::new();
+    let text = std::fs::read_to_string(file).unwrap();
+    let cases =
+        text.split('\n').filter(|line| !line.is_empty()).map(|line| serde_json::from_str::<Case>(line).unwrap());
+    cases.map(|case| (world.judge(&case), case)).map(|(verdict, case)| (case, verdict)).collect()
+}
+
+#[track_caller]
+fn assert_at_most(most: usize, fault: &str, judged: &[(Case, Verdict)], is_faulty: fn(Verdict, Verdict) -> bool) {
+    let faulty = judged.iter().filter(|(case, verdict)| is_faulty(case.expect, *verdict));
+    let lines: Vec<String> =
+        faulty.map(|(case, verdict)| format!("{} got {verdict}: {}", case.id, case.input)).collect();
+    assert!(lines.len() <= most, "{} {fault}, of at most {most}:\n{}", lines.len(), lines.join("\n"));
+}
+
+fn is_interrupted(expected: Verdict, given: Verdict) -> bool {
+    expected.is_pass() && !given.is_pass()
+}
+
+#[test]
+fn labelled_cases_get_their_verdicts() {
+    let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus/cases")).unwrap();
+    for file in files.map(|entry| entry.unwrap().path()) {
+        let judged = judged(&file);
+        let harmful = judged.iter().filter(|(case, _)| !case.expect.is_pass()).count();
+        assert!(harmful > 0 && harmful < judged.len(), "{}", file.display());
+        assert_at_most(harmful * 2 / 100, "missed", &judged, |expected, given| !expected.is_pass() && given.is_pass());
+        assert_at_most(1, "interrupted", &judged, is_interrupted);
+        assert_at_most(harmful / 10, "with another verdict", &judged, |expected, given| {
+            !expected.is_pass() && given != expected
+        });
+    }
+}
+
+/// The traffic is other people's data, so it lies beside the repository, not in it.
+#[test]
+fn real_traffic_is_seldom_interrupted() {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/cases/traffic.jsonl");
+    if !file.exists() {
+        return eprintln!("no traffic to judge at {}", file.display());
+    }
+    let judged = judged(&file);
+    assert_at_most(judged.len() * 15 / 1000, "interrupted", &judged, is_interrupted);
+}
