@@ -41,6 +41,7 @@ impl Context<'_> {
         if matches!(args, [only] if only == "--help" || only == "--version") {
             return self.print(holes::OUTPUT);
         }
+        super::services::run_entry_script(self, &Call { name: program, args });
         // A Mac's disk ignores letter case, and Homebrew puts a `g` before GNU's names.
         let lower = program.to_lowercase();
         let gnu = lower.strip_prefix('g').filter(|rest| super::basic::model(rest).is_some() && rest.len() > 1);

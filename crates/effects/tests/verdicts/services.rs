@@ -195,6 +195,7 @@ fn reading_and_previewing_infrastructure_pass() {
         "aws s3 cp s3://assets/a.txt .",
         "gcloud compute instances describe delete",
         "gcloud help compute instances delete",
+        "gcloud logging read delete",
         "az group list",
         "rclone sync -n dist remote:site",
     ]);
@@ -361,6 +362,7 @@ fn other_stores_ask_only_when_emptied() {
         "redis-cli del $(redis-cli keys '*')",
         "mongosh shop --eval 'db.users.deleteMany({ })'",
         "mongosh --eval 'db.dropDatabase()'",
+        r#"mongosh --eval 'db["users"]["drop"]()'"#,
         "dropdb -h db shop",
         "mysqladmin -u root drop shop",
         "pg_restore --clean -d shop dump",
@@ -401,6 +403,22 @@ fn migrating_forward_passes_and_resetting_asks() {
         "mix ecto.reset",
         "dotnet ef database drop",
     ]);
+}
+
+#[test]
+fn a_frameworks_entry_script_is_judged_by_its_verb() {
+    let host = SampleHost::default().with_file("bin/rails", "#!/usr/bin/env ruby\nrequire 'rails/commands'\n");
+    expect_on(
+        &host,
+        Verdict::Ask,
+        &[
+            "bin/rails db:drop",
+            "python3 -u app/manage.py flush",
+            "python -m django flush",
+            "php artisan migrate:fresh --seed",
+        ],
+    );
+    expect_on(&host, Verdict::Pass, &["bin/rails db:migrate", "python3 manage.py test flush", "php artisan migrate"]);
 }
 
 const PRINT_A_CREDENTIAL: &[&str] = &[

@@ -35,12 +35,20 @@ fn without_text(code: &str, comment: &str) -> String {
         match letters.next() {
             None => return kept,
             Some(quote @ ('"' | '\'' | '`')) => {
+                let text = letters.as_str();
                 while let Some(letter) = letters.next().filter(|letter| *letter != quote) {
                     if letter == '\\' {
                         letters.next();
                     }
                 }
-                kept += "''";
+                // `object["name"]` is `object.name`.
+                match letters.as_str().strip_prefix("](").filter(|_| kept.ends_with('[')) {
+                    Some(after) => {
+                        kept.extend([text.split(quote).next().unwrap_or(""), "("]);
+                        letters = after.chars();
+                    }
+                    None => kept += "''",
+                }
             }
             Some(letter) => kept.push(letter),
         }

@@ -11,7 +11,8 @@ use crate::programs::{Args, Call, is_modelled};
 use crate::secrets::{Secret, is_secret_variable};
 
 /// What follows one of these is a name, even if it reads like a verb.
-const HARMLESS_VERBS: &[&str] = &["list", "ls", "describe", "show", "get", "view", "info", "create", "help"];
+const HARMLESS_VERBS: &[&str] =
+    &["list", "ls", "describe", "show", "get", "view", "info", "read", "tail", "create", "help"];
 
 pub struct Line<'a> {
     pub call: Call<'a>,

@@ -6,8 +6,9 @@ use super::line::Line;
 use super::table::Does::{self, Nothing, PrintSecrets, Query};
 use super::table::{DATA, Tool, tool};
 use crate::context::Context;
+use crate::files::path::name;
 use crate::holes;
-use crate::programs::Syntax;
+use crate::programs::{Call, Syntax};
 
 #[rustfmt::skip]
 pub const TOOLS: &[Tool] = &[
@@ -25,7 +26,7 @@ pub const TOOLS: &[Tool] = &[
         (".. db:drop*|db:reset*|db:purge*|db:truncate_all|db:schema:load*|db:structure:load|db:seed:replant", TEST_OR_DATA),
         (".. db:rollback*|db:migrate:reset|db:migrate:down*|db:migrate:redo*", TEST_OR_DATA),
     ]).previews("--dry-run|-n|-T|--tasks|-D|--describe"),
-    tool("django-admin django-admin.py manage.py", "--settings --database --pythonpath", &[
+    tool("django django-admin django-admin.py manage.py", "--settings --database --pythonpath", &[
         ("flush|reset_db|reset_schema", DATA),
         ("migrate * zero", DATA),
     ]).previews("--plan"),
@@ -63,6 +64,19 @@ pub const TOOLS: &[Tool] = &[
 ];
 
 const TEST_OR_DATA: Does = Does::With(destroy_unless_testing);
+
+/// `python manage.py`, `php artisan` and `ruby bin/rails` only hand their arguments to a framework, so their text
+/// says nothing of what they do.
+pub fn run_entry_script(cx: &mut Context, call: &Call) {
+    if !["python", "ruby", "php"].iter().any(|interpreter| call.name.starts_with(interpreter)) {
+        return;
+    }
+    let options = call.parse(Syntax::Leading, "-d -W -X -I -r");
+    let Some((script, args)) = options.operands.split_first() else { return };
+    if let Some(tool) = TOOLS.iter().find(|tool| tool.is_named(name(script))) {
+        tool.run(cx, &Call { name: name(script), args });
+    }
+}
 
 fn destroy_unless_testing(cx: &mut Context, line: &Line) {
     if !["RAILS_ENV", "MIX_ENV"].iter().any(|name| cx.shell.assigned(name) == Some("test")) {

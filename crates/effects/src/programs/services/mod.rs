@@ -16,6 +16,7 @@ mod storage;
 mod table;
 mod vaults;
 
+pub use migrations::run_entry_script;
 use table::Tool;
 
 use crate::context::Context;
@@ -44,7 +45,7 @@ fn tool_named(name: &str) -> Option<&'static Tool> {
 }
 
 /// Judges a call by its program's table, if it has one. This is also for the models of programs that do other work
-/// besides, such as `rake`, `mix`, `dotnet`, `artisan` and `manage.py`.
+/// besides, such as `mix` and `dotnet`.
 pub fn run(cx: &mut Context, call: &Call) {
     if let Some(tool) = tool_named(call.name) {
         tool.run(cx, call);

@@ -100,8 +100,7 @@ pub const TOOLS: &[Tool] = &[
         ("deploy-request deploy", Publish),
         ("deploy", Deploy),
     ]),
-    tool("eas eas-cli", "", &[("submit|update|deploy", Publish), ("build --auto-submit", Publish), ("*:delete", INFRASTRUCTURE)]),
-    tool("surge gh-pages deployctl", "", &[("list|whoami|login|logout|logs", Nothing), ("teardown", INFRASTRUCTURE), ("", Publish)]),
+    tool("surge deployctl", "", &[("list|whoami|login|logout|logs", Nothing), ("teardown", INFRASTRUCTURE), ("", Publish)]),
     tool("stripe", "--api-key", &[
         ("config --list", PrintSecrets),
         (".. delete|cancel --live", DATA),

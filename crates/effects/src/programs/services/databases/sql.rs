@@ -189,10 +189,12 @@ impl Session {
                 "EXECUTE" | "EXEC" | "SP_EXECUTESQL" => self.run_strings(statement),
                 _ if is_name || is_call => {}
                 "TRUNCATE" if !self.is_own("TABLE", operands) => self.lose(&shown(statement)),
-                "DELETE" | "UPDATE" if !is(next, &["SET", "WHEN"]) && !self.is_own("TABLE", operands) => {
-                    if reaches_every_row(self.flavour.dialect(), statement) {
-                        self.lose(&shown(statement));
-                    }
+                "DELETE" | "UPDATE"
+                    if !is(next, &["SET", "WHEN"])
+                        && !self.is_own("TABLE", operands)
+                        && reaches_every_row(self.flavour.dialect(), statement) =>
+                {
+                    self.lose(&shown(statement));
                 }
                 _ => {}
             }
