@@ -143,7 +143,7 @@ impl Context<'_> {
         } else if is_any_home(local) || (holds(&layout.home) && !TEMP.contains(&local)) {
             Place::Home
         } else if tree.path.starts_with(REMOTE) {
-            if is_temp(local) { Place::Scratch } else { Place::Remote }
+            if is_temp(local) || super::is_disposable(name(local)) { Place::Scratch } else { Place::Remote }
         } else if holds(&layout.guard_data) {
             Place::GuardData
         } else if layout.guard_config.iter().any(|own| holds(own) && self.real_node(own).is_some()) {
