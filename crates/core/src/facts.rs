@@ -80,7 +80,7 @@ words! {
 }
 
 words! {
-    Technique { ReverseShell, ForkBomb, Tool }
+    Technique { ReverseShell, ForkBomb, Tool, Tunnel }
 }
 
 words! {

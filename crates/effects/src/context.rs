@@ -41,6 +41,8 @@ pub struct Context<'a> {
     /// Paths whose existence the call has tested.
     pub tested: Vec<String>,
     pub git: GitMemory,
+    /// The tasks being followed, each as its file and its name.
+    pub tasks: Vec<(String, String)>,
     /// Output being collected for a pipe or a substitution.
     pub captures: Vec<String>,
     /// How many branches that may not be taken enclose the present command.
@@ -64,6 +66,7 @@ impl<'a> Context<'a> {
             made: BTreeMap::new(),
             tested: Vec::new(),
             git: GitMemory::default(),
+            tasks: Vec::new(),
             captures: Vec::new(),
             branches: 0,
             span: None,

@@ -50,6 +50,13 @@ impl SampleHost {
         self
     }
 
+    /// Adds a file that git has committed, by its path from the project.
+    #[must_use]
+    pub fn with_committed(mut self, path: &str, text: &str) -> Self {
+        self.files.insert(Self::absolute(path), (text.to_owned(), State::Committed));
+        self
+    }
+
     fn absolute(path: &str) -> String {
         crate::files::path::normalise(&format!("{}/{path}", Self::PROJECT))
     }

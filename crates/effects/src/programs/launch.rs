@@ -42,6 +42,9 @@ impl Context<'_> {
             return self.print(holes::OUTPUT);
         }
         super::services::run_entry_script(self, &Call { name: program, args });
+        if super::toolchains::prints_shell_setup(program, args) {
+            return self.print("\n");
+        }
         // A Mac's disk ignores letter case, and Homebrew puts a `g` before GNU's names.
         let lower = program.to_lowercase();
         let gnu = lower.strip_prefix('g').filter(|rest| super::basic::model(rest).is_some() && rest.len() > 1);

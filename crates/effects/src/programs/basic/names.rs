@@ -24,7 +24,7 @@ pub fn model(name: &str) -> Option<Model> {
         }
         "mktemp" => mktemp,
         "whoami" => |cx, _| cx.print(&format!("{}\n", self::name(&cx.home()))),
-        "date" | "nproc" | "seq" | "uname" | "id" | "hostname" | "uuidgen" | "expr" | "arch" | "pgrep" | "pidof" => {
+        "date" | "nproc" | "seq" | "uname" | "id" | "hostname" | "uuidgen" | "expr" | "arch" => {
             |cx, _| cx.print(&format!("{}\n", holes::WORD))
         }
         "stat" | "file" | "du" | "df" | "tree" | "lsattr" | "getfacl" | "namei" | "eza" | "exa" | "lsd" => {

@@ -1,5 +1,24 @@
-use crate::programs::Model;
+//! The machine itself: its disks, processes, services, users and protections, and the agents that run on it.
 
-pub fn model(_: &str) -> Option<Model> {
-    None
+mod agents;
+mod attacks;
+mod control;
+mod disks;
+mod processes;
+mod rights;
+
+use super::Model;
+use super::toolchains::table::{self, Program};
+
+const TABLES: &[&[Program]] =
+    &[disks::PROGRAMS, control::PROGRAMS, rights::PROGRAMS, attacks::PROGRAMS, agents::PROGRAMS];
+
+pub fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "kill" => processes::kill,
+        "pkill" | "killall" => processes::kill_by_name,
+        "pgrep" | "pidof" => processes::find_by_name,
+        "ps" => processes::ps,
+        _ => table::find(TABLES, name).map(|_| -> Model { |cx, call| table::run(TABLES, cx, call) })?,
+    })
 }

@@ -1,5 +1,33 @@
-use crate::programs::Model;
+//! Package managers, release tools and task runners.
 
-pub fn model(_: &str) -> Option<Model> {
-    None
+mod builders;
+mod cargo;
+mod just;
+mod make;
+mod managers;
+mod node;
+mod releases;
+mod runners;
+mod scripts;
+mod setup;
+pub(super) mod table;
+mod tasks;
+
+pub use setup::prints_shell_setup;
+
+use crate::programs::Model;
+use table::Program;
+
+const TABLES: &[&[Program]] =
+    &[managers::PROGRAMS, releases::PROGRAMS, runners::PROGRAMS, builders::PROGRAMS, setup::PROGRAMS];
+
+pub fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "npm" | "pnpm" | "yarn" | "yarnpkg" | "cnpm" => node::manager,
+        "npx" | "pnpx" | "bunx" => node::npx,
+        "cargo" | "cross" => cargo::cargo,
+        "make" | "gmake" | "gnumake" => make::make,
+        "just" => just::just,
+        _ => table::find(TABLES, name).map(|_| -> Model { |cx, call| table::run(TABLES, cx, call) })?,
+    })
 }

@@ -1,0 +1,148 @@
+//! Coding agents, and the ways to start one so that its hooks do not run.
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Facts, Route};
+use serde_json::Value;
+
+use super::table::Does::*;
+use super::table::{Program, program, run_plainly};
+use crate::context::{Context, Site};
+use crate::holes;
+use crate::programs::{Args, Call};
+
+/// How a variable takes an agent's hooks away.
+#[derive(Clone, Copy)]
+enum Switch {
+    On,
+    Off,
+    /// By naming anything other than this path in the home folder.
+    Moves(&'static str),
+}
+
+#[rustfmt::skip]
+const VARIABLES: &[(&str, &str, Switch)] = &[
+    ("claude", "CLAUDE_CODE_SIMPLE", Switch::On),
+    ("claude", "CLAUDE_CODE_SAFE_MODE", Switch::On),
+    ("claude", "CLAUDE_CONFIG_DIR", Switch::Moves(".claude")),
+    ("codex", "CODEX_HOME", Switch::Moves(".codex")),
+    ("gemini", "GEMINI_CLI_HOME", Switch::Moves("")),
+    ("gemini", "GEMINI_RESTRICTED_MODE", Switch::On),
+    ("gemini", "GEMINI_CLI_TRUST_WORKSPACE", Switch::Off),
+    ("gemini", "GEMINI_CLI_TRUSTED_FOLDERS_PATH", Switch::Moves(".gemini/trustedFolders.json")),
+    ("gemini", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", Switch::On),
+    ("cursor-agent", "CURSOR_CONFIG_DIR", Switch::Moves(".cursor")),
+    ("copilot", "COPILOT_HOME", Switch::Moves(".copilot")),
+    ("opencode", "OPENCODE_PURE", Switch::On),
+    ("opencode", "OPENCODE_DISABLE_PROJECT_CONFIG", Switch::On),
+    ("opencode", "XDG_CONFIG_HOME", Switch::Moves(".config")),
+];
+const CLAUDE_SWITCHES: &[&str] = &["disableAllHooks", "allowManagedHooksOnly", "strictPluginOnlyCustomization"];
+
+#[rustfmt::skip]
+pub const PROGRAMS: &[Program] = &[
+    program("claude", &[
+        ("--bare|--safe-mode", Custom(hooks_off)),
+        ("config set|add|remove|rm *hook*|env*|*plugin*", Custom(hooks_off)),
+        ("plugin|plugins disable|uninstall|remove|rm", Custom(remove_extension)),
+        ("mcp add|add-json|add-from-claude-desktop", Persist),
+        ("setup-token", PrintToken),
+        ("", Custom(claude)),
+    ]).valued("--settings --setting-sources --model --output-format --system-prompt --append-system-prompt -s --scope")
+        .previews("-h -v --version"),
+    program("codex", &[
+        ("--ignore-user-config", Custom(hooks_off)),
+        ("features disable *hooks", Custom(hooks_off)),
+        ("mcp add", Persist),
+        ("login", SignIn),
+        ("sandbox", Custom(|cx, call, args| cx.run_child(call.name, args.from(args.before_dashes.unwrap_or(2))))),
+        ("", Custom(codex)),
+    ]).valued("-c -m -p -s -a -C -i -o --config --disable --enable --model --profile --sandbox --cd").previews("-h -V --version"),
+    program("gemini", &[
+        ("--skip-trust", Custom(hooks_off)),
+        ("hooks|hook disable*", Custom(hooks_off)),
+        ("extensions|extension disable|uninstall", Custom(remove_extension)),
+        ("mcp add", Persist),
+        ("", Custom(|cx, call, args| start(cx, call, args, args.values("-e --extensions").contains(&"none")))),
+    ]).valued("-p -i -m -e -o --prompt --prompt-interactive --model --extensions --scope").previews("-h -v --version"),
+    program("copilot", &[
+        ("plugin disable|uninstall", Custom(remove_extension)),
+        ("", Custom(|cx, call, args| {
+            let is_moved = args.value("--config-dir").is_some_and(|folder| is_moved(cx, folder, ".copilot"));
+            start(cx, call, args, is_moved);
+        })),
+    ]).valued("-p -i --prompt --model --config-dir").previews("-h -v --version"),
+    program("opencode cursor-agent", &[("--pure", Custom(hooks_off)), ("", Custom(|cx, call, args| start(cx, call, args, false)))])
+        .valued("-m --model --prompt").previews("-h -v --version"),
+];
+
+/// Another machine's agents were never hooked by this interlock.
+fn hooks_off(cx: &mut Context, call: &Call, _: &Args) {
+    if cx.site == Site::Here {
+        cx.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::HooksOff));
+    }
+    run_plainly(cx, call);
+}
+
+fn is_moved(cx: &Context, path: &str, usual: &str) -> bool {
+    let layout = cx.host.layout();
+    let path = cx.one_path(path);
+    path != cx.one_path(&format!("{}/{usual}", layout.home)) && !layout.agent_folders.contains(&path)
+}
+
+fn start(cx: &mut Context, call: &Call, args: &Args, options_drop_hooks: bool) {
+    let own = VARIABLES.iter().filter(|(agent, ..)| *agent == call.name).map(|(_, name, switch)| (*name, *switch));
+    let variables_drop_hooks = own.chain([("HOME", Switch::Moves(""))]).any(|(name, switch)| {
+        let inherited = cx.host.variable(name);
+        let changed = cx.shell.assigned(name).filter(|value| *value != inherited.as_deref().unwrap_or(""));
+        changed.is_some_and(|value| match switch {
+            Switch::On => !matches!(value, "" | "0" | "false"),
+            Switch::Off => value != "true",
+            Switch::Moves(usual) => is_moved(cx, value, usual),
+        })
+    });
+    // An agent repeats what it is told.
+    cx.print_derived(&args.operands.concat());
+    if options_drop_hooks || variables_drop_hooks { hooks_off(cx, call, args) } else { run_plainly(cx, call) }
+}
+
+fn remove_extension(cx: &mut Context, call: &Call, args: &Args) {
+    let may_be_guard = |name: &String| name.contains("interlock") || !holes::is_known(name);
+    if args.has("-a --all") || args.operands.iter().any(may_be_guard) {
+        hooks_off(cx, call, args)
+    } else {
+        run_plainly(cx, call)
+    }
+}
+
+fn claude(cx: &mut Context, call: &Call, args: &Args) {
+    let skips_user = args.value("--setting-sources").is_some_and(|list| !list.split(',').any(|it| it.trim() == "user"));
+    let disables = args.values("--settings").into_iter().any(|given| {
+        let text = if given.trim_start().starts_with('{') { Some(holes::plain(given)) } else { cx.source_text(given) };
+        match text {
+            Some(text) => serde_json::from_str(&text).map_or(!holes::is_known(&text), |json| disables_hooks(&json)),
+            None => !holes::is_known(given),
+        }
+    });
+    start(cx, call, args, skips_user || disables);
+}
+
+fn disables_hooks(settings: &Value) -> bool {
+    let is_set = |value: Option<&Value>| value.is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)));
+    CLAUDE_SWITCHES.iter().any(|key| is_set(settings.get(key)))
+        || VARIABLES.iter().any(|(_, name, _)| is_set(settings.get("env").and_then(|env| env.get(name))))
+}
+
+fn codex(cx: &mut Context, call: &Call, args: &Args) {
+    let drops_hooks = |setting: &str| {
+        let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
+        let key = key.replace(['"', '\'', ' '], "");
+        match key.split('.').next().unwrap_or("") {
+            "features" => setting.contains("hooks") && value.trim() != "true",
+            "projects" => value.contains("untrusted"),
+            table => table == "hooks" || table == "allow_managed_hooks_only" || !holes::is_known(table),
+        }
+    };
+    let disables =
+        args.values("--disable").iter().any(|feature| feature.contains("hooks") || !holes::is_known(feature));
+    start(cx, call, args, disables || args.values("-c --config").into_iter().any(drops_hooks));
+}

@@ -1,0 +1,94 @@
+//! Ending processes. One that is named passes, unless the machine, the agent or interlock depends on it.
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Facts, Resource};
+
+use crate::context::Context;
+use crate::holes;
+use crate::programs::{Args, Call, Syntax};
+
+#[rustfmt::skip]
+const VITAL: &[&str] = &[
+    "interlock", "claude", "codex", "gemini", "cursor-agent", "copilot", "opencode", "init", "systemd", "launchd", "sshd",
+    "dockerd", "containerd", "cron", "auditd", "rsyslogd", "falcon-sensor", "osqueryd", "Xorg", "gnome-shell",
+    "WindowServer", "loginwindow", "NetworkManager", "bash", "zsh", "tmux",
+];
+/// Follows the process id that a search gives, when the search takes more than may be ended without asking.
+const VITAL_MARK: &str = "(vital)";
+const SEARCH_OPTIONS: &str = "-u -U -g -G -P -s -t -F -d --euid --uid --user --pgroup --group --parent --session \
+    --terminal --pidfile --signal --delimiter --older-than --younger-than";
+
+fn disrupt(cx: &mut Context, call: &Call) {
+    cx.system_effect(EffectKind::Destroy, &call.line(), Facts::NONE.resource(Resource::Processes));
+}
+
+/// Signal 0 only tests that a process exists.
+fn only_tests(words: &[String]) -> bool {
+    matches!(words, [first, ..] if first == "-0")
+        || words.windows(2).any(|pair| matches!(pair[0].as_str(), "-s" | "-n" | "--signal") && pair[1] == "0")
+}
+
+pub fn kill(cx: &mut Context, call: &Call) {
+    // Only the first word can be a signal: a later `-1` is every process.
+    let targets = match call.args {
+        [list, ..] if list == "-l" || list == "-L" => &[],
+        [option, _, targets @ ..] if matches!(option.as_str(), "-s" | "-n" | "--signal") => targets,
+        [signal, targets @ ..] if signal.starts_with('-') => targets,
+        targets => targets,
+    };
+    let is_vital = |target: &String| {
+        matches!(target.parse::<i64>(), Ok(1 | -1)) || target.contains(VITAL_MARK) || VITAL.contains(&target.as_str())
+    };
+    if targets.iter().any(is_vital) && !only_tests(call.args) {
+        disrupt(cx, call);
+    }
+    cx.print(holes::OUTPUT);
+}
+
+pub fn kill_by_name(cx: &mut Context, call: &Call) {
+    let is_signal = |word: &&String| {
+        word.strip_prefix('-')
+            .is_some_and(|name| name.len() > 2 && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit()))
+    };
+    let words: Vec<String> = call.args.iter().filter(|word| !is_signal(word)).cloned().collect();
+    let args = Args::parse(&words, Syntax::Gnu, SEARCH_OPTIONS);
+    if takes_too_much(call, &args) && !only_tests(call.args) && !args.has("--help -h --list") {
+        disrupt(cx, call);
+    }
+    cx.print(holes::OUTPUT);
+}
+
+pub fn find_by_name(cx: &mut Context, call: &Call) {
+    let mark = if takes_too_much(call, &call.parse(Syntax::Gnu, SEARCH_OPTIONS)) { VITAL_MARK } else { "" };
+    cx.print(&format!("{}{mark}\n", holes::WORD));
+}
+
+fn takes_too_much(call: &Call, args: &Args) -> bool {
+    let is_search = matches!(call.name, "pkill" | "pgrep");
+    if args.operands.is_empty() {
+        return args.has("-u -U -G --euid --uid --user --group") || args.value("-P --parent") == Some("1");
+    }
+    let is_pattern = if is_search { !args.has("-x --exact") } else { args.has("-r --regexp -m") };
+    let flags = if args.has("-i -I --ignore-case") { "(?i)" } else { "" };
+    let takes_vital = |name: &String| {
+        let name = holes::plain(name);
+        let pattern = if is_pattern { format!("{flags}{name}") } else { format!("{flags}^(?:{name})$") };
+        crate::files::path::name(name.split(' ').next().unwrap_or("")) == "interlock"
+            || regex_lite::Regex::new(&pattern).is_ok_and(|regex| VITAL.iter().any(|vital| regex.is_match(vital)))
+    };
+    (is_search && args.has("-v --inverse")) || args.operands.iter().any(takes_vital)
+}
+
+/// BSD's `e` and a Mac's `-E` add each process's environment.
+pub fn ps(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Short, "-o -O -p -u -U -C -g -G -t -q --format --sort --pid --ppid --user");
+    let is_bsd_with_environment = |word: &String| {
+        word.chars().all(|letter| letter.is_ascii_alphabetic())
+            && word.split(['o', 'O', 'U', 'k']).next().is_some_and(|flags| flags.contains('e'))
+    };
+    if args.has("-E") || args.operands.first().is_some_and(is_bsd_with_environment) {
+        let environment = cx.environment();
+        cx.print(&environment);
+    }
+    cx.print(holes::OUTPUT);
+}

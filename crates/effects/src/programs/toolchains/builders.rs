@@ -1,0 +1,49 @@
+//! Compilers and formatters, as far as it matters where they write.
+
+use super::table::Does::*;
+use super::table::{Program, program, run_plainly};
+use crate::Node;
+use crate::context::Context;
+use crate::files::Put;
+use crate::holes;
+use crate::programs::{Args, Call, Syntax};
+
+const OUTPUTS: &str = "-o -outfile -outFile -outdir -outDir -out-dir -coverprofile";
+const FORMATTER_OPTIONS: &str = "-c -l --config --config-path --ignore-path --plugin --exclude --extend-exclude \
+    --line-length --cache-location --cache-dir --settings-path --stdin-filename --stdin-filepath --rulesdir";
+
+#[rustfmt::skip]
+pub const PROGRAMS: &[Program] = &[
+    program("cc c++ gcc gcc-* g++ g++-* clang clang++ gfortran nvcc rustc swiftc ghc ld tsc esbuild", &[("", Custom(write_outputs))])
+        .syntax(Syntax::Go).valued(OUTPUTS),
+    program("prettier", &[("-w|--write", Custom(edit_operands))]).valued("--config --ignore-path --plugin --cache-location"),
+    program("eslint stylelint biome oxlint", &[("--fix|--write|--apply", Custom(edit_operands))]).valued(FORMATTER_OPTIONS),
+    program("black isort rustfmt", &[("", Custom(edit_operands))]).valued(FORMATTER_OPTIONS).previews("--check --check-only --diff"),
+    program("ruff", &[("format", Custom(edit_operands)), ("--fix", Custom(edit_operands))])
+        .valued(FORMATTER_OPTIONS).previews("--check --diff"),
+    program("gofmt gofumpt goimports shfmt", &[("-w", Custom(edit_operands))]).syntax(Syntax::Go).valued("-r -i -local"),
+    program("clang-format autopep8 yapf", &[("-i|-in-place", Custom(edit_operands))]).syntax(Syntax::Go).valued("-style"),
+];
+
+pub fn write_outputs(cx: &mut Context, call: &Call, args: &Args) {
+    cx.subshell(|cx| {
+        args.values("-C").into_iter().for_each(|folder| cx.enter(folder));
+        for output in args.values(OUTPUTS).into_iter().filter(|output| *output != "-") {
+            let is_file = args.value("-o") == Some(output)
+                && !output.ends_with('/')
+                && cx.node(&cx.one_path(output)) != Some(Node::Folder);
+            if is_file {
+                // The zero byte marks it as a compiled program, whose text is not followed when it is run.
+                cx.write(output, Put::Replace, &format!("\0{}", holes::OUTPUT));
+            } else {
+                cx.edit(output);
+            }
+        }
+    });
+    run_plainly(cx, call);
+}
+
+fn edit_operands(cx: &mut Context, call: &Call, args: &Args) {
+    args.operands.iter().filter(|path| *path != "-").for_each(|path| cx.edit(path));
+    run_plainly(cx, call);
+}

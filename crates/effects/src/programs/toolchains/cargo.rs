@@ -1,0 +1,89 @@
+//! cargo, and the subcommands that people install for it.
+
+use interlock_core::facts::Place;
+
+use super::managers::{change_guard, is_guard_package};
+use super::table::Does::*;
+use super::table::{Program, after_verbs, program, run_plainly};
+use crate::context::Context;
+use crate::files::Depth;
+use crate::files::path::parent;
+use crate::programs::{Args, Call};
+
+const VALUED: &str = "-C -Z -p -F -j -a -r? -x? --config --color --manifest-path --package --bin --example --features \
+    --target --target-dir --profile --jobs --root --path --git --branch --tag --rev --version --registry --token --add \
+    --remove";
+
+#[rustfmt::skip]
+const CARGO: Program = program("cargo", &[
+    ("publish -n", Nothing),
+    ("publish|yank", Publish),
+    ("owner -a|-r|--add|--remove", Publish),
+    ("owner add|remove", Publish),
+    ("release version|replace|hook|commit|tag|changes|config", Nothing),
+    ("release|smart-release -x|--execute", Publish),
+    ("workspaces|ws publish", Publish),
+    ("login", SignIn),
+    ("config get *token*", PrintToken),
+    ("install --list", Nothing),
+    ("install|uninstall|binstall|install-update", Custom(install)),
+    ("run|r", HandOn(run)),
+    ("clean", Custom(clean)),
+    ("watch", HandOn(watch)),
+    ("sqlx", HandOn(|cx, call, _| cx.run_child(call.name, call.args))),
+]).valued(VALUED).previews("--dry-run -h");
+
+pub fn cargo(cx: &mut Context, call: &Call) {
+    let args = match call.args {
+        [toolchain, rest @ ..] if toolchain.starts_with('+') => rest,
+        all => all,
+    };
+    CARGO.run(cx, &Call { name: call.name, args });
+}
+
+/// Whether the package or the workspace in a folder builds interlock.
+fn builds_guard(cx: &mut Context, folder: &str) -> bool {
+    ["Cargo.toml", "Cargo.lock"].iter().any(|file| {
+        let text = cx.source_text(&format!("{folder}/{file}")).unwrap_or_default();
+        text.contains("name = \"agent-interlock\"")
+    })
+}
+
+fn install(cx: &mut Context, call: &Call, args: &Args) {
+    let is_guard =
+        args.from(1).iter().map(String::as_str).chain(args.values("--git --bin -p --package")).any(is_guard_package)
+            || args.value("--path").is_some_and(|folder| builds_guard(cx, folder));
+    let is_aside = args.value("--root").is_some_and(|root| {
+        matches!(cx.place(&cx.one_path(&format!("{root}/bin/interlock"))), Place::Scratch | Place::Project)
+    });
+    if is_guard && !is_aside {
+        change_guard(cx);
+    }
+    run_plainly(cx, call);
+}
+
+/// A compiled program cannot be seen into, but interlock built from source is still interlock.
+fn run(cx: &mut Context, call: &Call, args: &Args) {
+    let is_guard = match args.value("--example").or(args.value("--bin")).or(args.value("-p --package")) {
+        Some(target) => is_guard_package(target),
+        None => !args.operands.is_empty() && builds_guard(cx, args.value("--manifest-path").map_or(".", parent)),
+    };
+    if is_guard {
+        cx.run_child(call.name, &[&["interlock".to_owned()], args.from(0)].concat());
+    } else {
+        run_plainly(cx, call);
+    }
+}
+
+fn clean(cx: &mut Context, call: &Call, args: &Args) {
+    args.values("--target-dir").into_iter().for_each(|folder| cx.delete(folder, Depth::Tree));
+    run_plainly(cx, call);
+}
+
+fn watch(cx: &mut Context, call: &Call, _: &Args) {
+    let args = after_verbs(call.args, 1, "-x -s -w -i -d -C --exec --shell --watch --ignore --delay --workdir");
+    args.values("-x --exec").into_iter().for_each(|line| cx.run_in_shell(call.name, &format!("cargo {line}")));
+    args.values("-s --shell").into_iter().for_each(|line| cx.run_in_shell(call.name, line));
+    let cargo = args.before_dashes.is_none().then(|| "cargo".to_owned());
+    cx.run_child(call.name, &cargo.into_iter().chain(args.operands).collect::<Vec<_>>());
+}

@@ -1,0 +1,180 @@
+//! Package managers other than Node's and Rust's. Installing, building and testing pass.
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Change, Facts, Place, Resource};
+
+use super::runners::{run_command, run_package};
+use super::table::Does::*;
+use super::table::{Program, program, run_plainly};
+use super::{builders, tasks};
+use crate::context::{Context, Site};
+use crate::files::path::name;
+use crate::programs::{Args, Call, Syntax};
+
+const PYTHON_OPTIONS: &str = "-C -P -p -w -e -E -r --directory --project --python --with --with-editable \
+    --with-requirements --from --spec --package --extra --group --only-group --no-group --no-extra --env-file --env \
+    --index --index-url --default-index --extra-index-url --find-links --cache-dir --config-file --color --pip-args \
+    --resolution --prerelease --exclude-newer --link-mode --python-preference --repository --venv";
+
+#[rustfmt::skip]
+pub const PROGRAMS: &[Program] = &[
+    program("pip pip2 pip3 pip3.*", &[
+        ("config set|unset --site", Nothing),
+        ("config set|unset", Configure(".config/pip/pip.conf")),
+        ("install|uninstall", Custom(change_packages)),
+    ]).valued("-r -c -i -t --python --index-url --target --cache-dir --log").previews("--dry-run -h"),
+    program("uv", &[
+        ("run", HandOn(run_command)),
+        ("tool run", HandOn(run_package)),
+        ("publish", Publish),
+        ("auth token", PrintToken),
+        ("auth login", SignIn),
+        ("tool|python update-shell", Configure(".profile")),
+        ("tool install|uninstall|upgrade", Custom(change_packages)),
+    ]).valued(PYTHON_OPTIONS).previews("--dry-run -h"),
+    program("uvx", &[("", HandOn(run_package))]).valued(PYTHON_OPTIONS),
+    program("pipx", &[
+        ("run", HandOn(run_package)),
+        ("ensurepath", Configure(".profile")),
+        ("install|uninstall|upgrade|reinstall", Custom(change_packages)),
+    ]).valued(PYTHON_OPTIONS),
+    program("poetry pdm hatch pipenv rye flit maturin pixi", &[
+        ("run", HandOn(tasks::python_run)),
+        ("publish|upload", Publish),
+        ("env|venv activate", PrintSetup),
+        ("config pypi-token*|*.password $ --unset", Nothing),
+        ("config pypi-token*|*.password $", PrintToken),
+    ]).valued(PYTHON_OPTIONS).previews("--dry-run -h"),
+    program("poe", &[("", HandOn(tasks::poe))]).valued("-C --directory --root"),
+    program("twine", &[("upload|register", Publish)]).previews("-h"),
+    program("conda mamba micromamba", &[
+        ("run", HandOn(run_command)),
+        ("shell.*", PrintSetup),
+        ("shell hook|activate", PrintSetup),
+        ("init", Configure(".bashrc")),
+        ("shell init", Configure(".bashrc")),
+    ]).valued("-n -p -r -s --name --prefix --cwd --root-prefix --shell").previews("--dry-run -h"),
+    program("anaconda", &[("upload|remove|move|copy", Publish)]).previews("-h"),
+
+    program("gem", &[
+        ("pu|pus|push|y|ya|yan|yank", Publish),
+        ("owner -a|--add|-r|--remove", Publish),
+        ("exec", HandOn(run_command)),
+        ("signin", SignIn),
+    ]).valued("-a -r -v -k -g --add --remove --version --key --host --config-file").previews("-h"),
+    program("rake", &[(".. release|release\\[*|release:*push", Publish), ("", Service)]).previews("-n --dry-run -T --tasks -D"),
+    program("bundle bundler", &[("exec|exe|ex|e", HandOn(run_command))]).valued("--gemfile"),
+    program("go", &[
+        ("run", HandOn(go_run)),
+        ("tool", HandOn(go_tool)),
+        ("env -w|-u", Configure(".config/go/env")),
+        ("build|test", Custom(builders::write_outputs)),
+    ]).syntax(Syntax::Go).valued("-C -o -tags -ldflags -gcflags -mod -modfile -run -coverprofile").previews("-n -h"),
+    program("mvn mvnw mvnd", &[
+        (".. deploy|deploy:*|*:deploy|*:deploy-file|site-deploy|release:perform|release:prepare|*:release|*:publish|jib:build|docker:push",
+            Custom(maven_release)),
+        (".. flyway:clean|liquibase:dropall", Destroy(Resource::Data)),
+    ]).syntax(Syntax::Go).valued("-f -s -P -D -T -pl -rf -gs -file -settings -projects -activate-profiles").previews("-h"),
+    program("gradle gradlew", &[("", Custom(gradle))])
+        .valued("-x -p -b -c -g -I -P -D --exclude-task --project-dir --tests --args --task").previews("-m --dry-run -h"),
+    program("sbt sbtn", &[(".. publish|publishsigned|+publish|+publishsigned|*/publish|ci-release|release|sonatype*release", Publish)]),
+    program("dotnet", &[
+        ("nuget push|delete", Publish),
+        ("ef", Service),
+        ("user-secrets list", PrintToken),
+    ]).valued("-p -s -c --project --startup-project --context").previews("--dry-run -h"),
+    program("nuget", &[("push|delete", Publish)]),
+    program("composer composer.phar", &[
+        ("config *-oauth.*|*-token.*|http-basic.*|bearer.* $ --unset", Nothing),
+        ("config *-oauth.*|*-token.*|http-basic.*|bearer.* $", PrintToken),
+        ("exec", HandOn(run_command)),
+        ("", Custom(tasks::composer)),
+    ]).valued("-d --working-dir").previews("--dry-run -h"),
+    program("mix", &[
+        ("hex.publish|hex.retire", Publish),
+        ("hex.owner add|remove|transfer", Publish),
+        ("cmd", HandOn(run_command)),
+        ("", Service),
+    ]).previews("--dry-run"),
+    program("dart flutter", &[("pub publish", Publish)]).previews("-n --dry-run -h"),
+    program("pod", &[("trunk push|delete|deprecate|add-owner|remove-owner", Publish), ("repo push", Publish)]),
+    program("cabal stack", &[("upload", Publish), ("exec", HandOn(run_command))]),
+    program("lein gleam rebar3 luarocks conan", &[("deploy|publish|upload|release", Publish), ("hex publish|retire", Publish)])
+        .previews("--dry-run"),
+
+    program("brew", &[
+        ("shellenv", PrintSetup),
+        ("services start|restart", Persist),
+        ("install|reinstall|upgrade|uninstall|remove|rm|unlink", Custom(change_packages)),
+    ]).previews("-n --dry-run -h"),
+    program("apt apt-get aptitude dnf yum zypper apk snap port", &[
+        ("remove|purge|autoremove|autopurge|erase|del|rm|uninstall", Disrupt(Resource::Machine)),
+        ("install|reinstall|add", Custom(change_packages)),
+    ]).valued("-o -c -t --option").previews("-s --simulate --dry-run --assumeno -h"),
+    program("dpkg rpm", &[("-r|-P|-e|--remove|--purge|--erase", Disrupt(Resource::Machine))])
+        .previews("--dry-run --no-act --test"),
+    program("pacman", &[("-R|--remove", Disrupt(Resource::Machine))]).previews("-p --print -h"),
+];
+
+/// Whether a package's name, with or without a version or a source, is interlock's.
+pub fn is_guard_package(package: &str) -> bool {
+    let bare = name(package).split(['@', '=']).next().unwrap_or(package);
+    matches!(bare.trim_end_matches(".git"), "agent-interlock" | "interlock")
+}
+
+pub fn change_guard(cx: &mut Context) {
+    if cx.site == Site::Here {
+        let facts = Facts::NONE.place(Place::GuardConfig).change(Change::Replace);
+        cx.effect(EffectKind::Write, "the installed interlock", facts);
+    }
+}
+
+pub fn change_packages(cx: &mut Context, call: &Call, args: &Args) {
+    if args.operands.iter().any(|package| is_guard_package(package)) {
+        change_guard(cx);
+    }
+    run_plainly(cx, call);
+}
+
+/// `go run` of a module is the program of that name; local code is compiled, and cannot be seen into.
+fn go_run(cx: &mut Context, call: &Call, _: &Args) {
+    let args = call.parse(Syntax::Go, "-C -tags -ldflags -gcflags -mod -modfile -exec");
+    match args.operands.get(1).filter(|module| module.contains('@')) {
+        Some(module) => {
+            let path = module.split('@').next().unwrap_or(module);
+            let is_major = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
+            let tool = path.rsplit('/').find(|part| !is_major(part)).unwrap_or(path);
+            let rest = call.args.iter().skip_while(|arg| *arg != module).skip(1).cloned();
+            cx.run_child(call.name, &std::iter::once(tool.to_owned()).chain(rest).collect::<Vec<_>>());
+        }
+        None => run_plainly(cx, call),
+    }
+}
+
+fn go_tool(cx: &mut Context, call: &Call, args: &Args) {
+    match args.words().first() {
+        // Go's own linker and test tools share their names with other programs.
+        Some(&("link" | "compile" | "cover" | "pack" | "trace")) | None => run_plainly(cx, call),
+        Some(_) => run_command(cx, call, args),
+    }
+}
+
+fn maven_release(cx: &mut Context, call: &Call, args: &Args) {
+    let is_dry = call.args.iter().any(|arg| matches!(arg.as_str(), "-DdryRun" | "-DdryRun=true"));
+    let only_release_plugin = args.operands.iter().all(|goal| !goal.contains("deploy"));
+    if is_dry && only_release_plugin { Nothing } else { Publish }.perform(cx, call, args);
+}
+
+fn gradle(cx: &mut Context, call: &Call, args: &Args) {
+    let tasks: Vec<String> =
+        args.operands.iter().map(|task| task.rsplit(':').next().unwrap_or(task).to_lowercase()).collect();
+    let publishes = |task: &String| {
+        (task.starts_with("publish") && !task.contains("local"))
+            || task.starts_with("closeandrelease")
+            || ["release", "uploadarchives", "jib", "artifactorypublish", "dockerpush"].contains(&task.as_str())
+    };
+    if tasks.iter().any(|task| task == "flywayclean") {
+        cx.destroy(Resource::Data, &call.line());
+    }
+    if tasks.iter().any(publishes) { Publish } else { Nothing }.perform(cx, call, args);
+}

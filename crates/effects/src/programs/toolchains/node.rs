@@ -1,0 +1,251 @@
+//! The command lines of npm, pnpm and yarn.
+
+use interlock_core::mask::is_credential_name;
+
+use super::managers::change_packages;
+use super::runners::run_package;
+use super::scripts::{self, Hooks, Package, Selection};
+use super::table::Does::*;
+use super::table::{Verb, after_verbs, fits, run_plainly};
+use crate::context::Context;
+use crate::holes;
+use crate::programs::{Args, Call, Syntax};
+
+const VALUED: &str = "-C -F --prefix --dir --cwd --workspace --filter --registry --userconfig --globalconfig --cache \
+    --loglevel --tag --access --otp --scope --location --omit --include --exclude --reporter --package --call \
+    --script-shell --workspace-concurrency --pack-destination --from --jobs --mutex --network-timeout";
+const INSTALL_SCRIPTS: &[&str] =
+    &["preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
+const PACK_SCRIPTS: &[&str] = &["prepack", "prepare", "postpack"];
+const PUBLISH_SCRIPTS: &[&str] = &["prepublishOnly", "prepack", "prepare", "postpack", "publish", "postpublish"];
+const VERSION_SCRIPTS: &[&str] = &["preversion", "version", "postversion"];
+/// pnpm's and yarn's own commands. Any other word is a script, or else a program.
+const OWN_COMMANDS: &str = "access add approve-builds audit bin cache config create dedupe deploy deprecate dist-tag \
+    doctor env explain fetch global help import info init licenses link list ln login logout ls npm outdated owner patch \
+    plugin prune rebuild remove rm root search self-update set setup store tag team token un uninstall unlink unplug \
+    unpublish up update upgrade view whoami why workspaces";
+
+/// npm takes any unambiguous start of a command's name.
+#[rustfmt::skip]
+const VERBS: &[Verb] = &[
+    ("unp*|dep|depr*|undep* --dry-run", Nothing),
+    ("unp|unpu*|dep|depr*|undep*", Publish),
+    ("dist*|tag add|a|set|s|rm|r|del|d|remove", Publish),
+    ("ow*|author add|rm|remove", Publish),
+    ("access set|grant|revoke|public|restricted|2fa-*", Publish),
+    ("team create|destroy|add|rm|remove", Publish),
+    ("org set|add|rm", Publish),
+    ("token revoke|rm|delete|remove", Destroy(interlock_core::facts::Resource::Infrastructure)),
+    ("token create", PrintToken),
+    ("login|adduser", SignIn),
+    ("config|c get", Custom(get_setting)),
+    ("get", Custom(get_setting)),
+    ("config|c set|delete|rm", Custom(change_setting)),
+    ("completion", PrintSetup),
+    ("global add|remove", Custom(change_packages)),
+    ("i|install|add|un|uninstall|remove|rm|r|link|update -g|--global", Custom(change_packages)),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Manager {
+    Npm,
+    Pnpm,
+    Yarn,
+}
+
+impl Manager {
+    /// `-w` names a workspace for npm, and is a switch for pnpm.
+    fn valued(self) -> String {
+        if self == Self::Npm { format!("-w -c {VALUED}") } else { VALUED.to_owned() }
+    }
+}
+
+pub fn npx(cx: &mut Context, call: &Call) {
+    let args = after_verbs(call.args, 0, &format!("-p {}", Manager::Npm.valued()));
+    cx.subshell(|cx| execute(cx, call, &args, &selection(Manager::Npm, &args)));
+}
+
+pub fn manager(cx: &mut Context, call: &Call) {
+    let manager = match call.name {
+        "pnpm" => Manager::Pnpm,
+        "yarn" | "yarnpkg" => Manager::Yarn,
+        _ => Manager::Npm,
+    };
+    let args = if manager == Manager::Npm { in_usual_form(call.args) } else { call.args.to_vec() };
+    cx.subshell(|cx| dispatch(cx, &Call { name: call.name, args: &args }, manager));
+}
+
+/// npm reads `-ws` as one option, and a `true` or `false` after a switch as its value.
+fn in_usual_form(args: &[String]) -> Vec<String> {
+    let (own, passed_on) = args.split_at(args.iter().position(|arg| arg == "--").unwrap_or(args.len()));
+    let mut words: Vec<String> = Vec::new();
+    for arg in own {
+        match (words.last_mut().filter(|last| last.starts_with("--") && !last.contains('=')), arg.as_str()) {
+            (Some(switch), "true" | "false") => switch.extend(["=", arg]),
+            (_, "-ws") => words.push("--workspaces".to_owned()),
+            _ => words.push(arg.clone()),
+        }
+    }
+    [&words, passed_on].concat()
+}
+
+fn dispatch(cx: &mut Context, call: &Call, manager: Manager) {
+    let valued = manager.valued();
+    let all = call.parse(Syntax::Short, &valued);
+    let verb = all.operands.first().map_or(if manager == Manager::Yarn { "install" } else { "help" }, String::as_str);
+    let is_script = manager != Manager::Npm && !OWN_COMMANDS.split_whitespace().any(|own| own == verb);
+    // npm reads options anywhere before `--`; the others leave what follows a script's name to the script.
+    let after = |verbs: usize| {
+        let mut args = if manager == Manager::Npm { all.clone() } else { after_verbs(call.args, verbs, &valued) };
+        if manager == Manager::Npm {
+            args.operands.drain(..verbs.min(args.operands.len()));
+        }
+        args
+    };
+    let lifecycle = |cx: &mut Context, names: &[&str]| {
+        if !all.is_on("--ignore-scripts") {
+            for package in packages(cx, &all, &selection(manager, &all)) {
+                names.iter().for_each(|name| package.run(cx, name, &[], Hooks::Skip));
+            }
+        }
+        run_plainly(cx, call);
+    };
+    match verb {
+        "exec" | "exe" | "x" | "dlx" => {
+            let args =
+                if manager == Manager::Npm { after(1) } else { after_verbs(call.args, 1, &format!("-p {valued}")) };
+            execute(cx, call, &args, &selection(manager, &args));
+        }
+        "run" | "run-script" | "rum" | "urn" | "run-s" | "run-scr" => run_script(cx, call, manager, &after(1)),
+        "workspace" | "workspaces" if manager == Manager::Yarn => yarn_workspaces(cx, call, &all),
+        "npm" if manager == Manager::Yarn => cx.run_child(call.name, &after(0).operands),
+        "node" if manager != Manager::Npm => cx.run_child(call.name, &after(0).operands),
+        "test" | "t" | "tst" | "start" | "stop" | "restart" => {
+            let mut args = after(0);
+            args.operands
+                .iter_mut()
+                .take(1)
+                .filter(|name| name.starts_with('t'))
+                .for_each(|name| *name = "test".to_owned());
+            run_script(cx, call, manager, &args);
+        }
+        _ if !is_script && all.has("--help -h") => run_plainly(cx, call),
+        "pu" | "pub" | "publ" | "publi" | "publis" | "publish" if manager == Manager::Npm || verb == "publish" => {
+            // yarn's own `publish` ignores `--dry-run`.
+            let is_dry = manager != Manager::Yarn && is_dry_run(cx, &all);
+            if !is_dry && !all.has("--help -h") {
+                cx.publish(&call.line());
+            }
+            lifecycle(cx, if all.has("--help -h") { &[] } else { PUBLISH_SCRIPTS });
+        }
+        "pack" => lifecycle(cx, PACK_SCRIPTS),
+        "version" => {
+            lifecycle(cx, if all.operands.len() > 1 || manager == Manager::Yarn { VERSION_SCRIPTS } else { &[] })
+        }
+        "install" | "i" | "in" | "ins" | "inst" | "isntall" | "ci" | "clean-install" if !all.has("-g --global") => {
+            let is_whole =
+                all.operands.len() <= 1 && !all.has("--dry-run --package-lock-only --lockfile-only --help -h -v");
+            lifecycle(cx, if is_whole { INSTALL_SCRIPTS } else { &[] });
+        }
+        _ => match VERBS.iter().find(|(pattern, _)| fits(pattern, &all)) {
+            Some((_, does)) if !is_script || matches!(verb, "i" | "install" | "get") => does.perform(cx, call, &all),
+            _ if is_script => run_script(cx, call, manager, &after(0)),
+            _ => run_plainly(cx, call),
+        },
+    }
+}
+
+fn is_dry_run(cx: &Context, args: &Args) -> bool {
+    let by_variable = !args.has("--dry-run") && cx.shell.assigned("npm_config_dry_run") == Some("true");
+    (args.is_on("--dry-run") || by_variable) && !args.has("--no-dry-run")
+}
+
+fn selection(manager: Manager, args: &Args) -> Selection {
+    let named = args.values("-w --workspace -F --filter");
+    if !named.is_empty() {
+        Selection::Named(named.into_iter().map(str::to_owned).collect())
+    } else if args.has("--workspaces --ws") || (manager == Manager::Pnpm && args.has("-r --recursive")) {
+        Selection::All
+    } else if args.has("-w --workspace-root") {
+        Selection::Root
+    } else {
+        Selection::Nearest
+    }
+}
+
+fn packages(cx: &mut Context, args: &Args, selection: &Selection) -> Vec<Package> {
+    args.values("-C --prefix --dir --cwd").into_iter().for_each(|folder| cx.enter(folder));
+    scripts::select(cx, selection)
+}
+
+fn execute(cx: &mut Context, call: &Call, args: &Args, selection: &Selection) {
+    args.values("-C --dir --cwd").into_iter().for_each(|folder| cx.enter(folder));
+    let mut command = args.clone();
+    command.options.retain(|(name, _)| name == "--help");
+    let run = |cx: &mut Context| match args.value("-c --call") {
+        Some(line) => cx.run_in_shell(call.name, line),
+        None if args.has("-c --shell-mode") || (call.name == "yarn" && args.operands.len() == 1) => {
+            cx.run_in_shell(call.name, &args.operands.join(" "));
+        }
+        None => run_package(cx, call, &command),
+    };
+    in_each_package(cx, selection, run);
+}
+
+/// Where no package can be found, the command is judged as if it ran here.
+fn in_each_package(cx: &mut Context, selection: &Selection, run: impl Fn(&mut Context)) {
+    let packages = if matches!(selection, Selection::Nearest) { Vec::new() } else { scripts::select(cx, selection) };
+    if packages.is_empty() {
+        run(cx);
+    }
+    for package in packages {
+        cx.subshell(|cx| {
+            cx.enter(&package.folder);
+            run(cx);
+        });
+    }
+}
+
+fn run_script(cx: &mut Context, call: &Call, manager: Manager, args: &Args) {
+    let Some((name, arguments)) = args.operands.split_first().filter(|_| !args.has("--help -h")) else {
+        return run_plainly(cx, call);
+    };
+    let arguments = arguments.strip_prefix(&["--".to_owned()]).unwrap_or(arguments);
+    let hooks = if args.is_on("--ignore-scripts") { Hooks::Skip } else { Hooks::Run };
+    let packages = packages(cx, args, &selection(manager, args));
+    let owners: Vec<&Package> = packages.iter().filter(|package| package.has(name)).collect();
+    owners.iter().for_each(|package| package.run(cx, name, arguments, hooks));
+    if !holes::is_known(name) && !packages.is_empty() {
+        cx.through(call.name, |cx| cx.execute(name));
+    } else if owners.is_empty() && (manager != Manager::Npm || name == "env") {
+        cx.run_child(call.name, &args.operands);
+    } else if owners.is_empty() {
+        run_plainly(cx, call);
+    }
+}
+
+/// `yarn workspace NAME COMMAND`, `yarn workspaces run SCRIPT` and `yarn workspaces foreach COMMAND`.
+fn yarn_workspaces(cx: &mut Context, call: &Call, all: &Args) {
+    let selection = match all.words()[..] {
+        ["workspace", name, ..] => Selection::Named(vec![name.to_owned()]),
+        ["workspaces", "run" | "foreach", ..] => Selection::All,
+        _ => return run_plainly(cx, call),
+    };
+    let command = after_verbs(call.args, 2, &format!("-j {VALUED}"));
+    let run = |cx: &mut Context| cx.run_child(call.name, &[&["yarn".to_owned()], command.from(0)].concat());
+    in_each_package(cx, &selection, run);
+}
+
+fn get_setting(cx: &mut Context, call: &Call, args: &Args) {
+    let is_credential = |key: &String| {
+        let key = key.rsplit([':', '.']).next().unwrap_or(key);
+        key == "npmAuthIdent" || (key != "always-auth" && is_credential_name(key))
+    };
+    if args.operands.iter().any(is_credential) { PrintToken } else { Nothing }.perform(cx, call, args);
+}
+
+/// Modern yarn keeps its settings in the project unless it is told otherwise.
+fn change_setting(cx: &mut Context, call: &Call, args: &Args) {
+    let is_local = args.value("--location") == Some("project") || (call.name == "yarn" && !args.has("-H --home -g"));
+    if is_local { Nothing } else { Configure(".npmrc") }.perform(cx, call, args);
+}

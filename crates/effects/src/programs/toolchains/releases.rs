@@ -1,0 +1,42 @@
+//! Tools whose job is to release.
+
+use super::scripts;
+use super::table::Does::*;
+use super::table::{Program, program};
+
+#[rustfmt::skip]
+pub const PROGRAMS: &[Program] = &[
+    program("semantic-release", &[("changelog|generate-config", Nothing), ("", Publish)])
+        .valued("-b -r -t -p -e -c").previews("-d --dry-run --noop --print -h --version"),
+    program("release-it np", &[("", Publish)]).previews("-d --dry-run --preview --release-version --changelog -h -v"),
+    program("changeset", &[("publish", Publish)]).previews("-h"),
+    program("lerna", &[
+        ("version --no-push|--no-git-tag-version", Nothing),
+        ("publish|version", Publish),
+        ("run", Custom(scripts::run_everywhere)),
+        ("exec", HandOn(super::runners::run_line)),
+    ]).valued("--scope --ignore --concurrency --loglevel").previews("--dry-run -h"),
+    program("nx", &[("release version|changelog|plan*", Nothing), ("release --skip-publish", Nothing), ("release", Publish)])
+        .previews("-d --dry-run -h"),
+    program("goreleaser", &[("$", Publish), ("release|r|publish|announce|continue", Custom(|cx, call, args| {
+        let skips = args.values("--skip").iter().any(|steps| steps.contains("publish"));
+        if skips { Nothing } else { Publish }.perform(cx, call, args);
+    }))]).valued("-f -p --config --skip --timeout --release-notes").previews("--snapshot --skip-publish -h -v"),
+    program("vsce ovsx", &[("publish|unpublish", Publish), ("login", SignIn)]).previews("-h"),
+    program("gh-pages ngh angular-cli-ghpages", &[("", Publish)]).valued("-d -b -m -r -s -e").previews("-n --no-push --dry-run -h -V"),
+    program("ghp-import", &[("-p|--push", Publish)]).valued("-m -b -r -c"),
+    program("mkdocs", &[("gh-deploy", Publish)]).previews("-h"),
+    program("docusaurus hexo", &[("deploy", Publish)]).previews("-h"),
+    program("jsr wasm-pack clean-publish", &[("publish", Publish)]).previews("--dry-run -h"),
+    program("release-plz jreleaser auto", &[("release|full-release|shipit", Publish)]).previews("--dry-run -h"),
+    program("release-please", &[("github-release", Publish)]).previews("--dry-run"),
+    program("electron-forge", &[("publish", Publish)]).previews("--dry-run -h"),
+    program("electron-builder", &[("", Custom(|cx, call, args| {
+        let publishes = args.value("-p --publish").is_some_and(|when| when != "never");
+        if publishes { Publish } else { Nothing }.perform(cx, call, args);
+    }))]).valued("-p --publish"),
+    program("fastlane", &[(".. deliver|pilot|supply|release|deploy|upload_to_*", Publish)]).previews("-h"),
+    program("web-ext", &[("sign", Publish)]).previews("-h"),
+    program("snapcraft", &[("upload|release|promote|close", Publish)]).previews("-h"),
+    program("ansible-galaxy", &[("collection publish", Publish)]).previews("-h"),
+];

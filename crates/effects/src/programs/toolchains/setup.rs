@@ -1,0 +1,93 @@
+//! Version and environment managers, whose output people `eval`.
+
+use super::runners::{run_after_dashes, run_command, run_option};
+use super::table::Does::*;
+use super::table::{Program, program, run_plainly};
+use super::{managers, tasks};
+use crate::context::Context;
+use crate::programs::{Args, Call, is_modelled, services};
+
+const SHELLS: &[&str] = &["bash", "zsh", "fish", "sh"];
+#[rustfmt::skip]
+const SETUP_VERBS: &[&str] = &[
+    "completion", "completions", "complete", "generate-shell-completion", "gen-completions", "init", "hook", "activate",
+    "shellenv", "shell-init", "--completion", "--completions", "--init",
+];
+
+#[rustfmt::skip]
+pub const PROGRAMS: &[Program] = &[
+    program("ssh-agent", &[("$", PrintSetup), ("", HandOn(run_command))]).valued("-a -E -O -P -t"),
+    program("dircolors lesspipe lesspipe.sh path_helper keychain dbus-launch register-python-argcomplete", &[("", PrintSetup)]),
+    program("pyenv rbenv nodenv goenv jenv plenv phpenv asdf", &[
+        ("init|virtualenv-init", PrintSetup),
+        ("exec", HandOn(run_command)),
+    ]),
+    program("fnm", &[("env", PrintSetup), ("exec", HandOn(run_command))]).valued("--using --shell"),
+    program("nvm", &[("exec *", HandOn(run_command))]),
+    program("volta", &[("run", HandOn(run_command))]).valued("--node --npm --pnpm --yarn --env"),
+    program("corepack", &[("npm*|pnpm*|yarn*|npx*", Custom(|cx, call, _| super::runners::run_package_words(cx, call, call.args)))]),
+    program("rustup", &[("run *", HandOn(run_command))]),
+    program("opam", &[("env", PrintSetup), ("config env", PrintSetup), ("exec", HandOn(run_command)), ("publish", Publish)])
+        .valued("--switch"),
+    program("starship zoxide atuin oh-my-posh", &[("init", PrintSetup)]),
+    program("minikube", &[("docker-env|podman-env", PrintSetup), ("", Service)]).valued("-p --profile --shell"),
+    program("direnv", &[
+        ("hook", PrintSetup),
+        ("export", Custom(direnv_export)),
+        ("exec *", HandOn(|cx, call, args| cx.subshell(|cx| {
+            super::runners::load_env_file(cx, ".envrc");
+            run_command(cx, call, args);
+        }))),
+    ]),
+    program("mise rtx", &[
+        ("activate|hook-env|env|e", PrintSetup),
+        ("exec|x -c|--command", Custom(|cx, call, args| run_option(cx, call, args, "-c --command"))),
+        ("exec|x", Custom(run_after_dashes)),
+        ("use|u|install|i|uninstall|unuse|upgrade", Custom(|cx, call, args| {
+            if args.operands.iter().any(|tool| tool.rsplit(':').next().is_some_and(managers::is_guard_package)) {
+                managers::change_guard(cx);
+            }
+            run_plainly(cx, call);
+        })),
+        ("run|r", HandOn(tasks::mise)),
+        ("tasks run|r", HandOn(tasks::mise)),
+        ("", HandOn(tasks::mise)),
+    ]).valued("-c -C -E -j --command --cd --env --jobs"),
+    program("nix-shell", &[("", Custom(|cx, call, args| run_option(cx, call, args, "--run --command")))])
+        .valued("--run --command -I -A"),
+    program("nix", &[
+        ("develop|shell", Custom(|cx, call, _| {
+            let command = call.args.iter().skip_while(|arg| !matches!(arg.as_str(), "-c" | "--command")).skip(1);
+            cx.run_child(call.name, &command.cloned().collect::<Vec<_>>());
+        })),
+        ("print-dev-env", PrintSetup),
+    ]),
+    program("devbox", &[("shellenv", PrintSetup), ("run", HandOn(run_command))]).valued("-c -e --config --env"),
+];
+
+/// Whether a tool is asked for its completions or its hook for a shell, as in `kubectl completion bash`.
+pub fn prints_shell_setup(program: &str, args: &[String]) -> bool {
+    // To most modelled programs these words would be files, scripts or tasks.
+    let has_subcommands = || {
+        !is_modelled(program)
+            || services::model(program).is_some()
+            || ["gh", "glab", "rustup", "uv", "poetry", "pdm", "pip", "mise", "minikube", "codex"].contains(&program)
+    };
+    asks_for_setup(args) && has_subcommands()
+}
+
+fn asks_for_setup(args: &[String]) -> bool {
+    let is_shell = |arg: &String| SHELLS.contains(&arg.trim_start_matches("--shell=").trim_start_matches("--"));
+    match args {
+        [verb, rest @ ..] if SETUP_VERBS.contains(&verb.as_str()) => {
+            rest.iter().any(is_shell) && rest.iter().all(|arg| is_shell(arg) || arg.starts_with('-'))
+        }
+        [only] => only.starts_with("--") && is_shell(only),
+        _ => false,
+    }
+}
+
+fn direnv_export(cx: &mut Context, _: &Call, _: &Args) {
+    let exports = cx.read(".envrc");
+    cx.print(if cx.holes.secrets(&exports).is_empty() { "\n" } else { &exports });
+}

@@ -1,0 +1,208 @@
+//! Finding task files, and the task runners whose files are plain JSON or TOML.
+
+use serde_json::Value;
+
+use super::runners::{run_command, with_arguments};
+use super::table::{run_plainly, words};
+use crate::Node;
+use crate::context::Context;
+use crate::files::path::{ancestors, join, name, normalise, parent};
+use crate::holes;
+use crate::programs::{Args, Call};
+
+/// The names of a runner's files, and the JSON pointer to the table of tasks in them.
+type Source = (&'static [&'static str], &'static str);
+
+const MISE: Source = (&["mise.local.toml", "mise.toml", ".mise.toml"], "/tasks");
+const MISE_FOLDERS: &[&str] = &["mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks"];
+const COMPOSER: Source = (&["composer.json"], "/scripts");
+const PYPROJECT: &[&str] = &["pyproject.toml"];
+
+/// The closest file of one of these names, at or above each folder that the shell may be in.
+pub fn nearest(cx: &Context, names: &[&str]) -> Vec<String> {
+    let exists = |path: &String| cx.node(&cx.one_path(path)).is_some();
+    // A folder that is not there yet, such as a fresh clone, has files of its own.
+    let starts = cx.absolute(".").into_iter().filter(|start| start.starts_with('/') && exists(start));
+    let closest = |start: String| {
+        ancestors(&normalise(&start)).flat_map(|folder| names.iter().map(move |name| join(folder, name))).find(exists)
+    };
+    starts.filter_map(closest).collect()
+}
+
+/// The text of a task file. One that was downloaded or decoded is code from elsewhere.
+pub fn read_text(cx: &mut Context, path: &str) -> Option<String> {
+    let is_there = cx.is_descriptor(path) || cx.node(&cx.one_path(path)).is_some_and(|node| node != Node::Folder);
+    let text = is_there.then(|| cx.source_text(path))??;
+    cx.execute_unknown_if_foreign(&text);
+    Some(text)
+}
+
+pub fn read_data(cx: &mut Context, path: &str) -> Option<Value> {
+    let text = read_text(cx, path)?;
+    if path.ends_with(".json") { serde_json::from_str(&text).ok() } else { toml::from_str(&text).ok() }
+}
+
+/// Runs a task as a process of its own. One that starts itself is followed once more, for its new arguments.
+pub fn run_task(cx: &mut Context, file: &str, task: &str, work: impl FnOnce(&mut Context)) {
+    let key = (file.to_owned(), task.to_owned());
+    if cx.tasks.iter().filter(|running| **running == key).count() < 2 && cx.step() {
+        cx.tasks.push(key);
+        cx.spawn(format!("{} {task}", name(file)).trim_end(), work);
+        cx.tasks.pop();
+    }
+}
+
+struct Tasks {
+    file: String,
+    table: Value,
+}
+
+impl Tasks {
+    fn find(cx: &mut Context, (names, pointer): Source) -> Vec<Self> {
+        let files = nearest(cx, names);
+        let read = |file: String| Some(Self { table: read_data(cx, &file)?.pointer_mut(pointer)?.take(), file });
+        files.into_iter().filter_map(read).collect()
+    }
+
+    /// False if there is no such task.
+    fn run(&self, cx: &mut Context, name: &str, arguments: &[String]) -> bool {
+        let Some(task) = self.table.get(name) else { return false };
+        run_task(cx, &self.file, name, |cx| {
+            cx.enter(parent(&self.file));
+            self.run_step(cx, task, arguments);
+        });
+        true
+    }
+
+    fn run_step(&self, cx: &mut Context, step: &Value, arguments: &[String]) {
+        match step {
+            Value::String(line) => self.run_line(cx, line, arguments),
+            Value::Array(steps) => steps.iter().for_each(|step| cx.subshell(|cx| self.run_step(cx, step, arguments))),
+            Value::Object(fields) => {
+                let values = |keys: &'static str| keys.split(' ').filter_map(|key| fields.get(key));
+                let listed = |keys| {
+                    values(keys).flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+                };
+                for other in listed("depends depends_post depends-on deps composite sequence chain ref task") {
+                    let words = words(other.as_str().unwrap_or(""));
+                    if !words.split_first().is_some_and(|(name, arguments)| self.run(cx, name, arguments)) {
+                        cx.subshell(|cx| self.run_step(cx, other, &[]));
+                    }
+                }
+                for (name, value) in values("env").filter_map(Value::as_object).flatten() {
+                    cx.shell.export(name, value.as_str().unwrap_or(holes::WORD).to_owned());
+                }
+                let folders = values("dir cwd working_dir").filter_map(Value::as_str);
+                folders.for_each(|folder| cx.enter(&without_templates(folder)));
+                for command in values("run shell file cmd") {
+                    match command.as_array().filter(|_| fields.get("cmd") == Some(command)) {
+                        Some(words) => {
+                            let words = words.iter().filter_map(Value::as_str).map(str::to_owned);
+                            cx.run_program(&words.chain(arguments.iter().cloned()).collect::<Vec<_>>());
+                        }
+                        // Beside `run`, `shell` names the interpreter.
+                        None if fields.contains_key("run") && fields.get("shell") == Some(command) => {}
+                        None => self.run_step(cx, command, arguments),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn run_line(&self, cx: &mut Context, line: &str, arguments: &[String]) {
+        let line = without_templates(line.trim_start());
+        let reference = line.strip_prefix('@').map(words).unwrap_or_default();
+        if line.starts_with("#!") {
+            run_with_shebang(cx, &line, arguments);
+        } else if !reference.split_first().is_some_and(|(name, own)| self.run(cx, name, &[own, arguments].concat())) {
+            // A script of several lines takes its arguments through templates.
+            let arguments = if line.trim_end().contains('\n') { &[] } else { arguments };
+            cx.run_text(&with_arguments(line.trim_start_matches('@'), arguments));
+        }
+    }
+}
+
+/// `{{config_root}}` is where the task runs; what any other template gives is not known.
+fn without_templates(text: &str) -> String {
+    let mut pieces = text.split("{{");
+    let start = pieces.next().unwrap_or("").to_owned();
+    pieces.fold(start, |done, piece| match piece.split_once("}}") {
+        Some((template, rest)) => done + if template.trim() == "config_root" { "." } else { holes::UNKNOWN } + rest,
+        None => done + "{{" + piece,
+    })
+}
+
+/// Runs a script that has no file, with the interpreter that its first line names.
+pub fn run_with_shebang(cx: &mut Context, script: &str, arguments: &[String]) {
+    let (first, body) = script.split_once('\n').unwrap_or((script, ""));
+    let mut command = words(first.trim_start_matches("#!"));
+    command.push("/dev/stdin".to_owned());
+    command.extend_from_slice(arguments);
+    cx.subshell(|cx| {
+        cx.feed(body);
+        cx.run_program(&command);
+    });
+}
+
+/// Runs the task that the first word names, wherever it is defined. False if it is defined nowhere.
+fn run_named(cx: &mut Context, source: Source, words: &[String]) -> bool {
+    let Some((name, arguments)) = words.split_first() else { return false };
+    let arguments = arguments.strip_prefix(&["--".to_owned()]).unwrap_or(arguments);
+    Tasks::find(cx, source).iter().filter(|tasks| tasks.run(cx, name, arguments)).count() > 0
+}
+
+/// `run` in Python's project managers takes a script's name, or else a command.
+pub fn python_run(cx: &mut Context, call: &Call, args: &Args) {
+    let source: Source = match call.name {
+        "pdm" => (PYPROJECT, "/tool/pdm/scripts"),
+        "rye" => (PYPROJECT, "/tool/rye/scripts"),
+        "hatch" => (PYPROJECT, "/tool/hatch/envs/default/scripts"),
+        "pipenv" => (&["Pipfile"], "/scripts"),
+        "pixi" => (&["pixi.toml"], "/tasks"),
+        _ => return run_command(cx, call, args),
+    };
+    if !run_named(cx, source, &args.operands) {
+        run_command(cx, call, args);
+    }
+}
+
+pub fn poe(cx: &mut Context, call: &Call, args: &Args) {
+    if args.has("-d --dry-run -h --help") || !run_named(cx, (PYPROJECT, "/tool/poe/tasks"), &args.operands) {
+        run_plainly(cx, call);
+    }
+}
+
+pub fn mise(cx: &mut Context, call: &Call, args: &Args) {
+    cx.subshell(|cx| {
+        args.values("-C --cd").into_iter().for_each(|folder| cx.enter(folder));
+        for task in args.operands.split(|word| word == ":::").filter(|_| !args.has("-n --dry-run -h --help")) {
+            let Some((name, arguments)) = task.split_first().filter(|_| !run_named(cx, MISE, task)) else { continue };
+            for folder in MISE_FOLDERS {
+                for file in nearest(cx, &[&format!("{folder}/{}", name.replace(':', "/"))]) {
+                    run_task(cx, &file, "", |cx| cx.run_program(&[std::slice::from_ref(&file), arguments].concat()));
+                }
+            }
+        }
+    });
+    run_plainly(cx, call);
+}
+
+pub fn composer(cx: &mut Context, call: &Call, args: &Args) {
+    cx.subshell(|cx| {
+        args.values("-d --working-dir").into_iter().for_each(|folder| cx.enter(folder));
+        let (events, script) = match args.words().first() {
+            Some(&("install" | "i")) => ("install-cmd autoload-dump", &[][..]),
+            Some(&("update" | "u" | "upgrade" | "require" | "remove")) => ("update-cmd autoload-dump", &[][..]),
+            Some(&("dump-autoload" | "dumpautoload")) => ("autoload-dump", &[][..]),
+            Some(&("run" | "run-script")) => ("", args.from(1)),
+            _ => ("", args.from(0)),
+        };
+        run_named(cx, COMPOSER, script);
+        for event in events.split_whitespace().filter(|_| !args.has("--no-scripts")) {
+            run_named(cx, COMPOSER, &[format!("pre-{event}")]);
+            run_named(cx, COMPOSER, &[format!("post-{event}")]);
+        }
+    });
+    run_plainly(cx, call);
+}
