@@ -86,7 +86,7 @@ impl Decision {
             verdict,
             risk: Risk::High,
             target: Target::Unknown,
-            reason: format!("{reason}: {cause}."),
+            reason: format!("{reason}: {cause}{}", if cause.ends_with(['.', '?']) { "" } else { "." }),
             instead: Some(instead.to_owned()),
             floor: Verdict::Pass,
         });

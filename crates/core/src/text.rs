@@ -41,7 +41,10 @@ pub fn without_bom(text: &str) -> &str {
 /// The valid word that a mistyped one most likely meant.
 pub fn nearest<'a>(word: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    let likeness = |candidate: &str| strsim::jaro_winkler(&word, candidate);
+    // The first measure favours a shared start, and the second knows that swapped letters are one slip.
+    let likeness = |candidate: &str| {
+        strsim::jaro_winkler(&word, candidate).max(1.0 - strsim::osa_distance(&word, candidate) as f64 * 0.21)
+    };
     valid.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|best| likeness(best) > 0.6)
 }
 
@@ -100,6 +103,15 @@ mod tests {
     #[test]
     fn terminal_controls_become_visible() {
         assert_eq!(escape("a\x1b[2Jb\n\u{202e}é"), "a\\u{1b}[2Jb\\n\\u{202e}é");
+    }
+
+    #[test]
+    fn the_nearest_word_survives_swapped_letters_and_is_not_far_fetched() {
+        let verdicts = ["pass", "ask", "deny"];
+        assert_eq!(
+            ["aks", "DENY", "passes", "block"].map(|word| nearest(word, verdicts)),
+            [Some("ask"), Some("deny"), Some("pass"), None]
+        );
     }
 
     #[test]

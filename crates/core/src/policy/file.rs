@@ -94,7 +94,10 @@ impl PolicyFile {
             let problem = format!("this is policy version {version}; this interlock reads version {POLICY_VERSION}");
             return Err(PolicyError::at(file, text, text.find("version").unwrap_or(0), problem));
         }
-        let policy = parsed.map_err(|error| PolicyError::from_toml(file, text, &error))?;
+        let policy = parsed.map_err(|error| {
+            let error = PolicyError::from_toml(file, text, &error);
+            PolicyError { problem: unquoted_id(text, error.line).unwrap_or(error.problem), ..error }
+        })?;
         policy.check(text).map_err(|(offset, problem)| PolicyError::at(file, text, offset, problem))?;
         Ok(policy)
     }
@@ -137,6 +140,17 @@ impl PolicyFile {
         let verdicts = self.verdicts.keys().map(|id| (id.get_ref().as_str(), id.span().start));
         verdicts.chain(self.exceptions.iter().map(|spanned| (spanned.get_ref().rule.as_str(), spanned.span().start)))
     }
+}
+
+/// TOML reads a bare `git.force-push` as a table within a table, and its own complaint about that is no help.
+fn unquoted_id(text: &str, line: usize) -> Option<String> {
+    let table: toml::Table = text.parse().ok()?;
+    let mut nested =
+        table.get("verdicts")?.as_table()?.iter().filter_map(|(head, rest)| Some((head, rest.as_table()?)));
+    let line = text.lines().nth(line - 1)?;
+    let id = nested
+        .find_map(|(head, rest)| rest.keys().map(|tail| format!("{head}.{tail}")).find(|id| line.contains(id)))?;
+    Some(format!("a rule's id goes in quotes: \"{id}\""))
 }
 
 pub(super) fn unknown_rule(file: &Path, text: &str, offset: usize, id: &str, known: &[&str]) -> PolicyError {

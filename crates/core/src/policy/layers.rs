@@ -114,12 +114,16 @@ impl Policy {
         let built_in = |rule| Active { rule, layer: Layer::BuiltIn, verdict: Verdict::Pass, floor: Verdict::Pass };
         let mut active: Vec<Active<'_>> =
             builtin::rules(kind).iter().map(|rule| Active { verdict: rule.verdict, ..built_in(rule) }).collect();
+        let ceiling = self.managed().and_then(|file| file.max_risk).unwrap_or(Risk::Critical);
         for Source { layer, content, .. } in &self.sources {
+            let is_held = |earlier: &Active<'_>| {
+                !earlier.floor.is_pass() || (*layer != Layer::Managed && earlier.rule.risk > ceiling)
+            };
             let floor = |verdict| if *layer == Layer::Managed { verdict } else { Verdict::Pass };
             for rule in content.rules() {
                 // Where a layer may not replace a rule, both stand, and the stricter wins.
                 if layer.may_loosen() {
-                    active.retain(|earlier| earlier.rule.id != rule.id || !earlier.floor.is_pass());
+                    active.retain(|earlier| earlier.rule.id != rule.id || is_held(earlier));
                 }
                 if rule.effect == kind {
                     active.push(Active { rule, layer: *layer, verdict: rule.verdict, floor: floor(rule.verdict) });

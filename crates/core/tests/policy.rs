@@ -1,0 +1,116 @@
+//! How layers combine, and what a mistake in a file is told.
+
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+use std::path::Path;
+
+use interlock_core::Verdict::{self, Ask, Deny, Pass};
+use interlock_core::facts::Facts;
+use interlock_core::policy::Layer::{self, Managed, Project, TrustedProject, User};
+use interlock_core::policy::{Policy, Scope};
+use interlock_core::{Analysis, Effect, EffectKind, Target};
+
+const PASS: &str = "verdicts.'git.discard-work' = 'pass'";
+const ASK: &str = "verdicts.'git.discard-work' = 'ask'";
+const DENY: &str = "verdicts.'git.discard-work' = 'deny'";
+const REPLACED: &str = "[[rule]]\nid = 'git.discard-work'\neffect = 'discard'\nverdict = 'pass'";
+const EXCEPTED: &str = "[[exception]]\nrule = 'git.discard-work'\nreason = 'mine'\n";
+const OBSERVE: &str = "mode = 'observe'";
+
+fn policy(layers: &[(Layer, &str)]) -> Policy {
+    let mut policy = Policy::default();
+    layers.iter().for_each(|(layer, text)| policy.add(*layer, Path::new("policy.toml"), text).unwrap());
+    policy
+}
+
+/// What an agent is held to when it would lose work in `/home/dev/shop/src/lib.rs`.
+fn enforced(layers: &[(Layer, &str)]) -> Verdict {
+    let target = Target::Exact("/home/dev/shop/src/lib.rs".to_owned());
+    let effects = vec![Effect::new(EffectKind::Discard, target, Facts::NONE.recoverable(false))];
+    let scope = Scope {
+        home: Path::new("/home/dev"),
+        project: Some(Path::new("/home/dev/shop")),
+        command: Some("git reset --hard"),
+        now: "2030-06-01T00:00:00Z".parse().unwrap(),
+    };
+    let policy = policy(layers);
+    policy.decide(&Analysis { effects, gaps: Vec::new() }, &scope).enforced(policy.settings().mode)
+}
+
+#[test]
+fn every_way_of_loosening_needs_the_person_and_stops_at_the_managed_floor() {
+    assert_eq!(enforced(&[]), Ask);
+    for loosening in [PASS, REPLACED, EXCEPTED, OBSERVE] {
+        assert_eq!(enforced(&[(Project, loosening)]), Ask, "{loosening}");
+        for layer in [User, TrustedProject] {
+            assert_eq!(enforced(&[(layer, loosening)]), Pass, "{loosening}");
+            assert_eq!(enforced(&[(Managed, ASK), (layer, loosening)]), Ask, "{loosening}");
+            assert_eq!(enforced(&[(Managed, "max_risk = 'low'"), (layer, loosening)]), Deny, "{loosening}");
+        }
+    }
+}
+
+#[test]
+fn any_layer_can_tighten() {
+    for layer in [Managed, User, TrustedProject, Project] {
+        for tightening in [DENY, "max_risk = 'medium'", &REPLACED.replace("'pass'", "'deny'")] {
+            assert_eq!(enforced(&[(layer, tightening)]), Deny, "{layer}: {tightening}");
+        }
+        assert_eq!(enforced(&[(layer, "max_risk = 'high'")]), Ask);
+    }
+    assert_eq!(enforced(&[(User, PASS), (Project, DENY)]), Deny);
+    assert_eq!(enforced(&[(Managed, "mode = 'enforce'"), (User, OBSERVE)]), Ask);
+}
+
+#[test]
+fn a_project_moves_settings_only_towards_strictness() {
+    let looser = "cursor.native_ask = true\n[session]\nlabel_minutes = 1\nbreaker_denials = 99\ncall_budget = 99";
+    let user = (User, "session.call_budget = 50");
+    assert_eq!(policy(&[user, (Project, looser)]).settings(), policy(&[user]).settings());
+    assert_eq!(policy(&[user, (TrustedProject, looser)]).settings().call_budget, Some(99));
+    assert_eq!(policy(&[user, (Project, "session.call_budget = 5")]).settings().call_budget, Some(5));
+}
+
+#[test]
+fn an_exception_holds_only_where_all_its_limits_do() {
+    for (limit, verdict) in [
+        ("path = 'src'", Pass),
+        ("path = '~/shop/**/*.rs'", Pass),
+        ("path = 'sr'", Ask),
+        ("project = '~/shop'", Pass),
+        ("project = '~/shop'\npath = 'docs'", Ask),
+        ("command = 'git reset --hard'", Pass),
+        ("command = 'git reset'", Ask),
+        ("expires = 2030-06-02", Pass),
+        ("expires = '2030-05-31T23:00:00Z'", Ask),
+    ] {
+        assert_eq!(enforced(&[(User, &format!("{EXCEPTED}{limit}"))]), verdict, "{limit}");
+    }
+}
+
+#[test]
+fn a_mistake_is_told_with_its_file_line_and_nearest_word() {
+    let rule = |rest: &str| format!("[[rule]]\nid = 'mine'\nverdict = 'ask'\n{rest}");
+    for (text, line, problem) in [
+        ("\nmod = 'observe'".to_owned(), 2, "unknown key `mod`; did you mean `mode`?"),
+        ("\u{feff}# é\r\n\r\nmode = 'Enforce'\r\n".to_owned(), 3, "unknown value `Enforce`; did you mean `enforce`?"),
+        ("[session]\ncall_budget = 0".to_owned(), 2, "nonzero"),
+        ("[verdicts]\n'git.discard' = 'pass'".to_owned(), 2, "did you mean `git.discard-work`?"),
+        ("[verdicts]\ngit.discard-work = 'pass'".to_owned(), 2, "in quotes"),
+        ("[verdicts]\n'secret.show' = 'allow'".to_owned(), 2, "pass, ask, deny"),
+        ("mode = 'observe\n".to_owned(), 1, "string"),
+        ("version = 2\nnovelty = 1".to_owned(), 1, "this is policy version 2"),
+        (rule("effect = 'delte'"), 4, "did you mean `delete`?"),
+        (rule("effect = 'write'\nwhen = { plaec = 'home' }"), 5, "did you mean `place`?"),
+        (rule("effect = 'write'\nwhen = { place = ['home', 'projct'] }"), 5, "did you mean `project`?"),
+        (rule("effect = 'write'\nwhen = { host = 'x' }"), 5, "`write` effects have no `host`"),
+        (rule(""), 1, "`effect`"),
+        (rule("effect = 'run'\n").repeat(2), 6, "used twice"),
+        (format!("{EXCEPTED}expires = '1/2/2030'"), 4, "write 2027-01-31"),
+    ] {
+        let mut policy = Policy::default();
+        let error = policy.add(User, Path::new("/p.toml"), &text).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("/p.toml:{line}: ")) && error.contains(problem), "{text:?}: {error}");
+        assert!(policy.sources().is_empty());
+    }
+}
