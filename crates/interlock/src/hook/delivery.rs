@@ -1,7 +1,7 @@
 //! Fits a decision to what this host can do with it. Here, and only here, an ask that cannot be shown becomes a deny.
 
 use interlock_core::policy::Settings;
-use interlock_core::{Action, Decision, ReceiptId, Runtime, Verdict};
+use interlock_core::{Action, Decision, Runtime, Verdict};
 use interlock_runtimes::{Asking, Gate, Reply, capabilities};
 
 use super::{Hook, gemini_client};
@@ -13,14 +13,7 @@ pub enum Delivery {
     Deferred,
 }
 
-pub fn deliver(
-    hook: &Hook,
-    gate: Gate,
-    action: Option<&Action>,
-    decision: &Decision,
-    settings: &Settings,
-    receipt: &ReceiptId,
-) -> Delivery {
+pub fn deliver(hook: &Hook, gate: Gate, action: Option<&Action>, decision: &Decision, settings: &Settings) -> Delivery {
     let mut verdict = decision.enforced(settings.mode);
     if verdict.is_pass() {
         return Delivery::Now(Reply::default());
@@ -42,5 +35,5 @@ pub fn deliver(
             }
         }
     }
-    Delivery::Now(Reply { verdict, message: format!("{message}\nDetails: interlock why {receipt}"), warning: None })
+    Delivery::Now(Reply { verdict, message, warning: None })
 }

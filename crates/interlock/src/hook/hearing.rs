@@ -156,7 +156,7 @@ impl Hearing {
 
     fn rule(&self, policies: &Policies, action: Option<&Action>, decision: &Decision) -> Ruling {
         let (mut ruling, settings) = (Ruling::silent(self.gate()), policies.policy.settings());
-        match deliver(&self.hook, ruling.gate, action, decision, &settings, &self.receipt) {
+        match deliver(&self.hook, ruling.gate, action, decision, &settings) {
             Delivery::Now(reply) => ruling.reply = reply,
             Delivery::Deferred => ruling.is_deferred = true,
         }
@@ -168,8 +168,11 @@ impl Hearing {
     }
 
     /// Adds the receipt, which holds the answer as it now stands.
-    fn recorded(&self, ruling: Ruling, action: Option<&Action>, judgement: Judgement) -> Ruling {
+    fn recorded(&self, mut ruling: Ruling, action: Option<&Action>, judgement: Judgement) -> Ruling {
         let Judgement { analysis, mut decision } = judgement;
+        if !ruling.reply.verdict.is_pass() {
+            ruling.reply.message += &format!("\nDetails: interlock why {}", self.receipt);
+        }
         if ruling.reply.verdict == Verdict::Deny {
             decision.labels.clear();
         }

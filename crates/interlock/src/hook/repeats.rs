@@ -8,6 +8,7 @@ use interlock_runtimes::Gate;
 pub struct Showing<'a> {
     sessions: &'a Sessions,
     event: &'a Event,
+    action: &'a Action,
     /// Pairs a call with its follow-up, which has no id. None where there is no follow-up.
     pair: Option<String>,
     is_follow_up: bool,
@@ -15,7 +16,7 @@ pub struct Showing<'a> {
 }
 
 impl<'a> Showing<'a> {
-    pub fn new(sessions: &'a Sessions, gate: Gate, event: &'a Event, action: &Action) -> Self {
+    pub fn new(sessions: &'a Sessions, gate: Gate, event: &'a Event, action: &'a Action) -> Self {
         let pair = match action {
             _ if event.runtime != Runtime::Cursor => None,
             Action::Shell { command, .. } => Some(format!("passed\n{}\n{command}", event.session)),
@@ -23,11 +24,15 @@ impl<'a> Showing<'a> {
             _ => None,
         };
         let is_follow_up = gate.is_follow_up();
-        let passed_before = is_follow_up && pair.as_ref().is_some_and(|pair| sessions.unsee(pair));
-        Self { sessions, event, pair, is_follow_up, passed_before }
+        let mut showing = Self { sessions, event, action, pair, is_follow_up, passed_before: false };
+        showing.passed_before = match &showing.pair {
+            Some(pair) if is_follow_up => sessions.unsee(pair),
+            _ => showing.key(Verdict::Pass).is_some_and(|key| sessions.has_seen(&key)),
+        };
+        showing
     }
 
-    /// Whether this is the follow-up of a call that has been passed, recorded and counted.
+    /// Whether another showing of this call has been passed, recorded and counted.
     pub fn passed_before(&self) -> bool {
         self.passed_before
     }
@@ -41,17 +46,19 @@ impl<'a> Showing<'a> {
 
     /// Whether this showing, with this answer, is the one to record. A different answer is always news.
     pub fn claim(&self, answer: Verdict) -> bool {
-        let Event { runtime, session, call_id, tool, .. } = self.event;
         if self.is_follow_up {
             return !(self.passed_before && answer.is_pass());
         }
-        // An edit is shown as a read and then a write, under one id.
-        let key = |id| format!("shown\n{session}\n{id}\n{}\n{answer}", tool.as_deref().unwrap_or_default());
-        let is_first =
-            *runtime != Runtime::Cursor || call_id.as_ref().is_none_or(|id| self.sessions.first_sight(&key(id)));
+        let is_first = self.key(answer).is_none_or(|key| self.sessions.first_sight(&key));
         if let Some(pair) = self.pair.as_ref().filter(|_| is_first && answer.is_pass()) {
             self.sessions.first_sight(pair);
         }
         is_first
+    }
+
+    /// It holds the action, since an edit is shown as a read and then a write under one id.
+    fn key(&self, answer: Verdict) -> Option<String> {
+        let id = self.event.call_id.as_ref().filter(|_| self.event.runtime == Runtime::Cursor)?;
+        Some(format!("shown\n{}\n{id}\n{answer}\n{}", self.event.session, self.action))
     }
 }

@@ -60,7 +60,7 @@ pub fn judge(call: Call<'_>, session: &Session, policies: &Policies, host: &dyn 
     let scope = Scope { home: Path::new(&host.layout().home), project: call.project, command, now: call.time };
     let mut decision = policies.policy.decide(&analysis, &scope);
     if let Some(error) = policies.broken() {
-        decision = decision.with_fault(Fault::BrokenPolicy, error.trim_end_matches('.'));
+        decision = decision.with_fault(Fault::BrokenPolicy, error);
     }
     if decision.enforced(settings.mode) != Verdict::Deny {
         decision.labels = labels::caused_by(call.action, &analysis).into_keys().collect();

@@ -145,3 +145,23 @@ fn pruning_forgets_only_what_is_old() {
     assert_eq!((calls(&sessions, "old"), calls(&sessions, "new")), (0, 1));
     assert_eq!((sessions.first_sight("old"), sessions.first_sight("new")), (true, false));
 }
+
+#[test]
+fn restoring_replaces_a_damaged_file_but_not_a_newer_one() {
+    let (data, sessions) = scratch();
+    count_call(&sessions, "a");
+    let restore = || sessions.restore(Runtime::Codex, "a", Session { calls: 7, ..Session::default() });
+    fs::write(state_file(&data), "{").unwrap();
+    patiently(restore);
+    assert_eq!(calls(&sessions, "a"), 7);
+    fs::write(state_file(&data), r#"{"version":2}"#).unwrap();
+    assert!(restore().is_err());
+    assert_eq!(fs::read_to_string(state_file(&data)).unwrap(), r#"{"version":2}"#);
+}
+
+#[test]
+fn a_sight_can_be_undone_once() {
+    let (_data, sessions) = scratch();
+    assert!(!sessions.has_seen("key") && sessions.first_sight("key") && sessions.has_seen("key"));
+    assert!(sessions.unsee("key") && !sessions.unsee("key") && sessions.first_sight("key"));
+}

@@ -1,7 +1,5 @@
 //! `install` and `uninstall`, run as a person would run them, in scratch homes with an emptied environment.
 
-#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
-
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};

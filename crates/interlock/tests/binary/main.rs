@@ -1,0 +1,12 @@
+//! The binary as agents and people run it, in scratch homes with an emptied environment. No judged command is run.
+
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod commands;
+mod cursor;
+mod gemini;
+mod hook;
+mod install;
+mod policies;
+mod sessions;
+mod support;
