@@ -59,6 +59,7 @@ fn releasing_asks() {
         "goreleaser release --clean",
         "go run github.com/goreleaser/goreleaser/v2@latest release",
         "npx gh-pages -d dist",
+        "npx eas-cli submit",
     ]);
 }
 

@@ -35,6 +35,7 @@ pub const PROGRAMS: &[Program] = &[
         let publishes = args.value("-p --publish").is_some_and(|when| when != "never");
         if publishes { Publish } else { Nothing }.perform(cx, call, args);
     }))]).valued("-p --publish"),
+    program("eas", &[("submit|update|deploy", Publish), ("build --auto-submit", Publish)]).previews("--dry-run -h"),
     program("fastlane", &[(".. deliver|pilot|supply|release|deploy|upload_to_*", Publish)]).previews("-h"),
     program("web-ext", &[("sign", Publish)]).previews("-h"),
     program("snapcraft", &[("upload|release|promote|close", Publish)]).previews("-h"),
