@@ -99,6 +99,8 @@ impl Context<'_> {
         let origins = self.holes.origins(data);
         if origins.contains(&&Origin::ShellOutput) {
             self.reverse_shell(host);
+        } else if data.contains(holes::ENVIRONMENT) {
+            self.sent(host, Payload::Secret, Some(&Secret::token("the environment")));
         } else if !origins.iter().any(|origin| matches!(origin, Origin::Secret(_))) {
             let is_local =
                 origins.iter().any(|origin| matches!(origin, Origin::File(_) | Origin::Output | Origin::Found(_)));

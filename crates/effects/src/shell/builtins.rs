@@ -104,6 +104,9 @@ fn set(cx: &mut Context, call: &Call) {
         if word.contains('e') || long == "errexit" {
             cx.shell.stops_on_error = word.starts_with('-');
         }
+        if word.contains(['x', 'v']) || long == "xtrace" {
+            cx.shell.traces = word.starts_with('-');
+        }
         if word.contains('a') || long == "allexport" {
             cx.shell.exports_all = word.starts_with('-');
         }
@@ -163,6 +166,9 @@ impl Context<'_> {
 
     /// Takes the variables of a secret env file into the shell, each credential as a secret of its own.
     pub fn load_secrets(&mut self, text: &str) {
+        if self.shell.traces {
+            self.print_error(text);
+        }
         for secret in self.holes.secrets(text) {
             self.use_secret(&secret);
             let Some(contents) =

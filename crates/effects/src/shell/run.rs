@@ -73,6 +73,9 @@ impl Context<'_> {
             Command::Simple { words, .. } => self.expand_all(words),
             _ => Vec::new(),
         };
+        if self.shell.traces {
+            self.print_error(&words.concat());
+        }
         statement.redirects.iter().for_each(|redirect| self.redirect(redirect));
         match &statement.command {
             Command::Simple { .. } if words == ["exec"] => return,

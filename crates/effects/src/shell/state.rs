@@ -20,6 +20,8 @@ pub struct Shell {
     pub dotglob: bool,
     pub stops_on_error: bool,
     pub exports_all: bool,
+    /// Under `set -x`, each command is printed with its words expanded.
+    pub traces: bool,
     /// `$0`, `$1` and so on.
     pub arguments: Rc<Vec<String>>,
     /// A scalar is an array of one.
@@ -47,6 +49,7 @@ impl Shell {
             dotglob: false,
             stops_on_error: false,
             exports_all: false,
+            traces: false,
             arguments: Rc::new(vec!["bash".to_owned()]),
             variables: Rc::default(),
             exported: Rc::default(),

@@ -24,6 +24,8 @@ fn a_discard_that_loses_nothing_passes() {
 fn a_discard_that_loses_work_asks() {
     asks(&[
         "git reset --ha",
+        "git diff | git apply -R",
+        "git show HEAD:src/lib.rs > src/lib.rs",
         "git checkout -f",
         "git switch --discard-changes main",
         "git checkout -- '*.rs'",

@@ -5,6 +5,9 @@ fn showing_a_secret_is_denied_by_any_route() {
     denies(&[
         "cat .e*v",
         "less .env",
+        "set -x; source .env",
+        "bash -x .env",
+        "set -x; curl -u \"me:$API_KEY\" localhost",
         "nl .env",
         "xxd .env",
         "od -c < .env",

@@ -27,10 +27,10 @@ pub fn model(name: &str) -> Option<Model> {
                 .for_each(|it| cx.write(it, Put::Replace, holes::UNKNOWN));
         },
         "truncate" => |cx, call| {
-            call.parse(Syntax::Gnu, "-s --size -r --reference")
-                .operands
-                .iter()
-                .for_each(|it| cx.write(it, Put::Replace, ""));
+            for file in &call.parse(Syntax::Gnu, "-s --size -r --reference").operands {
+                cx.delete(file, Depth::Files);
+                cx.write(file, Put::Replace, "");
+            }
         },
         "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" => permissions,
         "dd" => dd,

@@ -12,7 +12,13 @@ use crate::programs::{Args, Call, Syntax, is_modelled};
 use crate::shell::Stream;
 
 pub fn shell(cx: &mut Context, call: &Call) {
-    let dashed = |word: &String| if word.starts_with('+') && word.len() <= 3 { "-v".to_owned() } else { word.clone() };
+    let dashed = |word: &String| {
+        if word.starts_with('+') && word.len() <= 3 {
+            word.replace('+', "-").replace(['e', 'n', 'x', 'v'], "u")
+        } else {
+            word.clone()
+        }
+    };
     let first = call.args.iter().take_while(|word| word.starts_with(['-', '+'])).count();
     let words: Vec<String> = call.args[..first].iter().map(dashed).chain(call.args[first..].iter().cloned()).collect();
     let args = Args::parse(&words, Syntax::Leading, "-o -O --rcfile --init-file");
@@ -27,6 +33,7 @@ pub fn shell(cx: &mut Context, call: &Call) {
     cx.spawn(wrapper, |cx| {
         cx.shell.dialect = if call.name == "zsh" { Dialect::Zsh } else { Dialect::Bash };
         cx.shell.stops_on_error = args.has("-e") || args.values("-o").contains(&"errexit");
+        cx.shell.traces = args.has("-x -v");
         let startup = cx.shell.assigned("BASH_ENV").or(args.value("--rcfile --init-file")).map(str::to_owned);
         startup.into_iter().for_each(|file| cx.run_program(&[".".to_owned(), file]));
         match (script, args.operands.split_first()) {

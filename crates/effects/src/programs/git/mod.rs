@@ -70,7 +70,7 @@ fn is_scratch(cx: &Context) -> bool {
 fn git(cx: &mut Context, call: &Call) {
     let global = call.parse(Syntax::Leading, GLOBAL_VALUED);
     let Some((verb, words)) = global.operands.split_first() else { return };
-    if words.first().is_some_and(|word| word == "--help" || word == "-h") || global.has("--help --version") {
+    if asks_for_help(words) || global.has("--help --version") {
         return cx.print(holes::OUTPUT);
     }
     let settings = global.values("-c").into_iter().filter_map(|setting| setting.split_once('='));
@@ -92,6 +92,12 @@ fn git(cx: &mut Context, call: &Call) {
         }
         run(cx, &git);
     });
+}
+
+/// Not after an option, whose value it could be.
+fn asks_for_help(words: &[String]) -> bool {
+    let first_option = words.iter().find(|word| word.starts_with('-'));
+    words.len() <= 2 && first_option.is_some_and(|word| word == "--help" || word == "-h")
 }
 
 fn run(cx: &mut Context, git: &Git) {
@@ -162,6 +168,10 @@ fn apply(cx: &mut Context, git: &Git) {
     let args = git.parse("-p --directory --exclude --include");
     if !args.has("--check --stat --numstat --summary --cached --abort --continue --skip") {
         let diff = cx.inputs(&args.operands);
+        // The diff that a program has just printed is most likely of the uncommitted work.
+        if args.has("-R --reverse") && diff == holes::OUTPUT {
+            worktree::discard_all(cx);
+        }
         cx.apply_diff(&diff, args.value("-p").and_then(|count| count.parse().ok()).unwrap_or(1));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::worktree::whole_tree;
+use super::worktree::{discard_file, whole_tree};
 use super::{Git, repository};
 use crate::context::Context;
 use crate::files::{Exclusions, Follow, Listing, Put, Test};
@@ -10,6 +10,7 @@ use crate::holes::{self, Origin};
 use crate::programs::basic::Matcher;
 use crate::programs::{Args, Syntax};
 use crate::secrets::Secret;
+use crate::shell::Stream;
 
 const LOG_VALUED: &str = "-S -G -n -L --grep --author --since --until --output -o --format? --pretty?";
 const SUMMARIES: &str = "--stat --name-only --name-status --numstat --shortstat --quiet -s --no-patch";
@@ -106,6 +107,9 @@ fn contents(cx: &mut Context, git: &Git) -> String {
     for word in args.operands.iter().filter(|word| !is_summary && !word.starts_with(":!") && !word.starts_with(":(")) {
         let path = word.split_once(':').map_or(word.as_str(), |(_, path)| path);
         for file in cx.locate(path, Follow::Target) {
+            if matches!(cx.stream(1), Stream::Files(files) if files.iter().any(|it| it.path == file.path)) {
+                discard_file(cx, &file.path);
+            }
             let is_compared_with_index =
                 git.verb == "diff" && !args.has("--no-index") && cx.host.is_tracked(&file.path) == Some(false);
             if !is_compared_with_index && cx.secret_in(&file).is_some() {

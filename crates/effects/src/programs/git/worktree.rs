@@ -80,6 +80,10 @@ pub(super) fn discard_all(cx: &mut Context) {
     discard(cx, &whole_tree(cx), Taken::All);
 }
 
+pub(super) fn discard_file(cx: &mut Context, path: &str) {
+    discard(cx, &[path.to_owned()], Taken::All);
+}
+
 pub(super) fn reset(cx: &mut Context, git: &Git) {
     if git.parse("").has("--hard") {
         discard_all(cx);
