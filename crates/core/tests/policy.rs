@@ -94,7 +94,7 @@ fn a_mistake_is_told_with_its_file_line_and_nearest_word() {
     for (text, line, problem) in [
         ("\nmod = 'observe'".to_owned(), 2, "unknown key `mod`; did you mean `mode`?"),
         ("\u{feff}# é\r\n\r\nmode = 'Enforce'\r\n".to_owned(), 3, "unknown value `Enforce`; did you mean `enforce`?"),
-        ("[session]\ncall_budget = 0".to_owned(), 2, "nonzero"),
+        ("[session]\ncall_budget = 0".to_owned(), 2, "a whole number above 0"),
         ("[verdicts]\n'git.discard' = 'pass'".to_owned(), 2, "did you mean `git.discard-work`?"),
         ("[verdicts]\ngit.discard-work = 'pass'".to_owned(), 2, "in quotes"),
         ("[verdicts]\n'secret.show' = 'allow'".to_owned(), 2, "pass, ask, deny"),

@@ -1,9 +1,10 @@
 //! Looking at paths that someone else controls, where a FIFO, a device or a loop of links may be waiting.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+
+use rustix::fs::{Mode, OFlags};
 
 /// Linux gives up after as many.
 const MAX_LINKS: u8 = 40;
@@ -15,7 +16,8 @@ pub fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     };
     // Before, since merely opening a device can set it off; and after, since the path may have been swapped.
     regular(fs::metadata(path)?)?;
-    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
+    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
     let mut bytes = Vec::with_capacity(usize::try_from(regular(file.metadata()?)?.min(limit)).unwrap_or_default());
     file.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)

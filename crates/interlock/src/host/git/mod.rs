@@ -137,7 +137,11 @@ impl Repo {
 
 /// The entries of a file, or of everything in a folder.
 fn entries_at<'a>(index: &'a State, path: &[u8]) -> &'a [Entry] {
-    let from = |start: &[u8]| &index.entries()[index.entries().partition_point(|entry| **entry.path(index) < *start)..];
+    entries_among(index, index.entries(), path)
+}
+
+fn entries_among<'a>(index: &State, entries: &'a [Entry], path: &[u8]) -> &'a [Entry] {
+    let from = |start: &[u8]| &entries[entries.partition_point(|entry| **entry.path(index) < *start)..];
     let same = from(path);
     match same.iter().take_while(|entry| entry.path(index) == path).count() {
         0 => {

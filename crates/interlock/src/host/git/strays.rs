@@ -3,12 +3,15 @@
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 
+use gix_index::Entry;
 use interlock_effects::Stray;
 
-use super::{Repo, as_prefix, entries_at, on_disk};
+use super::{Repo, as_prefix, entries_among, on_disk};
 use crate::host::budget::Budget;
 
-struct Found {
+struct Found<'a> {
+    /// The index's entries for the folder that it is in.
+    among: &'a [Entry],
     path: Vec<u8>,
     is_folder: bool,
     in_ignored_folder: bool,
@@ -26,10 +29,11 @@ impl Repo {
         };
         let in_ignored_folder =
             under.rsplit_once('/').is_some_and(|(above, _)| ignores.exclude(above.as_bytes(), true));
-        let mut waiting = vec![Found { path: under.into(), is_folder, in_ignored_folder }];
+        let mut waiting = vec![Found { among: index.entries(), path: under.into(), is_folder, in_ignored_folder }];
         let mut strays = Vec::new();
-        while let Some(Found { path, is_folder, in_ignored_folder }) = waiting.pop() {
-            let tracked = entries_at(index, &path).first();
+        while let Some(Found { among, path, is_folder, in_ignored_folder }) = waiting.pop() {
+            let among = entries_among(index, among, &path);
+            let tracked = among.first();
             if tracked.is_some_and(|entry| *entry.path(index) == path && (!is_folder || entry.mode.is_submodule())) {
                 continue;
             }
@@ -46,7 +50,7 @@ impl Repo {
                 let (name, kind) = (entry.file_name(), entry.file_type().ok()?);
                 if name != ".git" && (kind.is_dir() || kind.is_file() || kind.is_symlink()) {
                     let path = [&prefix, name.as_bytes()].concat();
-                    waiting.push(Found { path, is_folder: kind.is_dir(), in_ignored_folder: ignored });
+                    waiting.push(Found { among, path, is_folder: kind.is_dir(), in_ignored_folder: ignored });
                 }
             }
         }

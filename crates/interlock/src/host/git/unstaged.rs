@@ -7,6 +7,7 @@ use std::path::Path;
 use gix_index::entry::{Flags, Mode, Stat, stat};
 use gix_index::fs::Metadata;
 use gix_index::{Entry, State};
+use rustix::fs::{AtFlags, OFlags};
 
 use super::refs::Head;
 use super::{Repo, entries_at, on_disk};
@@ -63,7 +64,38 @@ impl Files<'_> {
     }
 
     fn changed<'e>(&self, entries: &'e [Entry]) -> Vec<&'e Entry> {
-        entries.iter().filter(|entry| !entry.mode.is_submodule() && self.is_same(entry) != Some(true)).collect()
+        let split = |entry: &Entry| {
+            let path: &[u8] = entry.path(self.index);
+            path.split_at(path.iter().rposition(|byte| *byte == b'/').map_or(0, |slash| slash + 1))
+        };
+        let mut changed = Vec::new();
+        // Nearly all the time goes to the kernel's walking of paths, so each folder is walked to once.
+        for neighbours in entries.chunk_by(|one, other| split(one).0 == split(other).0) {
+            let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+            let folder = rustix::fs::open(on_disk(self.root, split(&neighbours[0]).0), flags, rustix::fs::Mode::empty());
+            let status = |entry| rustix::fs::statat(folder.as_ref().ok()?, split(entry).1, AtFlags::SYMLINK_NOFOLLOW).ok();
+            let is_untouched = |entry| status(entry).is_some_and(|status| self.is_untouched(entry, &status));
+            let touched = neighbours.iter().filter(|entry| !entry.mode.is_submodule() && !is_untouched(entry));
+            changed.extend(touched.filter(|entry| self.is_same(entry) != Some(true)));
+        }
+        changed
+    }
+
+    /// Whether the file is the very one that the index saw. The index keeps 32 bits of each number.
+    fn is_untouched(&self, entry: &Entry, status: &rustix::fs::Stat) -> bool {
+        let exact = stat::Options { use_nsec: true, ..Default::default() };
+        let now = Stat {
+            mtime: stat::Time { secs: status.st_mtime as u32, nsecs: status.st_mtime_nsec as u32 },
+            ctime: stat::Time { secs: status.st_ctime as u32, nsecs: status.st_ctime_nsec as u32 },
+            ino: status.st_ino as u32,
+            size: status.st_size as u32,
+            ..entry.stat
+        };
+        let is_executable = status.st_mode & 0o100 != 0;
+        now == entry.stat
+            && (entry.mode == Mode::SYMLINK || !self.tracks_modes || is_executable == (entry.mode == Mode::FILE_EXECUTABLE))
+            // A file written in the same moment as the index may have changed again without a sign.
+            && !entry.stat.is_racy(self.index.timestamp(), exact)
     }
 
     fn is_same(&self, entry: &Entry) -> Option<bool> {
@@ -80,13 +112,7 @@ impl Files<'_> {
         {
             return Some(false);
         }
-        let (now, options) = (Stat::from_fs(&metadata).ok()?, stat::Options::default());
-        // A file written in the same moment as the index may have changed again without a sign.
-        let exact = stat::Options { use_nsec: true, ..options };
-        if entry.stat.matches(&now, exact) && !entry.stat.is_racy(self.index.timestamp(), exact) {
-            return Some(true);
-        }
-        if entry.stat.size != now.size && entry.stat.size != 0 {
+        if entry.stat.size != metadata.len() as u32 && entry.stat.size != 0 {
             return Some(false);
         }
         let contents = match entry.mode {
