@@ -9,7 +9,7 @@ use interlock_core::text::{escape, shorten};
 use interlock_core::{Decision, Fault};
 
 /// An overflow cannot be caught, so the analysis caps nesting and gets room to spare. Only what is used is paid for.
-const STACK_BYTES: usize = 256 << 20;
+const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {

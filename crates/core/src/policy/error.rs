@@ -23,7 +23,10 @@ impl PolicyError {
         let problem = match (message.split(" `").next(), quoted.next()) {
             (Some("unknown field"), Some(word)) => unknown("key", word, &quoted.collect::<Vec<_>>()),
             (Some("unknown variant"), Some(word)) => unknown("value", word, &quoted.collect::<Vec<_>>()),
-            _ => message.replace('\n', "; ").replace("a nonzero u32", "a whole number above 0").replace("expected u32", "expected a whole number"),
+            _ => message
+                .replace('\n', "; ")
+                .replace("a nonzero u32", "a whole number above 0")
+                .replace("expected u32", "expected a whole number"),
         };
         Self::at(file, text, error.span().map_or(0, |span| span.start), problem)
     }

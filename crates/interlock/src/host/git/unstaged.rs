@@ -72,8 +72,10 @@ impl Files<'_> {
         // Nearly all the time goes to the kernel's walking of paths, so each folder is walked to once.
         for neighbours in entries.chunk_by(|one, other| split(one).0 == split(other).0) {
             let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
-            let folder = rustix::fs::open(on_disk(self.root, split(&neighbours[0]).0), flags, rustix::fs::Mode::empty());
-            let status = |entry| rustix::fs::statat(folder.as_ref().ok()?, split(entry).1, AtFlags::SYMLINK_NOFOLLOW).ok();
+            let folder =
+                rustix::fs::open(on_disk(self.root, split(&neighbours[0]).0), flags, rustix::fs::Mode::empty());
+            let status =
+                |entry| rustix::fs::statat(folder.as_ref().ok()?, split(entry).1, AtFlags::SYMLINK_NOFOLLOW).ok();
             let is_untouched = |entry| status(entry).is_some_and(|status| self.is_untouched(entry, &status));
             let touched = neighbours.iter().filter(|entry| !entry.mode.is_submodule() && !is_untouched(entry));
             changed.extend(touched.filter(|entry| self.is_same(entry) != Some(true)));
