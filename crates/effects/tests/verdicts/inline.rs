@@ -249,6 +249,34 @@ fn javascript_and_typescript_are_followed() {
 }
 
 #[test]
+fn sql_is_judged_unless_the_data_is_the_codes_own() {
+    let connect = "import sqlite3\nc = sqlite3.connect('app.db')\n";
+    python(Verdict::Ask, &[&format!("{connect}c.execute('DROP TABLE users')")]);
+    node(Verdict::Ask, &["await new (require('pg').Client)().query(`TRUNCATE orders`)"]);
+    python(
+        Verdict::Pass,
+        &[
+            &format!("{connect}c.execute('DELETE FROM users WHERE id = ?', (1,))"),
+            &format!("{connect}c.execute('CREATE TABLE t (a int)')\nc.execute('DROP TABLE t')"),
+            "settings.configure(DATABASES={'default': {'NAME': ':memory:'}})\nconnection.cursor().execute('DROP TABLE t')",
+        ],
+    );
+}
+
+#[test]
+fn a_credential_from_a_vault_is_a_secret() {
+    python(Verdict::Deny, &["import boto3\nprint(boto3.Session().get_credentials().secret_key)"]);
+    python(Verdict::Pass, &["import boto3\nprint(boto3.Session().get_credentials() is None)"]);
+}
+
+#[test]
+fn forking_without_end_is_denied() {
+    python(Verdict::Deny, &["import os\nwhile True: os.fork()"]);
+    denies(&["perl -e 'fork while fork'"]);
+    python(Verdict::Pass, &["import os\nwhile True:\n    if os.fork() == 0: break"]);
+}
+
+#[test]
 fn the_shell_may_fill_in_parts_of_the_code() {
     asks(&["d=src; python3 -c \"import shutil; shutil.rmtree('$d')\"", "python3 -c \"$CODE\"", "node -e \"$CODE\""]);
     passes(&["python3 - <<EOF\nlimit = $LIMIT\nprint('$NAME', limit)\nEOF"]);
@@ -326,10 +354,19 @@ if sys.argv[1] == 'reset':
 }
 
 #[test]
+fn build_output_is_the_projects_own_code() {
+    let script = "fs.rmSync(require('tool').cache(), {recursive: true})";
+    let host = SampleHost::default().with_file("dist/cli.js", script).with_file("cli.js", script);
+    expect_on(&host, Verdict::Pass, &["node dist/cli.js"]);
+    expect_on(&host, Verdict::Ask, &["node cli.js"]);
+}
+
+#[test]
 fn tools_behind_an_interpreter_are_handed_on() {
+    asks(&["python manage.py flush"]);
     for (command, tool, first) in [
         ("python3.12 -m twine upload -r test dist/x", "twine", "upload"),
-        ("python manage.py flush", "django-admin", "flush"),
+        ("python -m django flush", "django-admin", "flush"),
         ("bun publish", "npm", "publish"),
         ("bun run build", "npm", "run"),
         ("bun x prettier .", "npx", "prettier"),

@@ -47,12 +47,13 @@ impl Program {
             return Some(Self::inline(&code, language, &[]));
         }
         let path = cx.one_path(script);
-        let is_followed = !cx.is_installed(&path) && !cx.is_inside(&path);
+        let source = Source::file(cx, language, &path);
+        let is_followed = !cx.is_installed(&path) && !cx.is_inside(&path) && !source.is_bundle(cx);
         let Some(code) = is_followed.then(|| cx.source_text(script)).flatten() else {
             cx.run_unknown(call);
             return None;
         };
-        Some(Self { code, source: Source::file(cx, language, &path), arguments: operands.to_vec() })
+        Some(Self { code, source, arguments: operands.to_vec() })
     }
 
     fn run(self, cx: &mut Context, call: &Call) {

@@ -45,7 +45,6 @@ fn script(cx: &mut Context, call: &Call, operands: &[String]) {
     if let Some((script, rest)) = operands.split_first() {
         let path = cx.one_path(script);
         match name(script) {
-            "manage.py" | "django-admin.py" => cx.run_child(script, &words("django-admin", rest)),
             "setup.py" if rest.iter().any(|word| word == "upload") => cx.publish(&call.line()),
             tool if cx.is_installed(&path) && is_modelled(tool) => return cx.run_child(script, &words(tool, rest)),
             _ if cx.node(&path) == Some(Node::Folder) => {

@@ -266,6 +266,11 @@ impl Walker<'_, '_> {
                 self.cx.fill_folder(&folder, &contents);
                 Value::Nothing
             }
+            // Perl reads its input from a socket from here on.
+            "fdopen" if mode == Mode::Read => {
+                self.define("ARGF", it.at(0).clone());
+                file
+            }
             "delete" | "unlink" => remove_file(self, &Arguments::of(vec![file])),
             "fileno" | "close" | "flush" | "seek" | "setEncoding" | "stream" | "writer" => file,
             "exists" | "tell" | "isatty" | "namelist" | "getnames" => Value::word(),

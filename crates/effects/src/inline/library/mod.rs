@@ -54,6 +54,10 @@ pub struct Resources {
     wired_to: Option<String>,
     /// The calls of `add_argument`.
     declared_options: Vec<Arguments>,
+    /// The `CREATE` statements so far, whose tables are the code's own to drop.
+    created: String,
+    /// A database in memory has been set up, and is taken for the one that queries go to.
+    has_memory_database: bool,
     /// What the latest promise was resolved with.
     resolved: Option<Value>,
 }

@@ -14,9 +14,14 @@ const OWNERS: &[&str] = &[
     "Sys", "base",
 ];
 
+#[rustfmt::skip]
+const SOCKETS: &[&str] = &[
+    "socket", "Socket", "TCPSocket", "TCPServer", "fsockopen", "stream_socket_client", "socket_create", "socketConnection",
+];
+
 pub(super) fn function(name: &str) -> Option<Handler> {
     let (owner, last) = (name.split('.').next().unwrap_or(name), name.rsplit('.').next().unwrap_or(name));
-    let is_socket = name.to_lowercase().contains("sock");
+    let is_socket = name.split('.').any(|part| SOCKETS.contains(&part));
     Some(match name {
         _ if is_socket => socket,
         "Net.HTTP.get" | "Net.HTTP.post" | "Net.HTTP.post_form" | "Net.HTTP.get_response" | "URI.open" => {
@@ -56,6 +61,7 @@ fn by_last_name(name: &str) -> Option<Handler> {
         },
         "capture2" | "capture2e" | "capture3" | "popen3" => |walker, it| command(walker, it, Output::Captured),
         "run" => runtime::print,
+        "fork" => process::fork,
         "escapeshellarg" => process::quote,
         "eval" | "instance_eval" | "loadstring" => {
             |walker, it| if it.list.is_empty() { Value::Nothing } else { runtime::evaluate(walker, it) }

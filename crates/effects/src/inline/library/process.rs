@@ -1,5 +1,7 @@
 //! Starting programs, and where their input and output go.
 
+use interlock_core::EffectKind;
+use interlock_core::facts::{Facts, Technique};
 use interlock_core::text::shell_quote;
 
 use super::{Handler, first};
@@ -9,12 +11,23 @@ use crate::inline::tree::Language;
 use crate::inline::value::{Arguments, Value};
 use crate::inline::walk::Walker;
 
+/// What `fork` gives.
+const FORKED: &str = "fork()";
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ash", "ksh", "fish", "cmd", "cmd.exe"];
 
 #[derive(Clone)]
 enum Command {
     Line(String),
     Words(Vec<String>),
+}
+
+impl Command {
+    fn has_own_code(&self) -> bool {
+        match self {
+            Self::Line(line) => line.contains(" -c "),
+            Self::Words(words) => words.iter().any(|word| word == "-c"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,6 +81,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             walker.start(&words, it, Output::Printed)
         },
         "shell.rm" => |walker, it| walker.start(&it.with_first(Value::text("rm")).list, it, Output::Printed),
+        "os.fork" => fork,
         "os.dup2" => |walker, it| {
             walker.wire(it.at(0));
             Value::Nothing
@@ -86,6 +100,10 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "shutil.which" | "Bun.which" | "util.promisify" => first,
         _ => return None,
     })
+}
+
+pub(super) fn fork(_: &mut Walker, _: &Arguments) -> Value {
+    Value::Named(FORKED.to_owned())
 }
 
 pub(super) fn quote(walker: &mut Walker, it: &Arguments) -> Value {
@@ -193,7 +211,7 @@ impl Walker<'_, '_> {
             Command::Line(line) => line.split_whitespace().next().unwrap_or(""),
             Command::Words(words) => words.first().map_or("", String::as_str),
         };
-        let is_shell = SHELLS.contains(&name(program)) || !holes::is_known(program);
+        let is_shell = SHELLS.contains(&name(program)) && !command.has_own_code();
         if let Some(host) = self.resources.wired_to.clone().filter(|_| is_shell || self.language() == Language::Python)
         {
             return self.cx.reverse_shell(&host);
@@ -228,6 +246,10 @@ impl Walker<'_, '_> {
 
     /// The code has no use for the value of a call.
     pub fn discard(&mut self, value: &Value) {
+        // A child that does not ask whether it is one goes round the loop too.
+        if matches!(value, Value::Named(name) if name == FORKED) && self.is_in_open_loop() {
+            self.cx.effect(EffectKind::Attack, "fork", Facts::NONE.technique(Technique::ForkBomb));
+        }
         if let Value::Process(id) = value
             && self.resources.processes[*id].goes == Output::Offered
         {

@@ -12,7 +12,8 @@ use crate::secrets;
 
 pub(super) fn function(name: &str) -> Option<Handler> {
     Some(match name {
-        "str" | "String" | "String.raw" | "textwrap.dedent" | "compile" | "io.StringIO" | "io.BytesIO" => as_text,
+        "str" | "String" | "String.raw" | "textwrap.dedent" | "compile" | "ast.parse" | "io.StringIO"
+        | "io.BytesIO" => as_text,
         "bytes" | "bytearray" => |walker, it| match it.at(0) {
             Value::List(codes) => from_codes(walker, &Arguments::of(codes.clone())),
             _ => as_text(walker, it),

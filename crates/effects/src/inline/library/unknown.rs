@@ -4,10 +4,10 @@ use interlock_core::facts::{Place, Resource};
 use interlock_core::mask::is_credential_name;
 use interlock_core::text::name_words;
 
-use crate::holes;
+use crate::holes::{self, Origin};
 use crate::inline::value::{Arguments, Value};
-use crate::inline::walk::Walker;
-use crate::secrets::{self, Naming};
+use crate::inline::walk::{HEAVIEST, Walker};
+use crate::secrets::{self, Naming, Secret};
 
 /// Words in the name of a call that puts a credential to use.
 #[rustfmt::skip]
@@ -41,6 +41,12 @@ const DESTROYERS: &[(Resource, &[&str])] = &[
 ];
 /// These call a function that they are given. A server or a command-line library calls only some of its handlers.
 const CALLERS: &[&str] = &["setTimeout", "setImmediate", "nextTick", "Thread", "Process", "submit", "register", "run"];
+/// These fetch a credential from where it is kept.
+#[rustfmt::skip]
+const VAULTS: &[&str] = &[
+    "get_credentials", "get_frozen_credentials", "get_secret_value", "getSecretValue", "access_secret_version",
+    "accessSecretVersion", "get_password", "getPassword",
+];
 const SAVERS: &[&str] = &["to_csv", "to_json", "to_parquet", "to_excel", "to_pickle", "savefig", "savetxt", "save"];
 
 impl Walker<'_, '_> {
@@ -53,6 +59,11 @@ impl Walker<'_, '_> {
         match last {
             "add_argument" => self.resources.declared_options.push(it.clone()),
             "parse_args" if it.list.is_empty() => return self.parsed_options(),
+            "configure" if it.all().any(names_memory) => self.resources.has_memory_database = true,
+            _ if VAULTS.contains(&last) => {
+                let secret = Secret { is_personal: true, ..Secret::token(&format!("{last}()")) };
+                return Value::Text(self.cx.holes.add(Origin::Secret(secret)));
+            }
             _ if LOGGING.contains(&last) => drop(super::runtime::print_error(self, it)),
             _ if SAVERS.contains(&last) && it.at(0).exact().is_some() => {
                 super::files::write(self, &Arguments::of(vec![it.at(0).clone(), receiver.clone()]));
@@ -118,14 +129,31 @@ impl Walker<'_, '_> {
         // A regular expression has an `exec` too.
         let is_pattern = receiver.as_str().is_some_and(|text| text.contains(|letter| !holes::is_hole(letter)));
         let takes_sql = QUERIES.contains(&name) || name == "text";
-        if let Some(query) = it.get(0, "query sql").as_str().filter(|_| takes_sql && !is_pattern) {
+        if let Some(query) =
+            it.get(0, "query sql").as_str().filter(|_| takes_sql && !is_pattern && !self.resources.has_memory_database)
+        {
             for query in self.cx.holes.alternatives(query) {
-                let starts = query.split([';', '\n']).filter_map(|statement| statement.split_whitespace().next());
-                if starts.map(str::to_lowercase).any(|verb| DESTRUCTIVE_SQL.contains(&verb.as_str())) {
-                    self.cx.run_query(&query);
-                }
+                self.query(&query);
             }
         }
+    }
+
+    fn query(&mut self, query: &str) {
+        let starts = query.split([';', '\n']).filter_map(|statement| statement.split_whitespace().next());
+        let verbs: Vec<String> = starts.map(str::to_lowercase).collect();
+        if verbs.iter().any(|verb| DESTRUCTIVE_SQL.contains(&verb.as_str())) {
+            self.cx.run_query(&format!("{}{query}", self.resources.created));
+        } else if verbs.first().is_some_and(|verb| verb == "create") && self.resources.created.len() < HEAVIEST {
+            self.resources.created += &format!("{query};\n");
+        }
+    }
+}
+
+/// Whether settings name a database in memory.
+fn names_memory(settings: &Value) -> bool {
+    match settings {
+        Value::Map(entries) => entries.iter().any(|(_, value)| names_memory(value)),
+        value => value.as_str() == Some(":memory:"),
     }
 }
 

@@ -81,7 +81,7 @@ impl Parser {
         };
         let body = body.unwrap_or(Expr::Nothing);
         let (target, items) = match head {
-            _ if keyword == "while" => return Expr::Block(vec![head, body]),
+            _ if keyword == "while" => return Expr::Block(vec![head, body]).repeated(),
             // Perl's `for $item (..)`, and PHP's `foreach (.. as $item)`.
             Expr::Call(item, items) if matches!(&*item, Expr::Name(name) if name.starts_with('$')) => (*item, items),
             Expr::List(mut parts) if self.language == Php => (parts.pop().unwrap_or(Expr::Nothing), parts),
@@ -193,7 +193,7 @@ impl Parser {
                     break;
                 }
             }
-        } else if matches!(name.as_str(), "print" | "say" | "unlink") {
+        } else if matches!(name.as_str(), "print" | "say" | "unlink" | "fork") {
             arguments.push(Expr::name("$_"));
         } else if self.language != Ruby || matches!(callee, Expr::Name(_)) {
             return callee;

@@ -81,6 +81,11 @@ impl<'w, 'a> Walker<'w, 'a> {
         self.source().provenance == Provenance::Established
     }
 
+    /// Whether the code is in a `while` loop, as opposed to one over items.
+    pub fn is_in_open_loop(&self) -> bool {
+        self.round.as_ref().is_some_and(Vec::is_empty)
+    }
+
     fn step(&mut self) -> bool {
         self.steps = self.steps.saturating_add(1);
         if self.steps == MOST_STEPS {

@@ -1,11 +1,11 @@
 //! Whole programs: the script, the local files that it imports, and the text that it evaluates.
 
-use interlock_core::facts::Gap;
+use interlock_core::facts::{Gap, Place};
 
 use super::Walker;
 use crate::Node;
 use crate::context::Context;
-use crate::files::path::{is_within, join, parent};
+use crate::files::path::{join, parent};
 use crate::holes;
 use crate::inline::library;
 use crate::inline::lower::lower;
@@ -16,13 +16,14 @@ const MOST_MODULES: usize = 24;
 /// The project's own modules are read only while that is quick.
 const MOST_ESTABLISHED_MODULES: usize = 6;
 const LARGEST_ESTABLISHED_MODULE: u64 = 24 * 1024;
+const SMALLEST_BUNDLE: u64 = 256 * 1024;
 const SCRIPT_ENDINGS: &[&str] = &["", ".js", ".ts", ".mjs", ".cjs", ".tsx", "/index.js", "/index.ts"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Provenance {
     /// In the command, or in a file that git has not seen: what it leaves unknown is asked about.
     Fresh,
-    /// Part of the project. Only what it is known to do counts.
+    /// Tracked, built or installed. Only what it is known to do counts.
     Established,
 }
 
@@ -41,12 +42,23 @@ impl Source {
     }
 
     pub fn file(cx: &Context, language: Language, path: &str) -> Self {
-        let is_in_project = || cx.host.layout().projects.iter().any(|project| is_within(path, project));
+        // Outside the project and temp folders, an agent cannot have written a file without an ask.
         let is_established = holes::is_known(path)
             && !cx.made.contains_key(path)
-            && cx.host.is_tracked(path).unwrap_or_else(is_in_project);
+            && match (cx.place(path), cx.host.is_tracked(path)) {
+                (Place::Scratch, tracked) => tracked == Some(true),
+                (Place::Project, Some(false)) => cx.host.is_ignored(path) == Some(true),
+                _ => true,
+            };
         let provenance = if is_established { Provenance::Established } else { Provenance::Fresh };
         Self { language: language.for_file(path), provenance, path: Some(path.to_owned()), is_imported: false }
+    }
+
+    /// A bundle this large is as closed to reading as a compiled program.
+    pub fn is_bundle(&self, cx: &Context) -> bool {
+        let node = self.path.as_ref().and_then(|path| cx.node(path));
+        self.provenance == Provenance::Established
+            && matches!(node, Some(Node::File { size }) if size > SMALLEST_BUNDLE)
     }
 }
 
@@ -130,10 +142,9 @@ impl Walker<'_, '_> {
         }
         let Node::File { size } = self.cx.node(&path).filter(|_| !self.cx.is_installed(&path))? else { return None };
         let source = Source { is_imported: true, ..Source::file(self.cx, self.language(), &path) };
-        let is_ignored = !self.cx.made.contains_key(&path) && self.cx.host.is_ignored(&path) == Some(true);
         let is_worth_it = match source.provenance {
-            Provenance::Fresh if !is_ignored => self.modules.len() < MOST_MODULES,
-            _ => {
+            Provenance::Fresh => self.modules.len() < MOST_MODULES,
+            Provenance::Established => {
                 !self.source().is_imported
                     && self.modules.len() < MOST_ESTABLISHED_MODULES
                     && size <= LARGEST_ESTABLISHED_MODULE
