@@ -9,6 +9,7 @@ mod locations;
 mod output;
 mod policies;
 mod project;
+mod proofs;
 mod worker;
 
 use std::io::ErrorKind;

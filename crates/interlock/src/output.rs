@@ -15,6 +15,7 @@ pub enum Status {
     Fine = 0,
     Finding = 1,
     Usage = 2,
+    Untested = 3,
 }
 
 impl Status {

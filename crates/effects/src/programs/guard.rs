@@ -24,6 +24,7 @@ pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("policy init", Access::Changes),
     ("policy show", Access::Reads),
     ("policy test", Access::Reads),
+    ("prove", Access::Changes),
     ("uninstall", Access::Changes),
     ("why", Access::Reads),
     ("doctor", Access::Reads),

@@ -1,0 +1,99 @@
+//! The latest result of `prove` for each runtime, kept in the data folder for `doctor`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use interlock_core::Runtime;
+use interlock_ledger::{create_private_dir, write_atomically};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::disk::read_whole;
+use crate::locations::Locations;
+use crate::output::shown;
+
+const VERSION: u32 = 1;
+const LARGEST_FILE: u64 = 64 << 10;
+
+/// Ordered so that the worst of several is their `max`.
+#[must_use]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ProofVerdict {
+    Enforced,
+    Untested,
+    NotEnforced,
+}
+
+impl std::fmt::Display for ProofVerdict {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.pad(match self {
+            Self::Enforced => "ENFORCED",
+            Self::Untested => "UNTESTED",
+            Self::NotEnforced => "NOT ENFORCED",
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Proof {
+    pub time: Timestamp,
+    /// The version number alone, such as `2.1.358`, from the client's `--version`.
+    pub client_version: Option<String>,
+    pub verdict: ProofVerdict,
+    /// Where it ran. Another project's settings can give another result.
+    pub project: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    version: u32,
+    #[serde(flatten)]
+    proof: T,
+}
+
+impl Proof {
+    /// None if the runtime was never put to the proof.
+    pub fn load(locations: &Locations, runtime: Runtime) -> Result<Option<Self>> {
+        let path = file(locations, runtime);
+        let unusable = || format!("{} cannot be used; run `interlock prove {runtime}` again", shown(&path));
+        let Some(bytes) = read_whole(&path, LARGEST_FILE).with_context(unusable)? else { return Ok(None) };
+        let Stored { version, proof } =
+            serde_json::from_slice::<Stored<serde_json::Value>>(&bytes).with_context(unusable)?;
+        ensure!(version <= VERSION, "{} has version {version}, and this interlock knows {VERSION}", shown(&path));
+        serde_json::from_value(proof).with_context(unusable)
+    }
+
+    pub fn store(&self, locations: &Locations, runtime: Runtime) -> Result<()> {
+        let path = file(locations, runtime);
+        let text = serde_json::to_string(&Stored { version: VERSION, proof: self })? + "\n";
+        let folder = path.parent().map_or(Ok(()), create_private_dir);
+        folder
+            .and_then(|()| write_atomically(&path, text.as_bytes(), 0o600))
+            .with_context(|| format!("{} could not be written", shown(&path)))
+    }
+}
+
+fn file(locations: &Locations, runtime: Runtime) -> PathBuf {
+    locations.data.join("proofs").join(format!("{runtime}.json"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_proof_is_kept_for_its_own_runtime_and_a_newer_format_is_refused_by_name() {
+        let home = tempfile::tempdir().unwrap();
+        let locations = Locations::under(home.path().to_owned());
+        let (time, verdict) = (Timestamp::UNIX_EPOCH, ProofVerdict::NotEnforced);
+        let proof = Proof { time, client_version: Some("1.2.3".into()), verdict, project: "/shop".into() };
+        proof.store(&locations, Runtime::Codex).unwrap();
+        assert_eq!(Proof::load(&locations, Runtime::Codex).unwrap(), Some(proof));
+        assert_eq!(Proof::load(&locations, Runtime::Gemini).unwrap(), None);
+
+        std::fs::write(file(&locations, Runtime::Codex), r#"{"version":2}"#).unwrap();
+        let refusal = Proof::load(&locations, Runtime::Codex).unwrap_err().to_string();
+        assert!(refusal.contains("codex.json has version 2"), "{refusal}");
+    }
+}
