@@ -22,6 +22,8 @@ fn deleting_passes_when_nothing_is_lost() {
 fn deleting_work_or_source_asks() {
     asks(&[
         "rm -r notes",
+        "python3 -m venv --clear src",
+        "rsync -a --remove-source-files ~/Documents/ build/",
         "rm --rec docs",
         "rm src/*",
         "rm -rf .",

@@ -437,3 +437,9 @@ fn code_that_is_too_deep_or_too_long_to_follow_asks() {
     code("perl", Verdict::Ask, &[&"(".repeat(2000)]);
     python(Verdict::Pass, &[&format!("a = ['x']\n{}print(a)", "a = [a, a]\n".repeat(100))]);
 }
+
+#[test]
+fn deleting_through_a_cloud_library_asks() {
+    asks(&["python3 -c \"import boto3; boto3.resource('s3').Bucket('b').objects.all().delete()\""]);
+    passes(&["python3 -c \"import boto3; print(list(boto3.resource('s3').Bucket('b').objects.all()))\""]);
+}

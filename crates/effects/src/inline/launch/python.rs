@@ -3,8 +3,8 @@
 use super::{Program, bare_shell, serve, words};
 use crate::Node;
 use crate::context::Context;
-use crate::files::Put;
 use crate::files::path::name;
+use crate::files::{Depth, Put};
 use crate::holes;
 use crate::inline::tree::Language;
 use crate::programs::{Args, Call, Syntax, is_modelled};
@@ -87,6 +87,15 @@ fn module(cx: &mut Context, call: &Call, module: &str, rest: &[String]) {
             let args = Args::parse(rest, Syntax::Leading, "-o -s -c");
             let inner = if args.has("-m") || module == "runpy" { words("-m", &args.operands) } else { args.operands };
             cx.run_child(module, &words("python", &inner));
+        }
+        ("venv" | "virtualenv", _) => {
+            let args = Args::parse(rest, Syntax::Gnu, "--prompt -p --python");
+            for folder in &args.operands {
+                if args.has("--clear") {
+                    cx.delete(folder, Depth::Tree);
+                }
+                cx.fill_folder(folder, "");
+            }
         }
         ("timeit", _) => {
             let args = Args::parse(rest, Syntax::Leading, "-n -r -s -u --number --repeat --setup --unit");

@@ -58,6 +58,8 @@ pub struct Resources {
     created: String,
     /// A database in memory has been set up, and is taken for the one that queries go to.
     has_memory_database: bool,
+    /// The code talks to a cloud, so what it deletes through an object is not its own.
+    has_cloud_client: bool,
     /// What the latest promise was resolved with.
     resolved: Option<Value>,
 }

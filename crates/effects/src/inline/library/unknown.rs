@@ -39,6 +39,7 @@ const DESTROYERS: &[(Resource, &[&str])] = &[
         "deletenamespace", "deletehostedzone",
     ]),
 ];
+const CLOUD_LIBRARIES: &[&str] = &["boto3.", "google.cloud.", "azure.", "kubernetes.", "@aws-sdk/", "@google-cloud/"];
 /// These call a function that they are given. A server or a command-line library calls only some of its handlers.
 const CALLERS: &[&str] = &["setTimeout", "setImmediate", "nextTick", "Thread", "Process", "submit", "register", "run"];
 /// These fetch a credential from where it is kept.
@@ -56,6 +57,7 @@ impl Walker<'_, '_> {
         if !self.is_established() || CALLERS.contains(&last) {
             it.all().for_each(|argument| self.defer(argument));
         }
+        self.resources.has_cloud_client |= CLOUD_LIBRARIES.iter().any(|library| name.starts_with(library));
         match last {
             "add_argument" => self.resources.declared_options.push(it.clone()),
             "parse_args" if it.list.is_empty() => return self.parsed_options(),
@@ -123,6 +125,9 @@ impl Walker<'_, '_> {
         let destroyer = DESTROYERS.iter().find(|(_, names)| names.contains(&plain.trim_end_matches("command")));
         if let Some((resource, _)) = destroyer {
             self.cx.destroy(*resource, name);
+        } else if self.resources.has_cloud_client && ["delete", "terminate"].iter().any(|verb| plain.starts_with(verb))
+        {
+            self.cx.destroy(Resource::Data, name);
         } else if plain == "deletemany" && has_no_filter {
             self.cx.destroy(Resource::Data, &format!("{name} without a filter"));
         }

@@ -201,7 +201,8 @@ impl Context<'_> {
 
     fn search_hole(&mut self, hole: char, matcher: &Matcher) -> String {
         let token = |cx: &mut Self, name: &str, place: &str| {
-            format!("{name}={}", cx.holes.add(Origin::Secret(Secret::token(&format!("{name} in {place}")))))
+            let source = if name.is_empty() { place.to_owned() } else { format!("{name} in {place}") };
+            format!("{name}={}", cx.holes.add(Origin::Secret(Secret::token(&source))))
         };
         let sought = || matcher.pattern.replace("(?i)", "").replace(|c: char| !c.is_alphanumeric() && c != '_', "");
         let is_sought = matcher.output == Output::Lines && secrets::seeks_credential(&matcher.pattern);

@@ -24,6 +24,7 @@ pub(super) fn push(cx: &mut Context, git: &Git) {
     {
         return;
     }
+    cx.post(&format!("the remote {remote}"), &cx.git.exposed.clone());
     let found = repository(cx).unwrap_or_default();
     let current = cx.git.branch.clone().or(found.branch).unwrap_or_else(|| holes::UNKNOWN.to_owned());
     let all = args.has("--all --mirror --branches").then(|| "every branch".to_owned());

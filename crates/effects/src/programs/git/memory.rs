@@ -27,6 +27,8 @@ pub struct GitMemory {
     pub(super) branch: Option<String>,
     /// Paths that were added, and so would go with `reset --hard` until they are committed.
     pub(super) added: Vec<String>,
+    /// The contents of secret files that were added.
+    pub(super) exposed: String,
     committed: Held,
     stashes: Vec<Held>,
 }
@@ -66,6 +68,8 @@ pub(super) fn add(cx: &mut Context, git: &Git) {
                 && cx.host.is_tracked(&file.path) == Some(false)
                 && (is_forced || cx.host.is_ignored(&file.path) == Some(false));
             if is_exposed && !is_scratch(cx) {
+                let contents = cx.read_file(&file);
+                cx.git.exposed += &contents;
                 cx.file_effect(EffectKind::Copy, &file, Facts::NONE.place(Place::Project).ignored(false), None);
             }
         }

@@ -26,7 +26,7 @@ pub(super) fn show(cx: &mut Context, git: &Git) -> bool {
         "grep" => grep(cx, git),
         "diff" | "show" | "log" | "blame" | "annotate" | "cat-file" | "archive" | "whatchanged" => contents(cx, git),
         "credential" | "credential-store" | "credential-cache" | "credential-osxkeychain" | "credential-manager"
-            if git.words.iter().any(|word| word == "fill" || word == "get") =>
+            if git.words.iter().any(|word| word == "fill" || word == "get") && !has_own_store(git) =>
         {
             cx.holes.add(Origin::Secret(Secret { is_personal: true, ..Secret::token("git's credential store") }))
         }
@@ -34,6 +34,14 @@ pub(super) fn show(cx: &mut Context, git: &Git) -> bool {
     };
     cx.print(&output);
     true
+}
+
+/// An empty helper drops the person's own, and any that follow keep their data in a file that the call names.
+fn has_own_store(git: &Git) -> bool {
+    let mut helpers = git.settings.iter().filter(|(key, _)| key == "credential.helper").map(|(_, value)| value);
+    let is_scratch_file =
+        |helper: &String| helper.strip_prefix("store --file=").is_some_and(|file| file.starts_with("/tmp/"));
+    helpers.next().is_some_and(String::is_empty) && helpers.all(is_scratch_file)
 }
 
 fn rev_parse(cx: &Context, git: &Git) -> String {

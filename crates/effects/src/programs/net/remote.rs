@@ -113,7 +113,7 @@ pub fn copy(cx: &mut Context, call: &Call) {
         if mirrors && remote_parts(destination).is_none() {
             cx.delete(&landing(destination), Depth::Tree);
         }
-        if args.has("--remove-source-files") && remote_parts(source).is_none() && remote_parts(destination).is_some() {
+        if args.has("--remove-source-files") && remote_parts(source).is_none() {
             let is_tree = cx.locate(source, Follow::Link).iter().any(|it| cx.is_folder(it));
             cx.delete(source, if is_tree { Depth::Tree } else { Depth::Files });
         }
