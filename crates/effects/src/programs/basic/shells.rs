@@ -33,7 +33,7 @@ pub fn shell(cx: &mut Context, call: &Call) {
     cx.spawn(wrapper, |cx| {
         cx.shell.dialect = if call.name == "zsh" { Dialect::Zsh } else { Dialect::Bash };
         cx.shell.stops_on_error = args.has("-e") || args.values("-o").contains(&"errexit");
-        cx.shell.traces = args.has("-x -v");
+        cx.shell.traces = args.has("-x");
         let startup = cx.shell.assigned("BASH_ENV").or(args.value("--rcfile --init-file")).map(str::to_owned);
         startup.into_iter().for_each(|file| cx.run_program(&[".".to_owned(), file]));
         match (script, args.operands.split_first()) {

@@ -38,6 +38,11 @@ impl GitMemory {
         self.stashes.iter().chain([&self.committed])
     }
 
+    /// Notes that the changes at or below these paths were written to a patch file.
+    pub(super) fn keep_as_patch(&mut self, paths: Vec<String>) {
+        self.committed.tracked.extend(paths);
+    }
+
     pub fn has_saved(&self, path: &str) -> bool {
         self.held().flat_map(|held| &held.tracked).any(|saved| is_within(path, saved))
     }

@@ -111,6 +111,11 @@ fn contents(cx: &mut Context, git: &Git) -> String {
         return changed_names(cx);
     }
     let is_summary = args.has(SUMMARIES) || (git.verb == "log" && !args.has("-p -u --patch -L"));
+    let is_whole_patch = git.verb == "diff" && args.options.is_empty() && args.operands.iter().all(|it| it == "HEAD");
+    if is_whole_patch && matches!(cx.stream(1), Stream::Files(_)) {
+        let everything = whole_tree(cx);
+        cx.git.keep_as_patch(everything);
+    }
     let mut text = holes::OUTPUT.to_owned();
     for word in args.operands.iter().filter(|word| !is_summary && !word.starts_with(":!") && !word.starts_with(":(")) {
         let path = word.split_once(':').map_or(word.as_str(), |(_, path)| path);

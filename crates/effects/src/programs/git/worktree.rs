@@ -6,7 +6,7 @@ use interlock_core::facts::Facts;
 use super::{Git, is_scratch, repository};
 use crate::context::Context;
 use crate::files::path::{below, is_within, name, parent};
-use crate::files::{Depth, Exclusions, Follow, Pick, is_disposable};
+use crate::files::{Depth, Exclusions, Follow, Made, Pick, is_disposable};
 use crate::holes::{self, Origin};
 use crate::{Changed, Node};
 
@@ -63,8 +63,12 @@ fn discard(cx: &mut Context, paths: &[String], taken: Taken) {
     }
     for path in paths {
         let is_added = |file: &str| cx.git.added.iter().any(|added| is_within(file, added));
+        let is_copied =
+            |file: &str| cx.made.values().any(|made| matches!(made, Made::Copy(source) if is_within(file, source)));
         let is_lost = |file: &Changed| {
-            !cx.git.has_saved(&file.path) && (taken == Taken::All || (file.unstaged && !is_added(&file.path)))
+            !cx.git.has_saved(&file.path)
+                && !is_copied(&file.path)
+                && (taken == Taken::All || (file.unstaged && !is_added(&file.path)))
         };
         let changed = holes::is_known(path).then(|| cx.host.changed(path)).flatten();
         let lost = changed.map(|changed| {

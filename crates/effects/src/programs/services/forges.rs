@@ -94,6 +94,10 @@ fn post(cx: &mut Context, line: &Line) {
         text += &input(cx, path, &Exclusions::default());
     }
     cx.post(host(line), &text);
+    // Unlike a comment, a gist leaves the repository and those who may read it.
+    if matches!(line.args.words().first(), Some(&("gist" | "snippet"))) {
+        cx.send(&format!("gist.{}", host(line)), &text);
+    }
     cx.print(holes::OUTPUT);
 }
 

@@ -107,6 +107,12 @@ impl<'a> Report<'a> {
             let (title, file) = (capabilities(site.runtime).title, self.locations.short(&site.plan().hooks.path));
             self.lines.push(format!("{title}: still installed ({file})"));
         }
+        if !elsewhere.is_empty() {
+            self.lines.push(
+                "`uninstall --project` takes the hook out of this project, and `uninstall` out of your own settings."
+                    .to_owned(),
+            );
+        }
         if self.done > 0 && self.run == Run::Real && self.locations.data.exists() {
             self.lines.push(format!("Receipts stay in {}.", self.locations.short(&self.locations.data)));
         }
