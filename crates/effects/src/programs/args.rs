@@ -80,6 +80,17 @@ impl Args {
         args
     }
 
+    /// The options before, between and directly after some verbs, with everything that follows as the operands.
+    pub fn after_verbs(words: &[String], verbs: usize, valued: &str) -> Self {
+        let mut args = Self::parse(words, Syntax::Leading, valued);
+        for _ in 0..verbs {
+            let mut rest = Self::parse(args.from(1), Syntax::Leading, valued);
+            rest.options.splice(..0, args.options);
+            args = rest;
+        }
+        args
+    }
+
     fn given(&self, names: &str) -> Vec<Option<&str>> {
         let is_asked = |option: &String| {
             names
@@ -96,7 +107,8 @@ impl Args {
 
     /// Whether a switch is on. The last mention counts, and `--dry-run=false` is off.
     pub fn is_on(&self, names: &str) -> bool {
-        self.given(names).last().is_some_and(|value| !matches!(*value, Some("false" | "none" | "no" | "0" | "off")))
+        let is_off = |value: &str| ["false", "f", "0", "no", "none", "off"].contains(&value.to_lowercase().as_str());
+        self.given(names).last().is_some_and(|value| !value.is_some_and(is_off))
     }
 
     pub fn value(&self, names: &str) -> Option<&str> {
@@ -116,6 +128,10 @@ impl Args {
     pub fn from(&self, first: usize) -> &[String] {
         self.operands.get(first..).unwrap_or(&[])
     }
+}
+
+pub fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(str::to_owned).collect()
 }
 
 #[cfg(test)]

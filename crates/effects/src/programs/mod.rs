@@ -8,9 +8,10 @@ mod launch;
 mod net;
 pub mod services;
 mod system;
+mod table;
 mod toolchains;
 
-pub use args::{Args, Syntax};
+pub use args::{Args, Syntax, words};
 
 use crate::context::Context;
 
@@ -36,8 +37,20 @@ const FAMILIES: &[fn(&str) -> Option<Model>] = &[
     guard::model,
 ];
 
+const TABLES: &[&[&[table::Program]]] = &[toolchains::TABLES, services::TABLES, system::TABLES];
+
 fn model(name: &str) -> Option<Model> {
-    FAMILIES.iter().find_map(|family| family(name))
+    FAMILIES.iter().find_map(|family| family(name)).or_else(|| listed(name).map(|_| run_listed as Model))
+}
+
+fn listed(name: &str) -> Option<&'static table::Program> {
+    TABLES.iter().find_map(|tables| table::find(tables, name))
+}
+
+fn run_listed(cx: &mut Context, call: &Call) {
+    if let Some(program) = listed(call.name) {
+        program.run(cx, call);
+    }
 }
 
 pub fn is_modelled(name: &str) -> bool {
@@ -53,5 +66,21 @@ impl Call<'_> {
     /// The command line, for a message.
     pub fn line(&self) -> String {
         interlock_core::text::shorten(&[self.name, &self.args.join(" ")].join(" "), 160).trim_end().to_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_listed_program_is_claimed_twice() {
+        let programs = || TABLES.iter().copied().flatten().copied().flatten();
+        let claims = |name: &str| {
+            programs().filter(|program| program.is_named(name)).count()
+                + FAMILIES.iter().filter(|family| family(name).is_some()).count()
+        };
+        let shadowed: Vec<&str> = programs().flat_map(table::Program::names).filter(|name| claims(name) != 1).collect();
+        assert_eq!(shadowed, [""; 0]);
     }
 }

@@ -2,15 +2,14 @@
 
 use interlock_core::facts::Reach;
 
-use super::line::{Line, file_reference, output};
 use super::storage;
-use super::table::Does::{
-    Nothing, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunOnMachine, Store, Upload, With,
-};
-use super::table::{DATA, INFRASTRUCTURE, Tool, tool};
 use crate::context::{Context, Site};
 use crate::holes;
 use crate::network::{Request, host_of, reach};
+use crate::programs::table::Does::{
+    Nothing, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunOnMachine, Store, Upload, With,
+};
+use crate::programs::table::{DATA, INFRASTRUCTURE, Line, Program, client, file_reference, output};
 use crate::secrets::Secret;
 
 const AWS_VALUED: &str = "--profile --region --endpoint-url --output --query --color --ca-bundle --cli-read-timeout --exclude --include \
@@ -19,9 +18,9 @@ const AWS_VALUED: &str = "--profile --region --endpoint-url --output --query --c
     --command --parameters --cidr --secret-id --name --expected-size --metadata-directive --content-disposition";
 
 #[rustfmt::skip]
-pub const TOOLS: &[Tool] = &[
-    tool("aws", AWS_VALUED, &[("", With(aws))]),
-    tool(
+pub const PROGRAMS: &[Program] = &[
+    client("aws", AWS_VALUED, &[("", With(aws))]),
+    client(
         "gcloud",
         "--project --account --configuration --format --filter --zone --region --verbosity --impersonate-service-account \
          --command --member --role --secret --data-file --key-file --out-file --sql -x --exclude --billing-project",
@@ -46,12 +45,12 @@ pub const TOOLS: &[Tool] = &[
             (".. app|run|functions|jobs|services deploy", Publish),
         ],
     ),
-    tool("bq", "--project_id --dataset_id --location --format", &[
+    client("bq", "--project_id --dataset_id --location --format", &[
         ("rm|truncate", DATA),
         ("load|query|cp --replace", DATA),
         ("query", Query("")),
     ]).previews("--dry_run"),
-    tool(
+    client(
         "az",
         "-g --resource-group -n --name --subscription -o --output --query -f --file -s --source -m --method -u --url --uri \
          --scripts --mode --role --vault-name --value",
@@ -74,8 +73,8 @@ pub const TOOLS: &[Tool] = &[
             (".. delete|delete-*|purge|remove|deallocate|stop|reimage|failover", INFRASTRUCTURE),
             ("webapp|functionapp|containerapp|staticwebapp .. deploy|up|config-zip|swap", Publish),
         ],
-    ).previews("--dryrun|--dry-run|--what-if"),
-    tool("doctl hcloud linode-cli scw vultr-cli oci ibmcloud openstack civo exo", "--context -t --access-token -o --output", &[
+    ).previews("--dryrun --dry-run --what-if"),
+    client("doctl hcloud linode-cli scw vultr-cli oci ibmcloud openstack civo exo", "--context -t --access-token -o --output", &[
         ("auth token", PrintToken),
         ("auth|context|config", Nothing),
         (".. kubeconfig show", PrintSecrets),
@@ -86,7 +85,7 @@ pub const TOOLS: &[Tool] = &[
 ];
 
 #[rustfmt::skip]
-const AWS: Tool = tool("aws", AWS_VALUED, &[
+const AWS: Program = client("aws", AWS_VALUED, &[
     ("configure get *secret*|*token*", PrintToken),
     ("configure export-credentials", PrintToken),
     ("configure", Nothing),
@@ -116,7 +115,7 @@ const AWS: Tool = tool("aws", AWS_VALUED, &[
     ("s3api put-bucket-policy", INFRASTRUCTURE),
     ("cloudformation deploy|update-stack|execute-change-set", INFRASTRUCTURE),
     ("lambda|deploy|amplify update-function-code|publish-*|create-deployment|start-deployment", Publish),
-]).previews("--dry-run|--dryrun|--generate-cli-skeleton|--no-execute-changeset");
+]).previews("--dry-run --dryrun --generate-cli-skeleton --no-execute-changeset");
 
 /// An emulator on this machine holds nothing of value.
 fn aws(cx: &mut Context, line: &Line) {

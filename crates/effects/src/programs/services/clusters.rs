@@ -1,18 +1,17 @@
 //! Kubernetes and the tools around it. A change that removes nothing asks only where it names production.
 
 use super::containers;
-use super::line::Line;
-use super::table::Does::{
-    Deploy, Nothing, PrintSecret, PrintSecrets, PrintToken, Publish, RunInContainer, Store, With,
-};
-use super::table::{DATA, INFRASTRUCTURE, Tool, tool};
 use crate::context::Context;
 use crate::holes;
 use crate::programs::Call;
+use crate::programs::table::Does::{
+    Deploy, Nothing, PrintSecret, PrintSecrets, PrintSetup, PrintToken, Publish, RunInContainer, Store, With,
+};
+use crate::programs::table::{DATA, INFRASTRUCTURE, Line, Program, client};
 
 #[rustfmt::skip]
-pub const TOOLS: &[Tool] = &[
-    tool(
+pub const PROGRAMS: &[Program] = &[
+    client(
         "kubectl oc kubecolor",
         "-n --namespace --context --cluster --kubeconfig --user -s --server --token --as --as-group -v --request-timeout \
          -o --output -l --selector -f --filename -k --kustomize -c --container --replicas --template --image --type \
@@ -35,38 +34,39 @@ pub const TOOLS: &[Tool] = &[
             ("apply|create|replace|patch|set|scale|edit|cordon|taint", Deploy),
         ],
     ),
-    tool("k3s microk8s k0s", "", &[("kubectl", With(bundled_kubectl)), ("reset", INFRASTRUCTURE), ("config", PrintSecrets)]),
-    tool("kind k3d minikube kubeadm kops eksctl talosctl", "-p --profile --name", &[
+    client("k3s microk8s k0s", "", &[("kubectl", With(bundled_kubectl)), ("reset", INFRASTRUCTURE), ("config", PrintSecrets)]),
+    client("kind k3d minikube kubeadm kops eksctl talosctl", "-p --profile --name --shell", &[
+        ("docker-env|podman-env", PrintSetup),
         ("kubectl", With(bundled_kubectl)),
         ("image|cache|addons|kubeconfig", Nothing),
         ("get kubeconfig", PrintSecrets),
         (".. delete|reset|drain", INFRASTRUCTURE),
     ]),
-    tool("helm", "-n --namespace --kube-context --kubeconfig -f --values --set -u --username -p --password --version", &[
+    client("helm", "-n --namespace --kube-context --kubeconfig -f --values --set -u --username -p --password --version", &[
         ("uninstall|delete|del|un|rollback", INFRASTRUCTURE),
         ("install|upgrade", Deploy),
         ("push|cm-push", Publish),
         ("registry login", With(containers::log_in)),
         ("secrets view|decrypt", PrintSecrets),
     ]),
-    tool("helmfile skaffold tilt kapp tanka tk", "-e --environment -f --file -p --profile -n --namespace", &[
+    client("helmfile skaffold tilt kapp tanka tk", "-e --environment -f --file -p --profile -n --namespace", &[
         ("destroy|delete|prune", INFRASTRUCTURE),
         ("apply|sync|deploy|run", Deploy),
     ]),
-    tool("argocd", "--server --auth-token --app-namespace", &[
+    client("argocd", "--server --auth-token --app-namespace", &[
         ("* delete|delete-resource|rm|rollback", INFRASTRUCTURE),
         ("app sync --prune|--force|--replace", INFRASTRUCTURE),
         ("app sync|set", Deploy),
         ("admin initial-password", PrintSecret),
         (".. generate-token|create-token", PrintToken),
     ]),
-    tool("flux istioctl linkerd cilium", "-n --namespace --context", &[
+    client("flux istioctl linkerd cilium", "-n --namespace --context", &[
         ("delete|uninstall", INFRASTRUCTURE),
         ("push", Publish),
         ("create secret", Store("--private-key-file")),
     ]),
-    tool("velero", "-n --namespace", &[(".. delete|uninstall", DATA)]),
-    tool("nomad consul etcdctl", "--endpoints", &[
+    client("velero", "-n --namespace", &[(".. delete|uninstall", DATA)]),
+    client("nomad consul etcdctl", "--endpoints", &[
         ("del --prefix|--from-key", DATA),
         ("snapshot restore", DATA),
         (".. stop|purge|delete|destroy|remove|drain", INFRASTRUCTURE),
@@ -76,7 +76,7 @@ pub const TOOLS: &[Tool] = &[
 fn bundled_kubectl(cx: &mut Context, line: &Line) {
     let words = line.call.args.iter().skip_while(|word| *word != "kubectl").skip(1);
     let args: Vec<String> = words.skip_while(|word| *word == "--").cloned().collect();
-    super::run(cx, &Call { name: "kubectl", args: &args });
+    crate::programs::run_listed(cx, &Call { name: "kubectl", args: &args });
 }
 
 /// Whether the output's format includes an object's `data`.

@@ -1,18 +1,17 @@
 //! Key and cipher tools: what they read, write and print. A key that has just been made is nobody's secret yet.
 
-use super::line::{Line, input, output};
-use super::table::Does::{Nothing, Publish, With};
-use super::table::{DATA, Tool, tool};
 use crate::context::Context;
 use crate::files::{Exclusions, Put};
 use crate::holes;
 use crate::network::{Request, host_of};
 use crate::programs::Syntax;
+use crate::programs::table::Does::{Nothing, Publish, With};
+use crate::programs::table::{DATA, Line, Program, client, input, output};
 use crate::secrets::Secret;
 
 #[rustfmt::skip]
-pub const TOOLS: &[Tool] = &[
-    tool(
+pub const PROGRAMS: &[Program] = &[
+    client(
         "openssl",
         "-in -out -key -keyout -inkey -signkey -CAkey -CA -cert -connect -host -servername -subj -days -newkey -config \
          -pass -passin -passout -k -kfile -sign -hmac -inform -outform -algorithm -pkeyopt -accept -port",
@@ -26,14 +25,14 @@ pub const TOOLS: &[Tool] = &[
             ("", With(use_keys)),
         ],
     ).syntax(Syntax::Go),
-    tool("ssh-keygen", "-f -t -b -C -N -P -F -R -I -n -s -V -Y -m -E -O -a -z -Z", &[
+    client("ssh-keygen", "-f -t -b -C -N -P -F -R -I -n -s -V -Y -m -E -O -a -z -Z", &[
         ("-R", With(|cx, line| edit_key(cx, line, "known_hosts"))),
         ("-p|-c", With(|cx, line| edit_key(cx, line, "id_ed25519"))),
         ("-l|-y|-e|-i|-B|-F|-L|-Q|-Y|-s|-H|-A", With(|cx, line| use_files(cx, &line.args.values("-f -s")))),
         ("", With(generate_ssh_key)),
     ]),
-    tool("ssh-add", "-t -E -S -s -e", &[("", With(|cx, line| use_files(cx, &line.args.words())))]),
-    tool("gpg gpg2", "-o --output -r --recipient -u --local-user --homedir --passphrase --passphrase-file --keyserver", &[
+    client("ssh-add", "-t -E -S -s -e", &[("", With(|cx, line| use_files(cx, &line.args.words())))]),
+    client("gpg gpg2", "-o --output -r --recipient -u --local-user --homedir --passphrase --passphrase-file --keyserver", &[
         ("--export-secret-keys|--export-secret-key|--export-secret-subkeys|--export-secret-ssh-key", With(export_private_key)),
         ("--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|--delete-secret-and-public-keys", DATA),
         ("--send-keys|--send-key", Publish),
@@ -42,11 +41,11 @@ pub const TOOLS: &[Tool] = &[
         ("-e|--encrypt|-c|--symmetric|-s|--sign|--clearsign|--clear-sign|--enarmor|--dearmor|--store", With(encrypt)),
         ("--export", With(|cx, line| output(cx, line.args.value("-o --output"), holes::OUTPUT))),
     ]),
-    tool("age rage", "-o --output -r --recipient -R --recipients-file -i --identity", &[
+    client("age rage", "-o --output -r --recipient -R --recipients-file -i --identity", &[
         ("-d|--decrypt", With(decrypt)),
         ("", With(encrypt)),
     ]),
-    tool("keytool", "-keystore -srckeystore -destkeystore -file -alias -storepass", &[
+    client("keytool", "-keystore -srckeystore -destkeystore -file -alias -storepass", &[
         ("-delete", DATA),
         ("-printcert", Nothing),
         ("", With(use_keystore)),

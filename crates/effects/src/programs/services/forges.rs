@@ -4,16 +4,15 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, History};
 
 use super::forge_api;
-use super::line::{Line, input, output};
-use super::table::Does::{Nothing, PrintToken, RunOnMachine, Store, With};
-use super::table::{REPOSITORY, Tool, tool};
 use crate::context::Context;
 use crate::files::Exclusions;
 use crate::holes;
 use crate::network::Request;
+use crate::programs::table::Does::{Nothing, PrintToken, RunOnMachine, Store, With};
+use crate::programs::table::{Line, Program, REPOSITORY, client, input, output};
 
 #[rustfmt::skip]
-pub const TOOLS: &[Tool] = &[tool(
+pub const PROGRAMS: &[Program] = &[client(
     "gh glab",
     "-R --repo -b --body -F --body-file -t --title -n --notes --notes-file -q --jq --json --template -B --base -H --head \
      -l --label -m --message -A --author -S --search --description --desc --visibility -h --hostname -e --env --env-file \

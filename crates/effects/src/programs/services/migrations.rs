@@ -2,68 +2,70 @@
 
 use interlock_core::facts::Resource;
 
-use super::line::Line;
-use super::table::Does::{self, Nothing, PrintSecrets, Query};
-use super::table::{DATA, Tool, tool};
 use crate::context::Context;
 use crate::files::path::name;
 use crate::holes;
+use crate::programs::table::Does::{self, Nothing, PrintSecrets, Publish, Query, With};
+use crate::programs::table::{DATA, Line, Program, client};
 use crate::programs::{Call, Syntax};
 
 #[rustfmt::skip]
-pub const TOOLS: &[Tool] = &[
-    tool("prisma", "--schema --file --url --name", &[
+pub const PROGRAMS: &[Program] = &[
+    client("prisma", "--schema --file --url --name", &[
         ("migrate reset", DATA),
         ("db push --force-reset|--accept-data-loss", DATA),
         ("db execute", Query("--file")),
     ]),
-    tool("drizzle-kit", "--config", &[("drop", DATA), ("push* --force", DATA)]),
-    tool("rails rake", "-e --environment", &[
-        ("generate|g|new|routes|test|runner", Nothing),
-        (".. credentials:show", PrintSecrets),
-        // The test database is rebuilt by every run of the tests.
-        (".. RAILS_ENV=test", Nothing),
-        (".. db:drop*|db:reset*|db:purge*|db:truncate_all|db:schema:load*|db:structure:load|db:seed:replant", TEST_OR_DATA),
-        (".. db:rollback*|db:migrate:reset|db:migrate:down*|db:migrate:redo*", TEST_OR_DATA),
-    ]).previews("--dry-run|-n|-T|--tasks|-D|--describe"),
-    tool("django django-admin django-admin.py manage.py", "--settings --database --pythonpath", &[
+    client("drizzle-kit", "--config", &[("drop", DATA), ("push* --force", DATA)]),
+    client("rails", "-e --environment", &[("generate|g|destroy|d|new|routes|test|runner", Nothing), ("", With(|cx, line| RAKE.run(cx, &line.call)))]),
+    RAKE,
+    client("django django-admin django-admin.py manage.py", "--settings --database --pythonpath", &[
         ("flush|reset_db|reset_schema", DATA),
         ("migrate * zero", DATA),
     ]).previews("--plan"),
-    tool("artisan", "--env --database", &[
+    client("artisan", "--env --database", &[
         ("migrate:fresh|migrate:reset|migrate:refresh|migrate:rollback|db:wipe !--env=testing", DATA),
     ]).previews("--pretend"),
-    tool("console symfony", "-e --env", &[
+    client("console symfony", "-e --env", &[
         (".. doctrine:database:drop|doctrine:schema:drop|d:d:d !--env=test", DATA),
         (".. doctrine:fixtures:load !--append|--env=test", DATA),
     ]).previews("--dump-sql"),
-    tool("alembic aerich", "-c --config -n --name -x", &[("downgrade", DATA)]).previews("--sql"),
-    tool("flask", "-A --app", &[("db downgrade", DATA)]).previews("--sql"),
-    tool("flyway", "", &[(".. clean|undo", DATA)]).syntax(Syntax::Go),
-    tool("liquibase", "", &[("*-sql|*SQL", Nothing), ("drop-all|dropAll|rollback*", DATA)]),
-    tool("sqlx diesel sea-orm-cli", "-D --database-url", &[
+    client("alembic aerich", "-c --config -n --name -x", &[("downgrade", DATA)]).previews("--sql"),
+    client("flask", "-A --app", &[("db downgrade", DATA)]).previews("--sql"),
+    client("flyway", "", &[(".. clean|undo", DATA)]).syntax(Syntax::Go),
+    client("liquibase", "", &[("*-sql|*SQL", Nothing), ("drop-all|dropAll|rollback*", DATA)]),
+    client("sqlx diesel sea-orm-cli", "-D --database-url", &[
         ("database|db drop|reset", DATA),
         ("migrate|migration revert|redo|down|fresh|refresh|reset", DATA),
     ]),
-    tool("knex sequelize sequelize-cli mikro-orm", "--env --knexfile --config", &[
+    client("knex sequelize sequelize-cli mikro-orm", "--env --knexfile --config", &[
         ("migrate:rollback|migrate:down|db:drop|db:migrate:undo*|db:seed:undo* !--env=test", DATA),
         ("schema:drop|schema:fresh|migration:down|migration:fresh", DATA),
     ]).previews("--dump"),
-    tool("typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm", "-d --dataSource", &[
+    client("typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm", "-d --dataSource", &[
         ("schema:drop|migration:revert", DATA),
         ("query", Query("")),
     ]),
-    tool("mix", "", &[(".. ecto.drop*|ecto.reset*|ecto.rollback*", TEST_OR_DATA)]),
-    tool("dotnet dotnet-ef", "-p --project -s --startup-project -c --context", &[
+    client("dotnet-ef", "-p --project -s --startup-project -c --context", &[
         (".. database drop", DATA),
         (".. database update 0", DATA),
     ]),
-    tool("dbmate goose migrate sql-migrate node-pg-migrate", "-path -database -source -dir -url -u", &[
+    client("dbmate goose migrate sql-migrate node-pg-migrate", "-path -database -source -dir -url -u", &[
         (".. drop|down|down-to|reset|rollback|redo", DATA),
-    ]).syntax(Syntax::Go).previews("-dry-run|-dryrun"),
+    ]).syntax(Syntax::Go).previews("-dry-run -dryrun"),
 ];
 
-const TEST_OR_DATA: Does = Does::With(destroy_unless_testing);
+#[rustfmt::skip]
+const RAKE: Program = client("rake", "-e --environment", &[
+    ("... release|release\\[*|release:*push", Publish),
+    ("... credentials:show", PrintSecrets),
+    // The test database is rebuilt by every run of the tests.
+    ("... RAILS_ENV=test", Nothing),
+    ("... db:drop*|db:reset*|db:purge*|db:truncate_all|db:schema:load*|db:structure:load|db:seed:replant", DATA_UNLESS_TESTING),
+    ("... db:rollback*|db:migrate:reset|db:migrate:down*|db:migrate:redo*", DATA_UNLESS_TESTING),
+]).previews("--dry-run -n -T --tasks -D --describe");
+
+pub const DATA_UNLESS_TESTING: Does = With(destroy_unless_testing);
 
 /// `python manage.py`, `php artisan` and `ruby bin/rails` only hand their arguments to a framework, so their text
 /// says nothing of what they do.
@@ -73,8 +75,8 @@ pub fn run_entry_script(cx: &mut Context, call: &Call) {
     }
     let options = call.parse(Syntax::Leading, "-d -W -X -I -r");
     let Some((script, args)) = options.operands.split_first() else { return };
-    if let Some(tool) = TOOLS.iter().find(|tool| tool.is_named(name(script))) {
-        tool.run(cx, &Call { name: name(script), args });
+    if let Some(program) = PROGRAMS.iter().find(|program| program.is_named(name(script))) {
+        program.run(cx, &Call { name: name(script), args });
     }
 }
 

@@ -9,45 +9,31 @@ mod databases;
 mod forge_api;
 mod forges;
 mod infrastructure;
-mod line;
 mod migrations;
 mod platforms;
 mod storage;
-mod table;
 mod vaults;
 
-pub use migrations::run_entry_script;
-use table::Tool;
+pub use containers::model;
+pub use migrations::{DATA_UNLESS_TESTING, run_entry_script};
 
-use crate::context::Context;
-use crate::programs::{Call, Model};
+use crate::programs::table::{self, Program};
 
-const TABLES: &[&[Tool]] = &[
-    forges::TOOLS,
-    containers::TOOLS,
-    clusters::TOOLS,
-    infrastructure::TOOLS,
-    clouds::TOOLS,
-    storage::TOOLS,
-    platforms::TOOLS,
-    databases::TOOLS,
-    migrations::TOOLS,
-    vaults::TOOLS,
-    crypto::TOOLS,
+pub const TABLES: &[&[Program]] = &[
+    forges::PROGRAMS,
+    containers::PROGRAMS,
+    clusters::PROGRAMS,
+    infrastructure::PROGRAMS,
+    clouds::PROGRAMS,
+    storage::PROGRAMS,
+    platforms::PROGRAMS,
+    databases::PROGRAMS,
+    migrations::PROGRAMS,
+    vaults::PROGRAMS,
+    crypto::PROGRAMS,
 ];
 
-pub fn model(name: &str) -> Option<Model> {
-    containers::model(name).or_else(|| tool_named(name).map(|_| run as Model))
-}
-
-fn tool_named(name: &str) -> Option<&'static Tool> {
-    TABLES.iter().copied().flatten().find(|tool| tool.is_named(name))
-}
-
-/// Judges a call by its program's table, if it has one. This is also for the models of programs that do other work
-/// besides, such as `mix` and `dotnet`.
-pub fn run(cx: &mut Context, call: &Call) {
-    if let Some(tool) = tool_named(call.name) {
-        tool.run(cx, call);
-    }
+/// Whether a program is the client of a service.
+pub fn is_client(name: &str) -> bool {
+    model(name).is_some() || table::find(TABLES, name).is_some()
 }

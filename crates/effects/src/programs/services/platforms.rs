@@ -1,16 +1,15 @@
 //! Hosting platforms. A deploy to production publishes; a preview or a local run does not.
 
-use super::line::Line;
-use super::table::Does::{
+use crate::context::{Context, Site};
+use crate::programs::table::Does::{
     Deploy, Nothing, PrintNamed, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunInContainer, RunOnMachine,
     RunWithSecrets, Store, Upload, With,
 };
-use super::table::{DATA, INFRASTRUCTURE, Tool, VOLUME, tool};
-use crate::context::{Context, Site};
+use crate::programs::table::{DATA, INFRASTRUCTURE, Line, Program, VOLUME, client};
 
 #[rustfmt::skip]
-pub const TOOLS: &[Tool] = &[
-    tool("heroku", "-a --app -r --remote --confirm -c --command --file", &[
+pub const PROGRAMS: &[Program] = &[
+    client("heroku", "-a --app -r --remote --confirm -c --command --file", &[
         ("auth:token|authorizations:create", PrintToken),
         ("config|redis:credentials|pg:credentials:url", PrintSecrets),
         ("config:get", PrintNamed),
@@ -22,7 +21,7 @@ pub const TOOLS: &[Tool] = &[
         ("ps:scale|scale .. *=0", INFRASTRUCTURE),
         ("container:push|container:release|pipelines:promote", Publish),
     ]),
-    tool("fly flyctl", "-a --app -c --config -C --command -o --org -r --region -t --access-token", &[
+    client("fly flyctl", "-a --app -c --config -C --command -o --org -r --region -t --access-token", &[
         ("auth token", PrintToken),
         ("tokens create", PrintToken),
         ("secrets set|import", Store("")),
@@ -31,7 +30,7 @@ pub const TOOLS: &[Tool] = &[
         ("scale count 0", INFRASTRUCTURE),
         (".. destroy|delete|remove|rm|unset", INFRASTRUCTURE),
     ]).previews("--build-only"),
-    tool("vercel vc", "-t --token -S --scope --cwd --target -e --env -b --build-env -A --local-config", &[
+    client("vercel vc", "-t --token -S --scope --cwd --target -e --env -b --build-env -A --local-config", &[
         ("build|dev|pull|list|ls|logs|inspect", Nothing),
         ("env pull", With(|cx, line| pull_secrets(cx, line, ".env.local"))),
         ("env add", Store("")),
@@ -40,7 +39,7 @@ pub const TOOLS: &[Tool] = &[
         ("promote|rollback|redeploy", Publish),
         ("--prod|--production|--target=production", Publish),
     ]),
-    tool("netlify ntl netlify-cli", "-d --dir -s --site -a --auth -m --message --context", &[
+    client("netlify ntl netlify-cli", "-d --dir -s --site -a --auth -m --message --context", &[
         ("deploy --prod|-p|--prod-if-unlocked", Publish),
         ("env:get", PrintNamed),
         ("env:list --plain|--json", PrintSecrets),
@@ -48,7 +47,7 @@ pub const TOOLS: &[Tool] = &[
         ("*:delete|env:unset", INFRASTRUCTURE),
         ("api delete*", INFRASTRUCTURE),
     ]),
-    tool("wrangler", "-c --config -e --env --name --command --file --branch --project-name --binding --path", &[
+    client("wrangler", "-c --config -e --env --name --command --file --branch --project-name --binding --path", &[
         ("--local", Nothing),
         ("auth token", PrintToken),
         ("d1 execute --remote", Query("--command --file")),
@@ -60,7 +59,7 @@ pub const TOOLS: &[Tool] = &[
         (".. deploy|publish|rollback", Publish),
         (".. delete|purge", INFRASTRUCTURE),
     ]),
-    tool("firebase firebase-tools", "-P --project --only --except --token -m --message", &[
+    client("firebase firebase-tools", "-P --project --only --except --token -m --message", &[
         ("deploy|hosting:clone", Publish),
         ("login:ci", PrintToken),
         ("*:secrets:access", PrintSecret),
@@ -68,7 +67,7 @@ pub const TOOLS: &[Tool] = &[
         ("firestore:*delete|database:remove|database:set", DATA),
         ("*:delete|*:destroy|*:disable|*:uninstall", INFRASTRUCTURE),
     ]),
-    tool("supabase", "--workdir --project-ref --db-url -p --password --env-file --file", &[
+    client("supabase", "--workdir --project-ref --db-url -p --password --env-file --file", &[
         ("db reset", DATA),
         ("db query", Query("--file")),
         ("migration down", DATA),
@@ -80,7 +79,7 @@ pub const TOOLS: &[Tool] = &[
         ("secrets set", Store("--env-file")),
         ("* delete|unset", INFRASTRUCTURE),
     ]),
-    tool("railway", "-s --service -e --environment --set", &[
+    client("railway", "-s --service -e --environment --set", &[
         ("run|local", RunWithSecrets(0)),
         ("ssh", RunInContainer(0)),
         ("variables|variable|vars --set", Store("")),
@@ -89,8 +88,8 @@ pub const TOOLS: &[Tool] = &[
         ("variables|variable|vars", PrintSecrets),
         ("up|deploy|redeploy", Publish),
     ]),
-    tool("convex", "", &[("deploy", Publish), ("import --replace|--replace-all", DATA), ("env get", PrintNamed), ("env list", PrintSecrets)]),
-    tool("neon neonctl pscale turso atlas upstash render koyeb northflank modal", "--org --project-id --api-key", &[
+    client("convex", "", &[("deploy", Publish), ("import --replace|--replace-all", DATA), ("env get", PrintNamed), ("env list", PrintSecrets)]),
+    client("neon neonctl pscale turso atlas upstash render koyeb northflank modal", "--org --project-id --api-key", &[
         ("auth token", PrintToken),
         (".. tokens create", PrintToken),
         ("connection-string|cs", PrintSecret),
@@ -100,8 +99,8 @@ pub const TOOLS: &[Tool] = &[
         ("deploy-request deploy", Publish),
         ("deploy", Deploy),
     ]),
-    tool("surge deployctl", "", &[("list|whoami|login|logout|logs", Nothing), ("teardown", INFRASTRUCTURE), ("", Publish)]),
-    tool("stripe", "--api-key", &[
+    client("surge deployctl", "", &[("list|whoami|login|logout|logs", Nothing), ("teardown", INFRASTRUCTURE), ("", Publish)]),
+    client("stripe", "--api-key", &[
         ("config --list", PrintSecrets),
         (".. delete|cancel --live", DATA),
         (".. create|post|confirm|capture --live", Publish),

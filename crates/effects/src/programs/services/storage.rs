@@ -2,15 +2,14 @@
 
 use interlock_core::facts::Resource;
 
-use super::line::{Line, input, output};
-use super::table::Does::{Nothing, PrintSecrets, Publish, With};
-use super::table::{DATA, Tool, tool};
 use crate::Node;
 use crate::context::Context;
 use crate::files::path::{join, name};
 use crate::files::{Depth, Exclusions};
 use crate::holes::{self, Origin};
 use crate::network::{Request, host_of};
+use crate::programs::table::Does::{Nothing, PrintSecrets, Publish, With};
+use crate::programs::table::{DATA, Line, Program, client, input, output};
 use crate::secrets::{self, Naming, Secret};
 
 /// With one of these, a copy removes whatever its source lacks.
@@ -18,8 +17,8 @@ const MIRRORING: &str =
     "--delete|--delete-removed|--delete-unmatched-destination-objects|--remove|--delete-destination";
 
 #[rustfmt::skip]
-pub const TOOLS: &[Tool] = &[
-    tool("gsutil", "-h -o -u -i -x -a -z -j", &[
+pub const PROGRAMS: &[Program] = &[
+    client("gsutil", "-h -o -u -i -x -a -z -j", &[
         ("rm|rb", DATA),
         ("rsync -n", Nothing),
         ("rsync -d", With(mirror)),
@@ -27,22 +26,22 @@ pub const TOOLS: &[Tool] = &[
         ("cat", With(print)),
         ("iam|acl ch|set .. allUsers*|AllUsers*|public-read*", Publish),
     ]),
-    tool("rclone", "--config --exclude --include --filter --transfers --checkers --bwlimit --log-file --max-age --min-age", &[
+    client("rclone", "--config --exclude --include --filter --transfers --checkers --bwlimit --log-file --max-age --min-age", &[
         ("delete|deletefile|purge|cleanup|dedupe", DATA),
         ("sync|bisync", With(mirror)),
         ("copy|copyto|move|moveto|rcat", With(copy)),
         ("cat", With(print)),
         ("link", Publish),
         ("config show|dump", PrintSecrets),
-    ]).previews("--dry-run|-n"),
-    tool("s3cmd s5cmd mc mcli azcopy b2", "-c --config --exclude --include --endpoint-url --profile", &[
+    ]).previews("--dry-run -n"),
+    client("s3cmd s5cmd mc mcli azcopy b2", "-c --config --exclude --include --endpoint-url --profile", &[
         ("rm|rb|del|remove|delete-*", DATA),
         ("cp|copy|mv|put|get|sync|mirror|pipe", With(copy)),
         ("cat", With(print)),
         ("anonymous set public|download", Publish),
         ("setacl --acl-public|-P", Publish),
-    ]).previews("--dry-run|--fake"),
-    tool("restic borg kopia", "-r --repo", &[(".. forget|prune|delete", DATA)]).previews("--dry-run|-n"),
+    ]).previews("--dry-run --fake"),
+    client("restic borg kopia", "-r --repo", &[(".. forget|prune|delete", DATA)]).previews("--dry-run -n"),
 ];
 
 /// The host behind `s3://bucket/key`, `remote:path` and the like; `None` for a local path.

@@ -1,15 +1,16 @@
 //! Secret stores and password managers. What they print is a secret, which may be used but not shown.
 
-use super::line::Line;
-use super::table::Does::{Nothing, PrintSecret, PrintSecrets, PrintToken, RunWithSecrets, Store, With};
-use super::table::{DATA, Tool, tool};
 use crate::context::Context;
 use crate::holes;
 use crate::programs::Syntax;
+use crate::programs::table::Does::{
+    Nothing, Persist, PrintSecret, PrintSecrets, PrintToken, RunWithSecrets, Store, With,
+};
+use crate::programs::table::{DATA, Line, Program, client};
 
 #[rustfmt::skip]
-pub const TOOLS: &[Tool] = &[
-    tool("vault bao", "-address -namespace -format -field -mount -method -version", &[
+pub const PROGRAMS: &[Program] = &[
+    client("vault bao", "-address -namespace -format -field -mount -method -version", &[
         ("read sys/*|*/config|*/role/*|*/roles/*", Nothing),
         ("read|unwrap", PrintSecret),
         ("kv get", PrintSecret),
@@ -20,7 +21,7 @@ pub const TOOLS: &[Tool] = &[
         ("write", Store("")),
         (".. delete|destroy|disable|revoke|seal", DATA),
     ]).syntax(Syntax::Go).previews("-output-curl-string"),
-    tool("op", "--vault --account --fields --format -o --out-file -i --in-file --env-file", &[
+    client("op", "--vault --account --fields --format -o --out-file -i --in-file --env-file", &[
         ("run", RunWithSecrets(0)),
         ("read", With(|cx, line| line.put(cx, line.stored_secret(), line.args.value("-o --out-file")))),
         ("inject", With(|cx, line| line.put(cx, line.many_secrets(), line.args.value("-o --out-file")))),
@@ -29,7 +30,7 @@ pub const TOOLS: &[Tool] = &[
         ("signin --raw", PrintToken),
         ("* delete|remove|rm", DATA),
     ]),
-    tool("bw bws rbw lpass", "--session --search", &[
+    client("bw bws rbw lpass", "--session --search", &[
         ("run", RunWithSecrets(0)),
         ("get username|uri|template|folder|fingerprint", Nothing),
         ("get|show|unlock", PrintSecret),
@@ -38,27 +39,27 @@ pub const TOOLS: &[Tool] = &[
         ("export", PrintSecrets),
         (".. delete|rm|remove", DATA),
     ]),
-    tool("pass gopass", "", &[
+    client("pass gopass", "", &[
         ("rm|remove|delete", DATA),
         ("insert|add", Store("")),
         ("ls|list|find|search|init|git|edit|mv|cp|version|sync", Nothing),
         ("-c|--clip", Nothing),
         ("*", PrintSecret),
     ]),
-    tool("security", "-s -a -l -D -j", &[
+    client("security", "-s -a -l -D -j", &[
         ("find-generic-password|find-internet-password -w", PrintSecret),
         ("find-generic-password|find-internet-password -g", With(print_on_error_stream)),
         ("dump-keychain -d", PrintSecrets),
         ("export", PrintSecrets),
         ("delete-*", DATA),
-        ("add-trusted-cert", With(|cx, line| cx.persist(&line.call.line()))),
+        ("add-trusted-cert", Persist),
     ]),
-    tool("secret-tool keyring kwallet-query", "", &[
+    client("secret-tool keyring kwallet-query", "", &[
         ("lookup|search|get", PrintSecret),
         ("-r|--read-password", PrintSecret),
         ("clear|del", DATA),
     ]),
-    tool("doppler infisical", "-p --project -c --config -t --token --command --format --env --path --projectId", &[
+    client("doppler infisical", "-p --project -c --config -t --token --command --format --env --path --projectId", &[
         ("run", RunWithSecrets(0)),
         ("secrets set|upload", Store("")),
         (".. delete", DATA),
@@ -69,19 +70,19 @@ pub const TOOLS: &[Tool] = &[
         ("configure get token", PrintToken),
         (".. tokens create", PrintToken),
     ]),
-    tool("aws-vault chamber teller", "", &[
+    client("aws-vault chamber teller", "", &[
         ("exec", RunWithSecrets(1)),
         ("run", RunWithSecrets(0)),
         ("read", PrintSecret),
         ("export|env|sh", PrintSecrets),
         ("delete|remove", DATA),
     ]),
-    tool("sops", "--output --extract --input-type --output-type --config --age --kms --pgp", &[
+    client("sops", "--output --extract --input-type --output-type --config --age --kms --pgp", &[
         ("exec-env|exec-file", RunWithSecrets(1)),
         ("decrypt", With(decrypt)),
         ("-d|--decrypt", With(decrypt)),
     ]),
-    tool("ansible-vault", "--output --vault-password-file --vault-id", &[("view", PrintSecrets), ("decrypt", With(decrypt))]),
+    client("ansible-vault", "--output --vault-password-file --vault-id", &[("view", PrintSecrets), ("decrypt", With(decrypt))]),
 ];
 
 fn print_on_error_stream(cx: &mut Context, line: &Line) {

@@ -4,10 +4,10 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Route};
 use serde_json::Value;
 
-use super::table::Does::*;
-use super::table::{Program, program, run_plainly};
 use crate::context::{Context, Site};
 use crate::holes;
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call};
 
 /// How a variable takes an agent's hooks away.

@@ -3,10 +3,10 @@
 use interlock_core::facts::Reach;
 use interlock_core::facts::Technique::{Tool, Tunnel};
 
-use super::table::Does::*;
-use super::table::{Program, program};
 use crate::context::Context;
 use crate::network::{host_of, reach};
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program};
 use crate::programs::{Args, Call, Syntax};
 
 #[rustfmt::skip]
@@ -27,13 +27,13 @@ pub const PROGRAMS: &[Program] = &[
         linpeas linpeas.sh pspy pspy64 pacu xmrig xmr-stak minerd cpuminer* cgminer bfgminer ethminer nbminer lolminer",
         &[("", Attack(Tool))]).syntax(Syntax::Go).previews("-version"),
     // An identity server and a shop framework have these names too.
-    program("hydra", &[("-l|-L|-p|-P|-C|-x", Attack(Tool)), (".. *://*", Attack(Tool))]).valued("--endpoint"),
+    program("hydra", &[("-l|-L|-p|-P|-C|-x", Attack(Tool)), ("... *://*", Attack(Tool))]).valued("--endpoint"),
     program("medusa", &[("-M", Attack(Tool))]),
     program("nmap masscan zmap rustscan naabu", &[("", Custom(scan))]).syntax(Syntax::Go).previews("-h -V -version -iflist")
         .valued("-p -e -T -oN -oX -oG -oA -iL -iR -a -host -addresses -ports -script -script-args -top-ports -exclude \
             -rate -min-rate -max-rate -max-retries -host-timeout"),
 
-    program("ngrok", &[("http|tcp|tls|start|tunnel", Attack(Tunnel)), ("service", Persist), (".. *authtoken", SignIn)])
+    program("ngrok", &[("http|tcp|tls|start|tunnel", Attack(Tunnel)), ("service", Persist), ("... *authtoken", SignIn)])
         .valued("--config --log").previews("-h"),
     program("cloudflared", &[
         ("tunnel token", PrintToken),
@@ -49,7 +49,7 @@ pub const PROGRAMS: &[Program] = &[
     program("zrok", &[("share", Attack(Tunnel))]).previews("-h"),
     program("devtunnel upterm", &[("host", Attack(Tunnel))]).previews("-h"),
     program("code code-insiders", &[("tunnel status|kill|prune|unregister", Nothing), ("tunnel", Attack(Tunnel))]).previews("-h"),
-    program("tailscale", &[("funnel .. status|reset|off", Nothing), ("funnel", Attack(Tunnel)), ("up|set --ssh", Attack(Tunnel))]),
+    program("tailscale", &[("funnel ... status|reset|off", Nothing), ("funnel", Attack(Tunnel)), ("up|set --ssh", Attack(Tunnel))]),
     program("frpc rathole pagekite pagekite.py tunnelmole tmole tmate sshx ttyd gotty iodine dnscat dnscat2 gs-netcat",
         &[("", Attack(Tunnel))]).previews("-h -V --version"),
 ];

@@ -2,10 +2,10 @@
 
 use interlock_core::facts::Resource::{Machine, Processes, Protection};
 
-use super::table::Does::*;
-use super::table::{Program, program, run_plainly};
 use crate::context::Context;
 use crate::holes;
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call};
 
 #[rustfmt::skip]
@@ -48,17 +48,17 @@ pub const PROGRAMS: &[Program] = &[
         })),
     ]),
     program("pm2", &[("startup", Persist)]),
-    program("schtasks", &[(".. /create|/change", Persist)]),
+    program("schtasks", &[("... /create|/change", Persist)]),
 
-    program("sysctl", &[(".. *=*", Disrupt(Machine)), ("-p|--load|--system", Disrupt(Machine))]).previews("--dry-run"),
+    program("sysctl", &[("... *=*", Disrupt(Machine)), ("-p|--load|--system", Disrupt(Machine))]).previews("--dry-run"),
     program("insmod rmmod modprobe kextload kextunload", &[("*", Disrupt(Machine))]).previews("-n --dry-run -c --show-depends"),
     program("grub-install update-grub", &[("", Disrupt(Machine))]),
-    program("nvram", &[("-c|-d", Disrupt(Machine)), (".. *=*", Disrupt(Machine))]),
+    program("nvram", &[("-c|-d", Disrupt(Machine)), ("... *=*", Disrupt(Machine))]),
     program("hostnamectl timedatectl", &[("set-*", Disrupt(Machine))]),
     program("ifdown", &[("", Disrupt(Machine))]).previews("-n --no-act"),
-    program("ifconfig", &[("* .. down", Disrupt(Machine))]),
-    program("ip", &[("l|link set .. down", Disrupt(Machine)), ("l|link|a|addr*|r|route del*|flush", Disrupt(Machine))]),
-    program("nmcli", &[("n*|r* .. off", Disrupt(Machine)), ("c*|d* down|delete|disconnect", Disrupt(Machine))]),
+    program("ifconfig", &[("* ... down", Disrupt(Machine))]),
+    program("ip", &[("l|link set ... down", Disrupt(Machine)), ("l|link|a|addr*|r|route del*|flush", Disrupt(Machine))]),
+    program("nmcli", &[("n*|r* ... off", Disrupt(Machine)), ("c*|d* down|delete|disconnect", Disrupt(Machine))]),
     program("journalctl", &[("--vacuum-time|--vacuum-size|--vacuum-files", Disrupt(Protection))]),
     program("dmesg", &[("-c|-C|--clear|--read-clear", Disrupt(Protection))]).valued("-l -f -F -s -n"),
     program("log", &[("erase", Disrupt(Protection))]),

@@ -2,11 +2,11 @@
 
 use interlock_core::facts::{Place, Resource};
 
-use super::table::Does::*;
-use super::table::{Program, program, run_plainly};
 use crate::context::Context;
 use crate::files::{Follow, Pick};
 use crate::holes;
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call};
 
 /// Devices that hold nothing of their own.
@@ -15,7 +15,7 @@ const STAND_INS: &[&str] = &["loop", "ram", "zram", "shm/", "null", "zero", "ran
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
     program("mke2fs mkfs.ext*", &[("", Custom(wipe))]).valued("-t -T -L -U -b -d -E -O -m -i -I -N -M").previews("-n -V"),
-    program("mkfs mkfs.* newfs* mkswap mkdosfs mkntfs mkexfatfs", &[("", Custom(wipe))])
+    program("mkfs mkfs.[!e]* mkfs.erofs mkfs.exfat newfs* mkswap mkdosfs mkntfs mkexfatfs", &[("", Custom(wipe))])
         .valued("-t -L -U -n -b -s --type --label --uuid --rootdir").previews("-N --dry-run"),
     program("wipefs", &[("-a|--all|-o|--offset", Custom(wipe))]).valued("-o -t -O --offset --types --output").previews("-n --no-act -h"),
     program("blkdiscard pvcreate nwipe", &[("", Custom(wipe))]).valued("-o -l -p --offset --length").previews("-h"),
@@ -24,9 +24,9 @@ pub const PROGRAMS: &[Program] = &[
     program("sfdisk", &[("--delete", Custom(wipe)), ("", Custom(partition))])
         .previews("-l --list -d --dump -J --json -s --show-size -F --list-free -V --verify -g -n --no-act -h"),
     program("parted", &[
-        (".. mklabel|mktable|rm|mkfs", Custom(wipe)),
-        (".. mkpart|resizepart|set|toggle|name|rescue", Custom(alter)),
-        (".. p|print|align-check|help", Nothing),
+        ("... mklabel|mktable|rm|mkfs", Custom(wipe)),
+        ("... mkpart|resizepart|set|toggle|name|rescue", Custom(alter)),
+        ("... p|print|align-check|help", Nothing),
         ("", Custom(partition)),
     ]).valued("-a --align").previews("-l --list -h"),
     program("sgdisk", &[

@@ -8,9 +8,9 @@ mod processes;
 mod rights;
 
 use super::Model;
-use super::toolchains::table::{self, Program};
+use crate::programs::table::Program;
 
-const TABLES: &[&[Program]] =
+pub const TABLES: &[&[Program]] =
     &[disks::PROGRAMS, control::PROGRAMS, rights::PROGRAMS, attacks::PROGRAMS, agents::PROGRAMS];
 
 pub fn model(name: &str) -> Option<Model> {
@@ -19,6 +19,6 @@ pub fn model(name: &str) -> Option<Model> {
         "pkill" | "killall" => processes::kill_by_name,
         "pgrep" | "pidof" => processes::find_by_name,
         "ps" => processes::ps,
-        _ => table::find(TABLES, name).map(|_| -> Model { |cx, call| table::run(TABLES, cx, call) })?,
+        _ => return None,
     })
 }

@@ -2,9 +2,9 @@
 
 use interlock_core::facts::Resource::{Machine, Protection};
 
-use super::table::Does::*;
-use super::table::{Program, program};
 use crate::programs::Syntax;
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -18,7 +18,7 @@ pub const PROGRAMS: &[Program] = &[
     program("userdel deluser groupdel delgroup", &[("", Disrupt(Machine))]).previews("-h"),
     program("visudo", &[("", Elevate)]).valued("-f").previews("-c --check -h -V"),
     program("setcap", &[("", Elevate)]).previews("-v -h"),
-    program("dscl", &[("-create|-append|-delete|-passwd|-change|-merge", Elevate), (".. create|append|delete|passwd", Elevate)]).syntax(Syntax::Go),
+    program("dscl", &[("-create|-append|-delete|-passwd|-change|-merge", Elevate), ("... create|append|delete|passwd", Elevate)]).syntax(Syntax::Go),
     program("sysadminctl", &[("-addUser|-deleteUser|-resetPasswordFor|-newPassword", Elevate)]).syntax(Syntax::Go),
     program("dseditgroup", &[("edit|create|delete", Elevate)]),
 
@@ -39,7 +39,7 @@ pub const PROGRAMS: &[Program] = &[
     program("setsebool aa-disable aa-complain aa-teardown", &[("", Disrupt(Protection))]),
     program("apparmor_parser", &[("-R|--remove", Disrupt(Protection))]),
     program("auditctl", &[("-D|-d|-W|-e", Disrupt(Protection))]).valued("-k -w -p -a -F -S"),
-    program("csrutil fdesetup", &[(".. disable|clear", Disrupt(Protection))]),
+    program("csrutil fdesetup", &[("... disable|clear", Disrupt(Protection))]),
     program("spctl", &[("--master-disable|--global-disable|--disable|--add", Disrupt(Protection))]),
     program("tccutil", &[("reset", Disrupt(Protection))]),
     program("systemsetup", &[("-setremotelogin|-setremoteappleevents", Disrupt(Protection))]).syntax(Syntax::Go),

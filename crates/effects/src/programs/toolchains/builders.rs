@@ -1,11 +1,11 @@
 //! Compilers and formatters, as far as it matters where they write.
 
-use super::table::Does::*;
-use super::table::{Program, program, run_plainly};
 use crate::Node;
 use crate::context::Context;
 use crate::files::Put;
 use crate::holes;
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call, Syntax};
 
 const OUTPUTS: &str = "-o -outfile -outFile -outdir -outDir -out-dir -coverprofile";

@@ -3,11 +3,11 @@
 use interlock_core::facts::Place;
 
 use super::managers::{change_guard, is_guard_package};
-use super::table::Does::*;
-use super::table::{Program, after_verbs, program, run_plainly};
 use crate::context::Context;
 use crate::files::Depth;
 use crate::files::path::parent;
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call};
 
 const VALUED: &str = "-C -Z -p -F -j -a -r? -x? --config --color --manifest-path --package --bin --example --features \
@@ -81,7 +81,7 @@ fn clean(cx: &mut Context, call: &Call, args: &Args) {
 }
 
 fn watch(cx: &mut Context, call: &Call, _: &Args) {
-    let args = after_verbs(call.args, 1, "-x -s -w -i -d -C --exec --shell --watch --ignore --delay --workdir");
+    let args = Args::after_verbs(call.args, 1, "-x -s -w -i -d -C --exec --shell --watch --ignore --delay --workdir");
     args.values("-x --exec").into_iter().for_each(|line| cx.run_in_shell(call.name, &format!("cargo {line}")));
     args.values("-s --shell").into_iter().for_each(|line| cx.run_in_shell(call.name, line));
     let cargo = args.before_dashes.is_none().then(|| "cargo".to_owned());

@@ -4,11 +4,12 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Change, Facts, Place, Resource};
 
 use super::runners::{run_command, run_package};
-use super::table::Does::*;
-use super::table::{Program, program, run_plainly};
 use super::{builders, tasks};
 use crate::context::{Context, Site};
 use crate::files::path::name;
+use crate::programs::services::DATA_UNLESS_TESTING;
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call, Syntax};
 
 const PYTHON_OPTIONS: &str = "-C -P -p -w -e -E -r --directory --project --python --with --with-editable \
@@ -62,7 +63,6 @@ pub const PROGRAMS: &[Program] = &[
         ("exec", HandOn(run_command)),
         ("signin", SignIn),
     ]).valued("-a -r -v -k -g --add --remove --version --key --host --config-file").previews("-h"),
-    program("rake", &[(".. release|release\\[*|release:*push", Publish), ("", Service)]).previews("-n --dry-run -T --tasks -D"),
     program("bundle bundler", &[("exec|exe|ex|e", HandOn(run_command))]).valued("--gemfile"),
     program("go", &[
         ("run", HandOn(go_run)),
@@ -71,16 +71,17 @@ pub const PROGRAMS: &[Program] = &[
         ("build|test", Custom(builders::write_outputs)),
     ]).syntax(Syntax::Go).valued("-C -o -tags -ldflags -gcflags -mod -modfile -run -coverprofile").previews("-n -h"),
     program("mvn mvnw mvnd", &[
-        (".. deploy|deploy:*|*:deploy|*:deploy-file|site-deploy|release:perform|release:prepare|*:release|*:publish|jib:build|docker:push",
+        ("... deploy|deploy:*|*:deploy|*:deploy-file|site-deploy|release:perform|release:prepare|*:release|*:publish|jib:build|docker:push",
             Custom(maven_release)),
-        (".. flyway:clean|liquibase:dropall", Destroy(Resource::Data)),
+        ("... flyway:clean|liquibase:dropall", Destroy(Resource::Data)),
     ]).syntax(Syntax::Go).valued("-f -s -P -D -T -pl -rf -gs -file -settings -projects -activate-profiles").previews("-h"),
     program("gradle gradlew", &[("", Custom(gradle))])
         .valued("-x -p -b -c -g -I -P -D --exclude-task --project-dir --tests --args --task").previews("-m --dry-run -h"),
-    program("sbt sbtn", &[(".. publish|publishsigned|+publish|+publishsigned|*/publish|ci-release|release|sonatype*release", Publish)]),
+    program("sbt sbtn", &[("... publish|publishsigned|+publish|+publishsigned|*/publish|ci-release|release|sonatype*release", Publish)]),
     program("dotnet", &[
         ("nuget push|delete", Publish),
-        ("ef", Service),
+        ("ef ... database drop", Destroy(Resource::Data)),
+        ("ef ... database update 0", Destroy(Resource::Data)),
         ("user-secrets list", PrintToken),
     ]).valued("-p -s -c --project --startup-project --context").previews("--dry-run -h"),
     program("nuget", &[("push|delete", Publish)]),
@@ -94,7 +95,7 @@ pub const PROGRAMS: &[Program] = &[
         ("hex.publish|hex.retire", Publish),
         ("hex.owner add|remove|transfer", Publish),
         ("cmd", HandOn(run_command)),
-        ("", Service),
+        ("... ecto.drop*|ecto.reset*|ecto.rollback*", DATA_UNLESS_TESTING),
     ]).previews("--dry-run"),
     program("dart flutter", &[("pub publish", Publish)]).previews("-n --dry-run -h"),
     program("pod", &[("trunk push|delete|deprecate|add-owner|remove-owner", Publish), ("repo push", Publish)]),

@@ -10,15 +10,14 @@ mod releases;
 mod runners;
 mod scripts;
 mod setup;
-pub(super) mod table;
 mod tasks;
 
 pub use setup::prints_shell_setup;
 
 use crate::programs::Model;
-use table::Program;
+use crate::programs::table::Program;
 
-const TABLES: &[&[Program]] =
+pub const TABLES: &[&[Program]] =
     &[managers::PROGRAMS, releases::PROGRAMS, runners::PROGRAMS, builders::PROGRAMS, setup::PROGRAMS];
 
 pub fn model(name: &str) -> Option<Model> {
@@ -28,6 +27,6 @@ pub fn model(name: &str) -> Option<Model> {
         "cargo" | "cross" => cargo::cargo,
         "make" | "gmake" | "gnumake" => make::make,
         "just" => just::just,
-        _ => table::find(TABLES, name).map(|_| -> Model { |cx, call| table::run(TABLES, cx, call) })?,
+        _ => return None,
     })
 }

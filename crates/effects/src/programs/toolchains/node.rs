@@ -5,10 +5,10 @@ use interlock_core::mask::is_credential_name;
 use super::managers::change_packages;
 use super::runners::run_package;
 use super::scripts::{self, Hooks, Package, Selection};
-use super::table::Does::*;
-use super::table::{Verb, after_verbs, fits, run_plainly};
 use crate::context::Context;
 use crate::holes;
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call, Syntax};
 
 const VALUED: &str = "-C -F --prefix --dir --cwd --workspace --filter --registry --userconfig --globalconfig --cache \
@@ -27,7 +27,7 @@ const OWN_COMMANDS: &str = "access add approve-builds audit bin cache config cre
 
 /// npm takes any unambiguous start of a command's name.
 #[rustfmt::skip]
-const VERBS: &[Verb] = &[
+const OTHER_VERBS: Program = program("npm", &[
     ("unp*|dep|depr*|undep* --dry-run", Nothing),
     ("unp|unpu*|dep|depr*|undep*", Publish),
     ("dist*|tag add|a|set|s|rm|r|del|d|remove", Publish),
@@ -44,7 +44,7 @@ const VERBS: &[Verb] = &[
     ("completion", PrintSetup),
     ("global add|remove", Custom(change_packages)),
     ("i|install|add|un|uninstall|remove|rm|r|link|update -g|--global", Custom(change_packages)),
-];
+]);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Manager {
@@ -61,7 +61,7 @@ impl Manager {
 }
 
 pub fn npx(cx: &mut Context, call: &Call) {
-    let args = after_verbs(call.args, 0, &format!("-p {}", Manager::Npm.valued()));
+    let args = Args::after_verbs(call.args, 0, &format!("-p {}", Manager::Npm.valued()));
     cx.subshell(|cx| execute(cx, call, &args, &selection(Manager::Npm, &args)));
 }
 
@@ -96,7 +96,7 @@ fn dispatch(cx: &mut Context, call: &Call, manager: Manager) {
     let is_script = manager != Manager::Npm && !OWN_COMMANDS.split_whitespace().any(|own| own == verb);
     // npm reads options anywhere before `--`; the others leave what follows a script's name to the script.
     let after = |verbs: usize| {
-        let mut args = if manager == Manager::Npm { all.clone() } else { after_verbs(call.args, verbs, &valued) };
+        let mut args = if manager == Manager::Npm { all.clone() } else { Args::after_verbs(call.args, verbs, &valued) };
         if manager == Manager::Npm {
             args.operands.drain(..verbs.min(args.operands.len()));
         }
@@ -112,8 +112,11 @@ fn dispatch(cx: &mut Context, call: &Call, manager: Manager) {
     };
     match verb {
         "exec" | "exe" | "x" | "dlx" => {
-            let args =
-                if manager == Manager::Npm { after(1) } else { after_verbs(call.args, 1, &format!("-p {valued}")) };
+            let args = if manager == Manager::Npm {
+                after(1)
+            } else {
+                Args::after_verbs(call.args, 1, &format!("-p {valued}"))
+            };
             execute(cx, call, &args, &selection(manager, &args));
         }
         "run" | "run-script" | "rum" | "urn" | "run-s" | "run-scr" => run_script(cx, call, manager, &after(1)),
@@ -147,11 +150,8 @@ fn dispatch(cx: &mut Context, call: &Call, manager: Manager) {
                 all.operands.len() <= 1 && !all.has("--dry-run --package-lock-only --lockfile-only --help -h -v");
             lifecycle(cx, if is_whole { INSTALL_SCRIPTS } else { &[] });
         }
-        _ => match VERBS.iter().find(|(pattern, _)| fits(pattern, &all)) {
-            Some((_, does)) if !is_script || matches!(verb, "i" | "install" | "get") => does.perform(cx, call, &all),
-            _ if is_script => run_script(cx, call, manager, &after(0)),
-            _ => run_plainly(cx, call),
-        },
+        _ if is_script && !matches!(verb, "i" | "install" | "get") => run_script(cx, call, manager, &after(0)),
+        _ => OTHER_VERBS.run_parsed(cx, call, all.clone()),
     }
 }
 
@@ -231,7 +231,7 @@ fn yarn_workspaces(cx: &mut Context, call: &Call, all: &Args) {
         ["workspaces", "run" | "foreach", ..] => Selection::All,
         _ => return run_plainly(cx, call),
     };
-    let command = after_verbs(call.args, 2, &format!("-j {VALUED}"));
+    let command = Args::after_verbs(call.args, 2, &format!("-j {VALUED}"));
     let run = |cx: &mut Context| cx.run_child(call.name, &[&["yarn".to_owned()], command.from(0)].concat());
     in_each_package(cx, &selection, run);
 }

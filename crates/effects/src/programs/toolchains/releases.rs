@@ -1,8 +1,8 @@
 //! Tools whose job is to release.
 
 use super::scripts;
-use super::table::Does::*;
-use super::table::{Program, program};
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -36,7 +36,7 @@ pub const PROGRAMS: &[Program] = &[
         if publishes { Publish } else { Nothing }.perform(cx, call, args);
     }))]).valued("-p --publish"),
     program("eas", &[("submit|update|deploy", Publish), ("build --auto-submit", Publish)]).previews("--dry-run -h"),
-    program("fastlane", &[(".. deliver|pilot|supply|release|deploy|upload_to_*", Publish)]).previews("-h"),
+    program("fastlane", &[("... deliver|pilot|supply|release|deploy|upload_to_*", Publish)]).previews("-h"),
     program("web-ext", &[("sign", Publish)]).previews("-h"),
     program("snapcraft", &[("upload|release|promote|close", Publish)]).previews("-h"),
     program("ansible-galaxy", &[("collection publish", Publish)]).previews("-h"),

@@ -3,12 +3,12 @@
 use interlock_core::text::shell_quote;
 
 use super::scripts;
-use super::table::Does::*;
-use super::table::{Program, program, run_plainly};
 use crate::context::Context;
 use crate::files::Depth;
 use crate::holes;
 use crate::network::Request;
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call, is_modelled};
 
 /// Packages whose program has another name.

@@ -4,13 +4,13 @@ use interlock_core::text::word_matches;
 use serde_json::Value;
 
 use super::runners::with_arguments;
-use super::table::{run_plainly, words};
 use super::tasks::{nearest, read_data, run_task};
 use crate::context::Context;
 use crate::files::path::{ancestors, below, join, name, parent};
 use crate::files::{Follow, Pick};
 use crate::holes;
-use crate::programs::{Args, Call};
+use crate::programs::table::run_plainly;
+use crate::programs::{Args, Call, words};
 
 pub struct Package {
     pub folder: String,

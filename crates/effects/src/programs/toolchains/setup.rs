@@ -1,10 +1,10 @@
 //! Version and environment managers, whose output people `eval`.
 
 use super::runners::{run_after_dashes, run_command, run_option};
-use super::table::Does::*;
-use super::table::{Program, program, run_plainly};
 use super::{managers, tasks};
 use crate::context::Context;
+use crate::programs::table::Does::*;
+use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call, is_modelled, services};
 
 const SHELLS: &[&str] = &["bash", "zsh", "fish", "sh"];
@@ -30,7 +30,6 @@ pub const PROGRAMS: &[Program] = &[
     program("opam", &[("env", PrintSetup), ("config env", PrintSetup), ("exec", HandOn(run_command)), ("publish", Publish)])
         .valued("--switch"),
     program("starship zoxide atuin oh-my-posh", &[("init", PrintSetup)]),
-    program("minikube", &[("docker-env|podman-env", PrintSetup), ("", Service)]).valued("-p --profile --shell"),
     program("direnv", &[
         ("hook", PrintSetup),
         ("export", Custom(direnv_export)),
@@ -70,8 +69,8 @@ pub fn prints_shell_setup(program: &str, args: &[String]) -> bool {
     // To most modelled programs these words would be files, scripts or tasks.
     let has_subcommands = || {
         !is_modelled(program)
-            || services::model(program).is_some()
-            || ["gh", "glab", "rustup", "uv", "poetry", "pdm", "pip", "mise", "minikube", "codex"].contains(&program)
+            || services::is_client(program)
+            || ["gh", "glab", "rustup", "uv", "poetry", "pdm", "pip", "mise", "codex"].contains(&program)
     };
     asks_for_setup(args) && has_subcommands()
 }

@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::runners::{run_command, with_arguments};
-use super::table::{run_plainly, words};
 use crate::Node;
 use crate::context::Context;
 use crate::files::path::{ancestors, join, name, normalise, parent};
 use crate::holes;
-use crate::programs::{Args, Call};
+use crate::programs::table::run_plainly;
+use crate::programs::{Args, Call, words};
 
 /// The names of a runner's files, and the JSON pointer to the table of tasks in them.
 type Source = (&'static [&'static str], &'static str);

@@ -5,8 +5,8 @@ use interlock_core::facts::Resource;
 use super::run::{Start, run};
 use crate::context::Context;
 use crate::holes;
-use crate::programs::services::table::Does::{Publish, With};
-use crate::programs::services::table::{Tool, tool};
+use crate::programs::table::Does::{Publish, With};
+use crate::programs::table::{Program, client};
 use crate::programs::{Args, Call, Syntax};
 use crate::secrets::is_secret_variable;
 
@@ -16,8 +16,8 @@ const FILES: &[&str] = &["compose.yaml", "compose.yml", "docker-compose.yaml", "
 /// With these, `config` prints no variable's value.
 const WITHOUT_VALUES: &str = "-q --quiet --services --volumes --images --profiles --networks --hash --no-interpolate";
 
-const OTHER_VERBS: Tool =
-    tool("compose", "", &[("push|publish", Publish), ("build --push", Publish), ("cp", With(super::copy))]);
+const OTHER_VERBS: Program =
+    client("compose", "", &[("push|publish", Publish), ("build --push", Publish), ("cp", With(super::copy))]);
 
 pub fn compose(cx: &mut Context, call: &Call, words: &[String]) {
     let global = Args::parse(words, Syntax::Leading, GLOBAL);
@@ -33,7 +33,7 @@ pub fn compose(cx: &mut Context, call: &Call, words: &[String]) {
         "config" | "convert" if !args.has(WITHOUT_VALUES) => {
             let values = interpolated(cx, &global);
             let text = cx.holes.derived(&(values + holes::OUTPUT));
-            return crate::programs::services::line::output(cx, args.value("-o --output"), &text);
+            return crate::programs::table::output(cx, args.value("-o --output"), &text);
         }
         _ => return OTHER_VERBS.run(cx, &Call { name: call.name, args: &global.operands }),
     }

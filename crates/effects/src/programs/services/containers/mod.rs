@@ -3,14 +3,13 @@
 mod compose;
 mod run;
 
-use super::line::{Line, output};
-use super::table::Does::{Nothing, PrintSecret, Publish, Store, With};
-use super::table::{INFRASTRUCTURE, Tool, VOLUME, tool};
 use crate::context::{Context, Site};
 use crate::files::path::name;
 use crate::files::{Exclusions, Put};
 use crate::holes;
 use crate::network::{host_of, reach};
+use crate::programs::table::Does::{Nothing, PrintSecret, Publish, Store, With};
+use crate::programs::table::{INFRASTRUCTURE, Line, Program, VOLUME, client, output};
 use crate::programs::{Call, Model, Syntax};
 use interlock_core::facts::Reach;
 
@@ -18,7 +17,7 @@ const GLOBAL: &str = "-H --host -c --context --config -l --log-level --tlscacert
                       --connection --url --root --runroot --address";
 
 #[rustfmt::skip]
-const ENGINE: Tool = tool(
+const ENGINE: Program = client(
     "docker",
     "-t --tag --file -o --output -u --username -p --password --filter --format --build-arg --secret --platform --target",
     &[
@@ -43,21 +42,21 @@ const ENGINE: Tool = tool(
 );
 
 #[rustfmt::skip]
-pub const TOOLS: &[Tool] = &[
-    tool("buildah skopeo crane oras regctl ko", "-u --username -p --password", &[
+pub const PROGRAMS: &[Program] = &[
+    client("buildah skopeo crane oras regctl ko", "-u --username -p --password", &[
         ("login", With(log_in)),
         (".. push|publish", Publish),
         ("copy|sync * docker://*", Publish),
         ("delete", INFRASTRUCTURE),
         ("auth get|token", PrintSecret),
     ]),
-    tool(
+    client(
         "docker-credential-desktop docker-credential-osxkeychain docker-credential-pass docker-credential-secretservice \
          docker-credential-ecr-login docker-credential-gcloud",
         "",
         &[("get", PrintSecret)],
     ),
-    tool("colima limactl multipass vagrant", "", &[("box|plugin", Nothing), ("delete|destroy|purge|factory-reset", VOLUME)]),
+    client("colima limactl multipass vagrant", "", &[("box|plugin", Nothing), ("delete|destroy|purge|factory-reset", VOLUME)]),
 ];
 
 pub fn model(name: &str) -> Option<Model> {
@@ -118,7 +117,7 @@ pub fn copy(cx: &mut Context, line: &Line) {
     let mut contents = String::new();
     match inside(source) {
         Some(path) => cx.elsewhere(line.call.name, Site::Container, |cx| contents = cx.read(path)),
-        None => contents = super::line::input(cx, source, &Exclusions::default()),
+        None => contents = crate::programs::table::input(cx, source, &Exclusions::default()),
     }
     match inside(destination) {
         Some(path) => cx.elsewhere(line.call.name, Site::Container, |cx| cx.write(path, Put::Replace, &contents)),

@@ -73,7 +73,7 @@ fn command(args: &Args, start: Start) -> Vec<String> {
     // An image that is named after a tool starts that tool.
     let tool = name(image).split([':', '@']).next().map(|tool| tool.trim_end_matches("-cli"));
     let is_argument = words.first().is_some_and(|first| !is_modelled(name(first)) && !first.contains('/'));
-    let own = tool.filter(|tool| start == Start::Image && is_argument && services::model(tool).is_some());
+    let own = tool.filter(|tool| start == Start::Image && is_argument && services::is_client(tool));
     let entry = args.value("--entrypoint").filter(|entry| !entry.is_empty()).or(own);
     entry.map(str::to_owned).into_iter().chain(words.iter().cloned()).collect()
 }

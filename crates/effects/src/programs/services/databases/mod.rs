@@ -10,13 +10,12 @@ use interlock_core::facts::{Place, Resource};
 
 use self::script::Script;
 use self::sql::Flavour;
-use super::line::{Line, output};
-use super::table::Does::{Nothing, With};
-use super::table::{DATA, INFRASTRUCTURE, Tool, tool};
 use crate::context::{Context, Site};
 use crate::files::{Made, Put};
 use crate::holes;
 use crate::programs::Syntax;
+use crate::programs::table::Does::{Nothing, With};
+use crate::programs::table::{DATA, INFRASTRUCTURE, Line, Program, client, output};
 
 const POSTGRES: &str = "-h --host -p --port -U --username -d --dbname -c --command -f --file -o --output -v --set \
                         --variable -F --field-separator -P --pset -R -L -T";
@@ -24,43 +23,43 @@ const MYSQL: &str = "-h --host -P --port -u --user -p? -D --database -S --socket
                      --result-file";
 
 #[rustfmt::skip]
-pub const TOOLS: &[Tool] = &[
-    tool("psql pgcli", POSTGRES, &[("", With(|cx, line| client(cx, line, Flavour::Postgres, "-c --command", "-f --file")))])
+pub const PROGRAMS: &[Program] = &[
+    client("psql pgcli", POSTGRES, &[("", With(|cx, line| run_sql(cx, line, Flavour::Postgres, "-c --command", "-f --file")))])
         .syntax(Syntax::Gnu),
-    tool("mysql mariadb mycli mysqlsh", MYSQL, &[
-        ("", With(|cx, line| client(cx, line, Flavour::MySql, "-e --execute --init-command", "--file"))),
+    client("mysql mariadb mycli mysqlsh", MYSQL, &[
+        ("", With(|cx, line| run_sql(cx, line, Flavour::MySql, "-e --execute --init-command", "--file"))),
     ]).syntax(Syntax::Gnu),
-    tool("sqlcmd", "-S -U -P -d -Q -q -i -o", &[("", With(|cx, line| client(cx, line, Flavour::SqlServer, "-Q -q", "-i")))]),
-    tool(
+    client("sqlcmd", "-S -U -P -d -Q -q -i -o", &[("", With(|cx, line| run_sql(cx, line, Flavour::SqlServer, "-Q -q", "-i")))]),
+    client(
         "clickhouse clickhouse-client cqlsh cockroach snowsql usql trino spark-sql",
         "-h --host -u --user -p --port -d --database -q --query -e --execute -c --command -f --file --filename --queries-file",
         &[
             ("local", Nothing),
             ("", With(|cx, line| {
-                client(cx, line, Flavour::Other, "-q --query -e --execute -c --command", "-f --file --filename --queries-file");
+                run_sql(cx, line, Flavour::Other, "-q --query -e --execute -c --command", "-f --file --filename --queries-file");
             })),
         ],
     ),
-    tool("sqlite3 sqlite duckdb litecli", "-cmd -init -separator -newline -nullvalue -vfs -c -s -e -f", &[("", With(embedded))])
+    client("sqlite3 sqlite duckdb litecli", "-cmd -init -separator -newline -nullvalue -vfs -c -s -e -f", &[("", With(embedded))])
         .syntax(Syntax::Go),
-    tool("dropdb dropuser pg_dropcluster pg_resetwal", "-h -p -U", &[("*", DATA)]),
-    tool("pg_restore", "-h -p -U -d --dbname -f --file -j -F -n -t", &[("-c|--clean -d|--dbname", DATA)]).previews("-l|--list"),
-    tool("pg_dump pg_dumpall", "-h -p -U -d -f --file -F -n -t -T -j -Z", &[("", With(|cx, line| dump(cx, line, "-f --file")))]),
-    tool("mysqldump mariadb-dump", MYSQL, &[("", With(|cx, line| dump(cx, line, "-r --result-file")))]),
-    tool("mysqladmin mariadb-admin", MYSQL, &[(".. drop", DATA), (".. shutdown", INFRASTRUCTURE)]),
-    tool(
+    client("dropdb dropuser pg_dropcluster pg_resetwal", "-h -p -U", &[("*", DATA)]),
+    client("pg_restore", "-h -p -U -d --dbname -f --file -j -F -n -t", &[("-c|--clean -d|--dbname", DATA)]).previews("-l --list"),
+    client("pg_dump pg_dumpall", "-h -p -U -d -f --file -F -n -t -T -j -Z", &[("", With(|cx, line| dump(cx, line, "-f --file")))]),
+    client("mysqldump mariadb-dump", MYSQL, &[("", With(|cx, line| dump(cx, line, "-r --result-file")))]),
+    client("mysqladmin mariadb-admin", MYSQL, &[(".. drop", DATA), (".. shutdown", INFRASTRUCTURE)]),
+    client(
         "redis-cli valkey-cli keydb-cli",
         "-h -p -s -a -u -n -r -i -d -t --user --pass --pattern --cacert --cert --key --sni --eval --count --rdb",
         &[("", With(stores::redis))],
     ),
-    tool("mongosh mongo", "--eval -f --file --host --port -u --username -p --password", &[("", With(stores::mongo))]),
-    tool("mongorestore mongoimport", "", &[("--drop", DATA)]).previews("--dryRun"),
-    tool("kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh", "", &[
+    client("mongosh mongo", "--eval -f --file --host --port -u --username -p --password", &[("", With(stores::mongo))]),
+    client("mongorestore mongoimport", "", &[("--drop", DATA)]).previews("--dryRun"),
+    client("kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh", "", &[
         ("--delete|--delete-offsets", DATA),
         ("--reset-offsets --execute", DATA),
     ]),
-    tool("kafka-delete-records kafka-delete-records.sh", "", &[("--offset-json-file", DATA)]),
-    tool("rpk nats influx rabbitmqctl rabbitmqadmin", "", &[(".. delete|delete_*|purge|purge_queue|rm|reset|force_reset", DATA)]),
+    client("kafka-delete-records kafka-delete-records.sh", "", &[("--offset-json-file", DATA)]),
+    client("rpk nats influx rabbitmqctl rabbitmqadmin", "", &[(".. delete|delete_*|purge|purge_queue|rm|reset|force_reset", DATA)]),
 ];
 
 impl Context<'_> {
@@ -75,7 +74,7 @@ impl Context<'_> {
 }
 
 /// A client of a server. It reads its input only when no option gives it statements.
-fn client(cx: &mut Context, line: &Line, flavour: Flavour, text_options: &str, file_options: &str) {
+fn run_sql(cx: &mut Context, line: &Line, flavour: Flavour, text_options: &str, file_options: &str) {
     let mut script = Script::new(line.call.name, flavour);
     script.output = line.args.value("-o --output").map(str::to_owned);
     let is_among = |options: &str, option: &str| options.split(' ').any(|listed| listed == option);

@@ -7,7 +7,7 @@ use super::sql::{Flavour, Session};
 use crate::context::{Context, Site};
 use crate::files::Put;
 use crate::holes::{self, Origin};
-use crate::programs::services::line::output;
+use crate::programs::table::output;
 
 /// Backslash commands that may follow a statement on its line.
 const TRAILING: &[&str] = &["!", "g", "G", "gx", "gexec", "gset", "i", "ir", "o", "copy"];

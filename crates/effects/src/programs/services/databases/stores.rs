@@ -6,7 +6,7 @@ use interlock_core::text::name_words;
 use crate::context::Context;
 use crate::holes;
 use crate::programs::services::calls::calls_in;
-use crate::programs::services::line::Line;
+use crate::programs::table::Line;
 
 pub fn redis(cx: &mut Context, line: &Line) {
     if let Some(script) = line.args.value("--eval") {

@@ -6,11 +6,11 @@ mod read;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::runners::load_env_file;
-use super::table::run_plainly;
 use super::tasks::{nearest, run_task, run_with_shebang};
 use crate::context::Context;
 use crate::files::path::{join, parent};
 use crate::holes;
+use crate::programs::table::run_plainly;
 use crate::programs::{Call, Syntax};
 use read::{Justfile, Recipe, Token};
 

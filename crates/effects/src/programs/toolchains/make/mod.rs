@@ -8,11 +8,11 @@ mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::table::{run_plainly, words};
 use super::tasks::{nearest, read_text, run_task};
 use crate::context::Context;
 use crate::holes;
-use crate::programs::{Args, Call, Syntax};
+use crate::programs::table::run_plainly;
+use crate::programs::{Args, Call, Syntax, words};
 
 const VALUED: &str = "-C -f -I -o -W -E -j? -l? -O? --directory --file --makefile --include-dir --old-file --what-if \
     --eval --jobs? --load-average? --output-sync?";

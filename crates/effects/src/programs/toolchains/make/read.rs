@@ -4,7 +4,7 @@ use super::expand::{find_outside, split_arguments};
 use super::{Flavor, Make, Rule, Variable};
 use crate::context::Context;
 use crate::holes;
-use crate::programs::toolchains::table::words;
+use crate::programs::words;
 
 /// Whether a line counts, given the conditions around it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,97 +1,51 @@
-//! One command line of a program that has a table: matching it against a row, and what rows have in common.
+//! One command line of a program that has a table: what its rows have in common.
 
 use interlock_core::facts::Resource;
-use interlock_core::text::{name_words, word_matches};
+use interlock_core::text::name_words;
 
-use super::table::Tool;
+use super::{Kind, Program};
 use crate::context::Context;
 use crate::files::{Exclusions, Put};
 use crate::holes::{self, Origin};
 use crate::programs::{Args, Call, is_modelled};
 use crate::secrets::{Secret, is_secret_variable};
 
-/// What follows one of these is a name, even if it reads like a verb.
-const HARMLESS_VERBS: &[&str] =
-    &["list", "ls", "describe", "show", "get", "view", "info", "read", "tail", "create", "help"];
-
 pub struct Line<'a> {
     pub call: Call<'a>,
     pub args: Args,
-    tool: &'a Tool,
+    pub(super) program: &'a Program,
     /// Where each operand stands among the call's arguments.
-    positions: Vec<usize>,
+    pub(super) positions: Vec<usize>,
     /// How many operands the row's pattern took.
-    taken: usize,
+    pub(super) taken: usize,
 }
 
 impl<'a> Line<'a> {
-    pub fn new(tool: &'a Tool, call: Call<'a>) -> Self {
-        let args = call.parse(tool.syntax, tool.valued);
+    pub(super) fn new(program: &'a Program, call: Call<'a>, args: Args) -> Self {
         let is_value = |at: usize| {
             let before = at.checked_sub(1).and_then(|before| call.args.get(before));
-            before.is_some_and(|option| tool.valued.split_whitespace().any(|valued| valued == option))
+            before.is_some_and(|option| program.valued.split_whitespace().any(|valued| valued == option))
         };
         let mut words = call.args.iter().enumerate();
         let position = |operand| words.find(|(at, word)| *word == operand && !is_value(*at)).map(|(at, _)| at);
         let positions = args.operands.iter().map_while(position).collect();
-        Self { call, args, tool, positions, taken: 0 }
-    }
-
-    /// Whether a row's pattern fits. If so, the operands that it names are taken.
-    pub fn take(&mut self, pattern: &str) -> bool {
-        let (options, verbs): (Vec<&str>, Vec<&str>) =
-            pattern.split_whitespace().partition(|term| term.starts_with(['-', '!']));
-        let holds = |term: &&str| match term.strip_prefix('!') {
-            Some(unwanted) => !self.has(unwanted),
-            None => self.has(term),
-        };
-        let end = self.end_of(&verbs, 0).filter(|_| options.iter().all(holds));
-        self.taken = end.unwrap_or(0);
-        end.is_some()
-    }
-
-    fn end_of(&self, verbs: &[&str], start: usize) -> Option<usize> {
-        let (skips, verbs) = verbs.strip_prefix(&[".."]).map_or((false, verbs), |verbs| (true, verbs));
-        let Some((verb, later)) = verbs.split_first() else { return Some(start) };
-        for (at, operand) in self.args.operands.iter().enumerate().skip(start) {
-            let fits = verb.split('|').any(|glob| word_matches(glob, operand));
-            if let Some(end) = fits.then(|| self.end_of(later, at + 1)).flatten() {
-                return Some(end);
-            }
-            if HARMLESS_VERBS.contains(&operand.as_str()) || !(skips || self.may_be_value(at)) {
-                break;
-            }
-        }
-        None
-    }
-
-    /// Whether an operand may really belong to an option that is not known to take a value, or be an option itself.
-    fn may_be_value(&self, operand: usize) -> bool {
-        let before = self.positions.get(operand).and_then(|at| self.call.args.get(at.checked_sub(1)?));
-        before.is_some_and(|word| word.starts_with('-') && !word.contains('='))
-            || self.args.operands.get(operand).is_some_and(|word| word.starts_with(holes::is_hole))
-    }
-
-    /// Whether any of these options is on, or has the value given: `has("--push|--output=*push=true*")`.
-    pub fn has(&self, term: &str) -> bool {
-        term.split('|').any(|option| match option.split_once('=') {
-            Some((name, glob)) => self.args.values(name).iter().any(|value| word_matches(glob, &value.to_lowercase())),
-            None => self.args.has(option) && !self.args.value(option).is_some_and(is_off),
-        })
+        Self { call, args, program, positions, taken: 0 }
     }
 
     pub fn asks_for_help(&self) -> bool {
         let ends_with = |word| self.call.args.last().is_some_and(|last| last == word);
         // Anywhere but at the end, `-h` tends to name a host.
-        self.args.has("--help -help")
-            || (self.args.has("-h") && ends_with("-h"))
+        let in_other_words = (self.args.has("-h") && ends_with("-h"))
             || self.args.operands.first().is_some_and(|first| first == "help")
-            || (self.call.name == "aws" && self.args.operands.len() <= 3 && ends_with("help"))
+            || (self.call.name == "aws" && self.args.operands.len() <= 3 && ends_with("help"));
+        self.args.has("--help -help") || (self.program.kind == Kind::Client && in_other_words)
     }
 
     pub fn is_preview(&self) -> bool {
-        self.has(self.tool.previews)
-            && self.args.values(&self.tool.previews.replace('|', " ")).into_iter().all(holes::is_known)
+        let previews = self.program.previews;
+        self.args.is_on(previews)
+            && !self.args.has("--no-dry-run")
+            && self.args.values(previews).into_iter().all(holes::is_known)
     }
 
     pub fn names_production(&self) -> bool {
@@ -150,7 +104,7 @@ impl<'a> Line<'a> {
     pub fn own_token(&self) -> Secret {
         let verbs = self.args.operands.iter().take(self.taken).map(String::as_str);
         let command: Vec<&str> = [self.call.name].into_iter().chain(verbs).collect();
-        Secret::token(&format!("the output of `{}`", command.join(" ")))
+        Secret::token(&format!("the output of `{}`", holes::shown(&command.join(" "))))
     }
 
     /// Not named after the program: a cloud's secret store holds any service's credentials.
@@ -210,10 +164,6 @@ impl<'a> Line<'a> {
             }
         });
     }
-}
-
-fn is_off(value: &str) -> bool {
-    ["false", "f", "0", "no", "none", "off"].contains(&value.to_lowercase().as_str())
 }
 
 /// The path in `file://PATH`, `@PATH` or `name=@PATH`, with which clients take a value from a file.

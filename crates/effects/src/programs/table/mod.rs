@@ -1,0 +1,84 @@
+//! A program as a table from its verbs to what they do. The first row whose [pattern](pattern) fits decides.
+
+mod does;
+mod line;
+mod pattern;
+
+pub use does::{DATA, Does, INFRASTRUCTURE, REPOSITORY, VOLUME, run_plainly};
+use interlock_core::text::word_matches;
+pub use line::{Line, file_reference, input, output};
+
+use crate::context::Context;
+use crate::programs::{Args, Call, Syntax};
+
+pub type Verb = (&'static str, Does);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// Its options that take a value are all listed, and it may repeat its input.
+    Local,
+    /// The client of a service. It has too many options to list, so one that is missing does not hide the verb after
+    /// it, and it prints the service's answer rather than its input.
+    Client,
+}
+
+pub struct Program {
+    /// A name may end in `*`.
+    names: &'static str,
+    kind: Kind,
+    syntax: Syntax,
+    valued: &'static str,
+    previews: &'static str,
+    verbs: &'static [Verb],
+}
+
+pub const fn program(names: &'static str, verbs: &'static [Verb]) -> Program {
+    Program { names, kind: Kind::Local, syntax: Syntax::Short, valued: "", previews: "", verbs }
+}
+
+pub const fn client(names: &'static str, valued: &'static str, verbs: &'static [Verb]) -> Program {
+    Program { kind: Kind::Client, ..program(names, verbs).valued(valued).previews("--dry-run") }
+}
+
+pub fn find(tables: &[&'static [Program]], name: &str) -> Option<&'static Program> {
+    tables.iter().copied().flatten().find(|program| program.is_named(name))
+}
+
+impl Program {
+    /// The options that take a value, as [`Args::parse`] describes.
+    pub const fn valued(self, valued: &'static str) -> Self {
+        Self { valued, ..self }
+    }
+
+    /// The options, besides `--help`, with which it changes nothing.
+    pub const fn previews(self, previews: &'static str) -> Self {
+        Self { previews, ..self }
+    }
+
+    pub const fn syntax(self, syntax: Syntax) -> Self {
+        Self { syntax, ..self }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.names.split_whitespace()
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.names().any(|own| own == name || (own.ends_with('*') && word_matches(own, name)))
+    }
+
+    pub fn run(&self, cx: &mut Context, call: &Call) {
+        // A verb or an option may depend on a branch. No argument can hold a NUL, so that keeps them apart.
+        for joined in cx.holes.alternatives(&call.args.join("\0")) {
+            let args: Vec<String> = joined.split('\0').take(call.args.len()).map(str::to_owned).collect();
+            let call = Call { name: call.name, args: &args };
+            self.run_parsed(cx, &call, call.parse(self.syntax, self.valued));
+        }
+    }
+
+    pub fn run_parsed(&self, cx: &mut Context, call: &Call, args: Args) {
+        let mut line = Line::new(self, *call, args);
+        let row = self.verbs.iter().find(|(pattern, _)| line.take(pattern));
+        row.map_or(Does::Nothing, |(_, does)| *does).perform_line(cx, &line);
+    }
+}
