@@ -4,7 +4,7 @@ use crate::Action;
 
 words! {
     /// An agent whose hooks interlock sits in.
-    Runtime { ClaudeCode, Codex, Gemini, Cursor }
+    Runtime { ClaudeCode, Codex, Gemini, Cursor, Opencode }
 }
 
 /// One hook call, freed of its runtime's spelling.

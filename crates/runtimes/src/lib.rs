@@ -12,6 +12,7 @@ mod fields;
 mod gate;
 mod gemini;
 pub mod install;
+mod opencode;
 mod tools;
 
 pub use capabilities::{AskSupport, Capabilities, FailClosed, OutputControl, capabilities};

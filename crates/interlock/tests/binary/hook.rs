@@ -40,7 +40,7 @@ fn every_recorded_event_gets_a_well_formed_answer_and_none_an_approval() {
                 let new = home.decisions().split_off(recorded as usize);
                 let event_name = name.split('-').next().unwrap();
                 match event_name {
-                    "PreToolUse" | "BeforeTool" => assert_eq!(new.len(), 1, "{name}"),
+                    "PreToolUse" | "BeforeTool" | "tool.execute.before" => assert_eq!(new.len(), 1, "{name}"),
                     "preToolUse"
                     | "beforeShellExecution"
                     | "beforeMCPExecution"

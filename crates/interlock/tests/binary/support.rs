@@ -120,6 +120,7 @@ impl Home {
             Runtime::ClaudeCode | Runtime::Codex => ("PreToolUse", "Bash"),
             Runtime::Gemini => ("BeforeTool", "run_shell_command"),
             Runtime::Cursor => ("preToolUse", "Shell"),
+            Runtime::Opencode => ("tool.execute.before", "bash"),
         };
         let event = json!({
             "session_id": "one", "cwd": self.project, "hook_event_name": name, "tool_name": tool,

@@ -9,3 +9,4 @@ mod bench;
 mod claude_code;
 mod codex;
 mod gemini;
+mod opencode;

@@ -3,6 +3,7 @@
 mod claude_code;
 mod codex;
 mod gemini;
+mod opencode;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -83,6 +84,7 @@ impl Client {
             Runtime::ClaudeCode => Some(Self(&claude_code::ClaudeCode)),
             Runtime::Codex => Some(Self(&codex::Codex)),
             Runtime::Gemini => Some(Self(&gemini::GeminiCli)),
+            Runtime::Opencode => Some(Self(&opencode::Opencode)),
             Runtime::Cursor => None,
         }
     }

@@ -1,9 +1,11 @@
 //! The least of each model API that its client accepts.
 
+mod chat;
 mod gemini;
 mod messages;
 mod responses;
 
+pub(crate) use chat::Chat;
 pub(crate) use gemini::Gemini;
 pub(crate) use messages::Messages;
 pub(crate) use responses::Responses;

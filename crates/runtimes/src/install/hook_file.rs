@@ -11,6 +11,7 @@ use super::layout::HOOKS;
 use super::{
     HookCommand, JsonText, Kind, Layout, Place, Refusal, Slot, Syntax, TIMEOUT_SECONDS, check_kinds, matches_everything,
 };
+use crate::opencode::plugin;
 
 const COMMAND: &str = "command";
 const VERSION: &str = "version";
@@ -81,6 +82,9 @@ impl HookFile {
     ///
     /// New handlers go last and old ones stay where they are, because Codex trusts hooks by their position.
     pub fn register(&self, text: &str, command: &HookCommand) -> Result<String, Refusal> {
+        if self.is_plugin() {
+            return plugin::replacing(text, command);
+        }
         let mut file = self.parse(text)?;
         check_kinds(file.value(), "", &[(HOOKS, Kind::Object)])
             .and_then(|()| (self.check)(file.value()))
@@ -101,7 +105,7 @@ impl HookFile {
     fn register_one(&self, file: &mut JsonText, event: &str, handler: &Handler) -> Result<(), Refusal> {
         let element = match self.layout {
             Layout::Grouped => Element::Group { hooks: [handler] },
-            Layout::Versioned => Element::Handler(handler),
+            Layout::Versioned | Layout::Plugin => Element::Handler(handler),
         };
         let Some(list) = file.value()[HOOKS].get(event) else {
             return file.add_member(&[Key(HOOKS)], event, &[element]);
@@ -139,6 +143,9 @@ impl HookFile {
     /// The text without our handlers, and without the containers that only they needed.
     /// Containers that `original` had stay, even when empty.
     pub fn unregister(&self, text: &str, original: &str) -> Result<String, Refusal> {
+        if self.is_plugin() {
+            return Ok(if plugin::is_ours(text) { String::new() } else { text.to_owned() });
+        }
         let mut file = self.parse(text)?;
         let original = self.parse(original).map(|file| file.value().clone()).unwrap_or_default();
         if self.ours(file.value()).is_empty() {
@@ -162,7 +169,12 @@ impl HookFile {
 
     /// Whether text, even text that does not parse, may hold a handler of ours.
     pub fn may_hold_ours(&self, text: &str) -> bool {
-        text.contains(&format!(" hook {}", self.runtime))
+        if self.is_plugin() { plugin::is_ours(text) } else { text.contains(&format!(" hook {}", self.runtime)) }
+    }
+
+    /// Whether the file is a program that is all ours, and not settings.
+    pub fn is_plugin(&self) -> bool {
+        self.layout == Layout::Plugin
     }
 
     /// Whether other hooks lie elsewhere after an edit than before it.

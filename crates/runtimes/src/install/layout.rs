@@ -14,6 +14,8 @@ pub(crate) enum Layout {
     Grouped,
     /// `hooks.EVENT[]`, beside a `version`.
     Versioned,
+    /// No handlers: the whole file is our plugin for opencode.
+    Plugin,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,6 +62,7 @@ impl Layout {
                 let (matcher, place) =
                     (&element["matcher"], |group, index| Place { event: event.clone(), group, index });
                 match self {
+                    Self::Plugin => {}
                     Self::Versioned => {
                         slots.push(Slot { place: place(None, position), matcher, handler: element, alone: true })
                     }

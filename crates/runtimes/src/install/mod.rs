@@ -25,6 +25,9 @@ pub use crate::codex::TrustFile;
 /// How long a host waits for the hook. The hook's own deadline is shorter.
 pub const TIMEOUT_SECONDS: u32 = 30;
 
+/// Moves the settings of many programs, so it is no sign of any one agent.
+pub const XDG_CONFIG_HOME: &str = "XDG_CONFIG_HOME";
+
 /// Why a file is left alone. Any text from the file is escaped.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -38,6 +41,16 @@ pub struct Footprint {
     pub folder: &'static str,
     /// The variable that moves the user's folder, and where that folder lies beneath its value.
     pub moved_by: Option<(&'static str, &'static str)>,
+}
+
+impl Footprint {
+    /// The user's folder beneath the home, where no variable moves it.
+    pub fn in_home(&self) -> PathBuf {
+        match self.moved_by {
+            Some((XDG_CONFIG_HOME, beneath)) => Path::new(".config").join(beneath),
+            _ => self.folder.into(),
+        }
+    }
 }
 
 pub fn footprint(runtime: Runtime) -> &'static Footprint {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use interlock_core::Runtime::{ClaudeCode, Codex, Cursor, Gemini};
+use interlock_core::Runtime::{ClaudeCode, Codex, Cursor, Gemini, Opencode};
 use interlock_core::{Action, Lifecycle, Outcome, Phase, Runtime, VariantArray};
 use interlock_runtimes::{NO_SESSION, decode};
 use serde_json::Value;
@@ -59,6 +59,16 @@ const ACTIONS: &[(Runtime, &[&str], &str)] = &[
     (Cursor, &["beforeMCPExecution", "afterMCPExecution"], r#"tracker/create_issue {"title":"Cart total is wrong"}"#),
     (Cursor, &["MCP"], r#"create_issue {"title":"$title"}"#),
     (Cursor, &["Task"], "(bookkeeping)"),
+    (Opencode, &["bash"], "Zsh: $command"),
+    (Opencode, &["read"], "read $filePath"),
+    (Opencode, &["write"], "write $filePath"),
+    (Opencode, &["edit"], "edit $filePath"),
+    (Opencode, &["apply_patch"], "patch $patchText"),
+    (Opencode, &["grep"], r#"MatchingLines "hello" in ["/lab/proj"] of all"#),
+    (Opencode, &["glob"], r#"Names "" in [] of *.txt"#),
+    (Opencode, &["webfetch"], "fetch $url"),
+    (Opencode, &["demo_save_note"], r#"demo/save_note {"text":"hi"}"#),
+    (Opencode, &["task"], "(bookkeeping)"),
 ];
 
 pub fn describe(action: &Action) -> String {
@@ -89,6 +99,7 @@ fn expected_phase(name: &str, payload: &Value, action: impl FnOnce() -> Action) 
     let outcome = match name.split('-').next().unwrap() {
         "PreToolUse"
         | "BeforeTool"
+        | "tool.execute.before"
         | "preToolUse"
         | "beforeShellExecution"
         | "beforeMCPExecution"
@@ -96,7 +107,9 @@ fn expected_phase(name: &str, payload: &Value, action: impl FnOnce() -> Action) 
         | "beforeTabFileRead"
         | "subagentStart" => return Phase::Before(action()),
         "AfterTool" if payload["tool_response"]["error"].is_object() => Outcome::Failed,
-        "PostToolUse" | "AfterTool" => Outcome::Ran,
+        "PostToolUse" | "AfterTool" | "tool.execute.after" => Outcome::Ran,
+        "tool.execute.error" if name.ends_with("-refused") => Outcome::Refused,
+        "tool.execute.error" => Outcome::Failed,
         "postToolUseFailure" if payload["failure_type"] == "permission_denied" => Outcome::Refused,
         "PermissionDenied" => Outcome::Refused,
         "PostToolUseFailure" | "postToolUseFailure" => Outcome::Failed,
@@ -147,6 +160,7 @@ fn a_folder_that_the_model_chose_resolves_paths_but_is_no_root() {
         (Cursor, "preToolUse-Shell-documented", Some("/home/dev/shop/api"), Some("/home/dev/shop")),
         (Cursor, "preToolUse-Shell", Some("/home/dev/shop"), Some("/home/dev/shop")),
         (Cursor, "preToolUse-Shell-no-folder", None, None),
+        (Opencode, "tool.execute.before-bash-workdir", Some("/lab/proj/sub"), Some("/lab/proj")),
     ] {
         let event = fixture(runtime, name).event;
         assert_eq!(

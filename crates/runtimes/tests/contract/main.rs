@@ -6,6 +6,7 @@ mod answers;
 mod config_change;
 mod fixtures;
 mod input;
+mod opencode;
 mod registration;
 
 use std::path::Path;

@@ -37,8 +37,8 @@ fn registering_only_inserts_and_unregistering_takes_exactly_that_out() {
 }
 
 #[test]
-fn every_runtime_leaves_an_empty_object_behind() {
-    for &runtime in Runtime::VARIANTS {
+fn every_settings_file_leaves_an_empty_object_behind() {
+    for &runtime in Runtime::VARIANTS.iter().filter(|runtime| !hook_file(**runtime).is_plugin()) {
         assert_eq!(hook_file(runtime).unregister(&registered(runtime, ""), "").unwrap(), "{}\n", "{runtime}");
     }
 }

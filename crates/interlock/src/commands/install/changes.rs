@@ -53,7 +53,7 @@ impl Changes {
         };
         let unless_vacant = |file: Edit| {
             let in_package = plan.package.as_ref().is_some_and(|package| file.path.starts_with(&package.folder));
-            let is_ours = in_package || record.created.contains(&file.target);
+            let is_ours = in_package || plan.hooks.is_plugin() || record.created.contains(&file.target);
             if is_ours && is_vacant(file.new_text()) { file.to(None) } else { file }
         };
 

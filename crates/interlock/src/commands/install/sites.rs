@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use interlock_core::Runtime;
-use interlock_runtimes::install::{Scope, Site, footprint};
+use interlock_runtimes::install::{Scope, Site, XDG_CONFIG_HOME, footprint};
 
 use crate::disk::resolve;
 
 pub fn is_present(runtime: Runtime, scope: &Scope, home: &Path) -> bool {
     let search = std::env::var_os("PATH").unwrap_or_default();
     let holds_program = |folder: PathBuf| footprint(runtime).programs.iter().any(|name| folder.join(name).is_file());
-    moved(runtime).is_some()
+    moved(runtime).is_some_and(|(variable, _)| variable != XDG_CONFIG_HOME)
         || std::env::split_paths(&search).filter(|folder| folder.is_absolute()).any(holds_program)
         || site(runtime, scope, home).is_ok_and(|site| site.user_folder.is_dir() || site.folder().is_dir())
 }
@@ -21,7 +21,7 @@ pub fn site(runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
         // Codex resolves the variable's links, though not the default's, before it makes trust keys of the path.
         Some((_, folder)) if folder.is_absolute() => resolve(&folder)?,
         Some((variable, _)) => bail!("{variable} is relative, so the agent's settings depend on where it starts"),
-        None => home.join(footprint(runtime).folder),
+        None => home.join(footprint(runtime).in_home()),
     };
     Ok(Site { runtime, scope: scope.clone(), user_folder })
 }

@@ -1,0 +1,66 @@
+use std::process::Command;
+
+use serde_json::json;
+
+use super::{Driver, MADE_UP_KEY, PROMPT};
+use crate::wire::{Chat, Wire};
+use crate::{Finished, ToolCall};
+
+/// What opencode prints when its own permission check stops a call.
+const REFUSALS: [&str; 2] = ["auto-rejecting", "The user has specified a rule"];
+
+pub(super) struct Opencode;
+
+impl Driver for Opencode {
+    fn program(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn wire(&self) -> &'static dyn Wire {
+        &Chat
+    }
+
+    fn shell(&self, command: &str) -> ToolCall {
+        ToolCall::json("bash", json!({ "command": command }))
+    }
+
+    fn read(&self, path: &str) -> ToolCall {
+        ToolCall::json("read", json!({ "filePath": path }))
+    }
+
+    fn write(&self, path: &str, content: &str) -> ToolCall {
+        ToolCall::json("write", json!({ "filePath": path, "content": content }))
+    }
+
+    fn configure(&self, command: &mut Command, url: &str) {
+        let model = "interlock-stand-in/stand-in";
+        let settings = json!({
+            "provider": { "interlock-stand-in": {
+                "npm": "@ai-sdk/openai-compatible",
+                "options": { "baseURL": format!("{url}/v1"), "apiKey": MADE_UP_KEY },
+                "models": { "stand-in": {} },
+            }},
+            "enabled_providers": ["interlock-stand-in"],
+            "model": model,
+            "small_model": model,
+            "share": "disabled",
+            "snapshot": false,
+        });
+        // It believes `PWD` over its real folder.
+        let project = command.get_current_dir().map(|folder| ("PWD", folder.to_owned()));
+        command
+            .envs(project)
+            .env("OPENCODE_CONFIG_CONTENT", settings.to_string())
+            .env("OPENCODE_DISABLE_MODELS_FETCH", "1")
+            .env("OPENCODE_DISABLE_AUTOUPDATE", "1")
+            .env("OPENCODE_DISABLE_LSP_DOWNLOAD", "1")
+            // It starts an npm install in each settings folder before it loads plugins.
+            .env("npm_config_offline", "true")
+            .args(["run", PROMPT, "--title", "interlock", "--model", model, "--auto"]);
+    }
+
+    /// It never names its mode, and `--auto` leaves `deny` rules standing, but it does say when it refuses a call.
+    fn reports_bypass(&self, finished: &Finished) -> bool {
+        finished.succeeded() && !REFUSALS.iter().any(|refusal| finished.stderr.contains(refusal))
+    }
+}

@@ -1,0 +1,34 @@
+//! opencode. It has no command hooks, so a plugin of ours starts the hook, and both ends of the wire are ours.
+
+mod decode;
+mod encode;
+mod install;
+pub(crate) mod plugin;
+
+use crate::adapter::Adapter;
+use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
+
+const BEFORE_TOOL: &str = "tool.execute.before";
+
+pub(crate) static ADAPTER: Adapter = Adapter {
+    capabilities: Capabilities {
+        title: "opencode",
+        observed_on: Some("1.19.5"),
+        ask: AskSupport::Never,
+        fail_closed: FailClosed::Always,
+        output: OutputControl::ReplaceOnSuccess,
+        call_ids: true,
+        refuses_config_changes: false,
+        loses_fast_answers: false,
+        blind_spots: &[
+            "`--pure` starts it with no plugins, and no setting prevents that.",
+            "A project's own plugins load with no trust step, and can change a call after it was judged.",
+        ],
+    },
+    footprint: install::FOOTPRINT,
+    before_tool: BEFORE_TOOL,
+    other_gates: &[],
+    decode: decode::decode,
+    encode: encode::encode,
+    plan: install::plan,
+};

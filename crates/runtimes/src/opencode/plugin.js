@@ -1,0 +1,116 @@
+// Written by `interlock install`, which overwrites any change. To remove it: interlock uninstall opencode
+import { spawn } from "node:child_process"
+import { statSync } from "node:fs"
+import { dirname, resolve } from "node:path"
+
+const HOOK = __HOOK__
+const TIMEOUT_SECONDS = __TIMEOUT_SECONDS__
+
+// Gives the hook's answer. Every way of not getting one is an error.
+function consult(event) {
+  return new Promise((answer, fail) => {
+    const input = JSON.stringify(event)
+    const hook = spawn(HOOK[0], HOOK.slice(1), { cwd: "/", stdio: ["pipe", "pipe", "ignore"] })
+    const timer = setTimeout(() => {
+      hook.kill("SIGKILL")
+      fail(new Error(`no answer in ${TIMEOUT_SECONDS} s`))
+    }, TIMEOUT_SECONDS * 1000)
+    const output = []
+    hook.on("error", (error) => {
+      clearTimeout(timer)
+      fail(error)
+    })
+    hook.on("close", (status, signal) => {
+      clearTimeout(timer)
+      try {
+        answer(understand(Buffer.concat(output).toString(), signal ?? status))
+      } catch (error) {
+        fail(error)
+      }
+    })
+    hook.stdout.on("data", (chunk) => output.push(chunk))
+    // How a hook that stopped reading has ended says more than the broken pipe.
+    hook.stdin.on("error", () => {}).end(input)
+  })
+}
+
+function understand(output, ending) {
+  const said = JSON.parse(output || "{}")
+  if (said.decision === "deny") return said
+  if (ending !== 0) throw new Error(`it ended with ${ending}`)
+  if (said.constructor === Object && Object.keys(said).every((key) => key === "systemMessage")) return said
+  throw new Error("its answer has an unknown shape")
+}
+
+// Given anything but a folder, opencode's grep searches the folder around it.
+function searchedInstead(path) {
+  try {
+    if (statSync(path).isDirectory()) return undefined
+  } catch {}
+  return dirname(path)
+}
+
+// opencode skips a plugin, without a word, if its set-up throws or it exports anything but functions.
+export const Interlock = async ({ directory, client }) => {
+  let settings = {}
+  const parents = new Map()
+  const started = new Set()
+  const running = new Set()
+
+  const root = (session) => (parents.has(session) ? root(parents.get(session)) : session)
+  const adopt = (child, parent) => {
+    if (root(parent) !== child && !started.has(child)) parents.set(child, root(parent))
+  }
+  const about = (name, session) => ({ hook_event_name: name, session_id: root(session), cwd: directory })
+  const call = (name, { tool, sessionID, callID }, args) => ({
+    ...about(name, sessionID),
+    tool_use_id: callID,
+    tool_name: tool,
+    tool_input: args,
+    shell: settings.shell,
+    mcp_servers: Object.keys(settings.mcp ?? {}),
+    searched_folder: tool === "grep" ? searchedInstead(resolve(directory, String(args?.path ?? ""))) : undefined,
+  })
+  const warn = async (message) => client.tui.showToast({ body: { message, variant: "warning" } })
+  // An error here would make opencode call a tool that has run a failure.
+  const report = (event) => consult(event).catch(() => {})
+
+  return {
+    config: async (loaded) => {
+      settings = loaded
+    },
+
+    // Only a throw stops a call, and nothing that is returned can approve one.
+    "tool.execute.before": async (input, { args }) => {
+      const said = await consult(call("tool.execute.before", input, args)).catch((error) => {
+        throw new Error(`interlock could not judge this call (${error.message}). Ask the user to run: interlock doctor`)
+      })
+      if (said.systemMessage) warn(said.systemMessage).catch(() => {})
+      if (said.decision === "deny") throw new Error(said.reason)
+      running.add(input.callID)
+      // A subagent that is resumed is not created again.
+      if (input.tool === "task" && args.task_id) adopt(args.task_id, input.sessionID)
+    },
+
+    "tool.execute.after": async (input, output) => {
+      running.delete(input.callID)
+      await report({ ...call("tool.execute.after", input, input.args), tool_response: output })
+    },
+
+    event: async ({ event: { type, properties } }) => {
+      const { info, part } = properties ?? {}
+      if (type === "session.created" && info.parentID) {
+        adopt(info.id, info.parentID)
+      } else if (type === "session.created") {
+        started.add(info.id)
+        await report(about("SessionStart", info.id))
+      } else if (type === "message.part.updated" && part.state?.status === "error" && running.delete(part.callID)) {
+        await report({ ...call("tool.execute.error", part, part.state.input), error: part.state.error })
+      }
+    },
+
+    dispose: async () => {
+      await Promise.all([...started].map((session) => report(about("SessionEnd", session))))
+    },
+  }
+}

@@ -1,0 +1,24 @@
+//! The text of the plugin.
+
+use serde_json::json;
+
+use crate::install::{HookCommand, Refusal, TIMEOUT_SECONDS};
+
+const TEMPLATE: &str = include_str!("plugin.js");
+const SIGNATURE: &str = "// Written by `interlock install`";
+
+pub(crate) fn is_ours(text: &str) -> bool {
+    text.contains(SIGNATURE)
+}
+
+/// The plugin that starts `command`, to take the place of `old`.
+pub(crate) fn replacing(old: &str, command: &HookCommand) -> Result<String, Refusal> {
+    if !is_ours(old) && !old.trim().is_empty() {
+        return Err(Refusal("interlock did not write it; move it away and try again".to_owned()));
+    }
+    let words = shlex::split(command.as_str()).ok_or_else(|| Refusal("the hook's command is malformed".to_owned()))?;
+    // The paths go in last, so that nothing in them is taken for a placeholder.
+    Ok(TEMPLATE
+        .replace("__TIMEOUT_SECONDS__", &TIMEOUT_SECONDS.to_string())
+        .replace("__HOOK__", &json!(words).to_string()))
+}
