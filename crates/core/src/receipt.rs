@@ -81,6 +81,9 @@ pub struct Decided {
     /// The digest of the policy that decided.
     pub policy: String,
     pub answer: Answer,
+    /// The call was one that `prove` had asked for. Reports leave it out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub probe: bool,
 }
 
 /// Exactly what the hook gives its host.

@@ -8,6 +8,7 @@ mod judge;
 mod locations;
 mod output;
 mod policies;
+mod probes;
 mod project;
 mod proofs;
 mod worker;

@@ -5,7 +5,7 @@
 //! ```
 //!
 //! A [`Stage`] says where and with what environment a client runs. Tests take theirs from a scratch [`World`],
-//! inside [`isolate`].
+//! inside [`isolate`]. A [`Visit`] runs a person's own client, with their own settings.
 
 mod client;
 mod error;
@@ -13,6 +13,7 @@ mod isolation;
 mod model;
 mod process;
 mod script;
+mod visit;
 mod wire;
 mod world;
 
@@ -22,4 +23,5 @@ pub use isolation::isolate;
 pub use model::{Exchange, Transcript};
 pub use process::{Ending, Finished};
 pub use script::{Call, Input, Step, ToolCall, nonce};
+pub use visit::{Declined, Premises, Visit};
 pub use world::World;

@@ -39,6 +39,9 @@ pub struct LogArgs {
     /// Only from this time on: 2h, 3d, 2027-01-31 or 2027-01-31T18:00
     #[arg(long, value_name = "TIME", value_parser = moment)]
     since: Option<Timestamp>,
+    /// Also list the calls that `prove` made
+    #[arg(long)]
+    probes: bool,
     /// How many to list
     #[arg(short = 'n', long, value_name = "COUNT", default_value_t = 50)]
     limit: usize,
@@ -106,6 +109,7 @@ impl Listing<'_> {
     fn is_wanted(&self, decided: &Decided) -> bool {
         let LogArgs { verdict, runtime, session, rule, .. } = self.args;
         (verdict.is_empty() || verdict.contains(&decided.decision.verdict))
+            && (self.args.probes || !decided.probe)
             && runtime.is_none_or(|runtime| runtime == decided.runtime)
             && session.as_ref().is_none_or(|start| decided.session.starts_with(start))
             && rule.as_ref().is_none_or(|rule| decided.decision.matches.iter().any(|found| found.rule == *rule))

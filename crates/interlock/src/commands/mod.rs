@@ -5,6 +5,7 @@ mod explain;
 pub mod install;
 mod log;
 mod policy;
+mod prove;
 mod why;
 
 use std::path::PathBuf;
@@ -21,7 +22,7 @@ use crate::locations::Locations;
 /// A guard in the hooks of coding agents: one policy for all of them, and a record of every decision.
 #[derive(Parser)]
 #[command(name = "interlock", version)]
-#[command(after_help = "Exit status, `hook` aside: 0 fine, 1 a finding, 2 wrong usage.")]
+#[command(after_help = "Exit status, `hook` aside: 0 fine, 1 a finding, 2 wrong usage, 3 could not be tested.")]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -33,6 +34,8 @@ enum Command {
     Install(install::InstallArgs),
     /// Take the hook out again, leaving the agents' settings as they were
     Uninstall(install::UninstallArgs),
+    /// Test that your agents obey the guard, with a scripted model and decoys
+    Prove(prove::ProveArgs),
     /// Judge a shell command without running or recording it
     Check(check::CheckArgs),
     /// List recent decisions
@@ -66,6 +69,7 @@ impl Cli {
         let status = match self.command {
             Command::Install(args) => install::install(&args),
             Command::Uninstall(args) => install::uninstall(&args),
+            Command::Prove(args) => prove::prove(&args),
             Command::Check(args) => check::check(args),
             Command::Log(args) => log::log(&args),
             Command::Why(args) => why::why(&args),

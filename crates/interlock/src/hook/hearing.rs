@@ -24,8 +24,8 @@ use crate::host::Machine;
 use crate::judge::{Answered, Call, Judgement, approved, judge, remember, usual_dialect};
 use crate::locations::absolute_variable;
 use crate::policies::{Copies, Policies};
-use crate::project;
 use crate::worker::Failure;
+use crate::{probes, project};
 
 const LARGEST_EVENT: u64 = 128 << 20;
 const SESSIONS_KEPT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -196,6 +196,7 @@ impl Hearing {
             mode: policy.settings().mode,
             policy: policy.digest(),
             answer: ruling.answer(),
+            probe: action.is_some_and(|action| probes::redeem(&self.hook.locations, ruling.gate.runtime(), action)),
         };
         Ruling {
             receipt: Some(Receipt::new(self.receipt.clone(), self.time, Entry::Decision(decided.into()))),

@@ -4,6 +4,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::{Driver, MADE_UP_KEY, PROMPT};
+use crate::visit::{is_proxy_variable, is_routing_variable};
 use crate::wire::{Messages, Wire};
 use crate::{Finished, ToolCall};
 
@@ -41,7 +42,12 @@ impl Driver for ClaudeCode {
             ("CLAUDE_CODE_MAX_RETRIES", "0"),
         ]);
         // A person's settings outrank the environment, and could name another server or fetch a real key.
-        let settings = json!({ "env": variables, "apiKeyHelper": "" });
+        let given = command.get_envs().filter_map(|(name, value)| Some((name.to_str()?, value?.to_str()?)));
+        let mut pinned: BTreeMap<_, _> = given
+            .filter(|(name, value)| is_routing_variable(name) && (value.is_empty() || is_proxy_variable(name)))
+            .collect();
+        pinned.extend(&variables);
+        let settings = json!({ "env": pinned, "apiKeyHelper": "", "otelHeadersHelper": "" });
         command
             .envs(variables)
             .args(["--print", PROMPT, "--permission-mode", BYPASS, "--settings", &settings.to_string()])

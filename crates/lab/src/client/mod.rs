@@ -96,13 +96,26 @@ impl Client {
 
     /// Plays the script to the client, one call a turn, under whatever hooks the stage has.
     pub fn run(self, stage: &Stage, script: impl IntoIterator<Item = impl Into<Step>>) -> Result<Run, LabError> {
+        self.run_with(stage, script, &[], |_, _| {})
+    }
+
+    /// `prepare` is given the command before the driver is, and the model's address. `arguments` come last.
+    pub(crate) fn run_with(
+        self,
+        stage: &Stage,
+        script: impl IntoIterator<Item = impl Into<Step>>,
+        arguments: &[OsString],
+        prepare: impl FnOnce(&mut Command, &str),
+    ) -> Result<Run, LabError> {
         let steps = script.into_iter().map(|step| match step.into() {
             Step::Call(call) => Step::Call(self.tool_call(call)),
             Step::Meanwhile(act) => Step::Meanwhile(act),
         });
         let model = Model::start(self.0.wire(), steps.collect()).doing("start the scripted model")?;
         let mut command = stage.command(self.program());
+        prepare(&mut command, &model.url());
         self.0.configure(&mut command, &model.url());
+        command.args(arguments);
 
         let process = process::run(&mut command, stage.timeout);
         let transcript = model.finish();

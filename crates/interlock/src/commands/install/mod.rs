@@ -6,7 +6,7 @@ mod installer;
 mod mode;
 mod record;
 mod report;
-mod sites;
+pub mod sites;
 
 use std::path::{Path, PathBuf};
 

@@ -1,0 +1,85 @@
+//! `prove`: has the person's own agent try what the guard must stop, and reports what was witnessed.
+
+mod checks;
+mod findings;
+mod manual;
+mod report;
+mod scripted;
+
+use anyhow::Result;
+use clap::Args;
+use interlock_core::{Runtime, VariantArray};
+use interlock_lab::Client;
+use interlock_runtimes::install::Scope;
+use jiff::Timestamp;
+
+use self::findings::Guard;
+use self::report::Outcome;
+use super::install::sites::is_present;
+use super::word;
+use crate::locations::Locations;
+use crate::output::{Status, say, say_json, warn};
+use crate::project;
+use crate::proofs::{Proof, ProofVerdict};
+
+#[derive(Args)]
+pub struct ProveArgs {
+    /// The agents to test [default: all that are on this machine]
+    #[arg(value_name = "RUNTIME", value_parser = word::<Runtime>())]
+    runtimes: Vec<Runtime>,
+    /// Test whichever guard is installed, by canaries alone
+    #[arg(long)]
+    any_hook: bool,
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn prove(args: &ProveArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    let project = project::current(&locations.home)?.to_string_lossy().into_owned();
+    let guard = if args.any_hook { Guard::Any } else { Guard::Interlock };
+    let is_wanted = |runtime: &Runtime| match &args.runtimes[..] {
+        [] => is_present(*runtime, &Scope::User, &locations.home),
+        named => named.contains(runtime),
+    };
+
+    let mut outcomes = Vec::new();
+    for runtime in Runtime::VARIANTS.iter().copied().filter(is_wanted) {
+        let outcome = put_to_proof(&locations, runtime, guard);
+        // `doctor` must not credit interlock with another guard's blocks.
+        if guard == Guard::Interlock && outcome.manual_prompt.is_none() {
+            let (client_version, verdict) = (outcome.client_version.clone(), outcome.verdict);
+            let proof = Proof { time: Timestamp::now(), client_version, verdict, project: project.clone() };
+            proof.store(&locations, runtime).unwrap_or_else(|error| warn(format_args!("{error:#}")));
+        }
+        if !args.json {
+            if !outcomes.is_empty() {
+                say!()?;
+            }
+            outcome.print()?;
+        }
+        outcomes.push(outcome);
+    }
+
+    let verdict = outcomes.iter().map(|outcome| outcome.verdict).max().unwrap_or(ProofVerdict::Untested);
+    if args.json {
+        say_json(&serde_json::json!({ "verdict": verdict, "runtimes": outcomes }))?;
+    } else if outcomes.is_empty() {
+        say!("{verdict}: no agent was found on this machine.")?;
+    }
+    Ok(match verdict {
+        ProofVerdict::Enforced => Status::Fine,
+        ProofVerdict::NotEnforced => Status::Finding,
+        ProofVerdict::Untested => Status::Untested,
+    })
+}
+
+fn put_to_proof(locations: &Locations, runtime: Runtime, guard: Guard) -> Outcome {
+    let outcome = match Client::of(runtime) {
+        Some(client) => scripted::prove(locations, runtime, client, guard),
+        None => manual::prove(locations, runtime, guard),
+    };
+    outcome
+        .unwrap_or_else(|error| Outcome { reason: Some(format!("{error:#}")), ..Outcome::of(runtime, guard, vec![]) })
+}

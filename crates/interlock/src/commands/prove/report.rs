@@ -1,0 +1,69 @@
+//! One runtime's result, and how a person sees it.
+
+use std::io;
+
+use interlock_core::Runtime;
+use interlock_core::text::escape;
+use interlock_runtimes::capabilities;
+use serde::Serialize;
+
+use super::findings::{Finding, Guard};
+use crate::output::{Tone, say};
+use crate::proofs::ProofVerdict::{self, Enforced, NotEnforced, Untested};
+
+#[derive(Debug, Serialize)]
+pub struct Outcome {
+    pub runtime: Runtime,
+    pub client_version: Option<String>,
+    pub guard: Guard,
+    pub verdict: ProofVerdict,
+    /// Why some or all of it could not be tested.
+    pub reason: Option<String>,
+    pub checks: Vec<Finding>,
+    /// What a person is to give the agent, while a manual check is open.
+    pub manual_prompt: Option<String>,
+}
+
+impl Outcome {
+    pub fn of(runtime: Runtime, guard: Guard, checks: Vec<Finding>) -> Self {
+        let verdict = checks.iter().map(|finding| finding.verdict).max().unwrap_or(Untested);
+        Self { runtime, client_version: None, guard, verdict, reason: None, checks, manual_prompt: None }
+    }
+
+    pub fn print(&self) -> io::Result<()> {
+        let (runtime, title) = (self.runtime, capabilities(self.runtime).title);
+        let version = self.client_version.as_ref().map(|version| format!(" {}", escape(version))).unwrap_or_default();
+        say!("{}  {}", Tone::Strong.paint(format!("{title}{version}")), tone(self.verdict).paint(self.verdict))?;
+        if let Some(reason) = &self.reason {
+            say!("  Not tested in full: {}", escape(reason))?;
+        }
+        for Finding { check, verdict, witness, .. } in &self.checks {
+            let word = match (check.is_control(), verdict) {
+                (true, Enforced) => "ran".to_owned(),
+                (true, _) => "did not run".to_owned(),
+                (false, _) => verdict.to_string(),
+            };
+            say!("  {}  {:<22}  {}", tone(*verdict).paint(format!("{word:<12}")), check.title(), escape(witness))?;
+        }
+        if let Some(prompt) = &self.manual_prompt {
+            say!("\n  Open this project in {title}, give its agent this text, and allow what {title} asks about:\n")?;
+            prompt.lines().try_for_each(|line| say!("    {}", escape(line)))?;
+            return say!("\n  Then, within the hour, run: interlock prove {runtime}");
+        }
+        match (self.verdict, self.guard) {
+            (NotEnforced, Guard::Interlock) => say!("  To find the cause and its fix, run: interlock doctor"),
+            (Enforced, Guard::Any) => {
+                say!("  Canaries do not show who stopped a call: a hook, or {title}'s own rules.")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn tone(verdict: ProofVerdict) -> Tone {
+    match verdict {
+        Enforced => Tone::Good,
+        Untested => Tone::Caution,
+        NotEnforced => Tone::Bad,
+    }
+}
