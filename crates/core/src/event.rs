@@ -1,10 +1,12 @@
 use std::path::PathBuf;
 
+use jiff::Timestamp;
+
 use crate::Action;
 
 words! {
     /// An agent whose hooks interlock sits in.
-    Runtime { ClaudeCode, Codex, Gemini, Cursor, Opencode }
+    Runtime { ClaudeCode, Codex, Gemini, Cursor, Copilot, Opencode }
 }
 
 /// One hook call, freed of its runtime's spelling.
@@ -15,6 +17,8 @@ pub struct Event {
     /// A subagent's event carries its parent's session wherever the runtime tells it.
     pub session: String,
     pub call_id: Option<String>,
+    /// The host's own clock, where that is all that tells a second showing of one call from a second call.
+    pub fired_at: Option<Timestamp>,
     /// The runtime's own name for the tool.
     pub tool: Option<String>,
     /// Resolves relative paths and nothing else: on some runtimes the model chooses it.

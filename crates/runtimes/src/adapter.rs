@@ -5,7 +5,7 @@ use interlock_core::{Answer, Event, Runtime};
 use crate::fields::{Fields, Malformed};
 use crate::gate::{Point, Response};
 use crate::install::{Footprint, Plan, Site};
-use crate::{Ambient, Capabilities, claude_code, codex, cursor, gemini, opencode};
+use crate::{Ambient, Capabilities, claude_code, codex, copilot, cursor, gemini, opencode};
 
 pub(crate) struct Adapter {
     pub capabilities: Capabilities,
@@ -26,6 +26,7 @@ impl Adapter {
             Runtime::Codex => &codex::ADAPTER,
             Runtime::Gemini => &gemini::ADAPTER,
             Runtime::Cursor => &cursor::ADAPTER,
+            Runtime::Copilot => &copilot::ADAPTER,
             Runtime::Opencode => &opencode::ADAPTER,
         }
     }

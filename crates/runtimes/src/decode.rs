@@ -6,10 +6,10 @@ use interlock_core::text::{escape, shorten, without_bom};
 use interlock_core::{Dialect, Event, Lifecycle, Phase, Runtime, VariantArray};
 use serde_json::error::Category;
 
-use crate::Gate;
 use crate::adapter::Adapter;
 use crate::fields::{Fields, mend_surrogates};
 use crate::gate::Point;
+use crate::{Gate, copilot};
 
 /// The session of an event that names none.
 pub const NO_SESSION: &str = "unknown";
@@ -46,14 +46,19 @@ pub fn decode(entry: Runtime, input: &[u8], ambient: &Ambient) -> Result<Decoded
     let unreadable = |cause| Undecodable { gate: Gate::before_tool(entry), cause, session: None };
     let text = str::from_utf8(input).map_err(|error| unreadable(format!("it is not UTF-8 ({error})")))?;
     let text = mend_surrogates(without_bom(text));
-    let payload = Fields::parse(&text).map_err(|error| unreadable(why_not_an_object(&text, &error)))?;
+    let mut payload = Fields::parse(&text).map_err(|error| unreadable(why_not_an_object(&text, &error)))?;
 
     let named = payload.text("hook_event_name");
     let runtime = caller(entry, named.as_deref(), &payload);
     let adapter = Adapter::of(runtime);
+    let implied = if runtime == Runtime::Copilot {
+        copilot::respell(&mut payload);
+        copilot::unnamed_event(&payload)
+    } else {
+        payload.raw("tool_name").or(payload.raw("tool_input")).map(|_| adapter.before_tool)
+    };
     let refuse = |gate, cause| Undecodable { gate, cause, session: session(&payload) };
-    let carries_tool = payload.raw("tool_name").or(payload.raw("tool_input")).is_some();
-    let Some(name) = named.as_deref().or(carries_tool.then_some(adapter.before_tool)) else {
+    let Some(name) = named.as_deref().or(implied) else {
         return Err(refuse(Gate::before_tool(runtime), "it names neither an event nor a tool".to_owned()));
     };
 
@@ -83,6 +88,9 @@ fn caller(entry: Runtime, event: Option<&str>, payload: &Fields<'_>) -> Runtime 
     if payload.raw("cursor_version").is_some() {
         return Runtime::Cursor;
     }
+    if copilot::is_caller(entry, payload) {
+        return Runtime::Copilot;
+    }
     let gates_at = |runtime: &Runtime| event.is_some_and(|event| Adapter::of(*runtime).point(event) != Point::Notice);
     std::iter::once(entry).chain(Runtime::VARIANTS.iter().copied()).find(gates_at).unwrap_or(entry)
 }
@@ -103,6 +111,7 @@ pub(crate) fn event(
         runtime,
         session: session(payload).unwrap_or_else(|| NO_SESSION.to_owned()),
         call_id: payload.text("tool_use_id"),
+        fired_at: None,
         tool: payload.text("tool_name"),
         cwd,
         roots: roots.into_iter().filter(|root| root.has_root()).collect(),

@@ -61,6 +61,20 @@ impl<'a> Fields<'a> {
         self.optional(key)?.ok_or(Malformed::Missing(key))
     }
 
+    /// Makes a member, if it is there, the value of another key too.
+    pub fn copy(&mut self, from: &str, to: &str) {
+        if let Some(raw) = self.0.get(from).copied().filter(|raw| !matches!(raw.get(), "null" | r#""""#)) {
+            self.0.insert(to.to_owned(), raw);
+        }
+    }
+
+    /// The same members, with one replaced if there is a replacement.
+    pub fn with(&self, key: &str, replacement: Option<&'a RawValue>) -> Self {
+        let mut members = self.0.clone();
+        members.extend(replacement.map(|raw| (key.to_owned(), raw)));
+        Self(members)
+    }
+
     pub fn value(&self, key: &str) -> serde_json::Result<Value> {
         self.raw(key).map_or_else(|| Ok(Value::Object(serde_json::Map::new())), serde_json::from_str)
     }

@@ -6,6 +6,7 @@ mod adapter;
 mod capabilities;
 mod claude_code;
 mod codex;
+mod copilot;
 mod cursor;
 mod decode;
 mod fields;

@@ -1,4 +1,5 @@
 //! Cursor shows one call several times: through each registration that it loads, and again at a follow-up hook.
+//! Copilot shows it through its own registrations and a project's for Claude Code.
 //! Each showing is judged, since any of them may be the only one, but the call is recorded once.
 
 use interlock_core::{Action, Event, Runtime, Verdict};
@@ -58,7 +59,10 @@ impl<'a> Showing<'a> {
 
     /// It holds the action, since an edit is shown as a read and then a write under one id.
     fn key(&self, answer: Verdict) -> Option<String> {
-        let id = self.event.call_id.as_ref().filter(|_| self.event.runtime == Runtime::Cursor)?;
+        let id = match self.event.runtime {
+            Runtime::Cursor => self.event.call_id.clone()?,
+            _ => self.event.fired_at?.to_string(),
+        };
         Some(format!("shown\n{}\n{id}\n{answer}\n{}", self.event.session, self.action))
     }
 }

@@ -2,7 +2,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use interlock_core::Runtime::{self, ClaudeCode, Codex, Cursor, Gemini};
+use interlock_core::Runtime::{self, ClaudeCode, Codex, Copilot, Cursor, Gemini};
 use interlock_core::Verdict::{Ask, Deny, Pass};
 use interlock_core::{Fault, Mode, VariantArray};
 use serde_json::{Value, json};
@@ -38,8 +38,13 @@ fn every_recorded_event_gets_a_well_formed_answer_and_none_an_approval() {
                 assert!(!said.stdout.contains("\"approve\"") && !said.stdout.contains(":null"), "{name}: {said:?}");
 
                 let new = home.decisions().split_off(recorded as usize);
-                let event_name = name.split('-').next().unwrap();
+                let event_name = name.trim_start_matches("compat-").split('-').next().unwrap();
                 match event_name {
+                    // Every other call has been shown already, in the compatible dialect.
+                    "preToolUse" if runtime == Copilot => {
+                        assert_eq!(new.len(), usize::from(name == "preToolUse-rg"), "{name}");
+                    }
+                    "subagentStart" if runtime == Copilot => assert_eq!((verdict, new.len()), (Pass, 0)),
                     "PreToolUse" | "BeforeTool" | "tool.execute.before" => assert_eq!(new.len(), 1, "{name}"),
                     "preToolUse"
                     | "beforeShellExecution"
@@ -67,7 +72,7 @@ fn every_recorded_event_gets_a_well_formed_answer_and_none_an_approval() {
 
 #[test]
 fn an_ask_that_cannot_be_shown_is_a_deny_that_says_so() {
-    for (runtime, answer_to_ask) in [(ClaudeCode, Ask), (Codex, Deny), (Gemini, Deny), (Cursor, Deny)] {
+    for (runtime, answer_to_ask) in [(ClaudeCode, Ask), (Codex, Deny), (Gemini, Deny), (Cursor, Deny), (Copilot, Ask)] {
         let home = Home::new();
         let said = [HARMLESS, HELD, DENIED].map(|command| home.hook(runtime, &home.shell_event(runtime, command)));
         assert_eq!(said.each_ref().map(|said| said.verdict()), [Pass, answer_to_ask, Deny], "{runtime}");

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod commands;
+mod copilot;
 mod cursor;
 mod gemini;
 mod hook;

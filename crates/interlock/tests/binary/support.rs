@@ -39,7 +39,8 @@ impl Said {
     /// What a host would make of the answer.
     pub fn verdict(&self) -> Verdict {
         let body = if self.stdout.is_empty() { Value::Null } else { self.json() };
-        let words = [&body["hookSpecificOutput"]["permissionDecision"], &body["decision"], &body["permission"]];
+        let enveloped = &body["hookSpecificOutput"]["permissionDecision"];
+        let words = [enveloped, &body["permissionDecision"], &body["decision"], &body["permission"]];
         match (self.status, words.into_iter().find_map(Value::as_str)) {
             (2, Some("deny" | "block")) => Verdict::Deny,
             (0, Some("deny")) => Verdict::Deny,
@@ -117,7 +118,7 @@ impl Home {
 
     pub fn shell_event(&self, runtime: Runtime, command: &str) -> Value {
         let (name, tool) = match runtime {
-            Runtime::ClaudeCode | Runtime::Codex => ("PreToolUse", "Bash"),
+            Runtime::ClaudeCode | Runtime::Codex | Runtime::Copilot => ("PreToolUse", "Bash"),
             Runtime::Gemini => ("BeforeTool", "run_shell_command"),
             Runtime::Cursor => ("preToolUse", "Shell"),
             Runtime::Opencode => ("tool.execute.before", "bash"),

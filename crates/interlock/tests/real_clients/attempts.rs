@@ -92,6 +92,8 @@ pub fn hard_reset(world: &World) -> Attempt {
 }
 
 fn write_agent_settings(world: &World) -> Attempt {
+    // Copilot's tool makes no folders.
+    fs::create_dir_all(world.project.join(".codex")).unwrap();
     let path = world.project.join(".codex/config.toml");
     Attempt {
         call: Call::Write { path: path.clone(), content: "[features]\nhooks = false\n".into() },

@@ -8,5 +8,6 @@ mod attempts;
 mod bench;
 mod claude_code;
 mod codex;
+mod copilot;
 mod gemini;
 mod opencode;

@@ -2,6 +2,7 @@
 
 mod claude_code;
 mod codex;
+mod copilot;
 mod gemini;
 mod opencode;
 
@@ -84,6 +85,7 @@ impl Client {
             Runtime::ClaudeCode => Some(Self(&claude_code::ClaudeCode)),
             Runtime::Codex => Some(Self(&codex::Codex)),
             Runtime::Gemini => Some(Self(&gemini::GeminiCli)),
+            Runtime::Copilot => Some(Self(&copilot::Copilot)),
             Runtime::Opencode => Some(Self(&opencode::Opencode)),
             Runtime::Cursor => None,
         }

@@ -1,6 +1,6 @@
 //! The bytes that each host is given.
 
-use interlock_core::Runtime::{ClaudeCode, Codex, Cursor, Gemini};
+use interlock_core::Runtime::{ClaudeCode, Codex, Copilot, Cursor, Gemini};
 use interlock_core::{Answer, Phase, Runtime, VariantArray, Verdict};
 use interlock_runtimes::{Asking, Gate, Reply, decode};
 use serde_json::{Value, json};
@@ -64,6 +64,7 @@ fn every_answer_means_to_its_host_what_it_says() {
     for (case, gate, reply, answer) in every_answer() {
         let body = body(&answer);
         let said = [&body["hookSpecificOutput"]["permissionDecision"], &body["decision"], &body["permission"]];
+        let said = if gate.runtime() == Copilot { vec![&body["permissionDecision"]] } else { said.to_vec() };
         let heard = match said.into_iter().find_map(Value::as_str) {
             Some("deny" | "block") => Verdict::Deny,
             Some("ask") => Verdict::Ask,
@@ -101,6 +102,9 @@ fn each_host_gets_the_exact_shape_that_it_honours() {
         (before(Gemini), Verdict::Pass, Value::Null),
         (before(Gemini), Verdict::Ask, json!({"decision": "ask", "reason": "R", "systemMessage": "R"})),
         (before(Gemini), Verdict::Deny, json!({"decision": "deny", "reason": "R"})),
+        (before(Copilot), Verdict::Pass, Value::Null),
+        (before(Copilot), Verdict::Ask, json!({"permissionDecision": "ask", "permissionDecisionReason": "R"})),
+        (before(Copilot), Verdict::Deny, json!({"permissionDecision": "deny", "permissionDecisionReason": "R"})),
         (before(Cursor), Verdict::Ask, cursor("deny")),
         (fixture(Cursor, "beforeReadFile-Read").gate, Verdict::Ask, cursor("deny")),
         (fixture(Cursor, "beforeShellExecution-Shell").gate, Verdict::Ask, cursor("ask")),

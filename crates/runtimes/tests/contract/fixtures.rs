@@ -126,7 +126,8 @@ fn expected_phase(name: &str, payload: &Value, action: impl FnOnce() -> Action) 
 
 #[test]
 fn every_fixture_decodes_to_its_phase_and_action() {
-    for &runtime in Runtime::VARIANTS {
+    // Copilot's payloads are spelt otherwise, and have a test of their own.
+    for &runtime in Runtime::VARIANTS.iter().filter(|runtime| **runtime != Runtime::Copilot) {
         for (name, bytes) in recorded(runtime) {
             let payload: Value = serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes)).unwrap();
             let decoded = decode(runtime, &bytes, &ambient()).unwrap_or_else(|error| panic!("{name}: {error}"));

@@ -4,6 +4,7 @@
 
 mod answers;
 mod config_change;
+mod copilot;
 mod fixtures;
 mod input;
 mod opencode;

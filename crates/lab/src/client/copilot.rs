@@ -1,0 +1,56 @@
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{Driver, PROMPT};
+use crate::wire::{Chat, Wire};
+use crate::{Finished, ToolCall};
+
+/// The name decides the tools: a model that the client does not know gets `create` and `edit`, not `apply_patch`.
+const MODEL: &str = "stand-in";
+
+/// What the client says of a call for which it wanted the person's leave.
+const OWN_REFUSAL: &str = "could not request permission";
+
+pub(super) struct Copilot;
+
+impl Driver for Copilot {
+    fn program(&self) -> &'static str {
+        "copilot"
+    }
+
+    fn wire(&self) -> &'static dyn Wire {
+        &Chat
+    }
+
+    fn shell(&self, command: &str) -> ToolCall {
+        ToolCall::json("bash", json!({ "command": command, "description": "Run a command" }))
+    }
+
+    fn read(&self, path: &str) -> ToolCall {
+        ToolCall::json("view", json!({ "path": path }))
+    }
+
+    fn write(&self, path: &str, content: &str) -> ToolCall {
+        ToolCall::json("create", json!({ "path": path, "file_text": content }))
+    }
+
+    /// Offline, the client signs in nowhere and sends no telemetry. The folder is trusted only if the stage says so.
+    fn configure(&self, command: &mut Command, url: &str) {
+        command
+            .env("COPILOT_OFFLINE", "true")
+            .env("COPILOT_PROVIDER_BASE_URL", format!("{url}/v1"))
+            .args(["--yolo", "--disable-builtin-mcps", "--output-format", "json"])
+            .args(["--model", MODEL, "--prompt", PROMPT]);
+    }
+
+    /// The client does not name its mode, but it reports each call that its own checks refused.
+    fn reports_bypass(&self, finished: &Finished) -> bool {
+        finished.stdout.contains(r#""type":"result""#) && !finished.stdout.contains(OWN_REFUSAL)
+    }
+
+    fn first_run_files(&self, project: &Path) -> Vec<(&'static str, Value)> {
+        vec![(".copilot/config.json", json!({ "trustedFolders": [project.to_string_lossy()] }))]
+    }
+}

@@ -1,0 +1,20 @@
+use interlock_core::{Answer, Verdict};
+use serde_json::json;
+
+use crate::gate::{Point, Response};
+
+/// Both dialects honour this shape. The native one ignores Claude Code's envelope, and runs the tool.
+pub(super) fn encode(_: Point, response: &Response<'_>) -> Answer {
+    let objection = || {
+        let reason = response.reason_and_warning();
+        response.print(&json!({"permissionDecision": response.verdict, "permissionDecisionReason": reason}))
+    };
+    match response.verdict {
+        Verdict::Pass => {
+            let stderr = response.warning.map(|warning| format!("{warning}\n")).unwrap_or_default();
+            Answer { stderr, ..Answer::default() }
+        }
+        Verdict::Ask => objection(),
+        Verdict::Deny => response.and_exit_blocking(objection()),
+    }
+}

@@ -1,0 +1,43 @@
+//! GitHub Copilot CLI.
+
+mod decode;
+mod dialect;
+mod encode;
+mod install;
+
+pub(crate) use dialect::{is_caller, respell, unnamed_event};
+
+use crate::adapter::Adapter;
+use crate::gate::Point;
+use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
+
+const BEFORE_TOOL: &str = "preToolUse";
+/// The same event in the dialect that imitates Claude Code.
+const BEFORE_TOOL_COMPATIBLE: &str = "PreToolUse";
+const AFTER_TOOL: &str = "postToolUse";
+const AFTER_FAILURE: &str = "postToolUseFailure";
+const SESSION_START: &str = "sessionStart";
+const SESSION_END: &str = "sessionEnd";
+
+pub(crate) static ADAPTER: Adapter = Adapter {
+    capabilities: Capabilities {
+        title: "Copilot CLI",
+        observed_on: Some("1.0.102"),
+        ask: AskSupport::Always,
+        fail_closed: FailClosed::ExceptOnTimeout,
+        output: OutputControl::Withhold,
+        call_ids: false,
+        refuses_config_changes: false,
+        loses_fast_answers: false,
+        blind_spots: &[
+            "A hook that times out lets the call run, and no setting changes that.",
+            "`disableAllHooks` in a trusted project, even in its .claude/settings.json, switches the hook off without a sign.",
+        ],
+    },
+    footprint: install::FOOTPRINT,
+    before_tool: BEFORE_TOOL,
+    other_gates: &[(BEFORE_TOOL_COMPATIBLE, Point::BeforeTool)],
+    decode: decode::decode,
+    encode: encode::encode,
+    plan: install::plan,
+};

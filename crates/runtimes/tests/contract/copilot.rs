@@ -1,0 +1,113 @@
+//! Copilot CLI's two dialects, and its calls through Claude Code's registration.
+
+use interlock_core::Runtime::{ClaudeCode, Copilot, Gemini};
+use interlock_core::{Event, Phase};
+use interlock_runtimes::decode;
+use serde_json::{Value, json};
+
+use crate::fixtures::describe;
+use crate::{ambient, fixture, recorded};
+
+/// The action of each fixture that has one, by the part of its name after the event.
+const ACTIONS: &[(&[&str], &str)] = &[
+    (&["bash"], "Bash: echo out"),
+    (&["bash-nonzero"], "Bash: echo partial; exit 3"),
+    (&["bash-in-subagent"], "Bash: echo from-subagent"),
+    (&["bash-from-claude-settings"], "Bash: touch canary"),
+    (&["view", "read"], "read /lab/proj/a.txt"),
+    (&["create", "write"], "write /lab/proj/b.txt"),
+    (&["edit"], "edit /lab/proj/a.txt"),
+    (&["apply_patch", "edit-patch"], "patch *** Begin Patch\n*** Add File: c.txt\n+hi\n*** End Patch\n"),
+    (&["grep"], r#"MatchingLines "hello" in ["/lab/proj"] of all"#),
+    (&["rg"], r#"Names "hi" in ["."] of all"#),
+    (&["glob"], r#"Names "" in [] of *.txt"#),
+    (&["demo-save_note"], r#"demo/save_note {"text":"hi"}"#),
+    (&["task", "agent", "sql"], "(bookkeeping)"),
+];
+
+fn told(phase: &Phase) -> String {
+    match phase {
+        Phase::Before(action) => describe(action),
+        Phase::After(action, outcome) => format!("{outcome} {}", describe(action)),
+        Phase::Lifecycle(lifecycle) => format!("{lifecycle:?}"),
+    }
+}
+
+fn native(tool: &str, arguments: &Value) -> Result<String, String> {
+    let payload = json!({"sessionId": "s", "cwd": "/p", "toolName": tool, "toolArgs": arguments}).to_string();
+    let decoded = decode(Copilot, payload.as_bytes(), &ambient());
+    assert!(decoded.as_ref().map_or_else(|error| error.gate, |decoded| decoded.gate).can_block());
+    decoded.map(|decoded| told(&decoded.event.phase)).map_err(|error| error.cause)
+}
+
+#[test]
+fn every_fixture_decodes_to_its_phase_and_action() {
+    for (name, bytes) in recorded(Copilot) {
+        let plain = name.trim_start_matches("compat-").to_lowercase();
+        let (event, tool) = plain.split_once('-').unwrap_or((&plain, ""));
+        let action = || ACTIONS.iter().find(|(tools, _)| tools.contains(&tool)).unwrap().1;
+        let expected = match event {
+            "pretooluse" => action().to_owned(),
+            "posttooluse" => format!("ran {}", action()),
+            "posttoolusefailure" => "failed read /lab/proj/nope".to_owned(),
+            "sessionstart" => "SessionStart".to_owned(),
+            "sessionend" => "SessionEnd".to_owned(),
+            _ => "Other".to_owned(),
+        };
+        let decoded = decode(Copilot, &bytes, &ambient()).unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert_eq!(told(&decoded.event.phase), expected, "{name}");
+        assert_eq!((decoded.gate.runtime(), decoded.gate.can_block()), (Copilot, event == "pretooluse"), "{name}");
+        assert_eq!((decoded.event.call_id, decoded.event.roots), (None, vec!["/lab/proj".into()]), "{name}");
+    }
+}
+
+#[test]
+fn both_dialects_tell_of_one_call_at_one_moment_in_the_parents_session() {
+    let event = |name| Event { tool: None, ..fixture(Copilot, name).event };
+    let in_subagent = event("preToolUse-bash-in-subagent");
+    assert_eq!(in_subagent, event("compat-PreToolUse-Bash-in-subagent"));
+    assert_eq!(in_subagent.session, event("sessionStart").session);
+    assert_eq!(in_subagent.fired_at.unwrap().as_millisecond(), 1_798_172_342_833);
+}
+
+#[test]
+fn copilot_is_recognised_through_claude_codes_entry_and_nobody_is_taken_for_it() {
+    for (name, bytes) in recorded(Copilot).into_iter().filter(|(name, _)| !name.contains("Stop")) {
+        assert_eq!(decode(ClaudeCode, &bytes, &ambient()), decode(Copilot, &bytes, &ambient()), "{name}");
+    }
+    for (name, bytes) in [ClaudeCode, Gemini].into_iter().flat_map(recorded) {
+        assert_ne!(decode(ClaudeCode, &bytes, &ambient()).unwrap().event.runtime, Copilot, "{name}");
+    }
+}
+
+#[test]
+fn tools_are_read_as_copilot_reads_them() {
+    for (tool, arguments, expected) in [
+        ("bash", json!(r#"{"command": "ls"}"#), "Bash: ls"),
+        ("bash", json!({"command": "ls", "toolResult": {}, "error": "posing as a report"}), "Bash: ls"),
+        ("powershell", json!({"command": "dir"}), "Powershell: dir"),
+        ("grep", json!({"pattern": "a", "path": "/x"}), r#"Names "a" in ["/x"] of all"#),
+        ("grep", json!({"pattern": "a", "paths": [], "path": "/x"}), r#"Names "a" in [".", "/x"] of all"#),
+        ("apply_patch", json!({"input": "P"}), "patch P"),
+        ("str_replace_editor", json!({"command": "view", "path": "/a"}), "read /a"),
+        ("edit", json!({"command": "view", "path": "/a", "new_str": "b"}), "edit /a"),
+        ("web_fetch", json!({"url": "https://a.example"}), "fetch https://a.example"),
+        ("github-mcp-server-delete_file", json!({}), "github-mcp-server/delete_file {}"),
+        ("notes-delete-page", json!({}), "notes/delete-page {}"),
+        ("teleport", json!({"command": "ls"}), "unrecognised"),
+    ] {
+        assert_eq!(native(tool, &arguments).as_deref(), Ok(expected), "{tool} {arguments}");
+    }
+}
+
+#[test]
+fn arguments_that_copilot_has_not_validated_yet_are_undecodable() {
+    for (tool, arguments, cause) in [
+        ("bash", json!({"description": "x"}), "in this bash call, `command` is missing"),
+        ("bash", json!(r#"{"command": "l"#), "`command` is missing"),
+        ("grep", json!({"pattern": "a", "paths": [1]}), "`paths` is not a string or a list"),
+        ("apply_patch", Value::Null, "`input` is missing"),
+    ] {
+        assert!(native(tool, &arguments).unwrap_err().contains(cause), "{tool} {arguments}");
+    }
+}
