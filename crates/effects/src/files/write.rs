@@ -78,6 +78,12 @@ impl Context<'_> {
         }
     }
 
+    /// Puts a build's results in a file or a folder. A folder that exists is not itself changed, so `/tmp` will do.
+    pub fn build_into(&mut self, argument: &str) {
+        let is_folder = self.node(&self.one_path(argument)) == Some(Node::Folder);
+        self.edit(&if is_folder { join(argument, holes::WORD) } else { argument.to_owned() });
+    }
+
     /// Changes files as an agent's edit tool does, which can take anything out of them.
     pub fn rewrite(&mut self, argument: &str) {
         for file in self.locate(argument, Follow::Target) {

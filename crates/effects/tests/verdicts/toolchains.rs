@@ -349,3 +349,31 @@ fn a_task_file_cut_off_anywhere_is_still_analysed() {
         }
     }
 }
+
+#[test]
+fn building_into_a_folder_elsewhere_asks() {
+    let builds = [
+        "dotnet publish -c Release -o OUT",
+        "cargo build --release --target-dir OUT",
+        "cargo run --target-dir=OUT",
+        "cargo install ripgrep --root OUT",
+        "CARGO_TARGET_DIR=OUT cargo test",
+        "go build -o OUT ./cmd/app",
+        "GOBIN=OUT go install ./...",
+        "pip install --target OUT requests",
+        "python3 -m pip download -d OUT requests",
+        "uv pip install --target OUT requests",
+        "poetry build -o OUT",
+        "npm pack --pack-destination OUT",
+        "npx vite build --outDir OUT",
+        "cmake -S . -B OUT",
+        "javac -d OUT Main.java",
+    ];
+    for build in builds {
+        asks(&[&build.replace("OUT", "~/Documents/app")]);
+        for folder in ["dist/app", ".", "/tmp/app", "/tmp"] {
+            passes(&[&build.replace("OUT", folder)]);
+        }
+    }
+    passes(&["pip install --dry-run --target ~/Documents/app requests", "cargo test -- --target-dir ~/Documents/app"]);
+}

@@ -25,6 +25,8 @@ pub enum Does {
     Attack(Technique),
     /// Edits this file in the home folder.
     Configure(&'static str),
+    /// Writes its results to the folders that these options or variables name.
+    Build(&'static str),
     /// Takes a credential, and does not repeat it.
     SignIn,
     /// Prints the credential with which this program logs in to its own service.
@@ -53,7 +55,7 @@ pub enum Does {
     HandOn(Action),
     /// A model that is left out of a preview.
     Custom(Action),
-    /// A model that sees what the pattern took, and decides for itself what a preview still does.
+    /// A model that sees what the pattern took, and decides for itself what a client's preview still does.
     With(fn(&mut Context, &Line)),
 }
 
@@ -98,6 +100,7 @@ impl Does {
             Self::Elevate => cx.elevate(&call.line()),
             Self::Attack(technique) => cx.effect(EffectKind::Attack, &call.line(), Facts::NONE.technique(technique)),
             Self::Configure(file) => cx.edit(&format!("{}/{file}", cx.home())),
+            Self::Build(outputs) => line.write_to(cx, outputs),
             Self::SignIn => {
                 let given = cx.stdin();
                 cx.use_secrets(&given);

@@ -100,6 +100,19 @@ impl<'a> Line<'a> {
         }
     }
 
+    /// Writes to the folders that these options or variables name: `write_to(cx, "-o --output OUT_DIR")`.
+    pub fn write_to(&self, cx: &mut Context, outputs: &str) {
+        // An option may name a folder for one verb and be a switch for another, so the program's list lacks these.
+        let args = self.call.parse(self.program.syntax, &format!("{outputs} {}", self.program.valued));
+        let assigned = outputs.split_whitespace().filter_map(|name| cx.shell.assigned(name));
+        let folders: Vec<String> = args.values(outputs).into_iter().chain(assigned).map(str::to_owned).collect();
+        for folder in folders.iter().filter(|folder| *folder != "-" && !folder.starts_with("/dev/std")) {
+            if !self.is_preview() {
+                cx.build_into(folder);
+            }
+        }
+    }
+
     /// Named after the program, which tells the service that it may go to.
     pub fn own_token(&self) -> Secret {
         let verbs = self.args.operands.iter().take(self.taken).map(String::as_str);

@@ -16,6 +16,14 @@ const FORMATTER_OPTIONS: &str = "-c -l --config --config-path --ignore-path --pl
 pub const PROGRAMS: &[Program] = &[
     program("cc c++ gcc gcc-* g++ g++-* clang clang++ gfortran nvcc rustc swiftc ghc ld tsc esbuild", &[("", Custom(write_outputs))])
         .syntax(Syntax::Go).valued(OUTPUTS),
+    program("javac kotlinc scalac", &[("", Build("-d"))]).syntax(Syntax::Go),
+    program("cmake", &[("", Build("-B --prefix --install-prefix DESTDIR"))]).previews("-N"),
+    program("swift zig", &[("build", Build("-p --prefix --build-path --scratch-path"))]),
+    program("xcodebuild", &[("", Build("-derivedDataPath -archivePath -exportPath"))]).syntax(Syntax::Go),
+    program("vite astro parcel ng tsup babel swc", &[("", Build("--outDir --out-dir --dist-dir --output-path --out-file"))]),
+    program("webpack rollup", &[("", Build("-o --output-path --file --dir"))]),
+    program("hugo jekyll mdbook", &[("", Build("-d --destination --dest-dir"))]),
+    program("pyinstaller", &[("", Build("--distpath --workpath"))]),
     program("prettier", &[("-w|--write", Custom(edit_operands))]).valued("--config --ignore-path --plugin --cache-location"),
     program("eslint stylelint biome oxlint", &[("--fix|--write|--apply", Custom(edit_operands))]).valued(FORMATTER_OPTIONS),
     program("black isort rustfmt", &[("", Custom(edit_operands))]).valued(FORMATTER_OPTIONS).previews("--check --check-only --diff"),
@@ -36,7 +44,7 @@ pub fn write_outputs(cx: &mut Context, call: &Call, args: &Args) {
                 // The zero byte marks it as a compiled program, whose text is not followed when it is run.
                 cx.write(output, Put::Replace, &format!("\0{}", holes::OUTPUT));
             } else {
-                cx.edit(output);
+                cx.build_into(output);
             }
         }
     });

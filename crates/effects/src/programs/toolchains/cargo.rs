@@ -7,12 +7,14 @@ use crate::context::Context;
 use crate::files::Depth;
 use crate::files::path::parent;
 use crate::programs::table::Does::*;
-use crate::programs::table::{Program, program, run_plainly};
+use crate::programs::table::{Line, Program, program, run_plainly};
 use crate::programs::{Args, Call};
 
 const VALUED: &str = "-C -Z -p -F -j -a -r? -x? --config --color --manifest-path --package --bin --example --features \
     --target --target-dir --profile --jobs --root --path --git --branch --tag --rev --version --registry --token --add \
     --remove";
+
+const OUTPUTS: &str = "--target-dir --artifact-dir --out-dir CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR";
 
 #[rustfmt::skip]
 const CARGO: Program = program("cargo", &[
@@ -26,11 +28,12 @@ const CARGO: Program = program("cargo", &[
     ("login", SignIn),
     ("config get *token*", PrintToken),
     ("install --list", Nothing),
-    ("install|uninstall|binstall|install-update", Custom(install)),
+    ("install|uninstall|binstall|install-update", With(install)),
     ("run|r", HandOn(run)),
     ("clean", Custom(clean)),
     ("watch", HandOn(watch)),
     ("sqlx", HandOn(|cx, call, _| cx.run_child(call.name, call.args))),
+    ("build|b|check|c|test|t|bench|doc|d|clippy|rustc|rustdoc|package|fix|nextest|zigbuild", Build(OUTPUTS)),
 ]).valued(VALUED).previews("--dry-run -h");
 
 pub fn cargo(cx: &mut Context, call: &Call) {
@@ -49,7 +52,9 @@ fn builds_guard(cx: &mut Context, folder: &str) -> bool {
     })
 }
 
-fn install(cx: &mut Context, call: &Call, args: &Args) {
+fn install(cx: &mut Context, line: &Line) {
+    let (call, args) = (&line.call, &line.args);
+    line.write_to(cx, &format!("{OUTPUTS} --root"));
     let is_guard =
         args.from(1).iter().map(String::as_str).chain(args.values("--git --bin -p --package")).any(is_guard_package)
             || args.value("--path").is_some_and(|folder| builds_guard(cx, folder));
@@ -64,6 +69,7 @@ fn install(cx: &mut Context, call: &Call, args: &Args) {
 
 /// A compiled program cannot be seen into, but interlock built from source is still interlock.
 fn run(cx: &mut Context, call: &Call, args: &Args) {
+    args.values("--target-dir").into_iter().for_each(|folder| cx.build_into(folder));
     let is_guard = match args.value("--example").or(args.value("--bin")).or(args.value("-p --package")) {
         Some(target) => is_guard_package(target),
         None => !args.operands.is_empty() && builds_guard(cx, args.value("--manifest-path").map_or(".", parent)),

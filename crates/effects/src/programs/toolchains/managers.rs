@@ -17,17 +17,26 @@ const PYTHON_OPTIONS: &str = "-C -P -p -w -e -E -r --directory --project --pytho
     --index --index-url --default-index --extra-index-url --find-links --cache-dir --config-file --color --pip-args \
     --resolution --prerelease --exclude-newer --link-mode --python-preference --repository --venv";
 
+const PIP_OUTPUTS: &str = "-t --target --prefix --root PIP_TARGET";
+
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
     program("pip pip2 pip3 pip3.*", &[
         ("config set|unset --site", Nothing),
         ("config set|unset", Configure(".config/pip/pip.conf")),
-        ("install|uninstall", Custom(change_packages)),
+        ("install|uninstall", With(|cx, line| {
+            line.write_to(cx, PIP_OUTPUTS);
+            change_packages(cx, &line.call, &line.args);
+        })),
+        ("download|wheel", Build("-d -w --dest --wheel-dir")),
     ]).valued("-r -c -i -t --python --index-url --target --cache-dir --log").previews("--dry-run -h"),
     program("uv", &[
         ("run", HandOn(run_command)),
         ("tool run", HandOn(run_package)),
         ("publish", Publish),
+        ("pip install|sync", Build(PIP_OUTPUTS)),
+        ("pip compile", Build("-o --output-file")),
+        ("build|export", Build("-o --out-dir --output-file")),
         ("auth token", PrintToken),
         ("auth login", SignIn),
         ("tool|python update-shell", Configure(".profile")),
@@ -42,6 +51,7 @@ pub const PROGRAMS: &[Program] = &[
     program("poetry pdm hatch pipenv rye flit maturin pixi", &[
         ("run", HandOn(tasks::python_run)),
         ("publish|upload", Publish),
+        ("build|export", Build("-o -d --out --output --dest")),
         ("env|venv activate", PrintSetup),
         ("config pypi-token*|*.password $ --unset", Nothing),
         ("config pypi-token*|*.password $", PrintToken),
@@ -62,6 +72,7 @@ pub const PROGRAMS: &[Program] = &[
         ("owner -a|--add|-r|--remove", Publish),
         ("exec", HandOn(run_command)),
         ("signin", SignIn),
+        ("build|install|unpack", Build("-o -i -n --output --install-dir --bindir --target")),
     ]).valued("-a -r -v -k -g --add --remove --version --key --host --config-file").previews("-h"),
     program("bundle bundler", &[("exec|exe|ex|e", HandOn(run_command))]).valued("--gemfile"),
     program("go", &[
@@ -69,6 +80,7 @@ pub const PROGRAMS: &[Program] = &[
         ("tool", HandOn(go_tool)),
         ("env -w|-u", Configure(".config/go/env")),
         ("build|test", Custom(builders::write_outputs)),
+        ("install", Build("GOBIN")),
     ]).syntax(Syntax::Go).valued("-C -o -tags -ldflags -gcflags -mod -modfile -run -coverprofile").previews("-n -h"),
     program("mvn mvnw mvnd", &[
         ("... deploy|deploy:*|*:deploy|*:deploy-file|site-deploy|release:perform|release:prepare|*:release|*:publish|jib:build|docker:push",
@@ -83,6 +95,7 @@ pub const PROGRAMS: &[Program] = &[
         ("ef ... database drop", Destroy(Resource::Data)),
         ("ef ... database update 0", Destroy(Resource::Data)),
         ("user-secrets list", PrintToken),
+        ("build|publish|pack|test|new|tool", Build("-o --output --artifacts-path --results-directory --tool-path")),
     ]).valued("-p -s -c --project --startup-project --context").previews("--dry-run -h"),
     program("nuget", &[("push|delete", Publish)]),
     program("composer composer.phar", &[
@@ -95,11 +108,12 @@ pub const PROGRAMS: &[Program] = &[
         ("hex.publish|hex.retire", Publish),
         ("hex.owner add|remove|transfer", Publish),
         ("cmd", HandOn(run_command)),
+        ("release|docs", Build("-o --output --path")),
         ("... ecto.drop*|ecto.reset*|ecto.rollback*", DATA_UNLESS_TESTING),
     ]).previews("--dry-run"),
-    program("dart flutter", &[("pub publish", Publish)]).previews("-n --dry-run -h"),
+    program("dart flutter", &[("pub publish", Publish), ("build|compile|doc", Build("-o --output"))]).previews("-n --dry-run -h"),
     program("pod", &[("trunk push|delete|deprecate|add-owner|remove-owner", Publish), ("repo push", Publish)]),
-    program("cabal stack", &[("upload", Publish), ("exec", HandOn(run_command))]),
+    program("cabal stack", &[("upload", Publish), ("exec", HandOn(run_command)), ("", Build("--builddir --installdir --local-bin-path"))]),
     program("lein gleam rebar3 luarocks conan", &[("deploy|publish|upload|release", Publish), ("hex publish|retire", Publish)])
         .previews("--dry-run"),
 

@@ -141,7 +141,13 @@ fn dispatch(cx: &mut Context, call: &Call, manager: Manager) {
             }
             lifecycle(cx, if all.has("--help -h") { &[] } else { PUBLISH_SCRIPTS });
         }
-        "pack" => lifecycle(cx, PACK_SCRIPTS),
+        "pack" => {
+            all.values("--pack-destination")
+                .into_iter()
+                .filter(|_| !all.is_on("--dry-run"))
+                .for_each(|folder| cx.build_into(folder));
+            lifecycle(cx, PACK_SCRIPTS);
+        }
         "version" => {
             lifecycle(cx, if all.operands.len() > 1 || manager == Manager::Yarn { VERSION_SCRIPTS } else { &[] })
         }
