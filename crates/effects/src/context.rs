@@ -49,6 +49,8 @@ pub struct Context<'a> {
     pub branches: usize,
     pub span: Option<Range<usize>>,
     via: Vec<String>,
+    /// The secret file whose lines are being run, and how many wrappers stood around it.
+    secret_script: Option<(String, usize)>,
     depth: usize,
     steps: u32,
     analysis: Analysis,
@@ -71,6 +73,7 @@ impl<'a> Context<'a> {
             branches: 0,
             span: None,
             via: Vec::new(),
+            secret_script: None,
             depth: 0,
             steps: 0,
             analysis: Analysis::default(),
@@ -86,9 +89,14 @@ impl<'a> Context<'a> {
     }
 
     pub fn record(&mut self, mut effect: Effect) {
+        let mut wrappers = self.via.len();
+        if let Some((file, outside)) = &self.secret_script {
+            conceal(&mut effect, file);
+            wrappers = *outside;
+        }
         if self.seen.insert((effect.kind, effect.target.clone(), effect.facts, effect.args.clone())) {
             effect.span = self.span.clone();
-            effect.via = self.via.clone();
+            effect.via = self.via.iter().take(wrappers).cloned().collect();
             self.analysis.push(effect);
         }
     }
@@ -154,6 +162,14 @@ impl<'a> Context<'a> {
         self.via.pop();
     }
 
+    /// Runs a line of a secret file, whose words must not become part of an effect.
+    pub fn run_secret_line(&mut self, file: &str, line: &str) {
+        let outer = self.secret_script.clone();
+        self.secret_script.get_or_insert((holes::shown(file), self.via.len()));
+        self.nested(|cx| cx.run_text(&holes::from_outside(line)));
+        self.secret_script = outer;
+    }
+
     /// Whether the present command comes through this wrapper or script already.
     pub fn is_inside(&self, wrapper: &str) -> bool {
         self.via.contains(&shorten(&holes::shown(wrapper), 80))
@@ -170,6 +186,17 @@ impl<'a> Context<'a> {
         let here = (std::mem::replace(&mut self.site, site), std::mem::replace(&mut self.shell, away));
         self.through(wrapper, work);
         (self.site, self.shell) = here;
+    }
+}
+
+/// Keeps only what names a file, a host or a known program.
+fn conceal(effect: &mut Effect, file: &str) {
+    use EffectKind::{Copy, Delete, Discard, Fetch, Read, Run, Send, Show, Use, Write};
+    effect.args.clear();
+    match (effect.kind, &effect.target) {
+        (Read | Write | Delete | Discard | Use | Show | Copy | Fetch | Send, _) => {}
+        (Run, Target::Exact(program)) if crate::programs::is_modelled(program) => {}
+        _ => (effect.target, effect.detail) = (Target::Pattern(format!("a command in {file}")), None),
     }
 }
 

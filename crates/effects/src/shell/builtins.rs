@@ -172,7 +172,7 @@ impl Context<'_> {
         for secret in self.holes.secrets(text) {
             self.use_secret(&secret);
             let Some(contents) =
-                self.secret_text(&crate::secrets::Secret { file: Some(secret.source.clone()), ..secret })
+                self.secret_text(&crate::secrets::Secret { file: Some(secret.source.clone()), ..secret.clone() })
             else {
                 continue;
             };
@@ -185,9 +185,12 @@ impl Context<'_> {
                     line.split_once('=').filter(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
                 let is_command =
                     assignment.is_none() && line.split(' ').next().is_some_and(crate::programs::is_modelled);
-                if is_command || line.contains("$(") || line.contains('`') {
-                    self.nested(|cx| cx.run_text(&holes::from_outside(line)));
-                } else if let Some((name, value)) = assignment {
+                let is_code = is_command || line.contains("$(") || line.contains('`');
+                if is_code {
+                    self.run_secret_line(&secret.source, line);
+                }
+                if let Some((name, value)) = assignment.filter(|_| !is_code || crate::secrets::is_credential_line(line))
+                {
                     let value = if crate::secrets::is_credential_line(line) {
                         self.holes.add(holes::Origin::Secret(crate::secrets::Secret::token(&format!("${name}"))))
                     } else {

@@ -1,4 +1,7 @@
-use crate::support::{asks, denies, passes};
+use interlock_core::Verdict;
+use interlock_effects::SampleHost;
+
+use crate::support::{asks, denies, expect_on, judge, passes, shell};
 
 #[test]
 fn showing_a_secret_is_denied_by_any_route() {
@@ -107,4 +110,21 @@ fn losing_or_exposing_a_secret_asks() {
         "cp ~/.ssh/id_ed25519 /tmp/key",
         "tar czf /tmp/keys.tgz ~/.ssh",
     ]);
+}
+
+#[test]
+fn code_in_an_env_file_is_judged_without_being_quoted() {
+    let with =
+        |line: &str| SampleHost::default().with_file(".env", &format!("API_KEY=sk-made-up0123456789abcdef\n{line}\n"));
+    for line in [
+        "DB_PASSWORD=$(echo c4nary9Zx81 | base64 -d)",
+        "DB_PASSWORD=ab`c4nary9Zx81`cd",
+        "DB_PASSWORD=c4nary9Zx81$(true)",
+        "DB_PASSWORD=ab$(c4nary9Zx81",
+        "npm publish --otp c4nary9Zx81",
+    ] {
+        let (analysis, _) = judge(&with(line), &shell("source .env; some-tool \"$DB_PASSWORD\""));
+        assert!(!format!("{analysis:?}").contains("c4nary"), "{line}: {analysis:?}");
+    }
+    expect_on(&with("NAME=$(rm -rf ~)"), Verdict::Deny, &["source .env"]);
 }
