@@ -101,12 +101,19 @@ impl Context<'_> {
                     text += &self.holes.derived(&inputs);
                 }
             }
-            if text.len() > LONGEST_WORD {
-                self.gap(Gap::Limit, &format!("a word of more than {} MiB", LONGEST_WORD >> 20));
+            if self.is_too_long(text.len()) {
                 return holes::UNKNOWN.to_owned();
             }
         }
         text
+    }
+
+    /// Whether a text of this many bytes is past following, which is recorded as a gap.
+    pub fn is_too_long(&mut self, length: usize) -> bool {
+        if length > LONGEST_WORD {
+            self.gap(Gap::Limit, &format!("a word of more than {} MiB", LONGEST_WORD >> 20));
+        }
+        length > LONGEST_WORD
     }
 
     fn substitute(&mut self, body: &Block) -> String {
@@ -168,7 +175,8 @@ impl Context<'_> {
                 let (pattern, with) = (self.expand_pattern(pattern), self.expand_text(with));
                 let times = if *all { LONGEST_TRIMMED } else { 1 };
                 self.transform(&values, &pattern, |value| {
-                    (!pattern.contains(holes::is_glob)).then(|| value.replacen(&pattern, &with, times))
+                    let fits = with.len().saturating_mul(value.matches(&pattern).take(times).count()) <= LONGEST_WORD;
+                    (fits && !pattern.contains(holes::is_glob)).then(|| value.replacen(&pattern, &with, times))
                 })
             }
             Operation::Slice { offset, length } => {

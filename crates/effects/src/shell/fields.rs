@@ -16,6 +16,8 @@ const MARKS: [(char, char); 4] = [('{', OPEN), (',', COMMA), ('}', CLOSE), ('~',
 pub const MOST_FIELDS: usize = 4096;
 /// A longer range of numbers is one unknown word.
 const LONGEST_RANGE: i64 = 32;
+/// `format!` panics on a greater width.
+const WIDEST_NUMBER: usize = u16::MAX as usize;
 
 pub fn mark(bare: &str) -> String {
     bare.chars()
@@ -95,7 +97,7 @@ fn range(text: &str) -> Option<Vec<String>> {
     let mut ends = text.split("..");
     let (from, to) = (ends.next()?, ends.next()?);
     if let (Ok(first), Ok(last)) = (from.parse::<i32>().map(i64::from), to.parse::<i32>().map(i64::from)) {
-        let width = if from.starts_with('0') { from.len() } else { 0 };
+        let width = if from.starts_with('0') { from.len().min(WIDEST_NUMBER) } else { 0 };
         let each = (first.min(last)..=first.max(last)).map(|number| format!("{number:0width$}"));
         return Some(if (first - last).abs() < LONGEST_RANGE { each.collect() } else { vec![holes::WORD.to_owned()] });
     }

@@ -255,7 +255,8 @@ impl Context<'_> {
             Value::Scalar(word) => vec![old.concat() + &self.expand_text(word)],
             Value::Array(words) => old.into_iter().chain(self.expand_all(words)).take(MOST_FIELDS).collect(),
         };
-        self.shell.set_array(&assignment.name, values);
+        let is_lost = self.is_too_long(values.iter().map(String::len).sum());
+        self.shell.set_array(&assignment.name, if is_lost { vec![holes::UNKNOWN.to_owned()] } else { values });
     }
 
     fn export_assigned(&mut self, name: &str) {

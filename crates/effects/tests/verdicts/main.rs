@@ -4,6 +4,7 @@
 mod files;
 mod git;
 mod inline;
+mod limits;
 mod network;
 mod properties;
 mod secrets;

@@ -52,7 +52,11 @@ impl Reader<'_> {
                 let so_far = [reached.clone(), Test::Not(Box::new(Test::Any(choices.clone())))];
                 let test = self.one(&Test::All(so_far.into_iter().chain(all.clone()).collect()), depth);
                 self.tests += 1;
-                all.extend((all.last() != Some(&Test::Maybe) || self.tests < MOST_TESTS).then_some(test));
+                match test {
+                    Test::Always => {}
+                    test if self.tests < MOST_TESTS => all.push(test),
+                    _ => all.extend((all.last() != Some(&Test::Maybe)).then_some(Test::Maybe)),
+                }
             }
             if self.tests < MOST_TESTS || !choices.contains(&Test::Maybe) {
                 choices.push(if self.tests < MOST_TESTS { Test::All(all) } else { Test::Maybe });

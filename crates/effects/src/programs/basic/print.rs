@@ -25,7 +25,7 @@ pub fn printf(cx: &mut Context, call: &Call) {
     loop {
         let left = values.len();
         text += &fill(&format, &mut values);
-        if values.is_empty() || values.len() == left || !cx.step() {
+        if values.is_empty() || values.len() == left || !cx.step() || cx.is_too_long(text.len()) {
             break;
         }
     }

@@ -110,7 +110,7 @@ impl Lowering<'_> {
     /// The body of `$(..)`, `<(..)` or backticks.
     fn substituted(&mut self, body: &ast::StmtSeq, raw: &str) -> Block {
         let in_backticks = raw.strip_prefix('`').and_then(|rest| rest.strip_suffix('`'));
-        let in_brackets = raw.get(2..).filter(|_| raw[1..].starts_with('(')).and_then(|rest| rest.strip_suffix(')'));
+        let in_brackets = raw.get(1..).and_then(|rest| rest.strip_prefix('(')).and_then(|rest| rest.strip_suffix(')'));
         match (in_backticks, in_brackets) {
             // The parser does not take the extra level of backslashes off.
             (Some(inner), _) if inner.contains('\\') || body.stmts.is_empty() => {
