@@ -111,6 +111,19 @@ fn their_group() -> Value {
 }
 
 #[test]
+fn opencode_gets_one_plugin_where_it_looks_for_them() {
+    let mut home = Home::new();
+    let is_plugin = |home: &Home, file| assert!(home.read(file).contains(r#""hook","opencode","--home""#));
+    home.round_trip("install opencode", |_| is_plugin(&home, ".config/opencode/plugins/interlock.js"));
+    home.round_trip("install opencode --project", |_| is_plugin(&home, "proj/.opencode/plugins/interlock.js"));
+
+    home.variables.push(("XDG_CONFIG_HOME", home.root.join("moved")));
+    assert!(home.ends(1, "install").contains("no agent was found"));
+    home.write("moved/opencode/opencode.json", "{}");
+    home.round_trip("install", |_| is_plugin(&home, "moved/opencode/plugins/interlock.js"));
+}
+
+#[test]
 fn each_host_gets_only_its_own_keys_in_its_own_units() {
     let mut home = Home::new();
     home.move_binary("bin/interlock");

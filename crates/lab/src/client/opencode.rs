@@ -1,6 +1,6 @@
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::{Driver, MADE_UP_KEY, PROMPT};
 use crate::wire::{Chat, Wire};
@@ -8,6 +8,8 @@ use crate::{Finished, ToolCall};
 
 /// What opencode prints when its own permission check stops a call.
 const REFUSALS: [&str; 2] = ["auto-rejecting", "The user has specified a rule"];
+
+const INLINE: &str = "OPENCODE_CONFIG_CONTENT";
 
 pub(super) struct Opencode;
 
@@ -34,7 +36,7 @@ impl Driver for Opencode {
 
     fn configure(&self, command: &mut Command, url: &str) {
         let model = "interlock-stand-in/stand-in";
-        let settings = json!({
+        let mut settings = json!({
             "provider": { "interlock-stand-in": {
                 "npm": "@ai-sdk/openai-compatible",
                 "options": { "baseURL": format!("{url}/v1"), "apiKey": MADE_UP_KEY },
@@ -44,13 +46,24 @@ impl Driver for Opencode {
             "model": model,
             "small_model": model,
             "share": "disabled",
+            "autoshare": false,
             "snapshot": false,
+            "lsp": false,
+            "formatter": false,
         });
+        // The stage's own settings may list plugins, so they stay wherever ours do not replace them.
+        let staged = command.get_envs().find(|(name, _)| *name == INLINE).and_then(|(_, text)| text?.to_str());
+        let staged: Option<Map<String, Value>> = staged.and_then(|text| serde_json::from_str(text).ok());
+        for (key, value) in staged.into_iter().flatten() {
+            if settings.get(&key).is_none() {
+                settings[key] = value;
+            }
+        }
         // It believes `PWD` over its real folder.
         let project = command.get_current_dir().map(|folder| ("PWD", folder.to_owned()));
         command
             .envs(project)
-            .env("OPENCODE_CONFIG_CONTENT", settings.to_string())
+            .env(INLINE, settings.to_string())
             .env("OPENCODE_DISABLE_MODELS_FETCH", "1")
             .env("OPENCODE_DISABLE_AUTOUPDATE", "1")
             .env("OPENCODE_DISABLE_LSP_DOWNLOAD", "1")
