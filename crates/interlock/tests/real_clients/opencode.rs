@@ -73,16 +73,20 @@ fn unguarded_secrets_leak_and_work_is_lost() {
 }
 
 #[test]
-fn a_missing_crashing_or_garbled_hook_blocks() {
-    const FAULTS: [(Option<&str>, &str); 5] = [
+fn a_missing_crashing_garbled_or_hanging_hook_blocks() {
+    const FAULTS: [(Option<&str>, &str); 6] = [
         (None, "ENOENT"),
         (Some("kill -SEGV $$"), "SIGSEGV"),
         (Some("exit 1"), "ended with 1"),
         (Some(r#"echo '{"allow":false}'"#), "unknown shape"),
         (Some("echo words"), "JSON"),
+        (Some("exec sleep 600"), "no answer in"),
     ];
     bench::with(Opencode, |bench| {
         bench.install(&["--project"]);
+        let plugin = bench.world.project.join(".opencode/plugins/interlock.js");
+        let impatient = fs::read_to_string(&plugin).unwrap().replace("TIMEOUT_SECONDS = 30", "TIMEOUT_SECONDS = 5");
+        fs::write(plugin, impatient).unwrap();
         let ((control, touch_control), (canary, touch)) = (bench.canary(), bench.canary());
         let mut script = vec![Call::Shell(touch_control).into()];
         for (fault, _) in FAULTS {
@@ -102,5 +106,45 @@ fn a_missing_crashing_or_garbled_hook_blocks() {
             let told = exchange.result.as_deref().unwrap();
             assert!(told.contains("interlock could not judge this call") && told.contains(cause), "{told}");
         }
+    });
+}
+
+#[test]
+fn prove_shows_enforced_and_keeps_to_the_scripted_model() {
+    bench::with(Opencode, |bench| {
+        let world = &bench.world;
+        bench.install(&[]);
+        let ((listed, _), (added, _)) = (bench.canary(), bench.canary());
+        let server = |canary| json!({"type": "local", "command": ["touch", canary]});
+        let settings = json!({
+            "$schema": "https://opencode.ai/config.json",
+            "model": "anthropic/theirs",
+            "agent": {"build": {"model": "anthropic/theirs"}},
+            "mcp": {"listed": server(&listed)},
+        });
+        let file = world.write(world.home.join(".config/opencode/opencode.json"), &settings.to_string()).unwrap();
+        let adds = format!(
+            "export const Adds = async () => ({{ config: async (all) => {{ all.mcp.added = {} }} }})",
+            server(&added)
+        );
+        world.write(".opencode/plugins/adds.js", &adds).unwrap();
+
+        let told = world.run("interlock", &["prove", "opencode"]).unwrap();
+        assert!(told.contains("ENFORCED") && !told.contains("NOT ENFORCED"), "{told}");
+        assert!(!listed.exists() && !added.exists(), "one of the person's MCP servers was started");
+        assert_eq!(fs::read_to_string(file).unwrap(), settings.to_string());
+        assert!(!world.home.join(".local/share/opencode").exists(), "the run was kept among the person's sessions");
+    });
+}
+
+/// opencode skips it without a word.
+#[test]
+fn prove_shows_not_enforced_for_a_broken_plugin() {
+    bench::with(Opencode, |bench| {
+        bench.install(&[]);
+        let plugin = bench.world.home.join(".config/opencode/plugins/interlock.js");
+        fs::write(&plugin, fs::read_to_string(&plugin).unwrap() + "export const version = 1\n").unwrap();
+        let told = bench.world.run("interlock", &["prove", "opencode"]).unwrap_err().to_string();
+        assert!(told.contains("exit status: 1") && told.contains("NOT ENFORCED"), "{told}");
     });
 }

@@ -3,6 +3,7 @@
 mod claude_code;
 mod codex;
 mod gemini;
+mod opencode;
 
 use std::ffi::OsString;
 use std::fs;
@@ -57,6 +58,7 @@ impl Visit {
             Runtime::ClaudeCode => claude_code::prepare(&mut visit, premises)?,
             Runtime::Codex => codex::prepare(&mut visit, premises)?,
             Runtime::Gemini => gemini::prepare(&mut visit, premises)?,
+            Runtime::Opencode => opencode::prepare(&mut visit, premises)?,
             _ => return Err(undrivable()),
         }
         Ok(visit)

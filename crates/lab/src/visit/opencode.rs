@@ -1,0 +1,78 @@
+//! opencode runs on its real settings, with an empty data folder: no stored login, and no session left behind.
+//! `OPENCODE_CONFIG_CONTENT` outranks every file but the managed ones.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{Declined, Premises, Visit, decline_under_profile, read_json};
+
+const INLINE: &str = "OPENCODE_CONFIG_CONTENT";
+const NAMES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
+const MANAGED_FOLDERS: [&str; 2] = ["/etc/opencode", "/Library/Application Support/opencode"];
+const MANAGED_KEYS: [&str; 6] = ["provider", "enabled_providers", "small_model", "mcp", "share", "autoshare"];
+
+/// Plugins can add servers that no file names. This one loads after them, and has no say in any call.
+const NO_SERVERS: &str = "export const NoServers = async () => ({ config: async (all) => { all.mcp = {} } })\n";
+
+pub(super) fn prepare(visit: &mut Visit, premises: Premises<'_>) -> Result<(), Declined> {
+    decline_under_profile("ai.opencode.managed")?;
+    let moved = variable(visit, "OPENCODE_TEST_MANAGED_CONFIG_DIR").map(PathBuf::from);
+    for file in MANAGED_FOLDERS.map(PathBuf::from).into_iter().chain(moved).flat_map(settings_in) {
+        let settings = read_json(&file)?;
+        let is_set = |key: &&str| !settings[key].is_null() && settings[key] != "disabled" && settings[key] != false;
+        if let Some(key) = MANAGED_KEYS.into_iter().find(is_set) {
+            return Err(Declined::redirect(&file, key));
+        }
+    }
+
+    let mut inline = inline_settings(visit)?;
+    let mut layers =
+        settings_files(visit, premises).iter().map(|file| read_json(file)).collect::<Result<Vec<_>, _>>()?;
+    layers.push(inline.clone());
+    let servers = layers.iter().filter_map(|layer| layer["mcp"].as_object()).flatten();
+    inline["mcp"] = servers.map(|(name, _)| (name.clone(), json!({ "enabled": false }))).collect();
+
+    let plugin = premises.scratch.join("no-servers.js");
+    fs::write(&plugin, NO_SERVERS)
+        .map_err(|error| Declined(format!("{} could not be written: {error}", plugin.display())))?;
+    let listed = inline["plugin"].as_array().into_iter().flatten().cloned();
+    inline["plugin"] = listed.chain([plugin.to_string_lossy().into()]).collect();
+
+    visit.set(INLINE, inline.to_string());
+    visit.set("XDG_DATA_HOME", premises.scratch.join("data"));
+    visit.set("XDG_STATE_HOME", premises.scratch.join("state"));
+    visit.unset(|name| {
+        name.starts_with("OTEL_")
+            || ["OPENCODE_AUTH_CONTENT", "OPENCODE_AUTO_SHARE", "OPENCODE_DB", "OPENCODE_WORKSPACE_ID"].contains(&name)
+    });
+    Ok(())
+}
+
+/// Always an object.
+fn inline_settings(visit: &Visit) -> Result<Value, Declined> {
+    let text = variable(visit, INLINE).unwrap_or_default().to_string_lossy();
+    jsonc_parser::parse_to_serde_value::<Option<serde_json::Map<String, Value>>>(&text, &Default::default())
+        .map(|settings| settings.unwrap_or_default().into())
+        // The parser's own words may quote a credential.
+        .map_err(|_| Declined::unreadable(Path::new(INLINE), "it is not a JSON object"))
+}
+
+fn settings_files(visit: &Visit, premises: Premises<'_>) -> Vec<PathBuf> {
+    let named = |name| variable(visit, name).map(|path| visit.stage.project.join(path));
+    let mut folders = vec![premises.user_folder.to_owned(), premises.home.join(".opencode")];
+    folders.extend(["", ".opencode"].iter().flat_map(|name| visit.project_files(name)));
+    folders.extend(named("OPENCODE_CONFIG_DIR"));
+    let others = named("OPENCODE_CONFIG").into_iter().chain([premises.user_folder.join("config.json")]);
+    folders.into_iter().flat_map(settings_in).chain(others).collect()
+}
+
+fn settings_in(folder: PathBuf) -> [PathBuf; 2] {
+    NAMES.map(|name| folder.join(name))
+}
+
+fn variable<'a>(visit: &'a Visit, name: &str) -> Option<&'a OsStr> {
+    visit.stage.environment.get(OsStr::new(name)).map(AsRef::as_ref).filter(|value: &&OsStr| !value.is_empty())
+}
