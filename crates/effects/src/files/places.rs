@@ -49,7 +49,7 @@ const AGENT_SETTINGS: &[(&str, &[&str])] = &[
     (".copilot", &["hooks", "settings.json", "config.json"]),
     (".github", &["hooks", "copilot/settings*.json"]),
     (".opencode", &["plugin", "plugins", "opencode.json*"]),
-    (".config/opencode", &["plugin", "plugins", "opencode.json*"]),
+    (".config/opencode", &["plugin", "plugins", "opencode.json*", "config.json"]),
 ];
 #[rustfmt::skip]
 const MANAGED_SETTINGS: &[&str] = &[
@@ -208,7 +208,13 @@ impl Context<'_> {
         if after_folder(path, ".interlock").is_some() {
             return Some(Place::GuardConfig);
         }
-        if AGENT_SETTINGS.iter().any(is_settings) || covers(MANAGED_SETTINGS, path) || in_home == Some(".claude.json") {
+        // opencode reads these in any folder, and they can list plugins.
+        let lists_plugins = covers(&["opencode.json", "opencode.jsonc"], name(path));
+        if lists_plugins
+            || AGENT_SETTINGS.iter().any(is_settings)
+            || covers(MANAGED_SETTINGS, path)
+            || in_home == Some(".claude.json")
+        {
             return Some(Place::HookSettings);
         }
         if let Some(inner) = after_folder(path, ".git") {
