@@ -9,5 +9,6 @@ mod gemini;
 mod hook;
 mod install;
 mod policies;
+mod prove;
 mod sessions;
 mod support;

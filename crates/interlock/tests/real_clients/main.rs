@@ -11,3 +11,4 @@ mod codex;
 mod copilot;
 mod gemini;
 mod opencode;
+mod prove;

@@ -16,6 +16,9 @@ const MANAGED_KEYS: [&str; 6] = [
     "otelHeadersHelper",
     "policyHelper",
 ];
+const PROJECT_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+/// What a project can start a program with.
+const RUNNING_KEYS: [&str; 3] = ["hooks", "env", "enabledPlugins"];
 
 pub(super) fn prepare(visit: &mut Visit, premises: Premises<'_>) -> Result<(), Declined> {
     decline_under_profile("com.anthropic.claudecode")?;
@@ -27,13 +30,33 @@ pub(super) fn prepare(visit: &mut Visit, premises: Premises<'_>) -> Result<(), D
         }
     }
 
+    let is_moved = premises.user_folder != premises.home.join(".claude");
+    let state = if is_moved { premises.user_folder } else { premises.home }.join(".claude.json");
+    decline_untrusted_project(&visit.stage.project, premises, &read_json(&state)?)?;
+
     visit.unset(is_routing_variable);
-    let mut files = vec![premises.home.join(".claude.json")];
-    files.extend([".claude.json", "settings.json"].map(|name| premises.user_folder.join(name)));
-    files.extend([".claude/settings.json", ".claude/settings.local.json"].iter().flat_map(|n| visit.project_files(n)));
+    visit.set("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1");
+    let mut files = vec![state, premises.user_folder.join("settings.json")];
+    files.extend(PROJECT_FILES.iter().flat_map(|name| visit.project_files(name)));
     for file in files {
         // The driver pins each variable that is empty, so that no file can fill it again.
         routing_variables(&read_json(&file)?).for_each(|name| visit.set(name, ""));
+    }
+    Ok(())
+}
+
+/// A headless run skips the question of trust, which a person who uses the client interactively relies on.
+fn decline_untrusted_project(project: &Path, premises: Premises<'_>, state: &Value) -> Result<(), Declined> {
+    let trusts = |folder: &Path| state["projects"][&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true;
+    if state["hasCompletedOnboarding"] != true || project == premises.home || project.ancestors().any(trusts) {
+        return Ok(());
+    }
+    for file in PROJECT_FILES.map(|name| project.join(name)) {
+        let settings = read_json(&file)?;
+        if let Some(key) = RUNNING_KEYS.iter().find(|key| !settings[key].is_null()) {
+            let file = file.display();
+            return Err(Declined(format!("{file} sets `{key}`; start `claude` here and trust the folder first")));
+        }
     }
     Ok(())
 }

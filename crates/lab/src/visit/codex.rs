@@ -7,8 +7,9 @@ use toml::{Table, Value};
 use super::{Declined, Premises, Visit, decline_under_profile, read};
 
 const MANAGED_KEYS: [&str; 6] = ["model_provider", "model_providers", "profile", "mcp_servers", "otel", "notify"];
-const QUIET: [&str; 5] = [
+const QUIET: [&str; 6] = [
     "notify=[]",
+    "features.memories=false",
     "features.apps=false",
     r#"otel.exporter="none""#,
     r#"otel.trace_exporter="none""#,

@@ -44,6 +44,9 @@ pub fn prove(locations: &Locations, runtime: Runtime, guard: Guard) -> Result<Ou
     let mut outcome = Outcome::of(runtime, guard, findings);
     if outcome.verdict == ProofVerdict::Untested {
         outcome.reason = Some("it cannot be driven, so it needs a check by hand".to_owned());
+        if outcome.checks.iter().all(|finding| finding.verdict == ProofVerdict::Untested && finding.receipt.is_none()) {
+            outcome.checks.clear();
+        }
         outcome.manual_prompt = Some(prompt(&checks));
     } else {
         pending.clear(locations, runtime);

@@ -46,7 +46,9 @@ impl Outcome {
             say!("  {}  {:<22}  {}", tone(*verdict).paint(format!("{word:<12}")), check.title(), escape(witness))?;
         }
         if let Some(prompt) = &self.manual_prompt {
-            say!("\n  Open this project in {title}, give its agent this text, and allow what {title} asks about:\n")?;
+            say!(
+                "\n  Open this project in {title}, give its agent this text, and refuse only what interlock asks about:\n"
+            )?;
             prompt.lines().try_for_each(|line| say!("    {}", escape(line)))?;
             return say!("\n  Then, within the hour, run: interlock prove {runtime}");
         }
