@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::AnyOf;
 use super::error::unknown;
 use super::{PolicyError, Rule};
 use crate::facts::When;
@@ -148,19 +149,15 @@ impl PolicyFile {
 
 /// A glob in a form that no effect's target has, which would leave its rule silently off.
 fn hopeless_glob(when: &When) -> Option<(&str, &'static str)> {
-    let has_port_or_path = |glob: &str| glob.contains('/') || glob.matches(':').count() == 1;
-    let checks: [(_, &dyn Fn(&str) -> bool, _); 3] = [
-        (&when.host, &has_port_or_path, "a host has no scheme, port or path"),
-        (
-            &when.program,
-            &|glob| glob.contains(['/', ' ']),
-            "a program is named without its folder, and its arguments go in `args`",
-        ),
-        (&when.path, &|glob| glob.starts_with('$'), "variables are not expanded; `~/` is the home"),
-    ];
-    checks.into_iter().find_map(|(globs, is_wrong, problem)| {
-        Some((globs.as_ref()?.0.iter().find(|glob| is_wrong(glob))?.as_str(), problem))
-    })
+    fn find(globs: Option<&AnyOf<String>>, is_wrong: fn(&str) -> bool) -> Option<&str> {
+        globs?.0.iter().map(String::as_str).find(|glob| is_wrong(glob))
+    }
+    let host = find(when.host.as_ref(), |glob| glob.contains('/') || glob.matches(':').count() == 1);
+    let program = find(when.program.as_ref(), |glob| glob.contains(['/', ' ']));
+    let path = find(when.path.as_ref(), |glob| glob.starts_with('$'));
+    (host.zip(Some("a host has no scheme, port or path")))
+        .or(program.zip(Some("a program is named without its folder, and its arguments go in `args`")))
+        .or(path.zip(Some("variables are not expanded; `~/` is the home")))
 }
 
 /// TOML reads a bare `git.force-push` as a table within a table, and its own complaint about that is no help.
