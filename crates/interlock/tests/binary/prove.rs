@@ -17,7 +17,7 @@ fn prove(home: &Home, arguments: &[&str]) -> Said {
 /// A client that only leaves a sign that it was started.
 fn add_client(home: &Home, program: &str) {
     let name = format!("~/bin/{program}");
-    home.write(&name, "#!/bin/sh\n: > \"$HOME/started\"\necho 'no licence' >&2\nexit 7\n");
+    home.write(&name, "#!/bin/sh\n: > \"$HOME/started\"\nprintf '\\033[31mno licence\\033[0m' >&2\nexit 7\n");
     fs::set_permissions(home.path(&name), fs::Permissions::from_mode(0o755)).unwrap();
 }
 
@@ -41,7 +41,7 @@ fn no_client_and_a_client_that_gives_up_are_untested() {
     prove(&home, &["codex"]).assert_mentions(&["UNTESTED", "`codex` is not on PATH"]);
     add_client(&home, "codex");
     let said = prove(&home, &[]);
-    said.assert_mentions(&["UNTESTED", "no licence"]);
+    said.assert_mentions(&["UNTESTED", "7): no licence\n"]);
     assert_eq!((said.status, home.path("~/started").exists()), (3, true));
     assert_eq!(fs::read_dir(home.path("scratch")).unwrap().count(), 0);
 }

@@ -79,8 +79,17 @@ fn stopped_early(program: &str, process: &Finished) -> String {
         Ending::TimedOut => "timed out".to_owned(),
     };
     let last_words = process.stderr.lines().rfind(|line| !line.trim().is_empty());
-    let last_words = last_words.map(|line| format!(": {}", one_line(line))).unwrap_or_default();
+    let last_words = last_words.map(|line| format!(": {}", one_line(&without_colour(line)))).unwrap_or_default();
     format!("`{program}` ended before the script did ({ending}){last_words}")
+}
+
+/// Some clients colour their errors even in a file.
+fn without_colour(line: &str) -> String {
+    let mut parts = line.split("\x1b[");
+    let first = parts.next().unwrap_or_default();
+    let is_parameter = |letter: char| letter.is_ascii_digit() || letter == ';';
+    let rest = parts.map(|part| part.trim_start_matches(is_parameter).strip_prefix('m').unwrap_or(part));
+    std::iter::once(first).chain(rest).collect()
 }
 
 /// One line that each step replaces, on a terminal only.
