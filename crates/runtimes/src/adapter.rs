@@ -4,6 +4,7 @@ use interlock_core::{Answer, Event, Runtime};
 
 use crate::fields::{Fields, Malformed};
 use crate::gate::{Point, Response};
+use crate::health::Exam;
 use crate::install::{Footprint, Plan, Site};
 use crate::{Ambient, Capabilities, claude_code, codex, copilot, cursor, gemini, opencode};
 
@@ -17,6 +18,8 @@ pub(crate) struct Adapter {
     pub decode: fn(event: &str, &Fields<'_>, &Ambient) -> Result<Event, Malformed>,
     pub encode: fn(Point, &Response<'_>) -> Answer,
     pub plan: fn(&Site) -> Plan,
+    /// Finds our registrations, and what keeps the host from running them.
+    pub examine: fn(&mut Exam<'_>),
 }
 
 impl Adapter {

@@ -8,7 +8,7 @@ use crate::install::{
     HookCommand, JsonText, Kind, Layout, Syntax, check_event, check_group, check_kinds, matches_everything,
 };
 
-const ENVIRONMENT_SWITCHES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+pub(super) const ENVIRONMENT_SWITCHES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 const HANDLER_TYPES: [&str; 5] = ["command", "prompt", "agent", "http", "mcp_tool"];
 
 /// Long-standing keys. A wrong type on any of them makes the host drop the whole file, our hook included.
@@ -46,7 +46,7 @@ pub fn switches_hook_off(settings_text: Option<&str>, managed: bool, held_our_ho
         return Some(switch);
     }
     if !held_our_hook {
-        return managed.then(|| managed_switch(settings)).flatten();
+        return managed_switches(settings).find(|_| managed).map(|key| format!("`{key}` shuts out the user's hooks"));
     }
     if let Err(why) = check(settings).and_then(|()| check_handler_types(settings)) {
         return Some(dropped(why));
@@ -68,7 +68,7 @@ pub(super) fn check(settings: &Value) -> Result<(), String> {
 }
 
 /// Kept out of `check`, so that a type which a later version adds cannot stand in the way of an install.
-fn check_handler_types(settings: &Value) -> Result<(), String> {
+pub(super) fn check_handler_types(settings: &Value) -> Result<(), String> {
     let is_known = |handler: &Value| HANDLER_TYPES.iter().any(|kind| handler["type"] == *kind);
     if before_tool(settings).all(is_known) {
         Ok(())
@@ -86,22 +86,20 @@ pub(super) fn switch(settings: &Value) -> Option<String> {
     if settings["disableAllHooks"] == true {
         return Some("`disableAllHooks` is true".to_owned());
     }
-    let is_on = |value: &Value| {
-        let text = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
-        matches!(text.trim(), "1" | "true" | "yes" | "on")
-    };
     let variable = ENVIRONMENT_SWITCHES.into_iter().find(|variable| is_on(&settings["env"][variable]))?;
     Some(format!("`env.{variable}` turns hooks off"))
 }
 
-fn managed_switch(settings: &Value) -> Option<String> {
-    if settings["allowManagedHooksOnly"] == true {
-        return Some("`allowManagedHooksOnly` is true".to_owned());
-    }
-    let strict = &settings["strictPluginOnlyCustomization"];
-    let covers_hooks =
-        strict == true || strict.as_array().is_some_and(|kinds| kinds.iter().any(|kind| kind == "hooks"));
-    covers_hooks.then(|| "`strictPluginOnlyCustomization` covers hooks".to_owned())
+pub(super) fn is_on(variable: &Value) -> bool {
+    let text = variable.as_str().map_or_else(|| variable.to_string(), str::to_lowercase);
+    matches!(text.trim(), "1" | "true" | "yes" | "on")
+}
+
+/// The keys with which an administrator's file shuts out other hooks.
+pub(super) fn managed_switches(settings: &Value) -> impl Iterator<Item = &'static str> {
+    let lists_hooks = |value: &Value| value.as_array().is_some_and(|kinds| kinds.iter().any(|kind| kind == "hooks"));
+    let keys = ["allowManagedHooksOnly", "strictPluginOnlyCustomization"];
+    keys.into_iter().filter(move |key| settings[key] == true || lists_hooks(&settings[key]))
 }
 
 /// What is wrong with our entries for an event, unless one of them is sound.

@@ -10,8 +10,8 @@ use super::BEFORE_TOOL;
 use super::install::SESSION_END_SECONDS;
 use crate::install::{HookFile, Obstacle, Place, Refusal, Scope, Site, Slot, edit_toml, parse_toml};
 
-const HASH: &str = "trusted_hash";
-const ENABLED: &str = "enabled";
+pub(super) const HASH: &str = "trusted_hash";
+pub(super) const ENABLED: &str = "enabled";
 const DEFAULT_SECONDS: u64 = 600;
 
 /// The file in which Codex records which hooks of one hook file a person has trusted.
@@ -95,7 +95,7 @@ impl TrustFile {
         Ok(obstacles)
     }
 
-    fn key(&self, place: &Place) -> String {
+    pub(super) fn key(&self, place: &Place) -> String {
         format!("{}:{}:{}:{}", self.hooks.path.display(), event_name(place), place.group.unwrap_or(0), place.index)
     }
 }
@@ -115,7 +115,7 @@ fn event_name(place: &Place) -> String {
 }
 
 /// The hash of compact JSON with sorted keys, over the handler as Codex normalises it.
-fn hash(slot: &Slot<'_>) -> String {
+pub(super) fn hash(slot: &Slot<'_>) -> String {
     let member =
         |key: &str, value: &Value| if value.is_null() { String::new() } else { format!(r#","{key}":{value}"#) };
     let written = |key| member(key, &slot.handler[key]);
@@ -135,7 +135,7 @@ fn hash(slot: &Slot<'_>) -> String {
     format!("sha256:{}", sha256_hex(canonical.as_bytes()))
 }
 
-fn lookup<'a>(config: &'a DocumentMut, keys: &[&str]) -> Option<&'a Item> {
+pub(super) fn lookup<'a>(config: &'a DocumentMut, keys: &[&str]) -> Option<&'a Item> {
     keys.iter().try_fold(config.as_item(), |item, key| item.get(key))
 }
 

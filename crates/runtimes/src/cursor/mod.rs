@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod health;
 mod install;
 
 use crate::adapter::Adapter;
@@ -43,4 +44,5 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     decode: decode::decode,
     encode: encode::encode,
     plan: install::plan,
+    examine: health::examine,
 };

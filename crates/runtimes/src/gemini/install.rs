@@ -8,7 +8,7 @@ use crate::install::{
 pub(super) const FOOTPRINT: Footprint =
     Footprint { programs: &["gemini"], folder: ".gemini", moved_by: Some(("GEMINI_CLI_HOME", ".gemini")) };
 
-const NAME: &str = "interlock";
+pub(super) const NAME: &str = "interlock";
 
 const MANIFEST: &str =
     concat!("{\n  \"name\": \"interlock\",\n  \"version\": \"", env!("CARGO_PKG_VERSION"), "\"\n}\n");

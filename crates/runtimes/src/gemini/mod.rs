@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod health;
 mod install;
 mod interactive;
 
@@ -34,4 +35,5 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     decode: decode::decode,
     encode: encode::encode,
     plan: install::plan,
+    examine: health::examine,
 };

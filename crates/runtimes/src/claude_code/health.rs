@@ -1,0 +1,123 @@
+//! What keeps Claude Code from running the hook.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::settings::{self, ENVIRONMENT_SWITCHES};
+use crate::health::{Exam, Finding, Launch, Origin, Registration, Severity, Source};
+use crate::install::{HookFile, JsonText, Site, Syntax};
+
+const MANAGED: &str =
+    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
+const SKILL_SHELL: &str = "disableSkillShellExecution";
+
+pub(super) fn examine(exam: &mut Exam<'_>) {
+    let user = exam.user_site().plan().hooks;
+    let managed = managed_files(exam);
+    for path in &managed {
+        exam.look_in(Origin::Managed, &HookFile { path: path.clone(), ..in_full(&user) });
+    }
+    exam.look_in(Origin::User, &in_full(&user));
+    exam.look_in_start_folder(project_files);
+
+    // Lowest precedence first. The root's files count too, since that is where the agent is usually started.
+    let mut files = vec![(Origin::User, user.path)];
+    for folder in [exam.around.project, exam.around.start] {
+        files.extend(project_files(&exam.project_site(folder)).into_iter().map(|file| (Origin::Project, file.path)));
+    }
+    files.extend(managed.into_iter().map(|path| (Origin::Managed, path)));
+    let mut stops_skill_shell = false;
+    for (origin, file) in files {
+        let settings = exam.json(&file, Syntax::Json);
+        stops_skill_shell = settings[SKILL_SHELL].as_bool().unwrap_or(stops_skill_shell);
+        check_switches(exam, origin, &file, &settings);
+    }
+    if stops_skill_shell {
+        exam.close_blind_spot(SKILL_SHELL);
+    }
+
+    for variable in ENVIRONMENT_SWITCHES {
+        if exam.around.machine.variable(variable).is_some_and(|value| settings::is_on(&value.into())) {
+            let finding = Finding::off(Source::Environment, "This variable turns hooks off.", "Unset it.");
+            exam.stop(Registration::is_unmanaged, finding.at(variable));
+        }
+    }
+    exam.around.launches.iter().for_each(|launch| check_launch(exam, launch));
+    check_trust(exam);
+}
+
+/// With the checks that `install` leaves out, too.
+fn in_full(hooks: &HookFile) -> HookFile {
+    HookFile { check: |file| settings::check(file).and_then(|()| settings::check_handler_types(file)), ..hooks.clone() }
+}
+
+fn project_files(site: &Site) -> Vec<HookFile> {
+    let shared = in_full(&site.plan().hooks);
+    let local = HookFile { path: site.folder().join("settings.local.json"), ..shared.clone() };
+    vec![shared, local]
+}
+
+fn managed_files(exam: &Exam<'_>) -> Vec<PathBuf> {
+    let mut files = exam.around.machine.list(&Path::new(MANAGED).join("managed-settings.d"));
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+    files.insert(0, Path::new(MANAGED).join("managed-settings.json"));
+    files
+}
+
+fn check_switches(exam: &mut Exam<'_>, origin: Origin, file: &Path, settings: &Value) {
+    let is_managed = origin == Origin::Managed;
+    let fix = if is_managed { "Ask your administrator to remove that key." } else { "Remove that key." };
+    if settings["disableAllHooks"] == true {
+        let finding = Finding::off(file, "This turns hooks off.", fix).at("disableAllHooks");
+        exam.stop(|found| is_managed || found.is_unmanaged(), finding);
+    }
+    for variable in ENVIRONMENT_SWITCHES.into_iter().filter(|variable| settings::is_on(&settings["env"][variable])) {
+        let finding = Finding::off(file, "This variable turns hooks off.", fix).at(format!("env.{variable}"));
+        exam.stop(Registration::is_unmanaged, finding);
+    }
+    for key in settings::managed_switches(settings).filter(|_| is_managed) {
+        let fix = "Ask your administrator to register the hook in the managed settings, or to remove that key.";
+        exam.stop(Registration::is_unmanaged, Finding::off(file, "Your own hooks are not run.", fix).at(key));
+    }
+}
+
+fn check_launch(exam: &mut Exam<'_>, launch: &Launch) {
+    let options = ["--bare", "--safe-mode"].into_iter().filter(|option| launch.has(option));
+    let is_set = |variable: &&str| launch.variable(variable).is_some_and(|value| settings::is_on(&value.into()));
+    for switch in options.chain(ENVIRONMENT_SWITCHES.into_iter().filter(is_set)) {
+        exam.stop(Registration::is_unmanaged, launch.without_hook(switch));
+    }
+    for sources in launch.values(&["--setting-sources"]) {
+        let is_left_out = |found: &Registration| {
+            let source = match found.origin {
+                Origin::Managed => return false,
+                Origin::User => "user",
+                Origin::Project if found.file.ends_with("settings.local.json") => "local",
+                Origin::Project => "project",
+            };
+            !sources.split(',').any(|listed| listed.trim() == source)
+        };
+        exam.stop(is_left_out, launch.without_hook("--setting-sources"));
+    }
+    for given in launch.values(&["--settings"]) {
+        let file = given.strip_prefix("~/").map_or_else(|| exam.around.start.join(given), |rest| exam.around.home.join(rest));
+        let inline = JsonText::parse(given, Syntax::Json).map(|document| document.value().clone());
+        if settings::switch(&inline.unwrap_or_else(|_| exam.json(&file, Syntax::Json))).is_some() {
+            exam.stop(Registration::is_unmanaged, launch.without_hook("--settings"));
+        }
+    }
+}
+
+fn check_trust(exam: &mut Exam<'_>) {
+    let around = exam.around;
+    let is_moved = around.machine.variable("CLAUDE_CONFIG_DIR").is_some();
+    let file = if is_moved { around.user_folder } else { around.home }.join(".claude.json");
+    let state: Value = exam.text(&file).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    let is_trusted = |folder: &Path| state["projects"][&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true;
+    if !around.start.ancestors().any(is_trusted) {
+        let problem = "This folder is not trusted yet, and an interactive session runs no hook until it is.";
+        let finding = Finding::new(Severity::Note, &file, problem, "Accept the dialog when Claude Code starts here.");
+        exam.stop(|_| true, finding.at(format!("projects.{:?}.hasTrustDialogAccepted", around.start)));
+    }
+}
