@@ -10,6 +10,7 @@ mod error;
 mod files;
 mod forward;
 mod lock;
+mod recent;
 mod record;
 mod segment;
 mod sessions;
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 pub use error::{Damage, LedgerError, Place};
 pub use files::{Durability, create_private_dir, write_atomically};
 pub use forward::Follower;
+pub use recent::LastDecisions;
 pub use record::Record;
 pub use sessions::Sessions;
 

@@ -1,6 +1,7 @@
 //! The command line. A well-formed `hook` is dispatched before any of this is built.
 
 mod check;
+mod doctor;
 mod explain;
 pub mod install;
 mod log;
@@ -36,6 +37,8 @@ enum Command {
     Uninstall(install::UninstallArgs),
     /// Test that your agents obey the guard, with a scripted model and decoys
     Prove(prove::ProveArgs),
+    /// Tell whether each agent would run the hook here, and what to mend if not
+    Doctor(doctor::DoctorArgs),
     /// Judge a shell command without running or recording it
     Check(check::CheckArgs),
     /// List recent decisions
@@ -70,6 +73,7 @@ impl Cli {
             Command::Install(args) => install::install(&args),
             Command::Uninstall(args) => install::uninstall(&args),
             Command::Prove(args) => prove::prove(&args),
+            Command::Doctor(args) => doctor::doctor(&args),
             Command::Check(args) => check::check(args),
             Command::Log(args) => log::log(&args),
             Command::Why(args) => why::why(&args),

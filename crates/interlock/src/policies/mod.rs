@@ -50,15 +50,20 @@ pub enum Remedy {
     Untrusted,
 }
 
+impl std::fmt::Display for Remedy {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::LastGoodCopy => "its last good copy is used instead",
+            Self::AskAlways => "every call waits for a person until it is mended",
+            Self::Skipped => "this project's policy is skipped",
+            Self::Untrusted => "no project's policy is trusted",
+        })
+    }
+}
+
 impl std::fmt::Display for Problem {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let remedy = match self.remedy {
-            Remedy::LastGoodCopy => "its last good copy is used instead",
-            Remedy::AskAlways => "every call waits for a person until it is mended",
-            Remedy::Skipped => "this project's policy is skipped",
-            Remedy::Untrusted => "no project's policy is trusted",
-        };
-        write!(out, "{} ({remedy})", self.error)
+        write!(out, "{} ({})", self.error, self.remedy)
     }
 }
 

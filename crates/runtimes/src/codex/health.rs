@@ -134,7 +134,8 @@ fn is_trusted(exam: &Exam<'_>, user: &Config, folder: &Path) -> bool {
     let link = exam.text(&project.join(".git")).unwrap_or_default();
     let repository = link.trim().strip_prefix("gitdir: ").and_then(|git| git.rsplit_once("/.git/worktrees/"));
     let repository = repository.map(|(root, _)| exam.around.machine.resolve(&project.join(root)));
-    let level = |folder: &Path| lookup(&user.document, &["projects", &folder.to_string_lossy(), "trust_level"])?.as_str();
+    let level =
+        |folder: &Path| lookup(&user.document, &["projects", &folder.to_string_lossy(), "trust_level"])?.as_str();
     [folder, project].into_iter().chain(repository.as_deref()).find_map(level) == Some("trusted")
 }
 

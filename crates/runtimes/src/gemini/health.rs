@@ -9,7 +9,8 @@ use super::install::NAME;
 use crate::health::{Exam, Finding, Origin, Registration, Severity, Source};
 use crate::install::{HookFile, JsonText, Layout, Package, Syntax};
 
-const SYSTEM: &str = if cfg!(target_os = "macos") { "/Library/Application Support/GeminiCli" } else { "/etc/gemini-cli" };
+const SYSTEM: &str =
+    if cfg!(target_os = "macos") { "/Library/Application Support/GeminiCli" } else { "/etc/gemini-cli" };
 
 struct Layer {
     file: PathBuf,
@@ -19,7 +20,8 @@ struct Layer {
 pub(super) fn examine(exam: &mut Exam<'_>) {
     let extension = exam.user_site().plan();
     let project = exam.project_site(exam.around.start).plan().hooks;
-    let moved = |variable, name| exam.around.machine.variable(variable).map_or(Path::new(SYSTEM).join(name), PathBuf::from);
+    let moved =
+        |variable, name| exam.around.machine.variable(variable).map_or(Path::new(SYSTEM).join(name), PathBuf::from);
     let defaults = moved("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", "system-defaults.json");
     let system = moved("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "settings.json");
     let user = exam.around.user_folder.join("settings.json");
@@ -49,7 +51,9 @@ pub(super) fn examine(exam: &mut Exam<'_>) {
     }
     for launch in exam.around.launches {
         let chosen = launch.values(&["-e", "--extensions"]);
-        if !chosen.is_empty() && !chosen.iter().flat_map(|names| names.split(',')).any(|name| name.eq_ignore_ascii_case(NAME)) {
+        if !chosen.is_empty()
+            && !chosen.iter().flat_map(|names| names.split(',')).any(|name| name.eq_ignore_ascii_case(NAME))
+        {
             exam.stop(is_extension, launch.without_hook("--extensions"));
         }
         if launch.has("--skip-trust") {
@@ -71,7 +75,8 @@ fn load(exam: &mut Exam<'_>, file: PathBuf) -> Layer {
 
 /// The last `enabled` wins, and the `disabled` lists add up.
 fn check_switches(exam: &mut Exam<'_>, layers: &[Layer], severity: Severity, when: &str) {
-    let enabled = layers.iter().rev().find_map(|layer| Some((layer, layer.settings["hooksConfig"]["enabled"].as_bool()?)));
+    let enabled =
+        layers.iter().rev().find_map(|layer| Some((layer, layer.settings["hooksConfig"]["enabled"].as_bool()?)));
     if let Some((layer, false)) = enabled {
         let finding = Finding::new(severity, &layer.file, format!("This turns hooks off{when}."), "Remove that key.");
         exam.stop(|_| true, finding.at("hooksConfig.enabled"));
@@ -81,7 +86,8 @@ fn check_switches(exam: &mut Exam<'_>, layers: &[Layer], severity: Severity, whe
         let mut ours = Layout::Grouped.slots(&hooks);
         ours.retain(|slot| slot.place.event == BEFORE_TOOL && slot.is_ours(exam.runtime));
         // A hook without a name goes by its command.
-        let names: Vec<&Value> = ours.iter().map(|slot| slot.handler.get("name").unwrap_or(&slot.handler["command"])).collect();
+        let names: Vec<&Value> =
+            ours.iter().map(|slot| slot.handler.get("name").unwrap_or(&slot.handler["command"])).collect();
         for layer in layers {
             let disabled = layer.settings["hooksConfig"]["disabled"].as_array();
             if disabled.is_some_and(|disabled| names.iter().any(|name| disabled.contains(name))) {
@@ -138,7 +144,8 @@ fn extension_faults(exam: &Exam<'_>, package: &Package) -> Vec<Finding> {
     };
     let rules = enablement[NAME]["overrides"].as_array().into_iter().flatten().filter_map(Value::as_str);
     if rules.rev().find(applies).is_some_and(|rule| rule.starts_with('!')) {
-        let finding = Finding::off(&file, "The extension is disabled in this folder.", "Remove the rule that starts with `!`.");
+        let finding =
+            Finding::off(&file, "The extension is disabled in this folder.", "Remove the rule that starts with `!`.");
         faults.push(finding.at(format!("{NAME}.overrides")));
     }
     faults

@@ -54,7 +54,9 @@ impl<'a> Exam<'a> {
             return;
         }
         match self.around.machine.read(&hooks.path) {
-            Ok(text) => self.health.registrations.extend(text.and_then(|text| Registration::find(origin, hooks, &text))),
+            Ok(text) => {
+                self.health.registrations.extend(text.and_then(|text| Registration::find(origin, hooks, &text)))
+            }
             Err(why) => {
                 let problem = format!("This cannot be read ({why}), so what it sets is unknown.");
                 self.report(Finding::new(Severity::Doubt, &hooks.path, problem, "Make it a readable text file."));
@@ -76,6 +78,11 @@ impl<'a> Exam<'a> {
                 self.stop(|found| found.file == hooks.path, Finding::off(&hooks.path, problem, fix));
             }
         }
+    }
+
+    /// Notes a registration that is not an entry in a JSON file.
+    pub fn add(&mut self, registration: Registration) {
+        self.health.registrations.push(registration);
     }
 
     pub fn registered_files(&self) -> Vec<PathBuf> {

@@ -33,7 +33,12 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(severity: Severity, source: impl Into<Source>, problem: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn new(
+        severity: Severity,
+        source: impl Into<Source>,
+        problem: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
         Self { severity, source: source.into(), key: None, problem: problem.into(), fix: fix.into() }
     }
 
@@ -43,10 +48,6 @@ impl Finding {
 
     pub fn at(self, key: impl Into<String>) -> Self {
         Self { key: Some(key.into()), ..self }
-    }
-
-    pub fn only(self, severity: Severity) -> Self {
-        Self { severity: self.severity.min(severity), ..self }
     }
 }
 

@@ -74,7 +74,9 @@ impl Launch {
     /// The finding that `option`, which is our own spelling and not the command line's, switches the hook off.
     pub(crate) fn without_hook(&self, option: &str) -> Finding {
         let (problem, fix) = match self.source {
-            Source::Process(_) => ("A session in this project was started without the hook.", "Restart it without that."),
+            Source::Process(_) => {
+                ("A session in this project was started without the hook.", "Restart it without that.")
+            }
             _ => ("This starts the agent without the hook.", "Take that out of the command."),
         };
         Finding::new(self.severity, self.source.clone(), problem, fix).at(option)

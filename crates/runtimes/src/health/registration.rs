@@ -35,7 +35,11 @@ impl Registration {
     pub(super) fn find(origin: Origin, hooks: &HookFile, text: &str) -> Option<Self> {
         let mut found = Self { origin, file: hooks.path.clone(), command: Vec::new(), findings: Vec::new() };
         let dropped = |why: String| {
-            Finding::off(&hooks.path, format!("The agent drops this whole file, the hook with it: {why}."), "Mend that.")
+            Finding::off(
+                &hooks.path,
+                format!("The agent drops this whole file, the hook with it: {why}."),
+                "Mend that.",
+            )
         };
         match hooks.parse(text) {
             Ok(document) if !hooks.ours(document.value()).is_empty() => {
@@ -146,9 +150,19 @@ fn flaws(wanted: &Entry, slot: &Slot<'_>) -> Vec<(Severity, &'static str, &'stat
         (!HookCommand::is_plain(bare.unwrap_or(command)), Off, "command", ALTERED),
         (bare.is_none(), Doubt, "command", FAILS_OPEN),
         (seconds < 1.0, Off, "timeout", "The hook is given no time to answer; the unit may be wrong."),
-        ((1.0..=JUDGING_SECONDS).contains(&seconds), Doubt, "timeout", "The agent gives up before the hook's deadline."),
+        (
+            (1.0..=JUDGING_SECONDS).contains(&seconds),
+            Doubt,
+            "timeout",
+            "The agent gives up before the hook's deadline.",
+        ),
         (wanted.handler.on_failure.is_some_and(|value| handler["onFailure"] != value), Doubt, "onFailure", FAILS_OPEN),
-        (wanted.handler.fail_closed.is_some_and(|value| handler["failClosed"] != value), Doubt, "failClosed", FAILS_OPEN),
+        (
+            wanted.handler.fail_closed.is_some_and(|value| handler["failClosed"] != value),
+            Doubt,
+            "failClosed",
+            FAILS_OPEN,
+        ),
     ];
     checks.into_iter().filter(|check| check.0).map(|(_, severity, key, problem)| (severity, key, problem)).collect()
 }

@@ -31,4 +31,5 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     decode: decode::decode,
     encode: encode::encode,
     plan: install::plan,
+    examine: crate::health::presence_only,
 };

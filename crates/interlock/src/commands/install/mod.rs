@@ -114,6 +114,12 @@ pub fn registered_with(locations: &Locations, runtime: Runtime) -> bool {
     Record::load(locations).is_ok_and(|record| record.sites().any(|site| site.runtime == runtime))
 }
 
+/// The user's settings folders in which `install` registered the hook with this runtime.
+pub fn recorded_user_folders(locations: &Locations, runtime: Runtime) -> Vec<PathBuf> {
+    let Ok(record) = Record::load(locations) else { return Vec::new() };
+    record.sites().filter(|site| site.runtime == runtime).map(|site| site.user_folder.clone()).collect()
+}
+
 /// The agents' settings folders that a variable has moved.
 pub fn moved_folders() -> impl Iterator<Item = PathBuf> {
     Runtime::VARIANTS.iter().filter_map(|runtime| Some(sites::moved(*runtime)?.1)).filter(|folder| folder.is_absolute())

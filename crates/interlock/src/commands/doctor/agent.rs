@@ -1,0 +1,152 @@
+//! All that is known about one agent.
+
+use std::path::PathBuf;
+
+use interlock_core::Runtime;
+use interlock_ledger::LastDecisions;
+use interlock_runtimes::health::{self, BlindSpot, Finding, Health, Origin, Severity, Source, Surroundings};
+use interlock_runtimes::install::{Scope, footprint};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::client::Client;
+use super::launches::Starts;
+use super::machine::Disk;
+use super::{Here, Shown, binary, safe};
+use crate::commands::install::{recorded_user_folders, sites};
+use crate::proofs::{Proof, ProofVerdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    NotFound,
+    NotInstalled,
+    NotEnforcing,
+    InDoubt,
+    /// As far as settings can tell. Only a proof witnesses it.
+    Enforcing,
+}
+
+#[derive(Serialize)]
+pub struct Agent {
+    pub runtime: Runtime,
+    pub standing: Standing,
+    pub detected: bool,
+    pub installed: bool,
+    pub enforcing: bool,
+    pub client: Option<Client>,
+    pub registrations: Vec<Registered>,
+    pub last_fired: Option<Timestamp>,
+    /// Set if the ledger was too long to search to its start.
+    pub not_fired_after: Option<Date>,
+    pub last_proved: Option<Proved>,
+    pub findings: Vec<Shown>,
+    pub blind_spots: Vec<BlindSpot>,
+}
+
+#[derive(Serialize)]
+pub struct Registered {
+    pub origin: Origin,
+    pub file: String,
+}
+
+#[derive(Serialize)]
+pub struct Proved {
+    #[serde(flatten)]
+    pub proof: Proof,
+    /// None if there is no client to compare with.
+    pub client_changed: Option<bool>,
+    pub in_this_project: bool,
+}
+
+impl Agent {
+    pub fn examine(here: &Here, runtime: Runtime, starts: &Starts) -> Self {
+        let mut health = health_of(here, runtime, starts);
+        let installed = !health.registrations.is_empty();
+        for registration in &mut health.registrations {
+            health.findings.extend(binary::check(here, runtime, registration));
+        }
+        let client = Client::find(here, runtime);
+        let last_proved = proved(here, runtime, client.as_ref(), &mut health.findings);
+        let findings = health.verdicts();
+        let detected = installed || sites::is_present(runtime, &Scope::User, &here.locations.home);
+        let standing = match findings.iter().map(|finding| finding.severity).max() {
+            _ if !detected => Standing::NotFound,
+            _ if !installed => Standing::NotInstalled,
+            Some(Severity::Off) => Standing::NotEnforcing,
+            Some(Severity::Doubt) => Standing::InDoubt,
+            Some(Severity::Note) | None => Standing::Enforcing,
+        };
+        let registered = health.registrations.iter();
+        Self {
+            runtime,
+            standing,
+            detected,
+            installed,
+            enforcing: standing == Standing::Enforcing,
+            client,
+            registrations: registered
+                .map(|found| Registered { origin: found.origin, file: here.locations.short(&found.file) })
+                .collect(),
+            last_fired: None,
+            not_fired_after: None,
+            last_proved,
+            findings: findings.into_iter().map(|finding| here.show(finding)).collect(),
+            blind_spots: health.blind_spots,
+        }
+    }
+
+    /// None: the ledger cannot be read, which its own check reports.
+    pub fn note_last_fired(&mut self, last: Option<&LastDecisions>) {
+        let Some(last) = last else { return };
+        self.last_fired = last.times.iter().find(|(runtime, _)| *runtime == self.runtime).map(|(_, time)| *time);
+        self.not_fired_after = last.stopped_at.filter(|_| self.last_fired.is_none());
+    }
+}
+
+fn health_of(here: &Here, runtime: Runtime, starts: &Starts) -> Health {
+    let home = &here.locations.home;
+    let moved = sites::moved(runtime);
+    let site = sites::site(runtime, &Scope::User, home);
+    let usual = home.join(footprint(runtime).in_home());
+    let user_folder = match (&site, &moved) {
+        (Ok(site), _) => site.user_folder.clone(),
+        (Err(_), Some((_, folder))) => here.start.join(folder),
+        (Err(_), None) => usual.clone(),
+    };
+    let mut others: Vec<PathBuf> = recorded_user_folders(&here.locations, runtime);
+    others.push(usual);
+    let around = Surroundings {
+        machine: &Disk,
+        home,
+        user_folder: &user_folder,
+        other_user_folders: &others,
+        start: &here.start,
+        project: &here.project,
+        launches: &starts.of(runtime),
+    };
+    let mut health = health::examine(runtime, around);
+    if let (Err(error), Some((variable, _))) = (site, moved) {
+        let finding =
+            Finding::new(Severity::Doubt, Source::Environment, format!("{error:#}."), "Set it to an absolute path.");
+        health.findings.push(finding.at(variable));
+    }
+    health
+}
+
+fn proved(here: &Here, runtime: Runtime, client: Option<&Client>, findings: &mut Vec<Finding>) -> Option<Proved> {
+    let (folder, again) = (here.locations.data.join("proofs"), format!("Run: interlock prove {runtime}"));
+    let proof = Proof::load(&here.locations, runtime).unwrap_or_else(|error| {
+        findings.push(Finding::new(Severity::Note, &folder, format!("{error}."), &again));
+        None
+    })?;
+    let in_this_project = here.project.to_string_lossy() == proof.project;
+    if proof.verdict == ProofVerdict::NotEnforced && in_this_project {
+        findings.push(Finding::new(Severity::Doubt, &folder, "The last proof in this project failed.", &again));
+    }
+    let client_changed = client.map(|client| client.has_changed_since(&proof));
+    let proof =
+        Proof { client_version: proof.client_version.as_deref().map(safe), project: safe(&proof.project), ..proof };
+    Some(Proved { proof, client_changed, in_this_project })
+}

@@ -1,0 +1,36 @@
+use std::path::{Path, PathBuf};
+
+use interlock_runtimes::health::Machine;
+
+use crate::disk;
+
+/// Claude Code's state file grows with every project.
+const LARGEST_FILE: u64 = 32 << 20;
+
+pub struct Disk;
+
+impl Machine for Disk {
+    fn read(&self, file: &Path) -> Result<Option<String>, String> {
+        let bytes = disk::read_whole(file, LARGEST_FILE).map_err(|error| error.to_string())?;
+        Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut entries: Vec<PathBuf> =
+            folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        entries.sort();
+        entries
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        disk::resolve(path).unwrap_or_else(|_| path.to_owned())
+    }
+
+    fn is_link(&self, path: &Path) -> bool {
+        path.is_symlink()
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok().filter(|value| !value.is_empty())
+    }
+}

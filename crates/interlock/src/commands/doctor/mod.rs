@@ -1,0 +1,120 @@
+//! `doctor`: whether each agent would run the hook here. It only reads, and starts no program.
+
+mod agent;
+mod binary;
+mod client;
+mod launches;
+mod machine;
+mod own;
+mod report;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use interlock_core::mask::mask;
+use interlock_core::text::{escape, shorten};
+use interlock_core::{Runtime, VariantArray};
+use interlock_ledger::Ledger;
+use interlock_runtimes::health::{Finding, Severity, Source};
+use serde::Serialize;
+
+use self::agent::{Agent, Standing};
+use super::word;
+use crate::locations::Locations;
+use crate::output::{Status, say_json};
+use crate::project;
+
+/// How long the ledger is searched for an agent that has not fired lately.
+const LONGEST_SEARCH: Duration = Duration::from_millis(800);
+const LONGEST_TEXT: usize = 600;
+
+#[derive(Args)]
+pub struct DoctorArgs {
+    /// The agents to examine [default: all that are found]
+    #[arg(value_name = "RUNTIME", value_parser = word::<Runtime>())]
+    runtimes: Vec<Runtime>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Where the question is asked.
+struct Here {
+    locations: Locations,
+    start: PathBuf,
+    project: PathBuf,
+}
+
+#[derive(Serialize)]
+struct Diagnosis {
+    project: String,
+    runtimes: Vec<Agent>,
+    policy: own::PolicyState,
+    ledger: own::LedgerState,
+}
+
+/// A finding whose texts are safe to show to a terminal and to an agent.
+#[derive(Serialize)]
+struct Shown {
+    severity: Severity,
+    /// A file, `environment` or `process N`.
+    source: String,
+    key: Option<String>,
+    problem: String,
+    fix: String,
+}
+
+impl Here {
+    fn show(&self, finding: Finding) -> Shown {
+        let source = match finding.source {
+            Source::File(file) => self.locations.short(&file),
+            Source::Environment => "environment".to_owned(),
+            Source::Process(id) => format!("process {id}"),
+        };
+        let key = finding.key.as_deref().map(safe);
+        Shown { severity: finding.severity, source, key, problem: safe(&finding.problem), fix: finding.fix }
+    }
+}
+
+fn safe(text: &str) -> String {
+    escape(&shorten(&mask(text), LONGEST_TEXT))
+}
+
+pub fn doctor(args: &DoctorArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    let start = std::env::current_dir().context("the current folder is gone")?;
+    let here = Here { project: project::widen(&start, &locations.home), start, locations };
+
+    let is_chosen = |runtime: &&Runtime| args.runtimes.is_empty() || args.runtimes.contains(runtime);
+    let starts = launches::Starts::find(&here);
+    let chosen = Runtime::VARIANTS.iter().filter(is_chosen);
+    let mut runtimes: Vec<Agent> = chosen.map(|runtime| Agent::examine(&here, *runtime, &starts)).collect();
+
+    let present: Vec<Runtime> = runtimes.iter().filter(|agent| agent.detected).map(|agent| agent.runtime).collect();
+    let deadline = Instant::now() + LONGEST_SEARCH;
+    let last = Ledger::new(&here.locations.data).last_decisions(&present, |call| !call.probe, || Instant::now() < deadline);
+    runtimes.iter_mut().filter(|agent| agent.detected).for_each(|agent| agent.note_last_fired(last.as_ref().ok()));
+
+    let project = here.locations.short(&here.project);
+    let diagnosis = Diagnosis { project, runtimes, policy: own::policy(&here), ledger: own::ledger(&here) };
+    let is_fine = diagnosis.is_fine(!args.runtimes.is_empty());
+    if args.json {
+        say_json(&diagnosis)?;
+    } else {
+        report::print(&diagnosis)?;
+    }
+    Ok(Status::finding_if(!is_fine))
+}
+
+impl Diagnosis {
+    /// An agent that is not on the machine is no fault, unless it was asked for or there is no other.
+    fn is_fine(&self, are_named: bool) -> bool {
+        let mut agents = self.runtimes.iter().filter(|agent| agent.detected || are_named).peekable();
+        let mut own = self.policy.findings.iter().chain(&self.ledger.findings);
+        agents.peek().is_some()
+            && agents.all(|agent| agent.standing == Standing::Enforcing)
+            && own.all(|finding| finding.severity == Severity::Note)
+    }
+}

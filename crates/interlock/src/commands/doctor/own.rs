@@ -1,0 +1,102 @@
+//! interlock's own state: its policy and its ledger.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use interlock_core::Mode;
+use interlock_ledger::{Ledger, LedgerError};
+use interlock_runtimes::health::{Finding, Machine, Severity};
+use rustix::fs::{Access, access};
+use serde::Serialize;
+
+use super::machine::Disk;
+use super::{Here, Shown};
+use crate::locations::project_policy;
+use crate::policies::{Copies, Policies};
+
+pub const CHECKED_RECEIPTS: u64 = 1000;
+
+#[derive(Serialize)]
+pub struct PolicyState {
+    pub mode: Mode,
+    pub rules: usize,
+    pub files: Vec<String>,
+    pub findings: Vec<Shown>,
+}
+
+#[derive(Serialize)]
+pub struct LedgerState {
+    pub folder: String,
+    /// None if its recent end is damaged.
+    pub receipts: Option<u64>,
+    pub findings: Vec<Shown>,
+}
+
+pub fn policy(here: &Here) -> PolicyState {
+    let Policies { policy, problems } =
+        Policies::load(&here.locations, std::slice::from_ref(&here.project), Copies::Leave);
+    let files = [here.locations.managed_policy(), here.locations.user_policy(), project_policy(&here.project)];
+    let finding = |problem: &crate::policies::Problem| {
+        let named =
+            files.iter().find_map(|file| Some((file, problem.error.strip_prefix(&crate::output::shown(file))?)));
+        let (file, rest) = named.unwrap_or((&here.locations.data, ""));
+        // The loader's complaint quotes the file, and a project's can be a link to anything.
+        let line = rest.split(':').nth(1).and_then(|line| line.parse::<usize>().ok());
+        let text = format!("This does not load, so {}.", problem.remedy);
+        let finding = Finding::new(Severity::Doubt, file, text, "Mend it; `interlock policy show` says what is wrong.");
+        here.show(Finding { key: line.map(|line| format!("line {line}")), ..finding })
+    };
+    PolicyState {
+        mode: policy.settings().mode,
+        rules: policy.all_rules().len(),
+        files: policy.sources().iter().map(|source| here.locations.short(&source.file)).collect(),
+        findings: problems.iter().map(finding).collect(),
+    }
+}
+
+pub fn ledger(here: &Here) -> LedgerState {
+    let data = &here.locations.data;
+    let ledger = Ledger::new(data);
+    let checked = ledger.check_newest(CHECKED_RECEIPTS);
+    let mut findings: Vec<Finding> = checked.as_ref().err().map(|error| damage(&ledger, error)).into_iter().collect();
+    if let Some(path) = unwritable(ledger.dir()) {
+        findings.push(Finding::new(
+            Severity::Doubt,
+            &path,
+            "Receipts cannot be written here.",
+            "Make it yours and writable.",
+        ));
+    }
+    if data.metadata().is_ok_and(|folder| folder.permissions().mode() & 0o077 != 0) {
+        findings.push(Finding::new(
+            Severity::Note,
+            data,
+            "Other users can look into this folder.",
+            "Give it mode 700.",
+        ));
+    }
+    let findings = findings.into_iter().map(|finding| here.show(finding)).collect();
+    LedgerState { folder: here.locations.short(ledger.dir()), receipts: checked.ok(), findings }
+}
+
+fn damage(ledger: &Ledger, error: &LedgerError) -> Finding {
+    match error {
+        LedgerError::Damaged { place, damage } => {
+            let fix = "Keep a copy as evidence, and find out what wrote to it.";
+            Finding::new(Severity::Doubt, &place.file, format!("The record is damaged: {damage}."), fix)
+                .at(format!("line {}", place.line))
+        }
+        other => Finding::new(Severity::Doubt, ledger.dir(), format!("{other}."), "Mend that."),
+    }
+}
+
+/// The folder (or what stands where it would be made), its lock or its newest segment, if that cannot be written.
+fn unwritable(folder: &Path) -> Option<std::path::PathBuf> {
+    let nearest = folder.ancestors().find(|path| path.exists())?;
+    if !nearest.is_dir() {
+        return Some(nearest.to_owned());
+    }
+    let newest = Disk.list(folder).into_iter().rfind(|file| file.extension().is_some_and(|end| end == "jsonl"));
+    let mut needed = [nearest.to_owned(), folder.join("lock")].into_iter().chain(newest);
+    needed.find(|path| path.exists() && access(path, Access::WRITE_OK).is_err())
+}

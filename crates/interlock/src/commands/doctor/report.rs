@@ -1,0 +1,113 @@
+//! The diagnosis, for people.
+
+use std::fmt::Display;
+use std::io;
+
+use interlock_runtimes::capabilities;
+use interlock_runtimes::health::Severity;
+use jiff::Timestamp;
+
+use super::agent::{Agent, Standing};
+use super::own::CHECKED_RECEIPTS;
+use super::{Diagnosis, Shown};
+use crate::output::{Tone, say};
+
+pub fn print(diagnosis: &Diagnosis) -> io::Result<()> {
+    let Diagnosis { project, runtimes, policy, ledger } = diagnosis;
+    say!("In {project}\n")?;
+    runtimes.iter().filter(|agent| agent.detected).try_for_each(print_agent)?;
+    let absent: Vec<&str> = runtimes.iter().filter(|agent| !agent.detected).map(title).collect();
+    if !absent.is_empty() {
+        say!("{}\n", Tone::Faint.paint(format!("Not found: {}", absent.join(", "))))?;
+    }
+
+    let layers = ["built-in".to_owned()].iter().chain(&policy.files).cloned().collect::<Vec<_>>().join(", ");
+    say!("{}  {} mode, {} rules ({layers})", Tone::Strong.paint("Policy"), policy.mode, policy.rules)?;
+    policy.findings.iter().try_for_each(print_finding)?;
+    let receipts = match ledger.receipts {
+        None => "cannot be relied on".to_owned(),
+        Some(0) => "no receipts yet".to_owned(),
+        Some(1) => "1 receipt, intact".to_owned(),
+        Some(count) if count <= CHECKED_RECEIPTS => format!("{count} receipts, intact"),
+        Some(count) => format!("{count} receipts, the newest {CHECKED_RECEIPTS} intact"),
+    };
+    say!("{}  {receipts} ({})", Tone::Strong.paint("Ledger"), ledger.folder)?;
+    ledger.findings.iter().try_for_each(print_finding)
+}
+
+fn title(agent: &Agent) -> &'static str {
+    capabilities(agent.runtime).title
+}
+
+fn print_agent(agent: &Agent) -> io::Result<()> {
+    let standing = match agent.standing {
+        Standing::NotFound | Standing::NotInstalled => Tone::Bad.paint("NOT INSTALLED"),
+        Standing::NotEnforcing => Tone::Bad.paint("INSTALLED, NOT ENFORCING"),
+        Standing::InDoubt => Tone::Caution.paint("INSTALLED, IN DOUBT"),
+        Standing::Enforcing => Tone::Good.paint("ENFORCING") + ", by its settings",
+    };
+    say!("{}  {standing}", Tone::Strong.paint(title(agent)))?;
+    match &agent.client {
+        Some(client) => {
+            row("detected", format!("{}, version {}", client.program, client.version.as_deref().unwrap_or("unknown")))?
+        }
+        None => row("detected", "its settings, but no program on PATH")?,
+    }
+    if !agent.installed {
+        row("installed", format!("no; run: interlock install {}", agent.runtime))?;
+    }
+    agent.registrations.iter().try_for_each(|registration| row("installed", &registration.file))?;
+    match (agent.last_fired, agent.not_fired_after) {
+        (Some(time), _) => row("last fired", ago(time))?,
+        (None, Some(day)) => row("last fired", format!("not after {day}; older receipts were not searched"))?,
+        (None, None) => row("last fired", "no receipt")?,
+    }
+    if agent.installed {
+        row("last proved", proved(agent))?;
+        for spot in &agent.blind_spots {
+            row(if spot.closed { "closed" } else { "blind spot" }, Tone::Faint.paint(spot.text))?;
+        }
+    }
+    agent.findings.iter().try_for_each(print_finding)?;
+    say!()
+}
+
+fn proved(agent: &Agent) -> String {
+    let again = format!("run: interlock prove {}", agent.runtime);
+    let Some(proved) = &agent.last_proved else { return format!("never; {again}") };
+    let version = proved.proof.client_version.as_deref().unwrap_or("unknown");
+    let mut text = format!("{} {}, on version {version}", proved.proof.verdict, ago(proved.proof.time));
+    if !proved.in_this_project {
+        text += &format!(", in {}", proved.proof.project);
+    }
+    if proved.client_changed == Some(true) {
+        text += &format!("; {}; {again}", Tone::Caution.paint("the client has changed since"));
+    }
+    text
+}
+
+fn row(label: &str, text: impl Display) -> io::Result<()> {
+    say!("  {label:<12} {text}")
+}
+
+fn print_finding(finding: &Shown) -> io::Result<()> {
+    let (tone, label) = match finding.severity {
+        Severity::Off => (Tone::Bad, "OFF"),
+        Severity::Doubt => (Tone::Caution, "DOUBT"),
+        Severity::Note => (Tone::Faint, "note"),
+    };
+    let key = finding.key.as_ref().map(|key| format!(": {key}")).unwrap_or_default();
+    say!("  {} {}{key}", tone.paint(format!("{label:<12}")), finding.source)?;
+    row("", &finding.problem)?;
+    row("", &finding.fix)
+}
+
+fn ago(time: Timestamp) -> String {
+    let seconds = Timestamp::now().as_second() - time.as_second();
+    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
+    match units.into_iter().find(|(length, _)| seconds >= *length).map(|(length, unit)| (seconds / length, unit)) {
+        Some((1, unit)) => format!("1 {unit} ago"),
+        Some((count, unit)) => format!("{count} {unit}s ago"),
+        None => "just now".to_owned(),
+    }
+}
