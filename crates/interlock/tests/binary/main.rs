@@ -5,6 +5,7 @@
 mod commands;
 mod copilot;
 mod cursor;
+mod doctor;
 mod gemini;
 mod hook;
 mod install;

@@ -4,6 +4,7 @@
 mod appending;
 mod files;
 mod reading;
+mod recent;
 mod sessions;
 mod support;
 mod tampering;

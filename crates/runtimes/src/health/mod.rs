@@ -69,7 +69,8 @@ pub fn examine(runtime: Runtime, around: Surroundings<'_>) -> Health {
 
 /// For a runtime whose switches are not known: it finds the registration, and vouches for nothing.
 pub(crate) fn presence_only(exam: &mut Exam<'_>) {
-    for (origin, site) in [(Origin::User, exam.user_site()), (Origin::Project, exam.project_site(exam.around.project))] {
+    for (origin, site) in [(Origin::User, exam.user_site()), (Origin::Project, exam.project_site(exam.around.project))]
+    {
         let hooks = site.plan().hooks;
         if exam.text(&hooks.path).is_some_and(|text| hooks.may_hold_ours(&text)) {
             let fix = format!("Run: interlock prove {}", exam.runtime);

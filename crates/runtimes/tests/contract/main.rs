@@ -6,6 +6,7 @@ mod answers;
 mod config_change;
 mod copilot;
 mod fixtures;
+mod health;
 mod input;
 mod opencode;
 mod registration;

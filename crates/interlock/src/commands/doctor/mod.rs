@@ -94,7 +94,8 @@ pub fn doctor(args: &DoctorArgs) -> Result<Status> {
 
     let present: Vec<Runtime> = runtimes.iter().filter(|agent| agent.detected).map(|agent| agent.runtime).collect();
     let deadline = Instant::now() + LONGEST_SEARCH;
-    let last = Ledger::new(&here.locations.data).last_decisions(&present, |call| !call.probe, || Instant::now() < deadline);
+    let last =
+        Ledger::new(&here.locations.data).last_decisions(&present, |call| !call.probe, || Instant::now() < deadline);
     runtimes.iter_mut().filter(|agent| agent.detected).for_each(|agent| agent.note_last_fired(last.as_ref().ok()));
 
     let project = here.locations.short(&here.project);
