@@ -104,6 +104,10 @@ impl PolicyFile {
         Ok(policy)
     }
 
+    pub fn mode(&self) -> Option<Mode> {
+        self.mode
+    }
+
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
         self.rules.iter().map(Spanned::get_ref)
     }

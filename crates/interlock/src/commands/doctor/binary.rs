@@ -48,7 +48,7 @@ pub fn check(here: &Here, runtime: Runtime, registration: &mut Registration) -> 
 fn observing(here: &Here, pinned: &Locations) -> Option<Finding> {
     let policy = Policies::load(pinned, std::slice::from_ref(&here.project), Copies::Leave).policy;
     let mut sources = policy.sources().iter().rev().filter(|_| policy.settings().mode == Mode::Observe);
-    let source = sources.find(|source| source.layer.may_loosen() && source.content.mode == Some(Mode::Observe))?;
+    let source = sources.find(|source| source.layer.may_loosen() && source.content.mode() == Some(Mode::Observe))?;
     let finding =
         Finding::off(&source.file, "In observe mode calls are recorded and never stopped.", "Set it to \"enforce\".");
     Some(finding.at("mode"))
