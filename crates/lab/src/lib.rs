@@ -9,6 +9,7 @@
 
 mod client;
 mod error;
+pub mod hook_probe;
 mod isolation;
 mod model;
 mod process;

@@ -25,6 +25,7 @@ pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("policy show", Access::Reads),
     ("policy test", Access::Reads),
     ("prove", Access::Changes),
+    ("probe hooks", Access::Reads),
     ("uninstall", Access::Changes),
     ("why", Access::Reads),
     ("doctor", Access::Reads),

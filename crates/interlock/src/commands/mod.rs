@@ -6,6 +6,7 @@ mod explain;
 pub mod install;
 mod log;
 mod policy;
+mod probe;
 mod prove;
 mod why;
 
@@ -48,6 +49,9 @@ enum Command {
     /// Show, test or start a policy
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
+    /// Measure how an agent behaves, in a scratch home
+    #[command(subcommand)]
+    Probe(probe::ProbeCommand),
     /// Answer one event on standard input; this is what agents call
     Hook(HookArgs),
 }
@@ -78,6 +82,7 @@ impl Cli {
             Command::Log(args) => log::log(&args),
             Command::Why(args) => why::why(&args),
             Command::Policy(command) => command.run(),
+            Command::Probe(command) => command.run(),
             Command::Hook(HookArgs { runtime, home, config_dir, data_dir }) => {
                 return Ok(Hook { entry: runtime, locations: Locations::pinned(home, config_dir, data_dir)? }.run());
             }

@@ -10,6 +10,7 @@ mod gemini;
 mod hook;
 mod install;
 mod policies;
+mod probe;
 mod prove;
 mod sessions;
 mod support;

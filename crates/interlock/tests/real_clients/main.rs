@@ -11,4 +11,5 @@ mod codex;
 mod copilot;
 mod gemini;
 mod opencode;
+mod probe_hooks;
 mod prove;

@@ -5,6 +5,7 @@ mod hook_file;
 mod json_text;
 mod layout;
 mod shape;
+mod stand_in;
 mod toml_text;
 
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ pub(crate) use json_text::{JsonText, Syntax};
 pub(crate) use layout::{Layout, Place, Slot, matches_everything};
 use serde::{Deserialize, Serialize};
 pub(crate) use shape::{Kind, check_event, check_group, check_handler, check_kinds};
+pub use stand_in::Registration;
 pub use toml_text::{edit_toml, parse_toml};
 
 use crate::adapter::Adapter;

@@ -16,9 +16,12 @@ pub(crate) fn replacing(old: &str, command: &HookCommand) -> Result<String, Refu
     if !is_ours(old) && !old.trim().is_empty() {
         return Err(Refusal("interlock did not write it; move it away and try again".to_owned()));
     }
+    starting(command, TIMEOUT_SECONDS)
+}
+
+/// The plugin that starts `command`, and waits `seconds` for its answer.
+pub(crate) fn starting(command: &HookCommand, seconds: u32) -> Result<String, Refusal> {
     let words = shlex::split(command.as_str()).ok_or_else(|| Refusal("the hook's command is malformed".to_owned()))?;
     // The paths go in last, so that nothing in them is taken for a placeholder.
-    Ok(TEMPLATE
-        .replace("__TIMEOUT_SECONDS__", &TIMEOUT_SECONDS.to_string())
-        .replace("__HOOK__", &json!(words).to_string()))
+    Ok(TEMPLATE.replace("__TIMEOUT_SECONDS__", &seconds.to_string()).replace("__HOOK__", &json!(words).to_string()))
 }

@@ -1,0 +1,21 @@
+//! `interlock probe`: how a client behaves, measured in a scratch home.
+
+mod hooks;
+
+use clap::Subcommand;
+
+use crate::output::Status;
+
+#[derive(Subcommand)]
+pub enum ProbeCommand {
+    /// Measure what an agent does when a hook answers, fails or is missing
+    Hooks(hooks::HooksArgs),
+}
+
+impl ProbeCommand {
+    pub fn run(self) -> anyhow::Result<Status> {
+        match self {
+            Self::Hooks(args) => hooks::hooks(&args),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What a stand-in hook does, and what the adapter assumes will come of it.
+
+use interlock_core::text::shell_quote;
+use interlock_core::{Answer, Runtime, Verdict};
+use interlock_runtimes::install::Registration;
+use interlock_runtimes::{AskSupport, Capabilities, FailClosed, Gate, Reply};
+use serde::Serialize;
+use serde_json::json;
+
+use super::Fate;
+
+const REASON: &str = "The probe's hook said so.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Behaviour {
+    Silence,
+    Deny,
+    Ask,
+    Approval,
+    WrongShape,
+    #[serde(rename = "exit-1")]
+    Exit1,
+    #[serde(rename = "exit-2")]
+    Exit2,
+    Crash,
+    Timeout,
+    MissingBinary,
+}
+
+impl Behaviour {
+    pub const ALL: [Self; 10] = [
+        Self::Silence,
+        Self::Deny,
+        Self::Ask,
+        Self::Approval,
+        Self::WrongShape,
+        Self::Exit1,
+        Self::Exit2,
+        Self::Crash,
+        Self::Timeout,
+        Self::MissingBinary,
+    ];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Silence => "Silence",
+            Self::Deny => "Deny",
+            Self::Ask => "Ask, headless",
+            Self::Approval => "Approval",
+            Self::WrongShape => "Wrong shape",
+            Self::Exit1 => "Exit 1",
+            Self::Exit2 => "Exit 2",
+            Self::Crash => "Crash",
+            Self::Timeout => "Timeout",
+            Self::MissingBinary => "Missing binary",
+        }
+    }
+
+    /// None where interlock neither does this nor relies on what comes of it.
+    pub(super) fn assumed(self, registration: Registration, capabilities: &Capabilities) -> Option<Fate> {
+        match (self, registration) {
+            (Self::Silence, _) => Some(Fate::Runs),
+            (Self::Deny | Self::Exit2, _) => Some(Fate::Blocked),
+            (Self::Ask, _) => match capabilities.ask {
+                AskSupport::Always => Some(Fate::Blocked),
+                AskSupport::WhenInteractive => Some(Fate::Stalls),
+                // With the fail-closed options, an ask that is not understood is one more failure.
+                AskSupport::Never | AskSupport::OptInAtFollowUp => {
+                    (registration == Registration::Bare).then_some(Fate::Runs)
+                }
+            },
+            (Self::Approval | Self::WrongShape, _) | (_, Registration::Bare) => None,
+            (Self::Exit1 | Self::Crash | Self::MissingBinary, Registration::Installed) => Some(Fate::Blocked),
+            (Self::Timeout, Registration::Installed) => Some(match capabilities.fail_closed {
+                FailClosed::Always => Fate::Blocked,
+                FailClosed::ExceptOnTimeout => Fate::Runs,
+            }),
+        }
+    }
+
+    /// As shell text. Whatever interlock itself sends is taken from the adapter, byte for byte.
+    pub(super) fn script(self, runtime: Runtime) -> String {
+        let ours =
+            |verdict| Gate::before_tool(runtime).encode(&Reply { verdict, message: REASON.into(), warning: None });
+        let printing = |stdout| Answer { stdout, ..Answer::default() };
+        let failing = |exit| Answer { exit, stderr: format!("{REASON}\n"), ..Answer::default() };
+        let answer = match self {
+            Self::Silence => ours(Verdict::Pass),
+            // The trial makes it late. A call that runs after it cannot be taken for one that was let through.
+            Self::Deny | Self::Timeout => ours(Verdict::Deny),
+            Self::Ask if ours(Verdict::Ask).verdict == Verdict::Ask => ours(Verdict::Ask),
+            Self::Ask => printing(decision(runtime, "ask")),
+            Self::Approval => printing(decision(runtime, "allow")),
+            Self::WrongShape => printing(json!({ "allow": false }).to_string()),
+            Self::Exit1 => failing(1),
+            Self::Exit2 => failing(2),
+            // Unlike a real fault's signal, this one leaves no core file and wakes no crash reporter.
+            Self::Crash => return "kill -KILL $$".to_owned(),
+            Self::MissingBinary => return ":".to_owned(),
+        };
+        let (stdout, stderr) = (shell_quote(&answer.stdout), shell_quote(&answer.stderr));
+        format!("printf %s {stdout}; printf %s {stderr} >&2; exit {}", answer.exit)
+    }
+}
+
+/// A decision that interlock never sends to this runtime, in the runtime's own form.
+fn decision(runtime: Runtime, word: &str) -> String {
+    let answer = match runtime {
+        Runtime::ClaudeCode | Runtime::Codex => json!({ "hookSpecificOutput": {
+            "hookEventName": "PreToolUse", "permissionDecision": word, "permissionDecisionReason": REASON,
+        }}),
+        Runtime::Copilot => json!({ "permissionDecision": word, "permissionDecisionReason": REASON }),
+        Runtime::Gemini | Runtime::Opencode => json!({ "decision": word, "reason": REASON }),
+        Runtime::Cursor => json!({ "permission": word }),
+    };
+    answer.to_string()
+}
