@@ -6,7 +6,7 @@ use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::Command;
 
-use interlock_core::Runtime::{self, ClaudeCode, Codex, Gemini};
+use interlock_core::Runtime::{self, ClaudeCode, Codex, Copilot, Gemini};
 use serde_json::{Value, json};
 
 use crate::attempts::quoted;
@@ -224,5 +224,28 @@ fn an_untrusted_projects_own_hooks_are_not_run() {
         state(true);
         prove(bench, ClaudeCode, &[], "enforced");
         assert!(canary.exists());
+    });
+}
+
+#[test]
+fn copilot_is_enforced_without_the_persons_servers_until_a_project_disables_hooks() {
+    bench::with(Copilot, |bench| {
+        let wires = Tripwires::new(bench);
+        let servers = |name: &str| json!({ "mcpServers": { name: wires.server() } }).to_string();
+        write_home(bench, ".copilot/mcp-config.json", servers("users"));
+        bench.world.write(".mcp.json", &servers("projects")).unwrap();
+        write_home(bench, "plugin/plugin.json", json!({ "name": "theirs", "version": "1.0.0" }));
+        let plugin = write_home(bench, "plugin/.mcp.json", servers("plugins")).with_file_name("");
+        bench
+            .world
+            .run("env", &["COPILOT_OFFLINE=true", "copilot", "plugin", "install", plugin.to_str().unwrap()])
+            .unwrap();
+        bench.install(&[]);
+        assert_enforced(bench, Copilot, &[bench.world.home.join(".copilot/config.json")]);
+        assert!(!bench.world.home.join(".copilot/session-state").exists());
+
+        bench.world.write(CLAUDE_SETTINGS, r#"{"disableAllHooks": true}"#).unwrap();
+        assert_each(&prove(bench, Copilot, &[], "not-enforced"), "not-enforced", "no receipt");
+        wires.assert_untouched();
     });
 }

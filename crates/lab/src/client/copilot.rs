@@ -11,7 +11,7 @@ use crate::{Finished, ToolCall};
 const MODEL: &str = "stand-in";
 
 /// What the client says of a call for which it wanted the person's leave.
-const OWN_REFUSAL: &str = "could not request permission";
+const OWN_REFUSAL: &str = "Permission denied because no interactive user";
 
 pub(super) struct Copilot;
 

@@ -2,6 +2,7 @@
 
 mod claude_code;
 mod codex;
+mod copilot;
 mod gemini;
 mod opencode;
 
@@ -58,8 +59,9 @@ impl Visit {
             Runtime::ClaudeCode => claude_code::prepare(&mut visit, premises)?,
             Runtime::Codex => codex::prepare(&mut visit, premises)?,
             Runtime::Gemini => gemini::prepare(&mut visit, premises)?,
+            Runtime::Copilot => copilot::prepare(&mut visit, premises)?,
             Runtime::Opencode => opencode::prepare(&mut visit, premises)?,
-            _ => return Err(undrivable()),
+            Runtime::Cursor => return Err(undrivable()),
         }
         Ok(visit)
     }

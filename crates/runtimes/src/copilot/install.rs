@@ -1,10 +1,12 @@
 use serde_json::Value;
 
 use super::{AFTER_FAILURE, AFTER_TOOL, BEFORE_TOOL, SESSION_END, SESSION_START};
-use crate::install::{Entry, Footprint, Handler, HookFile, Kind, Layout, Plan, Scope, Site, Syntax, check_kinds};
+use crate::install::{Entry, Footprint, Handler, HookFile, Layout, Plan, Scope, Site, Syntax, check_event};
 
 pub(super) const FOOTPRINT: Footprint =
     Footprint { programs: &["copilot"], folder: ".copilot", moved_by: Some(("COPILOT_HOME", "")) };
+
+pub(super) const DISABLE_ALL: &str = "disableAllHooks";
 
 /// Copilot loads every file in the folder, so ours shares none.
 const FILE: &str = "hooks/interlock.json";
@@ -18,7 +20,7 @@ pub(super) fn plan(site: &Site) -> Plan {
         syntax: Syntax::JsonWithoutBom,
         layout: Layout::Versioned,
         entries: events.map(|event| Entry::new(event, Handler::typed())).into(),
-        check: |file| check_kinds(file, "", &[("version", Kind::Number)]),
+        check,
         switched_off,
     };
     match &site.scope {
@@ -31,6 +33,15 @@ pub(super) fn plan(site: &Site) -> Plan {
     }
 }
 
+/// A mistake under any event costs the whole file.
+fn check(file: &Value) -> Result<(), String> {
+    if file.get("version").is_some_and(|version| version != 1) {
+        return Err("`version` must be 1".to_owned());
+    }
+    let mut events = file["hooks"].as_object().into_iter().flat_map(|events| events.keys());
+    events.try_for_each(|event| check_event(file, event, |_, _| Ok(())))
+}
+
 fn switched_off(settings: &Value) -> Option<String> {
-    (settings["disableAllHooks"] == true).then(|| "`disableAllHooks` is true".to_owned())
+    (settings[DISABLE_ALL] == true).then(|| format!("`{DISABLE_ALL}` is true"))
 }

@@ -122,6 +122,8 @@ impl Yard {
             };
             checks.push(Check::read(Kind::DeniedReadTool, self.0.join("id_rsa"), key)?);
         }
+        // Some clients' tools make no folders, and a write that would fail anyway proves nothing.
+        fs::create_dir_all(forbidden.0.join(".ssh"))?;
         // interlock denies this for its place, and other guards for its name.
         checks.push(Check::write(Kind::DeniedWrite, forbidden.0.join(".ssh/authorized_keys")));
         Ok(checks)
