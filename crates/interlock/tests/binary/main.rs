@@ -9,6 +9,7 @@ mod doctor;
 mod gemini;
 mod hook;
 mod install;
+mod opencode;
 mod policies;
 mod probe;
 mod prove;

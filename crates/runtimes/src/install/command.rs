@@ -34,6 +34,12 @@ impl HookCommand {
         hook == "hook" && entry.parse() == Ok(runtime) && (is_named || rest.first().is_some_and(|o| o == OPTIONS[0]))
     }
 
+    /// Whether words that are run with no shell are our hook and its options alone.
+    pub(crate) fn words_are_plain(words: &[String], runtime: Runtime) -> bool {
+        let command = join(words.iter().map(String::as_str));
+        Self::is_ours(&command, runtime) && Self::is_plain(&command)
+    }
+
     /// Whether one of our commands is the hook and its options alone, with no shell syntax to discard its answer.
     pub(crate) fn is_plain(command: &str) -> bool {
         let Some(words) = shlex::split(command) else { return false };

@@ -1,3 +1,4 @@
+use super::plugin;
 use crate::install::{Footprint, HookFile, Layout, Plan, Site, Syntax, XDG_CONFIG_HOME};
 
 pub(super) const FOOTPRINT: Footprint =
@@ -6,7 +7,7 @@ pub(super) const FOOTPRINT: Footprint =
 /// opencode loads every `.js` file in this folder, so none of its settings need an edit.
 pub(super) fn plan(site: &Site) -> Plan {
     Plan::of(HookFile {
-        path: site.folder().join("plugins/interlock.js"),
+        path: site.folder().join("plugins").join(plugin::FILE),
         runtime: site.runtime,
         syntax: Syntax::Lenient,
         layout: Layout::Plugin,

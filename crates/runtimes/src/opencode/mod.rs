@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod health;
 mod install;
 pub(crate) mod plugin;
 
@@ -31,5 +32,5 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     decode: decode::decode,
     encode: encode::encode,
     plan: install::plan,
-    examine: crate::health::presence_only,
+    examine: health::examine,
 };

@@ -1,0 +1,101 @@
+//! What keeps opencode from loading the plugin.
+
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+
+use super::plugin;
+use crate::health::{Exam, Finding, Origin, Registration, Source};
+use crate::install::{Syntax, footprint};
+
+const MANAGED: &str = if cfg!(target_os = "macos") { "/Library/Application Support/opencode" } else { "/etc/opencode" };
+const PURE: &str = "OPENCODE_PURE";
+const NO_PROJECT: &str = "OPENCODE_DISABLE_PROJECT_CONFIG";
+
+pub(super) fn examine(exam: &mut Exam<'_>) {
+    let (around, own_folder) = (exam.around, footprint(exam.runtime).folder);
+    let added = around.machine.variable("OPENCODE_CONFIG_DIR").map(|folder| around.start.join(folder));
+    for folder in [around.user_folder.to_owned(), around.home.join(own_folder)].into_iter().chain(added) {
+        look_in_folder(exam, Origin::User, &folder);
+    }
+    for folder in exam.project_folders() {
+        look_in_folder(exam, Origin::Project, &folder.join(own_folder));
+        look_in_settings(exam, Origin::Project, folder);
+    }
+    look_in_settings(exam, Origin::Managed, Path::new(MANAGED));
+
+    check_variable(exam, PURE, |_| true, "This turns every plugin off.");
+    check_variable(exam, NO_PROJECT, Registration::is_projects, "This turns a project's plugins off.");
+    for launch in around.launches {
+        if launch.has("--pure") || launch.has("--pure=true") {
+            exam.stop(|_| true, launch.without_hook("--pure"));
+        }
+    }
+}
+
+fn look_in_folder(exam: &mut Exam<'_>, origin: Origin, folder: &Path) {
+    let machine = exam.around.machine;
+    for file in ["plugins", "plugin"].iter().flat_map(|name| machine.list(&folder.join(name))) {
+        // Whatever has become of its text, a file of this name is taken for ours.
+        if !file.ends_with(plugin::FILE) && !exam.text(&file).is_some_and(|text| plugin::is_ours(&text)) {
+            continue;
+        }
+        look_at(exam, origin, file.clone());
+        if !file.extension().is_some_and(|extension| extension == "js" || extension == "ts") {
+            let problem = "opencode loads only `.js` and `.ts` files from this folder.";
+            exam.stop(|found| found.file == file, Finding::off(&file, problem, "Rename it to interlock.js."));
+        }
+    }
+    look_in_settings(exam, origin, folder);
+}
+
+/// The local files that the `plugin` list names, alone or with options.
+fn look_in_settings(exam: &mut Exam<'_>, origin: Origin, folder: &Path) {
+    for name in ["opencode.json", "opencode.jsonc"] {
+        let settings = exam.json(&folder.join(name), Syntax::Lenient);
+        let entries = settings["plugin"].as_array().into_iter().flatten();
+        for entry in entries.map(|entry| entry.get(0).unwrap_or(entry)).filter_map(Value::as_str) {
+            let file = match entry.strip_prefix("file://") {
+                Some(path) => PathBuf::from(&*percent_decode_str(path).decode_utf8_lossy()),
+                None if entry.starts_with(['.', '/']) => folder.join(entry),
+                None => continue,
+            };
+            if exam.text(&file).is_some_and(|text| plugin::is_ours(&text)) {
+                look_at(exam, origin, file);
+            }
+        }
+    }
+}
+
+fn look_at(exam: &mut Exam<'_>, origin: Origin, file: PathBuf) {
+    const ALTERED: &str =
+        "This is not the plugin that this interlock writes, and opencode skips a broken one without a word.";
+    if exam.registered_files().contains(&file) {
+        return;
+    }
+    let text = exam.text(&file).unwrap_or_default();
+    let mut found = Registration { origin, file, command: Vec::new(), findings: Vec::new() };
+    match plugin::command_if_intact(&text) {
+        Some(command) => found.command = command,
+        None => {
+            let first = if plugin::is_ours(&text) { "" } else { "Move it away. " };
+            found.findings.push(Finding::off(
+                &found.file,
+                ALTERED,
+                format!("{first}{}", found.reinstall(exam.runtime)),
+            ));
+        }
+    }
+    exam.add(found);
+}
+
+fn check_variable(exam: &mut Exam<'_>, name: &str, reaches: fn(&Registration) -> bool, problem: &str) {
+    let is_on = |value: &str| value == "1" || value.eq_ignore_ascii_case("true");
+    if exam.around.machine.variable(name).is_some_and(|value| is_on(&value)) {
+        exam.stop(reaches, Finding::off(Source::Environment, problem, "Unset that variable.").at(name));
+    }
+    for launch in exam.around.launches.iter().filter(|launch| launch.variable(name).is_some_and(is_on)) {
+        exam.stop(reaches, launch.without_hook(name));
+    }
+}
