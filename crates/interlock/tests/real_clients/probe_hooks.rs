@@ -64,6 +64,11 @@ fn the_docs_say_what_gemini_does() {
 }
 
 #[test]
+fn the_docs_say_what_copilot_does() {
+    assert_docs_are_measured(Runtime::Copilot);
+}
+
+#[test]
 fn the_docs_say_what_opencode_does() {
     assert_docs_are_measured(Runtime::Opencode);
 }
