@@ -414,3 +414,15 @@ fn a_newer_record_is_refused_by_name_and_a_lost_one_does_not_prevent_uninstallin
     assert!(!home.root.join(".gemini/extensions/interlock").exists());
     assert!(home.snapshot().values().all(|state| !state.contains(" hook ") && !state.contains("trusted_hash")));
 }
+
+#[test]
+fn copilot_gets_a_file_of_its_own_wherever_its_folder_is() {
+    let mut home = Home::new();
+    home.write(".copilot/hooks/theirs.json", "not even JSON");
+    home.round_trip("install copilot", |_| {
+        let file = home.json(".copilot/hooks/interlock.json");
+        assert_eq!((&file["version"], file["hooks"]["preToolUse"][0].get("matcher")), (&json!(1), None));
+    });
+    home.variables = vec![("COPILOT_HOME", home.root.join("moved"))];
+    home.round_trip("install copilot", |_| assert!(home.root.join("moved/hooks/interlock.json").exists()));
+}

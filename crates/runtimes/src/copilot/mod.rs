@@ -3,6 +3,7 @@
 mod decode;
 mod dialect;
 mod encode;
+mod health;
 mod install;
 
 pub(crate) use dialect::{is_caller, respell, unnamed_event};
@@ -40,5 +41,5 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     decode: decode::decode,
     encode: encode::encode,
     plan: install::plan,
-    examine: crate::health::presence_only,
+    examine: health::examine,
 };

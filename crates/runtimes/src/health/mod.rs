@@ -67,19 +67,6 @@ pub fn examine(runtime: Runtime, around: Surroundings<'_>) -> Health {
     exam.finish()
 }
 
-/// For a runtime whose switches are not known: it finds the registration, and vouches for nothing.
-pub(crate) fn presence_only(exam: &mut Exam<'_>) {
-    for (origin, site) in [(Origin::User, exam.user_site()), (Origin::Project, exam.project_site(exam.around.project))]
-    {
-        let hooks = site.plan().hooks;
-        if exam.text(&hooks.path).is_some_and(|text| hooks.may_hold_ours(&text)) {
-            let fix = format!("Run: interlock prove {}", exam.runtime);
-            let doubt = Finding::new(Severity::Doubt, &hooks.path, "This agent's settings are not examined.", fix);
-            exam.add(Registration { origin, file: hooks.path, command: Vec::new(), findings: vec![doubt] });
-        }
-    }
-}
-
 impl Health {
     /// Every finding once, the gravest first. What ails one registration is only a note while another is sound.
     pub fn verdicts(&self) -> Vec<Finding> {

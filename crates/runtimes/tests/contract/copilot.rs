@@ -1,11 +1,13 @@
-//! Copilot CLI's two dialects, and its calls through Claude Code's registration.
+//! Copilot CLI's two dialects, its calls through Claude Code's registration, and what stops its hook.
 
 use interlock_core::Runtime::{ClaudeCode, Copilot, Gemini};
 use interlock_core::{Event, Phase};
 use interlock_runtimes::decode;
+use interlock_runtimes::health::Severity::{Doubt, Off};
 use serde_json::{Value, json};
 
 use crate::fixtures::describe;
+use crate::health::Fake;
 use crate::{ambient, fixture, recorded};
 
 /// The action of each fixture that has one, by the part of its name after the event.
@@ -110,4 +112,55 @@ fn arguments_that_copilot_has_not_validated_yet_are_undecodable() {
     ] {
         assert!(native(tool, &arguments).unwrap_err().contains(cause), "{tool} {arguments}");
     }
+}
+
+const HOOKS: &str = "~/.copilot/hooks/interlock.json";
+const CONFIG: &str = "~/.copilot/config.json";
+const TRUSTED: &str = "// Managed automatically.\n{\"trustedFolders\": [\"/home/dev\"]}";
+const ALL_OFF: &str = r#"{"disableAllHooks": true}"#;
+
+#[test]
+fn a_projects_hook_needs_a_trusted_folder() {
+    let fake = Fake::installed_in_project(Copilot);
+    fake.assert_finds(Off, CONFIG, "trustedFolders");
+    fake.clone().with(CONFIG, json!({"trustedFolders": ["/home/dev/sh"]})).assert_finds(Off, CONFIG, "trustedFolders");
+    fake.clone().setting("COPILOT_ALLOW_ALL", "true").assert_sound();
+    fake.with(CONFIG, TRUSTED).assert_sound();
+}
+
+#[test]
+fn a_trusted_project_can_switch_off_the_users_hook_and_the_users_settings_cannot() {
+    let fake = Fake::installed(Copilot);
+    for file in [".claude/settings.json", ".claude/settings.local.json", ".github/copilot/settings.json"] {
+        let untrusted = fake.clone().with(file, ALL_OFF);
+        untrusted.assert_finds(Doubt, file, "disableAllHooks");
+        let trusted = untrusted.with(CONFIG, TRUSTED);
+        trusted.assert_finds(Off, file, "disableAllHooks");
+        trusted.with(".github/copilot/settings.local.json", json!({"disableAllHooks": false})).assert_sound();
+    }
+    fake.with("~/.copilot/settings.json", ALL_OFF).with("~/.copilot/hooks/other.json", ALL_OFF).assert_sound();
+}
+
+#[test]
+fn a_hook_file_that_copilot_skips_or_reads_otherwise_is_found() {
+    let fake = Fake::installed(Copilot);
+    fake.clone().rewriting(HOOKS, |text| text.replacen('{', "{,", 1)).assert_finds(Off, HOOKS, "JSON");
+    for (key, value) in [("disableAllHooks", json!(true)), ("version", json!(2))] {
+        fake.clone().editing(HOOKS, |file| file[key] = value.clone()).assert_finds(Off, HOOKS, key);
+    }
+    fake.clone().editing(HOOKS, |file| file["hooks"]["agentStop"] = json!(3)).assert_finds(Off, HOOKS, "agentStop");
+    for (key, value, severity) in
+        [("matcher", json!("*"), Off), ("bash", json!(":"), Off), ("timeoutSec", json!(2), Doubt)]
+    {
+        let edited = fake.clone().editing(HOOKS, |file| file["hooks"]["preToolUse"][0][key] = value.clone());
+        edited.assert_finds(severity, HOOKS, key);
+    }
+}
+
+#[test]
+fn disabled_hooks_are_a_doubt_and_a_managed_lock_is_final() {
+    let (settings, managed) = ("~/.copilot/settings.json", "/etc/github-copilot/managed-settings.json");
+    let fake = Fake::installed(Copilot);
+    fake.clone().with(settings, json!({"disabledHooks": ["0a1b"]})).assert_finds(Doubt, settings, "disabledHooks");
+    fake.with(managed, json!({"allowManagedHooksOnly": true})).assert_finds(Off, managed, "allowManagedHooksOnly");
 }
