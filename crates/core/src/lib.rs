@@ -31,7 +31,7 @@ pub use action::{Action, Dialect, FileChange, Operation, Search, Shows};
 pub use decision::{Decision, Fault, Match, Mode, Risk, Verdict};
 pub use effect::{Analysis, Effect, EffectKind, Target};
 pub use event::{Event, Lifecycle, Outcome, Phase, Runtime};
-pub use receipt::{Answer, Decided, Entry, RECEIPT_VERSION, Receipt, ReceiptId};
+pub use receipt::{Answer, Decided, Entry, Pairing, RECEIPT_VERSION, Receipt, ReceiptId, Reported};
 pub use session::{Held, Label, Session, Step};
 /// Gives every word enum its `VARIANTS`.
 pub use strum::VariantArray;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Analysis, Decision, Mode, Runtime, Verdict};
+use crate::{Action, Analysis, Decision, Mode, Outcome, Runtime, Verdict};
 
 pub const RECEIPT_VERSION: u32 = 1;
 
@@ -51,6 +51,7 @@ impl Receipt {
 #[non_exhaustive]
 pub enum Entry {
     Decision(Box<Decided>),
+    Outcome(Box<Reported>),
     /// A writer died in mid-record, and its torn bytes were moved to `kept_in`, beside the segments.
     Repair {
         bytes: u64,
@@ -82,6 +83,36 @@ pub struct Decided {
     pub policy: String,
     pub answer: Answer,
     /// The call was one that `prove` had asked for. Reports leave it out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub probe: bool,
+}
+
+/// What a runtime said became of a call. A decision that no such receipt names has had no signal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reported {
+    pub runtime: Runtime,
+    pub session: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    pub outcome: Outcome,
+    /// Absent when no decision was waiting for this call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pairs_with: Option<Pairing>,
+    /// Masked, and present only where there is no decision to tell it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub action: Option<Action>,
+}
+
+/// The decision that an outcome belongs to, with enough of it to weigh the outcome without looking it up.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pairing {
+    pub receipt: ReceiptId,
+    /// What the policy said.
+    pub verdict: Verdict,
+    /// What the agent was told.
+    pub answer: Verdict,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub probe: bool,
 }
