@@ -7,6 +7,7 @@ mod host;
 mod judge;
 mod locations;
 mod output;
+mod person;
 mod policies;
 mod probes;
 mod project;

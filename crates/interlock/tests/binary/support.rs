@@ -103,6 +103,23 @@ impl Home {
         feed(self.command(BINARY).args(arguments), b"")
     }
 
+    /// As a person runs it, whoever started the test, typing `answer` at each y/N. All that shows is in `stdout`.
+    pub fn run_at_terminal(&self, arguments: &[&str], answer: &str) -> Said {
+        at_terminal(self.command(BINARY).args(arguments), answer)
+    }
+
+    /// The same, in a terminal that a stand-in for the program `parent` has opened.
+    pub fn run_beneath(&self, parent: &str, arguments: &[&str], answer: &str) -> Said {
+        let stand_in = self.path("~/stand-ins").join(parent);
+        if !stand_in.exists() {
+            fs::create_dir_all(stand_in.parent().unwrap()).unwrap();
+            std::os::unix::fs::symlink("/bin/sh", &stand_in).unwrap();
+        }
+        // Each `exit` keeps a shell from giving its place to its command.
+        let through_a_shell = ["-c", r#"/bin/sh -c '"$@"; exit' sh "$@"; exit"#, "sh", BINARY];
+        at_terminal(self.command(stand_in).args(through_a_shell).args(arguments), answer)
+    }
+
     pub fn hook(&self, entry: Runtime, event: &Value) -> Said {
         self.hook_bytes(entry, event.to_string().as_bytes())
     }
@@ -147,6 +164,11 @@ impl Home {
     pub fn last_id(&self) -> String {
         self.ledger().newest_first().next().unwrap().unwrap().receipt.id.to_string()
     }
+}
+
+fn at_terminal(command: &Command, answer: &str) -> Said {
+    let screen = interlock_lab::at_terminal(command, answer).unwrap();
+    Said { status: screen.status, stdout: screen.text, stderr: String::new() }
 }
 
 pub fn feed(command: &mut Command, input: &[u8]) -> Said {

@@ -1,0 +1,46 @@
+//! Whether a person, and not an agent, is at the keyboard. Whatever loosens the guard asks here first.
+//!
+//! The hook denies an agent these commands, but keystrokes sent to a running shell fire no hook.
+
+mod agents;
+mod ancestors;
+
+use std::io::{self, BufRead, IsTerminal, Read, Write};
+
+use anyhow::{Context, Result, bail, ensure};
+use interlock_runtimes::capabilities;
+use rustix::termios::{QueueSelector, tcflush};
+
+const LONGEST_ANSWER: u64 = 1024;
+
+/// Exists only where there is a terminal that no agent started.
+pub struct Person(());
+
+impl Person {
+    /// `deed` completes "only a person may ...".
+    pub fn present(deed: &str) -> Result<Self> {
+        // The output too, since an answer means nothing from someone who was not shown the question.
+        ensure!(
+            io::stdin().is_terminal() && io::stdout().is_terminal(),
+            "only a person may {deed}, and this is not a terminal. Run it in one, with nothing piped or redirected"
+        );
+        let above = ancestors::of_this_process()
+            .with_context(|| format!("only a person may {deed}, and it cannot be told what started this command"))?;
+        if let Some((runtime, id)) = above.iter().find_map(|process| Some((agents::run_by(process)?, process.id))) {
+            let title = capabilities(runtime).title;
+            bail!("only a person may {deed}, and this runs beneath {title} (process {id}). Use a terminal of your own");
+        }
+        Ok(Self(()))
+    }
+
+    /// Asks `question [y/N]`. Anything but a yes is a no.
+    pub fn confirms(&self, question: &str) -> io::Result<bool> {
+        // What was typed or pasted before the question is no answer to it.
+        tcflush(io::stdin(), QueueSelector::IFlush)?;
+        write!(io::stdout(), "{question} [y/N] ")?;
+        io::stdout().flush()?;
+        let mut answer = Vec::new();
+        io::stdin().lock().take(LONGEST_ANSWER).read_until(b'\n', &mut answer)?;
+        Ok(matches!(answer.trim_ascii().to_ascii_lowercase().as_slice(), b"y" | b"yes"))
+    }
+}

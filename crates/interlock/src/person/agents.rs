@@ -1,0 +1,73 @@
+//! Tells an agent's command-line program from any other process. An editor is not one: its terminal is the person's.
+
+use interlock_core::Runtime;
+
+use super::ancestors::Process;
+
+/// Each agent's program names, and the folders that mark its installed files.
+const AGENTS: &[(Runtime, &[&str], &[&str])] = &[
+    (Runtime::ClaudeCode, &["claude"], &["/@anthropic-ai/claude-", "/claude/versions/"]),
+    (Runtime::Codex, &["codex", "codex-linux-sandbox"], &["/@openai/codex", "/codex-x86_64-", "/codex-aarch64-"]),
+    (Runtime::Gemini, &["gemini"], &["/@google/gemini-cli"]),
+    (Runtime::Cursor, &["cursor-agent"], &["/cursor-agent/versions/"]),
+    (Runtime::Copilot, &["copilot"], &["/@github/copilot"]),
+    (Runtime::Opencode, &["opencode"], &["/opencode-ai/"]),
+];
+const INTERPRETERS: &[&str] = &["node", "nodejs", "bun", "deno"];
+
+pub fn run_by(process: &Process) -> Option<Runtime> {
+    let programs = || process.names.iter().chain(process.arguments.first());
+    // Other programs' arguments say nothing: `tmux new -s claude` is a person's terminal.
+    let is_interpreter = programs().any(|program| INTERPRETERS.contains(&stem(program)));
+    let script = process.arguments.iter().skip(1).find(|word| !word.starts_with('-')).filter(|_| is_interpreter);
+    programs().chain(script).find_map(|path| {
+        let is_it = |names: &[&str], marks: &[&str]| {
+            names.contains(&stem(path)) || marks.iter().any(|mark| path.contains(mark))
+        };
+        AGENTS.iter().find(|(_, names, marks)| is_it(names, marks)).map(|(runtime, ..)| *runtime)
+    })
+}
+
+/// `claude` of `/bin/claude.exe`, and of Nix's `.claude-wrapped`.
+fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path).trim_start_matches('.').trim_end_matches("-wrapped");
+    name.split('.').next().unwrap_or(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn agent(executable: &str, line: &str) -> Option<Runtime> {
+        let arguments = line.split(' ').map(str::to_owned).collect();
+        run_by(&Process { names: vec![executable.to_owned()], arguments, ..Process::default() })
+    }
+
+    #[test]
+    fn an_agent_is_known_however_it_was_installed() {
+        for (executable, line, runtime) in [
+            ("/home/dev/.local/share/claude/versions/2.1.358", "cc --resume", Runtime::ClaudeCode),
+            ("/usr/bin/node", "node /lib/node_modules/@anthropic-ai/claude-code/cli.js", Runtime::ClaudeCode),
+            ("/opt/codex-aarch64-apple-darwin", "cx", Runtime::Codex),
+            ("/usr/bin/node", "node --max-old-space-size=8192 /usr/local/bin/gemini", Runtime::Gemini),
+            ("/home/dev/.local/share/cursor-agent/versions/2026.1/node", "agent", Runtime::Cursor),
+            ("/usr/local/bin/copilot", "copilot", Runtime::Copilot),
+            ("/nix/store/x/bin/.opencode-wrapped", "oc", Runtime::Opencode),
+        ] {
+            assert_eq!(agent(executable, line), Some(runtime), "{line}");
+        }
+    }
+
+    #[test]
+    fn editors_and_terminals_are_not_agents() {
+        for (executable, line) in [
+            ("/usr/share/cursor/cursor", "cursor --type=utility"),
+            ("/Applications/Cursor.app/Contents/MacOS/Cursor", "Cursor"),
+            ("/usr/share/code/code", "code /home/dev/codex"),
+            ("/home/claude/.vscode-server/node", "node /home/claude/.vscode-server/out/bootstrap-fork --type=ptyHost"),
+            ("/usr/bin/tmux", "tmux new -s claude"),
+        ] {
+            assert_eq!(agent(executable, line), None, "{line}");
+        }
+    }
+}
