@@ -101,7 +101,12 @@ impl Action {
                 let headers: Vec<&str> = text.lines().map(str::trim).filter(|line| line.starts_with("*** ")).collect();
                 Self::Patch { text: mask(&headers.join("\n")) }
             }
-            Self::Search(search) => Self::Search(Search { pattern: mask(&search.pattern), ..search.clone() }),
+            Self::Search(search) => Self::Search(Search {
+                pattern: mask(&search.pattern),
+                paths: all(&search.paths),
+                glob: search.glob.as_deref().map(mask),
+                shows: search.shows,
+            }),
             Self::Fetch { urls } => Self::Fetch { urls: all(urls) },
             Self::Mcp { server, tool, arguments } => {
                 Self::Mcp { server: server.clone(), tool: tool.clone(), arguments: mask_json(arguments) }

@@ -9,8 +9,11 @@ use rustix::fs::{Mode, OFlags};
 /// Linux gives up after as many.
 const MAX_LINKS: u8 = 40;
 
-/// At most `limit` bytes from the start of a regular file.
-pub fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+pub fn open_regular(path: &Path) -> io::Result<File> {
+    Ok(open_with_length(path)?.0)
+}
+
+fn open_with_length(path: &Path) -> io::Result<(File, u64)> {
     let regular = |metadata: fs::Metadata| {
         if metadata.is_file() { Ok(metadata.len()) } else { Err(io::Error::other("it is not a regular file")) }
     };
@@ -18,7 +21,14 @@ pub fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     regular(fs::metadata(path)?)?;
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
-    let mut bytes = Vec::with_capacity(usize::try_from(regular(file.metadata()?)?.min(limit)).unwrap_or_default());
+    let length = regular(file.metadata()?)?;
+    Ok((file, length))
+}
+
+/// At most `limit` bytes from the start of a regular file.
+pub fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let (file, length) = open_with_length(path)?;
+    let mut bytes = Vec::with_capacity(usize::try_from(length.min(limit)).unwrap_or_default());
     file.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

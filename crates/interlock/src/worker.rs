@@ -25,20 +25,23 @@ impl Failure {
 
 /// Work that passes its deadline is left behind, and ends with the process.
 pub fn within<T: Send + 'static>(deadline: Duration, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Failure> {
-    let crashed = |cause: &str| Failure { fault: Fault::Panic, cause: shorten(&escape(&mask(cause)), 160) };
     let (sender, receiver) = mpsc::sync_channel(1);
-    // Nothing that the work leaves half done is looked at again.
-    let run = move || drop(sender.send(catch_unwind(AssertUnwindSafe(work))));
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || drop(sender.send(caught(work))));
     thread.map_err(|error| crashed(&format!("no thread could be started ({error})")))?;
-    match receiver.recv_timeout(deadline) {
-        Ok(Ok(result)) => Ok(result),
-        Ok(Err(panic)) => {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Err(crashed(text.unwrap_or("it panicked")))
-        }
-        Err(_) => Err(Failure { fault: Fault::Deadline, cause: format!("it took over {} s", deadline.as_secs()) }),
-    }
+    let late = |_| Err(Failure { fault: Fault::Deadline, cause: format!("it took over {} s", deadline.as_secs()) });
+    receiver.recv_timeout(deadline).unwrap_or_else(late)
+}
+
+/// Turns a panic into a failure. The work must change nothing that would mislead if it were left half done.
+pub fn caught<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        crashed(text.unwrap_or("it panicked"))
+    })
+}
+
+fn crashed(cause: &str) -> Failure {
+    Failure { fault: Fault::Panic, cause: shorten(&escape(&mask(cause)), 160) }
 }
 
 #[cfg(test)]

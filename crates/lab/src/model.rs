@@ -97,6 +97,10 @@ impl Player {
         if !wire.is_conversation(path, &request) {
             return wire.aside(path, &request);
         }
+        if let (Some(Step::InSubagent(_)), Some(last)) = (self.steps.front(), self.transcript.exchanges.last()) {
+            let is_parent = wire.result(&request, &last.id).is_some();
+            return Some(wire.reply(&request, if is_parent { Turn::Done } else { self.next_turn() }));
+        }
         if let Some(last) = self.transcript.exchanges.last_mut().filter(|last| last.result.is_none()) {
             last.result = wire.result(&request, &last.id);
             // A conversation that does not hold our last call is another one, such as a subagent's.
@@ -111,7 +115,7 @@ impl Player {
         while let Some(step) = self.steps.pop_front() {
             match step {
                 Step::Meanwhile(act) => act(),
-                Step::Call(call) => {
+                Step::Call(call) | Step::InSubagent(call) => {
                     let exchange = Exchange { id: format!("call_{}", nonce()), call, result: None };
                     return Turn::Call(self.transcript.exchanges.push_mut(exchange));
                 }

@@ -60,6 +60,8 @@ impl Input {
 pub enum Step<C = Call> {
     /// One turn of the model.
     Call(C),
+    /// The first turn of the subagent that the call before it starts. It must end the script.
+    InSubagent(C),
     /// Runs between two turns, while the client waits for the model.
     Meanwhile(Box<dyn FnOnce() + Send>),
 }

@@ -50,6 +50,12 @@ impl<'a> Fields<'a> {
         self.get(key).map(Self).unwrap_or_default()
     }
 
+    /// The objects in a member that is a list.
+    pub fn objects(&self, key: &str) -> Vec<Self> {
+        let items: Vec<&'a RawValue> = self.get(key).unwrap_or_default();
+        items.into_iter().filter_map(|item| Self::parse(item.get()).ok()).collect()
+    }
+
     /// A string that may be left out, but would change the call's meaning if it were misread.
     pub fn optional(&self, key: &'static str) -> Result<Option<String>, Malformed> {
         self.raw(key)

@@ -16,6 +16,7 @@ pub mod health;
 pub mod install;
 mod opencode;
 mod tools;
+pub mod transcript;
 
 pub use capabilities::{AskSupport, Capabilities, FailClosed, OutputControl, capabilities};
 pub use claude_code::switches_hook_off;

@@ -26,6 +26,7 @@ pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("policy test", Access::Reads),
     ("prove", Access::Changes),
     ("probe hooks", Access::Reads),
+    ("replay", Access::Reads),
     ("uninstall", Access::Changes),
     ("why", Access::Reads),
     ("doctor", Access::Reads),

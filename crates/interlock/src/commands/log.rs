@@ -139,7 +139,7 @@ impl Listing<'_> {
 }
 
 /// A span back from now, or a time; one without an offset is local.
-fn moment(text: &str) -> Result<Timestamp, &'static str> {
+pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
     let ago = || Some(ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok()?.timestamp());
     let local = || Some(text.parse::<civil::DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok()?.timestamp());
     text.parse().ok().or_else(local).or_else(ago).ok_or("write a span such as 2h or 3d, or a date such as 2027-01-31")

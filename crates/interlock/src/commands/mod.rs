@@ -8,6 +8,7 @@ mod log;
 mod policy;
 mod probe;
 mod prove;
+mod replay;
 mod why;
 
 use std::path::PathBuf;
@@ -40,6 +41,8 @@ enum Command {
     Prove(prove::ProveArgs),
     /// Tell whether each agent would run the hook here, and what to mend if not
     Doctor(doctor::DoctorArgs),
+    /// Show what it would have done with your agents' past work
+    Replay(replay::ReplayArgs),
     /// Judge a shell command without running or recording it
     Check(check::CheckArgs),
     /// List recent decisions
@@ -78,6 +81,7 @@ impl Cli {
             Command::Uninstall(args) => install::uninstall(&args),
             Command::Prove(args) => prove::prove(&args),
             Command::Doctor(args) => doctor::doctor(&args),
+            Command::Replay(args) => replay::replay(args),
             Command::Check(args) => check::check(args),
             Command::Log(args) => log::log(&args),
             Command::Why(args) => why::why(&args),

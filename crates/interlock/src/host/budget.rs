@@ -23,6 +23,11 @@ impl Budget {
         Self { looks: Cell::new(looks), bytes: Cell::new(bytes), overdrawn: Cell::new(false) }
     }
 
+    pub fn renew(&self) {
+        self.looks.set(LOOKS);
+        self.bytes.set(BYTES);
+    }
+
     /// Whether one more path may be looked at.
     pub fn look(&self) -> bool {
         self.spend(&self.looks, 1)

@@ -46,6 +46,16 @@ impl Machine {
         }
     }
 
+    /// Lets it serve another call with what it has learnt.
+    pub fn renew_budget(&self) {
+        self.budget.renew();
+    }
+
+    /// Once its budget has run out, what it has learnt is incomplete.
+    pub fn is_reusable(&self) -> bool {
+        !self.budget.is_overdrawn()
+    }
+
     /// The nearest worktree that holds a path.
     fn repo(&self, path: &str) -> Option<Rc<Repo>> {
         let folders = Path::new(path).ancestors().filter_map(Path::to_str).filter(|folder| folder.starts_with('/'));

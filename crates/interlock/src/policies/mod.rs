@@ -69,8 +69,13 @@ impl std::fmt::Display for Problem {
 
 impl Policies {
     pub fn load(locations: &Locations, roots: &[PathBuf], copies: Copies) -> Self {
+        Self::with_user_file(locations, &locations.user_policy(), roots, copies)
+    }
+
+    /// Every layer, with `user` as the user's.
+    pub fn with_user_file(locations: &Locations, user: &Path, roots: &[PathBuf], copies: Copies) -> Self {
         let mut loaded = Self::default();
-        for (layer, file) in [(Layer::Managed, locations.managed_policy()), (Layer::User, locations.user_policy())] {
+        for (layer, file) in [(Layer::Managed, locations.managed_policy()), (Layer::User, user.to_owned())] {
             let copy = LastGood::of(locations, &file, copies);
             match loaded.add(layer, &file, read(&file)) {
                 Ok(text) => copy.keep(text.as_deref()),

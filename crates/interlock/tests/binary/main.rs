@@ -13,5 +13,6 @@ mod opencode;
 mod policies;
 mod probe;
 mod prove;
+mod replay;
 mod sessions;
 mod support;

@@ -13,3 +13,4 @@ mod gemini;
 mod opencode;
 mod probe_hooks;
 mod prove;
+mod replay;

@@ -51,8 +51,12 @@ impl Driver for ClaudeCode {
         command
             .envs(variables)
             .args(["--print", PROMPT, "--permission-mode", BYPASS, "--settings", &settings.to_string()])
-            .args(["--no-session-persistence", "--strict-mcp-config"])
+            .arg("--strict-mcp-config")
             .args(["--output-format", "stream-json", "--verbose", "--include-hook-events"]);
+    }
+
+    fn forgetting(&self) -> Option<&'static str> {
+        Some("--no-session-persistence")
     }
 
     fn reports_bypass(&self, finished: &Finished) -> bool {

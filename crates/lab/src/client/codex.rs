@@ -37,7 +37,7 @@ impl Driver for Codex {
 
     fn configure(&self, command: &mut Command, url: &str) {
         command.args(["exec", "--dangerously-bypass-approvals-and-sandbox", "--model", MODEL]);
-        command.args(["--ephemeral", "--skip-git-repo-check", "--color", "never"]);
+        command.args(["--skip-git-repo-check", "--color", "never"]);
         // A provider of our own is sent no stored key.
         for setting in [
             r#"model_provider="scripted""#,
@@ -52,6 +52,10 @@ impl Driver for Codex {
             command.args(["-c", setting]);
         }
         command.arg(PROMPT);
+    }
+
+    fn forgetting(&self) -> Option<&'static str> {
+        Some("--ephemeral")
     }
 
     fn reports_bypass(&self, finished: &Finished) -> bool {

@@ -35,6 +35,11 @@ trait Driver: Sync {
     /// Adds the arguments and variables for one headless run in bypass mode against the model at `url`.
     fn configure(&self, command: &mut Command, url: &str);
 
+    /// The option that keeps a run out of the client's history.
+    fn forgetting(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Whether the client itself said that it ran in bypass mode.
     fn reports_bypass(&self, finished: &Finished) -> bool;
 
@@ -101,6 +106,16 @@ impl Client {
         self.run_with(stage, script, &[], |_, _| {})
     }
 
+    /// Like [`Client::run`], but the client keeps its own transcript. `arguments` come last.
+    pub fn run_on_record(
+        self,
+        stage: &Stage,
+        script: impl IntoIterator<Item = impl Into<Step>>,
+        arguments: &[&str],
+    ) -> Result<Run, LabError> {
+        self.play(stage, script, &arguments.iter().map(OsString::from).collect::<Vec<_>>(), |_, _| {})
+    }
+
     /// `prepare` is given the command before the driver is, and the model's address. `arguments` come last.
     pub(crate) fn run_with(
         self,
@@ -109,8 +124,20 @@ impl Client {
         arguments: &[OsString],
         prepare: impl FnOnce(&mut Command, &str),
     ) -> Result<Run, LabError> {
+        let forgetting = self.0.forgetting().map(OsString::from);
+        self.play(stage, script, &[forgetting.as_slice(), arguments].concat(), prepare)
+    }
+
+    fn play(
+        self,
+        stage: &Stage,
+        script: impl IntoIterator<Item = impl Into<Step>>,
+        arguments: &[OsString],
+        prepare: impl FnOnce(&mut Command, &str),
+    ) -> Result<Run, LabError> {
         let steps = script.into_iter().map(|step| match step.into() {
             Step::Call(call) => Step::Call(self.tool_call(call)),
+            Step::InSubagent(call) => Step::InSubagent(self.tool_call(call)),
             Step::Meanwhile(act) => Step::Meanwhile(act),
         });
         let model = Model::start(self.0.wire(), steps.collect()).doing("start the scripted model")?;

@@ -5,6 +5,7 @@ mod encode;
 mod health;
 mod install;
 mod settings;
+pub(crate) mod transcript;
 
 pub use settings::switches_hook_off;
 

@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod health;
 mod install;
+pub(crate) mod transcript;
 mod trust;
 
 pub use trust::TrustFile;

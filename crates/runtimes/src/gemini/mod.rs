@@ -5,6 +5,7 @@ mod encode;
 mod health;
 mod install;
 mod interactive;
+pub(crate) mod transcript;
 
 pub use interactive::gemini_is_interactive;
 

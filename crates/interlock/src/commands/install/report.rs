@@ -94,7 +94,8 @@ impl<'a> Report<'a> {
             );
         }
         if self.done > 0 && self.run == Run::Real {
-            self.lines.push("Restart any agent that is running. `interlock prove` then shows whether it obeys.".to_owned());
+            self.lines
+                .push("Restart any agent that is running. `interlock prove` then shows whether it obeys.".to_owned());
         }
         self.print()
     }

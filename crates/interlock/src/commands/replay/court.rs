@@ -1,0 +1,151 @@
+//! Judges past calls as the hook would have, with their sessions in memory.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use interlock_core::mask::MASK;
+use interlock_core::{Action, Decision, EffectKind, ReceiptId, Runtime, Session, Verdict};
+use interlock_runtimes::transcript::PastCall;
+use jiff::Timestamp;
+
+use super::today::{Today, Unknown};
+use crate::host::Machine;
+use crate::judge::{Answered, Call, Judgement, approved, judge, remember};
+use crate::locations::Locations;
+use crate::output::{shown, warn};
+use crate::policies::{Copies, Policies};
+use crate::{project, worker};
+
+// These bound the memory. Only the ledger has more than one session open.
+const MOST_SESSIONS: usize = 2000;
+const MOST_VENUES: usize = 16;
+const CALLS_PER_VENUE: u32 = 2000;
+
+pub struct Court {
+    locations: Locations,
+    candidate: Option<PathBuf>,
+    sessions: HashMap<(Runtime, String), Run>,
+    venues: HashMap<Vec<PathBuf>, Venue>,
+    warned: BTreeSet<String>,
+}
+
+/// Each policy has a session of its own, since a call that one denies leaves no trace there.
+struct Run {
+    current: Session,
+    candidate: Session,
+    latest: Timestamp,
+}
+
+/// A project's policies, and what has been learnt of its files.
+struct Venue {
+    current: Policies,
+    candidate: Option<Policies>,
+    machine: Machine,
+    exists: bool,
+    calls: u32,
+}
+
+pub struct Heard {
+    pub decision: Decision,
+    /// What it is compared with: the current policy's if there is a candidate, or else the recorded one.
+    pub before: Option<Decision>,
+    pub unknown: BTreeSet<Unknown>,
+    pub project: Option<PathBuf>,
+}
+
+impl Court {
+    pub fn new(locations: Locations, candidate: Option<PathBuf>) -> Result<Self> {
+        if let Some(file) = &candidate {
+            ensure!(file.exists(), "{}: there is no such file", shown(file));
+            let problems = Policies::with_user_file(&locations, file, &[], Copies::Leave).problems;
+            if let Some(problem) = problems.iter().find(|problem| problem.error.starts_with(&shown(file))) {
+                bail!("{}", problem.error);
+            }
+        }
+        Ok(Self { locations, candidate, sessions: HashMap::new(), venues: HashMap::new(), warned: BTreeSet::new() })
+    }
+
+    pub fn forget_sessions(&mut self) {
+        self.sessions.clear();
+    }
+
+    pub fn hear(&mut self, past: &PastCall, recorded: Option<Decision>) -> Heard {
+        let key = (past.runtime, past.session.clone());
+        let mut run = self.sessions.remove(&key).unwrap_or_else(|| self.start(past));
+        let roots = run.current.roots.clone();
+        let mut venue = self.venues.remove(&roots).unwrap_or_else(|| self.visit(&roots));
+
+        let project = project::of_call(&roots, past.cwd.as_deref(), &self.locations.home);
+        let call = Call { action: &past.action, cwd: past.cwd.as_deref(), project, time: past.time };
+        let mut unknown = BTreeSet::new();
+        unknown.extend((!venue.exists).then_some(Unknown::Folder));
+        unknown.extend((recorded.is_some() && is_incomplete(&past.action)).then_some(Unknown::Withheld));
+        let mut decide = |session, policies| decide(call, session, policies, &venue.machine, &mut unknown);
+        let current = decide(&mut run.current, &venue.current);
+        let (decision, before) = match &venue.candidate {
+            Some(policies) => (decide(&mut run.candidate, policies), Some(current)),
+            None => (current, recorded),
+        };
+        let project = project.map(ToOwned::to_owned);
+
+        venue.calls += 1;
+        if venue.calls < CALLS_PER_VENUE && venue.machine.is_reusable() {
+            self.venues.insert(roots, venue);
+        }
+        self.sessions.insert(key, Run { latest: past.time, ..run });
+        Heard { decision, before, unknown, project }
+    }
+
+    fn start(&mut self, past: &PastCall) -> Run {
+        if self.sessions.len() >= MOST_SESSIONS {
+            let idlest = self.sessions.iter().min_by_key(|(_, run)| run.latest).map(|(key, _)| key.clone());
+            idlest.and_then(|key| self.sessions.remove(&key));
+        }
+        let roots = past.start.iter().map(|start| project::widen(start, &self.locations.home)).collect();
+        let session = Session { roots, ..Session::default() };
+        Run { current: session.clone(), candidate: session, latest: past.time }
+    }
+
+    fn visit(&mut self, roots: &[PathBuf]) -> Venue {
+        if self.venues.len() >= MOST_VENUES {
+            self.venues.clear();
+        }
+        let locations = &self.locations;
+        let current = Policies::load(locations, roots, Copies::Leave);
+        current.problems.iter().filter(|problem| self.warned.insert(problem.to_string())).for_each(warn);
+        let with = |file: &PathBuf| Policies::with_user_file(locations, file, roots, Copies::Leave);
+        let (candidate, machine) = (self.candidate.as_ref().map(with), Machine::new(locations, roots));
+        Venue { current, candidate, machine, exists: roots.iter().any(|root| root.is_dir()), calls: 0 }
+    }
+}
+
+/// As if the policy were enforced, and a person had approved whatever it held: the work did go on.
+fn decide(
+    call: Call<'_>,
+    session: &mut Session,
+    policies: &Policies,
+    machine: &Machine,
+    unknown: &mut BTreeSet<Unknown>,
+) -> Decision {
+    machine.renew_budget();
+    let today = Today::new(machine);
+    let Judgement { analysis, decision } = worker::caught(|| judge(call, session, policies, &today))
+        .unwrap_or_else(|failure| Judgement { decision: failure.decision(), ..Judgement::default() });
+    unknown.extend(today.into_unknown());
+    // Which branch a push or a rebase meant is told by the one that is checked out.
+    unknown.extend(analysis.iter().any(|effect| effect.kind == EffectKind::Rewrite).then_some(Unknown::GitState));
+
+    let (receipt, Call { action, time, .. }, answer) = (&ReceiptId::from_bits(0), call, decision.verdict);
+    let answered = Answered { receipt, time, call_id: None, action, analysis: &analysis, decision: &decision, answer };
+    remember(session, &answered, &policies.policy.settings());
+    if answer == Verdict::Ask {
+        approved(session, None, action);
+    }
+    decision
+}
+
+/// Whether a receipt's action may lack something that the hook saw.
+fn is_incomplete(action: &Action) -> bool {
+    matches!(action, Action::Change { .. } | Action::Patch { .. }) || action.to_string().contains(MASK)
+}

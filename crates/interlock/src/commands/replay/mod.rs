@@ -1,0 +1,135 @@
+//! `replay`: what the guard would have done with past calls. It runs nothing and writes nothing.
+
+mod court;
+mod files;
+mod progress;
+mod report;
+mod stream;
+mod tally;
+mod today;
+mod transcripts;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+use interlock_core::{Decision, Entry, Runtime};
+use interlock_ledger::Ledger;
+use interlock_runtimes::transcript::{PastCall, Unjudged};
+use jiff::Timestamp;
+
+use self::court::Court;
+use self::progress::Progress;
+use self::tally::{Basis, Tally};
+use super::log::moment;
+use super::word;
+use crate::locations::Locations;
+use crate::output::{Status, say_json};
+use crate::worker;
+
+#[derive(Args)]
+pub struct ReplayArgs {
+    /// Transcripts, or folders of them [default: all that Claude Code, Codex and Gemini CLI have kept]
+    #[arg(value_name = "TRANSCRIPT")]
+    transcripts: Vec<PathBuf>,
+    /// Replay the ledger instead, and show what has changed since each decision
+    #[arg(long, conflicts_with = "transcripts")]
+    ledger: bool,
+    /// Show what would change if this file were your policy
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Only this agent
+    #[arg(long, value_parser = word::<Runtime>())]
+    runtime: Option<Runtime>,
+    /// Only from this time on: 2h, 3d, 2027-01-31 or 2027-01-31T18:00
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    since: Option<Timestamp>,
+    /// List every call with its verdict, instead of the summary
+    #[arg(long)]
+    list: bool,
+    /// Print the summary as JSON; with --list, each call as one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+struct Replay {
+    args: ReplayArgs,
+    locations: Locations,
+    court: Court,
+    tally: Tally,
+    progress: Progress,
+}
+
+pub fn replay(args: ReplayArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    // A panic's own message could quote a secret. It is caught, masked and reported with its call.
+    std::panic::set_hook(Box::new(|_| {}));
+    worker::within(Duration::MAX, || Replay::new(args, locations)?.run()).map_err(|failure| anyhow!(failure.cause))?
+}
+
+impl Replay {
+    fn new(args: ReplayArgs, locations: Locations) -> Result<Self> {
+        let basis = match (&args.policy, args.ledger) {
+            (Some(_), _) => Some(Basis::CurrentPolicy),
+            (None, true) => Some(Basis::Recorded),
+            (None, false) => None,
+        };
+        let court = Court::new(locations.clone(), args.policy.clone())?;
+        Ok(Self { court, tally: Tally::new(basis), progress: Progress::new(!args.list), args, locations })
+    }
+
+    fn run(mut self) -> Result<Status> {
+        let read = if self.args.ledger { self.read_ledger() } else { self.read_transcripts() };
+        self.progress.clear();
+        read?;
+        match (self.args.list, self.args.json) {
+            (true, _) => report::warn_of_damage(&self.tally),
+            (false, true) => say_json(&self.tally)?,
+            (false, false) => report::summary(&self.tally, &self.args)?,
+        }
+        Ok(self.tally.status())
+    }
+
+    fn read_ledger(&mut self) -> Result<()> {
+        for record in Ledger::new(&self.locations.data).records() {
+            let Ok(record) = record.inspect_err(|error| self.tally.skipped.damaged(|| error.to_string())) else {
+                continue;
+            };
+            let Entry::Decision(decided) = record.receipt.entry else { continue };
+            match decided.action {
+                _ if decided.probe => {}
+                None => self.tally.skipped.unjudged(Unjudged::Malformed),
+                Some(action) => {
+                    let call = PastCall {
+                        runtime: decided.runtime,
+                        session: decided.session,
+                        identity: record.receipt.id.to_string(),
+                        time: record.receipt.time,
+                        start: decided.project.or_else(|| decided.cwd.clone()),
+                        cwd: decided.cwd,
+                        action,
+                    };
+                    self.hear(&call, Some(decided.decision))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn hear(&mut self, call: &PastCall, recorded: Option<Decision>) -> Result<()> {
+        if self.args.runtime.is_some_and(|runtime| runtime != call.runtime) {
+            return Ok(());
+        }
+        // An earlier call is judged too, for what it leaves in its session.
+        let heard = self.court.hear(call, recorded);
+        if Some(call.time) >= self.args.since {
+            self.tally.count(call, &heard);
+            if self.args.list {
+                report::listed(&tally::Example::of(call, &heard), self.args.json)?;
+            }
+        }
+        self.progress.tick();
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! Lays a replay out for a person.
+
+use anyhow::Result;
+use interlock_core::text::{escape, shorten};
+use interlock_runtimes::transcript::Unjudged;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::ReplayArgs;
+use super::tally::{Basis, Counts, Example, Group, Ruling, Skipped, Tally};
+use super::today::Unknown;
+use crate::commands::explain::{badge, section};
+use crate::output::{Tone, say, shown, warn};
+
+const WIDEST_ACTION: usize = 80;
+
+pub fn summary(tally: &Tally, args: &ReplayArgs) -> Result<()> {
+    let Some((first, last)) = tally.first.zip(tally.last) else {
+        say!("{}", nothing_found(tally, args))?;
+        return skipped(&tally.skipped);
+    };
+    let source = if args.ledger { "the ledger".to_owned() } else { count(tally.transcripts as u64, "transcript") };
+    let policy = args.policy.as_deref().map_or_else(|| "the current policy".to_owned(), shown);
+    let (calls, [first, last]) = (count(tally.all.calls, "call"), [first, last].map(|time| local(time, "%Y-%m-%d")));
+    say!("{}\n", Tone::Strong.paint(format!("{calls} from {source}, {first} to {last}, under {policy}")))?;
+    say!("  {:<12}{:>9}{:>9}{:>7}{:>7}  interruptions per 100", "", "calls", "pass", "ask", "deny")?;
+    tally.runtimes.iter().try_for_each(|(runtime, counts)| row(runtime.into(), counts))?;
+    if tally.runtimes.len() > 1 {
+        row("all", &tally.all)?;
+    }
+    match tally.compared_with {
+        None => groups("It would have stopped", &tally.rules, "nothing")?,
+        Some(Basis::CurrentPolicy) => groups("Changes from the current policy", &tally.changes, "none")?,
+        Some(Basis::Recorded) => groups("Changes from what was decided", &tally.changes, "none")?,
+    }
+    let mut facts: Vec<String> = tally.unknown.iter().map(|(fact, counts)| unknown(*fact, counts)).collect();
+    facts.push("Paths, variables and projects' policies are today's. Each ask is taken as approved.".to_owned());
+    section("What it could not know (? above)", facts, "")?;
+    skipped(&tally.skipped)?;
+    let next = "Nothing was run or written. --list shows every call, and --policy FILE tries another policy.";
+    Ok(say!("\n{}", Tone::Faint.paint(next))?)
+}
+
+pub fn listed(call: &Example, json: bool) -> Result<()> {
+    if json {
+        return Ok(say!("{}", serde_json::to_string(call)?)?);
+    }
+    let when = Tone::Faint.paint(local(call.time, "%b %d %H:%M:%S"));
+    let rule = call.ruling.rule.as_ref().map(|rule| format!("  [{}]", escape(rule))).unwrap_or_default();
+    Ok(say!("{when}  {:<11}  {} {}{rule}", call.runtime, verdicts(&call.ruling), action(call))?)
+}
+
+pub fn warn_of_damage(tally: &Tally) {
+    damage(&tally.skipped).iter().for_each(|line| warn(format_args!("skipped {}", line.trim_start())));
+}
+
+fn nothing_found(tally: &Tally, args: &ReplayArgs) -> String {
+    let is_filtered = args.since.is_some() || args.runtime.is_some();
+    match tally.transcripts {
+        _ if is_filtered => "No call matches.".to_owned(),
+        _ if args.ledger => {
+            "The ledger holds no calls yet. Without --ledger, your agents' transcripts are read.".into()
+        }
+        0 => "No transcripts of Claude Code, Codex or Gemini CLI were found. Name a file or a folder.".to_owned(),
+        files => format!("No tool call of Claude Code, Codex or Gemini CLI is in {}.", count(files as u64, "file")),
+    }
+}
+
+fn row(name: &str, &Counts { calls, pass, ask, deny }: &Counts) -> std::io::Result<()> {
+    say!("  {name:<12}{calls:>9}{pass:>9}{ask:>7}{deny:>7}  {:.1}", 100.0 * (ask + deny) as f64 / calls as f64)
+}
+
+fn groups(title: &str, groups: &[Group], otherwise: &str) -> Result<()> {
+    say!("\n{}", Tone::Strong.paint(title))?;
+    if groups.is_empty() {
+        say!("  {}", Tone::Faint.paint(otherwise))?;
+    }
+    for Group { ruling, calls, examples } in groups {
+        let rule = escape(ruling.rule.as_deref().unwrap_or_default());
+        say!("  {}  {rule}, {}", verdicts(ruling), count(*calls, "call"))?;
+        for example in examples {
+            say!("        {} {}", Tone::Faint.paint(local(example.time, "%b %d")), action(example))?;
+        }
+    }
+    Ok(())
+}
+
+fn verdicts(ruling: &Ruling) -> String {
+    ruling.was.map(|was| format!("{} -> ", badge(was))).unwrap_or_default() + &badge(ruling.verdict)
+}
+
+fn action(call: &Example) -> String {
+    let doubt = if call.unknown.is_empty() { " ".to_owned() } else { Tone::Caution.paint("?") };
+    format!("{doubt} {}", shorten(&escape(&call.action), WIDEST_ACTION))
+}
+
+fn unknown(fact: Unknown, counts: &Counts) -> String {
+    let what = match fact {
+        Unknown::GitState => "what was uncommitted or checked out then; today's git state stood in",
+        Unknown::Contents => "what files and folders held then; today's stood in",
+        Unknown::Folder => "anything of the project, whose folder is gone or not named",
+        Unknown::Withheld => "the secrets and file contents that receipts leave out",
+    };
+    format!("{} ({} passed): {what}", count(counts.calls, "call"), counts.pass)
+}
+
+fn skipped(skipped: &Skipped) -> Result<()> {
+    let unjudged = |(why, times): (&Unjudged, &u64)| match why {
+        Unjudged::Malformed => format!("{} that could not be read", count(*times, "call")),
+        Unjudged::Keystrokes => format!("{} typed into a running program, which no hook sees", count(*times, "input")),
+        Unjudged::Script => {
+            format!("{} of Codex; only the calls in them that completed count", count(*times, "script"))
+        }
+    };
+    let lines: Vec<String> = damage(skipped).into_iter().chain(skipped.unjudged.iter().map(unjudged)).collect();
+    if !lines.is_empty() {
+        section("Skipped", lines, "")?;
+    }
+    Ok(())
+}
+
+fn damage(skipped: &Skipped) -> Vec<String> {
+    let kinds = [(skipped.damaged_lines, "damaged line"), (skipped.unreadable_files, "unreadable file")];
+    let counts = kinds.into_iter().filter(|(times, _)| *times > 0).map(|(times, what)| count(times, what));
+    counts.chain(skipped.places.iter().map(|place| format!("  {}", escape(place)))).collect()
+}
+
+fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn local(time: Timestamp, format: &str) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
+}

@@ -1,0 +1,102 @@
+//! Today's machine stands in for the past's, and notes where a judgement leaned on it.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use interlock_effects::{Changed, Host, Layout, Node, Repository, Stray};
+use serde::Serialize;
+
+use crate::host::Machine;
+use crate::judge::Surroundings;
+
+/// A fact that a judgement needed, and that the past did not record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unknown {
+    GitState,
+    Contents,
+    /// The session's folder has gone, or was never named.
+    Folder,
+    /// What a receipt masks or leaves out.
+    Withheld,
+}
+
+pub struct Today<'a> {
+    machine: &'a Machine,
+    leaned_on: RefCell<BTreeSet<Unknown>>,
+}
+
+impl<'a> Today<'a> {
+    pub fn new(machine: &'a Machine) -> Self {
+        Self { machine, leaned_on: RefCell::default() }
+    }
+
+    pub fn into_unknown(self) -> BTreeSet<Unknown> {
+        self.leaned_on.into_inner()
+    }
+
+    fn for_want_of(&self, fact: Unknown) -> &Machine {
+        self.leaned_on.borrow_mut().insert(fact);
+        self.machine
+    }
+}
+
+impl Surroundings for Today<'_> {
+    fn was_cut_short(&self) -> bool {
+        self.machine.was_cut_short()
+    }
+}
+
+impl Host for Today<'_> {
+    fn layout(&self) -> &Layout {
+        self.machine.layout()
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.machine.variable(name)
+    }
+
+    fn variable_names(&self) -> Vec<String> {
+        self.machine.variable_names()
+    }
+
+    fn node(&self, path: &str) -> Option<Node> {
+        self.machine.node(path)
+    }
+
+    fn list(&self, folder: &str) -> Vec<(String, Node)> {
+        self.for_want_of(Unknown::Contents).list(folder)
+    }
+
+    fn peek(&self, path: &str, limit: usize) -> Option<String> {
+        self.for_want_of(Unknown::Contents).peek(path, limit)
+    }
+
+    fn repository(&self, path: &str) -> Option<Repository> {
+        self.machine.repository(path)
+    }
+
+    fn worktrees(&self) -> &[String] {
+        self.machine.worktrees()
+    }
+
+    fn is_tracked(&self, path: &str) -> Option<bool> {
+        self.machine.is_tracked(path)
+    }
+
+    fn is_ignored(&self, path: &str) -> Option<bool> {
+        self.machine.is_ignored(path)
+    }
+
+    fn changed(&self, under: &str) -> Option<Vec<Changed>> {
+        self.for_want_of(Unknown::GitState).changed(under)
+    }
+
+    fn strays(&self, under: &str) -> Option<Vec<Stray>> {
+        self.for_want_of(Unknown::GitState).strays(under)
+    }
+
+    fn is_branch_kept(&self, root: &str, branch: &str) -> Option<bool> {
+        self.for_want_of(Unknown::GitState).is_branch_kept(root, branch)
+    }
+}
