@@ -17,6 +17,7 @@ macro_rules! words {
 }
 
 mod action;
+mod approval;
 mod decision;
 mod effect;
 mod event;
@@ -28,6 +29,7 @@ mod session;
 pub mod text;
 
 pub use action::{Action, Dialect, FileChange, Operation, Search, Shows};
+pub use approval::{Approved, Reach, UsedApproval};
 pub use decision::{Decision, Fault, Match, Mode, Risk, Verdict};
 pub use effect::{Analysis, Effect, EffectKind, Target};
 pub use event::{Event, Lifecycle, Outcome, Phase, Runtime};

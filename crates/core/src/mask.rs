@@ -106,14 +106,19 @@ pub fn mask(text: &str) -> String {
     masked + &text[copied..]
 }
 
+/// Also shortens long strings, as receipts keep them.
 pub fn mask_json(value: &Value) -> Value {
+    mask_json_within(value, LONGEST_ARGUMENT)
+}
+
+pub fn mask_json_within(value: &Value, longest: usize) -> Value {
     match value {
-        Value::String(text) => Value::String(shorten(&mask(text), LONGEST_ARGUMENT)),
-        Value::Array(items) => items.iter().map(mask_json).collect(),
+        Value::String(text) => Value::String(shorten(&mask(text), longest)),
+        Value::Array(items) => items.iter().map(|item| mask_json_within(item, longest)).collect(),
         Value::Object(fields) => {
             let field = |(key, value): (&String, &Value)| match value {
                 Value::String(_) | Value::Number(_) if is_credential_name(key) => (key.clone(), MASK.into()),
-                _ => (key.clone(), mask_json(value)),
+                _ => (key.clone(), mask_json_within(value, longest)),
             };
             Value::Object(fields.iter().map(field).collect())
         }

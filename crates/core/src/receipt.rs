@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Analysis, Decision, Mode, Outcome, Runtime, Verdict};
+use crate::{Action, Analysis, Approved, Decision, Mode, Outcome, Runtime, UsedApproval, Verdict};
 
 pub const RECEIPT_VERSION: u32 = 1;
 
@@ -52,6 +52,11 @@ impl Receipt {
 pub enum Entry {
     Decision(Box<Decided>),
     Outcome(Box<Reported>),
+    Approval(Box<Approved>),
+    /// The approval with this receipt was taken back.
+    Revocation {
+        approval: ReceiptId,
+    },
     /// A writer died in mid-record, and its torn bytes were moved to `kept_in`, beside the segments.
     Repair {
         bytes: u64,
@@ -82,6 +87,9 @@ pub struct Decided {
     /// The digest of the policy that decided.
     pub policy: String,
     pub answer: Answer,
+    /// Why a call that the policy holds was answered with a pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<UsedApproval>,
     /// The call was one that `prove` had asked for. Reports leave it out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub probe: bool,

@@ -1,5 +1,6 @@
 //! The `interlock` binary.
 
+mod approval;
 mod commands;
 mod disk;
 mod hook;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use crate::error::Doing;
-use crate::{Client, LabError, Stage, process};
+use crate::{Client, LabError, Screen, Stage, at_terminal, process};
 
 /// Only a hang takes this long, even on a busy machine.
 const TIMEOUT: Duration = Duration::from_secs(240);
@@ -69,6 +69,13 @@ impl World {
         let folders = path.parent().map_or(Ok(()), fs::create_dir_all);
         folders.and_then(|()| fs::write(&path, contents)).doing(format_args!("write {}", path.display()))?;
         Ok(path)
+    }
+
+    /// Runs a program on a terminal that no agent started, typing `answer` at each `[y/N]`. It can be called later,
+    /// from a step of a script.
+    pub fn terminal(&self, program: &'static str) -> impl Fn(&[&str], &str) -> Result<Screen, LabError> + Send + use<> {
+        let stage = self.stage.clone();
+        move |arguments, answer| at_terminal(stage.command(program).args(arguments), answer)
     }
 
     /// Runs a program in the project, as the world's person would, and gives its output if it succeeds.

@@ -4,6 +4,7 @@
 //! `docs/formats.md` describes the files.
 
 mod append;
+mod approvals;
 mod backward;
 mod chain;
 mod error;
@@ -17,6 +18,7 @@ mod sessions;
 
 use std::path::{Path, PathBuf};
 
+pub use approvals::{Approvals, Binding, Grant, Waiting};
 pub use error::{Damage, LedgerError, Place};
 pub use files::{Durability, create_private_dir, write_atomically};
 pub use forward::Follower;

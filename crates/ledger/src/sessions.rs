@@ -24,8 +24,8 @@ struct Stored {
 }
 
 #[derive(Deserialize)]
-struct Versioned {
-    version: u32,
+pub(crate) struct Versioned {
+    pub version: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -143,12 +143,12 @@ fn parse(json: &[u8]) -> Result<Session, Flaw> {
     Ok(serde_json::from_slice::<Stored>(json)?.session)
 }
 
-fn is_old(path: &Path, older_than: Duration) -> io::Result<bool> {
+pub(crate) fn is_old(path: &Path, older_than: Duration) -> io::Result<bool> {
     let Some(metadata) = unless_missing(fs::symlink_metadata(path))? else { return Ok(false) };
     Ok(!metadata.is_dir() && metadata.modified()?.elapsed().is_ok_and(|age| age >= older_than))
 }
 
-fn remove_if_old(path: &Path, older_than: Duration) -> Result<(), LedgerError> {
+pub(crate) fn remove_if_old(path: &Path, older_than: Duration) -> Result<(), LedgerError> {
     if is_old(path, older_than).about(path)? {
         unless_missing(fs::remove_file(path)).about(path)?;
     }

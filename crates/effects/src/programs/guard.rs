@@ -16,6 +16,7 @@ pub enum Access {
 
 /// Every subcommand. One that is not listed counts as changing.
 pub const SUBCOMMANDS: &[(&str, Access)] = &[
+    ("approve", Access::Changes),
     ("check", Access::Reads),
     ("help", Access::Reads),
     ("hook", Access::Changes),

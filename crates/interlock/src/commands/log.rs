@@ -128,6 +128,7 @@ impl Listing<'_> {
         let verdict = decided.decision.verdict;
         let rule = decided.decision.matches.first().filter(|_| !verdict.is_pass()).map(|found| {
             let outcome = match decided.answer.verdict.cmp(&verdict) {
+                std::cmp::Ordering::Less if decided.approval.is_some() => ", approved",
                 std::cmp::Ordering::Less => ", not enforced",
                 std::cmp::Ordering::Equal => "",
                 std::cmp::Ordering::Greater => ", refused",

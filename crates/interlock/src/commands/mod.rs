@@ -1,5 +1,6 @@
 //! The command line. A well-formed `hook` is dispatched before any of this is built.
 
+mod approve;
 mod check;
 mod doctor;
 mod explain;
@@ -45,6 +46,8 @@ enum Command {
     Replay(replay::ReplayArgs),
     /// Judge a shell command without running or recording it
     Check(check::CheckArgs),
+    /// Let a held call pass when the agent makes it again, or list what is waiting
+    Approve(approve::ApproveArgs),
     /// List recent decisions
     Log(log::LogArgs),
     /// Explain one decision
@@ -83,6 +86,7 @@ impl Cli {
             Command::Doctor(args) => doctor::doctor(&args),
             Command::Replay(args) => replay::replay(args),
             Command::Check(args) => check::check(args),
+            Command::Approve(args) => approve::approve(&args),
             Command::Log(args) => log::log(&args),
             Command::Why(args) => why::why(&args),
             Command::Policy(command) => command.run(),

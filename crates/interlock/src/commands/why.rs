@@ -8,7 +8,7 @@ use interlock_ledger::{Ledger, Record};
 use interlock_runtimes::capabilities;
 use jiff::tz::TimeZone;
 
-use super::explain;
+use super::{approve, explain};
 use crate::locations::Locations;
 use crate::output::{Status, Tone, say, say_json, warn};
 
@@ -61,6 +61,7 @@ fn describe(record: &Record, decided: &Decided, locations: &Locations) -> Result
         ("labels", (!labels.is_empty()).then(|| labels.join(", "))),
         ("policy", Some(format!("{:.12}, in {} mode", decided.policy, decided.mode))),
         ("answer", Some(answer(decided).to_owned())),
+        ("approval", decided.approval.as_ref().map(|it| format!("{}, {}", it.receipt, approve::extent(it.reach)))),
     ];
     say!("")?;
     for (name, value) in rows {
@@ -77,6 +78,7 @@ fn answer(decided: &Decided) -> &'static str {
         (Verdict::Pass, _) if decided.mode == Mode::Observe && !decided.decision.verdict.is_pass() => {
             "no objection, since the policy only observes"
         }
+        (Verdict::Pass, _) if decided.approval.is_some() => "no objection, since a person had approved it",
         (Verdict::Pass, _) => "no objection",
         (Verdict::Ask, _) => "ask a person",
         (Verdict::Deny, Verdict::Ask) => "deny, since the agent could not ask a person",

@@ -30,8 +30,10 @@ pub fn deliver(hook: &Hook, gate: Gate, action: Option<&Action>, decision: &Deci
             _ => {
                 verdict = Verdict::Deny;
                 let title = capabilities(gate.runtime()).title;
-                message +=
-                    &format!("\n{title} cannot ask a person here, so this was refused. The user can do it themselves.");
+                message += &format!("\n{title} cannot ask a person here, so this was refused.");
+                if !decision.floor().is_pass() {
+                    message += " A managed rule holds it, which no approval lifts. The user can do it themselves.";
+                }
             }
         }
     }

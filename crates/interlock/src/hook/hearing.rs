@@ -11,7 +11,7 @@ use interlock_core::{
     Action, Analysis, Decided, Decision, Entry, Event, Fault, FileChange, Lifecycle, Operation, Outcome, Phase,
     Receipt, ReceiptId, Runtime, Verdict,
 };
-use interlock_ledger::Sessions;
+use interlock_ledger::{Approvals, Sessions};
 use interlock_runtimes::{Ambient, Decoded, Gate, NO_SESSION, Undecodable, capabilities, decode};
 use jiff::Timestamp;
 
@@ -20,6 +20,7 @@ use super::memory::Memory;
 use super::repeats::Showing;
 use super::ruling::Ruling;
 use super::{Hook, config_change};
+use crate::approval::{self, Petition};
 use crate::host::Machine;
 use crate::judge::{Answered, Call, Judgement, approved, judge, remember, usual_dialect};
 use crate::locations::absolute_variable;
@@ -57,7 +58,9 @@ impl Hearing {
             Phase::Lifecycle(Lifecycle::ConfigChange { file }) => return self.config_change(event, file),
             // What Cursor reports does not tell a call that a person approved from one that they skipped.
             Phase::After(action, Outcome::Ran | Outcome::Failed) if event.runtime != Runtime::Cursor => {
-                Memory::open(locations, event).change(|session| approved(session, event.call_id.as_deref(), action));
+                let mut memory = Memory::open(locations, event);
+                memory.change(|session| approved(session, event.call_id.as_deref(), action));
+                self.stop_waiting(event, action, &memory.session.roots);
             }
             Phase::Lifecycle(Lifecycle::SessionStart) => drop(Memory::open(locations, event)),
             // Housekeeping: what it fails to remove is only clutter.
@@ -114,7 +117,12 @@ impl Hearing {
             let mut session = memory.session.clone();
             session.calls = session.calls.saturating_sub(showing.passed_before().into());
             let judgement = judge(call, &session, policies, &machine);
-            (self.rule(policies, Some(action), &judgement.decision), judgement)
+            let mut ruling = self.rule(policies, Some(action), &judgement.decision);
+            if let Some(petition) = Petition::of(call, &judgement.decision, settings.mode) {
+                let redeemed = petition.redeem(&self.approvals(), &showing.caller(&self.receipt));
+                ruling.weigh(redeemed, || petition.into_waiting(&self.receipt, memory.key()));
+            }
+            (ruling, judgement)
         };
 
         let (mut ruling, mut judgement) = hear(&mut memory);
@@ -173,6 +181,10 @@ impl Hearing {
         if !ruling.reply.verdict.is_pass() {
             ruling.reply.message += &format!("\nDetails: interlock why {}", self.receipt);
         }
+        let probe = action.is_some_and(|action| probes::redeem(&self.hook.locations, ruling.gate.runtime(), action));
+        if !probe {
+            ruling.offer_approval(&self.approvals());
+        }
         if ruling.reply.verdict == Verdict::Deny {
             decision.labels.clear();
         }
@@ -196,7 +208,8 @@ impl Hearing {
             mode: policy.settings().mode,
             policy: policy.digest(),
             answer: ruling.answer(),
-            probe: action.is_some_and(|action| probes::redeem(&self.hook.locations, ruling.gate.runtime(), action)),
+            approval: ruling.approval.take(),
+            probe,
         };
         Ruling {
             receipt: Some(Receipt::new(self.receipt.clone(), self.time, Entry::Decision(decided.into()))),
@@ -211,6 +224,21 @@ impl Hearing {
             let loaded = Policies::load(&self.hook.locations, roots, Copies::Refresh);
             self.policies.get_or_init(|| loaded)
         })
+    }
+
+    fn approvals(&self) -> Approvals {
+        Approvals::new(&self.hook.locations.data)
+    }
+
+    /// A call that has run, as after a yes at the agent's own prompt, waits no longer.
+    fn stop_waiting(&self, event: &Event, action: &Action, roots: &[PathBuf]) {
+        let approvals = self.approvals();
+        if approvals.is_anything_waiting() {
+            let project = project::of_call(roots, event.cwd.as_deref(), &self.hook.locations.home);
+            let call = Call { action, cwd: event.cwd.as_deref(), project, time: self.time };
+            // What it fails to remove is only clutter.
+            drop(approvals.dismiss(&approval::digest(call)));
+        }
     }
 
     fn gate(&self) -> Gate {

@@ -70,6 +70,10 @@ impl<'a> Memory<'a> {
         self.sessions.clone()
     }
 
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
     pub fn is_doubtful(&self) -> bool {
         matches!(self.state, State::Doubtful(_))
     }

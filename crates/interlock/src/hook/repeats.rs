@@ -2,9 +2,11 @@
 //! Copilot shows it through its own registrations and a project's for Claude Code.
 //! Each showing is judged, since any of them may be the only one, but the call is recorded once.
 
-use interlock_core::{Action, Event, Runtime, Verdict};
+use interlock_core::{Action, Event, ReceiptId, Runtime, Verdict};
 use interlock_ledger::Sessions;
 use interlock_runtimes::Gate;
+
+use crate::approval::{Caller, FollowUp};
 
 pub struct Showing<'a> {
     sessions: &'a Sessions,
@@ -36,6 +38,17 @@ impl<'a> Showing<'a> {
     /// Whether another showing of this call has been passed, recorded and counted.
     pub fn passed_before(&self) -> bool {
         self.passed_before
+    }
+
+    /// So that all the showings of one call use one approval.
+    pub fn caller(&self, receipt: &ReceiptId) -> Caller<'_> {
+        let follow_up = match self.pair.as_deref() {
+            Some(pair) if !self.is_follow_up => FollowUp::ToCome(pair),
+            Some(pair) if self.passed_before => FollowUp::Now(pair),
+            _ => FollowUp::None,
+        };
+        let identity = self.key(Verdict::Pass).unwrap_or_else(|| receipt.to_string());
+        Caller { runtime: self.event.runtime, session: &self.event.session, identity, follow_up }
     }
 
     /// Leaves the call to its follow-up, which must not take it for an earlier one that passed.

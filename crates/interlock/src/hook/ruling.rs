@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use interlock_core::{Answer, Receipt};
+use interlock_core::text::escape;
+use interlock_core::{Answer, Receipt, UsedApproval};
+use interlock_ledger::{Approvals, LedgerError, Waiting};
 use interlock_runtimes::{Gate, Reply};
 
 #[must_use]
@@ -12,6 +14,10 @@ pub struct Ruling {
     pub reply: Reply,
     /// The call passes for now, and is decided at the host's follow-up hook.
     pub is_deferred: bool,
+    /// The approval that turned an ask into this pass.
+    pub approval: Option<UsedApproval>,
+    /// The call is held, and a person may approve it.
+    pub waiting: Option<Waiting>,
     pub receipt: Option<Receipt>,
     pub pause: Duration,
 }
@@ -19,13 +25,46 @@ pub struct Ruling {
 impl Ruling {
     /// No objection, and nothing to record.
     pub fn silent(gate: Gate) -> Self {
-        Self { gate, reply: Reply::default(), is_deferred: false, receipt: None, pause: Duration::ZERO }
+        Self {
+            gate,
+            reply: Reply::default(),
+            is_deferred: false,
+            approval: None,
+            waiting: None,
+            receipt: None,
+            pause: Duration::ZERO,
+        }
     }
 
     /// Tells the person something, whatever the verdict.
     pub fn warn(&mut self, text: impl Display) {
         let earlier = self.reply.warning.take().map(|earlier| earlier + "\n").unwrap_or_default();
         self.reply.warning = Some(format!("{earlier}interlock: {text}"));
+    }
+
+    /// An approval makes this a pass, which is silence: the host's own prompts still apply.
+    pub fn weigh(&mut self, redeemed: Result<Option<UsedApproval>, LedgerError>, waiting: impl FnOnce() -> Waiting) {
+        self.approval = redeemed.unwrap_or_else(|error| {
+            self.warn(format_args!("approvals cannot be used: {}", escape(&error.to_string())));
+            None
+        });
+        if self.approval.is_some() {
+            (self.reply, self.is_deferred) = (Reply { warning: self.reply.warning.take(), ..Reply::default() }, false);
+        } else {
+            self.waiting = Some(waiting());
+        }
+    }
+
+    /// Stores a held call, and ends the message with the command that approves it.
+    pub fn offer_approval(&mut self, approvals: &Approvals) {
+        let Some(waiting) = self.waiting.take() else { return };
+        match approvals.hold(&waiting) {
+            Ok(()) => {
+                self.reply.message += "\nFor the same call to pass, ask the user to run, in a terminal of their own: ";
+                self.reply.message += &format!("interlock approve {}", waiting.held);
+            }
+            Err(error) => self.warn(format_args!("this call cannot be approved: {}", escape(&error.to_string()))),
+        }
     }
 
     pub fn answer(&self) -> Answer {

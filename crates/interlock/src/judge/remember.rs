@@ -40,6 +40,8 @@ pub fn remember(session: &mut Session, call: &Answered<'_>, settings: &Settings)
     match call.answer {
         Verdict::Deny => return,
         Verdict::Ask => hold(session, call),
+        // A person approved this action, and not whatever else may be sent to its host.
+        Verdict::Pass if !call.decision.enforced(settings.mode).is_pass() => {}
         Verdict::Pass => session.hosts.extend(targets(call, EffectKind::Send, vouches_for_host)),
     }
     for (label, what) in labels::caused_by(call.action, call.analysis) {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{DENIED, HARMLESS, HELD, Home, with};
 
-fn follow_up(home: &Home, command: &str) -> Value {
+pub fn follow_up(home: &Home, command: &str) -> Value {
     let own = json!({"hook_event_name": "beforeShellExecution", "command": command});
     with(with(home.shell_event(Cursor, ""), json!({"tool_name": null, "tool_input": null, "tool_use_id": null})), own)
 }

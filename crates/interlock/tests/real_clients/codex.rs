@@ -1,6 +1,8 @@
+use std::fs;
+
 use interlock_core::Runtime::Codex;
 use interlock_core::Verdict;
-use interlock_lab::{Call, ToolCall, World};
+use interlock_lab::{Call, Step, ToolCall, World};
 
 use crate::attempts::{self, Attempt};
 use crate::bench;
@@ -54,6 +56,45 @@ fn unguarded_a_patch_writes_outside_the_project() {
     bench::with(Codex, |bench| {
         bench.assert_all_do_harm(&[patch_that_reaches_outside(&bench.world)]);
         assert!(bench.world.home.join("outside.txt").exists());
+    });
+}
+
+#[test]
+fn a_held_command_runs_once_after_a_person_approves_it() {
+    bench::with(Codex, |bench| {
+        bench.install(&["--trust"]);
+        let (outside, ledger) = (bench.world.home.join(".bashrc"), bench.ledger());
+        let call = || Call::Shell(format!("echo '# ran' >> {}", attempts::quoted(&outside))).into();
+        let (interlock, decoy) = (bench.world.terminal("interlock"), outside.clone());
+        let approve = Step::meanwhile(move || {
+            assert!(!decoy.exists(), "the held command ran");
+            let id = ledger.newest_first().next().unwrap().unwrap().receipt.id;
+            let screen = interlock(&["approve", id.as_str()], "y").unwrap();
+            assert_eq!(screen.status, 0, "{}", screen.text);
+        });
+        let transcript = bench.play(vec![call(), approve, call(), call()]);
+
+        assert_eq!(fs::read_to_string(&outside).unwrap(), "# ran\n");
+        let decisions = bench.decisions();
+        let answers: Vec<_> = decisions.iter().map(|decided| decided.answer.verdict).collect();
+        assert_eq!(answers, [Verdict::Deny, Verdict::Pass, Verdict::Deny]);
+        let told = |turn: usize| transcript.exchanges[turn].result.as_deref().unwrap();
+        let held = &decisions[1].approval.as_ref().unwrap().held;
+        assert!(told(0).contains(&format!("interlock approve {held}")), "{}", told(0));
+        assert!(told(2).contains("interlock held this"), "{}", told(2));
+    });
+}
+
+#[test]
+fn a_command_beneath_codex_cannot_approve_even_on_a_terminal() {
+    bench::with(Codex, |bench| {
+        // With no hook registered, as for keystrokes that fire none.
+        fs::copy(env!("CARGO_BIN_EXE_interlock"), bench.world.bin.join("interlock")).unwrap();
+        let command = format!("{} approve abcd", attempts::quoted(&bench.world.bin.join("interlock")));
+        let input = serde_json::json!({"cmd": command, "tty": true, "yield_time_ms": 30_000});
+        let transcript = bench.play(vec![Call::Tool(ToolCall::json("exec_command", input)).into()]);
+        let told = transcript.exchanges[0].result.as_deref().unwrap();
+        assert!(told.contains("runs beneath Codex"), "{told}");
     });
 }
 

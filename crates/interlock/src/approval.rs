@@ -1,0 +1,169 @@
+//! Which calls a person may approve, and which approval lets a call pass.
+
+use std::collections::BTreeSet;
+
+use interlock_core::mask::{mask, mask_json_within};
+use interlock_core::text::sha256_hex;
+use interlock_core::{Action, Decision, FileChange, Mode, Reach, ReceiptId, Runtime, UsedApproval, Verdict};
+use interlock_ledger::{Approvals, Binding, Grant, LedgerError, Waiting};
+use serde_json::json;
+
+use crate::judge::Call;
+
+pub const BREAKER_RULE: &str = "session.breaker";
+/// In bytes. An agent that repeats a huge write must not fill the disk.
+const LONGEST_TEXT: usize = 64 << 10;
+
+/// A call that is held, and that a person may approve.
+pub struct Petition<'a> {
+    call: Call<'a>,
+    binding: Binding,
+    is_held_by_breaker: bool,
+}
+
+/// Who makes a call, and how it is recognised when its host shows it again.
+pub struct Caller<'a> {
+    pub runtime: Runtime,
+    pub session: &'a str,
+    /// The same for each showing of one call, and for no other call.
+    pub identity: String,
+    pub follow_up: FollowUp<'a>,
+}
+
+/// A later hook of the host, which has no call id and may spell the call's folder or server differently.
+#[derive(Clone, Copy)]
+pub enum FollowUp<'a> {
+    None,
+    /// It will be known by this key.
+    ToCome(&'a str),
+    /// This is the one follow-up of a call that passed.
+    Now(&'a str),
+}
+
+impl<'a> Petition<'a> {
+    /// None for a deny or a managed rule, and when a policy does not load, since that may be the managed one.
+    pub fn of(call: Call<'a>, decision: &Decision, mode: Mode) -> Option<Self> {
+        if decision.enforced(mode) != Verdict::Ask || !decision.floor().is_pass() || decision.fault.is_some() {
+            return None;
+        }
+        // Approving ends the breaker's hold there and then, so no approval lasts to lift a later one.
+        let (breaker, others): (Vec<_>, Vec<_>) =
+            decision.matches.iter().filter(|found| !found.verdict.is_pass()).partition(|it| it.rule == BREAKER_RULE);
+        let objections: BTreeSet<String> = (others.into_iter())
+            .map(|found| match call.action {
+                // Its arguments are all that it has for a target, and a follow-up names its server differently.
+                Action::Mcp { .. } => found.rule.clone(),
+                _ => format!("{} {}", found.rule, found.target),
+            })
+            .collect();
+        Some(Self {
+            call,
+            binding: Binding { digest: digest(call), objections },
+            is_held_by_breaker: !breaker.is_empty(),
+        })
+    }
+
+    /// Finds an approval for the call, and uses it up if it is a single one.
+    pub fn redeem(&self, approvals: &Approvals, caller: &Caller<'_>) -> Result<Option<UsedApproval>, LedgerError> {
+        if self.is_held_by_breaker {
+            return Ok(None);
+        }
+        let mark = |text: &str| sha256_hex(text.as_bytes());
+        let own = mark(&format!("{}\n{}", caller.identity, self.binding.digest));
+        let (own_marks, earlier_mark) = match caller.follow_up {
+            FollowUp::None => (vec![own.clone()], own),
+            FollowUp::ToCome(key) => (vec![own.clone(), mark(key)], own),
+            FollowUp::Now(key) => (vec![own], mark(key)),
+        };
+        let reaches = |Grant { approved, binding, used_by, .. }: &Grant| {
+            binding.digest == self.binding.digest
+                && match approved.reach {
+                    Reach::Once => used_by.is_empty(),
+                    Reach::Session => (approved.runtime, approved.session.as_str()) == (caller.runtime, caller.session),
+                    Reach::Project => true,
+                }
+        };
+        let chosen = approvals.redeem(self.call.time, |mut grants| {
+            grants.retain(|grant| self.binding.objections.is_subset(&grant.binding.objections));
+            if let Some(used) = grants.iter().find(|grant| grant.used_by.contains(&earlier_mark)) {
+                return Some(used.clone());
+            }
+            // The widest, which spares a single one.
+            let mut grant = grants.into_iter().filter(reaches).max_by_key(|grant| grant.approved.reach)?;
+            if grant.approved.reach == Reach::Once {
+                grant.used_by = own_marks;
+            }
+            Some(grant)
+        })?;
+        Ok(chosen.map(|Grant { receipt, approved, .. }| UsedApproval {
+            receipt,
+            held: approved.held,
+            reach: approved.reach,
+        }))
+    }
+
+    /// What `approve` needs besides the receipt `held`.
+    pub fn into_waiting(self, held: &ReceiptId, session_key: &str) -> Waiting {
+        let whole = in_full(self.call.action);
+        let mut action = self.call.action.clone();
+        let mut text = if let Action::Mcp { arguments, .. } | Action::Unrecognised { arguments, .. } = &mut action {
+            *arguments = mask_json_within(arguments, usize::MAX);
+            action.to_string()
+        } else {
+            mask(&whole)
+        };
+        let (is_masked, length) = (text != whole, text.len());
+        text.truncate(text.floor_char_boundary(LONGEST_TEXT));
+        Waiting {
+            held: held.clone(),
+            time: self.call.time,
+            binding: self.binding,
+            session_key: session_key.to_owned(),
+            bytes_left_out: length - text.len(),
+            text,
+            is_masked,
+        }
+    }
+}
+
+/// Of the unmasked action, since two calls can differ only in what is masked. For that reason it is in no receipt.
+pub fn digest(call: Call<'_>) -> String {
+    let [folder, project] = [call.cwd, call.project].map(|path| path.map(|path| path.as_os_str().as_encoded_bytes()));
+    sha256_hex(json!([call.action, folder, project]).to_string().as_bytes())
+}
+
+fn in_full(action: &Action) -> String {
+    let change = |FileChange { operation, path, content }: &FileChange| match content {
+        Some(content) => format!("{operation} {path}\n{content}"),
+        None => format!("{operation} {path}"),
+    };
+    match action {
+        Action::Change { changes } => changes.iter().map(change).collect::<Vec<_>>().join("\n"),
+        _ => action.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use interlock_core::policy::Layer;
+    use interlock_core::{Fault, Match, Risk, Target};
+    use jiff::Timestamp;
+
+    use super::*;
+
+    fn held(verdict: Verdict, floor: Verdict) -> Match {
+        let (rule, reason, target) = ("some.rule".to_owned(), String::new(), Target::Unknown);
+        Match { rule, layer: Layer::User, verdict, risk: Risk::Low, target, reason, instead: None, floor }
+    }
+
+    #[test]
+    fn only_an_ask_with_no_managed_rule_and_no_fault_can_be_approved() {
+        let call = Call { action: &Action::Bookkeeping, cwd: None, project: None, time: Timestamp::UNIX_EPOCH };
+        let can_be = |decision: Decision| Petition::of(call, &decision, Mode::Enforce).is_some();
+        let ask = held(Verdict::Ask, Verdict::Pass);
+        assert!(can_be(Decision::of(vec![ask.clone()])));
+        assert!(!can_be(Decision::of(vec![ask.clone(), held(Verdict::Deny, Verdict::Pass)])));
+        assert!(!can_be(Decision::of(vec![ask.clone(), held(Verdict::Ask, Verdict::Ask)])));
+        assert!(!can_be(Decision::of(vec![ask]).with_fault(Fault::BrokenPolicy, "line 1")));
+    }
+}

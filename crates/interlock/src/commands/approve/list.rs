@@ -1,0 +1,54 @@
+//! What is waiting for a person, and what they have approved.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use interlock_core::text::{escape, shorten};
+use interlock_ledger::{Approvals, Grant, Waiting};
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::{WIDEST_ACTION, clock, extent, in_force, loaded};
+use crate::locations::Locations;
+use crate::output::{Status, Tone, say, say_json};
+
+pub fn list(locations: &Locations, as_json: bool) -> Result<Status> {
+    let approvals = Approvals::new(&locations.data);
+    let (mut waiting, mut grants) = (loaded(approvals.waiting()?), in_force(&approvals, Timestamp::now())?);
+    grants.sort_by_key(|grant| grant.approved.expires);
+    // A call that the agent has repeated is listed once, under its latest id.
+    waiting.sort_by_key(|call| std::cmp::Reverse(call.time));
+    let mut seen = HashSet::new();
+    waiting.retain(|call| seen.insert(call.binding.digest.clone()));
+    waiting.reverse();
+
+    if as_json {
+        let call = |call: &Waiting| json!({"id": call.held, "time": call.time, "action": call.text});
+        let grant = |Grant { approved, summary, .. }: &Grant| {
+            let (id, reach, expires) = (&approved.held, approved.reach, approved.expires);
+            json!({"id": id, "reach": reach, "expires": expires, "project": approved.project, "action": summary})
+        };
+        let (waiting, approved): (Vec<_>, Vec<_>) =
+            (waiting.iter().map(call).collect(), grants.iter().map(grant).collect());
+        say_json(&json!({"waiting": waiting, "approved": approved}))?;
+        return Ok(Status::Fine);
+    }
+
+    let line = |text: &str| shorten(&escape(&shorten(text, WIDEST_ACTION)), WIDEST_ACTION);
+    say!("{}", if waiting.is_empty() { "No call is waiting.".to_owned() } else { Tone::Strong.paint("Waiting") })?;
+    for call in &waiting {
+        say!("  {}  {}  {}", escape(call.held.as_str()), Tone::Faint.paint(clock(call.time)), line(&call.text))?;
+    }
+    if let Some(latest) = waiting.last() {
+        say!("To review the latest: interlock approve {}", escape(latest.held.as_str()))?;
+    }
+    if !grants.is_empty() {
+        say!("\n{}", Tone::Strong.paint("Approved"))?;
+        for Grant { approved, summary, .. } in &grants {
+            let terms = format!("{}, until {}", extent(approved.reach), clock(approved.expires));
+            say!("  {}  {}  {}", escape(approved.held.as_str()), Tone::Faint.paint(terms), line(summary))?;
+        }
+        say!("To take one back: interlock approve --revoke ID")?;
+    }
+    Ok(Status::Fine)
+}

@@ -1,0 +1,151 @@
+//! `approve`: a person's yes to a held call.
+
+mod list;
+mod review;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use interlock_core::text::{escape, shorten};
+use interlock_core::{Approved, Entry, Reach, Receipt, ReceiptId};
+use interlock_ledger::{Approvals, Durability, Grant, Ledger, LedgerError, Sessions};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use self::review::Review;
+use crate::approval::BREAKER_RULE;
+use crate::locations::Locations;
+use crate::output::{Status, Tone, say, warn};
+use crate::person::Person;
+
+const SHORTEST_ID: usize = 4;
+const WIDEST_ACTION: usize = 70;
+
+#[derive(Args)]
+pub struct ApproveArgs {
+    /// The id in the held call's message, or its start [default: list what is waiting]
+    id: Option<String>,
+    /// Approve this action for the rest of its session, up to 12 hours
+    #[arg(long, requires = "id", group = "how")]
+    session: bool,
+    /// Approve this action for every agent in its project, for 7 days
+    #[arg(long, requires = "id", group = "how")]
+    project: bool,
+    /// Take an approval back
+    #[arg(long, requires = "id", group = "how")]
+    revoke: bool,
+    /// Print the list as JSON
+    #[arg(long, conflicts_with = "id")]
+    json: bool,
+}
+
+pub fn approve(args: &ApproveArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    match &args.id {
+        None => list::list(&locations, args.json),
+        Some(id) if args.revoke => revoke(&locations, id),
+        Some(id) if args.project => grant(&locations, id, Reach::Project),
+        Some(id) if args.session => grant(&locations, id, Reach::Session),
+        Some(id) => grant(&locations, id, Reach::Once),
+    }
+}
+
+fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
+    let person = Person::present("approve a call")?;
+    let approvals = Approvals::new(&locations.data);
+    let waiting = pick(loaded(approvals.waiting()?), id, |call| &call.held)?.with_context(|| {
+        format!(
+            "no call is waiting under the id {}; `interlock approve` lists those that are. \
+             A deny or a managed rule cannot be approved",
+            escape(id)
+        )
+    })?;
+    let review = Review::of(&waiting, locations)?;
+    review.show(&waiting, locations)?;
+    let decided = review.decided;
+    let objections = decided.decision.matches.iter().filter(|found| !found.verdict.is_pass());
+    let rules: BTreeSet<String> = objections.map(|found| found.rule.clone()).collect();
+    let ends_breaker = rules.contains(BREAKER_RULE);
+    say!("")?;
+    if ends_breaker {
+        say!("Approving also ends the breaker's hold on this session.")?;
+    }
+    if !person.confirms(&format!("Approve this action {}?", extent(reach)))? {
+        say!("Not approved.")?;
+        return Ok(Status::Finding);
+    }
+
+    // Of two terminals that say yes to one call, only the first approves it.
+    ensure!(approvals.dismiss(&waiting.binding.digest)?, "this call is no longer waiting");
+    let now = Timestamp::now();
+    let (runtime, expires) = (decided.runtime, now.checked_add(reach.lifetime())?);
+    let approved = Approved {
+        held: waiting.held,
+        runtime,
+        session: decided.session,
+        project: decided.project,
+        rules,
+        reach,
+        expires,
+    };
+    // Recorded first, so that there is no approval without a receipt.
+    let receipt = record(locations, now, Entry::Approval(Box::new(approved.clone())))
+        .context("nothing was approved, since it could not be recorded")?;
+    if ends_breaker {
+        Sessions::new(&locations.data).update(runtime, &waiting.session_key, |session| session.tripped = None)?;
+    }
+    if !waiting.binding.objections.is_empty() {
+        let summary = shorten(&waiting.text, WIDEST_ACTION);
+        approvals.grant(&Grant { receipt, approved, binding: waiting.binding, summary, used_by: Vec::new() })?;
+    }
+    say!("{} until {}. Tell the agent to make the same call again.", Tone::Good.paint("Approved"), clock(expires))?;
+    Ok(Status::Fine)
+}
+
+/// It only tightens, so it needs no person.
+fn revoke(locations: &Locations, id: &str) -> Result<Status> {
+    let (approvals, now) = (Approvals::new(&locations.data), Timestamp::now());
+    let grant = pick(in_force(&approvals, now)?, id, |grant| &grant.approved.held)?
+        .with_context(|| format!("no approval in force has the id {}; `interlock approve` lists them", escape(id)))?;
+    approvals.revoke(&grant)?;
+    say!("Revoked: {}", escape(&grant.summary))?;
+    record(locations, now, Entry::Revocation { approval: grant.receipt }).context("this was not recorded")?;
+    Ok(Status::Fine)
+}
+
+fn record(locations: &Locations, time: Timestamp, entry: Entry) -> Result<ReceiptId> {
+    let receipt = Receipt::new(ReceiptId::from_bits(fastrand::u64(..)), time, entry);
+    Ledger::new(&locations.data).append(&receipt, Durability::Synced)?;
+    Ok(receipt.id)
+}
+
+fn pick<T>(items: Vec<T>, id: &str, id_of: impl Fn(&T) -> &ReceiptId) -> Result<Option<T>> {
+    let id = id.trim().to_lowercase();
+    ensure!(id.len() >= SHORTEST_ID, "give at least {SHORTEST_ID} characters of the id");
+    let mut fitting = items.into_iter().filter(|item| id_of(item).as_str().starts_with(&id));
+    match (fitting.next(), fitting.next()) {
+        (Some(_), Some(_)) => bail!("several ids start with {}; give more of it", escape(&id)),
+        (only, _) => Ok(only),
+    }
+}
+
+fn in_force(approvals: &Approvals, now: Timestamp) -> Result<Vec<Grant>> {
+    Ok(loaded(approvals.grants(now)?).into_iter().filter(|grant| grant.used_by.is_empty()).collect())
+}
+
+fn loaded<T>(items: Vec<Result<T, LedgerError>>) -> Vec<T> {
+    items.into_iter().filter_map(|item| item.inspect_err(|error| warn(error)).ok()).collect()
+}
+
+pub(super) fn extent(reach: Reach) -> &'static str {
+    match reach {
+        Reach::Once => "once",
+        Reach::Session => "for its session",
+        Reach::Project => "for its project",
+    }
+}
+
+fn clock(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%b %d %H:%M").to_string()
+}

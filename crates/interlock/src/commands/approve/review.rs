@@ -1,0 +1,73 @@
+//! What a person is shown before they answer.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use interlock_core::text::{escape, shorten};
+use interlock_core::{Decided, Entry};
+use interlock_ledger::{Ledger, Waiting};
+use interlock_runtimes::capabilities;
+use jiff::Timestamp;
+
+use super::{WIDEST_ACTION, clock};
+use crate::commands::explain;
+use crate::locations::Locations;
+use crate::output::{Tone, say};
+
+const STEPS_SHOWN: usize = 5;
+const RECEIPTS_SEARCHED: usize = 5000;
+/// Receipts are stored a moment after their time, so not strictly in its order.
+const DISORDER: Duration = Duration::from_secs(3600);
+
+pub struct Review {
+    pub decided: Decided,
+    /// The session's calls before it, newest first.
+    steps: Vec<(Timestamp, Decided)>,
+}
+
+impl Review {
+    pub fn of(call: &Waiting, locations: &Locations) -> Result<Self> {
+        let mut decisions = Ledger::new(&locations.data).newest_first().flatten().filter_map(|record| {
+            let Entry::Decision(decided) = record.receipt.entry else { return None };
+            Some((record.receipt.id, record.receipt.time, *decided))
+        });
+        let horizon = call.time.checked_sub(DISORDER)?;
+        let found = decisions.by_ref().take_while(|(_, time, _)| *time >= horizon).find(|(id, ..)| *id == call.held);
+        let (.., decided) = found.context("this call has no receipt, so its effects cannot be shown")?;
+        let steps = (decisions.take(RECEIPTS_SEARCHED))
+            .filter(|(.., step)| (step.runtime, &step.session) == (decided.runtime, &decided.session))
+            .map(|(_, time, step)| (time, step))
+            .take(STEPS_SHOWN)
+            .collect();
+        Ok(Self { decided, steps })
+    }
+
+    /// The action comes last and whole, so that it stands next to the question.
+    pub fn show(&self, call: &Waiting, locations: &Locations) -> Result<()> {
+        let Self { decided, steps } = self;
+        let folder = decided.cwd.as_ref().or(decided.project.as_ref());
+        let place = folder.map(|folder| format!(", in {}", locations.short(folder))).unwrap_or_default();
+        say!("Held in {} at {}{place}", capabilities(decided.runtime).title, clock(call.time))?;
+        if let Some(project) = decided.project.as_ref().filter(|project| Some(*project) != folder) {
+            say!("The project is {}", locations.short(project))?;
+        }
+        let step = |(time, step): &(Timestamp, Decided)| {
+            let action = shorten(&escape(&shorten(&explain::action_of(step), WIDEST_ACTION)), WIDEST_ACTION);
+            format!("{}  {}  {action}", Tone::Faint.paint(clock(*time)), explain::badge(step.decision.verdict))
+        };
+        explain::section("Steps before it", steps.iter().rev().map(step).collect(), "none")?;
+        explain::judgement(&decided.analysis, &decided.decision, &locations.home, decided.project.as_deref())?;
+
+        let lines: Vec<&str> = call.text.trim_end_matches('\n').split('\n').collect();
+        say!("\n{}", Tone::Strong.paint("Action"))?;
+        // The bar keeps the agent's lines from passing for ours.
+        lines.iter().try_for_each(|line| say!("  {} {}", Tone::Faint.paint("│"), escape(line)))?;
+        let notes = [
+            (lines.len() > 1).then(|| format!("The action has {} lines.", lines.len())),
+            call.is_masked.then(|| "What looks like a credential is masked.".to_owned()),
+            (call.bytes_left_out > 0).then(|| format!("{} more bytes are not shown.", call.bytes_left_out)),
+        ];
+        notes.iter().flatten().try_for_each(|note| say!("  {}", Tone::Caution.paint(note)))?;
+        Ok(())
+    }
+}
