@@ -33,7 +33,7 @@ pub use approval::{Approved, Reach, UsedApproval};
 pub use decision::{Decision, Fault, Match, Mode, Risk, Verdict};
 pub use effect::{Analysis, Effect, EffectKind, Target};
 pub use event::{Event, Lifecycle, Outcome, Phase, Runtime};
-pub use receipt::{Answer, Decided, Entry, Pairing, RECEIPT_VERSION, Receipt, ReceiptId, Reported};
+pub use receipt::{Answer, Decided, Entry, Pairing, RECEIPT_VERSION, Receipt, ReceiptId, Reported, Tuning};
 pub use session::{Held, Label, Session, Step};
 /// Gives every word enum its `VARIANTS`.
 pub use strum::VariantArray;

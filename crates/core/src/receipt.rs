@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::policy::Exception;
 use crate::{Action, Analysis, Approved, Decision, Mode, Outcome, Runtime, UsedApproval, Verdict};
 
 pub const RECEIPT_VERSION: u32 = 1;
@@ -57,11 +58,33 @@ pub enum Entry {
     Revocation {
         approval: ReceiptId,
     },
+    /// A person changed what the policy lets through.
+    Tuning(Tuning),
     /// A writer died in mid-record, and its torn bytes were moved to `kept_in`, beside the segments.
     Repair {
         bytes: u64,
         sha256: String,
         kept_in: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "change", rename_all = "kebab-case")]
+pub enum Tuning {
+    /// Both lists are masked.
+    Exceptions {
+        added: Vec<Exception>,
+        removed: Vec<Exception>,
+    },
+    Trust {
+        project: PathBuf,
+        sha256: String,
+    },
+    WithdrawTrust {
+        project: PathBuf,
+    },
+    Mode {
+        mode: Mode,
     },
 }
 

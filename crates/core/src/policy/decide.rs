@@ -9,8 +9,6 @@ use crate::mask::mask;
 use crate::text::{escape, literal_glob, path_matches, shorten, word_matches};
 use crate::{Analysis, Decision, Effect, Match, Mode, Target, Verdict};
 
-/// A loop over a thousand files objects a thousand times in the same words.
-const MATCHES_PER_RULE: usize = 8;
 const LONGEST_TARGET: usize = 200;
 
 /// What a rule's paths and an exception's limits are measured against.
@@ -24,6 +22,9 @@ pub struct Scope<'a> {
 }
 
 impl Policy {
+    /// A loop over a thousand files objects a thousand times in the same words.
+    pub const MATCHES_PER_RULE: usize = 8;
+
     /// The strictest match wins, and all are listed.
     pub fn decide(&self, analysis: &Analysis, scope: &Scope<'_>) -> Decision {
         let mut by_kind = HashMap::new();
@@ -33,7 +34,7 @@ impl Policy {
             for active in rules.iter().filter(|active| scope.satisfies(&active.rule.when, effect)) {
                 let found = self.weigh(active, effect, scope);
                 let alike = matches.iter().filter(|other| other.rule == found.rule && other.verdict == found.verdict);
-                if alike.count() < MATCHES_PER_RULE && !matches.contains(&found) {
+                if alike.count() < Self::MATCHES_PER_RULE && !matches.contains(&found) {
                     matches.push(found);
                 }
             }
@@ -41,21 +42,32 @@ impl Policy {
         Decision::of(matches)
     }
 
-    fn weigh(&self, active: &Active<'_>, effect: &Effect, scope: &Scope<'_>) -> Match {
-        let rule = active.rule;
-        let (mut verdict, mut floor) = (active.verdict, active.floor);
-        let mut reason = scope.fill(rule.reason.as_deref().unwrap_or("The policy objects to {target}."), effect);
-        let ceiling = self.settings().max_risk;
-        if verdict == Verdict::Ask && rule.risk > ceiling {
-            verdict = Verdict::Deny;
-            reason.push_str(&format!(" Its risk, {}, is above max_risk = \"{ceiling}\".", rule.risk));
-        }
-        let managed = self.managed();
+    /// A rule's verdict and floor once the ceilings on risk are applied. An exception lowers the first to the second.
+    pub fn bounds(&self, active: &Active<'_>) -> (Verdict, Verdict) {
+        let (rule, managed) = (active.rule, self.managed());
         let above_managed_ceiling = managed.and_then(|file| file.max_risk).is_some_and(|most| rule.risk > most);
         let waived_by_managed =
             managed.is_some_and(|file| file.verdicts.get(rule.id.as_str()).is_some_and(Verdict::is_pass));
         if above_managed_ceiling && !rule.verdict.is_pass() && !waived_by_managed {
-            (verdict, floor) = (Verdict::Deny, Verdict::Deny);
+            (Verdict::Deny, Verdict::Deny)
+        } else if self.is_above_ceiling(active) {
+            (Verdict::Deny, active.floor)
+        } else {
+            (active.verdict, active.floor)
+        }
+    }
+
+    fn is_above_ceiling(&self, active: &Active<'_>) -> bool {
+        active.verdict == Verdict::Ask && active.rule.risk > self.settings().max_risk
+    }
+
+    fn weigh(&self, active: &Active<'_>, effect: &Effect, scope: &Scope<'_>) -> Match {
+        let (rule, managed) = (active.rule, self.managed());
+        let (mut verdict, mut floor) = self.bounds(active);
+        let mut reason = scope.fill(rule.reason.as_deref().unwrap_or("The policy objects to {target}."), effect);
+        if self.is_above_ceiling(active) {
+            let ceiling = self.settings().max_risk;
+            reason.push_str(&format!(" Its risk, {}, is above max_risk = \"{ceiling}\".", rule.risk));
         }
         for (layer, exception) in self.exceptions() {
             if exception.rule == rule.id && scope.is_excepted(exception, effect) {
@@ -102,7 +114,7 @@ impl Scope<'_> {
             Ok(rest) => self.home.join(rest),
             Err(_) => project.clone(),
         });
-        exception.expires.is_none_or(|end| self.now < end)
+        !exception.has_expired(self.now)
             && project.is_none_or(|project| self.project == Some(&project))
             && exception.command.as_deref().is_none_or(|command| self.command.map(str::trim) == Some(command.trim()))
             && exception.path.as_ref().is_none_or(|glob| exact.is_some_and(|path| self.covers(glob, path)))

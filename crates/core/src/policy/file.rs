@@ -12,6 +12,7 @@ use super::AnyOf;
 use super::error::unknown;
 use super::{PolicyError, Rule};
 use crate::facts::When;
+use crate::mask::mask;
 use crate::text::without_bom;
 use crate::{Mode, Risk, Verdict};
 
@@ -69,6 +70,19 @@ pub struct Exception {
     pub reason: String,
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "moment")]
     pub expires: Option<Timestamp>,
+}
+
+impl Exception {
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.expires.is_some_and(|end| end <= now)
+    }
+
+    #[must_use]
+    pub fn masked(&self) -> Self {
+        let hidden = |text: &Option<String>| text.as_deref().map(mask);
+        let (path, host, command) = (hidden(&self.path), hidden(&self.host), hidden(&self.command));
+        Self { path, host, command, reason: mask(&self.reason), ..self.clone() }
+    }
 }
 
 /// A TOML date or time, quoted or not. A bare date means its first moment in UTC.

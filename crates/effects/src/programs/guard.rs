@@ -18,20 +18,26 @@ pub enum Access {
 pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("approve", Access::Changes),
     ("check", Access::Reads),
+    ("allow", Access::Changes),
     ("help", Access::Reads),
     ("hook", Access::Changes),
     ("install", Access::Changes),
     ("log", Access::Reads),
+    ("mode", Access::Changes),
     ("policy init", Access::Changes),
     ("policy show", Access::Reads),
     ("policy test", Access::Reads),
     ("prove", Access::Changes),
     ("probe hooks", Access::Reads),
     ("replay", Access::Reads),
+    ("trust", Access::Changes),
     ("uninstall", Access::Changes),
     ("why", Access::Reads),
     ("doctor", Access::Reads),
 ];
+
+/// The whole command lines, `--json` aside, in which a subcommand that changes state only reads.
+const LISTINGS: &[&[&str]] = &[&["allow", "--list"], &["trust", "--list"], &["mode"]];
 
 pub fn model(name: &str) -> Option<Model> {
     matches!(name, "interlock" | "agent-interlock").then_some(interlock)
@@ -43,7 +49,8 @@ fn interlock(cx: &mut Context, call: &Call) {
     let is_named = |name: &str| words.starts_with(&name.split(' ').collect::<Vec<_>>());
     let reads = SUBCOMMANDS.iter().any(|(name, access)| *access == Access::Reads && is_named(name));
     let only_previews = args.has("--help -h") || (words.first() == Some(&"install") && args.has("--dry-run"));
-    if !reads && !only_previews && !words.is_empty() {
+    let only_lists = LISTINGS.iter().any(|form| call.args.iter().filter(|arg| *arg != "--json").eq(form.iter()));
+    if !reads && !only_lists && !only_previews && !words.is_empty() {
         cx.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::GuardCommand));
     }
     // `check` repeats what it is given.

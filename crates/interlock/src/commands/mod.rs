@@ -10,6 +10,7 @@ mod policy;
 mod probe;
 mod prove;
 mod replay;
+mod tuning;
 mod why;
 
 use std::path::PathBuf;
@@ -52,6 +53,12 @@ enum Command {
     Log(log::LogArgs),
     /// Explain one decision
     Why(why::WhyArgs),
+    /// Lift a rule for a path, host, command or project; list or remove such exceptions
+    Allow(tuning::AllowArgs),
+    /// Let a project's policy, exactly as it is now, loosen yours
+    Trust(tuning::TrustArgs),
+    /// Show or set whether decisions are enforced or only recorded
+    Mode(tuning::ModeArgs),
     /// Show, test or start a policy
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
@@ -89,6 +96,9 @@ impl Cli {
             Command::Approve(args) => approve::approve(&args),
             Command::Log(args) => log::log(&args),
             Command::Why(args) => why::why(&args),
+            Command::Allow(args) => tuning::allow(&args),
+            Command::Trust(args) => tuning::trust(&args),
+            Command::Mode(args) => tuning::mode(&args),
             Command::Policy(command) => command.run(),
             Command::Probe(command) => command.run(),
             Command::Hook(HookArgs { runtime, home, config_dir, data_dir }) => {

@@ -34,7 +34,7 @@ pub fn why(args: &WhyArgs) -> Result<Status> {
 }
 
 /// The newest that fits.
-fn find(ledger: &Ledger, id: Option<&str>) -> Result<Record> {
+pub fn find(ledger: &Ledger, id: Option<&str>) -> Result<Record> {
     let mut records = ledger.newest_first().filter_map(|item| item.inspect_err(|error| warn(error)).ok());
     let Some(id) = id.map(|id| id.trim().to_lowercase()) else {
         let objected =

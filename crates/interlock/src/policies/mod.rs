@@ -1,7 +1,7 @@
 //! Loads the layers of the policy from their files, and settles what happens when one does not load.
 
 mod last_good;
-mod pins;
+pub mod pins;
 
 use std::path::{Path, PathBuf};
 
@@ -75,13 +75,8 @@ impl Policies {
     /// Every layer, with `user` as the user's.
     pub fn with_user_file(locations: &Locations, user: &Path, roots: &[PathBuf], copies: Copies) -> Self {
         let mut loaded = Self::default();
-        for (layer, file) in [(Layer::Managed, locations.managed_policy()), (Layer::User, user.to_owned())] {
-            let copy = LastGood::of(locations, &file, copies);
-            match loaded.add(layer, &file, read(&file)) {
-                Ok(text) => copy.keep(text.as_deref()),
-                Err(error) => loaded.fall_back(layer, &file, copy.text(), error),
-            }
-        }
+        loaded.add_file(locations, Layer::Managed, &locations.managed_policy(), copies);
+        loaded.add_file(locations, Layer::User, user, copies);
         for root in roots.iter().filter(|root| project::is_project(root, &locations.home)) {
             loaded.add_project(locations, root, copies);
         }
@@ -98,9 +93,34 @@ impl Policies {
         loaded
     }
 
+    /// The layers that would apply outside any project if the user's file held this text.
+    pub fn with_user_text(locations: &Locations, text: &str) -> Result<Policy, String> {
+        let mut loaded = Self::default();
+        loaded.add_file(locations, Layer::Managed, &locations.managed_policy(), Copies::Leave);
+        if text.len() as u64 > LARGEST_POLICY {
+            return Err(format!("a policy can be at most {LARGEST_POLICY} bytes"));
+        }
+        loaded.with(Layer::User, &locations.user_policy(), text)
+    }
+
+    /// These layers and one more.
+    pub fn with(&self, layer: Layer, file: &Path, text: &str) -> Result<Policy, String> {
+        let mut policy = self.policy.clone();
+        policy.add(layer, file, text).map_err(describe)?;
+        Ok(policy)
+    }
+
     /// Why no call can pass, if that is so.
     pub fn broken(&self) -> Option<&str> {
         self.problems.iter().find(|problem| problem.remedy == Remedy::AskAlways).map(|problem| problem.error.as_str())
+    }
+
+    fn add_file(&mut self, locations: &Locations, layer: Layer, file: &Path, copies: Copies) {
+        let copy = LastGood::of(locations, file, copies);
+        match self.add(layer, file, read(file)) {
+            Ok(text) => copy.keep(text.as_deref()),
+            Err(error) => self.fall_back(layer, file, copy.text(), error),
+        }
     }
 
     fn add_project(&mut self, locations: &Locations, root: &Path, copies: Copies) {
@@ -142,7 +162,7 @@ impl Policies {
     }
 }
 
-fn read(file: &Path) -> Result<Option<String>, String> {
+pub fn read(file: &Path) -> Result<Option<String>, String> {
     let bytes = disk::read_whole(file, LARGEST_POLICY).map_err(|error| format!("{}: {error}", shown(file)))?;
     // A link whose target has gone is a policy that was lost, not one that was never there.
     if bytes.is_none() && file.is_symlink() {

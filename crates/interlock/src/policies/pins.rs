@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::disk;
 use crate::locations::Locations;
@@ -17,19 +17,33 @@ struct Versioned {
     version: u32,
 }
 
-#[derive(Deserialize)]
-struct Pins {
+#[derive(Serialize, Deserialize)]
+pub struct Pins {
+    version: u32,
     /// For each project's folder, the SHA-256 of its policy file.
-    projects: BTreeMap<PathBuf, String>,
+    pub projects: BTreeMap<PathBuf, String>,
+}
+
+impl Pins {
+    pub fn file(locations: &Locations) -> PathBuf {
+        locations.data.join("trust.json")
+    }
+
+    pub fn load(locations: &Locations) -> Result<Self> {
+        let file = Self::file(locations);
+        let read = || Self::parse(disk::read_whole(&file, LARGEST_FILE)?.as_deref());
+        read().with_context(|| file.display().to_string())
+    }
+
+    /// `None`: there is no file yet.
+    pub fn parse(json: Option<&[u8]>) -> Result<Self> {
+        let Some(json) = json else { return Ok(Self { version: VERSION, projects: BTreeMap::new() }) };
+        let Versioned { version } = serde_json::from_slice(json)?;
+        ensure!(version <= VERSION, "it has version {version}, and this interlock reads up to {VERSION}");
+        Ok(serde_json::from_slice(json)?)
+    }
 }
 
 pub fn of_project(locations: &Locations, project: &Path) -> Result<Option<String>> {
-    let file = locations.data.join("trust.json");
-    let read = || {
-        let Some(json) = disk::read_whole(&file, LARGEST_FILE)? else { return Ok(None) };
-        let Versioned { version } = serde_json::from_slice(&json)?;
-        ensure!(version <= VERSION, "it has version {version}, and this interlock reads up to {VERSION}");
-        Ok(serde_json::from_slice::<Pins>(&json)?.projects.remove(project))
-    };
-    read().with_context(|| file.display().to_string())
+    Ok(Pins::load(locations)?.projects.remove(project))
 }

@@ -17,3 +17,4 @@ mod prove;
 mod replay;
 mod sessions;
 mod support;
+mod tuning;

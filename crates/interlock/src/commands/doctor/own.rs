@@ -4,8 +4,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use interlock_core::Mode;
+use interlock_core::policy::{Layer, Source};
 use interlock_ledger::{Ledger, LedgerError};
 use interlock_runtimes::health::{Finding, Machine, Severity};
+use jiff::Timestamp;
 use rustix::fs::{Access, access};
 use serde::Serialize;
 
@@ -46,11 +48,25 @@ pub fn policy(here: &Here) -> PolicyState {
         let finding = Finding::new(Severity::Doubt, file, text, "Mend it; `interlock policy show` says what is wrong.");
         here.show(Finding { key: line.map(|line| format!("line {line}")), ..finding })
     };
+    let expired = |source: &Source| {
+        let count = source.content.exceptions().filter(|lifts| lifts.has_expired(Timestamp::now())).count();
+        let text = if count == 1 {
+            "1 exception has expired.".to_owned()
+        } else {
+            format!("{count} exceptions have expired.")
+        };
+        let fix = match source.layer {
+            Layer::User => "`interlock allow --remove --expired` clears expired exceptions away.",
+            _ => "`interlock allow --list` marks expired exceptions.",
+        };
+        (count > 0 && source.layer.may_loosen())
+            .then(|| here.show(Finding::new(Severity::Note, &source.file, text, fix)))
+    };
     PolicyState {
         mode: policy.settings().mode,
         rules: policy.all_rules().len(),
         files: policy.sources().iter().map(|source| here.locations.short(&source.file)).collect(),
-        findings: problems.iter().map(finding).collect(),
+        findings: problems.iter().map(finding).chain(policy.sources().iter().filter_map(expired)).collect(),
     }
 }
 

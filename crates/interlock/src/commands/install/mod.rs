@@ -1,9 +1,9 @@
 //! `install` and `uninstall`: the hook's registration with each agent.
 
 mod changes;
-mod files;
+pub mod files;
 mod installer;
-mod mode;
+pub mod mode;
 mod record;
 mod report;
 pub mod sites;

@@ -3,19 +3,14 @@
 use std::path::Path;
 
 use anyhow::Result;
-use interlock_core::mask::mask;
-use interlock_core::text::escape;
 use interlock_core::{Mode, Runtime, VariantArray};
 use interlock_runtimes::capabilities;
 use interlock_runtimes::install::{Obstacle, Scope, Site};
-use similar::{ChangeTag, TextDiff};
 
 use super::files::Edit;
 use super::installer::{Installed, Run};
 use crate::locations::Locations;
-use crate::output::{Status, Tone, say, shown, warn};
-
-const CONTEXT_LINES: usize = 2;
+use crate::output::{Status, Tone, say, warn};
 
 pub struct Report<'a> {
     locations: &'a Locations,
@@ -71,22 +66,15 @@ impl<'a> Report<'a> {
     /// Shows the edits of a dry run as a unified diff.
     pub fn edits(&mut self, edits: &[Edit]) {
         for edit in edits.iter().filter(|edit| self.run == Run::Dry && edit.changes()) {
-            let name = |text: &Option<String>| if text.is_some() { shown(&edit.path) } else { "/dev/null".to_owned() };
-            self.lines.push(Tone::Strong.paint(format!("--- {}\n+++ {}", name(&edit.before), name(&edit.after))));
-            let diff = TextDiff::from_lines(edit.old_text(), edit.new_text());
-            for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
-                self.lines.push(Tone::Faint.paint(hunk.header()));
-                self.lines.extend(hunk.iter_changes().map(|change| diff_line(change.tag(), change.value())));
-            }
+            self.lines.extend(edit.diff());
         }
     }
 
     pub fn after_install(mut self, scope: &Scope, mode: Mode) -> Result<Status> {
         if mode == Mode::Observe {
-            let policy = self.locations.short(&self.locations.user_policy());
-            self.lines.push(format!(
-                "Observe mode: calls are recorded, never stopped. To enforce, change `mode` in {policy}."
-            ));
+            self.lines.push(
+                "Observe mode: calls are recorded, never stopped. `interlock mode enforce` ends that.".to_owned(),
+            );
         }
         if self.done > 0 && *scope != Scope::User {
             self.lines.push(
@@ -149,15 +137,5 @@ impl<'a> Report<'a> {
                 format!("In {}, {setting}. Remove that setting.", self.locations.short(file))
             }
         }
-    }
-}
-
-/// Settings hold credentials, and a cloned project's may hold anything.
-fn diff_line(tag: ChangeTag, line: &str) -> String {
-    let line = mask(line.trim_end_matches(['\r', '\n'])).split('\t').map(escape).collect::<Vec<_>>().join("\t");
-    match tag {
-        ChangeTag::Equal => format!(" {line}"),
-        ChangeTag::Delete => Tone::Bad.paint(format!("-{line}")),
-        ChangeTag::Insert => Tone::Good.paint(format!("+{line}")),
     }
 }

@@ -22,6 +22,15 @@ pub struct Outcome {
     examples: usize,
     failures: Vec<Failed>,
     problems: Vec<Problem>,
+    /// They lift nothing any more, so they are mentioned and do not fail the test.
+    expired: Vec<Expired>,
+}
+
+#[derive(Serialize)]
+struct Expired {
+    layer: Layer,
+    rule: String,
+    expires: Timestamp,
 }
 
 #[derive(Serialize)]
@@ -46,6 +55,13 @@ pub fn run(policies: Policies) -> Result<Outcome> {
 fn run_all(policies: &Policies) -> Outcome {
     let (host, project) = (SampleHost::default(), Some(Path::new(SampleHost::PROJECT)));
     let mut outcome = Outcome { problems: policies.problems.clone(), ..Outcome::default() };
+    for (layer, exception) in policies.policy.exceptions().filter(|(_, lifts)| lifts.has_expired(Timestamp::now())) {
+        outcome.expired.extend(exception.expires.map(|expires| Expired {
+            layer,
+            rule: exception.rule.clone(),
+            expires,
+        }));
+    }
     for Active { rule, layer, .. } in policies.policy.all_rules() {
         outcome.rules += 1;
         for (list, commands) in [(List::Matches, &rule.matches), (List::Spares, &rule.spares)] {
@@ -77,6 +93,13 @@ impl Outcome {
         for Failed { rule, layer, list, command } in &self.failures {
             let duty = if *list == List::Matches { "should match" } else { "should spare" };
             say!("{fail}  {rule} ({layer}) {duty}: {}", escape(command))?;
+        }
+        for Expired { layer, rule, expires } in &self.expired {
+            say!(
+                "{}  The exception for {} ({layer}) expired at {expires}.",
+                Tone::Caution.paint("NOTE"),
+                escape(rule)
+            )?;
         }
         let held = self.examples - self.failures.len();
         let summary = format!("{held} of {} examples hold, in {} rules.", self.examples, self.rules);

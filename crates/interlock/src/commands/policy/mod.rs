@@ -2,7 +2,7 @@
 
 mod examples;
 mod init;
-mod show;
+pub mod show;
 
 use std::path::{Path, PathBuf};
 

@@ -50,9 +50,13 @@ fn layer(source: &Source, locations: &Locations) -> String {
     format!("{:<16} {}{note}", source.layer, locations.short(&source.file))
 }
 
-/// Under the keys that set them.
 fn settings(settings: &Settings) -> Vec<String> {
-    let rows = [
+    setting_rows(settings).iter().map(|(key, value)| format!("{key:<31} {value}")).collect()
+}
+
+/// Under the keys that set them.
+pub fn setting_rows(settings: &Settings) -> Vec<(&'static str, String)> {
+    vec![
         ("mode", settings.mode.to_string()),
         ("max_risk", settings.max_risk.to_string()),
         ("cursor.native_ask", settings.cursor_native_ask.to_string()),
@@ -62,8 +66,7 @@ fn settings(settings: &Settings) -> Vec<String> {
         ("session.breaker_window_minutes", settings.breaker_window_minutes.to_string()),
         ("session.breaker_hold_minutes", settings.breaker_hold_minutes.to_string()),
         ("session.call_budget", settings.call_budget.map_or_else(|| "none".to_owned(), |calls| calls.to_string())),
-    ];
-    rows.iter().map(|(key, value)| format!("{key:<31} {value}")).collect()
+    ]
 }
 
 fn rule(&Active { rule, layer, verdict, floor }: &Active<'_>, width: usize) -> String {
@@ -77,7 +80,8 @@ fn rule(&Active { rule, layer, verdict, floor }: &Active<'_>, width: usize) -> S
     format!("{}  {:<width$}  {}", badge(verdict), rule.id, Tone::Faint.paint(notes))
 }
 
-fn exception(exception: &Exception, locations: &Locations) -> String {
+/// One line, safe to print.
+pub fn exception(exception: &Exception, locations: &Locations) -> String {
     let ends = |end| format!("{} {end}", if end > Timestamp::now() { "until" } else { "expired at" });
     let limits = [
         exception.path.as_ref().map(|path| format!("for {path}")),

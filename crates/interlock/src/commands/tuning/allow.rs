@@ -1,0 +1,230 @@
+//! `allow`: writes an exception to the user's policy.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{ArgGroup, Args};
+use interlock_core::policy::{Exception, Policy};
+use interlock_core::text::{escape, nearest};
+use interlock_core::{Decided, Entry, Verdict};
+use interlock_ledger::Ledger;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ZonedDateTime, civil};
+
+use super::exceptions::{self, UserPolicy, same_limits};
+use super::narrowest::{self, Subject};
+use super::project_at;
+use crate::commands::policy::show;
+use crate::commands::why;
+use crate::locations::Locations;
+use crate::output::{Status, Tone, say, warn};
+use crate::person::Person;
+use crate::policies::{Copies, Policies};
+use crate::project;
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("limits").multiple(true).args(["path", "host", "command", "project"]))]
+pub struct AllowArgs {
+    /// A rule, or the id of a receipt to derive the exception from; with --remove, a rule or a number from --list
+    #[arg(value_name = "RULE|ID", required_unless_present_any = ["list", "expired"])]
+    pub(super) what: Option<String>,
+    /// Only these paths; `~/` is the home, and a relative one starts at the project
+    #[arg(long, value_name = "GLOB", value_parser = path_glob)]
+    path: Option<String>,
+    /// Only these hosts
+    #[arg(long, value_name = "GLOB", value_parser = host_glob)]
+    host: Option<String>,
+    /// Only this whole command, letter for letter
+    #[arg(long, value_name = "TEXT", value_parser = some_text)]
+    command: Option<String>,
+    /// Only in the project that holds this folder
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Why, for whoever reads the policy later
+    #[arg(long, value_name = "TEXT", value_parser = some_text, required_unless_present_any = ["list", "remove"])]
+    reason: Option<String>,
+    /// When it ends: 2h, 7d, 2027-01-31 or 2027-01-31T18:00
+    #[arg(long, value_name = "WHEN", value_parser = future)]
+    expires: Option<Timestamp>,
+    /// List the exceptions
+    #[arg(long, conflicts_with_all = ["what", "limits", "reason", "expires", "remove", "expired"])]
+    list: bool,
+    /// With --list: print them as JSON
+    #[arg(long, conflicts_with_all = ["what", "remove"])]
+    json: bool,
+    /// Remove your exceptions that fit all that is given
+    #[arg(long, conflicts_with_all = ["reason", "expires"])]
+    remove: bool,
+    /// With --remove: those that have expired
+    #[arg(long, conflicts_with = "reason")]
+    pub(super) expired: bool,
+}
+
+pub fn allow(args: &AllowArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    if args.list {
+        return exceptions::list(&locations, args.json);
+    }
+    let given = Exception {
+        rule: args.what.clone().unwrap_or_default(),
+        path: args.path.clone(),
+        host: args.host.clone(),
+        command: args.command.clone(),
+        project: args.project.as_deref().map(|folder| project_at(folder, &locations)).transpose()?,
+        reason: args.reason.clone().unwrap_or_default(),
+        expires: args.expires,
+    };
+    if args.remove { exceptions::remove(&locations, args, &given) } else { add(&locations, given) }
+}
+
+fn add(locations: &Locations, given: Exception) -> Result<Status> {
+    let person = Person::present("make an exception")?;
+    if let Some(folder) = &given.project {
+        ensure!(folder.is_dir(), "there is no folder {}", locations.short(folder));
+    }
+    let user = UserPolicy::open(locations)?;
+    let (wanted, policy) = requested(locations, given)?;
+    for exception in &wanted {
+        if let Some((verdict, floor)) = held_by_managed(&policy, &exception.rule) {
+            let (rule, file) = (escape(&exception.rule), locations.short(&locations.managed_policy()));
+            if floor == verdict {
+                warn(format_args!("an exception would change nothing: {file} holds {rule} at {floor}"));
+                return Ok(Status::Finding);
+            }
+            warn(format_args!("{file} lets an exception lower {rule} only to {floor}"));
+        }
+    }
+
+    // Allowing the same again renews it.
+    let added: Vec<Exception> = wanted.into_iter().filter(|new| !user.exceptions.contains(new)).collect();
+    let is_renewed = |_, old: &Exception| added.iter().any(|new| same_limits(old, new, &locations.home));
+    let change = user.changing(is_renewed, &added)?;
+    if !change.edit.changes() {
+        say!("Your policy has this exception already.")?;
+        return Ok(Status::Fine);
+    }
+    change.show()?;
+    for exception in &added {
+        say!("Lifts {}", show::exception(&exception.masked(), locations))?;
+        if [&exception.path, &exception.host, &exception.command].iter().all(|limit| limit.is_none()) {
+            let place = if exception.project.is_some() { "this project" } else { "every project" };
+            say!("{}", Tone::Caution.paint(format!("That switches the rule off for every call in {place}.")))?;
+        }
+    }
+    change.offer(&person, "Write this?", locations, "Allowed. `interlock allow --list` shows your exceptions.")
+}
+
+/// The exceptions that were asked for, and the policy of their project.
+fn requested(locations: &Locations, given: Exception) -> Result<(Vec<Exception>, Policy)> {
+    let load = |project: &Option<PathBuf>| Policies::load(locations, project.as_slice(), Copies::Leave).policy;
+    let policy = load(&given.project);
+    let is_rule = |policy: &Policy| policy.all_rules().iter().any(|active| active.rule.id == given.rule);
+    if !is_rule(&policy) && given.project.is_none() && is_rule(&load(&project::current(&locations.home).ok())) {
+        bail!("{} is this project's own rule; add `--project .`", escape(&given.rule));
+    }
+    let is_id = !is_rule(&policy) && given.rule.trim().chars().all(|letter| letter.is_ascii_alphanumeric());
+    let (wanted, policy) = if is_id {
+        let decided = recorded_call(locations, &given)?;
+        let policy = load(&decided.project);
+        (narrowest::for_call(&decided, &policy, &given)?, policy)
+    } else {
+        (vec![given], policy)
+    };
+    wanted.iter().try_for_each(|exception| check_against_its_rule(exception, &policy))?;
+    Ok((wanted, policy))
+}
+
+fn recorded_call(locations: &Locations, given: &Exception) -> Result<Decided> {
+    let record = why::find(&Ledger::new(&locations.data), Some(&given.rule));
+    let record = record.with_context(|| format!("{} is not a rule", escape(&given.rule)))?;
+    ensure!(
+        given.path.is_none() && given.host.is_none() && given.command.is_none() && given.project.is_none(),
+        "a receipt gives its own limits; name the rule instead to choose others"
+    );
+    let Entry::Decision(decided) = record.receipt.entry else { bail!("that receipt is not of a call") };
+    Ok(*decided)
+}
+
+/// Refuses what would load and then never apply.
+fn check_against_its_rule(exception: &Exception, policy: &Policy) -> Result<()> {
+    let (rules, name) = (policy.all_rules(), escape(&exception.rule));
+    let Some(active) = rules.iter().find(|active| active.rule.id == exception.rule) else {
+        match nearest(&exception.rule, rules.iter().map(|active| active.rule.id.as_str())) {
+            Some(meant) => bail!("there is no rule `{name}`; did you mean `{meant}`?"),
+            None => bail!("there is no rule `{name}`; `interlock policy show` lists them"),
+        }
+    };
+    match (Subject::of(active.rule.effect), &exception.path, &exception.host) {
+        (_, Some(_), Some(_)) => bail!("an effect has a path or a host, never both; give one of them"),
+        (Subject::Path, _, Some(_)) => bail!("{name} is about paths, so --host would never match; use --path"),
+        (Subject::Host, Some(_), _) => bail!("{name} is about hosts, so --path would never match; use --host"),
+        _ => Ok(()),
+    }
+}
+
+/// A rule's verdict and the least that an exception makes of it, if that is more than a pass.
+fn held_by_managed(policy: &Policy, rule: &str) -> Option<(Verdict, Verdict)> {
+    let bounds = policy.all_rules().into_iter().filter(|active| active.rule.id == rule).map(|it| policy.bounds(&it));
+    bounds.reduce(|one, other| (one.0.max(other.0), one.1.max(other.1))).filter(|(_, floor)| !floor.is_pass())
+}
+
+fn some_text(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("it is empty") } else { Ok(text.trim().to_owned()) }
+}
+
+fn path_glob(glob: &str) -> Result<String, &'static str> {
+    match glob {
+        "" => Err("it is empty"),
+        "~" => Ok("~/".to_owned()),
+        "." => Ok("./".to_owned()),
+        _ if glob.starts_with('$') => Err("variables are not expanded; `~/` is the home"),
+        _ if glob.split('/').any(|part| part == "..") => {
+            Err("paths are judged without `..`; write it from `/` or `~/`")
+        }
+        _ => Ok(glob.to_owned()),
+    }
+}
+
+fn host_glob(glob: &str) -> Result<String, &'static str> {
+    if glob.contains('/') || glob.matches(':').count() == 1 {
+        return Err("a host has no scheme, port or path");
+    }
+    some_text(glob)
+}
+
+/// A span from now, or a time. As in the policy, a bare date is its first moment in UTC; a bare time is local.
+fn future(text: &str) -> Result<Timestamp, &'static str> {
+    let date = || format!("{text}T00:00:00Z").parse().ok();
+    let local = || Some(text.parse::<civil::DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok()?.timestamp());
+    let ahead = || Some(ZonedDateTime::now().checked_add(text.parse::<Span>().ok()?).ok()?.timestamp());
+    let end: Option<Timestamp> = text.parse().ok().or_else(date).or_else(local).or_else(ahead);
+    let end = end.and_then(|end| Timestamp::from_second(end.as_second()).ok());
+    let end = end.ok_or("write a span such as 2h or 7d, or a date such as 2027-01-31")?;
+    if end > Timestamp::now() { Ok(end) } else { Err("that time has passed") }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use interlock_core::Verdict::{Ask, Deny};
+    use interlock_core::policy::Layer;
+
+    use super::*;
+
+    #[test]
+    fn a_managed_verdict_or_ceiling_is_seen_to_outlast_an_exception() {
+        const RULE: &str = "git.force-push";
+        let held = |managed: &str, user: &str| {
+            let mut policy = Policy::default();
+            policy.add(Layer::Managed, Path::new("managed"), managed).unwrap();
+            policy.add(Layer::User, Path::new("user"), user).unwrap();
+            held_by_managed(&policy, RULE)
+        };
+        let verdict = |verdict| format!("[verdicts]\n'{RULE}' = '{verdict}'");
+        assert_eq!(held("", &verdict(Deny)), None);
+        assert_eq!(held(&verdict(Ask), ""), Some((Ask, Ask)));
+        assert_eq!(held(&verdict(Ask), &verdict(Deny)), Some((Deny, Ask)));
+        assert_eq!(held("max_risk = 'low'", ""), Some((Deny, Deny)));
+    }
+}
