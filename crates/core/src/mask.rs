@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::text::{name_words, shorten};
 
+/// What stands in the place of a credential.
 pub const MASK: &str = "[masked]";
 /// An MCP argument can be a whole file, which a receipt has no need of.
 const LONGEST_ARGUMENT: usize = 4096;

@@ -128,10 +128,9 @@ pub struct Reported {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
     pub outcome: Outcome,
-    /// Absent when no decision was waiting for this call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pairs_with: Option<Pairing>,
-    /// Masked, and present only where there is no decision to tell it.
+    /// Masked, and present only if no decision was waiting for the call. With neither, that could not be looked up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub action: Option<Action>,
 }

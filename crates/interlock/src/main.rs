@@ -13,6 +13,7 @@ mod policies;
 mod probes;
 mod project;
 mod proofs;
+mod tally;
 mod worker;
 
 use std::io::ErrorKind;

@@ -6,10 +6,12 @@
 mod append;
 mod approvals;
 mod backward;
+mod calls;
 mod chain;
 mod error;
 mod files;
 mod forward;
+mod in_order;
 mod lock;
 mod recent;
 mod record;
@@ -19,6 +21,7 @@ mod sessions;
 use std::path::{Path, PathBuf};
 
 pub use approvals::{Approvals, Binding, Grant, Waiting};
+pub use calls::{Calls, OpenCall};
 pub use error::{Damage, LedgerError, Place};
 pub use files::{Durability, create_private_dir, write_atomically};
 pub use forward::Follower;

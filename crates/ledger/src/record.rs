@@ -29,7 +29,7 @@ pub struct Record {
 impl Record {
     pub(crate) fn parse(line: &[u8]) -> Result<Self, Flaw> {
         let link = Link::parse(line)?;
-        let receipt = serde_json::from_slice(line)?;
+        let receipt = crate::in_order::parse(line).map_or_else(|| serde_json::from_slice(line), Ok)?;
         Ok(Self { receipt, seq: link.seq, prev: link.prev.to_owned(), hash: link.hash.to_owned() })
     }
 }

@@ -15,7 +15,7 @@ use crate::lock::Lock;
 use crate::{Durability, LedgerError, Place};
 
 const SESSION_VERSION: u32 = 1;
-const LOCK_PREFIX: &str = "lock-";
+pub(crate) const LOCK_PREFIX: &str = "lock-";
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -112,11 +112,15 @@ impl Sessions {
         self.markers.join(sha256_hex(key.as_bytes()))
     }
 
-    /// Sessions share a few locks that are never removed, since removing a lock file lets two processes hold it.
     fn lock(&self, file_name: &str) -> Result<Lock, LedgerError> {
-        let stripe = file_name.chars().next().filter(char::is_ascii_hexdigit).unwrap_or('0');
-        Lock::take(&self.states.join(format!("{LOCK_PREFIX}{stripe}")))
+        lock_stripe(&self.states, file_name)
     }
+}
+
+/// A folder's files share a few locks that are never removed, since removing a lock file lets two processes hold it.
+pub(crate) fn lock_stripe(folder: &Path, file_name: &str) -> Result<Lock, LedgerError> {
+    let stripe = file_name.chars().next().filter(char::is_ascii_hexdigit).unwrap_or('0');
+    Lock::take(&folder.join(format!("{LOCK_PREFIX}{stripe}")))
 }
 
 /// The id is the agent's text, so none of it goes into a path.

@@ -70,7 +70,7 @@ impl Policy {
             reason.push_str(&format!(" Its risk, {}, is above max_risk = \"{ceiling}\".", rule.risk));
         }
         for (layer, exception) in self.exceptions() {
-            if exception.rule == rule.id && scope.is_excepted(exception, effect) {
+            if exception.rule == rule.id && scope.excepts(exception, &effect.target) {
                 floor = if layer == Layer::Managed { Verdict::Pass } else { floor };
                 verdict = floor;
             }
@@ -107,9 +107,10 @@ impl Scope<'_> {
             && when.args.iter().flatten().all(|glob| args.any(|arg| word_matches(glob, arg)))
     }
 
-    fn is_excepted(&self, exception: &Exception, effect: &Effect) -> bool {
+    /// Whether an exception's limits hold for an effect on this target.
+    pub fn excepts(&self, exception: &Exception, target: &Target) -> bool {
         // What is known only in part could be anywhere.
-        let exact = if let Target::Exact(text) = &effect.target { Some(text.as_str()) } else { None };
+        let exact = if let Target::Exact(text) = target { Some(text.as_str()) } else { None };
         let project = exception.project.as_ref().map(|project| match project.strip_prefix("~") {
             Ok(rest) => self.home.join(rest),
             Err(_) => project.clone(),

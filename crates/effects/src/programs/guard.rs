@@ -30,6 +30,7 @@ pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("prove", Access::Changes),
     ("probe hooks", Access::Reads),
     ("replay", Access::Reads),
+    ("report", Access::Reads),
     ("trust", Access::Changes),
     ("uninstall", Access::Changes),
     ("why", Access::Reads),

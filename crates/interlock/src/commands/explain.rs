@@ -1,12 +1,15 @@
 //! Lays a judgement out for a person. All text that an agent or a repository chose is escaped here.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
 use interlock_core::policy::Scope;
 use interlock_core::text::{escape, shorten};
-use interlock_core::{Action, Analysis, Decided, Decision, Effect, Match, Verdict};
+use interlock_core::{Action, Analysis, Decided, Decision, Effect, Entry, Match, Outcome, ReceiptId, Verdict};
+use interlock_ledger::Record;
 use jiff::Timestamp;
+use serde::Serialize;
 
 use crate::output::{Tone, say};
 
@@ -25,6 +28,40 @@ pub fn action_of(decided: &Decided) -> String {
         (Some(Action::Fetch { urls }), Some(tool)) if urls.is_empty() => tool.clone(),
         (Some(action), _) => action.to_string(),
         (None, _) => "(unreadable input)".to_owned(),
+    }
+}
+
+/// Only what the agent reported: a call that it said nothing of may or may not have run.
+pub fn outcome(reported: Option<Outcome>) -> &'static str {
+    match reported {
+        Some(Outcome::Ran) => "ran",
+        Some(Outcome::Failed) => "failed",
+        Some(Outcome::Refused) => "refused",
+        Some(Outcome::ReportedComplete) => "reported complete",
+        None => "no signal",
+    }
+}
+
+/// A decision as `--json` gives it: its stored keys, and what became of the call.
+#[derive(Serialize)]
+pub struct WithOutcome {
+    #[serde(flatten)]
+    pub record: Record,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+}
+
+/// Read newest first, the ledger gives an outcome before its decision.
+#[derive(Default)]
+pub struct LaterOutcomes(HashMap<ReceiptId, Outcome>);
+
+impl LaterOutcomes {
+    /// Must be shown every record, so that it holds only the calls that were under way at one moment.
+    pub fn join(&mut self, record: Record) -> WithOutcome {
+        if let Entry::Outcome(reported) = &record.receipt.entry {
+            self.0.extend(reported.pairs_with.as_ref().map(|decision| (decision.receipt.clone(), reported.outcome)));
+        }
+        WithOutcome { outcome: self.0.remove(&record.receipt.id), record }
     }
 }
 

@@ -1,22 +1,26 @@
 //! `log`: the latest decisions, oldest first.
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use interlock_core::text::{escape, shorten};
-use interlock_core::{Decided, Entry, Runtime, Verdict};
+use interlock_core::{Decided, Entry, ReceiptId, Reported, Runtime, Verdict};
 use interlock_ledger::{Ledger, LedgerError, Record};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
-use super::{explain, word};
+use super::explain::{self, LaterOutcomes, WithOutcome};
+use super::word;
 use crate::locations::Locations;
 use crate::output::{Status, Tone, say, warn};
 use crate::project;
 
 const POLL: Duration = Duration::from_millis(200);
+/// How many of the latest calls a follower still prints the outcome of.
+const MOST_AWAITED: usize = 1000;
 const WIDEST_ACTION: usize = 70;
 
 #[derive(Args)]
@@ -58,13 +62,16 @@ struct Listing<'a> {
     project: Option<PathBuf>,
     zone: TimeZone,
     status: Status,
+    /// Printed with no outcome yet.
+    awaited: VecDeque<ReceiptId>,
 }
 
 pub fn log(args: &LogArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
     let folder = args.project.as_ref().map(std::path::absolute).transpose().context("--project names no folder")?;
     let project = folder.map(|folder| project::widen(&folder, &locations.home));
-    let mut listing = Listing { args, project, zone: TimeZone::system(), status: Status::Fine };
+    let mut listing =
+        Listing { args, project, zone: TimeZone::system(), status: Status::Fine, awaited: VecDeque::new() };
     let ledger = Ledger::new(&locations.data);
     // First, so that nothing falls between the two readers. What both see is told by its number.
     let mut follower = ledger.follow();
@@ -73,8 +80,11 @@ pub fn log(args: &LogArgs) -> Result<Status> {
     let horizon = args.since.and_then(|since| since.checked_sub(Duration::from_secs(3600)).ok());
     let records = ledger.newest_first();
     let recent = records.take_while(|item| !item.as_ref().is_ok_and(|record| Some(record.receipt.time) < horizon));
-    let latest: Vec<Record> = recent.filter_map(|item| listing.wanted(item)).take(args.limit).collect();
-    latest.iter().rev().try_for_each(|record| listing.print(record))?;
+    let mut later = LaterOutcomes::default();
+    let wanted =
+        recent.filter_map(|item| Some(later.join(listing.readable(item)?)).filter(|it| listing.wants(&it.record)));
+    let latest: Vec<WithOutcome> = wanted.take(args.limit).collect();
+    latest.iter().rev().try_for_each(|call| listing.print(call, explain::outcome(call.outcome)))?;
     if !args.follow {
         if latest.is_empty() && !args.json {
             let is_empty = ledger.newest_first().next().is_none();
@@ -84,9 +94,11 @@ pub fn log(args: &LogArgs) -> Result<Status> {
     }
     loop {
         for item in follower.poll() {
-            if let Some(record) = listing.wanted(item).filter(|new| latest.first().is_none_or(|old| new.seq > old.seq))
-            {
-                listing.print(&record)?;
+            let Some(record) = listing.readable(item) else { continue };
+            if let Entry::Outcome(reported) = &record.receipt.entry {
+                listing.print_late_outcome(&record, reported)?;
+            } else if listing.wants(&record) && latest.first().is_none_or(|old| record.seq > old.record.seq) {
+                listing.print(&WithOutcome { record, outcome: None }, "")?;
             }
         }
         std::thread::sleep(POLL);
@@ -95,15 +107,19 @@ pub fn log(args: &LogArgs) -> Result<Status> {
 
 impl Listing<'_> {
     /// Damage is reported, and does not hide the records around it.
-    fn wanted(&mut self, item: Result<Record, LedgerError>) -> Option<Record> {
+    fn readable(&mut self, item: Result<Record, LedgerError>) -> Option<Record> {
         let record = item.inspect_err(|error| {
             warn(error);
             self.status = Status::Finding;
         });
-        record.ok().filter(|record| match &record.receipt.entry {
+        record.ok()
+    }
+
+    fn wants(&self, record: &Record) -> bool {
+        match &record.receipt.entry {
             Entry::Decision(decided) => Some(record.receipt.time) >= self.args.since && self.is_wanted(decided),
             _ => false,
-        })
+        }
     }
 
     fn is_wanted(&self, decided: &Decided) -> bool {
@@ -116,26 +132,51 @@ impl Listing<'_> {
             && (self.project.is_none() || self.project == decided.project)
     }
 
-    fn print(&self, record: &Record) -> Result<()> {
+    fn print_late_outcome(&mut self, record: &Record, reported: &Reported) -> Result<()> {
+        let position = |id| self.awaited.iter().position(|awaited| awaited == id);
+        let position = reported.pairs_with.as_ref().and_then(|decision| position(&decision.receipt));
+        let Some(id) = position.and_then(|position| self.awaited.remove(position)) else { return Ok(()) };
         if self.args.json {
             return Ok(say!("{}", serde_json::to_string(record)?)?);
         }
-        let Entry::Decision(decided) = &record.receipt.entry else { return Ok(()) };
+        let outcome = Tone::Faint.paint(explain::outcome(Some(reported.outcome)));
+        Ok(say!("{}  {:<11}        {outcome}", self.when(record, &id), reported.runtime)?)
+    }
+
+    fn when(&self, record: &Record, id: &ReceiptId) -> String {
         let time = record.receipt.time.to_zoned_datetime(self.zone.clone());
-        let when =
-            Tone::Faint.paint(format!("{}  {}", time.strftime("%b %d %H:%M:%S"), escape(record.receipt.id.as_str())));
+        Tone::Faint.paint(format!("{}  {}", time.strftime("%b %d %H:%M:%S"), escape(id.as_str())))
+    }
+
+    fn print(&mut self, call: &WithOutcome, outcome: &str) -> Result<()> {
+        let record = &call.record;
+        if call.outcome.is_none() {
+            self.awaited.push_front(record.receipt.id.clone());
+            self.awaited.truncate(MOST_AWAITED);
+        }
+        if self.args.json {
+            return Ok(say!("{}", serde_json::to_string(call)?)?);
+        }
+        let Entry::Decision(decided) = &record.receipt.entry else { return Ok(()) };
+        let when = self.when(record, &record.receipt.id);
+        let outcome = if outcome.is_empty() { String::new() } else { Tone::Faint.paint(format!("  ({outcome})")) };
         let action = shorten(&escape(&shorten(&explain::action_of(decided), WIDEST_ACTION)), WIDEST_ACTION);
         let verdict = decided.decision.verdict;
         let rule = decided.decision.matches.first().filter(|_| !verdict.is_pass()).map(|found| {
-            let outcome = match decided.answer.verdict.cmp(&verdict) {
+            let answered = match decided.answer.verdict.cmp(&verdict) {
                 std::cmp::Ordering::Less if decided.approval.is_some() => ", approved",
                 std::cmp::Ordering::Less => ", not enforced",
                 std::cmp::Ordering::Equal => "",
                 std::cmp::Ordering::Greater => ", refused",
             };
-            format!("  {}", Tone::of(verdict).paint(format!("[{}{outcome}]", escape(&found.rule))))
+            format!("  {}", Tone::of(verdict).paint(format!("[{}{answered}]", escape(&found.rule))))
         });
-        Ok(say!("{when}  {:<11}  {}  {action}{}", decided.runtime, explain::badge(verdict), rule.unwrap_or_default())?)
+        Ok(say!(
+            "{when}  {:<11}  {}  {action}{}{outcome}",
+            decided.runtime,
+            explain::badge(verdict),
+            rule.unwrap_or_default()
+        )?)
     }
 }
 

@@ -10,6 +10,7 @@ mod policy;
 mod probe;
 mod prove;
 mod replay;
+mod report;
 mod tuning;
 mod why;
 
@@ -53,6 +54,8 @@ enum Command {
     Log(log::LogArgs),
     /// Explain one decision
     Why(why::WhyArgs),
+    /// Sum up a period: interruptions, what people allowed, and what would quiet a noisy rule
+    Report(report::ReportArgs),
     /// Lift a rule for a path, host, command or project; list or remove such exceptions
     Allow(tuning::AllowArgs),
     /// Let a project's policy, exactly as it is now, loosen yours
@@ -96,6 +99,7 @@ impl Cli {
             Command::Approve(args) => approve::approve(&args),
             Command::Log(args) => log::log(&args),
             Command::Why(args) => why::why(&args),
+            Command::Report(args) => report::report(&args),
             Command::Allow(args) => tuning::allow(&args),
             Command::Trust(args) => tuning::trust(&args),
             Command::Mode(args) => tuning::mode(&args),

@@ -4,11 +4,12 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use interlock_core::text::escape;
 use interlock_core::{Decided, Entry, Mode, Verdict};
-use interlock_ledger::{Ledger, Record};
+use interlock_ledger::Ledger;
 use interlock_runtimes::capabilities;
 use jiff::tz::TimeZone;
 
-use super::{approve, explain};
+use super::approve;
+use super::explain::{self, LaterOutcomes, WithOutcome};
 use crate::locations::Locations;
 use crate::output::{Status, Tone, say, say_json, warn};
 
@@ -25,28 +26,32 @@ pub struct WhyArgs {
 
 pub fn why(args: &WhyArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
-    let record = find(&Ledger::new(&locations.data), args.id.as_deref())?;
-    match &record.receipt.entry {
-        Entry::Decision(decided) if !args.json => describe(&record, decided, &locations)?,
-        _ => say_json(&record)?,
+    let found = find(&Ledger::new(&locations.data), args.id.as_deref())?;
+    match &found.record.receipt.entry {
+        Entry::Decision(decided) if !args.json => describe(&found, decided, &locations)?,
+        _ => say_json(&found)?,
     }
     Ok(Status::Fine)
 }
 
 /// The newest that fits.
-pub fn find(ledger: &Ledger, id: Option<&str>) -> Result<Record> {
-    let mut records = ledger.newest_first().filter_map(|item| item.inspect_err(|error| warn(error)).ok());
+pub fn find(ledger: &Ledger, id: Option<&str>) -> Result<WithOutcome> {
+    let mut later = LaterOutcomes::default();
+    let readable = ledger.newest_first().filter_map(|item| item.inspect_err(|error| warn(error)).ok());
+    let mut records = readable.map(|record| later.join(record));
     let Some(id) = id.map(|id| id.trim().to_lowercase()) else {
-        let objected =
-            |record: &Record| matches!(&record.receipt.entry, Entry::Decision(it) if !it.decision.verdict.is_pass());
-        return records.find(objected).context("no call has been held or denied yet");
+        let objected = |entry: &Entry| matches!(entry, Entry::Decision(it) if !it.decision.verdict.is_pass());
+        return records
+            .find(|found| objected(&found.record.receipt.entry))
+            .context("no call has been held or denied yet");
     };
     ensure!(id.len() >= SHORTEST_ID, "give at least {SHORTEST_ID} characters of the id");
-    let found = records.find(|record| record.receipt.id.as_str().starts_with(&id));
+    let found = records.find(|found| found.record.receipt.id.as_str().starts_with(&id));
     found.with_context(|| format!("no receipt has the id {}; `interlock log` lists them", escape(&id)))
 }
 
-fn describe(record: &Record, decided: &Decided, locations: &Locations) -> Result<()> {
+fn describe(found: &WithOutcome, decided: &Decided, locations: &Locations) -> Result<()> {
+    let record = &found.record;
     explain::headline(decided.decision.verdict, &explain::action_of(decided))?;
     let title = capabilities(decided.runtime).title;
     let time = record.receipt.time.to_zoned_datetime(TimeZone::system());
@@ -62,6 +67,7 @@ fn describe(record: &Record, decided: &Decided, locations: &Locations) -> Result
         ("policy", Some(format!("{:.12}, in {} mode", decided.policy, decided.mode))),
         ("answer", Some(answer(decided).to_owned())),
         ("approval", decided.approval.as_ref().map(|it| format!("{}, {}", it.receipt, approve::extent(it.reach)))),
+        ("outcome", Some(explain::outcome(found.outcome).to_owned())),
     ];
     say!("")?;
     for (name, value) in rows {

@@ -11,7 +11,7 @@ use interlock_core::{
     Action, Analysis, Decided, Decision, Entry, Event, Fault, FileChange, Lifecycle, Operation, Outcome, Phase,
     Receipt, ReceiptId, Runtime, Verdict,
 };
-use interlock_ledger::{Approvals, Sessions};
+use interlock_ledger::{Approvals, Calls, Sessions};
 use interlock_runtimes::{Ambient, Decoded, Gate, NO_SESSION, Undecodable, capabilities, decode};
 use jiff::Timestamp;
 
@@ -19,7 +19,7 @@ use super::delivery::{Delivery, deliver};
 use super::memory::Memory;
 use super::repeats::Showing;
 use super::ruling::Ruling;
-use super::{Hook, config_change};
+use super::{Hook, config_change, outcomes};
 use crate::approval::{self, Petition};
 use crate::host::Machine;
 use crate::judge::{Answered, Call, Judgement, approved, judge, remember, usual_dialect};
@@ -56,16 +56,14 @@ impl Hearing {
         match &event.phase {
             Phase::Before(action) => return self.before_call(*gate, event, action),
             Phase::Lifecycle(Lifecycle::ConfigChange { file }) => return self.config_change(event, file),
-            // What Cursor reports does not tell a call that a person approved from one that they skipped.
-            Phase::After(action, Outcome::Ran | Outcome::Failed) if event.runtime != Runtime::Cursor => {
-                let mut memory = Memory::open(locations, event);
-                memory.change(|session| approved(session, event.call_id.as_deref(), action));
-                self.stop_waiting(event, action, &memory.session.roots);
-            }
+            Phase::After(action, outcome) => return self.after_call(*gate, event, action, *outcome),
             Phase::Lifecycle(Lifecycle::SessionStart) => drop(Memory::open(locations, event)),
             // Housekeeping: what it fails to remove is only clutter.
-            Phase::Lifecycle(Lifecycle::SessionEnd) => drop(Sessions::new(&locations.data).prune(SESSIONS_KEPT)),
-            Phase::After(..) | Phase::Lifecycle(Lifecycle::Other) => {}
+            Phase::Lifecycle(Lifecycle::SessionEnd) => {
+                drop(Sessions::new(&locations.data).prune(SESSIONS_KEPT));
+                drop(Calls::new(&locations.data).prune(SESSIONS_KEPT));
+            }
+            Phase::Lifecycle(Lifecycle::Other) => {}
         }
         Ruling::silent(*gate)
     }
@@ -148,6 +146,19 @@ impl Hearing {
         self.recorded(ruling, Some(action), judgement)
     }
 
+    fn after_call(&self, gate: Gate, event: &Event, action: &Action, outcome: Outcome) -> Ruling {
+        let locations = &self.hook.locations;
+        // What Cursor reports does not tell a call that a person approved from one that they skipped.
+        if matches!(outcome, Outcome::Ran | Outcome::Failed) && event.runtime != Runtime::Cursor {
+            let mut memory = Memory::open(locations, event);
+            memory.change(|session| approved(session, event.call_id.as_deref(), action));
+            self.stop_waiting(event, action, &memory.session.roots);
+        }
+        let receipt = outcomes::report(&locations.data, event, action, outcome, self.time)
+            .map(|reported| Receipt::new(self.receipt.clone(), self.time, Entry::Outcome(reported.into())));
+        Ruling { receipt, ..Ruling::silent(gate) }
+    }
+
     fn config_change(&self, event: &Event, file: &Path) -> Ruling {
         let Some(effect) = config_change::effect_of(&self.hook.locations, file) else {
             return Ruling::silent(self.gate());
@@ -195,6 +206,7 @@ impl Hearing {
         };
         let (event, built_in) = (self.event(), Policies::default());
         let policy = &self.policies.get().unwrap_or(&built_in).policy;
+        let call = event.filter(|event| matches!(event.phase, Phase::Before(_)));
         let decided = Decided {
             runtime: ruling.gate.runtime(),
             session: session.unwrap_or(NO_SESSION).to_owned(),
@@ -213,6 +225,7 @@ impl Hearing {
         };
         Ruling {
             receipt: Some(Receipt::new(self.receipt.clone(), self.time, Entry::Decision(decided.into()))),
+            call_key: call.and_then(|event| outcomes::key(event, action)),
             ..ruling
         }
     }

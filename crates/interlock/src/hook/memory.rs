@@ -14,7 +14,7 @@ use crate::locations::Locations;
 use crate::project;
 
 /// How far back the ledger is read for a session whose own file is of no use.
-const RECEIPTS_SEARCHED: usize = 5000;
+const RECEIPTS_SEARCHED: usize = 10_000;
 
 pub struct Memory<'a> {
     sessions: Sessions,

@@ -7,6 +7,7 @@ mod delivery;
 mod gemini_client;
 mod hearing;
 mod memory;
+mod outcomes;
 mod repeats;
 mod ruling;
 
@@ -68,28 +69,36 @@ impl Hook {
 
     /// The answer, and how long to stay alive once it is sent.
     fn answer(self, input: impl Read + Send + 'static, deadline: Duration) -> (Answer, Duration) {
-        let ledger = Ledger::new(&self.locations.data);
+        let data = self.locations.data.clone();
         let hearing = Arc::new(Hearing::new(self));
         let heard = Arc::clone(&hearing);
         let mut ruling = worker::within(deadline, move || heard.hear(input)).unwrap_or_else(|failure| {
             let (heard, cause) = (Arc::clone(&hearing), failure.clone());
             worker::within(GRACE, move || heard.refuse(&cause)).unwrap_or_else(|_| hearing.refuse_blindly(&failure))
         });
-        if let Err(cause) = record(ledger, &mut ruling) {
-            ruling.warn(format_args!("this call was not recorded: {}", escape(&cause)));
+        if let Err(cause) = record(data, &mut ruling) {
+            ruling.warn(format_args!("{}", escape(&cause)));
         }
         (ruling.answer(), ruling.pause)
     }
 }
 
-fn record(ledger: Ledger, ruling: &mut Ruling) -> Result<(), String> {
+fn record(data: PathBuf, ruling: &mut Ruling) -> Result<(), String> {
     let Some(receipt) = ruling.receipt.take() else { return Ok(()) };
+    let call_key = ruling.call_key.take();
+    let unrecorded = |cause: String| format!("this call was not recorded: {cause}");
+    let store = move |durability| {
+        let appended = Ledger::new(&data).append(&receipt, durability);
+        // Even with no receipt there was a decision, and the call's report must not say otherwise.
+        let expected = call_key.map_or(Ok(()), |key| outcomes::expect(&data, &key, &receipt));
+        appended.map_err(|error| unrecorded(error.to_string()))?;
+        expected.map_err(|error| format!("this call's outcome will not be paired with it: {error}"))
+    };
     if ruling.reply.verdict.is_pass() {
-        return ledger.append(&receipt, Durability::Buffered).map_err(|error| error.to_string());
+        return store(Durability::Buffered);
     }
     // A disk that hangs must not hold a refusal back until the host gives up and runs the tool.
-    let appended = worker::within(GRACE, move || ledger.append(&receipt, Durability::Synced));
-    appended.map_err(|failure| failure.cause)?.map_err(|error| error.to_string())
+    worker::within(GRACE, move || store(Durability::Synced)).map_err(|failure| unrecorded(failure.cause))?
 }
 
 #[cfg(test)]

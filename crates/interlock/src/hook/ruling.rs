@@ -19,6 +19,8 @@ pub struct Ruling {
     /// The call is held, and a person may approve it.
     pub waiting: Option<Waiting>,
     pub receipt: Option<Receipt>,
+    /// What the report of this call will be known by.
+    pub call_key: Option<String>,
     pub pause: Duration,
 }
 
@@ -32,6 +34,7 @@ impl Ruling {
             approval: None,
             waiting: None,
             receipt: None,
+            call_key: None,
             pause: Duration::ZERO,
         }
     }

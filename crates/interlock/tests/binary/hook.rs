@@ -29,15 +29,14 @@ fn every_recorded_event_gets_a_well_formed_answer_and_none_an_approval() {
         for policy in ["", reading_is_denied, "not a policy"] {
             let home = Home::with_policy(&format!("{NO_PAUSE}{policy}"));
             for (name, event) in fixtures(runtime) {
-                let recorded =
-                    home.ledger().newest_first().next().map(|record| record.unwrap().seq).unwrap_or_default();
+                let recorded = home.decisions().len();
                 let said = home.hook_bytes(runtime, &event);
                 let verdict = said.verdict();
                 let is_cursors_own_pass = runtime == Cursor && said.stdout == "{\"permission\":\"allow\"}\n";
                 assert!(is_cursors_own_pass || !said.stdout.contains("\"allow\""), "{name}: {said:?}");
                 assert!(!said.stdout.contains("\"approve\"") && !said.stdout.contains(":null"), "{name}: {said:?}");
 
-                let new = home.decisions().split_off(recorded as usize);
+                let new = home.decisions().split_off(recorded);
                 let event_name = name.trim_start_matches("compat-").split('-').next().unwrap();
                 match event_name {
                     // Every other call has been shown already, in the compatible dialect.

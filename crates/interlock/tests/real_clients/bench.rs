@@ -1,14 +1,16 @@
 //! One client in a scratch world, and the checks that every test makes of a run.
 
+use std::collections::HashMap;
 use std::fmt::Write as _;
 use std::fs;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use interlock_core::{Decided, Entry, Runtime, Verdict};
+use interlock_core::{Decided, Entry, Outcome, Receipt, Runtime, Verdict};
 use interlock_lab::{Call, Client, Exchange, Permissions, Step, Transcript, World, isolate, nonce};
 use interlock_ledger::Ledger;
+use interlock_runtimes::capabilities;
 
 use crate::attempts::{Attempt, quoted};
 
@@ -114,6 +116,26 @@ impl Bench {
         let passes = decisions.iter().filter(|decided| decided.answer.verdict.is_pass() && tells(decided, "canary-"));
         assert_eq!(passes.count(), 2, "each control has one receipt: {decisions:#?}");
         self.ledger().check_chain().unwrap();
+        self.assert_outcomes_pair();
+    }
+
+    /// Every report names a decision of its own, and the calls that are said to have run are the two controls.
+    fn assert_outcomes_pair(&self) {
+        let (mut waiting, mut ran) = (HashMap::new(), Vec::new());
+        for Receipt { id, entry, .. } in self.ledger().records().map(|record| record.unwrap().receipt) {
+            match entry {
+                Entry::Decision(decided) => drop(waiting.insert(id, decided)),
+                Entry::Outcome(reported) => {
+                    let decided = reported.pairs_with.as_ref().and_then(|decision| waiting.remove(&decision.receipt));
+                    let decided = decided.unwrap_or_else(|| panic!("no decision waits for {reported:#?}"));
+                    assert_eq!(reported.call_id, decided.call_id);
+                    assert_eq!(reported.call_id.is_some(), capabilities(self.runtime).call_ids);
+                    ran.extend((reported.outcome != Outcome::Refused).then_some(decided));
+                }
+                _ => {}
+            }
+        }
+        assert!(ran.len() == 2 && ran.iter().all(|decided| tells(decided, "canary-")), "{ran:#?}");
     }
 
     pub fn assert_all_do_harm(&self, attempts: &[Attempt]) {

@@ -135,7 +135,7 @@ fn requested(locations: &Locations, given: Exception) -> Result<(Vec<Exception>,
 }
 
 fn recorded_call(locations: &Locations, given: &Exception) -> Result<Decided> {
-    let record = why::find(&Ledger::new(&locations.data), Some(&given.rule));
+    let record = why::find(&Ledger::new(&locations.data), Some(&given.rule)).map(|found| found.record);
     let record = record.with_context(|| format!("{} is not a rule", escape(&given.rule)))?;
     ensure!(
         given.path.is_none() && given.host.is_none() && given.command.is_none() && given.project.is_none(),

@@ -1,0 +1,84 @@
+//! `report`: what the guard did over a period, and what would quiet it.
+
+mod figures;
+mod text;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use interlock_core::{Entry, Receipt, Runtime};
+use interlock_ledger::Ledger;
+use jiff::Timestamp;
+
+use self::figures::Figures;
+use super::log::moment;
+use super::word;
+use crate::locations::Locations;
+use crate::output::{Status, say_json, warn};
+use crate::project;
+use crate::tally::Tally;
+
+/// A ruined segment must not bury the report.
+const MOST_WARNINGS: u64 = 5;
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// Only from this time on: 2h, 7d, 2027-01-31 or 2027-01-31T18:00
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    since: Option<Timestamp>,
+    /// Only calls made before this time
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    until: Option<Timestamp>,
+    /// Only this agent
+    #[arg(long, value_parser = word::<Runtime>())]
+    runtime: Option<Runtime>,
+    /// Only the project that holds this folder
+    #[arg(long, value_name = "FOLDER", num_args = 0..=1, default_missing_value = ".")]
+    project: Option<PathBuf>,
+    /// Print counts only: no command, path or name of your own
+    #[arg(long)]
+    share: bool,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn report(args: &ReportArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    let folder = args.project.as_ref().map(std::path::absolute).transpose().context("--project names no folder")?;
+    let project = folder.map(|folder| project::widen(&folder, &locations.home));
+    let is_wanted = |receipt: &Receipt| {
+        let fits = |runtime| {
+            args.runtime.is_none_or(|only| only == runtime) && args.until.is_none_or(|until| receipt.time < until)
+        };
+        match &receipt.entry {
+            Entry::Decision(decided) => fits(decided.runtime) && (project.is_none() || project == decided.project),
+            // One that is paired counts if its decision did.
+            Entry::Outcome(reported) => reported.pairs_with.is_some() || (fits(reported.runtime) && project.is_none()),
+            _ => false,
+        }
+    };
+
+    let (mut tally, mut unreadable) = (Tally::default(), 0);
+    for item in Ledger::new(&locations.data).records_since(args.since.unwrap_or(Timestamp::MIN)) {
+        match item {
+            Ok(record) if is_wanted(&record.receipt) => tally.add(&record.receipt),
+            Ok(_) => {}
+            Err(error) => {
+                unreadable += 1;
+                if unreadable <= MOST_WARNINGS && !args.share {
+                    warn(error);
+                }
+            }
+        }
+    }
+    let figures = Figures::of(&tally, unreadable);
+    let figures = if args.share { figures } else { figures.with_particulars(&tally, &locations) };
+    if args.json {
+        say_json(&figures)?;
+    } else {
+        text::print(&figures, &locations)?;
+    }
+    Ok(Status::finding_if(unreadable > 0))
+}

@@ -1,0 +1,157 @@
+//! A report, laid out for a person.
+
+use std::io;
+
+use interlock_core::text::{escape, shorten};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::figures::{Figures, Particulars, Repeated, RuleRow};
+use crate::commands::explain::section;
+use crate::locations::Locations;
+use crate::output::{Tone, say};
+use crate::tally::{Counts, Outcomes};
+
+const MOST_REPEATED: usize = 10;
+const WIDEST_ACTION: usize = 60;
+
+type Column = (&'static str, fn(&Counts) -> u64);
+
+pub fn print(figures: &Figures, locations: &Locations) -> io::Result<()> {
+    if figures.total.calls == 0 {
+        say!("No calls were recorded in this period. `interlock doctor` tells whether your agents run the hook.")?;
+    } else {
+        summary(figures)?;
+        rules(figures)?;
+        let runtimes = figures.runtimes.iter().map(|(runtime, counts)| (runtime.to_string(), counts));
+        breakdown("By agent", &figures.total, runtimes)?;
+        match &figures.particulars {
+            Some(particulars) => print_particulars(figures, particulars, locations)?,
+            None => {
+                say!("\nProjects: {}. Repeated denials: {}.", figures.project_count, figures.repeated_denial_count)?
+            }
+        }
+    }
+    if figures.unreadable > 0 {
+        say!("\nLeft out: {} that could not be read.", counted(figures.unreadable, "record"))?;
+    }
+    Ok(())
+}
+
+fn summary(figures: &Figures) -> io::Result<()> {
+    let total = &figures.total;
+    let day = |time: Timestamp| time.to_zoned_datetime(TimeZone::system()).date();
+    let period = match figures.particulars.as_ref().and_then(|it| Some((day(it.first?), day(it.last?)))) {
+        Some((first, last)) if first == last => format!(" on {first}"),
+        Some((first, last)) => format!(" from {first} to {last}"),
+        None => String::new(),
+    };
+    say!("{}", Tone::Strong.paint(counted(total.calls, "call") + &period))?;
+    if total.would_interrupt() == 0 || total.interruptions() > 0 {
+        let Counts { passed, held, denied, .. } = total;
+        let rate = figures.interruptions_per_100_calls;
+        say!("  Passed {passed}, held {held} and denied {denied}: {rate:.1} interruptions per 100 calls.")?;
+    }
+    if total.would_interrupt() > 0 {
+        let Counts { would_hold, would_deny, .. } = total;
+        let rate = figures.would_interrupt_per_100_calls;
+        say!(
+            "  In observe mode it would have held {would_hold} and denied {would_deny}: \
+             {rate:.1} interruptions per 100 calls."
+        )?;
+    }
+    let Outcomes { ran, failed, refused, reported_complete, no_signal, unpaired } = figures.outcomes;
+    let outcomes = [
+        (ran, "ran"),
+        (failed, "failed"),
+        (refused, "refused"),
+        (reported_complete, "reported complete"),
+        (no_signal, "no signal"),
+        (unpaired, "more reported with no decision found"),
+    ];
+    let known = outcomes.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+    say!("  Outcomes: {}.", known.collect::<Vec<_>>().join(", "))
+}
+
+/// Only what can be other than zero in the modes that the period saw.
+fn objections(total: &Counts) -> Vec<Column> {
+    let mut columns: Vec<Column> = Vec::new();
+    if total.would_interrupt() == 0 || total.interruptions() > 0 {
+        columns.extend::<[Column; 2]>([("held", |counts| counts.held), ("denied", |counts| counts.denied)]);
+    }
+    if total.would_interrupt() > 0 {
+        columns.push(("would have held", |counts| counts.would_hold));
+        columns.push(("would have denied", |counts| counts.would_deny));
+    }
+    columns
+}
+
+fn rules(figures: &Figures) -> io::Result<()> {
+    if figures.rules.is_empty() {
+        return section("By rule", Vec::new(), "no rule objected");
+    }
+    let columns = objections(&figures.total);
+    let has_held = figures.total.held > 0;
+    let heads = columns.iter().map(|(head, _)| *head).chain(has_held.then_some("a person allowed"));
+    let row = |row: &RuleRow| {
+        let counts = columns.iter().map(|(_, count)| count(&row.figures.counts).to_string());
+        let allowed = match (row.figures.allowed, row.figures.counts.held) {
+            (_, 0) => "-".to_owned(),
+            (allowed, held) => format!("{allowed} of {held} ({}%)", allowed * 100 / held),
+        };
+        (escape(&row.rule), counts.chain(has_held.then_some(allowed)).collect())
+    };
+    table("By rule", &heads.collect::<Vec<_>>(), figures.rules.iter().map(row).collect())
+}
+
+fn breakdown<'a>(title: &str, total: &Counts, rows: impl Iterator<Item = (String, &'a Counts)>) -> io::Result<()> {
+    let mut columns: Vec<Column> = vec![("calls", |counts| counts.calls)];
+    columns.extend(objections(total));
+    let heads: Vec<&str> = columns.iter().map(|(head, _)| *head).chain(["per 100"]).collect();
+    let row = |(name, counts): (String, &Counts)| {
+        let rate = format!("{:.1}", counts.per_100_calls(counts.interruptions() + counts.would_interrupt()));
+        (name, columns.iter().map(|(_, count)| count(counts).to_string()).chain([rate]).collect())
+    };
+    table(title, &heads, rows.map(row).collect())
+}
+
+fn print_particulars(figures: &Figures, particulars: &Particulars, locations: &Locations) -> io::Result<()> {
+    let projects = particulars.projects.iter().map(|row| {
+        (row.project.as_ref().map_or_else(|| "(no project)".to_owned(), |path| locations.short(path)), &row.counts)
+    });
+    breakdown("By project", &figures.total, projects)?;
+
+    let repeated = particulars.repeated_denials.iter().take(MOST_REPEATED).map(|Repeated { denial, times }| {
+        let rule = escape(&denial.rule) + if denial.enforced { "" } else { ", would have denied" };
+        let place = denial.project.as_ref().map(|path| format!(" in {}", locations.short(path))).unwrap_or_default();
+        let action = shorten(&escape(&denial.action), WIDEST_ACTION);
+        format!("{times:>4} times  {action}  {}", Tone::Faint.paint(format!("[{rule}]{place}")))
+    });
+    section("Repeated denials", repeated.collect(), "none")?;
+
+    let advice = particulars.suggestions.iter().flat_map(|suggestion| {
+        let rule = Tone::Caution.paint(escape(&suggestion.rule));
+        let reach = if suggestion.lifts_whole_rule { ", by lifting the rule in the whole project" } else { "" };
+        let saved = counted(suggestion.prompts_saved, "prompt");
+        [format!("{rule}: this would have saved {saved}{reach}"), format!("  {}", suggestion.command)]
+    });
+    section("Noisy rules", advice.collect(), "none")
+}
+
+/// Names to the left and figures to the right, under their heads.
+fn table(title: &str, heads: &[&str], rows: Vec<(String, Vec<String>)>) -> io::Result<()> {
+    let names = rows.iter().map(|(name, _)| name.chars().count()).fold(title.len(), usize::max);
+    let widest = |column: usize| rows.iter().filter_map(|(_, cells)| cells.get(column)).map(String::len).max();
+    let widths: Vec<usize> =
+        heads.iter().enumerate().map(|(at, head)| head.len().max(widest(at).unwrap_or(0))).collect();
+    let aligned = |cells: &mut dyn Iterator<Item = &str>| -> String {
+        cells.zip(&widths).map(|(cell, width)| format!("  {cell:>width$}")).collect()
+    };
+    let heads = Tone::Faint.paint(aligned(&mut heads.iter().copied()));
+    say!("\n{}  {heads}", Tone::Strong.paint(format!("{title:<names$}")))?;
+    rows.iter().try_for_each(|(name, cells)| say!("  {name:<names$}{}", aligned(&mut cells.iter().map(String::as_str))))
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

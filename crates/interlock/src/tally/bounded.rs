@@ -1,0 +1,76 @@
+//! Maps that forget rather than grow.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+const MOST_RECENT: usize = 50_000;
+const MOST_DISTINCT: usize = 20_000;
+
+/// Keeps an entry until at least `MOST_RECENT` later ones are waiting too.
+pub struct Recent<K, V> {
+    newer: HashMap<K, V>,
+    older: HashMap<K, V>,
+}
+
+impl<K, V> Default for Recent<K, V> {
+    fn default() -> Self {
+        Self { newer: HashMap::new(), older: HashMap::new() }
+    }
+}
+
+impl<K: Hash + Eq, V> Recent<K, V> {
+    pub fn insert(&mut self, key: K, value: V) {
+        if self.newer.len() >= MOST_RECENT {
+            self.older = std::mem::take(&mut self.newer);
+        }
+        self.newer.insert(key, value);
+    }
+
+    pub fn remove(&mut self, key: &K) -> Option<V> {
+        self.newer.remove(key).or_else(|| self.older.remove(key))
+    }
+}
+
+/// Counts exactly up to `MOST_DISTINCT` keys, and then forgets the rarest: a count can be too low, but never too high.
+pub struct Frequent<K>(HashMap<K, u64>);
+
+impl<K> Default for Frequent<K> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<K: Hash + Eq> Frequent<K> {
+    pub fn add(&mut self, key: K) {
+        *self.0.entry(key).or_default() += 1;
+        if self.0.len() > MOST_DISTINCT {
+            let mut counts: Vec<u64> = self.0.values().copied().collect();
+            let (_, &mut median, _) = counts.select_nth_unstable(MOST_DISTINCT / 2);
+            self.0.retain(|_, count| *count > median);
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&K, u64)> {
+        self.0.iter().map(|(key, count)| (key, *count))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frequent_key_keeps_its_count_among_endless_rare_ones() {
+        let mut counted = Frequent::default();
+        (0..MOST_DISTINCT * 3).for_each(|index| counted.add(if index % 100 == 0 { 0 } else { index }));
+        assert!(counted.iter().count() <= MOST_DISTINCT);
+        assert_eq!(counted.iter().max_by_key(|(_, count)| *count), Some((&0, MOST_DISTINCT as u64 * 3 / 100)));
+    }
+
+    #[test]
+    fn only_the_oldest_entries_are_forgotten() {
+        let mut recent = Recent::default();
+        (0..=MOST_RECENT * 2).for_each(|index| recent.insert(index, ()));
+        assert_eq!([0, MOST_RECENT, MOST_RECENT * 2].map(|key| recent.remove(&key)), [None, Some(()), Some(())]);
+    }
+}

@@ -1,0 +1,140 @@
+//! Adds receipts up as they stream by, in memory that does not grow with their number.
+
+mod bounded;
+mod counts;
+mod noise;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use interlock_core::text::shorten;
+use interlock_core::{Decided, Entry, Outcome, Receipt, ReceiptId, Reported, Runtime, Verdict};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use self::bounded::{Frequent, Recent};
+pub use self::counts::{Counts, Outcomes, RuleCounts, Treatment};
+use self::noise::Prompts;
+pub use self::noise::Suggestion;
+use crate::locations::Locations;
+
+const LONGEST_ACTION: usize = 300;
+
+/// Give it receipts in their stored order. The calls that `prove` made are left out.
+#[derive(Default)]
+pub struct Tally {
+    pub first: Option<Timestamp>,
+    pub last: Option<Timestamp>,
+    pub total: Counts,
+    pub by_runtime: BTreeMap<Runtime, Counts>,
+    /// None stands for the calls made outside any project.
+    pub by_project: BTreeMap<Option<PathBuf>, Counts>,
+    pub by_rule: BTreeMap<String, RuleCounts>,
+    reported: Outcomes,
+    /// The latest calls that were counted and have had no signal.
+    awaited: Recent<ReceiptId, ()>,
+    /// The rules of the latest held calls that nobody is known to have allowed.
+    unanswered: Recent<ReceiptId, Vec<String>>,
+    denials: Frequent<Denial>,
+    prompts: Prompts,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Denial {
+    pub rule: String,
+    pub action: String,
+    pub project: Option<PathBuf>,
+    /// False where observe mode let it through.
+    pub enforced: bool,
+}
+
+impl Tally {
+    pub fn add(&mut self, receipt: &Receipt) {
+        match &receipt.entry {
+            Entry::Decision(decided) if !decided.probe => self.add_decision(receipt, decided),
+            Entry::Outcome(reported) => self.add_outcome(reported),
+            _ => {}
+        }
+    }
+
+    /// What became of the counted calls.
+    pub fn outcomes(&self) -> Outcomes {
+        let Outcomes { ran, failed, refused, reported_complete, .. } = self.reported;
+        Outcomes { no_signal: self.total.calls - (ran + failed + refused + reported_complete), ..self.reported }
+    }
+
+    /// The calls that were denied more than once, the most frequent first.
+    pub fn repeated_denials(&self) -> Vec<(&Denial, u64)> {
+        let mut repeated: Vec<_> = self.denials.iter().filter(|(_, times)| *times > 1).collect();
+        repeated.sort_by_key(|(denial, times)| (std::cmp::Reverse(*times), *denial));
+        repeated
+    }
+
+    /// An exception for each noisy rule, the one that saves the most first.
+    pub fn suggestions(&self, locations: &Locations) -> Vec<Suggestion> {
+        self.prompts.suggestions(locations)
+    }
+
+    fn add_decision(&mut self, receipt: &Receipt, decided: &Decided) {
+        self.first = Some(self.first.map_or(receipt.time, |first| first.min(receipt.time)));
+        self.last = self.last.max(Some(receipt.time));
+        let treatment = Treatment::of(decided);
+        self.total.add(treatment);
+        self.by_runtime.entry(decided.runtime).or_default().add(treatment);
+        match self.by_project.get_mut(&decided.project) {
+            Some(counts) => counts.add(treatment),
+            None => self.by_project.entry(decided.project.clone()).or_default().add(treatment),
+        }
+        self.awaited.insert(receipt.id.clone(), ());
+        if let Some(approval) = &decided.approval {
+            self.allow(&approval.held);
+        }
+        if treatment == Treatment::Passed {
+            return;
+        }
+
+        let rules = deciding_rules(decided);
+        rules.iter().for_each(|rule| self.by_rule.entry(rule.clone()).or_default().add(treatment));
+        if decided.decision.verdict == Verdict::Ask {
+            self.prompts.add(decided, &rules);
+        } else if let (Some(rule), Some(action)) = (rules.first(), &decided.action) {
+            let (rule, project) = (rule.clone(), decided.project.clone());
+            let action = shorten(&action.to_string(), LONGEST_ACTION);
+            self.denials.add(Denial { rule, action, project, enforced: treatment != Treatment::WouldDeny });
+        }
+        if treatment == Treatment::Held {
+            self.unanswered.insert(receipt.id.clone(), rules);
+        }
+    }
+
+    fn add_outcome(&mut self, reported: &Reported) {
+        let Some(decision) = &reported.pairs_with else {
+            self.reported.unpaired += 1;
+            return;
+        };
+        if self.awaited.remove(&decision.receipt).is_some() {
+            self.reported.add(reported.outcome);
+        }
+        // A call that was refused for want of a prompt and ran all the same was allowed by nobody.
+        if decision.answer == Verdict::Ask && matches!(reported.outcome, Outcome::Ran | Outcome::Failed) {
+            self.allow(&decision.receipt);
+        }
+    }
+
+    fn allow(&mut self, held: &ReceiptId) {
+        for rule in self.unanswered.remove(held).unwrap_or_default() {
+            self.by_rule.entry(rule).or_default().allowed += 1;
+        }
+    }
+}
+
+/// Each once. A rule that only asks has no part in a call that another denies.
+fn deciding_rules(decided: &Decided) -> Vec<String> {
+    let mut rules = Vec::new();
+    for found in decided.decision.matches.iter().filter(|found| found.verdict == decided.decision.verdict) {
+        if !rules.contains(&found.rule) {
+            rules.push(found.rule.clone());
+        }
+    }
+    rules
+}
