@@ -27,6 +27,11 @@ impl Ledger {
             .filter(move |item| !item.as_ref().is_ok_and(|record| record.receipt.time < since))
     }
 
+    /// Starts with the segment of `since`, whose first records may be older than that.
+    pub fn follow_since(&self, since: Timestamp) -> Follower {
+        Follower { ledger: self.clone(), position: Position::start_of(day_of(since)) }
+    }
+
     /// Starts at the present end. What keeps the ledger from being read is reported by the first poll.
     pub fn follow(&self) -> Follower {
         let end = self.days().unwrap_or_default().pop().map_or(Position::START, |day| Position {

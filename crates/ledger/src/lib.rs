@@ -17,6 +17,7 @@ mod recent;
 mod record;
 mod segment;
 mod sessions;
+mod sift;
 
 use std::path::{Path, PathBuf};
 
@@ -28,6 +29,7 @@ pub use forward::Follower;
 pub use recent::LastDecisions;
 pub use record::Record;
 pub use sessions::Sessions;
+pub use sift::{Bookmark, Stored};
 
 /// The receipts in a data folder. Nothing is created until the first is appended, and reading takes no lock.
 #[derive(Clone, Debug)]

@@ -32,6 +32,7 @@ pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("replay", Access::Reads),
     ("report", Access::Reads),
     ("trust", Access::Changes),
+    ("ui", Access::Reads),
     ("uninstall", Access::Changes),
     ("why", Access::Reads),
     ("doctor", Access::Reads),

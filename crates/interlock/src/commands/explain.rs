@@ -106,7 +106,7 @@ fn capped(lines: Vec<String>, indent: &str) -> io::Result<()> {
     }
 }
 
-fn particulars(effect: &Effect) -> String {
+pub fn particulars(effect: &Effect) -> String {
     let mut words: Vec<String> = effect.facts.words().iter().map(|(name, word)| format!("{name}={word}")).collect();
     if !effect.via.is_empty() {
         words.push(format!("via {}", escape(&effect.via.join(" > "))));

@@ -12,6 +12,7 @@ mod prove;
 mod replay;
 mod report;
 mod tuning;
+mod ui;
 mod why;
 
 use std::path::PathBuf;
@@ -62,6 +63,8 @@ enum Command {
     Trust(tuning::TrustArgs),
     /// Show or set whether decisions are enforced or only recorded
     Mode(tuning::ModeArgs),
+    /// Browse the record in a local, read-only page
+    Ui(ui::UiArgs),
     /// Show, test or start a policy
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
@@ -103,6 +106,7 @@ impl Cli {
             Command::Allow(args) => tuning::allow(&args),
             Command::Trust(args) => tuning::trust(&args),
             Command::Mode(args) => tuning::mode(&args),
+            Command::Ui(args) => ui::ui(&args),
             Command::Policy(command) => command.run(),
             Command::Probe(command) => command.run(),
             Command::Hook(HookArgs { runtime, home, config_dir, data_dir }) => {

@@ -79,7 +79,7 @@ fn describe(found: &WithOutcome, decided: &Decided, locations: &Locations) -> Re
 }
 
 /// What the agent was told, which is not what became of the call.
-fn answer(decided: &Decided) -> &'static str {
+pub fn answer(decided: &Decided) -> &'static str {
     match (decided.answer.verdict, decided.decision.enforced(decided.mode)) {
         (Verdict::Pass, _) if decided.mode == Mode::Observe && !decided.decision.verdict.is_pass() => {
             "no objection, since the policy only observes"

@@ -20,3 +20,4 @@ mod report;
 mod sessions;
 mod support;
 mod tuning;
+mod ui;

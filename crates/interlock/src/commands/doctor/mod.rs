@@ -48,7 +48,7 @@ struct Here {
 }
 
 #[derive(Serialize)]
-struct Diagnosis {
+pub struct Diagnosis {
     project: String,
     runtimes: Vec<Agent>,
     policy: own::PolicyState,
@@ -83,11 +83,22 @@ fn safe(text: &str) -> String {
 }
 
 pub fn doctor(args: &DoctorArgs) -> Result<Status> {
+    let diagnosis = diagnose(&args.runtimes)?;
+    if args.json {
+        say_json(&diagnosis)?;
+    } else {
+        report::print(&diagnosis)?;
+    }
+    Ok(Status::finding_if(!diagnosis.is_fine(!args.runtimes.is_empty())))
+}
+
+/// Examines the `named` agents, or all if none is.
+pub fn diagnose(named: &[Runtime]) -> Result<Diagnosis> {
     let locations = Locations::from_environment()?;
     let start = std::env::current_dir().context("the current folder is gone")?;
     let here = Here { project: project::widen(&start, &locations.home), start, locations };
 
-    let is_chosen = |runtime: &&Runtime| args.runtimes.is_empty() || args.runtimes.contains(runtime);
+    let is_chosen = |runtime: &&Runtime| named.is_empty() || named.contains(runtime);
     let starts = launches::Starts::find(&here);
     let chosen = Runtime::VARIANTS.iter().filter(is_chosen);
     let mut runtimes: Vec<Agent> = chosen.map(|runtime| Agent::examine(&here, *runtime, &starts)).collect();
@@ -99,14 +110,7 @@ pub fn doctor(args: &DoctorArgs) -> Result<Status> {
     runtimes.iter_mut().filter(|agent| agent.detected).for_each(|agent| agent.note_last_fired(last.as_ref().ok()));
 
     let project = here.locations.short(&here.project);
-    let diagnosis = Diagnosis { project, runtimes, policy: own::policy(&here), ledger: own::ledger(&here) };
-    let is_fine = diagnosis.is_fine(!args.runtimes.is_empty());
-    if args.json {
-        say_json(&diagnosis)?;
-    } else {
-        report::print(&diagnosis)?;
-    }
-    Ok(Status::finding_if(!is_fine))
+    Ok(Diagnosis { project, runtimes, policy: own::policy(&here), ledger: own::ledger(&here) })
 }
 
 impl Diagnosis {

@@ -1,0 +1,88 @@
+//! A decision as the page shows it: of bounded size, and with controls and direction overrides made visible.
+
+use interlock_core::policy::Scope;
+use interlock_core::text::{escape, shorten};
+use interlock_core::{Decided, Effect, EffectKind, Match, Outcome, Receipt, ReceiptId, Verdict};
+use interlock_ledger::Bookmark;
+use interlock_runtimes::capabilities;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::commands::{explain, why};
+use crate::locations::Locations;
+
+const LONGEST_ACTION: usize = 4000;
+const LONGEST_TEXT: usize = 400;
+const MOST_ITEMS: usize = 40;
+
+#[derive(Serialize)]
+pub struct Call {
+    pub id: ReceiptId,
+    /// Set once the receipt that tells it is found.
+    pub outcome: Option<Outcome>,
+    time: Timestamp,
+    /// Where its line ends.
+    place: String,
+    agent: &'static str,
+    session: String,
+    project: Option<String>,
+    action: String,
+    verdict: Verdict,
+    /// What the agent was told, and the same in words.
+    answer: Verdict,
+    answer_text: String,
+    effects: Vec<ShownEffect>,
+    rules: Vec<Objection>,
+    shortened: bool,
+}
+
+#[derive(Serialize)]
+struct ShownEffect {
+    kind: EffectKind,
+    target: String,
+    facts: String,
+}
+
+#[derive(Serialize)]
+struct Objection {
+    rule: String,
+    verdict: Verdict,
+    reason: String,
+}
+
+impl Call {
+    pub fn new(receipt: &Receipt, decided: &Decided, place: Bookmark, locations: &Locations) -> Self {
+        let scope =
+            Scope { home: &locations.home, project: decided.project.as_deref(), command: None, now: receipt.time };
+        let effect = |effect: &Effect| ShownEffect {
+            kind: effect.kind,
+            target: effect.target.text().map_or_else(|| "(unknown)".to_owned(), |text| tame(&scope.short_path(text))),
+            facts: shorten(&explain::particulars(effect), LONGEST_TEXT),
+        };
+        let objection =
+            |found: &Match| Objection { rule: tame(&found.rule), verdict: found.verdict, reason: tame(&found.reason) };
+        let action = explain::action_of(decided);
+        let shown = shorten(&action, LONGEST_ACTION);
+        let items = decided.analysis.iter().count().max(decided.decision.matches.len());
+        Self {
+            id: receipt.id.clone(),
+            outcome: None,
+            time: receipt.time,
+            place: place.to_string(),
+            agent: capabilities(decided.runtime).title,
+            session: tame(&decided.session),
+            project: decided.project.as_ref().map(|project| tame(&locations.short(project))),
+            action: shown.split('\n').map(escape).collect::<Vec<_>>().join("\n"),
+            verdict: decided.decision.verdict,
+            answer: decided.answer.verdict,
+            answer_text: why::answer(decided).to_owned(),
+            effects: decided.analysis.iter().take(MOST_ITEMS).map(effect).collect(),
+            rules: decided.decision.matches.iter().take(MOST_ITEMS).map(objection).collect(),
+            shortened: shown != action || items > MOST_ITEMS,
+        }
+    }
+}
+
+pub fn tame(text: &str) -> String {
+    escape(&shorten(text, LONGEST_TEXT))
+}
