@@ -18,6 +18,7 @@ macro_rules! words {
 
 mod action;
 mod approval;
+mod contradiction;
 mod decision;
 mod effect;
 mod event;
@@ -30,6 +31,7 @@ pub mod text;
 
 pub use action::{Action, Dialect, FileChange, Operation, Search, Shows};
 pub use approval::{Approved, Reach, UsedApproval};
+pub use contradiction::Contradiction;
 pub use decision::{Decision, Fault, Match, Mode, Risk, Verdict};
 pub use effect::{Analysis, Effect, EffectKind, Target};
 pub use event::{Event, Lifecycle, Outcome, Phase, Runtime};

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::policy::Exception;
-use crate::{Action, Analysis, Approved, Decision, Mode, Outcome, Runtime, UsedApproval, Verdict};
+use crate::{Action, Analysis, Approved, Contradiction, Decision, Mode, Outcome, Runtime, UsedApproval, Verdict};
 
 pub const RECEIPT_VERSION: u32 = 1;
 
@@ -44,6 +44,12 @@ pub struct Receipt {
 impl Receipt {
     pub fn new(id: ReceiptId, time: Timestamp, entry: Entry) -> Self {
         Self { version: RECEIPT_VERSION, id, time, entry }
+    }
+
+    /// The failure of enforcement that this receipt records, if any, and the report that showed it.
+    pub fn contradiction(&self) -> Option<(Contradiction, &Reported)> {
+        let Entry::Outcome(reported) = &self.entry else { return None };
+        Some((reported.contradiction?, reported))
     }
 }
 
@@ -130,9 +136,13 @@ pub struct Reported {
     pub outcome: Outcome,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pairs_with: Option<Pairing>,
-    /// Masked, and present only if no decision was waiting for the call. With neither, that could not be looked up.
+    /// Masked, and present only for a contradiction or if no decision was waiting for the call.
+    /// With neither this nor a pairing, the decision could not be looked up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub action: Option<Action>,
+    /// Set when this outcome shows that enforcement failed. False alarms are ruled out before it is stored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contradiction: Option<Contradiction>,
 }
 
 /// The decision that an outcome belongs to, with enough of it to weigh the outcome without looking it up.

@@ -1,0 +1,23 @@
+//! The ways in which what a host reports can show that the guard was not obeyed.
+
+words! {
+    /// Enforcement failed. It is stored in the outcome's receipt, when the host reports the call.
+    Contradiction {
+        /// The agent was told no, and the call ran.
+        DeniedButRan,
+        /// The call needed a person, the agent could not ask one, and it ran with no approval.
+        HeldButRan,
+        /// The call ran, and the hook was never asked about it.
+        RanUndecided,
+    }
+}
+
+impl Contradiction {
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::DeniedButRan => "a denied call ran",
+            Self::HeldButRan => "a held call ran without approval",
+            Self::RanUndecided => "a call ran with no decision",
+        }
+    }
+}
