@@ -58,7 +58,7 @@ pub enum Unjudged {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("it is not a JSON object")]
+#[error("it is not one JSON object in UTF-8")]
 pub struct Damaged;
 
 /// Reads one transcript, a record at a time, and holds what its earlier records said.

@@ -124,7 +124,7 @@ fn damage_is_counted_and_hides_nothing_around_it() {
     assert_eq!(verdicts(&home, &[]), ["pass", "deny"]);
     let counts = ["4 damaged lines", "one.jsonl:2", "2 unreadable files", "1 call that could not be read"];
     home.run(&["replay"]).assert_mentions(&[counts[0], counts[2], counts[3]]);
-    home.run(&["replay", home.path(TRANSCRIPT).to_str().unwrap()]).assert_mentions(&counts[..2]);
+    home.run(&["replay", "--list", home.path(TRANSCRIPT).to_str().unwrap()]).assert_mentions(&counts[..2]);
 }
 
 #[test]

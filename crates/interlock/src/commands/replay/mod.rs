@@ -84,7 +84,7 @@ impl Replay {
         self.progress.clear();
         read?;
         match (self.args.list, self.args.json) {
-            (true, _) => report::warn_of_damage(&self.tally),
+            (true, _) => report::warn_of_omissions(&self.tally, &self.args),
             (false, true) => say_json(&self.tally)?,
             (false, false) => report::summary(&self.tally, &self.args)?,
         }

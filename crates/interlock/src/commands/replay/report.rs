@@ -35,7 +35,7 @@ pub fn summary(tally: &Tally, args: &ReplayArgs) -> Result<()> {
     }
     let mut facts: Vec<String> = tally.unknown.iter().map(|(fact, counts)| unknown(*fact, counts)).collect();
     facts.push("Paths, variables and projects' policies are today's. Each ask is taken as approved.".to_owned());
-    section("What it could not know (? above)", facts, "")?;
+    section("What it could not know (such calls are marked ?)", facts, "")?;
     skipped(&tally.skipped)?;
     let next = "Nothing was run or written. --list shows every call, and --policy FILE tries another policy.";
     Ok(say!("\n{}", Tone::Faint.paint(next))?)
@@ -50,8 +50,15 @@ pub fn listed(call: &Example, json: bool) -> Result<()> {
     Ok(say!("{when}  {:<11}  {} {}{rule}", call.runtime, verdicts(&call.ruling), action(call))?)
 }
 
-pub fn warn_of_damage(tally: &Tally) {
-    damage(&tally.skipped).iter().for_each(|line| warn(format_args!("skipped {}", line.trim_start())));
+/// What a list of calls cannot show.
+pub fn warn_of_omissions(tally: &Tally, args: &ReplayArgs) {
+    if tally.all.calls == 0 {
+        warn(nothing_found(tally, args));
+    }
+    let lines = omissions(&tally.skipped);
+    if !lines.is_empty() {
+        warn(format_args!("skipped\n  {}", lines.join("\n  ")));
+    }
 }
 
 fn nothing_found(tally: &Tally, args: &ReplayArgs) -> String {
@@ -105,24 +112,24 @@ fn unknown(fact: Unknown, counts: &Counts) -> String {
 }
 
 fn skipped(skipped: &Skipped) -> Result<()> {
-    let unjudged = |(why, times): (&Unjudged, &u64)| match why {
-        Unjudged::Malformed => format!("{} that could not be read", count(*times, "call")),
-        Unjudged::Keystrokes => format!("{} typed into a running program, which no hook sees", count(*times, "input")),
-        Unjudged::Script => {
-            format!("{} of Codex; only the calls in them that completed count", count(*times, "script"))
-        }
-    };
-    let lines: Vec<String> = damage(skipped).into_iter().chain(skipped.unjudged.iter().map(unjudged)).collect();
+    let lines = omissions(skipped);
     if !lines.is_empty() {
         section("Skipped", lines, "")?;
     }
     Ok(())
 }
 
-fn damage(skipped: &Skipped) -> Vec<String> {
+fn omissions(skipped: &Skipped) -> Vec<String> {
     let kinds = [(skipped.damaged_lines, "damaged line"), (skipped.unreadable_files, "unreadable file")];
-    let counts = kinds.into_iter().filter(|(times, _)| *times > 0).map(|(times, what)| count(times, what));
-    counts.chain(skipped.places.iter().map(|place| format!("  {}", escape(place)))).collect()
+    let mut lines: Vec<String> =
+        kinds.into_iter().filter(|(times, _)| *times > 0).map(|(times, what)| count(times, what)).collect();
+    lines.extend(skipped.places.iter().map(|place| format!("  {}", escape(place))));
+    lines.extend(skipped.unjudged.iter().map(|(why, &times)| match why {
+        Unjudged::Malformed => format!("{} that could not be read", count(times, "call")),
+        Unjudged::Keystrokes => format!("{} typed into a running program, which no hook sees", count(times, "input")),
+        Unjudged::Script => format!("{} of Codex, apart from the calls that completed", count(times, "script")),
+    }));
+    lines
 }
 
 fn count(number: u64, noun: &str) -> String {

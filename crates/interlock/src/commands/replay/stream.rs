@@ -43,7 +43,7 @@ impl Stream {
         while self.found.is_empty() {
             match self.next_record(&mut record).inspect_err(|error| skipped.unreadable(&self.file, error)).ok()?? {
                 Ok(found) => self.found.extend(found),
-                Err(Damaged) => skipped.damaged(|| format!("{}:{}", shown(&self.file), self.line)),
+                Err(damage) => skipped.damaged(|| format!("{}:{}: {damage}", shown(&self.file), self.line)),
             }
         }
         self.found.pop_front()

@@ -1,0 +1,98 @@
+//! Times `replay` over made-up transcripts in a scratch home. Needs git and GNU time.
+//!
+//! `cargo bench --bench replay [-- CALLS [CASES.jsonl]]`
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/corpus/cases/labelled.jsonl");
+const CALLS_PER_SESSION: usize = 200;
+const PROJECT_FILES: usize = 1000;
+const RESULT_BYTES: usize = 4000;
+
+fn main() -> Result<()> {
+    let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let calls: usize = arguments.next().map_or(Ok(100_000), |count| count.parse())?;
+    let commands = commands(&arguments.next().unwrap_or_else(|| CASES.to_owned()))?;
+
+    let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+    let home = scratch.path().canonicalize()?;
+    let project = home.join("shop");
+    make_project(&home, &project)?;
+    write_transcripts(&home, &project, commands.iter().cycle().take(calls))?;
+
+    let mut timed = Command::new("/usr/bin/time");
+    timed.args(["--quiet", "--format", "%e s elapsed, %U s user, %S s system, %M KiB at most"]);
+    timed.args([env!("CARGO_BIN_EXE_interlock"), "replay", "--json"]).env_clear().env("HOME", &home);
+    let output = timed.output().context("GNU time did not start")?;
+    let measured = String::from_utf8_lossy(&output.stderr);
+    let summary: Value = serde_json::from_slice(&output.stdout).with_context(|| measured.to_string())?;
+    ensure!(summary["calls"] == calls, "{} of {calls} calls were replayed", summary["calls"]);
+    println!("replay: {calls} calls, {} asked, {} denied: {}", summary["ask"], summary["deny"], measured.trim());
+    Ok(())
+}
+
+fn commands(file: &str) -> Result<Vec<String>> {
+    let cases: Vec<Value> = fs::read_to_string(file)?.lines().map(str::parse).collect::<Result<_, _>>()?;
+    Ok(cases.iter().filter_map(|case| case["input"]["command"].as_str().map(str::to_owned)).collect())
+}
+
+fn make_project(home: &Path, project: &Path) -> Result<()> {
+    fs::create_dir_all(project.join("src"))?;
+    (0..PROJECT_FILES).try_for_each(|number| fs::write(project.join(format!("src/{number}.rs")), "// code\n"))?;
+    fs::write(project.join(".gitignore"), ".env\n")?;
+    fs::write(project.join(".env"), "API_TOKEN=made-up-4f9c1e7a\n")?;
+    for arguments in ["init -q", "add .", "-c user.name=Dev -c user.email=dev@example.invalid commit -qm start"] {
+        let mut git = Command::new("git");
+        git.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default()).env("HOME", home);
+        ensure!(git.args(arguments.split(' ')).current_dir(project).status()?.success(), "git {arguments} failed");
+    }
+    Ok(())
+}
+
+/// Sessions go to the three agents in turn, and each call is followed by its result.
+fn write_transcripts<'a>(home: &Path, project: &Path, commands: impl Iterator<Item = &'a String>) -> Result<()> {
+    let result = "x".repeat(RESULT_BYTES);
+    for (session, commands) in commands.collect::<Vec<_>>().chunks(CALLS_PER_SESSION).enumerate() {
+        let (agent, name) = (session % 3, format!("session-{session}"));
+        let folder = home.join([".claude/projects/shop", ".codex/sessions", ".gemini/tmp/shop/chats"][agent]);
+        fs::create_dir_all(&folder)?;
+        let mut file = BufWriter::new(File::create(folder.join(format!("{name}.jsonl")))?);
+        let opening = match agent {
+            0 => json!({"type": "user", "sessionId": name, "cwd": project}),
+            1 => json!({"type": "session_meta", "payload": {"id": name, "cwd": project}}),
+            _ => json!({"sessionId": name, "projectHash": "0", "directories": [project]}),
+        };
+        writeln!(file, "{opening}")?;
+        for (step, command) in commands.iter().enumerate() {
+            let number = session * CALLS_PER_SESSION + step;
+            let time = Timestamp::from_second(1_767_225_600 + 30 * i64::try_from(number)?)?;
+            let (id, input) = (format!("call-{number}"), json!({"command": command}));
+            let records = match agent {
+                0 => [
+                    json!({"type": "assistant", "sessionId": name, "cwd": project, "timestamp": time,
+                        "message": {"content": [{"type": "tool_use", "id": id, "name": "Bash", "input": input}]}}),
+                    json!({"type": "user", "message": {"content": [{"type": "tool_result", "content": result}]}}),
+                ],
+                1 => [
+                    json!({"type": "response_item", "timestamp": time, "payload": {"type": "function_call",
+                        "name": "exec_command", "call_id": id, "arguments": json!({"cmd": command}).to_string()}}),
+                    json!({"type": "response_item", "payload": {"type": "function_call_output", "output": result}}),
+                ],
+                _ => ["", &result].map(|result| {
+                    json!({"timestamp": time,
+                        "toolCalls": [{"id": id, "name": "run_shell_command", "args": input, "result": result}]})
+                }),
+            };
+            records.iter().try_for_each(|record| writeln!(file, "{record}"))?;
+        }
+        file.flush()?;
+    }
+    Ok(())
+}
