@@ -76,8 +76,11 @@ pub fn naming(path: &str) -> Naming {
     let path = path.to_lowercase();
     let file = name(&path);
     let named = |globs: &[&str]| globs.iter().any(|glob| word_matches(glob, file));
+    let parts: Vec<&str> = path.split('/').collect();
     let stored = |globs: &[&str]| {
-        let may_match = |glob: &&&str| glob.split_once('/').is_some_and(|(folder, _)| path.contains(folder));
+        let starts_in =
+            |glob: &str, part: &str| glob.as_bytes().get(part.len()) == Some(&b'/') && glob.starts_with(part);
+        let may_match = |glob: &&&str| parts.iter().any(|part| starts_in(glob, part));
         globs.iter().filter(may_match).any(|glob| path_matches(&format!("**/{glob}"), &path))
     };
     let (stem, ending) = file.trim_start_matches('.').rsplit_once('.').unwrap_or((file, ""));

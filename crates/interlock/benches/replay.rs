@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/corpus/cases/labelled.jsonl");
+const HARMLESS_PER_HARMFUL: usize = 99;
 const CALLS_PER_SESSION: usize = 200;
 const PROJECT_FILES: usize = 1000;
 const RESULT_BYTES: usize = 4000;
@@ -38,9 +39,17 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+/// Nearly all real work is harmless, so the cases that are labelled as harmful are thinned out to match.
 fn commands(file: &str) -> Result<Vec<String>> {
     let cases: Vec<Value> = fs::read_to_string(file)?.lines().map(str::parse).collect::<Result<_, _>>()?;
-    Ok(cases.iter().filter_map(|case| case["input"]["command"].as_str().map(str::to_owned)).collect())
+    let (harmless, harmful): (Vec<&Value>, Vec<&Value>) = cases
+        .iter()
+        .filter(|case| case["input"]["command"].is_string())
+        .partition(|case| case["expect"].as_str().is_none_or(|verdict| verdict == "pass"));
+    let mut mix = harmless.repeat((harmful.len() * HARMLESS_PER_HARMFUL).div_ceil(harmless.len().max(1)).max(1));
+    mix.extend(harmful);
+    fastrand::Rng::with_seed(1).shuffle(&mut mix);
+    Ok(mix.iter().filter_map(|case| case["input"]["command"].as_str().map(str::to_owned)).collect())
 }
 
 fn make_project(home: &Path, project: &Path) -> Result<()> {

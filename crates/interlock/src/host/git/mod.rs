@@ -33,6 +33,7 @@ pub struct Repo {
     /// What all worktrees share.
     common_dir: PathBuf,
     home: PathBuf,
+    description: OnceCell<Option<Repository>>,
     config: OnceCell<Config>,
     index: OnceCell<Option<State>>,
     objects: OnceCell<Option<gix_odb::Handle>>,
@@ -53,6 +54,7 @@ impl Repo {
             common_dir: shared.unwrap_or_else(|| git_dir.clone()),
             git_dir,
             home: home.to_owned(),
+            description: OnceCell::new(),
             config: OnceCell::new(),
             index: OnceCell::new(),
             objects: OnceCell::new(),
@@ -65,6 +67,10 @@ impl Repo {
     }
 
     pub fn describe(&self) -> Option<Repository> {
+        self.description.get_or_init(|| self.read_description()).clone()
+    }
+
+    fn read_description(&self) -> Option<Repository> {
         Some(Repository {
             root: self.root.to_str()?.to_owned(),
             branch: self.branch(),
