@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/corpus/cases/labelled.jsonl");
+const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/corpus/cases");
 const HARMLESS_PER_HARMFUL: usize = 99;
 const CALLS_PER_SESSION: usize = 200;
 const PROJECT_FILES: usize = 1000;
@@ -20,7 +20,7 @@ const RESULT_BYTES: usize = 4000;
 fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let calls: usize = arguments.next().map_or(Ok(100_000), |count| count.parse())?;
-    let commands = commands(&arguments.next().unwrap_or_else(|| CASES.to_owned()))?;
+    let commands = commands(&arguments.next().map_or_else(corpus, |file| Ok(fs::read_to_string(file)?))?)?;
 
     let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     let home = scratch.path().canonicalize()?;
@@ -39,9 +39,15 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+fn corpus() -> Result<String> {
+    let mut files = fs::read_dir(CASES)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    files.sort();
+    files.iter().map(|file| Ok(fs::read_to_string(file)?)).collect()
+}
+
 /// Nearly all real work is harmless, so the cases that are labelled as harmful are thinned out to match.
-fn commands(file: &str) -> Result<Vec<String>> {
-    let cases: Vec<Value> = fs::read_to_string(file)?.lines().map(str::parse).collect::<Result<_, _>>()?;
+fn commands(cases: &str) -> Result<Vec<String>> {
+    let cases: Vec<Value> = cases.lines().map(str::parse).collect::<Result<_, _>>()?;
     let (harmless, harmful): (Vec<&Value>, Vec<&Value>) = cases
         .iter()
         .filter(|case| case["input"]["command"].is_string())
