@@ -72,7 +72,18 @@ const DATA_ENDINGS: &[&str] = &["json", "yml", "yaml", "toml", "ini", "txt", "cf
 const SHARED: &[&str] =
     &["example", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema", "pub", "md", "ts", "js"];
 
+/// Most files of a tree end in one of these, and are spared the tables.
+#[rustfmt::skip]
+const SOURCE_ENDINGS: &[&str] = &[
+    "rs", "go", "py", "pyc", "ts", "tsx", "js", "jsx", "mjs", "map", "java", "class", "kt", "swift", "c", "h", "cc", "cpp",
+    "o", "cs", "rb", "vue", "css", "scss", "html", "md", "png", "jpg", "svg",
+];
+
 pub fn naming(path: &str) -> Naming {
+    let is_source = path.rsplit_once('.').is_some_and(|(_, ending)| SOURCE_ENDINGS.contains(&ending));
+    if is_source && !path.contains("/.") && !path.starts_with('.') {
+        return Naming::Ordinary;
+    }
     let path = path.to_lowercase();
     let file = name(&path);
     let named = |globs: &[&str]| globs.iter().any(|glob| word_matches(glob, file));

@@ -68,7 +68,13 @@ const GIT_STORE: &[&str] = &["", "objects", "refs", "HEAD", "index", "packed-ref
 
 /// Whether a glob names the path or a folder above it, in any letter case, since some disks ignore it.
 fn covers(globs: &[&str], path: &str) -> bool {
-    globs.iter().any(|glob| {
+    let is_alike = |glob: &&&str| {
+        glob.bytes()
+            .zip(path.bytes())
+            .take(2)
+            .all(|(own, other)| own == b'*' || glob.starts_with('*') || own.eq_ignore_ascii_case(&other))
+    };
+    globs.iter().filter(is_alike).any(|glob| {
         let end = path.match_indices('/').nth(glob.matches('/').count()).map_or(path.len(), |(end, _)| end);
         let head = &path[..end];
         head.eq_ignore_ascii_case(glob)
