@@ -70,7 +70,7 @@ pub(crate) struct Position {
 impl Position {
     pub const START: Self = Self::start_of(Date::MIN);
 
-    const fn start_of(day: Date) -> Self {
+    pub const fn start_of(day: Date) -> Self {
         Self { day, offset: 0 }
     }
 }

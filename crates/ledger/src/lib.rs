@@ -6,6 +6,7 @@
 mod append;
 mod approvals;
 mod backward;
+mod brief;
 mod calls;
 mod chain;
 mod error;

@@ -31,7 +31,7 @@ impl<K: Hash + Eq, V> Recent<K, V> {
     }
 }
 
-/// Counts exactly up to `MOST_DISTINCT` keys, and then forgets the rarest: a count can be too low, but never too high.
+/// Counts exactly up to `MOST_DISTINCT` keys, and then forgets the rarest.
 pub struct Frequent<K>(HashMap<K, u64>);
 
 impl<K> Default for Frequent<K> {
@@ -42,12 +42,28 @@ impl<K> Default for Frequent<K> {
 
 impl<K: Hash + Eq> Frequent<K> {
     pub fn add(&mut self, key: K) {
+        self.add_or_blur(key, |rare| rare);
+    }
+
+    /// Before any key is forgotten, the rare ones are counted under the less exact keys that `blur` gives.
+    pub fn add_or_blur(&mut self, key: K, blur: fn(K) -> K) {
         *self.0.entry(key).or_default() += 1;
-        if self.0.len() > MOST_DISTINCT {
-            let mut counts: Vec<u64> = self.0.values().copied().collect();
-            let (_, &mut median, _) = counts.select_nth_unstable(MOST_DISTINCT / 2);
+        if self.0.len() <= MOST_DISTINCT {
+            return;
+        }
+        let median = self.median();
+        let rare: Vec<_> = self.0.extract_if(|_, count| *count <= median).collect();
+        rare.into_iter().for_each(|(key, count)| *self.0.entry(blur(key)).or_default() += count);
+        if self.0.len() > MOST_DISTINCT / 2 {
+            let median = self.median();
             self.0.retain(|_, count| *count > median);
         }
+    }
+
+    fn median(&self) -> u64 {
+        let mut counts: Vec<u64> = self.0.values().copied().collect();
+        counts.sort_unstable();
+        counts.get(counts.len() / 2).copied().unwrap_or(0)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&K, u64)> {
@@ -65,6 +81,14 @@ mod tests {
         (0..MOST_DISTINCT * 3).for_each(|index| counted.add(if index % 100 == 0 { 0 } else { index }));
         assert!(counted.iter().count() <= MOST_DISTINCT);
         assert_eq!(counted.iter().max_by_key(|(_, count)| *count), Some((&0, MOST_DISTINCT as u64 * 3 / 100)));
+    }
+
+    #[test]
+    fn rare_keys_that_blur_into_one_are_all_counted() {
+        let mut counted = Frequent::default();
+        (0..MOST_DISTINCT * 3).for_each(|index| counted.add_or_blur(Some(index), |_| None));
+        assert!(counted.iter().count() <= MOST_DISTINCT);
+        assert_eq!(counted.iter().map(|(_, count)| count).sum::<u64>(), MOST_DISTINCT as u64 * 3);
     }
 
     #[test]

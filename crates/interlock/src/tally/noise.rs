@@ -85,13 +85,14 @@ impl Prompts {
             Some(Action::Shell { command, .. }) => Some(command.trim()).filter(|command| is_quotable(command)),
             _ => None,
         };
-        self.0.add(Prompt {
+        let prompt = Prompt {
             rule: rule.clone(),
             project: decided.project.clone(),
             command: command.map(str::to_owned),
             targets,
             targets_are_hosts: matches!(kind, Some(EffectKind::Send | EffectKind::Fetch)),
-        });
+        };
+        self.0.add_or_blur(prompt, |rare| Prompt { command: None, ..rare });
     }
 
     pub fn suggestions(&self, locations: &Locations) -> Vec<Suggestion> {

@@ -61,9 +61,9 @@ pub fn report(args: &ReportArgs) -> Result<Status> {
     };
 
     let (mut tally, mut unreadable) = (Tally::default(), 0);
-    for item in Ledger::new(&locations.data).records_since(args.since.unwrap_or(Timestamp::MIN)) {
+    for item in Ledger::new(&locations.data).briefs_since(args.since.unwrap_or(Timestamp::MIN)) {
         match item {
-            Ok(record) if is_wanted(&record.receipt) => tally.add(&record.receipt),
+            Ok(receipt) if is_wanted(&receipt) => tally.add(&receipt),
             Ok(_) => {}
             Err(error) => {
                 unreadable += 1;
