@@ -14,11 +14,10 @@ use crate::files::{PRIVATE_FILE, cautious};
 use crate::lock::Lock;
 use crate::record::{Body, Head, Link};
 use crate::segment::{Line, Rewind, Segment, day_of};
-use crate::{Durability, Ledger, LedgerError, write_atomically};
+use crate::{DATE_BYTES, Durability, Ledger, LedgerError, write_atomically};
 
 /// Besides being locked, it names the newest segment, so that appending need not list a folder that grows daily.
 const LOCK_FILE: &str = "lock";
-const DATE_BYTES: usize = "2000-01-01".len();
 
 /// How a segment ends.
 struct Tail {

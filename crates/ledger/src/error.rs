@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use crate::KeyError;
+
 #[derive(Debug, thiserror::Error)]
 pub enum LedgerError {
     #[error("{}: {cause}", path.display())]
@@ -13,6 +15,8 @@ pub enum LedgerError {
     Damaged { place: Place, damage: Damage },
     #[error("cannot be stored as JSON: {0}")]
     Unstorable(serde_json::Error),
+    #[error(transparent)]
+    Key(#[from] KeyError),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +47,34 @@ pub enum Damage {
     OutOfSequence { expected: u64, found: u64 },
     #[error("record {seq} was not chained to the record before it")]
     Unchained { seq: u64 },
+    #[error("record {seq} is in a segment older than itself")]
+    Misfiled { seq: u64 },
+    #[error("record {from} is missing: a checkpoint covers the records up to {sealed}")]
+    Missing { from: u64, sealed: u64 },
+    #[error("record {sealed} is not the one that was sealed: the chain was rewritten at or after record {from}")]
+    Rewritten { from: u64, sealed: u64 },
+    #[error("records {from} to {to} were dropped sooner than the checkpoint kept elsewhere allows")]
+    DroppedEarly { from: u64, to: u64 },
+    #[error("retention has dropped this segment's day, so nothing vouches for it; the next seal removes it")]
+    LeftBehind,
+    #[error("the checkpoint is not valid: {0}")]
+    Unsigned(KeyError),
+    #[error("there is a checkpoint, but its public key is gone")]
+    NoKey,
+    #[error("the checkpoint covers less than the one before it")]
+    CheckpointOutOfOrder,
+}
+
+impl Damage {
+    /// The number of the first record that cannot be relied on, where the damage itself tells it.
+    pub fn first_bad(&self) -> Option<u64> {
+        match self {
+            Self::Altered { seq } | Self::Unchained { seq } | Self::Misfiled { seq } => Some(*seq),
+            Self::OutOfSequence { expected, .. } => Some(*expected),
+            Self::Missing { from, .. } | Self::Rewritten { from, .. } | Self::DroppedEarly { from, .. } => Some(*from),
+            _ => None,
+        }
+    }
 }
 
 /// What is wrong with some stored bytes. Their place is added later, since finding a line's number is costly.

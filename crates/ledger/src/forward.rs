@@ -92,6 +92,11 @@ impl Lines {
         Self { ledger: ledger.clone(), position, unopened, listing_error, open: None, line: Vec::new() }
     }
 
+    /// The segment of the line last read.
+    pub fn day(&self) -> Date {
+        self.position.day
+    }
+
     /// Hands the next line to `parse`, and gives any flaw that it finds a file and a line number.
     pub fn parse_next<T>(&mut self, parse: impl FnOnce(&[u8]) -> Result<T, Flaw>) -> Option<Result<T, LedgerError>> {
         if let Some(error) = self.listing_error.take() {

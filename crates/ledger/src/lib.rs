@@ -9,28 +9,40 @@ mod backward;
 mod brief;
 mod calls;
 mod chain;
+mod checkpoint;
+mod checkpoints;
 mod error;
 mod files;
 mod forward;
 mod in_order;
+mod keys;
 mod lock;
 mod recent;
 mod record;
+mod seal;
 mod segment;
 mod sessions;
 mod sift;
+mod verify;
 
 use std::path::{Path, PathBuf};
 
 pub use approvals::{Approvals, Binding, Grant, Waiting};
 pub use calls::{Calls, OpenCall};
+pub use checkpoint::{Checkpoint, Dropped, SignedCheckpoint};
+pub use checkpoints::Checkpoints;
 pub use error::{Damage, LedgerError, Place};
 pub use files::{Durability, create_private_dir, write_atomically};
 pub use forward::Follower;
+pub use keys::{KeyError, Keys, PublicKey, Purpose, Signer};
 pub use recent::LastDecisions;
 pub use record::Record;
+pub use seal::{Sealed, seal};
 pub use sessions::Sessions;
 pub use sift::{Bookmark, Stored};
+pub use verify::{Verified, Verifier, Witnessed};
+
+const DATE_BYTES: usize = "2000-01-01".len();
 
 /// The receipts in a data folder. Nothing is created until the first is appended, and reading takes no lock.
 #[derive(Clone, Debug)]

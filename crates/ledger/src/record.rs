@@ -2,12 +2,14 @@
 
 use interlock_core::text::sha256_hex;
 use interlock_core::{RECEIPT_VERSION, Receipt};
+use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::error::Flaw;
-use crate::{Damage, LedgerError};
+use crate::{DATE_BYTES, Damage, LedgerError};
 
 const VERSION_KEY: &[u8] = br#"{"version":"#;
+const TIME_KEY: &[u8] = br#","time":""#;
 const SEQ_KEY: &[u8] = br#","seq":"#;
 const PREV_KEY: &[u8] = br#","prev":""#;
 const HASH_KEY: &[u8] = br#","hash":""#;
@@ -102,6 +104,13 @@ impl<'a> Link<'a> {
     pub fn into_head(self) -> Head {
         Head { seq: self.seq, hash: self.hash.to_owned() }
     }
+}
+
+/// The day of a line's `time`, which comes before any text of an agent's.
+pub(crate) fn day_of_line(line: &[u8]) -> Option<Date> {
+    let start = line.windows(TIME_KEY.len()).position(|window| window == TIME_KEY)? + TIME_KEY.len();
+    let date = line.get(start..start + DATE_BYTES)?;
+    Date::new(number(date.get(..4)?)?, number(date.get(5..7)?)?, number(date.get(8..)?)?).ok()
 }
 
 fn version(line: &[u8]) -> Option<u32> {
