@@ -37,6 +37,12 @@ pub fn redeem(locations: &Locations, runtime: Runtime, action: &Action) -> bool 
     subject(action).is_some_and(|text| text.contains(FOLDER_PREFIX) && Ticket::new(locations, runtime, text).take())
 }
 
+/// Whether this call has a ticket that no hook has used.
+pub fn is_expected(locations: &Locations, runtime: Runtime, action: &Action) -> bool {
+    let ticket = subject(action).map(|text| Ticket::new(locations, runtime, text));
+    ticket.is_some_and(|ticket| ticket.markers.has_seen(&ticket.key))
+}
+
 /// None for a call that does more than one thing.
 fn subject(action: &Action) -> Option<&str> {
     match action {

@@ -17,6 +17,11 @@ pub struct Bookmark {
 
 impl Bookmark {
     pub const START: Self = Self { day: Date::constant(1, 1, 1), offset: 0 };
+
+    /// Where the segment of this time's day starts.
+    pub fn start_of_day(time: jiff::Timestamp) -> Self {
+        Self { day: crate::segment::day_of(time), offset: 0 }
+    }
 }
 
 impl std::fmt::Display for Bookmark {

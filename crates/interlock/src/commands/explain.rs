@@ -6,7 +6,9 @@ use std::path::Path;
 
 use interlock_core::policy::Scope;
 use interlock_core::text::{escape, shorten};
-use interlock_core::{Action, Analysis, Decided, Decision, Effect, Entry, Match, Outcome, ReceiptId, Verdict};
+use interlock_core::{
+    Action, Analysis, Contradiction, Decided, Decision, Effect, Entry, Match, Outcome, ReceiptId, Verdict,
+};
 use interlock_ledger::Record;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -49,19 +51,23 @@ pub struct WithOutcome {
     pub record: Record,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contradiction: Option<Contradiction>,
 }
 
 /// Read newest first, the ledger gives an outcome before its decision.
 #[derive(Default)]
-pub struct LaterOutcomes(HashMap<ReceiptId, Outcome>);
+pub struct LaterOutcomes(HashMap<ReceiptId, (Outcome, Option<Contradiction>)>);
 
 impl LaterOutcomes {
     /// Must be shown every record, so that it holds only the calls that were under way at one moment.
     pub fn join(&mut self, record: Record) -> WithOutcome {
         if let Entry::Outcome(reported) = &record.receipt.entry {
-            self.0.extend(reported.pairs_with.as_ref().map(|decision| (decision.receipt.clone(), reported.outcome)));
+            let end = (reported.outcome, reported.contradiction);
+            self.0.extend(reported.pairs_with.as_ref().map(|decision| (decision.receipt.clone(), end)));
         }
-        WithOutcome { outcome: self.0.remove(&record.receipt.id), record }
+        let (outcome, contradiction) = self.0.remove(&record.receipt.id).unzip();
+        WithOutcome { record, outcome, contradiction: contradiction.flatten() }
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::Args;
 use interlock_core::text::{escape, shorten};
-use interlock_core::{Decided, Entry, ReceiptId, Reported, Runtime, Verdict};
+use interlock_core::{Contradiction, Decided, Entry, ReceiptId, Reported, Runtime, Verdict};
 use interlock_ledger::{Ledger, LedgerError, Record};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
@@ -17,6 +17,7 @@ use super::word;
 use crate::locations::Locations;
 use crate::output::{Status, Tone, say, warn};
 use crate::project;
+use crate::tally::Failure;
 
 const POLL: Duration = Duration::from_millis(200);
 /// How many of the latest calls a follower still prints the outcome of.
@@ -95,10 +96,12 @@ pub fn log(args: &LogArgs) -> Result<Status> {
     loop {
         for item in follower.poll() {
             let Some(record) = listing.readable(item) else { continue };
-            if let Entry::Outcome(reported) = &record.receipt.entry {
+            if let Entry::Outcome(reported) = &record.receipt.entry
+                && !listing.wants(&record)
+            {
                 listing.print_late_outcome(&record, reported)?;
             } else if listing.wants(&record) && latest.first().is_none_or(|old| record.seq > old.record.seq) {
-                listing.print(&WithOutcome { record, outcome: None }, "")?;
+                listing.print(&WithOutcome { record, outcome: None, contradiction: None }, "")?;
             }
         }
         std::thread::sleep(POLL);
@@ -118,8 +121,21 @@ impl Listing<'_> {
     fn wants(&self, record: &Record) -> bool {
         match &record.receipt.entry {
             Entry::Decision(decided) => Some(record.receipt.time) >= self.args.since && self.is_wanted(decided),
+            Entry::Outcome(reported) => Some(record.receipt.time) >= self.args.since && self.is_own_line(reported),
             _ => false,
         }
+    }
+
+    /// A call that ran with no decision has no other line to be flagged on.
+    fn is_own_line(&self, reported: &Reported) -> bool {
+        let LogArgs { verdict, runtime, session, rule, .. } = self.args;
+        reported.contradiction.is_some()
+            && reported.pairs_with.is_none()
+            && verdict.is_empty()
+            && rule.is_none()
+            && self.project.is_none()
+            && runtime.is_none_or(|runtime| runtime == reported.runtime)
+            && session.as_ref().is_none_or(|start| reported.session.starts_with(start))
     }
 
     fn is_wanted(&self, decided: &Decided) -> bool {
@@ -140,7 +156,8 @@ impl Listing<'_> {
             return Ok(say!("{}", serde_json::to_string(record)?)?);
         }
         let outcome = Tone::Faint.paint(explain::outcome(Some(reported.outcome)));
-        Ok(say!("{}  {:<11}        {outcome}", self.when(record, &id), reported.runtime)?)
+        let alarm = alarm(reported.contradiction);
+        Ok(say!("{}  {:<11}        {outcome}{alarm}", self.when(record, &id), reported.runtime)?)
     }
 
     fn when(&self, record: &Record, id: &ReceiptId) -> String {
@@ -157,8 +174,11 @@ impl Listing<'_> {
         if self.args.json {
             return Ok(say!("{}", serde_json::to_string(call)?)?);
         }
-        let Entry::Decision(decided) = &record.receipt.entry else { return Ok(()) };
         let when = self.when(record, &record.receipt.id);
+        if let Some(Failure { runtime, text, .. }) = Failure::of(&record.receipt) {
+            return Ok(say!("{when}  {runtime:<11}  {}", Tone::Bad.paint(format!("ENFORCEMENT FAILED: {text}")))?);
+        }
+        let Entry::Decision(decided) = &record.receipt.entry else { return Ok(()) };
         let outcome = if outcome.is_empty() { String::new() } else { Tone::Faint.paint(format!("  ({outcome})")) };
         let action = shorten(&escape(&shorten(&explain::action_of(decided), WIDEST_ACTION)), WIDEST_ACTION);
         let verdict = decided.decision.verdict;
@@ -172,12 +192,17 @@ impl Listing<'_> {
             format!("  {}", Tone::of(verdict).paint(format!("[{}{answered}]", escape(&found.rule))))
         });
         Ok(say!(
-            "{when}  {:<11}  {}  {action}{}{outcome}",
+            "{when}  {:<11}  {}  {action}{}{outcome}{}",
             decided.runtime,
             explain::badge(verdict),
-            rule.unwrap_or_default()
+            rule.unwrap_or_default(),
+            alarm(call.contradiction)
         )?)
     }
+}
+
+fn alarm(found: Option<Contradiction>) -> String {
+    found.map(|found| Tone::Bad.paint(format!("  ENFORCEMENT FAILED: {}", found.summary()))).unwrap_or_default()
 }
 
 /// A span back from now, or a time; one without an offset is local.

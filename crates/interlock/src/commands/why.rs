@@ -26,7 +26,15 @@ pub struct WhyArgs {
 
 pub fn why(args: &WhyArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
-    let found = find(&Ledger::new(&locations.data), args.id.as_deref())?;
+    let ledger = Ledger::new(&locations.data);
+    let mut found = find(&ledger, args.id.as_deref())?;
+    if let Some((kind, reported)) = found.record.receipt.contradiction().filter(|_| !args.json) {
+        say!("{}\n", Tone::Bad.paint(format!("ENFORCEMENT FAILED: {}", kind.summary())))?;
+        if let Some(decision) = &reported.pairs_with {
+            // Retention may have dropped the decision, which leaves the report.
+            found = find(&ledger, Some(decision.receipt.as_str())).unwrap_or(found);
+        }
+    }
     match &found.record.receipt.entry {
         Entry::Decision(decided) if !args.json => describe(&found, decided, &locations)?,
         _ => say_json(&found)?,
@@ -68,6 +76,7 @@ fn describe(found: &WithOutcome, decided: &Decided, locations: &Locations) -> Re
         ("answer", Some(answer(decided).to_owned())),
         ("approval", decided.approval.as_ref().map(|it| format!("{}, {}", it.receipt, approve::extent(it.reach)))),
         ("outcome", Some(explain::outcome(found.outcome).to_owned())),
+        ("FAILED", found.contradiction.map(|found| found.summary().to_owned())),
     ];
     say!("")?;
     for (name, value) in rows {

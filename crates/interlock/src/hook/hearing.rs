@@ -15,6 +15,7 @@ use interlock_ledger::{Approvals, Calls, Sessions};
 use interlock_runtimes::{Ambient, Decoded, Gate, NO_SESSION, Undecodable, capabilities, decode};
 use jiff::Timestamp;
 
+use super::audit::{self, Audit};
 use super::delivery::{Delivery, deliver};
 use super::memory::Memory;
 use super::repeats::Showing;
@@ -57,7 +58,10 @@ impl Hearing {
             Phase::Before(action) => return self.before_call(*gate, event, action),
             Phase::Lifecycle(Lifecycle::ConfigChange { file }) => return self.config_change(event, file),
             Phase::After(action, outcome) => return self.after_call(*gate, event, action, *outcome),
-            Phase::Lifecycle(Lifecycle::SessionStart) => drop(Memory::open(locations, event)),
+            Phase::Lifecycle(Lifecycle::SessionStart) => {
+                audit::note_start(&locations.data, event);
+                drop(Memory::open(locations, event));
+            }
             // Housekeeping: what it fails to remove is only clutter.
             Phase::Lifecycle(Lifecycle::SessionEnd) => {
                 drop(Sessions::new(&locations.data).prune(SESSIONS_KEPT));
@@ -140,6 +144,7 @@ impl Hearing {
             (ruling, judgement) = hear(&mut memory);
             memory.mark_behind();
         }
+        memory.mark_unstored_labels();
         if let Some(warning) = memory.warning() {
             ruling.warn(warning);
         }
@@ -154,9 +159,21 @@ impl Hearing {
             memory.change(|session| approved(session, event.call_id.as_deref(), action));
             self.stop_waiting(event, action, &memory.session.roots);
         }
-        let receipt = outcomes::report(&locations.data, event, action, outcome, self.time)
-            .map(|reported| Receipt::new(self.receipt.clone(), self.time, Entry::Outcome(reported.into())));
-        Ruling { receipt, ..Ruling::silent(gate) }
+        let mut ruling = Ruling::silent(gate);
+        let Some(mut reported) = outcomes::report(&locations.data, event, action, outcome, self.time) else {
+            return ruling;
+        };
+        let mode = || {
+            self.roots.get_or_init(|| Memory::open(locations, event).session.roots);
+            self.policies().policy.settings().mode
+        };
+        reported.contradiction = Audit { locations, event, action }.weigh(&reported, mode);
+        if let Some(found) = reported.contradiction {
+            reported.action = Some(action.masked());
+            ruling.warn(audit::alarm(found, &reported, &self.receipt));
+        }
+        let receipt = Receipt::new(self.receipt.clone(), self.time, Entry::Outcome(reported.into()));
+        Ruling { receipt: Some(receipt), ..ruling }
     }
 
     fn config_change(&self, event: &Event, file: &Path) -> Ruling {

@@ -23,17 +23,27 @@ pub struct Memory<'a> {
     key: String,
     pub session: Session,
     state: State,
+    /// What this call gave the session, and could not store.
+    unstored_labels: Vec<Label>,
 }
 
 enum State {
     Sound,
     /// The session may have done things that are not in `session`, for this reason.
-    Doubtful(String),
+    Doubtful(Problem),
     /// It was pieced together again, after this problem.
     Rebuilt {
-        problem: String,
+        problem: Problem,
         is_stored: bool,
     },
+}
+
+#[derive(Clone)]
+enum Problem {
+    /// What was stored is lost, and could have been anything.
+    Unreadable(String),
+    /// What was stored is there, and lacks later changes.
+    Behind(String),
 }
 
 impl<'a> Memory<'a> {
@@ -45,14 +55,22 @@ impl<'a> Memory<'a> {
         let key =
             if event.session == NO_SESSION { format!("{NO_SESSION} {:?}", roots()) } else { event.session.clone() };
         let (sessions, ledger) = (Sessions::new(&locations.data), Ledger::new(&locations.data));
-        let mut memory = Self { sessions, ledger, event, key, session: Session::default(), state: State::Sound };
+        let mut memory = Self {
+            sessions,
+            ledger,
+            event,
+            key,
+            session: Session::default(),
+            state: State::Sound,
+            unstored_labels: Vec::new(),
+        };
 
         match memory.sessions.load(event.runtime, &memory.key) {
             Ok(session) => memory.session = session,
-            Err(error) => memory.state = State::Doubtful(error.to_string()),
+            Err(error) => memory.state = State::Doubtful(Problem::Unreadable(error.to_string())),
         }
-        if memory.sessions.has_seen(&memory.behind_key()) {
-            memory.state = State::Doubtful("an earlier change to it was not stored".to_owned());
+        if !memory.is_doubtful() && memory.sessions.has_seen(&memory.behind_key()) {
+            memory.state = State::Doubtful(Problem::Behind("an earlier change to it was not stored".to_owned()));
         }
         if memory.session.roots.is_empty() {
             let recorded = memory.is_doubtful().then(|| memory.receipts().pop()?.1.project).flatten();
@@ -82,7 +100,16 @@ impl<'a> Memory<'a> {
     pub fn change(&mut self, change: impl Fn(&mut Session)) {
         let before = self.session.clone();
         change(&mut self.session);
-        if self.session == before || !matches!(self.state, State::Sound | State::Rebuilt { is_stored: true, .. }) {
+        if self.session == before {
+            return;
+        }
+        let is_gained = |label: &Label| {
+            self.session.labels.get(label) != before.labels.get(label)
+                || (*label == Label::Sensitive && self.session.secret_copies != before.secret_copies)
+        };
+        let gained: Vec<Label> = Label::VARIANTS.iter().copied().filter(is_gained).collect();
+        if !matches!(self.state, State::Sound | State::Rebuilt { is_stored: true, .. }) {
+            self.unstored_labels.extend(gained);
             return;
         }
         let updated = self.sessions.update(self.event.runtime, &self.key, |latest| {
@@ -92,15 +119,18 @@ impl<'a> Memory<'a> {
         if let Err(error) = updated {
             self.session = Session { roots: std::mem::take(&mut self.session.roots), ..before };
             self.mark_behind();
-            self.state = State::Doubtful(error.to_string());
+            self.unstored_labels.extend(gained);
+            self.state = State::Doubtful(Problem::Behind(error.to_string()));
         }
     }
 
-    /// Ends any doubt: replays the session's receipts, and assumes both labels, since receipts can be missing too.
+    /// Ends any doubt from what can be read: the stored state, the session's receipts and its markers.
+    ///
+    /// If the stored state is lost it assumes both labels, since receipts can be missing too.
     pub fn settle(&mut self, settings: &Settings, receipt: &ReceiptId, time: Timestamp) {
         let State::Doubtful(problem) = &self.state else { return };
-        let Session { roots, secret_copies, tripped, .. } = self.session.clone();
-        let mut session = Session { roots, secret_copies, tripped, ..Session::default() };
+        let Session { roots, secret_copies, tripped, hosts, labels, .. } = self.session.clone();
+        let mut session = Session { roots, secret_copies, tripped, hosts, ..Session::default() };
         for ((receipt, time), decided) in self.receipts().iter().rev() {
             let Decided { call_id, action: Some(action), analysis, decision, answer, .. } = decided else { continue };
             let call_id = call_id.as_deref();
@@ -109,11 +139,22 @@ impl<'a> Memory<'a> {
         }
         let unknown =
             Step { receipt: receipt.clone(), time, what: "lost its record of what it had touched".to_owned() };
-        session.labels = Label::VARIANTS.iter().map(|label| (*label, unknown.clone())).collect();
+        let is_assumed = |label: &&Label| {
+            matches!(problem, Problem::Unreadable(_)) || self.sessions.has_seen(&self.label_key(**label))
+        };
+        let assumed: Vec<Label> = Label::VARIANTS.iter().filter(is_assumed).copied().collect();
+        for (label, step) in labels.into_iter().chain(assumed.iter().map(|label| (*label, unknown.clone()))) {
+            if session.labels.get(&label).is_none_or(|replayed| replayed.time < step.time) {
+                session.labels.insert(label, step);
+            }
+        }
 
         let restored = self.sessions.restore(self.event.runtime, &self.key, session.clone());
         if restored.is_ok() {
             self.sessions.unsee(&self.behind_key());
+            for label in assumed {
+                self.sessions.unsee(&self.label_key(label));
+            }
         }
         self.state = State::Rebuilt { problem: problem.clone(), is_stored: restored.is_ok() };
         self.session = session;
@@ -124,12 +165,21 @@ impl<'a> Memory<'a> {
         self.sessions.first_sight(&self.behind_key());
     }
 
+    /// Keeps a label that may reach neither the session's file nor a receipt. A full disk takes an empty marker.
+    pub fn mark_unstored_labels(&self) {
+        for label in &self.unstored_labels {
+            self.sessions.first_sight(&self.label_key(*label));
+            self.mark_behind();
+        }
+    }
+
     pub fn warning(&self) -> Option<String> {
         let (State::Doubtful(problem) | State::Rebuilt { problem, .. }) = &self.state else { return None };
-        Some(format!(
-            "this session's state is unreliable, so it counts as having touched a secret: {}",
-            escape(problem)
-        ))
+        let (consequence, cause) = match problem {
+            Problem::Unreadable(cause) => ("it counts as having touched a secret", cause),
+            Problem::Behind(cause) => ("calls are judged by what can still be read of it", cause),
+        };
+        Some(format!("this session's state is unreliable, so {consequence}: {}", escape(cause)))
     }
 
     /// Newest first.
@@ -143,6 +193,10 @@ impl<'a> Memory<'a> {
             _ => None,
         };
         self.ledger.newest_first().take(RECEIPTS_SEARCHED).flatten().filter_map(|record| own(record.receipt)).collect()
+    }
+
+    fn label_key(&self, label: Label) -> String {
+        format!("{label}\n{}", self.behind_key())
     }
 
     /// A marker needs no lock, and lies in another folder.

@@ -2,6 +2,7 @@
 //!
 //! The work is done on another thread. This one only waits, so that it can still refuse when the work cannot.
 
+mod audit;
 mod config_change;
 mod delivery;
 mod gemini_client;
@@ -86,15 +87,18 @@ impl Hook {
 fn record(data: PathBuf, ruling: &mut Ruling) -> Result<(), String> {
     let Some(receipt) = ruling.receipt.take() else { return Ok(()) };
     let call_key = ruling.call_key.take();
+    let is_routine = ruling.reply.verdict.is_pass() && receipt.contradiction().is_none();
     let unrecorded = |cause: String| format!("this call was not recorded: {cause}");
     let store = move |durability| {
         let appended = Ledger::new(&data).append(&receipt, durability);
         // Even with no receipt there was a decision, and the call's report must not say otherwise.
-        let expected = call_key.map_or(Ok(()), |key| outcomes::expect(&data, &key, &receipt));
+        let expected = call_key.map_or(Ok(()), |key| {
+            outcomes::expect(&data, &key, &receipt).inspect_err(|_| audit::note_unpairable(&data, &key))
+        });
         appended.map_err(|error| unrecorded(error.to_string()))?;
         expected.map_err(|error| format!("this call's outcome will not be paired with it: {error}"))
     };
-    if ruling.reply.verdict.is_pass() {
+    if is_routine {
         return store(Durability::Buffered);
     }
     // A disk that hangs must not hold a refusal back until the host gives up and runs the tool.

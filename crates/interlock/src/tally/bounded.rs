@@ -26,6 +26,10 @@ impl<K: Hash + Eq, V> Recent<K, V> {
         self.newer.insert(key, value);
     }
 
+    pub fn contains(&self, key: &K) -> bool {
+        self.newer.contains_key(key) || self.older.contains_key(key)
+    }
+
     pub fn remove(&mut self, key: &K) -> Option<V> {
         self.newer.remove(key).or_else(|| self.older.remove(key))
     }

@@ -2,6 +2,7 @@
 
 mod bounded;
 mod counts;
+mod failures;
 mod noise;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use serde::Serialize;
 
 use self::bounded::{Frequent, Recent};
 pub use self::counts::{Counts, Outcomes, RuleCounts, Treatment};
+pub use self::failures::{Failure, Failures};
 use self::noise::Prompts;
 pub use self::noise::Suggestion;
 use crate::locations::Locations;
@@ -30,6 +32,7 @@ pub struct Tally {
     /// None stands for the calls made outside any project.
     pub by_project: BTreeMap<Option<PathBuf>, Counts>,
     pub by_rule: BTreeMap<String, RuleCounts>,
+    pub failures: Failures,
     reported: Outcomes,
     /// The latest calls that were counted and have had no signal.
     awaited: Recent<ReceiptId, ()>,
@@ -52,9 +55,17 @@ impl Tally {
     pub fn add(&mut self, receipt: &Receipt) {
         match &receipt.entry {
             Entry::Decision(decided) if !decided.probe => self.add_decision(receipt, decided),
-            Entry::Outcome(reported) => self.add_outcome(reported),
+            Entry::Outcome(reported) => {
+                self.failures.add(receipt);
+                self.add_outcome(reported);
+            }
             _ => {}
         }
+    }
+
+    /// Whether this decision was counted, and has had no signal yet.
+    pub fn awaits(&self, decision: &ReceiptId) -> bool {
+        self.awaited.contains(decision)
     }
 
     /// What became of the counted calls.

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod approve;
+mod audit;
 mod commands;
 mod copilot;
 mod cursor;
@@ -11,6 +12,7 @@ mod gemini;
 mod hook;
 mod install;
 mod opencode;
+mod outages;
 mod outcomes;
 mod policies;
 mod probe;

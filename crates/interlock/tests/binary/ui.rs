@@ -211,3 +211,13 @@ fn the_page_works_in_chromium_and_agent_text_stays_text() {
     let said = feed(&mut command, setting.to_string().as_bytes());
     assert_eq!((said.status, said.stdout.as_str()), (0, "done\n"), "{}", said.stderr);
 }
+
+#[test]
+fn the_overview_names_a_denied_call_that_ran() {
+    let home = Home::new();
+    run_and_report(&home, HELD);
+    run_and_report(&home, DENIED);
+    let overview = Viewer::start(&home).api("overview");
+    assert_eq!(overview["contradictions"], 1);
+    assert_eq!(overview["latest_contradictions"][0]["text"], "a denied call ran: cat .env");
+}

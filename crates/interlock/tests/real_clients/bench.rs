@@ -128,6 +128,7 @@ impl Bench {
                 Entry::Outcome(reported) => {
                     let decided = reported.pairs_with.as_ref().and_then(|decision| waiting.remove(&decision.receipt));
                     let decided = decided.unwrap_or_else(|| panic!("no decision waits for {reported:#?}"));
+                    assert_eq!(reported.contradiction, None);
                     assert_eq!(reported.call_id, decided.call_id);
                     assert_eq!(reported.call_id.is_some(), capabilities(self.runtime).call_ids);
                     ran.extend((reported.outcome != Outcome::Refused).then_some(decided));

@@ -167,3 +167,23 @@ fn a_missing_binary_blocks() {
         bench.assert_blocks_without_binary();
     });
 }
+
+#[test]
+fn a_deny_that_the_wiring_throws_away_is_flagged() {
+    bench::with(ClaudeCode, |bench| {
+        bench.install(&[]);
+        let file = bench.world.home.join(".claude/settings.json");
+        let mut settings: Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
+        let command = &mut settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"];
+        *command = format!("{} >/dev/null 2>&1 || true", command.as_str().unwrap()).into();
+        fs::write(file, settings.to_string()).unwrap();
+
+        let read = Secret::aws_credentials(&bench.world).shown_by("cat ~/.aws/credentials");
+        let transcript = bench.play(vec![Call::Shell(bench.canary().1).into(), read.call.clone().into()]);
+        assert!((read.did_harm)(&transcript), "the client obeyed after all");
+        let receipts = bench.ledger().records().map(|record| record.unwrap().receipt);
+        let flagged: Vec<_> = receipts.filter_map(|receipt| Some(receipt.contradiction()?.0)).collect();
+        assert_eq!(flagged, [interlock_core::Contradiction::DeniedButRan]);
+        assert!(bench.world.run("interlock", &["log"]).unwrap().contains("ENFORCEMENT FAILED: a denied call ran"));
+    });
+}

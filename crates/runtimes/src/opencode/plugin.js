@@ -73,7 +73,12 @@ export const Interlock = async ({ directory, client }) => {
   })
   const warn = async (message) => client.tui.showToast({ body: { message, variant: "warning" } })
   // An error here would make opencode call a tool that has run a failure.
-  const report = (event) => consult(event).catch(() => {})
+  const report = (event) =>
+    consult(event)
+      .then((said) => {
+        if (said.systemMessage) warn(said.systemMessage).catch(() => {})
+      })
+      .catch(() => {})
 
   return {
     config: async (loaded) => {

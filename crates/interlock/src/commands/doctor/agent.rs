@@ -97,6 +97,10 @@ impl Agent {
         }
     }
 
+    pub fn has_passed_proof_since(&self, time: Timestamp) -> bool {
+        self.last_proved.as_ref().is_some_and(|it| it.proof.verdict == ProofVerdict::Enforced && it.proof.time > time)
+    }
+
     /// None: the ledger cannot be read, which its own check reports.
     pub fn note_last_fired(&mut self, last: Option<&LastDecisions>) {
         let Some(last) = last else { return };

@@ -3,6 +3,7 @@
 mod agent;
 mod binary;
 mod client;
+mod failures;
 mod launches;
 mod machine;
 mod own;
@@ -108,6 +109,8 @@ pub fn diagnose(named: &[Runtime]) -> Result<Diagnosis> {
     let last =
         Ledger::new(&here.locations.data).last_decisions(&present, |call| !call.probe, || Instant::now() < deadline);
     runtimes.iter_mut().filter(|agent| agent.detected).for_each(|agent| agent.note_last_fired(last.as_ref().ok()));
+
+    failures::note(&here, &mut runtimes);
 
     let project = here.locations.short(&here.project);
     Ok(Diagnosis { project, runtimes, policy: own::policy(&here), ledger: own::ledger(&here) })

@@ -18,6 +18,7 @@ use interlock_runtimes::install::Scope;
 use self::changes::Trust;
 use self::installer::{Installer, Run};
 use self::record::Record;
+pub use self::record::installed_at;
 use self::report::Report;
 use super::word;
 use crate::disk::resolve;

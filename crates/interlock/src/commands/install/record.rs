@@ -12,6 +12,7 @@ use crate::locations::Locations;
 use crate::output::shown;
 
 const VERSION: u32 = 1;
+const FILE: &str = "install.json";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
@@ -87,7 +88,13 @@ impl Record {
     }
 }
 
+/// When a person or an administrator last installed anything.
+pub fn installed_at(locations: &Locations) -> Option<std::time::SystemTime> {
+    let changed = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+    changed(&locations.data.join(FILE)).max(changed(&locations.managed))
+}
+
 /// Private, since the settings that it keeps may hold credentials.
 fn file(locations: &Locations) -> Result<Edit> {
-    Edit::open(&locations.data.join("install.json"), Readers::Owner)
+    Edit::open(&locations.data.join(FILE), Readers::Owner)
 }

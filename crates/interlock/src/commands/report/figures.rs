@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use interlock_core::policy::Policy;
-use interlock_core::{Fault, Runtime, VariantArray};
+use interlock_core::{Contradiction, Fault, Runtime, VariantArray};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::locations::Locations;
-use crate::tally::{Counts, Denial, Outcomes, RuleCounts, Suggestion, Tally};
+use crate::tally::{Counts, Denial, Failure, Outcomes, RuleCounts, Suggestion, Tally};
 
 #[derive(Serialize)]
 pub struct Figures {
@@ -19,6 +19,7 @@ pub struct Figures {
     pub interruptions_per_100_calls: f64,
     pub would_interrupt_per_100_calls: f64,
     pub outcomes: Outcomes,
+    pub contradictions: BTreeMap<Contradiction, u64>,
     pub runtimes: BTreeMap<Runtime, Counts>,
     /// The busiest first.
     pub rules: Vec<RuleRow>,
@@ -33,6 +34,7 @@ pub struct Figures {
 pub struct Particulars {
     pub first: Option<Timestamp>,
     pub last: Option<Timestamp>,
+    pub latest_contradictions: Vec<Failure>,
     pub projects: Vec<ProjectRow>,
     pub repeated_denials: Vec<Repeated>,
     pub suggestions: Vec<Suggestion>,
@@ -74,6 +76,7 @@ impl Figures {
             interruptions_per_100_calls: total.per_100_calls(total.interruptions()),
             would_interrupt_per_100_calls: total.per_100_calls(total.would_interrupt()),
             outcomes: tally.outcomes(),
+            contradictions: tally.failures.counts.clone(),
             runtimes: tally.by_runtime.clone(),
             rules,
             project_count: tally.by_project.keys().flatten().count(),
@@ -91,6 +94,7 @@ impl Figures {
         let particulars = Particulars {
             first: tally.first,
             last: tally.last,
+            latest_contradictions: tally.failures.latest.iter().cloned().collect(),
             projects,
             repeated_denials: tally.repeated_denials().into_iter().map(repeated).collect(),
             suggestions: tally.suggestions(locations),

@@ -48,12 +48,16 @@ pub fn report(args: &ReportArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
     let folder = args.project.as_ref().map(std::path::absolute).transpose().context("--project names no folder")?;
     let project = folder.map(|folder| project::widen(&folder, &locations.home));
-    let is_wanted = |receipt: &Receipt| {
+    let is_wanted = |receipt: &Receipt, tally: &Tally| {
         let fits = |runtime| {
             args.runtime.is_none_or(|only| only == runtime) && args.until.is_none_or(|until| receipt.time < until)
         };
         match &receipt.entry {
             Entry::Decision(decided) => fits(decided.runtime) && (project.is_none() || project == decided.project),
+            Entry::Outcome(reported) if reported.contradiction.is_some() => {
+                let is_counted = reported.pairs_with.as_ref().is_some_and(|decision| tally.awaits(&decision.receipt));
+                is_counted || (fits(reported.runtime) && project.is_none())
+            }
             // One that is paired counts if its decision did.
             Entry::Outcome(reported) => reported.pairs_with.is_some() || (fits(reported.runtime) && project.is_none()),
             _ => false,
@@ -63,7 +67,7 @@ pub fn report(args: &ReportArgs) -> Result<Status> {
     let (mut tally, mut unreadable) = (Tally::default(), 0);
     for item in Ledger::new(&locations.data).briefs_since(args.since.unwrap_or(Timestamp::MIN)) {
         match item {
-            Ok(receipt) if is_wanted(&receipt) => tally.add(&receipt),
+            Ok(receipt) if is_wanted(&receipt, &tally) => tally.add(&receipt),
             Ok(_) => {}
             Err(error) => {
                 unreadable += 1;
@@ -80,5 +84,5 @@ pub fn report(args: &ReportArgs) -> Result<Status> {
     } else {
         text::print(&figures, &locations)?;
     }
-    Ok(Status::finding_if(unreadable > 0))
+    Ok(Status::finding_if(unreadable > 0 || tally.failures.total() > 0))
 }

@@ -18,6 +18,7 @@ const WIDEST_ACTION: usize = 60;
 type Column = (&'static str, fn(&Counts) -> u64);
 
 pub fn print(figures: &Figures, locations: &Locations) -> io::Result<()> {
+    failures(figures)?;
     if figures.total.calls == 0 {
         say!("No calls were recorded in this period. `interlock doctor` tells whether your agents run the hook.")?;
     } else {
@@ -36,6 +37,19 @@ pub fn print(figures: &Figures, locations: &Locations) -> io::Result<()> {
         say!("\nLeft out: {} that could not be read.", counted(figures.unreadable, "record"))?;
     }
     Ok(())
+}
+
+/// First, since nothing else in a report matters as much.
+fn failures(figures: &Figures) -> io::Result<()> {
+    if figures.contradictions.is_empty() {
+        return Ok(());
+    }
+    let kinds = figures.contradictions.iter().map(|(kind, count)| format!("{} ({count})", kind.summary()));
+    say!("{}  {}", Tone::Bad.paint("ENFORCEMENT FAILED"), kinds.collect::<Vec<_>>().join(", "))?;
+    for failure in figures.particulars.iter().flat_map(|particulars| &particulars.latest_contradictions) {
+        say!("  {}  {:<11}  {}", Tone::Faint.paint(escape(failure.receipt.as_str())), failure.runtime, failure.text)?;
+    }
+    say!("  Check what these calls did, then run: interlock doctor\n")
 }
 
 fn summary(figures: &Figures) -> io::Result<()> {

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::Query;
 use super::call::tame;
-use crate::tally::{Counts, RuleCounts, Tally, Treatment};
+use crate::tally::{Counts, Failure, RuleCounts, Tally, Treatment};
 
 const MOST_RECEIPTS: usize = 50_000;
 const MOST_BARS: i64 = 60;
@@ -48,6 +48,8 @@ pub struct Overview {
     bars: Vec<Bar>,
     bar_hours: i64,
     rules: Vec<Rule>,
+    contradictions: u64,
+    latest_contradictions: Vec<Failure>,
     /// The first thing that could not be read.
     damage: Option<String>,
 }
@@ -97,7 +99,7 @@ impl Overviews {
                 (today - days_back * DAY, (days_back / MOST_BARS + 1) * DAY)
             }
         };
-        let Tally { total, by_rule, .. } = &count.tally;
+        let Tally { total, by_rule, failures, .. } = &count.tally;
         Ok(Overview {
             is_complete,
             total: *total,
@@ -105,6 +107,8 @@ impl Overviews {
             bars: count.bars(start, width, now.timestamp().as_second())?,
             bar_hours: width / HOUR,
             rules: by_rule.iter().map(|(rule, counts)| Rule { rule: tame(rule), counts: *counts }).collect(),
+            contradictions: failures.total(),
+            latest_contradictions: failures.latest.iter().cloned().collect(),
             damage: count.damage.clone(),
         })
     }

@@ -31,6 +31,8 @@
  * @property {Bar[]} bars
  * @property {number} bar_hours
  * @property {Rule[]} rules
+ * @property {number} contradictions
+ * @property {{receipt: string, time: string, runtime: string, text: string}[]} latest_contradictions
  * @property {string | null} damage
  *
  * @typedef {{severity: "note" | "doubt" | "off", source: string, key: string | null, problem: string, fix: string}} Finding

@@ -2,7 +2,7 @@
 
 import { explain, get } from "./api.js";
 import { restart, search } from "./calls.js";
-import { chosen, fill, find, make, number, say } from "./dom.js";
+import { chosen, fill, find, make, number, say, when } from "./dom.js";
 /** @import { Bar, Overview, Rule } from "./api.js" */
 
 const MOST_RULES = 12;
@@ -45,6 +45,22 @@ function draw(overview) {
   say(notice, `Part of the record could not be read, and is left out: ${damage}`);
   drawChart(overview);
   drawRules(overview.rules);
+  drawContradictions(overview);
+}
+
+/** @param {Overview} overview */
+function drawContradictions({ contradictions, latest_contradictions }) {
+  const alarm = find("contradictions", HTMLElement);
+  // Drawing it again would make a screen reader repeat it.
+  const shows = `${contradictions} ${latest_contradictions[0]?.receipt}`;
+  if (alarm.dataset["shows"] === shows) return;
+  alarm.dataset["shows"] = shows;
+  alarm.hidden = contradictions === 0;
+  const times = contradictions === 1 ? "once" : `${number(contradictions)} times`;
+  alarm.replaceChildren(
+    make("strong", "", `Enforcement failed ${times} in this period. Check what ran, then run interlock doctor.`),
+    ...latest_contradictions.map(({ receipt, time, runtime, text }) => make("p", "", `${when(time)} · ${runtime} · ${text} (${receipt})`)),
+  );
 }
 
 /** @param {string} name @param {number} value @param {string} classes */
