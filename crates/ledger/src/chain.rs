@@ -75,7 +75,14 @@ impl Walk {
     ) -> Result<(), LedgerError> {
         let (from, sealed) = (self.head.next_seq().min(checkpoint.seq), checkpoint.seq);
         while self.head.seq < sealed {
-            if !self.step(&mut visit)? {
+            let stepped = self.step(&mut visit).map_err(|error| match error {
+                // Whoever made a checkpoint of a version that we know could read every record that it covers.
+                LedgerError::NewerVersion { place, .. } => {
+                    LedgerError::Damaged { place, damage: Damage::Altered { seq: self.head.next_seq() } }
+                }
+                other => other,
+            });
+            if !stepped? {
                 let (day, line) = self.last.unwrap_or((checkpoint.segment, 0));
                 let place = Place { file: self.ledger.segment_path(day), line: line + 1 };
                 return Err(Flaw::from(Damage::Missing { from: self.head.next_seq(), sealed }).at(place));

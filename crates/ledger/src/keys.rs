@@ -66,15 +66,16 @@ impl Keys {
         read(&self.public_path())
     }
 
-    /// Makes the key on first use. One that does not load is an error, and is never replaced.
+    /// Makes the key on first use. One that is lost or does not load is an error, and is never replaced.
     pub fn signer(&self) -> Result<Signer, LedgerError> {
         let path = self.dir.join("ed25519");
         let _lock = Lock::take(&self.dir.join("lock"))?;
+        let public = self.public_path();
         let signer = match read(&path)? {
             Some(signer) => signer,
+            None if public.exists() => return Err(std::io::Error::other("the private key is gone")).about(&path),
             None => create(&path)?,
         };
-        let public = self.public_path();
         if !public.exists() {
             write_atomically(&public, format!("{}\n", signer.public()).as_bytes(), PRIVATE_FILE).about(&public)?;
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use memchr::memmem::Finder;
+use serde::Serialize;
 
 use crate::chain::Walk;
 use crate::error::Flaw;
@@ -15,7 +16,7 @@ use crate::{Checkpoint, Checkpoints, Damage, Dropped, Ledger, LedgerError, Place
 /// What was established. After a failure, it tells of the records before the bad one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verified {
-    /// The number of the last sound record.
+    /// The number of the last record that was read and found chained.
     pub head: u64,
     /// The number of the last record that a checkpoint covers.
     pub sealed: u64,
@@ -26,7 +27,8 @@ pub struct Verified {
 }
 
 /// What came of a checkpoint that was kept elsewhere, if it showed no damage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Witnessed {
     Matches,
     /// Every record that it covers has been dropped, so it vouches for nothing that is left.

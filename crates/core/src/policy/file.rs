@@ -1,7 +1,7 @@
 //! One policy file, parsed and checked.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU16, NonZeroU32};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -28,6 +28,7 @@ pub struct PolicyFile {
     pub(super) max_risk: Option<Risk>,
     pub(super) cursor: CursorTable,
     pub(super) session: SessionTable,
+    pub(super) record: RecordTable,
     /// A new verdict for a rule, by its id.
     pub(super) verdicts: BTreeMap<Spanned<String>, Verdict>,
     #[serde(rename = "rule")]
@@ -51,6 +52,12 @@ pub(super) struct SessionTable {
     pub breaker_window_minutes: Option<u32>,
     pub breaker_hold_minutes: Option<u32>,
     pub call_budget: Option<NonZeroU32>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct RecordTable {
+    pub keep_days: Option<NonZeroU16>,
 }
 
 /// Lifts one rule where every key that is given holds.

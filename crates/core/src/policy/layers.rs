@@ -1,6 +1,6 @@
 //! How the layers combine: who may loosen, who may only tighten, and what sets a floor.
 
-use std::num::NonZeroU32;
+use std::num::{NonZeroU16, NonZeroU32};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -90,6 +90,12 @@ impl Policy {
             breaker_hold_minutes: self.setting(30, u32::max, |file| file.session.breaker_hold_minutes),
             call_budget: (budget != u32::MAX).then_some(budget),
         }
+    }
+
+    /// How long receipts are kept; None is for ever. All projects share the record, so none of them has a say.
+    pub fn keep_days(&self) -> Option<NonZeroU16> {
+        let own = self.sources.iter().filter(|source| matches!(source.layer, Layer::Managed | Layer::User));
+        own.filter_map(|source| source.content.record.keep_days).max()
     }
 
     fn setting<T: Copy>(&self, default: T, stricter: fn(T, T) -> T, get: impl Fn(&PolicyFile) -> Option<T>) -> T {

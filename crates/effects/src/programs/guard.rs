@@ -31,9 +31,11 @@ pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("probe hooks", Access::Reads),
     ("replay", Access::Reads),
     ("report", Access::Reads),
+    ("seal", Access::Changes),
     ("trust", Access::Changes),
     ("ui", Access::Reads),
     ("uninstall", Access::Changes),
+    ("verify", Access::Reads),
     ("why", Access::Reads),
     ("doctor", Access::Reads),
 ];

@@ -11,8 +11,10 @@ mod probe;
 mod prove;
 mod replay;
 mod report;
+mod seal;
 mod tuning;
 mod ui;
+mod verify;
 mod why;
 
 use std::path::PathBuf;
@@ -65,6 +67,10 @@ enum Command {
     Mode(tuning::ModeArgs),
     /// Browse the record in a local, read-only page
     Ui(ui::UiArgs),
+    /// Check that the record is whole and unchanged, and that every refusal was obeyed
+    Verify(verify::VerifyArgs),
+    /// Sign the record as it stands, so that cutting or rewriting it shows
+    Seal(seal::SealArgs),
     /// Show, test or start a policy
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
@@ -107,6 +113,8 @@ impl Cli {
             Command::Trust(args) => tuning::trust(&args),
             Command::Mode(args) => tuning::mode(&args),
             Command::Ui(args) => ui::ui(&args),
+            Command::Verify(args) => verify::verify(&args),
+            Command::Seal(args) => seal::seal(&args),
             Command::Policy(command) => command.run(),
             Command::Probe(command) => command.run(),
             Command::Hook(HookArgs { runtime, home, config_dir, data_dir }) => {

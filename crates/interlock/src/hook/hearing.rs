@@ -27,7 +27,7 @@ use crate::judge::{Answered, Call, Judgement, approved, judge, remember, usual_d
 use crate::locations::absolute_variable;
 use crate::policies::{Copies, Policies};
 use crate::worker::Failure;
-use crate::{probes, project};
+use crate::{probes, project, sealing};
 
 const LARGEST_EVENT: u64 = 128 << 20;
 const SESSIONS_KEPT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -62,11 +62,7 @@ impl Hearing {
                 audit::note_start(&locations.data, event);
                 drop(Memory::open(locations, event));
             }
-            // Housekeeping: what it fails to remove is only clutter.
-            Phase::Lifecycle(Lifecycle::SessionEnd) => {
-                drop(Sessions::new(&locations.data).prune(SESSIONS_KEPT));
-                drop(Calls::new(&locations.data).prune(SESSIONS_KEPT));
-            }
+            Phase::Lifecycle(Lifecycle::SessionEnd) => return self.session_end(*gate),
             Phase::Lifecycle(Lifecycle::Other) => {}
         }
         Ruling::silent(*gate)
@@ -104,6 +100,19 @@ impl Hearing {
             dialect: usual_dialect(),
         };
         decode(self.hook.entry, &bytes, &ambient)
+    }
+
+    fn session_end(&self, gate: Gate) -> Ruling {
+        let (locations, mut ruling) = (&self.hook.locations, Ruling::silent(gate));
+        // First, since hosts give this event little time.
+        if let Err(error) = sealing::seal(locations) {
+            let cause = interlock_core::text::escape(&error.to_string());
+            ruling.warn(format_args!("the record was not sealed: {cause}. Run: interlock verify"));
+        }
+        // Housekeeping: what it fails to remove is only clutter.
+        drop(Sessions::new(&locations.data).prune(SESSIONS_KEPT));
+        drop(Calls::new(&locations.data).prune(SESSIONS_KEPT));
+        ruling
     }
 
     fn before_call(&self, gate: Gate, event: &Event, action: &Action) -> Ruling {

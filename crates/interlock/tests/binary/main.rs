@@ -8,6 +8,7 @@ mod commands;
 mod copilot;
 mod cursor;
 mod doctor;
+mod evidence;
 mod gemini;
 mod hook;
 mod install;

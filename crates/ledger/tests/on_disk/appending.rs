@@ -1,12 +1,13 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
+use std::os::unix::process::ExitStatusExt;
 
 use interlock_core::Entry;
 use interlock_core::text::sha256_hex;
-use interlock_ledger::{Durability, Ledger, LedgerError};
+use interlock_ledger::{Durability, Keys, Ledger, LedgerError, Verifier};
 
-use crate::support::{Scratch, data_of_parent, make_fifo, mode, outline, patiently, receipt, this_test_as_child};
+use crate::support::{Scratch, data_of_parent, make_fifo, mode, noon, outline, patiently, receipt, this_test_as_child};
 
 const TORN: &str = r#"{"version":1,"id":"abc"#;
 
@@ -149,14 +150,14 @@ fn a_write_that_runs_out_of_room_leaves_no_half_record() {
 
 #[test]
 fn writers_at_once_lose_nothing_across_day_changes() {
-    const WRITERS: usize = 16;
-    const EACH: u8 = 40;
+    const WRITERS: usize = 32;
+    const EACH: u8 = 20;
     let scratch = Scratch::new();
     std::thread::scope(|scope| {
         for writer in 0..WRITERS {
             let scratch = &scratch;
             scope.spawn(move || {
-                (0..EACH).for_each(|call| patiently(|| scratch.try_append(1 + call / 10, &format!("{writer} {call}"))));
+                (0..EACH).for_each(|call| patiently(|| scratch.try_append(1 + call / 5, &format!("{writer} {call}"))));
             });
         }
     });
@@ -167,28 +168,40 @@ fn writers_at_once_lose_nothing_across_day_changes() {
 
 #[test]
 fn killed_writers_lose_no_acknowledged_receipt() {
+    const AT_ONCE: usize = 32;
+    const KILLS: usize = 200;
     if let Some(data) = data_of_parent() {
-        for _ in 0..2_000 {
-            let receipt = receipt(1, &"x".repeat(10_000));
+        for _ in 0..20_000 {
+            let receipt = receipt(1, &"x".repeat(500));
             patiently(|| Ledger::new(&data).append(&receipt, Durability::Buffered));
             eprintln!("{}", receipt.id);
         }
         return;
     }
     let scratch = Scratch::new();
-    let mut acknowledged = BTreeSet::new();
-    for _ in 0..5 {
-        let writers: Vec<_> = (0..4).map(|_| this_test_as_child(scratch.data.path(), "").spawn().unwrap()).collect();
-        for mut writer in writers {
-            let mut ids = BufReader::new(writer.stderr.take().unwrap()).lines().map(Result::unwrap);
-            acknowledged.insert(ids.next().unwrap());
-            writer.kill().unwrap();
-            writer.wait().unwrap();
-            acknowledged.extend(ids.filter(|id| id.len() == 10));
+    let start = || this_test_as_child(scratch.data.path(), "").spawn().unwrap();
+    let mut writers: VecDeque<_> = std::iter::repeat_with(start).take(AT_ONCE).collect();
+    let (mut acknowledged, mut started) = (BTreeSet::new(), AT_ONCE);
+    while let Some(mut writer) = writers.pop_front() {
+        let mut ids = BufReader::new(writer.stderr.take().unwrap()).lines().map(Result::unwrap);
+        acknowledged.insert(ids.next().unwrap());
+        writer.kill().unwrap();
+        assert_eq!(writer.wait().unwrap().signal(), Some(9));
+        acknowledged.extend(ids.filter(|id| id.len() == 10));
+        if started < KILLS {
+            writers.push_back(start());
+            started += 1;
+        }
+        if started == KILLS / 2 {
+            interlock_ledger::seal(scratch.data.path(), noon(1), None).unwrap();
         }
     }
     scratch.append(1, "last");
     let stored: BTreeSet<_> = scratch.ledger.records().map(|record| record.unwrap().receipt.id.to_string()).collect();
     assert_eq!(acknowledged.difference(&stored).next(), None);
-    assert_eq!(scratch.ledger.check_chain().unwrap(), stored.len() as u64);
+    let key = Keys::new(scratch.data.path()).public().unwrap();
+    let verifier = Verifier { key: key.as_ref(), witness: None, now: noon(1) };
+    let (verified, result) = verifier.verify(scratch.data.path(), drop);
+    result.unwrap();
+    assert_eq!((verified.head, verified.checkpoints), (stored.len() as u64, 1));
 }

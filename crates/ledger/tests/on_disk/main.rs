@@ -5,6 +5,7 @@ mod appending;
 mod files;
 mod reading;
 mod recent;
+mod sealing;
 mod sessions;
 mod support;
 mod tampering;

@@ -1,0 +1,75 @@
+//! `interlock seal`: sign the chain's head, and hand out a checkpoint to keep elsewhere.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use interlock_core::text::escape;
+use interlock_ledger::{LedgerError, Sealed, write_atomically};
+use serde_json::json;
+
+use crate::locations::Locations;
+use crate::output::{Status, Tone, say, say_json, shown, warn};
+use crate::sealing;
+
+const READABLE: u32 = 0o644;
+
+#[derive(Args)]
+pub struct SealArgs {
+    /// Also write the checkpoint to FILE, its signature to FILE.sig and the public key to FILE.pub
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn seal(args: &SealArgs) -> Result<Status> {
+    let sealed = match sealing::seal(&Locations::from_environment()?) {
+        Ok(Some(sealed)) => sealed,
+        Ok(None) => {
+            warn("there are no receipts to seal");
+            return Ok(Status::Untested);
+        }
+        Err(damage @ LedgerError::Damaged { .. }) => {
+            warn(format_args!("nothing was sealed: {}. Run: interlock verify", escape(&damage.to_string())));
+            return Ok(Status::Finding);
+        }
+        Err(error) => return Err(error).context("the record could not be sealed"),
+    };
+    if let Some(file) = &args.out {
+        hand_out(&sealed, file)?;
+    }
+    let Sealed { checkpoint, key, newly_dropped } = &sealed;
+    if args.json {
+        say_json(&json!({
+            "checkpoint": checkpoint.claim(), "statement": checkpoint.statement(), "signature": checkpoint.signature(),
+            "key": key.to_string(), "fingerprint": key.fingerprint(), "newly_dropped": newly_dropped,
+        }))?;
+        return Ok(Status::Fine);
+    }
+    say!("{} up to record {}", Tone::Good.paint("Sealed"), checkpoint.claim().seq)?;
+    say!("  head  {}\n  key   {}", checkpoint.claim().hash, key.fingerprint())?;
+    if *newly_dropped > 0 {
+        say!("  Retention dropped {newly_dropped} older records.")?;
+    }
+    match args.out.as_deref().map(shown) {
+        Some(file) => say!(
+            "\nKeep {file}, {file}.sig and {file}.pub where this account cannot write. To check against them:\n  \
+             interlock verify --checkpoint {file} --key {file}.pub"
+        ),
+        None => say!(
+            "\nThis account can rewrite what it keeps here. For a copy to keep elsewhere: interlock seal --out FILE"
+        ),
+    }?;
+    Ok(Status::Fine)
+}
+
+fn hand_out(Sealed { checkpoint, key, .. }: &Sealed, file: &Path) -> Result<()> {
+    let key = format!("{key}\n");
+    let (signature_file, key_file) = (file.with_added_extension("sig"), file.with_added_extension("pub"));
+    for (path, text) in [(file, checkpoint.statement()), (&signature_file, checkpoint.signature()), (&key_file, &key)] {
+        write_atomically(path, text.as_bytes(), READABLE).with_context(|| format!("cannot write {}", shown(path)))?;
+    }
+    Ok(())
+}

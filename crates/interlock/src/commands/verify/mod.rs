@@ -1,0 +1,92 @@
+//! `interlock verify`: check the chain, its checkpoints, and that no receipt records a failure of enforcement.
+
+mod report;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use interlock_core::text::escape;
+use interlock_ledger::{Damage, Keys, LedgerError, Place, PublicKey, SignedCheckpoint, Verified, Verifier};
+use jiff::Timestamp;
+
+use self::report::Report;
+use crate::disk;
+use crate::locations::Locations;
+use crate::output::{Status, say_json, shown, warn};
+
+const LARGEST_INPUT: u64 = 64 << 10;
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// The public key that must have signed every checkpoint [default: the data folder's own]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+    /// A checkpoint that was kept elsewhere, as written by `seal --out`
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// The data folder to check, such as a copy of someone else's [default: ~/.local/share/interlock]
+    #[arg(long, value_name = "FOLDER")]
+    data_dir: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn verify(args: &VerifyArgs) -> Result<Status> {
+    let data = args.data_dir.clone().map_or_else(|| Locations::from_environment().map(|found| found.data), Ok)?;
+    let key = match &args.key {
+        Some(file) => Some(read(file)?.parse::<PublicKey>().with_context(|| shown(file))?),
+        None => match Keys::new(&data).public() {
+            Ok(own) => own,
+            Err(error) => return Ok(untested(&error)),
+        },
+    };
+    let kept = args.checkpoint.as_deref().map(read_checkpoint).transpose()?;
+    let witness = kept.as_ref().map(|(signed, place)| {
+        let verified = key.as_ref().ok_or(Damage::NoKey).and_then(|key| signed.verified(key).map_err(Damage::Unsigned));
+        verified.map_err(|damage| LedgerError::Damaged { place: place.clone(), damage })
+    });
+
+    let mut report = Report::new(key.as_ref());
+    let (verified, result) = match witness.transpose() {
+        Ok(witness) => {
+            let verifier = Verifier { key: key.as_ref(), witness, now: Timestamp::now() };
+            verifier.verify(&data, |record| report.add_contradiction(&record))
+        }
+        Err(invalid) => (Verified::default(), Err(invalid)),
+    };
+    if let Err(error) = report.conclude(verified, result) {
+        return Ok(untested(&error));
+    }
+    let printed = if args.json { say_json(&report) } else { report.print() };
+    match report.status() {
+        Status::Fine => printed.map(|()| Status::Fine),
+        // A closed pipe must not turn a finding into success.
+        other => Ok(other),
+    }
+}
+
+fn untested(error: &LedgerError) -> Status {
+    warn(format_args!("the record could not be verified: {}", escape(&error.to_string())));
+    Status::Untested
+}
+
+/// A statement with its signature beside it, or else one line of a data folder's checkpoints.
+fn read_checkpoint(file: &Path) -> Result<(SignedCheckpoint, Place)> {
+    let (text, detached) = (read(file)?, file.with_added_extension("sig"));
+    let place = Place { file: file.to_owned(), line: 1 };
+    let signed = if detached.exists() {
+        SignedCheckpoint::from_parts(text, read(&detached)?, &place)?
+    } else {
+        let advice = || format!("there is no {}, and the checkpoint holds no signature itself", shown(&detached));
+        SignedCheckpoint::from_line(text.as_bytes(), &place).with_context(advice)?
+    };
+    Ok((signed, place))
+}
+
+fn read(file: &Path) -> Result<String> {
+    let bytes = disk::read_whole(file, LARGEST_INPUT).with_context(|| shown(file))?;
+    let bytes = bytes.with_context(|| format!("{}: there is no such file", shown(file)))?;
+    String::from_utf8(bytes).with_context(|| shown(file))
+}
