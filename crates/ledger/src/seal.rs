@@ -36,20 +36,19 @@ pub fn seal(data_dir: &Path, now: Timestamp, keep_days: Option<NonZeroU16>) -> R
     let latest = checkpoints.latest()?;
     let previous = latest.as_ref().map(|latest| checkpoints.vouch_for_latest(latest, &key)).transpose()?;
 
-    let mut walk = match previous {
-        Some(previous) => {
-            let mut walk = Walk::from_segment(&ledger, previous.segment)?;
-            walk.reach(previous, |_| Ok(())).map(|()| walk)?
-        }
-        None => Walk::after(&ledger, None),
-    };
+    let gone = previous.and_then(|previous| previous.dropped.as_ref());
+    let mut walk = Walk::after(&ledger, gone);
+    if let Some(previous) = previous {
+        let reach = |mut walk: Walk| walk.reach(previous, |_| Ok(())).map(|()| walk);
+        // Where the short way fails, only the long one can name the first bad record.
+        walk = Walk::from_segment(&ledger, previous.segment).and_then(reach).or_else(|_| reach(walk))?;
+    }
     while walk.step(|_| Ok(()))? {}
     let Some(segment) = walk.segment() else { return Ok(None) };
     // Otherwise a loss of power could keep the checkpoint and lose its record, which would look like a cut.
     let newest = ledger.open_to_read(segment)?;
     newest.file.sync_data().about(&newest.path)?;
 
-    let gone = previous.and_then(|previous| previous.dropped.as_ref());
     let expired = keep_days.map(|days| ledger.expired(gone, first_day_kept(now, days))).transpose()?.flatten();
     let newly_dropped = expired.as_ref().map_or(0, |now_gone| now_gone.seq - gone.map_or(0, |gone| gone.seq));
     let (seq, hash, dropped) = (walk.head.seq, walk.head.hash, expired.or_else(|| gone.cloned()));
