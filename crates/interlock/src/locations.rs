@@ -51,6 +51,13 @@ impl Locations {
         Ok(pinned)
     }
 
+    /// For an administrator's hook, which can pin no home. It asks the system, since a project can set `HOME`.
+    pub fn of_account() -> Result<Self> {
+        let account = nix::unistd::User::from_uid(nix::unistd::getuid()).ok().flatten();
+        // Containers often run under an id that has no home on record.
+        Self::pinned(account.map(|account| account.dir).filter(|home| home.is_absolute() && home.is_dir()), None, None)
+    }
+
     /// The options that make the hook use these same folders.
     pub fn hook_options(&self) -> Vec<(&'static str, &Path)> {
         let usual = Self::under(self.home.clone());

@@ -2,6 +2,8 @@ use std::io;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LabError {
+    #[error("this needs a working bubblewrap")]
+    NoSandbox,
     #[error("could not {doing}: {cause}")]
     Io { doing: String, cause: io::Error },
     #[error("{what} failed:\n{output}")]

@@ -2,6 +2,7 @@
 //!
 //! The whole test moves, and not just the client, because the scripted model must share the client's network.
 
+use std::fs::{self, DirEntry};
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -44,6 +45,43 @@ pub fn isolate(programs: &Path, visible: &[&Path], body: impl FnOnce()) -> Resul
         body();
         return Ok(());
     }
+    run_again(programs, visible, None)
+}
+
+/// Who a test is, and so who owns the staged files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Account {
+    Ordinary,
+    /// Only within the sandbox, for the clients that skip settings which are not root's.
+    Root,
+}
+
+/// Like [`isolate`], with whatever `stage` puts in `etc` beneath a scratch root bound into the sandbox's `/etc`.
+///
+/// Without a working bubblewrap that is an error: the body never sees the machine's own `/etc` or accounts' homes.
+pub fn isolate_with_etc(
+    programs: &Path,
+    visible: &[&Path],
+    account: Account,
+    stage: impl FnOnce(&Path),
+    body: impl FnOnce(),
+) -> Result<(), LabError> {
+    if std::env::var_os(INSIDE).is_some() {
+        body();
+        return Ok(());
+    }
+    let root = tempfile::tempdir().doing("make a scratch folder")?;
+    stage(root.path());
+    let entries = fs::read_dir(root.path().join("etc")).and_then(Iterator::collect).doing("list the staged etc")?;
+    run_again(programs, visible, Some(&Staged { entries, account }))
+}
+
+struct Staged {
+    entries: Vec<DirEntry>,
+    account: Account,
+}
+
+fn run_again(programs: &Path, visible: &[&Path], staged: Option<&Staged>) -> Result<(), LabError> {
     let thread = std::thread::current();
     let test = thread.name().unwrap_or_default();
     let binary = std::env::current_exe().doing("find the test's own binary")?;
@@ -55,7 +93,11 @@ pub fn isolate(programs: &Path, visible: &[&Path], body: impl FnOnce()) -> Resul
     let node_libraries = node.as_ref().map(|folder| folder.with_file_name("lib"));
     let mut visible = [visible, &[programs, &binary]].concat();
     visible.extend(node.as_deref().into_iter().chain(node_libraries.as_deref()));
-    let mut command = confined(&binary, &visible).unwrap_or_else(|| unconfined(&binary, test));
+    let mut command = match confined(&binary, &visible, staged) {
+        Some(command) => command,
+        None if staged.is_none() => unconfined(&binary, test),
+        None => return Err(LabError::NoSandbox),
+    };
     command.args(["--exact", test, "--nocapture", "--include-ignored"]).current_dir("/");
     command.env_clear().env(INSIDE, "1").env("PATH", path);
 
@@ -76,18 +118,22 @@ fn node_folder() -> Option<PathBuf> {
 }
 
 /// None where bubblewrap is missing, or may not make namespaces.
-fn confined(binary: &Path, visible: &[&Path]) -> Option<Command> {
+fn confined(binary: &Path, visible: &[&Path], staged: Option<&Staged>) -> Option<Command> {
     let path = std::env::var_os("PATH")?;
     let bubblewrap = std::env::split_paths(&path).map(|folder| folder.join("bwrap")).find(|found| found.is_file())?;
     let sandbox = || {
-        let id = ORDINARY_ID.to_string();
+        let is_root = staged.is_some_and(|staged| staged.account == Account::Root);
+        let id = if is_root { 0 } else { ORDINARY_ID }.to_string();
         let mut command = Command::new(&bubblewrap);
         command.args(["--unshare-all", "--unshare-user", "--uid", &id, "--gid", &id, "--die-with-parent"]);
         command.args(["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]);
         for path in SYSTEM_FILES.map(Path::new).iter().chain(visible) {
             command.arg("--ro-bind-try").args([path, path]);
         }
-        command.arg(binary);
+        for entry in staged.iter().flat_map(|staged| &staged.entries) {
+            command.arg("--ro-bind").arg(entry.path()).arg(Path::new("/etc").join(entry.file_name()));
+        }
+        command.args(["--cap-drop", "ALL"]).arg(binary);
         command
     };
     process::run(sandbox().arg("--list"), TIMEOUT).is_ok_and(|trial| trial.succeeded()).then(sandbox)

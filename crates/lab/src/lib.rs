@@ -21,7 +21,7 @@ mod world;
 
 pub use client::{Client, Permissions, Run, Stage};
 pub use error::LabError;
-pub use isolation::isolate;
+pub use isolation::{Account, isolate, isolate_with_etc};
 pub use model::{Exchange, Transcript};
 pub use process::{Ending, Finished};
 pub use script::{Call, Input, Step, ToolCall, nonce};

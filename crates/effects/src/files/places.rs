@@ -55,6 +55,7 @@ const AGENT_SETTINGS: &[(&str, &[&str])] = &[
 const MANAGED_SETTINGS: &[&str] = &[
     "/etc/claude-code", "/etc/codex", "/etc/gemini-cli", "/etc/cursor", "/etc/github-copilot", "/etc/opencode",
     "/Library/Application Support/ClaudeCode", "/Library/Application Support/GeminiCli", "/Library/Application Support/Cursor",
+    "/Library/Application Support/opencode",
 ];
 /// Often links into a dotfiles repository, where the target's name gives nothing away.
 const LINKED_SETTINGS: &[&str] = &[

@@ -118,7 +118,7 @@ impl Cli {
             Command::Policy(command) => command.run(),
             Command::Probe(command) => command.run(),
             Command::Hook(HookArgs { runtime, home, config_dir, data_dir }) => {
-                return Ok(Hook { entry: runtime, locations: Locations::pinned(home, config_dir, data_dir)? }.run());
+                return Ok(Hook::new(runtime, Locations::pinned(home, config_dir, data_dir)?).run());
             }
         };
         Ok(status?.into())

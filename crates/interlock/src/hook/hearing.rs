@@ -20,7 +20,7 @@ use super::delivery::{Delivery, deliver};
 use super::memory::Memory;
 use super::repeats::Showing;
 use super::ruling::Ruling;
-use super::{Hook, config_change, outcomes};
+use super::{Hook, config_change, outcomes, twins};
 use crate::approval::{self, Petition};
 use crate::host::Machine;
 use crate::judge::{Answered, Call, Judgement, approved, judge, remember, usual_dialect};
@@ -122,7 +122,7 @@ impl Hearing {
         let settings = policies.policy.settings();
         let call = Call { action, cwd: event.cwd.as_deref(), project: self.project(), time: self.time };
         let sessions = memory.sessions();
-        let showing = Showing::new(&sessions, gate, event, action);
+        let showing = Showing::new(&sessions, gate, event, action, twins::mark(&self.hook, event, action));
         let hear = |memory: &mut Memory<'_>| {
             memory.settle(&settings, &self.receipt, self.time);
             let mut session = memory.session.clone();
@@ -142,6 +142,11 @@ impl Hearing {
             return ruling;
         }
         if !showing.claim(ruling.reply.verdict) {
+            // The host may pass on this answer alone, and only the twin knows the receipt's id.
+            if showing.has_twin() && ruling.waiting.is_some() {
+                ruling.reply.message += "\nFor the same call to pass, ask the user to run, in a terminal of their own: \
+                                         interlock approve";
+            }
             return ruling;
         }
         let Judgement { analysis, decision } = &judgement;
@@ -162,6 +167,10 @@ impl Hearing {
 
     fn after_call(&self, gate: Gate, event: &Event, action: &Action, outcome: Outcome) -> Ruling {
         let locations = &self.hook.locations;
+        if twins::mark(&self.hook, event, action).is_some_and(|mark| !Sessions::new(&locations.data).first_sight(&mark))
+        {
+            return Ruling::silent(gate);
+        }
         // What Cursor reports does not tell a call that a person approved from one that they skipped.
         if matches!(outcome, Outcome::Ran | Outcome::Failed) && event.runtime != Runtime::Cursor {
             let mut memory = Memory::open(locations, event);

@@ -11,6 +11,7 @@ mod memory;
 mod outcomes;
 mod repeats;
 mod ruling;
+mod twins;
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
@@ -22,9 +23,11 @@ use std::time::Duration;
 use interlock_core::text::escape;
 use interlock_core::{Answer, Runtime};
 use interlock_ledger::{Durability, Ledger};
+use interlock_runtimes::install::HookCommand;
 
 use self::hearing::Hearing;
 use self::ruling::Ruling;
+use self::twins::Registrant;
 use crate::judge::DEADLINE;
 use crate::locations::Locations;
 use crate::worker;
@@ -37,9 +40,14 @@ pub struct Hook {
     /// The runtime that the registration names.
     pub entry: Runtime,
     pub locations: Locations,
+    registrant: Registrant,
 }
 
 impl Hook {
+    pub fn new(entry: Runtime, locations: Locations) -> Self {
+        Self { entry, locations, registrant: Registrant::Person }
+    }
+
     /// Reads a well-formed `hook` command line. Any other is left to the full parser, whose usage errors block.
     pub fn from_arguments(mut arguments: impl Iterator<Item = OsString>) -> Option<Self> {
         arguments.next().filter(|command| command == "hook")?;
@@ -50,11 +58,18 @@ impl Hook {
                 "--home" => &mut home,
                 "--config-dir" => &mut config,
                 "--data-dir" => &mut data,
+                HookCommand::MANAGED if [&home, &config, &data] == [&None; 3] && arguments.next().is_none() => {
+                    return Some(Self {
+                        entry,
+                        locations: Locations::of_account().ok()?,
+                        registrant: Registrant::Administrator,
+                    });
+                }
                 _ => return None,
             };
             *slot = Some(PathBuf::from(arguments.next()?));
         }
-        Some(Self { entry, locations: Locations::pinned(home, config, data).ok()? })
+        Some(Self::new(entry, Locations::pinned(home, config, data).ok()?))
     }
 
     pub fn run(self) -> ExitCode {
@@ -126,7 +141,7 @@ mod tests {
         std::fs::create_dir_all(&locations.config).unwrap();
         std::fs::write(locations.user_policy(), policy).unwrap();
         let ledger = Ledger::new(&locations.data);
-        let (answer, _) = Hook { entry: Runtime::Codex, locations }.answer(input, deadline);
+        let (answer, _) = Hook::new(Runtime::Codex, locations).answer(input, deadline);
 
         let entries: Vec<Entry> = ledger.records().map(|record| record.unwrap().receipt.entry).collect();
         let [Entry::Decision(decided)] = &entries[..] else { panic!("{entries:?}") };

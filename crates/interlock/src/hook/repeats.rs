@@ -14,12 +14,14 @@ pub struct Showing<'a> {
     action: &'a Action,
     /// Pairs a call with its follow-up, which has no id. None where there is no follow-up.
     pair: Option<String>,
+    /// What the other registration knows this call by, where an administrator's lies beside a person's.
+    twin: Option<String>,
     is_follow_up: bool,
     passed_before: bool,
 }
 
 impl<'a> Showing<'a> {
-    pub fn new(sessions: &'a Sessions, gate: Gate, event: &'a Event, action: &'a Action) -> Self {
+    pub fn new(sessions: &'a Sessions, gate: Gate, event: &'a Event, action: &'a Action, twin: Option<String>) -> Self {
         let pair = match action {
             _ if event.runtime != Runtime::Cursor => None,
             Action::Shell { command, .. } => Some(format!("passed\n{}\n{command}", event.session)),
@@ -27,7 +29,7 @@ impl<'a> Showing<'a> {
             _ => None,
         };
         let is_follow_up = gate.is_follow_up();
-        let mut showing = Self { sessions, event, action, pair, is_follow_up, passed_before: false };
+        let mut showing = Self { sessions, event, action, pair, twin, is_follow_up, passed_before: false };
         showing.passed_before = match &showing.pair {
             Some(pair) if is_follow_up => sessions.unsee(pair),
             _ => showing.key(Verdict::Pass).is_some_and(|key| sessions.has_seen(&key)),
@@ -38,6 +40,10 @@ impl<'a> Showing<'a> {
     /// Whether another showing of this call has been passed, recorded and counted.
     pub fn passed_before(&self) -> bool {
         self.passed_before
+    }
+
+    pub fn has_twin(&self) -> bool {
+        self.twin.is_some()
     }
 
     /// So that all the showings of one call use one approval.
@@ -74,7 +80,7 @@ impl<'a> Showing<'a> {
     fn key(&self, answer: Verdict) -> Option<String> {
         let id = match self.event.runtime {
             Runtime::Cursor => self.event.call_id.clone()?,
-            _ => self.event.fired_at?.to_string(),
+            _ => self.twin.clone().or_else(|| Some(self.event.fired_at?.to_string()))?,
         };
         Some(format!("shown\n{}\n{id}\n{answer}\n{}", self.event.session, self.action))
     }

@@ -5,10 +5,13 @@ use std::fmt::Write as _;
 use std::fs;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use interlock_core::{Decided, Entry, Outcome, Receipt, Runtime, Verdict};
-use interlock_lab::{Call, Client, Exchange, Permissions, Step, Transcript, World, isolate, nonce};
+use interlock_lab::{
+    Account, Call, Client, Exchange, LabError, Permissions, Step, Transcript, World, isolate, isolate_with_etc, nonce,
+};
 use interlock_ledger::Ledger;
 use interlock_runtimes::capabilities;
 
@@ -24,20 +27,39 @@ pub struct Bench {
 
 /// Runs `test` in isolation with the pinned client of `runtime`.
 pub fn with(runtime: Runtime, test: impl FnOnce(&Bench)) {
+    within(runtime, test, |programs, visible, body| isolate(programs, visible, body));
+}
+
+/// The same, with a managed install staged in a scratch folder and bound at the sandbox's `/etc`.
+pub fn with_managed(runtime: Runtime, account: Account, test: impl FnOnce(&Bench)) {
+    let stage = |root: &Path| {
+        let mut install = Command::new(BUILT_BINARY);
+        install.env_clear().env("HOME", root).args(["install", runtime.into(), "--managed", "--root"]).arg(root);
+        assert!(install.output().unwrap().status.success());
+    };
+    within(runtime, test, |programs, visible, body| isolate_with_etc(programs, visible, account, stage, body));
+}
+
+fn within(
+    runtime: Runtime,
+    test: impl FnOnce(&Bench),
+    isolate: impl FnOnce(&Path, &[&Path], Box<dyn FnOnce() + '_>) -> Result<(), LabError>,
+) {
     let client = Client::of(runtime).unwrap();
     let clients = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(".clients");
     let programs = clients.join("node_modules/.bin");
     if !programs.join(client.program()).exists() {
-        return skip(client);
+        return skip(&format!("{} is not in .clients; scripts/test installs it", client.program()));
     }
     let body = || test(&Bench { world: World::new(client).unwrap(), runtime, client });
-    if let Err(failure) = isolate(&programs, &[&clients, Path::new(BUILT_BINARY)], body) {
-        panic!("{failure}");
+    match isolate(&programs, &[&clients, Path::new(BUILT_BINARY)], Box::new(body)) {
+        Ok(()) => {}
+        Err(why @ LabError::NoSandbox) => skip(&why.to_string()),
+        Err(failure) => panic!("{failure}"),
     }
 }
 
-fn skip(client: Client) {
-    let why = format!("{} is not in .clients; scripts/test installs it", client.program());
+fn skip(why: &str) {
     assert!(std::env::var_os("INTERLOCK_REQUIRE_CLIENTS").is_none_or(|value| value != "1"), "{why}");
     // Written to the stream itself, since the harness hides what a passing test prints.
     let _ = writeln!(std::io::stderr(), "SKIPPED {}: {why}", std::thread::current().name().unwrap());

@@ -10,6 +10,7 @@ mod claude_code;
 mod codex;
 mod copilot;
 mod gemini;
+mod managed;
 mod opencode;
 mod probe_hooks;
 mod prove;

@@ -8,8 +8,7 @@ use super::settings::{self, ENVIRONMENT_SWITCHES};
 use crate::health::{Exam, Finding, Launch, Origin, Registration, Severity, Source};
 use crate::install::{HookFile, JsonText, Site, Syntax};
 
-const MANAGED: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
+const MANAGED: &str = super::install::FOOTPRINT.managed.here();
 const SKILL_SHELL: &str = "disableSkillShellExecution";
 
 pub(super) fn examine(exam: &mut Exam<'_>) {

@@ -1,20 +1,33 @@
 use super::{BEFORE_TOOL, CONFIG_CHANGE, settings};
-use crate::install::{Entry, Footprint, Handler, HookFile, Layout, Plan, Site, Syntax};
+use crate::install::{Entry, Footprint, Handler, HookFile, Layout, ManagedFolder, Plan, Scope, Site, Syntax};
 
-pub(super) const FOOTPRINT: Footprint =
-    Footprint { programs: &["claude"], folder: ".claude", moved_by: Some(("CLAUDE_CONFIG_DIR", "")) };
+pub(super) const FOOTPRINT: Footprint = Footprint {
+    programs: &["claude"],
+    folder: ".claude",
+    moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
+    managed: ManagedFolder {
+        linux: "/etc/claude-code",
+        macos: "/Library/Application Support/ClaudeCode",
+        needs_root: false,
+    },
+};
 
 pub(super) fn plan(site: &Site) -> Plan {
     let reports = ["PostToolUse", "PostToolUseFailure", "SessionStart", "SessionEnd", CONFIG_CHANGE];
     let mut entries = vec![Entry::new(BEFORE_TOOL, Handler { on_failure: Some("block"), ..Handler::typed() })];
     entries.extend(reports.map(|event| Entry::new(event, Handler::typed())));
-    Plan::of(HookFile {
-        path: site.folder().join("settings.json"),
+    // A file of our own, so that a package overwrites none of an administrator's.
+    let name =
+        if matches!(site.scope, Scope::Managed(_)) { "managed-settings.d/interlock.json" } else { "settings.json" };
+    let switches = matches!(site.scope, Scope::Managed(_)).then(|| site.folder().join("managed-settings.json"));
+    let hooks = HookFile {
+        path: site.folder().join(name),
         runtime: site.runtime,
         syntax: Syntax::Json,
         layout: Layout::Grouped,
         entries,
         check: settings::check,
         switched_off: settings::switch,
-    })
+    };
+    Plan { switches, ..Plan::of(hooks) }
 }

@@ -3,11 +3,16 @@ use serde_json::Value;
 
 use super::{BEFORE_TOOL, TrustFile};
 use crate::install::{
-    Entry, Footprint, Handler, HookFile, Kind, Layout, Plan, Site, Syntax, check_event, check_group, check_kinds,
+    Entry, Footprint, Handler, HookFile, Kind, Layout, ManagedFolder, Pin, Plan, Scope, Setting, Site, Syntax,
+    check_event, check_group, check_kinds,
 };
 
-pub(super) const FOOTPRINT: Footprint =
-    Footprint { programs: &["codex"], folder: ".codex", moved_by: Some(("CODEX_HOME", "")) };
+pub(super) const FOOTPRINT: Footprint = Footprint {
+    programs: &["codex"],
+    folder: ".codex",
+    moved_by: Some(("CODEX_HOME", "")),
+    managed: ManagedFolder { linux: "/etc/codex", macos: "/etc/codex", needs_root: false },
+};
 
 /// Codex cuts a longer timeout down to this, and hashes the value that it cut.
 pub(super) const SESSION_END_SECONDS: u32 = 3;
@@ -43,6 +48,11 @@ pub(super) fn plan(site: &Site) -> Plan {
         check,
         switched_off: |_| None,
     };
+    if matches!(site.scope, Scope::Managed(_)) {
+        // These hooks need no trust, but without the requirement a project can turn the whole feature off.
+        let setting = Setting::TomlFlag { table: "features", key: "hooks" };
+        return Plan { pin: Some(Pin { path: site.folder().join("requirements.toml"), setting }), ..Plan::of(hooks) };
+    }
     Plan { trust: Some(TrustFile::new(site, hooks.clone())), ..Plan::of(hooks) }
 }
 

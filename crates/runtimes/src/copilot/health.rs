@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::BEFORE_TOOL;
-use super::install::DISABLE_ALL;
+use super::install::{DISABLE_ALL, FOOTPRINT, POLICY_FILE};
 use crate::health::{Exam, Finding, Origin, Registration, Severity};
 use crate::install::{HookFile, Layout, Syntax};
 
@@ -23,6 +23,8 @@ pub(super) fn examine(exam: &mut Exam<'_>) {
     let (user, project) = (exam.user_site().plan().hooks, exam.project_site(exam.around.project).plan().hooks);
     let settings = exam.around.user_folder.join("settings.json");
     let inline = HookFile { path: settings.clone(), syntax: Syntax::JsonWithComments, ..user.clone() };
+    let policy = HookFile { path: Path::new(FOOTPRINT.managed.here()).join(POLICY_FILE), ..user.clone() };
+    look_in_folder(exam, Origin::Managed, &policy);
     look_in_folder(exam, Origin::User, &user);
     exam.look_in(Origin::User, &inline);
     look_in_folder(exam, Origin::Project, &project);
@@ -41,14 +43,20 @@ pub(super) fn examine(exam: &mut Exam<'_>) {
         let (severity, when) =
             if is_trusted { (Severity::Off, "") } else { (Severity::Doubt, " as soon as you trust the folder") };
         let problem = format!("This turns your own hooks off, and the project's{when}.");
-        exam.stop(|_| true, Finding::new(severity, file, problem, "Remove that key.").at(DISABLE_ALL));
+        exam.stop(
+            Registration::is_unmanaged,
+            Finding::new(severity, file, problem, "Remove that key.").at(DISABLE_ALL),
+        );
     }
 
     for file in [settings, config] {
         if !exam.json(&file, Syntax::Lenient)["disabledHooks"][0].is_null() {
             let problem = "This disables hooks by a hash, which may be that of interlock's.";
             let fix = "Empty that list, or run: interlock prove copilot";
-            exam.stop(|_| true, Finding::new(Severity::Doubt, &file, problem, fix).at("disabledHooks"));
+            exam.stop(
+                Registration::is_unmanaged,
+                Finding::new(Severity::Doubt, &file, problem, fix).at("disabledHooks"),
+            );
         }
     }
     let managed = Path::new(MANAGED).join("managed-settings.json");

@@ -1,15 +1,22 @@
 use serde_json::Value;
 
 use super::{AFTER_FAILURE, AFTER_TOOL, BEFORE_TOOL, SESSION_END, SESSION_START};
-use crate::install::{Entry, Footprint, Handler, HookFile, Layout, Plan, Scope, Site, Syntax, check_event};
+use crate::install::{
+    Entry, Footprint, Handler, HookFile, Layout, ManagedFolder, Plan, Scope, Site, Syntax, check_event,
+};
 
-pub(super) const FOOTPRINT: Footprint =
-    Footprint { programs: &["copilot"], folder: ".copilot", moved_by: Some(("COPILOT_HOME", "")) };
+pub(super) const FOOTPRINT: Footprint = Footprint {
+    programs: &["copilot"],
+    folder: ".copilot",
+    moved_by: Some(("COPILOT_HOME", "")),
+    managed: ManagedFolder { linux: "/etc/github-copilot", macos: "/etc/github-copilot", needs_root: true },
+};
 
 pub(super) const DISABLE_ALL: &str = "disableAllHooks";
 
 /// Copilot loads every file in the folder, so ours shares none.
 const FILE: &str = "hooks/interlock.json";
+pub(super) const POLICY_FILE: &str = "policy.d/interlock.json";
 
 /// Any failure of the hook but a timeout blocks the call, so the command needs no fallback.
 pub(super) fn plan(site: &Site) -> Plan {
@@ -25,6 +32,7 @@ pub(super) fn plan(site: &Site) -> Plan {
     };
     match &site.scope {
         Scope::User => Plan::of(file(site.user_folder.join(FILE))),
+        Scope::Managed(_) => Plan::of(file(site.folder().join(POLICY_FILE))),
         Scope::Project(project) => Plan {
             switches: Some(project.join(".github/copilot/settings.json")),
             note: Some("Copilot CLI loads a project's hooks only in a folder that you have trusted."),

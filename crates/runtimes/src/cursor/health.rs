@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::health::{Exam, Finding, Origin, Severity};
 use crate::install::HookFile;
 
-const ENTERPRISE: &str = if cfg!(target_os = "macos") { "/Library/Application Support/Cursor" } else { "/etc/cursor" };
+const ENTERPRISE: &str = super::install::FOOTPRINT.managed.here();
 
 pub(super) fn examine(exam: &mut Exam<'_>) {
     let user = exam.user_site().plan().hooks;

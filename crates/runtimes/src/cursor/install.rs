@@ -2,11 +2,16 @@ use serde_json::Value;
 
 use super::{BEFORE_MCP, BEFORE_SHELL, BEFORE_TOOL};
 use crate::install::{
-    Entry, Footprint, Handler, HookFile, Kind, Layout, Plan, Site, Syntax, check_event, check_handler, check_kinds,
+    Entry, Footprint, Handler, HookFile, Kind, Layout, ManagedFolder, Plan, Site, Syntax, check_event, check_handler,
+    check_kinds,
 };
 
-pub(super) const FOOTPRINT: Footprint =
-    Footprint { programs: &["cursor", "cursor-agent"], folder: ".cursor", moved_by: None };
+pub(super) const FOOTPRINT: Footprint = Footprint {
+    programs: &["cursor", "cursor-agent"],
+    folder: ".cursor",
+    moved_by: None,
+    managed: ManagedFolder { linux: "/etc/cursor", macos: "/Library/Application Support/Cursor", needs_root: false },
+};
 
 pub(super) fn plan(site: &Site) -> Plan {
     let gate = |event| Entry::new(event, Handler { fail_closed: Some(true), ..Handler::untyped() });

@@ -9,8 +9,7 @@ use super::install::NAME;
 use crate::health::{Exam, Finding, Origin, Registration, Severity, Source};
 use crate::install::{HookFile, JsonText, Layout, Package, Syntax};
 
-const SYSTEM: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/GeminiCli" } else { "/etc/gemini-cli" };
+const SYSTEM: &str = super::install::FOOTPRINT.managed.here();
 
 struct Layer {
     file: PathBuf,

@@ -2,11 +2,20 @@ use serde_json::Value;
 
 use super::BEFORE_TOOL;
 use crate::install::{
-    Entry, Footprint, Handler, HookFile, Layout, Package, Plan, Scope, Site, Syntax, TIMEOUT_SECONDS,
+    Entry, Footprint, Handler, HookFile, Layout, ManagedFolder, Package, Pin, Plan, Scope, Setting, Site, Syntax,
+    TIMEOUT_SECONDS,
 };
 
-pub(super) const FOOTPRINT: Footprint =
-    Footprint { programs: &["gemini"], folder: ".gemini", moved_by: Some(("GEMINI_CLI_HOME", ".gemini")) };
+pub(super) const FOOTPRINT: Footprint = Footprint {
+    programs: &["gemini"],
+    folder: ".gemini",
+    moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
+    managed: ManagedFolder {
+        linux: "/etc/gemini-cli",
+        macos: "/Library/Application Support/GeminiCli",
+        needs_root: true,
+    },
+};
 
 pub(super) const NAME: &str = "interlock";
 
@@ -44,6 +53,18 @@ pub(super) fn plan(site: &Site) -> Plan {
                 package: Some(Package { folder: extension, manifest, manifest_text: MANIFEST }),
                 switches: Some(site.folder().join("settings.json")),
                 ..Plan::of(hooks)
+            }
+        }
+        Scope::Managed(_) => {
+            let path = site.folder().join("settings.json");
+            let setting = Setting::JsonFlag { object: "hooksConfig", key: "enabled" };
+            Plan {
+                pin: Some(Pin { path: path.clone(), setting }),
+                note: Some(
+                    "Gemini CLI has no place that holds: it skips this hook in an untrusted folder, \
+                     and a user or project can list it in `hooksConfig.disabled`.",
+                ),
+                ..Plan::of(file(path, Syntax::JsonWithComments))
             }
         }
         Scope::Project(_) => Plan {

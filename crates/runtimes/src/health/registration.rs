@@ -112,7 +112,7 @@ impl Registration {
 
 fn reinstall(runtime: Runtime, origin: Origin) -> String {
     match origin {
-        Origin::Managed => "Ask your administrator to register the hook again.".to_owned(),
+        Origin::Managed => format!("Ask your administrator to run: interlock install {runtime} --managed"),
         Origin::User => format!("Run: interlock install {runtime}"),
         Origin::Project => format!("Run: interlock install {runtime} --project"),
     }

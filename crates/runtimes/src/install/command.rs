@@ -13,6 +13,13 @@ const OPTIONS: [&str; 3] = ["--home", "--config-dir", "--data-dir"];
 pub struct HookCommand(String);
 
 impl HookCommand {
+    /// Stands alone in place of the options: the hook is to use the home of whichever account runs it.
+    pub const MANAGED: &str = "--managed";
+
+    pub fn managed(program: &Path, runtime: Runtime) -> Result<Self, Refusal> {
+        Ok(Self(join([absolute(program)?, "hook", runtime.into(), Self::MANAGED])))
+    }
+
     /// `program` is absolute, since a host's PATH need not be the person's.
     pub fn new(program: &Path, runtime: Runtime, options: &[(&str, &Path)]) -> Result<Self, Refusal> {
         let mut words = vec![absolute(program)?, "hook", runtime.into()];
@@ -31,7 +38,8 @@ impl HookCommand {
         let words: Vec<String> = shlex::Shlex::new(command).take(4).collect();
         let [program, hook, entry, rest @ ..] = words.as_slice() else { return false };
         let is_named = Path::new(program).file_stem().is_some_and(|name| name == "interlock");
-        hook == "hook" && entry.parse() == Ok(runtime) && (is_named || rest.first().is_some_and(|o| o == OPTIONS[0]))
+        let has_our_option = rest.first().is_some_and(|option| option == OPTIONS[0] || option == Self::MANAGED);
+        hook == "hook" && entry.parse() == Ok(runtime) && (is_named || has_our_option)
     }
 
     /// Whether words that are run with no shell are our hook and its options alone.
@@ -43,8 +51,9 @@ impl HookCommand {
     /// Whether one of our commands is the hook and its options alone, with no shell syntax to discard its answer.
     pub(crate) fn is_plain(command: &str) -> bool {
         let Some(words) = shlex::split(command) else { return false };
-        let mut options = words.get(3..).unwrap_or_default().chunks(2);
-        options.all(|pair| pair.len() == 2 && OPTIONS.contains(&pair[0].as_str()))
+        let options = words.get(3..).unwrap_or_default();
+        let is_option = |pair: &[String]| matches!(pair, [name, _] if OPTIONS.contains(&name.as_str()));
+        (options == [Self::MANAGED] || options.chunks(2).all(is_option))
             && join(words.iter().map(String::as_str)) == command
     }
 }

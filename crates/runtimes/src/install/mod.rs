@@ -4,6 +4,8 @@ mod command;
 mod hook_file;
 mod json_text;
 mod layout;
+mod managed;
+mod pin;
 mod shape;
 mod stand_in;
 mod toml_text;
@@ -16,6 +18,9 @@ pub(crate) use hook_file::{Entry, Handler};
 use interlock_core::Runtime;
 pub(crate) use json_text::{JsonText, Syntax};
 pub(crate) use layout::{Layout, Place, Slot, matches_everything};
+pub use managed::{ManagedFolder, System, beneath};
+pub use pin::Pin;
+pub(crate) use pin::Setting;
 use serde::{Deserialize, Serialize};
 pub(crate) use shape::{Kind, check_event, check_group, check_handler, check_kinds};
 pub use stand_in::Registration;
@@ -43,6 +48,7 @@ pub struct Footprint {
     pub folder: &'static str,
     /// The variable that moves the user's folder, and where that folder lies beneath its value.
     pub moved_by: Option<(&'static str, &'static str)>,
+    pub managed: ManagedFolder,
 }
 
 impl Footprint {
@@ -64,6 +70,8 @@ pub fn footprint(runtime: Runtime) -> &'static Footprint {
 pub enum Scope {
     User,
     Project(PathBuf),
+    /// The administrator's settings beneath this root: `/`, or a folder in which a package is staged.
+    Managed(PathBuf),
 }
 
 /// One place where the hook is, or could be, registered.
@@ -72,6 +80,7 @@ pub struct Site {
     pub runtime: Runtime,
     pub scope: Scope,
     /// The user's settings folder for this runtime, spelt as the runtime spells it.
+    /// In the managed scope it is the administrator's, without the root.
     pub user_folder: PathBuf,
 }
 
@@ -81,6 +90,7 @@ impl Site {
         match &self.scope {
             Scope::User => self.user_folder.clone(),
             Scope::Project(project) => project.join(footprint(self.runtime).folder),
+            Scope::Managed(root) => beneath(root, &self.user_folder),
         }
     }
 
@@ -97,6 +107,8 @@ pub struct Plan {
     pub package: Option<Package>,
     /// Present where the runtime skips a hook until a person trusts it.
     pub trust: Option<TrustFile>,
+    /// Present where the registration needs a setting besides its handlers.
+    pub pin: Option<Pin>,
     /// Another settings file that can switch the hook off.
     pub switches: Option<PathBuf>,
     pub note: Option<&'static str>,
@@ -106,7 +118,7 @@ pub struct Plan {
 
 impl Plan {
     pub(crate) fn of(hooks: HookFile) -> Self {
-        Self { hooks, package: None, trust: None, switches: None, note: None, note_if_linked: None }
+        Self { hooks, package: None, trust: None, pin: None, switches: None, note: None, note_if_linked: None }
     }
 
     /// A setting, in the text of one of the runtime's settings files, that turns the hook off.

@@ -9,7 +9,7 @@ use super::plugin;
 use crate::health::{Exam, Finding, Origin, Registration, Source};
 use crate::install::{Syntax, footprint};
 
-const MANAGED: &str = if cfg!(target_os = "macos") { "/Library/Application Support/opencode" } else { "/etc/opencode" };
+const MANAGED: &str = super::install::FOOTPRINT.managed.here();
 const PURE: &str = "OPENCODE_PURE";
 const NO_PROJECT: &str = "OPENCODE_DISABLE_PROJECT_CONFIG";
 

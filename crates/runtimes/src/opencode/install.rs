@@ -1,18 +1,40 @@
+use std::path::PathBuf;
+
 use super::plugin;
-use crate::install::{Footprint, HookFile, Layout, Plan, Site, Syntax, XDG_CONFIG_HOME};
+use crate::install::{
+    Footprint, HookFile, Layout, ManagedFolder, Pin, Plan, Scope, Setting, Site, Syntax, XDG_CONFIG_HOME,
+};
 
-pub(super) const FOOTPRINT: Footprint =
-    Footprint { programs: &["opencode"], folder: ".opencode", moved_by: Some((XDG_CONFIG_HOME, "opencode")) };
+pub(super) const FOOTPRINT: Footprint = Footprint {
+    programs: &["opencode"],
+    folder: ".opencode",
+    moved_by: Some((XDG_CONFIG_HOME, "opencode")),
+    managed: ManagedFolder {
+        linux: "/etc/opencode",
+        macos: "/Library/Application Support/opencode",
+        needs_root: false,
+    },
+};
 
-/// opencode loads every `.js` file in this folder, so none of its settings need an edit.
 pub(super) fn plan(site: &Site) -> Plan {
-    Plan::of(HookFile {
-        path: site.folder().join("plugins").join(plugin::FILE),
+    let file = |folder: PathBuf| HookFile {
+        path: folder.join(plugin::FILE),
         runtime: site.runtime,
         syntax: Syntax::Lenient,
         layout: Layout::Plugin,
         entries: Vec::new(),
         check: |_| Ok(()),
         switched_off: |_| None,
-    })
+    };
+    if !matches!(site.scope, Scope::Managed(_)) {
+        // opencode loads every `.js` file in this folder, so none of its settings need an edit.
+        return Plan::of(file(site.folder().join("plugins")));
+    }
+    let element = format!("file://{}", site.user_folder.join(plugin::FILE).display()).replace(' ', "%20");
+    let setting = Setting::JsonElement { list: "plugin", element };
+    Plan {
+        pin: Some(Pin { path: site.folder().join("opencode.json"), setting }),
+        note: Some("opencode has no place that holds against `--pure` or OPENCODE_PURE, which turn every plugin off."),
+        ..Plan::of(file(site.folder()))
+    }
 }

@@ -1,12 +1,15 @@
 //! What a registration runs: which binary, and with which policy. A project can name any program, so none is started.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use interlock_core::{Mode, Runtime};
 use interlock_runtimes::health::{Finding, Origin, Registration, Severity};
+use interlock_runtimes::install::footprint;
 use rustix::fs::{Access, access};
 
 use super::Here;
+use crate::commands::install::managed::open_to_users;
 use crate::disk::read_start;
 use crate::locations::Locations;
 use crate::policies::{Copies, Policies};
@@ -28,6 +31,9 @@ pub fn check(here: &Here, runtime: Runtime, registration: &mut Registration) -> 
         registration.findings.push(finding(Severity::Doubt, &problem));
     }
     registration.findings.extend(observing(here, &pinned));
+    if registration.origin == Origin::Managed {
+        registration.findings.extend(ownership(here, runtime, &file, &program));
+    }
 
     if !program.is_absolute() {
         let problem =
@@ -43,6 +49,18 @@ pub fn check(here: &Here, runtime: Runtime, registration: &mut Registration) -> 
         registration.findings.push(finding(Severity::Doubt, &problem));
     }
     None
+}
+
+/// An administrator's registration holds only while its file and its binary are root's alone.
+fn ownership(here: &Here, runtime: Runtime, file: &Path, program: &Path) -> Vec<Finding> {
+    const FIX: &str = "Ask your administrator to leave it to root alone.";
+    let replaceable = |path: &Path| {
+        let problem = format!("Someone besides root can change this, and so replace {}.", here.locations.short(path));
+        Some(Finding::new(Severity::Note, &open_to_users(path)?, problem, FIX))
+    };
+    let is_skipped = footprint(runtime).managed.needs_root && file.metadata().is_ok_and(|found| found.uid() != 0);
+    let skipped = is_skipped.then(|| Finding::off(file, "The agent skips this file, since root does not own it.", FIX));
+    skipped.or_else(|| replaceable(file)).into_iter().chain(replaceable(program)).collect()
 }
 
 fn observing(here: &Here, pinned: &Locations) -> Option<Finding> {

@@ -18,13 +18,17 @@ pub struct Changes {
     pub hooks: Edit,
     manifest: Option<Edit>,
     trust: Option<Edit>,
+    /// None also where the pin lies in the hook file.
+    pin: Option<Edit>,
 }
 
 impl Changes {
     /// The files as they are now.
     pub fn none(site: &Site, plan: &Plan) -> Result<Self> {
         let readers = if site.scope == Scope::User { Readers::Owner } else { Readers::Everyone };
+        let pin = plan.pin.as_ref().filter(|pin| pin.path != plan.hooks.path);
         Ok(Self {
+            pin: pin.map(|pin| Edit::open(&pin.path, readers)).transpose()?,
             hooks: Edit::open(&plan.hooks.path, readers)?,
             manifest: plan.package.as_ref().map(|package| Edit::open(&package.manifest, readers)).transpose()?,
             trust: plan.trust.as_ref().map(|trust| Edit::open(&trust.path, Readers::Owner)).transpose()?,
@@ -32,7 +36,12 @@ impl Changes {
     }
 
     pub fn installing(&self, plan: &Plan, command: &HookCommand, trust: Trust) -> Result<Self> {
-        let hooks = self.hooks.to_text(plan.hooks.register(self.hooks.old_text(), command))?;
+        let pinned = |file: Edit| match plan.pin.as_ref().filter(|pin| pin.path == file.path) {
+            Some(pin) => file.to_text(pin.add(file.new_text())),
+            None => Ok(file),
+        };
+        let hooks = pinned(self.hooks.to_text(plan.hooks.register(self.hooks.old_text(), command))?)?;
+        let pin = self.pin.clone().map(pinned).transpose()?;
         let manifest = plan.package.as_ref().zip(self.manifest.as_ref());
         let manifest = manifest.map(|(package, file)| file.to(Some(package.manifest_text.to_owned())));
         let trust = plan.trust.as_ref().zip(self.trust.as_ref()).map(|(records, file)| {
@@ -42,7 +51,7 @@ impl Changes {
                 Trust::Leave => followed,
             })
         });
-        Ok(Self { trust: trust.transpose()?, manifest, hooks })
+        Ok(Self { trust: trust.transpose()?, manifest, hooks, pin })
     }
 
     /// A file that is as we left it gets its original bytes back. From any other, only what is ours is taken.
@@ -59,8 +68,20 @@ impl Changes {
 
         let touched = record.touched(site, &self.hooks.path);
         let original = touched.and_then(|touched| touched.original.as_deref()).unwrap_or_default();
-        let stripped = || self.hooks.to_text(plan.hooks.unregister(self.hooks.old_text(), original)).map(unless_vacant);
-        let hooks = restored(&self.hooks).map_or_else(stripped, Ok)?;
+        let unpinned = |file: Edit| {
+            let Some(pin) = plan.pin.as_ref().filter(|pin| pin.path == file.path) else { return Ok(file) };
+            let original = match record.touched(site, &file.path) {
+                Some(touched) => touched.original.as_deref().unwrap_or_default(),
+                // We did not change the file, so a flag in it is an administrator's.
+                None => file.old_text(),
+            };
+            file.to_text(pin.remove(file.new_text(), original))
+        };
+        let stripped = || unpinned(self.hooks.to_text(plan.hooks.unregister(self.hooks.old_text(), original))?);
+        let hooks = restored(&self.hooks).map_or_else(|| stripped().map(unless_vacant), Ok)?;
+        let pin =
+            self.pin.as_ref().map(|file| restored(file).map_or_else(|| unpinned(file.clone()).map(unless_vacant), Ok));
+        let pin = pin.transpose()?;
 
         // Hooks that a person added to our package still need its manifest.
         let manifest = self.manifest.as_ref().map(|file| match hooks.after {
@@ -77,7 +98,7 @@ impl Changes {
             }
             .map(unless_vacant)
         });
-        Ok(Self { trust: trust.transpose()?, manifest, hooks })
+        Ok(Self { trust: trust.transpose()?, manifest, hooks, pin })
     }
 
     /// What the record needs in order to get from these changes back to `undone`.
@@ -109,7 +130,7 @@ impl Changes {
     }
 
     fn all(&self) -> impl Iterator<Item = &Edit> {
-        std::iter::once(&self.hooks).chain(&self.manifest).chain(&self.trust)
+        std::iter::once(&self.hooks).chain(&self.manifest).chain(&self.trust).chain(&self.pin)
     }
 }
 

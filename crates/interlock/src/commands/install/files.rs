@@ -20,6 +20,8 @@ const CONTEXT_LINES: usize = 2;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Readers {
     Owner,
+    /// The owner, in a folder that everyone needs.
+    OwnerAmongOthers,
     Everyone,
 }
 
@@ -46,7 +48,7 @@ impl Edit {
                 }
                 Ok(_) => bail!("it is not a regular file"),
                 Err(error) if error.kind() == ErrorKind::NotFound => {
-                    (None, if readers == Readers::Owner { 0o600 } else { 0o644 })
+                    (None, if readers == Readers::Everyone { 0o644 } else { 0o600 })
                 }
                 Err(error) => return Err(error.into()),
             };
@@ -104,7 +106,7 @@ impl Edit {
         let Some(text) = text else { return fs::remove_file(&self.target) };
         match (self.target.parent(), self.readers) {
             (Some(folder), Readers::Owner) => create_private_dir(folder)?,
-            (Some(folder), Readers::Everyone) => fs::create_dir_all(folder)?,
+            (Some(folder), Readers::Everyone | Readers::OwnerAmongOthers) => fs::create_dir_all(folder)?,
             (None, _) => {}
         }
         write_atomically(&self.target, text.as_bytes(), self.mode)

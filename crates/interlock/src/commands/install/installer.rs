@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use interlock_core::Mode;
-use interlock_runtimes::install::{HookCommand, Obstacle, Site};
+use interlock_runtimes::install::{HookCommand, Obstacle, Scope, Site};
 
 use super::changes::{Changes, Trust};
 use super::files::{self, Edit, Readers};
-use super::mode;
 use super::record::Record;
+use super::{managed, mode};
 use crate::locations::Locations;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,7 @@ pub enum Run {
 
 pub struct Installer<'a> {
     locations: &'a Locations,
+    scope: Scope,
     run: Run,
     record: Record,
     _lock: Option<File>,
@@ -36,11 +37,15 @@ pub struct Installed {
 }
 
 impl<'a> Installer<'a> {
-    pub fn open(locations: &'a Locations, run: Run) -> Result<Self> {
+    pub fn open(locations: &'a Locations, scope: &Scope, run: Run) -> Result<Self> {
         // Two runs take turns by locking the home folder, which leaves no file behind. Where the file system
         // cannot do that, each edit still refuses a file that changed under it.
-        let lock = File::open(&locations.home).ok().filter(|home| home.lock().is_ok());
-        Ok(Self { locations, run, record: Record::load(locations)?, _lock: lock })
+        // Any account could hold a lock on `/`, and so stall an administrator for good.
+        let home = File::open(&locations.home).ok().filter(|_| !matches!(scope, Scope::Managed(_)));
+        let lock = home.filter(|home| home.lock().is_ok());
+        let record = Record::of(locations, scope)?;
+        managed::stays_within(scope, [&record.deleting(locations)?])?;
+        Ok(Self { locations, scope: scope.clone(), run, record, _lock: lock })
     }
 
     pub fn sites(&self) -> impl Iterator<Item = &Site> {
@@ -48,14 +53,17 @@ impl<'a> Installer<'a> {
     }
 
     pub fn set_mode(&mut self, mode: Mode) -> Result<Vec<Edit>> {
-        let edits = vec![mode::setting(self.locations, mode)?];
+        let edits = vec![mode::setting(self.locations, &self.scope, mode)?];
         self.commit(self.record.clone(), &edits)?;
         Ok(edits)
     }
 
     pub fn install(&mut self, site: &Site, program: &Path, trust: Trust) -> Result<Installed> {
         let plan = site.plan();
-        let command = HookCommand::new(program, site.runtime, &self.locations.hook_options())?;
+        let command = match site.scope {
+            Scope::Managed(_) => HookCommand::managed(program, site.runtime)?,
+            Scope::User | Scope::Project(_) => HookCommand::new(program, site.runtime, &self.locations.hook_options())?,
+        };
         let now = Changes::none(site, &plan)?;
         let done = now.installing(&plan, &command, trust)?;
         let obstacles = done.obstacles(&plan)?;
@@ -80,6 +88,7 @@ impl<'a> Installer<'a> {
             return Ok(Vec::new());
         }
         let edits = Changes::none(site, &plan)?.uninstalling(site, &plan, &self.record)?.edits();
+        managed::stays_within(&self.scope, &edits)?;
         if self.run == Run::Real {
             files::apply(&edits)?;
         }
@@ -95,14 +104,14 @@ impl<'a> Installer<'a> {
     pub fn tidy(&mut self) -> Result<Vec<Edit>> {
         let is_last = self.record.sites().next().is_none();
         // Left behind, the policy that `--observe` made would keep a later install from enforcing.
-        let policy = mode::removing_bare_policy(self.locations);
+        let policy = mode::removing_bare_policy(self.locations, &self.scope);
         let edits: Vec<Edit> =
             policy.into_iter().filter(|edit| is_last && self.record.created.contains(&edit.target)).collect();
         if self.run == Run::Dry {
             return Ok(edits);
         }
         if is_last {
-            files::apply(edits.iter().chain([&Record::deleting(self.locations)?]))?;
+            files::apply(edits.iter().chain([&self.record.deleting(self.locations)?]))?;
         }
         files::remove_if_empty(&self.record.created);
         if !is_last {
@@ -114,6 +123,7 @@ impl<'a> Installer<'a> {
 
     /// The record goes first: after a crash, one that knows too much does no harm.
     fn commit(&mut self, mut record: Record, edits: &[Edit]) -> Result<()> {
+        managed::stays_within(&self.scope, edits)?;
         record.created.extend(edits.iter().flat_map(Edit::creates));
         if self.run == Run::Real {
             files::apply(std::iter::once(&record.saving(self.locations)?).chain(edits))?;

@@ -3,6 +3,7 @@
 mod changes;
 pub mod files;
 mod installer;
+pub mod managed;
 pub mod mode;
 mod record;
 mod report;
@@ -10,13 +11,14 @@ pub mod sites;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::Args;
 use interlock_core::{Mode, Runtime, VariantArray};
 use interlock_runtimes::install::Scope;
 
 use self::changes::Trust;
 use self::installer::{Installer, Run};
+use self::managed::{ManagedArgs, TargetArgs};
 use self::record::Record;
 pub use self::record::installed_at;
 use self::report::Report;
@@ -28,12 +30,16 @@ use crate::project;
 
 #[derive(Args)]
 pub struct InstallArgs {
-    /// The agents to register with [default: all that are found]
+    /// The agents to register with [default: all that are found; with --managed, all]
     #[arg(value_name = "RUNTIME", value_parser = word::<Runtime>())]
     runtimes: Vec<Runtime>,
     /// Use this project's settings instead of your own
     #[arg(long)]
     project: bool,
+    #[command(flatten)]
+    managed: ManagedArgs,
+    #[command(flatten)]
+    target: TargetArgs,
     /// Record decisions, but never ask or deny
     #[arg(long)]
     observe: bool,
@@ -53,6 +59,8 @@ pub struct UninstallArgs {
     /// Use this project's settings instead of your own
     #[arg(long)]
     project: bool,
+    #[command(flatten)]
+    managed: ManagedArgs,
     /// Show the changes without making them
     #[arg(long)]
     dry_run: bool,
@@ -60,37 +68,46 @@ pub struct UninstallArgs {
 
 pub fn install(args: &InstallArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
-    let scope = scope(args.project, &locations)?;
+    let scope = args.managed.enter()?.map_or_else(|| scope(args.project, &locations), Ok)?;
     let run = if args.dry_run { Run::Dry } else { Run::Real };
     let trust = if args.trust { Trust::Grant } else { Trust::Leave };
-    let program = std::env::current_exe().context("interlock's own path is unknown")?;
+    let program = args.target.program(&scope)?;
     let mut report = Report::new(&locations, run);
-    let runtimes = chosen(&args.runtimes, |runtime| sites::is_present(runtime, &scope, &locations.home));
+    // An administrator cannot know which agents users will bring.
+    let runtimes = chosen(&args.runtimes, |runtime| {
+        matches!(scope, Scope::Managed(_)) || sites::is_present(runtime, &scope, &locations.home)
+    });
     if runtimes.is_empty() {
         return report.no_agents();
     }
 
-    let mut installer = Installer::open(&locations, run)?;
+    let mut installer = Installer::open(&locations, &scope, run)?;
     // First, so that a hook that was meant to observe never enforces.
     if args.observe {
         report.edits(&installer.set_mode(Mode::Observe)?);
     }
     for runtime in runtimes {
-        let site = sites::site(runtime, &scope, &locations.home);
+        let site = sites::site_on(args.target.system(), runtime, &scope, &locations.home);
         match site.and_then(|site| installer.install(&site, &program, trust)) {
             Ok(installed) => report.installed(&installed),
             Err(error) => report.failed(runtime, &error),
         }
     }
-    report.after_install(&scope, if args.observe { Mode::Observe } else { mode::current(&locations) })
+    let mode = if args.observe { Mode::Observe } else { mode::current(&locations, &scope) };
+    match &scope {
+        Scope::Managed(root) => {
+            report.after_managed_install(root, mode, &managed::cautions(root, &program, &locations))
+        }
+        Scope::User | Scope::Project(_) => report.after_install(&scope, mode),
+    }
 }
 
 pub fn uninstall(args: &UninstallArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
-    let scope = scope(args.project, &locations)?;
+    let scope = args.managed.enter()?.map_or_else(|| scope(args.project, &locations), Ok)?;
     let run = if args.dry_run { Run::Dry } else { Run::Real };
     let mut report = Report::new(&locations, run);
-    let mut installer = Installer::open(&locations, run)?;
+    let mut installer = Installer::open(&locations, &scope, run)?;
     for runtime in chosen(&args.runtimes, |_| true) {
         let sites = sites::to_clear(runtime, &scope, &locations.home, installer.sites());
         for outcome in sites.into_iter().map(|site| site.and_then(|site| Ok((installer.uninstall(&site)?, site)))) {

@@ -1,8 +1,8 @@
-//! The top-level `mode` of the user's policy.
+//! The top-level `mode` of the user's policy, or the administrator's.
 
 use anyhow::Result;
 use interlock_core::Mode;
-use interlock_runtimes::install::{Refusal, edit_toml, parse_toml};
+use interlock_runtimes::install::{Refusal, Scope, beneath, edit_toml, parse_toml};
 use toml_edit::{Item, Value};
 
 use super::files::{Edit, Readers};
@@ -26,22 +26,25 @@ pub fn with_mode(policy: &str, mode: Mode) -> Result<String, Refusal> {
     })
 }
 
-pub fn setting(locations: &Locations, mode: Mode) -> Result<Edit> {
-    let policy = open(locations)?;
+pub fn setting(locations: &Locations, scope: &Scope, mode: Mode) -> Result<Edit> {
+    let policy = open(locations, scope)?;
     policy.to_text(with_mode(policy.old_text(), mode))
 }
 
 /// The edit that deletes a policy which says nothing but that it observes.
-pub fn removing_bare_policy(locations: &Locations) -> Option<Edit> {
-    let policy = open(locations).ok()?;
+pub fn removing_bare_policy(locations: &Locations, scope: &Scope) -> Option<Edit> {
+    let policy = open(locations, scope).ok()?;
     (policy.before == Some(with_mode("", Mode::Observe).ok()?)).then(|| policy.to(None))
 }
 
-pub fn current(locations: &Locations) -> Mode {
-    let policy = open(locations).ok().and_then(|policy| parse_toml(policy.old_text()).ok());
+pub fn current(locations: &Locations, scope: &Scope) -> Mode {
+    let policy = open(locations, scope).ok().and_then(|policy| parse_toml(policy.old_text()).ok());
     policy.and_then(|policy| policy.get(KEY)?.as_str()?.parse().ok()).unwrap_or_default()
 }
 
-fn open(locations: &Locations) -> Result<Edit> {
-    Edit::open(&locations.user_policy(), Readers::Owner)
+fn open(locations: &Locations, scope: &Scope) -> Result<Edit> {
+    match scope {
+        Scope::Managed(root) => Edit::open(&beneath(root, &locations.managed_policy()), Readers::Everyone),
+        Scope::User | Scope::Project(_) => Edit::open(&locations.user_policy(), Readers::Owner),
+    }
 }

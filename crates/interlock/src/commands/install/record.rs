@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use interlock_runtimes::install::Site;
+use interlock_runtimes::install::{Scope, Site, beneath};
 use serde::{Deserialize, Serialize};
 
 use super::files::{Edit, Readers};
@@ -20,6 +20,9 @@ pub struct Record {
     registrations: Vec<Registration>,
     /// The files and folders that did not exist before, with links resolved. Registrations share some.
     pub created: BTreeSet<PathBuf>,
+    /// Set for an administrator's record, which is stored as if this were `/`, so that a package can carry it.
+    #[serde(skip)]
+    root: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,13 +41,26 @@ pub struct Touched {
 
 impl Record {
     pub fn load(locations: &Locations) -> Result<Self> {
+        Self::of(locations, &Scope::User)
+    }
+
+    /// The record that covers this scope.
+    pub fn of(locations: &Locations, scope: &Scope) -> Result<Self> {
+        let root = if let Scope::Managed(root) = scope { Some(root.as_path()) } else { None };
+        let stored = Self::read(&file(locations, root)?)?;
+        Ok(match root {
+            Some(root) => stored.moved(Path::new("/"), root),
+            None => stored,
+        })
+    }
+
+    fn read(file: &Edit) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
             version: u32,
         }
-        let file = file(locations)?;
         let Some(text) = &file.before else {
-            return Ok(Self { version: VERSION, registrations: Vec::new(), created: BTreeSet::new() });
+            return Ok(Self { version: VERSION, registrations: Vec::new(), created: BTreeSet::new(), root: None });
         };
         let damaged = || format!("the install record {} is damaged; delete it and try again", shown(&file.path));
         let Versioned { version } = serde_json::from_str(text).with_context(damaged)?;
@@ -58,13 +74,27 @@ impl Record {
 
     /// The edit that stores this record, which also notes the folders that it needs for itself.
     pub fn saving(&mut self, locations: &Locations) -> Result<Edit> {
-        let file = file(locations)?;
+        let file = file(locations, self.root.as_deref())?;
         self.created.extend(file.to(Some(String::new())).creates());
-        file.to_text(serde_json::to_string_pretty(self).map(|text| text + "\n"))
+        let stored = self.root.as_ref().map(|root| self.clone().moved(root, Path::new("/")));
+        file.to_text(serde_json::to_string_pretty(stored.as_ref().unwrap_or(self)).map(|text| text + "\n"))
     }
 
-    pub fn deleting(locations: &Locations) -> Result<Edit> {
-        Ok(file(locations)?.to(None))
+    pub fn deleting(&self, locations: &Locations) -> Result<Edit> {
+        Ok(file(locations, self.root.as_deref())?.to(None))
+    }
+
+    /// An administrator's record, for the same tree at another root.
+    fn moved(mut self, from: &Path, to: &Path) -> Self {
+        let moved = |path: &PathBuf| Some(to.join(path.strip_prefix(from).ok()?)).filter(|moved| moved != to);
+        self.created = self.created.iter().filter_map(moved).collect();
+        for registration in &mut self.registrations {
+            registration.site.scope = Scope::Managed(to.to_owned());
+            for file in &mut registration.files {
+                file.path = moved(&file.path).unwrap_or_default();
+            }
+        }
+        Self { root: Some(to.to_owned()), ..self }
     }
 
     pub fn sites(&self) -> impl Iterator<Item = &Site> {
@@ -95,6 +125,9 @@ pub fn installed_at(locations: &Locations) -> Option<std::time::SystemTime> {
 }
 
 /// Private, since the settings that it keeps may hold credentials.
-fn file(locations: &Locations) -> Result<Edit> {
-    Edit::open(&locations.data.join(FILE), Readers::Owner)
+fn file(locations: &Locations, root: Option<&Path>) -> Result<Edit> {
+    match root {
+        Some(root) => Edit::open(&beneath(root, &locations.managed).join(FILE), Readers::OwnerAmongOthers),
+        None => Edit::open(&locations.data.join(FILE), Readers::Owner),
+    }
 }

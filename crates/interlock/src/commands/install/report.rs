@@ -88,6 +88,23 @@ impl<'a> Report<'a> {
         self.print()
     }
 
+    pub fn after_managed_install(mut self, root: &Path, mode: Mode, cautions: &[String]) -> Result<Status> {
+        if mode == Mode::Observe {
+            self.lines
+                .push("Observe mode: calls are recorded, never stopped, until the managed policy enforces.".to_owned());
+        }
+        self.lines.extend(cautions.iter().map(|caution| Tone::Caution.paint(caution)));
+        if self.done > 0 && self.run == Run::Real {
+            let next = if root == Path::new("/") {
+                "Agents must be restarted. `interlock doctor`, run by a user, then shows what holds."
+            } else {
+                "Staged. The package must install these files as root's, with their modes kept."
+            };
+            self.lines.push(next.to_owned());
+        }
+        self.print()
+    }
+
     pub fn after_uninstall(mut self, elsewhere: &[&Site]) -> Result<Status> {
         if self.done == 0 && self.status == Status::Fine {
             self.lines.push("The hook is not installed here; there is nothing to remove.".to_owned());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use interlock_core::Runtime;
-use interlock_runtimes::install::{Scope, Site, XDG_CONFIG_HOME, footprint};
+use interlock_runtimes::install::{Scope, Site, System, XDG_CONFIG_HOME, footprint};
 
 use crate::disk::resolve;
 
@@ -17,7 +17,12 @@ pub fn is_present(runtime: Runtime, scope: &Scope, home: &Path) -> bool {
 }
 
 pub fn site(runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
+    site_on(System::THIS, runtime, scope, home)
+}
+
+pub fn site_on(system: System, runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
     let user_folder = match moved(runtime) {
+        _ if matches!(scope, Scope::Managed(_)) => footprint(runtime).managed.on(system).into(),
         // Codex resolves the variable's links, though not the default's, before it makes trust keys of the path.
         Some((_, folder)) if folder.is_absolute() => resolve(&folder)?,
         Some((variable, _)) => bail!("{variable} is relative, so the agent's settings depend on where it starts"),

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
-use interlock_runtimes::install::Scope;
+use interlock_runtimes::install::{Scope, beneath};
 
 use crate::locations::{Locations, project_policy};
 use crate::output::{Status, say, warn};
@@ -15,6 +15,7 @@ pub fn init(locations: &Locations, scope: &Scope) -> Result<Status> {
     let file = match scope {
         Scope::User => locations.user_policy(),
         Scope::Project(root) => project_policy(root),
+        Scope::Managed(root) => beneath(root, &locations.managed_policy()),
     };
     let name = locations.short(&file);
     let failed = || format!("{name} could not be written");

@@ -1,0 +1,130 @@
+//! What is particular to an administrator's registration, which serves every account on a machine.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use interlock_core::policy::Layer;
+use interlock_runtimes::install::{Scope, System, beneath};
+
+use super::files::Edit;
+use crate::disk::resolve;
+use crate::locations::Locations;
+use crate::output::shown;
+use crate::policies::{self, Policies};
+
+const WRITABLE_BY_OTHERS: u32 = 0o022;
+
+#[derive(Args)]
+pub struct ManagedArgs {
+    /// Use the administrator's settings, which hold for every account on the machine
+    #[arg(long, conflicts_with = "project")]
+    managed: bool,
+    /// With --managed: work beneath this folder instead of /, to stage a package
+    #[arg(long, value_name = "DIR", requires = "managed", conflicts_with = "project")]
+    root: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct TargetArgs {
+    /// With --managed: where the binary lies on the machines [default: this one's path]
+    #[arg(long, value_name = "PATH", requires = "managed", conflicts_with = "project")]
+    binary: Option<PathBuf>,
+    /// With --root: the system that the package is for [default: this one]
+    #[arg(long, requires = "root", conflicts_with = "project")]
+    os: Option<Os>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Os {
+    Linux,
+    Macos,
+}
+
+impl ManagedArgs {
+    /// The managed scope, if it was asked for. From then on, everyone can enter the folders that this process makes.
+    pub fn enter(&self) -> Result<Option<Scope>> {
+        if !self.managed {
+            return Ok(None);
+        }
+        // Under an administrator's stricter mask, agents could not reach the files, and would run without the hook.
+        rustix::process::umask(rustix::fs::Mode::WGRP | rustix::fs::Mode::WOTH);
+        let root = self.root.as_deref().unwrap_or(Path::new("/"));
+        let root = std::path::absolute(root).and_then(|root| resolve(&root)).context("--root is not a usable path")?;
+        Ok(Some(Scope::Managed(root)))
+    }
+}
+
+impl TargetArgs {
+    pub fn system(&self) -> System {
+        match self.os {
+            Some(Os::Linux) => System::Linux,
+            Some(Os::Macos) => System::MacOs,
+            None => System::THIS,
+        }
+    }
+
+    /// The path to register. A binary that runs from a staged tree goes by the path that it will have.
+    pub fn program(&self, scope: &Scope) -> Result<PathBuf> {
+        if let Some(binary) = &self.binary {
+            ensure!(binary.is_absolute(), "--binary must be an absolute path");
+            return Ok(binary.clone());
+        }
+        let own = std::env::current_exe().context("interlock's own path is unknown")?;
+        let staged = if let Scope::Managed(root) = scope { own.strip_prefix(root).ok() } else { None };
+        Ok(staged.map(|rest| Path::new("/").join(rest)).unwrap_or(own))
+    }
+}
+
+/// A link in a staged tree must not lead an edit out to the machine that stages it.
+pub fn stays_within<'a>(scope: &Scope, edits: impl IntoIterator<Item = &'a Edit>) -> Result<()> {
+    let Scope::Managed(root) = scope else { return Ok(()) };
+    for edit in edits {
+        ensure!(edit.target.starts_with(root), "a link leads {} out of {}", shown(&edit.path), shown(root));
+    }
+    Ok(())
+}
+
+/// The first file or folder on the way to `path`, as named and as resolved, that someone besides root can change.
+pub fn open_to_users(path: &Path) -> Option<PathBuf> {
+    let resolved = resolve(path).unwrap_or_else(|_| path.to_owned());
+    let is_open =
+        |part: &&Path| fs::metadata(part).is_ok_and(|found| found.uid() != 0 || found.mode() & WRITABLE_BY_OTHERS != 0);
+    path.ancestors().chain(resolved.ancestors()).find(is_open).map(Path::to_owned)
+}
+
+/// What could undo the registration, or lock its users out.
+pub fn cautions(root: &Path, program: &Path, locations: &Locations) -> Vec<String> {
+    let (name, is_staged) = (shown(program), root != Path::new("/"));
+    let mut cautions = Vec::new();
+    let is_there = beneath(root, program).is_file();
+    if !is_there {
+        let place = if is_staged { "is not in the staged tree" } else { "does not exist" };
+        cautions.push(format!("{name} {place}. On a machine without it, agents block every call."));
+    }
+    // A staged binary gets its owner from the package.
+    if let Some(open) = open_to_users(program).filter(|_| !(is_staged && is_there)) {
+        cautions.push(format!(
+            "Users can replace {name}, since {} is not root's alone. Put the binary where only root can write, \
+             and name that path with --binary.",
+            shown(&open)
+        ));
+    }
+    let policy = beneath(root, &locations.managed_policy());
+    let loaded = policies::read(&policy)
+        .and_then(|text| text.map(|text| Policies::default().with(Layer::Managed, &policy, &text)).transpose());
+    match loaded {
+        Ok(None) => cautions.push(format!("There is no floor until you write {}.", shown(&policy))),
+        Ok(Some(_)) if fs::metadata(&policy).is_ok_and(|found| found.mode() & 0o004 == 0) => {
+            cautions.push(format!("Users cannot read {}, so it sets no floor. Give it mode 644.", shown(&policy)));
+        }
+        Ok(Some(_)) => {}
+        Err(error) => cautions.push(format!("The floor does not load: {error}")),
+    }
+    if let Some(open) = open_to_users(&policy).filter(|_| !is_staged) {
+        cautions.push(format!("Users can change the floor, since {} is not root's alone.", shown(&open)));
+    }
+    cautions
+}
