@@ -53,7 +53,10 @@ impl<'a> Petition<'a> {
             .map(|found| match call.action {
                 // Its arguments are all that it has for a target, and a follow-up names its server differently.
                 Action::Mcp { .. } => found.rule.clone(),
-                _ => format!("{} {}", found.rule, found.target),
+                // These cite the session's latest steps, which change from one try to the next.
+                _ if found.rule.starts_with("session.") => format!("{} {}", found.rule, found.target),
+                // The reason names what would be lost.
+                _ => format!("{} {} {}", found.rule, found.target, found.reason),
             })
             .collect();
         Some(Self {
@@ -118,6 +121,7 @@ impl<'a> Petition<'a> {
             held: held.clone(),
             time: self.call.time,
             binding: self.binding,
+            folder: self.call.cwd.map(|folder| folder.to_string_lossy().as_ref().into()),
             session_key: session_key.to_owned(),
             bytes_left_out: length - text.len(),
             text,

@@ -35,6 +35,8 @@ pub struct Waiting {
     pub held: ReceiptId,
     pub time: Timestamp,
     pub binding: Binding,
+    /// Where the call would run.
+    pub folder: Option<PathBuf>,
     /// The name under which its session's state is stored.
     pub session_key: String,
     /// The action for a person to read: masked, but with the contents that a receipt leaves out.

@@ -187,7 +187,7 @@ impl Listing<'_> {
                 std::cmp::Ordering::Less if decided.approval.is_some() => ", approved",
                 std::cmp::Ordering::Less => ", not enforced",
                 std::cmp::Ordering::Equal => "",
-                std::cmp::Ordering::Greater => ", refused",
+                std::cmp::Ordering::Greater => ", could not ask",
             };
             format!("  {}", Tone::of(verdict).paint(format!("[{}{answered}]", escape(&found.rule))))
         });

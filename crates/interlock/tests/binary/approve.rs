@@ -232,3 +232,29 @@ fn all_the_showings_of_one_call_use_one_approval() {
     approve(&home, &[]);
     assert_eq!([2, 2, 3].map(copilot), [Pass, Pass, Ask]);
 }
+
+#[test]
+fn an_approval_does_not_cover_another_command_run_as_root() {
+    let home = Home::new();
+    let script = home.project.join("setup.sh");
+    fs::write(&script, "sudo apt install jq\n").unwrap();
+    assert_eq!(codex(&home, "bash setup.sh"), Deny);
+    approve(&home, &["--project"]);
+    assert_eq!(codex(&home, "bash setup.sh"), Pass);
+    fs::write(&script, "sudo apt install other\n").unwrap();
+    assert_eq!(codex(&home, "bash setup.sh"), Deny);
+}
+
+#[test]
+fn an_approval_does_not_cover_the_loss_of_more_work_than_was_shown() {
+    let home = Home::new();
+    fs::create_dir(home.project.join("drafts")).unwrap();
+    let git = std::process::Command::new("git").args(["init", "-q"]).current_dir(&home.project).status();
+    assert!(git.unwrap().success());
+    fs::write(home.project.join("drafts/one.md"), "one\n").unwrap();
+    assert_eq!(codex(&home, "git clean -fd"), Deny);
+    approve(&home, &["--project"]);
+    assert_eq!(codex(&home, "git clean -fd"), Pass);
+    fs::write(home.project.join("drafts/two.md"), "two\n").unwrap();
+    assert_eq!(codex(&home, "git clean -fd"), Deny);
+}

@@ -55,7 +55,7 @@ fn log_filters_and_lists_oldest_first() {
         assert_eq!(logged(&home, options), [""; 0]);
     }
     home.run(&["log"])
-        .assert_mentions(&["claude-code  DENY  cat .env  [secret.show]", "[persist.startup-file, refused]"]);
+        .assert_mentions(&["claude-code  DENY  cat .env  [secret.show]", "[persist.startup-file, could not ask]"]);
     assert_eq!([&["log", "--since", "soon"], &["log", "--verdict", "allow"]].map(|line| home.run(line).status), [2, 2]);
 }
 

@@ -105,7 +105,7 @@ fn sudo(cx: &mut Context, call: &Call) {
     if args.operands.is_empty() && args.has("-V -k -K -l --list") {
         return cx.print(holes::OUTPUT);
     }
-    cx.elevate(call.name);
+    cx.elevate(&call.line());
     cx.spawn(call.name, |cx| {
         args.values("-D --chdir").into_iter().for_each(|folder| cx.enter(folder));
         match export_leading(cx, &args.operands) {

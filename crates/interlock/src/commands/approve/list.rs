@@ -1,6 +1,7 @@
 //! What is waiting for a person, and what they have approved.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::Result;
 use interlock_core::text::{escape, shorten};
@@ -23,7 +24,8 @@ pub fn list(locations: &Locations, as_json: bool) -> Result<Status> {
     waiting.reverse();
 
     if as_json {
-        let call = |call: &Waiting| json!({"id": call.held, "time": call.time, "action": call.text});
+        let call =
+            |call: &Waiting| json!({"id": call.held, "time": call.time, "folder": call.folder, "action": call.text});
         let grant = |Grant { approved, summary, .. }: &Grant| {
             let (id, reach, expires) = (&approved.held, approved.reach, approved.expires);
             json!({"id": id, "reach": reach, "expires": expires, "project": approved.project, "action": summary})
@@ -35,9 +37,11 @@ pub fn list(locations: &Locations, as_json: bool) -> Result<Status> {
     }
 
     let line = |text: &str| shorten(&escape(&shorten(text, WIDEST_ACTION)), WIDEST_ACTION);
+    let within = |folder: Option<&Path>| folder.map_or(String::new(), |it| format!(" in {}", locations.short(it)));
     say!("{}", if waiting.is_empty() { "No call is waiting.".to_owned() } else { Tone::Strong.paint("Waiting") })?;
     for call in &waiting {
-        say!("  {}  {}  {}", escape(call.held.as_str()), Tone::Faint.paint(clock(call.time)), line(&call.text))?;
+        let when_and_where = Tone::Faint.paint(clock(call.time) + &within(call.folder.as_deref()));
+        say!("  {}  {when_and_where}  {}", escape(call.held.as_str()), line(&call.text))?;
     }
     if let Some(latest) = waiting.last() {
         say!("To review the latest: interlock approve {}", escape(latest.held.as_str()))?;
@@ -45,7 +49,8 @@ pub fn list(locations: &Locations, as_json: bool) -> Result<Status> {
     if !grants.is_empty() {
         say!("\n{}", Tone::Strong.paint("Approved"))?;
         for Grant { approved, summary, .. } in &grants {
-            let terms = format!("{}, until {}", extent(approved.reach), clock(approved.expires));
+            let place = within(approved.project.as_deref());
+            let terms = format!("{}{place}, until {}", extent(approved.reach), clock(approved.expires));
             say!("  {}  {}  {}", escape(approved.held.as_str()), Tone::Faint.paint(terms), line(summary))?;
         }
         say!("To take one back: interlock approve --revoke ID")?;

@@ -109,6 +109,8 @@ fn add(locations: &Locations, given: Exception) -> Result<Status> {
         if [&exception.path, &exception.host, &exception.command].iter().all(|limit| limit.is_none()) {
             let place = if exception.project.is_some() { "this project" } else { "every project" };
             say!("{}", Tone::Caution.paint(format!("That switches the rule off for every call in {place}.")))?;
+        } else if exception.path.is_none() && exception.host.is_none() {
+            say!("{}", Tone::Caution.paint("That holds even if a script that this command runs is changed later."))?;
         }
     }
     change.offer(&person, "Write this?", locations, "Allowed. `interlock allow --list` shows your exceptions.")
@@ -158,6 +160,9 @@ fn check_against_its_rule(exception: &Exception, policy: &Policy) -> Result<()> 
         (_, Some(_), Some(_)) => bail!("an effect has a path or a host, never both; give one of them"),
         (Subject::Path, _, Some(_)) => bail!("{name} is about paths, so --host would never match; use --path"),
         (Subject::Host, Some(_), _) => bail!("{name} is about hosts, so --path would never match; use --host"),
+        (Subject::Other, Some(_), _) | (Subject::Other, _, Some(_)) => {
+            bail!("{name} is about neither paths nor hosts; limit it with --command or --project")
+        }
         _ => Ok(()),
     }
 }
