@@ -68,6 +68,12 @@ try {
   await sees(".call:focus", /echo live.*ran$/);
   await sees("#totals div", /^Calls5$/);
 
+  // A report of a call that the hook never judged raises the alarm.
+  assert.equal(await page.locator("#contradictions").isVisible(), false);
+  hook({ ...setting.event, hook_event_name: "SessionStart", session_id: "unjudged" });
+  hook({ ...setting.event, hook_event_name: "PostToolUse", tool_use_id: "unjudged", session_id: "unjudged" });
+  await sees("#contradictions", /Enforcement failed once.*a call ran with no decision: echo live/);
+
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const light = await background();
   await page.emulateMedia({ colorScheme: "dark" });

@@ -17,6 +17,7 @@ pub enum Access {
 /// Every subcommand. One that is not listed counts as changing.
 pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("approve", Access::Changes),
+    ("attest", Access::Changes),
     ("check", Access::Reads),
     ("allow", Access::Changes),
     ("help", Access::Reads),
@@ -54,7 +55,8 @@ fn interlock(cx: &mut Context, call: &Call) {
     let reads = SUBCOMMANDS.iter().any(|(name, access)| *access == Access::Reads && is_named(name));
     let only_previews = args.has("--help -h") || (words.first() == Some(&"install") && args.has("--dry-run"));
     let only_lists = LISTINGS.iter().any(|form| call.args.iter().filter(|arg| *arg != "--json").eq(form.iter()));
-    if !reads && !only_lists && !only_previews && !words.is_empty() {
+    let only_verifies = words.first() == Some(&"attest") && args.has("--verify");
+    if !reads && !only_verifies && !only_lists && !only_previews && !words.is_empty() {
         cx.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::GuardCommand));
     }
     // `check` repeats what it is given.

@@ -1,6 +1,7 @@
 //! The command line. A well-formed `hook` is dispatched before any of this is built.
 
 mod approve;
+mod attest;
 mod check;
 mod doctor;
 mod explain;
@@ -71,6 +72,8 @@ enum Command {
     Verify(verify::VerifyArgs),
     /// Sign the record as it stands, so that cutting or rewriting it shows
     Seal(seal::SealArgs),
+    /// Sign a statement of the agent runs behind a commit, as a git note; or check one
+    Attest(attest::AttestArgs),
     /// Show, test or start a policy
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
@@ -115,6 +118,7 @@ impl Cli {
             Command::Ui(args) => ui::ui(&args),
             Command::Verify(args) => verify::verify(&args),
             Command::Seal(args) => seal::seal(&args),
+            Command::Attest(args) => attest::attest(&args),
             Command::Policy(command) => command.run(),
             Command::Probe(command) => command.run(),
             Command::Hook(HookArgs { runtime, home, config_dir, data_dir }) => {
