@@ -13,6 +13,7 @@ mod policies;
 mod probes;
 mod project;
 mod proofs;
+mod sarif;
 mod sealing;
 mod tally;
 mod worker;

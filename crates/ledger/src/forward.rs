@@ -51,9 +51,18 @@ pub struct Follower {
 impl Follower {
     /// The records finished since the last poll. Any that are not taken from the iterator come again next time.
     pub fn poll(&mut self) -> impl Iterator<Item = Result<Record, LedgerError>> {
+        self.poll_as(Record::parse)
+    }
+
+    /// The same, each with its stored line, less the line feed: only that can be checked against its hash.
+    pub fn poll_with_lines(&mut self) -> impl Iterator<Item = Result<(Record, String), LedgerError>> {
+        self.poll_as(|line| Ok((Record::parse(line)?, String::from_utf8_lossy(line.trim_ascii_end()).into_owned())))
+    }
+
+    fn poll_as<T>(&mut self, parse: fn(&[u8]) -> Result<T, Flaw>) -> impl Iterator<Item = Result<T, LedgerError>> {
         let mut lines = Lines::new(&self.ledger, self.position);
         std::iter::from_fn(move || {
-            let item = lines.parse_next(Record::parse);
+            let item = lines.parse_next(parse);
             self.position = lines.position;
             item
         })

@@ -20,6 +20,7 @@ pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("attest", Access::Changes),
     ("check", Access::Reads),
     ("allow", Access::Changes),
+    ("export", Access::Changes),
     ("help", Access::Reads),
     ("hook", Access::Changes),
     ("install", Access::Changes),

@@ -5,6 +5,7 @@ mod attest;
 mod check;
 mod doctor;
 mod explain;
+mod export;
 pub mod install;
 mod log;
 mod policy;
@@ -74,6 +75,8 @@ enum Command {
     Seal(seal::SealArgs),
     /// Sign a statement of the agent runs behind a commit, as a git note; or check one
     Attest(attest::AttestArgs),
+    /// Print the record as JSONL, CSV or SARIF, or send it to a collector or a webhook
+    Export(export::ExportArgs),
     /// Show, test or start a policy
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
@@ -119,6 +122,7 @@ impl Cli {
             Command::Verify(args) => verify::verify(&args),
             Command::Seal(args) => seal::seal(&args),
             Command::Attest(args) => attest::attest(&args),
+            Command::Export(args) => export::export(&args),
             Command::Policy(command) => command.run(),
             Command::Probe(command) => command.run(),
             Command::Hook(HookArgs { runtime, home, config_dir, data_dir }) => {

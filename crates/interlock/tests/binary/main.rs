@@ -10,6 +10,7 @@ mod copilot;
 mod cursor;
 mod doctor;
 mod evidence;
+mod export;
 mod floor;
 mod gemini;
 mod hook;

@@ -1,0 +1,132 @@
+//! The record as JSONL, CSV or SARIF, on standard output.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use interlock_core::Verdict;
+use interlock_core::text::{escape, shorten};
+use interlock_ledger::{Ledger, Record};
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::row::Row;
+use crate::locations::Locations;
+use crate::output::{Status, warn};
+use crate::sarif::{self, Finding, Level, Place};
+
+const COLUMNS: &str = "seq time id kind runtime session project tool action verdict answer rule risk reason outcome \
+                       contradiction refers_to probe hash";
+/// Excel's cells hold 32,767 UTF-16 units, and what is over can spill into a row of its own.
+const WIDEST_CELL: usize = 10_000;
+const WIDEST_MESSAGE: usize = 1000;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    /// Every receipt, byte for byte as it is stored
+    Jsonl,
+    /// Every receipt as a row
+    Csv,
+    /// Asks, denials and contradictions as SARIF 2.1.0
+    Sarif,
+}
+
+pub fn print(locations: &Locations, format: Format, since: Option<Timestamp>) -> Result<Status> {
+    let since = since.unwrap_or(Timestamp::MIN);
+    let mut status = Status::Fine;
+    let mut follower = Ledger::new(&locations.data).follow_since(since);
+    let readable = follower.poll_with_lines().filter_map(|item| {
+        let item = item.inspect_err(|error| {
+            warn(error);
+            status = Status::Finding;
+        });
+        item.ok()
+    });
+    let mut stored = readable.filter(|(record, _)| record.receipt.time >= since);
+    let mut out = BufWriter::new(io::stdout().lock());
+    match format {
+        Format::Jsonl => stored.try_for_each(|(_, line)| writeln!(out, "{line}"))?,
+        Format::Csv => write_csv(&mut out, stored.map(|(record, _)| record))?,
+        Format::Sarif => write_sarif(&mut out, stored.map(|(record, _)| record))?,
+    }
+    out.flush()?;
+    Ok(status)
+}
+
+fn write_csv(out: impl Write, records: impl Iterator<Item = Record>) -> io::Result<()> {
+    let mut table = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
+    // Unwrapped, so that a closed pipe is known for what it is.
+    let unwrapped = |error: csv::Error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    };
+    table.write_record(COLUMNS.split(' ')).map_err(unwrapped)?;
+    for record in records {
+        let fields = Row::of(&record).fields();
+        let cell = |column| match (column, fields.get(column)) {
+            ("seq", _) => record.seq.to_string(),
+            ("time", _) => record.receipt.time.to_string(),
+            ("id", _) => inert(record.receipt.id.as_str()),
+            ("hash", _) => record.hash.clone(),
+            (_, Some(Value::String(text))) => inert(text),
+            (_, other) => other.map(Value::to_string).unwrap_or_default(),
+        };
+        table.write_record(COLUMNS.split(' ').map(cell)).map_err(unwrapped)?;
+    }
+    table.flush()
+}
+
+/// Puts an apostrophe wherever a formula could start: at the front, and after each semicolon, at which a
+/// spreadsheet splits the line where the comma is the decimal mark.
+fn inert(text: &str) -> String {
+    let guarded = |part: &str| {
+        let bare = part.trim_start_matches(|letter: char| letter.is_whitespace() || matches!(letter, '"' | '\u{feff}'));
+        let is_formula = bare.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+        format!("{}{part}", if is_formula { "'" } else { "" })
+    };
+    shorten(&escape(text), WIDEST_CELL).split(';').map(guarded).collect::<Vec<_>>().join(";")
+}
+
+fn write_sarif(out: impl Write, records: impl Iterator<Item = Record>) -> io::Result<()> {
+    let mut log = sarif::Writer::start(out)?;
+    for record in records {
+        let row = Row::of(&record);
+        let (rule, level) = match (row.contradiction, &row.rule, row.verdict) {
+            (Some(contradiction), ..) => (format!("interlock.{contradiction}"), Level::Error),
+            (None, Some(rule), Some(Verdict::Ask | Verdict::Deny)) if !row.probe => match row.verdict {
+                _ if row.answer == Some(Verdict::Pass) => (rule.clone(), Level::Note),
+                Some(Verdict::Deny) => (rule.clone(), Level::Error),
+                _ => (rule.clone(), Level::Warning),
+            },
+            _ => continue,
+        };
+        let action = shorten(row.action.as_deref().unwrap_or("(not recorded)"), WIDEST_MESSAGE);
+        let mut properties = row.fields();
+        properties.insert("receipt".to_owned(), record.receipt.id.as_str().into());
+        properties.insert("time".to_owned(), record.receipt.time.to_string().into());
+        log.add(Finding {
+            rule: &rule,
+            rule_summary: row.contradiction.map_or(&rule, |contradiction| contradiction.summary()),
+            level,
+            message: &format!("{} The call: {action}", row.reason.as_deref().unwrap_or_default()),
+            place: row.project.as_deref().map(|project| Place { path: Path::new(project), line: None }),
+            fingerprint: &record.hash,
+            properties,
+        })?;
+    }
+    log.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::inert;
+
+    #[test]
+    fn what_a_spreadsheet_would_run_stays_text() {
+        for formula in ["=1+1", "+1", "-1", "@SUM(A1)", "  =1", "\"=1", "＝1", "\u{feff}=1"] {
+            assert_eq!(inert(formula), format!("'{formula}"));
+        }
+        assert_eq!(inert("\t=1\r\n=2"), r"\t=1\r\n=2");
+        assert_eq!(inert("ls -l;=1; pwd"), "ls -l;'=1; pwd");
+    }
+}

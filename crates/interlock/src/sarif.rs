@@ -1,0 +1,96 @@
+//! Writes findings as a SARIF 2.1.0 log, one at a time, so that memory grows only with the number of rules.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::num::NonZeroU64;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use interlock_core::text::escape;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Note,
+    Warning,
+    Error,
+}
+
+/// All text is taken as it is; the writer makes it inert.
+pub struct Finding<'a> {
+    pub rule: &'a str,
+    /// What the rule is about. Its first finding's is kept.
+    pub rule_summary: &'a str,
+    pub level: Level,
+    pub message: &'a str,
+    pub place: Option<Place<'a>>,
+    /// The same whenever this finding is written again.
+    pub fingerprint: &'a str,
+    pub properties: Map<String, Value>,
+}
+
+pub struct Place<'a> {
+    /// Absolute, or relative to whatever was scanned.
+    pub path: &'a Path,
+    pub line: Option<NonZeroU64>,
+}
+
+#[must_use = "the log is not JSON until it is finished"]
+pub struct Writer<W> {
+    out: W,
+    summaries: BTreeMap<String, String>,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn start(mut out: W) -> io::Result<Self> {
+        write!(out, r#"{{"version":"2.1.0","$schema":"{SCHEMA}","runs":[{{"results":["#)?;
+        Ok(Self { out, summaries: BTreeMap::new() })
+    }
+
+    pub fn add(&mut self, finding: Finding) -> io::Result<()> {
+        let separator = if self.summaries.is_empty() { "" } else { "," };
+        let rule = escape(finding.rule);
+        let result = json!({
+            "ruleId": rule,
+            "level": finding.level,
+            "message": {"text": plain(finding.message)},
+            "locations": finding.place.iter().map(location).collect::<Vec<_>>(),
+            "partialFingerprints": {"interlock/v1": finding.fingerprint},
+            "properties": finding.properties,
+        });
+        self.summaries.entry(rule).or_insert_with(|| plain(finding.rule_summary));
+        write!(self.out, "{separator}\n{result}")
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        let rule = |(id, summary)| json!({"id": id, "shortDescription": {"text": summary}});
+        let rules: Vec<Value> = self.summaries.iter().map(rule).collect();
+        let tool = json!({"driver": {"name": "interlock", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
+        writeln!(self.out, "\n],\"tool\":{tool}}}]}}")?;
+        self.out.flush()
+    }
+}
+
+/// Even in plain text, SARIF reads `[text](address)` as a link and `{0}` as a placeholder.
+fn plain(text: &str) -> String {
+    escape(text).replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]").replace('{', "{{").replace('}', "}}")
+}
+
+fn location(place: &Place) -> Value {
+    let mut uri = String::from(if place.path.is_absolute() { "file://" } else { "" });
+    for byte in place.path.as_os_str().as_bytes() {
+        if byte.is_ascii_alphanumeric() || b"/-._~".contains(byte) {
+            uri.push(char::from(*byte));
+        } else {
+            uri.push_str(&format!("%{byte:02X}"));
+        }
+    }
+    match place.line {
+        Some(line) => json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}}),
+        None => json!({"physicalLocation": {"artifactLocation": {"uri": uri}}}),
+    }
+}
