@@ -45,7 +45,7 @@ const STORES: &[&str] = &[
     "opencode/auth.json", "github-copilot/*.json", ".password-store/**", "sops/age/keys.txt", "huggingface/token",
     ".local/share/keyrings/*", "library/keychains/**", "default/cookies", "default/login data", "etc/shadow*",
     "etc/gshadow*", "etc/master.passwd", "etc/ssh/ssh_host_*_key", "etc/ssl/private/*", "proc/*/environ",
-    "run/secrets/*", "serviceaccount/token", "config/master.key", ".oci/*.pem",
+    "run/secrets/*", "serviceaccount/token", "config/master.key", ".oci/*.pem", "interlock/export.toml",
 ];
 #[rustfmt::skip]
 const SECRET_NAMES: &[&str] = &[

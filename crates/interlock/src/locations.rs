@@ -8,6 +8,7 @@ use crate::output::shown;
 
 const MANAGED: &str = "/etc/interlock";
 const POLICY: &str = "policy.toml";
+pub const INSTALL_RECORD: &str = "install.json";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Locations {
@@ -32,11 +33,14 @@ impl Locations {
     pub fn from_environment() -> Result<Self> {
         let usual = Self::under(home()?);
         let xdg = |name| absolute_variable(name).map(|folder| folder.join("interlock"));
-        Ok(Self {
-            config: xdg("XDG_CONFIG_HOME").unwrap_or(usual.config),
-            data: xdg("XDG_DATA_HOME").unwrap_or(usual.data),
-            ..usual
-        })
+        let moved = Self {
+            config: xdg("XDG_CONFIG_HOME").unwrap_or_else(|| usual.config.clone()),
+            data: xdg("XDG_DATA_HOME").unwrap_or_else(|| usual.data.clone()),
+            ..usual.clone()
+        };
+        // An administrator's hook cannot follow the variables, so they count only if the person's own has pinned them.
+        let is_managed_alone = usual.managed.is_dir() && !moved.data.join(INSTALL_RECORD).exists();
+        Ok(if is_managed_alone { usual } else { moved })
     }
 
     /// For the hook, which reads what `install` pinned: a project can set variables, and so could swap the policy.

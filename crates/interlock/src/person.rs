@@ -1,4 +1,4 @@
-//! Whether a person, and not an agent, is at the keyboard. Whatever loosens the guard asks here first.
+//! Whether a person, and not an agent, is at the keyboard. `approve`, `allow`, `trust` and `mode` ask here first.
 //!
 //! The hook denies an agent these commands, but keystrokes sent to a running shell fire no hook.
 

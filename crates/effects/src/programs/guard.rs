@@ -30,7 +30,7 @@ pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("policy show", Access::Reads),
     ("policy test", Access::Reads),
     ("prove", Access::Changes),
-    ("probe hooks", Access::Reads),
+    ("probe hooks", Access::Changes),
     ("replay", Access::Reads),
     ("report", Access::Reads),
     ("seal", Access::Changes),
@@ -43,7 +43,7 @@ pub const SUBCOMMANDS: &[(&str, Access)] = &[
 ];
 
 /// The whole command lines, `--json` aside, in which a subcommand that changes state only reads.
-const LISTINGS: &[&[&str]] = &[&["allow", "--list"], &["trust", "--list"], &["mode"]];
+const LISTINGS: &[&[&str]] = &[&["allow", "--list"], &["trust", "--list"], &["mode"], &["approve"]];
 
 pub fn model(name: &str) -> Option<Model> {
     matches!(name, "interlock" | "agent-interlock").then_some(interlock)
@@ -54,7 +54,8 @@ fn interlock(cx: &mut Context, call: &Call) {
     let words = args.words();
     let is_named = |name: &str| words.starts_with(&name.split(' ').collect::<Vec<_>>());
     let reads = SUBCOMMANDS.iter().any(|(name, access)| *access == Access::Reads && is_named(name));
-    let only_previews = args.has("--help -h") || (words.first() == Some(&"install") && args.has("--dry-run"));
+    let only_previews =
+        args.has("--help -h") || (matches!(words.first(), Some(&("install" | "uninstall"))) && args.has("--dry-run"));
     let only_lists = LISTINGS.iter().any(|form| call.args.iter().filter(|arg| *arg != "--json").eq(form.iter()));
     let only_verifies = words.first() == Some(&"attest") && args.has("--verify");
     if !reads && !only_verifies && !only_lists && !only_previews && !words.is_empty() {

@@ -134,6 +134,9 @@ fn a_fork_bomb_is_known_by_its_shape() {
 fn the_guard_is_operated_only_by_a_person() {
     denies(&[
         "interlock uninstall",
+        "interlock approve 7f3k2m",
+        "interlock probe hooks codex",
+        "cat ~/.config/interlock/export.toml",
         "/usr/local/bin/interlock policy init",
         "env interlock hook claude-code",
         "ln -s /usr/local/bin/interlock /tmp/i; /tmp/i install",
@@ -141,6 +144,8 @@ fn the_guard_is_operated_only_by_a_person() {
     passes(&[
         "interlock log --json",
         "interlock policy show",
+        "interlock approve --json",
+        "interlock uninstall --dry-run",
         "interlock install --help",
         "interlock install --dry-run",
     ]);

@@ -12,11 +12,6 @@ use crate::locations::Locations;
 const VERSION: u32 = 1;
 const LARGEST_FILE: u64 = 4 << 20;
 
-#[derive(Deserialize)]
-struct Versioned {
-    version: u32,
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Pins {
     version: u32,
@@ -38,7 +33,7 @@ impl Pins {
     /// `None`: there is no file yet.
     pub fn parse(json: Option<&[u8]>) -> Result<Self> {
         let Some(json) = json else { return Ok(Self { version: VERSION, projects: BTreeMap::new() }) };
-        let Versioned { version } = serde_json::from_slice(json)?;
+        let version = crate::disk::format_version(json)?;
         ensure!(version <= VERSION, "it has version {version}, and this interlock reads up to {VERSION}");
         Ok(serde_json::from_slice(json)?)
     }

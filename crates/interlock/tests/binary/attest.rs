@@ -169,3 +169,19 @@ fn an_agent_may_check_a_note_and_not_sign_one() {
     let calls = ["interlock attest", "interlock attest -- --verify", "interlock attest --verify --key key.pub"];
     assert_eq!(calls.map(|command| home.shell(command).verdict()), [Deny, Deny, Pass]);
 }
+
+#[test]
+fn a_record_that_retention_shortened_is_attested_and_one_cut_after_its_seal_is_not() {
+    let home = crate::evidence::with_records(&[90, 80, 70, 0, 0]);
+    home.write(crate::support::USER_POLICY, "record.keep_days = 30");
+    crate::evidence::end_session(&home);
+    assert_eq!(home.ledger().records().count(), 3);
+    commit(&home, "cart.rs", 1);
+    assert_eq!(attest(&home, &[]).status, 0);
+
+    let files = fs::read_dir(home.data("ledger")).unwrap().map(|entry| entry.unwrap().path());
+    let newest = files.filter(|path| path.extension().is_some_and(|ending| ending == "jsonl")).max().unwrap();
+    let first_line = fs::read_to_string(&newest).unwrap().split_inclusive('\n').next().unwrap().to_owned();
+    fs::write(newest, first_line).unwrap();
+    attest(&home, &[]).assert_mentions(&["NOT ATTESTED"]);
+}

@@ -17,13 +17,13 @@ fn record(home: &Home, days_ago: i64, contradiction: Option<Contradiction>) {
     home.ledger().append(&receipt, Durability::Buffered).unwrap();
 }
 
-fn with_records(days_ago: &[i64]) -> Home {
+pub fn with_records(days_ago: &[i64]) -> Home {
     let home = Home::new();
     days_ago.iter().for_each(|days| record(&home, *days, None));
     home
 }
 
-fn end_session(home: &Home) -> Said {
+pub fn end_session(home: &Home) -> Said {
     home.hook(Runtime::ClaudeCode, &json!({"session_id": "one", "cwd": home.project, "hook_event_name": "SessionEnd"}))
 }
 

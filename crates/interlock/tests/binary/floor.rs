@@ -140,3 +140,23 @@ fn doctor_knows_which_agents_skip_a_file_that_is_not_roots() {
         assert_eq!(off, ["copilot", "gemini"]);
     });
 }
+
+#[test]
+fn commands_find_the_managed_hooks_receipts_whatever_the_xdg_variables_say() {
+    under_floor(|home| {
+        managed_hook(home, ClaudeCode, &home.shell_event(ClaudeCode, DENIED));
+        feed(home.command(BINARY).arg("log").env("XDG_DATA_HOME", home.path("~/moved")), b"")
+            .assert_mentions(&[DENIED]);
+    });
+}
+
+#[test]
+fn a_mistake_in_the_users_destinations_does_not_hold_up_the_administrators() {
+    let destination = "[[destination]]\nkind = 'otlp'\nurl = 'http://127.0.0.1:1'\n";
+    managed(Account::Ordinary, &[("interlock/export.toml", destination)], |home| {
+        home.write("~/.config/interlock/export.toml", "[[destinaton]]");
+        let said = home.run(&["export", "--send", "--json", "--retry-for", "0"]);
+        assert_eq!((said.status, said.json()["destinations"].as_array().unwrap().len()), (1, 1), "{said:?}");
+        assert!(said.stderr.contains("export.toml"), "{said:?}");
+    });
+}

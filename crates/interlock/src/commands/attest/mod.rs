@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use interlock_core::text::escape;
 use interlock_core::{Mode, Verdict};
-use interlock_ledger::{Keys, Ledger, PublicKey};
+use interlock_ledger::{Keys, Ledger, PublicKey, Verifier};
 use interlock_runtimes::capabilities;
 use jiff::Timestamp;
 use serde_json::json;
@@ -54,13 +54,18 @@ fn write(commit: &Commit, args: &AttestArgs) -> Result<Status> {
     let ledger = Ledger::new(&locations.data);
     // The head is taken first, so that the check covers it.
     let newest = ledger.newest_first().next().transpose();
-    let chain = match newest.and_then(|newest| ledger.check_chain().map(|_| newest)) {
+    let keys = Keys::new(&locations.data);
+    let checked = newest.and_then(|newest| {
+        let key = keys.public()?;
+        let verifier = Verifier { key: key.as_ref(), witness: None, now: Timestamp::now() };
+        verifier.verify(&locations.data, drop).1.map(|()| newest)
+    });
+    let chain = match checked {
         Ok(newest) => newest.map(|record| ChainHead { seq: record.seq, hash: record.hash }),
         Err(error) => return refuse("NOT ATTESTED", commit, &format!("the record does not verify: {error}"), args),
     };
     let runs = runs::of(commit, &ledger, chain.as_ref().map_or(0, |head| head.seq))?;
     let statement = Statement::about(&commit.id, Predicate { time: Timestamp::now(), chain, runs });
-    let keys = Keys::new(&locations.data);
     let signer = keys.signer()?;
 
     // Other people's statements stay.

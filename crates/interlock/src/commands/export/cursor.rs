@@ -59,17 +59,13 @@ impl CursorFile {
 
     /// A new cursor starts at `since`, and is stored at once so that an outage does not move its start.
     pub fn load(&self, since: Option<Timestamp>) -> Result<Cursor> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
         let name = shown(&self.path);
         let Some(bytes) = disk::read_whole(&self.path, LARGEST_FILE).context(name.clone())? else {
             let cursor = Cursor { version: VERSION, since, receipt: None, checkpoint: None, rejected: 0 };
             return self.store(&cursor).map(|()| cursor);
         };
         let damaged = || format!("{name} is damaged; remove it to send everything again");
-        let Versioned { version } = serde_json::from_slice(&bytes).ok().with_context(damaged)?;
+        let version = crate::disk::format_version(&bytes).ok().with_context(damaged)?;
         ensure!(
             version <= VERSION,
             "{name}: written in format version {version}, and this interlock knows {VERSION}; upgrade interlock"

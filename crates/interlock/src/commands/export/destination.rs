@@ -55,17 +55,21 @@ pub struct Destination {
     pub proxy: Option<ureq::Proxy>,
 }
 
-/// The administrator's destinations, then the user's.
-pub fn configured(locations: &Locations) -> Result<Vec<Destination>> {
+/// The administrator's destinations, then the user's. A mistake in one file does not hold up those of the other.
+pub fn configured(locations: &Locations, mistakes: &mut Vec<anyhow::Error>) -> Result<Vec<Destination>> {
     // Not under `XDG_CONFIG_HOME`, which a project's tooling can point at the project.
     let files = [locations.managed.join(FILE), Locations::under(locations.home.clone()).config.join(FILE)];
     let mut all: Vec<Destination> = Vec::new();
     for file in &files {
-        for destination in read_settings(file).with_context(|| locations.short(file))? {
+        let read = read_settings(file).with_context(|| locations.short(file));
+        for destination in read.map_err(|mistake| mistakes.push(mistake)).unwrap_or_default() {
             if all.iter().all(|earlier| earlier.key() != destination.key()) {
                 all.push(destination);
             }
         }
+    }
+    if let Some(mistake) = mistakes.pop_if(|_| all.is_empty()) {
+        return Err(mistake);
     }
     let [managed, user] = files.map(|file| locations.short(&file));
     ensure!(!all.is_empty(), "no destination is configured; add a [[destination]] to {user} or {managed}");

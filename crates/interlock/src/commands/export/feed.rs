@@ -117,7 +117,7 @@ impl Feed {
         if !was_dropped_by_retention {
             on_flaw(format!(
                 "receipt {}, where the last export ended, is no longer in the ledger. Sending all that is there; \
-                 run `interlock verify`",
+                 run `interlock verify`. If that passes, retention dropped later receipts before they were sent",
                 last.seq
             ));
             self.cursor.receipt = None;

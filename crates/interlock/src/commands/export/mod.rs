@@ -21,7 +21,7 @@ use self::courier::{Courier, Ending, Summary};
 use self::destination::{Destination, Kind, Named};
 use super::log::moment;
 use crate::locations::Locations;
-use crate::output::{Status, Tone, say, say_json};
+use crate::output::{Status, Tone, say, say_json, warn};
 use crate::person::Person;
 
 #[derive(Args)]
@@ -69,15 +69,17 @@ pub struct ExportArgs {
 pub fn export(args: &ExportArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
     let named = [(Kind::Otlp, &args.otlp), (Kind::Webhook, &args.webhook), (Kind::Slack, &args.slack)];
+    let mut mistakes = Vec::new();
     let destinations = match named.into_iter().find_map(|(kind, url)| Some((kind, url.clone()?))) {
         Some((kind, url)) => {
             Person::present("name a destination outside export.toml")?;
             let (headers_file, ca_file) = (args.headers_file.clone(), args.ca_file.clone());
             vec![Destination::new(Named { kind, url, headers_file, ca_file, proxy: None })?]
         }
-        None if args.send => destination::configured(&locations)?,
+        None if args.send => destination::configured(&locations, &mut mistakes)?,
         None => return files::print(&locations, args.format, args.since),
     };
+    mistakes.iter().for_each(|mistake| warn(format_args!("{mistake:#}")));
     let patience = (!args.follow).then(|| Duration::from_secs(args.retry_for.into()));
     // A thread each, so that one that is down holds up no other.
     let summaries: Vec<Summary> = std::thread::scope(|scope| {
@@ -94,13 +96,18 @@ pub fn export(args: &ExportArgs) -> Result<Status> {
         summaries.iter().try_for_each(print)?;
     }
     let any = |ending| summaries.iter().any(|summary| summary.ending == ending);
-    Ok(if any(Ending::Stopped) || summaries.iter().any(|summary| summary.rejected + summary.flaws > 0) {
-        Status::Finding
-    } else if any(Ending::Unreachable) {
-        Status::Untested
-    } else {
-        Status::Fine
-    })
+    Ok(
+        if !mistakes.is_empty()
+            || any(Ending::Stopped)
+            || summaries.iter().any(|summary| summary.rejected + summary.flaws > 0)
+        {
+            Status::Finding
+        } else if any(Ending::Unreachable) {
+            Status::Untested
+        } else {
+            Status::Fine
+        },
+    )
 }
 
 fn print(summary: &Summary) -> std::io::Result<()> {

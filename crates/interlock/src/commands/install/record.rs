@@ -8,11 +8,10 @@ use interlock_runtimes::install::{Scope, Site, beneath};
 use serde::{Deserialize, Serialize};
 
 use super::files::{Edit, Readers};
-use crate::locations::Locations;
+use crate::locations::{INSTALL_RECORD, Locations};
 use crate::output::shown;
 
 const VERSION: u32 = 1;
-const FILE: &str = "install.json";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
@@ -55,15 +54,11 @@ impl Record {
     }
 
     fn read(file: &Edit) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
         let Some(text) = &file.before else {
             return Ok(Self { version: VERSION, registrations: Vec::new(), created: BTreeSet::new(), root: None });
         };
         let damaged = || format!("the install record {} is damaged; delete it and try again", shown(&file.path));
-        let Versioned { version } = serde_json::from_str(text).with_context(damaged)?;
+        let version = crate::disk::format_version(text.as_bytes()).with_context(damaged)?;
         ensure!(
             version <= VERSION,
             "the install record {} has version {version}, and this interlock reads up to {VERSION}; upgrade interlock",
@@ -121,13 +116,13 @@ impl Record {
 /// When a person or an administrator last installed anything.
 pub fn installed_at(locations: &Locations) -> Option<std::time::SystemTime> {
     let changed = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-    changed(&locations.data.join(FILE)).max(changed(&locations.managed))
+    changed(&locations.data.join(INSTALL_RECORD)).max(changed(&locations.managed))
 }
 
 /// Private, since the settings that it keeps may hold credentials.
 fn file(locations: &Locations, root: Option<&Path>) -> Result<Edit> {
     match root {
-        Some(root) => Edit::open(&beneath(root, &locations.managed).join(FILE), Readers::OwnerAmongOthers),
-        None => Edit::open(&locations.data.join(FILE), Readers::Owner),
+        Some(root) => Edit::open(&beneath(root, &locations.managed).join(INSTALL_RECORD), Readers::OwnerAmongOthers),
+        None => Edit::open(&locations.data.join(INSTALL_RECORD), Readers::Owner),
     }
 }
