@@ -23,10 +23,15 @@ impl Failure {
     }
 }
 
+/// A thread that can hold the deepest analysis.
+pub fn roomy_thread() -> std::thread::Builder {
+    std::thread::Builder::new().stack_size(STACK_BYTES)
+}
+
 /// Work that passes its deadline is left behind, and ends with the process.
 pub fn within<T: Send + 'static>(deadline: Duration, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Failure> {
     let (sender, receiver) = mpsc::sync_channel(1);
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || drop(sender.send(caught(work))));
+    let thread = roomy_thread().spawn(move || drop(sender.send(caught(work))));
     thread.map_err(|error| crashed(&format!("no thread could be started ({error})")))?;
     let late = |_| Err(Failure { fault: Fault::Deadline, cause: format!("it took over {} s", deadline.as_secs()) });
     receiver.recv_timeout(deadline).unwrap_or_else(late)

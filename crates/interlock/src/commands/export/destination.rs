@@ -190,7 +190,7 @@ mod tests {
             std::fs::write(folder.join(FILE), text).unwrap();
         }
         std::fs::write(locations.managed.join("headers"), "X-Team: platform").unwrap();
-        let found = configured(&locations).unwrap();
+        let found = configured(&locations, &mut Vec::new()).unwrap();
         let found: Vec<_> = found.iter().map(|it| (it.url.to_string(), it.headers.len())).collect();
         assert_eq!(found, [("https://logs.example/v1/logs".to_owned(), 1), ("https://chat.example/a".to_owned(), 0)]);
     }

@@ -1,7 +1,8 @@
 //! Judges past calls as the hook would have, with their sessions in memory.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail, ensure};
 use interlock_core::mask::MASK;
@@ -22,12 +23,15 @@ const MOST_SESSIONS: usize = 2000;
 const MOST_VENUES: usize = 16;
 const CALLS_PER_VENUE: u32 = 2000;
 
+/// The warnings that any court has given.
+pub type Warned = Arc<Mutex<BTreeSet<String>>>;
+
 pub struct Court {
     locations: Locations,
     candidate: Option<PathBuf>,
     sessions: HashMap<(Runtime, String), Run>,
     venues: HashMap<Vec<PathBuf>, Venue>,
-    warned: BTreeSet<String>,
+    warned: Warned,
 }
 
 /// Each policy has a session of its own, since a call that one denies leaves no trace there.
@@ -55,15 +59,17 @@ pub struct Heard {
 }
 
 impl Court {
-    pub fn new(locations: Locations, candidate: Option<PathBuf>) -> Result<Self> {
-        if let Some(file) = &candidate {
-            ensure!(file.exists(), "{}: there is no such file", shown(file));
-            let problems = Policies::with_user_file(&locations, file, &[], Copies::Leave).problems;
-            if let Some(problem) = problems.iter().find(|problem| problem.error.starts_with(&shown(file))) {
-                bail!("{}", problem.error);
-            }
+    pub fn check_candidate(locations: &Locations, file: &Path) -> Result<()> {
+        ensure!(file.exists(), "{}: there is no such file", shown(file));
+        let problems = Policies::with_user_file(locations, file, &[], Copies::Leave).problems;
+        if let Some(problem) = problems.iter().find(|problem| problem.error.starts_with(&shown(file))) {
+            bail!("{}", problem.error);
         }
-        Ok(Self { locations, candidate, sessions: HashMap::new(), venues: HashMap::new(), warned: BTreeSet::new() })
+        Ok(())
+    }
+
+    pub fn new(locations: Locations, candidate: Option<PathBuf>, warned: Warned) -> Self {
+        Self { locations, candidate, sessions: HashMap::new(), venues: HashMap::new(), warned }
     }
 
     pub fn forget_sessions(&mut self) {
@@ -113,7 +119,11 @@ impl Court {
         }
         let locations = &self.locations;
         let current = Policies::load(locations, roots, Copies::Leave);
-        current.problems.iter().filter(|problem| self.warned.insert(problem.to_string())).for_each(warn);
+        current
+            .problems
+            .iter()
+            .filter(|problem| self.warned.lock().is_ok_and(|mut warned| warned.insert(problem.to_string())))
+            .for_each(warn);
         let with = |file: &PathBuf| Policies::with_user_file(locations, file, roots, Copies::Leave);
         let (candidate, machine) = (self.candidate.as_ref().map(with), Machine::new(locations, roots));
         Venue { current, candidate, machine, exists: roots.iter().any(|root| root.is_dir()), calls: 0 }

@@ -2,6 +2,7 @@
 
 mod court;
 mod files;
+mod panel;
 mod progress;
 mod report;
 mod stream;
@@ -19,7 +20,7 @@ use interlock_ledger::Ledger;
 use interlock_runtimes::transcript::{PastCall, Unjudged};
 use jiff::Timestamp;
 
-use self::court::Court;
+use self::panel::Panel;
 use self::progress::Progress;
 use self::tally::{Basis, Tally};
 use super::log::moment;
@@ -56,7 +57,7 @@ pub struct ReplayArgs {
 struct Replay {
     args: ReplayArgs,
     locations: Locations,
-    court: Court,
+    panel: Panel,
     tally: Tally,
     progress: Progress,
 }
@@ -75,12 +76,16 @@ impl Replay {
             (None, true) => Some(Basis::Recorded),
             (None, false) => None,
         };
-        let court = Court::new(locations.clone(), args.policy.clone())?;
-        Ok(Self { court, tally: Tally::new(basis), progress: Progress::new(!args.list), args, locations })
+        let panel = Panel::new(&locations, args.policy.as_deref())?;
+        Ok(Self { panel, tally: Tally::new(basis), progress: Progress::new(!args.list), args, locations })
     }
 
     fn run(mut self) -> Result<Status> {
         let read = if self.args.ledger { self.read_ledger() } else { self.read_transcripts() };
+        let read = read.and_then(|()| {
+            while self.count_next()? {}
+            Ok(())
+        });
         self.progress.clear();
         read?;
         match (self.args.list, self.args.json) {
@@ -110,26 +115,32 @@ impl Replay {
                         cwd: decided.cwd,
                         action,
                     };
-                    self.hear(&call, Some(decided.decision))?;
+                    self.hear(call, Some(decided.decision))?;
                 }
             }
         }
         Ok(())
     }
 
-    fn hear(&mut self, call: &PastCall, recorded: Option<Decision>) -> Result<()> {
-        if self.args.runtime.is_some_and(|runtime| runtime != call.runtime) {
-            return Ok(());
+    fn hear(&mut self, call: PastCall, recorded: Option<Decision>) -> Result<()> {
+        // A call from before `--since` is judged too, for what it leaves in its session.
+        if self.args.runtime.is_none_or(|runtime| runtime == call.runtime) {
+            self.panel.submit(call, recorded);
         }
-        // An earlier call is judged too, for what it leaves in its session.
-        let heard = self.court.hear(call, recorded);
+        while self.panel.is_full() && self.count_next()? {}
+        Ok(())
+    }
+
+    /// False when no call is left to count.
+    fn count_next(&mut self) -> Result<bool> {
+        let Some((call, heard)) = self.panel.next_ruling()? else { return Ok(false) };
         if Some(call.time) >= self.args.since {
-            self.tally.count(call, &heard);
+            self.tally.count(&call, &heard);
             if self.args.list {
-                report::listed(&tally::Example::of(call, &heard), self.args.json)?;
+                report::listed(&tally::Example::of(&call, &heard), self.args.json)?;
             }
         }
         self.progress.tick();
-        Ok(())
+        Ok(true)
     }
 }

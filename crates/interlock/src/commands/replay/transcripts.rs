@@ -42,7 +42,7 @@ impl Replay {
         let mut seen = Seen::default();
         for session in self.by_session(files) {
             self.read_session(session, &mut seen)?;
-            self.court.forget_sessions();
+            self.panel.forget_sessions();
         }
         Ok(())
     }
@@ -78,7 +78,7 @@ impl Replay {
             } else if let Some((_, position)) = earliest {
                 let (call, stream) = open.remove(position);
                 if seen.is_new((call.runtime, &call.identity, call.action.to_string())) {
-                    self.hear(&call, None)?;
+                    self.hear(call, None)?;
                 }
                 open.extend(self.advance(stream, seen));
             } else {
