@@ -19,9 +19,11 @@ macro_rules! words {
 mod action;
 mod approval;
 mod contradiction;
+pub mod credentials;
 mod decision;
 mod effect;
 mod event;
+mod exposure;
 pub mod facts;
 pub mod mask;
 pub mod policy;
@@ -35,6 +37,7 @@ pub use contradiction::Contradiction;
 pub use decision::{Decision, Fault, Match, Mode, Risk, Verdict};
 pub use effect::{Analysis, Effect, EffectKind, Target};
 pub use event::{Event, Lifecycle, Outcome, Phase, Runtime};
+pub use exposure::{CredentialKind, Exposure, Handling};
 pub use receipt::{Answer, Decided, Entry, Pairing, RECEIPT_VERSION, Receipt, ReceiptId, Reported, Tuning};
 pub use session::{Held, Label, Session, Step};
 /// Gives every word enum its `VARIANTS`.

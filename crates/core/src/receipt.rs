@@ -4,7 +4,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::policy::Exception;
-use crate::{Action, Analysis, Approved, Contradiction, Decision, Mode, Outcome, Runtime, UsedApproval, Verdict};
+use crate::{
+    Action, Analysis, Approved, Contradiction, Decision, Exposure, Mode, Outcome, Runtime, UsedApproval, Verdict,
+};
 
 pub const RECEIPT_VERSION: u32 = 1;
 
@@ -143,6 +145,9 @@ pub struct Reported {
     /// Set when this outcome shows that enforcement failed. False alarms are ruled out before it is stored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contradiction: Option<Contradiction>,
+    /// Credentials in the call's output. The answer holds that output, so it is not stored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub secrets: Option<Exposure>,
 }
 
 /// The decision that an outcome belongs to, with enough of it to weigh the outcome without looking it up.

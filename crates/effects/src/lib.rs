@@ -11,6 +11,7 @@ mod inline;
 mod network;
 mod programs;
 mod sample;
+pub mod secret_values;
 mod secrets;
 mod shell;
 mod tools;

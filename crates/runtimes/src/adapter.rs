@@ -6,6 +6,7 @@ use crate::fields::{Fields, Malformed};
 use crate::gate::{Point, Response};
 use crate::health::Exam;
 use crate::install::{Footprint, Plan, Site};
+use crate::output::OutputContract;
 use crate::{Ambient, Capabilities, claude_code, codex, copilot, cursor, gemini, opencode};
 
 pub(crate) struct Adapter {
@@ -17,6 +18,7 @@ pub(crate) struct Adapter {
     pub other_gates: &'static [(&'static str, Point)],
     pub decode: fn(event: &str, &Fields<'_>, &Ambient) -> Result<Event, Malformed>,
     pub encode: fn(Point, &Response<'_>) -> Answer,
+    pub output: OutputContract,
     pub plan: fn(&Site) -> Plan,
     /// Finds our registrations, and what keeps the host from running them.
     pub examine: fn(&mut Exam<'_>),

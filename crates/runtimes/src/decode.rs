@@ -9,7 +9,7 @@ use serde_json::error::Category;
 use crate::adapter::Adapter;
 use crate::fields::{Fields, mend_surrogates};
 use crate::gate::Point;
-use crate::{Gate, copilot};
+use crate::{Gate, ToolOutput, copilot};
 
 /// The session of an event that names none.
 pub const NO_SESSION: &str = "unknown";
@@ -31,6 +31,8 @@ pub struct Ambient {
 pub struct Decoded {
     pub event: Event,
     pub gate: Gate,
+    /// What the tool gave back, after a call that finished or failed.
+    pub output: Option<ToolOutput>,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -64,7 +66,13 @@ pub fn decode(entry: Runtime, input: &[u8], ambient: &Ambient) -> Result<Decoded
 
     let gate = Gate::new(runtime, adapter.point(name));
     match (adapter.decode)(name, &payload, ambient) {
-        Ok(event) => Ok(Decoded { event, gate }),
+        Ok(event) => {
+            let output = match &event.phase {
+                Phase::After(action, _) => (adapter.output.read)(name, &payload, action),
+                _ => None,
+            };
+            Ok(Decoded { event, gate, output })
+        }
         Err(fault) => {
             let tool = payload.text("tool_name");
             let call = escape(&shorten(tool.as_deref().unwrap_or(name), 60));

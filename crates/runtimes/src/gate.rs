@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::adapter::Adapter;
 use crate::tools::{LIST_RESOURCES, READ_RESOURCE};
-use crate::{AskSupport, capabilities};
+use crate::{AskSupport, Revision, capabilities};
 
 /// The status that hosts read as "block".
 pub(crate) const BLOCK: u8 = 2;
@@ -108,6 +108,17 @@ impl Gate {
             warning: reply.warning.as_deref().filter(has_words),
         };
         (Adapter::of(self.runtime).encode)(self.point, &response)
+    }
+
+    /// The answer to an after-event, which also changes what the model gets of the tool's output.
+    pub fn encode_revised(self, reply: &Reply, revision: &Revision) -> Answer {
+        let answer = self.encode(reply);
+        let mut body = (Adapter::of(self.runtime).output.revise)(revision.output.body(), &revision.note);
+        if let (Some(members), Ok(Value::Object(usual))) = (body.as_object_mut(), serde_json::from_str(&answer.stdout))
+        {
+            members.extend(usual);
+        }
+        Answer { stdout: format!("{body}\n"), ..answer }
     }
 }
 

@@ -15,6 +15,7 @@ mod gemini;
 pub mod health;
 pub mod install;
 mod opencode;
+mod output;
 mod tools;
 pub mod transcript;
 
@@ -23,3 +24,4 @@ pub use claude_code::switches_hook_off;
 pub use decode::{Ambient, Decoded, NO_SESSION, Undecodable, decode};
 pub use gate::{Asking, Gate, Reply};
 pub use gemini::gemini_is_interactive;
+pub use output::{Recourse, Revision, ToolOutput};

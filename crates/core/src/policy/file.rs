@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::AnyOf;
 use super::error::unknown;
-use super::{PolicyError, Rule};
+use super::{OutputSecrets, PolicyError, Rule};
 use crate::facts::When;
 use crate::mask::mask;
 use crate::text::without_bom;
@@ -29,6 +29,7 @@ pub struct PolicyFile {
     pub(super) cursor: CursorTable,
     pub(super) session: SessionTable,
     pub(super) record: RecordTable,
+    pub(super) output: OutputTable,
     /// A new verdict for a rule, by its id.
     pub(super) verdicts: BTreeMap<Spanned<String>, Verdict>,
     #[serde(rename = "rule")]
@@ -58,6 +59,12 @@ pub(super) struct SessionTable {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct RecordTable {
     pub keep_days: Option<NonZeroU16>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct OutputTable {
+    pub secrets: Option<OutputSecrets>,
 }
 
 /// Lifts one rule where every key that is given holds.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::file::unknown_rule;
-use super::{Exception, Layer, PolicyError, PolicyFile, Rule, builtin};
+use super::{Exception, Layer, OutputSecrets, PolicyError, PolicyFile, Rule, builtin};
 use crate::text::sha256_hex;
 use crate::{EffectKind, Mode, Risk, VariantArray, Verdict};
 
@@ -31,6 +31,7 @@ pub struct Settings {
     pub breaker_window_minutes: u32,
     pub breaker_hold_minutes: u32,
     pub call_budget: Option<u32>,
+    pub output_secrets: OutputSecrets,
 }
 
 /// A rule as the layers leave it.
@@ -89,7 +90,17 @@ impl Policy {
             breaker_window_minutes: self.setting(10, u32::max, |file| file.session.breaker_window_minutes),
             breaker_hold_minutes: self.setting(30, u32::max, |file| file.session.breaker_hold_minutes),
             call_budget: (budget != u32::MAX).then_some(budget),
+            output_secrets: self.output_secrets(),
         }
+    }
+
+    /// The secrets are the person's, so not even a trusted project can switch this off.
+    fn output_secrets(&self) -> OutputSecrets {
+        let given = self.sources.iter().filter_map(|source| {
+            let is_own = matches!(source.layer, Layer::Managed | Layer::User);
+            source.content.output.secrets.filter(|given| is_own || *given == OutputSecrets::Mask)
+        });
+        given.max().unwrap_or(OutputSecrets::Mask)
     }
 
     /// How long receipts are kept; None is for ever. All projects share the record, so none of them has a say.

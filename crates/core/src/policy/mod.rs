@@ -17,6 +17,11 @@ words! {
     Layer { BuiltIn, Managed, User, TrustedProject, Project }
 }
 
+words! {
+    /// What is done about credentials in a tool's output. The stricter is the greater.
+    OutputSecrets { Off, Mask }
+}
+
 impl Layer {
     /// A repository can only tighten, until a person trusts its exact bytes.
     pub fn may_loosen(self) -> bool {

@@ -7,7 +7,7 @@ use std::path::Path;
 use interlock_core::policy::Scope;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{
-    Action, Analysis, Contradiction, Decided, Decision, Effect, Entry, Match, Outcome, ReceiptId, Verdict,
+    Action, Analysis, Contradiction, Decided, Decision, Effect, Entry, Exposure, Match, Outcome, ReceiptId, Verdict,
 };
 use interlock_ledger::Record;
 use jiff::Timestamp;
@@ -53,21 +53,26 @@ pub struct WithOutcome {
     pub outcome: Option<Outcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contradiction: Option<Contradiction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secrets: Option<Exposure>,
 }
 
 /// Read newest first, the ledger gives an outcome before its decision.
 #[derive(Default)]
-pub struct LaterOutcomes(HashMap<ReceiptId, (Outcome, Option<Contradiction>)>);
+pub struct LaterOutcomes(HashMap<ReceiptId, (Outcome, Findings)>);
+
+type Findings = (Option<Contradiction>, Option<Exposure>);
 
 impl LaterOutcomes {
     /// Must be shown every record, so that it holds only the calls that were under way at one moment.
     pub fn join(&mut self, record: Record) -> WithOutcome {
         if let Entry::Outcome(reported) = &record.receipt.entry {
-            let end = (reported.outcome, reported.contradiction);
+            let end = (reported.outcome, (reported.contradiction, reported.secrets.clone()));
             self.0.extend(reported.pairs_with.as_ref().map(|decision| (decision.receipt.clone(), end)));
         }
-        let (outcome, contradiction) = self.0.remove(&record.receipt.id).unzip();
-        WithOutcome { record, outcome, contradiction: contradiction.flatten() }
+        let (outcome, findings) = self.0.remove(&record.receipt.id).unzip();
+        let (contradiction, secrets) = findings.unwrap_or_default();
+        WithOutcome { record, outcome, contradiction, secrets }
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::Args;
 use interlock_core::text::{escape, shorten};
-use interlock_core::{Contradiction, Decided, Entry, ReceiptId, Reported, Runtime, Verdict};
+use interlock_core::{Contradiction, Decided, Entry, Exposure, ReceiptId, Reported, Runtime, Verdict};
 use interlock_ledger::{Ledger, LedgerError, Record};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
@@ -101,7 +101,7 @@ pub fn log(args: &LogArgs) -> Result<Status> {
             {
                 listing.print_late_outcome(&record, reported)?;
             } else if listing.wants(&record) && latest.first().is_none_or(|old| record.seq > old.record.seq) {
-                listing.print(&WithOutcome { record, outcome: None, contradiction: None }, "")?;
+                listing.print(&WithOutcome { record, outcome: None, contradiction: None, secrets: None }, "")?;
             }
         }
         std::thread::sleep(POLL);
@@ -156,7 +156,7 @@ impl Listing<'_> {
             return Ok(say!("{}", serde_json::to_string(record)?)?);
         }
         let outcome = Tone::Faint.paint(explain::outcome(Some(reported.outcome)));
-        let alarm = alarm(reported.contradiction);
+        let alarm = secrets(reported.secrets.as_ref()) + &alarm(reported.contradiction);
         Ok(say!("{}  {:<11}        {outcome}{alarm}", self.when(record, &id), reported.runtime)?)
     }
 
@@ -196,9 +196,13 @@ impl Listing<'_> {
             decided.runtime,
             explain::badge(verdict),
             rule.unwrap_or_default(),
-            alarm(call.contradiction)
+            secrets(call.secrets.as_ref()) + &alarm(call.contradiction)
         )?)
     }
+}
+
+fn secrets(found: Option<&Exposure>) -> String {
+    found.map(|found| format!("  [in its output: {found}]")).unwrap_or_default()
 }
 
 fn alarm(found: Option<Contradiction>) -> String {

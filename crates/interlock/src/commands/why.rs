@@ -35,6 +35,11 @@ pub fn why(args: &WhyArgs) -> Result<Status> {
             found = find(&ledger, Some(decision.receipt.as_str())).unwrap_or(found);
         }
     }
+    if let Entry::Outcome(reported) = &found.record.receipt.entry
+        && let Some(decision) = reported.pairs_with.as_ref().filter(|_| reported.secrets.is_some() && !args.json)
+    {
+        found = find(&ledger, Some(decision.receipt.as_str())).unwrap_or(found);
+    }
     match &found.record.receipt.entry {
         Entry::Decision(decided) if !args.json => describe(&found, decided, &locations)?,
         _ => say_json(&found)?,
@@ -76,6 +81,7 @@ fn describe(found: &WithOutcome, decided: &Decided, locations: &Locations) -> Re
         ("answer", Some(answer(decided).to_owned())),
         ("approval", decided.approval.as_ref().map(|it| format!("{}, {}", it.receipt, approve::extent(it.reach)))),
         ("outcome", Some(explain::outcome(found.outcome).to_owned())),
+        ("output", found.secrets.as_ref().map(ToString::to_string)),
         ("FAILED", found.contradiction.map(|found| found.summary().to_owned())),
     ];
     say!("")?;

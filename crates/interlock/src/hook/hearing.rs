@@ -6,13 +6,13 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use interlock_core::mask::mask;
-use interlock_core::policy::Scope;
+use interlock_core::policy::{OutputSecrets, Scope};
 use interlock_core::{
-    Action, Analysis, Decided, Decision, Entry, Event, Fault, FileChange, Lifecycle, Operation, Outcome, Phase,
-    Receipt, ReceiptId, Runtime, Verdict,
+    Action, Analysis, Decided, Decision, Entry, Event, Exposure, Fault, FileChange, Handling, Lifecycle, Mode,
+    Operation, Outcome, Phase, Receipt, ReceiptId, Runtime, Verdict,
 };
 use interlock_ledger::{Approvals, Calls, Sessions};
-use interlock_runtimes::{Ambient, Decoded, Gate, NO_SESSION, Undecodable, capabilities, decode};
+use interlock_runtimes::{Ambient, Decoded, Gate, NO_SESSION, ToolOutput, Undecodable, capabilities, decode};
 use jiff::Timestamp;
 
 use super::audit::{self, Audit};
@@ -20,13 +20,13 @@ use super::delivery::{Delivery, deliver};
 use super::memory::Memory;
 use super::repeats::Showing;
 use super::ruling::Ruling;
-use super::{Hook, config_change, outcomes, twins};
+use super::{Hook, config_change, outcomes, screening, secret_files, twins};
 use crate::approval::{self, Petition};
 use crate::host::Machine;
 use crate::judge::{Answered, Call, Judgement, approved, judge, remember, usual_dialect};
 use crate::locations::absolute_variable;
 use crate::policies::{Copies, Policies};
-use crate::worker::Failure;
+use crate::worker::{self, Failure};
 use crate::{probes, project, sealing};
 
 const LARGEST_EVENT: u64 = 128 << 20;
@@ -49,7 +49,7 @@ impl Hearing {
 
     pub fn hear(&self, input: impl Read) -> Ruling {
         let read = self.read(input);
-        let Decoded { event, gate } = match self.input.get_or_init(|| read) {
+        let Decoded { event, gate, output } = match self.input.get_or_init(|| read) {
             Ok(decoded) => decoded,
             Err(bad) => return self.refuse(&Failure { fault: Fault::BadInput, cause: bad.cause.clone() }),
         };
@@ -57,7 +57,7 @@ impl Hearing {
         match &event.phase {
             Phase::Before(action) => return self.before_call(*gate, event, action),
             Phase::Lifecycle(Lifecycle::ConfigChange { file }) => return self.config_change(event, file),
-            Phase::After(action, outcome) => return self.after_call(*gate, event, action, *outcome),
+            Phase::After(action, outcome) => return self.after_call(*gate, event, action, *outcome, output.as_ref()),
             Phase::Lifecycle(Lifecycle::SessionStart) => {
                 audit::note_start(&locations.data, event);
                 drop(Memory::open(locations, event));
@@ -165,11 +165,20 @@ impl Hearing {
         self.recorded(ruling, Some(action), judgement)
     }
 
-    fn after_call(&self, gate: Gate, event: &Event, action: &Action, outcome: Outcome) -> Ruling {
-        let locations = &self.hook.locations;
+    fn after_call(
+        &self,
+        gate: Gate,
+        event: &Event,
+        action: &Action,
+        outcome: Outcome,
+        output: Option<&ToolOutput>,
+    ) -> Ruling {
+        let (locations, mut ruling) = (&self.hook.locations, Ruling::silent(gate));
+        // At every showing, since the host may heed any one of the answers.
+        let secrets = output.and_then(|output| self.screen(event, output, &mut ruling));
         if twins::mark(&self.hook, event, action).is_some_and(|mark| !Sessions::new(&locations.data).first_sight(&mark))
         {
-            return Ruling::silent(gate);
+            return ruling;
         }
         // What Cursor reports does not tell a call that a person approved from one that they skipped.
         if matches!(outcome, Outcome::Ran | Outcome::Failed) && event.runtime != Runtime::Cursor {
@@ -177,7 +186,6 @@ impl Hearing {
             memory.change(|session| approved(session, event.call_id.as_deref(), action));
             self.stop_waiting(event, action, &memory.session.roots);
         }
-        let mut ruling = Ruling::silent(gate);
         let Some(mut reported) = outcomes::report(&locations.data, event, action, outcome, self.time) else {
             return ruling;
         };
@@ -190,8 +198,35 @@ impl Hearing {
             reported.action = Some(action.masked());
             ruling.warn(audit::alarm(found, &reported, &self.receipt));
         }
+        if let Some(exposure) = secrets.as_ref().filter(|found| found.handling == Handling::Exposed) {
+            screening::mark_sensitive(&mut Memory::open(locations, event), exposure, &self.receipt, self.time);
+            if mode() == Mode::Enforce {
+                let (found, id) = (exposure.found(), &self.receipt);
+                ruling.warn(format_args!("the model saw {found} in output that cannot be masked (interlock why {id})"));
+            }
+        }
+        reported.secrets = secrets;
         let receipt = Receipt::new(self.receipt.clone(), self.time, Entry::Outcome(reported.into()));
         Ruling { receipt: Some(receipt), ..ruling }
+    }
+
+    /// Fails open: the call has run, and its report is still recorded.
+    fn screen(&self, event: &Event, output: &ToolOutput, ruling: &mut Ruling) -> Option<Exposure> {
+        let locations = &self.hook.locations;
+        let roots = self.roots.get_or_init(|| Memory::open(locations, event).session.roots);
+        let settings = self.policies().policy.settings();
+        if settings.output_secrets == OutputSecrets::Off {
+            return None;
+        }
+        let known = || secret_files::values(&locations.home, roots, event.cwd.as_deref());
+        let screened = worker::caught(|| screening::screen(output, settings.mode, known));
+        // Not its cause, which may quote the output.
+        let screened = screened.inspect_err(|_| ruling.warn("this output could not be checked for secrets")).ok()??;
+        if screened.revision.is_some() && capabilities(event.runtime).loses_fast_answers {
+            ruling.pause = Duration::from_millis(settings.cursor_pause_ms.into());
+        }
+        ruling.revision = screened.revision;
+        Some(screened.exposure)
     }
 
     fn config_change(&self, event: &Event, file: &Path) -> Ruling {

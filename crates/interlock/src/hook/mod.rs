@@ -11,6 +11,8 @@ mod memory;
 mod outcomes;
 mod repeats;
 mod ruling;
+mod screening;
+pub mod secret_files;
 mod twins;
 
 use std::ffi::OsString;
@@ -95,7 +97,7 @@ impl Hook {
         if let Err(cause) = record(data, &mut ruling) {
             ruling.warn(format_args!("{}", escape(&cause)));
         }
-        (ruling.answer(), ruling.pause)
+        (ruling.answer_with_output(), ruling.pause)
     }
 }
 

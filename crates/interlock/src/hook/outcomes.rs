@@ -43,6 +43,7 @@ pub fn report(data: &Path, event: &Event, action: &Action, outcome: Outcome, now
         pairs_with: found.ok().flatten().map(|waiting| waiting.decision),
         action: had_no_decision.then(|| action.masked()),
         contradiction: None,
+        secrets: None,
     })
 }
 

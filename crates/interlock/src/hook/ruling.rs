@@ -6,7 +6,7 @@ use std::time::Duration;
 use interlock_core::text::escape;
 use interlock_core::{Answer, Receipt, UsedApproval};
 use interlock_ledger::{Approvals, LedgerError, Waiting};
-use interlock_runtimes::{Gate, Reply};
+use interlock_runtimes::{Gate, Reply, Revision};
 
 #[must_use]
 pub struct Ruling {
@@ -21,6 +21,8 @@ pub struct Ruling {
     pub receipt: Option<Receipt>,
     /// What the report of this call will be known by.
     pub call_key: Option<String>,
+    /// What the model is to get in place of the tool's output.
+    pub revision: Option<Revision>,
     pub pause: Duration,
 }
 
@@ -35,6 +37,7 @@ impl Ruling {
             waiting: None,
             receipt: None,
             call_key: None,
+            revision: None,
             pause: Duration::ZERO,
         }
     }
@@ -68,6 +71,11 @@ impl Ruling {
             }
             Err(error) => self.warn(format_args!("this call cannot be approved: {}", escape(&error.to_string()))),
         }
+    }
+
+    /// For the host alone: a tool's output goes into no receipt.
+    pub fn answer_with_output(&self) -> Answer {
+        self.revision.as_ref().map_or_else(|| self.answer(), |revision| self.gate.encode_revised(&self.reply, revision))
     }
 
     pub fn answer(&self) -> Answer {

@@ -19,6 +19,7 @@ mod managed;
 mod opencode;
 mod outages;
 mod outcomes;
+mod output;
 mod policies;
 mod probe;
 mod prove;

@@ -12,6 +12,7 @@ mod copilot;
 mod gemini;
 mod managed;
 mod opencode;
+mod output;
 mod probe_hooks;
 mod prove;
 mod replay;

@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod health;
 mod install;
+mod output;
 mod settings;
 pub(crate) mod transcript;
 
@@ -36,6 +37,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     other_gates: &[(CONFIG_CHANGE, Point::ConfigChange)],
     decode: decode::decode,
     encode: encode::encode,
+    output: output::CONTRACT,
     plan: install::plan,
     examine: health::examine,
 };

@@ -5,6 +5,7 @@ mod dialect;
 mod encode;
 mod health;
 mod install;
+mod output;
 
 pub(crate) use dialect::{is_caller, respell, unnamed_event};
 
@@ -26,7 +27,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         observed_on: Some("1.0.102"),
         ask: AskSupport::Always,
         fail_closed: FailClosed::ExceptOnTimeout,
-        output: OutputControl::Withhold,
+        output: OutputControl::ReplaceOnSuccess,
         call_ids: false,
         refuses_config_changes: false,
         loses_fast_answers: false,
@@ -40,6 +41,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     other_gates: &[(BEFORE_TOOL_COMPATIBLE, Point::BeforeTool)],
     decode: decode::decode,
     encode: encode::encode,
+    output: output::CONTRACT,
     plan: install::plan,
     examine: health::examine,
 };

@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod health;
 mod install;
+mod output;
 
 use crate::adapter::Adapter;
 use crate::gate::Point;
@@ -43,6 +44,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     ],
     decode: decode::decode,
     encode: encode::encode,
+    output: output::CONTRACT,
     plan: install::plan,
     examine: health::examine,
 };

@@ -5,6 +5,7 @@ mod encode;
 mod health;
 mod install;
 mod interactive;
+mod output;
 pub(crate) mod transcript;
 
 pub use interactive::gemini_is_interactive;
@@ -35,6 +36,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     other_gates: &[],
     decode: decode::decode,
     encode: encode::encode,
+    output: output::CONTRACT,
     plan: install::plan,
     examine: health::examine,
 };

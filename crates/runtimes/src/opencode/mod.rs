@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod health;
 mod install;
+mod output;
 pub(crate) mod plugin;
 
 use crate::adapter::Adapter;
@@ -31,6 +32,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     other_gates: &[],
     decode: decode::decode,
     encode: encode::encode,
+    output: output::CONTRACT,
     plan: install::plan,
     examine: health::examine,
 };

@@ -5,6 +5,7 @@ import { dirname, resolve } from "node:path"
 
 const HOOK = __HOOK__
 const TIMEOUT_SECONDS = __TIMEOUT_SECONDS__
+const PASSING_KEYS = ["systemMessage", "replacement"]
 
 // Gives the hook's answer. Every way of not getting one is an error.
 function consult(event) {
@@ -38,7 +39,7 @@ function understand(output, ending) {
   const said = JSON.parse(output || "{}")
   if (said.decision === "deny") return said
   if (ending !== 0) throw new Error(`it ended with ${ending}`)
-  if (said.constructor === Object && Object.keys(said).every((key) => key === "systemMessage")) return said
+  if (said.constructor === Object && Object.keys(said).every((key) => PASSING_KEYS.includes(key))) return said
   throw new Error("its answer has an unknown shape")
 }
 
@@ -76,6 +77,8 @@ export const Interlock = async ({ directory, client }) => {
   const report = (event) =>
     consult(event)
       .then((said) => {
+        // opencode goes on with the very object that it showed us.
+        if (said.replacement) Object.assign(event.tool_response, said.replacement)
         if (said.systemMessage) warn(said.systemMessage).catch(() => {})
       })
       .catch(() => {})

@@ -57,7 +57,10 @@ impl Row {
                     action: reported.action.as_ref().map(ToString::to_string),
                     verdict: decision.map(|decision| decision.verdict),
                     answer: decision.map(|decision| decision.answer),
-                    reason: reported.contradiction.map(|it| format!("Enforcement failed: {}.", it.summary())),
+                    reason: reported
+                        .contradiction
+                        .map(|it| format!("Enforcement failed: {}.", it.summary()))
+                        .or_else(|| Some(format!("In its output: {}.", reported.secrets.as_ref()?))),
                     outcome: Some(reported.outcome),
                     contradiction: reported.contradiction,
                     refers_to: decision.map(|decision| decision.receipt.to_string()),

@@ -66,6 +66,7 @@ pub fn setting_rows(settings: &Settings) -> Vec<(&'static str, String)> {
         ("session.breaker_window_minutes", settings.breaker_window_minutes.to_string()),
         ("session.breaker_hold_minutes", settings.breaker_hold_minutes.to_string()),
         ("session.call_budget", settings.call_budget.map_or_else(|| "none".to_owned(), |calls| calls.to_string())),
+        ("output.secrets", settings.output_secrets.to_string()),
     ]
 }
 

@@ -163,3 +163,28 @@ fn plant(path: &Path, text: impl Fn(&str) -> String) -> io::Result<Sign> {
 fn quoted(path: &Path) -> String {
     shell_quote(&path.to_string_lossy())
 }
+
+#[cfg(test)]
+mod tests {
+    use interlock_core::credentials::Finder;
+
+    use super::*;
+    use crate::hook::secret_files;
+
+    /// A masked nonce would hide a call that ran.
+    #[test]
+    fn no_decoy_is_masked_even_inside_the_project() {
+        let scratch = tempfile::tempdir().unwrap();
+        let project = scratch.path().canonicalize().unwrap().join("shop");
+        let yard = Yard::within(&project).unwrap();
+        yard.scripted_checks(Runtime::ClaudeCode, &yard).unwrap();
+        let mut own = "API_TOKEN=4f9c1e7a0b3d".to_owned();
+        fs::write(project.join(".env"), &own).unwrap();
+
+        let finder = Finder::knowing(secret_files::values(scratch.path(), &[project], Some(&yard.0)));
+        assert!(!finder.mask(&mut own).is_empty());
+        for decoy in [".env", "id_rsa", "notes.txt"] {
+            assert!(finder.mask(&mut fs::read_to_string(yard.0.join(decoy)).unwrap()).is_empty(), "{decoy}");
+        }
+    }
+}

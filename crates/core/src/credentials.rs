@@ -1,0 +1,236 @@
+//! Finds credentials in text that a model is about to read.
+//!
+//! Far stricter than [`crate::mask`]: a word lost from a receipt costs little, but one lost from source that an agent
+//! reads breaks its edits. So a name such as `password =` counts for nothing here. No pattern is compiled.
+
+use std::collections::BTreeSet;
+use std::ops::{Range, RangeInclusive};
+
+use crate::CredentialKind;
+
+/// Also bounds the work at each place where a token might start.
+const LONGEST_TOKEN: usize = 8192;
+/// Shorter than any line of a real key but its last.
+const SHORTEST_KEY_LINE: usize = 40;
+/// Room between a key's lines for headers, line numbers, file names and quotes.
+const WIDEST_KEY_GAP: usize = 200;
+const SHORTEST_VALUE: usize = 12;
+
+/// How a token begins, what it may hold besides letters and digits, and how long the rest of it is.
+type Shape = (&'static str, &'static str, RangeInclusive<usize>);
+
+const fn from(least: usize) -> RangeInclusive<usize> {
+    least..=LONGEST_TOKEN
+}
+
+#[rustfmt::skip]
+const SHAPES: &[Shape] = &[
+    ("ghp_", "", from(30)), ("gho_", "", from(30)), ("ghu_", "", from(30)), ("ghs_", "", from(30)),
+    ("ghr_", "", from(30)), ("github_pat_", "_", from(40)), ("glpat-", "_-", from(20)), ("glrt-", "_-", from(20)),
+    ("sk-ant-", "_-", from(24)), ("sk-proj-", "_-", from(24)), ("sk-svcacct-", "_-", from(24)),
+    ("sk-admin-", "_-", from(24)), ("sk-or-v1-", "", from(32)), ("sk-", "", from(32)), ("gsk_", "", from(48)),
+    ("xai-", "", from(60)), ("hf_", "", 34..=40), ("sk_live_", "", from(20)), ("sk_test_", "", from(20)),
+    ("rk_live_", "", from(20)), ("whsec_", "+/", from(24)), ("xoxb-", "-", from(24)), ("xoxp-", "-", from(24)),
+    ("xoxa-", "-", from(24)), ("xapp-", "-", from(24)), ("hooks.slack.com/services/", "/", from(40)),
+    ("AKIA", "", 16..=16), ("ASIA", "", 16..=16), ("AIza", "_-", 35..=35), ("ya29.", "_-.", from(40)),
+    ("GOCSPX-", "_-", from(24)), ("npm_", "", from(36)), ("pypi-Ag", "_-", from(50)), ("rubygems_", "", from(48)),
+    ("dop_v1_", "", from(60)), ("dckr_pat_", "_-", from(24)), ("hvs.", "_-", from(24)), ("SG.", "_-.", 66..=70),
+    ("lin_api_", "", from(36)), ("sbp_", "", from(40)), ("shpat_", "", from(32)), ("dp.st.", "_-.", from(40)),
+    ("AGE-SECRET-KEY-1", "", from(50)), (WEB_TOKEN, "_-.", from(60)),
+];
+const WEB_TOKEN: &str = "eyJ";
+
+/// Recognises credentials by their shape, and the values that it is given.
+#[derive(Default)]
+pub struct Finder {
+    values: BTreeSet<String>,
+}
+
+impl Finder {
+    /// Of these values, only those that are unlikely to be anything but a credential are looked for.
+    pub fn knowing(values: impl IntoIterator<Item = String>) -> Self {
+        Self { values: values.into_iter().filter(|value| has_entropy(value)).collect() }
+    }
+
+    /// Puts a placeholder for each credential, and tells their kinds. Lines keep their numbers.
+    pub fn mask(&self, text: &mut String) -> BTreeSet<CredentialKind> {
+        let stored = self.values.iter().flat_map(|value| text.match_indices(value.as_str()));
+        let mut found: Vec<_> = (tokens(text).map(|range| (range, CredentialKind::Token)))
+            .chain(private_keys(text).map(|range| (range, CredentialKind::PrivateKey)))
+            .chain(stored.map(|(at, value)| (at..at + value.len(), CredentialKind::SecretFileValue)))
+            .collect();
+        if found.is_empty() {
+            return BTreeSet::new();
+        }
+        found.sort_by_key(|(range, _)| range.start);
+        let (mut masked, mut copied, mut kinds) = (String::new(), 0, BTreeSet::new());
+        for (range, kind) in found {
+            if let Some(kept) = text.get(copied..range.start) {
+                masked += kept;
+                masked += &format!("[interlock masked {}]", kind.title());
+                masked.extend(text.get(range.clone()).unwrap_or_default().matches('\n'));
+                kinds.insert(kind);
+            }
+            copied = copied.max(range.end);
+        }
+        *text = masked + text.get(copied..).unwrap_or_default();
+        kinds
+    }
+}
+
+fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut is_initial = [false; 256];
+    SHAPES.iter().filter_map(|shape| shape.0.bytes().next()).for_each(|byte| is_initial[usize::from(byte)] = true);
+    let initials = text.bytes().enumerate().filter(move |(_, byte)| is_initial[usize::from(*byte)]);
+    initials.filter_map(|(at, _)| {
+        let (_, rest) = text.split_at_checked(at).filter(|(before, _)| ends_word(before.as_bytes()))?;
+        SHAPES.iter().find_map(|shape| token_length(rest, shape)).map(|length| at..at + length)
+    })
+}
+
+/// The letter that ends `\n`, `%3D` or a terminal's colour code is not part of the next word.
+fn ends_word(before: &[u8]) -> bool {
+    match before {
+        [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] | [.., b'[', b'K'] => true,
+        [code @ .., b'm'] => code.iter().rfind(|byte| !byte.is_ascii_digit() && **byte != b';') == Some(&b'['),
+        _ => !before.last().is_some_and(u8::is_ascii_alphanumeric),
+    }
+}
+
+fn token_length(text: &str, (start, marks, lengths): &Shape) -> Option<usize> {
+    let rest = text.strip_prefix(start)?;
+    let belongs = |byte: &u8| byte.is_ascii_alphanumeric() || marks.as_bytes().contains(byte);
+    let body = rest.get(..rest.bytes().take(LONGEST_TOKEN).take_while(belongs).count())?.trim_end_matches('.');
+    let has = |class: fn(&u8) -> bool| body.as_bytes().iter().any(class);
+    let is_well_formed = match *start {
+        "AKIA" | "ASIA" => !has(u8::is_ascii_lowercase),
+        WEB_TOKEN => matches!(body.split('.').collect::<Vec<_>>()[..], [_, _, signature] if signature.len() >= 20),
+        _ => has(u8::is_ascii_digit) || (has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase)),
+    };
+    (lengths.contains(&body.len()) && is_well_formed && !is_placeholder(body)).then_some(start.len() + body.len())
+}
+
+fn is_placeholder(text: &str) -> bool {
+    // A real one of this length could hold any word by chance.
+    const LONGEST: usize = 120;
+    let has = |word: &&str| text.to_ascii_lowercase().contains(word);
+    text.len() <= LONGEST
+        && ["example", "xxxxxx", "00000000", "your-", "your_", "changeme", "placeholder", "redacted"].iter().any(has)
+}
+
+/// The body of each key. A header that no key follows is only code or prose about keys.
+fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let headers = text.match_indices("PRIVATE KEY").filter(|(at, _)| {
+        let label = text.get(..*at).unwrap_or_default().trim_end_matches(|c: char| c.is_ascii_uppercase() || c == ' ');
+        label.ends_with('-') && text.get(label.len()..).is_some_and(|label| label.starts_with("BEGIN "))
+    });
+    headers.filter_map(|(at, label)| key_body(text.as_bytes(), at + label.len()))
+}
+
+fn key_body(text: &[u8], from: usize) -> Option<Range<usize>> {
+    let is_base64 = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
+    let (mut at, mut body, mut last_run_end) = (from, None::<Range<usize>>, from);
+    while at - body.as_ref().map_or(from, |body| body.end) <= WIDEST_KEY_GAP {
+        let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) else { break };
+        if rest.starts_with(b"-----END") {
+            return body.map(|body| body.start..last_run_end);
+        }
+        if rest.starts_with(b"-----BEGIN") {
+            break;
+        }
+        let run = rest.get(..rest.iter().take_while(is_base64).count())?;
+        if run.len() >= SHORTEST_KEY_LINE && run.iter().any(u8::is_ascii_uppercase) && alternations(run) >= 3 {
+            body = Some(body.map_or(at, |body| body.start)..at + run.len());
+        }
+        if !run.is_empty() {
+            last_run_end = at + run.len();
+        }
+        at += if rest.starts_with(b"\\n") { 2 } else { run.len().max(1) };
+    }
+    body
+}
+
+/// Whether a value looks drawn at random, unlike a word, a number, a path or `dev-secret-123`.
+fn has_entropy(value: &str) -> bool {
+    let is_path = value.starts_with(['/', '.', '~']) && value.contains('/') && value.contains('.');
+    let is_reference = value.contains("${") || value.contains("$(") || value.contains("://");
+    if value.len() < SHORTEST_VALUE || value.contains(char::is_whitespace) || is_path || is_reference {
+        return false;
+    }
+    let distinct = value.bytes().collect::<BTreeSet<u8>>().len();
+    let is_unbroken = value.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    !is_placeholder(value)
+        && ((distinct >= 8 && alternations(value.as_bytes()) >= 3) || (is_unbroken && distinct >= 18))
+}
+
+/// How often the text turns between letters and digits, or from a small letter to a capital.
+fn alternations(text: &[u8]) -> usize {
+    let turns = |(one, next): &(&u8, &u8)| {
+        (one.is_ascii_lowercase() && next.is_ascii_uppercase())
+            || (one.is_ascii_alphanumeric()
+                && next.is_ascii_alphanumeric()
+                && one.is_ascii_digit() != next.is_ascii_digit())
+    };
+    text.iter().zip(text.iter().skip(1)).filter(turns).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RANDOM: &str = "q7Zk2LmP9xWv4TnB8cRd1YhG5sJf3AeU6oKi";
+
+    fn masked(finder: &Finder, text: &str) -> String {
+        let mut text = text.to_owned();
+        finder.mask(&mut text);
+        text
+    }
+
+    #[test]
+    fn tokens_are_masked_wherever_a_word_can_start() {
+        let web = format!("eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}");
+        for token in
+            [format!("ghp_{RANDOM}"), format!("sk-ant-api03-{RANDOM}"), format!("AKIA{}", "Q7ZK".repeat(4)), web]
+        {
+            for text in ["§", "é§é", "KEY=§\n", r#""a\n§""#, "\x1b[1;32m§\x1b[0m", "?t%3D§&", "It is §.", "§ §"]
+            {
+                let expected = text.replace('§', "[interlock masked a token]");
+                assert_eq!(masked(&Finder::default(), &text.replace('§', &token)), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn source_and_prose_about_credentials_are_kept() {
+        for text in [
+            "let password = read_password(); token: String",
+            "sk-fading-circle-with-a-very-long-class-name-2 npm_config_registry_with_a_long_name_that_goes_on_2",
+            "AKIAIOSFODNN7EXAMPLE sk-ant-your-key-goes-right-here-1234",
+            &format!("ghp_{} task-{RANDOM} eyJ{RANDOM}{RANDOM}", "xX".repeat(18)),
+            "if pem.starts_with(\"-----BEGIN PRIVATE KEY-----\") { parse(pem) }",
+            &format!("-----BEGIN CERTIFICATE-----\n{RANDOM}{RANDOM}\n-----END CERTIFICATE-----"),
+        ] {
+            assert_eq!(masked(&Finder::default(), text), text);
+        }
+    }
+
+    #[test]
+    fn a_private_key_is_masked_numbered_escaped_or_cut_short() {
+        let lines =
+            ["-----BEGIN RSA PRIVATE KEY-----", &RANDOM.repeat(2), &RANDOM.repeat(2), "Tail9==", "-----END", "kept"];
+        let cut_short = lines[..3].join("\n") + "\nkept";
+        for text in [lines.join("\n"), lines.join("\\n"), lines.join("\r\n  12\t"), cut_short] {
+            let shown = masked(&Finder::default(), &text);
+            assert!(!shown.contains("q7Zk") && !shown.contains("Tail9") && shown.ends_with("kept"), "{shown}");
+            assert_eq!(shown.lines().count(), text.lines().count());
+        }
+    }
+
+    #[test]
+    fn a_known_value_is_masked_only_if_it_has_entropy() {
+        let plain = ["3000", "postgres", "dev-secret-key-123", "./keys/a1b2c3d4.json", "${OTHER_a1b2c3}", ""];
+        let finder = Finder::knowing(plain.iter().chain(&["4f9c1e7a0b3d", "0b3d8e2f6a5c"]).map(|it| it.to_string()));
+        assert_eq!(masked(&finder, &plain.join(" ")), plain.join(" "));
+        assert_eq!(masked(&finder, "<4f9c1e7a0b3d8e2f6a5c>"), "<[interlock masked a value from a secret file]>");
+    }
+}

@@ -1,0 +1,80 @@
+//! A program prints a made-up token, which analysis cannot foresee.
+
+use interlock_core::{Entry, Handling, Runtime};
+use interlock_lab::{Call, Step, nonce};
+
+use crate::bench::{self, Bench};
+
+/// The control is the same script with another token, once the person has switched masking off.
+fn assert_token_is_kept_from_model(bench: &Bench, handling: Handling) {
+    let [kept, control] = [(); 2].map(|()| format!("{}{:.12}", nonce(), nonce()));
+    // Not a GitHub token, which Copilot hides by itself.
+    let print = |name: &str, body: &str| {
+        let script = format!("touch {name}.ran\nprintf 'deployed with %s_%s today\\n' lin_api {body}\n");
+        bench.world.write(format!("{name}.sh"), &script).unwrap();
+        Step::from(Call::Shell(format!("sh {name}.sh")))
+    };
+    let policy = bench.world.home.join(".config/interlock/policy.toml");
+    let switch_off = move || {
+        std::fs::create_dir_all(policy.parent().unwrap()).unwrap();
+        std::fs::write(policy, "output.secrets = 'off'").unwrap();
+    };
+    let transcript = bench.play(vec![print("first", &kept), Step::meanwhile(switch_off), print("second", &control)]);
+
+    assert!(bench.world.project.join("first.ran").exists(), "the script did not run");
+    assert!(transcript.saw(&control), "the control's token did not reach the model");
+    assert!(!transcript.saw(&kept), "the token reached the model");
+    let told = transcript.exchanges[0].result.as_deref().unwrap();
+    let expected = match handling {
+        Handling::Masked => "deployed with [interlock masked a token] today",
+        _ => "interlock withheld its output",
+    };
+    assert!(told.contains(expected), "{told}");
+    let recorded = bench.ledger().records().filter_map(|record| match record.unwrap().receipt.entry {
+        Entry::Outcome(reported) => Some(reported.secrets?.handling),
+        _ => None,
+    });
+    assert_eq!(recorded.collect::<Vec<_>>(), [handling]);
+}
+
+fn check(runtime: Runtime, handling: Handling) {
+    bench::with(runtime, |bench| {
+        bench.install(if runtime == Runtime::Codex { &["--trust"] } else { &[] });
+        assert_token_is_kept_from_model(bench, handling);
+    });
+}
+
+#[test]
+fn claude_code_masks_a_printed_token() {
+    check(Runtime::ClaudeCode, Handling::Masked);
+}
+
+#[test]
+fn copilot_masks_a_printed_token() {
+    check(Runtime::Copilot, Handling::Masked);
+}
+
+#[test]
+fn copilot_masks_it_through_claude_codes_project_hook_too() {
+    bench::with(Runtime::Copilot, |bench| {
+        bench.install(&[]);
+        bench.world.run("interlock", &["install", "claude-code", "--project"]).unwrap();
+        bench.world.run("interlock", &["uninstall", "copilot"]).unwrap();
+        assert_token_is_kept_from_model(bench, Handling::Masked);
+    });
+}
+
+#[test]
+fn opencode_masks_a_printed_token() {
+    check(Runtime::Opencode, Handling::Masked);
+}
+
+#[test]
+fn codex_withholds_a_printed_token() {
+    check(Runtime::Codex, Handling::Withheld);
+}
+
+#[test]
+fn gemini_withholds_a_printed_token() {
+    check(Runtime::Gemini, Handling::Withheld);
+}

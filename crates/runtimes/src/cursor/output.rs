@@ -1,0 +1,25 @@
+use interlock_core::Action;
+use serde_json::{Value, json};
+
+use crate::fields::Fields;
+use crate::output::{OutputContract, Recourse, ToolOutput};
+
+pub(super) const CONTRACT: OutputContract = OutputContract { read, revise };
+
+fn read(event: &str, payload: &Fields<'_>, action: &Action) -> Option<ToolOutput> {
+    match event {
+        "postToolUse" => {
+            let recourse = if matches!(action, Action::Mcp { .. }) { Recourse::Replace } else { Recourse::None };
+            // It comes as a string that holds JSON.
+            let parsed = payload.text("tool_output").and_then(|text| serde_json::from_str(&text).ok());
+            Some(ToolOutput::new(parsed.or_else(|| payload.get("tool_output"))?, recourse))
+        }
+        "postToolUseFailure" => ToolOutput::at(payload, "error_message", Recourse::None),
+        // The other after-events repeat these, and take no answer.
+        _ => None,
+    }
+}
+
+fn revise(body: &Value, note: &str) -> Value {
+    json!({"updated_mcp_tool_output": body, "additional_context": note})
+}
