@@ -79,6 +79,10 @@ impl Locations {
         self.managed.join(POLICY)
     }
 
+    pub fn threat_index(&self) -> PathBuf {
+        self.data.join("threats.index")
+    }
+
     /// A path as a person would write it, and safe to print.
     pub fn short(&self, path: &Path) -> String {
         match path.strip_prefix(&self.home) {

@@ -13,6 +13,7 @@ mod probe;
 mod prove;
 mod replay;
 mod report;
+mod rules;
 mod seal;
 mod tuning;
 mod ui;
@@ -80,6 +81,9 @@ enum Command {
     /// Show, test or start a policy
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
+    /// Install, list or test threat rules, or scan files with them
+    #[command(subcommand)]
+    Rules(rules::RulesCommand),
     /// Measure how an agent behaves, in a scratch home
     #[command(subcommand)]
     Probe(probe::ProbeCommand),
@@ -124,6 +128,7 @@ impl Cli {
             Command::Attest(args) => attest::attest(&args),
             Command::Export(args) => export::export(&args),
             Command::Policy(command) => command.run(),
+            Command::Rules(command) => command.run(),
             Command::Probe(command) => command.run(),
             Command::Hook(HookArgs { runtime, home, config_dir, data_dir }) => {
                 return Ok(Hook::new(runtime, Locations::pinned(home, config_dir, data_dir)?).run());

@@ -25,6 +25,7 @@ mod probe;
 mod prove;
 mod replay;
 mod report;
+mod rules;
 mod sessions;
 mod support;
 mod tuning;

@@ -1,0 +1,67 @@
+//! `rules install`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use interlock_core::text::escape;
+use interlock_ledger::{create_private_dir, write_atomically};
+use serde_json::json;
+
+use super::{build, summary};
+use crate::locations::Locations;
+use crate::output::{Status, say, say_json, shown};
+
+const PACKAGE: &str = "agent-threat-rules";
+
+#[derive(Args)]
+pub struct InstallArgs {
+    /// A folder of rules, or a gzipped tarball [default: the package agent-threat-rules, through your npm]
+    #[arg(value_name = "DIR | TARBALL")]
+    source: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn install(args: &InstallArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    let built = match &args.source {
+        Some(path) => build(path)?,
+        None => {
+            let folder = tempfile::tempdir()?;
+            build(&fetch(folder.path())?)?
+        }
+    };
+    let (path, index) = (locations.threat_index(), built.pack.index(&built.cases)?);
+    create_private_dir(&locations.data)
+        .and_then(|()| write_atomically(&path, &index, 0o600))
+        .with_context(|| format!("cannot write {}", shown(&path)))?;
+    if args.json {
+        say_json(
+            &json!({"index": path.to_string_lossy(), "rules": built.pack.rules().len(), "refused": built.refused}),
+        )?;
+    } else {
+        say!("Installed in {}. {}", locations.short(&path), summary(&built.pack))?;
+        say!("Next: `interlock rules list`, or `interlock rules scan PATH`.")?;
+    }
+    Ok(Status::finding_if(!built.refused.is_empty()))
+}
+
+/// Downloads the tarball into an empty folder, where no project's `.npmrc` can choose the registry.
+fn fetch(folder: &Path) -> Result<PathBuf> {
+    // Without this npm would look for a project in the folders above.
+    fs::write(folder.join("package.json"), "{}")?;
+    let output = Command::new("npm")
+        .args(["pack", PACKAGE, "--ignore-scripts", "--loglevel=error"])
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .output()
+        .context("cannot run npm; install it, or name a folder or a tarball of rules")?;
+    let complaint = escape(String::from_utf8_lossy(&output.stderr).trim());
+    ensure!(output.status.success(), "npm could not get {PACKAGE}: {complaint}");
+    let mut files = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
+    files.find(|path| path.extension().is_some_and(|extension| extension == "tgz")).context("npm left no tarball")
+}

@@ -1,0 +1,147 @@
+//! `rules`: install, list and test a pack of threat rules, and scan files with it.
+
+mod install;
+mod scan;
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, Subcommand};
+use interlock_core::VariantArray;
+use interlock_core::text::{escape, shorten};
+use interlock_threats::{Builder, Built, Expected, IndexError, Lane, Outcome, Pack, Rule};
+use serde_json::{Value, json};
+
+use crate::disk;
+use crate::locations::Locations;
+use crate::output::{Status, Tone, say, say_json, shown, warn};
+
+#[derive(Subcommand)]
+pub enum RulesCommand {
+    /// Index a pack of threat rules, replacing the installed one
+    Install(install::InstallArgs),
+    /// List the rules, and say which of them are not evaluated
+    List(PackArgs),
+    /// Run the test cases inside the rules
+    Test(PackArgs),
+    /// Look for threats in files and skills
+    Scan(scan::ScanArgs),
+}
+
+#[derive(Args)]
+pub struct PackArgs {
+    /// A rule file, a folder or a tarball to use instead of the installed pack
+    #[arg(long, value_name = "PATH")]
+    rules: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl RulesCommand {
+    pub fn run(self) -> Result<Status> {
+        match self {
+            Self::Install(args) => install::install(&args),
+            Self::List(args) => list(&args),
+            Self::Test(args) => test(&args),
+            Self::Scan(args) => scan::scan(&args),
+        }
+    }
+}
+
+impl PackArgs {
+    fn pack(&self) -> Result<Pack> {
+        match &self.rules {
+            Some(path) => Ok(build(path)?.pack),
+            None => installed(Pack::read),
+        }
+    }
+}
+
+fn build(path: &Path) -> Result<Built> {
+    let mut builder = Builder::default();
+    builder.add_path(path).with_context(|| format!("cannot read rules from {}", shown(path)))?;
+    let built = builder.finish()?;
+    for refused in &built.refused {
+        warn(escape(&format!("left out {}: {}", refused.file, refused.reason)));
+    }
+    ensure!(!built.pack.rules().is_empty(), "there is no rule in {}", shown(path));
+    Ok(built)
+}
+
+fn installed<T>(read: impl FnOnce(&mut File) -> Result<T, IndexError>) -> Result<T> {
+    let path = Locations::from_environment()?.threat_index();
+    match disk::open_regular(&path).map_err(IndexError::from).and_then(|mut file| read(&mut file)) {
+        Ok(read) => Ok(read),
+        Err(IndexError::Io(error)) if error.kind() == ErrorKind::NotFound => {
+            bail!("no threat rules are installed; run `interlock rules install`")
+        }
+        Err(error) => bail!("cannot use {}: {error}; run `interlock rules install` again", shown(&path)),
+    }
+}
+
+fn lanes(rule: &Rule) -> Vec<&'static str> {
+    Lane::VARIANTS.iter().filter(|lane| rule.runs_in(**lane)).map(Into::into).collect()
+}
+
+fn summary(pack: &Pack) -> String {
+    let idle = pack.rules().iter().filter(|rule| rule.not_evaluated().is_some()).count();
+    format!("Rules: {}, of which {idle} not evaluated.", pack.rules().len())
+}
+
+fn list(args: &PackArgs) -> Result<Status> {
+    let pack = args.pack()?;
+    if args.json {
+        let row = |rule: &Rule| {
+            json!({
+                "id": rule.id, "title": rule.title, "severity": rule.severity, "maturity": rule.maturity,
+                "lanes": lanes(rule), "not_evaluated": rule.not_evaluated(),
+            })
+        };
+        say_json(&json!({"rules": pack.rules().iter().map(row).collect::<Vec<_>>()}))?;
+        return Ok(Status::Fine);
+    }
+    for rule in pack.rules() {
+        let note = rule.not_evaluated().map(|reason| Tone::Caution.paint(format!(" (not evaluated: {reason})")));
+        let (id, title, lane) = (escape(&rule.id), escape(&rule.title), lanes(rule).pop().unwrap_or("-"));
+        say!("{id}  {:<8}  {lane:<7}  {title}{}", rule.severity, note.unwrap_or_default())?;
+    }
+    say!("\n{}", summary(&pack))?;
+    Ok(Status::Fine)
+}
+
+fn test(args: &PackArgs) -> Result<Status> {
+    let Built { pack, cases, refused } = match &args.rules {
+        Some(path) => build(path)?,
+        None => installed(Pack::read_with_cases).map(|(pack, cases)| Built { pack, cases, refused: Vec::new() })?,
+    };
+    let (mut passed, mut failed, mut skipped) = (0, Vec::<Value>::new(), Vec::<Value>::new());
+    for case in &cases {
+        let (word, listed) = match case.run(&pack) {
+            Outcome::Passed => {
+                passed += 1;
+                continue;
+            }
+            Outcome::Failed => (Tone::Bad.paint("failed "), &mut failed),
+            Outcome::Skipped => (Tone::Caution.paint("skipped"), &mut skipped),
+        };
+        let id = case.rule(&pack).map_or("", |rule| &rule.id);
+        listed.push(json!({"rule": id, "expected": case.expected, "number": case.number, "input": case.input}));
+        if !args.json {
+            let kind = if case.expected == Expected::Match { "true positive" } else { "true negative" };
+            say!("{word}  {}, {kind} {}: {}", escape(id), case.number, escape(&shorten(&case.input, 60)))?;
+        }
+    }
+    if args.json {
+        say_json(&json!({"passed": passed, "failed": failed, "skipped": skipped, "refused": refused}))?;
+    } else {
+        say!("{passed} passed, {} failed, {} skipped.", failed.len(), skipped.len())?;
+    }
+    Ok(match (failed.len() + refused.len(), passed) {
+        (1.., _) => Status::Finding,
+        (0, 0) => Status::Untested,
+        (0, _) => Status::Fine,
+    })
+}

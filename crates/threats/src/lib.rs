@@ -1,0 +1,24 @@
+//! An engine for Agent Threat Rules.
+//!
+//! [`Builder`] turns rule files into a [`Pack`], which is stored as one index file. A pack scans a [`Subject`].
+//! Matching is left to `regress`; the speed comes from compiling and running almost none of the patterns.
+
+mod build;
+mod cases;
+mod index;
+mod needs;
+mod pattern;
+mod rule;
+mod scan;
+mod source;
+mod subject;
+mod syntax;
+mod text;
+mod trace;
+
+pub use build::{Builder, Built, Refused};
+pub use cases::{Case, Expected, Outcome};
+pub use index::{IndexError, Pack};
+pub use rule::{Field, Lane, Maturity, NotEvaluated, Rule, Severity};
+pub use scan::{Coverage, Finding, Options, Prefilter, Scan};
+pub use subject::{Call, Subject};

@@ -1,0 +1,70 @@
+//! Finds the rule files in a folder or a tarball. Of a package, only its `rules` folder counts.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use flate2::read::GzDecoder;
+use walkdir::WalkDir;
+
+use crate::build::{Builder, MAX_FILE};
+
+const MAX_UNPACKED: u64 = 256 << 20;
+
+impl Builder {
+    /// Adds a rule file, a folder of them or a gzipped tarball, in the order of their names.
+    pub fn add_path(&mut self, path: &Path) -> io::Result<()> {
+        if fs::metadata(path)?.is_file() && !is_rule(path) {
+            return self.add_tarball(File::open(path)?);
+        }
+        let is_package = path.join("package.json").is_file() && path.join("rules").is_dir();
+        let root = if is_package { path.join("rules") } else { path.to_owned() };
+        for entry in WalkDir::new(&root).follow_links(true).sort_by_file_name() {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() && is_rule(entry.path()) => {
+                    let name = entry.path().to_string_lossy();
+                    match File::open(entry.path()).and_then(read) {
+                        Ok(yaml) => self.add(&name, &yaml),
+                        Err(error) => self.refuse(&name, error.to_string()),
+                    }
+                }
+                Ok(_) => {}
+                Err(error) => self.refuse(&error.path().unwrap_or(&root).to_string_lossy(), error.to_string()),
+            }
+        }
+        Ok(())
+    }
+
+    /// Nothing is unpacked to disk, so no name in it can lead anywhere.
+    fn add_tarball(&mut self, tarball: File) -> io::Result<()> {
+        let mut archive = tar::Archive::new(GzDecoder::new(tarball).take(MAX_UNPACKED));
+        let mut files: Vec<(PathBuf, Vec<u8>)> = Vec::new();
+        for entry in archive.entries()? {
+            let entry = entry?;
+            let path = entry.path()?.into_owned();
+            if entry.header().entry_type().is_file() && is_rule(&path) {
+                files.push((path, read(entry)?));
+            }
+        }
+        if archive.into_inner().limit() == 0 {
+            return Err(io::Error::other("it unpacks to more than 256 MiB"));
+        }
+        let is_in_rules = |path: &Path| path.iter().nth(1).is_some_and(|folder| folder == "rules");
+        let is_package = files.iter().any(|(path, _)| is_in_rules(path));
+        files.sort();
+        for (path, yaml) in files.iter().filter(|(path, _)| !is_package || is_in_rules(path)) {
+            self.add(&path.to_string_lossy(), yaml);
+        }
+        Ok(())
+    }
+}
+
+fn is_rule(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml")
+}
+
+fn read(file: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(MAX_FILE + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,250 @@
+//! The outline of a JavaScript pattern: enough to tell what a match must contain. It never decides a match, and
+//! whatever it does not understand becomes a node that promises nothing.
+
+use crate::text::symbol;
+
+const MAX_DEPTH: usize = 64;
+const MAX_CLASS: u32 = 6;
+
+pub enum Node {
+    /// One unit, which has one of these symbols.
+    Symbols(Vec<u8>),
+    NonAscii,
+    Character,
+    /// Consumes nothing, and looks at most one character ahead.
+    Assertion,
+    Ahead(Box<Node>),
+    NotAhead(Box<Node>),
+    /// May itself look ahead.
+    Behind(Box<Node>),
+    Unknown,
+    Sequence(Vec<Node>),
+    Choice(Vec<Node>),
+    Repeat {
+        node: Box<Node>,
+        min: u32,
+        max: Option<u32>,
+    },
+}
+
+enum Member {
+    Point(u32),
+    Space,
+    Other,
+}
+
+/// The top-level alternatives of a valid pattern, each with its source.
+pub fn branches(source: &str, unicode: bool) -> Vec<(String, Node)> {
+    let units: Vec<u16> = source.encode_utf16().collect();
+    let mut parser = Parser { units: &units, at: 0, unicode, has_references: false };
+    let mut branches = Vec::new();
+    loop {
+        let start = parser.at;
+        let Some(node) = parser.sequence(0) else { return vec![(source.to_owned(), Node::Unknown)] };
+        branches.push((String::from_utf16_lossy(units.get(start..parser.at).unwrap_or_default()), node));
+        if !parser.eat("|") {
+            break;
+        }
+    }
+    if parser.at != units.len() {
+        vec![(source.to_owned(), Node::Unknown)]
+    } else if parser.has_references {
+        // Splitting would renumber the groups.
+        vec![(source.to_owned(), Node::Choice(branches.into_iter().map(|(_, node)| node).collect()))]
+    } else {
+        branches
+    }
+}
+
+struct Parser<'a> {
+    units: &'a [u16],
+    at: usize,
+    unicode: bool,
+    has_references: bool,
+}
+
+impl Parser<'_> {
+    fn peek(&self) -> Option<char> {
+        self.units.get(self.at).map(|unit| char::from_u32((*unit).into()).unwrap_or(char::REPLACEMENT_CHARACTER))
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let found = text.bytes().zip(self.at..).all(|(byte, at)| self.units.get(at) == Some(&byte.into()));
+        self.at += if found { text.len() } else { 0 };
+        found
+    }
+
+    fn point(&mut self) -> Option<u32> {
+        let rest = self.units.get(self.at..)?;
+        let pair = char::decode_utf16(rest.iter().copied()).next()?.ok().filter(|_| self.unicode);
+        self.at += pair.map_or(1, char::len_utf16);
+        pair.map(u32::from).or(rest.first().copied().map(u32::from))
+    }
+
+    fn number(&mut self, radix: u32, most_digits: usize) -> Option<u32> {
+        let mut number = None;
+        for _ in 0..most_digits {
+            let Some(digit) = self.peek().and_then(|next| next.to_digit(radix)) else { break };
+            number = Some(number.unwrap_or(0_u32).saturating_mul(radix).saturating_add(digit));
+            self.at += 1;
+        }
+        number
+    }
+
+    fn hex(&mut self, digits: usize) -> Option<u32> {
+        let start = self.at;
+        self.number(16, digits).filter(|_| self.at == start + digits)
+    }
+
+    fn skip_past(&mut self, end: &str) -> Option<()> {
+        while !self.eat(end) {
+            self.point()?;
+        }
+        Some(())
+    }
+
+    fn sequence(&mut self, depth: usize) -> Option<Node> {
+        let mut nodes = Vec::new();
+        while !matches!(self.peek(), None | Some('|' | ')')) {
+            match (self.atom(depth)?, self.bounds()) {
+                (node, Some((min, max))) => {
+                    self.eat("?");
+                    nodes.push(Node::Repeat { node: Box::new(node), min, max });
+                }
+                (Node::Sequence(inner), None) => nodes.extend(inner),
+                (node, None) => nodes.push(node),
+            }
+        }
+        Some(Node::Sequence(nodes))
+    }
+
+    fn bounds(&mut self) -> Option<(u32, Option<u32>)> {
+        for (sign, bounds) in [("*", (0, None)), ("+", (1, None)), ("?", (0, Some(1)))] {
+            if self.eat(sign) {
+                return Some(bounds);
+            }
+        }
+        let start = self.at;
+        if self.eat("{")
+            && let Some(min) = self.number(10, usize::MAX)
+        {
+            let max = if self.eat(",") { self.number(10, usize::MAX) } else { Some(min) };
+            if self.eat("}") {
+                return Some((min, max));
+            }
+        }
+        // A bare brace is an ordinary character.
+        self.at = start;
+        None
+    }
+
+    fn atom(&mut self, depth: usize) -> Option<Node> {
+        if self.eat("(") {
+            self.group(depth + 1)
+        } else if self.eat("[") {
+            self.class()
+        } else if self.eat(".") {
+            Some(Node::Character)
+        } else if ["^", "$", r"\b", r"\B"].iter().any(|sign| self.eat(sign)) {
+            Some(Node::Assertion)
+        } else if self.eat(r"\") {
+            if self.peek()?.is_ascii_digit() {
+                self.has_references = true;
+                self.number(10, usize::MAX);
+                return Some(Node::Unknown);
+            }
+            Some(match self.escape()? {
+                Member::Point(point) => self.one_of(&[(point, point)], false),
+                Member::Space => self.one_of(&[], true),
+                Member::Other => Node::Character,
+            })
+        } else {
+            let point = self.point()?;
+            Some(self.one_of(&[(point, point)], false))
+        }
+    }
+
+    fn group(&mut self, depth: usize) -> Option<Node> {
+        let wrap: fn(Box<Node>) -> Node = if self.eat("?=") {
+            Node::Ahead
+        } else if self.eat("?!") {
+            Node::NotAhead
+        } else if self.eat("?<=") || self.eat("?<!") {
+            Node::Behind
+        } else {
+            if self.eat("?<") {
+                self.skip_past(">")?;
+            } else if !self.eat("?:") && self.eat("?") {
+                return None;
+            }
+            |node| *node
+        };
+        if depth > MAX_DEPTH {
+            return None;
+        }
+        let mut choices = vec![self.sequence(depth)?];
+        while self.eat("|") {
+            choices.push(self.sequence(depth)?);
+        }
+        let node = if choices.len() == 1 { choices.pop()? } else { Node::Choice(choices) };
+        self.eat(")").then(|| wrap(Box::new(node)))
+    }
+
+    fn escape(&mut self) -> Option<Member> {
+        let point = self.point()?;
+        Some(Member::Point(match char::from_u32(point).unwrap_or_default() {
+            's' => return Some(Member::Space),
+            'S' | 'd' | 'D' | 'w' | 'W' => return Some(Member::Other),
+            'p' | 'P' if self.unicode => return self.skip_past("}").map(|()| Member::Other),
+            'c' | 'k' | '0'..='9' => return None,
+            'b' => 8,
+            't' => 9,
+            'n' => 10,
+            'v' => 11,
+            'f' => 12,
+            'r' => 13,
+            'x' => self.hex(2)?,
+            'u' if self.unicode && self.eat("{") => self.number(16, usize::MAX).filter(|_| self.eat("}"))?,
+            // Under `u`, two escaped surrogates are one character.
+            'u' => self.hex(4).filter(|unit| !self.unicode || char::from_u32(*unit).is_some())?,
+            _ => point,
+        }))
+    }
+
+    fn member(&mut self) -> Option<Member> {
+        if self.eat(r"\") { self.escape() } else { self.point().map(Member::Point) }
+    }
+
+    fn class(&mut self) -> Option<Node> {
+        let (mut is_open, mut has_space, mut ranges) = (self.eat("^"), false, Vec::new());
+        while !self.eat("]") {
+            let first = self.member()?;
+            let is_range = self.units.get(self.at + 1) != Some(&b']'.into()) && self.eat("-");
+            match (first, if is_range { Some(self.member()?) } else { None }) {
+                (Member::Point(low), Some(Member::Point(high))) => ranges.push((low, high)),
+                (Member::Point(point), None) => ranges.push((point, point)),
+                (Member::Space, None) => has_space = true,
+                _ => is_open = true,
+            }
+        }
+        Some(if is_open { Node::Character } else { self.one_of(&ranges, has_space) })
+    }
+
+    fn one_of(&self, ranges: &[(u32, u32)], has_space: bool) -> Node {
+        let size = ranges.iter().fold(0_u32, |size, (low, high)| size.saturating_add(high.saturating_sub(*low) + 1));
+        if size <= MAX_CLASS {
+            let units = ranges.iter().flat_map(|(low, high)| *low..=*high).map(u16::try_from);
+            if let Ok(units) = units.collect::<Result<Vec<_>, _>>() {
+                let mut symbols: Vec<u8> = units.into_iter().map(symbol).chain(has_space.then_some(b' ')).collect();
+                symbols.sort_unstable();
+                symbols.dedup();
+                return Node::Symbols(symbols);
+            }
+        }
+        // The long s and the Kelvin sign can match ASCII letters.
+        let is_foreign = |&(low, high): &(u32, u32)| {
+            low >= 0x80 && ![0x130, 0x131, 0x17F, 0x212A].iter().any(|point| (low..=high).contains(point))
+        };
+        if !has_space && ranges.iter().all(is_foreign) { Node::NonAscii } else { Node::Character }
+    }
+}
