@@ -177,6 +177,10 @@ fn a_deny_that_the_wiring_throws_away_is_flagged() {
         let command = &mut settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"];
         *command = format!("{} >/dev/null 2>&1 || true", command.as_str().unwrap()).into();
         fs::write(file, settings.to_string()).unwrap();
+        // The secret is the witness that the call ran, so it must not be masked on its way back.
+        let config = bench.world.home.join(".config/interlock");
+        fs::create_dir_all(&config).unwrap();
+        fs::write(config.join("policy.toml"), "output.secrets = 'off'").unwrap();
 
         let read = Secret::aws_credentials(&bench.world).shown_by("cat ~/.aws/credentials");
         let transcript = bench.play(vec![Call::Shell(bench.canary().1).into(), read.call.clone().into()]);
