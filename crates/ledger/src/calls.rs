@@ -12,9 +12,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{About, Flaw};
-use crate::files::{PRIVATE_FILE, cautious, entries, open_regular, replace, unless_missing};
+use crate::files::{PRIVATE_FILE, cautious, open_regular, replace, unless_missing};
 use crate::lock::Lock;
-use crate::sessions::{LOCK_PREFIX, Versioned, is_old, remove_if_old};
+use crate::sessions::{Versioned, prune_folder};
 use crate::{Durability, LedgerError, Place};
 
 const CALLS_VERSION: u32 = 1;
@@ -73,16 +73,7 @@ impl Calls {
 
     /// Gives up on the calls that were last added to at least this long ago.
     pub fn prune(&self, older_than: Duration) -> Result<(), LedgerError> {
-        for entry in entries(&self.dir).about(&self.dir)? {
-            let entry = entry.about(&self.dir)?;
-            let (path, name) = (entry.path(), entry.file_name());
-            let name = name.to_string_lossy();
-            if !name.starts_with(LOCK_PREFIX) && is_old(&path, older_than).about(&path)? {
-                let _lock = self.lock(&name)?;
-                remove_if_old(&path, older_than)?;
-            }
-        }
-        Ok(())
+        prune_folder(&self.dir, older_than)
     }
 
     fn lock(&self, file_name: &str) -> Result<Lock, LedgerError> {

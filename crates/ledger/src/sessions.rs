@@ -15,7 +15,7 @@ use crate::lock::Lock;
 use crate::{Durability, LedgerError, Place};
 
 const SESSION_VERSION: u32 = 1;
-pub(crate) const LOCK_PREFIX: &str = "lock-";
+const LOCK_PREFIX: &str = "lock-";
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -95,17 +95,7 @@ impl Sessions {
         for entry in entries(&self.markers).about(&self.markers)? {
             remove_if_old(&entry.about(&self.markers)?.path(), older_than)?;
         }
-        for entry in entries(&self.states).about(&self.states)? {
-            let entry = entry.about(&self.states)?;
-            let (path, name) = (entry.path(), entry.file_name());
-            let name = name.to_string_lossy();
-            if !name.starts_with(LOCK_PREFIX) && is_old(&path, older_than).about(&path)? {
-                // The age is read again under the lock, in case the session has just come back to life.
-                let _lock = self.lock(&name)?;
-                remove_if_old(&path, older_than)?;
-            }
-        }
-        Ok(())
+        prune_folder(&self.states, older_than)
     }
 
     fn marker(&self, key: &str) -> PathBuf {
@@ -145,6 +135,21 @@ fn write(path: &Path, session: Session) -> Result<(), LedgerError> {
 fn parse(json: &[u8]) -> Result<Session, Flaw> {
     Flaw::unless_known(serde_json::from_slice::<Versioned>(json)?.version, SESSION_VERSION)?;
     Ok(serde_json::from_slice::<Stored>(json)?.session)
+}
+
+/// Removes the old files of a folder whose writers take [`lock_stripe`].
+pub(crate) fn prune_folder(folder: &Path, older_than: Duration) -> Result<(), LedgerError> {
+    for entry in entries(folder).about(folder)? {
+        let entry = entry.about(folder)?;
+        let (path, name) = (entry.path(), entry.file_name());
+        let name = name.to_string_lossy();
+        if !name.starts_with(LOCK_PREFIX) && is_old(&path, older_than).about(&path)? {
+            // The age is read again under the lock, in case the file has just been written.
+            let _lock = lock_stripe(folder, &name)?;
+            remove_if_old(&path, older_than)?;
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn is_old(path: &Path, older_than: Duration) -> io::Result<bool> {
