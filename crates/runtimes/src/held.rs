@@ -28,6 +28,8 @@ pub trait Inspector {
     /// Empty if they cannot be read.
     fn client_arguments(&self) -> Vec<String>;
     fn has_variable(&self, name: &str) -> bool;
+    /// Gives a client that has made the log's folder a moment to write a line that holds `text`.
+    fn wait_for_line(&self, log: &Path, text: &str);
     /// The lines of a log that hold `text`. None if the log cannot be read to its end.
     fn lines_with(&self, log: &Path, text: &str) -> Option<Vec<String>>;
 }

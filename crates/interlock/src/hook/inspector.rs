@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use interlock_core::{Dialect, ShellOutline};
 use interlock_runtimes::Inspector;
@@ -10,6 +11,9 @@ use super::client;
 use crate::disk::open_regular;
 
 const MAX_LOG_BYTES: u64 = 256 << 20;
+/// Well within the deadline.
+const MAX_WAIT_FOR_LOG: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_millis(20);
 
 pub struct ThisMachine<'a> {
     pub home: &'a Path,
@@ -30,6 +34,21 @@ impl Inspector for ThisMachine<'_> {
 
     fn has_variable(&self, name: &str) -> bool {
         std::env::var_os(name).is_some_and(|value| !value.is_empty())
+    }
+
+    fn wait_for_line(&self, log: &Path, text: &str) {
+        if !log.parent().is_some_and(Path::is_dir) {
+            return;
+        }
+        let is_written = || {
+            let Ok(file) = open_regular(log) else { return false };
+            let mut lines = BufReader::new(file).take(MAX_LOG_BYTES).lines().map_while(Result::ok);
+            lines.any(|line| line.contains(text))
+        };
+        let deadline = Instant::now() + MAX_WAIT_FOR_LOG;
+        while !is_written() && Instant::now() < deadline {
+            std::thread::sleep(POLL);
+        }
     }
 
     fn lines_with(&self, log: &Path, text: &str) -> Option<Vec<String>> {

@@ -6,7 +6,9 @@ use interlock_core::{Entry, Reach, Runtime};
 use serde_json::{Value, json};
 
 use crate::cursor::follow_up;
-use crate::support::{BINARY, COPILOT_LOG, DENIED, HARMLESS, HELD, Home, Said, USER_POLICY, feed, with};
+use crate::support::{
+    BINARY, COPILOT_LOG, COPILOT_PROMPT, DENIED, HARMLESS, HELD, Home, Said, USER_POLICY, feed, with,
+};
 
 fn codex(home: &Home, command: &str) -> Verdict {
     codex_with(home, command, json!({}))
@@ -225,7 +227,7 @@ fn all_the_showings_of_one_call_use_one_approval() {
     let showings = [(ClaudeCode, &retry), (Cursor, &retry), (Cursor, &follow_up), (Cursor, &follow_up)];
     assert_eq!(showings.map(|(entry, event)| home.hook(entry, event).verdict()), [Pass, Pass, Pass, Deny]);
 
-    home.write(COPILOT_LOG, "");
+    home.write(COPILOT_LOG, COPILOT_PROMPT);
     let copilot = |moment: u32| {
         let call = json!({"toolName": "bash", "toolArgs": {"command": HELD}, "cwd": home.project});
         home.hook(Copilot, &with(call, json!({"sessionId": "one", "timestamp": moment}))).verdict()

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::audit::{ALARM, flagged, run_regardless};
 use crate::outcomes::after;
-use crate::support::{BINARY, COPILOT_LOG, HELD, Home, Said, feed, with};
+use crate::support::{BINARY, COPILOT_LOG, COPILOT_PROMPT, HELD, Home, Said, feed, with};
 
 const BYPASS: &str = "bypassPermissions";
 const FORCE_PUSH: &str = "git push --force origin main";
@@ -154,7 +154,7 @@ fn copilot_is_asked_only_while_its_log_shows_that_no_model_answers_for_the_perso
     let change = |data: Value| json!({"type": "session.permissions_changed", "data": data});
     let mut log = String::new();
     for (event, expected) in [
-        (json!({"type": "session.start"}), Ask),
+        (json!({"type": "user.message"}), Ask),
         (change(json!({"allowAllPermissionMode": "auto"})), Deny),
         (json!({"type": "tool.execution_start", "data": change(json!({"allowAllPermissionMode": "off"}))}), Deny),
         (change(json!({"allowAllPermissionMode": "on"})), Ask),
@@ -171,10 +171,26 @@ fn copilot_is_asked_only_while_its_log_shows_that_no_model_answers_for_the_perso
 }
 
 #[test]
+fn copilots_first_call_waits_for_the_log_that_tells_the_mode() {
+    for (mode, expected) in [("on", Ask), ("assisted", Deny)] {
+        let home = Home::new();
+        home.write(COPILOT_LOG, "{\"type\":\"session.start\"}\n");
+        let change = json!({"type": "session.permissions_changed", "data": {"allowAllPermissionMode": mode}});
+        std::thread::scope(|threads| {
+            let hook = threads.spawn(|| home.hook(Copilot, &copilots_call(&home, 1)).verdict());
+            std::thread::sleep(std::time::Duration::from_millis(300));
+            home.write("~/next", format!("{change}\n{COPILOT_PROMPT}"));
+            std::fs::rename(home.path("~/next"), home.path(COPILOT_LOG)).unwrap();
+            assert_eq!(hook.join().unwrap(), expected);
+        });
+    }
+}
+
+#[test]
 fn copilots_notification_is_a_witness() {
     for is_shown in [true, false] {
         let home = Home::new();
-        home.write(COPILOT_LOG, "");
+        home.write(COPILOT_LOG, COPILOT_PROMPT);
         let call = |moment| copilots_call(&home, moment);
         let answer = home.hook(Copilot, &call(1000));
         assert_eq!(answer.verdict(), Ask);

@@ -7,7 +7,9 @@ use interlock_core::Verdict::{Ask, Deny, Pass};
 use interlock_core::{Fault, Mode};
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, COPILOT_LOG, DENIED, HARMLESS, HELD, Home, SECRET, USER_POLICY, feed, with};
+use crate::support::{
+    BINARY, COPILOT_LOG, COPILOT_PROMPT, DENIED, HARMLESS, HELD, Home, SECRET, USER_POLICY, feed, with,
+};
 
 const NO_PAUSE: &str = "cursor.pause_ms = 0\n";
 
@@ -75,7 +77,7 @@ fn every_recorded_event_gets_a_well_formed_answer_and_none_an_approval() {
 fn an_ask_that_cannot_be_shown_is_a_deny_that_says_so() {
     for (runtime, answer_to_ask) in [(ClaudeCode, Ask), (Codex, Deny), (Gemini, Deny), (Cursor, Deny), (Copilot, Ask)] {
         let home = Home::new();
-        home.write(COPILOT_LOG, "");
+        home.write(COPILOT_LOG, COPILOT_PROMPT);
         let said = [HARMLESS, HELD, DENIED].map(|command| home.hook(runtime, &home.shell_event(runtime, command)));
         assert_eq!(said.each_ref().map(|said| said.verdict()), [Pass, answer_to_ask, Deny], "{runtime}");
         assert!(runtime == Cursor || (said[0].stdout.is_empty() && said[0].stderr.is_empty()));

@@ -13,6 +13,7 @@ pub const USER_POLICY: &str = "~/.config/interlock/policy.toml";
 pub const PROJECT_POLICY: &str = ".interlock/policy.toml";
 /// Copilot CLI is sent asks only in a session that has one.
 pub const COPILOT_LOG: &str = "~/.copilot/session-state/one/events.jsonl";
+pub const COPILOT_PROMPT: &str = "{\"type\":\"user.message\"}\n";
 
 /// Calls that the built-in rules pass, ask about and deny.
 pub const HARMLESS: &str = "echo hello";

@@ -10,6 +10,8 @@ use super::install::FOOTPRINT;
 use crate::HeldCall;
 
 const MODE_CHANGE: &str = "session.permissions_changed";
+/// The mode that a session starts in is logged before its first prompt.
+const PROMPT: &str = "user.message";
 /// The key that the client writes, and the one in its published schema.
 const MODE_KEYS: [&str; 2] = ["allowAllPermissionMode", "mode"];
 const MODES_THAT_ASK: [&str; 4] = ["off", "on", "manual", "allow-all"];
@@ -31,6 +33,8 @@ fn log_shows_mode_that_asks(call: &HeldCall<'_>) -> bool {
     }
     let folder = call.moved_settings.map_or_else(|| call.home.join(FOOTPRINT.in_home()), Path::to_owned);
     let log = folder.join("session-state").join(call.session).join("events.jsonl");
+    // The client writes its log in the background, so a session's first call can come before it.
+    call.inspector.wait_for_line(&log, PROMPT);
     let Some(lines) = call.inspector.lines_with(&log, MODE_CHANGE) else { return false };
     let mut events = lines.iter().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let Some(change) = events.rfind(|event| event["type"] == MODE_CHANGE) else { return true };
