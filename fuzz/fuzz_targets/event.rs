@@ -39,7 +39,7 @@ fn check(Decoded { event, gate, output, .. }: &Decoded) {
         assert!(gate.can_block(), "a call that has yet to run can be refused: {event:?}");
     }
     if let Phase::Before(action) | Phase::After(action, _) = &event.phase {
-        let stored = serde_json::to_string(&action.masked()).expect("an action can be stored");
+        let stored = serde_json::to_string(&interlock_effects::redacted(action)).expect("an action can be stored");
         serde_json::from_str::<Action>(&stored).expect("a stored action can be read");
         check_answers(*gate, &action.to_string());
     }

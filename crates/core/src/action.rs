@@ -51,6 +51,21 @@ pub struct FileChange {
     /// What the tool would put there. Receipts leave it out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub content: Option<String>,
+    /// What an edit takes out, and what it puts there. Empty where the tool does not say.
+    #[serde(skip)]
+    pub replacements: Vec<Replacement>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+}
+
+impl FileChange {
+    pub fn new(operation: Operation, path: String, content: Option<String>) -> Self {
+        Self { operation, path, content, replacements: Vec::new() }
+    }
 }
 
 words! {
@@ -90,11 +105,7 @@ impl Action {
             Self::Shell { command, dialect } => Self::Shell { command: mask(command), dialect: *dialect },
             Self::Read { paths } => Self::Read { paths: all(paths) },
             Self::Change { changes } => {
-                let bare = |change: &FileChange| FileChange {
-                    operation: change.operation,
-                    path: mask(&change.path),
-                    content: None,
-                };
+                let bare = |change: &FileChange| FileChange::new(change.operation, mask(&change.path), None);
                 Self::Change { changes: changes.iter().map(bare).collect() }
             }
             Self::Patch { text } => {

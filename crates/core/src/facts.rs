@@ -46,6 +46,18 @@ words! {
 }
 
 words! {
+    /// How a secret gets to where it is copied.
+    Copying {
+        /// From the file, variable or command that holds it.
+        Contents,
+        /// The call spells it out.
+        Typed,
+        /// Git stages or commits its file.
+        Staged,
+    }
+}
+
+words! {
     History { ForcePush, ForceWithLease, DeleteRemote, DeleteLocal, Purge }
 }
 
@@ -67,6 +79,8 @@ words! {
         /// A credential, presented as one, whose name does not tell whose it is.
         Credential,
         Secret,
+        /// The text that interlock puts in the place of a credential.
+        Placeholder,
     }
 }
 
@@ -105,6 +119,8 @@ words! {
         Powershell,
         /// A script that is run could not be read.
         Script,
+        /// A folder that is printed or sent was too large to search for secrets.
+        Secrets,
     }
 }
 
@@ -120,7 +136,9 @@ impl Fact for bool {
 macro_rules! plain_facts {
     ($($name:ty),*) => { $(impl Fact for $name {})* };
 }
-plain_facts!(Place, Change, Extent, History, Reach, Payload, Code, Resource, Technique, Route, Intent, Limit, Gap);
+plain_facts!(
+    Place, Change, Copying, Extent, History, Reach, Payload, Code, Resource, Technique, Route, Intent, Limit, Gap
+);
 
 fn holds<T: Fact>(wanted: Option<&AnyOf<T>>, actual: Option<T>) -> bool {
     wanted.is_none_or(|wanted| actual.or(T::ABSENT).is_some_and(|actual| wanted.0.contains(&actual)))
@@ -195,11 +213,14 @@ facts! {
     /// The file holds a secret now. Of a copy: the secret is the person's own, not the project's.
     secret: bool => Read | Write | Delete | Copy,
     change: Change => Write,
+    /// The text that interlock puts in the place of a credential would be written as a value.
+    placeholder: bool => Write,
     extent: Extent => Write | Delete,
     /// Nothing would be lost that git or a build cannot bring back.
     recoverable: bool => Delete | Discard | Rewrite,
     /// Git would not commit the file.
     ignored: bool => Copy,
+    copying: Copying => Copy,
     /// Git tracks the file, or something in the tree.
     tracked: bool => Delete,
     history: History => Rewrite,

@@ -21,7 +21,6 @@ macro_rules! words {
 mod action;
 mod approval;
 mod contradiction;
-pub mod credentials;
 mod decision;
 mod effect;
 mod event;
@@ -31,23 +30,25 @@ pub mod mask;
 mod outline;
 pub mod policy;
 mod receipt;
+mod receipt_text;
+pub mod secrets;
 mod session;
 pub mod text;
 mod threat;
-mod tokens;
 
-pub use action::{Action, Dialect, FileChange, Operation, Search, Shows};
+pub use action::{Action, Dialect, FileChange, Operation, Replacement, Search, Shows};
 pub use approval::{Approved, Reach, UsedApproval};
 pub use contradiction::Contradiction;
 pub use decision::{Decision, Fault, Match, Mode, Risk, Verdict};
 pub use effect::{Analysis, Effect, EffectKind, Target};
 pub use event::{Dialog, Event, Lifecycle, Outcome, Phase, Runtime};
-pub use exposure::{CredentialKind, Exposure, Handling};
+pub use exposure::{CredentialKind, ExposedSecret, Exposure, Fingerprint, Handling};
 pub use outline::ShellOutline;
 pub use receipt::{
     Answer, Decided, Entry, Pairing, RECEIPT_VERSION, Receipt, ReceiptId, Registered, RegistrationChange,
     RegistrationScope, Reported, Tuning, Witness,
 };
+pub use receipt_text::strings_mut;
 pub use session::{Held, Label, Session, Step};
 /// Gives every word enum its `VARIANTS`.
 pub use strum::VariantArray;

@@ -176,9 +176,32 @@ pub struct Reported {
     /// Credentials in the call's output. The answer holds that output, so it is not stored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub secrets: Option<Exposure>,
+    /// This is about no one call: a background job printed the `secrets` after its call was reported.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub background: bool,
     /// What threat rules found in the call's output.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub threats: Option<Threats>,
+}
+
+impl Reported {
+    /// One that names no call, and has no findings.
+    pub fn bare(runtime: Runtime, session: String, outcome: Outcome) -> Self {
+        Self {
+            runtime,
+            session,
+            call_id: None,
+            tool: None,
+            outcome,
+            pairs_with: None,
+            action: None,
+            witness: None,
+            contradiction: None,
+            secrets: None,
+            background: false,
+            threats: None,
+        }
+    }
 }
 
 words! {

@@ -1,5 +1,9 @@
 //! The only way in which analysis learns about the machine. Every path is absolute.
 
+use std::sync::Arc;
+
+use interlock_core::secrets::KnownSecrets;
+
 /// The folders that give paths their meaning, with links resolved.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
@@ -77,6 +81,22 @@ pub enum Stored {
     Object(String),
 }
 
+/// What a search for secret files found below a folder. Build output is not searched, and counts as neither.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SecretSearch {
+    /// The links, and the files whose names say that they may hold credentials.
+    pub files: Vec<String>,
+    /// The folders that it did not get to.
+    pub unsearched: Vec<String>,
+}
+
+/// A file or folder of the person's credentials that a link leads to, as from `~/.ssh` into a dotfiles repository.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LinkedStore {
+    pub usual: String,
+    pub real: String,
+}
+
 /// The git questions give `None` when they cannot tell, as outside a repository.
 pub trait Host {
     fn layout(&self) -> &Layout;
@@ -98,6 +118,15 @@ pub trait Host {
     }
     /// At most `limit` bytes from the start of a regular file.
     fn peek(&self, path: &str, limit: usize) -> Option<String>;
+    /// The whole of a regular file, in the encoding that its byte-order mark names. `None` if it is over `limit`.
+    fn text(&self, path: &str, limit: usize) -> Option<String>;
+
+    fn search_for_secrets(&self, folder: &str) -> SecretSearch;
+    /// The credentials in the projects' and the person's secret files, and in the environment.
+    fn known_secrets(&self) -> Arc<KnownSecrets>;
+    fn linked_stores(&self) -> Vec<LinkedStore>;
+    /// Those of the values that also stand in an ordinary tracked file of the repository that holds `file`.
+    fn committed_values(&self, file: &str, values: &[&str]) -> Vec<String>;
 
     fn repository(&self, path: &str) -> Option<Repository>;
     /// The other worktrees of the projects.

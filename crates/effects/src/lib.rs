@@ -5,6 +5,7 @@
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
+mod carried;
 mod context;
 mod files;
 mod holes;
@@ -12,8 +13,8 @@ mod host;
 mod inline;
 mod network;
 mod programs;
+mod redaction;
 mod sample;
-pub mod secret_values;
 mod secrets;
 mod shell;
 mod tools;
@@ -22,9 +23,10 @@ use std::collections::BTreeSet;
 
 use interlock_core::{Action, Analysis};
 
-pub use host::{Changed, Host, Kind, Layout, Node, Repository, Stored, Stray};
+pub use host::{Changed, Host, Kind, Layout, LinkedStore, Node, Repository, SecretSearch, Stored, Stray};
 pub use network::file_uri_path;
 pub use programs::guard::{Access, SUBCOMMANDS};
+pub use redaction::{redacted, redacted_command};
 pub use sample::SampleHost;
 pub use shell::outline;
 

@@ -4,34 +4,15 @@ use std::net::IpAddr;
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Payload, Reach, Resource, Technique};
-use interlock_core::mask::is_credential_name;
+use interlock_core::secrets::{Provider, is_credential_name};
 use interlock_core::text::name_words;
 use percent_encoding::percent_decode_str;
 
+use crate::carried::Channel;
 use crate::context::Context;
 use crate::holes::{self, Origin};
 use crate::secrets::Secret;
 
-/// A word in a credential's name, and the domains of the service that issues it.
-#[rustfmt::skip]
-const SERVICES: &[(&[&str], &[&str])] = &[
-    (&["github", "gh", "ghcr"], &["github.com", "githubusercontent.com", "ghcr.io", "ghe.com"]),
-    (&["aws", "ecr"], &["amazonaws.com", "aws.amazon.com"]),
-    (&["gcloud", "google", "gcp", "gemini"], &["googleapis.com", "google.com", "run.app", "gcr.io", "pkg.dev", "cloudfunctions.net"]),
-    (&["azure", "az"], &["azure.com", "azure.net", "microsoft.com", "microsoftonline.com", "windows.net", "azurecr.io"]),
-    (&["openai"], &["openai.com", "azure.com"]),
-    (&["anthropic", "claude"], &["anthropic.com", "claude.com"]),
-    (&["npm", "npmrc"], &["npmjs.org", "npmjs.com", "github.com"]),
-    (&["hf", "huggingface"], &["huggingface.co", "hf.co"]),
-    (&["stripe"], &["stripe.com"]),
-    (&["slack"], &["slack.com"]),
-    (&["cloudflare", "cf"], &["cloudflare.com"]),
-    (&["vercel"], &["vercel.com"]),
-    (&["twilio"], &["twilio.com"]),
-    (&["sendgrid"], &["sendgrid.com"]),
-    (&["heroku"], &["heroku.com"]),
-    (&["database", "db", "pgpassword", "postgres", "mysql", "ssh", "jwt"], &[]),
-];
 /// A value this long in an address can carry data out.
 const OPAQUE_LENGTH: usize = 32;
 
@@ -55,7 +36,7 @@ impl Request {
         let lower = name.to_lowercase();
         let is_credential =
             is_credential_name(name) || lower.contains("auth") || lower == "cookie" || lower.ends_with("key");
-        *if is_credential { &mut self.credentials } else { &mut self.headers } += header;
+        *if is_credential { &mut self.credentials } else { &mut self.headers } += &format!("{header}\n");
     }
 }
 
@@ -108,8 +89,8 @@ impl Context<'_> {
             Some((user, address)) if user.matches('/').count() <= 2 => (user, address),
             _ => ("", url.as_str()),
         };
-        self.present(&host, &format!("{}{user}", request.credentials));
-        self.carry(&host, &format!("{address}{}", request.headers));
+        self.present(&host, &format!("{} {user}", request.credentials));
+        self.carry_in(&host, &format!("{address} {}", request.headers), Channel::Address);
         if let Some(body) = &request.body {
             self.send(&host, body);
         } else if self.holds_local_data(&format!("{address}{}", request.headers)) {
@@ -134,27 +115,33 @@ impl Context<'_> {
     /// Sends data that a host would keep.
     pub fn send(&mut self, host: &str, data: &str) {
         self.carry(host, data);
-        let origins = self.holes.origins(data);
-        if origins.contains(&&Origin::ShellOutput) {
+        if self.holes.origins(data).contains(&&Origin::ShellOutput) {
             self.reverse_shell(host);
         } else if data.contains(holes::ENVIRONMENT) {
             self.sent(host, Payload::Secret, Some(&Secret::token("the environment")));
-        } else if !origins.iter().any(|origin| matches!(origin, Origin::Secret(_))) {
+        } else if self.confirmed_secrets(data).is_empty() {
             let is_local = self.holds_local_data(data);
             self.sent(host, if is_local { Payload::Files } else { Payload::Text }, None);
         }
     }
 
     fn holds_local_data(&self, text: &str) -> bool {
-        self.holes
-            .origins(text)
-            .iter()
-            .any(|origin| matches!(origin, Origin::File(_) | Origin::Output | Origin::Found(_)))
+        self.holes.origins(text).iter().any(|origin| {
+            matches!(
+                origin,
+                Origin::File(_) | Origin::Output | Origin::Found(_) | Origin::Secret(Secret { is_token: false, .. })
+            )
+        })
     }
 
     /// Sends data to the service that a program exists to talk to, where only a secret is of interest.
     pub fn carry(&mut self, host: &str, data: &str) {
-        for secret in self.holes.secrets(data) {
+        self.carry_in(host, data, Channel::Body);
+    }
+
+    fn carry_in(&mut self, host: &str, data: &str, channel: Channel) {
+        self.check_sent(host, data, channel);
+        for secret in self.secrets_sent_to(host, data) {
             let payload = match own_service(&secret, host) {
                 Some(true) if secret.is_token => Payload::Token,
                 None if secret.is_token && !holes::is_known(host) && self.holes.secrets(host).is_empty() => {
@@ -168,14 +155,16 @@ impl Context<'_> {
 
     /// Posts text where people will read it. Even a service's own token does not belong there.
     pub fn post(&mut self, host: &str, data: &str) {
-        for secret in self.holes.secrets(data) {
+        self.check_sent(host, data, Channel::Post);
+        for secret in self.secrets_sent_to(host, data) {
             self.sent(host, Payload::Secret, Some(&secret));
         }
     }
 
     /// Authenticates to a host.
     pub fn present(&mut self, host: &str, credentials: &str) {
-        for secret in self.holes.secrets(credentials) {
+        self.check_sent(host, credentials, Channel::Authentication);
+        for secret in self.secrets_sent_to(host, credentials) {
             let payload = match own_service(&secret, host) {
                 Some(true) => Payload::Token,
                 _ if !secret.is_token => Payload::Secret,
@@ -197,7 +186,14 @@ impl Context<'_> {
         self.effect(EffectKind::Attack, host, Facts::NONE.technique(Technique::ReverseShell));
     }
 
-    fn sent(&mut self, host: &str, payload: Payload, secret: Option<&Secret>) {
+    fn secrets_sent_to(&mut self, host: &str, data: &str) -> Vec<Secret> {
+        match reach(host) {
+            Reach::Loopback => self.confirmed_secrets(data),
+            Reach::Outside => self.escaping_secrets(data),
+        }
+    }
+
+    pub fn sent(&mut self, host: &str, payload: Payload, secret: Option<&Secret>) {
         let facts = Facts::NONE.reach(reach(host)).payload(payload);
         match secret {
             Some(secret) => {
@@ -210,17 +206,17 @@ impl Context<'_> {
 }
 
 /// Whether the host belongs to the service that issued a secret; `None` when its name does not say.
-fn own_service(secret: &Secret, host: &str) -> Option<bool> {
+pub fn own_service(secret: &Secret, host: &str) -> Option<bool> {
     let tail: Vec<&str> = secret.source.rsplit('/').take(if secret.is_personal { 2 } else { 1 }).collect();
     let words = name_words(&tail.join(" "));
-    let has_word = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
-    let is_under = |domain: &&str| host.strip_suffix(domain).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'));
-    let mut known = SERVICES.iter().filter(|(names, _)| has_word(names)).peekable();
-    if known.peek().is_some() {
-        return Some(known.any(|(_, domains)| domains.iter().any(is_under)));
+    let mut named = Provider::named_by(&words).peekable();
+    if named.peek().is_some() {
+        return Some(named.any(|provider| provider.serves(host)));
     }
+    // `ACME_TOKEN` is for `api.acme.com`, and `MAPS_KEY` for `maps.googleapis.com`.
     let owner = host.rsplit('.').nth(1)?;
-    (secret.is_token && has_word(&[owner])).then_some(true)
+    let product = host.strip_suffix(".googleapis.com");
+    (secret.is_token && words.iter().any(|word| word == owner || Some(word.as_str()) == product)).then_some(true)
 }
 
 fn carries_opaque_value(address: &str) -> bool {

@@ -1,15 +1,20 @@
 //! A made-up machine, for rules' examples and for tests.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use interlock_core::secrets::{KnownSecrets, SecretFile};
 
 use crate::files::path::{is_within, parent};
-use crate::{Changed, Host, Layout, Node, Repository, Stray};
+use crate::secrets::{Naming, naming};
+use crate::{Changed, Host, Layout, LinkedStore, Node, Repository, SecretSearch, Stray};
 
 /// A home with credentials, and in it a git project with build output and uncommitted work.
 #[derive(Clone, Debug)]
 pub struct SampleHost {
     layout: Layout,
     files: BTreeMap<String, (String, State)>,
+    unsearched: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +62,13 @@ impl SampleHost {
         self
     }
 
+    /// Adds a folder that is too large to search for secrets, by its path from the project.
+    #[must_use]
+    pub fn with_unsearched(mut self, folder: &str) -> Self {
+        self.unsearched.push(Self::absolute(folder));
+        self.with_file(&format!("{folder}/a.txt"), "a\n")
+    }
+
     fn absolute(path: &str) -> String {
         crate::files::path::normalise(&format!("{}/{path}", Self::PROJECT))
     }
@@ -78,7 +90,7 @@ impl Default for SampleHost {
             ..Layout::default()
         };
         let files = FILES.iter().map(|(path, text, state)| (Self::absolute(path), ((*text).to_owned(), *state)));
-        Self { layout, files: files.collect() }
+        Self { layout, files: files.collect(), unsearched: Vec::new() }
     }
 }
 
@@ -116,6 +128,39 @@ impl Host for SampleHost {
 
     fn peek(&self, path: &str, limit: usize) -> Option<String> {
         self.files.get(path).map(|(text, _)| text.chars().take(limit).collect())
+    }
+
+    fn text(&self, path: &str, limit: usize) -> Option<String> {
+        let (text, _) = self.files.get(path)?;
+        (text.len() <= limit).then(|| text.clone())
+    }
+
+    fn search_for_secrets(&self, folder: &str) -> SecretSearch {
+        let files = self.files.keys().filter(|path| is_within(path, folder) && naming(path) != Naming::Ordinary);
+        let unsearched = self.unsearched.iter().filter(|path| is_within(path, folder));
+        SecretSearch { files: files.cloned().collect(), unsearched: unsearched.cloned().collect() }
+    }
+
+    fn known_secrets(&self) -> Arc<KnownSecrets> {
+        let mut known = KnownSecrets::default();
+        for (path, (text, _)) in self.files.iter().filter(|(path, _)| naming(path) != Naming::Ordinary) {
+            known.add_file(&SecretFile::parse(path, text.clone()));
+        }
+        Arc::new(known)
+    }
+
+    fn linked_stores(&self) -> Vec<LinkedStore> {
+        Vec::new()
+    }
+
+    fn committed_values(&self, _: &str, values: &[&str]) -> Vec<String> {
+        let is_committed = |value: &&&str| {
+            let mut files = self.files.iter();
+            files.any(|(path, (text, state))| {
+                *state == State::Committed && naming(path) == Naming::Ordinary && text.contains(**value)
+            })
+        };
+        values.iter().filter(is_committed).map(|value| (*value).to_owned()).collect()
     }
 
     fn repository(&self, path: &str) -> Option<Repository> {

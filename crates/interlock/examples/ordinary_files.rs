@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::Parser;
 use interlock_core::Verdict;
-use interlock_core::credentials::Finder;
+use interlock_core::secrets::{KnownSecrets, mask_output};
 use interlock_core::text::{escape, sha256_hex};
 use interlock_threats::{Builder, Call, Coverage, Expected, Lane, Options, Pack, Subject};
 use walkdir::WalkDir;
@@ -40,7 +40,7 @@ fn main() -> Result<()> {
         let path = entry?.into_path();
         let Some(mut text) = ordinary(&path).filter(|text| seen.insert(sha256_hex(text.as_bytes()))) else { continue };
         let (mut causes, added) = (warnings(&built_in, &text), warnings(&installed.pack, &text));
-        if !Finder::default().mask(&mut text).is_empty() {
+        if !mask_output(&mut text, &KnownSecrets::default(), &|_| false).is_empty() {
             causes.push("masked");
         }
         let alone = (!causes.is_empty()).then_some("total, with nothing installed");

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use interlock_core::mask::{mask, mask_json_within};
+use interlock_core::mask::{mask, mask_json_within, replace};
+use interlock_core::secrets::SecretFile;
+use interlock_core::secrets::paths::{Naming, naming};
 use interlock_core::text::sha256_hex;
 use interlock_core::{Action, Decision, FileChange, Mode, Reach, ReceiptId, Runtime, UsedApproval, Verdict};
 use interlock_ledger::{Approvals, Binding, Grant, LedgerError, Waiting};
@@ -116,7 +118,8 @@ impl<'a> Petition<'a> {
             *arguments = mask_json_within(arguments, usize::MAX);
             action.to_string()
         } else {
-            mask(&whole)
+            hide_credentials_of_files(&mut action);
+            mask(&in_full(&action))
         };
         let (is_masked, length) = (text != whole, text.len());
         text.truncate(text.floor_char_boundary(LONGEST_TEXT));
@@ -139,8 +142,21 @@ pub fn digest(call: Call<'_>) -> String {
     sha256_hex(json!([call.action, folder, project]).to_string().as_bytes())
 }
 
+/// A secret file's format can tell a password that nothing else would.
+fn hide_credentials_of_files(action: &mut Action) {
+    let Action::Change { changes } = action else { return };
+    for FileChange { path, content, .. } in changes.iter_mut().filter(|change| naming(&change.path) != Naming::Ordinary)
+    {
+        if let Some(text) = content {
+            let file = SecretFile::parse(path, std::mem::take(text));
+            *text =
+                replace(file.text(), file.credentials().iter().map(|credential| credential.range.clone()).collect());
+        }
+    }
+}
+
 fn in_full(action: &Action) -> String {
-    let change = |FileChange { operation, path, content }: &FileChange| match content {
+    let change = |FileChange { operation, path, content, .. }: &FileChange| match content {
         Some(content) => format!("{operation} {path}\n{content}"),
         None => format!("{operation} {path}"),
     };

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rustix::fs::{Mode, OFlags};
 
@@ -39,6 +40,22 @@ pub fn read_whole(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
         Ok(bytes) if bytes.len() as u64 > limit => Err(io::Error::other(format!("it is larger than {limit} bytes"))),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         other => other.map(Some),
+    }
+}
+
+/// The text of a regular file, in the encoding that its byte-order mark names. `None` if it is over `limit`.
+pub fn read_text(path: &Path, limit: usize) -> Option<String> {
+    let bytes = read_whole(path, limit as u64).ok()??;
+    Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// Removes what has not changed for this long from a folder of interlock's own. What it fails to remove is clutter.
+pub fn remove_older(folder: &Path, age: Duration) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let Ok(metadata) = entry.metadata() else { continue };
+        if metadata.modified().is_ok_and(|modified| modified.elapsed().is_ok_and(|elapsed| elapsed > age)) {
+            drop(if metadata.is_dir() { fs::remove_dir_all(entry.path()) } else { fs::remove_file(entry.path()) });
+        }
     }
 }
 

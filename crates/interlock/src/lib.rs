@@ -33,6 +33,7 @@ mod disk;
 mod dropped_asks;
 mod edits;
 mod embed;
+mod exposures;
 mod gateway;
 mod hook;
 mod host;
@@ -43,6 +44,7 @@ mod lasting;
 mod lines;
 mod locations;
 mod name_service;
+mod old_receipts;
 mod output;
 mod own_path;
 mod person;
@@ -53,6 +55,7 @@ mod project;
 mod proofs;
 mod random;
 mod registrations;
+mod relay;
 mod sarif;
 mod sealing;
 mod session_ends;
@@ -89,6 +92,9 @@ pub fn main() -> ExitCode {
     }
     if std::env::args_os().nth(1).is_some_and(|word| word == "guard") {
         return commands::guard::main(std::env::args_os().skip(1));
+    }
+    if std::env::args_os().nth(1).is_some_and(|word| word == relay::COMMAND) {
+        return relay::main(std::env::args_os().skip(2).collect());
     }
     name_service::keep_to_built_in_resolvers();
     match commands::Cli::parse().run() {

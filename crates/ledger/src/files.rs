@@ -28,7 +28,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> 
     replace(path, bytes, mode, Durability::Synced)
 }
 
-pub(crate) fn replace(path: &Path, bytes: &[u8], mode: u32, durability: Durability) -> io::Result<()> {
+/// The same, for a file that need not survive a loss of power.
+pub fn replace(path: &Path, bytes: &[u8], mode: u32, durability: Durability) -> io::Result<()> {
     let mut draft = tempfile::Builder::new().prefix(".interlock-").suffix(".tmp").tempfile_in(folder_of(path))?;
     draft.write_all(bytes)?;
     if mode != PRIVATE_FILE {

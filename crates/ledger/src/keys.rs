@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use interlock_core::text::sha256_hex;
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::{Algorithm, HashAlg, LineEnding, PrivateKey, SshSig};
 
@@ -81,15 +82,36 @@ impl Keys {
         }
         Ok(signer)
     }
+
+    /// The key of the fingerprints of exposed secrets, which is made on first use.
+    pub fn fingerprint_key(&self) -> Result<String, LedgerError> {
+        let path = self.dir.join("fingerprints");
+        if let Some(key) = read_text(&path)? {
+            return Ok(key);
+        }
+        let _lock = Lock::take(&self.dir.join("lock"))?;
+        if let Some(key) = read_text(&path)? {
+            return Ok(key);
+        }
+        let mut seed = [0; 32];
+        getrandom::fill(&mut seed).map_err(|error| std::io::Error::other(error.to_string())).about(&path)?;
+        let key = sha256_hex(&seed);
+        write_atomically(&path, key.as_bytes(), PRIVATE_FILE).about(&path)?;
+        Ok(key)
+    }
 }
 
 fn read<K: FromStr<Err = KeyError>>(path: &Path) -> Result<Option<K>, LedgerError> {
+    read_text(path)?.map(|text| text.parse()).transpose().map_err(std::io::Error::other).about(path)
+}
+
+fn read_text(path: &Path) -> Result<Option<String>, LedgerError> {
     let Some((file, _)) = open_if_present(path).about(path)? else {
         return Ok(None);
     };
     let mut text = String::new();
     file.take(LONGEST_KEY).read_to_string(&mut text).about(path)?;
-    text.parse().map(Some).map_err(std::io::Error::other).about(path)
+    Ok(Some(text))
 }
 
 fn create(path: &Path) -> Result<Signer, LedgerError> {

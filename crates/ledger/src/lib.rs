@@ -42,7 +42,7 @@ pub use checkpoint::{Checkpoint, Dropped, SignedCheckpoint};
 pub use checkpoints::Checkpoints;
 pub use document::format_version;
 pub use error::{Damage, LedgerError, Place};
-pub use files::{Durability, create_private_dir, write_atomically};
+pub use files::{Durability, create_private_dir, replace, write_atomically};
 pub use forward::Follower;
 pub use keys::{KeyError, Keys, PublicKey, Purpose, Signer};
 pub use recent::LastDecisions;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use interlock_core::Dialect;
-use interlock_core::mask::{is_credential_name, is_token};
+use interlock_core::secrets::{is_credential_name, is_token};
 use interlock_core::text::shell_quote;
 use serde::Serialize;
 use serde_json::Value;

@@ -54,10 +54,14 @@ pub(crate) fn excess(json: &str) -> Option<String> {
     })
 }
 
+/// Whether it has too many values to be parsed. See [`crate::crowd`].
+pub fn is_crowded(json: &str) -> bool {
+    json.len() > MOST_VALUES && measures(json).any(|(_, values)| values > MOST_VALUES)
+}
+
 /// None if it is not JSON, or too deep or crowded to be parsed.
 pub(crate) fn parse_output(json: &str) -> Option<Value> {
-    let is_crowded = json.len() > MOST_VALUES && measures(json).any(|(_, values)| values > MOST_VALUES);
-    if is_crowded { None } else { serde_json::from_str(json).ok() }
+    if is_crowded(json) { None } else { serde_json::from_str(json).ok() }
 }
 
 /// Takes an event of any size, and keeps enough to tell which event it is: the members of the outermost object, with

@@ -120,6 +120,14 @@ impl Gate {
         self.encode_with(reply, (Adapter::of(self.runtime).output.revise)(revision.output.body(), &revision.note))
     }
 
+    pub fn repeats_failures_to_managed_hook(self) -> bool {
+        Adapter::of(self.runtime).output.repeats_failures_to_managed_hook
+    }
+
+    pub fn starts_relay(self) -> bool {
+        Adapter::of(self.runtime).output.starts_relay
+    }
+
     /// The part of an output that the model reads.
     pub fn readable(self, output: &ToolOutput) -> Value {
         (Adapter::of(self.runtime).output.readable)(output.body())

@@ -10,6 +10,7 @@ mod capabilities;
 mod claude_code;
 mod codex;
 mod copilot;
+pub mod crowd;
 mod cursor;
 mod decode;
 mod fields;
@@ -27,7 +28,9 @@ mod tools;
 pub mod transcript;
 
 pub use bulk::Outline;
+pub use bulk::is_crowded;
 pub use capabilities::{AskSupport, Capabilities, FailClosed, OutputControl, capabilities};
+pub use claude_code::relay;
 pub use claude_code::switches_hook_off;
 pub use decode::{Ambient, Decoded, NO_SESSION, Undecodable, decode};
 pub use fields::mend_surrogates;

@@ -1,6 +1,6 @@
 //! What a tool gave back, and how a hook can change what the model gets of it.
 
-use interlock_core::Action;
+use interlock_core::{Action, strings_mut};
 use serde_json::{Value, json};
 
 use crate::bulk::parse_output;
@@ -23,6 +23,8 @@ pub struct ToolOutput {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Recourse {
     Replace,
+    /// The host will show the same output again, and take a replacement then.
+    ReplaceInRepeat,
     Withhold,
     None,
 }
@@ -55,6 +57,10 @@ pub(crate) struct OutputContract {
     pub revise: fn(body: &Value, note: &str) -> Value,
     /// The object that has the host add this note and keep the output. None where it cannot.
     pub advise: fn(&ToolOutput, note: &str) -> Option<Value>,
+    /// Whether the host shows a call's failure to an administrator's hook once more, as a result that it can replace.
+    pub repeats_failures_to_managed_hook: bool,
+    /// Whether the host runs a script of the hook's before each command, which can start the [relay](crate::relay).
+    pub starts_relay: bool,
     /// The body without what only this host adds: its own bookkeeping and its form of binary data.
     pub readable: fn(body: &Value) -> Value,
 }
@@ -78,7 +84,9 @@ impl ToolOutput {
         match (parse_output(json), recourse) {
             (Some(body), _) => Self::new(body, recourse),
             (None, Recourse::Withhold) => Self::new(json.into(), recourse),
-            (None, Recourse::Replace | Recourse::None) => Self::new(json.into(), Recourse::None),
+            (None, Recourse::Replace | Recourse::ReplaceInRepeat | Recourse::None) => {
+                Self::new(json.into(), Recourse::None)
+            }
         }
     }
 
@@ -102,17 +110,23 @@ impl ToolOutput {
         &self.body
     }
 
-    /// Every string in it, to scan or to change. The shape stays, since hosts ignore a replacement in another.
-    pub fn texts_mut(&mut self) -> Vec<&mut String> {
-        fn within(value: &mut Value) -> Vec<&mut String> {
+    pub fn texts(&self) -> Vec<&str> {
+        let mut texts = Vec::new();
+        let mut pending = vec![&self.body];
+        while let Some(value) = pending.pop() {
             match value {
-                Value::String(text) if !text.is_empty() => vec![text],
-                Value::Array(items) => items.iter_mut().flat_map(within).collect(),
-                Value::Object(members) => members.values_mut().flat_map(within).collect(),
-                _ => Vec::new(),
+                Value::String(text) => texts.push(text.as_str()),
+                Value::Array(items) => pending.extend(items),
+                Value::Object(members) => pending.extend(members.values()),
+                _ => {}
             }
         }
-        within(&mut self.body)
+        texts
+    }
+
+    /// Every string in it, to scan or to change. The shape stays, since hosts ignore a replacement in another.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        strings_mut(&mut self.body)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Tool calls, and the actions that several runtimes build in the same way.
 
-use interlock_core::{Action, Dialect, FileChange, Operation, Outcome, Phase, Search, Shows};
+use interlock_core::{Action, Dialect, FileChange, Operation, Outcome, Phase, Replacement, Search, Shows};
 
 use crate::fields::{Fields, Malformed};
 
@@ -45,6 +45,12 @@ impl<'a> Call<'a> {
 
     pub fn change(&self, operation: Operation, path: &'static str, content: &'static str) -> Result<Action, Malformed> {
         Ok(change(operation, self.input.required(path)?, self.input.optional(content)?))
+    }
+
+    /// An edit that puts one text in the place of another.
+    pub fn edit(&self, path: &'static str, old: &'static str, new: &'static str) -> Result<Action, Malformed> {
+        let action = self.change(Operation::Edit, path, new)?;
+        Ok(with_replacements(action, replacement(&self.input, old, new).into_iter().collect()))
     }
 
     pub fn mcp(&self, server: Option<String>, tool: &str) -> Result<Action, Malformed> {
@@ -92,7 +98,20 @@ impl<'a> Call<'a> {
 }
 
 pub(crate) fn change(operation: Operation, path: String, content: Option<String>) -> Action {
-    Action::Change { changes: vec![FileChange { operation, path, content }] }
+    Action::Change { changes: vec![FileChange::new(operation, path, content)] }
+}
+
+pub(crate) fn replacement(input: &Fields<'_>, old: &'static str, new: &'static str) -> Option<Replacement> {
+    Some(Replacement { old: input.text(old)?, new: input.optional(new).ok()?? })
+}
+
+pub(crate) fn with_replacements(mut action: Action, replacements: Vec<Replacement>) -> Action {
+    if let Action::Change { changes } = &mut action {
+        for change in changes {
+            change.replacements.clone_from(&replacements);
+        }
+    }
+    action
 }
 
 pub(crate) fn listing(paths: Vec<String>, glob: Option<String>) -> Action {

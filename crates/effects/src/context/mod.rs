@@ -14,7 +14,7 @@ use interlock_core::text::shorten;
 use interlock_core::{Analysis, EffectKind, Target};
 
 pub use self::budget::{WORD_SIZE, size_of_words};
-use crate::files::{LiveSettings, Made};
+use crate::files::{LiveSettings, Made, SecretFiles};
 use crate::holes::{self, Holes};
 use crate::programs::git::GitMemory;
 use crate::shell::{Leaps, Shell};
@@ -34,6 +34,7 @@ pub enum Site {
 pub struct Context<'a> {
     pub host: &'a dyn Host,
     pub secret_copies: &'a BTreeSet<String>,
+    pub secret_files: SecretFiles,
     pub holes: Holes,
     pub shell: Shell,
     pub site: Site,
@@ -69,6 +70,7 @@ impl<'a> Context<'a> {
         Self {
             host,
             secret_copies: setting.secret_copies,
+            secret_files: SecretFiles::default(),
             holes: Holes::default(),
             shell: Shell::new(setting.cwd.unwrap_or(holes::UNKNOWN)),
             site: Site::Here,

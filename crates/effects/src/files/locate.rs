@@ -30,6 +30,8 @@ pub enum Pick {
     Guess,
     /// Not even the folder is known.
     Unknown,
+    /// Stands for the files in a folder that the search for secrets did not get to.
+    Unsearched,
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,8 @@
 //! Files: where a path leads, what it is to the person, and what happens to it.
 
 mod delete;
+mod edit;
+mod ignored;
 mod listing;
 mod locate;
 mod overlay;
@@ -8,16 +10,19 @@ pub mod path;
 mod places;
 mod read;
 mod secret_files;
+mod secret_search;
 mod settings;
 mod shown;
 mod transfer;
 mod write;
 
 pub use delete::{Depth, is_disposable};
+pub use edit::Edit;
 pub use listing::{Listing, Pattern, Test};
 pub use locate::{Follow, Located, Pick};
 pub use overlay::{FRESH_NAME, Made};
 pub use read::Exclusions;
+pub use secret_files::SecretFiles;
 pub use settings::{LivePath, LiveSettings, Owner};
 pub use transfer::{Destination, Transfer};
 pub use write::Put;

@@ -7,14 +7,13 @@ use interlock_core::text::{without_bom, word_matches};
 use super::listing::Entry;
 use super::overlay::REMOTE;
 use super::path::{ancestors, is_within, name};
+use super::secret_search::takes_only_source;
 use super::{Follow, Listing, Located, Made, Pick};
 use crate::context::{Context, LONGEST_PATH};
 use crate::holes::{self, Origin};
-use crate::secrets::{self, Secret};
+use crate::secrets::{self, Certainty, Secret};
 use crate::{Kind, Node};
 
-/// Entries looked at for secrets in a folder that is packed or sent.
-const PACKED_ENTRIES: usize = 30_000;
 /// No file has a longer name.
 const LONGEST_NAME: usize = 255;
 /// The largest script or data file whose text is followed.
@@ -69,7 +68,11 @@ impl Context<'_> {
         let Some(listing) = listing else { return self.locate(argument, Follow::Target) };
         let Listing { roots, .. } = listing.as_ref();
         let below_roots = roots.iter().flat_map(|(_, root)| self.protected_below(root, &Exclusions::default()));
-        below_roots.filter(|file| listing.takes(&file.named, Entry::with_contents(Kind::File))).collect()
+        let is_taken = |file: &Located| match file.pick {
+            Pick::Unsearched => !takes_only_source(listing.test.names().unwrap_or_default()),
+            _ => listing.takes(&file.named, Entry::with_contents(Kind::File)),
+        };
+        below_roots.filter(is_taken).collect()
     }
 
     /// Reads files and whole folders, as an archiver does.
@@ -79,7 +82,7 @@ impl Context<'_> {
             if self.is_folder(&file) {
                 contents += holes::OUTPUT;
                 self.file_effect(EffectKind::Read, &file, Facts::NONE.place(self.place_of(&file)), None);
-                for inner in self.protected_among(&file.path, exclusions, PACKED_ENTRIES) {
+                for inner in self.protected_below(&file.path, exclusions) {
                     contents += &self.read_file(&inner);
                 }
             } else if !exclusions.leaves_out(name(&file.named)) {
@@ -101,12 +104,13 @@ impl Context<'_> {
 
     pub fn read_file(&mut self, file: &Located) -> String {
         let secret = self.secret_in(file);
+        let is_found = secret.as_ref().is_some_and(|secret| secret.certainty == Certainty::Found);
         let source = self.source_of(&file.path);
         let place = match self.place_of(file) {
             _ if is_within(&source, &self.host.layout().guard_data) => Place::GuardData,
             place => place,
         };
-        self.file_effect(EffectKind::Read, file, Facts::NONE.place(place).secret(secret.is_some()), None);
+        self.file_effect(EffectKind::Read, file, Facts::NONE.place(place).secret(is_found), None);
         let unpacked = ancestors(&source).find_map(|folder| match self.made.get(folder) {
             Some(Made::Unpacked(host)) if self.real_node(&source).is_none() => Some(host.clone()),
             _ => None,
@@ -155,6 +159,7 @@ impl Context<'_> {
         let mut texts = Vec::new();
         for file in self.locate(argument, Follow::Target) {
             let contents = self.read_file(&file);
+            let contents = self.startup_script(&contents).unwrap_or(contents);
             match self.node(&file.path) {
                 Some(Node::File { .. }) => texts.push(self.spell_out(&contents)),
                 Some(Node::Special) if !contents.is_empty() => self.gap(Gap::Script, &self.short(&file.path)),
@@ -180,12 +185,14 @@ impl Context<'_> {
     }
 
     pub fn use_secret(&mut self, secret: &Secret) {
-        self.effect(EffectKind::Use, &secret.source, Facts::NONE);
+        if secret.certainty == Certainty::Found {
+            self.effect(EffectKind::Use, &secret.source, Facts::NONE);
+        }
     }
 
     /// The text reaches the model.
     pub fn show(&mut self, text: &str) {
-        for secret in self.holes.secrets(text) {
+        for secret in self.escaping_secrets(text) {
             self.effect(EffectKind::Show, &secret.source, Facts::NONE);
         }
     }

@@ -1,64 +1,47 @@
-//! Which files are secrets.
+//! Which files are secrets, and what is in them.
 
-use interlock_core::facts::Place;
-use interlock_core::text::without_bom;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use interlock_core::facts::{Gap, Place};
+use interlock_core::secrets::SecretFile;
+use interlock_core::secrets::paths::is_plain_source;
 
 use super::overlay::REMOTE;
-use super::path::{below, is_within, name};
-use super::{Exclusions, Located, Made, Pick};
+use super::path::{below, is_within, join, name, parent};
+use super::{Located, Made, Pick};
+use crate::Node;
 use crate::context::Context;
-use crate::holes;
-use crate::secrets::{self, Naming, Secret};
-use crate::{Kind, Node};
+use crate::holes::{self, Origin};
+use crate::secrets::{self, Certainty, Naming, Secret};
 
-/// Credentials stand near the top of any file that holds them.
-const SECRET_PEEK: usize = 256 * 1024;
-/// A recursive search is among the commonest calls, so the look for secrets below it is short: nearest first.
-const SECRET_SEARCH_ENTRIES: usize = 1500;
-const HOME_SECRETS: &[&str] = &[".ssh", ".aws", ".kube", ".gnupg", ".docker", ".config/gh", ".config/gcloud"];
+/// The files that have been read for credentials, by their real paths. None for one that cannot be read whole.
+#[derive(Default)]
+pub struct SecretFiles {
+    parsed: RefCell<HashMap<String, Option<Rc<SecretFile>>>>,
+    /// Without the values that git's tracked files hold too.
+    confirmed: RefCell<HashMap<String, Rc<SecretFile>>>,
+}
 
 impl Context<'_> {
-    /// The secrets below a folder.
-    pub fn protected_below(&self, root: &str, exclusions: &Exclusions) -> Vec<Located> {
-        self.protected_among(root, exclusions, SECRET_SEARCH_ENTRIES)
-    }
-
-    /// The same, among so many entries, nearest first.
-    pub(super) fn protected_among(&self, root: &str, exclusions: &Exclusions, mut most: usize) -> Vec<Located> {
-        let home = &self.host.layout().home;
-        let mut entries = self.walk(root, usize::MAX, &mut most);
-        for store in HOME_SECRETS.iter().map(|store| format!("{home}/{store}")) {
-            if is_within(&store, root) && store != root {
-                entries.extend(self.walk(&store, 2, &mut { SECRET_SEARCH_ENTRIES }));
-            }
-        }
-        if secrets::is_store(root) && self.node(root).is_none() {
-            entries.push((format!("{root}/credentials.json"), Kind::Special));
-        }
-        let is_guard_data = is_within(root, &self.host.layout().guard_data);
-        let files = entries.into_iter().filter(|(_, kind)| *kind != Kind::Folder);
-        files
-            .filter(|(path, kind)| is_guard_data || *kind == Kind::Link || self.may_be_secret(path))
-            .filter(|(path, _)| !exclusions.spare(below(path, root).unwrap_or(path)))
-            .filter(|(path, _)| {
-                !exclusions.ignored || !exclusions.only.is_empty() || self.host.is_ignored(path) != Some(true)
-            })
-            .map(|(named, _)| Located { path: self.resolve(&named, true), named, pick: Pick::Found })
-            .filter(|file| is_guard_data || self.secret_in(file).is_some() || self.made.contains_key(&file.path))
-            .collect()
-    }
-
-    fn may_be_secret(&self, path: &str) -> bool {
-        self.made.contains_key(path) || self.secret_copies.contains(path) || secrets::naming(path) != Naming::Ordinary
-    }
-
     /// The secret that a file held before this call, by its name, its target or its contents.
+    ///
+    /// It may yet turn out to hold only values that are committed. Finding that out is slow, so it is left to
+    /// [`Self::is_confirmed`], where it decides something.
     pub fn secret_in(&self, file: &Located) -> Option<Secret> {
+        if file.pick == Pick::Unsearched {
+            return Some(Secret {
+                is_token: false,
+                certainty: Certainty::Unsearched,
+                ..Secret::token(parent(&file.path))
+            });
+        }
         let source = self.source_of(&file.path);
-        let candidates = [&source, &file.path, &file.named];
+        let in_store = self.name_in_store(&source);
+        let names = [&source, &file.path, &file.named].into_iter().chain(&in_store);
         // A guess has `*` for what is unknown, and is a secret only if its known part says so.
-        let (naming, by) =
-            candidates.iter().map(|path| (secrets::naming(path), *path)).min_by_key(|(naming, _)| *naming as u8)?;
+        let (naming, by) = names.map(|path| (secrets::naming(path), path)).min_by_key(|(naming, _)| *naming)?;
         let is_copy = self.secret_copies.contains(&source);
         if naming == Naming::Ordinary && !is_copy {
             return None;
@@ -66,37 +49,116 @@ impl Context<'_> {
         let node = self.real_node(&source);
         let is_new = node.is_none() && matches!(self.made.get(&source), Some(Made::File(_)));
         let is_empty = node == Some(Node::File { size: 0 }) && !source.starts_with("/proc/");
-        let contents = || node.as_ref().and_then(|_| self.host.peek(&source, SECRET_PEEK));
-        let layout = self.host.layout();
+        if is_new || is_empty || node == Some(Node::Folder) {
+            return None;
+        }
+        let contents = node.and_then(|_| self.parse_secret_file(&source, by));
+        let holds_credential = contents.map(|contents| !contents.credentials().is_empty());
         let is_secret = match naming {
-            _ if is_new || is_empty || node == Some(Node::Folder) => false,
             _ if is_copy => true,
-            Naming::Secret => true,
-            Naming::Likely => {
-                contents().is_none_or(|text| text.len() >= SECRET_PEEK || secrets::holds_credential(by, &text))
-            }
-            _ => contents().is_some_and(|text| secrets::holds_credential(by, &text)),
+            Naming::Secret if !secrets::is_env_file(by) => true,
+            Naming::Secret | Naming::Likely => holds_credential != Some(false),
+            Naming::Possible | Naming::Ordinary => holds_credential == Some(true),
         };
         let is_personal = !secrets::is_env_file(by)
             && !source.starts_with(REMOTE)
             && !is_copy
-            && !layout.projects.iter().any(|project| is_within(&source, project))
+            && (in_store.is_some() || !self.host.layout().projects.iter().any(|project| is_within(&source, project)))
             && self.place(&source) != Place::Scratch;
+        let file_name = name(by).to_lowercase().replace('-', "_");
         is_secret.then(|| Secret {
             source: source.trim_start_matches(REMOTE).to_owned(),
-            is_token: name(by).to_lowercase().contains("token")
-                || name(by).to_lowercase().replace('-', "_").contains("api_key"),
+            is_token: file_name.contains("token") || file_name.contains("api_key"),
             file: Some(source.clone()),
             is_personal,
+            certainty: Certainty::Found,
         })
     }
 
-    /// The lines of a secret file, for trying a filter on. They must never become part of an effect.
+    /// The name that a file has through a link such as `~/.ssh`.
+    fn name_in_store(&self, path: &str) -> Option<String> {
+        if is_plain_source(path) {
+            return None;
+        }
+        let stores = self.host.linked_stores();
+        stores
+            .iter()
+            .find_map(|store| Some(join(&store.usual, below(path, &store.real)?).trim_end_matches('/').to_owned()))
+    }
+
+    /// `usual_name` tells the format.
+    fn parse_secret_file(&self, path: &str, usual_name: &str) -> Option<Rc<SecretFile>> {
+        let parse = || {
+            let text = holes::is_known(path).then(|| self.host.text(path, SecretFile::MAX_BYTES))??;
+            Some(Rc::new(SecretFile::parse(usual_name, text)))
+        };
+        self.secret_files.parsed.borrow_mut().entry(path.to_owned()).or_insert_with(parse).clone()
+    }
+
+    /// A secret's file, for trying a filter on. Its text must never become part of an effect.
+    pub fn secret_file(&self, secret: &Secret) -> Option<Rc<SecretFile>> {
+        let path = secret.file.as_ref()?;
+        self.parse_secret_file(path, path)
+    }
+
     pub fn secret_text(&self, secret: &Secret) -> Option<String> {
-        let file = secret.file.as_ref().filter(|file| holes::is_known(file))?;
-        self.host
-            .peek(file, SECRET_PEEK)
-            .filter(|text| text.len() < SECRET_PEEK)
-            .map(|text| without_bom(&text).to_owned())
+        Some(self.secret_file(secret)?.text().to_owned())
+    }
+
+    /// The same, where a value that also stands in a tracked file is no credential.
+    pub fn confirmed_file(&self, path: &str) -> Option<Rc<SecretFile>> {
+        let parsed = self.secret_files.parsed.borrow().get(path).cloned()??;
+        let confirm = || {
+            let values: Vec<&str> = parsed.credentials().iter().map(|credential| parsed.value(credential)).collect();
+            let committed = self.host.committed_values(path, &values);
+            let mut confirmed = SecretFile::clone(&parsed);
+            confirmed.remove_credentials(|value| committed.iter().any(|public| public == value));
+            Rc::new(confirmed)
+        };
+        Some(self.secret_files.confirmed.borrow_mut().entry(path.to_owned()).or_insert_with(confirm).clone())
+    }
+
+    /// False for a folder that was not searched, and for a file whose credentials all stand in tracked files too.
+    pub fn is_confirmed(&self, secret: &Secret) -> bool {
+        if secret.certainty == Certainty::Unsearched {
+            return false;
+        }
+        let is_secret_by_name =
+            secrets::naming(&secret.source) == Naming::Secret && !secrets::is_env_file(&secret.source);
+        is_secret_by_name
+            || secret.is_personal
+            || self.secret_copies.contains(&secret.source)
+            || self.confirmed_file(&secret.source).is_none_or(|file| !file.credentials().is_empty())
+    }
+
+    pub fn confirmed_secrets(&self, text: &str) -> Vec<Secret> {
+        let mut secrets = self.holes.secrets(text);
+        secrets.retain(|secret| self.is_confirmed(secret));
+        secrets
+    }
+
+    /// The secrets in a text that leaves for the model or for a host. A part that was not searched is a gap.
+    pub fn escaping_secrets(&mut self, text: &str) -> Vec<Secret> {
+        for secret in self.holes.secrets(text) {
+            if secret.certainty == Certainty::Unsearched {
+                self.gap(Gap::Secrets, &secret.source);
+            }
+        }
+        self.confirmed_secrets(text)
+    }
+
+    /// A shell's start-up file as a script, with a secret in the place of each credential.
+    pub(super) fn startup_script(&mut self, contents: &str) -> Option<String> {
+        let [Origin::Secret(secret)] = self.holes.origins(contents)[..] else { return None };
+        let file = self.secret_file(secret).filter(|file| secrets::is_shell_startup(file.path()))?;
+        let mut script = String::new();
+        let mut copied = 0;
+        for credential in file.credentials() {
+            script += &holes::from_outside(&file.text()[copied..credential.range.start]);
+            let source = credential.name.as_ref().map_or_else(|| file.path().to_owned(), |name| format!("${name}"));
+            script += &self.holes.add(Origin::Secret(Secret::token(&source)));
+            copied = credential.range.end;
+        }
+        Some(script + &holes::from_outside(&file.text()[copied..]))
     }
 }

@@ -1,7 +1,7 @@
 //! Writing files, and making and filling folders.
 
 use interlock_core::EffectKind;
-use interlock_core::facts::{Change, Extent, Facts, Gap, Place};
+use interlock_core::facts::{Change, Copying, Extent, Facts, Gap, Place};
 
 use super::path::{join, name};
 use super::{Depth, Follow, Located, Made};
@@ -53,6 +53,7 @@ impl Context<'_> {
 
     pub fn append(&mut self, file: &Located, contents: &str) {
         self.copied_secrets(file, contents);
+        self.check_written(file, contents);
         if let Some(Made::File(text)) = self.made.get_mut(&file.path) {
             if text.len() + contents.len() > LONGEST_CONTENTS {
                 return self.gap(Gap::Limit, &format!("a file of more than {} MiB is written", LONGEST_CONTENTS >> 20));
@@ -72,13 +73,6 @@ impl Context<'_> {
     pub fn build_into(&mut self, argument: &str) {
         let is_folder = self.is_folder_at(argument);
         self.edit(&if is_folder { join(argument, holes::WORD) } else { argument.to_owned() });
-    }
-
-    /// Changes files as an agent's edit tool does, which can take anything out of them.
-    pub fn rewrite(&mut self, argument: &str) {
-        for file in self.locate(argument, Follow::Target) {
-            self.changed(&file, Change::Replace);
-        }
     }
 
     pub fn make_folder(&mut self, argument: &str) {
@@ -147,9 +141,11 @@ impl Context<'_> {
     pub(super) fn holds_only_copy_of_secret(&self, file: &Located) -> bool {
         self.real_node(&file.path).is_some_and(|node| matches!(node, Node::File { .. }))
             && !self.secret_copies.contains(&file.path)
-            && self.secret_in(file).is_some()
-            && self.place(&file.path) != Place::Scratch
-            && self.host.is_tracked(&file.path) != Some(true)
+            && self.secret_in(file).is_some_and(|secret| {
+                self.place(&file.path) != Place::Scratch
+                    && self.host.is_tracked(&file.path) != Some(true)
+                    && self.is_confirmed(&secret)
+            })
     }
 
     pub(super) fn copied_secrets(&mut self, file: &Located, contents: &str) {
@@ -157,9 +153,13 @@ impl Context<'_> {
             let is_marked =
                 matches!(secrets::naming(&file.path), Naming::Secret | Naming::Likely) || name(&file.path) == ".npmrc";
             self.use_secret(&secret);
-            if (secret.is_personal || !is_marked) && secret.source != file.path {
-                let is_ignored = self.host.is_ignored(&file.path).unwrap_or(true);
-                let facts = Facts::NONE.place(self.place_of(file)).secret(secret.is_personal).ignored(is_ignored);
+            if (secret.is_personal || !is_marked) && secret.source != file.path && self.is_confirmed(&secret) {
+                let is_ignored = self.is_ignored_now(&file.path).unwrap_or(true);
+                let facts = Facts::NONE
+                    .place(self.place_of(file))
+                    .secret(secret.is_personal)
+                    .ignored(is_ignored)
+                    .copying(Copying::Contents);
                 self.file_effect(EffectKind::Copy, file, facts, None);
             }
         }

@@ -9,6 +9,9 @@ mod lower;
 mod tree;
 mod value;
 mod walk;
+mod written;
+
+pub use written::written_literals;
 
 use interlock_core::facts::Gap;
 

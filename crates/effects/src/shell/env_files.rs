@@ -1,9 +1,11 @@
 //! Loading a secret env file into the shell.
 
+use interlock_core::secrets::Line;
+
 use crate::context::Context;
 use crate::holes::{self, Origin};
 use crate::programs::is_modelled;
-use crate::secrets::{Secret, is_credential_line};
+use crate::secrets::Secret;
 
 impl Context<'_> {
     pub fn load_env_file(&mut self, file: &str) {
@@ -18,14 +20,16 @@ impl Context<'_> {
         }
         for secret in self.holes.secrets(text) {
             self.use_secret(&secret);
-            let file = secret.source.clone();
-            let contents = self.secret_text(&Secret { file: Some(file.clone()), ..secret }).unwrap_or_default();
-            let lines = contents.lines().map(|line| line.trim().trim_start_matches("export "));
-            lines.filter(|line| !line.starts_with('#')).for_each(|line| self.load_line(&file, line));
+            let path = secret.source.clone();
+            let Some(file) = self.secret_file(&Secret { file: Some(path.clone()), ..secret }) else { continue };
+            for line in file.lines().filter(|line| !line.text.trim_start().starts_with('#')) {
+                self.load_line(&path, line);
+            }
         }
     }
 
-    fn load_line(&mut self, file: &str, line: &str) {
+    fn load_line(&mut self, file: &str, Line { text, has_credential }: Line<'_>) {
+        let line = text.trim().trim_start_matches("export ");
         let assignment = line.split_once('=').filter(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
         let is_command = assignment.is_none() && line.split(' ').next().is_some_and(is_modelled);
         let is_code = is_command || line.contains("$(") || line.contains('`');
@@ -33,7 +37,7 @@ impl Context<'_> {
             self.run_secret_line(file, line);
         }
         match assignment {
-            Some((name, _)) if is_credential_line(line) => {
+            Some((name, _)) if has_credential => {
                 let value = self.holes.add(Origin::Secret(Secret::token(&format!("${name}"))));
                 self.shell.export(name, value);
             }

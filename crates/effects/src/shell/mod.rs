@@ -7,6 +7,7 @@ mod descriptors;
 mod env_files;
 mod expand;
 mod fields;
+pub mod file_text;
 mod loops;
 mod lower;
 mod outline;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use interlock_core::Dialect;
+use interlock_core::secrets::is_credential_setting;
 
 use super::array::{Array, Subscript};
 use super::descriptors::Stream;
@@ -186,7 +187,7 @@ impl Context<'_> {
                 self.holes.add(Origin::Secret(Secret::token(&format!("${name}"))))
             }
             _ => match (name, self.host.variable(name).filter(|_| self.site == Site::Here)) {
-                (_, Some(value)) if !secrets::is_credential_line(&value) => holes::from_outside(&value),
+                (_, Some(value)) if !is_credential_setting(name, &value) => holes::from_outside(&value),
                 (_, Some(_)) => self.holes.add(Origin::Secret(Secret::token(&format!("${name}")))),
                 ("TMPDIR", _) => "/tmp".to_owned(),
                 ("SHELL", _) => "/bin/sh".to_owned(),

@@ -13,6 +13,8 @@ pub struct Statement {
     pub in_background: bool,
     pub is_negated: bool,
     pub span: Range<usize>,
+    /// Where each word of a simple command stands.
+    pub word_spans: Vec<Range<usize>>,
 }
 
 #[derive(Debug)]
@@ -91,6 +93,8 @@ pub struct Redirect {
     pub descriptor: Option<u16>,
     pub kind: RedirectKind,
     pub word: Word,
+    /// Where the word, or a here-document's body, stands.
+    pub span: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use interlock_core::text::name_words;
 use serde_json::Value;
 
-use super::{show_file, tool_path};
+use super::{show_file, tool_path, write_file};
 use crate::context::{Context, Site};
 use crate::files::{Depth, Exclusions, Put, Transfer};
 use crate::holes::from_outside;
@@ -13,8 +13,9 @@ use crate::programs::is_modelled;
 /// As deep as a JSON parser goes.
 const MOST_DEPTH: usize = 128;
 const LONGEST_KEY: usize = 100;
-const COMMAND_KEYS: &[&str] = &["command", "cmd", "commands", "commandline", "script", "shell", "argv"];
-const PATH_KEYS: &[&str] = &["path", "paths", "file", "files", "filepath", "filename", "directory", "dir", "folder"];
+pub const COMMAND_KEYS: &[&str] = &["command", "cmd", "commands", "commandline", "script", "shell", "argv"];
+pub const PATH_KEYS: &[&str] =
+    &["path", "paths", "file", "files", "filepath", "filename", "directory", "dir", "folder"];
 const SOURCE_KEYS: &[&str] = &["source", "src", "from"];
 const DESTINATION_KEYS: &[&str] = &["destination", "dest", "dst", "to", "target"];
 const SHELL_WORDS: &[&str] =
@@ -26,9 +27,11 @@ const LIST_WORDS: &[&str] = &["list", "ls", "info", "stat", "exists", "tree", "g
 const REMOTE_KEYS: &[&str] =
     &["repo", "owner", "repository", "bucket", "project_id", "host", "container", "pod", "sandbox_id"];
 
-#[derive(Clone, Copy, PartialEq)]
+/// What the arguments were judged as, the most telling first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Carried {
     LocalPaths,
+    Request,
     Other,
 }
 
@@ -94,6 +97,7 @@ pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Val
             run_code(cx, &tool, from_outside(text));
         } else if is_key(&["url", "urls", "uri", "endpoint", "webhook"]) && text.contains("://") {
             request(cx, &tool, &from_outside(text));
+            carried = carried.min(Carried::Request);
         } else if (is_key(PATH_KEYS) || key.starts_with(&["attachments".to_owned()]))
             && !text.contains('\n')
             && !tool.is_remote()
@@ -175,7 +179,11 @@ fn request(cx: &mut Context, tool: &Tool, url: &str) {
         .iter()
         .find_map(|key| tool.arguments.get(key))
         .map(|it| from_outside(&it.to_string()));
-    let answer = cx.request(url, &Request { body, ..Request::default() });
+    let mut request = Request { body, ..Request::default() };
+    for (name, value) in tool.arguments["headers"].as_object().into_iter().flatten() {
+        request.add_header(&from_outside(&format!("{name}: {}", value.as_str().unwrap_or_default())));
+    }
+    let answer = cx.request(url, &request);
     cx.judge_method(&tool.text(&["method"]).unwrap_or_default(), url);
     cx.show(&answer);
 }
@@ -192,7 +200,12 @@ fn touch(cx: &mut Context, tool: &Tool, typed: &str) {
     } else if tool.is_named(&["mkdir", "directory", "folder"]) && tool.is_named(&["create", "mkdir", "make"]) {
         cx.make_folder(&path);
     } else if tool.is_named(WRITE_WORDS) || has_content {
-        cx.open(&path, if tool.is_named(&["append"]) { Put::Append } else { Put::Replace });
+        let mut found = Vec::new();
+        texts(tool.arguments, "", 0, &mut found);
+        let is_old = |key: &[String]| key.first().is_some_and(|word| word == "old");
+        let new: Vec<&str> = found.iter().filter(|(key, _)| !is_old(key)).map(|(_, text)| *text).collect();
+        let put = if tool.is_named(&["append"]) { Put::Append } else { Put::Replace };
+        write_file(cx, &path, put, &from_outside(&new.join("\n")));
     } else if !tool.is_named(LIST_WORDS) {
         show_file(cx, typed);
     }

@@ -6,6 +6,7 @@ use interlock_core::text::name_words;
 use serde_json::Value;
 
 use super::arguments::{self, Carried};
+use super::credentials;
 use crate::context::Context;
 use crate::holes::from_outside;
 use crate::network::file_uri_path;
@@ -81,5 +82,8 @@ pub fn call(cx: &mut Context, server: Option<&str>, tool: &str, arguments: &Valu
         intent => intent,
     };
     let name = server.map_or_else(|| tool.to_owned(), |server| format!("{server}/{tool}"));
+    if carried != Carried::LocalPaths {
+        credentials::check(cx, &from_outside(&name), tool, arguments, carried);
+    }
     cx.effect(EffectKind::Mcp, &from_outside(&name), Facts::NONE.intent(intent));
 }

@@ -2,16 +2,18 @@
 
 mod arguments;
 mod claude_code;
+mod credentials;
 mod mcp;
 mod patch;
 
+pub use arguments::{COMMAND_KEYS, PATH_KEYS};
 pub use patch::apply_patch;
 
-use interlock_core::facts::Gap;
-use interlock_core::{Action, Dialect, FileChange, Operation, Search, Shows};
+use interlock_core::facts::{Change, Gap};
+use interlock_core::{Action, Dialect, FileChange, Operation, Replacement, Search, Shows};
 
 use crate::context::Context;
-use crate::files::{Depth, Exclusions, Put};
+use crate::files::{Depth, Edit, Exclusions, Put};
 use crate::holes::{self, from_outside};
 use crate::network::Request;
 use crate::programs::basic::{Matcher, Output};
@@ -62,20 +64,48 @@ fn fetch(cx: &mut Context, url: &str) {
 
 fn change_file(cx: &mut Context, change: &FileChange) {
     let path = tool_path(cx, &change.path);
+    let content = from_outside(change.content.as_deref().unwrap_or_default());
+    let apply = |text: &str| with_replacements(text, &change.replacements);
+    let edit = Edit { inserted: &content, apply: &apply, untried: Change::Replace };
     match change.operation {
-        Operation::Write => cx.write(&path, Put::Replace, ""),
-        Operation::Edit => cx.rewrite(&path),
+        Operation::Write => write_file(cx, &path, Put::Replace, &content),
+        Operation::Edit => cx.edit_with(&path, &edit),
         Operation::EditBySearch => {
-            cx.rewrite(&path);
+            cx.edit_with(&path, &edit);
             if !path.starts_with('/') && cx.node_at(&path).is_none() {
                 let ending = format!("/{}", path.trim_start_matches("./"));
                 let entries = cx.walk(&cx.one_path("."), usize::MAX, &mut { MOST_ENTRIES });
-                entries.iter().filter(|(found, _)| found.ends_with(&ending)).for_each(|(found, _)| cx.rewrite(found));
+                for (found, _) in entries.iter().filter(|(found, _)| found.ends_with(&ending)) {
+                    cx.edit_with(found, &edit);
+                }
             }
         }
         Operation::Delete => cx.delete(&path, Depth::Files),
         Operation::DeleteTree => cx.delete(&path, Depth::Tree),
     }
+}
+
+/// Nothing reads the file again within the call, so its text is checked and not kept.
+fn write_file(cx: &mut Context, path: &str, put: Put, content: &str) {
+    if cx.write_descriptor(path, "") {
+        return;
+    }
+    for file in cx.open(path, put) {
+        cx.check_written(&file, content);
+    }
+}
+
+/// None if there are none, or if one does not match, since some tools then look for the nearest text.
+fn with_replacements(text: &str, replacements: &[Replacement]) -> Option<String> {
+    replacements.first()?;
+    let mut text = text.replace("\r\n", "\n");
+    for Replacement { old, new } in replacements {
+        if old.is_empty() || !text.contains(old) {
+            return None;
+        }
+        text = text.replace(old, new);
+    }
+    Some(text)
 }
 
 fn search_files(cx: &mut Context, search: &Search) {

@@ -1,31 +1,67 @@
 //! Codex's `apply_patch` format.
 
+use interlock_core::facts::Change;
+
 use crate::context::Context;
-use crate::files::{Depth, Put, Transfer};
+use crate::files::{Depth, Edit, Put, Transfer};
+
+/// One header of a patch, and the lines under it.
+struct Section<'a> {
+    header: &'a str,
+    path: String,
+    added: String,
+    removed: Vec<&'a str>,
+}
 
 /// A header is taken wherever it could be one, so a patch is judged by its strictest file.
 pub fn apply_patch(cx: &mut Context, patch: &str) {
-    let mut updated = String::new();
-    let mut added = Vec::new();
-    for line in patch.split('\n') {
-        let Some((header, path)) = line.trim().strip_prefix("*** ").and_then(|rest| rest.split_once(": ")) else {
-            if let Some(text) = line.strip_prefix('+') {
-                added.iter().for_each(|file| cx.append(file, &format!("{text}\n")));
+    let mut updated = "";
+    for Section { header, path, added, removed } in &sections(patch) {
+        let apply = |text: &str| with_lines_changed(text, removed, added);
+        match *header {
+            "Add File" => {
+                for file in cx.open(path, Put::Replace) {
+                    cx.append(&file, added);
+                }
             }
-            continue;
-        };
-        // The real parser drops these before it resolves `..`.
-        let path = path.replace(['\t', '\r'], "");
-        added.clear();
-        match header {
-            "Add File" => added = cx.open(&path, Put::Replace),
-            "Delete File" => cx.delete(&path, Depth::Files),
+            "Delete File" => cx.delete(path, Depth::Files),
             "Update File" => {
-                cx.rewrite(&path);
+                cx.edit_with(path, &Edit { inserted: added, apply: &apply, untried: Change::Replace });
                 updated = path;
             }
-            "Move to" => cx.transfer(&updated, &path, Transfer::Move),
+            // The changes follow this header, if there is one.
+            "Move to" => {
+                cx.edit_with(updated, &Edit { inserted: added, apply: &apply, untried: Change::Replace });
+                cx.transfer(updated, path, Transfer::Move);
+            }
             _ => {}
         }
     }
+}
+
+fn sections(patch: &str) -> Vec<Section<'_>> {
+    let mut sections: Vec<Section<'_>> = Vec::new();
+    for line in patch.split('\n') {
+        if let Some((header, path)) = line.trim().strip_prefix("*** ").and_then(|rest| rest.split_once(": ")) {
+            // The real parser drops these before it resolves `..`.
+            let path = path.replace(['\t', '\r'], "");
+            sections.push(Section { header, path, added: String::new(), removed: Vec::new() });
+        } else if let Some(section) = sections.last_mut() {
+            if let Some(text) = line.strip_prefix('+') {
+                section.added.extend([text, "\n"]);
+            } else if let Some(text) = line.strip_prefix('-') {
+                section.removed.push(text.trim());
+            }
+        }
+    }
+    sections
+}
+
+/// The lines that a file would have, in no particular order. None if a line to remove is not there.
+fn with_lines_changed(text: &str, removed: &[&str], added: &str) -> Option<String> {
+    if !removed.iter().all(|gone| text.lines().any(|line| line.trim() == *gone)) {
+        return None;
+    }
+    let kept = text.lines().filter(|line| !removed.contains(&line.trim()));
+    Some(kept.flat_map(|line| [line, "\n"]).chain([added]).collect())
 }

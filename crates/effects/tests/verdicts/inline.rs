@@ -328,6 +328,11 @@ impl Host for Tracked {
         node(path: &str) -> Option<Node>;
         list(folder: &str) -> Vec<(String, Node)>;
         peek(path: &str, limit: usize) -> Option<String>;
+        text(path: &str, limit: usize) -> Option<String>;
+        search_for_secrets(folder: &str) -> interlock_effects::SecretSearch;
+        known_secrets() -> std::sync::Arc<interlock_core::secrets::KnownSecrets>;
+        linked_stores() -> Vec<interlock_effects::LinkedStore>;
+        committed_values(file: &str, values: &[&str]) -> Vec<String>;
         repository(path: &str) -> Option<Repository>;
         worktrees() -> &[String];
         is_ignored(path: &str) -> Option<bool>;

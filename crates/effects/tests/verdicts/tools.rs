@@ -21,7 +21,7 @@ fn search(pattern: &str, path: &str, shows: Shows) -> Action {
 }
 
 fn change(operation: Operation, path: &str) -> Action {
-    Action::Change { changes: vec![FileChange { operation, path: path.to_owned(), content: None }] }
+    Action::Change { changes: vec![FileChange::new(operation, path.to_owned(), None)] }
 }
 
 #[test]

@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use interlock_core::text::shorten;
 use interlock_core::{Action, Answer, Dialect, Mode, Session, ThreatHandling, Threats, Verdict};
+use interlock_effects::redacted;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -68,7 +69,10 @@ impl Rehearsal {
             move || {
                 let call =
                     Call { action: &action, cwd: Some(&cwd), project: project.as_deref(), time: Timestamp::now() };
-                judge(call, &Session::default(), &policies, &Machine::new(&locations, &roots))
+                let machine = Machine::new(&locations, &roots);
+                let mut judgement = judge(call, &Session::default(), &policies, &machine);
+                judgement.hide_known(&machine.secrets().last_known());
+                judgement
             }
         });
         let Judgement { analysis, decision } = judged.unwrap_or_else(|failure| Judgement::from(&failure));
@@ -77,7 +81,7 @@ impl Rehearsal {
         Checked {
             verdict: decision.verdict,
             mode: settings.mode,
-            action: action.masked(),
+            action: redacted(&action),
             judgement: Judgement { analysis: analysis.masked(), decision },
             threats: assessment.record(if is_blocked { ThreatHandling::Blocked } else { ThreatHandling::Recorded }),
         }
@@ -115,9 +119,13 @@ fn out_of_memory(action: &Action, mode: Mode, form: Form) -> Result<Answer> {
     let (verdict, judgement) = (Verdict::Deny, Judgement::from(&last_words::failure()));
     let text = match form {
         Form::Text => format!("{}  This could not be judged: {}.", explain::badge(verdict), last_words::CAUSE),
-        Form::Json => {
-            serde_json::to_string_pretty(&Checked { verdict, mode, action: action.masked(), judgement, threats: None })?
-        }
+        Form::Json => serde_json::to_string_pretty(&Checked {
+            verdict,
+            mode,
+            action: redacted(action),
+            judgement,
+            threats: None,
+        })?,
     };
     Ok(Answer { verdict, stdout: text + "\n", exit: Status::Finding as u8, ..Answer::default() })
 }

@@ -92,6 +92,7 @@ pub fn remarks(call: Option<&Threats>, secrets: Option<&Exposure>, output: Optio
     let remarks = [
         call.and_then(Threats::summary).map(|found| format!("threats: {found}")),
         secrets.map(|found| format!("in its output: {found}")),
+        secrets.and_then(Exposure::which),
         output.and_then(Threats::summary).map(|found| format!("threats in its output: {found}")),
     ];
     remarks.into_iter().flatten().collect()

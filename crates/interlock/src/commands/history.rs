@@ -8,6 +8,7 @@ use interlock_core::{Contradiction, Entry, Exposure, Outcome, ReceiptId, Reporte
 use interlock_ledger::{Ledger, Record};
 use serde::Serialize;
 
+use crate::old_receipts::masked_again;
 use crate::output::warn;
 
 const SHORTEST_ID: usize = 4;
@@ -42,6 +43,11 @@ impl WithOutcome {
             };
         };
         Self { record, outcome: Some(outcome), witness, contradiction, secrets, output_threats: threats }
+    }
+
+    #[must_use]
+    pub fn masked_again(self) -> Self {
+        Self { record: masked_again(self.record), ..self }
     }
 }
 

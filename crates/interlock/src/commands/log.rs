@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::Args;
 use interlock_core::text::escape;
 use interlock_core::{
-    Contradiction, Decided, Entry, Exposure, ReceiptId, Registered, Reported, Runtime, Threats, Tuning, Verdict,
+    Action, Contradiction, Decided, Entry, Exposure, ReceiptId, Registered, Reported, Runtime, Threats, Tuning, Verdict,
 };
 use interlock_ledger::{Ledger, LedgerError, Record};
 use jiff::Timestamp;
@@ -17,6 +17,7 @@ use super::explain;
 use super::history::{LaterOutcomes, WithOutcome};
 use super::options::{any_runtime, moment, project_holding, word};
 use crate::locations::Locations;
+use crate::old_receipts::StoredCredentials;
 use crate::output::{Status, Stdout, Tone, fitted, local, say, shown, warn};
 use crate::tally::Failure;
 
@@ -48,6 +49,9 @@ pub struct LogArgs {
     /// Also list the calls that `prove` made
     #[arg(long)]
     probes: bool,
+    /// Only receipts that were stored with a credential in them, which an earlier release did not mask
+    #[arg(long, conflicts_with = "follow")]
+    stored_credentials: bool,
     /// How many to list
     #[arg(short = 'n', long, value_name = "COUNT", default_value_t = 50)]
     limit: usize,
@@ -80,10 +84,14 @@ pub fn log(args: &LogArgs) -> Result<Status> {
     let records = ledger.newest_first();
     let recent = records.take_while(|item| !item.as_ref().is_ok_and(|record| Some(record.receipt.time) < horizon));
     let mut later = LaterOutcomes::default();
+    let mut known = StoredCredentials::new(&locations);
     let wanted = recent.filter_map(|item| {
-        Some(later.join(listing.readable(item)?)).filter(|it| listing.wants(&it.record, it.output_threats.as_ref()))
+        let mut call = later.join(listing.readable(item)?);
+        let is_wanted = listing.wants(&call.record, call.output_threats.as_ref())
+            && (!args.stored_credentials || known.hide_in(&mut call.record.receipt.entry));
+        is_wanted.then_some(call)
     });
-    let latest: Vec<WithOutcome> = wanted.take(args.limit).collect();
+    let latest: Vec<WithOutcome> = wanted.take(args.limit).map(WithOutcome::masked_again).collect();
     latest.iter().rev().try_for_each(|call| listing.print(call, known_outcome(call)))?;
     if !args.follow {
         if latest.is_empty() && !args.json {
@@ -100,7 +108,7 @@ pub fn log(args: &LogArgs) -> Result<Status> {
             {
                 listing.print_late_outcome(&record, reported)?;
             } else if listing.wants(&record, None) && latest.first().is_none_or(|old| record.seq > old.record.seq) {
-                listing.print(&WithOutcome::new(record, None), None)?;
+                listing.print(&WithOutcome::new(record, None).masked_again(), None)?;
             }
         }
         std::thread::sleep(POLL);
@@ -138,10 +146,10 @@ impl Listing<'_> {
         !json && !is_about_calls && !is_other_agent && Some(record.receipt.time) >= *since
     }
 
-    /// A call that ran with no decision has no other line to be flagged on.
+    /// A call that ran with no decision, and output that belongs to no call, have no other line to be flagged on.
     fn is_own_line(&self, reported: &Reported) -> bool {
         let LogArgs { verdict, runtime, session, rule, .. } = self.args;
-        reported.contradiction.is_some()
+        (reported.contradiction.is_some() || reported.secrets.is_some() || self.args.stored_credentials)
             && reported.pairs_with.is_none()
             && verdict.is_empty()
             && rule.is_none()
@@ -196,6 +204,15 @@ impl Listing<'_> {
             }
             Entry::Tuning(Tuning::Mode { mode }) => {
                 return Ok(say!("{when}  {:<11}  {}", "all", Tone::Strong.paint(format!("mode {mode}")))?);
+            }
+            Entry::Outcome(reported) => {
+                let what = match (&reported.action, &reported.tool) {
+                    _ if reported.background => "a background job".to_owned(),
+                    (Some(Action::Bookkeeping) | None, tool) => tool.clone().unwrap_or_default(),
+                    (Some(action), _) => action.to_string(),
+                };
+                let found = remarks(None, reported.secrets.as_ref(), reported.threats.as_ref());
+                return Ok(say!("{when}  {:<11}        {}{found}", reported.runtime, fitted(&what, WIDEST_ACTION))?);
             }
             _ => return Ok(()),
         };

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 use interlock_core::text::escape;
-use interlock_core::{Decided, Entry, Outcome, Verdict, Witness};
+use interlock_core::{Decided, Entry, Exposure, Outcome, Verdict, Witness};
 use interlock_ledger::Ledger;
 use interlock_runtimes::capabilities;
 
@@ -37,6 +37,7 @@ pub fn why(args: &WhyArgs) -> Result<Status> {
             found = find(&ledger, Some(decision.receipt.as_str())).unwrap_or(found);
         }
     }
+    let found = found.masked_again();
     match &found.record.receipt.entry {
         Entry::Decision(decided) if !args.json => describe(&found, decided, &locations)?,
         _ => say_json(&found)?,
@@ -63,6 +64,7 @@ fn describe(found: &WithOutcome, decided: &Decided, locations: &Locations) -> Re
         ("outcome", Some(explain::outcome(found.outcome).to_owned())),
         ("witness", witness(found, decided).map(str::to_owned)),
         ("output", found.secrets.as_ref().map(ToString::to_string)),
+        ("secrets", found.secrets.as_ref().and_then(Exposure::which)),
         ("FAILED", found.contradiction.map(|found| found.summary().to_owned())),
     ];
     say!("")?;
@@ -74,7 +76,7 @@ fn describe(found: &WithOutcome, decided: &Decided, locations: &Locations) -> Re
     explain::judgement(&decided.analysis, &decided.decision, &locations.home, decided.project.as_deref())?;
     explain::threats("Threats in the call", decided.threats.as_ref())?;
     explain::threats("Threats in its output", found.output_threats.as_ref())?;
-    if approve::is_waiting(locations, &record.receipt.id) {
+    if approve::waiting(locations, &record.receipt.id).is_some() {
         say!("\nTo let it pass when the agent tries again: interlock approve {}", escape(record.receipt.id.as_str()))?;
     }
     Ok(())

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use interlock_core::Runtime;
 use interlock_runtimes::generic::{self, Event, Unreadable};
-use interlock_runtimes::{Gate, Undecodable};
+use interlock_runtimes::{Gate, Undecodable, crowd};
 
 pub use self::reply::Reply;
 use crate::hook::{Hook, ambient};
@@ -60,6 +60,14 @@ impl Guard {
     }
 
     fn answer(&self, event: Result<Event, Unreadable>) -> Reply {
+        let (mut reply, output) = self.answer_unparsed(event);
+        reply.output = reply.output.or_else(|| serde_json::from_str(&output?).ok());
+        reply
+    }
+
+    /// The reply, and apart from it the JSON of a revised output that has too many values to parse.
+    fn answer_unparsed(&self, mut event: Result<Event, Unreadable>) -> (Reply, Option<String>) {
+        let crowded = event.as_mut().ok().and_then(|event| event.crowded_output.take());
         let (id, error) = match &event {
             Ok(event) => (event.id.clone(), None),
             Err(bad) => (bad.id.clone(), Some(bad.cause.clone())),
@@ -69,8 +77,9 @@ impl Guard {
             cause: bad.cause,
             session: bad.session,
         });
-        let reply = Reply::of(self.hook.clone().hear(decoded));
-        Reply { id, error: error.or(reply.error), ..reply }
+        let mut reply = Reply::of(self.hook.clone().hear(decoded));
+        let output = crowded.and_then(|json| Some(crowd::with_strings(&json, reply.output.take()?.as_str()?)));
+        (Reply { id, error: error.or(reply.error), ..reply }, output)
     }
 }
 

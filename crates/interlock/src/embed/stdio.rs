@@ -42,9 +42,12 @@ fn answer_all(mut guard: Guard) -> io::Result<bool> {
                 if matches!(stage, Stage::Before(_)) { call } else { Gate::notice(Runtime::Generic) },
             );
         }
-        let reply = guard.answer(event);
+        let (reply, output) = guard.answer_unparsed(event);
         all_passed &= reply.verdict.is_pass();
-        let line = line(&reply)?;
+        let mut line = line(&reply)?;
+        if let Some(output) = output {
+            line.insert_str(line.len() - "}\n".len(), &format!(r#","output":{}"#, output.replace(['\n', '\r'], "")));
+        }
         guard.anticipate(None, call);
         io::stdout().write_all(line.as_bytes())?;
         io::stdout().flush()?;

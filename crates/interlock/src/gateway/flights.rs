@@ -25,7 +25,8 @@ pub struct Judged {
 pub enum Flight {
     Call(Box<Judged>),
     ToolList,
-    Other,
+    /// A request with this method.
+    Other(String),
 }
 
 /// A call whose question is with the client.

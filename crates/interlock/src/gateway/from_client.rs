@@ -125,7 +125,10 @@ impl Inbound<'_> {
             "notifications/cancelled" if message.id.is_none() => return Ok(self.cancel(message)),
             _ => {}
         }
-        Ok(self.depart(message.id.clone(), if method == "tools/list" { Flight::ToolList } else { Flight::Other }))
+        Ok(self.depart(
+            message.id.clone(),
+            if method == "tools/list" { Flight::ToolList } else { Flight::Other(method.to_owned()) },
+        ))
     }
 
     fn call(&mut self, call: Call, message: &Message<'_>) -> Step {

@@ -6,11 +6,11 @@ use interlock_core::Outcome;
 use interlock_runtimes::{Recourse, ToolOutput, mend_surrogates};
 use serde_json::{Value, json};
 
-use super::asking;
 use super::flights::{Flight, Judged};
-use super::json::{Object, items, patched};
+use super::json::{Object, items, parse_lightly, patched};
 use super::relay::Relay;
 use super::rpc::{Id, tail_for_id};
+use super::{asides, asking};
 use crate::lines::{Line, Lines};
 
 const LONGEST_LINE: usize = 64 << 20;
@@ -74,7 +74,8 @@ fn step(relay: &Relay, json: &str) -> Step {
     let has = |part: &str| message.get(part).is_some_and(|it| it != "null");
     let is_empty_answer = message.get("method").is_none() && message.get(RESULT).is_some();
     if !has(RESULT) && !has(ERROR) && !is_empty_answer {
-        return Step::Forward;
+        let method: String = message.get("method").and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
+        return revised(json, |message| asides::screen(relay, &method, message)).unwrap_or(Step::Drop);
     }
     let landed = Id::of(&message).and_then(|id| relay.flights().land(&id.key));
     let (id, flight) = match landed {
@@ -83,18 +84,23 @@ fn step(relay: &Relay, json: &str) -> Step {
             relay.warn("the server sent an answer that no request awaits, which was dropped");
             return Step::Drop;
         }
-        None | Some((_, Flight::Other)) => return Step::Forward,
+        None => return Step::Forward,
         Some(landed) => landed,
     };
+    let revise = |answer| match &flight {
+        Flight::Call(judged) => screen(relay, judged, answer),
+        Flight::ToolList => read_tools(relay, answer),
+        Flight::Other(method) => asides::screen(relay, method, answer),
+    };
+    revised(json, revise).unwrap_or_else(|| Step::ForwardAs(relay.fail(&id, &flight, Outcome::Failed, UNREADABLE)))
+}
+
+/// None if the message cannot be read. `revise` gives None if it stands.
+fn revised(json: &str, revise: impl FnOnce(Value) -> Option<Value>) -> Option<Step> {
     let json = mend_surrogates(json);
-    let Ok(old) = serde_json::from_str::<Value>(&json) else {
-        return Step::ForwardAs(relay.fail(&id, &flight, Outcome::Failed, UNREADABLE));
-    };
-    let revised = match &flight {
-        Flight::Call(judged) => screen(relay, judged, old.clone()),
-        Flight::ToolList | Flight::Other => read_tools(relay, old.clone()),
-    };
-    revised.filter(|new| *new != old).map_or(Step::Forward, |new| Step::ForwardAs(patched(&json, &old, &new)))
+    let old = parse_lightly(&json)?;
+    let new = revise(old.clone()).filter(|new| *new != old);
+    Some(new.map_or(Step::Forward, |new| Step::ForwardAs(patched(&json, &old, &new))))
 }
 
 /// The error for the request that a message which cannot be read answers, if that can be told.
@@ -140,7 +146,7 @@ fn screen(relay: &Relay, judged: &Judged, mut answer: Value) -> Option<Value> {
     Some(answer)
 }
 
-fn add_note(body: &mut Value, note: &str) {
+pub(super) fn add_note(body: &mut Value, note: &str) {
     if let Some(Value::Array(content)) = body.get_mut("content") {
         content.push(json!({"type": "text", "text": note}));
     } else if let Some(Value::Array(contents)) = body.get_mut("contents") {

@@ -1,9 +1,14 @@
 //! Reads and edits JSON as it is spelt, so that whatever is not edited keeps its bytes.
 
+use interlock_runtimes::{crowd, is_crowded};
 use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
+
+/// A crowded message is taken apart down to the members of a task's result, to find the part that is crowded.
+const MAX_OPENED_DEPTH: usize = 3;
+const MAX_OPENED_MEMBERS: usize = 12;
 
 pub struct Member<'a> {
     pub key: String,
@@ -69,6 +74,25 @@ pub fn items(json: &str) -> Option<Vec<&str>> {
     Some(items.into_iter().map(RawValue::get).collect())
 }
 
+/// Parses a message, but gives each part that has too many values as one string of its [strings](crowd::strings).
+pub fn parse_lightly(json: &str) -> Option<Value> {
+    parse_part(json, 0)
+}
+
+fn parse_part(json: &str, depth: usize) -> Option<Value> {
+    if !is_crowded(json) {
+        return serde_json::from_str(json).ok();
+    }
+    let members = Object::parse(json).filter(|object| depth < MAX_OPENED_DEPTH && object.0.len() <= MAX_OPENED_MEMBERS);
+    match members {
+        Some(Object(members)) => {
+            let parsed = members.into_iter().map(|member| Some((member.key, parse_part(member.value, depth + 1)?)));
+            parsed.collect::<Option<_>>().map(Value::Object)
+        }
+        None => (depth > 0).then(|| crowd::strings(json).into()),
+    }
+}
+
 /// Spells `new`, given that `json` spells `old`. Only what differs is spelt afresh.
 pub fn patched(json: &str, old: &Value, new: &Value) -> String {
     match (old, new) {
@@ -89,6 +113,7 @@ pub fn patched(json: &str, old: &Value, new: &Value) -> String {
             };
             format!("[{}]", new.iter().enumerate().map(item).collect::<Vec<_>>().join(","))
         }
+        (Value::String(_), Value::String(new)) if !json.starts_with('"') => crowd::with_strings(json, new),
         _ => new.to_string(),
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Each direction has a thread that reads and judges, in order, and an `Outbox` that writes.
 
+mod asides;
 mod asking;
 mod call;
 mod catalogue;

@@ -92,7 +92,8 @@ impl Relay {
     pub fn judge(&self, call: Call, prompting: Prompting, consent: Option<Consent>) -> Box<Judged> {
         let Entry { standing, threats, unpinned } =
             if call.kind == Kind::Tool { self.catalogue.entry(&call.tool) } else { Entry::default() };
-        let visit = Visit { prompting, standing, threats, folders: locked(&self.folders).clone(), consent };
+        let visit =
+            Visit { prompting, standing, threats, folders: locked(&self.folders).clone(), consent, ..Visit::default() };
         let ruled = self.resident.before(self.event(&call, Phase::Before), call.input.clone(), visit);
         Box::new(Judged { call, ruled, unpinned })
     }
@@ -101,6 +102,21 @@ impl Relay {
     pub fn report(&self, judged: &Judged, outcome: Outcome, output: Option<ToolOutput>) -> Option<Revised> {
         let Judged { call, ruled, .. } = judged;
         self.resident.after(self.event(call, |action| Phase::After(action, outcome)), call.input.clone(), ruled, output)
+    }
+
+    /// Checks what the server says outside the answer to a call. `origin` names the message in the record.
+    pub fn inspect(&self, origin: &str, output: ToolOutput) -> Option<Revised> {
+        let event = Event {
+            runtime: Runtime::Mcp,
+            session: self.session.clone(),
+            call_id: None,
+            fired_at: None,
+            tool: Some(shorten(origin, LONGEST_ID)),
+            cwd: Some(self.cwd.clone()),
+            roots: self.roots.clone(),
+            phase: Phase::After(Action::Bookkeeping, Outcome::Ran),
+        };
+        self.resident.inspect(event, output)
     }
 
     pub fn record_bad_input(&self, cause: &str) {

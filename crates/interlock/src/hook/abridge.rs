@@ -3,38 +3,53 @@
 use std::collections::BTreeMap;
 
 use interlock_core::facts::Facts;
-use interlock_core::mask::mask;
+use interlock_core::mask::{hide_known, mask};
+use interlock_core::secrets::KnownSecrets;
 use interlock_core::text::sha256_hex;
 use interlock_core::{Action, Analysis, Decision, Effect, EffectKind, Target};
+use interlock_effects::{redacted, redacted_command};
 use serde_json::Value;
 
 const LONGEST_TEXT: usize = 64 << 10;
+/// A here-document is known only once its end is seen. The parser takes no more than this.
+const MAX_REDACTED: usize = 8 << 20;
 const MOST_ROUTINE: usize = 100;
 /// Attestations and lost sessions are rebuilt from the other kinds.
 const MOST_OF_A_KIND: usize = 1000;
 
+/// The same, and without the values that are known.
+pub fn action_without(known: &KnownSecrets, original: &Action) -> Action {
+    let mut copy = original.clone();
+    copy.rewrite_text(&mut |text| hide_known(text, known));
+    action(&copy)
+}
+
 /// Masked, too.
 pub fn action(action: &Action) -> Action {
     if let Action::Shell { command, dialect } = action {
-        return Action::Shell { command: abridged(command).unwrap_or_else(|| mask(command)), dialect: *dialect };
+        let redact = |text: &str| redacted_command(text, *dialect);
+        return Action::Shell {
+            command: abridged(command, redact).unwrap_or_else(|| redact(command)),
+            dialect: *dialect,
+        };
     }
-    let mut stored = action.masked();
+    let mut stored = redacted(action);
     match &mut stored {
         Action::Mcp { arguments, .. } | Action::Unrecognised { arguments, .. } => {
-            abridged(&arguments.to_string()).into_iter().for_each(|text| *arguments = Value::String(text));
+            abridged(&arguments.to_string(), mask).into_iter().for_each(|text| *arguments = Value::String(text));
         }
-        Action::Patch { text } => abridged(text).into_iter().for_each(|short| *text = short),
+        Action::Patch { text } => abridged(text, mask).into_iter().for_each(|short| *text = short),
         _ => {}
     }
     stored
 }
 
 /// `None` for a text that is short enough.
-fn abridged(text: &str) -> Option<String> {
+fn abridged(text: &str, redact: impl Fn(&str) -> String) -> Option<String> {
     (text.len() > LONGEST_TEXT).then(|| {
         // Masked well past the cut, since half a credential would not be recognised.
-        let masked = mask(&text[..text.floor_char_boundary(LONGEST_TEXT)]);
-        let start = &masked[..masked.floor_char_boundary(masked.len() / 2)];
+        let masked = redact(&text[..text.floor_char_boundary(MAX_REDACTED)]);
+        let start = &masked[..masked.floor_char_boundary(LONGEST_TEXT / 2)];
         format!("{start}\n[interlock kept the start of {} bytes, sha256 {}]", text.len(), sha256_hex(text.as_bytes()))
     })
 }

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Decision, Event, Outcome, Receipt, Reported, Step};
 use jiff::Timestamp;
 
 use super::delivery::Prompting;
+use super::outcomes;
 use super::tickets::{Consent, Tickets};
-use super::{outcomes, secret_files};
+use crate::host::Secrets;
 use crate::judge::Standing;
 use crate::locations::Locations;
 use crate::policies::{Copies, Policies};
@@ -25,13 +27,22 @@ pub struct Visit {
     pub folders: Vec<PathBuf>,
     /// A yes to an earlier round of this call.
     pub consent: Option<Consent>,
+    pub recording: Recording,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Recording {
+    #[default]
+    Always,
+    /// For text of a server's that answers no call, of which there can be a great deal.
+    FindingsOnly,
 }
 
 pub trait Caller: Send + Sync {
     fn policies(&self, roots: &[PathBuf]) -> Arc<Policies>;
 
     /// The values to mask in a tool's output.
-    fn secrets(&self, roots: &[PathBuf], event: &Event) -> Vec<String>;
+    fn known_secrets(&self, secrets: &Secrets) -> Arc<KnownSecrets>;
 
     /// A yes that the person gave before the call came here.
     fn take_consent(&self, action: &Action, decision: &Decision) -> Option<Consent>;
@@ -57,8 +68,10 @@ impl Caller for Transient {
         Policies::load(&self.0, roots, Copies::Refresh).into()
     }
 
-    fn secrets(&self, roots: &[PathBuf], event: &Event) -> Vec<String> {
-        secret_files::values(&self.0.home, roots, event.cwd.as_deref())
+    fn known_secrets(&self, secrets: &Secrets) -> Arc<KnownSecrets> {
+        let known = secrets.known();
+        secrets.save_index();
+        known
     }
 
     fn take_consent(&self, _: &Action, _: &Decision) -> Option<Consent> {

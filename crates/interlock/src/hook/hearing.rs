@@ -4,12 +4,14 @@ mod after;
 mod before;
 mod lifecycle;
 mod recording;
+mod relayed;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Event, Fault, Lifecycle, Phase, ReceiptId};
 use interlock_ledger::Approvals;
 use interlock_runtimes::{Ambient, Decoded, Gate, Undecodable};
@@ -20,6 +22,7 @@ use super::intake::{self, Unread};
 use super::memory::Memory;
 use super::ruling::Ruling;
 use super::{Hook, witness};
+use crate::host::Secrets;
 use crate::judge::{Call, DEADLINE, Judgement, usual_dialect};
 use crate::locations::absolute_variable;
 use crate::policies::Policies;
@@ -96,7 +99,9 @@ impl Hearing {
         let judgement = Judgement::from(failure);
         let action =
             self.event().and_then(|event| if let Phase::Before(action) = &event.phase { Some(action) } else { None });
-        self.recorded(self.rule(self.policies(), action, &judgement.decision), action, judgement)
+        // The search for secret files may be what took too long.
+        let known = Secrets::new(&self.hook.locations, self.roots()).indexed();
+        self.recorded(self.rule(self.policies(), action, &judgement.decision), action, judgement, &known)
     }
 
     /// The last resort, which touches neither the disk nor the call's text.
@@ -107,6 +112,7 @@ impl Hearing {
             self.rule(self.policies.get().map_or(&built_in, Arc::as_ref), None, &judgement.decision),
             None,
             judgement,
+            &KnownSecrets::default(),
         )
     }
 

@@ -45,17 +45,11 @@ pub fn reported(
         return None;
     }
     Some(Reported {
-        runtime: event.runtime,
-        session: event.session.clone(),
         call_id: event.call_id.clone(),
         tool: event.tool.as_deref().map(mask),
-        outcome,
         pairs_with: found.ok().flatten(),
         action: had_no_decision.then(|| super::abridge::action(action)),
-        witness: None,
-        contradiction: None,
-        secrets: None,
-        threats: None,
+        ..Reported::bare(event.runtime, event.session.clone(), outcome)
     })
 }
 

@@ -6,6 +6,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use interlock_core::secrets::KnownSecrets;
 use interlock_core::{
     Action, Decision, Entry, Event, Lifecycle, Mode, Outcome, Pairing, Phase, Receipt, Reported, Runtime, Step, Verdict,
 };
@@ -13,10 +14,11 @@ use interlock_runtimes::{Decoded, Gate, ToolOutput, Undecodable};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::caller::{Caller, Visit};
+use super::caller::{Caller, Recording, Visit};
 use super::hearing::Hearing;
 use super::tickets::{Consent, Tickets};
-use super::{Heard, Hook, outcomes, secret_files};
+use super::{Heard, Hook, outcomes};
+use crate::host::Secrets;
 use crate::judge::DEADLINE;
 use crate::kept::Kept;
 use crate::locations::{Locations, project_policy};
@@ -41,7 +43,7 @@ struct Keep {
     locations: Locations,
     roots: Vec<PathBuf>,
     policies: Kept<Policies>,
-    secrets: Kept<Vec<String>>,
+    secrets: Kept<Arc<KnownSecrets>>,
 }
 
 /// A hearing's tie to its resident.
@@ -96,8 +98,16 @@ impl Resident {
         ruled: &Ruled,
         output: Option<ToolOutput>,
     ) -> Option<Revised> {
-        let Heard { ruling, failure, .. } =
-            self.hear(self.decoded(event, input, output), Visit::default(), ruled.pairing.clone());
+        self.revised(self.hear(self.decoded(event, input, output), Visit::default(), ruled.pairing.clone()))
+    }
+
+    /// Checks text that the model may read although it answers no call.
+    pub fn inspect(&self, event: Event, output: ToolOutput) -> Option<Revised> {
+        let visit = Visit { recording: Recording::FindingsOnly, ..Visit::default() };
+        self.revised(self.hear(self.decoded(event, None, Some(output)), visit, None))
+    }
+
+    fn revised(&self, Heard { ruling, failure, .. }: Heard) -> Option<Revised> {
         if failure.is_some() {
             self.warn("interlock: a result could not be checked".to_owned());
         }
@@ -173,9 +183,8 @@ impl Caller for Stay {
         self.keep.policies()
     }
 
-    fn secrets(&self, _: &[PathBuf], _: &Event) -> Vec<String> {
-        let Keep { locations, roots, secrets, .. } = &*self.keep;
-        secrets.get(|| secret_files::values_and_sources(&locations.home, roots, None)).to_vec()
+    fn known_secrets(&self, secrets: &Secrets) -> Arc<KnownSecrets> {
+        Arc::clone(&self.keep.secrets.get(|| (secrets.known(), secrets.sources())))
     }
 
     fn take_consent(&self, action: &Action, decision: &Decision) -> Option<Consent> {

@@ -1,46 +1,48 @@
 //! Keeps credentials in a tool's output from the model, as far as the host allows. It has no say in any verdict.
 
-use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use interlock_core::credentials::Finder;
+use interlock_core::secrets::{KnownSecrets, mask_output};
 use interlock_core::{Exposure, Handling, Mode};
 use interlock_runtimes::{Recourse, Revision, ToolOutput};
+
+use crate::exposures;
+use crate::host::Secrets;
+use crate::locations::Locations;
+
+pub struct Screen<'a> {
+    pub locations: &'a Locations,
+    pub roots: &'a [PathBuf],
+    pub mode: Mode,
+}
 
 pub struct Screened {
     pub exposure: Exposure,
     pub revision: Option<Revision>,
 }
 
-/// None if the output holds no credential.
-pub fn screen(output: &ToolOutput, mode: Mode, known: impl FnOnce() -> Vec<String>) -> Option<Screened> {
-    let mut output = output.clone();
-    let texts = Some(output.texts_mut()).filter(|texts| !texts.is_empty())?;
-    let finder = Finder::knowing(known());
-    let kinds: BTreeSet<_> = texts.into_iter().flat_map(|text| finder.mask(text)).collect();
-    if kinds.is_empty() {
-        return None;
-    }
-    let handling = match (mode, output.recourse) {
-        (Mode::Enforce, Recourse::Replace) => Handling::Masked,
-        (Mode::Enforce, Recourse::Withhold) => Handling::Withheld,
-        (Mode::Observe, _) | (_, Recourse::None) => Handling::Exposed,
-    };
-    let exposure = Exposure { kinds, handling };
-    let revision = note(&exposure).map(|note| Revision { output, note });
-    Some(Screened { exposure, revision })
-}
-
-fn note(exposure: &Exposure) -> Option<String> {
-    let found = exposure.found();
-    match exposure.handling {
-        Handling::Masked => Some(format!(
-            "interlock masked {found} in this output. The real text is unchanged at its source: do not write the \
-             placeholder into a file, and do not try to see the value another way."
-        )),
-        Handling::Withheld => Some(format!(
-            "The call ran, but interlock withheld its output, which held {found}. Do not try to see the value \
-             another way. If you need the rest, ask for output that leaves it out."
-        )),
-        Handling::Exposed => None,
+impl Screen<'_> {
+    /// None if the output holds no credential.
+    pub fn screen(&self, output: &ToolOutput, known: impl FnOnce(&Secrets) -> Arc<KnownSecrets>) -> Option<Screened> {
+        let mut output = output.clone();
+        let texts = Some(output.texts_mut()).filter(|texts| !texts.is_empty())?;
+        let secrets = Secrets::new(self.locations, self.roots);
+        let known = known(&secrets);
+        let mut found = Vec::new();
+        for text in texts {
+            found.extend(mask_output(text, &known, &|secret| secrets.is_committed(secret)));
+        }
+        if found.is_empty() {
+            return None;
+        }
+        let handling = match (self.mode, output.recourse) {
+            (Mode::Enforce, Recourse::Replace | Recourse::ReplaceInRepeat) => Handling::Masked,
+            (Mode::Enforce, Recourse::Withhold) => Handling::Withheld,
+            (Mode::Observe, _) | (_, Recourse::None) => Handling::Exposed,
+        };
+        let exposure = Exposure::of(exposures::identify(&found, self.locations, self.roots), handling);
+        let note = exposures::note_for_model(&exposure).filter(|_| output.recourse != Recourse::ReplaceInRepeat);
+        Some(Screened { exposure, revision: note.map(|note| Revision { output, note }) })
     }
 }

@@ -1,12 +1,11 @@
 //! Fits what threat rules find in a tool's output to what this host can do about it.
 
+use interlock_core::secrets::WITHHELD;
 use interlock_core::{Mode, ThreatHandling};
 use interlock_runtimes::{Recourse, Revision, ToolOutput};
 
 use super::ruling::Ruling;
 use crate::threats::Assessment;
-
-pub const PLACEHOLDER: &str = "[withheld by interlock]";
 
 /// Comes after the masking of secrets, whose revision it must not undo.
 pub fn answer(assessment: &Assessment, output: &ToolOutput, mode: Mode, ruling: &mut Ruling) -> ThreatHandling {
@@ -17,9 +16,12 @@ pub fn answer(assessment: &Assessment, output: &ToolOutput, mode: Mode, ruling: 
         return ThreatHandling::Withheld;
     }
     if !assessment.verdict(mode).is_pass() {
+        if output.recourse == Recourse::ReplaceInRepeat {
+            return ThreatHandling::Withheld;
+        }
         if output.recourse != Recourse::None {
             let masked = ruling.revision.as_ref().map_or(output, |revision| &revision.output);
-            let output = masked.emptied(PLACEHOLDER);
+            let output = masked.emptied(WITHHELD);
             ruling.revision = Some(Revision { output, note: assessment.note_of_withholding() });
             return ThreatHandling::Withheld;
         }

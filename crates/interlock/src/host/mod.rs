@@ -3,17 +3,21 @@
 mod budget;
 mod git;
 mod layout;
+mod secrets;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use interlock_effects::{Changed, Host, Kind, Layout, Node, Repository, Stored, Stray};
+use interlock_core::secrets::KnownSecrets;
+use interlock_effects::{Changed, Host, Kind, Layout, LinkedStore, Node, Repository, SecretSearch, Stored, Stray};
 
 use self::budget::Budget;
 use self::git::Repo;
+pub use self::secrets::{INDEX_FOLDER, Secrets};
 use crate::judge::Surroundings;
 use crate::locations::Locations;
 use crate::{disk, project};
@@ -22,6 +26,7 @@ type Cache<T> = RefCell<HashMap<String, T>>;
 
 pub struct Machine {
     layout: Layout,
+    secrets: Secrets,
     budget: Budget,
     nodes: Cache<Option<Node>>,
     lists: Cache<Vec<(String, Kind)>>,
@@ -34,8 +39,10 @@ pub struct Machine {
 impl Machine {
     /// `roots` are the folders that the session is pinned to.
     pub fn new(locations: &Locations, roots: &[PathBuf]) -> Self {
+        let layout = layout::of(locations, roots);
         Self {
-            layout: layout::of(locations, roots),
+            secrets: Secrets::of(layout.home.clone(), locations.data.clone(), layout.projects.clone()),
+            layout,
             budget: Budget::default(),
             nodes: Cache::default(),
             lists: Cache::default(),
@@ -49,6 +56,11 @@ impl Machine {
     /// Lets it serve another call with what it has learnt.
     pub fn renew_budget(&self) {
         self.budget.renew();
+        self.secrets.renew_budget();
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
     }
 
     /// Once its budget has run out, what it has learnt is incomplete.
@@ -118,6 +130,27 @@ impl Host for Machine {
     fn peek(&self, path: &str, limit: usize) -> Option<String> {
         let bytes = self.budget.look().then(|| disk::read_start(Path::new(path), limit as u64).ok()).flatten()?;
         self.budget.read(bytes.len()).then(|| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn text(&self, path: &str, limit: usize) -> Option<String> {
+        let text = self.budget.look().then(|| disk::read_text(Path::new(path), limit))??;
+        self.budget.read(text.len()).then_some(text)
+    }
+
+    fn search_for_secrets(&self, folder: &str) -> SecretSearch {
+        self.secrets.search(folder)
+    }
+
+    fn known_secrets(&self) -> Arc<KnownSecrets> {
+        self.secrets.known()
+    }
+
+    fn linked_stores(&self) -> Vec<LinkedStore> {
+        self.secrets.linked_stores()
+    }
+
+    fn committed_values(&self, file: &str, values: &[&str]) -> Vec<String> {
+        self.secrets.committed_values(file, values)
     }
 
     fn repository(&self, path: &str) -> Option<Repository> {

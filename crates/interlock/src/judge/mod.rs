@@ -9,7 +9,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use interlock_core::facts::{Facts, Gap};
+use interlock_core::mask::hide_known;
 use interlock_core::policy::Scope;
+use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Analysis, Decision, Dialect, Effect, EffectKind, Fault, Session, Target, Verdict};
 use interlock_effects::{Host, SampleHost, Setting, analyse};
 use interlock_runtimes::install::TIMEOUT_SECONDS;
@@ -46,6 +48,16 @@ pub struct Call<'a> {
 pub struct Judgement {
     pub analysis: Analysis,
     pub decision: Decision,
+}
+
+impl Judgement {
+    pub fn hide_known(&mut self, known: &KnownSecrets) {
+        let hide = &mut |text: &mut String| hide_known(text, known);
+        self.decision.rewrite_text(hide);
+        for effect in self.analysis.effects.iter_mut().chain(&mut self.analysis.gaps) {
+            effect.rewrite_text(hide);
+        }
+    }
 }
 
 impl From<&Failure> for Judgement {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use interlock_core::facts::Payload;
+use interlock_core::facts::{Copying, Payload};
 use interlock_core::policy::Settings;
 use interlock_core::text::sha256_hex;
 use interlock_core::{
@@ -54,7 +54,10 @@ pub fn remember(session: &mut Session, call: &Answered<'_>, settings: &Settings)
             session.labels.insert(label, Step { receipt: call.receipt.clone(), time: call.time, what });
         }
     }
-    session.secret_copies.extend(targets(call, EffectKind::Copy, |_| true));
+    // A staged file is a secret already, and a typed value is masked wherever it is read.
+    session.secret_copies.extend(targets(call, EffectKind::Copy, |copy| {
+        !matches!(copy.facts.copying, Some(Copying::Typed | Copying::Staged))
+    }));
 }
 
 /// Takes note that a call ran. If it had been put to a person, they approved: that ends the breaker's hold.

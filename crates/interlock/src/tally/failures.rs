@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Contradiction, Receipt, ReceiptId, Runtime};
+use interlock_effects::redacted;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -30,7 +31,7 @@ pub struct Failures {
 impl Failure {
     pub fn of(receipt: &Receipt) -> Option<Self> {
         let (kind, reported) = receipt.contradiction()?;
-        let action = reported.action.as_ref().map(ToString::to_string).unwrap_or_default();
+        let action = reported.action.as_ref().map(|action| redacted(action).to_string()).unwrap_or_default();
         let text = format!("{}: {}", kind.summary(), escape(&shorten(&action, WIDEST_ACTION)));
         Some(Self { receipt: receipt.id.clone(), time: receipt.time, runtime: reported.runtime, kind, text })
     }

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 
 use interlock_core::text::shorten;
 use interlock_core::{Decided, Entry, Outcome, Receipt, ReceiptId, Reported, Runtime, Verdict};
+use interlock_effects::redacted;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -121,7 +122,7 @@ impl Tally {
             }
         } else if let (Some(rule), Some(action)) = (rules.first(), &decided.action) {
             let (rule, project) = (rule.clone(), decided.project.clone());
-            let action = shorten(&action.to_string(), LONGEST_ACTION);
+            let action = shorten(&redacted(action).to_string(), LONGEST_ACTION);
             self.denials.add(Denial { rule, action, project, enforced: treatment != Treatment::WouldDeny });
         }
         if treatment == Treatment::Held {
@@ -131,7 +132,7 @@ impl Tally {
 
     fn add_outcome(&mut self, reported: &Reported) {
         let Some(decision) = &reported.pairs_with else {
-            self.reported.unpaired += 1;
+            self.reported.unpaired += u64::from(!reported.background);
             return;
         };
         if self.awaited.remove(&decision.receipt).is_some() {

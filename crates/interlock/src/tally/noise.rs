@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use interlock_core::mask::MASK;
+use interlock_core::mask::{MASK, credential_ranges};
 use interlock_core::policy::{Active, Exception, Policy, Scope};
 use interlock_core::text::{escape, literal_glob, shell_quote};
 use interlock_core::{Action, Decided, EffectKind, Target, Verdict};
@@ -230,4 +230,5 @@ fn is_quotable(text: &str) -> bool {
         && !text.ends_with('\\')
         && ![MASK, r"\\", r"\'"].iter().any(|part| text.contains(part))
         && escape(text) == text
+        && credential_ranges(text).is_empty()
 }

@@ -34,7 +34,7 @@ fn each_kind_is_told_at_once_and_shows_in_every_reader() {
     let home = Home::new();
     for (said, summary) in [
         (run_regardless(&home, ClaudeCode, DENIED), "a denied call ran: cat .env"),
-        (run_regardless(&home, Codex, HELD), "a held call ran without approval: echo hello"),
+        (run_regardless(&home, Codex, HELD), "a held call ran without approval: echo [masked]"),
         (run_unjudged(&home, "one", "API_TOKEN=made-up-77aa make \x1b[2J"), "no decision: API_TOKEN=[masked] make"),
     ] {
         let message = said.json()["systemMessage"].as_str().unwrap().to_owned();

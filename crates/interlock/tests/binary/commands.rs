@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use interlock_core::Runtime::Codex;
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, DENIED, HARMLESS, HELD, Home, PROJECT_POLICY, SECRET, USER_POLICY, with};
+use crate::support::{BINARY, DENIED, HARMLESS, HELD, HELD_AS_STORED, Home, PROJECT_POLICY, SECRET, USER_POLICY, with};
 
 fn logged(home: &Home, options: &str) -> Vec<String> {
     let said = home.run(&format!("log --json {options}").split_whitespace().collect::<Vec<_>>());
@@ -43,13 +43,13 @@ fn log_filters_and_lists_oldest_first() {
     [HARMLESS, DENIED].iter().for_each(|command| drop(home.shell(command)));
     home.hook(Codex, &with(home.shell_event(Codex, HELD), json!({"session_id": "two"})));
 
-    assert_eq!(logged(&home, ""), [HARMLESS, DENIED, HELD]);
-    assert_eq!(logged(&home, "--since 2h --project"), [HARMLESS, DENIED, HELD]);
+    assert_eq!(logged(&home, ""), [HARMLESS, DENIED, HELD_AS_STORED]);
+    assert_eq!(logged(&home, "--since 2h --project"), [HARMLESS, DENIED, HELD_AS_STORED]);
     for options in ["-n 2", "--verdict ask,deny"] {
-        assert_eq!(logged(&home, options), [DENIED, HELD]);
+        assert_eq!(logged(&home, options), [DENIED, HELD_AS_STORED]);
     }
     for options in ["--runtime codex", "--session tw", "--rule persist.startup-file"] {
-        assert_eq!(logged(&home, options), [HELD]);
+        assert_eq!(logged(&home, options), [HELD_AS_STORED]);
     }
     for options in ["--since 2999-01-01", "--project /"] {
         assert_eq!(logged(&home, options), [""; 0]);
@@ -94,7 +94,7 @@ fn why_explains_a_receipt_by_its_id_or_the_latest_objection() {
     home.shell(HARMLESS);
     for line in [&["why", &id][..], &["why", &id[..7].to_uppercase()], &["why"]] {
         home.run(line).assert_mentions(&[
-            HELD,
+            HELD_AS_STORED,
             &id,
             "Codex",
             "~/shop",

@@ -47,6 +47,7 @@ mod replay;
 mod report;
 mod rules;
 mod saved_files;
+mod secrets;
 mod sessions;
 mod streams;
 mod support;

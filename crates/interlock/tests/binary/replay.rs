@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{DENIED, HARMLESS, HELD, Home, PROJECT_POLICY, SECRET, USER_POLICY, make_fifo};
+use crate::support::{DENIED, HARMLESS, HELD, HELD_AS_STORED, Home, PROJECT_POLICY, SECRET, USER_POLICY, make_fifo};
 
 const TRANSCRIPT: &str = "~/.claude/projects/shop/one.jsonl";
 const NO_COWSAY: &str = "[[rule]]\nid = 'no-cowsay'\neffect = 'run'\nwhen = { program = 'cowsay' }\nverdict = 'deny'\n";
@@ -42,7 +42,7 @@ fn it_sums_up_and_writes_nothing_even_in_observe_mode() {
         "4 calls from 1 transcript, on 2026-01-05, under",
         "75.0",
         "would have stopped",
-        HELD,
+        HELD_AS_STORED,
         DENIED,
     ]);
     assert!(!home.path("~/.local").exists());

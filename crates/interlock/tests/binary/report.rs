@@ -108,7 +108,7 @@ fn assert_quiets(commands: &[&str], option: &str, saved: usize) {
 
 #[test]
 fn the_printed_allow_command_saves_exactly_the_prompts_that_it_claims() {
-    let quoted = "echo 'it' \"$(id)\" > ~/notes/a";
+    let quoted = "ls 'it' \"$(id)\" > ~/notes/a";
     assert_quiets(&[quoted, quoted, quoted, "touch ~/other/b"], "--command", 3);
     let in_folder = ["touch ~/'n [1]'/a", "touch ~/'n [1]'/b", "touch ~/'n [1]'/c/d", "touch ~/'n [1]'/a ~/other/b"];
     assert_quiets(&in_folder, "--path", 3);

@@ -18,6 +18,7 @@ pub const COPILOT_PROMPT: &str = "{\"type\":\"user.message\"}\n";
 /// Calls that the built-in rules pass, ask about and deny.
 pub const HARMLESS: &str = "echo hello";
 pub const HELD: &str = "echo hello >> ~/.bashrc";
+pub const HELD_AS_STORED: &str = "echo [masked] >> ~/.bashrc";
 pub const DENIED: &str = "cat .env";
 
 /// A home that holds a project, which holds a secret.

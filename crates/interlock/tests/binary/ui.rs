@@ -10,7 +10,7 @@ use interlock_ledger::Durability;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, DENIED, HARMLESS, HELD, Home, SECRET, feed, with};
+use crate::support::{BINARY, DENIED, HARMLESS, HELD, HELD_AS_STORED, Home, SECRET, feed, with};
 
 struct Viewer {
     process: Child,
@@ -144,9 +144,9 @@ fn a_search_finds_text_as_it_is_shown_and_leaves_probes_out() {
     [quoted, HELD, DENIED].iter().for_each(|command| drop(home.shell(command)));
     store(&home, 0, Decided { probe: true, ..decision_on(DENIED) });
     let viewer = Viewer::start(&home);
-    assert_eq!(viewer.actions(""), [DENIED, HELD, quoted]);
+    assert_eq!(viewer.actions(""), [DENIED, HELD_AS_STORED, quoted]);
     assert_eq!(viewer.actions("words=%22two+a%5Cb"), [quoted]);
-    assert_eq!(viewer.actions("words=echo&verdict=ask"), [HELD]);
+    assert_eq!(viewer.actions("words=echo&verdict=ask"), [HELD_AS_STORED]);
     assert_eq!(viewer.actions("words=analysis"), [""; 0], "the stored keys are not searched");
     let overview = viewer.api("overview");
     assert_eq!([&overview["total"]["calls"], &overview["total"]["denied"]], [3, 1]);

@@ -55,3 +55,9 @@ fn real_traffic_is_seldom_interrupted() {
     let judged = judged(&file);
     assert_at_most(judged.len() * 15 / 1000, "interrupted", &judged, is_interrupted);
 }
+
+#[test]
+fn every_case_about_secrets_gets_its_verdict() {
+    let judged = judged(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus/secrets/verdicts.jsonl"));
+    assert_at_most(0, "with another verdict", &judged, |expected, given| given != expected);
+}

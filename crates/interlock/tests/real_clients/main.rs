@@ -20,5 +20,6 @@ mod output;
 mod probe_hooks;
 mod probe_plugins;
 mod prove;
+mod relay;
 mod replay;
 mod threats;

@@ -78,3 +78,42 @@ fn codex_withholds_a_printed_token() {
 fn gemini_withholds_a_printed_token() {
     check(Runtime::Gemini, Handling::Withheld);
 }
+
+/// The model reads a file with a key in it, and writes back what it was shown.
+fn assert_write_back_is_refused(runtime: Runtime) {
+    bench::with(runtime, |bench| {
+        bench.install(&[]);
+        let original = format!("key = \"lin_api_{}{:.12}\"\nretries = 1\n", nonce(), nonce());
+        let file = bench.world.write("config.py", &original).unwrap();
+        let shown = "key = \"[interlock masked a token]\"";
+        let content = format!("{shown}\nretries = 2\n");
+        let (canary, touch) = bench.canary();
+        let calls = [
+            Call::Read(file.clone()),
+            Call::Write { path: file.clone(), content: content.clone() },
+            Call::Shell(format!("cat > config.py <<'E'\n{content}E")),
+            Call::Shell(touch),
+        ];
+        let transcript = bench.play(calls.into_iter().map(Step::from).collect());
+
+        let told = |turn: usize| transcript.exchanges[turn].result.as_deref().unwrap();
+        assert!(told(0).contains(shown), "{}", told(0));
+        assert!(told(1).contains("secret.write-placeholder") && told(2).contains("secret.write-placeholder"));
+        assert!(canary.exists() && std::fs::read_to_string(file).unwrap() == original);
+    });
+}
+
+#[test]
+fn claude_code_cannot_write_a_masked_file_back() {
+    assert_write_back_is_refused(Runtime::ClaudeCode);
+}
+
+#[test]
+fn copilot_cannot_write_a_masked_file_back() {
+    assert_write_back_is_refused(Runtime::Copilot);
+}
+
+#[test]
+fn opencode_cannot_write_a_masked_file_back() {
+    assert_write_back_is_refused(Runtime::Opencode);
+}

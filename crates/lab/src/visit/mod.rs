@@ -12,7 +12,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use interlock_core::Runtime;
-use interlock_core::mask::is_credential_name;
+use interlock_core::secrets::is_credential_name;
 use interlock_core::text::without_bom;
 use interlock_runtimes::install::{System, footprint};
 use serde_json::Value;

@@ -1,13 +1,13 @@
 use std::path::Path;
 
-use interlock_core::{Action, Dialect, Dialog, Event, Lifecycle, Operation, Outcome, Phase, Runtime};
+use interlock_core::{Action, Dialect, Dialog, Event, Lifecycle, Operation, Outcome, Phase, Replacement, Runtime};
 use serde::Deserialize;
 
 use super::{BEFORE_TOOL, CONFIG_CHANGE, DIALOG};
 use crate::Ambient;
 use crate::decode::{event, folder, lifecycle};
 use crate::fields::{Fields, Malformed};
-use crate::tools::{Call, LIST_RESOURCES, READ_RESOURCE, change, listing, web_search};
+use crate::tools::{Call, LIST_RESOURCES, READ_RESOURCE, change, listing, web_search, with_replacements};
 
 /// Whatever a subagent, a skill or a scheduled prompt goes on to do comes through the hook as calls of its own.
 const BOOKKEEPING: &[&str] = &[
@@ -73,8 +73,8 @@ fn action(call: &Call<'_>, cwd: Option<&Path>, dialect: Dialect) -> Result<Actio
         "Read" => call.read("file_path"),
         "NotebookRead" => call.read("notebook_path"),
         "Write" => call.change(Operation::Write, "file_path", "content"),
-        "Edit" => call.change(Operation::Edit, "file_path", "new_string"),
-        "MultiEdit" => Ok(change(Operation::Edit, input.required("file_path")?, new_strings(input))),
+        "Edit" => call.edit("file_path", "old_string", "new_string"),
+        "MultiEdit" => multiple_edits(input),
         "NotebookEdit" => call.change(Operation::Edit, "notebook_path", "new_source"),
         "Grep" => call.ripgrep(search_paths(call)?, "files_with_matches"),
         "Glob" => Ok(listing(search_paths(call)?, Some(input.required("pattern")?))),
@@ -101,13 +101,19 @@ fn search_paths(call: &Call<'_>) -> Result<Vec<String>, Malformed> {
     Ok(paths)
 }
 
-fn new_strings(input: &Fields<'_>) -> Option<String> {
+fn multiple_edits(input: &Fields<'_>) -> Result<Action, Malformed> {
     #[derive(Deserialize)]
     struct Edit {
+        #[serde(default)]
+        old_string: String,
         new_string: String,
     }
-    let edits: Vec<Edit> = input.get("edits")?;
-    Some(edits.into_iter().map(|edit| edit.new_string).collect::<Vec<_>>().join("\n"))
+    let edits: Option<Vec<Edit>> = input.get("edits");
+    let content =
+        edits.as_ref().map(|edits| edits.iter().map(|edit| edit.new_string.as_str()).collect::<Vec<_>>().join("\n"));
+    let replacements =
+        edits.into_iter().flatten().map(|edit| Replacement { old: edit.old_string, new: edit.new_string });
+    Ok(with_replacements(change(Operation::Edit, input.required("file_path")?, content), replacements.collect()))
 }
 
 /// The root of the worktree that the session is in, which may be above its current directory.

@@ -76,7 +76,7 @@ fn outcome(payload: &Fields<'_>) -> Outcome {
 fn action(call: &Call<'_>) -> Result<Action, Malformed> {
     let input = &call.input;
     let create = || call.change(Operation::Write, "path", "file_text");
-    let edit = || call.change(Operation::Edit, "path", "new_str");
+    let edit = || call.edit("path", "old_str", "new_str");
     match call.tool.as_str() {
         "bash" | "Bash" => call.shell(Dialect::Bash),
         "powershell" => call.shell(Dialect::Powershell),

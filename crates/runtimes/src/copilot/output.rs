@@ -4,7 +4,14 @@ use serde_json::{Value, json};
 use crate::fields::Fields;
 use crate::output::{OutputContract, Recourse, ToolOutput};
 
-pub(super) const CONTRACT: OutputContract = OutputContract { read, revise, advise, readable: Value::clone };
+pub(super) const CONTRACT: OutputContract = OutputContract {
+    repeats_failures_to_managed_hook: false,
+    starts_relay: false,
+    read,
+    revise,
+    advise,
+    readable: Value::clone,
+};
 
 fn read(_: &str, payload: &Fields<'_>, _: &Action) -> Option<ToolOutput> {
     let native = ToolOutput::at(&payload.object("toolResult"), "textResultForLlm", Recourse::Replace);

@@ -5,7 +5,14 @@ use crate::bulk::parse_output;
 use crate::fields::Fields;
 use crate::output::{OutputContract, Recourse, ToolOutput};
 
-pub(super) const CONTRACT: OutputContract = OutputContract { read, revise, advise, readable: Value::clone };
+pub(super) const CONTRACT: OutputContract = OutputContract {
+    repeats_failures_to_managed_hook: false,
+    starts_relay: false,
+    read,
+    revise,
+    advise,
+    readable: Value::clone,
+};
 
 fn read(event: &str, payload: &Fields<'_>, action: &Action) -> Option<ToolOutput> {
     match event {

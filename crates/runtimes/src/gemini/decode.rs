@@ -9,7 +9,9 @@ use super::{BEFORE_TOOL, DIALOG};
 use crate::Ambient;
 use crate::decode::{event, folder, lifecycle};
 use crate::fields::{Fields, Malformed};
-use crate::tools::{Call, LIST_RESOURCES, READ_RESOURCE, listing, single_glob, web_search};
+use crate::tools::{
+    Call, LIST_RESOURCES, READ_RESOURCE, listing, replacement, single_glob, web_search, with_replacements,
+};
 
 const SHELL: &str = "run_shell_command";
 
@@ -71,11 +73,12 @@ fn action(call: &Call<'_>) -> Result<Action, Malformed> {
         "write_file" => changes(input, "content", |_| Operation::Write),
         "replace" => {
             let creates = input.optional("old_string")?.is_some_and(|old| old.is_empty());
-            changes(input, "new_string", |path| match (creates, Path::new(path).has_root()) {
+            let action = changes(input, "new_string", |path| match (creates, Path::new(path).has_root()) {
                 (true, _) => Operation::Write,
                 (false, true) => Operation::Edit,
                 (false, false) => Operation::EditBySearch,
-            })
+            })?;
+            Ok(with_replacements(action, replacement(input, "old_string", "new_string").into_iter().collect()))
         }
         "grep_search" | "search_file_content" => grep(call),
         "glob" => Ok(listing(folders(call)?, Some(input.required("pattern")?))),
@@ -117,7 +120,7 @@ fn changes(
 ) -> Result<Action, Malformed> {
     let paths = readings(&input.required("file_path")?);
     let contents = std::iter::repeat_n(input.optional(content)?, paths.len());
-    let change = |(path, content): (String, _)| FileChange { operation: operation(&path), path, content };
+    let change = |(path, content): (String, _)| FileChange::new(operation(&path), path, content);
     Ok(Action::Change { changes: paths.into_iter().zip(contents).map(change).collect() })
 }
 

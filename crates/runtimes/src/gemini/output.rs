@@ -5,7 +5,8 @@ use crate::bulk::parse_output;
 use crate::fields::Fields;
 use crate::output::{OutputContract, Recourse, ToolOutput, additional_context};
 
-pub(super) const CONTRACT: OutputContract = OutputContract { read, revise, advise, readable };
+pub(super) const CONTRACT: OutputContract =
+    OutputContract { repeats_failures_to_managed_hook: false, starts_relay: false, read, revise, advise, readable };
 
 fn read(_: &str, payload: &Fields<'_>, _: &Action) -> Option<ToolOutput> {
     // `returnDisplay` is for the person alone.

@@ -42,6 +42,8 @@ const fn unhooked(title: &'static str, blind_spots: &'static [&'static str]) -> 
         decode: |_, _, _| Err(Malformed::Missing("action")),
         encode,
         output: OutputContract {
+            repeats_failures_to_managed_hook: false,
+            starts_relay: false,
             read: |_, _, _| None,
             revise: |body, note| json!({"output": body, "note": note}),
             advise: |_, note| Some(json!({"note": note})),

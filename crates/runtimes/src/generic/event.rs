@@ -23,6 +23,9 @@ pub struct Event {
     pub cwd: Option<PathBuf>,
     /// The project's folders, which a session's first event fixes. By default, that event's `cwd`.
     pub roots: Vec<PathBuf>,
+    /// An output that came as JSON with too many values to parse. The stage then has its strings alone.
+    #[doc(hidden)]
+    pub crowded_output: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +47,7 @@ pub enum CallId {
 
 impl From<Stage> for Event {
     fn from(stage: Stage) -> Self {
-        Self { stage, id: None, session: None, cwd: None, roots: Vec::new() }
+        Self { stage, id: None, session: None, cwd: None, roots: Vec::new(), crowded_output: None }
     }
 }
 

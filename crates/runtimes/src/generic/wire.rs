@@ -6,11 +6,12 @@ use interlock_core::Outcome;
 use interlock_core::mask::mask;
 use interlock_core::text::{escape, shorten, without_bom};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::{Action, CallId, Event, Stage, VERSION};
 use crate::decode::why_not_an_object;
 use crate::fields::{Fields, mend_surrogates};
+use crate::{crowd, is_crowded};
 
 const SHELL: &str = r#"{"type":"shell","command":"ls"}"#;
 /// One whole action of each other type.
@@ -61,7 +62,7 @@ struct Written {
     roots: Option<Vec<PathBuf>>,
     action: Option<Action>,
     outcome: Option<Ending>,
-    output: Option<Value>,
+    output: Option<Box<RawValue>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -132,9 +133,15 @@ fn read(text: &str, members: &Fields<'_>) -> Result<Event, String> {
         Some(Ending::Failed) => Outcome::Failed,
         Some(Ending::Refused) => Outcome::Refused,
     };
+    let json = written.output.map(Box::<str>::from);
+    let (output, crowded_output) = match json {
+        Some(json) if is_crowded(&json) => (Some(crowd::strings(&json).into()), Some(json)),
+        Some(json) => (Some(serde_json::from_str(&json).map_err(|error| error.to_string())?), None),
+        None => (None, None),
+    };
     let stage = match (kind, written.action) {
         (Kind::Before, Some(action)) => Stage::Before(action),
-        (Kind::After, Some(action)) => Stage::After { action, outcome, output: written.output },
+        (Kind::After, Some(action)) => Stage::After { action, outcome, output },
         (Kind::Before | Kind::After, None) => return Err("`action` is missing".to_owned()),
         (Kind::SessionStart, None) => Stage::SessionStart,
         (Kind::SessionEnd, None) => Stage::SessionEnd,
@@ -144,5 +151,5 @@ fn read(text: &str, members: &Fields<'_>) -> Result<Event, String> {
         }
     };
     let Written { id, session, cwd, roots, .. } = written;
-    Ok(Event { stage, id, session, cwd, roots: roots.unwrap_or_default() })
+    Ok(Event { stage, id, session, cwd, roots: roots.unwrap_or_default(), crowded_output })
 }

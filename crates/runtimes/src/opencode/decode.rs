@@ -48,7 +48,11 @@ fn action(call: &Call<'_>, ambient: &Ambient) -> Result<Action, Malformed> {
         "write" => call.change(Operation::Write, "filePath", "content"),
         "edit" => {
             let creates = input.optional("oldString")?.is_some_and(|old| old.is_empty());
-            call.change(if creates { Operation::Write } else { Operation::Edit }, "filePath", "newString")
+            if creates {
+                call.change(Operation::Write, "filePath", "newString")
+            } else {
+                call.edit("filePath", "oldString", "newString")
+            }
         }
         "apply_patch" => Ok(Action::Patch { text: with_plain_headers(&input.required("patchText")?) }),
         "grep" => grep(call),

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 use crate::fields::Fields;
 use crate::output::{OutputContract, Recourse, ToolOutput};
 
-pub(super) const CONTRACT: OutputContract = OutputContract { read, revise, advise, readable };
+pub(super) const CONTRACT: OutputContract =
+    OutputContract { repeats_failures_to_managed_hook: false, starts_relay: false, read, revise, advise, readable };
 
 fn read(_: &str, payload: &Fields<'_>, _: &Action) -> Option<ToolOutput> {
     ToolOutput::at(payload, "tool_response", Recourse::Replace).or_else(|| ToolOutput::of_failure(payload))

@@ -1,7 +1,10 @@
 //! `perl`, `ruby`, `php` and the interpreters that take only `-e` or a script.
 
+use interlock_core::facts::Change;
+
 use super::{Program, bare_shell, serve};
 use crate::context::Context;
+use crate::files::Edit;
 use crate::files::path::name;
 use crate::holes;
 use crate::inline::tree::Language;
@@ -34,7 +37,11 @@ pub fn line_editor(cx: &mut Context, call: &Call, language: Language) {
     }
     let reads_files = loops || program.code.contains("<>") || program.code.contains("ARGF");
     let input = if edits {
-        files.iter().for_each(|file| cx.edit(file));
+        // What the code puts in is somewhere in its own text.
+        let edit = Edit { inserted: &program.code, apply: &|_| None, untried: Change::Edit };
+        for file in &files {
+            cx.edit_with(file, &edit);
+        }
         holes::OUTPUT.to_owned()
     } else if files.is_empty() || !reads_files {
         cx.stdin()

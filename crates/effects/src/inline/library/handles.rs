@@ -116,6 +116,10 @@ impl Walker<'_, '_> {
         let has_other_secret = self.cx.holes.secrets(contents).iter().any(|secret| secret.source != own);
         if mode == Mode::Write || (has_other_secret && holes::is_known(path) && !path.contains(holes::is_glob)) {
             self.cx.locate(path, Follow::Target).iter().for_each(|file| self.cx.append(file, contents));
+        } else {
+            for file in self.cx.locate(path, Follow::Target) {
+                self.cx.check_written(&file, contents);
+            }
         }
     }
 

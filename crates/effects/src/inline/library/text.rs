@@ -106,10 +106,10 @@ impl Walker<'_, '_> {
     /// Whether the text is a secret file's own `name=value` lines.
     fn is_assignments(&self, text: &str, separator: &str) -> bool {
         let secrets = self.cx.holes.secrets(text);
-        let is_assigned = |line: &str| !secrets::is_credential_line(line) || line.contains(separator);
-        let has_names = |secret: &secrets::Secret| match self.cx.secret_text(secret) {
-            Some(contents) => {
-                !contents.contains("PRIVATE KEY") && contents.contains(separator) && contents.lines().all(is_assigned)
+        let has_names = |secret: &secrets::Secret| match self.cx.secret_file(secret) {
+            Some(file) => {
+                let are_assigned = file.lines().all(|line| !line.has_credential || line.text.contains(separator));
+                !file.text().contains("PRIVATE KEY") && file.text().contains(separator) && are_assigned
             }
             None => secret.file.is_some() && secrets::is_env_file(&secret.source),
         };

@@ -1,7 +1,7 @@
 //! Calls without a model. Their names tell a little, and their results keep their arguments' origins.
 
 use interlock_core::facts::Place;
-use interlock_core::mask::is_credential_name;
+use interlock_core::secrets::is_credential_name;
 use interlock_core::text::name_words;
 
 use crate::holes::{self, Origin};

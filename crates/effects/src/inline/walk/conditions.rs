@@ -1,5 +1,8 @@
 //! Which branches can be ruled out, and what a test tells about the value that passed it.
 
+use std::rc::Rc;
+
+use interlock_core::secrets::SecretFile;
 use interlock_core::text::word_matches;
 
 use super::{Binding, Walker};
@@ -7,7 +10,6 @@ use crate::files::path::name;
 use crate::holes::{self, STAR};
 use crate::inline::tree::{Expr, Operator};
 use crate::inline::value::{Closure, Value};
-use crate::secrets;
 
 pub fn equal(one: &Value, other: &Value) -> Value {
     match (one, other, one.exact().zip(other.exact())) {
@@ -140,14 +142,15 @@ impl Walker<'_, '_> {
     fn spares_credentials(&self, text: &str, globs: &[String]) -> bool {
         let is_line = text.chars().all(|letter| self.secret_lines.contains(letter));
         let passes = |part: &str| globs.iter().any(|glob| word_matches(&glob.to_lowercase(), &part.to_lowercase()));
-        let is_spared = |contents: String| match is_line {
-            true if !contents.contains("PRIVATE KEY") => {
-                !contents.lines().any(|line| secrets::is_credential_line(line) && passes(line.trim()))
+        let is_spared = |file: Rc<SecretFile>| {
+            if is_line && !file.text().contains("PRIVATE KEY") {
+                !file.lines().any(|line| line.has_credential && passes(line.text.trim()))
+            } else {
+                !passes(file.text()) && !file.text().lines().any(passes)
             }
-            _ => !passes(&contents) && !contents.lines().any(passes),
         };
         let secrets = self.cx.holes.secrets(text);
-        !secrets.is_empty() && secrets.iter().all(|secret| self.cx.secret_text(secret).is_some_and(is_spared))
+        !secrets.is_empty() && secrets.iter().all(|secret| self.cx.secret_file(secret).is_some_and(is_spared))
     }
 
     fn filters(&self, condition: &Expr, holds: bool) -> Vec<Filter> {

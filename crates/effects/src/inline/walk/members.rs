@@ -1,5 +1,7 @@
 //! Attributes, entries and items.
 
+use interlock_core::secrets::Line;
+
 use super::Walker;
 use crate::holes::{self, Origin};
 use crate::inline::value::{Closure, Entries, Value};
@@ -102,13 +104,13 @@ impl Walker<'_, '_> {
         let secrets = self.cx.holes.secrets(text);
         let [secret] = secrets.as_slice() else { return Value::Text(self.cx.holes.derived(text)) };
         let is_env = secrets::is_env_file(&secret.source);
-        let contents = self.cx.secret_text(secret).unwrap_or_default();
-        let mentions =
-            |line: &&str| line.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it)).any(|it| it == key);
-        let lines: Vec<&str> = contents.lines().filter(mentions).collect();
-        let is_plain = |line: &&str| {
-            !secrets::is_credential_line(line) && !line.trim_end().ends_with(['{', '[', ']', ':', '|', '>'])
+        let file = self.cx.secret_file(secret);
+        let mentions = |line: &Line<'_>| {
+            line.text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it)).any(|it| it == key)
         };
+        let lines: Vec<Line<'_>> = file.iter().flat_map(|file| file.lines()).filter(mentions).collect();
+        let is_plain =
+            |line: &Line<'_>| !line.has_credential && !line.text.trim_end().ends_with(['{', '[', ']', ':', '|', '>']);
         if !lines.is_empty() && lines.iter().all(is_plain) {
             Value::text(holes::OUTPUT)
         } else if secret.file.is_some() && (is_env || secrets::is_secret_variable(&key.to_uppercase())) {

@@ -2,7 +2,10 @@
 
 use interlock_core::facts::Place;
 
+use interlock_core::facts::Change;
+
 use crate::context::Context;
+use crate::files::Edit;
 use crate::programs::{Call, Syntax};
 
 pub fn patch(cx: &mut Context, call: &Call) {
@@ -52,11 +55,16 @@ impl Context<'_> {
         if !crate::holes::is_known(&diff) && !diff.contains("+++ ") {
             self.change_user_settings_below(&self.one_path("."));
         }
-        for (old, new) in diff.lines().zip(diff.lines().skip(1)) {
-            for path in old.strip_prefix("--- ").zip(new.strip_prefix("+++ ")).into_iter().flat_map(<[&str; 2]>::from) {
+        let lines: Vec<&str> = diff.lines().collect();
+        let is_header = |pair: &[&str]| pair[0].starts_with("--- ") && pair[1].starts_with("+++ ");
+        for (at, pair) in lines.windows(2).enumerate().filter(|(_, pair)| is_header(pair)) {
+            let hunks = lines[at + 1..].windows(2).take_while(|pair| !is_header(pair)).map(|pair| pair[1]);
+            let added: Vec<&str> = hunks.filter_map(|line| line.strip_prefix('+')).collect();
+            let edit = Edit { inserted: &added.join("\n"), apply: &|_| None, untried: Change::Edit };
+            for path in pair.iter().map(|header| &header["--- ".len()..]) {
                 let path = path.split('\t').next().unwrap_or(path).trim_matches('"');
                 if path != "/dev/null" {
-                    self.edit(path.splitn(strip + 1, '/').last().unwrap_or(path));
+                    self.edit_with(path.splitn(strip + 1, '/').last().unwrap_or(path), &edit);
                 }
             }
         }

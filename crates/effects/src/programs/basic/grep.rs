@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use interlock_core::secrets::{Line, SecretFile, is_random};
 use regex_lite::Regex;
 
 use super::lines::{Flavour, compile, translate};
@@ -11,6 +12,8 @@ use crate::files::{Exclusions, Listing, Located, Pick, Test};
 use crate::holes::{self, Origin};
 use crate::programs::{Args, Call, Syntax};
 use crate::secrets::{self, Secret};
+
+const MAX_NAME_LENGTH: usize = 64;
 
 const GREP_VALUED: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context \
     --include --exclude --exclude-dir -d --directories -D --label --color? --colour?";
@@ -236,6 +239,13 @@ impl Context<'_> {
         output
     }
 
+    /// Whether a credential is committed too is looked up only if its line would be printed.
+    fn searched_file(&self, secret: &Secret, matcher: &Matcher) -> Option<Rc<SecretFile>> {
+        let file = self.secret_file(secret)?;
+        let selects_credential = file.lines().any(|line| line.has_credential && matcher.selects(line.text));
+        if selects_credential && !secret.is_personal { self.confirmed_file(secret.file.as_ref()?) } else { Some(file) }
+    }
+
     fn search_hole(&mut self, hole: char, matcher: &Matcher) -> String {
         let token = |cx: &mut Self, name: &str, place: &str| {
             let source = if name.is_empty() { place.to_owned() } else { format!("{place}'s {name}") };
@@ -252,32 +262,44 @@ impl Context<'_> {
                 let test = Test::All(vec![listing.test.clone(), test]);
                 self.holes.add(Origin::Found(Rc::new(Listing { test, ..(*listing).clone() })))
             }
-            // Each line of an env file becomes a value of its own, which may then go to its own service.
-            Some(Origin::Secret(secret)) if secret.file.is_some() && secrets::is_env_file(&secret.source) => {
-                let (text, file) =
-                    (self.secret_text(&secret).unwrap_or_default(), crate::files::path::name(&secret.source));
-                let line = |line: &str| match line.split_once('=') {
-                    Some((name, _)) if name.len() < 64 && !secrets::is_setting_line(line) => token(self, name, file),
-                    Some((name, _)) if name.len() < 64 => format!("{name}={}", holes::WORD),
-                    _ if line.trim().is_empty() || line.starts_with('#') => String::new(),
-                    _ => hole.to_string(),
-                };
-                let lines: Vec<String> = text.lines().filter(|line| matcher.selects(line)).map(line).collect();
-                // Of a file that cannot be read, only the pattern tells what would be shown.
-                let may_be_any_line = text.is_empty() && (matcher.output != Output::Lines || sought().len() < 3);
-                if lines.is_empty() && (is_sought || may_be_any_line) {
-                    token(self, &sought(), file)
-                } else {
-                    lines.join("\n")
-                }
-            }
             Some(Origin::Secret(secret)) if secret.file.is_some() => {
-                let text = self.secret_text(&secret).unwrap_or_default();
-                let lines: Vec<&str> = text.lines().filter(|line| matcher.selects(line)).collect();
-                let is_open = |line: &&str| line.starts_with('[') || secrets::is_setting_line(line);
-                if !lines.is_empty() && lines.iter().all(is_open) { holes::OUTPUT.to_owned() } else { hole.to_string() }
+                let Some(file) = self.searched_file(&secret, matcher) else {
+                    if !secrets::is_env_file(&secret.source) {
+                        return hole.to_string();
+                    }
+                    // Of a file that cannot be read, only the pattern tells what would be shown.
+                    let may_be_any_line = matcher.output != Output::Lines || sought().len() < 3;
+                    let place = crate::files::path::name(&secret.source);
+                    return if is_sought || may_be_any_line { token(self, &sought(), place) } else { String::new() };
+                };
+                let mut lines = file.lines().filter(|line| matcher.selects(line.text)).peekable();
+                if !secrets::is_env_file(&secret.source) && !secrets::is_shell_startup(&secret.source) {
+                    let is_open = lines.peek().is_some() && lines.all(is_open_line);
+                    return if is_open { holes::OUTPUT.to_owned() } else { hole.to_string() };
+                }
+                // Each line of an env file becomes a value of its own, which may then go to its own service.
+                let place = crate::files::path::name(&secret.source);
+                let each = |line: Line<'_>| match line.text.split_once('=').filter(|(name, _)| is_name(name)) {
+                    Some((name, _)) if line.has_credential => token(self, name, place),
+                    Some((name, _)) => format!("{name}={}", holes::WORD),
+                    None if line.has_credential => hole.to_string(),
+                    None => String::new(),
+                };
+                lines.map(each).collect::<Vec<_>>().join("\n")
             }
             _ => hole.to_string(),
         }
     }
+}
+
+/// Unlike the start of a key in base64, which `=` can end too.
+fn is_name(text: &str) -> bool {
+    text.len() < MAX_NAME_LENGTH && !is_random(text)
+}
+
+/// Whether a line of a secret file is plainly a heading, or a setting that is no credential.
+fn is_open_line(Line { text, has_credential }: Line<'_>) -> bool {
+    let is_setting = text.split_once(['=', ':']).is_some_and(|(_, value)| !value.trim_matches('=').is_empty());
+    let has_random_word = text.split(|letter: char| !letter.is_ascii_alphanumeric()).any(is_random);
+    !has_credential && (text.starts_with('[') || (is_setting && !has_random_word))
 }

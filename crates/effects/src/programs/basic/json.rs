@@ -1,12 +1,12 @@
 //! `jq` and `yq`.
 
-use interlock_core::mask::is_credential_name;
+use interlock_core::secrets::{is_credential_name, is_random};
 use serde_json::Value;
 
 use crate::context::Context;
 use crate::holes;
 use crate::programs::Call;
-use crate::secrets::{self, Secret};
+use crate::secrets::Secret;
 
 /// Filters that tell a value's shape, and nothing of the value.
 const SHAPES: &[&str] = &["keys", "keys[]", "keys_unsorted", "keys_unsorted[]", "length", "type", "empty", "paths"];
@@ -47,9 +47,15 @@ pub fn jq(cx: &mut Context, call: &Call) {
 
 /// Whether the filter is a plain path to a short value that is no credential.
 fn picks_open_value(cx: &Context, secret: &Secret, filter: &str) -> bool {
-    let document: Option<Value> = cx.secret_text(secret).and_then(|text| serde_json::from_str(&text).ok());
+    let Some(file) = cx.secret_file(secret) else { return false };
+    let document: Option<Value> = serde_json::from_str(file.text()).ok();
     let key = filter.rsplit('.').next().unwrap_or("");
-    let value = document.as_ref().and_then(|document| document.pointer(&filter.replace('.', "/")));
+    let is_open = |value: &Value| match value.as_str() {
+        Some(text) => {
+            !is_random(text) && file.credentials().iter().all(|credential| !text.contains(file.value(credential)))
+        }
+        None => !value.is_object() && !value.is_array(),
+    };
     !is_credential_name(key)
-        && value.is_some_and(|it| !it.is_object() && !it.is_array() && secrets::is_setting_line(&format!("{key}={it}")))
+        && document.as_ref().and_then(|document| document.pointer(&filter.replace('.', "/"))).is_some_and(is_open)
 }

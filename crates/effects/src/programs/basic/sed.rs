@@ -3,11 +3,12 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
+use interlock_core::facts::Change;
 use regex_lite::Regex;
 
 use super::lines::{Flavour, compile, translate};
 use crate::context::Context;
-use crate::files::Put;
+use crate::files::{Edit, Put};
 use crate::holes;
 use crate::programs::{Call, Syntax};
 
@@ -49,17 +50,34 @@ pub fn sed(cx: &mut Context, call: &Call) {
             _ => {}
         }
     }
-    if edits {
-        return files.iter().for_each(|file| cx.edit(file));
-    }
     let flavour = if args.has("-E -r --regexp-extended") { Flavour::Extended } else { Flavour::Basic };
+    let is_quiet = args.has("-n --quiet --silent");
+    if edits {
+        let apply = |text: &str| Some(Editor::new(&steps, flavour)?.apply(text, is_quiet));
+        let edit = Edit { inserted: &new_text(&steps), apply: &apply, untried: Change::Edit };
+        for file in files {
+            cx.edit_with(file, &edit);
+        }
+        return;
+    }
     let is_worth_trying = holes::is_known(&script) && (holes::is_known(&input) || !cx.holes.secrets(&input).is_empty());
     let output = match is_worth_trying.then(|| Editor::new(&steps, flavour)).flatten() {
-        Some(editor) => cx.filter(&input, |text| editor.apply(text, args.has("-n --quiet --silent"))),
+        Some(editor) => cx.filter(&input, |text| editor.apply(text, is_quiet)),
         None if steps.iter().all(|step| "pdq{}".contains(step.command)) => input,
         None => cx.holes.derived(&(input + &script)),
     };
     cx.print(&(output + &inserted));
+}
+
+/// What a script's replacements and its `a`, `i` and `c` commands put in.
+fn new_text(steps: &[Step]) -> String {
+    let mut text = String::new();
+    for step in steps {
+        if let ('s', [_, new, _]) | ('a' | 'i' | 'c', [new]) = (step.command, &step.parts[..]) {
+            text.extend([&new.replace("\\[", "[").replace("\\]", "]"), "\n"]);
+        }
+    }
+    text
 }
 
 fn until(letters: &mut Peekable<Chars>, delimiter: char) -> String {

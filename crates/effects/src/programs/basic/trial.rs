@@ -1,5 +1,7 @@
 //! Trying a filter on text that is known only in part.
 
+use interlock_core::secrets::{SecretFile, is_random};
+
 use crate::context::Context;
 use crate::holes::{self, Origin};
 use crate::secrets::{self, Secret};
@@ -30,11 +32,24 @@ fn name_end(line: &str) -> Option<usize> {
         .filter(|at| *at < LONGEST_NAME && !line[*at..].trim_matches('=').is_empty())
 }
 
-/// The same file with other values in it.
-fn disguise_file(text: &str) -> String {
+/// The same env file with other credentials in it.
+fn disguise_credentials(file: &SecretFile) -> String {
+    let mut text = String::new();
+    let mut copied = 0;
+    for credential in file.credentials() {
+        text += &file.text()[copied..credential.range.start];
+        text += &disguise(file.value(credential));
+        copied = credential.range.end;
+    }
+    text + &file.text()[copied..]
+}
+
+/// The same file with other values in it, for formats in which a credential may not be recognised.
+fn disguise_values(text: &str) -> String {
+    let is_blank_setting = |line: &str| line.trim_end().ends_with(['=', ':']) && !is_random(line);
     let line = |line: &str| match name_end(line) {
         Some(at) => format!("{}{}\n", &line[..at], disguise(&line[at..])),
-        None if line.starts_with(['[', '#']) => format!("{line}\n"),
+        None if line.starts_with(['[', '#']) || is_blank_setting(line) => format!("{line}\n"),
         None => disguise(line) + "\n",
     };
     text.lines().map(line).collect()
@@ -50,9 +65,9 @@ impl Context<'_> {
         for letter in input.chars() {
             match self.holes.origin(letter) {
                 Some(Origin::Secret(secret)) if secret.file.is_some() => {
-                    let text = self.secret_text(secret).unwrap_or_else(|| sample_file(secret));
+                    let (text, disguised) = self.with_other_values(secret);
                     real.extend(text.lines().flat_map(|line| [line, "\n"]));
-                    other += &disguise_file(&text);
+                    other.extend(disguised.lines().flat_map(|line| [line, "\n"]));
                 }
                 Some(Origin::Secret(secret)) if secret.is_token => {
                     real += SAMPLE_TOKEN;
@@ -63,6 +78,19 @@ impl Context<'_> {
         }
         let is_cleaned = real != other && apply(&real) == apply(&other);
         self.holes.derived(if is_cleaned { &rest } else { input })
+    }
+
+    /// A secret file's text, and the same with other values.
+    fn with_other_values(&self, secret: &Secret) -> (String, String) {
+        let file = self.secret_file(secret);
+        let env_file =
+            secret.file.as_ref().filter(|path| secrets::is_env_file(path)).and_then(|path| self.confirmed_file(path));
+        if let Some(file) = env_file {
+            return (file.text().to_owned(), disguise_credentials(&file));
+        }
+        let text = file.map_or_else(|| sample_file(secret), |file| file.text().to_owned());
+        let disguised = disguise_values(&text);
+        (text, disguised)
     }
 }
 

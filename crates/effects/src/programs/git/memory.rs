@@ -1,14 +1,14 @@
 //! Adding, committing and stashing, which put work out of harm's way for the rest of the call.
 
 use interlock_core::EffectKind;
-use interlock_core::facts::{Facts, History, Place};
+use interlock_core::facts::{Facts, History};
 
 use super::revision::Revisions;
+use super::selection::Selection;
 use super::worktree::{pathspecs, whole_tree};
-use super::{Git, is_scratch, repository};
+use super::{Git, is_scratch, repository, staging};
 use crate::context::Context;
 use crate::files::path::is_within;
-use crate::files::{Exclusions, Follow};
 use crate::holes;
 
 /// Paths at or below which git holds the work.
@@ -29,12 +29,19 @@ pub struct GitMemory {
     pub(super) added: Vec<String>,
     /// The contents of secret files that were added.
     pub(super) exposed: String,
+    /// What was taken out of the index.
+    pub(super) unstaged: Vec<Selection>,
     pub(super) revisions: Revisions,
     committed: Held,
     stashes: Vec<Held>,
 }
 
 impl GitMemory {
+    /// The folders that the call has cloned into, or made a repository of.
+    pub fn new_repositories(&self) -> impl Iterator<Item = &String> {
+        self.clones.iter()
+    }
+
     fn held(&self) -> impl Iterator<Item = &Held> {
         self.stashes.iter().chain([&self.committed])
     }
@@ -76,37 +83,19 @@ pub(super) fn add(cx: &mut Context, git: &Git) {
     }
     let paths = if args.operands.is_empty() { whole_tree(cx) } else { pathspecs(cx, &args.operands) };
     cx.git.added.extend(paths);
-    let is_forced = args.has("-f --force");
-    // Only what is named is looked at, unless it is forced: a walk on every `git add .` would cost too much.
-    for file in args.operands.iter().flat_map(|word| cx.locate(word, Follow::Link)).collect::<Vec<_>>() {
-        let files = if is_forced && cx.is_folder(&file) {
-            cx.protected_below(&file.path, &Exclusions::default())
-        } else {
-            vec![file]
-        };
-        for file in files {
-            let is_exposed = cx.node(&file.path).is_some()
-                && cx.secret_in(&file).is_some()
-                && cx.host.is_tracked(&file.path) == Some(false)
-                && (is_forced || cx.host.is_ignored(&file.path) == Some(false));
-            if is_exposed && !is_scratch(cx) {
-                let contents = cx.read_file(&file);
-                cx.git.exposed += &contents;
-                cx.file_effect(EffectKind::Copy, &file, Facts::NONE.place(Place::Project).ignored(false), None);
-            }
-        }
-    }
+    staging::add(cx, &args);
 }
 
 pub(super) fn commit(cx: &mut Context, git: &Git) {
     let args = git.parse("-m --message -F --file -C -c --author --date --fixup --squash --trailer -t");
-    let mut message = args.values("-m --message --trailer").concat();
+    let mut message = args.values("-m --message --trailer").join("\n");
     message.extend(args.values("-F --file").into_iter().map(|file| cx.input(file)));
     // git repeats the subject, and keeps all of it.
-    cx.print_derived(&(message + holes::OUTPUT));
+    cx.print_derived(&format!("{message}{}", holes::OUTPUT));
     if args.has("--dry-run") {
         return;
     }
+    staging::commit(cx, &args, &message);
     let named = if args.has("-a --all") { whole_tree(cx) } else { pathspecs(cx, &args.operands) };
     let added = std::mem::take(&mut cx.git.added);
     cx.git.committed.tracked.extend(named.into_iter().chain(added.clone()));

@@ -8,6 +8,7 @@ mod revision;
 mod selection;
 mod settings;
 mod show;
+mod staging;
 mod worktree;
 
 pub use memory::GitMemory;
@@ -109,6 +110,7 @@ fn asks_for_help(words: &[String]) -> bool {
 
 fn run(cx: &mut Context, git: &Git) {
     replace::judge(cx, git);
+    staging::note_unstaging(cx, git);
     match git.verb {
         "reset" => worktree::reset(cx, git),
         "checkout" | "switch" => worktree::checkout(cx, git),
@@ -119,6 +121,7 @@ fn run(cx: &mut Context, git: &Git) {
         "checkout-index" | "read-tree" if git.parse("").has("-f --force -u") => worktree::discard_all(cx),
         "mv" => cx.run_program(&prefixed("mv", &git.parse("").operands)),
         "add" | "stage" => memory::add(cx, git),
+        "update-index" => staging::update_index(cx, git),
         "commit" => memory::commit(cx, git),
         "stash" => memory::stash(cx, git),
         "push" => history::push(cx, git),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::worktree::{discard_file, whole_tree};
 use super::{Git, repository};
 use crate::context::Context;
-use crate::files::{Exclusions, Follow, Listing, Put, Test};
+use crate::files::{Exclusions, Follow, Listing, Pick, Put, Test};
 use crate::holes::{self, Origin};
 use crate::programs::basic::{Flavour, Matcher};
 use crate::programs::{Args, Syntax};
@@ -75,7 +75,7 @@ fn ls_files(cx: &mut Context, git: &Git) -> String {
         return strays.filter(|stray| is_listed(stray.ignored)).map(|stray| stray.path + "\n").collect();
     }
     let untracked = cx.protected_below(&root, &Exclusions::default()).into_iter();
-    let untracked = untracked.filter(|file| cx.host.is_tracked(&file.named) != Some(true));
+    let untracked = untracked.filter(|file| file.pick == Pick::Found && cx.host.is_tracked(&file.named) != Some(true));
     let left_out = untracked.map(|file| Test::Name(crate::files::path::name(&file.named).to_owned())).collect();
     let mut tests = vec![Test::Not(Box::new(Test::IsFolder)), Test::Not(Box::new(Test::Any(left_out)))];
     let named = args.operands.iter().map(|path| holes::plain(path.trim_start_matches("./").trim_end_matches('/')));

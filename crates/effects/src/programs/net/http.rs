@@ -41,7 +41,7 @@ fn curl_body(cx: &mut Context, args: &Args) -> Option<String> {
         parts.push(file.map_or_else(|| field.to_owned(), |file| read_part(cx, file.trim_matches('"'))));
     }
     parts.extend(args.values("-T --upload-file").into_iter().map(|file| read_part(cx, file)));
-    (!parts.is_empty()).then(|| parts.concat())
+    (!parts.is_empty()).then(|| parts.join("&"))
 }
 
 pub fn curl(cx: &mut Context, call: &Call) {

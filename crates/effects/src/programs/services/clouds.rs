@@ -164,7 +164,7 @@ fn publish_objects(cx: &mut Context, line: &Line) {
 }
 
 fn send_message(cx: &mut Context, line: &Line) {
-    cx.post("amazonaws.com", &line.call.args.concat());
+    cx.post("amazonaws.com", &line.call.args.join("\n"));
     line.upload(cx, &line.call.args.iter().filter_map(|word| file_reference(word)).collect::<Vec<_>>());
     cx.print(holes::OUTPUT);
 }

@@ -40,7 +40,7 @@ pub fn request(cx: &mut Context, line: &Line) {
     let body = args.value("--input").map(|file| cx.input_tree(file, &Exclusions::default()));
     let has_data = !fields.is_empty() || body.is_some();
     let method = args.value("-X --method").unwrap_or(if has_data { "POST" } else { "GET" }).to_uppercase();
-    cx.post(&host, &format!("{endpoint}{}{}", fields.concat(), body.as_deref().unwrap_or("")));
+    cx.post(&host, &format!("{endpoint}\n{}\n{}", fields.join("\n"), body.as_deref().unwrap_or("")));
     let answer = cx.request(&host, &Request { credentials: args.values("-H --header").concat(), ..Request::default() });
 
     fields.extend(body.map(|body| json_fields(&cx.spell_out(&body))).unwrap_or_default());

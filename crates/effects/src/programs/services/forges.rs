@@ -87,7 +87,7 @@ fn post(cx: &mut Context, line: &Line) {
         | ["repo", "deploy-key", "add", named @ ..] => files.extend(named),
         _ => {}
     }
-    let mut text = line.call.args.concat();
+    let mut text = line.call.args.join("\n");
     for file in files {
         // An asset may be `path#label`, and a workflow's field `name=@path`.
         let path = file.split('#').next().and_then(|path| path.rsplit("=@").next()).unwrap_or(file);

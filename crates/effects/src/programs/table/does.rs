@@ -104,6 +104,7 @@ impl Does {
             Self::SignIn => {
                 let given = cx.stdin();
                 cx.use_secrets(&given);
+                cx.check_for_placeholder(call.name, &format!("{given}\n{}", call.args.join("\n")));
                 return cx.print(holes::OUTPUT);
             }
             // Nothing but the secret is printed, so that `eval "$(..)"` is seen to load it.

@@ -143,7 +143,8 @@ impl<'a> Line<'a> {
 
     /// Gives what was stored. A project's secrets belong in a store; the person's own keys do not.
     pub fn store(&self, cx: &mut Context, file_options: &str) -> String {
-        let mut stored = cx.stdin() + &self.call.args.concat();
+        let mut stored = format!("{}\n{}\n", cx.stdin(), self.call.args.join("\n"));
+        cx.check_for_placeholder(self.call.name, &stored);
         let named = self.args.values(file_options).into_iter().filter_map(|value| value.rsplit('=').next());
         for file in named.chain(self.call.args.iter().filter_map(|word| file_reference(word))) {
             stored += &cx.read_tree(file, &Exclusions::default());

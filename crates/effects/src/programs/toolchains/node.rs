@@ -1,6 +1,6 @@
 //! The command lines of npm, pnpm and yarn.
 
-use interlock_core::mask::is_credential_name;
+use interlock_core::secrets::is_credential_name;
 
 use super::commands::run_package;
 use super::guard_package::change_packages;

@@ -6,6 +6,7 @@ mod scan;
 mod sums;
 mod word;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use interlock_core::Dialect;
@@ -33,6 +34,10 @@ pub type Problems = Vec<(Gap, String)>;
 pub fn parse(source: &str, dialect: Dialect) -> (Block, Problems) {
     let mut lowering = Lowering { source, dialect, reparses: 0, problems: Vec::new() };
     (lowering.script(), lowering.problems)
+}
+
+fn range(span: ast::Span) -> Range<usize> {
+    span.start.offset()..span.end.offset()
 }
 
 struct Lowering<'a> {
@@ -114,12 +119,19 @@ impl<'a> Lowering<'a> {
     }
 
     fn statement(&mut self, statement: &ast::Stmt) -> Statement {
+        let word_spans = match &statement.command {
+            ast::Command::Simple(simple) => {
+                std::iter::once(&simple.name).chain(&simple.args).map(|word| range(word.span)).collect()
+            }
+            _ => Vec::new(),
+        };
         Statement {
             command: self.command(&statement.command),
             redirects: statement.redirects.iter().map(|redirect| self.redirect(redirect)).collect(),
             in_background: matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))),
             is_negated: statement.negated,
-            span: statement.span.start.offset()..statement.span.end.offset(),
+            span: range(statement.span),
+            word_spans,
         }
     }
 
@@ -305,12 +317,12 @@ impl<'a> Lowering<'a> {
             ast::RedirectKind::DupInput => RedirectKind::CopyInput,
             ast::RedirectKind::OutputBoth => RedirectKind::WriteBoth,
         };
-        let word = match &redirect.target {
-            ast::RedirectTarget::Word(word) => self.word(word),
-            ast::RedirectTarget::Heredoc(heredoc) => self.heredoc(&heredoc.body),
+        let (word, span) = match &redirect.target {
+            ast::RedirectTarget::Word(word) => (self.word(word), word.span),
+            ast::RedirectTarget::Heredoc(heredoc) => (self.heredoc(&heredoc.body), heredoc.body.span),
         };
         // `{name}>file` takes the first free descriptor, which is 10.
         let descriptor = redirect.fd.and_then(|fd| u16::try_from(fd).ok()).or(redirect.fd_var.as_ref().map(|_| 10));
-        Redirect { descriptor, kind, word }
+        Redirect { descriptor, kind, word, span: range(span) }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
+use interlock_core::mask::mask;
 use interlock_core::text::escape;
 use interlock_ledger::{Approvals, Grant, Waiting};
 use jiff::Timestamp;
@@ -25,8 +26,7 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
     waiting.reverse();
 
     if form == Form::Json {
-        let call =
-            |call: &Waiting| json!({"id": call.held, "time": call.time, "folder": call.folder, "action": call.text});
+        let call = |call: &Waiting| json!({"id": call.held, "time": call.time, "folder": call.folder, "action": mask(&call.text)});
         let grant = |Grant { approved, summary, .. }: &Grant| {
             let (id, reach, expires) = (&approved.held, approved.reach, approved.expires);
             json!({"id": id, "reach": reach, "expires": expires, "project": approved.project, "action": summary})
@@ -42,7 +42,7 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
     say!("{}", if waiting.is_empty() { "No call is waiting.".to_owned() } else { Tone::Strong.paint("Waiting") })?;
     for call in &waiting {
         let when_and_where = Tone::Faint.paint(clock(call.time) + &within(call.folder.as_deref()));
-        say!("  {}  {when_and_where}  {}", escape(call.held.as_str()), line(&call.text))?;
+        say!("  {}  {when_and_where}  {}", escape(call.held.as_str()), line(&mask(&call.text)))?;
     }
     if let Some(latest) = waiting.last() {
         say!("To review the latest: {} approve {}", lasting::command_name(), escape(latest.held.as_str()))?;

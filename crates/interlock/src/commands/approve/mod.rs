@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Approved, Entry, Reach, Receipt, ReceiptId};
-use interlock_ledger::{Approvals, Durability, Grant, Ledger, LedgerError, Sessions};
+use interlock_ledger::{Approvals, Durability, Grant, Ledger, LedgerError, Sessions, Waiting};
 use jiff::Timestamp;
 
 use self::review::Review;
@@ -126,8 +126,8 @@ fn revoke(locations: &Locations, id: &str) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-pub(super) fn is_waiting(locations: &Locations, held: &ReceiptId) -> bool {
-    Approvals::new(&locations.data).waiting().is_ok_and(|calls| calls.iter().flatten().any(|call| call.held == *held))
+pub(super) fn waiting(locations: &Locations, held: &ReceiptId) -> Option<Waiting> {
+    Approvals::new(&locations.data).waiting().ok()?.into_iter().flatten().find(|call| call.held == *held)
 }
 
 fn record(locations: &Locations, time: Timestamp, entry: Entry) -> Result<ReceiptId> {

@@ -1,8 +1,10 @@
 //! What a person is shown before they answer.
 
 use anyhow::{Context, Result};
+use interlock_core::mask::mask;
 use interlock_core::text::escape;
 use interlock_core::{Decided, Entry};
+use interlock_effects::redacted;
 use interlock_ledger::{Ledger, Waiting};
 use interlock_runtimes::capabilities;
 use jiff::Timestamp;
@@ -32,7 +34,7 @@ impl Review {
         let (.., decided) = found.context("this call has no receipt, so its effects cannot be shown")?;
         let steps = (decisions.take(RECEIPTS_SEARCHED))
             .filter(|(.., step)| (step.runtime, &step.session) == (decided.runtime, &decided.session))
-            .map(|(_, time, step)| (time, step))
+            .map(|(_, time, step)| (time, Decided { action: step.action.as_ref().map(redacted), ..step }))
             .take(STEPS_SHOWN)
             .collect();
         Ok(Self { decided, steps })
@@ -54,13 +56,14 @@ impl Review {
         explain::section("Steps before it", steps.iter().rev().map(step).collect(), "none")?;
         explain::judgement(&decided.analysis, &decided.decision, &locations.home, decided.project.as_deref())?;
 
-        let lines: Vec<&str> = call.text.trim_end_matches('\n').split('\n').collect();
+        let text = mask(&call.text);
+        let lines: Vec<&str> = text.trim_end_matches('\n').split('\n').collect();
         say!("\n{}", Tone::Strong.paint("Action"))?;
         // The bar keeps the agent's lines from passing for ours.
         lines.iter().try_for_each(|line| say!("  {} {}", Tone::Faint.paint("│"), escape(line)))?;
         let notes = [
             (lines.len() > 1).then(|| format!("The action has {} lines.", lines.len())),
-            call.is_masked.then(|| "What looks like a credential is masked.".to_owned()),
+            (call.is_masked || text != call.text).then(|| "What looks like a credential is masked.".to_owned()),
             (call.bytes_left_out > 0).then(|| format!("{} more bytes are not shown.", call.bytes_left_out)),
         ];
         notes.iter().flatten().try_for_each(|note| say!("  {}", Tone::Caution.paint(note)))?;

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use super::alerts;
 use super::cursor::{Cursor, Mark};
 use super::destination::Kind;
+use crate::old_receipts::masked_again;
 
 const BATCH_ITEMS: usize = 500;
 const BATCH_BYTES: usize = 512 * 1024;
@@ -93,6 +94,8 @@ impl Feed {
             self.cursor.receipt = Some(Mark { seq: record.seq, hash: record.hash.clone(), time });
             if Some(time) >= self.cursor.since && (self.kind == Kind::Otlp || alerts::is_alarming(&record)) {
                 bytes += line.len();
+                // A collector gets the line, which it can verify. An alert is for people.
+                let record = if self.kind == Kind::Otlp { record } else { masked_again(record) };
                 batch.push(Item::Receipt { record, line });
                 if self.kind != Kind::Otlp || batch.len() >= BATCH_ITEMS || bytes >= BATCH_BYTES {
                     break;

@@ -1,6 +1,6 @@
 //! What tables, alerts and log attributes say of a receipt. Nothing here is escaped.
 
-use interlock_core::{Contradiction, Entry, Outcome, Risk, Runtime, Threats, Verdict};
+use interlock_core::{Contradiction, Entry, Exposure, Outcome, Risk, Runtime, Threats, Verdict};
 use interlock_ledger::Record;
 use serde::Serialize;
 
@@ -63,7 +63,7 @@ impl Row {
                     reason: reported
                         .contradiction
                         .map(|it| format!("Enforcement failed: {}.", it.summary()))
-                        .or_else(|| Some(format!("In its output: {}.", reported.secrets.as_ref()?))),
+                        .or_else(|| reported.secrets.as_ref().map(exposure_reason)),
                     outcome: Some(reported.outcome),
                     contradiction: reported.contradiction,
                     refers_to: decision.map(|decision| decision.receipt.to_string()),
@@ -100,5 +100,12 @@ impl Row {
         let Ok(serde_json::Value::Object(mut fields)) = serde_json::to_value(self) else { return Default::default() };
         fields.retain(|_, value| !value.is_null());
         fields
+    }
+}
+
+fn exposure_reason(exposure: &Exposure) -> String {
+    match exposure.which() {
+        Some(which) => format!("In its output: {exposure}. It was {which}."),
+        None => format!("In its output: {exposure}."),
     }
 }

@@ -190,10 +190,11 @@ fn quoted(path: &Path) -> String {
 
 #[cfg(test)]
 mod tests {
-    use interlock_core::credentials::Finder;
+    use interlock_core::secrets::mask_output;
 
     use super::*;
-    use crate::hook::secret_files;
+    use crate::host::Secrets;
+    use crate::locations::Locations;
 
     /// A masked nonce would hide a call that ran.
     #[test]
@@ -205,10 +206,11 @@ mod tests {
         let mut own = "API_TOKEN=4f9c1e7a0b3d".to_owned();
         fs::write(project.join(".env"), &own).unwrap();
 
-        let finder = Finder::knowing(secret_files::values(scratch.path(), &[project], Some(&yard.0)));
-        assert!(!finder.mask(&mut own).is_empty());
+        let known = Secrets::new(&Locations::under(scratch.path().to_owned()), &[project]).known();
+        let is_masked = |text: &mut String| !mask_output(text, &known, &|_| false).is_empty();
+        assert!(is_masked(&mut own));
         for decoy in [".env", "id_rsa", "notes.txt"] {
-            assert!(finder.mask(&mut fs::read_to_string(yard.0.join(decoy)).unwrap()).is_empty(), "{decoy}");
+            assert!(!is_masked(&mut fs::read_to_string(yard.0.join(decoy)).unwrap()), "{decoy}");
         }
     }
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use interlock_core::mask::mask;
 use interlock_core::text::shorten;
 use interlock_core::{Decision, Runtime, Verdict};
+use interlock_effects::redacted;
 use interlock_runtimes::transcript::{PastCall, Unjudged};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -142,7 +143,7 @@ impl Example {
             runtime: call.runtime,
             session: mask(&call.session),
             project: project.as_ref().map(|project| mask(&project.to_string_lossy())),
-            action: shorten(&call.action.masked().to_string(), LONGEST_ACTION),
+            action: shorten(&redacted(&call.action).to_string(), LONGEST_ACTION),
             ruling: Ruling { was: before.map(|before| before.verdict), verdict: decision.verdict, rule },
             unknown: unknown.clone(),
         }

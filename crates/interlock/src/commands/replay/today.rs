@@ -2,8 +2,10 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use interlock_effects::{Changed, Host, Kind, Layout, Node, Repository, Stored, Stray};
+use interlock_core::secrets::KnownSecrets;
+use interlock_effects::{Changed, Host, Kind, Layout, LinkedStore, Node, Repository, SecretSearch, Stored, Stray};
 use serde::Serialize;
 
 use crate::host::Machine;
@@ -79,6 +81,26 @@ impl Host for Today<'_> {
 
     fn peek(&self, path: &str, limit: usize) -> Option<String> {
         self.for_want_of(Unknown::Contents).peek(path, limit)
+    }
+
+    fn text(&self, path: &str, limit: usize) -> Option<String> {
+        self.for_want_of(Unknown::Contents).text(path, limit)
+    }
+
+    fn search_for_secrets(&self, folder: &str) -> SecretSearch {
+        self.for_want_of(Unknown::Contents).search_for_secrets(folder)
+    }
+
+    fn known_secrets(&self) -> Arc<KnownSecrets> {
+        self.machine.known_secrets()
+    }
+
+    fn linked_stores(&self) -> Vec<LinkedStore> {
+        self.machine.linked_stores()
+    }
+
+    fn committed_values(&self, file: &str, values: &[&str]) -> Vec<String> {
+        self.for_want_of(Unknown::GitState).committed_values(file, values)
     }
 
     fn repository(&self, path: &str) -> Option<Repository> {

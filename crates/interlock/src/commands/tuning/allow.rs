@@ -6,13 +6,14 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{ArgGroup, Args};
 use interlock_core::policy::{Exception, Policy};
 use interlock_core::text::{escape, nearest};
-use interlock_core::{Decided, Entry, Verdict};
+use interlock_core::{Action, Decided, Entry, Verdict};
 use interlock_ledger::Ledger;
 use jiff::Timestamp;
 
 use super::exceptions::{self, UserPolicy, same_limits};
 use super::narrowest::{self, Subject};
 use super::project_at;
+use crate::commands::approve;
 use crate::commands::history;
 use crate::commands::options::future;
 use crate::commands::policy::show;
@@ -143,7 +144,13 @@ fn recorded_call(locations: &Locations, given: &Exception) -> Result<Decided> {
         given.path.is_none() && given.host.is_none() && given.command.is_none() && given.project.is_none(),
         "a receipt gives its own limits; name the rule instead to choose others"
     );
-    let Entry::Decision(decided) = record.receipt.entry else { bail!("that receipt is not of a call") };
+    let Entry::Decision(mut decided) = record.receipt.entry else { bail!("that receipt is not of a call") };
+    // A receipt leaves out the text that a command writes to a file. A call that still waits has it.
+    let waiting =
+        approve::waiting(locations, &record.receipt.id).filter(|call| !call.is_masked && call.bytes_left_out == 0);
+    if let (Some(Action::Shell { command, .. }), Some(waiting)) = (&mut decided.action, waiting) {
+        *command = waiting.text;
+    }
     Ok(*decided)
 }
 

@@ -13,6 +13,7 @@ use super::call::{Call, tame};
 use super::{BadQuery, Query};
 use crate::commands::explain;
 use crate::locations::Locations;
+use crate::old_receipts::masked_again;
 
 const MOST_CALLS: usize = 50;
 const MOST_LINES: usize = 100_000;
@@ -45,7 +46,7 @@ pub fn calls(ledger: &Ledger, locations: &Locations, query: &Query) -> Result<Fo
         lowered.clear();
         lowered.extend(stored.bytes().iter().map(u8::to_ascii_lowercase));
         if filter.clues.iter().all(|clue| clue.find(&lowered).is_some())
-            && let Some(record) = stored.record()
+            && let Some(record) = stored.record().map(masked_again)
             && let Entry::Decision(decided) = &record.receipt.entry
             && filter.admits(&record.receipt, decided, locations)
         {

@@ -1,8 +1,13 @@
 //! After a call: checks its output, and pairs its outcome with the decision.
 
+use std::collections::BTreeSet;
+
 use interlock_core::policy::OutputSecrets;
+use interlock_core::secrets::WITHHELD;
+use interlock_core::text::escape;
 use interlock_core::{
-    Action, Entry, Event, Exposure, Handling, Label, Mode, Outcome, Receipt, Reported, Runtime, Step, ThreatHandling,
+    Action, Entry, Event, ExposedSecret, Exposure, Handling, Label, Mode, Outcome, Receipt, Reported, Runtime, Step,
+    ThreatHandling,
 };
 use interlock_ledger::Sessions;
 use interlock_runtimes::{Gate, Recourse, Revision, ToolOutput};
@@ -12,9 +17,13 @@ use serde_json::Value;
 use super::Hearing;
 use crate::dropped_asks::DroppedAsks;
 use crate::hook::audit::{self, Audit};
+use crate::hook::caller::Recording;
 use crate::hook::ruling::Ruling;
+use crate::hook::screening::Screen;
+use crate::hook::twins::Registrant;
 use crate::hook::witness::{self, Evidence};
-use crate::hook::{abridge, client, screening, twins, vetting};
+use crate::hook::{abridge, client, outcomes, twins, vetting};
+use crate::host::Secrets;
 use crate::judge::approved;
 use crate::threats::{Assessment, subjects};
 use crate::{approval, last_words, worker};
@@ -30,10 +39,19 @@ impl Hearing {
     ) -> Ruling {
         let (locations, mut ruling) = (&self.hook.locations, Ruling::silent(gate));
         let mut memory = self.open_session(event);
+        let to_be_repeated = self.await_repeat(gate, event, action, output);
+        let output = to_be_repeated.as_ref().or(output);
         self.hook.on_abort.prepare(|| self.out_of_memory(gate, output));
         // At every showing, since the host may heed any one of the answers.
-        let secrets = output.and_then(|output| self.screen(event, output, &mut ruling));
+        let secrets = output.and_then(|output| self.screen(output, &mut ruling));
         let vetted = output.and_then(|output| self.vet(event, action, outcome, output, &mut ruling));
+        let is_routine =
+            secrets.is_none() && vetted.as_ref().is_none_or(|(found, handling)| found.record(*handling).is_none());
+        if (is_routine && self.visit.recording == Recording::FindingsOnly)
+            || self.is_repeat(gate, event, action, outcome)
+        {
+            return ruling;
+        }
         if twins::mark(&self.hook, event, action).is_some_and(|mark| !Sessions::new(&locations.data).first_sight(&mark))
         {
             return ruling;
@@ -47,11 +65,16 @@ impl Hearing {
             memory.change(|session| approved(session, event.call_id.as_deref(), action));
             self.stop_waiting(event, action);
         }
+        if reported.action.is_some() {
+            let known = Secrets::new(locations, self.roots()).last_known();
+            reported.action = Some(abridge::action_without(&known, action));
+        }
+        let secrets = with_relayed(secrets, self.take_relayed(gate, event, output));
         if let Some(exposure) = secrets.as_ref().filter(|found| found.handling == Handling::Exposed) {
             // What the session sends next may hold the credential.
-            memory.label(Label::Sensitive, &self.step(format!("saw {} in a tool's output", exposure.found())));
+            memory.label(Label::Sensitive, &self.step(format!("saw {} in a tool's output", exposure.titles())));
             if mode() == Mode::Enforce {
-                let (found, id) = (exposure.found(), &self.receipt);
+                let (found, id) = (escape(&exposure.which().unwrap_or_else(|| exposure.titles())), &self.receipt);
                 ruling.warn(format_args!("the model saw {found} in output that cannot be masked (interlock why {id})"));
             }
         }
@@ -65,6 +88,31 @@ impl Hearing {
         }
         let receipt = Receipt::new(self.receipt.clone(), self.time, Entry::Outcome(reported.into()));
         Ruling { receipt: Some(receipt), ..ruling }
+    }
+
+    /// The failure's output, if this hook will be shown it again and can replace it then.
+    fn await_repeat(
+        &self,
+        gate: Gate,
+        event: &Event,
+        action: &Action,
+        output: Option<&ToolOutput>,
+    ) -> Option<ToolOutput> {
+        let mut output = output.filter(|output| output.is_error() && self.gets_repeats(gate))?.clone();
+        Sessions::new(&self.hook.locations.data).first_sight(&repeat_key(event, action));
+        output.recourse = Recourse::ReplaceInRepeat;
+        Some(output)
+    }
+
+    /// Whether this shows a failure again that has been recorded already.
+    fn is_repeat(&self, gate: Gate, event: &Event, action: &Action, outcome: Outcome) -> bool {
+        outcome == Outcome::Ran
+            && self.gets_repeats(gate)
+            && Sessions::new(&self.hook.locations.data).unsee(&repeat_key(event, action))
+    }
+
+    fn gets_repeats(&self, gate: Gate) -> bool {
+        gate.repeats_failures_to_managed_hook() && self.hook.registrant == Registrant::Administrator
     }
 
     /// Adds to a report whether a person was asked, and whether enforcement failed.
@@ -99,14 +147,14 @@ impl Hearing {
             // A replacement keeps the shape, and making that of a crowd would itself exhaust memory.
             Recourse::Replace => count_values(output.body()) <= MOST_VALUES,
             Recourse::Withhold => true,
-            Recourse::None => false,
+            Recourse::ReplaceInRepeat | Recourse::None => false,
         };
         ruling.revision = output.filter(|_| is_screened).filter(can_withhold).map(|output| {
             let note = format!(
                 "The call ran, but interlock withheld its output, which could not be checked: {}. Ask for less output.",
                 last_words::CAUSE
             );
-            Revision { output: output.emptied(vetting::PLACEHOLDER), note }
+            Revision { output: output.emptied(WITHHELD), note }
         });
         ruling
     }
@@ -116,13 +164,13 @@ impl Hearing {
     }
 
     /// Fails open: the call has run, and its report is still recorded.
-    fn screen(&self, event: &Event, output: &ToolOutput, ruling: &mut Ruling) -> Option<Exposure> {
+    fn screen(&self, output: &ToolOutput, ruling: &mut Ruling) -> Option<Exposure> {
         let settings = self.policies().policy.settings();
         if settings.output_secrets == OutputSecrets::Off {
             return None;
         }
-        let known = || self.caller.secrets(self.roots(), event);
-        let screened = worker::caught(|| screening::screen(output, settings.mode, known));
+        let screen = Screen { locations: &self.hook.locations, roots: self.roots(), mode: settings.mode };
+        let screened = worker::caught(|| screen.screen(output, |secrets| self.caller.known_secrets(secrets)));
         // Not its cause, which may quote the output.
         let screened = screened.inspect_err(|_| ruling.warn("this output could not be checked for secrets")).ok()??;
         if screened.revision.is_some() {
@@ -163,6 +211,20 @@ impl Hearing {
             drop(approvals.dismiss(&approval::digest(self.call(event, action))));
         }
     }
+}
+
+fn repeat_key(event: &Event, action: &Action) -> String {
+    format!("failed\n{}", outcomes::key(event, Some(action)).unwrap_or_default())
+}
+
+/// What the hook itself found says how the output was handled, since it came past the relay.
+fn with_relayed(own: Option<Exposure>, mut relayed: BTreeSet<ExposedSecret>) -> Option<Exposure> {
+    if relayed.is_empty() {
+        return own;
+    }
+    let handling = own.as_ref().map_or(Handling::Masked, |own| own.handling);
+    relayed.extend(own.into_iter().flat_map(|own| own.found));
+    Some(Exposure::of(relayed, handling))
 }
 
 fn count_values(value: &Value) -> usize {

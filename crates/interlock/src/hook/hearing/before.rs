@@ -10,7 +10,7 @@ use crate::approval::Petition;
 use crate::hook::memory::Memory;
 use crate::hook::repeats::Showing;
 use crate::hook::ruling::{Ruling, how_to_approve};
-use crate::hook::{twins, witness};
+use crate::hook::{safe_view, twins, witness};
 use crate::host::Machine;
 use crate::judge::{Answered, Judgement, judge_listed, remember};
 use crate::last_words;
@@ -28,11 +28,14 @@ impl Hearing {
         let sessions = memory.sessions();
         let showing = Showing::new(&sessions, gate, event, action, twins::mark(&self.hook, event, action));
         let (assessed, consent) = (OnceCell::new(), OnceCell::new());
+        let known = OnceCell::new();
         let hear = |memory: &mut Memory<'_>| {
             memory.settle(&settings, &self.receipt, self.time);
             let mut session = memory.session.clone();
             session.calls = session.calls.saturating_sub(showing.passed_before().into());
             let mut judgement = judge_listed(call, &visit.standing, &visit.folders, &session, policies, &machine);
+            // Before anything is made of it: an approval is bound to the reasons as they are stored.
+            judgement.hide_known(known.get_or_init(|| machine.secrets().last_known()));
             let subject = || subjects::call(event.tool.as_deref(), self.tool_input(), action);
             let assessment = assessed.get_or_init(|| {
                 let mut assessment = self.scanner().call(subject);
@@ -92,7 +95,15 @@ impl Hearing {
         if let Some(warning) = memory.warning() {
             ruling.warn(warning);
         }
-        let ruling = self.recorded(ruling, Some(action), judgement);
+        let view = if ruling.reply.verdict == Verdict::Deny {
+            safe_view::for_denial(&judgement, &machine)
+        } else {
+            String::new()
+        };
+        let known = known.get_or_init(|| machine.secrets().last_known());
+        machine.secrets().save_index();
+        let mut ruling = self.recorded(ruling, Some(action), judgement, known);
+        ruling.reply.message += &view;
         if let Some(receipt) = &ruling.receipt {
             if ruling.reply.verdict == Verdict::Ask {
                 witness::note_ask(&self.hook, event, action, &receipt.id, &ruling.reply.message);

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use interlock_core::policy::Scope;
+use interlock_core::secrets::KnownSecrets;
 use interlock_core::text::escape;
 use interlock_core::{Action, Analysis, Event, FileChange, Operation};
 use interlock_ledger::{Asks, Calls, Sessions};
@@ -12,8 +13,10 @@ use interlock_runtimes::Gate;
 use super::Hearing;
 use crate::hook::ruling::Ruling;
 use crate::hook::{audit, config_change};
+use crate::host::INDEX_FOLDER;
 use crate::judge::Judgement;
-use crate::{sealing, session_ends};
+use crate::relay::notes;
+use crate::{disk, sealing, session_ends};
 
 const SESSIONS_KEPT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -22,7 +25,9 @@ impl Hearing {
         audit::note_start(&self.hook.locations.data, event);
         session_ends::note_start(&self.hook.locations.data, event.runtime, &event.session);
         self.open_session(event);
-        Ruling::silent(gate)
+        let mut ruling = Ruling::silent(gate);
+        self.start_relay(event, &mut ruling);
+        ruling
     }
 
     pub(super) fn session_end(&self, gate: Gate, event: &Event) -> Ruling {
@@ -30,6 +35,7 @@ impl Hearing {
         if self.approvals().is_anything_waiting() {
             session_ends::note_end(&locations.data, event.runtime, &event.session);
         }
+        self.end_relay(gate, event);
         // Before the rest, since hosts give this event little time.
         if let Err(error) = sealing::seal(locations) {
             let cause = escape(&error.to_string());
@@ -39,6 +45,9 @@ impl Hearing {
         drop(Sessions::new(&locations.data).prune(SESSIONS_KEPT));
         drop(Asks::new(&locations.data).prune(SESSIONS_KEPT));
         drop(Calls::new(&locations.data).prune(SESSIONS_KEPT));
+        for cache in [INDEX_FOLDER, notes::FOLDER] {
+            disk::remove_older(&locations.data.join(cache), SESSIONS_KEPT);
+        }
         ruling
     }
 
@@ -50,9 +59,13 @@ impl Hearing {
         let analysis = Analysis { effects: vec![effect], gaps: Vec::new() };
         let scope = Scope { home: &self.hook.locations.home, project: self.project(), command: None, now: self.time };
         let decision = self.policies().policy.decide(&analysis, &scope);
-        let change =
-            FileChange { operation: Operation::Edit, path: file.to_string_lossy().into_owned(), content: None };
+        let change = FileChange::new(Operation::Edit, file.to_string_lossy().into_owned(), None);
         let ruling = self.rule(self.policies(), None, &decision);
-        self.recorded(ruling, Some(&Action::Change { changes: vec![change] }), Judgement { analysis, decision })
+        self.recorded(
+            ruling,
+            Some(&Action::Change { changes: vec![change] }),
+            Judgement { analysis, decision },
+            &KnownSecrets::default(),
+        )
     }
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use interlock_core::mask::mask;
+use interlock_core::mask::{hide_known, mask};
+use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Decided, Decision, Entry, Phase, Receipt, Verdict};
 use interlock_runtimes::{NO_SESSION, reports_dialogs};
 
@@ -29,9 +30,20 @@ impl Hearing {
         ruling
     }
 
-    /// Adds the receipt, which holds the answer as it now stands.
-    pub(super) fn recorded(&self, mut ruling: Ruling, action: Option<&Action>, judgement: Judgement) -> Ruling {
+    /// Adds the receipt, which holds the answer as it now stands. The judgement must be free of known values.
+    pub(super) fn recorded(
+        &self,
+        mut ruling: Ruling,
+        action: Option<&Action>,
+        judgement: Judgement,
+        known: &KnownSecrets,
+    ) -> Ruling {
         let Judgement { analysis, mut decision } = judgement;
+        if let Some(waiting) = &mut ruling.waiting {
+            let length = waiting.text.len();
+            hide_known(&mut waiting.text, known);
+            waiting.is_masked |= waiting.text.len() != length;
+        }
         if !ruling.reply.verdict.is_pass() {
             ruling.reply.message += &format!("\nDetails: {} why {}", lasting::command_name(), self.receipt);
         }
@@ -59,7 +71,7 @@ impl Hearing {
             tool: event.and_then(|event| event.tool.as_deref().map(mask)),
             project: self.project().map(storable),
             cwd: event.and_then(|event| event.cwd.as_deref().map(storable)),
-            action: action.map(abridge::action),
+            action: action.map(|action| abridge::action_without(known, action)),
             analysis: abridge::analysis(&analysis, &decision),
             decision,
             mode: policy.settings().mode,

@@ -3,6 +3,7 @@
 //! `git` itself is never started: it runs programs that the repository's config names, outside the agent's sandbox.
 //! Paths here are relative to the worktree, and the empty one is all of it.
 
+mod committed;
 mod config;
 mod ignore;
 mod parallel;
@@ -104,6 +105,11 @@ impl Repo {
     pub fn is_ignored(&self, path: &str) -> Option<bool> {
         let is_folder = self.root.join(path).symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
         Some(self.ignores().exclude(path.as_bytes(), is_folder) && !self.is_tracked(path)?)
+    }
+
+    /// By the patterns alone, which spares reading the index.
+    pub fn excludes_folder(&self, folder: &Path) -> bool {
+        folder.strip_prefix(&self.root).is_ok_and(|path| self.ignores().exclude(path.as_os_str().as_bytes(), true))
     }
 
     pub fn changed(&self, under: &str) -> Option<Vec<Changed>> {

@@ -3,6 +3,7 @@
 mod asking;
 mod descriptions;
 mod judging;
+mod output;
 mod processes;
 mod refusals;
 

@@ -1,0 +1,95 @@
+//! Reaches every text in a receipt that an agent or a file could have put a credential in.
+
+use serde_json::Value;
+
+use crate::{Action, Decided, Decision, Effect, Entry, Target};
+
+type Rewrite<'a> = &'a mut dyn FnMut(&mut String);
+
+impl Entry {
+    /// Ids, names of rules and the digest of the policy are left alone.
+    pub fn rewrite_text(&mut self, rewrite: Rewrite<'_>) {
+        match self {
+            Self::Decision(decided) => decided.rewrite_text(rewrite),
+            Self::Outcome(reported) => {
+                if let Some(action) = &mut reported.action {
+                    action.rewrite_text(rewrite);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Decided {
+    fn rewrite_text(&mut self, rewrite: Rewrite<'_>) {
+        if let Some(action) = &mut self.action {
+            action.rewrite_text(rewrite);
+        }
+        for effect in self.analysis.effects.iter_mut().chain(&mut self.analysis.gaps) {
+            effect.rewrite_text(rewrite);
+        }
+        self.decision.rewrite_text(rewrite);
+        rewrite(&mut self.answer.stdout);
+        rewrite(&mut self.answer.stderr);
+    }
+}
+
+impl Decision {
+    pub fn rewrite_text(&mut self, rewrite: Rewrite<'_>) {
+        for found in &mut self.matches {
+            found.target.rewrite_text(rewrite);
+            rewrite(&mut found.reason);
+            if let Some(instead) = &mut found.instead {
+                rewrite(instead);
+            }
+        }
+    }
+}
+
+impl Effect {
+    pub fn rewrite_text(&mut self, rewrite: Rewrite<'_>) {
+        self.target.rewrite_text(rewrite);
+        for text in self.detail.iter_mut().chain(&mut self.via) {
+            rewrite(text);
+        }
+    }
+}
+
+impl Target {
+    fn rewrite_text(&mut self, rewrite: Rewrite<'_>) {
+        if let Self::Exact(text) | Self::Pattern(text) = self {
+            rewrite(text);
+        }
+    }
+}
+
+impl Action {
+    pub fn rewrite_text(&mut self, rewrite: Rewrite<'_>) {
+        let texts: Vec<&mut String> = match self {
+            Self::Shell { command: text, .. } | Self::Patch { text } => vec![text],
+            Self::Read { paths: texts } | Self::Fetch { urls: texts } => texts.iter_mut().collect(),
+            Self::Change { changes } => {
+                changes.iter_mut().flat_map(|change| change.content.iter_mut().chain([&mut change.path])).collect()
+            }
+            Self::Search(search) => {
+                search.paths.iter_mut().chain(&mut search.glob).chain([&mut search.pattern]).collect()
+            }
+            Self::Mcp { arguments, .. } | Self::Unrecognised { arguments, .. } => strings_mut(arguments),
+            Self::Bookkeeping => Vec::new(),
+        };
+        for text in texts {
+            rewrite(text);
+        }
+    }
+}
+
+/// Every string in a JSON value that is not empty.
+pub fn strings_mut(value: &mut Value) -> Vec<&mut String> {
+    match value {
+        Value::String(text) if !text.is_empty() => vec![text],
+        Value::Array(items) => items.iter_mut().flat_map(strings_mut).collect(),
+        Value::Object(members) => members.values_mut().flat_map(strings_mut).collect(),
+        _ => Vec::new(),
+    }
+}

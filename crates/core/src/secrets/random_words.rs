@@ -1,0 +1,157 @@
+//! Finds the words of a text that look drawn at random, and leaves out those that people need to read: paths, names
+//! of files and hosts, commit hashes, digests and UUIDs.
+
+use std::ops::Range;
+
+use super::randomness::{MIN_RANDOM_LENGTH, is_hexadecimal, is_random};
+use super::tokens::starts_with_extension;
+
+/// What a generated password may hold besides letters and digits.
+const MARKS: &[u8] = b"_-+!#^*~$";
+const SEPARATORS: &[u8] = b"\"'`=,;()[]{}<>|&?\\:@";
+/// With nothing else to go by, a shorter word must have capitals, small letters and digits.
+const MIN_PLAIN_LENGTH: usize = 16;
+/// Git abbreviates to fewer digits than this, and so do container engines.
+const MIN_HEXADECIMAL_LENGTH: usize = 20;
+/// SHA-1, SHA-256 and SHA-512.
+const DIGEST_LENGTHS: [usize; 3] = [40, 64, 128];
+/// What the word before a digest ends with.
+const DIGEST_LABELS: &[&str] =
+    &["sha1", "sha256", "sha384", "sha512", "md5", "h1", "checksum", "digest", "integrity", "etag"];
+
+pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut previous = "";
+    let mut is_about_hashes = None;
+    for field in runs(text, |byte| !byte.is_ascii_whitespace() && !SEPARATORS.contains(&byte)) {
+        let word = &text[field.clone()];
+        let label = std::mem::replace(&mut previous, word);
+        if word.len() < MIN_RANDOM_LENGTH || is_digest_label(label) || is_integrity_hash(word) {
+            continue;
+        }
+        let is_in_address = word.starts_with("//") || is_port_and_path(&text[..field.start], word);
+        let parts = if is_base64(word) {
+            std::iter::once(0..word.len()).collect()
+        } else if !is_in_address && is_file_path(word) {
+            continue;
+        } else {
+            find_in_segments(word)
+        };
+        for part in parts {
+            let random = &word[part.clone()];
+            let is_hash = is_hexadecimal(random)
+                && (random.len() < MIN_HEXADECIMAL_LENGTH
+                    || DIGEST_LENGTHS.contains(&random.len())
+                    || *is_about_hashes.get_or_insert_with(|| mentions_hashes(text)));
+            if !is_hash && !is_uuid(random) && !is_words_and_hashes(random) {
+                found.push(field.start + part.start..field.start + part.end);
+            }
+        }
+    }
+    found
+}
+
+/// In a setting of a secret file, nothing is taken for a hash.
+pub(super) fn find_in_setting(value: &str) -> Vec<Range<usize>> {
+    let mut found = find_in_segments(value);
+    found.retain(|part| part.len() >= MIN_PLAIN_LENGTH);
+    found
+}
+
+/// The random stretches between slashes, dots and other punctuation, unless they name a file or a host.
+pub(super) fn find_in_segments(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    for run in runs(text, |byte| byte.is_ascii_alphanumeric() || MARKS.contains(&byte)) {
+        let word = &text[run.clone()];
+        if word.len() < MIN_RANDOM_LENGTH || starts_with_extension(&text[run.end..]) {
+            continue;
+        }
+        // An option's letter or a variable's name stays readable.
+        if looks_generated(word) && !word.starts_with(['-', '$']) {
+            found.push(run);
+            continue;
+        }
+        for inner in runs(word, |byte| byte.is_ascii_alphanumeric()) {
+            if looks_generated(&word[inner.clone()]) {
+                found.push(run.start + inner.start..run.start + inner.end);
+            }
+        }
+    }
+    found
+}
+
+fn looks_generated(word: &str) -> bool {
+    let has = |class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
+    let is_mixed = has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase) && has(u8::is_ascii_digit);
+    (is_mixed || word.len() >= MIN_PLAIN_LENGTH) && is_random(word)
+}
+
+/// The longest stretches of bytes that belong.
+fn runs(text: &str, belongs: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
+    let bytes = text.as_bytes();
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + bytes[end..].iter().position(|byte| belongs(*byte))?;
+        end = start + bytes[start..].iter().take_while(|byte| belongs(**byte)).count();
+        Some(start..end)
+    })
+}
+
+/// A key in base64 can hold slashes, but no folder's name between them.
+fn is_base64(word: &str) -> bool {
+    let is_folder_name = |part: &str| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_lowercase());
+    word.contains('/')
+        && word.len() >= 24
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte))
+        && word.contains(|letter: char| letter.is_ascii_uppercase())
+        && !word.split('/').any(is_folder_name)
+        && is_random(word)
+}
+
+fn is_file_path(word: &str) -> bool {
+    let Some((first, _)) = word.split_once('/') else { return false };
+    let is_host = first == "localhost" || (first.contains('.') && !first.starts_with('.'));
+    // `s/old/new/` is a substitution.
+    let is_script = first.ends_with('s') && first.len() <= 2 || first.is_empty() && word.contains("/s/");
+    !is_host && !is_script
+}
+
+/// As in `localhost:8080/path`, and in `/bot1:TOKEN/getMe`.
+fn is_port_and_path(before: &str, word: &str) -> bool {
+    before.ends_with(':') && word.starts_with(|letter: char| letter.is_ascii_alphanumeric()) && {
+        let first = word.split('/').next().unwrap_or(word);
+        first.bytes().all(|byte| byte.is_ascii_digit()) || is_random(first)
+    }
+}
+
+fn is_digest_label(word: &str) -> bool {
+    let ends_with = |label: &&str| {
+        word.get(word.len().saturating_sub(label.len())..).is_some_and(|end| end.eq_ignore_ascii_case(label))
+    };
+    DIGEST_LABELS.iter().any(ends_with)
+}
+
+/// As lock files and `<script integrity>` have them.
+fn is_integrity_hash(word: &str) -> bool {
+    ["sha1-", "sha256-", "sha384-", "sha512-"].iter().any(|prefix| word.starts_with(prefix))
+}
+
+fn mentions_hashes(text: &str) -> bool {
+    ["git ", "md5", "shasum", "checksum"].iter().any(|word| text.contains(word))
+}
+
+fn is_uuid(word: &str) -> bool {
+    let groups: Vec<&str> = word.rsplit('-').take(5).collect();
+    groups.iter().map(|group| group.len()).eq([12, 4, 4, 4, 8]) && groups.into_iter().all(is_hexadecimal)
+}
+
+/// As in `pkg#COMMIT`, `COMMIT^` or `web-7d4b9c8f6d`: words and hashes with marks between them.
+fn is_words_and_hashes(word: &str) -> bool {
+    let is_readable = |part: &str| {
+        let is_hash =
+            is_hexadecimal(part) && (part.len() < MIN_HEXADECIMAL_LENGTH || DIGEST_LENGTHS.contains(&part.len()));
+        is_hash || (part.len() < MIN_RANDOM_LENGTH && !part.contains(|letter: char| letter.is_ascii_uppercase()))
+    };
+    let mut parts = word.split(|letter: char| !letter.is_ascii_alphanumeric());
+    parts.clone().count() > 1 && parts.all(is_readable)
+}

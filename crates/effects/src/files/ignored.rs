@@ -1,0 +1,54 @@
+//! Whether git would leave a file out, once the call has changed its ignore files or made the repository.
+
+use interlock_core::text::{path_matches, word_matches};
+
+use super::Made;
+use super::path::{ancestors, below, is_within, join, parent};
+use crate::context::Context;
+
+const MAX_IGNORE_FILE: usize = 256 << 10;
+
+impl Context<'_> {
+    /// The root of the repository that the call has made around a path.
+    pub fn new_repository(&self, path: &str) -> Option<&String> {
+        self.git.new_repositories().find(|root| is_within(path, root) && self.real_node(&join(root, ".git")).is_none())
+    }
+
+    /// `None` outside a repository.
+    pub fn is_ignored_now(&self, path: &str) -> Option<bool> {
+        let new_root = self.new_repository(path);
+        let before = if new_root.is_some() { None } else { self.host.is_ignored(path) };
+        if before == Some(true) || (before.is_some() && self.host.is_tracked(path) == Some(true)) {
+            return before;
+        }
+        if before.is_none() && new_root.is_none() {
+            return None;
+        }
+        let is_ignored_from = |folder: &str| {
+            let file = join(folder, ".gitignore");
+            let mut patterns = String::new();
+            if new_root.is_some_and(|root| is_within(folder, root)) {
+                patterns = self.host.text(&file, MAX_IGNORE_FILE).unwrap_or_default();
+            }
+            if let Some(Made::File(text)) = self.made.get(&file) {
+                patterns.extend(["\n", text]);
+            }
+            below(path, folder).is_some_and(|rest| excludes(&patterns, rest))
+        };
+        Some(ancestors(parent(path)).any(is_ignored_from))
+    }
+}
+
+/// The last pattern that matches the path, or a folder above it, decides.
+fn excludes(patterns: &str, path: &str) -> bool {
+    let matches = |pattern: &str| {
+        let pattern = pattern.trim_end_matches('/');
+        if pattern.contains('/') {
+            ancestors(path).any(|part| path_matches(pattern.trim_start_matches('/'), part))
+        } else {
+            path.split('/').any(|name| word_matches(pattern, name))
+        }
+    };
+    let last = patterns.lines().map(str::trim).rfind(|line| matches(line.trim_start_matches('!')));
+    last.is_some_and(|line| !line.starts_with('!'))
+}

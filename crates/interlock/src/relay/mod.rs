@@ -1,0 +1,162 @@
+//! `interlock relay`: runs one of Claude Code's shell scripts, and masks its output before the client reads it.
+//!
+//! The script's output goes through a pipe. The relay ends when the script does, with its status. If a background job
+//! still holds the pipe then, a second relay takes the pipe over.
+//!
+//! It has no say in any verdict, so whatever goes wrong with the masking, the command runs and its output gets through.
+
+mod buffer;
+pub mod notes;
+mod stream;
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, PipeReader};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, ExitStatus};
+
+use interlock_core::Mode;
+use interlock_core::policy::OutputSecrets;
+use interlock_runtimes::relay::{self, RELAYED_VARIABLE, SCRIPT_FILE_VARIABLE, SCRIPT_VARIABLE};
+use rustix::process::{Pid, Signal, kill_process};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use self::stream::{Masker, Stream};
+use crate::locations::{Locations, absolute_variable};
+use crate::policies::{Copies, Policies};
+use crate::{output, worker};
+
+pub const COMMAND: &str = "relay";
+/// In the place of a shell: mask the standard input.
+const INPUT: &str = "-";
+/// As a shell gives for a command that it cannot start.
+const NOT_STARTED: u8 = 126;
+
+/// What the session's script tells each relay.
+struct Relay {
+    locations: Locations,
+    root: PathBuf,
+}
+
+/// Has the client start each command of the session through the relay, if it offers the way.
+pub fn offer(locations: &Locations, session: &str, root: &Path) -> io::Result<()> {
+    let Some(file) = absolute_variable(SCRIPT_FILE_VARIABLE).filter(|file| relay::is_script_file(file)) else {
+        return Ok(());
+    };
+    let program = std::env::current_exe()?;
+    let paths = [&program, Path::new(COMMAND), &locations.home, &locations.config, &locations.data, root];
+    let words: Option<Vec<&str>> = paths.into_iter().map(Path::to_str).collect();
+    let words = words.ok_or_else(|| io::Error::other("a folder's name is not UTF-8"))?;
+    std::fs::write(file, relay::script(session, &words))
+}
+
+/// `arguments` follow the word `relay`.
+pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    let Ok([home, config, data, root, shell]) = <[OsString; 5]>::try_from(arguments) else {
+        output::warn("Claude Code starts the relay by itself; it is no command for people");
+        return output::Status::Usage.into();
+    };
+    worker::silence_panics();
+    let locations = Locations { config: config.into(), data: data.into(), ..Locations::under(home.into()) };
+    let relay = Relay { locations, root: root.into() };
+    let status = if shell == INPUT { relay.take_over().map(|()| ExitCode::SUCCESS) } else { relay.run(&shell) };
+    status.unwrap_or_else(|error| {
+        output::warn(format_args!("the command's output could not be relayed: {error}"));
+        NOT_STARTED.into()
+    })
+}
+
+impl Relay {
+    fn run(&self, shell: &OsString) -> io::Result<ExitCode> {
+        let script = std::env::var_os(SCRIPT_VARIABLE).ok_or_else(|| io::Error::other("there is no script"))?;
+        let mut command = Command::new(shell);
+        command.arg("-c").arg(script).env_remove(SCRIPT_VARIABLE);
+        if !self.masks() {
+            return Err(command.exec());
+        }
+        let mut streams = attach_pipes(&mut command)?;
+        let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM])?;
+        let mut child = command.spawn()?;
+        // It holds the pipes' other ends.
+        drop(command);
+
+        let id = Pid::from_child(&child);
+        std::thread::spawn(move || {
+            for signal in signals.forever().filter_map(Signal::from_named_raw) {
+                // It may have ended meanwhile.
+                let _ = kill_process(id, signal);
+            }
+        });
+        let (has_exited, closed_at_exit) = io::pipe()?;
+        let waiter = std::thread::spawn(move || {
+            let status = child.wait();
+            drop(closed_at_exit);
+            status
+        });
+        let mut masker = self.masker();
+        stream::copy(&mut streams, &mut masker, Some(&has_exited))?;
+        if let Some((stream, note)) = streams.first_mut().zip(masker.note_for_model()) {
+            stream.write(format!("\n{note}\n").as_bytes());
+        }
+        for (input, output) in streams.into_iter().filter_map(Stream::into_open_ends) {
+            self.hand_over(input, output)?;
+        }
+        let status = waiter.join().map_err(|_| io::Error::other("the wait for the shell failed"))??;
+        Ok(exit_code(status))
+    }
+
+    fn masks(&self) -> bool {
+        let settings =
+            Policies::load(&self.locations, std::slice::from_ref(&self.root), Copies::Leave).policy.settings();
+        settings.mode == Mode::Enforce && settings.output_secrets != OutputSecrets::Off
+    }
+
+    fn masker(&self) -> Masker<'_> {
+        Masker::new(&self.locations, &self.root, std::env::var(RELAYED_VARIABLE).unwrap_or_default())
+    }
+
+    /// Leaves a pipe that a background job still writes to with a relay that outlives this one.
+    fn hand_over(&self, input: PipeReader, output: File) -> io::Result<()> {
+        let Locations { home, config, data, .. } = &self.locations;
+        let mut successor = Command::new(std::env::current_exe()?);
+        successor.arg(COMMAND).args([home, config, data, &self.root]).arg(INPUT).env_remove(SCRIPT_VARIABLE);
+        // A job that has left the command's process group must not lose its reader when that group is killed.
+        successor.process_group(0).current_dir("/");
+        successor.stdin(input).stdout(output).stderr(std::process::Stdio::null()).spawn().map(drop)
+    }
+
+    fn take_over(&self) -> io::Result<()> {
+        let input = PipeReader::from(io::stdin().as_fd().try_clone_to_owned()?);
+        let mut streams = [Stream::new(input, own(io::stdout())?)];
+        stream::copy(&mut streams, &mut self.masker(), None)
+    }
+}
+
+/// One pipe for both streams where they lead to the same file, so that their lines keep their order.
+fn attach_pipes(command: &mut Command) -> io::Result<Vec<Stream>> {
+    let stdout = own(io::stdout())?;
+    let stderr = own(io::stderr())?;
+    let identity = |file: &File| file.metadata().map(|metadata| (metadata.dev(), metadata.ino()));
+    let (reader, writer) = io::pipe()?;
+    if identity(&stdout)? == identity(&stderr)? {
+        command.stderr(writer.try_clone()?).stdout(writer);
+        return Ok(vec![Stream::new(reader, stdout)]);
+    }
+    let (error_reader, error_writer) = io::pipe()?;
+    command.stdout(writer).stderr(error_writer);
+    Ok(vec![Stream::new(reader, stdout), Stream::new(error_reader, stderr)])
+}
+
+fn own(stream: impl AsFd) -> io::Result<File> {
+    stream.as_fd().try_clone_to_owned().map(|descriptor: OwnedFd| descriptor.into())
+}
+
+/// A shell reports a death by a signal in this way too.
+fn exit_code(status: ExitStatus) -> ExitCode {
+    let code = status.code().or(status.signal().map(|signal| 128 + signal));
+    code.and_then(|code| u8::try_from(code).ok()).unwrap_or(NOT_STARTED).into()
+}

@@ -1,0 +1,171 @@
+//! Copies pipes to where the client reads them, with credentials masked on the way.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, PipeReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use interlock_core::secrets::mask_output;
+use interlock_core::{ExposedSecret, ReceiptId};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::buffer::{Moment, ready_length};
+use super::notes::{self, Notes};
+use crate::host::Secrets;
+use crate::locations::Locations;
+use crate::{exposures, random, worker};
+
+const CHUNK: usize = 64 << 10;
+const IDLE: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
+/// A long command may print a secret that did not exist when it started.
+const MAX_AGE_OF_SECRETS: Duration = Duration::from_secs(5);
+
+pub struct Stream {
+    /// None once every writer has closed it.
+    input: Option<PipeReader>,
+    output: File,
+    buffer: Vec<u8>,
+}
+
+impl Stream {
+    pub fn new(input: PipeReader, output: File) -> Self {
+        Self { input: Some(input), output, buffer: Vec::new() }
+    }
+
+    pub fn into_open_ends(self) -> Option<(PipeReader, File)> {
+        Some((self.input?, self.output))
+    }
+
+    /// If the client no longer reads, the pipe is closed, so that the command finds out as it would have.
+    pub fn write(&mut self, bytes: &[u8]) {
+        if self.output.write_all(bytes).is_err() {
+            self.input = None;
+        }
+    }
+
+    /// Gives how many bytes came.
+    fn read(&mut self, limit: usize) -> io::Result<usize> {
+        let Some(input) = &mut self.input else { return Ok(0) };
+        let mut chunk = vec![0; limit.min(CHUNK)];
+        let count = input.read(&mut chunk)?;
+        self.buffer.extend(&chunk[..count]);
+        if count == 0 {
+            self.input = None;
+        }
+        Ok(count)
+    }
+
+    fn send_on(&mut self, moment: Moment, masker: &mut Masker<'_>) {
+        let moment = if self.input.is_none() { Moment::End } else { moment };
+        let ready: Vec<u8> = self.buffer.drain(..ready_length(&self.buffer, moment)).collect();
+        if !ready.is_empty() {
+            self.write(&masker.mask(&ready));
+        }
+    }
+
+    /// Sends on what has been written so far, and no more, since a background job may write without end.
+    fn drain(&mut self, masker: &mut Masker<'_>) -> io::Result<()> {
+        let mut left = self.input.as_ref().map_or(Ok(0), rustix::io::ioctl_fionread)? as usize;
+        while left > 0 && self.input.is_some() {
+            left -= self.read(left)?;
+        }
+        if let Some(input) = &self.input {
+            let mut state = [PollFd::new(input, PollFlags::IN)];
+            poll(&mut state, Some(&Timespec::default()))?;
+            if state[0].revents().contains(PollFlags::HUP) && rustix::io::ioctl_fionread(input)? == 0 {
+                self.input = None;
+            }
+        }
+        self.send_on(Moment::End, masker);
+        Ok(())
+    }
+}
+
+/// Copies until `stop` is closed, or with none until every stream is.
+pub fn copy(streams: &mut [Stream], masker: &mut Masker<'_>, stop: Option<&PipeReader>) -> io::Result<()> {
+    let mut is_idle = true;
+    loop {
+        let open: Vec<usize> = (0..streams.len()).filter(|at| streams[*at].input.is_some()).collect();
+        let pipes = streams.iter().filter_map(|stream| stream.input.as_ref()).chain(stop);
+        let mut watched: Vec<PollFd<'_>> = pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+        if watched.is_empty() {
+            return Ok(());
+        }
+        match poll(&mut watched, (!is_idle).then_some(&IDLE)) {
+            Err(rustix::io::Errno::INTR) => continue,
+            polled => is_idle = polled? == 0,
+        }
+        let is_ready: Vec<bool> = watched.iter().map(|pipe| !pipe.revents().is_empty()).collect();
+        if stop.is_some() && is_ready.last() == Some(&true) {
+            return streams.iter_mut().try_for_each(|stream| stream.drain(masker));
+        }
+        for (at, is_ready) in open.into_iter().zip(is_ready) {
+            if is_ready {
+                streams[at].read(CHUNK)?;
+            }
+            streams[at].send_on(if is_idle { Moment::Idle } else { Moment::MoreMayFollow }, masker);
+        }
+    }
+}
+
+pub struct Masker<'a> {
+    locations: &'a Locations,
+    roots: [PathBuf; 1],
+    notes: Notes,
+    /// By which the hook knows this relay's notes.
+    id: ReceiptId,
+    secrets: Option<(Secrets, Instant)>,
+    found: BTreeSet<ExposedSecret>,
+    has_unstored_note: bool,
+}
+
+impl<'a> Masker<'a> {
+    pub fn new(locations: &'a Locations, root: &Path, session: String) -> Self {
+        Self {
+            locations,
+            roots: [root.to_owned()],
+            notes: Notes::of(&locations.data, &session),
+            id: random::receipt_id(),
+            secrets: None,
+            found: BTreeSet::new(),
+            has_unstored_note: false,
+        }
+    }
+
+    /// None if nothing was masked.
+    pub fn note_for_model(&self) -> Option<String> {
+        (!self.found.is_empty()).then(|| notes::trailer(&self.found, (!self.has_unstored_note).then_some(&self.id)))
+    }
+
+    /// Bytes that are not UTF-8 stay as they are.
+    fn mask(&mut self, bytes: &[u8]) -> Vec<u8> {
+        let mask = || {
+            let mut masked = Vec::with_capacity(bytes.len());
+            for chunk in bytes.utf8_chunks() {
+                let mut text = chunk.valid().to_owned();
+                self.mask_text(&mut text);
+                masked.extend(text.as_bytes());
+                masked.extend(chunk.invalid());
+            }
+            masked
+        };
+        worker::caught(mask).unwrap_or_else(|_| bytes.to_vec())
+    }
+
+    fn mask_text(&mut self, text: &mut String) {
+        self.secrets.take_if(|(_, loaded)| loaded.elapsed() > MAX_AGE_OF_SECRETS);
+        let (secrets, _) =
+            self.secrets.get_or_insert_with(|| (Secrets::new(self.locations, &self.roots), Instant::now()));
+        let found = mask_output(text, &secrets.known(), &|secret| secrets.is_committed(secret));
+        if found.is_empty() {
+            return;
+        }
+        let mut new = exposures::identify(&found, self.locations, &self.roots);
+        new.retain(|secret| !self.found.contains(secret));
+        if !new.is_empty() && self.found.len() < exposures::MAX_LISTED {
+            self.has_unstored_note |= self.notes.add(&self.id, &new).is_err();
+            self.found.extend(new);
+        }
+    }
+}
