@@ -108,7 +108,10 @@ fn exit_codes_cd_background_jobs_and_the_users_prefix_still_work() {
         assert!(result(&transcript, 1).contains("Exit code 42"));
         assert_eq!(result(&transcript, 3).lines().next().unwrap(), format!("{}/inner yes", project.display()));
         assert!(result(&transcript, 4).contains("started"));
-        assert!(!result(&transcript, 6).contains("interlock relay"));
+        let listed = result(&transcript, 6);
+        let programs: Vec<&str> = listed.lines().filter_map(|line| line.split(' ').nth(1)).collect();
+        assert!(programs.iter().any(|program| program.ends_with("bash")), "{listed}");
+        assert!(!programs.iter().any(|program| program.ends_with("interlock")), "{listed}");
     });
 }
 
