@@ -6,7 +6,10 @@ use std::ops::Range;
 
 use serde_json::{Map, Value};
 
-use crate::secrets::{KnownSecrets, is_credential_name, is_key_setting, positions, private_keys, random_words, tokens};
+use crate::secrets::{
+    KnownSecrets, chosen, is_credential_name, is_key_setting, is_public_name, positions, private_keys, random_words,
+    tokens,
+};
 use crate::text::{name_words, shorten};
 
 /// What stands in the place of a credential, or of text that goes into a file.
@@ -38,6 +41,7 @@ pub fn credential_ranges(text: &str) -> Vec<Range<usize>> {
     // For the tokens that are not a word of their own, such as one after `\n`.
     ranges.extend(tokens::find(text).map(|token| token.range));
     ranges.extend(random_words::find(text));
+    ranges.extend(chosen::find(text));
     ranges
 }
 
@@ -63,20 +67,49 @@ pub fn mask_json(value: &Value) -> Value {
 pub fn mask_json_within(value: &Value, longest: usize) -> Value {
     match value {
         Value::String(text) => Value::String(shorten(&mask(text), longest)),
-        Value::Array(items) => items.iter().map(|item| mask_json_within(item, longest)).collect(),
+        Value::Array(items) => masked_items(items, longest),
         Value::Object(members) => {
             let mut masked = Map::new();
             for (key, member) in members {
-                let is_hidden = is_credential_member(key, member, members);
-                masked.insert(
-                    key.clone(),
-                    if is_hidden { hidden(member, longest) } else { mask_json_within(member, longest) },
-                );
+                let member = if is_credential_member(key, member, members) {
+                    hidden(member, longest)
+                } else if is_public_name(key) && member.as_str().is_some_and(is_only_uuid) {
+                    member.clone()
+                } else {
+                    mask_json_within(member, longest)
+                };
+                masked.insert(key.clone(), member);
             }
             Value::Object(masked)
         }
         _ => value.clone(),
     }
+}
+
+fn is_only_uuid(text: &str) -> bool {
+    text.len() == random_words::UUID_LENGTH && random_words::is_uuid(text)
+}
+
+/// A list of strings may be a command's words, where one says what the next is.
+fn masked_items(items: &[Value], longest: usize) -> Value {
+    let words: Option<Vec<&str>> = items.iter().map(Value::as_str).collect();
+    let Some(words) = words else {
+        return items.iter().map(|item| mask_json_within(item, longest)).collect();
+    };
+    let found = positions::find(&words.join(" "));
+    let mut start = 0;
+    let mut masked = Vec::new();
+    for word in words {
+        let end = start + word.len();
+        let mut ranges = credential_ranges(word);
+        let first = found.partition_point(|range| range.end <= start);
+        for range in found[first..].iter().take_while(|range| range.start < end) {
+            ranges.push(range.start.max(start) - start..range.end.min(end) - start);
+        }
+        masked.push(shorten(&replace(word, ranges), longest).into());
+        start = end + 1;
+    }
+    Value::Array(masked)
 }
 
 /// Whether a member of this object holds a credential, by its own name or by a label beside it.
@@ -140,6 +173,14 @@ mod tests {
             "dotnet user-secrets set \"Db:Password\" \"§\"",
             "pulumi config set --secret dbPassword §",
             "export SENDGRID_KEY=§",
+            "SSHPASS='§' sshpass -e ssh host",
+            "sqlplus -s 'scott/§@db:1521/XE'",
+            "redis-cli AUTH §",
+            "smbclient //files/share -U 'jo%§'",
+            "flyctl secrets set SIGNER=§",
+            "psql postgres://dev:§@db/shop?x=${API_KEY:0:4}",
+            "python3 -c \"get(url, auth=('jo','§')); user.set_password('§')\"",
+            "echo the password is §",
             "python3 -c \"smtplib.SMTP('localhost').login('a','§')\"",
             "python3 -c \"api_key: str = '§'\"",
             "echo '-----BEGIN OPENSSH PRIVATE KEY-----§-----END OPENSSH PRIVATE KEY-----' > k",
@@ -179,6 +220,19 @@ mod tests {
     }
 
     #[test]
+    fn a_uuid_or_a_made_up_password_is_hidden_as_an_argument() {
+        for secret in ["fcc5ed44-9588-4b63-8e5d-faba37b23855", "Harbor2025", "WinterMeadow10!", "Copper-violet-731"] {
+            for command in ["tool connect '§'", "tool set MAILGUN=§", "echo -n 'jo:§' | base64"] {
+                assert_eq!(mask(&command.replace('§', secret)), command.replace('§', MASK));
+            }
+        }
+        let command = "tool login jo '§'";
+        for secret in ["coppertiger94", &"9f3c1e7a0b5d8e2f".repeat(4)] {
+            assert_eq!(mask(&command.replace('§', secret)), command.replace('§', MASK));
+        }
+    }
+
+    #[test]
     fn hashes_digests_ids_and_paths_stay_readable() {
         for command in [
             "git show 837ec972fd9799ed0739c650faf775af993eabc9^ 837ec97..a36e26a1b2c3 837ec972fd9799ed0739c650",
@@ -187,7 +241,9 @@ mod tests {
             "grep sha512-q7Zk2LmP9xWv4TnB8cRd1YhG5sJf3AeU6oKi+q7Zk2/LmP9xWv4== package-lock.json",
             "cat /var/folders/zx/q7zk2lmp9xwv4tnb8crd1yhg0000gn/T/tmp.7nGHYpRiKZ3q dist/index-BXk3aP9qLm2XcR7t.js",
             "ls index-BXk3aP9qLm2XcR7t.js /tmp/q7Zk2LmP9xWv4TnB8cRd1YhG target/debug/deps/pack-ab0512b95e006a17",
-            "kubectl logs web-7d4b9c8f6d-x2k9z; tool get fcc5ed44-9588-4b63-8e5d-faba37b23855",
+            "kubectl logs web-7d4b9c8f6d-x2k9z; tool get --job-id fcc5ed44-9588-4b63-8e5d-faba37b23855",
+            "curl localhost/jobs/fcc5ed44-9588-4b63-8e5d-faba37b23855; git switch 'release-2025'",
+            "./deploy.sh '837ec972fd9799ed0739c650faf775af993eabc9'",
             "npm i github:a/b#837ec972fd9799ed0739c650faf775af993eabc9; cargo test getUserByIdOrThrowV2",
         ] {
             assert_eq!(mask(command), command);
@@ -238,6 +294,7 @@ mod tests {
             r#"{"key": "API_KEY", "value": "§"}"#,
             r#"{"element": "Password field", "ref": "e5", "text": "§"}"#,
             r#"{"api_keys": ["§"], "maps_key": "§"}"#,
+            r#"{"command": ["mysql", "-p§", "--password", "§"], "id": "fcc5ed44-9588-4b63-8e5d-faba37b23855"}"#,
         ] {
             let with = |value| serde_json::from_str::<Value>(&arguments.replace('§', value)).unwrap();
             assert_eq!(mask_json(&with("hunter2")), with(MASK));

@@ -6,7 +6,9 @@
 use std::ops::Range;
 
 use interlock_core::facts::{Change, Copying, Facts, Payload, Place, Reach};
-use interlock_core::secrets::{Found, KnownSecret, Provider, find_placeholders, is_key_setting, is_random};
+use interlock_core::secrets::{
+    Found, KnownSecret, Provider, find_placeholders, is_credential_name, is_key_setting, is_random, is_scheme,
+};
 use interlock_core::{CredentialKind, EffectKind};
 
 use crate::context::Context;
@@ -163,7 +165,7 @@ fn is_named_as_credential(before: &str, value: &str) -> bool {
     let named = named.trim_end_matches([' ', '"', '\'', '\\']);
     let name =
         named.rsplit(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter)).next().unwrap_or(named);
-    ["key", "jwt", "appid"].contains(&name) || is_key_setting(name, value)
+    name == "key" || is_key_setting(name, value)
 }
 
 /// Whether a placeholder stands where a value would, and not in a sentence about it.
@@ -178,5 +180,5 @@ fn stands_for_value(text: &str, place: &Range<usize>) -> bool {
     before.is_empty()
         || before.ends_with(['=', ':', '"', '\'', '(', ',', '/', '>', '-'])
         || last_word.starts_with('-')
-        || ["bearer", "basic", "token", "password"].iter().any(|word| last_word.ends_with(word))
+        || last_word.rsplit(['"', '\'', ':']).next().is_some_and(|word| is_scheme(word) || is_credential_name(word))
 }

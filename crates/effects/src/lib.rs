@@ -26,7 +26,7 @@ use interlock_core::{Action, Analysis};
 pub use host::{Changed, Host, Kind, Layout, LinkedStore, Node, Repository, SecretSearch, Stored, Stray};
 pub use network::file_uri_path;
 pub use programs::guard::{Access, SUBCOMMANDS};
-pub use redaction::{redacted, redacted_command};
+pub use redaction::{command_without_credentials, redacted, redacted_command};
 pub use sample::SampleHost;
 pub use shell::outline;
 

@@ -117,6 +117,8 @@ impl<'a> Petition<'a> {
         let mut text = if let Action::Mcp { arguments, .. } | Action::Unrecognised { arguments, .. } = &mut action {
             *arguments = mask_json_within(arguments, usize::MAX);
             action.to_string()
+        } else if let Action::Shell { command, dialect } = &action {
+            interlock_effects::command_without_credentials(command, *dialect)
         } else {
             hide_credentials_of_files(&mut action);
             mask(&in_full(&action))

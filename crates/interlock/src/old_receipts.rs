@@ -15,14 +15,29 @@ use interlock_ledger::Record;
 use crate::host::Secrets;
 use crate::locations::Locations;
 
-pub fn masked_again(mut record: Record) -> Record {
-    let entry = &mut record.receipt.entry;
-    let action = action_in(entry).and_then(Option::take);
-    entry.rewrite_text(&mut |text| *text = mask(text));
-    if let Some(slot) = action_in(entry) {
-        *slot = action.as_ref().map(redacted);
+/// Hides what is masked today, and the values that each project's secret files held when they were last indexed.
+pub struct Remasker {
+    locations: Locations,
+    by_project: HashMap<Option<PathBuf>, KnownSecrets>,
+}
+
+impl Remasker {
+    pub fn new(locations: &Locations) -> Self {
+        Self { locations: locations.clone(), by_project: HashMap::new() }
     }
-    record
+
+    pub fn mask(&mut self, mut record: Record) -> Record {
+        let entry = &mut record.receipt.entry;
+        let known = (self.by_project.entry(project_of(entry)))
+            .or_insert_with_key(|project| Secrets::new(&self.locations, project.as_slice()).indexed());
+        entry.rewrite_text(&mut |text| hide_known(text, known));
+        let action = action_in(entry).and_then(Option::take);
+        entry.rewrite_text(&mut |text| *text = mask(text));
+        if let Some(slot) = action_in(entry) {
+            *slot = action.as_ref().map(redacted);
+        }
+        record
+    }
 }
 
 /// Finds the receipts that hold a credential.
@@ -38,10 +53,9 @@ impl<'a> StoredCredentials<'a> {
 
     /// Hides the values of its project's secret files. True if it held one, or anything else that is masked today.
     pub fn hide_in(&mut self, entry: &mut Entry) -> bool {
-        let project = if let Entry::Decision(decided) = &entry { decided.project.clone() } else { None };
         let known = self
             .by_project
-            .entry(project)
+            .entry(project_of(entry))
             .or_insert_with_key(|project| Secrets::new(self.locations, project.as_slice()).known());
         let mut holds_one = match action_in(entry) {
             Some(Some(Action::Mcp { arguments, .. } | Action::Unrecognised { arguments, .. })) => {
@@ -64,4 +78,8 @@ fn action_in(entry: &mut Entry) -> Option<&mut Option<Action>> {
         Entry::Outcome(reported) => Some(&mut reported.action),
         _ => None,
     }
+}
+
+fn project_of(entry: &Entry) -> Option<PathBuf> {
+    if let Entry::Decision(decided) = entry { decided.project.clone() } else { None }
 }

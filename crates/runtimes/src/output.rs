@@ -17,6 +17,8 @@ pub struct ToolOutput {
     body: Value,
     pub recourse: Recourse,
     is_error: bool,
+    /// Text that the host will give the model by a route that no hook can change.
+    pub unmaskable: Vec<String>,
 }
 
 /// What this host lets a hook do about this very output.
@@ -72,7 +74,7 @@ pub(crate) fn additional_context(event: &str, note: &str) -> Value {
 
 impl ToolOutput {
     pub fn new(body: Value, recourse: Recourse) -> Self {
-        Self { body, recourse, is_error: false }
+        Self { body, recourse, is_error: false, unmaskable: Vec::new() }
     }
 
     pub(crate) fn at(payload: &Fields<'_>, key: &str, recourse: Recourse) -> Option<Self> {
@@ -103,11 +105,15 @@ impl ToolOutput {
     /// The same shape, with `placeholder` for every text.
     #[must_use]
     pub fn emptied(&self, placeholder: &str) -> Self {
-        Self { body: emptied(&self.body, placeholder), ..*self }
+        Self { body: emptied(&self.body, placeholder), unmaskable: Vec::new(), ..*self }
     }
 
     pub fn body(&self) -> &Value {
         &self.body
+    }
+
+    pub(crate) fn remove(&mut self, key: &str) -> Option<Value> {
+        self.body.as_object_mut()?.remove(key)
     }
 
     pub fn texts(&self) -> Vec<&str> {

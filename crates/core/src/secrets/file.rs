@@ -1,5 +1,6 @@
 //! Reads a secret file, and tells where its credentials are and what they are called.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::assignments::{self, Assignment};
@@ -114,14 +115,18 @@ impl SecretFile {
 
     fn find_credentials(&self) -> Vec<Credential> {
         let randomness = self.randomness();
+        // A certificate's lines are random too.
+        let between = if self.text.contains("-----BEGIN") { Randomness::Ignored } else { randomness };
+        let remote: BTreeSet<Option<String>> =
+            self.hosts().filter(|(_, host)| !is_local_host(host)).map(|(name, _)| service(name)).collect();
         let mut found = Vec::new();
         let mut read_to = 0;
         for assignment in &self.assignments {
-            self.find_outside_assignments(read_to..assignment.start, randomness, &mut found);
+            self.find_outside_assignments(read_to..assignment.start, between, &mut found);
             read_to = assignment.value.end;
             let value = &self.text[assignment.value.clone()];
             let start = assignment.value.start;
-            let mut parts = if self.is_harmless(assignment) {
+            let mut parts = if self.is_harmless(assignment, &remote) {
                 Vec::new()
             } else {
                 credential_parts(&assignment.name, value, randomness)
@@ -134,7 +139,7 @@ impl SecretFile {
                 });
             }
         }
-        self.find_outside_assignments(read_to..self.text.len(), randomness, &mut found);
+        self.find_outside_assignments(read_to..self.text.len(), between, &mut found);
         found.extend(private_keys::find(&self.text).map(|range| Credential { name: None, range }));
         found.extend(self.bare_credential());
         found
@@ -156,7 +161,7 @@ impl SecretFile {
             !holds_nothing(value) && (!may_be_prose || is_random(value) || is_token(value))
         });
         parts.extend(tokens::find(text).map(|token| token.range));
-        if randomness == Randomness::Counts && !self.text.contains("-----BEGIN") {
+        if randomness == Randomness::Counts {
             parts.extend(random_words::find(text));
         }
         found.extend(
@@ -179,30 +184,27 @@ impl SecretFile {
             .then(|| Credential { name: None, range: start..start + value.len() })
     }
 
-    fn is_harmless(&self, assignment: &Assignment) -> bool {
+    /// `remote` has the services whose hosts are not local.
+    fn is_harmless(&self, assignment: &Assignment, remote: &BTreeSet<Option<String>>) -> bool {
         let value = &self.text[assignment.value.clone()];
         if is_default_password(value) {
-            return !paths::name(&self.path).contains("prod") && self.is_local_service(&assignment.name);
+            let own = service(&assignment.name);
+            let is_local = if own.is_some() { !remote.contains(&own) } else { remote.is_empty() };
+            return is_local && !paths::name(&self.path).contains("prod");
         }
         // A page's messages have names such as `forgotPassword`.
         let is_sentence = value.matches(' ').count() >= 2 && !value.split(' ').any(is_random);
         is_sentence && !paths::is_env_file(&self.path) && paths::naming(&self.path) == Naming::Possible
     }
+}
 
-    /// Whether the hosts that go with a setting, as `DB_HOST` goes with `DB_PASSWORD`, are all local.
-    fn is_local_service(&self, name: &str) -> bool {
-        let service = |name: &str| {
-            let mut words = name_words(name);
-            match words.first().map(String::as_str) {
-                Some("db" | "database" | "postgres" | "pg" | "pgpassword" | "pghost" | "mysql") => {
-                    Some("db".to_owned())
-                }
-                _ if words.len() > 1 => Some(words.swap_remove(0)),
-                _ => None,
-            }
-        };
-        let own = service(name);
-        self.hosts().all(|(name, host)| is_local_host(host) || (own.is_some() && service(name) != own))
+/// What ties settings together, as `DB_HOST` goes with `DB_PASSWORD`.
+fn service(name: &str) -> Option<String> {
+    let mut words = name_words(name);
+    match words.first().map(String::as_str) {
+        Some("db" | "database" | "postgres" | "pg" | "pgpassword" | "pghost" | "mysql") => Some("db".to_owned()),
+        _ if words.len() > 1 => Some(words.swap_remove(0)),
+        _ => None,
     }
 }
 

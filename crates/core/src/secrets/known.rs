@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::chosen::looks_chosen;
 use super::file::SecretFile;
 use super::randomness::is_random;
 use super::values::is_distinctive;
@@ -14,6 +15,8 @@ use crate::CredentialKind;
 const MAX_CONTEXT: usize = 16;
 const MIN_CONTEXT: usize = 4;
 const MAX_SECRETS: usize = 4096;
+/// A file with more is test data, which must not take all the room.
+const MAX_SECRETS_OF_FILE: usize = 512;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct KnownSecret {
@@ -52,7 +55,7 @@ impl KnownSecrets {
             .filter(|assignment| !file.has_credential_in(&assignment.value))
             .map(|assignment| &file.text()[assignment.value.clone()])
             .collect();
-        for credential in file.credentials() {
+        for credential in file.credentials().iter().take(MAX_SECRETS_OF_FILE) {
             let value = file.value(credential);
             let mut context = "";
             // A password that is also the name of the database cannot be told from it.
@@ -64,13 +67,17 @@ impl KnownSecrets {
                     continue;
                 }
             }
-            self.push(KnownSecret {
+            let secret = |value: &str, context: &str| KnownSecret {
                 value: value.to_owned(),
                 name: credential.name.clone(),
                 file: Some(file.path().to_owned()),
                 hosts: Arc::clone(&hosts),
                 context: context.to_owned(),
-            });
+            };
+            self.push(secret(value, context));
+            if let Some(part) = secret_part(value).filter(|part| !open_values.contains(part)) {
+                self.push(secret(part, ""));
+            }
         }
     }
 
@@ -79,16 +86,17 @@ impl KnownSecrets {
         let is_one_word = !value.contains([' ', ':']);
         if is_one_word && is_random(value) && is_credential_setting(name, value) {
             let name = Some(name.to_owned());
-            self.push(KnownSecret {
+            self.0.push(Arc::new(KnownSecret {
                 value: value.to_owned(),
                 name,
                 file: None,
                 hosts: Arc::default(),
                 context: String::new(),
-            });
+            }));
         }
     }
 
+    /// For the values of files, which can be many.
     fn push(&mut self, secret: KnownSecret) {
         if self.0.len() < MAX_SECRETS {
             self.0.push(Arc::new(secret));
@@ -100,6 +108,16 @@ impl KnownSecrets {
         self.0.iter().flat_map(move |secret| {
             let places = text.match_indices(&secret.value).map(|(at, value)| at..at + value.len());
             places.filter(|place| secret.stands_at(place, text)).map(move |place| (place, secret))
+        })
+    }
+
+    /// Where the text ends in what may be the first part of a known value or of a token.
+    pub fn unfinished_start(&self, text: &str) -> Option<usize> {
+        let mut starts = text.char_indices().map(|(at, _)| at).filter(|at| tokens::ends_word(&text.as_bytes()[..*at]));
+        starts.find(|at| {
+            let rest = &text[*at..];
+            let goes_on = |secret: &Arc<KnownSecret>| secret.value.len() > rest.len() && secret.value.starts_with(rest);
+            tokens::may_go_on(rest) || self.0.iter().any(goes_on)
         })
     }
 
@@ -138,6 +156,19 @@ impl KnownSecrets {
         }
         merged
     }
+}
+
+/// What a program may print of a longer value: base64 without its padding, the password of `user:password`, or the last
+/// part of a webhook's address.
+fn secret_part(value: &str) -> Option<&str> {
+    let part = match value.split_once(':') {
+        _ if value.contains(char::is_whitespace) => return None,
+        _ if value.ends_with('=') => value.trim_end_matches('='),
+        _ if value.contains(".com/") => value.rsplit('/').next()?,
+        Some((_, password)) => password,
+        None => return None,
+    };
+    (is_random(part) || looks_chosen(part)).then_some(part)
 }
 
 impl KnownSecret {

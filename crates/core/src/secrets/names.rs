@@ -7,6 +7,8 @@ pub(super) enum Hint {
     Credential,
     /// A credential, unless its value is a plain word: `MAPS_KEY`, but also `SORT_KEY`.
     Key,
+    /// It mentions a credential, and may be one or only tell of one: `DB_PASSWORD_USER`, `TOKEN_EXPIRES_IN`.
+    Related,
     /// Its value may look random, and is no secret: an id, a hash or a publishable key.
     Public,
     None,
@@ -19,7 +21,10 @@ const LAST: &[&str] = &[
     "pass", "pat", "auth", "authorization", "cookie", "credentials", "creds", "secrets", "passwords", "dsn", "sig",
     "mnemonic", "accesskey", "accountkey", "privatekey", "secretkey", "sharedaccesskey", "requirepass",
 ];
-const KEY_LIKE: &[&str] = &["key", "keys", "salt", "pepper", "pwd", "pw", "psk", "otp", "passcode"];
+const KEY_LIKE: &[&str] =
+    &["key", "keys", "salt", "pepper", "pwd", "pw", "psk", "otp", "passcode", "pin", "appid", "jwt"];
+/// They end in `pass`, as `SSHPASS` does, and are no password.
+const OTHER_PASSES: &[&str] = &["bypass", "compass", "askpass", "lowpass", "highpass", "bandpass", "multipass"];
 /// Whose key is always a credential.
 #[rustfmt::skip]
 const KEY_OWNERS: &[&str] = &[
@@ -46,7 +51,7 @@ const IDENTIFIERS: &[&str] = &[
     "id", "ids", "sid", "uuid", "guid", "arn", "sha", "commit", "revision", "rev", "version", "release", "checksum",
     "digest", "fingerprint", "thumbprint", "tag", "image", "bucket", "tenant", "cert", "certificate", "ami", "build",
 ];
-const PUBLISHED: &[&str] = &["public", "publishable", "anon", "pub"];
+const PUBLISHED: &[&str] = &["public", "publishable", "anon"];
 /// They tell one of several credentials from the others: `API_KEY_PROD`.
 #[rustfmt::skip]
 const QUALIFIERS: &[&str] = &[
@@ -71,18 +76,23 @@ fn hint_of_words(earlier: &[&str], last: &str) -> Hint {
     let follows = |list: &[&str]| earlier.iter().any(|word| list.contains(word));
     let is_always = |word: &&str| ALWAYS.iter().any(|ending| word.ends_with(ending));
     let says_credential = is_always(&last) || earlier.iter().any(is_always);
+    let is_after = |word: &str| earlier.last() == Some(&word);
+    let mentions_credential = says_credential || follows(&["key", "pass", "pwd", "pw"]);
     let is_identifier = IDENTIFIERS.contains(&last) || (last == "hash" && !says_credential);
-    let is_published = follows(PUBLISHED) && !["secret", "password"].contains(&last);
+    let is_published = (follows(PUBLISHED) || is_after("pub")) && !["secret", "password"].contains(&last);
+    let is_pass = last.ends_with("pass") && !OTHER_PASSES.contains(&last);
     // Alone, `pwd` is as likely a folder.
     let is_short_for_password = ["pwd", "pw"].contains(&last) && !earlier.is_empty();
-    if earlier.last() == Some(&"secret") && last == "id" {
+    if is_after("secret") && last == "id" {
         // To Vault this is a password, and to AWS a secret's name.
         Hint::None
-    } else if is_identifier || is_published {
+    } else if is_published || (is_identifier && (last == "id" || !mentions_credential)) {
         Hint::Public
-    } else if ABOUT.contains(&last) || follows(&["max", "min", "no"]) {
+    } else if follows(&["max", "min"]) || is_after("no") {
         Hint::None
-    } else if says_credential || LAST.contains(&last) || is_short_for_password {
+    } else if is_identifier || ABOUT.contains(&last) {
+        if mentions_credential { Hint::Related } else { Hint::None }
+    } else if says_credential || LAST.contains(&last) || is_pass || is_short_for_password {
         Hint::Credential
     } else if last.starts_with("key") && earlier.last().is_some_and(|owner| DATA_KEY_OWNERS.contains(owner)) {
         Hint::None
@@ -90,6 +100,8 @@ fn hint_of_words(earlier: &[&str], last: &str) -> Hint {
         Hint::Credential
     } else if KEY_LIKE.contains(&last) && (!earlier.is_empty() || !last.starts_with("key")) {
         Hint::Key
+    } else if mentions_credential {
+        Hint::Related
     } else {
         Hint::None
     }
@@ -98,6 +110,11 @@ fn hint_of_words(earlier: &[&str], last: &str) -> Hint {
 /// Whether this name would hold a credential, whatever its value looks like.
 pub fn is_credential_name(name: &str) -> bool {
     hint(name) == Hint::Credential
+}
+
+/// Whether this names an id, a hash or something else that looks random and is no secret.
+pub fn is_public_name(name: &str) -> bool {
+    hint(name) == Hint::Public
 }
 
 /// Whether a variable of this name holds a credential, or an address with one in it.
@@ -131,7 +148,9 @@ mod tests {
             (Hint::Credential, "x-api-key _authToken PGPASSWORD ADMIN_PASSWORD_HASH APP_KEY_BASE64 SECRET_KEY_BASE"),
             (Hint::Key, "MAPS_KEY HASH_SALT x-functions-key SENDGRID_KEY_V2 pwd"),
             (Hint::Public, "CLIENT_ID NEXT_PUBLIC_MAP_KEY STRIPE_PUBLISHABLE_KEY GIT_SHA256 certificate-data"),
-            (Hint::None, "PORT SORT_KEY TOKEN_FILE password-stdin TOKEN_EXPIRES_IN max-tokens SSH_AUTH_SOCK key"),
+            (Hint::Credential, "NO_REPLY_PASSWORD PUB_SUB_TOKEN DBPASS SSHPASS"),
+            (Hint::Related, "TOKEN_FILE password-stdin TOKEN_EXPIRES_IN DB_PASS_READONLY API_KEY_RELEASE"),
+            (Hint::None, "PORT SORT_KEY max-tokens no-password SSH_AUTH_SOCK GIT_ASKPASS key"),
         ] {
             for name in names.split(' ') {
                 assert_eq!(hint(name), expected, "{name}");

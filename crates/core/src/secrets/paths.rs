@@ -16,7 +16,8 @@ pub const PERSONAL_FILES: &[&str] = &[
     ".config/fish/config.fish",
 ];
 /// The folders in a home that hold credentials under any name.
-pub const PERSONAL_FOLDERS: &[&str] = &[".ssh", ".aws", ".kube", ".gnupg", ".docker", ".config/gh", ".config/gcloud"];
+pub const PERSONAL_FOLDERS: &[&str] =
+    &[".ssh", ".aws", ".kube", ".gnupg", ".docker", ".azure", ".config/gh", ".config/gcloud"];
 
 /// Strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,9 +79,10 @@ const SHELL_STARTUP: &[&str] = &[
     "bashrc.local", "exports",
 ];
 const DATA_ENDINGS: &[&str] = &["json", "yml", "yaml", "toml", "ini", "txt", "cfg", "conf", "properties", "csv"];
-/// Files whose last or next to last name part is one of these are made to be shared.
-const SHARED: &[&str] =
-    &["example", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema", "pub", "md", "ts", "js"];
+/// A file with one of these in its name is made to be shared.
+const SHARED_WORDS: &[&str] = &["example", "sample", "template"];
+/// And so is one that ends in one of these.
+const SHARED_ENDINGS: &[&str] = &["tmpl", "tpl", "dist", "defaults", "schema", "pub", "md", "ts", "js"];
 
 /// Most files of a tree end in one of these, and are spared the tables.
 #[rustfmt::skip]
@@ -116,7 +118,8 @@ pub fn naming(path: &str) -> Naming {
         globs.iter().filter(may_match).any(|glob| path_matches(&format!("**/{glob}"), &path))
     };
     let (stem, ending) = file.trim_start_matches('.').rsplit_once('.').unwrap_or((file, ""));
-    let is_shared = SHARED.contains(&ending) || file.split(['.', '-', '_']).any(|part| SHARED[..3].contains(&part));
+    let is_shared =
+        SHARED_ENDINGS.contains(&ending) || file.split(['.', '-', '_']).any(|part| SHARED_WORDS.contains(&part));
     let is_data = ending.is_empty() || DATA_ENDINGS.contains(&ending);
     if is_shared {
         Naming::Ordinary

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use super::chosen::looks_chosen;
 use super::names::{Hint, hint};
 use super::tokens::is_token;
 use super::values::{is_identifier, is_path};
 
 const MAX_USER_NAME: usize = 512;
+/// In a sentence, a shorter word after "password" is more likely a part of the sentence.
+const MIN_SPOKEN_LENGTH: usize = 6;
 /// How far a program's name may stand before its password.
 const MAX_COMMAND_LENGTH: usize = 1024;
 
@@ -22,24 +25,29 @@ const PASSWORD_OPTIONS: &[(&str, &str)] = &[
     ("redis-cli valkey-cli", "-a"),
     ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami security", "-w"),
     ("ssh-keygen", "-N -P"),
+    ("snmpwalk snmpget snmpset snmpbulkwalk", "-A -X -c"),
+    ("influx", "-t"),
+    ("nuget", "-k"),
     ("keytool jarsigner", "-storepass -keypass -srcstorepass -deststorepass"),
     ("secret", "-b --body"),
     ("secretsmanager", "--secret-string"),
     ("keyvault put-parameter", "--value"),
 ];
 /// Programs, and the options in which they take `user:password`.
-const LOGIN_OPTIONS: &[(&str, &str)] = &[("http https xh", "-a"), ("lftp", "-u")];
+const LOGIN_OPTIONS: &[(&str, &str)] =
+    &[("http https xh", "-a"), ("lftp", "-u"), ("smbclient rpcclient", "-U"), ("curl", "-b")];
 /// Words that begin a command, and how many operands stand between them and the credential.
 #[rustfmt::skip]
 const PASSWORD_OPERANDS: &[(&str, usize)] = &[
     ("vault login", 0), ("cargo login", 0), ("wandb login", 0), ("add-authtoken", 0), ("requirepass", 0),
     ("IDENTIFIED BY", 0), ("identified by", 0), ("add_user", 1), ("change_password", 1), ("htpasswd", 2),
+    ("AUTH", 0), ("user-secrets set", 1), ("mc alias set", 3),
 ];
 
 /// In the order of their starts, and none within another.
 pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
-    let mut scan = Scan { text, program: None, earlier_words: ["", ""], bare: 0..0 };
+    let mut scan = Scan { text, program: None, earlier_words: ["", ""], sets_secrets: false, bare: 0..0 };
     let mut at = 0;
     while let Some(word) = next_word(text, at) {
         at = word.end;
@@ -48,6 +56,7 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
             found.push(secret);
         }
         scan.earlier_words = [scan.earlier_words[1], &text[word]];
+        scan.sets_secrets |= matches!(scan.earlier_words, ["secrets" | "secret", "set"]);
     }
     found
 }
@@ -55,7 +64,14 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
 /// Where `user:password` stands in an address, given the text after `://`.
 pub(super) fn url_user(rest: &str) -> Option<Range<usize>> {
     let authority = rest.split(|letter: char| letter.is_whitespace() || "/\"'".contains(letter)).next()?;
-    Some(0..authority.rfind('@')?)
+    if let Some(end) = authority.rfind('@') {
+        return Some(0..end);
+    }
+    // People leave a slash in a password unescaped. What follows a host's colon would be a number.
+    let (_, port) = authority.split_once(':').filter(|_| !authority.starts_with('['))?;
+    let is_port = port.bytes().all(|byte| byte.is_ascii_digit()) || port.starts_with(['$', '{']);
+    let mut address = rest.bytes().take(MAX_USER_NAME).take_while(|byte| !b" \t\n\"'".contains(byte));
+    address.position(|byte| byte == b'@').filter(|_| !is_port).map(|end| 0..end)
 }
 
 fn url_password(rest: &str) -> Option<Range<usize>> {
@@ -71,7 +87,8 @@ pub(super) fn after_scheme(value: &str) -> usize {
     }
 }
 
-fn is_scheme(word: &str) -> bool {
+/// Whether this word stands between `Authorization:` and a credential.
+pub fn is_scheme(word: &str) -> bool {
     SCHEMES.iter().any(|scheme| scheme.eq_ignore_ascii_case(word))
 }
 
@@ -82,6 +99,11 @@ fn is_literal(value: &str) -> bool {
         .is_some_and(|rest| rest.starts_with(|letter: char| letter.is_alphabetic() || "({_".contains(letter)));
     let is_mask = value.starts_with("[masked") || value.starts_with("[interlock");
     !value.is_empty() && !refers && !value.starts_with('`') && !is_mask
+}
+
+/// Its second argument is the credential.
+fn is_login_function(name: &str) -> bool {
+    ["login", "BasicAuth", "authenticate", ".sign"].iter().any(|ending| name.ends_with(ending))
 }
 
 fn next_word(text: &str, from: usize) -> Option<Range<usize>> {
@@ -114,6 +136,8 @@ struct Scan<'a> {
     text: &'a str,
     program: Option<Program>,
     earlier_words: [&'a str; 2],
+    /// After `secrets set`, every name is a credential's.
+    sets_secrets: bool,
     /// The last value without quotes. One that starts within it ends with it, and need not be read again.
     bare: Range<usize>,
 }
@@ -142,12 +166,12 @@ impl Scan<'_> {
             if word.eq_ignore_ascii_case("bearer") {
                 return Some(self.value_at(range.end));
             }
-            if let Some(found) = self.operand(range.clone()) {
+            if let Some(found) = self.operand(range.clone()).or_else(|| self.password_after(word, range.end)) {
                 return Some(found);
             }
-        } else if rest.starts_with('(')
-            && ["login", "HTTPBasicAuth", "authenticate"].iter().any(|it| word.ends_with(it))
-        {
+        } else if rest.starts_with('(') && word.to_ascii_lowercase().ends_with("password") {
+            return self.quoted_at(range.end + 1);
+        } else if (word == "auth" && rest.starts_with("=(")) || (rest.starts_with('(') && is_login_function(word)) {
             return self.second_argument(range.end);
         }
         self.named_value(word, range.end)
@@ -173,7 +197,7 @@ impl Scan<'_> {
             if between.len() < MAX_COMMAND_LENGTH && !between.contains([';', '|', '&']) {
                 let start = range.start + option.len();
                 let value = self.value_at(start + usize::from(self.text[start..].starts_with('=')));
-                return if takes == Takes::Password { Some(value) } else { self.after_user(value) };
+                return if takes == Takes::Password { Some(value) } else { self.after_user(value, b":%,=") };
             }
             self.program = None;
         }
@@ -189,14 +213,14 @@ impl Scan<'_> {
         };
         let value = self.value_at(start);
         // `docker run -u 1000:1000` names a group.
-        self.after_user(value).filter(|password| {
+        self.after_user(value, b":").filter(|password| {
             let password = &self.text[password.clone()];
             password.parse::<u16>().is_err() && !password.starts_with('/')
         })
     }
 
-    fn after_user(&self, value: Range<usize>) -> Option<Range<usize>> {
-        let colon = self.text[value.clone()].bytes().take(MAX_USER_NAME).position(|byte| byte == b':')?;
+    fn after_user(&self, value: Range<usize>, separators: &[u8]) -> Option<Range<usize>> {
+        let colon = self.text[value.clone()].bytes().take(MAX_USER_NAME).position(|byte| separators.contains(&byte))?;
         Some(value.start + colon + 1..value.end)
     }
 
@@ -228,7 +252,27 @@ impl Scan<'_> {
             .take(MAX_USER_NAME)
             .take_while(|byte| *byte != b')')
             .position(|byte| byte == b',')?;
-        let start = from + comma + 1;
+        self.quoted_at(from + comma + 1)
+    }
+
+    /// The password in "the password is tiger-42", and in Oracle's `sqlplus scott/tiger@db`.
+    fn password_after(&mut self, word: &str, end: usize) -> Option<Range<usize>> {
+        if word == "sqlplus" {
+            let first = self.value_at(end);
+            let login = if self.text[first.clone()].starts_with('-') { self.value_at(first.end) } else { first };
+            let (user, rest) = self.text[login.clone()].split_once('/')?;
+            let start = login.start + user.len() + 1;
+            return Some(start..start + rest.rfind('@').unwrap_or(rest.len()));
+        }
+        if !word.eq_ignore_ascii_case("password") {
+            return None;
+        }
+        let value = self.value_at(end + if self.text[end..].starts_with(" is ") { " is".len() } else { 0 });
+        let text = &self.text[value.clone()];
+        (text.len() >= MIN_SPOKEN_LENGTH && text.contains(|letter: char| letter.is_ascii_digit())).then_some(value)
+    }
+
+    fn quoted_at(&mut self, start: usize) -> Option<Range<usize>> {
         self.text[start..].trim_start_matches(' ').starts_with(['"', '\'', '\\']).then(|| self.value_at(start))
     }
 
@@ -250,9 +294,12 @@ impl Scan<'_> {
         } else {
             return None;
         };
-        let hint = hint(name);
-        // To a shell, `API_KEY= npm test` assigns nothing.
-        if !matches!(hint, Hint::Credential | Hint::Key) || rest.starts_with("= ") {
+        let before = &self.text[..end - name.len()];
+        let is_set_as_secret = is_assigned && self.sets_secrets && joint.starts_with('=') && !name.starts_with('-');
+        let hint = if is_set_as_secret { Hint::Credential } else { hint(name) };
+        // To a shell, `API_KEY= npm test` and `${API_KEY:0:4}` assign nothing.
+        let is_substring = before.ends_with("${") && !joint.starts_with(":-") && !joint.starts_with(":=");
+        if matches!(hint, Hint::Public | Hint::None) || rest.starts_with("= ") || is_substring {
             return None;
         }
         if name.eq_ignore_ascii_case("cookie") && joint.starts_with(": ") {
@@ -274,7 +321,12 @@ impl Scan<'_> {
         }
         value.start += after_scheme(&self.text[value.clone()]);
         let text = &self.text[value.clone()];
-        (hint == Hint::Credential || !(is_identifier(text) || is_path(text))).then_some(value)
+        let is_credential = match hint {
+            Hint::Key => !is_identifier(text) && !is_path(text),
+            Hint::Related => looks_chosen(text),
+            _ => true,
+        };
+        is_credential.then_some(value)
     }
 
     /// Whether a name that a space follows is given a value.

@@ -1,8 +1,10 @@
 //! Finds the words of a text that look drawn at random, and leaves out those that people need to read: paths, names
-//! of files and hosts, commit hashes, digests and UUIDs.
+//! of files and hosts, commit hashes, digests and ids.
 
 use std::ops::Range;
 
+use super::chosen::deals_in_credentials;
+use super::names::is_public_name;
 use super::randomness::{MIN_RANDOM_LENGTH, is_hexadecimal, is_random};
 use super::tokens::starts_with_extension;
 
@@ -15,6 +17,7 @@ const MIN_PLAIN_LENGTH: usize = 16;
 const MIN_HEXADECIMAL_LENGTH: usize = 20;
 /// SHA-1, SHA-256 and SHA-512.
 const DIGEST_LENGTHS: [usize; 3] = [40, 64, 128];
+pub(crate) const UUID_LENGTH: usize = 36;
 /// What the word before a digest ends with.
 const DIGEST_LABELS: &[&str] =
     &["sha1", "sha256", "sha384", "sha512", "md5", "h1", "checksum", "digest", "integrity", "etag"];
@@ -23,6 +26,7 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut previous = "";
     let mut is_about_hashes = None;
+    let mut may_be_key = None;
     for field in runs(text, |byte| !byte.is_ascii_whitespace() && !SEPARATORS.contains(&byte)) {
         let word = &text[field.clone()];
         let label = std::mem::replace(&mut previous, word);
@@ -37,13 +41,26 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
         } else {
             find_in_segments(word)
         };
+        // Keys come in the form of a digest or a UUID too, but not as a part of a path or under the name of an id.
+        let is_labelled = || word.contains('/') || is_public_name(label);
+        let is_quoted = text[field.end..].starts_with(['"', '\'']);
         for part in parts {
             let random = &word[part.clone()];
-            let is_hash = is_hexadecimal(random)
-                && (random.len() < MIN_HEXADECIMAL_LENGTH
-                    || DIGEST_LENGTHS.contains(&random.len())
-                    || *is_about_hashes.get_or_insert_with(|| mentions_hashes(text)));
-            if !is_hash && !is_uuid(random) && !is_words_and_hashes(random) {
+            let is_readable = if is_uuid(random) {
+                is_labelled() || random.len() > UUID_LENGTH
+            } else if !is_hexadecimal(random) {
+                is_words_and_hashes(random)
+            } else if random.len() < MIN_HEXADECIMAL_LENGTH
+                || *is_about_hashes.get_or_insert_with(|| mentions_hashes(text))
+            {
+                true
+            } else if DIGEST_LENGTHS.contains(&random.len()) {
+                let is_value = is_quoted || text[..field.start].ends_with('=');
+                is_labelled() || !is_value || !*may_be_key.get_or_insert_with(|| deals_in_credentials(text))
+            } else {
+                false
+            };
+            if !is_readable {
                 found.push(field.start + part.start..field.start + part.end);
             }
         }
@@ -83,11 +100,11 @@ pub(super) fn find_in_segments(text: &str) -> Vec<Range<usize>> {
 fn looks_generated(word: &str) -> bool {
     let has = |class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
     let is_mixed = has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase) && has(u8::is_ascii_digit);
-    (is_mixed || word.len() >= MIN_PLAIN_LENGTH) && is_random(word)
+    ((is_mixed || word.len() >= MIN_PLAIN_LENGTH) && is_random(word)) || is_uuid(word)
 }
 
 /// The longest stretches of bytes that belong.
-fn runs(text: &str, belongs: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn runs(text: &str, belongs: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
     let bytes = text.as_bytes();
     let mut end = 0;
     std::iter::from_fn(move || {
@@ -140,9 +157,9 @@ fn mentions_hashes(text: &str) -> bool {
     ["git ", "md5", "shasum", "checksum"].iter().any(|word| text.contains(word))
 }
 
-fn is_uuid(word: &str) -> bool {
-    let groups: Vec<&str> = word.rsplit('-').take(5).collect();
-    groups.iter().map(|group| group.len()).eq([12, 4, 4, 4, 8]) && groups.into_iter().all(is_hexadecimal)
+pub(crate) fn is_uuid(word: &str) -> bool {
+    let mut groups = word.rsplit('-').take(5);
+    groups.clone().map(str::len).eq([12, 4, 4, 4, 8]) && groups.all(is_hexadecimal)
 }
 
 /// As in `pkg#COMMIT`, `COMMIT^` or `web-7d4b9c8f6d`: words and hashes with marks between them.

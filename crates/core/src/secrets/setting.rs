@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::chosen::looks_chosen;
 use super::names::{Hint, hint};
 use super::randomness::is_random;
 use super::values::{holds_nothing, is_default_password, is_identifier, is_local_host, is_path};
@@ -29,6 +30,7 @@ pub fn is_key_setting(name: &str, value: &str) -> bool {
     match hint(name) {
         Hint::Credential => true,
         Hint::Key => !is_identifier(value) && !is_path(value),
+        Hint::Related => looks_chosen(value),
         Hint::Public | Hint::None => false,
     }
 }
@@ -56,7 +58,8 @@ pub(super) fn credential_parts(name: &str, value: &str, randomness: Randomness) 
     match hint {
         Hint::Credential => whole(),
         _ if is_public => Vec::new(),
-        Hint::Key if !is_identifier(bare) && bare.parse::<u32>().is_err() => whole(),
+        Hint::Key if !is_identifier(bare) && !is_small_number(name, bare) => whole(),
+        Hint::Related if looks_chosen(bare) => whole(),
         _ if start > 0 && !is_identifier(bare) && !bare.contains(' ') => whole(),
         _ if randomness == Randomness::Ignored => Vec::new(),
         _ if is_random(bare) && !bare.contains([' ', ',', '{']) && !is_host_name(bare) => whole(),
@@ -67,6 +70,12 @@ pub(super) fn credential_parts(name: &str, value: &str, randomness: Randomness) 
             parts
         }
     }
+}
+
+/// A PIN is a number too, but `LED_PIN=13` names a wire.
+fn is_small_number(name: &str, value: &str) -> bool {
+    let is_pin = name.to_ascii_lowercase().ends_with("pin") && value.len() >= 4;
+    value.parse::<u32>().is_ok() && !is_pin
 }
 
 /// As in `Server=db;Password=x` or `host=db password=x`.
@@ -140,7 +149,7 @@ impl<'a> Address<'a> {
             parts.push(self.authority.start..self.authority.start + user.len());
         }
         // Whoever has a webhook's address can use it.
-        if randomness == Randomness::Counts || hint != Hint::None {
+        if randomness == Randomness::Counts || matches!(hint, Hint::Credential | Hint::Key) {
             let path_start = self.authority.end;
             let in_path = random_words::find_in_segments(&self.value[path_start..]);
             parts.extend(in_path.into_iter().map(|part| path_start + part.start..path_start + part.end));

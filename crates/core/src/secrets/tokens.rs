@@ -136,6 +136,14 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = Token> {
     })
 }
 
+/// Whether more text could make a token of this, or a longer one.
+pub(super) fn may_go_on(text: &str) -> bool {
+    SHAPES.iter().any(|shape| {
+        let is_all_body = |body: &str| shape.prefix.len() + body.len() >= text.trim_end_matches('.').len();
+        shape.prefix.starts_with(text) || body(text, shape).is_some_and(is_all_body)
+    })
+}
+
 /// Whether the text goes on as a file's name ends: `.js`, `.min.css`.
 pub(super) fn starts_with_extension(text: &str) -> bool {
     let Some(rest) = text.strip_prefix('.') else { return false };
@@ -155,7 +163,7 @@ fn next_start(text: &[u8], mut at: usize) -> Option<usize> {
 }
 
 /// The letter that ends `\n`, `%3D` or a terminal's colour code is not part of the next word.
-fn ends_word(before: &[u8]) -> bool {
+pub(super) fn ends_word(before: &[u8]) -> bool {
     match before {
         [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] | [.., b'[', b'K'] => true,
         [code @ .., b'm'] => code.iter().rfind(|byte| !byte.is_ascii_digit() && **byte != b';') == Some(&b'['),

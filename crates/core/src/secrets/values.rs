@@ -1,5 +1,6 @@
 //! What a value says about itself, whatever its name.
 
+use super::chosen::looks_chosen;
 use super::randomness::is_random;
 use crate::text::name_words;
 
@@ -45,12 +46,23 @@ pub(super) fn holds_nothing(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let starts = |list: &[&str]| list.iter().any(|start| lower.starts_with(start));
     let is_enclosed = |open, close| value.starts_with(open) && value.ends_with(close);
+    let is_reminder = |word: &&str| {
+        let rest = lower.strip_prefix(word);
+        rest.is_some_and(|rest| !rest.starts_with(|letter: char| letter.is_ascii_digit()) && !looks_chosen(value))
+    };
     let is_variable =
         value.strip_prefix('$').is_some_and(|name| is_identifier(name) || !name.contains(char::is_lowercase));
     SWITCHES.contains(&lower.as_str())
         || starts(REFERENCES)
-        || is_placeholder(value)
-        || ((starts(REMINDERS) || is_variable || is_enclosed('<', '>') || is_enclosed('%', '%')) && !is_random(value))
+        || (is_placeholder(value) && !has_random_part(value))
+        || ((REMINDERS.iter().any(is_reminder) || is_variable || is_enclosed('<', '>') || is_enclosed('%', '%'))
+            && !is_random(value))
+}
+
+/// `sk-your-key-here` is a placeholder. A generated password that happens to hold `***` is not.
+fn has_random_part(value: &str) -> bool {
+    !value.contains("EXAMPLE")
+        && value.split(['.', '*']).any(|part| part.len() >= 20 && !is_placeholder(part) && is_random(part))
 }
 
 pub(super) fn is_default_password(value: &str) -> bool {

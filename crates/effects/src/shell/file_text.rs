@@ -23,7 +23,7 @@ const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "deno",
 /// A command with one of these words reads a credential from its input.
 #[rustfmt::skip]
 const READS_CREDENTIAL: &[&str] = &[
-    "--password-stdin", "--with-token", "--with-api-key", "--passphrase-fd", "secret", "secrets", "chpasswd", "passwd",
+    "--password-stdin", "--with-token", "--with-api-key", "--passphrase-fd", "secret", "secrets", "chpasswd", "passwd", "smbpasswd", "htpasswd",
     "login", "kinit", "cryptsetup",
 ];
 
@@ -31,15 +31,25 @@ const READS_CREDENTIAL: &[&str] = &[
 #[derive(Clone, Copy, PartialEq)]
 enum Sink {
     File,
+    /// A program that reads a credential.
+    Login,
     Other,
 }
 
-/// The ranges may overlap.
-pub fn find(script: &str, dialect: Dialect) -> Vec<Range<usize>> {
-    find_within(script, dialect, 0)
+/// Which text is looked for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sought {
+    All,
+    /// A person who approves a call must see what it writes.
+    Credentials,
 }
 
-fn find_within(script: &str, dialect: Dialect, depth: usize) -> Vec<Range<usize>> {
+/// The ranges may overlap.
+pub fn find(script: &str, dialect: Dialect, sought: Sought) -> Vec<Range<usize>> {
+    find_within(script, dialect, sought, 0)
+}
+
+fn find_within(script: &str, dialect: Dialect, sought: Sought, depth: usize) -> Vec<Range<usize>> {
     // Most commands are spared a second parse.
     let has = |words: &[&str]| words.iter().any(|word| script.contains(word));
     let may_have_text =
@@ -48,7 +58,7 @@ fn find_within(script: &str, dialect: Dialect, depth: usize) -> Vec<Range<usize>
         return Vec::new();
     }
     let (block, _) = lower::parse(script, dialect);
-    let mut finder = Finder { script, dialect, depth, found: Vec::new() };
+    let mut finder = Finder { script, dialect, sought, depth, found: Vec::new() };
     finder.block(&block, Sink::Other);
     finder.found.retain(|range| !range.is_empty() && script.get(range.clone()).is_some());
     finder.found
@@ -57,6 +67,7 @@ fn find_within(script: &str, dialect: Dialect, depth: usize) -> Vec<Range<usize>
 struct Finder<'a> {
     script: &'a str,
     dialect: Dialect,
+    sought: Sought,
     depth: usize,
     found: Vec<Range<usize>>,
 }
@@ -126,14 +137,17 @@ impl<'a> Finder<'a> {
         let Some(start) = typed.iter().position(is_program) else { return Sink::Other };
         let program = name(typed[start]);
         let runs_script = typed.iter().any(|word| SHELLS.contains(&name(word)));
-        let runs_code = typed.iter().any(|word| INTERPRETERS.iter().any(|it| name(word).starts_with(it)));
-        let edits_in_place =
-            ["sed", "gsed", "perl"].contains(&program) && typed.iter().any(|word| is_in_place_option(word));
+        let seeks_all = self.sought == Sought::All;
+        let is_sought = |sink| sink == Sink::Login || (sink == Sink::File && seeks_all);
+        let runs_code = seeks_all && typed.iter().any(|word| INTERPRETERS.iter().any(|it| name(word).starts_with(it)));
+        let edits_in_place = seeks_all
+            && ["sed", "gsed", "perl"].contains(&program)
+            && typed.iter().any(|word| is_in_place_option(word));
 
         for (word, span) in words.iter().zip(spans).skip(start + 1) {
             let text = self.text(span);
             if ["echo", "printf"].contains(&program) {
-                if sink == Sink::File && !matches!(text, "-n" | "-e" | "-ne" | "-en" | "--") {
+                if is_sought(sink) && !matches!(text, "-n" | "-e" | "-ne" | "-en" | "--") {
                     self.hide(word, span.clone());
                 }
             } else if edits_in_place && !has_commands(word) {
@@ -151,12 +165,13 @@ impl<'a> Finder<'a> {
         {
             let body =
                 redirect.span.start..redirect.span.start + self.text(&redirect.span).trim_end_matches('\n').len();
-            if self.text(&body).contains("*** Begin Patch")
+            if seeks_all
+                && self.text(&body).contains("*** Begin Patch")
                 && program.contains("patch")
                 && !has_commands(&redirect.word)
             {
                 self.extend(body, lines_under_headers);
-            } else if input == Sink::File {
+            } else if is_sought(input) || is_secret_manifest(program, self.text(&body)) {
                 self.hide(&redirect.word, body);
             } else if runs_script {
                 self.nested_script(body);
@@ -185,8 +200,9 @@ impl<'a> Finder<'a> {
 
     fn nested_script(&mut self, span: Range<usize>) {
         let dialect = self.dialect;
+        let sought = self.sought;
         let depth = self.depth + 1;
-        self.extend(span, |script| find_within(script, dialect, depth));
+        self.extend(span, |script| find_within(script, dialect, sought, depth));
     }
 
     /// Adds what `find` finds in a part of the script.
@@ -206,7 +222,7 @@ fn input_of(program: &str, words: &[&str], output: Sink) -> Sink {
         "dd" => words.iter().any(|word| word.strip_prefix("of=").is_some_and(is_file)),
         "patch" | "crontab" => true,
         "git" => has("apply") || has("am"),
-        _ if FILTERS.contains(&program) => output == Sink::File,
+        _ if FILTERS.contains(&program) => return output,
         // As in `ssh host 'cat > file'`.
         _ if words.iter().any(|word| {
             ["cat >", "cat>", "tee "].iter().any(|it| word.get(1..).is_some_and(|rest| rest.starts_with(it)))
@@ -215,9 +231,19 @@ fn input_of(program: &str, words: &[&str], output: Sink) -> Sink {
             true
         }
         _ if SHELLS.contains(&program) || INTERPRETERS.iter().any(|it| program.starts_with(it)) => false,
-        _ => (has("sudo") && has("-S")) || (has("env") && has("add")) || READS_CREDENTIAL.iter().any(|word| has(word)),
+        _ if reads_credential(words) => return Sink::Login,
+        _ => false,
     };
     if is_kept { Sink::File } else { Sink::Other }
+}
+
+fn reads_credential(words: &[&str]) -> bool {
+    let has = |word: &str| words.contains(&word);
+    (has("sudo") && has("-S")) || (has("env") && has("add")) || READS_CREDENTIAL.iter().any(|word| has(word))
+}
+
+fn is_secret_manifest(program: &str, input: &str) -> bool {
+    ["kubectl", "oc"].contains(&program) && input.lines().any(|line| line.trim() == "kind: Secret")
 }
 
 fn is_file(target: &str) -> bool {

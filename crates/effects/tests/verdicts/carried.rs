@@ -40,6 +40,11 @@ const WRITES: &[&str] = &[
     "perl -pi -e 's/key/key=§/' src/main.rs",
     "python3 -c \"open('a.py', 'w').write('key=§')\"",
     "python3 -c \"s = open('README.md').read(); open('README.md', 'w').write(s + 'key=§')\"",
+    "yq -i '.key = \"§\"' settings.yaml",
+    "jq '.key = \"§\"' package.json > settings.json",
+    "python3 -c \"import json; json.dump({'key': '§'}, open('a.json', 'w'))\"",
+    "python3 -c \"from pathlib import Path; p = Path('a.py'); p.write_text(p.read_text().replace('a', 'key=§'))\"",
+    "node -e \"require('fs').writeFileSync('a.json', JSON.stringify({key: '§'}))\"",
     "git apply <<'E'\n--- a/README.md\n+++ b/README.md\n@@ -1 +1 @@\n-a\n+key=§\nE",
     "apply_patch <<'E'\n*** Begin Patch\n*** Update File: README.md\n@@\n+key=§\n*** End Patch\nE",
 ];

@@ -8,7 +8,7 @@ use interlock_core::{Contradiction, Entry, Exposure, Outcome, ReceiptId, Reporte
 use interlock_ledger::{Ledger, Record};
 use serde::Serialize;
 
-use crate::old_receipts::masked_again;
+use crate::old_receipts::Remasker;
 use crate::output::warn;
 
 const SHORTEST_ID: usize = 4;
@@ -46,8 +46,8 @@ impl WithOutcome {
     }
 
     #[must_use]
-    pub fn masked_again(self) -> Self {
-        Self { record: masked_again(self.record), ..self }
+    pub fn masked_again(self, remasker: &mut Remasker) -> Self {
+        Self { record: remasker.mask(self.record), ..self }
     }
 }
 

@@ -17,7 +17,7 @@ use super::explain;
 use super::history::{LaterOutcomes, WithOutcome};
 use super::options::{any_runtime, moment, project_holding, word};
 use crate::locations::Locations;
-use crate::old_receipts::StoredCredentials;
+use crate::old_receipts::{Remasker, StoredCredentials};
 use crate::output::{Status, Stdout, Tone, fitted, local, say, shown, warn};
 use crate::tally::Failure;
 
@@ -71,6 +71,9 @@ struct Listing<'a> {
     awaited: VecDeque<ReceiptId>,
 }
 
+/// What a receipt of the relay's alone is listed as.
+pub(super) const BACKGROUND: &str = "a background job or a long command";
+
 pub fn log(args: &LogArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
     let project = project_holding(args.project.as_deref(), &locations)?;
@@ -91,7 +94,8 @@ pub fn log(args: &LogArgs) -> Result<Status> {
             && (!args.stored_credentials || known.hide_in(&mut call.record.receipt.entry));
         is_wanted.then_some(call)
     });
-    let latest: Vec<WithOutcome> = wanted.take(args.limit).map(WithOutcome::masked_again).collect();
+    let mut remasker = Remasker::new(&locations);
+    let latest: Vec<WithOutcome> = wanted.take(args.limit).map(|call| call.masked_again(&mut remasker)).collect();
     latest.iter().rev().try_for_each(|call| listing.print(call, known_outcome(call)))?;
     if !args.follow {
         if latest.is_empty() && !args.json {
@@ -108,7 +112,7 @@ pub fn log(args: &LogArgs) -> Result<Status> {
             {
                 listing.print_late_outcome(&record, reported)?;
             } else if listing.wants(&record, None) && latest.first().is_none_or(|old| record.seq > old.record.seq) {
-                listing.print(&WithOutcome::new(record, None).masked_again(), None)?;
+                listing.print(&WithOutcome::new(record, None).masked_again(&mut remasker), None)?;
             }
         }
         std::thread::sleep(POLL);
@@ -207,7 +211,7 @@ impl Listing<'_> {
             }
             Entry::Outcome(reported) => {
                 let what = match (&reported.action, &reported.tool) {
-                    _ if reported.background => "a background job".to_owned(),
+                    _ if reported.background => BACKGROUND.to_owned(),
                     (Some(Action::Bookkeeping) | None, tool) => tool.clone().unwrap_or_default(),
                     (Some(action), _) => action.to_string(),
                 };

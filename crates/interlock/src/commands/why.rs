@@ -8,8 +8,10 @@ use interlock_ledger::Ledger;
 use interlock_runtimes::capabilities;
 
 use super::history::{WithOutcome, find};
+use super::log::BACKGROUND;
 use super::{approve, explain};
 use crate::locations::Locations;
+use crate::old_receipts::Remasker;
 use crate::output::{Status, Tone, local, say, say_json};
 
 #[derive(Args)]
@@ -37,9 +39,13 @@ pub fn why(args: &WhyArgs) -> Result<Status> {
             found = find(&ledger, Some(decision.receipt.as_str())).unwrap_or(found);
         }
     }
-    let found = found.masked_again();
+    let found = found.masked_again(&mut Remasker::new(&locations));
     match &found.record.receipt.entry {
         Entry::Decision(decided) if !args.json => describe(&found, decided, &locations)?,
+        Entry::Outcome(reported) if reported.background && !args.json => {
+            let which = reported.secrets.as_ref().and_then(Exposure::which).unwrap_or_default();
+            say!("Masked in the output of {BACKGROUND}: {}", escape(&which))?;
+        }
         _ => say_json(&found)?,
     }
     Ok(Status::Fine)

@@ -7,6 +7,9 @@ const MAX_HELD: usize = 1 << 20;
 /// No private key is longer.
 const MAX_KEY: usize = 32 << 10;
 
+/// Of a longer word, only the end is looked at for the start of a credential.
+const MAX_WORD: usize = 4096;
+
 /// Why the buffer is looked at.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Moment {
@@ -16,18 +19,19 @@ pub enum Moment {
     End,
 }
 
-/// How many bytes from the start are ready.
-pub fn ready_length(buffer: &[u8], moment: Moment) -> usize {
+/// How many bytes from the start are ready. `unfinished_start` tells where a credential may have begun in a word.
+pub fn ready_length(buffer: &[u8], moment: Moment, unfinished_start: impl FnOnce(&str) -> Option<usize>) -> usize {
     let after_last = |is_end: fn(&u8) -> bool| buffer.iter().rposition(is_end).map_or(0, |at| at + 1);
     let ready = match moment {
         Moment::End => return buffer.len(),
         Moment::MoreMayFollow if buffer.len() < MAX_HELD => after_last(|byte| *byte == b'\n'),
         // A program that buffers its output can pause in the middle of a word.
-        _ => after_last(u8::is_ascii_whitespace),
+        _ => {
+            let start = after_last(|byte| !byte.is_ascii_graphic()).max(buffer.len().saturating_sub(MAX_WORD));
+            let word = std::str::from_utf8(&buffer[start..]).unwrap_or_default();
+            unfinished_start(word).map_or(buffer.len(), |at| start + at)
+        }
     };
-    if buffer.len() - ready >= MAX_HELD {
-        return buffer.len();
-    }
     open_key_start(&buffer[..ready]).unwrap_or(ready)
 }
 
@@ -47,6 +51,8 @@ fn open_key_start(text: &[u8]) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
+    use interlock_core::secrets::KnownSecrets;
+
     use super::*;
 
     #[test]
@@ -55,11 +61,14 @@ mod tests {
         for (text, moment, expected) in [
             ("one\ntwo ghp_a", Moment::MoreMayFollow, "one\n"),
             ("one\ntwo ghp_a", Moment::Idle, "one\ntwo "),
+            ("one\nkey=gh", Moment::Idle, "one\nkey="),
+            ("on http://localhost:4000", Moment::Idle, "on http://localhost:4000"),
             ("one\ntwo ghp_a", Moment::End, "one\ntwo ghp_a"),
             (key, Moment::Idle, "a\n"),
             ("-----BEGIN PRIVATE KEY-----\nis a header\n", Moment::Idle, "-----BEGIN PRIVATE KEY-----\nis a header\n"),
         ] {
-            assert_eq!(&text[..ready_length(text.as_bytes(), moment)], expected);
+            let ready = ready_length(text.as_bytes(), moment, |word| KnownSecrets::default().unfinished_start(word));
+            assert_eq!(&text[..ready], expected);
         }
     }
 }

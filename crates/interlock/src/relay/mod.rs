@@ -13,6 +13,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, PipeReader};
 use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
@@ -25,7 +26,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use self::stream::{Masker, Stream};
+use self::stream::{Masker, OpenStream, Stream};
 use crate::locations::{Locations, absolute_variable};
 use crate::policies::{Copies, Policies};
 use crate::{output, worker};
@@ -33,6 +34,8 @@ use crate::{output, worker};
 pub const COMMAND: &str = "relay";
 /// In the place of a shell: mask the standard input.
 const INPUT: &str = "-";
+/// Carries the text that was held back to the relay that takes over.
+const HELD_VARIABLE: &str = "INTERLOCK_HELD";
 /// As a shell gives for a command that it cannot start.
 const NOT_STARTED: u8 = 126;
 
@@ -102,8 +105,8 @@ impl Relay {
         if let Some((stream, note)) = streams.first_mut().zip(masker.note_for_model()) {
             stream.write(format!("\n{note}\n").as_bytes());
         }
-        for (input, output) in streams.into_iter().filter_map(Stream::into_open_ends) {
-            self.hand_over(input, output)?;
+        for stream in streams.into_iter().filter_map(Stream::into_open) {
+            self.hand_over(stream)?;
         }
         let status = waiter.join().map_err(|_| io::Error::other("the wait for the shell failed"))??;
         Ok(exit_code(status))
@@ -120,10 +123,12 @@ impl Relay {
     }
 
     /// Leaves a pipe that a background job still writes to with a relay that outlives this one.
-    fn hand_over(&self, input: PipeReader, output: File) -> io::Result<()> {
+    fn hand_over(&self, OpenStream { input, output, mut held }: OpenStream) -> io::Result<()> {
         let Locations { home, config, data, .. } = &self.locations;
         let mut successor = Command::new(std::env::current_exe()?);
         successor.arg(COMMAND).args([home, config, data, &self.root]).arg(INPUT).env_remove(SCRIPT_VARIABLE);
+        held.retain(|byte| *byte != 0);
+        successor.env(HELD_VARIABLE, OsString::from_vec(held));
         // A job that has left the command's process group must not lose its reader when that group is killed.
         successor.process_group(0).current_dir("/");
         successor.stdin(input).stdout(output).stderr(std::process::Stdio::null()).spawn().map(drop)
@@ -131,7 +136,8 @@ impl Relay {
 
     fn take_over(&self) -> io::Result<()> {
         let input = PipeReader::from(io::stdin().as_fd().try_clone_to_owned()?);
-        let mut streams = [Stream::new(input, own(io::stdout())?)];
+        let held = std::env::var_os(HELD_VARIABLE).unwrap_or_default().into_vec();
+        let mut streams = [Stream::resume(OpenStream { input, output: own(io::stdout())?, held })];
         stream::copy(&mut streams, &mut self.masker(), None)
     }
 }

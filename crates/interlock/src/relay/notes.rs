@@ -1,7 +1,8 @@
 //! How the relay tells the hook what it has masked, for the hook to record.
 //!
 //! The relay leaves a note in the data folder, and ends the output with a line that names the note. The hook that gets
-//! that output records the note with its call. Any other note is from a background job, and is recorded by itself.
+//! that output records the note with its call. Any other note is from a background job, or from output that the client
+//! has cut short, and is recorded by itself.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -81,5 +82,5 @@ pub(super) fn trailer(found: &BTreeSet<ExposedSecret>, relay: Option<&ReceiptId>
 }
 
 fn signature(relay: &ReceiptId) -> String {
-    format!("(interlock relay {relay})")
+    format!("(interlock relay, note {relay})")
 }

@@ -28,13 +28,25 @@ pub struct Stream {
     buffer: Vec<u8>,
 }
 
+/// A stream that a background job still writes to.
+pub struct OpenStream {
+    pub input: PipeReader,
+    pub output: File,
+    /// What may be the first part of a credential.
+    pub held: Vec<u8>,
+}
+
 impl Stream {
     pub fn new(input: PipeReader, output: File) -> Self {
-        Self { input: Some(input), output, buffer: Vec::new() }
+        Self::resume(OpenStream { input, output, held: Vec::new() })
     }
 
-    pub fn into_open_ends(self) -> Option<(PipeReader, File)> {
-        Some((self.input?, self.output))
+    pub fn resume(OpenStream { input, output, held }: OpenStream) -> Self {
+        Self { input: Some(input), output, buffer: held }
+    }
+
+    pub fn into_open(self) -> Option<OpenStream> {
+        Some(OpenStream { input: self.input?, output: self.output, held: self.buffer })
     }
 
     /// If the client no longer reads, the pipe is closed, so that the command finds out as it would have.
@@ -58,9 +70,10 @@ impl Stream {
 
     fn send_on(&mut self, moment: Moment, masker: &mut Masker<'_>) {
         let moment = if self.input.is_none() { Moment::End } else { moment };
-        let ready: Vec<u8> = self.buffer.drain(..ready_length(&self.buffer, moment)).collect();
+        let length = ready_length(&self.buffer, moment, |word| masker.unfinished_start(word));
+        let ready: Vec<u8> = self.buffer.drain(..length).collect();
         if !ready.is_empty() {
-            self.write(&masker.mask(&ready));
+            self.write(&masker.mask(ready));
         }
     }
 
@@ -77,7 +90,7 @@ impl Stream {
                 self.input = None;
             }
         }
-        self.send_on(Moment::End, masker);
+        self.send_on(Moment::Idle, masker);
         Ok(())
     }
 }
@@ -138,28 +151,30 @@ impl<'a> Masker<'a> {
         (!self.found.is_empty()).then(|| notes::trailer(&self.found, (!self.has_unstored_note).then_some(&self.id)))
     }
 
-    /// Bytes that are not UTF-8 stay as they are.
-    fn mask(&mut self, bytes: &[u8]) -> Vec<u8> {
-        let mask = || {
-            let mut masked = Vec::with_capacity(bytes.len());
-            for chunk in bytes.utf8_chunks() {
-                let mut text = chunk.valid().to_owned();
-                self.mask_text(&mut text);
-                masked.extend(text.as_bytes());
-                masked.extend(chunk.invalid());
-            }
-            masked
-        };
-        worker::caught(mask).unwrap_or_else(|_| bytes.to_vec())
+    fn secrets(&mut self) -> &Secrets {
+        self.secrets.take_if(|(_, loaded)| loaded.elapsed() > MAX_AGE_OF_SECRETS);
+        &self.secrets.get_or_insert_with(|| (Secrets::new(self.locations, &self.roots), Instant::now())).0
     }
 
-    fn mask_text(&mut self, text: &mut String) {
-        self.secrets.take_if(|(_, loaded)| loaded.elapsed() > MAX_AGE_OF_SECRETS);
-        let (secrets, _) =
-            self.secrets.get_or_insert_with(|| (Secrets::new(self.locations, &self.roots), Instant::now()));
-        let found = mask_output(text, &secrets.known(), &|secret| secrets.is_committed(secret));
+    fn unfinished_start(&mut self, word: &str) -> Option<usize> {
+        if word.is_empty() {
+            return None;
+        }
+        worker::caught(|| self.secrets().known().unfinished_start(word)).ok().flatten()
+    }
+
+    /// The client reads the output as UTF-8. Other bytes are kept all the same, unless they are beside a credential.
+    fn mask(&mut self, bytes: Vec<u8>) -> Vec<u8> {
+        worker::caught(|| self.masked(&bytes)).ok().flatten().map_or(bytes, String::into_bytes)
+    }
+
+    /// None if there is no credential.
+    fn masked(&mut self, bytes: &[u8]) -> Option<String> {
+        let mut text = String::from_utf8_lossy(bytes).into_owned();
+        let secrets = self.secrets();
+        let found = mask_output(&mut text, &secrets.known(), &|secret| secrets.is_committed(secret));
         if found.is_empty() {
-            return;
+            return None;
         }
         let mut new = exposures::identify(&found, self.locations, &self.roots);
         new.retain(|secret| !self.found.contains(secret));
@@ -167,5 +182,6 @@ impl<'a> Masker<'a> {
             self.has_unstored_note |= self.notes.add(&self.id, &new).is_err();
             self.found.extend(new);
         }
+        Some(text)
     }
 }

@@ -133,3 +133,23 @@ fn what_monitor_prints_is_masked_and_recorded() {
         assert!(matches!(&exposures[..], [only] if only.handling == Handling::Masked), "{exposures:?}");
     });
 }
+
+#[test]
+fn a_key_that_the_clients_notice_of_a_change_shows_is_recorded_as_exposed_and_one_that_it_hides_is_not() {
+    bench::with(ClaudeCode, |bench| {
+        bench.install(&[]);
+        let key = concat!("uT8xNc3WqB", "6zHy1eRa5k");
+        bench.world.write("prod.tfvars", &format!("size = 1\npassword = \"{key}\"\n")).unwrap();
+        let edit =
+            || vec![shell("grep size prod.tfvars"), shell("sed -i s/size.=.1/size=2/ prod.tfvars"), shell("true")];
+        let handlings =
+            || -> Vec<Handling> { reports(bench).into_iter().filter_map(|it| Some(it.secrets?.handling)).collect() };
+
+        assert!(
+            !bench.play(vec![shell("sed -i s/size/size/ prod.tfvars; echo >> prod.tfvars"), shell("true")]).saw(key)
+        );
+        assert_eq!(handlings(), []);
+        assert!(bench.play(edit()).saw(key), "the client has closed this blind spot");
+        assert_eq!(handlings(), [Handling::Exposed]);
+    });
+}

@@ -33,7 +33,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         blind_spots: &[
             "A file mentioned as @file in a prompt reaches the model without a hook.",
             "Commands inside a skill file run without a hook; `disableSkillShellExecution` stops them.",
-            "When a file that the agent has read or written changes on disk, the changed lines reach the model without a hook, so a key that you paste into it does too.",
+            "When a file that the agent has read or written changes on disk, the changed lines and their neighbours reach the model without a hook, with any key that is among them.",
         ],
     },
     footprint: install::FOOTPRINT,

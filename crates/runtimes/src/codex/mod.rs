@@ -30,6 +30,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         blind_spots: &[
             "What `write_stdin` types into a running program fires no hook; `features.unified_exec_tty = false` stops it.",
             "`web_search` runs at the provider and fires no hook.",
+            "What a command prints before its wait ends, if it is still running then, reaches the model without a hook.",
         ],
     },
     footprint: install::FOOTPRINT,

@@ -105,6 +105,12 @@ impl Walker<'_, '_> {
             self.resources.has_printed = true;
             return;
         }
+        if !holes::is_known(contents) {
+            let typed = std::mem::take(&mut self.resources.typed_into_unknown);
+            for file in self.cx.locate(path, Follow::Target) {
+                self.cx.check_written(&file, &typed);
+            }
+        }
         // An edit leaves the file as it is known, unless all that it now holds is known, or is from outside.
         if mode != Mode::Write
             && holes::is_known(path)

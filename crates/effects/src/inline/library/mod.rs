@@ -51,6 +51,8 @@ pub struct Resources {
     /// Evaluations of text, inside one another.
     pub evaluations: usize,
     pub has_printed: bool,
+    /// What went into values that are not known as a whole, since the last write. It may be in the next.
+    pub typed_into_unknown: String,
     read: BTreeSet<String>,
     connections: Vec<connections::Connection>,
     processes: Vec<process::Process>,

@@ -88,7 +88,7 @@ impl Walker<'_, '_> {
                 }
             }
         }
-        Value::Text(self.cx.holes.derived(&inputs))
+        if is_serialiser { self.derived_from(&inputs) } else { Value::Text(self.cx.holes.derived(&inputs)) }
     }
 
     pub(super) fn put_to_use(&mut self, value: &Value) {

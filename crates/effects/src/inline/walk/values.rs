@@ -28,7 +28,15 @@ impl Walker<'_, '_> {
 
     pub fn derived(&mut self, value: &Value) -> Value {
         let text = self.text(value);
-        Value::Text(self.cx.holes.derived(&text))
+        self.derived_from(&text)
+    }
+
+    pub fn derived_from(&mut self, text: &str) -> Value {
+        let typed = &mut self.resources.typed_into_unknown;
+        if typed.len() + text.len() < HEAVIEST {
+            typed.extend([text, "\n"]);
+        }
+        Value::Text(self.cx.holes.derived(text))
     }
 
     pub fn has_secret(&mut self, value: &Value) -> bool {

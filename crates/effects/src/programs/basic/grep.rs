@@ -269,7 +269,7 @@ impl Context<'_> {
                     }
                     // Of a file that cannot be read, only the pattern tells what would be shown.
                     let may_be_any_line = matcher.output != Output::Lines || sought().len() < 3;
-                    let place = crate::files::path::name(&secret.source);
+                    let place = &self.short(&secret.source);
                     return if is_sought || may_be_any_line { token(self, &sought(), place) } else { String::new() };
                 };
                 let mut lines = file.lines().filter(|line| matcher.selects(line.text)).peekable();
@@ -278,7 +278,7 @@ impl Context<'_> {
                     return if is_open { holes::OUTPUT.to_owned() } else { hole.to_string() };
                 }
                 // Each line of an env file becomes a value of its own, which may then go to its own service.
-                let place = crate::files::path::name(&secret.source);
+                let place = &self.short(&secret.source);
                 let each = |line: Line<'_>| match line.text.split_once('=').filter(|(name, _)| is_name(name)) {
                     Some((name, _)) if line.has_credential => token(self, name, place),
                     Some((name, _)) => format!("{name}={}", holes::WORD),

@@ -1,9 +1,11 @@
 //! `jq` and `yq`.
 
+use interlock_core::facts::Change;
 use interlock_core::secrets::{is_credential_name, is_random};
 use serde_json::Value;
 
 use crate::context::Context;
+use crate::files::Edit;
 use crate::holes;
 use crate::programs::Call;
 use crate::secrets::Secret;
@@ -26,8 +28,14 @@ pub fn jq(cx: &mut Context, call: &Call) {
     }
     let (filter, files) =
         operands.split_first().map_or((String::new(), &[][..]), |(it, files)| (holes::plain(it), files));
+    // What an assignment puts into the document is known, although the rest is not.
+    let assigned = if assigns(&filter) { format!("\n{filter}\n{extra}") } else { String::new() };
     if edits {
-        return files.iter().for_each(|file| cx.edit(file));
+        let edit = Edit { inserted: &assigned, apply: &|_| None, untried: Change::Edit };
+        for file in files {
+            cx.edit_with(file, &edit);
+        }
+        return;
     }
     let input = cx.inputs(files);
     for rest in ["$ENV", "env"].iter().filter_map(|word| filter.strip_prefix(word)) {
@@ -43,6 +51,12 @@ pub fn jq(cx: &mut Context, call: &Call) {
         return cx.print(holes::OUTPUT);
     }
     cx.print_derived(&(input + &extra + &filter));
+    cx.print(&assigned);
+}
+
+fn assigns(filter: &str) -> bool {
+    let is_comparison = |at: usize| filter[..at].ends_with(['=', '!', '<', '>']) || filter[at + 1..].starts_with('=');
+    filter.match_indices('=').any(|(at, _)| !is_comparison(at))
 }
 
 /// Whether the filter is a plain path to a short value that is no credential.

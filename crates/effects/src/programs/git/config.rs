@@ -56,6 +56,7 @@ pub(super) fn config(cx: &mut Context, git: &Git) {
         cx.edit(file);
     }
     let [key, value, ..] = words else { return };
+    cx.check_for_placeholder("git's settings", value);
     let is_shared = args.has("--global --system");
     cx.git.settings.push(((*key).to_owned(), (*value).to_owned()));
     let runs_later =

@@ -1,13 +1,14 @@
 //! The secret files that a command would stage or commit, however it selects them.
 
 use interlock_core::EffectKind;
-use interlock_core::facts::{Copying, Facts, Place};
+use interlock_core::facts::{Copying, Facts, Gap, Place};
 
 use super::selection::Selection;
 use super::worktree::whole_tree;
 use super::{Git, is_scratch};
 use crate::Node;
 use crate::context::Context;
+use crate::files::path::parent;
 use crate::files::{Exclusions, Follow, Located, Made, Pick};
 use crate::holes;
 use crate::programs::Args;
@@ -47,7 +48,14 @@ pub(super) fn update_index(cx: &mut Context, git: &Git) {
 fn stage(cx: &mut Context, args: &Args, takes: Takes) {
     let selection = Selection::of(cx, args, &args.operands);
     let named: Vec<Located> = args.operands.iter().flat_map(|word| cx.locate(word, Follow::Link)).collect();
+    let takes_folders = named.is_empty() || named.iter().any(|file| cx.is_folder(file));
     for file in secret_files(cx, &named) {
+        if file.pick == Pick::Unsearched {
+            if takes != Takes::Tracked && takes_folders {
+                cx.gap(Gap::Secrets, parent(&file.path));
+            }
+            continue;
+        }
         if selection.within(cx, &file.path).is_empty() || !is_taken(cx, &file, takes) || !is_secret(cx, &file) {
             continue;
         }
@@ -64,7 +72,7 @@ pub(super) fn commit(cx: &mut Context, args: &Args, message: &str) {
     let selection =
         (args.has("-a --all") || !args.operands.is_empty()).then(|| Selection::of(cx, args, &args.operands));
     for file in secret_files(cx, &[]) {
-        if cx.host.is_tracked(&file.path) != Some(true) {
+        if file.pick == Pick::Unsearched || cx.host.is_tracked(&file.path) != Some(true) {
             continue;
         }
         let is_staged = cx.host.changed(&file.path).is_some_and(|changes| changes.iter().any(|change| change.staged));
@@ -111,7 +119,8 @@ fn secret_files(cx: &Context, named: &[Located]) -> Vec<Located> {
             files.push(file.clone());
         }
     }
-    files.retain(|file| matches!(cx.node(&cx.resolve(&file.named, false)), Some(Node::File { .. })));
+    let is_regular = |file: &Located| matches!(cx.node(&cx.resolve(&file.named, false)), Some(Node::File { .. }));
+    files.retain(|file| file.pick == Pick::Unsearched || is_regular(file));
     files
 }
 

@@ -1,7 +1,6 @@
 //! Delivers to one destination, at least once: the cursor moves only after an acknowledgement.
 
 use std::fmt::Display;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -13,6 +12,7 @@ use super::destination::{Destination, Kind};
 use super::feed::{Feed, Item};
 use super::http::{Client, Reply};
 use super::{ExportArgs, alerts, otlp};
+use crate::locations::Locations;
 use crate::output::warn;
 
 const POLL: Duration = Duration::from_millis(500);
@@ -61,21 +61,21 @@ impl<'a> Courier<'a> {
         Self { destination, args, patience, host, summary }
     }
 
-    pub fn run(mut self, data: &Path) -> Summary {
-        if let Err(error) = self.send_all(data) {
+    pub fn run(mut self, locations: &Locations) -> Summary {
+        if let Err(error) = self.send_all(locations) {
             self.tell(format_args!("{error:#}"));
             self.summary.ending = if error.is::<GaveUp>() { Ending::Unreachable } else { Ending::Stopped };
         }
         self.summary
     }
 
-    fn send_all(&mut self, data: &Path) -> Result<()> {
+    fn send_all(&mut self, locations: &Locations) -> Result<()> {
         let kind = self.destination.kind;
         let client = Client::new(self.destination)?;
-        let file = CursorFile::lock(data, &self.destination.key())?;
+        let file = CursorFile::lock(&locations.data, &self.destination.key())?;
         let backlog = Timestamp::now().checked_sub(ALERT_BACKLOG).ok().filter(|_| kind != Kind::Otlp);
         let mut stored = file.load(self.args.since.or(backlog))?;
-        let mut feed = Feed::new(data, kind, stored.clone());
+        let mut feed = Feed::new(locations, kind, stored.clone());
         loop {
             let items = feed.next_batch(&mut |flaw| {
                 self.tell(flaw);

@@ -1,6 +1,5 @@
 //! What a destination has yet to be sent, a batch at a time.
 
-use std::path::Path;
 use std::time::SystemTime;
 
 use interlock_core::text::sha256_hex;
@@ -10,7 +9,8 @@ use jiff::Timestamp;
 use super::alerts;
 use super::cursor::{Cursor, Mark};
 use super::destination::Kind;
-use crate::old_receipts::masked_again;
+use crate::locations::Locations;
+use crate::old_receipts::Remasker;
 
 const BATCH_ITEMS: usize = 500;
 const BATCH_BYTES: usize = 512 * 1024;
@@ -53,6 +53,7 @@ pub struct Feed {
     /// Just past the last batch. It may be stored only once that batch is acknowledged.
     pub cursor: Cursor,
     kind: Kind,
+    locations: Locations,
     ledger: Ledger,
     follower: Option<Follower>,
     checkpoints: Checkpoints,
@@ -62,10 +63,12 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn new(data: &Path, kind: Kind, cursor: Cursor) -> Self {
+    pub fn new(locations: &Locations, kind: Kind, cursor: Cursor) -> Self {
+        let data = &locations.data;
         Self {
             cursor,
             kind,
+            locations: locations.clone(),
             ledger: Ledger::new(data),
             follower: None,
             checkpoints: Checkpoints::new(data),
@@ -95,7 +98,7 @@ impl Feed {
             if Some(time) >= self.cursor.since && (self.kind == Kind::Otlp || alerts::is_alarming(&record)) {
                 bytes += line.len();
                 // A collector gets the line, which it can verify. An alert is for people.
-                let record = if self.kind == Kind::Otlp { record } else { masked_again(record) };
+                let record = if self.kind == Kind::Otlp { record } else { Remasker::new(&self.locations).mask(record) };
                 batch.push(Item::Receipt { record, line });
                 if self.kind != Kind::Otlp || batch.len() >= BATCH_ITEMS || bytes >= BATCH_BYTES {
                     break;

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::findings::write_sarif;
 use super::row::Row;
 use crate::locations::Locations;
-use crate::old_receipts::masked_again;
+use crate::old_receipts::Remasker;
 use crate::output::{Status, Stdout, warn};
 
 const COLUMNS: &str = "seq time id kind runtime session project tool action verdict answer rule risk reason outcome \
@@ -42,10 +42,11 @@ pub fn print(locations: &Locations, format: Format, since: Option<Timestamp>) ->
     });
     let mut stored = readable.filter(|(record, _)| record.receipt.time >= since);
     let mut out = BufWriter::new(Stdout);
+    let mut remasker = Remasker::new(locations);
     match format {
         Format::Jsonl => stored.try_for_each(|(_, line)| writeln!(out, "{line}"))?,
-        Format::Csv => write_csv(&mut out, stored.map(|(record, _)| masked_again(record)))?,
-        Format::Sarif => write_sarif(&mut out, stored.map(|(record, _)| masked_again(record)))?,
+        Format::Csv => write_csv(&mut out, stored.map(|(record, _)| remasker.mask(record)))?,
+        Format::Sarif => write_sarif(&mut out, stored.map(|(record, _)| remasker.mask(record)))?,
     }
     out.flush()?;
     Ok(status)

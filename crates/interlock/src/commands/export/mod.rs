@@ -86,7 +86,7 @@ pub fn export(args: &ExportArgs) -> Result<Status> {
     let summaries: Vec<Summary> = std::thread::scope(|scope| {
         let start = |destination| {
             let courier = Courier::new(destination, args, patience);
-            scope.spawn(|| courier.run(&locations.data))
+            scope.spawn(|| courier.run(&locations))
         };
         let threads: Vec<_> = destinations.iter().map(start).collect();
         threads.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()

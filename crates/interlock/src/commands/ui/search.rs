@@ -13,7 +13,7 @@ use super::call::{Call, tame};
 use super::{BadQuery, Query};
 use crate::commands::explain;
 use crate::locations::Locations;
-use crate::old_receipts::masked_again;
+use crate::old_receipts::Remasker;
 
 const MOST_CALLS: usize = 50;
 const MOST_LINES: usize = 100_000;
@@ -38,6 +38,7 @@ pub fn calls(ledger: &Ledger, locations: &Locations, query: &Query) -> Result<Fo
     let (after, end) = (query.get("after")?, ledger.end()?);
     let range = after.unwrap_or(Bookmark::START)..query.get("before")?.unwrap_or(end);
     let (mut calls, mut oldest, mut lines, mut lowered) = (Vec::new(), end, 0, Vec::new());
+    let mut remasker = Remasker::new(locations);
     let older = ledger.sift(range, |stored| {
         if calls.len() == MOST_CALLS || lines == MOST_LINES {
             return ControlFlow::Break(());
@@ -46,7 +47,7 @@ pub fn calls(ledger: &Ledger, locations: &Locations, query: &Query) -> Result<Fo
         lowered.clear();
         lowered.extend(stored.bytes().iter().map(u8::to_ascii_lowercase));
         if filter.clues.iter().all(|clue| clue.find(&lowered).is_some())
-            && let Some(record) = stored.record().map(masked_again)
+            && let Some(record) = stored.record().map(|record| remasker.mask(record))
             && let Entry::Decision(decided) = &record.receipt.entry
             && filter.admits(&record.receipt, decided, locations)
         {

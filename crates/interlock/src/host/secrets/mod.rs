@@ -216,8 +216,9 @@ impl Secrets {
         let mut folders_above =
             Path::new(root).ancestors().filter_map(Path::to_str).take_while(|folder| folder.len() > top.len());
         let walked = if project.is_some() && folders_above.any(|folder| is_build_output(folder, &is_ignored)) {
-            let walk = Walk::of(root, &Folders::new(), &Budget::of(MAX_OUTPUT_ENTRIES), &is_ignored);
-            Walked { walk: Walk { unsearched: Vec::new(), ..walk }, indexed: None }
+            let mut walk = Walk::of(root, &Folders::new(), &Budget::of(MAX_OUTPUT_ENTRIES), &is_ignored);
+            walk.unsearched.clear();
+            Walked { walk, indexed: None }
         } else {
             let (indexed, earlier) =
                 project.and_then(|project| Index::of(&self.data, project).files_and_folders()).unzip();
@@ -245,6 +246,7 @@ impl Secrets {
         for file in self.personal().files().chain(paths).filter_map(|path| self.read(&path)) {
             known.add_file(&file);
         }
+        // Last, so that a value is named by its file.
         for (name, value) in std::env::vars_os() {
             if let (Some(name), Some(value)) = (name.to_str(), value.to_str()) {
                 known.add_variable(name, value);

@@ -1,12 +1,12 @@
 //! Walks a tree for the files that may hold credentials, and lists again only the folders that have changed.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use interlock_core::secrets::paths::{Naming, naming};
+use interlock_core::secrets::paths::{Naming, is_env_file, naming};
 use serde::{Deserialize, Serialize};
 
 /// For all the walks of one call.
@@ -15,18 +15,20 @@ const MAX_TIME: Duration = Duration::from_secs(3);
 /// File times are coarse, so a folder that has just changed could change again unseen.
 const SETTLING: Duration = Duration::from_secs(2);
 
+/// Below the tops of all folders of build output, this many entries are looked at for env files, nearest first.
+const MAX_ENTRIES_IN_OUTPUT: usize = 2000;
+
 /// Only tools fill these.
 #[rustfmt::skip]
 const TOOL_FOLDERS: &[&str] = &[
-    ".git", "node_modules", "site-packages", ".venv", "__pycache__", ".next", ".nuxt", ".cache", ".tox", ".mypy_cache",
-    ".pytest_cache", ".ruff_cache", ".turbo", ".parcel-cache", ".svelte-kit", ".pnpm-store", ".rustup", ".npm",
-    "bower_components", "DerivedData",
+    ".git", "node_modules", "site-packages", ".venv", "__pycache__", ".tox", ".mypy_cache", ".pytest_cache",
+    ".ruff_cache", ".parcel-cache", ".pnpm-store", ".rustup", ".npm", "bower_components", "DerivedData",
 ];
-/// These can be source too, so they count as build output only where git ignores them.
+/// These can hold a person's files too, so they count as build output only where git ignores them.
 #[rustfmt::skip]
 const OUTPUT_FOLDERS: &[&str] = &[
     "build", "dist", "target", "out", "vendor", "venv", "_build", "bin", "obj", "deps", "coverage", "Pods", ".gradle",
-    ".terraform", ".yarn",
+    ".terraform", ".yarn", ".next", ".nuxt", ".cache", ".turbo", ".svelte-kit",
 ];
 
 /// What one folder holds, by name.
@@ -88,15 +90,18 @@ impl Budget {
 pub struct Walk {
     pub folders: Folders,
     pub unsearched: Vec<String>,
+    /// The folders deep in build output. Other people's packages bring test keys, so only env files count there.
+    in_output: BTreeSet<String>,
     /// How many folders had to be listed.
     pub listed: usize,
 }
 
 impl Walk {
-    /// Nearest first. Of build output only the top is listed, where a build leaves its copy of an env file.
+    /// Nearest first. Build output comes last, with a small budget of its own, and what that misses is no gap.
     pub fn of(root: &str, earlier: &Folders, budget: &Budget, is_ignored: &dyn Fn(&str) -> bool) -> Self {
         let mut walk = Self::default();
         let mut pending = VecDeque::from([(root.to_owned(), Depth::Whole)]);
+        let mut in_output = VecDeque::new();
         while let Some((path, depth)) = pending.pop_front() {
             let Some(folder) = walk.look_at(&path, earlier, budget) else {
                 walk.unsearched.extend((depth == Depth::Whole).then_some(path));
@@ -111,9 +116,26 @@ impl Walk {
                     pending.push_back((inner, depth));
                 }
             }
+            if depth == Depth::Top && !is_tool_folder(&path) {
+                in_output.extend(folder.folders.iter().map(|name| join(&path, name)));
+            }
             walk.folders.insert(path, folder);
         }
+        walk.go_into_output(in_output, earlier);
         walk
+    }
+
+    fn go_into_output(&mut self, mut pending: VecDeque<String>, earlier: &Folders) {
+        let budget = Budget::of(MAX_ENTRIES_IN_OUTPUT);
+        while let Some(path) = pending.pop_front() {
+            if is_tool_folder(&path) {
+                continue;
+            }
+            let Some(folder) = self.look_at(&path, earlier, &budget) else { return };
+            pending.extend(folder.folders.iter().map(|name| join(&path, name)));
+            self.in_output.insert(path.clone());
+            self.folders.insert(path, folder);
+        }
     }
 
     /// None if the budget does not reach. A folder that cannot be read is empty, to the agent's commands too.
@@ -123,18 +145,22 @@ impl Walk {
         }
         let stamp = stamp(path);
         if let Some(folder) = earlier.get(path).filter(|folder| stamp.is_some() && folder.stamp == stamp) {
-            return Some(folder.clone());
+            // Or each walk of build output would reach further than the last.
+            return (0..folder.folders.len()).all(|_| budget.spend_one()).then(|| folder.clone());
         }
         self.listed += 1;
         Some(Folder { stamp, ..Folder::list(path, budget)? })
     }
 
     pub fn files(&self) -> impl Iterator<Item = String> {
-        self.folders.iter().flat_map(|(path, folder)| folder.files_in(path))
+        self.folders.iter().flat_map(|(path, folder)| {
+            folder.files_in(path).filter(|file| !self.in_output.contains(path) || is_env_file(file))
+        })
     }
 
     pub fn links(&self) -> impl Iterator<Item = String> {
-        self.folders.iter().flat_map(|(path, folder)| folder.links.iter().map(|name| join(path, name)))
+        let folders = self.folders.iter().filter(|(path, _)| !self.in_output.contains(*path));
+        folders.flat_map(|(path, folder)| folder.links.iter().map(|name| join(path, name)))
     }
 }
 
@@ -170,8 +196,15 @@ impl Folder {
 }
 
 pub fn is_build_output(folder: &str, is_ignored: &dyn Fn(&str) -> bool) -> bool {
-    let name = folder.rsplit('/').next().unwrap_or(folder);
-    TOOL_FOLDERS.contains(&name) || (OUTPUT_FOLDERS.contains(&name) && is_ignored(folder))
+    is_tool_folder(folder) || (OUTPUT_FOLDERS.contains(&name(folder)) && is_ignored(folder))
+}
+
+fn is_tool_folder(folder: &str) -> bool {
+    TOOL_FOLDERS.contains(&name(folder))
+}
+
+fn name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// The time of the last change to the inode, which unlike the other times cannot be set back.
@@ -204,11 +237,14 @@ mod tests {
     fn build_output_takes_none_of_the_budget_and_is_no_gap() {
         let output: Vec<String> = (0..200).map(|number| format!("build/cache/{number}/a.o")).collect();
         let mut files: Vec<&str> = output.iter().map(String::as_str).collect();
-        files.extend(["a/b/c/d/e/.env", "build/.env"]);
+        files.extend(["a/b/c/d/e/.env", "build/.env", "vendor/acme/.env", "vendor/acme/test.key"]);
         let (_scratch, root) = tree(&files);
 
         let walk = Walk::of(&root, &Folders::new(), &Budget::of(50), &|_| true);
-        assert_eq!(walk.files().collect::<Vec<_>>(), [join(&root, "a/b/c/d/e/.env"), join(&root, "build/.env")]);
+        assert_eq!(
+            walk.files().collect::<Vec<_>>(),
+            ["a/b/c/d/e/.env", "build/.env", "vendor/acme/.env"].map(|file| join(&root, file))
+        );
         assert_eq!(walk.unsearched, [""; 0]);
 
         let as_source = Walk::of(&root, &Folders::new(), &Budget::of(50), &|_| false);

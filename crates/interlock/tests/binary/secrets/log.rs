@@ -25,6 +25,23 @@ fn no_credential_in_a_call_reaches_the_data_folder() {
 }
 
 #[test]
+fn a_held_call_keeps_no_password_that_it_pipes_to_a_program() {
+    let home = Home::new();
+    assert_eq!(home.shell("echo tiger | sudo -S make install").verdict(), interlock_core::Verdict::Ask);
+    assert!(!stored(&home).contains("tiger"));
+}
+
+#[test]
+fn a_value_that_became_known_later_is_not_displayed() {
+    let home = Home::new();
+    home.shell("./connect correct-horse-battery");
+    home.write(".env", "DB_PASSWORD=correct-horse-battery\n");
+    for arguments in [&["log"][..], &["export", "--format", "csv"]] {
+        home.run(arguments).assert_mentions(&["./connect [masked]"]);
+    }
+}
+
+#[test]
 fn a_known_value_is_masked_where_nothing_else_tells() {
     let home = Home::new();
     home.write("services/billing/.env", "DB_PASSWORD=correct-horse-battery\n");

@@ -1,6 +1,6 @@
 //! The relay, started as Claude Code starts it: by the text that the hook leaves for the session's scripts.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 
 use interlock_core::{Entry, Handling, Reported};
 
@@ -57,6 +57,21 @@ fn a_credential_that_is_printed_in_pieces_is_masked() {
     );
     let said = run(&home, &slowly);
     assert!(!said.stdout.contains(KEY) && said.stdout.contains("a [interlock masked a token]"), "{said:?}");
+
+    let (first, rest) = SECRET.split_at(6);
+    let across_the_end =
+        format!("{{ printf {first}; touch half; sleep 0.5; echo {rest}; }} & until test -e half; do :; done");
+    assert!(run(&home, &across_the_end).stdout.contains(MASKED));
+}
+
+#[test]
+fn an_unfinished_line_shows_while_the_command_waits() {
+    let mut prompt = [0; 9];
+    let home = Home::new();
+    let mut child = shell(&home, "/bin/bash", "printf Password:; read").spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut prompt).unwrap();
+    assert_eq!(&prompt, b"Password:");
+    child.wait().unwrap();
 }
 
 #[test]
@@ -87,7 +102,7 @@ fn the_hook_records_a_failures_secret_with_its_call_and_a_background_jobs_by_its
             (true, Handling::Masked, "a token of GitHub".to_owned())
         ]
     );
-    home.run(&["log"]).assert_mentions(&["a background job  [in its output: a token, masked]"]);
+    home.run(&["log"]).assert_mentions(&["a background job or a long command  [in its output: a token, masked]"]);
 }
 
 #[test]
