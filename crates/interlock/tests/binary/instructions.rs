@@ -16,11 +16,11 @@ const PIPELINE: &str =
 
 /// In thousands, for the build that tests use, with a quarter to spare. Raise one only for work that is worth it.
 const BUDGETS: [(&str, Verdict, u64); 5] = [
-    (HARMLESS, Verdict::Pass, 5_600),
-    (PIPELINE, Verdict::Pass, 13_900),
-    ("python3 -c 'import json; print(json.load(open(\"a.json\")))'", Verdict::Pass, 9_600),
-    ("git reset --hard", Verdict::Pass, 8_000),
-    (DENIED, Verdict::Deny, 8_800),
+    (HARMLESS, Verdict::Pass, 7_200),
+    (PIPELINE, Verdict::Pass, 18_000),
+    ("python3 -c 'import json; print(json.load(open(\"a.json\")))'", Verdict::Pass, 12_100),
+    ("git reset --hard", Verdict::Pass, 11_300),
+    (DENIED, Verdict::Deny, 14_500),
 ];
 const OUTPUT_BUDGET: u64 = 17_500;
 

@@ -500,10 +500,10 @@ fn a_projects_hook_is_not_read_from_a_subfolder() {
 fn a_setting_closes_its_own_blind_spot() {
     let closed = |fake: Fake| fake.health().blind_spots.into_iter().map(|spot| spot.closed).collect::<Vec<_>>();
     let (claude, codex) = (Fake::installed(ClaudeCode), Fake::installed(Codex));
-    assert_eq!([closed(claude.clone()), closed(codex.clone())], [vec![false; 3], vec![false; 2]]);
+    assert_eq!([closed(claude.clone()), closed(codex.clone())], [vec![false; 3], vec![false; 3]]);
     assert_eq!(
         closed(claude.with(".claude/settings.json", json!({"disableSkillShellExecution": true}))),
         [false, true, false]
     );
-    assert_eq!(closed(codex.with(CODEX_CONFIG, "features.unified_exec_tty = false")), [true, false]);
+    assert_eq!(closed(codex.with(CODEX_CONFIG, "features.unified_exec_tty = false")), [true, false, false]);
 }
