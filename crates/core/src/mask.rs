@@ -227,7 +227,8 @@ mod tests {
             }
         }
         let command = "tool login jo '§'";
-        for secret in ["coppertiger94", &"9f3c1e7a0b5d8e2f".repeat(4)] {
+        assert_eq!(mask("ab -A jo:coppertiger94 localhost"), "ab -A jo:[masked] localhost");
+        for secret in ["coppertiger94", "I*JxZO6%#G^DrS@xwVLlq", "HpGbNNIMJCpR", &"9f3c1e7a0b5d8e2f".repeat(4)] {
             assert_eq!(mask(&command.replace('§', secret)), command.replace('§', MASK));
         }
     }
@@ -270,6 +271,7 @@ mod tests {
             "TOKEN_FILE=/run/token tool --max-tokens 100",
             "API_KEY= npm test",
             "git commit -m 'rotate the password and the token'",
+            "git log --format='%H%n%s%n%n%b%n---'",
             "mysql shop; mkdir -p build",
             "grep -rl -- '-----BEGIN PRIVATE KEY-----' . && rm -rf src",
             "# -----BEGIN PRIVATE KEY-----\nrm src/a\n# -----END PRIVATE KEY-----",

@@ -37,12 +37,19 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
         }
         let is_quoted = text[..run.start].ends_with(['"', '\'', ':', '=']);
         let has_capital = word.contains(|letter: char| letter.is_ascii_uppercase());
-        let is_likely = word.ends_with(MARKS) || (is_quoted && has_capital);
+        let is_likely = word.ends_with(MARKS) || follows_user(&text[..run.start]) || (is_quoted && has_capital);
         if is_likely || (is_quoted && *has_cue.get_or_insert_with(|| deals_in_credentials(text))) {
             found.push(run);
         }
     }
     found
+}
+
+/// Whether the text ends with the start of an argument such as `name:password`.
+fn follows_user(before: &str) -> bool {
+    let Some(before) = before.strip_suffix(':') else { return false };
+    let before_user = before.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric());
+    before_user.trim_end_matches(['"', '\'']).ends_with(' ') && before_user.len() < before.len()
 }
 
 pub(super) fn deals_in_credentials(text: &str) -> bool {

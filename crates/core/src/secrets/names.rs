@@ -22,7 +22,7 @@ const LAST: &[&str] = &[
     "mnemonic", "accesskey", "accountkey", "privatekey", "secretkey", "sharedaccesskey", "requirepass",
 ];
 const KEY_LIKE: &[&str] =
-    &["key", "keys", "salt", "pepper", "pwd", "pw", "psk", "otp", "passcode", "pin", "appid", "jwt"];
+    &["key", "keys", "salt", "pepper", "pwd", "pw", "psk", "otp", "passcode", "pin", "appid", "jwt", "hmac"];
 /// They end in `pass`, as `SSHPASS` does, and are no password.
 const OTHER_PASSES: &[&str] = &["bypass", "compass", "askpass", "lowpass", "highpass", "bandpass", "multipass"];
 /// Whose key is always a credential.

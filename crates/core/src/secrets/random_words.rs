@@ -11,19 +11,22 @@ use super::tokens::starts_with_extension;
 /// What a generated password may hold besides letters and digits.
 const MARKS: &[u8] = b"_-+!#^*~$";
 const SEPARATORS: &[u8] = b"\"'`=,;()[]{}<>|&?\\:@";
-/// With nothing else to go by, a shorter word must have capitals, small letters and digits.
+/// With nothing else to go by, a shorter word must have small letters, and many capitals or a digit too.
 const MIN_PLAIN_LENGTH: usize = 16;
 /// Git abbreviates to fewer digits than this, and so do container engines.
 const MIN_HEXADECIMAL_LENGTH: usize = 20;
 /// SHA-1, SHA-256 and SHA-512.
 const DIGEST_LENGTHS: [usize; 3] = [40, 64, 128];
+const MAX_PASSWORD_LENGTH: usize = 64;
+/// With more, it is a format string.
+const MAX_PERCENT_SIGNS: usize = 2;
 pub(crate) const UUID_LENGTH: usize = 36;
 /// What the word before a digest ends with.
 const DIGEST_LABELS: &[&str] =
     &["sha1", "sha256", "sha384", "sha512", "md5", "h1", "checksum", "digest", "integrity", "etag"];
 
 pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
+    let mut found = find_quoted_with_symbols(text);
     let mut previous = "";
     let mut is_about_hashes = None;
     let mut may_be_key = None;
@@ -43,7 +46,6 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
         };
         // Keys come in the form of a digest or a UUID too, but not as a part of a path or under the name of an id.
         let is_labelled = || word.contains('/') || is_public_name(label);
-        let is_quoted = text[field.end..].starts_with(['"', '\'']);
         for part in parts {
             let random = &word[part.clone()];
             let is_readable = if is_uuid(random) {
@@ -55,8 +57,8 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
             {
                 true
             } else if DIGEST_LENGTHS.contains(&random.len()) {
-                let is_value = is_quoted || text[..field.start].ends_with('=');
-                is_labelled() || !is_value || !*may_be_key.get_or_insert_with(|| deals_in_credentials(text))
+                let follows_key_option = ["-t", "-k"].contains(&label);
+                is_labelled() || !(follows_key_option || *may_be_key.get_or_insert_with(|| deals_in_credentials(text)))
             } else {
                 false
             };
@@ -66,6 +68,24 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
         }
     }
     found
+}
+
+/// A generator's password can hold any symbol, which would cut it into pieces too short to judge.
+fn find_quoted_with_symbols(text: &str) -> Vec<Range<usize>> {
+    let is_quote = |byte: u8| b"\"'".contains(&byte);
+    let is_password = |run: &Range<usize>| {
+        let word = &text[run.clone()];
+        (MIN_RANDOM_LENGTH..=MAX_PASSWORD_LENGTH).contains(&word.len())
+            && text[..run.start].bytes().next_back().is_some_and(is_quote)
+            && text[run.end..].bytes().next().is_some_and(is_quote)
+            && word.contains(['@', '%', '&', '?'])
+            && word.matches('%').count() <= MAX_PERCENT_SIGNS
+            && !word.contains(['/', '.', '\\', '|', '[', '{', '=', ':'])
+            && word.contains(|letter: char| letter.is_ascii_uppercase())
+            && word.contains(|letter: char| letter.is_ascii_lowercase())
+            && is_random(&word.replace(|letter: char| !letter.is_ascii_alphanumeric(), "0"))
+    };
+    runs(text, |byte| byte.is_ascii_graphic() && !is_quote(byte)).filter(is_password).collect()
 }
 
 /// In a setting of a secret file, nothing is taken for a hash.
@@ -99,7 +119,9 @@ pub(super) fn find_in_segments(text: &str) -> Vec<Range<usize>> {
 
 fn looks_generated(word: &str) -> bool {
     let has = |class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
-    let is_mixed = has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase) && has(u8::is_ascii_digit);
+    let capitals = word.bytes().filter(u8::is_ascii_uppercase).count();
+    let is_mixed =
+        has(u8::is_ascii_lowercase) && capitals > 0 && (has(u8::is_ascii_digit) || capitals * 3 > word.len());
     ((is_mixed || word.len() >= MIN_PLAIN_LENGTH) && is_random(word)) || is_uuid(word)
 }
 
