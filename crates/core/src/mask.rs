@@ -207,9 +207,8 @@ mod tests {
                 "git clone https://§@git.example.com/a/b.git",
                 "node -e \"new Stripe('§')\"",
             ] {
-                let is_hash_to_git = command.starts_with("git") && secret.starts_with("9f3c");
                 let masked = mask(&command.replace('§', secret));
-                assert!(is_hash_to_git || !masked.contains(&secret[8..]), "{masked}");
+                assert!(!masked.contains(&secret[8..]), "{masked}");
                 assert_eq!(mask(&masked), masked);
             }
         }

@@ -131,6 +131,7 @@ impl Bench {
             Ok(format!("{:.0} ms, {verdict}", percentile(&mut times, 50)?))
         };
         let commands = [
+            "grep -rn TODO .",
             "rm -rf target",
             "git restore src/7",
             "rm -rf src",

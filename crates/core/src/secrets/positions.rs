@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::chosen::looks_chosen;
 use super::names::{Hint, hint};
+use super::randomness::is_random;
 use super::tokens::is_token;
 use super::values::{is_identifier, is_path};
 
@@ -76,7 +77,11 @@ pub(super) fn url_user(rest: &str) -> Option<Range<usize>> {
 
 fn url_password(rest: &str) -> Option<Range<usize>> {
     let user = url_user(rest)?;
-    Some(rest[user.clone()].find(':')? + 1..user.end)
+    match rest[user.clone()].find(':') {
+        Some(colon) => Some(colon + 1..user.end),
+        // A token can stand in the user's place.
+        None => is_random(&rest[user.clone()]).then_some(user),
+    }
 }
 
 /// Where the credential starts in a value such as `Bearer abc`.

@@ -143,10 +143,9 @@ impl<'a> Address<'a> {
         let is_default = |text: &str| is_local_host(self.host()) && (is_default_password(text) || text == user);
         parts.retain(|part| !holds_nothing(&self.value[part.clone()]) && !is_default(&self.value[part.clone()]));
         if hint == Hint::Public {
+            // A key in the user's place is then a published one, as in a browser's address for error reports.
+            parts.retain(|part| part.start != self.authority.start);
             return parts;
-        }
-        if is_random(user) && !authority.contains(&format!("{user}:")) {
-            parts.push(self.authority.start..self.authority.start + user.len());
         }
         // Whoever has a webhook's address can use it.
         if randomness == Randomness::Counts || matches!(hint, Hint::Credential | Hint::Key) {
