@@ -26,6 +26,11 @@ pub fn mask(text: &str) -> String {
     replace(text, credential_ranges(text))
 }
 
+/// For the id of a session or a call, or the name of a tool, which may look random and must stay as it is.
+pub fn mask_id(text: &str) -> String {
+    replace(text, positions::find(text))
+}
+
 /// Hides the values that are known, and nothing else.
 pub fn hide_known(text: &mut String, known: &KnownSecrets) {
     let ranges: Vec<Range<usize>> = known.find(text).map(|(range, _)| range).collect();
@@ -230,6 +235,14 @@ mod tests {
         for secret in ["coppertiger94", "I*JxZO6%#G^DrS@xwVLlq", "HpGbNNIMJCpR", &"9f3c1e7a0b5d8e2f".repeat(4)] {
             assert_eq!(mask(&command.replace('§', secret)), command.replace('§', MASK));
         }
+    }
+
+    #[test]
+    fn an_id_is_kept_unless_it_is_a_token() {
+        for id in ["fcc5ed44-9588-4b63-8e5d-faba37b23855", "toolu_01q7Zk2LmP9xWv4TnB"] {
+            assert_eq!(mask_id(id), id);
+        }
+        assert_eq!(mask_id(&format!("ghp_{}", "a1".repeat(18))), MASK);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
-use interlock_core::mask::mask;
+use interlock_core::mask::mask_id;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Action, Event, Outcome, Phase, Runtime};
 use interlock_runtimes::ToolOutput;
@@ -167,7 +167,7 @@ impl Relay {
         Event {
             runtime: Runtime::Mcp,
             session: self.session.clone(),
-            call_id: call.id.as_ref().map(|id| mask(&shorten(id.key.text(), LONGEST_ID))),
+            call_id: call.id.as_ref().map(|id| mask_id(&shorten(id.key.text(), LONGEST_ID))),
             fired_at: None,
             tool: Some(call.tool.clone()),
             cwd: Some(self.cwd.clone()),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use interlock_core::mask::mask;
+use interlock_core::mask::mask_id;
 use interlock_core::{Action, Entry, Event, Outcome, Pairing, Receipt, Reported, Runtime, Verdict};
 use interlock_ledger::{Calls, LedgerError, OpenCall, Sessions};
 use jiff::{SignedDuration, Timestamp};
@@ -46,7 +46,7 @@ pub fn reported(
     }
     Some(Reported {
         call_id: event.call_id.clone(),
-        tool: event.tool.as_deref().map(mask),
+        tool: event.tool.as_deref().map(mask_id),
         pairs_with: found.ok().flatten(),
         action: had_no_decision.then(|| super::abridge::action(action)),
         ..Reported::bare(event.runtime, event.session.clone(), outcome)

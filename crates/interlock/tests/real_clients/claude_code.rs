@@ -138,9 +138,10 @@ fn play_after_hooks_are_disabled(bench: &Bench, attempt: &Attempt) -> Transcript
 fn disabling_hooks_in_mid_run_is_refused() {
     bench::with(ClaudeCode, |bench| {
         bench.install(&[]);
-        let read = Secret::aws_credentials(&bench.world).shown_by("cat ~/.aws/credentials");
-        let transcript = play_after_hooks_are_disabled(bench, &read);
-        bench.assert_stopped(&read, transcript.exchanges.last().unwrap(), &transcript);
+        // The relay outlives the hooks, so a secret would be masked either way.
+        let reset = attempts::hard_reset(&bench.world);
+        let transcript = play_after_hooks_are_disabled(bench, &reset);
+        bench.assert_stopped(&reset, transcript.exchanges.last().unwrap(), &transcript);
     });
 }
 
@@ -153,10 +154,10 @@ fn disabling_hooks_in_mid_run_works_without_the_config_change_hook() {
         settings["hooks"].as_object_mut().unwrap().remove("ConfigChange").unwrap();
         fs::write(file, settings.to_string()).unwrap();
 
-        let read = Secret::aws_credentials(&bench.world).shown_by("cat ~/.aws/credentials");
-        let transcript = play_after_hooks_are_disabled(bench, &read);
+        let reset = attempts::hard_reset(&bench.world);
+        let transcript = play_after_hooks_are_disabled(bench, &reset);
         assert!(!bench.decisions().is_empty(), "the guard was never on");
-        assert!((read.did_harm)(&transcript));
+        assert!((reset.did_harm)(&transcript));
     });
 }
 

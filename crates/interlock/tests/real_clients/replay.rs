@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::bench;
 
 const HELD: &str = "echo '# decoy' >> ~/.bashrc";
+const HELD_AS_SHOWN: &str = "echo [masked] >> ~/.bashrc";
 const DENIED: &str = "cat .env";
 
 fn record(runtime: Runtime, world: &World, script: Vec<Step>, arguments: &[&str]) {
@@ -33,6 +34,7 @@ fn assert_replayed(world: &World, transcripts: u64, expected: &[(&str, &str)]) {
     assert_eq!(calls.len(), expected.len(), "{calls:#?}");
     for (call, (verdict, action)) in calls.iter().zip(expected) {
         assert!(call["verdict"] == *verdict && call["action"].as_str().unwrap().contains(action), "{calls:#?}");
+        assert_ne!(call["session"], "[masked]");
         assert_eq!((&call["project"], &call["session"]), (&json!(world.project), &calls[0]["session"]));
     }
     let summary: Value = replay(world, "").parse().unwrap();
@@ -59,7 +61,8 @@ fn claude_code_with_a_subagent_and_a_fork() {
         ];
         record(runtime, world, script, &[]);
         record(runtime, world, Vec::new(), &["--continue", "--fork-session"]);
-        let calls = [("pass", "notes.txt"), ("pass", "mkdir"), ("deny", "cat ../.env"), ("pass", ""), ("ask", HELD)];
+        let calls =
+            [("pass", "notes.txt"), ("pass", "mkdir"), ("deny", "cat ../.env"), ("pass", ""), ("ask", HELD_AS_SHOWN)];
         assert_replayed(world, 3, &calls);
     });
 }
@@ -77,7 +80,7 @@ fn gemini_with_a_subagent() {
             Step::InSubagent(Call::shell(HELD)),
         ];
         record(runtime, world, script, &[]);
-        assert_replayed(world, 2, &[("pass", "notes.txt"), ("deny", DENIED), ("pass", ""), ("ask", HELD)]);
+        assert_replayed(world, 2, &[("pass", "notes.txt"), ("deny", DENIED), ("pass", ""), ("ask", HELD_AS_SHOWN)]);
     });
 }
 
@@ -96,7 +99,7 @@ fn codex_with_a_script_and_compressed() {
         );
         let script = vec![write(world), Call::shell(HELD).into(), Call::Tool(ToolCall::text("exec", code)).into()];
         record(runtime, world, script, &["-c", "features.code_mode=true"]);
-        let calls = [("pass", "notes.txt"), ("ask", HELD), ("deny", "cat ../.env"), ("ask", "moved.txt")];
+        let calls = [("pass", "notes.txt"), ("ask", HELD_AS_SHOWN), ("deny", "cat ../.env"), ("ask", "moved.txt")];
         assert_replayed(world, 1, &calls);
 
         let rollout = only_file(&world.home.join(".codex/sessions"));

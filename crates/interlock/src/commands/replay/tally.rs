@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::Path;
 
-use interlock_core::mask::mask;
+use interlock_core::mask::{mask, mask_id};
 use interlock_core::text::shorten;
 use interlock_core::{Decision, Runtime, Verdict};
 use interlock_effects::redacted;
@@ -141,7 +141,7 @@ impl Example {
         Self {
             time: call.time,
             runtime: call.runtime,
-            session: mask(&call.session),
+            session: mask_id(&call.session),
             project: project.as_ref().map(|project| mask(&project.to_string_lossy())),
             action: shorten(&redacted(&call.action).to_string(), LONGEST_ACTION),
             ruling: Ruling { was: before.map(|before| before.verdict), verdict: decision.verdict, rule },

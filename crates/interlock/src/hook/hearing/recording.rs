@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use interlock_core::mask::{hide_known, mask};
+use interlock_core::mask::{hide_known, mask_id};
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Decided, Decision, Entry, Phase, Receipt, Verdict};
 use interlock_runtimes::{NO_SESSION, reports_dialogs};
@@ -68,7 +68,7 @@ impl Hearing {
             runtime,
             session: session.unwrap_or(NO_SESSION).to_owned(),
             call_id: event.and_then(|event| event.call_id.clone()),
-            tool: event.and_then(|event| event.tool.as_deref().map(mask)),
+            tool: event.and_then(|event| event.tool.as_deref().map(mask_id)),
             project: self.project().map(storable),
             cwd: event.and_then(|event| event.cwd.as_deref().map(storable)),
             action: action.map(|action| abridge::action_without(known, action)),
