@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Action, Decided, Decision, Effect, Entry, Target};
+use crate::{Action, Analysis, Decided, Decision, Effect, Entry, Target};
 
 type Rewrite<'a> = &'a mut dyn FnMut(&mut String);
 
@@ -26,9 +26,7 @@ impl Decided {
         if let Some(action) = &mut self.action {
             action.rewrite_text(rewrite);
         }
-        for effect in self.analysis.effects.iter_mut().chain(&mut self.analysis.gaps) {
-            effect.rewrite_text(rewrite);
-        }
+        self.analysis.rewrite_text(rewrite);
         self.decision.rewrite_text(rewrite);
         rewrite(&mut self.answer.stdout);
         rewrite(&mut self.answer.stderr);
@@ -47,8 +45,16 @@ impl Decision {
     }
 }
 
-impl Effect {
+impl Analysis {
     pub fn rewrite_text(&mut self, rewrite: Rewrite<'_>) {
+        for effect in self.effects.iter_mut().chain(&mut self.gaps) {
+            effect.rewrite_text(rewrite);
+        }
+    }
+}
+
+impl Effect {
+    fn rewrite_text(&mut self, rewrite: Rewrite<'_>) {
         self.target.rewrite_text(rewrite);
         for text in self.detail.iter_mut().chain(&mut self.via) {
             rewrite(text);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use interlock_core::mask::{mask, mask_json_within, replace};
+use interlock_core::mask::{MASK, mask, mask_json_within};
 use interlock_core::secrets::SecretFile;
 use interlock_core::secrets::paths::{Naming, naming};
 use interlock_core::text::sha256_hex;
@@ -150,9 +150,7 @@ fn hide_credentials_of_files(action: &mut Action) {
     for FileChange { path, content, .. } in changes.iter_mut().filter(|change| naming(&change.path) != Naming::Ordinary)
     {
         if let Some(text) = content {
-            let file = SecretFile::parse(path, std::mem::take(text));
-            *text =
-                replace(file.text(), file.credentials().iter().map(|credential| credential.range.clone()).collect());
+            *text = SecretFile::parse(path, std::mem::take(text)).with_values_replaced(|_| MASK.to_owned());
         }
     }
 }

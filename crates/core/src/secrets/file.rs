@@ -65,9 +65,24 @@ impl SecretFile {
         &self.text[credential.range.clone()]
     }
 
-    /// Leaves out the credentials whose values turn out to be no secret.
-    pub fn remove_credentials(&mut self, is_public: impl Fn(&str) -> bool) {
-        self.credentials.retain(|credential| !is_public(&self.text[credential.range.clone()]));
+    /// Leaves out the credentials that turn out to be no secret. `public_among` picks their values, which are returned.
+    pub fn remove_public(&mut self, public_among: impl FnOnce(&[&str]) -> Vec<String>) -> Vec<String> {
+        let values: Vec<&str> = self.credentials.iter().map(|credential| self.value(credential)).collect();
+        let public = public_among(&values);
+        self.credentials.retain(|credential| !public.iter().any(|value| *value == self.text[credential.range.clone()]));
+        public
+    }
+
+    /// Its text, with something else in the place of each credential's value.
+    pub fn with_values_replaced(&self, replacement: impl Fn(&str) -> String) -> String {
+        let mut text = String::new();
+        let mut copied = 0;
+        for credential in &self.credentials {
+            text += &self.text[copied..credential.range.start];
+            text += &replacement(self.value(credential));
+            copied = credential.range.end;
+        }
+        text + &self.text[copied..]
     }
 
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {

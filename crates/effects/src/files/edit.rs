@@ -16,6 +16,13 @@ pub struct Edit<'a> {
     pub untried: Change,
 }
 
+impl<'a> Edit<'a> {
+    /// One of which nothing is known but some text that it puts in.
+    pub fn inserting(inserted: &'a str) -> Self {
+        Self { inserted, apply: &|_| None, untried: Change::Edit }
+    }
+}
+
 impl Context<'_> {
     pub fn edit_with(&mut self, argument: &str, edit: &Edit<'_>) {
         for file in self.locate(argument, Follow::Target) {

@@ -109,10 +109,8 @@ impl Context<'_> {
     pub fn confirmed_file(&self, path: &str) -> Option<Rc<SecretFile>> {
         let parsed = self.secret_files.parsed.borrow().get(path).cloned()??;
         let confirm = || {
-            let values: Vec<&str> = parsed.credentials().iter().map(|credential| parsed.value(credential)).collect();
-            let committed = self.host.committed_values(path, &values);
             let mut confirmed = SecretFile::clone(&parsed);
-            confirmed.remove_credentials(|value| committed.iter().any(|public| public == value));
+            confirmed.remove_public(|values| self.host.committed_values(path, values));
             Rc::new(confirmed)
         };
         Some(self.secret_files.confirmed.borrow_mut().entry(path.to_owned()).or_insert_with(confirm).clone())

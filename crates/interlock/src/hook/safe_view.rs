@@ -31,9 +31,7 @@ pub fn for_denial(Judgement { analysis, decision }: &Judgement, host: &dyn Host)
 
 fn view(path: &str, host: &dyn Host) -> Option<String> {
     let mut file = SecretFile::parse(path, host.text(path, SecretFile::MAX_BYTES)?);
-    let values: Vec<&str> = file.credentials().iter().map(|credential| file.value(credential)).collect();
-    let committed = host.committed_values(path, &values);
-    file.remove_credentials(|value| committed.iter().any(|public| public == value));
+    let committed = file.remove_public(|values| host.committed_values(path, values));
     let view = safe_view(&file, &host.known_secrets(), &|secret| committed.contains(&secret.value));
     let root = host.layout().projects.iter().find(|root| Path::new(path).starts_with(root));
     let name = root.and_then(|root| Path::new(path).strip_prefix(root).ok()).unwrap_or(Path::new(path));

@@ -54,9 +54,7 @@ impl Judgement {
     pub fn hide_known(&mut self, known: &KnownSecrets) {
         let hide = &mut |text: &mut String| hide_known(text, known);
         self.decision.rewrite_text(hide);
-        for effect in self.analysis.effects.iter_mut().chain(&mut self.analysis.gaps) {
-            effect.rewrite_text(hide);
-        }
+        self.analysis.rewrite_text(hide);
     }
 }
 

@@ -1,7 +1,5 @@
 //! `perl`, `ruby`, `php` and the interpreters that take only `-e` or a script.
 
-use interlock_core::facts::Change;
-
 use super::{Program, bare_shell, serve};
 use crate::context::Context;
 use crate::files::Edit;
@@ -38,7 +36,7 @@ pub fn line_editor(cx: &mut Context, call: &Call, language: Language) {
     let reads_files = loops || program.code.contains("<>") || program.code.contains("ARGF");
     let input = if edits {
         // What the code puts in is somewhere in its own text.
-        let edit = Edit { inserted: &program.code, apply: &|_| None, untried: Change::Edit };
+        let edit = Edit::inserting(&program.code);
         for file in &files {
             cx.edit_with(file, &edit);
         }

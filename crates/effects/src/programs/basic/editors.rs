@@ -2,8 +2,6 @@
 
 use interlock_core::facts::Place;
 
-use interlock_core::facts::Change;
-
 use crate::context::Context;
 use crate::files::Edit;
 use crate::programs::{Call, Syntax};
@@ -60,7 +58,8 @@ impl Context<'_> {
         for (at, pair) in lines.windows(2).enumerate().filter(|(_, pair)| is_header(pair)) {
             let hunks = lines[at + 1..].windows(2).take_while(|pair| !is_header(pair)).map(|pair| pair[1]);
             let added: Vec<&str> = hunks.filter_map(|line| line.strip_prefix('+')).collect();
-            let edit = Edit { inserted: &added.join("\n"), apply: &|_| None, untried: Change::Edit };
+            let added = added.join("\n");
+            let edit = Edit::inserting(&added);
             for path in pair.iter().map(|header| &header["--- ".len()..]) {
                 let path = path.split('\t').next().unwrap_or(path).trim_matches('"');
                 if path != "/dev/null" {

@@ -1,6 +1,5 @@
 //! `jq` and `yq`.
 
-use interlock_core::facts::Change;
 use interlock_core::secrets::{is_credential_name, is_random};
 use serde_json::Value;
 
@@ -31,7 +30,7 @@ pub fn jq(cx: &mut Context, call: &Call) {
     // What an assignment puts into the document is known, although the rest is not.
     let assigned = if assigns(&filter) { format!("\n{filter}\n{extra}") } else { String::new() };
     if edits {
-        let edit = Edit { inserted: &assigned, apply: &|_| None, untried: Change::Edit };
+        let edit = Edit::inserting(&assigned);
         for file in files {
             cx.edit_with(file, &edit);
         }

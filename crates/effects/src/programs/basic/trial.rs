@@ -1,6 +1,6 @@
 //! Trying a filter on text that is known only in part.
 
-use interlock_core::secrets::{SecretFile, is_random};
+use interlock_core::secrets::is_random;
 
 use crate::context::Context;
 use crate::holes::{self, Origin};
@@ -30,18 +30,6 @@ fn name_end(line: &str) -> Option<usize> {
     equals
         .or_else(|| line.find(['=', ':']))
         .filter(|at| *at < LONGEST_NAME && !line[*at..].trim_matches('=').is_empty())
-}
-
-/// The same env file with other credentials in it.
-fn disguise_credentials(file: &SecretFile) -> String {
-    let mut text = String::new();
-    let mut copied = 0;
-    for credential in file.credentials() {
-        text += &file.text()[copied..credential.range.start];
-        text += &disguise(file.value(credential));
-        copied = credential.range.end;
-    }
-    text + &file.text()[copied..]
 }
 
 /// The same file with other values in it, for formats in which a credential may not be recognised.
@@ -86,7 +74,7 @@ impl Context<'_> {
         let env_file =
             secret.file.as_ref().filter(|path| secrets::is_env_file(path)).and_then(|path| self.confirmed_file(path));
         if let Some(file) = env_file {
-            return (file.text().to_owned(), disguise_credentials(&file));
+            return (file.text().to_owned(), file.with_values_replaced(disguise));
         }
         let text = file.map_or_else(|| sample_file(secret), |file| file.text().to_owned());
         let disguised = disguise_values(&text);
