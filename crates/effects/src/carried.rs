@@ -88,7 +88,10 @@ impl Context<'_> {
     /// Checks text that goes to a host.
     pub fn check_sent(&mut self, host: &str, text: &str, channel: Channel) {
         self.check_for_placeholder(host, text);
-        let Some(text) = literal(text).filter(|_| reach(host) == Reach::Outside) else { return };
+        if reach(host) != Reach::Outside {
+            return;
+        }
+        let Some(text) = literal(text) else { return };
         for found in self.typed_credentials(&text) {
             let is_named = is_named_as_credential(&text[..found.range.start], &found.value);
             let is_authentication = match channel {
@@ -150,8 +153,8 @@ fn is_own_service(found: &Found, host: &str) -> Option<bool> {
     }
     let by_shape = found.provider.and_then(Provider::titled).map(|provider| provider.serves(host));
     let Some(known) = &found.known else { return by_shape };
-    let place =
-        known.file.as_deref().and_then(|file| file.rsplit('/').nth(1).filter(|_| !crate::secrets::is_env_file(file)));
+    let store = known.file.as_deref().filter(|file| !crate::secrets::is_env_file(file));
+    let place = store.and_then(|file| file.rsplit('/').nth(1));
     let name = format!("{} {}", known.name.as_deref().unwrap_or_default(), place.unwrap_or_default());
     let is_named_in_file = known.hosts.iter().any(|own| own == host);
     // The model has no business typing a value of the user's, so a host that nothing ties to it is not its own.

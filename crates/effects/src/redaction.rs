@@ -38,7 +38,11 @@ fn remove_file_text(value: &mut Value) {
     let has_word =
         |key: &str, words: &[&str]| name_words(key).last().is_some_and(|word| words.contains(&word.as_str()));
     match value {
-        Value::Array(items) => items.iter_mut().for_each(remove_file_text),
+        Value::Array(items) => {
+            for item in items {
+                remove_file_text(item);
+            }
+        }
         Value::Object(members) => {
             let names_file = members.iter().any(|(key, member)| member.is_string() && has_word(key, PATH_KEYS));
             for (key, member) in members {

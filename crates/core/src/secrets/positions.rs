@@ -69,10 +69,14 @@ pub(super) fn url_user(rest: &str) -> Option<Range<usize>> {
         return Some(0..end);
     }
     // People leave a slash in a password unescaped. What follows a host's colon would be a number.
-    let (_, port) = authority.split_once(':').filter(|_| !authority.starts_with('['))?;
+    let (host, port) = authority.split_once(':')?;
     let is_port = port.bytes().all(|byte| byte.is_ascii_digit()) || port.starts_with(['$', '{']);
+    if is_port || host.starts_with('[') {
+        return None;
+    }
     let mut address = rest.bytes().take(MAX_USER_NAME).take_while(|byte| !b" \t\n\"'".contains(byte));
-    address.position(|byte| byte == b'@').filter(|_| !is_port).map(|end| 0..end)
+    let end = address.position(|byte| byte == b'@')?;
+    Some(0..end)
 }
 
 fn url_password(rest: &str) -> Option<Range<usize>> {
@@ -359,7 +363,10 @@ impl Scan<'_> {
         let value = &self.text[start..];
 
         // A quote that a space follows closes the surrounding text; it opens nothing.
-        let closing = quote.filter(|_| !value.starts_with(char::is_whitespace)).and_then(|quote| value.find(quote));
+        let closing = match quote {
+            Some(quote) if !value.starts_with(char::is_whitespace) => value.find(quote),
+            _ => None,
+        };
         start..closing.map_or_else(|| self.bare_end(start), |length| start + length)
     }
 

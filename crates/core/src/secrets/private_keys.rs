@@ -13,7 +13,10 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut read_to = 0;
     text.match_indices("-BEGIN ").filter_map(move |(at, _)| {
         // A header within the last body adds nothing to it.
-        let (_, rest) = text.split_at_checked(at + 1).filter(|_| at >= read_to)?;
+        if at < read_to {
+            return None;
+        }
+        let rest = text.get(at + 1..)?;
         let label = rest.split(|letter: char| !letter.is_ascii_uppercase() && letter != ' ').next()?;
         let body = key_body(text.as_bytes(), at + 1 + label.find(LABEL_END)? + LABEL_END.len())?;
         read_to = body.end;

@@ -100,10 +100,10 @@ mod tests {
         let mut generator = fastrand::Rng::with_seed(1);
         let base62: String = ('a'..='z').chain('A'..='Z').chain('0'..='9').collect();
         for (alphabet, length) in [(&*base62, 20), (&base62, 40), (&base62[26..], 24), ("0123456789abcdef", 32)] {
-            let mut key = || -> String {
+            let key = || -> String {
                 (0..length).map(|_| generator.choice(alphabet.chars().collect::<Vec<_>>()).unwrap()).collect()
             };
-            let recognised = (0..1000).filter(|_| is_random(&key())).count();
+            let recognised = std::iter::repeat_with(key).take(1000).filter(|key| is_random(key)).count();
             assert!(recognised >= 980, "{recognised} of 1000 with {length} of {alphabet}");
         }
     }

@@ -38,7 +38,10 @@ impl Context<'_> {
 
     /// `None` for a file that is no secret, or an edit that cannot be tried.
     fn keeps_credentials(&self, file: &Located, edit: &Edit<'_>) -> Option<bool> {
-        let secret = self.secret_in(file).filter(|_| !self.made.contains_key(&file.path))?;
+        if self.made.contains_key(&file.path) {
+            return None;
+        }
+        let secret = self.secret_in(file)?;
         let before = self.confirmed_file(secret.file.as_ref()?).filter(|before| !before.credentials().is_empty())?;
         let after = SecretFile::parse(before.path(), (edit.apply)(before.text())?);
         Some(after.keeps_credentials_of(&before))

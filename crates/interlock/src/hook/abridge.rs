@@ -36,9 +36,15 @@ pub fn action(action: &Action) -> Action {
     let mut stored = redacted(action);
     match &mut stored {
         Action::Mcp { arguments, .. } | Action::Unrecognised { arguments, .. } => {
-            abridged(&arguments.to_string(), mask).into_iter().for_each(|text| *arguments = Value::String(text));
+            if let Some(short) = abridged(&arguments.to_string(), mask) {
+                *arguments = Value::String(short);
+            }
         }
-        Action::Patch { text } => abridged(text, mask).into_iter().for_each(|short| *text = short),
+        Action::Patch { text } => {
+            if let Some(short) = abridged(text, mask) {
+                *text = short;
+            }
+        }
         _ => {}
     }
     stored

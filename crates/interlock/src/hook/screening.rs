@@ -45,7 +45,8 @@ impl Screen<'_> {
             (Mode::Observe, _) | (_, Recourse::None) => Handling::Exposed,
         };
         let exposure = identify(&found, handling);
-        let note = exposures::note_for_model(&exposure).filter(|_| output.recourse != Recourse::ReplaceInRepeat);
+        let note =
+            if output.recourse == Recourse::ReplaceInRepeat { None } else { exposures::note_for_model(&exposure) };
         // A receipt has room for one handling, and what the model saw matters most.
         Some(Screened { exposure: exposed.unwrap_or(exposure), revision: note.map(|note| Revision { output, note }) })
     }

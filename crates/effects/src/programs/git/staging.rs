@@ -83,7 +83,9 @@ pub(super) fn commit(cx: &mut Context, args: &Args, message: &str) {
             record(cx, &file);
         }
     }
-    if let Some(root) = whole_tree(cx).pop().filter(|_| !is_scratch(cx)) {
+    if !is_scratch(cx)
+        && let Some(root) = whole_tree(cx).pop()
+    {
         cx.check_committed(&Located { named: root.clone(), path: root, pick: Pick::Named }, message);
     }
 }

@@ -74,7 +74,8 @@ impl Hearing {
             // What the session sends next may hold the credential.
             memory.label(Label::Sensitive, &self.step(format!("saw {} in a tool's output", exposure.titles())));
             if mode() == Mode::Enforce {
-                let (found, id) = (escape(&exposure.which().unwrap_or_else(|| exposure.titles())), &self.receipt);
+                let found = escape(&exposure.which().unwrap_or_else(|| exposure.titles()));
+                let id = &self.receipt;
                 ruling.warn(format_args!("the model saw {found} in output that cannot be masked (interlock why {id})"));
             }
         }

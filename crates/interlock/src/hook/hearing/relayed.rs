@@ -14,7 +14,10 @@ use crate::{random, relay};
 
 impl Hearing {
     pub(super) fn start_relay(&self, event: &Event, ruling: &mut Ruling) {
-        let Some(root) = self.roots().first().filter(|_| ruling.gate.starts_relay()) else { return };
+        if !ruling.gate.starts_relay() {
+            return;
+        }
+        let Some(root) = self.roots().first() else { return };
         if let Err(error) = relay::offer(&self.hook.locations, &event.session, root) {
             let cause = escape(&error.to_string());
             ruling.warn(format_args!("secrets in the output of failing commands will not be masked: {cause}"));

@@ -107,17 +107,18 @@ impl Walk {
                 walk.unsearched.extend((depth == Depth::Whole).then_some(path));
                 continue;
             };
-            for name in folder.folders.iter().filter(|_| depth == Depth::Whole) {
+            for name in &folder.folders {
                 let inner = join(&path, name);
-                if name.contains(char::REPLACEMENT_CHARACTER) {
+                if depth == Depth::Top {
+                    if !is_tool_folder(&path) {
+                        in_output.push_back(inner);
+                    }
+                } else if name.contains(char::REPLACEMENT_CHARACTER) {
                     walk.unsearched.push(inner);
                 } else if !["/proc", "/sys", "/dev"].contains(&inner.as_str()) {
                     let depth = if is_build_output(&inner, is_ignored) { Depth::Top } else { Depth::Whole };
                     pending.push_back((inner, depth));
                 }
-            }
-            if depth == Depth::Top && !is_tool_folder(&path) {
-                in_output.extend(folder.folders.iter().map(|name| join(&path, name)));
             }
             walk.folders.insert(path, folder);
         }
