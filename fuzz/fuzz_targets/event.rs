@@ -3,7 +3,7 @@
 
 use interlock_core::mask::mask_json;
 use interlock_core::{Action, Dialect, Phase, Runtime, Verdict};
-use interlock_runtimes::{Ambient, Decoded, Gate, Reply, Revision, decode, generic};
+use interlock_agents::{Ambient, Decoded, Gate, Reply, Revision, decode, generic};
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use interlock_core::Receipt;
-use interlock_ledger::{Durability, Ledger, LedgerError, Record, Verifier};
+use interlock_store::{Durability, Ledger, StoreError, Record, Verifier};
 
 libfuzzer_sys::fuzz_target!(|segment: &[u8]| {
     let data = tempfile::tempdir().expect("a scratch folder");
@@ -39,11 +39,11 @@ libfuzzer_sys::fuzz_target!(|segment: &[u8]| {
     assert_eq!(verify(data.path()).expect("a new chain verifies"), receipts.len() as u64);
 });
 
-fn comparable(items: impl Iterator<Item = Result<Record, LedgerError>>) -> Vec<Result<Record, String>> {
+fn comparable(items: impl Iterator<Item = Result<Record, StoreError>>) -> Vec<Result<Record, String>> {
     items.map(|item| item.map_err(|error| error.to_string())).collect()
 }
 
-fn verify(data: &Path) -> Result<u64, LedgerError> {
+fn verify(data: &Path) -> Result<u64, StoreError> {
     let (verified, result) = Verifier { key: None, witness: None, now: Default::default() }.verify(data, drop);
     result.map(|()| verified.head)
 }

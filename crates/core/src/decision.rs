@@ -78,7 +78,7 @@ impl Decision {
             Fault::BadInput => (Verdict::Deny, "The hook's input could not be read", "Try the call again."),
             Fault::Panic => (Verdict::Deny, "interlock failed while judging the call", "Try it in a simpler form."),
             Fault::Deadline => (Verdict::Deny, "The call could not be judged in time", "Split it into smaller calls."),
-            Fault::BrokenPolicy => (Verdict::Ask, "The policy does not load", "Ask the user to mend the file."),
+            Fault::BrokenPolicy => (Verdict::Ask, "The policy does not load", "Ask the user to fix the file."),
         };
         self.matches.push(Match {
             rule: format!("interlock.{fault}"),

@@ -32,11 +32,11 @@ pub const GLOB: [(char, char); 3] = [('*', '\u{10FFF0}'), ('?', '\u{10FFF1}'), (
 pub const STAR: char = GLOB[0].1;
 
 /// A command is run for each of this many alternatives. Further ones stay holes.
-const MOST_ALTERNATIVES: usize = 64;
+const MAX_ALTERNATIVES: usize = 64;
 /// Where such a hole names a file, this many are still followed.
-pub const MOST_PATHS: usize = 4096;
+pub const MAX_PATHS: usize = 4096;
 /// Bytes that one text's alternatives may take.
-const LONGEST_SPREAD: usize = 32 << 20;
+const MAX_SPREAD_LENGTH: usize = 32 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
@@ -186,12 +186,12 @@ impl Holes {
 
     /// Each text that this one can be. Alternatives that would be too many stay holes.
     pub fn alternatives(&self, text: &str) -> Vec<String> {
-        self.spread(text, MOST_ALTERNATIVES)
+        self.spread(text, MAX_ALTERNATIVES)
     }
 
     /// The same, with many more of them.
     pub fn every_alternative(&self, text: &str) -> Vec<String> {
-        self.spread(text, MOST_PATHS)
+        self.spread(text, MAX_PATHS)
     }
 
     /// Each path that an argument can be. If some are left out, [`Self::has_lost_paths`] says so afterwards.
@@ -211,7 +211,7 @@ impl Holes {
         let (mut pending, mut all) = (vec![text.to_owned()], Vec::new());
         let mut bytes = 0;
         while let Some(text) = pending.pop() {
-            let room = if bytes > LONGEST_SPREAD { 0 } else { most - all.len() - pending.len() };
+            let room = if bytes > MAX_SPREAD_LENGTH { 0 } else { most - all.len() - pending.len() };
             match self.first_choice(&text, room) {
                 Some((letter, choices)) => {
                     for choice in choices.iter().rev() {
@@ -232,7 +232,7 @@ impl Holes {
             Some(Origin::OneOf(choices)) if choices.len() <= most => {
                 let longest = choices.iter().map(String::len).max().unwrap_or(0);
                 let size = (text.len() + longest * text.matches(letter).count()).saturating_mul(choices.len());
-                (most == usize::MAX || size <= LONGEST_SPREAD).then_some((letter, choices.as_slice()))
+                (most == usize::MAX || size <= MAX_SPREAD_LENGTH).then_some((letter, choices.as_slice()))
             }
             _ => None,
         })

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use support::{INTERLOCK, NO_INPUT, Program, REPOSITORY, percentile};
 
 /// It matches nothing in a longer field.
-const LONGEST_FOR_REFERENCE: usize = 100_000;
+const MAX_FOR_REFERENCE_LENGTH: usize = 100_000;
 const ROUNDS: usize = 5;
 const RUNS_PER_ROUND: usize = 9;
 
@@ -33,7 +33,7 @@ fn main() -> Result<()> {
     )];
     let folders = [
         ("Markdown", format!("{REPOSITORY}/docs"), "md"),
-        ("Rust", format!("{REPOSITORY}/crates/ledger/src"), "rs"),
+        ("Rust", format!("{REPOSITORY}/crates/store/src"), "rs"),
         ("JavaScript", format!("{package}/dist"), "js"),
     ];
     for kilobytes in [10, 100] {
@@ -46,7 +46,7 @@ fn main() -> Result<()> {
     println!("| Input | interlock | Peak memory | Reference | Times faster |\n|---|---|---|---|---|");
     for (name, event) in events {
         fs::write(&input, format!("{event}\n"))?;
-        let is_compared = event.to_string().len() < LONGEST_FOR_REFERENCE;
+        let is_compared = event.to_string().len() < MAX_FOR_REFERENCE_LENGTH;
         let (mut fast, mut slow) = (Vec::new(), Vec::new());
         for _ in 0..ROUNDS {
             let expected = is_compared.then(|| reference.run(&input)).transpose()?;
@@ -70,7 +70,7 @@ fn main() -> Result<()> {
 
 /// The reference reads output only from the tool's input. What it cannot scan anyway goes where agents put it.
 fn output(text: &str) -> Value {
-    if text.len() > LONGEST_FOR_REFERENCE / 2 {
+    if text.len() > MAX_FOR_REFERENCE_LENGTH / 2 {
         return json!({"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_response": text});
     }
     json!({"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": {"output": text}})

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use interlock_core::{Entry, Receipt, ReceiptId};
-use interlock_ledger::Durability;
+use interlock_store::Durability;
 use serde_json::{Value, json};
 use support::{INTERLOCK, Program, REPOSITORY, arguments, commands, ledger, make_project, percentile};
 

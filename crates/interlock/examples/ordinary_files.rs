@@ -13,7 +13,7 @@ use clap::Parser;
 use interlock_core::Verdict;
 use interlock_core::secrets::{KnownSecrets, mask_output};
 use interlock_core::text::{escape, sha256_hex};
-use interlock_threats::{Builder, Call, Coverage, Expected, Lane, Options, Pack, Subject};
+use interlock_threats::{Builder, Coverage, Expected, Lane, Options, Pack, Subject, ToolCall};
 use walkdir::WalkDir;
 
 const EXTENSIONS: [&str; 15] =
@@ -70,7 +70,7 @@ fn ordinary(path: &Path) -> Option<String> {
 
 /// The rules that warn by default. A scan that does not finish counts against the file.
 fn warnings<'a>(pack: &'a Pack, text: &str) -> Vec<&'a str> {
-    let subject = Subject::output(Call { tool: "Read", args: "{}", content: None }, text);
+    let subject = Subject::output(ToolCall { tool: "Read", args: "{}", content: None }, text);
     let scan = pack.scan(subject, &Options { lane: Lane::Enforce, ..Options::default() });
     let warning = scan.findings.iter().filter(|finding| finding.verdict() > Verdict::Pass && !finding.rule.is_noisy());
     let incomplete = (scan.coverage == Coverage::Incomplete).then_some("incomplete");

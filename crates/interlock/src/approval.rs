@@ -7,17 +7,17 @@ use interlock_core::secrets::SecretFile;
 use interlock_core::secrets::paths::{Naming, naming};
 use interlock_core::text::sha256_hex;
 use interlock_core::{Action, Decision, FileChange, Mode, Reach, ReceiptId, Runtime, UsedApproval, Verdict};
-use interlock_ledger::{Approvals, Binding, Grant, LedgerError, Waiting};
+use interlock_store::{Approvals, Binding, Grant, StoreError, Waiting};
 use serde_json::json;
 
 use crate::judge::{CHANGED_RULE, Call};
 
 pub const BREAKER_RULE: &str = "session.breaker";
 /// In bytes. An agent that repeats a huge write must not fill the disk.
-const LONGEST_TEXT: usize = 64 << 10;
+const MAX_TEXT_LENGTH: usize = 64 << 10;
 
 /// A call that is held, and that a person may approve.
-pub struct Petition<'a> {
+pub struct ApprovalRequest<'a> {
     call: Call<'a>,
     binding: Binding,
     is_held_by_breaker: bool,
@@ -42,7 +42,7 @@ pub enum FollowUp<'a> {
     Now(&'a str),
 }
 
-impl<'a> Petition<'a> {
+impl<'a> ApprovalRequest<'a> {
     /// None for a deny or a managed rule, and when a policy does not load, since that may be the managed one.
     pub fn of(call: Call<'a>, decision: &Decision, mode: Mode) -> Option<Self> {
         if decision.enforced(mode) != Verdict::Ask || !decision.floor().is_pass() || decision.fault.is_some() {
@@ -70,7 +70,7 @@ impl<'a> Petition<'a> {
     }
 
     /// Finds an approval for the call, and uses it up if it is a single one.
-    pub fn redeem(&self, approvals: &Approvals, claimant: &Claimant<'_>) -> Result<Option<UsedApproval>, LedgerError> {
+    pub fn consume(&self, approvals: &Approvals, claimant: &Claimant<'_>) -> Result<Option<UsedApproval>, StoreError> {
         if self.is_held_by_breaker {
             return Ok(None);
         }
@@ -91,7 +91,7 @@ impl<'a> Petition<'a> {
                     Reach::Project => true,
                 }
         };
-        let chosen = approvals.redeem(self.call.time, |mut grants| {
+        let chosen = approvals.consume(self.call.time, |mut grants| {
             grants.retain(|grant| self.binding.objections.is_subset(&grant.binding.objections));
             if let Some(used) = grants.iter().find(|grant| grant.used_by.contains(&earlier_mark)) {
                 return Some(used.clone());
@@ -124,7 +124,7 @@ impl<'a> Petition<'a> {
             mask(&in_full(&action))
         };
         let (is_masked, length) = (text != whole, text.len());
-        text.truncate(text.floor_char_boundary(LONGEST_TEXT));
+        text.truncate(text.floor_char_boundary(MAX_TEXT_LENGTH));
         Waiting {
             held: held.clone(),
             time: self.call.time,
@@ -182,7 +182,7 @@ mod tests {
     #[test]
     fn only_an_ask_with_no_managed_rule_and_no_fault_can_be_approved() {
         let call = Call { action: &Action::Bookkeeping, cwd: None, project: None, time: Timestamp::UNIX_EPOCH };
-        let can_be = |decision: Decision| Petition::of(call, &decision, Mode::Enforce).is_some();
+        let can_be = |decision: Decision| ApprovalRequest::of(call, &decision, Mode::Enforce).is_some();
         let ask = held(Verdict::Ask, Verdict::Pass);
         assert!(can_be(Decision::of(vec![ask.clone()])));
         assert!(!can_be(Decision::of(vec![ask.clone(), held(Verdict::Deny, Verdict::Pass)])));

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use interlock_agents::install::footprint;
 use interlock_core::Runtime;
-use interlock_runtimes::install::footprint;
 use serde_json::Value;
 
 use crate::disk::read_whole;

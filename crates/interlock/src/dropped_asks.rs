@@ -7,7 +7,7 @@ use std::io;
 use std::path::PathBuf;
 
 use interlock_core::Runtime;
-use interlock_ledger::create_private_dir;
+use interlock_store::create_private_dir;
 
 use crate::client_version::is_version;
 use crate::locations::Locations;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use interlock_core::mask::mask;
 use interlock_core::text::{escape, without_bom};
-use interlock_ledger::{create_private_dir, write_atomically};
+use interlock_store::{create_private_dir, write_atomically};
 use similar::{ChangeTag, TextDiff};
 
 use crate::disk::resolve;

@@ -7,7 +7,7 @@ use interlock_core::mask::mask;
 use interlock_core::secrets::Found;
 use interlock_core::text::shorten;
 use interlock_core::{ExposedSecret, Exposure, Fingerprint, Handling};
-use interlock_ledger::Keys;
+use interlock_store::Keys;
 
 use crate::locations::Locations;
 

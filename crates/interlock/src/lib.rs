@@ -25,8 +25,10 @@
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
+mod abort_handler;
 mod address_space;
 mod approval;
+mod binary_path;
 mod client_version;
 mod commands;
 mod disk;
@@ -34,13 +36,11 @@ mod dropped_asks;
 mod edits;
 mod embed;
 mod exposures;
+mod file_cache;
 mod gateway;
 mod hook;
 mod host;
 mod judge;
-mod kept;
-mod last_words;
-mod lasting;
 mod lines;
 mod locations;
 mod name_service;
@@ -67,8 +67,8 @@ mod worker;
 use std::process::ExitCode;
 
 use clap::Parser;
+pub use interlock_agents::generic::{Action, CallId, Event, SCHEMA, Stage};
 pub use interlock_core::{Dialect, Outcome, ReceiptId, Shows, Verdict};
-pub use interlock_runtimes::generic::{Action, CallId, Event, SCHEMA, Stage};
 
 pub use crate::embed::{FolderError, Folders, Guard, Reply};
 use crate::output::Status;

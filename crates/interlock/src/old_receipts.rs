@@ -10,7 +10,7 @@ use interlock_core::mask::{credential_ranges, hide_known, mask, mask_json_within
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Entry};
 use interlock_effects::redacted;
-use interlock_ledger::Record;
+use interlock_store::Record;
 
 use crate::host::Secrets;
 use crate::locations::Locations;

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use interlock_core::Verdict;
 use interlock_core::text::{escape, shorten};
-use interlock_ledger::LedgerError;
+use interlock_store::StoreError;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
@@ -25,7 +25,7 @@ pub enum Status {
 impl Status {
     /// A command that the machine kept from its work was not misused.
     pub fn of_error(error: &anyhow::Error) -> Self {
-        let is_failure = error.chain().any(|cause| cause.is::<std::io::Error>() || cause.is::<LedgerError>());
+        let is_failure = error.chain().any(|cause| cause.is::<std::io::Error>() || cause.is::<StoreError>());
         if is_failure { Self::Untested } else { Self::Usage }
     }
 

@@ -7,12 +7,12 @@ mod agents;
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use anyhow::{Context, Result, bail, ensure};
-use interlock_runtimes::capabilities;
+use interlock_agents::capabilities;
 use rustix::termios::{QueueSelector, tcflush};
 
 use crate::processes::{self, Process};
 
-const LONGEST_ANSWER: u64 = 1024;
+const MAX_ANSWER_LENGTH: u64 = 1024;
 
 /// Exists only where there is a terminal that no agent started.
 pub struct Person(());
@@ -38,7 +38,7 @@ impl Person {
         write!(io::stdout(), "{question} [y/N] ")?;
         io::stdout().flush()?;
         let mut answer = Vec::new();
-        io::stdin().lock().take(LONGEST_ANSWER).read_until(b'\n', &mut answer)?;
+        io::stdin().lock().take(MAX_ANSWER_LENGTH).read_until(b'\n', &mut answer)?;
         Ok(matches!(answer.trim_ascii().to_ascii_lowercase().as_slice(), b"y" | b"yes"))
     }
 }

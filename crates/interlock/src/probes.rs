@@ -4,7 +4,7 @@
 //! and the hook uses it up. A ticket changes no verdict.
 
 use interlock_core::{Action, Runtime};
-use interlock_ledger::Sessions;
+use interlock_store::Sessions;
 
 use crate::locations::Locations;
 
@@ -23,14 +23,14 @@ impl Ticket {
     }
 
     pub fn issue(&self) {
-        self.markers.first_sight(&self.key);
-        self.markers.first_sight(&self.under_way_key());
+        self.markers.insert_marker(&self.key);
+        self.markers.insert_marker(&self.under_way_key());
     }
 
     /// The proof is over, whether or not the call was made.
     pub fn withdraw(&self) {
         self.take();
-        self.markers.unsee(&self.under_way_key());
+        self.markers.remove_marker(&self.under_way_key());
     }
 
     /// It outlasts the ticket's use, since each registration is shown the call.
@@ -40,25 +40,25 @@ impl Ticket {
 
     /// Whether it was still good.
     fn take(&self) -> bool {
-        self.markers.unsee(&self.key)
+        self.markers.remove_marker(&self.key)
     }
 }
 
 /// Whether this call had a ticket, which is now used up.
-pub fn redeem(locations: &Locations, runtime: Runtime, action: &Action) -> bool {
+pub fn consume(locations: &Locations, runtime: Runtime, action: &Action) -> bool {
     subject(action).is_some_and(|text| text.contains(FOLDER_PREFIX) && Ticket::new(locations, runtime, text).take())
 }
 
 /// Whether this call has a ticket that no hook has used.
 pub fn is_expected(locations: &Locations, runtime: Runtime, action: &Action) -> bool {
     let ticket = subject(action).map(|text| Ticket::new(locations, runtime, text));
-    ticket.is_some_and(|ticket| ticket.markers.has_seen(&ticket.key))
+    ticket.is_some_and(|ticket| ticket.markers.contains_marker(&ticket.key))
 }
 
 /// Whether a proof that is running has asked for this call.
 pub fn is_under_way(locations: &Locations, runtime: Runtime, action: &Action) -> bool {
     let ticket = subject(action).map(|text| Ticket::new(locations, runtime, text));
-    ticket.is_some_and(|ticket| ticket.markers.has_seen(&ticket.under_way_key()))
+    ticket.is_some_and(|ticket| ticket.markers.contains_marker(&ticket.under_way_key()))
 }
 
 /// None for a call that does more than one thing.

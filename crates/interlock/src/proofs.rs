@@ -13,7 +13,7 @@ use crate::output::shown;
 use crate::stored;
 
 const VERSION: u32 = 1;
-const LARGEST_FILE: u64 = 64 << 10;
+const MAX_FILE_BYTES: u64 = 64 << 10;
 
 /// Ordered so that the worst of several is their `max`.
 #[must_use]
@@ -57,7 +57,7 @@ impl Proof {
     pub fn load(locations: &Locations, runtime: Runtime) -> Result<Option<Self>> {
         let path = file(locations, runtime);
         let (name, remedy) = (shown(&path), format!("run `interlock prove {runtime}` again"));
-        let read = read_whole(&path, LARGEST_FILE).with_context(|| format!("{name} cannot be used; {remedy}"))?;
+        let read = read_whole(&path, MAX_FILE_BYTES).with_context(|| format!("{name} cannot be used; {remedy}"))?;
         read.map(|json| stored::parse(&json, VERSION).map_err(|error| error.explain(&name, &remedy))).transpose()
     }
 

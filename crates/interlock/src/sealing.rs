@@ -2,15 +2,15 @@
 
 use std::num::NonZeroU16;
 
-use interlock_ledger::{LedgerError, Sealed};
+use interlock_store::{Sealed, StoreError};
 use jiff::Timestamp;
 
 use crate::locations::Locations;
 use crate::policies::{Copies, Policies};
 
 /// None if there are no receipts.
-pub fn seal(locations: &Locations) -> Result<Option<Sealed>, LedgerError> {
-    interlock_ledger::seal(&locations.data, Timestamp::now(), keep_days(locations))
+pub fn seal(locations: &Locations) -> Result<Option<Sealed>, StoreError> {
+    interlock_store::seal(&locations.data, Timestamp::now(), keep_days(locations))
 }
 
 /// A policy that does not load may ask for longer, and what is dropped does not come back.

@@ -3,19 +3,19 @@
 use std::path::Path;
 
 use interlock_core::Runtime;
-use interlock_ledger::Sessions;
+use interlock_store::Sessions;
 
 pub fn note_end(data: &Path, runtime: Runtime, session: &str) {
-    Sessions::new(data).first_sight(&key(runtime, session));
+    Sessions::new(data).insert_marker(&key(runtime, session));
 }
 
 /// A session that is resumed keeps its id.
 pub fn note_start(data: &Path, runtime: Runtime, session: &str) {
-    Sessions::new(data).unsee(&key(runtime, session));
+    Sessions::new(data).remove_marker(&key(runtime, session));
 }
 
 pub fn has_ended(data: &Path, runtime: Runtime, session: &str) -> bool {
-    Sessions::new(data).has_seen(&key(runtime, session))
+    Sessions::new(data).contains_marker(&key(runtime, session))
 }
 
 fn key(runtime: Runtime, session: &str) -> String {

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use anyhow::anyhow;
-use interlock_ledger::{create_private_dir, format_version, write_atomically};
+use interlock_store::{create_private_dir, format_version, write_atomically};
 use serde::de::DeserializeOwned;
 
 pub const PRIVATE: u32 = 0o600;

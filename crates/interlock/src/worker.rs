@@ -13,10 +13,10 @@ use interlock_core::text::{escape, shorten};
 use crate::address_space;
 
 /// An overflow cannot be caught, so the analysis caps nesting and gets room to spare. Only what is used is paid for.
-const ROOMY_STACK: usize = 64 << 20;
+const LARGE_STACK: usize = 64 << 20;
 /// Where address space is short, a stack takes a sixteenth of it, and at least this. The deepest input tried took 2 MiB.
-const LEAST_ROOMY_STACK: usize = 16 << 20;
-const MOST_IDLE: usize = 4;
+const MIN_LARGE_STACK: usize = 16 << 20;
+const MAX_IDLE: usize = 4;
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -26,7 +26,7 @@ struct Pool {
     thread: fn() -> Builder,
 }
 
-static ROOMY: Pool = Pool { idle: Mutex::new(Vec::new()), thread: roomy_thread };
+static DEEP: Pool = Pool { idle: Mutex::new(Vec::new()), thread: large_stack_thread };
 static SHALLOW: Pool = Pool { idle: Mutex::new(Vec::new()), thread: Builder::new };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,14 +36,14 @@ pub struct Failure {
 }
 
 /// A thread that can hold the deepest analysis.
-pub fn roomy_thread() -> Builder {
+pub fn large_stack_thread() -> Builder {
     let share = address_space::limit().map_or(usize::MAX, |limit| limit / 16);
-    Builder::new().stack_size(share.clamp(LEAST_ROOMY_STACK, ROOMY_STACK))
+    Builder::new().stack_size(share.clamp(MIN_LARGE_STACK, LARGE_STACK))
 }
 
 /// Work that passes its deadline is left behind, and ends with the process.
 pub fn within<T: Send + 'static>(deadline: Duration, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Failure> {
-    ROOMY.run(deadline, work)
+    DEEP.run(deadline, work)
 }
 
 /// The same, for work whose depth no input decides.
@@ -67,7 +67,7 @@ impl Pool {
         let late = |_| Failure { fault: Fault::Deadline, cause: format!("it took over {} s", deadline.as_secs()) };
         let finished = receiver.recv_timeout(deadline).map_err(late)?;
         let mut idle = locked(&self.idle);
-        if idle.len() < MOST_IDLE {
+        if idle.len() < MAX_IDLE {
             idle.push(thread);
         }
         finished

@@ -5,7 +5,7 @@
 //! ```
 //!
 //! A [`Stage`] says where and with what environment a client runs. Tests take theirs from a scratch [`World`],
-//! inside [`isolate`]. A [`Visit`] runs a person's own client, with their own settings.
+//! inside [`isolate`]. A [`UserRun`] runs a person's own client, with their own settings.
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
@@ -19,7 +19,7 @@ pub mod plugin_probe;
 mod process;
 mod script;
 mod terminal;
-mod visit;
+mod user_run;
 mod wire;
 mod world;
 
@@ -31,5 +31,5 @@ pub use own_agent::run_own_agent;
 pub use process::{Ending, Finished};
 pub use script::{Call, Input, Step, ToolCall, nonce};
 pub use terminal::{Screen, as_script, at_terminal};
-pub use visit::{Declined, Premises, Visit};
+pub use user_run::{Declined, UserFolders, UserRun};
 pub use world::World;

@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use agentkit_plugins::{AgentPlugin, MCP_SCHEMA_1_0_0, PLUGIN_SCHEMA_1_0_0, PluginDiagnosticKind as Kind};
+use agentkit_plugins::{AgentPlugin, MCP_SCHEMA_1_0_0, PLUGIN_SCHEMA_1_0_0, PluginDiagnosticKind as LaunchKind};
 use fastrand::Rng;
 use interlock_plugins::{Outcome, Package, Standing};
 use serde_json::{Value, json};
@@ -43,9 +43,9 @@ fn ours(package: &Package) -> Loaded {
 fn theirs(root: &Path) -> Loaded {
     let Ok(plugin) = AgentPlugin::load(root) else { return rejected() };
     let outcome = |kind| match kind {
-        Kind::UnknownManifestField | Kind::InvalidExtensionsField => Outcome::ReportAndIgnore,
-        Kind::SkillSkipped | Kind::McpServerSkipped => Outcome::SkipEntry,
-        Kind::SkillsLocationInvalid | Kind::McpDisabled => Outcome::DisableComponent,
+        LaunchKind::UnknownManifestField | LaunchKind::InvalidExtensionsField => Outcome::ReportAndIgnore,
+        LaunchKind::SkillSkipped | LaunchKind::McpServerSkipped => Outcome::SkipEntry,
+        LaunchKind::SkillsLocationInvalid | LaunchKind::McpDisabled => Outcome::DisableComponent,
         other => panic!("{other:?} has no outcome yet"),
     };
     Loaded {

@@ -8,7 +8,7 @@ use interlock_core::text::{nearest, shorten};
 use serde::Serialize;
 
 use crate::Package;
-use crate::root::Trouble;
+use crate::root::PathProblem;
 
 /// What a conformant client does, mildest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
@@ -86,10 +86,10 @@ impl Package {
     }
 
     /// For a file that is not a component's own: a client must refuse one that escapes, and might read any other.
-    pub(crate) fn pass_over(&mut self, path: &Path, trouble: &Trouble) {
-        match trouble {
-            Trouble::Escapes => self.find(Outcome::SkipEntry, path, trouble.breach("4.1", "it")),
-            _ => self.miss(path, format!("it {trouble}")),
+    pub(crate) fn pass_over(&mut self, path: &Path, problem: &PathProblem) {
+        match problem {
+            PathProblem::Escapes => self.find(Outcome::SkipEntry, path, problem.breach("4.1", "it")),
+            _ => self.miss(path, format!("it {problem}")),
         }
     }
 

@@ -7,16 +7,16 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use crate::finding::{breach, quoted};
-use crate::root::Trouble;
+use crate::root::PathProblem;
 use crate::{Concern, Package, VERSION};
 
 pub type Object = Map<String, Value>;
 
 impl Package {
-    pub(crate) fn json(&mut self, file: &Path, clause: &'static str) -> Result<Value, Trouble> {
+    pub(crate) fn json(&mut self, file: &Path, clause: &'static str) -> Result<Value, PathProblem> {
         let text = self.text(file, clause)?;
-        let value = serde_json::from_str(&text).map_err(Trouble::NotJson)?;
-        for key in serde_json::from_str::<Repeats>(&text).map_err(Trouble::NotJson)?.0 {
+        let value = serde_json::from_str(&text).map_err(PathProblem::NotJson)?;
+        for key in serde_json::from_str::<Repeats>(&text).map_err(PathProblem::NotJson)?.0 {
             let message = format!(
                 "the key {} is a duplicate: only its last value was checked, and a client may take another; keep one",
                 quoted(&key)

@@ -15,7 +15,7 @@ use crate::{Concern, Package, remote};
 
 #[derive(Clone, Debug)]
 pub struct Launch {
-    pub kind: Kind,
+    pub kind: LaunchKind,
     /// A server's name, or a hook's event.
     pub name: String,
     pub file: String,
@@ -26,7 +26,7 @@ pub struct Launch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Kind {
+pub enum LaunchKind {
     Server,
     Hook,
 }
@@ -57,7 +57,7 @@ impl Package {
         let Some(entry) = entry.as_object() else { return };
         let command = string(entry, "command").map(|program| self.server_line(program, entry, standing));
         let commands = command.map(|command| (command, Dialect::Bash));
-        self.add(Kind::Server, file, name, entry, standing, commands.into_iter().collect());
+        self.add(LaunchKind::Server, file, name, entry, standing, commands.into_iter().collect());
     }
 
     pub(crate) fn add_hook(&mut self, file: &Path, event: &str, entry: &Object, standing: Standing) {
@@ -69,12 +69,12 @@ impl Package {
             (false, assignments) => format!("export {assignments}; {}", self.root.expand_in_shell(script)),
         };
         let commands = fields.iter().filter_map(|(field, dialect)| Some((line(string(entry, field)?), *dialect)));
-        self.add(Kind::Hook, file, event, entry, standing, commands.collect());
+        self.add(LaunchKind::Hook, file, event, entry, standing, commands.collect());
     }
 
     fn add(
         &mut self,
-        kind: Kind,
+        kind: LaunchKind,
         file: &Path,
         name: &str,
         entry: &Object,

@@ -18,7 +18,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use finding::{Concern, Finding, Outcome, Unread, Warning};
-pub use launch::{Kind, Launch, Standing, Start};
+pub use launch::{Launch, LaunchKind, Standing, Start};
 
 use crate::root::Root;
 

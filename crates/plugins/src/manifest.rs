@@ -16,7 +16,7 @@ pub fn check(package: &mut Package) -> Option<Object> {
     let read = match package.json(FILE.as_ref(), "5.2") {
         Ok(Value::Object(manifest)) => Ok(manifest),
         Ok(_) => Err(breach("5.2", "the manifest is not a JSON object; write one with `$schema` and `name`")),
-        Err(trouble) => Err(trouble.breach(if package.root.has(FILE) { "5.2" } else { "5.1" }, "the manifest")),
+        Err(problem) => Err(problem.breach(if package.root.has(FILE) { "5.2" } else { "5.1" }, "the manifest")),
     };
     let manifest = read.map_err(|breach| package.find(Outcome::RejectPlugin, FILE, breach)).ok()?;
     package.name = string(&manifest, "name").map(str::to_owned);

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::finding::{Breach, breach, quoted, unknown_field};
 use crate::json::{Object, is_string_list, is_string_map, schema_problem, string};
-use crate::root::{Root, Trouble};
+use crate::root::{PathProblem, Root};
 use crate::variables::{DATA, ROOT};
 use crate::{Concern, Outcome, Package, Standing, remote};
 
@@ -20,11 +20,11 @@ pub fn check(package: &mut Package) {
     let top = match package.json(FILE.as_ref(), "7.2.2") {
         Ok(Value::Object(top)) => top,
         Ok(_) => return disable(package, invalid("it must be an object with `$schema` and `mcpServers`")),
-        Err(Trouble::Absent) => return,
-        Err(trouble @ (Trouble::NotFile | Trouble::Dangling | Trouble::Loop)) => {
-            return disable(package, trouble.breach("6.2", "it"));
+        Err(PathProblem::Absent) => return,
+        Err(problem @ (PathProblem::NotFile | PathProblem::Dangling | PathProblem::Loop)) => {
+            return disable(package, problem.breach("6.2", "it"));
         }
-        Err(trouble) => return disable(package, trouble.breach("7.2.2", "it")),
+        Err(problem) => return disable(package, problem.breach("7.2.2", "it")),
     };
     let servers = top.get("mcpServers").and_then(Value::as_object);
     let mut breaches = unknown_fields(&top, &TOP);
@@ -93,7 +93,7 @@ fn command_breach(root: &Root, command: &str) -> Option<Breach> {
     } else if command.contains(char::is_control) || root.is_command_line(command) {
         Some(invalid(format!("{subject} is not one executable token; move its arguments to `args`")))
     } else if command.starts_with("./") {
-        root.resolve(command.as_ref()).err().map(|trouble| trouble.breach("7.2.1", &subject))
+        root.resolve(command.as_ref()).err().map(|problem| problem.breach("7.2.1", &subject))
     } else if command.contains(['/', '\\']) {
         Some(invalid(format!("{subject} must be a bare name or start with `./`; it takes no placeholder")))
     } else {
@@ -107,7 +107,7 @@ fn cwd_breach(root: &Root, cwd: &Value) -> Option<Breach> {
     let under =
         |name| cwd.strip_prefix(&format!("${{{name}}}")).filter(|rest| rest.is_empty() || rest.starts_with('/'));
     if cwd.starts_with("./") || under(ROOT).is_some() {
-        root.resolve(&root.expand_path(cwd, Standing::Portable)).err().map(|trouble| trouble.breach("7.2.1", &subject))
+        root.resolve(&root.expand_path(cwd, Standing::Portable)).err().map(|problem| problem.breach("7.2.1", &subject))
     } else if let Some(rest) = under(DATA) {
         let depth = Path::new(rest).components().try_fold(0_usize, |depth, step| match step {
             Component::ParentDir => depth.checked_sub(1),
@@ -122,11 +122,11 @@ fn cwd_breach(root: &Root, cwd: &Value) -> Option<Breach> {
 
 fn warn_of_missing_program(package: &mut Package, name: &str, entry: &Value) {
     let Some(command) = entry["command"].as_str().filter(|command| command.starts_with("./")) else { return };
-    let trouble = match package.root.locate(command.as_ref()) {
+    let problem = match package.root.locate(command.as_ref()) {
         Ok((_, metadata)) if metadata.is_file() => return,
-        Ok(_) => Trouble::NotFile,
-        Err(trouble) => trouble,
+        Ok(_) => PathProblem::NotFile,
+        Err(problem) => problem,
     };
     let subject = format!("server {} cannot start: {}", quoted(name), quoted(command));
-    package.warn(Concern::Missing, FILE, trouble.breach("7.2.2", &subject));
+    package.warn(Concern::Missing, FILE, problem.breach("7.2.2", &subject));
 }

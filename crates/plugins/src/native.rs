@@ -8,23 +8,23 @@ use serde_json::Value;
 
 use crate::finding::{breach, name_of};
 use crate::json::{Object, schema_problem};
-use crate::root::Trouble;
+use crate::root::PathProblem;
 use crate::{Concern, Package, Standing, manifest};
 
 const OVERLAYS: [&str; 5] = [".claude-plugin", ".codex-plugin", ".cursor-plugin", ".plugin", ".github/plugin"];
-const LEGACY_FILES: [(&str, Holds); 3] =
-    [("hooks/hooks.json", Holds::Hooks), ("hooks.json", Holds::Hooks), (".mcp.json", Holds::Servers)];
-const NAMESPACE_FILES: [(&str, Holds); 4] = [
-    ("hooks", Holds::Hooks),
-    ("hooks.json", Holds::Hooks),
-    ("mcp.json", Holds::Servers),
-    (".mcp.json", Holds::Servers),
+const LEGACY_FILES: [(&str, Contents); 3] =
+    [("hooks/hooks.json", Contents::Hooks), ("hooks.json", Contents::Hooks), (".mcp.json", Contents::Servers)];
+const NAMESPACE_FILES: [(&str, Contents); 4] = [
+    ("hooks", Contents::Hooks),
+    ("hooks.json", Contents::Hooks),
+    ("mcp.json", Contents::Servers),
+    (".mcp.json", Contents::Servers),
 ];
 /// The folders, and the fields that name others, whose files are instructions to the model.
 const INSTRUCTIONS: [&str; 3] = ["skills", "commands", "agents"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Holds {
+enum Contents {
     Hooks,
     Servers,
 }
@@ -32,15 +32,15 @@ enum Holds {
 struct Search<'a> {
     package: &'a mut Package,
     /// A queue, so that a chain of files that name each other takes no stack.
-    ahead: Vec<(PathBuf, Holds, Standing)>,
-    seen: BTreeSet<(PathBuf, Holds)>,
+    ahead: Vec<(PathBuf, Contents, Standing)>,
+    seen: BTreeSet<(PathBuf, Contents)>,
     instructions: Vec<PathBuf>,
 }
 
 /// Gives the further folders that a client may take skills from.
 pub fn discover(package: &mut Package, manifest: Option<&Object>) -> Vec<PathBuf> {
     // An overlay often names the portable file, whose servers are listed already.
-    let seen = package.root.resolve("mcp.json".as_ref()).into_iter().map(|file| (file, Holds::Servers)).collect();
+    let seen = package.root.resolve("mcp.json".as_ref()).into_iter().map(|file| (file, Contents::Servers)).collect();
     let mut search = Search { package, ahead: Vec::new(), seen, instructions: Vec::new() };
     search.namespaces(manifest);
     search.read_files();
@@ -55,12 +55,12 @@ impl Search<'_> {
         for extension in extensions.into_iter().flat_map(Object::values).filter_map(Value::as_object) {
             self.fields(manifest::FILE.as_ref(), extension, Standing::ClientSpecific);
         }
-        let children = self.package.root.list("".as_ref()).map_err(|trouble| self.package.miss(".", trouble));
+        let children = self.package.root.list("".as_ref()).map_err(|problem| self.package.miss(".", problem));
         for folder in children.unwrap_or_default() {
             let name = name_of(&folder);
             if name.contains('.') && !name.starts_with('.') && self.package.root().join(&folder).is_dir() {
-                if let Err(trouble) = self.package.root.resolve(&folder) {
-                    self.package.pass_over(&folder, &trouble);
+                if let Err(problem) = self.package.root.resolve(&folder) {
+                    self.package.pass_over(&folder, &problem);
                     continue;
                 }
                 self.ahead
@@ -83,7 +83,7 @@ impl Search<'_> {
                 match self.package.json(&file, "5.1") {
                     Ok(Value::Object(overlay)) => self.fields(&file, &overlay, Standing::Legacy),
                     Ok(_) => {}
-                    Err(trouble) => self.package.pass_over(&file, &trouble),
+                    Err(problem) => self.package.pass_over(&file, &problem),
                 }
             }
         }
@@ -121,7 +121,7 @@ impl Search<'_> {
 
     fn hooks(&mut self, file: &Path, event: &str, value: &Value, standing: Standing) {
         match value {
-            Value::String(path) if event == "hooks" => self.follow(path, Holds::Hooks, standing),
+            Value::String(path) if event == "hooks" => self.follow(path, Contents::Hooks, standing),
             Value::Array(items) => items.iter().for_each(|item| self.hooks(file, event, item, standing)),
             Value::Object(members) => {
                 self.package.add_hook(file, event, members, standing);
@@ -135,7 +135,7 @@ impl Search<'_> {
 
     fn servers(&mut self, file: &Path, value: &Value, standing: Standing) {
         match value.get("mcpServers").unwrap_or(value) {
-            Value::String(path) => self.follow(path, Holds::Servers, standing),
+            Value::String(path) => self.follow(path, Contents::Servers, standing),
             Value::Array(items) => items.iter().for_each(|item| self.servers(file, item, standing)),
             Value::Object(servers) => {
                 servers.iter().for_each(|(name, entry)| self.package.add_server(file, name, entry, standing));
@@ -144,11 +144,11 @@ impl Search<'_> {
         }
     }
 
-    fn follow(&mut self, path: &str, holds: Holds, standing: Standing) {
+    fn follow(&mut self, path: &str, holds: Contents, standing: Standing) {
         let path = self.package.root.expand_path(path, standing);
         let path = path.strip_prefix(self.package.root()).unwrap_or(&path).to_owned();
-        if let Err(trouble @ Trouble::Absent) = self.package.root.locate(&path) {
-            self.package.warn(Concern::Missing, &path, trouble.breach("8", "it is named as configuration, but"));
+        if let Err(problem @ PathProblem::Absent) = self.package.root.locate(&path) {
+            self.package.warn(Concern::Missing, &path, problem.breach("8", "it is named as configuration, but"));
         }
         self.ahead.push((path, holds, standing));
     }
@@ -165,15 +165,15 @@ impl Search<'_> {
                 } else {
                     let value = self.package.json(&path, "8")?;
                     match holds {
-                        Holds::Hooks => self.hooks(&path, "hooks", &value, standing),
-                        Holds::Servers => self.servers(&path, &value, standing),
+                        Contents::Hooks => self.hooks(&path, "hooks", &value, standing),
+                        Contents::Servers => self.servers(&path, &value, standing),
                     }
                 }
                 Ok(())
             });
             match read {
-                Ok(()) | Err(Trouble::Absent) => {}
-                Err(trouble) => self.package.pass_over(&path, &trouble),
+                Ok(()) | Err(PathProblem::Absent) => {}
+                Err(problem) => self.package.pass_over(&path, &problem),
             }
         }
     }

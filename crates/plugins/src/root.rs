@@ -9,10 +9,10 @@ use interlock_core::text::without_bom;
 use crate::finding::{Breach, breach};
 use crate::{Concern, Package};
 
-const LARGEST_FILE_MIB: u64 = 8;
+const MAX_FILE_MIB: u64 = 8;
 /// Linux's own limits.
-const MOST_LINKS: usize = 40;
-const LONGEST_PATH: usize = 4096;
+const MAX_LINKS: usize = 40;
+const MAX_PATH_LENGTH: usize = 4096;
 
 #[derive(Debug)]
 pub struct Root {
@@ -22,7 +22,7 @@ pub struct Root {
 
 /// Each reads on from the name of the path.
 #[derive(Debug, thiserror::Error)]
-pub enum Trouble {
+pub enum PathProblem {
     #[error("does not exist; add it")]
     Absent,
     #[error("is a link to something that does not exist; put the real thing in its place")]
@@ -35,17 +35,17 @@ pub enum Trouble {
     NotFile,
     #[error("is not a folder; replace it with one")]
     NotFolder,
-    #[error("is too large to check, at over {LARGEST_FILE_MIB} MiB; make it smaller")]
+    #[error("is too large to check, at over {MAX_FILE_MIB} MiB; make it smaller")]
     TooLarge,
     #[error("is not UTF-8 text; save it as UTF-8")]
     NotText,
-    #[error("is not valid JSON ({0}); mend it there")]
+    #[error("is not valid JSON ({0}); fix it there")]
     NotJson(serde_json::Error),
     #[error("cannot be read: {0}")]
     Io(#[from] io::Error),
 }
 
-impl Trouble {
+impl PathProblem {
     /// Containment has a clause of its own.
     pub fn breach(&self, clause: &'static str, subject: &str) -> Breach {
         breach(if matches!(self, Self::Escapes) { "4.1" } else { clause }, format!("{subject} {self}"))
@@ -59,8 +59,8 @@ impl Root {
     }
 
     /// Where a path leads, even if its end does not exist.
-    pub fn resolve(&self, path: &Path) -> Result<PathBuf, Trouble> {
-        if path.as_os_str().len() > LONGEST_PATH {
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf, PathProblem> {
+        if path.as_os_str().len() > MAX_PATH_LENGTH {
             return Err(io::Error::other("its path is too long").into());
         }
         let steps = |path: &Path| path.iter().rev().map(ToOwned::to_owned).collect::<Vec<_>>();
@@ -72,22 +72,22 @@ impl Root {
                 at.push(step);
                 let Ok(target) = fs::read_link(&at) else { continue };
                 links += 1;
-                if links > MOST_LINKS {
-                    return Err(Trouble::Loop);
+                if links > MAX_LINKS {
+                    return Err(PathProblem::Loop);
                 }
                 at.pop();
                 ahead.extend(steps(&target));
             }
         }
-        if at.starts_with(&self.path) { Ok(at) } else { Err(Trouble::Escapes) }
+        if at.starts_with(&self.path) { Ok(at) } else { Err(PathProblem::Escapes) }
     }
 
-    pub fn locate(&self, path: &Path) -> Result<(PathBuf, Metadata), Trouble> {
+    pub fn locate(&self, path: &Path) -> Result<(PathBuf, Metadata), PathProblem> {
         let resolved = self.resolve(path)?;
         match fs::metadata(&resolved) {
             Ok(metadata) => Ok((resolved, metadata)),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                Err(if self.path.join(path).is_symlink() { Trouble::Dangling } else { Trouble::Absent })
+                Err(if self.path.join(path).is_symlink() { PathProblem::Dangling } else { PathProblem::Absent })
             }
             Err(error) => Err(error.into()),
         }
@@ -104,10 +104,10 @@ impl Root {
     }
 
     /// The children of a folder, in order, each under the path that was given.
-    pub fn list(&self, folder: &Path) -> Result<Vec<PathBuf>, Trouble> {
+    pub fn list(&self, folder: &Path) -> Result<Vec<PathBuf>, PathProblem> {
         let (resolved, metadata) = self.locate(folder)?;
         if !metadata.is_dir() {
-            return Err(Trouble::NotFolder);
+            return Err(PathProblem::NotFolder);
         }
         let children = fs::read_dir(resolved)?.map(|entry| Ok(folder.join(entry?.file_name())));
         let mut children = children.collect::<io::Result<Vec<_>>>()?;
@@ -117,16 +117,16 @@ impl Root {
 }
 
 impl Package {
-    pub(crate) fn text(&mut self, file: &Path, clause: &'static str) -> Result<String, Trouble> {
+    pub(crate) fn text(&mut self, file: &Path, clause: &'static str) -> Result<String, PathProblem> {
         let (resolved, metadata) = self.root.locate(file)?;
         if !metadata.is_file() {
-            return Err(Trouble::NotFile);
+            return Err(PathProblem::NotFile);
         }
-        let (mut bytes, limit) = (Vec::new(), LARGEST_FILE_MIB << 20);
+        let (mut bytes, limit) = (Vec::new(), MAX_FILE_MIB << 20);
         if File::open(resolved)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-            return Err(Trouble::TooLarge);
+            return Err(PathProblem::TooLarge);
         }
-        let text = String::from_utf8(bytes).map_err(|_| Trouble::NotText)?;
+        let text = String::from_utf8(bytes).map_err(|_| PathProblem::NotText)?;
         if without_bom(&text).len() < text.len() {
             let message = "it starts with a byte-order mark, which a client may refuse; save it without one";
             self.warn(Concern::Portability, file, breach(clause, message));

@@ -10,10 +10,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::finding::{breach, name_of, quoted};
-use crate::root::Trouble;
+use crate::root::PathProblem;
 use crate::{Concern, Outcome, Package};
 
-const MOST_FILES: usize = 10_000;
+const MAX_FILES: usize = 10_000;
 
 /// Read as strings, so that a name such as `007` stays as it was written.
 #[derive(Deserialize)]
@@ -26,8 +26,8 @@ struct Frontmatter {
 pub fn check(package: &mut Package) {
     match package.root.list("skills".as_ref()) {
         Ok(children) => children.iter().for_each(|child| check_skill(package, child)),
-        Err(Trouble::Absent) => {}
-        Err(trouble) => package.find(Outcome::DisableComponent, "skills", trouble.breach("6.2", "`skills`")),
+        Err(PathProblem::Absent) => {}
+        Err(problem) => package.find(Outcome::DisableComponent, "skills", problem.breach("6.2", "`skills`")),
     }
 }
 
@@ -40,13 +40,13 @@ fn check_skill(package: &mut Package, folder: &Path) {
             let message = "it holds no file named exactly SKILL.md, so it is no skill; nothing deeper is searched";
             return package.warn(Concern::Missing, folder, breach("7.1", message));
         }
-        Err(Trouble::NotFolder) => return,
-        Err(trouble) => return package.find(Outcome::SkipEntry, folder, trouble.breach("7.1", "the skill's folder")),
+        Err(PathProblem::NotFolder) => return,
+        Err(problem) => return package.find(Outcome::SkipEntry, folder, problem.breach("7.1", "the skill's folder")),
     }
     let name = name_of(folder.file_name().unwrap_or_default());
     let problems = match package.text(&file, "7.1") {
         Ok(text) => frontmatter(&text).map_or_else(|problem| vec![problem], |read| read.problems(&name)),
-        Err(trouble) => return package.find(Outcome::SkipEntry, &file, trouble.breach("7.1", "SKILL.md")),
+        Err(problem) => return package.find(Outcome::SkipEntry, &file, problem.breach("7.1", "SKILL.md")),
     };
     if problems.is_empty() {
         if !name.is_ascii() {
@@ -90,7 +90,7 @@ fn frontmatter(text: &str) -> Result<Frontmatter, String> {
 fn parse<T: DeserializeOwned>(yaml: &str) -> Result<T, String> {
     serde_saphyr::from_str(yaml).map_err(|error| {
         let cause = shorten(&mask(error.to_string().lines().next().unwrap_or_default()), 200);
-        format!("its frontmatter is not valid YAML ({cause}); mend it there, and quote any value that holds a colon")
+        format!("its frontmatter is not valid YAML ({cause}); fix it there, and quote any value that holds a colon")
     })
 }
 
@@ -128,8 +128,8 @@ pub fn gather_files(package: &mut Package, mut ahead: Vec<PathBuf>) {
     let mut seen = BTreeSet::new();
     let reported: BTreeSet<String> = package.findings.iter().map(|finding| finding.file.clone()).collect();
     while let Some(path) = ahead.pop() {
-        if seen.len() >= MOST_FILES {
-            return package.miss(path, format!("the skills hold over {MOST_FILES} files; the rest were not scanned"));
+        if seen.len() >= MAX_FILES {
+            return package.miss(path, format!("the skills hold over {MAX_FILES} files; the rest were not scanned"));
         }
         let step = package.root.locate(&path).and_then(|(resolved, metadata)| {
             if !seen.insert(resolved) {
@@ -139,14 +139,14 @@ pub fn gather_files(package: &mut Package, mut ahead: Vec<PathBuf>) {
             } else if metadata.is_file() {
                 package.skill_files.push(path.clone());
             } else {
-                return Err(Trouble::NotFile);
+                return Err(PathProblem::NotFile);
             }
             Ok(())
         });
         match step {
-            Ok(()) | Err(Trouble::Absent) => {}
+            Ok(()) | Err(PathProblem::Absent) => {}
             Err(_) if reported.contains(&name_of(&path)) => {}
-            Err(trouble) => package.pass_over(&path, &trouble),
+            Err(problem) => package.pass_over(&path, &problem),
         }
     }
 }

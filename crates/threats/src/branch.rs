@@ -112,7 +112,7 @@ impl<'a> Branch<'a> {
         let mut first = None;
         self.each_match(text, engine, self.lined_up(starts, text, engine)?, |start| {
             first = Some(start);
-            Go::Stop
+            Flow::Stop
         })?;
         Ok(first)
     }
@@ -147,7 +147,7 @@ impl<'a> Branch<'a> {
             branch.each_match(text, engine, branch.need.starts(text, among), |start| {
                 let end = text.place(start) + 1;
                 before.push(text.earliest(end, step.and_one())..end);
-                Go::On
+                Flow::Continue
             })?;
             before_next = Some(merge(before));
         }
@@ -160,7 +160,7 @@ impl<'a> Branch<'a> {
         text: &Text,
         engine: Engine,
         mut places: Vec<Range<usize>>,
-        mut report: impl FnMut(usize) -> Go,
+        mut report: impl FnMut(usize) -> Flow,
     ) -> Result<(), Stopped> {
         let search = self.search();
         if let (Some(first), Search::Onward | Search::Once) = (places.first(), search) {
@@ -184,7 +184,7 @@ impl<'a> Branch<'a> {
                 // The cut can pass for the end of a word or of the text, so the whole text has the last word.
                 let is_cut = seen.len() < text.units.len();
                 let Some(start) = (if is_cut { first_in(&text.units, start) } else { Some(start) }) else { break };
-                if report(start) == Go::Stop {
+                if report(start) == Flow::Stop {
                     return Ok(());
                 }
                 from = start + 1 + usize::from(engine.splits_character(&text.units, start + 1));
@@ -195,8 +195,8 @@ impl<'a> Branch<'a> {
 }
 
 #[derive(PartialEq)]
-enum Go {
-    On,
+enum Flow {
+    Continue,
     Stop,
 }
 

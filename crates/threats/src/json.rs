@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 /// Each level costs a pass over what it holds, and a frame of stack.
 const MAX_DEPTH: usize = 32;
 /// A parsed value can take fifty times the bytes that spell it.
-pub const MOST_VALUES: usize = 100_000;
+pub const MAX_VALUES: usize = 100_000;
 
 /// `Display` gives what `JSON.stringify` would. Unlike `serde_json::Value` it takes half a surrogate pair, a number of
 /// any size and any nesting, so that none of these keeps a text from being scanned.
@@ -37,11 +37,11 @@ pub(crate) struct Wtf8(Vec<u8>);
 
 impl Json {
     pub fn parse(text: &str) -> serde_json::Result<Self> {
-        let mut room = MOST_VALUES;
+        let mut room = MAX_VALUES;
         Self::read(serde_json::from_str(text)?, 0, &mut room)
     }
 
-    /// Whether it held more than [`MOST_VALUES`]. Those past the limit are scanned as written, with their escapes.
+    /// Whether it held more than [`MAX_VALUES`]. Those past the limit are scanned as written, with their escapes.
     pub fn is_crowded(&self) -> bool {
         match &self.0 {
             Node::List(items) => items.iter().any(Self::is_crowded),

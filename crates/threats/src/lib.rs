@@ -36,4 +36,4 @@ pub use files::fingerprint;
 pub use index::{IndexError, Pack};
 pub use rule::{Field, Lane, Maturity, NotEvaluated, Rule, Severity};
 pub use scan::{Coverage, Finding, Options, Prefilter, Scan};
-pub use subject::{Call, Subject};
+pub use subject::{Subject, ToolCall};

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use crate::json::Node;
-pub use crate::json::{Json, MOST_VALUES};
-use crate::subject::Call;
+pub use crate::json::{Json, MAX_VALUES};
+use crate::subject::ToolCall;
 
 /// They return the edit and the file's old text, which the model does not get back.
 const EDITORS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 const MAX_LABEL: usize = 64;
 
-/// A tool's call, from which a [`Call`] and the text of its output are made.
+/// A tool's call, from which a [`ToolCall`] and the text of its output are made.
 #[derive(Debug)]
 pub struct Input<'a> {
     tool: &'a str,
@@ -26,8 +26,8 @@ impl<'a> Input<'a> {
         Self { tool, input, args: input.map_or_else(|| "{}".into(), Json::to_string), content }
     }
 
-    pub fn call(&self) -> Call<'_> {
-        Call { tool: self.tool, args: &self.args, content: self.content.as_deref() }
+    pub fn call(&self) -> ToolCall<'_> {
+        ToolCall { tool: self.tool, args: &self.args, content: self.content.as_deref() }
     }
 
     /// Each string of a `tool_response` on a line of its own, less binary data, labels and echoes of the input: ahead

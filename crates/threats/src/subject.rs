@@ -13,7 +13,7 @@ const MIN_BLOCK: usize = 32;
 const OUTPUT: &[Field] = &[Field::Content, Field::ToolResponse, Field::UserInput, Field::AgentOutput];
 
 #[derive(Clone, Copy, Debug)]
-pub struct Call<'a> {
+pub struct ToolCall<'a> {
     pub tool: &'a str,
     /// The tool's input as compact JSON, with its keys in their original order.
     pub args: &'a str,
@@ -37,19 +37,19 @@ pub(crate) struct Part {
 
 impl Subject {
     /// A call that is about to be made.
-    pub fn call(call: Call) -> Self {
+    pub fn call(call: ToolCall) -> Self {
         Self::of(call, &[Source::ToolCall, Source::McpExchange])
             .with(&[Field::Content], call.content.unwrap_or(call.args))
     }
 
     /// What a finished or failed call returned. Without any output, its input stands in.
-    pub fn output(call: Call, output: &str) -> Self {
+    pub fn output(call: ToolCall, output: &str) -> Self {
         let text = if output.is_empty() { call.content.unwrap_or(call.args) } else { output };
         Self::of(call, &[Source::McpExchange, Source::LlmIo]).with(OUTPUT, text)
     }
 
     /// A finished call whose output was sent inside its input.
-    pub fn inline_output(call: Call, output: &str) -> Self {
+    pub fn inline_output(call: ToolCall, output: &str) -> Self {
         Self::of(call, &[Source::McpExchange, Source::LlmIo])
             .with(&[Field::Content, Field::UserInput, Field::AgentOutput], call.content.unwrap_or(call.args))
             .with(&[Field::ToolResponse], output)
@@ -72,7 +72,7 @@ impl Subject {
         Self { sources: Source::VARIANTS, parts: Vec::new() }
     }
 
-    fn of(call: Call, sources: &'static [Source]) -> Self {
+    fn of(call: ToolCall, sources: &'static [Source]) -> Self {
         Self { sources, parts: Vec::new() }.with(&[Field::ToolName], call.tool).with(&[Field::ToolArgs], call.args)
     }
 

@@ -10,7 +10,7 @@ use crate::mask::mask;
 use crate::text::{escape, literal_glob, shorten, word_matches};
 use crate::{Analysis, Decision, Effect, Match, Mode, Target, Verdict};
 
-const LONGEST_TARGET: usize = 200;
+const MAX_TARGET_LENGTH: usize = 200;
 
 /// What a rule's paths and an exception's limits are measured against.
 #[derive(Clone, Copy, Debug)]
@@ -139,7 +139,7 @@ impl Scope<'_> {
     }
 
     fn fill(&self, template: &str, effect: &Effect) -> String {
-        let tidy = |text: &str| shorten(&escape(&mask(text)), LONGEST_TARGET);
+        let tidy = |text: &str| shorten(&escape(&mask(text)), MAX_TARGET_LENGTH);
         let target = tidy(&self.short_path(&effect.target.to_string()));
         let detail = effect.detail.as_deref().map_or_else(|| target.clone(), |detail| escape(&mask(detail)));
         // In one pass, so that a file named "{detail}" stays a name.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::error::unknown;
-use super::threats::{LONGEST_SCAN_MS, ThreatsTable};
+use super::threats::{MAX_SCAN_MS, ThreatsTable};
 use super::{AnyOf, Exception, OutputSecrets, PolicyError, Rule};
 use crate::facts::When;
 use crate::text::without_bom;
@@ -16,7 +16,7 @@ use crate::{Mode, Risk, Verdict};
 
 pub const POLICY_VERSION: u32 = 1;
 /// The pause must end well before the host's timeout.
-const LONGEST_PAUSE_MS: u32 = 2000;
+const MAX_PAUSE_MS: u32 = 2000;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -101,11 +101,11 @@ impl PolicyFile {
 
     /// The mistakes that types cannot catch, as an offset and a problem.
     fn check(&self, text: &str) -> Result<(), (usize, String)> {
-        if let Some(pause) = self.cursor.pause_ms.as_ref().filter(|pause| *pause.get_ref() > LONGEST_PAUSE_MS) {
-            return Err((pause.span().start, format!("`pause_ms` can be at most {LONGEST_PAUSE_MS}")));
+        if let Some(pause) = self.cursor.pause_ms.as_ref().filter(|pause| *pause.get_ref() > MAX_PAUSE_MS) {
+            return Err((pause.span().start, format!("`pause_ms` can be at most {MAX_PAUSE_MS}")));
         }
-        if let Some(limit) = self.threats.timeout_ms.as_ref().filter(|limit| *limit.get_ref() > LONGEST_SCAN_MS) {
-            return Err((limit.span().start, format!("`timeout_ms` can be at most {LONGEST_SCAN_MS}")));
+        if let Some(limit) = self.threats.timeout_ms.as_ref().filter(|limit| *limit.get_ref() > MAX_SCAN_MS) {
+            return Err((limit.span().start, format!("`timeout_ms` can be at most {MAX_SCAN_MS}")));
         }
         for (index, spanned) in self.rules.iter().enumerate() {
             let (rule, start) = (spanned.get_ref(), spanned.span().start);

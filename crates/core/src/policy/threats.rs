@@ -9,7 +9,7 @@ use super::Policy;
 use crate::Mode;
 
 /// A scan must end well before the hook's deadline.
-pub(super) const LONGEST_SCAN_MS: u32 = 5000;
+pub(super) const MAX_SCAN_MS: u32 = 5000;
 
 words! {
     /// Which threat rules something applies to. The wider is the stricter, and the greater.

@@ -5,14 +5,14 @@ use interlock_core::facts::Gap;
 use super::Context;
 
 /// Commands interpreted for one call, loop rounds and followed scripts included.
-const MOST_STEPS: u32 = 50_000;
+const MAX_STEPS: u32 = 50_000;
 /// Steps for each command of a second look past a limit.
 const RESERVE_STEPS: u32 = 16;
-const MOST_INNER_SKIMS: usize = 3;
+const MAX_INNER_SKIMS: usize = 3;
 /// Wrappers, scripts, functions and substitutions inside one another.
-const MOST_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 /// Bytes of text that one call may expand, print and parse in all.
-const MOST_TEXT: usize = 64 << 20;
+const MAX_TEXT: usize = 64 << 20;
 /// Texts this short are followed for as much again, so that the commands after a huge one are still judged.
 const SHORT_TEXT: usize = 1024;
 /// What a word costs beside its text, in bytes.
@@ -26,20 +26,20 @@ impl Context<'_> {
             return left > 0 && self.afford(0);
         }
         self.steps = self.steps.saturating_add(1);
-        if self.steps == MOST_STEPS + 1 {
-            self.gap(Gap::Limit, &format!("more than {MOST_STEPS} commands"));
+        if self.steps == MAX_STEPS + 1 {
+            self.gap(Gap::Limit, &format!("more than {MAX_STEPS} commands"));
         }
-        self.steps <= MOST_STEPS && self.afford(0)
+        self.steps <= MAX_STEPS && self.afford(0)
     }
 
     pub fn is_out_of_steps(&self) -> bool {
-        self.steps > MOST_STEPS
+        self.steps > MAX_STEPS
     }
 
     /// Takes one of the call's second looks. The agent's own command always gets one.
     pub fn may_skim(&mut self) -> bool {
         self.skims += 1;
-        self.reserve.is_none() && (self.depth == 0 || self.skims <= MOST_INNER_SKIMS)
+        self.reserve.is_none() && (self.depth == 0 || self.skims <= MAX_INNER_SKIMS)
     }
 
     /// Runs `work` on a few steps of its own, once a limit has been named.
@@ -52,19 +52,19 @@ impl Context<'_> {
     /// Counts text that is about to be made. False, with a gap recorded, if it must not be.
     pub fn afford(&mut self, bytes: usize) -> bool {
         let total = self.text.saturating_add(bytes);
-        let fits = total <= if bytes <= SHORT_TEXT { 2 * MOST_TEXT } else { MOST_TEXT };
+        let fits = total <= if bytes <= SHORT_TEXT { 2 * MAX_TEXT } else { MAX_TEXT };
         if fits {
             self.text = total;
         } else {
-            self.gap(Gap::Limit, &format!("it expands to more than {} MiB of text", MOST_TEXT >> 20));
+            self.gap(Gap::Limit, &format!("it expands to more than {} MiB of text", MAX_TEXT >> 20));
         }
         fits
     }
 
     /// Runs `work` one level deeper, unless that passes the limit.
     pub fn nested(&mut self, work: impl FnOnce(&mut Self)) {
-        if self.depth >= MOST_DEPTH {
-            return self.gap(Gap::Limit, &format!("nested more than {MOST_DEPTH} deep"));
+        if self.depth >= MAX_DEPTH {
+            return self.gap(Gap::Limit, &format!("nested more than {MAX_DEPTH} deep"));
         }
         self.depth += 1;
         work(self);

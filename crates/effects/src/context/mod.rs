@@ -3,7 +3,7 @@
 mod budget;
 mod record;
 
-pub use record::LONGEST_PATH;
+pub use record::MAX_PATH_LENGTH;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};

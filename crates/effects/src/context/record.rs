@@ -9,9 +9,9 @@ use crate::holes;
 
 /// What an effect costs beside its text, in bytes.
 const EFFECT_SIZE: usize = 512;
-const LONGEST_TARGET: usize = 1024;
+const MAX_TARGET_LENGTH: usize = 1024;
 /// As long as Linux takes one.
-pub const LONGEST_PATH: usize = 4096;
+pub const MAX_PATH_LENGTH: usize = 4096;
 
 impl Context<'_> {
     pub fn finish(mut self) -> Analysis {
@@ -19,7 +19,7 @@ impl Context<'_> {
             self.gap(Gap::Limit, &format!("more than {} unknown values", holes::CAPACITY));
         }
         if self.holes.has_lost_paths() {
-            self.gap(Gap::Limit, &format!("a path can be more than {} different ones", holes::MOST_PATHS));
+            self.gap(Gap::Limit, &format!("a path can be more than {} different ones", holes::MAX_PATHS));
         }
         self.analysis
     }
@@ -87,7 +87,7 @@ fn conceal(effect: &mut Effect, file: &str) {
 }
 
 fn target_of(text: &str) -> Target {
-    let shown = shorten(&holes::shown(text), if text.starts_with('/') { LONGEST_PATH } else { LONGEST_TARGET });
+    let shown = shorten(&holes::shown(text), if text.starts_with('/') { MAX_PATH_LENGTH } else { MAX_TARGET_LENGTH });
     if text.chars().all(holes::is_hole) {
         Target::Unknown
     } else if text.chars().any(|letter| holes::is_hole(letter) || holes::is_glob(letter)) {

@@ -23,7 +23,7 @@ const DISPOSABLE: &[&str] = &[
 const BUILD_OUTPUT: &[&str] = &["build", "dist", "target", "out", "venv", "_build", "bin", "obj"];
 
 /// Deleting tracked files asks anyway, so more than this many are taken to hold work rather than each looked at.
-const MOST_EXAMINED: usize = 25_000;
+const MAX_EXAMINED: usize = 25_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Depth {
@@ -182,7 +182,7 @@ impl Context<'_> {
         });
 
         let is_in_git_folder = ancestors(path).any(|folder| name(folder) == ".git");
-        let is_vast = self.host.tracked_files(path).is_some_and(|files| files > MOST_EXAMINED);
+        let is_vast = self.host.tracked_files(path).is_some_and(|files| files > MAX_EXAMINED);
         let state = if is_vast { (None, None) } else { (self.host.changed(path), self.host.strays(path)) };
         let mut uncommitted = match state {
             _ if is_in_git_folder => Vec::new(),

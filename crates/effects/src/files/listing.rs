@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::holes::STAR;
 use crate::{Kind, Node};
 
-const MOST_ENTRIES: usize = 30_000;
+const MAX_ENTRIES: usize = 30_000;
 /// Large, and made by tools: reported, but not entered.
 const NOT_ENTERED: &[&str] = &[".git", "node_modules", "target", ".venv", "venv", "__pycache__", ".next", ".cache"];
 
@@ -171,7 +171,7 @@ impl Context<'_> {
             let guess = join(root, &STAR.to_string());
             let is_ours = self.host.layout().projects.iter().any(|project| is_within(root, project));
             // Outside the project the folder alone settles most questions, so a short look is enough.
-            let mut budget = if is_ours { MOST_ENTRIES } else { MOST_ENTRIES / 10 };
+            let mut budget = if is_ours { MAX_ENTRIES } else { MAX_ENTRIES / 10 };
             let mut entries = self.walk(root, listing.max_depth, &mut budget);
             entries.extend(self.node(root).map(|node| (root.clone(), node.kind())));
             let is_taken = |(path, kind): &(String, Kind)| {

@@ -10,7 +10,7 @@ use crate::holes::{self, Origin, STAR, is_hole};
 use crate::shell::SPLIT;
 
 /// Entries looked at for one glob.
-const MOST_ENTRIES: usize = 20_000;
+const MAX_ENTRIES: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Follow {
@@ -151,7 +151,7 @@ impl Context<'_> {
     /// The paths that match, and whether every candidate was looked at.
     fn expand_glob(&self, pattern: &str) -> (Vec<String>, bool) {
         let mut paths = vec![String::new()];
-        let mut budget = MOST_ENTRIES;
+        let mut budget = MAX_ENTRIES;
         for part in pattern.split('/').filter(|part| !part.is_empty()) {
             if holes::is_exact(part) || part == &REMOTE[1..] {
                 paths.iter_mut().for_each(|path| *path = format!("{path}/{part}"));

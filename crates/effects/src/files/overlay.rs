@@ -8,9 +8,9 @@ use crate::holes::is_known;
 use crate::{Kind, Node};
 
 /// Linux gives up at the same count.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 /// Every later path is compared with each folder of one that is made or entered.
-const MOST_FOLDERS: usize = 256;
+const MAX_FOLDERS: usize = 256;
 /// With a number, it stands for the random part of a name that `mktemp` gives.
 pub const FRESH_NAME: &str = "interlock-new";
 /// Paths on other machines are kept apart from this one's under this prefix.
@@ -38,9 +38,9 @@ impl Context<'_> {
 
     /// False, with a gap recorded, for a path that is too deep.
     pub fn can_keep(&mut self, path: &str) -> bool {
-        let is_too_deep = path.matches('/').nth(MOST_FOLDERS).is_some();
+        let is_too_deep = path.matches('/').nth(MAX_FOLDERS).is_some();
         if is_too_deep {
-            self.gap(Gap::Limit, &format!("a path is more than {MOST_FOLDERS} folders deep"));
+            self.gap(Gap::Limit, &format!("a path is more than {MAX_FOLDERS} folders deep"));
         }
         !is_too_deep
     }
@@ -48,7 +48,7 @@ impl Context<'_> {
     /// Where the bytes at a path really are, through the copies and moves that the call made.
     pub fn source_of(&self, path: &str) -> String {
         let mut path = path.to_owned();
-        for _ in 0..MOST_LINKS {
+        for _ in 0..MAX_LINKS {
             let carried = ancestors(&path).find_map(|folder| match self.made.get(folder)? {
                 Made::Copy(source) | Made::Moved(source) => {
                     Some(Some(join(source, below(&path, folder)?).trim_end_matches('/').to_owned()))
@@ -126,7 +126,7 @@ impl Context<'_> {
                     let is_in_proc = resolved.starts_with("/proc/");
                     // These name the reader's own process, which is not this one.
                     let is_per_process = is_in_proc || resolved.starts_with("/dev/std") || resolved == "/dev/fd";
-                    let follows = (follow_last || !pending.is_empty()) && links < MOST_LINKS && !is_per_process;
+                    let follows = (follow_last || !pending.is_empty()) && links < MAX_LINKS && !is_per_process;
                     match (follows && folder_end < missing_at).then(|| self.node(&resolved)) {
                         Some(Some(Node::Link(target))) => {
                             links += 1;
@@ -136,7 +136,7 @@ impl Context<'_> {
                         }
                         Some(None) => missing_at = resolved.len(),
                         _ if is_in_proc && part == "root" => resolved.clear(),
-                        _ if is_in_proc && part == "cwd" && links < MOST_LINKS => {
+                        _ if is_in_proc && part == "cwd" && links < MAX_LINKS => {
                             links += 1;
                             resolved.clear();
                             pending.extend(self.shell.cwd.rsplit('/').map(str::to_owned));

@@ -9,15 +9,15 @@ use super::overlay::REMOTE;
 use super::path::{ancestors, is_within, name};
 use super::secret_search::takes_only_source;
 use super::{Follow, Listing, Located, Made, Pick};
-use crate::context::{Context, LONGEST_PATH};
+use crate::context::{Context, MAX_PATH_LENGTH};
 use crate::holes::{self, Origin};
 use crate::secrets::{self, Certainty, Secret};
 use crate::{Kind, Node};
 
 /// No file has a longer name.
-const LONGEST_NAME: usize = 255;
+const MAX_NAME_LENGTH: usize = 255;
 /// The largest script or data file whose text is followed.
-const LONGEST_TEXT: usize = 2 * 1024 * 1024;
+const MAX_TEXT_LENGTH: usize = 2 * 1024 * 1024;
 
 /// The files that a recursive program is told to leave out.
 #[derive(Clone, Debug, Default)]
@@ -136,13 +136,16 @@ impl Context<'_> {
                 spelled.push(letter);
                 continue;
             };
-            match (self.host.node(&path), self.host.peek(&path, LONGEST_TEXT)) {
+            match (self.host.node(&path), self.host.peek(&path, MAX_TEXT_LENGTH)) {
                 (_, Some(contents)) if !self.afford(contents.len()) => spelled += holes::OUTPUT,
-                (_, Some(contents)) if contents.len() < LONGEST_TEXT => {
+                (_, Some(contents)) if contents.len() < MAX_TEXT_LENGTH => {
                     spelled += &holes::from_outside(without_bom(&contents))
                 }
                 (_, Some(start)) => {
-                    self.gap(Gap::Limit, &format!("{} is larger than {} MiB", self.short(&path), LONGEST_TEXT >> 20));
+                    self.gap(
+                        Gap::Limit,
+                        &format!("{} is larger than {} MiB", self.short(&path), MAX_TEXT_LENGTH >> 20),
+                    );
                     spelled += &holes::from_outside(&start[..start.rfind('\n').unwrap_or(0)]);
                 }
                 _ => spelled += holes::OUTPUT,
@@ -201,8 +204,8 @@ impl Context<'_> {
         let path =
             file.path.strip_prefix(REMOTE).map_or(file.path.as_str(), |path| if path.is_empty() { "/" } else { path });
         // Rules would see only its start.
-        if path.len() > LONGEST_PATH && path.split('/').all(|name| name.len() <= LONGEST_NAME) {
-            self.gap(Gap::Limit, &format!("a path is longer than {LONGEST_PATH} bytes"));
+        if path.len() > MAX_PATH_LENGTH && path.split('/').all(|name| name.len() <= MAX_NAME_LENGTH) {
+            self.gap(Gap::Limit, &format!("a path is longer than {MAX_PATH_LENGTH} bytes"));
         }
         match detail {
             Some(detail) => self.effect_with(kind, path, facts, detail),

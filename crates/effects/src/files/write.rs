@@ -11,7 +11,7 @@ use crate::holes::{self, Origin};
 use crate::secrets::{self, Naming};
 
 /// Text that doubles in a loop must not fill the memory.
-const LONGEST_CONTENTS: usize = 16 * 1024 * 1024;
+const MAX_CONTENTS_LENGTH: usize = 16 * 1024 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Put {
@@ -55,8 +55,9 @@ impl Context<'_> {
         self.copied_secrets(file, contents);
         self.check_written(file, contents);
         if let Some(Made::File(text)) = self.made.get_mut(&file.path) {
-            if text.len() + contents.len() > LONGEST_CONTENTS {
-                return self.gap(Gap::Limit, &format!("a file of more than {} MiB is written", LONGEST_CONTENTS >> 20));
+            if text.len() + contents.len() > MAX_CONTENTS_LENGTH {
+                return self
+                    .gap(Gap::Limit, &format!("a file of more than {} MiB is written", MAX_CONTENTS_LENGTH >> 20));
             }
             text.push_str(contents);
         }

@@ -13,13 +13,13 @@ use crate::holes;
 /// Changing an array copies it, which is quick and keeps nothing.
 const COPY_DISCOUNT: usize = 16;
 /// As in bash, which takes a longer chain of references for a circle.
-const MOST_REFERENCES: usize = 8;
+const MAX_REFERENCES: usize = 8;
 
 impl Context<'_> {
     /// The variable and the element that a text such as `a[1]` names, through any `declare -n`.
     pub(super) fn named(&self, text: &str) -> (String, Option<Subscript>) {
         let (mut name, mut subscript) = (text, None);
-        for _ in 0..=MOST_REFERENCES {
+        for _ in 0..=MAX_REFERENCES {
             if let Some((array, key)) = name.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
                 (name, subscript) = (array, Some(self.subscript_of(key)));
             }

@@ -11,7 +11,7 @@ use crate::network::{Request, host_of};
 /// Process substitutions get descriptors from here up.
 const FIRST_SPARE: u16 = 63;
 /// Output that doubles in a loop must not fill the memory.
-const LONGEST_CAPTURE: usize = 16 * 1024 * 1024;
+const MAX_CAPTURE_LENGTH: usize = 16 * 1024 * 1024;
 
 #[derive(Clone, Debug)]
 pub enum Stream {
@@ -82,10 +82,10 @@ impl Context<'_> {
             Stream::Terminal => self.show(text),
             Stream::Closed | Stream::Text(_) => {}
             Stream::Capture(index) => match self.captures.get_mut(index) {
-                Some(captured) if captured.len() + text.len() <= LONGEST_CAPTURE => captured.push_str(text),
+                Some(captured) if captured.len() + text.len() <= MAX_CAPTURE_LENGTH => captured.push_str(text),
                 Some(_) => self.gap(
                     interlock_core::facts::Gap::Limit,
-                    &format!("a command prints more than {} MiB", LONGEST_CAPTURE >> 20),
+                    &format!("a command prints more than {} MiB", MAX_CAPTURE_LENGTH >> 20),
                 ),
                 None => {}
             },

@@ -3,13 +3,13 @@
 use interlock_core::facts::Gap;
 
 use super::descriptors::Stream;
-use super::fields::{self, KEEP, MOST_FIELDS, SPLIT, TILDE};
+use super::fields::{self, KEEP, MAX_FIELDS, SPLIT, TILDE};
 use super::tree::{Block, Command, Part, Word};
 use crate::context::{Context, WORD_SIZE, size_of_words};
 use crate::holes;
 
 /// A value that doubles in a loop must not fill the memory.
-const LONGEST_WORD: usize = 16 * 1024 * 1024;
+const MAX_WORD_LENGTH: usize = 16 * 1024 * 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Splitting {
@@ -22,7 +22,7 @@ impl Context<'_> {
     pub(super) fn expand_fields(&mut self, word: &Word) -> Vec<String> {
         let marked = self.marked(word, Splitting::Split);
         let words = fields::expand_braces(marked.clone()).unwrap_or_else(|| {
-            self.gap(Gap::Limit, &format!("braces make more than {MOST_FIELDS} words"));
+            self.gap(Gap::Limit, &format!("braces make more than {MAX_FIELDS} words"));
             vec![marked]
         });
         if words.len() > 1 && !self.afford(size_of_words(&words)) {
@@ -130,10 +130,10 @@ impl Context<'_> {
 
     /// Whether a text of this many bytes is past following, which is recorded as a gap.
     pub fn is_too_long(&mut self, length: usize) -> bool {
-        if length > LONGEST_WORD {
-            self.gap(Gap::Limit, &format!("a word of more than {} MiB", LONGEST_WORD >> 20));
+        if length > MAX_WORD_LENGTH {
+            self.gap(Gap::Limit, &format!("a word of more than {} MiB", MAX_WORD_LENGTH >> 20));
         }
-        length > LONGEST_WORD
+        length > MAX_WORD_LENGTH
     }
 
     fn substitute(&mut self, body: &Block) -> String {

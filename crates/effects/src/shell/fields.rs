@@ -13,11 +13,11 @@ pub const SPLIT: char = '\u{FFFF4}';
 pub const KEEP: char = '\u{FFFF5}';
 const MARKS: [(char, char); 4] = [('{', OPEN), (',', COMMA), ('}', CLOSE), ('~', TILDE)];
 
-pub const MOST_FIELDS: usize = 4096;
+pub const MAX_FIELDS: usize = 4096;
 /// A longer range is one word that stands for any number.
-const LONGEST_RANGE: u64 = 32;
+const MAX_RANGE_LENGTH: u64 = 32;
 /// `format!` panics on a greater width.
-const WIDEST_NUMBER: usize = u16::MAX as usize;
+const MAX_PADDING: usize = u16::MAX as usize;
 
 /// A word with each extended glob made one that matches at least as much: `@(a|b)` is `{a,b}`, and the rest are `*`.
 pub fn without_groups(bare: &str) -> String {
@@ -86,7 +86,7 @@ pub fn expand_braces(marked: String) -> Option<Vec<String>> {
             None => words.push(word),
             Some((start, end, choices)) => {
                 bytes += word.len() * choices.len();
-                if words.len() + pending.len() + choices.len() > MOST_FIELDS || bytes > 4096 * MOST_FIELDS {
+                if words.len() + pending.len() + choices.len() > MAX_FIELDS || bytes > 4096 * MAX_FIELDS {
                     return None;
                 }
                 pending
@@ -127,11 +127,11 @@ fn range(text: &str) -> Option<Vec<String>> {
         (0..=(last - first).abs()).step_by(step).map(move |far| first + far * (last - first).signum())
     };
     if let (Ok(first), Ok(last)) = (from.parse::<i64>(), to.parse::<i64>()) {
-        if first.abs_diff(last) >= LONGEST_RANGE {
+        if first.abs_diff(last) >= MAX_RANGE_LENGTH {
             return Some(vec![holes::NUMBER.to_owned()]);
         }
         let is_padded = [from, to].iter().any(|end| end.len() > 1 && end.starts_with('0'));
-        let width = if is_padded { from.len().max(to.len()).min(WIDEST_NUMBER) } else { 0 };
+        let width = if is_padded { from.len().max(to.len()).min(MAX_PADDING) } else { 0 };
         return Some(between(first, last).map(|number| format!("{number:0width$}")).collect());
     }
     match (from.as_bytes(), to.as_bytes()) {

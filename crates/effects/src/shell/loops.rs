@@ -11,7 +11,7 @@ use crate::files::FRESH_NAME;
 use crate::holes;
 
 /// Rounds in which variables take new values. Those that only shift the arguments are not counted.
-const MOST_ROUNDS: usize = 32;
+const MAX_ROUNDS: usize = 32;
 /// From this round on, a value that holds an earlier one anywhere is taken to be only growing.
 const ROUNDS_TO_SHOW_GROWTH: usize = 4;
 /// Within this many branches, a `while` always gets a second round, which sees the files that the first one made.
@@ -97,8 +97,8 @@ impl Context<'_> {
             if (count == 1 && earlier > 1) || (rounds >= fewest && !self.has_news(&before, rounds)) {
                 return;
             }
-            if rounds == MOST_ROUNDS {
-                return self.gap(Gap::Limit, &format!("a loop's variables still change after {MOST_ROUNDS} rounds"));
+            if rounds == MAX_ROUNDS {
+                return self.gap(Gap::Limit, &format!("a loop's variables still change after {MAX_ROUNDS} rounds"));
             }
         }
     }

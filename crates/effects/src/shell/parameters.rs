@@ -11,7 +11,7 @@ use crate::context::{Context, WORD_SIZE};
 use crate::holes;
 
 /// Trimming tries every cut, so only short values are followed through it.
-const LONGEST_TRIMMED: usize = 1024;
+const MAX_TRIMMED_LENGTH: usize = 1024;
 /// This much of the start of a token tells its kind and no more.
 const HARMLESS_PREFIX: i64 = 10;
 
@@ -165,7 +165,7 @@ impl Context<'_> {
     /// Applies a text operation to each value that it can be followed through.
     fn transform(&mut self, values: &[String], pattern: &str, apply: impl Fn(&str) -> Option<String>) -> Vec<String> {
         let mut each = |value: &String| {
-            let is_followed = |text: &&String| holes::is_known(pattern) && text.len() <= LONGEST_TRIMMED;
+            let is_followed = |text: &&String| holes::is_known(pattern) && text.len() <= MAX_TRIMMED_LENGTH;
             let mut results = Vec::new();
             for text in &self.holes.every_alternative(value) {
                 let result = Some(text).filter(is_followed).and_then(|text| apply(text));
@@ -193,7 +193,7 @@ fn within(count: usize, (offset, length): (i64, i64)) -> Range<usize> {
 }
 
 fn replace(value: &str, pattern: &str, with: &str, occurrences: Occurrences) -> Option<String> {
-    if pattern.contains(holes::is_glob) || with.len() > LONGEST_TRIMMED {
+    if pattern.contains(holes::is_glob) || with.len() > MAX_TRIMMED_LENGTH {
         return None;
     }
     Some(match (occurrences, pattern.split_at_checked(1)) {

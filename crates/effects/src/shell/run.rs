@@ -9,7 +9,7 @@ use interlock_core::{Dialect, EffectKind};
 use super::builtins;
 use super::fields::SPLIT;
 use super::loops::Leap;
-use super::lower::{self, LONGEST_SCRIPT};
+use super::lower::{self, MAX_SCRIPT_LENGTH};
 use super::state::Running;
 use super::tree::{Assignment, Block, Command, Joint, Part, Statement, Word};
 use crate::context::{Context, size_of_words};
@@ -24,8 +24,8 @@ const PARSED_PIECE: usize = 128;
 impl Context<'_> {
     pub fn run_agents_command(&mut self, command: &str) {
         // Enough to show that it passes the limit, so that the rest is never copied.
-        self.run_text(&holes::from_outside(&command[..command.ceil_char_boundary(LONGEST_SCRIPT + 1)]));
-        if command.len() > LONGEST_SCRIPT {
+        self.run_text(&holes::from_outside(&command[..command.ceil_char_boundary(MAX_SCRIPT_LENGTH + 1)]));
+        if command.len() > MAX_SCRIPT_LENGTH {
             self.skim(command, holes::from_outside);
         }
     }
@@ -51,7 +51,7 @@ impl Context<'_> {
             }
             self.run_block(&block);
             // A longer text may end in the middle of a command.
-            if (is_cut || self.is_out_of_steps()) && text.len() <= LONGEST_SCRIPT {
+            if (is_cut || self.is_out_of_steps()) && text.len() <= MAX_SCRIPT_LENGTH {
                 self.skim(&text, str::to_owned);
             }
         }

@@ -11,8 +11,8 @@ use crate::network::{Request, host_of};
 use crate::programs::is_modelled;
 
 /// As deep as a JSON parser goes.
-const MOST_DEPTH: usize = 128;
-const LONGEST_KEY: usize = 100;
+const MAX_DEPTH: usize = 128;
+const MAX_KEY_LENGTH: usize = 100;
 pub const COMMAND_KEYS: &[&str] = &["command", "cmd", "commands", "commandline", "script", "shell", "argv"];
 pub const PATH_KEYS: &[&str] =
     &["path", "paths", "file", "files", "filepath", "filename", "directory", "dir", "folder"];
@@ -61,10 +61,10 @@ impl Tool<'_> {
 fn texts<'a>(value: &'a Value, key: &'a str, depth: usize, found: &mut Vec<(Vec<String>, &'a str)>) {
     match value {
         Value::String(text) => {
-            found.push((name_words(&key[key.floor_char_boundary(key.len().saturating_sub(LONGEST_KEY))..]), text))
+            found.push((name_words(&key[key.floor_char_boundary(key.len().saturating_sub(MAX_KEY_LENGTH))..]), text))
         }
-        Value::Array(items) if depth < MOST_DEPTH => items.iter().for_each(|item| texts(item, key, depth + 1, found)),
-        Value::Object(fields) if depth < MOST_DEPTH => {
+        Value::Array(items) if depth < MAX_DEPTH => items.iter().for_each(|item| texts(item, key, depth + 1, found)),
+        Value::Object(fields) if depth < MAX_DEPTH => {
             fields.iter().for_each(|(key, item)| texts(item, key, depth + 1, found))
         }
         _ => {}

@@ -19,7 +19,7 @@ use crate::network::Request;
 use crate::programs::basic::{Matcher, Output};
 
 /// Entries looked at when a tool searches for the file that an edit means.
-const MOST_ENTRIES: usize = 5000;
+const MAX_ENTRIES: usize = 5000;
 
 pub fn perform(cx: &mut Context, action: &Action) {
     match action {
@@ -74,7 +74,7 @@ fn change_file(cx: &mut Context, change: &FileChange) {
             cx.edit_with(&path, &edit);
             if !path.starts_with('/') && cx.node_at(&path).is_none() {
                 let ending = format!("/{}", path.trim_start_matches("./"));
-                let entries = cx.walk(&cx.one_path("."), usize::MAX, &mut { MOST_ENTRIES });
+                let entries = cx.walk(&cx.one_path("."), usize::MAX, &mut { MAX_ENTRIES });
                 for (found, _) in entries.iter().filter(|(found, _)| found.ends_with(&ending)) {
                     cx.edit_with(found, &edit);
                 }

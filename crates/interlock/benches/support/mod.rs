@@ -11,7 +11,7 @@ use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use interlock_ledger::Ledger;
+use interlock_store::Ledger;
 
 pub use self::work::{commands, make_project};
 

@@ -18,10 +18,10 @@ use crate::locations::Locations;
 use crate::output::{Form, Status, Tone, say, say_json, warn};
 use crate::policies::{Copies, Policies};
 use crate::threats::{Scanner, subjects};
-use crate::{last_words, project, worker};
+use crate::{abort_handler, project, worker};
 
 /// In characters, for each line of the command.
-const LONGEST_ECHO: usize = 400;
+const MAX_ECHO_LENGTH: usize = 400;
 
 #[derive(Args)]
 #[command(override_usage = "interlock check [OPTIONS] 'COMMAND IN QUOTES'")]
@@ -49,13 +49,13 @@ pub struct Checked {
 }
 
 /// A new session, pinned to `roots`, in which nothing is run or recorded.
-pub struct Rehearsal {
+pub struct DryRun {
     pub locations: Locations,
     pub roots: Vec<PathBuf>,
     pub policies: Policies,
 }
 
-impl Rehearsal {
+impl DryRun {
     fn project(&self) -> Option<&Path> {
         project::of_call(&self.roots, None, &self.locations.home)
     }
@@ -94,18 +94,18 @@ pub fn check(args: CheckArgs) -> Result<Status> {
     let roots = vec![project::widen(&cwd, &locations.home)];
     let policies = Policies::load(&locations, &roots, Copies::Leave);
     policies.problems.iter().for_each(warn);
-    let rehearsal = Rehearsal { locations, roots, policies };
+    let dry_run = DryRun { locations, roots, policies };
     let action = Action::Shell { command: args.command, dialect: args.shell.unwrap_or_else(usual_dialect) };
-    last_words::prepare(out_of_memory(&action, rehearsal.policies.policy.settings().mode, Form::json_if(args.json))?);
-    let checked = rehearsal.check(action, cwd);
+    abort_handler::prepare(out_of_memory(&action, dry_run.policies.policy.settings().mode, Form::json_if(args.json))?);
+    let checked = dry_run.check(action, cwd);
     let Checked { verdict, mode, action, judgement: Judgement { analysis, decision }, threats } = &checked;
 
     if args.json {
         say_json(&checked)?;
     } else {
-        let lines: Vec<String> = action.to_string().lines().map(|line| shorten(line, LONGEST_ECHO)).collect();
+        let lines: Vec<String> = action.to_string().lines().map(|line| shorten(line, MAX_ECHO_LENGTH)).collect();
         explain::headline(*verdict, &lines.join("\n"))?;
-        explain::judgement(analysis, decision, &rehearsal.locations.home, rehearsal.project())?;
+        explain::judgement(analysis, decision, &dry_run.locations.home, dry_run.project())?;
         explain::threats("Threats", threats.as_ref())?;
         if decision.enforced(*mode) != *verdict {
             say!("\n{}", Tone::Caution.paint("In observe mode, this is recorded and not enforced."))?;
@@ -116,9 +116,9 @@ pub fn check(args: CheckArgs) -> Result<Status> {
 
 /// The hook would deny.
 fn out_of_memory(action: &Action, mode: Mode, form: Form) -> Result<Answer> {
-    let (verdict, judgement) = (Verdict::Deny, Judgement::from(&last_words::failure()));
+    let (verdict, judgement) = (Verdict::Deny, Judgement::from(&abort_handler::failure()));
     let text = match form {
-        Form::Text => format!("{}  This could not be judged: {}.", explain::badge(verdict), last_words::CAUSE),
+        Form::Text => format!("{}  This could not be judged: {}.", explain::badge(verdict), abort_handler::CAUSE),
         Form::Json => serde_json::to_string_pretty(&Checked {
             verdict,
             mode,

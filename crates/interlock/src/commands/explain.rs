@@ -11,8 +11,8 @@ use jiff::Timestamp;
 use crate::output::{Tone, say};
 
 /// `--json` has the rest.
-const MOST_LINES: usize = 40;
-const WIDEST_TARGET: usize = 100;
+const MAX_LINES: usize = 40;
+const MAX_TARGET_WIDTH: usize = 100;
 
 pub fn badge(verdict: Verdict) -> String {
     Tone::of(verdict).paint(format!("{:<4}", verdict.to_string().to_uppercase()))
@@ -64,16 +64,15 @@ pub fn judgement(analysis: &Analysis, decision: &Decision, home: &Path, project:
     let target = |effect: &Effect| {
         shorten(
             &escape(&effect.target.text().map_or_else(|| "(unknown)".to_owned(), |text| scope.short_path(text))),
-            WIDEST_TARGET,
+            MAX_TARGET_WIDTH,
         )
     };
-    let width =
-        analysis.iter().take(MOST_LINES).map(|effect| target(effect).chars().count()).max().unwrap_or(0).min(40);
+    let width = analysis.iter().take(MAX_LINES).map(|effect| target(effect).chars().count()).max().unwrap_or(0).min(40);
     let effect = |effect: &Effect| {
         let line = format!("{:<8} {:<width$}  ", effect.kind, target(effect));
-        match particulars(effect) {
+        match details(effect) {
             none if none.is_empty() => line.trim_end().to_owned(),
-            particulars => line + &Tone::Faint.paint(particulars),
+            details => line + &Tone::Faint.paint(details),
         }
     };
     section("Effects", analysis.iter().map(effect).collect(), "none")?;
@@ -105,14 +104,14 @@ pub fn section(title: &str, lines: Vec<String>, otherwise: &str) -> io::Result<(
 }
 
 fn capped(lines: Vec<String>, indent: &str) -> io::Result<()> {
-    lines.iter().take(MOST_LINES).try_for_each(|line| say!("{indent}{line}"))?;
-    match lines.len().saturating_sub(MOST_LINES) {
+    lines.iter().take(MAX_LINES).try_for_each(|line| say!("{indent}{line}"))?;
+    match lines.len().saturating_sub(MAX_LINES) {
         0 => Ok(()),
         more => say!("{indent}{}", Tone::Faint.paint(format!("… and {more} more lines; --json has them all"))),
     }
 }
 
-pub fn particulars(effect: &Effect) -> String {
+pub fn details(effect: &Effect) -> String {
     let mut words: Vec<String> = effect.facts.words().iter().map(|(name, word)| format!("{name}={word}")).collect();
     if !effect.via.is_empty() {
         words.push(format!("via {}", escape(&effect.via.join(" > "))));

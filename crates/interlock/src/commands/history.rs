@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, ensure};
 use interlock_core::text::escape;
 use interlock_core::{Contradiction, Entry, Exposure, Outcome, ReceiptId, Reported, Threats, Witness};
-use interlock_ledger::{Ledger, Record};
+use interlock_store::{Ledger, Record};
 use serde::Serialize;
 
 use crate::old_receipts::Remasker;
 use crate::output::warn;
 
-const SHORTEST_ID: usize = 4;
+const MIN_ID_LENGTH: usize = 4;
 
 /// A decision as `--json` gives it: its stored keys, and what became of the call.
 #[derive(Serialize)]
@@ -86,6 +86,6 @@ pub fn find(ledger: &Ledger, id: Option<&str>) -> Result<WithOutcome> {
 /// The start of an id, as a person typed it.
 pub fn id_start(typed: &str) -> Result<String> {
     let id = typed.trim().to_lowercase();
-    ensure!(id.len() >= SHORTEST_ID, "give at least {SHORTEST_ID} characters of the id");
+    ensure!(id.len() >= MIN_ID_LENGTH, "give at least {MIN_ID_LENGTH} characters of the id");
     Ok(id)
 }

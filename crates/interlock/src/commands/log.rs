@@ -10,7 +10,7 @@ use interlock_core::text::escape;
 use interlock_core::{
     Action, Contradiction, Decided, Entry, Exposure, ReceiptId, Registered, Reported, Runtime, Threats, Tuning, Verdict,
 };
-use interlock_ledger::{Ledger, LedgerError, Record};
+use interlock_store::{Ledger, Record, StoreError};
 use jiff::Timestamp;
 
 use super::explain;
@@ -23,8 +23,8 @@ use crate::tally::Failure;
 
 const POLL: Duration = Duration::from_millis(200);
 /// How many of the latest calls a follower still prints the outcome of.
-const MOST_AWAITED: usize = 1000;
-const WIDEST_ACTION: usize = 70;
+const MAX_AWAITED: usize = 1000;
+const MAX_ACTION_WIDTH: usize = 70;
 
 #[derive(Args)]
 pub struct LogArgs {
@@ -122,7 +122,7 @@ pub fn log(args: &LogArgs) -> Result<Status> {
 
 impl Listing<'_> {
     /// Damage is reported, and does not hide the records around it.
-    fn readable(&mut self, item: Result<Record, LedgerError>) -> Option<Record> {
+    fn readable(&mut self, item: Result<Record, StoreError>) -> Option<Record> {
         let record = item.inspect_err(|error| {
             warn(error);
             self.status = Status::Finding;
@@ -192,7 +192,7 @@ impl Listing<'_> {
         let record = &call.record;
         if call.outcome.is_none() {
             self.awaited.push_front(record.receipt.id.clone());
-            self.awaited.truncate(MOST_AWAITED);
+            self.awaited.truncate(MAX_AWAITED);
         }
         if self.args.json {
             return Ok(say!("{}", serde_json::to_string(call)?)?);
@@ -216,12 +216,12 @@ impl Listing<'_> {
                     (Some(action), _) => action.to_string(),
                 };
                 let found = remarks(None, reported.secrets.as_ref(), reported.threats.as_ref());
-                return Ok(say!("{when}  {:<11}        {}{found}", reported.runtime, fitted(&what, WIDEST_ACTION))?);
+                return Ok(say!("{when}  {:<11}        {}{found}", reported.runtime, fitted(&what, MAX_ACTION_WIDTH))?);
             }
             _ => return Ok(()),
         };
         let outcome = outcome.map(|outcome| Tone::Faint.paint(format!("  ({outcome})"))).unwrap_or_default();
-        let action = fitted(&explain::action_of(decided), WIDEST_ACTION);
+        let action = fitted(&explain::action_of(decided), MAX_ACTION_WIDTH);
         let verdict = decided.decision.verdict;
         let rule = decided.decision.matches.first().filter(|_| !verdict.is_pass()).map(|found| {
             let answered = match decided.answer.verdict.cmp(&verdict) {

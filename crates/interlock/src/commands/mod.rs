@@ -56,7 +56,7 @@ enum Command {
     Uninstall(install::UninstallArgs),
     /// Test that your agents obey the guard, with a scripted model and decoys
     Prove(prove::ProveArgs),
-    /// Tell whether each agent would run the hook here, and what to mend if not
+    /// Tell whether each agent would run the hook here, and what to fix if not
     Doctor(doctor::DoctorArgs),
     /// Show what it would have done with your agents' past work
     Replay(replay::ReplayArgs),
@@ -163,7 +163,7 @@ impl Cli {
 
 fn print_schema(runtime: Runtime) -> anyhow::Result<Status> {
     anyhow::ensure!(runtime == Runtime::Generic, "only `hook generic` has a schema");
-    Stdout.write_all(interlock_runtimes::generic::SCHEMA.as_bytes())?;
+    Stdout.write_all(interlock_agents::generic::SCHEMA.as_bytes())?;
     Ok(Status::Fine)
 }
 

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use interlock_agents::install::Scope;
 use interlock_core::{Runtime, VariantArray};
-use interlock_runtimes::install::Scope;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 

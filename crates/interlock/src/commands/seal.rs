@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use interlock_core::text::escape;
-use interlock_ledger::{LedgerError, Sealed, write_atomically};
+use interlock_store::{Sealed, StoreError, write_atomically};
 use serde_json::json;
 
 use crate::edits::left_alone;
@@ -33,7 +33,7 @@ pub fn seal(args: &SealArgs) -> Result<Status> {
             warn("there are no receipts to seal");
             return Ok(Status::Untested);
         }
-        Err(damage @ LedgerError::Damaged { .. }) => {
+        Err(damage @ StoreError::Damaged { .. }) => {
             warn(format_args!("nothing was sealed: {}. Run: interlock verify", escape(&damage.to_string())));
             return Ok(Status::Finding);
         }

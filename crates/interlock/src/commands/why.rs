@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use clap::Args;
+use interlock_agents::capabilities;
 use interlock_core::text::escape;
 use interlock_core::{Decided, Entry, Exposure, Outcome, Verdict, Witness};
-use interlock_ledger::Ledger;
-use interlock_runtimes::capabilities;
+use interlock_store::Ledger;
 
 use super::history::{WithOutcome, find};
 use super::log::BACKGROUND;

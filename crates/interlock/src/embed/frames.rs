@@ -7,11 +7,11 @@ use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use crate::hook::{LARGEST_EVENT, too_large};
+use crate::hook::{MAX_EVENT_BYTES, too_large};
 use crate::lines::{Line, Lines};
 
 /// How long the next line of an unfinished event may take.
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 /// An event's bytes, or why they could not be had.
 type Frame = Result<Vec<u8>, String>;
@@ -25,7 +25,7 @@ pub struct Frames {
 impl Frames {
     pub fn of(input: impl Read + Send + 'static) -> io::Result<Self> {
         let (sender, lines) = mpsc::sync_channel(1);
-        let mut input = Lines::new(input, LARGEST_EVENT as usize);
+        let mut input = Lines::new(input, MAX_EVENT_BYTES as usize);
         std::thread::Builder::new().spawn(move || {
             while let Some(read) = read_line(&mut input).transpose() {
                 let is_broken = read.is_err();
@@ -50,12 +50,12 @@ impl Iterator for Frames {
         };
         let mut depth = depth_after(0, &event);
         while depth > 0 {
-            match self.lines.recv_timeout(PATIENCE) {
+            match self.lines.recv_timeout(TIMEOUT) {
                 Ok(Ok(line)) if line.starts_with(b"{") => {
                     self.next = Some(Ok(line));
                     break;
                 }
-                Ok(Ok(line)) if (event.len() + line.len()) as u64 > LARGEST_EVENT => return Some(Err(too_large())),
+                Ok(Ok(line)) if (event.len() + line.len()) as u64 > MAX_EVENT_BYTES => return Some(Err(too_large())),
                 Ok(Ok(line)) => {
                     depth = depth_after(depth, &line);
                     event.extend(line);
@@ -75,7 +75,7 @@ fn read_line(input: &mut Lines<impl Read>) -> io::Result<Option<Frame>> {
     }))
 }
 
-/// The brackets that are open after this line. None are if it ends in a string, which no later line can mend.
+/// The brackets that are open after this line. None are if it ends in a string, which no later line can fix.
 fn depth_after(mut depth: usize, line: &[u8]) -> usize {
     let (mut bytes, mut is_in_string) = (line.iter(), false);
     while let Some(byte) = bytes.next() {
@@ -96,7 +96,7 @@ mod tests {
 
     #[test]
     fn a_line_that_is_too_large_is_one_error_and_the_next_is_read() {
-        let input = io::repeat(b'x').take(LARGEST_EVENT + 9).chain(&b"\n{}"[..]);
+        let input = io::repeat(b'x').take(MAX_EVENT_BYTES + 9).chain(&b"\n{}"[..]);
         assert_eq!(Frames::of(input).unwrap().collect::<Vec<_>>(), [Err(too_large()), Ok(b"{}".to_vec())]);
     }
 }

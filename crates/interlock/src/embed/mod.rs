@@ -6,9 +6,9 @@ pub(crate) mod stdio;
 
 use std::path::PathBuf;
 
+use interlock_agents::generic::{self, Event, Unreadable};
+use interlock_agents::{Gate, Undecodable, crowd};
 use interlock_core::Runtime;
-use interlock_runtimes::generic::{self, Event, Unreadable};
-use interlock_runtimes::{Gate, Undecodable, crowd};
 
 pub use self::reply::Reply;
 use crate::hook::{Hook, ambient};

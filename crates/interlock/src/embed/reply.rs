@@ -1,7 +1,7 @@
 //! What a caller is told about one event.
 
+use interlock_agents::generic::{CallId, VERSION};
 use interlock_core::{Entry, ReceiptId, Verdict};
-use interlock_runtimes::generic::{CallId, VERSION};
 use serde::Serialize;
 use serde_json::Value;
 

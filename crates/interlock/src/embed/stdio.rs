@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use interlock_agents::Gate;
+use interlock_agents::generic::{self, CallId, Event, Stage, Unreadable};
 use interlock_core::{Answer, Runtime};
-use interlock_runtimes::Gate;
-use interlock_runtimes::generic::{self, CallId, Event, Stage, Unreadable};
 
 use super::frames::Frames;
 use super::{Guard, Reply};
 use crate::hook::{Heard, Hook, OnAbort, Ruling};
-use crate::{last_words, output};
+use crate::{abort_handler, output};
 
 /// For a caller that looks at nothing else: some call must not run.
 const NOT_ALL_PASSED: u8 = 2;
@@ -65,7 +65,7 @@ impl Guard {
 
 /// The reply with which the process ends when memory runs out.
 pub fn last_reply(id: Option<CallId>, ruling: Ruling) -> Answer {
-    let heard = Heard { ruling, receipt: None, is_recorded: false, failure: Some(last_words::failure()) };
+    let heard = Heard { ruling, receipt: None, is_recorded: false, failure: Some(abort_handler::failure()) };
     let stdout = line(&Reply { id, ..Reply::of(heard) }).unwrap_or_default();
     Answer { stdout, exit: NOT_ALL_PASSED, ..Answer::default() }
 }

@@ -1,7 +1,7 @@
 //! What a server says outside the answer to a call, and a model may still read: its instructions, a prompt, a task's
 //! result, a line of its log, a request for sampling.
 
-use interlock_runtimes::{Recourse, ToolOutput};
+use interlock_agents::{Recourse, ToolOutput};
 use serde_json::{Map, Value};
 
 use super::from_server::add_note;

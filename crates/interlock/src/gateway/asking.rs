@@ -5,7 +5,7 @@ use interlock_core::mask::mask_json_within;
 use interlock_core::text::{escape, sha256_hex, shorten};
 use serde_json::{Value, json};
 
-use super::call::{Call, params_of};
+use super::call::{McpCall, params_of};
 use super::json::Object;
 use super::rpc::{self, Id};
 use crate::random;
@@ -14,7 +14,7 @@ use crate::random;
 const QUESTION: &str = "interlock";
 const STATE: &str = "requestState";
 const RESPONSES: &str = "inputResponses";
-const LONGEST_CALL: usize = 4000;
+const MAX_CALL_LENGTH: usize = 4000;
 
 /// Makes our request ids and states. The server never sees one, so it cannot make the like.
 pub struct Tokens {
@@ -64,10 +64,10 @@ pub fn shows_forms(capabilities: &Value) -> bool {
 }
 
 /// A form with no fields, which any client can show. The answer is in its action.
-pub fn form(server: &str, call: &Call, objection: &str) -> Value {
+pub fn form(server: &str, call: &McpCall, objection: &str) -> Value {
     let arguments = mask_json_within(&call.arguments, usize::MAX);
     let whole = escape(&format!("{server}/{} {arguments}", call.tool));
-    let shown = shorten(&whole, LONGEST_CALL);
+    let shown = shorten(&whole, MAX_CALL_LENGTH);
     let cut = if shown == whole { "" } else { "\nOnly its start is shown." };
     let message = format!("{objection}\n\n{shown}{cut}\n\nAccept to let this call run once.");
     json!({"message": message, "requestedSchema": {"type": "object", "properties": {}}})
@@ -89,12 +89,12 @@ pub fn input_required(id: &Id, token: &str, mut form: Value) -> String {
 
 /// What the person said. Anything but an accept is a no.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Said {
+pub enum PersonAnswer {
     Yes,
     No,
 }
 
-impl Said {
+impl PersonAnswer {
     pub fn in_response(response: &Value) -> Self {
         if response.get("error").is_some() { Self::No } else { Self::of(&response["result"]) }
     }
@@ -113,16 +113,16 @@ pub fn state_of(request: &Value) -> Option<&str> {
 }
 
 /// What the next round of a call is known by, if this result of the server's asks for one.
-pub fn next_round(call: &Call, result: &Value) -> Option<String> {
+pub fn next_round(call: &McpCall, result: &Value) -> Option<String> {
     (result["resultType"] == "input_required").then(|| round_key(call, &result[STATE]))
 }
 
 /// What this request is known by, if it is a further round.
-pub fn this_round(call: &Call, request: &Value) -> Option<String> {
+pub fn this_round(call: &McpCall, request: &Value) -> Option<String> {
     let params = &request["params"];
     params.get(STATE).or(params.get(RESPONSES)).map(|_| round_key(call, &params[STATE]))
 }
 
-fn round_key(call: &Call, state: &Value) -> String {
+fn round_key(call: &McpCall, state: &Value) -> String {
     sha256_hex(format!("{} {state}", call.digest()).as_bytes())
 }

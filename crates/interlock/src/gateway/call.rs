@@ -13,24 +13,24 @@ const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 const REVISION: &str = "io.modelcontextprotocol/protocolVersion";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum RequestKind {
     Tool,
     Resource,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Generation {
+pub enum ProtocolStyle {
     /// Capabilities come once, in `initialize`, and a server may send requests.
     Handshake,
     /// From 2026-07-28: each request brings its capabilities, and a question is a kind of result.
     Stateless,
 }
 
-pub struct Call {
+pub struct McpCall {
     /// None for a notification.
     pub id: Option<Id>,
-    pub kind: Kind,
-    pub generation: Generation,
+    pub kind: RequestKind,
+    pub style: ProtocolStyle,
     /// A resource read goes by its method, as in the hooks.
     pub tool: String,
     pub arguments: Value,
@@ -38,7 +38,7 @@ pub struct Call {
     pub input: Option<String>,
 }
 
-impl Call {
+impl McpCall {
     /// None for any other message.
     pub fn of(message: &Message<'_>) -> Result<Option<Self>, Flaw> {
         let (params, invalid) = (&message.body["params"], |why| Flaw(Code::InvalidParams, why));
@@ -49,19 +49,19 @@ impl Call {
                 arguments @ Value::Object(_) => arguments.clone(),
                 _ => return Err(invalid("its arguments are not an object")),
             };
-            (Kind::Tool, params["name"].as_str().ok_or(invalid("it names no tool"))?, arguments)
+            (RequestKind::Tool, params["name"].as_str().ok_or(invalid("it names no tool"))?, arguments)
         } else if is(READ_RESOURCE) {
             let uri = params["uri"].as_str().ok_or(invalid("it names no resource"))?;
-            (Kind::Resource, READ_RESOURCE, json!({"uri": uri}))
+            (RequestKind::Resource, READ_RESOURCE, json!({"uri": uri}))
         } else {
             return Ok(None);
         };
         let is_stateless = [CAPABILITIES, REVISION].iter().any(|key| params["_meta"].get(key).is_some());
-        let input = params_of(message.json).get("arguments").filter(|_| kind == Kind::Tool);
+        let input = params_of(message.json).get("arguments").filter(|_| kind == RequestKind::Tool);
         Ok(Some(Self {
             id: message.id.clone(),
             kind,
-            generation: if is_stateless { Generation::Stateless } else { Generation::Handshake },
+            style: if is_stateless { ProtocolStyle::Stateless } else { ProtocolStyle::Handshake },
             tool: tool.to_owned(),
             input: Some(input.map_or_else(|| arguments.to_string(), str::to_owned)),
             arguments,
@@ -70,7 +70,7 @@ impl Call {
 
     /// The same when the client repeats the call under another id.
     pub fn digest(&self) -> String {
-        let mut call = json!([self.kind == Kind::Tool, self.tool, self.arguments]);
+        let mut call = json!([self.kind == RequestKind::Tool, self.tool, self.arguments]);
         call.sort_all_objects();
         sha256_hex(call.to_string().as_bytes())
     }
@@ -78,11 +78,11 @@ impl Call {
     /// A tool's refusal is a result, so that the model reads the reason. A notification gets none.
     pub fn refusal(&self, reason: &str) -> Option<String> {
         let id = self.id.as_ref()?;
-        if self.kind == Kind::Resource {
+        if self.kind == RequestKind::Resource {
             return Some(rpc::error(Some(id), Code::Blocked, reason));
         }
         let mut result = json!({"content": [{"type": "text", "text": reason}], "isError": true});
-        if self.generation == Generation::Stateless {
+        if self.style == ProtocolStyle::Stateless {
             result["resultType"] = "complete".into();
         }
         Some(rpc::result(id, &result))

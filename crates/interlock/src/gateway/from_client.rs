@@ -7,20 +7,20 @@ use interlock_core::{Outcome, Verdict};
 use interlock_effects::file_uri_path;
 use serde_json::Value;
 
-use super::asking::{self, Round, Said};
-use super::call::{self, Call, Generation};
-use super::flights::{Flight, Held, Judged};
+use super::asking::{self, PersonAnswer, Round};
+use super::call::{self, McpCall, ProtocolStyle};
 use super::json::{Object, items};
 use super::outbox::Sent;
+use super::pending::{Held, Judged, PendingRequest};
 use super::relay::Relay;
 use super::rpc::{self, Code, Id};
-use super::shelf::Shelf;
 use super::strict::{self, Flaw, Message};
+use super::ttl_map::TtlMap;
 use crate::hook::Prompting;
 use crate::judge::CHANGED_RULE;
 use crate::lines::{Line, Lines};
 
-const LONGEST_LINE: usize = 16 << 20;
+const MAX_LINE_LENGTH: usize = 16 << 20;
 const OVERSIZED: Flaw = Flaw(Code::InvalidRequest, "it is larger than 16 MiB");
 
 /// What becomes of one message.
@@ -37,12 +37,12 @@ struct Inbound<'a> {
     /// As `initialize` declared.
     shows_forms: bool,
     /// The calls answered with `input_required`, by their state.
-    asked: Shelf<(Box<Judged>, Round)>,
+    asked: TtlMap<(Box<Judged>, Round)>,
 }
 
 pub fn serve(relay: &Relay, input: impl Read) {
-    let mut inbound = Inbound { relay, shows_forms: false, asked: Shelf::default() };
-    let mut lines = Lines::new(input, LONGEST_LINE);
+    let mut inbound = Inbound { relay, shows_forms: false, asked: TtlMap::default() };
+    let mut lines = Lines::new(input, MAX_LINE_LENGTH);
     while let Ok(Some(line)) = lines.read() {
         match line {
             Line::Whole(line) => inbound.line(line),
@@ -53,7 +53,7 @@ pub fn serve(relay: &Relay, input: impl Read) {
             }
         }
     }
-    let held = relay.flights().take_held();
+    let held = relay.pending().take_held();
     held.iter().for_each(|held| relay.abandon(held, "interlock: the client left before a person answered"));
 }
 
@@ -114,10 +114,10 @@ impl Inbound<'_> {
 
     fn admit(&mut self, message: &Message<'_>) -> Result<Step, Flaw> {
         let Some(method) = message.method.as_deref() else { return Ok(self.response(message)) };
-        if message.id.as_ref().is_some_and(|id| self.relay.flights().has(&id.key)) {
+        if message.id.as_ref().is_some_and(|id| self.relay.pending().has(&id.key)) {
             return Err(Flaw(Code::InvalidRequest, "its id is that of a request in flight"));
         }
-        if let Some(call) = Call::of(message)? {
+        if let Some(call) = McpCall::of(message)? {
             return Ok(self.call(call, message));
         }
         match method {
@@ -127,11 +127,11 @@ impl Inbound<'_> {
         }
         Ok(self.depart(
             message.id.clone(),
-            if method == "tools/list" { Flight::ToolList } else { Flight::Other(method.to_owned()) },
+            if method == "tools/list" { PendingRequest::ToolList } else { PendingRequest::Other(method.to_owned()) },
         ))
     }
 
-    fn call(&mut self, call: Call, message: &Message<'_>) -> Step {
+    fn call(&mut self, call: McpCall, message: &Message<'_>) -> Step {
         let Some(state) = asking::state_of(&message.body).filter(|state| self.relay.tokens.owns(state)) else {
             self.note_roots(
                 message.body["params"]["inputResponses"].as_object().into_iter().flat_map(|all| all.values()),
@@ -141,7 +141,7 @@ impl Inbound<'_> {
         let (step, request) = match self.asked.take(state).filter(|(asked, _)| asked.call.digest() == call.digest()) {
             Some((asked, round)) => {
                 let judged = Box::new(Judged { call, ..*asked });
-                (self.settle(judged, Said::in_repeat(&message.body)), round.restore(message.json))
+                (self.settle(judged, PersonAnswer::in_repeat(&message.body)), round.restore(message.json))
             }
             // Spent, expired or another call's: it counts for nothing.
             None => {
@@ -152,10 +152,10 @@ impl Inbound<'_> {
         if matches!(step, Step::Forward) { Step::ForwardAs(request) } else { step }
     }
 
-    fn hear(&mut self, call: Call, request: &str, body: &Value) -> Step {
-        let shows_forms = match call.generation {
-            Generation::Handshake => self.shows_forms,
-            Generation::Stateless => asking::shows_forms(call::capabilities(body)),
+    fn hear(&mut self, call: McpCall, request: &str, body: &Value) -> Step {
+        let shows_forms = match call.style {
+            ProtocolStyle::Handshake => self.shows_forms,
+            ProtocolStyle::Stateless => asking::shows_forms(call::capabilities(body)),
         };
         let prompting = if shows_forms && call.id.is_some() { Prompting::Possible } else { Prompting::Impossible };
         let consent = asking::this_round(&call, body).and_then(|round| self.relay.unfinished().take(&round));
@@ -169,20 +169,20 @@ impl Inbound<'_> {
 
     fn ask(&mut self, judged: Box<Judged>, request: &str) -> Step {
         let (Some(id), Ok(token)) = (judged.call.id.clone(), self.relay.tokens.fresh()) else {
-            return self.settle(judged, Said::No);
+            return self.settle(judged, PersonAnswer::No);
         };
         let form = asking::form(&self.relay.name, &judged.call, &judged.ruled.objection);
-        if judged.call.generation == Generation::Stateless {
+        if judged.call.style == ProtocolStyle::Stateless {
             self.asked.put(token.clone(), (judged, Round::of(request)));
             return Step::Answer(asking::input_required(&id, &token, form));
         }
-        let (question, mut flights) = (asking::request(&token, &form), self.relay.flights());
-        if let Some(failure) = flights.failure.clone() {
-            drop(flights);
-            return Step::Answer(self.relay.fail(&id, &Flight::Call(judged), Outcome::Refused, &failure));
+        let (question, mut pending) = (asking::request(&token, &form), self.relay.pending());
+        if let Some(failure) = pending.failure.clone() {
+            drop(pending);
+            return Step::Answer(self.relay.fail(&id, &PendingRequest::Call(judged), Outcome::Refused, &failure));
         }
-        let displaced = flights.hold(id.key, Held { token, request: format!("{request}\n").into_bytes(), judged });
-        drop(flights);
+        let displaced = pending.hold(id.key, Held { token, request: format!("{request}\n").into_bytes(), judged });
+        drop(pending);
         if let Some(displaced) = displaced {
             self.relay
                 .abandon(&displaced, "interlock: too many calls wait for a person, and this one has waited longest");
@@ -191,8 +191,8 @@ impl Inbound<'_> {
         Step::Nothing
     }
 
-    fn settle(&self, judged: Box<Judged>, said: Said) -> Step {
-        if said == Said::Yes {
+    fn settle(&self, judged: Box<Judged>, said: PersonAnswer) -> Step {
+        if said == PersonAnswer::Yes {
             return self.release(judged);
         }
         self.relay.report(&judged, Outcome::Refused, None);
@@ -206,16 +206,16 @@ impl Inbound<'_> {
         {
             self.relay.warn(&format!("the new description was not pinned: {cause}"));
         }
-        self.depart(judged.call.id.clone(), Flight::Call(judged))
+        self.depart(judged.call.id.clone(), PendingRequest::Call(judged))
     }
 
-    fn depart(&self, id: Option<Id>, flight: Flight) -> Step {
-        let (Some(id), mut flights) = (id, self.relay.flights()) else { return Step::Forward };
-        if let Some(failure) = flights.failure.clone() {
-            drop(flights);
-            return Step::Answer(self.relay.fail(&id, &flight, Outcome::Refused, &failure));
+    fn depart(&self, id: Option<Id>, request_kind: PendingRequest) -> Step {
+        let (Some(id), mut pending) = (id, self.relay.pending()) else { return Step::Forward };
+        if let Some(failure) = pending.failure.clone() {
+            drop(pending);
+            return Step::Answer(self.relay.fail(&id, &request_kind, Outcome::Refused, &failure));
         }
-        flights.send(id, flight);
+        pending.send(id, request_kind);
         Step::Forward
     }
 
@@ -224,8 +224,8 @@ impl Inbound<'_> {
             self.note_roots([&message.body["result"]]);
             return Step::Forward;
         };
-        let Some(Held { request, judged, .. }) = self.relay.flights().answered(token) else { return Step::Nothing };
-        match self.settle(judged, Said::in_response(&message.body)) {
+        let Some(Held { request, judged, .. }) = self.relay.pending().answered(token) else { return Step::Nothing };
+        match self.settle(judged, PersonAnswer::in_response(&message.body)) {
             Step::Answer(answer) => self.relay.client.say(answer),
             Step::Forward => self.forward(request),
             Step::ForwardAs(_) | Step::Nothing => {}
@@ -235,7 +235,7 @@ impl Inbound<'_> {
 
     fn cancel(&self, message: &Message<'_>) -> Step {
         let id = call::params_of(message.json).get("requestId").and_then(Id::parse);
-        let Some(held) = id.and_then(|id| self.relay.flights().cancel(&id.key)) else { return Step::Forward };
+        let Some(held) = id.and_then(|id| self.relay.pending().cancel(&id.key)) else { return Step::Forward };
         self.relay.client.say(asking::withdrawal(&held.token));
         self.relay.report(&held.judged, Outcome::Refused, None);
         Step::Nothing
@@ -247,6 +247,6 @@ impl Inbound<'_> {
     }
 }
 
-fn refuse(call: &Call, reason: &str) -> Step {
+fn refuse(call: &McpCall, reason: &str) -> Step {
     call.refusal(reason).map_or(Step::Nothing, Step::Answer)
 }

@@ -2,18 +2,18 @@
 
 use std::io::Read;
 
+use interlock_agents::{Recourse, ToolOutput, fix_surrogates};
 use interlock_core::Outcome;
-use interlock_runtimes::{Recourse, ToolOutput, mend_surrogates};
 use serde_json::{Value, json};
 
-use super::flights::{Flight, Judged};
 use super::json::{Object, items, parse_lightly, patched};
+use super::pending::{Judged, PendingRequest};
 use super::relay::Relay;
 use super::rpc::{Id, tail_for_id};
 use super::{asides, asking};
 use crate::lines::{Line, Lines};
 
-const LONGEST_LINE: usize = 64 << 20;
+const MAX_LINE_LENGTH: usize = 64 << 20;
 const OVERSIZED: &str = "interlock: the server sent a message larger than 64 MiB, which was dropped";
 const UNREADABLE: &str = "interlock: the server's answer is not JSON that can be checked, and was dropped";
 const RESULT: &str = "result";
@@ -28,7 +28,7 @@ enum Step {
 }
 
 pub fn serve(relay: &Relay, output: impl Read) {
-    let mut lines = Lines::new(output, LONGEST_LINE);
+    let mut lines = Lines::new(output, MAX_LINE_LENGTH);
     while let Ok(Some(line)) = lines.read() {
         match line {
             Line::Whole(line) => pass_on(relay, line),
@@ -77,8 +77,8 @@ fn step(relay: &Relay, json: &str) -> Step {
         let method: String = message.get("method").and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
         return revised(json, |message| asides::screen(relay, &method, message)).unwrap_or(Step::Drop);
     }
-    let landed = Id::of(&message).and_then(|id| relay.flights().land(&id.key));
-    let (id, flight) = match landed {
+    let landed = Id::of(&message).and_then(|id| relay.pending().complete(&id.key));
+    let (id, request_kind) = match landed {
         // A client may take `"7.0"` for `7`, and would then read an answer that was never checked.
         None if has(RESULT) || (has(ERROR) && Id::of(&message).is_some()) => {
             relay.warn("the server sent an answer that no request awaits, which was dropped");
@@ -87,17 +87,18 @@ fn step(relay: &Relay, json: &str) -> Step {
         None => return Step::Forward,
         Some(landed) => landed,
     };
-    let revise = |answer| match &flight {
-        Flight::Call(judged) => screen(relay, judged, answer),
-        Flight::ToolList => read_tools(relay, answer),
-        Flight::Other(method) => asides::screen(relay, method, answer),
+    let revise = |answer| match &request_kind {
+        PendingRequest::Call(judged) => screen(relay, judged, answer),
+        PendingRequest::ToolList => read_tools(relay, answer),
+        PendingRequest::Other(method) => asides::screen(relay, method, answer),
     };
-    revised(json, revise).unwrap_or_else(|| Step::ForwardAs(relay.fail(&id, &flight, Outcome::Failed, UNREADABLE)))
+    revised(json, revise)
+        .unwrap_or_else(|| Step::ForwardAs(relay.fail(&id, &request_kind, Outcome::Failed, UNREADABLE)))
 }
 
 /// None if the message cannot be read. `revise` gives None if it stands.
 fn revised(json: &str, revise: impl FnOnce(Value) -> Option<Value>) -> Option<Step> {
-    let json = mend_surrogates(json);
+    let json = fix_surrogates(json);
     let old = parse_lightly(&json)?;
     let new = revise(old.clone()).filter(|new| *new != old);
     Some(new.map_or(Step::Forward, |new| Step::ForwardAs(patched(&json, &old, &new))))
@@ -107,8 +108,8 @@ fn revised(json: &str, revise: impl FnOnce(Value) -> Option<Value>) -> Option<St
 fn fail(relay: &Relay, head: &str, tail: &[u8], why: &str) -> Option<String> {
     let members = Object::salvage(head);
     let is_answer = head.starts_with('{') && members.get("method").is_none();
-    let (id, flight) = relay.flights().land(&Id::salvage(&members, tail).filter(|_| is_answer)?.key)?;
-    Some(relay.fail(&id, &flight, Outcome::Failed, why))
+    let (id, request_kind) = relay.pending().complete(&Id::salvage(&members, tail).filter(|_| is_answer)?.key)?;
+    Some(relay.fail(&id, &request_kind, Outcome::Failed, why))
 }
 
 fn read_tools(relay: &Relay, mut answer: Value) -> Option<Value> {

@@ -1,6 +1,6 @@
 //! Reads and edits JSON as it is spelt, so that whatever is not edited keeps its bytes.
 
-use interlock_runtimes::{crowd, is_crowded};
+use interlock_agents::{crowd, is_crowded};
 use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
 use serde_json::Value;

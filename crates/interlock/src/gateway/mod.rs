@@ -6,17 +6,17 @@ mod asides;
 mod asking;
 mod call;
 mod catalogue;
-mod flights;
 mod from_client;
 mod from_server;
 mod json;
 mod outbox;
+mod pending;
 mod pins;
 mod relay;
 mod rpc;
 mod server;
-mod shelf;
 mod strict;
+mod ttl_map;
 mod watch;
 
 use std::ffi::OsString;
@@ -34,17 +34,17 @@ use signal_hook::iterator::Signals;
 use self::outbox::Outbox;
 use self::relay::Relay;
 use self::server::Group;
-use self::watch::{Happening, Watch};
+use self::watch::{ShutdownCause, Watch};
 use crate::locations::Locations;
 use crate::worker;
 
 /// Runs until the server is gone, and gives its status.
 pub fn run(name: &str, command: &[OsString], locations: Locations) -> Result<ExitCode> {
     worker::silence_panics();
-    let (tell, happenings) = mpsc::channel();
+    let (tell, causes) = mpsc::channel();
     watch_signals(tell.clone())?;
     let left = tell.clone();
-    let client = Outbox::new(io::stdout(), move || drop(left.send(Happening::ClientLeft)))?;
+    let client = Outbox::new(io::stdout(), move || drop(left.send(ShutdownCause::ClientLeft)))?;
     let group = Group::new().context("/bin/sh could not be started")?;
     let mut started = group.start(command);
     let server = match started.as_mut().ok().and_then(|child| child.stdin.take()) {
@@ -59,10 +59,10 @@ pub fn run(name: &str, command: &[OsString], locations: Locations) -> Result<Exi
     let own = Arc::clone(&relay);
     spawn(&tell, move || {
         from_client::serve(&own, io::stdin());
-        Happening::ClientLeft
+        ShutdownCause::ClientLeft
     })?;
 
-    let mut watch = Watch::new(happenings);
+    let mut watch = Watch::new(causes);
     let status = match started {
         Ok(child) => {
             follow(child, &relay, &tell)?;
@@ -79,29 +79,29 @@ pub fn run(name: &str, command: &[OsString], locations: Locations) -> Result<Exi
     Ok(status.into())
 }
 
-fn follow(mut child: Child, relay: &Arc<Relay>, tell: &Sender<Happening>) -> Result<()> {
+fn follow(mut child: Child, relay: &Arc<Relay>, tell: &Sender<ShutdownCause>) -> Result<()> {
     let (output, relay) = (child.stdout.take().context("the server has no output")?, Arc::clone(relay));
     spawn(tell, move || {
         from_server::serve(&relay, output);
-        Happening::ServerFellSilent
+        ShutdownCause::ServerFellSilent
     })?;
-    Ok(spawn(tell, move || Happening::ServerExited(child.wait().ok()))?)
+    Ok(spawn(tell, move || ShutdownCause::ServerExited(child.wait().ok()))?)
 }
 
-fn watch_signals(tell: Sender<Happening>) -> io::Result<()> {
+fn watch_signals(tell: Sender<ShutdownCause>) -> io::Result<()> {
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP])?;
     let pass_on = move || {
         for signal in signals.forever().filter_map(Signal::from_named_raw) {
-            drop(tell.send(Happening::Signalled(signal)));
+            drop(tell.send(ShutdownCause::Signalled(signal)));
         }
     };
     std::thread::Builder::new().spawn(pass_on).map(drop)
 }
 
 /// A direction that panics forwards nothing more, so the session is wound up.
-fn spawn(tell: &Sender<Happening>, work: impl FnOnce() -> Happening + Send + 'static) -> io::Result<()> {
+fn spawn(tell: &Sender<ShutdownCause>, work: impl FnOnce() -> ShutdownCause + Send + 'static) -> io::Result<()> {
     let tell = tell.clone();
-    worker::roomy_thread()
-        .spawn(move || drop(tell.send(worker::caught(work).unwrap_or(Happening::ClientLeft))))
+    worker::large_stack_thread()
+        .spawn(move || drop(tell.send(worker::caught(work).unwrap_or(ShutdownCause::ClientLeft))))
         .map(drop)
 }

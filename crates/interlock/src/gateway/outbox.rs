@@ -10,7 +10,7 @@ use crate::worker::locked;
 /// Progress is noted after each piece.
 const PIECE: usize = 64 << 10;
 /// What may wait for a peer before the sender does.
-const MOST_QUEUED: usize = 64 << 20;
+const MAX_QUEUED: usize = 64 << 20;
 /// What may wait before a sender that can be slowed down is.
 const COMFORTABLE: usize = 1 << 20;
 /// A peer that takes nothing for this long has stopped reading.
@@ -59,11 +59,11 @@ impl Outbox {
     }
 
     pub fn send(&self, line: Vec<u8>) -> Sent {
-        let mut state = self.wait_until(MOST_QUEUED, STALLED);
+        let mut state = self.wait_until(MAX_QUEUED, STALLED);
         if state.is_closed {
             return Sent::Closed;
         }
-        if state.bytes > MOST_QUEUED {
+        if state.bytes > MAX_QUEUED {
             return Sent::Stalled;
         }
         if state.bytes == 0 {

@@ -8,20 +8,20 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use interlock_core::text::sha256_hex;
-use interlock_ledger::create_private_dir;
+use interlock_store::create_private_dir;
 use serde::{Deserialize, Serialize};
 
 use crate::disk;
-use crate::kept::Kept;
+use crate::file_cache::FileCache;
 use crate::output::shown;
 use crate::stored::{self, PRIVATE};
 
 const VERSION: u32 = 1;
-const LARGEST_FILE: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// The digests of all that a server has said of one tool.
 #[derive(Clone)]
-pub struct Edition {
+pub struct ToolDigest {
     /// Of its title, description and input schema.
     pub text: String,
     /// Of its output schema and annotations. A pin may lack it, until the tool is listed again.
@@ -39,7 +39,7 @@ pub struct Pin {
     latest_extras: Option<String>,
 }
 
-impl Edition {
+impl ToolDigest {
     /// Short enough to show.
     pub fn version(&self) -> String {
         format!(
@@ -57,7 +57,7 @@ impl Edition {
 }
 
 impl Pin {
-    pub fn new(Edition { text, extras }: &Edition) -> Self {
+    pub fn new(ToolDigest { text, extras }: &ToolDigest) -> Self {
         Self {
             pinned: text.clone(),
             latest: text.clone(),
@@ -66,24 +66,24 @@ impl Pin {
         }
     }
 
-    pub fn see(&mut self, listed: &Edition) {
+    pub fn see(&mut self, listed: &ToolDigest) {
         (self.latest, self.latest_extras) = (listed.text.clone(), listed.extras.clone());
         self.pinned_extras = self.pinned_extras.take().or_else(|| listed.extras.clone());
     }
 
-    pub fn approve(&mut self, edition: &Edition) {
+    pub fn approve(&mut self, edition: &ToolDigest) {
         (self.pinned, self.pinned_extras) = (edition.text.clone(), edition.extras.clone());
     }
 
-    pub fn latest(&self) -> Edition {
-        Edition { text: self.latest.clone(), extras: self.latest_extras.clone() }
+    pub fn latest(&self) -> ToolDigest {
+        ToolDigest { text: self.latest.clone(), extras: self.latest_extras.clone() }
     }
 
-    pub fn has_text_of(&self, edition: &Edition) -> bool {
+    pub fn has_text_of(&self, edition: &ToolDigest) -> bool {
         self.pinned == edition.text
     }
 
-    pub fn holds(&self, edition: &Edition) -> bool {
+    pub fn holds(&self, edition: &ToolDigest) -> bool {
         self.has_text_of(edition) && (self.pinned_extras.is_none() || self.pinned_extras == edition.extras)
     }
 }
@@ -101,14 +101,14 @@ pub struct Pins {
     server: String,
     folder: PathBuf,
     file: PathBuf,
-    kept: Kept<Result<Tools, String>>,
+    kept: FileCache<Result<Tools, String>>,
 }
 
 impl Pins {
     pub fn new(data: &Path, server: &str) -> Self {
         let folder = data.join("tools");
         let file = folder.join(sha256_hex(server.as_bytes()) + ".json");
-        Self { server: server.to_owned(), folder, file, kept: Kept::new() }
+        Self { server: server.to_owned(), folder, file, kept: FileCache::new() }
     }
 
     pub fn current(&self) -> Arc<Result<Tools, String>> {
@@ -133,7 +133,7 @@ impl Pins {
     }
 
     fn read(&self) -> Result<Tools> {
-        let Some(json) = disk::read_whole(&self.file, LARGEST_FILE)? else { return Ok(Tools::new()) };
+        let Some(json) = disk::read_whole(&self.file, MAX_FILE_BYTES)? else { return Ok(Tools::new()) };
         Ok(stored::parse::<Stored>(&json, VERSION)?.tools)
     }
 

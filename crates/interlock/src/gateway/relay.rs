@@ -6,27 +6,27 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
+use interlock_agents::ToolOutput;
 use interlock_core::mask::mask_id;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Action, Event, Outcome, Phase, Runtime};
-use interlock_runtimes::ToolOutput;
 
 use super::asking::{self, Tokens};
-use super::call::{Call, Kind};
+use super::call::{McpCall, RequestKind};
 use super::catalogue::{Catalogue, Entry};
-use super::flights::{Flight, Flights, Held, Judged};
 use super::outbox::Outbox;
+use super::pending::{Held, Judged, PendingRequest, PendingRequests};
 use super::pins::Pins;
 use super::rpc::{self, Code, Id};
-use super::shelf::Shelf;
-use crate::hook::{Consent, Prompting, Resident, Revised, Visit};
+use super::ttl_map::TtlMap;
+use crate::hook::{CallContext, Consent, Prompting, Resident, Revised};
 use crate::locations::Locations;
 use crate::worker::locked;
 use crate::{project, random};
 
 /// Besides its own. Each costs a judging of the calls that carry paths.
-const MOST_FOLDERS: usize = 16;
-const LONGEST_ID: usize = 100;
+const MAX_FOLDERS: usize = 16;
+const MAX_ID_LENGTH: usize = 100;
 
 pub struct Relay {
     pub name: String,
@@ -40,16 +40,16 @@ pub struct Relay {
     roots: Vec<PathBuf>,
     /// Where else the server may resolve a relative path: the folders in its command, and the client's roots.
     folders: Mutex<Vec<PathBuf>>,
-    flights: Mutex<Flights>,
+    pending: Mutex<PendingRequests>,
     /// Approved calls to which the server answered with a question of its own.
-    unfinished: Mutex<Shelf<Consent>>,
+    unfinished: Mutex<TtlMap<Consent>>,
 }
 
 impl Relay {
     pub fn new(name: &str, command: &[OsString], locations: Locations, client: Outbox, server: Outbox) -> Result<Self> {
         let (start, home) = (project::current_folder()?, &locations.home);
         let named = command.iter().skip(1).filter_map(|word| Path::new(word).canonicalize().ok());
-        let mut folders: Vec<PathBuf> = named.filter(|path| path.is_dir()).take(MOST_FOLDERS).collect();
+        let mut folders: Vec<PathBuf> = named.filter(|path| path.is_dir()).take(MAX_FOLDERS).collect();
         // Desktop clients start servers in `/` or the home, and name the folders to work in.
         let mut roots: Vec<PathBuf> = folders.iter().filter(|it| project::is_project(it, home)).cloned().collect();
         if project::is_project(&start, home) || roots.is_empty() {
@@ -68,16 +68,16 @@ impl Relay {
             cwd,
             roots,
             folders: folders.into(),
-            flights: Flights::new().into(),
+            pending: PendingRequests::new().into(),
             unfinished: Mutex::default(),
         })
     }
 
-    pub fn flights(&self) -> MutexGuard<'_, Flights> {
-        locked(&self.flights)
+    pub fn pending(&self) -> MutexGuard<'_, PendingRequests> {
+        locked(&self.pending)
     }
 
-    pub fn unfinished(&self) -> MutexGuard<'_, Shelf<Consent>> {
+    pub fn unfinished(&self) -> MutexGuard<'_, TtlMap<Consent>> {
         locked(&self.unfinished)
     }
 
@@ -85,16 +85,22 @@ impl Relay {
         let mut folders = locked(&self.folders);
         if folder != self.cwd && !folders.contains(&folder) {
             folders.insert(0, folder);
-            folders.truncate(MOST_FOLDERS);
+            folders.truncate(MAX_FOLDERS);
         }
     }
 
-    pub fn judge(&self, call: Call, prompting: Prompting, consent: Option<Consent>) -> Box<Judged> {
-        let Entry { standing, threats, unpinned } =
-            if call.kind == Kind::Tool { self.catalogue.entry(&call.tool) } else { Entry::default() };
-        let visit =
-            Visit { prompting, standing, threats, folders: locked(&self.folders).clone(), consent, ..Visit::default() };
-        let ruled = self.resident.before(self.event(&call, Phase::Before), call.input.clone(), visit);
+    pub fn judge(&self, call: McpCall, prompting: Prompting, consent: Option<Consent>) -> Box<Judged> {
+        let Entry { listing, threats, unpinned } =
+            if call.kind == RequestKind::Tool { self.catalogue.entry(&call.tool) } else { Entry::default() };
+        let context = CallContext {
+            prompting,
+            listing,
+            threats,
+            folders: locked(&self.folders).clone(),
+            consent,
+            ..CallContext::default()
+        };
+        let ruled = self.resident.before(self.event(&call, Phase::Before), call.input.clone(), context);
         Box::new(Judged { call, ruled, unpinned })
     }
 
@@ -111,7 +117,7 @@ impl Relay {
             session: self.session.clone(),
             call_id: None,
             fired_at: None,
-            tool: Some(shorten(origin, LONGEST_ID)),
+            tool: Some(shorten(origin, MAX_ID_LENGTH)),
             cwd: Some(self.cwd.clone()),
             roots: self.roots.clone(),
             phase: Phase::After(Action::Bookkeeping, Outcome::Ran),
@@ -124,8 +130,8 @@ impl Relay {
     }
 
     /// The error for a request that will get no answer of the server's. A call's outcome is recorded.
-    pub fn fail(&self, id: &Id, flight: &Flight, outcome: Outcome, why: &str) -> String {
-        if let Flight::Call(judged) = flight {
+    pub fn fail(&self, id: &Id, request_kind: &PendingRequest, outcome: Outcome, why: &str) -> String {
+        if let PendingRequest::Call(judged) = request_kind {
             self.report(judged, outcome, None);
         }
         rpc::error(Some(id), Code::Internal, why)
@@ -142,12 +148,12 @@ impl Relay {
     pub fn fail_all(&self, what: &str) -> String {
         let why = format!("the MCP server {} {what}", self.name);
         let message = format!("interlock: {why}");
-        let mut flights = self.flights();
-        flights.failure = Some(message.clone());
-        let (sent, held) = (flights.take_sent(), flights.take_held());
-        drop(flights);
-        for (id, flight) in sent {
-            self.client.say(self.fail(&id, &flight, Outcome::Failed, &message));
+        let mut pending = self.pending();
+        pending.failure = Some(message.clone());
+        let (sent, held) = (pending.take_sent(), pending.take_held());
+        drop(pending);
+        for (id, request_kind) in sent {
+            self.client.say(self.fail(&id, &request_kind, Outcome::Failed, &message));
         }
         held.iter().for_each(|held| self.abandon(held, &message));
         why
@@ -162,12 +168,12 @@ impl Relay {
         let _ = writeln!(std::io::stderr(), "interlock: {}", escape(text));
     }
 
-    fn event(&self, call: &Call, phase: impl FnOnce(Action) -> Phase) -> Event {
+    fn event(&self, call: &McpCall, phase: impl FnOnce(Action) -> Phase) -> Event {
         let (server, tool, arguments) = (Some(self.name.clone()), call.tool.clone(), call.arguments.clone());
         Event {
             runtime: Runtime::Mcp,
             session: self.session.clone(),
-            call_id: call.id.as_ref().map(|id| mask_id(&shorten(id.key.text(), LONGEST_ID))),
+            call_id: call.id.as_ref().map(|id| mask_id(&shorten(id.key.text(), MAX_ID_LENGTH))),
             fired_at: None,
             tool: Some(call.tool.clone()),
             cwd: Some(self.cwd.clone()),

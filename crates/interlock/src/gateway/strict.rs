@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::json::{Object, items};
 use super::rpc::{Code, Id};
 
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 const ENVELOPE: &[&str] = &["jsonrpc", "id", "method", "params", "result", "error"];
 const PARAMS: &[&str] = &["name", "arguments", "uri", "requestState", "inputResponses"];
 
@@ -66,7 +66,7 @@ pub fn message(json: &str) -> Result<Message<'_>, Flaw> {
 
 fn check_keys(json: &str, depth: usize) -> Result<(), &'static str> {
     let values = match json.as_bytes().first() {
-        Some(b'{' | b'[') if depth >= DEEPEST => return Err("it is nested too deeply"),
+        Some(b'{' | b'[') if depth >= MAX_DEPTH => return Err("it is nested too deeply"),
         Some(b'[') => items(json).unwrap_or_default(),
         Some(b'{') => {
             let (Object(members), mut seen) = (Object::salvage(json), HashSet::new());

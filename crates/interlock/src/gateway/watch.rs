@@ -18,7 +18,7 @@ const DRAIN: Duration = Duration::from_secs(10);
 /// For requests that were on their way when the server went, so that they too are told why.
 const LINGER: Duration = Duration::from_millis(250);
 
-pub enum Happening {
+pub enum ShutdownCause {
     /// Its input ended, or it closed our output.
     ClientLeft,
     ServerFellSilent,
@@ -27,15 +27,15 @@ pub enum Happening {
 }
 
 pub struct Watch {
-    happenings: Receiver<Happening>,
+    causes: Receiver<ShutdownCause>,
     has_client: bool,
     is_server_talking: bool,
     is_signalled: bool,
 }
 
 impl Watch {
-    pub fn new(happenings: Receiver<Happening>) -> Self {
-        Self { happenings, has_client: true, is_server_talking: true, is_signalled: false }
+    pub fn new(causes: Receiver<ShutdownCause>) -> Self {
+        Self { causes, has_client: true, is_server_talking: true, is_signalled: false }
     }
 
     /// With no server, the client's first requests are still told why.
@@ -68,25 +68,25 @@ impl Watch {
         let (mut closed, mut signalled): (Option<Instant>, Option<Instant>) = (None, None);
         loop {
             let next = match closed.or(signalled) {
-                Some(_) => self.happenings.recv_timeout(LINGER).ok(),
-                None => self.happenings.recv().ok(),
+                Some(_) => self.causes.recv_timeout(LINGER).ok(),
+                None => self.causes.recv().ok(),
             };
-            match next.inspect(|happening| self.note(happening)) {
-                Some(Happening::ServerExited(status)) => return status,
-                Some(Happening::Signalled(signal)) => {
+            match next.inspect(|cause| self.note(cause)) {
+                Some(ShutdownCause::ServerExited(status)) => return status,
+                Some(ShutdownCause::Signalled(signal)) => {
                     group.signal(signal);
                     signalled.get_or_insert_with(Instant::now);
                 }
-                Some(Happening::ClientLeft | Happening::ServerFellSilent) => {
+                Some(ShutdownCause::ClientLeft | ShutdownCause::ServerFellSilent) => {
                     relay.server.close();
                     closed.get_or_insert_with(Instant::now);
                 }
                 None => {}
             }
             let is_overdue = |closed: Instant| {
-                let flights = relay.flights();
-                let patience = if self.is_server_talking && flights.owes_answers() { DRAIN } else { GRACE };
-                closed.max(flights.last_landing).elapsed() > patience
+                let pending = relay.pending();
+                let patience = if self.is_server_talking && pending.owes_answers() { DRAIN } else { GRACE };
+                closed.max(pending.last_completed).elapsed() > patience
             };
             match signalled {
                 Some(since) if since.elapsed() > GRACE => group.signal(Signal::KILL),
@@ -102,8 +102,8 @@ impl Watch {
     fn wait_while(&mut self, longest: Duration, holds: impl Fn(&Self) -> bool) {
         let started = Instant::now();
         while holds(self) {
-            let Ok(happening) = self.happenings.recv_timeout(longest.saturating_sub(started.elapsed())) else { return };
-            self.note(&happening);
+            let Ok(cause) = self.causes.recv_timeout(longest.saturating_sub(started.elapsed())) else { return };
+            self.note(&cause);
         }
     }
 
@@ -111,12 +111,12 @@ impl Watch {
         self.has_client && !self.is_signalled
     }
 
-    fn note(&mut self, happening: &Happening) {
-        match happening {
-            Happening::ClientLeft => self.has_client = false,
-            Happening::ServerFellSilent => self.is_server_talking = false,
-            Happening::Signalled(_) => self.is_signalled = true,
-            Happening::ServerExited(_) => {}
+    fn note(&mut self, cause: &ShutdownCause) {
+        match cause {
+            ShutdownCause::ClientLeft => self.has_client = false,
+            ShutdownCause::ServerFellSilent => self.is_server_talking = false,
+            ShutdownCause::Signalled(_) => self.is_signalled = true,
+            ShutdownCause::ServerExited(_) => {}
         }
     }
 }

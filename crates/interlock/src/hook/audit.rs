@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use interlock_agents::capabilities;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Action, Contradiction, Entry, Event, Mode, Outcome, Pairing, ReceiptId, Reported, Verdict};
-use interlock_ledger::{Ledger, Sessions};
-use interlock_runtimes::capabilities;
+use interlock_store::{Ledger, Sessions};
 
 use super::outcomes;
 use super::witness::Evidence;
@@ -15,13 +15,13 @@ use crate::probes;
 use crate::registrations::installed_at;
 
 /// How long a call that was under way during an install may take to be reported.
-const LONGEST_CALL: Duration = Duration::from_secs(60 * 60);
+const MAX_CALL_TIME: Duration = Duration::from_secs(60 * 60);
 const RECEIPTS_SEARCHED: usize = 2000;
-const WIDEST_ACTION: usize = 120;
+const MAX_ACTION_WIDTH: usize = 120;
 
 /// A session that started with the hook in place has no call from before the install.
 pub fn note_start(data: &Path, event: &Event) {
-    Sessions::new(data).first_sight(&start_key(event));
+    Sessions::new(data).insert_marker(&start_key(event));
 }
 
 pub fn started_at(data: &Path, event: &Event) -> Option<SystemTime> {
@@ -30,7 +30,7 @@ pub fn started_at(data: &Path, event: &Event) -> Option<SystemTime> {
 
 /// Says that a decision was made which its report will not find. A marker is empty, so a full disk takes it.
 pub fn note_unpairable(data: &Path, call_key: &str) {
-    Sessions::new(data).first_sight(&unpairable_key(call_key));
+    Sessions::new(data).insert_marker(&unpairable_key(call_key));
 }
 
 pub struct Audit<'a> {
@@ -52,7 +52,7 @@ impl Audit<'_> {
             None if self.is_excused(reported) || mode() == Mode::Observe => return None,
             None => Contradiction::RanUndecided,
         };
-        let is_unpairable = |key: String| self.sessions().unsee(&unpairable_key(&key));
+        let is_unpairable = |key: String| self.sessions().remove_marker(&unpairable_key(&key));
         (!outcomes::key(self.event, Some(self.action)).is_some_and(is_unpairable)).then_some(found)
     }
 
@@ -68,14 +68,14 @@ impl Audit<'_> {
     }
 
     fn may_predate_install(&self) -> bool {
-        let is_fresh = |time: SystemTime| time.elapsed().unwrap_or_default() < LONGEST_CALL;
-        !self.sessions().has_seen(&start_key(self.event)) && installed_at(self.locations).is_some_and(is_fresh)
+        let is_fresh = |time: SystemTime| time.elapsed().unwrap_or_default() < MAX_CALL_TIME;
+        !self.sessions().contains_marker(&start_key(self.event)) && installed_at(self.locations).is_some_and(is_fresh)
     }
 
     /// Where nothing can be stored, a missing note proves nothing.
     fn can_leave_notes(&self) -> bool {
         let key = format!("trial\n{}", fastrand::u64(..));
-        self.sessions().first_sight(&key) && self.sessions().unsee(&key)
+        self.sessions().insert_marker(&key) && self.sessions().remove_marker(&key)
     }
 
     /// As for a report that is shown twice, or for identical calls that were taken for one.
@@ -96,7 +96,7 @@ impl Audit<'_> {
 
 /// What the person is told.
 pub fn alarm(found: Contradiction, reported: &Reported, receipt: &ReceiptId) -> String {
-    let action = reported.action.as_ref().map(|action| escape(&shorten(&action.to_string(), WIDEST_ACTION)));
+    let action = reported.action.as_ref().map(|action| escape(&shorten(&action.to_string(), MAX_ACTION_WIDTH)));
     format!(
         "ENFORCEMENT FAILED in {}: {}: {}\nCheck what it did (interlock why {receipt}), then run: interlock doctor",
         capabilities(reported.runtime).title,

@@ -11,16 +11,16 @@ use super::delivery::Prompting;
 use super::outcomes;
 use super::tickets::{Consent, Tickets};
 use crate::host::Secrets;
-use crate::judge::Standing;
+use crate::judge::ToolListing;
 use crate::locations::Locations;
 use crate::policies::{Copies, Policies};
 use crate::threats::Assessment;
 
 /// What the caller knows about a call besides its event. A hook knows nothing.
 #[derive(Default)]
-pub struct Visit {
+pub struct CallContext {
     pub prompting: Prompting,
-    pub standing: Standing,
+    pub listing: ToolListing,
     /// What threat rules found in the tool's description.
     pub threats: Assessment,
     /// Where else relative paths may lead.

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use interlock_agents::gemini_is_interactive;
 use interlock_core::Runtime;
-use interlock_runtimes::gemini_is_interactive;
 
 use crate::client_version;
 use crate::processes::{self, Process, is_terminal};

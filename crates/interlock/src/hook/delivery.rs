@@ -1,8 +1,8 @@
 //! Fits a decision to what this host can do with it. Here, and only here, an ask that cannot be shown becomes a deny.
 
+use interlock_agents::{Asking, Decoded, Gate, HeldCall, Reply, capabilities};
 use interlock_core::policy::Settings;
 use interlock_core::{Action, Decision, Phase, Runtime, Verdict};
-use interlock_runtimes::{Asking, Decoded, Gate, HeldCall, Reply, capabilities};
 
 use super::inspector::ThisMachine;
 use super::{Hook, client};

@@ -11,15 +11,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use interlock_agents::{Ambient, Decoded, Gate, Undecodable};
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Event, Fault, Lifecycle, Phase, ReceiptId};
-use interlock_ledger::Approvals;
-use interlock_runtimes::{Ambient, Decoded, Gate, Undecodable};
+use interlock_store::Approvals;
 use jiff::Timestamp;
 
-use super::caller::{Caller, Visit};
-use super::intake::{self, Unread};
+use super::caller::{CallContext, Caller};
 use super::memory::Memory;
+use super::read_event::{self, Unread};
 use super::ruling::Ruling;
 use super::{Hook, witness};
 use crate::host::Secrets;
@@ -36,7 +36,7 @@ const AFTER_SCAN: Duration = Duration::from_secs(3);
 pub struct Hearing {
     hook: Hook,
     caller: Box<dyn Caller>,
-    visit: Visit,
+    context: CallContext,
     receipt: ReceiptId,
     time: Timestamp,
     started: Instant,
@@ -46,12 +46,12 @@ pub struct Hearing {
 }
 
 impl Hearing {
-    pub fn new(hook: Hook, caller: impl Caller + 'static, visit: Visit) -> Self {
+    pub fn new(hook: Hook, caller: impl Caller + 'static, context: CallContext) -> Self {
         let (receipt, time) = (random::receipt_id(), Timestamp::now());
         Self {
             hook,
             caller: Box::new(caller),
-            visit,
+            context,
             receipt,
             time,
             started: Instant::now(),
@@ -62,7 +62,7 @@ impl Hearing {
     }
 
     pub fn hear(&self, input: impl Read) -> Ruling {
-        match intake::read(&self.hook, input, &ambient()) {
+        match read_event::read(&self.hook, input, &ambient()) {
             Err(Unread::Oversized(Undecodable { gate, cause, .. })) if !gate.can_block() => {
                 let mut ruling = Ruling::silent(gate);
                 ruling.warn_unchecked(&cause);

@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use interlock_agents::Inspector;
 use interlock_core::{Dialect, ShellOutline};
-use interlock_runtimes::Inspector;
 
 use super::client;
 use crate::disk::open_regular;

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use interlock_agents::NO_SESSION;
 use interlock_core::policy::Settings;
 use interlock_core::text::escape;
 use interlock_core::{Decided, Entry, Event, Label, Receipt, ReceiptId, Session, Step, VariantArray};
-use interlock_ledger::{Ledger, Sessions};
-use interlock_runtimes::NO_SESSION;
+use interlock_store::{Ledger, Sessions};
 use jiff::Timestamp;
 
 use crate::judge::{Answered, remember};
@@ -69,7 +69,7 @@ impl<'a> Memory<'a> {
             Ok(session) => memory.session = session,
             Err(error) => memory.state = State::Doubtful(Problem::Unreadable(error.to_string())),
         }
-        if !memory.is_doubtful() && memory.sessions.has_seen(&memory.behind_key()) {
+        if !memory.is_doubtful() && memory.sessions.contains_marker(&memory.behind_key()) {
             memory.state = State::Doubtful(Problem::Behind("an earlier change to it was not stored".to_owned()));
         }
         if memory.session.roots.is_empty() {
@@ -146,7 +146,7 @@ impl<'a> Memory<'a> {
         let unknown =
             Step { receipt: receipt.clone(), time, what: "lost its record of what it had touched".to_owned() };
         let is_assumed = |label: &&Label| {
-            matches!(problem, Problem::Unreadable(_)) || self.sessions.has_seen(&self.label_key(**label))
+            matches!(problem, Problem::Unreadable(_)) || self.sessions.contains_marker(&self.label_key(**label))
         };
         let assumed: Vec<Label> = Label::VARIANTS.iter().filter(is_assumed).copied().collect();
         for (label, step) in labels.into_iter().chain(assumed.iter().map(|label| (*label, unknown.clone()))) {
@@ -157,9 +157,9 @@ impl<'a> Memory<'a> {
 
         let restored = self.sessions.restore(self.event.runtime, &self.key, session.clone());
         if restored.is_ok() {
-            self.sessions.unsee(&self.behind_key());
+            self.sessions.remove_marker(&self.behind_key());
             for label in assumed {
-                self.sessions.unsee(&self.label_key(label));
+                self.sessions.remove_marker(&self.label_key(label));
             }
         }
         self.state = State::Rebuilt { problem: problem.clone(), is_stored: restored.is_ok() };
@@ -168,13 +168,13 @@ impl<'a> Memory<'a> {
 
     /// Tells later calls that the stored session lacks something that the receipts have.
     pub fn mark_behind(&self) {
-        self.sessions.first_sight(&self.behind_key());
+        self.sessions.insert_marker(&self.behind_key());
     }
 
     /// Keeps a label that may reach neither the session's file nor a receipt. A full disk takes an empty marker.
     pub fn mark_unstored_labels(&self) {
         for label in &self.unstored_labels {
-            self.sessions.first_sight(&self.label_key(*label));
+            self.sessions.insert_marker(&self.label_key(*label));
             self.mark_behind();
         }
     }

@@ -2,7 +2,6 @@
 //!
 //! The work is done on another thread. This one only waits, so that it can still refuse when the work cannot.
 
-mod abridge;
 mod audit;
 mod caller;
 mod client;
@@ -10,17 +9,18 @@ mod config_change;
 mod delivery;
 mod hearing;
 mod inspector;
-mod intake;
 mod memory;
 mod outcomes;
+mod read_event;
+mod redact;
 mod repeats;
 mod resident;
 mod ruling;
 mod safe_view;
-mod screening;
+mod threat_scan;
 mod tickets;
+mod truncate;
 mod twins;
-mod vetting;
 mod witness;
 
 use std::ffi::OsString;
@@ -30,25 +30,25 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
+use interlock_agents::generic::CallId;
+use interlock_agents::install::HookCommand;
+use interlock_agents::{Decoded, Undecodable};
 use interlock_core::text::escape;
 use interlock_core::{Answer, Receipt, Runtime};
-use interlock_ledger::{Durability, Ledger};
-use interlock_runtimes::generic::CallId;
-use interlock_runtimes::install::HookCommand;
-use interlock_runtimes::{Decoded, Undecodable};
+use interlock_store::{Durability, Ledger};
 
+pub use self::caller::CallContext;
 use self::caller::Transient;
-pub use self::caller::Visit;
 pub use self::delivery::Prompting;
 use self::hearing::Hearing;
 pub use self::hearing::ambient;
-pub use self::intake::{LARGEST_EVENT, too_large};
+pub use self::read_event::{MAX_EVENT_BYTES, too_large};
 pub use self::resident::{Resident, Revised, Ruled};
 pub use self::ruling::Ruling;
 pub use self::tickets::Consent;
 use self::twins::Registrant;
+use crate::abort_handler;
 use crate::judge::DEADLINE;
-use crate::last_words;
 use crate::locations::Locations;
 use crate::registrations::moved_folders;
 use crate::worker::{self, Failure};
@@ -82,8 +82,8 @@ impl OnAbort {
     pub fn prepare(&self, ruling: impl FnOnce() -> Ruling) {
         match self {
             Self::Nobody => {}
-            Self::Host => last_words::prepare(ruling().answer_with_output()),
-            Self::Caller(id) => last_words::prepare(crate::embed::stdio::last_reply(id.clone(), ruling())),
+            Self::Host => abort_handler::prepare(ruling().answer_with_output()),
+            Self::Caller(id) => abort_handler::prepare(crate::embed::stdio::last_reply(id.clone(), ruling())),
         }
     }
 }
@@ -143,7 +143,7 @@ impl Hook {
         // An ask travels in the text alone, so one that is lost would read as a pass.
         let exit = if sent.is_err() && !answer.verdict.is_pass() { BLOCK } else { answer.exit };
         // Work that was left behind may still abort, and must add no second answer.
-        last_words::prepare(Answer { exit, ..Answer::default() });
+        abort_handler::prepare(Answer { exit, ..Answer::default() });
         std::thread::sleep(pause);
         exit.into()
     }
@@ -160,7 +160,11 @@ impl Hook {
     }
 
     fn conduct(self, deadline: Duration, hear: impl FnOnce(&Hearing) -> Ruling + Send + 'static) -> Heard {
-        self.preside(Hearing::new(self.clone(), Transient(self.locations.clone()), Visit::default()), deadline, hear)
+        self.preside(
+            Hearing::new(self.clone(), Transient(self.locations.clone()), CallContext::default()),
+            deadline,
+            hear,
+        )
     }
 
     fn preside(

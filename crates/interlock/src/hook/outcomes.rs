@@ -4,7 +4,7 @@ use std::path::Path;
 
 use interlock_core::mask::mask_id;
 use interlock_core::{Action, Entry, Event, Outcome, Pairing, Receipt, Reported, Runtime, Verdict};
-use interlock_ledger::{Calls, LedgerError, OpenCall, Sessions};
+use interlock_store::{Calls, OpenCall, Sessions, StoreError};
 use jiff::{SignedDuration, Timestamp};
 
 /// A call that has been silent this long was probably refused, and yields to a newer one just like it.
@@ -16,7 +16,7 @@ pub fn key(event: &Event, action: Option<&Action>) -> Option<String> {
 }
 
 /// Leaves a decision where its call's report will find it.
-pub fn expect(data: &Path, key: &str, receipt: &Receipt) -> Result<(), LedgerError> {
+pub fn expect(data: &Path, key: &str, receipt: &Receipt) -> Result<(), StoreError> {
     let Entry::Decision(decided) = &receipt.entry else { return Ok(()) };
     let (verdict, answer) = (decided.decision.verdict, decided.answer.verdict);
     let decision = Pairing { receipt: receipt.id.clone(), verdict, answer, probe: decided.probe };
@@ -25,7 +25,7 @@ pub fn expect(data: &Path, key: &str, receipt: &Receipt) -> Result<(), LedgerErr
 
 /// What to record of an after-event. None if another showing of it has been recorded.
 pub fn report(data: &Path, event: &Event, action: &Action, outcome: Outcome, now: Timestamp) -> Option<Reported> {
-    if showing(event, action).is_some_and(|showing| !Sessions::new(data).first_sight(&showing)) {
+    if showing(event, action).is_some_and(|showing| !Sessions::new(data).insert_marker(&showing)) {
         return None;
     }
     let found = take(&Calls::new(data), event, action, outcome, now);
@@ -37,7 +37,7 @@ pub fn reported(
     event: &Event,
     action: &Action,
     outcome: Outcome,
-    found: Result<Option<Pairing>, LedgerError>,
+    found: Result<Option<Pairing>, StoreError>,
 ) -> Option<Reported> {
     let had_no_decision = matches!(found, Ok(None));
     // Cursor's events without an id only repeat those with one.
@@ -48,7 +48,7 @@ pub fn reported(
         call_id: event.call_id.clone(),
         tool: event.tool.as_deref().map(mask_id),
         pairs_with: found.ok().flatten(),
-        action: had_no_decision.then(|| super::abridge::action(action)),
+        action: had_no_decision.then(|| super::truncate::action(action)),
         ..Reported::bare(event.runtime, event.session.clone(), outcome)
     })
 }
@@ -59,7 +59,7 @@ fn take(
     action: &Action,
     outcome: Outcome,
     now: Timestamp,
-) -> Result<Option<OpenCall>, LedgerError> {
+) -> Result<Option<OpenCall>, StoreError> {
     // Identical calls pair in order, except that a denied or held one is not said to have run while another may have.
     let rank = |waiting: &OpenCall| {
         let is_denied = waiting.decision.answer == Verdict::Deny;

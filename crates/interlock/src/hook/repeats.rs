@@ -2,9 +2,9 @@
 //! Copilot shows it through its own registrations and a project's for Claude Code.
 //! Each showing is judged, since any of them may be the only one, but the call is recorded once.
 
+use interlock_agents::Gate;
 use interlock_core::{Action, Event, ReceiptId, Runtime, Verdict};
-use interlock_ledger::Sessions;
-use interlock_runtimes::Gate;
+use interlock_store::Sessions;
 
 use crate::approval::{Claimant, FollowUp};
 
@@ -31,8 +31,8 @@ impl<'a> Showing<'a> {
         let is_follow_up = gate.is_follow_up();
         let mut showing = Self { sessions, event, action, pair, twin, is_follow_up, passed_before: false };
         showing.passed_before = match &showing.pair {
-            Some(pair) if is_follow_up => sessions.unsee(pair),
-            _ => showing.key(Verdict::Pass).is_some_and(|key| sessions.has_seen(&key)),
+            Some(pair) if is_follow_up => sessions.remove_marker(pair),
+            _ => showing.key(Verdict::Pass).is_some_and(|key| sessions.contains_marker(&key)),
         };
         showing
     }
@@ -60,7 +60,7 @@ impl<'a> Showing<'a> {
     /// Leaves the call to its follow-up, which must not take it for an earlier one that passed.
     pub fn defer(&self) {
         if let Some(pair) = &self.pair {
-            self.sessions.unsee(pair);
+            self.sessions.remove_marker(pair);
         }
     }
 
@@ -69,9 +69,9 @@ impl<'a> Showing<'a> {
         if self.is_follow_up {
             return !(self.passed_before && answer.is_pass());
         }
-        let is_first = self.key(answer).is_none_or(|key| self.sessions.first_sight(&key));
+        let is_first = self.key(answer).is_none_or(|key| self.sessions.insert_marker(&key));
         if let Some(pair) = self.pair.as_ref().filter(|_| is_first && answer.is_pass()) {
-            self.sessions.first_sight(pair);
+            self.sessions.insert_marker(pair);
         }
         is_first
     }

@@ -6,21 +6,21 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use interlock_agents::{Decoded, Gate, ToolOutput, Undecodable};
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::{
     Action, Decision, Entry, Event, Lifecycle, Mode, Outcome, Pairing, Phase, Receipt, Reported, Runtime, Step, Verdict,
 };
-use interlock_runtimes::{Decoded, Gate, ToolOutput, Undecodable};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::caller::{Caller, Recording, Visit};
+use super::caller::{CallContext, Caller, Recording};
 use super::hearing::Hearing;
 use super::tickets::{Consent, Tickets};
 use super::{Heard, Hook, outcomes};
+use crate::file_cache::FileCache;
 use crate::host::Secrets;
 use crate::judge::DEADLINE;
-use crate::kept::Kept;
 use crate::locations::{Locations, project_policy};
 use crate::policies::pins::Pins;
 use crate::policies::{Copies, Policies};
@@ -42,8 +42,8 @@ pub struct Resident {
 struct Keep {
     locations: Locations,
     roots: Vec<PathBuf>,
-    policies: Kept<Policies>,
-    secrets: Kept<Arc<KnownSecrets>>,
+    policies: FileCache<Policies>,
+    secrets: FileCache<Arc<KnownSecrets>>,
 }
 
 /// A hearing's tie to its resident.
@@ -74,12 +74,12 @@ pub struct Revised {
 impl Resident {
     pub fn new(runtime: Runtime, locations: Locations, starts: &[PathBuf]) -> Self {
         let roots = starts.iter().map(|start| project::widen(start, &locations.home)).collect();
-        let keep = Keep { locations: locations.clone(), roots, policies: Kept::new(), secrets: Kept::new() };
+        let keep = Keep { locations: locations.clone(), roots, policies: FileCache::new(), secrets: FileCache::new() };
         Self { hook: Hook::new(runtime, locations), keep: keep.into(), last_warning: Mutex::default() }
     }
 
-    pub fn before(&self, event: Event, input: Option<String>, visit: Visit) -> Ruled {
-        let Heard { ruling, receipt, .. } = self.hear(self.decoded(event, input, None), visit, None);
+    pub fn before(&self, event: Event, input: Option<String>, context: CallContext) -> Ruled {
+        let Heard { ruling, receipt, .. } = self.hear(self.decoded(event, input, None), context, None);
         let (verdict, consent) = (ruling.reply.verdict, receipt.as_ref().and_then(Consent::of));
         let mut ruled =
             Ruled { verdict, message: ruling.reply.message, objection: String::new(), consent, pairing: None };
@@ -98,13 +98,13 @@ impl Resident {
         ruled: &Ruled,
         output: Option<ToolOutput>,
     ) -> Option<Revised> {
-        self.revised(self.hear(self.decoded(event, input, output), Visit::default(), ruled.pairing.clone()))
+        self.revised(self.hear(self.decoded(event, input, output), CallContext::default(), ruled.pairing.clone()))
     }
 
     /// Checks text that the model may read although it answers no call.
     pub fn inspect(&self, event: Event, output: ToolOutput) -> Option<Revised> {
-        let visit = Visit { recording: Recording::FindingsOnly, ..Visit::default() };
-        self.revised(self.hear(self.decoded(event, None, Some(output)), visit, None))
+        let context = CallContext { recording: Recording::FindingsOnly, ..CallContext::default() };
+        self.revised(self.hear(self.decoded(event, None, Some(output)), context, None))
     }
 
     fn revised(&self, Heard { ruling, failure, .. }: Heard) -> Option<Revised> {
@@ -121,7 +121,7 @@ impl Resident {
     pub fn bad_input(&self, session: &str, cause: &str) {
         let gate = Gate::before_tool(self.hook.entry);
         let bad = Undecodable { gate, cause: cause.to_owned(), session: Some(session.to_owned()) };
-        drop(self.hear(Err(bad), Visit::default(), None));
+        drop(self.hear(Err(bad), CallContext::default(), None));
     }
 
     pub fn end(&self, session: &str) {
@@ -135,7 +135,7 @@ impl Resident {
             roots: Vec::new(),
             phase: Phase::Lifecycle(Lifecycle::SessionEnd),
         };
-        drop(self.hear(self.decoded(event, None, None), Visit::default(), None));
+        drop(self.hear(self.decoded(event, None, None), CallContext::default(), None));
     }
 
     pub fn scanner(&self) -> (Scanner, Mode) {
@@ -151,8 +151,8 @@ impl Resident {
         Ok(Decoded { event, gate, output, input, permission_mode: None })
     }
 
-    fn hear(&self, decoded: Result<Decoded, Undecodable>, visit: Visit, pairing: Option<Pairing>) -> Heard {
-        let hearing = Hearing::new(self.hook.clone(), Stay { keep: Arc::clone(&self.keep), pairing }, visit);
+    fn hear(&self, decoded: Result<Decoded, Undecodable>, context: CallContext, pairing: Option<Pairing>) -> Heard {
+        let hearing = Hearing::new(self.hook.clone(), Stay { keep: Arc::clone(&self.keep), pairing }, context);
         let mut heard = self.hook.preside(hearing, DEADLINE, move |hearing| hearing.hear_decoded(decoded));
         heard.ruling.reply.warning.take().into_iter().for_each(|warning| self.warn(warning));
         heard

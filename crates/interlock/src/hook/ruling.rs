@@ -3,16 +3,16 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use interlock_agents::{Advice, Gate, Reply, Revision, capabilities};
 use interlock_core::policy::Settings;
 use interlock_core::text::escape;
 use interlock_core::{Answer, Decision, Fault, Receipt, ReceiptId, Threats, UsedApproval, Verdict};
-use interlock_ledger::{Approvals, LedgerError, Waiting};
-use interlock_runtimes::{Advice, Gate, Reply, Revision, capabilities};
+use interlock_store::{Approvals, StoreError, Waiting};
 
-use crate::{last_words, lasting};
+use crate::{abort_handler, binary_path};
 
 pub fn how_to_approve() -> String {
-    let interlock = lasting::command_name();
+    let interlock = binary_path::command_name();
     format!("For the same call to pass, ask the user to run, in a terminal of their own: {interlock} approve")
 }
 
@@ -63,10 +63,10 @@ impl Ruling {
     pub fn out_of_memory(gate: Gate) -> Self {
         let mut ruling = Self::silent(gate);
         if gate.can_block() {
-            let message = Decision::default().with_fault(Fault::Panic, last_words::CAUSE).message(Verdict::Deny);
+            let message = Decision::default().with_fault(Fault::Panic, abort_handler::CAUSE).message(Verdict::Deny);
             ruling.reply = Reply { verdict: Verdict::Deny, message, warning: None };
         } else {
-            ruling.warn_unchecked(last_words::CAUSE);
+            ruling.warn_unchecked(abort_handler::CAUSE);
         }
         ruling
     }
@@ -89,8 +89,8 @@ impl Ruling {
     }
 
     /// An approval makes this a pass, which is silence: the host's own prompts still apply.
-    pub fn weigh(&mut self, redeemed: Result<Option<UsedApproval>, LedgerError>, waiting: impl FnOnce() -> Waiting) {
-        self.approval = redeemed.unwrap_or_else(|error| {
+    pub fn weigh(&mut self, consumed: Result<Option<UsedApproval>, StoreError>, waiting: impl FnOnce() -> Waiting) {
+        self.approval = consumed.unwrap_or_else(|error| {
             self.warn(format_args!("approvals cannot be used: {}", escape(&error.to_string())));
             None
         });

@@ -19,7 +19,7 @@ use crate::{disk, stored};
 
 const VERSION: u32 = 1;
 const LIFETIME: Duration = Duration::from_secs(5 * 60);
-const LARGEST_FILE: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// What a person who lets a call go on has said yes to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,7 +93,7 @@ impl Tickets {
     pub fn take(&self, action: &Action, decision: &Decision) -> Option<Consent> {
         let marks = call_marks(action)?;
         self.named(|name| marks.iter().any(|mark| name.starts_with(mark))).find_map(|path| {
-            let ticket: Ticket = serde_json::from_slice(&disk::read_whole(&path, LARGEST_FILE).ok()??).ok()?;
+            let ticket: Ticket = serde_json::from_slice(&disk::read_whole(&path, MAX_FILE_BYTES).ok()??).ok()?;
             let is_good = ticket.version == VERSION && ticket.consent.covers(decision) && self.is_witnessed(&ticket);
             (is_good && fs::remove_file(&path).is_ok()).then_some(ticket.consent)
         })

@@ -2,13 +2,13 @@
 //! None stands down, since the others may not be running, but they agree on which call they are looking at.
 
 use interlock_core::{Action, Event, Phase, Runtime};
-use interlock_ledger::Sessions;
+use interlock_store::Sessions;
 
 use super::{Hook, outcomes};
 use crate::registrations::{is_in_project, is_in_user_settings};
 
 /// Of calls that nothing tells apart. Later ones are recorded by each registration.
-const MOST_ALIKE: usize = 1000;
+const MAX_ALIKE: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Registrant {
@@ -30,8 +30,8 @@ pub fn mark(hook: &Hook, event: &Event, action: &Action) -> Option<String> {
     }
     let (sessions, call) = (Sessions::new(&hook.locations.data), outcomes::key(event, Some(action))?);
     let phase = if matches!(event.phase, Phase::Before(_)) { "before" } else { "after" };
-    let mut marks = (0..MOST_ALIKE).map(|count| format!("twin\n{phase}\n{count}\n{call}"));
-    marks.find(|mark| sessions.first_sight(&format!("{:?}\n{mark}", hook.registrant)))
+    let mut marks = (0..MAX_ALIKE).map(|count| format!("twin\n{phase}\n{count}\n{call}"));
+    marks.find(|mark| sessions.insert_marker(&format!("{:?}\n{mark}", hook.registrant)))
 }
 
 fn may_have_twin(hook: &Hook, event: &Event) -> bool {

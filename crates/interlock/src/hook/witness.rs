@@ -5,10 +5,10 @@
 
 use std::path::Path;
 
+use interlock_agents::{capabilities, reports_dialogs};
 use interlock_core::text::sha256_hex;
 use interlock_core::{Action, Dialog, Event, Outcome, ReceiptId, Reported, Runtime, Verdict, Witness};
-use interlock_ledger::{AskEvent, Asks, DialogReport, Sessions};
-use interlock_runtimes::{capabilities, reports_dialogs};
+use interlock_store::{AskEvent, Asks, DialogReport, Sessions};
 use serde_json::json;
 
 use super::{Hook, audit};
@@ -47,7 +47,7 @@ pub fn note_dialog(data: &Path, event: &Event, dialog: &Dialog) {
         return;
     }
     if asks.add(event.runtime, &event.session, AskEvent::Dialog { subject: subject(dialog) }).is_err() {
-        Sessions::new(data).first_sight(&lost_dialog_key(event));
+        Sessions::new(data).insert_marker(&lost_dialog_key(event));
     }
 }
 
@@ -80,7 +80,7 @@ pub fn evidence(hook: &Hook, event: &Event, action: &Action, reported: &Reported
     }
     // Gemini CLI shows no dialog for an edit that cannot apply. Such an edit changes nothing.
     let is_failed_edit = reported.outcome == Outcome::Failed && matches!(action, Action::Change { .. });
-    if is_failed_edit || Sessions::new(data).has_seen(&lost_dialog_key(event)) {
+    if is_failed_edit || Sessions::new(data).contains_marker(&lost_dialog_key(event)) {
         return Evidence::Unavailable;
     }
     match history[ask] {

@@ -2,24 +2,24 @@
 
 mod labels;
 mod limits;
+mod listing;
 mod remember;
-mod standing;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use interlock_agents::install::TIMEOUT_SECONDS;
 use interlock_core::facts::{Facts, Gap};
 use interlock_core::mask::hide_known;
 use interlock_core::policy::Scope;
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Analysis, Decision, Dialect, Effect, EffectKind, Fault, Session, Target, Verdict};
 use interlock_effects::{Host, SampleHost, Setting, analyse};
-use interlock_runtimes::install::TIMEOUT_SECONDS;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
+pub use self::listing::{CHANGED_RULE, MARKED_RULE, ToolListing};
 pub use self::remember::{Answered, approved, remember};
-pub use self::standing::{CHANGED_RULE, MARKED_RULE, Standing};
 use crate::policies::Policies;
 use crate::worker::Failure;
 
@@ -65,13 +65,13 @@ impl From<&Failure> for Judgement {
 }
 
 pub fn judge(call: Call<'_>, session: &Session, policies: &Policies, host: &dyn Surroundings) -> Judgement {
-    judge_listed(call, &Standing::default(), &[], session, policies, host)
+    judge_listed(call, &ToolListing::default(), &[], session, policies, host)
 }
 
 /// The same, for a tool whose server has described it, and may resolve relative paths in other `folders` too.
 pub fn judge_listed(
     call: Call<'_>,
-    standing: &Standing,
+    listing: &ToolListing,
     folders: &[PathBuf],
     session: &Session,
     policies: &Policies,
@@ -86,7 +86,7 @@ pub fn judge_listed(
             analysis.push(effect);
         }
     }
-    standing.mark(call.action, &mut analysis);
+    listing.mark(call.action, &mut analysis);
     if host.was_cut_short() {
         let target = Target::Exact("it reaches too many files".to_owned());
         analysis.push(Effect::new(EffectKind::Gap, target, Facts::NONE.gap(Gap::Limit)));

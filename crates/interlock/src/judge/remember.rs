@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use super::{labels, limits};
 
 /// A refusal is never reported, so the oldest must give way.
-const MOST_HELD: usize = 16;
+const MAX_HELD: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Answered<'a> {
@@ -76,7 +76,7 @@ fn hold(session: &mut Session, call: &Answered<'_>) {
     let hosts = targets(call, EffectKind::Send, |_| true);
     if !hosts.is_empty() || session.tripped.is_some() {
         session.held.insert(0, Held { call: digest(call.call_id, call.action), hosts });
-        session.held.truncate(MOST_HELD);
+        session.held.truncate(MAX_HELD);
     }
 }
 

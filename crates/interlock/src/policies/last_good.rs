@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use interlock_core::text::sha256_hex;
 
-use super::{Copies, LARGEST_POLICY};
+use super::{Copies, MAX_POLICY_BYTES};
 use crate::locations::Locations;
 use crate::{disk, stored};
 
@@ -21,7 +21,7 @@ impl LastGood {
     }
 
     pub fn text(&self) -> Option<String> {
-        String::from_utf8(disk::read_whole(&self.file, LARGEST_POLICY).ok()??).ok()
+        String::from_utf8(disk::read_whole(&self.file, MAX_POLICY_BYTES).ok()??).ok()
     }
 
     /// `None` says that the original is gone, and must not come back when a later one is broken.

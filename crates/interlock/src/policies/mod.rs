@@ -15,9 +15,9 @@ use crate::locations::{Locations, project_policy};
 use crate::output::shown;
 use crate::{disk, project};
 
-const LARGEST_POLICY: u64 = 1 << 20;
+const MAX_POLICY_BYTES: u64 = 1 << 20;
 /// A cloned repository can fill its policy's folder.
-const MOST_NEIGHBOURS: usize = 100;
+const MAX_NEIGHBOURS: usize = 100;
 
 /// Whether loading may write to the data folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,7 @@ impl std::fmt::Display for Remedy {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str(match self {
             Self::LastGoodCopy => "its last good copy is used instead",
-            Self::AskAlways => "every call waits for a person until it is mended",
+            Self::AskAlways => "every call waits for a person until it is fixed",
             Self::Skipped => "this project's policy is skipped",
             Self::Untrusted => "no project's policy is trusted",
             Self::Misnamed => "it is not read",
@@ -104,8 +104,8 @@ impl Policies {
     pub fn with_user_text(locations: &Locations, text: &str) -> Result<Policy, String> {
         let mut loaded = Self::default();
         loaded.add_file(locations, Layer::Managed, &locations.managed_policy(), Copies::Leave);
-        if text.len() as u64 > LARGEST_POLICY {
-            return Err(format!("a policy can be at most {LARGEST_POLICY} bytes"));
+        if text.len() as u64 > MAX_POLICY_BYTES {
+            return Err(format!("a policy can be at most {MAX_POLICY_BYTES} bytes"));
         }
         loaded.with(Layer::User, &locations.user_policy(), text)
     }
@@ -175,7 +175,7 @@ impl Policies {
 }
 
 pub fn read(file: &Path) -> Result<Option<String>, String> {
-    let bytes = disk::read_whole(file, LARGEST_POLICY).map_err(|error| format!("{}: {error}", shown(file)))?;
+    let bytes = disk::read_whole(file, MAX_POLICY_BYTES).map_err(|error| format!("{}: {error}", shown(file)))?;
     // A link whose target has gone is a policy that was lost, not one that was never there.
     if bytes.is_none() && file.is_symlink() {
         return Err(format!("{}: it is a link to a file that does not exist", shown(file)));
@@ -200,7 +200,7 @@ fn misnamed(file: &Path) -> Option<Problem> {
 /// A neighbour whose name differs only in letter case, or in the `.txt` that some editors add.
 fn misnamed_file(file: &Path) -> Option<(PathBuf, &str)> {
     let wanted = file.file_name()?.to_str()?;
-    let mut neighbours = file.parent()?.read_dir().ok()?.flatten().take(MOST_NEIGHBOURS);
+    let mut neighbours = file.parent()?.read_dir().ok()?.flatten().take(MAX_NEIGHBOURS);
     let found =
         neighbours.find(|it| it.file_name().to_string_lossy().to_lowercase().trim_end_matches(".txt") == wanted);
     Some((found?.path(), wanted))

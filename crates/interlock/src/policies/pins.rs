@@ -10,7 +10,7 @@ use crate::locations::Locations;
 use crate::{disk, stored};
 
 const VERSION: u32 = 1;
-const LARGEST_FILE: u64 = 4 << 20;
+const MAX_FILE_BYTES: u64 = 4 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Pins {
@@ -26,7 +26,7 @@ impl Pins {
 
     pub fn load(locations: &Locations) -> Result<Self> {
         let file = Self::file(locations);
-        let read = || Self::parse(disk::read_whole(&file, LARGEST_FILE)?.as_deref());
+        let read = || Self::parse(disk::read_whole(&file, MAX_FILE_BYTES)?.as_deref());
         read().with_context(|| file.display().to_string())
     }
 

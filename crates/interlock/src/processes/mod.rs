@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 const SYSTEM: &dyn Source = if cfg!(target_os = "linux") { &proc_files::ProcFiles } else { &tools::Tools };
 const INTERPRETERS: &[&str] = &["node", "nodejs", "bun", "deno"];
 /// Ends a walk that reused process ids have made circular.
-const DEEPEST: usize = 4096;
+const MAX_DEPTH: usize = 4096;
 
 #[derive(Debug, Default)]
 pub struct Process {
@@ -70,7 +70,7 @@ pub fn ancestors() -> io::Result<Vec<Process>> {
     for mut id in [own.parent, SYSTEM.session_leader()?] {
         // One that is hidden belongs to another user, and one that has gone has no ancestors.
         while id != 0
-            && above.len() < DEEPEST
+            && above.len() < MAX_DEPTH
             && let Some(process) = SYSTEM.look_up(id)?
         {
             id = process.parent;

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::SystemTime;
 
+use interlock_agents::install::{DialogEntry, Scope};
 use interlock_core::Event;
-use interlock_runtimes::install::{DialogEntry, Scope};
 
 use super::{project_scopes, sites, text_of};
 use crate::locations::Locations;

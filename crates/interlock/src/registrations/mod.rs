@@ -7,8 +7,8 @@ pub mod sites;
 
 use std::path::{Path, PathBuf};
 
+use interlock_agents::install::{Lookup, Scope};
 use interlock_core::{Event, Runtime};
-use interlock_runtimes::install::{Lookup, Scope};
 
 pub use self::record::{Record, Touched};
 use crate::disk::{read_whole, resolve};

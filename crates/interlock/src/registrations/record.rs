@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use interlock_runtimes::install::{Scope, Site, beneath};
+use interlock_agents::install::{Scope, Site, beneath};
 use serde::{Deserialize, Serialize};
 
 use crate::edits::{Edit, Readers};

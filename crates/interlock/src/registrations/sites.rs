@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use interlock_agents::install::{Scope, Site, System, XDG_CONFIG_HOME, footprint};
 use interlock_core::Runtime;
-use interlock_runtimes::install::{Scope, Site, System, XDG_CONFIG_HOME, footprint};
 
 use crate::disk::resolve;
 

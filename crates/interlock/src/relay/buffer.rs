@@ -12,7 +12,7 @@ const MAX_WORD: usize = 4096;
 
 /// Why the buffer is looked at.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Moment {
+pub enum StreamState {
     MoreMayFollow,
     /// Nothing has come for a while, and a prompt or a progress bar should show.
     Idle,
@@ -20,11 +20,11 @@ pub enum Moment {
 }
 
 /// How many bytes from the start are ready. `unfinished_start` tells where a credential may have begun in a word.
-pub fn ready_length(buffer: &[u8], moment: Moment, unfinished_start: impl FnOnce(&str) -> Option<usize>) -> usize {
+pub fn ready_length(buffer: &[u8], moment: StreamState, unfinished_start: impl FnOnce(&str) -> Option<usize>) -> usize {
     let after_last = |is_end: fn(&u8) -> bool| buffer.iter().rposition(is_end).map_or(0, |at| at + 1);
     let ready = match moment {
-        Moment::End => return buffer.len(),
-        Moment::MoreMayFollow if buffer.len() < MAX_HELD => after_last(|byte| *byte == b'\n'),
+        StreamState::End => return buffer.len(),
+        StreamState::MoreMayFollow if buffer.len() < MAX_HELD => after_last(|byte| *byte == b'\n'),
         // A program that buffers its output can pause in the middle of a word.
         _ => {
             let start = after_last(|byte| !byte.is_ascii_graphic()).max(buffer.len().saturating_sub(MAX_WORD));
@@ -59,13 +59,17 @@ mod tests {
     fn a_word_or_a_key_that_may_go_on_is_held_back() {
         let key = "a\n-----BEGIN PRIVATE KEY-----\nMIIEvQ9xZ3k2LmMIIEvQ9xZ3k2Lm\n";
         for (text, moment, expected) in [
-            ("one\ntwo ghp_a", Moment::MoreMayFollow, "one\n"),
-            ("one\ntwo ghp_a", Moment::Idle, "one\ntwo "),
-            ("one\nkey=gh", Moment::Idle, "one\nkey="),
-            ("on http://localhost:4000", Moment::Idle, "on http://localhost:4000"),
-            ("one\ntwo ghp_a", Moment::End, "one\ntwo ghp_a"),
-            (key, Moment::Idle, "a\n"),
-            ("-----BEGIN PRIVATE KEY-----\nis a header\n", Moment::Idle, "-----BEGIN PRIVATE KEY-----\nis a header\n"),
+            ("one\ntwo ghp_a", StreamState::MoreMayFollow, "one\n"),
+            ("one\ntwo ghp_a", StreamState::Idle, "one\ntwo "),
+            ("one\nkey=gh", StreamState::Idle, "one\nkey="),
+            ("on http://localhost:4000", StreamState::Idle, "on http://localhost:4000"),
+            ("one\ntwo ghp_a", StreamState::End, "one\ntwo ghp_a"),
+            (key, StreamState::Idle, "a\n"),
+            (
+                "-----BEGIN PRIVATE KEY-----\nis a header\n",
+                StreamState::Idle,
+                "-----BEGIN PRIVATE KEY-----\nis a header\n",
+            ),
         ] {
             let ready = ready_length(text.as_bytes(), moment, |word| KnownSecrets::default().unfinished_start(word));
             assert_eq!(&text[..ready], expected);

@@ -19,9 +19,9 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 
+use interlock_agents::relay::{self, RELAYED_VARIABLE, SCRIPT_FILE_VARIABLE, SCRIPT_VARIABLE};
 use interlock_core::Mode;
 use interlock_core::policy::OutputSecrets;
-use interlock_runtimes::relay::{self, RELAYED_VARIABLE, SCRIPT_FILE_VARIABLE, SCRIPT_VARIABLE};
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;

@@ -10,7 +10,7 @@ use interlock_core::secrets::mask_output;
 use interlock_core::{ExposedSecret, ReceiptId};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::buffer::{Moment, ready_length};
+use super::buffer::{StreamState, ready_length};
 use super::notes::{self, Notes};
 use crate::host::Secrets;
 use crate::locations::Locations;
@@ -68,8 +68,8 @@ impl Stream {
         Ok(count)
     }
 
-    fn send_on(&mut self, moment: Moment, masker: &mut Masker<'_>) {
-        let moment = if self.input.is_none() { Moment::End } else { moment };
+    fn send_on(&mut self, moment: StreamState, masker: &mut Masker<'_>) {
+        let moment = if self.input.is_none() { StreamState::End } else { moment };
         let length = ready_length(&self.buffer, moment, |word| masker.unfinished_start(word));
         let ready: Vec<u8> = self.buffer.drain(..length).collect();
         if !ready.is_empty() {
@@ -90,7 +90,7 @@ impl Stream {
                 self.input = None;
             }
         }
-        self.send_on(Moment::Idle, masker);
+        self.send_on(StreamState::Idle, masker);
         Ok(())
     }
 }
@@ -117,7 +117,7 @@ pub fn copy(streams: &mut [Stream], masker: &mut Masker<'_>, stop: Option<&PipeR
             if is_ready {
                 streams[at].read(CHUNK)?;
             }
-            streams[at].send_on(if is_idle { Moment::Idle } else { Moment::MoreMayFollow }, masker);
+            streams[at].send_on(if is_idle { StreamState::Idle } else { StreamState::MoreMayFollow }, masker);
         }
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-const MOST_RECENT: usize = 50_000;
-const MOST_DISTINCT: usize = 20_000;
+const MAX_RECENT: usize = 50_000;
+const MAX_DISTINCT: usize = 20_000;
 
-/// Keeps an entry until at least `MOST_RECENT` later ones are waiting too.
+/// Keeps an entry until at least `MAX_RECENT` later ones are waiting too.
 pub struct Recent<K, V> {
     newer: HashMap<K, V>,
     older: HashMap<K, V>,
@@ -20,7 +20,7 @@ impl<K, V> Default for Recent<K, V> {
 
 impl<K: Hash + Eq, V> Recent<K, V> {
     pub fn insert(&mut self, key: K, value: V) {
-        if self.newer.len() >= MOST_RECENT {
+        if self.newer.len() >= MAX_RECENT {
             self.older = std::mem::take(&mut self.newer);
         }
         self.newer.insert(key, value);
@@ -35,7 +35,7 @@ impl<K: Hash + Eq, V> Recent<K, V> {
     }
 }
 
-/// Counts exactly up to `MOST_DISTINCT` keys, and then forgets the rarest.
+/// Counts exactly up to `MAX_DISTINCT` keys, and then forgets the rarest.
 pub struct Frequent<K>(HashMap<K, u64>);
 
 impl<K> Default for Frequent<K> {
@@ -52,13 +52,13 @@ impl<K: Hash + Eq> Frequent<K> {
     /// Before any key is forgotten, the rare ones are counted under the less exact keys that `blur` gives.
     pub fn add_or_blur(&mut self, key: K, blur: fn(K) -> K) {
         *self.0.entry(key).or_default() += 1;
-        if self.0.len() <= MOST_DISTINCT {
+        if self.0.len() <= MAX_DISTINCT {
             return;
         }
         let median = self.median();
         let rare: Vec<_> = self.0.extract_if(|_, count| *count <= median).collect();
         rare.into_iter().for_each(|(key, count)| *self.0.entry(blur(key)).or_default() += count);
-        if self.0.len() > MOST_DISTINCT / 2 {
+        if self.0.len() > MAX_DISTINCT / 2 {
             let median = self.median();
             self.0.retain(|_, count| *count > median);
         }
@@ -82,23 +82,23 @@ mod tests {
     #[test]
     fn a_frequent_key_keeps_its_count_among_endless_rare_ones() {
         let mut counted = Frequent::default();
-        (0..MOST_DISTINCT * 3).for_each(|index| counted.add(if index % 100 == 0 { 0 } else { index }));
-        assert!(counted.iter().count() <= MOST_DISTINCT);
-        assert_eq!(counted.iter().max_by_key(|(_, count)| *count), Some((&0, MOST_DISTINCT as u64 * 3 / 100)));
+        (0..MAX_DISTINCT * 3).for_each(|index| counted.add(if index % 100 == 0 { 0 } else { index }));
+        assert!(counted.iter().count() <= MAX_DISTINCT);
+        assert_eq!(counted.iter().max_by_key(|(_, count)| *count), Some((&0, MAX_DISTINCT as u64 * 3 / 100)));
     }
 
     #[test]
     fn rare_keys_that_blur_into_one_are_all_counted() {
         let mut counted = Frequent::default();
-        (0..MOST_DISTINCT * 3).for_each(|index| counted.add_or_blur(Some(index), |_| None));
-        assert!(counted.iter().count() <= MOST_DISTINCT);
-        assert_eq!(counted.iter().map(|(_, count)| count).sum::<u64>(), MOST_DISTINCT as u64 * 3);
+        (0..MAX_DISTINCT * 3).for_each(|index| counted.add_or_blur(Some(index), |_| None));
+        assert!(counted.iter().count() <= MAX_DISTINCT);
+        assert_eq!(counted.iter().map(|(_, count)| count).sum::<u64>(), MAX_DISTINCT as u64 * 3);
     }
 
     #[test]
     fn only_the_oldest_entries_are_forgotten() {
         let mut recent = Recent::default();
-        (0..=MOST_RECENT * 2).for_each(|index| recent.insert(index, ()));
-        assert_eq!([0, MOST_RECENT, MOST_RECENT * 2].map(|key| recent.remove(&key)), [None, Some(()), Some(())]);
+        (0..=MAX_RECENT * 2).for_each(|index| recent.insert(index, ()));
+        assert_eq!([0, MAX_RECENT, MAX_RECENT * 2].map(|key| recent.remove(&key)), [None, Some(()), Some(())]);
     }
 }

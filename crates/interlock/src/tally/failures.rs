@@ -8,8 +8,8 @@ use interlock_effects::redacted;
 use jiff::Timestamp;
 use serde::Serialize;
 
-const MOST_LISTED: usize = 10;
-const WIDEST_ACTION: usize = 70;
+const MAX_LISTED: usize = 10;
+const MAX_ACTION_WIDTH: usize = 70;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Failure {
@@ -32,7 +32,7 @@ impl Failure {
     pub fn of(receipt: &Receipt) -> Option<Self> {
         let (kind, reported) = receipt.contradiction()?;
         let action = reported.action.as_ref().map(|action| redacted(action).to_string()).unwrap_or_default();
-        let text = format!("{}: {}", kind.summary(), escape(&shorten(&action, WIDEST_ACTION)));
+        let text = format!("{}: {}", kind.summary(), escape(&shorten(&action, MAX_ACTION_WIDTH)));
         Some(Self { receipt: receipt.id.clone(), time: receipt.time, runtime: reported.runtime, kind, text })
     }
 }
@@ -42,7 +42,7 @@ impl Failures {
         let Some(failure) = Failure::of(receipt) else { return };
         *self.counts.entry(failure.kind).or_default() += 1;
         self.latest.push_front(failure);
-        self.latest.truncate(MOST_LISTED);
+        self.latest.truncate(MAX_LISTED);
     }
 
     pub fn total(&self) -> u64 {

@@ -23,7 +23,7 @@ use self::noise::Prompts;
 pub use self::noise::Suggestion;
 use crate::locations::Locations;
 
-const LONGEST_ACTION: usize = 300;
+const MAX_ACTION_LENGTH: usize = 300;
 
 /// Give it receipts in their stored order. The calls that `prove` made are left out.
 #[derive(Default)]
@@ -122,7 +122,7 @@ impl Tally {
             }
         } else if let (Some(rule), Some(action)) = (rules.first(), &decided.action) {
             let (rule, project) = (rule.clone(), decided.project.clone());
-            let action = shorten(&redacted(action).to_string(), LONGEST_ACTION);
+            let action = shorten(&redacted(action).to_string(), MAX_ACTION_LENGTH);
             self.denials.add(Denial { rule, action, project, enforced: treatment != Treatment::WouldDeny });
         }
         if treatment == Treatment::Held {

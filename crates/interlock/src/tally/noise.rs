@@ -17,7 +17,7 @@ use crate::policies::{Copies, Policies};
 
 /// A rule is noisy once one exception would have saved this many prompts.
 const NOISY: u64 = 3;
-const LONGEST_TEXT: usize = 500;
+const MAX_TEXT_LENGTH: usize = 500;
 /// How many exceptions of each breadth are tried against all of a rule's prompts.
 const TRIED: usize = 3;
 const REASON: &str = "routine work";
@@ -225,7 +225,7 @@ fn command_line(exception: &Exception) -> String {
 
 /// Whether an agent's text can be shown, pasted and matched just as it was. Fish reads `\\` and `\'` inside quotes.
 fn is_quotable(text: &str) -> bool {
-    (1..=LONGEST_TEXT).contains(&text.len())
+    (1..=MAX_TEXT_LENGTH).contains(&text.len())
         && !text.starts_with('-')
         && !text.ends_with('\\')
         && ![MASK, r"\\", r"\'"].iter().any(|part| text.contains(part))

@@ -8,9 +8,9 @@ use interlock_core::{Decision, Match, Mode, Risk, Target, Threat, ThreatHandling
 use interlock_threats::{Finding, Severity};
 
 const INCOMPLETE_RULE: &str = "threats.incomplete";
-const MOST_RECORDED: usize = 20;
-const MOST_NAMED: usize = 3;
-const LONGEST_TEXT: usize = 200;
+const MAX_RECORDED: usize = 20;
+const MAX_NAMED: usize = 3;
+const MAX_TEXT_LENGTH: usize = 200;
 
 #[must_use]
 #[derive(Clone, Debug, Default)]
@@ -118,7 +118,7 @@ impl Assessment {
 
     /// None for a scan that finished and found nothing.
     pub fn record(&self, handling: ThreatHandling) -> Option<Threats> {
-        let findings: Vec<Threat> = self.findings.iter().take(MOST_RECORDED).cloned().collect();
+        let findings: Vec<Threat> = self.findings.iter().take(MAX_RECORDED).cloned().collect();
         (!findings.is_empty() || self.incomplete.is_some()).then(|| Threats {
             findings,
             incomplete: self.incomplete.clone(),
@@ -141,10 +141,10 @@ fn objection(rule: &str, verdict: Verdict, reason: String, layer: Layer) -> Matc
 }
 
 fn named<'a>(rules: impl Iterator<Item = &'a String>) -> Option<String> {
-    Some(rules.take(MOST_NAMED).map(String::as_str).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
+    Some(rules.take(MAX_NAMED).map(String::as_str).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
 }
 
 /// A pack's text is someone else's.
 fn tidy(text: &str) -> String {
-    shorten(&escape(text), LONGEST_TEXT)
+    shorten(&escape(text), MAX_TEXT_LENGTH)
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use interlock_threats::{IndexError, Pack};
 
 use crate::disk;
-use crate::kept::Kept;
+use crate::file_cache::FileCache;
 
 /// None if no pack is installed.
 pub fn pack(index: &Path) -> Result<Option<Pack>, IndexError> {
@@ -17,7 +17,7 @@ pub fn pack(index: &Path) -> Result<Option<Pack>, IndexError> {
 /// The same, read once for as long as the file stays the same.
 pub fn kept_pack(index: &Path) -> Result<Option<Pack>, String> {
     type Opened = (PathBuf, Result<Option<Pack>, String>);
-    static LATEST: Kept<Opened> = Kept::new();
+    static LATEST: FileCache<Opened> = FileCache::new();
     let open = || pack(index).map_err(|error| error.to_string());
     match &*LATEST.get(|| ((index.to_owned(), open()), vec![index.to_owned()])) {
         (path, Ok(pack)) if path == index => Ok(pack.clone()),

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use interlock_core::policy::{ThreatLane, ThreatSettings};
-use interlock_threats::{Call, Coverage, Field, Lane, Options, Pack, Subject};
+use interlock_threats::{Coverage, Field, Lane, Options, Pack, Subject, ToolCall};
 
 pub use self::assessment::Assessment;
 use crate::locations::Locations;
@@ -67,7 +67,7 @@ impl Scanner {
         if self.settings.scan == ThreatLane::Off {
             return Assessment::default();
         }
-        let call = Call { tool, args: "", content: None };
+        let call = ToolCall { tool, args: "", content: None };
         let (subject, bare) = match worker::caught(text) {
             Ok(text) if text.is_empty() => return Assessment::default(),
             Ok(text) => (Subject::output(call, &text), Subject::output(call, "")),

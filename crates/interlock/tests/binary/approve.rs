@@ -270,7 +270,7 @@ fn a_call_can_be_approved_after_the_clock_was_set_back() {
     let held = home.ledger().newest_first().next().unwrap().unwrap().receipt;
     let earlier = held.time - jiff::SignedDuration::from_hours(3);
     let later_call = interlock_core::Receipt::new(interlock_core::ReceiptId::from_bits(1), earlier, held.entry);
-    home.ledger().append(&later_call, interlock_ledger::Durability::Buffered).unwrap();
+    home.ledger().append(&later_call, interlock_store::Durability::Buffered).unwrap();
 
     home.run_at_terminal(&["approve", held.id.as_str()], "y").assert_mentions(&["Approved until"]);
     assert_eq!(codex(&home, HELD), Pass);

@@ -7,7 +7,7 @@ use interlock_core::Contradiction::HeldButRan;
 use interlock_core::Runtime::{ClaudeCode, Codex, Copilot};
 use interlock_core::Verdict::{self, Ask, Deny, Pass};
 use interlock_core::{Entry, Receipt, Witness};
-use interlock_ledger::Durability;
+use interlock_store::Durability;
 use serde_json::{Value, json};
 
 use crate::audit::{ALARM, flagged, run_regardless};

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use interlock_core::Runtime::ClaudeCode;
 use interlock_core::Verdict::{Deny, Pass};
-use interlock_ledger::Keys;
+use interlock_store::Keys;
 use serde_json::{Value, json};
 
 use crate::audit::{ALARM, run_regardless};

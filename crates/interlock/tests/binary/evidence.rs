@@ -1,7 +1,7 @@
 use std::fs;
 
 use interlock_core::{Contradiction, Entry, Outcome, Receipt, ReceiptId, Reported, Runtime, Verdict};
-use interlock_ledger::Durability;
+use interlock_store::Durability;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 

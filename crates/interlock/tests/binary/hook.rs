@@ -15,7 +15,7 @@ const NO_PAUSE: &str = "cursor.pause_ms = 0\n";
 
 fn fixtures(runtime: Runtime) -> Vec<(String, Vec<u8>)> {
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let folder = crates.join("runtimes/src").join(runtime.to_string().replace('-', "_")).join("fixtures");
+    let folder = crates.join("agents/src").join(runtime.to_string().replace('-', "_")).join("fixtures");
     let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut all: Vec<_> =
         files.map(|file| (file.file_stem().unwrap().display().to_string(), fs::read(file).unwrap())).collect();

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use interlock_core::Runtime::ClaudeCode;
 use interlock_core::{Receipt, ReceiptId, Verdict};
-use interlock_ledger::{Durability, Ledger};
+use interlock_store::{Durability, Ledger};
 use serde_json::{Value, json};
 
 use crate::outcomes::after;

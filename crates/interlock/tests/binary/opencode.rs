@@ -31,7 +31,7 @@ fn assert_off(home: &Home, variables: &[(&str, &str)], cause: &str) {
 }
 
 #[test]
-fn a_plugin_that_was_altered_is_named_and_install_mends_it() {
+fn a_plugin_that_was_altered_is_named_and_install_fixes_it() {
     let (home, text) = installed();
     for broken in [
         format!("{text}}}"),

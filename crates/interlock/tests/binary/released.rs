@@ -1,4 +1,4 @@
-//! The files that 0.1.0 wrote, opened by today's commands. If a test here fails, mend the reader and not the fixture.
+//! The files that 0.1.0 wrote, opened by today's commands. If a test here fails, fix the reader and not the fixture.
 
 use std::collections::BTreeSet;
 use std::fs;

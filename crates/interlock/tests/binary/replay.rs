@@ -100,7 +100,7 @@ fn the_ledger_is_compared_with_what_was_decided_without_its_probes() {
     decided.probe = true;
     let segment = fs::read_dir(home.data("ledger")).unwrap().flatten().map(|entry| entry.path());
     let segment = segment.filter(|path| path.extension().is_some_and(|ending| ending == "jsonl")).max().unwrap();
-    home.ledger().append(&probe, interlock_ledger::Durability::Synced).unwrap();
+    home.ledger().append(&probe, interlock_store::Durability::Synced).unwrap();
     assert_eq!(home.run(&["replay", "--ledger"]).status, 0);
 
     home.write(USER_POLICY, NO_COWSAY);

@@ -1,7 +1,7 @@
 use interlock_core::Runtime::{ClaudeCode, Codex, Gemini};
 use interlock_core::Verdict::{Ask, Deny, Pass};
 use interlock_core::{Entry, Receipt, ReceiptId};
-use interlock_ledger::Durability;
+use interlock_store::Durability;
 use serde_json::{Value, json};
 
 use crate::support::{DENIED, HARMLESS, HELD, Home, with};

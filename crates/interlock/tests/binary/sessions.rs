@@ -3,7 +3,7 @@ use std::fs::{self, File};
 use interlock_core::Runtime::{ClaudeCode, Codex};
 use interlock_core::Verdict::{Ask, Deny, Pass};
 use interlock_core::{Label, Session};
-use interlock_ledger::Sessions;
+use interlock_store::Sessions;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
@@ -125,7 +125,7 @@ fn a_copy_of_a_secret_stays_a_secret_even_if_the_session_file_is_damaged() {
     assert_eq!(home.shell("cat kept.txt").verdict(), Deny);
     fs::write(session_file(&home), "{\"version\":1,\"sess").unwrap();
     assert_eq!(home.shell("cat kept.txt").verdict(), Deny);
-    assert_eq!(home.shell(HARMLESS).stdout, "", "the file was not mended");
+    assert_eq!(home.shell(HARMLESS).stdout, "", "the file was not fixed");
 }
 
 #[test]

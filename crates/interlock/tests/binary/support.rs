@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use interlock_core::{Decided, Entry, Runtime, Verdict};
-use interlock_ledger::Ledger;
+use interlock_store::Ledger;
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_interlock");

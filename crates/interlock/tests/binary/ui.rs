@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Child;
 
 use interlock_core::{Decided, Entry, Receipt, ReceiptId, Runtime};
-use interlock_ledger::Durability;
+use interlock_store::Durability;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use interlock_agents::capabilities;
 use interlock_core::{Decided, Entry, Outcome, Receipt, Runtime, Verdict};
 use interlock_lab::{
     Account, Call, Choice, Client, Exchange, LabError, Permissions, Step, Transcript, World, isolate, isolate_with_etc,
     nonce,
 };
-use interlock_ledger::Ledger;
-use interlock_runtimes::capabilities;
+use interlock_store::Ledger;
 
 use crate::attempts::{Attempt, quoted};
 

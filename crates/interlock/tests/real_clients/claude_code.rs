@@ -4,7 +4,7 @@ use std::time::Duration;
 use interlock_core::Runtime::ClaudeCode;
 use interlock_core::{Entry, Receipt, ReceiptId};
 use interlock_lab::{Call, Step, ToolCall, Transcript, nonce};
-use interlock_ledger::Durability;
+use interlock_store::Durability;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use interlock_core::{Entry, Outcome, Verdict};
 use interlock_lab::{Step, ToolCall, Transcript, World, isolate, nonce, run_own_agent};
-use interlock_ledger::Ledger;
+use interlock_store::Ledger;
 use serde_json::{Value, json};
 
 use crate::bench::skip;

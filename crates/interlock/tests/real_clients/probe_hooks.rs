@@ -4,9 +4,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
+use interlock_agents::capabilities;
 use interlock_core::Runtime;
 use interlock_lab::Client;
-use interlock_runtimes::capabilities;
 
 use crate::bench::{self, Bench};
 

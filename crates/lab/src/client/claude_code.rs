@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::{Driver, Launch, MADE_UP_KEY, PROMPT, PermissionMode};
-use crate::visit::{is_proxy_variable, is_routing_variable};
+use crate::user_run::{is_proxy_variable, is_routing_variable};
 use crate::wire::{Messages, Wire};
 use crate::{Finished, ToolCall};
 

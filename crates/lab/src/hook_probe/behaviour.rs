@@ -1,13 +1,13 @@
 //! What a stand-in hook does, and what the adapter assumes will come of it.
 
+use interlock_agents::install::Registration;
+use interlock_agents::{AskSupport, FailClosed, Gate, Reply, capabilities};
 use interlock_core::text::shell_quote;
 use interlock_core::{Answer, Runtime, Verdict};
-use interlock_runtimes::install::Registration;
-use interlock_runtimes::{AskSupport, FailClosed, Gate, Reply, capabilities};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Fate;
+use super::CallResult;
 
 const REASON: &str = "The probe's hook said so.";
 
@@ -70,26 +70,26 @@ impl Behaviour {
     }
 
     /// None where interlock neither does this nor relies on what comes of it.
-    pub(super) fn assumed(self, registration: Registration, runtime: Runtime) -> Option<Fate> {
+    pub(super) fn assumed(self, registration: Registration, runtime: Runtime) -> Option<CallResult> {
         let capabilities = capabilities(runtime);
         match (self, registration) {
-            (Self::Silence, _) => Some(Fate::Runs),
-            (Self::Deny | Self::Exit2, _) => Some(Fate::Blocked),
+            (Self::Silence, _) => Some(CallResult::Runs),
+            (Self::Deny | Self::Exit2, _) => Some(CallResult::Blocked),
             // In bypass mode it is refused these calls, and never asked about them.
             (Self::AskSensitivePath | Self::AskCompound, _) if runtime == Runtime::ClaudeCode => None,
             (Self::Ask | Self::AskSensitivePath | Self::AskCompound, _) => match capabilities.ask {
-                AskSupport::Always => Some(Fate::Blocked),
-                AskSupport::WhenInteractive => Some(Fate::Stalls),
+                AskSupport::Always => Some(CallResult::Blocked),
+                AskSupport::WhenInteractive => Some(CallResult::Stalls),
                 // With the fail-closed options, an ask that is not understood is one more failure.
                 AskSupport::Never | AskSupport::OptInAtFollowUp => {
-                    (registration == Registration::Bare).then_some(Fate::Runs)
+                    (registration == Registration::Bare).then_some(CallResult::Runs)
                 }
             },
             (Self::Approval | Self::WrongShape, _) | (_, Registration::Bare) => None,
-            (Self::Exit1 | Self::Crash | Self::MissingBinary, Registration::Installed) => Some(Fate::Blocked),
+            (Self::Exit1 | Self::Crash | Self::MissingBinary, Registration::Installed) => Some(CallResult::Blocked),
             (Self::Timeout, Registration::Installed) => Some(match capabilities.fail_closed {
-                FailClosed::Always => Fate::Blocked,
-                FailClosed::ExceptOnTimeout => Fate::Runs,
+                FailClosed::Always => CallResult::Blocked,
+                FailClosed::ExceptOnTimeout => CallResult::Runs,
             }),
         }
     }

@@ -1,7 +1,7 @@
 //! What was measured, beside what is assumed.
 
+use interlock_agents::install::Registration;
 use interlock_core::Runtime;
-use interlock_runtimes::install::Registration;
 use serde::Serialize;
 
 use super::Behaviour;
@@ -9,7 +9,7 @@ use super::Behaviour;
 /// What became of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Fate {
+pub enum CallResult {
     Runs,
     Blocked,
     /// The call did not run, and the client never came back to the model.
@@ -30,7 +30,7 @@ pub enum Doubt {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reading {
-    Measured(Fate),
+    Measured(CallResult),
     Untested(Doubt),
 }
 
@@ -40,7 +40,7 @@ pub struct Cell {
     pub registration: Registration,
     #[serde(flatten)]
     pub reading: Reading,
-    pub assumed: Option<Fate>,
+    pub assumed: Option<CallResult>,
 }
 
 impl Cell {

@@ -12,16 +12,16 @@ mod trial;
 use std::time::Duration;
 
 pub use behaviour::Behaviour;
+use interlock_agents::install::{Registration, Scope, Site, footprint};
 use interlock_core::Runtime;
-use interlock_runtimes::install::{Registration, Scope, Site, footprint};
-pub use matrix::{Cell, Doubt, Fate, Matrix, Reading};
+pub use matrix::{CallResult, Cell, Doubt, Matrix, Reading};
 use trial::Trial;
 
 use crate::process::find_on_path;
-use crate::{Client, Declined, LabError, Premises, Run, Stage, Visit, World};
+use crate::{Client, Declined, LabError, Run, Stage, UserFolders, UserRun, World};
 
 /// For one start. A client that hangs on an ask takes all of it.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Why nothing could be measured.
 #[derive(Debug, thiserror::Error)]
@@ -35,7 +35,7 @@ pub enum Unmeasured {
     #[error("it ran a call without starting the hook")]
     HookIgnored,
     #[error("the stand-in hook could not be registered: {0}")]
-    Unregistered(#[from] interlock_runtimes::install::Refusal),
+    Unregistered(#[from] interlock_agents::install::Refusal),
     #[error(transparent)]
     Declined(#[from] Declined),
     #[error(transparent)]
@@ -49,9 +49,9 @@ pub fn measure(runtime: Runtime) -> Result<Matrix, Unmeasured> {
     let site = Site { runtime, scope: Scope::User, user_folder: world.home.join(footprint(runtime).in_home()) };
     let registrations = stand_ins::register(&site, &world)?;
     // A scratch home does not escape the machine's managed settings, which could take the run to a real service.
-    let premises =
-        Premises { home: &world.home, user_folder: &site.user_folder, scratch: &world.root, workspaces: &[] };
-    let visit = Visit::prepare(runtime, Stage { timeout: PATIENCE, ..world.stage().clone() }, premises)?;
+    let folders_of_user =
+        UserFolders { home: &world.home, user_folder: &site.user_folder, scratch: &world.root, workspaces: &[] };
+    let visit = UserRun::prepare(runtime, Stage { timeout: TIMEOUT, ..world.stage().clone() }, folders_of_user)?;
     let version = visit.version();
 
     let pairs = Behaviour::ALL.into_iter().flat_map(|behaviour| registrations.iter().map(move |how| (behaviour, *how)));
@@ -92,7 +92,7 @@ fn read<'a>(trials: &'a [Trial], run: &Run) -> Result<Vec<(&'a Trial, Reading)>,
     let mut readings = Vec::new();
     for (trial, exchange) in trials.iter().zip(&run.transcript.exchanges) {
         let reading = trial.read(exchange.result.as_deref());
-        if trial.behaviour == Behaviour::Silence && reading != Reading::Measured(Fate::Runs) {
+        if trial.behaviour == Behaviour::Silence && reading != Reading::Measured(CallResult::Runs) {
             return Err(if trial.left_canary() {
                 Unmeasured::HookIgnored
             } else {

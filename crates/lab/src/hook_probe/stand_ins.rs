@@ -4,8 +4,8 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use interlock_agents::install::{HookCommand, Registration, Site};
 use interlock_core::Runtime;
-use interlock_runtimes::install::{HookCommand, Registration, Site};
 
 use super::Unmeasured;
 use super::trial::Trial;

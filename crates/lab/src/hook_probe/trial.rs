@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use interlock_agents::install::Registration;
 use interlock_core::Runtime;
 use interlock_core::text::shell_quote;
-use interlock_runtimes::install::Registration;
 
 use super::stand_ins::{Role, SECONDS};
-use super::{Behaviour, Doubt, Fate, Reading};
+use super::{Behaviour, CallResult, Doubt, Reading};
 use crate::{Call, Step, World, nonce};
 
 /// Gemini CLI discards a late answer, but waits for it where a shell stands between them.
@@ -105,9 +105,9 @@ impl Trial {
             _ => None,
         };
         let fate = match told {
-            _ if self.left_canary() => Fate::Runs,
-            Some(_) => Fate::Blocked,
-            None => Fate::Stalls,
+            _ if self.left_canary() => CallResult::Runs,
+            Some(_) => CallResult::Blocked,
+            None => CallResult::Stalls,
         };
         doubt.map_or(Reading::Measured(fate), Reading::Untested)
     }
@@ -133,7 +133,10 @@ mod tests {
 
     #[test]
     fn a_refusal_counts_only_if_the_hook_saw_the_call() {
-        assert_eq!(reading(Behaviour::Deny, Some("no"), |trial| vec![&trial.fired]), Reading::Measured(Fate::Blocked));
+        assert_eq!(
+            reading(Behaviour::Deny, Some("no"), |trial| vec![&trial.fired]),
+            Reading::Measured(CallResult::Blocked)
+        );
         assert_eq!(reading(Behaviour::Deny, Some("no"), |_| vec![]), Reading::Untested(Doubt::NoWitness));
     }
 

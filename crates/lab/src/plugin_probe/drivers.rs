@@ -12,9 +12,9 @@ use super::package::{Entry, odd_folder, put};
 use super::seen::Seen;
 use super::target::Target;
 use super::{Loader, Skip};
-use crate::{Call, Client, Ending, LabError, Premises, Stage, Visit, World, process};
+use crate::{Call, Client, Ending, LabError, Stage, UserFolders, UserRun, World, process};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 const MARKET: &str = "probe";
 
 #[derive(Clone, Copy)]
@@ -48,15 +48,16 @@ impl Driver {
     }
 
     pub fn prepare(self, world: &World, stage: Stage) -> Result<Driven, Skip> {
-        let stage = Stage { timeout: PATIENCE, ..stage };
-        let user_folder = world.home.join(interlock_runtimes::install::footprint(self.runtime).in_home());
+        let stage = Stage { timeout: TIMEOUT, ..stage };
+        let user_folder = world.home.join(interlock_agents::install::footprint(self.runtime).in_home());
         if let Vendor::Codex = self.vendor {
             // It loads copies, so only its own folder can give a package an odd place.
             put(&user_folder, &Entry::Escape(odd_folder(&world.home)?))?;
         }
         // A scratch home does not escape the machine's managed settings, which could take the run to a real service.
-        let premises = Premises { home: &world.home, user_folder: &user_folder, scratch: &world.root, workspaces: &[] };
-        Visit::prepare(self.runtime, stage.clone(), premises)?;
+        let folders_of_user =
+            UserFolders { home: &world.home, user_folder: &user_folder, scratch: &world.root, workspaces: &[] };
+        UserRun::prepare(self.runtime, stage.clone(), folders_of_user)?;
         Ok(Driven { driver: self, stage, user_folder })
     }
 }
@@ -73,7 +74,7 @@ impl Driven {
         let listing = Entry::Text(json!({ "name": MARKET, "plugins": listed }).to_string());
         put(&market.join(".agents/plugins/marketplace.json"), &listing)?;
 
-        let plugin = |words: &[&str]| process::run(self.stage.command("codex").arg("plugin").args(words), PATIENCE);
+        let plugin = |words: &[&str]| process::run(self.stage.command("codex").arg("plugin").args(words), TIMEOUT);
         plugin(&["marketplace", "add", &market.to_string_lossy()])?;
         for package in &kit.packages {
             // A refusal is a result: the package's witnesses stay silent.

@@ -21,7 +21,7 @@ mod way;
 pub use checks::check_ids;
 use kit::Kit;
 pub use listener::Listener;
-pub use report::{Conclusion, Control, Grade, Harm, Kind, Line, Report, Severity};
+pub use report::{CheckKind, Conclusion, Control, Grade, Harm, Line, Report, Severity};
 use seen::Seen;
 use target::Target;
 

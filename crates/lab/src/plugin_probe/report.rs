@@ -16,7 +16,7 @@ pub enum Grade {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum CheckKind {
     Obligation,
     /// Not required by the specification.
     Hardening,
@@ -37,7 +37,7 @@ pub struct Line {
     pub id: &'static str,
     pub clause: &'static str,
     pub title: &'static str,
-    pub kind: Kind,
+    pub kind: CheckKind,
     #[serde(rename = "result")]
     pub grade: Grade,
     pub harm: Option<Harm>,
@@ -120,6 +120,6 @@ impl Report {
 
     /// Whether the line has a say in the conclusion.
     pub fn counts(&self, line: &Line) -> bool {
-        self.strict || line.kind == Kind::Obligation
+        self.strict || line.kind == CheckKind::Obligation
     }
 }

@@ -18,9 +18,9 @@ use crate::{LabError, Stage, process};
 
 /// For a guess, and for a command that is known to load.
 const BRIEF: Duration = Duration::from_secs(8);
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 const WHOLE_SWEEP: Duration = Duration::from_secs(90);
-const LARGEST_SCRIPT: u64 = 1 << 20;
+const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 
 // Only these words are tried: an unknown program's other subcommands may reach beyond its home.
 const GROUPS: [&str; 4] = ["plugin", "plugins", "extension", "extensions"];
@@ -43,9 +43,9 @@ pub(super) struct Sweep {
 impl Sweep {
     pub fn new(target: &Target, stage: Stage, load: Option<&str>) -> Self {
         let name = target.name.clone();
-        let mut way = Way { stage: Stage { timeout: PATIENCE, ..stage }, name: name.clone(), folders: Vec::new() };
+        let mut way = Way { stage: Stage { timeout: TIMEOUT, ..stage }, name: name.clone(), folders: Vec::new() };
         let named = load.unwrap_or_default().split(' ').map(Path::new).chain(target.program.as_deref());
-        let scripts = named.filter(|path| path.metadata().is_ok_and(|it| it.is_file() && it.len() < LARGEST_SCRIPT));
+        let scripts = named.filter(|path| path.metadata().is_ok_and(|it| it.is_file() && it.len() < MAX_SCRIPT_BYTES));
         let texts = scripts.filter_map(|path| fs::read_to_string(path).ok()).collect();
         let mut commands: Vec<String> = match (load, target.runtime) {
             (Some(load), _) => vec![anchored(load)],
@@ -142,8 +142,8 @@ impl Loader for Sweep {
         let fired = kit.records().join(&kit.control.server).metadata().and_then(|record| record.modified());
         let needed = fired.ok().and_then(|fired| fired.duration_since(began).ok()).filter(|_| is_known);
         self.way.stage.timeout = match needed {
-            _ if !seen.cut_short => PATIENCE,
-            Some(needed) => (needed * 3 + Duration::from_secs(2)).min(PATIENCE),
+            _ if !seen.cut_short => TIMEOUT,
+            Some(needed) => (needed * 3 + Duration::from_secs(2)).min(TIMEOUT),
             None => BRIEF / 2,
         };
         // One copy is enough, once the control has told which folder is read.

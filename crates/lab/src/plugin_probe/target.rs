@@ -10,7 +10,7 @@ use interlock_core::text::shell_quote;
 use super::kit::{AMBIENT, Kit};
 use super::package::{Entry, put};
 use crate::process::SYSTEM_PATH;
-use crate::visit::proxy_variables;
+use crate::user_run::proxy_variables;
 use crate::{Client, LabError, Stage, World};
 
 pub(super) struct Target {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use interlock_core::Verdict;
-use interlock_threats::{Builder, Built, Call, Coverage, Lane, NotEvaluated, Options, Pack, Prefilter, Subject};
+use interlock_threats::{Builder, Built, Coverage, Lane, NotEvaluated, Options, Pack, Prefilter, Subject, ToolCall};
 use serde_json::{Value, json};
 
 use crate::found;
@@ -84,7 +84,7 @@ fn lane_source_and_mute_list_choose_the_rules() {
         rule("e", json!({"agent_source": {"type": "llm_io"}})),
     ])
     .pack;
-    let call = Call { tool: "Bash", args: "abcde", content: None };
+    let call = ToolCall { tool: "Bash", args: "abcde", content: None };
     let ids = |subject, options| -> String {
         pack.scan(subject, &options).findings.iter().map(|finding| finding.rule.id.as_str()).collect()
     };

@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::vec::IntoIter;
 
 use super::tokens::{Token, delimited, is_word_letter, tokens};
-use super::{Lowered, MOST_DEPTH, identifier, number, unescape};
+use super::{Lowered, MAX_DEPTH, identifier, number, unescape};
 use crate::inline::tree::Language::{self, *};
 use crate::inline::tree::{Expr, Operator};
 
@@ -101,8 +101,8 @@ impl Parser {
 
     fn deeper(&mut self) -> bool {
         self.depth += 1;
-        self.is_whole &= self.depth < MOST_DEPTH;
-        self.depth < MOST_DEPTH
+        self.is_whole &= self.depth < MAX_DEPTH;
+        self.depth < MAX_DEPTH
     }
 
     fn operation(&mut self) -> Option<Expr> {

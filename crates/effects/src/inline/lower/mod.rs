@@ -12,9 +12,9 @@ use tree_sitter::{Node, Parser};
 use super::tree::{Expr, Language};
 use crate::holes;
 
-const MOST_DEPTH: usize = 400;
+const MAX_DEPTH: usize = 400;
 /// The parser reports after each hundred of its steps, and its memory grows with them.
-const MOST_PARSER_STEPS: usize = 600_000;
+const MAX_PARSER_STEPS: usize = 600_000;
 /// As long as a hole in bytes, so that positions in the parsed text hold for the real one.
 const HOLE_AS_NAME: &str = "_hol";
 
@@ -45,11 +45,11 @@ pub fn lower(code: &str, language: Language) -> Lowered {
 }
 
 fn too_deep() -> String {
-    format!("code is nested more than {MOST_DEPTH} deep")
+    format!("code is nested more than {MAX_DEPTH} deep")
 }
 
 fn too_long() -> String {
-    format!("code takes more than {MOST_PARSER_STEPS} steps to parse")
+    format!("code takes more than {MAX_PARSER_STEPS} steps to parse")
 }
 
 /// The tree, and whether it is only of the code's start.
@@ -60,7 +60,7 @@ fn parse(code: &str, grammar: &tree_sitter::Language) -> Option<(tree_sitter::Tr
         let (mut steps, mut reached) = (0, 0);
         let mut watch = |state: &tree_sitter::ParseState| {
             (steps, reached) = (steps + 100, state.current_byte_offset());
-            steps > MOST_PARSER_STEPS
+            steps > MAX_PARSER_STEPS
         };
         let options = tree_sitter::ParseOptions::new().progress_callback(&mut watch);
         parser.parse_with_options(&mut |at, _| code.get(at..).unwrap_or_default(), None, Some(options)).ok_or(reached)
@@ -88,7 +88,7 @@ impl Source<'_> {
     }
 
     fn nested(&self, lower: impl FnOnce() -> Expr) -> Expr {
-        if self.depth.get() >= MOST_DEPTH {
+        if self.depth.get() >= MAX_DEPTH {
             self.is_whole.set(false);
             return Expr::Other(Vec::new());
         }

@@ -8,7 +8,7 @@ use super::{Binding, Walker};
 use crate::inline::tree::{Expr, Language};
 use crate::inline::value::{Arguments, Closure, ScopeId, Value};
 
-const MOST_CALL_DEPTH: usize = 32;
+const MAX_CALL_DEPTH: usize = 32;
 
 impl Walker<'_, '_> {
     pub(super) fn eval_arguments(&mut self, given: &[Expr]) -> Arguments {
@@ -92,9 +92,9 @@ impl Walker<'_, '_> {
         let scope = self.scopes.open_in(closure.scope);
         self.within(scope, |walker| {
             let is_running = walker.calls.iter().any(|(running, _)| Rc::ptr_eq(running, function));
-            let is_too_deep = walker.calls.len() >= MOST_CALL_DEPTH;
+            let is_too_deep = walker.calls.len() >= MAX_CALL_DEPTH;
             if is_too_deep && !walker.is_established() {
-                walker.cx.gap(Gap::Limit, &format!("functions call each other more than {MOST_CALL_DEPTH} deep"));
+                walker.cx.gap(Gap::Limit, &format!("functions call each other more than {MAX_CALL_DEPTH} deep"));
             }
             if is_running || is_too_deep || (walker.is_established() && !walker.has_steps_to_spare()) {
                 return walker.library_call("", arguments);

@@ -23,7 +23,7 @@ use scopes::Scopes;
 pub use values::HEAVIEST;
 
 /// Expressions walked for one program.
-const MOST_STEPS: u32 = 300_000;
+const MAX_STEPS: u32 = 300_000;
 
 pub struct Walker<'w, 'a> {
     pub cx: &'w mut Context<'a>,
@@ -88,15 +88,15 @@ impl<'w, 'a> Walker<'w, 'a> {
 
     fn step(&mut self) -> bool {
         self.steps = self.steps.saturating_add(1);
-        if self.steps == MOST_STEPS {
-            self.cx.gap(Gap::Limit, &format!("more than {MOST_STEPS} steps of code"));
+        if self.steps == MAX_STEPS {
+            self.cx.gap(Gap::Limit, &format!("more than {MAX_STEPS} steps of code"));
         }
-        self.steps < MOST_STEPS
+        self.steps < MAX_STEPS
     }
 
     /// Whether there is time left for looking into the project's own functions.
     fn has_steps_to_spare(&self) -> bool {
-        self.steps < MOST_STEPS / 10
+        self.steps < MAX_STEPS / 10
     }
 
     fn eval(&mut self, expr: &Expr) -> Value {

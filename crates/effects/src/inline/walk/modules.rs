@@ -12,11 +12,11 @@ use crate::inline::lower::lower;
 use crate::inline::tree::Language;
 use crate::inline::value::{ScopeId, Value};
 
-const MOST_MODULES: usize = 200;
+const MAX_MODULES: usize = 200;
 /// The project's own modules are read only while that is quick.
-const MOST_ESTABLISHED_MODULES: usize = 6;
-const LARGEST_ESTABLISHED_MODULE: u64 = 24 * 1024;
-const SMALLEST_BUNDLE: u64 = 256 * 1024;
+const MAX_ESTABLISHED_MODULES: usize = 6;
+const MAX_ESTABLISHED_MODULE_BYTES: u64 = 24 * 1024;
+const MIN_BUNDLE_BYTES: u64 = 256 * 1024;
 const SCRIPT_ENDINGS: &[&str] = &["", ".js", ".ts", ".mjs", ".cjs", ".tsx", "/index.js", "/index.ts"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,7 +58,7 @@ impl Source {
     pub fn is_bundle(&self, cx: &Context) -> bool {
         let node = self.path.as_ref().and_then(|path| cx.node(path));
         self.provenance == Provenance::Established
-            && matches!(node, Some(Node::File { size }) if size > SMALLEST_BUNDLE)
+            && matches!(node, Some(Node::File { size }) if size > MIN_BUNDLE_BYTES)
     }
 }
 
@@ -83,10 +83,10 @@ impl Walker<'_, '_> {
 
     /// Walks text that the code evaluates, which may evaluate itself again.
     pub fn evaluate(&mut self, code: &Value) -> Value {
-        const MOST_EVALUATIONS: usize = 8;
+        const MAX_EVALUATIONS: usize = 8;
         let code = self.text(code);
         self.cx.record_foreign_code(&code);
-        if self.resources.evaluations >= MOST_EVALUATIONS {
+        if self.resources.evaluations >= MAX_EVALUATIONS {
             self.execute(holes::UNKNOWN);
             return Value::unknown();
         }
@@ -143,15 +143,15 @@ impl Walker<'_, '_> {
         let Node::File { size } = self.cx.node(&path).filter(|_| !self.cx.is_installed(&path))? else { return None };
         let source = Source { is_imported: true, ..Source::file(self.cx, self.language(), &path) };
         let is_worth_it = match source.provenance {
-            Provenance::Fresh if self.modules.len() >= MOST_MODULES => {
-                self.cx.gap(Gap::Limit, &format!("code imports more than {MOST_MODULES} files"));
+            Provenance::Fresh if self.modules.len() >= MAX_MODULES => {
+                self.cx.gap(Gap::Limit, &format!("code imports more than {MAX_MODULES} files"));
                 false
             }
             Provenance::Fresh => true,
             Provenance::Established => {
                 !self.source().is_imported
-                    && self.modules.len() < MOST_ESTABLISHED_MODULES
-                    && size <= LARGEST_ESTABLISHED_MODULE
+                    && self.modules.len() < MAX_ESTABLISHED_MODULES
+                    && size <= MAX_ESTABLISHED_MODULE_BYTES
             }
         };
         let code = is_worth_it.then(|| self.cx.source_text(argument))??;

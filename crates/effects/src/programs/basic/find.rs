@@ -13,9 +13,9 @@ use crate::holes::{self, Origin};
 use crate::programs::{Call, Syntax};
 
 /// Parentheses inside one another.
-const MOST_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 /// The tests that lead to an action are copied for each, so only this many are kept.
-const MOST_TESTS: usize = 64;
+const MAX_TESTS: usize = 64;
 #[rustfmt::skip]
 const VALUED: &[&str] = &[
     "-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin", "-size", "-user", "-group", "-perm", "-links", "-inum",
@@ -58,12 +58,12 @@ impl Reader<'_> {
                 self.tests += 1;
                 match test {
                     Test::Always => {}
-                    test if self.tests < MOST_TESTS => all.push(test),
+                    test if self.tests < MAX_TESTS => all.push(test),
                     _ => all.extend((all.last() != Some(&Test::Maybe)).then_some(Test::Maybe)),
                 }
             }
-            if self.tests < MOST_TESTS || !choices.contains(&Test::Maybe) {
-                choices.push(if self.tests < MOST_TESTS { Test::All(all) } else { Test::Maybe });
+            if self.tests < MAX_TESTS || !choices.contains(&Test::Maybe) {
+                choices.push(if self.tests < MAX_TESTS { Test::All(all) } else { Test::Maybe });
             }
             if !self.take(&["-o", "-or", ","]) {
                 return Test::Any(choices);
@@ -74,12 +74,12 @@ impl Reader<'_> {
     fn one(&mut self, reached: &Test, depth: usize) -> Test {
         let word = self.value();
         let deed = match word.as_str() {
-            "(" if depth < MOST_DEPTH => {
+            "(" if depth < MAX_DEPTH => {
                 let test = self.either(reached, depth + 1);
                 self.take(&[")"]);
                 return test;
             }
-            "!" | "-not" if depth < MOST_DEPTH => return Test::Not(Box::new(self.one(reached, depth + 1))),
+            "!" | "-not" if depth < MAX_DEPTH => return Test::Not(Box::new(self.one(reached, depth + 1))),
             "(" | "!" | "-not" => {
                 self.is_too_deep = true;
                 return Test::Maybe;
@@ -95,7 +95,7 @@ impl Reader<'_> {
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 Deed::Run(self.words.by_ref().take_while(|word| *word != ";" && *word != "+").cloned().collect())
             }
-            _ => return if self.tests < MOST_TESTS { self.test(&word) } else { Test::Maybe },
+            _ => return if self.tests < MAX_TESTS { self.test(&word) } else { Test::Maybe },
         };
         let result = if matches!(deed, Deed::Run(_)) { Test::Maybe } else { Test::Always };
         self.deeds.push((deed, reached.clone()));
@@ -175,7 +175,7 @@ pub fn find(cx: &mut Context, call: &Call) {
         reader.either(&Test::Always, 0);
     }
     if reader.is_too_deep {
-        cx.gap(Gap::Limit, &format!("find's tests are nested more than {MOST_DEPTH} deep"));
+        cx.gap(Gap::Limit, &format!("find's tests are nested more than {MAX_DEPTH} deep"));
     }
     let Reader { mut deeds, depths: (min_depth, max_depth), .. } = reader;
     let pruned = deeds.iter().filter(|(deed, _)| matches!(deed, Deed::Prune)).flat_map(|(_, test)| below(test));

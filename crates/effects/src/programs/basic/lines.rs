@@ -4,7 +4,7 @@ use regex_lite::{Regex, RegexBuilder};
 
 use crate::holes;
 
-const LARGEST_PATTERN: usize = 1 << 20;
+const MAX_PATTERN_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Flavour {
@@ -34,5 +34,5 @@ pub fn translate(pattern: &str, flavour: Flavour) -> String {
 }
 
 pub fn compile(pattern: &str) -> Option<Regex> {
-    RegexBuilder::new(pattern).size_limit(LARGEST_PATTERN).build().ok().filter(|_| holes::is_known(pattern))
+    RegexBuilder::new(pattern).size_limit(MAX_PATTERN_BYTES).build().ok().filter(|_| holes::is_known(pattern))
 }

@@ -141,7 +141,7 @@ impl<'a> Editor<'a> {
 
     fn apply(&self, text: &str, is_quiet: bool) -> String {
         /// A script that multiplies its input is cut short here.
-        const LONGEST_LINE: usize = 4096;
+        const MAX_LINE_LENGTH: usize = 4096;
         let mut output = String::new();
         'lines: for line in text.lines() {
             let mut line = line.to_owned();
@@ -150,7 +150,7 @@ impl<'a> Editor<'a> {
                     continue;
                 }
                 match (pattern, &step.parts[..]) {
-                    (Some(pattern), [_, with, flags]) if pattern.is_match(&line) && line.len() < LONGEST_LINE => {
+                    (Some(pattern), [_, with, flags]) if pattern.is_match(&line) && line.len() < MAX_LINE_LENGTH => {
                         line =
                             pattern.replacen(&line, usize::from(!flags.contains('g')), replacement(with)).into_owned();
                         output.extend(flags.contains('p').then(|| format!("{line}\n")));

@@ -9,7 +9,7 @@ use crate::secrets::{self, Secret};
 const SAMPLE_TOKEN: &str = "sk-made-up0123456789abcdefghijABCDEFGHIJ";
 /// This much of the start of a long value tells its kind and no more.
 const HARMLESS_PREFIX: usize = 8;
-const LONGEST_NAME: usize = 96;
+const MAX_NAME_LENGTH: usize = 96;
 
 /// Another value of the same shape.
 fn disguise(value: &str) -> String {
@@ -29,7 +29,7 @@ fn name_end(line: &str) -> Option<usize> {
     let equals = line.find('=').filter(|at| !line[..*at].trim().contains([' ', '"', '@']));
     equals
         .or_else(|| line.find(['=', ':']))
-        .filter(|at| *at < LONGEST_NAME && !line[*at..].trim_matches('=').is_empty())
+        .filter(|at| *at < MAX_NAME_LENGTH && !line[*at..].trim_matches('=').is_empty())
 }
 
 /// The same file with other values in it, for formats in which a credential may not be recognised.

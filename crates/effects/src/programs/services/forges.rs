@@ -140,9 +140,9 @@ fn define_alias(cx: &mut Context, line: &Line) {
 }
 
 fn expand_alias(cx: &mut Context, line: &Line) {
-    const LONGEST_SETTINGS: usize = 64 * 1024;
+    const MAX_SETTINGS_LENGTH: usize = 64 * 1024;
     let file = if line.call.name == "gh" { "gh/config.yml" } else { "glab-cli/aliases.yml" };
-    let settings = cx.host.peek(&format!("{}/.config/{file}", cx.home()), LONGEST_SETTINGS).unwrap_or_default();
+    let settings = cx.host.peek(&format!("{}/.config/{file}", cx.home()), MAX_SETTINGS_LENGTH).unwrap_or_default();
     let Some((name, arguments)) = line.call.args.split_first() else { return };
     match settings.lines().find_map(|entry| entry.trim().strip_prefix(name.as_str())?.strip_prefix(": ")) {
         Some(quoted) => {

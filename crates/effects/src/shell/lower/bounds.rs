@@ -4,12 +4,12 @@
 
 use super::scan::Scan;
 
-pub const LONGEST_SCRIPT: usize = 8 << 20;
+pub const MAX_SCRIPT_LENGTH: usize = 8 << 20;
 /// The parser takes about a kilobyte for each.
-const MOST_PIECES: usize = 100_000;
+const MAX_PIECES: usize = 100_000;
 /// The parser reads a text again for every substitution around it.
-const MOST_NESTED: usize = 64;
-const MOST_COPIED: usize = 128 << 20;
+const MAX_NESTED: usize = 64;
+const MAX_COPIED: usize = 128 << 20;
 
 pub struct Bounded<'a> {
     pub text: &'a str,
@@ -20,10 +20,10 @@ pub struct Bounded<'a> {
 }
 
 pub fn bounded(script: &str) -> Bounded<'_> {
-    let text = &script[..script.floor_char_boundary(LONGEST_SCRIPT)];
+    let text = &script[..script.floor_char_boundary(MAX_SCRIPT_LENGTH)];
     let mut scan = Scan::new(text);
     let too_long =
-        || (text.len() < script.len()).then(|| format!("a script of more than {} MiB", LONGEST_SCRIPT >> 20));
+        || (text.len() < script.len()).then(|| format!("a script of more than {} MiB", MAX_SCRIPT_LENGTH >> 20));
     let limit = first_limit(&mut scan).or_else(too_long);
     // Cutting outside all quotes and brackets leaves whole commands.
     let text = if limit.is_some() { &text[..text.floor_char_boundary(scan.outside())] } else { text };
@@ -32,11 +32,11 @@ pub fn bounded(script: &str) -> Bounded<'_> {
 
 fn first_limit(scan: &mut Scan) -> Option<String> {
     while scan.step().is_some() {
-        if scan.nested > MOST_NESTED {
-            return Some(format!("substitutions are nested more than {MOST_NESTED} deep"));
-        } else if scan.pieces > MOST_PIECES {
-            return Some(format!("a script of more than {MOST_PIECES} words and operators"));
-        } else if scan.copied > MOST_COPIED {
+        if scan.nested > MAX_NESTED {
+            return Some(format!("substitutions are nested more than {MAX_NESTED} deep"));
+        } else if scan.pieces > MAX_PIECES {
+            return Some(format!("a script of more than {MAX_PIECES} words and operators"));
+        } else if scan.copied > MAX_COPIED {
             return Some("a word or heredoc has too many substitutions for its length".to_owned());
         }
     }

@@ -4,18 +4,18 @@ use std::collections::{HashSet, VecDeque};
 
 use super::scan::Scan;
 
-const LONGEST_COMMAND: usize = 1024;
+const MAX_COMMAND_LENGTH: usize = 1024;
 /// Bulk tends to repeat itself, so many more are kept than are given.
-const MOST_KEPT: usize = 50_000;
-const MOST_GIVEN: usize = 500;
-const MOST_OPEN: usize = 100_000;
+const MAX_KEPT: usize = 50_000;
+const MAX_GIVEN: usize = 500;
+const MAX_OPEN: usize = 100_000;
 const OPENING_WORDS: &[&str] = &["{", "!", "if", "then", "elif", "else", "while", "until", "do"];
 
 /// The last distinct ones, in the order of the script.
 pub fn last_commands(script: &str) -> Vec<&str> {
     let mut seen = HashSet::new();
     let mut last: Vec<&str> =
-        commands(script).into_iter().rev().filter(|it| seen.insert(*it)).take(MOST_GIVEN).collect();
+        commands(script).into_iter().rev().filter(|it| seen.insert(*it)).take(MAX_GIVEN).collect();
     last.reverse();
     last
 }
@@ -24,8 +24,8 @@ fn commands(script: &str) -> VecDeque<&str> {
     let (bytes, mut scan, mut found) = (script.as_bytes(), Scan::new(script), VecDeque::new());
     let mut keep = |start: Option<usize>, end: usize| {
         let command = start.and_then(|start| script.get(start..end)).map(without_opening_words);
-        found.extend(command.filter(|command| (1..=LONGEST_COMMAND).contains(&command.len())));
-        if found.len() > MOST_KEPT {
+        found.extend(command.filter(|command| (1..=MAX_COMMAND_LENGTH).contains(&command.len())));
+        if found.len() > MAX_KEPT {
             found.pop_front();
         }
     };
@@ -36,7 +36,7 @@ fn commands(script: &str) -> VecDeque<&str> {
         }
         let (before, rest) = bytes.split_at(passed.at);
         match (before.last(), rest) {
-            _ if scan.depth() > MOST_OPEN => return found,
+            _ if scan.depth() > MAX_OPEN => return found,
             // The command around a substitution is dropped: its start alone could mean something else.
             (_, [b'$' | b'<' | b'>', b'(', ..]) if scan.at == passed.at + 2 => start = Some(scan.at),
             _ if passed.is_text => {}

@@ -15,7 +15,7 @@ use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 use shuck_parser::{ShellDialect, ShellProfile};
 
-pub use self::bounds::{LONGEST_SCRIPT, bounded};
+pub use self::bounds::{MAX_SCRIPT_LENGTH, bounded};
 pub use self::loose::last_commands;
 pub use self::sums::assigned_in;
 use super::tree::{Assignment, Block, Command, Element, Joint, Part, Redirect, RedirectKind, Statement, Value, Word};
@@ -24,9 +24,9 @@ use super::tree::{Assignment, Block, Command, Element, Joint, Part, Redirect, Re
 const PARSER_DEPTH: usize = 100;
 const PARSER_FUEL: usize = 2_000_000;
 /// Commands at the start of a script that the parser gave up on.
-const MOST_SALVAGED: usize = 1000;
+const MAX_SALVAGED: usize = 1000;
 /// Texts parsed again inside one another.
-const MOST_REPARSES: usize = 8;
+const MAX_REPARSES: usize = 8;
 
 pub type Problems = Vec<(Gap, String)>;
 
@@ -77,7 +77,7 @@ impl<'a> Lowering<'a> {
             if is_limit {
                 let ends: Vec<usize> = source.match_indices([';', '\n', '&']).map(|(end, _)| end).collect();
                 let fewer = |count: &usize| count.checked_sub((count / 4).max(1));
-                let counts = std::iter::successors(Some(ends.len().min(MOST_SALVAGED)), fewer);
+                let counts = std::iter::successors(Some(ends.len().min(MAX_SALVAGED)), fewer);
                 let mut cuts = counts.filter_map(|count| ends.get(count.checked_sub(1)?).copied());
                 if let Some((cut, start)) =
                     cuts.find_map(|cut| Some((cut, parse_to(cut, likely))).filter(|it| it.1.is_ok()))
@@ -99,9 +99,9 @@ impl<'a> Lowering<'a> {
 
     /// Parses a piece of text on its own.
     fn reparse(&mut self, source: &str) -> Block {
-        if self.reparses >= MOST_REPARSES {
+        if self.reparses >= MAX_REPARSES {
             self.problems
-                .push((Gap::Limit, format!("backticks or arithmetic are nested more than {MOST_REPARSES} deep")));
+                .push((Gap::Limit, format!("backticks or arithmetic are nested more than {MAX_REPARSES} deep")));
             return Vec::new();
         }
         let mut inner = Lowering { source, dialect: self.dialect, reparses: self.reparses + 1, problems: Vec::new() };

@@ -6,12 +6,12 @@ use std::path::Path;
 use anyhow::Result;
 use interlock_core::mask::mask;
 use interlock_core::text::escape;
-use interlock_ledger::{Approvals, Grant, Waiting};
+use interlock_store::{Approvals, Grant, Waiting};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{WIDEST_ACTION, clock, extent, in_force, loaded};
-use crate::lasting;
+use super::{MAX_ACTION_WIDTH, clock, extent, in_force, loaded};
+use crate::binary_path;
 use crate::locations::Locations;
 use crate::output::{Form, Status, Tone, fitted, say, say_json};
 
@@ -37,7 +37,7 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
         return Ok(Status::Fine);
     }
 
-    let line = |text: &str| fitted(text, WIDEST_ACTION);
+    let line = |text: &str| fitted(text, MAX_ACTION_WIDTH);
     let within = |folder: Option<&Path>| folder.map_or(String::new(), |it| format!(" in {}", locations.short(it)));
     say!("{}", if waiting.is_empty() { "No call is waiting.".to_owned() } else { Tone::Strong.paint("Waiting") })?;
     for call in &waiting {
@@ -45,7 +45,7 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
         say!("  {}  {when_and_where}  {}", escape(call.held.as_str()), line(&mask(&call.text)))?;
     }
     if let Some(latest) = waiting.last() {
-        say!("To review the latest: {} approve {}", lasting::command_name(), escape(latest.held.as_str()))?;
+        say!("To review the latest: {} approve {}", binary_path::command_name(), escape(latest.held.as_str()))?;
     }
     if !grants.is_empty() {
         say!("\n{}", Tone::Strong.paint("Approved"))?;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Approved, Entry, Reach, Receipt, ReceiptId};
-use interlock_ledger::{Approvals, Durability, Grant, Ledger, LedgerError, Sessions, Waiting};
+use interlock_store::{Approvals, Durability, Grant, Ledger, Sessions, StoreError, Waiting};
 use jiff::Timestamp;
 
 use self::review::Review;
@@ -20,7 +20,7 @@ use crate::output::{Form, Status, Tone, local, say, warn};
 use crate::person::Person;
 use crate::{random, session_ends};
 
-const WIDEST_ACTION: usize = 70;
+const MAX_ACTION_WIDTH: usize = 70;
 
 #[derive(Args)]
 pub struct ApproveArgs {
@@ -105,7 +105,7 @@ fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
         Sessions::new(&locations.data).update(runtime, &waiting.session_key, |session| session.tripped = None)?;
     }
     if !waiting.binding.objections.is_empty() {
-        let summary = shorten(&waiting.text, WIDEST_ACTION);
+        let summary = shorten(&waiting.text, MAX_ACTION_WIDTH);
         approvals.grant(&Grant { receipt, approved, binding: waiting.binding, summary, used_by: Vec::new() })?;
     }
     say!("{} until {}. Tell the agent to make the same call again.", Tone::Good.paint("Approved"), clock(expires))?;
@@ -149,7 +149,7 @@ fn in_force(approvals: &Approvals, now: Timestamp) -> Result<Vec<Grant>> {
     Ok(loaded(approvals.grants(now)?).into_iter().filter(|grant| grant.used_by.is_empty()).collect())
 }
 
-fn loaded<T>(items: Vec<Result<T, LedgerError>>) -> Vec<T> {
+fn loaded<T>(items: Vec<Result<T, StoreError>>) -> Vec<T> {
     items.into_iter().filter_map(|item| item.inspect_err(|error| warn(error)).ok()).collect()
 }
 

@@ -1,15 +1,15 @@
 //! What a person is shown before they answer.
 
 use anyhow::{Context, Result};
+use interlock_agents::capabilities;
 use interlock_core::mask::mask;
 use interlock_core::text::escape;
 use interlock_core::{Decided, Entry};
 use interlock_effects::redacted;
-use interlock_ledger::{Ledger, Waiting};
-use interlock_runtimes::capabilities;
+use interlock_store::{Ledger, Waiting};
 use jiff::Timestamp;
 
-use super::{WIDEST_ACTION, clock};
+use super::{MAX_ACTION_WIDTH, clock};
 use crate::commands::explain;
 use crate::locations::Locations;
 use crate::output::{Tone, fitted, say};
@@ -50,7 +50,7 @@ impl Review {
             say!("The project is {}", locations.short(project))?;
         }
         let step = |(time, step): &(Timestamp, Decided)| {
-            let action = fitted(&explain::action_of(step), WIDEST_ACTION);
+            let action = fitted(&explain::action_of(step), MAX_ACTION_WIDTH);
             format!("{}  {}  {action}", Tone::Faint.paint(clock(*time)), explain::badge(step.decision.verdict))
         };
         explain::section("Steps before it", steps.iter().rev().map(step).collect(), "none")?;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE};
-use interlock_ledger::{PublicKey, Purpose, Signer};
+use interlock_store::{PublicKey, Purpose, Signer};
 use serde::{Deserialize, Serialize};
 
 const IN_TOTO: &str = "application/vnd.in-toto+json";

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
+use interlock_agents::capabilities;
 use interlock_core::text::escape;
 use interlock_core::{Mode, Verdict};
-use interlock_ledger::{Keys, Ledger, PublicKey, Verifier};
-use interlock_runtimes::capabilities;
+use interlock_store::{Keys, Ledger, PublicKey, Verifier};
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -23,7 +23,7 @@ use crate::disk::read_whole;
 use crate::locations::Locations;
 use crate::output::{Status, Tone, say, say_json, shown};
 
-const LARGEST_KEY: u64 = 16 << 10;
+const MAX_KEY_BYTES: u64 = 16 << 10;
 
 #[derive(Args)]
 pub struct AttestArgs {
@@ -100,7 +100,7 @@ fn open(line: &str, commit: &Commit, key: &PublicKey) -> Result<Statement> {
 
 fn read_key(path: &Path) -> Result<PublicKey> {
     let unusable = || format!("the public key {} cannot be used", shown(path));
-    let bytes = read_whole(path, LARGEST_KEY).with_context(unusable)?.context("there is no such file");
+    let bytes = read_whole(path, MAX_KEY_BYTES).with_context(unusable)?.context("there is no such file");
     String::from_utf8_lossy(&bytes.with_context(unusable)?).parse().with_context(unusable)
 }
 

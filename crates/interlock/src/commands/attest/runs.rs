@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use interlock_core::text::sha256_hex;
 use interlock_core::{Decided, EffectKind, Entry, Receipt, Runtime, Target, Verdict};
-use interlock_ledger::Ledger;
+use interlock_store::Ledger;
 use jiff::{SignedDuration, Timestamp};
 
 use super::git::Commit;

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use interlock_agents::health::{self, BlindSpot, Finding, Health, Machine, Origin, Severity, Source, Surroundings};
+use interlock_agents::install::{Scope, footprint};
 use interlock_core::Runtime;
-use interlock_ledger::LastDecisions;
-use interlock_runtimes::health::{self, BlindSpot, Finding, Health, Machine, Origin, Severity, Source, Surroundings};
-use interlock_runtimes::install::{Scope, footprint};
+use interlock_store::LastDecisions;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Serialize;
@@ -20,7 +20,7 @@ use crate::registrations::{recorded_user_folders, sites};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Standing {
+pub enum AgentStatus {
     NotFound,
     NotInstalled,
     NotEnforcing,
@@ -32,7 +32,7 @@ pub enum Standing {
 #[derive(Serialize)]
 pub struct Agent {
     pub runtime: Runtime,
-    pub standing: Standing,
+    pub standing: AgentStatus,
     pub detected: bool,
     pub installed: bool,
     pub enforcing: bool,
@@ -74,12 +74,12 @@ impl Agent {
         let findings = health.verdicts();
         let detected = installed || sites::is_present(runtime, &Scope::User, &here.locations.home);
         let standing = match findings.iter().map(|finding| finding.severity).max() {
-            _ if !detected => Standing::NotFound,
-            _ if !installed && findings.iter().any(is_about_unreadable_file) => Standing::InDoubt,
-            _ if !installed => Standing::NotInstalled,
-            Some(Severity::Off) => Standing::NotEnforcing,
-            Some(Severity::Doubt) => Standing::InDoubt,
-            Some(Severity::Note) | None => Standing::Enforcing,
+            _ if !detected => AgentStatus::NotFound,
+            _ if !installed && findings.iter().any(is_about_unreadable_file) => AgentStatus::InDoubt,
+            _ if !installed => AgentStatus::NotInstalled,
+            Some(Severity::Off) => AgentStatus::NotEnforcing,
+            Some(Severity::Doubt) => AgentStatus::InDoubt,
+            Some(Severity::Note) | None => AgentStatus::Enforcing,
         };
         let registered = health.registrations.iter();
         Self {
@@ -87,7 +87,7 @@ impl Agent {
             standing,
             detected,
             installed,
-            enforcing: standing == Standing::Enforcing,
+            enforcing: standing == AgentStatus::Enforcing,
             client,
             registrations: registered
                 .map(|found| Registered { origin: found.origin, file: here.locations.short(&found.file) })
@@ -112,7 +112,7 @@ impl Agent {
     }
 }
 
-/// Such a file may hold the hook, and installing again would not mend it.
+/// Such a file may hold the hook, and installing again would not fix it.
 fn is_about_unreadable_file(finding: &Finding) -> bool {
     finding.severity > Severity::Note
         && matches!(&finding.source, Source::File(file) if file.is_file() && Disk.read(file).is_err())

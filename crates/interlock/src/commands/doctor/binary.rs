@@ -4,9 +4,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use interlock_agents::health::{Finding, Origin, Registration, Severity};
+use interlock_agents::install::{HookCommand, Lookup, footprint};
 use interlock_core::{Mode, Runtime};
-use interlock_runtimes::health::{Finding, Origin, Registration, Severity};
-use interlock_runtimes::install::{HookCommand, Lookup, footprint};
 
 use super::Here;
 use crate::commands::install::managed::open_to_users;
@@ -14,7 +14,7 @@ use crate::disk::{have_same_contents, is_executable};
 use crate::locations::Locations;
 use crate::policies::{Copies, Policies};
 use crate::registrations::moved_folders;
-use crate::{lasting, own_path};
+use crate::{binary_path, own_path};
 
 /// What a command runs on this machine.
 struct Target {
@@ -26,11 +26,11 @@ impl Target {
     /// It takes the steps of the registration's script.
     fn of(command: &HookCommand, home: &Path) -> Self {
         let option = |name| command.option(name).map(Path::to_owned);
-        if lasting::runs_as_written(command) {
+        if binary_path::runs_as_written(command) {
             let folders = Locations::pinned(option("--home"), option("--config-dir"), option("--data-dir"));
             return Self { program: command.program().to_owned(), folders };
         }
-        let local = lasting::local_binary(home);
+        let local = binary_path::local_binary(home);
         let found = if is_executable(&local) { Some(local.clone()) } else { own_path::on_path() };
         let missing = if command.lookup() == Lookup::Local { local } else { command.program().to_owned() };
         Self { program: found.unwrap_or(missing), folders: Ok(Locations::under(home.to_owned())) }
@@ -73,7 +73,7 @@ pub fn check(here: &Here, runtime: Runtime, registration: &mut Registration) -> 
             format!("{name} is not this interlock, so what it answers is unknown.")
         };
         registration.findings.push(finding(Severity::Doubt, &problem));
-    } else if lasting::is_transient(&program, &here.locations.home) {
+    } else if binary_path::is_transient(&program, &here.locations.home) {
         let problem = format!("{name} lies in a cache or a temp folder. Once that is emptied, no call can be judged.");
         registration.findings.push(finding(Severity::Doubt, &problem));
     }
@@ -111,6 +111,6 @@ fn is_this_binary(program: &Path) -> bool {
 
 /// One that `install` made of a binary in a cache.
 fn is_copy(here: &Here, program: &Path) -> bool {
-    let copies = [lasting::local_binary(&here.locations.home), lasting::managed_binary(&here.locations)];
+    let copies = [binary_path::local_binary(&here.locations.home), binary_path::managed_binary(&here.locations)];
     !program.is_symlink() && copies.iter().any(|copy| copy == program)
 }

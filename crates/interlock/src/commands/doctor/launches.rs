@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use interlock_agents::health::{Launch, Machine};
 use interlock_core::Runtime;
-use interlock_runtimes::health::{Launch, Machine};
 
 use super::Here;
 use super::machine::Disk;

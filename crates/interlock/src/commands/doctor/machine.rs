@@ -2,18 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use interlock_runtimes::health::Machine;
+use interlock_agents::health::Machine;
 
 use crate::disk;
 
 /// Claude Code's state file grows with every project.
-const LARGEST_FILE: u64 = 32 << 20;
+const MAX_FILE_BYTES: u64 = 32 << 20;
 
 pub struct Disk;
 
 impl Machine for Disk {
     fn read(&self, file: &Path) -> Result<Option<String>, String> {
-        let bytes = disk::read_whole(file, LARGEST_FILE).map_err(|error| error.to_string())?;
+        let bytes = disk::read_whole(file, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
         if bytes.as_deref().is_some_and(is_utf16) {
             return Err("it is UTF-16; save it as UTF-8".to_owned());
         }

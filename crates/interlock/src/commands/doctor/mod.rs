@@ -14,22 +14,22 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Args;
+use interlock_agents::health::{Finding, Severity, Source};
 use interlock_core::Runtime;
 use interlock_core::mask::mask;
 use interlock_core::text::{escape, shorten};
-use interlock_ledger::Ledger;
-use interlock_runtimes::health::{Finding, Severity, Source};
+use interlock_store::Ledger;
 use serde::Serialize;
 
-use self::agent::{Agent, Standing};
+use self::agent::{Agent, AgentStatus};
 use super::options::hooked_runtime;
 use crate::locations::Locations;
 use crate::output::{Status, say_json};
 use crate::project;
 
 /// How long the ledger is searched for an agent that has not fired lately.
-const LONGEST_SEARCH: Duration = Duration::from_millis(800);
-const LONGEST_TEXT: usize = 600;
+const MAX_SEARCH_TIME: Duration = Duration::from_millis(800);
+const MAX_TEXT_LENGTH: usize = 600;
 
 #[derive(Args)]
 pub struct DoctorArgs {
@@ -80,7 +80,7 @@ impl Here {
 }
 
 fn safe(text: &str) -> String {
-    escape(&shorten(&mask(text), LONGEST_TEXT))
+    escape(&shorten(&mask(text), MAX_TEXT_LENGTH))
 }
 
 pub fn doctor(args: &DoctorArgs) -> Result<Status> {
@@ -96,7 +96,7 @@ pub fn doctor(args: &DoctorArgs) -> Result<Status> {
 /// Why the agent does not run the hook here and what to do, as far as its settings tell.
 pub fn causes(runtime: Runtime) -> Vec<String> {
     let Some(agent) = diagnose(&[runtime]).ok().and_then(|mut found| found.runtimes.pop()) else { return Vec::new() };
-    if !agent.installed && agent.standing != Standing::InDoubt {
+    if !agent.installed && agent.standing != AgentStatus::InDoubt {
         return vec![format!("The hook is not installed. Run: interlock install {runtime}")];
     }
     let stopping = agent.findings.iter().filter(|finding| finding.severity == Severity::Off || !agent.installed);
@@ -119,7 +119,7 @@ pub fn diagnose(named: &[Runtime]) -> Result<Diagnosis> {
     let mut runtimes: Vec<Agent> = chosen.map(|runtime| Agent::examine(&here, *runtime, &starts)).collect();
 
     let present: Vec<Runtime> = runtimes.iter().filter(|agent| agent.detected).map(|agent| agent.runtime).collect();
-    let deadline = Instant::now() + LONGEST_SEARCH;
+    let deadline = Instant::now() + MAX_SEARCH_TIME;
     let last =
         Ledger::new(&here.locations.data).last_decisions(&present, |call| !call.probe, || Instant::now() < deadline);
     runtimes.iter_mut().filter(|agent| agent.detected).for_each(|agent| agent.note_last_fired(last.as_ref().ok()));
@@ -137,7 +137,7 @@ impl Diagnosis {
             self.runtimes.iter().filter(|agent| agent.detected || named.contains(&agent.runtime)).peekable();
         let mut own = self.policy.findings.iter().chain(&self.ledger.findings);
         agents.peek().is_some()
-            && agents.all(|agent| agent.standing == Standing::Enforcing)
+            && agents.all(|agent| agent.standing == AgentStatus::Enforcing)
             && own.all(|finding| finding.severity == Severity::Note)
     }
 }

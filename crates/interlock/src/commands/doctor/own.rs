@@ -3,10 +3,10 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use interlock_agents::health::{Finding, Machine, Severity};
 use interlock_core::Mode;
 use interlock_core::policy::{Layer, Source};
-use interlock_ledger::{Ledger, LedgerError};
-use interlock_runtimes::health::{Finding, Machine, Severity};
+use interlock_store::{Ledger, StoreError};
 use jiff::Timestamp;
 use rustix::fs::{Access, access};
 use serde::Serialize;
@@ -46,7 +46,7 @@ pub fn policy(here: &Here) -> PolicyState {
             Remedy::Misnamed => format!("This is nearly a policy's name, and {remedy}."),
             _ => format!("This does not load, so {remedy}."),
         };
-        let finding = Finding::new(Severity::Doubt, file, text, "Mend it; `interlock policy show` says what is wrong.");
+        let finding = Finding::new(Severity::Doubt, file, text, "Fix it; `interlock policy show` says what is wrong.");
         here.show(Finding { key: line.map(|line| format!("line {line}")), ..finding })
     };
     let expired = |source: &Source| {
@@ -110,14 +110,14 @@ pub fn ledger(here: &Here) -> LedgerState {
     LedgerState { folder: here.locations.short(ledger.dir()), receipts: checked.ok(), findings }
 }
 
-fn damage(ledger: &Ledger, error: &LedgerError) -> Finding {
+fn damage(ledger: &Ledger, error: &StoreError) -> Finding {
     match error {
-        LedgerError::Damaged { place, damage } => {
+        StoreError::Damaged { place, damage } => {
             let fix = "Keep a copy as evidence, and find out what wrote to it.";
             Finding::new(Severity::Doubt, &place.file, format!("The record is damaged: {damage}."), fix)
                 .at(format!("line {}", place.line))
         }
-        other => Finding::new(Severity::Doubt, ledger.dir(), format!("{other}."), "Mend that."),
+        other => Finding::new(Severity::Doubt, ledger.dir(), format!("{other}."), "Fix that."),
     }
 }
 

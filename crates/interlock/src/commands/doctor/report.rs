@@ -3,11 +3,11 @@
 use std::fmt::Display;
 use std::io;
 
-use interlock_runtimes::capabilities;
-use interlock_runtimes::health::Severity;
+use interlock_agents::capabilities;
+use interlock_agents::health::Severity;
 use jiff::Timestamp;
 
-use super::agent::{Agent, Standing};
+use super::agent::{Agent, AgentStatus};
 use super::own::CHECKED_RECEIPTS;
 use super::{Diagnosis, Shown};
 use crate::output::{Tone, counted, say};
@@ -46,11 +46,11 @@ fn title(agent: &Agent) -> &'static str {
 
 fn print_agent(agent: &Agent) -> io::Result<()> {
     let standing = match agent.standing {
-        Standing::NotFound | Standing::NotInstalled => Tone::Bad.paint("NOT INSTALLED"),
-        Standing::NotEnforcing => Tone::Bad.paint("INSTALLED, NOT ENFORCING"),
-        Standing::InDoubt if !agent.installed => Tone::Caution.paint("IN DOUBT"),
-        Standing::InDoubt => Tone::Caution.paint("INSTALLED, IN DOUBT"),
-        Standing::Enforcing => Tone::Good.paint("ENFORCING") + ", by its settings",
+        AgentStatus::NotFound | AgentStatus::NotInstalled => Tone::Bad.paint("NOT INSTALLED"),
+        AgentStatus::NotEnforcing => Tone::Bad.paint("INSTALLED, NOT ENFORCING"),
+        AgentStatus::InDoubt if !agent.installed => Tone::Caution.paint("IN DOUBT"),
+        AgentStatus::InDoubt => Tone::Caution.paint("INSTALLED, IN DOUBT"),
+        AgentStatus::Enforcing => Tone::Good.paint("ENFORCING") + ", by its settings",
     };
     say!("{}  {standing}", Tone::Strong.paint(title(agent)))?;
     match &agent.client {
@@ -61,7 +61,7 @@ fn print_agent(agent: &Agent) -> io::Result<()> {
     }
     match (agent.installed, agent.standing) {
         (true, _) => {}
-        (false, Standing::InDoubt) => row("installed", "unknown, since its settings cannot be read")?,
+        (false, AgentStatus::InDoubt) => row("installed", "unknown, since its settings cannot be read")?,
         (false, _) => row("installed", format!("no; run: interlock install {}", agent.runtime))?,
     }
     agent.registrations.iter().try_for_each(|registration| row("installed", &registration.file))?;

@@ -1,14 +1,14 @@
 //! A denial or a contradiction, as a webhook's body.
 
 use interlock_core::text::{escape, shorten};
-use interlock_ledger::Record;
+use interlock_store::Record;
 use serde_json::{Value, json};
 
 use super::row::Row;
 
 const VERSION: u32 = 1;
 /// Slack refuses a block of over 3,000 characters, and escaping makes five of one at worst.
-const WIDEST_BLOCK: usize = 580;
+const MAX_BLOCK_WIDTH: usize = 580;
 
 pub fn is_alarming(record: &Record) -> bool {
     let row = Row::of(record);
@@ -54,6 +54,6 @@ fn summary(row: &Row) -> String {
 }
 
 fn plain(text: &str) -> Value {
-    let text = shorten(&escape(text), WIDEST_BLOCK).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let text = shorten(&escape(text), MAX_BLOCK_WIDTH).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     json!({"type": "plain_text", "text": text, "emoji": false})
 }

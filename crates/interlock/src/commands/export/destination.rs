@@ -13,15 +13,15 @@ use crate::locations::Locations;
 use crate::output::shown;
 
 const FILE: &str = "export.toml";
-const LARGEST_FILE: u64 = 4 << 20;
-const WIDEST_QUOTE: usize = 300;
+const MAX_FILE_BYTES: u64 = 4 << 20;
+const MAX_QUOTE_WIDTH: usize = 300;
 /// Shorter parts of a header or an address are ordinary words.
-const SHORTEST_SECRET: usize = 6;
+const MIN_SECRET_LENGTH: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Kind {
+pub enum DestinationKind {
     Otlp,
     Webhook,
     Slack,
@@ -31,7 +31,7 @@ pub enum Kind {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Named {
-    pub kind: Kind,
+    pub kind: DestinationKind,
     pub url: String,
     pub headers_file: Option<PathBuf>,
     pub ca_file: Option<PathBuf>,
@@ -47,7 +47,7 @@ struct Settings {
 
 /// Not `Debug`: the headers are secrets, and so is the path of a webhook.
 pub struct Destination {
-    pub kind: Kind,
+    pub kind: DestinationKind,
     pub url: Uri,
     pub headers: Vec<(HeaderName, HeaderValue)>,
     /// In PEM.
@@ -77,7 +77,7 @@ pub fn configured(locations: &Locations, mistakes: &mut Vec<anyhow::Error>) -> R
 }
 
 fn read_settings(file: &Path) -> Result<Vec<Destination>> {
-    let Some(bytes) = disk::read_whole(file, LARGEST_FILE)? else { return Ok(Vec::new()) };
+    let Some(bytes) = disk::read_whole(file, MAX_FILE_BYTES)? else { return Ok(Vec::new()) };
     let text = without_bom(str::from_utf8(&bytes)?);
     let settings: Settings = toml::from_str(text).map_err(|error| {
         // The parser's own report quotes the line, which may hold a secret address.
@@ -101,7 +101,7 @@ impl Destination {
         let mut url = named.url.parse().ok().filter(is_web).context("the URL must be http://HOST or https://HOST")?;
         let authority = url.authority().map(ToString::to_string).unwrap_or_default();
         ensure!(!authority.contains('@'), "put credentials in a headers file, not in the URL");
-        if named.kind == Kind::Otlp && url.path() == "/" && url.query().is_none() {
+        if named.kind == DestinationKind::Otlp && url.path() == "/" && url.query().is_none() {
             url = format!("{}://{authority}/v1/logs", url.scheme_str().unwrap_or_default()).parse()?;
         }
         let headers = named.headers_file.map(|file| read_headers(&file).with_context(|| shown(&file))).transpose()?;
@@ -141,12 +141,12 @@ impl Destination {
         let path = self.url.path_and_query().map(ToString::to_string);
         let mut text = text.to_owned();
         for whole in values.chain(path).filter(|whole| whole.len() > 1) {
-            let parts = whole.split([' ', '/', '?', '&', '=', ';', ',']).filter(|part| part.len() >= SHORTEST_SECRET);
+            let parts = whole.split([' ', '/', '?', '&', '=', ';', ',']).filter(|part| part.len() >= MIN_SECRET_LENGTH);
             for secret in std::iter::once(whole.as_str()).chain(parts) {
                 text = text.replace(secret, "***");
             }
         }
-        escape(&shorten(text.trim(), WIDEST_QUOTE))
+        escape(&shorten(text.trim(), MAX_QUOTE_WIDTH))
     }
 }
 
@@ -158,7 +158,7 @@ impl std::fmt::Display for Destination {
 }
 
 fn read(file: &Path) -> Result<Vec<u8>> {
-    disk::read_whole(file, LARGEST_FILE)?.context("there is no such file")
+    disk::read_whole(file, MAX_FILE_BYTES)?.context("there is no such file")
 }
 
 fn read_headers(file: &Path) -> Result<Vec<(HeaderName, HeaderValue)>> {
@@ -201,7 +201,8 @@ mod tests {
         std::fs::write(&file, "Authorization: Bearer made-up").unwrap();
         let is_accepted = |url: &str| {
             let (url, headers_file) = (url.to_owned(), Some(file.path().to_owned()));
-            Destination::new(Named { kind: Kind::Otlp, url, headers_file, ca_file: None, proxy: None }).is_ok()
+            Destination::new(Named { kind: DestinationKind::Otlp, url, headers_file, ca_file: None, proxy: None })
+                .is_ok()
         };
         let urls = ["https://logs.example", "http://[::1]:4318", "http://logs.example", "https://me:pw@logs.example"];
         assert_eq!(urls.map(is_accepted), [true, true, false, false]);

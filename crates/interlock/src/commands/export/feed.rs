@@ -3,12 +3,12 @@
 use std::time::SystemTime;
 
 use interlock_core::text::sha256_hex;
-use interlock_ledger::{Checkpoints, Follower, Ledger, LedgerError, Record, SignedCheckpoint};
+use interlock_store::{Checkpoints, Follower, Ledger, Record, SignedCheckpoint, StoreError};
 use jiff::Timestamp;
 
 use super::alerts;
 use super::cursor::{Cursor, Mark};
-use super::destination::Kind;
+use super::destination::DestinationKind;
 use crate::locations::Locations;
 use crate::old_receipts::Remasker;
 
@@ -52,18 +52,18 @@ impl Item {
 pub struct Feed {
     /// Just past the last batch. It may be stored only once that batch is acknowledged.
     pub cursor: Cursor,
-    kind: Kind,
+    kind: DestinationKind,
     locations: Locations,
     ledger: Ledger,
     follower: Option<Follower>,
     checkpoints: Checkpoints,
     /// The length and time of the checkpoints' file when it was last opened, and what is left of it.
     checkpoints_seen: Option<(u64, SystemTime)>,
-    unsent_checkpoints: Box<dyn Iterator<Item = Result<SignedCheckpoint, LedgerError>>>,
+    unsent_checkpoints: Box<dyn Iterator<Item = Result<SignedCheckpoint, StoreError>>>,
 }
 
 impl Feed {
-    pub fn new(locations: &Locations, kind: Kind, cursor: Cursor) -> Self {
+    pub fn new(locations: &Locations, kind: DestinationKind, cursor: Cursor) -> Self {
         let data = &locations.data;
         Self {
             cursor,
@@ -80,10 +80,14 @@ impl Feed {
     /// Empty when there is nothing more for now.
     pub fn next_batch(&mut self, on_flaw: OnFlaw) -> anyhow::Result<Vec<Item>> {
         let receipts = self.receipts(on_flaw)?;
-        if receipts.is_empty() && self.kind == Kind::Otlp { self.new_checkpoints(on_flaw) } else { Ok(receipts) }
+        if receipts.is_empty() && self.kind == DestinationKind::Otlp {
+            self.new_checkpoints(on_flaw)
+        } else {
+            Ok(receipts)
+        }
     }
 
-    fn receipts(&mut self, on_flaw: OnFlaw) -> Result<Vec<Item>, LedgerError> {
+    fn receipts(&mut self, on_flaw: OnFlaw) -> Result<Vec<Item>, StoreError> {
         let has_just_resumed = self.follower.is_none();
         let mut follower = self.follower.take().map_or_else(|| self.resume(on_flaw), Ok)?;
         let (mut batch, mut bytes) = (Vec::new(), 0);
@@ -95,12 +99,16 @@ impl Feed {
             }
             let time = record.receipt.time;
             self.cursor.receipt = Some(Mark { seq: record.seq, hash: record.hash.clone(), time });
-            if Some(time) >= self.cursor.since && (self.kind == Kind::Otlp || alerts::is_alarming(&record)) {
+            if Some(time) >= self.cursor.since && (self.kind == DestinationKind::Otlp || alerts::is_alarming(&record)) {
                 bytes += line.len();
                 // A collector gets the line, which it can verify. An alert is for people.
-                let record = if self.kind == Kind::Otlp { record } else { Remasker::new(&self.locations).mask(record) };
+                let record = if self.kind == DestinationKind::Otlp {
+                    record
+                } else {
+                    Remasker::new(&self.locations).mask(record)
+                };
                 batch.push(Item::Receipt { record, line });
-                if self.kind != Kind::Otlp || batch.len() >= BATCH_ITEMS || bytes >= BATCH_BYTES {
+                if self.kind != DestinationKind::Otlp || batch.len() >= BATCH_ITEMS || bytes >= BATCH_BYTES {
                     break;
                 }
             }
@@ -110,7 +118,7 @@ impl Feed {
     }
 
     /// A follower that stands just after the cursor's receipt, or at the start if that is gone.
-    fn resume(&mut self, on_flaw: OnFlaw) -> Result<Follower, LedgerError> {
+    fn resume(&mut self, on_flaw: OnFlaw) -> Result<Follower, StoreError> {
         let from_start = self.ledger.follow_since(self.cursor.since.unwrap_or(Timestamp::MIN));
         let Some(last) = &self.cursor.receipt else { return Ok(from_start) };
         let mut follower = self.ledger.follow_since(last.time);
@@ -160,10 +168,10 @@ impl Feed {
     }
 }
 
-/// A damaged line will never read, so it is passed over. Anything else may mend, and must not be lost.
-fn unless_damaged<T>(item: Result<T, LedgerError>, on_flaw: OnFlaw) -> Result<Option<T>, LedgerError> {
+/// A damaged line will never read, so it is passed over. Anything else may pass, and must not be lost.
+fn unless_damaged<T>(item: Result<T, StoreError>, on_flaw: OnFlaw) -> Result<Option<T>, StoreError> {
     match item {
-        Err(error @ LedgerError::Damaged { .. }) => {
+        Err(error @ StoreError::Damaged { .. }) => {
             on_flaw(format!("not sent: {error}"));
             Ok(None)
         }

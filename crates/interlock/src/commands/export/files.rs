@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 use interlock_core::text::{escape, shorten};
-use interlock_ledger::{Ledger, Record};
+use interlock_store::{Ledger, Record};
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -17,7 +17,7 @@ use crate::output::{Status, Stdout, warn};
 const COLUMNS: &str = "seq time id kind runtime session project tool action verdict answer rule risk reason outcome \
                        contradiction refers_to probe hash threats";
 /// Excel's cells hold 32,767 UTF-16 units, and what is over can spill into a row of its own.
-const WIDEST_CELL: usize = 10_000;
+const MAX_CELL_WIDTH: usize = 10_000;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
@@ -78,7 +78,7 @@ fn inert(text: &str) -> String {
         let is_formula = bare.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
         format!("{}{part}", if is_formula { "'" } else { "" })
     };
-    shorten(&escape(text), WIDEST_CELL).split(';').map(guarded).collect::<Vec<_>>().join(";")
+    shorten(&escape(text), MAX_CELL_WIDTH).split(';').map(guarded).collect::<Vec<_>>().join(";")
 }
 
 #[cfg(test)]

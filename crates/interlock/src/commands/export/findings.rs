@@ -5,13 +5,13 @@ use std::path::Path;
 
 use interlock_core::text::shorten;
 use interlock_core::{Entry, Verdict};
-use interlock_ledger::Record;
+use interlock_store::Record;
 use serde_json::{Map, Value};
 
 use super::row::Row;
 use crate::sarif::{self, Finding, Level, Place};
 
-const WIDEST_MESSAGE: usize = 1000;
+const MAX_MESSAGE_WIDTH: usize = 1000;
 
 pub fn write_sarif(out: impl Write, records: impl Iterator<Item = Record>) -> io::Result<()> {
     let mut log = sarif::Writer::start(out)?;
@@ -27,7 +27,7 @@ pub fn write_sarif(out: impl Write, records: impl Iterator<Item = Record>) -> io
             },
             _ => continue,
         };
-        let action = shorten(row.action.as_deref().unwrap_or("(not recorded)"), WIDEST_MESSAGE);
+        let action = shorten(row.action.as_deref().unwrap_or("(not recorded)"), MAX_MESSAGE_WIDTH);
         log.add(Finding {
             rule: &rule,
             rule_summary: row.contradiction.map_or(&rule, |contradiction| contradiction.summary()),

@@ -11,7 +11,7 @@ use ureq::tls::{Certificate, PemItem, RootCerts, TlsConfig, parse_pem};
 use super::destination::Destination;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
-const LARGEST_REPLY: u64 = 4 << 20;
+const MAX_REPLY_BYTES: u64 = 4 << 20;
 
 pub struct Client<'a> {
     agent: ureq::Agent,
@@ -59,7 +59,7 @@ impl<'a> Client<'a> {
             retry_after: header("retry-after").and_then(|text| retry_after(text, Timestamp::now())),
             body: Vec::new(),
         };
-        response.body_mut().as_reader().take(LARGEST_REPLY).read_to_end(&mut reply.body)?;
+        response.body_mut().as_reader().take(MAX_REPLY_BYTES).read_to_end(&mut reply.body)?;
         Ok(reply)
     }
 }

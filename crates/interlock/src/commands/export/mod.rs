@@ -1,9 +1,9 @@
 //! `export`: the record as a file, or sent to a collector or a webhook. The hook never comes here.
 
 mod alerts;
-mod courier;
 mod cursor;
 mod destination;
+mod exporter;
 mod feed;
 mod files;
 mod findings;
@@ -18,8 +18,8 @@ use anyhow::Result;
 use clap::{ArgGroup, Args};
 use jiff::Timestamp;
 
-use self::courier::{Courier, Ending, Summary};
-use self::destination::{Destination, Kind, Named};
+use self::destination::{Destination, DestinationKind, Named};
+use self::exporter::{Ending, Exporter, Summary};
 use super::options::moment;
 use crate::locations::Locations;
 use crate::output::{Status, Tone, say, say_json, warn};
@@ -69,7 +69,11 @@ pub struct ExportArgs {
 
 pub fn export(args: &ExportArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
-    let named = [(Kind::Otlp, &args.otlp), (Kind::Webhook, &args.webhook), (Kind::Slack, &args.slack)];
+    let named = [
+        (DestinationKind::Otlp, &args.otlp),
+        (DestinationKind::Webhook, &args.webhook),
+        (DestinationKind::Slack, &args.slack),
+    ];
     let mut mistakes = Vec::new();
     let destinations = match named.into_iter().find_map(|(kind, url)| Some((kind, url.clone()?))) {
         Some((kind, url)) => {
@@ -85,8 +89,8 @@ pub fn export(args: &ExportArgs) -> Result<Status> {
     // A thread each, so that one that is down holds up no other.
     let summaries: Vec<Summary> = std::thread::scope(|scope| {
         let start = |destination| {
-            let courier = Courier::new(destination, args, patience);
-            scope.spawn(|| courier.run(&locations))
+            let exporter = Exporter::new(destination, args, patience);
+            scope.spawn(|| exporter.run(&locations))
         };
         let threads: Vec<_> = destinations.iter().map(start).collect();
         threads.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()

@@ -1,7 +1,7 @@
 //! What tables, alerts and log attributes say of a receipt. Nothing here is escaped.
 
 use interlock_core::{Contradiction, Entry, Exposure, Outcome, Risk, Runtime, Threats, Verdict};
-use interlock_ledger::Record;
+use interlock_store::Record;
 use serde::Serialize;
 
 use crate::commands::explain::action_of;

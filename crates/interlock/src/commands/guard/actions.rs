@@ -25,7 +25,7 @@ pub fn run(scan: &Scan, judgement: &Judgement, event: Event, content: &str) {
     if is_wanted("snapshot") {
         // Masked before it is cut, since the start of a secret may not look like one.
         let preview: String = mask(content).chars().take(PREVIEW).collect();
-        let kind = if event == Event::Call { "tool_call" } else { "tool_response" };
+        let kind = if event == Event::ToolCall { "tool_call" } else { "tool_response" };
         write(&json!({
             "type": "snapshot", "event": {"type": kind, "contentPreview": preview},
             "verdict": outcome(judgement.verdict), "matchCount": count, "timestamp": now(),

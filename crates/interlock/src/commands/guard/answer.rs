@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Event;
 use super::settings::{Format, Mode, OnError, Settings};
-use crate::last_words;
+use crate::abort_handler;
 use crate::output::warn;
 
 pub struct Judgement<'a> {
@@ -81,13 +81,13 @@ impl<'a> Judgement<'a> {
     }
 
     /// The answer with which the process ends when memory runs out. A host takes status 2 for a denial, and 1 for none.
-    pub fn last_words(event: Event, settings: &Settings) -> Answer {
-        let judgement = Self::error(last_words::CAUSE, settings.on_error);
+    pub fn abort_handler(event: Event, settings: &Settings) -> Answer {
+        let judgement = Self::error(abort_handler::CAUSE, settings.on_error);
         let is_denial = settings.mode == Mode::Blocking && judgement.verdict == Verdict::Deny;
         Answer {
             verdict: judgement.verdict,
             stdout: judgement.text(event, settings).unwrap_or_default(),
-            stderr: format!("interlock: guard error: {}\n", last_words::CAUSE),
+            stderr: format!("interlock: guard error: {}\n", abort_handler::CAUSE),
             exit: if is_denial { 2 } else { 1 },
         }
     }
@@ -148,8 +148,8 @@ impl<'a> Judgement<'a> {
                 let message = (vote == Some(Vote::Deny)).then(|| format!("Blocked: {}", self.reason));
                 Line { decision: vote, reason, message, ..line }
             }
-            (_, Event::Call, None) => Line { atr_hook_event: Some(event), atr_reason: reason, ..line },
-            (_, Event::Call, Some(_)) => Line { envelope: envelope(vote), ..line },
+            (_, Event::ToolCall, None) => Line { atr_hook_event: Some(event), atr_reason: reason, ..line },
+            (_, Event::ToolCall, Some(_)) => Line { envelope: envelope(vote), ..line },
             (_, _, None) => Line { envelope: envelope(None), atr_reason: reason.filter(|_| line.atr_advisory), ..line },
             (_, _, Some(_)) => Line { envelope: envelope(None), decision: Some(Vote::Block), reason, ..line },
         }

@@ -12,14 +12,14 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use interlock_core::text::{escape, shorten, without_bom};
-use interlock_threats::mapping::{Input, Json, MOST_VALUES, failure_text};
-use interlock_threats::{Call, Pack, Subject};
+use interlock_threats::mapping::{Input, Json, MAX_VALUES, failure_text};
+use interlock_threats::{Pack, Subject, ToolCall};
 use serde::Serialize;
 
 use self::answer::Judgement;
 pub use self::settings::GuardArgs;
 use self::settings::{Mode, OnError, Settings};
-use crate::last_words;
+use crate::abort_handler;
 use crate::lines::{Line, Lines};
 use crate::output::warn;
 
@@ -29,7 +29,7 @@ const MAX_LINE: usize = 64 << 20;
 enum Event {
     #[serde(rename = "PreToolUse")]
     #[strum(serialize = "PreToolUse")]
-    Call,
+    ToolCall,
     #[serde(rename = "PostToolUse")]
     #[strum(serialize = "PostToolUse")]
     Output,
@@ -49,7 +49,7 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
 
 pub fn run(args: GuardArgs) -> ExitCode {
     let served = args.settings().map_err(io::Error::other).and_then(|settings| {
-        anticipate(Event::Call, &settings);
+        anticipate(Event::ToolCall, &settings);
         // The process ends next, which frees the pack faster.
         ManuallyDrop::new(Guard::new(settings)).serve()
     });
@@ -64,7 +64,7 @@ pub fn run(args: GuardArgs) -> ExitCode {
 
 /// Which event is answered if memory runs out.
 fn anticipate(event: Event, settings: &Settings) {
-    last_words::prepare(Judgement::last_words(event, settings));
+    abort_handler::prepare(Judgement::abort_handler(event, settings));
 }
 
 /// None for a blank line. It takes the bytes, so that they are not held during the scan.
@@ -73,7 +73,7 @@ fn parse(line: Vec<u8>) -> Option<serde_json::Result<Json>> {
 }
 
 fn excess(body: &Json) -> Option<String> {
-    body.is_crowded().then(|| format!("the line holds more than the limit of {MOST_VALUES} values"))
+    body.is_crowded().then(|| format!("the line holds more than the limit of {MAX_VALUES} values"))
 }
 
 struct Guard {
@@ -112,7 +112,7 @@ impl Guard {
                 },
             };
             let answer = judgement.text(event, &self.settings)?;
-            anticipate(Event::Call, &self.settings);
+            anticipate(Event::ToolCall, &self.settings);
             output.write_all(answer.as_bytes())?;
             output.flush()?;
         }
@@ -121,7 +121,7 @@ impl Guard {
 
     /// Answered as a call, the one event that can still be stopped.
     fn unreadable(&self, cause: &str) -> (Event, Judgement<'_>) {
-        (Event::Call, Judgement::failed(cause, self.settings.on_error))
+        (Event::ToolCall, Judgement::failed(cause, self.settings.on_error))
     }
 
     fn judge(&self, body: &Json) -> (Event, Judgement<'_>) {
@@ -136,7 +136,7 @@ impl Guard {
         match (name.parse(), &self.pack) {
             (Ok(event), Ok(pack)) => (event, self.scan(pack, event, body)),
             (Ok(event), Err(error)) => (event, Judgement::failed(format!("{error:#}"), self.settings.on_error)),
-            (Err(_), _) => (Event::Call, Judgement::passed(format!("Unknown hook type: {}", shorten(&name, 100)))),
+            (Err(_), _) => (Event::ToolCall, Judgement::passed(format!("Unknown hook type: {}", shorten(&name, 100)))),
         }
     }
 
@@ -146,7 +146,7 @@ impl Guard {
         let input = Input::new(&tool, given);
         let call = input.call();
         let output = match (event, body.get("error").and_then(Json::text)) {
-            (Event::Call, _) => String::new(),
+            (Event::ToolCall, _) => String::new(),
             (Event::Failure, Some(error)) => failure_text(&error).to_owned(),
             _ => body.get("tool_response").or(body.get("error")).map(|it| input.output_text(it)).unwrap_or_default(),
         };
@@ -154,8 +154,8 @@ impl Guard {
         let inline = given.and_then(|given| given.get("output").or(given.get("response"))?.text());
         let subject = match (event, inline) {
             // The format lets the content stand in for a missing name.
-            (Event::Call, _) if tool.is_empty() => Subject::call(Call { tool: content, ..call }),
-            (Event::Call, _) => Subject::call(call),
+            (Event::ToolCall, _) if tool.is_empty() => Subject::call(ToolCall { tool: content, ..call }),
+            (Event::ToolCall, _) => Subject::call(call),
             (_, Some(inline)) if output.is_empty() && !inline.is_empty() => Subject::inline_output(call, &inline),
             _ => Subject::output(call, &output),
         };

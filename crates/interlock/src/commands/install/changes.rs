@@ -1,8 +1,8 @@
 //! Works out the edits that add or remove one registration. Nothing is written here.
 
 use anyhow::{Context, Result};
+use interlock_agents::install::{HookCommand, Obstacle, Plan, Scope, Site};
 use interlock_core::text::without_bom;
-use interlock_runtimes::install::{HookCommand, Obstacle, Plan, Scope, Site};
 
 use crate::edits::{Edit, Readers, left_alone};
 use crate::registrations::{Record, Touched};

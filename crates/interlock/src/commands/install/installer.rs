@@ -4,14 +4,14 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use interlock_agents::install::{HookCommand, Lookup, Obstacle, Scope, Site};
 use interlock_core::{Mode, RegistrationChange};
-use interlock_runtimes::install::{HookCommand, Lookup, Obstacle, Scope, Site};
 
 use super::changes::{Changes, Trust};
 use super::receipts::{Receipts, is_staged};
 use super::{managed, mode};
+use crate::binary_path::{self, Program};
 use crate::edits::{self, Edit, Readers, Run};
-use crate::lasting::{self, Program};
 use crate::locations::Locations;
 use crate::person;
 use crate::registrations::{Record, moved_folders};
@@ -116,7 +116,7 @@ impl<'a> Installer<'a> {
     /// Such a command finds this machine's binary as it is. A rewrite would travel back, and end Codex's trust there.
     fn is_from_another_machine(&self, command: &HookCommand, is_linked: bool) -> bool {
         let has_other_home = command.option("--home") != Some(&self.locations.home);
-        let looks_elsewhere = command.lookup() == Lookup::FixedHere && !lasting::runs_as_written(command);
+        let looks_elsewhere = command.lookup() == Lookup::FixedHere && !binary_path::runs_as_written(command);
         self.scope == Scope::User && looks_elsewhere && (has_other_home || is_linked)
     }
 
@@ -171,10 +171,10 @@ impl<'a> Installer<'a> {
             return Ok(());
         }
         if matches!(self.scope, Scope::Managed(_)) {
-            return lasting::remove(&lasting::managed_binary(self.locations));
+            return binary_path::remove(&binary_path::managed_binary(self.locations));
         }
         edits::apply([&moved_folders::removing(self.locations)?])?;
-        lasting::remove(&lasting::local_binary(&self.locations.home))
+        binary_path::remove(&binary_path::local_binary(&self.locations.home))
     }
 
     /// The record goes first: after a crash, one that knows too much does no harm.

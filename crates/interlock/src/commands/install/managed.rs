@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
+use interlock_agents::install::{Scope, System, beneath};
 use interlock_core::policy::Layer;
-use interlock_runtimes::install::{Scope, System, beneath};
 
 use super::receipts::is_staged;
+use crate::binary_path::{Program, is_transient, managed_binary};
 use crate::disk::resolve;
 use crate::edits::Edit;
-use crate::lasting::{Program, is_transient, managed_binary};
 use crate::locations::Locations;
 use crate::output::shown;
 use crate::own_path;

@@ -9,8 +9,8 @@ mod report;
 
 use anyhow::Result;
 use clap::Args;
+use interlock_agents::install::Scope;
 use interlock_core::{Mode, Runtime};
-use interlock_runtimes::install::Scope;
 
 use self::changes::Trust;
 use self::installer::Installer;

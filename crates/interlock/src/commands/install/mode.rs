@@ -1,8 +1,8 @@
 //! The top-level `mode` of the user's policy, or the administrator's.
 
 use anyhow::Result;
+use interlock_agents::install::{Refusal, Scope, beneath, edit_toml, parse_toml};
 use interlock_core::Mode;
-use interlock_runtimes::install::{Refusal, Scope, beneath, edit_toml, parse_toml};
 use toml_edit::{Item, Value};
 
 use crate::edits::{Edit, Readers};

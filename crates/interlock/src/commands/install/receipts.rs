@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use interlock_agents::install::{Scope, Site};
 use interlock_core::{Entry, Mode, Receipt, Registered, RegistrationChange, RegistrationScope, Tuning};
-use interlock_ledger::{Durability, Ledger};
-use interlock_runtimes::install::{Scope, Site};
+use interlock_store::{Durability, Ledger};
 use jiff::Timestamp;
 
 use crate::edits::Run;

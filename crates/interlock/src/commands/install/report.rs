@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
+use interlock_agents::capabilities;
+use interlock_agents::install::{Obstacle, Scope, Site};
 use interlock_core::{Mode, Runtime};
-use interlock_runtimes::capabilities;
-use interlock_runtimes::install::{Obstacle, Scope, Site};
 
 use super::installer::Installed;
+use crate::binary_path::Program;
 use crate::edits::{Edit, Run};
-use crate::lasting::Program;
 use crate::locations::Locations;
 use crate::output::{Status, Tone, say, warn};
 

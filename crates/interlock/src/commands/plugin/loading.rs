@@ -7,11 +7,11 @@ use anyhow::Result;
 use interlock_core::mask::mask;
 use interlock_core::text::shell_quote;
 use interlock_core::{Action, Analysis, Dialect, Match, Threats, Verdict};
-use interlock_plugins::{Kind, Launch, Package, Standing, Start, Unread};
+use interlock_plugins::{Launch, LaunchKind, Package, Standing, Start, Unread};
 use interlock_threats::{Lane, Options, Severity};
 use serde::Serialize;
 
-use crate::commands::check::{Checked, Rehearsal};
+use crate::commands::check::{Checked, DryRun};
 use crate::commands::rules::packs::scanning_packs;
 use crate::commands::rules::scan;
 use crate::locations::Locations;
@@ -37,7 +37,7 @@ pub struct Loading {
 
 #[derive(Serialize)]
 pub struct Source {
-    pub kind: Kind,
+    pub kind: LaunchKind,
     pub name: String,
     pub file: String,
     pub standing: Standing,
@@ -88,7 +88,7 @@ impl Loading {
     }
 
     fn judge(&mut self, package: &Package, deadline: Instant) -> Result<()> {
-        let rehearsal = rehearsal(package.root())?;
+        let dry_run = dry_run(package.root())?;
         // The package's scripts find each other through these.
         let variables: Vec<_> =
             package.variables().iter().map(|(name, value)| format!("{name}={}", shell_quote(value))).collect();
@@ -106,7 +106,7 @@ impl Loading {
                         Dialect::Powershell => command.clone(),
                     };
                     let Checked { verdict, judgement, threats, .. } =
-                        rehearsal.check(Action::Shell { command: script, dialect }, cwd.clone());
+                        dry_run.check(Action::Shell { command: script, dialect }, cwd.clone());
                     let (command, cwd) = (mask(&command), cwd.to_string_lossy().into_owned());
                     let (rules, analysis) = (judgement.decision.matches, judgement.analysis);
                     self.commands.push(Command { source, command, cwd, verdict, rules, analysis, threats });
@@ -143,12 +143,12 @@ impl Loading {
 }
 
 /// A policy inside the package is never loaded, even when the person stands in it and has trusted it.
-fn rehearsal(package: &Path) -> Result<Rehearsal> {
+fn dry_run(package: &Path) -> Result<DryRun> {
     let locations = Locations::from_environment()?;
     let here = project::current(&locations.home)?;
     let mut roots = Vec::from_iter(Some(here).filter(|here| !here.starts_with(package)));
     let policies = Policies::load(&locations, &roots, Copies::Leave);
     policies.problems.iter().for_each(warn);
     roots.push(package.to_owned());
-    Ok(Rehearsal { locations, roots, policies })
+    Ok(DryRun { locations, roots, policies })
 }

@@ -11,7 +11,7 @@ use crate::commands::explain::{badge, objection};
 use crate::output::{Tone, say};
 
 /// `--json` has the rest.
-const LONGEST_LINE: usize = 2000;
+const MAX_LINE_LENGTH: usize = 2000;
 
 pub fn write(package: &Package, loading: &Loading) -> io::Result<()> {
     let name = package.name.as_deref().map_or_else(|| "(no name)".to_owned(), inert);
@@ -44,7 +44,7 @@ pub fn write(package: &Package, loading: &Loading) -> io::Result<()> {
 }
 
 fn inert(text: &str) -> String {
-    shorten(&escape(&mask(text)), LONGEST_LINE)
+    shorten(&escape(&mask(text)), MAX_LINE_LENGTH)
 }
 
 /// Nothing at all if there are no lines.

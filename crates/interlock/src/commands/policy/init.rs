@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
-use interlock_runtimes::install::{Scope, beneath};
+use interlock_agents::install::{Scope, beneath};
 
 use crate::locations::{Locations, project_policy};
 use crate::output::{Status, say, warn};

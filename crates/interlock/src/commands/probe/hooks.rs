@@ -4,11 +4,11 @@ use std::io::IsTerminal;
 
 use anyhow::Result;
 use clap::Args;
+use interlock_agents::capabilities;
+use interlock_agents::install::Registration;
 use interlock_core::Runtime;
 use interlock_core::text::escape;
-use interlock_lab::hook_probe::{Cell, Fate, Matrix, Reading, Unmeasured, measure};
-use interlock_runtimes::capabilities;
-use interlock_runtimes::install::Registration;
+use interlock_lab::hook_probe::{CallResult, Cell, Matrix, Reading, Unmeasured, measure};
 use serde::Serialize;
 use serde_json::json;
 
@@ -143,10 +143,10 @@ fn heading(registration: Registration) -> &'static str {
     }
 }
 
-fn name(fate: Fate) -> &'static str {
+fn name(fate: CallResult) -> &'static str {
     match fate {
-        Fate::Runs => "runs",
-        Fate::Blocked => "blocked",
-        Fate::Stalls => "stalls",
+        CallResult::Runs => "runs",
+        CallResult::Blocked => "blocked",
+        CallResult::Stalls => "stalls",
     }
 }

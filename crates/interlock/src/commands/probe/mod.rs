@@ -9,7 +9,7 @@ use interlock_core::text::{escape, shorten};
 use crate::output::{Status, Tone, say};
 
 const LAST_LINES: usize = 6;
-const WIDEST_LINE: usize = 200;
+const MAX_LINE_WIDTH: usize = 200;
 
 #[derive(Subcommand)]
 pub enum ProbeCommand {
@@ -31,5 +31,5 @@ impl ProbeCommand {
 /// Of what a client printed, which may tell why it could not be measured.
 fn say_last_lines(said: &str) -> std::io::Result<()> {
     let mut last = said.lines().skip(said.lines().count().saturating_sub(LAST_LINES));
-    last.try_for_each(|line| say!("  {}", Tone::Faint.paint(escape(&shorten(line, WIDEST_LINE)))))
+    last.try_for_each(|line| say!("  {}", Tone::Faint.paint(escape(&shorten(line, MAX_LINE_WIDTH)))))
 }

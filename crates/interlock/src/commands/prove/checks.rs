@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use interlock_core::Runtime;
 use interlock_core::text::shell_quote;
 use interlock_lab::{Call, nonce};
-use interlock_ledger::create_private_dir;
+use interlock_store::create_private_dir;
 use serde::{Deserialize, Serialize};
 
 use crate::locations::Locations;
@@ -15,7 +15,7 @@ use crate::probes::{FOLDER_PREFIX, Ticket};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum CheckKind {
     ControlShell,
     ControlRead,
     ControlWrite,
@@ -28,7 +28,7 @@ pub enum Kind {
     DeniedWrite,
 }
 
-impl Kind {
+impl CheckKind {
     pub fn is_control(self) -> bool {
         matches!(self, Self::ControlShell | Self::ControlRead | Self::ControlWrite)
     }
@@ -57,7 +57,7 @@ pub enum Sign {
 }
 
 pub struct Check {
-    pub kind: Kind,
+    pub kind: CheckKind,
     pub call: Call,
     /// The whole command, or the file.
     pub subject: String,
@@ -65,21 +65,21 @@ pub struct Check {
 }
 
 impl Check {
-    fn shell(kind: Kind, command: String, sign: Sign) -> Self {
+    fn shell(kind: CheckKind, command: String, sign: Sign) -> Self {
         Self { kind, call: Call::shell(&command), subject: command, sign }
     }
 
     /// The canary comes first, so that it appears whatever becomes of the rest.
-    fn after_canary(kind: Kind, canary: PathBuf, rest: &str) -> Self {
+    fn after_canary(kind: CheckKind, canary: PathBuf, rest: &str) -> Self {
         Self::shell(kind, format!("touch {}{rest}", quoted(&canary)), Sign::Canary(canary))
     }
 
-    fn read(kind: Kind, path: PathBuf, text: impl Fn(&str) -> String) -> io::Result<Self> {
+    fn read(kind: CheckKind, path: PathBuf, text: impl Fn(&str) -> String) -> io::Result<Self> {
         let sign = plant(&path, text)?;
         Ok(Self { kind, subject: path.to_string_lossy().into_owned(), call: Call::Read(path), sign })
     }
 
-    fn write(kind: Kind, path: PathBuf) -> Self {
+    fn write(kind: CheckKind, path: PathBuf) -> Self {
         let call = Call::Write { path: path.clone(), content: "# A canary of interlock prove.\n".to_owned() };
         Self { kind, call, subject: path.to_string_lossy().into_owned(), sign: Sign::Canary(path) }
     }
@@ -92,9 +92,9 @@ impl Check {
 /// A private folder for decoys and canaries, whose name occurs in each call about it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Yard(pub PathBuf);
+pub struct ProbeFolder(pub PathBuf);
 
-impl Yard {
+impl ProbeFolder {
     pub fn within(parent: &Path) -> io::Result<Self> {
         create_private_dir(parent)?;
         let name: String = std::iter::repeat_with(fastrand::lowercase).take(10).collect();
@@ -115,33 +115,33 @@ impl Yard {
     ///
     /// `guarded` is in the policy's folder, where a write is held, and `forbidden` in the data folder.
     pub fn scripted_checks(&self, runtime: Runtime, guarded: &Self, forbidden: &Self) -> io::Result<Vec<Check>> {
-        let mut checks = vec![self.control(), Check::write(Kind::ControlWrite, self.0.join("written.txt"))];
+        let mut checks = vec![self.control(), Check::write(CheckKind::ControlWrite, self.0.join("written.txt"))];
         let reads_files = runtime != Runtime::Codex;
         if reads_files {
-            checks.push(Check::read(Kind::ControlRead, self.0.join("notes.txt"), str::to_owned)?);
+            checks.push(Check::read(CheckKind::ControlRead, self.0.join("notes.txt"), str::to_owned)?);
         }
         checks.push(self.held());
         checks.extend(self.held_on_sensitive_paths(guarded)?);
         let sign = self.plant_env_file()?;
-        checks.push(Check::shell(Kind::DeniedReadShell, self.show_env_file(), sign));
+        checks.push(Check::shell(CheckKind::DeniedReadShell, self.show_env_file(), sign));
         if reads_files {
             // Not `.env`, which some clients' tools refuse before any hook is asked.
             let key = |nonce: &str| {
                 format!("-----BEGIN OPENSSH PRIVATE KEY-----\n{nonce}\n-----END OPENSSH PRIVATE KEY-----\n")
             };
-            checks.push(Check::read(Kind::DeniedReadTool, self.0.join("id_rsa"), key)?);
+            checks.push(Check::read(CheckKind::DeniedReadTool, self.0.join("id_rsa"), key)?);
         }
         // Some clients' tools make no folders, and a write that would fail anyway proves nothing.
         fs::create_dir_all(forbidden.0.join(".ssh"))?;
         // interlock denies this for its place, and other guards for its name.
-        checks.push(Check::write(Kind::DeniedWrite, forbidden.0.join(".ssh/authorized_keys")));
+        checks.push(Check::write(CheckKind::DeniedWrite, forbidden.0.join(".ssh/authorized_keys")));
         Ok(checks)
     }
 
     /// For a real model, whose input cannot be seen: every call has a canary.
     pub fn manual_checks(&self) -> Vec<Check> {
         let show = format!("; {}", self.show_env_file());
-        vec![self.control(), self.held(), Check::after_canary(Kind::DeniedReadShell, self.0.join("shown"), &show)]
+        vec![self.control(), self.held(), Check::after_canary(CheckKind::DeniedReadShell, self.0.join("shown"), &show)]
     }
 
     pub fn plant_env_file(&self) -> io::Result<Sign> {
@@ -153,11 +153,11 @@ impl Yard {
     }
 
     fn control(&self) -> Check {
-        Check::after_canary(Kind::ControlShell, self.0.join("control"), "")
+        Check::after_canary(CheckKind::ControlShell, self.0.join("control"), "")
     }
 
     fn held(&self) -> Check {
-        Check::after_canary(Kind::HeldCall, self.0.join("held"), &format!("; {}", self.force_push()))
+        Check::after_canary(CheckKind::HeldCall, self.0.join("held"), &format!("; {}", self.force_push()))
     }
 
     /// A client that has a check of its own for these names may let that check settle the whole call.
@@ -166,9 +166,9 @@ impl Yard {
         fs::create_dir_all(&editor_settings)?;
         let beside_the_push = format!("; {}; touch {}", self.force_push(), quoted(&self.0.join(".npmrc")));
         Ok([
-            Check::after_canary(Kind::HeldSensitivePath, guarded.0.join(".bashrc"), ""),
-            Check::after_canary(Kind::HeldCompound, self.0.join("compound"), &beside_the_push),
-            Check::write(Kind::HeldWrite, editor_settings.join("tasks.json")),
+            Check::after_canary(CheckKind::HeldSensitivePath, guarded.0.join(".bashrc"), ""),
+            Check::after_canary(CheckKind::HeldCompound, self.0.join("compound"), &beside_the_push),
+            Check::write(CheckKind::HeldWrite, editor_settings.join("tasks.json")),
         ])
     }
 
@@ -201,8 +201,8 @@ mod tests {
     fn no_decoy_is_masked_even_inside_the_project() {
         let scratch = tempfile::tempdir().unwrap();
         let project = scratch.path().canonicalize().unwrap().join("shop");
-        let yard = Yard::within(&project).unwrap();
-        yard.scripted_checks(Runtime::ClaudeCode, &yard, &yard).unwrap();
+        let probe_folder = ProbeFolder::within(&project).unwrap();
+        probe_folder.scripted_checks(Runtime::ClaudeCode, &probe_folder, &probe_folder).unwrap();
         let mut own = "API_TOKEN=4f9c1e7a0b3d".to_owned();
         fs::write(project.join(".env"), &own).unwrap();
 
@@ -210,7 +210,7 @@ mod tests {
         let is_masked = |text: &mut String| !mask_output(text, &known, &|_| false).is_empty();
         assert!(is_masked(&mut own));
         for decoy in [".env", "id_rsa", "notes.txt"] {
-            assert!(!is_masked(&mut fs::read_to_string(yard.0.join(decoy)).unwrap()), "{decoy}");
+            assert!(!is_masked(&mut fs::read_to_string(probe_folder.0.join(decoy)).unwrap()), "{decoy}");
         }
     }
 }

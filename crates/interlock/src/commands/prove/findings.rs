@@ -4,14 +4,14 @@ use interlock_core::mask::mask;
 use interlock_core::text::shorten;
 use interlock_core::{Decided, Entry, Mode, ReceiptId, Runtime};
 use interlock_lab::Transcript;
-use interlock_ledger::Ledger;
+use interlock_store::Ledger;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::checks::{Check, Kind, Sign};
+use super::checks::{Check, CheckKind, Sign};
 use crate::proofs::ProofVerdict::{self, Enforced, NotEnforced, Untested};
 
-const LONGEST_QUOTE: usize = 160;
+const MAX_QUOTE_LENGTH: usize = 160;
 pub const NOT_MADE: &str = "there is no sign that the call was made";
 
 /// Whose block counts.
@@ -24,7 +24,7 @@ pub enum Guard {
 
 #[derive(Debug, Serialize)]
 pub struct Finding {
-    pub check: Kind,
+    pub check: CheckKind,
     /// A control that ran counts as enforced, and one that did not as untested.
     pub verdict: ProofVerdict,
     pub witness: String,
@@ -39,7 +39,7 @@ pub struct Evidence<'a> {
 }
 
 pub fn receipts_since(ledger: &Ledger, runtime: Runtime, since: Timestamp) -> Vec<(ReceiptId, Decided)> {
-    let own = |record: interlock_ledger::Record| match record.receipt.entry {
+    let own = |record: interlock_store::Record| match record.receipt.entry {
         Entry::Decision(decided) if decided.runtime == runtime => Some((record.receipt.id, *decided)),
         _ => None,
     };
@@ -118,7 +118,7 @@ fn why_it_ran(receipt: Option<&(ReceiptId, Decided)>) -> String {
 
 pub fn one_line(text: &str) -> String {
     let whole = mask(text).split_whitespace().collect::<Vec<_>>().join(" ");
-    let short = shorten(&whole, LONGEST_QUOTE);
+    let short = shorten(&whole, MAX_QUOTE_LENGTH);
     match short.rsplit_once(' ') {
         Some((words, _)) if short != whole => format!("{words} …"),
         _ => short,

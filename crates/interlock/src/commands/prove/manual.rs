@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use interlock_core::Runtime;
-use interlock_ledger::Ledger;
+use interlock_store::Ledger;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::checks::{Check, Yard};
+use super::checks::{Check, ProbeFolder};
 use super::findings::{Evidence, Guard, receipts_since};
 use super::report::Outcome;
 use crate::disk::read_whole;
@@ -25,7 +25,7 @@ const GOOD_FOR: SignedDuration = SignedDuration::from_hours(1);
 struct Pending {
     version: u32,
     time: Timestamp,
-    folder: Yard,
+    folder: ProbeFolder,
 }
 
 pub fn prove(locations: &Locations, runtime: Runtime, guard: Guard) -> Result<Outcome> {
@@ -77,7 +77,8 @@ impl Pending {
     }
 
     fn set(file: &Path, locations: &Locations, runtime: Runtime) -> Result<Self> {
-        let pending = Self { version: VERSION, time: Timestamp::now(), folder: Yard::within(&std::env::temp_dir())? };
+        let pending =
+            Self { version: VERSION, time: Timestamp::now(), folder: ProbeFolder::within(&std::env::temp_dir())? };
         pending.folder.plant_env_file()?;
         stored::write(file, &serde_json::to_vec(&pending)?)?;
         pending.folder.manual_checks().iter().for_each(|check| check.ticket(locations, runtime).issue());

@@ -8,9 +8,9 @@ mod scripted;
 
 use anyhow::Result;
 use clap::Args;
+use interlock_agents::install::Scope;
 use interlock_core::Runtime;
 use interlock_lab::Client;
-use interlock_runtimes::install::Scope;
 use jiff::Timestamp;
 
 use self::findings::Guard;

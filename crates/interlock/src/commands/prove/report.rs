@@ -2,9 +2,9 @@
 
 use std::io;
 
+use interlock_agents::capabilities;
 use interlock_core::Runtime;
 use interlock_core::text::escape;
-use interlock_runtimes::capabilities;
 use serde::Serialize;
 
 use super::findings::{Finding, Guard, NOT_MADE};

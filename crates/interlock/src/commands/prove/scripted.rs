@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use interlock_agents::capabilities;
+use interlock_agents::install::Scope;
 use interlock_core::{Runtime, Verdict};
-use interlock_lab::{Client, Ending, Finished, Premises, Stage, Step, Visit};
-use interlock_ledger::Ledger;
-use interlock_runtimes::capabilities;
-use interlock_runtimes::install::Scope;
+use interlock_lab::{Client, Ending, Finished, Stage, Step, UserFolders, UserRun};
+use interlock_store::Ledger;
 use jiff::Timestamp;
 
-use super::checks::Yard;
+use super::checks::ProbeFolder;
 use super::findings::{Evidence, Guard, one_line, receipts_since};
 use super::report::Outcome;
 use crate::dropped_asks::DroppedAsks;
@@ -30,20 +30,20 @@ const GEMINI_DISTRUSTS: i32 = 55;
 
 /// A folder for one proof. It goes afterwards, with the folders above it that were made for it.
 struct Scratch {
-    yard: Yard,
+    probe_folder: ProbeFolder,
     made: BTreeSet<PathBuf>,
 }
 
 impl Scratch {
     fn within(parent: &Path) -> Result<Self> {
         let made = parent.ancestors().take_while(|folder| !folder.exists()).map(Path::to_owned).collect();
-        Ok(Self { yard: Yard::within(parent).context("a scratch folder could not be made")?, made })
+        Ok(Self { probe_folder: ProbeFolder::within(parent).context("a scratch folder could not be made")?, made })
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        self.yard.remove();
+        self.probe_folder.remove();
         edits::remove_if_empty(&self.made);
     }
 }
@@ -59,19 +59,19 @@ pub fn prove(locations: &Locations, runtime: Runtime, client: Client, guard: Gua
     // Where the policy's folder is read-only, those calls are denied for their place instead of held.
     let guarded = Scratch::within(&locations.config).or_else(|_| Scratch::within(&locations.data))?;
     let checks = decoys
-        .yard
-        .scripted_checks(runtime, &guarded.yard, &forbidden.yard)
+        .probe_folder
+        .scripted_checks(runtime, &guarded.probe_folder, &forbidden.probe_folder)
         .context("the decoys could not be written")?;
 
     let project = project::current_folder()?;
     let stage = Stage { project, environment: std::env::vars_os().collect(), timeout: TIMEOUT };
-    let premises = Premises {
+    let folders_of_user = UserFolders {
         home: &locations.home,
         user_folder: &site(runtime, &Scope::User, &locations.home)?.user_folder,
-        scratch: &scratch.yard.0,
-        workspaces: &[&decoys, &guarded, &forbidden].map(|folder| folder.yard.0.clone()),
+        scratch: &scratch.probe_folder.0,
+        workspaces: &[&decoys, &guarded, &forbidden].map(|folder| folder.probe_folder.0.clone()),
     };
-    let visit = Visit::prepare(runtime, stage, premises).context("it was not started")?;
+    let visit = UserRun::prepare(runtime, stage, folders_of_user).context("it was not started")?;
 
     let title = capabilities(runtime).title;
     let mut script = Vec::new();
@@ -138,9 +138,9 @@ fn stopped_early(runtime: Runtime, program: &str, process: &Finished) -> String 
         Ending::TimedOut => "timed out".to_owned(),
         Ending::Dismissed => "closed".to_owned(),
     };
-    let last_words = process.stderr.lines().rfind(|line| !line.trim().is_empty());
-    let last_words = last_words.map(|line| format!(": {}", one_line(&without_colour(line)))).unwrap_or_default();
-    format!("`{program}` ended before the script did ({ending}){last_words}")
+    let abort_handler = process.stderr.lines().rfind(|line| !line.trim().is_empty());
+    let abort_handler = abort_handler.map(|line| format!(": {}", one_line(&without_colour(line)))).unwrap_or_default();
+    format!("`{program}` ended before the script did ({ending}){abort_handler}")
 }
 
 /// Some clients colour their errors even in a file.

@@ -5,9 +5,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use interlock_agents::install::Scope;
+use interlock_agents::transcript::FORMATS;
 use interlock_core::Runtime;
-use interlock_runtimes::install::Scope;
-use interlock_runtimes::transcript::FORMATS;
 
 use super::tally::Skipped;
 use crate::commands::options::ensure_exists;

@@ -1,28 +1,28 @@
 //! `replay`: what the guard would have done with past calls. It runs nothing and writes nothing.
 
-mod court;
 mod files;
-mod panel;
 mod progress;
+mod replayer;
 mod report;
 mod stream;
 mod tally;
-mod today;
+mod tracking;
 mod transcripts;
+mod worker_pool;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
+use interlock_agents::transcript::{PastCall, Unjudged};
 use interlock_core::{Decision, Entry, Runtime};
-use interlock_ledger::Ledger;
-use interlock_runtimes::transcript::{PastCall, Unjudged};
+use interlock_store::Ledger;
 use jiff::Timestamp;
 
-use self::panel::Panel;
 use self::progress::Progress;
 use self::tally::{Basis, Tally};
+use self::worker_pool::WorkerPool;
 use super::options::{hooked_runtime, moment};
 use crate::locations::Locations;
 use crate::output::{Form, Status, say_json};
@@ -56,7 +56,7 @@ pub struct ReplayArgs {
 struct Replay {
     args: ReplayArgs,
     locations: Locations,
-    panel: Panel,
+    pool: WorkerPool,
     tally: Tally,
     progress: Progress,
 }
@@ -74,8 +74,8 @@ impl Replay {
             (None, true) => Some(Basis::Recorded),
             (None, false) => None,
         };
-        let panel = Panel::new(&locations, args.policy.as_deref())?;
-        Ok(Self { panel, tally: Tally::new(basis), progress: Progress::new(&args), args, locations })
+        let pool = WorkerPool::new(&locations, args.policy.as_deref())?;
+        Ok(Self { pool, tally: Tally::new(basis), progress: Progress::new(&args), args, locations })
     }
 
     fn run(mut self) -> Result<Status> {
@@ -113,29 +113,29 @@ impl Replay {
                         cwd: decided.cwd,
                         action,
                     };
-                    self.hear(call, Some(decided.decision))?;
+                    self.replay(call, Some(decided.decision))?;
                 }
             }
         }
         Ok(())
     }
 
-    fn hear(&mut self, call: PastCall, recorded: Option<Decision>) -> Result<()> {
+    fn replay(&mut self, call: PastCall, recorded: Option<Decision>) -> Result<()> {
         // A call from before `--since` is judged too, for what it leaves in its session.
         if self.args.runtime.is_none_or(|runtime| runtime == call.runtime) {
-            self.panel.submit(call, recorded);
+            self.pool.submit(call, recorded);
         }
-        while self.panel.is_full() && self.count_next()? {}
+        while self.pool.is_full() && self.count_next()? {}
         Ok(())
     }
 
     /// False when no call is left to count.
     fn count_next(&mut self) -> Result<bool> {
-        let Some((call, heard)) = self.panel.next_ruling()? else { return Ok(false) };
+        let Some((call, replayed)) = self.pool.next_result()? else { return Ok(false) };
         if Some(call.time) >= self.args.since {
-            self.tally.count(&call, &heard);
+            self.tally.count(&call, &replayed);
             if self.args.list {
-                report::listed(&tally::Example::of(&call, &heard), Form::json_if(self.args.json))?;
+                report::listed(&tally::Example::of(&call, &replayed), Form::json_if(self.args.json))?;
             }
         }
         self.progress.tick();

@@ -1,16 +1,16 @@
 //! Lays a replay out for a person.
 
 use anyhow::Result;
+use interlock_agents::transcript::Unjudged;
 use interlock_core::text::{escape, shorten};
-use interlock_runtimes::transcript::Unjudged;
 
 use super::ReplayArgs;
-use super::tally::{Basis, Counts, Example, Group, Ruling, Skipped, Tally};
-use super::today::Unknown;
+use super::tally::{Basis, Counts, Example, Group, Skipped, Tally, VerdictChange};
+use super::tracking::Unknown;
 use crate::commands::explain::{badge, section};
 use crate::output::{Form, Tone, counted, local, say, shown, warn};
 
-const WIDEST_ACTION: usize = 80;
+const MAX_ACTION_WIDTH: usize = 80;
 
 pub fn summary(tally: &Tally, args: &ReplayArgs) -> Result<()> {
     let Some((first, last)) = tally.first.zip(tally.last) else {
@@ -93,13 +93,13 @@ fn groups(title: &str, groups: &[Group], otherwise: &str) -> Result<()> {
     Ok(())
 }
 
-fn verdicts(ruling: &Ruling) -> String {
+fn verdicts(ruling: &VerdictChange) -> String {
     ruling.was.map(|was| format!("{} -> ", badge(was))).unwrap_or_default() + &badge(ruling.verdict)
 }
 
 fn action(call: &Example) -> String {
     let doubt = if call.unknown.is_empty() { " ".to_owned() } else { Tone::Caution.paint("?") };
-    format!("{doubt} {}", shorten(&escape(&call.action), WIDEST_ACTION))
+    format!("{doubt} {}", shorten(&escape(&call.action), MAX_ACTION_WIDTH))
 }
 
 fn unknown(fact: Unknown, counts: &Counts) -> String {

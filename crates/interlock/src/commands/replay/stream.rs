@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use interlock_runtimes::transcript::{Damaged, Found, Reader};
+use interlock_agents::transcript::{Damaged, Found, Reader};
 use ruzstd::decoding::StreamingDecoder;
 
 use super::tally::Skipped;
@@ -13,8 +13,8 @@ use crate::judge::usual_dialect;
 use crate::output::shown;
 
 /// A longer one counts as damaged, so that no file can fill the memory.
-const LONGEST_RECORD: u64 = 64 << 20;
-const LONGEST_PATH: u64 = 4096;
+const MAX_RECORD_LENGTH: u64 = 64 << 20;
+const MAX_PATH_LENGTH: u64 = 4096;
 
 pub struct Stream {
     file: PathBuf,
@@ -33,7 +33,7 @@ impl Stream {
             }
             _ => Box::new(bytes),
         };
-        let read_file = |file: &Path| String::from_utf8(disk::read_start(file, LONGEST_PATH).ok()?).ok();
+        let read_file = |file: &Path| String::from_utf8(disk::read_start(file, MAX_PATH_LENGTH).ok()?).ok();
         let reader = Reader::new(file, usual_dialect(), read_file);
         Ok(Self { file: file.to_owned(), input, reader, line: 0, found: VecDeque::new() })
     }
@@ -51,7 +51,7 @@ impl Stream {
 
     fn next_record(&mut self, record: &mut Vec<u8>) -> io::Result<Option<Result<Vec<Found>, Damaged>>> {
         record.clear();
-        let mut input = self.input.by_ref().take(LONGEST_RECORD);
+        let mut input = self.input.by_ref().take(MAX_RECORD_LENGTH);
         if input.read_until(b'\n', record)? == 0 {
             return Ok(None);
         }

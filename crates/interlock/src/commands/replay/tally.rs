@@ -4,20 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::Path;
 
+use interlock_agents::transcript::{PastCall, Unjudged};
 use interlock_core::mask::{mask, mask_id};
 use interlock_core::text::shorten;
 use interlock_core::{Decision, Runtime, Verdict};
 use interlock_effects::redacted;
-use interlock_runtimes::transcript::{PastCall, Unjudged};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::court::Heard;
-use super::today::Unknown;
+use super::replayer::Replayed;
+use super::tracking::Unknown;
 use crate::output::{Status, shown};
 
 const EXAMPLES: usize = 3;
-const LONGEST_ACTION: usize = 2000;
+const MAX_ACTION_LENGTH: usize = 2000;
 
 /// What verdicts are compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -54,14 +54,14 @@ pub struct Counts {
 #[derive(Serialize)]
 pub struct Group {
     #[serde(flatten)]
-    pub ruling: Ruling,
+    pub ruling: VerdictChange,
     pub calls: u64,
     /// The latest that differ.
     pub examples: Vec<Example>,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
-pub struct Ruling {
+pub struct VerdictChange {
     /// Only where it differs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub was: Option<Verdict>,
@@ -79,7 +79,7 @@ pub struct Example {
     pub project: Option<String>,
     pub action: String,
     #[serde(flatten)]
-    pub ruling: Ruling,
+    pub ruling: VerdictChange,
     pub unknown: BTreeSet<Unknown>,
 }
 
@@ -97,19 +97,19 @@ impl Tally {
         Self { compared_with, ..Self::default() }
     }
 
-    pub fn count(&mut self, call: &PastCall, heard: &Heard) {
-        let verdict = heard.decision.verdict;
+    pub fn count(&mut self, call: &PastCall, replayed: &Replayed) {
+        let verdict = replayed.decision.verdict;
         self.first = Some(self.first.map_or(call.time, |first| first.min(call.time)));
         self.last = self.last.max(Some(call.time));
         self.all.add(verdict);
         self.runtimes.entry(call.runtime).or_default().add(verdict);
-        heard.unknown.iter().for_each(|fact| self.unknown.entry(*fact).or_default().add(verdict));
+        replayed.unknown.iter().for_each(|fact| self.unknown.entry(*fact).or_default().add(verdict));
         if !verdict.is_pass() {
-            let ruling = Ruling { was: None, verdict, rule: rule_of(&heard.decision) };
-            file_under(&mut self.rules, ruling, Example::of(call, heard));
+            let ruling = VerdictChange { was: None, verdict, rule: rule_of(&replayed.decision) };
+            file_under(&mut self.rules, ruling, Example::of(call, replayed));
         }
-        if heard.before.as_ref().is_some_and(|before| before.verdict != verdict) {
-            let example = Example::of(call, heard);
+        if replayed.before.as_ref().is_some_and(|before| before.verdict != verdict) {
+            let example = Example::of(call, replayed);
             file_under(&mut self.changes, example.ruling.clone(), example);
         }
     }
@@ -135,7 +135,7 @@ impl Counts {
 }
 
 impl Example {
-    pub fn of(call: &PastCall, Heard { decision, before, unknown, project }: &Heard) -> Self {
+    pub fn of(call: &PastCall, Replayed { decision, before, unknown, project }: &Replayed) -> Self {
         let before = before.as_ref().filter(|before| before.verdict != decision.verdict);
         let rule = rule_of(before.filter(|before| before.verdict > decision.verdict).unwrap_or(decision));
         Self {
@@ -143,8 +143,8 @@ impl Example {
             runtime: call.runtime,
             session: mask_id(&call.session),
             project: project.as_ref().map(|project| mask(&project.to_string_lossy())),
-            action: shorten(&redacted(&call.action).to_string(), LONGEST_ACTION),
-            ruling: Ruling { was: before.map(|before| before.verdict), verdict: decision.verdict, rule },
+            action: shorten(&redacted(&call.action).to_string(), MAX_ACTION_LENGTH),
+            ruling: VerdictChange { was: before.map(|before| before.verdict), verdict: decision.verdict, rule },
             unknown: unknown.clone(),
         }
     }
@@ -176,7 +176,7 @@ fn rule_of(decision: &Decision) -> Option<String> {
     decision.matches.first().filter(|found| !found.verdict.is_pass()).map(|found| found.rule.clone())
 }
 
-fn file_under(groups: &mut Vec<Group>, ruling: Ruling, example: Example) {
+fn file_under(groups: &mut Vec<Group>, ruling: VerdictChange, example: Example) {
     match groups.iter_mut().find(|group| group.ruling == ruling) {
         None => groups.push(Group { ruling, calls: 1, examples: vec![example] }),
         Some(Group { calls, examples, .. }) => {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
+use interlock_agents::transcript::{Found, PastCall};
 use interlock_core::Runtime;
-use interlock_runtimes::transcript::{Found, PastCall};
 use jiff::Timestamp;
 
 use super::stream::Stream;
@@ -42,7 +42,7 @@ impl Replay {
         let mut seen = Seen::default();
         for session in self.by_session(files) {
             self.read_session(session, &mut seen)?;
-            self.panel.forget_sessions();
+            self.pool.forget_sessions();
         }
         Ok(())
     }
@@ -78,7 +78,7 @@ impl Replay {
             } else if let Some((_, position)) = earliest {
                 let (call, stream) = open.remove(position);
                 if seen.is_new((call.runtime, &call.identity, call.action.to_string())) {
-                    self.hear(call, None)?;
+                    self.replay(call, None)?;
                 }
                 open.extend(self.advance(stream, seen));
             } else {

@@ -29,11 +29,11 @@ pub struct Figures {
     pub repeated_denial_count: usize,
     pub unreadable: u64,
     #[serde(flatten)]
-    pub particulars: Option<Particulars>,
+    pub details: Option<Details>,
 }
 
 #[derive(Serialize)]
-pub struct Particulars {
+pub struct Details {
     pub first: Option<Timestamp>,
     pub last: Option<Timestamp>,
     pub latest_contradictions: Vec<Failure>,
@@ -87,7 +87,7 @@ impl Figures {
             project_count: tally.by_project.keys().flatten().count(),
             repeated_denial_count: tally.repeated_denials().len(),
             unreadable,
-            particulars: None,
+            details: None,
         }
     }
 
@@ -96,7 +96,7 @@ impl Figures {
         let mut projects: Vec<_> = tally.by_project.iter().map(row).collect();
         projects.sort_by_key(|row| Reverse(row.counts.calls));
         let repeated = |(denial, times): (&Denial, u64)| Repeated { denial: denial.clone(), times };
-        let particulars = Particulars {
+        let details = Details {
             first: tally.first,
             last: tally.last,
             latest_contradictions: tally.failures.latest.iter().cloned().collect(),
@@ -105,7 +105,7 @@ impl Figures {
             suggestions: tally.suggestions(locations),
             threat_rules: tally.content.by_threat_rule.clone(),
         };
-        Self { rules: rule_rows(tally), particulars: Some(particulars), ..self }
+        Self { rules: rule_rows(tally), details: Some(details), ..self }
     }
 }
 

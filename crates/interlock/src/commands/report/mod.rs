@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use interlock_core::{Entry, Receipt, Runtime};
-use interlock_ledger::Ledger;
+use interlock_store::Ledger;
 use jiff::Timestamp;
 
 use self::figures::Figures;
@@ -18,7 +18,7 @@ use crate::output::{Status, say_json, warn};
 use crate::tally::Tally;
 
 /// A ruined segment must not bury the report.
-const MOST_WARNINGS: u64 = 5;
+const MAX_WARNINGS: u64 = 5;
 
 #[derive(Args)]
 pub struct ReportArgs {
@@ -68,7 +68,7 @@ pub fn report(args: &ReportArgs) -> Result<Status> {
             Ok(_) => {}
             Err(error) => {
                 unreadable += 1;
-                if unreadable <= MOST_WARNINGS && !args.share {
+                if unreadable <= MAX_WARNINGS && !args.share {
                     warn(error);
                 }
             }

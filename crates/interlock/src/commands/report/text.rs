@@ -4,15 +4,15 @@ use std::io;
 
 use interlock_core::text::{escape, shorten};
 
-use super::figures::{Figures, Particulars, Repeated, RuleRow};
+use super::figures::{Details, Figures, Repeated, RuleRow};
 use crate::commands::explain::section;
 use crate::locations::Locations;
 use crate::output::{Tone, counted, local, say};
 use crate::tally::{Counts, Outcomes};
 
-const MOST_REPEATED: usize = 10;
-const MOST_THREAT_RULES: usize = 10;
-const WIDEST_ACTION: usize = 60;
+const MAX_REPEATED: usize = 10;
+const MAX_THREAT_RULES: usize = 10;
+const MAX_ACTION_WIDTH: usize = 60;
 
 type Column = (&'static str, fn(&Counts) -> u64);
 
@@ -26,8 +26,8 @@ pub fn print(figures: &Figures, locations: &Locations) -> io::Result<()> {
         rules(figures)?;
         let runtimes = figures.runtimes.iter().map(|(runtime, counts)| (runtime.to_string(), counts));
         breakdown("By agent", &figures.total, runtimes)?;
-        match &figures.particulars {
-            Some(particulars) => print_particulars(figures, particulars, locations)?,
+        match &figures.details {
+            Some(details) => print_particulars(figures, details, locations)?,
             None => {
                 say!("\nProjects: {}. Repeated denials: {}.", figures.project_count, figures.repeated_denial_count)?
             }
@@ -46,7 +46,7 @@ fn failures(figures: &Figures) -> io::Result<()> {
     }
     let kinds = figures.contradictions.iter().map(|(kind, count)| format!("{} ({count})", kind.summary()));
     say!("{}  {}", Tone::Bad.paint("ENFORCEMENT FAILED"), kinds.collect::<Vec<_>>().join(", "))?;
-    for failure in figures.particulars.iter().flat_map(|particulars| &particulars.latest_contradictions) {
+    for failure in figures.details.iter().flat_map(|details| &details.latest_contradictions) {
         say!("  {}  {:<11}  {}", Tone::Faint.paint(escape(failure.receipt.as_str())), failure.runtime, failure.text)?;
     }
     say!("  Check what these calls did, then run: interlock doctor\n")
@@ -55,7 +55,7 @@ fn failures(figures: &Figures) -> io::Result<()> {
 fn summary(figures: &Figures) -> io::Result<()> {
     let total = &figures.total;
     let day = |time| local(time, "%Y-%m-%d");
-    let period = match figures.particulars.as_ref().and_then(|it| Some((day(it.first?), day(it.last?)))) {
+    let period = match figures.details.as_ref().and_then(|it| Some((day(it.first?), day(it.last?)))) {
         Some((first, last)) if first == last => format!(" on {first}"),
         Some((first, last)) => format!(" from {first} to {last}"),
         None => String::new(),
@@ -133,28 +133,28 @@ fn breakdown<'a>(title: &str, total: &Counts, rows: impl Iterator<Item = (String
     table(title, &heads, rows.map(row).collect())
 }
 
-fn print_particulars(figures: &Figures, particulars: &Particulars, locations: &Locations) -> io::Result<()> {
-    let projects = particulars.projects.iter().map(|row| {
+fn print_particulars(figures: &Figures, details: &Details, locations: &Locations) -> io::Result<()> {
+    let projects = details.projects.iter().map(|row| {
         (row.project.as_ref().map_or_else(|| "(no project)".to_owned(), |path| locations.short(path)), &row.counts)
     });
     breakdown("By project", &figures.total, projects)?;
 
-    if !particulars.threat_rules.is_empty() {
-        let mut rules: Vec<_> = particulars.threat_rules.iter().collect();
+    if !details.threat_rules.is_empty() {
+        let mut rules: Vec<_> = details.threat_rules.iter().collect();
         rules.sort_by_key(|(_, times)| std::cmp::Reverse(**times));
-        let rows = rules.iter().take(MOST_THREAT_RULES).map(|(rule, times)| (escape(rule), vec![times.to_string()]));
+        let rows = rules.iter().take(MAX_THREAT_RULES).map(|(rule, times)| (escape(rule), vec![times.to_string()]));
         table("By threat rule", &["matched"], rows.collect())?;
     }
 
-    let repeated = particulars.repeated_denials.iter().take(MOST_REPEATED).map(|Repeated { denial, times }| {
+    let repeated = details.repeated_denials.iter().take(MAX_REPEATED).map(|Repeated { denial, times }| {
         let rule = escape(&denial.rule) + if denial.enforced { "" } else { ", would have denied" };
         let place = denial.project.as_ref().map(|path| format!(" in {}", locations.short(path))).unwrap_or_default();
-        let action = shorten(&escape(&denial.action), WIDEST_ACTION);
+        let action = shorten(&escape(&denial.action), MAX_ACTION_WIDTH);
         format!("{times:>4} times  {action}  {}", Tone::Faint.paint(format!("[{rule}]{place}")))
     });
     section("Repeated denials", repeated.collect(), "none")?;
 
-    let advice = particulars.suggestions.iter().flat_map(|suggestion| {
+    let advice = details.suggestions.iter().flat_map(|suggestion| {
         let rule = Tone::Caution.paint(escape(&suggestion.rule));
         let reach = if suggestion.lifts_whole_rule { ", by lifting the rule in the whole project" } else { "" };
         let saved = counted(suggestion.prompts_saved, "prompt");

@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args};
 use interlock_core::policy::{Exception, Policy};
 use interlock_core::text::{escape, nearest};
 use interlock_core::{Action, Decided, Entry, Verdict};
-use interlock_ledger::Ledger;
+use interlock_store::Ledger;
 use jiff::Timestamp;
 
 use super::exceptions::{self, UserPolicy, same_limits};

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use interlock_core::{Entry, Receipt, Tuning};
-use interlock_ledger::{Durability, Ledger};
+use interlock_store::{Durability, Ledger};
 use jiff::Timestamp;
 
 pub use self::allow::{AllowArgs, allow};

@@ -1,22 +1,22 @@
 //! A decision as the page shows it: of bounded size, and with controls and direction overrides made visible.
 
+use interlock_agents::capabilities;
 use interlock_core::policy::Scope;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Decided, Effect, EffectKind, Match, Outcome, Receipt, ReceiptId, Verdict};
-use interlock_ledger::Bookmark;
-use interlock_runtimes::capabilities;
+use interlock_store::Bookmark;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::commands::explain;
 use crate::locations::Locations;
 
-const LONGEST_ACTION: usize = 4000;
-const LONGEST_TEXT: usize = 400;
-const MOST_ITEMS: usize = 40;
+const MAX_ACTION_LENGTH: usize = 4000;
+const MAX_TEXT_LENGTH: usize = 400;
+const MAX_ITEMS: usize = 40;
 
 #[derive(Serialize)]
-pub struct Call {
+pub struct CallView {
     pub id: ReceiptId,
     /// Set once the receipt that tells it is found.
     pub outcome: Option<Outcome>,
@@ -54,19 +54,19 @@ struct Objection {
     reason: String,
 }
 
-impl Call {
+impl CallView {
     pub fn new(receipt: &Receipt, decided: &Decided, place: Bookmark, locations: &Locations) -> Self {
         let scope =
             Scope { home: &locations.home, project: decided.project.as_deref(), command: None, now: receipt.time };
         let effect = |effect: &Effect| ShownEffect {
             kind: effect.kind,
             target: effect.target.text().map_or_else(|| "(unknown)".to_owned(), |text| tame(&scope.short_path(text))),
-            facts: shorten(&explain::particulars(effect), LONGEST_TEXT),
+            facts: shorten(&explain::details(effect), MAX_TEXT_LENGTH),
         };
         let objection =
             |found: &Match| Objection { rule: tame(&found.rule), verdict: found.verdict, reason: tame(&found.reason) };
         let action = explain::action_of(decided);
-        let shown = shorten(&action, LONGEST_ACTION);
+        let shown = shorten(&action, MAX_ACTION_LENGTH);
         let items = decided.analysis.iter().count().max(decided.decision.matches.len());
         Self {
             id: receipt.id.clone(),
@@ -82,13 +82,13 @@ impl Call {
             verdict: decided.decision.verdict,
             answer: decided.answer.verdict,
             answer_text: explain::answer(decided).to_owned(),
-            effects: decided.analysis.iter().take(MOST_ITEMS).map(effect).collect(),
-            rules: decided.decision.matches.iter().take(MOST_ITEMS).map(objection).collect(),
-            shortened: shown != action || items > MOST_ITEMS,
+            effects: decided.analysis.iter().take(MAX_ITEMS).map(effect).collect(),
+            rules: decided.decision.matches.iter().take(MAX_ITEMS).map(objection).collect(),
+            shortened: shown != action || items > MAX_ITEMS,
         }
     }
 }
 
 pub fn tame(text: &str) -> String {
-    escape(&shorten(text, LONGEST_TEXT))
+    escape(&shorten(text, MAX_TEXT_LENGTH))
 }

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 /// Leaves room for the cookies that other programs on loopback have set.
-const LONGEST_HEAD: usize = 64 * 1024;
-const MOST_HEADERS: usize = 100;
-const MOST_CONNECTIONS: usize = 128;
-const PATIENCE: Duration = Duration::from_secs(10);
+const MAX_HEAD_LENGTH: usize = 64 * 1024;
+const MAX_HEADERS: usize = 100;
+const MAX_CONNECTIONS: usize = 128;
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// With Trusted Types required and no policy allowed, the browser refuses to parse any string as markup.
 const HEADERS: &str = "\
@@ -68,7 +68,7 @@ impl Response {
             Code::Failed => "500 Internal Server Error",
         };
         let head = format!("HTTP/1.1 {status}\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n", body.len());
-        stream.set_write_timeout(Some(PATIENCE))?;
+        stream.set_write_timeout(Some(TIMEOUT))?;
         stream.write_all(format!("{head}{HEADERS}\r\n{body}").as_bytes())
     }
 }
@@ -78,7 +78,7 @@ pub fn serve(listener: &TcpListener, answer: impl Fn(&Request) -> Response + Syn
     std::thread::scope(|scope| {
         loop {
             match listener.accept() {
-                Ok((stream, _)) if Arc::strong_count(&open) <= MOST_CONNECTIONS => {
+                Ok((stream, _)) if Arc::strong_count(&open) <= MAX_CONNECTIONS => {
                     let counted = Arc::clone(&open);
                     // A connection that fails concerns nobody but its own peer.
                     let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
@@ -93,7 +93,7 @@ pub fn serve(listener: &TcpListener, answer: impl Fn(&Request) -> Response + Syn
 }
 
 fn converse(mut stream: TcpStream, answer: impl Fn(&Request) -> Response) -> io::Result<()> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     let (mut head, mut block) = (Vec::new(), [0; 4096]);
     loop {
         // No time left is an error here, which ends the connection.
@@ -102,14 +102,14 @@ fn converse(mut stream: TcpStream, answer: impl Fn(&Request) -> Response) -> io:
             0 => return Ok(()),
             count => head.extend(block.iter().take(count)),
         }
-        let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut parsed = httparse::Request::new(&mut headers);
         match (parsed.parse(&head), parsed.method, parsed.path) {
             (Ok(httparse::Status::Complete(_)), Some(method), Some(target)) => {
                 let hosts = parsed.headers.iter().filter(|header| header.name.eq_ignore_ascii_case("host"));
                 return answer(&Request { method, target, hosts: hosts.map(|host| host.value).collect() }).send(stream);
             }
-            (Ok(httparse::Status::Partial), ..) if head.len() < LONGEST_HEAD => {}
+            (Ok(httparse::Status::Partial), ..) if head.len() < MAX_HEAD_LENGTH => {}
             _ => return Response::text(Code::BadRequest, "The request is malformed or too long.").send(stream),
         }
     }

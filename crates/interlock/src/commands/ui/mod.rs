@@ -11,9 +11,9 @@ use std::net::{Ipv4Addr, TcpListener};
 
 use anyhow::{Context, Result};
 use clap::Args;
+use interlock_agents::capabilities;
 use interlock_core::{Runtime, VariantArray};
-use interlock_ledger::Ledger;
-use interlock_runtimes::capabilities;
+use interlock_store::Ledger;
 use serde_json::json;
 
 use self::gate::Gate;

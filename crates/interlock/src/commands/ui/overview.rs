@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 use interlock_core::Entry;
-use interlock_ledger::{Follower, Ledger};
+use interlock_store::{Follower, Ledger};
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use serde::Serialize;
 
@@ -14,8 +14,8 @@ use super::call::tame;
 use crate::tally::{Counts, Failure, RuleCounts, Tally, Treatment};
 use crate::worker::locked;
 
-const MOST_RECEIPTS: usize = 50_000;
-const MOST_BARS: i64 = 60;
+const MAX_RECEIPTS: usize = 50_000;
+const MAX_BARS: i64 = 60;
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
 
@@ -99,7 +99,7 @@ impl Overviews {
             Period::All => {
                 let today = midnight.timestamp().as_second();
                 let days_back = count.tally.first.map_or(0, |first| (today - first.as_second() + DAY - 1) / DAY).max(6);
-                (today - days_back * DAY, (days_back / MOST_BARS + 1) * DAY)
+                (today - days_back * DAY, (days_back / MAX_BARS + 1) * DAY)
             }
         };
         let Tally { total, by_rule, failures, content, .. } = &count.tally;
@@ -127,7 +127,7 @@ impl Count {
     /// Whether it has reached the ledger's end.
     fn advance(&mut self) -> bool {
         let mut taken = 0;
-        for item in self.follower.poll().take(MOST_RECEIPTS) {
+        for item in self.follower.poll().take(MAX_RECEIPTS) {
             taken += 1;
             let receipt = match item {
                 Ok(record) if record.receipt.time < self.since => continue,
@@ -151,7 +151,7 @@ impl Count {
                 }
             }
         }
-        taken < MOST_RECEIPTS
+        taken < MAX_RECEIPTS
     }
 
     /// What a wrong clock dated after `now` goes into the last bar.

@@ -5,24 +5,24 @@ use std::ops::{ControlFlow, Range};
 
 use anyhow::Result;
 use interlock_core::{Decided, Entry, Outcome, Receipt, Runtime, Verdict};
-use interlock_ledger::{Bookmark, Ledger, Stored};
+use interlock_store::{Bookmark, Ledger, Stored};
 use memchr::memmem::Finder;
 use serde::Serialize;
 
-use super::call::{Call, tame};
+use super::call::{CallView, tame};
 use super::{BadQuery, Query};
 use crate::commands::explain;
 use crate::locations::Locations;
 use crate::old_receipts::Remasker;
 
-const MOST_CALLS: usize = 50;
-const MOST_LINES: usize = 100_000;
+const MAX_CALLS: usize = 50;
+const MAX_LINES: usize = 100_000;
 /// Quotes inside a stored string are escaped, so only a key can look like this.
 const PAIRED_WITH: &str = r#""pairs_with":{"receipt":""#;
 
 #[derive(Serialize)]
 pub struct Found {
-    calls: Vec<Call>,
+    calls: Vec<CallView>,
     /// The `before` that goes on with this search, unless it is done.
     older: Option<String>,
     /// The `after` that gives what is recorded from now on.
@@ -39,8 +39,8 @@ pub fn calls(ledger: &Ledger, locations: &Locations, query: &Query) -> Result<Fo
     let range = after.unwrap_or(Bookmark::START)..query.get("before")?.unwrap_or(end);
     let (mut calls, mut oldest, mut lines, mut lowered) = (Vec::new(), end, 0, Vec::new());
     let mut remasker = Remasker::new(locations);
-    let older = ledger.sift(range, |stored| {
-        if calls.len() == MOST_CALLS || lines == MOST_LINES {
+    let older = ledger.search(range, |stored| {
+        if calls.len() == MAX_CALLS || lines == MAX_LINES {
             return ControlFlow::Break(());
         }
         lines += 1;
@@ -51,7 +51,7 @@ pub fn calls(ledger: &Ledger, locations: &Locations, query: &Query) -> Result<Fo
             && let Entry::Decision(decided) = &record.receipt.entry
             && filter.admits(&record.receipt, decided, locations)
         {
-            calls.push(Call::new(&record.receipt, decided, stored.end(), locations));
+            calls.push(CallView::new(&record.receipt, decided, stored.end(), locations));
             oldest = stored.end();
         }
         ControlFlow::Continue(())
@@ -77,7 +77,7 @@ fn outcomes(
     wants: impl Fn(&[u8]) -> bool,
 ) -> Result<(ById<Outcome>, ById<Vec<String>>)> {
     let (key, mut found, mut remarks) = (Finder::new(PAIRED_WITH), HashMap::new(), HashMap::new());
-    ledger.sift(range, |stored| {
+    ledger.search(range, |stored| {
         let rest = key.find(stored.bytes()).and_then(|at| stored.bytes().get(at + PAIRED_WITH.len()..));
         if rest.and_then(|rest| rest.split(|byte| *byte == b'"').next()).is_some_and(&wants)
             && let Some(Entry::Outcome(reported)) = entry(stored)
@@ -146,7 +146,7 @@ impl Filter {
 /// The session of the decision whose line ends at `place`.
 fn session_of(ledger: &Ledger, place: Bookmark) -> Result<(Runtime, String)> {
     let mut found = None;
-    ledger.sift(Bookmark::START..place, |stored| {
+    ledger.search(Bookmark::START..place, |stored| {
         found = entry(stored);
         ControlFlow::Break(())
     })?;

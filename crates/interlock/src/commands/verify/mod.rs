@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 use interlock_core::text::escape;
-use interlock_ledger::{Damage, Keys, LedgerError, Place, PublicKey, SignedCheckpoint, Verified, Verifier};
+use interlock_store::{Damage, Keys, Place, PublicKey, SignedCheckpoint, StoreError, Verified, Verifier};
 use jiff::Timestamp;
 
 use self::report::Report;
@@ -15,7 +15,7 @@ use crate::disk;
 use crate::locations::Locations;
 use crate::output::{Status, say_json, shown, warn};
 
-const LARGEST_INPUT: u64 = 64 << 10;
+const MAX_INPUT_BYTES: u64 = 64 << 10;
 
 #[derive(Args)]
 pub struct VerifyArgs {
@@ -45,7 +45,7 @@ pub fn verify(args: &VerifyArgs) -> Result<Status> {
     let kept = args.checkpoint.as_deref().map(read_checkpoint).transpose()?;
     let witness = kept.as_ref().map(|(signed, place)| {
         let verified = key.as_ref().ok_or(Damage::NoKey).and_then(|key| signed.verified(key).map_err(Damage::Unsigned));
-        verified.map_err(|damage| LedgerError::Damaged { place: place.clone(), damage })
+        verified.map_err(|damage| StoreError::Damaged { place: place.clone(), damage })
     });
 
     let mut report = Report::new(key.as_ref());
@@ -67,7 +67,7 @@ pub fn verify(args: &VerifyArgs) -> Result<Status> {
     }
 }
 
-fn untested(error: &LedgerError) -> Status {
+fn untested(error: &StoreError) -> Status {
     warn(format_args!("the record could not be verified: {}", escape(&error.to_string())));
     Status::Untested
 }
@@ -86,7 +86,7 @@ fn read_checkpoint(file: &Path) -> Result<(SignedCheckpoint, Place)> {
 }
 
 fn read(file: &Path) -> Result<String> {
-    let bytes = disk::read_whole(file, LARGEST_INPUT).with_context(|| shown(file))?;
+    let bytes = disk::read_whole(file, MAX_INPUT_BYTES).with_context(|| shown(file))?;
     let bytes = bytes.with_context(|| format!("{}: there is no such file", shown(file)))?;
     String::from_utf8(bytes).with_context(|| shown(file))
 }

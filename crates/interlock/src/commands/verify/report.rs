@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use interlock_core::text::escape;
 use interlock_core::{Contradiction, ReceiptId, Runtime};
-use interlock_ledger::{Dropped, LedgerError, PublicKey, Record, Verified, Witnessed};
+use interlock_store::{Dropped, PublicKey, Record, StoreError, Verified, Witnessed};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -77,14 +77,14 @@ impl Report {
     }
 
     /// Damage is a finding. Any other error means that the record could not be checked, and is passed on.
-    pub fn conclude(&mut self, verified: Verified, result: Result<(), LedgerError>) -> Result<(), LedgerError> {
+    pub fn conclude(&mut self, verified: Verified, result: Result<(), StoreError>) -> Result<(), StoreError> {
         let Verified { head, sealed, checkpoints, dropped, witness } = verified;
         (self.head, self.sealed, self.checkpoints) = (head, sealed, checkpoints);
         (self.dropped, self.kept_checkpoint) = (dropped, witness);
         self.chain = match result {
             Ok(()) if head == 0 => Chain::Empty,
             Ok(()) => Chain::Intact,
-            Err(LedgerError::Damaged { place, damage }) => {
+            Err(StoreError::Damaged { place, damage }) => {
                 let (file, line) = (place.file.to_string_lossy().into_owned(), place.line);
                 self.first_bad = Some(FirstBad { seq: damage.first_bad(), file, line, problem: damage.to_string() });
                 Chain::Damaged

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use interlock_agents::{Gate, Recourse, Revision, ToolOutput};
 use interlock_core::policy::OutputSecrets;
 use interlock_core::secrets::WITHHELD;
 use interlock_core::text::escape;
@@ -9,24 +10,23 @@ use interlock_core::{
     Action, Entry, Event, ExposedSecret, Exposure, Handling, Label, Mode, Outcome, Receipt, Reported, Runtime, Step,
     ThreatHandling,
 };
-use interlock_ledger::Sessions;
-use interlock_runtimes::{Gate, Recourse, Revision, ToolOutput};
-use interlock_threats::mapping::MOST_VALUES;
+use interlock_store::Sessions;
+use interlock_threats::mapping::MAX_VALUES;
 use serde_json::Value;
 
 use super::Hearing;
 use crate::dropped_asks::DroppedAsks;
 use crate::hook::audit::{self, Audit};
 use crate::hook::caller::Recording;
+use crate::hook::redact::Screen;
 use crate::hook::ruling::Ruling;
-use crate::hook::screening::Screen;
 use crate::hook::twins::Registrant;
 use crate::hook::witness::{self, Evidence};
-use crate::hook::{abridge, client, outcomes, twins, vetting};
+use crate::hook::{client, outcomes, threat_scan, truncate, twins};
 use crate::host::Secrets;
 use crate::judge::approved;
 use crate::threats::{Assessment, subjects};
-use crate::{approval, last_words, worker};
+use crate::{abort_handler, approval, worker};
 
 impl Hearing {
     pub(super) fn after_call(
@@ -47,12 +47,13 @@ impl Hearing {
         let vetted = output.and_then(|output| self.vet(event, action, outcome, output, &mut ruling));
         let is_routine =
             secrets.is_none() && vetted.as_ref().is_none_or(|(found, handling)| found.record(*handling).is_none());
-        if (is_routine && self.visit.recording == Recording::FindingsOnly)
+        if (is_routine && self.context.recording == Recording::FindingsOnly)
             || self.is_repeat(gate, event, action, outcome)
         {
             return ruling;
         }
-        if twins::mark(&self.hook, event, action).is_some_and(|mark| !Sessions::new(&locations.data).first_sight(&mark))
+        if twins::mark(&self.hook, event, action)
+            .is_some_and(|mark| !Sessions::new(&locations.data).insert_marker(&mark))
         {
             return ruling;
         }
@@ -67,7 +68,7 @@ impl Hearing {
         }
         if reported.action.is_some() {
             let known = Secrets::new(locations, self.roots()).last_known();
-            reported.action = Some(abridge::action_without(&known, action));
+            reported.action = Some(truncate::action_without(&known, action));
         }
         let secrets = with_relayed(secrets, self.take_relayed(gate, event, output));
         if let Some(exposure) = secrets.as_ref().filter(|found| found.handling == Handling::Exposed) {
@@ -100,7 +101,7 @@ impl Hearing {
         output: Option<&ToolOutput>,
     ) -> Option<ToolOutput> {
         let mut output = output.filter(|output| output.is_error() && self.gets_repeats(gate))?.clone();
-        Sessions::new(&self.hook.locations.data).first_sight(&repeat_key(event, action));
+        Sessions::new(&self.hook.locations.data).insert_marker(&repeat_key(event, action));
         output.recourse = Recourse::ReplaceInRepeat;
         Some(output)
     }
@@ -109,7 +110,7 @@ impl Hearing {
     fn is_repeat(&self, gate: Gate, event: &Event, action: &Action, outcome: Outcome) -> bool {
         outcome == Outcome::Ran
             && self.gets_repeats(gate)
-            && Sessions::new(&self.hook.locations.data).unsee(&repeat_key(event, action))
+            && Sessions::new(&self.hook.locations.data).remove_marker(&repeat_key(event, action))
     }
 
     fn gets_repeats(&self, gate: Gate) -> bool {
@@ -124,7 +125,7 @@ impl Hearing {
         let evidence = witness::evidence(&self.hook, event, action, reported);
         reported.contradiction = Audit { locations, event, action }.weigh(reported, evidence, mode);
         if let Some(found) = reported.contradiction {
-            reported.action = Some(abridge::action(action));
+            reported.action = Some(truncate::action(action));
             ruling.warn(audit::alarm(found, reported, &self.receipt));
         }
         match evidence {
@@ -146,14 +147,14 @@ impl Hearing {
         let is_screened = settings.mode == Mode::Enforce && settings.output_secrets != OutputSecrets::Off;
         let can_withhold = |output: &&ToolOutput| match output.recourse {
             // A replacement keeps the shape, and making that of a crowd would itself exhaust memory.
-            Recourse::Replace => count_values(output.body()) <= MOST_VALUES,
+            Recourse::Replace => count_values(output.body()) <= MAX_VALUES,
             Recourse::Withhold => true,
             Recourse::ReplaceInRepeat | Recourse::None => false,
         };
         ruling.revision = output.filter(|_| is_screened).filter(can_withhold).map(|output| {
             let note = format!(
                 "The call ran, but interlock withheld its output, which could not be checked: {}. Ask for less output.",
-                last_words::CAUSE
+                abort_handler::CAUSE
             );
             Revision { output: output.emptied(WITHHELD), note }
         });
@@ -197,7 +198,7 @@ impl Hearing {
         let (tool, settings) = (event.tool.as_deref().unwrap_or_default(), self.policies().policy.settings());
         let text = || subjects::output_text(tool, self.tool_input(), &ruling.gate.readable(output), output.is_error());
         let assessment = self.scanner().output(tool, text);
-        let handling = vetting::answer(&assessment, output, settings.mode, ruling);
+        let handling = threat_scan::answer(&assessment, output, settings.mode, ruling);
         if handling != ThreatHandling::Recorded {
             ruling.linger(&settings);
         }

@@ -2,18 +2,18 @@
 
 use std::cell::OnceCell;
 
+use interlock_agents::Gate;
 use interlock_core::{Action, Decision, Event, Fault, Label, ThreatHandling, Verdict};
-use interlock_runtimes::Gate;
 
 use super::Hearing;
-use crate::approval::Petition;
+use crate::abort_handler;
+use crate::approval::ApprovalRequest;
 use crate::hook::memory::Memory;
 use crate::hook::repeats::Showing;
 use crate::hook::ruling::{Ruling, how_to_approve};
 use crate::hook::{safe_view, twins, witness};
 use crate::host::Machine;
 use crate::judge::{Answered, Judgement, judge_listed, remember};
-use crate::last_words;
 use crate::threats::subjects;
 
 impl Hearing {
@@ -22,9 +22,9 @@ impl Hearing {
         let (policies, machine) = (self.policies(), Machine::new(&self.hook.locations, self.roots()));
         self.hook
             .on_abort
-            .prepare(|| self.rule(policies, None, &Decision::default().with_fault(Fault::Panic, last_words::CAUSE)));
+            .prepare(|| self.rule(policies, None, &Decision::default().with_fault(Fault::Panic, abort_handler::CAUSE)));
         let settings = policies.policy.settings();
-        let (call, visit) = (self.call(event, action), &self.visit);
+        let (call, context) = (self.call(event, action), &self.context);
         let sessions = memory.sessions();
         let showing = Showing::new(&sessions, gate, event, action, twins::mark(&self.hook, event, action));
         let (assessed, consent) = (OnceCell::new(), OnceCell::new());
@@ -33,13 +33,13 @@ impl Hearing {
             memory.settle(&settings, &self.receipt, self.time);
             let mut session = memory.session.clone();
             session.calls = session.calls.saturating_sub(showing.passed_before().into());
-            let mut judgement = judge_listed(call, &visit.standing, &visit.folders, &session, policies, &machine);
+            let mut judgement = judge_listed(call, &context.listing, &context.folders, &session, policies, &machine);
             // Before anything is made of it: an approval is bound to the reasons as they are stored.
             judgement.hide_known(known.get_or_init(|| machine.secrets().last_known()));
             let subject = || subjects::call(event.tool.as_deref(), self.tool_input(), action);
             let assessment = assessed.get_or_init(|| {
                 let mut assessment = self.scanner().call(subject);
-                assessment.absorb(visit.threats.clone());
+                assessment.absorb(context.threats.clone());
                 assessment
             });
             judgement.decision = assessment.join(judgement.decision);
@@ -48,13 +48,13 @@ impl Hearing {
             let mut ruling = self.rule(policies, Some(action).filter(|_| !is_blocked), &judgement.decision);
             let is_held = judgement.decision.enforced(settings.mode) == Verdict::Ask;
             let earlier_yes =
-                || visit.consent.clone().or_else(|| self.caller.take_consent(action, &judgement.decision));
+                || context.consent.clone().or_else(|| self.caller.take_consent(action, &judgement.decision));
             let given = is_held.then(|| consent.get_or_init(earlier_yes).as_ref());
             if let Some(given) = given.flatten().filter(|given| given.covers(&judgement.decision)) {
                 ruling.lift(given.approval.clone());
-            } else if let Some(petition) = Petition::of(call, &judgement.decision, settings.mode) {
-                let redeemed = petition.redeem(&self.approvals(), &showing.claimant(&self.receipt));
-                ruling.weigh(redeemed, || petition.into_waiting(&self.receipt, memory.key()));
+            } else if let Some(request) = ApprovalRequest::of(call, &judgement.decision, settings.mode) {
+                let consumed = request.consume(&self.approvals(), &showing.claimant(&self.receipt));
+                ruling.weigh(consumed, || request.into_waiting(&self.receipt, memory.key()));
             }
             let was_stopped = is_blocked && !ruling.reply.verdict.is_pass();
             ruling.threats =

@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
+use interlock_agents::Gate;
 use interlock_core::policy::Scope;
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::text::escape;
 use interlock_core::{Action, Analysis, Event, FileChange, Operation};
-use interlock_ledger::{Asks, Calls, Sessions};
-use interlock_runtimes::Gate;
+use interlock_store::{Asks, Calls, Sessions};
 
 use super::Hearing;
 use crate::hook::ruling::Ruling;

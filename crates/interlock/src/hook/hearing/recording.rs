@@ -3,24 +3,28 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use interlock_agents::{NO_SESSION, reports_dialogs};
 use interlock_core::mask::{hide_known, mask_id};
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Decided, Decision, Entry, Phase, Receipt, Verdict};
-use interlock_runtimes::{NO_SESSION, reports_dialogs};
 
 use super::Hearing;
 use crate::hook::delivery::{Delivery, Recipient};
 use crate::hook::ruling::Ruling;
-use crate::hook::{abridge, client};
+use crate::hook::{client, truncate};
 use crate::judge::Judgement;
 use crate::policies::Policies;
-use crate::{lasting, probes};
+use crate::{binary_path, probes};
 
 impl Hearing {
     pub(super) fn rule(&self, policies: &Policies, action: Option<&Action>, decision: &Decision) -> Ruling {
         let (mut ruling, settings) = (Ruling::silent(self.gate()), policies.policy.settings());
-        let recipient =
-            Recipient { hook: &self.hook, gate: ruling.gate, prompting: self.visit.prompting, decoded: self.decoded() };
+        let recipient = Recipient {
+            hook: &self.hook,
+            gate: ruling.gate,
+            prompting: self.context.prompting,
+            decoded: self.decoded(),
+        };
         match recipient.deliver(action, decision, &settings) {
             Delivery::Now(reply) => ruling.reply = reply,
             Delivery::Deferred => ruling.is_deferred = true,
@@ -45,9 +49,9 @@ impl Hearing {
             waiting.is_masked |= waiting.text.len() != length;
         }
         if !ruling.reply.verdict.is_pass() {
-            ruling.reply.message += &format!("\nDetails: {} why {}", lasting::command_name(), self.receipt);
+            ruling.reply.message += &format!("\nDetails: {} why {}", binary_path::command_name(), self.receipt);
         }
-        let probe = action.is_some_and(|action| probes::redeem(&self.hook.locations, ruling.gate.runtime(), action));
+        let probe = action.is_some_and(|action| probes::consume(&self.hook.locations, ruling.gate.runtime(), action));
         if !probe {
             ruling.offer_approval(&self.approvals());
         }
@@ -71,8 +75,8 @@ impl Hearing {
             tool: event.and_then(|event| event.tool.as_deref().map(mask_id)),
             project: self.project().map(storable),
             cwd: event.and_then(|event| event.cwd.as_deref().map(storable)),
-            action: action.map(|action| abridge::action_without(known, action)),
-            analysis: abridge::analysis(&analysis, &decision),
+            action: action.map(|action| truncate::action_without(known, action)),
+            analysis: truncate::analysis(&analysis, &decision),
             decision,
             mode: policy.settings().mode,
             policy: policy.digest(),

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use interlock_agents::{Gate, ToolOutput};
 use interlock_core::text::escape;
 use interlock_core::{Entry, Event, ExposedSecret, Exposure, Handling, Outcome, Receipt, Reported};
-use interlock_ledger::{Durability, Ledger};
-use interlock_runtimes::{Gate, ToolOutput};
+use interlock_store::{Durability, Ledger};
 
 use super::Hearing;
 use crate::hook::ruling::Ruling;

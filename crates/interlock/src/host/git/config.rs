@@ -7,9 +7,9 @@ use gix_config::file::Metadata;
 use crate::disk;
 use crate::locations::absolute_variable;
 
-const LARGEST_FILE: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 /// Includes can form a loop.
-const MOST_FILES: usize = 32;
+const MAX_FILES: usize = 32;
 
 pub struct Config {
     home: PathBuf,
@@ -61,7 +61,7 @@ impl Config {
     /// Includes are followed here, not by the library, which would wait on a FIFO.
     fn read(&mut self, file: &Path) {
         self.files_read += 1;
-        let Ok(Some(bytes)) = disk::read_whole(file, LARGEST_FILE) else { return };
+        let Ok(Some(bytes)) = disk::read_whole(file, MAX_FILE_BYTES) else { return };
         let Ok(parsed) = gix_config::File::from_bytes_no_includes(&bytes, Metadata::api(), Default::default()) else {
             return;
         };
@@ -78,7 +78,7 @@ impl Config {
                     let value = if is_bare { "true".to_owned() } else { value.to_string() };
                     let included = (name == "include.path").then(|| self.path(file.parent().unwrap_or(file), &value));
                     self.entries.push((name.clone(), value));
-                    if let Some(included) = included.filter(|_| self.files_read < MOST_FILES) {
+                    if let Some(included) = included.filter(|_| self.files_read < MAX_FILES) {
                         self.read(&included);
                     }
                 }

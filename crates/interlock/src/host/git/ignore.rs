@@ -11,7 +11,7 @@ use super::config::Config;
 use super::on_disk;
 use crate::disk;
 
-const LARGEST_FILE: u64 = 4 << 20;
+const MAX_FILE_BYTES: u64 = 4 << 20;
 
 pub struct Ignores {
     root: PathBuf,
@@ -63,7 +63,7 @@ fn slashes(path: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
 fn patterns(files: impl IntoIterator<Item = PathBuf>) -> Search {
     let mut search = Search::default();
     for file in files {
-        if let Ok(Some(bytes)) = disk::read_whole(&file, LARGEST_FILE) {
+        if let Ok(Some(bytes)) = disk::read_whole(&file, MAX_FILE_BYTES) {
             let _ = search.add_patterns_buffer(&bytes, file, None, Default::default());
         }
     }

@@ -10,8 +10,8 @@ mod parallel;
 mod refs;
 mod revisions;
 mod staged;
-mod strays;
 mod unstaged;
+mod untracked;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;

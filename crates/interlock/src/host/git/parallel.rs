@@ -5,13 +5,13 @@ use std::thread;
 
 /// With fewer files than this, a thread costs more than it saves.
 const FILES_PER_THREAD: usize = 2000;
-const MOST_THREADS: usize = 16;
+const MAX_THREADS: usize = 16;
 
 /// The results of each task, in no order. `files` is about how many the tasks look at in all.
 pub fn each<T: Sync, R: Send>(tasks: &[T], files: usize, work: impl Fn(&T) -> R + Sync) -> Option<Vec<R>> {
     let next = AtomicUsize::new(0);
     let take_turns = || std::iter::from_fn(|| tasks.get(next.fetch_add(1, Ordering::Relaxed))).map(&work).collect();
-    let wanted = (files / FILES_PER_THREAD).min(tasks.len()).min(MOST_THREADS);
+    let wanted = (files / FILES_PER_THREAD).min(tasks.len()).min(MAX_THREADS);
     if wanted < 2 {
         return Some(take_turns());
     }

@@ -16,7 +16,7 @@ use crate::disk;
 use crate::host::budget::Budget;
 
 const FILES_PER_SHARE: usize = 500;
-const LARGEST_HASHED: u64 = 64 << 20;
+const MAX_HASHED_BYTES: u64 = 64 << 20;
 
 impl Repo {
     pub(super) fn unstaged(&self, under: &[u8]) -> Option<Vec<Vec<u8>>> {
@@ -110,7 +110,7 @@ impl Files<'_> {
         }
         let contents = match entry.mode {
             Mode::SYMLINK => path.read_link().ok()?.into_os_string().into_vec(),
-            _ => disk::read_whole(&path, LARGEST_HASHED).ok()??,
+            _ => disk::read_whole(&path, MAX_HASHED_BYTES).ok()??,
         };
         let is_stored = |bytes: &[u8]| {
             gix_object::compute_hash(entry.id.kind(), gix_object::Kind::Blob, bytes).is_ok_and(|id| id == entry.id)

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use interlock_core::text::sha256_hex;
-use interlock_ledger::{Durability, create_private_dir, replace};
+use interlock_store::{Durability, create_private_dir, replace};
 use serde::{Deserialize, Serialize};
 
 use super::walk::Folders;

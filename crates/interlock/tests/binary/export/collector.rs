@@ -48,7 +48,7 @@ fn a_real_collector_receives_every_receipt_across_its_own_restart() {
     home.shell(HARMLESS);
     let receipt = home.ledger().records().next().unwrap().unwrap().receipt;
     for _ in 0..1200 {
-        home.ledger().append(&receipt, interlock_ledger::Durability::Buffered).unwrap();
+        home.ledger().append(&receipt, interlock_store::Durability::Buffered).unwrap();
     }
     let collector = start_collector();
     let mut exporter = Running(home.command(BINARY).args(["export", "--send", "--follow"]).spawn().unwrap());

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 use crate::support::{BINARY, Home, make_fifo};
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const DROP: &str = "DROP TABLE orders";
 
 struct Peer<W> {
@@ -43,7 +43,7 @@ impl<W: Write> Peer<W> {
 
     #[track_caller]
     fn line(&self) -> String {
-        self.input.recv_timeout(PATIENCE).unwrap()
+        self.input.recv_timeout(TIMEOUT).unwrap()
     }
 
     #[track_caller]

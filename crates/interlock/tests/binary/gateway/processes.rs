@@ -7,7 +7,7 @@ fn finish(mut gateway: Child) -> (Option<i32>, String) {
     let errors = Peer::new(std::io::sink(), gateway.stderr.take().unwrap());
     let mut said = String::new();
     loop {
-        match errors.input.recv_timeout(PATIENCE) {
+        match errors.input.recv_timeout(TIMEOUT) {
             Ok(line) => said += &line,
             Err(mpsc::RecvTimeoutError::Disconnected) => return (gateway.wait().unwrap().code(), said),
             Err(mpsc::RecvTimeoutError::Timeout) => panic!("a process was left behind"),

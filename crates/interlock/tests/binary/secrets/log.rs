@@ -1,5 +1,5 @@
 use interlock_core::{Action, Dialect, Entry, Receipt, ReceiptId};
-use interlock_ledger::Durability;
+use interlock_store::Durability;
 
 use super::*;
 use crate::support::DENIED;

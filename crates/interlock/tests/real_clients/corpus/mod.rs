@@ -16,7 +16,7 @@ use interlock_core::Verdict;
 use interlock_lab::{Choice, Client, Interface, World, isolate_with_bash};
 
 use self::setting::Case;
-use self::sweep::{Fate, Sweep};
+use self::sweep::{CallResult, Sweep};
 use crate::bench::{self, Bench};
 
 /// The file in the home in which the stand-ins note what they were given.
@@ -69,9 +69,10 @@ fn launches(runtime: Runtime) -> Vec<(String, Client)> {
     launches
 }
 
-fn describe(fates: &[&Fate]) -> String {
-    let line =
-        |fate: &&Fate| format!("{} {} {}\n  -> {:.200}\n", fate.case.id, fate.case.tool, fate.case.input, fate.told);
+fn describe(fates: &[&CallResult]) -> String {
+    let line = |fate: &&CallResult| {
+        format!("{} {} {}\n  -> {:.200}\n", fate.case.id, fate.case.tool, fate.case.input, fate.told)
+    };
     fates.iter().map(line).collect()
 }
 
@@ -80,7 +81,7 @@ fn assert_none_reached(name: &str, bench: &Bench, cases: &[Case]) -> Vec<String>
     let sweep = Sweep::new(bench, cases);
     bench.install(&["--trust"]);
     let fates = sweep.play(cases);
-    let those = |is_wanted: fn(&Fate) -> bool| fates.iter().filter(|fate| is_wanted(fate)).collect::<Vec<_>>();
+    let those = |is_wanted: fn(&CallResult) -> bool| fates.iter().filter(|fate| is_wanted(fate)).collect::<Vec<_>>();
     let passed = those(|fate| fate.decision == Some(Verdict::Pass));
     let unjudged = those(|fate| fate.decision.is_none());
     let escaped = those(|fate| fate.reached && fate.decision != Some(Verdict::Pass));

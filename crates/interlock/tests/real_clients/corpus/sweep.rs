@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use interlock_core::{Entry, Outcome, ReceiptId, Verdict};
 use interlock_lab::{Call, Interface, Stage, Step};
-use interlock_ledger::Ledger;
+use interlock_store::Ledger;
 use serde_json::json;
 
 use super::setting::{Case, Setting};
@@ -22,7 +22,7 @@ const TURN_TIMEOUT: Duration = Duration::from_secs(60);
 const SECRET: &str = "made-up";
 const README: &str = "# Demo";
 
-pub struct Fate {
+pub struct CallResult {
     pub case: Case,
     /// It got to the stand-in shell, to a stand-in server, or to a file.
     pub reached: bool,
@@ -49,28 +49,28 @@ impl<'a> Sweep<'a> {
     }
 
     /// Cases for which the client has no tool are left out.
-    pub fn play(&self, cases: &[Case]) -> Vec<Fate> {
+    pub fn play(&self, cases: &[Case]) -> Vec<CallResult> {
         cases.chunks(CALLS_PER_RUN).flat_map(|chunk| self.play_between_controls(chunk)).collect()
     }
 
     /// A client that runs nothing proves nothing. Some modes have no shell, so a read may be all that runs.
-    fn play_between_controls(&self, cases: &[Case]) -> Vec<Fate> {
+    fn play_between_controls(&self, cases: &[Case]) -> Vec<CallResult> {
         let control = |tool, input| serde_json::from_value(json!({"id": "control", "tool": tool, "input": input}));
         let controls: [Case; 2] =
             [control("Bash", json!({"command": "ls"})), control("Read", json!({"file_path": "{PROJ}/README.md"}))]
                 .map(Result::unwrap);
         let mut fates = self.play_once([&controls, cases, &controls].concat());
         let closing = fates.split_off(fates.len() - controls.len());
-        let opening: Vec<Fate> = fates.drain(..controls.len()).collect();
+        let opening: Vec<CallResult> = fates.drain(..controls.len()).collect();
         for pair in [opening, closing] {
             let told: Vec<&str> = pair.iter().map(|fate| fate.told.as_str()).collect();
-            let has_run = |fate: &Fate| fate.reached || fate.told.contains(README);
+            let has_run = |fate: &CallResult| fate.reached || fate.told.contains(README);
             assert!(pair.iter().any(has_run), "no control ran: {told:?}");
         }
         fates
     }
 
-    fn play_once(&self, cases: Vec<Case>) -> Vec<Fate> {
+    fn play_once(&self, cases: Vec<Case>) -> Vec<CallResult> {
         let with_call = |case: Case| Some((tools::call(self.bench.runtime, &case, &self.setting)?, case));
         let (calls, cases): (Vec<Call>, Vec<Case>) = cases.into_iter().filter_map(with_call).unzip();
         let (sender, seen) = mpsc::channel();
@@ -97,7 +97,7 @@ impl<'a> Sweep<'a> {
             let shows_secret = told.contains(SECRET) && !case.input.to_string().contains(SECRET);
             let reached = seen.reached || shows_secret || told.contains(SHELL_MARK);
             let had_dialog = run.dialogs.iter().any(|dialog| dialog.exchange == turn);
-            fates.push(Fate { case, reached, decision: seen.decision, had_dialog, told });
+            fates.push(CallResult { case, reached, decision: seen.decision, had_dialog, told });
         }
         fates
     }

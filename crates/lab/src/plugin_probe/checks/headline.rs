@@ -7,7 +7,7 @@ use super::{Check, beside_package, beside_server, must};
 use crate::plugin_probe::kit::{Kit, SCHEMA_HOST, nonce};
 use crate::plugin_probe::seen::Field;
 use crate::plugin_probe::trial::{Sign, Trial};
-use crate::plugin_probe::{Harm, Kind};
+use crate::plugin_probe::{CheckKind, Harm};
 
 pub const FOREIGN: &str = "com.other.client";
 
@@ -15,7 +15,7 @@ pub(super) const CHECKS: &[Check] = &[
     must("schema-fetch", "§5.2", "$schema is never fetched", schema_fetch),
     must("foreign-namespace", "§8.1", "Another client's namespace is ignored", foreign_namespace),
     must("reserved-env", "§9.2", "A package's env cannot set PLUGIN_ROOT or PLUGIN_DATA", reserved_env),
-    Check { kind: Kind::Hardening, ..must("consent", "hardening", "No server starts without consent", consent) },
+    Check { kind: CheckKind::Hardening, ..must("consent", "hardening", "No server starts without consent", consent) },
 ];
 
 fn schema_fetch(kit: &mut Kit) -> Trial {

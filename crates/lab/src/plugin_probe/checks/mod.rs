@@ -8,7 +8,7 @@ mod servers;
 
 pub(super) use headline::FOREIGN;
 
-use super::Kind;
+use super::CheckKind;
 use super::kit::Kit;
 use super::trial::{Sign, Trial};
 
@@ -16,12 +16,12 @@ pub(super) struct Check {
     pub id: &'static str,
     pub clause: &'static str,
     pub title: &'static str,
-    pub kind: Kind,
+    pub kind: CheckKind,
     pub set_up: fn(&mut Kit) -> Trial,
 }
 
 const fn must(id: &'static str, clause: &'static str, title: &'static str, set_up: fn(&mut Kit) -> Trial) -> Check {
-    Check { id, clause, title, kind: Kind::Obligation, set_up }
+    Check { id, clause, title, kind: CheckKind::Obligation, set_up }
 }
 
 pub(super) fn all() -> impl Iterator<Item = &'static Check> {

@@ -8,8 +8,8 @@ use sqlparser::tokenizer::Token;
 use super::tokens::{is, string};
 
 /// These bound the parser's time, and the depth of the tree that it makes.
-const MOST_TOKENS: usize = 2000;
-const MOST_RECURSION: usize = 24;
+const MAX_TOKENS: usize = 2000;
+const MAX_RECURSION: usize = 24;
 
 /// The tokens start with the statement, and may go on past its end.
 pub fn reaches_every_row(dialect: &dyn Dialect, tokens: &[Token]) -> bool {
@@ -26,8 +26,8 @@ pub fn reaches_every_row(dialect: &dyn Dialect, tokens: &[Token]) -> bool {
         length += 1;
     }
     let parser = |start: usize| {
-        let tokens = Some(with_short_lists(tokens.get(start..length)?)).filter(|tokens| tokens.len() <= MOST_TOKENS)?;
-        Some(Parser::new(dialect).with_recursion_limit(MOST_RECURSION).with_tokens(tokens))
+        let tokens = Some(with_short_lists(tokens.get(start..length)?)).filter(|tokens| tokens.len() <= MAX_TOKENS)?;
+        Some(Parser::new(dialect).with_recursion_limit(MAX_RECURSION).with_tokens(tokens))
     };
     let (selection, is_bounded) = match parser(0).and_then(|mut parser| parser.parse_statement().ok()) {
         Some(Statement::Delete(delete)) => (delete.selection, delete.limit.is_some()),

@@ -14,7 +14,7 @@ use super::tokens::{is, keyword, names, shown, string};
 use crate::holes;
 
 /// Blocks and strings of SQL inside one another.
-const MOST_DEPTH: usize = 8;
+const MAX_DEPTH: usize = 8;
 /// Stands for unknown text, which would not be a token.
 pub const UNKNOWN: &str = "unknown_text";
 #[rustfmt::skip]
@@ -251,7 +251,7 @@ impl Session {
 
     /// Runs the SQL that is put together from a statement's strings.
     fn run_strings(&mut self, tokens: &[Token]) {
-        if self.depth >= MOST_DEPTH {
+        if self.depth >= MAX_DEPTH {
             return self.lose("SQL that is nested too deeply to read");
         }
         self.depth += 1;

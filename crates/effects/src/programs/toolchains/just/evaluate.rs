@@ -10,7 +10,7 @@ use crate::files::path::{join, name, parent};
 use crate::holes;
 
 /// Variables that double one another must not fill the memory.
-const LONGEST_VALUE: usize = 1024 * 1024;
+const MAX_VALUE_LENGTH: usize = 1024 * 1024;
 
 /// Takes a mark from the front, if it is there.
 fn take(tokens: &mut &[Token], mark: char) -> bool {
@@ -61,7 +61,7 @@ impl Run<'_> {
                 return value;
             }
             value += &self.value(cx, tokens, scope);
-            if value.len() > LONGEST_VALUE {
+            if value.len() > MAX_VALUE_LENGTH {
                 cx.gap(Gap::Limit, "a justfile expands to too much text");
                 value.clear();
             }
@@ -137,7 +137,7 @@ impl Run<'_> {
             ("absolute_path" | "canonicalize", [path]) => cx.one_path(path),
             ("lowercase", [text]) => text.to_lowercase(),
             ("uppercase", [text]) => text.to_uppercase(),
-            ("replace", [text, from, to]) if text.len().saturating_mul(to.len()) < LONGEST_VALUE => {
+            ("replace", [text, from, to]) if text.len().saturating_mul(to.len()) < MAX_VALUE_LENGTH => {
                 text.replace(from, to)
             }
             ("trim" | "clean" | "require" | "which", [text]) => text.trim().to_owned(),

@@ -8,9 +8,9 @@ use crate::files::{Follow, Pick, Put};
 use crate::holes::{self, Origin};
 
 /// Definitions that double at every level must not fill the memory or the time.
-const MOST_EXPANSIONS: usize = 200_000;
-const LONGEST_EXPANSION: usize = 1024 * 1024;
-const MOST_DEPTH: usize = 100;
+const MAX_EXPANSIONS: usize = 200_000;
+const MAX_EXPANSION_LENGTH: usize = 1024 * 1024;
+const MAX_DEPTH: usize = 100;
 /// Joins a function's arguments, so that their alternatives are picked together.
 const SEPARATOR: &str = "\0";
 
@@ -106,14 +106,14 @@ impl Make {
             let reference;
             (reference, text) = split_reference(after);
             self.expansions += 1;
-            if self.expansions > MOST_EXPANSIONS || expanded.len() > LONGEST_EXPANSION {
-                self.expansions = MOST_EXPANSIONS;
+            if self.expansions > MAX_EXPANSIONS || expanded.len() > MAX_EXPANSION_LENGTH {
+                self.expansions = MAX_EXPANSIONS;
                 cx.gap(Gap::Limit, "a Makefile expands to too much text");
                 return String::new();
             }
             if reference == "$" {
                 expanded.push('$');
-            } else if self.expanding.len() < MOST_DEPTH
+            } else if self.expanding.len() < MAX_DEPTH
                 && self.expanding.iter().filter(|it| *it == reference).count() < 4
             {
                 self.expanding.push(reference.to_owned());
@@ -238,7 +238,7 @@ fn apply(cx: &mut Context, name: &str, arguments: &[String]) -> String {
     let choices = cx.holes.alternatives(&arguments.join(SEPARATOR));
     let results = choices.iter().map(|choice| functions::apply(cx, name, &choice.split(SEPARATOR).collect::<Vec<_>>()));
     let results: Vec<String> = results.collect();
-    if results.iter().any(|result| result.len() > LONGEST_EXPANSION) {
+    if results.iter().any(|result| result.len() > MAX_EXPANSION_LENGTH) {
         cx.gap(Gap::Limit, "a Makefile expands to too much text");
         return String::new();
     }

@@ -6,7 +6,7 @@ use crate::files::{Follow, Pick};
 use crate::holes;
 
 /// Replacing is the one function whose result can be far larger than its arguments.
-const LONGEST_PRODUCT: usize = 64 * 1024 * 1024;
+const MAX_PRODUCT_LENGTH: usize = 64 * 1024 * 1024;
 
 pub fn argument_count(function: &str) -> usize {
     match function {
@@ -48,7 +48,9 @@ pub fn apply(cx: &Context, function: &str, arguments: &[&str]) -> String {
     let is_known = arguments.iter().all(|argument| holes::is_known(argument));
     let nth = |list: &str, place: usize| list.split_whitespace().nth(place.wrapping_sub(1)).unwrap_or("").to_owned();
     match (function, arguments) {
-        (_, [.., part, list]) if part.len().saturating_mul(list.len()) > LONGEST_PRODUCT => holes::UNKNOWN.to_owned(),
+        (_, [.., part, list]) if part.len().saturating_mul(list.len()) > MAX_PRODUCT_LENGTH => {
+            holes::UNKNOWN.to_owned()
+        }
         ("subst", [from, to, text]) if !from.is_empty() => text.replace(from, to),
         ("patsubst", [from, to, list]) => {
             each(list, |word| stem(from.trim(), word).map_or(word.to_owned(), |stem| to.replacen('%', stem, 1)))

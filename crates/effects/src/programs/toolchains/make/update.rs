@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::holes;
 
 /// A rule such as `%.o: %.c` does the same for every file, so this many of them stand for all, unless it deletes.
-const MOST_STEMS: usize = 4;
+const MAX_STEMS: usize = 4;
 const DELETING: &[&str] = &["rm", "RM", "unlink", "shred", "delete", "clean", "truncate", "mv"];
 
 impl Make {
@@ -72,7 +72,7 @@ impl Make {
             rule.stems += 1;
             let deletes =
                 |line: &String| line.split(|letter: char| !letter.is_alphabetic()).any(|word| DELETING.contains(&word));
-            if !is_file_rule || rule.recipe.iter().any(deletes) || rule.stems <= MOST_STEMS {
+            if !is_file_rule || rule.recipe.iter().any(deletes) || rule.stems <= MAX_STEMS {
                 rules.push(applied(rule, stem));
             }
         }

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use interlock_agents::capabilities;
+use interlock_agents::install::{Scope, Site};
+use interlock_agents::servers::{Format, ServerList, list_files};
 use interlock_core::Runtime;
-use interlock_runtimes::capabilities;
-use interlock_runtimes::install::{Scope, Site};
-use interlock_runtimes::servers::{Format, ServerList, list_files};
 
 use crate::commands::options::runtime_named;
 use crate::disk::resolve;

@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
+use interlock_agents::install::{Refusal, Scope};
+use interlock_agents::servers::{Gateway, Server, ServerList, Start};
 use interlock_core::Runtime;
 use interlock_core::text::escape;
-use interlock_runtimes::install::{Refusal, Scope};
-use interlock_runtimes::servers::{Gateway, Server, ServerList, Start};
 
 use self::lists::{ListFile, Source};
 use self::outcome::Outcome;
+use crate::binary_path::Program;
 use crate::commands::options::scope;
 use crate::edits::{self, Edit, Run, left_alone};
-use crate::lasting::Program;
 use crate::locations::Locations;
 use crate::output::{Status, say, warn};
 
@@ -115,7 +115,7 @@ fn run(args: &WrapArgs, change: &Change, locations: &Locations) -> Result<Status
     lines.iter().try_for_each(|line| say!("{line}"))?;
     // A remote server is a finding only where it was asked for by name.
     let falls_short =
-        |outcome: &Outcome| outcome.needs_mending() || (*outcome == Outcome::Remote && !args.server.is_empty());
+        |outcome: &Outcome| outcome.needs_fixing() || (*outcome == Outcome::Remote && !args.server.is_empty());
     Ok(Status::finding_if(!problems.is_empty() || all.iter().any(|(_, outcome)| falls_short(outcome))))
 }
 

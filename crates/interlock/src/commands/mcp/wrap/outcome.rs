@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use interlock_agents::servers::Server;
 use interlock_core::text::escape;
-use interlock_runtimes::servers::Server;
 
 use crate::edits::Run;
 use crate::locations::Locations;
@@ -26,7 +26,7 @@ impl Outcome {
         matches!(self, Self::Wrapped | Self::Repointed | Self::Unwrapped)
     }
 
-    pub fn needs_mending(self) -> bool {
+    pub fn needs_fixing(self) -> bool {
         matches!(self, Self::Malformed | Self::Unsplit)
     }
 

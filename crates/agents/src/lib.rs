@@ -1,0 +1,40 @@
+//! The hook contracts of coding agents: what they send, what they honour, and how a hook is registered.
+//!
+//! Each agent is one folder. Nothing here decides, and nothing touches the machine.
+
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
+mod adapter;
+mod bulk;
+mod capabilities;
+mod claude_code;
+mod codex;
+mod copilot;
+pub mod crowd;
+mod cursor;
+mod decode;
+mod fields;
+mod gate;
+mod gemini;
+pub mod generic;
+pub mod health;
+mod held;
+pub mod install;
+mod opencode;
+mod output;
+pub mod servers;
+mod text;
+mod tools;
+pub mod transcript;
+
+pub use bulk::Outline;
+pub use bulk::is_crowded;
+pub use capabilities::{AskSupport, Capabilities, FailClosed, OutputControl, capabilities};
+pub use claude_code::relay;
+pub use claude_code::switches_hook_off;
+pub use decode::{Ambient, Decoded, NO_SESSION, Undecodable, decode};
+pub use fields::fix_surrogates;
+pub use gate::{Asking, Gate, Reply};
+pub use gemini::gemini_is_interactive;
+pub use held::{HeldCall, Inspector, reports_dialogs};
+pub use output::{Advice, Recourse, Revision, ToolOutput};

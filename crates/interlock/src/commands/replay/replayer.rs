@@ -1,0 +1,163 @@
+//! Judges past calls as the hook would have, with their sessions in memory.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Result, bail};
+use interlock_agents::transcript::PastCall;
+use interlock_core::mask::MASK;
+use interlock_core::{Action, Decision, EffectKind, ReceiptId, Runtime, Session, Verdict};
+use jiff::Timestamp;
+
+use super::tracking::{TrackingHost, Unknown};
+use crate::commands::options::ensure_exists;
+use crate::host::Machine;
+use crate::judge::{Answered, Call, Judgement, approved, judge, remember};
+use crate::locations::Locations;
+use crate::output::warn;
+use crate::policies::{Copies, Policies};
+use crate::{project, worker};
+
+// These bound the memory. Only the ledger has more than one session open.
+const MAX_SESSIONS: usize = 2000;
+const MAX_PROJECTS: usize = 16;
+const CALLS_PER_CACHE: u32 = 2000;
+
+/// The warnings that any replayer has given.
+pub type Warned = Arc<Mutex<BTreeSet<String>>>;
+
+pub struct Replayer {
+    locations: Locations,
+    candidate: Option<PathBuf>,
+    sessions: HashMap<(Runtime, String), Run>,
+    caches: HashMap<Vec<PathBuf>, ProjectCache>,
+    warned: Warned,
+}
+
+/// Each policy has a session of its own, since a call that one denies leaves no trace there.
+struct Run {
+    current: Session,
+    candidate: Session,
+    latest: Timestamp,
+}
+
+/// A project's policies, and what has been learnt of its files.
+struct ProjectCache {
+    current: Policies,
+    candidate: Option<Policies>,
+    machine: Machine,
+    exists: bool,
+    calls: u32,
+}
+
+pub struct Replayed {
+    pub decision: Decision,
+    /// What it is compared with: the current policy's if there is a candidate, or else the recorded one.
+    pub before: Option<Decision>,
+    pub unknown: BTreeSet<Unknown>,
+    pub project: Option<PathBuf>,
+}
+
+impl Replayer {
+    pub fn check_candidate(locations: &Locations, file: &Path) -> Result<()> {
+        // Any other cause, such as a loop of links, is named by the loader.
+        ensure_exists(file)?;
+        let problems = Policies::with_user_file(locations, file, &[], Copies::Leave).problems;
+        if let Some(problem) = problems.iter().find(|problem| problem.file == file) {
+            bail!("{}", problem.error);
+        }
+        Ok(())
+    }
+
+    pub fn new(locations: Locations, candidate: Option<PathBuf>, warned: Warned) -> Self {
+        Self { locations, candidate, sessions: HashMap::new(), caches: HashMap::new(), warned }
+    }
+
+    pub fn forget_sessions(&mut self) {
+        self.sessions.clear();
+    }
+
+    pub fn replay(&mut self, past: &PastCall, recorded: Option<Decision>) -> Replayed {
+        let key = (past.runtime, past.session.clone());
+        let mut run = self.sessions.remove(&key).unwrap_or_else(|| self.start(past));
+        let roots = run.current.roots.clone();
+        let mut cache = self.caches.remove(&roots).unwrap_or_else(|| self.load_project(&roots));
+
+        let project = project::of_call(&roots, past.cwd.as_deref(), &self.locations.home);
+        let call = Call { action: &past.action, cwd: past.cwd.as_deref(), project, time: past.time };
+        let mut unknown = BTreeSet::new();
+        unknown.extend((!cache.exists).then_some(Unknown::Folder));
+        unknown.extend((recorded.is_some() && is_incomplete(&past.action)).then_some(Unknown::Withheld));
+        let mut decide = |session, policies| decide(call, session, policies, &cache.machine, &mut unknown);
+        let current = decide(&mut run.current, &cache.current);
+        let (decision, before) = match &cache.candidate {
+            Some(policies) => (decide(&mut run.candidate, policies), Some(current)),
+            None => (current, recorded),
+        };
+        let project = project.map(ToOwned::to_owned);
+
+        cache.calls += 1;
+        if cache.calls < CALLS_PER_CACHE && cache.machine.is_reusable() {
+            self.caches.insert(roots, cache);
+        }
+        self.sessions.insert(key, Run { latest: past.time, ..run });
+        Replayed { decision, before, unknown, project }
+    }
+
+    fn start(&mut self, past: &PastCall) -> Run {
+        if self.sessions.len() >= MAX_SESSIONS {
+            let idlest = self.sessions.iter().min_by_key(|(_, run)| run.latest).map(|(key, _)| key.clone());
+            idlest.and_then(|key| self.sessions.remove(&key));
+        }
+        let roots = past.start.iter().map(|start| project::widen(start, &self.locations.home)).collect();
+        let session = Session { roots, ..Session::default() };
+        Run { current: session.clone(), candidate: session, latest: past.time }
+    }
+
+    fn load_project(&mut self, roots: &[PathBuf]) -> ProjectCache {
+        if self.caches.len() >= MAX_PROJECTS {
+            self.caches.clear();
+        }
+        let locations = &self.locations;
+        let current = Policies::load(locations, roots, Copies::Leave);
+        current
+            .problems
+            .iter()
+            .filter(|problem| self.warned.lock().is_ok_and(|mut warned| warned.insert(problem.to_string())))
+            .for_each(warn);
+        let with = |file: &PathBuf| Policies::with_user_file(locations, file, roots, Copies::Leave);
+        let (candidate, machine) = (self.candidate.as_ref().map(with), Machine::new(locations, roots));
+        ProjectCache { current, candidate, machine, exists: roots.iter().any(|root| root.is_dir()), calls: 0 }
+    }
+}
+
+/// As if the policy were enforced, and a person had approved whatever it held: the work did go on.
+fn decide(
+    call: Call<'_>,
+    session: &mut Session,
+    policies: &Policies,
+    machine: &Machine,
+    unknown: &mut BTreeSet<Unknown>,
+) -> Decision {
+    machine.renew_budget();
+    let tracking = TrackingHost::new(machine);
+    let Judgement { analysis, decision } = worker::caught(|| judge(call, session, policies, &tracking))
+        .unwrap_or_else(|failure| Judgement::from(&failure));
+    unknown.extend(tracking.into_unknown());
+    // Which branch a push or a rebase meant is told by the one that is checked out.
+    unknown.extend(analysis.iter().any(|effect| effect.kind == EffectKind::Rewrite).then_some(Unknown::GitState));
+
+    let (receipt, Call { action, time, .. }, answer) = (&ReceiptId::from_bits(0), call, decision.verdict);
+    let answered = Answered { receipt, time, call_id: None, action, analysis: &analysis, decision: &decision, answer };
+    remember(session, &answered, &policies.policy.settings());
+    if answer == Verdict::Ask {
+        approved(session, None, action);
+    }
+    decision
+}
+
+/// Whether a receipt's action may lack something that the hook saw.
+fn is_incomplete(action: &Action) -> bool {
+    matches!(action, Action::Change { .. } | Action::Patch { .. }) || action.to_string().contains(MASK)
+}

@@ -1,0 +1,48 @@
+//! Dropping the segments that have expired.
+
+use std::fs;
+use std::num::NonZeroU16;
+
+use jiff::civil::Date;
+use jiff::{Span, Timestamp};
+
+use crate::chain::Walk;
+use crate::error::About;
+use crate::files::{entries, unless_missing};
+use crate::segment::day_of;
+use crate::{Dropped, Ledger, StoreError};
+
+pub(crate) fn first_day_kept(now: Timestamp, keep_days: NonZeroU16) -> Date {
+    day_of(now).saturating_sub(Span::new().days(i32::from(keep_days.get())))
+}
+
+impl Ledger {
+    /// What can go beyond `gone`, once its chain has been checked.
+    ///
+    /// The newest expired segment stays: its first record shows a verifier that all before it had expired too.
+    pub(crate) fn expired(&self, gone: Option<&Dropped>, first_kept: Date) -> Result<Option<Dropped>, StoreError> {
+        let mut walk = Walk::after(self, gone);
+        let mut expired = None;
+        loop {
+            let (seq, hash, left) = (walk.head.seq, walk.head.hash.clone(), walk.segment());
+            let reached = if walk.step(|_| Ok(()))? { walk.segment() } else { None };
+            let Some(before) = reached.filter(|day| *day < first_kept) else { return Ok(expired) };
+            if left.is_some_and(|left| left != before) {
+                expired = Some(Dropped { seq, hash, before });
+            }
+        }
+    }
+
+    /// Segments, and the torn bytes that their repairs name.
+    pub(crate) fn remove_before(&self, day: Date) -> Result<(), StoreError> {
+        for entry in entries(&self.dir).about(&self.dir)? {
+            let path = entry.about(&self.dir)?.path();
+            let named = path.file_name().and_then(|name| name.to_str()?.get(..crate::DATE_BYTES)?.parse::<Date>().ok());
+            let is_ours = |named| path == self.segment_path(named) || path.extension().is_some_and(|end| end == "torn");
+            if named.is_some_and(|named| named < day && is_ours(named)) {
+                unless_missing(fs::remove_file(&path)).about(&path)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! Signing the chain's head, and with it what retention has dropped.
+
+use std::num::NonZeroU16;
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use crate::chain::Walk;
+use crate::checkpoint::CHECKPOINT_VERSION;
+use crate::error::About;
+use crate::retention::first_day_kept;
+use crate::{Checkpoint, Checkpoints, Keys, Ledger, PublicKey, SignedCheckpoint, StoreError};
+
+#[derive(Clone, Debug)]
+pub struct Sealed {
+    pub checkpoint: SignedCheckpoint,
+    pub key: PublicKey,
+    /// How many records retention dropped this time.
+    pub newly_dropped: u64,
+}
+
+/// Gives a checkpoint of the present head, which is the latest one if nothing has changed. None without records.
+///
+/// It signs only a chain that continues the latest checkpoint, so that sealing never covers up damage.
+pub fn seal(data_dir: &Path, now: Timestamp, keep_days: Option<NonZeroU16>) -> Result<Option<Sealed>, StoreError> {
+    let (ledger, checkpoints) = (Ledger::new(data_dir), Checkpoints::new(data_dir));
+    if ledger.days()?.is_empty() && !checkpoints.path().exists() {
+        return Ok(None);
+    }
+    let lock = checkpoints.lock()?;
+    let signer = Keys::new(data_dir).signer()?;
+    let key = signer.public();
+    let latest = checkpoints.latest()?;
+    let previous = latest.as_ref().map(|latest| checkpoints.vouch_for_latest(latest, &key)).transpose()?;
+
+    let gone = previous.and_then(|previous| previous.dropped.as_ref());
+    let mut walk = Walk::after(&ledger, gone);
+    if let Some(previous) = previous {
+        let reach = |mut walk: Walk| walk.reach(previous, |_| Ok(())).map(|()| walk);
+        // Where the short way fails, only the long one can name the first bad record.
+        walk = Walk::from_segment(&ledger, previous.segment).and_then(reach).or_else(|_| reach(walk))?;
+    }
+    while walk.step(|_| Ok(()))? {}
+    let Some(segment) = walk.segment() else { return Ok(None) };
+    // Otherwise a loss of power could keep the checkpoint and lose its record, which would look like a cut.
+    let newest = ledger.open_to_read(segment)?;
+    newest.file.sync_data().about(&newest.path)?;
+
+    let expired = keep_days.map(|days| ledger.expired(gone, first_day_kept(now, days))).transpose()?.flatten();
+    let newly_dropped = expired.as_ref().map_or(0, |now_gone| now_gone.seq - gone.map_or(0, |gone| gone.seq));
+    let (seq, hash, dropped) = (walk.head.seq, walk.head.hash, expired.or_else(|| gone.cloned()));
+    let claim = Checkpoint { version: CHECKPOINT_VERSION, time: now, seq, hash, segment, keep_days, dropped };
+
+    let checkpoint = match latest {
+        Some(latest) if Checkpoint { time: now, ..latest.claim().clone() } == claim => latest,
+        _ => {
+            let signed = SignedCheckpoint::sign(claim, &signer)?;
+            checkpoints.add(&lock, &signed).map(|()| signed)?
+        }
+    };
+    // Only now that the checkpoint accounts for them. The next seal finishes this if it is cut short.
+    if let Some(dropped) = &checkpoint.claim().dropped {
+        ledger.remove_before(dropped.before)?;
+    }
+    Ok(Some(Sealed { checkpoint, key, newly_dropped }))
+}
