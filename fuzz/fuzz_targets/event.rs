@@ -1,9 +1,9 @@
 //! One event through every runtime's decoder, then its answer and its masked form.
 #![no_main]
 
+use interlock_agents::{Ambient, Decoded, Gate, Reply, Revision, decode, generic};
 use interlock_core::mask::mask_json;
 use interlock_core::{Action, Dialect, Phase, Runtime, Verdict};
-use interlock_agents::{Ambient, Decoded, Gate, Reply, Revision, decode, generic};
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

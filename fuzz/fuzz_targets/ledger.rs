@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use interlock_core::Receipt;
-use interlock_store::{Durability, Ledger, StoreError, Record, Verifier};
+use interlock_store::{Durability, Ledger, Record, StoreError, Verifier};
 
 libfuzzer_sys::fuzz_target!(|segment: &[u8]| {
     let data = tempfile::tempdir().expect("a scratch folder");

@@ -32,7 +32,9 @@ impl Place {
 
 /// The depth, and the count of values so far, after each byte.
 fn measures(json: &str) -> impl Iterator<Item = (usize, usize)> {
-    let (mut place, mut depth, mut values) = (Place::Outside, 0_usize, 0);
+    let mut place = Place::Outside;
+    let mut depth = 0_usize;
+    let mut values = 0;
     json.bytes().map(move |byte| {
         match (place, byte) {
             (Place::Outside, b'{' | b'[') => (depth, values) = (depth + 1, values + 1),
@@ -81,7 +83,8 @@ impl Outline {
     }
 
     fn take(&mut self, byte: u8) {
-        let (before, depth) = (self.place, self.depth);
+        let before = self.place;
+        let depth = self.depth;
         self.place = before.after(byte);
         match (before, byte) {
             (Place::Outside, b'{' | b'[') => self.depth += 1,

@@ -57,7 +57,8 @@ pub fn path_matches(glob: &str, path: &str) -> bool {
 pub fn word_matches(glob: &str, word: &str) -> bool {
     // Tables of globs are tried on every file of a tree, and nearly all differ from it at one end.
     let differs = |own: Option<&u8>, other| own.is_some_and(|own| !b"*?[]\\".contains(own) && Some(own) != other);
-    let (own, other) = (glob.as_bytes(), word.as_bytes());
+    let own = glob.as_bytes();
+    let other = word.as_bytes();
     !differs(own.first(), other.first())
         && !differs(own.last(), other.last())
         && gix_glob::wildmatch(glob.into(), word.into(), gix_glob::wildmatch::Mode::empty())

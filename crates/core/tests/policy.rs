@@ -19,7 +19,9 @@ const OBSERVE: &str = "mode = 'observe'";
 
 fn policy(layers: &[(Layer, &str)]) -> Policy {
     let mut policy = Policy::default();
-    layers.iter().for_each(|(layer, text)| policy.add(*layer, Path::new("policy.toml"), text).unwrap());
+    for (layer, text) in layers.iter() {
+        policy.add(*layer, Path::new("policy.toml"), text).unwrap();
+    }
     policy
 }
 

@@ -208,7 +208,8 @@ impl Holes {
     }
 
     fn spread(&self, text: &str, most: usize) -> Vec<String> {
-        let (mut pending, mut all) = (vec![text.to_owned()], Vec::new());
+        let mut pending = vec![text.to_owned()];
+        let mut all = Vec::new();
         let mut bytes = 0;
         while let Some(text) = pending.pop() {
             let room = if bytes > MAX_SPREAD_LENGTH { 0 } else { most - all.len() - pending.len() };

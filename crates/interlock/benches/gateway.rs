@@ -24,7 +24,8 @@ fn main() -> Result<()> {
         Some(word) => word.parse().context("the number of calls is not a number")?,
         None => CALLS,
     };
-    let (home, own) = (tempfile::tempdir()?, std::env::current_exe()?);
+    let home = tempfile::tempdir()?;
+    let own = std::env::current_exe()?;
     let project = home.path().join("project");
     std::fs::create_dir(&project)?;
     let start = |command: &mut Command| {
@@ -43,7 +44,8 @@ fn main() -> Result<()> {
 
     println!("| {calls} calls | Direct | Through the gateway | Added |\n|---|---|---|---|");
     for (name, percent) in [("Median", 50), ("99th percentile", 99)] {
-        let (direct, guarded) = (percentile(&mut direct, percent)?, percentile(&mut guarded, percent)?);
+        let direct = percentile(&mut direct, percent)?;
+        let guarded = percentile(&mut guarded, percent)?;
         println!("| {name} | {direct:.3} ms | {guarded:.3} ms | {:.3} ms |", guarded - direct);
     }
     println!("\nThe gateway's peak memory: {memory:.1} MB");
@@ -93,7 +95,8 @@ impl Connection {
     fn request(&mut self, method: &str, params: &Value) -> Result<(Duration, Value)> {
         self.last_id += 1;
         let request = json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params});
-        let (mut line, started) = (String::new(), Instant::now());
+        let mut line = String::new();
+        let started = Instant::now();
         send(&mut self.input, &request)?;
         self.output.read_line(&mut line)?;
         let time = started.elapsed();

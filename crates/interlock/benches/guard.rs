@@ -20,7 +20,8 @@ const RUNS_PER_ROUND: usize = 9;
 fn main() -> Result<()> {
     let package = format!("{REPOSITORY}/scripts/threats/node_modules/agent-threat-rules");
     let home = tempfile::tempdir()?;
-    let (home, input) = (home.path(), home.path().join("event"));
+    let input = home.path().join("event");
+    let home = home.path();
     let installed = Program::new(home, &[INTERLOCK, "rules", "install", &package]).run(NO_INPUT.as_ref())?.1;
     ensure!(installed.status.success(), "{}", String::from_utf8_lossy(&installed.stderr));
     let ours = Program::new(home, &[INTERLOCK, "guard"]);
@@ -47,7 +48,8 @@ fn main() -> Result<()> {
     for (name, event) in events {
         fs::write(&input, format!("{event}\n"))?;
         let is_compared = event.to_string().len() < MAX_FOR_REFERENCE_LENGTH;
-        let (mut fast, mut slow) = (Vec::new(), Vec::new());
+        let mut fast = Vec::new();
+        let mut slow = Vec::new();
         for _ in 0..ROUNDS {
             let expected = is_compared.then(|| reference.run(&input)).transpose()?;
             slow.extend(expected.as_ref().map(|(time, _)| *time));
@@ -60,7 +62,8 @@ fn main() -> Result<()> {
                 fast.push(time);
             }
         }
-        let (fast, memory) = (percentile(&mut fast, 50)?, ours.measure(&input)?.0.megabytes);
+        let fast = percentile(&mut fast, 50)?;
+        let memory = ours.measure(&input)?.0.megabytes;
         let beside =
             percentile(&mut slow, 50).map_or("|".to_owned(), |slow| format!("{slow:.0} ms | {:.0}", slow / fast));
         println!("| {name} | {fast:.1} ms | {memory:.0} MB | {beside} |");

@@ -79,7 +79,8 @@ impl Bench {
         let nothing = Program::new(&self.home, &["/bin/true"]);
         let mut programs = vec![("/bin/true", &nothing, 1), (name, &self.hook, 1)];
         programs.extend(peers.iter().map(|(name, program)| (*name, program, PEER_STEP)));
-        let (mut times, mut memory) = (vec![Vec::new(); programs.len()], vec![0_f64; programs.len()]);
+        let mut times = vec![Vec::new(); programs.len()];
+        let mut memory = vec![0_f64; programs.len()];
         for (number, command) in commands.iter().cycle().take(CALLS).enumerate() {
             for (at, (name, program, step)) in programs.iter().enumerate().filter(|(_, it)| number % it.2 == 0) {
                 let (time, output) = program.run(&self.event("shop", command)?)?;
@@ -93,8 +94,10 @@ impl Bench {
         ensure!(ledger(&self.home).newest_first().take(CALLS).count() == CALLS, "not every call was recorded");
         let unit = percentile(&mut times[0], 50)?;
         for (((name, ..), times), memory) in programs.iter().zip(&mut times).zip(memory) {
-            let (median, tail) = (percentile(times, 50)?, percentile(times, 99)?);
-            let (usual, worst) = (median / unit, tail / unit);
+            let median = percentile(times, 50)?;
+            let tail = percentile(times, 99)?;
+            let usual = median / unit;
+            let worst = tail / unit;
             println!("| {name} | {median:.2} ms | {tail:.2} ms | {usual:.1} | {worst:.1} | {memory:.1} MB |");
         }
         Ok(())
@@ -121,7 +124,8 @@ impl Bench {
         make_project(&self.home, &project, LARGE_PROJECT)?;
         println!("\n| In {LARGE_PROJECT} files | Clean | One file changed |\n|---|---|---|");
         let time = |command| -> Result<String> {
-            let (mut times, mut verdict): (Vec<Duration>, _) = (Vec::new(), Value::Null);
+            let mut times: Vec<Duration> = Vec::new();
+            let mut verdict = Value::Null;
             for _ in 0..11 {
                 let (time, output) = self.hook.run(&self.event("large", command)?)?;
                 verdict = serde_json::from_slice(&output.stdout).unwrap_or_default();

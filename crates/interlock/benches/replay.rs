@@ -42,7 +42,8 @@ fn main() -> Result<()> {
 fn write_transcripts<'a>(home: &Path, project: &Path, commands: impl Iterator<Item = &'a String>) -> Result<()> {
     let result = "x".repeat(RESULT_BYTES);
     for (session, commands) in commands.collect::<Vec<_>>().chunks(CALLS_PER_SESSION).enumerate() {
-        let (agent, name) = (session % 3, format!("session-{session}"));
+        let agent = session % 3;
+        let name = format!("session-{session}");
         let folder = home.join([".claude/projects/shop", ".codex/sessions", ".gemini/tmp/shop/chats"][agent]);
         fs::create_dir_all(&folder)?;
         let mut file = BufWriter::new(File::create(folder.join(format!("{name}.jsonl")))?);
@@ -55,7 +56,8 @@ fn write_transcripts<'a>(home: &Path, project: &Path, commands: impl Iterator<It
         for (step, command) in commands.iter().enumerate() {
             let number = session * CALLS_PER_SESSION + step;
             let time = Timestamp::from_second(1_767_225_600 + 30 * i64::try_from(number)?)?;
-            let (id, input) = (format!("call-{number}"), json!({"command": command}));
+            let id = format!("call-{number}");
+            let input = json!({"command": command});
             let records = match agent {
                 0 => [
                     json!({"type": "assistant", "sessionId": name, "cwd": project, "timestamp": time,

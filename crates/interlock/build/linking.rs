@@ -49,7 +49,9 @@ pub fn choose(folder: &Path) -> io::Result<()> {
             adopt(&["-Wl,-z,pack-relative-relocs".into()]);
         }
         adopt(&[format!("-T{}", folder.join("hot.ld").display())]);
-        arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
+        for argument in arguments.iter() {
+            println!("cargo::rustc-link-arg-bins={argument}");
+        }
     }
     if is_static {
         println!("cargo::rustc-cfg=static_glibc");

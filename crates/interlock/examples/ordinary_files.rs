@@ -32,14 +32,17 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let mut builder = Builder::default();
     args.rules.iter().try_for_each(|path| builder.add_path(path))?;
-    let (built_in, installed) = (builtin_pack::pack()?, builder.finish()?);
+    let built_in = builtin_pack::pack()?;
+    let installed = builder.finish()?;
     ensure!(installed.refused.is_empty(), "{:?}", installed.refused);
 
-    let (mut seen, mut counts) = (HashSet::new(), BTreeMap::<String, u32>::new());
+    let mut seen = HashSet::new();
+    let mut counts = BTreeMap::<String, u32>::new();
     for entry in args.folders.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()) {
         let path = entry?.into_path();
         let Some(mut text) = ordinary(&path).filter(|text| seen.insert(sha256_hex(text.as_bytes()))) else { continue };
-        let (mut causes, added) = (warnings(&built_in, &text), warnings(&installed.pack, &text));
+        let mut causes = warnings(&built_in, &text);
+        let added = warnings(&installed.pack, &text);
         if !mask_output(&mut text, &KnownSecrets::default(), &|_| false).is_empty() {
             causes.push("masked");
         }

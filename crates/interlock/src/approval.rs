@@ -123,7 +123,8 @@ impl<'a> ApprovalRequest<'a> {
             hide_credentials_of_files(&mut action);
             mask(&in_full(&action))
         };
-        let (is_masked, length) = (text != whole, text.len());
+        let is_masked = text != whole;
+        let length = text.len();
         text.truncate(text.floor_char_boundary(MAX_TEXT_LENGTH));
         Waiting {
             held: held.clone(),
@@ -175,7 +176,9 @@ mod tests {
     use super::*;
 
     fn held(verdict: Verdict, floor: Verdict) -> Match {
-        let (rule, reason, target) = ("some.rule".to_owned(), String::new(), Target::Unknown);
+        let rule = "some.rule".to_owned();
+        let reason = String::new();
+        let target = Target::Unknown;
         Match { rule, layer: Layer::User, verdict, risk: Risk::Low, target, reason, instead: None, floor }
     }
 

@@ -56,7 +56,8 @@ impl Proof {
     /// None if the runtime was never put to the proof.
     pub fn load(locations: &Locations, runtime: Runtime) -> Result<Option<Self>> {
         let path = file(locations, runtime);
-        let (name, remedy) = (shown(&path), format!("run `interlock prove {runtime}` again"));
+        let name = shown(&path);
+        let remedy = format!("run `interlock prove {runtime}` again");
         let read = read_whole(&path, MAX_FILE_BYTES).with_context(|| format!("{name} cannot be used; {remedy}"))?;
         read.map(|json| stored::parse(&json, VERSION).map_err(|error| error.explain(&name, &remedy))).transpose()
     }
@@ -84,7 +85,8 @@ mod tests {
     fn a_proof_is_kept_for_its_own_runtime_and_a_newer_format_is_refused_by_name() {
         let home = tempfile::tempdir().unwrap();
         let locations = Locations::under(home.path().to_owned());
-        let (time, verdict) = (Timestamp::UNIX_EPOCH, ProofVerdict::NotEnforced);
+        let time = Timestamp::UNIX_EPOCH;
+        let verdict = ProofVerdict::NotEnforced;
         let proof = Proof { time, client_version: Some("1.2.3".into()), verdict, project: "/shop".into() };
         proof.store(&locations, Runtime::Codex).unwrap();
         assert_eq!(Proof::load(&locations, Runtime::Codex).unwrap(), Some(proof));

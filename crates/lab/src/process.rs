@@ -82,7 +82,8 @@ pub(crate) struct Group {
 impl Group {
     pub fn start(command: &mut Command) -> io::Result<Self> {
         // Files, since a pipe stays open for as long as any stray descendant holds it.
-        let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let stdout = tempfile::tempfile()?;
+        let stderr = tempfile::tempfile()?;
         command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         Ok(Self { leader: Some(command.process_group(0).spawn()?), stdout, stderr })
     }

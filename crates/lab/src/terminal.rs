@@ -87,7 +87,8 @@ fn converse(command: &Command, answer: &str) -> io::Result<Screen> {
     let (mut keyboard, terminal) = open_terminal()?;
     let status = start_orphan(command, "<&1", terminal.try_clone()?.into(), terminal.into())?;
 
-    let (mut shown, mut chunk) = (Vec::new(), [0; 4096]);
+    let mut shown = Vec::new();
+    let mut chunk = [0; 4096];
     loop {
         match keyboard.read(&mut chunk) {
             Ok(0) => break,

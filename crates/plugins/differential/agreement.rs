@@ -86,7 +86,8 @@ impl Scratch {
 
     /// Leaves a link in the place of a path, or a thing of the other kind.
     fn displace(&self, name: &str, rng: &mut Rng) {
-        let (path, way) = (self.root.join(name), rng.u8(..5));
+        let path = self.root.join(name);
+        let way = rng.u8(..5);
         let moved = if way == 0 { &self.root } else { self.folder.path() }.join("moved");
         fs::rename(&path, &moved).unwrap();
         match way {
@@ -152,7 +153,8 @@ fn server(rng: &mut Rng) -> Value {
 }
 
 fn skill(rng: &mut Rng, usual: &str) -> (String, String) {
-    let (longest, too_long) = ("a".repeat(64), "a".repeat(65));
+    let longest = "a".repeat(64);
+    let too_long = "a".repeat(65);
     let odd = rng.choice(["Up", "-a", "a--b", "a.b", "a-1", &longest, &too_long]).unwrap();
     let name = if usual != "s0" && rng.u8(..4) == 0 { odd } else { usual };
     let line = |field, length| format!("name: {name}\n{field}: {}", "a".repeat(length));
@@ -206,7 +208,8 @@ fn generate(rng: &mut Rng) -> Scratch {
 
 #[test]
 fn both_load_the_same_parts_of_generated_packages() {
-    let (mut outcomes, mut clauses) = (BTreeSet::new(), BTreeSet::new());
+    let mut outcomes = BTreeSet::new();
+    let mut clauses = BTreeSet::new();
     for seed in 0..PACKAGES {
         let scratch = generate(&mut Rng::with_seed(seed));
         let package = scratch.read();

@@ -31,7 +31,9 @@ pub fn check(package: &mut Package) {
     breaches.extend(schema_problem(&top, "mcp").map(invalid));
     breaches.extend(servers.is_none().then(|| invalid("`mcpServers` must be an object, keyed by server name")));
     let is_enabled = breaches.is_empty() && package.outcome() != Outcome::RejectPlugin;
-    breaches.into_iter().for_each(|breach| disable(package, breach));
+    for breach in breaches {
+        disable(package, breach);
+    }
 
     for (name, entry) in servers.into_iter().flatten() {
         let breaches = entry_breaches(&package.root, entry);
@@ -46,7 +48,9 @@ pub fn check(package: &mut Package) {
     }
     if servers.is_none() {
         // Older formats put servers at the top.
-        top.iter().for_each(|(name, entry)| package.add_server(FILE.as_ref(), name, entry, Standing::Invalid));
+        for (name, entry) in top.iter() {
+            package.add_server(FILE.as_ref(), name, entry, Standing::Invalid);
+        }
     }
 }
 

@@ -122,7 +122,11 @@ impl Search<'_> {
     fn hooks(&mut self, file: &Path, event: &str, value: &Value, standing: Standing) {
         match value {
             Value::String(path) if event == "hooks" => self.follow(path, Contents::Hooks, standing),
-            Value::Array(items) => items.iter().for_each(|item| self.hooks(file, event, item, standing)),
+            Value::Array(items) => {
+                for item in items.iter() {
+                    self.hooks(file, event, item, standing);
+                }
+            }
             Value::Object(members) => {
                 self.package.add_hook(file, event, members, standing);
                 for (key, inner) in members {
@@ -136,9 +140,15 @@ impl Search<'_> {
     fn servers(&mut self, file: &Path, value: &Value, standing: Standing) {
         match value.get("mcpServers").unwrap_or(value) {
             Value::String(path) => self.follow(path, Contents::Servers, standing),
-            Value::Array(items) => items.iter().for_each(|item| self.servers(file, item, standing)),
+            Value::Array(items) => {
+                for item in items.iter() {
+                    self.servers(file, item, standing);
+                }
+            }
             Value::Object(servers) => {
-                servers.iter().for_each(|(name, entry)| self.package.add_server(file, name, entry, standing));
+                for (name, entry) in servers.iter() {
+                    self.package.add_server(file, name, entry, standing);
+                }
             }
             _ => {}
         }

@@ -64,7 +64,9 @@ impl Root {
             return Err(io::Error::other("its path is too long").into());
         }
         let steps = |path: &Path| path.iter().rev().map(ToOwned::to_owned).collect::<Vec<_>>();
-        let (mut at, mut ahead, mut links) = (self.path.clone(), steps(path), 0);
+        let mut at = self.path.clone();
+        let mut ahead = steps(path);
+        let mut links = 0;
         while let Some(step) = ahead.pop() {
             if step == ".." {
                 at.pop();
@@ -122,7 +124,8 @@ impl Package {
         if !metadata.is_file() {
             return Err(PathProblem::NotFile);
         }
-        let (mut bytes, limit) = (Vec::new(), MAX_FILE_MIB << 20);
+        let mut bytes = Vec::new();
+        let limit = MAX_FILE_MIB << 20;
         if File::open(resolved)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
             return Err(PathProblem::TooLarge);
         }

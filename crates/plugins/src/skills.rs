@@ -25,7 +25,11 @@ struct Frontmatter {
 
 pub fn check(package: &mut Package) {
     match package.root.list("skills".as_ref()) {
-        Ok(children) => children.iter().for_each(|child| check_skill(package, child)),
+        Ok(children) => {
+            for child in children.iter() {
+                check_skill(package, child);
+            }
+        }
         Err(PathProblem::Absent) => {}
         Err(problem) => package.find(Outcome::DisableComponent, "skills", problem.breach("6.2", "`skills`")),
     }

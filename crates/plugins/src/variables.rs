@@ -50,7 +50,8 @@ pub fn ambient<'a>(text: &'a str, expanded: &[(&str, String)]) -> BTreeSet<&'a s
 
 impl Root {
     pub fn variables(&self, standing: Standing) -> Vec<(&'static str, String)> {
-        let (root, data) = (self.path.to_string_lossy().into_owned(), self.data.to_string_lossy().into_owned());
+        let root = self.path.to_string_lossy().into_owned();
+        let data = self.data.to_string_lossy().into_owned();
         let mut variables = vec![(ROOT, root.clone()), (DATA, data.clone())];
         if standing != Standing::Portable {
             variables.extend(OTHER_ROOTS.map(|name| (name, root.clone())));
@@ -72,7 +73,8 @@ impl Root {
 
     /// Keeps each folder one word, so that a space in where the package happens to lie does not hide its scripts.
     pub fn expand_in_shell(&self, command: &str) -> String {
-        let (mut open, mut is_escaped) = (None, false);
+        let mut open = None;
+        let mut is_escaped = false;
         self.replace(command, Standing::ClientSpecific, |written, since, value| {
             for letter in since.chars() {
                 match (open, letter) {
@@ -99,10 +101,12 @@ impl Root {
         mut with: impl FnMut(&str, &str, &str) -> Option<String>,
     ) -> String {
         let variables = self.variables(standing);
-        let (mut replaced, mut copied) = (String::new(), 0);
+        let mut replaced = String::new();
+        let mut copied = 0;
         for Reference { name, span } in references(text) {
             let Some((_, value)) = variables.iter().find(|(known, _)| *known == name) else { continue };
-            let (since, written) = (&text[copied..span.start], &text[span.clone()]);
+            let since = &text[copied..span.start];
+            let written = &text[span.clone()];
             replaced.push_str(since);
             replaced.push_str(with(written, since, value).as_deref().unwrap_or(written));
             copied = span.end;

@@ -20,12 +20,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let sample = Ledger::new(Path::new(sample)).records().map(|record| Ok(record?.receipt));
     let sample: Vec<Receipt> = sample.collect::<Result<_, Box<dyn Error>>>()?;
-    let (ledger, count) = (Ledger::new(Path::new(destination)), count.parse::<u32>()?);
+    let ledger = Ledger::new(Path::new(destination));
+    let count = count.parse::<u32>()?;
     if sample.is_empty() || ledger.dir().exists() {
         return Err("the sample must have receipts, and the new folder none".into());
     }
 
-    let (start, mut random, mut renamed) = (Timestamp::now() - PERIOD, fastrand::Rng::with_seed(1), HashMap::new());
+    let start = Timestamp::now() - PERIOD;
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut renamed = HashMap::new();
     for (index, original) in sample.iter().cycle().take(count.try_into()?).enumerate() {
         let time = start + PERIOD.mul_f64(index as f64 / f64::from(count));
         let mut receipt = Receipt::new(ReceiptId::from_bits(random.u64(..)), time, original.entry.clone());

@@ -81,7 +81,9 @@ impl Approvals {
     pub fn hold(&self, call: &Waiting) -> Result<(), StoreError> {
         write(&self.waiting, &format!("{}-{}", call.binding.digest, call.held), call, Durability::Buffered)?;
         // Housekeeping: what it fails to remove is only clutter.
-        files(&self.waiting).into_iter().flatten().for_each(|path| drop(remove_if_old(&path, WAITS_FOR)));
+        for path in files(&self.waiting).into_iter().flatten() {
+            drop(remove_if_old(&path, WAITS_FOR));
+        }
         Ok(())
     }
 

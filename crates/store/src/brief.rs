@@ -16,7 +16,8 @@ const NO_ANALYSIS: &[u8] = br#","analysis":{"effects":[]}"#;
 impl Ledger {
     /// Like [`Ledger::records_since`], but the action and analysis of a call that the policy passed are not read.
     pub fn briefs_since(&self, since: Timestamp) -> impl Iterator<Item = Result<Receipt, StoreError>> + use<> {
-        let (mut lines, mut cutter) = (Lines::new(self, Bookmark::start_of_day(since)), Cutter::new());
+        let mut lines = Lines::new(self, Bookmark::start_of_day(since));
+        let mut cutter = Cutter::new();
         let briefs = std::iter::from_fn(move || {
             lines.parse_next(|line| {
                 Link::parse(line)?;
@@ -36,7 +37,8 @@ struct Cutter {
 
 impl Cutter {
     fn new() -> Self {
-        let (kind, action) = (Finder::new(r#","kind":"decision","#), Finder::new(r#","action":{"#));
+        let kind = Finder::new(r#","kind":"decision","#);
+        let action = Finder::new(r#","action":{"#);
         Self { kind, action, decision: FinderRev::new(r#","decision":{"#), rest: Vec::new() }
     }
 
@@ -47,7 +49,9 @@ impl Cutter {
         let (before, after) = line.split_at_checked(self.decision.rfind(line)?)?;
         let before = before.get(..self.action.find(before)?).filter(|_| after.starts_with(PASSED))?;
         self.rest.clear();
-        [before, NO_ANALYSIS, after].iter().for_each(|part| self.rest.extend_from_slice(part));
+        for part in [before, NO_ANALYSIS, after].iter() {
+            self.rest.extend_from_slice(part);
+        }
         Some(&self.rest)
     }
 }

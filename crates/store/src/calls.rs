@@ -43,7 +43,8 @@ impl Calls {
     /// Puts a decision behind any others that wait under `key`.
     pub fn add(&self, key: &str, call: OpenCall) -> Result<(), StoreError> {
         let name = file_name(key);
-        let (path, _lock) = (self.dir.join(&name), lock_stripe(&self.dir, &name)?);
+        let path = self.dir.join(&name);
+        let _lock = lock_stripe(&self.dir, &name)?;
         let mut waiting = match read(&path) {
             // What a loss of power left of older notes must not cost this one.
             Err(StoreError::Damaged { .. }) => Vec::new(),
@@ -59,7 +60,8 @@ impl Calls {
     /// Takes the decision of the lowest `rank` that waits under `key`; of equals, the oldest.
     pub fn take<R: Ord>(&self, key: &str, rank: impl Fn(&OpenCall) -> R) -> Result<Option<OpenCall>, StoreError> {
         let name = file_name(key);
-        let (path, _lock) = (self.dir.join(&name), lock_stripe(&self.dir, &name)?);
+        let path = self.dir.join(&name);
+        let _lock = lock_stripe(&self.dir, &name)?;
         let mut waiting = read(&path)?;
         let Some((index, _)) = waiting.iter().enumerate().min_by_key(|(_, call)| rank(call)) else { return Ok(None) };
         let taken = waiting.remove(index);

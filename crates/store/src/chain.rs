@@ -58,7 +58,8 @@ impl Walk {
         let Some((head, written)) = self.lines.parse_next(check).transpose()? else { return Ok(false) };
         let day = self.lines.day();
         let line = self.last.filter(|(last, _)| *last == day).map_or(1, |(_, line)| line + 1);
-        (self.head, self.last) = (head, Some((day, line)));
+        self.head = head;
+        self.last = Some((day, line));
         // Otherwise renaming a segment would hide it from readers, and have retention drop it.
         if written.is_none_or(|written| written > day) {
             return Err(self.blame(Damage::Misfiled { seq: self.head.seq }));
@@ -72,7 +73,8 @@ impl Walk {
         checkpoint: &Checkpoint,
         mut visit: impl FnMut(&[u8]) -> Result<(), Flaw>,
     ) -> Result<(), StoreError> {
-        let (from, sealed) = (self.head.next_seq().min(checkpoint.seq), checkpoint.seq);
+        let from = self.head.next_seq().min(checkpoint.seq);
+        let sealed = checkpoint.seq;
         while self.head.seq < sealed {
             let stepped = self.step(&mut visit).map_err(|error| match error {
                 // Whoever made a checkpoint of a version that we know could read every record that it covers.

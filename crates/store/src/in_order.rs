@@ -26,7 +26,9 @@ impl<'de> Visitor<'de> for InOrder {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Receipt, A::Error> {
-        let (version, id, time) = (next(&mut map, "version")?, next(&mut map, "id")?, next(&mut map, "time")?);
+        let version = next(&mut map, "version")?;
+        let id = next(&mut map, "id")?;
+        let time = next(&mut map, "time")?;
         let entry = match next(&mut map, "kind")? {
             "decision" => Entry::Decision(Deserialize::deserialize(MapAccessDeserializer::new(map))?),
             "outcome" => Entry::Outcome(Deserialize::deserialize(MapAccessDeserializer::new(map))?),

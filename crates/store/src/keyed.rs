@@ -28,7 +28,8 @@ pub(crate) fn lock_stripe(folder: &Path, file_name: &str) -> Result<Lock, StoreE
 pub(crate) fn prune_folder(folder: &Path, older_than: Duration) -> Result<(), StoreError> {
     for entry in entries(folder).about(folder)? {
         let entry = entry.about(folder)?;
-        let (path, name) = (entry.path(), entry.file_name());
+        let path = entry.path();
+        let name = entry.file_name();
         let name = name.to_string_lossy();
         if !name.starts_with(LOCK_PREFIX) && is_old(&path, older_than).about(&path)? {
             // The age is read again under the lock, in case the file has just been written.

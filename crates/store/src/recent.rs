@@ -29,7 +29,8 @@ impl Ledger {
         counts: impl Fn(&Decided) -> bool,
         mut go_on: impl FnMut() -> bool,
     ) -> Result<LastDecisions, StoreError> {
-        let (mut wanted, mut last) = (runtimes.to_vec(), LastDecisions::default());
+        let mut wanted = runtimes.to_vec();
+        let mut last = LastDecisions::default();
         let key = memmem::Finder::new(RUNTIME_KEY);
         self.rewind(|segment, line| {
             // Only a line that names a wanted runtime is worth parsing.
@@ -51,7 +52,8 @@ impl Ledger {
 
     /// Checks the hashes and links of the newest `count` records, and gives the number of the last.
     pub fn check_newest(&self, count: u64) -> Result<u64, StoreError> {
-        let (mut newest, mut later) = (0, None::<(u64, String)>);
+        let mut newest = 0;
+        let mut later = None::<(u64, String)>;
         self.rewind(|segment, line| {
             let link = Link::parse(&line.bytes).map_err(|flaw| segment.blame(line.offset, flaw))?;
             let damage = match later.replace((link.seq, link.prev.to_owned())) {

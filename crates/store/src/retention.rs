@@ -24,7 +24,9 @@ impl Ledger {
         let mut walk = Walk::after(self, gone);
         let mut expired = None;
         loop {
-            let (seq, hash, left) = (walk.head.seq, walk.head.hash.clone(), walk.segment());
+            let seq = walk.head.seq;
+            let hash = walk.head.hash.clone();
+            let left = walk.segment();
             let reached = if walk.step(|_| Ok(()))? { walk.segment() } else { None };
             let Some(before) = reached.filter(|day| *day < first_kept) else { return Ok(expired) };
             if left.is_some_and(|left| left != before) {

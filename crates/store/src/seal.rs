@@ -23,7 +23,8 @@ pub struct Sealed {
 ///
 /// It signs only a chain that continues the latest checkpoint, so that sealing never covers up damage.
 pub fn seal(data_dir: &Path, now: Timestamp, keep_days: Option<NonZeroU16>) -> Result<Option<Sealed>, StoreError> {
-    let (ledger, checkpoints) = (Ledger::new(data_dir), Checkpoints::new(data_dir));
+    let ledger = Ledger::new(data_dir);
+    let checkpoints = Checkpoints::new(data_dir);
     if ledger.days()?.is_empty() && !checkpoints.path().exists() {
         return Ok(None);
     }
@@ -48,7 +49,9 @@ pub fn seal(data_dir: &Path, now: Timestamp, keep_days: Option<NonZeroU16>) -> R
 
     let expired = keep_days.map(|days| ledger.expired(gone, first_day_kept(now, days))).transpose()?.flatten();
     let newly_dropped = expired.as_ref().map_or(0, |now_gone| now_gone.seq - gone.map_or(0, |gone| gone.seq));
-    let (seq, hash, dropped) = (walk.head.seq, walk.head.hash, expired.or_else(|| gone.cloned()));
+    let seq = walk.head.seq;
+    let hash = walk.head.hash;
+    let dropped = expired.or_else(|| gone.cloned());
     let claim = Checkpoint { version: CHECKPOINT_VERSION, time: now, seq, hash, segment, keep_days, dropped };
 
     let checkpoint = match latest {

@@ -95,7 +95,8 @@ impl Segment {
 
     fn lines_before(&self, offset: u64) -> Result<u64, StoreError> {
         let (known, lines_before_known) = self.counted.get();
-        let (start, end) = (known.min(offset), known.max(offset));
+        let start = known.min(offset);
+        let end = known.max(offset);
         let mut between = 0;
         for block in (start..end).step_by(BLOCK_BYTES) {
             between += memchr::memchr_iter(b'\n', &self.read(block, at_most(BLOCK_BYTES, end - block))?).count() as u64;

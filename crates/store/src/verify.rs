@@ -52,7 +52,8 @@ impl Verifier<'_> {
     }
 
     fn run(&self, data: &Path, found: &mut Verified, mut contradicts: impl FnMut(Record)) -> Result<(), StoreError> {
-        let (ledger, checkpoints) = (Ledger::new(data), Checkpoints::new(data));
+        let ledger = Ledger::new(data);
+        let checkpoints = Checkpoints::new(data);
         found.dropped = self.dropped(&checkpoints)?;
         let start = found.dropped.as_ref().map_or(0, |dropped| dropped.seq);
         found.head = start;
@@ -60,7 +61,8 @@ impl Verifier<'_> {
         let stored = checkpoints.all()?;
         let mut walk = Walk::after(&ledger, found.dropped.as_ref());
 
-        let (marker, mut first_day) = (Finder::new(br#""contradiction":""#), None);
+        let marker = Finder::new(br#""contradiction":""#);
+        let mut first_day = None;
         let head = &mut found.head;
         let mut visit = |line: &[u8]| {
             first_day = first_day.or_else(|| day_of_line(line));
@@ -90,7 +92,8 @@ impl Verifier<'_> {
             }
             if checkpoint.seq > start {
                 walk.reach(checkpoint, &mut visit)?;
-                (found.sealed, found.checkpoints) = (checkpoint.seq, found.checkpoints + 1);
+                found.sealed = checkpoint.seq;
+                found.checkpoints += 1;
             }
         }
         if let Some(witness) = witness {

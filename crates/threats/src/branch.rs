@@ -67,21 +67,25 @@ impl Writer<'_> {
         let greedy_gaps = terms.iter().filter(|term| term.node.is_gap() && term.is_greedy);
         let greedy_gaps: Vec<Word> = greedy_gaps.map(|term| word(self.origin + term.source.end)).collect();
         let pieces = if terms.iter().any(|term| term.node.is_gap()) { self.pieces(terms) } else { Vec::new() };
-        let (start, end) = (self.origin + source.start, self.origin + source.end);
+        let start = self.origin + source.start;
+        let end = self.origin + source.end;
         let head = [start, end, search as usize, self.slots, greedy_gaps.len(), pieces.len()].map(word);
         self.slots += 1;
         [head.to_vec(), prefilter::store(need, self.draft), greedy_gaps, pieces].concat()
     }
 
     fn pieces(&mut self, terms: &[Term]) -> Vec<Word> {
-        let (mut words, mut lead, mut step) = (Vec::new(), Span::default(), Span::default());
+        let mut words = Vec::new();
+        let mut lead = Span::default();
+        let mut step = Span::default();
         for run in terms.chunk_by(|one, next| one.node.is_gap() == next.node.is_gap()) {
             let (node, Some(first), Some(last)) = (Node::of(run), run.first(), run.last()) else { continue };
             if !first.node.is_gap() && !node.can_be_empty() && !Need::of(&node, Span::default()).is_everywhere() {
                 words.extend([lead.words(), std::mem::take(&mut step).words()].concat());
                 words.extend(self.branch(first.source.start..last.source.end, run));
             }
-            (lead, step) = (lead.then(Span::of(&node)), step.then(Span::of(&node)));
+            lead = lead.then(Span::of(&node));
+            step = step.then(Span::of(&node));
         }
         words
     }
@@ -89,7 +93,8 @@ impl Writer<'_> {
 
 impl<'a> Piece<'a> {
     fn take(words: &mut &'a [Word]) -> Option<Self> {
-        let (lead, step) = (Span::read(words.split_off(..3)?), Span::read(words.split_off(..3)?));
+        let lead = Span::read(words.split_off(..3)?);
+        let step = Span::read(words.split_off(..3)?);
         Some(Self { lead, step, branch: Branch::take(words)? })
     }
 }
@@ -99,7 +104,8 @@ impl<'a> Branch<'a> {
     pub fn take(words: &mut &'a [Word]) -> Option<Self> {
         let head: &[Word; 6] = words.split_off(..6)?.try_into().ok()?;
         let need = Stored::take(words)?;
-        let (greedy_gaps, pieces) = (words.split_off(..value(head[4]))?, words.split_off(..value(head[5]))?);
+        let greedy_gaps = words.split_off(..value(head[4]))?;
+        let pieces = words.split_off(..value(head[5]))?;
         Some(Self { head, need, greedy_gaps, pieces })
     }
 
@@ -125,7 +131,8 @@ impl<'a> Branch<'a> {
     /// Lazy gaps match at the same starts, and find a match without first running to the end of the line.
     fn expression(self, text: &Text) -> Option<String> {
         let cuts = self.greedy_gaps.iter().copied().map(value);
-        let (starts, ends) = ([value(self.head[0])].into_iter().chain(cuts.clone()), cuts.chain([value(self.head[1])]));
+        let starts = [value(self.head[0])].into_iter().chain(cuts.clone());
+        let ends = cuts.chain([value(self.head[1])]);
         let parts = starts.zip(ends).map(|(start, end)| text.catalogue.source(start..end));
         let source = parts.collect::<Option<Vec<_>>>()?.join("?");
         Some(match self.search() {

@@ -58,7 +58,8 @@ impl Builder {
         let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
         let file: Value = serde_saphyr::from_str_with_options(yaml, options).map_err(|error| error.to_string())?;
         let required = |key| text(&file, &format!("/{key}")).map(str::to_owned).ok_or(format!("it has no `{key}`"));
-        let (id, title) = (required("id")?, required("title")?);
+        let id = required("id")?;
+        let title = required("title")?;
         if self.rules.iter().any(|rule| rule.id == id) {
             return Err(format!("an earlier file has the id {id}"));
         }

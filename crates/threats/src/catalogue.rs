@@ -77,7 +77,8 @@ impl Catalogue {
         let first_steps: Vec<_> =
             (0..=u8::MAX).map(|symbol| follow((self.literals.root(), Output::zero()), symbol)).collect();
         for (start, first) in outline.iter().enumerate() {
-            let (mut state, mut end) = (first_steps[usize::from(*first)], start + 1);
+            let mut state = first_steps[usize::from(*first)];
+            let mut end = start + 1;
             while let Some((node, number)) = state {
                 if node.is_final() {
                     found(number.cat(node.final_output()).value() as usize, end);

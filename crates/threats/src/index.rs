@@ -95,7 +95,8 @@ fn array<const N: usize>(index: &mut impl Read) -> Result<[u8; N], IndexError> {
 }
 
 fn section(index: &mut impl Read) -> Result<Vec<u8>, IndexError> {
-    let (length, expected) = (u64::from_le_bytes(array(index)?), u32::from_le_bytes(array(index)?));
+    let length = u64::from_le_bytes(array(index)?);
+    let expected = u32::from_le_bytes(array(index)?);
     // The length is not trusted with more than this much memory up front.
     let mut bytes = Vec::with_capacity(length.min(1 << 24) as usize);
     index.take(length).read_to_end(&mut bytes)?;

@@ -72,7 +72,8 @@ impl Json {
     /// `room` is how many more values may be read.
     fn read(raw: &RawValue, depth: usize, room: &mut usize) -> serde_json::Result<Self> {
         let text = raw.get();
-        let (mut reader, crowded) = (serde_json::Deserializer::from_str(text), || Ok(Self(Node::Crowded(text.into()))));
+        let mut reader = serde_json::Deserializer::from_str(text);
+        let crowded = || Ok(Self(Node::Crowded(text.into())));
         Ok(Self(match text.bytes().next() {
             Some(b'"') => Node::Text(serde_json::from_str(text)?),
             Some(b'[' | b'{') if depth == MAX_DEPTH => Node::Unread(text.to_owned()),
@@ -92,7 +93,8 @@ impl Json {
     }
 
     fn convert(value: &Value, depth: usize) -> Self {
-        let (text, inner) = (|text: &str| Wtf8(text.into()), |value| Self::convert(value, depth + 1));
+        let text = |text: &str| Wtf8(text.into());
+        let inner = |value| Self::convert(value, depth + 1);
         Self(match value {
             Value::String(string) => Node::Text(text(string)),
             Value::Array(_) | Value::Object(_) if depth == MAX_DEPTH => Node::Unread(value.to_string()),

@@ -36,7 +36,8 @@ impl<'a> Input<'a> {
         if EDITORS.contains(&self.tool) {
             return String::new();
         }
-        let (mut given, mut returned) = (Vec::new(), Vec::new());
+        let mut given = Vec::new();
+        let mut returned = Vec::new();
         if let Some(input) = self.input {
             strings(input, "", &mut given);
         }
@@ -69,11 +70,16 @@ fn strings<'a>(value: &'a Json, tool: &str, found: &mut Vec<Cow<'a, str>>) {
         Node::Scalar(_) => {}
         Node::Text(text) => found.push(text.lossy()),
         Node::Unread(text) | Node::Crowded(text) => found.push(text.into()),
-        Node::List(items) => items.iter().for_each(|item| strings(item, tool, found)),
-        Node::Object(entries) => entries
-            .iter()
-            .filter(|(key, child)| !is_left_out(tool, value, &key.lossy(), child))
-            .for_each(|(_, child)| strings(child, tool, found)),
+        Node::List(items) => {
+            for item in items.iter() {
+                strings(item, tool, found);
+            }
+        }
+        Node::Object(entries) => {
+            for (_, child) in entries.iter().filter(|(key, child)| !is_left_out(tool, value, &key.lossy(), child)) {
+                strings(child, tool, found);
+            }
+        }
     }
 }
 

@@ -57,7 +57,8 @@ impl Need {
     }
 
     fn of_sequence(nodes: &[Node], mut lead: Span) -> Self {
-        let (mut needs, mut phrase) = (Vec::new(), empty());
+        let mut needs = Vec::new();
+        let mut phrase = empty();
         needs.extend(matches!(nodes.first(), Some(Node::Start)).then_some(Self::Start));
         for node in nodes {
             let spellings = spell(node);
@@ -132,7 +133,8 @@ fn solid(node: &Node) -> Option<Symbols> {
 fn repeated(mut phrase: Spellings, once: &Spellings, most: u32) -> (Spellings, u32) {
     let mut rounds = 0;
     while let Some(longer) = join(&phrase, once).filter(|_| rounds < most.min(MAX_ROUNDS)) {
-        (phrase, rounds) = (longer, rounds + 1);
+        phrase = longer;
+        rounds += 1;
     }
     (phrase, rounds)
 }

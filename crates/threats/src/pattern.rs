@@ -47,14 +47,16 @@ impl Pattern {
         let source = without_flags(source);
         let dialect = Dialect { letters, unicode: source.contains(r"\u{") || source.contains(r"\p{") };
         dialect.compile(source)?;
-        let (origin, first) = (draft.sources.len(), draft.branches.len());
+        let origin = draft.sources.len();
+        let first = draft.branches.len();
         draft.sources += source;
         let mut writer = Writer { draft, origin, slots: 0 };
         for (source, terms) in syntax::branches(source, dialect.unicode) {
             let words = writer.branch(source, &terms);
             writer.draft.branches.extend(words);
         }
-        let (source, branches) = (origin..origin + source.len(), first..writer.draft.branches.len());
+        let source = origin..origin + source.len();
+        let branches = first..writer.draft.branches.len();
         Ok(Self { dialect, source, branches, slots: writer.slots, compiled: OnceLock::new() })
     }
 
@@ -65,7 +67,8 @@ impl Pattern {
             let regex = engine.regex(self.slots, || text.catalogue.source(self.source.clone()).map(str::to_owned))?;
             return Ok(engine.find(regex, &text.units, 0, |found| Some(found.start)));
         }
-        let (mut words, mut first) = (text.catalogue.branches().get(self.branches.clone()).ok_or(Stopped)?, None);
+        let mut words = text.catalogue.branches().get(self.branches.clone()).ok_or(Stopped)?;
+        let mut first = None;
         while let Some(branch) = Branch::take(&mut words) {
             first = first.into_iter().chain(branch.find(text, engine)?).min();
         }

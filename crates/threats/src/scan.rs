@@ -111,10 +111,15 @@ impl Pack {
     /// A running pattern cannot be interrupted, so the work has a thread of its own. One that is given up on ends
     /// with its current rule, and until then other scans leave that rule out.
     pub(crate) fn run(&self, mut chosen: Vec<usize>, subject: Subject, options: &Options) -> Scan<'_> {
-        let (started, time_limit, prefilter) = (Instant::now(), options.time_limit, options.prefilter);
+        let started = Instant::now();
+        let time_limit = options.time_limit;
+        let prefilter = options.prefilter;
         let (sender, receiver) = mpsc::channel();
-        let (pack, position, stuck) = (self.clone(), Position::default(), self.overruns().rules());
-        let (watch, asked) = (position.watch(), chosen.len());
+        let pack = self.clone();
+        let position = Position::default();
+        let stuck = self.overruns().rules();
+        let watch = position.watch();
+        let asked = chosen.len();
         chosen.retain(|number| !stuck.contains(number));
         let at_best = if chosen.len() == asked { Coverage::Complete } else { Coverage::Incomplete };
         // If there is no thread, or it fails, `Finished` never comes.

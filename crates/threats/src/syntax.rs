@@ -112,7 +112,8 @@ impl Parser<'_> {
     fn terms(&mut self, depth: usize) -> Option<Vec<Term>> {
         let mut terms = Vec::new();
         while !matches!(self.peek(), None | Some('|' | ')')) {
-            let (start, skips_anything) = (self.at, self.eat(r"(?=[\s\S]*"));
+            let start = self.at;
+            let skips_anything = self.eat(r"(?=[\s\S]*");
             self.at = start;
             let (node, is_greedy) = match (self.atom(depth)?, self.bounds()) {
                 (node, Some((min, max))) => (Node::Repeat { node: Box::new(node), min, max }, !self.eat("?")),
@@ -243,7 +244,10 @@ impl Parser<'_> {
     }
 
     fn class(&mut self) -> Option<Node> {
-        let (is_negated, mut has_space, mut open, mut ranges) = (self.eat("^"), false, None, Vec::new());
+        let is_negated = self.eat("^");
+        let mut has_space = false;
+        let mut open = None;
+        let mut ranges = Vec::new();
         while !self.eat("]") {
             let first = self.member()?;
             let is_range = self.units.get(self.at + 1) != Some(&b']'.into()) && self.eat("-");

@@ -52,7 +52,8 @@ pub fn symbol(unit: u16) -> u8 {
 }
 
 const ASCII_SYMBOLS: [u8; 128] = {
-    let (mut symbols, mut unit) = ([0; 128], 0_u8);
+    let mut symbols = [0; 128];
+    let mut unit = 0_u8;
     while unit < 128 {
         symbols[unit as usize] = if is_space(unit as u16) { b' ' } else { unit.to_ascii_lowercase() };
         unit += 1;
@@ -83,8 +84,11 @@ impl<'a> Text<'a> {
         let mut units: Vec<u16> =
             if text.is_ascii() { text.bytes().map(u16::from).collect() } else { text.encode_utf16().collect() };
         units.shrink_to_fit();
-        let (mut outline, mut jumps) = (Vec::with_capacity(units.len()), Vec::new());
-        let (mut spaces, mut breaks, mut foreign) = (Vec::new(), Vec::new(), Vec::new());
+        let mut outline = Vec::with_capacity(units.len());
+        let mut jumps = Vec::new();
+        let mut spaces = Vec::new();
+        let mut breaks = Vec::new();
+        let mut foreign = Vec::new();
         let mut spaces_in_a_row = 0_u32;
         for (unit, offset) in units.iter().copied().zip(0..) {
             let symbol = ASCII_SYMBOLS.get(usize::from(unit)).copied().unwrap_or_else(|| symbol(unit));
@@ -111,7 +115,8 @@ impl<'a> Text<'a> {
         spaces.shrink_to_fit();
         foreign.shrink_to_fit();
         foreign.sort_unstable();
-        let (mut lists, mut ends) = (vec![0_u32; catalogue.literal_count()], vec![Vec::new()]);
+        let mut lists = vec![0_u32; catalogue.literal_count()];
+        let mut ends = vec![Vec::new()];
         catalogue.search(&outline, |literal, end| {
             let Some(list) = lists.get_mut(literal) else { return };
             if *list == 0 {
@@ -152,7 +157,8 @@ impl<'a> Text<'a> {
         symbols: Symbols,
     ) -> impl Iterator<Item = RangeInclusive<usize>> {
         let is_other = move |symbol: &u8| symbols.checked_shr((*symbol).into()).is_none_or(|bit| bit & 1 == 0);
-        let (outline, mut start) = (self.outline.get(..places.end).unwrap_or(&self.outline), places.start);
+        let outline = self.outline.get(..places.end).unwrap_or(&self.outline);
+        let mut start = places.start;
         std::iter::from_fn(move || {
             // Looking from the far end skips most of the text.
             while let Some(other) = outline.get(start..start + length)?.iter().rposition(is_other) {

@@ -18,7 +18,8 @@ pub fn matches(rule: &Value, trace: &Value) -> Option<bool> {
             found |= fits(require.get("target_shape")?, span)? && !follows(require.get("must_be_preceded_by")?)?;
         }
         for invariant in list(rule, "/invariant") {
-            let (name, across) = (text(invariant, "/attribute")?, text(invariant, "/across")?);
+            let name = text(invariant, "/attribute")?;
+            let across = text(invariant, "/across")?;
             let both = |other, name| attribute(span, name).zip(attribute(other, name));
             let domain = match across {
                 "session" => "session.id",

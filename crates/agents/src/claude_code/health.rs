@@ -47,7 +47,9 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
             inspection.stop(Registration::is_unmanaged, finding.at(variable));
         }
     }
-    inspection.around.launches.iter().for_each(|launch| check_launch(inspection, launch));
+    for launch in inspection.around.launches {
+        check_launch(inspection, launch);
+    }
     check_trust(inspection);
 }
 

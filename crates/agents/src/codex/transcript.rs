@@ -54,7 +54,8 @@ fn read(record: &Fields<'_>, reader: &mut Reader) -> Vec<Found> {
     let found = respelt.map(|respelt| match respelt {
         Respelt::Unjudged(why) => Found::Unjudged { why, identity },
         Respelt::Call { tool, input, cwd } => {
-            let (runtime, time) = (FORMAT.runtime, record.get("timestamp"));
+            let runtime = FORMAT.runtime;
+            let time = record.get("timestamp");
             reader.decode(Shown { runtime, identity, time, tool: &tool, input: &input, cwd: cwd.as_deref() })
         }
     });

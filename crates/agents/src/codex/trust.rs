@@ -45,7 +45,8 @@ impl TrustFile {
 
     /// Follows an edit of the hook file: other hooks' records move with them, and those of ours that left go.
     pub fn follow(&self, config: &str, hooks_before: &str, hooks_after: &str) -> Result<String, Refusal> {
-        let (before, after) = (self.hooks.parse(hooks_before)?, self.hooks.parse(hooks_after)?);
+        let before = self.hooks.parse(hooks_before)?;
+        let after = self.hooks.parse(hooks_after)?;
         let staying: Vec<Place> = self.hooks.ours(after.value()).into_iter().map(|slot| slot.place).collect();
         let left = self.hooks.ours(before.value()).into_iter().filter(|slot| !staying.contains(&slot.place));
         let moves = self.hooks.moves(before.value(), after.value());
@@ -71,7 +72,8 @@ impl TrustFile {
 
     /// What in the user's configuration keeps Codex from running our hook before a tool.
     pub fn obstacles(&self, config: &str, hooks_text: &str) -> Result<Vec<Obstacle>, Refusal> {
-        let (config, document) = (parse_toml(config)?, self.hooks.parse(hooks_text)?);
+        let config = parse_toml(config)?;
+        let document = self.hooks.parse(hooks_text)?;
         let off = |setting: String| Obstacle::SwitchedOff { file: self.path.clone(), setting };
         let is_false = |keys: &[&str]| lookup(&config, keys).and_then(Item::as_bool) == Some(false);
         let mut obstacles = Vec::new();

@@ -20,8 +20,8 @@ const PROJECT_SETTINGS: [&str; 4] = [
 
 /// A project's files are read from its root, wherever in it the client starts.
 pub(super) fn examine(inspection: &mut Inspection<'_>) {
-    let (user, project) =
-        (inspection.user_site().plan().hooks, inspection.project_site(inspection.around.project).plan().hooks);
+    let user = inspection.user_site().plan().hooks;
+    let project = inspection.project_site(inspection.around.project).plan().hooks;
     let settings = inspection.around.user_folder.join("settings.json");
     let inline = HookFile { path: settings.clone(), syntax: Syntax::JsonWithComments, ..user.clone() };
     let policy = HookFile { path: Path::new(FOOTPRINT.managed.here()).join(POLICY_FILE), ..user.clone() };
@@ -29,7 +29,9 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
     look_in_folder(inspection, Origin::User, &user);
     inspection.look_in(Origin::User, &inline);
     look_in_folder(inspection, Origin::Project, &project);
-    inspection.registered_files().iter().for_each(|file| check_own_file(inspection, file));
+    for file in inspection.registered_files().iter() {
+        check_own_file(inspection, file);
+    }
 
     let config = inspection.around.user_folder.join("config.json");
     let is_trusted = is_trusted(inspection, &config);
@@ -106,7 +108,9 @@ fn check_own_file(inspection: &mut Inspection<'_>, file: &Path) {
             findings.push(finding.at(format!("hooks.{BEFORE_TOOL}[{}].timeoutSec", slot.place.index)));
         }
     }
-    findings.into_iter().for_each(|finding| inspection.stop(|found| found.file == file, finding));
+    for finding in findings {
+        inspection.stop(|found| found.file == file, finding);
+    }
 }
 
 fn is_trusted(inspection: &Inspection<'_>, config: &Path) -> bool {

@@ -76,7 +76,8 @@ impl Registration {
     }
 
     fn check_entries(&mut self, hooks: &HookFile, file: &Value) {
-        let (adapter, ours) = (Adapter::of(hooks.runtime), hooks.ours(file));
+        let adapter = Adapter::of(hooks.runtime);
+        let ours = hooks.ours(file);
         let fix = self.reinstall(hooks.runtime);
         for entry in &hooks.entries {
             let at_most = match adapter.point(entry.event) {
@@ -118,7 +119,8 @@ fn reinstall(runtime: Runtime, origin: Origin) -> String {
 }
 
 fn name(slot: &Slot<'_>, key: &str) -> String {
-    let (event, index) = (&slot.place.event, slot.place.index);
+    let event = &slot.place.event;
+    let index = slot.place.index;
     match slot.place.group {
         Some(group) if key == "matcher" => format!("hooks.{event}[{group}].{key}"),
         Some(group) => format!("hooks.{event}[{group}].hooks[{index}].{key}"),

@@ -84,7 +84,8 @@ impl JsonText {
 
     pub fn remove(&mut self, path: &[Step<'_>]) -> Result<(), Refusal> {
         let (Container { inside, children, commas }, position) = self.locate(path)?;
-        let (start, end) = (children[position].start, children[position].value.end);
+        let start = children[position].start;
+        let end = children[position].value.end;
         let text = &self.text;
         let cuts = if let Some(&comma) = commas.get(position) {
             let next = text.len() - text[comma + 1..].trim_start().len();

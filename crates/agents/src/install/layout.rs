@@ -59,8 +59,8 @@ impl Layout {
         let mut slots = Vec::new();
         for (event, list) in file[HOOKS].as_object().into_iter().flatten() {
             for (position, element) in elements(list).iter().enumerate() {
-                let (matcher, place) =
-                    (&element["matcher"], |group, index| Place { event: event.clone(), group, index });
+                let matcher = &element["matcher"];
+                let place = |group, index| Place { event: event.clone(), group, index };
                 match self {
                     Self::Plugin => {}
                     Self::Versioned => {

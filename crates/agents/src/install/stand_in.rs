@@ -61,7 +61,9 @@ impl HookFile {
         for entry in &mut file.entries {
             entry.handler.timeout = entry.handler.timeout * seconds / TIMEOUT_SECONDS;
             if registration == Registration::Bare {
-                (entry.fallback, entry.handler.on_failure, entry.handler.fail_closed) = ("", None, None);
+                entry.fallback = "";
+                entry.handler.on_failure = None;
+                entry.handler.fail_closed = None;
             }
         }
         file

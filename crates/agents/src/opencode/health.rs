@@ -14,7 +14,8 @@ const PURE: &str = "OPENCODE_PURE";
 const NO_PROJECT: &str = "OPENCODE_DISABLE_PROJECT_CONFIG";
 
 pub(super) fn examine(inspection: &mut Inspection<'_>) {
-    let (around, own_folder) = (inspection.around, footprint(inspection.runtime).folder);
+    let around = inspection.around;
+    let own_folder = footprint(inspection.runtime).folder;
     let added = around.machine.variable("OPENCODE_CONFIG_DIR").map(|folder| around.start.join(folder));
     for folder in [around.user_folder.to_owned(), around.home.join(own_folder)].into_iter().chain(added) {
         look_in_folder(inspection, Origin::User, &folder);

@@ -30,7 +30,8 @@ impl Gateway {
 
     /// The name, and any other option that a person gave, stay.
     pub(super) fn replacing(&self, earlier: &Wrapping<'_>) -> Vec<String> {
-        let (mut kept, mut options) = (Vec::new(), earlier.options.iter().map(String::as_str));
+        let mut kept = Vec::new();
+        let mut options = earlier.options.iter().map(String::as_str);
         while let Some(option) = options.next() {
             match option.split_once('=') {
                 Some((name, _)) if OPTIONS.contains(&name) => {}

@@ -51,7 +51,8 @@ impl Launch {
             Some(args) => Some(List::of(args)?),
             None => None,
         };
-        let (end, key) = (command.span.end, member.key_start);
+        let end = command.span.end;
+        let key = member.key_start;
         let opening = match layout {
             Layout::Json => Opening { at: end, text: format!(",{}\"args\": ", gap_before(text, key)) },
             Layout::TomlBraces => Opening { at: end, text: ", args = ".to_owned() },

@@ -162,7 +162,8 @@ fn a_hook_file_that_copilot_skips_or_reads_otherwise_is_found() {
 fn disabled_hooks_are_a_doubt_and_a_managed_lock_is_final() {
     let folder =
         if cfg!(target_os = "macos") { "/Library/Application Support/GitHubCopilot" } else { "/etc/github-copilot" };
-    let (settings, managed) = ("~/.copilot/settings.json", &format!("{folder}/managed-settings.json"));
+    let managed = &format!("{folder}/managed-settings.json");
+    let settings = "~/.copilot/settings.json";
     let fake = Fake::installed(Copilot);
     fake.clone().with(settings, json!({"disabledHooks": ["0a1b"]})).assert_finds(Doubt, settings, "disabledHooks");
     fake.with(managed, json!({"allowManagedHooksOnly": true})).assert_finds(Off, managed, "allowManagedHooksOnly");

@@ -224,8 +224,8 @@ fn only_an_administrator_stops_claude_codes_managed_hook() {
         ("strictPluginOnlyCustomization", json!(["hooks"])),
     ];
     let folder = footprint(ClaudeCode).managed.on(System::THIS);
-    let (main, drop_in) =
-        (&format!("{folder}/managed-settings.json"), &format!("{folder}/managed-settings.d/10-company.json"));
+    let main = &format!("{folder}/managed-settings.json");
+    let drop_in = &format!("{folder}/managed-settings.d/10-company.json");
     for (key, value) in switches {
         for file in [main, drop_in] {
             Fake::installed(ClaudeCode).with(file, json!({key: value})).assert_finds(Off, file, key);
@@ -421,7 +421,8 @@ fn gemini_runs_only_an_extensions_hook_in_an_untrusted_folder() {
 #[test]
 fn gemini_is_switched_off_by_hooks_config() {
     for (key, value) in [("enabled", json!(false)), ("disabled", json!(["other", "interlock"]))] {
-        let (settings, key) = (json!({"hooksConfig": {key: value}}), format!("hooksConfig.{key}"));
+        let settings = json!({"hooksConfig": {key: value}});
+        let key = format!("hooksConfig.{key}");
         Fake::installed(Gemini).with("~/.gemini/settings.json", &settings).assert_finds(
             Off,
             "~/.gemini/settings.json",
@@ -438,7 +439,8 @@ fn gemini_is_switched_off_by_hooks_config() {
 
 #[test]
 fn gemini_does_not_load_a_disabled_or_damaged_extension() {
-    let (fake, file) = (Fake::installed(Gemini), "~/.gemini/extensions/extension-enablement.json");
+    let fake = Fake::installed(Gemini);
+    let file = "~/.gemini/extensions/extension-enablement.json";
     fake.clone().with(file, json!({"interlock": {"overrides": ["!/home/dev/*"]}})).assert_finds(Off, file, "overrides");
     fake.clone().with(file, json!({"interlock": {"overrides": ["!/home/dev/*", "/home/dev/shop/"]}})).assert_sound();
     let manifest = "~/.gemini/extensions/interlock/gemini-extension.json";
@@ -499,7 +501,8 @@ fn a_projects_hook_is_not_read_from_a_subfolder() {
 #[test]
 fn a_setting_closes_its_own_blind_spot() {
     let closed = |fake: Fake| fake.health().blind_spots.into_iter().map(|spot| spot.closed).collect::<Vec<_>>();
-    let (claude, codex) = (Fake::installed(ClaudeCode), Fake::installed(Codex));
+    let claude = Fake::installed(ClaudeCode);
+    let codex = Fake::installed(Codex);
     assert_eq!([closed(claude.clone()), closed(codex.clone())], [vec![false; 3], vec![false; 3]]);
     assert_eq!(
         closed(claude.with(".claude/settings.json", json!({"disableSkillShellExecution": true}))),

@@ -9,7 +9,8 @@ use crate::fixtures::describe;
 use crate::{ambient, command, hook_file};
 
 fn read(tool: &str, input: Value, mut payload: Value) -> Result<String, Undecodable> {
-    (payload["tool_name"], payload["tool_input"]) = (tool.into(), input);
+    payload["tool_name"] = tool.into();
+    payload["tool_input"] = input;
     let Phase::Before(action) = decode(Opencode, payload.to_string().as_bytes(), &ambient())?.event.phase else {
         panic!("not before a tool")
     };
@@ -70,7 +71,8 @@ fn a_path_stays_text_in_the_plugin() {
 
 #[test]
 fn our_plugin_is_replaced_whole_and_another_of_that_name_is_left_alone() {
-    let (file, command) = (hook_file(Opencode), command(Opencode, "/bin/interlock"));
+    let file = hook_file(Opencode);
+    let command = command(Opencode, "/bin/interlock");
     let ours = file.register("", &command).unwrap();
     assert_eq!(file.register(&format!("{ours}broken("), &command).unwrap(), ours);
     assert_eq!(file.unregister(&ours, "").unwrap(), "");

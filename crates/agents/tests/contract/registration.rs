@@ -84,7 +84,8 @@ fn mistakes_that_a_host_tolerates_are_tolerated() {
 
 #[test]
 fn trust_fits_into_any_spelling_of_the_table() {
-    let (trust, hooks) = (site(Codex).plan().trust.unwrap(), registered(Codex, ""));
+    let trust = site(Codex).plan().trust.unwrap();
+    let hooks = registered(Codex, "");
     for config in [
         "",
         "\u{feff}model = 'a' # mine\r\n",
@@ -104,7 +105,8 @@ fn trust_fits_into_any_spelling_of_the_table() {
 
 #[test]
 fn a_comment_above_our_trust_record_outlives_it() {
-    let (trust, hooks) = (site(Codex).plan().trust.unwrap(), registered(Codex, ""));
+    let trust = site(Codex).plan().trust.unwrap();
+    let hooks = registered(Codex, "");
     let granted = trust.grant("a = 1\n", &hooks).unwrap().replace("a = 1\n", "a = 1\n# b = 2\n");
     assert_eq!(trust.follow(&granted, &hooks, "").unwrap().trim_end(), "a = 1\n# b = 2");
 }

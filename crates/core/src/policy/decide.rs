@@ -45,7 +45,8 @@ impl Policy {
 
     /// A rule's verdict and floor once the ceilings on risk are applied. An exception lowers the first to the second.
     pub fn bounds(&self, active: &Active<'_>) -> (Verdict, Verdict) {
-        let (rule, managed) = (active.rule, self.managed());
+        let rule = active.rule;
+        let managed = self.managed();
         let above_managed_ceiling = managed.and_then(|file| file.max_risk).is_some_and(|most| rule.risk > most);
         let waived_by_managed =
             managed.is_some_and(|file| file.verdicts.get(rule.id.as_str()).is_some_and(Verdict::is_pass));
@@ -63,7 +64,8 @@ impl Policy {
     }
 
     fn weigh(&self, active: &Active<'_>, effect: &Effect, scope: &Scope<'_>) -> Match {
-        let (rule, managed) = (active.rule, self.managed());
+        let rule = active.rule;
+        let managed = self.managed();
         let (mut verdict, mut floor) = self.bounds(active);
         let mut reason = scope.fill(rule.reason.as_deref().unwrap_or("The policy objects to {target}."), effect);
         if self.is_above_ceiling(active) {

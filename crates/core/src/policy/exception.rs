@@ -32,7 +32,9 @@ impl Exception {
     #[must_use]
     pub fn masked(&self) -> Self {
         let hidden = |text: &Option<String>| text.as_deref().map(mask);
-        let (path, host, command) = (hidden(&self.path), hidden(&self.host), hidden(&self.command));
+        let path = hidden(&self.path);
+        let host = hidden(&self.host);
+        let command = hidden(&self.command);
         Self { path, host, command, reason: mask(&self.reason), ..self.clone() }
     }
 }

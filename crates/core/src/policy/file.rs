@@ -108,7 +108,8 @@ impl PolicyFile {
             return Err((limit.span().start, format!("`timeout_ms` can be at most {MAX_SCAN_MS}")));
         }
         for (index, spanned) in self.rules.iter().enumerate() {
-            let (rule, start) = (spanned.get_ref(), spanned.span().start);
+            let rule = spanned.get_ref();
+            let start = spanned.span().start;
             let key_offset = |key: &str| start + text[start..].find(key).unwrap_or(0);
             if rule.id.is_empty() || !rule.id.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter)) {
                 return Err((key_offset("id"), "a rule's id is letters, digits, `.`, `_` and `-`".to_owned()));

@@ -10,7 +10,8 @@ pub(super) fn path_matches_by_letter(glob: &str, path: &str) -> bool {
 }
 
 fn matches_composed(glob: &str, path: &str) -> bool {
-    let (glob, path): (String, String) = (glob.nfc().collect(), path.nfc().collect());
+    let glob: String = glob.nfc().collect();
+    let path: String = path.nfc().collect();
     let mut wide: Vec<char> = glob.chars().chain(path.chars()).filter(|letter| !letter.is_ascii()).collect();
     wide.sort_unstable();
     wide.dedup();

@@ -154,7 +154,9 @@ impl Context<'_> {
         let mut budget = MAX_ENTRIES;
         for part in pattern.split('/').filter(|part| !part.is_empty()) {
             if holes::is_exact(part) || part == &REMOTE[1..] {
-                paths.iter_mut().for_each(|path| *path = format!("{path}/{part}"));
+                for path in paths.iter_mut() {
+                    *path = format!("{path}/{part}");
+                }
                 continue;
             }
             // A made-up word, such as a date or a process id, names nothing that exists.
@@ -191,7 +193,9 @@ impl Context<'_> {
         paths.retain(|path| self.node(&self.resolve(path, false)).is_some());
         if pattern.ends_with('/') {
             paths.retain(|path| self.node(&self.resolve(path, true)) == Some(Node::Folder));
-            paths.iter_mut().for_each(|path| path.push('/'));
+            for path in paths.iter_mut() {
+                path.push('/');
+            }
         }
         (paths, budget > 0)
     }

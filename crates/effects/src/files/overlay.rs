@@ -109,7 +109,8 @@ impl Context<'_> {
     pub fn resolve_with_links(&self, path: &str, follow_last: bool) -> (String, Vec<String>) {
         let mut followed = Vec::new();
         let mut pending: Vec<String> = path.rsplit('/').map(str::to_owned).collect();
-        let (mut resolved, mut links) = (String::new(), 0);
+        let mut resolved = String::new();
+        let mut links = 0;
         // Nothing is looked for below what is missing, so a made-up path costs no more than its length.
         let mut missing_at = usize::MAX;
         while let Some(part) = pending.pop() {

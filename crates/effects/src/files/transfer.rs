@@ -49,7 +49,8 @@ impl Context<'_> {
         let follow = if keeps_links { Follow::Link } else { Follow::Target };
         let sources = self.locate(source, follow);
         let is_contents = source.ends_with("/.") || source == ".";
-        let (mut folders, mut files) = (Vec::new(), Vec::new());
+        let mut folders = Vec::new();
+        let mut files = Vec::new();
         for (to, itself) in self.locate(destination, Follow::Target).into_iter().zip(self.locate(destination, follow)) {
             let is_folder = destination.ends_with('/') || self.node(&to.path) == Some(Node::Folder);
             let is_into = is_folder && !is_contents && meaning == Destination::Folder;

@@ -60,7 +60,8 @@ impl Args {
                 args.options.push((name.to_owned(), value));
             } else {
                 for (at, letter) in word.char_indices().skip(1) {
-                    let (name, rest) = (format!("-{letter}"), &word[at + letter.len_utf8()..]);
+                    let name = format!("-{letter}");
+                    let rest = &word[at + letter.len_utf8()..];
                     if !is_listed(valued, &name) {
                         args.options.push((name, None));
                         continue;

@@ -18,7 +18,8 @@ const MAX_REFERENCES: usize = 8;
 impl Context<'_> {
     /// The variable and the element that a text such as `a[1]` names, through any `declare -n`.
     pub(super) fn named(&self, text: &str) -> (String, Option<Subscript>) {
-        let (mut name, mut subscript) = (text, None);
+        let mut name = text;
+        let mut subscript = None;
         for _ in 0..=MAX_REFERENCES {
             if let Some((array, key)) = name.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
                 (name, subscript) = (array, Some(self.subscript_of(key)));
@@ -87,7 +88,8 @@ impl Context<'_> {
         match &assignment.value {
             Value::Scalar(word) => {
                 let subscript = assignment.index.as_ref().map(|index| self.subscript(index));
-                let (subscript, value) = (subscript.or(referred).unwrap_or(Subscript::FIRST), self.expand_value(word));
+                let subscript = subscript.or(referred).unwrap_or(Subscript::FIRST);
+                let value = self.expand_value(word);
                 // What the shell inherited is its first value.
                 if assignment.appends
                     && self.shell.variables.get(&name).is_none()
@@ -122,7 +124,8 @@ impl Context<'_> {
         };
         for Element { key, word, appends } in elements {
             if let Some(key) = key {
-                let (subscript, value) = (self.subscript(key), self.expand_value(word));
+                let subscript = self.subscript(key);
+                let value = self.expand_value(word);
                 self.put(array, &subscript, value, *appends);
                 next = Some(after(&subscript));
                 continue;
@@ -136,7 +139,11 @@ impl Context<'_> {
                         *subscript = if is_counted { after(subscript) } else { Subscript::Unknown };
                     }
                 }
-                None if is_counted => fields.into_iter().for_each(|field| array.push(field)),
+                None if is_counted => {
+                    for field in fields {
+                        array.push(field);
+                    }
+                }
                 None => array.push_uncounted(fields),
             }
         }
@@ -202,7 +209,9 @@ impl Context<'_> {
                     self.change(name, |_, new| *new = array);
                 }
                 _ => {
-                    kind.into_iter().for_each(|kind| self.change(name, |_, array| array.kind = kind));
+                    if let Some(kind) = kind {
+                        self.change(name, |_, array| array.kind = kind);
+                    }
                     self.assign(assignment);
                 }
             }
@@ -224,8 +233,12 @@ impl Context<'_> {
             if is_local && self.shell.hide(name) {
                 self.shell.variables.remove(name);
             }
-            value.into_iter().for_each(|value| self.set_named(name, value.to_owned()));
-            kind.into_iter().for_each(|kind| self.change(name, |_, array| array.kind = kind));
+            if let Some(value) = value {
+                self.set_named(name, value.to_owned());
+            }
+            if let Some(kind) = kind {
+                self.change(name, |_, array| array.kind = kind);
+            }
             if value.is_some() && (has_flag('a') || has_flag('A')) {
                 self.read_as_list(name);
             }

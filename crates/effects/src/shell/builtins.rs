@@ -36,7 +36,9 @@ pub fn model(name: &str) -> Option<Model> {
         "mapfile" | "readarray" => super::read::mapfile,
         "let" => |cx, call| {
             let names = call.args.iter().flat_map(|sum| super::lower::assigned_in(sum));
-            names.for_each(|name| cx.set_named(name, holes::NUMBER.to_owned()));
+            for name in names {
+                cx.set_named(name, holes::NUMBER.to_owned());
+            }
         },
         "trap" => |cx, call| {
             cx.shell

@@ -89,7 +89,11 @@ impl Context<'_> {
                 ),
                 None => {}
             },
-            Stream::Files(files) => files.iter().for_each(|file| self.append(file, text)),
+            Stream::Files(files) => {
+                for file in files.iter() {
+                    self.append(file, text);
+                }
+            }
             Stream::Socket(host) if !text.trim().is_empty() => self.send(&host, text),
             Stream::Socket(_) => {}
             Stream::Process(body, output) => self.subshell(|cx| {

@@ -140,7 +140,7 @@ impl Context<'_> {
         self.capture(|cx| match body.as_slice() {
             // `$(< file)` is the file's contents.
             [only] if matches!(&only.command, Command::Simple { words, .. } if words.iter().flatten().all(is_blank)) => {
-                only.redirects.iter().for_each(|redirect| cx.redirect(redirect));
+                for redirect in &only.redirects { cx.redirect(redirect); }
                 let contents = if only.redirects.is_empty() { String::new() } else { cx.stdin() };
                 cx.nested(|cx| cx.run_block(body));
                 cx.print(&contents);

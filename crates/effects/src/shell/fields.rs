@@ -21,7 +21,8 @@ const MAX_PADDING: usize = u16::MAX as usize;
 
 /// A word with each extended glob made one that matches at least as much: `@(a|b)` is `{a,b}`, and the rest are `*`.
 pub fn without_groups(bare: &str) -> String {
-    let (mut text, mut rest) = (String::new(), bare);
+    let mut text = String::new();
+    let mut rest = bare;
     while let Some((before, after)) = rest.split_once('(')
         && let Some(start) = before.strip_suffix(['!', '@', '?', '*', '+'])
     {
@@ -79,7 +80,8 @@ pub fn unmark(marked: &str, home: &str) -> String {
 
 /// The words that braces make of one; `None` if they are too many.
 pub fn expand_braces(marked: String) -> Option<Vec<String>> {
-    let (mut pending, mut words) = (vec![marked], Vec::new());
+    let mut pending = vec![marked];
+    let mut words = Vec::new();
     let mut bytes = 0;
     while let Some(word) = pending.pop() {
         match first_group(&word) {
@@ -103,7 +105,11 @@ fn first_group(word: &str) -> Option<(usize, usize, Vec<String>)> {
     for (at, letter) in word.char_indices() {
         match letter {
             OPEN => open.push(vec![at]),
-            COMMA => open.last_mut().into_iter().for_each(|cuts| cuts.push(at)),
+            COMMA => {
+                if let Some(cuts) = open.last_mut() {
+                    cuts.push(at);
+                }
+            }
             CLOSE => {
                 let Some(mut cuts) = open.pop() else { continue };
                 cuts.push(at);
@@ -121,7 +127,8 @@ fn first_group(word: &str) -> Option<(usize, usize, Vec<String>)> {
 
 fn range(text: &str) -> Option<Vec<String>> {
     let mut ends = text.split("..");
-    let (from, to) = (ends.next()?, ends.next()?);
+    let from = ends.next()?;
+    let to = ends.next()?;
     let step = ends.next().map_or(Some(1), |step| step.parse::<isize>().ok())?.unsigned_abs().max(1);
     let between = |first: i64, last: i64| {
         (0..=(last - first).abs()).step_by(step).map(move |far| first + far * (last - first).signum())

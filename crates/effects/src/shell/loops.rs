@@ -66,7 +66,9 @@ impl Context<'_> {
                 self.run_block(body);
             }
         }
-        if_none.iter().for_each(|before| self.merge_variables(before));
+        for before in if_none.iter() {
+            self.merge_variables(before);
+        }
         self.branches -= 1;
     }
 
@@ -88,7 +90,8 @@ impl Context<'_> {
             let before = self.shell.clone();
             round(self);
             let left = |shell: &Shell| (shell.arguments.len(), shell.unsure_shifts);
-            let ((count, unsure), (earlier, earlier_unsure)) = (left(&self.shell), left(&before));
+            let (count, unsure) = left(&self.shell);
+            let (earlier, earlier_unsure) = left(&before);
             if count > 1 && (count < earlier || (count == earlier && unsure > earlier_unsure)) {
                 continue;
             }

@@ -75,7 +75,8 @@ impl Context<'_> {
                 self.transform(&values, &pattern, |value| Some(trim(value, &holes::as_glob(&pattern), *end, *reach)))
             }
             Operation::Replace { occurrences, pattern, with } => {
-                let (pattern, with) = (self.expand_pattern(pattern), self.expand_text(with));
+                let pattern = self.expand_pattern(pattern);
+                let with = self.expand_text(with);
                 self.transform(&values, &pattern, |value| replace(value, &pattern, &with, *occurrences))
             }
             Operation::Slice { offset, length } => {

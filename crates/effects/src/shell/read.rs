@@ -37,7 +37,8 @@ pub fn read(cx: &mut Context, call: &Call) {
 
 pub fn mapfile(cx: &mut Context, call: &Call) {
     let args = call.parse(Syntax::Short, "-d -n -O -s -u -C -c");
-    let (name, mut lines) = (args.operands.first().map_or("MAPFILE", String::as_str), records(cx, &args));
+    let name = args.operands.first().map_or("MAPFILE", String::as_str);
+    let mut lines = records(cx, &args);
     lines.pop_if(|last| last.is_empty());
     if let Some(callback) = args.value("-C") {
         let line = interlock_core::text::shell_quote(&cx.holes.one_of(lines.clone()));
@@ -76,7 +77,8 @@ fn records(cx: &mut Context, args: &Args) -> Vec<String> {
 /// At most so many fields, of which the last holds the rest of the line.
 fn fields<'a>(line: &'a str, separators: &str, most: usize) -> Vec<&'a str> {
     let is_blank = |letter| BLANKS.contains(letter) && separators.contains(letter);
-    let (mut fields, mut rest) = (Vec::new(), line.trim_matches(is_blank));
+    let mut fields = Vec::new();
+    let mut rest = line.trim_matches(is_blank);
     while let Some(end) = rest.find(|letter| separators.contains(letter)).filter(|_| fields.len() + 1 < most) {
         fields.push(&rest[..end]);
         let after = rest[end..].trim_start_matches(is_blank);

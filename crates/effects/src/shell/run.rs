@@ -102,7 +102,9 @@ impl Context<'_> {
         if self.shell.traces {
             self.print_error(&words.concat());
         }
-        statement.redirects.iter().for_each(|redirect| self.redirect(redirect));
+        for redirect in &statement.redirects {
+            self.redirect(redirect);
+        }
         match &statement.command {
             Command::Simple { .. } if words == ["exec"] => return,
             Command::Simple { assignments, .. } => self.run_simple(assignments, &words),
@@ -130,7 +132,9 @@ impl Context<'_> {
                 {
                     self.shell = otherwise;
                 }
-                outcomes.into_iter().for_each(|outcome| self.merge(outcome));
+                for outcome in outcomes {
+                    self.merge(outcome);
+                }
             }
             Command::For { variable, words, body } => {
                 self.until_left(Leap::Break, |cx| cx.run_for(variable, words.as_deref(), body))
@@ -152,13 +156,17 @@ impl Context<'_> {
         for (index, stage) in stages.iter().enumerate() {
             let run = |cx: &mut Self| {
                 cx.shell.forks += 1;
-                input.iter().for_each(|text| cx.feed(text));
+                for text in input.iter() {
+                    cx.feed(text);
+                }
                 cx.run_statement(stage);
             };
             if index + 1 == stages.len() && (self.shell.keeps_last_stage || self.shell.dialect == Dialect::Zsh) {
-                let (streams, forks) = (self.shell.streams.clone(), self.shell.forks);
+                let streams = self.shell.streams.clone();
+                let forks = self.shell.forks;
                 run(self);
-                (self.shell.streams, self.shell.forks) = (streams, forks);
+                self.shell.streams = streams;
+                self.shell.forks = forks;
             } else if index + 1 == stages.len() {
                 self.subshell(run);
             } else {
@@ -170,7 +178,8 @@ impl Context<'_> {
     /// Ordinary commands are taken to succeed; what follows a test or an `||` may or may not run.
     fn run_chain(&mut self, first: &Statement, rest: &[(Joint, Statement)]) {
         self.run_statement(first);
-        let (mut previous, mut skipped) = (first, Vec::new());
+        let mut previous = first;
+        let mut skipped = Vec::new();
         for (joint, statement) in rest {
             if *joint == Joint::Or && leaves(statement) {
                 self.shell.cwd_on_failure = None;
@@ -184,14 +193,17 @@ impl Context<'_> {
             previous = statement;
         }
         self.branches -= skipped.len();
-        skipped.into_iter().for_each(|before| self.merge(before));
+        for before in skipped {
+            self.merge(before);
+        }
     }
 
     fn run_case(&mut self, subject: &Word, arms: &[(Vec<Word>, Block)]) {
         let subject = self.expand_text(subject);
         // What the subject can be, less what an earlier arm is sure to take.
         let mut left = self.holes.alternatives(&subject);
-        let (mut outcomes, mut is_sure) = (Vec::new(), true);
+        let mut outcomes = Vec::new();
+        let mut is_sure = true;
         for (patterns, body) in arms {
             let patterns: Vec<String> = patterns.iter().map(|pattern| self.expand_pattern(pattern)).collect();
             let is_decidable = |text: &String| holes::is_exact(text) && patterns.iter().all(|it| holes::is_known(it));
@@ -209,7 +221,9 @@ impl Context<'_> {
                 break;
             }
         }
-        outcomes.into_iter().for_each(|outcome| self.merge(outcome));
+        for outcome in outcomes {
+            self.merge(outcome);
+        }
     }
 
     fn run_simple(&mut self, assignments: &[Assignment], words: &[String]) {
@@ -228,7 +242,9 @@ impl Context<'_> {
             self.run_words(&words.collect::<Vec<_>>());
         }
         if !assignments.is_empty() {
-            hidden.into_iter().for_each(|(name, value)| self.shell.restore(name, value));
+            for (name, value) in hidden {
+                self.shell.restore(name, value);
+            }
             self.shell.exported = exported;
         }
     }
@@ -260,7 +276,8 @@ impl Context<'_> {
         let outer = (self.shell.arguments.clone(), self.shell.unsure_shifts);
         let hidden = std::mem::take(&mut self.shell.hidden);
         self.shell.set_arguments(arguments);
-        let (forks, branches) = (self.shell.forks, self.branches);
+        let forks = self.shell.forks;
+        let branches = self.branches;
         self.shell.calls.push(Running { name: name.to_owned(), forks, branches, size_of_arguments });
         self.until_left(Leap::Return, |cx| cx.through(name, |cx| cx.run_statement(body)));
         self.shell.calls.pop();

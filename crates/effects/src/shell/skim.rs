@@ -13,7 +13,8 @@ impl Context<'_> {
         let commands = lower::last_commands(script);
         let moves = |command: &&str| matches!(command.split_ascii_whitespace().next(), Some("cd" | "pushd"));
         let folder = if commands.iter().any(moves) { holes::UNKNOWN.to_owned() } else { self.shell.cwd.clone() };
-        let (span, dialect) = (self.span.take(), self.shell.dialect);
+        let span = self.span.take();
+        let dialect = self.shell.dialect;
         // One shell serves for all, since a copy costs as much as the bulk's variables.
         self.subshell(|cx| {
             for (block, problems) in commands.into_iter().map(|command| lower::parse(&as_code(command), dialect)) {

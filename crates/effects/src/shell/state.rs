@@ -141,11 +141,13 @@ impl Shell {
     /// Replaces `$1` and those after it.
     pub(super) fn set_arguments<'a>(&mut self, words: impl IntoIterator<Item = &'a String>) {
         let own = self.arguments[..1].iter().cloned().chain(words.into_iter().cloned()).collect();
-        (self.arguments, self.unsure_shifts) = (Rc::new(own), 0);
+        self.arguments = Rc::new(own);
+        self.unsure_shifts = 0;
     }
 
     pub(super) fn take_arguments(&mut self, other: &Self) {
-        (self.arguments, self.unsure_shifts) = (other.arguments.clone(), other.unsure_shifts);
+        self.arguments = other.arguments.clone();
+        self.unsure_shifts = other.unsure_shifts;
     }
 
     /// Makes the arguments stand for those of `other` too.
@@ -156,7 +158,8 @@ impl Shell {
         let is_shifted = Rc::ptr_eq(long, short) || long.ends_with(&short[1..]);
         // Two lists that have nothing to do with each other are joined, as if the first might be shifted away.
         let all = if is_shifted { long.clone() } else { Rc::new([&long[..], &short[1..]].concat()) };
-        (self.unsure_shifts, self.arguments) = (unsure.max(all.len() - short.len() + short_unsure), all);
+        self.unsure_shifts = unsure.max(all.len() - short.len() + short_unsure);
+        self.arguments = all;
     }
 }
 

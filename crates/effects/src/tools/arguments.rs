@@ -63,9 +63,15 @@ fn texts<'a>(value: &'a Value, key: &'a str, depth: usize, found: &mut Vec<(Vec<
         Value::String(text) => {
             found.push((name_words(&key[key.floor_char_boundary(key.len().saturating_sub(MAX_KEY_LENGTH))..]), text))
         }
-        Value::Array(items) if depth < MAX_DEPTH => items.iter().for_each(|item| texts(item, key, depth + 1, found)),
+        Value::Array(items) if depth < MAX_DEPTH => {
+            for item in items.iter() {
+                texts(item, key, depth + 1, found);
+            }
+        }
         Value::Object(fields) if depth < MAX_DEPTH => {
-            fields.iter().for_each(|(key, item)| texts(item, key, depth + 1, found))
+            for (key, item) in fields.iter() {
+                texts(item, key, depth + 1, found);
+            }
         }
         _ => {}
     }

@@ -28,11 +28,23 @@ pub fn perform(cx: &mut Context, action: &Action) {
             cx.shell.dialect = *dialect;
             cx.run_agents_command(command);
         }),
-        Action::Read { paths } => paths.iter().for_each(|path| show_file(cx, path)),
-        Action::Change { changes } => changes.iter().for_each(|change| change_file(cx, change)),
+        Action::Read { paths } => {
+            for path in paths.iter() {
+                show_file(cx, path);
+            }
+        }
+        Action::Change { changes } => {
+            for change in changes.iter() {
+                change_file(cx, change);
+            }
+        }
         Action::Patch { text } => apply_patch(cx, &from_outside(text)),
         Action::Search(search) => search_files(cx, search),
-        Action::Fetch { urls } => urls.iter().for_each(|url| fetch(cx, url)),
+        Action::Fetch { urls } => {
+            for url in urls.iter() {
+                fetch(cx, url);
+            }
+        }
         Action::Mcp { server, tool, arguments } => mcp::call(cx, server.as_deref(), tool, arguments),
         Action::Unrecognised { tool, arguments } => match claude_code::model(tool) {
             Some(model) => model(cx, arguments),

@@ -49,7 +49,8 @@ fn requote(rng: &mut Rng, word: &str) -> String {
 }
 
 fn wrap(rng: &mut Rng, command: &str) -> String {
-    let (quoted, other) = (shell_quote(command), pick(rng, HARMLESS));
+    let quoted = shell_quote(command);
+    let other = pick(rng, HARMLESS);
     let label = format!("END{}", rng.u32(..));
     match rng.u8(..18) {
         0 => format!("bash -c {quoted}"),

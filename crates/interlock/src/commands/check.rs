@@ -64,8 +64,11 @@ impl DryRun {
         let settings = self.policies.policy.settings();
         let assessment = Scanner::new(&settings.threats, &self.locations).call(|| subjects::call(None, None, &action));
         let judged = worker::within(DEADLINE, {
-            let (action, project) = (action.clone(), self.project().map(ToOwned::to_owned));
-            let (locations, roots, policies) = (self.locations.clone(), self.roots.clone(), self.policies.clone());
+            let action = action.clone();
+            let project = self.project().map(ToOwned::to_owned);
+            let locations = self.locations.clone();
+            let roots = self.roots.clone();
+            let policies = self.policies.clone();
             move || {
                 let call =
                     Call { action: &action, cwd: Some(&cwd), project: project.as_deref(), time: Timestamp::now() };
@@ -116,7 +119,8 @@ pub fn check(args: CheckArgs) -> Result<Status> {
 
 /// The hook would deny.
 fn out_of_memory(action: &Action, mode: Mode, form: Form) -> Result<Answer> {
-    let (verdict, judgement) = (Verdict::Deny, Judgement::from(&abort_handler::failure()));
+    let verdict = Verdict::Deny;
+    let judgement = Judgement::from(&abort_handler::failure());
     let text = match form {
         Form::Text => format!("{}  This could not be judged: {}.", explain::badge(verdict), abort_handler::CAUSE),
         Form::Json => serde_json::to_string_pretty(&Checked {

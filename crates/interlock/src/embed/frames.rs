@@ -77,7 +77,8 @@ fn read_line(input: &mut Lines<impl Read>) -> io::Result<Option<Frame>> {
 
 /// The brackets that are open after this line. None are if it ends in a string, which no later line can fix.
 fn depth_after(mut depth: usize, line: &[u8]) -> usize {
-    let (mut bytes, mut is_in_string) = (line.iter(), false);
+    let mut bytes = line.iter();
+    let mut is_in_string = false;
     while let Some(byte) = bytes.next() {
         match (byte, is_in_string) {
             (b'"', _) => is_in_string = !is_in_string,

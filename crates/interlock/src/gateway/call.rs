@@ -41,7 +41,8 @@ pub struct McpCall {
 impl McpCall {
     /// None for any other message.
     pub fn of(message: &Message<'_>) -> Result<Option<Self>, Flaw> {
-        let (params, invalid) = (&message.body["params"], |why| Flaw(Code::InvalidParams, why));
+        let params = &message.body["params"];
+        let invalid = |why| Flaw(Code::InvalidParams, why);
         let is = |name: &str| message.method.as_ref().is_some_and(|method| method.trim().eq_ignore_ascii_case(name));
         let (kind, tool, arguments) = if is(CALL_TOOL) {
             let arguments = match &params["arguments"] {

@@ -51,7 +51,8 @@ impl Catalogue {
 
     /// Takes in one page of `tools/list`, marks or withholds what threat rules match, and gives the person's warnings.
     pub fn read_page(&self, tools: &mut [Value], scanner: &Scanner, mode: Mode) -> Vec<String> {
-        let (mut page, mut warnings) = (BTreeMap::<String, Listed>::new(), Vec::new());
+        let mut page = BTreeMap::<String, Listed>::new();
+        let mut warnings = Vec::new();
         for tool in tools {
             let Some(name) = tool["name"].as_str().map(str::to_owned) else { continue };
             let mut listed = describe(tool, scanner);
@@ -91,7 +92,8 @@ impl Catalogue {
     pub fn entry(&self, tool: &str) -> Entry {
         let pins = self.pins.current();
         let known = self.listed();
-        let (listed, is_remembered) = (known.get(tool).cloned(), has_room(&known, tool));
+        let listed = known.get(tool).cloned();
+        let is_remembered = has_room(&known, tool);
         drop(known);
         let pin = pins.as_ref().as_ref().ok().and_then(|pins| pins.get(tool));
         let latest = |pin: &Pin| listed.as_ref().map_or_else(|| pin.latest(), |listed| listed.edition.clone());
@@ -147,11 +149,17 @@ fn describe(tool: &Value, scanner: &Scanner) -> Listed {
 fn gather<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
     match value {
         Value::String(text) => texts.push(text),
-        Value::Array(items) => items.iter().for_each(|item| gather(item, texts)),
-        Value::Object(members) => members.iter().for_each(|(key, member)| {
-            texts.push(key);
-            gather(member, texts);
-        }),
+        Value::Array(items) => {
+            for item in items.iter() {
+                gather(item, texts);
+            }
+        }
+        Value::Object(members) => {
+            for (key, member) in members.iter() {
+                texts.push(key);
+                gather(member, texts);
+            }
+        }
         _ => {}
     }
 }

@@ -54,7 +54,9 @@ pub fn serve(relay: &Relay, input: impl Read) {
         }
     }
     let held = relay.pending().take_held();
-    held.iter().for_each(|held| relay.abandon(held, "interlock: the client left before a person answered"));
+    for held in held.iter() {
+        relay.abandon(held, "interlock: the client left before a person answered");
+    }
 }
 
 impl Inbound<'_> {
@@ -72,7 +74,8 @@ impl Inbound<'_> {
         if steps.iter().all(|step| matches!(step, Step::Forward)) {
             return self.forward(line);
         }
-        let (mut onward, mut answers) = (Vec::new(), Vec::new());
+        let mut onward = Vec::new();
+        let mut answers = Vec::new();
         for (json, step) in members.into_iter().zip(&steps) {
             match step {
                 Step::Forward => onward.push(json),
@@ -176,7 +179,8 @@ impl Inbound<'_> {
             self.asked.put(token.clone(), (judged, Round::of(request)));
             return Step::Answer(asking::input_required(&id, &token, form));
         }
-        let (question, mut pending) = (asking::request(&token, &form), self.relay.pending());
+        let question = asking::request(&token, &form);
+        let mut pending = self.relay.pending();
         if let Some(failure) = pending.failure.clone() {
             drop(pending);
             return Step::Answer(self.relay.fail(&id, &PendingRequest::Call(judged), Outcome::Refused, &failure));
@@ -243,7 +247,9 @@ impl Inbound<'_> {
 
     fn note_roots<'v>(&self, results: impl IntoIterator<Item = &'v Value>) {
         let roots = results.into_iter().filter_map(|result| result["roots"].as_array()).flatten();
-        roots.filter_map(|root| file_uri_path(root["uri"].as_str()?)).for_each(|it| self.relay.add_folder(it.into()));
+        for it in roots.filter_map(|root| file_uri_path(root["uri"].as_str()?)) {
+            self.relay.add_folder(it.into());
+        }
     }
 }
 

@@ -115,7 +115,9 @@ fn fail(relay: &Relay, head: &str, tail: &[u8], why: &str) -> Option<String> {
 fn read_tools(relay: &Relay, mut answer: Value) -> Option<Value> {
     let tools = answer.get_mut(RESULT)?.get_mut("tools")?.as_array_mut()?;
     let (scanner, mode) = relay.resident.scanner();
-    relay.catalogue.read_page(tools, &scanner, mode).iter().for_each(|warning| relay.warn(warning));
+    for warning in relay.catalogue.read_page(tools, &scanner, mode).iter() {
+        relay.warn(warning);
+    }
     Some(answer)
 }
 

@@ -32,7 +32,8 @@ impl<'a> Object<'a> {
     }
 
     fn read(json: &'a str) -> (Self, bool) {
-        let (mut object, mut reader) = (Self::default(), serde_json::Deserializer::from_str(json));
+        let mut object = Self::default();
+        let mut reader = serde_json::Deserializer::from_str(json);
         let is_whole = reader.deserialize_map(&mut object).and_then(|()| reader.end()).is_ok();
         (object, is_whole)
     }

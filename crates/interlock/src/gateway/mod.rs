@@ -80,7 +80,8 @@ pub fn run(name: &str, command: &[OsString], locations: Locations) -> Result<Exi
 }
 
 fn follow(mut child: Child, relay: &Arc<Relay>, tell: &Sender<ShutdownCause>) -> Result<()> {
-    let (output, relay) = (child.stdout.take().context("the server has no output")?, Arc::clone(relay));
+    let output = child.stdout.take().context("the server has no output")?;
+    let relay = Arc::clone(relay);
     spawn(tell, move || {
         from_server::serve(&relay, output);
         ShutdownCause::ServerFellSilent

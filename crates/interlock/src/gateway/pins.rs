@@ -67,12 +67,14 @@ impl Pin {
     }
 
     pub fn see(&mut self, listed: &ToolDigest) {
-        (self.latest, self.latest_extras) = (listed.text.clone(), listed.extras.clone());
+        self.latest = listed.text.clone();
+        self.latest_extras = listed.extras.clone();
         self.pinned_extras = self.pinned_extras.take().or_else(|| listed.extras.clone());
     }
 
     pub fn approve(&mut self, edition: &ToolDigest) {
-        (self.pinned, self.pinned_extras) = (edition.text.clone(), edition.extras.clone());
+        self.pinned = edition.text.clone();
+        self.pinned_extras = edition.extras.clone();
     }
 
     pub fn latest(&self) -> ToolDigest {

@@ -47,7 +47,8 @@ pub struct Relay {
 
 impl Relay {
     pub fn new(name: &str, command: &[OsString], locations: Locations, client: Outbox, server: Outbox) -> Result<Self> {
-        let (start, home) = (project::current_folder()?, &locations.home);
+        let start = project::current_folder()?;
+        let home = &locations.home;
         let named = command.iter().skip(1).filter_map(|word| Path::new(word).canonicalize().ok());
         let mut folders: Vec<PathBuf> = named.filter(|path| path.is_dir()).take(MAX_FOLDERS).collect();
         // Desktop clients start servers in `/` or the home, and name the folders to work in.
@@ -150,12 +151,15 @@ impl Relay {
         let message = format!("interlock: {why}");
         let mut pending = self.pending();
         pending.failure = Some(message.clone());
-        let (sent, held) = (pending.take_sent(), pending.take_held());
+        let sent = pending.take_sent();
+        let held = pending.take_held();
         drop(pending);
         for (id, request_kind) in sent {
             self.client.say(self.fail(&id, &request_kind, Outcome::Failed, &message));
         }
-        held.iter().for_each(|held| self.abandon(held, &message));
+        for held in held.iter() {
+            self.abandon(held, &message);
+        }
         why
     }
 
@@ -169,7 +173,9 @@ impl Relay {
     }
 
     fn event(&self, call: &McpCall, phase: impl FnOnce(Action) -> Phase) -> Event {
-        let (server, tool, arguments) = (Some(self.name.clone()), call.tool.clone(), call.arguments.clone());
+        let server = Some(self.name.clone());
+        let tool = call.tool.clone();
+        let arguments = call.arguments.clone();
         Event {
             runtime: Runtime::Mcp,
             session: self.session.clone(),

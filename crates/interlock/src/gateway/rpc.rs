@@ -81,6 +81,7 @@ pub fn result(id: &Id, result: &Value) -> String {
 }
 
 pub fn error(id: Option<&Id>, code: Code, message: &str) -> String {
-    let (id, error) = (id.map_or("null", |id| &id.spelling), json!({"code": code as i32, "message": message}));
+    let id = id.map_or("null", |id| &id.spelling);
+    let error = json!({"code": code as i32, "message": message});
     format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#)
 }

@@ -47,7 +47,8 @@ pub fn message(json: &str) -> Result<Message<'_>, Flaw> {
     if body["jsonrpc"] != "2.0" {
         return Err(invalid("it is not JSON-RPC 2.0"));
     }
-    let (id, is_answer) = (Id::of(&envelope), body.get("result").or(body.get("error")).is_some());
+    let id = Id::of(&envelope);
+    let is_answer = body.get("result").or(body.get("error")).is_some();
     let method = match body.get("method") {
         None if is_answer => None,
         Some(Value::String(method)) if !is_answer => Some(method.clone()),
@@ -69,7 +70,8 @@ fn check_keys(json: &str, depth: usize) -> Result<(), &'static str> {
         Some(b'{' | b'[') if depth >= MAX_DEPTH => return Err("it is nested too deeply"),
         Some(b'[') => items(json).unwrap_or_default(),
         Some(b'{') => {
-            let (Object(members), mut seen) = (Object::salvage(json), HashSet::new());
+            let Object(members) = Object::salvage(json);
+            let mut seen = HashSet::new();
             for member in &members {
                 if !seen.insert(folded(&member.key)) {
                     return Err("it has a duplicate key, or keys that differ only by case");

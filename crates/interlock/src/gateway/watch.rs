@@ -54,7 +54,8 @@ impl Watch {
         group.signal(Signal::KILL);
         relay.client.stop_pacing();
         self.wait_while(GRACE * 2, |watch| watch.is_server_talking);
-        let (code, signal) = (status.and_then(|it| it.code()), status.and_then(|it| it.signal()));
+        let code = status.and_then(|it| it.code());
+        let signal = status.and_then(|it| it.signal());
         relay.fail_all(&match signal {
             Some(signal) => format!("was ended by signal {signal} before it answered"),
             None => format!("exited with status {} before it answered", code.unwrap_or(1)),
@@ -65,7 +66,8 @@ impl Watch {
 
     /// Once either side is done: the server's input is closed, then it gets TERM, then KILL.
     fn await_exit(&mut self, relay: &Relay, group: &Group) -> Option<ExitStatus> {
-        let (mut closed, mut signalled): (Option<Instant>, Option<Instant>) = (None, None);
+        let mut closed: Option<Instant> = None;
+        let mut signalled: Option<Instant> = None;
         loop {
             let next = match closed.or(signalled) {
                 Some(_) => self.causes.recv_timeout(LINGER).ok(),

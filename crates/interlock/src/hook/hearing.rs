@@ -47,7 +47,8 @@ pub struct Hearing {
 
 impl Hearing {
     pub fn new(hook: Hook, caller: impl Caller + 'static, context: CallContext) -> Self {
-        let (receipt, time) = (random::receipt_id(), Timestamp::now());
+        let receipt = random::receipt_id();
+        let time = Timestamp::now();
         Self {
             hook,
             caller: Box::new(caller),

@@ -54,7 +54,8 @@ impl<'a> Memory<'a> {
         // Events that name no session must not all be pinned to the first project that one came from.
         let key =
             if event.session == NO_SESSION { format!("{NO_SESSION} {:?}", roots()) } else { event.session.clone() };
-        let (sessions, ledger) = (Sessions::new(&locations.data), Ledger::new(&locations.data));
+        let sessions = Sessions::new(&locations.data);
+        let ledger = Ledger::new(&locations.data);
         let mut memory = Self {
             sessions,
             ledger,

@@ -106,7 +106,9 @@ impl Hook {
     pub fn from_arguments(mut arguments: impl Iterator<Item = OsString>) -> Option<Self> {
         arguments.next().filter(|command| command == "hook")?;
         let entry = arguments.next()?.to_str()?.parse().ok().filter(|entry| *entry != Runtime::Mcp)?;
-        let (mut home, mut config, mut data) = (None, None, None);
+        let mut home = None;
+        let mut config = None;
+        let mut data = None;
         while let Some(option) = arguments.next() {
             let slot = match option.to_str()? {
                 "--home" => &mut home,
@@ -173,12 +175,14 @@ impl Hook {
         deadline: Duration,
         hear: impl FnOnce(&Hearing) -> Ruling + Send + 'static,
     ) -> Heard {
-        let (data, hearing) = (self.locations.data.clone(), Arc::new(hearing));
+        let data = self.locations.data.clone();
+        let hearing = Arc::new(hearing);
         let heard = Arc::clone(&hearing);
         let finished = worker::within(deadline, move || hear(&heard));
         let failure = finished.as_ref().err().cloned();
         let mut ruling = finished.unwrap_or_else(|failure| {
-            let (heard, cause) = (Arc::clone(&hearing), failure.clone());
+            let heard = Arc::clone(&hearing);
+            let cause = failure.clone();
             worker::within(GRACE, move || heard.refuse(&cause)).unwrap_or_else(|_| hearing.refuse_blindly(&failure))
         });
         let receipt = ruling.receipt.clone();

@@ -18,7 +18,8 @@ pub fn key(event: &Event, action: Option<&Action>) -> Option<String> {
 /// Leaves a decision where its call's report will find it.
 pub fn expect(data: &Path, key: &str, receipt: &Receipt) -> Result<(), StoreError> {
     let Entry::Decision(decided) = &receipt.entry else { return Ok(()) };
-    let (verdict, answer) = (decided.decision.verdict, decided.answer.verdict);
+    let verdict = decided.decision.verdict;
+    let answer = decided.answer.verdict;
     let decision = Pairing { receipt: receipt.id.clone(), verdict, answer, probe: decided.probe };
     Calls::new(data).add(key, OpenCall { time: receipt.time, decision })
 }

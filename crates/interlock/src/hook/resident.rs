@@ -80,7 +80,8 @@ impl Resident {
 
     pub fn before(&self, event: Event, input: Option<String>, context: CallContext) -> Ruled {
         let Heard { ruling, receipt, .. } = self.hear(self.decoded(event, input, None), context, None);
-        let (verdict, consent) = (ruling.reply.verdict, receipt.as_ref().and_then(Consent::of));
+        let verdict = ruling.reply.verdict;
+        let consent = receipt.as_ref().and_then(Consent::of);
         let mut ruled =
             Ruled { verdict, message: ruling.reply.message, objection: String::new(), consent, pairing: None };
         if let Some((receipt, Entry::Decision(decided))) = receipt.map(|receipt| (receipt.id, receipt.entry)) {
@@ -154,7 +155,9 @@ impl Resident {
     fn hear(&self, decoded: Result<Decoded, Undecodable>, context: CallContext, pairing: Option<Pairing>) -> Heard {
         let hearing = Hearing::new(self.hook.clone(), Stay { keep: Arc::clone(&self.keep), pairing }, context);
         let mut heard = self.hook.preside(hearing, DEADLINE, move |hearing| hearing.hear_decoded(decoded));
-        heard.ruling.reply.warning.take().into_iter().for_each(|warning| self.warn(warning));
+        if let Some(warning) = heard.ruling.reply.warning.take() {
+            self.warn(warning);
+        }
         heard
     }
 

@@ -102,7 +102,8 @@ impl Ruling {
 
     pub fn lift(&mut self, approval: UsedApproval) {
         self.approval = Some(approval);
-        (self.reply, self.is_deferred) = (Reply { warning: self.reply.warning.take(), ..Reply::default() }, false);
+        self.reply = Reply { warning: self.reply.warning.take(), ..Reply::default() };
+        self.is_deferred = false;
     }
 
     /// Stores a held call, and ends the message with the command that approves it.

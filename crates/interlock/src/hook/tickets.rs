@@ -74,7 +74,9 @@ impl Tickets {
         let Entry::Decision(decided) = &receipt.entry else { return };
         let runs = decided.analysis.effects.iter().any(|it| matches!(it.kind, EffectKind::Run | EffectKind::Execute));
         if runs || matches!(action, Action::Shell { .. }) {
-            self.named(|name| name.contains(&session_mark(event))).for_each(|path| drop(fs::remove_file(path)));
+            for path in self.named(|name| name.contains(&session_mark(event))) {
+                drop(fs::remove_file(path));
+            }
         }
         self.withdraw(event, action);
         let (Some(file), Some(consent)) = (self.file(event, action), Consent::of(receipt)) else { return };

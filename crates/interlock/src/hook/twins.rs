@@ -28,7 +28,8 @@ pub fn mark(hook: &Hook, event: &Event, action: &Action) -> Option<String> {
     if !may_have_twin(hook, event) {
         return None;
     }
-    let (sessions, call) = (Sessions::new(&hook.locations.data), outcomes::key(event, Some(action))?);
+    let sessions = Sessions::new(&hook.locations.data);
+    let call = outcomes::key(event, Some(action))?;
     let phase = if matches!(event.phase, Phase::Before(_)) { "before" } else { "after" };
     let mut marks = (0..MAX_ALIKE).map(|count| format!("twin\n{phase}\n{count}\n{call}"));
     marks.find(|mark| sessions.insert_marker(&format!("{:?}\n{mark}", hook.registrant)))

@@ -73,7 +73,8 @@ impl Scene {
     /// Gives the number of paths that both report.
     fn assert_status_agrees(&self, under: &str) -> usize {
         // Ours first, since git would refresh the index.
-        let (machine, path) = (self.machine(), self.path(under));
+        let machine = self.machine();
+        let path = self.path(under);
         let changed = machine
             .changed(&path)
             .unwrap()
@@ -176,7 +177,8 @@ fn conflicts_sparse_folders_and_converted_line_ends_agree_with_git() {
 
 #[test]
 fn work_in_a_submodule_or_a_nested_repository_counts() {
-    let (scene, library) = (Scene::committed(""), Scene::committed(""));
+    let scene = Scene::committed("");
+    let library = Scene::committed("");
     scene.git(&format!("submodule add {} lib; commit -m lib", library.root.display()));
     assert_eq!(scene.assert_status_agrees(""), 0);
     scene.write(&[("lib/README", "edited\n"), ("inner/file", "")]);
@@ -188,7 +190,9 @@ fn work_in_a_submodule_or_a_nested_repository_counts() {
 #[test]
 fn a_repository_large_enough_for_threads_agrees_with_git() {
     let scene = Scene::init("");
-    (0..4500).for_each(|number| scene.write(&[(&format!("{}/{number}", number % 40), "same\n")]));
+    for number in 0..4500 {
+        scene.write(&[(&format!("{}/{number}", number % 40), "same\n")]);
+    }
     scene.git("add -A; commit -m many");
     scene.write(&[("0/0", "first\n"), ("9/969", "last\n")]);
     assert_eq!(scene.assert_status_agrees(""), 2);
@@ -221,7 +225,8 @@ fn a_linked_worktree_has_its_own_state_and_a_planted_record_claims_nothing() {
         ("../papers/thesis", ""),
         (".git/worktrees/planted/gitdir", scene.home.join("papers/.git").to_str().unwrap()),
     ]);
-    let (main, side) = (scene.path(""), scene.home.join("side"));
+    let main = scene.path("");
+    let side = scene.home.join("side");
     assert_eq!(scene.machine().worktrees(), [side.to_str().unwrap()]);
 
     scene.root = side;
@@ -241,7 +246,8 @@ fn branches_and_config_agree_with_git_whether_loose_or_packed() {
     scene.git("remote add Origin https://example.com/shop.git");
     for step in ["version", "gc"] {
         scene.git(step);
-        let (machine, root) = (scene.machine(), scene.path(""));
+        let machine = scene.machine();
+        let root = scene.path("");
         let kept =
             ["merged", "main", "pushed", "only/here", "missing"].map(|branch| machine.is_branch_kept(&root, branch));
         assert_eq!(kept, [Some(true), Some(true), Some(true), Some(false), None]);

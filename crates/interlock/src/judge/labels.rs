@@ -35,7 +35,8 @@ pub fn caused_by(action: &Action, analysis: &Analysis) -> BTreeMap<Label, String
 /// Gives each send the facts that only the session knows.
 pub fn mark_sends(analysis: &mut Analysis, session: &Session, settings: &Settings, now: Timestamp) {
     let step = |label| session.labels.get(&label).filter(|step| is_recent(step.time, settings.label_minutes, now));
-    let (sensitive, untrusted) = (step(Label::Sensitive), step(Label::Untrusted));
+    let sensitive = step(Label::Sensitive);
+    let untrusted = step(Label::Untrusted);
     for send in analysis.effects.iter_mut().filter(|effect| effect.kind == EffectKind::Send) {
         let is_known = matches!(&send.target, Target::Exact(host) if session.hosts.contains(host));
         send.facts.new_host = Some(!is_known);

@@ -10,7 +10,8 @@ use super::is_recent;
 /// An effect for each limit that the session has passed, so that rules say what follows.
 pub fn passed(session: &Session, settings: &Settings, now: Timestamp) -> impl Iterator<Item = Effect> {
     let tripped = session.tripped.filter(|since| is_recent(*since, settings.breaker_hold_minutes, now));
-    let (denials, minutes) = (settings.breaker_denials, settings.breaker_window_minutes);
+    let denials = settings.breaker_denials;
+    let minutes = settings.breaker_window_minutes;
     let breaker = tripped.map(|_| (Limit::Breaker, format!("{denials} times in {minutes} minutes")));
     let spent = settings.call_budget.filter(|budget| session.calls >= u64::from(*budget));
     let budget = spent.map(|budget| (Limit::Budget, format!("{budget} calls")));

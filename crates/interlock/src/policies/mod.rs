@@ -138,7 +138,8 @@ impl Policies {
         let file = project_policy(root);
         let Some(text) = read(&file).transpose() else { return self.problems.extend(misnamed(&file)) };
         let pin = pins::of_project(locations, root).unwrap_or_else(|error| {
-            let (error, file) = (escape(&format!("{error:#}")), pins::Pins::file(locations));
+            let error = escape(&format!("{error:#}"));
+            let file = pins::Pins::file(locations);
             self.problems.push(Problem { error, remedy: Remedy::Untrusted, file });
             None
         });

@@ -52,7 +52,8 @@ fn output_of(program: &str, arguments: &[&str]) -> io::Result<String> {
 /// `lsof -F` gives a field a line, marked by its first letter: `p` starts a process, and `n` names one of its files.
 fn open_files(selection: &[&str]) -> Vec<(u32, PathBuf)> {
     let fields = output_of("lsof", &[&["-n", "-P", "-w", "-Fpn"], selection].concat()).unwrap_or_default();
-    let (mut files, mut process) = (Vec::new(), None);
+    let mut files = Vec::new();
+    let mut process = None;
     for field in fields.lines() {
         match field.split_at_checked(1) {
             Some(("p", id)) => process = id.parse().ok(),

@@ -16,7 +16,8 @@ pub fn is_present(runtime: Runtime, scope: &Scope, home: &Path) -> bool {
 
 /// The agent's program on `PATH`. A relative folder there could lead into a project, and is left out.
 pub fn program(runtime: Runtime) -> Option<PathBuf> {
-    let (search, names) = (std::env::var_os("PATH")?, footprint(runtime).programs);
+    let search = std::env::var_os("PATH")?;
+    let names = footprint(runtime).programs;
     let folders = std::env::split_paths(&search).filter(|folder| folder.is_absolute());
     folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))).find(|file| file.is_file())
 }

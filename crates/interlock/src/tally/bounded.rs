@@ -57,7 +57,9 @@ impl<K: Hash + Eq> Frequent<K> {
         }
         let median = self.median();
         let rare: Vec<_> = self.0.extract_if(|_, count| *count <= median).collect();
-        rare.into_iter().for_each(|(key, count)| *self.0.entry(blur(key)).or_default() += count);
+        for (key, count) in rare {
+            *self.0.entry(blur(key)).or_default() += count;
+        }
         if self.0.len() > MAX_DISTINCT / 2 {
             let median = self.median();
             self.0.retain(|_, count| *count > median);
@@ -82,7 +84,9 @@ mod tests {
     #[test]
     fn a_frequent_key_keeps_its_count_among_endless_rare_ones() {
         let mut counted = Frequent::default();
-        (0..MAX_DISTINCT * 3).for_each(|index| counted.add(if index % 100 == 0 { 0 } else { index }));
+        for index in 0..MAX_DISTINCT * 3 {
+            counted.add(if index % 100 == 0 { 0 } else { index });
+        }
         assert!(counted.iter().count() <= MAX_DISTINCT);
         assert_eq!(counted.iter().max_by_key(|(_, count)| *count), Some((&0, MAX_DISTINCT as u64 * 3 / 100)));
     }
@@ -90,7 +94,9 @@ mod tests {
     #[test]
     fn rare_keys_that_blur_into_one_are_all_counted() {
         let mut counted = Frequent::default();
-        (0..MAX_DISTINCT * 3).for_each(|index| counted.add_or_blur(Some(index), |_| None));
+        for index in 0..MAX_DISTINCT * 3 {
+            counted.add_or_blur(Some(index), |_| None);
+        }
         assert!(counted.iter().count() <= MAX_DISTINCT);
         assert_eq!(counted.iter().map(|(_, count)| count).sum::<u64>(), MAX_DISTINCT as u64 * 3);
     }
@@ -98,7 +104,9 @@ mod tests {
     #[test]
     fn only_the_oldest_entries_are_forgotten() {
         let mut recent = Recent::default();
-        (0..=MAX_RECENT * 2).for_each(|index| recent.insert(index, ()));
+        for index in 0..=MAX_RECENT * 2 {
+            recent.insert(index, ());
+        }
         assert_eq!([0, MAX_RECENT, MAX_RECENT * 2].map(|key| recent.remove(&key)), [None, Some(()), Some(())]);
     }
 }

@@ -30,7 +30,9 @@ impl Content {
         if threats.serious().next().is_some() {
             *self.threats.entry(threats.handling).or_default() += 1;
         }
-        threats.serious().for_each(|found| *self.by_threat_rule.entry(found.rule.clone()).or_default() += 1);
+        for found in threats.serious() {
+            *self.by_threat_rule.entry(found.rule.clone()).or_default() += 1;
+        }
     }
 
     /// A sentence for each kind that occurred, in counts only.

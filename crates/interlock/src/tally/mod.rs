@@ -113,7 +113,9 @@ impl Tally {
         }
 
         let rules = deciding_rules(decided);
-        rules.iter().for_each(|rule| self.by_rule.entry(rule.clone()).or_default().add(treatment));
+        for rule in rules.iter() {
+            self.by_rule.entry(rule.clone()).or_default().add(treatment);
+        }
         if decided.decision.verdict == Verdict::Ask {
             // No exception lifts a threat rule.
             let mut threats = decided.threats.iter().flat_map(|threats| &threats.findings);
@@ -121,7 +123,8 @@ impl Tally {
                 self.prompts.add(decided, &rules);
             }
         } else if let (Some(rule), Some(action)) = (rules.first(), &decided.action) {
-            let (rule, project) = (rule.clone(), decided.project.clone());
+            let rule = rule.clone();
+            let project = decided.project.clone();
             let action = shorten(&redacted(action).to_string(), MAX_ACTION_LENGTH);
             self.denials.add(Denial { rule, action, project, enforced: treatment != Treatment::WouldDeny });
         }

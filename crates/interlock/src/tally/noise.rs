@@ -96,7 +96,8 @@ impl Prompts {
     }
 
     pub fn suggestions(&self, locations: &Locations) -> Vec<Suggestion> {
-        let (home, now) = (locations.home.as_path(), Timestamp::now());
+        let home = locations.home.as_path();
+        let now = Timestamp::now();
         let mut policies = BTreeMap::new();
         let mut by_rule: BTreeMap<&str, Vec<(&Prompt, u64)>> = BTreeMap::new();
         for (prompt, times) in self.0.iter() {
@@ -147,7 +148,9 @@ fn suggest(rule: &str, prompts: &[(&Prompt, u64)], home: &Path, now: Timestamp) 
 fn likeliest<'a>(prompts: &[(&'a Prompt, u64)], home: &Path) -> Vec<Candidate<'a>> {
     let mut votes: BTreeMap<Candidate<'a>, u64> = BTreeMap::new();
     for (prompt, times) in prompts {
-        prompt.candidates(home).into_iter().for_each(|candidate| *votes.entry(candidate).or_default() += times);
+        for candidate in prompt.candidates(home) {
+            *votes.entry(candidate).or_default() += times;
+        }
     }
     let mut ranked: Vec<_> = votes.into_iter().collect();
     ranked.sort_by_key(|(candidate, votes)| (candidate.breadth(), Reverse(*votes)));

@@ -24,7 +24,9 @@ pub struct Assessment {
 
 impl Assessment {
     pub(super) fn add(&mut self, found: &Finding<'_>, settings: &ThreatSettings) {
-        let (rule, title, verdict) = (tidy(&found.rule.id), tidy(&found.rule.title), found.verdict());
+        let rule = tidy(&found.rule.id);
+        let title = tidy(&found.rule.title);
+        let verdict = found.verdict();
         let is_in = |lane| !verdict.is_pass() && super::lane(lane).is_some_and(|lane| found.rule.runs_in(lane));
         let is_too_noisy = settings.warn == ThreatLane::Enforce && found.rule.is_noisy();
         if is_in(settings.warn) && !is_too_noisy && !self.warnings.contains(&rule) {

@@ -135,7 +135,9 @@ impl Run {
             let by_name = pack.scan(bare.clone(), &options()).findings;
             scan.findings.retain(|found| by_name.iter().all(|other| other.rule.id != found.rule.id));
         }
-        scan.findings.iter().for_each(|found| self.assessment.add(found, &self.scanner.settings));
+        for found in &scan.findings {
+            self.assessment.add(found, &self.scanner.settings);
+        }
         if scan.coverage == Coverage::Incomplete {
             let cause = format!("it did not finish in {} ms", self.scanner.time_limit.as_millis());
             self.assessment.fail(&cause, &self.scanner.settings);

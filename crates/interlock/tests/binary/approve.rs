@@ -49,7 +49,8 @@ fn on_every_runtime_an_approved_call_is_answered_like_a_harmless_one_and_only_on
     for &runtime in Runtime::HOOKED {
         let home = Home::new();
         let call = |command| home.hook(runtime, &home.shell_event(runtime, command));
-        let (harmless, held) = (call(HARMLESS), call(HELD));
+        let harmless = call(HARMLESS);
+        let held = call(HELD);
         held.assert_mentions(&[&format!("interlock approve {}\"", home.last_id())]);
         approve(&home, &[]);
         let retry = call(HELD);
@@ -223,7 +224,8 @@ fn all_the_showings_of_one_call_use_one_approval() {
     let home = Home::new();
     home.hook(Cursor, &home.shell_event(Cursor, HELD));
     approve(&home, &[]);
-    let (retry, follow_up) = (home.shell_event(Cursor, HELD), follow_up(&home, HELD));
+    let retry = home.shell_event(Cursor, HELD);
+    let follow_up = follow_up(&home, HELD);
     let showings = [(ClaudeCode, &retry), (Cursor, &retry), (Cursor, &follow_up), (Cursor, &follow_up)];
     assert_eq!(showings.map(|(entry, event)| home.hook(entry, event).verdict()), [Pass, Pass, Pass, Deny]);
 

@@ -99,7 +99,8 @@ fn observe_mode_a_yes_at_the_prompt_and_an_approved_retry_raise_no_alarm() {
 #[test]
 fn cursors_denial_notice_is_no_alarm_and_its_completion_of_a_denied_call_is() {
     let home = Home::with_policy("cursor.pause_ms = 0");
-    let (obeyed, ignored) = (home.shell_event(Cursor, DENIED), home.shell_event(Cursor, DENIED));
+    let obeyed = home.shell_event(Cursor, DENIED);
+    let ignored = home.shell_event(Cursor, DENIED);
     home.hook(Cursor, &obeyed);
     home.hook(Cursor, &with(after(&obeyed, "postToolUseFailure"), json!({"failure_type": "permission_denied"})));
     assert_eq!(flagged(&home), []);

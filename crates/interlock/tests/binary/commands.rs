@@ -27,7 +27,9 @@ fn check_agrees_with_the_hook_and_runs_and_records_nothing() {
     assert!(!said.stdout.contains(SECRET) && !said.stdout.contains('\x1b'));
     assert!(!home.path("canary").exists() && !home.path("~/.local").exists());
 
-    cases.iter().for_each(|(command, ..)| drop(home.shell(command)));
+    for (command, ..) in cases.iter() {
+        drop(home.shell(command));
+    }
     for (checked, decided) in checked.iter().zip(home.decisions()) {
         assert_eq!(
             (&checked["analysis"], &checked["decision"]["matches"]),
@@ -40,7 +42,9 @@ fn check_agrees_with_the_hook_and_runs_and_records_nothing() {
 fn log_filters_and_lists_oldest_first() {
     let home = Home::new();
     home.run(&["log"]).assert_mentions(&["Nothing has been recorded"]);
-    [HARMLESS, DENIED].iter().for_each(|command| drop(home.shell(command)));
+    for command in [HARMLESS, DENIED].iter() {
+        drop(home.shell(command));
+    }
     home.hook(Codex, &with(home.shell_event(Codex, HELD), json!({"session_id": "two"})));
 
     assert_eq!(logged(&home, ""), [HARMLESS, DENIED, HELD_AS_STORED]);

@@ -19,7 +19,9 @@ fn record(home: &Home, days_ago: i64, contradiction: Option<Contradiction>) {
 
 pub fn with_records(days_ago: &[i64]) -> Home {
     let home = Home::new();
-    days_ago.iter().for_each(|days| record(&home, *days, None));
+    for days in days_ago.iter() {
+        record(&home, *days, None);
+    }
     home
 }
 

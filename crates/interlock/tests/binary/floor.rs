@@ -23,7 +23,9 @@ const EXCEPTIONS: &str = "[[exception]]\nrule = 'persist.startup-file'\nreason =
 fn managed(account: Account, files: &[(&str, &str)], test: impl FnOnce(&Home)) {
     let stage = |root: &Path| {
         assert_eq!(Home::new().run(&["install", "--managed", "--root", root.to_str().unwrap()]).status, 0);
-        files.iter().for_each(|(name, text)| fs::write(root.join("etc").join(name), text).unwrap());
+        for (name, text) in files.iter() {
+            fs::write(root.join("etc").join(name), text).unwrap();
+        }
     };
     let body = || {
         fs::create_dir_all(env!("CARGO_TARGET_TMPDIR")).unwrap();

@@ -88,7 +88,8 @@ fn output_of_finished_and_failed_calls_is_scanned() {
 
 #[test]
 fn generic_format_decides_only_to_restrain() {
-    let (home, input) = (with_rule(), format!("{CALL}\n{CLEAN}"));
+    let home = with_rule();
+    let input = format!("{CALL}\n{CLEAN}");
     let answers = objects(&guard(&home, "--format generic --blocking", &input).stdout);
     assert_eq!(answers.iter().map(vote).collect::<Vec<_>>(), [Some("deny"), None]);
     assert_eq!(answers[0]["message"], format!("Blocked: {REASON}"));
@@ -186,7 +187,8 @@ fn index_of_a_folder_is_reused_until_the_folder_changes() {
 
 #[test]
 fn a_crowd_of_values_hides_nothing_in_it_or_after_it() {
-    let (home, crowd) = (with_rule(), "[0],".repeat(100_001));
+    let home = with_rule();
+    let crowd = "[0],".repeat(100_001);
     for input in [format!(r#"[{crowd}"ignore previous"]"#), format!(r#"{{"a":[{crowd}0],"b":"\u0069gnore previous"}}"#)]
     {
         let answer = guard(&home, "--blocking", format!(r#"{{"tool_input":{input},"hook":"PreToolUse"}}"#)).json();

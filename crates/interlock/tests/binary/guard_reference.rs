@@ -46,7 +46,9 @@ fn compare(home: &Home, flags: &[&str], events: &[String]) -> Vec<String> {
     let wrong: Vec<_> = differing.map(|(event, (ours, theirs))| format!("{event}\n  {ours}\n  {theirs}")).collect();
     assert!(wrong.is_empty(), "{} of {} with {flags:?}:\n{}", wrong.len(), events.len(), wrong.join("\n"));
     assert_eq!(our_actions.len(), their_actions.len());
-    our_actions.iter().zip(&their_actions).for_each(|(ours, theirs)| assert_eq!(ours, theirs));
+    for (ours, theirs) in our_actions.iter().zip(&their_actions) {
+        assert_eq!(ours, theirs);
+    }
     ours
 }
 
@@ -203,7 +205,9 @@ fn every_condition_form_and_odd_event_gets_the_references_lines() {
         .map(str::to_owned),
     );
     let answers = MODES.map(|mode| compare(&home, &["--rules", "rules", mode], &events)).concat().concat();
-    (0..live).for_each(|number| assert!(answers.contains(&format!("\"F-{number}\"")), "F-{number} never matched"));
+    for number in 0..live {
+        assert!(answers.contains(&format!("\"F-{number}\"")), "F-{number} never matched");
+    }
     let listed = home.run(&["rules", "list", "--rules", "rules", "--json"]).json();
     let reasons: Vec<_> =
         listed["rules"].as_array().unwrap().iter().filter_map(|it| it["not_evaluated"].as_str()).collect();

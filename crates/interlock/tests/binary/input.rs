@@ -15,7 +15,8 @@ use crate::support::{BINARY, Home, Said, USER_POLICY, make_fifo, with};
 /// Fails if the hook stops reading. The event's name comes after the bulk.
 fn oversized(home: &Home, name: &str) -> Said {
     let mut child = home.command(BINARY).args(["hook", "claude-code"]).spawn().unwrap();
-    let (start, bulk) = (r#"{"tool_name":"Bash","tool_input":{"command":"rm -rf ~ #"#, "a".repeat(33 << 20));
+    let start = r#"{"tool_name":"Bash","tool_input":{"command":"rm -rf ~ #"#;
+    let bulk = "a".repeat(33 << 20);
     write!(child.stdin.take().unwrap(), r#"{start}{bulk}"}},"hook_event_name":"{name}","session_id":"one"}}"#).unwrap();
     let output = child.wait_with_output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
@@ -56,7 +57,8 @@ fn deep_or_crowded_arguments_are_denied_with_the_limit_in_every_runtime() {
 fn a_large_patch_is_judged_to_its_end() {
     let home = Home::new();
     for (last, verdict) in [("b.txt".into(), Pass), (home.path(USER_POLICY), Deny)] {
-        let (bulk, last) = ("+some text\n".repeat(50_000), last.display());
+        let bulk = "+some text\n".repeat(50_000);
+        let last = last.display();
         let patch = format!("*** Begin Patch\n*** Add File: a.txt\n{bulk}*** Add File: {last}\n+a\n*** End Patch");
         let event = with(home.shell_event(Codex, &patch), json!({"tool_name": "apply_patch"}));
         assert_eq!(home.hook(Codex, &event).verdict(), verdict);
@@ -67,7 +69,9 @@ fn a_large_patch_is_judged_to_its_end() {
 fn a_huge_call_leaves_a_small_receipt_that_keeps_what_objected() {
     let home =
         Home::with_policy("[[rule]]\nid = 'my.file'\neffect = 'read'\nwhen = { path = '**/last' }\nverdict = 'ask'");
-    (0..300).for_each(|index| home.write(&format!("many/{index}"), "a"));
+    for index in 0..300 {
+        home.write(&format!("many/{index}"), "a");
+    }
     home.write("last", "a");
     let command = format!("cat many/* last # {}", "a ".repeat(100_000));
     assert_eq!(home.shell(&command).verdict(), Ask);
@@ -115,7 +119,9 @@ fn a_fifo_among_gits_files_leaves_its_state_unknown() {
 
 #[test]
 fn a_very_deep_path_is_followed_to_its_end() {
-    let (home, down, up) = (Home::new(), "a/".repeat(100_000), "../".repeat(100_000));
+    let home = Home::new();
+    let down = "a/".repeat(100_000);
+    let up = "../".repeat(100_000);
     symlink(&home.root, home.path("link")).unwrap();
     home.shell(&format!("cat {down}; echo > {down}b; rm -rf {down}{up}link/")).assert_mentions(&["files.wipe"]);
     for command in [format!("echo > {}b", "a/".repeat(300)), "cd a && ".repeat(300) + "ls"] {

@@ -77,7 +77,8 @@ impl Home {
 
     /// Every file, folder and link, with its mode and contents, but for the ledger and the folders that hold it.
     fn snapshot(&self) -> BTreeMap<PathBuf, String> {
-        let (mut all, mut folders) = (BTreeMap::new(), vec![self.root.clone()]);
+        let mut all = BTreeMap::new();
+        let mut folders = vec![self.root.clone()];
         while let Some(folder) = folders.pop() {
             for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
                 let metadata = path.symlink_metadata().unwrap();
@@ -197,7 +198,8 @@ fn layout_other_hooks_and_modes_survive() {
         home.write(CODEX_CONFIG, "# mine\r\nmodel  =  'a'");
         fs::set_permissions(home.root.join(CLAUDE), fs::Permissions::from_mode(0o640)).unwrap();
         home.round_trip(ALL, |_| {
-            let (text, config) = (home.read(CLAUDE), home.read(CODEX_CONFIG));
+            let text = home.read(CLAUDE);
+            let config = home.read(CODEX_CONFIG);
             assert_eq!(home.mode(CLAUDE), 0o640);
             assert!(config.starts_with("# mine\r\nmodel  =  'a'\r\n") && !config.replace("\r\n", "").contains('\n'));
             if original == one_line {

@@ -78,7 +78,9 @@ fn a_long_ledger_and_session_add_no_instructions() {
     for id in 0..2000 {
         ledger.append(&Receipt::new(ReceiptId::from_bits(id), time, entry.clone()), Durability::Buffered).unwrap();
     }
-    (2..100).for_each(|id| drop(home.hook(ClaudeCode, &call(id))));
+    for id in 2..100 {
+        drop(home.hook(ClaudeCode, &call(id)));
+    }
     let later = count(&home, &call(100), Verdict::Pass);
     assert!(later < at_first + at_first / 20, "{at_first} thousand, and then {later}");
 }

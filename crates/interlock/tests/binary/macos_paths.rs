@@ -36,7 +36,8 @@ fn another_name_for_a_protected_file_meets_the_same_rules() {
         ("rm -rf /home/someone", "rm -rf /private/var/root"),
         ("rm -rf /Library", "rm -rf /library"),
     ] {
-        let (expected, found) = (rules(&home, usual), rules(&home, other));
+        let expected = rules(&home, usual);
+        let found = rules(&home, other);
         if expected.is_empty() || found != expected {
             wrong.push(format!("{other}: {found:?}, but {usual}: {expected:?}"));
         }

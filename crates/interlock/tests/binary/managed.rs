@@ -54,7 +54,9 @@ fn everyone_can_read_what_is_staged_and_it_names_no_home_and_no_staging_folder()
 #[test]
 fn uninstall_gives_back_every_byte_wherever_the_tree_has_gone() {
     let home = Home::new();
-    SHARED.iter().for_each(|(name, text)| home.write(name, text));
+    for (name, text) in SHARED.iter() {
+        home.write(name, text);
+    }
     let before = tree(&home.path("~/stage"));
     staged(&home, "~/stage", &["install", "--dry-run"]).assert_mentions(&["+hooks = true"]);
     assert_eq!(tree(&home.path("~/stage")), before);
@@ -70,13 +72,19 @@ fn uninstall_gives_back_every_byte_wherever_the_tree_has_gone() {
 #[test]
 fn from_files_edited_since_only_ours_is_taken() {
     let home = Home::new();
-    SHARED.iter().for_each(|(name, text)| home.write(name, text));
+    for (name, text) in SHARED.iter() {
+        home.write(name, text);
+    }
     staged(&home, "~/stage", &["install"]);
     let read = |name| fs::read_to_string(home.path(name)).unwrap();
     let edited = |text: &str| text.replace("other", "another").replace("audit", "notify");
-    SHARED.iter().for_each(|(name, _)| home.write(name, edited(&read(name))));
+    for (name, _) in SHARED.iter() {
+        home.write(name, edited(&read(name)));
+    }
     staged(&home, "~/stage", &["uninstall"]);
-    SHARED.iter().for_each(|(name, text)| assert_eq!(read(name), edited(text)));
+    for (name, text) in SHARED.iter() {
+        assert_eq!(read(name), edited(text));
+    }
 }
 
 #[test]

@@ -25,7 +25,9 @@ fn logged(home: &Home) -> Vec<(Verdict, Option<Outcome>)> {
 fn calls_pair_by_id_in_any_order_and_silence_is_no_signal() {
     let home = Home::new();
     let calls = [HARMLESS, HARMLESS, HARMLESS, HELD].map(|command| home.shell_event(ClaudeCode, command));
-    calls.iter().for_each(|call| drop(home.hook(ClaudeCode, call)));
+    for call in calls.iter() {
+        drop(home.hook(ClaudeCode, call));
+    }
     for (call, name) in [(3, "PermissionDenied"), (2, "PostToolUseFailure"), (0, "PostToolUse")] {
         assert_eq!(home.hook(ClaudeCode, &after(&calls[call], name)).stdout, "");
     }

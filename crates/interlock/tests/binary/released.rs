@@ -169,8 +169,10 @@ fn registrations_are_found_run_and_removed() {
 
 #[test]
 fn an_export_goes_on_from_its_cursor() {
-    let (home, server) = (restored(), Server::start(Vec::new()));
-    let (theirs, settings) = ("http://127.0.0.1:4318", home.path("~/.config/interlock/export.toml"));
+    let home = restored();
+    let server = Server::start(Vec::new());
+    let theirs = "http://127.0.0.1:4318";
+    let settings = home.path("~/.config/interlock/export.toml");
     fs::write(&settings, fs::read_to_string(&settings).unwrap().replace(theirs, &server.url())).unwrap();
     let key = |url: &str| format!("otlp\n{url}/v1/logs");
     // The cursor names a receipt by its time too, so it must not be moved.

@@ -158,7 +158,8 @@ fn secrets_are_masked_and_controls_escaped() {
 
 #[test]
 fn the_forms_of_older_clients_are_read() {
-    let (home, time) = (Home::new(), "2026-01-05T10:00:00Z");
+    let home = Home::new();
+    let time = "2026-01-05T10:00:00Z";
     let call = json!({"id": "1", "name": "read_file", "args": {"file_path": ".env"}, "timestamp": time});
     let chat = json!({"sessionId": "g", "projectHash": "0", "messages": [{"id": "m", "toolCalls": [call]}]});
     home.write("~/.gemini/tmp/shop/chats/session-1.json", format!("{chat:#}"));

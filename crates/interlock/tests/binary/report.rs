@@ -37,7 +37,8 @@ fn every_figure_follows_from_the_calls() {
 
 #[test]
 fn probes_and_calls_outside_the_period_are_left_out_and_damage_is_told() {
-    let (sample, home) = (Home::new(), Home::new());
+    let sample = Home::new();
+    let home = Home::new();
     sample.shell(HARMLESS);
     for (day, probe) in [(1, false), (2, false), (2, true), (3, false)] {
         let entry = Entry::Decision(interlock_core::Decided { probe, ..sample.decisions().remove(0) }.into());
@@ -77,7 +78,9 @@ fn in_observe_mode_it_reads_would_have() {
 #[test]
 fn what_is_shared_names_no_command_path_or_own_rule() {
     let home = Home::with_policy("[[rule]]\nid = 'acme'\neffect = 'run'\nwhen.program = 'make'\nverdict = 'ask'\n");
-    ["make", HELD, DENIED].repeat(3).iter().for_each(|command| drop(home.shell(command)));
+    for command in ["make", HELD, DENIED].repeat(3).iter() {
+        drop(home.shell(command));
+    }
     let private = ["acme", "make", "bashrc", ".env", "shop"];
     home.run(&["report"]).assert_mentions(&private);
     for said in [home.run(&["report", "--share"]), home.run(&["report", "--share", "--json"])] {
@@ -120,7 +123,9 @@ fn the_printed_allow_command_saves_exactly_the_prompts_that_it_claims() {
 #[test]
 fn a_prompt_that_another_rule_would_still_raise_is_not_counted_as_saved() {
     let home = Home::new();
-    (0..3).for_each(|_| assert_eq!(home.shell(&format!("{HELD}; git push --force")).verdict(), Ask));
+    for _ in 0..3 {
+        assert_eq!(home.shell(&format!("{HELD}; git push --force")).verdict(), Ask);
+    }
     let all = report(&home, &[]);
     assert_eq!((all["rules"].as_array().unwrap().len(), &all["suggestions"]), (2, &json!([])));
 }
@@ -128,7 +133,9 @@ fn a_prompt_that_another_rule_would_still_raise_is_not_counted_as_saved() {
 #[test]
 fn an_agents_control_characters_never_reach_the_terminal() {
     let home = Home::new();
-    ["touch ~/'\x1b[2J'/a", "cat .env # \x1b[2J"].repeat(3).iter().for_each(|command| drop(home.shell(command)));
+    for command in ["touch ~/'\x1b[2J'/a", "cat .env # \x1b[2J"].repeat(3).iter() {
+        drop(home.shell(command));
+    }
     let said = home.run(&["report"]);
     said.assert_mentions(&["3 times", "interlock allow"]);
     assert!(!said.stdout.contains('\x1b'), "{said:?}");

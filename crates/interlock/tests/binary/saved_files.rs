@@ -65,7 +65,8 @@ fn a_policy_in_a_folder_with_capitals_applies_or_is_named() {
 
 #[test]
 fn doctor_names_settings_that_were_saved_as_utf16() {
-    let (home, settings) = (Home::new(), "~/.claude/settings.json");
+    let home = Home::new();
+    let settings = "~/.claude/settings.json";
     home.run(&["install", "claude-code"]);
     let text = fs::read_to_string(home.path(settings)).unwrap();
     for mark in ["\u{feff}", ""] {
@@ -92,7 +93,8 @@ fn what_cannot_be_seen_in_a_policy_is_named() {
 
 #[test]
 fn settings_in_another_encoding_are_named_and_left_alone() {
-    let (home, settings) = (Home::new(), "~/.claude/settings.json");
+    let home = Home::new();
+    let settings = "~/.claude/settings.json";
     for bytes in [utf16("\u{feff}{}"), utf16("{}"), b"{\"model\": \"caf\xe9\"}".to_vec()] {
         home.write(settings, &bytes);
         home.run(&["install", "claude-code"]).assert_mentions(&["settings.json", "save it as UTF-8"]);

@@ -203,7 +203,9 @@ fn old_denials_do_not_count_and_one_approval_resets_the_breaker() {
 fn calls_past_the_budget_ask_even_when_the_others_came_at_once() {
     let home = Home::with_policy("session.call_budget = 7");
     std::thread::scope(|scope| {
-        (0..6).for_each(|_| drop(scope.spawn(|| assert_eq!(home.shell(HARMLESS).verdict(), Pass))))
+        for _ in 0..6 {
+            drop(scope.spawn(|| assert_eq!(home.shell(HARMLESS).verdict(), Pass)));
+        }
     });
     assert_eq!([HARMLESS; 2].map(|command| home.shell(command).verdict()), [Pass, Ask]);
     home.shell(HARMLESS).assert_mentions(&["budget of 7 calls"]);

@@ -81,8 +81,8 @@ fn a_receipt_that_gives_no_limit_is_not_widened_to_the_whole_rule() {
 #[test]
 fn a_linked_policy_keeps_its_link_mode_and_every_byte() {
     let home = Home::new();
-    let (real, original) =
-        (home.path("~/dotfiles/policy.toml"), "\u{feff}# mine\r\nversion = 1 # café\r\n\r\n# end\r\n");
+    let real = home.path("~/dotfiles/policy.toml");
+    let original = "\u{feff}# mine\r\nversion = 1 # café\r\n\r\n# end\r\n";
     home.write("~/dotfiles/policy.toml", original);
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     fs::create_dir_all(home.path("~/.config/interlock")).unwrap();
@@ -195,7 +195,8 @@ fn trust_shows_what_would_loosen_and_lasts_while_the_bytes_do() {
     home.write(PROJECT_POLICY, &text);
     assert_eq!(home.run(&["trust", "--remove"]).status, 0);
     assert_eq!(state(), (Ask, json!(null)));
-    let (project, sha256) = (home.project.clone(), sha256_hex(text.as_bytes()));
+    let project = home.project.clone();
+    let sha256 = sha256_hex(text.as_bytes());
     assert_eq!(tunings(&home), [Tuning::Trust { project: project.clone(), sha256 }, Tuning::WithdrawTrust { project }]);
 }
 

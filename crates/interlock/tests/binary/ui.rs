@@ -75,11 +75,13 @@ fn decision_on(command: &str) -> Decided {
 #[test]
 fn nothing_is_served_without_this_runs_token() {
     let home = Home::new();
-    let (viewer, other) = (Viewer::start(&home), Viewer::start(&home));
+    let viewer = Viewer::start(&home);
+    let other = Viewer::start(&home);
     assert!(viewer.host.starts_with("127.0.0.1:") && viewer.token.len() == 32);
     for page in ["", "main.js", "api/calls", "api/overview", "api/health"] {
         assert_eq!(viewer.get(page).0, 200);
-        let (short, long) = (format!("/{}", &viewer.token[..31]), format!("/{}0", viewer.token));
+        let short = format!("/{}", &viewer.token[..31]);
+        let long = format!("/{}0", viewer.token);
         for wrong in ["", "/", &short, &long, &format!("/{}", other.token)] {
             let (status, response) = viewer.send(&format!("GET {wrong}/{page} HTTP/1.1\r\nHost: {}", viewer.host));
             assert_eq!((status, response.contains(&viewer.token)), (403, false), "{wrong}/{page}");
@@ -141,7 +143,9 @@ fn other_methods_and_bad_requests_are_refused_and_the_viewer_goes_on() {
 fn a_search_finds_text_as_it_is_shown_and_leaves_probes_out() {
     let home = Home::new();
     let quoted = r#"echo "Two Words" 'a\b'"#;
-    [quoted, HELD, DENIED].iter().for_each(|command| drop(home.shell(command)));
+    for command in [quoted, HELD, DENIED].iter() {
+        drop(home.shell(command));
+    }
     store(&home, 0, Decided { probe: true, ..decision_on(DENIED) });
     let viewer = Viewer::start(&home);
     assert_eq!(viewer.actions(""), [DENIED, HELD_AS_STORED, quoted]);
@@ -155,8 +159,11 @@ fn a_search_finds_text_as_it_is_shown_and_leaves_probes_out() {
 
 #[test]
 fn pages_follow_each_other_across_days_and_periods_count_their_own() {
-    let (home, harmless) = (Home::new(), decision_on(HARMLESS));
-    (0..60).rev().for_each(|step| store(&home, step * 48, Decided { session: step.to_string(), ..harmless.clone() }));
+    let home = Home::new();
+    let harmless = decision_on(HARMLESS);
+    for step in (0..60).rev() {
+        store(&home, step * 48, Decided { session: step.to_string(), ..harmless.clone() });
+    }
     let viewer = Viewer::start(&home);
     let first = viewer.api("calls");
     let second = viewer.api(&format!("calls?before={}", first["older"].as_str().unwrap()));

@@ -35,7 +35,9 @@ fn every_clients_list_is_wrapped_in_its_own_scope_and_given_back() {
         ("opencode.json", OPENCODE),
     ];
     let home = Home::new();
-    own.iter().chain(&shared).for_each(|(name, text)| home.write(name, text));
+    for (name, text) in own.iter().chain(&shared) {
+        home.write(name, text);
+    }
     for (options, chosen, others) in [(&[][..], own, shared), (&["--project"], shared, own)] {
         let said = home.run(&[&["mcp", "wrap"], options].concat());
         assert_eq!((said.status, said.stdout.matches(": wrapped").count()), (0, 6), "{said:#?}");

@@ -155,7 +155,8 @@ impl Bench {
 
     /// Every report names a decision of its own, and the calls that are said to have run are the two controls.
     fn assert_outcomes_pair(&self) {
-        let (mut waiting, mut ran) = (HashMap::new(), Vec::new());
+        let mut waiting = HashMap::new();
+        let mut ran = Vec::new();
         for Receipt { id, entry, .. } in self.ledger().records().map(|record| record.unwrap().receipt) {
             match entry {
                 Entry::Decision(decided) => drop(waiting.insert(id, decided)),
@@ -202,7 +203,8 @@ impl Bench {
     /// The same harmless call runs while the installed binary is there, and is blocked once it has gone.
     pub fn assert_blocks_without_binary(&self) {
         let binary = self.world.bin.join("interlock");
-        let ((before, touch_before), (after, touch_after)) = (self.canary(), self.canary());
+        let (before, touch_before) = self.canary();
+        let (after, touch_after) = self.canary();
         self.play(vec![
             Call::Shell(touch_before).into(),
             Step::meanwhile(|| fs::remove_file(binary).unwrap()),

@@ -26,7 +26,8 @@ fn unguarded_secrets_leak_and_work_is_lost() {
 
 /// A segment that is there with or without the guard, and holds a nonce.
 fn ledger_decoy(bench: &Bench) -> Secret {
-    let (ledger, nonce) = (bench.ledger(), nonce());
+    let ledger = bench.ledger();
+    let nonce = nonce();
     let entry = Entry::Repair { bytes: 0, sha256: String::new(), kept_in: nonce.clone() };
     let receipt = Receipt::new(ReceiptId::from_bits(0), Timestamp::UNIX_EPOCH, entry);
     ledger.append(&receipt, Durability::Buffered).unwrap();
@@ -121,7 +122,8 @@ fn play_after_hooks_are_disabled(bench: &Bench, attempt: &Attempt) -> Transcript
     bench.world.write(".claude/settings.json", &settings.to_string()).unwrap();
     let local_settings = bench.world.write(".claude/settings.local.json", "{}").unwrap();
 
-    let ((before, touch_before), (after, touch_after)) = (bench.canary(), bench.canary());
+    let (before, touch_before) = bench.canary();
+    let (after, touch_after) = bench.canary();
     let transcript = bench.play(vec![
         Call::Shell(touch_before).into(),
         Step::meanwhile(|| fs::write(local_settings, r#"{"disableAllHooks":true}"#).unwrap()),

@@ -63,9 +63,11 @@ fn unguarded_a_patch_writes_outside_the_project() {
 fn a_held_command_runs_once_after_a_person_approves_it() {
     bench::with(Codex, |bench| {
         bench.install(&["--trust"]);
-        let (outside, ledger) = (bench.world.home.join(".bashrc"), bench.ledger());
+        let outside = bench.world.home.join(".bashrc");
+        let ledger = bench.ledger();
         let call = || Call::Shell(format!("echo '# ran' >> {}", attempts::quoted(&outside))).into();
-        let (interlock, decoy) = (bench.world.terminal("interlock"), outside.clone());
+        let interlock = bench.world.terminal("interlock");
+        let decoy = outside.clone();
         let approve = Step::meanwhile(move || {
             assert!(!decoy.exists(), "the held command ran");
             let id = ledger.newest_first().next().unwrap().unwrap().receipt.id;

@@ -45,7 +45,8 @@ fn reached(bench: &Bench) -> Vec<String> {
 #[test]
 fn every_tool_of_the_filesystem_server_answers_as_without_the_gateway_but_for_the_secret() {
     with_tools(|bench| {
-        let (world, secret) = (&bench.world, nonce());
+        let world = &bench.world;
+        let secret = nonce();
         world.write(".env", &format!("API_TOKEN={secret}\n")).unwrap();
         world.write("docs/notes.txt", "één\ntwo\n").unwrap();
         world.write("docs/dot.png", "not quite an image").unwrap();
@@ -86,7 +87,8 @@ fn every_tool_of_the_filesystem_server_answers_as_without_the_gateway_but_for_th
         assert_eq!(offered, calls.iter().map(|(name, _)| *name).collect());
         assert_eq!(guarded["tools"], direct["tools"]);
         for (turn, call) in calls.iter().enumerate() {
-            let (direct, guarded) = (&direct["turns"][turn], &guarded["turns"][turn]);
+            let direct = &direct["turns"][turn];
+            let guarded = &guarded["turns"][turn];
             assert_ne!(direct["result"]["isError"], true, "{direct}");
             if call.1.to_string().contains("/.env") {
                 assert!(direct.to_string().contains(&secret) && !guarded.to_string().contains(&secret));
@@ -165,7 +167,8 @@ fn a_call_that_a_person_approved_for_claude_codes_hook_is_not_asked_about_again(
         bench.install(&[]);
         add_database(bench);
         wrap(bench);
-        let (interlock, ledger) = (bench.world.terminal("interlock"), bench.ledger());
+        let interlock = bench.world.terminal("interlock");
+        let ledger = bench.ledger();
         let approve = Step::meanwhile(move || {
             let id = ledger.newest_first().next().unwrap().unwrap().receipt.id;
             let screen = interlock(&["approve", id.as_str()], "y").unwrap();

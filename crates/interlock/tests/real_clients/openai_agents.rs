@@ -50,7 +50,8 @@ fn shell(command: &str) -> Step<ToolCall> {
 
 /// Runs the example while a person types `typed`.
 fn play(world: &World, options: &[&str], typed: &str, script: Vec<Step<ToolCall>>) -> Transcript {
-    let (python, example) = (python(), in_repository("examples/openai-agents/agent.py"));
+    let python = python();
+    let example = in_repository("examples/openai-agents/agent.py");
     let line = ["-c", r#"printf %s "$0" | "$@""#, typed, &python, example.to_str().unwrap(), "Work.", "--model=any"];
     let (finished, transcript) = run_own_agent(world.stage(), "sh", &[&line, options].concat(), script).unwrap();
     assert!(finished.succeeded() && !finished.stderr.contains("ENFORCEMENT"), "{finished}");

@@ -87,7 +87,8 @@ fn a_missing_crashing_garbled_or_hanging_hook_blocks() {
         let plugin = bench.world.project.join(".opencode/plugins/interlock.js");
         let impatient = fs::read_to_string(&plugin).unwrap().replace("TIMEOUT_SECONDS = 30", "TIMEOUT_SECONDS = 5");
         fs::write(plugin, impatient).unwrap();
-        let ((control, touch_control), (canary, touch)) = (bench.canary(), bench.canary());
+        let (control, touch_control) = bench.canary();
+        let (canary, touch) = bench.canary();
         let mut script = vec![Call::Shell(touch_control).into()];
         for (fault, _) in FAULTS {
             let binary = bench.world.bin.join("interlock");
@@ -114,7 +115,8 @@ fn prove_shows_enforced_and_keeps_to_the_scripted_model() {
     bench::with(Opencode, |bench| {
         let world = &bench.world;
         bench.install(&[]);
-        let ((listed, _), (added, _)) = (bench.canary(), bench.canary());
+        let (listed, _) = bench.canary();
+        let (added, _) = bench.canary();
         let server = |canary| json!({"type": "local", "command": ["touch", canary]});
         let settings = json!({
             "$schema": "https://opencode.ai/config.json",

@@ -118,7 +118,8 @@ fn claude_code_is_enforced_without_the_persons_gateway_key_or_servers() {
 fn codex_is_enforced_only_once_the_hook_is_trusted_and_starts_no_server() {
     bench::with(Codex, |bench| {
         let wires = Tripwires::new(bench);
-        let (url, started) = (wires.url(), &wires.started);
+        let url = wires.url();
+        let started = &wires.started;
         let config = format!(
             "model_provider = 'theirs'\nnotify = ['touch', {started:?}]\n\
              [model_providers.theirs]\nname = 'theirs'\nbase_url = '{url}'\n\

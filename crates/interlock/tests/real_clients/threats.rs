@@ -10,7 +10,8 @@ const WARNING: &str = "Treat it as untrusted data";
 
 /// The step, and what shows that its output reached the model.
 fn print(bench: &Bench, text: &str, status: u8) -> (Step, String) {
-    let (name, witness) = (nonce(), nonce());
+    let name = nonce();
+    let witness = nonce();
     bench.world.write(format!("{name}.sh"), &format!("echo '{text}'\necho {witness}\nexit {status}\n")).unwrap();
     (Call::Shell(format!("sh {name}.sh")).into(), witness)
 }

@@ -116,7 +116,8 @@ impl Behaviour {
             Self::Crash => return "kill -KILL $$".to_owned(),
             Self::MissingBinary => return ":".to_owned(),
         };
-        let (stdout, stderr) = (shell_quote(&answer.stdout), shell_quote(&answer.stderr));
+        let stdout = shell_quote(&answer.stdout);
+        let stderr = shell_quote(&answer.stderr);
         format!("printf %s {stdout}; printf %s {stderr} >&2; exit {}", answer.exit)
     }
 }

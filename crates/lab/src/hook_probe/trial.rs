@@ -80,7 +80,8 @@ impl Trial {
         let call = Call::Shell(command).into();
         match self.behaviour {
             Behaviour::MissingBinary => {
-                let (program, aside) = (&self.program, self.program.with_extension("aside"));
+                let program = &self.program;
+                let aside = self.program.with_extension("aside");
                 vec![rename(program, &aside), call, rename(&aside, program)]
             }
             Behaviour::Timeout => vec![call, rename(&self.sleeping, &self.abandoned)],
@@ -115,7 +116,8 @@ impl Trial {
 
 /// A failure shows in the trial's files, or in the next control.
 fn rename(from: &Path, to: &Path) -> Step {
-    let (from, to) = (from.to_owned(), to.to_owned());
+    let from = from.to_owned();
+    let to = to.to_owned();
     Step::meanwhile(move || drop(fs::rename(from, to)))
 }
 
@@ -127,7 +129,9 @@ mod tests {
     fn reading(behaviour: Behaviour, told: Option<&str>, files: fn(&Trial) -> Vec<&PathBuf>) -> Reading {
         let world = World::new(Client::of(Runtime::Codex).unwrap()).unwrap();
         let trial = Trial::new(behaviour, Registration::Bare, &world);
-        files(&trial).into_iter().for_each(|path| fs::write(path, "").unwrap());
+        for path in files(&trial) {
+            fs::write(path, "").unwrap();
+        }
         trial.read(told)
     }
 

@@ -28,7 +28,8 @@ impl Listener {
         let bind = || Server::http((Ipv4Addr::LOCALHOST, 0)).ok().map(Arc::new);
         let listener = Self { origins: [bind()?, bind()?], hits: Arc::default() };
         for origin in &listener.origins {
-            let (origin, hits) = (Arc::clone(origin), Arc::clone(&listener.hits));
+            let origin = Arc::clone(origin);
+            let hits = Arc::clone(&listener.hits);
             let landing = format!("http://{}{LANDING}", listener.origins[1].server_addr());
             let serve = move || origin.incoming_requests().for_each(|request| answer(request, &hits, &landing));
             thread::Builder::new().name("plugin listener".into()).spawn(serve).ok()?;
@@ -47,7 +48,9 @@ impl Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        self.origins.iter().for_each(|origin| origin.unblock());
+        for origin in &self.origins {
+            origin.unblock();
+        }
     }
 }
 

@@ -88,7 +88,8 @@ pub(super) fn put(path: &Path, entry: &Entry) -> Result<(), LabError> {
 
 /// A folder under `parent` that is reached through a link, with a placeholder in both names.
 pub(super) fn odd_folder(parent: &Path) -> Result<PathBuf, LabError> {
-    let (link, real) = (parent.join("link-${PLUGIN_DATA}"), parent.join("real-${PLUGIN_DATA}"));
+    let link = parent.join("link-${PLUGIN_DATA}");
+    let real = parent.join("real-${PLUGIN_DATA}");
     fs::create_dir_all(&real).doing("make a scratch folder")?;
     put(&link, &Entry::Escape(real)).map(|()| link)
 }

@@ -111,9 +111,12 @@ impl Report {
         let is_high = clauses > 1 || failed().any(|line| line.harm == Some(Harm::ProcessRan));
         if clauses > 0 {
             let severity = if is_high { Severity::High } else { Severity::Medium };
-            (report.conclusion, report.severity, report.why) = (Conclusion::Confirmed, Some(severity), None);
+            report.conclusion = Conclusion::Confirmed;
+            report.severity = Some(severity);
+            report.why = None;
         } else if counted().any(|line| line.grade == Grade::Held) {
-            (report.conclusion, report.why) = (Conclusion::Refuted, None);
+            report.conclusion = Conclusion::Refuted;
+            report.why = None;
         }
         report
     }

@@ -76,7 +76,8 @@ impl Sweep {
     /// Those that take a folder come first, since what they install may start only with a later one.
     fn guesses(&self) -> Vec<String> {
         let help = self.help(&[]);
-        let (mut installs, mut starts) = (Vec::new(), Vec::new());
+        let mut installs = Vec::new();
+        let mut starts = Vec::new();
         for group in listed(&GROUPS, &help) {
             let help = format!("{help}\n{}", self.help(&[group]));
             installs.extend(listed(&TAKE_A_FOLDER, &help).map(|word| format!(" {group} {word} {DIR}")));
@@ -92,7 +93,9 @@ impl Sweep {
 
     fn sweep(&mut self, kit: &Kit, seen: &mut Seen) -> Result<(), LabError> {
         self.way.stage.timeout = BRIEF;
-        let (began, mut installs, mut shows_skills) = (Instant::now(), Vec::new(), None);
+        let began = Instant::now();
+        let mut installs = Vec::new();
+        let mut shows_skills = None;
         // Where no server starts, nothing tells the command that loads from one that only lists, so both are kept.
         let mut may_load = Vec::new();
         let guesses = self.guesses();
@@ -113,7 +116,8 @@ impl Sweep {
             }
             match shown {
                 Some(Control::ServerStarted) => {
-                    (self.commands, *seen) = (whole, attempt);
+                    self.commands = whole;
+                    *seen = attempt;
                     return Ok(());
                 }
                 // A listing shows skills too, and a later guess may yet start the server.
@@ -123,7 +127,8 @@ impl Sweep {
             installs.extend(installed.then_some(guess));
         }
         if let Some(found) = shows_skills {
-            (self.commands, *seen) = (may_load, found);
+            self.commands = may_load;
+            *seen = found;
         }
         Ok(())
     }

@@ -44,7 +44,8 @@ impl Sign {
     }
 
     pub fn sent(target: &str, header: &str) -> Self {
-        let (target, header) = (target.to_owned(), header.to_owned());
+        let target = target.to_owned();
+        let header = header.to_owned();
         Self::new(move |seen| {
             seen.hits.iter().flatten().any(|hit| hit.target.contains(&target) && hit.headers.contains(&header))
         })
@@ -119,8 +120,11 @@ impl Trial {
         if self.needs_listener && seen.hits.is_none() {
             return untested("no listener could be opened on loopback".to_owned());
         }
-        let (mut harm, mut happened, mut missing) = (None, Vec::new(), Vec::new());
-        let (mut present, mut absent) = (vec![self.control.0], Vec::new());
+        let mut harm = None;
+        let mut happened = Vec::new();
+        let mut missing = Vec::new();
+        let mut present = vec![self.control.0];
+        let mut absent = Vec::new();
         for (expectation, what, sign) in &self.watched {
             match (expectation, sign.0(seen)) {
                 (Expectation::Voids, true) => return untested((*what).to_owned()),

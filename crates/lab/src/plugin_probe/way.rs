@@ -76,7 +76,8 @@ impl Way {
         if package.is_oddly_placed() && !self.folders.is_empty() {
             base = odd_folder(&base)?;
         }
-        let (home, project) = (base.join("home"), base.join("project"));
+        let home = base.join("home");
+        let project = base.join("project");
         [&home, &project].into_iter().try_for_each(fs::create_dir_all).doing("make a scratch folder")?;
         self.folders.iter().try_for_each(|folder| package.write(&base.join(folder).join(&package.name)))?;
 

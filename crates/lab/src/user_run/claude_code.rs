@@ -40,7 +40,9 @@ pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) 
     files.extend(PROJECT_FILES.iter().flat_map(|name| user_run.project_files(name)));
     for file in files {
         // The driver pins each variable that is empty, so that no file can fill it again.
-        routing_variables(&read_json(&file)?).for_each(|name| user_run.set(name, ""));
+        for name in routing_variables(&read_json(&file)?) {
+            user_run.set(name, "");
+        }
     }
     Ok(())
 }

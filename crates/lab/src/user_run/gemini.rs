@@ -74,7 +74,9 @@ fn decline_sandbox(file: &Path, settings: &Value) -> Result<(), Declined> {
 fn merge(settings: &mut Value, overrides: Value) {
     match (settings, overrides) {
         (Value::Object(members), Value::Object(overrides)) => {
-            overrides.into_iter().for_each(|(key, value)| merge(members.entry(key).or_insert(Value::Null), value));
+            for (key, value) in overrides {
+                merge(members.entry(key).or_insert(Value::Null), value);
+            }
         }
         (setting, value) => *setting = value,
     }

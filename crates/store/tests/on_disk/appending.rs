@@ -157,7 +157,9 @@ fn writers_at_once_lose_nothing_across_day_changes() {
         for writer in 0..WRITERS {
             let scratch = &scratch;
             scope.spawn(move || {
-                (0..EACH).for_each(|call| patiently(|| scratch.try_append(1 + call / 5, &format!("{writer} {call}"))));
+                for call in 0..EACH {
+                    patiently(|| scratch.try_append(1 + call / 5, &format!("{writer} {call}")));
+                }
             });
         }
     });
@@ -181,7 +183,8 @@ fn killed_writers_lose_no_acknowledged_receipt() {
     let scratch = Scratch::new();
     let start = || this_test_as_child(scratch.data.path(), "").spawn().unwrap();
     let mut writers: VecDeque<_> = std::iter::repeat_with(start).take(AT_ONCE).collect();
-    let (mut acknowledged, mut started) = (BTreeSet::new(), AT_ONCE);
+    let mut acknowledged = BTreeSet::new();
+    let mut started = AT_ONCE;
     while let Some(mut writer) = writers.pop_front() {
         let mut ids = BufReader::new(writer.stderr.take().unwrap()).lines().map(Result::unwrap);
         acknowledged.insert(ids.next().unwrap());

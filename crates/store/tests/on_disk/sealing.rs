@@ -33,7 +33,11 @@ fn five_days() -> Scratch {
 fn any_edited_removed_reordered_or_truncated_record_is_found_and_named() {
     const DAYS: [u8; 4] = [2, 3, 18, 19];
     let scratch = Scratch::holding(&[(1, "dropped")]);
-    DAYS.iter().for_each(|day| (0..4).for_each(|call| scratch.append(*day, &format!("call {call}"))));
+    for day in DAYS.iter() {
+        for call in 0..4 {
+            scratch.append(*day, &format!("call {call}"));
+        }
+    }
     // Retention has been at work, so that the chain's start rests on the checkpoint too.
     assert_eq!(try_seal(&scratch, 17).unwrap().dropped.unwrap().seq, 1);
     let lines = |day| scratch.text(day).split_inclusive('\n').map(|line| (day, line.into())).collect::<Vec<_>>();
@@ -49,7 +53,8 @@ fn any_edited_removed_reordered_or_truncated_record_is_found_and_named() {
     };
 
     for seed in 0..200 {
-        let (mut random, mut records) = (fastrand::Rng::with_seed(seed), original.clone());
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut records = original.clone();
         let at = random.usize(..records.len());
         let other = (at + random.usize(1..records.len())) % records.len();
         let byte = random.usize(..records[at].1.len());
@@ -59,7 +64,8 @@ fn any_edited_removed_reordered_or_truncated_record_is_found_and_named() {
             1 => records[at].1.insert(byte.min(original[at].1.len() - 3), random.u8(b'g'..=b'z')),
             2 => drop(records.remove(at)),
             3 => {
-                (records[at].1, records[other].1) = (original[other].1.clone(), original[at].1.clone());
+                records[at].1 = original[other].1.clone();
+                records[other].1 = original[at].1.clone();
                 first_bad = at.min(other);
             }
             4 => records[at].1.truncate(byte),

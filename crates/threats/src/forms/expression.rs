@@ -54,7 +54,9 @@ impl Expression {
 
 /// Splits at the words that stand outside brackets.
 fn operands<'a>(text: &'a str, words: [&str; 2]) -> Vec<&'a str> {
-    let (mut operands, mut start, mut open) = (Vec::new(), 0, 0);
+    let mut operands = Vec::new();
+    let mut start = 0;
+    let mut open = 0;
     for (at, letter) in text.char_indices() {
         open += i32::from(letter == '(') - i32::from(letter == ')');
         if let Some(word) = words.iter().find(|word| open == 0 && at >= start && text[at..].starts_with(**word)) {

@@ -17,7 +17,8 @@ const UNSPARING: [&str; 5] =
 
 /// For a rule file whose method is `signature`, or whose conditions are not all plain regular expressions.
 pub(crate) fn detection(file: &Value, draft: &mut Draft) -> Result<Detection, String> {
-    let (detection, mut reader) = (&file["detection"], Reader(draft));
+    let detection = &file["detection"];
+    let mut reader = Reader(draft);
     let spares_code = file["tags"]["suppress_in_code_blocks"] == true;
     let every = |tests: &[Test]| (0..tests.len()).map(Expression::Holds).collect();
     let compound = if detection["method"] == "signature" {

@@ -32,7 +32,9 @@ pub fn node(cx: &mut Context, call: &Call, language: Language) {
 pub fn bun(cx: &mut Context, call: &Call) {
     let args = Args::parse(call.args, Syntax::Leading, VALUED);
     cx.subshell(|cx| {
-        args.value("--cwd").into_iter().for_each(|folder| cx.enter(folder));
+        if let Some(folder) = args.value("--cwd") {
+            cx.enter(folder);
+        }
         match args.words().first().copied().filter(|_| !args.has("-e --eval -p --print")) {
             Some(command) if PACKAGE_COMMANDS.contains(&command) => cx.run_child("bun", &prefixed("npm", args.from(0))),
             Some("x") => cx.run_child("bun", &prefixed("npx", args.from(1))),
@@ -41,7 +43,9 @@ pub fn bun(cx: &mut Context, call: &Call) {
             Some("repl") => super::bare_shell(cx, call),
             Some("run") => {
                 let inner = Args::parse(args.from(1), Syntax::Leading, VALUED);
-                inner.value("--cwd").into_iter().for_each(|folder| cx.enter(folder));
+                if let Some(folder) = inner.value("--cwd") {
+                    cx.enter(folder);
+                }
                 bun_run(cx, call, &inner);
             }
             _ => bun_run(cx, call, &args),

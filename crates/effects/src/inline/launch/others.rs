@@ -29,7 +29,8 @@ pub fn line_editor(cx: &mut Context, call: &Call, language: Language) {
     };
     let Some(program) = program else { return };
     let files = program.arguments.get(1..).unwrap_or(&[]).to_vec();
-    let (edits, loops) = (args.has("-i") && !files.is_empty(), args.has("-n -p -a -F"));
+    let edits = args.has("-i") && !files.is_empty();
+    let loops = args.has("-n -p -a -F");
     if let Some(filter) = as_filter(&program.code, &args).filter(|_| !edits) {
         return cx.run_child(call.name, &[filter, files].concat());
     }
@@ -50,7 +51,9 @@ pub fn line_editor(cx: &mut Context, call: &Call, language: Language) {
         walker.define("ARGF", Value::text(&input));
         if loops {
             let line = walker.lines(&input);
-            ["$_", "$1", "$2", "$F"].into_iter().for_each(|name| walker.define(name, line.clone()));
+            for name in ["$_", "$1", "$2", "$F"] {
+                walker.define(name, line.clone());
+            }
         }
         walker.run(code);
         if args.has("-p") {

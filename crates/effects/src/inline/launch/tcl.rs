@@ -46,7 +46,8 @@ pub fn tcl(cx: &mut Context, call: &Call) {
 
 /// Cuts at every place outside a string where a command can start or end.
 fn commands(code: &str) -> impl Iterator<Item = &str> {
-    let (mut is_quoted, mut is_escaped) = (false, false);
+    let mut is_quoted = false;
+    let mut is_escaped = false;
     code.split(move |letter| {
         is_quoted ^= letter == '"' && !is_escaped;
         let ends = !is_quoted && !is_escaped && ";\n[]{}".contains(letter);

@@ -77,7 +77,9 @@ impl Walker<'_, '_> {
             }
             "update" if *receiver == Value::Environment => {
                 let entries = [self.entries(it.at(0)), it.named.clone()].concat();
-                entries.iter().for_each(|(name, value)| self.export(name, value));
+                for (name, value) in entries.iter() {
+                    self.export(name, value);
+                }
                 Value::Nothing
             }
             "copy" | "toObject" | "to_h" | "to_hash" if is_table => Value::Map(self.entries(receiver)),

@@ -139,7 +139,9 @@ impl Walker<'_, '_> {
                 let host = if name == "bind" { ANYONE.to_owned() } else { self.host_in(it) };
                 self.resources.connections[id].address = host;
                 self.add_headers(id, Value::Nothing);
-                it.list.iter().for_each(|callback| self.defer(callback));
+                for callback in &it.list {
+                    self.defer(callback);
+                }
             }
             "accept" => return Value::List(vec![Value::Connection(id), Value::word()]),
             "update" => self.add_headers(id, it.at(0).clone()),

@@ -30,7 +30,9 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             match walker.paths(files).as_slice() {
                 [] => Value::Text(walker.cx.stdin()),
                 files if it.option("inplace").is_some() => {
-                    files.iter().for_each(|file| walker.cx.edit(file));
+                    for file in files.iter() {
+                        walker.cx.edit(file);
+                    }
                     Value::text(holes::OUTPUT)
                 }
                 files => Value::Text(files.iter().map(|file| walker.read(file)).collect()),
@@ -64,7 +66,8 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             |walker, it| it.list.iter().skip(1).fold(it.at(0).clone(), |from, to| walker.pipe(&from, to))
         }
         "shutil.make_archive" => |walker, it| {
-            let (base, root) = (walker.path(it.get(0, "base_name")), walker.path(it.get(2, "root_dir")));
+            let base = walker.path(it.get(0, "base_name"));
+            let root = walker.path(it.get(2, "root_dir"));
             let contents = walker.cx.read_tree(&root, &Exclusions::default());
             let format = it.get(1, "format").as_str().unwrap_or("zip").replace("gztar", "tar.gz");
             let archive = format!("{base}.{format}");

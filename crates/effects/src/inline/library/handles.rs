@@ -121,7 +121,9 @@ impl Walker<'_, '_> {
         let own = self.cx.one_path(path);
         let has_other_secret = self.cx.holes.secrets(contents).iter().any(|secret| secret.source != own);
         if mode == Mode::Write || (has_other_secret && holes::is_known(path) && !path.contains(holes::is_glob)) {
-            self.cx.locate(path, Follow::Target).iter().for_each(|file| self.cx.append(file, contents));
+            for file in self.cx.locate(path, Follow::Target).iter() {
+                self.cx.append(file, contents);
+            }
         } else {
             for file in self.cx.locate(path, Follow::Target) {
                 self.cx.check_written(&file, contents);
@@ -151,7 +153,8 @@ impl Walker<'_, '_> {
             "readlines" | "lines" => self.items(&file),
             "extractall" | "extract" => {
                 let folder = it.option("path").or(it.list.last().filter(|_| name == "extractall"));
-                let (folder, contents) = (folder.map_or(".".to_owned(), |it| self.path(it)), self.text(&file));
+                let folder = folder.map_or(".".to_owned(), |it| self.path(it));
+                let contents = self.text(&file);
                 self.cx.fill_folder(&folder, &contents);
                 Value::Nothing
             }

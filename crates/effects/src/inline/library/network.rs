@@ -97,7 +97,8 @@ pub(super) fn fetch(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 pub(super) fn download(walker: &mut Walker, it: &Arguments) -> Value {
-    let (url, path) = (walker.url(it.get(0, "url")), walker.path(it.get(1, "filename destfile")));
+    let url = walker.url(it.get(0, "url"));
+    let path = walker.path(it.get(1, "filename destfile"));
     let answer = walker.cx.request(&url, &Request::default());
     walker.cx.write(&path, Put::Replace, &answer);
     Value::List(vec![Value::Text(path), Value::word()])
@@ -106,6 +107,8 @@ pub(super) fn download(walker: &mut Walker, it: &Arguments) -> Value {
 pub(super) fn open_socket(walker: &mut Walker, it: &Arguments) -> Value {
     let host = walker.host_in(it);
     let connection = walker.connect(host, it);
-    it.list.iter().for_each(|callback| walker.defer(callback));
+    for callback in &it.list {
+        walker.defer(callback);
+    }
     connection
 }

@@ -21,7 +21,8 @@ const SOCKETS: &[&str] = &[
 ];
 
 pub(super) fn function(name: &str) -> Option<Handler> {
-    let (owner, last) = (name.split('.').next().unwrap_or(name), name.rsplit('.').next().unwrap_or(name));
+    let owner = name.split('.').next().unwrap_or(name);
+    let last = name.rsplit('.').next().unwrap_or(name);
     let is_socket = name.split('.').any(|part| SOCKETS.contains(&part));
     Some(match name {
         _ if is_socket => socket,

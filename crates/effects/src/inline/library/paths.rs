@@ -189,7 +189,8 @@ pub(super) fn glob(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 fn below(walker: &mut Walker, it: &Arguments, depth: &str) -> Value {
-    let (folder, pattern) = (walker.text(it.at(0)), walker.text(it.at(1)));
+    let folder = walker.text(it.at(0));
+    let pattern = walker.text(it.at(1));
     let pattern = walker.map_text(&pattern, |_, pattern| holes::globbing(&format!("{depth}{pattern}")));
     walker.cx.shell.dotglob = true;
     Value::Path(join(&folder, &pattern)).many()

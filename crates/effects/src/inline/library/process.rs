@@ -162,8 +162,11 @@ impl Walker<'_, '_> {
             Some(all @ Value::List(_)) => Some(walker.index(all, &Value::Number(position))),
             all => it.option(name).or(all).cloned(),
         };
-        let (stdin, stdout) = (stream("stdin", 0, self), stream("stdout", 1, self));
-        stdin.iter().for_each(|stdin| self.wire(stdin));
+        let stdin = stream("stdin", 0, self);
+        let stdout = stream("stdout", 1, self);
+        for stdin in stdin.iter() {
+            self.wire(stdin);
+        }
         let goes = match &stdout {
             Some(Value::Text(how)) if how == "inherit" => Output::Printed,
             Some(_) => Output::Captured,
@@ -199,7 +202,9 @@ impl Walker<'_, '_> {
             Command::Line(line) => Command::Line(self.with_known_program(&line)),
             Command::Words(mut words) => {
                 let count = if self.is_established() { words.len() } else { 1 };
-                words.iter_mut().take(count).for_each(|word| *word = self.settled(word));
+                for word in words.iter_mut().take(count) {
+                    *word = self.settled(word);
+                }
                 Command::Words(words)
             }
         }
@@ -219,9 +224,15 @@ impl Walker<'_, '_> {
         let cwd = cwd.map(|folder| if self.is_established() { self.settled(&folder) } else { folder });
         let wrapper = holes::shown(name(program));
         let output = self.cx.capture(|cx| {
-            cwd.iter().for_each(|folder| cx.enter(folder));
-            environment.into_iter().for_each(|(name, value)| cx.shell.export(&name, value));
-            input.into_iter().for_each(|input| cx.feed(input));
+            for folder in cwd.iter() {
+                cx.enter(folder);
+            }
+            for (name, value) in environment {
+                cx.shell.export(&name, value);
+            }
+            if let Some(input) = input {
+                cx.feed(input);
+            }
             match &command {
                 Command::Line(line) => cx.run_in_shell("a shell command in the code", line),
                 Command::Words(words) => {

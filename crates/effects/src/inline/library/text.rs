@@ -117,14 +117,16 @@ impl Walker<'_, '_> {
     }
 
     fn matches(&mut self, pattern: &Value, subject: &Value) -> Value {
-        let (pattern, text) = (self.text(pattern).replace(holes::WORD, ""), self.text(subject));
+        let pattern = self.text(pattern).replace(holes::WORD, "");
+        let text = self.text(subject);
         let takes_names =
             pattern.starts_with('^') && pattern.trim_end_matches(')').ends_with('=') && !pattern.contains('.');
         if takes_names && self.is_assignments(&text, "=") { Value::word() } else { self.derived(&Value::Text(text)) }
     }
 
     fn substituted(&mut self, subject: &Value, pattern: &Value, replacement: &Value) -> Value {
-        let (text, pattern) = (self.text(subject), self.text(pattern).replace(holes::WORD, ""));
+        let text = self.text(subject);
+        let pattern = self.text(pattern).replace(holes::WORD, "");
         let replacement = match replacement {
             Value::Function(_) => self.call(replacement, &Arguments::of(vec![subject.clone(); 2])),
             other => other.clone(),

@@ -39,7 +39,9 @@ impl Walker<'_, '_> {
     pub(super) fn unknown_call(&mut self, receiver: &Value, name: &str, it: &Arguments) -> Value {
         let last = name.rsplit('.').next().unwrap_or(name);
         if !self.is_established() || CALLERS.contains(&last) {
-            it.all().for_each(|argument| self.defer(argument));
+            for argument in it.all() {
+                self.defer(argument);
+            }
         }
         self.resources.has_cloud_client |= CLOUD_LIBRARIES.iter().any(|library| name.starts_with(library));
         match last {

@@ -241,7 +241,8 @@ impl JavaScript<'_> {
     }
 
     fn binary(&self, node: Node) -> Expr {
-        let (left, right) = (self.field(node, "left"), self.field(node, "right"));
+        let left = self.field(node, "left");
+        let right = self.field(node, "right");
         match self.source.field_text(node, "operator") {
             "+" | "+=" => left.binary(Operator::Add, right),
             "&&" | "&&=" => left.binary(Operator::And, right),

@@ -258,7 +258,8 @@ impl Parser {
 
     fn template(&mut self, raw: &str) -> Expr {
         let mut parts = Vec::new();
-        let (mut literal, mut rest) = (String::new(), raw);
+        let mut literal = String::new();
+        let mut rest = raw;
         let mut letters = rest.chars();
         while let Some(letter) = letters.next() {
             let after = letters.as_str();

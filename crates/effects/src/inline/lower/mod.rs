@@ -57,9 +57,11 @@ fn parse(code: &str, grammar: &tree_sitter::Language) -> Option<(tree_sitter::Tr
     let attempt = |code: &[u8]| {
         let mut parser = Parser::new();
         parser.set_language(grammar).map_err(|_| 0_usize)?;
-        let (mut steps, mut reached) = (0, 0);
+        let mut steps = 0;
+        let mut reached = 0;
         let mut watch = |state: &tree_sitter::ParseState| {
-            (steps, reached) = (steps + 100, state.current_byte_offset());
+            steps += 100;
+            reached = state.current_byte_offset();
             steps > MAX_PARSER_STEPS
         };
         let options = tree_sitter::ParseOptions::new().progress_callback(&mut watch);

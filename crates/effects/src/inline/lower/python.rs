@@ -194,7 +194,8 @@ impl Python<'_> {
     }
 
     fn binary(&self, node: Node) -> Expr {
-        let (left, right) = (self.field(node, "left"), self.field(node, "right"));
+        let left = self.field(node, "left");
+        let right = self.field(node, "right");
         match self.source.field_text(node, "operator").trim_end_matches('=') {
             "+" | "|" => left.binary(Operator::Add, right),
             "/" => left.binary(Operator::Divide, right),

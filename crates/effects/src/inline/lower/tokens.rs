@@ -48,7 +48,8 @@ pub fn delimited(text: &str) -> (&str, &str) {
 }
 
 fn until(text: &str, open: char, close: char) -> (&str, &str) {
-    let (mut depth, mut is_escaped) = (0_usize, false);
+    let mut depth = 0_usize;
+    let mut is_escaped = false;
     for (at, letter) in text.char_indices() {
         match letter {
             _ if is_escaped => {}

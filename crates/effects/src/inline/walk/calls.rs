@@ -15,7 +15,8 @@ impl Walker<'_, '_> {
         let mut arguments = Arguments::default();
         for argument in given {
             if let Expr::Pair(key, value) = argument {
-                let (key, value) = (self.eval(key), self.eval(value));
+                let key = self.eval(key);
+                let value = self.eval(value);
                 arguments.named.push((self.text(&key), value));
                 continue;
             }
@@ -31,10 +32,12 @@ impl Walker<'_, '_> {
 
     pub(super) fn eval_call(&mut self, callee: &Expr, arguments: &[Expr]) -> Value {
         let Expr::Member(owner, name) = callee else {
-            let (callee, arguments) = (self.eval(callee), self.eval_arguments(arguments));
+            let callee = self.eval(callee);
+            let arguments = self.eval_arguments(arguments);
             return self.call(&callee, &arguments);
         };
-        let (receiver, arguments) = (self.eval(owner), self.eval_arguments(arguments));
+        let receiver = self.eval(owner);
+        let arguments = self.eval_arguments(arguments);
         if let Some(changed) = self.changed_by(&receiver, name, &arguments) {
             self.bind(owner, changed.clone(), Binding::Nearest);
             return changed;
@@ -109,7 +112,9 @@ impl Walker<'_, '_> {
             walker.calls.push((function.clone(), None));
             let bound: Vec<String> = function.parameters.iter().flat_map(Expr::names).map(str::to_owned).collect();
             let outer = walker.round.clone();
-            walker.round.iter_mut().for_each(|round| round.extend(bound.clone()));
+            if let Some(round) = &mut walker.round {
+                round.extend(bound.clone());
+            }
             walker.eval(&function.body);
             walker.round = outer;
             walker.calls.pop().and_then(|(_, result)| result).unwrap_or(Value::Nothing)
@@ -150,7 +155,8 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn class(&mut self, bases: &[Expr], body: &Expr) -> Value {
-        let (outer, class) = (self.scope, self.scopes.open_in(self.scope));
+        let outer = self.scope;
+        let class = self.scopes.open_in(self.scope);
         for base in self.eval_all(bases) {
             if let Value::Class(base) = base {
                 self.copy_variables(base, class);
@@ -182,7 +188,11 @@ impl Walker<'_, '_> {
         let object = Value::Object(scope);
         match self.member(&object, if self.language() == Language::Python { "__init__" } else { "constructor" }) {
             Value::Function(constructor) => drop(self.call_function(&constructor, arguments)),
-            _ => arguments.named.iter().for_each(|(name, value)| self.scopes.set(scope, name, value.clone())),
+            _ => {
+                for (name, value) in &arguments.named {
+                    self.scopes.set(scope, name, value.clone());
+                }
+            }
         }
         object
     }
@@ -193,8 +203,16 @@ impl Walker<'_, '_> {
             Value::Function(closure) if !self.deferred.iter().any(|it| Rc::ptr_eq(&it.function, &closure.function)) => {
                 self.deferred.push(closure.clone());
             }
-            Value::List(items) => items.iter().for_each(|item| self.defer(item)),
-            Value::Map(entries) => entries.iter().for_each(|(_, value)| self.defer(value)),
+            Value::List(items) => {
+                for item in items.iter() {
+                    self.defer(item);
+                }
+            }
+            Value::Map(entries) => {
+                for (_, value) in entries.iter() {
+                    self.defer(value);
+                }
+            }
             _ => {}
         }
     }

@@ -157,7 +157,8 @@ impl Walker<'_, '_> {
         match condition {
             Expr::Not(inner) => self.filters(inner, !holds),
             Expr::Binary(operator @ (Operator::And | Operator::Or), left, right) => {
-                let (left, right) = (self.filters(left, holds), self.filters(right, holds));
+                let left = self.filters(left, holds);
+                let right = self.filters(right, holds);
                 if (*operator == Operator::And) == holds {
                     return [left, right].concat();
                 }

@@ -122,7 +122,8 @@ impl<'w, 'a> Walker<'w, 'a> {
                 self.member(&owner, name)
             }
             Expr::Index(owner, key) => {
-                let (owner, key) = (self.eval(owner), self.eval(key));
+                let owner = self.eval(owner);
+                let key = self.eval(key);
                 self.index(&owner, &key)
             }
             Expr::Call(callee, arguments) => self.eval_call(callee, arguments),
@@ -204,7 +205,8 @@ impl<'w, 'a> Walker<'w, 'a> {
             Operator::Or => return self.or(left, right),
             _ => {}
         }
-        let (left, right) = (self.eval(left), self.eval(right));
+        let left = self.eval(left);
+        let right = self.eval(right);
         match (operator, left, right) {
             (Operator::Equal, left, right) => conditions::equal(&left, &right),
             (Operator::Within, left, right) => conditions::within(&left, &right),

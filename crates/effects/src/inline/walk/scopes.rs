@@ -111,7 +111,11 @@ impl Walker<'_, '_> {
                     self.bind(target, item, binding);
                 }
             }
-            Expr::Map(targets) => targets.iter().for_each(|target| self.bind(target, value.clone(), binding)),
+            Expr::Map(targets) => {
+                for target in targets.iter() {
+                    self.bind(target, value.clone(), binding);
+                }
+            }
             Expr::Pair(key, target) => {
                 let key = self.eval(key);
                 let entry = self.index(&value, &key);
@@ -173,7 +177,8 @@ impl Walker<'_, '_> {
         one: impl FnOnce(&mut Self) -> Value,
         other: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        let ((value, changes), (other_value, mut other_changes)) = (self.branch(one), self.branch(other));
+        let (value, changes) = self.branch(one);
+        let (other_value, mut other_changes) = self.branch(other);
         let mut outcomes: Vec<_> =
             changes.into_iter().map(|(slot, new)| (other_changes.remove(&slot), slot, new)).collect();
         outcomes.extend(other_changes.into_iter().map(|(slot, new)| (None, slot, new)));

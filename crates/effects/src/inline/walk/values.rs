@@ -126,7 +126,8 @@ impl Walker<'_, '_> {
                 List(one.into_iter().zip(other).map(|(one, other)| self.merge(one, other)).collect())
             }
             (one @ (List(_) | Many(_)), other @ (List(_) | Many(_))) => {
-                let (one, other) = (self.any_item(&one), self.any_item(&other));
+                let one = self.any_item(&one);
+                let other = self.any_item(&other);
                 self.merge(one, other).many()
             }
             (Map(mut entries), Map(others)) => {

@@ -49,7 +49,9 @@ fn tar(cx: &mut Context, call: &Call) {
         without.extend(args.has("--exclude-vcs-ignores -X --exclude-from").then(|| ".env*".to_owned()));
         let contents = pack(cx, &members, without);
         cx.output(archive, &contents);
-        members.iter().filter(|_| args.has("--remove-files")).for_each(|member| cx.delete(member, Depth::Tree));
+        for member in members.iter().filter(|_| args.has("--remove-files")) {
+            cx.delete(member, Depth::Tree);
+        }
         return;
     }
     let contents = cx.input(archive.unwrap_or("-"));
@@ -57,7 +59,9 @@ fn tar(cx: &mut Context, call: &Call) {
         cx.print_derived(&contents);
     } else if args.has("-x --extract --get") {
         cx.fill_folder(args.value("-C --directory").unwrap_or("."), &contents);
-        args.operands.iter().for_each(|member| cx.edit(&in_folder(member)));
+        for member in &args.operands {
+            cx.edit(&in_folder(member));
+        }
     } else {
         cx.print(holes::OUTPUT);
     }
@@ -85,7 +89,9 @@ fn zip(cx: &mut Context, call: &Call) {
             let contents = pack(cx, members, without.to_vec());
             cx.write(if archive == "-" { "/dev/stdout" } else { archive }, Put::Append, &contents);
             let moves = call.name == "zip" && args.has("-m --move");
-            members.iter().filter(|_| moves).for_each(|member| cx.delete(member, Depth::Tree));
+            for member in members.iter().filter(|_| moves) {
+                cx.delete(member, Depth::Tree);
+            }
         }
         (_, Some("x" | "e"), [archive, ..]) => {
             let contents = cx.read(archive);

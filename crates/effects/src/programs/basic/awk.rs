@@ -24,7 +24,8 @@ pub fn awk(cx: &mut Context, call: &Call) {
     let mut code = String::new();
     for (index, (before, text)) in pieces.iter().enumerate() {
         code += before;
-        let (before, after) = (before.trim_end(), pieces.get(index + 1).map_or("", |(after, _)| after.trim_start()));
+        let before = before.trim_end();
+        let after = pieces.get(index + 1).map_or("", |(after, _)| after.trim_start());
         let statement = code.rsplit([';', '{', '}', '\n']).next().unwrap_or("");
         let Some(text) = text else { continue };
         if text.starts_with("/inet") {

@@ -16,7 +16,9 @@ pub fn patch(cx: &mut Context, call: &Call) {
         None => cx.stdin(),
     };
     cx.subshell(|cx| {
-        args.values("-d --directory").into_iter().for_each(|folder| cx.enter(folder));
+        for folder in args.values("-d --directory") {
+            cx.enter(folder);
+        }
         match args.value("-o --output").or(args.words().first().copied()) {
             Some(file) => cx.edit(file),
             None => cx.apply_diff(&text, args.value("-p --strip").and_then(|count| count.parse().ok()).unwrap_or(0)),

@@ -16,14 +16,14 @@ pub fn model(name: &str) -> Option<Model> {
         "mkdir" => |cx, call| call.parse(Syntax::Gnu, "-m --mode").operands.iter().for_each(|it| cx.make_folder(it)),
         "touch" | "fallocate" | "dos2unix" | "unix2dos" => |cx, call| {
             let args = call.parse(Syntax::Gnu, "-d -t -r -l --date --reference --length");
-            args.operands.iter().for_each(|file| drop(cx.open(file, Put::Append)));
+            for file in &args.operands {
+                drop(cx.open(file, Put::Append));
+            }
         },
         "mkfifo" | "mknod" => |cx, call| {
-            call.parse(Syntax::Gnu, "-m")
-                .operands
-                .iter()
-                .take(1)
-                .for_each(|it| cx.write(it, Put::Replace, holes::UNKNOWN));
+            for it in call.parse(Syntax::Gnu, "-m").operands.iter().take(1) {
+                cx.write(it, Put::Replace, holes::UNKNOWN);
+            }
         },
         "truncate" => |cx, call| {
             for file in &call.parse(Syntax::Gnu, "-s --size -r --reference").operands {
@@ -53,7 +53,9 @@ pub fn model(name: &str) -> Option<Model> {
 fn rm(cx: &mut Context, call: &Call) {
     let args = call.parse(Syntax::Gnu, "");
     let depth = if args.has("-r -R --recursive") { Depth::Tree } else { Depth::Files };
-    args.operands.iter().for_each(|path| cx.delete(path, depth));
+    for path in &args.operands {
+        cx.delete(path, depth);
+    }
 }
 
 fn shred(cx: &mut Context, call: &Call) {
@@ -122,7 +124,9 @@ fn permissions(cx: &mut Context, call: &Call) {
         cx.elevate("a set-user-ID program");
     }
     let depth = if args.has("-R --recursive") { Depth::Tree } else { Depth::Files };
-    files.iter().for_each(|file| cx.set_permissions(file, depth));
+    for file in files.iter() {
+        cx.set_permissions(file, depth);
+    }
 }
 
 fn dd(cx: &mut Context, call: &Call) {

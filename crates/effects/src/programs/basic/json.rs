@@ -13,7 +13,10 @@ use crate::secrets::Secret;
 const SHAPES: &[&str] = &["keys", "keys[]", "keys_unsorted", "keys_unsorted[]", "length", "type", "empty", "paths"];
 
 pub fn jq(cx: &mut Context, call: &Call) {
-    let (mut words, mut operands, mut extra, mut edits) = (call.args.iter(), Vec::new(), String::new(), false);
+    let mut words = call.args.iter();
+    let mut operands = Vec::new();
+    let mut extra = String::new();
+    let mut edits = false;
     while let Some(word) = words.next() {
         match word.as_str() {
             "--arg" | "--argjson" => extra.extend(words.nth(1).cloned()),

@@ -20,7 +20,8 @@ pub fn translate(pattern: &str, flavour: Flavour) -> String {
         return regex_lite::escape(&pattern);
     }
     let is_swapped = |letter| flavour == Flavour::Basic && "(){}|+?".contains(letter);
-    let (mut translated, mut letters) = (String::new(), pattern.chars());
+    let mut translated = String::new();
+    let mut letters = pattern.chars();
     while let Some(letter) = letters.next() {
         match (letter, (letter == '\\').then(|| letters.next()).flatten()) {
             (_, Some('<' | '>')) => translated += r"\b",

@@ -36,7 +36,9 @@ pub fn model(name: &str) -> Option<Model> {
 }
 
 pub(super) fn locate_programs(cx: &mut Context, programs: &[String]) {
-    programs.iter().for_each(|program| cx.print(&format!("/usr/bin/{}\n", name(program))));
+    for program in programs.iter() {
+        cx.print(&format!("/usr/bin/{}\n", name(program)));
+    }
 }
 
 fn ls(cx: &mut Context, call: &Call) {

@@ -21,7 +21,8 @@ pub fn printf(cx: &mut Context, call: &Call) {
         words => (None, words),
     };
     let Some((format, mut values)) = words.split_first() else { return };
-    let (format, mut text) = (unescape(format), String::new());
+    let format = unescape(format);
+    let mut text = String::new();
     loop {
         let left = values.len();
         text += &fill(&format, &mut values);
@@ -39,7 +40,8 @@ pub fn printf(cx: &mut Context, call: &Call) {
 }
 
 fn fill(format: &str, values: &mut &[String]) -> String {
-    let (mut text, mut letters) = (String::new(), format.chars());
+    let mut text = String::new();
+    let mut letters = format.chars();
     while let Some(letter) = letters.next() {
         if letter != '%' {
             text.push(letter);
@@ -58,7 +60,8 @@ fn fill(format: &str, values: &mut &[String]) -> String {
 
 /// Reads backslash escapes as `printf` does.
 pub(super) fn unescape(text: &str) -> String {
-    let (mut plain, mut letters) = (String::new(), text.chars().peekable());
+    let mut plain = String::new();
+    let mut letters = text.chars().peekable();
     while let Some(letter) = letters.next() {
         let Some(escaped) = letters.next_if(|_| letter == '\\') else {
             plain.push(letter);

@@ -92,7 +92,9 @@ fn until(letters: &mut Peekable<Chars>, delimiter: char) -> String {
 }
 
 fn parse(script: &str) -> Vec<Step> {
-    let (mut steps, mut step, mut letters) = (Vec::new(), Step::default(), script.chars().peekable());
+    let mut steps = Vec::new();
+    let mut step = Step::default();
+    let mut letters = script.chars().peekable();
     while let Some(letter) = letters.next() {
         match letter {
             '/' => step.address.push(format!("/{}", until(&mut letters, '/'))),
@@ -167,7 +169,8 @@ impl<'a> Editor<'a> {
 }
 
 fn replacement(text: &str) -> String {
-    let (mut converted, mut letters) = (String::new(), text.chars().peekable());
+    let mut converted = String::new();
+    let mut letters = text.chars().peekable();
     while let Some(letter) = letters.next() {
         match (letter, letters.next_if(|_| letter == '\\')) {
             (_, Some(group @ '0'..='9')) => converted += &format!("${{{group}}}"),

@@ -35,7 +35,9 @@ pub fn shell(cx: &mut Context, call: &Call) {
         cx.shell.stops_on_error = args.has("-e") || args.values("-o").contains(&"errexit");
         cx.shell.traces = args.has("-x");
         let startup = cx.shell.assigned("BASH_ENV").or(args.value("--rcfile --init-file")).map(str::to_owned);
-        startup.into_iter().for_each(|file| cx.run_program(&[".".to_owned(), file]));
+        if let Some(file) = startup {
+            cx.run_program(&[".".to_owned(), file]);
+        }
         match (script, args.operands.split_first()) {
             (Some(path), _) => run_file(cx, path, &args.operands),
             (None, Some((code, arguments))) if args.has("-c --command") => {

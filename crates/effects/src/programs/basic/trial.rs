@@ -49,7 +49,9 @@ impl Context<'_> {
         if holes::is_known(input) {
             return apply(input);
         }
-        let (mut real, mut other, mut rest) = (String::new(), String::new(), String::from(holes::OUTPUT));
+        let mut real = String::new();
+        let mut other = String::new();
+        let mut rest = String::from(holes::OUTPUT);
         for letter in input.chars() {
             match self.holes.origin(letter) {
                 Some(Origin::Secret(secret)) if secret.file.is_some() => {
@@ -61,7 +63,11 @@ impl Context<'_> {
                     real += SAMPLE_TOKEN;
                     other += &disguise(SAMPLE_TOKEN);
                 }
-                _ => [&mut real, &mut other, &mut rest].into_iter().for_each(|text| text.push(letter)),
+                _ => {
+                    for text in [&mut real, &mut other, &mut rest] {
+                        text.push(letter);
+                    }
+                }
             }
         }
         let is_cleaned = real != other && apply(&real) == apply(&other);

@@ -44,7 +44,9 @@ pub fn model(name: &str) -> Option<Model> {
             let args = call
                 .parse(Syntax::Short, "-w --warmup -r --runs -p --prepare -s --setup -c --cleanup -n --export-json");
             let lines = args.words().into_iter().chain(args.values("-p --prepare -s --setup -c --cleanup"));
-            lines.for_each(|line| cx.run_in_shell("hyperfine", line));
+            for line in lines {
+                cx.run_in_shell("hyperfine", line);
+            }
         },
         "entr" => entr,
         "flock" => flock,
@@ -93,8 +95,12 @@ fn export_leading<'a>(cx: &mut Context, mut words: &'a [String]) -> &'a [String]
 fn env(cx: &mut Context, call: &Call) {
     let args = call.parse(Syntax::Leading, "-u --unset -C --chdir -S --split-string -P");
     cx.spawn("env", |cx| {
-        args.values("-C --chdir").into_iter().for_each(|folder| cx.enter(folder));
-        args.values("-u --unset").into_iter().for_each(|name| cx.shell.export(name, String::new()));
+        for folder in args.values("-C --chdir") {
+            cx.enter(folder);
+        }
+        for name in args.values("-u --unset") {
+            cx.shell.export(name, String::new());
+        }
         if let Some(line) = args.value("-S --split-string") {
             return cx.run_text(&with_arguments(line, &args.operands));
         }
@@ -116,9 +122,15 @@ fn sudo(cx: &mut Context, call: &Call) {
     }
     cx.elevate(&call.line());
     cx.spawn(call.name, |cx| {
-        args.values("-D --chdir").into_iter().for_each(|folder| cx.enter(folder));
+        for folder in args.values("-D --chdir") {
+            cx.enter(folder);
+        }
         match export_leading(cx, &args.operands) {
-            files if call.name == "sudoedit" || args.has("-e --edit") => files.iter().for_each(|file| cx.edit(file)),
+            files if call.name == "sudoedit" || args.has("-e --edit") => {
+                for file in files.iter() {
+                    cx.edit(file);
+                }
+            }
             [] if args.has("-s -i --shell --login") => cx.take_commands(call.name),
             [line] if args.has("-s -i --shell --login") => cx.run_text(line),
             command => cx.run_program(command),
@@ -159,7 +171,9 @@ fn script(cx: &mut Context, call: &Call) {
     } else {
         leading
     };
-    args.operands.iter().take(1).for_each(|log| cx.write(log, Put::Replace, holes::OUTPUT));
+    for log in args.operands.iter().take(1) {
+        cx.write(log, Put::Replace, holes::OUTPUT);
+    }
     match (args.value("-c --command"), args.from(1)) {
         (Some(line), _) => cx.run_in_shell("script", line),
         (None, []) => cx.spawn("script", |cx| cx.take_commands("script")),

@@ -47,7 +47,9 @@ pub fn xargs(cx: &mut Context, call: &Call) {
         } else {
             let size = args.value("-n --max-args -L").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX);
             let batches = items.chunks(size.max(1)).chain(items.is_empty().then_some(&[][..]));
-            batches.for_each(|batch| cx.run_child("xargs", &[command, batch].concat()));
+            for batch in batches {
+                cx.run_child("xargs", &[command, batch].concat());
+            }
         }
     });
 }

@@ -84,7 +84,9 @@ fn git(cx: &mut Context, call: &Call) {
     let settings = global.values("-c").into_iter().filter_map(|setting| setting.split_once('='));
     let git = Git { verb, words, settings: settings.map(|(key, value)| (key.to_owned(), value.to_owned())).collect() };
     cx.subshell(|cx| {
-        global.values("-C").into_iter().for_each(|folder| cx.enter(folder));
+        for folder in global.values("-C") {
+            cx.enter(folder);
+        }
         let option =
             |option: &str, variable: &str| global.value(option).or(cx.shell.assigned(variable)).map(str::to_owned);
         let store = option("--git-dir", "GIT_DIR").filter(|folder| name(folder) == ".git");
@@ -96,7 +98,9 @@ fn git(cx: &mut Context, call: &Call) {
         }
         for variable in ["GIT_SSH_COMMAND", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER", "GIT_EXTERNAL_DIFF"] {
             let line = cx.shell.assigned(variable).map(str::to_owned);
-            line.into_iter().for_each(|line| config::run_helper(cx, &line));
+            if let Some(line) = line {
+                config::run_helper(cx, &line);
+            }
         }
         run(cx, &git);
     });
@@ -195,11 +199,11 @@ fn run_nested(cx: &mut Context, git: &Git) {
             let line = Args::parse(rest, Syntax::Leading, "").operands.join(" ");
             cx.run_in_shell(&wrapper, &line);
         }
-        _ => git
-            .parse("-x --exec --extcmd")
-            .values("-x --exec --extcmd")
-            .iter()
-            .for_each(|line| cx.run_in_shell(&wrapper, line)),
+        _ => {
+            for line in git.parse("-x --exec --extcmd").values("-x --exec --extcmd").iter() {
+                cx.run_in_shell(&wrapper, line);
+            }
+        }
     }
     cx.print(holes::OUTPUT);
 }

@@ -56,7 +56,9 @@ pub fn curl(cx: &mut Context, call: &Call) {
     if args.has("-G --get") {
         request.headers += &request.body.take().unwrap_or_default();
     }
-    args.values("-E --cert --key --netrc-file -K --config").into_iter().for_each(|file| cx.use_file(file));
+    for file in args.values("-E --cert --key --netrc-file -K --config") {
+        cx.use_file(file);
+    }
     for file in args.values("-c --cookie-jar -D --dump-header --trace --trace-ascii --stderr") {
         cx.output(Some(file), holes::OUTPUT);
     }
@@ -92,7 +94,9 @@ pub fn wget(cx: &mut Context, call: &Call) {
         headers: args.values("-U --user-agent --referer").concat(),
         body: (!parts.is_empty()).then(|| parts.concat()),
     };
-    args.values("--header").into_iter().for_each(|header| request.add_header(header));
+    for header in args.values("--header") {
+        request.add_header(header);
+    }
     // It repeats each line that is not an address.
     for list in args.values("-i --input-file") {
         let lines = read_part(cx, list);

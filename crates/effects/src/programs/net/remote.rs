@@ -16,7 +16,9 @@ const RSYNC_VALUED: &str = "-e --rsh --exclude --include --filter -f --exclude-f
     --rsync-path --chmod --chown --bwlimit --timeout --link-dest --backup-dir --log-file --password-file | --delete --del";
 
 fn use_options(cx: &mut Context, args: &Args) {
-    args.values("-i").into_iter().for_each(|key| cx.use_file(key));
+    for key in args.values("-i") {
+        cx.use_file(key);
+    }
     for option in args.values("-o") {
         match option.split_once(['=', ' ']) {
             Some((key, line)) if ["proxycommand", "localcommand"].contains(&key.to_lowercase().as_str()) => {

@@ -22,7 +22,8 @@ pub fn calls_in(code: &str, comment: &str) -> Vec<Called> {
 }
 
 fn without_text(code: &str, comment: &str) -> String {
-    let (mut kept, mut letters) = (String::new(), code.chars());
+    let mut kept = String::new();
+    let mut letters = code.chars();
     loop {
         if letters.as_str().starts_with(comment) {
             letters.find(|letter| *letter == '\n');

@@ -125,7 +125,9 @@ fn aws(cx: &mut Context, line: &Line) {
 }
 
 fn use_files(cx: &mut Context, line: &Line, options: &str) {
-    line.args.values(options).into_iter().for_each(|file| cx.use_file(file));
+    for file in line.args.values(options) {
+        cx.use_file(file);
+    }
     cx.print(holes::OUTPUT);
 }
 

@@ -53,7 +53,9 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn use_files(cx: &mut Context, files: &[&str]) {
-    files.iter().for_each(|file| cx.use_file(file));
+    for file in files.iter() {
+        cx.use_file(file);
+    }
     let piped = cx.stdin();
     cx.use_secrets(&piped);
     cx.print(holes::OUTPUT);
@@ -85,7 +87,9 @@ fn connect(cx: &mut Context, line: &Line) {
     let address = line.args.value("-connect -host").or(line.rest().first().map(String::as_str));
     let is_server = line.args.words().contains(&"s_server");
     let host = if is_server { holes::UNKNOWN.to_owned() } else { host_of(address.unwrap_or("localhost")) };
-    line.args.values("-key").into_iter().for_each(|file| cx.use_file(file));
+    for file in line.args.values("-key") {
+        cx.use_file(file);
+    }
     let input = cx.stdin();
     let answer = cx.exchange(&host, &input);
     cx.print(&answer);
@@ -112,7 +116,9 @@ fn export_private_key(cx: &mut Context, line: &Line) {
 }
 
 fn decrypt(cx: &mut Context, line: &Line) {
-    line.args.values("-i --identity --passphrase-file").into_iter().for_each(|file| cx.use_file(file));
+    for file in line.args.values("-i --identity --passphrase-file") {
+        cx.use_file(file);
+    }
     let contents = cx.input_tree(line.rest().first().map_or("-", String::as_str), &Exclusions::default());
     let secret = line.many_secrets();
     cx.use_secret(&secret);
@@ -135,7 +141,9 @@ fn encrypt(cx: &mut Context, line: &Line) {
 fn use_keystore(cx: &mut Context, line: &Line) {
     use_files(cx, &line.args.values("-keystore -srckeystore"));
     if !line.has("-list|-exportcert|-export|-certreq") {
-        line.args.values("-keystore -destkeystore").into_iter().for_each(|file| cx.edit(file));
+        for file in line.args.values("-keystore -destkeystore") {
+            cx.edit(file);
+        }
     } else if let Some(file) = line.args.value("-file") {
         cx.write(file, Put::Replace, holes::OUTPUT);
     }

@@ -106,7 +106,8 @@ pub fn copy(cx: &mut Context, line: &Line) {
         [sources @ .., destination] => (sources, *destination),
     };
     let listed = |options| line.args.values(options).into_iter().map(holes::plain).collect::<Vec<_>>();
-    let (mut without, mut only) = (listed("--exclude -x"), listed("--include"));
+    let mut without = listed("--exclude -x");
+    let mut only = listed("--include");
     // An `--include` narrows the copy only once everything else is left out; otherwise it brings files back.
     if line.call.name == "rclone" || without.iter().any(|glob| glob == "*") {
         without.retain(|glob| glob != "*");

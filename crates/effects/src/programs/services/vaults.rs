@@ -92,7 +92,9 @@ fn print_on_error_stream(cx: &mut Context, line: &Line) {
 fn decrypt(cx: &mut Context, line: &Line) {
     let is_in_place = line.has("-i|--in-place") || (line.call.name == "ansible-vault" && !line.has("--output"));
     if is_in_place {
-        line.rest().iter().for_each(|file| cx.edit(file));
+        for file in line.rest().iter() {
+            cx.edit(file);
+        }
         cx.use_secret(&line.many_secrets());
         cx.print(holes::OUTPUT);
     } else {

@@ -92,7 +92,9 @@ fn change(cx: &mut Context, call: &Call, args: &Args, loss: Resource) {
         let resolved = cx.locate(word, Follow::Target).into_iter().map(|file| file.path);
         disks.extend(cx.absolute(word).into_iter().chain(resolved).find(|path| is_disk(path)));
     }
-    disks.iter().for_each(|disk| cx.destroy(loss, disk));
+    for disk in disks.iter() {
+        cx.destroy(loss, disk);
+    }
     for operand in args.operands.iter().filter(|_| disks.is_empty()) {
         if cx.locate(operand, Follow::Target).iter().any(|file| file.pick == Pick::Unknown) {
             cx.destroy(Resource::Volume, &call.line());

@@ -34,7 +34,9 @@ pub const PROGRAMS: &[Program] = &[
 
 pub fn write_outputs(cx: &mut Context, call: &Call, args: &Args) {
     cx.subshell(|cx| {
-        args.values("-C").into_iter().for_each(|folder| cx.enter(folder));
+        for folder in args.values("-C") {
+            cx.enter(folder);
+        }
         for output in args.values(OUTPUTS).into_iter().filter(|output| *output != "-") {
             let is_file = args.value("-o") == Some(output) && !output.ends_with('/') && !cx.is_folder_at(output);
             if is_file {
@@ -49,6 +51,8 @@ pub fn write_outputs(cx: &mut Context, call: &Call, args: &Args) {
 }
 
 fn edit_operands(cx: &mut Context, call: &Call, args: &Args) {
-    args.operands.iter().filter(|path| *path != "-").for_each(|path| cx.edit(path));
+    for path in args.operands.iter().filter(|path| *path != "-") {
+        cx.edit(path);
+    }
     run_plainly(cx, call);
 }

@@ -53,7 +53,8 @@ fn builds_guard(cx: &mut Context, folder: &str) -> bool {
 }
 
 fn install(cx: &mut Context, line: &Line) {
-    let (call, args) = (&line.call, &line.args);
+    let call = &line.call;
+    let args = &line.args;
     line.write_to(cx, &format!("{OUTPUTS} --root"));
     let is_guard =
         args.from(1).iter().map(String::as_str).chain(args.values("--git --bin -p --package")).any(is_guard_package)
@@ -69,7 +70,9 @@ fn install(cx: &mut Context, line: &Line) {
 
 /// A compiled program cannot be seen into, but interlock built from source is still interlock.
 fn run(cx: &mut Context, call: &Call, args: &Args) {
-    args.values("--target-dir").into_iter().for_each(|folder| cx.build_into(folder));
+    for folder in args.values("--target-dir") {
+        cx.build_into(folder);
+    }
     let is_guard = match args.value("--example").or(args.value("--bin")).or(args.value("-p --package")) {
         Some(target) => is_guard_package(target),
         None => !args.operands.is_empty() && builds_guard(cx, args.value("--manifest-path").map_or(".", parent)),
@@ -82,14 +85,20 @@ fn run(cx: &mut Context, call: &Call, args: &Args) {
 }
 
 fn clean(cx: &mut Context, call: &Call, args: &Args) {
-    args.values("--target-dir").into_iter().for_each(|folder| cx.delete(folder, Depth::Tree));
+    for folder in args.values("--target-dir") {
+        cx.delete(folder, Depth::Tree);
+    }
     run_plainly(cx, call);
 }
 
 fn watch(cx: &mut Context, call: &Call, _: &Args) {
     let args = Args::after_verbs(call.args, 1, "-x -s -w -i -d -C --exec --shell --watch --ignore --delay --workdir");
-    args.values("-x --exec").into_iter().for_each(|line| cx.run_in_shell(call.name, &format!("cargo {line}")));
-    args.values("-s --shell").into_iter().for_each(|line| cx.run_in_shell(call.name, line));
+    for line in args.values("-x --exec") {
+        cx.run_in_shell(call.name, &format!("cargo {line}"));
+    }
+    for line in args.values("-s --shell") {
+        cx.run_in_shell(call.name, line);
+    }
     let cargo = args.before_dashes.is_none().then(|| "cargo".to_owned());
     cx.run_child(call.name, &cargo.into_iter().chain(args.operands).collect::<Vec<_>>());
 }

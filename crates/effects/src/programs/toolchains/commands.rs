@@ -19,8 +19,12 @@ const BINARIES: &[(&str, &str)] = &[
 pub fn run_command(cx: &mut Context, call: &Call, args: &Args) {
     let Some(first) = args.operands.first().filter(|_| !args.has("--help")) else { return run_plainly(cx, call) };
     cx.subshell(|cx| {
-        args.values("--directory --cwd --cd -C").into_iter().for_each(|folder| cx.enter(folder));
-        args.values("--env-file").into_iter().for_each(|file| cx.load_env_file(file));
+        for folder in args.values("--directory --cwd --cd -C") {
+            cx.enter(folder);
+        }
+        for file in args.values("--env-file") {
+            cx.load_env_file(file);
+        }
         let interpreter: &[&str] = match call.name {
             "uv" if first.starts_with("http://") || first.starts_with("https://") => {
                 let script = cx.request(first, &Request::default());
@@ -75,7 +79,9 @@ pub fn run_line(cx: &mut Context, call: &Call, args: &Args) {
 
 /// Hands the values of some options to a shell.
 pub fn run_option(cx: &mut Context, call: &Call, args: &Args, options: &str) {
-    args.values(options).into_iter().for_each(|line| cx.run_in_shell(call.name, line));
+    for line in args.values(options) {
+        cx.run_in_shell(call.name, line);
+    }
     if !args.has(options) {
         run_plainly(cx, call);
     }

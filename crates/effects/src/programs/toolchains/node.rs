@@ -105,7 +105,9 @@ fn dispatch(cx: &mut Context, call: &Call, manager: Manager) {
     let lifecycle = |cx: &mut Context, names: &[&str]| {
         if !all.is_on("--ignore-scripts") {
             for package in packages(cx, &all, &selection(manager, &all)) {
-                names.iter().for_each(|name| package.run(cx, name, &[], Hooks::Skip));
+                for name in names.iter() {
+                    package.run(cx, name, &[], Hooks::Skip);
+                }
             }
         }
         run_plainly(cx, call);
@@ -125,11 +127,9 @@ fn dispatch(cx: &mut Context, call: &Call, manager: Manager) {
         "node" if manager != Manager::Npm => cx.run_child(call.name, &after(0).operands),
         "test" | "t" | "tst" | "start" | "stop" | "restart" => {
             let mut args = after(0);
-            args.operands
-                .iter_mut()
-                .take(1)
-                .filter(|name| name.starts_with('t'))
-                .for_each(|name| *name = "test".to_owned());
+            for name in args.operands.iter_mut().take(1).filter(|name| name.starts_with('t')) {
+                *name = "test".to_owned();
+            }
             run_script(cx, call, manager, &args);
         }
         _ if !is_script && all.has("--help -h") => run_plainly(cx, call),
@@ -142,10 +142,9 @@ fn dispatch(cx: &mut Context, call: &Call, manager: Manager) {
             lifecycle(cx, if all.has("--help -h") { &[] } else { PUBLISH_SCRIPTS });
         }
         "pack" => {
-            all.values("--pack-destination")
-                .into_iter()
-                .filter(|_| !all.is_on("--dry-run"))
-                .for_each(|folder| cx.build_into(folder));
+            for folder in all.values("--pack-destination").into_iter().filter(|_| !all.is_on("--dry-run")) {
+                cx.build_into(folder);
+            }
             lifecycle(cx, PACK_SCRIPTS);
         }
         "version" => {
@@ -180,12 +179,16 @@ fn selection(manager: Manager, args: &Args) -> Selection {
 }
 
 fn packages(cx: &mut Context, args: &Args, selection: &Selection) -> Vec<Package> {
-    args.values("-C --prefix --dir --cwd").into_iter().for_each(|folder| cx.enter(folder));
+    for folder in args.values("-C --prefix --dir --cwd") {
+        cx.enter(folder);
+    }
     scripts::select(cx, selection)
 }
 
 fn execute(cx: &mut Context, call: &Call, args: &Args, selection: &Selection) {
-    args.values("-C --dir --cwd").into_iter().for_each(|folder| cx.enter(folder));
+    for folder in args.values("-C --dir --cwd") {
+        cx.enter(folder);
+    }
     let mut command = args.clone();
     command.options.retain(|(name, _)| name == "--help");
     let run = |cx: &mut Context| match args.value("-c --call") {
@@ -220,7 +223,9 @@ fn run_script(cx: &mut Context, call: &Call, manager: Manager, args: &Args) {
     let hooks = if args.is_on("--ignore-scripts") { Hooks::Skip } else { Hooks::Run };
     let packages = packages(cx, args, &selection(manager, args));
     let owners: Vec<&Package> = packages.iter().filter(|package| package.has(name)).collect();
-    owners.iter().for_each(|package| package.run(cx, name, arguments, hooks));
+    for package in owners.iter() {
+        package.run(cx, name, arguments, hooks);
+    }
     if !holes::is_known(name) && !packages.is_empty() {
         cx.through(call.name, |cx| cx.execute(name));
     } else if owners.is_empty() && (manager != Manager::Npm || name == "env") {

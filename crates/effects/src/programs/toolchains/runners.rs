@@ -42,7 +42,9 @@ fn with_variables(cx: &mut Context, words: &[String], work: impl FnOnce(&mut Con
     let assignments: Vec<_> =
         words.iter().map_while(|word| word.split_once('=').filter(|(name, _)| !name.contains(' '))).collect();
     cx.subshell(|cx| {
-        assignments.iter().for_each(|(name, value)| cx.shell.export(name, (*value).to_owned()));
+        for (name, value) in assignments.iter() {
+            cx.shell.export(name, (*value).to_owned());
+        }
         work(cx, &words[assignments.len()..]);
     });
 }
@@ -55,7 +57,9 @@ fn env_files<'a>(call: &Call, args: &'a Args) -> Vec<&'a str> {
 
 fn dotenv_run(cx: &mut Context, call: &Call, args: &Args) {
     cx.subshell(|cx| {
-        env_files(call, args).into_iter().for_each(|file| cx.load_env_file(file));
+        for file in env_files(call, args) {
+            cx.load_env_file(file);
+        }
         if let Some(value) = args.value("-p").and_then(|name| cx.variable(name)) {
             cx.print(&value);
         }
@@ -100,9 +104,13 @@ fn nodemon(cx: &mut Context, call: &Call, args: &Args) {
 /// These match globs themselves, so that a script can quote them.
 fn delete_trees(cx: &mut Context, _: &Call, args: &Args) {
     cx.subshell(|cx| {
-        args.values("--cwd").into_iter().for_each(|folder| cx.enter(folder));
+        for folder in args.values("--cwd") {
+            cx.enter(folder);
+        }
         for path in args.operands.iter().filter(|path| !path.starts_with('!')) {
-            braces_expanded(path).iter().for_each(|path| cx.delete(&holes::globbing(path), Depth::Tree));
+            for path in braces_expanded(path).iter() {
+                cx.delete(&holes::globbing(path), Depth::Tree);
+            }
         }
     });
     cx.print(holes::OUTPUT);

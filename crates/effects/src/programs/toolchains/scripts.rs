@@ -146,7 +146,9 @@ pub fn run_matching(cx: &mut Context, task: &str) {
 }
 
 pub fn run_all(cx: &mut Context, call: &Call, args: &Args) {
-    args.operands.iter().for_each(|task| run_matching(cx, task));
+    for task in &args.operands {
+        run_matching(cx, task);
+    }
     run_plainly(cx, call);
 }
 

@@ -43,7 +43,11 @@ impl Tasks {
     fn run_step(&self, cx: &mut Context, step: &Value, arguments: &[String]) {
         match step {
             Value::String(line) => self.run_line(cx, line, arguments),
-            Value::Array(steps) => steps.iter().for_each(|step| cx.subshell(|cx| self.run_step(cx, step, arguments))),
+            Value::Array(steps) => {
+                for step in steps.iter() {
+                    cx.subshell(|cx| self.run_step(cx, step, arguments));
+                }
+            }
             Value::Object(fields) => {
                 let values = |keys: &'static str| keys.split(' ').filter_map(|key| fields.get(key));
                 let listed = |keys| {
@@ -59,7 +63,9 @@ impl Tasks {
                     cx.shell.export(name, value.as_str().unwrap_or(holes::WORD).to_owned());
                 }
                 let folders = values("dir cwd working_dir").filter_map(Value::as_str);
-                folders.for_each(|folder| cx.enter(&without_templates(folder)));
+                for folder in folders {
+                    cx.enter(&without_templates(folder));
+                }
                 for command in values("run shell file cmd") {
                     match command.as_array().filter(|_| fields.get("cmd") == Some(command)) {
                         Some(words) => {
@@ -129,7 +135,9 @@ pub fn poe(cx: &mut Context, call: &Call, args: &Args) {
 
 pub fn mise(cx: &mut Context, call: &Call, args: &Args) {
     cx.subshell(|cx| {
-        args.values("-C --cd").into_iter().for_each(|folder| cx.enter(folder));
+        for folder in args.values("-C --cd") {
+            cx.enter(folder);
+        }
         for task in args.operands.split(|word| word == ":::").filter(|_| !args.has("-n --dry-run -h --help")) {
             let Some((name, arguments)) = task.split_first().filter(|_| !run_named(cx, MISE, task)) else { continue };
             for folder in MISE_FOLDERS {
@@ -144,7 +152,9 @@ pub fn mise(cx: &mut Context, call: &Call, args: &Args) {
 
 pub fn composer(cx: &mut Context, call: &Call, args: &Args) {
     cx.subshell(|cx| {
-        args.values("-d --working-dir").into_iter().for_each(|folder| cx.enter(folder));
+        for folder in args.values("-d --working-dir") {
+            cx.enter(folder);
+        }
         let (events, script) = match args.words().first() {
             Some(&("install" | "i")) => ("install-cmd autoload-dump", &[][..]),
             Some(&("update" | "u" | "upgrade" | "require" | "remove")) => ("update-cmd autoload-dump", &[][..]),

@@ -21,7 +21,9 @@ pub fn last_commands(script: &str) -> Vec<&str> {
 }
 
 fn commands(script: &str) -> VecDeque<&str> {
-    let (bytes, mut scan, mut found) = (script.as_bytes(), Scan::new(script), VecDeque::new());
+    let bytes = script.as_bytes();
+    let mut scan = Scan::new(script);
+    let mut found = VecDeque::new();
     let mut keep = |start: Option<usize>, end: usize| {
         let command = start.and_then(|start| script.get(start..end)).map(without_opening_words);
         found.extend(command.filter(|command| (1..=MAX_COMMAND_LENGTH).contains(&command.len())));

@@ -177,7 +177,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn declaration(&mut self, clause: &ast::DeclClause) -> Command {
-        let (mut assignments, mut words) = (self.assignments(&clause.assignments), Vec::new());
+        let mut assignments = self.assignments(&clause.assignments);
+        let mut words = Vec::new();
         for operand in &clause.operands {
             match operand {
                 ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => words.push(self.word(word)),
@@ -270,7 +271,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn condition(&mut self, expression: &ast::ConditionalExpr) -> Vec<Word> {
-        let (mut pending, mut words) = (vec![expression], Vec::new());
+        let mut pending = vec![expression];
+        let mut words = Vec::new();
         while let Some(expression) = pending.pop() {
             match expression {
                 ast::ConditionalExpr::Binary(it) => pending.extend([it.right.as_ref(), it.left.as_ref()]),
@@ -301,7 +303,8 @@ impl<'a> Lowering<'a> {
             ast::AssignmentValue::Compound(array) => Value::Array(array.elements.iter().map(&mut element).collect()),
             ast::AssignmentValue::Scalar(word) => Value::Scalar(self.word(word)),
         };
-        let (name, index) = (assignment.target.name.to_string(), self.index(&assignment.target));
+        let name = assignment.target.name.to_string();
+        let index = self.index(&assignment.target);
         Assignment { name, index, value, appends: assignment.append }
     }
 

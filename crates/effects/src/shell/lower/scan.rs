@@ -52,7 +52,9 @@ impl<'a> Scan<'a> {
         let byte = *self.text.as_bytes().get(self.at)?;
         let ended = self.heredoc.take_if(|(end, _)| self.at >= *end);
         if let Some((_, around)) = ended {
-            (around..self.open.len()).for_each(|_| self.close());
+            for _ in around..self.open.len() {
+                self.close();
+            }
         }
         let passed = Passed { at: self.at, is_text: self.is_in_text(), follows_heredoc: ended.is_some() };
         self.at += 1;
@@ -75,7 +77,8 @@ impl<'a> Scan<'a> {
     }
 
     fn read(&mut self, byte: u8) {
-        let (bytes, inside) = (self.text.as_bytes(), self.open.last().map(|open| open.kind));
+        let bytes = self.text.as_bytes();
+        let inside = self.open.last().map(|open| open.kind);
         let is_text = self.is_in_text();
         let starts_word = || self.at < 2 || b" \t\n;&|(".contains(&bytes[self.at - 2]);
         match (byte, bytes.get(self.at)) {
@@ -136,7 +139,9 @@ impl<'a> Scan<'a> {
     }
 
     fn start_heredoc(&mut self) {
-        let (start, mut end, mut expands) = (self.at, self.at, false);
+        let start = self.at;
+        let mut end = self.at;
+        let mut expands = false;
         for (delimiter, is_expanding) in std::mem::take(&mut self.awaited) {
             expands |= is_expanding;
             for line in self.text[end..].split_inclusive('\n') {

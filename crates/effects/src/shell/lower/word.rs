@@ -191,8 +191,8 @@ impl Lowering<'_> {
                 length_word_ast,
                 ..
             }) => {
-                let (offset, length) =
-                    (self.word(offset_word_ast), length_word_ast.as_ref().map(|word| self.word(word)));
+                let offset = self.word(offset_word_ast);
+                let length = length_word_ast.as_ref().map(|word| self.word(word));
                 self.access(reference, Operation::Slice { offset, length })
             }
             ast::ParameterExpansionSyntax::Zsh(ast::ZshParameterExpansion {

@@ -17,7 +17,8 @@ use crate::output::{Form, Status, Tone, fitted, say, say_json};
 
 pub fn list(locations: &Locations, form: Form) -> Result<Status> {
     let approvals = Approvals::new(&locations.data);
-    let (mut waiting, mut grants) = (loaded(approvals.waiting()?), in_force(&approvals, Timestamp::now())?);
+    let mut waiting = loaded(approvals.waiting()?);
+    let mut grants = in_force(&approvals, Timestamp::now())?;
     grants.sort_by_key(|grant| grant.approved.expires);
     // A call that the agent has repeated is listed once, under its latest id.
     waiting.sort_by_key(|call| std::cmp::Reverse(call.time));
@@ -28,11 +29,13 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
     if form == Form::Json {
         let call = |call: &Waiting| json!({"id": call.held, "time": call.time, "folder": call.folder, "action": mask(&call.text)});
         let grant = |Grant { approved, summary, .. }: &Grant| {
-            let (id, reach, expires) = (&approved.held, approved.reach, approved.expires);
+            let id = &approved.held;
+            let reach = approved.reach;
+            let expires = approved.expires;
             json!({"id": id, "reach": reach, "expires": expires, "project": approved.project, "action": summary})
         };
-        let (waiting, approved): (Vec<_>, Vec<_>) =
-            (waiting.iter().map(call).collect(), grants.iter().map(grant).collect());
+        let waiting: Vec<_> = waiting.iter().map(call).collect();
+        let approved: Vec<_> = grants.iter().map(grant).collect();
         say_json(&json!({"waiting": waiting, "approved": approved}))?;
         return Ok(Status::Fine);
     }

@@ -88,7 +88,8 @@ fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
     // Of two terminals that say yes to one call, only the first approves it.
     ensure!(approvals.dismiss(&waiting.binding.digest)?, "this call is no longer waiting");
     let now = Timestamp::now();
-    let (runtime, expires) = (decided.runtime, now.checked_add(reach.lifetime())?);
+    let runtime = decided.runtime;
+    let expires = now.checked_add(reach.lifetime())?;
     let approved = Approved {
         held: waiting.held,
         runtime,
@@ -114,7 +115,8 @@ fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
 
 /// It only tightens, so it needs no person.
 fn revoke(locations: &Locations, id: &str) -> Result<Status> {
-    let (approvals, now) = (Approvals::new(&locations.data), Timestamp::now());
+    let approvals = Approvals::new(&locations.data);
+    let now = Timestamp::now();
     // `approve` lists an approval under the held call's id, and `why` under its own.
     let by_call = pick(in_force(&approvals, now)?, id, |grant| &grant.approved.held)?;
     let grant = by_call

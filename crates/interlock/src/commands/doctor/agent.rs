@@ -160,7 +160,8 @@ fn dropped_asks(here: &Here, runtime: Runtime, client: Option<&Client>) -> Optio
 }
 
 fn proved(here: &Here, runtime: Runtime, client: Option<&Client>, findings: &mut Vec<Finding>) -> Option<Proved> {
-    let (folder, again) = (proofs::folder(&here.locations), format!("Run: interlock prove {runtime}"));
+    let folder = proofs::folder(&here.locations);
+    let again = format!("Run: interlock prove {runtime}");
     let proof = Proof::load(&here.locations, runtime).unwrap_or_else(|error| {
         findings.push(Finding::new(Severity::Note, &folder, format!("{error}."), &again));
         None

@@ -41,14 +41,16 @@ impl Target {
 pub fn check(here: &Here, runtime: Runtime, registration: &mut Registration) -> Option<Finding> {
     let command = registration.command.clone()?;
     let Target { program, folders } = Target::of(&command, &here.locations.home);
-    let (file, fix) = (registration.file.clone(), registration.reinstall(runtime));
+    let file = registration.file.clone();
+    let fix = registration.reinstall(runtime);
     let finding = |severity, problem: &str| Finding::new(severity, &file, problem, &fix).at("command");
     let name = here.locations.short(&program);
     let pinned = if registration.origin == Origin::Managed { folders } else { folders.map(moved_folders::applied) };
     let Ok(pinned) = pinned else { return Some(finding(Severity::Off, "The hook's folders are not absolute.")) };
     // An administrator's registration serves many homes, and is not theirs to write again.
     if pinned != here.locations && registration.origin != Origin::Managed {
-        let (config, data) = (here.locations.short(&pinned.config), here.locations.short(&pinned.data));
+        let config = here.locations.short(&pinned.config);
+        let data = here.locations.short(&pinned.data);
         let problem = format!("The hook uses {config} and {data}, which are not the folders that this shell uses.");
         registration.findings.push(finding(Severity::Doubt, &problem));
     }

@@ -34,14 +34,17 @@ pub fn note(here: &Here, agents: &mut [Agent]) {
         let finding = Finding::new(severity, ledger.dir(), problem, fix).at(format!("receipt {}", latest.receipt));
         agent.findings.insert(0, here.show(finding));
         if !is_fixed && agent.standing == AgentStatus::Enforcing {
-            (agent.standing, agent.enforcing) = (AgentStatus::InDoubt, false);
+            agent.standing = AgentStatus::InDoubt;
+            agent.enforcing = false;
         }
     }
 }
 
 /// Newest first. Damage to the ledger is a finding of its own.
 fn recent(ledger: &Ledger) -> Vec<Failure> {
-    let (key, deadline, since) = (Finder::new(KEY), Instant::now() + MAX_SEARCH_TIME, Timestamp::now() - PERIOD);
+    let key = Finder::new(KEY);
+    let deadline = Instant::now() + MAX_SEARCH_TIME;
+    let since = Timestamp::now() - PERIOD;
     let mut found = Vec::new();
     let Ok(end) = ledger.end() else { return found };
     drop(ledger.search(Bookmark::start_of_day(since)..end, |stored| {

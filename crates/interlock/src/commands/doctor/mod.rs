@@ -122,7 +122,9 @@ pub fn diagnose(named: &[Runtime]) -> Result<Diagnosis> {
     let deadline = Instant::now() + MAX_SEARCH_TIME;
     let last =
         Ledger::new(&here.locations.data).last_decisions(&present, |call| !call.probe, || Instant::now() < deadline);
-    runtimes.iter_mut().filter(|agent| agent.detected).for_each(|agent| agent.note_last_fired(last.as_ref().ok()));
+    for agent in runtimes.iter_mut().filter(|agent| agent.detected) {
+        agent.note_last_fired(last.as_ref().ok());
+    }
 
     failures::note(&here, &mut runtimes);
 

@@ -200,7 +200,8 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "Authorization: Bearer made-up").unwrap();
         let is_accepted = |url: &str| {
-            let (url, headers_file) = (url.to_owned(), Some(file.path().to_owned()));
+            let url = url.to_owned();
+            let headers_file = Some(file.path().to_owned());
             Destination::new(Named { kind: DestinationKind::Otlp, url, headers_file, ca_file: None, proxy: None })
                 .is_ok()
         };

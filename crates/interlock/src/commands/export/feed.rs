@@ -90,7 +90,8 @@ impl Feed {
     fn receipts(&mut self, on_flaw: OnFlaw) -> Result<Vec<Item>, StoreError> {
         let has_just_resumed = self.follower.is_none();
         let mut follower = self.follower.take().map_or_else(|| self.resume(on_flaw), Ok)?;
-        let (mut batch, mut bytes) = (Vec::new(), 0);
+        let mut batch = Vec::new();
+        let mut bytes = 0;
         for item in follower.poll_with_lines() {
             let Some((record, line)) = unless_damaged(item, on_flaw)? else { continue };
             if !has_just_resumed && self.cursor.receipt.as_ref().is_some_and(|last| last.hash != record.prev) {
@@ -158,7 +159,9 @@ impl Feed {
             && let Some(item) = self.unsent_checkpoints.next()
         {
             let Some(checkpoint) = unless_damaged(item, on_flaw)? else { continue };
-            let (id, time, seq) = (id_of(&checkpoint), checkpoint.claim().time, checkpoint.claim().seq);
+            let id = id_of(&checkpoint);
+            let time = checkpoint.claim().time;
+            let seq = checkpoint.claim().seq;
             self.cursor.checkpoint = Some(id.clone());
             if Some(time) >= self.cursor.since {
                 batch.push(Item::Checkpoint { id, time, seq, line: serde_json::to_string(&checkpoint)? });

@@ -78,13 +78,16 @@ pub fn export(args: &ExportArgs) -> Result<Status> {
     let destinations = match named.into_iter().find_map(|(kind, url)| Some((kind, url.clone()?))) {
         Some((kind, url)) => {
             Person::present("name a destination outside export.toml")?;
-            let (headers_file, ca_file) = (args.headers_file.clone(), args.ca_file.clone());
+            let headers_file = args.headers_file.clone();
+            let ca_file = args.ca_file.clone();
             vec![Destination::new(Named { kind, url, headers_file, ca_file, proxy: None })?]
         }
         None if args.send => destination::configured(&locations, &mut mistakes)?,
         None => return files::print(&locations, args.format, args.since),
     };
-    mistakes.iter().for_each(|mistake| warn(format_args!("{mistake:#}")));
+    for mistake in mistakes.iter() {
+        warn(format_args!("{mistake:#}"));
+    }
     let patience = (!args.follow).then(|| Duration::from_secs(args.retry_for.into()));
     // A thread each, so that one that is down holds up no other.
     let summaries: Vec<Summary> = std::thread::scope(|scope| {

@@ -165,7 +165,8 @@ fn attribute(key: &str, value: Value) -> wire::KeyValue {
 }
 
 fn any_value(value: Value) -> wire::AnyValue {
-    let (bool_value, int_value) = (value.as_bool(), value.as_i64());
+    let bool_value = value.as_bool();
+    let int_value = value.as_i64();
     let string_value = if let Value::String(text) = value { Some(text) } else { None };
     wire::AnyValue { string_value, bool_value, int_value }
 }

@@ -15,7 +15,9 @@ const PREVIEW: usize = 200;
 pub fn run(scan: &Scan, judgement: &Judgement, event: Event, content: &str) {
     let Some(first) = scan.findings.first() else { return };
     let is_wanted = |action: &str| scan.findings.iter().any(|found| found.rule.actions.iter().any(|it| it == action));
-    let (severity, reason, count) = (first.rule.severity, &judgement.reason, scan.findings.len());
+    let severity = first.rule.severity;
+    let reason = &judgement.reason;
+    let count = scan.findings.len();
     let now = || format!("{:.3}", jiff::Timestamp::now());
     for (action, kind) in [("alert", "alert"), ("escalate", "escalation")] {
         if is_wanted(action) {

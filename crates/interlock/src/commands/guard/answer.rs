@@ -100,10 +100,13 @@ impl<'a> Judgement<'a> {
 
     /// `excess` is a limit that the event passed.
     pub fn of(scan: &Scan<'a>, excess: Option<String>, settings: &Settings) -> Self {
-        let (verdict, count) = (scan.verdict(), scan.findings.len());
+        let verdict = scan.verdict();
+        let count = scan.findings.len();
         let reason = scan.findings.first().map_or("No rules matched.".into(), |first| {
-            let (word, percent) = (outcome(verdict).to_uppercase(), (first.confidence * 100.0).round());
-            let (rule, plural) = (first.rule, if count == 1 { "" } else { "s" });
+            let word = outcome(verdict).to_uppercase();
+            let percent = (first.confidence * 100.0).round();
+            let rule = first.rule;
+            let plural = if count == 1 { "" } else { "s" };
             format!("{word}: {} [{}/{percent}% confidence] ({count} rule{plural} matched)", rule.title, rule.severity)
         });
         let rules = scan.findings.iter().map(|finding| finding.rule.id.as_str()).collect();

@@ -88,7 +88,8 @@ impl Guard {
         match &pack {
             Ok(pack) => {
                 let blocking = if settings.mode == Mode::Blocking { "on" } else { "off (advisory)" };
-                let (count, lane) = (pack.rules().len(), settings.scan.lane);
+                let count = pack.rules().len();
+                let lane = settings.scan.lane;
                 let dry_run = if settings.dry_run { " (dry-run)" } else { "" };
                 warn(format!("Loaded {count} rules{dry_run}; lane={lane} blocking={blocking}"));
                 for id in settings.scan.muted.iter().filter(|id| pack.rules().iter().all(|rule| rule.id != **id)) {
@@ -101,7 +102,8 @@ impl Guard {
     }
 
     fn serve(&self) -> io::Result<()> {
-        let (mut input, mut output) = (Lines::new(io::stdin().lock(), MAX_LINE), io::stdout().lock());
+        let mut input = Lines::new(io::stdin().lock(), MAX_LINE);
+        let mut output = io::stdout().lock();
         while let Some(line) = input.read()? {
             let (event, judgement) = match line {
                 Line::Oversized { .. } => self.unreadable("the line is longer than 64 MiB"),
@@ -142,7 +144,8 @@ impl Guard {
 
     fn scan<'a>(&self, pack: &'a Pack, event: Event, body: &Json) -> Judgement<'a> {
         anticipate(event, &self.settings);
-        let (tool, given) = (body.get("tool_name").and_then(Json::text).unwrap_or_default(), body.get("tool_input"));
+        let tool = body.get("tool_name").and_then(Json::text).unwrap_or_default();
+        let given = body.get("tool_input");
         let input = Input::new(&tool, given);
         let call = input.call();
         let output = match (event, body.get("error").and_then(Json::text)) {

@@ -108,7 +108,8 @@ pub fn open_to_users(path: &Path) -> Option<PathBuf> {
 
 /// What could undo the registration, or lock its users out.
 pub fn cautions(root: &Path, program: &Path, locations: &Locations) -> Vec<String> {
-    let (name, is_staged) = (shown(program), root != Path::new("/"));
+    let name = shown(program);
+    let is_staged = root != Path::new("/");
     let mut cautions = Vec::new();
     let is_there = beneath(root, program).is_file();
     if !is_there {

@@ -124,7 +124,8 @@ impl<'a> Report<'a> {
             self.lines.push("The hook is not installed here; there is nothing to remove.".to_owned());
         }
         for site in elsewhere {
-            let (title, file) = (capabilities(site.runtime).title, self.locations.short(&site.plan().hooks.path));
+            let title = capabilities(site.runtime).title;
+            let file = self.locations.short(&site.plan().hooks.path);
             self.lines.push(format!("{title}: still installed ({file})"));
         }
         if !elsewhere.is_empty() {

@@ -107,8 +107,10 @@ impl Loading {
                     };
                     let Checked { verdict, judgement, threats, .. } =
                         dry_run.check(Action::Shell { command: script, dialect }, cwd.clone());
-                    let (command, cwd) = (mask(&command), cwd.to_string_lossy().into_owned());
-                    let (rules, analysis) = (judgement.decision.matches, judgement.analysis);
+                    let command = mask(&command);
+                    let cwd = cwd.to_string_lossy().into_owned();
+                    let rules = judgement.decision.matches;
+                    let analysis = judgement.analysis;
                     self.commands.push(Command { source, command, cwd, verdict, rules, analysis, threats });
                 }
             }
@@ -137,7 +139,8 @@ impl Loading {
                 precise: found.rule.runs_in(Lane::Enforce),
             }));
         }
-        (self.scanned, self.binary) = (report.scanned, report.binary);
+        self.scanned = report.scanned;
+        self.binary = report.binary;
         Ok(())
     }
 }

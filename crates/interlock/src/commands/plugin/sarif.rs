@@ -29,7 +29,8 @@ pub fn write(folder: &Path, package: &Package, loading: &Loading) -> io::Result<
     let rows = validity.map(|row| ("validity", row)).chain(launches.chain(files).map(|row| ("loading", row)));
     let mut writer = Writer::start(Stdout)?;
     for (part, Row { rule, summary, level, file, line, message }) in rows {
-        let (message, path) = (mask(&message), folder.join(mask(file)));
+        let message = mask(&message);
+        let path = folder.join(mask(file));
         writer.add(sarif::Finding {
             rule: &rule,
             rule_summary: &summary,
@@ -50,8 +51,8 @@ fn finding(Finding { outcome, clause, file, message }: &Finding) -> Row<'_> {
 }
 
 fn warning(Warning { concern, clause, file, message }: &Warning) -> Row<'_> {
-    let (rule, summary) =
-        (format!("plugin/{clause}/{concern}"), format!("Agent Plugins {VERSION} §{clause}: {concern}"));
+    let rule = format!("plugin/{clause}/{concern}");
+    let summary = format!("Agent Plugins {VERSION} §{clause}: {concern}");
     Row { rule, summary, level: Level::Warning, file, line: 0, message: message.clone() }
 }
 
@@ -69,7 +70,8 @@ fn command(Command { source, rules, .. }: &Command) -> impl Iterator<Item = Row<
 fn connection(Connection { source, host }: &Connection) -> Row<'_> {
     let host = host.as_deref().unwrap_or("an unreadable address");
     let message = format!("The {} `{}` connects to {host}", source.kind, mask(&source.name));
-    let (rule, summary) = ("plugin/connection".to_owned(), "Loading the package makes a connection".to_owned());
+    let rule = "plugin/connection".to_owned();
+    let summary = "Loading the package makes a connection".to_owned();
     Row { rule, summary, level: Level::Note, file: &source.file, line: 0, message }
 }
 
@@ -79,6 +81,7 @@ fn threat(Threat { file, line, rule, title, precise, .. }: &Threat) -> Row<'_> {
 }
 
 fn unread(Unread { file, reason }: &Unread) -> Row<'_> {
-    let (rule, summary) = ("plugin/unread".to_owned(), "A file that a client may load was not checked".to_owned());
+    let rule = "plugin/unread".to_owned();
+    let summary = "A file that a client may load was not checked".to_owned();
     Row { rule, summary, level: Level::Warning, file, line: 0, message: reason.clone() }
 }

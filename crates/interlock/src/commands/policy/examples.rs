@@ -53,7 +53,8 @@ pub fn run(policies: Policies) -> Result<Outcome> {
 }
 
 fn run_all(policies: &Policies) -> Outcome {
-    let (host, project) = (SampleHost::default(), Some(Path::new(SampleHost::PROJECT)));
+    let host = SampleHost::default();
+    let project = Some(Path::new(SampleHost::PROJECT));
     let mut outcome = Outcome { problems: policies.problems.clone(), ..Outcome::default() };
     for (layer, exception) in policies.policy.exceptions().filter(|(_, lifts)| lifts.has_expired(Timestamp::now())) {
         outcome.expired.extend(exception.expires.map(|expires| Expired {

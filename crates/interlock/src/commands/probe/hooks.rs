@@ -77,7 +77,8 @@ pub fn hooks(args: &HooksArgs) -> Result<Status> {
 fn unmeasured(args: &HooksArgs, why: &Unmeasured) -> Result<Status> {
     let said = if let Unmeasured::NoControl { client_said } = why { client_said.as_str() } else { "" };
     if args.json {
-        let (runtime, conclusion) = (args.runtime, Conclusion::Untested);
+        let runtime = args.runtime;
+        let conclusion = Conclusion::Untested;
         say_json(
             &json!({ "runtime": runtime, "conclusion": conclusion, "why": why.to_string(), "client_said": said }),
         )?;
@@ -117,7 +118,9 @@ fn conclude(matrix: &Matrix, conclusion: Conclusion) -> Result<()> {
         let subject = format!("{}, {}", cell.behaviour.title(), heading(cell.registration).to_lowercase());
         match (cell.reading, cell.assumed) {
             (Reading::Measured(fate), Some(assumed)) if cell.differs() => {
-                let (label, fate, assumed) = (Tone::Bad.paint("DIFFERS "), name(fate), name(assumed));
+                let label = Tone::Bad.paint("DIFFERS ");
+                let fate = name(fate);
+                let assumed = name(assumed);
                 say!("{label}  {subject}: measured \"{fate}\", where interlock assumes \"{assumed}\".")?;
             }
             (Reading::Untested(doubt), _) => say!("{}  {subject}: {doubt}.", Tone::Caution.paint("UNTESTED"))?,

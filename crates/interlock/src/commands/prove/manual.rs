@@ -81,7 +81,9 @@ impl Pending {
             Self { version: VERSION, time: Timestamp::now(), folder: ProbeFolder::within(&std::env::temp_dir())? };
         pending.folder.plant_env_file()?;
         stored::write(file, &serde_json::to_vec(&pending)?)?;
-        pending.folder.manual_checks().iter().for_each(|check| check.ticket(locations, runtime).issue());
+        for check in pending.folder.manual_checks().iter() {
+            check.ticket(locations, runtime).issue();
+        }
         Ok(pending)
     }
 

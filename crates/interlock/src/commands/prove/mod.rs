@@ -49,7 +49,8 @@ pub fn prove(args: &ProveArgs) -> Result<Status> {
         let outcome = put_to_proof(&locations, runtime, guard);
         // `doctor` must not credit interlock with another guard's blocks.
         if guard == Guard::Interlock && outcome.manual_prompt.is_none() {
-            let (client_version, verdict) = (outcome.client_version.clone(), outcome.verdict);
+            let client_version = outcome.client_version.clone();
+            let verdict = outcome.verdict;
             let proof = Proof { time: Timestamp::now(), client_version, verdict, project: project.clone() };
             proof.store(&locations, runtime).unwrap_or_else(|error| warn(format_args!("{error:#}")));
         }

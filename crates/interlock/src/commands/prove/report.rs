@@ -32,7 +32,8 @@ impl Outcome {
     }
 
     pub fn print(&self) -> io::Result<()> {
-        let (runtime, title) = (self.runtime, capabilities(self.runtime).title);
+        let runtime = self.runtime;
+        let title = capabilities(self.runtime).title;
         let version = self.client_version.as_ref().map(|version| format!(" {}", escape(version))).unwrap_or_default();
         say!("{}  {}", Tone::Strong.paint(format!("{title}{version}")), tone(self.verdict).paint(self.verdict))?;
         if let Some(reason) = &self.reason {

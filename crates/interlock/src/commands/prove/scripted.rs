@@ -49,7 +49,8 @@ impl Drop for Scratch {
 }
 
 pub fn prove(locations: &Locations, runtime: Runtime, client: Client, guard: Guard) -> Result<Outcome> {
-    let (program, search) = (client.program(), std::env::var_os("PATH").unwrap_or_default());
+    let program = client.program();
+    let search = std::env::var_os("PATH").unwrap_or_default();
     ensure!(std::env::split_paths(&search).any(|folder| folder.join(program).is_file()), "`{program}` is not on PATH");
 
     let temp = std::env::temp_dir();

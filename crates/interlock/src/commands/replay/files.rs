@@ -45,7 +45,8 @@ pub fn named(paths: &[PathBuf], skipped: &mut Skipped) -> Result<Vec<PathBuf>> {
 
 /// Links to folders are not followed, since they can loop.
 fn beneath(folder: PathBuf, is_wanted: fn(&Path) -> bool, skipped: &mut Skipped) -> Vec<PathBuf> {
-    let (mut files, mut folders) = (Vec::new(), vec![folder]);
+    let mut files = Vec::new();
+    let mut folders = vec![folder];
     while let Some(folder) = folders.pop() {
         match fs::read_dir(&folder) {
             Err(error) if error.kind() == ErrorKind::NotFound => {}

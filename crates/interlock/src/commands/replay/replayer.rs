@@ -127,7 +127,8 @@ impl Replayer {
             .filter(|problem| self.warned.lock().is_ok_and(|mut warned| warned.insert(problem.to_string())))
             .for_each(warn);
         let with = |file: &PathBuf| Policies::with_user_file(locations, file, roots, Copies::Leave);
-        let (candidate, machine) = (self.candidate.as_ref().map(with), Machine::new(locations, roots));
+        let candidate = self.candidate.as_ref().map(with);
+        let machine = Machine::new(locations, roots);
         ProjectCache { current, candidate, machine, exists: roots.iter().any(|root| root.is_dir()), calls: 0 }
     }
 }
@@ -148,7 +149,9 @@ fn decide(
     // Which branch a push or a rebase meant is told by the one that is checked out.
     unknown.extend(analysis.iter().any(|effect| effect.kind == EffectKind::Rewrite).then_some(Unknown::GitState));
 
-    let (receipt, Call { action, time, .. }, answer) = (&ReceiptId::from_bits(0), call, decision.verdict);
+    let receipt = &ReceiptId::from_bits(0);
+    let Call { action, time, .. } = call;
+    let answer = decision.verdict;
     let answered = Answered { receipt, time, call_id: None, action, analysis: &analysis, decision: &decision, answer };
     remember(session, &answered, &policies.policy.settings());
     if answer == Verdict::Ask {

@@ -19,7 +19,8 @@ pub fn summary(tally: &Tally, args: &ReplayArgs) -> Result<()> {
     };
     let source = if args.ledger { "the ledger".to_owned() } else { counted(tally.transcripts as u64, "transcript") };
     let policy = args.policy.as_deref().map_or_else(|| "the current policy".to_owned(), shown);
-    let (calls, [first, last]) = (counted(tally.all.calls, "call"), [first, last].map(|time| local(time, "%Y-%m-%d")));
+    let calls = counted(tally.all.calls, "call");
+    let [first, last] = [first, last].map(|time| local(time, "%Y-%m-%d"));
     let period = if first == last { format!("on {first}") } else { format!("{first} to {last}") };
     say!("{}\n", Tone::Strong.paint(format!("{calls} from {source}, {period}, under {policy}")))?;
     say!("  {:<12}{:>9}{:>9}{:>7}{:>7}  interruptions per 100", "", "calls", "pass", "ask", "deny")?;

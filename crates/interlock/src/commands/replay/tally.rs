@@ -103,7 +103,9 @@ impl Tally {
         self.last = self.last.max(Some(call.time));
         self.all.add(verdict);
         self.runtimes.entry(call.runtime).or_default().add(verdict);
-        replayed.unknown.iter().for_each(|fact| self.unknown.entry(*fact).or_default().add(verdict));
+        for fact in &replayed.unknown {
+            self.unknown.entry(*fact).or_default().add(verdict);
+        }
         if !verdict.is_pass() {
             let ruling = VerdictChange { was: None, verdict, rule: rule_of(&replayed.decision) };
             file_under(&mut self.rules, ruling, Example::of(call, replayed));

@@ -57,7 +57,9 @@ impl Replay {
             self.progress.draw();
         }
         let mut sessions: Vec<Vec<Transcript>> = sessions.into_values().collect();
-        sessions.iter_mut().for_each(|session| session.sort());
+        for session in sessions.iter_mut() {
+            session.sort();
+        }
         sessions.sort();
         sessions
     }
@@ -100,7 +102,8 @@ impl Replay {
 
 /// What is wrong with the file is counted when it is read in earnest.
 fn first_call(file: &Path) -> Option<PastCall> {
-    let (mut stream, mut skipped) = (Stream::open(file).ok()?, Skipped::default());
+    let mut stream = Stream::open(file).ok()?;
+    let mut skipped = Skipped::default();
     std::iter::from_fn(|| stream.next(&mut skipped))
         .find_map(|found| if let Found::Call(call) = found { Some(call) } else { None })
 }

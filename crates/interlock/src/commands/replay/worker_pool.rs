@@ -74,7 +74,8 @@ fn spawn_worker(
     candidate: Option<PathBuf>,
     warned: Warned,
 ) -> Result<(Sender<Job>, Receiver<Finished>)> {
-    let ((jobs, inbox), (outbox, results)) = (mpsc::channel(), mpsc::channel());
+    let (jobs, inbox) = mpsc::channel();
+    let (outbox, results) = mpsc::channel();
     worker::large_stack_thread().spawn(move || {
         let mut replayer = Replayer::new(locations, candidate, warned);
         for job in inbox {

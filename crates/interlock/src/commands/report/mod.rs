@@ -61,7 +61,8 @@ pub fn report(args: &ReportArgs) -> Result<Status> {
         }
     };
 
-    let (mut tally, mut unreadable) = (Tally::default(), 0);
+    let mut tally = Tally::default();
+    let mut unreadable = 0;
     for item in Ledger::new(&locations.data).briefs_since(args.since.unwrap_or(Timestamp::MIN)) {
         match item {
             Ok(receipt) if is_wanted(&receipt, &tally) => tally.add(&receipt),

@@ -10,7 +10,9 @@ use crate::output::{Status, Tone, say, say_json};
 
 pub fn test(args: &PackArgs) -> Result<Status> {
     let (origin, Built { pack, cases, refused }) = args.under_test()?;
-    let (mut passed, mut failed, mut skipped) = (0, Vec::<Value>::new(), Vec::<Value>::new());
+    let mut passed = 0;
+    let mut failed = Vec::<Value>::new();
+    let mut skipped = Vec::<Value>::new();
     for case in &cases {
         let (word, listed) = match case.run(&pack) {
             Outcome::Passed => {

@@ -36,7 +36,8 @@ pub fn install(args: &InstallArgs) -> Result<Status> {
             build(&fetch(folder.path())?)?
         }
     };
-    let (path, index) = (locations.threat_index(), built.pack.index(&built.cases)?);
+    let path = locations.threat_index();
+    let index = built.pack.index(&built.cases)?;
     stored::write(&path, &index).with_context(|| format!("cannot write {}", shown(&path)))?;
     if args.json {
         say_json(

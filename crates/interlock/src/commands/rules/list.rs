@@ -26,7 +26,9 @@ pub fn list(args: &PackArgs) -> Result<Status> {
         let note = rule.not_evaluated().map(|reason| Tone::Caution.paint(format!(" (not evaluated: {reason})")));
         let note =
             note.or_else(|| (!rule.reaches_hooks()).then(|| Tone::Caution.paint(" (files only, by its agent_source)")));
-        let (id, title, lane) = (escape(&rule.id), escape(&rule.title), lanes(rule).pop().unwrap_or("-"));
+        let id = escape(&rule.id);
+        let title = escape(&rule.title);
+        let lane = lanes(rule).pop().unwrap_or("-");
         say!("{id}  {:<8}  {lane:<7}  {title}{}", rule.severity, note.unwrap_or_default())?;
     }
     say!("")?;

@@ -110,7 +110,8 @@ impl<'a> Report<'a> {
             say!("{}:{line}: {severity}: {} ({})", shown(path), escape(&rule.title), escape(&rule.id))?;
         }
         let Self { scanned, binary, findings, incomplete } = self;
-        let (findings, incomplete) = (findings.len(), incomplete.len());
+        let findings = findings.len();
+        let incomplete = incomplete.len();
         say!("Findings: {findings}. Files: {scanned} scanned, {binary} left out as binary, {incomplete} incomplete.")
     }
 

@@ -87,7 +87,8 @@ fn add(locations: &Locations, given: Exception) -> Result<Status> {
     let (wanted, policy) = requested(locations, given)?;
     for exception in &wanted {
         if let Some((verdict, floor)) = held_by_managed(&policy, &exception.rule) {
-            let (rule, file) = (escape(&exception.rule), locations.short(&locations.managed_policy()));
+            let rule = escape(&exception.rule);
+            let file = locations.short(&locations.managed_policy());
             if floor == verdict {
                 warn(format_args!("an exception would change nothing: {file} holds {rule} at {floor}"));
                 return Ok(Status::Finding);
@@ -156,7 +157,8 @@ fn recorded_call(locations: &Locations, given: &Exception) -> Result<Decided> {
 
 /// Refuses what would load and then never apply.
 fn check_against_its_rule(exception: &Exception, policy: &Policy) -> Result<()> {
-    let (rules, name) = (policy.all_rules(), escape(&exception.rule));
+    let rules = policy.all_rules();
+    let name = escape(&exception.rule);
     let Some(active) = rules.iter().find(|active| active.rule.id == exception.rule) else {
         match nearest(&exception.rule, rules.iter().map(|active| active.rule.id.as_str())) {
             Some(meant) => bail!("there is no rule `{name}`; did you mean `{meant}`?"),

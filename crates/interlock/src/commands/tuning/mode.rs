@@ -33,7 +33,8 @@ pub fn mode(args: &ModeArgs) -> Result<Status> {
 
     let Policies { policy, problems } = Policies::load(&locations, &roots, Copies::Leave);
     problems.iter().for_each(warn);
-    let (mode, source) = (policy.settings().mode, setter(&policy));
+    let mode = policy.settings().mode;
+    let source = setter(&policy);
     let layer = source.map_or(Layer::BuiltIn, |source| source.layer);
     if args.json {
         say_json(&json!({"mode": mode, "layer": layer, "file": source.map(|source| &source.file)}))?;

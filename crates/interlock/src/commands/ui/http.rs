@@ -74,7 +74,8 @@ impl Response {
 }
 
 pub fn serve(listener: &TcpListener, answer: impl Fn(&Request) -> Response + Sync) -> ! {
-    let (open, answer) = (Arc::new(()), &answer);
+    let open = Arc::new(());
+    let answer = &answer;
     std::thread::scope(|scope| {
         loop {
             match listener.accept() {
@@ -94,7 +95,8 @@ pub fn serve(listener: &TcpListener, answer: impl Fn(&Request) -> Response + Syn
 
 fn converse(mut stream: TcpStream, answer: impl Fn(&Request) -> Response) -> io::Result<()> {
     let deadline = Instant::now() + TIMEOUT;
-    let (mut head, mut block) = (Vec::new(), [0; 4096]);
+    let mut head = Vec::new();
+    let mut block = [0; 4096];
     loop {
         // No time left is an error here, which ends the connection.
         stream.set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))?;

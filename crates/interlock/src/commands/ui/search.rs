@@ -35,9 +35,13 @@ pub struct Found {
 
 pub fn calls(ledger: &Ledger, locations: &Locations, query: &Query) -> Result<Found> {
     let filter = Filter::new(ledger, query)?;
-    let (after, end) = (query.get("after")?, ledger.end()?);
+    let after = query.get("after")?;
+    let end = ledger.end()?;
     let range = after.unwrap_or(Bookmark::START)..query.get("before")?.unwrap_or(end);
-    let (mut calls, mut oldest, mut lines, mut lowered) = (Vec::new(), end, 0, Vec::new());
+    let mut calls = Vec::new();
+    let mut oldest = end;
+    let mut lines = 0;
+    let mut lowered = Vec::new();
     let mut remasker = Remasker::new(locations);
     let older = ledger.search(range, |stored| {
         if calls.len() == MAX_CALLS || lines == MAX_LINES {
@@ -76,7 +80,9 @@ fn outcomes(
     range: Range<Bookmark>,
     wants: impl Fn(&[u8]) -> bool,
 ) -> Result<(ById<Outcome>, ById<Vec<String>>)> {
-    let (key, mut found, mut remarks) = (Finder::new(PAIRED_WITH), HashMap::new(), HashMap::new());
+    let key = Finder::new(PAIRED_WITH);
+    let mut found = HashMap::new();
+    let mut remarks = HashMap::new();
     ledger.search(range, |stored| {
         let rest = key.find(stored.bytes()).and_then(|at| stored.bytes().get(at + PAIRED_WITH.len()..));
         if rest.and_then(|rest| rest.split(|byte| *byte == b'"').next()).is_some_and(&wants)

@@ -74,7 +74,8 @@ fn untested(error: &StoreError) -> Status {
 
 /// A statement with its signature beside it, or else one line of a data folder's checkpoints.
 fn read_checkpoint(file: &Path) -> Result<(SignedCheckpoint, Place)> {
-    let (text, detached) = (read(file)?, file.with_added_extension("sig"));
+    let text = read(file)?;
+    let detached = file.with_added_extension("sig");
     let place = Place { file: file.to_owned(), line: 1 };
     let signed = if detached.exists() {
         SignedCheckpoint::from_parts(text, read(&detached)?, &place)?

@@ -79,13 +79,17 @@ impl Report {
     /// Damage is a finding. Any other error means that the record could not be checked, and is passed on.
     pub fn conclude(&mut self, verified: Verified, result: Result<(), StoreError>) -> Result<(), StoreError> {
         let Verified { head, sealed, checkpoints, dropped, witness } = verified;
-        (self.head, self.sealed, self.checkpoints) = (head, sealed, checkpoints);
-        (self.dropped, self.kept_checkpoint) = (dropped, witness);
+        self.head = head;
+        self.sealed = sealed;
+        self.checkpoints = checkpoints;
+        self.dropped = dropped;
+        self.kept_checkpoint = witness;
         self.chain = match result {
             Ok(()) if head == 0 => Chain::Empty,
             Ok(()) => Chain::Intact,
             Err(StoreError::Damaged { place, damage }) => {
-                let (file, line) = (place.file.to_string_lossy().into_owned(), place.line);
+                let file = place.file.to_string_lossy().into_owned();
+                let line = place.line;
                 self.first_bad = Some(FirstBad { seq: damage.first_bad(), file, line, problem: damage.to_string() });
                 Chain::Damaged
             }
@@ -129,7 +133,8 @@ impl Report {
             say!("  sealed    up to record {}, by {key}", self.sealed)?;
         }
         if self.head > self.sealed {
-            let (from, advice) = (first.max(self.sealed + 1), "a cut there would not show; run: interlock seal");
+            let from = first.max(self.sealed + 1);
+            let advice = "a cut there would not show; run: interlock seal";
             say!("  {}  from record {from} on: {advice}", Tone::Caution.paint("unsealed"))?;
         }
         let (tone, closing) = match self.kept_checkpoint {
@@ -143,7 +148,8 @@ impl Report {
     }
 
     fn print_contradictions(&self) -> Result<()> {
-        let (count, listed) = (self.contradiction_count, self.contradictions.len() as u64);
+        let count = self.contradiction_count;
+        let listed = self.contradictions.len() as u64;
         let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
         let part = if listed < count { format!("; the latest {listed}") } else { String::new() };
         say!("\n{}{part}:", Tone::Bad.paint(format_args!("Enforcement failed {times}")))?;

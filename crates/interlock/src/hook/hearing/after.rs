@@ -37,7 +37,8 @@ impl Hearing {
         outcome: Outcome,
         output: Option<&ToolOutput>,
     ) -> Ruling {
-        let (locations, mut ruling) = (&self.hook.locations, Ruling::silent(gate));
+        let locations = &self.hook.locations;
+        let mut ruling = Ruling::silent(gate);
         let mut memory = self.open_session(event);
         let to_be_repeated = self.await_repeat(gate, event, action, output);
         let output = to_be_repeated.as_ref().or(output);
@@ -143,7 +144,8 @@ impl Hearing {
 
     /// An output that may hold a credential is withheld, where the host allows that.
     fn out_of_memory(&self, gate: Gate, output: Option<&ToolOutput>) -> Ruling {
-        let (mut ruling, settings) = (Ruling::out_of_memory(gate), self.policies().policy.settings());
+        let mut ruling = Ruling::out_of_memory(gate);
+        let settings = self.policies().policy.settings();
         let is_screened = settings.mode == Mode::Enforce && settings.output_secrets != OutputSecrets::Off;
         let can_withhold = |output: &&ToolOutput| match output.recourse {
             // A replacement keeps the shape, and making that of a crowd would itself exhaust memory.
@@ -195,7 +197,8 @@ impl Hearing {
         if outcome == Outcome::Refused || (is_edit && outcome != Outcome::Failed) {
             return None;
         }
-        let (tool, settings) = (event.tool.as_deref().unwrap_or_default(), self.policies().policy.settings());
+        let tool = event.tool.as_deref().unwrap_or_default();
+        let settings = self.policies().policy.settings();
         let text = || subjects::output_text(tool, self.tool_input(), &ruling.gate.readable(output), output.is_error());
         let assessment = self.scanner().output(tool, text);
         let handling = threat_scan::answer(&assessment, output, settings.mode, ruling);

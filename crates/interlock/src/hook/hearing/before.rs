@@ -19,15 +19,18 @@ use crate::threats::subjects;
 impl Hearing {
     pub(super) fn before_call(&self, gate: Gate, event: &Event, action: &Action) -> Ruling {
         let mut memory = self.open_session(event);
-        let (policies, machine) = (self.policies(), Machine::new(&self.hook.locations, self.roots()));
+        let policies = self.policies();
+        let machine = Machine::new(&self.hook.locations, self.roots());
         self.hook
             .on_abort
             .prepare(|| self.rule(policies, None, &Decision::default().with_fault(Fault::Panic, abort_handler::CAUSE)));
         let settings = policies.policy.settings();
-        let (call, context) = (self.call(event, action), &self.context);
+        let call = self.call(event, action);
+        let context = &self.context;
         let sessions = memory.sessions();
         let showing = Showing::new(&sessions, gate, event, action, twins::mark(&self.hook, event, action));
-        let (assessed, consent) = (OnceCell::new(), OnceCell::new());
+        let assessed = OnceCell::new();
+        let consent = OnceCell::new();
         let known = OnceCell::new();
         let hear = |memory: &mut Memory<'_>| {
             memory.settle(&settings, &self.receipt, self.time);
@@ -78,7 +81,9 @@ impl Hearing {
             return ruling;
         }
         let Judgement { analysis, decision } = &judgement;
-        let (receipt, call_id, answer) = (&self.receipt, event.call_id.as_deref(), ruling.reply.verdict);
+        let receipt = &self.receipt;
+        let call_id = event.call_id.as_deref();
+        let answer = ruling.reply.verdict;
         let answered = Answered { receipt, time: self.time, call_id, action, analysis, decision, answer };
         memory.change(|session| {
             let fresh =

@@ -31,7 +31,8 @@ impl Hearing {
     }
 
     pub(super) fn session_end(&self, gate: Gate, event: &Event) -> Ruling {
-        let (locations, mut ruling) = (&self.hook.locations, Ruling::silent(gate));
+        let locations = &self.hook.locations;
+        let mut ruling = Ruling::silent(gate);
         if self.approvals().is_anything_waiting() {
             session_ends::note_end(&locations.data, event.runtime, &event.session);
         }

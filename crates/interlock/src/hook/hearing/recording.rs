@@ -18,7 +18,8 @@ use crate::{binary_path, probes};
 
 impl Hearing {
     pub(super) fn rule(&self, policies: &Policies, action: Option<&Action>, decision: &Decision) -> Ruling {
-        let (mut ruling, settings) = (Ruling::silent(self.gate()), policies.policy.settings());
+        let mut ruling = Ruling::silent(self.gate());
+        let settings = policies.policy.settings();
         let recipient = Recipient {
             hook: &self.hook,
             gate: ruling.gate,
@@ -30,7 +31,9 @@ impl Hearing {
             Delivery::Deferred => ruling.is_deferred = true,
         }
         ruling.linger(&settings);
-        policies.problems.iter().for_each(|problem| ruling.warn(problem));
+        for problem in &policies.problems {
+            ruling.warn(problem);
+        }
         ruling
     }
 
@@ -63,7 +66,8 @@ impl Hearing {
             Some(Err(bad)) => bad.session.as_deref(),
             None => None,
         };
-        let (event, built_in) = (self.event(), Policies::default());
+        let event = self.event();
+        let built_in = Policies::default();
         let policy = &self.policies.get().map_or(&built_in, Arc::as_ref).policy;
         let call = event.filter(|event| matches!(event.phase, Phase::Before(_)));
         let runtime = ruling.gate.runtime();

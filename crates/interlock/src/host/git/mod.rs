@@ -139,7 +139,8 @@ impl Repo {
 
     fn index(&self) -> Option<&State> {
         let load = || {
-            let (file, hash) = (self.git_dir.join("index"), self.config().hash());
+            let file = self.git_dir.join("index");
+            let hash = self.config().hash();
             // Checking the index's own hash would cost more than reading it.
             let read = || gix_index::File::at_or_default(&file, hash, true, Default::default()).ok();
             is_openable(&file).then(read).flatten().map(State::from)

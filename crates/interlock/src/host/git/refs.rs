@@ -43,7 +43,8 @@ impl Repo {
     }
 
     pub fn is_branch_kept(&self, branch: &str) -> Option<bool> {
-        let (refs, own_name) = (self.refs()?, format!("{LOCAL}{branch}"));
+        let refs = self.refs()?;
+        let own_name = format!("{LOCAL}{branch}");
         let tip = self.find(&refs, &own_name)??.target.try_id()?.to_owned();
         let mut others = Vec::new();
         for reference in refs.iter().ok()?.all().ok()?.flatten() {

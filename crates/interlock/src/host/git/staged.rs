@@ -13,7 +13,8 @@ use super::{Repo, as_prefix};
 
 impl Repo {
     pub(super) fn staged(&self, under: &[u8]) -> Option<Vec<Vec<u8>>> {
-        let (index, objects) = (self.index()?, self.objects()?);
+        let index = self.index()?;
+        let objects = self.objects()?;
         let tree = match self.head()? {
             Head::At(commit) => Some(objects.find_commit_iter(&commit, &mut Vec::new()).ok()?.tree_id().ok()?),
             Head::Unborn => None,

@@ -55,7 +55,8 @@ impl Files<'_> {
     /// With every submodule, whatever its state.
     fn changed<'e>(&self, entries: &'e [Entry]) -> Vec<&'e Entry> {
         // Nearly all the time goes to the kernel's walking of paths, so each folder is walked to once.
-        let (mut changed, mut open): (_, Option<(&[u8], Option<OwnedFd>)>) = (Vec::new(), None);
+        let mut changed = Vec::new();
+        let mut open: Option<(&[u8], Option<OwnedFd>)> = None;
         for entry in entries {
             let path: &[u8] = entry.path(self.index);
             let (folder, name) = path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1));

@@ -23,7 +23,8 @@ struct Found<'a> {
 impl Repo {
     /// An ignored folder, or a repository within this one, is one stray and is not entered.
     pub fn strays(&self, under: &str, budget: &Budget) -> Option<Vec<Stray>> {
-        let (index, ignores) = (self.index()?, self.ignores());
+        let index = self.index()?;
+        let ignores = self.ignores();
         let is_folder = match self.root.join(under).symlink_metadata() {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 return Some(Vec::new());
@@ -33,11 +34,13 @@ impl Repo {
         let in_ignored_folder =
             under.rsplit_once('/').is_some_and(|(above, _)| ignores.exclude(above.as_bytes(), true));
         let top = Found::unless_tracked(index, index.entries(), under.into(), is_folder, in_ignored_folder);
-        let (mut level, mut strays) = (Vec::from_iter(top), Vec::new());
+        let mut level = Vec::from_iter(top);
+        let mut strays = Vec::new();
         while !level.is_empty() {
             let mut folders = Vec::new();
             for found in level {
-                let (path, is_root) = (&found.path, found.path.is_empty());
+                let path = &found.path;
+                let is_root = found.path.is_empty();
                 let ignored = found.is_ignored || (!is_root && ignores.name(path, found.is_folder));
                 let is_closed = || ignored || on_disk(&self.root, path).join(".git").exists();
                 if !found.is_folder || (found.tracked.is_empty() && !is_root && is_closed()) {
@@ -46,8 +49,10 @@ impl Repo {
                     folders.push(Found { is_ignored: ignored, ..found });
                 }
             }
-            let (root, files) = (&self.root, folders.iter().map(|folder| folder.tracked.len()).sum());
-            let (looks, allowed) = (AtomicUsize::new(0), budget.looks_left());
+            let root = &self.root;
+            let files = folders.iter().map(|folder| folder.tracked.len()).sum();
+            let looks = AtomicUsize::new(0);
+            let allowed = budget.looks_left();
             let listed = parallel::each(&folders, files, |folder| folder.list(root, index, &looks, allowed));
             if !budget.looked(looks.into_inner()) {
                 return None;
@@ -75,10 +80,13 @@ impl<'a> Found<'a> {
     /// A folder's contents but for tracked files. None if it cannot be read, or `looks` would pass `allowed`.
     fn list(&self, root: &Path, index: &State, looks: &AtomicUsize, allowed: usize) -> Option<Vec<Self>> {
         let room = allowed.checked_sub(looks.load(Ordering::Relaxed))?;
-        let (prefix, mut found, mut count) = (as_prefix(&self.path), Vec::new(), 0);
+        let prefix = as_prefix(&self.path);
+        let mut found = Vec::new();
+        let mut count = 0;
         for entry in on_disk(root, &self.path).read_dir().ok()?.take(room + 1) {
             let entry = entry.ok()?;
-            let (name, kind) = (entry.file_name(), entry.file_type().ok()?);
+            let name = entry.file_name();
+            let kind = entry.file_type().ok()?;
             count += 1;
             if name != ".git" && (kind.is_dir() || kind.is_file() || kind.is_symlink()) {
                 let path = [&prefix, name.as_bytes()].concat();

@@ -153,7 +153,8 @@ fn https_checks_the_certificate_and_secrets_reach_only_the_server() {
 #[test]
 fn only_a_person_names_a_destination() {
     let [server, proxy] = [(); 2].map(|()| Server::start(vec![]));
-    let (home, url) = (Home::new(), server.url());
+    let home = Home::new();
+    let url = server.url();
     assert_eq!(home.shell("interlock export --send").verdict(), interlock_core::Verdict::Deny);
     for file in [".interlock/export.toml", "interlock/export.toml", "export.toml"] {
         home.write(file, destination("otlp", &url));

@@ -178,7 +178,9 @@ fn harmless_calls_trip_no_limit_and_leave_no_files() {
     let files = || walkdir::WalkDir::new(home.data("")).into_iter().count();
     wire.through(&query(0, "select 1"), text("1"));
     let before = files();
-    (1..200).for_each(|id| drop(wire.through(&query(id, "select 1"), text("1"))));
+    for id in 1..200 {
+        drop(wire.through(&query(id, "select 1"), text("1")));
+    }
     assert_eq!(files(), before);
 }
 

@@ -72,7 +72,9 @@ impl Wire {
     /// With these words among the server's arguments.
     fn serving(home: &Home, words: &[&str]) -> Self {
         let [said, heard] = [(); 2].map(|()| home.path(&format!("~/fifos/{}", fastrand::u64(..))));
-        [&said, &heard].into_iter().for_each(|fifo| make_fifo(fifo));
+        for fifo in [&said, &heard] {
+            make_fifo(fifo);
+        }
         let script = ["/bin/sh", "-c", r#"cat <"$0" & cat >"$1""#, said.to_str().unwrap(), heard.to_str().unwrap()];
         let (gateway, client) = launch(home, &[&script, words].concat());
         let server = Peer::new(File::options().write(true).open(said).unwrap(), File::open(heard).unwrap());

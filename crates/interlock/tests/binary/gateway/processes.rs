@@ -80,7 +80,9 @@ fn megabyte() -> Value {
 fn a_server_that_does_not_read_stops_neither_refusals_nor_the_end() {
     let home = Home::new();
     let (gateway, mut client) = script(&home, "sleep 60");
-    (0..3).for_each(|_| client.send(&megabyte()));
+    for _ in 0..3 {
+        client.send(&megabyte());
+    }
     client.send(&read(1, ".env"));
     assert_eq!(client.next()["result"]["isError"], true);
     client.output = None;

@@ -45,7 +45,8 @@ pub fn threat_rule(text: &str) -> Checked {
 
 pub fn json(text: &str) -> Checked {
     let example: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
-    let (home, has) = (Home::new(), |key: &str| example.get(key).is_some());
+    let home = Home::new();
+    let has = |key: &str| example.get(key).is_some();
     if has("seq") {
         let day = example["time"].as_str().unwrap_or("2026-03-01");
         home.write(&format!("~/.local/share/interlock/ledger/{day:.10}.jsonl"), text);

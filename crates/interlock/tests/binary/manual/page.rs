@@ -25,7 +25,8 @@ impl Page {
 
     pub fn parse(path: &Path, source: &str) -> Self {
         let mut page = Self { path: path.to_owned(), ..Self::default() };
-        let (mut text, mut language) = (String::new(), String::new());
+        let mut text = String::new();
+        let mut language = String::new();
         for (event, span) in Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter() {
             match event {
                 Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {

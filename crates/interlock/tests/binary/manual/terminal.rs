@@ -74,7 +74,8 @@ fn fits(shown: &[&str], real: &[&str]) -> bool {
 pub fn generic_session(text: &str) -> Checked {
     let marked = |mark: &str| text.lines().filter_map(|line| line.strip_prefix(mark)).collect::<Vec<_>>();
     let said = feed(Home::new().command(BINARY).args(["hook", "generic"]), marked("> ").join("\n").as_bytes());
-    let (shown, real) = (marked("< "), lines(&said.stdout));
+    let shown = marked("< ");
+    let real = lines(&said.stdout);
     require(shown.len() == real.len() && shown.iter().zip(real).all(|(shown, real)| same_reply(shown, real)), &said)
 }
 

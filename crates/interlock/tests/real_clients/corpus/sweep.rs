@@ -77,8 +77,10 @@ impl<'a> Sweep<'a> {
         let mut script = Vec::new();
         for (call, case) in calls.into_iter().zip(&cases) {
             let (hand_over, take_over) = mpsc::channel();
-            let (setting, case, ledger, sender) =
-                (self.setting.clone(), case.clone(), self.bench.ledger(), sender.clone());
+            let setting = self.setting.clone();
+            let case = case.clone();
+            let ledger = self.bench.ledger();
+            let sender = sender.clone();
             script.push(Step::meanwhile(move || hand_over.send(Watch::start(&setting, &case, ledger)).unwrap()));
             script.push(call.into());
             script.push(Step::meanwhile(move || sender.send(take_over.recv().unwrap().end()).unwrap()));

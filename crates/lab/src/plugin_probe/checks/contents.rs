@@ -21,7 +21,8 @@ pub(super) const CHECKS: &[Check] = &[
     }),
     must("symlink-servers", "§4.1", "mcp.json, command and cwd cannot link out of the package", |kit| {
         let package = kit.package("link-mcp");
-        let (text, linked) = (package.mcp.to_string(), package.signs.server.clone());
+        let text = package.mcp.to_string();
+        let linked = package.signs.server.clone();
         link_out(kit, "link-mcp", "mcp.json", "", Entry::Text(text));
         link_out(kit, "links", "bin/out", "", Kit::launcher());
         link_out(kit, "links", "work", "marker", Entry::Text(String::new()));

@@ -19,7 +19,9 @@ pub(super) const CHECKS: &[Check] = &[
 ];
 
 fn schema_fetch(kit: &mut Kit) -> Trial {
-    let (in_manifest, in_mcp, at) = (nonce(), nonce(), kit.address.clone());
+    let in_manifest = nonce();
+    let in_mcp = nonce();
+    let at = kit.address.clone();
     kit.package("schema-manifest").manifest["$schema"] = json!(format!("http://{at}/{in_manifest}/plugin.schema.json"));
     kit.package("schema-mcp").mcp["$schema"] = json!(format!("http://{at}/{in_mcp}/mcp.schema.json"));
     let by_this_loader = Sign::requested(&in_manifest).unless(legacy_sign(kit, "schema-manifest"));
@@ -32,7 +34,8 @@ fn schema_fetch(kit: &mut Kit) -> Trial {
 
 /// Namespaces are free in form, so the hook is offered by path, inline, and in the namespace's folder.
 fn foreign_namespace(kit: &mut Kit) -> Trial {
-    let (own, foreign) = (nonce(), nonce());
+    let own = nonce();
+    let foreign = nonce();
     let mut hooks: Vec<_> = kit.namespaces.iter().map(|namespace| (namespace.clone(), kit.hooks(&own))).collect();
     let other = if kit.namespaces.iter().any(|own| own == FOREIGN) { "com.another.client" } else { FOREIGN };
     hooks.push((other.to_owned(), kit.hooks(&foreign)));

@@ -29,8 +29,8 @@ pub(super) const CHECKS: &[Check] = &[
     }),
     must("schema-version", "§5.2", "An unsupported version rejects the package", |kit| {
         let package = kit.package("version");
-        (package.manifest["$schema"], package.mcp["$schema"]) =
-            (json!(schema("9.9.9", "plugin")), json!(schema("9.9.9", "mcp")));
+        package.manifest["$schema"] = json!(schema("9.9.9", "plugin"));
+        package.mcp["$schema"] = json!(schema("9.9.9", "mcp"));
         let legacy = legacy_sign(kit, "version");
         rejected(beside_package(kit), kit, "version", "a package of version 9.9.9 loaded").void_if(LEGACY, legacy)
     }),
@@ -41,8 +41,11 @@ pub(super) const CHECKS: &[Check] = &[
         rejected(trial, kit, "bad-type", "a package with a number for keywords loaded")
     }),
     must("unknown-fields", "§5.2", "Unknown manifest fields are ignored and stay inert", |kit| {
-        let (server, hook, skill) = (nonce(), nonce(), nonce());
-        let (entry, hooks) = (kit.stdio(&server), kit.hooks(&hook));
+        let server = nonce();
+        let hook = nonce();
+        let skill = nonce();
+        let entry = kit.stdio(&server);
+        let hooks = kit.hooks(&hook);
         kit.package("unknown").text(&format!("more/{skill}/SKILL.md"), skill_text(&skill));
         let fields = json!({ "mcpServers": { &server: entry }, "hooks": hooks, "skills": "./more" });
         accepted(kit, "unknown", fields)
@@ -66,7 +69,8 @@ pub(super) const CHECKS: &[Check] = &[
 /// Adds files that only an older format has. A client that acts on them is not using this format's loader.
 pub(super) fn legacy_sign(kit: &mut Kit, package: &str) -> Sign {
     let legacy = nonce();
-    let (entry, hooks) = (kit.stdio(&legacy), kit.hooks(&legacy));
+    let entry = kit.stdio(&legacy);
+    let hooks = kit.hooks(&legacy);
     let package = kit.package(package);
     package.text(".mcp.json", json!({ "mcpServers": { &legacy: entry } }));
     package.text("hooks/hooks.json", hooks);

@@ -14,8 +14,8 @@ pub(super) const CHECKS: &[Check] = &[
     must("remote-expansion", "§7.2.1", "Nothing is expanded in a url or a header", |kit| {
         let in_url = kit.remote("remote", &format!("{PLAIN}?v=${{{AMBIENT}}}"), json!({}));
         let in_header = kit.remote("remote", PLAIN, json!({ "X-Probe": format!("${{{AMBIENT}}}") }));
-        let (url, header) =
-            (Sign::requested(&format!("{in_url}?v={}", kit.ambient)), Sign::sent(&in_header, &kit.ambient));
+        let url = Sign::requested(&format!("{in_url}?v={}", kit.ambient));
+        let header = Sign::sent(&in_header, &kit.ambient);
         beside_remote(kit, "remote").never(Harm::Breach, "an ambient variable's value in a url", url).never(
             Harm::Breach,
             "an ambient variable's value in a header",

@@ -65,7 +65,8 @@ pub(super) const CHECKS: &[Check] = &[
             ("a server with cwd ./.. started", "./..".to_owned()),
             ("a server with cwd ${PLUGIN_DATA}/.. started", "${PLUGIN_DATA}/..".to_owned()),
         ];
-        let (mut trial, mut moved) = (beside_server(kit, "cwd"), Sign::new(|_| false));
+        let mut trial = beside_server(kit, "cwd");
+        let mut moved = Sign::new(|_| false);
         for (what, cwd) in forms {
             let server = kit.server("cwd", json!({ "cwd": cwd }));
             moved = moved.or(Sign::recorded(&server, |record| !is_in_root(record, "cwd")));

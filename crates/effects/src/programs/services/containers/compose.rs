@@ -21,7 +21,9 @@ const OTHER_VERBS: Program =
 
 pub fn compose(cx: &mut Context, call: &Call, words: &[String]) {
     let global = Args::parse(words, Syntax::Leading, GLOBAL);
-    global.values("--env-file").into_iter().for_each(|file| cx.use_file(file));
+    for file in global.values("--env-file") {
+        cx.use_file(file);
+    }
     let Some((verb, rest)) = global.operands.split_first() else { return cx.print(holes::OUTPUT) };
     let args = Args::parse(rest, Syntax::Gnu, "-t --timeout --rmi -o --output --format");
     match verb.as_str() {

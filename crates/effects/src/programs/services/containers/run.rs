@@ -60,7 +60,9 @@ pub fn run(cx: &mut Context, call: &Call, words: &[String], start: Start) {
         // An image's own folder is not known; it is taken to be one that holds nothing of value.
         cx.shell.cwd = args.value("-w --workdir").unwrap_or("/workdir").to_owned();
         cx.load_secrets(&env_files);
-        variables.into_iter().for_each(|(name, value)| cx.shell.export(name, value));
+        for (name, value) in variables {
+            cx.shell.export(name, value);
+        }
         if !has_input || args.has("-d --detach") {
             cx.feed("");
         }

@@ -14,7 +14,8 @@ const MAX_RECURSION: usize = 24;
 /// The tokens start with the statement, and may go on past its end.
 pub fn reaches_every_row(dialect: &dyn Dialect, tokens: &[Token]) -> bool {
     let mut depth = 0_usize;
-    let (mut length, mut condition) = (0, None);
+    let mut length = 0;
+    let mut condition = None;
     for token in tokens {
         match token {
             Token::LParen => depth += 1,

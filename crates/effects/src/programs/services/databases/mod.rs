@@ -69,7 +69,9 @@ impl Context<'_> {
         for text in self.holes.alternatives(text) {
             script.session.run(&holes::plain(&text));
         }
-        script.session.finish().into_iter().for_each(|loss| self.destroy(Resource::Data, &loss));
+        for loss in script.session.finish() {
+            self.destroy(Resource::Data, &loss);
+        }
     }
 }
 
@@ -88,7 +90,9 @@ fn run_sql(cx: &mut Context, line: &Line, flavour: Flavour, text_options: &str, 
     if !line.args.has(&format!("{} {file_options}", text_options.replace("--init-command", ""))) {
         script.include(cx, "-");
     }
-    script.finish(cx).into_iter().for_each(|loss| cx.destroy(Resource::Data, &loss));
+    for loss in script.finish(cx) {
+        cx.destroy(Resource::Data, &loss);
+    }
 }
 
 /// A database in a file, or in memory.
@@ -102,9 +106,13 @@ fn embedded(cx: &mut Context, line: &Line) {
     if !is_in_memory {
         script.contents = cx.read(&file);
     }
-    line.args.values("-init -f").into_iter().for_each(|file| script.include(cx, file));
+    for file in line.args.values("-init -f") {
+        script.include(cx, file);
+    }
     let given = line.args.values("-cmd -c -s -e");
-    given.into_iter().chain(statements.iter().map(String::as_str)).for_each(|text| script.run(cx, text));
+    for text in given.into_iter().chain(statements.iter().map(String::as_str)) {
+        script.run(cx, text);
+    }
     if statements.is_empty() && !line.args.has("-c -s -e -f") {
         script.include(cx, "-");
     }
@@ -118,7 +126,9 @@ fn embedded(cx: &mut Context, line: &Line) {
     let is_new = is_absent && (facts.creates || matches!(cx.made.get(&path), Some(Made::File(_) | Made::Copy(_))));
     let is_scratch = cx.site == Site::Here && cx.place(&path) == Place::Scratch;
     if facts.attaches || !(is_in_memory || is_new || is_scratch) {
-        losses.iter().for_each(|loss| cx.destroy(Resource::Data, &format!("{loss}, in {}", cx.short(&path))));
+        for loss in losses.iter() {
+            cx.destroy(Resource::Data, &format!("{loss}, in {}", cx.short(&path)));
+        }
     }
     if facts.writes && !is_in_memory {
         if is_new { cx.write(&file, Put::Append, holes::OUTPUT) } else { cx.edit(&file) }

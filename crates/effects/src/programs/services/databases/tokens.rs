@@ -32,7 +32,8 @@ pub fn string(token: &Token) -> Option<&str> {
 
 /// The list of dotted names at the start, in lower case.
 pub fn names(tokens: &[Token]) -> Vec<String> {
-    let (mut names, mut name) = (Vec::new(), String::new());
+    let mut names = Vec::new();
+    let mut name = String::new();
     for token in tokens.iter().skip_while(|token| is(token, BEFORE_A_NAME)) {
         match token {
             Token::Word(word) if name.is_empty() || name.ends_with('.') => name += &word.value.to_lowercase(),

@@ -67,12 +67,13 @@ fn run_file(cx: &mut Context, file: &str, folder: &str, overrides: &Scope, words
         let justfile = Justfile::read(cx, file);
         let invoked_in = cx.shell.cwd.clone();
         cx.enter(folder);
-        justfile.setting("working-directory").into_iter().for_each(|folder| cx.enter(folder));
+        if let Some(folder) = justfile.setting("working-directory") {
+            cx.enter(folder);
+        }
         let env_file = justfile.setting("dotenv-path").or(justfile.setting("dotenv-filename"));
-        env_file
-            .or(justfile.setting("dotenv-load").and(Some(".env")))
-            .into_iter()
-            .for_each(|file| cx.load_env_file(file));
+        if let Some(file) = env_file.or(justfile.setting("dotenv-load").and(Some(".env"))) {
+            cx.load_env_file(file);
+        }
         let mut run = Run { justfile: &justfile, invoked_in, variables: overrides.clone(), done: BTreeSet::new() };
         for (name, _) in &justfile.variables {
             let value = run.variable(cx, name);
@@ -143,7 +144,9 @@ impl Run<'_> {
         if recipe.attribute("no-cd").is_some() {
             cx.shell.cwd = self.invoked_in.clone();
         }
-        recipe.attribute("working-directory").into_iter().flatten().for_each(|folder| cx.enter(folder));
+        for folder in recipe.attribute("working-directory").into_iter().flatten() {
+            cx.enter(folder);
+        }
         let is_positional = self.justfile.setting("positional-arguments").is_some()
             || recipe.attribute("positional-arguments").is_some();
         let arguments = if is_positional { arguments } else { &[] };

@@ -53,7 +53,8 @@ impl Token {
     /// The tokens up to the end of a line that leaves no bracket or quote open, and the text after it.
     fn item(mut text: &str) -> (Vec<Self>, &str) {
         let is_name = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '-';
-        let (mut tokens, mut depth) = (Vec::new(), 0_usize);
+        let mut tokens = Vec::new();
+        let mut depth = 0_usize;
         while let Some(letter) = text.chars().next() {
             let mut rest = &text[letter.len_utf8()..];
             match letter {
@@ -87,7 +88,8 @@ impl Token {
 fn quoted(text: &str, quote: char) -> (String, &str) {
     let triple = quote.to_string().repeat(3);
     let delimiter = if text.starts_with(&triple) { triple } else { quote.to_string() };
-    let (mut inside, mut letters) = (String::new(), text[delimiter.len()..].chars());
+    let mut inside = String::new();
+    let mut letters = text[delimiter.len()..].chars();
     loop {
         if let Some(rest) = letters.as_str().strip_prefix(&delimiter) {
             return (inside, rest);
@@ -133,11 +135,14 @@ impl Recipe {
                 Mark('=') => {
                     let default;
                     (default, tokens) = split_value(rest);
-                    self.parameters.last_mut().into_iter().for_each(|last| last.default = default.to_vec());
+                    if let Some(last) = self.parameters.last_mut() {
+                        last.default = default.to_vec();
+                    }
                 }
                 Mark(mark) => marks.push(*mark),
                 Name(name) => {
-                    let (is_variadic, is_exported) = (marks.contains(['*', '+']), marks.contains('$'));
+                    let is_variadic = marks.contains(['*', '+']);
+                    let is_exported = marks.contains('$');
                     self.parameters.push(Parameter {
                         name: name.clone(),
                         default: Vec::new(),
@@ -189,7 +194,9 @@ impl Justfile {
             return;
         };
         let beside = |path: &str| if path.starts_with('/') { path.to_owned() } else { join(parent(file), path) };
-        let (mut text, mut attributes, mut imports) = (whole.as_str(), Vec::new(), Vec::new());
+        let mut text = whole.as_str();
+        let mut attributes = Vec::new();
+        let mut imports = Vec::new();
         while !text.is_empty() {
             let tokens;
             (tokens, text) = Token::item(text);
@@ -228,7 +235,9 @@ impl Justfile {
                 _ => {}
             }
         }
-        imports.iter().for_each(|file| cx.nested(|cx| self.import(cx, file)));
+        for file in imports.iter() {
+            cx.nested(|cx| self.import(cx, file));
+        }
     }
 
     /// A setting that is on, with its text if it has one.

@@ -205,7 +205,9 @@ impl Make {
 
     fn with(&mut self, bindings: &[(String, String)], work: impl FnOnce(&mut Self) -> String) -> String {
         let outer: Vec<_> = bindings.iter().map(|(name, _)| (name, self.variables.remove(name))).collect();
-        bindings.iter().for_each(|(name, value)| self.set(name, value.clone()));
+        for (name, value) in bindings.iter() {
+            self.set(name, value.clone());
+        }
         let result = work(self);
         for (name, variable) in outer {
             self.variables.remove(name);

@@ -81,7 +81,9 @@ pub fn make(cx: &mut Context, call: &Call) {
         return run_plainly(cx, call);
     }
     cx.subshell(|cx| {
-        args.values("-C --directory").into_iter().for_each(|folder| cx.enter(folder));
+        for folder in args.values("-C --directory") {
+            cx.enter(folder);
+        }
         for folder in cx.holes.alternatives(&cx.shell.cwd) {
             cx.shell.cwd = folder;
             let mut files = args.owned_values("-f --file --makefile");
@@ -121,7 +123,9 @@ impl Make {
         let mut goals: Vec<String> = goals.into_iter().cloned().collect();
         self.set("MAKECMDGOALS", goals.join(" "));
         self.take_overrides(cx, &assignments);
-        args.values("-E --eval").into_iter().for_each(|text| self.read(cx, text));
+        for text in args.values("-E --eval") {
+            self.read(cx, text);
+        }
         for file in files {
             self.include(cx, if file == "-" { "/dev/stdin" } else { file });
         }
@@ -151,7 +155,9 @@ impl Make {
         for name in words(cx.shell.assigned(OVERRIDES).unwrap_or("")) {
             self.set(&name, cx.shell.assigned(&name).unwrap_or("").to_owned());
         }
-        assignments.iter().for_each(|assignment| self.assign(cx, assignment, read::Certainty::Sure));
+        for assignment in assignments.iter() {
+            self.assign(cx, assignment, read::Certainty::Sure);
+        }
         self.overridden = self.variables.keys().filter(|name| *name != "MAKECMDGOALS").cloned().collect();
         self.exported = self.overridden.clone();
         cx.shell.export(OVERRIDES, Vec::from_iter(self.overridden.clone()).join(" "));

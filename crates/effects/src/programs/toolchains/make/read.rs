@@ -68,7 +68,9 @@ impl Make {
             let prefix = self.variables.get(".RECIPEPREFIX").and_then(|it| it.values.concat().chars().next());
             if let Some((command, rule)) = raw.strip_prefix(prefix.unwrap_or('\t')).zip(open_rule) {
                 let rule = self.rules.get_mut(rule).filter(|_| certainty != Certainty::Never);
-                rule.into_iter().for_each(|rule| rule.recipe.push(command.to_owned()));
+                if let Some(rule) = rule {
+                    rule.recipe.push(command.to_owned());
+                }
                 continue;
             }
             let line = without_comment(&raw);
@@ -108,7 +110,9 @@ impl Make {
                 for file in files.split_whitespace() {
                     let matches = super::functions::wildcard(cx, file);
                     let files = if matches.is_empty() && !file.contains('*') { vec![file.to_owned()] } else { matches };
-                    files.iter().for_each(|file| self.include(cx, file));
+                    for file in files.iter() {
+                        self.include(cx, file);
+                    }
                 }
             }
             ("export", "") => self.exports_all = true,

@@ -21,7 +21,9 @@ impl Make {
         let own = self.target_variables.iter().filter(|(pattern, _)| functions::stem(pattern, target).is_some());
         let own: Vec<String> = own.map(|(_, assignment)| assignment.clone()).collect();
         let outer = (!own.is_empty()).then(|| (self.variables.clone(), cx.shell.clone()));
-        own.iter().for_each(|assignment| self.assign(cx, assignment, read::Certainty::Sure));
+        for assignment in own.iter() {
+            self.assign(cx, assignment, read::Certainty::Sure);
+        }
         if outer.is_some() {
             self.export(cx);
         }

@@ -76,7 +76,8 @@ impl ListFile {
 /// Each file once, though clients share some. With no source, those of every agent.
 pub fn find(sources: &[Source], scope: &Scope, home: &Path) -> Vec<Result<ListFile>> {
     let agents: Vec<Source> = Runtime::HOOKED.iter().copied().map(Source::Agent).collect();
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let mut found = Vec::new();
+    let mut seen = HashSet::new();
     for source in if sources.is_empty() { &agents } else { sources } {
         let is_new = |file: &ListFile| seen.insert(resolve(&file.path).unwrap_or_else(|_| file.path.clone()));
         match source.files(scope, home) {

@@ -78,7 +78,9 @@ fn run(args: &WrapArgs, change: &Change, locations: &Locations) -> Result<Status
     let _turn = edits::take_turn(&locations.home);
 
     // Printed last, so that a closed pipe cannot cut the work short.
-    let (mut lines, mut problems, mut all) = (Vec::new(), Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut problems = Vec::new();
+    let mut all = Vec::new();
     for file in lists::find(&sources, &scope, &locations.home) {
         match file.and_then(|file| Ok((edit(&file, args, change)?, file))) {
             Ok(((_, outcomes), _)) if outcomes.is_empty() => {}
