@@ -102,6 +102,11 @@ pub fn name_words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
+/// A path that is safe to print.
+pub fn shown(path: &std::path::Path) -> String {
+    escape(&path.to_string_lossy())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

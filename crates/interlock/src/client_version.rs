@@ -4,9 +4,8 @@ use std::path::Path;
 
 use interlock_agents::install::footprint;
 use interlock_core::Runtime;
+use interlock_os::read::read_whole;
 use serde_json::Value;
-
-use crate::disk::read_whole;
 
 const MAX_MANIFEST_BYTES: u64 = 1 << 20;
 /// How far above a program its package's folder may be.

@@ -2,12 +2,11 @@
 //!
 //! Each is an empty file, which a full disk still takes.
 
-use std::fs;
-use std::io;
 use std::path::PathBuf;
+use std::{fs, io};
 
 use interlock_core::Runtime;
-use interlock_store::create_private_dir;
+use interlock_os::write::create_private_dir;
 
 use crate::client_version::is_version;
 use crate::locations::Locations;

@@ -25,35 +25,26 @@
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
-mod abort_handler;
-mod address_space;
 mod approval;
 mod binary_path;
 mod client_version;
 mod commands;
-mod disk;
+mod diff;
 mod dropped_asks;
-mod edits;
 mod embed;
 mod exposures;
-mod file_cache;
 mod gateway;
 mod hook;
 mod host;
 mod judge;
-mod lines;
 mod locations;
-mod name_service;
 mod old_receipts;
 mod output;
-mod own_path;
 mod person;
 mod policies;
 mod probes;
-mod processes;
 mod project;
 mod proofs;
-mod random;
 mod registrations;
 mod relay;
 mod sarif;
@@ -62,16 +53,18 @@ mod session_ends;
 mod stored;
 mod tally;
 mod threats;
-mod worker;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use interlock_os::address_space;
+
+use crate::output::Status;
+
 pub use interlock_agents::generic::{Action, CallId, Event, SCHEMA, Stage};
 pub use interlock_core::{Dialect, Outcome, ReceiptId, Shows, Verdict};
 
 pub use crate::embed::{FolderError, Folders, Guard, Reply};
-use crate::output::Status;
 
 /// Parses a command line without running it, for the tests of the manual.
 #[doc(hidden)]
@@ -96,7 +89,6 @@ pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|word| word == relay::COMMAND) {
         return relay::main(std::env::args_os().skip(2).collect());
     }
-    name_service::keep_to_built_in_resolvers();
     match commands::Cli::parse().run() {
         Ok(status) => status,
         Err(error) => {

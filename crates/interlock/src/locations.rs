@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-
-use crate::name_service::account_home;
-use crate::output::shown;
+use interlock_core::text::shown;
+use interlock_os::account;
 
 const MANAGED: &str = "/etc/interlock";
 const POLICY: &str = "policy.toml";
@@ -55,7 +54,7 @@ impl Locations {
     /// For an administrator's hook, which can pin no home. It asks the system, since a project can set `HOME`.
     pub fn of_account() -> Result<Self> {
         // Containers often run under an id that has no home on record.
-        Self::pinned(account_home().filter(|home| home.is_absolute() && home.is_dir()), None, None)
+        Self::pinned(account::home().filter(|home| home.is_absolute() && home.is_dir()), None, None)
     }
 
     /// The options that make the hook use these same folders.
@@ -104,5 +103,5 @@ pub fn absolute_variable(name: &str) -> Option<PathBuf> {
 
 fn home() -> Result<PathBuf> {
     let named = std::env::var_os("HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-    named.or_else(account_home).filter(|home| home.is_absolute()).context("there is no home folder; set HOME")
+    named.or_else(account::home).filter(|home| home.is_absolute()).context("there is no home folder; set HOME")
 }

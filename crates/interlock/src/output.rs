@@ -109,10 +109,6 @@ pub fn say_json(value: &impl Serialize) -> anyhow::Result<()> {
     Ok(say!("{}", serde_json::to_string_pretty(value)?)?)
 }
 
-pub fn shown(path: &Path) -> String {
-    escape(&path.to_string_lossy())
-}
-
 /// An agent's text as one inert line. It is cut first too, since it may be megabytes long.
 pub fn fitted(text: &str, width: usize) -> String {
     shorten(&escape(&shorten(text, width)), width)

@@ -8,9 +8,7 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use interlock_agents::capabilities;
-use rustix::termios::{QueueSelector, tcflush};
-
-use crate::processes::{self, Process};
+use interlock_os::processes::{self, Process};
 
 const MAX_ANSWER_LENGTH: u64 = 1024;
 
@@ -34,7 +32,7 @@ impl Person {
     /// Asks `question [y/N]`. Anything but a yes is a no.
     pub fn confirms(&self, question: &str) -> io::Result<bool> {
         // What was typed or pasted before the question is no answer to it.
-        tcflush(io::stdin(), QueueSelector::IFlush)?;
+        interlock_os::terminal::discard_input()?;
         write!(io::stdout(), "{question} [y/N] ")?;
         io::stdout().flush()?;
         let mut answer = Vec::new();

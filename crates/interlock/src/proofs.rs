@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use interlock_core::Runtime;
+use interlock_core::text::shown;
+use interlock_os::read::read_whole;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::disk::read_whole;
 use crate::locations::Locations;
-use crate::output::shown;
 use crate::stored;
 
 const VERSION: u32 = 1;

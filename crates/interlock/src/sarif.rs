@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::num::NonZeroU64;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use interlock_core::text::escape;
@@ -82,7 +81,7 @@ fn plain(text: &str) -> String {
 
 fn location(place: &Place) -> Value {
     let mut uri = String::from(if place.path.is_absolute() { "file://" } else { "" });
-    for byte in place.path.as_os_str().as_bytes() {
+    for byte in place.path.as_os_str().as_encoded_bytes() {
         if byte.is_ascii_alphanumeric() || b"/-._~".contains(byte) {
             uri.push(char::from(*byte));
         } else {

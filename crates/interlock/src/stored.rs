@@ -4,7 +4,8 @@ use std::io;
 use std::path::Path;
 
 use anyhow::anyhow;
-use interlock_store::{create_private_dir, format_version, write_atomically};
+use interlock_os::write::{create_private_dir, write_atomically};
+use interlock_store::format_version;
 use serde::de::DeserializeOwned;
 
 pub const PRIVATE: u32 = 0o600;

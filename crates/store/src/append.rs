@@ -5,15 +5,16 @@ use std::os::unix::fs::FileExt;
 
 use interlock_core::text::sha256_hex;
 use interlock_core::{Entry, Receipt, ReceiptId};
+use interlock_os::read::read_at;
+use interlock_os::write::{PRIVATE_FILE, cautious, sync_folder, write_at, write_atomically};
 use jiff::Timestamp;
 use jiff::civil::Date;
 
 use crate::error::{About, Flaw};
-use crate::files::{PRIVATE_FILE, cautious, sync_folder};
 use crate::lock::Lock;
 use crate::record::{Body, Head, Link};
 use crate::segment::{Line, Rewind, Segment, day_of};
-use crate::{DATE_BYTES, Durability, Ledger, StoreError, write_atomically};
+use crate::{DATE_BYTES, Durability, Ledger, StoreError};
 
 /// Besides being locked, it names the newest segment, so that appending need not list a folder that grows daily.
 const LOCK_FILE: &str = "lock";
@@ -67,7 +68,7 @@ impl Ledger {
 
     /// The note reaches the disk before the segment does, so that it never names an older one than the newest.
     fn make_newest(&self, lock: &Lock, day: Date) -> Result<Segment, StoreError> {
-        let noted = lock.file().write_all_at(day.to_string().as_bytes(), 0).and_then(|()| lock.file().sync_data());
+        let noted = write_at(lock.file(), day.to_string().as_bytes(), 0).and_then(|()| lock.file().sync_data());
         noted.about(&self.dir.join(LOCK_FILE))?;
         let segment = self.open(day, cautious().read(true).append(true).create(true))?;
         sync_folder(&self.dir);
@@ -98,7 +99,7 @@ impl Ledger {
 
 fn noted_day(lock: &Lock) -> Option<Date> {
     let mut note = [0; DATE_BYTES];
-    lock.file().read_exact_at(&mut note, 0).ok()?;
+    read_at(lock.file(), &mut note, 0).ok()?;
     str::from_utf8(&note).ok()?.parse().ok()
 }
 

@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use interlock_core::{Approved, ReceiptId};
+use interlock_os::write::{create_private_dir, entries, unless_missing};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::About;
-use crate::files::{entries, unless_missing};
 use crate::keyed::{is_old, remove_if_old};
 use crate::lock::Lock;
-use crate::{Durability, StoreError, create_private_dir, document};
+use crate::{Durability, StoreError, document};
 
 const APPROVAL_VERSION: u32 = 1;
 const WAITS_FOR: Duration = Duration::from_secs(24 * 60 * 60);

@@ -5,8 +5,10 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use interlock_os::read::read_at;
+use interlock_os::write::{cautious, open_if_present, open_with, sync_folder};
+
 use crate::error::About;
-use crate::files::{cautious, open_if_present, open_regular, sync_folder};
 use crate::lock::Lock;
 use crate::{Checkpoint, Damage, Place, PublicKey, SignedCheckpoint, StoreError};
 
@@ -84,7 +86,7 @@ impl Checkpoints {
         let line = serde_json::to_string(checkpoint).map_err(StoreError::Unstorable)? + "\n";
         let path = self.path();
         let store = || {
-            let (mut file, len) = open_regular(&path, cautious().read(true).append(true).create(true))?;
+            let (mut file, len) = open_with(&path, cautious().read(true).append(true).create(true))?;
             let torn = tail(&file, len)?.iter().rev().take_while(|byte| **byte != b'\n').count();
             file.set_len(len - torn as u64)?;
             file.write_all(line.as_bytes())?;
@@ -100,5 +102,5 @@ impl Checkpoints {
 fn tail(file: &File, len: u64) -> std::io::Result<Vec<u8>> {
     let start = len.saturating_sub(2 * MAX_LINE_LENGTH);
     let mut bytes = vec![0; (len - start) as usize];
-    file.read_exact_at(&mut bytes, start).map(|()| bytes)
+    read_at(file, &mut bytes, start).map(|()| bytes)
 }

@@ -3,11 +3,11 @@
 use std::io::Read;
 use std::path::Path;
 
+use interlock_os::write::{PRIVATE_FILE, open_if_present, replace};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{About, Flaw};
-use crate::files::{PRIVATE_FILE, open_if_present, replace};
 use crate::{Durability, Place, StoreError};
 
 /// The `version` of a stored JSON file, which is read first because a newer format may have any other shape.

@@ -5,10 +5,10 @@ use std::time::Duration;
 use std::{fs, io};
 
 use interlock_core::text::sha256_hex;
+use interlock_os::write::{entries, unless_missing};
 
 use crate::StoreError;
 use crate::error::About;
-use crate::files::{entries, unless_missing};
 use crate::lock::Lock;
 
 const LOCK_PREFIX: &str = "lock-";

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use interlock_core::text::sha256_hex;
+use interlock_os::write::{PRIVATE_FILE, open_if_present, write_atomically};
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::{Algorithm, HashAlg, LineEnding, PrivateKey, SshSig};
 
+use crate::StoreError;
 use crate::error::About;
-use crate::files::{PRIVATE_FILE, open_if_present};
 use crate::lock::Lock;
-use crate::{StoreError, write_atomically};
 
 const COMMENT: &str = "interlock";
 const MAX_KEY_LENGTH: u64 = 16 << 10;

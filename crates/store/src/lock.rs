@@ -2,9 +2,10 @@ use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use interlock_os::write::{cautious, open_making_folder};
+
 use crate::StoreError;
 use crate::error::About;
-use crate::files::{cautious, open_making_folder};
 
 /// A stuck holder must not carry a hook past its host's timeout, after which some hosts run the tool.
 const TIMEOUT: Duration = Duration::from_secs(1);

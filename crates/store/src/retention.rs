@@ -3,12 +3,12 @@
 use std::fs;
 use std::num::NonZeroU16;
 
+use interlock_os::write::{entries, unless_missing};
 use jiff::civil::Date;
 use jiff::{Span, Timestamp};
 
 use crate::chain::Walk;
 use crate::error::About;
-use crate::files::{entries, unless_missing};
 use crate::segment::day_of;
 use crate::{Dropped, Ledger, StoreError};
 

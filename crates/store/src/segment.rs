@@ -5,12 +5,13 @@ use std::fs::{File, OpenOptions};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
+use interlock_os::read::read_at;
+use interlock_os::write::{cautious, entries, open_with};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
 use crate::error::{About, Flaw};
-use crate::files::{cautious, entries, open_regular};
 use crate::{Ledger, Place, StoreError};
 
 const SUFFIX: &str = ".jsonl";
@@ -45,7 +46,7 @@ impl Ledger {
 
     pub(crate) fn open(&self, day: Date, options: &OpenOptions) -> Result<Segment, StoreError> {
         let path = self.segment_path(day);
-        let (file, len) = open_regular(&path, options).about(&path)?;
+        let (file, len) = open_with(&path, options).about(&path)?;
         Ok(Segment { day, path, file, len, counted: Cell::new((0, 0)) })
     }
 }
@@ -75,7 +76,7 @@ impl Line {
 impl Segment {
     pub fn read(&self, offset: u64, count: usize) -> Result<Vec<u8>, StoreError> {
         let mut bytes = vec![0; count];
-        self.file.read_exact_at(&mut bytes, offset).about(&self.path)?;
+        read_at(&self.file, &mut bytes, offset).about(&self.path)?;
         Ok(bytes)
     }
 

@@ -7,10 +7,10 @@ use std::time::{Duration, SystemTime};
 
 use interlock_core::text::sha256_hex;
 use interlock_core::{Runtime, Session};
+use interlock_os::write::{cautious, entries, open_making_folder};
 use serde::{Deserialize, Serialize};
 
 use crate::error::About;
-use crate::files::{cautious, entries, open_making_folder};
 use crate::keyed::{self, lock_stripe, prune_folder, remove_if_old};
 use crate::{Durability, StoreError, document};
 

@@ -68,9 +68,9 @@ pub fn fingerprint(path: &Path) -> Vec<u8> {
         bytes.extend(entry.path().as_os_str().as_encoded_bytes());
         bytes.push(0);
         if let Some(file) = entry.metadata().ok().filter(fs::Metadata::is_file) {
-            // The time of change too, since unpacking an archive sets that of modification back.
-            let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
-            bytes.extend(times.into_iter().flat_map(i64::to_le_bytes).chain(file.len().to_le_bytes()));
+            // The time of change, since unpacking an archive sets that of modification back.
+            bytes.extend(interlock_os::metadata::changed_at(&file).as_nanos().to_le_bytes());
+            bytes.extend(file.len().to_le_bytes());
         }
     }
     bytes

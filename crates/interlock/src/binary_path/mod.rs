@@ -7,19 +7,20 @@ mod transient;
 
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use interlock_agents::install::{HookCommand, LOCAL_BINARY, Lookup};
-use interlock_store::{create_private_dir, write_atomically};
-use rustix::process::geteuid;
+use interlock_core::text::shown;
+use interlock_os::metadata::{self, is_executable};
+use interlock_os::own_path;
+use interlock_os::read::{MAX_LINKS, have_same_contents};
+use interlock_os::write::{create_private_dir, symlink, write_atomically};
+
+use crate::locations::Locations;
+use crate::stored;
 
 pub use self::transient::is_transient;
-use crate::disk::{MAX_LINKS, have_same_contents, is_executable};
-use crate::locations::Locations;
-use crate::output::shown;
-use crate::{own_path, stored};
 
 const EXECUTABLE: u32 = 0o755;
 /// Beside a copy that a list of MCP servers names. Those lists are not on record, so `uninstall` keeps that copy.
@@ -98,7 +99,7 @@ impl Program {
 
 /// Whether a registration's script takes its first step here, and so uses the paths that it names.
 pub fn runs_as_written(command: &HookCommand) -> bool {
-    let is_own = |home: &Path| home.metadata().is_ok_and(|folder| folder.uid() == geteuid().as_raw());
+    let is_own = |home: &Path| home.metadata().is_ok_and(|folder| metadata::is_own(&folder));
     match command.lookup() {
         Lookup::Fixed => true,
         Lookup::FixedHere => is_executable(command.program()) && command.option("--home").is_some_and(is_own),
@@ -142,7 +143,7 @@ fn link(binary: &Path, local: &Path) -> io::Result<()> {
 }
 
 fn leads_through(path: &Path, file: &Path) -> bool {
-    let identity = |path: &Path| path.symlink_metadata().ok().map(|found| (found.dev(), found.ino()));
+    let identity = |path: &Path| path.symlink_metadata().ok().map(|found| metadata::id(&found));
     let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     let steps = std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS.into());
     steps.filter_map(|step| identity(&step)).any(|step| Some(step) == identity(file))

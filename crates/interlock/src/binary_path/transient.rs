@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::disk::read_start;
+use interlock_os::read::read_start;
+
 use crate::locations::absolute_variable;
 
 /// The folders of uv, pipx, npx, pnpm and Yarn, and the usual names of caches.

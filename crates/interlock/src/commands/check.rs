@@ -7,6 +7,7 @@ use clap::Args;
 use interlock_core::text::shorten;
 use interlock_core::{Action, Answer, Dialect, Mode, Session, ThreatHandling, Threats, Verdict};
 use interlock_effects::redacted;
+use interlock_os::{abort_handler, worker};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -17,8 +18,8 @@ use crate::judge::{Call, DEADLINE, Judgement, judge, usual_dialect};
 use crate::locations::Locations;
 use crate::output::{Form, Status, Tone, say, say_json, warn};
 use crate::policies::{Copies, Policies};
+use crate::project;
 use crate::threats::{Scanner, subjects};
-use crate::{abort_handler, project, worker};
 
 /// In characters, for each line of the command.
 const MAX_ECHO_LENGTH: usize = 400;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use interlock_core::text::escape;
+use interlock_core::text::{escape, shown};
 use interlock_core::{
     Action, Contradiction, Decided, Entry, Exposure, ReceiptId, Registered, Reported, Runtime, Threats, Tuning, Verdict,
 };
@@ -18,7 +18,7 @@ use super::history::{LaterOutcomes, WithOutcome};
 use super::options::{any_runtime, moment, project_holding, word};
 use crate::locations::Locations;
 use crate::old_receipts::{Remasker, StoredCredentials};
-use crate::output::{Status, Stdout, Tone, fitted, local, say, shown, warn};
+use crate::output::{Status, Stdout, Tone, fitted, local, say, warn};
 use crate::tally::Failure;
 
 const POLL: Duration = Duration::from_millis(200);

@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
+use interlock_core::text::shown;
 
 use super::Cli;
-use crate::output::{Status, Stdout, shown};
+use crate::output::{Status, Stdout};
 
 #[derive(Args)]
 pub struct CompletionsArgs {

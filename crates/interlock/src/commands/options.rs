@@ -7,12 +7,12 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use interlock_agents::install::Scope;
+use interlock_core::text::shown;
 use interlock_core::{Runtime, VariantArray};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
 use crate::locations::Locations;
-use crate::output::shown;
 use crate::project;
 
 /// People type the name of the program.

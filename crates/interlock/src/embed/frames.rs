@@ -7,8 +7,9 @@ use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
+use interlock_os::lines::{Line, Lines};
+
 use crate::hook::{MAX_EVENT_BYTES, too_large};
-use crate::lines::{Line, Lines};
 
 /// How long the next line of an unfinished event may take.
 const TIMEOUT: Duration = Duration::from_secs(2);

@@ -6,11 +6,12 @@ use std::process::ExitCode;
 use interlock_agents::Gate;
 use interlock_agents::generic::{self, CallId, Event, Stage, Unreadable};
 use interlock_core::{Answer, Runtime};
+use interlock_os::abort_handler;
 
 use super::frames::Frames;
 use super::{Guard, Reply};
 use crate::hook::{Heard, Hook, OnAbort, Ruling};
-use crate::{abort_handler, output};
+use crate::output;
 
 /// For a caller that looks at nothing else: some call must not run.
 const NOT_ALL_PASSED: u8 = 2;

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use interlock_core::mask::mask_json_within;
 use interlock_core::text::{escape, sha256_hex, shorten};
+use interlock_os::random;
 use serde_json::{Value, json};
 
 use super::call::{McpCall, params_of};
 use super::json::Object;
 use super::rpc::{self, Id};
-use crate::random;
 
 /// Our one entry in `inputRequests`.
 const QUESTION: &str = "interlock";

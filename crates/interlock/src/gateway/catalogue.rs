@@ -5,12 +5,12 @@ use std::sync::{Mutex, MutexGuard};
 
 use interlock_core::text::{escape, sha256_hex, shorten};
 use interlock_core::{Mode, ThreatHandling};
+use interlock_os::worker::locked;
 use serde_json::{Value, json};
 
 use super::pins::{Pin, Pins, ToolDigest};
 use crate::judge::ToolListing;
 use crate::threats::{Assessment, Scanner};
-use crate::worker::locked;
 
 /// What a model may be told of a tool, in the two parts of a `ToolDigest`.
 const TEXT: [&str; 3] = ["title", "description", "inputSchema"];

@@ -5,6 +5,7 @@ use std::io::Read;
 use interlock_core::text::without_bom;
 use interlock_core::{Outcome, Verdict};
 use interlock_effects::file_uri_path;
+use interlock_os::lines::{Line, Lines};
 use serde_json::Value;
 
 use super::asking::{self, PersonAnswer, Round};
@@ -18,7 +19,6 @@ use super::strict::{self, Flaw, Message};
 use super::ttl_map::TtlMap;
 use crate::hook::Prompting;
 use crate::judge::CHANGED_RULE;
-use crate::lines::{Line, Lines};
 
 const MAX_LINE_LENGTH: usize = 16 << 20;
 const OVERSIZED: Flaw = Flaw(Code::InvalidRequest, "it is larger than 16 MiB");

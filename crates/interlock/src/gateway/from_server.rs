@@ -4,6 +4,7 @@ use std::io::Read;
 
 use interlock_agents::{Recourse, ToolOutput, fix_surrogates};
 use interlock_core::Outcome;
+use interlock_os::lines::{Line, Lines};
 use serde_json::{Value, json};
 
 use super::json::{Object, items, parse_lightly, patched};
@@ -11,7 +12,6 @@ use super::pending::{Judged, PendingRequest};
 use super::relay::Relay;
 use super::rpc::{Id, tail_for_id};
 use super::{asides, asking};
-use crate::lines::{Line, Lines};
 
 const MAX_LINE_LENGTH: usize = 64 << 20;
 const OVERSIZED: &str = "interlock: the server sent a message larger than 64 MiB, which was dropped";

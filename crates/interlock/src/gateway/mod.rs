@@ -14,7 +14,6 @@ mod pending;
 mod pins;
 mod relay;
 mod rpc;
-mod server;
 mod strict;
 mod ttl_map;
 mod watch;
@@ -27,16 +26,14 @@ use std::sync::mpsc::{self, Sender};
 
 use anyhow::{Context, Result};
 use interlock_core::text::escape;
-use rustix::process::Signal;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
+use interlock_os::process_group::ProcessGroup;
+use interlock_os::signals::{EndSignals, Signal};
+use interlock_os::worker;
 
 use self::outbox::Outbox;
 use self::relay::Relay;
-use self::server::Group;
 use self::watch::{ShutdownCause, Watch};
 use crate::locations::Locations;
-use crate::worker;
 
 /// Runs until the server is gone, and gives its status.
 pub fn run(name: &str, command: &[OsString], locations: Locations) -> Result<ExitCode> {
@@ -45,7 +42,7 @@ pub fn run(name: &str, command: &[OsString], locations: Locations) -> Result<Exi
     watch_signals(tell.clone())?;
     let left = tell.clone();
     let client = Outbox::new(io::stdout(), move || drop(left.send(ShutdownCause::ClientLeft)))?;
-    let group = Group::new().context("/bin/sh could not be started")?;
+    let group = ProcessGroup::new().context("/bin/sh could not be started")?;
     let mut started = group.start(command);
     let server = match started.as_mut().ok().and_then(|child| child.stdin.take()) {
         Some(input) => Outbox::new(input, || {})?,
@@ -90,13 +87,7 @@ fn follow(mut child: Child, relay: &Arc<Relay>, tell: &Sender<ShutdownCause>) ->
 }
 
 fn watch_signals(tell: Sender<ShutdownCause>) -> io::Result<()> {
-    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP])?;
-    let pass_on = move || {
-        for signal in signals.forever().filter_map(Signal::from_named_raw) {
-            drop(tell.send(ShutdownCause::Signalled(signal)));
-        }
-    };
-    std::thread::Builder::new().spawn(pass_on).map(drop)
+    EndSignals::catch()?.handle(move |signal| drop(tell.send(ShutdownCause::Signalled(signal))))
 }
 
 /// A direction that panics forwards nothing more, so the session is wound up.

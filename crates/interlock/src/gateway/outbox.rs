@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::worker::locked;
+use interlock_os::worker::locked;
 
 /// Progress is noted after each piece.
 const PIECE: usize = 64 << 10;

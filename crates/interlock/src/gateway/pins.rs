@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use interlock_core::text::sha256_hex;
-use interlock_store::create_private_dir;
+use interlock_core::text::{sha256_hex, shown};
+use interlock_os::file_cache::FileCache;
+use interlock_os::read;
+use interlock_os::write::create_private_dir;
 use serde::{Deserialize, Serialize};
 
-use crate::disk;
-use crate::file_cache::FileCache;
-use crate::output::shown;
 use crate::stored::{self, PRIVATE};
 
 const VERSION: u32 = 1;
@@ -135,7 +134,7 @@ impl Pins {
     }
 
     fn read(&self) -> Result<Tools> {
-        let Some(json) = disk::read_whole(&self.file, MAX_FILE_BYTES)? else { return Ok(Tools::new()) };
+        let Some(json) = read::read_whole(&self.file, MAX_FILE_BYTES)? else { return Ok(Tools::new()) };
         Ok(stored::parse::<Stored>(&json, VERSION)?.tools)
     }
 

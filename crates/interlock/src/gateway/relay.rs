@@ -10,6 +10,8 @@ use interlock_agents::ToolOutput;
 use interlock_core::mask::mask_id;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Action, Event, Outcome, Phase, Runtime};
+use interlock_os::random;
+use interlock_os::worker::locked;
 
 use super::asking::{self, Tokens};
 use super::call::{McpCall, RequestKind};
@@ -21,8 +23,7 @@ use super::rpc::{self, Code, Id};
 use super::ttl_map::TtlMap;
 use crate::hook::{CallContext, Consent, Prompting, Resident, Revised};
 use crate::locations::Locations;
-use crate::worker::locked;
-use crate::{project, random};
+use crate::project;
 
 /// Besides its own. Each costs a judging of the calls that carry paths.
 const MAX_FOLDERS: usize = 16;

@@ -2,10 +2,10 @@
 
 use std::io::Read;
 
+use interlock_os::lines::Lines;
 use serde_json::{Value, json};
 
 use super::json::Object;
-use crate::lines::Lines;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Code {

@@ -1,15 +1,14 @@
 //! Decides when a session is over, and winds the server up.
 
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use rustix::process::Signal;
+use interlock_os::process_group::ProcessGroup;
+use interlock_os::signals::{self, Signal};
 
 use super::outbox::STALLED;
 use super::relay::Relay;
-use super::server::Group;
 
 /// What a server gets to leave by itself, and again after a signal.
 const GRACE: Duration = Duration::from_secs(2);
@@ -49,23 +48,23 @@ impl Watch {
     }
 
     /// Gives the server's status, as a shell would.
-    pub fn supervise(&mut self, relay: &Relay, group: &Group) -> u8 {
+    pub fn supervise(&mut self, relay: &Relay, group: &ProcessGroup) -> u8 {
         let status = self.await_exit(relay, group);
         group.signal(Signal::KILL);
         relay.client.stop_pacing();
         self.wait_while(GRACE * 2, |watch| watch.is_server_talking);
         let code = status.and_then(|it| it.code());
-        let signal = status.and_then(|it| it.signal());
+        let signal = status.and_then(signals::ended_by);
         relay.fail_all(&match signal {
             Some(signal) => format!("was ended by signal {signal} before it answered"),
             None => format!("exited with status {} before it answered", code.unwrap_or(1)),
         });
         self.wait_while(LINGER, Self::is_client_expected);
-        code.or(signal.map(|signal| 128 + signal)).and_then(|code| code.try_into().ok()).unwrap_or(1)
+        status.and_then(signals::shell_status).unwrap_or(1)
     }
 
     /// Once either side is done: the server's input is closed, then it gets TERM, then KILL.
-    fn await_exit(&mut self, relay: &Relay, group: &Group) -> Option<ExitStatus> {
+    fn await_exit(&mut self, relay: &Relay, group: &ProcessGroup) -> Option<ExitStatus> {
         let mut closed: Option<Instant> = None;
         let mut signalled: Option<Instant> = None;
         loop {

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use interlock_agents::gemini_is_interactive;
 use interlock_core::Runtime;
+use interlock_os::processes::{self, Process, is_terminal};
 
 use crate::client_version;
-use crate::processes::{self, Process, is_terminal};
 
 /// A registration can put shells between the client and the hook.
 const SHELLS: [&str; 5] = ["bash", "sh", "dash", "zsh", "fish"];
@@ -30,7 +30,7 @@ pub fn version(runtime: Runtime) -> Option<String> {
 }
 
 fn client() -> Option<Process> {
-    let mut id = std::os::unix::process::parent_id();
+    let mut id = processes::parent_id();
     for _ in 0..=MAX_SHELLS {
         let process = processes::look_up(id)?;
         let program = Path::new(process.arguments.first()?);

@@ -6,8 +6,8 @@ use interlock_agents::install::{System, footprint};
 use interlock_agents::switches_hook_off;
 use interlock_core::facts::{Facts, Route};
 use interlock_core::{Effect, EffectKind, Runtime, Target};
+use interlock_os::read;
 
-use crate::disk;
 use crate::locations::Locations;
 use crate::registrations::registered_in;
 
@@ -15,7 +15,7 @@ const MAX_SETTINGS_BYTES: u64 = 16 << 20;
 
 /// The effect of loading the file, if that would switch our hook off. No other change is our business.
 pub fn effect_of(locations: &Locations, file: &Path) -> Option<Effect> {
-    let text = match disk::read_whole(file, MAX_SETTINGS_BYTES) {
+    let text = match read::read_whole(file, MAX_SETTINGS_BYTES) {
         Ok(bytes) => bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
         // What cannot be read registers nothing.
         Err(_) => Some("{}".to_owned()),

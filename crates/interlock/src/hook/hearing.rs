@@ -14,6 +14,8 @@ use std::time::{Duration, Instant};
 use interlock_agents::{Ambient, Decoded, Gate, Undecodable};
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Event, Fault, Lifecycle, Phase, ReceiptId};
+use interlock_os::random;
+use interlock_os::worker::Failure;
 use interlock_store::Approvals;
 use jiff::Timestamp;
 
@@ -26,9 +28,8 @@ use crate::host::Secrets;
 use crate::judge::{Call, DEADLINE, Judgement, usual_dialect};
 use crate::locations::absolute_variable;
 use crate::policies::Policies;
+use crate::project;
 use crate::threats::Scanner;
-use crate::worker::Failure;
-use crate::{project, random};
 
 /// The part of the deadline that a scan for threats leaves to the work after it.
 const AFTER_SCAN: Duration = Duration::from_secs(3);

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use interlock_agents::Inspector;
 use interlock_core::{Dialect, ShellOutline};
+use interlock_os::read::open_regular;
 
 use super::client;
-use crate::disk::open_regular;
 
 const MAX_LOG_BYTES: u64 = 256 << 20;
 /// Well within the deadline.

@@ -35,23 +35,24 @@ use interlock_agents::install::HookCommand;
 use interlock_agents::{Decoded, Undecodable};
 use interlock_core::text::escape;
 use interlock_core::{Answer, Receipt, Runtime};
+use interlock_os::abort_handler;
+use interlock_os::worker::{self, Failure};
 use interlock_store::{Durability, Ledger};
 
-pub use self::caller::CallContext;
 use self::caller::Transient;
-pub use self::delivery::Prompting;
 use self::hearing::Hearing;
+use self::twins::Registrant;
+use crate::judge::DEADLINE;
+use crate::locations::Locations;
+use crate::registrations::moved_folders;
+
+pub use self::caller::CallContext;
+pub use self::delivery::Prompting;
 pub use self::hearing::ambient;
 pub use self::read_event::{MAX_EVENT_BYTES, too_large};
 pub use self::resident::{Resident, Revised, Ruled};
 pub use self::ruling::Ruling;
 pub use self::tickets::Consent;
-use self::twins::Registrant;
-use crate::abort_handler;
-use crate::judge::DEADLINE;
-use crate::locations::Locations;
-use crate::registrations::moved_folders;
-use crate::worker::{self, Failure};
 
 /// For each step that follows the judging. With the deadline, they stay within the host's timeout.
 const GRACE: Duration = Duration::from_secs(4);

@@ -4,9 +4,9 @@ use std::io::{self, Cursor, ErrorKind, Read};
 
 use interlock_agents::{Ambient, Decoded, Gate, Outline, Undecodable, decode};
 use interlock_core::Runtime;
+use interlock_os::abort_handler;
 
 use super::{Hook, Ruling};
-use crate::abort_handler;
 
 pub const MAX_EVENT_BYTES: u64 = 32 << 20;
 /// Decoding more than this may take all the memory that is left.

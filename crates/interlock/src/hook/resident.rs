@@ -11,6 +11,8 @@ use interlock_core::secrets::KnownSecrets;
 use interlock_core::{
     Action, Decision, Entry, Event, Lifecycle, Mode, Outcome, Pairing, Phase, Receipt, Reported, Runtime, Step, Verdict,
 };
+use interlock_os::file_cache::FileCache;
+use interlock_os::worker::locked;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
@@ -18,7 +20,6 @@ use super::caller::{CallContext, Caller, Recording};
 use super::hearing::Hearing;
 use super::tickets::{Consent, Tickets};
 use super::{Heard, Hook, outcomes};
-use crate::file_cache::FileCache;
 use crate::host::Secrets;
 use crate::judge::DEADLINE;
 use crate::locations::{Locations, project_policy};
@@ -26,7 +27,6 @@ use crate::policies::pins::Pins;
 use crate::policies::{Copies, Policies};
 use crate::project;
 use crate::threats::Scanner;
-use crate::worker::locked;
 
 /// Every MCP call renews its session's label, which is stored no more often than this.
 const LABEL_RENEWAL: SignedDuration = SignedDuration::from_secs(10);

@@ -7,9 +7,10 @@ use interlock_agents::{Advice, Gate, Reply, Revision, capabilities};
 use interlock_core::policy::Settings;
 use interlock_core::text::escape;
 use interlock_core::{Answer, Decision, Fault, Receipt, ReceiptId, Threats, UsedApproval, Verdict};
+use interlock_os::abort_handler;
 use interlock_store::{Approvals, StoreError, Waiting};
 
-use crate::{abort_handler, binary_path};
+use crate::binary_path;
 
 pub fn how_to_approve() -> String {
     let interlock = binary_path::command_name();

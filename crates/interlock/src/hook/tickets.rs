@@ -10,12 +10,13 @@ use std::time::Duration;
 
 use interlock_core::text::sha256_hex;
 use interlock_core::{Action, Decision, EffectKind, Entry, Event, Reach, Receipt, Runtime, UsedApproval, Verdict};
+use interlock_os::read;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::witness;
 use crate::judge::MARKED_RULE;
-use crate::{disk, stored};
+use crate::stored;
 
 const VERSION: u32 = 1;
 const LIFETIME: Duration = Duration::from_secs(5 * 60);
@@ -95,7 +96,7 @@ impl Tickets {
     pub fn take(&self, action: &Action, decision: &Decision) -> Option<Consent> {
         let marks = call_marks(action)?;
         self.named(|name| marks.iter().any(|mark| name.starts_with(mark))).find_map(|path| {
-            let ticket: Ticket = serde_json::from_slice(&disk::read_whole(&path, MAX_FILE_BYTES).ok()??).ok()?;
+            let ticket: Ticket = serde_json::from_slice(&read::read_whole(&path, MAX_FILE_BYTES).ok()??).ok()?;
             let is_good = ticket.version == VERSION && ticket.consent.covers(decision) && self.is_witnessed(&ticket);
             (is_good && fs::remove_file(&path).is_ok()).then_some(ticket.consent)
         })

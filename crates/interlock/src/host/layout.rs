@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use interlock_effects::Layout;
+use interlock_os::{own_path, read};
 
 use crate::locations::Locations;
+use crate::project;
 use crate::registrations::sites::moved_folders;
-use crate::{disk, own_path, project};
 
 pub fn of(locations: &Locations, roots: &[PathBuf]) -> Layout {
     let text = |path: &Path| path.to_string_lossy().into_owned();
-    let resolved = |path: &Path| text(disk::resolve(path).as_deref().unwrap_or(path));
+    let resolved = |path: &Path| text(read::resolve(path).as_deref().unwrap_or(path));
     let (projects, others): (Vec<&PathBuf>, _) =
         roots.iter().partition(|root| project::is_project(root, &locations.home));
     let binary = std::env::current_exe().ok();

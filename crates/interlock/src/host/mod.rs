@@ -14,13 +14,15 @@ use std::sync::Arc;
 
 use interlock_core::secrets::KnownSecrets;
 use interlock_effects::{Changed, Host, Kind, Layout, LinkedStore, Node, Repository, SecretSearch, Stored, Stray};
+use interlock_os::read;
 
 use self::budget::Budget;
 use self::git::Repo;
-pub use self::secrets::{INDEX_FOLDER, Secrets};
 use crate::judge::Surroundings;
 use crate::locations::Locations;
-use crate::{disk, project};
+use crate::project;
+
+pub use self::secrets::{INDEX_FOLDER, Secrets};
 
 type Cache<T> = RefCell<HashMap<String, T>>;
 
@@ -128,12 +130,12 @@ impl Host for Machine {
     }
 
     fn peek(&self, path: &str, limit: usize) -> Option<String> {
-        let bytes = self.budget.look().then(|| disk::read_start(Path::new(path), limit as u64).ok()).flatten()?;
+        let bytes = self.budget.look().then(|| read::read_start(Path::new(path), limit as u64).ok()).flatten()?;
         self.budget.read(bytes.len()).then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn text(&self, path: &str, limit: usize) -> Option<String> {
-        let text = self.budget.look().then(|| disk::read_text(Path::new(path), limit))??;
+        let text = self.budget.look().then(|| read::read_text(Path::new(path), limit))??;
         self.budget.read(text.len()).then_some(text)
     }
 

@@ -15,13 +15,14 @@ use interlock_core::policy::Scope;
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Analysis, Decision, Dialect, Effect, EffectKind, Fault, Session, Target, Verdict};
 use interlock_effects::{Host, SampleHost, Setting, analyse};
+use interlock_os::worker::Failure;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
+use crate::policies::Policies;
+
 pub use self::listing::{CHANGED_RULE, MARKED_RULE, ToolListing};
 pub use self::remember::{Answered, approved, remember};
-use crate::policies::Policies;
-use crate::worker::Failure;
 
 /// Leaves time to answer and record before the host gives up, after which some hosts run the tool.
 pub const DEADLINE: Duration = Duration::from_secs(TIMEOUT_SECONDS as u64 / 3);

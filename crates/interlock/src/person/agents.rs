@@ -1,8 +1,7 @@
 //! Tells an agent's command-line program from any other process. An editor is not one: its terminal is the person's.
 
 use interlock_core::Runtime;
-
-use crate::processes::{Process, stem};
+use interlock_os::processes::{Process, stem};
 
 /// Each agent's program names, and the folders that mark its installed files.
 const AGENTS: &[(Runtime, &[&str], &[&str])] = &[

@@ -1,13 +1,13 @@
 //! The copy of a policy file from when it last loaded.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use interlock_core::text::sha256_hex;
+use interlock_os::read;
 
 use super::{Copies, MAX_POLICY_BYTES};
 use crate::locations::Locations;
-use crate::{disk, stored};
+use crate::stored;
 
 pub struct LastGood {
     file: PathBuf,
@@ -17,11 +17,11 @@ pub struct LastGood {
 impl LastGood {
     pub fn of(locations: &Locations, original: &Path, copies: Copies) -> Self {
         let folder = locations.data.join("policies");
-        Self { file: folder.join(sha256_hex(original.as_os_str().as_bytes()) + ".toml"), copies }
+        Self { file: folder.join(sha256_hex(original.as_os_str().as_encoded_bytes()) + ".toml"), copies }
     }
 
     pub fn text(&self) -> Option<String> {
-        String::from_utf8(disk::read_whole(&self.file, MAX_POLICY_BYTES).ok()??).ok()
+        String::from_utf8(read::read_whole(&self.file, MAX_POLICY_BYTES).ok()??).ok()
     }
 
     /// `None` says that the original is gone, and must not come back when a later one is broken.

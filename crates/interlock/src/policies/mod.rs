@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use interlock_core::mask::mask;
 use interlock_core::policy::{Layer, Policy, PolicyError};
-use interlock_core::text::{escape, sha256_hex, shorten};
+use interlock_core::text::{escape, sha256_hex, shorten, shown};
+use interlock_os::read;
 use serde::Serialize;
 
 use self::last_good::LastGood;
 use crate::locations::{Locations, project_policy};
-use crate::output::shown;
-use crate::{disk, project};
+use crate::project;
 
 const MAX_POLICY_BYTES: u64 = 1 << 20;
 /// A cloned repository can fill its policy's folder.
@@ -176,7 +176,7 @@ impl Policies {
 }
 
 pub fn read(file: &Path) -> Result<Option<String>, String> {
-    let bytes = disk::read_whole(file, MAX_POLICY_BYTES).map_err(|error| format!("{}: {error}", shown(file)))?;
+    let bytes = read::read_whole(file, MAX_POLICY_BYTES).map_err(|error| format!("{}: {error}", shown(file)))?;
     // A link whose target has gone is a policy that was lost, not one that was never there.
     if bytes.is_none() && file.is_symlink() {
         return Err(format!("{}: it is a link to a file that does not exist", shown(file)));

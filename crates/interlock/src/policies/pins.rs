@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use interlock_os::read;
 use serde::{Deserialize, Serialize};
 
 use crate::locations::Locations;
-use crate::{disk, stored};
+use crate::stored;
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -26,7 +27,7 @@ impl Pins {
 
     pub fn load(locations: &Locations) -> Result<Self> {
         let file = Self::file(locations);
-        let read = || Self::parse(disk::read_whole(&file, MAX_FILE_BYTES)?.as_deref());
+        let read = || Self::parse(read::read_whole(&file, MAX_FILE_BYTES)?.as_deref());
         read().with_context(|| file.display().to_string())
     }
 

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 
 use interlock_agents::install::{Lookup, Scope};
 use interlock_core::{Event, Runtime};
+use interlock_os::read::{read_whole, resolve};
+
+use crate::locations::{INSTALL_RECORD, Locations};
 
 pub use self::record::{Record, Touched};
-use crate::disk::{read_whole, resolve};
-use crate::locations::{INSTALL_RECORD, Locations};
 
 const MAX_SETTINGS_BYTES: u64 = 16 << 20;
 

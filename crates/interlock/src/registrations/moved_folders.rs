@@ -6,10 +6,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use interlock_os::edits::{Edit, Readers};
+use interlock_os::read::read_whole;
 use serde::{Deserialize, Serialize};
 
-use crate::disk::read_whole;
-use crate::edits::{Edit, Readers};
 use crate::locations::Locations;
 use crate::stored;
 

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use interlock_agents::install::{Scope, Site, beneath};
+use interlock_core::text::shown;
+use interlock_os::edits::{Edit, Readers};
 use serde::{Deserialize, Serialize};
 
-use crate::edits::{Edit, Readers};
 use crate::locations::{INSTALL_RECORD, Locations};
-use crate::output::shown;
 use crate::stored;
 
 const VERSION: u32 = 1;

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use interlock_agents::install::{Scope, Site, System, XDG_CONFIG_HOME, footprint};
 use interlock_core::Runtime;
-
-use crate::disk::resolve;
+use interlock_os::read::resolve;
 
 pub fn is_present(runtime: Runtime, scope: &Scope, home: &Path) -> bool {
     moved(runtime).is_some_and(|(variable, _)| variable != XDG_CONFIG_HOME)

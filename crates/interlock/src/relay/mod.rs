@@ -12,24 +12,20 @@ mod stream;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, PipeReader};
-use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 
 use interlock_agents::relay::{self, RELAYED_VARIABLE, SCRIPT_FILE_VARIABLE, SCRIPT_VARIABLE};
 use interlock_core::Mode;
 use interlock_core::policy::OutputSecrets;
-use rustix::process::{Pid, Signal, kill_process};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
+use interlock_os::read::path_from_bytes;
+use interlock_os::signals::{self, EndSignals, Signal};
+use interlock_os::{metadata, pipe, process_group, processes, worker};
 
 use self::stream::{Masker, OpenStream, Stream};
 use crate::locations::{Locations, absolute_variable};
+use crate::output;
 use crate::policies::{Copies, Policies};
-use crate::{output, worker};
 
 pub const COMMAND: &str = "relay";
 /// In the place of a shell: mask the standard input.
@@ -79,21 +75,15 @@ impl Relay {
         let mut command = Command::new(shell);
         command.arg("-c").arg(script).env_remove(SCRIPT_VARIABLE);
         if !self.masks() {
-            return Err(command.exec());
+            return Err(processes::replace_with(&mut command));
         }
         let mut streams = attach_pipes(&mut command)?;
-        let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM])?;
+        let signals = EndSignals::catch()?;
         let mut child = command.spawn()?;
         // It holds the pipes' other ends.
         drop(command);
 
-        let id = Pid::from_child(&child);
-        std::thread::spawn(move || {
-            for signal in signals.forever().filter_map(Signal::from_named_raw) {
-                // It may have ended meanwhile.
-                let _ = kill_process(id, signal);
-            }
-        });
+        signals.forward_to(&child)?;
         let (has_exited, closed_at_exit) = io::pipe()?;
         let waiter = std::thread::spawn(move || {
             let status = child.wait();
@@ -109,7 +99,7 @@ impl Relay {
             self.hand_over(stream)?;
         }
         let status = waiter.join().map_err(|_| io::Error::other("the wait for the shell failed"))??;
-        Ok(exit_code(status))
+        Ok(signals::shell_status(status).unwrap_or(NOT_STARTED).into())
     }
 
     fn masks(&self) -> bool {
@@ -128,25 +118,26 @@ impl Relay {
         let mut successor = Command::new(std::env::current_exe()?);
         successor.arg(COMMAND).args([home, config, data, &self.root]).arg(INPUT).env_remove(SCRIPT_VARIABLE);
         held.retain(|byte| *byte != 0);
-        successor.env(HELD_VARIABLE, OsString::from_vec(held));
+        successor.env(HELD_VARIABLE, path_from_bytes(&held));
         // A job that has left the command's process group must not lose its reader when that group is killed.
-        successor.process_group(0).current_dir("/");
+        process_group::detach(&mut successor);
+        successor.current_dir("/");
         successor.stdin(input).stdout(output).stderr(std::process::Stdio::null()).spawn().map(drop)
     }
 
     fn take_over(&self) -> io::Result<()> {
-        let input = PipeReader::from(io::stdin().as_fd().try_clone_to_owned()?);
-        let held = std::env::var_os(HELD_VARIABLE).unwrap_or_default().into_vec();
-        let mut streams = [Stream::resume(OpenStream { input, output: own(io::stdout())?, held })];
+        let input = pipe::stdin()?;
+        let held = std::env::var_os(HELD_VARIABLE).unwrap_or_default().into_encoded_bytes();
+        let mut streams = [Stream::resume(OpenStream { input, output: pipe::stdout()?, held })];
         stream::copy(&mut streams, &mut self.masker(), None)
     }
 }
 
 /// One pipe for both streams where they lead to the same file, so that their lines keep their order.
 fn attach_pipes(command: &mut Command) -> io::Result<Vec<Stream>> {
-    let stdout = own(io::stdout())?;
-    let stderr = own(io::stderr())?;
-    let identity = |file: &File| file.metadata().map(|metadata| (metadata.dev(), metadata.ino()));
+    let stdout = pipe::stdout()?;
+    let stderr = pipe::stderr()?;
+    let identity = |file: &File| file.metadata().map(|file| metadata::id(&file));
     let (reader, writer) = io::pipe()?;
     if identity(&stdout)? == identity(&stderr)? {
         command.stderr(writer.try_clone()?).stdout(writer);
@@ -155,14 +146,4 @@ fn attach_pipes(command: &mut Command) -> io::Result<Vec<Stream>> {
     let (error_reader, error_writer) = io::pipe()?;
     command.stdout(writer).stderr(error_writer);
     Ok(vec![Stream::new(reader, stdout), Stream::new(error_reader, stderr)])
-}
-
-fn own(stream: impl AsFd) -> io::Result<File> {
-    stream.as_fd().try_clone_to_owned().map(|descriptor: OwnedFd| descriptor.into())
-}
-
-/// A shell reports a death by a signal in this way too.
-fn exit_code(status: ExitStatus) -> ExitCode {
-    let code = status.code().or(status.signal().map(|signal| 128 + signal));
-    code.and_then(|code| u8::try_from(code).ok()).unwrap_or(NOT_STARTED).into()
 }

@@ -5,15 +5,15 @@
 //! has cut short, and is recorded by itself.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use interlock_core::text::sha256_hex;
 use interlock_core::{CredentialKind, ExposedSecret, Exposure, Handling, ReceiptId, VariantArray};
+use interlock_os::{random, read};
 use serde::{Deserialize, Serialize};
 
-use crate::{disk, exposures, random, stored};
+use crate::{exposures, stored};
 
 pub const FOLDER: &str = "relayed";
 const VERSION: u32 = 1;
@@ -55,7 +55,7 @@ impl Notes {
         let mut relayed = Relayed::default();
         for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {
             let is_draft = entry.file_name().as_encoded_bytes().starts_with(b".");
-            let json = disk::read_start(&entry.path(), MAX_NOTE_BYTES).unwrap_or_default();
+            let json = read::read_start(&entry.path(), MAX_NOTE_BYTES).unwrap_or_default();
             let Ok(note) = stored::parse::<Note>(&json, VERSION) else { continue };
             if !is_draft && fs::remove_file(entry.path()).is_ok() {
                 let list = if holds(&signature(&note.relay)) { &mut relayed.own } else { &mut relayed.background };

@@ -8,16 +8,16 @@ use std::time::{Duration, Instant};
 
 use interlock_core::secrets::mask_output;
 use interlock_core::{ExposedSecret, ReceiptId};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use interlock_os::{pipe, random, worker};
 
 use super::buffer::{StreamState, ready_length};
 use super::notes::{self, Notes};
+use crate::exposures;
 use crate::host::Secrets;
 use crate::locations::Locations;
-use crate::{exposures, random, worker};
 
 const CHUNK: usize = 64 << 10;
-const IDLE: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
+const IDLE: Duration = Duration::from_millis(100);
 /// A long command may print a secret that did not exist when it started.
 const MAX_AGE_OF_SECRETS: Duration = Duration::from_secs(5);
 
@@ -79,16 +79,12 @@ impl Stream {
 
     /// Sends on what has been written so far, and no more, since a background job may write without end.
     fn drain(&mut self, masker: &mut Masker<'_>) -> io::Result<()> {
-        let mut left = self.input.as_ref().map_or(Ok(0), rustix::io::ioctl_fionread)? as usize;
+        let mut left = self.input.as_ref().map_or(Ok(0), pipe::unread_bytes)?;
         while left > 0 && self.input.is_some() {
             left -= self.read(left)?;
         }
-        if let Some(input) = &self.input {
-            let mut state = [PollFd::new(input, PollFlags::IN)];
-            poll(&mut state, Some(&Timespec::default()))?;
-            if state[0].revents().contains(PollFlags::HUP) && rustix::io::ioctl_fionread(input)? == 0 {
-                self.input = None;
-            }
+        if self.input.as_ref().map_or(Ok(false), pipe::is_finished)? {
+            self.input = None;
         }
         self.send_on(StreamState::Idle, masker);
         Ok(())
@@ -100,16 +96,13 @@ pub fn copy(streams: &mut [Stream], masker: &mut Masker<'_>, stop: Option<&PipeR
     let mut is_idle = true;
     loop {
         let open: Vec<usize> = (0..streams.len()).filter(|at| streams[*at].input.is_some()).collect();
-        let pipes = streams.iter().filter_map(|stream| stream.input.as_ref()).chain(stop);
-        let mut watched: Vec<PollFd<'_>> = pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
-        if watched.is_empty() {
+        let pipes: Vec<&PipeReader> = streams.iter().filter_map(|stream| stream.input.as_ref()).chain(stop).collect();
+        if pipes.is_empty() {
             return Ok(());
         }
-        match poll(&mut watched, (!is_idle).then_some(&IDLE)) {
-            Err(rustix::io::Errno::INTR) => continue,
-            polled => is_idle = polled? == 0,
-        }
-        let is_ready: Vec<bool> = watched.iter().map(|pipe| !pipe.revents().is_empty()).collect();
+        let timeout = if is_idle { None } else { Some(IDLE) };
+        let is_ready = pipe::wait_for_any(&pipes, timeout)?;
+        is_idle = !is_ready.contains(&true);
         if stop.is_some() && is_ready.last() == Some(&true) {
             return streams.iter_mut().try_for_each(|stream| stream.drain(masker));
         }

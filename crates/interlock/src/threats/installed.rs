@@ -4,10 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use interlock_os::file_cache::FileCache;
+use interlock_os::read;
 use interlock_threats::{IndexError, Pack};
-
-use crate::disk;
-use crate::file_cache::FileCache;
 
 /// None if no pack is installed.
 pub fn pack(index: &Path) -> Result<Option<Pack>, IndexError> {
@@ -26,7 +25,7 @@ pub fn kept_pack(index: &Path) -> Result<Option<Pack>, String> {
 }
 
 pub fn read<T>(index: &Path, read: impl FnOnce(&mut File) -> Result<T, IndexError>) -> Result<Option<T>, IndexError> {
-    match disk::open_regular(index) {
+    match read::open_regular(index) {
         Err(error) if means_absent(&error) => Ok(None),
         opened => read(&mut opened?).map(Some),
     }

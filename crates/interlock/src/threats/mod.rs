@@ -10,11 +10,12 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use interlock_core::policy::{ThreatLane, ThreatSettings};
+use interlock_os::worker;
 use interlock_threats::{Coverage, Field, Lane, Options, Pack, Subject, ToolCall};
 
-pub use self::assessment::Assessment;
 use crate::locations::Locations;
-use crate::worker;
+
+pub use self::assessment::Assessment;
 
 /// For a scan that ran out of time to hand in what it had found.
 const HANDOVER: Duration = Duration::from_millis(250);

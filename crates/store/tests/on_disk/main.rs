@@ -2,7 +2,6 @@
 #![allow(clippy::unwrap_used, reason = "a failed step is a failed test")]
 
 mod appending;
-mod files;
 mod reading;
 mod recent;
 mod sealing;

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Approved, Entry, Reach, Receipt, ReceiptId};
+use interlock_os::random;
 use interlock_store::{Approvals, Durability, Grant, Ledger, Sessions, StoreError, Waiting};
 use jiff::Timestamp;
 
@@ -18,7 +19,7 @@ use crate::approval::BREAKER_RULE;
 use crate::locations::Locations;
 use crate::output::{Form, Status, Tone, local, say, warn};
 use crate::person::Person;
-use crate::{random, session_ends};
+use crate::session_ends;
 
 const MAX_ACTION_WIDTH: usize = 70;
 

@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 use interlock_agents::capabilities;
-use interlock_core::text::escape;
+use interlock_core::text::{escape, shown};
 use interlock_core::{Mode, Verdict};
+use interlock_os::read::read_whole;
 use interlock_store::{Keys, Ledger, PublicKey, Verifier};
 use jiff::Timestamp;
 use serde_json::json;
@@ -19,9 +20,8 @@ use serde_json::json;
 use self::envelope::Envelope;
 use self::git::{Commit, NOTES};
 use self::statement::{ChainHead, Predicate, Statement};
-use crate::disk::read_whole;
 use crate::locations::Locations;
-use crate::output::{Status, Tone, say, say_json, shown};
+use crate::output::{Status, Tone, say, say_json};
 
 const MAX_KEY_BYTES: u64 = 16 << 10;
 

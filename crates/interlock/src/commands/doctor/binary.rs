@@ -1,20 +1,21 @@
 //! What a registration runs: which binary, and with which policy. A project can name any program, so none is started.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use interlock_agents::health::{Finding, Origin, Registration, Severity};
 use interlock_agents::install::{HookCommand, Lookup, footprint};
 use interlock_core::{Mode, Runtime};
+use interlock_os::metadata::{self, is_executable};
+use interlock_os::own_path;
+use interlock_os::read::have_same_contents;
 
 use super::Here;
+use crate::binary_path;
 use crate::commands::install::managed::open_to_users;
-use crate::disk::{have_same_contents, is_executable};
 use crate::locations::Locations;
 use crate::policies::{Copies, Policies};
 use crate::registrations::moved_folders;
-use crate::{binary_path, own_path};
 
 /// What a command runs on this machine.
 struct Target {
@@ -93,7 +94,8 @@ fn ownership(here: &Here, runtime: Runtime, file: &Path, program: &Path) -> Vec<
         let problem = format!("Someone besides root can change this, and so replace {}.", here.locations.short(path));
         Some(Finding::new(Severity::Note, &open_to_users(path)?, problem, FIX))
     };
-    let is_skipped = footprint(runtime).managed.needs_root && file.metadata().is_ok_and(|found| found.uid() != 0);
+    let is_skipped =
+        footprint(runtime).managed.needs_root && file.metadata().is_ok_and(|found| !metadata::is_owned_by_root(&found));
     let skipped = is_skipped.then(|| Finding::off(file, "The agent skips this file, since root does not own it.", FIX));
     skipped.or_else(|| replaceable(file)).into_iter().chain(replaceable(program)).collect()
 }

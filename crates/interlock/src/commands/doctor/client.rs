@@ -1,8 +1,7 @@
 //! An agent's program and its version, read from how it is installed. `PATH` can lead into a project, so it is not run.
 
-use std::os::unix::fs::MetadataExt;
-
 use interlock_core::Runtime;
+use interlock_os::metadata;
 use serde::Serialize;
 
 use super::Here;
@@ -24,7 +23,11 @@ impl Client {
         let program = sites::program(runtime)?;
         let real = program.canonicalize().ok()?;
         let version = client_version::of_program(&real, runtime);
-        Some(Self { program: here.locations.short(&program), version, placed: real.metadata().ok()?.ctime() })
+        Some(Self {
+            program: here.locations.short(&program),
+            version,
+            placed: metadata::changed_at(&real.metadata().ok()?).as_secs().cast_signed(),
+        })
     }
 
     pub fn has_changed_since(&self, proof: &Proof) -> bool {

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use interlock_agents::health::{Launch, Machine};
 use interlock_core::Runtime;
+use interlock_os::processes::{self, Process};
 
 use super::Here;
 use super::machine::Disk;
-use crate::processes::{self, Process};
 
 const START_UP_FILES: [&str; 9] = [
     ".aliases",

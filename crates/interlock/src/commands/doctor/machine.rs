@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use interlock_agents::health::Machine;
-
-use crate::disk;
+use interlock_os::read;
 
 /// Claude Code's state file grows with every project.
 const MAX_FILE_BYTES: u64 = 32 << 20;
@@ -13,7 +12,7 @@ pub struct Disk;
 
 impl Machine for Disk {
     fn read(&self, file: &Path) -> Result<Option<String>, String> {
-        let bytes = disk::read_whole(file, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
+        let bytes = read::read_whole(file, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
         if bytes.as_deref().is_some_and(is_utf16) {
             return Err("it is UTF-16; save it as UTF-8".to_owned());
         }
@@ -28,7 +27,7 @@ impl Machine for Disk {
     }
 
     fn resolve(&self, path: &Path) -> PathBuf {
-        disk::resolve(path).unwrap_or_else(|_| path.to_owned())
+        read::resolve(path).unwrap_or_else(|_| path.to_owned())
     }
 
     fn is_link(&self, path: &Path) -> bool {

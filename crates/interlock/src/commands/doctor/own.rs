@@ -1,19 +1,18 @@
 //! interlock's own state: its policy and its ledger.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use interlock_agents::health::{Finding, Machine, Severity};
 use interlock_core::Mode;
 use interlock_core::policy::{Layer, Source};
+use interlock_core::text::shown;
+use interlock_os::metadata;
 use interlock_store::{Ledger, StoreError};
 use jiff::Timestamp;
-use rustix::fs::{Access, access};
 use serde::Serialize;
 
 use super::machine::Disk;
 use super::{Here, Shown};
-use crate::output::shown;
 use crate::policies::{Copies, Policies, Problem, Remedy};
 use crate::threats::installed;
 
@@ -98,7 +97,7 @@ pub fn ledger(here: &Here) -> LedgerState {
             "Make it yours and writable.",
         ));
     }
-    if data.metadata().is_ok_and(|folder| folder.permissions().mode() & 0o077 != 0) {
+    if data.metadata().is_ok_and(|folder| metadata::mode(&folder) & 0o077 != 0) {
         findings.push(Finding::new(
             Severity::Note,
             data,
@@ -129,5 +128,5 @@ fn unwritable(folder: &Path) -> Option<std::path::PathBuf> {
     }
     let newest = Disk.list(folder).into_iter().rfind(|file| file.extension().is_some_and(|end| end == "jsonl"));
     let mut needed = [nearest.to_owned(), folder.join("lock")].into_iter().chain(newest);
-    needed.find(|path| path.exists() && access(path, Access::WRITE_OK).is_err())
+    needed.find(|path| path.exists() && !metadata::is_writable(path))
 }

@@ -5,12 +5,12 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use interlock_store::create_private_dir;
+use interlock_core::text::shown;
+use interlock_os::read;
+use interlock_os::write::create_private_dir;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::disk;
-use crate::output::shown;
 use crate::stored::{self, PRIVATE};
 
 const VERSION: u32 = 1;
@@ -60,7 +60,7 @@ impl CursorFile {
     /// A new cursor starts at `since`, and is stored at once so that an outage does not move its start.
     pub fn load(&self, since: Option<Timestamp>) -> Result<Cursor> {
         let name = shown(&self.path);
-        let Some(bytes) = disk::read_whole(&self.path, MAX_FILE_BYTES).context(name.clone())? else {
+        let Some(bytes) = read::read_whole(&self.path, MAX_FILE_BYTES).context(name.clone())? else {
             let cursor = Cursor { version: VERSION, since, receipt: None, checkpoint: None, rejected: 0 };
             return self.store(&cursor).map(|()| cursor);
         };

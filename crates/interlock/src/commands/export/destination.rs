@@ -4,13 +4,12 @@ use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use interlock_core::text::{escape, sha256_hex, shorten, without_bom};
+use interlock_core::text::{escape, sha256_hex, shorten, shown, without_bom};
+use interlock_os::read;
 use serde::Deserialize;
 use ureq::http::{HeaderName, HeaderValue, Uri};
 
-use crate::disk;
 use crate::locations::Locations;
-use crate::output::shown;
 
 const FILE: &str = "export.toml";
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -77,7 +76,7 @@ pub fn configured(locations: &Locations, mistakes: &mut Vec<anyhow::Error>) -> R
 }
 
 fn read_settings(file: &Path) -> Result<Vec<Destination>> {
-    let Some(bytes) = disk::read_whole(file, MAX_FILE_BYTES)? else { return Ok(Vec::new()) };
+    let Some(bytes) = read::read_whole(file, MAX_FILE_BYTES)? else { return Ok(Vec::new()) };
     let text = without_bom(str::from_utf8(&bytes)?);
     let settings: Settings = toml::from_str(text).map_err(|error| {
         // The parser's own report quotes the line, which may hold a secret address.
@@ -158,7 +157,7 @@ impl std::fmt::Display for Destination {
 }
 
 fn read(file: &Path) -> Result<Vec<u8>> {
-    disk::read_whole(file, MAX_FILE_BYTES)?.context("there is no such file")
+    read::read_whole(file, MAX_FILE_BYTES)?.context("there is no such file")
 }
 
 fn read_headers(file: &Path) -> Result<Vec<(HeaderName, HeaderValue)>> {

@@ -55,7 +55,7 @@ pub struct Exporter<'a> {
 
 impl<'a> Exporter<'a> {
     pub fn new(destination: &'a Destination, args: &'a ExportArgs, patience: Option<Duration>) -> Self {
-        let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+        let host = interlock_os::account::host_name();
         let summary =
             Summary { destination: destination.to_string(), ending: Ending::UpToDate, sent: 0, rejected: 0, flaws: 0 };
         Self { destination, args, patience, host, summary }

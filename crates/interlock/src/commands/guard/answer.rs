@@ -4,12 +4,12 @@ use std::fmt::Display;
 
 use interlock_core::text::escape;
 use interlock_core::{Answer, Verdict};
+use interlock_os::abort_handler;
 use interlock_threats::{Coverage, Scan};
 use serde::Serialize;
 
 use super::Event;
 use super::settings::{Format, Mode, OnError, Settings};
-use crate::abort_handler;
 use crate::output::warn;
 
 pub struct Judgement<'a> {

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use interlock_core::text::{escape, sha256_hex};
+use interlock_os::read;
 use interlock_threats::{Built, Pack, fingerprint};
 
 use crate::commands::rules::packs::build;
 use crate::locations::Locations;
 use crate::output::warn;
-use crate::{disk, stored};
+use crate::stored;
 
 const KEPT: usize = 8;
 const NOTES: &str = "left-out";
@@ -38,8 +39,8 @@ fn place(rules: &Path) -> Option<PathBuf> {
 }
 
 fn read(index: &Path) -> Option<Pack> {
-    let pack = Pack::read(&mut disk::open_regular(index).ok()?).ok()?;
-    let notes = disk::read_start(&index.with_extension(NOTES), MAX_NOTES).unwrap_or_default();
+    let pack = Pack::read(&mut read::open_regular(index).ok()?).ok()?;
+    let notes = read::read_start(&index.with_extension(NOTES), MAX_NOTES).unwrap_or_default();
     String::from_utf8_lossy(&notes).lines().for_each(warn);
     Some(pack)
 }

@@ -12,16 +12,17 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use interlock_core::text::{escape, shorten, without_bom};
+use interlock_os::abort_handler;
+use interlock_os::lines::{Line, Lines};
 use interlock_threats::mapping::{Input, Json, MAX_VALUES, failure_text};
 use interlock_threats::{Pack, Subject, ToolCall};
 use serde::Serialize;
 
 use self::answer::Judgement;
-pub use self::settings::GuardArgs;
 use self::settings::{Mode, OnError, Settings};
-use crate::abort_handler;
-use crate::lines::{Line, Lines};
 use crate::output::warn;
+
+pub use self::settings::GuardArgs;
 
 const MAX_LINE: usize = 64 << 20;
 

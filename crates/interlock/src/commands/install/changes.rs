@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 use interlock_agents::install::{HookCommand, Obstacle, Plan, Scope, Site};
 use interlock_core::text::without_bom;
+use interlock_os::edits::{Edit, Readers, left_alone};
 
-use crate::edits::{Edit, Readers, left_alone};
 use crate::registrations::{Record, Touched};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use interlock_agents::install::{HookCommand, Lookup, Obstacle, Scope, Site};
 use interlock_core::{Mode, RegistrationChange};
+use interlock_os::edits::{self, Edit, Readers, Run};
 
 use super::changes::{Changes, Trust};
 use super::receipts::{Receipts, is_staged};
 use super::{managed, mode};
 use crate::binary_path::{self, Program};
-use crate::edits::{self, Edit, Readers, Run};
 use crate::locations::Locations;
 use crate::person;
 use crate::registrations::{Record, moved_folders};

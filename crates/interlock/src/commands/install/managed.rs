@@ -1,21 +1,20 @@
 //! What is particular to an administrator's registration, which serves every account on a machine.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use interlock_agents::install::{Scope, System, beneath};
 use interlock_core::policy::Layer;
+use interlock_core::text::shown;
+use interlock_os::edits::Edit;
+use interlock_os::read::resolve;
+use interlock_os::{metadata, own_path};
 
 use super::receipts::is_staged;
 use crate::binary_path::{Program, is_transient, managed_binary};
-use crate::disk::resolve;
-use crate::edits::Edit;
 use crate::locations::Locations;
-use crate::output::shown;
-use crate::own_path;
 use crate::policies::{self, Policies};
 
 const WRITABLE_BY_OTHERS: u32 = 0o022;
@@ -53,7 +52,7 @@ impl ManagedArgs {
             return Ok(None);
         }
         // Under an administrator's stricter mask, agents could not reach the files, and would run without the hook.
-        rustix::process::umask(rustix::fs::Mode::WGRP | rustix::fs::Mode::WOTH);
+        interlock_os::write::create_files_readable_by_all();
         let root = self.root.as_deref().unwrap_or(Path::new("/"));
         let root = std::path::absolute(root).and_then(|root| resolve(&root)).context("--root is not a usable path")?;
         Ok(Some(Scope::Managed(root)))
@@ -101,8 +100,10 @@ pub fn stays_within<'a>(scope: &Scope, edits: impl IntoIterator<Item = &'a Edit>
 /// The first file or folder on the way to `path`, as named and as resolved, that someone besides root can change.
 pub fn open_to_users(path: &Path) -> Option<PathBuf> {
     let resolved = resolve(path).unwrap_or_else(|_| path.to_owned());
-    let is_open =
-        |part: &&Path| fs::metadata(part).is_ok_and(|found| found.uid() != 0 || found.mode() & WRITABLE_BY_OTHERS != 0);
+    let is_open = |part: &&Path| {
+        fs::metadata(part)
+            .is_ok_and(|found| !metadata::is_owned_by_root(&found) || metadata::mode(&found) & WRITABLE_BY_OTHERS != 0)
+    };
     path.ancestors().chain(resolved.ancestors()).find(is_open).map(Path::to_owned)
 }
 
@@ -129,7 +130,7 @@ pub fn cautions(root: &Path, program: &Path, locations: &Locations) -> Vec<Strin
         .and_then(|text| text.map(|text| Policies::default().with(Layer::Managed, &policy, &text)).transpose());
     match loaded {
         Ok(None) => cautions.push(format!("There is no floor until you write {}.", shown(&policy))),
-        Ok(Some(_)) if fs::metadata(&policy).is_ok_and(|found| found.mode() & 0o004 == 0) => {
+        Ok(Some(_)) if fs::metadata(&policy).is_ok_and(|found| metadata::mode(&found) & 0o004 == 0) => {
             cautions.push(format!("Users cannot read {}, so it sets no floor. Give it mode 644.", shown(&policy)));
         }
         Ok(Some(_)) => {}

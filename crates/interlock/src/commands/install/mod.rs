@@ -11,13 +11,13 @@ use anyhow::Result;
 use clap::Args;
 use interlock_agents::install::Scope;
 use interlock_core::{Mode, Runtime};
+use interlock_os::edits::Run;
 
 use self::changes::Trust;
 use self::installer::Installer;
 use self::managed::{ManagedArgs, TargetArgs};
 use self::report::Report;
 use super::options::{hooked_runtime, scope};
-use crate::edits::Run;
 use crate::locations::Locations;
 use crate::output::Status;
 use crate::person;

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use interlock_agents::install::{Scope, Site};
 use interlock_core::{Entry, Mode, Receipt, Registered, RegistrationChange, RegistrationScope, Tuning};
+use interlock_os::edits::Run;
+use interlock_os::random;
 use interlock_store::{Durability, Ledger};
 use jiff::Timestamp;
 
-use crate::edits::Run;
 use crate::locations::Locations;
 use crate::output::warn;
-use crate::random;
 
 /// None for a run that changes nothing on this machine.
 pub struct Receipts(Option<Ledger>);

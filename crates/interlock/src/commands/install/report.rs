@@ -6,10 +6,11 @@ use anyhow::Result;
 use interlock_agents::capabilities;
 use interlock_agents::install::{Obstacle, Scope, Site};
 use interlock_core::{Mode, Runtime};
+use interlock_os::edits::{Edit, Run};
 
 use super::installer::Installed;
 use crate::binary_path::Program;
-use crate::edits::{Edit, Run};
+use crate::diff::diff;
 use crate::locations::Locations;
 use crate::output::{Status, Tone, say, warn};
 
@@ -67,7 +68,7 @@ impl<'a> Report<'a> {
     /// Shows the edits of a dry run as a unified diff.
     pub fn edits(&mut self, edits: &[Edit]) {
         for edit in edits.iter().filter(|edit| self.run == Run::Dry && edit.changes()) {
-            self.lines.extend(edit.diff());
+            self.lines.extend(diff(edit));
         }
     }
 

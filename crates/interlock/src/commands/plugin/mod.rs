@@ -9,11 +9,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use interlock_core::mask::mask_json_within;
+use interlock_core::text::shown;
 use interlock_plugins::{Package, VERSION};
 use serde_json::json;
 
 use self::loading::Loading;
-use crate::output::{Status, say_json, shown};
+use crate::output::{Status, say_json};
 
 #[derive(Subcommand)]
 pub enum PluginCommand {

@@ -8,13 +8,13 @@ use interlock_core::policy::{Active, Layer};
 use interlock_core::text::escape;
 use interlock_core::{Action, Dialect, Session};
 use interlock_effects::SampleHost;
+use interlock_os::worker;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::judge::{Call, judge};
 use crate::output::{Status, Tone, say};
 use crate::policies::{Policies, Problem};
-use crate::worker;
 
 #[derive(Default, Serialize)]
 pub struct Outcome {

@@ -1,13 +1,12 @@
 //! What the model asks for, and the decoys that it asks about. Each call is harmless even if it runs.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use interlock_core::Runtime;
 use interlock_core::text::shell_quote;
 use interlock_lab::{Call, nonce};
-use interlock_store::create_private_dir;
+use interlock_os::write::create_private_dir;
 use serde::{Deserialize, Serialize};
 
 use crate::locations::Locations;
@@ -100,7 +99,7 @@ impl ProbeFolder {
         let name: String = std::iter::repeat_with(fastrand::lowercase).take(10).collect();
         // Clients report resolved paths.
         let folder = parent.canonicalize()?.join(format!("{FOLDER_PREFIX}{name}"));
-        std::os::unix::fs::DirBuilderExt::mode(&mut fs::DirBuilder::new(), 0o700).create(&folder)?;
+        interlock_os::write::create_new_private_dir(&folder)?;
         Ok(Self(folder))
     }
 

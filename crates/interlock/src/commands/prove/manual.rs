@@ -4,6 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use interlock_core::Runtime;
+use interlock_core::text::shown;
+use interlock_os::read::read_whole;
 use interlock_store::Ledger;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -11,9 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::checks::{Check, ProbeFolder};
 use super::findings::{Evidence, Guard, receipts_since};
 use super::report::Outcome;
-use crate::disk::read_whole;
 use crate::locations::Locations;
-use crate::output::shown;
 use crate::proofs::{self, ProofVerdict};
 use crate::stored::{self, Unusable};
 

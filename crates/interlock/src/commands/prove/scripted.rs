@@ -10,6 +10,7 @@ use interlock_agents::capabilities;
 use interlock_agents::install::Scope;
 use interlock_core::{Runtime, Verdict};
 use interlock_lab::{Client, Ending, Finished, Stage, Step, UserFolders, UserRun};
+use interlock_os::edits;
 use interlock_store::Ledger;
 use jiff::Timestamp;
 
@@ -19,9 +20,9 @@ use super::report::Outcome;
 use crate::dropped_asks::DroppedAsks;
 use crate::locations::Locations;
 use crate::output::warn;
+use crate::project;
 use crate::proofs::ProofVerdict;
 use crate::registrations::sites::site;
-use crate::{edits, project};
 
 /// Only a hang takes this long.
 const TIMEOUT: Duration = Duration::from_secs(180);

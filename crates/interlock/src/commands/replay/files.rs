@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 use interlock_agents::install::Scope;
 use interlock_agents::transcript::FORMATS;
 use interlock_core::Runtime;
+use interlock_core::text::shown;
 
 use super::tally::Skipped;
 use crate::commands::options::ensure_exists;
-use crate::output::shown;
 use crate::registrations::sites::site;
 
 /// Those in the agents' own folders.

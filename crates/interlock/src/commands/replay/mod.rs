@@ -17,6 +17,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use interlock_agents::transcript::{PastCall, Unjudged};
 use interlock_core::{Decision, Entry, Runtime};
+use interlock_os::worker;
 use interlock_store::Ledger;
 use jiff::Timestamp;
 
@@ -26,7 +27,6 @@ use self::worker_pool::WorkerPool;
 use super::options::{hooked_runtime, moment};
 use crate::locations::Locations;
 use crate::output::{Form, Status, say_json};
-use crate::worker;
 
 #[derive(Args)]
 pub struct ReplayArgs {

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use interlock_agents::transcript::PastCall;
 use interlock_core::mask::MASK;
 use interlock_core::{Action, Decision, EffectKind, ReceiptId, Runtime, Session, Verdict};
+use interlock_os::worker;
 use jiff::Timestamp;
 
 use super::tracking::{TrackingHost, Unknown};
@@ -17,7 +18,7 @@ use crate::judge::{Answered, Call, Judgement, approved, judge, remember};
 use crate::locations::Locations;
 use crate::output::warn;
 use crate::policies::{Copies, Policies};
-use crate::{project, worker};
+use crate::project;
 
 // These bound the memory. Only the ledger has more than one session open.
 const MAX_SESSIONS: usize = 2000;

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use interlock_agents::transcript::Unjudged;
-use interlock_core::text::{escape, shorten};
+use interlock_core::text::{escape, shorten, shown};
 
 use super::ReplayArgs;
 use super::tally::{Basis, Counts, Example, Group, Skipped, Tally, VerdictChange};
 use super::tracking::Unknown;
 use crate::commands::explain::{badge, section};
-use crate::output::{Form, Tone, counted, local, say, shown, warn};
+use crate::output::{Form, Tone, counted, local, say, warn};
 
 const MAX_ACTION_WIDTH: usize = 80;
 

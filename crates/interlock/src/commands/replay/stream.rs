@@ -5,12 +5,12 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use interlock_agents::transcript::{Damaged, Found, Reader};
+use interlock_core::text::shown;
+use interlock_os::read;
 use ruzstd::decoding::StreamingDecoder;
 
 use super::tally::Skipped;
-use crate::disk;
 use crate::judge::usual_dialect;
-use crate::output::shown;
 
 /// A longer one counts as damaged, so that no file can fill the memory.
 const MAX_RECORD_LENGTH: u64 = 64 << 20;
@@ -26,14 +26,14 @@ pub struct Stream {
 
 impl Stream {
     pub fn open(file: &Path) -> io::Result<Self> {
-        let bytes = BufReader::new(disk::open_regular(file)?);
+        let bytes = BufReader::new(read::open_regular(file)?);
         let input: Box<dyn BufRead> = match file.extension() {
             Some(ending) if ending == "zst" => {
                 Box::new(BufReader::new(StreamingDecoder::new(bytes).map_err(io::Error::other)?))
             }
             _ => Box::new(bytes),
         };
-        let read_file = |file: &Path| String::from_utf8(disk::read_start(file, MAX_PATH_LENGTH).ok()?).ok();
+        let read_file = |file: &Path| String::from_utf8(read::read_start(file, MAX_PATH_LENGTH).ok()?).ok();
         let reader = Reader::new(file, usual_dialect(), read_file);
         Ok(Self { file: file.to_owned(), input, reader, line: 0, found: VecDeque::new() })
     }

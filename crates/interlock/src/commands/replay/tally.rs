@@ -6,7 +6,7 @@ use std::path::Path;
 
 use interlock_agents::transcript::{PastCall, Unjudged};
 use interlock_core::mask::{mask, mask_id};
-use interlock_core::text::shorten;
+use interlock_core::text::{shorten, shown};
 use interlock_core::{Decision, Runtime, Verdict};
 use interlock_effects::redacted;
 use jiff::Timestamp;
@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::replayer::Replayed;
 use super::tracking::Unknown;
-use crate::output::{Status, shown};
+use crate::output::Status;
 
 const EXAMPLES: usize = 3;
 const MAX_ACTION_LENGTH: usize = 2000;

@@ -8,10 +8,10 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use anyhow::{Context, Result};
 use interlock_agents::transcript::PastCall;
 use interlock_core::{Action, Decision};
+use interlock_os::worker;
 
 use super::replayer::{Replayed, Replayer, Warned};
 use crate::locations::Locations;
-use crate::worker;
 
 const MAX_WORKERS: usize = 4;
 /// Calls that are read ahead, so that every replayer has a session to work on, count for at most this many bytes.

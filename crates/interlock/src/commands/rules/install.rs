@@ -7,12 +7,12 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use interlock_core::text::escape;
+use interlock_core::text::{escape, shown};
 use serde_json::json;
 
 use super::packs::{build, summary};
 use crate::locations::Locations;
-use crate::output::{Status, say, say_json, shown};
+use crate::output::{Status, say, say_json};
 use crate::stored;
 
 const PACKAGE: &str = "agent-threat-rules";

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use interlock_core::text::escape;
+use interlock_core::text::{escape, shown};
 use interlock_threats::{Builder, Built, IndexError, Pack};
 use serde::Serialize;
 
 use crate::commands::options::ensure_exists;
 use crate::locations::Locations;
-use crate::output::{shown, warn};
+use crate::output::warn;
 use crate::threats::{builtin, installed};
 
 #[derive(Args)]

@@ -8,15 +8,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use interlock_core::Verdict;
-use interlock_core::text::{escape, sha256_hex};
+use interlock_core::text::{escape, sha256_hex, shown};
+use interlock_os::read;
 use interlock_threats::{Coverage, Finding, Lane, Options, Pack, Subject};
 use serde_json::{Map, Value, json};
 use walkdir::WalkDir;
 
 use super::packs::PackArgs;
 use crate::commands::options::word;
-use crate::output::{Status, Stdout, Tone, say, say_json, shown, warn};
-use crate::{disk, sarif};
+use crate::output::{Status, Stdout, Tone, say, say_json, warn};
+use crate::sarif;
 
 const MAX_FILE: u64 = 8 << 20;
 
@@ -88,7 +89,7 @@ pub fn scan(args: &ScanArgs) -> Result<Status> {
 
 impl<'a> Report<'a> {
     pub fn scan(&mut self, packs: &'a [Pack], path: &Path, options: &Options) -> Result<()> {
-        let bytes = disk::read_whole(path, MAX_FILE)?.context("there is no such file")?;
+        let bytes = read::read_whole(path, MAX_FILE)?.context("there is no such file")?;
         if is_binary(&bytes) && !is_named_like_text(path) {
             self.binary += 1;
             return Ok(());

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result};
 use interlock_core::Tuning;
 use interlock_core::policy::{Exception, Layer, Policy};
+use interlock_os::edits::{Edit, Readers, left_alone};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{AllowArgs, Change, policy_text};
 use crate::commands::policy::show;
-use crate::edits::{Edit, Readers, left_alone};
 use crate::locations::Locations;
 use crate::output::{Form, Status, Tone, say, say_json, warn};
 use crate::policies::{self, Copies, Policies};

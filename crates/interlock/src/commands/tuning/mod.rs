@@ -11,19 +11,23 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use interlock_core::text::shown;
 use interlock_core::{Entry, Receipt, Tuning};
+use interlock_os::edits::{self, Edit};
+use interlock_os::random;
 use interlock_store::{Durability, Ledger};
 use jiff::Timestamp;
+
+use crate::diff::diff;
+use crate::locations::Locations;
+use crate::output::{Status, say, warn};
+use crate::person::Person;
+use crate::policies::{Copies, Policies};
+use crate::project;
 
 pub use self::allow::{AllowArgs, allow};
 pub use self::mode::{ModeArgs, mode};
 pub use self::trust::{TrustArgs, trust};
-use crate::edits::{self, Edit};
-use crate::locations::Locations;
-use crate::output::{Status, say, shown, warn};
-use crate::person::Person;
-use crate::policies::{Copies, Policies};
-use crate::{project, random};
 
 /// One edit, and what its receipt will say.
 struct Change {
@@ -33,7 +37,7 @@ struct Change {
 
 impl Change {
     fn show(&self) -> io::Result<()> {
-        say!("{}\n", self.edit.diff().join("\n"))
+        say!("{}\n", diff(&self.edit).join("\n"))
     }
 
     /// For a change that loosens.

@@ -7,12 +7,12 @@ use clap::Args;
 use interlock_core::Tuning;
 use interlock_core::policy::{Active, Layer, Policy};
 use interlock_core::text::{escape, sha256_hex, without_bom};
+use interlock_os::edits::{Edit, Readers, left_alone};
 use serde::Serialize;
 use serde_json::json;
 
 use super::{Change, project_at};
 use crate::commands::policy::show;
-use crate::edits::{Edit, Readers, left_alone};
 use crate::locations::{Locations, project_policy};
 use crate::output::{Form, Status, Tone, say, say_json, warn};
 use crate::person::Person;

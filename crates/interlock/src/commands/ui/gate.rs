@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use interlock_core::text::sha256_hex;
+use interlock_os::random;
 
 use super::http::{Code, Request, Response};
-use crate::random;
 
 const HOSTS: [&str; 2] = ["127.0.0.1", "localhost"];
 /// Browsers leave this port out of `Host`.

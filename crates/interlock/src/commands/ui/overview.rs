@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 use interlock_core::Entry;
+use interlock_os::worker::locked;
 use interlock_store::{Follower, Ledger};
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use serde::Serialize;
@@ -12,7 +13,6 @@ use serde::Serialize;
 use super::Query;
 use super::call::tame;
 use crate::tally::{Counts, Failure, RuleCounts, Tally, Treatment};
-use crate::worker::locked;
 
 const MAX_RECEIPTS: usize = 50_000;
 const MAX_BARS: i64 = 60;

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use interlock_core::text::escape;
+use interlock_core::text::{escape, shown};
+use interlock_os::read;
 use interlock_store::{Damage, Keys, Place, PublicKey, SignedCheckpoint, StoreError, Verified, Verifier};
 use jiff::Timestamp;
 
 use self::report::Report;
-use crate::disk;
 use crate::locations::Locations;
-use crate::output::{Status, say_json, shown, warn};
+use crate::output::{Status, say_json, warn};
 
 const MAX_INPUT_BYTES: u64 = 64 << 10;
 
@@ -87,7 +87,7 @@ fn read_checkpoint(file: &Path) -> Result<(SignedCheckpoint, Place)> {
 }
 
 fn read(file: &Path) -> Result<String> {
-    let bytes = disk::read_whole(file, MAX_INPUT_BYTES).with_context(|| shown(file))?;
+    let bytes = read::read_whole(file, MAX_INPUT_BYTES).with_context(|| shown(file))?;
     let bytes = bytes.with_context(|| format!("{}: there is no such file", shown(file)))?;
     String::from_utf8(bytes).with_context(|| shown(file))
 }

@@ -10,23 +10,24 @@ use interlock_core::{
     Action, Entry, Event, ExposedSecret, Exposure, Handling, Label, Mode, Outcome, Receipt, Reported, Runtime, Step,
     ThreatHandling,
 };
+use interlock_os::{abort_handler, worker};
 use interlock_store::Sessions;
 use interlock_threats::mapping::MAX_VALUES;
 use serde_json::Value;
 
 use super::Hearing;
+use crate::approval;
 use crate::dropped_asks::DroppedAsks;
 use crate::hook::audit::{self, Audit};
 use crate::hook::caller::Recording;
 use crate::hook::redact::Screen;
 use crate::hook::ruling::Ruling;
-use crate::hook::twins::Registrant;
+use crate::hook::twins::{self, Registrant};
 use crate::hook::witness::{self, Evidence};
-use crate::hook::{client, outcomes, threat_scan, truncate, twins};
+use crate::hook::{client, outcomes, threat_scan, truncate};
 use crate::host::Secrets;
 use crate::judge::approved;
 use crate::threats::{Assessment, subjects};
-use crate::{abort_handler, approval, worker};
 
 impl Hearing {
     pub(super) fn after_call(

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 
 use interlock_agents::Gate;
 use interlock_core::{Action, Decision, Event, Fault, Label, ThreatHandling, Verdict};
+use interlock_os::abort_handler;
 
 use super::Hearing;
-use crate::abort_handler;
 use crate::approval::ApprovalRequest;
 use crate::hook::memory::Memory;
 use crate::hook::repeats::Showing;

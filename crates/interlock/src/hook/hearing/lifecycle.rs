@@ -8,6 +8,7 @@ use interlock_core::policy::Scope;
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::text::escape;
 use interlock_core::{Action, Analysis, Event, FileChange, Operation};
+use interlock_os::read;
 use interlock_store::{Asks, Calls, Sessions};
 
 use super::Hearing;
@@ -16,7 +17,7 @@ use crate::hook::{audit, config_change};
 use crate::host::INDEX_FOLDER;
 use crate::judge::Judgement;
 use crate::relay::notes;
-use crate::{disk, sealing, session_ends};
+use crate::{sealing, session_ends};
 
 const SESSIONS_KEPT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -47,7 +48,7 @@ impl Hearing {
         drop(Asks::new(&locations.data).prune(SESSIONS_KEPT));
         drop(Calls::new(&locations.data).prune(SESSIONS_KEPT));
         for cache in [INDEX_FOLDER, notes::FOLDER] {
-            disk::remove_older(&locations.data.join(cache), SESSIONS_KEPT);
+            interlock_os::write::remove_older(&locations.data.join(cache), SESSIONS_KEPT);
         }
         ruling
     }

@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use interlock_agents::{Gate, ToolOutput};
 use interlock_core::text::escape;
 use interlock_core::{Entry, Event, ExposedSecret, Exposure, Handling, Outcome, Receipt, Reported};
+use interlock_os::random;
 use interlock_store::{Durability, Ledger};
 
 use super::Hearing;
 use crate::hook::ruling::Ruling;
+use crate::relay;
 use crate::relay::notes::Notes;
-use crate::{random, relay};
 
 impl Hearing {
     pub(super) fn start_relay(&self, event: &Event, ruling: &mut Ruling) {

@@ -1,15 +1,14 @@
 //! Which values stand in the files that git has committed. Everyone who has the repository has those.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use gix_index::Entry;
 use gix_index::entry::Mode;
 use interlock_core::secrets::paths::{Naming, naming};
 use interlock_core::secrets::{SecretFile, holds_word};
+use interlock_os::read;
 
 use super::{Repo, on_disk};
-use crate::disk;
 
 /// The files nearest to the secret file are read first. A value that stands only further away stays a credential.
 const MAX_FILES: usize = 2000;
@@ -19,7 +18,7 @@ impl Repo {
     /// Another secret file does not count, since one that is committed is still a secret.
     pub fn committed_values<'a>(&self, near: &Path, values: &[&'a str]) -> Vec<&'a str> {
         let (Some(index), Ok(near)) = (self.index(), near.strip_prefix(&self.root)) else { return Vec::new() };
-        let near = near.as_os_str().as_bytes();
+        let near = near.as_os_str().as_encoded_bytes();
         let is_small_file = |entry: &&Entry| {
             matches!(entry.mode, Mode::FILE | Mode::FILE_EXECUTABLE)
                 && entry.stat.size as usize <= SecretFile::MAX_BYTES
@@ -33,7 +32,7 @@ impl Repo {
         let mut bytes_read = 0;
         for path in paths.into_iter().take(MAX_FILES) {
             let file = on_disk(&self.root, path);
-            let Some(text) = disk::read_text(&file, SecretFile::MAX_BYTES) else { continue };
+            let Some(text) = read::read_text(&file, SecretFile::MAX_BYTES) else { continue };
             let is_held = |value: &&str| holds_word(&text, value);
             if sought.iter().any(is_held) && self.is_ordinary_and_unchanged(path, &file) {
                 found.extend(sought.extract_if(.., |value| is_held(value)));

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use gix_config::file::Metadata;
+use interlock_os::read;
 
-use crate::disk;
 use crate::locations::absolute_variable;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -61,7 +61,7 @@ impl Config {
     /// Includes are followed here, not by the library, which would wait on a FIFO.
     fn read(&mut self, file: &Path) {
         self.files_read += 1;
-        let Ok(Some(bytes)) = disk::read_whole(file, MAX_FILE_BYTES) else { return };
+        let Ok(Some(bytes)) = read::read_whole(file, MAX_FILE_BYTES) else { return };
         let Ok(parsed) = gix_config::File::from_bytes_no_includes(&bytes, Metadata::api(), Default::default()) else {
             return;
         };

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use gix_glob::pattern::Case;
 use gix_ignore::Search;
+use interlock_os::read;
 
 use super::config::Config;
 use super::on_disk;
-use crate::disk;
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
@@ -63,7 +63,7 @@ fn slashes(path: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
 fn patterns(files: impl IntoIterator<Item = PathBuf>) -> Search {
     let mut search = Search::default();
     for file in files {
-        if let Ok(Some(bytes)) = disk::read_whole(&file, MAX_FILE_BYTES) {
+        if let Ok(Some(bytes)) = read::read_whole(&file, MAX_FILE_BYTES) {
             let _ = search.add_patterns_buffer(&bytes, file, None, Default::default());
         }
     }

@@ -16,15 +16,14 @@ mod untracked;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use gix_index::{Entry, State};
 use interlock_effects::{Changed, Repository};
+use interlock_os::read::{self, path_from_bytes};
 
 use self::config::Config;
 use self::ignore::Ignores;
-use crate::disk;
 
 /// For the files that hold one path or one name.
 const ONE_LINE: u64 = 4096;
@@ -109,7 +108,9 @@ impl Repo {
 
     /// By the patterns alone, which spares reading the index.
     pub fn excludes_folder(&self, folder: &Path) -> bool {
-        folder.strip_prefix(&self.root).is_ok_and(|path| self.ignores().exclude(path.as_os_str().as_bytes(), true))
+        folder
+            .strip_prefix(&self.root)
+            .is_ok_and(|path| self.ignores().exclude(path.as_os_str().as_encoded_bytes(), true))
     }
 
     pub fn changed(&self, under: &str) -> Option<Vec<Changed>> {
@@ -186,9 +187,9 @@ fn as_prefix(folder: &[u8]) -> Vec<u8> {
 }
 
 fn on_disk(root: &Path, path: &[u8]) -> PathBuf {
-    if path.is_empty() { root.to_owned() } else { root.join(OsStr::from_bytes(path)) }
+    if path.is_empty() { root.to_owned() } else { root.join(path_from_bytes(path)) }
 }
 
 fn line_of(file: &Path) -> Option<String> {
-    Some(String::from_utf8(disk::read_start(file, ONE_LINE).ok()?).ok()?.trim_end_matches(['\r', '\n']).to_owned())
+    Some(String::from_utf8(read::read_start(file, ONE_LINE).ok()?).ok()?.trim_end_matches(['\r', '\n']).to_owned())
 }

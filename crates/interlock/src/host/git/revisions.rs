@@ -9,10 +9,10 @@ use gix_hash::{ObjectId, Prefix};
 use gix_object::{Find, FindExt, Kind, TagRefIter};
 use gix_ref::Target;
 use interlock_effects::Stored;
+use interlock_os::read;
 
 use super::refs::Head;
 use super::{Repo, line_of};
-use crate::disk;
 
 /// Commits that are read for one revision.
 const MAX_COMMITS: usize = 10_000;
@@ -157,7 +157,7 @@ impl Repo {
                 self.common_dir.join("logs/refs/heads").join(branch)
             }
         };
-        Some(String::from_utf8_lossy(&disk::read_whole(&file, MAX_REFLOG_SIZE).ok()??).into_owned())
+        Some(String::from_utf8_lossy(&read::read_whole(&file, MAX_REFLOG_SIZE).ok()??).into_owned())
     }
 
     fn reflog_entry(&self, name: &str, back: usize) -> Option<ObjectId> {

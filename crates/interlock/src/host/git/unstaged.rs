@@ -1,18 +1,16 @@
 //! Where the worktree differs from the index. What cannot be compared counts as changed.
 
 use std::io::ErrorKind;
-use std::os::fd::OwnedFd;
-use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
 use gix_index::entry::{Flags, Mode, Stat, stat};
 use gix_index::fs::Metadata;
 use gix_index::{Entry, State};
-use rustix::fs::{AtFlags, OFlags};
+use interlock_os::metadata::{FileStatus, OpenFolder};
+use interlock_os::read;
 
 use super::refs::Head;
 use super::{Repo, entries_at, on_disk, parallel};
-use crate::disk;
 use crate::host::budget::Budget;
 
 const FILES_PER_SHARE: usize = 500;
@@ -56,17 +54,15 @@ impl Files<'_> {
     fn changed<'e>(&self, entries: &'e [Entry]) -> Vec<&'e Entry> {
         // Nearly all the time goes to the kernel's walking of paths, so each folder is walked to once.
         let mut changed = Vec::new();
-        let mut open: Option<(&[u8], Option<OwnedFd>)> = None;
+        let mut open: Option<(&[u8], Option<OpenFolder>)> = None;
         for entry in entries {
             let path: &[u8] = entry.path(self.index);
             let (folder, name) = path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1));
             if open.as_ref().is_none_or(|(known, _)| *known != folder) {
-                let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
-                open =
-                    Some((folder, rustix::fs::open(on_disk(self.root, folder), flags, rustix::fs::Mode::empty()).ok()));
+                open = Some((folder, OpenFolder::open(&on_disk(self.root, folder))));
             }
             let folder = open.as_ref().and_then(|(_, folder)| folder.as_ref());
-            let status = folder.and_then(|folder| rustix::fs::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW).ok());
+            let status = folder.and_then(|folder| folder.status(name));
             let is_untouched = status.is_some_and(|status| self.is_untouched(entry, &status));
             if entry.mode.is_submodule() || (!is_untouched && self.is_same(entry) != Some(true)) {
                 changed.push(entry);
@@ -75,19 +71,19 @@ impl Files<'_> {
         changed
     }
 
-    /// Whether the file is the very one that the index saw. The index keeps 32 bits of each number.
-    fn is_untouched(&self, entry: &Entry, status: &rustix::fs::Stat) -> bool {
+    /// Whether the file is the very one that the index saw.
+    fn is_untouched(&self, entry: &Entry, status: &FileStatus) -> bool {
         let exact = stat::Options { use_nsec: true, ..Default::default() };
+        let time = |(secs, nsecs)| stat::Time { secs, nsecs };
         let now = Stat {
-            mtime: stat::Time { secs: status.st_mtime as u32, nsecs: status.st_mtime_nsec as u32 },
-            ctime: stat::Time { secs: status.st_ctime as u32, nsecs: status.st_ctime_nsec as u32 },
-            ino: status.st_ino as u32,
-            size: status.st_size as u32,
+            mtime: time(status.modified),
+            ctime: time(status.changed),
+            ino: status.inode,
+            size: status.size,
             ..entry.stat
         };
-        let is_executable = status.st_mode & 0o100 != 0;
         now == entry.stat
-            && (entry.mode == Mode::SYMLINK || !self.tracks_modes || is_executable == (entry.mode == Mode::FILE_EXECUTABLE))
+            && (entry.mode == Mode::SYMLINK || !self.tracks_modes || status.is_executable == (entry.mode == Mode::FILE_EXECUTABLE))
             // A file written in the same moment as the index may have changed again without a sign.
             && !entry.stat.is_racy(self.index.timestamp(), exact)
     }
@@ -110,8 +106,8 @@ impl Files<'_> {
             return Some(false);
         }
         let contents = match entry.mode {
-            Mode::SYMLINK => path.read_link().ok()?.into_os_string().into_vec(),
-            _ => disk::read_whole(&path, MAX_HASHED_BYTES).ok()??,
+            Mode::SYMLINK => path.read_link().ok()?.into_os_string().into_encoded_bytes(),
+            _ => read::read_whole(&path, MAX_HASHED_BYTES).ok()??,
         };
         let is_stored = |bytes: &[u8]| {
             gix_object::compute_hash(entry.id.kind(), gix_object::Kind::Blob, bytes).is_ok_and(|id| id == entry.id)

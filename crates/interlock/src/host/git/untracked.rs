@@ -1,7 +1,6 @@
 //! What lies in the worktree without being tracked.
 
 use std::io::ErrorKind;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -89,7 +88,7 @@ impl<'a> Found<'a> {
             let kind = entry.file_type().ok()?;
             count += 1;
             if name != ".git" && (kind.is_dir() || kind.is_file() || kind.is_symlink()) {
-                let path = [&prefix, name.as_bytes()].concat();
+                let path = [&prefix, name.as_encoded_bytes()].concat();
                 found.extend(Self::unless_tracked(index, self.tracked, path, kind.is_dir(), self.is_ignored));
             }
         }

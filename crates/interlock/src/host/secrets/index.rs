@@ -6,11 +6,13 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use interlock_core::text::sha256_hex;
-use interlock_store::{Durability, create_private_dir, replace};
+use interlock_os::read;
+use interlock_os::write::{create_private_dir, replace};
+use interlock_store::Durability;
 use serde::{Deserialize, Serialize};
 
 use super::walk::Folders;
-use crate::{disk, stored};
+use crate::stored;
 
 pub const FOLDER: &str = "secret-files";
 const VERSION: u32 = 1;
@@ -44,7 +46,7 @@ impl Index {
     }
 
     fn open(&self) -> Option<(Vec<String>, impl Read)> {
-        let mut reader = BufReader::new(disk::open_regular(&self.0).ok()?).take(MAX_BYTES);
+        let mut reader = BufReader::new(read::open_regular(&self.0).ok()?).take(MAX_BYTES);
         let mut line = String::new();
         reader.read_line(&mut line).ok()?;
         let head: Head = stored::parse(line.as_bytes(), VERSION).ok()?;

@@ -18,14 +18,16 @@ use std::sync::Arc;
 use interlock_core::secrets::paths::is_env_file;
 use interlock_core::secrets::{KnownSecret, KnownSecrets, SecretFile};
 use interlock_effects::{LinkedStore, SecretSearch};
+use interlock_os::read;
 
-pub use self::index::FOLDER as INDEX_FOLDER;
 use self::index::Index;
 use self::personal::Personal;
 use self::walk::{Budget, Folder, Folders, Walk, is_build_output};
 use super::git::Repo;
 use crate::locations::Locations;
-use crate::{disk, probes, project};
+use crate::{probes, project};
+
+pub use self::index::FOLDER as INDEX_FOLDER;
 
 /// Build output that a call names is searched this far, nearest first.
 const MAX_OUTPUT_ENTRIES: usize = 5000;
@@ -59,7 +61,7 @@ impl Secrets {
     pub fn new(locations: &Locations, roots: &[PathBuf]) -> Self {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let projects = roots.iter().filter(|root| project::is_project(root, &locations.home));
-        let home = disk::resolve(&locations.home).unwrap_or_else(|_| locations.home.clone());
+        let home = read::resolve(&locations.home).unwrap_or_else(|_| locations.home.clone());
         Self::of(text(&home), locations.data.clone(), projects.map(|root| text(root)).collect())
     }
 
@@ -230,7 +232,7 @@ impl Secrets {
     }
 
     fn read(&self, path: &str) -> Option<Rc<SecretFile>> {
-        let parse = || Some(Rc::new(SecretFile::parse(path, disk::read_text(Path::new(path), SecretFile::MAX_BYTES)?)));
+        let parse = || Some(Rc::new(SecretFile::parse(path, read::read_text(Path::new(path), SecretFile::MAX_BYTES)?)));
         self.files.borrow_mut().entry(path.to_owned()).or_insert_with(parse).clone()
     }
 

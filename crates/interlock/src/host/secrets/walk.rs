@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use interlock_core::secrets::paths::{Naming, is_env_file, naming};
+use interlock_os::metadata;
 use serde::{Deserialize, Serialize};
 
 /// For all the walks of one call.
@@ -210,10 +210,10 @@ fn name(path: &str) -> &str {
 
 /// The time of the last change to the inode, which unlike the other times cannot be set back.
 fn stamp(folder: &str) -> Option<(u64, i64)> {
-    let metadata = fs::metadata(folder).ok()?;
-    let changed = Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+    let folder = fs::metadata(folder).ok()?;
+    let changed = metadata::changed_at(&folder);
     let has_settled = UNIX_EPOCH + changed + SETTLING < SystemTime::now();
-    has_settled.then_some((metadata.ino(), changed.as_nanos().try_into().ok()?))
+    has_settled.then_some((metadata::id(&folder).inode, changed.as_nanos().try_into().ok()?))
 }
 
 fn join(folder: &str, name: &str) -> String {

@@ -1,4 +1,5 @@
-use rustix::process::{Pid, Signal, kill_process};
+use interlock_os::signals::Signal;
+use rustix::process::{Pid, kill_process};
 
 use super::*;
 

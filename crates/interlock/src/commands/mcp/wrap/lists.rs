@@ -8,12 +8,12 @@ use interlock_agents::capabilities;
 use interlock_agents::install::{Scope, Site};
 use interlock_agents::servers::{Format, ServerList, list_files};
 use interlock_core::Runtime;
+use interlock_core::text::shown;
+use interlock_os::edits::{Edit, Readers, left_alone};
+use interlock_os::read::resolve;
 
 use crate::commands::options::runtime_named;
-use crate::disk::resolve;
-use crate::edits::{Edit, Readers, left_alone};
 use crate::locations::Locations;
-use crate::output::shown;
 use crate::registrations::sites;
 
 #[derive(Clone, Debug)]

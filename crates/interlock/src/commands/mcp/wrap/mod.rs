@@ -11,12 +11,13 @@ use interlock_agents::install::{Refusal, Scope};
 use interlock_agents::servers::{Gateway, Server, ServerList, Start};
 use interlock_core::Runtime;
 use interlock_core::text::escape;
+use interlock_os::edits::{self, Edit, Run, left_alone};
 
 use self::lists::{ListFile, Source};
 use self::outcome::Outcome;
 use crate::binary_path::Program;
 use crate::commands::options::scope;
-use crate::edits::{self, Edit, Run, left_alone};
+use crate::diff::diff;
 use crate::locations::Locations;
 use crate::output::{Status, say, warn};
 
@@ -89,8 +90,7 @@ fn run(args: &WrapArgs, change: &Change, locations: &Locations) -> Result<Status
                 lines.extend(
                     outcomes.iter().map(|(server, outcome)| outcome.line(server, Run::dry_if(args.dry_run), locations)),
                 );
-                lines
-                    .extend(Some(&edit).filter(|edit| args.dry_run && edit.changes()).into_iter().flat_map(Edit::diff));
+                lines.extend(Some(&edit).filter(|edit| args.dry_run && edit.changes()).into_iter().flat_map(diff));
                 all.extend(outcomes);
             }
             Err(error) => problems.push(format!("{error:#}")),

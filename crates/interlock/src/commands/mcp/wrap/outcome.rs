@@ -4,8 +4,8 @@ use std::path::Path;
 
 use interlock_agents::servers::Server;
 use interlock_core::text::escape;
+use interlock_os::edits::Run;
 
-use crate::edits::Run;
 use crate::locations::Locations;
 use crate::output::Tone;
 

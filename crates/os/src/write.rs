@@ -2,10 +2,12 @@
 
 use std::fs::{self, DirBuilder, DirEntry, File, OpenOptions, Permissions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
-pub(crate) const PRIVATE_FILE: u32 = 0o600;
+use rustix::fs::Mode;
+
+pub const PRIVATE_FILE: u32 = 0o600;
 const PRIVATE_DIR: u32 = 0o700;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,31 +48,31 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 /// Options under which opening a FIFO returns at once, a link is refused and a new file is private.
-pub(crate) fn cautious() -> OpenOptions {
+pub fn cautious() -> OpenOptions {
     let mut options = OpenOptions::new();
     options.custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).mode(PRIVATE_FILE);
     options
 }
 
 /// Opens a regular file and tells its length.
-pub(crate) fn open_regular(path: &Path, options: &OpenOptions) -> io::Result<(File, u64)> {
+pub fn open_with(path: &Path, options: &OpenOptions) -> io::Result<(File, u64)> {
     let file = options.open(path)?;
     let metadata = file.metadata()?;
     if metadata.is_file() { Ok((file, metadata.len())) } else { Err(io::Error::other("not a regular file")) }
 }
 
 /// For reading. None if there is no such file.
-pub(crate) fn open_if_present(path: &Path) -> io::Result<Option<(File, u64)>> {
-    unless_missing(open_regular(path, cautious().read(true)))
+pub fn open_if_present(path: &Path) -> io::Result<Option<(File, u64)>> {
+    unless_missing(open_with(path, cautious().read(true)))
 }
 
 /// Some file systems cannot sync a folder, which is no reason to lose what was written.
-pub(crate) fn sync_folder(folder: &Path) {
+pub fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
 /// Makes the folder only once it proves to be missing, which spares every later call a look.
-pub(crate) fn open_making_folder(path: &Path, options: &OpenOptions) -> io::Result<File> {
+pub fn open_making_folder(path: &Path, options: &OpenOptions) -> io::Result<File> {
     if let Some(file) = unless_missing(options.open(path))? {
         return Ok(file);
     }
@@ -78,7 +80,7 @@ pub(crate) fn open_making_folder(path: &Path, options: &OpenOptions) -> io::Resu
     options.open(path)
 }
 
-pub(crate) fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+pub fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
@@ -86,6 +88,46 @@ pub(crate) fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> 
 }
 
 /// A missing folder counts as empty.
-pub(crate) fn entries(folder: &Path) -> io::Result<impl Iterator<Item = io::Result<DirEntry>>> {
+pub fn entries(folder: &Path) -> io::Result<impl Iterator<Item = io::Result<DirEntry>>> {
     Ok(unless_missing(fs::read_dir(folder))?.into_iter().flatten())
+}
+
+/// For its owner alone, and whole or not at all. Its folder is made if it is missing.
+pub fn write_private(path: &Path, bytes: &[u8], durability: Durability) -> io::Result<()> {
+    match replace(path, bytes, PRIVATE_FILE, durability) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            create_private_dir(folder_of(path))?;
+            replace(path, bytes, PRIVATE_FILE, durability)
+        }
+        outcome => outcome,
+    }
+}
+
+/// Writes at this offset, and leaves the file's position alone.
+pub fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+    file.write_all_at(bytes, offset)
+}
+
+/// Fails if the folder exists, since someone else may have made it.
+pub fn create_new_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().mode(PRIVATE_DIR).create(path)
+}
+
+pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+/// From now on, everyone may read what this process creates, unless it asks for less.
+pub fn create_files_readable_by_all() {
+    rustix::process::umask(Mode::WGRP | Mode::WOTH);
+}
+
+/// Removes what has not changed for this long from a folder. What it fails to remove is clutter.
+pub fn remove_older(folder: &Path, age: std::time::Duration) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let Ok(metadata) = entry.metadata() else { continue };
+        if metadata.modified().is_ok_and(|modified| modified.elapsed().is_ok_and(|elapsed| elapsed > age)) {
+            drop(if metadata.is_dir() { fs::remove_dir_all(entry.path()) } else { fs::remove_file(entry.path()) });
+        }
+    }
 }

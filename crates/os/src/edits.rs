@@ -2,19 +2,13 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use interlock_core::mask::mask;
-use interlock_core::text::{escape, without_bom};
-use interlock_store::{create_private_dir, write_atomically};
-use similar::{ChangeTag, TextDiff};
+use interlock_core::text::shown;
 
-use crate::disk::resolve;
-use crate::output::{Tone, shown};
-
-const CONTEXT_LINES: usize = 2;
+use crate::read::resolve;
+use crate::write::{create_private_dir, write_atomically};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Run {
@@ -58,7 +52,7 @@ impl Edit {
                 Ok(metadata) if metadata.is_file() => {
                     let text =
                         String::from_utf8(fs::read(&target)?).ok().context("it is not UTF-8; save it as UTF-8")?;
-                    (Some(text), metadata.permissions().mode() & 0o7777)
+                    (Some(text), crate::metadata::mode(&metadata))
                 }
                 Ok(_) => bail!("it is not a regular file"),
                 Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -91,18 +85,6 @@ impl Edit {
 
     pub fn changes(&self) -> bool {
         self.before != self.after
-    }
-
-    /// The lines of a unified diff, safe to print.
-    pub fn diff(&self) -> Vec<String> {
-        let name = |text: &Option<String>| if text.is_some() { shown(&self.path) } else { "/dev/null".to_owned() };
-        let mut lines = vec![Tone::Strong.paint(format!("--- {}\n+++ {}", name(&self.before), name(&self.after)))];
-        let diff = TextDiff::from_lines(without_bom(self.old_text()), without_bom(self.new_text()));
-        for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
-            lines.push(Tone::Faint.paint(hunk.header()));
-            lines.extend(hunk.iter_changes().map(|change| diff_line(change.tag(), change.value())));
-        }
-        lines
     }
 
     /// The file and the folders that applying this would bring into being.
@@ -163,14 +145,4 @@ pub fn remove_if_empty<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) {
 
 pub fn left_alone(path: &Path) -> String {
     format!("{} was left as it is", shown(path))
-}
-
-/// Settings hold credentials, and a cloned project's may hold anything.
-fn diff_line(tag: ChangeTag, line: &str) -> String {
-    let line = mask(line.trim_end_matches(['\r', '\n'])).split('\t').map(escape).collect::<Vec<_>>().join("\t");
-    match tag {
-        ChangeTag::Equal => format!(" {line}"),
-        ChangeTag::Delete => Tone::Bad.paint(format!("-{line}")),
-        ChangeTag::Insert => Tone::Good.paint(format!("+{line}")),
-    }
 }

@@ -1,7 +1,10 @@
 //! Looking at paths that someone else controls, where a FIFO, a device or a loop of links may be waiting.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -49,20 +52,6 @@ pub fn read_text(path: &Path, limit: usize) -> Option<String> {
     Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// Removes what has not changed for this long from a folder of interlock's own. What it fails to remove is clutter.
-pub fn remove_older(folder: &Path, age: Duration) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let Ok(metadata) = entry.metadata() else { continue };
-        if metadata.modified().is_ok_and(|modified| modified.elapsed().is_ok_and(|elapsed| elapsed > age)) {
-            drop(if metadata.is_dir() { fs::remove_dir_all(entry.path()) } else { fs::remove_file(entry.path()) });
-        }
-    }
-}
-
-pub fn is_executable(program: &Path) -> bool {
-    program.is_file() && rustix::fs::access(program, rustix::fs::Access::EXEC_OK).is_ok()
-}
-
 /// False if either cannot be read.
 pub fn have_same_contents(one: &Path, other: &Path) -> bool {
     let compare = || -> io::Result<bool> {
@@ -91,4 +80,14 @@ fn follow(path: &Path, links_left: u8) -> io::Result<PathBuf> {
         Ok(link) => follow(&parent.join(link), links_left - 1),
         Err(_) => Ok(parent.join(name)),
     }
+}
+
+/// A path that a file or a program gives as bytes.
+pub fn path_from_bytes(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
+}
+
+/// Fills `bytes` from this offset, and leaves the file's position alone.
+pub fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+    file.read_exact_at(bytes, offset)
 }

@@ -11,12 +11,9 @@ pub fn limit() -> Option<usize> {
 pub fn share_one_heap_if_limited() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if limit().is_some() {
-        use std::ffi::c_int;
-        const M_ARENA_MAX: c_int = -8;
-        #[expect(unsafe_code, reason = "glibc offers this only to C; it takes two numbers")]
-        unsafe extern "C" {
-            safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+        #[expect(unsafe_code, reason = "a C function that takes two numbers")]
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
         }
-        mallopt(M_ARENA_MAX, 1);
     }
 }

@@ -1,6 +1,8 @@
+//! Files are private, and replaced whole.
+
 use std::fs;
 
-use interlock_store::{create_private_dir, write_atomically};
+use interlock_os::write::{create_private_dir, write_atomically};
 use tempfile::TempDir;
 
 use crate::support::mode;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use crate::metadata::{self, FileId};
 use crate::worker::locked;
 
 /// File times are coarse, so a file that has just changed could change again unseen.
@@ -13,7 +14,8 @@ const SETTLING: Duration = Duration::from_millis(50);
 
 #[derive(PartialEq)]
 struct Stamp {
-    identity: (u64, u64, u64),
+    id: FileId,
+    length: u64,
     changed: Duration,
 }
 
@@ -23,6 +25,12 @@ struct Loaded<T> {
 }
 
 pub struct FileCache<T>(Mutex<Option<Arc<Loaded<T>>>>);
+
+impl<T> Default for FileCache<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
 
 impl<T> FileCache<T> {
     pub const fn new() -> Self {
@@ -48,7 +56,6 @@ impl<T> FileCache<T> {
 
 fn stamp(path: &Path) -> Option<Stamp> {
     let own = fs::symlink_metadata(path).ok()?;
-    let metadata = if own.is_symlink() { fs::metadata(path).unwrap_or(own) } else { own };
-    let changed = Duration::new(metadata.ctime().unsigned_abs(), metadata.ctime_nsec().try_into().unwrap_or_default());
-    Some(Stamp { identity: (metadata.dev(), metadata.ino(), metadata.len()), changed })
+    let file = if own.is_symlink() { fs::metadata(path).unwrap_or(own) } else { own };
+    Some(Stamp { id: metadata::id(&file), length: file.len(), changed: metadata::changed_at(&file) })
 }
