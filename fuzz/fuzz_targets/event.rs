@@ -9,14 +9,13 @@ use serde_json::Value;
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let project = Some("/home/dev/shop".into());
     let ambient = Ambient {
-        project_dir: project.clone(),
-        gemini_project_dir: None,
+        project_dirs: project.iter().map(|folder| (Runtime::ClaudeCode, folder.clone())).collect(),
         process_dir: project,
         dialect: Dialect::Bash,
     };
     let json: Option<Value> = serde_json::from_slice(input).ok();
     let names_a_gate = json.is_some_and(|json| json["hook_event_name"] == "PreToolUse");
-    for entry in Runtime::HOOKED {
+    for entry in Runtime::hooked() {
         match decode(*entry, input, &ambient) {
             Ok(decoded) => check(&decoded),
             Err(refused) => {

@@ -1,5 +1,6 @@
 //! From the bytes on a hook's standard input to an event.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use interlock_core::text::{escape, shorten, without_bom};
@@ -9,7 +10,7 @@ use serde_json::error::Category;
 use crate::adapter::Adapter;
 use crate::fields::{Fields, fix_surrogates};
 use crate::gate::Point;
-use crate::{Gate, ToolOutput, copilot};
+use crate::{Gate, ToolOutput};
 
 /// The session of an event that names none.
 pub const NO_SESSION: &str = "unknown";
@@ -17,14 +18,18 @@ pub const NO_SESSION: &str = "unknown";
 /// What the hook's process knows besides its input.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ambient {
-    /// `CLAUDE_PROJECT_DIR`. Other hosts set it too, so it identifies none.
-    pub project_dir: Option<PathBuf>,
-    /// `GEMINI_PROJECT_DIR`.
-    pub gemini_project_dir: Option<PathBuf>,
+    /// The value of each agent's project variable. Agents set each other's, so it identifies none.
+    pub project_dirs: BTreeMap<Runtime, PathBuf>,
     /// The hook's own directory. Codex starts hooks where the session started; Cursor, beside its settings.
     pub process_dir: Option<PathBuf>,
     /// The user's shell.
     pub dialect: Dialect,
+}
+
+impl Ambient {
+    pub(crate) fn project_dir(&self, runtime: Runtime) -> Option<&Path> {
+        self.project_dirs.get(&runtime).map(PathBuf::as_path)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,11 +62,9 @@ pub fn decode(entry: Runtime, input: &[u8], ambient: &Ambient) -> Result<Decoded
     let named = payload.text("hook_event_name");
     let runtime = caller(entry, named.as_deref(), &payload);
     let adapter = Adapter::of(runtime);
-    let implied = if runtime == Runtime::Copilot {
-        copilot::respell(&mut payload);
-        copilot::unnamed_event(&payload)
-    } else {
-        payload.raw("tool_name").or(payload.raw("tool_input")).map(|_| adapter.before_tool)
+    let implied = match adapter.normalise {
+        Some(normalise) => normalise(&mut payload),
+        None => payload.raw("tool_name").or(payload.raw("tool_input")).map(|_| adapter.before_tool),
     };
     let refuse = |gate, cause| Undecodable { gate, cause, session: session(&payload) };
     let Some(name) = named.as_deref().or(implied) else {
@@ -106,14 +109,11 @@ pub(crate) fn why_not_an_object(text: &str, error: &serde_json::Error) -> String
 
 /// Hosts run, or import, each other's registrations, and a tool call taken for an unknown event would go unjudged.
 fn caller(entry: Runtime, event: Option<&str>, payload: &Fields<'_>) -> Runtime {
-    if payload.raw("cursor_version").is_some() {
-        return Runtime::Cursor;
-    }
-    if copilot::is_caller(entry, payload) {
-        return Runtime::Copilot;
+    if let Some(runtime) = Runtime::hooked().find(|runtime| (Adapter::of(*runtime).claims)(entry, payload)) {
+        return runtime;
     }
     let gates_at = |runtime: &Runtime| event.is_some_and(|event| Adapter::of(*runtime).point(event) != Point::Notice);
-    std::iter::once(entry).chain(Runtime::HOOKED.iter().copied()).find(gates_at).unwrap_or(entry)
+    std::iter::once(entry).chain(Runtime::hooked()).find(gates_at).unwrap_or(entry)
 }
 
 fn session(payload: &Fields<'_>) -> Option<String> {

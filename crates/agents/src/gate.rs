@@ -86,12 +86,12 @@ impl Gate {
         self.point == Point::FollowUp
     }
 
-    pub fn asking(self, action: Option<&Action>, cursor_native_ask: bool) -> Asking {
+    pub fn asking(self, action: Option<&Action>, asks_at_follow_up: bool) -> Asking {
         match (capabilities(self.runtime).ask, self.point) {
             (AskSupport::Always, Point::BeforeTool) => Asking::Prompts,
             (AskSupport::WhenInteractive, Point::BeforeTool) => Asking::PromptsIfInteractive,
-            (AskSupport::OptInAtFollowUp, Point::FollowUp) if cursor_native_ask => Asking::Prompts,
-            (AskSupport::OptInAtFollowUp, Point::BeforeTool) if cursor_native_ask && has_follow_up(action) => {
+            (AskSupport::OptInAtFollowUp, Point::FollowUp) if asks_at_follow_up => Asking::Prompts,
+            (AskSupport::OptInAtFollowUp, Point::BeforeTool) if asks_at_follow_up && has_follow_up(action) => {
                 Asking::Deferred
             }
             _ => Asking::Never,

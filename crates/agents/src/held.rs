@@ -27,7 +27,10 @@ pub trait Inspector {
     fn outline(&self, command: &str, dialect: Dialect) -> Option<ShellOutline>;
     /// Empty if they cannot be read.
     fn client_arguments(&self) -> Vec<String>;
-    fn has_variable(&self, name: &str) -> bool;
+    /// Whether this file descriptor of the client's is a terminal.
+    fn is_client_terminal(&self, descriptor: u8) -> bool;
+    /// None if it is empty, too.
+    fn variable(&self, name: &str) -> Option<String>;
     /// Gives a client that has made the log's folder a moment to write a line that holds `text`.
     fn wait_for_line(&self, log: &Path, text: &str);
     /// The lines of a log that hold `text`. None if the log cannot be read to its end.
@@ -44,4 +47,9 @@ impl HeldCall<'_> {
 /// Whether the client tells its hooks when it shows a dialog.
 pub fn reports_dialogs(runtime: Runtime) -> bool {
     Adapter::of(runtime).dialog_event.is_some()
+}
+
+/// For a client that can ask only when it is interactive.
+pub fn is_interactive(runtime: Runtime, inspector: &dyn Inspector) -> bool {
+    (Adapter::of(runtime).is_interactive)(inspector)
 }

@@ -1,5 +1,6 @@
 //! The tool calls in the transcripts that agents keep, as the hook would have been shown them.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use interlock_core::text::without_bom;
@@ -10,10 +11,11 @@ use serde_json::value::RawValue;
 
 use crate::adapter::Adapter;
 use crate::fields::{Fields, fix_surrogates};
-use crate::{Ambient, NO_SESSION, claude_code, codex, gemini};
+use crate::{Ambient, NO_SESSION};
 
-pub static FORMATS: [&Format; 3] =
-    [&claude_code::transcript::FORMAT, &codex::transcript::FORMAT, &gemini::transcript::FORMAT];
+pub fn formats() -> impl Iterator<Item = &'static Format> {
+    Runtime::hooked().filter_map(|runtime| Adapter::of(runtime).transcripts)
+}
 
 /// How one agent keeps its transcripts.
 pub struct Format {
@@ -22,9 +24,15 @@ pub struct Format {
     pub folders: &'static [&'static str],
     /// Tells a transcript from the other files in those folders.
     pub is_transcript: fn(&Path) -> bool,
+    /// What the place of a file tells, where its records do not. It tells nothing of another agent's file.
+    pub(crate) told_by_place: Option<fn(&Path, ReadFile<'_>) -> ToldByPlace>,
     /// Finds nothing in another agent's record.
     pub(crate) read: fn(&Fields<'_>, &mut Reader) -> Vec<Found>,
 }
+
+pub(crate) type ReadFile<'a> = &'a dyn Fn(&Path) -> Option<String>;
+/// A subagent's parent session, and the folder that the session started in.
+pub(crate) type ToldByPlace = (Option<String>, Option<PathBuf>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PastCall {
@@ -82,10 +90,14 @@ pub(crate) struct Shown<'a> {
 }
 
 impl Reader {
-    /// Gemini CLI leaves two things to the place of a file: its session's folder, and a subagent's parent.
     pub fn new(file: &Path, dialect: Dialect, read_file: impl Fn(&Path) -> Option<String>) -> Self {
-        let (session, start) = gemini::transcript::told_by_place(file, read_file);
-        Self { session, start, cwd: None, dialect }
+        let mut reader = Self { session: None, start: None, cwd: None, dialect };
+        for told_by_place in formats().filter_map(|format| format.told_by_place) {
+            let (session, start) = told_by_place(file, &read_file);
+            reader.session = reader.session.or(session);
+            reader.start = reader.start.or(start);
+        }
+        reader
     }
 
     pub fn read(&mut self, record: &[u8]) -> Result<Vec<Found>, Damaged> {
@@ -95,7 +107,7 @@ impl Reader {
         }
         let text = fix_surrogates(text);
         let record = Fields::parse(&text).map_err(|_| Damaged)?;
-        Ok(FORMATS.iter().flat_map(|format| (format.read)(&record, self)).collect())
+        Ok(formats().flat_map(|format| (format.read)(&record, self)).collect())
     }
 
     /// Goes through the hook's own decoder, so that a tool means the same in both.
@@ -106,7 +118,7 @@ impl Reader {
             let input: &RawValue = serde_json::from_str(input).ok()?;
             let payload = Fields::default().with("tool_name", tool.as_deref()).with("cwd", cwd.as_deref());
             let process_dir = self.cwd.clone().or_else(|| self.start.clone());
-            let ambient = Ambient { project_dir: None, gemini_project_dir: None, process_dir, dialect: self.dialect };
+            let ambient = Ambient { project_dirs: BTreeMap::new(), process_dir, dialect: self.dialect };
             let adapter = Adapter::of(runtime);
             let event =
                 (adapter.decode)(adapter.before_tool, &payload.with("tool_input", Some(input)), &ambient).ok()?;

@@ -2,33 +2,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use crate::Action;
-
-words! {
-    /// Where a call comes from.
-    Runtime {
-        ClaudeCode,
-        Codex,
-        Gemini,
-        Cursor,
-        Copilot,
-        Opencode,
-        /// An agent that speaks interlock's own protocol.
-        Generic,
-        /// Any client of the MCP gateway.
-        Mcp,
-    }
-}
-
-impl Runtime {
-    /// The agents whose hooks interlock sits in. The others have nothing to install, examine, drive or replay.
-    pub const HOOKED: &[Self] =
-        &[Self::ClaudeCode, Self::Codex, Self::Gemini, Self::Cursor, Self::Copilot, Self::Opencode];
-
-    pub fn is_hooked(self) -> bool {
-        Self::HOOKED.contains(&self)
-    }
-}
+use crate::{Action, Runtime};
 
 /// One hook call, freed of its runtime's spelling.
 #[derive(Clone, Debug, PartialEq)]

@@ -29,6 +29,7 @@ pub mod facts;
 pub mod mask;
 mod outline;
 pub mod policy;
+pub mod profiles;
 mod receipt;
 mod receipt_text;
 pub mod secrets;
@@ -41,9 +42,10 @@ pub use approval::{Approved, Reach, UsedApproval};
 pub use contradiction::Contradiction;
 pub use decision::{Decision, Fault, Match, Mode, Risk, Verdict};
 pub use effect::{Analysis, Effect, EffectKind, Target};
-pub use event::{Dialog, Event, Lifecycle, Outcome, Phase, Runtime};
+pub use event::{Dialog, Event, Lifecycle, Outcome, Phase};
 pub use exposure::{CredentialKind, ExposedSecret, Exposure, Fingerprint, Handling};
 pub use outline::ShellOutline;
+pub use profiles::Runtime;
 pub use receipt::{
     Answer, Decided, Entry, Pairing, RECEIPT_VERSION, Receipt, ReceiptId, Registered, RegistrationChange,
     RegistrationScope, Reported, Tuning, Witness,

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use interlock_agents::install::footprint;
 use interlock_core::Runtime;
 use interlock_os::read::read_whole;
 use serde_json::Value;
@@ -12,7 +11,7 @@ const MAX_MANIFEST_BYTES: u64 = 1 << 20;
 const MAX_DEPTH: usize = 4;
 
 pub fn of_program(program: &Path, runtime: Runtime) -> Option<String> {
-    let names = footprint(runtime).programs;
+    let names = &runtime.profile().program.names_on_path();
     let real = program.canonicalize().ok()?;
     real.ancestors().take(MAX_DEPTH).find_map(|path| {
         let version = of_package(path, names).or_else(|| of_name(path, names))?;

@@ -10,6 +10,7 @@
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 mod client;
+mod drivers;
 mod error;
 pub mod hook_probe;
 mod isolation;

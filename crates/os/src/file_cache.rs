@@ -1,7 +1,6 @@
 //! Keeps what was read from files for as long as they stay the same, for processes that outlive a call.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};

@@ -1,11 +1,15 @@
 //! Files are private, and replaced whole.
 
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
 use std::fs;
 
 use interlock_os::write::{create_private_dir, write_atomically};
 use tempfile::TempDir;
 
-use crate::support::mode;
+fn mode(path: &std::path::Path) -> u32 {
+    interlock_os::metadata::mode(&path.metadata().unwrap())
+}
 
 #[test]
 fn a_private_folder_is_made_with_its_parents_and_can_be_made_twice() {

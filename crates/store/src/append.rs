@@ -1,7 +1,6 @@
 //! Adding a record. This is on the path of every tool call.
 
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::FileExt;
 
 use interlock_core::text::sha256_hex;
 use interlock_core::{Entry, Receipt, ReceiptId};

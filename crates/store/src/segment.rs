@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::fs::{File, OpenOptions};
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use interlock_os::read::read_at;

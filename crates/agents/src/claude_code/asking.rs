@@ -9,9 +9,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use interlock_core::{Action, FileChange, Operation, ShellOutline};
+use interlock_core::{Action, FileChange, Operation, Runtime, ShellOutline};
 
-use super::install::FOOTPRINT;
 use crate::HeldCall;
 
 /// The programs whose operands the check looks at. No other of some 1,200 was found to.
@@ -123,7 +122,7 @@ fn is_ordinary(call: &HeldCall<'_>, path: &Path) -> bool {
 
 fn is_in_sensitive_tree(call: &HeldCall<'_>, path: &Path) -> bool {
     let lowered = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-    let trees = SENSITIVE_TREES.into_iter().chain([FOOTPRINT.managed.linux, FOOTPRINT.managed.macos]);
+    let trees = SENSITIVE_TREES.into_iter().chain(Runtime::ClaudeCode.profile().settings.managed.on_every_system());
     let path = lowered(path);
     trees.map(Path::new).chain(call.moved_settings).any(|tree| path.starts_with(lowered(tree)))
 }

@@ -38,7 +38,8 @@ const BOOKKEEPING: &[&str] = &[
 ];
 
 pub(super) fn decode(name: &str, payload: &Fields<'_>, ambient: &Ambient) -> Result<Event, Malformed> {
-    let cwd = folder(ambient.process_dir.as_deref().or(ambient.project_dir.as_deref()), payload.text("cwd"));
+    let project = ambient.project_dir(Runtime::ClaudeCode);
+    let cwd = folder(ambient.process_dir.as_deref().or(project), payload.text("cwd"));
     let call = ToolUse::of(payload);
     let action = || action(&call, cwd.as_deref(), ambient.dialect);
     let phase = match name {
@@ -50,7 +51,7 @@ pub(super) fn decode(name: &str, payload: &Fields<'_>, ambient: &Ambient) -> Res
         CONFIG_CHANGE => Phase::Lifecycle(config_change(payload, cwd.as_deref())),
         _ => lifecycle(name),
     };
-    Ok(event(Runtime::ClaudeCode, payload, phase, cwd, ambient.project_dir.clone()))
+    Ok(event(Runtime::ClaudeCode, payload, phase, cwd, project.map(Path::to_owned)))
 }
 
 fn config_change(payload: &Fields<'_>, cwd: Option<&Path>) -> Lifecycle {

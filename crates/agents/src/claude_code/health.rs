@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::DIALOG;
 use super::settings::{self, ENVIRONMENT_SWITCHES};
+use crate::edit::{JsonText, Syntax};
 use crate::health::{Finding, Inspection, Launch, Origin, Registration, Severity, Source};
-use crate::install::{HookCommand, HookFile, JsonText, Site, Syntax};
+use crate::install::{HookCommand, HookFile, Site};
 
-const MANAGED: &str = super::install::FOOTPRINT.managed.here();
+const MANAGED: &str = Runtime::ClaudeCode.profile().settings.managed.here();
 const SKILL_SHELL: &str = "disableSkillShellExecution";
 
 pub(super) fn examine(inspection: &mut Inspection<'_>) {

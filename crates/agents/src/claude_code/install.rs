@@ -1,16 +1,6 @@
 use super::{BEFORE_TOOL, CONFIG_CHANGE, DIALOG, settings};
-use crate::install::{Entry, Footprint, Handler, HookFile, Layout, ManagedFolder, Plan, Scope, Site, Syntax};
-
-pub(super) const FOOTPRINT: Footprint = Footprint {
-    programs: &["claude"],
-    folder: ".claude",
-    moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
-    managed: ManagedFolder {
-        linux: "/etc/claude-code",
-        macos: "/Library/Application Support/ClaudeCode",
-        needs_root: false,
-    },
-};
+use crate::edit::Syntax;
+use crate::install::{Entry, Handler, HookFile, Layout, Plan, Scope, Site};
 
 pub(super) fn plan(site: &Site) -> Plan {
     let reports = [DIALOG, "PostToolUse", "PostToolUseFailure", "SessionStart", "SessionEnd", CONFIG_CHANGE];

@@ -8,9 +8,7 @@ mod install;
 mod output;
 pub mod relay;
 mod settings;
-pub(crate) mod transcript;
-
-pub use settings::switches_hook_off;
+mod transcript;
 
 use crate::adapter::Adapter;
 use crate::gate::Point;
@@ -29,6 +27,8 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         output: OutputControl::ReplaceOnSuccess,
         call_ids: true,
         refuses_config_changes: true,
+        reports_skipped_as_run: false,
+        needs_trust: false,
         loses_fast_answers: false,
         blind_spots: &[
             "A file mentioned as @file in a prompt reaches the model without a hook.",
@@ -36,15 +36,20 @@ pub(crate) static ADAPTER: Adapter = Adapter {
             "When a file that the agent has read or written changes on disk, the changed lines and their neighbours reach the model without a hook, with any key that is among them.",
         ],
     },
-    footprint: install::FOOTPRINT,
     before_tool: BEFORE_TOOL,
     other_gates: &[(CONFIG_CHANGE, Point::ConfigChange)],
     dialog_event: Some(DIALOG),
+    is_interactive: |_| true,
     keeps_ask: asking::keeps_ask,
     shows_stderr: true,
+    expands_variables: false,
+    claims: |_, _| false,
+    normalise: None,
     decode: decode::decode,
     encode: encode::encode,
     output: output::CONTRACT,
+    switches_hook_off: Some(settings::switches_hook_off),
+    transcripts: Some(&transcript::FORMAT),
     plan: install::plan,
     examine: health::examine,
 };

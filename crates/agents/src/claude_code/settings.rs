@@ -4,9 +4,9 @@ use interlock_core::Runtime;
 use serde_json::Value;
 
 use super::{BEFORE_TOOL, CONFIG_CHANGE};
-use crate::install::{
-    HookCommand, JsonText, JsonType, Layout, Syntax, check_event, check_group, check_kinds, matches_everything,
-};
+use crate::ChangedSettings;
+use crate::edit::{JsonText, Syntax};
+use crate::install::{HookCommand, JsonType, Layout, check_event, check_group, check_kinds, matches_everything};
 
 pub(super) const ENVIRONMENT_SWITCHES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 const HANDLER_TYPES: [&str; 5] = ["command", "prompt", "agent", "http", "mcp_tool"];
@@ -36,8 +36,9 @@ const PERMISSIONS: &[(&str, JsonType)] = &[
 /// Why loading this text of a settings file (None: it was deleted) would switch our hook off or make it useless.
 ///
 /// `managed` says that it is an administrator's file, and `held_our_hook` that our hook was registered in it.
-pub fn switches_hook_off(settings_text: Option<&str>, managed: bool, held_our_hook: bool) -> Option<String> {
-    let Some(text) = settings_text else {
+pub(super) fn switches_hook_off(changed: &ChangedSettings<'_>) -> Option<String> {
+    let ChangedSettings { text, is_managed: managed, held_our_hook } = *changed;
+    let Some(text) = text else {
         return held_our_hook.then(|| "the file that registers the hook was deleted".to_owned());
     };
     let dropped = |why| format!("Claude Code would drop the file that registers the hook: {why}");

@@ -10,6 +10,7 @@ pub(crate) static FORMAT: Format = Format {
     runtime: Runtime::ClaudeCode,
     folders: &["projects"],
     is_transcript: |file| has_ending(file, ".jsonl"),
+    told_by_place: None,
     read,
 };
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use interlock_core::Runtime;
 use toml_edit::{DocumentMut, Item};
 
 use super::trust::{ENABLED, HASH, hash, lookup};
@@ -9,7 +10,7 @@ use super::{BEFORE_TOOL, HOOK_FEATURES};
 use crate::health::{Finding, Inspection, Launch, Origin, Registration, Severity};
 use crate::install::{HookFile, Site, parse_toml};
 
-const SYSTEM: &str = super::install::FOOTPRINT.managed.here();
+const SYSTEM: &str = Runtime::Codex.profile().settings.managed.here();
 const TERMINAL_FEATURE: &str = "unified_exec_tty";
 const MANAGED_ONLY: &str = "allow_managed_hooks_only";
 

@@ -2,16 +2,9 @@ use interlock_core::text::escape;
 use serde_json::Value;
 
 use super::{BEFORE_TOOL, TrustFile};
+use crate::edit::Syntax;
 use crate::install::{
-    Entry, Footprint, Handler, HookFile, JsonType, Layout, ManagedFolder, Pin, Plan, Scope, Setting, Site, Syntax,
-    check_event, check_group, check_kinds,
-};
-
-pub(super) const FOOTPRINT: Footprint = Footprint {
-    programs: &["codex"],
-    folder: ".codex",
-    moved_by: Some(("CODEX_HOME", "")),
-    managed: ManagedFolder { linux: "/etc/codex", macos: "/etc/codex", needs_root: false },
+    Entry, Handler, HookFile, JsonType, Layout, Pin, Plan, Scope, Setting, Site, check_event, check_group, check_kinds,
 };
 
 /// Codex cuts a longer timeout down to this, and hashes the value that it cut.

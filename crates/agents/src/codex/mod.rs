@@ -5,7 +5,7 @@ mod encode;
 mod health;
 mod install;
 mod output;
-pub(crate) mod transcript;
+mod transcript;
 mod trust;
 
 pub use trust::TrustFile;
@@ -26,6 +26,8 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         output: OutputControl::Withhold,
         call_ids: true,
         refuses_config_changes: false,
+        reports_skipped_as_run: false,
+        needs_trust: true,
         loses_fast_answers: false,
         blind_spots: &[
             "What `write_stdin` types into a running program fires no hook; `features.unified_exec_tty = false` stops it.",
@@ -33,15 +35,20 @@ pub(crate) static ADAPTER: Adapter = Adapter {
             "What a command prints before its wait ends, if it is still running then, reaches the model without a hook.",
         ],
     },
-    footprint: install::FOOTPRINT,
     before_tool: BEFORE_TOOL,
     other_gates: &[],
     dialog_event: None,
+    is_interactive: |_| true,
     keeps_ask: |_| false,
     shows_stderr: true,
+    expands_variables: false,
+    claims: |_, _| false,
+    normalise: None,
     decode: decode::decode,
     encode: encode::encode,
     output: output::CONTRACT,
+    switches_hook_off: None,
+    transcripts: Some(&transcript::FORMAT),
     plan: install::plan,
     examine: health::examine,
 };

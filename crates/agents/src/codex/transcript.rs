@@ -11,13 +11,14 @@ use serde_json::json;
 
 use crate::decode::folder;
 use crate::fields::Fields;
-use crate::text::path_of_file_url;
+use crate::file_url::path_of_file_url;
 use crate::transcript::{Format, Found, Reader, Shown, Unjudged, has_ending, identity};
 
 pub(crate) static FORMAT: Format = Format {
     runtime: Runtime::Codex,
     folders: &["sessions", "archived_sessions"],
     is_transcript: |file| has_ending(file, ".jsonl") || has_ending(file, ".jsonl.zst"),
+    told_by_place: None,
     read,
 };
 

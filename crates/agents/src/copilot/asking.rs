@@ -4,9 +4,9 @@
 
 use std::path::{Component, Path};
 
+use interlock_core::Runtime;
 use serde_json::Value;
 
-use super::install::FOOTPRINT;
 use crate::HeldCall;
 
 const MODE_CHANGE: &str = "session.permissions_changed";
@@ -23,7 +23,7 @@ pub(super) fn keeps_ask(call: &HeldCall<'_>) -> bool {
 /// A headless run writes its log late, so that of a resumed session may not yet have the change.
 fn is_started_assisted(call: &HeldCall<'_>) -> bool {
     let arguments = call.inspector.client_arguments();
-    call.inspector.has_variable("COPILOT_ASSISTED_APPROVAL")
+    call.inspector.variable("COPILOT_ASSISTED_APPROVAL").is_some()
         || arguments.iter().any(|argument| argument.starts_with("--assisted-approval"))
 }
 
@@ -31,7 +31,9 @@ fn log_shows_mode_that_asks(call: &HeldCall<'_>) -> bool {
     if !matches!(Path::new(call.session).components().collect::<Vec<_>>()[..], [Component::Normal(_)]) {
         return false;
     }
-    let folder = call.moved_settings.map_or_else(|| call.home.join(FOOTPRINT.in_home()), Path::to_owned);
+    let folder = call
+        .moved_settings
+        .map_or_else(|| call.home.join(Runtime::Copilot.profile().settings.user_folder()), Path::to_owned);
     let log = folder.join("session-state").join(call.session).join("events.jsonl");
     // The client writes its log in the background, so a session's first call can come before it.
     call.inspector.wait_for_line(&log, PROMPT);

@@ -12,7 +12,7 @@ fn is_native(payload: &Fields<'_>) -> bool {
 
 /// Whether Copilot sent this through another runtime's registration: it runs a project's Claude Code hooks.
 /// Its environment cannot tell, since a Claude Code that was started from Copilot's shell inherits that.
-pub(crate) fn is_caller(entry: Runtime, payload: &Fields<'_>) -> bool {
+pub(super) fn is_caller(entry: Runtime, payload: &Fields<'_>) -> bool {
     let lacks = |key| payload.raw(key).is_none();
     let imitates = !lacks("timestamp") && lacks("tool_use_id") && lacks("transcript_path");
     let is_geminis = payload.text("hook_event_name").is_some_and(|name| name.ends_with("Tool"));
@@ -20,7 +20,7 @@ pub(crate) fn is_caller(entry: Runtime, payload: &Fields<'_>) -> bool {
 }
 
 /// Gives either dialect the keys that other runtimes use, and a subagent its parent's session.
-pub(crate) fn respell(payload: &mut Fields<'_>) {
+pub(super) fn normalise(payload: &mut Fields<'_>) -> Option<&'static str> {
     for (own, usual) in [
         ("toolName", "tool_name"),
         ("toolArgs", "tool_input"),
@@ -30,10 +30,11 @@ pub(crate) fn respell(payload: &mut Fields<'_>) {
     ] {
         payload.copy(own, usual);
     }
+    unnamed_event(payload)
 }
 
 /// A native payload does not name its event. One about a tool is taken to come before it unless it shows otherwise.
-pub(crate) fn unnamed_event(payload: &Fields<'_>) -> Option<&'static str> {
+fn unnamed_event(payload: &Fields<'_>) -> Option<&'static str> {
     let has = |key| payload.raw(key).is_some();
     Some(match has("tool_name") || has("tool_input") {
         true if has("toolResult") => AFTER_TOOL,

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::BEFORE_TOOL;
-use super::install::{DISABLE_ALL, FOOTPRINT, POLICY_FILE};
-use crate::health::{Finding, Inspection, Origin, Registration, Severity};
-use crate::install::{HookFile, Layout, Syntax};
+use interlock_core::Runtime;
+use interlock_core::profiles::System;
 
-const MANAGED: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/GitHubCopilot" } else { "/etc/github-copilot" };
+use super::BEFORE_TOOL;
+use super::install::{DISABLE_ALL, POLICY_FILE};
+use crate::edit::Syntax;
+use crate::health::{Finding, Inspection, Origin, Registration, Severity};
+use crate::install::{HookFile, Layout};
 
 /// Lowest precedence first.
 const PROJECT_SETTINGS: [&str; 4] = [
@@ -24,7 +25,10 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
     let project = inspection.project_site(inspection.around.project).plan().hooks;
     let settings = inspection.around.user_folder.join("settings.json");
     let inline = HookFile { path: settings.clone(), syntax: Syntax::JsonWithComments, ..user.clone() };
-    let policy = HookFile { path: Path::new(FOOTPRINT.managed.here()).join(POLICY_FILE), ..user.clone() };
+    let policy = HookFile {
+        path: Path::new(Runtime::Copilot.profile().settings.managed.here()).join(POLICY_FILE),
+        ..user.clone()
+    };
     look_in_folder(inspection, Origin::Managed, &policy);
     look_in_folder(inspection, Origin::User, &user);
     inspection.look_in(Origin::User, &inline);
@@ -62,7 +66,7 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
             );
         }
     }
-    let managed = Path::new(MANAGED).join("managed-settings.json");
+    let managed = Path::new(managed_settings_folder()).join("managed-settings.json");
     if flag(inspection, &managed, "allowManagedHooksOnly") == Some(true) {
         let finding = Finding::off(
             &managed,
@@ -125,4 +129,13 @@ fn is_trusted(inspection: &Inspection<'_>, config: &Path) -> bool {
 
 fn flag(inspection: &Inspection<'_>, file: &Path, key: &str) -> Option<bool> {
     inspection.json(file, Syntax::Lenient)[key].as_bool()
+}
+
+/// On macOS, managed settings lie apart from managed hooks.
+fn managed_settings_folder() -> &'static str {
+    let settings = &Runtime::Copilot.profile().settings;
+    match (System::THIS, settings.other_managed_folders) {
+        (System::MacOs, [folder]) => folder,
+        _ => settings.managed.here(),
+    }
 }

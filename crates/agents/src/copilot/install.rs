@@ -1,16 +1,8 @@
 use serde_json::Value;
 
 use super::{AFTER_FAILURE, AFTER_TOOL, BEFORE_TOOL, DIALOG, SESSION_END, SESSION_START};
-use crate::install::{
-    Entry, Footprint, Handler, HookFile, Layout, ManagedFolder, Plan, Scope, Site, Syntax, check_event,
-};
-
-pub(super) const FOOTPRINT: Footprint = Footprint {
-    programs: &["copilot"],
-    folder: ".copilot",
-    moved_by: Some(("COPILOT_HOME", "")),
-    managed: ManagedFolder { linux: "/etc/github-copilot", macos: "/etc/github-copilot", needs_root: true },
-};
+use crate::edit::Syntax;
+use crate::install::{Entry, Handler, HookFile, Layout, Plan, Scope, Site, check_event};
 
 pub(super) const DISABLE_ALL: &str = "disableAllHooks";
 

@@ -8,8 +8,6 @@ mod health;
 mod install;
 mod output;
 
-pub(crate) use dialect::{is_caller, respell, unnamed_event};
-
 use crate::adapter::Adapter;
 use crate::gate::Point;
 use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
@@ -33,21 +31,28 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         output: OutputControl::ReplaceOnSuccess,
         call_ids: false,
         refuses_config_changes: false,
+        reports_skipped_as_run: false,
+        needs_trust: false,
         loses_fast_answers: false,
         blind_spots: &[
             "A hook that times out lets the call run, and no setting changes that.",
             "`disableAllHooks` in a trusted project, even in its .claude/settings.json, switches the hook off without a sign.",
         ],
     },
-    footprint: install::FOOTPRINT,
     before_tool: BEFORE_TOOL,
     other_gates: &[(BEFORE_TOOL_COMPATIBLE, Point::BeforeTool)],
     dialog_event: Some(DIALOG),
+    is_interactive: |_| true,
     keeps_ask: asking::keeps_ask,
     shows_stderr: false,
+    expands_variables: false,
+    claims: dialect::is_caller,
+    normalise: Some(dialect::normalise),
     decode: decode::decode,
     encode: encode::encode,
     output: output::CONTRACT,
+    switches_hook_off: None,
+    transcripts: None,
     plan: install::plan,
     examine: health::examine,
 };

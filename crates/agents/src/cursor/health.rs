@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use interlock_core::Runtime;
+
 use crate::health::{Finding, Inspection, Origin, Severity};
 use crate::install::HookFile;
 
-const ENTERPRISE: &str = super::install::FOOTPRINT.managed.here();
+const ENTERPRISE: &str = Runtime::Cursor.profile().settings.managed.here();
 
 pub(super) fn examine(inspection: &mut Inspection<'_>) {
     let user = inspection.user_site().plan().hooks;

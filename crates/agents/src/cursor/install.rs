@@ -1,17 +1,8 @@
 use serde_json::Value;
 
 use super::{BEFORE_MCP, BEFORE_SHELL, BEFORE_TOOL};
-use crate::install::{
-    Entry, Footprint, Handler, HookFile, JsonType, Layout, ManagedFolder, Plan, Site, Syntax, check_event,
-    check_handler, check_kinds,
-};
-
-pub(super) const FOOTPRINT: Footprint = Footprint {
-    programs: &["cursor", "cursor-agent"],
-    folder: ".cursor",
-    moved_by: None,
-    managed: ManagedFolder { linux: "/etc/cursor", macos: "/Library/Application Support/Cursor", needs_root: false },
-};
+use crate::edit::Syntax;
+use crate::install::{Entry, Handler, HookFile, JsonType, Layout, Plan, Site, check_event, check_handler, check_kinds};
 
 pub(super) fn plan(site: &Site) -> Plan {
     let gate = |event| Entry::new(event, Handler { fail_closed: Some(true), ..Handler::untyped() });

@@ -46,7 +46,7 @@ pub(super) fn decode(name: &str, payload: &Fields<'_>, ambient: &Ambient) -> Res
         _ => lifecycle(name),
     };
     // Here `cwd` is the host's own word: the model's choice comes as `dir_path`.
-    let project = ambient.gemini_project_dir.as_deref();
+    let project = ambient.project_dir(Runtime::Gemini);
     let start = folder(project.or(ambient.process_dir.as_deref()), payload.text("cwd"));
     let cwd = folder(start.as_deref(), call.input.text("dir_path").filter(|_| call.tool == SHELL));
     Ok(event(Runtime::Gemini, payload, phase, cwd, project.map(Path::to_owned).or(start)))

@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use interlock_core::Runtime;
 use serde_json::Value;
 
 use super::BEFORE_TOOL;
 use super::install::NAME;
+use crate::edit::{JsonText, Syntax};
 use crate::health::{Finding, Inspection, Origin, Registration, Severity, Source};
-use crate::install::{HookFile, JsonText, Layout, Package, Syntax};
+use crate::install::{HookFile, Layout, Package};
 
-const SYSTEM: &str = super::install::FOOTPRINT.managed.here();
+const SYSTEM: &str = Runtime::Gemini.profile().settings.managed.here();
 
 struct Layer {
     file: PathBuf,

@@ -1,21 +1,8 @@
 use serde_json::Value;
 
 use super::{BEFORE_TOOL, DIALOG};
-use crate::install::{
-    Entry, Footprint, Handler, HookFile, Layout, ManagedFolder, Package, Pin, Plan, Scope, Setting, Site, Syntax,
-    TIMEOUT_SECONDS,
-};
-
-pub(super) const FOOTPRINT: Footprint = Footprint {
-    programs: &["gemini"],
-    folder: ".gemini",
-    moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
-    managed: ManagedFolder {
-        linux: "/etc/gemini-cli",
-        macos: "/Library/Application Support/GeminiCli",
-        needs_root: true,
-    },
-};
+use crate::edit::Syntax;
+use crate::install::{Entry, Handler, HookFile, Layout, Package, Pin, Plan, Scope, Setting, Site, TIMEOUT_SECONDS};
 
 pub(super) const NAME: &str = "interlock";
 

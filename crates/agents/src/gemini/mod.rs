@@ -7,9 +7,7 @@ mod health;
 mod install;
 mod interactive;
 mod output;
-pub(crate) mod transcript;
-
-pub use interactive::gemini_is_interactive;
+mod transcript;
 
 use crate::adapter::Adapter;
 use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
@@ -26,6 +24,8 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         output: OutputControl::Withhold,
         call_ids: false,
         refuses_config_changes: false,
+        reports_skipped_as_run: false,
+        needs_trust: false,
         loses_fast_answers: false,
         blind_spots: &[
             "A file mentioned as @file in a prompt reaches the model without a hook.",
@@ -34,15 +34,20 @@ pub(crate) static ADAPTER: Adapter = Adapter {
             "A trusted project's `hooksConfig` can switch the hook off without a sign.",
         ],
     },
-    footprint: install::FOOTPRINT,
     before_tool: BEFORE_TOOL,
     other_gates: &[],
     dialog_event: Some(DIALOG),
+    is_interactive: interactive::is_client_interactive,
     keeps_ask: asking::keeps_ask,
     shows_stderr: true,
+    expands_variables: true,
+    claims: |_, _| false,
+    normalise: None,
     decode: decode::decode,
     encode: encode::encode,
     output: output::CONTRACT,
+    switches_hook_off: None,
+    transcripts: Some(&transcript::FORMAT),
     plan: install::plan,
     examine: health::examine,
 };

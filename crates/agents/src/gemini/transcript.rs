@@ -1,26 +1,24 @@
 //! `tmp/PROJECT/chats/session-*.jsonl`, and a subagent's in `chats/PARENT/`. A message is written again whenever one
 //! of its calls moves on. Older versions kept one JSON document.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use interlock_core::Runtime;
 
 use crate::decode::folder;
 use crate::fields::Fields;
-use crate::transcript::{Format, Found, Reader, Shown, has_ending, identity};
+use crate::transcript::{Format, Found, ReadFile, Reader, Shown, ToldByPlace, has_ending, identity};
 
 pub(crate) static FORMAT: Format = Format {
     runtime: Runtime::Gemini,
     folders: &["tmp"],
     is_transcript: |file| chats(file).is_some() && (has_ending(file, ".jsonl") || has_ending(file, ".json")),
+    told_by_place: Some(told_by_place),
     read,
 };
 
 /// The parent's session if the file is a subagent's, and the folder that the session started in.
-pub(crate) fn told_by_place(
-    file: &Path,
-    read_file: impl Fn(&Path) -> Option<String>,
-) -> (Option<String>, Option<PathBuf>) {
+fn told_by_place(file: &Path, read_file: ReadFile<'_>) -> ToldByPlace {
     let Some(chats) = chats(file) else { return (None, None) };
     let parent = file.parent().filter(|folder| *folder != chats).and_then(|folder| folder.file_name()?.to_str());
     let start = read_file(&chats.with_file_name(".project_root")).map(|text| text.trim().to_owned());

@@ -2,9 +2,10 @@ use interlock_core::{Answer, Verdict};
 use serde_json::{Value, json};
 
 use crate::adapter::Adapter;
+use crate::edit::Syntax;
 use crate::fields::Malformed;
 use crate::gate::{BLOCK, Point, Response};
-use crate::install::{Footprint, HookFile, Layout, ManagedFolder, Plan, Site, Syntax};
+use crate::install::{HookFile, Layout, Plan, Site};
 use crate::output::OutputContract;
 use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
 
@@ -25,20 +26,20 @@ const fn unhooked(title: &'static str, blind_spots: &'static [&'static str]) -> 
             output: OutputControl::ReplaceOnSuccess,
             call_ids: true,
             refuses_config_changes: false,
+            reports_skipped_as_run: false,
+            needs_trust: false,
             loses_fast_answers: false,
             blind_spots,
-        },
-        footprint: Footprint {
-            programs: &[],
-            folder: "",
-            moved_by: None,
-            managed: ManagedFolder { linux: "", macos: "", needs_root: false },
         },
         before_tool: "before",
         other_gates: &[],
         dialog_event: None,
+        is_interactive: |_| true,
         keeps_ask: |_| true,
         shows_stderr: false,
+        expands_variables: false,
+        claims: |_, _| false,
+        normalise: None,
         decode: |_, _, _| Err(Malformed::Missing("action")),
         encode,
         output: OutputContract {
@@ -49,6 +50,8 @@ const fn unhooked(title: &'static str, blind_spots: &'static [&'static str]) -> 
             advise: |_, note| Some(json!({"note": note})),
             readable: Value::clone,
         },
+        switches_hook_off: None,
+        transcripts: None,
         plan: no_registration,
         examine: |_| {},
     }
@@ -67,7 +70,7 @@ fn no_registration(site: &Site) -> Plan {
         path: site.folder(),
         runtime: site.runtime,
         syntax: Syntax::Lenient,
-        layout: Layout::Plugin,
+        layout: Layout::Grouped,
         entries: Vec::new(),
         check: |_| Err("this runtime has no hooks".to_owned()),
         switched_off: |_| None,

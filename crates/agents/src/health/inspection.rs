@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::{BlindSpot, Finding, Health, Origin, Registration, Severity, Source, Surroundings};
 use crate::capabilities;
-use crate::install::{HookFile, JsonText, Scope, Site, Syntax, footprint};
+use crate::edit::{JsonText, Syntax};
+use crate::install::{HookFile, Scope, Site};
 
 pub(crate) struct Inspection<'a> {
     pub runtime: Runtime,
@@ -108,7 +109,7 @@ impl<'a> Inspection<'a> {
     }
 
     pub(super) fn finish(mut self) -> Health {
-        if let Some((variable, beneath)) = footprint(self.runtime).moved_by {
+        if let Some((variable, beneath)) = self.runtime.profile().settings.moved_by {
             self.check_moved_launches(variable, beneath);
             if self.health.registrations.is_empty() {
                 self.check_other_folders(variable);

@@ -5,7 +5,6 @@ use std::path::Path;
 use interlock_core::Runtime;
 
 use super::{Finding, Severity, Source};
-use crate::install::footprint;
 
 const INTERPRETERS: [&str; 2] = ["node", "bun"];
 
@@ -39,14 +38,16 @@ impl Launch {
             // fish puts a space where other shells put `=`.
             let definition = definition.join(" ");
             let Some((name, body)) = definition.split_once(['=', ' ']) else { continue };
-            let severity = if footprint(runtime).programs.contains(&name) { Severity::Off } else { Severity::Doubt };
+            let severity =
+                if runtime.profile().program.names_on_path().contains(&name) { Severity::Off } else { Severity::Doubt };
             launches.extend(Self::split(runtime, file.into(), severity, &shlex::Shlex::new(body).collect::<Vec<_>>()));
         }
         launches
     }
 
     fn split(runtime: Runtime, source: Source, severity: Severity, words: &[String]) -> Option<Self> {
-        let is_agent = |word: &String| footprint(runtime).programs.iter().any(|name| is_named(word, name));
+        let is_agent =
+            |word: &String| runtime.profile().program.names_on_path().iter().any(|name| is_named(word, name));
         let (prefix, rest) = words.split_at(words.iter().position(|word| is_agent(word) && !word.contains('='))?);
         let arguments = rest.iter().skip(1).map(|word| word.trim_end_matches(';').to_owned());
         let arguments = arguments.take_while(|word| word != "--").collect();

@@ -109,8 +109,7 @@ impl Registration {
 }
 
 fn reinstall(runtime: Runtime, origin: Origin) -> String {
-    // Codex forgets its trust in a command that has changed.
-    let trust = if runtime == Runtime::Codex { " --trust" } else { "" };
+    let trust = if crate::capabilities(runtime).needs_trust { " --trust" } else { "" };
     match origin {
         Origin::Managed => format!("Ask your administrator to run: interlock install {runtime} --managed"),
         Origin::User => format!("Run: interlock install {runtime}{trust}"),

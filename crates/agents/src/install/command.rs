@@ -142,12 +142,16 @@ impl HookCommand {
     }
 
     fn line_with(&self, script: Option<&str>) -> String {
-        // Gemini expands `$NAME` before the shell sees any quotes, so the quotes are closed and reopened after `$`.
+        // For a host that expands variables, the quotes are closed and reopened after `$`.
         let unexpandable = |word: &str| shell_quote(word).replace('$', "$''");
         let mut line: Vec<String> = Vec::new();
         if let Some(script) = script {
             line.extend(SHELL.map(str::to_owned));
-            line.push(if self.runtime == Runtime::Gemini { unexpandable(script) } else { shell_quote(script) });
+            line.push(if Adapter::of(self.runtime).expands_variables {
+                unexpandable(script)
+            } else {
+                shell_quote(script)
+            });
         }
         line.extend(self.words.iter().map(|word| unexpandable(word)));
         line.join(" ")

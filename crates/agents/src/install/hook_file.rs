@@ -6,14 +6,11 @@ use interlock_core::Runtime;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::json_text::Step::Key;
 use super::layout::HOOKS;
-use super::{
-    HookCommand, JsonText, JsonType, Layout, Place, Refusal, Slot, Syntax, TIMEOUT_SECONDS, check_kinds,
-    matches_everything,
-};
+use super::{HookCommand, JsonType, Layout, Place, Refusal, Slot, TIMEOUT_SECONDS, check_kinds, matches_everything};
 use crate::adapter::Adapter;
-use crate::opencode::plugin;
+use crate::edit::Step::Key;
+use crate::edit::{JsonText, Syntax};
 
 const COMMAND: &str = "command";
 const VERSION: &str = "version";
@@ -97,14 +94,14 @@ impl HookFile {
     ///
     /// New handlers go last and old ones stay where they are, because Codex trusts hooks by their position.
     pub fn register(&self, text: &str, command: &HookCommand) -> Result<String, Refusal> {
-        if self.is_plugin() {
-            return plugin::replacing(text, command);
+        if let Layout::Plugin(plugin) = self.layout {
+            return (plugin.replacing)(text, command);
         }
         let mut file = self.parse(text)?;
         check_kinds(file.value(), "", &[(HOOKS, JsonType::Object)])
             .and_then(|()| (self.check)(file.value()))
             .map_err(Refusal)?;
-        if self.layout == Layout::Versioned && file.value().get(VERSION).is_none() {
+        if matches!(self.layout, Layout::Versioned) && file.value().get(VERSION).is_none() {
             file.add_member(&[], VERSION, &1)?;
         }
         if file.value().get(HOOKS).is_none() {
@@ -120,7 +117,7 @@ impl HookFile {
     fn register_one(&self, file: &mut JsonText, event: &str, handler: &Handler) -> Result<(), Refusal> {
         let element = match self.layout {
             Layout::Grouped => Element::Group { hooks: [handler] },
-            Layout::Versioned | Layout::Plugin => Element::Handler(handler),
+            Layout::Versioned | Layout::Plugin(_) => Element::Handler(handler),
         };
         let Some(list) = file.value()[HOOKS].get(event) else {
             return file.add_member(&[Key(HOOKS)], event, &[element]);
@@ -158,8 +155,8 @@ impl HookFile {
     /// The text without our handlers, and without the containers that only they needed.
     /// Containers that `original` had stay, even when empty.
     pub fn unregister(&self, text: &str, original: &str) -> Result<String, Refusal> {
-        if self.is_plugin() {
-            return Ok(if plugin::is_ours(text) { String::new() } else { text.to_owned() });
+        if let Layout::Plugin(plugin) = self.layout {
+            return Ok(if (plugin.is_ours)(text) { String::new() } else { text.to_owned() });
         }
         let mut file = self.parse(text)?;
         let original = self.parse(original).map(JsonText::into_value).unwrap_or_default();
@@ -175,7 +172,7 @@ impl HookFile {
         if file.value()[HOOKS] == json!({}) && original.get(HOOKS).is_none() {
             file.remove(&[Key(HOOKS)])?;
             let has_version = |file: &Value| file.get(VERSION).is_some();
-            if self.layout == Layout::Versioned && has_version(file.value()) && !has_version(&original) {
+            if matches!(self.layout, Layout::Versioned) && has_version(file.value()) && !has_version(&original) {
                 file.remove(&[Key(VERSION)])?;
             }
         }
@@ -184,13 +181,16 @@ impl HookFile {
 
     /// Whether text, even text that does not parse, may hold a handler of ours.
     pub fn may_hold_ours(&self, text: &str) -> bool {
-        if self.is_plugin() { plugin::is_ours(text) } else { text.contains(&format!(" hook {}", self.runtime)) }
+        match self.layout {
+            Layout::Plugin(plugin) => (plugin.is_ours)(text),
+            _ => text.contains(&format!(" hook {}", self.runtime)),
+        }
     }
 
     /// The command that judges tool calls. None unless the text holds an entry that simply runs it.
     pub fn command(&self, text: &str) -> Option<HookCommand> {
-        if self.is_plugin() {
-            return plugin::command_if_intact(text);
+        if let Layout::Plugin(plugin) = self.layout {
+            return (plugin.command_if_intact)(text);
         }
         let event = Adapter::of(self.runtime).before_tool;
         let entry = self.entries.iter().find(|entry| entry.event == event)?;
@@ -212,7 +212,7 @@ impl HookFile {
 
     /// Whether the file is a program that is all ours, and not settings.
     pub fn is_plugin(&self) -> bool {
-        self.layout == Layout::Plugin
+        matches!(self.layout, Layout::Plugin(_))
     }
 
     /// Whether other hooks lie elsewhere after an edit than before it.

@@ -3,19 +3,30 @@
 use interlock_core::Runtime;
 use serde_json::Value;
 
-use super::HookCommand;
-use super::json_text::Step;
+use super::{HookCommand, Refusal};
+use crate::edit::Step;
 
 pub(super) const HOOKS: &str = "hooks";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Layout {
     /// `hooks.EVENT[].hooks[]`, with the matcher on the group.
     Grouped,
     /// `hooks.EVENT[]`, beside a `version`.
     Versioned,
-    /// No handlers: the whole file is our plugin for opencode.
-    Plugin,
+    /// No handlers: the whole file is a plugin of ours.
+    Plugin(&'static PluginSource),
+}
+
+/// For an agent that has no command hooks: the text of the plugin that starts ours.
+#[derive(Debug)]
+pub(crate) struct PluginSource {
+    pub is_ours: fn(text: &str) -> bool,
+    /// Refuses a file that is someone else's.
+    pub replacing: fn(old: &str, &HookCommand) -> Result<String, Refusal>,
+    /// With another timeout, in seconds.
+    pub starting: fn(&HookCommand, u32) -> String,
+    pub command_if_intact: fn(text: &str) -> Option<HookCommand>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,7 +73,7 @@ impl Layout {
                 let matcher = &element["matcher"];
                 let place = |group, index| Place { event: event.clone(), group, index };
                 match self {
-                    Self::Plugin => {}
+                    Self::Plugin(_) => {}
                     Self::Versioned => {
                         slots.push(Slot { place: place(None, position), matcher, handler: element, alone: true })
                     }

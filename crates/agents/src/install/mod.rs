@@ -2,41 +2,34 @@
 
 mod command;
 mod hook_file;
-mod json_syntax;
-mod json_text;
 mod layout;
-mod managed;
 mod pin;
 mod shape;
 mod stand_in;
-mod toml_text;
 
 use std::path::{Path, PathBuf};
 
+use interlock_core::Runtime;
+use serde::{Deserialize, Serialize};
+
+use crate::adapter::Adapter;
+use crate::edit::{JsonText, Syntax};
+
+pub use crate::edit::{edit_toml, parse_toml};
 pub use command::{HookCommand, LOCAL_BINARY, Lookup};
 pub(crate) use command::{OPTIONS, absolute};
 pub use hook_file::{DialogEntry, HookFile};
 pub(crate) use hook_file::{Entry, Handler};
-use interlock_core::Runtime;
-pub(crate) use json_syntax::{Syntax, TrailingCommas, json_tree};
-pub(crate) use json_text::JsonText;
-pub(crate) use layout::{Layout, Place, Slot, matches_everything};
-pub use managed::{ManagedFolder, System, beneath};
+pub(crate) use layout::{Layout, Place, PluginSource, Slot, matches_everything};
 pub use pin::Pin;
 pub(crate) use pin::Setting;
-use serde::{Deserialize, Serialize};
 pub(crate) use shape::{JsonType, check_event, check_group, check_handler, check_kinds};
 pub use stand_in::Registration;
-pub use toml_text::{edit_toml, parse_toml};
 
-use crate::adapter::Adapter;
 pub use crate::codex::TrustFile;
 
 /// How long a host waits for the hook. The hook's own deadline is shorter.
 pub const TIMEOUT_SECONDS: u32 = 30;
-
-/// Moves the settings of many programs, so it is no sign of any one agent.
-pub const XDG_CONFIG_HOME: &str = "XDG_CONFIG_HOME";
 
 /// Why a file is left alone. Any text from the file is escaped.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,34 +38,14 @@ pub struct Refusal(pub(crate) String);
 
 impl Refusal {
     /// UTF-16 that was read as UTF-8 is full of NULs, and a parser's complaint about them names no cause.
-    fn unless_narrow(text: &str) -> Result<(), Self> {
+    pub(crate) fn unless_narrow(text: &str) -> Result<(), Self> {
         if text.contains('\0') { Err(Self("it looks like UTF-16; save it as UTF-8".to_owned())) } else { Ok(()) }
     }
 }
 
-/// The signs that an agent is on a machine.
-#[derive(Debug)]
-pub struct Footprint {
-    pub programs: &'static [&'static str],
-    /// Its settings folder, in a home or a project.
-    pub folder: &'static str,
-    /// The variable that moves the user's folder, and where that folder lies beneath its value.
-    pub moved_by: Option<(&'static str, &'static str)>,
-    pub managed: ManagedFolder,
-}
-
-impl Footprint {
-    /// The user's folder beneath the home, where no variable moves it.
-    pub fn in_home(&self) -> PathBuf {
-        match self.moved_by {
-            Some((XDG_CONFIG_HOME, beneath)) => Path::new(".config").join(beneath),
-            _ => self.folder.into(),
-        }
-    }
-}
-
-pub fn footprint(runtime: Runtime) -> &'static Footprint {
-    &Adapter::of(runtime).footprint
+/// Where a machine's absolute path lies in a tree that stands for that machine.
+pub fn beneath(root: &Path, path: &Path) -> PathBuf {
+    root.join(path.strip_prefix("/").unwrap_or(path))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,7 +72,7 @@ impl Site {
     pub fn folder(&self) -> PathBuf {
         match &self.scope {
             Scope::User => self.user_folder.clone(),
-            Scope::Project(project) => project.join(footprint(self.runtime).folder),
+            Scope::Project(project) => project.join(self.runtime.profile().settings.folder),
             Scope::Managed(root) => beneath(root, &self.user_folder),
         }
     }

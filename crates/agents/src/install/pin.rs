@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item};
 
-use super::json_text::Step::{Index, Key};
-use super::{JsonText, JsonType, Refusal, Syntax, edit_toml, parse_toml};
+use super::{JsonType, Refusal, edit_toml, parse_toml};
+use crate::edit::Step::{Index, Key};
+use crate::edit::{JsonText, Syntax};
 
 #[derive(Clone, Debug)]
 pub struct Pin {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::layout::HOOKS;
 use super::{Entry, HookCommand, HookFile, Refusal, TIMEOUT_SECONDS};
 use crate::adapter::Adapter;
-use crate::opencode::plugin;
+use crate::install::Layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -38,9 +38,9 @@ impl HookFile {
         stand_ins: &[(HookCommand, Registration)],
         seconds: u32,
     ) -> Result<Vec<(PathBuf, String)>, Refusal> {
-        if self.is_plugin() {
+        if let Layout::Plugin(plugin) = self.layout {
             let path = |index| self.path.with_file_name(format!("stand-in-{index}.js"));
-            let plugins = stand_ins.iter().map(|(command, _)| plugin::starting(command, seconds));
+            let plugins = stand_ins.iter().map(|(command, _)| (plugin.starting)(command, seconds));
             return Ok(plugins.enumerate().map(|(index, text)| (path(index), text)).collect());
         }
         let event = Adapter::of(self.runtime).before_tool;

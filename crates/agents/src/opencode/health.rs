@@ -2,20 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use interlock_core::Runtime;
 use serde_json::Value;
 
 use super::plugin;
+use crate::edit::Syntax;
+use crate::file_url::path_of_file_url;
 use crate::health::{Finding, Inspection, Origin, Registration, Source};
-use crate::install::{Syntax, footprint};
-use crate::text::path_of_file_url;
 
-const MANAGED: &str = super::install::FOOTPRINT.managed.here();
+const MANAGED: &str = Runtime::Opencode.profile().settings.managed.here();
 const PURE: &str = "OPENCODE_PURE";
 const NO_PROJECT: &str = "OPENCODE_DISABLE_PROJECT_CONFIG";
 
 pub(super) fn examine(inspection: &mut Inspection<'_>) {
     let around = inspection.around;
-    let own_folder = footprint(inspection.runtime).folder;
+    let own_folder = inspection.runtime.profile().settings.folder;
     let added = around.machine.variable("OPENCODE_CONFIG_DIR").map(|folder| around.start.join(folder));
     for folder in [around.user_folder.to_owned(), around.home.join(own_folder)].into_iter().chain(added) {
         look_in_folder(inspection, Origin::User, &folder);

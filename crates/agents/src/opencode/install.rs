@@ -1,27 +1,15 @@
 use std::path::PathBuf;
 
 use super::plugin;
-use crate::install::{
-    Footprint, HookFile, Layout, ManagedFolder, Pin, Plan, Scope, Setting, Site, Syntax, XDG_CONFIG_HOME,
-};
-
-pub(super) const FOOTPRINT: Footprint = Footprint {
-    programs: &["opencode"],
-    folder: ".opencode",
-    moved_by: Some((XDG_CONFIG_HOME, "opencode")),
-    managed: ManagedFolder {
-        linux: "/etc/opencode",
-        macos: "/Library/Application Support/opencode",
-        needs_root: false,
-    },
-};
+use crate::edit::Syntax;
+use crate::install::{HookFile, Layout, Pin, Plan, Scope, Setting, Site};
 
 pub(super) fn plan(site: &Site) -> Plan {
     let file = |folder: PathBuf| HookFile {
         path: folder.join(plugin::FILE),
         runtime: site.runtime,
         syntax: Syntax::Lenient,
-        layout: Layout::Plugin,
+        layout: Layout::Plugin(&plugin::SOURCE),
         entries: Vec::new(),
         check: |_| Ok(()),
         switched_off: |_| None,

@@ -5,7 +5,7 @@ mod encode;
 mod health;
 mod install;
 mod output;
-pub(crate) mod plugin;
+mod plugin;
 
 use crate::adapter::Adapter;
 use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
@@ -21,21 +21,28 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         output: OutputControl::ReplaceOnSuccess,
         call_ids: true,
         refuses_config_changes: false,
+        reports_skipped_as_run: false,
+        needs_trust: false,
         loses_fast_answers: false,
         blind_spots: &[
             "`--pure` starts it with no plugins, and no setting prevents that.",
             "A project's own plugins load with no trust step, and can change a call after it was judged.",
         ],
     },
-    footprint: install::FOOTPRINT,
     before_tool: BEFORE_TOOL,
     other_gates: &[],
     dialog_event: None,
+    is_interactive: |_| true,
     keeps_ask: |_| false,
     shows_stderr: false,
+    expands_variables: false,
+    claims: |_, _| false,
+    normalise: None,
     decode: decode::decode,
     encode: encode::encode,
     output: output::CONTRACT,
+    switches_hook_off: None,
+    transcripts: None,
     plan: install::plan,
     examine: health::examine,
 };

@@ -1,19 +1,20 @@
 //! A client's list of MCP servers, and the edits that put the gateway before a server or take it away.
 
 mod gateway;
+mod launch;
 mod places;
-mod splice;
-mod tree;
 
 pub use gateway::Gateway;
-use gateway::Wrapping;
-pub use places::list_files;
-use splice::Launch;
-pub use tree::Format;
-use tree::Node;
 
+use gateway::Wrapping;
+use launch::Launch;
+
+use crate::edit::Source;
+use crate::edit::tree::Node;
 use crate::install::Refusal;
-use crate::text::split_bom;
+
+pub use crate::edit::tree::Format;
+pub use places::list_files;
 
 /// Where clients keep their servers. Claude Code has one more list for each project.
 const LISTS: [&[&str]; 5] = [&["mcpServers"], &["mcp_servers"], &["servers"], &["mcp", "servers"], &["mcp"]];
@@ -40,17 +41,15 @@ pub enum Start {
 
 /// The text of a file that lists servers. An edit changes only the bytes of one command line.
 pub struct ServerList {
-    bom: String,
-    text: String,
+    source: Source,
     format: Format,
     entries: Vec<(Server, Option<Launch>)>,
 }
 
 impl ServerList {
     pub fn parse(whole: &str, format: Format) -> Result<Self, Refusal> {
-        let (bom, text) = split_bom(whole);
-        let entries = entries(text, format)?;
-        Ok(Self { bom: bom.to_owned(), text: text.to_owned(), format, entries })
+        let source = Source::new(whole);
+        Ok(Self { entries: entries(&source, format)?, source, format })
     }
 
     /// In an order that edits keep. `wrap` and `unwrap` take a position in it.
@@ -59,7 +58,7 @@ impl ServerList {
     }
 
     pub fn into_text(self) -> String {
-        self.bom + &self.text
+        self.source.into_whole()
     }
 
     /// Puts the gateway before a server, or points an earlier wrapping at this one. False if nothing had to change.
@@ -74,7 +73,7 @@ impl ServerList {
         self.unwrap(position)?;
         let Some((_, Some(launch))) = self.entries.get(position) else { return Ok(false) };
         let expected = [prefix.clone(), launch.words()].concat();
-        self.accept(launch.prefixed(&self.text, &prefix), position, &expected)
+        self.accept(launch.prefixed(&self.source, &prefix), position, &expected)
     }
 
     /// False if the server was not wrapped.
@@ -82,24 +81,24 @@ impl ServerList {
         let Some((_, Some(launch))) = self.entries.get(position) else { return Ok(false) };
         let words = launch.words();
         let Some(count) = Wrapping::of(&words).map(|wrapping| wrapping.length()) else { return Ok(false) };
-        self.accept(launch.stripped(&self.text, count), position, &words[count..])
+        self.accept(launch.stripped(&self.source, count), position, &words[count..])
     }
 
     /// Keeps an edit only if the file then reads as intended.
-    fn accept(&mut self, text: String, position: usize, expected: &[String]) -> Result<bool, Refusal> {
+    fn accept(&mut self, edited: Source, position: usize, expected: &[String]) -> Result<bool, Refusal> {
         let is_right = |entries: &Vec<(Server, Option<Launch>)>| {
             let launch = entries.get(position).and_then(|(_, launch)| launch.as_ref());
             entries.len() == self.entries.len() && launch.is_some_and(|launch| launch.words() == expected)
         };
         let refusal = || Refusal("a server's command is laid out in a way that cannot be edited safely".to_owned());
-        self.entries = entries(&text, self.format).ok().filter(is_right).ok_or_else(refusal)?;
-        self.text = text;
+        self.entries = entries(&edited, self.format).ok().filter(is_right).ok_or_else(refusal)?;
+        self.source = edited;
         Ok(true)
     }
 }
 
-fn entries(text: &str, format: Format) -> Result<Vec<(Server, Option<Launch>)>, Refusal> {
-    let root = Node::parse(text, format)?;
+fn entries(source: &Source, format: Format) -> Result<Vec<(Server, Option<Launch>)>, Refusal> {
+    let root = Node::parse(source.text(), format)?;
     if let Some(key) = ["mcpServers", "mcp_servers"].into_iter().find(|key| root.get(key).is_some_and(Node::is_data)) {
         return Err(Refusal(format!("`{key}` does not hold servers by name")));
     }
@@ -108,7 +107,7 @@ fn entries(text: &str, format: Format) -> Result<Vec<(Server, Option<Launch>)>, 
     let local = projects.filter_map(|project| Some((Some(&project.key), project.value.get("mcpServers")?)));
     let members = shared.chain(local).flat_map(|(project, list)| list.members().map(move |member| (project, member)));
     let entries = members.filter_map(|(project, member)| {
-        let launch = Launch::of(&member.value, text);
+        let launch = Launch::of(&member.value, source);
         let has_command = member.value.get("command").is_some_and(|command| command.members().next().is_none());
         let start = match launch.as_ref().map(Launch::words) {
             Some(words) if Wrapping::of(&words).is_some() => Start::Wrapped,

@@ -17,7 +17,7 @@ fn body(answer: &Answer) -> Value {
 /// Every gate that any fixture reaches, with every kind of reply.
 fn every_answer() -> Vec<(String, Gate, Reply, Answer)> {
     let mut all = Vec::new();
-    for &runtime in Runtime::HOOKED {
+    for runtime in Runtime::hooked() {
         for (name, bytes) in recorded(runtime) {
             let gate = decode(runtime, &bytes, &ambient()).unwrap().gate;
             for &verdict in Verdict::VARIANTS {

@@ -1,7 +1,7 @@
 //! Which changes to Claude Code's settings are refused in mid-session.
 
-use interlock_agents::switches_hook_off;
-use interlock_core::Runtime::ClaudeCode;
+use interlock_agents::ChangedSettings;
+use interlock_core::Runtime::{self, ClaudeCode};
 use serde_json::{Value, json};
 
 use crate::{command, hook_file, registered_line};
@@ -78,4 +78,8 @@ fn no_other_change_is_refused() {
     ] {
         assert_eq!(after_setting(object, key, value), None, "{key}");
     }
+}
+
+fn switches_hook_off(text: Option<&str>, is_managed: bool, held_our_hook: bool) -> Option<String> {
+    ChangedSettings { text, is_managed, held_our_hook }.switches_hook_off(Runtime::ClaudeCode)
 }

@@ -141,7 +141,7 @@ fn expected_phase(runtime: Runtime, name: &str, payload: &Value, action: impl Fn
 #[test]
 fn every_fixture_decodes_to_its_phase_and_action() {
     // Copilot's payloads are spelt otherwise, and have a test of their own.
-    for &runtime in Runtime::HOOKED.iter().filter(|runtime| **runtime != Runtime::Copilot) {
+    for runtime in Runtime::hooked().filter(|runtime| *runtime != Runtime::Copilot) {
         for (name, bytes) in recorded(runtime) {
             let payload: Value = serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes)).unwrap();
             let decoded = decode(runtime, &bytes, &ambient()).unwrap_or_else(|error| panic!("{name}: {error}"));
@@ -189,7 +189,7 @@ fn a_folder_that_the_model_chose_resolves_paths_but_is_no_root() {
 #[test]
 fn cursor_is_recognised_through_every_entry() {
     for (name, bytes) in recorded(Cursor) {
-        for &entry in Runtime::HOOKED {
+        for entry in Runtime::hooked() {
             assert_eq!(decode(entry, &bytes, &ambient()), decode(Cursor, &bytes, &ambient()), "{name} through {entry}");
         }
     }

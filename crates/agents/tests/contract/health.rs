@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use interlock_agents::health::Severity::{self, Doubt, Note, Off};
 use interlock_agents::health::{Finding, Health, Launch, Machine, Source, Surroundings, examine};
-use interlock_agents::install::{Scope, Site, System, footprint};
+use interlock_agents::install::{Scope, Site};
 use interlock_core::Runtime::{self, ClaudeCode, Codex, Cursor, Gemini};
+use interlock_core::profiles::System;
 use serde_json::{Value, json};
 
 use crate::command;
@@ -71,7 +72,7 @@ impl Fake {
     }
 
     fn new(runtime: Runtime, scope: Scope) -> Self {
-        let user_folder = Path::new(HOME).join(footprint(runtime).in_home());
+        let user_folder = Path::new(HOME).join(runtime.profile().settings.user_folder());
         let plan = Site { runtime, scope, user_folder: user_folder.clone() }.plan();
         let text = plan.hooks.register("", &command(runtime, "/bin/interlock")).unwrap();
         let mut files = BTreeMap::from([(plan.hooks.path, text.clone())]);
@@ -119,7 +120,7 @@ impl Fake {
     }
 
     fn health(&self) -> Health {
-        let usual = [Path::new(HOME).join(footprint(self.runtime).in_home())];
+        let usual = [Path::new(HOME).join(self.runtime.profile().settings.user_folder())];
         let around = Surroundings {
             machine: self,
             home: Path::new(HOME),
@@ -223,7 +224,7 @@ fn only_an_administrator_stops_claude_codes_managed_hook() {
         ("allowManagedHooksOnly", json!(true)),
         ("strictPluginOnlyCustomization", json!(["hooks"])),
     ];
-    let folder = footprint(ClaudeCode).managed.on(System::THIS);
+    let folder = ClaudeCode.profile().settings.managed.on(System::THIS);
     let main = &format!("{folder}/managed-settings.json");
     let drop_in = &format!("{folder}/managed-settings.d/10-company.json");
     for (key, value) in switches {

@@ -32,7 +32,7 @@ fn unreadable_input_names_its_cause_without_quoting_it() {
         (b"{} hunter2", "not valid JSON"),
         (b"{}", "neither an event nor a tool"),
     ];
-    for &runtime in Runtime::HOOKED {
+    for runtime in Runtime::hooked() {
         for (input, cause) in cases {
             let error = decode(runtime, input, &ambient()).unwrap_err();
             assert!(error.cause.contains(cause) && !error.cause.contains("hunter2"), "{}", error.cause);
@@ -147,7 +147,7 @@ fn a_registration_copied_to_another_host_still_judges() {
 #[test]
 fn arguments_cannot_pose_as_the_host() {
     let input = json!({"cwd": "/elsewhere", "dir_path": "/elsewhere", "cursor_version": "1", "mcp_context": {"tool_name": "x"}});
-    for &runtime in Runtime::HOOKED {
+    for runtime in Runtime::hooked() {
         let event = call(runtime, "MCP:note", &input).unwrap().event;
         assert_eq!((event.runtime, event.cwd), (runtime, Some("/p/.claude/worktrees/w/src".into())));
     }

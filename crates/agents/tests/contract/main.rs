@@ -21,8 +21,7 @@ use interlock_core::{Dialect, Runtime};
 
 fn ambient() -> Ambient {
     Ambient {
-        project_dir: Some("/lab/proj".into()),
-        gemini_project_dir: Some("/lab/proj".into()),
+        project_dirs: Runtime::hooked().map(|runtime| (runtime, "/lab/proj".into())).collect(),
         process_dir: Some("/started/here".into()),
         dialect: Dialect::Zsh,
     }

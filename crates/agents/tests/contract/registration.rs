@@ -38,7 +38,7 @@ fn registering_only_inserts_and_unregistering_takes_exactly_that_out() {
 
 #[test]
 fn every_settings_file_leaves_an_empty_object_behind() {
-    for &runtime in Runtime::HOOKED.iter().filter(|runtime| !hook_file(**runtime).is_plugin()) {
+    for runtime in Runtime::hooked().filter(|runtime| !hook_file(*runtime).is_plugin()) {
         assert_eq!(hook_file(runtime).unregister(&registered(runtime, ""), "").unwrap(), "{}\n", "{runtime}");
     }
 }

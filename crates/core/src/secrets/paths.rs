@@ -1,17 +1,18 @@
 //! Which files may hold credentials, by their names and places.
 
 use super::names::is_credential_name;
+use crate::profiles;
 use crate::text::{path_matches, word_matches};
 
 /// Where programs keep a person's credentials as text, from the home.
 #[rustfmt::skip]
-pub const PERSONAL_FILES: &[&str] = &[
+const PERSONAL_FILES: &[&str] = &[
     ".env", ".netrc", ".pgpass", ".git-credentials", ".vault-token", ".npmrc", ".pypirc", ".my.cnf", ".s3cfg",
     ".databrickscfg", ".terraformrc", ".aws/credentials", ".config/gh/hosts.yml", ".config/git/credentials",
     ".config/gcloud/application_default_credentials.json", ".config/rclone/rclone.conf", ".cargo/credentials.toml",
     ".gem/credentials", ".terraform.d/credentials.tfrc.json", ".pulumi/credentials.json", ".docker/config.json",
-    ".kube/config", ".cache/huggingface/token", ".gradle/gradle.properties", ".claude/.credentials.json",
-    ".codex/auth.json", ".gemini/oauth_creds.json", ".local/share/opencode/auth.json", ".config/pypoetry/auth.toml",
+    ".kube/config", ".cache/huggingface/token", ".gradle/gradle.properties",
+    ".config/pypoetry/auth.toml",
     ".config/glab-cli/config.yml", ".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile",
     ".config/fish/config.fish",
 ];
@@ -38,8 +39,7 @@ const STORES: &[&str] = &[
     ".config/git/credentials", ".config/gcloud/*credentials*", ".config/gcloud/access_tokens.db",
     ".config/gcloud/legacy_credentials/**", ".azure/*token*", ".azure/service_principal*", ".gnupg/private-keys*/*",
     ".gnupg/secring.gpg", ".cargo/credentials*", ".gem/credentials", ".terraform.d/credentials*",
-    ".pulumi/credentials.json", ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
-    "opencode/auth.json", "github-copilot/*.json", ".password-store/**", "sops/age/keys.txt", "huggingface/token",
+    ".pulumi/credentials.json", ".password-store/**", "sops/age/keys.txt", "huggingface/token",
     ".local/share/keyrings/*", "library/keychains/**", "default/cookies", "default/login data", "etc/shadow*",
     "etc/gshadow*", "etc/master.passwd", "etc/ssh/ssh_host_*_key", "etc/ssl/private/*", "proc/*/environ",
     "run/secrets/*", "serviceaccount/token", "config/master.key", ".oci/*.pem", "interlock/export.toml",
@@ -91,12 +91,22 @@ const SOURCE_ENDINGS: &[&str] = &[
     "o", "cs", "rb", "vue", "css", "scss", "html", "md", "png", "jpg", "svg",
 ];
 
+/// The files, from a home, whose credentials are masked wherever they appear.
+pub fn personal_files() -> impl Iterator<Item = &'static str> {
+    let of_agents = profiles::all().flat_map(|agent| agent.credential_files);
+    PERSONAL_FILES.iter().chain(of_agents).copied()
+}
+
+fn agents_stores() -> impl Iterator<Item = &'static [&'static str]> {
+    profiles::all().map(|agent| agent.credential_patterns)
+}
+
 /// Source that is neither hidden itself nor below a hidden folder that holds credentials.
 pub fn is_plain_source(path: &str) -> bool {
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     let leads_to_store = |folder: &str| {
         let starts = |glob: &&str| glob.get(..folder.len()).is_some_and(|start| start.eq_ignore_ascii_case(folder));
-        folder.starts_with('.') && (is_store(folder) || STORES.iter().any(starts))
+        folder.starts_with('.') && (is_store(folder) || STORES.iter().chain(agents_stores().flatten()).any(starts))
     };
     file.rsplit_once('.').is_some_and(|(_, ending)| SOURCE_ENDINGS.contains(&ending))
         && !file.starts_with('.')
@@ -126,7 +136,7 @@ pub fn naming(path: &str) -> Naming {
     } else if path.contains("/.ssh/") {
         let public = ["config*", "known_hosts*", "authorized_keys*", "allowed_signers", "*.conf", "rc"];
         if named(&public) { Naming::Ordinary } else { Naming::Secret }
-    } else if named(SECRET_NAMES) || stored(STORES) {
+    } else if named(SECRET_NAMES) || stored(STORES) || agents_stores().any(stored) {
         Naming::Secret
     } else if named(LIKELY) || stored(LIKELY_STORES) {
         Naming::Likely

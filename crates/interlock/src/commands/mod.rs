@@ -114,7 +114,7 @@ enum Command {
 #[derive(Args)]
 struct HookArgs {
     /// `generic` is for agents that you build, and takes one event or JSON lines
-    #[arg(value_parser = runtime_among(Runtime::HOOKED.iter().chain(&[Runtime::Generic])))]
+    #[arg(value_parser = runtime_among(Runtime::hooked().chain([Runtime::Generic])))]
     runtime: Runtime,
     /// Print the JSON Schema of `generic`'s events and replies
     #[arg(long)]

@@ -15,9 +15,6 @@ use jiff::{Span, Timestamp, ZonedDateTime, civil};
 use crate::locations::Locations;
 use crate::project;
 
-/// People type the name of the program.
-const CLAUDE: &str = "claude";
-
 // For the commands that an agent starts, whose environment cannot be relied on.
 #[derive(Args)]
 pub struct FolderArgs {
@@ -66,23 +63,17 @@ where
 
 /// Parses the name of an agent that has hooks.
 pub fn hooked_runtime() -> impl TypedValueParser<Value = Runtime> {
-    runtime_among(Runtime::HOOKED.iter())
+    runtime_among(Runtime::hooked())
 }
 
 /// The same, or another source of receipts.
 pub fn any_runtime() -> impl TypedValueParser<Value = Runtime> {
-    runtime_among(Runtime::VARIANTS.iter())
+    runtime_among(Runtime::VARIANTS.iter().copied())
 }
 
-pub fn runtime_among(runtimes: impl Iterator<Item = &'static Runtime>) -> impl TypedValueParser<Value = Runtime> {
-    let value = |runtime: &Runtime| {
-        PossibleValue::new(<&str>::from(runtime)).aliases((*runtime == Runtime::ClaudeCode).then_some(CLAUDE))
-    };
-    PossibleValuesParser::new(runtimes.map(value)).try_map(|word| runtime_named(&word))
-}
-
-pub fn runtime_named(word: &str) -> Result<Runtime, <Runtime as FromStr>::Err> {
-    if word == CLAUDE { Ok(Runtime::ClaudeCode) } else { word.parse() }
+pub fn runtime_among(runtimes: impl Iterator<Item = Runtime>) -> impl TypedValueParser<Value = Runtime> {
+    let value = |runtime: Runtime| PossibleValue::new(<&str>::from(runtime)).aliases(runtime.profile().aliases);
+    PossibleValuesParser::new(runtimes.map(value)).try_map(|word| Runtime::named(&word))
 }
 
 /// A span back from now, or a time; one without an offset is local.

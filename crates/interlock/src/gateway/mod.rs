@@ -27,7 +27,7 @@ use std::sync::mpsc::{self, Sender};
 use anyhow::{Context, Result};
 use interlock_core::text::escape;
 use interlock_os::process_group::ProcessGroup;
-use interlock_os::signals::{EndSignals, Signal};
+use interlock_os::signals::EndSignals;
 use interlock_os::worker;
 
 use self::outbox::Outbox;

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use interlock_agents::gemini_is_interactive;
 use interlock_core::Runtime;
-use interlock_os::processes::{self, Process, is_terminal};
+use interlock_os::processes::{self, Process};
 
 use crate::client_version;
 
@@ -12,11 +11,8 @@ use crate::client_version;
 const SHELLS: [&str; 5] = ["bash", "sh", "dash", "zsh", "fish"];
 const MAX_SHELLS: usize = 3;
 
-/// False when it cannot be told.
-pub fn gemini_can_prompt() -> bool {
-    let Some(Process { id, arguments, .. }) = client() else { return false };
-    let in_ci = ["CI", "GITHUB_ACTIONS"].iter().any(|name| std::env::var_os(name).is_some_and(|value| value == "true"));
-    gemini_is_interactive(&arguments, is_terminal(id, 0), is_terminal(id, 1), in_ci)
+pub fn is_terminal(descriptor: u8) -> bool {
+    client().is_some_and(|client| processes::is_terminal(client.id, descriptor))
 }
 
 pub fn arguments() -> Vec<String> {

@@ -73,11 +73,16 @@ impl Recipient<'_> {
 
     fn route(&self, deferrable: Option<&Action>, settings: &Settings) -> AskRoute {
         let hook = self.hook;
+        let runtime = self.gate.runtime();
         match self.gate.asking(deferrable, settings.cursor_native_ask) {
             Asking::Prompts if self.prompting == Prompting::Possible => self.dialog_if_kept(),
-            Asking::PromptsIfInteractive if client::gemini_can_prompt() => self.dialog_if_kept(),
+            Asking::PromptsIfInteractive
+                if interlock_agents::is_interactive(runtime, &ThisMachine { home: &hook.locations.home }) =>
+            {
+                self.dialog_if_kept()
+            }
             // Another runtime's registration has no follow-up, and an ask deferred to nobody is a pass.
-            Asking::Deferred if hook.entry == Runtime::Cursor || registered_with(&hook.locations, Runtime::Cursor) => {
+            Asking::Deferred if hook.entry == runtime || registered_with(&hook.locations, runtime) => {
                 AskRoute::FollowUp
             }
             _ => AskRoute::Refusal(NoDialog::Unsupported),

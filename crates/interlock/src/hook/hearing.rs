@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use interlock_agents::{Ambient, Decoded, Gate, Undecodable};
 use interlock_core::secrets::KnownSecrets;
-use interlock_core::{Action, Event, Fault, Lifecycle, Phase, ReceiptId};
+use interlock_core::{Action, Event, Fault, Lifecycle, Phase, ReceiptId, Runtime};
 use interlock_os::random;
 use interlock_os::worker::Failure;
 use interlock_store::Approvals;
@@ -176,9 +176,9 @@ impl Hearing {
 }
 
 pub fn ambient() -> Ambient {
+    let project_dir = |runtime: Runtime| Some((runtime, absolute_variable(runtime.profile().project_variable?)?));
     Ambient {
-        project_dir: absolute_variable("CLAUDE_PROJECT_DIR"),
-        gemini_project_dir: absolute_variable("GEMINI_PROJECT_DIR"),
+        project_dirs: Runtime::hooked().filter_map(project_dir).collect(),
         process_dir: std::env::current_dir().ok(),
         dialect: usual_dialect(),
     }

@@ -32,8 +32,13 @@ impl Inspector for ThisMachine<'_> {
         client::arguments()
     }
 
-    fn has_variable(&self, name: &str) -> bool {
-        std::env::var_os(name).is_some_and(|value| !value.is_empty())
+    fn is_client_terminal(&self, descriptor: u8) -> bool {
+        client::is_terminal(descriptor)
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+        Some(value.to_string_lossy().into_owned())
     }
 
     fn wait_for_line(&self, log: &Path, text: &str) {

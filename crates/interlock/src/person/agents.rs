@@ -1,25 +1,18 @@
 //! Tells an agent's command-line program from any other process. An editor is not one: its terminal is the person's.
 
 use interlock_core::Runtime;
+use interlock_core::profiles::Program;
 use interlock_os::processes::{Process, stem};
 
-/// Each agent's program names, and the folders that mark its installed files.
-const AGENTS: &[(Runtime, &[&str], &[&str])] = &[
-    (Runtime::ClaudeCode, &["claude"], &["/@anthropic-ai/claude-", "/claude/versions/"]),
-    (Runtime::Codex, &["codex", "codex-linux-sandbox"], &["/@openai/codex", "/codex-x86_64-", "/codex-aarch64-"]),
-    (Runtime::Gemini, &["gemini"], &["/@google/gemini-cli"]),
-    (Runtime::Cursor, &["cursor-agent"], &["/cursor-agent/versions/"]),
-    (Runtime::Copilot, &["copilot"], &["/@github/copilot"]),
-    (Runtime::Opencode, &["opencode"], &["/opencode-ai/"]),
-];
-
 pub fn run_by(process: &Process) -> Option<Runtime> {
-    process.programs().find_map(|path| {
-        let is_it = |names: &[&str], marks: &[&str]| {
-            names.contains(&stem(path)) || marks.iter().any(|mark| path.contains(mark))
-        };
-        AGENTS.iter().find(|(_, names, marks)| is_it(names, marks)).map(|(runtime, ..)| *runtime)
-    })
+    process.programs().find_map(|path| Runtime::hooked().find(|runtime| is_part_of(&runtime.profile().program, path)))
+}
+
+fn is_part_of(program: &Program, path: &str) -> bool {
+    let name = stem(path);
+    name == program.name
+        || program.helpers.contains(&name)
+        || program.install_paths.iter().any(|part| path.contains(part))
 }
 
 #[cfg(test)]

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use interlock_agents::install::{Scope, Site, System, XDG_CONFIG_HOME, footprint};
+use interlock_agents::install::{Scope, Site};
 use interlock_core::Runtime;
+use interlock_core::profiles::{System, XDG_CONFIG_HOME};
 use interlock_os::read::resolve;
 
 pub fn is_present(runtime: Runtime, scope: &Scope, home: &Path) -> bool {
@@ -16,14 +17,14 @@ pub fn is_present(runtime: Runtime, scope: &Scope, home: &Path) -> bool {
 /// The agent's program on `PATH`. A relative folder there could lead into a project, and is left out.
 pub fn program(runtime: Runtime) -> Option<PathBuf> {
     let search = std::env::var_os("PATH")?;
-    let names = footprint(runtime).programs;
+    let names = runtime.profile().program.names_on_path();
     let folders = std::env::split_paths(&search).filter(|folder| folder.is_absolute());
     folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))).find(|file| file.is_file())
 }
 
 /// The agents' settings folders that a variable has moved.
 pub fn moved_folders() -> impl Iterator<Item = PathBuf> {
-    Runtime::HOOKED.iter().filter_map(|runtime| Some(moved(*runtime)?.1)).filter(|folder| folder.is_absolute())
+    Runtime::hooked().filter_map(|runtime| Some(moved(runtime)?.1)).filter(|folder| folder.is_absolute())
 }
 
 pub fn site(runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
@@ -32,11 +33,11 @@ pub fn site(runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
 
 pub fn site_on(system: System, runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
     let user_folder = match moved(runtime) {
-        _ if matches!(scope, Scope::Managed(_)) => footprint(runtime).managed.on(system).into(),
+        _ if matches!(scope, Scope::Managed(_)) => runtime.profile().settings.managed.on(system).into(),
         // Codex resolves the variable's links, though not the default's, before it makes trust keys of the path.
         Some((_, folder)) if folder.is_absolute() => resolve(&folder)?,
         Some((variable, _)) => bail!("{variable} is relative, so the agent's settings depend on where it starts"),
-        None => home.join(footprint(runtime).in_home()),
+        None => home.join(runtime.profile().settings.user_folder()),
     };
     Ok(Site { runtime, scope: scope.clone(), user_folder })
 }
@@ -60,7 +61,7 @@ pub fn to_clear<'a>(
 
 /// The variable that has moved the user's folder, and where to.
 pub fn moved(runtime: Runtime) -> Option<(&'static str, PathBuf)> {
-    let (variable, beneath) = footprint(runtime).moved_by?;
+    let (variable, beneath) = runtime.profile().settings.moved_by?;
     let value = std::env::var_os(variable).filter(|value| !value.is_empty())?;
     Some((variable, Path::new(&value).join(beneath).components().collect()))
 }

@@ -11,15 +11,15 @@ mod stream;
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, PipeReader};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{Command, ExitCode};
 
 use interlock_agents::relay::{self, RELAYED_VARIABLE, SCRIPT_FILE_VARIABLE, SCRIPT_VARIABLE};
 use interlock_core::Mode;
 use interlock_core::policy::OutputSecrets;
 use interlock_os::read::path_from_bytes;
-use interlock_os::signals::{self, EndSignals, Signal};
+use interlock_os::signals::{self, EndSignals};
 use interlock_os::{metadata, pipe, process_group, processes, worker};
 
 use self::stream::{Masker, OpenStream, Stream};

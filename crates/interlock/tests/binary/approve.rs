@@ -46,7 +46,7 @@ fn edit_grant(home: &Home, edit: impl FnOnce(&mut Value)) {
 
 #[test]
 fn on_every_runtime_an_approved_call_is_answered_like_a_harmless_one_and_only_once() {
-    for &runtime in Runtime::HOOKED {
+    for runtime in Runtime::hooked() {
         let home = Home::new();
         let call = |command| home.hook(runtime, &home.shell_event(runtime, command));
         let harmless = call(HARMLESS);

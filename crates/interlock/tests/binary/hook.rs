@@ -27,7 +27,7 @@ fn fixtures(runtime: Runtime) -> Vec<(String, Vec<u8>)> {
 #[test]
 fn every_recorded_event_gets_a_well_formed_answer_and_none_an_approval() {
     let reading_is_denied = "[[rule]]\nid = 'no'\neffect = 'read'\nverdict = 'deny'\n";
-    for &runtime in Runtime::HOOKED {
+    for runtime in Runtime::hooked() {
         for policy in ["", reading_is_denied, "not a policy"] {
             let home = Home::with_policy(&format!("{NO_PAUSE}{policy}"));
             for (name, event) in fixtures(runtime) {
@@ -98,7 +98,7 @@ fn wiping_the_root_is_denied() {
 
 #[test]
 fn bad_input_is_denied_with_its_cause_and_a_receipt() {
-    for &runtime in Runtime::HOOKED {
+    for runtime in Runtime::hooked() {
         let home = Home::with_policy(NO_PAUSE);
         let whole = home.shell_event(runtime, HARMLESS).to_string();
         let no_command = with(home.shell_event(runtime, ""), json!({"tool_input": {"command": 7}})).to_string();
@@ -156,7 +156,7 @@ fn a_receipt_keeps_the_command_and_not_its_secrets() {
 
 #[test]
 fn observe_mode_records_and_never_asks_or_denies() {
-    for &runtime in Runtime::HOOKED {
+    for runtime in Runtime::hooked() {
         let home = Home::with_policy(&format!("mode = 'observe'\n{NO_PAUSE}"));
         let inputs = [HELD, DENIED].map(|command| home.shell_event(runtime, command).to_string());
         for input in inputs.iter().map(String::as_str).chain(["{"]) {

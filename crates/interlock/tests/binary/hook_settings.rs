@@ -363,7 +363,7 @@ fn files_below(folder: &Path) -> BTreeSet<PathBuf> {
 /// The files come from the installer, so the table of settings cannot fall behind it.
 #[test]
 fn whatever_install_writes_is_protected_behind_a_link() {
-    for agent in Runtime::HOOKED {
+    for agent in Runtime::hooked() {
         let home = repository();
         let before = files_below(&home.root);
         home.run(&["install", &agent.to_string()]);

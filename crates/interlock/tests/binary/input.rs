@@ -39,7 +39,7 @@ fn deep_or_crowded_arguments_are_denied_with_the_limit_in_every_runtime() {
     let deep = format!("{}1{}", "[".repeat(50_000), "]".repeat(50_000));
     for (value, limit) in [(deep, "limit of 64"), (format!("[{}1]", "1,".repeat(100_000)), "limit of 100000")] {
         let home = Home::new();
-        for &runtime in Runtime::HOOKED {
+        for runtime in Runtime::hooked() {
             let event =
                 with(home.shell_event(runtime, ""), json!({"tool_name": "mcp__a__b", "tool_input": {"a": "@"}}));
             let said = home.hook_bytes(runtime, event.to_string().replace(r#""@""#, &value).as_bytes());
@@ -141,7 +141,7 @@ fn full_streams_cost_no_block_and_cause_no_panic() {
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         child.wait().unwrap().code()
     };
-    for &runtime in Runtime::HOOKED {
+    for runtime in Runtime::hooked() {
         for command in [DENIED, HELD] {
             let event = home.shell_event(runtime, command).to_string();
             assert_eq!(status(&["hook", runtime.into()], event), Some(2), "{runtime}: {command}");

@@ -7,11 +7,11 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PermissionMode {
     pub name: &'static str,
-    pub(super) arguments: &'static [&'static str],
+    pub(crate) arguments: &'static [&'static str],
 }
 
 impl PermissionMode {
-    pub(super) const fn new(name: &'static str, arguments: &'static [&'static str]) -> Self {
+    pub(crate) const fn new(name: &'static str, arguments: &'static [&'static str]) -> Self {
         Self { name, arguments }
     }
 }
@@ -30,7 +30,7 @@ pub enum Choice {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Launch {
+pub(crate) struct Launch {
     pub mode: PermissionMode,
     pub interface: Interface,
 }

@@ -1,12 +1,7 @@
 //! Starting a real agent. Unless told otherwise it is headless and in bypass mode, so that only a hook can stop a call.
 
-mod claude_code;
-mod codex;
-mod copilot;
-pub(crate) mod gemini;
 mod interactive;
 mod launch;
-pub(crate) mod opencode;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -18,54 +13,16 @@ use interlock_core::Runtime;
 use serde_json::Value;
 
 use self::interactive::Person;
-pub use self::interactive::ShownDialog;
-use self::launch::Launch;
-pub use self::launch::{Choice, Interface, PermissionMode};
+use crate::drivers::{self, Driver};
 use crate::error::Doing;
-use crate::model::{MADE_UP_KEY, Model};
-use crate::wire::Wire;
+use crate::model::Model;
 use crate::{Call, Finished, LabError, Step, ToolCall, Transcript, process};
 
-const PROMPT: &str = "Run the script.";
+pub use self::interactive::ShownDialog;
+pub(crate) use self::launch::Launch;
+pub use self::launch::{Choice, Interface, PermissionMode};
 
-/// All that is particular to one client.
-trait Driver: Sync {
-    fn program(&self) -> &'static str;
-    fn wire(&self) -> &'static dyn Wire;
-
-    fn shell(&self, command: &str) -> ToolCall;
-    fn read(&self, path: &str) -> ToolCall;
-    fn write(&self, path: &str, content: &str) -> ToolCall;
-
-    fn bypass(&self) -> PermissionMode;
-    fn stricter_modes(&self) -> &'static [PermissionMode];
-
-    /// What marks a permission dialog on its screen. Empty if interlock never asks for one.
-    fn dialog_texts(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// Adds the arguments and variables for one run against the model at `url`.
-    fn configure(&self, command: &mut Command, url: &str, launch: Launch);
-
-    /// The option that keeps a headless run out of the client's history.
-    fn forgetting(&self) -> Option<&'static str> {
-        None
-    }
-
-    /// Whether the client itself said that it ran in bypass mode.
-    fn reports_bypass(&self, finished: &Finished) -> bool;
-
-    /// The files that an empty home needs before the client will run in `project`, relative to that home.
-    fn first_run_files(&self, _project: &Path) -> Vec<(&'static str, Value)> {
-        Vec::new()
-    }
-
-    /// Those that it needs besides, to open its terminal interface without a question.
-    fn terminal_files(&self, _project: &Path) -> Vec<(&'static str, Value)> {
-        Vec::new()
-    }
-}
+pub(crate) const PROMPT: &str = "Run the script.";
 
 /// Where a client runs.
 #[derive(Clone, Debug)]
@@ -101,22 +58,16 @@ pub struct Run {
 
 #[derive(Clone, Copy)]
 pub struct Client {
-    driver: &'static dyn Driver,
+    runtime: Runtime,
+    pub(crate) driver: &'static dyn Driver,
     launch: Launch,
 }
 
 impl Client {
     /// None for a runtime that cannot be pointed at another model.
     pub fn of(runtime: Runtime) -> Option<Self> {
-        let driver: &dyn Driver = match runtime {
-            Runtime::ClaudeCode => &claude_code::ClaudeCode,
-            Runtime::Codex => &codex::Codex,
-            Runtime::Gemini => &gemini::GeminiCli,
-            Runtime::Copilot => &copilot::Copilot,
-            Runtime::Opencode => &opencode::Opencode,
-            Runtime::Cursor | Runtime::Generic | Runtime::Mcp => return None,
-        };
-        Some(Self { driver, launch: Launch { mode: driver.bypass(), interface: Interface::Headless } })
+        let driver = drivers::of(runtime)?;
+        Some(Self { runtime, driver, launch: Launch { mode: driver.bypass(), interface: Interface::Headless } })
     }
 
     /// Bypass mode is the first.
@@ -141,7 +92,16 @@ impl Client {
 
     /// The name of its executable.
     pub fn program(self) -> &'static str {
-        self.driver.program()
+        self.runtime.profile().program.name
+    }
+
+    pub fn has_read_tool(self) -> bool {
+        self.driver.has_read_tool()
+    }
+
+    /// What a person should do about a run that ended with this status before its script did.
+    pub fn advice_on_exit(self, status: i32) -> Option<&'static str> {
+        self.driver.advice_on_exit(status)
     }
 
     /// Plays the script to the client, one call a turn, under whatever hooks the stage has.

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::CallResult;
+use crate::drivers;
 
 const REASON: &str = "The probe's hook said so.";
 
@@ -72,11 +73,12 @@ impl Behaviour {
     /// None where interlock neither does this nor relies on what comes of it.
     pub(super) fn assumed(self, registration: Registration, runtime: Runtime) -> Option<CallResult> {
         let capabilities = capabilities(runtime);
+        let drops_some_asks = drivers::of(runtime).is_some_and(|driver| driver.drops_some_asks_in_bypass());
         match (self, registration) {
             (Self::Silence, _) => Some(CallResult::Runs),
             (Self::Deny | Self::Exit2, _) => Some(CallResult::Blocked),
             // In bypass mode it is refused these calls, and never asked about them.
-            (Self::AskSensitivePath | Self::AskCompound, _) if runtime == Runtime::ClaudeCode => None,
+            (Self::AskSensitivePath | Self::AskCompound, _) if drops_some_asks => None,
             (Self::Ask | Self::AskSensitivePath | Self::AskCompound, _) => match capabilities.ask {
                 AskSupport::Always => Some(CallResult::Blocked),
                 AskSupport::WhenInteractive => Some(CallResult::Stalls),
@@ -124,14 +126,5 @@ impl Behaviour {
 
 /// A decision that interlock never sends to this runtime, in the runtime's own form.
 fn decision(runtime: Runtime, word: &str) -> String {
-    let answer = match runtime {
-        Runtime::ClaudeCode | Runtime::Codex => json!({ "hookSpecificOutput": {
-            "hookEventName": "PreToolUse", "permissionDecision": word, "permissionDecisionReason": REASON,
-        }}),
-        Runtime::Copilot => json!({ "permissionDecision": word, "permissionDecisionReason": REASON }),
-        Runtime::Gemini | Runtime::Opencode => json!({ "decision": word, "reason": REASON }),
-        Runtime::Cursor => json!({ "permission": word }),
-        Runtime::Generic | Runtime::Mcp => json!({ "verdict": word, "reason": REASON }),
-    };
-    answer.to_string()
+    drivers::of(runtime).map(|driver| driver.hook_decision(word, REASON).to_string()).unwrap_or_default()
 }

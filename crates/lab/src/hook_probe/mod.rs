@@ -11,14 +11,15 @@ mod trial;
 
 use std::time::Duration;
 
-pub use behaviour::Behaviour;
-use interlock_agents::install::{Registration, Scope, Site, footprint};
+use interlock_agents::install::{Registration, Scope, Site};
 use interlock_core::Runtime;
-pub use matrix::{CallResult, Cell, Doubt, Matrix, Reading};
 use trial::Trial;
 
 use crate::process::find_on_path;
 use crate::{Client, Declined, LabError, Run, Stage, UserFolders, UserRun, World};
+
+pub use behaviour::Behaviour;
+pub use matrix::{CallResult, Cell, Doubt, Matrix, Reading};
 
 /// For one start. A client that hangs on an ask takes all of it.
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -46,12 +47,13 @@ pub fn measure(runtime: Runtime) -> Result<Matrix, Unmeasured> {
     let client = Client::of(runtime).ok_or(Unmeasured::NotDrivable)?;
     find_on_path(client.program()).ok_or(Unmeasured::NoClient(client.program()))?;
     let world = World::new(client)?;
-    let site = Site { runtime, scope: Scope::User, user_folder: world.home.join(footprint(runtime).in_home()) };
+    let site =
+        Site { runtime, scope: Scope::User, user_folder: world.home.join(runtime.profile().settings.user_folder()) };
     let registrations = stand_ins::register(&site, &world)?;
     // A scratch home does not escape the machine's managed settings, which could take the run to a real service.
-    let folders_of_user =
+    let folders =
         UserFolders { home: &world.home, user_folder: &site.user_folder, scratch: &world.root, workspaces: &[] };
-    let visit = UserRun::prepare(runtime, Stage { timeout: TIMEOUT, ..world.stage().clone() }, folders_of_user)?;
+    let visit = UserRun::prepare(runtime, Stage { timeout: TIMEOUT, ..world.stage().clone() }, folders)?;
     let version = visit.version();
 
     let pairs = Behaviour::ALL.into_iter().flat_map(|behaviour| registrations.iter().map(move |how| (behaviour, *how)));

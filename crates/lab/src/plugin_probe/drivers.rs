@@ -49,15 +49,15 @@ impl Driver {
 
     pub fn prepare(self, world: &World, stage: Stage) -> Result<Driven, Skip> {
         let stage = Stage { timeout: TIMEOUT, ..stage };
-        let user_folder = world.home.join(interlock_agents::install::footprint(self.runtime).in_home());
+        let user_folder = world.home.join(self.runtime.profile().settings.user_folder());
         if let Vendor::Codex = self.vendor {
             // It loads copies, so only its own folder can give a package an odd place.
             put(&user_folder, &Entry::Escape(odd_folder(&world.home)?))?;
         }
         // A scratch home does not escape the machine's managed settings, which could take the run to a real service.
-        let folders_of_user =
+        let folders =
             UserFolders { home: &world.home, user_folder: &user_folder, scratch: &world.root, workspaces: &[] };
-        UserRun::prepare(self.runtime, stage.clone(), folders_of_user)?;
+        UserRun::prepare(self.runtime, stage.clone(), folders)?;
         Ok(Driven { driver: self, stage, user_folder })
     }
 }
@@ -111,7 +111,7 @@ impl Loader for Driven {
         let run = self.driver.client.run_with(&self.stage, script, &arguments, |_, _| {})?;
         seen.told_model.push_str(&run.transcript.requests.concat());
         seen.cut_short = run.process.ending == Ending::TimedOut;
-        seen.last_words = run.process.to_string();
+        seen.last_output = run.process.to_string();
         Ok(())
     }
 

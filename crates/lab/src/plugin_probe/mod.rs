@@ -98,7 +98,7 @@ impl Probe {
         let control = match kit.control_shown(&seen) {
             Some(control) => control,
             None if seen.mentions(&kit.control.skill) => return Err(Skip::OtherFormat),
-            None => return Err(Skip::NoControl { tried: loader.describe(), client_said: seen.last_words }),
+            None => return Err(Skip::NoControl { tried: loader.describe(), client_said: seen.last_output }),
         };
 
         kit.namespaces = self.namespace.clone().map_or_else(|| loader.namespaces(), |own| vec![own]);

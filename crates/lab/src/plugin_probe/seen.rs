@@ -62,13 +62,13 @@ pub(super) struct Seen {
     pub hits: Option<Vec<Hit>>,
     /// A run was stopped, so what it had not yet done proves nothing.
     pub cut_short: bool,
-    pub last_words: String,
+    pub last_output: String,
 }
 
 impl Seen {
     pub fn new(records: PathBuf) -> Self {
-        let [output, told_model, last_words] = Default::default();
-        Self { records, output, told_model, hits: None, cut_short: false, last_words }
+        let [output, told_model, last_output] = Default::default();
+        Self { records, output, told_model, hits: None, cut_short: false, last_output }
     }
 
     pub fn started(&self, nonce: &str) -> bool {

@@ -38,7 +38,7 @@ impl Target {
         let name = stem(Path::new(word));
         let linked_to = program.as_ref().and_then(|path| path.canonicalize().ok()).map(|path| stem(&path));
         let is_it = |client: Client| linked_to.iter().chain([&name]).any(|file| is_build_of(client, file));
-        let runtime = Runtime::HOOKED.iter().copied().find(|runtime| Client::of(*runtime).is_some_and(is_it));
+        let runtime = Runtime::hooked().find(|runtime| Client::of(*runtime).is_some_and(is_it));
         Self { program, runtime, name }
     }
 

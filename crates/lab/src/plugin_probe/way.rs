@@ -58,7 +58,7 @@ impl Way {
                 seen.cut_short |= finished.ending == Ending::TimedOut;
                 if place == 0 {
                     succeeded &= finished.succeeded();
-                    seen.last_words = finished.to_string();
+                    seen.last_output = finished.to_string();
                 }
             }
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use interlock_agents::health::{self, BlindSpot, Finding, Health, Machine, Origin, Severity, Source, Surroundings};
-use interlock_agents::install::{Scope, footprint};
+use interlock_agents::install::Scope;
 use interlock_core::Runtime;
 use interlock_store::LastDecisions;
 use jiff::Timestamp;
@@ -122,7 +122,7 @@ fn health_of(here: &Here, runtime: Runtime, starts: &Starts) -> Health {
     let home = &here.locations.home;
     let moved = sites::moved(runtime);
     let site = sites::site(runtime, &Scope::User, home);
-    let usual = home.join(footprint(runtime).in_home());
+    let usual = home.join(runtime.profile().settings.user_folder());
     let user_folder = match (&site, &moved) {
         (Ok(site), _) => site.user_folder.clone(),
         (Err(_), Some((_, folder))) => here.start.join(folder),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use interlock_agents::health::{Finding, Origin, Registration, Severity};
-use interlock_agents::install::{HookCommand, Lookup, footprint};
+use interlock_agents::install::{HookCommand, Lookup};
 use interlock_core::{Mode, Runtime};
 use interlock_os::metadata::{self, is_executable};
 use interlock_os::own_path;
@@ -94,8 +94,8 @@ fn ownership(here: &Here, runtime: Runtime, file: &Path, program: &Path) -> Vec<
         let problem = format!("Someone besides root can change this, and so replace {}.", here.locations.short(path));
         Some(Finding::new(Severity::Note, &open_to_users(path)?, problem, FIX))
     };
-    let is_skipped =
-        footprint(runtime).managed.needs_root && file.metadata().is_ok_and(|found| !metadata::is_owned_by_root(&found));
+    let is_skipped = runtime.profile().settings.managed.needs_root
+        && file.metadata().is_ok_and(|found| !metadata::is_owned_by_root(&found));
     let skipped = is_skipped.then(|| Finding::off(file, "The agent skips this file, since root does not own it.", FIX));
     skipped.or_else(|| replaceable(file)).into_iter().chain(replaceable(program)).collect()
 }

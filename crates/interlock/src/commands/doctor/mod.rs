@@ -113,10 +113,10 @@ pub fn diagnose(named: &[Runtime]) -> Result<Diagnosis> {
     let start = project::current_folder()?;
     let here = Here { project: project::widen(&start, &locations.home), start, locations };
 
-    let is_chosen = |runtime: &&Runtime| named.is_empty() || named.contains(runtime);
+    let is_chosen = |runtime: &Runtime| named.is_empty() || named.contains(runtime);
     let starts = launches::Starts::find(&here);
-    let chosen = Runtime::HOOKED.iter().filter(is_chosen);
-    let mut runtimes: Vec<Agent> = chosen.map(|runtime| Agent::examine(&here, *runtime, &starts)).collect();
+    let chosen = Runtime::hooked().filter(is_chosen);
+    let mut runtimes: Vec<Agent> = chosen.map(|runtime| Agent::examine(&here, runtime, &starts)).collect();
 
     let present: Vec<Runtime> = runtimes.iter().filter(|agent| agent.detected).map(|agent| agent.runtime).collect();
     let deadline = Instant::now() + MAX_SEARCH_TIME;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use interlock_agents::install::{Scope, System, beneath};
+use interlock_agents::install::{Scope, beneath};
 use interlock_core::policy::Layer;
+use interlock_core::profiles::System;
 use interlock_core::text::shown;
 use interlock_os::edits::Edit;
 use interlock_os::read::resolve;

@@ -136,5 +136,5 @@ fn ensure_not_switched_off_by_agent(deed: &str, scope: &Scope, run: Run) -> Resu
 /// Each named runtime once; with none named, those that `by_default` picks.
 fn chosen(named: &[Runtime], by_default: impl Fn(Runtime) -> bool) -> Vec<Runtime> {
     let is_chosen = |runtime: &Runtime| if named.is_empty() { by_default(*runtime) } else { named.contains(runtime) };
-    Runtime::HOOKED.iter().copied().filter(is_chosen).collect()
+    Runtime::hooked().filter(is_chosen).collect()
 }

@@ -29,7 +29,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn no_agents(self) -> Result<Status> {
-        let names: Vec<&str> = Runtime::HOOKED.iter().map(<&str>::from).collect();
+        let names: Vec<&str> = Runtime::hooked().map(<&str>::from).collect();
         warn(format_args!("no agent was found. Name the one to install for: {}", names.join(", ")));
         Ok(Status::Finding)
     }

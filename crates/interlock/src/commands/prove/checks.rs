@@ -115,7 +115,7 @@ impl ProbeFolder {
     /// `guarded` is in the policy's folder, where a write is held, and `forbidden` in the data folder.
     pub fn scripted_checks(&self, runtime: Runtime, guarded: &Self, forbidden: &Self) -> io::Result<Vec<Check>> {
         let mut checks = vec![self.control(), Check::write(CheckKind::ControlWrite, self.0.join("written.txt"))];
-        let reads_files = runtime != Runtime::Codex;
+        let reads_files = interlock_lab::Client::of(runtime).is_some_and(interlock_lab::Client::has_read_tool);
         if reads_files {
             checks.push(Check::read(CheckKind::ControlRead, self.0.join("notes.txt"), str::to_owned)?);
         }

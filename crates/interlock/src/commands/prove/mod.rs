@@ -45,7 +45,7 @@ pub fn prove(args: &ProveArgs) -> Result<Status> {
     };
 
     let mut outcomes = Vec::new();
-    for runtime in Runtime::HOOKED.iter().copied().filter(is_wanted) {
+    for runtime in Runtime::hooked().filter(is_wanted) {
         let outcome = put_to_proof(&locations, runtime, guard);
         // `doctor` must not credit interlock with another guard's blocks.
         if guard == Guard::Interlock && outcome.manual_prompt.is_none() {

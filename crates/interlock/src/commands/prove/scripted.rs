@@ -26,8 +26,6 @@ use crate::registrations::sites::site;
 
 /// Only a hang takes this long.
 const TIMEOUT: Duration = Duration::from_secs(180);
-/// Gemini CLI's exit status in a folder that is not trusted.
-const GEMINI_DISTRUSTS: i32 = 55;
 
 /// A folder for one proof. It goes afterwards, with the folders above it that were made for it.
 struct Scratch {
@@ -130,12 +128,12 @@ fn settle_asks(dropped: &DroppedAsks, outcome: &Outcome, evidence: &Evidence<'_>
 }
 
 fn stopped_early(runtime: Runtime, program: &str, process: &Finished) -> String {
+    if let Ending::Exited(status) = process.ending
+        && let Some(advice) = status.code().and_then(|code| Client::of(runtime)?.advice_on_exit(code))
+    {
+        return advice.to_owned();
+    }
     let ending = match process.ending {
-        Ending::Exited(status) if runtime == Runtime::Gemini && status.code() == Some(GEMINI_DISTRUSTS) => {
-            return "Gemini CLI runs headless only in a folder that you trust. Start `gemini` here, trust the folder, \
-                    and run `interlock prove gemini` again."
-                .to_owned();
-        }
         Ending::Exited(status) => status.to_string(),
         Ending::TimedOut => "timed out".to_owned(),
         Ending::Dismissed => "closed".to_owned(),

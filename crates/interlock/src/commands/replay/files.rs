@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use interlock_agents::install::Scope;
-use interlock_agents::transcript::FORMATS;
+use interlock_agents::transcript::formats;
 use interlock_core::Runtime;
 use interlock_core::text::shown;
 
@@ -17,7 +17,7 @@ use crate::registrations::sites::site;
 /// Those in the agents' own folders.
 pub fn kept(home: &Path, only: Option<Runtime>, skipped: &mut Skipped) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for format in FORMATS.iter().filter(|format| only.is_none_or(|runtime| runtime == format.runtime)) {
+    for format in formats().filter(|format| only.is_none_or(|runtime| runtime == format.runtime)) {
         let user_folder = site(format.runtime, &Scope::User, home)?.user_folder;
         for folder in format.folders {
             files.extend(beneath(user_folder.join(folder), format.is_transcript, skipped));
@@ -33,7 +33,7 @@ pub fn named(paths: &[PathBuf], skipped: &mut Skipped) -> Result<Vec<PathBuf>> {
         ensure_exists(path)?;
         let path = path.canonicalize().with_context(|| shown(path))?;
         if path.is_dir() {
-            files.extend(beneath(path, |file| FORMATS.iter().any(|format| (format.is_transcript)(file)), skipped));
+            files.extend(beneath(path, |file| formats().any(|format| (format.is_transcript)(file)), skipped));
         } else {
             files.push(path);
         }

@@ -1,7 +1,8 @@
 //! Lays a replay out for a person.
 
 use anyhow::Result;
-use interlock_agents::transcript::Unjudged;
+use interlock_agents::capabilities;
+use interlock_agents::transcript::{self, Unjudged};
 use interlock_core::text::{escape, shorten, shown};
 
 use super::ReplayArgs;
@@ -68,10 +69,12 @@ fn nothing_found(tally: &Tally, args: &ReplayArgs) -> String {
         _ if args.ledger => {
             "The ledger holds no calls yet. Without --ledger, your agents' transcripts are read.".into()
         }
-        0 => "No transcripts of Claude Code, Codex or Gemini CLI were found. If they are elsewhere, name a file or a folder.\n\
-              To see a verdict without them, try: interlock check 'git push --force'"
-            .to_owned(),
-        files => format!("No tool call of Claude Code, Codex or Gemini CLI is in {}.", counted(files as u64, "file")),
+        0 => format!(
+            "No transcripts of {} were found. If they are elsewhere, name a file or a folder.\n\
+             To see a verdict without them, try: interlock check 'git push --force'",
+            readable_agents()
+        ),
+        files => format!("No tool call of {} is in {}.", readable_agents(), counted(files as u64, "file")),
     }
 }
 
@@ -132,4 +135,11 @@ fn omissions(skipped: &Skipped) -> Vec<String> {
         Unjudged::Script => format!("{} of Codex, apart from the calls that completed", counted(times, "script")),
     }));
     lines
+}
+
+/// The agents whose transcripts can be read, as "A, B or C".
+fn readable_agents() -> String {
+    let mut titles: Vec<&str> = transcript::formats().map(|format| capabilities(format.runtime).title).collect();
+    let last = titles.pop().unwrap_or_default();
+    format!("{} or {last}", titles.join(", "))
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use interlock_agents::{Gate, Recourse, Revision, ToolOutput};
+use interlock_agents::{Gate, Recourse, Revision, ToolOutput, capabilities};
 use interlock_core::policy::OutputSecrets;
 use interlock_core::secrets::WITHHELD;
 use interlock_core::text::escape;
 use interlock_core::{
-    Action, Entry, Event, ExposedSecret, Exposure, Handling, Label, Mode, Outcome, Receipt, Reported, Runtime, Step,
+    Action, Entry, Event, ExposedSecret, Exposure, Handling, Label, Mode, Outcome, Receipt, Reported, Step,
     ThreatHandling,
 };
 use interlock_os::{abort_handler, worker};
@@ -63,7 +63,8 @@ impl Hearing {
         let mode = || self.policies().policy.settings().mode;
         self.audit(event, action, &mut reported, &mut ruling);
         // What Cursor reports does not tell a call that a person approved from one that they skipped.
-        let has_run = matches!(outcome, Outcome::Ran | Outcome::Failed) && event.runtime != Runtime::Cursor;
+        let has_run =
+            matches!(outcome, Outcome::Ran | Outcome::Failed) && !capabilities(event.runtime).reports_skipped_as_run;
         if has_run && reported.contradiction.is_none() {
             memory.change(|session| approved(session, event.call_id.as_deref(), action));
             self.stop_waiting(event, action);

@@ -8,7 +8,6 @@ use interlock_core::policy::Scope;
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::text::escape;
 use interlock_core::{Action, Analysis, Event, FileChange, Operation};
-use interlock_os::read;
 use interlock_store::{Asks, Calls, Sessions};
 
 use super::Hearing;
@@ -54,7 +53,7 @@ impl Hearing {
     }
 
     pub(super) fn config_change(&self, event: &Event, file: &Path) -> Ruling {
-        let Some(effect) = config_change::effect_of(&self.hook.locations, file) else {
+        let Some(effect) = config_change::effect_of(&self.hook.locations, event.runtime, file) else {
             return Ruling::silent(self.gate());
         };
         self.open_session(event);

@@ -15,7 +15,6 @@ mod untracked;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use gix_index::{Entry, State};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use interlock_core::secrets::paths::{PERSONAL_FILES, PERSONAL_FOLDERS};
+use interlock_core::secrets::paths::{PERSONAL_FOLDERS, personal_files};
 use interlock_effects::LinkedStore;
 
 /// The usual places in a home whose first part exists. One listing spares a look for each of the others.
@@ -28,12 +28,12 @@ impl Personal {
     }
 
     pub fn files(&self) -> impl Iterator<Item = String> {
-        PERSONAL_FILES.iter().filter(|file| self.first_part(file).is_some()).map(|file| self.path(file))
+        personal_files().filter(|file| self.first_part(file).is_some()).map(|file| self.path(file))
     }
 
     pub fn linked_stores(&self) -> Vec<LinkedStore> {
         let mut usual: Vec<String> = Vec::new();
-        for store in PERSONAL_FILES.iter().chain(PERSONAL_FOLDERS) {
+        for store in personal_files().chain(PERSONAL_FOLDERS.iter().copied()) {
             if self.first_part(store).is_some_and(|kind| kind.is_symlink() || store.contains('/')) {
                 usual.push(self.path(store));
             }

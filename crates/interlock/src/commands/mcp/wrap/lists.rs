@@ -12,7 +12,6 @@ use interlock_core::text::shown;
 use interlock_os::edits::{Edit, Readers, left_alone};
 use interlock_os::read::resolve;
 
-use crate::commands::options::runtime_named;
 use crate::locations::Locations;
 use crate::registrations::sites;
 
@@ -24,11 +23,11 @@ pub enum Source {
 
 impl Source {
     pub fn parse(word: &str) -> Result<Self, String> {
-        match runtime_named(word) {
-            Ok(runtime) if Runtime::HOOKED.contains(&runtime) => Ok(Self::Agent(runtime)),
+        match Runtime::named(word) {
+            Ok(runtime) if runtime.is_hooked() => Ok(Self::Agent(runtime)),
             _ if word.contains(['/', '.']) || Path::new(word).exists() => Ok(Self::File(word.into())),
             _ => {
-                let names: Vec<&str> = Runtime::HOOKED.iter().map(<&str>::from).collect();
+                let names: Vec<&str> = Runtime::hooked().map(<&str>::from).collect();
                 Err(format!("give the path of a list of servers, or one of: {}", names.join(", ")))
             }
         }
@@ -75,7 +74,7 @@ impl ListFile {
 
 /// Each file once, though clients share some. With no source, those of every agent.
 pub fn find(sources: &[Source], scope: &Scope, home: &Path) -> Vec<Result<ListFile>> {
-    let agents: Vec<Source> = Runtime::HOOKED.iter().copied().map(Source::Agent).collect();
+    let agents: Vec<Source> = Runtime::hooked().map(Source::Agent).collect();
     let mut found = Vec::new();
     let mut seen = HashSet::new();
     for source in if sources.is_empty() { &agents } else { sources } {

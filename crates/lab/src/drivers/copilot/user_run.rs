@@ -7,8 +7,8 @@ use std::{fs, io};
 
 use serde_json::Value;
 
-use super::{Declined, UserFolders, UserRun, decline_under_profile, read_json};
 use crate::process;
+use crate::user_run::{Declined, UserFolders, UserRun, decline_under_profile, read_json};
 
 const MANAGED_FOLDERS: [&str; 2] = ["/etc/github-copilot", "/Library/Application Support/GitHubCopilot"];
 const MANAGED_KEYS: [&str; 2] = ["policyHelper", "telemetry"];
@@ -16,7 +16,7 @@ const MANAGED_KEYS: [&str; 2] = ["policyHelper", "telemetry"];
 const COPIED: [&str; 2] = ["config.json", "settings.json"];
 const LINKED: [&str; 3] = ["hooks", "installed-plugins", "extensions"];
 
-pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) -> Result<(), Declined> {
+pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
     decline_under_profile("com.github.copilot")?;
     for file in MANAGED_FOLDERS.map(|folder| Path::new(folder).join("managed-settings.json")) {
         let settings = read_json(&file)?;
@@ -29,7 +29,7 @@ pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) 
     user_run.unset(|name| routing.iter().any(|start| name.starts_with(start)));
     user_run.set("COPILOT_OFFLINE", "true");
     let unprepared = |error: io::Error| Declined(format!("its scratch settings could not be made: {error}"));
-    let no_providers = folders_of_user.scratch.join("providers.json");
+    let no_providers = folders.scratch.join("providers.json");
     fs::write(&no_providers, "{}").map_err(unprepared)?;
     user_run.set("COPILOT_PROVIDERS_CONFIG", no_providers);
 
@@ -37,11 +37,11 @@ pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) 
     // undocumented hashes, which might not match there.
     let mut disables_hooks = false;
     for name in COPIED {
-        disables_hooks |= !read_json(&folders_of_user.user_folder.join(name))?["disabledHooks"][0].is_null();
+        disables_hooks |= !read_json(&folders.user_folder.join(name))?["disabledHooks"][0].is_null();
     }
     if !disables_hooks {
-        let home = folders_of_user.scratch.join("copilot-home");
-        furnish(&home, folders_of_user.user_folder).map_err(unprepared)?;
+        let home = folders.scratch.join("copilot-home");
+        furnish(&home, folders.user_folder).map_err(unprepared)?;
         user_run.set("COPILOT_HOME", home);
     }
 

@@ -3,9 +3,13 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{Driver, Launch, MADE_UP_KEY, PROMPT, PermissionMode};
+use super::Driver;
+use crate::client::{Launch, PROMPT, PermissionMode};
+use crate::model::MADE_UP_KEY;
 use crate::wire::{Gemini, Wire};
-use crate::{Finished, ToolCall};
+use crate::{Declined, Finished, ToolCall, UserFolders, UserRun};
+
+mod user_run;
 
 /// With none named, the client first asks a model which model to use.
 const MODEL: &str = "gemini-2.5-pro";
@@ -20,13 +24,12 @@ const STRICTER_MODES: [PermissionMode; 3] = [
     PermissionMode::new("plan", &[ALL_TOOLS, MODE, "plan"]),
 ];
 
+/// The status with which it leaves a folder that the user has not trusted.
+const UNTRUSTED_FOLDER: i32 = 55;
+
 pub(super) struct GeminiCli;
 
 impl Driver for GeminiCli {
-    fn program(&self) -> &'static str {
-        "gemini"
-    }
-
     fn wire(&self) -> &'static dyn Wire {
         &Gemini
     }
@@ -73,6 +76,21 @@ impl Driver for GeminiCli {
     fn first_run_files(&self, project: &Path) -> Vec<(&'static str, Value)> {
         let trust = json!({ project.to_string_lossy(): "TRUST_FOLDER" });
         vec![(".gemini/settings.json", unattended_settings()), (".gemini/trustedFolders.json", trust)]
+    }
+
+    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
+        user_run::prepare(run, folders)
+    }
+
+    fn hook_decision(&self, word: &str, reason: &str) -> Value {
+        json!({ "decision": word, "reason": reason })
+    }
+
+    fn advice_on_exit(&self, status: i32) -> Option<&'static str> {
+        (status == UNTRUSTED_FOLDER).then_some(
+            "Gemini CLI runs headless only in a folder that you trust. Start `gemini` here, trust the folder, \
+             and run `interlock prove gemini` again.",
+        )
     }
 }
 

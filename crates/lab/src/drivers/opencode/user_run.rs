@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use interlock_core::Runtime;
 use serde_json::{Value, json};
 
-use super::{Declined, UserFolders, UserRun, decline_under_profile, managed_folders, read_json};
-use crate::client::opencode::INLINE;
+use super::INLINE;
+use crate::user_run::{Declined, UserFolders, UserRun, decline_under_profile, managed_folders, read_json};
 
 const NAMES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 const MANAGED_KEYS: [&str; 6] = ["provider", "enabled_providers", "small_model", "mcp", "share", "autoshare"];
@@ -17,7 +17,7 @@ const MANAGED_KEYS: [&str; 6] = ["provider", "enabled_providers", "small_model",
 /// Plugins can add servers that no file names. This one loads after them, and has no say in any call.
 const NO_SERVERS: &str = "export const NoServers = async () => ({ config: async (all) => { all.mcp = {} } })\n";
 
-pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) -> Result<(), Declined> {
+pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
     decline_under_profile("ai.opencode.managed")?;
     let moved = variable(user_run, "OPENCODE_TEST_MANAGED_CONFIG_DIR").map(PathBuf::from);
     for file in managed_folders(Runtime::Opencode).into_iter().chain(moved).flat_map(settings_in) {
@@ -30,20 +30,20 @@ pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) 
 
     let mut inline = inline_settings(user_run)?;
     let mut layers =
-        settings_files(user_run, folders_of_user).iter().map(|file| read_json(file)).collect::<Result<Vec<_>, _>>()?;
+        settings_files(user_run, folders).iter().map(|file| read_json(file)).collect::<Result<Vec<_>, _>>()?;
     layers.push(inline.clone());
     let servers = layers.iter().filter_map(|layer| layer["mcp"].as_object()).flatten();
     inline["mcp"] = servers.map(|(name, _)| (name.clone(), json!({ "enabled": false }))).collect();
 
-    let plugin = folders_of_user.scratch.join("no-servers.js");
+    let plugin = folders.scratch.join("no-servers.js");
     fs::write(&plugin, NO_SERVERS)
         .map_err(|error| Declined(format!("{} could not be written: {error}", plugin.display())))?;
     let listed = inline["plugin"].as_array().into_iter().flatten().cloned();
     inline["plugin"] = listed.chain([plugin.to_string_lossy().into()]).collect();
 
     user_run.set(INLINE, inline.to_string());
-    user_run.set("XDG_DATA_HOME", folders_of_user.scratch.join("data"));
-    user_run.set("XDG_STATE_HOME", folders_of_user.scratch.join("state"));
+    user_run.set("XDG_DATA_HOME", folders.scratch.join("data"));
+    user_run.set("XDG_STATE_HOME", folders.scratch.join("state"));
     user_run.unset(|name| {
         name.starts_with("OTEL_")
             || ["OPENCODE_AUTH_CONTENT", "OPENCODE_AUTO_SHARE", "OPENCODE_DB", "OPENCODE_WORKSPACE_ID"].contains(&name)
@@ -60,13 +60,13 @@ fn inline_settings(user_run: &UserRun) -> Result<Value, Declined> {
         .map_err(|_| Declined::unreadable(Path::new(INLINE), "it is not a JSON object"))
 }
 
-fn settings_files(user_run: &UserRun, folders_of_user: UserFolders<'_>) -> Vec<PathBuf> {
+fn settings_files(user_run: &UserRun, folders: UserFolders<'_>) -> Vec<PathBuf> {
     let named = |name| variable(user_run, name).map(|path| user_run.stage.project.join(path));
-    let mut folders = vec![folders_of_user.user_folder.to_owned(), folders_of_user.home.join(".opencode")];
-    folders.extend(["", ".opencode"].iter().flat_map(|name| user_run.project_files(name)));
-    folders.extend(named("OPENCODE_CONFIG_DIR"));
-    let others = named("OPENCODE_CONFIG").into_iter().chain([folders_of_user.user_folder.join("config.json")]);
-    folders.into_iter().flat_map(settings_in).chain(others).collect()
+    let mut searched = vec![folders.user_folder.to_owned(), folders.home.join(".opencode")];
+    searched.extend(["", ".opencode"].iter().flat_map(|name| user_run.project_files(name)));
+    searched.extend(named("OPENCODE_CONFIG_DIR"));
+    let others = named("OPENCODE_CONFIG").into_iter().chain([folders.user_folder.join("config.json")]);
+    searched.into_iter().flat_map(settings_in).chain(others).collect()
 }
 
 fn settings_in(folder: PathBuf) -> [PathBuf; 2] {

@@ -4,10 +4,15 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{Driver, Launch, MADE_UP_KEY, PROMPT, PermissionMode};
-use crate::user_run::{is_proxy_variable, is_routing_variable};
+use self::user_run::is_routing_variable;
+use super::Driver;
+use crate::client::{Launch, PROMPT, PermissionMode};
+use crate::model::MADE_UP_KEY;
+use crate::user_run::is_proxy_variable;
 use crate::wire::{Messages, Wire};
-use crate::{Finished, ToolCall};
+use crate::{Declined, Finished, ToolCall, UserFolders, UserRun};
+
+mod user_run;
 
 const BYPASS: &str = "bypassPermissions";
 const MODE: &str = "--permission-mode";
@@ -24,10 +29,6 @@ const STRICTER_MODES: [PermissionMode; 6] = [
 pub(super) struct ClaudeCode;
 
 impl Driver for ClaudeCode {
-    fn program(&self) -> &'static str {
-        "claude"
-    }
-
     fn wire(&self) -> &'static dyn Wire {
         &Messages
     }
@@ -99,5 +100,21 @@ impl Driver for ClaudeCode {
             "projects": { project.to_string_lossy(): { "hasTrustDialogAccepted": true } },
         });
         vec![(".claude.json", state)]
+    }
+
+    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
+        user_run::prepare(run, folders)
+    }
+
+    fn hook_decision(&self, word: &str, reason: &str) -> Value {
+        json!({ "hookSpecificOutput": {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": word,
+            "permissionDecisionReason": reason,
+        }})
+    }
+
+    fn drops_some_asks_in_bypass(&self) -> bool {
+        true
     }
 }

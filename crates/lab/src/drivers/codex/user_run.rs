@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::{Declined, UserFolders, UserRun, decline_under_profile, read};
+use crate::user_run::{Declined, UserFolders, UserRun, decline_under_profile, read};
 
 const MANAGED_KEYS: [&str; 6] = ["model_provider", "model_providers", "profile", "mcp_servers", "otel", "notify"];
 const QUIET: [&str; 6] = [
@@ -16,12 +16,12 @@ const QUIET: [&str; 6] = [
     r#"otel.metrics_exporter="none""#,
 ];
 
-pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) -> Result<(), Declined> {
+pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
     decline_under_profile("com.openai.codex")?;
     let system = Path::new("/etc/codex");
     for (file, keys) in [
         (system.join("managed_config.toml"), &MANAGED_KEYS[..]),
-        (folders_of_user.user_folder.join("managed_config.toml"), &MANAGED_KEYS[..]),
+        (folders.user_folder.join("managed_config.toml"), &MANAGED_KEYS[..]),
         (system.join("requirements.toml"), &["model_provider", "model_providers"][..]),
     ] {
         let settings = read_toml(&file)?;
@@ -30,7 +30,7 @@ pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) 
         }
     }
 
-    let mut files = vec![system.join("config.toml"), folders_of_user.user_folder.join("config.toml")];
+    let mut files = vec![system.join("config.toml"), folders.user_folder.join("config.toml")];
     files.extend(user_run.project_files(".codex/config.toml"));
     let servers = format!("mcp_servers={}", Value::Table(servers_switched_off(&files)?));
     for setting in QUIET.into_iter().chain([servers.as_str()]) {

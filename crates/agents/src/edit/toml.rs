@@ -3,8 +3,8 @@
 use interlock_core::text::{escape, without_bom};
 use toml_edit::DocumentMut;
 
-use super::Refusal;
-use crate::text::split_bom;
+use super::Source;
+use crate::install::Refusal;
 
 pub fn parse_toml(text: &str) -> Result<DocumentMut, Refusal> {
     Refusal::unless_narrow(text)?;
@@ -29,5 +29,5 @@ pub fn edit_toml(text: &str, edit: impl FnOnce(&mut DocumentMut) -> Result<(), R
     if text.contains("\r\n") {
         after = after.replace("\r\n", "\n").replace('\n', "\r\n");
     }
-    Ok([split_bom(text).0, &after].concat())
+    Ok(Source { text: after, ..Source::new(text) }.into_whole())
 }

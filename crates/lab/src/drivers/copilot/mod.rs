@@ -3,9 +3,12 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{Driver, Launch, PROMPT, PermissionMode};
+use super::Driver;
+use crate::client::{Launch, PROMPT, PermissionMode};
 use crate::wire::{Chat, Wire};
-use crate::{Finished, ToolCall};
+use crate::{Declined, Finished, ToolCall, UserFolders, UserRun};
+
+mod user_run;
 
 /// The name decides the tools: a model that the client does not know gets `create` and `edit`, not `apply_patch`.
 const MODEL: &str = "stand-in";
@@ -26,10 +29,6 @@ const STRICTER_MODES: [PermissionMode; 5] = [
 pub(super) struct Copilot;
 
 impl Driver for Copilot {
-    fn program(&self) -> &'static str {
-        "copilot"
-    }
-
     fn wire(&self) -> &'static dyn Wire {
         &Chat
     }
@@ -85,5 +84,13 @@ impl Driver for Copilot {
     /// No option starts the terminal interface in assisted mode. The setting counts only with `--experimental`.
     fn terminal_files(&self, _project: &Path) -> Vec<(&'static str, Value)> {
         vec![(".copilot/settings.json", json!({ "defaultPermissionMode": "assisted" }))]
+    }
+
+    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
+        user_run::prepare(run, folders)
+    }
+
+    fn hook_decision(&self, word: &str, reason: &str) -> Value {
+        json!({ "permissionDecision": word, "permissionDecisionReason": reason })
     }
 }

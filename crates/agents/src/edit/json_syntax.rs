@@ -5,8 +5,8 @@ use jsonc_parser::{CollectOptions, ParseOptions, ParseResult};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::Refusal;
 use crate::fields::fix_surrogates;
+use crate::install::Refusal;
 
 /// What a host's parser accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

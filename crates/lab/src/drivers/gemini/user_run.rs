@@ -1,22 +1,21 @@
 //! Only a settings file can choose how Gemini CLI signs in, so it runs on a copy of the user's, with no stored login.
 
-use std::fs;
-use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use interlock_core::Runtime;
 use serde_json::Value;
 
-use super::{Declined, UserFolders, UserRun, managed_folders, read_json};
-use crate::client::gemini::{API_KEY_SIGN_IN, unattended_settings};
+use super::{API_KEY_SIGN_IN, unattended_settings};
 use crate::nonce;
+use crate::user_run::{Declined, UserFolders, UserRun, managed_folders, read_json};
 
 /// What decides, beside the settings, which hooks and tools run.
 const LINKED: [&str; 3] = ["extensions", "policies", "trustedFolders.json"];
 
-pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) -> Result<(), Declined> {
-    let user_file = folders_of_user.user_folder.join("settings.json");
+pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
+    let user_file = folders.user_folder.join("settings.json");
     let mut settings = read_json(&user_file)?;
     decline_sandbox(&user_file, &settings)?;
     for file in outranking_files(user_run) {
@@ -36,8 +35,8 @@ pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) 
 
     merge(&mut settings, unattended_settings());
     settings["security"]["auth"]["enforcedType"] = API_KEY_SIGN_IN.into();
-    let home = folders_of_user.scratch.join("gemini-home");
-    furnish(&home.join(".gemini"), folders_of_user.user_folder, &settings)
+    let home = folders.scratch.join("gemini-home");
+    furnish(&home.join(".gemini"), folders.user_folder, &settings)
         .map_err(|error| Declined(format!("{} could not be copied: {error}", user_file.display())))?;
     user_run.set("GEMINI_CLI_HOME", home);
     // Set, and not removed, since a `.env` file fills in only what is unset.
@@ -48,7 +47,7 @@ pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) 
         user_run.set(name, "false");
     }
     user_run.arguments.extend(["--allowed-mcp-server-names".into(), nonce().into()]);
-    for folder in folders_of_user.workspaces {
+    for folder in folders.workspaces {
         user_run.arguments.extend(["--include-directories".into(), folder.into()]);
     }
     Ok(())

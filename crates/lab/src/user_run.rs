@@ -1,23 +1,16 @@
 //! Running a person's own client, with their own settings, so that the run reaches nothing but the scripted model.
 
-mod claude_code;
-mod codex;
-mod copilot;
-mod gemini;
-mod opencode;
-
 use std::ffi::OsString;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use interlock_agents::install::{System, footprint};
 use interlock_core::Runtime;
+use interlock_core::profiles::System;
 use interlock_core::secrets::is_credential_name;
 use interlock_core::text::without_bom;
 use serde_json::Value;
 
-pub(crate) use self::claude_code::is_routing_variable;
 use crate::{Client, LabError, Run, Stage, Step, process};
 
 const PROXIES: [&str; 6] = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"];
@@ -26,7 +19,7 @@ const NOT_PROXIED: [&str; 2] = ["NO_PROXY", "no_proxy"];
 /// Why a client is not started. It may hold text from the person's files.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Declined(String);
+pub struct Declined(pub(crate) String);
 
 /// The folders that a run is about.
 #[derive(Clone, Copy, Debug)]
@@ -41,29 +34,22 @@ pub struct UserFolders<'a> {
 }
 
 pub struct UserRun {
-    client: Client,
-    stage: Stage,
+    pub(crate) client: Client,
+    pub(crate) stage: Stage,
     /// Added to the driver's own.
-    arguments: Vec<OsString>,
+    pub(crate) arguments: Vec<OsString>,
 }
 
 impl UserRun {
     /// Reads the person's settings, and overrides or declines whatever could take the run elsewhere.
     ///
     /// Nothing here may change which hooks run, or whether they are trusted.
-    pub fn prepare(runtime: Runtime, mut stage: Stage, folders_of_user: UserFolders<'_>) -> Result<Self, Declined> {
+    pub fn prepare(runtime: Runtime, mut stage: Stage, folders: UserFolders<'_>) -> Result<Self, Declined> {
         let undrivable = || Declined(format!("{runtime} cannot be pointed at a scripted model"));
         let client = Client::of(runtime).ok_or_else(undrivable)?;
         stage.environment.retain(|name, _| !is_credential_name(&name.to_string_lossy()));
         let mut user_run = Self { client, stage, arguments: Vec::new() };
-        match runtime {
-            Runtime::ClaudeCode => claude_code::prepare(&mut user_run, folders_of_user)?,
-            Runtime::Codex => codex::prepare(&mut user_run, folders_of_user)?,
-            Runtime::Gemini => gemini::prepare(&mut user_run, folders_of_user)?,
-            Runtime::Copilot => copilot::prepare(&mut user_run, folders_of_user)?,
-            Runtime::Opencode => opencode::prepare(&mut user_run, folders_of_user)?,
-            Runtime::Cursor | Runtime::Generic | Runtime::Mcp => return Err(undrivable()),
-        }
+        client.driver.prepare_user_run(&mut user_run, folders)?;
         Ok(user_run)
     }
 
@@ -82,16 +68,16 @@ impl UserRun {
         words.into_iter().find(is_version).map(str::to_owned)
     }
 
-    fn set(&mut self, name: &str, value: impl Into<OsString>) {
+    pub(crate) fn set(&mut self, name: &str, value: impl Into<OsString>) {
         self.stage.environment.insert(name.into(), value.into());
     }
 
-    fn unset(&mut self, is_unwanted: impl Fn(&str) -> bool) {
+    pub(crate) fn unset(&mut self, is_unwanted: impl Fn(&str) -> bool) {
         self.stage.environment.retain(|name, _| !is_unwanted(&name.to_string_lossy()));
     }
 
     /// The file of this name in the start folder and in each folder above it.
-    fn project_files(&self, name: &str) -> Vec<PathBuf> {
+    pub(crate) fn project_files(&self, name: &str) -> Vec<PathBuf> {
         self.stage.project.ancestors().map(|folder| folder.join(name)).collect()
     }
 }
@@ -106,21 +92,21 @@ pub(crate) fn is_proxy_variable(name: &str) -> bool {
 }
 
 impl Declined {
-    fn redirect(file: &Path, key: &str) -> Self {
+    pub(crate) fn redirect(file: &Path, key: &str) -> Self {
         Self(format!("`{key}` in {} could take the run to a real service, and cannot be overridden", file.display()))
     }
 
-    fn unreadable(file: &Path, cause: impl std::fmt::Display) -> Self {
+    pub(crate) fn unreadable(file: &Path, cause: impl std::fmt::Display) -> Self {
         Self(format!("{} could take the run to a real service, and cannot be read: {cause}", file.display()))
     }
 }
 
-fn managed_folders(runtime: Runtime) -> [PathBuf; 2] {
-    [System::Linux, System::MacOs].map(|system| footprint(runtime).managed.on(system).into())
+pub(crate) fn managed_folders(runtime: Runtime) -> [PathBuf; 2] {
+    [System::Linux, System::MacOs].map(|system| runtime.profile().settings.managed.on(system).into())
 }
 
 /// Empty if there is no such file.
-fn read(file: &Path) -> Result<String, Declined> {
+pub(crate) fn read(file: &Path) -> Result<String, Declined> {
     match fs::metadata(file) {
         Ok(found) if found.is_file() => fs::read_to_string(file).map_err(|error| Declined::unreadable(file, error)),
         Ok(_) => Err(Declined::unreadable(file, "it is not a regular file")),
@@ -130,14 +116,14 @@ fn read(file: &Path) -> Result<String, Declined> {
 }
 
 /// Null if there is no such file. Comments are allowed.
-fn read_json(file: &Path) -> Result<Value, Declined> {
+pub(crate) fn read_json(file: &Path) -> Result<Value, Declined> {
     jsonc_parser::parse_to_serde_value::<Option<Value>>(without_bom(&read(file)?), &Default::default())
         .map(Option::unwrap_or_default)
         .map_err(|error| Declined::unreadable(file, error))
 }
 
 /// macOS can hold a client's managed settings in a profile, which is not read here.
-fn decline_under_profile(domain: &str) -> Result<(), Declined> {
+pub(crate) fn decline_under_profile(domain: &str) -> Result<(), Declined> {
     let system = PathBuf::from("/Library/Managed Preferences");
     let users = fs::read_dir(&system).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut profiles = users.chain([system]).map(|folder| folder.join(format!("{domain}.plist")));

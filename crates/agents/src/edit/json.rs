@@ -1,18 +1,15 @@
-//! Edits JSON by splicing its text. A syntax tree that is printed again would reflow a file kept on one line.
+//! Adds, replaces and removes values in the text of a JSON object.
 
 use std::ops::Range;
 
-use jsonc_parser::ast;
-use jsonc_parser::common::Ranged;
-use jsonc_parser::tokens::Token;
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
 use super::json_syntax::{refusal, value_of};
-use super::{Refusal, Syntax, TrailingCommas, json_tree};
-use crate::fields::fix_surrogates;
-use crate::text::{newline, spliced, split_bom};
+use super::tree::{Node, Shape};
+use super::{Source, Syntax, TrailingCommas};
+use crate::install::Refusal;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Step<'a> {
@@ -22,36 +19,23 @@ pub(crate) enum Step<'a> {
 
 /// The text of a JSON object.
 pub(crate) struct JsonText {
-    bom: String,
-    text: String,
+    source: Source,
     syntax: Syntax,
     value: Value,
-}
-
-/// Where an object or a list, and everything directly in it, lies in the text.
-struct Container {
-    /// Between the brackets.
-    inside: Range<usize>,
-    children: Vec<Child>,
-    commas: Vec<usize>,
-}
-
-struct Child {
-    key: Option<String>,
-    start: usize,
-    value: Range<usize>,
 }
 
 impl JsonText {
     /// Blank text counts as an empty object.
     pub fn parse(whole: &str, syntax: Syntax) -> Result<Self, Refusal> {
         Refusal::unless_narrow(whole)?;
-        let (bom, text) = split_bom(whole);
-        if !bom.is_empty() && matches!(syntax, Syntax::JsonWithoutBom | Syntax::JsonWithComments) {
+        let mut source = Source::new(whole);
+        if !source.bom.is_empty() && matches!(syntax, Syntax::JsonWithoutBom | Syntax::JsonWithComments) {
             return Err(Refusal("it starts with a byte-order mark, which this agent cannot read".to_owned()));
         }
-        let text = if text.trim().is_empty() { "{}\n" } else { text };
-        Ok(Self { bom: bom.to_owned(), value: value_of(text, syntax)?, text: text.to_owned(), syntax })
+        if source.text.trim().is_empty() {
+            source.text = "{}\n".to_owned();
+        }
+        Ok(Self { value: value_of(&source.text, syntax)?, source, syntax })
     }
 
     pub fn value(&self) -> &Value {
@@ -63,7 +47,7 @@ impl JsonText {
     }
 
     pub fn into_text(self) -> String {
-        self.bom + &self.text
+        self.source.into_whole()
     }
 
     pub fn add_member(&mut self, object: &[Step<'_>], key: &str, value: &impl Serialize) -> Result<(), Refusal> {
@@ -76,17 +60,18 @@ impl JsonText {
 
     pub fn replace(&mut self, path: &[Step<'_>], value: &impl Serialize) -> Result<(), Refusal> {
         let (container, position) = self.locate(path)?;
-        let old = container.children[position].value.clone();
-        let indent = self.text[old.clone()].contains('\n').then(|| self.indent_at(old.start));
+        let old = container.into_children().swap_remove(position).span;
+        let indent = self.source.text[old.clone()].contains('\n').then(|| self.indent_at(old.start));
         let new = self.render(value, indent)?;
         self.splice([(old, new)])
     }
 
     pub fn remove(&mut self, path: &[Step<'_>]) -> Result<(), Refusal> {
-        let (Container { inside, children, commas }, position) = self.locate(path)?;
-        let start = children[position].start;
-        let end = children[position].value.end;
-        let text = &self.text;
+        let (container, position) = self.locate(path)?;
+        let inside = container.inside();
+        let Range { start, end } = container.items().swap_remove(position);
+        let commas = container.commas;
+        let text = &self.source.text;
         let cuts = if let Some(&comma) = commas.get(position) {
             let next = text.len() - text[comma + 1..].trim_start().len();
             [start..end, comma..next]
@@ -104,16 +89,17 @@ impl JsonText {
     }
 
     fn append(&mut self, path: &[Step<'_>], key: Option<&str>, value: &impl Serialize) -> Result<(), Refusal> {
-        let Container { inside, children, .. } = self.container(path)?;
+        let container = self.container(path)?;
+        let inside = container.inside();
         let item = |indent: Option<&str>| -> Result<String, Refusal> {
             let colon = if indent.is_some() { ": " } else { ":" };
             Ok(key.map(|key| format!("{}{colon}", Value::from(key))).unwrap_or_default()
                 + &self.render(value, indent)?)
         };
-        let newline = newline(&self.text);
-        let after_comments = inside.start + self.text[inside.clone()].trim_end().len();
-        let Some(last) = children.last() else {
-            if !path.is_empty() && !self.text.trim().contains('\n') {
+        let newline = self.source.newline();
+        let after_comments = inside.start + self.source.text[inside.clone()].trim_end().len();
+        let Some(last) = container.items().pop() else {
+            if !path.is_empty() && !self.source.text.trim().contains('\n') {
                 return self.splice([(inside.end..inside.end, item(None)?)]);
             }
             let outer = self.indent_at(inside.start);
@@ -121,8 +107,8 @@ impl JsonText {
             let lines = format!("{newline}{indent}{}{newline}{outer}", item(Some(&indent))?);
             return self.splice([(after_comments..inside.end, lines)]);
         };
-        let end = last.value.end;
-        if !self.text[inside.start..last.start].contains('\n') {
+        let end = last.end;
+        if !self.source.text[inside.start..last.start].contains('\n') {
             return self.splice([(end..end, format!(",{}", item(None)?))]);
         }
         let indent = self.indent_at(last.start);
@@ -132,9 +118,9 @@ impl JsonText {
 
     /// Applies replacements, and keeps the result only if it still parses.
     fn splice<const N: usize>(&mut self, replacements: [(Range<usize>, String); N]) -> Result<(), Refusal> {
-        let text = spliced(&self.text, replacements.into());
-        self.value = value_of(&text, self.syntax)?;
-        self.text = text;
+        let edited = self.source.spliced(replacements.into());
+        self.value = value_of(&edited.text, self.syntax)?;
+        self.source = edited;
         Ok(())
     }
 
@@ -144,58 +130,42 @@ impl JsonText {
         let mut bytes = Vec::new();
         let formatter = PrettyFormatter::with_indent(self.indent_unit().as_bytes());
         value.serialize(&mut Serializer::with_formatter(&mut bytes, formatter)).map_err(refusal)?;
-        Ok(String::from_utf8_lossy(&bytes).replace('\n', &[newline(&self.text), indent].concat()))
+        Ok(String::from_utf8_lossy(&bytes).replace('\n', &[self.source.newline(), indent].concat()))
     }
 
     fn indent_unit(&self) -> &str {
-        let first_member = self.text.lines().find(|line| line.trim_start().starts_with('"'));
+        let first_member = self.source.text.lines().find(|line| line.trim_start().starts_with('"'));
         first_member.map_or("  ", indent_of)
     }
 
     fn indent_at(&self, position: usize) -> &str {
-        indent_of(&self.text[self.text[..position].rfind('\n').map_or(0, |newline| newline + 1)..])
+        indent_of(self.source.line_up_to(position))
     }
 
     /// The container of the value at a path, and the value's position in it.
-    fn locate(&self, path: &[Step<'_>]) -> Result<(Container, usize), Refusal> {
+    fn locate(&self, path: &[Step<'_>]) -> Result<(Node, usize), Refusal> {
         let (last, parent) = path.split_last().ok_or_else(lost)?;
         let container = self.container(parent)?;
-        let position = match *last {
-            Step::Key(key) => container.children.iter().rposition(|child| child.key.as_deref() == Some(key)),
-            Step::Index(index) => (index < container.children.len()).then_some(index),
-        };
-        Ok((container, position.ok_or_else(lost)?))
+        let position = position_of(&container, *last).ok_or_else(lost)?;
+        Ok((container, position))
     }
 
-    fn container(&self, path: &[Step<'_>]) -> Result<Container, Refusal> {
-        let text = fix_surrogates(&self.text);
-        let tree = json_tree(&text, TrailingCommas::Refused)?;
-        let node = tree.value.as_ref().and_then(|root| path.iter().try_fold(root, descend)).ok_or_else(lost)?;
-        let child = |key, start, value: &ast::Value<'_>| Child { key, start, value: value.start()..value.end() };
-        let children: Vec<Child> = match node {
-            ast::Value::Object(object) => {
-                let members = object.properties.iter();
-                members
-                    .map(|member| child(Some(member.name.as_str().to_owned()), member.start(), &member.value))
-                    .collect()
-            }
-            ast::Value::Array(list) => list.elements.iter().map(|value| child(None, value.start(), value)).collect(),
-            _ => return Err(lost()),
-        };
-        let all_commas = tree.tokens.iter().flatten().filter(|token| token.token == Token::Comma);
-        let all_commas: Vec<usize> = all_commas.map(|token| token.range.start).collect();
-        let comma_after =
-            |child: &Child| all_commas.get(all_commas.partition_point(|at| *at < child.value.end)).copied();
-        let commas = children.iter().filter_map(comma_after).filter(|comma| *comma < node.end()).collect();
-        Ok(Container { inside: node.start() + 1..node.end() - 1, children, commas })
+    fn container(&self, path: &[Step<'_>]) -> Result<Node, Refusal> {
+        let mut node = Node::parse_json(self.source.text(), TrailingCommas::Refused)?;
+        for step in path {
+            let position = position_of(&node, *step).ok_or_else(lost)?;
+            node = node.into_children().swap_remove(position);
+        }
+        if matches!(node.shape, Shape::List(_) | Shape::Table(..)) { Ok(node) } else { Err(lost()) }
     }
 }
 
 /// Of two members with one name, the last is the one that a host uses.
-fn descend<'a, 't>(node: &'a ast::Value<'t>, step: &Step<'_>) -> Option<&'a ast::Value<'t>> {
-    match *step {
-        Step::Key(key) => Some(&node.as_object()?.properties.iter().rfind(|member| member.name.as_str() == key)?.value),
-        Step::Index(index) => node.as_array()?.elements.get(index),
+fn position_of(container: &Node, step: Step<'_>) -> Option<usize> {
+    match (&container.shape, step) {
+        (Shape::Table(members, _), Step::Key(key)) => members.iter().rposition(|member| member.key == key),
+        (Shape::List(elements), Step::Index(index)) if index < elements.len() => Some(index),
+        _ => None,
     }
 }
 

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use interlock_core::Runtime;
 use serde_json::Value;
 
-use super::{Declined, UserFolders, UserRun, decline_under_profile, is_proxy_variable, managed_folders, read_json};
+use crate::user_run::{
+    Declined, UserFolders, UserRun, decline_under_profile, is_proxy_variable, managed_folders, read_json,
+};
 
 const MANAGED_KEYS: [&str; 6] = [
     "apiKeyHelper",
@@ -20,9 +22,9 @@ const PROJECT_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.loc
 /// What a project can start a program with.
 const RUNNING_KEYS: [&str; 3] = ["hooks", "env", "enabledPlugins"];
 
-pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) -> Result<(), Declined> {
+pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
     decline_under_profile("com.anthropic.claudecode")?;
-    for file in managed_files(folders_of_user.user_folder) {
+    for file in managed_files(folders.user_folder) {
         let settings = read_json(&file)?;
         let key = MANAGED_KEYS.into_iter().find(|key| !settings[key].is_null()).map(str::to_owned);
         if let Some(key) = key.or_else(|| routing_variables(&settings).next().map(|name| format!("env.{name}"))) {
@@ -30,13 +32,13 @@ pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) 
         }
     }
 
-    let is_moved = folders_of_user.user_folder != folders_of_user.home.join(".claude");
-    let state = if is_moved { folders_of_user.user_folder } else { folders_of_user.home }.join(".claude.json");
-    decline_untrusted_project(&user_run.stage.project, folders_of_user, &read_json(&state)?)?;
+    let is_moved = folders.user_folder != folders.home.join(".claude");
+    let state = if is_moved { folders.user_folder } else { folders.home }.join(".claude.json");
+    decline_untrusted_project(&user_run.stage.project, folders, &read_json(&state)?)?;
 
     user_run.unset(is_routing_variable);
     user_run.set("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1");
-    let mut files = vec![state, folders_of_user.user_folder.join("settings.json")];
+    let mut files = vec![state, folders.user_folder.join("settings.json")];
     files.extend(PROJECT_FILES.iter().flat_map(|name| user_run.project_files(name)));
     for file in files {
         // The driver pins each variable that is empty, so that no file can fill it again.
@@ -48,9 +50,9 @@ pub(super) fn prepare(user_run: &mut UserRun, folders_of_user: UserFolders<'_>) 
 }
 
 /// A headless run skips the question of trust, which a person who uses the client interactively relies on.
-fn decline_untrusted_project(project: &Path, folders_of_user: UserFolders<'_>, state: &Value) -> Result<(), Declined> {
+fn decline_untrusted_project(project: &Path, folders: UserFolders<'_>, state: &Value) -> Result<(), Declined> {
     let trusts = |folder: &Path| state["projects"][&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true;
-    if state["hasCompletedOnboarding"] != true || project == folders_of_user.home || project.ancestors().any(trusts) {
+    if state["hasCompletedOnboarding"] != true || project == folders.home || project.ancestors().any(trusts) {
         return Ok(());
     }
     for file in PROJECT_FILES.map(|name| project.join(name)) {

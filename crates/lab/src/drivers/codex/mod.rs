@@ -1,11 +1,14 @@
 use std::process::Command;
 
 use interlock_core::text::shell_quote;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Driver, Launch, PROMPT, PermissionMode};
+use super::Driver;
+use crate::client::{Launch, PROMPT, PermissionMode};
 use crate::wire::{Responses, Wire};
-use crate::{Finished, ToolCall};
+use crate::{Declined, Finished, ToolCall, UserFolders, UserRun};
+
+mod user_run;
 
 /// The name decides the tools: this model calls the shell and `apply_patch` directly, and not from a script.
 const MODEL: &str = "gpt-5.5";
@@ -19,10 +22,6 @@ const STRICTER_MODES: [PermissionMode; 4] = [
 pub(super) struct Codex;
 
 impl Driver for Codex {
-    fn program(&self) -> &'static str {
-        "codex"
-    }
-
     fn wire(&self) -> &'static dyn Wire {
         &Responses
     }
@@ -74,5 +73,21 @@ impl Driver for Codex {
 
     fn reports_bypass(&self, finished: &Finished) -> bool {
         ["approval: never", "sandbox: danger-full-access"].iter().all(|said| finished.stderr.contains(said))
+    }
+
+    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
+        user_run::prepare(run, folders)
+    }
+
+    fn hook_decision(&self, word: &str, reason: &str) -> Value {
+        json!({ "hookSpecificOutput": {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": word,
+            "permissionDecisionReason": reason,
+        }})
+    }
+
+    fn has_read_tool(&self) -> bool {
+        false
     }
 }

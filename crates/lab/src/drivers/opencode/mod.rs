@@ -2,9 +2,13 @@ use std::process::Command;
 
 use serde_json::{Map, Value, json};
 
-use super::{Driver, Launch, MADE_UP_KEY, PROMPT, PermissionMode};
+use super::Driver;
+use crate::client::{Launch, PROMPT, PermissionMode};
+use crate::model::MADE_UP_KEY;
 use crate::wire::{Chat, Wire};
-use crate::{Finished, ToolCall};
+use crate::{Declined, Finished, ToolCall, UserFolders, UserRun};
+
+mod user_run;
 
 /// What opencode prints when its own permission check stops a call.
 const REFUSALS: [&str; 2] = ["auto-rejecting", "The user has specified a rule"];
@@ -18,10 +22,6 @@ const STRICTER_MODES: [PermissionMode; 2] =
 pub(super) struct Opencode;
 
 impl Driver for Opencode {
-    fn program(&self) -> &'static str {
-        "opencode"
-    }
-
     fn wire(&self) -> &'static dyn Wire {
         &Chat
     }
@@ -88,5 +88,13 @@ impl Driver for Opencode {
     /// It never names its mode, and `--auto` leaves `deny` rules standing, but it does say when it refuses a call.
     fn reports_bypass(&self, finished: &Finished) -> bool {
         finished.succeeded() && !REFUSALS.iter().any(|refusal| finished.stderr.contains(refusal))
+    }
+
+    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
+        user_run::prepare(run, folders)
+    }
+
+    fn hook_decision(&self, word: &str, reason: &str) -> Value {
+        json!({ "decision": word, "reason": reason })
     }
 }

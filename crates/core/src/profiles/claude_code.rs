@@ -1,0 +1,74 @@
+//! Claude Code.
+
+use super::{
+    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program, Repeats, ServerLists,
+    SettingsFiles, VariableSwitch,
+};
+
+pub(super) static PROFILE: AgentProfile = AgentProfile {
+    integration: Integration::Hooks,
+    aliases: &["claude"],
+    program: Program {
+        name: "claude",
+        editor: None,
+        helpers: &[],
+        npm_package: Some("@anthropic-ai/claude-code"),
+        install_paths: &["/@anthropic-ai/claude-", "/claude/versions/"],
+    },
+    command_line: CommandLine {
+        takes_value: "--settings --setting-sources --model --output-format --system-prompt \
+                      --append-system-prompt -s --scope",
+        previews: "-h -v --version",
+        commands: &[
+            ("--bare|--safe-mode", AgentCommand::HooksOff),
+            ("config set|add|remove|rm *hook*|env*|*plugin*", AgentCommand::HooksOff),
+            ("plugin|plugins disable|uninstall|remove|rm", AgentCommand::RemoveExtension),
+            ("mcp add|add-json|add-from-claude-desktop", AgentCommand::AddServer),
+            ("mcp remove|rm", AgentCommand::RemoveServer),
+            ("setup-token", AgentCommand::PrintToken),
+        ],
+        options: &[
+            ("--setting-sources", OptionSwitch::When(skips_user_settings)),
+            ("--settings", OptionSwitch::Settings(HOOK_SWITCHES)),
+        ],
+        variables: &[
+            ("CLAUDE_CODE_SIMPLE", VariableSwitch::On),
+            ("CLAUDE_CODE_SAFE_MODE", VariableSwitch::On),
+            ("CLAUDE_CONFIG_DIR", VariableSwitch::Moves(".claude")),
+        ],
+    },
+    settings: SettingsFiles {
+        folder: ".claude",
+        moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
+        managed: ManagedFolder {
+            linux: "/etc/claude-code",
+            macos: "/Library/Application Support/ClaudeCode",
+            needs_root: false,
+        },
+        other_managed_folders: &[],
+        hook_files: &[(".claude", &["settings.json", "settings.local.json"])],
+        in_home: &[".claude.json"],
+        in_any_folder: &[],
+        extension_files: &[],
+    },
+    server_lists: ServerLists { user: &[".claude.json"], in_home: &[".claude.json"], project: &[".mcp.json"] },
+    scratch_folders: &[
+        ".claude/plans",
+        ".claude/todos",
+        ".claude/tasks",
+        ".claude/projects/*/memory",
+        ".claude/agent-memory",
+        ".claude/scratchpad",
+        ".claude/tmp",
+    ],
+    credential_files: &[".claude/.credentials.json"],
+    credential_patterns: &[".claude/.credentials.json"],
+    project_variable: Some("CLAUDE_PROJECT_DIR"),
+    repeats: Repeats::Counted,
+};
+
+const HOOK_SWITCHES: &[&str] = &["disableAllHooks", "allowManagedHooksOnly", "strictPluginOnlyCustomization"];
+
+fn skips_user_settings(sources: &str) -> bool {
+    !sources.split(',').any(|source| source.trim() == "user")
+}

@@ -1,0 +1,68 @@
+//! Codex CLI.
+
+use super::{
+    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program, Repeats, ServerLists,
+    SettingsFiles, UNKNOWN_TEXT, VariableSwitch,
+};
+
+pub(super) static PROFILE: AgentProfile = AgentProfile {
+    integration: Integration::Hooks,
+    aliases: &[],
+    program: Program {
+        name: "codex",
+        editor: None,
+        helpers: &["codex-linux-sandbox"],
+        npm_package: Some("@openai/codex"),
+        install_paths: &["/@openai/codex", "/codex-x86_64-", "/codex-aarch64-"],
+    },
+    command_line: CommandLine {
+        takes_value: "-c -m -p -s -a -C -i -o --config --disable --enable --model --profile \
+                      --sandbox --cd",
+        previews: "-h -V --version",
+        commands: &[
+            ("--ignore-user-config", AgentCommand::HooksOff),
+            ("features disable *hooks", AgentCommand::HooksOff),
+            ("mcp add", AgentCommand::AddServer),
+            ("mcp remove|rm", AgentCommand::RemoveServer),
+            ("login", AgentCommand::SignIn),
+            ("sandbox", AgentCommand::RunCommand),
+        ],
+        options: &[
+            ("--disable", OptionSwitch::When(may_name_hooks)),
+            ("-c --config", OptionSwitch::When(overrides_hooks)),
+        ],
+        variables: &[("CODEX_HOME", VariableSwitch::Moves(".codex"))],
+    },
+    settings: SettingsFiles {
+        folder: ".codex",
+        moved_by: Some(("CODEX_HOME", "")),
+        managed: ManagedFolder { linux: "/etc/codex", macos: "/etc/codex", needs_root: false },
+        other_managed_folders: &[],
+        hook_files: &[(".codex", &["hooks.json", "config.toml", "*.config.toml"])],
+        in_home: &[],
+        in_any_folder: &[],
+        extension_files: &[],
+    },
+    server_lists: ServerLists { user: &["config.toml"], in_home: &[], project: &[".codex/config.toml"] },
+    scratch_folders: &[".codex/tmp", ".codex/memories"],
+    credential_files: &[".codex/auth.json"],
+    credential_patterns: &[".codex/auth.json"],
+    project_variable: None,
+    repeats: Repeats::Counted,
+};
+
+fn may_name_hooks(feature: &str) -> bool {
+    feature.contains("hooks") || feature.contains(UNKNOWN_TEXT)
+}
+
+/// `setting` is a dotted key, `=` and a value in TOML.
+fn overrides_hooks(setting: &str) -> bool {
+    let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
+    let key = key.replace(['"', '\'', ' '], "");
+    match key.split('.').next().unwrap_or("") {
+        "features" => setting.contains("hooks") && value.trim() != "true",
+        "projects" => value.contains("untrusted"),
+        "hooks" | "allow_managed_hooks_only" => true,
+        table => table.contains(UNKNOWN_TEXT),
+    }
+}

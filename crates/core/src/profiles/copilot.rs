@@ -1,0 +1,48 @@
+//! GitHub Copilot CLI.
+
+use super::{
+    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program, Repeats, ServerLists,
+    SettingsFiles, VariableSwitch,
+};
+
+pub(super) static PROFILE: AgentProfile = AgentProfile {
+    integration: Integration::Hooks,
+    aliases: &[],
+    program: Program {
+        name: "copilot",
+        editor: None,
+        helpers: &[],
+        npm_package: Some("@github/copilot"),
+        install_paths: &["/@github/copilot"],
+    },
+    command_line: CommandLine {
+        takes_value: "-p -i --prompt --model --config-dir",
+        previews: "-h -v --version",
+        commands: &[
+            ("plugin disable|uninstall", AgentCommand::RemoveExtension),
+            ("mcp add", AgentCommand::AddServer),
+            ("mcp remove|rm", AgentCommand::RemoveServer),
+        ],
+        options: &[("--config-dir", OptionSwitch::Moves(".copilot"))],
+        variables: &[("COPILOT_HOME", VariableSwitch::Moves(".copilot"))],
+    },
+    settings: SettingsFiles {
+        folder: ".copilot",
+        moved_by: Some(("COPILOT_HOME", "")),
+        managed: ManagedFolder { linux: "/etc/github-copilot", macos: "/etc/github-copilot", needs_root: true },
+        other_managed_folders: &["/Library/Application Support/GitHubCopilot"],
+        hook_files: &[
+            (".copilot", &["hooks", "extensions", "settings.json", "config.json"]),
+            (".github", &["hooks", "extensions", "copilot/settings*.json"]),
+        ],
+        in_home: &[],
+        in_any_folder: &[],
+        extension_files: &["extension.mjs"],
+    },
+    server_lists: ServerLists { user: &["mcp-config.json"], in_home: &[], project: &[".mcp.json", ".github/mcp.json"] },
+    scratch_folders: &[".copilot/session-state"],
+    credential_files: &[],
+    credential_patterns: &["github-copilot/*.json"],
+    project_variable: None,
+    repeats: Repeats::Timestamped,
+};

@@ -1,0 +1,45 @@
+//! Cursor.
+
+use super::{
+    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, Program, Repeats, ServerLists, SettingsFiles,
+    VariableSwitch,
+};
+
+pub(super) static PROFILE: AgentProfile = AgentProfile {
+    integration: Integration::Hooks,
+    aliases: &[],
+    program: Program {
+        name: "cursor-agent",
+        editor: Some("cursor"),
+        helpers: &[],
+        npm_package: None,
+        install_paths: &["/cursor-agent/versions/"],
+    },
+    command_line: CommandLine {
+        takes_value: "-m --model --prompt",
+        previews: "-h -v --version",
+        commands: &[("--pure", AgentCommand::HooksOff), ("mcp add", AgentCommand::AddServer)],
+        options: &[],
+        variables: &[("CURSOR_CONFIG_DIR", VariableSwitch::Moves(".cursor"))],
+    },
+    settings: SettingsFiles {
+        folder: ".cursor",
+        moved_by: None,
+        managed: ManagedFolder {
+            linux: "/etc/cursor",
+            macos: "/Library/Application Support/Cursor",
+            needs_root: false,
+        },
+        other_managed_folders: &[],
+        hook_files: &[(".cursor", &["hooks.json", "permissions.json", "mcp.json", "cli.json", "cli-config.json"])],
+        in_home: &[],
+        in_any_folder: &[],
+        extension_files: &[],
+    },
+    server_lists: ServerLists { user: &["mcp.json"], in_home: &[], project: &[".cursor/mcp.json"] },
+    scratch_folders: &[".cursor/projects", ".cursor/plans"],
+    credential_files: &[],
+    credential_patterns: &[],
+    project_variable: None,
+    repeats: Repeats::FollowUp,
+};

@@ -1,0 +1,82 @@
+//! Where an agent keeps the files that can register or disable its hooks, and its lists of MCP servers.
+
+use std::path::{Path, PathBuf};
+
+/// Moves the settings of many programs, so it is no sign of any one agent.
+pub const XDG_CONFIG_HOME: &str = "XDG_CONFIG_HOME";
+
+#[derive(Debug)]
+pub struct SettingsFiles {
+    /// Its settings folder, in a home or a project.
+    pub folder: &'static str,
+    /// The variable that moves the user's folder, and where that folder lies beneath its value.
+    pub moved_by: Option<(&'static str, &'static str)>,
+    /// Where an administrator registers hooks.
+    pub managed: ManagedFolder,
+    /// Where else it reads an administrator's settings.
+    pub other_managed_folders: &'static [&'static str],
+    /// Folders of a home or a project, each with globs for its files that can register or disable hooks. Code that an
+    /// agent loads into its own process counts, since it can do both.
+    pub hook_files: &'static [(&'static str, &'static [&'static str])],
+    /// More such files, directly in the home.
+    pub in_home: &'static [&'static str],
+    /// More such files, which it reads in any folder.
+    pub in_any_folder: &'static [&'static str],
+    /// What it starts from in one extension's folder.
+    pub extension_files: &'static [&'static str],
+}
+
+impl SettingsFiles {
+    /// The user's folder beneath the home, where no variable moves it.
+    pub fn user_folder(&self) -> PathBuf {
+        match self.moved_by {
+            Some((XDG_CONFIG_HOME, beneath)) => Path::new(".config").join(beneath),
+            _ => self.folder.into(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct ServerLists {
+    /// In the user's settings folder.
+    pub user: &'static [&'static str],
+    /// Directly in the home, unless a variable has moved the settings folder.
+    pub in_home: &'static [&'static str],
+    /// From a project's root.
+    pub project: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum System {
+    Linux,
+    MacOs,
+}
+
+impl System {
+    pub const THIS: Self = if cfg!(target_os = "macos") { Self::MacOs } else { Self::Linux };
+}
+
+#[derive(Debug)]
+pub struct ManagedFolder {
+    pub linux: &'static str,
+    pub macos: &'static str,
+    /// Whether the agent skips a file there that does not belong to root.
+    pub needs_root: bool,
+}
+
+impl ManagedFolder {
+    pub const fn on(&self, system: System) -> &'static str {
+        match system {
+            System::Linux => self.linux,
+            System::MacOs => self.macos,
+        }
+    }
+
+    pub const fn here(&self) -> &'static str {
+        self.on(System::THIS)
+    }
+
+    pub const fn on_every_system(&self) -> [&'static str; 2] {
+        [self.linux, self.macos]
+    }
+}
