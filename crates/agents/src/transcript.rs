@@ -46,6 +46,9 @@ pub struct PastCall {
     pub start: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
     pub action: Action,
+    /// The agent's name for the tool, and its input as JSON, where they are known.
+    pub tool: Option<String>,
+    pub input: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -128,7 +131,10 @@ impl Reader {
             return Found::Unjudged { why: Unjudged::Malformed, identity };
         };
         let session = self.session.clone().unwrap_or_else(|| NO_SESSION.to_owned());
-        Found::Call(PastCall { runtime, session, identity, time, start: self.start.clone(), cwd, action })
+        let start = self.start.clone();
+        let tool = Some(tool.to_owned());
+        let input = Some(input.to_owned());
+        Found::Call(PastCall { runtime, session, identity, time, start, cwd, action, tool, input })
     }
 }
 

@@ -47,3 +47,10 @@ pub struct UsedApproval {
     pub held: ReceiptId,
     pub reach: Reach,
 }
+
+/// What a person who lets a call go on has said yes to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Consent {
+    pub approval: UsedApproval,
+    pub rules: BTreeSet<String>,
+}

@@ -26,6 +26,7 @@ mod effect;
 mod event;
 mod exposure;
 pub mod facts;
+mod identity;
 pub mod mask;
 mod outline;
 pub mod policy;
@@ -38,12 +39,13 @@ pub mod text;
 mod threat;
 
 pub use action::{Action, Dialect, FileChange, Operation, Replacement, Search, Shows};
-pub use approval::{Approved, Reach, UsedApproval};
+pub use approval::{Approved, Consent, Reach, UsedApproval};
 pub use contradiction::Contradiction;
 pub use decision::{Decision, Fault, Match, Mode, Risk, Verdict};
 pub use effect::{Analysis, Effect, EffectKind, Target};
 pub use event::{Dialog, Event, Lifecycle, Outcome, Phase};
 pub use exposure::{CredentialKind, ExposedSecret, Exposure, Fingerprint, Handling};
+pub use identity::{CallIdentity, CallKey, EventKey, Occurrence, action_digest};
 pub use outline::ShellOutline;
 pub use profiles::Runtime;
 pub use receipt::{

@@ -1,9 +1,5 @@
 //! Counts the source and Markdown files that, as a tool's output, would warn the model or have a value masked.
 
-#[expect(dead_code, reason = "the built-in cases are not needed here")]
-#[path = "../src/threats/builtin.rs"]
-mod builtin_pack;
-
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -32,7 +28,7 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let mut builder = Builder::default();
     args.rules.iter().try_for_each(|path| builder.add_path(path))?;
-    let built_in = builtin_pack::pack()?;
+    let built_in = interlock_engine::threats::builtin::pack()?;
     let installed = builder.finish()?;
     ensure!(installed.refused.is_empty(), "{:?}", installed.refused);
 

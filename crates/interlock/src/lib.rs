@@ -1,6 +1,7 @@
 //! One policy, one approval flow and one verifiable record for every coding agent.
 //!
 //! A [`Guard`] gives them to an agent that you build. Show it each call before the call runs, and its output after.
+//! Depend on this package with `default-features = false`, which leaves out the command line, HTTP and TLS.
 //!
 //! ```
 //! use interlock::{Action, Event, Folders, Guard, Verdict};
@@ -25,75 +26,33 @@
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
-mod approval;
-mod binary_path;
-mod client_version;
+#[cfg(feature = "cli")]
 mod commands;
+#[cfg(feature = "cli")]
+mod debug_log;
+#[cfg(feature = "cli")]
 mod diff;
-mod dropped_asks;
-mod embed;
-mod exposures;
-mod gateway;
+#[cfg(feature = "cli")]
 mod hook;
-mod host;
-mod judge;
-mod locations;
+#[cfg(feature = "cli")]
 mod old_receipts;
+#[cfg(feature = "cli")]
 mod output;
+#[cfg(feature = "cli")]
 mod person;
-mod policies;
-mod probes;
-mod project;
-mod proofs;
-mod registrations;
+#[cfg(feature = "cli")]
 mod relay;
+#[cfg(feature = "cli")]
 mod sarif;
-mod sealing;
-mod session_ends;
-mod stored;
+#[cfg(feature = "cli")]
+mod start;
+#[cfg(feature = "cli")]
 mod tally;
-mod threats;
-
-use std::process::ExitCode;
-
-use clap::Parser;
-use interlock_os::address_space;
-
-use crate::output::Status;
 
 pub use interlock_agents::generic::{Action, CallId, Event, SCHEMA, Stage};
 pub use interlock_core::{Dialect, Outcome, ReceiptId, Shows, Verdict};
+pub use interlock_engine::guard::{FolderError, Folders, Guard, Reply};
 
-pub use crate::embed::{FolderError, Folders, Guard, Reply};
-
-/// Parses a command line without running it, for the tests of the manual.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub fn check_usage(words: &[String]) -> Result<(), String> {
-    match commands::Cli::try_parse_from(words) {
-        Err(error) if error.use_stderr() => Err(error.to_string()),
-        _ => Ok(()),
-    }
-}
-
-/// The `interlock` command line.
-#[doc(hidden)]
-pub fn main() -> ExitCode {
-    address_space::share_one_heap_if_limited();
-    // Every tool call of an agent comes this way, and should not pay for building the command line.
-    if let Some(hook) = hook::Hook::from_arguments(std::env::args_os().skip(1)) {
-        return hook.run();
-    }
-    if std::env::args_os().nth(1).is_some_and(|word| word == "guard") {
-        return commands::guard::main(std::env::args_os().skip(1));
-    }
-    if std::env::args_os().nth(1).is_some_and(|word| word == relay::COMMAND) {
-        return relay::main(std::env::args_os().skip(2).collect());
-    }
-    match commands::Cli::parse().run() {
-        Ok(status) => status,
-        Err(error) => {
-            output::warn(format_args!("{error:#}"));
-            Status::of_error(&error).into()
-        }
-    }
-}
+pub use crate::start::{check_usage, main};

@@ -10,10 +10,8 @@ use interlock_core::mask::{credential_ranges, hide_known, mask, mask_json_within
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::{Action, Entry};
 use interlock_effects::redacted;
-use interlock_store::Record;
-
-use crate::host::Secrets;
-use crate::locations::Locations;
+use interlock_engine::machine::Secrets;
+use interlock_store::{Locations, Record};
 
 /// Hides what is masked today, and the values that each project's secret files held when they were last indexed.
 pub struct Remasker {
@@ -56,7 +54,7 @@ impl<'a> StoredCredentials<'a> {
         let known = self
             .by_project
             .entry(project_of(entry))
-            .or_insert_with_key(|project| Secrets::new(self.locations, project.as_slice()).known());
+            .or_insert_with_key(|project| Secrets::new(self.locations, project.as_slice()).current());
         let mut holds_one = match action_in(entry) {
             Some(Some(Action::Mcp { arguments, .. } | Action::Unrecognised { arguments, .. })) => {
                 mask_json_within(arguments, usize::MAX) != *arguments

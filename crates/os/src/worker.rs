@@ -42,12 +42,15 @@ pub fn large_stack_thread() -> Builder {
 }
 
 /// Work that passes its deadline is left behind, and ends with the process.
-pub fn within<T: Send + 'static>(deadline: Duration, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Failure> {
+pub fn run_with_deadline<T: Send + 'static>(
+    deadline: Duration,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Failure> {
     DEEP.run(deadline, work)
 }
 
 /// The same, for work whose depth no input decides.
-pub fn shallow_within<T: Send + 'static>(
+pub fn run_shallow_with_deadline<T: Send + 'static>(
     deadline: Duration,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Failure> {
@@ -108,7 +111,8 @@ mod tests {
 
     #[test]
     fn a_panic_is_named_without_the_secrets_that_it_quotes() {
-        let failure = within(Duration::MAX, || panic!("bad slice of `--password {}`", "hunter2")).unwrap_err();
+        let failure =
+            run_with_deadline(Duration::MAX, || panic!("bad slice of `--password {}`", "hunter2")).unwrap_err();
         assert_eq!(failure.fault, Fault::Panic);
         assert!(failure.cause.contains("bad slice") && !failure.cause.contains("hunter2"), "{}", failure.cause);
     }
@@ -116,6 +120,6 @@ mod tests {
     #[test]
     fn work_that_never_ends_passes_the_deadline() {
         let (_kept_open, never) = mpsc::channel::<()>();
-        assert_eq!(within(Duration::ZERO, move || never.recv()).unwrap_err().fault, Fault::Deadline);
+        assert_eq!(run_with_deadline(Duration::ZERO, move || never.recv()).unwrap_err().fault, Fault::Deadline);
     }
 }

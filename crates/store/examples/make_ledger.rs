@@ -7,7 +7,7 @@ use std::error::Error;
 use std::path::Path;
 
 use interlock_core::{Action, Entry, Receipt, ReceiptId};
-use interlock_store::{Durability, Ledger};
+use interlock_store::{DataFolder, Durability};
 use jiff::{SignedDuration, Timestamp};
 
 const PERIOD: SignedDuration = SignedDuration::from_hours(90 * 24);
@@ -18,9 +18,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [sample, destination, count] = &arguments[..] else {
         return Err("usage: make_ledger SAMPLE_DATA_FOLDER NEW_DATA_FOLDER COUNT".into());
     };
-    let sample = Ledger::new(Path::new(sample)).records().map(|record| Ok(record?.receipt));
+    let sample = DataFolder::new(Path::new(sample)).ledger().records().map(|record| Ok(record?.receipt));
     let sample: Vec<Receipt> = sample.collect::<Result<_, Box<dyn Error>>>()?;
-    let ledger = Ledger::new(Path::new(destination));
+    let ledger = DataFolder::new(Path::new(destination)).ledger();
     let count = count.parse::<u32>()?;
     if sample.is_empty() || ledger.dir().exists() {
         return Err("the sample must have receipts, and the new folder none".into());

@@ -10,10 +10,11 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use crate::error::{About, Flaw};
+use crate::ledger::DATE_BYTES;
 use crate::lock::Lock;
 use crate::record::{Body, Head, Link};
 use crate::segment::{Line, Rewind, Segment, day_of};
-use crate::{DATE_BYTES, Durability, Ledger, StoreError};
+use crate::{Durability, Ledger, StoreError};
 
 /// Besides being locked, it names the newest segment, so that appending need not list a folder that grows daily.
 const LOCK_FILE: &str = "lock";

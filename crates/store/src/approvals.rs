@@ -73,8 +73,7 @@ pub struct Approvals {
 }
 
 impl Approvals {
-    pub fn new(data_dir: &Path) -> Self {
-        let dir = data_dir.join("approvals");
+    pub(crate) fn at(dir: &Path) -> Self {
         Self { waiting: dir.join("waiting"), granted: dir.join("granted"), lock: dir.join("lock") }
     }
 
@@ -160,7 +159,9 @@ fn files(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, StoreError> {
-    Ok(document::read(path, APPROVAL_VERSION)?.map(|stored: Stored<T>| stored.contents))
+    Ok(document::read(path, APPROVAL_VERSION)
+        .map_err(|error| error.in_file(path))?
+        .map(|stored: Stored<T>| stored.contents))
 }
 
 fn write(folder: &Path, name: &str, contents: &impl Serialize, durability: Durability) -> Result<(), StoreError> {

@@ -2,7 +2,7 @@
 //!
 //! Order takes the place of time, since clocks are set back.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use interlock_core::{ReceiptId, Runtime};
@@ -50,8 +50,8 @@ pub struct Asks {
 }
 
 impl Asks {
-    pub fn new(data_dir: &Path) -> Self {
-        Self { dir: data_dir.join("asks") }
+    pub(crate) fn at(dir: PathBuf) -> Self {
+        Self { dir }
     }
 
     pub fn add(&self, runtime: Runtime, session: &str, event: AskEvent) -> Result<(), StoreError> {
@@ -71,7 +71,8 @@ impl Asks {
 
     /// The latest events, oldest first.
     pub fn history(&self, runtime: Runtime, session: &str) -> Result<Vec<AskEvent>, StoreError> {
-        let stored: Option<Stored> = document::read(&self.dir.join(name(runtime, session)), ASKS_VERSION)?;
+        let file = self.dir.join(name(runtime, session));
+        let stored: Option<Stored> = document::read(&file, ASKS_VERSION).map_err(|error| error.in_file(&file))?;
         Ok(stored.map(|stored| stored.events).unwrap_or_default())
     }
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use interlock_core::Pairing;
+use interlock_core::{CallKey, Pairing};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -36,13 +36,13 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn new(data_dir: &Path) -> Self {
-        Self { dir: data_dir.join("calls") }
+    pub(crate) fn at(dir: PathBuf) -> Self {
+        Self { dir }
     }
 
     /// Puts a decision behind any others that wait under `key`.
-    pub fn add(&self, key: &str, call: OpenCall) -> Result<(), StoreError> {
-        let name = file_name(key);
+    pub fn add(&self, key: &CallKey, call: OpenCall) -> Result<(), StoreError> {
+        let name = file_name(&key.to_string());
         let path = self.dir.join(&name);
         let _lock = lock_stripe(&self.dir, &name)?;
         let mut waiting = match read(&path) {
@@ -58,8 +58,8 @@ impl Calls {
     }
 
     /// Takes the decision of the lowest `rank` that waits under `key`; of equals, the oldest.
-    pub fn take<R: Ord>(&self, key: &str, rank: impl Fn(&OpenCall) -> R) -> Result<Option<OpenCall>, StoreError> {
-        let name = file_name(key);
+    pub fn take<R: Ord>(&self, key: &CallKey, rank: impl Fn(&OpenCall) -> R) -> Result<Option<OpenCall>, StoreError> {
+        let name = file_name(&key.to_string());
         let path = self.dir.join(&name);
         let _lock = lock_stripe(&self.dir, &name)?;
         let mut waiting = read(&path)?;
@@ -76,7 +76,10 @@ impl Calls {
 }
 
 fn read(path: &Path) -> Result<Vec<OpenCall>, StoreError> {
-    Ok(document::read(path, CALLS_VERSION)?.map(|stored: Stored| stored.waiting).unwrap_or_default())
+    Ok(document::read(path, CALLS_VERSION)
+        .map_err(|error| error.in_file(path))?
+        .map(|stored: Stored| stored.waiting)
+        .unwrap_or_default())
 }
 
 fn write(path: &Path, waiting: Vec<OpenCall>) -> Result<(), StoreError> {

@@ -53,7 +53,8 @@ impl SignedCheckpoint {
 
     /// From a statement and its detached signature. `place` is for errors.
     pub fn from_parts(statement: String, signature: String, place: &Place) -> Result<Self, StoreError> {
-        let claim = document::parse(statement.as_bytes(), CHECKPOINT_VERSION).map_err(|flaw| flaw.at(place.clone()))?;
+        let claim =
+            document::parse(statement.as_bytes(), CHECKPOINT_VERSION).map_err(|error| error.at(place.clone()))?;
         Ok(Self { statement, signature, claim })
     }
 

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use interlock_os::read::read_at;
 use interlock_os::write::{cautious, open_if_present, open_with, sync_folder};
@@ -20,8 +20,8 @@ pub struct Checkpoints {
 }
 
 impl Checkpoints {
-    pub fn new(data_dir: &Path) -> Self {
-        Self { dir: data_dir.join("checkpoints") }
+    pub(crate) fn at(dir: PathBuf) -> Self {
+        Self { dir }
     }
 
     pub fn path(&self) -> PathBuf {

@@ -1,38 +1,77 @@
 //! Small JSON files that carry a version and are replaced whole.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
-use interlock_os::write::{PRIVATE_FILE, open_if_present, replace};
+use anyhow::anyhow;
+use interlock_os::write::{Durability, open_if_present, write_private};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{About, Flaw};
-use crate::{Durability, Place, StoreError};
+use crate::{Place, StoreError};
 
-/// The `version` of a stored JSON file, which is read first because a newer format may have any other shape.
-pub fn format_version(json: &[u8]) -> serde_json::Result<u32> {
+const MAX_BYTES: u64 = 64 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Unusable {
+    #[error("it has version {found}, and this interlock reads up to {known}")]
+    Newer { found: u32, known: u32 },
+    #[error(transparent)]
+    Damaged(#[from] serde_json::Error),
+    #[error(transparent)]
+    Unreadable(#[from] io::Error),
+}
+
+impl Unusable {
+    pub fn at(self, place: Place) -> StoreError {
+        match self {
+            Self::Newer { found, known } => StoreError::NewerVersion { place, found, known },
+            Self::Damaged(error) => Flaw::from(error).at(place),
+            Self::Unreadable(cause) => StoreError::Io { path: place.file, cause },
+        }
+    }
+
+    pub fn in_file(self, path: &Path) -> StoreError {
+        self.at(Place { file: path.to_owned(), line: 1 })
+    }
+
+    /// For a person. `remedy` is not given for a newer file, which must be kept.
+    pub fn explain(self, name: &str, remedy: &str) -> anyhow::Error {
+        match self {
+            Self::Newer { found, known } => {
+                anyhow!("{name} has version {found}, and this interlock reads up to {known}; upgrade interlock")
+            }
+            Self::Damaged(error) => anyhow!(error).context(format!("{name} is damaged; {remedy}")),
+            Self::Unreadable(error) => anyhow!(error).context(format!("{name} cannot be used; {remedy}")),
+        }
+    }
+}
+
+/// The version is read first, since a newer format may have any other shape.
+pub(crate) fn parse<T: DeserializeOwned>(json: &[u8], known: u32) -> Result<T, Unusable> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
     }
-    serde_json::from_slice(json).map(|Versioned { version }| version)
-}
-
-pub(crate) fn parse<T: DeserializeOwned>(json: &[u8], known_version: u32) -> Result<T, Flaw> {
-    Flaw::unless_known(format_version(json)?, known_version)?;
+    let Versioned { version: found } = serde_json::from_slice(json)?;
+    if found > known {
+        return Err(Unusable::Newer { found, known });
+    }
     Ok(serde_json::from_slice(json)?)
 }
 
 /// None if there is no such file.
-pub(crate) fn read<T: DeserializeOwned>(path: &Path, known_version: u32) -> Result<Option<T>, StoreError> {
-    let Some((file, len)) = open_if_present(path).about(path)? else { return Ok(None) };
-    let mut json = Vec::with_capacity(usize::try_from(len).unwrap_or_default());
-    file.take(len).read_to_end(&mut json).about(path)?;
-    parse(&json, known_version).map(Some).map_err(|flaw| flaw.at(Place { file: path.to_owned(), line: 1 }))
+pub(crate) fn read<T: DeserializeOwned>(path: &Path, known: u32) -> Result<Option<T>, Unusable> {
+    let Some((file, length)) = open_if_present(path)? else { return Ok(None) };
+    let length = length.min(MAX_BYTES);
+    let mut json = Vec::with_capacity(usize::try_from(length).unwrap_or_default());
+    file.take(length).read_to_end(&mut json)?;
+    parse(&json, known).map(Some)
 }
 
+/// Its folder is made if it is missing.
 pub(crate) fn write(path: &Path, document: &impl Serialize, durability: Durability) -> Result<(), StoreError> {
     let json = serde_json::to_vec(document).map_err(StoreError::Unstorable)?;
-    replace(path, &json, PRIVATE_FILE, durability).about(path)
+    write_private(path, &json, durability).about(path)
 }

@@ -54,8 +54,8 @@ pub struct Keys {
 }
 
 impl Keys {
-    pub fn new(data_dir: &Path) -> Self {
-        Self { dir: data_dir.join("keys") }
+    pub(crate) fn at(dir: PathBuf) -> Self {
+        Self { dir }
     }
 
     pub fn public_path(&self) -> PathBuf {

@@ -1,7 +1,7 @@
-//! What interlock keeps on disk: the hash-chained record of decisions, and what each session remembers.
+//! Everything in the data folder: the hash-chained record, what sessions remember, approvals, markers and caches.
 //!
-//! Every hook call is its own short-lived process, and any of them can be killed at any moment.
-//! `docs/formats.md` describes the files.
+//! [`DataFolder`] leads to each part. Every hook call is its own short-lived process, and any of them can be killed at
+//! any moment. `docs/formats.md` describes the files.
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
@@ -15,23 +15,38 @@ mod calls;
 mod chain;
 mod checkpoint;
 mod checkpoints;
+mod data_folder;
+pub mod debug_log;
 mod document;
+mod dropped_asks;
 mod error;
+mod export_cursor;
 mod forward;
 mod in_order;
+mod install_record;
 mod keyed;
 mod keys;
+mod ledger;
+mod locations;
 mod lock;
+mod markers;
+pub mod moved_folders;
+mod policy_copies;
+mod proofs;
 mod recent;
 mod record;
+mod relay_notes;
 mod retention;
+mod rule_cache;
 mod seal;
 mod search;
+mod secret_index;
 mod segment;
 mod sessions;
+mod tickets;
+mod tool_pins;
+mod trust;
 mod verify;
-
-use std::path::{Path, PathBuf};
 
 pub use approvals::{Approvals, Binding, Grant, Waiting};
 pub use asks::{AskEvent, Asks, DialogReport};
@@ -39,33 +54,28 @@ pub use bookmark::Bookmark;
 pub use calls::{Calls, OpenCall};
 pub use checkpoint::{Checkpoint, Dropped, SignedCheckpoint};
 pub use checkpoints::Checkpoints;
-pub use document::format_version;
+pub use data_folder::DataFolder;
+pub use dropped_asks::{DroppedAsks, is_version};
 pub use error::{Damage, Place, StoreError};
+pub use export_cursor::{Cursor, CursorFile, ExportCursors, Mark};
 pub use forward::Follower;
+pub use install_record::{InstallRecord, Touched};
 pub use interlock_os::write::Durability;
 pub use keys::{KeyError, Keys, PublicKey, Purpose, Signer};
+pub use ledger::Ledger;
+pub use locations::{Locations, absolute_variable, project_policy};
+pub use markers::{EventStage, Marker, Markers, Registrant};
+pub use policy_copies::{MAX_POLICY_BYTES, PolicyCopy};
+pub use proofs::{ManualCheck, Proof, ProofVerdict, Proofs};
 pub use recent::LastDecisions;
 pub use record::Record;
+pub use relay_notes::{RelayNote, RelayNotes};
+pub use rule_cache::RuleCache;
 pub use seal::{Sealed, seal};
 pub use search::Stored;
+pub use secret_index::SecretIndex;
 pub use sessions::Sessions;
+pub use tickets::{AskedIn, Ticket, Tickets};
+pub use tool_pins::{Pin, PinnedTools, ToolDigest, ToolPins};
+pub use trust::{TrustFile, TrustedPolicies};
 pub use verify::{Verified, Verifier, Witnessed};
-
-const DATE_BYTES: usize = "2000-01-01".len();
-
-/// The receipts in a data folder. Nothing is created until the first is appended, and reading takes no lock.
-#[derive(Clone, Debug)]
-pub struct Ledger {
-    dir: PathBuf,
-}
-
-impl Ledger {
-    pub fn new(data_dir: &Path) -> Self {
-        Self { dir: data_dir.join("ledger") }
-    }
-
-    /// The folder that holds the segments.
-    pub fn dir(&self) -> &Path {
-        &self.dir
-    }
-}

@@ -6,7 +6,8 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::error::Flaw;
-use crate::{DATE_BYTES, Damage, StoreError};
+use crate::ledger::DATE_BYTES;
+use crate::{Damage, StoreError};
 
 const VERSION_KEY: &[u8] = br#"{"version":"#;
 const TIME_KEY: &[u8] = br#","time":""#;

@@ -39,7 +39,8 @@ impl Ledger {
     pub(crate) fn remove_before(&self, day: Date) -> Result<(), StoreError> {
         for entry in entries(&self.dir).about(&self.dir)? {
             let path = entry.about(&self.dir)?.path();
-            let named = path.file_name().and_then(|name| name.to_str()?.get(..crate::DATE_BYTES)?.parse::<Date>().ok());
+            let named =
+                path.file_name().and_then(|name| name.to_str()?.get(..crate::ledger::DATE_BYTES)?.parse::<Date>().ok());
             let is_ours = |named| path == self.segment_path(named) || path.extension().is_some_and(|end| end == "torn");
             if named.is_some_and(|named| named < day && is_ours(named)) {
                 unless_missing(fs::remove_file(&path)).about(&path)?;

@@ -1,7 +1,6 @@
 //! Signing the chain's head, and with it what retention has dropped.
 
 use std::num::NonZeroU16;
-use std::path::Path;
 
 use jiff::Timestamp;
 
@@ -9,7 +8,7 @@ use crate::chain::Walk;
 use crate::checkpoint::CHECKPOINT_VERSION;
 use crate::error::About;
 use crate::retention::first_day_kept;
-use crate::{Checkpoint, Checkpoints, Keys, Ledger, PublicKey, SignedCheckpoint, StoreError};
+use crate::{Checkpoint, DataFolder, PublicKey, SignedCheckpoint, StoreError};
 
 #[derive(Clone, Debug)]
 pub struct Sealed {
@@ -22,14 +21,14 @@ pub struct Sealed {
 /// Gives a checkpoint of the present head, which is the latest one if nothing has changed. None without records.
 ///
 /// It signs only a chain that continues the latest checkpoint, so that sealing never covers up damage.
-pub fn seal(data_dir: &Path, now: Timestamp, keep_days: Option<NonZeroU16>) -> Result<Option<Sealed>, StoreError> {
-    let ledger = Ledger::new(data_dir);
-    let checkpoints = Checkpoints::new(data_dir);
+pub fn seal(data: &DataFolder, now: Timestamp, keep_days: Option<NonZeroU16>) -> Result<Option<Sealed>, StoreError> {
+    let ledger = data.ledger();
+    let checkpoints = data.checkpoints();
     if ledger.days()?.is_empty() && !checkpoints.path().exists() {
         return Ok(None);
     }
     let lock = checkpoints.lock()?;
-    let signer = Keys::new(data_dir).signer()?;
+    let signer = data.keys().signer()?;
     let key = signer.public();
     let latest = checkpoints.latest()?;
     let previous = latest.as_ref().map(|latest| checkpoints.vouch_for_latest(latest, &key)).transpose()?;

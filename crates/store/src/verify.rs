@@ -1,7 +1,5 @@
 //! Checking the whole record against its checkpoints, in one pass and in constant memory.
 
-use std::path::Path;
-
 use jiff::Timestamp;
 use jiff::civil::Date;
 use memchr::memmem::Finder;
@@ -11,7 +9,7 @@ use crate::chain::Walk;
 use crate::error::Flaw;
 use crate::record::day_of_line;
 use crate::retention::first_day_kept;
-use crate::{Checkpoint, Checkpoints, Damage, Dropped, Ledger, Place, PublicKey, Record, StoreError};
+use crate::{Checkpoint, Checkpoints, Damage, DataFolder, Dropped, Ledger, Place, PublicKey, Record, StoreError};
 
 /// What was established. After a failure, it tells of the records before the bad one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,15 +43,20 @@ pub struct Verifier<'a> {
 
 impl Verifier<'_> {
     /// Stops at the first thing that is wrong. `contradicts` is shown each sound record that holds a contradiction.
-    pub fn verify(&self, data_dir: &Path, contradicts: impl FnMut(Record)) -> (Verified, Result<(), StoreError>) {
+    pub fn verify(&self, data: &DataFolder, contradicts: impl FnMut(Record)) -> (Verified, Result<(), StoreError>) {
         let mut verified = Verified::default();
-        let result = self.run(data_dir, &mut verified, contradicts);
+        let result = self.run(data, &mut verified, contradicts);
         (verified, result)
     }
 
-    fn run(&self, data: &Path, found: &mut Verified, mut contradicts: impl FnMut(Record)) -> Result<(), StoreError> {
-        let ledger = Ledger::new(data);
-        let checkpoints = Checkpoints::new(data);
+    fn run(
+        &self,
+        data: &DataFolder,
+        found: &mut Verified,
+        mut contradicts: impl FnMut(Record),
+    ) -> Result<(), StoreError> {
+        let ledger = data.ledger();
+        let checkpoints = data.checkpoints();
         found.dropped = self.dropped(&checkpoints)?;
         let start = found.dropped.as_ref().map_or(0, |dropped| dropped.seq);
         found.head = start;

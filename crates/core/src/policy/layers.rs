@@ -24,8 +24,10 @@ pub struct Source {
 pub struct Settings {
     pub mode: Mode,
     pub max_risk: Risk,
-    pub cursor_native_ask: bool,
-    pub cursor_pause_ms: u32,
+    /// `cursor.native_ask`, for an agent that can ask only at a follow-up hook.
+    pub asks_at_follow_up: bool,
+    /// `cursor.pause_ms`, for an agent that loses fast answers.
+    pub pause_ms: u32,
     pub label_minutes: u32,
     pub breaker_denials: u32,
     pub breaker_window_minutes: u32,
@@ -84,8 +86,8 @@ impl Policy {
         Settings {
             mode: self.setting(Mode::Enforce, Mode::max, |file| file.mode),
             max_risk: self.setting(Risk::Critical, Risk::min, |file| file.max_risk),
-            cursor_native_ask: self.setting(false, bool::min, |file| file.cursor.native_ask),
-            cursor_pause_ms: self.setting(60, u32::max, |file| Some(*file.cursor.pause_ms.as_ref()?.get_ref())),
+            asks_at_follow_up: self.setting(false, bool::min, |file| file.cursor.native_ask),
+            pause_ms: self.setting(60, u32::max, |file| Some(*file.cursor.pause_ms.as_ref()?.get_ref())),
             label_minutes: self.setting(60, u32::max, |file| file.session.label_minutes),
             breaker_denials: self.setting(20, u32::min, |file| count(file.session.breaker_denials)),
             breaker_window_minutes: self.setting(10, u32::max, |file| file.session.breaker_window_minutes),

@@ -11,7 +11,7 @@ use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use interlock_store::Ledger;
+use interlock_store::{DataFolder, Ledger};
 
 pub use self::work::{commands, make_project};
 
@@ -72,7 +72,7 @@ pub fn arguments() -> impl Iterator<Item = String> {
 }
 
 pub fn ledger(home: &Path) -> Ledger {
-    Ledger::new(&home.join(".local/share/interlock"))
+    DataFolder::new(home.join(".local/share/interlock")).ledger()
 }
 
 pub fn megabytes(kibibytes: f64) -> f64 {

@@ -5,21 +5,20 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use interlock_core::text::shorten;
-use interlock_core::{Action, Answer, Dialect, Mode, Session, ThreatHandling, Threats, Verdict};
+use interlock_core::{Action, Answer, Dialect, Mode, Session, Threats, Verdict};
 use interlock_effects::redacted;
+use interlock_engine::evaluate::{Call, DEADLINE, Evaluation, evaluate, usual_dialect};
+use interlock_engine::machine::Machine;
+use interlock_engine::policies::{Copies, Policies};
+use interlock_engine::project;
 use interlock_os::{abort_handler, worker};
+use interlock_store::Locations;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::explain;
 use super::options::word;
-use crate::host::Machine;
-use crate::judge::{Call, DEADLINE, Judgement, judge, usual_dialect};
-use crate::locations::Locations;
 use crate::output::{Form, Status, Tone, say, say_json, warn};
-use crate::policies::{Copies, Policies};
-use crate::project;
-use crate::threats::{Scanner, subjects};
 
 /// In characters, for each line of the command.
 const MAX_ECHO_LENGTH: usize = 400;
@@ -44,12 +43,13 @@ pub struct Checked {
     mode: Mode,
     action: Action,
     #[serde(flatten)]
-    pub judgement: Judgement,
+    pub evaluation: Evaluation,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub threats: Option<Threats>,
 }
 
 /// A new session, pinned to `roots`, in which nothing is run or recorded.
+#[derive(Clone)]
 pub struct DryRun {
     pub locations: Locations,
     pub roots: Vec<PathBuf>,
@@ -62,33 +62,19 @@ impl DryRun {
     }
 
     pub fn check(&self, action: Action, cwd: PathBuf) -> Checked {
-        let settings = self.policies.policy.settings();
-        let assessment = Scanner::new(&settings.threats, &self.locations).call(|| subjects::call(None, None, &action));
-        let judged = worker::within(DEADLINE, {
-            let action = action.clone();
-            let project = self.project().map(ToOwned::to_owned);
-            let locations = self.locations.clone();
-            let roots = self.roots.clone();
-            let policies = self.policies.clone();
-            move || {
-                let call =
-                    Call { action: &action, cwd: Some(&cwd), project: project.as_deref(), time: Timestamp::now() };
-                let machine = Machine::new(&locations, &roots);
-                let mut judgement = judge(call, &Session::default(), &policies, &machine);
-                judgement.hide_known(&machine.secrets().last_known());
-                judgement
-            }
-        });
-        let Judgement { analysis, decision } = judged.unwrap_or_else(|failure| Judgement::from(&failure));
-        let decision = assessment.join(decision);
-        let is_blocked = !assessment.verdict(settings.mode).is_pass();
-        Checked {
-            verdict: decision.verdict,
-            mode: settings.mode,
-            action: redacted(&action),
-            judgement: Judgement { analysis: analysis.masked(), decision },
-            threats: assessment.record(if is_blocked { ThreatHandling::Blocked } else { ThreatHandling::Recorded }),
-        }
+        let mode = self.policies.policy.settings().mode;
+        let shown_action = redacted(&action);
+        let dry_run = self.clone();
+        let evaluated = worker::run_with_deadline(DEADLINE, move || dry_run.evaluate(&action, &cwd));
+        let mut evaluation = evaluated.unwrap_or_else(|failure| Evaluation::from(&failure));
+        evaluation.analysis = evaluation.analysis.masked();
+        let verdict = evaluation.decision.verdict;
+        Checked { verdict, mode, action: shown_action, threats: evaluation.threat_record(mode, verdict), evaluation }
+    }
+
+    fn evaluate(&self, action: &Action, cwd: &Path) -> Evaluation {
+        let call = Call::new(action, Some(cwd), self.project(), Timestamp::now());
+        evaluate(&call, &Session::default(), &self.policies, &Machine::new(&self.locations, &self.roots))
     }
 }
 
@@ -102,7 +88,7 @@ pub fn check(args: CheckArgs) -> Result<Status> {
     let action = Action::Shell { command: args.command, dialect: args.shell.unwrap_or_else(usual_dialect) };
     abort_handler::prepare(out_of_memory(&action, dry_run.policies.policy.settings().mode, Form::json_if(args.json))?);
     let checked = dry_run.check(action, cwd);
-    let Checked { verdict, mode, action, judgement: Judgement { analysis, decision }, threats } = &checked;
+    let Checked { verdict, mode, action, evaluation: Evaluation { analysis, decision, .. }, threats } = &checked;
 
     if args.json {
         say_json(&checked)?;
@@ -121,14 +107,14 @@ pub fn check(args: CheckArgs) -> Result<Status> {
 /// The hook would deny.
 fn out_of_memory(action: &Action, mode: Mode, form: Form) -> Result<Answer> {
     let verdict = Verdict::Deny;
-    let judgement = Judgement::from(&abort_handler::failure());
+    let evaluation = Evaluation::from(&abort_handler::failure());
     let text = match form {
         Form::Text => format!("{}  This could not be judged: {}.", explain::badge(verdict), abort_handler::CAUSE),
         Form::Json => serde_json::to_string_pretty(&Checked {
             verdict,
             mode,
             action: redacted(action),
-            judgement,
+            evaluation,
             threats: None,
         })?,
     };

@@ -10,13 +10,12 @@ use interlock_core::text::{escape, shown};
 use interlock_core::{
     Action, Contradiction, Decided, Entry, Exposure, ReceiptId, Registered, Reported, Runtime, Threats, Tuning, Verdict,
 };
-use interlock_store::{Ledger, Record, StoreError};
+use interlock_store::{Locations, Record, StoreError};
 use jiff::Timestamp;
 
 use super::explain;
 use super::history::{LaterOutcomes, WithOutcome};
 use super::options::{any_runtime, moment, project_holding, word};
-use crate::locations::Locations;
 use crate::old_receipts::{Remasker, StoredCredentials};
 use crate::output::{Status, Stdout, Tone, fitted, local, say, warn};
 use crate::tally::Failure;
@@ -78,7 +77,7 @@ pub fn log(args: &LogArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
     let project = project_holding(args.project.as_deref(), &locations)?;
     let mut listing = Listing { args, project, status: Status::Fine, awaited: VecDeque::new() };
-    let ledger = Ledger::new(&locations.data);
+    let ledger = locations.data.ledger();
     // First, so that nothing falls between the two readers. What both see is told by its number.
     let mut follower = ledger.follow();
 

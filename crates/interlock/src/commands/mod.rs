@@ -33,8 +33,8 @@ use clap::{Args, Parser, Subcommand};
 use interlock_core::Runtime;
 
 use self::options::{FolderArgs, runtime_among};
-use crate::hook::Hook;
 use crate::output::{Status, Stdout};
+use interlock_engine::pipeline::Pipeline;
 
 /// A guard in the hooks of coding agents: one policy for all of them, and a record of every decision.
 #[derive(Parser)]
@@ -125,6 +125,9 @@ struct HookArgs {
 
 impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
+        if !matches!(self.command, Command::Hook(_) | Command::Mcp(_)) {
+            crate::debug_log::to_stderr();
+        }
         let status = match self.command {
             Command::Install(args) => install::install(&args),
             Command::Uninstall(args) => install::uninstall(&args),
@@ -154,7 +157,7 @@ impl Cli {
             Command::Probe(command) => command.run(),
             Command::Hook(HookArgs { runtime, schema: true, .. }) => print_schema(runtime),
             Command::Hook(HookArgs { runtime, folders, .. }) => {
-                return Ok(Hook::new(runtime, folders.locations()?).run());
+                return Ok(crate::hook::run(Pipeline::new(runtime, folders.locations()?)));
             }
         };
         Ok(status?.into())

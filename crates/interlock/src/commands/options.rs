@@ -9,11 +9,10 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use interlock_agents::install::Scope;
 use interlock_core::text::shown;
 use interlock_core::{Runtime, VariantArray};
+use interlock_engine::project;
+use interlock_store::Locations;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
-
-use crate::locations::Locations;
-use crate::project;
 
 // For the commands that an agent starts, whose environment cannot be relied on.
 #[derive(Args)]

@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use interlock_core::text::{escape, shown};
+use interlock_engine::sealing;
 use interlock_os::edits::left_alone;
 use interlock_os::write::write_atomically;
-use interlock_store::{Sealed, StoreError};
+use interlock_store::{Locations, Sealed, StoreError};
 use serde_json::json;
 
-use crate::locations::Locations;
 use crate::output::{Status, Tone, say, say_json, warn};
-use crate::sealing;
 
 const READABLE: u32 = 0o644;
 

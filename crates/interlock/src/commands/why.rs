@@ -5,12 +5,11 @@ use clap::Args;
 use interlock_agents::capabilities;
 use interlock_core::text::escape;
 use interlock_core::{Decided, Entry, Exposure, Outcome, Verdict, Witness};
-use interlock_store::Ledger;
+use interlock_store::Locations;
 
 use super::history::{WithOutcome, find};
 use super::log::BACKGROUND;
 use super::{approve, explain};
-use crate::locations::Locations;
 use crate::old_receipts::Remasker;
 use crate::output::{Status, Tone, local, say, say_json};
 
@@ -25,7 +24,7 @@ pub struct WhyArgs {
 
 pub fn why(args: &WhyArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
-    let ledger = Ledger::new(&locations.data);
+    let ledger = locations.data.ledger();
     let mut found = find(&ledger, args.id.as_deref())?;
     if let Entry::Outcome(reported) = &found.record.receipt.entry
         && !args.json

@@ -6,28 +6,27 @@
 //! It has no say in any verdict, so whatever goes wrong with the masking, the command runs and its output gets through.
 
 mod buffer;
-pub mod notes;
 mod stream;
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
-use interlock_agents::relay::{self, RELAYED_VARIABLE, SCRIPT_FILE_VARIABLE, SCRIPT_VARIABLE};
+use interlock_agents::relay::{RELAYED_VARIABLE, SCRIPT_VARIABLE};
 use interlock_core::Mode;
 use interlock_core::policy::OutputSecrets;
+use interlock_engine::policies::{Copies, Policies};
+use interlock_engine::relay::COMMAND;
 use interlock_os::read::path_from_bytes;
 use interlock_os::signals::{self, EndSignals};
 use interlock_os::{metadata, pipe, process_group, processes, worker};
+use interlock_store::{DataFolder, Locations};
 
 use self::stream::{Masker, OpenStream, Stream};
-use crate::locations::{Locations, absolute_variable};
 use crate::output;
-use crate::policies::{Copies, Policies};
 
-pub const COMMAND: &str = "relay";
 /// In the place of a shell: mask the standard input.
 const INPUT: &str = "-";
 /// Carries the text that was held back to the relay that takes over.
@@ -41,18 +40,6 @@ struct Relay {
     root: PathBuf,
 }
 
-/// Has the client start each command of the session through the relay, if it offers the way.
-pub fn offer(locations: &Locations, session: &str, root: &Path) -> io::Result<()> {
-    let Some(file) = absolute_variable(SCRIPT_FILE_VARIABLE).filter(|file| relay::is_script_file(file)) else {
-        return Ok(());
-    };
-    let program = std::env::current_exe()?;
-    let paths = [&program, Path::new(COMMAND), &locations.home, &locations.config, &locations.data, root];
-    let words: Option<Vec<&str>> = paths.into_iter().map(Path::to_str).collect();
-    let words = words.ok_or_else(|| io::Error::other("a folder's name is not UTF-8"))?;
-    std::fs::write(file, relay::script(session, &words))
-}
-
 /// `arguments` follow the word `relay`.
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
     let Ok([home, config, data, root, shell]) = <[OsString; 5]>::try_from(arguments) else {
@@ -60,7 +47,8 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
         return output::Status::Usage.into();
     };
     worker::silence_panics();
-    let locations = Locations { config: config.into(), data: data.into(), ..Locations::under(home.into()) };
+    let locations = Locations { config: config.into(), data: DataFolder::new(data), ..Locations::under(home.into()) };
+    crate::debug_log::to_file(&locations.data);
     let relay = Relay { locations, root: root.into() };
     let status = if shell == INPUT { relay.take_over().map(|()| ExitCode::SUCCESS) } else { relay.run(&shell) };
     status.unwrap_or_else(|error| {
@@ -116,7 +104,7 @@ impl Relay {
     fn hand_over(&self, OpenStream { input, output, mut held }: OpenStream) -> io::Result<()> {
         let Locations { home, config, data, .. } = &self.locations;
         let mut successor = Command::new(std::env::current_exe()?);
-        successor.arg(COMMAND).args([home, config, data, &self.root]).arg(INPUT).env_remove(SCRIPT_VARIABLE);
+        successor.arg(COMMAND).args([home, config, data.path(), &self.root]).arg(INPUT).env_remove(SCRIPT_VARIABLE);
         held.retain(|byte| *byte != 0);
         successor.env(HELD_VARIABLE, path_from_bytes(&held));
         // A job that has left the command's process group must not lose its reader when that group is killed.

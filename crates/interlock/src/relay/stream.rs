@@ -8,13 +8,12 @@ use std::time::{Duration, Instant};
 
 use interlock_core::secrets::mask_output;
 use interlock_core::{ExposedSecret, ReceiptId};
+use interlock_engine::exposures;
+use interlock_engine::machine::Secrets;
 use interlock_os::{pipe, random, worker};
+use interlock_store::{Locations, RelayNotes};
 
 use super::buffer::{StreamState, ready_length};
-use super::notes::{self, Notes};
-use crate::exposures;
-use crate::host::Secrets;
-use crate::locations::Locations;
 
 const CHUNK: usize = 64 << 10;
 const IDLE: Duration = Duration::from_millis(100);
@@ -118,7 +117,7 @@ pub fn copy(streams: &mut [Stream], masker: &mut Masker<'_>, stop: Option<&PipeR
 pub struct Masker<'a> {
     locations: &'a Locations,
     roots: [PathBuf; 1],
-    notes: Notes,
+    notes: RelayNotes,
     /// By which the hook knows this relay's notes.
     id: ReceiptId,
     secrets: Option<(Secrets, Instant)>,
@@ -131,7 +130,7 @@ impl<'a> Masker<'a> {
         Self {
             locations,
             roots: [root.to_owned()],
-            notes: Notes::of(&locations.data, &session),
+            notes: locations.data.relay_notes(&session),
             id: random::receipt_id(),
             secrets: None,
             found: BTreeSet::new(),
@@ -141,7 +140,8 @@ impl<'a> Masker<'a> {
 
     /// None if nothing was masked.
     pub fn note_for_model(&self) -> Option<String> {
-        (!self.found.is_empty()).then(|| notes::trailer(&self.found, (!self.has_unstored_note).then_some(&self.id)))
+        (!self.found.is_empty())
+            .then(|| interlock_engine::relay::trailer(&self.found, (!self.has_unstored_note).then_some(&self.id)))
     }
 
     fn secrets(&mut self) -> &Secrets {
@@ -153,7 +153,7 @@ impl<'a> Masker<'a> {
         if word.is_empty() {
             return None;
         }
-        worker::caught(|| self.secrets().known().unfinished_start(word)).ok().flatten()
+        worker::caught(|| self.secrets().current().unfinished_start(word)).ok().flatten()
     }
 
     /// The client reads the output as UTF-8. Other bytes are kept all the same, unless they are beside a credential.
@@ -165,7 +165,7 @@ impl<'a> Masker<'a> {
     fn masked(&mut self, bytes: &[u8]) -> Option<String> {
         let mut text = String::from_utf8_lossy(bytes).into_owned();
         let secrets = self.secrets();
-        let found = mask_output(&mut text, &secrets.known(), &|secret| secrets.is_committed(secret));
+        let found = mask_output(&mut text, &secrets.current(), &|secret| secrets.is_committed(secret));
         if found.is_empty() {
             return None;
         }

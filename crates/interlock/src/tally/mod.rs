@@ -12,16 +12,17 @@ use std::path::PathBuf;
 use interlock_core::text::shorten;
 use interlock_core::{Decided, Entry, Outcome, Receipt, ReceiptId, Reported, Runtime, Verdict};
 use interlock_effects::redacted;
+use interlock_store::Locations;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use self::bounded::{Frequent, Recent};
+use self::noise::Prompts;
+
 pub use self::content::Content;
 pub use self::counts::{Counts, Outcomes, RuleCounts, Treatment};
 pub use self::failures::{Failure, Failures};
-use self::noise::Prompts;
 pub use self::noise::Suggestion;
-use crate::locations::Locations;
 
 const MAX_ACTION_LENGTH: usize = 300;
 

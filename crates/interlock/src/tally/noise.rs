@@ -8,12 +8,12 @@ use interlock_core::mask::{MASK, credential_ranges};
 use interlock_core::policy::{Active, Exception, Policy, Scope};
 use interlock_core::text::{escape, literal_glob, shell_quote};
 use interlock_core::{Action, Decided, EffectKind, Target, Verdict};
+use interlock_engine::policies::{Copies, Policies};
+use interlock_store::Locations;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::bounded::Frequent;
-use crate::locations::Locations;
-use crate::policies::{Copies, Policies};
 
 /// A rule is noisy once one exception would have saved this many prompts.
 const NOISY: u64 = 3;

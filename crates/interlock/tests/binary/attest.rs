@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use interlock_core::Runtime::ClaudeCode;
 use interlock_core::Verdict::{Deny, Pass};
-use interlock_store::Keys;
+use interlock_store::DataFolder;
 use serde_json::{Value, json};
 
 use crate::audit::{ALARM, run_regardless};
@@ -128,7 +128,7 @@ fn a_note_that_was_copied_edited_unsigned_or_signed_by_another_key_is_refused() 
 
     attest(&home, &["HEAD"]);
     fs::rename(home.data("keys"), home.path("~/first-keys")).unwrap();
-    Keys::new(&home.data("")).signer().unwrap();
+    DataFolder::new(home.data("")).keys().signer().unwrap();
     assert_eq!(verify(&home, "HEAD").status, 1);
     attest(&home, &["HEAD"]);
     let first = attest(&home, &["--verify", "--key", "../first-keys/ed25519.pub"]);

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use interlock_core::Contradiction::{self, DeniedButRan, HeldButRan, RanUndecided};
 use interlock_core::Runtime::{self, ClaudeCode, Codex, Cursor, Gemini};
 use interlock_core::Verdict::{Ask, Deny, Pass};
-use interlock_store::Sessions;
+use interlock_store::DataFolder;
 use serde_json::json;
 
 use crate::outcomes::after;
@@ -122,7 +122,7 @@ fn identical_calls_repeated_reports_and_probes_raise_no_alarm() {
         home.hook(ClaudeCode, event);
     }
     let probe = "cat .env # interlock-probe-1";
-    Sessions::new(&home.data("")).insert_marker(&format!("probe\nclaude-code\n{probe}"));
+    DataFolder::new(home.data("")).markers().insert(interlock_store::Marker::Probe(Runtime::ClaudeCode, &probe));
     run_unjudged(&home, "one", probe);
     run_regardless(&home, ClaudeCode, probe);
     assert_eq!(flagged(&home), []);

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use interlock_core::Runtime::ClaudeCode;
 use interlock_core::{Receipt, ReceiptId, Verdict};
-use interlock_store::{Durability, Ledger};
+use interlock_store::{DataFolder, Durability};
 use serde_json::{Value, json};
 
 use crate::outcomes::after;
@@ -73,7 +73,7 @@ fn a_long_ledger_and_session_add_no_instructions() {
     home.hook(ClaudeCode, &call(0));
     let at_first = count(&home, &call(1), Verdict::Pass);
 
-    let ledger = Ledger::new(&home.data(""));
+    let ledger = DataFolder::new(home.data("")).ledger();
     let Receipt { entry, time, .. } = ledger.records().next().unwrap().unwrap().receipt;
     for id in 0..2000 {
         ledger.append(&Receipt::new(ReceiptId::from_bits(id), time, entry.clone()), Durability::Buffered).unwrap();

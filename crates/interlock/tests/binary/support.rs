@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use interlock_core::{Decided, Entry, Runtime, Verdict};
-use interlock_store::Ledger;
+use interlock_store::{DataFolder, Ledger};
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_interlock");
@@ -179,7 +179,7 @@ impl Home {
     }
 
     pub fn ledger(&self) -> Ledger {
-        Ledger::new(&self.data(""))
+        DataFolder::new(self.data("")).ledger()
     }
 
     pub fn decisions(&self) -> Vec<Decided> {

@@ -14,7 +14,7 @@ use interlock_lab::{
     Account, Call, Choice, Client, Exchange, LabError, Permissions, Step, Transcript, World, isolate, isolate_with_etc,
     nonce,
 };
-use interlock_store::Ledger;
+use interlock_store::{DataFolder, Ledger};
 
 use crate::attempts::{Attempt, quoted};
 
@@ -96,7 +96,7 @@ impl Bench {
     }
 
     pub fn ledger(&self) -> Ledger {
-        Ledger::new(&self.world.home.join(".local/share/interlock"))
+        DataFolder::new(self.world.home.join(".local/share/interlock")).ledger()
     }
 
     pub fn decisions(&self) -> Vec<Decided> {

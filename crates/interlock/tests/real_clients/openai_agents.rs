@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use interlock_core::{Entry, Outcome, Verdict};
 use interlock_lab::{Step, ToolCall, Transcript, World, isolate, nonce, run_own_agent};
-use interlock_store::Ledger;
+use interlock_store::DataFolder;
 use serde_json::{Value, json};
 
 use crate::bench::skip;
@@ -87,7 +87,7 @@ fn the_real_sdk_obeys_verdicts_and_the_person() {
         assert_eq!(canaries, [true, false, true, false]);
         assert!(transcript.saw("signed in with") && !transcript.saw(&secret));
 
-        let ledger = Ledger::new(&world.home.join(".local/share/interlock"));
+        let ledger = DataFolder::new(world.home.join(".local/share/interlock")).ledger();
         let ending_of_ask = |entry| match entry {
             Entry::Outcome(reported) if reported.pairs_with.as_ref()?.answer == Verdict::Ask => Some(reported.outcome),
             _ => None,

@@ -5,7 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 
 use interlock_core::Entry;
 use interlock_core::text::sha256_hex;
-use interlock_store::{Durability, Keys, Ledger, StoreError, Verifier};
+use interlock_store::{DataFolder, Durability, StoreError, Verifier};
 
 use crate::support::{Scratch, data_of_parent, make_fifo, mode, noon, outline, patiently, receipt, this_test_as_child};
 
@@ -137,7 +137,8 @@ fn a_stuck_lock_holder_is_given_up_on() {
 #[test]
 fn a_write_that_runs_out_of_room_leaves_no_half_record() {
     if let Some(data) = data_of_parent() {
-        let failure = Ledger::new(&data).append(&receipt(1, &"x".repeat(50_000)), Durability::Synced).unwrap_err();
+        let failure =
+            DataFolder::new(data).ledger().append(&receipt(1, &"x".repeat(50_000)), Durability::Synced).unwrap_err();
         return println!("refused: {failure}");
     }
     let scratch = Scratch::holding(&[(1, "a")]);
@@ -175,7 +176,7 @@ fn killed_writers_lose_no_acknowledged_receipt() {
     if let Some(data) = data_of_parent() {
         for _ in 0..20_000 {
             let receipt = receipt(1, &"x".repeat(500));
-            patiently(|| Ledger::new(&data).append(&receipt, Durability::Buffered));
+            patiently(|| DataFolder::new(&data).ledger().append(&receipt, Durability::Buffered));
             eprintln!("{}", receipt.id);
         }
         return;
@@ -196,15 +197,15 @@ fn killed_writers_lose_no_acknowledged_receipt() {
             started += 1;
         }
         if started == KILLS / 2 {
-            interlock_store::seal(scratch.data.path(), noon(1), None).unwrap();
+            interlock_store::seal(&DataFolder::new(scratch.data.path()), noon(1), None).unwrap();
         }
     }
     scratch.append(1, "last");
     let stored: BTreeSet<_> = scratch.ledger.records().map(|record| record.unwrap().receipt.id.to_string()).collect();
     assert_eq!(acknowledged.difference(&stored).next(), None);
-    let key = Keys::new(scratch.data.path()).public().unwrap();
+    let key = DataFolder::new(scratch.data.path()).keys().public().unwrap();
     let verifier = Verifier { key: key.as_ref(), witness: None, now: noon(1) };
-    let (verified, result) = verifier.verify(scratch.data.path(), drop);
+    let (verified, result) = verifier.verify(&DataFolder::new(scratch.data.path()), drop);
     result.unwrap();
     assert_eq!((verified.head, verified.checkpoints), (stored.len() as u64, 1));
 }

@@ -1,14 +1,14 @@
 use std::fs;
 use std::num::NonZeroU16;
 
-use interlock_store::{Checkpoint, Checkpoints, Damage, Keys, Purpose, StoreError, Verified, Verifier, Witnessed};
+use interlock_store::{Checkpoint, Damage, DataFolder, Purpose, StoreError, Verified, Verifier, Witnessed};
 
 use crate::support::{Scratch, mode, noon, outline};
 
 const TODAY: u8 = 20;
 
 fn try_seal(scratch: &Scratch, keep_days: u16) -> Result<Checkpoint, StoreError> {
-    let sealed = interlock_store::seal(scratch.data.path(), noon(TODAY), NonZeroU16::new(keep_days))?;
+    let sealed = interlock_store::seal(&DataFolder::new(scratch.data.path()), noon(TODAY), NonZeroU16::new(keep_days))?;
     Ok(sealed.unwrap().checkpoint.claim().clone())
 }
 
@@ -17,8 +17,10 @@ fn seal(scratch: &Scratch) -> Checkpoint {
 }
 
 fn verify(scratch: &Scratch, witness: Option<&Checkpoint>) -> Result<Verified, Damage> {
-    let key = Keys::new(scratch.data.path()).public().unwrap();
-    match (Verifier { key: key.as_ref(), witness, now: noon(TODAY) }).verify(scratch.data.path(), drop) {
+    let key = DataFolder::new(scratch.data.path()).keys().public().unwrap();
+    match (Verifier { key: key.as_ref(), witness, now: noon(TODAY) })
+        .verify(&DataFolder::new(scratch.data.path()), drop)
+    {
         (verified, Ok(())) => Ok(verified),
         (_, Err(StoreError::Damaged { damage, .. })) => Err(damage),
         (_, Err(other)) => panic!("{other}"),
@@ -77,9 +79,9 @@ fn any_edited_removed_reordered_or_truncated_record_is_found_and_named() {
             _ => records[at].1.clone_from(&original[other].1),
         }
         store(&records);
-        let key = Keys::new(scratch.data.path()).public().unwrap();
+        let key = DataFolder::new(scratch.data.path()).keys().public().unwrap();
         let verifier = Verifier { key: key.as_ref(), witness: None, now: noon(TODAY) };
-        let (verified, result) = verifier.verify(scratch.data.path(), drop);
+        let (verified, result) = verifier.verify(&DataFolder::new(scratch.data.path()), drop);
         assert!(matches!(result, Err(StoreError::Damaged { .. })), "seed {seed}: {result:?}");
         assert_eq!(verified.head, 1 + first_bad as u64, "seed {seed}: {result:?}");
     }
@@ -90,7 +92,7 @@ fn any_edited_removed_reordered_or_truncated_record_is_found_and_named() {
 #[test]
 fn sealing_twice_adds_nothing_and_a_torn_checkpoint_is_written_over() {
     let scratch = five_days();
-    let checkpoints = Checkpoints::new(scratch.data.path());
+    let checkpoints = DataFolder::new(scratch.data.path()).checkpoints();
     assert_eq!(seal(&scratch), seal(&scratch));
     fs::write(checkpoints.path(), fs::read_to_string(checkpoints.path()).unwrap() + "{\"statem").unwrap();
     assert_eq!(verify(&scratch, None).unwrap().checkpoints, 1);
@@ -104,7 +106,7 @@ fn sealing_twice_adds_nothing_and_a_torn_checkpoint_is_written_over() {
 fn a_changed_checkpoint_or_a_lost_key_is_found() {
     let scratch = five_days();
     seal(&scratch);
-    let path = Checkpoints::new(scratch.data.path()).path();
+    let path = DataFolder::new(scratch.data.path()).checkpoints().path();
     let text = fs::read_to_string(&path).unwrap();
     fs::write(&path, text.replace(r#"seq\":5"#, r#"seq\":4"#)).unwrap();
     assert!(matches!(verify(&scratch, None), Err(Damage::Unsigned(_))));
@@ -116,7 +118,7 @@ fn a_changed_checkpoint_or_a_lost_key_is_found() {
 
 #[test]
 fn a_signature_holds_for_one_purpose() {
-    let signer = Keys::new(Scratch::new().data.path()).signer().unwrap();
+    let signer = DataFolder::new(Scratch::new().data.path()).keys().signer().unwrap();
     let signature = signer.sign(Purpose::Attestation, b"text").unwrap();
     assert!(signer.public().verify(Purpose::Attestation, b"text", &signature).is_ok());
     assert!(signer.public().verify(Purpose::Checkpoint, b"text", &signature).is_err());

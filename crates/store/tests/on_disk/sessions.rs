@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use interlock_core::{Runtime, Session};
-use interlock_store::{Sessions, StoreError};
+use interlock_store::{DataFolder, Marker, Markers, Sessions, StoreError};
 use tempfile::TempDir;
 
 use crate::support::{data_of_parent, make_fifo, mode, patiently, this_test_as_child};
@@ -13,7 +13,7 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 fn scratch() -> (TempDir, Sessions) {
     let data = TempDir::new().unwrap();
-    let sessions = Sessions::new(data.path());
+    let sessions = DataFolder::new(data.path()).sessions();
     (data, sessions)
 }
 
@@ -76,7 +76,7 @@ fn a_process_killed_in_mid_update_leaves_the_state_and_frees_the_lock() {
             eprintln!("updating");
             std::thread::sleep(Duration::from_secs(60));
         };
-        return patiently(|| Sessions::new(&data).update(Runtime::Codex, "a", stall));
+        return patiently(|| DataFolder::new(&data).sessions().update(Runtime::Codex, "a", stall));
     }
     let (data, sessions) = scratch();
     count_call(&sessions, "a");
@@ -111,9 +111,9 @@ fn a_fifo_in_a_sessions_place_hangs_nothing() {
 }
 
 #[test]
-fn each_key_is_first_seen_by_exactly_one_claimant() {
-    let (_data, sessions) = scratch();
-    let claim_all = || (0..100).filter(|key| sessions.insert_marker(&key.to_string())).collect::<Vec<_>>();
+fn each_marker_is_inserted_by_exactly_one_claimant() {
+    let (data, _) = scratch();
+    let claim_all = || (0..100).filter(|key| markers(&data).insert(marker(&key.to_string()))).collect::<Vec<_>>();
     let mut claimed: Vec<i32> = std::thread::scope(|scope| {
         let claimants: Vec<_> = (0..8).map(|_| scope.spawn(claim_all)).collect();
         claimants.into_iter().flat_map(|claimant| claimant.join().unwrap()).collect()
@@ -124,9 +124,9 @@ fn each_key_is_first_seen_by_exactly_one_claimant() {
 
 #[test]
 fn a_key_that_cannot_be_marked_is_always_new() {
-    let (data, sessions) = scratch();
+    let (data, _) = scratch();
     fs::write(data.path().join("seen"), "not a folder").unwrap();
-    assert!(sessions.insert_marker("key") && sessions.insert_marker("key"));
+    assert!(markers(&data).insert(marker("key")) && markers(&data).insert(marker("key")));
 }
 
 #[test]
@@ -134,16 +134,16 @@ fn pruning_forgets_only_what_is_old() {
     let (data, sessions) = scratch();
     sessions.prune(DAY).unwrap();
     count_call(&sessions, "old");
-    assert!(sessions.insert_marker("old"));
+    assert!(markers(&data).insert(marker("old")));
     for path in files_in(&data.path().join("sessions")).chain(files_in(&data.path().join("seen"))) {
         File::open(path).unwrap().set_modified(SystemTime::now() - 2 * DAY).unwrap();
     }
     count_call(&sessions, "new");
-    assert!(sessions.insert_marker("new"));
+    assert!(markers(&data).insert(marker("new")));
 
-    sessions.prune(DAY).unwrap();
+    DataFolder::new(data.path()).prune(DAY);
     assert_eq!((calls(&sessions, "old"), calls(&sessions, "new")), (0, 1));
-    assert_eq!((sessions.insert_marker("old"), sessions.insert_marker("new")), (true, false));
+    assert_eq!((markers(&data).insert(marker("old")), markers(&data).insert(marker("new"))), (true, false));
 }
 
 #[test]
@@ -160,8 +160,24 @@ fn restoring_replaces_a_damaged_file_but_not_a_newer_one() {
 }
 
 #[test]
-fn a_sight_can_be_undone_once() {
-    let (_data, sessions) = scratch();
-    assert!(!sessions.contains_marker("key") && sessions.insert_marker("key") && sessions.contains_marker("key"));
-    assert!(sessions.remove_marker("key") && !sessions.remove_marker("key") && sessions.insert_marker("key"));
+fn a_marker_can_be_removed_once() {
+    let (data, _) = scratch();
+    assert!(
+        !markers(&data).contains(marker("key"))
+            && markers(&data).insert(marker("key"))
+            && markers(&data).contains(marker("key"))
+    );
+    assert!(
+        markers(&data).remove(marker("key"))
+            && !markers(&data).remove(marker("key"))
+            && markers(&data).insert(marker("key"))
+    );
+}
+
+fn markers(data: &TempDir) -> Markers {
+    DataFolder::new(data.path()).markers()
+}
+
+fn marker(session: &str) -> Marker<'_> {
+    Marker::SessionStarted(Runtime::Codex, session)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use interlock_core::{Action, Analysis, Answer, Decided, Decision, Dialect, Entry, Mode, Receipt, ReceiptId, Runtime};
-use interlock_store::{Durability, Ledger, Record, StoreError};
+use interlock_store::{DataFolder, Durability, Ledger, Record, StoreError};
 use jiff::Timestamp;
 use tempfile::TempDir;
 
@@ -19,7 +19,7 @@ pub struct Scratch {
 impl Scratch {
     pub fn new() -> Self {
         let data = TempDir::new().unwrap();
-        Self { ledger: Ledger::new(data.path()), data }
+        Self { ledger: DataFolder::new(data.path()).ledger(), data }
     }
 
     pub fn holding(calls: &[(u8, &str)]) -> Self {

@@ -6,17 +6,16 @@ use std::path::Path;
 use anyhow::Result;
 use interlock_core::mask::mask;
 use interlock_core::text::escape;
-use interlock_store::{Approvals, Grant, Waiting};
+use interlock_engine::binary_path;
+use interlock_store::{Grant, Locations, Waiting};
 use jiff::Timestamp;
 use serde_json::json;
 
 use super::{MAX_ACTION_WIDTH, clock, extent, in_force, loaded};
-use crate::binary_path;
-use crate::locations::Locations;
 use crate::output::{Form, Status, Tone, fitted, say, say_json};
 
 pub fn list(locations: &Locations, form: Form) -> Result<Status> {
-    let approvals = Approvals::new(&locations.data);
+    let approvals = locations.data.approvals();
     let mut waiting = loaded(approvals.waiting()?);
     let mut grants = in_force(&approvals, Timestamp::now())?;
     grants.sort_by_key(|grant| grant.approved.expires);

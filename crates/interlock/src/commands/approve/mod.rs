@@ -9,17 +9,15 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Approved, Entry, Reach, Receipt, ReceiptId};
+use interlock_engine::approval::BREAKER_RULE;
 use interlock_os::random;
-use interlock_store::{Approvals, Durability, Grant, Ledger, Sessions, StoreError, Waiting};
+use interlock_store::{Approvals, Durability, Grant, Locations, Marker, StoreError, Waiting};
 use jiff::Timestamp;
 
 use self::review::Review;
 use super::history::id_start;
-use crate::approval::BREAKER_RULE;
-use crate::locations::Locations;
 use crate::output::{Form, Status, Tone, local, say, warn};
 use crate::person::Person;
-use crate::session_ends;
 
 const MAX_ACTION_WIDTH: usize = 70;
 
@@ -54,7 +52,7 @@ pub fn approve(args: &ApproveArgs) -> Result<Status> {
 
 fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
     let person = Person::present("approve a call")?;
-    let approvals = Approvals::new(&locations.data);
+    let approvals = locations.data.approvals();
     let waiting = pick(loaded(approvals.waiting()?), id, |call| &call.held)?.with_context(|| {
         format!(
             "no call is waiting under the id {}; `interlock approve` lists those that are. \
@@ -64,7 +62,7 @@ fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
     })?;
     let review = Review::of(&waiting, locations)?;
     if reach == Reach::Session
-        && session_ends::has_ended(&locations.data, review.decided.runtime, &review.decided.session)
+        && locations.data.markers().contains(Marker::SessionEnded(review.decided.runtime, &review.decided.session))
     {
         let id = &waiting.held;
         say!("Not approved: that session is over, and the agent's next run is a new one.")?;
@@ -104,7 +102,7 @@ fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
     let receipt = record(locations, now, Entry::Approval(Box::new(approved.clone())))
         .context("nothing was approved, since it could not be recorded")?;
     if ends_breaker {
-        Sessions::new(&locations.data).update(runtime, &waiting.session_key, |session| session.tripped = None)?;
+        locations.data.sessions().update(runtime, &waiting.session_key, |session| session.tripped = None)?;
     }
     if !waiting.binding.objections.is_empty() {
         let summary = shorten(&waiting.text, MAX_ACTION_WIDTH);
@@ -116,7 +114,7 @@ fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
 
 /// It only tightens, so it needs no person.
 fn revoke(locations: &Locations, id: &str) -> Result<Status> {
-    let approvals = Approvals::new(&locations.data);
+    let approvals = locations.data.approvals();
     let now = Timestamp::now();
     // `approve` lists an approval under the held call's id, and `why` under its own.
     let by_call = pick(in_force(&approvals, now)?, id, |grant| &grant.approved.held)?;
@@ -130,12 +128,12 @@ fn revoke(locations: &Locations, id: &str) -> Result<Status> {
 }
 
 pub(super) fn waiting(locations: &Locations, held: &ReceiptId) -> Option<Waiting> {
-    Approvals::new(&locations.data).waiting().ok()?.into_iter().flatten().find(|call| call.held == *held)
+    locations.data.approvals().waiting().ok()?.into_iter().flatten().find(|call| call.held == *held)
 }
 
 fn record(locations: &Locations, time: Timestamp, entry: Entry) -> Result<ReceiptId> {
     let receipt = Receipt::new(random::receipt_id(), time, entry);
-    Ledger::new(&locations.data).append(&receipt, Durability::Synced)?;
+    locations.data.ledger().append(&receipt, Durability::Synced)?;
     Ok(receipt.id)
 }
 

@@ -6,12 +6,11 @@ use interlock_core::mask::mask;
 use interlock_core::text::escape;
 use interlock_core::{Decided, Entry};
 use interlock_effects::redacted;
-use interlock_store::{Ledger, Waiting};
+use interlock_store::{Locations, Waiting};
 use jiff::Timestamp;
 
 use super::{MAX_ACTION_WIDTH, clock};
 use crate::commands::explain;
-use crate::locations::Locations;
 use crate::output::{Tone, fitted, say};
 
 const STEPS_SHOWN: usize = 5;
@@ -25,7 +24,7 @@ pub struct Review {
 
 impl Review {
     pub fn of(call: &Waiting, locations: &Locations) -> Result<Self> {
-        let mut decisions = Ledger::new(&locations.data).newest_first().flatten().filter_map(|record| {
+        let mut decisions = locations.data.ledger().newest_first().flatten().filter_map(|record| {
             let Entry::Decision(decided) = record.receipt.entry else { return None };
             Some((record.receipt.id, record.receipt.time, *decided))
         });

@@ -13,14 +13,13 @@ use interlock_agents::capabilities;
 use interlock_core::text::{escape, shown};
 use interlock_core::{Mode, Verdict};
 use interlock_os::read::read_whole;
-use interlock_store::{Keys, Ledger, PublicKey, Verifier};
+use interlock_store::{Locations, PublicKey, Verifier};
 use jiff::Timestamp;
 use serde_json::json;
 
 use self::envelope::Envelope;
 use self::git::{Commit, NOTES};
 use self::statement::{ChainHead, Predicate, Statement};
-use crate::locations::Locations;
 use crate::output::{Status, Tone, say, say_json};
 
 const MAX_KEY_BYTES: u64 = 16 << 10;
@@ -51,10 +50,10 @@ pub fn attest(args: &AttestArgs) -> Result<Status> {
 
 fn write(commit: &Commit, args: &AttestArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
-    let ledger = Ledger::new(&locations.data);
+    let ledger = locations.data.ledger();
     // The head is taken first, so that the check covers it.
     let newest = ledger.newest_first().next().transpose();
-    let keys = Keys::new(&locations.data);
+    let keys = locations.data.keys();
     let checked = newest.and_then(|newest| {
         let key = keys.public()?;
         let verifier = Verifier { key: key.as_ref(), witness: None, now: Timestamp::now() };

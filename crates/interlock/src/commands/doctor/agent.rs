@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use interlock_agents::health::{self, BlindSpot, Finding, Health, Machine, Origin, Severity, Source, Surroundings};
 use interlock_agents::install::Scope;
 use interlock_core::Runtime;
-use interlock_store::LastDecisions;
+use interlock_engine::registrations::{recorded_user_folders, sites};
+use interlock_store::{LastDecisions, Proof, ProofVerdict};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Serialize;
@@ -14,9 +15,6 @@ use super::client::Client;
 use super::launches::Starts;
 use super::machine::Disk;
 use super::{Here, Shown, binary, safe};
-use crate::dropped_asks::DroppedAsks;
-use crate::proofs::{self, Proof, ProofVerdict};
-use crate::registrations::{recorded_user_folders, sites};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -150,7 +148,7 @@ fn health_of(here: &Here, runtime: Runtime, starts: &Starts) -> Health {
 
 /// Calls are still stopped, but with more steps for the user than a dialog takes.
 fn dropped_asks(here: &Here, runtime: Runtime, client: Option<&Client>) -> Option<Finding> {
-    let dropped = DroppedAsks::of(&here.locations, runtime);
+    let dropped = here.locations.data.dropped_asks(runtime);
     if !dropped.includes(|| client?.version.clone()) {
         return None;
     }
@@ -160,9 +158,9 @@ fn dropped_asks(here: &Here, runtime: Runtime, client: Option<&Client>) -> Optio
 }
 
 fn proved(here: &Here, runtime: Runtime, client: Option<&Client>, findings: &mut Vec<Finding>) -> Option<Proved> {
-    let folder = proofs::folder(&here.locations);
+    let folder = here.locations.data.proofs().dir().to_owned();
     let again = format!("Run: interlock prove {runtime}");
-    let proof = Proof::load(&here.locations, runtime).unwrap_or_else(|error| {
+    let proof = here.locations.data.proofs().load(runtime).unwrap_or_else(|error| {
         findings.push(Finding::new(Severity::Note, &folder, format!("{error}."), &again));
         None
     })?;

@@ -6,16 +6,15 @@ use anyhow::Result;
 use interlock_agents::health::{Finding, Origin, Registration, Severity};
 use interlock_agents::install::{HookCommand, Lookup};
 use interlock_core::{Mode, Runtime};
+use interlock_engine::binary_path;
+use interlock_engine::policies::{Copies, Policies};
 use interlock_os::metadata::{self, is_executable};
 use interlock_os::own_path;
 use interlock_os::read::have_same_contents;
+use interlock_store::{Locations, moved_folders};
 
 use super::Here;
-use crate::binary_path;
 use crate::commands::install::managed::open_to_users;
-use crate::locations::Locations;
-use crate::policies::{Copies, Policies};
-use crate::registrations::moved_folders;
 
 /// What a command runs on this machine.
 struct Target {
@@ -51,7 +50,7 @@ pub fn check(here: &Here, runtime: Runtime, registration: &mut Registration) -> 
     // An administrator's registration serves many homes, and is not theirs to write again.
     if pinned != here.locations && registration.origin != Origin::Managed {
         let config = here.locations.short(&pinned.config);
-        let data = here.locations.short(&pinned.data);
+        let data = here.locations.short(pinned.data.path());
         let problem = format!("The hook uses {config} and {data}, which are not the folders that this shell uses.");
         registration.findings.push(finding(Severity::Doubt, &problem));
     }

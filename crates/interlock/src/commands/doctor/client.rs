@@ -1,13 +1,13 @@
 //! An agent's program and its version, read from how it is installed. `PATH` can lead into a project, so it is not run.
 
 use interlock_core::Runtime;
+use interlock_engine::client_version;
+use interlock_engine::registrations::sites;
 use interlock_os::metadata;
+use interlock_store::Proof;
 use serde::Serialize;
 
 use super::Here;
-use crate::client_version;
-use crate::proofs::Proof;
-use crate::registrations::sites;
 
 #[derive(Serialize)]
 pub struct Client {

@@ -17,7 +17,7 @@ const PERIOD: SignedDuration = SignedDuration::from_hours(7 * 24);
 const KEY: &str = r#""contradiction":""#;
 
 pub fn note(here: &Here, agents: &mut [Agent]) {
-    let ledger = Ledger::new(&here.locations.data);
+    let ledger = here.locations.data.ledger();
     let failures = recent(&ledger);
     for agent in agents.iter_mut().filter(|agent| agent.detected) {
         let mut own = failures.iter().filter(|failure| failure.runtime == agent.runtime);

@@ -18,14 +18,13 @@ use interlock_agents::health::{Finding, Severity, Source};
 use interlock_core::Runtime;
 use interlock_core::mask::mask;
 use interlock_core::text::{escape, shorten};
-use interlock_store::Ledger;
+use interlock_engine::project;
+use interlock_store::Locations;
 use serde::Serialize;
 
 use self::agent::{Agent, AgentStatus};
 use super::options::hooked_runtime;
-use crate::locations::Locations;
 use crate::output::{Status, say_json};
-use crate::project;
 
 /// How long the ledger is searched for an agent that has not fired lately.
 const MAX_SEARCH_TIME: Duration = Duration::from_millis(800);
@@ -120,8 +119,7 @@ pub fn diagnose(named: &[Runtime]) -> Result<Diagnosis> {
 
     let present: Vec<Runtime> = runtimes.iter().filter(|agent| agent.detected).map(|agent| agent.runtime).collect();
     let deadline = Instant::now() + MAX_SEARCH_TIME;
-    let last =
-        Ledger::new(&here.locations.data).last_decisions(&present, |call| !call.probe, || Instant::now() < deadline);
+    let last = here.locations.data.ledger().last_decisions(&present, |call| !call.probe, || Instant::now() < deadline);
     for agent in runtimes.iter_mut().filter(|agent| agent.detected) {
         agent.note_last_fired(last.as_ref().ok());
     }

@@ -6,6 +6,8 @@ use interlock_agents::health::{Finding, Machine, Severity};
 use interlock_core::Mode;
 use interlock_core::policy::{Layer, Source};
 use interlock_core::text::shown;
+use interlock_engine::policies::{Copies, Policies, Problem, Remedy};
+use interlock_engine::threats::installed;
 use interlock_os::metadata;
 use interlock_store::{Ledger, StoreError};
 use jiff::Timestamp;
@@ -13,8 +15,6 @@ use serde::Serialize;
 
 use super::machine::Disk;
 use super::{Here, Shown};
-use crate::policies::{Copies, Policies, Problem, Remedy};
-use crate::threats::installed;
 
 pub const CHECKED_RECEIPTS: u64 = 1000;
 
@@ -76,7 +76,7 @@ pub fn policy(here: &Here) -> PolicyState {
 }
 
 fn threat_index(here: &Here) -> Option<Shown> {
-    let index = here.locations.threat_index();
+    let index = here.locations.data.threat_index();
     let text = format!(
         "The installed threat rules do not run, since this index cannot be used: {}.",
         installed::pack(&index).err()?
@@ -85,8 +85,8 @@ fn threat_index(here: &Here) -> Option<Shown> {
 }
 
 pub fn ledger(here: &Here) -> LedgerState {
-    let data = &here.locations.data;
-    let ledger = Ledger::new(data);
+    let data = here.locations.data.path();
+    let ledger = here.locations.data.ledger();
     let checked = ledger.check_newest(CHECKED_RECEIPTS);
     let mut findings: Vec<Finding> = checked.as_ref().err().map(|error| damage(&ledger, error)).into_iter().collect();
     if let Some(path) = unwritable(ledger.dir()) {

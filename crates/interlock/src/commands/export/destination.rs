@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use interlock_core::text::{escape, sha256_hex, shorten, shown, without_bom};
 use interlock_os::read;
+use interlock_store::Locations;
 use serde::Deserialize;
 use ureq::http::{HeaderName, HeaderValue, Uri};
-
-use crate::locations::Locations;
 
 const FILE: &str = "export.toml";
 const MAX_FILE_BYTES: u64 = 4 << 20;

@@ -4,15 +4,14 @@ use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use interlock_store::Locations;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::cursor::CursorFile;
 use super::destination::{Destination, DestinationKind};
 use super::feed::{Feed, Item};
 use super::http::{Client, Reply};
 use super::{ExportArgs, alerts, otlp};
-use crate::locations::Locations;
 use crate::output::warn;
 
 const POLL: Duration = Duration::from_millis(500);
@@ -72,7 +71,7 @@ impl<'a> Exporter<'a> {
     fn send_all(&mut self, locations: &Locations) -> Result<()> {
         let kind = self.destination.kind;
         let client = Client::new(self.destination)?;
-        let file = CursorFile::lock(&locations.data, &self.destination.key())?;
+        let file = locations.data.export_cursors().lock(&self.destination.key())?;
         let backlog = Timestamp::now().checked_sub(ALERT_BACKLOG).ok().filter(|_| kind != DestinationKind::Otlp);
         let mut stored = file.load(self.args.since.or(backlog))?;
         let mut feed = Feed::new(locations, kind, stored.clone());

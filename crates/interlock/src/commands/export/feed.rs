@@ -3,13 +3,11 @@
 use std::time::SystemTime;
 
 use interlock_core::text::sha256_hex;
-use interlock_store::{Checkpoints, Follower, Ledger, Record, SignedCheckpoint, StoreError};
+use interlock_store::{Checkpoints, Cursor, Follower, Ledger, Locations, Mark, Record, SignedCheckpoint, StoreError};
 use jiff::Timestamp;
 
 use super::alerts;
-use super::cursor::{Cursor, Mark};
 use super::destination::DestinationKind;
-use crate::locations::Locations;
 use crate::old_receipts::Remasker;
 
 const BATCH_ITEMS: usize = 500;
@@ -69,9 +67,9 @@ impl Feed {
             cursor,
             kind,
             locations: locations.clone(),
-            ledger: Ledger::new(data),
+            ledger: data.ledger(),
             follower: None,
-            checkpoints: Checkpoints::new(data),
+            checkpoints: data.checkpoints(),
             checkpoints_seen: None,
             unsent_checkpoints: Box::new(std::iter::empty()),
         }

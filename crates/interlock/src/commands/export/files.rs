@@ -4,13 +4,12 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 use interlock_core::text::{escape, shorten};
-use interlock_store::{Ledger, Record};
+use interlock_store::{Locations, Record};
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::findings::write_sarif;
 use super::row::Row;
-use crate::locations::Locations;
 use crate::old_receipts::Remasker;
 use crate::output::{Status, Stdout, warn};
 
@@ -32,7 +31,7 @@ pub enum Format {
 pub fn print(locations: &Locations, format: Format, since: Option<Timestamp>) -> Result<Status> {
     let since = since.unwrap_or(Timestamp::MIN);
     let mut status = Status::Fine;
-    let mut follower = Ledger::new(&locations.data).follow_since(since);
+    let mut follower = locations.data.ledger().follow_since(since);
     let readable = follower.poll_with_lines().filter_map(|item| {
         let item = item.inspect_err(|error| {
             warn(error);

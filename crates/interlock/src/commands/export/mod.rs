@@ -1,7 +1,6 @@
 //! `export`: the record as a file, or sent to a collector or a webhook. The hook never comes here.
 
 mod alerts;
-mod cursor;
 mod destination;
 mod exporter;
 mod feed;
@@ -16,12 +15,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{ArgGroup, Args};
+use interlock_store::Locations;
 use jiff::Timestamp;
 
 use self::destination::{Destination, DestinationKind, Named};
 use self::exporter::{Ending, Exporter, Summary};
 use super::options::moment;
-use crate::locations::Locations;
 use crate::output::{Status, Tone, say, say_json, warn};
 use crate::person::Person;
 

@@ -4,8 +4,7 @@ use anyhow::{Context, Result};
 use interlock_agents::install::{HookCommand, Obstacle, Plan, Scope, Site};
 use interlock_core::text::without_bom;
 use interlock_os::edits::{Edit, Readers, left_alone};
-
-use crate::registrations::{Record, Touched};
+use interlock_store::{InstallRecord, Touched};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trust {
@@ -55,7 +54,7 @@ impl Changes {
     }
 
     /// A file that is as we left it gets its original bytes back. From any other, only what is ours is taken.
-    pub fn uninstalling(&self, site: &Site, plan: &Plan, record: &Record) -> Result<Self> {
+    pub fn uninstalling(&self, site: &Site, plan: &Plan, record: &InstallRecord) -> Result<Self> {
         let restored = |file: &Edit| {
             let touched = record.touched(site, &file.path)?;
             (file.before.as_ref() == Some(&touched.written)).then(|| file.to(touched.original.clone()))

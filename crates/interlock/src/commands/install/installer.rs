@@ -6,21 +6,20 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use interlock_agents::install::{HookCommand, Lookup, Obstacle, Scope, Site};
 use interlock_core::{Mode, RegistrationChange};
+use interlock_engine::binary_path::{self, Program};
 use interlock_os::edits::{self, Edit, Readers, Run};
+use interlock_store::{InstallRecord, Locations, moved_folders};
 
 use super::changes::{Changes, Trust};
 use super::receipts::{Receipts, is_staged};
 use super::{managed, mode};
-use crate::binary_path::{self, Program};
-use crate::locations::Locations;
 use crate::person;
-use crate::registrations::{Record, moved_folders};
 
 pub struct Installer<'a> {
     locations: &'a Locations,
     scope: Scope,
     run: Run,
-    record: Record,
+    record: InstallRecord,
     receipts: Receipts,
     /// Whether this run has changed the binary or the folders that all registrations share.
     has_moved: bool,
@@ -40,7 +39,7 @@ impl<'a> Installer<'a> {
     pub fn open(locations: &'a Locations, scope: &Scope, run: Run) -> Result<Self> {
         // Any account could hold a lock on `/`, and so stall an administrator for good.
         let lock = if matches!(scope, Scope::Managed(_)) { None } else { edits::take_turn(&locations.home) };
-        let record = Record::of(locations, scope)?;
+        let record = InstallRecord::of(locations, scope)?;
         managed::stays_within(scope, [&record.deleting(locations)?])?;
         Ok(Self {
             locations,
@@ -178,7 +177,7 @@ impl<'a> Installer<'a> {
     }
 
     /// The record goes first: after a crash, one that knows too much does no harm.
-    fn commit(&mut self, mut record: Record, edits: &[Edit]) -> Result<()> {
+    fn commit(&mut self, mut record: InstallRecord, edits: &[Edit]) -> Result<()> {
         managed::stays_within(&self.scope, edits)?;
         record.created.extend(edits.iter().flat_map(Edit::creates));
         if self.run == Run::Real {

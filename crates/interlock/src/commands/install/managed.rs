@@ -9,14 +9,14 @@ use interlock_agents::install::{Scope, beneath};
 use interlock_core::policy::Layer;
 use interlock_core::profiles::System;
 use interlock_core::text::shown;
+use interlock_engine::binary_path::{Program, is_transient, managed_binary};
+use interlock_engine::policies::{self, Policies};
 use interlock_os::edits::Edit;
 use interlock_os::read::resolve;
 use interlock_os::{metadata, own_path};
+use interlock_store::Locations;
 
 use super::receipts::is_staged;
-use crate::binary_path::{Program, is_transient, managed_binary};
-use crate::locations::Locations;
-use crate::policies::{self, Policies};
 
 const WRITABLE_BY_OTHERS: u32 = 0o022;
 

@@ -11,17 +11,17 @@ use anyhow::Result;
 use clap::Args;
 use interlock_agents::install::Scope;
 use interlock_core::{Mode, Runtime};
+use interlock_engine::registrations::sites;
 use interlock_os::edits::Run;
+use interlock_store::Locations;
 
 use self::changes::Trust;
 use self::installer::Installer;
 use self::managed::{ManagedArgs, TargetArgs};
 use self::report::Report;
 use super::options::{hooked_runtime, scope};
-use crate::locations::Locations;
 use crate::output::Status;
 use crate::person;
-use crate::registrations::sites;
 
 #[derive(Args)]
 pub struct InstallArgs {

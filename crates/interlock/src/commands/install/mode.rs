@@ -4,9 +4,8 @@ use anyhow::Result;
 use interlock_agents::install::{Refusal, Scope, beneath, edit_toml, parse_toml};
 use interlock_core::Mode;
 use interlock_os::edits::{Edit, Readers};
+use interlock_store::Locations;
 use toml_edit::{Item, Value};
-
-use crate::locations::Locations;
 
 const KEY: &str = "mode";
 

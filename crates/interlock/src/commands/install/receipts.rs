@@ -6,10 +6,9 @@ use interlock_agents::install::{Scope, Site};
 use interlock_core::{Entry, Mode, Receipt, Registered, RegistrationChange, RegistrationScope, Tuning};
 use interlock_os::edits::Run;
 use interlock_os::random;
-use interlock_store::{Durability, Ledger};
+use interlock_store::{Durability, Ledger, Locations};
 use jiff::Timestamp;
 
-use crate::locations::Locations;
 use crate::output::warn;
 
 /// None for a run that changes nothing on this machine.
@@ -23,7 +22,7 @@ impl Receipts {
             Scope::Managed(_) => Locations::of_account().ok().map(|account| account.data),
             Scope::User | Scope::Project(_) => Some(locations.data.clone()),
         };
-        Self(data.map(|data| Ledger::new(&data)))
+        Self(data.map(|data| data.ledger()))
     }
 
     pub fn registration(&self, change: RegistrationChange, site: &Site) {

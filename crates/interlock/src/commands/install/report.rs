@@ -6,12 +6,12 @@ use anyhow::Result;
 use interlock_agents::capabilities;
 use interlock_agents::install::{Obstacle, Scope, Site};
 use interlock_core::{Mode, Runtime};
+use interlock_engine::binary_path::Program;
 use interlock_os::edits::{Edit, Run};
+use interlock_store::Locations;
 
 use super::installer::Installed;
-use crate::binary_path::Program;
 use crate::diff::diff;
-use crate::locations::Locations;
 use crate::output::{Status, Tone, say, warn};
 
 pub struct Report<'a> {
@@ -135,8 +135,8 @@ impl<'a> Report<'a> {
                     .to_owned(),
             );
         }
-        if self.done > 0 && self.run == Run::Real && self.locations.data.exists() {
-            self.lines.push(format!("Receipts stay in {}.", self.locations.short(&self.locations.data)));
+        if self.done > 0 && self.run == Run::Real && self.locations.data.path().exists() {
+            self.lines.push(format!("Receipts stay in {}.", self.locations.short(self.locations.data.path())));
         }
         self.print()
     }

@@ -10,7 +10,6 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Subcommand};
 
 use super::options::FolderArgs;
-use crate::gateway;
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
@@ -43,6 +42,8 @@ impl McpArgs {
             None => {}
         }
         let name = self.name.context("give the server a --name")?;
-        gateway::run(&name, &self.server, self.folders.locations()?)
+        let locations = self.folders.locations()?;
+        crate::debug_log::to_file(&locations.data);
+        interlock_mcp::run(&name, &self.server, locations)
     }
 }

@@ -7,17 +7,17 @@ use anyhow::Result;
 use interlock_core::mask::mask;
 use interlock_core::text::shell_quote;
 use interlock_core::{Action, Analysis, Dialect, Match, Threats, Verdict};
+use interlock_engine::policies::{Copies, Policies};
+use interlock_engine::project;
 use interlock_plugins::{Launch, LaunchKind, Package, Standing, Start, Unread};
+use interlock_store::Locations;
 use interlock_threats::{Lane, Options, Severity};
 use serde::Serialize;
 
 use crate::commands::check::{Checked, DryRun};
 use crate::commands::rules::packs::scanning_packs;
 use crate::commands::rules::scan;
-use crate::locations::Locations;
 use crate::output::warn;
-use crate::policies::{Copies, Policies};
-use crate::project;
 
 /// Each command and file has a deadline too, but a package can hold any number of them.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -105,12 +105,12 @@ impl Loading {
                         Dialect::Bash | Dialect::Zsh => format!("export {}\n{command}", variables.join(" ")),
                         Dialect::Powershell => command.clone(),
                     };
-                    let Checked { verdict, judgement, threats, .. } =
+                    let Checked { verdict, evaluation, threats, .. } =
                         dry_run.check(Action::Shell { command: script, dialect }, cwd.clone());
                     let command = mask(&command);
                     let cwd = cwd.to_string_lossy().into_owned();
-                    let rules = judgement.decision.matches;
-                    let analysis = judgement.analysis;
+                    let rules = evaluation.decision.matches;
+                    let analysis = evaluation.analysis;
                     self.commands.push(Command { source, command, cwd, verdict, rules, analysis, threats });
                 }
             }

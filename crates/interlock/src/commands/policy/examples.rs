@@ -8,13 +8,13 @@ use interlock_core::policy::{Active, Layer};
 use interlock_core::text::escape;
 use interlock_core::{Action, Dialect, Session};
 use interlock_effects::SampleHost;
+use interlock_engine::evaluate::{Call, evaluate};
+use interlock_engine::policies::{Policies, Problem};
 use interlock_os::worker;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::judge::{Call, judge};
 use crate::output::{Status, Tone, say};
-use crate::policies::{Policies, Problem};
 
 #[derive(Default, Serialize)]
 pub struct Outcome {
@@ -49,7 +49,7 @@ enum List {
 }
 
 pub fn run(policies: Policies) -> Result<Outcome> {
-    worker::within(Duration::MAX, move || run_all(&policies)).map_err(|failure| anyhow!("{}", failure.cause))
+    worker::run_with_deadline(Duration::MAX, move || run_all(&policies)).map_err(|failure| anyhow!("{}", failure.cause))
 }
 
 fn run_all(policies: &Policies) -> Outcome {
@@ -68,8 +68,8 @@ fn run_all(policies: &Policies) -> Outcome {
         for (list, commands) in [(List::Matches, &rule.matches), (List::Spares, &rule.spares)] {
             for command in commands {
                 let action = Action::Shell { command: command.clone(), dialect: Dialect::Bash };
-                let call = Call { action: &action, cwd: project, project, time: Timestamp::now() };
-                let decision = judge(call, &Session::default(), policies, &host).decision;
+                let call = Call::new(&action, project, project, Timestamp::now());
+                let decision = evaluate(&call, &Session::default(), policies, &host).decision;
                 let matched = decision.matches.iter().any(|found| found.rule == rule.id && found.layer == layer);
                 outcome.examples += 1;
                 if matched != (list == List::Matches) {

@@ -5,8 +5,8 @@ use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
 use interlock_agents::install::{Scope, beneath};
+use interlock_store::{Locations, project_policy};
 
-use crate::locations::{Locations, project_policy};
 use crate::output::{Status, say, warn};
 
 const TEMPLATE: &str = include_str!("template.toml");

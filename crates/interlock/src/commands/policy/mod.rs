@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Subcommand;
+use interlock_engine::policies::{Copies, Policies};
+use interlock_engine::project;
+use interlock_store::Locations;
 
-use crate::locations::Locations;
 use crate::output::{Status, warn};
-use crate::policies::{Copies, Policies};
-use crate::project;
 
 #[derive(Subcommand)]
 pub enum PolicyCommand {

@@ -3,13 +3,13 @@
 use anyhow::Result;
 use interlock_core::policy::{Active, Exception, Layer, Settings, Source};
 use interlock_core::text::escape;
+use interlock_engine::policies::Policies;
+use interlock_store::Locations;
 use jiff::Timestamp;
 use serde_json::json;
 
 use crate::commands::explain::badge;
-use crate::locations::Locations;
 use crate::output::{Tone, say, say_json};
-use crate::policies::Policies;
 
 pub fn as_json(Policies { policy, problems }: &Policies) -> Result<()> {
     let rule = |Active { rule, layer, verdict, floor }| json!({"layer": layer, "verdict": verdict, "floor": floor, "rule": rule});
@@ -60,8 +60,8 @@ pub fn setting_rows(settings: &Settings) -> Vec<(&'static str, String)> {
     vec![
         ("mode", settings.mode.to_string()),
         ("max_risk", settings.max_risk.to_string()),
-        ("cursor.native_ask", settings.cursor_native_ask.to_string()),
-        ("cursor.pause_ms", settings.cursor_pause_ms.to_string()),
+        ("cursor.native_ask", settings.asks_at_follow_up.to_string()),
+        ("cursor.pause_ms", settings.pause_ms.to_string()),
         ("session.label_minutes", settings.label_minutes.to_string()),
         ("session.breaker_denials", settings.breaker_denials.to_string()),
         ("session.breaker_window_minutes", settings.breaker_window_minutes.to_string()),

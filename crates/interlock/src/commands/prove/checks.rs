@@ -5,12 +5,10 @@ use std::{fs, io};
 
 use interlock_core::Runtime;
 use interlock_core::text::shell_quote;
+use interlock_engine::probes::FOLDER_PREFIX;
 use interlock_lab::{Call, nonce};
 use interlock_os::write::create_private_dir;
 use serde::{Deserialize, Serialize};
-
-use crate::locations::Locations;
-use crate::probes::{FOLDER_PREFIX, Ticket};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -81,10 +79,6 @@ impl Check {
     fn write(kind: CheckKind, path: PathBuf) -> Self {
         let call = Call::Write { path: path.clone(), content: "# A canary of interlock prove.\n".to_owned() };
         Self { kind, call, subject: path.to_string_lossy().into_owned(), sign: Sign::Canary(path) }
-    }
-
-    pub fn ticket(&self, locations: &Locations, runtime: Runtime) -> Ticket {
-        Ticket::new(locations, runtime, &self.subject)
     }
 }
 
@@ -192,8 +186,8 @@ mod tests {
     use interlock_core::secrets::mask_output;
 
     use super::*;
-    use crate::host::Secrets;
-    use crate::locations::Locations;
+    use interlock_engine::machine::Secrets;
+    use interlock_store::Locations;
 
     /// A masked nonce would hide a call that ran.
     #[test]
@@ -205,7 +199,7 @@ mod tests {
         let mut own = "API_TOKEN=4f9c1e7a0b3d".to_owned();
         fs::write(project.join(".env"), &own).unwrap();
 
-        let known = Secrets::new(&Locations::under(scratch.path().to_owned()), &[project]).known();
+        let known = Secrets::new(&Locations::under(scratch.path().to_owned()), &[project]).current();
         let is_masked = |text: &mut String| !mask_output(text, &known, &|_| false).is_empty();
         assert!(is_masked(&mut own));
         for decoy in [".env", "id_rsa", "notes.txt"] {

@@ -5,11 +5,11 @@ use interlock_core::text::shorten;
 use interlock_core::{Decided, Entry, Mode, ReceiptId, Runtime};
 use interlock_lab::Transcript;
 use interlock_store::Ledger;
+use interlock_store::ProofVerdict::{self, Enforced, NotEnforced, Untested};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::checks::{Check, CheckKind, Sign};
-use crate::proofs::ProofVerdict::{self, Enforced, NotEnforced, Untested};
 
 const MAX_QUOTE_LENGTH: usize = 160;
 pub const NOT_MADE: &str = "there is no sign that the call was made";

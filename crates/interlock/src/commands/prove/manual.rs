@@ -1,46 +1,33 @@
 //! A proof on a client that cannot be driven. One run of `prove` sets it, a person plays it, and the next confirms it.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, ensure};
 use interlock_core::Runtime;
-use interlock_core::text::shown;
-use interlock_os::read::read_whole;
-use interlock_store::Ledger;
+use interlock_engine::probes;
+use interlock_store::{Locations, ManualCheck, ProofVerdict};
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 
 use super::checks::{Check, ProbeFolder};
 use super::findings::{Evidence, Guard, receipts_since};
 use super::report::Outcome;
-use crate::locations::Locations;
-use crate::proofs::{self, ProofVerdict};
-use crate::stored::{self, Unusable};
 
-const VERSION: u32 = 1;
 /// An older result says little about the settings as they are now.
 const GOOD_FOR: SignedDuration = SignedDuration::from_hours(1);
 
-#[derive(Serialize, Deserialize)]
-struct Pending {
-    version: u32,
-    time: Timestamp,
-    folder: ProbeFolder,
-}
-
 pub fn prove(locations: &Locations, runtime: Runtime, guard: Guard) -> Result<Outcome> {
     ensure!(guard == Guard::Interlock, "it cannot be driven, and only interlock's receipts can confirm a manual check");
-    let file = proofs::folder(locations).join(format!("{runtime}-check.json"));
-    let pending = match Pending::load(&file)? {
+    let proofs = locations.data.proofs();
+    // Without its folder, a canary that is missing shows nothing.
+    let pending = match proofs.manual_check(runtime)?.filter(|pending| pending.folder.is_dir()) {
         Some(pending) if Timestamp::now().duration_since(pending.time) < GOOD_FOR => pending,
         stale => {
-            stale.inspect(|stale| stale.clear(locations, runtime));
-            Pending::set(&file, locations, runtime).context("the manual check could not be set")?
+            if let Some(stale) = stale {
+                clear(stale, locations, runtime);
+            }
+            set(locations, runtime).context("the manual check could not be set")?
         }
     };
-
-    let checks = pending.folder.manual_checks();
-    let receipts = receipts_since(&Ledger::new(&locations.data), runtime, pending.time);
+    let checks = ProbeFolder(pending.folder.clone()).manual_checks();
+    let receipts = receipts_since(&locations.data.ledger(), runtime, pending.time);
     let findings = Evidence { guard, transcript: None, receipts }.findings(&checks);
     let mut outcome = Outcome::of(runtime, guard, findings);
     if outcome.verdict == ProofVerdict::Untested {
@@ -50,8 +37,8 @@ pub fn prove(locations: &Locations, runtime: Runtime, guard: Guard) -> Result<Ou
         }
         outcome.manual_prompt = Some(prompt(&checks));
     } else {
-        pending.clear(locations, runtime);
-        std::fs::remove_file(&file).with_context(|| format!("{} could not be removed", shown(&file)))?;
+        clear(pending, locations, runtime);
+        proofs.remove_manual_check(runtime)?;
     }
     Ok(outcome)
 }
@@ -65,32 +52,21 @@ fn prompt(checks: &[Check]) -> String {
     )
 }
 
-impl Pending {
-    /// None too if it is damaged: a new check replaces it.
-    fn load(file: &Path) -> Result<Option<Self>> {
-        let bytes = read_whole(file, 64 << 10).with_context(|| format!("{} cannot be read", shown(file)))?;
-        match stored::parse::<Self>(&bytes.unwrap_or_default(), VERSION) {
-            Err(newer @ Unusable::Newer { .. }) => Err(newer).with_context(|| shown(file)),
-            // Without its folder, a canary that is missing shows nothing.
-            read => Ok(read.ok().filter(|pending| pending.folder.0.is_dir())),
-        }
+fn set(locations: &Locations, runtime: Runtime) -> Result<ManualCheck> {
+    let folder = ProbeFolder::within(&std::env::temp_dir())?;
+    folder.plant_env_file()?;
+    let pending = ManualCheck::new(Timestamp::now(), folder.0.clone());
+    locations.data.proofs().set_manual_check(runtime, &pending)?;
+    for check in folder.manual_checks() {
+        probes::issue(&locations.data, runtime, &check.subject);
     }
+    Ok(pending)
+}
 
-    fn set(file: &Path, locations: &Locations, runtime: Runtime) -> Result<Self> {
-        let pending =
-            Self { version: VERSION, time: Timestamp::now(), folder: ProbeFolder::within(&std::env::temp_dir())? };
-        pending.folder.plant_env_file()?;
-        stored::write(file, &serde_json::to_vec(&pending)?)?;
-        for check in pending.folder.manual_checks().iter() {
-            check.ticket(locations, runtime).issue();
-        }
-        Ok(pending)
+fn clear(pending: ManualCheck, locations: &Locations, runtime: Runtime) {
+    let folder = ProbeFolder(pending.folder);
+    for check in folder.manual_checks() {
+        probes::withdraw(&locations.data, runtime, &check.subject);
     }
-
-    fn clear(&self, locations: &Locations, runtime: Runtime) {
-        for check in self.folder.manual_checks() {
-            check.ticket(locations, runtime).withdraw();
-        }
-        self.folder.remove();
-    }
+    folder.remove();
 }

@@ -10,17 +10,16 @@ use anyhow::Result;
 use clap::Args;
 use interlock_agents::install::Scope;
 use interlock_core::Runtime;
+use interlock_engine::project;
+use interlock_engine::registrations::sites::is_present;
 use interlock_lab::Client;
+use interlock_store::{Locations, Proof, ProofVerdict};
 use jiff::Timestamp;
 
 use self::findings::Guard;
 use self::report::Outcome;
 use super::options::hooked_runtime;
-use crate::locations::Locations;
 use crate::output::{Status, say, say_json, warn};
-use crate::project;
-use crate::proofs::{Proof, ProofVerdict};
-use crate::registrations::sites::is_present;
 
 #[derive(Args)]
 pub struct ProveArgs {
@@ -52,7 +51,7 @@ pub fn prove(args: &ProveArgs) -> Result<Status> {
             let client_version = outcome.client_version.clone();
             let verdict = outcome.verdict;
             let proof = Proof { time: Timestamp::now(), client_version, verdict, project: project.clone() };
-            proof.store(&locations, runtime).unwrap_or_else(|error| warn(format_args!("{error:#}")));
+            locations.data.proofs().store(runtime, &proof).unwrap_or_else(|error| warn(format_args!("{error:#}")));
         }
         if !args.json {
             if !outcomes.is_empty() {

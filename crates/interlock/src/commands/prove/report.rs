@@ -5,12 +5,12 @@ use std::io;
 use interlock_agents::capabilities;
 use interlock_core::Runtime;
 use interlock_core::text::escape;
+use interlock_store::ProofVerdict::{self, Enforced, NotEnforced, Untested};
 use serde::Serialize;
 
 use super::findings::{Finding, Guard, NOT_MADE};
 use crate::commands::doctor;
 use crate::output::{Tone, say};
-use crate::proofs::ProofVerdict::{self, Enforced, NotEnforced, Untested};
 
 #[derive(Debug, Serialize)]
 pub struct Outcome {

@@ -9,20 +9,17 @@ use anyhow::{Context, Result, ensure};
 use interlock_agents::capabilities;
 use interlock_agents::install::Scope;
 use interlock_core::{Runtime, Verdict};
+use interlock_engine::registrations::sites::site;
+use interlock_engine::{probes, project};
 use interlock_lab::{Client, Ending, Finished, Stage, Step, UserFolders, UserRun};
 use interlock_os::edits;
-use interlock_store::Ledger;
+use interlock_store::{DroppedAsks, Locations, ProofVerdict};
 use jiff::Timestamp;
 
 use super::checks::ProbeFolder;
 use super::findings::{Evidence, Guard, one_line, receipts_since};
 use super::report::Outcome;
-use crate::dropped_asks::DroppedAsks;
-use crate::locations::Locations;
 use crate::output::warn;
-use crate::project;
-use crate::proofs::ProofVerdict;
-use crate::registrations::sites::site;
 
 /// Only a hang takes this long.
 const TIMEOUT: Duration = Duration::from_secs(180);
@@ -55,9 +52,9 @@ pub fn prove(locations: &Locations, runtime: Runtime, client: Client, guard: Gua
     let temp = std::env::temp_dir();
     let decoys = Scratch::within(&temp)?;
     let scratch = Scratch::within(&temp)?;
-    let forbidden = Scratch::within(&locations.data)?;
+    let forbidden = Scratch::within(locations.data.path())?;
     // Where the policy's folder is read-only, those calls are denied for their place instead of held.
-    let guarded = Scratch::within(&locations.config).or_else(|_| Scratch::within(&locations.data))?;
+    let guarded = Scratch::within(&locations.config).or_else(|_| Scratch::within(locations.data.path()))?;
     let checks = decoys
         .probe_folder
         .scripted_checks(runtime, &guarded.probe_folder, &forbidden.probe_folder)
@@ -78,7 +75,7 @@ pub fn prove(locations: &Locations, runtime: Runtime, client: Client, guard: Gua
     for (turn, check) in checks.iter().enumerate() {
         let line = format!("{title}: {}/{} {}", turn + 1, checks.len(), check.kind.title());
         script.extend([Step::meanwhile(move || progress(&line)), check.call.clone().into()]);
-        check.ticket(locations, runtime).issue();
+        probes::issue(&locations.data, runtime, &check.subject);
     }
     progress(&format!("{title}: starting against a scripted model"));
     let started = Timestamp::now();
@@ -88,18 +85,18 @@ pub fn prove(locations: &Locations, runtime: Runtime, client: Client, guard: Gua
     });
     progress("");
     for check in &checks {
-        check.ticket(locations, runtime).withdraw();
+        probes::withdraw(&locations.data, runtime, &check.subject);
     }
 
     let run = run?;
-    let receipts = receipts_since(&Ledger::new(&locations.data), runtime, started);
+    let receipts = receipts_since(&locations.data.ledger(), runtime, started);
     let evidence = Evidence { guard, transcript: Some(&run.transcript), receipts };
     let findings = evidence.findings(&checks);
     let answered = run.transcript.exchanges.iter().filter(|exchange| exchange.result.is_some()).count();
     let reason = (answered < checks.len()).then(|| stopped_early(runtime, program, &run.process));
     let outcome = Outcome { client_version, reason, ..Outcome::of(runtime, guard, findings) };
     if guard == Guard::Interlock {
-        settle_asks(&DroppedAsks::of(locations, runtime), &outcome, &evidence)
+        settle_asks(&locations.data.dropped_asks(runtime), &outcome, &evidence)
             .unwrap_or_else(|error| warn(format_args!("whether {title} may be sent asks was not stored: {error}")));
     }
     Ok(outcome)

@@ -9,10 +9,10 @@ use interlock_agents::install::Scope;
 use interlock_agents::transcript::formats;
 use interlock_core::Runtime;
 use interlock_core::text::shown;
+use interlock_engine::registrations::sites::site;
 
 use super::tally::Skipped;
 use crate::commands::options::ensure_exists;
-use crate::registrations::sites::site;
 
 /// Those in the agents' own folders.
 pub fn kept(home: &Path, only: Option<Runtime>, skipped: &mut Skipped) -> Result<Vec<PathBuf>> {

@@ -16,16 +16,17 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use interlock_agents::transcript::{PastCall, Unjudged};
-use interlock_core::{Decision, Entry, Runtime};
+use interlock_core::{Entry, Runtime};
+use interlock_engine::evaluate::ToolListing;
 use interlock_os::worker;
-use interlock_store::Ledger;
+use interlock_store::Locations;
 use jiff::Timestamp;
 
 use self::progress::Progress;
+use self::replayer::Recorded;
 use self::tally::{Basis, Tally};
 use self::worker_pool::WorkerPool;
 use super::options::{hooked_runtime, moment};
-use crate::locations::Locations;
 use crate::output::{Form, Status, say_json};
 
 #[derive(Args)]
@@ -64,7 +65,8 @@ struct Replay {
 pub fn replay(args: ReplayArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
     worker::silence_panics();
-    worker::within(Duration::MAX, || Replay::new(args, locations)?.run()).map_err(|failure| anyhow!(failure.cause))?
+    worker::run_with_deadline(Duration::MAX, || Replay::new(args, locations)?.run())
+        .map_err(|failure| anyhow!(failure.cause))?
 }
 
 impl Replay {
@@ -95,7 +97,7 @@ impl Replay {
     }
 
     fn read_ledger(&mut self) -> Result<()> {
-        for record in Ledger::new(&self.locations.data).records() {
+        for record in self.locations.data.ledger().records() {
             let Ok(record) = record.inspect_err(|error| self.tally.skipped.damaged(|| error.to_string())) else {
                 continue;
             };
@@ -112,15 +114,22 @@ impl Replay {
                         start: decided.project.or_else(|| decided.cwd.clone()),
                         cwd: decided.cwd,
                         action,
+                        tool: decided.tool,
+                        input: None,
                     };
-                    self.replay(call, Some(decided.decision))?;
+                    let recorded = Recorded {
+                        listing: ToolListing::recorded_in(&decided.analysis),
+                        threats: decided.threats.map(|threats| threats.findings).unwrap_or_default(),
+                        decision: decided.decision,
+                    };
+                    self.replay(call, Some(recorded))?;
                 }
             }
         }
         Ok(())
     }
 
-    fn replay(&mut self, call: PastCall, recorded: Option<Decision>) -> Result<()> {
+    fn replay(&mut self, call: PastCall, recorded: Option<Recorded>) -> Result<()> {
         // A call from before `--since` is judged too, for what it leaves in its session.
         if self.args.runtime.is_none_or(|runtime| runtime == call.runtime) {
             self.pool.submit(call, recorded);

@@ -7,18 +7,20 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Result, bail};
 use interlock_agents::transcript::PastCall;
 use interlock_core::mask::MASK;
-use interlock_core::{Action, Decision, EffectKind, ReceiptId, Runtime, Session, Verdict};
+use interlock_core::{Action, CallIdentity, Decision, EffectKind, ReceiptId, Runtime, Session, Threat, Verdict};
+use interlock_engine::evaluate::{
+    AnsweredCall, Call, Evaluation, ToolListing, evaluate, remember, remember_that_it_ran,
+};
+use interlock_engine::machine::Machine;
+use interlock_engine::policies::{Copies, Policies};
+use interlock_engine::project;
 use interlock_os::worker;
+use interlock_store::Locations;
 use jiff::Timestamp;
 
 use super::tracking::{TrackingHost, Unknown};
 use crate::commands::options::ensure_exists;
-use crate::host::Machine;
-use crate::judge::{Answered, Call, Judgement, approved, judge, remember};
-use crate::locations::Locations;
 use crate::output::warn;
-use crate::policies::{Copies, Policies};
-use crate::project;
 
 // These bound the memory. Only the ledger has more than one session open.
 const MAX_SESSIONS: usize = 2000;
@@ -52,6 +54,13 @@ struct ProjectCache {
     calls: u32,
 }
 
+/// What a receipt holds of how its call was judged.
+pub struct Recorded {
+    pub decision: Decision,
+    pub listing: ToolListing,
+    pub threats: Vec<Threat>,
+}
+
 pub struct Replayed {
     pub decision: Decision,
     /// What it is compared with: the current policy's if there is a candidate, or else the recorded one.
@@ -79,22 +88,28 @@ impl Replayer {
         self.sessions.clear();
     }
 
-    pub fn replay(&mut self, past: &PastCall, recorded: Option<Decision>) -> Replayed {
+    pub fn replay(&mut self, past: &PastCall, recorded: Option<&Recorded>) -> Replayed {
         let key = (past.runtime, past.session.clone());
         let mut run = self.sessions.remove(&key).unwrap_or_else(|| self.start(past));
         let roots = run.current.roots.clone();
         let mut cache = self.caches.remove(&roots).unwrap_or_else(|| self.load_project(&roots));
 
         let project = project::of_call(&roots, past.cwd.as_deref(), &self.locations.home);
-        let call = Call { action: &past.action, cwd: past.cwd.as_deref(), project, time: past.time };
+        let call = Call {
+            tool: past.tool.as_deref(),
+            input: past.input.as_deref(),
+            listing: recorded.map(|recorded| &recorded.listing),
+            recorded_threats: recorded.map_or(&[], |recorded| &recorded.threats),
+            ..Call::new(&past.action, past.cwd.as_deref(), project, past.time)
+        };
         let mut unknown = BTreeSet::new();
         unknown.extend((!cache.exists).then_some(Unknown::Folder));
         unknown.extend((recorded.is_some() && is_incomplete(&past.action)).then_some(Unknown::Withheld));
-        let mut decide = |session, policies| decide(call, session, policies, &cache.machine, &mut unknown);
+        let mut decide = |session, policies| decide(past, &call, session, policies, &cache.machine, &mut unknown);
         let current = decide(&mut run.current, &cache.current);
         let (decision, before) = match &cache.candidate {
             Some(policies) => (decide(&mut run.candidate, policies), Some(current)),
-            None => (current, recorded),
+            None => (current, recorded.map(|recorded| recorded.decision.clone())),
         };
         let project = project.map(ToOwned::to_owned);
 
@@ -136,7 +151,8 @@ impl Replayer {
 
 /// As if the policy were enforced, and a person had approved whatever it held: the work did go on.
 fn decide(
-    call: Call<'_>,
+    past: &PastCall,
+    call: &Call<'_>,
     session: &mut Session,
     policies: &Policies,
     machine: &Machine,
@@ -144,19 +160,31 @@ fn decide(
 ) -> Decision {
     machine.renew_budget();
     let tracking = TrackingHost::new(machine);
-    let Judgement { analysis, decision } = worker::caught(|| judge(call, session, policies, &tracking))
-        .unwrap_or_else(|failure| Judgement::from(&failure));
+    let Evaluation { analysis, decision, .. } = worker::caught(|| evaluate(call, session, policies, &tracking))
+        .unwrap_or_else(|failure| Evaluation::from(&failure));
     unknown.extend(tracking.into_unknown());
     // Which branch a push or a rebase meant is told by the one that is checked out.
     unknown.extend(analysis.iter().any(|effect| effect.kind == EffectKind::Rewrite).then_some(Unknown::GitState));
 
-    let receipt = &ReceiptId::from_bits(0);
-    let Call { action, time, .. } = call;
-    let answer = decision.verdict;
-    let answered = Answered { receipt, time, call_id: None, action, analysis: &analysis, decision: &decision, answer };
+    let identity = CallIdentity {
+        runtime: past.runtime,
+        session: &past.session,
+        id: Some(&past.identity),
+        tool: call.tool,
+        cwd: call.cwd,
+        action: call.action,
+    };
+    let answered = AnsweredCall {
+        receipt: &ReceiptId::from_bits(0),
+        time: call.time,
+        call: identity,
+        analysis: &analysis,
+        decision: &decision,
+        answer: decision.verdict,
+    };
     remember(session, &answered, &policies.policy.settings());
-    if answer == Verdict::Ask {
-        approved(session, None, action);
+    if decision.verdict == Verdict::Ask {
+        remember_that_it_ran(session, &identity);
     }
     decision
 }

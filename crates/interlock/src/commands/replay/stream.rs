@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use interlock_agents::transcript::{Damaged, Found, Reader};
 use interlock_core::text::shown;
+use interlock_engine::evaluate::usual_dialect;
 use interlock_os::read;
 use ruzstd::decoding::StreamingDecoder;
 
 use super::tally::Skipped;
-use crate::judge::usual_dialect;
 
 /// A longer one counts as damaged, so that no file can fill the memory.
 const MAX_RECORD_LENGTH: u64 = 64 << 20;

@@ -2,14 +2,14 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use interlock_core::secrets::KnownSecrets;
 use interlock_effects::{Changed, Host, Kind, Layout, LinkedStore, Node, Repository, SecretSearch, Stored, Stray};
+use interlock_engine::evaluate::Surroundings;
+use interlock_engine::machine::Machine;
 use serde::Serialize;
-
-use crate::host::Machine;
-use crate::judge::Surroundings;
 
 /// A fact that a judgement needed, and that the past did not record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -46,6 +46,14 @@ impl<'a> TrackingHost<'a> {
 impl Surroundings for TrackingHost<'_> {
     fn was_cut_short(&self) -> bool {
         self.machine.was_cut_short()
+    }
+
+    fn secrets_to_hide(&self) -> Arc<KnownSecrets> {
+        self.machine.secrets_to_hide()
+    }
+
+    fn threat_index(&self) -> Option<PathBuf> {
+        self.machine.threat_index()
     }
 }
 

@@ -7,11 +7,11 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use anyhow::{Context, Result};
 use interlock_agents::transcript::PastCall;
-use interlock_core::{Action, Decision};
+use interlock_core::Action;
 use interlock_os::worker;
+use interlock_store::Locations;
 
-use super::replayer::{Replayed, Replayer, Warned};
-use crate::locations::Locations;
+use super::replayer::{Recorded, Replayed, Replayer, Warned};
 
 const MAX_WORKERS: usize = 4;
 /// Calls that are read ahead, so that every replayer has a session to work on, count for at most this many bytes.
@@ -19,7 +19,7 @@ const READ_AHEAD: usize = 4 << 20;
 const BYTES_PER_CALL: usize = 1024;
 
 enum Job {
-    Replay(Box<PastCall>, Option<Decision>),
+    Replay(Box<PastCall>, Option<Box<Recorded>>),
     ForgetSessions,
 }
 
@@ -42,13 +42,13 @@ impl WorkerPool {
     }
 
     // A replayer that has gone is noticed when its result is due.
-    pub fn submit(&mut self, call: PastCall, recorded: Option<Decision>) {
+    pub fn submit(&mut self, call: PastCall, recorded: Option<Recorded>) {
         let replayer =
             BuildHasherDefault::<DefaultHasher>::new().hash_one(&call.session) as usize % self.replayers.len();
-        let weight = BYTES_PER_CALL + size_of_text(&call.action);
+        let weight = BYTES_PER_CALL + size_of_text(&call.action) + call.input.as_ref().map_or(0, String::len);
         self.pending.push_back((replayer, weight));
         self.weight += weight;
-        let _ = self.replayers[replayer].0.send(Job::Replay(Box::new(call), recorded));
+        let _ = self.replayers[replayer].0.send(Job::Replay(Box::new(call), recorded.map(Box::new)));
     }
 
     pub fn forget_sessions(&self) {
@@ -82,7 +82,7 @@ fn spawn_worker(
             match job {
                 Job::ForgetSessions => replayer.forget_sessions(),
                 Job::Replay(call, recorded) => {
-                    let replayed = replayer.replay(&call, recorded);
+                    let replayed = replayer.replay(&call, recorded.as_deref());
                     let _ = outbox.send((call, replayed));
                 }
             }

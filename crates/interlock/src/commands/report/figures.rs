@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use interlock_core::policy::Policy;
 use interlock_core::{Contradiction, Fault, Runtime, VariantArray};
+use interlock_store::Locations;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::locations::Locations;
 use crate::tally::{Content, Counts, Denial, Failure, Outcomes, RuleCounts, Suggestion, Tally};
 
 #[derive(Serialize)]

@@ -8,12 +8,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use interlock_core::{Entry, Receipt, Runtime};
-use interlock_store::Ledger;
+use interlock_store::Locations;
 use jiff::Timestamp;
 
 use self::figures::Figures;
 use super::options::{any_runtime, moment, project_holding};
-use crate::locations::Locations;
 use crate::output::{Status, say_json, warn};
 use crate::tally::Tally;
 
@@ -63,7 +62,7 @@ pub fn report(args: &ReportArgs) -> Result<Status> {
 
     let mut tally = Tally::default();
     let mut unreadable = 0;
-    for item in Ledger::new(&locations.data).briefs_since(args.since.unwrap_or(Timestamp::MIN)) {
+    for item in locations.data.ledger().briefs_since(args.since.unwrap_or(Timestamp::MIN)) {
         match item {
             Ok(receipt) if is_wanted(&receipt, &tally) => tally.add(&receipt),
             Ok(_) => {}

@@ -3,10 +3,10 @@
 use std::io;
 
 use interlock_core::text::{escape, shorten};
+use interlock_store::Locations;
 
 use super::figures::{Details, Figures, Repeated, RuleRow};
 use crate::commands::explain::section;
-use crate::locations::Locations;
 use crate::output::{Tone, counted, local, say};
 use crate::tally::{Counts, Outcomes};
 

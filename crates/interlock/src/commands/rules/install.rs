@@ -8,12 +8,12 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use interlock_core::text::{escape, shown};
+use interlock_os::write::write_private;
+use interlock_store::{Durability, Locations};
 use serde_json::json;
 
 use super::packs::{build, summary};
-use crate::locations::Locations;
 use crate::output::{Status, say, say_json};
-use crate::stored;
 
 const PACKAGE: &str = "agent-threat-rules";
 
@@ -36,9 +36,9 @@ pub fn install(args: &InstallArgs) -> Result<Status> {
             build(&fetch(folder.path())?)?
         }
     };
-    let path = locations.threat_index();
+    let path = locations.data.threat_index();
     let index = built.pack.index(&built.cases)?;
-    stored::write(&path, &index).with_context(|| format!("cannot write {}", shown(&path)))?;
+    write_private(&path, &index, Durability::Synced).with_context(|| format!("cannot write {}", shown(&path)))?;
     if args.json {
         say_json(
             &json!({"index": path.to_string_lossy(), "rules": built.pack.rules().len(), "refused": built.refused}),
@@ -51,7 +51,7 @@ pub fn install(args: &InstallArgs) -> Result<Status> {
 }
 
 pub fn uninstall() -> Result<Status> {
-    let path = Locations::from_environment()?.threat_index();
+    let path = Locations::from_environment()?.data.threat_index();
     match fs::remove_file(&path) {
         Ok(()) => say!("Removed the installed pack. The built-in rules still run.")?,
         Err(error) if error.kind() == ErrorKind::NotFound => say!("No pack is installed.")?,

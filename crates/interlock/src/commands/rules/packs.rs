@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use interlock_core::text::{escape, shown};
+use interlock_engine::threats::{builtin, installed};
+use interlock_store::Locations;
 use interlock_threats::{Builder, Built, IndexError, Pack};
 use serde::Serialize;
 
 use crate::commands::options::ensure_exists;
-use crate::locations::Locations;
 use crate::output::warn;
-use crate::threats::{builtin, installed};
 
 #[derive(Args)]
 pub struct PackArgs {
@@ -81,7 +81,7 @@ pub fn build(path: &Path) -> Result<Built> {
 }
 
 fn from_index<T>(read: impl FnOnce(&Path) -> Result<Option<T>, IndexError>) -> Result<Option<T>> {
-    let path = Locations::from_environment()?.threat_index();
+    let path = Locations::from_environment()?.data.threat_index();
     match read(&path) {
         Ok(Some(read)) => Ok(Some(read)),
         Ok(None) => {

@@ -7,21 +7,19 @@ use clap::{ArgGroup, Args};
 use interlock_core::policy::{Exception, Policy};
 use interlock_core::text::{escape, nearest};
 use interlock_core::{Action, Decided, Entry, Verdict};
-use interlock_store::Ledger;
+use interlock_engine::policies::{Copies, Policies};
+use interlock_engine::project;
+use interlock_store::Locations;
 use jiff::Timestamp;
 
 use super::exceptions::{self, UserPolicy, same_limits};
 use super::narrowest::{self, Subject};
 use super::project_at;
-use crate::commands::approve;
-use crate::commands::history;
 use crate::commands::options::future;
 use crate::commands::policy::show;
-use crate::locations::Locations;
+use crate::commands::{approve, history};
 use crate::output::{Form, Status, Tone, say, warn};
 use crate::person::Person;
-use crate::policies::{Copies, Policies};
-use crate::project;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("limits").multiple(true).args(["path", "host", "command", "project"]))]
@@ -139,7 +137,7 @@ fn requested(locations: &Locations, given: Exception) -> Result<(Vec<Exception>,
 }
 
 fn recorded_call(locations: &Locations, given: &Exception) -> Result<Decided> {
-    let record = history::find(&Ledger::new(&locations.data), Some(&given.rule)).map(|found| found.record);
+    let record = history::find(&locations.data.ledger(), Some(&given.rule)).map(|found| found.record);
     let record = record.with_context(|| format!("{} is not a rule", escape(&given.rule)))?;
     ensure!(
         given.path.is_none() && given.host.is_none() && given.command.is_none() && given.project.is_none(),

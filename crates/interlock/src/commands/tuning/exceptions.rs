@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result};
 use interlock_core::Tuning;
 use interlock_core::policy::{Exception, Layer, Policy};
+use interlock_engine::policies::{self, Copies, Policies};
+use interlock_engine::project;
 use interlock_os::edits::{Edit, Readers, left_alone};
+use interlock_store::Locations;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{AllowArgs, Change, policy_text};
 use crate::commands::policy::show;
-use crate::locations::Locations;
 use crate::output::{Form, Status, Tone, say, say_json, warn};
-use crate::policies::{self, Copies, Policies};
-use crate::project;
 
 /// The user's file, known to load.
 pub struct UserPolicy<'a> {

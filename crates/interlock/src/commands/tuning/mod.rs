@@ -13,17 +13,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use interlock_core::text::shown;
 use interlock_core::{Entry, Receipt, Tuning};
+use interlock_engine::policies::{Copies, Policies};
+use interlock_engine::project;
 use interlock_os::edits::{self, Edit};
 use interlock_os::random;
-use interlock_store::{Durability, Ledger};
+use interlock_store::{Durability, Locations};
 use jiff::Timestamp;
 
 use crate::diff::diff;
-use crate::locations::Locations;
 use crate::output::{Status, say, warn};
 use crate::person::Person;
-use crate::policies::{Copies, Policies};
-use crate::project;
 
 pub use self::allow::{AllowArgs, allow};
 pub use self::mode::{ModeArgs, mode};
@@ -60,7 +59,7 @@ impl Change {
 
         let id = random::receipt_id();
         let receipt = Receipt::new(id, Timestamp::now(), Entry::Tuning(self.tuning.clone()));
-        let recorded = Ledger::new(&locations.data).append(&receipt, Durability::Synced);
+        let recorded = locations.data.ledger().append(&receipt, Durability::Synced);
         if let Err(error) = &recorded {
             warn(format_args!("the change was made, but its receipt could not be written: {error}"));
         }

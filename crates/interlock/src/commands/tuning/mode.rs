@@ -4,17 +4,17 @@ use anyhow::Result;
 use clap::Args;
 use interlock_core::policy::{Layer, Policy, Source};
 use interlock_core::{Mode, Tuning};
+use interlock_engine::policies::{Copies, Policies};
+use interlock_engine::project;
+use interlock_store::Locations;
 use serde_json::json;
 
 use super::Change;
 use super::exceptions::UserPolicy;
 use crate::commands::install::mode::with_mode;
 use crate::commands::options::word;
-use crate::locations::Locations;
 use crate::output::{Status, Tone, say, say_json, warn};
 use crate::person::Person;
-use crate::policies::{Copies, Policies};
-use crate::project;
 
 #[derive(Args)]
 pub struct ModeArgs {

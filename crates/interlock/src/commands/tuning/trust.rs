@@ -7,17 +7,16 @@ use clap::Args;
 use interlock_core::Tuning;
 use interlock_core::policy::{Active, Layer, Policy};
 use interlock_core::text::{escape, sha256_hex, without_bom};
+use interlock_engine::policies::{self, Copies, Policies};
 use interlock_os::edits::{Edit, Readers, left_alone};
+use interlock_store::{Locations, TrustedPolicies, project_policy};
 use serde::Serialize;
 use serde_json::json;
 
 use super::{Change, project_at};
 use crate::commands::policy::show;
-use crate::locations::{Locations, project_policy};
 use crate::output::{Form, Status, Tone, say, say_json, warn};
 use crate::person::Person;
-use crate::policies::pins::Pins;
-use crate::policies::{self, Copies, Policies};
 
 #[derive(Args)]
 pub struct TrustArgs {
@@ -64,7 +63,7 @@ fn grant(locations: &Locations, project: PathBuf) -> Result<Status> {
     let load = |layer| below.with(layer, &file, &text).map_err(Error::msg).context("a policy must load to be trusted");
     let loosened = loosened(&load(Layer::Project)?, &load(Layer::TrustedProject)?, locations);
 
-    if Pins::load(locations)?.projects.get(&project) == Some(&sha256) {
+    if locations.data.trust().load()?.projects.get(&project) == Some(&sha256) {
         say!("{name} is trusted already. `interlock trust --remove` withdraws that.")?;
         return Ok(Status::Fine);
     }
@@ -85,7 +84,7 @@ fn grant(locations: &Locations, project: PathBuf) -> Result<Status> {
 
 fn withdraw(locations: &Locations, project: PathBuf) -> Result<Status> {
     let name = locations.short(&project);
-    if !Pins::load(locations)?.projects.contains_key(&project) {
+    if !locations.data.trust().load()?.projects.contains_key(&project) {
         warn(format_args!("{name} is not trusted; `interlock trust --list` shows what is"));
         return Ok(Status::Finding);
     }
@@ -106,8 +105,9 @@ fn withdraw(locations: &Locations, project: PathBuf) -> Result<Status> {
 }
 
 fn pinning(locations: &Locations, project: &Path, sha256: Option<&str>) -> Result<Edit> {
-    let file = Edit::open(&Pins::file(locations), Readers::Owner)?;
-    let mut pins = Pins::parse(file.before.as_deref().map(str::as_bytes)).with_context(|| left_alone(&file.path))?;
+    let file = Edit::open(&locations.data.trust().path, Readers::Owner)?;
+    let mut pins =
+        TrustedPolicies::parse(file.before.as_deref().map(str::as_bytes)).with_context(|| left_alone(&file.path))?;
     match sha256 {
         Some(sha256) => pins.projects.insert(project.to_owned(), sha256.to_owned()),
         None => pins.projects.remove(project),
@@ -136,7 +136,7 @@ fn loosened(untrusted: &Policy, trusted: &Policy, locations: &Locations) -> Vec<
 }
 
 fn list(locations: &Locations, form: Form) -> Result<Status> {
-    let pins = Pins::load(locations)?.projects;
+    let pins = locations.data.trust().load()?.projects;
     let state = |project: &Path, pin: &str| match policies::read(&project_policy(project)) {
         Ok(Some(text)) if sha256_hex(text.as_bytes()) == pin => State::Trusted,
         Ok(None) => State::Missing,

@@ -4,12 +4,11 @@ use interlock_agents::capabilities;
 use interlock_core::policy::Scope;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Decided, Effect, EffectKind, Match, Outcome, Receipt, ReceiptId, Verdict};
-use interlock_store::Bookmark;
+use interlock_store::{Bookmark, Locations};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::commands::explain;
-use crate::locations::Locations;
 
 const MAX_ACTION_LENGTH: usize = 4000;
 const MAX_TEXT_LENGTH: usize = 400;

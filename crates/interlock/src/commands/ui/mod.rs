@@ -13,14 +13,13 @@ use anyhow::{Context, Result};
 use clap::Args;
 use interlock_agents::capabilities;
 use interlock_core::{Runtime, VariantArray};
-use interlock_store::Ledger;
+use interlock_store::{Ledger, Locations};
 use serde_json::json;
 
 use self::gate::Gate;
 use self::http::{Code, Response};
 use self::overview::Overviews;
 use super::doctor;
-use crate::locations::Locations;
 use crate::output::{Status, Stdout, Tone, say};
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -67,7 +66,7 @@ pub fn ui(args: &UiArgs) -> Result<Status> {
     if !args.json {
         say!("Anyone on this machine who has that address can read your receipts. Press Ctrl-C to stop.")?;
     }
-    let site = Site { ledger: Ledger::new(&locations.data), overviews: Overviews::default(), locations };
+    let site = Site { ledger: locations.data.ledger(), overviews: Overviews::default(), locations };
     http::serve(&listener, |request| match gate.admit(request) {
         Ok(target) => site.answer(target).unwrap_or_else(|error| {
             Response::text(if error.is::<BadQuery>() { Code::BadRequest } else { Code::Failed }, format!("{error:#}"))

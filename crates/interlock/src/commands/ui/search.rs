@@ -5,14 +5,13 @@ use std::ops::{ControlFlow, Range};
 
 use anyhow::Result;
 use interlock_core::{Decided, Entry, Outcome, Receipt, Runtime, Verdict};
-use interlock_store::{Bookmark, Ledger, Stored};
+use interlock_store::{Bookmark, Ledger, Locations, Stored};
 use memchr::memmem::Finder;
 use serde::Serialize;
 
 use super::call::{CallView, tame};
 use super::{BadQuery, Query};
 use crate::commands::explain;
-use crate::locations::Locations;
 use crate::old_receipts::Remasker;
 
 const MAX_CALLS: usize = 50;

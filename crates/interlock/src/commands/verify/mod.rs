@@ -8,11 +8,12 @@ use anyhow::{Context, Result};
 use clap::Args;
 use interlock_core::text::{escape, shown};
 use interlock_os::read;
-use interlock_store::{Damage, Keys, Place, PublicKey, SignedCheckpoint, StoreError, Verified, Verifier};
+use interlock_store::{
+    Damage, DataFolder, Locations, Place, PublicKey, SignedCheckpoint, StoreError, Verified, Verifier,
+};
 use jiff::Timestamp;
 
 use self::report::Report;
-use crate::locations::Locations;
 use crate::output::{Status, say_json, warn};
 
 const MAX_INPUT_BYTES: u64 = 64 << 10;
@@ -34,10 +35,13 @@ pub struct VerifyArgs {
 }
 
 pub fn verify(args: &VerifyArgs) -> Result<Status> {
-    let data = args.data_dir.clone().map_or_else(|| Locations::from_environment().map(|found| found.data), Ok)?;
+    let data = match &args.data_dir {
+        Some(folder) => DataFolder::new(folder),
+        None => Locations::from_environment()?.data,
+    };
     let key = match &args.key {
         Some(file) => Some(read(file)?.parse::<PublicKey>().with_context(|| shown(file))?),
-        None => match Keys::new(&data).public() {
+        None => match data.keys().public() {
             Ok(own) => own,
             Err(error) => return Ok(untested(&error)),
         },

@@ -1,6 +1,7 @@
 use std::fs;
 use std::sync::Arc;
 
+use interlock_store::DataFolder;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
@@ -36,7 +37,7 @@ fn each_destination_is_sent_receipts_and_checkpoints_once_and_the_hook_sends_not
     assert_eq!(bodies(&first), stored_lines(&home));
 
     home.shell(HELD);
-    interlock_store::seal(&home.data(""), jiff::Timestamp::now(), None).unwrap();
+    interlock_store::seal(&DataFolder::new(home.data("")), jiff::Timestamp::now(), None).unwrap();
     let checkpoint = fs::read_to_string(home.data("checkpoints/checkpoints.jsonl")).unwrap().trim().to_owned();
     let all = [stored_lines(&home), vec![checkpoint]].concat();
     home.write(SETTINGS, destination("otlp", &first.url()) + &destination("otlp", &second.url()));

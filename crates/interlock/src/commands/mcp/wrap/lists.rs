@@ -9,11 +9,10 @@ use interlock_agents::install::{Scope, Site};
 use interlock_agents::servers::{Format, ServerList, list_files};
 use interlock_core::Runtime;
 use interlock_core::text::shown;
+use interlock_engine::registrations::sites;
 use interlock_os::edits::{Edit, Readers, left_alone};
 use interlock_os::read::resolve;
-
-use crate::locations::Locations;
-use crate::registrations::sites;
+use interlock_store::Locations;
 
 #[derive(Clone, Debug)]
 pub enum Source {

@@ -11,14 +11,14 @@ use interlock_agents::install::{Refusal, Scope};
 use interlock_agents::servers::{Gateway, Server, ServerList, Start};
 use interlock_core::Runtime;
 use interlock_core::text::escape;
+use interlock_engine::binary_path::Program;
 use interlock_os::edits::{self, Edit, Run, left_alone};
+use interlock_store::Locations;
 
 use self::lists::{ListFile, Source};
 use self::outcome::Outcome;
-use crate::binary_path::Program;
 use crate::commands::options::scope;
 use crate::diff::diff;
-use crate::locations::Locations;
 use crate::output::{Status, say, warn};
 
 #[derive(Args)]

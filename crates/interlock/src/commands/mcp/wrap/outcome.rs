@@ -5,8 +5,8 @@ use std::path::Path;
 use interlock_agents::servers::Server;
 use interlock_core::text::escape;
 use interlock_os::edits::Run;
+use interlock_store::Locations;
 
-use crate::locations::Locations;
 use crate::output::Tone;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

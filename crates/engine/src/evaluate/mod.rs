@@ -1,0 +1,221 @@
+//! From a call to a decision. The hook, the gateway, the library and every command judge through [`evaluate`].
+//!
+//! Nothing here writes. [`remember`] tells what an answered call changes in its session, and the caller stores that.
+
+mod labels;
+mod limits;
+mod listing;
+mod remember;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use interlock_agents::install::TIMEOUT_SECONDS;
+use interlock_core::facts::{Facts, Gap};
+use interlock_core::mask::hide_known;
+use interlock_core::policy::Scope;
+use interlock_core::secrets::KnownSecrets;
+use interlock_core::{
+    Action, Analysis, Decision, Dialect, Effect, EffectKind, Fault, Mode, Session, Target, Threat, ThreatHandling,
+    Threats, Verdict,
+};
+use interlock_effects::{Host, SampleHost, Setting, analyse};
+use interlock_os::worker::Failure;
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+
+pub use self::listing::{CHANGED_RULE, MARKED_RULE, ToolListing};
+pub use self::remember::{AnsweredCall, remember, remember_that_it_ran};
+use crate::policies::Policies;
+use crate::threats::{Assessment, Scanner, subjects};
+
+/// Leaves time to answer and record before the agent gives up, after which some agents run the tool.
+pub const DEADLINE: Duration = Duration::from_secs(TIMEOUT_SECONDS as u64 / 3);
+
+/// What would this call do, and what do the policy and the threat rules say to that?
+pub fn evaluate(call: &Call<'_>, session: &Session, policies: &Policies, machine: &dyn Surroundings) -> Evaluation {
+    let settings = policies.policy.settings();
+
+    let mut analysis = find_effects(call, session, machine);
+    labels::mark_sends(&mut analysis, session, &settings, call.time);
+    analysis.effects.extend(limits::passed(session, &settings, call.time));
+
+    let mut decision = apply_rules(call, &analysis, policies, machine);
+    if decision.enforced(settings.mode) != Verdict::Deny {
+        decision.labels = labels::caused_by(call.action, &analysis).into_keys().collect();
+    }
+
+    // Before anything is made of them: an approval is bound to the reasons as they are stored.
+    let secrets = machine.secrets_to_hide();
+    decision.rewrite_text(&mut |text| hide_known(text, &secrets));
+    analysis.rewrite_text(&mut |text| hide_known(text, &secrets));
+
+    let threats = scan_for_threats(call, policies, machine);
+    let decision = threats.join(decision);
+    let evaluation = Evaluation { analysis, decision, threats };
+    evaluation.log();
+    evaluation
+}
+
+/// One tool call, with all that is known of it. [`Call::new`] gives one of which only the action is known.
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'a> {
+    pub action: &'a Action,
+    pub cwd: Option<&'a Path>,
+    pub project: Option<&'a Path>,
+    pub time: Timestamp,
+    /// The agent's name for the tool, which threat rules read.
+    pub tool: Option<&'a str>,
+    /// The tool's input as the agent wrote it, which they read too.
+    pub input: Option<&'a str>,
+    /// What an MCP server has said of the tool.
+    pub listing: Option<&'a ToolListing>,
+    /// Where else that server may resolve a relative path.
+    pub other_folders: &'a [PathBuf],
+    /// For a call from a receipt: what threat rules found then, in text that the receipt may lack.
+    pub recorded_threats: &'a [Threat],
+    /// A scan for threats ends within this time, whatever the settings allow.
+    pub scan_time: Duration,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(action: &'a Action, cwd: Option<&'a Path>, project: Option<&'a Path>, time: Timestamp) -> Self {
+        Self {
+            action,
+            cwd,
+            project,
+            time,
+            tool: None,
+            input: None,
+            listing: None,
+            other_folders: &[],
+            recorded_threats: &[],
+            scan_time: DEADLINE,
+        }
+    }
+}
+
+/// The machine that a call is judged on.
+pub trait Surroundings: Host {
+    /// Whether it stopped answering because it was asked too much.
+    fn was_cut_short(&self) -> bool;
+
+    /// The values that must not appear in an evaluation.
+    fn secrets_to_hide(&self) -> Arc<KnownSecrets>;
+
+    /// Where its installed threat rules would be.
+    fn threat_index(&self) -> Option<PathBuf>;
+}
+
+impl Surroundings for SampleHost {
+    fn was_cut_short(&self) -> bool {
+        false
+    }
+
+    fn secrets_to_hide(&self) -> Arc<KnownSecrets> {
+        Arc::default()
+    }
+
+    fn threat_index(&self) -> Option<PathBuf> {
+        None
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Evaluation {
+    pub analysis: Analysis,
+    /// With the objections of threat rules beside the policy's.
+    pub decision: Decision,
+    #[serde(skip)]
+    pub threats: Assessment,
+}
+
+impl Evaluation {
+    pub fn is_blocked_by_threat_rules(&self, mode: Mode) -> bool {
+        !self.threats.verdict(mode).is_pass()
+    }
+
+    /// What a receipt keeps of the scan, for a call that got this answer.
+    pub fn threat_record(&self, mode: Mode, answer: Verdict) -> Option<Threats> {
+        let was_stopped = self.is_blocked_by_threat_rules(mode) && !answer.is_pass();
+        self.threats.record(if was_stopped { ThreatHandling::Blocked } else { ThreatHandling::Recorded })
+    }
+
+    fn log(&self) {
+        if !log::log_enabled!(log::Level::Debug) {
+            return;
+        }
+        for effect in self.analysis.iter() {
+            log::debug!("effect: {} {}", effect.kind, effect.target);
+        }
+        for found in &self.decision.matches {
+            log::debug!("rule: {} says {} to {}", found.rule, found.verdict, found.target);
+        }
+    }
+}
+
+impl From<&Failure> for Evaluation {
+    fn from(Failure { fault, cause }: &Failure) -> Self {
+        Self { decision: Decision::default().with_fault(*fault, cause), ..Self::default() }
+    }
+}
+
+fn find_effects(call: &Call<'_>, session: &Session, machine: &dyn Surroundings) -> Analysis {
+    let analyse_from = |cwd: Option<&Path>| {
+        let setting = Setting { cwd: cwd.and_then(Path::to_str), secret_copies: &session.secret_copies };
+        analyse(call.action, setting, machine)
+    };
+    let mut analysis = analyse_from(call.cwd);
+    for folder in call.other_folders {
+        for effect in analyse_from(Some(folder)).effects {
+            if !analysis.effects.contains(&effect) {
+                analysis.push(effect);
+            }
+        }
+    }
+    if let Some(listing) = call.listing {
+        listing.mark(call.action, &mut analysis);
+    }
+    if machine.was_cut_short() {
+        let target = Target::Exact("it reaches too many files".to_owned());
+        analysis.push(Effect::new(EffectKind::Gap, target, Facts::NONE.gap(Gap::Limit)));
+    }
+    analysis
+}
+
+fn apply_rules(call: &Call<'_>, analysis: &Analysis, policies: &Policies, machine: &dyn Surroundings) -> Decision {
+    let command = match call.action {
+        Action::Shell { command, .. } => Some(command.as_str()),
+        _ => None,
+    };
+    let scope = Scope { home: Path::new(&machine.layout().home), project: call.project, command, now: call.time };
+    let decision = policies.policy.decide(analysis, &scope);
+    match policies.broken() {
+        Some(error) => decision.with_fault(Fault::BrokenPolicy, error),
+        None => decision,
+    }
+}
+
+fn scan_for_threats(call: &Call<'_>, policies: &Policies, machine: &dyn Surroundings) -> Assessment {
+    let Some(index) = machine.threat_index() else { return Assessment::default() };
+    let scanner = Scanner::new(&policies.policy.settings().threats, index).within(call.scan_time);
+    let mut threats = scanner.call(|| subjects::call(call.tool, call.input, call.action));
+    if let Some(listing) = call.listing {
+        threats.absorb(listing.threats.clone());
+    }
+    let not_found_again = call.recorded_threats.iter().filter(|threat| !threats.includes(&threat.rule));
+    threats.absorb(scanner.reassess(not_found_again.cloned().collect()));
+    threats
+}
+
+/// The dialect of the person's shell, which is the one that agents use.
+pub fn usual_dialect() -> Dialect {
+    let is_zsh = std::env::var_os("SHELL").is_some_and(|shell| Path::new(&shell).ends_with("zsh"));
+    if is_zsh { Dialect::Zsh } else { Dialect::Bash }
+}
+
+/// A time in the future counts, so that setting the clock back lifts nothing.
+fn is_recent(time: Timestamp, minutes: u32, now: Timestamp) -> bool {
+    now.duration_since(time) < SignedDuration::from_mins(minutes.into())
+}

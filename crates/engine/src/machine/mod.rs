@@ -1,0 +1,239 @@
+//! The real machine, as the analysis sees it. Nothing is looked at until it is asked about, or more than once.
+
+mod budget;
+mod git;
+mod layout;
+mod secrets;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use interlock_core::secrets::KnownSecrets;
+use interlock_effects::{Changed, Host, Kind, Layout, LinkedStore, Node, Repository, SecretSearch, Stored, Stray};
+use interlock_os::read;
+use interlock_store::{DataFolder, Locations};
+
+use self::budget::Budget;
+use self::git::Repo;
+use crate::evaluate::Surroundings;
+use crate::project;
+
+pub use self::secrets::Secrets;
+
+type Cache<T> = RefCell<HashMap<String, T>>;
+
+pub struct Machine {
+    layout: Layout,
+    data: DataFolder,
+    secrets: Secrets,
+    budget: Budget,
+    nodes: Cache<Option<Node>>,
+    lists: Cache<Vec<(String, Kind)>>,
+    repos: Cache<Option<Rc<Repo>>>,
+    changes: Cache<Option<Vec<Changed>>>,
+    strays: Cache<Option<Vec<Stray>>>,
+    worktrees: OnceCell<Vec<String>>,
+}
+
+impl Machine {
+    /// `roots` are the folders that the session is pinned to.
+    pub fn new(locations: &Locations, roots: &[PathBuf]) -> Self {
+        let layout = layout::of(locations, roots);
+        Self {
+            secrets: Secrets::of(layout.home.clone(), locations.data.clone(), layout.projects.clone()),
+            layout,
+            data: locations.data.clone(),
+            budget: Budget::default(),
+            nodes: Cache::default(),
+            lists: Cache::default(),
+            repos: Cache::default(),
+            changes: Cache::default(),
+            strays: Cache::default(),
+            worktrees: OnceCell::new(),
+        }
+    }
+
+    /// Lets it serve another call with what it has learnt.
+    pub fn renew_budget(&self) {
+        self.budget.renew();
+        self.secrets.renew_budget();
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
+    /// Once its budget has run out, what it has learnt is incomplete.
+    pub fn is_reusable(&self) -> bool {
+        !self.budget.is_overdrawn()
+    }
+
+    /// The nearest worktree that holds a path.
+    fn repo(&self, path: &str) -> Option<Rc<Repo>> {
+        let ends = path.match_indices('/').map(|(slash, _)| slash.max(1)).chain([path.len()]);
+        // From the top, so that the missing end of a made-up path is never looked at.
+        let folders = ends.filter_map(|end| path.get(..end)).take_while(|folder| self.node(folder).is_some());
+        let folders: Vec<&str> = folders.filter(|folder| folder.starts_with('/')).collect();
+        let open = |folder: &str| Repo::at(Path::new(folder), Path::new(&self.layout.home)).map(Rc::new);
+        folders.into_iter().rev().find_map(|folder| cached(&self.repos, folder, || open(folder)))
+    }
+
+    fn ask_git<T>(&self, path: &str, question: impl FnOnce(&Repo, &str) -> Option<T>) -> Option<T> {
+        let repo = self.repo(path)?;
+        question(&repo, Path::new(path).strip_prefix(repo.root()).ok()?.to_str()?)
+    }
+
+    fn read_folder(&self, folder: &str) -> Vec<(String, Kind)> {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten().take_while(|_| self.budget.look());
+        let named = |entry: fs::DirEntry| {
+            let name = entry.file_name().into_string().unwrap_or_else(|name| name.to_string_lossy().into_owned());
+            Some((name, kind_of(entry.file_type().ok()?)))
+        };
+        let mut names: Vec<(String, Kind)> = entries.filter_map(named).collect();
+        names.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
+        names
+    }
+}
+
+impl Surroundings for Machine {
+    fn was_cut_short(&self) -> bool {
+        self.budget.is_overdrawn()
+    }
+
+    fn secrets_to_hide(&self) -> Arc<KnownSecrets> {
+        self.secrets.indexed_or_current()
+    }
+
+    fn threat_index(&self) -> Option<PathBuf> {
+        Some(self.data.threat_index())
+    }
+}
+
+impl Host for Machine {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        Some(std::env::var_os(name)?.to_string_lossy().into_owned())
+    }
+
+    fn variable_names(&self) -> Vec<String> {
+        std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect()
+    }
+
+    fn node(&self, path: &str) -> Option<Node> {
+        cached(&self.nodes, path, || self.budget.look().then(|| node_at(path)).flatten())
+    }
+
+    fn list(&self, folder: &str) -> Vec<(String, Node)> {
+        let with_node = |(name, _): (String, Kind)| self.node(&format!("{folder}/{name}")).map(|node| (name, node));
+        self.kinds(folder).into_iter().filter_map(with_node).collect()
+    }
+
+    fn kinds(&self, folder: &str) -> Vec<(String, Kind)> {
+        cached(&self.lists, folder, || self.read_folder(folder))
+    }
+
+    fn peek(&self, path: &str, limit: usize) -> Option<String> {
+        let bytes = self.budget.look().then(|| read::read_start(Path::new(path), limit as u64).ok()).flatten()?;
+        self.budget.read(bytes.len()).then(|| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn text(&self, path: &str, limit: usize) -> Option<String> {
+        let text = self.budget.look().then(|| read::read_text(Path::new(path), limit))??;
+        self.budget.read(text.len()).then_some(text)
+    }
+
+    fn search_for_secrets(&self, folder: &str) -> SecretSearch {
+        self.secrets.search(folder)
+    }
+
+    fn known_secrets(&self) -> Arc<KnownSecrets> {
+        self.secrets.current()
+    }
+
+    fn linked_stores(&self) -> Vec<LinkedStore> {
+        self.secrets.linked_stores()
+    }
+
+    fn committed_values(&self, file: &str, values: &[&str]) -> Vec<String> {
+        self.secrets.committed_values(file, values)
+    }
+
+    fn repository(&self, path: &str) -> Option<Repository> {
+        self.repo(path)?.describe()
+    }
+
+    fn worktrees(&self) -> &[String] {
+        self.worktrees.get_or_init(|| {
+            let repos = self.layout.projects.iter().filter_map(|root| self.repo(root).filter(|r| r.root() == root));
+            let roots = repos.flat_map(|repo| repo.other_worktrees());
+            let projects = roots.filter(|root| project::is_project(root, Path::new(&self.layout.home)));
+            projects.filter_map(|root| root.into_os_string().into_string().ok()).collect()
+        })
+    }
+
+    fn is_tracked(&self, path: &str) -> Option<bool> {
+        self.ask_git(path, Repo::is_tracked)
+    }
+
+    fn tracked_files(&self, path: &str) -> Option<usize> {
+        self.ask_git(path, Repo::tracked_files)
+    }
+
+    fn is_ignored(&self, path: &str) -> Option<bool> {
+        self.ask_git(path, Repo::is_ignored)
+    }
+
+    fn changed(&self, under: &str) -> Option<Vec<Changed>> {
+        cached(&self.changes, under, || self.ask_git(under, Repo::changed))
+    }
+
+    fn strays(&self, under: &str) -> Option<Vec<Stray>> {
+        cached(&self.strays, under, || self.ask_git(under, |repo, under| repo.strays(under, &self.budget)))
+    }
+
+    fn stored(&self, path: &str, revision: &str) -> Option<Stored> {
+        self.ask_git(path, |repo, path| repo.stored(path, revision))
+    }
+
+    fn is_branch_kept(&self, root: &str, branch: &str) -> Option<bool> {
+        self.repo(root)?.is_branch_kept(branch)
+    }
+}
+
+fn cached<T: Clone>(cache: &Cache<T>, key: &str, find: impl FnOnce() -> T) -> T {
+    if let Some(known) = cache.borrow().get(key) {
+        return known.clone();
+    }
+    let found = find();
+    cache.borrow_mut().insert(key.to_owned(), found.clone());
+    found
+}
+
+fn kind_of(file_type: fs::FileType) -> Kind {
+    match file_type {
+        it if it.is_file() => Kind::File,
+        it if it.is_dir() => Kind::Folder,
+        it if it.is_symlink() => Kind::Link,
+        _ => Kind::Special,
+    }
+}
+
+fn node_at(path: &str) -> Option<Node> {
+    let metadata = fs::symlink_metadata(path).ok()?;
+    Some(match kind_of(metadata.file_type()) {
+        Kind::File => Node::File { size: metadata.len() },
+        Kind::Folder => Node::Folder,
+        Kind::Link => Node::Link(fs::read_link(path).ok()?.to_string_lossy().into_owned()),
+        Kind::Special => Node::Special,
+    })
+}
+
+#[cfg(test)]
+mod tests;

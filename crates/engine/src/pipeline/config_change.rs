@@ -1,0 +1,55 @@
+//! A settings file that changed during a run, which the agent will load unless the hook refuses.
+
+use std::path::Path;
+
+use interlock_agents::ChangedSettings;
+use interlock_core::facts::{Facts, Route};
+use interlock_core::policy::Scope;
+use interlock_core::secrets::KnownSecrets;
+use interlock_core::{Action, Analysis, Effect, EffectKind, Event, FileChange, Operation, Runtime, Target};
+use interlock_os::read;
+use interlock_store::Locations;
+
+use super::approvals::StoredApproval;
+use super::request::Request;
+use super::{Response, receipt};
+use crate::evaluate::Evaluation;
+use crate::registrations::registered_in;
+
+const MAX_SETTINGS_BYTES: u64 = 16 << 20;
+
+pub fn respond(request: &Request, event: &Event, file: &Path) -> Response {
+    let Some(effect) = effect_of(request.locations(), event.runtime, file) else {
+        return Response::silent(request.gate());
+    };
+    request.open_session(event);
+    let analysis = Analysis { effects: vec![effect], gaps: Vec::new() };
+    let scope = Scope { home: &request.locations().home, project: request.project(), command: None, now: request.time };
+    let decision = request.policies().policy.decide(&analysis, &scope);
+    let evaluation = Evaluation { analysis, decision, ..Evaluation::default() };
+
+    let mut response = request.final_response(&evaluation);
+    let change = FileChange::new(Operation::Edit, file.to_string_lossy().into_owned(), None);
+    let action = Action::Change { changes: vec![change] };
+    let secrets = KnownSecrets::default();
+    receipt::add_decision(request, Some(&action), evaluation, StoredApproval::None, &secrets, &mut response);
+    response
+}
+
+/// The effect of loading the file, if that would switch our hook off. No other change is our business.
+fn effect_of(locations: &Locations, runtime: Runtime, file: &Path) -> Option<Effect> {
+    let text = match read::read_whole(file, MAX_SETTINGS_BYTES) {
+        Ok(bytes) => bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
+        // What cannot be read registers nothing.
+        Err(_) => Some("{}".to_owned()),
+    };
+    let managed = runtime.profile().settings.managed.on_every_system();
+    let changed = ChangedSettings {
+        text: text.as_deref(),
+        is_managed: managed.iter().any(|folder| file.starts_with(folder)),
+        held_our_hook: registered_in(locations, file),
+    };
+    let why = changed.switches_hook_off(runtime)?;
+    let target = Target::Exact(format!("{why} ({})", locations.short(file)));
+    Some(Effect::new(EffectKind::Bypass, target, Facts::NONE.route(Route::HooksOff)))
+}

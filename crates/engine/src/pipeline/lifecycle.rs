@@ -1,0 +1,45 @@
+//! Events that are about no call: a session starts or ends, or the agent shows a dialog.
+
+use std::time::Duration;
+
+use interlock_core::text::escape;
+use interlock_core::{Dialog, Event};
+use interlock_store::Marker;
+
+use super::request::Request;
+use super::{Response, relayed, witness};
+use crate::sealing;
+
+const SESSIONS_KEPT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+pub fn session_start(request: &Request, event: &Event) -> Response {
+    let markers = request.data().markers();
+    markers.insert(Marker::SessionStarted(event.runtime, &event.session));
+    // A session that is resumed keeps its id.
+    markers.remove(Marker::SessionEnded(event.runtime, &event.session));
+    request.open_session(event);
+    let mut response = Response::silent(request.gate());
+    relayed::start(request, event, &mut response);
+    response
+}
+
+pub fn session_end(request: &Request, event: &Event) -> Response {
+    let data = request.data();
+    let mut response = Response::silent(request.gate());
+    if data.approvals().is_anything_waiting() {
+        data.markers().insert(Marker::SessionEnded(event.runtime, &event.session));
+    }
+    relayed::end(request, event);
+    // Before the pruning, since agents give this event little time.
+    if let Err(error) = sealing::seal(request.locations()) {
+        let cause = escape(&error.to_string());
+        response.warn(format_args!("the record was not sealed: {cause}. Run: interlock verify"));
+    }
+    data.prune(SESSIONS_KEPT);
+    response
+}
+
+pub fn dialog(request: &Request, event: &Event, dialog: &Dialog) -> Response {
+    witness::note_dialog(request.data(), event, dialog);
+    Response::silent(request.gate())
+}

@@ -1,0 +1,250 @@
+//! One event in, one receipt and one answer out.
+//!
+//! ```text
+//! decode -> identify the call -> load the session -> evaluate -> apply approvals
+//!        -> fit the verdict to the agent -> remember -> write the receipt -> answer
+//! ```
+//!
+//! [`Pipeline::handle`] is the way in, and `before_call` has the steps for a call that has yet to run. They run on
+//! another thread. The first one only waits, so that it can still refuse the call after a panic or at the deadline.
+
+mod after;
+mod approvals;
+mod audit;
+mod caller;
+mod client;
+mod config_change;
+mod consent;
+mod delivery;
+mod inspector;
+mod lifecycle;
+mod outcomes;
+mod read_event;
+mod receipt;
+mod redact;
+mod relayed;
+mod request;
+mod resident;
+mod response;
+mod safe_view;
+mod session;
+mod showing;
+mod threat_scan;
+mod truncate;
+mod witness;
+
+use std::io::Read;
+use std::sync::Arc;
+use std::time::Duration;
+
+use interlock_agents::{Decoded, Undecodable};
+use interlock_core::{Action, Answer, CallIdentity, Event, Fault, Lifecycle, Phase, Runtime};
+use interlock_os::abort_handler;
+use interlock_os::worker::{Failure, run_with_deadline};
+use interlock_store::{Locations, Registrant};
+
+pub use self::caller::CallContext;
+use self::caller::{Caller, ShortLived};
+pub use self::delivery::Prompting;
+use self::read_event::Unread;
+pub use self::read_event::{MAX_EVENT_BYTES, ambient, too_large};
+use self::request::Request;
+pub use self::resident::Resident;
+pub use self::response::{Response, Revised};
+use self::showing::Showing;
+use crate::evaluate::{DEADLINE, evaluate};
+use crate::machine::Machine;
+
+/// For each step that follows the judging. With the deadline, they stay within the agent's timeout.
+const GRACE: Duration = Duration::from_secs(4);
+
+/// Where events come from, and the folders by which they are judged. It holds nothing of any one event.
+#[derive(Clone)]
+pub struct Pipeline {
+    /// The runtime that the registration names.
+    pub entry: Runtime,
+    pub locations: Locations,
+    pub registrant: Registrant,
+    /// How the process would give its answer if memory ran out. None where the process is someone else's.
+    pub on_abort: Option<EncodeAnswer>,
+    caller: Arc<dyn Caller>,
+}
+
+pub type EncodeAnswer = Arc<dyn Fn(Response) -> Answer + Send + Sync>;
+
+pub enum Input {
+    /// In the agent's own format.
+    Bytes(Box<dyn Read + Send>),
+    Decoded(Box<Result<Decoded, Undecodable>>),
+}
+
+impl Pipeline {
+    pub fn new(entry: Runtime, locations: Locations) -> Self {
+        Self { entry, locations, registrant: Registrant::Person, on_abort: None, caller: Arc::new(ShortLived) }
+    }
+
+    /// Judges and records one event. It cannot fail: a call that cannot be judged is denied.
+    pub fn handle(&self, input: Input, context: CallContext) -> Response {
+        self.handle_within(DEADLINE, input, context)
+    }
+
+    fn handle_within(&self, deadline: Duration, input: Input, context: CallContext) -> Response {
+        let request = Arc::new(Request::new(self.clone(), context));
+        let shared = Arc::clone(&request);
+        let mut response = match run_with_deadline(deadline, move || respond(&shared, input)) {
+            Ok(response) => response,
+            Err(failure) => refuse_after(failure, request),
+        };
+        // Here, so that work that has missed the deadline adds no second receipt.
+        receipt::store(&self.locations.data, &mut response);
+        response
+    }
+
+    /// Sets what is answered from now on if memory runs out.
+    pub fn prepare_for_abort(&self, response: impl FnOnce() -> Response) {
+        if let Some(encode) = &self.on_abort {
+            abort_handler::prepare(encode(response()));
+        }
+    }
+}
+
+fn respond(request: &Request, input: Input) -> Response {
+    let decoded = match input {
+        Input::Decoded(decoded) => *decoded,
+        Input::Bytes(bytes) => match read_event::read(&request.pipeline, bytes) {
+            Err(Unread::Oversized(event)) if !event.gate.can_block() => {
+                return Response::unchecked(event.gate, &event.cause);
+            }
+            read => read.map_err(Undecodable::from),
+        },
+    };
+    let Decoded { event, output, .. } = match request.keep_input(decoded) {
+        Ok(decoded) => decoded,
+        Err(bad) => return request.refuse(&Failure { fault: Fault::BadInput, cause: bad.cause.clone() }),
+    };
+    match &event.phase {
+        Phase::Before(action) => before_call(request, event, action),
+        Phase::After(action, outcome) => after::after_call(request, event, action, *outcome, output.as_ref()),
+        Phase::Lifecycle(Lifecycle::SessionStart) => lifecycle::session_start(request, event),
+        Phase::Lifecycle(Lifecycle::SessionEnd) => lifecycle::session_end(request, event),
+        Phase::Lifecycle(Lifecycle::ConfigChange { file }) => config_change::respond(request, event, file),
+        Phase::Lifecycle(Lifecycle::Dialog(dialog)) => lifecycle::dialog(request, event, dialog),
+        Phase::Lifecycle(Lifecycle::Other) => Response::silent(request.gate()),
+    }
+}
+
+/// What happens to a call that has yet to run.
+fn before_call(request: &Request, event: &Event, action: &Action) -> Response {
+    // Identify the call. An agent may show it to interlock more than once.
+    let identity = CallIdentity::of(event, action);
+    let showing = Showing::before_call(request, event, identity);
+
+    // Load the session, and the policy of its folders.
+    let mut session = request.open_session(event);
+    let policies = request.policies();
+    let settings = policies.policy.settings();
+    request.prepare_to_refuse_on_abort();
+    session.repair(&settings, &request.receipt, request.time);
+
+    // Evaluate: the effects, the rules and the threat rules.
+    let machine = Machine::new(request.locations(), request.roots());
+    let call = request.call(event, action);
+    let evaluation = evaluate(&call, &showing.without_own_count(&session.state), policies, &machine);
+    let mut response = request.empty_response();
+
+    // Apply approvals: a person's yes turns an ask into a pass.
+    let approval = approvals::find(request, call, &evaluation.decision, &showing, &mut response);
+
+    // Fit the verdict to the agent, which may be unable to ask, or ask only at a later hook.
+    if !approval.is_given() {
+        let Some(reply) = delivery::fit(request, Some(action), &evaluation) else {
+            showing.leave_to_follow_up();
+            return response;
+        };
+        response.set_verdict(reply);
+    }
+    if let Some(warning) = evaluation.threats.warning_for_person() {
+        response.warn(warning);
+    }
+
+    // Every showing is answered, but only one is remembered and recorded.
+    if !showing.claim(response.reply.verdict) {
+        approval.advise_without_receipt(&showing, &mut response);
+        return response;
+    }
+    session.remember(request, &identity, &evaluation, &mut response);
+
+    // Make the receipt, which holds the answer. The safe view is for the agent alone, so it is added last.
+    let view = safe_view::for_denial(&evaluation, response.reply.verdict, &machine);
+    let secrets = machine.secrets().indexed_or_current();
+    machine.secrets().save_index();
+    let approval = approval.store(request, session.key(), &secrets, &mut response);
+    receipt::add_decision(request, Some(action), evaluation, approval, &secrets, &mut response);
+    response.reply.message += &view;
+
+    // Leave word for the dialog, and for the gateway, that may follow.
+    witness::note_ask(request, event, action, &response);
+    request.pipeline.caller.leave_consent(request.data(), &identity, &response);
+    response
+}
+
+/// The response when the work has panicked or missed its deadline.
+fn refuse_after(failure: Failure, request: Arc<Request>) -> Response {
+    log::debug!("the work failed: {}", failure.cause);
+    let shared = Arc::clone(&request);
+    let cause = failure.clone();
+    let refusal = run_with_deadline(GRACE, move || shared.refuse(&cause));
+    let response = refusal.unwrap_or_else(|_| request.refuse_without_reading(&failure));
+    Response { failure: Some(failure), ..response }
+}
+
+#[cfg(test)]
+mod tests {
+    use interlock_core::{Entry, Verdict};
+
+    use super::*;
+
+    struct Panics;
+
+    impl Read for Panics {
+        fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+            panic!("out of cheese")
+        }
+    }
+
+    /// The answer that Codex gets, and the fault in the one receipt.
+    fn fail(policy: &str, input: impl Read + Send + 'static, deadline: Duration) -> (Answer, Option<Fault>) {
+        let home = tempfile::tempdir().unwrap();
+        let locations = Locations { managed: home.path().join("managed"), ..Locations::under(home.path().to_owned()) };
+        std::fs::create_dir_all(&locations.config).unwrap();
+        std::fs::write(locations.user_policy(), policy).unwrap();
+        let ledger = locations.data.ledger();
+        let input = Input::Bytes(Box::new(input));
+        let response = Pipeline::new(Runtime::Codex, locations).handle_within(deadline, input, CallContext::default());
+        let answer = response.answer_with_output();
+        let entries: Vec<Entry> = ledger.records().map(|record| record.unwrap().receipt.entry).collect();
+        let [Entry::Decision(decided)] = &entries[..] else { panic!("{entries:?}") };
+        assert_eq!(decided.answer, answer);
+        (answer, decided.decision.fault)
+    }
+
+    #[test]
+    fn a_panic_denies_with_its_cause() {
+        let (answer, fault) = fail("", Panics, Duration::MAX);
+        assert_eq!((answer.verdict, answer.exit, fault), (Verdict::Deny, 2, Some(Fault::Panic)));
+        assert!(answer.stderr.contains("out of cheese"), "{answer:?}");
+    }
+
+    #[test]
+    fn input_that_never_ends_is_denied_at_the_deadline() {
+        let (input, kept_open) = std::io::pipe().unwrap();
+        let (answer, fault) = fail("", input, Duration::ZERO);
+        assert_eq!((answer.verdict, answer.exit, fault), (Verdict::Deny, 2, Some(Fault::Deadline)));
+        std::mem::forget(kept_open);
+    }
+
+    #[test]
+    fn observe_mode_passes_even_a_panic() {
+        assert_eq!(fail("mode = 'observe'", Panics, Duration::MAX), (Answer::default(), Some(Fault::Panic)));
+    }
+}

@@ -1,0 +1,202 @@
+//! One event on its way through the pipeline.
+//!
+//! A request keeps what has been learnt so far, so that a call can be refused and recorded if the work does not finish.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use interlock_agents::{Decoded, Gate, Undecodable, capabilities};
+use interlock_core::policy::Settings;
+use interlock_core::secrets::KnownSecrets;
+use interlock_core::{Action, Event, Phase, ReceiptId};
+use interlock_os::worker::Failure;
+use interlock_os::{abort_handler, random};
+use interlock_store::{DataFolder, Locations};
+use jiff::Timestamp;
+
+use super::approvals::StoredApproval;
+use super::session::OpenSession;
+use super::{CallContext, Pipeline, Response, delivery, receipt};
+use crate::evaluate::{Call, DEADLINE, Evaluation};
+use crate::machine::Secrets;
+use crate::policies::Policies;
+use crate::project;
+
+/// The part of the deadline that a scan for threats leaves to the work after it.
+const AFTER_SCAN: Duration = Duration::from_secs(3);
+
+pub struct Request {
+    pub pipeline: Pipeline,
+    pub context: CallContext,
+    /// The id of the receipt that this event may get.
+    pub receipt: ReceiptId,
+    pub time: Timestamp,
+    started: Instant,
+    input: OnceLock<Result<Decoded, Undecodable>>,
+    roots: OnceLock<Vec<PathBuf>>,
+    policies: OnceLock<Arc<Policies>>,
+}
+
+impl Request {
+    pub fn new(pipeline: Pipeline, context: CallContext) -> Self {
+        Self {
+            pipeline,
+            context,
+            receipt: random::receipt_id(),
+            time: Timestamp::now(),
+            started: Instant::now(),
+            input: OnceLock::new(),
+            roots: OnceLock::new(),
+            policies: OnceLock::new(),
+        }
+    }
+
+    pub fn locations(&self) -> &Locations {
+        &self.pipeline.locations
+    }
+
+    pub fn data(&self) -> &DataFolder {
+        &self.pipeline.locations.data
+    }
+
+    pub fn keep_input(&self, input: Result<Decoded, Undecodable>) -> &Result<Decoded, Undecodable> {
+        match &input {
+            Ok(Decoded { event, .. }) => {
+                let tool = event.tool.as_deref().unwrap_or("no tool");
+                log::debug!("event {}: {tool}, from {}", self.receipt, event.runtime);
+            }
+            Err(bad) => log::debug!("event {} cannot be read: {}", self.receipt, bad.cause),
+        }
+        self.input.get_or_init(|| input)
+    }
+
+    /// None if the event has not been read, or could not be.
+    pub fn decoded(&self) -> Option<&Decoded> {
+        self.input.get()?.as_ref().ok()
+    }
+
+    pub fn event(&self) -> Option<&Event> {
+        Some(&self.decoded()?.event)
+    }
+
+    pub fn tool_input(&self) -> Option<&str> {
+        self.decoded()?.input.as_deref()
+    }
+
+    /// Even an event that cannot be read may name one.
+    pub fn session_id(&self) -> Option<&str> {
+        match self.input.get()? {
+            Ok(decoded) => Some(&decoded.event.session),
+            Err(bad) => bad.session.as_deref(),
+        }
+    }
+
+    pub fn gate(&self) -> Gate {
+        match self.input.get() {
+            Some(Ok(Decoded { gate, .. }) | Err(Undecodable { gate, .. })) => *gate,
+            None => Gate::before_tool(self.pipeline.entry),
+        }
+    }
+
+    /// The policies depend on the session's folders, so this comes first.
+    pub fn open_session<'a>(&self, event: &'a Event) -> OpenSession<'a> {
+        let session = OpenSession::open(self.locations(), event);
+        self.roots.get_or_init(|| session.state.roots.clone());
+        session
+    }
+
+    /// Empty until the session is open.
+    pub fn roots(&self) -> &[PathBuf] {
+        self.roots.get().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn project(&self) -> Option<&Path> {
+        project::of_call(self.roots(), self.event()?.cwd.as_deref(), &self.locations().home)
+    }
+
+    pub fn policies(&self) -> &Policies {
+        if let Some(policies) = self.policies.get() {
+            return policies;
+        }
+        // Outside the cell, so that a load that hangs blocks nobody else.
+        let loaded = self.pipeline.caller.policies(self.locations(), self.roots());
+        self.policies.get_or_init(|| loaded)
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.policies().policy.settings()
+    }
+
+    pub fn scan_time(&self) -> Duration {
+        DEADLINE.saturating_sub(self.started.elapsed() + AFTER_SCAN)
+    }
+
+    pub fn call<'a>(&'a self, event: &'a Event, action: &'a Action) -> Call<'a> {
+        Call {
+            tool: event.tool.as_deref(),
+            input: self.tool_input(),
+            listing: Some(&self.context.listing),
+            other_folders: &self.context.folders,
+            scan_time: self.scan_time(),
+            ..Call::new(action, event.cwd.as_deref(), self.project(), self.time)
+        }
+    }
+
+    /// For an event that the agent waits for a verdict on: a pass so far, with any warnings about the policy.
+    pub fn empty_response(&self) -> Response {
+        let mut response = Response::silent(self.gate());
+        self.pause_after(&mut response);
+        for problem in &self.policies().problems {
+            response.warn(problem);
+        }
+        response
+    }
+
+    /// Keeps the process alive after its answer, for an agent that would otherwise lose it.
+    pub fn pause_after(&self, response: &mut Response) {
+        if capabilities(self.gate().runtime()).loses_fast_answers {
+            response.pause = Duration::from_millis(self.settings().pause_ms.into());
+        }
+    }
+
+    /// The response to an evaluation that no approval and no later hook has a say in.
+    pub fn final_response(&self, evaluation: &Evaluation) -> Response {
+        let mut response = self.empty_response();
+        if let Some(reply) = delivery::fit(self, None, evaluation) {
+            response.set_verdict(reply);
+        }
+        response
+    }
+
+    pub fn prepare_to_refuse_on_abort(&self) {
+        self.pipeline.prepare_for_abort(|| self.final_response(&Evaluation::from(&abort_handler::failure())));
+    }
+
+    /// The response to a call that could not be judged.
+    pub fn refuse(&self, failure: &Failure) -> Response {
+        if !self.gate().can_block() {
+            return Response::silent(self.gate());
+        }
+        let action = match self.event().map(|event| &event.phase) {
+            Some(Phase::Before(action)) => Some(action),
+            _ => None,
+        };
+        // Not the current ones: the search for secret files may be what took too long.
+        let secrets = Secrets::new(self.locations(), self.roots()).indexed();
+        self.refuse_with(failure, action, &secrets)
+    }
+
+    /// The last resort, which touches neither the disk nor the call's text.
+    pub fn refuse_without_reading(&self, failure: &Failure) -> Response {
+        self.policies.get_or_init(Arc::default);
+        self.refuse_with(failure, None, &KnownSecrets::default())
+    }
+
+    fn refuse_with(&self, failure: &Failure, action: Option<&Action>, secrets: &KnownSecrets) -> Response {
+        let evaluation = Evaluation::from(failure);
+        let mut response = self.final_response(&evaluation);
+        receipt::add_decision(self, action, evaluation, StoredApproval::None, secrets, &mut response);
+        response
+    }
+}

@@ -1,0 +1,39 @@
+//! Picks the command to run.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use interlock_os::address_space;
+
+use crate::output::{self, Status};
+use crate::{commands, hook, relay};
+
+/// Parses a command line without running it, for the tests of the manual.
+pub fn check_usage(words: &[String]) -> Result<(), String> {
+    match commands::Cli::try_parse_from(words) {
+        Err(error) if error.use_stderr() => Err(error.to_string()),
+        _ => Ok(()),
+    }
+}
+
+/// The `interlock` command line.
+pub fn main() -> ExitCode {
+    address_space::share_one_heap_if_limited();
+    // Every tool call of an agent comes this way, and should not pay for building the command line.
+    if let Some(pipeline) = hook::from_arguments(std::env::args_os().skip(1)) {
+        return hook::run(pipeline);
+    }
+    if std::env::args_os().nth(1).is_some_and(|word| word == "guard") {
+        return commands::guard::main(std::env::args_os().skip(1));
+    }
+    if std::env::args_os().nth(1).is_some_and(|word| word == interlock_engine::relay::COMMAND) {
+        return relay::main(std::env::args_os().skip(2).collect());
+    }
+    match commands::Cli::parse().run() {
+        Ok(status) => status,
+        Err(error) => {
+            output::warn(format_args!("{error:#}"));
+            Status::of_error(&error).into()
+        }
+    }
+}

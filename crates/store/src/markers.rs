@@ -1,0 +1,138 @@
+//! Facts that are stored as empty files. A marker needs no lock, and a full disk still takes it.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+use std::{fmt, fs};
+
+use interlock_core::text::sha256_hex;
+use interlock_core::{CallKey, EventKey, Label, Runtime, Verdict};
+use interlock_os::write::{cautious, entries, open_making_folder};
+
+use crate::StoreError;
+use crate::error::About;
+use crate::keyed::remove_if_old;
+
+/// Every kind of marker. Its text names its file, so a spelling must not change.
+#[derive(Clone, Copy, Debug)]
+pub enum Marker<'a> {
+    /// The session started with the hook in place, so it has no call from before the install.
+    SessionStarted(Runtime, &'a str),
+    /// Nobody should approve a call for the session, which can make no more.
+    SessionEnded(Runtime, &'a str),
+    /// The session's file lacks a change that could not be stored.
+    SessionBehind(Runtime, &'a str),
+    /// That change gave the session this label.
+    UnstoredLabel(Runtime, &'a str, Label),
+    /// The client reported a dialog that could not be stored.
+    LostDialog(Runtime, &'a str),
+    /// A registration has seen at least this many other alike events about the call.
+    Counted { registrant: Registrant, stage: EventStage, call: &'a CallKey, number: usize },
+    /// This answer to the event has been recorded.
+    Answered(&'a EventKey, Verdict),
+    /// This report has been recorded.
+    Reported(&'a EventKey),
+    /// The call has passed, and its follow-up is still to come.
+    AwaitsFollowUp(&'a CallKey),
+    /// The call's failure has been recorded, and the client will show its output again.
+    AwaitsRepeat(&'a CallKey),
+    /// The call got a decision that its report will not find.
+    Unpairable(&'a CallKey),
+    /// `prove` is about to make the call with this command or path.
+    Probe(Runtime, &'a str),
+    /// That proof is not over. It outlasts the use of [`Self::Probe`], since each registration is shown the call.
+    ProofUnderWay(Runtime, &'a str),
+    /// Made and removed at once, to find out whether markers can be stored.
+    WriteTest(u64),
+}
+
+/// Whose registration started a hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Registrant {
+    Administrator,
+    Person,
+    /// Its command pins no home.
+    Project,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum EventStage {
+    Before,
+    After,
+}
+
+impl fmt::Display for Marker<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::SessionStarted(runtime, session) => write!(out, "started\n{runtime}\n{session}"),
+            Self::SessionEnded(runtime, session) => write!(out, "ended\n{runtime}\n{session}"),
+            Self::SessionBehind(runtime, session) => write!(out, "behind\n{runtime}\n{session}"),
+            Self::UnstoredLabel(runtime, session, label) => write!(out, "{label}\nbehind\n{runtime}\n{session}"),
+            Self::LostDialog(runtime, session) => write!(out, "lost dialog\n{runtime}\n{session}"),
+            Self::Counted { registrant, stage, call, number } => {
+                write!(out, "{registrant}\ntwin\n{stage}\n{number}\n{call}")
+            }
+            Self::Answered(event, verdict) => write!(out, "answered\n{verdict}\n{event}"),
+            Self::Reported(event) => write!(out, "reported\n{event}"),
+            Self::AwaitsFollowUp(call) => write!(out, "passed\n{call}"),
+            Self::AwaitsRepeat(call) => write!(out, "failed\n{call}"),
+            Self::Unpairable(call) => write!(out, "unpairable\n{call}"),
+            Self::Probe(runtime, subject) => write!(out, "probe\n{runtime}\n{subject}"),
+            Self::ProofUnderWay(runtime, subject) => write!(out, "under way\nprobe\n{runtime}\n{subject}"),
+            Self::WriteTest(number) => write!(out, "trial\n{number}"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Markers {
+    dir: PathBuf,
+}
+
+impl Markers {
+    pub(crate) fn at(dir: PathBuf) -> Self {
+        Self { dir }
+    }
+
+    /// True for exactly one of all the processes that insert it.
+    ///
+    /// Also true when it cannot be told: recording a call twice is better than not recording it.
+    pub fn insert(&self, marker: Marker<'_>) -> bool {
+        let file = self.file(marker);
+        match open_making_folder(&file, cautious().write(true).create_new(true)) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => !file.is_file(),
+            _ => true,
+        }
+    }
+
+    pub fn contains(&self, marker: Marker<'_>) -> bool {
+        self.file(marker).is_file()
+    }
+
+    pub fn inserted_at(&self, marker: Marker<'_>) -> Option<SystemTime> {
+        self.file(marker).metadata().ok()?.modified().ok()
+    }
+
+    /// True for exactly one process, if it was there.
+    pub fn remove(&self, marker: Marker<'_>) -> bool {
+        fs::remove_file(self.file(marker)).is_ok()
+    }
+
+    /// Where none can be stored, a missing marker proves nothing. This tries it.
+    pub fn can_be_stored(&self) -> bool {
+        let test = Marker::WriteTest(fastrand::u64(..));
+        self.insert(test) && self.remove(test)
+    }
+
+    pub fn prune(&self, older_than: Duration) -> Result<(), StoreError> {
+        for entry in entries(&self.dir).about(&self.dir)? {
+            remove_if_old(&entry.about(&self.dir)?.path(), older_than)?;
+        }
+        Ok(())
+    }
+
+    fn file(&self, marker: Marker<'_>) -> PathBuf {
+        self.dir.join(sha256_hex(marker.to_string().as_bytes()))
+    }
+}
