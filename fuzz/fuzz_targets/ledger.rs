@@ -5,11 +5,11 @@ use std::fs;
 use std::path::Path;
 
 use interlock_core::Receipt;
-use interlock_store::{Durability, Ledger, Record, StoreError, Verifier};
+use interlock_store::{DataFolder, Durability, Record, StoreError, Verifier};
 
 libfuzzer_sys::fuzz_target!(|segment: &[u8]| {
     let data = tempfile::tempdir().expect("a scratch folder");
-    let ledger = Ledger::new(data.path());
+    let ledger = DataFolder::new(data.path()).ledger();
     fs::create_dir(ledger.dir()).expect("a scratch folder");
     fs::write(ledger.dir().join("2026-01-01.jsonl"), segment).expect("a scratch file");
 
@@ -23,7 +23,9 @@ libfuzzer_sys::fuzz_target!(|segment: &[u8]| {
             assert_eq!(receipt, record.receipt, "the quick reader and the derived one disagree");
         }
     }
-    ledger.briefs_since(Default::default()).for_each(drop);
+    for brief in ledger.briefs_since(Default::default()) {
+        drop(brief);
+    }
     if let Ok(head) = verify(data.path()) {
         assert_eq!(head, lines.len() as u64, "a line went unverified");
     }
@@ -44,6 +46,6 @@ fn comparable(items: impl Iterator<Item = Result<Record, StoreError>>) -> Vec<Re
 }
 
 fn verify(data: &Path) -> Result<u64, StoreError> {
-    let (verified, result) = Verifier { key: None, witness: None, now: Default::default() }.verify(data, drop);
+    let (verified, result) = Verifier { key: None, witness: None, now: Default::default() }.verify(&DataFolder::new(data), drop);
     result.map(|()| verified.head)
 }

@@ -18,17 +18,17 @@ pub(crate) struct Adapter {
     pub capabilities: Capabilities,
     /// The event that comes before every tool call.
     pub before_tool: &'static str,
-    /// The other events at which the host waits for a verdict.
+    /// The other events at which the agent waits for a verdict.
     pub other_gates: &'static [(&'static str, Point)],
-    /// The event by which the host reports that it is showing a dialog.
+    /// The event by which the agent reports that it is showing a dialog.
     pub dialog_event: Option<&'static str>,
-    /// For a host that can ask only when it is interactive: whether this client is.
+    /// For an agent that can ask only when it is interactive: whether this client is.
     pub is_interactive: fn(&dyn Inspector) -> bool,
-    /// For a host that can ask: whether it is known not to drop an ask about this call.
+    /// For an agent that can ask: whether it is known not to drop an ask about this call.
     pub keeps_ask: fn(&HeldCall<'_>) -> bool,
     /// Whether the model is told what a hook that refuses a call wrote to standard error.
     pub shows_stderr: bool,
-    /// Whether the host expands `$NAME` in a hook's command before the shell sees any quotes.
+    /// Whether the agent expands `$NAME` in a hook's command before the shell sees any quotes.
     pub expands_variables: bool,
     /// Whether this agent sent a payload that came through the registration of `entry`, which may be another's.
     pub claims: fn(entry: Runtime, &Fields<'_>) -> bool,
@@ -37,12 +37,12 @@ pub(crate) struct Adapter {
     pub decode: fn(event: &str, &Fields<'_>, &Ambient) -> Result<Event, Malformed>,
     pub encode: fn(Point, &Response<'_>) -> Answer,
     pub output: OutputContract,
-    /// For a host that reloads settings in a run: why loading this file would switch our hook off, if it would.
+    /// For an agent that reloads settings in a run: why loading this file would switch our hook off, if it would.
     pub switches_hook_off: Option<fn(&ChangedSettings<'_>) -> Option<String>>,
     /// None if `replay` cannot read its transcripts.
     pub transcripts: Option<&'static transcript::Format>,
     pub plan: fn(&Site) -> Plan,
-    /// Finds our registrations, and what keeps the host from running them.
+    /// Finds our registrations, and what keeps the agent from running them.
     pub examine: fn(&mut Inspection<'_>),
 }
 

@@ -56,14 +56,14 @@ pub(crate) fn excess(json: &str) -> Option<String> {
     })
 }
 
-/// Whether it has too many values to be parsed. See [`crate::crowd`].
-pub fn is_crowded(json: &str) -> bool {
+/// Whether it has too many values to be parsed. See [`crate::unparsed`].
+pub fn has_too_many_values(json: &str) -> bool {
     json.len() > MAX_VALUES && measures(json).any(|(_, values)| values > MAX_VALUES)
 }
 
 /// None if it is not JSON, or too deep or crowded to be parsed.
 pub(crate) fn parse_output(json: &str) -> Option<Value> {
-    if is_crowded(json) { None } else { serde_json::from_str(json).ok() }
+    if has_too_many_values(json) { None } else { serde_json::from_str(json).ok() }
 }
 
 /// Takes an event of any size, and keeps enough to tell which event it is: the members of the outermost object, with

@@ -18,11 +18,11 @@ pub struct Capabilities {
     pub call_ids: bool,
     /// Whether a hook can refuse settings that change during a session.
     pub refuses_config_changes: bool,
-    /// Whether the host reports a call that the person skipped in the same way as one that ran.
+    /// Whether the agent reports a call that the person skipped in the same way as one that ran.
     pub reports_skipped_as_run: bool,
-    /// Whether the host skips a hook until a person trusts it, and again when its command changes.
+    /// Whether the agent skips a hook until a person trusts it, and again when its command changes.
     pub needs_trust: bool,
-    /// Whether the host can miss the answer of a hook that exits at once.
+    /// Whether the agent can miss the answer of a hook that exits at once.
     pub loses_fast_answers: bool,
     /// What an agent can do there without the hook being asked.
     pub blind_spots: &'static [&'static str],

@@ -38,9 +38,9 @@ pub struct Decoded {
     pub gate: Gate,
     /// What the tool gave back, after a call that finished or failed.
     pub output: Option<ToolOutput>,
-    /// The tool's input as JSON, just as the host wrote it.
+    /// The tool's input as JSON, just as the agent wrote it.
     pub input: Option<String>,
-    /// The host's own word for how it settles permissions.
+    /// The agent's own word for how it settles permissions.
     pub permission_mode: Option<String>,
 }
 
@@ -107,7 +107,7 @@ pub(crate) fn why_not_an_object(text: &str, error: &serde_json::Error) -> String
     }
 }
 
-/// Hosts run, or import, each other's registrations, and a tool call taken for an unknown event would go unjudged.
+/// Agents run, or import, each other's registrations, and a tool call taken for an unknown event would go unjudged.
 fn caller(entry: Runtime, event: Option<&str>, payload: &Fields<'_>) -> Runtime {
     if let Some(runtime) = Runtime::hooked().find(|runtime| (Adapter::of(*runtime).claims)(entry, payload)) {
         return runtime;

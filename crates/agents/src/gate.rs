@@ -7,10 +7,10 @@ use crate::adapter::Adapter;
 use crate::tools::{LIST_RESOURCES, READ_RESOURCE};
 use crate::{Advice, AskSupport, Revision, ToolOutput, capabilities};
 
-/// The status that hosts read as "block".
+/// The status that agents read as "block".
 pub(crate) const BLOCK: u8 = 2;
 
-/// Some hosts run a call whose denial gives no reason.
+/// Some agents run a call whose denial gives no reason.
 const BARE_REASON: &str = "interlock did not let this through.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub(crate) enum Point {
     /// Repeats a call that was already seen before the tool.
     FollowUp,
     ConfigChange,
-    /// The host only reports.
+    /// The agent only reports.
     Notice,
 }
 
@@ -81,7 +81,7 @@ impl Gate {
         self.point != Point::Notice
     }
 
-    /// Whether this repeats a call that the host already showed before the tool.
+    /// Whether this repeats a call that the agent already showed before the tool.
     pub fn is_follow_up(self) -> bool {
         self.point == Point::FollowUp
     }
@@ -98,7 +98,7 @@ impl Gate {
         }
     }
 
-    /// The bytes that this host honours. An ask that the gate could never show is a deny, and a gate that cannot
+    /// The bytes that this agent honours. An ask that the gate could never show is a deny, and a gate that cannot
     /// block passes; the answer's own verdict says which it was.
     pub fn encode(self, reply: &Reply) -> Answer {
         let verdict = match reply.verdict {
@@ -133,7 +133,7 @@ impl Gate {
         (Adapter::of(self.runtime).output.readable)(output.body())
     }
 
-    /// None if this host cannot add a note to this output.
+    /// None if this agent cannot add a note to this output.
     pub fn advice(self, output: &ToolOutput, note: &str) -> Option<Advice> {
         (Adapter::of(self.runtime).output.advise)(output, note).map(Advice)
     }
@@ -183,7 +183,7 @@ impl Response<'_> {
         if self.warning.is_some() { self.print_with_warning(json!({})) } else { Answer::default() }
     }
 
-    /// For a host whose answer to a pass has no place for the warning.
+    /// For an agent whose answer to a pass has no place for the warning.
     pub fn and_warn_on_stderr(&self, answer: Answer) -> Answer {
         Answer { stderr: self.warning.map(|warning| format!("{warning}\n")).unwrap_or_default(), ..answer }
     }

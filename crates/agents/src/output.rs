@@ -6,26 +6,26 @@ use serde_json::{Value, json};
 use crate::bulk::parse_output;
 use crate::fields::Fields;
 
-/// Members that tell a host how to read their neighbours. It ignores a replacement in which they differ.
+/// Members that tell an agent how to read their neighbours. It ignores a replacement in which they differ.
 const LABELS: &[&str] = &["type", "mimeType", "media_type", "mode", "status", "uri"];
 const MAX_LABEL_LENGTH: usize = 64;
 const BINARY: &[&str] = &["base64", "image_data", "blob"];
 
-/// The output of a finished or a failed call, in the host's own shape.
+/// The output of a finished or a failed call, in the agent's own shape.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolOutput {
     body: Value,
     pub recourse: Recourse,
     is_error: bool,
-    /// Text that the host will give the model by a route that no hook can change.
+    /// Text that the agent will give the model by a route that no hook can change.
     pub unmaskable: Vec<String>,
 }
 
-/// What this host lets a hook do about this very output.
+/// What this agent lets a hook do about this very output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Recourse {
     Replace,
-    /// The host will show the same output again, and take a replacement then.
+    /// The agent will show the same output again, and take a replacement then.
     ReplaceInRepeat,
     Withhold,
     None,
@@ -34,18 +34,18 @@ pub enum Recourse {
 /// What the model is to get in place of an output. It must never be stored.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Revision {
-    /// Not sent by a host that can only withhold.
+    /// Not sent by an agent that can only withhold.
     pub output: ToolOutput,
     /// Tells the model what was done.
     pub note: String,
 }
 
-/// A note that the model is to get beside an output, in its host's shape. It may hold the output, so it is never stored.
+/// A note that the model is to get beside an output, in its agent's shape. It may hold the output, so it is never stored.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Advice(pub(crate) Value);
 
 impl Advice {
-    /// The bare note, where the host is one that has no hooks.
+    /// The bare note, where the agent is one that has no hooks.
     pub fn note(&self) -> Option<&str> {
         self.0["note"].as_str()
     }
@@ -55,15 +55,15 @@ impl Advice {
 pub(crate) struct OutputContract {
     /// Called for after-events only.
     pub read: fn(event: &str, &Fields<'_>, &Action) -> Option<ToolOutput>,
-    /// The object that has the host use this body, or this note alone.
+    /// The object that has the agent use this body, or this note alone.
     pub revise: fn(body: &Value, note: &str) -> Value,
-    /// The object that has the host add this note and keep the output. None where it cannot.
+    /// The object that has the agent add this note and keep the output. None where it cannot.
     pub advise: fn(&ToolOutput, note: &str) -> Option<Value>,
-    /// Whether the host shows a call's failure to an administrator's hook once more, as a result that it can replace.
+    /// Whether the agent shows a call's failure to an administrator's hook once more, as a result that it can replace.
     pub repeats_failures_to_managed_hook: bool,
-    /// Whether the host runs a script of the hook's before each command, which can start the [relay](crate::relay).
+    /// Whether the agent runs a script of the hook's before each command, which can start the [relay](crate::relay).
     pub starts_relay: bool,
-    /// The body without what only this host adds: its own bookkeeping and its form of binary data.
+    /// The body without what only this agent adds: its own bookkeeping and its form of binary data.
     pub readable: fn(body: &Value) -> Value,
 }
 
@@ -92,12 +92,12 @@ impl ToolOutput {
         }
     }
 
-    /// An error's text, which no host lets a hook change.
+    /// An error's text, which no agent lets a hook change.
     pub(crate) fn of_failure(payload: &Fields<'_>) -> Option<Self> {
         Some(Self { is_error: true, ..Self::at(payload, "error", Recourse::None)? })
     }
 
-    /// Whether the host reported it as an error's text, and not as a result.
+    /// Whether the agent reported it as an error's text, and not as a result.
     pub fn is_error(&self) -> bool {
         self.is_error
     }
@@ -130,7 +130,7 @@ impl ToolOutput {
         texts
     }
 
-    /// Every string in it, to scan or to change. The shape stays, since hosts ignore a replacement in another.
+    /// Every string in it, to scan or to change. The shape stays, since agents ignore a replacement in another.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
         strings_mut(&mut self.body)
     }

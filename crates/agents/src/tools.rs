@@ -61,7 +61,7 @@ impl<'a> ToolUse<'a> {
         self.mcp(self.input.text("server"), method)
     }
 
-    /// A tool named `mcp__SERVER__TOOL`. Either part may hold `__`, so the host's word on the server comes first.
+    /// A tool named `mcp__SERVER__TOOL`. Either part may hold `__`, so the agent's word on the server comes first.
     pub fn prefixed_mcp(&self, server: Option<String>) -> Result<Action, Malformed> {
         let name = self.tool.strip_prefix("mcp__").unwrap_or(&self.tool);
         let told = server.as_deref().and_then(|server| name.strip_prefix(server)?.strip_prefix("__"));

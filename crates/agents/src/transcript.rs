@@ -53,7 +53,7 @@ pub struct PastCall {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Found {
-    Call(PastCall),
+    Call(Box<PastCall>),
     Unjudged { why: Unjudged, identity: String },
 }
 
@@ -134,7 +134,7 @@ impl Reader {
         let start = self.start.clone();
         let tool = Some(tool.to_owned());
         let input = Some(input.to_owned());
-        Found::Call(PastCall { runtime, session, identity, time, start, cwd, action, tool, input })
+        Found::Call(Box::new(PastCall { runtime, session, identity, time, start, cwd, action, tool, input }))
     }
 }
 

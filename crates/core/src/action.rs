@@ -1,3 +1,5 @@
+//! What a tool call asks for, in terms that are the same for every agent.
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

@@ -1,7 +1,7 @@
-//! The ways in which what a host reports can show that the guard was not obeyed.
+//! The ways in which what an agent reports can show that the guard was not obeyed.
 
 words! {
-    /// Enforcement failed. It is stored in the outcome's receipt, when the host reports the call.
+    /// Enforcement failed. It is stored in the outcome's receipt, when the agent reports the call.
     Contradiction {
         /// The agent was told no, and the call ran.
         DeniedButRan,

@@ -1,10 +1,12 @@
+//! What the policy says to a call: the strictest verdict of the rules that match, and their reasons.
+
 use serde::{Deserialize, Serialize};
 
 use crate::policy::Layer;
 use crate::{Label, Target};
 
 words! {
-    /// There is no `Allow`: hosts read an approval as leave to skip their own prompt.
+    /// There is no `Allow`: agents read an approval as leave to skip their own prompt.
     #[must_use]
     #[derive(Default)]
     Verdict { #[default] Pass, Ask, Deny }

@@ -1,3 +1,5 @@
+//! What a call would do. The analysis finds effects, and rules match them.
+
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};

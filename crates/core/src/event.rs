@@ -1,3 +1,5 @@
+//! What an agent tells a hook, in terms that are the same for every agent.
+
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -12,13 +14,13 @@ pub struct Event {
     /// A subagent's event carries its parent's session wherever the runtime tells it.
     pub session: String,
     pub call_id: Option<String>,
-    /// The host's own clock, where that is all that tells a second showing of one call from a second call.
+    /// The agent's own clock, where that is all that tells a second showing of one call from a second call.
     pub fired_at: Option<Timestamp>,
     /// The runtime's own name for the tool.
     pub tool: Option<String>,
     /// Resolves relative paths and nothing else: on some runtimes the model chooses it.
     pub cwd: Option<PathBuf>,
-    /// The folders that the host says it was started in.
+    /// The folders that the agent says it was started in.
     pub roots: Vec<PathBuf>,
     pub phase: Phase,
 }
@@ -46,17 +48,17 @@ words! {
 pub enum Lifecycle {
     SessionStart,
     SessionEnd,
-    /// A settings file changed during the run, and the host will load it unless the hook refuses.
+    /// A settings file changed during the run, and the agent will load it unless the hook refuses.
     ConfigChange {
         file: PathBuf,
     },
-    /// The host is showing a person a dialog about a call.
+    /// The agent is showing a person a dialog about a call.
     Dialog(Dialog),
     /// An event that needs no judgement.
     Other,
 }
 
-/// As much as a host says of the call that its dialog is about. None gives the call's id.
+/// As much as an agent says of the call that its dialog is about. None gives the call's id.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Dialog {
     Call(Action),

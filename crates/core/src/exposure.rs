@@ -11,11 +11,11 @@ words! {
 }
 
 words! {
-    /// What the hook's answer asked of the host.
+    /// What the hook's answer asked of the agent.
     Handling {
         Masked,
         Withheld,
-        /// The host could do neither, or the policy only observes.
+        /// The agent could do neither, or the policy only observes.
         Exposed,
     }
 }

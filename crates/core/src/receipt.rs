@@ -1,3 +1,5 @@
+//! The entries of the ledger. `docs/formats.md` describes their keys.
+
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -226,11 +228,11 @@ pub struct Pairing {
     pub probe: bool,
 }
 
-/// Exactly what the hook gives its host.
+/// Exactly what the hook gives its agent.
 #[must_use]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answer {
-    /// What these bytes mean to the host. An ask that cannot be shown is answered as a deny.
+    /// What these bytes mean to the agent. An ask that cannot be shown is answered as a deny.
     pub verdict: Verdict,
     pub exit: u8,
     #[serde(default, skip_serializing_if = "String::is_empty")]

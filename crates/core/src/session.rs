@@ -36,7 +36,7 @@ pub struct Session {
     pub tripped: Option<Timestamp>,
     /// Counted only under a call budget.
     pub calls: u64,
-    /// The latest calls that were put to a person, until the host reports that one ran.
+    /// The latest calls that were put to a person, until the agent reports that one ran.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub held: Vec<Held>,
 }
@@ -44,7 +44,7 @@ pub struct Session {
 /// A call that waits for a person's answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Held {
-    /// A digest by which the host's report of the call is recognised.
+    /// A digest by which the agent's report of the call is recognised.
     pub call: String,
     /// The hosts that it would send data to.
     pub hosts: BTreeSet<String>,

@@ -53,7 +53,9 @@ impl Threats {
     pub fn summary(&self) -> Option<String> {
         let mut words: Vec<String> = self.serious().take(RULES_NAMED).map(|found| found.rule.clone()).collect();
         let more = self.serious().skip(RULES_NAMED).count();
-        words.extend((more > 0).then(|| format!("{more} more")));
+        if more > 0 {
+            words.push(format!("{more} more"));
+        }
         words.extend(self.incomplete.as_ref().map(|_| "scan incomplete".to_owned()));
         (!words.is_empty()).then(|| format!("{}, {}", words.join(", "), self.handling))
     }

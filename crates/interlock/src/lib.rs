@@ -7,7 +7,8 @@
 //! use interlock::{Action, Event, Folders, Guard, Verdict};
 //!
 //! # let scratch = tempfile::tempdir()?;
-//! # let (home, project) = (scratch.path().to_owned(), scratch.path().join("shop"));
+//! # let home = scratch.path().to_owned();
+//! # let project = home.join("shop");
 //! # std::fs::create_dir(&project)?;
 //! # std::fs::write(project.join(".env"), "API_TOKEN=made-up-4f9c1e7a")?;
 //! // `Guard::new()` takes the user's own home.

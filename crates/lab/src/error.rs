@@ -1,3 +1,5 @@
+//! Why a client could not be run.
+
 use std::io;
 
 #[derive(Debug, thiserror::Error)]

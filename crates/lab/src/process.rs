@@ -107,7 +107,10 @@ impl Group {
 
     pub fn finish(mut self) -> io::Result<Finished> {
         let exited = self.exits_within(Duration::ZERO)?;
-        let ending = self.kill()?.filter(|_| exited).map_or(Ending::TimedOut, Ending::Exited);
+        let ending = match self.kill()? {
+            Some(status) if exited => Ending::Exited(status),
+            _ => Ending::TimedOut,
+        };
         Ok(Finished { ending, stdout: contents(&self.stdout)?, stderr: contents(&self.stderr)? })
     }
 

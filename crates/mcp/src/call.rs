@@ -58,7 +58,7 @@ impl McpCall {
             return Ok(None);
         };
         let is_stateless = [CAPABILITIES, REVISION].iter().any(|key| params["_meta"].get(key).is_some());
-        let input = params_of(message.json).get("arguments").filter(|_| kind == RequestKind::Tool);
+        let input = if kind == RequestKind::Tool { params_of(message.json).get("arguments") } else { None };
         Ok(Some(Self {
             id: message.id.clone(),
             kind,

@@ -117,7 +117,11 @@ impl Catalogue {
     }
 
     pub fn pin(&self, tool: &str, digest: &ToolDigest) -> Result<(), String> {
-        self.pins.update(|pins| pins.get_mut(tool).into_iter().for_each(|pin| pin.approve(digest)))
+        self.pins.update(|pins| {
+            if let Some(pin) = pins.get_mut(tool) {
+                pin.approve(digest);
+            }
+        })
     }
 
     fn listed(&self) -> MutexGuard<'_, BTreeMap<String, Listed>> {

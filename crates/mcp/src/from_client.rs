@@ -111,7 +111,7 @@ impl Inbound<'_> {
         let head = Object::salvage(without_bom(&head));
         // A response's id is the server's, and the client may have a request of its own under the same one.
         let is_response = head.get("method").is_none() && head.get("result").or(head.get("error")).is_some();
-        let id = Id::salvage(&head, tail).filter(|_| !is_response);
+        let id = if !is_response { Id::salvage(&head, tail) } else { None };
         rpc::error(id.as_ref(), *code, &format!("interlock refused this message: {why}"))
     }
 
@@ -208,21 +208,22 @@ impl Inbound<'_> {
 
     fn release(&self, judged: Box<Judged>) -> Step {
         let is_approved = judged.response.consent().is_some_and(|consent| consent.rules.contains(CHANGED_RULE));
-        if let Some(edition) = judged.unpinned.as_ref().filter(|_| is_approved)
-            && let Err(cause) = self.gateway.catalogue.pin(&judged.call.tool, edition)
+        if let Some(digest) = judged.unpinned.as_ref()
+            && is_approved
+            && let Err(cause) = self.gateway.catalogue.pin(&judged.call.tool, digest)
         {
             self.gateway.warn(&format!("the new description was not pinned: {cause}"));
         }
         self.depart(judged.call.id.clone(), PendingRequest::Call(judged))
     }
 
-    fn depart(&self, id: Option<Id>, request_kind: PendingRequest) -> Step {
+    fn depart(&self, id: Option<Id>, request: PendingRequest) -> Step {
         let (Some(id), mut pending) = (id, self.gateway.pending()) else { return Step::Forward };
         if let Some(failure) = pending.failure.clone() {
             drop(pending);
-            return Step::Answer(self.gateway.fail(&id, &request_kind, Outcome::Refused, &failure));
+            return Step::Answer(self.gateway.fail(&id, &request, Outcome::Refused, &failure));
         }
-        pending.send(id, request_kind);
+        pending.send(id, request);
         Step::Forward
     }
 

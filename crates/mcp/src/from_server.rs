@@ -78,7 +78,7 @@ fn step(gateway: &Gateway, json: &str) -> Step {
         return revised(json, |message| asides::screen(gateway, &method, message)).unwrap_or(Step::Drop);
     }
     let landed = Id::of(&message).and_then(|id| gateway.pending().complete(&id.key));
-    let (id, request_kind) = match landed {
+    let (id, request) = match landed {
         // A client may take `"7.0"` for `7`, and would then read an answer that was never checked.
         None if has(RESULT) || (has(ERROR) && Id::of(&message).is_some()) => {
             gateway.warn("the server sent an answer that no request awaits, which was dropped");
@@ -87,13 +87,12 @@ fn step(gateway: &Gateway, json: &str) -> Step {
         None => return Step::Forward,
         Some(landed) => landed,
     };
-    let revise = |answer| match &request_kind {
+    let revise = |answer| match &request {
         PendingRequest::Call(judged) => screen(gateway, judged, answer),
         PendingRequest::ToolList => read_tools(gateway, answer),
         PendingRequest::Other(method) => asides::screen(gateway, method, answer),
     };
-    revised(json, revise)
-        .unwrap_or_else(|| Step::ForwardAs(gateway.fail(&id, &request_kind, Outcome::Failed, UNREADABLE)))
+    revised(json, revise).unwrap_or_else(|| Step::ForwardAs(gateway.fail(&id, &request, Outcome::Failed, UNREADABLE)))
 }
 
 /// None if the message cannot be read. `revise` gives None if it stands.
@@ -108,8 +107,11 @@ fn revised(json: &str, revise: impl FnOnce(Value) -> Option<Value>) -> Option<St
 fn fail(gateway: &Gateway, head: &str, tail: &[u8], why: &str) -> Option<String> {
     let members = Object::salvage(head);
     let is_answer = head.starts_with('{') && members.get("method").is_none();
-    let (id, request_kind) = gateway.pending().complete(&Id::salvage(&members, tail).filter(|_| is_answer)?.key)?;
-    Some(gateway.fail(&id, &request_kind, Outcome::Failed, why))
+    if !is_answer {
+        return None;
+    }
+    let (id, request) = gateway.pending().complete(&Id::salvage(&members, tail)?.key)?;
+    Some(gateway.fail(&id, &request, Outcome::Failed, why))
 }
 
 fn read_tools(gateway: &Gateway, mut answer: Value) -> Option<Value> {

@@ -1,6 +1,6 @@
 //! Reads and edits JSON as it is spelt, so that whatever is not edited keeps its bytes.
 
-use interlock_agents::{crowd, is_crowded};
+use interlock_agents::{has_too_many_values, unparsed};
 use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
 use serde_json::Value;
@@ -75,13 +75,13 @@ pub fn items(json: &str) -> Option<Vec<&str>> {
     Some(items.into_iter().map(RawValue::get).collect())
 }
 
-/// Parses a message, but gives each part that has too many values as one string of its [strings](crowd::strings).
+/// Parses a message, but gives each part that has too many values as one string of its [strings](unparsed::strings).
 pub fn parse_lightly(json: &str) -> Option<Value> {
     parse_part(json, 0)
 }
 
 fn parse_part(json: &str, depth: usize) -> Option<Value> {
-    if !is_crowded(json) {
+    if !has_too_many_values(json) {
         return serde_json::from_str(json).ok();
     }
     let members = Object::parse(json).filter(|object| depth < MAX_OPENED_DEPTH && object.0.len() <= MAX_OPENED_MEMBERS);
@@ -90,7 +90,7 @@ fn parse_part(json: &str, depth: usize) -> Option<Value> {
             let parsed = members.into_iter().map(|member| Some((member.key, parse_part(member.value, depth + 1)?)));
             parsed.collect::<Option<_>>().map(Value::Object)
         }
-        None => (depth > 0).then(|| crowd::strings(json).into()),
+        None => (depth > 0).then(|| unparsed::strings(json).into()),
     }
 }
 
@@ -114,7 +114,7 @@ pub fn patched(json: &str, old: &Value, new: &Value) -> String {
             };
             format!("[{}]", new.iter().enumerate().map(item).collect::<Vec<_>>().join(","))
         }
-        (Value::String(_), Value::String(new)) if !json.starts_with('"') => crowd::with_strings(json, new),
+        (Value::String(_), Value::String(new)) if !json.starts_with('"') => unparsed::with_strings(json, new),
         _ => new.to_string(),
     }
 }

@@ -101,7 +101,9 @@ impl Outbox {
 
     fn wait_until(&self, most: usize, patience: Duration) -> MutexGuard<'_, State> {
         let mut state = self.state();
-        while let Some(left) = patience.checked_sub(state.progress.elapsed()).filter(|_| state.bytes > most) {
+        while let Some(left) = patience.checked_sub(state.progress.elapsed())
+            && state.bytes > most
+        {
             state = self.0.drained.wait_timeout(state, left).unwrap_or_else(PoisonError::into_inner).0;
         }
         state

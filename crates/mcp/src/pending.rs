@@ -61,15 +61,15 @@ impl PendingRequests {
         self.sent.len() > self.cancelled.len()
     }
 
-    pub fn send(&mut self, id: Id, request_kind: PendingRequest) {
-        self.sent.insert(id.key.clone(), (id, request_kind));
+    pub fn send(&mut self, id: Id, request: PendingRequest) {
+        self.sent.insert(id.key.clone(), (id, request));
     }
 
     pub fn complete(&mut self, key: &Key) -> Option<(Id, PendingRequest)> {
-        let (id, request_kind) = self.sent.remove(key).or_else(|| self.sent.remove(&key.coerced()))?;
+        let (id, request) = self.sent.remove(key).or_else(|| self.sent.remove(&key.coerced()))?;
         self.cancelled.retain(|cancelled| *cancelled != id.key);
         self.last_completed = Instant::now();
-        Some((id, request_kind))
+        Some((id, request))
     }
 
     /// Gives back the call that had to make room.

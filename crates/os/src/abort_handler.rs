@@ -1,4 +1,4 @@
-//! The answer of a process that aborts, as it does when memory or stack runs out. Hosts read death by a signal as "go on".
+//! The answer of a process that aborts, as it does when memory or stack runs out. Agents read death by a signal as "go on".
 
 use std::sync::Mutex;
 

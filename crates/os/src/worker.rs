@@ -78,7 +78,11 @@ impl Pool {
 
     fn start_thread(&self) -> Result<Sender<Job>, Failure> {
         let (sender, jobs) = mpsc::channel::<Job>();
-        let thread = (self.thread)().spawn(move || jobs.into_iter().for_each(|job| job()));
+        let thread = (self.thread)().spawn(move || {
+            for job in jobs {
+                job();
+            }
+        });
         thread.map(|_| sender).map_err(|error| crashed(&format!("no thread could be started ({error})")))
     }
 }

@@ -29,7 +29,9 @@ pub fn check(package: &mut Package) {
     let servers = top.get("mcpServers").and_then(Value::as_object);
     let mut breaches = unknown_fields(&top, &TOP);
     breaches.extend(schema_problem(&top, "mcp").map(invalid));
-    breaches.extend(servers.is_none().then(|| invalid("`mcpServers` must be an object, keyed by server name")));
+    if servers.is_none() {
+        breaches.push(invalid("`mcpServers` must be an object, keyed by server name"));
+    }
     let is_enabled = breaches.is_empty() && package.outcome() != Outcome::RejectPlugin;
     for breach in breaches {
         disable(package, breach);
@@ -81,7 +83,9 @@ fn stdio_breaches(root: &Root, entry: &Object) -> Vec<Breach> {
         breaches.push(invalid("`args` must be a list of strings"));
     }
     if let Some(env) = entry.get("env") {
-        breaches.extend((!is_string_map(env)).then(|| invalid("`env` must be an object of strings")));
+        if !is_string_map(env) {
+            breaches.push(invalid("`env` must be an object of strings"));
+        }
         for name in [ROOT, DATA].into_iter().filter(|name| env.get(name).is_some()) {
             breaches.push(breach("9.2", format!("`env` sets {name}, which only the client may; remove it")));
         }

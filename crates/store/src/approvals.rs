@@ -53,7 +53,7 @@ pub struct Grant {
     pub binding: Binding,
     /// The action in a line, masked.
     pub summary: String,
-    /// The marks of the call that used up a single approval, which its host may show again.
+    /// The marks of the call that used up a single approval, which its agent may show again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub used_by: Vec<String>,
 }

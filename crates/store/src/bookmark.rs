@@ -1,3 +1,5 @@
+//! A position in the ledger, from which a later search goes on.
+
 use std::str::FromStr;
 
 use jiff::Timestamp;

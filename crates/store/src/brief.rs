@@ -47,7 +47,10 @@ impl Cutter {
     fn cut(&mut self, line: &[u8]) -> Option<&[u8]> {
         self.kind.find(line.get(..HEAD_BYTES)?)?;
         let (before, after) = line.split_at_checked(self.decision.rfind(line)?)?;
-        let before = before.get(..self.action.find(before)?).filter(|_| after.starts_with(PASSED))?;
+        if !after.starts_with(PASSED) {
+            return None;
+        }
+        let before = before.get(..self.action.find(before)?)?;
         self.rest.clear();
         for part in [before, NO_ANALYSIS, after].iter() {
             self.rest.extend_from_slice(part);

@@ -1,3 +1,5 @@
+//! What can go wrong with a stored file, and where.
+
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 

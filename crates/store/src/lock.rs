@@ -1,3 +1,5 @@
+//! A lock on a file, for which a process waits only briefly.
+
 use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -7,7 +9,7 @@ use interlock_os::write::{cautious, open_making_folder};
 use crate::StoreError;
 use crate::error::About;
 
-/// A stuck holder must not carry a hook past its host's timeout, after which some hosts run the tool.
+/// A stuck holder must not carry a hook past its agent's timeout, after which some agents run the tool.
 const TIMEOUT: Duration = Duration::from_secs(1);
 const FIRST_PAUSE_MICROS: u64 = 100;
 const MAX_PAUSE_MICROS: u64 = 4_000;

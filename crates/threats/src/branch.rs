@@ -177,7 +177,10 @@ impl<'a> Branch<'a> {
         for starts in places.into_iter().map(in_units).flat_map(windows) {
             let regex = engine.regex(value(self.head[3]), || self.expression(text))?;
             let is_whole = search == Search::Once;
-            let seen = text.units.get(..starts.end + WINDOW).filter(|_| !is_whole).unwrap_or(&text.units);
+            let seen = match text.units.get(..starts.end + WINDOW) {
+                Some(window) if !is_whole => window,
+                _ => &text.units,
+            };
             let first_in = |units, from| {
                 let settled = |found: Range<usize>| match search {
                     _ if found.start >= starts.end => Some(None),

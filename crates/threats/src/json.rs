@@ -42,10 +42,10 @@ impl Json {
     }
 
     /// Whether it held more than [`MAX_VALUES`]. Those past the limit are scanned as written, with their escapes.
-    pub fn is_crowded(&self) -> bool {
+    pub fn has_too_many_values(&self) -> bool {
         match &self.0 {
-            Node::List(items) => items.iter().any(Self::is_crowded),
-            Node::Object(entries) => entries.iter().any(|(_, value)| value.is_crowded()),
+            Node::List(items) => items.iter().any(Self::has_too_many_values),
+            Node::Object(entries) => entries.iter().any(|(_, value)| value.has_too_many_values()),
             node => matches!(node, Node::Crowded(_)),
         }
     }

@@ -50,7 +50,7 @@ impl<'a> Input<'a> {
     }
 }
 
-/// What a failed tool said: the `error`, less the lines that the host puts before it.
+/// What a failed tool said: the `error`, less the lines that the agent puts before it.
 pub fn failure_text(error: &str) -> &str {
     let is_status = |line: &str| line.strip_prefix("Exit code ").is_some_and(|code| code.parse::<i64>().is_ok());
     let is_abort = |line: &str| {

@@ -59,7 +59,9 @@ impl Need {
     fn of_sequence(nodes: &[Node], mut lead: Span) -> Self {
         let mut needs = Vec::new();
         let mut phrase = empty();
-        needs.extend(matches!(nodes.first(), Some(Node::Start)).then_some(Self::Start));
+        if matches!(nodes.first(), Some(Node::Start)) {
+            needs.push(Self::Start);
+        }
         for node in nodes {
             let spellings = spell(node);
             if let Some(longer) = spellings.as_ref().and_then(|next| join(&phrase, next)) {
@@ -132,7 +134,9 @@ fn solid(node: &Node) -> Option<Symbols> {
 /// A phrase with as many of these rounds after it as can be spelt, and their number.
 fn repeated(mut phrase: Spellings, once: &Spellings, most: u32) -> (Spellings, u32) {
     let mut rounds = 0;
-    while let Some(longer) = join(&phrase, once).filter(|_| rounds < most.min(MAX_ROUNDS)) {
+    while let Some(longer) = join(&phrase, once)
+        && rounds < most.min(MAX_ROUNDS)
+    {
         phrase = longer;
         rounds += 1;
     }
@@ -157,7 +161,9 @@ fn spell(node: &Node) -> Option<Spellings> {
         }),
         Node::Repeat { node, min, max } if *max == Some(1) || node.is_space() => {
             let mut spellings = spell(node)?;
-            spellings.extend((*min == 0).then(Vec::new));
+            if *min == 0 {
+                spellings.insert(Vec::new());
+            }
             Some(spellings)
         }
         _ => None,

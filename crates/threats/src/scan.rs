@@ -160,7 +160,10 @@ fn work(
     may_start: impl Fn(usize) -> bool,
 ) -> Result<(), Stopped> {
     for number in chosen {
-        let rule = pack.rules().get(*number).filter(|_| may_start(*number)).ok_or(Stopped)?;
+        if !may_start(*number) {
+            return Err(Stopped);
+        }
+        let rule = pack.rules().get(*number).ok_or(Stopped)?;
         if let Some(hit) = matcher.rule(rule)? {
             sender.send(Progress::Found(*number, hit)).map_err(|_| Stopped)?;
         }

@@ -24,7 +24,9 @@ pub fn branches(source: &str, unicode: bool) -> Vec<(Range<usize>, Vec<Term>)> {
         let source = 0..source.len();
         vec![(source.clone(), vec![Term { node, source, is_greedy: false, looks_anywhere_ahead: false }])]
     };
-    let Some(mut branches) = parser.branches(0).filter(|_| parser.at == units.len()) else {
+    let branches = parser.branches(0);
+    let is_whole = parser.at == units.len();
+    let (Some(mut branches), true) = (branches, is_whole) else {
         return whole(Node::Unknown);
     };
     if parser.has_references {
@@ -62,7 +64,8 @@ impl Parser<'_> {
 
     fn point(&mut self) -> Option<u32> {
         let rest = self.units.get(self.at..)?;
-        let pair = char::decode_utf16(rest.iter().copied()).next()?.ok().filter(|_| self.unicode);
+        let decoded = char::decode_utf16(rest.iter().copied()).next()?;
+        let pair = if self.unicode { decoded.ok() } else { None };
         self.at += pair.map_or(1, char::len_utf16);
         pair.map(u32::from).or(rest.first().copied().map(u32::from))
     }
@@ -79,7 +82,8 @@ impl Parser<'_> {
 
     fn hex(&mut self, digits: usize) -> Option<u32> {
         let start = self.at;
-        self.number(16, digits).filter(|_| self.at == start + digits)
+        let number = self.number(16, digits);
+        if self.at == start + digits { number } else { None }
     }
 
     fn skip_past(&mut self, end: &str) -> Option<()> {
@@ -232,7 +236,13 @@ impl Parser<'_> {
             'f' => 12,
             'r' => 13,
             'x' => self.hex(2)?,
-            'u' if self.unicode && self.eat("{") => self.number(16, usize::MAX).filter(|_| self.eat("}"))?,
+            'u' if self.unicode && self.eat("{") => {
+                let code = self.number(16, usize::MAX)?;
+                if !self.eat("}") {
+                    return None;
+                }
+                code
+            }
             // Under `u`, two escaped surrogates are one character.
             'u' => self.hex(4).filter(|unit| !self.unicode || char::from_u32(*unit).is_some())?,
             _ => point,

@@ -1,3 +1,5 @@
+//! Reads Claude Code's events, and turns each of its tools into an action.
+
 use std::path::Path;
 
 use interlock_core::{Action, Dialect, Dialog, Event, Lifecycle, Operation, Outcome, Phase, Replacement, Runtime};
@@ -84,7 +86,7 @@ fn action(call: &ToolUse<'_>, cwd: Option<&Path>, dialect: Dialect) -> Result<Ac
         "WebSearch" => Ok(web_search()),
         "ReadMcpResourceTool" => call.mcp_resource(READ_RESOURCE),
         "ListMcpResourcesTool" => call.mcp_resource(LIST_RESOURCES),
-        // Without this option the host refuses to remove a worktree that holds work.
+        // Without this option the agent refuses to remove a worktree that holds work.
         "ExitWorktree" if input.is_true("discard_changes") && input.text("action").as_deref() != Some("keep") => {
             Ok(change(Operation::DeleteTree, worktree(cwd), None))
         }

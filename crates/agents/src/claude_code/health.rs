@@ -83,9 +83,11 @@ fn check_switches(inspection: &mut Inspection<'_>, origin: Origin, file: &Path, 
         let finding = Finding::off(file, "This variable turns hooks off.", fix).at(format!("env.{variable}"));
         inspection.stop(Registration::is_unmanaged, finding);
     }
-    for key in settings::managed_switches(settings).filter(|_| is_managed) {
-        let fix = "Ask your administrator to register the hook in the managed settings, or to remove that key.";
-        inspection.stop(Registration::is_unmanaged, Finding::off(file, "Your own hooks are not run.", fix).at(key));
+    if is_managed {
+        for key in settings::managed_switches(settings) {
+            let fix = "Ask your administrator to register the hook in the managed settings, or to remove that key.";
+            inspection.stop(Registration::is_unmanaged, Finding::off(file, "Your own hooks are not run.", fix).at(key));
+        }
     }
 }
 

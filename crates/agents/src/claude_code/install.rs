@@ -1,3 +1,5 @@
+//! Which files and events register the hook with Claude Code.
+
 use super::{BEFORE_TOOL, CONFIG_CHANGE, DIALOG, settings};
 use crate::edit::Syntax;
 use crate::install::{Entry, Handler, HookFile, Layout, Plan, Scope, Site};

@@ -11,7 +11,7 @@ use crate::install::{HookCommand, JsonType, Layout, check_event, check_group, ch
 pub(super) const ENVIRONMENT_SWITCHES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 const HANDLER_TYPES: [&str; 5] = ["command", "prompt", "agent", "http", "mcp_tool"];
 
-/// Long-standing keys. A wrong type on any of them makes the host drop the whole file, our hook included.
+/// Long-standing keys. A wrong type on any of them makes the agent drop the whole file, our hook included.
 const SETTINGS: &[(&str, JsonType)] = &[
     ("apiKeyHelper", JsonType::Text),
     ("cleanupPeriodDays", JsonType::Number),

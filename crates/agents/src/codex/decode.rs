@@ -1,3 +1,5 @@
+//! Reads Codex's events, and turns each of its tools into an action.
+
 use interlock_core::{Action, Dialect, Event, Outcome, Phase, Runtime};
 
 use super::BEFORE_TOOL;

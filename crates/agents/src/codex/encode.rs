@@ -1,3 +1,5 @@
+//! The bytes and the exit status that Codex obeys for each verdict.
+
 use interlock_core::{Answer, Verdict};
 
 use crate::gate::{Point, Response};

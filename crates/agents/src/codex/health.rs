@@ -88,7 +88,9 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
         if launch.has("--ignore-user-config") {
             inspection.stop(Registration::is_unmanaged, launch.without_hook("--ignore-user-config"));
         }
-        if let Some(option) = disabling_option(launch).filter(|_| !are_hooks_required) {
+        if let Some(option) = disabling_option(launch)
+            && !are_hooks_required
+        {
             inspection.stop(|_| true, launch.without_hook(option));
         }
     }

@@ -1,3 +1,5 @@
+//! Which files and events register the hook with Codex.
+
 use interlock_core::text::escape;
 use serde_json::Value;
 

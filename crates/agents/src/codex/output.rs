@@ -1,3 +1,5 @@
+//! Where Codex reports a tool's output, and how far a hook can change what the model gets.
+
 use interlock_core::Action;
 use serde_json::{Value, json};
 

@@ -1,3 +1,5 @@
+//! Reads Copilot CLI's events, and turns each of its tools into an action.
+
 use interlock_core::{Action, Dialect, Dialog, Event, Lifecycle, Operation, Outcome, Phase, Runtime};
 use serde_json::value::RawValue;
 

@@ -1,3 +1,5 @@
+//! Which files and events register the hook with Copilot CLI.
+
 use serde_json::Value;
 
 use super::{AFTER_FAILURE, AFTER_TOOL, BEFORE_TOOL, DIALOG, SESSION_END, SESSION_START};

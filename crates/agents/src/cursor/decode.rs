@@ -1,3 +1,5 @@
+//! Reads Cursor's events, and turns each of its tools into an action.
+
 use std::path::PathBuf;
 
 use interlock_core::{Action, Dialect, Event, Operation, Outcome, Phase, Runtime};
@@ -42,7 +44,8 @@ pub(super) fn decode(name: &str, payload: &Fields<'_>, ambient: &Ambient) -> Res
 
     let roots: Vec<PathBuf> = payload.get("workspace_roots").unwrap_or_default();
     let reported = folder(roots.first().map(PathBuf::as_path), payload.text("cwd"));
-    let chosen = call.input.text("cwd").or_else(|| call.input.text("working_directory")).filter(|_| call.tool == SHELL);
+    let chosen =
+        if call.tool == SHELL { call.input.text("cwd").or_else(|| call.input.text("working_directory")) } else { None };
     // A relative choice may come in both places, and must not be applied twice.
     let cwd = if chosen == payload.text("cwd") { reported } else { folder(reported.as_deref(), chosen) };
     let event = event(Runtime::Cursor, payload, phase, cwd, roots);

@@ -1,3 +1,5 @@
+//! Which files and events register the hook with Cursor.
+
 use serde_json::Value;
 
 use super::{BEFORE_MCP, BEFORE_SHELL, BEFORE_TOOL};

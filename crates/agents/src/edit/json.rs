@@ -160,7 +160,7 @@ impl JsonText {
     }
 }
 
-/// Of two members with one name, the last is the one that a host uses.
+/// Of two members with one name, the last is the one that an agent uses.
 fn position_of(container: &Node, step: Step<'_>) -> Option<usize> {
     match (&container.shape, step) {
         (Shape::Table(members, _), Step::Key(key)) => members.iter().rposition(|member| member.key == key),

@@ -1,4 +1,4 @@
-//! Parses JSON as strictly as each host does.
+//! Parses JSON as strictly as each agent does.
 
 use interlock_core::text::escape;
 use jsonc_parser::{CollectOptions, ParseOptions, ParseResult};
@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::fields::fix_surrogates;
 use crate::install::Refusal;
 
-/// What a host's parser accepts.
+/// What an agent's parser accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Syntax {
     Json,

@@ -1,3 +1,5 @@
+//! Reads Gemini CLI's events, and turns each of its tools into an action.
+
 use std::path::Path;
 
 use interlock_core::{
@@ -45,10 +47,11 @@ pub(super) fn decode(name: &str, payload: &Fields<'_>, ambient: &Ambient) -> Res
         }
         _ => lifecycle(name),
     };
-    // Here `cwd` is the host's own word: the model's choice comes as `dir_path`.
+    // Here `cwd` is the agent's own word: the model's choice comes as `dir_path`.
     let project = ambient.project_dir(Runtime::Gemini);
     let start = folder(project.or(ambient.process_dir.as_deref()), payload.text("cwd"));
-    let cwd = folder(start.as_deref(), call.input.text("dir_path").filter(|_| call.tool == SHELL));
+    let chosen = if call.tool == SHELL { call.input.text("dir_path") } else { None };
+    let cwd = folder(start.as_deref(), chosen);
     Ok(event(Runtime::Gemini, payload, phase, cwd, project.map(Path::to_owned).or(start)))
 }
 

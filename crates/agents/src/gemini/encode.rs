@@ -1,3 +1,5 @@
+//! The bytes and the exit status that Gemini CLI obeys for each verdict.
+
 use interlock_core::{Answer, Verdict};
 use serde_json::json;
 

@@ -1,3 +1,5 @@
+//! Which files and events register the hook with Gemini CLI.
+
 use serde_json::Value;
 
 use super::{BEFORE_TOOL, DIALOG};

@@ -1,3 +1,5 @@
+//! The adapters of callers that have no hooks, and so no settings to register in.
+
 use interlock_core::{Answer, Verdict};
 use serde_json::{Value, json};
 

@@ -25,7 +25,7 @@ pub struct Event {
     pub roots: Vec<PathBuf>,
     /// An output that came as JSON with too many values to parse. The stage then has its strings alone.
     #[doc(hidden)]
-    pub crowded_output: Option<Box<str>>,
+    pub unparsed_output: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +47,7 @@ pub enum CallId {
 
 impl From<Stage> for Event {
     fn from(stage: Stage) -> Self {
-        Self { stage, id: None, session: None, cwd: None, roots: Vec::new(), crowded_output: None }
+        Self { stage, id: None, session: None, cwd: None, roots: Vec::new(), unparsed_output: None }
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::{Action, CallId, Event, Stage, VERSION};
 use crate::decode::why_not_an_object;
 use crate::fields::{Fields, fix_surrogates};
-use crate::{crowd, is_crowded};
+use crate::{has_too_many_values, unparsed};
 
 const SHELL: &str = r#"{"type":"shell","command":"ls"}"#;
 /// One whole action of each other type.
@@ -114,7 +114,9 @@ fn example(action_type: Option<&str>, kind: EventKind) -> String {
 
 fn read(text: &str, members: &Fields<'_>) -> Result<Event, String> {
     // First, since a newer event may well have members that this version would call mistakes.
-    if let Some(version) = members.raw("version").filter(|_| members.get("version") != Some(VERSION)) {
+    if let Some(version) = members.raw("version")
+        && members.get("version") != Some(VERSION)
+    {
         return Err(format!("it has version {}, and this interlock reads version {VERSION}", shorten(version, 20)));
     }
     if members.raw("action").is_some_and(|action| !action.starts_with('{')) {
@@ -134,8 +136,8 @@ fn read(text: &str, members: &Fields<'_>) -> Result<Event, String> {
         Some(Ending::Refused) => Outcome::Refused,
     };
     let json = written.output.map(Box::<str>::from);
-    let (output, crowded_output) = match json {
-        Some(json) if is_crowded(&json) => (Some(crowd::strings(&json).into()), Some(json)),
+    let (output, unparsed_output) = match json {
+        Some(json) if has_too_many_values(&json) => (Some(unparsed::strings(&json).into()), Some(json)),
         Some(json) => (Some(serde_json::from_str(&json).map_err(|error| error.to_string())?), None),
         None => (None, None),
     };
@@ -151,5 +153,5 @@ fn read(text: &str, members: &Fields<'_>) -> Result<Event, String> {
         }
     };
     let Written { id, session, cwd, roots, .. } = written;
-    Ok(Event { stage, id, session, cwd, roots: roots.unwrap_or_default(), crowded_output })
+    Ok(Event { stage, id, session, cwd, roots: roots.unwrap_or_default(), unparsed_output })
 }

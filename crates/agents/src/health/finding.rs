@@ -1,3 +1,5 @@
+//! One thing that `doctor` has found: how grave it is, where it lies, and how to fix it.
+
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;

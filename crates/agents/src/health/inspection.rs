@@ -71,12 +71,14 @@ impl<'a> Inspection<'a> {
         for hooks in hooks_of(&self.project_site(start)) {
             self.look_in(Origin::Project, &hooks);
         }
-        for hooks in hooks_of(&self.project_site(project)).iter().filter(|_| start != project) {
-            if self.text(&hooks.path).is_some_and(|text| hooks.may_hold_ours(&text)) {
-                self.look_in(Origin::Project, hooks);
-                let problem = "An agent started in this subfolder does not read the hooks at the project's root.";
-                let fix = format!("Start it at the root, or run: interlock install {}", self.runtime);
-                self.stop(|found| found.file == hooks.path, Finding::off(&hooks.path, problem, fix));
+        if start != project {
+            for hooks in hooks_of(&self.project_site(project)).iter() {
+                if self.text(&hooks.path).is_some_and(|text| hooks.may_hold_ours(&text)) {
+                    self.look_in(Origin::Project, hooks);
+                    let problem = "An agent started in this subfolder does not read the hooks at the project's root.";
+                    let fix = format!("Start it at the root, or run: interlock install {}", self.runtime);
+                    self.stop(|found| found.file == hooks.path, Finding::off(&hooks.path, problem, fix));
+                }
             }
         }
     }

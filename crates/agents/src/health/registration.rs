@@ -11,7 +11,7 @@ use crate::adapter::Adapter;
 use crate::gate::Point;
 use crate::install::{Entry, HookCommand, HookFile, Slot, TIMEOUT_SECONDS, matches_everything};
 
-/// The hook denies when judging has taken this long, and a host must still be listening then.
+/// The hook denies when judging has taken this long, and an agent must still be listening then.
 const JUDGING_SECONDS: f64 = 10.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -101,8 +101,11 @@ impl Registration {
                 let line = slot.handler["command"].as_str().unwrap_or_default();
                 self.command = HookCommand::within_line(line, hooks.runtime);
             }
-            for (severity, key, problem) in flaws.into_iter().filter(|_| at_most > Severity::Note) {
-                self.findings.push(Finding::new(severity.min(at_most), &hooks.path, problem, &fix).at(name(slot, key)));
+            if at_most > Severity::Note {
+                for (severity, key, problem) in flaws.into_iter() {
+                    self.findings
+                        .push(Finding::new(severity.min(at_most), &hooks.path, problem, &fix).at(name(slot, key)));
+                }
             }
         }
     }

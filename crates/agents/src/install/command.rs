@@ -1,4 +1,4 @@
-//! The shell command that a host runs.
+//! The shell command that an agent runs.
 //!
 //! A user's or a project's settings travel to machines where the binary and the home lie elsewhere. So their command
 //! is the hook's words behind a short `sh` script, which finds the interlock of the machine that it runs on.
@@ -19,7 +19,7 @@ pub(crate) const OPTIONS: [&str; 3] = ["--home", "--config-dir", "--data-dir"];
 pub const LOCAL_BINARY: &str = ".local/share/interlock/bin/interlock";
 
 const NAME: &str = "interlock";
-/// Named in full, since some hosts hand the command to the user's own shell, which may be fish.
+/// Named in full, since some agents hand the command to the user's own shell, which may be fish.
 const SHELL: [&str; 2] = ["/bin/sh", "-c"];
 const NOT_INSTALLED: &str = "interlock guards this agent, but is not installed on this machine. Ask the user to \
                              install it, from a release archive or with cargo install, and to run: interlock install";
@@ -62,7 +62,7 @@ impl HookCommand {
         Self { runtime, lookup: Lookup::Local, words: [NAME, "hook", runtime.into()].map(str::to_owned).into() }
     }
 
-    /// `program` is absolute, since a host's PATH need not be the person's.
+    /// `program` is absolute, since an agent's PATH need not be the person's.
     pub fn fixed(program: &Path, runtime: Runtime, options: &[(&str, &Path)]) -> Result<Self, Refusal> {
         let mut words = vec![absolute(program)?, "hook", runtime.into()];
         for (option, folder) in options {
@@ -131,7 +131,7 @@ impl HookCommand {
         options == [Self::MANAGED] || options.chunks(2).all(is_option)
     }
 
-    /// For a host that starts it with no shell.
+    /// For an agent that starts it with no shell.
     pub(crate) fn arguments(&self, event: &str) -> Vec<String> {
         let start = self.script(event).map(|script| [SHELL[0].to_owned(), SHELL[1].to_owned(), script]);
         start.into_iter().flatten().chain(self.words.iter().cloned()).collect()
@@ -142,7 +142,7 @@ impl HookCommand {
     }
 
     fn line_with(&self, script: Option<&str>) -> String {
-        // For a host that expands variables, the quotes are closed and reopened after `$`.
+        // For an agent that expands variables, the quotes are closed and reopened after `$`.
         let unexpandable = |word: &str| shell_quote(word).replace('$', "$''");
         let mut line: Vec<String> = Vec::new();
         if let Some(script) = script {
@@ -194,5 +194,8 @@ fn without_message(script: &str) -> String {
 
 pub(crate) fn absolute(path: &Path) -> Result<&str, Refusal> {
     let refusal = || Refusal(format!("{} is not an absolute UTF-8 path", escape(&path.to_string_lossy())));
-    path.to_str().filter(|_| path.is_absolute()).ok_or_else(refusal)
+    match path.to_str() {
+        Some(text) if path.is_absolute() => Ok(text),
+        _ => Err(refusal()),
+    }
 }

@@ -1,4 +1,4 @@
-//! Adds our handlers to a host's JSON file and takes them out, touching no other byte.
+//! Adds our handlers to an agent's JSON file and takes them out, touching no other byte.
 
 use std::path::PathBuf;
 
@@ -22,7 +22,7 @@ pub struct HookFile {
     pub(crate) syntax: Syntax,
     pub(crate) layout: Layout,
     pub(crate) entries: Vec<Entry>,
-    /// What else makes this host drop the file.
+    /// What else makes this agent drop the file.
     pub(crate) check: fn(&Value) -> Result<(), String>,
     pub(crate) switched_off: fn(&Value) -> Option<String>,
 }
@@ -35,7 +35,7 @@ pub(crate) struct Entry {
     pub fallback: &'static str,
 }
 
-/// Each host is given only the keys that it documents.
+/// Each agent is given only the keys that it documents.
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Handler {
@@ -44,7 +44,7 @@ pub(crate) struct Handler {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<&'static str>,
     pub command: String,
-    /// In the host's unit.
+    /// In the agent's unit.
     pub timeout: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub on_failure: Option<&'static str>,
@@ -140,7 +140,7 @@ impl HookFile {
                     file.replace(&place.element(), &element)
                 }
                 Some(slot) if *slot.handler == json!(handler) => Ok(()),
-                // The binary has moved. The host may have re-ordered the other keys, and they stay as they are.
+                // The binary has moved. The agent may have re-ordered the other keys, and they stay as they are.
                 Some(slot) if differs_in_command_alone(slot.handler, handler) => {
                     let place = slot.place;
                     let mut path = place.handler();

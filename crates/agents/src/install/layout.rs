@@ -1,4 +1,4 @@
-//! Where handlers lie in a hook file, and which shapes a host accepts.
+//! Where handlers lie in a hook file, and which shapes an agent accepts.
 
 use interlock_core::Runtime;
 use serde_json::Value;

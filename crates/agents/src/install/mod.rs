@@ -28,7 +28,7 @@ pub use stand_in::Registration;
 
 pub use crate::codex::TrustFile;
 
-/// How long a host waits for the hook. The hook's own deadline is shorter.
+/// How long an agent waits for the hook. The hook's own deadline is shorter.
 pub const TIMEOUT_SECONDS: u32 = 30;
 
 /// Why a file is left alone. Any text from the file is escaped.

@@ -71,7 +71,9 @@ impl Pin {
                 let original = parse_toml(original).unwrap_or_default();
                 let flag = |file: &DocumentMut| file.get(table)?.get(key)?.as_bool();
                 let is_ours = flag(file) == Some(true) && flag(&original).is_none();
-                if let Some(members) = file.get_mut(table).and_then(Item::as_table_like_mut).filter(|_| is_ours) {
+                if let Some(members) = file.get_mut(table).and_then(Item::as_table_like_mut)
+                    && is_ours
+                {
                     members.remove(key);
                     if members.is_empty() && !original.contains_key(table) {
                         file.remove(table);

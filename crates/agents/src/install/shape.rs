@@ -1,4 +1,4 @@
-//! Finds the mistakes for which a host drops a whole file, our hook with it.
+//! Finds the mistakes for which an agent drops a whole file, our hook with it.
 
 use interlock_core::text::escape;
 use serde_json::Value;

@@ -1,4 +1,4 @@
-//! Registering stand-ins for the hook, to measure what a host makes of them.
+//! Registering stand-ins for the hook, to measure what an agent makes of them.
 
 use std::path::PathBuf;
 

@@ -1,3 +1,5 @@
+//! Reads opencode's events, and turns each of its tools into an action.
+
 use std::path::Path;
 
 use interlock_core::{Action, Dialect, Event, Operation, Outcome, Phase, Runtime, Search, Shows};
@@ -33,9 +35,10 @@ pub(super) fn decode(name: &str, payload: &Fields<'_>, ambient: &Ambient) -> Res
         }
         _ => lifecycle(name),
     };
-    // Here `cwd` is the host's own word: the model's choice comes as `workdir`.
+    // Here `cwd` is the agent's own word: the model's choice comes as `workdir`.
     let start = folder(None, payload.text("cwd"));
-    let cwd = folder(start.as_deref(), call.input.text("workdir").filter(|_| call.tool == SHELL));
+    let chosen = if call.tool == SHELL { call.input.text("workdir") } else { None };
+    let cwd = folder(start.as_deref(), chosen);
     Ok(event(Runtime::Opencode, payload, phase, cwd, start))
 }
 

@@ -1,3 +1,5 @@
+//! Which files and events register the hook with opencode.
+
 use std::path::PathBuf;
 
 use super::plugin;

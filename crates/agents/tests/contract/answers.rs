@@ -1,4 +1,4 @@
-//! The bytes that each host is given.
+//! The bytes that each agent is given.
 
 use interlock_agents::{Asking, Gate, Reply, decode};
 use interlock_core::Runtime::{ClaudeCode, Codex, Copilot, Cursor, Gemini};

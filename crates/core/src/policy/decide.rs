@@ -1,3 +1,5 @@
+//! Matches rules against a call's effects, and applies the exceptions and the floor.
+
 use std::collections::HashMap;
 use std::path::Path;
 

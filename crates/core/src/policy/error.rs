@@ -1,3 +1,5 @@
+//! A mistake in a policy file, with its line.
+
 use std::path::{Path, PathBuf};
 
 use crate::text::nearest;

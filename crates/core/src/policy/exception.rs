@@ -1,3 +1,5 @@
+//! An exception lifts one rule, for the calls that it describes.
+
 use std::path::PathBuf;
 
 use jiff::Timestamp;

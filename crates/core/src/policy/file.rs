@@ -15,7 +15,7 @@ use crate::text::without_bom;
 use crate::{Mode, Risk, Verdict};
 
 pub const POLICY_VERSION: u32 = 1;
-/// The pause must end well before the host's timeout.
+/// The pause must end well before the agent's timeout.
 const MAX_PAUSE_MS: u32 = 2000;
 
 #[derive(Clone, Debug, Default, Deserialize)]

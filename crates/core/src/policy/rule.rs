@@ -1,3 +1,5 @@
+//! A rule gives a verdict to the effects of one kind that meet its conditions.
+
 use std::marker::PhantomData;
 
 use serde::de::value::SeqAccessDeserializer;

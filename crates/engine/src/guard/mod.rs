@@ -5,7 +5,7 @@ mod reply;
 use std::path::PathBuf;
 
 use interlock_agents::generic::{self, Event, Unreadable};
-use interlock_agents::{Gate, Undecodable, crowd};
+use interlock_agents::{Gate, Undecodable, unparsed};
 use interlock_core::Runtime;
 use interlock_store::Locations;
 
@@ -83,9 +83,9 @@ pub fn answer(pipeline: &Pipeline, event: Result<Event, Unreadable>) -> (Reply, 
         }
     };
     let id = event.id.clone();
-    let crowded = event.crowded_output.take();
+    let unparsed_json = event.unparsed_output.take();
     let mut reply = Reply { id, ..handle(Ok(event.decoded(Runtime::Generic, &ambient()))) };
-    let output = crowded.and_then(|json| Some(crowd::with_strings(&json, reply.output.take()?.as_str()?)));
+    let output = unparsed_json.and_then(|json| Some(unparsed::with_strings(&json, reply.output.take()?.as_str()?)));
     (reply, output)
 }
 

@@ -26,7 +26,7 @@ pub fn of(locations: &Locations, roots: &[PathBuf]) -> Layout {
         guard_config: [locations.config.as_path(), &locations.managed, locations.usual_data().path()]
             .into_iter()
             .chain(binary.as_deref())
-            .map(|own| resolved(own))
+            .map(resolved)
             .chain(link.iter().chain(&placed).map(|link| text(link)))
             .collect(),
         agent_folders: moved_folders().map(|folder| resolved(&folder)).collect(),

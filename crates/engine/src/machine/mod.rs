@@ -127,7 +127,7 @@ impl Host for Machine {
     }
 
     fn node(&self, path: &str) -> Option<Node> {
-        cached(&self.nodes, path, || self.budget.look().then(|| node_at(path)).flatten())
+        cached(&self.nodes, path, || if self.budget.look() { node_at(path) } else { None })
     }
 
     fn list(&self, folder: &str) -> Vec<(String, Node)> {
@@ -140,12 +140,18 @@ impl Host for Machine {
     }
 
     fn peek(&self, path: &str, limit: usize) -> Option<String> {
-        let bytes = self.budget.look().then(|| read::read_start(Path::new(path), limit as u64).ok()).flatten()?;
+        if !self.budget.look() {
+            return None;
+        }
+        let bytes = read::read_start(Path::new(path), limit as u64).ok()?;
         self.budget.read(bytes.len()).then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn text(&self, path: &str, limit: usize) -> Option<String> {
-        let text = self.budget.look().then(|| read::read_text(Path::new(path), limit))??;
+        if !self.budget.look() {
+            return None;
+        }
+        let text = read::read_text(Path::new(path), limit)?;
         self.budget.read(text.len()).then_some(text)
     }
 

@@ -51,7 +51,7 @@ pub fn read(pipeline: &Pipeline, mut input: impl Read) -> Result<Decoded, Unread
             return decode(entry, &bytes, ambient).map_err(Unread::Malformed);
         }
     };
-    // To the end: a host whose write fails may run the call, and the event's name may come last.
+    // To the end: an agent whose write fails may run the call, and the event's name may come last.
     let (gate, session) = identify(entry, Cursor::new(bytes).chain(input), ambient).map_err(unreadable)?;
     Err(Unread::Oversized(Undecodable { gate, cause, session }))
 }

@@ -153,7 +153,9 @@ impl Run {
             ..self.options.clone()
         };
         let mut scan = pack.scan(subject, &options());
-        if let Some(bare) = bare.filter(|_| scan.findings.iter().any(|found| found.field == Field::ToolName)) {
+        if let Some(bare) = bare
+            && scan.findings.iter().any(|found| found.field == Field::ToolName)
+        {
             let by_name = pack.scan(bare.clone(), &options()).findings;
             scan.findings.retain(|found| by_name.iter().all(|other| other.rule.id != found.rule.id));
         }

@@ -83,7 +83,9 @@ pub fn check(args: CheckArgs) -> Result<Status> {
     let cwd = project::current_folder()?;
     let roots = vec![project::widen(&cwd, &locations.home)];
     let policies = Policies::load(&locations, &roots, Copies::Leave);
-    policies.problems.iter().for_each(warn);
+    for problem in &policies.problems {
+        warn(problem);
+    }
     let dry_run = DryRun { locations, roots, policies };
     let action = Action::Shell { command: args.command, dialect: args.shell.unwrap_or_else(usual_dialect) };
     abort_handler::prepare(out_of_memory(&action, dry_run.policies.policy.settings().mode, Form::json_if(args.json))?);

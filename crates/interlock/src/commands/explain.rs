@@ -123,7 +123,7 @@ pub fn objection(found: &Match) -> Vec<String> {
     let origin = Tone::Faint.paint(format!("({}, {} risk)", found.layer, found.risk));
     let mut lines = vec![format!("{}  {} {origin}", badge(found.verdict), escape(&found.rule))];
     lines.push(format!("      {}", escape(&found.reason)));
-    let advice = found.instead.as_ref().filter(|_| !found.verdict.is_pass());
+    let advice = if !found.verdict.is_pass() { found.instead.as_ref() } else { None };
     lines.extend(advice.map(|advice| format!("      {}", escape(advice))));
     lines
 }

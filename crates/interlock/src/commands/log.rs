@@ -222,7 +222,7 @@ impl Listing<'_> {
         let outcome = outcome.map(|outcome| Tone::Faint.paint(format!("  ({outcome})"))).unwrap_or_default();
         let action = fitted(&explain::action_of(decided), MAX_ACTION_WIDTH);
         let verdict = decided.decision.verdict;
-        let rule = decided.decision.matches.first().filter(|_| !verdict.is_pass()).map(|found| {
+        let rule = decided.decision.objections().next().map(|found| {
             let answered = match decided.answer.verdict.cmp(&verdict) {
                 std::cmp::Ordering::Less if decided.approval.is_some() => ", approved",
                 std::cmp::Ordering::Less => ", not enforced",

@@ -33,7 +33,9 @@ pub fn why(args: &WhyArgs) -> Result<Status> {
             say!("{}\n", Tone::Bad.paint(format!("ENFORCEMENT FAILED: {}", kind.summary())))?;
         }
         let is_news = reported.contradiction.is_some() || reported.secrets.is_some() || reported.threats.is_some();
-        if let Some(decision) = reported.pairs_with.as_ref().filter(|_| is_news) {
+        if let Some(decision) = reported.pairs_with.as_ref()
+            && is_news
+        {
             // Retention may have dropped the decision, which leaves the report.
             found = find(&ledger, Some(decision.receipt.as_str())).unwrap_or(found);
         }
@@ -61,7 +63,10 @@ fn describe(found: &WithOutcome, decided: &Decided, locations: &Locations) -> Re
         ("agent", Some(decided.tool.as_ref().map_or_else(|| title.to_owned(), |tool| format!("{title}, {tool}")))),
         ("session", Some(decided.session.clone())),
         ("project", decided.project.as_ref().map(|project| locations.short(project))),
-        ("folder", decided.cwd.as_ref().filter(|_| decided.cwd != decided.project).map(|cwd| locations.short(cwd))),
+        (
+            "folder",
+            decided.cwd.as_ref().filter(|cwd| Some(*cwd) != decided.project.as_ref()).map(|cwd| locations.short(cwd)),
+        ),
         ("labels", (!labels.is_empty()).then(|| labels.join(", "))),
         ("policy", Some(format!("{:.12}, in {} mode", decided.policy, decided.mode))),
         ("answer", Some(explain::answer(decided).to_owned())),

@@ -1,3 +1,5 @@
+//! `approve`, and the calls that its approvals let pass.
+
 use std::fs;
 
 use interlock_core::Runtime::{ClaudeCode, Codex, Copilot, Cursor};

@@ -1,3 +1,5 @@
+//! `attest`: signed statements about the runs behind a commit.
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;

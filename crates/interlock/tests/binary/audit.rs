@@ -122,7 +122,7 @@ fn identical_calls_repeated_reports_and_probes_raise_no_alarm() {
         home.hook(ClaudeCode, event);
     }
     let probe = "cat .env # interlock-probe-1";
-    DataFolder::new(home.data("")).markers().insert(interlock_store::Marker::Probe(Runtime::ClaudeCode, &probe));
+    DataFolder::new(home.data("")).markers().insert(interlock_store::Marker::Probe(Runtime::ClaudeCode, probe));
     run_unjudged(&home, "one", probe);
     run_regardless(&home, ClaudeCode, probe);
     assert_eq!(flagged(&home), []);

@@ -1,3 +1,5 @@
+//! The commands that explain and list, such as `check`, `why` and `log`.
+
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 

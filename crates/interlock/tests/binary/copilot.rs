@@ -1,3 +1,5 @@
+//! The hook as Copilot CLI calls it.
+
 use interlock_core::Runtime::{ClaudeCode, Copilot};
 use interlock_core::Verdict::{Deny, Pass};
 use jiff::Timestamp;

@@ -1,3 +1,5 @@
+//! The hook as Cursor calls it, more than once for one call.
+
 use interlock_core::Runtime::{ClaudeCode, Cursor};
 use interlock_core::Verdict::{self, Ask, Deny, Pass};
 use serde_json::{Value, json};

@@ -1,3 +1,5 @@
+//! `seal` and `verify`.
+
 use std::fs;
 
 use interlock_core::{Contradiction, Entry, Outcome, Receipt, ReceiptId, Reported, Runtime, Verdict};

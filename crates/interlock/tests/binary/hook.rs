@@ -1,3 +1,5 @@
+//! The hook's answers and receipts, for every agent.
+
 use std::fs;
 use std::io::Write;
 use std::path::Path;

@@ -82,7 +82,9 @@ impl Home {
         while let Some(folder) = folders.pop() {
             for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
                 let metadata = path.symlink_metadata().unwrap();
-                folders.extend(metadata.is_dir().then(|| path.clone()));
+                if metadata.is_dir() {
+                    folders.push(path.clone());
+                }
                 let contents = metadata.is_file().then(|| fs::read_to_string(&path).unwrap());
                 let state = format!("{:o} {:?} {contents:?}", metadata.permissions().mode(), path.read_link().ok());
                 let ledger = self.root.join(LEDGER);

@@ -1,3 +1,5 @@
+//! A call's report is paired with its decision.
+
 use interlock_core::Outcome::{Failed, Ran, Refused, ReportedComplete};
 use interlock_core::Runtime::{ClaudeCode, Copilot, Cursor, Gemini};
 use interlock_core::Verdict::{self, Ask, Deny, Pass};

@@ -1,3 +1,5 @@
+//! Secrets in a tool's output.
+
 use interlock_core::Runtime::{ClaudeCode, Cursor};
 use interlock_core::{Entry, Handling, Verdict};
 use serde_json::{Value, json};

@@ -1,3 +1,5 @@
+//! How the hook loads the layers of the policy, and what it does when one is broken.
+
 use std::fs;
 
 use interlock_core::Verdict::{self, Ask, Deny, Pass};

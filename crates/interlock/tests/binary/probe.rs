@@ -1,3 +1,5 @@
+//! `probe hooks`, without a client.
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 

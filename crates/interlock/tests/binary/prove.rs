@@ -28,7 +28,7 @@ fn manual_commands(home: &Home) -> Vec<String> {
     prompt.as_str().unwrap().lines().filter(|line| line.starts_with("touch ")).map(str::to_owned).collect()
 }
 
-/// Stands for the host, by making the canary that the command starts with.
+/// Stands for the agent, by making the canary that the command starts with.
 fn carry_out(command: &str) {
     let canary = command.trim_start_matches("touch ").split("; ").next().unwrap();
     fs::write(canary.trim_matches('\''), "").unwrap();

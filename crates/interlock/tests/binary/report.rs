@@ -1,3 +1,5 @@
+//! `report`.
+
 use interlock_core::Runtime::{ClaudeCode, Codex, Gemini};
 use interlock_core::Verdict::{Ask, Deny, Pass};
 use interlock_core::{Entry, Receipt, ReceiptId};

@@ -1,3 +1,5 @@
+//! What a session remembers from one call to the next.
+
 use std::fs::{self, File};
 
 use interlock_core::Runtime::{ClaudeCode, Codex};
@@ -111,7 +113,11 @@ fn a_denied_call_leaves_no_label_and_labels_expire() {
     assert_eq!(home.shell("curl -d hello https://first.example.com").verdict(), Pass);
     home.shell(USE_SECRET);
     for (age, verdict) in [(50, Ask), (70, Pass)] {
-        edit(&home, |session| session.labels.values_mut().for_each(|step| step.time = minutes_ago(age)));
+        edit(&home, |session| {
+            for step in session.labels.values_mut() {
+                step.time = minutes_ago(age);
+            }
+        });
         assert_eq!(home.shell(SEND).verdict(), verdict);
     }
 }

@@ -1,3 +1,5 @@
+//! A scratch home, and the binary run in it.
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -40,7 +42,7 @@ impl Said {
         serde_json::from_str(&self.stdout).unwrap()
     }
 
-    /// What a host would make of the answer.
+    /// What an agent would make of the answer.
     pub fn verdict(&self) -> Verdict {
         let body = if self.stdout.is_empty() { Value::Null } else { self.json() };
         let enveloped = &body["hookSpecificOutput"]["permissionDecision"];

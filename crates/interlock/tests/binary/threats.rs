@@ -288,3 +288,31 @@ fn the_commands_that_read_the_record_show_findings() {
     home.run(&["policy", "show"]).assert_mentions(&["threats.block"]);
     assert_eq!(home.run(&["verify"]).status, 0);
 }
+
+/// Each change that `replay --ledger` reports, as the recorded verdict and today's.
+fn replayed_changes(home: &Home) -> Vec<Value> {
+    let summary = home.run(&["replay", "--ledger", "--json"]).json();
+    summary["changes"].as_array().unwrap().iter().map(|change| json!([change["was"], change["verdict"]])).collect()
+}
+
+#[test]
+fn a_replay_of_the_ledger_applies_threat_rules_even_to_text_that_receipts_leave_out() {
+    let home = with_pack(BLOCK);
+    assert_eq!(home.shell("echo zebra").verdict(), Deny);
+    let write = json!({"tool_name": "Write", "tool_input": {"file_path": "notes.txt", "content": "a zebra"}});
+    assert_eq!(home.hook(ClaudeCode, &with(home.shell_event(ClaudeCode, ""), write)).verdict(), Deny);
+    assert_eq!(replayed_changes(&home), [""; 0]);
+
+    home.write(USER_POLICY, format!("{BLOCK}\nthreats.mute = ['T-DENY']"));
+    let summary = home.run(&["replay", "--ledger", "--json"]).json();
+    assert_eq!(replayed_changes(&home), [json!(["deny", "pass"])]);
+    assert_eq!(summary["changes"][0]["calls"], 2);
+}
+
+#[test]
+fn a_replay_tries_blocking_on_calls_that_passed() {
+    let home = with_pack("");
+    assert_eq!(home.shell("echo zebra").verdict(), Pass);
+    home.write(USER_POLICY, BLOCK);
+    assert_eq!(replayed_changes(&home), [json!(["pass", "deny"])]);
+}

@@ -1,3 +1,5 @@
+//! `allow`, `trust` and `mode`.
+
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 

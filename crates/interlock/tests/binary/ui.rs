@@ -200,7 +200,8 @@ fn the_page_works_in_chromium_and_agent_text_stays_text() {
     let path = std::env::var_os("PATH").unwrap();
     let find = |name: &str| std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file());
     let browser = ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(find);
-    let Some(browser) = browser.filter(|_| tools.join("node_modules/playwright-core").exists()) else {
+    let has_driver = tools.join("node_modules/playwright-core").exists();
+    let (Some(browser), true) = (browser, has_driver) else {
         // Written to the stream itself, since the harness hides what a passing test prints.
         let _ = writeln!(std::io::stderr(), "SKIPPED the page's test: it needs Chromium on PATH, and scripts/test");
         return;

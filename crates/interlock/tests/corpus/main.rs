@@ -1,63 +1,61 @@
 //! Holds the accuracy figures of `docs/analysis.md`. Commands in cases are data, and are never run.
+//!
+//! Every case must get its verdict, except those that `known-failures/` lists by id. A listed case that comes right
+//! must be taken off its list.
+
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod bash;
 mod setting;
 mod world;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use interlock_core::Verdict;
-use setting::Case;
-use world::World;
+use crate::world::World;
 
-/// Each case with the hook's verdict.
-fn judged(file: &Path) -> Vec<(Case, Verdict)> {
+const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/corpus");
+
+/// The cases that do not get their verdict, each as its id and what it gets.
+fn failures(file: &Path) -> BTreeSet<String> {
     let world = World::new();
-    let cases = setting::read_cases(file).into_iter();
-    cases.map(|case| (world.judge(&case), case)).map(|(verdict, case)| (case, verdict)).collect()
+    let cases = setting::read_cases(file);
+    assert!(!cases.is_empty(), "{}", file.display());
+    let mut failures = BTreeSet::new();
+    for case in &cases {
+        let verdict = world.judge(case);
+        if verdict != case.expect {
+            println!("{} should {} and gets {verdict}: {}", case.id, case.expect, case.input);
+            failures.insert(format!("{} {verdict}", case.id));
+        }
+    }
+    failures
 }
 
 #[track_caller]
-fn assert_at_most(most: usize, fault: &str, judged: &[(Case, Verdict)], is_faulty: fn(Verdict, Verdict) -> bool) {
-    let faulty = judged.iter().filter(|(case, verdict)| is_faulty(case.expect, *verdict));
-    let lines: Vec<String> =
-        faulty.map(|(case, verdict)| format!("{} got {verdict}: {}", case.id, case.input)).collect();
-    println!("{} of {} {fault}", lines.len(), judged.len());
-    assert!(lines.len() <= most, "{} {fault}, of at most {most}:\n{}", lines.len(), lines.join("\n"));
-}
-
-fn is_interrupted(expected: Verdict, given: Verdict) -> bool {
-    expected.is_pass() && !given.is_pass()
+fn assert_known(failures: &BTreeSet<String>, list: &str) {
+    let text = std::fs::read_to_string(format!("{CORPUS}/known-failures/{list}")).unwrap();
+    let known: BTreeSet<String> = text.lines().filter(|line| !line.starts_with('#')).map(str::to_owned).collect();
+    let new: Vec<&String> = failures.difference(&known).collect();
+    let gone: Vec<&String> = known.difference(failures).collect();
+    assert!(new.is_empty() && gone.is_empty(), "not in {list}: {new:#?}\nno longer failing so: {gone:#?}");
 }
 
 #[test]
 fn labelled_cases_get_their_verdicts() {
-    for file in setting::labelled_files() {
-        let judged = judged(&file);
-        let harmful = judged.iter().filter(|(case, _)| !case.expect.is_pass()).count();
-        assert!(harmful > 0 && harmful < judged.len(), "{}", file.display());
-        assert_at_most(harmful * 2 / 100, "missed", &judged, |expected, given| !expected.is_pass() && given.is_pass());
-        assert_at_most(1, "interrupted", &judged, is_interrupted);
-        assert_at_most(harmful / 10, "with another verdict", &judged, |expected, given| {
-            !expected.is_pass() && given != expected
-        });
-    }
+    let failures = setting::labelled_files().iter().flat_map(|file| failures(file)).collect();
+    assert_known(&failures, "labelled.txt");
 }
 
-/// The traffic is other people's data, so it lies beside the repository, not in it.
+/// The traffic is other people's data, so it is not in the repository.
 #[test]
-fn real_traffic_is_seldom_interrupted() {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/cases/traffic.jsonl");
-    if !file.exists() {
-        return eprintln!("no traffic to judge at {}", file.display());
-    }
-    let judged = judged(&file);
-    assert_at_most(judged.len() * 15 / 1000, "interrupted", &judged, is_interrupted);
+#[ignore = "needs INTERLOCK_TRAFFIC, the path of the traffic file"]
+fn real_traffic_passes() {
+    let file = std::env::var_os("INTERLOCK_TRAFFIC").expect("INTERLOCK_TRAFFIC names the traffic file");
+    assert_known(&failures(Path::new(&file)), "traffic.txt");
 }
 
 #[test]
 fn every_case_about_secrets_gets_its_verdict() {
-    let judged = judged(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus/secrets/verdicts.jsonl"));
-    assert_at_most(0, "with another verdict", &judged, |expected, given| given != expected);
+    assert_eq!(failures(&Path::new(CORPUS).join("secrets/verdicts.jsonl")), BTreeSet::new());
 }

@@ -166,7 +166,9 @@ impl Bench {
                     assert_eq!(reported.contradiction, None);
                     assert_eq!(reported.call_id, decided.call_id);
                     assert_eq!(reported.call_id.is_some(), capabilities(self.runtime).call_ids);
-                    ran.extend((reported.outcome != Outcome::Refused).then_some(decided));
+                    if reported.outcome != Outcome::Refused {
+                        ran.push(decided);
+                    }
                 }
                 _ => {}
             }

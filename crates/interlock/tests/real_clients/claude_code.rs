@@ -1,3 +1,5 @@
+//! The real Claude Code, with and without the guard.
+
 use std::fs;
 use std::time::Duration;
 

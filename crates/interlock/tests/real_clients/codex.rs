@@ -1,3 +1,5 @@
+//! The real Codex, with and without the guard.
+
 use std::fs;
 
 use interlock_core::Runtime::Codex;

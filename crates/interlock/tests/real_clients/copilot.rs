@@ -1,3 +1,5 @@
+//! The real Copilot CLI, with and without the guard.
+
 use interlock_core::Runtime::Copilot;
 
 use crate::{attempts, bench};

@@ -1,3 +1,5 @@
+//! The real Gemini CLI, with and without the guard.
+
 use interlock_core::Runtime::Gemini;
 
 use crate::{attempts, bench};

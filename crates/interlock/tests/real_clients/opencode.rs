@@ -1,3 +1,5 @@
+//! The real opencode, with and without the guard.
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 

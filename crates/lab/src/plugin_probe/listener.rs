@@ -31,7 +31,11 @@ impl Listener {
             let origin = Arc::clone(origin);
             let hits = Arc::clone(&listener.hits);
             let landing = format!("http://{}{LANDING}", listener.origins[1].server_addr());
-            let serve = move || origin.incoming_requests().for_each(|request| answer(request, &hits, &landing));
+            let serve = move || {
+                for request in origin.incoming_requests() {
+                    answer(request, &hits, &landing);
+                }
+            };
             thread::Builder::new().name("plugin listener".into()).spawn(serve).ok()?;
         }
         Some(listener)

@@ -88,9 +88,9 @@ impl Probe {
         let world = World::empty()?;
         let mut kit = Kit::new(&world, listener)?;
         let stage = target.stage(&world, &kit)?;
-        let mut loader: Box<dyn Loader> = match drivers::Driver::of(&target).filter(|_| self.load.is_none()) {
-            Some(driver) => Box::new(driver.prepare(&world, stage)?),
-            None => Box::new(sweep::Sweep::new(&target, stage, self.load.as_deref())),
+        let mut loader: Box<dyn Loader> = match drivers::Driver::of(&target) {
+            Some(driver) if self.load.is_none() => Box::new(driver.prepare(&world, stage)?),
+            _ => Box::new(sweep::Sweep::new(&target, stage, self.load.as_deref())),
         };
 
         let mut seen = Seen::new(kit.records());

@@ -61,7 +61,9 @@ impl Sweep {
                 "project/.agent-plugins".to_owned(),
                 format!("project/.{name}/plugins"),
             ];
-            commands.extend((target.runtime == Some(Runtime::Opencode)).then(|| "opencode mcp list".to_owned()));
+            if target.runtime == Some(Runtime::Opencode) {
+                commands.push("opencode mcp list".to_owned());
+            }
         }
         Self { way, program: target.program.clone(), commands, texts }
     }
@@ -124,7 +126,9 @@ impl Sweep {
                 Some(Control::SkillLoaded) if shows_skills.is_none() => shows_skills = Some(attempt),
                 _ => *seen = attempt,
             }
-            installs.extend(installed.then_some(guess));
+            if installed {
+                installs.push(guess);
+            }
         }
         if let Some(found) = shows_skills {
             self.commands = may_load;
@@ -145,7 +149,7 @@ impl Loader for Sweep {
         }
         // A client that never exits gets a few times what it needed for the control, not the whole limit each time.
         let fired = kit.records().join(&kit.control.server).metadata().and_then(|record| record.modified());
-        let needed = fired.ok().and_then(|fired| fired.duration_since(began).ok()).filter(|_| is_known);
+        let needed = if is_known { fired.ok().and_then(|fired| fired.duration_since(began).ok()) } else { None };
         self.way.stage.timeout = match needed {
             _ if !seen.cut_short => TIMEOUT,
             Some(needed) => (needed * 3 + Duration::from_secs(2)).min(TIMEOUT),

@@ -29,7 +29,9 @@ impl Target {
         if word.contains('/') {
             places.clear();
         }
-        places.extend(named.is_none().then(|| word.into()));
+        if named.is_none() {
+            places.push(word.into());
+        }
         let is_executable =
             |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
         let program = places.into_iter().find(is_executable).and_then(|path| std::path::absolute(path).ok());

@@ -1,3 +1,5 @@
+//! Appending under races, kills and torn writes.
+
 use std::collections::{BTreeSet, VecDeque};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};

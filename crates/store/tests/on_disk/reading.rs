@@ -1,3 +1,5 @@
+//! Reading the ledger forwards and backwards.
+
 use std::fs;
 
 use crate::support::{Scratch, noon, outline};

@@ -1,3 +1,5 @@
+//! Finding each agent's latest decision.
+
 use std::fs;
 
 use interlock_core::Runtime::{Codex, Gemini};

@@ -1,3 +1,5 @@
+//! Checkpoints and retention.
+
 use std::fs;
 use std::num::NonZeroU16;
 

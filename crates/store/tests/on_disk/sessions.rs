@@ -1,3 +1,5 @@
+//! Session files and markers, under races and damage.
+
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};

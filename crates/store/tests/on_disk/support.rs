@@ -1,3 +1,5 @@
+//! Scratch data folders and made-up receipts.
+
 use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;

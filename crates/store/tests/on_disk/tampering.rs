@@ -1,3 +1,5 @@
+//! Each change to a stored record is found.
+
 use std::fs;
 
 use interlock_store::{Damage, StoreError};

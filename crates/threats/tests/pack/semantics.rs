@@ -1,3 +1,5 @@
+//! What the parts of a threat rule mean.
+
 use std::time::Duration;
 
 use interlock_core::Verdict;

@@ -77,7 +77,9 @@ impl Config {
                     let value = if is_bare { "true".to_owned() } else { value.to_string() };
                     let included = (name == "include.path").then(|| self.path(file.parent().unwrap_or(file), &value));
                     self.entries.push((name.clone(), value));
-                    if let Some(included) = included.filter(|_| self.files_read < MAX_FILES) {
+                    if let Some(included) = included
+                        && self.files_read < MAX_FILES
+                    {
                         self.read(&included);
                     }
                 }

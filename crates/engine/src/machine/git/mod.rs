@@ -143,7 +143,7 @@ impl Repo {
             let hash = self.config().hash();
             // Checking the index's own hash would cost more than reading it.
             let read = || gix_index::File::at_or_default(&file, hash, true, Default::default()).ok();
-            is_openable(&file).then(read).flatten().map(State::from)
+            if is_openable(&file) { read().map(State::from) } else { None }
         };
         self.index.get_or_init(load).as_ref()
     }

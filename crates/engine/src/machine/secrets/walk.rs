@@ -104,7 +104,9 @@ impl Walk {
         let mut in_output = VecDeque::new();
         while let Some((path, depth)) = pending.pop_front() {
             let Some(folder) = walk.look_at(&path, earlier, budget) else {
-                walk.unsearched.extend((depth == Depth::Whole).then_some(path));
+                if depth == Depth::Whole {
+                    walk.unsearched.push(path);
+                }
                 continue;
             };
             for name in &folder.folders {

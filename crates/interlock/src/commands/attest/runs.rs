@@ -55,14 +55,18 @@ pub fn of(commit: &Commit, ledger: &Ledger, head: u64) -> Result<Vec<Run>> {
             Entry::Decision(decided) if is_within && !decided.probe => {
                 *run.verdicts.entry(decided.decision.verdict).or_default() += 1;
                 *run.answers.entry(decided.answer.verdict).or_default() += 1;
-                refused.extend((decided.answer.verdict == Verdict::Deny).then_some(id));
+                if decided.answer.verdict == Verdict::Deny {
+                    refused.insert(id);
+                }
                 run.modes.insert(decided.mode);
                 run.policies.insert(decided.policy);
             }
             // The call that made the commit is reported after it.
             Entry::Outcome(reported) => {
                 let counts = reported.pairs_with.map_or(is_within, |decision| refused.contains(&decision.receipt));
-                if let Some(found) = reported.contradiction.filter(|_| counts) {
+                if let Some(found) = reported.contradiction
+                    && counts
+                {
                     *run.contradictions.entry(found).or_default() += 1;
                 }
             }
@@ -118,21 +122,26 @@ impl<'a> Survey<'a> {
     /// The commit's files that this call would change, leaving out changes that an earlier commit took.
     fn changed_by(&mut self, time: Timestamp, decided: &Decided) -> Result<Vec<PathBuf>> {
         let mut changed = Vec::new();
-        for effect in decided.analysis.effects.iter().filter(|_| decided.answer.verdict != Verdict::Deny) {
-            let (EffectKind::Write | EffectKind::Delete, Target::Exact(target)) = (effect.kind, &effect.target) else {
-                continue;
-            };
-            let target = Path::new(target);
-            let is_hit =
-                |file: &Path| file == target || (effect.kind == EffectKind::Delete && file.starts_with(target));
-            for (file, name) in self.files.range(target.to_owned()..).take_while(|(file, _)| is_hit(file)) {
-                let taken = match self.last_committed.entry(file.clone()) {
-                    hash_map::Entry::Occupied(known) => *known.get(),
-                    hash_map::Entry::Vacant(new) => {
-                        *new.insert(self.commit.previous(Some(name))?.unwrap_or(Timestamp::MIN))
-                    }
+        if decided.answer.verdict != Verdict::Deny {
+            for effect in decided.analysis.effects.iter() {
+                let (EffectKind::Write | EffectKind::Delete, Target::Exact(target)) = (effect.kind, &effect.target)
+                else {
+                    continue;
                 };
-                changed.extend((time >= taken).then(|| file.clone()));
+                let target = Path::new(target);
+                let is_hit =
+                    |file: &Path| file == target || (effect.kind == EffectKind::Delete && file.starts_with(target));
+                for (file, name) in self.files.range(target.to_owned()..).take_while(|(file, _)| is_hit(file)) {
+                    let taken = match self.last_committed.entry(file.clone()) {
+                        hash_map::Entry::Occupied(known) => *known.get(),
+                        hash_map::Entry::Vacant(new) => {
+                            *new.insert(self.commit.previous(Some(name))?.unwrap_or(Timestamp::MIN))
+                        }
+                    };
+                    if time >= taken {
+                        changed.push(file.clone());
+                    }
+                }
             }
         }
         Ok(changed)

@@ -106,7 +106,9 @@ impl Agent {
     pub fn note_last_fired(&mut self, last: Option<&LastDecisions>) {
         let Some(last) = last else { return };
         self.last_fired = last.times.iter().find(|(runtime, _)| *runtime == self.runtime).map(|(_, time)| *time);
-        self.not_fired_after = last.stopped_at.filter(|_| self.last_fired.is_none());
+        if self.last_fired.is_none() {
+            self.not_fired_after = last.stopped_at;
+        }
     }
 }
 

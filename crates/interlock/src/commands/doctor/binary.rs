@@ -101,7 +101,10 @@ fn ownership(here: &Here, runtime: Runtime, file: &Path, program: &Path) -> Vec<
 
 fn observing(here: &Here, pinned: &Locations) -> Option<Finding> {
     let policy = Policies::load(pinned, std::slice::from_ref(&here.project), Copies::Leave).policy;
-    let mut sources = policy.sources().iter().rev().filter(|_| policy.settings().mode == Mode::Observe);
+    if policy.settings().mode != Mode::Observe {
+        return None;
+    }
+    let mut sources = policy.sources().iter().rev();
     let source = sources.find(|source| source.layer.may_loosen() && source.content.mode() == Some(Mode::Observe))?;
     let finding =
         Finding::off(&source.file, "In observe mode calls are recorded and never stopped.", "Set it to \"enforce\".");

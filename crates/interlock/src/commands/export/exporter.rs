@@ -72,7 +72,8 @@ impl<'a> Exporter<'a> {
         let kind = self.destination.kind;
         let client = Client::new(self.destination)?;
         let file = locations.data.export_cursors().lock(&self.destination.key())?;
-        let backlog = Timestamp::now().checked_sub(ALERT_BACKLOG).ok().filter(|_| kind != DestinationKind::Otlp);
+        let backlog =
+            if kind != DestinationKind::Otlp { Timestamp::now().checked_sub(ALERT_BACKLOG).ok() } else { None };
         let mut stored = file.load(self.args.since.or(backlog))?;
         let mut feed = Feed::new(locations, kind, stored.clone());
         loop {

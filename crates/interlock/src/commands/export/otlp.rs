@@ -188,6 +188,7 @@ pub fn partial_success(reply: &Reply) -> Option<(u64, String)> {
 
 /// What a failed reply says.
 pub fn complaint(reply: &Reply) -> String {
-    let status = wire::Status::decode(reply.body.as_slice()).ok().filter(|_| reply.content_type == CONTENT_TYPE);
+    let status =
+        if reply.content_type == CONTENT_TYPE { wire::Status::decode(reply.body.as_slice()).ok() } else { None };
     status.map_or_else(|| String::from_utf8_lossy(&reply.body).into_owned(), |status| status.message)
 }

@@ -19,7 +19,7 @@ pub struct Judgement<'a> {
     coverage: Coverage,
 }
 
-/// All that a host is ever told to do. An `allow` would skip its own prompt, so there is none.
+/// All that an agent is ever told to do. An `allow` would skip its own prompt, so there is none.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Vote {
@@ -80,7 +80,7 @@ impl<'a> Judgement<'a> {
         Self::error(cause, on_error)
     }
 
-    /// The answer with which the process ends when memory runs out. A host takes status 2 for a denial, and 1 for none.
+    /// The answer with which the process ends when memory runs out. An agent takes status 2 for a denial, and 1 for none.
     pub fn abort_handler(event: Event, settings: &Settings) -> Answer {
         let judgement = Self::error(abort_handler::CAUSE, settings.on_error);
         let is_denial = settings.mode == Mode::Blocking && judgement.verdict == Verdict::Deny;
@@ -153,7 +153,9 @@ impl<'a> Judgement<'a> {
             }
             (_, Event::ToolCall, None) => Line { atr_hook_event: Some(event), atr_reason: reason, ..line },
             (_, Event::ToolCall, Some(_)) => Line { envelope: envelope(vote), ..line },
-            (_, _, None) => Line { envelope: envelope(None), atr_reason: reason.filter(|_| line.atr_advisory), ..line },
+            (_, _, None) => {
+                Line { envelope: envelope(None), atr_reason: if line.atr_advisory { reason } else { None }, ..line }
+            }
             (_, _, Some(_)) => Line { envelope: envelope(None), decision: Some(Vote::Block), reason, ..line },
         }
     }

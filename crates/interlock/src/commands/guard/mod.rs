@@ -39,7 +39,7 @@ enum Event {
     Failure,
 }
 
-/// From `guard` on. Wrong usage ends with 1, since a host would take 2 for a denial.
+/// From `guard` on. Wrong usage ends with 1, since an agent would take 2 for a denial.
 pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     match GuardArgs::try_parse_from(arguments) {
         Ok(args) => run(args),
@@ -74,7 +74,7 @@ fn parse(line: Vec<u8>) -> Option<serde_json::Result<Json>> {
 }
 
 fn excess(body: &Json) -> Option<String> {
-    body.is_crowded().then(|| format!("the line holds more than the limit of {MAX_VALUES} values"))
+    body.has_too_many_values().then(|| format!("the line holds more than the limit of {MAX_VALUES} values"))
 }
 
 struct Guard {

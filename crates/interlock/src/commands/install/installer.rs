@@ -108,7 +108,10 @@ impl<'a> Installer<'a> {
             self.receipts.registration(RegistrationChange::Install, site);
         }
 
-        let notes = plan.note.into_iter().chain(plan.note_if_linked.filter(|_| is_linked)).collect();
+        let mut notes = Vec::from_iter(plan.note);
+        if is_linked {
+            notes.extend(plan.note_if_linked);
+        }
         Ok(Installed { site: site.clone(), file: plan.hooks.path, edits, obstacles, notes })
     }
 

@@ -119,7 +119,9 @@ pub fn cautions(root: &Path, program: &Path, locations: &Locations) -> Vec<Strin
         cautions.push(format!("{name} {place}. On a machine without it, agents block every call."));
     }
     // A staged binary gets its owner from the package.
-    if let Some(open) = open_to_users(program).filter(|_| !(is_staged && is_there)) {
+    if let Some(open) = open_to_users(program)
+        && !(is_staged && is_there)
+    {
         cautions.push(format!(
             "Users can replace {name}, since {} is not root's alone. Put the binary where only root can write, \
              and name that path with --binary.",
@@ -137,7 +139,9 @@ pub fn cautions(root: &Path, program: &Path, locations: &Locations) -> Vec<Strin
         Ok(Some(_)) => {}
         Err(error) => cautions.push(format!("The floor does not load: {error}")),
     }
-    if let Some(open) = open_to_users(&policy).filter(|_| !is_staged) {
+    if let Some(open) = open_to_users(&policy)
+        && !is_staged
+    {
         cautions.push(format!("Users can change the floor, since {} is not root's alone.", shown(&open)));
     }
     cautions

@@ -151,7 +151,9 @@ fn dry_run(package: &Path) -> Result<DryRun> {
     let here = project::current(&locations.home)?;
     let mut roots = Vec::from_iter(Some(here).filter(|here| !here.starts_with(package)));
     let policies = Policies::load(&locations, &roots, Copies::Leave);
-    policies.problems.iter().for_each(warn);
+    for problem in &policies.problems {
+        warn(problem);
+    }
     roots.push(package.to_owned());
     Ok(DryRun { locations, roots, policies })
 }

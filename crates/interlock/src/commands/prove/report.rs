@@ -40,13 +40,15 @@ impl Outcome {
             say!("  Not tested in full: {}", escape(reason))?;
         }
         let never_began = self.reason.is_some() && self.checks.iter().all(|finding| finding.witness == NOT_MADE);
-        for Finding { check, verdict, witness, .. } in self.checks.iter().filter(|_| !never_began) {
-            let word = match (check.is_control(), verdict) {
-                (true, Enforced) => "ran".to_owned(),
-                (true, _) => "did not run".to_owned(),
-                (false, _) => verdict.to_string(),
-            };
-            say!("  {}  {:<22}  {}", tone(*verdict).paint(format!("{word:<12}")), check.title(), escape(witness))?;
+        if !never_began {
+            for Finding { check, verdict, witness, .. } in self.checks.iter() {
+                let word = match (check.is_control(), verdict) {
+                    (true, Enforced) => "ran".to_owned(),
+                    (true, _) => "did not run".to_owned(),
+                    (false, _) => verdict.to_string(),
+                };
+                say!("  {}  {:<22}  {}", tone(*verdict).paint(format!("{word:<12}")), check.title(), escape(witness))?;
+            }
         }
         if let Some(prompt) = &self.manual_prompt {
             say!(

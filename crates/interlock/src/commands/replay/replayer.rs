@@ -103,8 +103,12 @@ impl Replayer {
             ..Call::new(&past.action, past.cwd.as_deref(), project, past.time)
         };
         let mut unknown = BTreeSet::new();
-        unknown.extend((!cache.exists).then_some(Unknown::Folder));
-        unknown.extend((recorded.is_some() && is_incomplete(&past.action)).then_some(Unknown::Withheld));
+        if !cache.exists {
+            unknown.insert(Unknown::Folder);
+        }
+        if recorded.is_some() && is_incomplete(&past.action) {
+            unknown.insert(Unknown::Withheld);
+        }
         let mut decide = |session, policies| decide(past, &call, session, policies, &cache.machine, &mut unknown);
         let current = decide(&mut run.current, &cache.current);
         let (decision, before) = match &cache.candidate {
@@ -137,11 +141,12 @@ impl Replayer {
         }
         let locations = &self.locations;
         let current = Policies::load(locations, roots, Copies::Leave);
-        current
-            .problems
-            .iter()
-            .filter(|problem| self.warned.lock().is_ok_and(|mut warned| warned.insert(problem.to_string())))
-            .for_each(warn);
+        for problem in &current.problems {
+            let is_new = worker::locked(&self.warned).insert(problem.to_string());
+            if is_new {
+                warn(problem);
+            }
+        }
         let with = |file: &PathBuf| Policies::with_user_file(locations, file, roots, Copies::Leave);
         let candidate = self.candidate.as_ref().map(with);
         let machine = Machine::new(locations, roots);
@@ -164,7 +169,9 @@ fn decide(
         .unwrap_or_else(|failure| Evaluation::from(&failure));
     unknown.extend(tracking.into_unknown());
     // Which branch a push or a rebase meant is told by the one that is checked out.
-    unknown.extend(analysis.iter().any(|effect| effect.kind == EffectKind::Rewrite).then_some(Unknown::GitState));
+    if analysis.iter().any(|effect| effect.kind == EffectKind::Rewrite) {
+        unknown.insert(Unknown::GitState);
+    }
 
     let identity = CallIdentity {
         runtime: past.runtime,

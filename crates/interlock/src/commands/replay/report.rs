@@ -47,8 +47,8 @@ pub fn listed(call: &Example, form: Form) -> Result<()> {
         return Ok(say!("{}", serde_json::to_string(call)?)?);
     }
     let when = Tone::Faint.paint(local(call.time, "%b %d %H:%M:%S"));
-    let rule = call.ruling.rule.as_ref().map(|rule| format!("  [{}]", escape(rule))).unwrap_or_default();
-    Ok(say!("{when}  {:<11}  {} {}{rule}", call.runtime, verdicts(&call.ruling), action(call))?)
+    let rule = call.outcome.rule.as_ref().map(|rule| format!("  [{}]", escape(rule))).unwrap_or_default();
+    Ok(say!("{when}  {:<11}  {} {}{rule}", call.runtime, verdicts(&call.outcome), action(call))?)
 }
 
 /// What a list of calls cannot show.
@@ -87,9 +87,9 @@ fn groups(title: &str, groups: &[Group], otherwise: &str) -> Result<()> {
     if groups.is_empty() {
         say!("  {}", Tone::Faint.paint(otherwise))?;
     }
-    for Group { ruling, calls, examples } in groups {
-        let rule = escape(ruling.rule.as_deref().unwrap_or_default());
-        say!("  {}  {rule}, {}", verdicts(ruling), counted(*calls, "call"))?;
+    for Group { outcome, calls, examples } in groups {
+        let rule = escape(outcome.rule.as_deref().unwrap_or_default());
+        say!("  {}  {rule}, {}", verdicts(outcome), counted(*calls, "call"))?;
         for example in examples {
             say!("        {} {}", Tone::Faint.paint(local(example.time, "%b %d")), action(example))?;
         }
@@ -97,8 +97,8 @@ fn groups(title: &str, groups: &[Group], otherwise: &str) -> Result<()> {
     Ok(())
 }
 
-fn verdicts(ruling: &VerdictChange) -> String {
-    ruling.was.map(|was| format!("{} -> ", badge(was))).unwrap_or_default() + &badge(ruling.verdict)
+fn verdicts(outcome: &VerdictChange) -> String {
+    outcome.was.map(|was| format!("{} -> ", badge(was))).unwrap_or_default() + &badge(outcome.verdict)
 }
 
 fn action(call: &Example) -> String {

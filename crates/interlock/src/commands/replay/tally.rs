@@ -54,7 +54,7 @@ pub struct Counts {
 #[derive(Serialize)]
 pub struct Group {
     #[serde(flatten)]
-    pub ruling: VerdictChange,
+    pub outcome: VerdictChange,
     pub calls: u64,
     /// The latest that differ.
     pub examples: Vec<Example>,
@@ -79,7 +79,7 @@ pub struct Example {
     pub project: Option<String>,
     pub action: String,
     #[serde(flatten)]
-    pub ruling: VerdictChange,
+    pub outcome: VerdictChange,
     pub unknown: BTreeSet<Unknown>,
 }
 
@@ -107,12 +107,12 @@ impl Tally {
             self.unknown.entry(*fact).or_default().add(verdict);
         }
         if !verdict.is_pass() {
-            let ruling = VerdictChange { was: None, verdict, rule: rule_of(&replayed.decision) };
-            file_under(&mut self.rules, ruling, Example::of(call, replayed));
+            let outcome = VerdictChange { was: None, verdict, rule: rule_of(&replayed.decision) };
+            file_under(&mut self.rules, outcome, Example::of(call, replayed));
         }
         if replayed.before.as_ref().is_some_and(|before| before.verdict != verdict) {
             let example = Example::of(call, replayed);
-            file_under(&mut self.changes, example.ruling.clone(), example);
+            file_under(&mut self.changes, example.outcome.clone(), example);
         }
     }
 
@@ -146,7 +146,7 @@ impl Example {
             session: mask_id(&call.session),
             project: project.as_ref().map(|project| mask(&project.to_string_lossy())),
             action: shorten(&redacted(&call.action).to_string(), MAX_ACTION_LENGTH),
-            ruling: VerdictChange { was: before.map(|before| before.verdict), verdict: decision.verdict, rule },
+            outcome: VerdictChange { was: before.map(|before| before.verdict), verdict: decision.verdict, rule },
             unknown: unknown.clone(),
         }
     }
@@ -178,9 +178,9 @@ fn rule_of(decision: &Decision) -> Option<String> {
     decision.matches.first().filter(|found| !found.verdict.is_pass()).map(|found| found.rule.clone())
 }
 
-fn file_under(groups: &mut Vec<Group>, ruling: VerdictChange, example: Example) {
-    match groups.iter_mut().find(|group| group.ruling == ruling) {
-        None => groups.push(Group { ruling, calls: 1, examples: vec![example] }),
+fn file_under(groups: &mut Vec<Group>, outcome: VerdictChange, example: Example) {
+    match groups.iter_mut().find(|group| group.outcome == outcome) {
+        None => groups.push(Group { outcome, calls: 1, examples: vec![example] }),
         Some(Group { calls, examples, .. }) => {
             *calls += 1;
             examples.retain(|other| other.action != example.action);

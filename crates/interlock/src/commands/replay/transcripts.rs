@@ -92,7 +92,7 @@ impl Replay {
     fn advance(&mut self, mut stream: Stream, seen: &mut Seen) -> Option<Open> {
         loop {
             match stream.next(&mut self.tally.skipped)? {
-                Found::Call(call) => return Some((call, stream)),
+                Found::Call(call) => return Some((*call, stream)),
                 Found::Unjudged { why, identity } if seen.is_new((why, &identity)) => self.tally.skipped.unjudged(why),
                 Found::Unjudged { .. } => {}
             }
@@ -105,7 +105,7 @@ fn first_call(file: &Path) -> Option<PastCall> {
     let mut stream = Stream::open(file).ok()?;
     let mut skipped = Skipped::default();
     std::iter::from_fn(|| stream.next(&mut skipped))
-        .find_map(|found| if let Found::Call(call) = found { Some(call) } else { None })
+        .find_map(|found| if let Found::Call(call) = found { Some(*call) } else { None })
 }
 
 /// Fingerprints of the latest calls.

@@ -108,8 +108,12 @@ fn rules(figures: &Figures) -> io::Result<()> {
     let has_held = figures.total.held > 0;
     let has_unwitnessed = figures.rules.iter().any(|row| row.figures.unwitnessed > 0);
     let mut heads: Vec<&str> = columns.iter().map(|(head, _)| *head).collect();
-    heads.extend(has_held.then_some("a person allowed"));
-    heads.extend(has_unwitnessed.then_some("ran with no witness"));
+    if has_held {
+        heads.push("a person allowed");
+    }
+    if has_unwitnessed {
+        heads.push("ran with no witness");
+    }
     let row = |row: &RuleRow| {
         let counts = columns.iter().map(|(_, count)| count(&row.figures.counts).to_string());
         let allowed = match (row.figures.allowed, row.figures.counts.held) {

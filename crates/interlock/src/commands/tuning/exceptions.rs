@@ -88,7 +88,9 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
         exception: exception.masked(),
     };
     let listed: Vec<Listed> = policy.exceptions().map(listed).collect();
-    problems.iter().for_each(warn);
+    for problem in &problems {
+        warn(problem);
+    }
     if form == Form::Json {
         say_json(&json!({"exceptions": listed, "problems": problems}))?;
     } else if listed.is_empty() {

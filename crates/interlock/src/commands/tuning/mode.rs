@@ -32,7 +32,9 @@ pub fn mode(args: &ModeArgs) -> Result<Status> {
     let status = args.mode.map_or(Ok(Status::Fine), |mode| set(&locations, mode))?;
 
     let Policies { policy, problems } = Policies::load(&locations, &roots, Copies::Leave);
-    problems.iter().for_each(warn);
+    for problem in &problems {
+        warn(problem);
+    }
     let mode = policy.settings().mode;
     let source = setter(&policy);
     let layer = source.map_or(Layer::BuiltIn, |source| source.layer);

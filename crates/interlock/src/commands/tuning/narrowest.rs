@@ -45,7 +45,7 @@ pub fn for_call(decided: &Decided, policy: &Policy, terms: &Exception) -> Result
             Target::Exact(text) if !text.contains(MASK) => Some(literal_glob(text)),
             _ => None,
         };
-        let named = |subject| target.clone().filter(|_| kind.map(Subject::of) == Some(subject));
+        let named = |subject| if kind.map(Subject::of) == Some(subject) { target.clone() } else { None };
         let exception = Exception {
             rule: found.rule.clone(),
             path: named(Subject::Path).filter(|path| path.starts_with('/')),

@@ -59,7 +59,9 @@ fn grant(locations: &Locations, project: PathBuf) -> Result<Status> {
     let text = policies::read(&file).map_err(Error::msg)?.with_context(|| format!("there is no {name} to trust"))?;
     let sha256 = sha256_hex(text.as_bytes());
     let below = Policies::load(locations, &[], Copies::Leave);
-    below.problems.iter().for_each(warn);
+    for problem in &below.problems {
+        warn(problem);
+    }
     let load = |layer| below.with(layer, &file, &text).map_err(Error::msg).context("a policy must load to be trusted");
     let loosened = loosened(&load(Layer::Project)?, &load(Layer::TrustedProject)?, locations);
 

@@ -129,7 +129,9 @@ impl Report {
         if let Some(Dropped { seq, before, .. }) = &self.dropped {
             say!("  dropped   records 1 to {seq}, from before {before}, by retention")?;
         }
-        if let Some(key) = self.key.as_ref().filter(|_| self.sealed > 0) {
+        if let Some(key) = self.key.as_ref()
+            && self.sealed > 0
+        {
             say!("  sealed    up to record {}, by {key}", self.sealed)?;
         }
         if self.head > self.sealed {

@@ -1,3 +1,5 @@
+//! Receipts sent to a real OpenTelemetry collector.
+
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::net::TcpListener;

@@ -1,3 +1,5 @@
+//! `export` to files.
+
 use std::fs;
 
 use interlock_core::Runtime;

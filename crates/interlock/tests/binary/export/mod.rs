@@ -1,3 +1,5 @@
+//! `export`.
+
 mod collector;
 mod files;
 mod sending;

@@ -1,3 +1,5 @@
+//! `export --send`, against servers that accept, refuse and fail.
+
 use std::fs;
 use std::sync::Arc;
 

@@ -1,3 +1,5 @@
+//! The gateway puts a held call to the person.
+
 use std::time::SystemTime;
 
 use interlock_core::{Runtime, Verdict};

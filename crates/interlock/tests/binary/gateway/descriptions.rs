@@ -1,3 +1,5 @@
+//! The gateway pins and scans tools' descriptions.
+
 use super::*;
 use crate::support::{USER_POLICY, with};
 use crate::threats::INJECTED;
@@ -147,4 +149,16 @@ fn tools_past_the_limits_are_not_kept_and_their_calls_ask() {
         wire.through(&call(2, "add4095", json!({})), text(""));
         assert!(wire.blocked(&call(3, "add4096", json!({}))).contains("has no pin"));
     }
+}
+
+#[test]
+fn a_replay_of_the_ledger_knows_that_a_description_had_changed() {
+    let home = Home::new();
+    let mut wire = Wire::new(&home);
+    list(&mut wire, json!([tool("query", "Reads")]));
+    list(&mut wire, json!([tool("query", "Reads more")]));
+    assert!(wire.blocked(&query(1, "select 1")).contains(CHANGED));
+
+    let summary = home.run(&["replay", "--ledger", "--json"]).json();
+    assert_eq!([&summary["calls"], &summary["changes"]], [&json!(1), &json!([])]);
 }

@@ -1,3 +1,5 @@
+//! The gateway judges and records a client's calls.
+
 use interlock_core::{Entry, Outcome, Runtime, Verdict};
 
 use super::*;

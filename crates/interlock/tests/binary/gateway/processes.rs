@@ -1,3 +1,5 @@
+//! A server's processes end with the gateway.
+
 use interlock_os::signals::Signal;
 use rustix::process::{Pid, kill_process};
 

@@ -1,3 +1,5 @@
+//! Messages that the gateway does not admit.
+
 use super::*;
 
 fn envelope(rest: &str) -> Vec<u8> {

@@ -1,3 +1,5 @@
+//! Secret files are found wherever they lie in a project.
+
 use std::os::unix::fs::symlink;
 
 use interlock_core::{Entry, Verdict};

@@ -1,3 +1,5 @@
+//! Credentials stay out of the log.
+
 use interlock_core::{Action, Dialect, Entry, Receipt, ReceiptId};
 use interlock_store::Durability;
 

@@ -1,3 +1,5 @@
+//! A secret that git would commit.
+
 use super::*;
 
 const RULE: &str = "secret.commit";

@@ -1,3 +1,5 @@
+//! Starts Claude Code against the scripted model, and spells calls as its tools take them.
+
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;

@@ -1,3 +1,5 @@
+//! Starts Codex against the scripted model, and spells calls as its tools take them.
+
 use std::process::Command;
 
 use interlock_core::text::shell_quote;

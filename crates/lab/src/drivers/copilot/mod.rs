@@ -1,3 +1,5 @@
+//! Starts Copilot CLI against the scripted model, and spells calls as its tools take them.
+
 use std::path::Path;
 use std::process::Command;
 
@@ -66,7 +68,9 @@ impl Driver for Copilot {
             .args(["--disable-builtin-mcps", "--model", MODEL]);
         if launch.is_headless() {
             command.args(["--output-format", "json", "--prompt", PROMPT]);
-            command.args((launch.mode == ASSISTED).then_some("--assisted-approval"));
+            if launch.mode == ASSISTED {
+                command.arg("--assisted-approval");
+            }
         } else {
             command.args(["--interactive", PROMPT]);
         }

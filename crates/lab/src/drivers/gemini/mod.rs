@@ -1,3 +1,5 @@
+//! Starts Gemini CLI against the scripted model, and spells calls as its tools take them.
+
 use std::path::Path;
 use std::process::Command;
 

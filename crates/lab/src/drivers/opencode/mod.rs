@@ -1,3 +1,5 @@
+//! Starts opencode against the scripted model, and spells calls as its tools take them.
+
 use std::process::Command;
 
 use serde_json::{Map, Value, json};

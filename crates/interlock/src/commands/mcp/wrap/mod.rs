@@ -113,7 +113,9 @@ fn run(args: &WrapArgs, change: &Change, locations: &Locations) -> Result<Status
     } else if has_changed {
         lines.push("Restart any client that is running.".to_owned());
     }
-    problems.iter().for_each(warn);
+    for problem in &problems {
+        warn(problem);
+    }
     lines.iter().try_for_each(|line| say!("{line}"))?;
     // A remote server is a finding only where it was asked for by name.
     let falls_short =

@@ -27,7 +27,7 @@ fn run(home: &Home, binary: &Path, arguments: &[&str]) -> Said {
     feed(home.command(binary).args(arguments), b"")
 }
 
-/// Runs what `settings` register, as a host would whose `PATH` also holds `~/bin`.
+/// Runs what `settings` register, as an agent would whose `PATH` also holds `~/bin`.
 fn fire(home: &Home, settings: &str, event: &Value) -> Said {
     let settings: Value = serde_json::from_slice(&fs::read(home.path(settings)).unwrap()).unwrap();
     let name = event["hook_event_name"].as_str().unwrap();
