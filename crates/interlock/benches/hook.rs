@@ -2,6 +2,8 @@
 //! Needs git, Node.js, npm and GNU time, and 1 GB of disk.
 //!
 //! `cargo bench --bench hook [-- CASES.jsonl]`
+//!
+//! With `INTERLOCK_BUILDS`, a list of binaries like `PATH`, it times those in turn and does nothing else.
 
 mod support;
 
@@ -31,6 +33,19 @@ struct Bench {
     calls: Cell<usize>,
 }
 
+struct Timed {
+    name: String,
+    program: Program,
+    /// It gets one call in this many.
+    step: usize,
+}
+
+impl Timed {
+    fn hook(home: &Path, binary: &str) -> Self {
+        Self { name: binary.to_owned(), program: Program::new(home, &[binary, "hook", "claude-code"]), step: 1 }
+    }
+}
+
 fn main() -> Result<()> {
     let commands = commands(arguments().next())?;
     let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
@@ -39,9 +54,16 @@ fn main() -> Result<()> {
     make_project(&bench.home, &bench.home.join("shop"), 1000)?;
 
     println!("| Program | Median | p99 | Median / true | p99 / true | Peak memory |\n|---|---|---|---|---|---|");
-    bench.compare("interlock", &commands, &bench.peers()?)?;
+    if let Some(builds) = std::env::var_os("INTERLOCK_BUILDS") {
+        let builds = std::env::split_paths(&builds).map(|binary| Timed::hook(&bench.home, &binary.to_string_lossy()));
+        return bench.compare(&commands, builds.collect());
+    }
+    let own = |name: &str| Timed { name: name.to_owned(), ..Timed::hook(&bench.home, INTERLOCK) };
+    let mut programs = vec![own("interlock")];
+    programs.extend(bench.peers()?);
+    bench.compare(&commands, programs)?;
     bench.grow(&commands)?;
-    bench.compare("interlock, after a million receipts", &commands, &[])?;
+    bench.compare(&commands, vec![own("interlock, after a million receipts")])?;
     bench.large_project()
 }
 
@@ -58,31 +80,29 @@ impl Bench {
         Ok(file)
     }
 
-    fn peers(&self) -> Result<Vec<(&'static str, Program)>> {
+    fn peers(&self) -> Result<Vec<Timed>> {
         let folder = Path::new(REPOSITORY).join("target/peers");
         let mut npm = Command::new("npm");
         npm.args(["install", "--silent", "--ignore-scripts", "--omit=optional", "--prefix"]).arg(&folder).args(PEERS);
         ensure!(npm.status().context("npm did not start")?.success(), "npm could not install the peers");
-        let program = |name: &str, words: &[&str]| {
-            Program::new(
-                &self.home,
-                &[&[&*folder.join("node_modules/.bin").join(name).to_string_lossy()], words].concat(),
-            )
+        let peer = |name: &str, command: &str, words: &[&str]| {
+            let binary = folder.join("node_modules/.bin").join(command);
+            let program = Program::new(&self.home, &[&[&*binary.to_string_lossy()], words].concat());
+            Timed { name: name.to_owned(), program, step: PEER_STEP }
         };
-        Ok(vec![
-            ("cc-safety-net", program("cc-safety-net", &["hook", "-cc"])),
-            ("atr guard", program("atr", &["guard"])),
-        ])
+        Ok(vec![peer("cc-safety-net", "cc-safety-net", &["hook", "-cc"]), peer("atr guard", "atr", &["guard"])])
     }
 
-    fn compare(&self, name: &str, commands: &[String], peers: &[(&str, Program)]) -> Result<()> {
+    fn compare(&self, commands: &[String], mut programs: Vec<Timed>) -> Result<()> {
         let nothing = Program::new(&self.home, &["/bin/true"]);
-        let mut programs = vec![("/bin/true", &nothing, 1), (name, &self.hook, 1)];
-        programs.extend(peers.iter().map(|(name, program)| (*name, program, PEER_STEP)));
+        programs.insert(0, Timed { name: "/bin/true".to_owned(), program: nothing, step: 1 });
         let mut times = vec![Vec::new(); programs.len()];
         let mut memory = vec![0_f64; programs.len()];
         for (number, command) in commands.iter().cycle().take(CALLS).enumerate() {
-            for (at, (name, program, step)) in programs.iter().enumerate().filter(|(_, it)| number % it.2 == 0) {
+            for (at, Timed { name, program, step }) in programs.iter().enumerate() {
+                if number % step != 0 {
+                    continue;
+                }
                 let (time, output) = program.run(&self.event("shop", command)?)?;
                 ensure!(matches!(output.status.code(), Some(0 | 2)), "{name} failed on {command}");
                 times[at].push(time);
@@ -93,12 +113,12 @@ impl Bench {
         }
         ensure!(ledger(&self.home).newest_first().take(CALLS).count() == CALLS, "not every call was recorded");
         let unit = percentile(&mut times[0], 50)?;
-        for (((name, ..), times), memory) in programs.iter().zip(&mut times).zip(memory) {
+        for ((Timed { name, .. }, times), memory) in programs.iter().zip(&mut times).zip(memory) {
             let median = percentile(times, 50)?;
             let tail = percentile(times, 99)?;
             let usual = median / unit;
             let worst = tail / unit;
-            println!("| {name} | {median:.2} ms | {tail:.2} ms | {usual:.1} | {worst:.1} | {memory:.1} MB |");
+            println!("| {name} | {median:.2} ms | {tail:.2} ms | {usual:.2} | {worst:.1} | {memory:.1} MB |");
         }
         Ok(())
     }

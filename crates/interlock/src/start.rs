@@ -18,10 +18,14 @@ pub fn check_usage(words: &[String]) -> Result<(), String> {
 
 /// The `interlock` command line.
 pub fn main() -> ExitCode {
-    address_space::share_one_heap_if_limited();
     // Every tool call of an agent comes this way, and should not pay for building the command line.
     if let Some(pipeline) = hook::from_arguments(std::env::args_os().skip(1)) {
+        // Its threads take turns, so a heap for each would only cost time.
+        address_space::share_one_heap();
         return hook::run(pipeline);
+    }
+    if address_space::limit().is_some() {
+        address_space::share_one_heap();
     }
     if std::env::args_os().nth(1).is_some_and(|word| word == "guard") {
         return commands::guard::main(std::env::args_os().skip(1));

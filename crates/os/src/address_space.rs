@@ -8,9 +8,9 @@ pub fn limit() -> Option<usize> {
 }
 
 /// glibc reserves 64 MiB for each thread's heap, and twice that to align it. Call this before any thread is started.
-pub fn share_one_heap_if_limited() {
+pub fn share_one_heap() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    if limit().is_some() {
+    {
         #[expect(unsafe_code, reason = "a C function that takes two numbers")]
         unsafe {
             libc::mallopt(libc::M_ARENA_MAX, 1);

@@ -81,6 +81,31 @@ fn follow(path: &Path, links_left: u8) -> io::Result<PathBuf> {
     }
 }
 
+/// [`resolve`] for several paths that start alike, with one look at each folder.
+#[derive(Default)]
+pub struct Resolver {
+    resolved: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Resolver {
+    /// A path that cannot be resolved is given as it is.
+    pub fn resolve(&mut self, path: &Path) -> PathBuf {
+        if let Some((_, real)) = self.resolved.iter().find(|(known, _)| known == path) {
+            return real.clone();
+        }
+        let beneath_real_parent = match (path.parent(), path.file_name()) {
+            (Some(parent), Some(name)) if path.is_absolute() => Some(self.resolve(parent).join(name)),
+            _ => None,
+        };
+        let real = match beneath_real_parent {
+            Some(real) if !real.is_symlink() => real,
+            _ => resolve(path).unwrap_or_else(|_| path.to_owned()),
+        };
+        self.resolved.push((path.to_owned(), real.clone()));
+        real
+    }
+}
+
 /// A path that a file or a program gives as bytes.
 pub fn path_from_bytes(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))

@@ -45,6 +45,10 @@ impl Calls {
         let name = file_name(&key.to_string());
         let path = self.dir.join(&name);
         let _lock = lock_stripe(&self.dir, &name)?;
+        // Nearly always no other call waits under this key, and a new file costs less than a replaced one.
+        if document::create(&path, &Stored { version: CALLS_VERSION, waiting: vec![call.clone()] })? {
+            return Ok(());
+        }
         let mut waiting = match read(&path) {
             // What a loss of power left of older notes must not cost this one.
             Err(StoreError::Damaged { .. }) => Vec::new(),

@@ -1,10 +1,10 @@
 //! Small JSON files that carry a version and are replaced whole.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::anyhow;
-use interlock_os::write::{Durability, open_if_present, write_private};
+use interlock_os::write::{Durability, cautious, open_if_present, write_private};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -74,4 +74,18 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path, known: u32) -> Result<Optio
 pub(crate) fn write(path: &Path, document: &impl Serialize, durability: Durability) -> Result<(), StoreError> {
     let json = serde_json::to_vec(document).map_err(StoreError::Unstorable)?;
     write_private(path, &json, durability).about(path)
+}
+
+/// False if the file exists. It is written in place, so its readers must take the lock that the caller holds.
+pub(crate) fn create(path: &Path, document: &impl Serialize) -> Result<bool, StoreError> {
+    let json = serde_json::to_vec(document).map_err(StoreError::Unstorable)?;
+    let mut file = match cautious().write(true).create_new(true).open(path) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Ok(false),
+        opened => opened.about(path)?,
+    };
+    if let Err(error) = file.write_all(&json) {
+        drop(std::fs::remove_file(path));
+        return Err(error).about(path);
+    }
+    Ok(true)
 }
