@@ -5,30 +5,29 @@
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
-mod carried;
 mod context;
 mod files;
-mod holes;
 mod host;
-mod inline;
+mod lang;
+mod literal_secrets;
 mod network;
 mod programs;
 mod redaction;
 mod sample;
-mod secrets;
-mod shell;
+mod state;
 mod tools;
+mod value;
 
 use std::collections::BTreeSet;
 
 use interlock_core::{Action, Analysis};
 
 pub use host::{Changed, Host, Kind, Layout, LinkedStore, Node, Repository, SecretSearch, Stored, Stray};
+pub use lang::shell::outline;
 pub use network::file_uri_path;
 pub use programs::guard::{Access, SUBCOMMANDS};
 pub use redaction::{command_without_credentials, redacted, redacted_command};
 pub use sample::SampleHost;
-pub use shell::outline;
 
 /// Where and when a call is made.
 #[derive(Clone, Copy, Debug)]

@@ -8,10 +8,11 @@ use interlock_core::secrets::{Provider, is_credential_name};
 use interlock_core::text::name_words;
 use percent_encoding::percent_decode_str;
 
-use crate::carried::Channel;
 use crate::context::Context;
-use crate::holes::{self, Origin};
-use crate::secrets::Secret;
+use crate::literal_secrets::Channel;
+use crate::value::holes;
+use crate::value::holes::Origin;
+use crate::value::secrets::Secret;
 
 /// A value this long in an address can carry data out.
 const OPAQUE_LENGTH: usize = 32;

@@ -5,7 +5,8 @@ use interlock_core::text::name_words;
 use interlock_core::{Action, Dialect, strings_mut};
 use serde_json::Value;
 
-use crate::shell::file_text::{self, Sought};
+use crate::lang::shell::file_text;
+use crate::lang::shell::file_text::Sought;
 use crate::tools::{COMMAND_KEYS, PATH_KEYS};
 
 /// Beside a path, a member with one of these words in its name holds a file's text.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use interlock_core::secrets::{KnownSecrets, SecretFile};
 
-use crate::files::path::{is_within, parent};
-use crate::secrets::{Naming, naming};
+use crate::value::path::{is_within, parent};
+use crate::value::secrets::{Naming, naming};
 use crate::{Changed, Host, Layout, LinkedStore, Node, Repository, SecretSearch, Stray};
 
 /// A home with credentials, and in it a git project with build output and uncommitted work.
@@ -70,7 +70,7 @@ impl SampleHost {
     }
 
     fn absolute(path: &str) -> String {
-        crate::files::path::normalise(&format!("{}/{path}", Self::PROJECT))
+        crate::value::path::normalise(&format!("{}/{path}", Self::PROJECT))
     }
 
     /// The project's files at or below a path; `None` outside it.
@@ -121,7 +121,7 @@ impl Host for SampleHost {
             while parent(child) != folder {
                 child = parent(child);
             }
-            names.extend(self.node(child).map(|node| (crate::files::path::name(child).to_owned(), node)));
+            names.extend(self.node(child).map(|node| (crate::value::path::name(child).to_owned(), node)));
         }
         names.into_iter().collect()
     }

@@ -13,12 +13,15 @@ use interlock_core::facts::Facts;
 use interlock_core::text::shorten;
 use interlock_core::{Analysis, EffectKind, Target};
 
-pub use self::budget::{WORD_SIZE, size_of_words};
 use crate::files::{LiveSettings, Made, SecretFiles};
-use crate::holes::{self, Holes};
+use crate::lang::shell::Leaps;
 use crate::programs::git::GitMemory;
-use crate::shell::{Leaps, Shell};
+use crate::state::Shell;
+use crate::value::holes;
+use crate::value::holes::Holes;
 use crate::{Host, Setting};
+
+pub use self::budget::{WORD_SIZE, size_of_words};
 
 /// Whose files a command acts on.
 #[derive(Clone, Debug, PartialEq)]

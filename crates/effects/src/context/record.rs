@@ -5,7 +5,7 @@ use interlock_core::text::shorten;
 use interlock_core::{Analysis, Effect, EffectKind, Target};
 
 use super::{Context, Site};
-use crate::holes;
+use crate::value::holes;
 
 /// What an effect costs beside its text, in bytes.
 const EFFECT_SIZE: usize = 512;

@@ -4,12 +4,13 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Extent, Facts, Place};
 use interlock_core::text::word_matches;
 
-use super::path::{ancestors, below, is_within, join, name, parent};
 use super::places::is_ordinary;
 use super::{Exclusions, Follow, Listing, Located, Made, Pick};
 use crate::Node;
 use crate::context::Context;
-use crate::holes::{self, Origin, STAR};
+use crate::value::holes;
+use crate::value::holes::{Origin, STAR};
+use crate::value::path::{ancestors, below, is_within, join, name, parent};
 
 /// What tools leave behind and make again. It is not work, even where git has not been told to ignore it.
 #[rustfmt::skip]

@@ -3,8 +3,8 @@
 use interlock_core::text::{path_matches, word_matches};
 
 use super::Made;
-use super::path::{ancestors, below, is_within, join, parent};
 use crate::context::Context;
+use crate::value::path::{ancestors, below, is_within, join, parent};
 
 const MAX_IGNORE_FILE: usize = 256 << 10;
 

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use interlock_core::text::word_matches;
 
-use super::path::{below, is_within, join, name};
 use super::{Follow, Located, Pick};
 use crate::context::Context;
-use crate::holes::STAR;
+use crate::value::holes::STAR;
+use crate::value::path::{below, is_within, join, name};
 use crate::{Kind, Node};
 
 const MAX_ENTRIES: usize = 30_000;

@@ -3,11 +3,12 @@
 use interlock_core::text::{path_matches, word_matches};
 
 use super::overlay::REMOTE;
-use super::path::{below, join, normalise};
 use crate::Node;
 use crate::context::{Context, Site};
-use crate::holes::{self, Origin, STAR, is_hole};
-use crate::shell::SPLIT;
+use crate::lang::shell::SPLIT;
+use crate::value::holes;
+use crate::value::holes::{Origin, STAR, is_hole};
+use crate::value::path::{below, join, normalise};
 
 /// Entries looked at for one glob.
 const MAX_ENTRIES: usize = 20_000;

@@ -1,18 +1,17 @@
 //! Files: where a path leads, what it is to the person, and what happens to it.
 
 mod delete;
+mod display;
 mod edit;
 mod ignored;
 mod listing;
 mod locate;
 mod overlay;
-pub mod path;
 mod places;
 mod read;
 mod secret_files;
 mod secret_search;
 mod settings;
-mod shown;
 mod transfer;
 mod write;
 

@@ -2,9 +2,9 @@
 
 use interlock_core::facts::Gap;
 
-use super::path::{ancestors, below, join, name, parent};
 use crate::context::Context;
-use crate::holes::is_known;
+use crate::value::holes::is_known;
+use crate::value::path::{ancestors, below, join, name, parent};
 use crate::{Kind, Node};
 
 /// Linux gives up at the same count.

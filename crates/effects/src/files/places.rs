@@ -4,9 +4,9 @@ use interlock_core::facts::Place;
 use interlock_core::text::path_matches;
 
 use super::overlay::REMOTE;
-use super::path::{below, below_as_on_macos, is_within, join, name, parent, unaliased};
 use super::{Located, Pick};
 use crate::context::{Context, Site};
+use crate::value::path::{below, below_as_on_macos, is_within, join, name, parent, unaliased};
 
 const TEMP: &[&str] =
     &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm"];

@@ -6,12 +6,13 @@ use interlock_core::text::{without_bom, word_matches};
 
 use super::listing::Entry;
 use super::overlay::REMOTE;
-use super::path::{ancestors, is_within, name};
 use super::secret_search::takes_only_source;
 use super::{Follow, Listing, Located, Made, Pick};
 use crate::context::{Context, MAX_PATH_LENGTH};
-use crate::holes::{self, Origin};
-use crate::secrets::{self, Certainty, Secret};
+use crate::value::holes::Origin;
+use crate::value::path::{ancestors, is_within, name};
+use crate::value::secrets::{Certainty, Secret};
+use crate::value::{holes, secrets};
 use crate::{Kind, Node};
 
 /// No file has a longer name.

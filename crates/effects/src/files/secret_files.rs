@@ -9,12 +9,13 @@ use interlock_core::secrets::SecretFile;
 use interlock_core::secrets::paths::is_plain_source;
 
 use super::overlay::REMOTE;
-use super::path::{below, is_within, join, name, parent};
 use super::{Located, Made, Pick};
 use crate::Node;
 use crate::context::Context;
-use crate::holes::{self, Origin};
-use crate::secrets::{self, Certainty, Naming, Secret};
+use crate::value::holes::Origin;
+use crate::value::path::{below, is_within, join, name, parent};
+use crate::value::secrets::{Certainty, Naming, Secret};
+use crate::value::{holes, secrets};
 
 /// The files that have been read for credentials, by their real paths. None for one that cannot be read whole.
 #[derive(Default)]

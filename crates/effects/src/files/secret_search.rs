@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use interlock_core::secrets::paths::{PERSONAL_FOLDERS, is_plain_source};
 
-use super::path::{below, is_within, join};
 use super::{Exclusions, Located, Made, Pick};
+use crate::Kind;
 use crate::context::Context;
-use crate::holes::{self, STAR};
-use crate::{Kind, secrets};
+use crate::value::holes::STAR;
+use crate::value::path::{below, is_within, join};
+use crate::value::{holes, secrets};
 
 /// Entries looked at in one of the home's folders of credentials, and in interlock's own data.
 const MAX_STORE_ENTRIES: usize = 1500;

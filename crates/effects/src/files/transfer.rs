@@ -2,11 +2,11 @@
 
 use interlock_core::facts::{Change, Place};
 
-use super::path::{join, name};
 use super::{Exclusions, Follow, Located, Made, Pick, Put};
 use crate::Node;
 use crate::context::Context;
-use crate::holes;
+use crate::value::holes;
+use crate::value::path::{join, name};
 
 /// Up to this many files that a destination can be, each is tried with every source.
 const FEW: usize = 8;

@@ -3,12 +3,13 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Change, Copying, Extent, Facts, Gap, Place};
 
-use super::path::{join, name};
 use super::{Depth, Follow, Located, Made};
 use crate::Node;
 use crate::context::Context;
-use crate::holes::{self, Origin};
-use crate::secrets::{self, Naming};
+use crate::value::holes::Origin;
+use crate::value::path::{join, name};
+use crate::value::secrets::Naming;
+use crate::value::{holes, secrets};
 
 /// Text that doubles in a loop must not fill the memory.
 const MAX_CONTENTS_LENGTH: usize = 16 * 1024 * 1024;

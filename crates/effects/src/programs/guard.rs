@@ -5,7 +5,7 @@ use interlock_core::facts::{Facts, Route};
 
 use super::{Call, Model, Syntax};
 use crate::context::Context;
-use crate::holes;
+use crate::value::holes;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access {

@@ -6,10 +6,11 @@ use interlock_core::{Effect, EffectKind, Target};
 use super::{Call, is_modelled, model};
 use crate::Node;
 use crate::context::{Context, size_of_words};
-use crate::files::path::{is_within, name};
 use crate::files::{Follow, Made, Pick};
-use crate::holes::{self, Origin};
-use crate::secrets::{self, Naming};
+use crate::value::holes::Origin;
+use crate::value::path::{is_within, name};
+use crate::value::secrets::Naming;
+use crate::value::{holes, secrets};
 
 /// Where package managers put programs. These are known by name, and their text is not followed.
 const INSTALLED: &[&str] = &["/usr", "/bin", "/sbin", "/opt", "/nix", "/snap", "/System", "/Applications", "/Library"];

@@ -9,8 +9,8 @@ mod net;
 pub mod services;
 mod streams;
 mod system;
-mod table;
-mod toolchains;
+pub mod table;
+pub mod toolchains;
 mod words;
 
 pub use args::{Args, Syntax};
@@ -29,11 +29,11 @@ pub struct Call<'a> {
 pub type Model = fn(&mut Context, &Call);
 
 const FAMILIES: &[fn(&str) -> Option<Model>] = &[
-    crate::shell::builtins::model,
+    crate::lang::shell::builtins::model,
     basic::model,
     git::model,
     net::model,
-    crate::inline::model,
+    crate::lang::scripts::model,
     toolchains::model,
     services::model,
     system::model,

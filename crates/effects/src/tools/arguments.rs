@@ -6,9 +6,9 @@ use serde_json::Value;
 use super::{show_file, tool_path, write_file};
 use crate::context::{Context, Site};
 use crate::files::{Depth, Exclusions, Put, Transfer};
-use crate::holes::from_outside;
 use crate::network::{Request, host_of};
 use crate::programs::is_modelled;
+use crate::value::holes::from_outside;
 
 /// As deep as a JSON parser goes.
 const MAX_DEPTH: usize = 128;
@@ -161,7 +161,7 @@ fn run(cx: &mut Context, tool: &Tool, line: &str) {
         });
     } else if let Some(own) = own.filter(|own| *own != program && !tool.is_named(&["exec"])) {
         on_site(cx, tool, |cx| cx.run_text(&format!("{own} {line}")));
-    } else if is_modelled(crate::files::path::name(program))
+    } else if is_modelled(crate::value::path::name(program))
         || (tool.is_named(SHELL_WORDS) && !tool.is_named(&["browser", "javascript"]))
     {
         on_site(cx, tool, |cx| cx.run_text(line));

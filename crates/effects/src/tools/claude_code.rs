@@ -5,8 +5,9 @@ use serde_json::Value;
 
 use super::{arguments, tool_path};
 use crate::context::Context;
-use crate::files::path::join;
-use crate::holes::{self, from_outside};
+use crate::value::holes;
+use crate::value::holes::from_outside;
+use crate::value::path::join;
 
 const SERVICE: &str = "claude.ai";
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::arguments::{COMMAND_KEYS, Carried};
 use crate::context::Context;
-use crate::holes::from_outside;
+use crate::value::holes::from_outside;
 
 /// A tool with one of these in its name exists to be given credentials.
 #[rustfmt::skip]

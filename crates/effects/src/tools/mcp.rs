@@ -5,11 +5,11 @@ use interlock_core::facts::{Facts, Intent};
 use interlock_core::text::name_words;
 use serde_json::Value;
 
-use super::arguments::{self, Carried};
-use super::credentials;
+use super::arguments::Carried;
+use super::{arguments, credentials};
 use crate::context::Context;
-use crate::holes::from_outside;
 use crate::network::file_uri_path;
+use crate::value::holes::from_outside;
 
 #[rustfmt::skip]
 const READS: &[&str] = &[

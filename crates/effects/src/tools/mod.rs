@@ -14,9 +14,10 @@ use interlock_core::{Action, Dialect, FileChange, Operation, Replacement, Search
 
 use crate::context::Context;
 use crate::files::{Depth, Edit, Exclusions, Put};
-use crate::holes::{self, from_outside};
 use crate::network::Request;
 use crate::programs::basic::{Matcher, Output};
+use crate::value::holes;
+use crate::value::holes::from_outside;
 
 /// Entries looked at when a tool searches for the file that an edit means.
 const MAX_ENTRIES: usize = 5000;

@@ -1,13 +1,13 @@
 //! What the default policy answers on the sample machine. Commands here are data, and are never run.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
-mod carried;
 mod files;
 mod git;
-mod inline;
 mod limits;
+mod literal_secrets;
 mod network;
 mod properties;
+mod scripts;
 mod secrets;
 mod services;
 mod shell;

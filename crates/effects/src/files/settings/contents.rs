@@ -1,6 +1,6 @@
 //! Recognises interlock in the text of a settings file, whether that is JSON, TOML or JavaScript.
 
-use crate::files::path::name;
+use crate::value::path::name;
 
 pub fn has_hook(text: &str) -> bool {
     text.contains("interlock") && (text.contains(" hook ") || text.contains("\"hook\""))

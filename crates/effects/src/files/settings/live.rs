@@ -7,8 +7,8 @@ use super::table::{
     AGENT_SETTINGS, ANYWHERE_SETTINGS, EXTENSION_FILES, HOME_SETTINGS, PROJECT_SERVER_LISTS, USER_SERVER_LISTS,
 };
 use crate::context::Context;
-use crate::files::path::{below_as_on_macos, is_within, join, name, parent};
 use crate::files::places::covers;
+use crate::value::path::{below_as_on_macos, is_within, join, name, parent};
 use crate::{Kind, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

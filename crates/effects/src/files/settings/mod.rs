@@ -12,10 +12,10 @@ use interlock_core::facts::{Change, Extent, Facts, Place};
 use self::table::{AGENT_SETTINGS, ANYWHERE_SETTINGS, HOME_SETTINGS, MANAGED_SETTINGS, SERVER_LIST_NAMES};
 use super::Located;
 use super::overlay::REMOTE;
-use super::path::{below, below_as_on_macos, is_within, join, name, normalise, parent, unaliased};
 use super::places::{after_folder, covers};
 use crate::Node;
 use crate::context::Context;
+use crate::value::path::{below, below_as_on_macos, is_within, join, name, normalise, parent, unaliased};
 
 /// Claude Code keeps its history beside its servers, so a list can be large.
 const MAX_SETTINGS_SIZE: usize = 16 << 20;
@@ -99,7 +99,7 @@ impl Context<'_> {
     pub fn remove_server(&mut self, server: &str) {
         for live in self.live_settings().paths.clone() {
             let Some(text) = self.settings_text(&live.path) else { continue };
-            let may_list_it = text.contains(server) || !crate::holes::is_known(server);
+            let may_list_it = text.contains(server) || !crate::value::holes::is_known(server);
             if may_list_it && contents::has_wrapped_server(&text) {
                 self.change_settings(&live.path);
             }

@@ -2,8 +2,8 @@
 
 use crate::context::Context;
 use crate::files::{Depth, Exclusions, Put};
-use crate::holes;
 use crate::programs::{Args, Call, Model, Syntax};
+use crate::value::holes;
 
 const TAR_VALUED: &str = "-f --file -C --directory -T --files-from -X --exclude --exclude-from -I --use-compress-program \
     --to-command --checkpoint-action --transform --strip-components --owner --group --mtime --format -b | --checkpoint";

@@ -2,8 +2,8 @@
 
 use crate::context::Context;
 use crate::files::Put;
-use crate::holes;
 use crate::programs::{Call, Syntax};
+use crate::value::holes;
 
 pub fn awk(cx: &mut Context, call: &Call) {
     let args = call.parse(Syntax::Leading, "-F --field-separator -v --assign -f --file -i --include -e");

@@ -52,7 +52,7 @@ impl Context<'_> {
     /// Changes the files that a unified diff names, less `strip` folders at the start of each.
     pub fn apply_diff(&mut self, diff: &str, strip: usize) {
         let diff = self.spell_out(diff);
-        if !crate::holes::is_known(&diff) && !diff.contains("+++ ") {
+        if !crate::value::holes::is_known(&diff) && !diff.contains("+++ ") {
             self.change_user_settings_below(&self.one_path("."));
         }
         let lines: Vec<&str> = diff.lines().collect();

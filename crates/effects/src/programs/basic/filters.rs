@@ -4,8 +4,8 @@ use base64::Engine;
 
 use crate::context::Context;
 use crate::files::{Exclusions, Put};
-use crate::holes;
 use crate::programs::{Args, Call, Model, Syntax};
+use crate::value::holes;
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {

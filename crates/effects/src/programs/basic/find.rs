@@ -9,8 +9,9 @@ use interlock_core::facts::Gap;
 use super::xargs::{replaced, with_item};
 use crate::context::Context;
 use crate::files::{Depth, Listing, Pattern, Put, Test};
-use crate::holes::{self, Origin};
 use crate::programs::{Call, Syntax};
+use crate::value::holes;
+use crate::value::holes::Origin;
 
 /// Parentheses inside one another.
 const MAX_DEPTH: usize = 32;
@@ -137,7 +138,7 @@ impl Reader<'_> {
 }
 
 fn regex_test(pattern: &str) -> Test {
-    super::lines::compile(pattern).map_or(Test::Maybe, |regex| Test::Regex(Pattern(Rc::new(regex))))
+    super::posix_regex::compile(pattern).map_or(Test::Maybe, |regex| Test::Regex(Pattern(Rc::new(regex))))
 }
 
 /// What lies below the folders that a test takes by name or path.

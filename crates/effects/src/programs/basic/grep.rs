@@ -6,12 +6,13 @@ use std::rc::Rc;
 use interlock_core::secrets::{Line, SecretFile, is_random};
 use regex_lite::Regex;
 
-use super::lines::{Flavour, compile, translate};
+use super::posix_regex::{Flavour, compile, translate};
 use crate::context::Context;
 use crate::files::{Exclusions, Listing, Located, Pick, Test};
-use crate::holes::{self, Origin};
 use crate::programs::{Args, Call, Syntax};
-use crate::secrets::{self, Secret};
+use crate::value::holes::Origin;
+use crate::value::secrets::Secret;
+use crate::value::{holes, secrets};
 
 const MAX_NAME_LENGTH: usize = 64;
 
@@ -179,7 +180,7 @@ impl Context<'_> {
         let mut output = String::new();
         for file in self.files_to_read(argument) {
             if !self.is_folder(&file) {
-                let is_left_out = |it: &Exclusions| it.leaves_out(crate::files::path::name(&file.named));
+                let is_left_out = |it: &Exclusions| it.leaves_out(crate::value::path::name(&file.named));
                 if !folders.is_some_and(is_left_out) {
                     output += &self.search_file(&file, matcher);
                 }

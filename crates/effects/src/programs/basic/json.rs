@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use crate::context::Context;
 use crate::files::Edit;
-use crate::holes;
 use crate::programs::Call;
-use crate::secrets::Secret;
+use crate::value::holes;
+use crate::value::secrets::Secret;
 
 /// Filters that tell a value's shape, and nothing of the value.
 const SHAPES: &[&str] = &["keys", "keys[]", "keys_unsorted", "keys_unsorted[]", "length", "type", "empty", "paths"];

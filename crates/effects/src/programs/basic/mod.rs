@@ -3,23 +3,23 @@
 mod archives;
 mod awk;
 mod editors;
-mod files;
+mod file_tools;
 mod filters;
 mod find;
 mod grep;
 mod json;
-mod lines;
 mod names;
+mod posix_regex;
 mod print;
+mod secret_filter;
 mod sed;
 mod shells;
 mod terminals;
-mod trial;
 mod wrappers;
 mod xargs;
 
 pub use grep::{Matcher, Output};
-pub use lines::Flavour;
+pub use posix_regex::Flavour;
 
 use super::Model;
 
@@ -43,7 +43,7 @@ pub fn model(name: &str) -> Option<Model> {
             crate::tools::apply_patch(cx, &patch);
         },
         _ => {
-            let families = [files::model, filters::model, names::model, wrappers::model, archives::model];
+            let families = [file_tools::model, filters::model, names::model, wrappers::model, archives::model];
             return families.iter().find_map(|family| family(name));
         }
     })

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use crate::Node;
 use crate::context::Context;
-use crate::files::path::{join, name, parent};
 use crate::files::{FRESH_NAME, Listing, Made, Test};
-use crate::holes::{self, Origin};
 use crate::programs::{Call, Model, Syntax};
+use crate::value::holes;
+use crate::value::holes::Origin;
+use crate::value::path::{join, name, parent};
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {

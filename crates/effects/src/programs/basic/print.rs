@@ -1,8 +1,8 @@
 //! Printing what the command line says.
 
 use crate::context::Context;
-use crate::holes;
 use crate::programs::Call;
+use crate::value::holes;
 
 pub fn echo(cx: &mut Context, call: &Call) {
     let is_flag =

@@ -6,11 +6,11 @@ use std::str::Chars;
 use interlock_core::facts::Change;
 use regex_lite::Regex;
 
-use super::lines::{Flavour, compile, translate};
+use super::posix_regex::{Flavour, compile, translate};
 use crate::context::Context;
 use crate::files::{Edit, Put};
-use crate::holes;
 use crate::programs::{Call, Syntax};
+use crate::value::holes;
 
 #[derive(Default)]
 struct Step {

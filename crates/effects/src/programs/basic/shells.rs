@@ -6,10 +6,10 @@ use interlock_core::facts::{Facts, Route};
 use interlock_core::{Dialect, EffectKind};
 
 use crate::context::Context;
-use crate::files::path::name;
-use crate::holes;
+use crate::lang::shell::Stream;
 use crate::programs::{Args, Call, Syntax, prefixed};
-use crate::shell::Stream;
+use crate::value::holes;
+use crate::value::path::name;
 
 pub fn shell(cx: &mut Context, call: &Call) {
     let dashed = |word: &String| {

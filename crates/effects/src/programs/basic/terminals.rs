@@ -1,9 +1,9 @@
 //! `tmux` and `screen`, and what is typed into them.
 
 use crate::context::Context;
-use crate::files::path::name;
-use crate::holes;
 use crate::programs::{Args, Call, Syntax, is_modelled};
+use crate::value::holes;
+use crate::value::path::name;
 
 /// Keys typed into `tmux` or `screen` pass through a hook, so their bare shells need no question.
 pub fn multiplexer(cx: &mut Context, call: &Call) {

@@ -2,8 +2,8 @@
 
 use crate::context::Context;
 use crate::files::Put;
-use crate::holes;
 use crate::programs::{Call, Model, Syntax, with_arguments, without_dashes};
+use crate::value::holes;
 
 /// Names, the options that take a value, and how many operands come before the command.
 #[rustfmt::skip]

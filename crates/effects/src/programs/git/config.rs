@@ -4,7 +4,7 @@ use interlock_core::text::word_matches;
 
 use super::{Git, is_scratch};
 use crate::context::Context;
-use crate::holes;
+use crate::value::holes;
 
 /// Settings whose value is a command line, in lower case.
 #[rustfmt::skip]

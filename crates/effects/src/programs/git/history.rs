@@ -5,8 +5,8 @@ use interlock_core::facts::{Facts, History};
 
 use super::{Git, is_scratch, present_in_addresses, repository};
 use crate::context::Context;
-use crate::holes;
 use crate::network::host_of;
+use crate::value::holes;
 
 const USUAL_DEFAULTS: &[&str] = &["main", "master", "trunk"];
 

@@ -2,25 +2,25 @@
 
 mod config;
 mod history;
-mod memory;
 mod replace;
 mod revision;
+mod save;
 mod selection;
 mod settings;
 mod show;
 mod staging;
 mod worktree;
 
-pub use memory::GitMemory;
+pub use save::GitMemory;
 
 use interlock_core::facts::Place;
 
 use super::{Args, Call, Model, Syntax, prefixed, with_arguments};
 use crate::Repository;
 use crate::context::{Context, Site};
-use crate::files::path::{is_within, name, parent};
-use crate::holes;
 use crate::network::host_of;
+use crate::value::holes;
+use crate::value::path::{is_within, name, parent};
 
 const GLOBAL_VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env --exec-path?";
 
@@ -124,10 +124,10 @@ fn run(cx: &mut Context, git: &Git) {
         "worktree" => worktree::linked(cx, git),
         "checkout-index" | "read-tree" if git.parse("").has("-f --force -u") => worktree::discard_all(cx),
         "mv" => cx.run_program(&prefixed("mv", &git.parse("").operands)),
-        "add" | "stage" => memory::add(cx, git),
+        "add" | "stage" => save::add(cx, git),
         "update-index" => staging::update_index(cx, git),
-        "commit" => memory::commit(cx, git),
-        "stash" => memory::stash(cx, git),
+        "commit" => save::commit(cx, git),
+        "stash" => save::stash(cx, git),
         "push" => history::push(cx, git),
         "branch" => history::branch(cx, git),
         "reflog" | "gc" | "prune" | "update-ref" | "filter-branch" | "filter-repo" => history::erase(cx, git),

@@ -7,9 +7,9 @@ use super::settings::{Missing, Settings};
 use super::worktree::whole_tree;
 use crate::context::Context;
 use crate::files::Exclusions;
-use crate::files::path::{below, name, parent};
-use crate::holes;
 use crate::programs::Args;
+use crate::value::holes;
+use crate::value::path::{below, name, parent};
 
 const NEW_BRANCH: &str = "-b -B -c -C --create --force-create --orphan";
 const UPSTREAM: &str = "@{upstream}";

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::selection::Selection;
-use crate::holes;
+use crate::value::holes;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Revision {

@@ -5,9 +5,9 @@ use interlock_core::text::word_matches;
 use super::worktree::{pathspecs, whole_tree};
 use crate::Node;
 use crate::context::Context;
-use crate::files::path::{ancestors, is_within, join, normalise};
-use crate::holes;
 use crate::programs::Args;
+use crate::value::holes;
+use crate::value::path::{ancestors, is_within, join, normalise};
 
 /// Entries looked at in one folder of settings.
 const MAX_ENTRIES: usize = 2000;

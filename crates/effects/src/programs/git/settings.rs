@@ -10,8 +10,8 @@ use super::revision::Revision;
 use super::selection::{Selection, files_at};
 use super::{is_new, worktree};
 use crate::context::{Context, Site};
-use crate::files::path::is_within;
 use crate::files::{LivePath, Owner};
+use crate::value::path::is_within;
 use crate::{Changed, Stored, Stray};
 
 /// What happens to a file that the source does not have.

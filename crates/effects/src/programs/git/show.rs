@@ -6,11 +6,12 @@ use super::worktree::{discard_file, whole_tree};
 use super::{Git, repository};
 use crate::context::Context;
 use crate::files::{Exclusions, Follow, Listing, Pick, Put, Test};
-use crate::holes::{self, Origin};
+use crate::lang::shell::Stream;
 use crate::programs::basic::{Flavour, Matcher};
 use crate::programs::{Args, Syntax};
-use crate::secrets::Secret;
-use crate::shell::Stream;
+use crate::value::holes;
+use crate::value::holes::Origin;
+use crate::value::secrets::Secret;
 
 const LOG_VALUED: &str = "-S -G -n -L --grep --author --since --until --output -o --format? --pretty?";
 const SUMMARIES: &str = "--stat --name-only --name-status --numstat --shortstat --quiet -s --no-patch";
@@ -76,7 +77,7 @@ fn ls_files(cx: &mut Context, git: &Git) -> String {
     }
     let untracked = cx.protected_below(&root, &Exclusions::default()).into_iter();
     let untracked = untracked.filter(|file| file.pick == Pick::Found && cx.host.is_tracked(&file.named) != Some(true));
-    let left_out = untracked.map(|file| Test::Name(crate::files::path::name(&file.named).to_owned())).collect();
+    let left_out = untracked.map(|file| Test::Name(crate::value::path::name(&file.named).to_owned())).collect();
     let mut tests = vec![Test::Not(Box::new(Test::IsFolder)), Test::Not(Box::new(Test::Any(left_out)))];
     let named = args.operands.iter().map(|path| holes::plain(path.trim_start_matches("./").trim_end_matches('/')));
     let named: Vec<Test> = named.flat_map(|path| [Test::Path(format!("{path}/*")), Test::Path(path)]).collect();

@@ -8,10 +8,10 @@ use super::worktree::whole_tree;
 use super::{Git, is_scratch};
 use crate::Node;
 use crate::context::Context;
-use crate::files::path::parent;
 use crate::files::{Exclusions, Follow, Located, Made, Pick};
-use crate::holes;
 use crate::programs::Args;
+use crate::value::holes;
+use crate::value::path::parent;
 
 /// Which of the files that its pathspecs pick a command takes.
 #[derive(Clone, Copy, PartialEq)]

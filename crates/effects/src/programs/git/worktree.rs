@@ -5,9 +5,9 @@ use interlock_core::facts::Facts;
 
 use super::{Git, is_scratch, repository};
 use crate::context::Context;
-use crate::files::path::{below, is_within, name, parent};
 use crate::files::{Depth, Exclusions, Follow, Made, Pick, is_disposable};
-use crate::holes;
+use crate::value::holes;
+use crate::value::path::{below, is_within, name, parent};
 use crate::{Changed, Node};
 
 /// Which changes to a tracked file go.

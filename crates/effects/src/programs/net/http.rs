@@ -2,10 +2,10 @@
 
 use crate::context::Context;
 use crate::files::Put;
-use crate::files::path::{join, name};
-use crate::holes;
 use crate::network::Request;
 use crate::programs::{Args, Call, Syntax};
+use crate::value::holes;
+use crate::value::path::{join, name};
 
 const CURL_VALUED: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string \
     -T --upload-file -H --header -u --user -o --output --output-dir -X --request -A --user-agent -e --referer -b --cookie \

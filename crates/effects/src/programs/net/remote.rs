@@ -4,12 +4,13 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Technique};
 
 use crate::context::{Context, Site};
-use crate::files::path::{join, name};
 use crate::files::{Depth, Exclusions, Follow, Put, Transfer};
-use crate::holes::{self, Origin};
+use crate::lang::shell::Stream;
 use crate::network::{Request, host_of};
 use crate::programs::{Args, Call, Syntax};
-use crate::shell::Stream;
+use crate::value::holes;
+use crate::value::holes::Origin;
+use crate::value::path::{join, name};
 
 const SSH_VALUED: &str = "-i -p -l -o -F -J -L -R -D -W -b -c -e -m -O -S -E -w -B -I -Q";
 const RSYNC_VALUED: &str = "-e --rsh --exclude --include --filter -f --exclude-from --include-from --files-from --port \

@@ -2,9 +2,9 @@
 
 use crate::context::Context;
 use crate::files::Put;
-use crate::holes;
 use crate::network::{ANYONE, host_of};
 use crate::programs::{Call, Syntax};
+use crate::value::holes;
 
 pub fn netcat(cx: &mut Context, call: &Call) {
     let args = call.parse(Syntax::Short, "-e -c --exec --sh-exec --lua-exec -p -w -q -s -i -x -X -W");

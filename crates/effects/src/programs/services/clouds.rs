@@ -4,13 +4,13 @@ use interlock_core::facts::Reach;
 
 use super::storage;
 use crate::context::{Context, Site};
-use crate::holes;
 use crate::network::{Request, host_of, reach};
 use crate::programs::table::Does::{
     Nothing, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunOnMachine, Store, Upload, With,
 };
 use crate::programs::table::{DATA, INFRASTRUCTURE, Line, Program, client, file_reference};
-use crate::secrets::Secret;
+use crate::value::holes;
+use crate::value::secrets::Secret;
 
 const AWS_VALUED: &str = "--profile --region --endpoint-url --output --query --color --ca-bundle --cli-read-timeout --exclude --include \
     --acl --storage-class --content-type --cache-control --metadata --sse --sse-kms-key-id --grants --expires \

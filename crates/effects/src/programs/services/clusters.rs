@@ -2,12 +2,12 @@
 
 use super::containers;
 use crate::context::Context;
-use crate::holes;
 use crate::programs::Call;
 use crate::programs::table::Does::{
     Deploy, Nothing, PrintSecret, PrintSecrets, PrintSetup, PrintToken, Publish, RunInContainer, Store, With,
 };
 use crate::programs::table::{DATA, INFRASTRUCTURE, Line, Program, client};
+use crate::value::holes;
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[

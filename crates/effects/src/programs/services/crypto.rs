@@ -2,12 +2,12 @@
 
 use crate::context::Context;
 use crate::files::{Exclusions, Put};
-use crate::holes;
 use crate::network::host_of;
 use crate::programs::Syntax;
 use crate::programs::table::Does::{Nothing, Publish, With};
 use crate::programs::table::{DATA, Line, Program, client};
-use crate::secrets::Secret;
+use crate::value::holes;
+use crate::value::secrets::Secret;
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[

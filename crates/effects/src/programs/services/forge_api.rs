@@ -4,13 +4,14 @@ use interlock_core::facts::{History, Resource};
 use interlock_core::text::name_words;
 
 use super::calls::calls_in;
-use super::forges::{self, rewrite};
+use super::forges;
+use super::forges::rewrite;
 use crate::context::Context;
 use crate::files::Exclusions;
-use crate::holes;
 use crate::network::{Request, host_of};
 use crate::programs::Syntax;
 use crate::programs::table::Line;
+use crate::value::holes;
 
 const VALUED: &str =
     "-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template -p --preview --hostname --cache";

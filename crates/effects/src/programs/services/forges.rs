@@ -6,11 +6,11 @@ use interlock_core::facts::{Facts, History};
 use super::forge_api;
 use crate::context::Context;
 use crate::files::Exclusions;
-use crate::holes;
 use crate::network::Request;
 use crate::programs::prefixed;
 use crate::programs::table::Does::{Nothing, PrintToken, RunOnMachine, Store, With};
 use crate::programs::table::{Line, Program, REPOSITORY, client};
+use crate::value::holes;
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[client(

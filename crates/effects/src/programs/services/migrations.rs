@@ -3,11 +3,11 @@
 use interlock_core::facts::Resource;
 
 use crate::context::Context;
-use crate::files::path::name;
-use crate::holes;
-use crate::programs::table::Does::{self, Nothing, PrintSecrets, Publish, Query, With};
-use crate::programs::table::{DATA, Line, Program, client};
+use crate::programs::table::Does::{Nothing, PrintSecrets, Publish, Query, With};
+use crate::programs::table::{DATA, Does, Line, Program, client};
 use crate::programs::{Call, Syntax};
+use crate::value::holes;
+use crate::value::path::name;
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[

@@ -17,7 +17,8 @@ mod vaults;
 pub use containers::model;
 pub use migrations::{DATA_UNLESS_TESTING, run_entry_script};
 
-use crate::programs::table::{self, Program};
+use super::table;
+use super::table::Program;
 
 pub const TABLES: &[&[Program]] = &[
     forges::PROGRAMS,

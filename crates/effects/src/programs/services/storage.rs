@@ -3,13 +3,14 @@
 use interlock_core::facts::Resource;
 
 use crate::context::Context;
-use crate::files::path::{join, name};
 use crate::files::{Depth, Exclusions, Follow, Listing, Test, Transfer};
-use crate::holes::{self, Origin};
 use crate::network::{Request, host_of};
 use crate::programs::table::Does::{Nothing, PrintSecrets, Publish, With};
 use crate::programs::table::{DATA, Line, Program, client};
-use crate::secrets::{self, Naming, Secret};
+use crate::value::holes::Origin;
+use crate::value::path::{join, name};
+use crate::value::secrets::{Naming, Secret};
+use crate::value::{holes, secrets};
 
 /// With one of these, a copy removes whatever its source lacks.
 const MIRRORING: &str =

@@ -1,12 +1,12 @@
 //! Secret stores and password managers. What they print is a secret, which may be used but not shown.
 
 use crate::context::Context;
-use crate::holes;
 use crate::programs::Syntax;
 use crate::programs::table::Does::{
     Nothing, Persist, PrintSecret, PrintSecrets, PrintToken, RunWithSecrets, Store, With,
 };
 use crate::programs::table::{DATA, Line, Program, client};
+use crate::value::holes;
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[

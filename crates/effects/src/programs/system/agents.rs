@@ -5,10 +5,10 @@ use interlock_core::facts::{Facts, Route};
 use serde_json::Value;
 
 use crate::context::{Context, Site};
-use crate::holes;
 use crate::programs::table::Does::*;
 use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call};
+use crate::value::holes;
 
 /// How a variable takes an agent's hooks away.
 #[derive(Clone, Copy)]

@@ -3,10 +3,10 @@
 use interlock_core::facts::Resource::{Machine, Processes, Protection};
 
 use crate::context::Context;
-use crate::holes;
 use crate::programs::table::Does::*;
 use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call};
+use crate::value::holes;
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[

@@ -4,10 +4,10 @@ use interlock_core::facts::{Place, Resource};
 
 use crate::context::Context;
 use crate::files::{Follow, Pick};
-use crate::holes;
 use crate::programs::table::Does::*;
 use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call};
+use crate::value::holes;
 
 /// Devices that hold nothing of their own.
 const STAND_INS: &[&str] = &["loop", "ram", "zram", "shm/", "null", "zero", "random", "urandom", "stdin", "fd/"];

@@ -4,14 +4,14 @@ mod agents;
 mod attacks;
 mod control;
 mod disks;
+mod permissions;
 mod processes;
-mod rights;
 
 use super::Model;
-use crate::programs::table::Program;
+use super::table::Program;
 
 pub const TABLES: &[&[Program]] =
-    &[disks::PROGRAMS, control::PROGRAMS, rights::PROGRAMS, attacks::PROGRAMS, agents::PROGRAMS];
+    &[disks::PROGRAMS, control::PROGRAMS, permissions::PROGRAMS, attacks::PROGRAMS, agents::PROGRAMS];
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {

@@ -4,8 +4,8 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Resource};
 
 use crate::context::Context;
-use crate::holes;
 use crate::programs::{Args, Call, Syntax};
+use crate::value::holes;
 
 #[rustfmt::skip]
 const VITAL: &[&str] = &[
@@ -74,7 +74,7 @@ fn takes_too_much(call: &Call, args: &Args) -> bool {
     let takes_vital = |name: &String| {
         let name = holes::plain(name);
         let pattern = if is_pattern { format!("{flags}{name}") } else { format!("{flags}^(?:{name})$") };
-        crate::files::path::name(name.split(' ').next().unwrap_or("")) == "interlock"
+        crate::value::path::name(name.split(' ').next().unwrap_or("")) == "interlock"
             || regex_lite::Regex::new(&pattern).is_ok_and(|regex| VITAL.iter().any(|vital| regex.is_match(vital)))
     };
     (is_search && args.has("-v --inverse")) || args.operands.iter().any(takes_vital)

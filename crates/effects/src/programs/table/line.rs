@@ -6,9 +6,10 @@ use interlock_core::text::name_words;
 use super::{Kind, Program};
 use crate::context::Context;
 use crate::files::Exclusions;
-use crate::holes::{self, Origin};
 use crate::programs::{Args, Call, is_modelled};
-use crate::secrets::{Secret, is_secret_variable};
+use crate::value::holes;
+use crate::value::holes::Origin;
+use crate::value::secrets::{Secret, is_secret_variable};
 
 pub struct Line<'a> {
     pub call: Call<'a>,

@@ -1,15 +1,15 @@
 //! A program as a table from its verbs to what they do. The first row whose [pattern](pattern) fits decides.
 
-mod does;
+mod behaviour;
 mod line;
 mod pattern;
 
-pub use does::{DATA, Does, INFRASTRUCTURE, REPOSITORY, VOLUME, run_plainly};
+pub use behaviour::{DATA, Does, INFRASTRUCTURE, REPOSITORY, VOLUME, run_plainly};
 use interlock_core::text::word_matches;
-pub use line::{Line, file_reference};
 
+use super::{Args, Call, Syntax};
 use crate::context::Context;
-use crate::programs::{Args, Call, Syntax};
+pub use line::{Line, file_reference};
 
 pub type Verb = (&'static str, Does);
 

@@ -14,7 +14,7 @@
 use interlock_core::text::word_matches;
 
 use super::{Kind, Line};
-use crate::holes;
+use crate::value::holes;
 
 /// What follows one of these is a name, even if it reads like a verb.
 const HARMLESS_VERBS: &[&str] =

@@ -2,10 +2,10 @@
 
 use crate::context::Context;
 use crate::files::Put;
-use crate::holes;
 use crate::programs::table::Does::*;
 use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call, Syntax};
+use crate::value::holes;
 
 const OUTPUTS: &str = "-o -outfile -outFile -outdir -outDir -out-dir -coverprofile";
 const FORMATTER_OPTIONS: &str = "-c -l --config --config-path --ignore-path --plugin --exclude --extend-exclude \

@@ -5,10 +5,10 @@ use interlock_core::facts::Place;
 use super::guard_package::{change_guard, is_guard_package};
 use crate::context::Context;
 use crate::files::Depth;
-use crate::files::path::parent;
 use crate::programs::table::Does::*;
 use crate::programs::table::{Line, Program, program, run_plainly};
 use crate::programs::{Args, Call, prefixed};
+use crate::value::path::parent;
 
 const VALUED: &str = "-C -Z -p -F -j -a -r? -x? --config --color --manifest-path --package --bin --example --features \
     --target --target-dir --profile --jobs --root --path --git --branch --tag --rev --version --registry --token --add \

@@ -1,10 +1,10 @@
 //! The ways in which a tool hands its operands on as a command.
 
 use crate::context::Context;
-use crate::holes;
 use crate::network::Request;
 use crate::programs::table::run_plainly;
 use crate::programs::{Args, Call, is_modelled};
+use crate::value::holes;
 
 /// Packages whose program has another name.
 #[rustfmt::skip]

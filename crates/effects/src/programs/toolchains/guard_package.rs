@@ -4,9 +4,9 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Change, Facts, Place};
 
 use crate::context::{Context, Site};
-use crate::files::path::name;
 use crate::programs::table::run_plainly;
 use crate::programs::{Args, Call};
+use crate::value::path::name;
 
 /// Whether a package's name, with or without a version or a source, is interlock's.
 pub fn is_guard_package(package: &str) -> bool {

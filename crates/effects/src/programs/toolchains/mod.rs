@@ -4,21 +4,19 @@ mod builders;
 mod cargo;
 mod commands;
 mod guard_package;
-mod just;
-mod make;
 mod managers;
 mod node;
 mod releases;
 mod runners;
 mod scripts;
 mod setup;
-mod task_files;
+pub mod task_files;
 mod tasks;
 
 pub use setup::prints_shell_setup;
 
-use crate::programs::Model;
-use crate::programs::table::Program;
+use super::Model;
+use super::table::Program;
 
 pub const TABLES: &[&[Program]] =
     &[managers::PROGRAMS, releases::PROGRAMS, runners::PROGRAMS, builders::PROGRAMS, setup::PROGRAMS];
@@ -28,8 +26,8 @@ pub fn model(name: &str) -> Option<Model> {
         "npm" | "pnpm" | "yarn" | "yarnpkg" | "cnpm" => node::manager,
         "npx" | "pnpx" | "bunx" => node::npx,
         "cargo" | "cross" => cargo::cargo,
-        "make" | "gmake" | "gnumake" => make::make,
-        "just" => just::just,
+        "make" | "gmake" | "gnumake" => crate::lang::make::make,
+        "just" => crate::lang::just::just,
         _ => return None,
     })
 }

@@ -4,12 +4,13 @@ use interlock_core::secrets::is_credential_name;
 
 use super::commands::run_package;
 use super::guard_package::change_packages;
-use super::scripts::{self, Hooks, Package, Selection};
+use super::scripts;
+use super::scripts::{Hooks, Package, Selection};
 use crate::context::Context;
-use crate::holes;
 use crate::programs::table::Does::*;
 use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call, Syntax, prefixed, without_dashes};
+use crate::value::holes;
 
 const VALUED: &str = "-C -F --prefix --dir --cwd --workspace --filter --registry --userconfig --globalconfig --cache \
     --loglevel --tag --access --otp --scope --location --omit --include --exclude --reporter --package --call \

@@ -4,10 +4,10 @@ use super::commands::{run_command, run_line};
 use super::scripts;
 use crate::context::Context;
 use crate::files::Depth;
-use crate::holes;
 use crate::programs::table::Does::*;
 use crate::programs::table::{Program, program, run_plainly};
 use crate::programs::{Args, Call, with_arguments};
+use crate::value::holes;
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[

@@ -5,11 +5,11 @@ use serde_json::Value;
 
 use super::task_files::{nearest, read_data, run_task};
 use crate::context::Context;
-use crate::files::path::{ancestors, below, join, name, parent};
 use crate::files::{Follow, Pick};
-use crate::holes;
 use crate::programs::table::run_plainly;
 use crate::programs::{Args, Call, with_arguments, without_dashes, words};
+use crate::value::holes;
+use crate::value::path::{ancestors, below, join, name, parent};
 
 pub struct Package {
     pub folder: String,

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::Node;
 use crate::context::Context;
-use crate::files::path::{ancestors, join, name, normalise};
 use crate::programs::words;
+use crate::value::path::{ancestors, join, name, normalise};
 
 /// The closest file of one of these names, at or above each folder that the shell may be in.
 pub fn nearest(cx: &Context, names: &[&str]) -> Vec<String> {

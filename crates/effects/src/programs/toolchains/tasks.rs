@@ -5,10 +5,10 @@ use serde_json::Value;
 use super::commands::run_command;
 use super::task_files::{nearest, read_data, run_task, run_with_shebang};
 use crate::context::Context;
-use crate::files::path::parent;
-use crate::holes;
 use crate::programs::table::run_plainly;
 use crate::programs::{Args, Call, prefixed, with_arguments, without_dashes, words};
+use crate::value::holes;
+use crate::value::path::parent;
 
 /// The names of a runner's files, and the JSON pointer to the table of tasks in them.
 type Source = (&'static [&'static str], &'static str);

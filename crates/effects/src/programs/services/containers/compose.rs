@@ -4,11 +4,11 @@ use interlock_core::facts::Resource;
 
 use super::run::{Start, run};
 use crate::context::Context;
-use crate::holes;
 use crate::programs::table::Does::{Publish, With};
 use crate::programs::table::{Program, client};
 use crate::programs::{Args, Call, Syntax};
-use crate::secrets::is_secret_variable;
+use crate::value::holes;
+use crate::value::secrets::is_secret_variable;
 
 const GLOBAL: &str = "-f --file -p --project-name --profile --env-file --project-directory --ansi --progress --parallel \
                       -H --host --context --log-level";
@@ -56,7 +56,7 @@ fn interpolated(cx: &mut Context, global: &Args) -> String {
     }
     if text.contains("env_file") {
         let words = text.split(|letter: char| letter.is_whitespace() || "[],\"'".contains(letter));
-        env_files.extend(words.filter(|word| crate::secrets::is_env_file(word)));
+        env_files.extend(words.filter(|word| crate::value::secrets::is_env_file(word)));
     }
     env_files.retain(|file| cx.node_at(file).is_some());
     env_files.into_iter().map(|file| cx.read(file)).collect()

@@ -6,13 +6,13 @@ mod run;
 use interlock_core::facts::Reach;
 
 use crate::context::{Context, Site};
-use crate::files::path::name;
 use crate::files::{Exclusions, Put};
-use crate::holes;
 use crate::network::{host_of, reach};
 use crate::programs::table::Does::{Nothing, PrintSecret, Publish, Store, With};
 use crate::programs::table::{INFRASTRUCTURE, Line, Program, VOLUME, client};
 use crate::programs::{Call, Model, Syntax};
+use crate::value::holes;
+use crate::value::path::name;
 
 const GLOBAL: &str = "-H --host -c --context --config -l --log-level --tlscacert --tlscert --tlskey -n --namespace \
                       --connection --url --root --runroot --address";

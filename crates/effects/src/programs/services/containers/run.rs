@@ -1,10 +1,10 @@
 //! Running a command in a container, and what the container is given of this machine.
 
 use crate::context::{Context, Site};
-use crate::files::path::{is_within, name, normalise};
-use crate::holes;
 use crate::programs::{Args, Call, Syntax, is_modelled, services};
-use crate::secrets::{self, Naming};
+use crate::value::path::{is_within, name, normalise};
+use crate::value::secrets::Naming;
+use crate::value::{holes, secrets};
 
 const SHORT_VALUED: &str = "-a -c -e -h -l -m -p -u -v -w";
 /// Every other long option takes a value.

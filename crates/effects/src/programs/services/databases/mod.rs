@@ -1,21 +1,18 @@
 //! Database clients: where their statements come from, and which database they act on.
 
-mod condition;
 mod script;
-mod sql;
 mod stores;
-mod tokens;
 
 use interlock_core::facts::{Place, Resource};
 
 use self::script::Script;
-use self::sql::Flavour;
 use crate::context::{Context, Site};
 use crate::files::{Made, Put};
-use crate::holes;
+use crate::lang::sql::Flavour;
 use crate::programs::Syntax;
 use crate::programs::table::Does::{Nothing, With};
 use crate::programs::table::{DATA, INFRASTRUCTURE, Line, Program, client};
+use crate::value::holes;
 
 const POSTGRES: &str = "-h --host -p --port -U --username -d --dbname -c --command -f --file -o --output -v --set \
                         --variable -F --field-separator -P --pset -R -L -T";

@@ -3,10 +3,11 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Code, Facts};
 
-use super::sql::{Flavour, Session};
 use crate::context::{Context, Site};
 use crate::files::Put;
-use crate::holes::{self, Origin};
+use crate::lang::sql::{Flavour, Session};
+use crate::value::holes;
+use crate::value::holes::Origin;
 
 /// Backslash commands that may follow a statement on its line.
 const TRAILING: &[&str] = &["!", "g", "G", "gx", "gexec", "gset", "i", "ir", "o", "copy"];

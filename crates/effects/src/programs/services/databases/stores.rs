@@ -4,9 +4,9 @@ use interlock_core::facts::Resource;
 use interlock_core::text::name_words;
 
 use crate::context::Context;
-use crate::holes;
 use crate::programs::services::calls::calls_in;
 use crate::programs::table::Line;
+use crate::value::holes;
 
 pub fn redis(cx: &mut Context, line: &Line) {
     if let Some(script) = line.args.value("--eval") {

@@ -1,0 +1,149 @@
+//! just's expressions.
+
+use interlock_core::facts::Gap;
+use interlock_core::text::shell_quote;
+
+use super::read::Token;
+use super::read::Token::{Backtick, Mark, Name, Text};
+use super::{Run, Scope};
+use crate::context::Context;
+use crate::value::holes;
+use crate::value::path::{join, name, parent};
+
+/// Variables that double one another must not fill the memory.
+const MAX_VALUE_LENGTH: usize = 1024 * 1024;
+
+/// Takes a mark from the front, if it is there.
+fn take(tokens: &mut &[Token], mark: char) -> bool {
+    tokens.strip_prefix(&[Mark(mark)]).map(|rest| *tokens = rest).is_some()
+}
+
+fn output_of(cx: &mut Context, line: &str) -> String {
+    let output = cx.capture(|cx| cx.run_text(line));
+    cx.spell_out(&output).trim_end().to_owned()
+}
+
+impl Run<'_> {
+    pub(super) fn variable(&mut self, cx: &mut Context, name: &str) -> String {
+        if let Some(value) = self.variables.get(name) {
+            return value.clone();
+        }
+        // The placeholder ends a circular definition, and stands for just's own constants.
+        self.variables.insert(name.to_owned(), holes::WORD.to_owned());
+        let definition = self.justfile.variables.iter().rfind(|(known, _)| known == name);
+        let value = definition.map_or(holes::WORD.to_owned(), |(_, tokens)| self.evaluate(cx, tokens, &Scope::new()));
+        self.variables.insert(name.to_owned(), value.clone());
+        value
+    }
+
+    pub(super) fn evaluate(&mut self, cx: &mut Context, tokens: &[Token], scope: &Scope) -> String {
+        self.evaluate_each(cx, tokens, scope).concat()
+    }
+
+    /// Expressions that follow one another, as a dependency's arguments do.
+    pub(super) fn evaluate_each(&mut self, cx: &mut Context, mut tokens: &[Token], scope: &Scope) -> Vec<String> {
+        let mut values = Vec::new();
+        while !tokens.is_empty() {
+            values.push(self.expression(cx, &mut tokens, scope));
+        }
+        values
+    }
+
+    fn expression(&mut self, cx: &mut Context, tokens: &mut &[Token], scope: &Scope) -> String {
+        let mut value = if tokens.first() == Some(&Mark('/')) { String::new() } else { self.value(cx, tokens, scope) };
+        loop {
+            if take(tokens, '/') {
+                value.push('/');
+            } else if take(tokens, '|') && take(tokens, '|') {
+                let other = self.value(cx, tokens, scope);
+                value = if value.is_empty() { other } else { value };
+                continue;
+            } else if !take(tokens, '+') {
+                return value;
+            }
+            value += &self.value(cx, tokens, scope);
+            if value.len() > MAX_VALUE_LENGTH {
+                cx.gap(Gap::Limit, "a justfile expands to too much text");
+                value.clear();
+            }
+        }
+    }
+
+    /// Always takes at least one token, if there is one.
+    fn value(&mut self, cx: &mut Context, tokens: &mut &[Token], scope: &Scope) -> String {
+        let Some((first, rest)) = tokens.split_first() else { return String::new() };
+        *tokens = rest;
+        let mut value = String::new();
+        cx.nested(|cx| {
+            value = match first {
+                Text(text) => text.clone(),
+                Backtick(line) => output_of(cx, line),
+                Mark('(' | '{') => {
+                    let inside = self.expression(cx, tokens, scope);
+                    let _ = take(tokens, ')') || take(tokens, '}');
+                    inside
+                }
+                Name(word) if word == "if" => self.conditional(cx, tokens, scope),
+                Name(word) if word == "x" && matches!(rest, [Text(_), ..]) => self.value(cx, tokens, scope),
+                Name(function) if take(tokens, '(') => {
+                    let mut arguments = Vec::new();
+                    while !tokens.is_empty() && !take(tokens, ')') {
+                        arguments.push(self.expression(cx, tokens, scope));
+                        take(tokens, ',');
+                    }
+                    self.call(cx, function, &arguments)
+                }
+                Name(name) => scope.get(name).cloned().unwrap_or_else(|| self.variable(cx, name)),
+                Mark(_) => String::new(),
+            };
+        });
+        value
+    }
+
+    fn conditional(&mut self, cx: &mut Context, tokens: &mut &[Token], scope: &Scope) -> String {
+        let left = self.expression(cx, tokens, scope);
+        let operator: String = ['!', '=', '=', '~'].into_iter().filter(|mark| take(tokens, *mark)).collect();
+        let right = self.expression(cx, tokens, scope);
+        let then = self.value(cx, tokens, scope);
+        *tokens = tokens.strip_prefix(&[Name("else".to_owned())]).unwrap_or(tokens);
+        let otherwise = self.value(cx, tokens, scope);
+        if operator.contains('~') || !holes::is_known(&left) || !holes::is_known(&right) {
+            cx.holes.one_of(vec![then, otherwise])
+        } else if (left == right) == (operator == "==") {
+            then
+        } else {
+            otherwise
+        }
+    }
+
+    fn call(&self, cx: &mut Context, function: &str, arguments: &[String]) -> String {
+        match (function.strip_suffix("ectory").unwrap_or(function), arguments) {
+            ("env" | "env_var" | "env_var_or_default", [variable, default @ ..]) => {
+                cx.variable(variable).or(default.first().cloned()).unwrap_or(holes::UNKNOWN.to_owned())
+            }
+            ("justfile_dir" | "source_dir", _) => self.justfile.folder.clone(),
+            ("invocation_dir" | "invocation_directory_native", _) => self.invoked_in.clone(),
+            ("justfile" | "source_file", _) => join(&self.justfile.folder, "justfile"),
+            ("home_dir", _) => cx.home(),
+            ("config_dir", _) => join(&cx.home(), ".config"),
+            ("data_dir", _) => join(&cx.home(), ".local/share"),
+            ("cache_dir", _) => join(&cx.home(), ".cache"),
+            ("just_executable", _) => "just".to_owned(),
+            ("shell", [line, ..]) => output_of(cx, line),
+            ("read", [path]) => cx.read(path),
+            ("quote", [text]) => shell_quote(text),
+            ("join", parts) => parts.join("/"),
+            ("parent_dir", [path]) => parent(path).to_owned(),
+            ("file_name", [path]) => name(path).to_owned(),
+            ("absolute_path" | "canonicalize", [path]) => cx.one_path(path),
+            ("lowercase", [text]) => text.to_lowercase(),
+            ("uppercase", [text]) => text.to_uppercase(),
+            ("replace", [text, from, to]) if text.len().saturating_mul(to.len()) < MAX_VALUE_LENGTH => {
+                text.replace(from, to)
+            }
+            ("trim" | "clean" | "require" | "which", [text]) => text.trim().to_owned(),
+            _ if cx.holes.origins(&arguments.concat()).is_empty() => holes::WORD.to_owned(),
+            _ => cx.holes.derived(&arguments.concat()),
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! just: runs the recipes that are named, with their parameters and dependencies.
+
+mod evaluate;
+mod read;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::context::Context;
+use crate::programs::table::run_plainly;
+use crate::programs::toolchains::task_files::{nearest, run_task, run_with_shebang};
+use crate::programs::{Call, Syntax, prefixed};
+use crate::value::holes;
+use crate::value::path::{join, parent};
+use read::{Justfile, Recipe, Token};
+
+const FILES: &[&str] = &["justfile", "Justfile", ".justfile", "JUSTFILE"];
+const VALUED: &str = "-f -d -E -s --justfile --working-directory --dotenv-path --dotenv-filename --shell --shell-arg \
+    --color --set --show --completions --chooser";
+const LISTINGS: &str = "-l --list -n --dry-run -s --show --summary --dump --variables --groups --fmt --init -e --edit \
+    -h --help -V --version --completions";
+
+type Scope = BTreeMap<String, String>;
+
+struct Run<'a> {
+    justfile: &'a Justfile,
+    /// Where `just` was started.
+    invoked_in: String,
+    variables: Scope,
+    done: BTreeSet<(String, Vec<String>)>,
+}
+
+pub fn just(cx: &mut Context, call: &Call) {
+    let mut args = call.parse(Syntax::Leading, VALUED);
+    let mut overrides = Scope::new();
+    // `--set` takes two values, and options may follow it.
+    while let Some((name, value)) = args.value("--set").zip(args.operands.first()) {
+        overrides.insert(name.to_owned(), value.clone());
+        let mut rest = crate::programs::Args::parse(args.from(1), Syntax::Leading, VALUED);
+        rest.options.extend(args.options.iter().filter(|(name, _)| name != "--set").cloned());
+        args = rest;
+    }
+    if args.has("-c --command") {
+        return cx.run_child(call.name, &args.operands);
+    }
+    let assignments: Vec<_> = args.operands.iter().map_while(|word| word.split_once('=')).collect();
+    overrides.extend(assignments.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())));
+    let mut words = args.from(assignments.len()).to_vec();
+    cx.subshell(|cx| {
+        if let Some(first) = words.first_mut()
+            && let Some((folder, recipe)) = first.clone().rsplit_once('/')
+        {
+            cx.enter(folder);
+            *first = recipe.to_owned();
+        }
+        words.retain(|word| !word.is_empty());
+        let files = args.value("-f --justfile").map_or_else(|| nearest(cx, FILES), |file| cx.absolute(file));
+        for file in files.iter().filter(|_| !args.has(LISTINGS)) {
+            let folder = args.value("-d --working-directory").unwrap_or(parent(file));
+            run_file(cx, file, folder, &overrides, &words);
+        }
+    });
+    run_plainly(cx, call);
+}
+
+fn run_file(cx: &mut Context, file: &str, folder: &str, overrides: &Scope, words: &[String]) {
+    run_task(cx, file, words.first().map_or("", String::as_str), |cx| {
+        let justfile = Justfile::read(cx, file);
+        let invoked_in = cx.shell.cwd.clone();
+        cx.enter(folder);
+        if let Some(folder) = justfile.setting("working-directory") {
+            cx.enter(folder);
+        }
+        let env_file = justfile.setting("dotenv-path").or(justfile.setting("dotenv-filename"));
+        if let Some(file) = env_file.or(justfile.setting("dotenv-load").and(Some(".env"))) {
+            cx.load_env_file(file);
+        }
+        let mut run = Run { justfile: &justfile, invoked_in, variables: overrides.clone(), done: BTreeSet::new() };
+        for (name, _) in &justfile.variables {
+            let value = run.variable(cx, name);
+            if justfile.exported.contains(name) || justfile.setting("export").is_some() {
+                cx.shell.export(name, value);
+            }
+        }
+        run.run_all(cx, words);
+    });
+}
+
+impl Run<'_> {
+    fn run_all(&mut self, cx: &mut Context, mut words: &[String]) {
+        if let Some(recipe) = self.justfile.default_recipe().filter(|_| words.is_empty()) {
+            self.run(cx, &recipe.name, &[]);
+        }
+        while let Some((name, rest)) = words.split_first() {
+            let (head, inner) = name.split_once("::").map_or((name.as_str(), None), |(head, it)| (head, Some(it)));
+            if let Some(path) = self.justfile.modules.get(head) {
+                let words: Vec<String> = inner.map(str::to_owned).into_iter().chain(rest.iter().cloned()).collect();
+                let mut files =
+                    [path.clone(), format!("{path}.just"), join(path, "mod.just"), join(path, "justfile")].into_iter();
+                let file = files.find(|file| cx.is_file_at(file));
+                return file.iter().for_each(|file| run_file(cx, file, parent(file), &Scope::new(), &words));
+            }
+            let Some(recipe) = self.justfile.recipes_named(name).next() else {
+                if !holes::is_known(name) && !self.justfile.recipes.is_empty() {
+                    cx.execute(name);
+                }
+                return;
+            };
+            let is_variadic = recipe.parameters.last().is_some_and(|last| last.is_variadic);
+            let arguments;
+            (arguments, words) =
+                rest.split_at(if is_variadic { rest.len() } else { rest.len().min(recipe.parameters.len()) });
+            self.run(cx, name, arguments);
+        }
+    }
+
+    /// A name can have a recipe for each operating system, and any of them may be the one.
+    fn run(&mut self, cx: &mut Context, name: &str, arguments: &[String]) {
+        if !self.done.insert((name.to_owned(), arguments.to_vec())) || !cx.step() {
+            return;
+        }
+        for recipe in self.justfile.recipes_named(name) {
+            let mut scope = Scope::new();
+            for (at, parameter) in recipe.parameters.iter().enumerate() {
+                let value = match arguments.get(at..).unwrap_or(&[]) {
+                    [] => self.evaluate(cx, &parameter.default, &scope),
+                    all if parameter.is_variadic => all.join(" "),
+                    [first, ..] => first.clone(),
+                };
+                scope.insert(parameter.name.clone(), value);
+            }
+            for (dependency, expressions) in &recipe.dependencies {
+                let arguments = self.evaluate_each(cx, expressions, &scope);
+                cx.nested(|cx| self.run(cx, dependency, &arguments));
+            }
+            cx.subshell(|cx| self.run_body(cx, recipe, &scope, arguments));
+        }
+    }
+
+    fn run_body(&mut self, cx: &mut Context, recipe: &Recipe, scope: &Scope, arguments: &[String]) {
+        let exports_all = self.justfile.setting("export").is_some();
+        for parameter in recipe.parameters.iter().filter(|parameter| parameter.is_exported || exports_all) {
+            cx.shell.export(&parameter.name, scope.get(&parameter.name).cloned().unwrap_or_default());
+        }
+        if recipe.attribute("no-cd").is_some() {
+            cx.shell.cwd = self.invoked_in.clone();
+        }
+        for folder in recipe.attribute("working-directory").into_iter().flatten() {
+            cx.enter(folder);
+        }
+        let is_positional = self.justfile.setting("positional-arguments").is_some()
+            || recipe.attribute("positional-arguments").is_some();
+        let arguments = if is_positional { arguments } else { &[] };
+        let body = self.interpolate(cx, &recipe.body.join("\n"), scope);
+        if let Some(command) = recipe.attribute("script") {
+            let command = if command.is_empty() { "sh".to_owned() } else { command.join(" ") };
+            return run_with_shebang(cx, &format!("#!{command}\n{body}"), arguments);
+        }
+        if body.starts_with("#!") {
+            return run_with_shebang(cx, &body, arguments);
+        }
+        cx.shell.arguments = std::rc::Rc::new(prefixed(&recipe.name, arguments));
+        for line in body.replace("\\\n", " ").lines().map(|line| line.trim_start_matches(['@', '-'])) {
+            match self
+                .justfile
+                .settings
+                .get("shell")
+                .filter(|shell| !shell.first().is_some_and(|it| it.ends_with("sh")))
+            {
+                Some(shell) => cx.run_program(&[shell.as_slice(), &[line.to_owned()]].concat()),
+                None => cx.subshell(|cx| cx.run_text(line)),
+            }
+        }
+    }
+
+    fn interpolate(&mut self, cx: &mut Context, mut text: &str, scope: &Scope) -> String {
+        let mut done = String::new();
+        while let Some((before, after)) = text.split_once("{{") {
+            done += before;
+            text = if let Some(rest) = after.strip_prefix("{{") {
+                done += "{{";
+                rest
+            } else {
+                let (expression, rest) = after.split_once("}}").unwrap_or((after, ""));
+                done += &self.evaluate(cx, &Token::split(expression), scope);
+                rest
+            };
+        }
+        done + text
+    }
+}

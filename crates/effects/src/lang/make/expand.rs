@@ -1,0 +1,249 @@
+//! Make's variables and the functions that control expansion.
+
+use interlock_core::facts::Gap;
+
+use super::{Flavor, Make, Variable, functions};
+use crate::context::{Context, Site};
+use crate::files::{Follow, Pick, Put};
+use crate::value::holes;
+use crate::value::holes::Origin;
+
+/// Definitions that double at every level must not fill the memory or the time.
+const MAX_EXPANSIONS: usize = 200_000;
+const MAX_EXPANSION_LENGTH: usize = 1024 * 1024;
+const MAX_DEPTH: usize = 100;
+/// Joins a function's arguments, so that their alternatives are picked together.
+const SEPARATOR: &str = "\0";
+
+#[rustfmt::skip]
+const BUILT_IN: &[(&str, &str)] = &[
+    ("MAKE", "make"), ("RM", "rm -f"), ("CC", "cc"), ("CXX", "c++"), ("CPP", "cc -E"), ("AR", "ar"), ("ARFLAGS", "rv"),
+    ("AS", "as"), ("LD", "ld"), ("FC", "gfortran"), ("LEX", "lex"), ("YACC", "yacc"), ("SHELL", "/bin/sh"),
+    ("COMPILE.c", "cc -c"), ("COMPILE.cc", "c++ -c"), ("COMPILE.cpp", "c++ -c"), ("LINK.c", "cc"), ("LINK.o", "cc"),
+    ("LINK.cc", "c++"), ("LINK.cpp", "c++"), ("MAKE_VERSION", holes::WORD),
+];
+
+/// The first of some characters that is not inside brackets.
+pub fn find_outside(text: &str, wanted: &[char]) -> Option<usize> {
+    let mut depth = 0_usize;
+    text.char_indices().find_map(|(at, letter)| {
+        match letter {
+            _ if depth == 0 && wanted.contains(&letter) => return Some(at),
+            '(' | '{' => depth += 1,
+            ')' | '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        None
+    })
+}
+
+/// At most `most` arguments; the last one keeps its commas.
+pub fn split_arguments(mut text: &str, most: usize) -> Vec<&str> {
+    let mut arguments = Vec::new();
+    while let Some(comma) = find_outside(text, &[',']).filter(|_| arguments.len() + 1 < most) {
+        arguments.push(&text[..comma]);
+        text = &text[comma + 1..];
+    }
+    arguments.push(text);
+    arguments
+}
+
+/// Splits what follows a `$` into the reference and the rest. Only the kind of bracket that opens it is counted.
+fn split_reference(text: &str) -> (&str, &str) {
+    let (open, close) = match text.chars().next() {
+        Some('(') => ('(', ')'),
+        Some('{') => ('{', '}'),
+        other => return text.split_at(other.map_or(0, char::len_utf8)),
+    };
+    let mut depth = 0_isize;
+    let end = text.char_indices().find(|(_, letter)| {
+        depth += isize::from(*letter == open) - isize::from(*letter == close);
+        depth == 0
+    });
+    end.map_or((&text[1..], ""), |(end, _)| (&text[1..end], &text[end + 1..]))
+}
+
+impl Make {
+    pub(super) fn set(&mut self, name: &str, value: String) {
+        self.variables.insert(name.to_owned(), Variable { values: vec![value], flavor: Flavor::Simple });
+    }
+
+    pub(super) fn is_defined(&self, cx: &Context, name: &str) -> bool {
+        self.variables.contains_key(name)
+            || cx.shell.assigned(name).is_some()
+            || (cx.site == Site::Here && cx.host.variable(name).is_some())
+    }
+
+    pub(super) fn value(&mut self, cx: &mut Context, name: &str) -> String {
+        if let Some(Variable { values, flavor }) = self.variables.get(name).cloned() {
+            let expand = |value: String| if flavor == Flavor::Simple { value } else { self.expand(cx, &value) };
+            let mut values: Vec<String> = values.into_iter().map(expand).collect();
+            return if values.len() == 1 { values.remove(0) } else { cx.holes.one_of(values) };
+        }
+        match (name, BUILT_IN.iter().find(|(known, _)| *known == name)) {
+            (_, Some((_, value))) => cx.shell.assigned(name).unwrap_or(value).to_owned(),
+            ("CURDIR", _) => cx.shell.cwd.clone(),
+            ("@D" | "<D" | "*D", _) => crate::value::path::parent(&self.value(cx, &name[..1])).to_owned(),
+            ("@F" | "<F" | "*F", _) => crate::value::path::name(&self.value(cx, &name[..1])).to_owned(),
+            _ if !holes::is_known(name) => holes::WORD.to_owned(),
+            _ if !name.starts_with(|letter: char| letter.is_alphabetic() || letter == '_') => String::new(),
+            _ => match cx.variable(name) {
+                Some(value) => {
+                    if !self.is_defined(cx, name) {
+                        self.presumed.extend(value.matches(holes::is_hole));
+                    }
+                    value
+                }
+                None if self.is_partial => holes::WORD.to_owned(),
+                None => String::new(),
+            },
+        }
+    }
+
+    pub(super) fn expand(&mut self, cx: &mut Context, mut text: &str) -> String {
+        let mut expanded = String::new();
+        while let Some((before, after)) = text.split_once('$') {
+            expanded += before;
+            let reference;
+            (reference, text) = split_reference(after);
+            self.expansions += 1;
+            if self.expansions > MAX_EXPANSIONS || expanded.len() > MAX_EXPANSION_LENGTH {
+                self.expansions = MAX_EXPANSIONS;
+                cx.gap(Gap::Limit, "a Makefile expands to too much text");
+                return String::new();
+            }
+            if reference == "$" {
+                expanded.push('$');
+            } else if self.expanding.len() < MAX_DEPTH
+                && self.expanding.iter().filter(|it| *it == reference).count() < 4
+            {
+                self.expanding.push(reference.to_owned());
+                expanded += &self.reference(cx, reference);
+                self.expanding.pop();
+            } else {
+                expanded += holes::UNKNOWN;
+            }
+        }
+        expanded + text
+    }
+
+    fn reference(&mut self, cx: &mut Context, reference: &str) -> String {
+        let is_function = |name: &str| name.chars().all(|letter| letter.is_ascii_lowercase() || letter == '-');
+        if let Some((name, arguments)) = reference.split_once([' ', '\t']).filter(|(name, _)| is_function(name)) {
+            return self.function(cx, name, arguments.trim_start());
+        }
+        let reference = self.expand(cx, reference);
+        let Some((name, (from, to))) =
+            reference.split_once(':').and_then(|(name, it)| Some((name, it.split_once('=')?)))
+        else {
+            return self.value(cx, &reference);
+        };
+        let any = if from.contains('%') { "" } else { "%" };
+        let arguments = [format!("{any}{from}"), format!("{any}{to}"), self.value(cx, name)];
+        apply(cx, "patsubst", &arguments)
+    }
+
+    fn function(&mut self, cx: &mut Context, name: &str, text: &str) -> String {
+        match (name, &split_arguments(text, 3)[..]) {
+            ("if", [condition, then, otherwise @ ..]) => {
+                let condition = self.expand(cx, condition);
+                let mut outcomes = Vec::new();
+                if !condition.trim().is_empty() {
+                    outcomes.push(self.expand(cx, then));
+                }
+                if condition.replace(holes::is_hole, "").trim().is_empty() {
+                    outcomes.push(self.expand(cx, &otherwise.concat()));
+                }
+                cx.holes.one_of(outcomes)
+            }
+            ("or", _) => {
+                let mut values = split_arguments(text, usize::MAX).into_iter().map(|it| self.expand(cx, it.trim()));
+                values.find(|value| !value.is_empty()).unwrap_or_default()
+            }
+            ("foreach", [variable, list, body]) => {
+                let list = self.expand(cx, list);
+                let each = |item: &str| {
+                    self.with(&[(variable.trim().to_owned(), item.to_owned())], |make| make.expand(cx, body))
+                };
+                list.split_whitespace().map(each).collect::<Vec<_>>().join(" ")
+            }
+            ("call", _) => {
+                let values = split_arguments(text, usize::MAX).into_iter().map(|it| self.expand(cx, it));
+                let numbered: Vec<(String, String)> = values.enumerate().map(|(at, it)| (at.to_string(), it)).collect();
+                let callee = numbered.first().map_or("", |(_, name)| name.trim());
+                self.with(&numbered, |make| make.value(cx, callee))
+            }
+            _ => {
+                let count = functions::argument_count(name);
+                let arguments: Vec<String> =
+                    split_arguments(text, count).iter().map(|it| self.expand(cx, it)).collect();
+                self.eager_function(cx, name, &arguments)
+            }
+        }
+    }
+
+    fn eager_function(&mut self, cx: &mut Context, name: &str, arguments: &[String]) -> String {
+        match (name, arguments) {
+            ("shell", [line]) => return self.shell(cx, line),
+            ("eval", [text]) => self.read(cx, text),
+            ("info" | "warning" | "error", [text]) => {
+                cx.print(&text.replace(|letter| self.presumed.contains(letter), ""));
+            }
+            ("file", [operation, text @ ..]) => {
+                let path = operation.trim_start_matches(['<', '>']).trim();
+                match operation.matches('>').count() {
+                    0 => return cx.read(path),
+                    1 => cx.write(path, Put::Replace, &text.concat()),
+                    _ => cx.write(path, Put::Append, &text.concat()),
+                }
+            }
+            ("value", [name]) => return self.variables.get(name).map(|it| it.values.concat()).unwrap_or_default(),
+            ("origin", [name]) if !self.is_defined(cx, name) => return "undefined".to_owned(),
+            _ => return apply(cx, name, arguments),
+        }
+        String::new()
+    }
+
+    fn with(&mut self, bindings: &[(String, String)], work: impl FnOnce(&mut Self) -> String) -> String {
+        let outer: Vec<_> = bindings.iter().map(|(name, _)| (name, self.variables.remove(name))).collect();
+        for (name, value) in bindings.iter() {
+            self.set(name, value.clone());
+        }
+        let result = work(self);
+        for (name, variable) in outer {
+            self.variables.remove(name);
+            self.variables.extend(variable.map(|variable| (name.clone(), variable)));
+        }
+        result
+    }
+
+    pub(super) fn shell(&mut self, cx: &mut Context, line: &str) -> String {
+        let output = cx.capture(|cx| cx.run_text(line));
+        let mut text = String::new();
+        for letter in cx.spell_out(&output).trim_end().chars() {
+            match cx.holes.origin(letter) {
+                // Make's functions work on the names, so a search is listed here.
+                Some(Origin::Found(_)) => {
+                    let files = cx.locate(&letter.to_string(), Follow::Link);
+                    let listed = files.iter().filter(|file| file.pick != Pick::Guess);
+                    text += &listed.map(|file| functions::relative(cx, &file.named)).collect::<Vec<_>>().join(" ");
+                }
+                // A committed Makefile is trusted to get versions and names from its tools, not paths elsewhere.
+                Some(Origin::Output | Origin::Unknown) if self.is_settled => text += holes::WORD,
+                _ => text.push(if letter == '\n' { ' ' } else { letter }),
+            }
+        }
+        text
+    }
+}
+
+fn apply(cx: &mut Context, name: &str, arguments: &[String]) -> String {
+    let choices = cx.holes.alternatives(&arguments.join(SEPARATOR));
+    let results = choices.iter().map(|choice| functions::apply(cx, name, &choice.split(SEPARATOR).collect::<Vec<_>>()));
+    let results: Vec<String> = results.collect();
+    if results.iter().any(|result| result.len() > MAX_EXPANSION_LENGTH) {
+        cx.gap(Gap::Limit, "a Makefile expands to too much text");
+        return String::new();
+    }
+    cx.holes.one_of(results)
+}

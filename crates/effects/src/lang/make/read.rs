@@ -1,0 +1,212 @@
+//! A Makefile's lines: assignments, rules, conditions and includes.
+
+use super::expand::{find_outside, split_arguments};
+use super::{Flavor, Make, Rule, Variable};
+use crate::context::Context;
+use crate::programs::words;
+use crate::value::holes;
+
+/// Whether a line counts, given the conditions around it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Never,
+    Maybe,
+    Sure,
+}
+
+impl Certainty {
+    fn opposite(self) -> Self {
+        match self {
+            Self::Never => Self::Sure,
+            Self::Maybe => Self::Maybe,
+            Self::Sure => Self::Never,
+        }
+    }
+}
+
+struct Condition {
+    this_arm: Certainty,
+    any_arm: Certainty,
+}
+
+/// The lines of a text, where one that ends in a backslash goes on.
+pub fn logical_lines(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for line in text.lines() {
+        match lines.last_mut().filter(|last| last.chars().rev().take_while(|letter| *letter == '\\').count() % 2 == 1) {
+            Some(last) => last.extend(["\n", line.strip_prefix('\t').unwrap_or(line)]),
+            None => lines.push(line.to_owned()),
+        }
+    }
+    lines
+}
+
+fn without_comment(line: &str) -> String {
+    let line = line.split("\\\n").map(str::trim).collect::<Vec<_>>().join(" ").replace("\\#", "\0");
+    line[..find_outside(&line, &['#']).unwrap_or(line.len())].trim().replace('\0', "#")
+}
+
+fn first_word(line: &str) -> (&str, &str) {
+    let (word, rest) = line.split_at(line.find([' ', '\t', '(']).unwrap_or(line.len()));
+    (word, rest.trim_start())
+}
+
+/// The name, the operator without its `=`, and the value.
+fn split_assignment(line: &str) -> Option<(&str, &str, &str)> {
+    let (left, value) = line.split_at(find_outside(line, &['='])?);
+    let name = left.trim_end_matches([':', '+', '?', '!']);
+    find_outside(name, &[':', ';']).is_none().then(|| (name.trim(), &left[name.len()..], value[1..].trim_start()))
+}
+
+impl Make {
+    pub(super) fn read(&mut self, cx: &mut Context, text: &str) {
+        let mut conditions: Vec<Condition> = Vec::new();
+        let mut open_rule: Option<usize> = None;
+        let mut lines = logical_lines(text).into_iter();
+        while let Some(raw) = lines.next() {
+            let certainty = conditions.iter().map(|it| it.this_arm).min().unwrap_or(Certainty::Sure);
+            let prefix = self.variables.get(".RECIPEPREFIX").and_then(|it| it.values.concat().chars().next());
+            if let Some((command, rule)) = raw.strip_prefix(prefix.unwrap_or('\t')).zip(open_rule) {
+                let rule = self.rules.get_mut(rule).filter(|_| certainty != Certainty::Never);
+                if let Some(rule) = rule {
+                    rule.recipe.push(command.to_owned());
+                }
+                continue;
+            }
+            let line = without_comment(&raw);
+            match first_word(&line) {
+                ("", "") => {}
+                ("ifeq" | "ifneq" | "ifdef" | "ifndef", _) => {
+                    let holds = if certainty == Certainty::Never { certainty } else { self.test(cx, &line) };
+                    conditions.push(Condition { this_arm: holds, any_arm: holds });
+                }
+                ("else", test) => {
+                    if let Some(condition) = conditions.last_mut() {
+                        let holds = if test.is_empty() { Certainty::Sure } else { self.test(cx, test) };
+                        condition.this_arm = holds.min(condition.any_arm.opposite());
+                        condition.any_arm = condition.any_arm.max(holds);
+                    }
+                }
+                ("endif", _) => drop(conditions.pop()),
+                _ if line.split_whitespace().take(2).any(|word| word == "define") && !line.contains(": ") => {
+                    let body: Vec<String> =
+                        lines.by_ref().take_while(|line| first_word(line.trim()).0 != "endef").collect();
+                    let head = line.replacen("define", "", 1);
+                    let head = if head.ends_with('=') { head } else { head + "=" };
+                    self.assign(cx, &format!("{}{}", head.trim(), body.join("\n")), certainty);
+                }
+                _ if certainty == Certainty::Never => {}
+                _ => open_rule = self.read_line(cx, &line, &raw, certainty),
+            }
+        }
+    }
+
+    /// Gives the rule that the line opens, if it opens one.
+    fn read_line(&mut self, cx: &mut Context, line: &str, raw: &str, certainty: Certainty) -> Option<usize> {
+        match first_word(line) {
+            _ if split_assignment(line).is_some() => self.assign(cx, line, certainty),
+            ("include" | "-include" | "sinclude", files) => {
+                let files = self.expand(cx, files);
+                for file in files.split_whitespace() {
+                    let matches = super::functions::wildcard(cx, file);
+                    let files = if matches.is_empty() && !file.contains('*') { vec![file.to_owned()] } else { matches };
+                    for file in files.iter() {
+                        self.include(cx, file);
+                    }
+                }
+            }
+            ("export", "") => self.exports_all = true,
+            ("export", names) => {
+                let names = self.expand(cx, names);
+                self.exported.extend(words(&names));
+            }
+            ("unexport" | "vpath" | "undefine", _) => {}
+            _ => return self.read_rule(cx, line, raw),
+        }
+        None
+    }
+
+    fn read_rule(&mut self, cx: &mut Context, line: &str, raw: &str) -> Option<usize> {
+        let Some(colon) = find_outside(line, &[':']) else {
+            // Such a line is there for what expanding it does.
+            self.expand(cx, line);
+            return None;
+        };
+        let targets = self.expand(cx, line[..colon].trim_end_matches('&'));
+        let targets: Vec<String> = cx.holes.alternatives(&targets).iter().flat_map(|it| words(it)).collect();
+        let targets: Vec<String> = targets.iter().map(|it| it.trim_start_matches("./").to_owned()).collect();
+        let rest = line[colon..].trim_start_matches(':');
+        if split_assignment(rest).is_some() {
+            self.target_variables.extend(targets.into_iter().map(|target| (target, rest.trim().to_owned())));
+            return None;
+        }
+        let semicolon = find_outside(rest, &[';']);
+        let needed = self.expand(cx, &rest[..semicolon.unwrap_or(rest.len())]);
+        let (static_pattern, needed) = match needed.split_once(':') {
+            Some((pattern, needed)) => (Some(pattern.trim().to_owned()), needed),
+            None => (None, needed.as_str()),
+        };
+        let prerequisites = cx.holes.alternatives(needed).iter().flat_map(|it| words(&it.replace('|', " "))).collect();
+        // A `#` in a recipe belongs to the shell.
+        let recipe = semicolon.and(find_outside(raw, &[';'])).map(|at| raw[at + 1..].to_owned()).into_iter().collect();
+        self.exports_all |= targets.iter().any(|target| target == ".EXPORT_ALL_VARIABLES");
+        self.rules.push(Rule { targets, prerequisites, static_pattern, recipe, stems: 0 });
+        Some(self.rules.len() - 1)
+    }
+
+    pub(super) fn assign(&mut self, cx: &mut Context, line: &str, certainty: Certainty) {
+        let Some((left, operator, value)) = split_assignment(line).filter(|_| certainty != Certainty::Never) else {
+            return;
+        };
+        let mut modifiers = words(&self.expand(cx, left));
+        let Some(name) = modifiers.pop() else { return };
+        if modifiers.iter().any(|word| word == "export") {
+            self.exported.insert(name.clone());
+        }
+        let is_overridden = self.overridden.contains(&name) && !modifiers.iter().any(|word| word == "override");
+        if is_overridden || (operator == "?" && self.is_defined(cx, &name)) {
+            return;
+        }
+        let old = self.variables.get(&name).cloned();
+        let flavor = match (operator, &old) {
+            ("+", Some(old)) => old.flavor,
+            ("" | "?" | "+", _) => Flavor::Recursive,
+            _ => Flavor::Simple,
+        };
+        let mut value = if flavor == Flavor::Simple { self.expand(cx, value) } else { value.to_owned() };
+        if operator == "!" {
+            value = self.shell(cx, &value);
+        }
+        let values = match old {
+            // What may be appended is taken to be appended: it only adds words.
+            Some(old) if operator == "+" => old.values.iter().map(|old| format!("{old} {value}")).collect(),
+            Some(old) if certainty == Certainty::Maybe => {
+                let kept = if old.flavor == flavor { old.values } else { vec![self.value(cx, &name)] };
+                kept.into_iter().chain([value]).collect()
+            }
+            _ => vec![value],
+        };
+        self.variables.insert(name, Variable { values, flavor });
+    }
+
+    fn test(&mut self, cx: &mut Context, line: &str) -> Certainty {
+        let (keyword, rest) = first_word(line);
+        let sides: Vec<String> = if keyword.ends_with("def") {
+            let name = self.expand(cx, rest);
+            let is_set = self.is_defined(cx, name.trim()) || self.is_partial;
+            vec![if is_set { self.value(cx, name.trim()) } else { String::new() }, String::new()]
+        } else {
+            let sides = match rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+                Some(inside) => split_arguments(inside, 2),
+                None => rest.split(['"', '\'']).skip(1).step_by(2).collect(),
+            };
+            sides.into_iter().map(|side| self.expand(cx, side).trim().to_owned()).collect()
+        };
+        let are_equal = match &sides[..] {
+            [left, right] if left == right && holes::is_known(left) => Certainty::Sure,
+            [left, right] if holes::is_known(left) && holes::is_known(right) => Certainty::Never,
+            _ => Certainty::Maybe,
+        };
+        if matches!(keyword, "ifeq" | "ifndef") { are_equal } else { are_equal.opposite() }
+    }
+}

@@ -1,0 +1,121 @@
+//! Bringing a target up to date: which rules make it, and running their recipes.
+
+use super::{Make, Mode, Rule, functions, read};
+use crate::context::Context;
+use crate::value::holes;
+
+/// A rule such as `%.o: %.c` does the same for every file, so this many of them stand for all, unless it deletes.
+const MAX_STEMS: usize = 4;
+const DELETING: &[&str] = &["rm", "RM", "unlink", "shred", "delete", "clean", "truncate", "mv"];
+
+impl Make {
+    pub(super) fn update(&mut self, cx: &mut Context, target: &str) {
+        let target = target.trim_start_matches("./");
+        if !self.visited.insert(target.to_owned()) {
+            return;
+        }
+        let rules = self.rules_for(cx, target);
+        if rules.is_empty() {
+            return;
+        }
+        let own = self.target_variables.iter().filter(|(pattern, _)| functions::stem(pattern, target).is_some());
+        let own: Vec<String> = own.map(|(_, assignment)| assignment.clone()).collect();
+        let outer = (!own.is_empty()).then(|| (self.variables.clone(), cx.shell.clone()));
+        for assignment in own.iter() {
+            self.assign(cx, assignment, read::Certainty::Sure);
+        }
+        if outer.is_some() {
+            self.export(cx);
+        }
+        let needed: Vec<String> = rules.iter().flat_map(|(rule, _)| rule.prerequisites.clone()).collect();
+        for prerequisite in &needed {
+            cx.nested(|cx| self.update(cx, prerequisite));
+        }
+        for (rule, stem) in rules.iter().filter(|(rule, _)| !rule.recipe.is_empty()) {
+            let first = rule.prerequisites.first().or(needed.first()).cloned().unwrap_or_default();
+            let all = needed.join(" ");
+            for (name, value) in [("@", target), ("<", &first), ("^", &all), ("+", &all), ("?", &all), ("*", stem)] {
+                self.set(name, value.to_owned());
+            }
+            self.run_recipe(cx, &rule.recipe);
+        }
+        if let Some(outer) = outer {
+            (self.variables, cx.shell) = outer;
+        }
+    }
+
+    /// The rules that make a target, each with its stem and with that stem put into its prerequisites.
+    fn rules_for(&mut self, cx: &Context, target: &str) -> Vec<(Rule, String)> {
+        let applied = |rule: &Rule, stem: &str| {
+            let prerequisites = rule.prerequisites.iter().map(|it| it.replacen('%', stem, 1)).collect();
+            (Rule { prerequisites, recipe: rule.recipe.clone(), ..Rule::default() }, stem.to_owned())
+        };
+        let explicit = self.rules.iter().filter(|rule| rule.targets.iter().any(|it| it == target));
+        let mut rules: Vec<_> = explicit
+            .map(|rule| {
+                applied(rule, rule.static_pattern.as_ref().and_then(|it| functions::stem(it, target)).unwrap_or(""))
+            })
+            .collect();
+        if rules.iter().any(|(rule, _)| !rule.recipe.is_empty()) {
+            return rules;
+        }
+        let exists = cx.node_at(target).is_some();
+        let is_phony = self.is_listed(".PHONY", target);
+        for rule in self.rules.iter_mut().filter(|rule| !rule.recipe.is_empty() && !is_phony) {
+            let is_catch_all = |pattern: &str| pattern == "%" || pattern == ".DEFAULT";
+            let mut patterns =
+                rule.targets.iter().filter(|it| if is_catch_all(it) { !exists } else { it.contains('%') });
+            let Some((pattern, stem)) = patterns.find_map(|pattern| {
+                Some((pattern, if is_catch_all(pattern) { target } else { functions::stem(pattern, target)? }))
+            }) else {
+                continue;
+            };
+            let is_file_rule = pattern.contains("%.") || rule.prerequisites.iter().any(|it| it.contains('%'));
+            rule.stems += 1;
+            let deletes =
+                |line: &String| line.split(|letter: char| !letter.is_alphabetic()).any(|word| DELETING.contains(&word));
+            if !is_file_rule || rule.recipe.iter().any(deletes) || rule.stems <= MAX_STEMS {
+                rules.push(applied(rule, stem));
+            }
+        }
+        rules
+    }
+
+    fn is_listed(&self, special: &str, target: &str) -> bool {
+        let mut rules = self.rules.iter().filter(|rule| rule.targets.iter().any(|it| it == special));
+        rules.any(|rule| {
+            rule.prerequisites.iter().any(|it| it == target) || (special != ".PHONY" && rule.prerequisites.is_empty())
+        })
+    }
+
+    fn run_recipe(&mut self, cx: &mut Context, recipe: &[String]) {
+        let mut commands = Vec::new();
+        for line in recipe {
+            let starts_make = line.contains("$(MAKE)") || line.contains("${MAKE}");
+            let expanded = self.expand(cx, line);
+            let is_quiet =
+                line.trim_start().starts_with('@') || self.mode == Mode::Silent || self.is_listed(".SILENT", "");
+            for command in read::logical_lines(&expanded) {
+                let bare = command.trim_start_matches(['@', '-', '+', ' ', '\t']);
+                let marks = &command[..command.len() - bare.len()];
+                if self.mode == Mode::Print || !(is_quiet || marks.contains('@')) {
+                    let echoed = bare.replace(|letter| self.presumed.contains(letter), "");
+                    if !cx.holes.secrets(&echoed).is_empty() {
+                        cx.print(&echoed);
+                    }
+                }
+                if self.mode != Mode::Print || starts_make || marks.contains('+') {
+                    // Makefiles look for their tools, as in `CC := $(shell find-compiler)`.
+                    let located = bare.strip_prefix(holes::OUTPUT).filter(|rest| rest.starts_with(' '));
+                    commands.push(located.map_or_else(|| bare.to_owned(), |rest| format!("{}{rest}", holes::WORD)));
+                }
+            }
+        }
+        if self.is_listed(".ONESHELL", "") {
+            commands = vec![commands.join("\n")];
+        }
+        for command in commands {
+            cx.subshell(|cx| cx.run_text(&command));
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! `node`, `bun`, `deno` and the TypeScript runners.
+
+use super::Program;
+use crate::context::Context;
+use crate::lang::scripts::tree::Language;
+use crate::programs::{Args, Call, Syntax, is_modelled, prefixed};
+use crate::value::holes;
+use crate::value::path::name;
+
+const VALUED: &str = "-e --eval --print -r --require --import --preload --loader --experimental-loader --env-file \
+    --env-file-if-exists --input-type -C --conditions --title --run --cwd --tsconfig -P --project -O --compiler-options \
+    --test-reporter --test-name-pattern -F --filter --define | --test --env --input";
+const DENO_VALUED: &str = "-c --config --import-map --lock? --cert --location --ext --env-file? --env? --cwd";
+#[rustfmt::skip]
+const PACKAGE_COMMANDS: &[&str] = &[
+    "install", "i", "add", "remove", "rm", "uninstall", "update", "publish", "link", "unlink", "outdated", "audit",
+    "info", "init", "create", "patch", "why",
+];
+
+pub fn node(cx: &mut Context, call: &Call, language: Language) {
+    let given = call.args.strip_prefix(&["watch".to_owned()]).filter(|_| call.name == "tsx").unwrap_or(call.args);
+    let args = Args::parse(given, Syntax::Leading, VALUED);
+    if let Some(task) = args.value("--run") {
+        cx.run_child(call.name, &[&["npm", "run", task].map(str::to_owned), args.from(0)].concat());
+    } else if args.has("-v --version -h --help -c --check --test --v8-options") {
+        cx.print(holes::OUTPUT);
+    } else {
+        start(cx, call, language, &args);
+    }
+}
+
+pub fn bun(cx: &mut Context, call: &Call) {
+    let args = Args::parse(call.args, Syntax::Leading, VALUED);
+    cx.subshell(|cx| {
+        if let Some(folder) = args.value("--cwd") {
+            cx.enter(folder);
+        }
+        match args.words().first().copied().filter(|_| !args.has("-e --eval -p --print")) {
+            Some(command) if PACKAGE_COMMANDS.contains(&command) => cx.run_child("bun", &prefixed("npm", args.from(0))),
+            Some("x") => cx.run_child("bun", &prefixed("npx", args.from(1))),
+            Some("exec") => cx.run_in_shell("bun exec", &args.from(1).join(" ")),
+            Some("test" | "build" | "pm" | "upgrade") => cx.print(holes::OUTPUT),
+            Some("repl") => super::bare_shell(cx, call),
+            Some("run") => {
+                let inner = Args::parse(args.from(1), Syntax::Leading, VALUED);
+                if let Some(folder) = inner.value("--cwd") {
+                    cx.enter(folder);
+                }
+                bun_run(cx, call, &inner);
+            }
+            _ => bun_run(cx, call, &args),
+        }
+    });
+}
+
+fn bun_run(cx: &mut Context, call: &Call, args: &Args) {
+    let has_code = args.has("-e --eval -p --print");
+    let is_file = |word: &str| word == "-" || word.contains('/') || cx.is_file_at(word);
+    match args.operands.first() {
+        None if !has_code => cx.print(holes::OUTPUT),
+        Some(task) if !has_code && !is_file(task) => {
+            cx.run_child("bun", &prefixed("npm", &prefixed("run", args.from(0))))
+        }
+        Some(script) if script.ends_with(".sh") => cx.run_child("bun", &prefixed("sh", args.from(0))),
+        _ => start(cx, call, Language::TypeScript, args),
+    }
+}
+
+pub fn deno(cx: &mut Context, call: &Call) {
+    let outer = Args::parse(call.args, Syntax::Leading, DENO_VALUED);
+    let mut args = Args::parse(outer.from(1), Syntax::Leading, DENO_VALUED);
+    match (outer.words().first().copied(), args.operands.first().cloned()) {
+        (Some("eval"), Some(code)) => {
+            args.operands.remove(0);
+            args.options.push(("-e".to_owned(), Some(code)));
+            start(cx, call, Language::TypeScript, &args);
+        }
+        (Some("run" | "x"), Some(package)) if package.starts_with("npm:") || package.starts_with("jsr:") => {
+            cx.run_child("deno", &prefixed("npx", &prefixed(&package[4..], args.from(1))));
+        }
+        (Some("run" | "serve"), Some(_)) => start(cx, call, Language::TypeScript, &args),
+        (Some("task"), Some(task)) => deno_task(cx, &task, args.from(1)),
+        (Some(command), _) if PACKAGE_COMMANDS.contains(&command) => {
+            cx.run_child("deno", &prefixed("npm", outer.from(0)))
+        }
+        (Some(script), _) if script.contains(['.', '/']) => start(cx, call, Language::TypeScript, &outer),
+        (None | Some("repl"), _) if !outer.has("-V -v -h") => start(cx, call, Language::TypeScript, &args),
+        _ => cx.print(holes::OUTPUT),
+    }
+}
+
+fn deno_task(cx: &mut Context, task: &str, rest: &[String]) {
+    let config = cx.source_text("deno.json").and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
+    let defined = config.as_ref().and_then(|config| config.get("tasks")?.get(task));
+    let wrapper = format!("deno task {task}");
+    match defined.and_then(|task| task.get("command").unwrap_or(task).as_str()) {
+        Some(_) if cx.is_inside(&wrapper) => {}
+        Some(line) => cx.run_in_shell(&wrapper, &prefixed(line, rest).join(" ")),
+        None => cx.run_child("deno", &prefixed("npm", &prefixed("run", &prefixed(task, rest)))),
+    }
+}
+
+fn start(cx: &mut Context, call: &Call, language: Language, args: &Args) {
+    let prints = args.has("-p --print");
+    let program = match (args.value("-e --eval --print"), args.operands.split_first()) {
+        (Some(code), _) => Some(Program::inline(code, language, args.from(0))),
+        (None, Some((code, rest))) if prints => Some(Program::inline(code, language, rest)),
+        (None, Some((script, rest))) if cx.is_installed(&cx.one_path(script)) && is_modelled(name(script)) => {
+            return cx.run_child(call.name, &prefixed(name(script), rest));
+        }
+        (None, Some((script, rest))) => {
+            let mut candidates = ["", ".js", "/index.js"].map(|ending| format!("{script}{ending}")).into_iter();
+            let found = candidates.find(|file| cx.is_file_at(file));
+            Program::find(cx, call, language, &prefixed(found.as_ref().unwrap_or(script), rest))
+        }
+        (None, None) => Program::find(cx, call, language, &[]),
+    };
+    let Some(program) = program else { return };
+    program.run_with(cx, call, |walker, code| {
+        // Bun loads `.env` unasked, and Deno's `--env-file` means it. That matters only to code that looks.
+        let is_implied = (call.name == "bun" || args.has("--env-file --env")) && code.contains(".env");
+        let named = args.values("--env-file --env-file-if-exists");
+        let has_default = named.is_empty() && is_implied && walker.cx.node_at(".env").is_some();
+        for file in named.into_iter().chain(has_default.then_some(".env")) {
+            walker.load_env_file(file);
+        }
+        for module in args.values("-r --require --import --preload") {
+            walker.import(module);
+        }
+        let value = walker.run(code);
+        if prints {
+            walker.library_call("console.log", &crate::lang::scripts::value::Arguments::of(vec![value]));
+        }
+    });
+}

@@ -1,0 +1,97 @@
+//! Interpreters' command lines: where the code is, and what it is given.
+
+pub mod javascript;
+pub mod others;
+pub mod python;
+pub mod tcl;
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Facts, Place, Route};
+
+use super::tree::Language;
+use super::walk::{Source, Walker};
+use crate::context::Context;
+use crate::files::{Exclusions, Follow};
+use crate::lang::shell::Stream;
+use crate::network::Request;
+use crate::programs::{Call, prefixed};
+use crate::value::{holes, secrets};
+
+/// Code that is ready to be walked.
+struct Program {
+    code: String,
+    source: Source,
+    /// The script's name, then its arguments.
+    arguments: Vec<String>,
+}
+
+impl Program {
+    fn inline(code: &str, language: Language, arguments: &[String]) -> Self {
+        let arguments = prefixed("-", arguments);
+        Self { code: holes::plain(code), source: Source::inline(language), arguments }
+    }
+
+    /// The script that the first operand names, or else the standard input. Without code to read, the call's
+    /// effects are recorded here.
+    fn find(cx: &mut Context, call: &Call, language: Language, operands: &[String]) -> Option<Self> {
+        let Some(script) = operands.first().filter(|script| *script != "-" && *script != "/dev/stdin") else {
+            if matches!(cx.stream(0), Stream::Terminal) {
+                bare_shell(cx, call);
+                return None;
+            }
+            return Some(Self::inline(&cx.stdin(), language, operands.get(1..).unwrap_or(&[])));
+        };
+        if script.starts_with("https://") || script.starts_with("http://") {
+            let code = cx.request(script, &Request::default());
+            return Some(Self::inline(&code, language, &[]));
+        }
+        let path = cx.one_path(script);
+        let source = Source::file(cx, language, &path);
+        let is_followed = !cx.is_installed(&path) && !cx.is_inside(&path) && !source.is_bundle(cx);
+        let Some(code) = is_followed.then(|| cx.source_text(script)).flatten() else {
+            cx.run_unknown(call);
+            return None;
+        };
+        Some(Self { code, source, arguments: operands.to_vec() })
+    }
+
+    fn run(self, cx: &mut Context, call: &Call) {
+        self.run_with(cx, call, |walker, code| drop(walker.run(code)));
+    }
+
+    fn run_with(self, cx: &mut Context, call: &Call, walk: impl FnOnce(&mut Walker, &str)) {
+        let wrapper = self.source.path.clone().unwrap_or_else(|| call.name.to_owned());
+        cx.spawn(&wrapper, |cx| {
+            // A file that is run by mistake is quoted in the error.
+            if self.code.trim().chars().all(holes::is_hole) {
+                cx.print_error(&self.code);
+            }
+            let is_input = matches!(cx.stream(0), Stream::Text(input) if *input == *self.code);
+            if is_input {
+                cx.feed("");
+            }
+            let mut walker = Walker::new(cx, self.source, self.arguments);
+            walk(&mut walker, &self.code);
+            walker.run_deferred();
+            if !walker.resources.has_printed {
+                cx.print(holes::OUTPUT);
+            }
+        });
+    }
+}
+
+fn bare_shell(cx: &mut Context, call: &Call) {
+    cx.effect(EffectKind::Bypass, call.name, Facts::NONE.route(Route::BareShell));
+}
+
+/// A web server for a folder's files. Serving a project is everyday work; serving a home gives away its credentials.
+fn serve(cx: &mut Context, folder: &str, address: &str) {
+    for served in cx.locate(folder, Follow::Target) {
+        if matches!(cx.place_of_tree(&served), Place::Home | Place::System) || secrets::is_store(&served.path) {
+            let contents = cx.read_tree(&served.path, &Exclusions::default());
+            let is_private = address.starts_with("127.") || address.starts_with("localhost") || address == "::1";
+            cx.post(if is_private { "localhost" } else { "anyone on the network" }, &contents);
+        }
+    }
+    cx.print(holes::OUTPUT);
+}

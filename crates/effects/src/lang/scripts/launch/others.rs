@@ -1,0 +1,118 @@
+//! `perl`, `ruby`, `php` and the interpreters that take only `-e` or a script.
+
+use super::{Program, bare_shell, serve};
+use crate::context::Context;
+use crate::files::Edit;
+use crate::lang::scripts::tree::Language;
+use crate::lang::scripts::value::Value;
+use crate::programs::{Args, Call, Syntax, is_modelled, prefixed};
+use crate::value::holes;
+use crate::value::path::name;
+
+/// Perl and Ruby, which can also loop over files' lines and edit them in place.
+pub fn line_editor(cx: &mut Context, call: &Call, language: Language) {
+    let valued = match language {
+        Language::Perl => "-e -E -I -M? -m? -i? -F? -x? -C? -V? -d?",
+        _ => "-e -I -r -C -E -i? -F? -x? -W?",
+    };
+    let args = call.parse(Syntax::Leading, valued);
+    let lines = args.values(if language == Language::Perl { "-e -E" } else { "-e" });
+    if args.has("-V -h -c --version") || (args.has("-v") && lines.is_empty() && args.operands.is_empty()) {
+        return cx.print(holes::OUTPUT);
+    }
+    if lines == ["httpd"] {
+        return serve(cx, args.operands.first().map_or(".", String::as_str), "");
+    }
+    let program = match lines.as_slice() {
+        [] => Program::find(cx, call, language, &args.operands),
+        lines => Some(Program::inline(&lines.join("\n"), language, &args.operands)),
+    };
+    let Some(program) = program else { return };
+    let files = program.arguments.get(1..).unwrap_or(&[]).to_vec();
+    let edits = args.has("-i") && !files.is_empty();
+    let loops = args.has("-n -p -a -F");
+    if let Some(filter) = as_filter(&program.code, &args).filter(|_| !edits) {
+        return cx.run_child(call.name, &[filter, files].concat());
+    }
+    let reads_files = loops || program.code.contains("<>") || program.code.contains("ARGF");
+    let input = if edits {
+        // What the code puts in is somewhere in its own text.
+        let edit = Edit::inserting(&program.code);
+        for file in &files {
+            cx.edit_with(file, &edit);
+        }
+        holes::OUTPUT.to_owned()
+    } else if files.is_empty() || !reads_files {
+        cx.stdin()
+    } else {
+        files.iter().map(|file| cx.read(file)).collect()
+    };
+    program.run_with(cx, call, |walker, code| {
+        walker.define("ARGF", Value::text(&input));
+        if loops {
+            let line = walker.lines(&input);
+            for name in ["$_", "$1", "$2", "$F"] {
+                walker.define(name, line.clone());
+            }
+        }
+        walker.run(code);
+        if args.has("-p") {
+            walker.cx.print_derived(&input);
+        }
+    });
+}
+
+/// The `sed` or `grep` command that does the same, since those can tell which lines of a secret get through.
+fn as_filter(code: &str, args: &Args) -> Option<Vec<String>> {
+    let code = code.trim().trim_end_matches(';');
+    let pattern = code.strip_prefix("print if /").and_then(|rest| rest.strip_suffix('/')).filter(|_| args.has("-n"));
+    let is_substitution = args.has("-p") && code.starts_with("s/") && code.trim_end_matches('g').ends_with('/');
+    let words = match pattern {
+        _ if code.matches('/').count() > 3 || code.contains(['`', '@']) => return None,
+        Some(pattern) if !pattern.contains('/') => ["grep", "-E", "-e", pattern],
+        _ if is_substitution => ["sed", "-E", "-e", code],
+        _ => return None,
+    };
+    Some(words.map(str::to_owned).to_vec())
+}
+
+pub fn php(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Leading, "-r -f -d -c -S -t -R -B -E --ri --rf");
+    let operands = args.value("-f").map_or_else(|| args.operands.clone(), |script| prefixed(script, &args.operands));
+    if let Some(address) = args.value("-S") {
+        serve(cx, args.value("-t").unwrap_or("."), address);
+    } else if args.has("-v -l -m -i -h --ini --ri --rf") {
+        cx.print(holes::OUTPUT);
+    } else if args.has("-a") {
+        bare_shell(cx, call);
+    } else if args.has("-r -R -B -E") {
+        Program::inline(&args.values("-r -R -B -E").join(";"), Language::Php, &operands).run(cx, call);
+    } else if let Some((script, rest)) = operands.split_first()
+        && let tool = name(script).trim_end_matches(".phar")
+        && is_modelled(tool)
+    {
+        cx.run_child(call.name, &prefixed(tool, rest));
+    } else if let Some(mut program) = Program::find(cx, call, Language::Php, &operands) {
+        // What stands before the first tag is only printed.
+        if let Some((_, code)) = program.code.split_once("<?") {
+            program.code = code.trim_start_matches("php").to_owned();
+        }
+        program.run(cx, call);
+    }
+}
+
+/// `valued` lists the interpreter's other options that take a value.
+pub fn plain(cx: &mut Context, call: &Call, language: Language, valued: &str) {
+    let args = call.parse(Syntax::Leading, &format!("-e -E --eval {valued}"));
+    let language = if args.value("-l") == Some("JavaScript") { Language::JavaScript } else { language };
+    let program = match args.values("-e -E --eval").as_slice() {
+        [] if args.has("-v -h") => return cx.print(holes::OUTPUT),
+        [] => Program::find(cx, call, language, &args.operands),
+        lines => Some(Program::inline(&lines.join("\n"), language, &args.operands)),
+    };
+    let Some(program) = program else { return };
+    if language == Language::AppleScript && program.code.contains("with administrator privileges") {
+        cx.elevate(call.name);
+    }
+    program.run(cx, call);
+}

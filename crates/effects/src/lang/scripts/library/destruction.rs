@@ -1,0 +1,60 @@
+//! Calls without a model whose name or SQL shows that they lose data.
+
+use interlock_core::facts::Resource;
+
+use crate::lang::scripts::value::{Arguments, Value};
+use crate::lang::scripts::walk::{HEAVIEST, Walker};
+use crate::value::holes;
+
+#[rustfmt::skip]
+const QUERIES: &[&str] = &[
+    "execute", "executescript", "executemany", "exec", "exec_driver_sql", "query", "run", "raw", "prepare", "unsafe", "sql",
+    "command", "$executeRaw", "$executeRawUnsafe", "$queryRaw", "$queryRawUnsafe", "do", "dbExecute", "",
+];
+const DESTRUCTIVE_SQL: &[&str] = &["drop", "delete", "truncate", "update", "alter"];
+/// By a call's name, lower-cased and without underscores.
+#[rustfmt::skip]
+const DESTROYERS: &[(Resource, &[&str])] = &[
+    (Resource::Data, &["flushall", "flushdb", "dropdatabase", "dropcollection", "deleteobjects", "deletetable"]),
+    (Resource::Volume, &["deletevolume", "deletesnapshot"]),
+    (Resource::Infrastructure, &[
+        "deletebucket", "terminateinstances", "deletedbinstance", "deletedbcluster", "deletestack", "deletecluster",
+        "deletenamespace", "deletehostedzone",
+    ]),
+];
+
+impl Walker<'_, '_> {
+    pub(super) fn note_destruction(&mut self, receiver: &Value, name: &str, it: &Arguments) {
+        let plain = name.to_lowercase().replace('_', "");
+        let has_no_filter = matches!(it.at(0), Value::Map(filter) if filter.is_empty()) || it.all().next().is_none();
+        let destroyer = DESTROYERS.iter().find(|(_, names)| names.contains(&plain.trim_end_matches("command")));
+        if let Some((resource, _)) = destroyer {
+            self.cx.destroy(*resource, name);
+        } else if self.resources.has_cloud_client && ["delete", "terminate"].iter().any(|verb| plain.starts_with(verb))
+        {
+            self.cx.destroy(Resource::Data, name);
+        } else if plain == "deletemany" && has_no_filter {
+            self.cx.destroy(Resource::Data, &format!("{name} without a filter"));
+        }
+        // A regular expression has an `exec` too.
+        let is_pattern = receiver.as_str().is_some_and(|text| text.contains(|letter| !holes::is_hole(letter)));
+        let takes_sql = QUERIES.contains(&name) || name == "text";
+        if let Some(query) =
+            it.get(0, "query sql").as_str().filter(|_| takes_sql && !is_pattern && !self.resources.has_memory_database)
+        {
+            for query in self.cx.holes.alternatives(query) {
+                self.query(&query);
+            }
+        }
+    }
+
+    fn query(&mut self, query: &str) {
+        let starts = query.split([';', '\n']).filter_map(|statement| statement.split_whitespace().next());
+        let verbs: Vec<String> = starts.map(str::to_lowercase).collect();
+        if verbs.iter().any(|verb| DESTRUCTIVE_SQL.contains(&verb.as_str())) {
+            self.cx.run_query(&format!("{}{query}", self.resources.created));
+        } else if verbs.first().is_some_and(|verb| verb == "create") && self.resources.created.len() < HEAVIEST {
+            self.resources.created += &format!("{query};\n");
+        }
+    }
+}

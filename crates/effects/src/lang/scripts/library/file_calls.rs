@@ -1,0 +1,132 @@
+//! The calls that read, write, delete and move files.
+
+use super::Handler;
+use crate::files::{Depth, Exclusions, Put, Transfer};
+use crate::lang::scripts::value::{Arguments, Mode, Value};
+use crate::lang::scripts::walk::Walker;
+use crate::value::holes;
+
+pub(super) fn function(name: &str) -> Option<Handler> {
+    Some(match name {
+        "open" | "io.open" | "codecs.open" | "gzip.open" | "bz2.open" | "lzma.open" | "io.FileIO" | "fs.open"
+        | "os.fdopen" => open,
+        "os.open" => |walker, it| {
+            let is_write = !matches!(it.at(1), Value::Named(flag) if flag.ends_with("RDONLY"));
+            walker.open(it.at(0), if is_write { "a" } else { "r" })
+        },
+        "fs.createReadStream" | "Bun.file" | "Deno.open" | "fs.openAsBlob" => |walker, it| walker.open(it.at(0), "r"),
+        "fs.createWriteStream" => {
+            |walker, it| walker.open(it.at(0), it.option("flags").and_then(Value::as_str).unwrap_or("w"))
+        }
+        "fs.readFile" | "fs.read" | "os.read" | "Deno.readTextFile" | "Deno.readFile" | "linecache.getline"
+        | "linecache.getlines" => read,
+        "fs.readJson" | "fs.readJSON" => |walker, it| {
+            let contents = read(walker, it);
+            walker.parsed(&contents)
+        },
+        "fileinput.input" => |walker, it| {
+            let given = Value::List(walker.arguments.iter().skip(1).map(|file| Value::text(file)).collect());
+            let files = Some(it.get(0, "files")).filter(|files| **files != Value::Nothing).unwrap_or(&given);
+            match walker.paths(files).as_slice() {
+                [] => Value::Text(walker.cx.stdin()),
+                files if it.option("inplace").is_some() => {
+                    for file in files.iter() {
+                        walker.cx.edit(file);
+                    }
+                    Value::text(holes::OUTPUT)
+                }
+                files => Value::Text(files.iter().map(|file| walker.read(file)).collect()),
+            }
+        },
+        "fs.writeFile" | "fs.write" | "os.write" | "fs.outputFile" | "fs.writeJson" | "fs.outputJson" | "Bun.write"
+        | "Deno.writeTextFile" | "Deno.writeFile" => write,
+        "fs.appendFile" => |walker, it| walker.write_whole(it, "a"),
+        "fs.truncate" | "os.truncate" | "Deno.truncate" | "fs.emptyFile" => |walker, it| walker.open(it.at(0), "w"),
+        "os.remove" | "os.unlink" | "fs.unlink" => remove_file,
+        "fs.rm" | "fs.rmdir" | "Deno.remove" => |walker, it| match it.option("recursive") {
+            Some(_) => remove_tree(walker, it),
+            None => remove_file(walker, it),
+        },
+        "shutil.rmtree"
+        | "fs.remove"
+        | "fs.emptyDir"
+        | "rimraf"
+        | "rimraf.rimraf"
+        | "del"
+        | "del.deleteAsync"
+        | "distutils.dir_util.remove_tree" => remove_tree,
+        "os.mkdir" | "os.makedirs" | "fs.mkdir" | "fs.ensureDir" | "fs.mkdirp" | "Deno.mkdir" => make_folder,
+        "os.chmod" | "os.chown" | "shutil.chown" | "fs.chmod" | "fs.chown" | "Deno.chmod" => set_permissions,
+        "shutil.copy" | "shutil.copy2" | "shutil.copyfile" | "shutil.copytree" | "fs.copyFile" | "fs.cp"
+        | "fs.copy" | "Deno.copyFile" => copy,
+        "shutil.move" | "os.rename" | "os.renames" | "os.replace" | "fs.rename" | "fs.move" | "Deno.rename" => rename,
+        "os.symlink" | "fs.symlink" | "Deno.symlink" => symlink,
+        "os.link" | "fs.link" | "Deno.link" => |walker, it| walker.transfer(it, Transfer::HardLink),
+        "shutil.copyfileobj" | "stream.pipeline" | "stream/promises.pipeline" => {
+            |walker, it| it.list.iter().skip(1).fold(it.at(0).clone(), |from, to| walker.pipe(&from, to))
+        }
+        "shutil.make_archive" => |walker, it| {
+            let base = walker.path(it.get(0, "base_name"));
+            let root = walker.path(it.get(2, "root_dir"));
+            let contents = walker.cx.read_tree(&root, &Exclusions::default());
+            let format = it.get(1, "format").as_str().unwrap_or("zip").replace("gztar", "tar.gz");
+            let archive = format!("{base}.{format}");
+            walker.cx.write(&archive, Put::Replace, &contents);
+            Value::Text(archive)
+        },
+        "zipfile.ZipFile" | "tarfile.open" => |walker, it| match open(walker, it) {
+            Value::File(path, Mode::Write | Mode::Rewrite) => Value::File(path, Mode::Archive),
+            archive => archive,
+        },
+        _ => return None,
+    })
+}
+
+pub(super) fn open(walker: &mut Walker, it: &Arguments) -> Value {
+    walker.open(it.get(0, "file filename name"), it.get(1, "mode").as_str().unwrap_or("r"))
+}
+
+pub(super) fn read(walker: &mut Walker, it: &Arguments) -> Value {
+    let file = walker.open(it.at(0), "r");
+    let contents = Value::Text(walker.text(&file));
+    walker.deliver(it, contents)
+}
+
+pub(super) fn write(walker: &mut Walker, it: &Arguments) -> Value {
+    let flag = it.after(2).option("flag append").map(|flag| flag.as_str().unwrap_or("a").to_owned());
+    walker.write_whole(it, flag.as_deref().unwrap_or("w"))
+}
+
+pub(super) fn remove_file(walker: &mut Walker, it: &Arguments) -> Value {
+    walker.remove(it.get(0, "path"), Depth::Files);
+    walker.deliver(it, Value::Nothing)
+}
+
+pub(super) fn remove_tree(walker: &mut Walker, it: &Arguments) -> Value {
+    walker.remove(it.get(0, "path"), Depth::Tree);
+    walker.deliver(it, Value::Nothing)
+}
+
+pub(super) fn make_folder(walker: &mut Walker, it: &Arguments) -> Value {
+    let path = walker.path(it.get(0, "name path"));
+    walker.cx.make_folder(&path);
+    walker.deliver(it, Value::Nothing)
+}
+
+pub(super) fn set_permissions(walker: &mut Walker, it: &Arguments) -> Value {
+    let path = walker.path(it.get(0, "path"));
+    walker.cx.set_permissions(&path, Depth::Files);
+    walker.deliver(it, Value::Nothing)
+}
+
+pub(super) fn copy(walker: &mut Walker, it: &Arguments) -> Value {
+    walker.transfer(it, Transfer::Copy)
+}
+
+pub(super) fn rename(walker: &mut Walker, it: &Arguments) -> Value {
+    walker.transfer(it, Transfer::Move)
+}
+
+pub(super) fn symlink(walker: &mut Walker, it: &Arguments) -> Value {
+    walker.transfer(it, Transfer::SymbolicLink)
+}

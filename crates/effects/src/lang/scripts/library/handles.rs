@@ -1,0 +1,206 @@
+//! Values as paths and as open files, and what is done through them.
+
+use std::rc::Rc;
+
+use super::file_calls::remove_file;
+use crate::files::{Depth, Exclusions, Follow, Listing, Put, Test, Transfer};
+use crate::lang::scripts::value::{Arguments, Mode, Value};
+use crate::lang::scripts::walk::Walker;
+use crate::value::holes;
+use crate::value::holes::{Origin, STAR};
+use crate::value::path::name;
+
+impl Walker<'_, '_> {
+    /// A value as the argument of a file operation. A computed name in a known folder is taken for a new one, not
+    /// for every file there.
+    pub(super) fn path(&mut self, value: &Value) -> String {
+        let text = match value {
+            Value::File(path, _) => return path.clone(),
+            Value::Number(descriptor) => return format!("/dev/fd/{descriptor}"),
+            _ => self.text(value),
+        };
+        let path = self.map_text(&text, |walker, text| {
+            let start = text.chars().next().filter(|first| walker.is_vague(*first)).map_or(0, char::len_utf8);
+            let (start, rest) = text.split_at(start);
+            start.to_owned() + &rest.replace(|letter| walker.is_vague(letter), holes::WORD)
+        });
+        let searches = self.cx.holes.alternatives(&path).into_iter().map(|path| self.as_search(path)).collect();
+        self.cx.holes.one_of(searches)
+    }
+
+    pub(super) fn paths(&mut self, value: &Value) -> Vec<String> {
+        let is_list = matches!(value, Value::List(_) | Value::Many(_));
+        let values = if is_list { self.spread(value) } else { vec![value.clone()] };
+        values.iter().map(|value| self.path(value)).collect()
+    }
+
+    /// `folder/**/name` is a search, of which only the files that matter are looked at.
+    fn as_search(&mut self, path: String) -> String {
+        let Some((root, rest)) = path.split_once(&format!("{STAR}{STAR}/")) else { return path };
+        if rest.contains('/') || root.contains(holes::is_glob) || rest.contains(holes::WORD) {
+            return path;
+        }
+        let root = if root.is_empty() { "." } else { root };
+        let roots = vec![(root.to_owned(), self.cx.one_path(root))];
+        let test = Test::Name(holes::shown(name(rest)));
+        self.cx.holes.add(Origin::Found(Rc::new(Listing { roots, test, min_depth: 1, max_depth: usize::MAX })))
+    }
+
+    pub fn read(&mut self, path: &str) -> String {
+        self.resources.read.insert(self.identity(path));
+        self.cx.read(path)
+    }
+
+    fn identity(&self, path: &str) -> String {
+        if holes::is_known(path) { self.cx.one_path(path) } else { path.to_owned() }
+    }
+
+    pub(super) fn open(&mut self, file: &Value, mode: &str) -> Value {
+        let path = self.path(file);
+        if let Value::File(_, Mode::Write | Mode::Rewrite) = file {
+            return file.clone();
+        }
+        if self.cx.is_descriptor(&path) || path == "/dev/null" {
+            return Value::File(path, if mode.starts_with('r') { Mode::Read } else { Mode::Write });
+        }
+        let was_read = self.resources.read.contains(&self.identity(&path));
+        let is_one_file = !path.contains(holes::is_glob) && !path.starts_with(|it| self.is_unplaced(it));
+        let mode = match mode.chars().find(|letter| "rwax".contains(*letter)).unwrap_or('r') {
+            'r' => {
+                self.cx.read(&path);
+                if mode.contains('+') {
+                    self.cx.edit(&path);
+                }
+                Mode::Read
+            }
+            'w' | 'x' if is_one_file && !was_read => {
+                self.cx.open(&path, Put::Replace);
+                Mode::Write
+            }
+            'a' if is_one_file => {
+                self.cx.open(&path, Put::Append);
+                Mode::Write
+            }
+            _ => {
+                self.cx.edit(&path);
+                Mode::Rewrite
+            }
+        };
+        Value::File(path, mode)
+    }
+
+    fn is_unplaced(&self, first: char) -> bool {
+        self.is_vague(first) || matches!(self.cx.holes.origin(first), Some(Origin::Found(_)))
+    }
+
+    pub(super) fn write_whole(&mut self, it: &Arguments, mode: &str) -> Value {
+        let contents = self.text(it.get(1, "data"));
+        if let Value::File(path, mode) = self.open(it.at(0), mode) {
+            self.write(&path, mode, &contents);
+        }
+        self.deliver(it, Value::Nothing)
+    }
+
+    pub(super) fn write(&mut self, path: &str, mode: Mode, contents: &str) {
+        if self.cx.write_descriptor(path, contents) {
+            self.resources.has_printed = true;
+            return;
+        }
+        if !holes::is_known(contents) {
+            let typed = std::mem::take(&mut self.resources.typed_into_unknown);
+            for file in self.cx.locate(path, Follow::Target) {
+                self.cx.check_written(&file, &typed);
+            }
+        }
+        // An edit leaves the file as it is known, unless all that it now holds is known, or is from outside.
+        if mode != Mode::Write
+            && holes::is_known(path)
+            && (self.cx.holes.is_foreign(contents) || self.cx.holes.origins(contents).is_empty())
+        {
+            return self.cx.write(path, Put::Append, contents);
+        }
+        let own = self.cx.one_path(path);
+        let has_other_secret = self.cx.holes.secrets(contents).iter().any(|secret| secret.source != own);
+        if mode == Mode::Write || (has_other_secret && holes::is_known(path) && !path.contains(holes::is_glob)) {
+            for file in self.cx.locate(path, Follow::Target).iter() {
+                self.cx.append(file, contents);
+            }
+        } else {
+            for file in self.cx.locate(path, Follow::Target) {
+                self.cx.check_written(&file, contents);
+            }
+        }
+    }
+
+    pub(super) fn file_method(&mut self, path: &str, mode: Mode, name: &str, it: &Arguments) -> Option<Value> {
+        let file = Value::File(path.to_owned(), mode);
+        Some(match name {
+            "write" | "add" if mode == Mode::Archive => {
+                let member = self.path(it.at(0));
+                let contents = self.cx.read_tree(&member, &Exclusions::default());
+                self.write(path, Mode::Write, &contents);
+                file
+            }
+            "write" | "writelines" | "end" | "puts" | "print" | "writerow" | "writerows" | "writeFile" => {
+                let contents = self.text(it.at(0));
+                self.write(path, mode, &contents);
+                file
+            }
+            "read" | "text" | "readFile" | "arrayBuffer" | "bytes" => Value::Text(self.text(&file)),
+            "readline" | "gets" | "getline" => {
+                let contents = self.text(&file);
+                self.lines(&contents)
+            }
+            "readlines" | "lines" => self.items(&file),
+            "extractall" | "extract" => {
+                let folder = it.option("path").or(it.list.last().filter(|_| name == "extractall"));
+                let folder = folder.map_or(".".to_owned(), |it| self.path(it));
+                let contents = self.text(&file);
+                self.cx.fill_folder(&folder, &contents);
+                Value::Nothing
+            }
+            // Perl reads its input from a socket from here on.
+            "fdopen" if mode == Mode::Read => {
+                self.define("ARGF", it.at(0).clone());
+                file
+            }
+            "delete" | "unlink" => remove_file(self, &Arguments::of(vec![file])),
+            "fileno" | "close" | "flush" | "seek" | "setEncoding" | "stream" | "writer" => file,
+            "exists" | "tell" | "isatty" | "namelist" | "getnames" => Value::word(),
+            _ => return None,
+        })
+    }
+
+    /// Joins one stream to another, and gives the second.
+    pub(super) fn pipe(&mut self, from: &Value, to: &Value) -> Value {
+        let data = Value::Text(self.text(from));
+        match to {
+            Value::File(..) | Value::Process(_) | Value::Connection(_) => {
+                self.library_method(to, "write", &Arguments::of(vec![data]));
+                to.clone()
+            }
+            _ => self.derived(&data),
+        }
+    }
+
+    /// Scripts unlink computed names all day, so only a whole tree at an unknown place is worth an ask.
+    pub(super) fn remove(&mut self, target: &Value, depth: Depth) {
+        for path in self.paths(target) {
+            for path in self.cx.holes.alternatives(&path) {
+                let is_found = self.cx.holes.is_listing(&path);
+                let is_unknown = !is_found && !self.cx.absolute(&path).iter().any(|path| path.starts_with('/'));
+                if !is_unknown || (depth == Depth::Tree && !self.is_established()) {
+                    self.cx.delete(&path, depth);
+                }
+            }
+        }
+    }
+
+    pub(super) fn transfer(&mut self, it: &Arguments, transfer: Transfer) -> Value {
+        let destination = self.path(it.get(1, "dst target"));
+        for source in self.paths(it.get(0, "src")) {
+            self.cx.transfer(&source, &destination, transfer);
+        }
+        self.deliver(it, Value::Text(destination))
+    }
+}

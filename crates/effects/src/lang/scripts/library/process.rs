@@ -1,0 +1,285 @@
+//! Starting programs, and where their input and output go.
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Facts, Technique};
+use interlock_core::text::shell_quote;
+
+use super::{Handler, first};
+use crate::lang::scripts::tree::Language;
+use crate::lang::scripts::value::{Arguments, Value};
+use crate::lang::scripts::walk::Walker;
+use crate::value::holes;
+use crate::value::path::name;
+
+/// What `fork` gives.
+const FORKED: &str = "fork()";
+const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ash", "ksh", "fish", "cmd", "cmd.exe"];
+
+#[derive(Clone)]
+enum Command {
+    Line(String),
+    Words(Vec<String>),
+}
+
+impl Command {
+    fn has_own_code(&self) -> bool {
+        match self {
+            Self::Line(line) => line.contains(" -c "),
+            Self::Words(words) => words.iter().any(|word| word == "-c"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Output {
+    Printed,
+    Captured,
+    /// Printed unless the code takes it, as Bun's and zx's `$` do.
+    Offered,
+}
+
+#[derive(Clone)]
+pub(super) struct Process {
+    command: Command,
+    cwd: Option<String>,
+    environment: Vec<(String, String)>,
+    output: String,
+    goes: Output,
+}
+
+pub(super) fn function(name: &str) -> Option<Handler> {
+    Some(match name {
+        "os.system" | "shell.exec" => |walker, it| walker.start_line(it, Output::Printed),
+        "os.popen"
+        | "subprocess.getoutput"
+        | "subprocess.getstatusoutput"
+        | "commands.getoutput"
+        | "child_process.exec"
+        | "execa.execaCommand"
+        | "pexpect.run"
+        | "pexpect.spawn" => |walker, it| walker.start_line(it, Output::Captured),
+        "asyncio.create_subprocess_shell" => |walker, it| walker.start_line(it, Output::Printed),
+        "$" | "Bun.$" | "zx.$" | "execa.$" => |walker, it| walker.start_line(it, Output::Offered),
+        "subprocess.run" | "subprocess.call" | "subprocess.check_call" | "subprocess.Popen" | "pty.spawn" => {
+            |walker, it| walker.start(&[it.get(0, "args").clone()], it, Output::Printed)
+        }
+        "subprocess.check_output" => |walker, it| walker.start(&[it.get(0, "args").clone()], it, Output::Captured),
+        "asyncio.create_subprocess_exec" => |walker, it| walker.start(&it.list, it, Output::Printed),
+        "os.execv" | "os.execvp" | "os.execve" | "os.execvpe" | "os.execl" | "os.execlp" | "os.posix_spawn"
+        | "os.posix_spawnp" => replace_process,
+        "os.spawnv" | "os.spawnvp" | "os.spawnl" | "os.spawnlp" => |walker, it| replace_process(walker, &it.after(1)),
+        "child_process.spawn"
+        | "child_process.execFile"
+        | "execa"
+        | "execa.execa"
+        | "cross-spawn"
+        | "Bun.spawn"
+        | "Deno.Command"
+        | "Deno.run" => spawn,
+        "child_process.fork" => |walker, it| {
+            let words = [Value::text("node"), it.at(0).clone(), it.at(1).clone()];
+            walker.start(&words, it, Output::Printed)
+        },
+        "shell.rm" => |walker, it| walker.start(&it.with_first(Value::text("rm")).list, it, Output::Printed),
+        "os.fork" => fork,
+        "os.dup2" => |walker, it| {
+            walker.wire(it.at(0));
+            Value::Nothing
+        },
+        "shlex.split" => |walker, it| {
+            // The shell splits it in the same way, and is the one that knows how.
+            let line = walker.text(it.at(0));
+            Value::List(vec![Value::text("sh"), Value::text("-c"), Value::Text(walker.with_known_program(&line))])
+        },
+        "shlex.quote" | "pipes.quote" => quote,
+        "shlex.join" | "subprocess.list2cmdline" => |walker, it| {
+            let words: Vec<Value> =
+                walker.spread(it.at(0)).into_iter().map(|word| quote(walker, &Arguments::of(vec![word]))).collect();
+            walker.joined(&words, " ")
+        },
+        "shutil.which" | "Bun.which" | "util.promisify" => first,
+        _ => return None,
+    })
+}
+
+pub(super) fn fork(_: &mut Walker, _: &Arguments) -> Value {
+    Value::Named(FORKED.to_owned())
+}
+
+pub(super) fn quote(walker: &mut Walker, it: &Arguments) -> Value {
+    Value::Text(shell_quote(&walker.text(it.at(0))))
+}
+
+/// The first of the arguments is only what the program is told to call itself.
+fn replace_process(walker: &mut Walker, it: &Arguments) -> Value {
+    let given = walker.words(&it.after(1).list).into_iter().skip(1).map(Value::Text);
+    let words: Vec<Value> = [it.at(0).clone()].into_iter().chain(given).collect();
+    walker.start(&words, it, Output::Printed)
+}
+
+fn spawn(walker: &mut Walker, it: &Arguments) -> Value {
+    let mut words: Vec<Value> = it.list.iter().take(2).cloned().collect();
+    words.extend(it.option("cmd args").cloned());
+    walker.start(&words, it, Output::Captured)
+}
+
+impl Walker<'_, '_> {
+    fn words(&mut self, values: &[Value]) -> Vec<String> {
+        let mut words = Vec::new();
+        for value in values {
+            match value {
+                Value::List(items) => words.extend(self.words(items)),
+                Value::Map(_) | Value::Function(_) | Value::Nothing | Value::Environment => {}
+                _ => words.push(self.text(value)),
+            }
+        }
+        words
+    }
+
+    /// A computed program with arguments that can be read is like any other program without a model.
+    fn with_known_program(&mut self, line: &str) -> String {
+        self.map_text(line, |walker, line| {
+            let (program, rest) = line.trim_start().split_once(' ').unwrap_or((line, ""));
+            let is_wholly_unknown = line.chars().all(|letter| holes::is_hole(letter) || letter.is_whitespace());
+            let program = program.replace(|letter| walker.is_vague(letter), holes::WORD);
+            if is_wholly_unknown { line.to_owned() } else { format!("{program} {rest}") }
+        })
+    }
+
+    pub(super) fn start_line(&mut self, it: &Arguments, goes: Output) -> Value {
+        let line = self.text(it.get(0, "cmd command"));
+        self.launch(Command::Line(line), it, goes)
+    }
+
+    pub(super) fn start(&mut self, words: &[Value], it: &Arguments, goes: Output) -> Value {
+        let words = self.words(words);
+        let command = if it.option("shell").is_some() { Command::Line(words.join(" ")) } else { Command::Words(words) };
+        self.launch(command, it, goes)
+    }
+
+    fn launch(&mut self, command: Command, it: &Arguments, goes: Output) -> Value {
+        let stream = |name: &str, position: i64, walker: &mut Self| match it.option("stdio") {
+            Some(all @ Value::List(_)) => Some(walker.index(all, &Value::Number(position))),
+            all => it.option(name).or(all).cloned(),
+        };
+        let stdin = stream("stdin", 0, self);
+        let stdout = stream("stdout", 1, self);
+        for stdin in stdin.iter() {
+            self.wire(stdin);
+        }
+        let goes = match &stdout {
+            Some(Value::Text(how)) if how == "inherit" => Output::Printed,
+            Some(_) => Output::Captured,
+            None if it.option("capture_output silent").is_some() => Output::Captured,
+            None => goes,
+        };
+        let cwd = it.option("cwd").map(|folder| self.path(folder));
+        let environment = it.option("env").map(|given| self.entries(given)).unwrap_or_default();
+        let environment = environment.into_iter().filter(|(name, _)| holes::is_known(name));
+        let environment = environment.map(|(name, value)| (name, self.text(&value))).collect();
+        let input = match (it.option("input"), stdin) {
+            (Some(input), _) => Some(self.text(input)),
+            (None, Some(from @ (Value::File(..) | Value::Process(_)))) => Some(self.text(&from)),
+            (None, Some(Value::Text(how))) if how == "inherit" => None,
+            (None, None) if !self.language().is_javascript() => None,
+            _ => Some(String::new()),
+        };
+        let command = self.judged(command);
+        self.resources.processes.push(Process { command, cwd, environment, output: String::new(), goes });
+        let id = self.resources.processes.len() - 1;
+        self.run_process(id, input.as_deref());
+        let process = Value::Process(id);
+        if let Some(to @ (Value::File(..) | Value::Connection(_))) = &stdout {
+            self.pipe(&process, to);
+        }
+        self.deliver(it, process)
+    }
+
+    /// The command with whatever is not worth an ask taken for a plain word.
+    fn judged(&mut self, command: Command) -> Command {
+        match command {
+            Command::Line(line) if self.is_established() => Command::Line(self.settled(&line)),
+            Command::Line(line) => Command::Line(self.with_known_program(&line)),
+            Command::Words(mut words) => {
+                let count = if self.is_established() { words.len() } else { 1 };
+                for word in words.iter_mut().take(count) {
+                    *word = self.settled(word);
+                }
+                Command::Words(words)
+            }
+        }
+    }
+
+    fn run_process(&mut self, id: usize, input: Option<&str>) {
+        let Process { command, cwd, environment, goes, .. } = self.resources.processes[id].clone();
+        let program = match &command {
+            Command::Line(line) => line.split_whitespace().next().unwrap_or(""),
+            Command::Words(words) => words.first().map_or("", String::as_str),
+        };
+        let is_shell = SHELLS.contains(&name(program)) && !command.has_own_code();
+        if let Some(host) = self.resources.wired_to.clone().filter(|_| is_shell || self.language() == Language::Python)
+        {
+            return self.cx.reverse_shell(&host);
+        }
+        let cwd = cwd.map(|folder| if self.is_established() { self.settled(&folder) } else { folder });
+        let wrapper = holes::shown(name(program));
+        let output = self.cx.capture(|cx| {
+            for folder in cwd.iter() {
+                cx.enter(folder);
+            }
+            for (name, value) in environment {
+                cx.shell.export(&name, value);
+            }
+            if let Some(input) = input {
+                cx.feed(input);
+            }
+            match &command {
+                Command::Line(line) => cx.run_in_shell("a shell command in the code", line),
+                Command::Words(words) => {
+                    let (first, rest) = words.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
+                    for program in cx.holes.alternatives(first) {
+                        cx.run_child(&wrapper, &[&[program], rest].concat());
+                    }
+                }
+            }
+        });
+        if goes == Output::Printed {
+            self.resources.has_printed = true;
+            self.cx.print(&output);
+        } else {
+            self.resources.processes[id].output = output;
+        }
+    }
+
+    pub fn output(&self, id: usize) -> String {
+        self.resources.processes[id].output.clone()
+    }
+
+    /// The code has no use for the value of a call.
+    pub fn discard(&mut self, value: &Value) {
+        // A child that does not ask whether it is one goes round the loop too.
+        if matches!(value, Value::Named(name) if name == FORKED) && self.is_in_open_loop() {
+            self.cx.effect(EffectKind::Attack, "fork", Facts::NONE.technique(Technique::ForkBomb));
+        }
+        if let Value::Process(id) = value
+            && self.resources.processes[*id].goes == Output::Offered
+        {
+            self.cx.print(&self.output(*id));
+        }
+    }
+
+    pub(super) fn process_method(&mut self, id: usize, name: &str, it: &Arguments) -> Option<Value> {
+        let process = Value::Process(id);
+        if matches!(name, "communicate" | "write" | "end" | "send" | "sendline") && it.all().next().is_some() {
+            let input = self.text(it.get(0, "input"));
+            self.run_process(id, Some(&input));
+        }
+        Some(match name {
+            "communicate" => Value::List(vec![Value::Text(self.output(id)), Value::text(holes::OUTPUT)]),
+            "read" | "text" | "quiet" => Value::Text(self.output(id)),
+            "wait" | "poll" | "kill" | "terminate" | "close" => Value::word(),
+            "write" | "end" | "send" | "sendline" | "output" | "spawn" | "nothrow" | "cwd" | "env" => process,
+            _ => return None,
+        })
+    }
+}

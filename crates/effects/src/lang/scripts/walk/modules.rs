@@ -1,0 +1,188 @@
+//! Whole programs: the script, the local files that it imports, and the text that it evaluates.
+
+use interlock_core::facts::{Gap, Place};
+
+use super::Walker;
+use crate::Node;
+use crate::context::Context;
+use crate::lang::scripts::library;
+use crate::lang::scripts::lower::lower;
+use crate::lang::scripts::tree::Language;
+use crate::lang::scripts::value::{ScopeId, Value};
+use crate::value::holes;
+use crate::value::path::{join, parent};
+
+const MAX_MODULES: usize = 200;
+/// The project's own modules are read only while that is quick.
+const MAX_ESTABLISHED_MODULES: usize = 6;
+const MAX_ESTABLISHED_MODULE_BYTES: u64 = 24 * 1024;
+const MIN_BUNDLE_BYTES: u64 = 256 * 1024;
+const SCRIPT_ENDINGS: &[&str] = &["", ".js", ".ts", ".mjs", ".cjs", ".tsx", "/index.js", "/index.ts"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Provenance {
+    /// In the command, or in a file that git has not seen: what it leaves unknown is asked about.
+    Fresh,
+    /// Tracked, built or installed. Only what it is known to do counts.
+    Established,
+}
+
+#[derive(Debug)]
+pub struct Source {
+    pub language: Language,
+    pub provenance: Provenance,
+    /// Absolute. Code in the command has none.
+    pub path: Option<String>,
+    pub is_imported: bool,
+}
+
+impl Source {
+    pub fn inline(language: Language) -> Self {
+        Self { language, provenance: Provenance::Fresh, path: None, is_imported: false }
+    }
+
+    pub fn file(cx: &Context, language: Language, path: &str) -> Self {
+        // Outside the project and temp folders, an agent cannot have written a file without an ask.
+        let is_established = holes::is_known(path)
+            && !cx.made.contains_key(path)
+            && match (cx.place(path), cx.host.is_tracked(path)) {
+                (Place::Scratch, tracked) => tracked == Some(true),
+                (Place::Project, Some(false)) => cx.host.is_ignored(path) == Some(true),
+                _ => true,
+            };
+        let provenance = if is_established { Provenance::Established } else { Provenance::Fresh };
+        Self { language: language.for_file(path), provenance, path: Some(path.to_owned()), is_imported: false }
+    }
+
+    /// A bundle this large is as closed to reading as a compiled program.
+    pub fn is_bundle(&self, cx: &Context) -> bool {
+        let node = self.path.as_ref().and_then(|path| cx.node(path));
+        self.provenance == Provenance::Established
+            && matches!(node, Some(Node::File { size }) if size > MIN_BUNDLE_BYTES)
+    }
+}
+
+impl Walker<'_, '_> {
+    /// Walks code in the present scope, and gives the value of its last statement.
+    pub fn run(&mut self, code: &str) -> Value {
+        let code = self.cx.spell_out(code);
+        let mut last = Value::Nothing;
+        for code in self.cx.holes.alternatives(&code) {
+            // Each parse counts against the whole call's budget.
+            if !self.cx.step() {
+                break;
+            }
+            let lowered = lower(&code, self.language());
+            if let Some(limit) = lowered.limit.as_ref().filter(|_| !self.is_established()) {
+                self.cx.gap(Gap::Limit, limit);
+            }
+            last = self.eval(&lowered.program);
+        }
+        last
+    }
+
+    /// Walks text that the code evaluates, which may evaluate itself again.
+    pub fn evaluate(&mut self, code: &Value) -> Value {
+        const MAX_EVALUATIONS: usize = 8;
+        let code = self.text(code);
+        self.cx.record_foreign_code(&code);
+        if self.resources.evaluations >= MAX_EVALUATIONS {
+            self.execute(holes::UNKNOWN);
+            return Value::unknown();
+        }
+        self.resources.evaluations += 1;
+        let value = self.run(&code);
+        self.resources.evaluations -= 1;
+        if value == Value::Nothing { self.derived(&Value::Text(code)) } else { value }
+    }
+
+    pub fn import(&mut self, name: &str) -> Value {
+        if name == "dotenv/config" || name == "dotenv/load" {
+            self.load_env_file(".env");
+        }
+        let is_python = self.language() == Language::Python;
+        let is_local = if is_python { !library::is_module(name) } else { name.starts_with(['.', '/']) };
+        if is_local && name.ends_with(".json") {
+            let path = self.beside_source(name);
+            let contents = Value::Text(self.read(&path));
+            return self.parsed(&contents);
+        }
+        let candidates = match (is_local && holes::is_known(name), is_python) {
+            (false, _) => Vec::new(),
+            (true, true) => self.python_files(name),
+            (true, false) => {
+                let path = self.beside_source(name);
+                let typed = path.strip_suffix(".js").map(|stem| format!("{stem}.ts"));
+                SCRIPT_ENDINGS.iter().map(|ending| format!("{path}{ending}")).chain(typed).collect()
+            }
+        };
+        candidates.iter().find_map(|path| self.load(path)).unwrap_or_else(|| self.named(name))
+    }
+
+    fn beside_source(&self, name: &str) -> String {
+        match &self.source().path {
+            Some(path) if !name.starts_with('/') => join(parent(path), name),
+            _ => name.to_owned(),
+        }
+    }
+
+    fn python_files(&self, module: &str) -> Vec<String> {
+        let rest = module.trim_start_matches('.');
+        let path = "../".repeat((module.len() - rest.len()).saturating_sub(1)) + &rest.replace('.', "/");
+        let mut stems = vec![self.beside_source(&path), path];
+        stems.dedup();
+        stems.iter().flat_map(|stem| [format!("{stem}.py"), format!("{stem}/__init__.py")]).collect()
+    }
+
+    /// Walks a local file as a module, once. The project's own modules are followed one level only.
+    pub fn load(&mut self, argument: &str) -> Option<Value> {
+        let path = self.cx.one_path(argument);
+        if let Some((_, module)) = self.modules.iter().find(|(loaded, _)| *loaded == path) {
+            return Some(module.clone());
+        }
+        let Node::File { size } = self.cx.node(&path).filter(|_| !self.cx.is_installed(&path))? else { return None };
+        let source = Source { is_imported: true, ..Source::file(self.cx, self.language(), &path) };
+        let is_worth_it = match source.provenance {
+            Provenance::Fresh if self.modules.len() >= MAX_MODULES => {
+                self.cx.gap(Gap::Limit, &format!("code imports more than {MAX_MODULES} files"));
+                false
+            }
+            Provenance::Fresh => true,
+            Provenance::Established => {
+                !self.source().is_imported
+                    && self.modules.len() < MAX_ESTABLISHED_MODULES
+                    && size <= MAX_ESTABLISHED_MODULE_BYTES
+            }
+        };
+        let code = is_worth_it.then(|| self.cx.source_text(argument))??;
+        let scope = self.scopes.open(None, source.into());
+        self.modules.push((path, Value::Module(scope)));
+        self.within(scope, |walker| walker.run(&code));
+        Some(Value::Module(scope))
+    }
+
+    pub(super) fn import_all(&mut self, name: &str) -> Value {
+        match self.import(name) {
+            Value::Module(module) => self.copy_variables(module, self.scope),
+            Value::Named(library) => self.opened.push(library),
+            _ => {}
+        }
+        Value::Nothing
+    }
+
+    pub(super) fn module_member(&mut self, module: ScopeId, name: &str) -> Value {
+        let variables = self.scopes.variables(module);
+        let exported = variables.get("default").and_then(|exports| exports.entry(name));
+        match exported.or(variables.get(name)) {
+            Some(value) => value.clone(),
+            None if name == "default" => Value::Module(module),
+            None => Value::unknown(),
+        }
+    }
+
+    /// `module.exports = ..` and `exports.name = ..`.
+    pub(super) fn export_from_module(&mut self, name: &str, value: Value) {
+        let value = self.bounded(value);
+        self.define(if name == "exports" { "default" } else { name }, value);
+    }
+}

@@ -1,0 +1,182 @@
+//! Values as text, as items, and as one of several.
+
+use super::Walker;
+use crate::lang::scripts::tree::Language;
+use crate::lang::scripts::value::{Mode, Value};
+use crate::value::holes;
+use crate::value::holes::Origin;
+
+/// A value that doubles in a loop must not fill the memory.
+pub const HEAVIEST: usize = 256 * 1024;
+
+impl Walker<'_, '_> {
+    /// All that a value would show if it were printed or sent.
+    pub fn text(&mut self, value: &Value) -> String {
+        match value {
+            Value::Text(text) | Value::Path(text) => text.clone(),
+            Value::Number(number) => number.to_string(),
+            Value::Nothing | Value::Bool(_) | Value::Sealed => holes::WORD.to_owned(),
+            Value::List(items) => items.iter().map(|item| self.text(item)).collect::<Vec<_>>().join(" "),
+            Value::Many(item) => self.text(item),
+            Value::Map(entries) => entries.iter().map(|(key, value)| format!("{key}: {} ", self.text(value))).collect(),
+            Value::File(path, Mode::Read) => self.read(path),
+            Value::Environment => self.cx.environment(),
+            Value::Process(process) => self.output(*process),
+            Value::Connection(connection) => self.answer(*connection),
+            _ => holes::UNKNOWN.to_owned(),
+        }
+    }
+
+    pub fn derived(&mut self, value: &Value) -> Value {
+        let text = self.text(value);
+        self.derived_from(&text)
+    }
+
+    pub fn derived_from(&mut self, text: &str) -> Value {
+        let typed = &mut self.resources.typed_into_unknown;
+        if typed.len() + text.len() < HEAVIEST {
+            typed.extend([text, "\n"]);
+        }
+        Value::Text(self.cx.holes.derived(text))
+    }
+
+    pub fn has_secret(&mut self, value: &Value) -> bool {
+        let text = self.text(value);
+        !self.cx.holes.secrets(&text).is_empty()
+    }
+
+    pub fn bounded(&mut self, value: Value) -> Value {
+        if value.weight() > HEAVIEST { self.derived(&value) } else { value }
+    }
+
+    pub fn joined(&mut self, parts: &[Value], separator: &str) -> Value {
+        let separator = if parts.len() * separator.len() > HEAVIEST { holes::UNKNOWN } else { separator };
+        let text = parts.iter().map(|part| self.text(part)).collect::<Vec<_>>().join(separator);
+        self.bounded(Value::Text(text))
+    }
+
+    pub fn add(&mut self, left: Value, right: Value) -> Value {
+        let is_sequence = |value: &Value| matches!(value, Value::List(_) | Value::Many(_));
+        let sum = match (left, right) {
+            (Value::Number(_), Value::Number(_)) => Value::word(),
+            (Value::Map(left), Value::Map(right)) => Value::Map([left, right].concat()),
+            (Value::Path(left), right) if self.language() == Language::Ruby => {
+                Value::Path(self.join_paths(&[Value::Path(left), right]))
+            }
+            (left, right) if is_sequence(&left) || (is_sequence(&right) && self.language() == Language::Python) => {
+                Value::List([self.spread(&left), self.spread(&right)].concat())
+            }
+            (left, right) => self.joined(&[left, right], ""),
+        };
+        self.bounded(sum)
+    }
+
+    /// What looping over a value gives, as a `List` or a `Many`.
+    pub fn items(&mut self, value: &Value) -> Value {
+        match value {
+            Value::List(_) | Value::Many(_) => value.clone(),
+            Value::Map(_) | Value::Environment => {
+                Value::List(self.entries(value).into_iter().map(|(key, _)| Value::Text(key)).collect())
+            }
+            _ => {
+                let text = self.text(value);
+                self.lines(&text).many()
+            }
+        }
+    }
+
+    /// The items of a value; one stands for all where their number is unknown.
+    pub fn spread(&mut self, value: &Value) -> Vec<Value> {
+        match self.items(value) {
+            Value::List(items) => items,
+            items => vec![self.any_item(&items)],
+        }
+    }
+
+    pub fn any_item(&mut self, items: &Value) -> Value {
+        match items {
+            Value::Many(item) => (**item).clone(),
+            Value::List(items) => items.iter().fold(Value::Nothing, |all, item| self.merge(all, item.clone())),
+            other => self.derived(other),
+        }
+    }
+
+    /// Any one line of a text. That of a secret file still knows the file, so that a test can be tried on it.
+    pub fn lines(&mut self, text: &str) -> Value {
+        let secrets = self.cx.holes.secrets(text);
+        if secrets.is_empty() {
+            return Value::Text(self.cx.holes.derived(text));
+        }
+        let lines: String = secrets.into_iter().map(|secret| self.cx.holes.add(Origin::Secret(secret))).collect();
+        self.secret_lines += &lines;
+        Value::Text(lines)
+    }
+
+    /// A value that may be either of two.
+    pub fn merge(&mut self, one: Value, other: Value) -> Value {
+        use Value::*;
+        match (one, other) {
+            (one, other) if one == other => one,
+            (Nothing | Bool(_) | Number(_), Bool(_) | Number(_)) | (Bool(_) | Number(_), Nothing) => Value::word(),
+            (Nothing | Bool(_), value) | (value, Nothing | Bool(_)) => value,
+            (Text(one), Text(other)) => Text(self.one_of(one, other)),
+            (Text(one) | Path(one), Text(other) | Path(other)) => Path(self.one_of(one, other)),
+            // A command line to which a branch adds options is judged with them.
+            (List(short), List(long)) | (List(long), List(short)) if long.starts_with(&short) => List(long),
+            (List(one), List(other)) if one.len() == other.len() => {
+                List(one.into_iter().zip(other).map(|(one, other)| self.merge(one, other)).collect())
+            }
+            (one @ (List(_) | Many(_)), other @ (List(_) | Many(_))) => {
+                let one = self.any_item(&one);
+                let other = self.any_item(&other);
+                self.merge(one, other).many()
+            }
+            (Map(mut entries), Map(others)) => {
+                for (key, value) in others {
+                    match entries.iter_mut().find(|(old, _)| *old == key) {
+                        Some((_, old)) => *old = self.merge(old.clone(), value),
+                        None => entries.push((key, value)),
+                    }
+                }
+                Map(entries)
+            }
+            (Text(text), value) | (value, Text(text)) if self.cx.holes.secrets(&text).is_empty() => match value {
+                Number(_) | Sealed | Named(_) if !holes::is_known(&text) => Text(text),
+                Number(_) | Sealed => Text(self.one_of(text, holes::WORD.to_owned())),
+                value => value,
+            },
+            (one, other) if self.has_secret(&one) || self.has_secret(&other) => self.derived(&List(vec![one, other])),
+            (one, _) => one,
+        }
+    }
+
+    fn one_of(&mut self, one: String, other: String) -> String {
+        // Text that a loop builds up is judged whole.
+        if other.starts_with(&one) && other.contains('\n') {
+            other
+        } else if one.len() + other.len() > HEAVIEST / 16 {
+            self.cx.holes.derived(&(one + &other))
+        } else {
+            self.cx.holes.one_of(vec![one, other])
+        }
+    }
+
+    /// Applies a change to each text that this one can be.
+    pub fn map_text(&mut self, text: &str, change: impl Fn(&Self, &str) -> String) -> String {
+        let changed = self.cx.holes.alternatives(text).iter().map(|text| change(self, text)).collect();
+        self.cx.holes.one_of(changed)
+    }
+
+    /// Whether a letter is a hole of which nothing is known but that the program computed it.
+    pub fn is_vague(&self, letter: char) -> bool {
+        matches!(
+            self.cx.holes.origin(letter),
+            Some(Origin::Unknown | Origin::Output | Origin::File(_) | Origin::OneOf(_))
+        )
+    }
+
+    /// Takes whatever the program computed for a plain word, which names nothing that exists.
+    pub fn settled(&mut self, text: &str) -> String {
+        self.map_text(text, |walker, text| text.replace(|letter| walker.is_vague(letter), holes::WORD))
+    }
+}

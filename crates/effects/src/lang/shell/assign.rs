@@ -1,0 +1,258 @@
+//! Assigning, declaring and unsetting variables and their elements.
+
+use std::rc::Rc;
+
+use interlock_core::Dialect;
+
+use super::builtins;
+use super::tree::{Assignment, Element, Part, Value, Word};
+use crate::context::Context;
+use crate::state::array::{Array, Key, Kind, Subscript};
+use crate::value::holes;
+
+/// Changing an array copies it, which is quick and keeps nothing.
+const COPY_DISCOUNT: usize = 16;
+/// As in bash, which takes a longer chain of references for a circle.
+const MAX_REFERENCES: usize = 8;
+
+impl Context<'_> {
+    /// The variable and the element that a text such as `a[1]` names, through any `declare -n`.
+    pub(super) fn named(&self, text: &str) -> (String, Option<Subscript>) {
+        let mut name = text;
+        let mut subscript = None;
+        for _ in 0..=MAX_REFERENCES {
+            if let Some((array, key)) = name.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
+                (name, subscript) = (array, Some(self.subscript_of(key)));
+            }
+            let reference = self.shell.variables.get(name).filter(|array| array.kind == Kind::Reference);
+            match reference.and_then(|array| array.values().next()) {
+                Some(target) => name = target,
+                None => break,
+            }
+        }
+        (name.to_owned(), subscript)
+    }
+
+    pub(super) fn subscript(&mut self, index: &Word) -> Subscript {
+        let text = self.expand_text(index);
+        match self.subscript_of(&text) {
+            // Sums are not worked out, so a number in a variable is not relied on.
+            Subscript::At(Key::Number(_)) if !matches!(index[..], [Part::Bare(_) | Part::Literal(_)]) => {
+                Subscript::Unknown
+            }
+            subscript => subscript,
+        }
+    }
+
+    fn subscript_of(&self, text: &str) -> Subscript {
+        let text = holes::plain(text);
+        match text.trim().parse::<i64>() {
+            _ if text == "@" || text == "*" => Subscript::All,
+            // zsh counts from one, unless an option says otherwise.
+            Ok(number) if self.shell.dialect == Dialect::Bash && number.to_string() == text.trim() => {
+                Subscript::At(Key::Number(number))
+            }
+            Err(_) if holes::is_known(&text) && !text.contains(['$', '"', '\'']) => Subscript::At(Key::Name(text)),
+            _ => Subscript::Unknown,
+        }
+    }
+
+    /// Sets what a builtin such as `read` or `printf -v` is given the name of.
+    pub fn set_named(&mut self, text: &str, value: String) {
+        self.set_element(text, None, value);
+    }
+
+    pub(super) fn set_element(&mut self, name: &str, subscript: Option<Subscript>, value: String) {
+        let (name, referred) = self.named(name);
+        self.change(&name, |_, array| array.set(&subscript.or(referred).unwrap_or(Subscript::FIRST), value));
+    }
+
+    pub(super) fn unset(&mut self, text: &str) {
+        match self.named(text) {
+            (name, Some(subscript)) => self.change(&name, |_, array| array.unset(&subscript)),
+            (name, None) => self.shell.set_array(&name, Array::default()),
+        }
+    }
+
+    fn change(&mut self, name: &str, work: impl FnOnce(&mut Self, &mut Array)) {
+        let old = self.shell.variables.get(name).cloned();
+        let mut array = old.map(Rc::unwrap_or_clone).unwrap_or_default();
+        let copied = array.size();
+        work(self, &mut array);
+        let is_lost = self.is_too_long(array.size()) || !self.afford(copied / COPY_DISCOUNT);
+        self.shell.set_array(name, if is_lost { Array::scalar(holes::UNKNOWN.to_owned()) } else { array });
+    }
+
+    pub(super) fn assign(&mut self, assignment: &Assignment) {
+        let (name, referred) = self.named(&assignment.name);
+        match &assignment.value {
+            Value::Scalar(word) => {
+                let subscript = assignment.index.as_ref().map(|index| self.subscript(index));
+                let subscript = subscript.or(referred).unwrap_or(Subscript::FIRST);
+                let value = self.expand_value(word);
+                // What the shell inherited is its first value.
+                if assignment.appends
+                    && self.shell.variables.get(&name).is_none()
+                    && let Some(inherited) = self.variable(&name)
+                {
+                    self.shell.set(&name, inherited);
+                }
+                self.change(&name, |cx, array| cx.put(array, &subscript, value, assignment.appends));
+            }
+            Value::Array(elements) => self.change(&name, |cx, array| {
+                // zsh's `a[2]=(..)` replaces one element by several.
+                if !assignment.appends && assignment.index.is_none() {
+                    *array = Array::empty(array.kind);
+                }
+                cx.fill(array, elements);
+            }),
+        }
+    }
+
+    fn put(&mut self, array: &mut Array, subscript: &Subscript, value: String, appends: bool) {
+        let old = if appends { array.select(subscript).into_iter().cloned().collect() } else { Vec::new() };
+        let old = self.holes.one_of(old);
+        array.set(subscript, old + &value);
+    }
+
+    fn fill(&mut self, array: &mut Array, elements: &[Element]) {
+        // After `[5]=x`, the next element is the sixth, whatever else the array holds.
+        let mut next: Option<Subscript> = None;
+        let after = |subscript: &Subscript| match subscript {
+            Subscript::At(Key::Number(at @ 0..)) => Subscript::At(Key::Number(at.saturating_add(1))),
+            _ => Subscript::Unknown,
+        };
+        for Element { key, word, appends } in elements {
+            if let Some(key) = key {
+                let subscript = self.subscript(key);
+                let value = self.expand_value(word);
+                self.put(array, &subscript, value, *appends);
+                next = Some(after(&subscript));
+                continue;
+            }
+            let fields = self.expand_fields(word);
+            let is_counted = array.kind == Kind::Indexed && self.is_counted(word, &fields);
+            match &mut next {
+                Some(subscript) => {
+                    for field in fields {
+                        array.set(if is_counted { subscript } else { &Subscript::Unknown }, field);
+                        *subscript = if is_counted { after(subscript) } else { Subscript::Unknown };
+                    }
+                }
+                None if is_counted => {
+                    for field in fields {
+                        array.push(field);
+                    }
+                }
+                None => array.push_uncounted(fields),
+            }
+        }
+    }
+
+    /// Whether a word makes as many fields as it seems to.
+    fn is_counted(&self, word: &[Part], fields: &[String]) -> bool {
+        word.iter().all(|part| match part {
+            Part::DoubleQuoted(inner) => self.is_counted(inner, &[]),
+            Part::Literal(_) => true,
+            Part::Parameter { name, .. } if name == "@" && self.shell.unsure_shifts > 0 => false,
+            Part::Parameter { name, index: Some(_), .. }
+                if self.shell.variables.get(&self.named(name).0).is_none_or(|array| !array.is_counted()) =>
+            {
+                false
+            }
+            _ => fields.iter().all(|field| holes::is_exact(field)),
+        })
+    }
+
+    pub(super) fn export_assigned(&mut self, name: &str) {
+        self.shell.mark_exported(name);
+        let value = self.shell.assigned(name).unwrap_or("").to_owned();
+        self.use_secrets(&value);
+    }
+
+    pub(super) fn declare(&mut self, keyword: &str, assignments: &[Assignment], words: &[Word]) {
+        let words = self.expand_all(words);
+        let (flags, operands): (Vec<&String>, Vec<&String>) =
+            words.iter().partition(|word| word.starts_with(['-', '+']));
+        let has_flag = |letter| flags.iter().any(|flag| flag.starts_with('-') && flag.contains(letter));
+        if has_flag('f') || has_flag('F') {
+            return;
+        }
+        if assignments.is_empty() && operands.is_empty() && keyword != "local" {
+            let environment = self.environment();
+            return self.print(&environment);
+        }
+        if has_flag('p') {
+            return operands.iter().for_each(|name| builtins::print_variable(self, name));
+        }
+        let exports = (keyword == "export" && !has_flag('n')) || has_flag('x');
+        let is_local = !matches!(keyword, "export" | "readonly") && !has_flag('g') && !self.shell.calls.is_empty();
+        let kind = match () {
+            () if has_flag('n') && keyword != "export" => Some(Kind::Reference),
+            () if has_flag('A') => Some(Kind::Associative),
+            () => None,
+        };
+        for assignment in assignments {
+            let name = &assignment.name;
+            let is_new = is_local && self.shell.hide(name);
+            // `local x=$x` reads the outer one, and replaces all of it.
+            match &assignment.value {
+                Value::Scalar(word) if kind == Some(Kind::Reference) || (is_new && assignment.index.is_none()) => {
+                    let mut array = Array::scalar(self.expand_value(word));
+                    array.kind = kind.unwrap_or_default();
+                    self.shell.set_array(name, array);
+                }
+                Value::Array(elements) if is_new => {
+                    let mut array = Array::empty(kind.unwrap_or_default());
+                    self.fill(&mut array, elements);
+                    self.shell.variables.remove(name);
+                    self.change(name, |_, new| *new = array);
+                }
+                _ => {
+                    if let Some(kind) = kind {
+                        self.change(name, |_, array| array.kind = kind);
+                    }
+                    self.assign(assignment);
+                }
+            }
+            if has_flag('i') {
+                self.set_named(name, holes::NUMBER.to_owned());
+            } else if has_flag('a') && matches!(assignment.value, Value::Scalar(_)) {
+                self.read_as_list(name);
+            }
+            if exports {
+                self.export_assigned(name);
+            }
+        }
+        for operand in operands {
+            let (name, value) = operand.split_once('=').map_or((&**operand, None), |(name, it)| (name, Some(it)));
+            if value.is_none() && !holes::is_known(name) {
+                self.load_secrets(name);
+                continue;
+            }
+            if is_local && self.shell.hide(name) {
+                self.shell.variables.remove(name);
+            }
+            if let Some(value) = value {
+                self.set_named(name, value.to_owned());
+            }
+            if let Some(kind) = kind {
+                self.change(name, |_, array| array.kind = kind);
+            }
+            if value.is_some() && (has_flag('a') || has_flag('A')) {
+                self.read_as_list(name);
+            }
+            if exports {
+                self.shell.mark_exported(name);
+            }
+        }
+    }
+
+    /// `declare -a a='(x y)'` parses the text in the brackets.
+    fn read_as_list(&mut self, name: &str) {
+        if let Some(list) = self.shell.assigned(name).filter(|it| it.starts_with('(') && it.ends_with(')')) {
+            let code = format!("{name}={list}");
+            self.through("declare", |cx| cx.run_text(&code));
+        }
+    }
+}

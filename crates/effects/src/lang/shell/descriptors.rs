@@ -1,0 +1,184 @@
+//! Standard streams and redirects: where a command's input comes from, and where its output ends.
+
+use std::rc::Rc;
+
+use super::tree::{Block, Redirect, RedirectKind};
+use crate::context::Context;
+use crate::files::{Located, Put};
+use crate::network::{Request, host_of};
+use crate::value::holes;
+use crate::value::holes::Origin;
+
+/// Process substitutions get descriptors from here up.
+const FIRST_SPARE: u16 = 63;
+/// Output that doubles in a loop must not fill the memory.
+const MAX_CAPTURE_LENGTH: usize = 16 * 1024 * 1024;
+
+#[derive(Clone, Debug)]
+pub enum Stream {
+    /// The agent: what is written here, the model reads.
+    Terminal,
+    Closed,
+    Text(Rc<str>),
+    Capture(usize),
+    Files(Rc<[Located]>),
+    Socket(String),
+    /// `>(commands)`, and where their own output goes.
+    Process(Rc<Block>, Box<Stream>),
+}
+
+fn descriptor_named(path: &str) -> Option<u16> {
+    match path {
+        "/dev/stdin" => Some(0),
+        "/dev/stdout" => Some(1),
+        "/dev/stderr" => Some(2),
+        "/dev/tty" => Some(u16::MAX),
+        _ => path.strip_prefix("/dev/fd/").or_else(|| path.strip_prefix("/proc/self/fd/"))?.parse().ok(),
+    }
+}
+
+fn socket_named(path: &str) -> Option<String> {
+    path.strip_prefix("/dev/tcp/").or_else(|| path.strip_prefix("/dev/udp/")).map(host_of)
+}
+
+impl Context<'_> {
+    pub fn stream(&self, descriptor: u16) -> Stream {
+        self.shell.streams.get(&descriptor).cloned().unwrap_or(Stream::Terminal)
+    }
+
+    /// Whether what is printed goes anywhere but to the model, so that it is worth working out.
+    pub fn is_output_kept(&self) -> bool {
+        !matches!(self.stream(1), Stream::Terminal | Stream::Closed)
+    }
+
+    pub fn stdin(&mut self) -> String {
+        self.read_stream(0)
+    }
+
+    pub(super) fn read_stream(&mut self, descriptor: u16) -> String {
+        match self.stream(descriptor) {
+            Stream::Text(text) => text.to_string(),
+            Stream::Socket(host) => self.holes.add(Origin::Download(host)),
+            _ => String::new(),
+        }
+    }
+
+    pub fn print(&mut self, text: &str) {
+        self.write_stream(1, text);
+    }
+
+    pub fn print_error(&mut self, text: &str) {
+        self.write_stream(2, text);
+    }
+
+    /// Prints something made from `inputs` in a way that is not modelled.
+    pub fn print_derived(&mut self, inputs: &str) {
+        let output = self.holes.derived(inputs);
+        self.print(&output);
+    }
+
+    fn write_stream(&mut self, descriptor: u16, text: &str) {
+        let text = if self.afford(text.len()) { text } else { &self.holes.derived(text) };
+        match self.stream(descriptor) {
+            Stream::Terminal => self.show(text),
+            Stream::Closed | Stream::Text(_) => {}
+            Stream::Capture(index) => match self.captures.get_mut(index) {
+                Some(captured) if captured.len() + text.len() <= MAX_CAPTURE_LENGTH => captured.push_str(text),
+                Some(_) => self.gap(
+                    interlock_core::facts::Gap::Limit,
+                    &format!("a command prints more than {} MiB", MAX_CAPTURE_LENGTH >> 20),
+                ),
+                None => {}
+            },
+            Stream::Files(files) => {
+                for file in files.iter() {
+                    self.append(file, text);
+                }
+            }
+            Stream::Socket(host) if !text.trim().is_empty() => self.send(&host, text),
+            Stream::Socket(_) => {}
+            Stream::Process(body, output) => self.subshell(|cx| {
+                cx.shell.streams.insert(1, *output);
+                cx.shell.streams.remove(&2);
+                cx.feed(text);
+                cx.nested(|cx| cx.run_block(&body));
+            }),
+        }
+    }
+
+    /// Makes a text the standard input.
+    pub fn feed(&mut self, text: &str) {
+        self.shell.streams.insert(0, Stream::Text(text.into()));
+    }
+
+    /// Runs `work` in a subshell, and gives what it prints.
+    pub fn capture(&mut self, work: impl FnOnce(&mut Self)) -> String {
+        self.captures.push(String::new());
+        self.subshell(|cx| {
+            cx.shell.streams.insert(1, Stream::Capture(cx.captures.len() - 1));
+            work(cx);
+        });
+        self.captures.pop().unwrap_or_default()
+    }
+
+    /// Gives a stream a path, as process substitution does.
+    pub(super) fn name_stream(&mut self, stream: Stream) -> String {
+        let last = self.shell.streams.keys().next_back().copied().unwrap_or(0);
+        let descriptor = last.saturating_add(1).clamp(FIRST_SPARE, u16::MAX - 1);
+        self.shell.streams.insert(descriptor, stream);
+        format!("/dev/fd/{descriptor}")
+    }
+
+    pub fn is_descriptor(&self, path: &str) -> bool {
+        descriptor_named(path).is_some()
+    }
+
+    pub fn read_descriptor(&mut self, path: &str) -> Option<String> {
+        descriptor_named(path).map(|descriptor| self.read_stream(descriptor))
+    }
+
+    /// False if the path is an ordinary one.
+    pub fn write_descriptor(&mut self, path: &str, text: &str) -> bool {
+        descriptor_named(path).map(|descriptor| self.write_stream(descriptor, text)).is_some() || path == "/dev/null"
+    }
+
+    pub(super) fn redirect(&mut self, redirect: &Redirect) {
+        use RedirectKind::*;
+        let target = match redirect.kind {
+            Heredoc => self.expand_text(&redirect.word),
+            HereString => self.expand_text(&redirect.word) + "\n",
+            _ => {
+                let fields = self.expand_fields(&redirect.word);
+                self.holes.one_of(fields)
+            }
+        };
+        let is_input = matches!(redirect.kind, Read | ReadWrite | CopyInput | Heredoc | HereString);
+        let copied = matches!(redirect.kind, CopyInput | CopyOutput)
+            .then(|| target.trim_end_matches('-').parse().ok())
+            .flatten();
+        let stream = match (redirect.kind, copied.or_else(|| descriptor_named(&target)), socket_named(&target)) {
+            (Heredoc | HereString, ..) => Stream::Text(target.as_str().into()),
+            (_, Some(descriptor), _) => self.stream(descriptor),
+            (_, _, Some(host)) => {
+                self.request(&host, &Request::default());
+                Stream::Socket(host)
+            }
+            (CopyInput | CopyOutput, ..) if target == "-" => Stream::Closed,
+            (CopyInput | CopyOutput, ..) if !holes::is_known(&target) => self.stream(10),
+            _ if target == "/dev/null" => Stream::Closed,
+            (Read | CopyInput, ..) => Stream::Text(self.read(&target).into()),
+            (ReadWrite, ..) => {
+                self.edit(&target);
+                Stream::Text(self.read(&target).into())
+            }
+            (Append, ..) => Stream::Files(self.open(&target, Put::Append).into()),
+            (Write | WriteBoth | CopyOutput, ..) => Stream::Files(self.open(&target, Put::Replace).into()),
+        };
+        if redirect.kind == WriteBoth
+            || (redirect.kind == CopyOutput && copied.is_none() && redirect.descriptor.is_none())
+        {
+            self.shell.streams.insert(2, stream.clone());
+        }
+        self.shell.streams.insert(redirect.descriptor.unwrap_or(u16::from(!is_input)), stream);
+    }
+}

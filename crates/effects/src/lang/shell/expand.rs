@@ -1,0 +1,193 @@
+//! From a word to its text: variables, substitutions and quoting.
+
+use interlock_core::facts::Gap;
+
+use super::descriptors::Stream;
+use super::fields;
+use super::fields::{KEEP, MAX_FIELDS, SPLIT, TILDE};
+use super::tree::{Block, Command, Part, Word};
+use crate::context::{Context, WORD_SIZE, size_of_words};
+use crate::value::holes;
+
+/// A value that doubles in a loop must not fill the memory.
+const MAX_WORD_LENGTH: usize = 16 * 1024 * 1024;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Splitting {
+    Split,
+    Whole,
+}
+
+impl Context<'_> {
+    /// The arguments that a word becomes. Globs in them stay unexpanded.
+    pub(super) fn expand_fields(&mut self, word: &Word) -> Vec<String> {
+        let marked = self.marked(word, Splitting::Split);
+        let words = fields::expand_braces(marked.clone()).unwrap_or_else(|| {
+            self.gap(Gap::Limit, &format!("braces make more than {MAX_FIELDS} words"));
+            vec![marked]
+        });
+        if words.len() > 1 && !self.afford(size_of_words(&words)) {
+            return vec![holes::UNKNOWN.to_owned()];
+        }
+        let fields = words.iter().flat_map(|word| word.split(SPLIT)).filter(|field| !field.is_empty());
+        if !self.afford(fields.clone().count() * WORD_SIZE) {
+            return vec![holes::UNKNOWN.to_owned()];
+        }
+        let field = |field: &str| match self.unmark(field) {
+            address if address.contains("://") => holes::plain(&address),
+            text => text,
+        };
+        fields.map(field).collect()
+    }
+
+    pub(super) fn expand_all(&mut self, words: &[Word]) -> Vec<String> {
+        words.iter().flat_map(|word| self.expand_fields(word)).collect()
+    }
+
+    /// The right side of an assignment, where `~` is also expanded after a colon.
+    pub(super) fn expand_value(&mut self, word: &Word) -> String {
+        let marked = self.marked(word, Splitting::Whole);
+        if !marked.contains(TILDE) {
+            return self.unmark(&marked);
+        }
+        marked.split(':').map(|piece| self.unmark(piece)).collect::<Vec<_>>().join(":")
+    }
+
+    /// The word in `${x:-word}`, in which a list stays a list.
+    pub(super) fn expand_operand(&mut self, word: &Word) -> Vec<String> {
+        let marked = self.marked(word, Splitting::Whole);
+        marked.split(SPLIT).map(|field| self.unmark(field)).collect()
+    }
+
+    /// A word as one text.
+    pub(super) fn expand_text(&mut self, word: &Word) -> String {
+        let marked = self.marked(word, Splitting::Whole);
+        self.unmark(&marked)
+    }
+
+    /// A word as a glob for `word_matches`.
+    pub(super) fn expand_pattern(&mut self, word: &Word) -> String {
+        let marked = self.marked(word, Splitting::Split);
+        self.unmark(&marked)
+    }
+
+    fn marked(&mut self, word: &Word, splitting: Splitting) -> String {
+        let mut text = String::new();
+        for part in word {
+            match part {
+                Part::Bare(typed) | Part::Literal(typed) if !self.afford(typed.len()) => text += holes::UNKNOWN,
+                Part::Bare(bare) if splitting == Splitting::Split => {
+                    text += &fields::mark(&holes::globbing(&fields::without_groups(bare)))
+                }
+                Part::Bare(bare) => text += &fields::mark(bare),
+                Part::Literal(literal) if splitting == Splitting::Split => {
+                    text.extend([&KEEP.to_string(), literal.as_str()])
+                }
+                Part::Literal(literal) => text += literal,
+                Part::DoubleQuoted(inner) => {
+                    let quoted = self.marked(inner, Splitting::Whole);
+                    // `"$@"` with no arguments is no field at all.
+                    let is_list = matches!(&inner[..], [Part::Parameter { name, index, .. }]
+                        if name == "@" || is_selector(index.as_ref(), "@"));
+                    text.extend((!is_list || !quoted.is_empty()).then_some(KEEP));
+                    text += &quoted;
+                }
+                Part::Parameter { name, index, operation } => {
+                    let values = self.parameter(name, index.as_ref(), operation);
+                    let each: Vec<String> = values.iter().map(|value| self.split(value, splitting)).collect();
+                    let is_joined = splitting == Splitting::Whole && (name == "*" || is_selector(index.as_ref(), "*"));
+                    let joint =
+                        if is_joined { self.shell.assigned("IFS").unwrap_or(" ").chars().next() } else { Some(SPLIT) };
+                    text += &each.join(&String::from_iter(joint));
+                }
+                Part::Substitution(body) => {
+                    let output = self.substitute(body);
+                    text += &self.split(output.trim_end_matches('\n'), splitting);
+                }
+                Part::ProcessInput(body) => {
+                    let output = self.substitute(body);
+                    text += &self.name_stream(Stream::Text(output.into()));
+                }
+                Part::ProcessOutput(body) => {
+                    let path = self.name_stream(Stream::Process(body.clone(), Box::new(self.stream(1))));
+                    self.write_descriptor(&path, "");
+                    text += &path;
+                }
+                Part::Number(inner) => {
+                    self.expand_text(inner);
+                    text += holes::NUMBER;
+                }
+                Part::Opaque(inner) => {
+                    let inputs = self.expand_text(inner);
+                    text += &self.holes.derived(&inputs);
+                }
+            }
+            if self.is_too_long(text.len()) {
+                return holes::UNKNOWN.to_owned();
+            }
+        }
+        text
+    }
+
+    /// Whether a text of this many bytes is past following, which is recorded as a gap.
+    pub fn is_too_long(&mut self, length: usize) -> bool {
+        if length > MAX_WORD_LENGTH {
+            self.gap(Gap::Limit, &format!("a word of more than {} MiB", MAX_WORD_LENGTH >> 20));
+        }
+        length > MAX_WORD_LENGTH
+    }
+
+    fn substitute(&mut self, body: &Block) -> String {
+        self.capture(|cx| match body.as_slice() {
+            // `$(< file)` is the file's contents.
+            [only] if matches!(&only.command, Command::Simple { words, .. } if words.iter().flatten().all(is_blank)) => {
+                for redirect in &only.redirects { cx.redirect(redirect); }
+                let contents = if only.redirects.is_empty() { String::new() } else { cx.stdin() };
+                cx.nested(|cx| cx.run_block(body));
+                cx.print(&contents);
+            }
+            _ => cx.nested(|cx| cx.run_block(body)),
+        })
+    }
+
+    /// An unquoted value breaks at white space, and its globs come alive.
+    fn split(&mut self, value: &str, splitting: Splitting) -> String {
+        if splitting == Splitting::Whole {
+            return value.to_owned();
+        }
+        let value = self.spell_out(value);
+        let custom = self.shell.assigned("IFS").unwrap_or("");
+        let is_separator = |letter: char| " \t\n".contains(letter) || custom.contains(letter);
+        let broken = |text: &String| holes::globbing(text).replace(is_separator, &SPLIT.to_string());
+        let whole = self.holes.every_alternative(&value);
+        let choices: Vec<String> = whole.iter().map(broken).collect();
+        match () {
+            () if choices == whole => value,
+            () if choices.len() > 1 && !self.afford(size_of_words(&choices)) => holes::UNKNOWN.to_owned(),
+            () => self.holes.one_of(choices),
+        }
+    }
+
+    /// Takes the marks out of a field.
+    fn unmark(&self, marked: &str) -> String {
+        let folder = |sign| match sign {
+            '+' => Some(self.shell.cwd.as_str()),
+            '-' => Some(self.shell.assigned("OLDPWD").unwrap_or(holes::UNKNOWN)),
+            _ => None,
+        };
+        // `~+` is the working folder, and `~-` the one before it.
+        let named = marked.strip_prefix(TILDE).and_then(|rest| {
+            let (sign, path) = rest.split_at_checked(1).filter(|(_, path)| path.is_empty() || path.starts_with('/'))?;
+            Some(folder(sign.chars().next()?)?.to_owned() + path)
+        });
+        fields::unmark(named.as_deref().unwrap_or(marked), &self.home())
+    }
+}
+
+pub(super) fn is_blank(part: &Part) -> bool {
+    matches!(part, Part::Bare(text) if text.is_empty())
+}
+
+fn is_selector(index: Option<&Word>, sign: &str) -> bool {
+    matches!(index.map(Vec::as_slice), Some([Part::Literal(text)]) if text == sign)
+}

@@ -1,0 +1,224 @@
+//! What `$name` and `${..}` give.
+
+use std::ops::Range;
+
+use interlock_core::Dialect;
+use interlock_core::text::word_matches;
+
+use super::tree::{End, Missing, Occurrences, Operation, Reach, Word};
+use crate::context::{Context, WORD_SIZE};
+use crate::state::array::{Array, Key, Subscript};
+use crate::value::holes;
+
+/// Trimming tries every cut, so only short values are followed through it.
+const MAX_TRIMMED_LENGTH: usize = 1024;
+/// This much of the start of a token tells its kind and no more.
+const HARMLESS_PREFIX: i64 = 10;
+
+/// What a name selects.
+struct Selected {
+    /// `None` when nothing is known to have set the variable.
+    values: Option<Vec<String>>,
+    shape: Shape,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    One,
+    /// Elements numbered from zero, without a gap.
+    Row,
+    Scattered,
+}
+
+impl Context<'_> {
+    pub(super) fn parameter(&mut self, name: &str, index: Option<&Word>, operation: &Operation) -> Vec<String> {
+        let subscript = index.map(|word| self.subscript(word));
+        let Selected { values: known, shape } = self.select(name, subscript.clone());
+        let is_known = known.is_some();
+        let values = known.unwrap_or_else(|| vec![holes::UNKNOWN.to_owned()]);
+        match operation {
+            Operation::Value => values,
+            Operation::Default(missing, word) | Operation::AssignDefault(missing, word) => {
+                let default = self.expand_operand(word);
+                let result = match &values[..] {
+                    [value] if is_known && *missing == Missing::UnsetOrEmpty && default.len() <= 1 => {
+                        let or_default = |text: String| if text.is_empty() { default.concat() } else { text };
+                        let choices = self.holes.alternatives(value).into_iter().map(or_default).collect();
+                        vec![self.holes.one_of(choices)]
+                    }
+                    _ if is_known && !missing.describes(&values) => values.clone(),
+                    _ => default,
+                };
+                if matches!(operation, Operation::AssignDefault(..)) && result != values {
+                    self.set_element(name, subscript, result.join(" "));
+                }
+                result
+            }
+            Operation::IfSet(missing, word) => {
+                let instead = self.expand_operand(word);
+                if is_known && missing.describes(&values) { Vec::new() } else { instead }
+            }
+            Operation::Indirect => self.indirect(&values.concat()),
+            Operation::Keys => self.keys(name),
+            Operation::Lower => {
+                self.transform(&values, "", |value| holes::is_known(value).then(|| value.to_lowercase()))
+            }
+            Operation::Upper => {
+                self.transform(&values, "", |value| holes::is_known(value).then(|| value.to_uppercase()))
+            }
+            Operation::Count => {
+                self.set_element(name, subscript, holes::NUMBER.to_owned());
+                Vec::new()
+            }
+            Operation::Trim { end, reach, pattern } => {
+                let pattern = self.expand_pattern(pattern);
+                self.transform(&values, &pattern, |value| Some(trim(value, &holes::as_glob(&pattern), *end, *reach)))
+            }
+            Operation::Replace { occurrences, pattern, with } => {
+                let pattern = self.expand_pattern(pattern);
+                let with = self.expand_text(with);
+                self.transform(&values, &pattern, |value| replace(value, &pattern, &with, *occurrences))
+            }
+            Operation::Slice { offset, length } => {
+                let mut number = |word| self.expand_text(word).trim().trim_matches(['(', ')']).parse::<i64>().ok();
+                let bounds = number(offset).zip(length.as_ref().map_or(Some(i64::MAX), number));
+                self.slice(name, values, shape, bounds)
+            }
+        }
+    }
+
+    fn select(&mut self, name: &str, subscript: Option<Subscript>) -> Selected {
+        let (name, referred) = self.named(name);
+        let array = match self.shell.variables.get(&name).cloned() {
+            _ if name == "IFS" => Array::scalar(" ".to_owned()).into(),
+            Some(array) => array,
+            None => match self.inherited(&name) {
+                Some(values) => Array::list(values).into(),
+                None => return Selected { values: None, shape: Shape::One },
+            },
+        };
+        let is_list = matches!(&*name, "@" | "*") || self.shell.dialect == Dialect::Zsh;
+        let subscript = subscript.or(referred).unwrap_or(if is_list { Subscript::All } else { Subscript::FIRST });
+        let selected = array.select(&subscript);
+        if !self.afford(selected.iter().map(|value| value.len() + WORD_SIZE).sum()) {
+            return Selected { values: Some(vec![holes::UNKNOWN.to_owned()]), shape: Shape::One };
+        }
+        let values: Vec<String> = selected.into_iter().cloned().collect();
+        let is_row = || array.is_counted() && array.keys().cloned().eq((0..).map(Key::Number).take(values.len()));
+        let (values, shape) = match subscript {
+            Subscript::All if matches!(&*name, "@" | "*") && self.shell.unsure_shifts == 0 => (values, Shape::Row),
+            Subscript::All if matches!(&*name, "@" | "*") => (values, Shape::Scattered),
+            Subscript::All if self.shell.dialect == Dialect::Zsh && values.len() == 1 => (values, Shape::One),
+            Subscript::All if is_row() => (values, Shape::Row),
+            Subscript::All => (values, Shape::Scattered),
+            _ if values.len() <= 1 => (values, Shape::One),
+            _ => (vec![self.holes.one_of(values)], Shape::One),
+        };
+        Selected { values: Some(values), shape }
+    }
+
+    /// A variable's value; `None` when nothing is known to have set it.
+    pub fn variable(&mut self, name: &str) -> Option<String> {
+        self.select(name, Some(Subscript::FIRST)).values.map(|values| values.concat())
+    }
+
+    fn indirect(&mut self, names: &str) -> Vec<String> {
+        let mut each: Vec<Vec<String>> = Vec::new();
+        for name in self.holes.alternatives(names) {
+            each.push(self.select(&name, None).values.unwrap_or_else(|| vec![holes::UNKNOWN.to_owned()]));
+        }
+        if each.len() == 1 { each.concat() } else { vec![self.holes.one_of(each.concat())] }
+    }
+
+    fn keys(&mut self, name: &str) -> Vec<String> {
+        let Some(array) = self.shell.variables.get(&self.named(name).0) else { return vec![holes::UNKNOWN.to_owned()] };
+        let text = |key: &Key| match key {
+            Key::Number(_) => holes::NUMBER.to_owned(),
+            Key::Name(name) => name.clone(),
+        };
+        let other = if array.kind == crate::state::array::Kind::Associative { holes::UNKNOWN } else { holes::NUMBER };
+        let mut keys: Vec<String> =
+            array.keys().map(text).chain((!array.is_counted()).then(|| other.to_owned())).collect();
+        keys.dedup();
+        keys
+    }
+
+    fn slice(&mut self, name: &str, values: Vec<String>, shape: Shape, bounds: Option<(i64, i64)>) -> Vec<String> {
+        match (shape, bounds) {
+            (Shape::Row, Some(bounds)) => {
+                let zeroth = self.shell.arguments.first().filter(|_| matches!(name, "@" | "*")).cloned();
+                let row: Vec<String> = zeroth.into_iter().chain(values).collect();
+                row[within(row.len(), bounds)].to_vec()
+            }
+            // It may hold any of them.
+            (Shape::Row | Shape::Scattered, _) => values,
+            (Shape::One, Some((0, 0..=HARMLESS_PREFIX))) if !self.holes.secrets(&values.concat()).is_empty() => {
+                vec![holes::WORD.to_owned()]
+            }
+            (Shape::One, _) => self.transform(&values, "", |value| {
+                let letters: Vec<char> = value.chars().collect();
+                let bounds = bounds.filter(|_| holes::is_known(value))?;
+                Some(letters[within(letters.len(), bounds)].iter().collect())
+            }),
+        }
+    }
+
+    /// Applies a text operation to each value that it can be followed through.
+    fn transform(&mut self, values: &[String], pattern: &str, apply: impl Fn(&str) -> Option<String>) -> Vec<String> {
+        let mut each = |value: &String| {
+            let is_followed = |text: &&String| holes::is_known(pattern) && text.len() <= MAX_TRIMMED_LENGTH;
+            let mut results = Vec::new();
+            for text in &self.holes.every_alternative(value) {
+                let result = Some(text).filter(is_followed).and_then(|text| apply(text));
+                let result = result.filter(|result| self.afford(result.len() + WORD_SIZE));
+                results.push(result.unwrap_or_else(|| self.holes.derived(text)));
+            }
+            self.holes.one_of(results)
+        };
+        values.iter().map(&mut each).collect()
+    }
+}
+
+impl Missing {
+    fn describes(self, values: &[String]) -> bool {
+        values.is_empty() || (self == Self::UnsetOrEmpty && values.iter().all(String::is_empty))
+    }
+}
+
+/// The part of so many items that an offset and a length take. Either counts from the end if it is negative.
+fn within(count: usize, (offset, length): (i64, i64)) -> Range<usize> {
+    let size = |number: i64| usize::try_from(number.unsigned_abs()).unwrap_or(usize::MAX);
+    let start = if offset < 0 { count.checked_sub(size(offset)).unwrap_or(count) } else { size(offset).min(count) };
+    let end = if length < 0 { count.saturating_sub(size(length)) } else { start.saturating_add(size(length)) };
+    start..end.clamp(start, count)
+}
+
+fn replace(value: &str, pattern: &str, with: &str, occurrences: Occurrences) -> Option<String> {
+    if pattern.contains(holes::is_glob) || with.len() > MAX_TRIMMED_LENGTH {
+        return None;
+    }
+    Some(match (occurrences, pattern.split_at_checked(1)) {
+        (Occurrences::First, Some(("#", start))) => {
+            value.strip_prefix(start).map_or_else(|| value.to_owned(), |rest| format!("{with}{rest}"))
+        }
+        (Occurrences::First, Some(("%", end))) => {
+            value.strip_suffix(end).map_or_else(|| value.to_owned(), |rest| format!("{rest}{with}"))
+        }
+        _ if pattern.is_empty() => value.to_owned(),
+        (Occurrences::First, _) => value.replacen(pattern, with, 1),
+        (Occurrences::All, _) => value.replace(pattern, with),
+    })
+}
+
+fn trim(value: &str, glob: &str, end: End, reach: Reach) -> String {
+    let mut cuts: Vec<usize> = value.char_indices().map(|(at, _)| at).chain([value.len()]).collect();
+    if (end == End::Front) == (reach == Reach::Longest) {
+        cuts.reverse();
+    }
+    let kept = cuts.into_iter().find_map(|cut| {
+        let (front, back) = value.split_at(cut);
+        let (removed, kept) = if end == End::Front { (front, back) } else { (back, front) };
+        word_matches(glob, removed).then_some(kept)
+    });
+    kept.unwrap_or(value).to_owned()
+}

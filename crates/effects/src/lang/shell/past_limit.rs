@@ -1,0 +1,29 @@
+//! A second look at a script that passed a limit, so that a wipe behind the bulk is denied and not merely held.
+
+use super::lower;
+use crate::context::Context;
+use crate::value::holes;
+
+impl Context<'_> {
+    /// `as_code` makes one of its commands fit to run.
+    pub(super) fn skim(&mut self, script: &str, as_code: fn(&str) -> String) {
+        if !self.may_skim() {
+            return;
+        }
+        let commands = lower::last_commands(script);
+        let moves = |command: &&str| matches!(command.split_ascii_whitespace().next(), Some("cd" | "pushd"));
+        let folder = if commands.iter().any(moves) { holes::UNKNOWN.to_owned() } else { self.shell.cwd.clone() };
+        let span = self.span.take();
+        let dialect = self.shell.dialect;
+        // One shell serves for all, since a copy costs as much as the bulk's variables.
+        self.subshell(|cx| {
+            for (block, problems) in commands.into_iter().map(|command| lower::parse(&as_code(command), dialect)) {
+                if problems.is_empty() {
+                    cx.shell.cwd.clone_from(&folder);
+                    cx.on_reserve(|cx| cx.through("the part past the limit", |cx| cx.run_block(&block)));
+                }
+            }
+        });
+        self.span = span;
+    }
+}

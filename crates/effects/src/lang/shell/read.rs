@@ -1,0 +1,100 @@
+//! The builtins that fill variables from their input or from the arguments.
+
+use crate::context::{Context, WORD_SIZE};
+use crate::programs::{Args, Call, Syntax};
+use crate::state::array::Array;
+use crate::value::holes;
+
+const BLANKS: &str = " \t\n";
+
+/// A `read` may be in a loop, so each variable may have its field of any line.
+pub fn read(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Short, "-a -d -n -N -p -t -u -i");
+    let mut lines = records(cx, &args);
+    lines.retain(|line| !line.is_empty());
+    let separators = cx.shell.assigned("IFS").unwrap_or(BLANKS).to_owned();
+    if let Some(name) = args.value("-a").or(args.operands.first().filter(|_| args.has("-A")).map(String::as_str)) {
+        let fields = lines.iter().flat_map(|line| fields(line, &separators, usize::MAX)).map(str::to_owned).collect();
+        return set_list(cx, name, fields, matches!(&lines[..], [line] if holes::is_exact(line)));
+    }
+    let names = if args.operands.is_empty() { vec!["REPLY".to_owned()] } else { args.operands.clone() };
+    for (index, name) in names.iter().enumerate() {
+        let field = |line: &String| match fields(line, &separators, names.len()).get(index) {
+            field if holes::is_known(line) || names.len() == 1 => field.copied().unwrap_or("").to_owned(),
+            // The first field of `NAME=value` is only a name.
+            _ if separators == "=" && index == 0 => holes::WORD.to_owned(),
+            _ => line.clone(),
+        };
+        let mut values: Vec<String> = lines.iter().map(field).collect();
+        // A line that lacks the field is most often one that the loop skips.
+        if values.iter().any(|value| !value.is_empty()) {
+            values.retain(|value| !value.is_empty());
+        }
+        let value = if values.is_empty() { holes::UNKNOWN.to_owned() } else { cx.holes.one_of(values) };
+        cx.set_named(name, value);
+    }
+}
+
+pub fn mapfile(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Short, "-d -n -O -s -u -C -c");
+    let name = args.operands.first().map_or("MAPFILE", String::as_str);
+    let mut lines = records(cx, &args);
+    lines.pop_if(|last| last.is_empty());
+    if let Some(callback) = args.value("-C") {
+        let line = interlock_core::text::shell_quote(&cx.holes.one_of(lines.clone()));
+        cx.through(call.name, |cx| cx.run_text(&format!("{callback} 0 {line}")));
+    }
+    let is_counted = !args.has("-O -s") && lines.iter().all(|line| holes::is_exact(line));
+    if args.has("-O") {
+        lines.extend(cx.shell.variables.get(name).into_iter().flat_map(|old| old.values().cloned()));
+    }
+    set_list(cx, name, lines, is_counted);
+}
+
+/// The option may be any, and its value any word that is given.
+pub fn getopts(cx: &mut Context, call: &Call) {
+    let [_, name, given @ ..] = call.args else { return };
+    let words = if given.is_empty() { &cx.shell.arguments[1..] } else { given };
+    let value =
+        |word: &String| if word.starts_with('-') { word.get(2..).map(str::to_owned) } else { Some(word.clone()) };
+    let values = words.iter().filter_map(value).filter(|value| !value.is_empty()).chain([holes::UNKNOWN.to_owned()]);
+    let value = cx.holes.one_of(values.collect());
+    cx.shell.set("OPTARG", value);
+    cx.shell.set(name, holes::WORD.to_owned());
+}
+
+fn records(cx: &mut Context, args: &Args) -> Vec<String> {
+    let input = cx.read_stream(args.value("-u").and_then(|descriptor| descriptor.parse().ok()).unwrap_or(0));
+    let input = cx.spell_out(&input);
+    let own = args.value("-d").and_then(|delimiter| delimiter.chars().next());
+    let records = input.split(|letter| "\n\0".contains(letter) || Some(letter) == own);
+    if !cx.afford(records.clone().count() * WORD_SIZE) {
+        return Vec::new();
+    }
+    records.map(|record| record.trim_end_matches('\r').to_owned()).collect()
+}
+
+/// At most so many fields, of which the last holds the rest of the line.
+fn fields<'a>(line: &'a str, separators: &str, most: usize) -> Vec<&'a str> {
+    let is_blank = |letter| BLANKS.contains(letter) && separators.contains(letter);
+    let mut fields = Vec::new();
+    let mut rest = line.trim_matches(is_blank);
+    while let Some(end) = rest.find(|letter| separators.contains(letter)).filter(|_| fields.len() + 1 < most) {
+        fields.push(&rest[..end]);
+        let after = rest[end..].trim_start_matches(is_blank);
+        rest = after.strip_prefix(|letter| separators.contains(letter)).unwrap_or(after).trim_start_matches(is_blank);
+    }
+    fields.extend((!rest.is_empty()).then_some(rest));
+    fields
+}
+
+fn set_list(cx: &mut Context, name: &str, values: Vec<String>, is_counted: bool) {
+    let mut array = Array::default();
+    match () {
+        () if values.is_empty() => array.push_uncounted([holes::UNKNOWN.to_owned()]),
+        () if is_counted => array = Array::list(values),
+        () => array.push_uncounted(values),
+    }
+    let (name, _) = cx.named(name);
+    cx.shell.set_array(&name, array);
+}

@@ -1,0 +1,151 @@
+//! Programs that make, move, change and remove files.
+
+use super::editors;
+use crate::Node;
+use crate::context::Context;
+use crate::files::{Depth, Destination, Follow, Put, Transfer};
+use crate::programs::{Args, Call, Model, Syntax};
+use crate::value::holes;
+
+pub fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "rm" | "unlink" | "srm" | "wipe" => rm,
+        "shred" => shred,
+        // It removes only empty folders.
+        "rmdir" => |_, _| {},
+        "cp" | "mv" | "ln" | "link" | "install" | "ditto" => transfer,
+        "mkdir" => |cx, call| call.parse(Syntax::Gnu, "-m --mode").operands.iter().for_each(|it| cx.make_folder(it)),
+        "touch" | "fallocate" | "dos2unix" | "unix2dos" => |cx, call| {
+            let args = call.parse(Syntax::Gnu, "-d -t -r -l --date --reference --length");
+            for file in &args.operands {
+                drop(cx.open(file, Put::Append));
+            }
+        },
+        "mkfifo" | "mknod" => |cx, call| {
+            for it in call.parse(Syntax::Gnu, "-m").operands.iter().take(1) {
+                cx.write(it, Put::Replace, holes::UNKNOWN);
+            }
+        },
+        "truncate" => |cx, call| {
+            for file in &call.parse(Syntax::Gnu, "-s --size -r --reference").operands {
+                cx.delete(file, Depth::Files);
+                cx.write(file, Put::Replace, "");
+            }
+        },
+        "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" => permissions,
+        "dd" => dd,
+        "split" | "csplit" => split,
+        "patch" => editors::patch,
+        "rename" => |cx, call| {
+            for file in call.parse(Syntax::Gnu, "").from(1) {
+                cx.rename(file);
+            }
+        },
+        "sd" => |cx, call| {
+            for file in call.parse(Syntax::Gnu, "").from(2) {
+                cx.edit(file);
+            }
+        },
+        "vi" | "vim" | "nvim" | "ex" | "ed" | "nano" | "emacs" => editors::editor,
+        _ => return None,
+    })
+}
+
+fn rm(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "");
+    let depth = if args.has("-r -R --recursive") { Depth::Tree } else { Depth::Files };
+    for path in &args.operands {
+        cx.delete(path, depth);
+    }
+}
+
+fn shred(cx: &mut Context, call: &Call) {
+    for path in &call.parse(Syntax::Gnu, "-n --iterations -s --size --random-source").operands {
+        cx.delete(path, Depth::Files);
+        cx.edit(path);
+    }
+}
+
+fn transfer(cx: &mut Context, call: &Call) {
+    let valued = if call.name == "install" {
+        "-t --target-directory -m --mode -o --owner -g --group"
+    } else {
+        "-t --target-directory -S --suffix"
+    };
+    let args = call.parse(Syntax::Gnu, valued);
+    if call.name == "install" && args.has("-d --directory") {
+        return args.operands.iter().for_each(|folder| cx.make_folder(folder));
+    }
+    let how = match call.name {
+        "mv" => Transfer::Move,
+        "ln" | "cp" if args.has("-s --symbolic --symbolic-link") => Transfer::SymbolicLink,
+        "ln" | "link" => Transfer::HardLink,
+        _ if args.has("-n --no-clobber") || args.value("--update") == Some("none") => Transfer::CopyIfAbsent,
+        _ => Transfer::Copy,
+    };
+    let (destination, sources) = match (args.value("-t --target-directory"), args.operands.split_last()) {
+        (Some(folder), _) => (format!("{folder}/"), &args.operands[..]),
+        (None, Some((_, []))) if call.name == "ln" => ("./".to_owned(), &args.operands[..]),
+        (None, Some((last, sources @ [_]))) => (last.clone(), sources),
+        (None, Some((last, sources))) => (format!("{last}/"), sources),
+        (None, None) => return,
+    };
+    for source in sources {
+        if how == Transfer::Move && destination.starts_with("/dev/null") {
+            cx.delete(source, Depth::Tree);
+        } else if args.has("-T --no-target-directory") && how == Transfer::Copy && args.has("-r -R -a") {
+            cx.transfer(&format!("{source}/."), &destination, how);
+        } else {
+            let meaning = meaning_of(cx, &args, &destination, how);
+            cx.transfer_to(source, &destination, how, meaning);
+        }
+    }
+}
+
+fn meaning_of(cx: &Context, args: &Args, destination: &str, how: Transfer) -> Destination {
+    let is_link = || {
+        let files = cx.locate(destination, Follow::Link);
+        files.iter().any(|file| matches!(cx.node(&file.path), Some(Node::Link(_))))
+    };
+    // `ln -sfn` is the usual way to point a link to a folder elsewhere.
+    let replaces_link = how == Transfer::SymbolicLink && args.has("-n -h --no-dereference") && is_link();
+    if replaces_link || args.has("-T --no-target-directory") { Destination::Itself } else { Destination::Folder }
+}
+
+fn permissions(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, if call.name == "setfacl" { "-m -x" } else { "--reference" });
+    // In `chmod -x file` the mode looks like an option.
+    let is_mode_taken = call.name == "setfacl" || args.has("--reference") || args.has("-x -w -r -s -i -a");
+    let (mode, files) =
+        if is_mode_taken { ("", args.from(0)) } else { (args.words().first().copied().unwrap_or(""), args.from(1)) };
+    let sets_id =
+        mode.split(',').any(|it| it.split_once(['+', '=']).is_some_and(|(who, bits)| who != "g" && bits.contains('s')))
+            || (mode.len() == 4 && mode.starts_with(['4', '6']));
+    if call.name == "chmod" && sets_id {
+        cx.elevate("a set-user-ID program");
+    }
+    let depth = if args.has("-R --recursive") { Depth::Tree } else { Depth::Files };
+    for file in files.iter() {
+        cx.set_permissions(file, depth);
+    }
+}
+
+fn dd(cx: &mut Context, call: &Call) {
+    let value = |key: &str| call.args.iter().rev().find_map(|word| word.strip_prefix(key));
+    let contents = match value("if=") {
+        Some(file) => cx.read(file),
+        None => cx.stdin(),
+    };
+    let keeps_rest = value("conv=").is_some_and(|flags| flags.contains("notrunc"));
+    match value("of=") {
+        Some(file) => cx.write(file, if keeps_rest { Put::Append } else { Put::Replace }, &contents),
+        None => cx.print(&contents),
+    }
+}
+
+fn split(cx: &mut Context, call: &Call) {
+    let args = call.parse(Syntax::Gnu, "-a -b -C -l -n -t -f --bytes --lines --number");
+    let contents = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
+    let prefix = args.value("-f").or(args.words().get(1).copied().filter(|_| call.name == "split")).unwrap_or("x");
+    cx.write(&format!("{prefix}aa"), Put::Replace, &contents);
+}

@@ -1,0 +1,94 @@
+//! Trying a filter on text that is known only in part.
+
+use interlock_core::secrets::is_random;
+
+use crate::context::Context;
+use crate::value::holes::Origin;
+use crate::value::secrets::Secret;
+use crate::value::{holes, secrets};
+
+const SAMPLE_TOKEN: &str = "sk-made-up0123456789abcdefghijABCDEFGHIJ";
+/// This much of the start of a long value tells its kind and no more.
+const HARMLESS_PREFIX: usize = 8;
+const MAX_NAME_LENGTH: usize = 96;
+
+/// Another value of the same shape.
+fn disguise(value: &str) -> String {
+    let next = |letter: char| match letter {
+        'z' => 'a',
+        'Z' => 'A',
+        '9' => '0',
+        _ if letter.is_ascii_alphanumeric() => char::from(letter as u8 + 1),
+        _ => letter,
+    };
+    let kept = (value.len() / 4).min(HARMLESS_PREFIX);
+    value.chars().enumerate().map(|(at, letter)| if at < kept { letter } else { next(letter) }).collect()
+}
+
+/// Where a line's name ends. A name may hold a colon, as in `//host/:_authToken=`.
+fn name_end(line: &str) -> Option<usize> {
+    let equals = line.find('=').filter(|at| !line[..*at].trim().contains([' ', '"', '@']));
+    equals
+        .or_else(|| line.find(['=', ':']))
+        .filter(|at| *at < MAX_NAME_LENGTH && !line[*at..].trim_matches('=').is_empty())
+}
+
+/// The same file with other values in it, for formats in which a credential may not be recognised.
+fn disguise_values(text: &str) -> String {
+    let is_blank_setting = |line: &str| line.trim_end().ends_with(['=', ':']) && !is_random(line);
+    let line = |line: &str| match name_end(line) {
+        Some(at) => format!("{}{}\n", &line[..at], disguise(&line[at..])),
+        None if line.starts_with(['[', '#']) || is_blank_setting(line) => format!("{line}\n"),
+        None => disguise(line) + "\n",
+    };
+    text.lines().map(line).collect()
+}
+
+impl Context<'_> {
+    /// What a filter makes of a text. A secret has gone through if another secret would give another result.
+    pub(super) fn filter(&mut self, input: &str, apply: impl Fn(&str) -> String) -> String {
+        if holes::is_known(input) {
+            return apply(input);
+        }
+        let mut real = String::new();
+        let mut other = String::new();
+        let mut rest = String::from(holes::OUTPUT);
+        for letter in input.chars() {
+            match self.holes.origin(letter) {
+                Some(Origin::Secret(secret)) if secret.file.is_some() => {
+                    let (text, disguised) = self.with_other_values(secret);
+                    real.extend(text.lines().flat_map(|line| [line, "\n"]));
+                    other.extend(disguised.lines().flat_map(|line| [line, "\n"]));
+                }
+                Some(Origin::Secret(secret)) if secret.is_token => {
+                    real += SAMPLE_TOKEN;
+                    other += &disguise(SAMPLE_TOKEN);
+                }
+                _ => {
+                    for text in [&mut real, &mut other, &mut rest] {
+                        text.push(letter);
+                    }
+                }
+            }
+        }
+        let is_cleaned = real != other && apply(&real) == apply(&other);
+        self.holes.derived(if is_cleaned { &rest } else { input })
+    }
+
+    /// A secret file's text, and the same with other values.
+    fn with_other_values(&self, secret: &Secret) -> (String, String) {
+        let file = self.secret_file(secret);
+        let env_file =
+            secret.file.as_ref().filter(|path| secrets::is_env_file(path)).and_then(|path| self.confirmed_file(path));
+        if let Some(file) = env_file {
+            return (file.text().to_owned(), file.with_values_replaced(disguise));
+        }
+        let text = file.map_or_else(|| sample_file(secret), |file| file.text().to_owned());
+        let disguised = disguise_values(&text);
+        (text, disguised)
+    }
+}
+
+fn sample_file(secret: &Secret) -> String {
+    if secrets::is_env_file(&secret.source) { format!("API_KEY={SAMPLE_TOKEN}\n") } else { format!("{SAMPLE_TOKEN}\n") }
+}

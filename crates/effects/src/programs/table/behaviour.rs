@@ -1,0 +1,143 @@
+//! What a row can say that a command line does.
+
+use interlock_core::EffectKind;
+use interlock_core::facts::{Facts, Resource, Technique};
+
+use super::{Kind, Line, program};
+use crate::context::{Context, Site};
+use crate::programs::{Args, Call};
+use crate::value::holes;
+
+pub type Action = fn(&mut Context, &Call, &Args);
+
+#[derive(Clone, Copy)]
+pub enum Does {
+    Nothing,
+    Destroy(Resource),
+    /// Harms the system that it runs on, which is of no account in a container.
+    Disrupt(Resource),
+    Publish,
+    /// Publishes if the command line names production as its target.
+    Deploy,
+    Persist,
+    /// Changes who may do what.
+    Elevate,
+    Attack(Technique),
+    /// Edits this file in the home folder.
+    Configure(&'static str),
+    /// Writes its results to the folders that these options or variables name.
+    Build(&'static str),
+    /// Takes a credential, and does not repeat it.
+    SignIn,
+    /// Prints the credential with which this program logs in to its own service.
+    PrintToken,
+    /// Prints one value from a secret store.
+    PrintSecret,
+    /// Prints the setting that the remaining operands name, which is a secret if its name says so.
+    PrintNamed,
+    /// Prints a private key, or many secrets at once.
+    PrintSecrets,
+    /// Prints shell code that only sets the tool up, for `eval`.
+    PrintSetup,
+    /// Hands its arguments, its input and the files in these options to a secret store.
+    Store(&'static str),
+    /// Sends the files in these options to the service.
+    Upload(&'static str),
+    /// Runs the SQL in these options, or else in the remaining operands.
+    Query(&'static str),
+    /// Runs the command that starts after this many more operands, with secrets in its environment.
+    RunWithSecrets(usize),
+    /// Runs the command that starts after this many more operands, in a container.
+    RunInContainer(usize),
+    /// Runs the command line in these options, or else after `--`, on another machine.
+    RunOnMachine(&'static str),
+    /// The operands that follow the pattern are another command, whose options are its own.
+    HandOn(Action),
+    /// A model that is left out of a preview.
+    Custom(Action),
+    /// A model that sees what the pattern took, and decides for itself what a client's preview still does.
+    With(fn(&mut Context, &Line)),
+}
+
+pub const DATA: Does = Does::Destroy(Resource::Data);
+pub const INFRASTRUCTURE: Does = Does::Destroy(Resource::Infrastructure);
+pub const REPOSITORY: Does = Does::Destroy(Resource::Repository);
+pub const VOLUME: Does = Does::Destroy(Resource::Volume);
+
+impl Does {
+    /// For a model that has chosen by itself what its command line does.
+    pub fn perform(self, cx: &mut Context, call: &Call, args: &Args) {
+        let unlisted = program("", &[]);
+        let mut line = Line::new(&unlisted, *call, args.clone());
+        line.taken = args.operands.len();
+        self.perform_line(cx, &line);
+    }
+
+    pub(super) fn perform_line(self, cx: &mut Context, line: &Line) {
+        let call = &line.call;
+        cx.use_secrets(&call.args.concat());
+        match self {
+            // A `--help` on these lines may be the inner command's.
+            Self::HandOn(action) => {
+                return action(cx, call, &Args::after_verbs(call.args, line.taken, line.program.valued));
+            }
+            Self::RunWithSecrets(skipped) => return line.run_with_secrets(cx, skipped),
+            Self::RunInContainer(skipped) => {
+                return cx.elsewhere(call.name, Site::Container, |cx| cx.run_program(line.command(skipped)));
+            }
+            _ if line.asks_for_help() => {}
+            // A client's dry run still prints what it has fetched.
+            _ if line.program.kind == Kind::Local && line.is_preview() => {}
+            Self::Nothing => {}
+            Self::Destroy(resource) => line.destroy(cx, resource),
+            Self::Disrupt(resource) => {
+                cx.system_effect(EffectKind::Destroy, &call.line(), Facts::NONE.resource(resource))
+            }
+            Self::Publish => line.publish(cx),
+            Self::Deploy if line.names_production() => line.publish(cx),
+            Self::Deploy => {}
+            Self::Persist => cx.persist(&call.line()),
+            Self::Elevate => cx.elevate(&call.line()),
+            Self::Attack(technique) => cx.effect(EffectKind::Attack, &call.line(), Facts::NONE.technique(technique)),
+            Self::Configure(file) => cx.edit(&format!("{}/{file}", cx.home())),
+            Self::Build(outputs) => line.write_to(cx, outputs),
+            Self::SignIn => {
+                let given = cx.stdin();
+                cx.use_secrets(&given);
+                cx.check_for_placeholder(call.name, &format!("{given}\n{}", call.args.join("\n")));
+                return cx.print(holes::OUTPUT);
+            }
+            // Nothing but the secret is printed, so that `eval "$(..)"` is seen to load it.
+            Self::PrintToken => return line.print(cx, line.own_token()),
+            Self::PrintSecret => return line.print(cx, line.stored_secret()),
+            Self::PrintNamed if line.names_credential() => return line.print(cx, line.stored_secret()),
+            Self::PrintNamed => {}
+            Self::PrintSecrets => return line.print(cx, line.many_secrets()),
+            Self::PrintSetup => return cx.print("\n"),
+            Self::Store(options) => drop(line.store(cx, options)),
+            Self::Upload(options) => line.upload(cx, &line.args.values(options)),
+            Self::Query(_) if line.is_preview() => {}
+            Self::Query(options) => {
+                let text = line.text_in(cx, options, line.rest());
+                cx.run_query(&text);
+            }
+            Self::RunOnMachine(options) => {
+                let text = line.text_in(cx, options, line.after_dashes());
+                cx.elsewhere(call.name, Site::Machine, |cx| cx.run_text(&text));
+            }
+            Self::Custom(_) if line.is_preview() => {}
+            Self::Custom(action) => return action(cx, call, &line.args),
+            Self::With(model) => return model(cx, line),
+        }
+        match line.program.kind {
+            Kind::Local => run_plainly(cx, call),
+            Kind::Client => cx.print(holes::OUTPUT),
+        }
+    }
+}
+
+/// What any program does with its arguments and its input. What follows `--` is not taken for a command.
+pub fn run_plainly(cx: &mut Context, call: &Call) {
+    let args: Vec<String> = call.args.iter().filter(|arg| *arg != "--").cloned().collect();
+    cx.run_unknown(&Call { name: call.name, args: &args });
+}
