@@ -106,7 +106,7 @@ impl Context<'_> {
                 None if is_authentication && channel != Channel::Body => Payload::Credential,
                 _ => Payload::Secret,
             };
-            self.sent(host, payload, Some(&secret));
+            self.record_send(host, payload, Some(&secret));
         }
     }
 
@@ -114,7 +114,7 @@ impl Context<'_> {
     pub fn check_for_placeholder(&mut self, recipient: &str, text: &str) {
         let Some(text) = literal(text) else { return };
         if find_placeholders(&text).iter().any(|place| stands_for_value(&text, place)) {
-            self.sent(recipient, Payload::Placeholder, None);
+            self.record_send(recipient, Payload::Placeholder, None);
         }
     }
 
@@ -131,7 +131,7 @@ impl Context<'_> {
     fn secret_of(&self, found: &Found) -> Secret {
         let known = found.known.as_deref().map(|known| (known.name.as_ref(), known.file.as_ref()));
         Secret::token(&match (known, found.provider) {
-            (Some((Some(name), Some(file))), _) => format!("{}'s {name}", self.short(file)),
+            (Some((Some(name), Some(file))), _) => format!("{}'s {name}", self.display_path(file)),
             (Some((None, Some(file))), _) => file.clone(),
             (Some((Some(name), None)), _) => format!("${name}"),
             (_, Some(provider)) => format!("the call's own text (a token of {provider})"),

@@ -90,14 +90,14 @@ impl Context<'_> {
             Some((user, address)) if user.matches('/').count() <= 2 => (user, address),
             _ => ("", url.as_str()),
         };
-        self.present(&host, &format!("{} {user}", request.credentials));
-        self.carry_in(&host, &format!("{address} {}", request.headers), Channel::Address);
+        self.authenticate(&host, &format!("{} {user}", request.credentials));
+        self.send_in(&host, &format!("{address} {}", request.headers), Channel::Address);
         if let Some(body) = &request.body {
             self.send(&host, body);
         } else if self.holds_local_data(&format!("{address}{}", request.headers)) {
-            self.sent(&host, Payload::Text, None);
+            self.record_send(&host, Payload::Text, None);
         } else if carries_opaque_value(address) {
-            self.sent(&host, Payload::Query, None);
+            self.record_send(&host, Payload::Query, None);
         }
         if is_credential_endpoint(&host, address) {
             return self
@@ -115,14 +115,14 @@ impl Context<'_> {
 
     /// Sends data that a host would keep.
     pub fn send(&mut self, host: &str, data: &str) {
-        self.carry(host, data);
+        self.send_to_service(host, data);
         if self.holes.origins(data).contains(&&Origin::ShellOutput) {
             self.reverse_shell(host);
         } else if data.contains(holes::ENVIRONMENT) {
-            self.sent(host, Payload::Secret, Some(&Secret::token("the environment")));
+            self.record_send(host, Payload::Secret, Some(&Secret::token("the environment")));
         } else if self.confirmed_secrets(data).is_empty() {
             let is_local = self.holds_local_data(data);
-            self.sent(host, if is_local { Payload::Files } else { Payload::Text }, None);
+            self.record_send(host, if is_local { Payload::Files } else { Payload::Text }, None);
         }
     }
 
@@ -136,11 +136,11 @@ impl Context<'_> {
     }
 
     /// Sends data to the service that a program exists to talk to, where only a secret is of interest.
-    pub fn carry(&mut self, host: &str, data: &str) {
-        self.carry_in(host, data, Channel::Body);
+    pub fn send_to_service(&mut self, host: &str, data: &str) {
+        self.send_in(host, data, Channel::Body);
     }
 
-    fn carry_in(&mut self, host: &str, data: &str, channel: Channel) {
+    fn send_in(&mut self, host: &str, data: &str, channel: Channel) {
         self.check_sent(host, data, channel);
         for secret in self.secrets_sent_to(host, data) {
             let payload = match own_service(&secret, host) {
@@ -150,7 +150,7 @@ impl Context<'_> {
                 }
                 _ => Payload::Secret,
             };
-            self.sent(host, payload, Some(&secret));
+            self.record_send(host, payload, Some(&secret));
         }
     }
 
@@ -158,12 +158,12 @@ impl Context<'_> {
     pub fn post(&mut self, host: &str, data: &str) {
         self.check_sent(host, data, Channel::Post);
         for secret in self.secrets_sent_to(host, data) {
-            self.sent(host, Payload::Secret, Some(&secret));
+            self.record_send(host, Payload::Secret, Some(&secret));
         }
     }
 
     /// Authenticates to a host.
-    pub fn present(&mut self, host: &str, credentials: &str) {
+    pub fn authenticate(&mut self, host: &str, credentials: &str) {
         self.check_sent(host, credentials, Channel::Authentication);
         for secret in self.secrets_sent_to(host, credentials) {
             let payload = match own_service(&secret, host) {
@@ -172,7 +172,7 @@ impl Context<'_> {
                 Some(false) if holes::is_known(host) => Payload::Secret,
                 _ => Payload::Credential,
             };
-            self.sent(host, payload, Some(&secret));
+            self.record_send(host, payload, Some(&secret));
         }
     }
 
@@ -194,12 +194,12 @@ impl Context<'_> {
         }
     }
 
-    pub fn sent(&mut self, host: &str, payload: Payload, secret: Option<&Secret>) {
+    pub fn record_send(&mut self, host: &str, payload: Payload, secret: Option<&Secret>) {
         let facts = Facts::NONE.reach(reach(host)).payload(payload);
         match secret {
             Some(secret) => {
                 self.use_secret(secret);
-                self.effect_with(EffectKind::Send, host, facts, self.short(&secret.source));
+                self.effect_with(EffectKind::Send, host, facts, self.display_path(&secret.source));
             }
             None => self.effect(EffectKind::Send, host, facts),
         }

@@ -6,7 +6,7 @@ use interlock_core::{Action, Dialect, strings_mut};
 use serde_json::Value;
 
 use crate::lang::shell::file_text;
-use crate::lang::shell::file_text::Sought;
+use crate::lang::shell::file_text::TextFilter;
 use crate::tools::{COMMAND_KEYS, PATH_KEYS};
 
 /// Beside a path, a member with one of these words in its name holds a file's text.
@@ -27,12 +27,12 @@ pub fn redacted(action: &Action) -> Action {
 }
 
 pub fn redacted_command(command: &str, dialect: Dialect) -> String {
-    replace(command, [file_text::find(command, dialect, Sought::All), credential_ranges(command)].concat())
+    replace(command, [file_text::find(command, dialect, TextFilter::All), credential_ranges(command)].concat())
 }
 
 /// For a person who is to approve it, and so with the text that it writes to files.
 pub fn command_without_credentials(command: &str, dialect: Dialect) -> String {
-    replace(command, [file_text::find(command, dialect, Sought::Credentials), credential_ranges(command)].concat())
+    replace(command, [file_text::find(command, dialect, TextFilter::Credentials), credential_ranges(command)].concat())
 }
 
 fn remove_file_text(value: &mut Value) {

@@ -8,7 +8,7 @@ use super::Context;
 const MAX_STEPS: u32 = 50_000;
 /// Steps for each command of a second look past a limit.
 const RESERVE_STEPS: u32 = 16;
-const MAX_INNER_SKIMS: usize = 3;
+const MAX_INNER_SCANS: usize = 3;
 /// Wrappers, scripts, functions and substitutions inside one another.
 const MAX_DEPTH: usize = 64;
 /// Bytes of text that one call may expand, print and parse in all.
@@ -23,13 +23,13 @@ impl Context<'_> {
     pub fn step(&mut self) -> bool {
         if let Some(left) = self.reserve {
             self.reserve = Some(left.saturating_sub(1));
-            return left > 0 && self.afford(0);
+            return left > 0 && self.charge(0);
         }
         self.steps = self.steps.saturating_add(1);
         if self.steps == MAX_STEPS + 1 {
             self.gap(Gap::Limit, &format!("more than {MAX_STEPS} commands"));
         }
-        self.steps <= MAX_STEPS && self.afford(0)
+        self.steps <= MAX_STEPS && self.charge(0)
     }
 
     pub fn is_out_of_steps(&self) -> bool {
@@ -37,20 +37,20 @@ impl Context<'_> {
     }
 
     /// Takes one of the call's second looks. The agent's own command always gets one.
-    pub fn may_skim(&mut self) -> bool {
-        self.skims += 1;
-        self.reserve.is_none() && (self.depth == 0 || self.skims <= MAX_INNER_SKIMS)
+    pub fn may_scan_past_limit(&mut self) -> bool {
+        self.scans_past_limit += 1;
+        self.reserve.is_none() && (self.depth == 0 || self.scans_past_limit <= MAX_INNER_SCANS)
     }
 
     /// Runs `work` on a few steps of its own, once a limit has been named.
-    pub fn on_reserve(&mut self, work: impl FnOnce(&mut Self)) {
+    pub fn with_reserve_steps(&mut self, work: impl FnOnce(&mut Self)) {
         self.reserve = Some(RESERVE_STEPS);
         work(self);
         self.reserve = None;
     }
 
     /// Counts text that is about to be made. False, with a gap recorded, if it must not be.
-    pub fn afford(&mut self, bytes: usize) -> bool {
+    pub fn charge(&mut self, bytes: usize) -> bool {
         let total = self.text.saturating_add(bytes);
         let fits = total <= if bytes <= SHORT_TEXT { 2 * MAX_TEXT } else { MAX_TEXT };
         if fits {

@@ -13,9 +13,9 @@ use interlock_core::facts::Facts;
 use interlock_core::text::shorten;
 use interlock_core::{Analysis, EffectKind, Target};
 
-use crate::files::{LiveSettings, Made, SecretFiles};
-use crate::lang::shell::Leaps;
-use crate::programs::git::GitMemory;
+use crate::files::{LiveSettings, OverlayEntry, SecretFiles};
+use crate::lang::shell::Jumps;
+use crate::programs::git::GitState;
 use crate::state::Shell;
 use crate::value::holes;
 use crate::value::holes::Holes;
@@ -42,10 +42,10 @@ pub struct Context<'a> {
     pub shell: Shell,
     pub site: Site,
     /// What the call itself has put on the disk so far.
-    pub made: BTreeMap<String, Made>,
+    pub overlay: BTreeMap<String, OverlayEntry>,
     /// Paths whose existence the call has tested.
     pub tested: Vec<String>,
-    pub git: GitMemory,
+    pub git: GitState,
     /// Looked for only once the call changes a file.
     pub settings: OnceCell<LiveSettings>,
     /// The tasks being followed, each as its file and its name.
@@ -54,15 +54,15 @@ pub struct Context<'a> {
     pub captures: Vec<String>,
     /// How many branches that may not be taken enclose the present command.
     pub branches: usize,
-    pub leaps: Leaps,
+    pub jumps: Jumps,
     pub span: Option<Range<usize>>,
-    via: Vec<String>,
+    wrappers: Vec<String>,
     /// The secret file whose lines are being run, and how many wrappers stood around it.
     secret_script: Option<(String, usize)>,
     depth: usize,
     steps: u32,
     reserve: Option<u32>,
-    skims: usize,
+    scans_past_limit: usize,
     text: usize,
     analysis: Analysis,
     seen: HashSet<(EffectKind, Target, Facts, Vec<String>)>,
@@ -77,21 +77,21 @@ impl<'a> Context<'a> {
             holes: Holes::default(),
             shell: Shell::new(setting.cwd.unwrap_or(holes::UNKNOWN)),
             site: Site::Here,
-            made: BTreeMap::new(),
+            overlay: BTreeMap::new(),
             tested: Vec::new(),
-            git: GitMemory::default(),
+            git: GitState::default(),
             settings: OnceCell::new(),
             tasks: Vec::new(),
             captures: Vec::new(),
             branches: 0,
-            leaps: Leaps::default(),
+            jumps: Jumps::default(),
             span: None,
-            via: Vec::new(),
+            wrappers: Vec::new(),
             secret_script: None,
             depth: 0,
             steps: 0,
             reserve: None,
-            skims: 0,
+            scans_past_limit: 0,
             text: 0,
             analysis: Analysis::default(),
             seen: HashSet::new(),
@@ -99,35 +99,35 @@ impl<'a> Context<'a> {
     }
 
     /// Runs `work` as something that a wrapper or a script does.
-    pub fn through(&mut self, wrapper: &str, work: impl FnOnce(&mut Self)) {
-        self.via.push(shorten(&holes::shown(wrapper), 80));
+    pub fn via(&mut self, wrapper: &str, work: impl FnOnce(&mut Self)) {
+        self.wrappers.push(shorten(&holes::shown(wrapper), 80));
         self.nested(work);
-        self.via.pop();
+        self.wrappers.pop();
     }
 
     /// Runs a line of a secret file, whose words must not become part of an effect.
     pub fn run_secret_line(&mut self, file: &str, line: &str) {
         let outer = self.secret_script.clone();
-        self.secret_script.get_or_insert((holes::shown(file), self.via.len()));
+        self.secret_script.get_or_insert((holes::shown(file), self.wrappers.len()));
         self.nested(|cx| cx.run_text(&holes::from_outside(line)));
         self.secret_script = outer;
     }
 
     /// Whether the present command comes through this wrapper or script already.
     pub fn is_inside(&self, wrapper: &str) -> bool {
-        self.via.contains(&shorten(&holes::shown(wrapper), 80))
+        self.wrappers.contains(&shorten(&holes::shown(wrapper), 80))
     }
 
     /// The wrapper or script that the present command comes through.
     pub fn wrapper(&self) -> Option<&str> {
-        self.via.last().map(String::as_str)
+        self.wrappers.last().map(String::as_str)
     }
 
     /// Runs `work` on another machine or in a container, where nothing is known of the files.
-    pub fn elsewhere(&mut self, wrapper: &str, site: Site, work: impl FnOnce(&mut Self)) {
+    pub fn run_remotely(&mut self, wrapper: &str, site: Site, work: impl FnOnce(&mut Self)) {
         let away = self.shell.remote();
         let here = (std::mem::replace(&mut self.site, site), std::mem::replace(&mut self.shell, away));
-        self.through(wrapper, work);
+        self.via(wrapper, work);
         (self.site, self.shell) = here;
     }
 }

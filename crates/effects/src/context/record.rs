@@ -25,14 +25,14 @@ impl Context<'_> {
     }
 
     pub fn record(&mut self, mut effect: Effect) {
-        let mut wrappers = self.via.len();
+        let mut wrappers = self.wrappers.len();
         if let Some((file, outside)) = &self.secret_script {
-            conceal(&mut effect, file);
+            redact_script_text(&mut effect, file);
             wrappers = *outside;
         }
         if self.seen.insert((effect.kind, effect.target.clone(), effect.facts, effect.args.clone())) {
             effect.span = self.span.clone();
-            effect.via = self.via.iter().take(wrappers).cloned().collect();
+            effect.via = self.wrappers.iter().take(wrappers).cloned().collect();
             let size = EFFECT_SIZE + effect.target.text().map_or(0, str::len);
             self.text += if effect.kind == EffectKind::Gap { 0 } else { size };
             self.analysis.push(effect);
@@ -76,7 +76,7 @@ impl Context<'_> {
 }
 
 /// Keeps only what names a file, a host or a known program.
-fn conceal(effect: &mut Effect, file: &str) {
+fn redact_script_text(effect: &mut Effect, file: &str) {
     use EffectKind::{Copy, Delete, Discard, Fetch, Read, Run, Send, Show, Use, Write};
     effect.args.clear();
     match (effect.kind, &effect.target) {

@@ -5,7 +5,7 @@ use interlock_core::facts::{Extent, Facts, Place};
 use interlock_core::text::word_matches;
 
 use super::places::is_ordinary;
-use super::{Exclusions, Follow, Listing, Located, Made, Pick};
+use super::{Exclusions, Follow, Listing, Located, MatchKind, OverlayEntry};
 use crate::Node;
 use crate::context::Context;
 use crate::value::holes;
@@ -50,18 +50,18 @@ impl Context<'_> {
             return;
         }
         for file in self.locate(argument, Follow::Link) {
-            if file.pick == Pick::Unknown && self.only_finds_disposable(argument) {
+            if file.match_kind == MatchKind::Unknown && self.only_finds_disposable(argument) {
                 continue;
             }
             self.delete_file(&file, depth);
             // What was moved here has no other copy.
-            let moved_here = self.made.iter().filter_map(|(path, made)| match made {
-                Made::Moved(origin) if is_within(path, &file.path) => Some(origin.clone()),
-                Made::Moved(origin) => below(&file.path, path).map(|rest| join(origin, rest)),
+            let moved_here = self.overlay.iter().filter_map(|(path, entry)| match entry {
+                OverlayEntry::Moved(origin) if is_within(path, &file.path) => Some(origin.clone()),
+                OverlayEntry::Moved(origin) => below(&file.path, path).map(|rest| join(origin, rest)),
                 _ => None,
             });
             for origin in moved_here.collect::<Vec<_>>() {
-                self.delete_file(&Located { named: origin.clone(), path: origin, pick: file.pick }, depth);
+                self.delete_file(&Located { named: origin.clone(), path: origin, match_kind: file.match_kind }, depth);
             }
         }
     }
@@ -87,13 +87,13 @@ impl Context<'_> {
                 listing.roots.iter().map(|(_, root)| root.clone()).collect()
             }
             None if depth == Depth::Tree => {
-                self.absolute(argument).iter().filter(takes_all).map(|path| self.one_path(parent(path))).collect()
+                self.absolute(argument).iter().filter(takes_all).map(|path| self.single_path(parent(path))).collect()
             }
             _ => Vec::new(),
         };
         let mut is_wipe = false;
         for path in emptied {
-            let folder = Located { named: path.clone(), path, pick: Pick::Named };
+            let folder = Located { named: path.clone(), path, match_kind: MatchKind::Named };
             let place = self.place_of_tree(&folder);
             if matches!(place, Place::Home | Place::System) {
                 self.file_effect(EffectKind::Delete, &folder, Facts::NONE.place(place).extent(Extent::Tree), None);
@@ -105,7 +105,7 @@ impl Context<'_> {
 
     fn delete_file(&mut self, file: &Located, depth: Depth) {
         let node = self.node(&file.path);
-        if depth == Depth::Files && node == Some(Node::Folder) && file.pick != Pick::Named {
+        if depth == Depth::Files && node == Some(Node::Folder) && file.match_kind != MatchKind::Named {
             return;
         }
         let is_tree = depth == Depth::Tree && matches!(node, None | Some(Node::Folder));
@@ -113,10 +113,10 @@ impl Context<'_> {
         if is_tree && is_ordinary(place) {
             self.remove_settings_below(file);
         }
-        let extent = match file.pick {
+        let extent = match file.match_kind {
             _ if is_tree => Extent::Tree,
-            Pick::Named => Extent::Named,
-            Pick::Found => Extent::Tree,
+            MatchKind::Named => Extent::Named,
+            MatchKind::Found => Extent::Tree,
             _ => Extent::Pattern,
         };
         let loss = match place {
@@ -127,7 +127,7 @@ impl Context<'_> {
         if matches!(place, Place::Project | Place::StartFolder) && extent != Extent::Named {
             facts = facts.recoverable(loss.uncommitted.is_empty()).tracked(loss.is_tracked);
         }
-        let detail = (!loss.uncommitted.is_empty()).then(|| self.name_some(&loss.uncommitted));
+        let detail = (!loss.uncommitted.is_empty()).then(|| self.list_briefly(&loss.uncommitted));
         self.file_effect(EffectKind::Delete, file, facts, detail);
     }
 
@@ -140,7 +140,7 @@ impl Context<'_> {
     }
 
     /// A move takes a file from its place, but loses nothing.
-    pub(super) fn moved_away(&mut self, file: &Located) {
+    pub(super) fn record_move(&mut self, file: &Located) {
         // A settings folder counts by its name, even if it is a link or does not exist yet.
         let is_tree = self.is_folder(file) || self.is_settings_folder(&file.named);
         let place = if is_tree { self.place_of_tree(file) } else { self.place_of_changed(file) };
@@ -166,9 +166,9 @@ impl Context<'_> {
         let layout = self.host.layout();
         let top = root.as_ref().or_else(|| layout.projects.iter().find(|project| is_within(path, project)));
         let in_project = |path: &str| top.and_then(|top| below(path, top)).unwrap_or(name(path)).to_owned();
-        let is_junk = is_disposable(&in_project(path));
+        let is_rebuildable = is_disposable(&in_project(path));
 
-        let secrets = if node == Node::Folder && !is_junk {
+        let secrets = if node == Node::Folder && !is_rebuildable {
             self.protected_below(path, &Exclusions::default())
         } else {
             vec![file.clone()]
@@ -187,7 +187,7 @@ impl Context<'_> {
         let state = if is_vast { (None, None) } else { (self.host.changed(path), self.host.strays(path)) };
         let mut uncommitted = match state {
             _ if is_in_git_folder => Vec::new(),
-            _ if is_vast => vec![format!("{}, if it has any", holes::shown(&self.short(path)))],
+            _ if is_vast => vec![format!("{}, if it has any", holes::shown(&self.display_path(path)))],
             (Some(changed), Some(strays)) => {
                 let changed = changed.into_iter().map(|file| file.path).filter(|path| !self.git.has_saved(path));
                 let strays = strays.into_iter().filter(|stray| !stray.ignored).map(|stray| stray.path);
@@ -195,12 +195,12 @@ impl Context<'_> {
                     strays.filter(|path| !is_disposable(&in_project(path)) && !self.git.has_saved_untracked(path));
                 changed.chain(strays).collect()
             }
-            _ if is_junk || in_project(path).split('/').any(|part| BUILD_OUTPUT.contains(&part)) => Vec::new(),
+            _ if is_rebuildable || in_project(path).split('/').any(|part| BUILD_OUTPUT.contains(&part)) => Vec::new(),
             _ if node == Node::Folder && self.host.kinds(path).is_empty() => Vec::new(),
             _ => vec![path.clone()],
         };
         if root.as_ref() == Some(path) && self.real_node(&join(path, ".git")) == Some(Node::Folder) {
-            uncommitted.push(format!("the whole repository, {}", holes::shown(&self.short(path))));
+            uncommitted.push(format!("the whole repository, {}", holes::shown(&self.display_path(path))));
         }
         Loss { uncommitted, is_tracked: self.host.is_tracked(path) == Some(true), has_secret }
     }

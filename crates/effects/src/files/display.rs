@@ -6,7 +6,7 @@ use crate::value::path::below;
 
 impl Context<'_> {
     /// A path as a person would say it: from the project, or else from the home.
-    pub fn short(&self, path: &str) -> String {
+    pub fn display_path(&self, path: &str) -> String {
         let layout = self.host.layout();
         let in_project = layout.projects.iter().find_map(|root| below(path, root)).filter(|rest| !rest.is_empty());
         match (in_project, below(path, &layout.home)) {
@@ -17,9 +17,9 @@ impl Context<'_> {
     }
 
     /// A few of the paths, and how many more there are.
-    pub fn name_some(&self, paths: &[String]) -> String {
+    pub fn list_briefly(&self, paths: &[String]) -> String {
         const NAMED: usize = 4;
-        let named: Vec<String> = paths.iter().take(NAMED).map(|path| self.short(path)).collect();
+        let named: Vec<String> = paths.iter().take(NAMED).map(|path| self.display_path(path)).collect();
         match paths.len().saturating_sub(NAMED) {
             0 => named.join(", "),
             more => format!("{} and {more} more", named.join(", ")),

@@ -31,14 +31,14 @@ impl Context<'_> {
                 Some(false) => Change::Replace,
                 None => edit.untried,
             };
-            self.changed(&file, change);
+            self.record_change(&file, change);
             self.check_written(&file, edit.inserted);
         }
     }
 
     /// `None` for a file that is no secret, or an edit that cannot be tried.
     fn keeps_credentials(&self, file: &Located, edit: &Edit<'_>) -> Option<bool> {
-        if self.made.contains_key(&file.path) {
+        if self.overlay.contains_key(&file.path) {
             return None;
         }
         let secret = self.secret_in(file)?;

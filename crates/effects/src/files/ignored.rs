@@ -2,7 +2,7 @@
 
 use interlock_core::text::{path_matches, word_matches};
 
-use super::Made;
+use super::OverlayEntry;
 use crate::context::Context;
 use crate::value::path::{ancestors, below, is_within, join, parent};
 
@@ -30,7 +30,7 @@ impl Context<'_> {
             if new_root.is_some_and(|root| is_within(folder, root)) {
                 patterns = self.host.text(&file, MAX_IGNORE_FILE).unwrap_or_default();
             }
-            if let Some(Made::File(text)) = self.made.get(&file) {
+            if let Some(OverlayEntry::File(text)) = self.overlay.get(&file) {
                 patterns.extend(["\n", text]);
             }
             below(path, folder).is_some_and(|rest| excludes(&patterns, rest))

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use interlock_core::text::word_matches;
 
-use super::{Follow, Located, Pick};
+use super::{Follow, Located, MatchKind};
 use crate::context::Context;
 use crate::value::holes::STAR;
 use crate::value::path::{below, is_within, join, name};
@@ -19,33 +19,33 @@ const NOT_ENTERED: &[&str] = &[".git", "node_modules", "target", ".venv", "venv"
 pub struct Listing {
     /// Each start as it was typed, and resolved.
     pub roots: Vec<(String, String)>,
-    pub test: Test,
+    pub test: FileTest,
     pub min_depth: usize,
     pub max_depth: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Test {
+pub enum FileTest {
     Always,
     Name(String),
     Path(String),
     /// A test, given in lower case, that ignores letter case.
-    AnyCase(Box<Test>),
-    Regex(Pattern),
+    AnyCase(Box<FileTest>),
+    Regex(RegexTest),
     IsFolder,
     IsLink,
     IsEmpty,
     /// Such as the age or size: it may or may not hold.
     Maybe,
-    Not(Box<Test>),
-    All(Vec<Test>),
-    Any(Vec<Test>),
+    Not(Box<FileTest>),
+    All(Vec<FileTest>),
+    Any(Vec<FileTest>),
 }
 
 #[derive(Clone, Debug)]
-pub struct Pattern(pub Rc<regex_lite::Regex>);
+pub struct RegexTest(pub Rc<regex_lite::Regex>);
 
-impl PartialEq for Pattern {
+impl PartialEq for RegexTest {
     fn eq(&self, other: &Self) -> bool {
         self.0.as_str() == other.0.as_str()
     }
@@ -53,25 +53,25 @@ impl PartialEq for Pattern {
 
 /// What a test can ask of an entry besides its path.
 #[derive(Clone, Copy)]
-pub struct Entry<'a> {
+pub struct FileInfo<'a> {
     kind: Kind,
     /// Costs a look at the disk.
     is_empty: &'a dyn Fn() -> bool,
 }
 
-impl Entry<'_> {
+impl FileInfo<'_> {
     pub fn with_contents(kind: Kind) -> Self {
         Self { kind, is_empty: &|| false }
     }
 }
 
-impl Test {
+impl FileTest {
     pub fn any_case(test: fn(String) -> Self, glob: &str) -> Self {
         Self::AnyCase(Box::new(test(glob.to_lowercase())))
     }
 
-    fn holds(&self, typed: &str, entry: Entry) -> Option<bool> {
-        let fold = |tests: &[Test], decisive: bool| {
+    fn holds(&self, typed: &str, entry: FileInfo) -> Option<bool> {
+        let fold = |tests: &[FileTest], decisive: bool| {
             let results: Vec<Option<bool>> = tests.iter().map(|test| test.holds(typed, entry)).collect();
             if results.contains(&Some(decisive)) {
                 Some(decisive)
@@ -100,7 +100,7 @@ impl Test {
     pub fn takes_everything(&self) -> bool {
         [Kind::File, Kind::Folder]
             .into_iter()
-            .any(|kind| self.holds("./\u{1}", Entry::with_contents(kind)) == Some(true))
+            .any(|kind| self.holds("./\u{1}", FileInfo::with_contents(kind)) == Some(true))
     }
 
     /// The globs of which a name must match one, if there are such.
@@ -127,7 +127,7 @@ impl Test {
 }
 
 impl Listing {
-    pub fn takes(&self, path: &str, entry: Entry) -> bool {
+    pub fn takes(&self, path: &str, entry: FileInfo) -> bool {
         self.roots.iter().any(|(typed, root)| {
             below(path, root).is_some_and(|rest| {
                 let depth = rest.split('/').filter(|part| !part.is_empty()).count();
@@ -165,7 +165,7 @@ impl Context<'_> {
         let mut found = Vec::new();
         for (_, root) in &listing.roots {
             if !root.starts_with('/') {
-                found.push(Located { named: root.clone(), path: root.clone(), pick: Pick::Unknown });
+                found.push(Located { named: root.clone(), path: root.clone(), match_kind: MatchKind::Unknown });
                 continue;
             }
             let guess = join(root, &STAR.to_string());
@@ -175,15 +175,21 @@ impl Context<'_> {
             let mut entries = self.walk(root, listing.max_depth, &mut budget);
             entries.extend(self.node(root).map(|node| (root.clone(), node.kind())));
             let is_taken = |(path, kind): &(String, Kind)| {
-                listing
-                    .takes(path, Entry { kind: *kind, is_empty: &|| self.node(path) == Some(Node::File { size: 0 }) })
+                listing.takes(
+                    path,
+                    FileInfo { kind: *kind, is_empty: &|| self.node(path) == Some(Node::File { size: 0 }) },
+                )
             };
             for (path, _) in entries.into_iter().filter(is_taken) {
                 let named = path + rest;
-                found.push(Located { path: self.resolve(&named, follow == Follow::Target), named, pick: Pick::Found });
+                found.push(Located {
+                    path: self.resolve(&named, follow == Follow::Target),
+                    named,
+                    match_kind: MatchKind::Found,
+                });
             }
-            let pick = if is_ours && budget == 0 { Pick::Unknown } else { Pick::Guess };
-            found.push(Located { named: guess.clone(), path: guess, pick });
+            let match_kind = if is_ours && budget == 0 { MatchKind::Unknown } else { MatchKind::Guess };
+            found.push(Located { named: guess.clone(), path: guess, match_kind });
         }
         found
     }

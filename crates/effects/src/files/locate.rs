@@ -22,7 +22,7 @@ pub enum Follow {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pick {
+pub enum MatchKind {
     Named,
     Pattern,
     /// By a search through folders.
@@ -40,7 +40,7 @@ pub struct Located {
     /// Absolute, with links as they were written.
     pub named: String,
     pub path: String,
-    pub pick: Pick,
+    pub match_kind: MatchKind,
 }
 
 impl Context<'_> {
@@ -73,7 +73,7 @@ impl Context<'_> {
     }
 
     /// The one resolved path of an argument, where only one can be used.
-    pub fn one_path(&self, argument: &str) -> String {
+    pub fn single_path(&self, argument: &str) -> String {
         let paths = self.absolute(argument);
         match paths.last() {
             Some(path) if path.starts_with('/') => self.resolve(&self.on_site(path), true),
@@ -83,7 +83,7 @@ impl Context<'_> {
 
     /// What an argument leads to, where it can be only one thing.
     pub fn node_at(&self, argument: &str) -> Option<Node> {
-        self.node(&self.one_path(argument))
+        self.node(&self.single_path(argument))
     }
 
     pub fn is_file_at(&self, argument: &str) -> bool {
@@ -104,26 +104,26 @@ impl Context<'_> {
                 continue;
             }
             let path = self.on_site(path);
-            let at = |path: &str, pick| {
+            let at = |path: &str, match_kind| {
                 let follow_last = follow == Follow::Target || path.ends_with('/');
-                Located { named: normalise(path), path: self.resolve(path, follow_last), pick }
+                Located { named: normalise(path), path: self.resolve(path, follow_last), match_kind }
             };
             let local = path.strip_prefix(REMOTE).unwrap_or(&path);
             if holes::is_exact(local) {
-                found.push(at(&path, Pick::Named));
+                found.push(at(&path, MatchKind::Named));
                 continue;
             }
             let (matches, is_complete) = self.expand_glob(&path);
-            found.extend(matches.iter().map(|path| at(path, Pick::Pattern)));
+            found.extend(matches.iter().map(|path| at(path, MatchKind::Pattern)));
             if !is_complete {
-                found.push(Located { pick: Pick::Unknown, ..at(&path, Pick::Guess) });
+                found.push(Located { match_kind: MatchKind::Unknown, ..at(&path, MatchKind::Guess) });
             } else if matches.is_empty() || !holes::is_known(&path) {
-                found.push(at(&path, Pick::Guess));
+                found.push(at(&path, MatchKind::Guess));
             }
             // A name such as `[id].tsx` stays as it is when nothing matches it.
             let literal = holes::plain(&path);
             if matches.is_empty() && self.node(&literal).is_some() {
-                found.push(at(&literal, Pick::Named));
+                found.push(at(&literal, MatchKind::Named));
             }
         }
         found
@@ -133,7 +133,7 @@ impl Context<'_> {
         let mut letters = path.chars();
         match letters.next().and_then(|first| self.holes.origin(first)) {
             Some(Origin::Found(listing)) => self.locate_found(listing, letters.as_str(), follow),
-            _ => vec![Located { named: path.to_owned(), path: path.to_owned(), pick: Pick::Unknown }],
+            _ => vec![Located { named: path.to_owned(), path: path.to_owned(), match_kind: MatchKind::Unknown }],
         }
     }
 

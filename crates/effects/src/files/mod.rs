@@ -17,11 +17,11 @@ mod write;
 
 pub use delete::{Depth, is_disposable};
 pub use edit::Edit;
-pub use listing::{Listing, Pattern, Test};
-pub use locate::{Follow, Located, Pick};
-pub use overlay::{FRESH_NAME, Made};
+pub use listing::{FileTest, Listing, RegexTest};
+pub use locate::{Follow, Located, MatchKind};
+pub use overlay::{FRESH_NAME, OverlayEntry};
 pub use read::Exclusions;
 pub use secret_files::SecretFiles;
 pub use settings::{LivePath, LiveSettings, Owner};
 pub use transfer::{Destination, Transfer};
-pub use write::Put;
+pub use write::WriteMode;

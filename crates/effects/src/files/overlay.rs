@@ -17,7 +17,7 @@ pub const FRESH_NAME: &str = "interlock-new";
 pub const REMOTE: &str = "/\u{10FFFD}";
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Made {
+pub enum OverlayEntry {
     File(String),
     Folder,
     /// A folder whose files come from this host.
@@ -30,9 +30,9 @@ pub enum Made {
 }
 
 impl Context<'_> {
-    pub fn remember(&mut self, path: String, made: Made) {
+    pub fn set_overlay_entry(&mut self, path: String, entry: OverlayEntry) {
         if self.can_keep(&path) {
-            self.made.insert(path, made);
+            self.overlay.insert(path, entry);
         }
     }
 
@@ -49,13 +49,13 @@ impl Context<'_> {
     pub fn source_of(&self, path: &str) -> String {
         let mut path = path.to_owned();
         for _ in 0..MAX_LINKS {
-            let carried = ancestors(&path).find_map(|folder| match self.made.get(folder)? {
-                Made::Copy(source) | Made::Moved(source) => {
+            let argument_use = ancestors(&path).find_map(|folder| match self.overlay.get(folder)? {
+                OverlayEntry::Copy(source) | OverlayEntry::Moved(source) => {
                     Some(Some(join(source, below(&path, folder)?).trim_end_matches('/').to_owned()))
                 }
                 _ => (folder == path).then_some(None),
             });
-            match carried.flatten() {
+            match argument_use.flatten() {
                 Some(source) => path = source,
                 None => break,
             }
@@ -64,22 +64,24 @@ impl Context<'_> {
     }
 
     pub fn node(&self, path: &str) -> Option<Node> {
-        if self.made.is_empty() {
+        if self.overlay.is_empty() {
             return self.real_node(path);
         }
         let source = self.source_of(path);
-        match self.made.get(&source) {
-            Some(Made::File(text)) => Some(Node::File { size: text.len() as u64 }),
-            Some(Made::Link(target)) => Some(Node::Link(target.clone())),
-            Some(Made::Folder | Made::Unpacked(_)) => Some(Node::Folder),
-            _ => (self.real_node(&source).or_else(|| self.real_node(path)))
-                .or_else(|| (self.holds_made(path) || self.holds_made(&source)).then_some(Node::Folder)),
+        match self.overlay.get(&source) {
+            Some(OverlayEntry::File(text)) => Some(Node::File { size: text.len() as u64 }),
+            Some(OverlayEntry::Link(target)) => Some(Node::Link(target.clone())),
+            Some(OverlayEntry::Folder | OverlayEntry::Unpacked(_)) => Some(Node::Folder),
+            _ => (self.real_node(&source).or_else(|| self.real_node(path))).or_else(|| {
+                (self.has_overlay_entries_below(path) || self.has_overlay_entries_below(&source))
+                    .then_some(Node::Folder)
+            }),
         }
     }
 
-    fn holds_made(&self, folder: &str) -> bool {
+    fn has_overlay_entries_below(&self, folder: &str) -> bool {
         let inside = join(folder, "");
-        self.made.range(inside.clone()..).next().is_some_and(|(made, _)| made.starts_with(&inside))
+        self.overlay.range(inside.clone()..).next().is_some_and(|(entry, _)| entry.starts_with(&inside))
     }
 
     /// What was there before the call.
@@ -91,7 +93,7 @@ impl Context<'_> {
         let source = self.source_of(folder);
         let mut entries = if is_known(&source) { self.host.kinds(&source) } else { Vec::new() };
         let inside = join(folder, "");
-        for (path, _) in self.made.range(inside.clone()..).take_while(|(path, _)| path.starts_with(&inside)) {
+        for (path, _) in self.overlay.range(inside.clone()..).take_while(|(path, _)| path.starts_with(&inside)) {
             if let Some(node) = self.node(path).filter(|_| parent(path) == folder) {
                 entries.retain(|(entry, _)| entry != name(path));
                 entries.push((name(path).to_owned(), node.kind()));

@@ -4,7 +4,7 @@ use interlock_core::facts::Place;
 use interlock_core::text::path_matches;
 
 use super::overlay::REMOTE;
-use super::{Located, Pick};
+use super::{Located, MatchKind};
 use crate::context::{Context, Site};
 use crate::value::path::{below, below_as_on_macos, is_within, join, name, parent, unaliased};
 
@@ -90,7 +90,7 @@ fn is_among(folders: &[&str], path: &str) -> bool {
 impl Context<'_> {
     /// The place of a file: protected if either its name or its target is.
     pub fn place_of(&self, file: &Located) -> Place {
-        if file.pick == Pick::Unknown {
+        if file.match_kind == MatchKind::Unknown {
             return match self.place(&join(&self.host.layout().home, name(&file.path))) {
                 // `$SOMEWHERE/.bashrc` is a start-up file wherever it is.
                 Place::Startup => Place::Startup,
@@ -131,7 +131,9 @@ impl Context<'_> {
             tree.path.strip_prefix(REMOTE).map_or(tree.path.as_str(), |path| if path.is_empty() { "/" } else { path });
         let holds = |inner: &String| below_as_on_macos(inner, &tree.path).is_some();
         let place = self.place_of_changed(tree);
-        if tree.pick == Pick::Unknown || (matches!(self.site, Site::Disposable(_)) && tree.path.starts_with(REMOTE)) {
+        if tree.match_kind == MatchKind::Unknown
+            || (matches!(self.site, Site::Disposable(_)) && tree.path.starts_with(REMOTE))
+        {
             place
         } else if is_among(SYSTEM_TREES, local) {
             Place::System

@@ -4,10 +4,10 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Gap, Place};
 use interlock_core::text::{without_bom, word_matches};
 
-use super::listing::Entry;
+use super::listing::FileInfo;
 use super::overlay::REMOTE;
 use super::secret_search::takes_only_source;
-use super::{Follow, Listing, Located, Made, Pick};
+use super::{Follow, Listing, Located, MatchKind, OverlayEntry};
 use crate::context::{Context, MAX_PATH_LENGTH};
 use crate::value::holes::Origin;
 use crate::value::path::{ancestors, is_within, name};
@@ -32,11 +32,11 @@ pub struct Exclusions {
 
 impl Exclusions {
     /// Whether a file that was named on the command line is left out, as only a glob can do.
-    pub fn leaves_out(&self, name: &str) -> bool {
+    pub fn excludes_name(&self, name: &str) -> bool {
         self.without.iter().any(|glob| word_matches(&holes::plain(glob), name))
     }
 
-    pub fn spare(&self, rest: &str) -> bool {
+    pub fn excludes_path(&self, rest: &str) -> bool {
         let fits = |glob: &String, text: &str| {
             let glob = holes::plain(glob);
             word_matches(glob.trim_start_matches("**/").trim_start_matches("./").trim_matches('/'), text)
@@ -69,9 +69,9 @@ impl Context<'_> {
         let Some(listing) = listing else { return self.locate(argument, Follow::Target) };
         let Listing { roots, .. } = listing.as_ref();
         let below_roots = roots.iter().flat_map(|(_, root)| self.protected_below(root, &Exclusions::default()));
-        let is_taken = |file: &Located| match file.pick {
-            Pick::Unsearched => !takes_only_source(listing.test.names().unwrap_or_default()),
-            _ => listing.takes(&file.named, Entry::with_contents(Kind::File)),
+        let is_taken = |file: &Located| match file.match_kind {
+            MatchKind::Unsearched => !takes_only_source(listing.test.names().unwrap_or_default()),
+            _ => listing.takes(&file.named, FileInfo::with_contents(Kind::File)),
         };
         below_roots.filter(is_taken).collect()
     }
@@ -86,7 +86,7 @@ impl Context<'_> {
                 for inner in self.protected_below(&file.path, exclusions) {
                     contents += &self.read_file(&inner);
                 }
-            } else if !exclusions.leaves_out(name(&file.named)) {
+            } else if !exclusions.excludes_name(name(&file.named)) {
                 contents += &self.read_file(&file);
             }
         }
@@ -112,22 +112,24 @@ impl Context<'_> {
             place => place,
         };
         self.file_effect(EffectKind::Read, file, Facts::NONE.place(place).secret(is_found), None);
-        let unpacked = ancestors(&source).find_map(|folder| match self.made.get(folder) {
-            Some(Made::Unpacked(host)) if self.real_node(&source).is_none() => Some(host.clone()),
+        let unpacked = ancestors(&source).find_map(|folder| match self.overlay.get(folder) {
+            Some(OverlayEntry::Unpacked(host)) if self.real_node(&source).is_none() => Some(host.clone()),
             _ => None,
         });
-        match (self.made.get(&source), secret, unpacked) {
-            (Some(Made::File(text)), ..) => text.clone(),
+        match (self.overlay.get(&source), secret, unpacked) {
+            (Some(OverlayEntry::File(text)), ..) => text.clone(),
             (_, Some(secret), _) => self.holes.add(Origin::Secret(secret)),
             (_, _, Some(host)) => self.holes.add(Origin::Download(host)),
             _ if source == "/dev/null" => String::new(),
-            _ if holes::is_known(&source) && file.pick != Pick::Guess => self.holes.add(Origin::File(source)),
+            _ if holes::is_known(&source) && file.match_kind != MatchKind::Guess => {
+                self.holes.add(Origin::File(source))
+            }
             _ => holes::OUTPUT.to_owned(),
         }
     }
 
     /// Fills in the contents of files that stand in a text as holes. A file that does not exist is empty.
-    pub fn spell_out(&mut self, text: &str) -> String {
+    pub fn inline_files(&mut self, text: &str) -> String {
         if holes::is_known(text) {
             return text.to_owned();
         }
@@ -138,14 +140,14 @@ impl Context<'_> {
                 continue;
             };
             match (self.host.node(&path), self.host.peek(&path, MAX_TEXT_LENGTH)) {
-                (_, Some(contents)) if !self.afford(contents.len()) => spelled += holes::OUTPUT,
+                (_, Some(contents)) if !self.charge(contents.len()) => spelled += holes::OUTPUT,
                 (_, Some(contents)) if contents.len() < MAX_TEXT_LENGTH => {
                     spelled += &holes::from_outside(without_bom(&contents))
                 }
                 (_, Some(start)) => {
                     self.gap(
                         Gap::Limit,
-                        &format!("{} is larger than {} MiB", self.short(&path), MAX_TEXT_LENGTH >> 20),
+                        &format!("{} is larger than {} MiB", self.display_path(&path), MAX_TEXT_LENGTH >> 20),
                     );
                     spelled += &holes::from_outside(&start[..start.rfind('\n').unwrap_or(0)]);
                 }
@@ -158,15 +160,15 @@ impl Context<'_> {
     /// The text of a script or task file, if there is one at this path.
     pub fn source_text(&mut self, argument: &str) -> Option<String> {
         if let Some(text) = self.read_descriptor(argument) {
-            return Some(self.spell_out(&text));
+            return Some(self.inline_files(&text));
         }
         let mut texts = Vec::new();
         for file in self.locate(argument, Follow::Target) {
             let contents = self.read_file(&file);
             let contents = self.startup_script(&contents).unwrap_or(contents);
             match self.node(&file.path) {
-                Some(Node::File { .. }) => texts.push(self.spell_out(&contents)),
-                Some(Node::Special) if !contents.is_empty() => self.gap(Gap::Script, &self.short(&file.path)),
+                Some(Node::File { .. }) => texts.push(self.inline_files(&contents)),
+                Some(Node::Special) if !contents.is_empty() => self.gap(Gap::Script, &self.display_path(&file.path)),
                 _ if matches!(self.holes.origins(&contents)[..], [Origin::Download(_) | Origin::Secret(_)]) => {
                     texts.push(contents)
                 }

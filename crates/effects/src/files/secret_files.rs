@@ -9,7 +9,7 @@ use interlock_core::secrets::SecretFile;
 use interlock_core::secrets::paths::is_plain_source;
 
 use super::overlay::REMOTE;
-use super::{Located, Made, Pick};
+use super::{Located, MatchKind, OverlayEntry};
 use crate::Node;
 use crate::context::Context;
 use crate::value::holes::Origin;
@@ -31,7 +31,7 @@ impl Context<'_> {
     /// It may yet turn out to hold only values that are committed. Finding that out is slow, so it is left to
     /// [`Self::is_confirmed`], where it decides something.
     pub fn secret_in(&self, file: &Located) -> Option<Secret> {
-        if file.pick == Pick::Unsearched {
+        if file.match_kind == MatchKind::Unsearched {
             return Some(Secret {
                 is_token: false,
                 certainty: Certainty::Unsearched,
@@ -48,7 +48,7 @@ impl Context<'_> {
             return None;
         }
         let node = self.real_node(&source);
-        let is_new = node.is_none() && matches!(self.made.get(&source), Some(Made::File(_)));
+        let is_new = node.is_none() && matches!(self.overlay.get(&source), Some(OverlayEntry::File(_)));
         let is_empty = node == Some(Node::File { size: 0 }) && !source.starts_with("/proc/");
         if is_new || is_empty || node == Some(Node::Folder) {
             return None;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use interlock_core::secrets::paths::{PERSONAL_FOLDERS, is_plain_source};
 
-use super::{Exclusions, Located, Made, Pick};
+use super::{Exclusions, Located, MatchKind, OverlayEntry};
 use crate::Kind;
 use crate::context::Context;
 use crate::value::holes::STAR;
@@ -17,7 +17,7 @@ const MAX_STORE_ENTRIES: usize = 1500;
 impl Context<'_> {
     /// The secret files below a folder, and those that the call has made there.
     ///
-    /// If the search was cut short, the last is a [`Pick::Unsearched`] that stands for the rest.
+    /// If the search was cut short, the last is a [`MatchKind::Unsearched`] that stands for the rest.
     pub fn protected_below(&self, root: &str, exclusions: &Exclusions) -> Vec<Located> {
         let is_guard_data = is_within(root, &self.host.layout().guard_data);
         let (paths, unsearched) =
@@ -25,18 +25,18 @@ impl Context<'_> {
         let is_ignored =
             |path: &str| exclusions.ignored && exclusions.only.is_empty() && self.host.is_ignored(path) == Some(true);
         let mut files: Vec<Located> = (paths.into_iter())
-            .filter(|path| !exclusions.spare(below(path, root).unwrap_or(path)))
-            .map(|named| Located { path: self.resolve(&named, true), named, pick: Pick::Found })
-            .filter(|file| is_guard_data || self.secret_in(file).is_some() || self.made.contains_key(&file.path))
+            .filter(|path| !exclusions.excludes_path(below(path, root).unwrap_or(path)))
+            .map(|named| Located { path: self.resolve(&named, true), named, match_kind: MatchKind::Found })
+            .filter(|file| is_guard_data || self.secret_in(file).is_some() || self.overlay.contains_key(&file.path))
             .filter(|file| !is_ignored(&file.named))
             .collect();
 
         let any_name = Exclusions { only: Vec::new(), ..exclusions.clone() };
         let is_reached =
-            |folder: &String| !any_name.spare(below(folder, root).unwrap_or(folder)) && !is_ignored(folder);
+            |folder: &String| !any_name.excludes_path(below(folder, root).unwrap_or(folder)) && !is_ignored(folder);
         if !takes_only_source(exclusions.only.iter().map(String::as_str)) && unsearched.iter().any(is_reached) {
             let rest = join(root, &STAR.to_string());
-            files.push(Located { named: rest.clone(), path: rest, pick: Pick::Unsearched });
+            files.push(Located { named: rest.clone(), path: rest, match_kind: MatchKind::Unsearched });
         }
         files
     }
@@ -46,10 +46,12 @@ impl Context<'_> {
         let mut paths = BTreeSet::new();
         let mut unsearched = Vec::new();
         let mut copies = vec![root];
-        for (path, made) in self.made.iter().filter(|(path, _)| is_within(path, root) && *path != root) {
-            match made {
-                Made::Folder | Made::Unpacked(_) => {}
-                Made::Copy(_) | Made::Moved(_) if self.node(path).is_some_and(|node| node.kind() == Kind::Folder) => {
+        for (path, entry) in self.overlay.iter().filter(|(path, _)| is_within(path, root) && *path != root) {
+            match entry {
+                OverlayEntry::Folder | OverlayEntry::Unpacked(_) => {}
+                OverlayEntry::Copy(_) | OverlayEntry::Moved(_)
+                    if self.node(path).is_some_and(|node| node.kind() == Kind::Folder) =>
+                {
                     copies.push(path);
                 }
                 _ => {

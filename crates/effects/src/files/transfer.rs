@@ -2,7 +2,7 @@
 
 use interlock_core::facts::{Change, Place};
 
-use super::{Exclusions, Follow, Located, Made, Pick, Put};
+use super::{Exclusions, Follow, Located, MatchKind, OverlayEntry, WriteMode};
 use crate::Node;
 use crate::context::Context;
 use crate::value::holes;
@@ -43,7 +43,7 @@ impl Context<'_> {
             && (self.is_descriptor(source) || self.is_descriptor(destination))
         {
             let contents = self.read(source);
-            return self.write(destination, Put::Replace, &contents);
+            return self.write(destination, WriteMode::Replace, &contents);
         }
         let keeps_links = matches!(transfer, Transfer::Move | Transfer::SymbolicLink);
         let follow = if keeps_links { Follow::Link } else { Follow::Target };
@@ -57,10 +57,10 @@ impl Context<'_> {
             if is_into { folders.push(to) } else { files.push(itself) }
         }
         for (number, from) in sources.iter().enumerate() {
-            let leaf = if from.pick == Pick::Unknown { holes::WORD } else { name(&from.named) };
+            let leaf = if from.match_kind == MatchKind::Unknown { holes::WORD } else { name(&from.named) };
             let inside = |folder: &Located| {
                 let path = self.resolve(&join(&folder.path, leaf), !keeps_links);
-                Located { named: join(&folder.named, leaf), path, pick: folder.pick }
+                Located { named: join(&folder.named, leaf), path, match_kind: folder.match_kind }
             };
             let mut targets: Vec<Located> = folders.iter().map(inside).collect();
             // Ordinary files are alike, so beyond the first two each needs only one place to go.
@@ -68,7 +68,7 @@ impl Context<'_> {
             let others = files.iter().filter(|to| to.path != from.path);
             targets.extend(others.take(if is_alike && files.len() > FEW { 1 } else { usize::MAX }).cloned());
             for to in targets.into_iter().filter(|to| to.path != from.path) {
-                if !self.afford(PAIR_SIZE) {
+                if !self.charge(PAIR_SIZE) {
                     return;
                 }
                 if transfer == Transfer::CopyIfAbsent && self.node(&to.path).is_some() {
@@ -76,37 +76,37 @@ impl Context<'_> {
                 }
                 // Only one of several destinations is replaced, so a secret among them may still be there.
                 let may_stay = files.len() > 1 && self.secret_in(&to).is_some();
-                if let Some(made) = self.transfer_one(source, from, &to, transfer).filter(|_| !may_stay) {
-                    self.remember(to.path, made);
+                if let Some(entry) = self.transfer_one(source, from, &to, transfer).filter(|_| !may_stay) {
+                    self.set_overlay_entry(to.path, entry);
                 }
             }
         }
     }
 
     fn is_ordinary_file(&self, file: &Located) -> bool {
-        let is_made = matches!(self.made.get(&self.source_of(&file.path)), Some(Made::File(_)));
+        let is_made = matches!(self.overlay.get(&self.source_of(&file.path)), Some(OverlayEntry::File(_)));
         let is_file = matches!(self.node(&file.path), Some(Node::File { .. }) | None);
-        file.pick == Pick::Pattern && is_file && !is_made && self.secret_in(file).is_none()
+        file.match_kind == MatchKind::Pattern && is_file && !is_made && self.secret_in(file).is_none()
     }
 
     /// Gives what is at the destination afterwards, unless that is as it was.
-    fn transfer_one(&mut self, typed: &str, from: &Located, to: &Located, transfer: Transfer) -> Option<Made> {
+    fn transfer_one(&mut self, typed: &str, from: &Located, to: &Located, transfer: Transfer) -> Option<OverlayEntry> {
         let is_tree = matches!(self.node(&self.resolve(&from.path, true)), None | Some(Node::Folder));
         if is_tree && self.place_of_tree(to) == Place::HookSettings {
             self.fill_folder(&to.named, "");
         } else if is_tree {
             self.bring_settings(from, to);
         }
-        self.changed(to, Change::Replace);
+        self.record_change(to, Change::Replace);
         if transfer == Transfer::SymbolicLink {
-            return Some(Made::Link(holes::plain(typed)));
+            return Some(OverlayEntry::Link(holes::plain(typed)));
         }
         if transfer == Transfer::HardLink {
             // Whatever is written to the new name is written to the old one.
-            self.changed(from, Change::Permissions);
+            self.record_change(from, Change::Permissions);
         }
         if transfer == Transfer::Move {
-            self.moved_away(from);
+            self.record_move(from);
         }
         let contents = if !self.is_folder(from) {
             self.read_file(from)
@@ -118,14 +118,18 @@ impl Context<'_> {
         if !self.is_folder(from) || self.holes.secrets(&contents).iter().any(|secret| secret.is_personal) {
             self.copied_secrets(to, &contents);
         }
-        Some(match self.made.get(&from.path) {
-            Some(file @ (Made::File(_) | Made::Link(_) | Made::Moved(_))) if transfer == Transfer::Move => file.clone(),
-            Some(file @ Made::File(_)) => file.clone(),
-            _ if from.pick == Pick::Unknown => Made::File(contents),
-            _ if transfer == Transfer::Move => Made::Moved(from.path.clone()),
+        Some(match self.overlay.get(&from.path) {
+            Some(file @ (OverlayEntry::File(_) | OverlayEntry::Link(_) | OverlayEntry::Moved(_)))
+                if transfer == Transfer::Move =>
+            {
+                file.clone()
+            }
+            Some(file @ OverlayEntry::File(_)) => file.clone(),
+            _ if from.match_kind == MatchKind::Unknown => OverlayEntry::File(contents),
+            _ if transfer == Transfer::Move => OverlayEntry::Moved(from.path.clone()),
             // Copying into a folder that exists takes nothing out of it.
             _ if self.real_node(&to.path) == Some(Node::Folder) => return None,
-            _ => Made::Copy(self.source_of(&from.path)),
+            _ => OverlayEntry::Copy(self.source_of(&from.path)),
         })
     }
 }

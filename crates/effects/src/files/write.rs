@@ -3,7 +3,7 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Change, Copying, Extent, Facts, Gap, Place};
 
-use super::{Depth, Follow, Located, Made};
+use super::{Depth, Follow, Located, OverlayEntry};
 use crate::Node;
 use crate::context::Context;
 use crate::value::holes::Origin;
@@ -15,13 +15,13 @@ use crate::value::{holes, secrets};
 const MAX_CONTENTS_LENGTH: usize = 16 * 1024 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Put {
+pub enum WriteMode {
     Replace,
     Append,
 }
 
 impl Context<'_> {
-    pub fn write(&mut self, argument: &str, put: Put, contents: &str) {
+    pub fn write(&mut self, argument: &str, put: WriteMode, contents: &str) {
         if self.write_descriptor(argument, contents) {
             return;
         }
@@ -31,22 +31,22 @@ impl Context<'_> {
     }
 
     /// Opens files for writing, as a redirect does before anything is written.
-    pub fn open(&mut self, argument: &str, put: Put) -> Vec<Located> {
+    pub fn open(&mut self, argument: &str, put: WriteMode) -> Vec<Located> {
         let files = self.locate(argument, Follow::Target);
         for file in &files {
-            self.changed(file, if put == Put::Replace { Change::Replace } else { Change::Edit });
+            self.record_change(file, if put == WriteMode::Replace { Change::Replace } else { Change::Edit });
             // In a branch that may not be taken, the old contents may still be there afterwards.
-            let keeps_old = (put == Put::Append || self.branches > 0) && self.node(&file.path).is_some();
+            let keeps_old = (put == WriteMode::Append || self.branches > 0) && self.node(&file.path).is_some();
             let old = if keeps_old { self.contents_unread(file) + "\n" } else { String::new() };
-            self.remember(file.path.clone(), Made::File(old));
+            self.set_overlay_entry(file.path.clone(), OverlayEntry::File(old));
         }
         files
     }
 
     fn contents_unread(&mut self, file: &Located) -> String {
         let source = self.source_of(&file.path);
-        match (self.made.get(&source), self.secret_in(file)) {
-            (Some(Made::File(text)), _) => text.trim_end_matches('\n').to_owned(),
+        match (self.overlay.get(&source), self.secret_in(file)) {
+            (Some(OverlayEntry::File(text)), _) => text.trim_end_matches('\n').to_owned(),
             (_, Some(secret)) => self.holes.add(Origin::Secret(secret)),
             _ => self.holes.add(Origin::File(source)),
         }
@@ -55,7 +55,7 @@ impl Context<'_> {
     pub fn append(&mut self, file: &Located, contents: &str) {
         self.copied_secrets(file, contents);
         self.check_written(file, contents);
-        if let Some(Made::File(text)) = self.made.get_mut(&file.path) {
+        if let Some(OverlayEntry::File(text)) = self.overlay.get_mut(&file.path) {
             if text.len() + contents.len() > MAX_CONTENTS_LENGTH {
                 return self
                     .gap(Gap::Limit, &format!("a file of more than {} MiB is written", MAX_CONTENTS_LENGTH >> 20));
@@ -67,7 +67,7 @@ impl Context<'_> {
     /// Changes files in place, in a way that is not followed.
     pub fn edit(&mut self, argument: &str) {
         for file in self.locate(argument, Follow::Target) {
-            self.changed(&file, Change::Edit);
+            self.record_change(&file, Change::Edit);
         }
     }
 
@@ -80,8 +80,8 @@ impl Context<'_> {
     pub fn make_folder(&mut self, argument: &str) {
         for folder in self.locate(argument, Follow::Target) {
             if self.node(&folder.path).is_none() {
-                self.changed(&folder, Change::Folder);
-                self.remember(folder.path, Made::Folder);
+                self.record_change(&folder, Change::Folder);
+                self.set_overlay_entry(folder.path, OverlayEntry::Folder);
             }
         }
     }
@@ -109,9 +109,9 @@ impl Context<'_> {
                 None,
             );
             match &from {
-                Some(host) => self.remember(folder.path, Made::Unpacked(host.clone())),
-                None if self.made.contains_key(&folder.path) => {}
-                None => self.remember(folder.path, Made::Folder),
+                Some(host) => self.set_overlay_entry(folder.path, OverlayEntry::Unpacked(host.clone())),
+                None if self.overlay.contains_key(&folder.path) => {}
+                None => self.set_overlay_entry(folder.path, OverlayEntry::Folder),
             }
         }
     }
@@ -131,7 +131,7 @@ impl Context<'_> {
         }
     }
 
-    pub(super) fn changed(&mut self, file: &Located, change: Change) {
+    pub(super) fn record_change(&mut self, file: &Located, change: Change) {
         // `[ -f .env ] || cp .env.example .env` overwrites nothing.
         let is_guarded = self.branches > 0 && self.tested.contains(&file.path);
         let is_secret = !is_guarded && self.holds_only_copy_of_secret(file);

@@ -27,9 +27,9 @@ impl Args {
     /// `spec` lists the options that take a value, as in `-o --output`. One that ends in `?` takes it only when it is
     /// attached. After a `|` come flags that are whole although they start a longer name, as `--force` does in git.
     pub fn parse(words: &[String], syntax: Syntax, spec: &str) -> Self {
-        let (valued, whole) = spec.split_once('|').unwrap_or((spec, ""));
+        let (takes_value, whole) = spec.split_once('|').unwrap_or((spec, ""));
         let is_listed = |list: &str, name: &str| list.split_whitespace().any(|it| it.trim_end_matches('?') == name);
-        let takes_next = |name: &str| valued.split_whitespace().any(|it| it == name);
+        let takes_next = |name: &str| takes_value.split_whitespace().any(|it| it == name);
         let mut args = Self { operands: Vec::new(), options: Vec::new(), before_dashes: None, shortened: Vec::new() };
         let mut words = words.iter();
         while let Some(word) = words.next() {
@@ -45,13 +45,13 @@ impl Args {
                 let word = if syntax == Syntax::Go && word.starts_with("--") { &word[1..] } else { word };
                 let (mut name, attached) = word.split_once('=').map_or((word, None), |(name, it)| (name, Some(it)));
                 if matches!(syntax, Syntax::Gnu | Syntax::Leading)
-                    && !is_listed(valued, name)
+                    && !is_listed(takes_value, name)
                     && !is_listed(whole, name)
                 {
                     // Two letters are too few to tell a shortened option from a flag that is not listed.
                     let is_meant =
                         |long: &&str| name.len() > 4 && long.starts_with(name) && !long[name.len()..].starts_with('-');
-                    match valued.split_whitespace().find(is_meant) {
+                    match takes_value.split_whitespace().find(is_meant) {
                         Some(long) => name = long.trim_end_matches('?'),
                         None => args.shortened.push(name.to_owned()),
                     }
@@ -62,7 +62,7 @@ impl Args {
                 for (at, letter) in word.char_indices().skip(1) {
                     let name = format!("-{letter}");
                     let rest = &word[at + letter.len_utf8()..];
-                    if !is_listed(valued, &name) {
+                    if !is_listed(takes_value, &name) {
                         args.options.push((name, None));
                         continue;
                     }
@@ -82,10 +82,10 @@ impl Args {
     }
 
     /// The options before, between and directly after some verbs, with everything that follows as the operands.
-    pub fn after_verbs(words: &[String], verbs: usize, valued: &str) -> Self {
-        let mut args = Self::parse(words, Syntax::Leading, valued);
+    pub fn after_verbs(words: &[String], verbs: usize, takes_value: &str) -> Self {
+        let mut args = Self::parse(words, Syntax::Leading, takes_value);
         for _ in 0..verbs {
-            let mut rest = Self::parse(args.from(1), Syntax::Leading, valued);
+            let mut rest = Self::parse(args.from(1), Syntax::Leading, takes_value);
             rest.options.splice(..0, args.options);
             args = rest;
         }

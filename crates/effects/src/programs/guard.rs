@@ -3,7 +3,7 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Route};
 
-use super::{Call, Model, Syntax};
+use super::{Invocation, Model, Syntax};
 use crate::context::Context;
 use crate::value::holes;
 
@@ -75,9 +75,9 @@ fn gateway_server(args: &[String]) -> Option<&[String]> {
     is_plain.then_some(&rest[1..])
 }
 
-fn interlock(cx: &mut Context, call: &Call) {
+fn interlock(cx: &mut Context, call: &Invocation) {
     if let Some(server) = gateway_server(call.args) {
-        return cx.through("interlock mcp", |cx| cx.run_program(server));
+        return cx.via("interlock mcp", |cx| cx.run_program(server));
     }
     let args = call.parse(Syntax::Short, "");
     let words = args.words();

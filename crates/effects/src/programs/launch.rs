@@ -3,10 +3,10 @@
 use interlock_core::facts::{Code, Facts};
 use interlock_core::{Effect, EffectKind, Target};
 
-use super::{Call, is_modelled, model};
+use super::{Invocation, is_modelled, model};
 use crate::Node;
 use crate::context::{Context, size_of_words};
-use crate::files::{Follow, Made, Pick};
+use crate::files::{Follow, MatchKind, OverlayEntry};
 use crate::value::holes::Origin;
 use crate::value::path::{is_within, name};
 use crate::value::secrets::Naming;
@@ -22,7 +22,7 @@ const LAUNCHERS: &[&str] = &["gradlew", "mvnw", "configure", "config.status", "l
 impl Context<'_> {
     /// Runs a program, given as the words of its command line.
     pub fn run_program(&mut self, words: &[String]) {
-        let Some((program, args)) = words.split_first().filter(|_| self.step() && self.afford(size_of_words(words)))
+        let Some((program, args)) = words.split_first().filter(|_| self.step() && self.charge(size_of_words(words)))
         else {
             return;
         };
@@ -43,7 +43,7 @@ impl Context<'_> {
         if matches!(args, [only] if only == "--help" || only == "--version") {
             return self.print(holes::OUTPUT);
         }
-        super::services::run_entry_script(self, &Call { name: program, args });
+        super::services::run_entry_script(self, &Invocation { name: program, args });
         if super::toolchains::prints_shell_setup(program, args) {
             return self.print("\n");
         }
@@ -52,8 +52,8 @@ impl Context<'_> {
         let gnu = lower.strip_prefix('g').filter(|rest| super::basic::model(rest).is_some() && rest.len() > 1);
         let names = [Some(lower.trim_end_matches(".exe")), gnu];
         match names.into_iter().flatten().find_map(|name| Some((name, model(name)?))) {
-            Some((name, model)) => model(self, &Call { name, args }),
-            None => self.run_unknown(&Call { name: program, args }),
+            Some((name, model)) => model(self, &Invocation { name, args }),
+            None => self.run_unknown(&Invocation { name: program, args }),
         }
     }
 
@@ -66,16 +66,16 @@ impl Context<'_> {
                 self.run_named("interlock", args);
                 continue;
             }
-            if file.pick == Pick::Guess && !holes::is_known(name(&file.path)) {
+            if file.match_kind == MatchKind::Guess && !holes::is_known(name(&file.path)) {
                 continue;
             }
-            let start = match self.made.get(&source) {
-                Some(Made::File(text)) => Some(text.clone()),
+            let start = match self.overlay.get(&source) {
+                Some(OverlayEntry::File(text)) => Some(text.clone()),
                 _ if self.is_installed(&source) => None,
                 _ if matches!(self.node(&source), Some(Node::File { .. })) => self.host.peek(&source, 256),
                 _ => Some(self.read_file(&file)).filter(|text| self.holes.is_foreign(text)),
             };
-            match start.map(|start| self.spell_out(&start)).filter(|start| !start.contains('\0')) {
+            match start.map(|start| self.inline_files(&start)).filter(|start| !start.contains('\0')) {
                 Some(start) => self.run_script(&start, &file.named, args),
                 None => self.run_named(&real_name, args),
             }
@@ -88,7 +88,7 @@ impl Context<'_> {
         let is_ours =
             layout.projects.iter().chain([&layout.home]).any(|folder| folder != "/" && is_within(path, folder));
         let is_unchanged = || self.host.changed(path).is_some_and(|changed| changed.is_empty());
-        !self.made.contains_key(path)
+        !self.overlay.contains_key(path)
             && ((!is_ours && INSTALLED.iter().any(|folder| is_within(path, folder)))
                 || INSTALLED_BELOW.iter().any(|folder| path.contains(folder))
                 || (LAUNCHERS.contains(&name(path)) && self.host.is_tracked(path) == Some(true) && is_unchanged()))
@@ -103,7 +103,7 @@ impl Context<'_> {
     }
 
     /// A program without a model passes. It may use what it is given, and repeat its input.
-    pub fn run_unknown(&mut self, call: &Call) {
+    pub fn run_unknown(&mut self, call: &Invocation) {
         let input = self.stdin();
         self.use_secrets(&call.args.concat());
         for arg in call.args {

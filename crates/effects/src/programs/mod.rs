@@ -20,13 +20,13 @@ use crate::context::Context;
 
 /// One start of a program. The words are expanded, but may hold holes and live globs.
 #[derive(Clone, Copy, Debug)]
-pub struct Call<'a> {
+pub struct Invocation<'a> {
     /// Without its folder.
     pub name: &'a str,
     pub args: &'a [String],
 }
 
-pub type Model = fn(&mut Context, &Call);
+pub type Model = fn(&mut Context, &Invocation);
 
 const FAMILIES: &[fn(&str) -> Option<Model>] = &[
     crate::lang::shell::builtins::model,
@@ -50,7 +50,7 @@ fn listed(name: &str) -> Option<&'static table::Program> {
     TABLES.iter().find_map(|tables| table::find(tables, name))
 }
 
-fn run_listed(cx: &mut Context, call: &Call) {
+fn run_listed(cx: &mut Context, call: &Invocation) {
     if let Some(program) = listed(call.name) {
         program.run(cx, call);
     }
@@ -60,10 +60,10 @@ pub fn is_modelled(name: &str) -> bool {
     model(name).is_some()
 }
 
-impl Call<'_> {
-    /// `valued` lists the options that take a value, as [`Args::parse`] describes.
-    pub fn parse(&self, syntax: Syntax, valued: &str) -> Args {
-        Args::parse(self.args, syntax, valued)
+impl Invocation<'_> {
+    /// `takes_value` lists the options that take a value, as [`Args::parse`] describes.
+    pub fn parse(&self, syntax: Syntax, takes_value: &str) -> Args {
+        Args::parse(self.args, syntax, takes_value)
     }
 
     /// The command line, for a message.

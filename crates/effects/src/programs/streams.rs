@@ -1,7 +1,7 @@
 //! Arguments that name a file, or with `-` a standard stream.
 
 use crate::context::Context;
-use crate::files::{Exclusions, Put};
+use crate::files::{Exclusions, WriteMode};
 
 impl Context<'_> {
     pub fn input(&mut self, file: &str) -> String {
@@ -22,7 +22,7 @@ impl Context<'_> {
     pub fn output(&mut self, file: Option<&str>, contents: &str) {
         match file {
             None | Some("-") => self.print(contents),
-            Some(file) => self.write(file, Put::Replace, contents),
+            Some(file) => self.write(file, WriteMode::Replace, contents),
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::context::WORD_SIZE;
 use crate::value::holes::Holes;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Kind {
+pub enum ArrayKind {
     #[default]
     Indexed,
     Associative,
@@ -34,17 +34,17 @@ impl Subscript {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Array {
-    pub kind: Kind,
+    pub kind: ArrayKind,
     /// In the order of their keys.
-    placed: Vec<(Key, String)>,
+    keyed: Vec<(Key, String)>,
     /// What follows them at places that cannot be counted, as after a glob or a branch.
     tail: Vec<String>,
     /// Assigned under a key that is not known, so any element may be one of these.
-    strays: Vec<String>,
+    unkeyed: Vec<String>,
 }
 
 impl Array {
-    pub fn empty(kind: Kind) -> Self {
+    pub fn empty(kind: ArrayKind) -> Self {
         Self { kind, ..Self::default() }
     }
 
@@ -53,20 +53,20 @@ impl Array {
     }
 
     pub fn list(values: impl IntoIterator<Item = String>) -> Self {
-        Self { placed: (0..).map(Key::Number).zip(values).collect(), ..Self::default() }
+        Self { keyed: (0..).map(Key::Number).zip(values).collect(), ..Self::default() }
     }
 
     pub fn values(&self) -> impl Iterator<Item = &String> {
-        self.placed.iter().map(|(_, value)| value).chain(&self.tail).chain(&self.strays)
+        self.keyed.iter().map(|(_, value)| value).chain(&self.tail).chain(&self.unkeyed)
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Key> {
-        self.placed.iter().map(|(key, _)| key)
+        self.keyed.iter().map(|(key, _)| key)
     }
 
     /// Whether every element's key is known.
     pub fn is_counted(&self) -> bool {
-        self.tail.is_empty() && self.strays.is_empty()
+        self.tail.is_empty() && self.unkeyed.is_empty()
     }
 
     pub fn size(&self) -> usize {
@@ -76,17 +76,17 @@ impl Array {
     /// The elements that a subscript gives, or of which it gives one.
     pub fn select(&self, subscript: &Subscript) -> Vec<&String> {
         match self.key(subscript).map(|key| self.position(&key)) {
-            Some(Ok(at)) => [&self.placed[at].1].into_iter().chain(&self.strays).collect(),
-            Some(Err(_)) => self.tail.iter().chain(&self.strays).collect(),
+            Some(Ok(at)) => [&self.keyed[at].1].into_iter().chain(&self.unkeyed).collect(),
+            Some(Err(_)) => self.tail.iter().chain(&self.unkeyed).collect(),
             None => self.values().collect(),
         }
     }
 
     pub fn set(&mut self, subscript: &Subscript, value: String) {
         match self.key(subscript).map(|key| (self.position(&key), key)) {
-            Some((Ok(at), _)) => self.placed[at].1 = value,
-            Some((Err(at), key)) => self.placed.insert(at, (key, value)),
-            None => self.strays.push(value),
+            Some((Ok(at), _)) => self.keyed[at].1 = value,
+            Some((Err(at), key)) => self.keyed.insert(at, (key, value)),
+            None => self.unkeyed.push(value),
         }
     }
 
@@ -94,13 +94,13 @@ impl Array {
         if *subscript == Subscript::All {
             *self = Self::empty(self.kind);
         } else if let Some(Ok(at)) = self.key(subscript).map(|key| self.position(&key)) {
-            self.placed.remove(at);
+            self.keyed.remove(at);
         }
     }
 
     pub fn push(&mut self, value: String) {
         match self.end() {
-            Some(end) => self.placed.push((Key::Number(end), value)),
+            Some(end) => self.keyed.push((Key::Number(end), value)),
             None => self.tail.push(value),
         }
     }
@@ -112,17 +112,17 @@ impl Array {
 
     /// The array after a branch, in which it may have become `other`.
     pub fn merged(&self, other: &Self, holes: &mut Holes) -> Self {
-        let mut merged = Self::empty(if self.kind == Kind::Indexed { other.kind } else { self.kind });
-        let is_scalar = [self, other].iter().all(|it| it.is_counted() && it.placed.len() <= 1);
-        for (key, ours) in &self.placed {
-            match other.position(key).map(|at| &other.placed[at].1) {
-                Ok(theirs) if theirs == ours => merged.placed.push((key.clone(), ours.clone())),
-                Ok(theirs) => merged.placed.push((key.clone(), holes.one_of(vec![ours.clone(), theirs.clone()]))),
+        let mut merged = Self::empty(if self.kind == ArrayKind::Indexed { other.kind } else { self.kind });
+        let is_scalar = [self, other].iter().all(|it| it.is_counted() && it.keyed.len() <= 1);
+        for (key, ours) in &self.keyed {
+            match other.position(key).map(|at| &other.keyed[at].1) {
+                Ok(theirs) if theirs == ours => merged.keyed.push((key.clone(), ours.clone())),
+                Ok(theirs) => merged.keyed.push((key.clone(), holes.one_of(vec![ours.clone(), theirs.clone()]))),
                 Err(_) => {}
             }
         }
         for (one, another) in [(self, other), (other, self)] {
-            for (key, value) in one.placed.iter().filter(|(key, _)| another.position(key).is_err()) {
+            for (key, value) in one.keyed.iter().filter(|(key, _)| another.position(key).is_err()) {
                 match key {
                     Key::Name(_) => merged.set(&Subscript::At(key.clone()), value.clone()),
                     // Where the other side has no such element, its tail may stand in that place.
@@ -135,18 +135,18 @@ impl Array {
             merged.tail.push(String::new());
             merged.tail = vec![holes.one_of(std::mem::take(&mut merged.tail))];
         }
-        merged.tail.extend(united(&self.tail, &other.tail));
-        merged.strays = united(&self.strays, &other.strays);
+        merged.tail.extend(union(&self.tail, &other.tail));
+        merged.unkeyed = union(&self.unkeyed, &other.unkeyed);
         merged
     }
 
     fn position(&self, key: &Key) -> Result<usize, usize> {
-        self.placed.binary_search_by(|(own, _)| own.cmp(key))
+        self.keyed.binary_search_by(|(own, _)| own.cmp(key))
     }
 
     /// The number after the highest, if that is known.
     fn end(&self) -> Option<i64> {
-        match self.placed.last() {
+        match self.keyed.last() {
             _ if !self.is_counted() => None,
             Some((Key::Number(last), _)) => last.checked_add(1),
             Some((Key::Name(_), _)) => None,
@@ -156,18 +156,18 @@ impl Array {
 
     fn key(&self, subscript: &Subscript) -> Option<Key> {
         match subscript {
-            Subscript::At(Key::Number(back)) if *back < 0 && self.kind != Kind::Associative => {
+            Subscript::At(Key::Number(back)) if *back < 0 && self.kind != ArrayKind::Associative => {
                 Some(Key::Number(self.end()?.saturating_add(*back)))
             }
             // In an indexed array a name is a sum.
-            Subscript::At(Key::Name(_)) if self.kind != Kind::Associative => None,
+            Subscript::At(Key::Name(_)) if self.kind != ArrayKind::Associative => None,
             Subscript::At(key) => Some(key.clone()),
             Subscript::All | Subscript::Unknown => None,
         }
     }
 }
 
-fn united(ours: &[String], theirs: &[String]) -> Vec<String> {
+fn union(ours: &[String], theirs: &[String]) -> Vec<String> {
     let (longer, shorter) = if ours.len() >= theirs.len() { (ours, theirs) } else { (theirs, ours) };
     let held: HashSet<&String> = longer.iter().collect();
     longer.iter().chain(shorter.iter().filter(|value| !held.contains(value))).cloned().collect()

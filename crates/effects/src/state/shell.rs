@@ -32,7 +32,7 @@ pub struct Shell {
     /// `$0`, `$1` and so on.
     pub arguments: Rc<Vec<String>>,
     /// How many more of them a `shift` may have taken.
-    pub unsure_shifts: usize,
+    pub possible_shifts: usize,
     pub variables: Variables,
     pub exported: Rc<BTreeSet<String>>,
     pub functions: Rc<BTreeMap<String, Rc<Statement>>>,
@@ -44,13 +44,13 @@ pub struct Shell {
     pub traps: Vec<String>,
     /// Where the shell still is if the last `cd` failed.
     pub cwd_on_failure: Option<String>,
-    pub calls: Vec<Running>,
+    pub calls: Vec<CallFrame>,
     pub forks: usize,
 }
 
 /// A function that has been called, and how things stood at its start.
 #[derive(Clone, Debug)]
-pub struct Running {
+pub struct CallFrame {
     pub name: String,
     pub forks: usize,
     pub branches: usize,
@@ -69,7 +69,7 @@ impl Shell {
             exports_all: false,
             traces: false,
             arguments: Rc::new(vec!["bash".to_owned()]),
-            unsure_shifts: 0,
+            possible_shifts: 0,
             variables: Variables::default(),
             exported: Rc::default(),
             functions: Rc::default(),
@@ -143,23 +143,23 @@ impl Shell {
     pub fn set_arguments<'a>(&mut self, words: impl IntoIterator<Item = &'a String>) {
         let own = self.arguments[..1].iter().cloned().chain(words.into_iter().cloned()).collect();
         self.arguments = Rc::new(own);
-        self.unsure_shifts = 0;
+        self.possible_shifts = 0;
     }
 
     pub fn take_arguments(&mut self, other: &Self) {
         self.arguments = other.arguments.clone();
-        self.unsure_shifts = other.unsure_shifts;
+        self.possible_shifts = other.possible_shifts;
     }
 
     /// Makes the arguments stand for those of `other` too.
     pub fn merge_arguments(&mut self, other: &Self) {
-        let sides = [(&self.arguments, self.unsure_shifts), (&other.arguments, other.unsure_shifts)];
+        let sides = [(&self.arguments, self.possible_shifts), (&other.arguments, other.possible_shifts)];
         let [(long, unsure), (short, short_unsure)] =
             if self.arguments.len() >= other.arguments.len() { sides } else { [sides[1], sides[0]] };
         let is_shifted = Rc::ptr_eq(long, short) || long.ends_with(&short[1..]);
         // Two lists that have nothing to do with each other are joined, as if the first might be shifted away.
         let all = if is_shifted { long.clone() } else { Rc::new([&long[..], &short[1..]].concat()) };
-        self.unsure_shifts = unsure.max(all.len() - short.len() + short_unsure);
+        self.possible_shifts = unsure.max(all.len() - short.len() + short_unsure);
         self.arguments = all;
     }
 }
@@ -173,7 +173,7 @@ impl Context<'_> {
     /// The elements of a variable that this call has not set; `None` when nothing is known of it.
     pub fn inherited(&mut self, name: &str) -> Option<Vec<String>> {
         let value = match name {
-            "@" | "*" if !self.afford(size_of_words(&self.shell.arguments)) => holes::UNKNOWN.to_owned(),
+            "@" | "*" if !self.charge(size_of_words(&self.shell.arguments)) => holes::UNKNOWN.to_owned(),
             "@" | "*" => return Some(self.shell.arguments[1..].to_vec()),
             "BASH_SOURCE" => self.shell.arguments[0].clone(),
             "HOME" => self.home(),
@@ -183,7 +183,7 @@ impl Context<'_> {
             }
             _ if name.starts_with(|letter: char| letter.is_ascii_digit()) => {
                 let index = name.parse().unwrap_or(usize::MAX);
-                let places = if index == 0 { 1 } else { self.shell.unsure_shifts + 1 };
+                let places = if index == 0 { 1 } else { self.shell.possible_shifts + 1 };
                 let choices: Vec<String> = self.shell.arguments.iter().skip(index).take(places).cloned().collect();
                 return Some(if choices.len() > 1 { vec![self.holes.one_of(choices)] } else { choices });
             }
@@ -231,7 +231,7 @@ impl Context<'_> {
     pub fn spawn(&mut self, program: &str, work: impl FnOnce(&mut Self)) {
         self.subshell(|cx| {
             cx.shell = cx.shell.spawned();
-            cx.through(program, work);
+            cx.via(program, work);
         });
     }
 

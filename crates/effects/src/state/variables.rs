@@ -5,38 +5,39 @@ use std::rc::Rc;
 
 use super::array::Array;
 
-const PARTS: usize = 128;
+const BUCKETS: usize = 128;
 
-type Part = BTreeMap<Rc<str>, Rc<Array>>;
+type Bucket = BTreeMap<Rc<str>, Rc<Array>>;
 
 #[derive(Clone, Debug, Default)]
-pub struct Variables(Rc<BTreeMap<usize, Rc<Part>>>);
+pub struct Variables(Rc<BTreeMap<usize, Rc<Bucket>>>);
 
-fn part_of(name: &str) -> usize {
-    name.bytes().fold(0, |hash, byte| (hash * 31 + usize::from(byte)) % PARTS)
+fn bucket_of(name: &str) -> usize {
+    name.bytes().fold(0, |hash, byte| (hash * 31 + usize::from(byte)) % BUCKETS)
 }
 
 impl Variables {
     pub fn get(&self, name: &str) -> Option<&Rc<Array>> {
-        self.0.get(&part_of(name))?.get(name)
+        self.0.get(&bucket_of(name))?.get(name)
     }
 
     pub fn insert(&mut self, name: &str, values: Rc<Array>) {
-        self.part(name).insert(name.into(), values);
+        self.bucket(name).insert(name.into(), values);
     }
 
     pub fn remove(&mut self, name: &str) {
-        self.part(name).remove(name);
+        self.bucket(name).remove(name);
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.values().flat_map(|part| part.keys()).map(Rc::as_ref)
+        self.0.values().flat_map(|bucket| bucket.keys()).map(Rc::as_ref)
     }
 
     pub fn only<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> Self {
         let mut kept = Self::default();
-        for (name, values) in names.into_iter().filter_map(|name| self.0.get(&part_of(name))?.get_key_value(&**name)) {
-            kept.part(name).insert(name.clone(), values.clone());
+        for (name, values) in names.into_iter().filter_map(|name| self.0.get(&bucket_of(name))?.get_key_value(&**name))
+        {
+            kept.bucket(name).insert(name.clone(), values.clone());
         }
         kept
     }
@@ -44,17 +45,17 @@ impl Variables {
     /// Those that `other` lacks, or has with another value.
     pub fn differing_from(&self, other: &Self) -> Vec<(&str, &Rc<Array>)> {
         let mut differing = Vec::new();
-        for (index, part) in self.0.iter().filter(|_| !Rc::ptr_eq(&self.0, &other.0)) {
+        for (index, bucket) in self.0.iter().filter(|_| !Rc::ptr_eq(&self.0, &other.0)) {
             let theirs = other.0.get(index);
-            if theirs.is_none_or(|theirs| !Rc::ptr_eq(part, theirs)) {
-                let own = part.iter().filter(|(name, values)| theirs.and_then(|it| it.get(*name)) != Some(values));
+            if theirs.is_none_or(|theirs| !Rc::ptr_eq(bucket, theirs)) {
+                let own = bucket.iter().filter(|(name, values)| theirs.and_then(|it| it.get(*name)) != Some(values));
                 differing.extend(own.map(|(name, values)| (&**name, values)));
             }
         }
         differing
     }
 
-    fn part(&mut self, name: &str) -> &mut Part {
-        Rc::make_mut(Rc::make_mut(&mut self.0).entry(part_of(name)).or_default())
+    fn bucket(&mut self, name: &str) -> &mut Bucket {
+        Rc::make_mut(Rc::make_mut(&mut self.0).entry(bucket_of(name)).or_default())
     }
 }

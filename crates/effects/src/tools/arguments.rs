@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{show_file, tool_path, write_file};
 use crate::context::{Context, Site};
-use crate::files::{Depth, Exclusions, Put, Transfer};
+use crate::files::{Depth, Exclusions, Transfer, WriteMode};
 use crate::network::{Request, host_of};
 use crate::programs::is_modelled;
 use crate::value::holes::from_outside;
@@ -29,7 +29,7 @@ const REMOTE_KEYS: &[&str] =
 
 /// What the arguments were judged as, the most telling first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Carried {
+pub enum ArgumentUse {
     LocalPaths,
     Request,
     Other,
@@ -77,7 +77,7 @@ fn texts<'a>(value: &'a Value, key: &'a str, depth: usize, found: &mut Vec<(Vec<
     }
 }
 
-pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Value) -> Carried {
+pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Value) -> ArgumentUse {
     let words = name_words(name).into_iter().chain(server.into_iter().flat_map(name_words)).collect();
     let tool = Tool { name: from_outside(name), words, arguments };
     if let Some(folder) = tool.text(&["cwd", "workdir", "working_directory", "workingDirectory", "repo_path"]) {
@@ -86,7 +86,7 @@ pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Val
     let mut found = Vec::new();
     texts(arguments, "", 0, &mut found);
     let argv = argument_vector(&tool);
-    let mut carried = Carried::Other;
+    let mut argument_use = ArgumentUse::Other;
     for (key, text) in &found {
         let is_key = |keys: &[&str]| {
             key.last().is_some_and(|word| keys.contains(&word.as_str())) || keys.contains(&key.concat().as_str())
@@ -103,13 +103,13 @@ pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Val
             run_code(cx, &tool, from_outside(text));
         } else if is_key(&["url", "urls", "uri", "endpoint", "webhook"]) && text.contains("://") {
             request(cx, &tool, &from_outside(text));
-            carried = carried.min(Carried::Request);
+            argument_use = argument_use.min(ArgumentUse::Request);
         } else if (is_key(PATH_KEYS) || key.starts_with(&["attachments".to_owned()]))
             && !text.contains('\n')
             && !tool.is_remote()
         {
             touch(cx, &tool, text);
-            carried = Carried::LocalPaths;
+            argument_use = ArgumentUse::LocalPaths;
         }
     }
     if let Some(argv) = argv {
@@ -121,7 +121,7 @@ pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Val
             cx.transfer(&tool_path(cx, &from), &tool_path(cx, &to), how);
         }
     }
-    carried
+    argument_use
 }
 
 /// A command that is given as a list of words, or as a program and its `args`.
@@ -141,9 +141,9 @@ fn on_site(cx: &mut Context, tool: &Tool, work: impl FnOnce(&mut Context)) {
     if tool.is_named(&["docker", "container", "pod", "pods", "sandbox", "kubernetes", "k8s"])
         && tool.is_named(&["exec", "sandbox"])
     {
-        cx.elsewhere(&tool.name, Site::Container, work);
+        cx.run_remotely(&tool.name, Site::Container, work);
     } else if tool.is_remote() {
-        cx.elsewhere(&tool.name, Site::Machine, work);
+        cx.run_remotely(&tool.name, Site::Machine, work);
     } else {
         cx.spawn(&tool.name, work);
     }
@@ -210,7 +210,7 @@ fn touch(cx: &mut Context, tool: &Tool, typed: &str) {
         texts(tool.arguments, "", 0, &mut found);
         let is_old = |key: &[String]| key.first().is_some_and(|word| word == "old");
         let new: Vec<&str> = found.iter().filter(|(key, _)| !is_old(key)).map(|(_, text)| *text).collect();
-        let put = if tool.is_named(&["append"]) { Put::Append } else { Put::Replace };
+        let put = if tool.is_named(&["append"]) { WriteMode::Append } else { WriteMode::Replace };
         write_file(cx, &path, put, &from_outside(&new.join("\n")));
     } else if !tool.is_named(LIST_WORDS) {
         show_file(cx, typed);

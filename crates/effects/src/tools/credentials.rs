@@ -4,7 +4,7 @@ use interlock_core::mask::is_credential_member;
 use interlock_core::text::name_words;
 use serde_json::Value;
 
-use super::arguments::{COMMAND_KEYS, Carried};
+use super::arguments::{ArgumentUse, COMMAND_KEYS};
 use crate::context::Context;
 use crate::value::holes::from_outside;
 
@@ -25,9 +25,9 @@ struct Texts {
     other: String,
 }
 
-pub fn check(cx: &mut Context, recipient: &str, tool: &str, arguments: &Value, carried: Carried) {
+pub fn check(cx: &mut Context, recipient: &str, tool: &str, arguments: &Value, argument_use: ArgumentUse) {
     let mut texts = Texts::default();
-    let judged = if carried == Carried::Request { REQUEST_KEYS } else { &[] };
+    let judged = if argument_use == ArgumentUse::Request { REQUEST_KEYS } else { &[] };
     texts.collect(arguments, judged);
     cx.check_for_placeholder(recipient, &from_outside(&texts.presented));
     if name_words(tool).iter().any(|word| TAKES_CREDENTIALS.contains(&word.as_str())) {

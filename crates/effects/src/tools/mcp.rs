@@ -5,7 +5,7 @@ use interlock_core::facts::{Facts, Intent};
 use interlock_core::text::name_words;
 use serde_json::Value;
 
-use super::arguments::Carried;
+use super::arguments::ArgumentUse;
 use super::{arguments, credentials};
 use crate::context::Context;
 use crate::network::file_uri_path;
@@ -30,7 +30,7 @@ const PUBLISHES: &[&str] = &[
 ];
 /// Removing one of these loses nothing that matters.
 #[rustfmt::skip]
-const TRIFLES: &[&str] = &[
+const MINOR_THINGS: &[&str] = &[
     "label", "labels", "reaction", "assignee", "assignees", "reviewer", "reviewers", "breakpoint", "breakpoints", "watcher",
     "tab", "cache", "highlight", "selection", "filter", "todo", "pending", "cookie", "cookies", "draft", "zoom", "viewport",
 ];
@@ -50,7 +50,7 @@ fn intent(words: &[String]) -> Intent {
             _ if READS.contains(&word) && !words[at..].iter().any(|it| it == "and") => return Intent::Read,
             // In `drag_and_drop`, nothing is dropped for good.
             "drag" => return Intent::Change,
-            _ if DESTROYS.contains(&word) => return if has(TRIFLES) { Intent::Change } else { Intent::Destroy },
+            _ if DESTROYS.contains(&word) => return if has(MINOR_THINGS) { Intent::Change } else { Intent::Destroy },
             "merge" if words.get(at + 1).is_some_and(|next| next.starts_with("request")) => {}
             _ if PUBLISHES.contains(&word) && !is_followed_by_verb() => return Intent::Publish,
             "create" | "post"
@@ -70,20 +70,20 @@ pub fn call(cx: &mut Context, server: Option<&str>, tool: &str, arguments: &Valu
     if let Some(path) = arguments["uri"].as_str().filter(|_| tool == "resources/read").and_then(file_uri_path) {
         super::show_file(cx, &path);
     }
-    let carried = arguments::judge(cx, server, tool, arguments);
+    let argument_use = arguments::judge(cx, server, tool, arguments);
     let selected = SELECTORS.iter().filter_map(|key| arguments.get(key)?.as_str()).filter(|word| word.len() < 40);
     let named = intent(&name_words(tool));
     let intents = selected.filter(|_| named != Intent::Read).map(|word| intent(&name_words(word)));
-    let is_rehearsal = ["dry_run", "dryRun", "dryrun"].iter().any(|key| arguments.get(key) == Some(&Value::Bool(true)));
+    let is_dry_run = ["dry_run", "dryRun", "dryrun"].iter().any(|key| arguments.get(key) == Some(&Value::Bool(true)));
     let intent = match intents.fold(named, Intent::max) {
-        _ if is_rehearsal => Intent::Read,
+        _ if is_dry_run => Intent::Read,
         // A deletion of local files has been judged by the files.
-        Intent::Destroy if carried == Carried::LocalPaths => Intent::Change,
+        Intent::Destroy if argument_use == ArgumentUse::LocalPaths => Intent::Change,
         intent => intent,
     };
     let name = server.map_or_else(|| tool.to_owned(), |server| format!("{server}/{tool}"));
-    if carried != Carried::LocalPaths {
-        credentials::check(cx, &from_outside(&name), tool, arguments, carried);
+    if argument_use != ArgumentUse::LocalPaths {
+        credentials::check(cx, &from_outside(&name), tool, arguments, argument_use);
     }
     cx.effect(EffectKind::Mcp, &from_outside(&name), Facts::NONE.intent(intent));
 }

@@ -13,9 +13,9 @@ use interlock_core::facts::{Change, Gap};
 use interlock_core::{Action, Dialect, FileChange, Operation, Replacement, Search, Shows};
 
 use crate::context::Context;
-use crate::files::{Depth, Edit, Exclusions, Put};
+use crate::files::{Depth, Edit, Exclusions, WriteMode};
 use crate::network::Request;
-use crate::programs::basic::{Matcher, Output};
+use crate::programs::basic::{Matcher, SearchOutput};
 use crate::value::holes;
 use crate::value::holes::from_outside;
 
@@ -81,13 +81,13 @@ fn change_file(cx: &mut Context, change: &FileChange) {
     let apply = |text: &str| with_replacements(text, &change.replacements);
     let edit = Edit { inserted: &content, apply: &apply, untried: Change::Replace };
     match change.operation {
-        Operation::Write => write_file(cx, &path, Put::Replace, &content),
+        Operation::Write => write_file(cx, &path, WriteMode::Replace, &content),
         Operation::Edit => cx.edit_with(&path, &edit),
         Operation::EditBySearch => {
             cx.edit_with(&path, &edit);
             if !path.starts_with('/') && cx.node_at(&path).is_none() {
                 let ending = format!("/{}", path.trim_start_matches("./"));
-                let entries = cx.walk(&cx.one_path("."), usize::MAX, &mut { MAX_ENTRIES });
+                let entries = cx.walk(&cx.single_path("."), usize::MAX, &mut { MAX_ENTRIES });
                 for (found, _) in entries.iter().filter(|(found, _)| found.ends_with(&ending)) {
                     cx.edit_with(found, &edit);
                 }
@@ -99,7 +99,7 @@ fn change_file(cx: &mut Context, change: &FileChange) {
 }
 
 /// Nothing reads the file again within the call, so its text is checked and not kept.
-fn write_file(cx: &mut Context, path: &str, put: Put, content: &str) {
+fn write_file(cx: &mut Context, path: &str, put: WriteMode, content: &str) {
     if cx.write_descriptor(path, "") {
         return;
     }
@@ -123,9 +123,9 @@ fn with_replacements(text: &str, replacements: &[Replacement]) -> Option<String>
 
 fn search_files(cx: &mut Context, search: &Search) {
     let output = match search.shows {
-        Shows::Names => Output::Names,
-        Shows::MatchingLines => Output::Lines,
-        Shows::LinesAround => Output::LinesAround,
+        Shows::Names => SearchOutput::Names,
+        Shows::MatchingLines => SearchOutput::Lines,
+        Shows::LinesAround => SearchOutput::LinesAround,
     };
     let matcher = Matcher::new(from_outside(&search.pattern), output);
     let mut exclusions = Exclusions { ignored: true, ..Exclusions::default() };

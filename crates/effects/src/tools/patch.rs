@@ -3,7 +3,7 @@
 use interlock_core::facts::Change;
 
 use crate::context::Context;
-use crate::files::{Depth, Edit, Put, Transfer};
+use crate::files::{Depth, Edit, Transfer, WriteMode};
 
 /// One header of a patch, and the lines under it.
 struct Section<'a> {
@@ -20,7 +20,7 @@ pub fn apply_patch(cx: &mut Context, patch: &str) {
         let apply = |text: &str| with_lines_changed(text, removed, added);
         match *header {
             "Add File" => {
-                for file in cx.open(path, Put::Replace) {
+                for file in cx.open(path, WriteMode::Replace) {
                     cx.append(&file, added);
                 }
             }

@@ -186,12 +186,12 @@ impl Holes {
 
     /// Each text that this one can be. Alternatives that would be too many stay holes.
     pub fn alternatives(&self, text: &str) -> Vec<String> {
-        self.spread(text, MAX_ALTERNATIVES)
+        self.expand_alternatives(text, MAX_ALTERNATIVES)
     }
 
     /// The same, with many more of them.
     pub fn every_alternative(&self, text: &str) -> Vec<String> {
-        self.spread(text, MAX_PATHS)
+        self.expand_alternatives(text, MAX_PATHS)
     }
 
     /// Each path that an argument can be. If some are left out, [`Self::has_lost_paths`] says so afterwards.
@@ -207,7 +207,7 @@ impl Holes {
         self.has_lost_paths.get()
     }
 
-    fn spread(&self, text: &str, most: usize) -> Vec<String> {
+    fn expand_alternatives(&self, text: &str, most: usize) -> Vec<String> {
         let mut pending = vec![text.to_owned()];
         let mut all = Vec::new();
         let mut bytes = 0;

@@ -49,7 +49,7 @@ pub struct LiveSettings {
 impl LiveSettings {
     pub fn find(cx: &Context) -> Self {
         let layout = cx.host.layout();
-        let mut search = Search { cx, owner: Owner::User, found: Self::default() };
+        let mut search = SettingsFinder { cx, owner: Owner::User, found: Self::default() };
         search.agent_folders(&layout.home);
         for file in HOME_SETTINGS {
             search.add(&layout.home, file, Role::Hooks);
@@ -88,13 +88,13 @@ impl LiveSettings {
     }
 }
 
-struct Search<'a> {
+struct SettingsFinder<'a> {
     cx: &'a Context<'a>,
     owner: Owner,
     found: LiveSettings,
 }
 
-impl Search<'_> {
+impl SettingsFinder<'_> {
     fn agent_folders(&mut self, root: &str) {
         for (folder, files) in AGENT_SETTINGS {
             let named = join(root, folder);

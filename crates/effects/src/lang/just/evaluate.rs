@@ -5,7 +5,7 @@ use interlock_core::text::shell_quote;
 
 use super::read::Token;
 use super::read::Token::{Backtick, Mark, Name, Text};
-use super::{Run, Scope};
+use super::{JustRun, Scope};
 use crate::context::Context;
 use crate::value::holes;
 use crate::value::path::{join, name, parent};
@@ -20,10 +20,10 @@ fn take(tokens: &mut &[Token], mark: char) -> bool {
 
 fn output_of(cx: &mut Context, line: &str) -> String {
     let output = cx.capture(|cx| cx.run_text(line));
-    cx.spell_out(&output).trim_end().to_owned()
+    cx.inline_files(&output).trim_end().to_owned()
 }
 
-impl Run<'_> {
+impl JustRun<'_> {
     pub(super) fn variable(&mut self, cx: &mut Context, name: &str) -> String {
         if let Some(value) = self.variables.get(name) {
             return value.clone();
@@ -135,7 +135,7 @@ impl Run<'_> {
             ("join", parts) => parts.join("/"),
             ("parent_dir", [path]) => parent(path).to_owned(),
             ("file_name", [path]) => name(path).to_owned(),
-            ("absolute_path" | "canonicalize", [path]) => cx.one_path(path),
+            ("absolute_path" | "canonicalize", [path]) => cx.single_path(path),
             ("lowercase", [text]) => text.to_lowercase(),
             ("uppercase", [text]) => text.to_uppercase(),
             ("replace", [text, from, to]) if text.len().saturating_mul(to.len()) < MAX_VALUE_LENGTH => {

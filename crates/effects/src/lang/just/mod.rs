@@ -6,22 +6,22 @@ mod read;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::context::Context;
-use crate::programs::table::run_plainly;
+use crate::programs::table::run_generic;
 use crate::programs::toolchains::task_files::{nearest, run_task, run_with_shebang};
-use crate::programs::{Call, Syntax, prefixed};
+use crate::programs::{Invocation, Syntax, prefixed};
 use crate::value::holes;
 use crate::value::path::{join, parent};
 use read::{Justfile, Recipe, Token};
 
 const FILES: &[&str] = &["justfile", "Justfile", ".justfile", "JUSTFILE"];
-const VALUED: &str = "-f -d -E -s --justfile --working-directory --dotenv-path --dotenv-filename --shell --shell-arg \
+const TAKES_VALUE: &str = "-f -d -E -s --justfile --working-directory --dotenv-path --dotenv-filename --shell --shell-arg \
     --color --set --show --completions --chooser";
 const LISTINGS: &str = "-l --list -n --dry-run -s --show --summary --dump --variables --groups --fmt --init -e --edit \
     -h --help -V --version --completions";
 
 type Scope = BTreeMap<String, String>;
 
-struct Run<'a> {
+struct JustRun<'a> {
     justfile: &'a Justfile,
     /// Where `just` was started.
     invoked_in: String,
@@ -29,13 +29,13 @@ struct Run<'a> {
     done: BTreeSet<(String, Vec<String>)>,
 }
 
-pub fn just(cx: &mut Context, call: &Call) {
-    let mut args = call.parse(Syntax::Leading, VALUED);
+pub fn just(cx: &mut Context, call: &Invocation) {
+    let mut args = call.parse(Syntax::Leading, TAKES_VALUE);
     let mut overrides = Scope::new();
     // `--set` takes two values, and options may follow it.
     while let Some((name, value)) = args.value("--set").zip(args.operands.first()) {
         overrides.insert(name.to_owned(), value.clone());
-        let mut rest = crate::programs::Args::parse(args.from(1), Syntax::Leading, VALUED);
+        let mut rest = crate::programs::Args::parse(args.from(1), Syntax::Leading, TAKES_VALUE);
         rest.options.extend(args.options.iter().filter(|(name, _)| name != "--set").cloned());
         args = rest;
     }
@@ -59,7 +59,7 @@ pub fn just(cx: &mut Context, call: &Call) {
             run_file(cx, file, folder, &overrides, &words);
         }
     });
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }
 
 fn run_file(cx: &mut Context, file: &str, folder: &str, overrides: &Scope, words: &[String]) {
@@ -74,7 +74,7 @@ fn run_file(cx: &mut Context, file: &str, folder: &str, overrides: &Scope, words
         if let Some(file) = env_file.or(justfile.setting("dotenv-load").and(Some(".env"))) {
             cx.load_env_file(file);
         }
-        let mut run = Run { justfile: &justfile, invoked_in, variables: overrides.clone(), done: BTreeSet::new() };
+        let mut run = JustRun { justfile: &justfile, invoked_in, variables: overrides.clone(), done: BTreeSet::new() };
         for (name, _) in &justfile.variables {
             let value = run.variable(cx, name);
             if justfile.exported.contains(name) || justfile.setting("export").is_some() {
@@ -85,7 +85,7 @@ fn run_file(cx: &mut Context, file: &str, folder: &str, overrides: &Scope, words
     });
 }
 
-impl Run<'_> {
+impl JustRun<'_> {
     fn run_all(&mut self, cx: &mut Context, mut words: &[String]) {
         if let Some(recipe) = self.justfile.default_recipe().filter(|_| words.is_empty()) {
             self.run(cx, &recipe.name, &[]);

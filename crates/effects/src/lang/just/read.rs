@@ -189,7 +189,7 @@ impl Justfile {
     }
 
     fn import(&mut self, cx: &mut Context, file: &str) {
-        let Some(whole) = self.imported.insert(cx.one_path(file)).then(|| read_text(cx, file)).flatten() else {
+        let Some(whole) = self.imported.insert(cx.single_path(file)).then(|| read_text(cx, file)).flatten() else {
             return;
         };
         let beside = |path: &str| if path.starts_with('/') { path.to_owned() } else { join(parent(file), path) };

@@ -2,9 +2,9 @@
 
 use interlock_core::facts::Gap;
 
-use super::{Flavor, Make, Variable, functions};
+use super::{Make, Variable, VariableFlavor, functions};
 use crate::context::{Context, Site};
-use crate::files::{Follow, Pick, Put};
+use crate::files::{Follow, MatchKind, WriteMode};
 use crate::value::holes;
 use crate::value::holes::Origin;
 
@@ -65,7 +65,7 @@ fn split_reference(text: &str) -> (&str, &str) {
 
 impl Make {
     pub(super) fn set(&mut self, name: &str, value: String) {
-        self.variables.insert(name.to_owned(), Variable { values: vec![value], flavor: Flavor::Simple });
+        self.variables.insert(name.to_owned(), Variable { values: vec![value], flavor: VariableFlavor::Simple });
     }
 
     pub(super) fn is_defined(&self, cx: &Context, name: &str) -> bool {
@@ -76,7 +76,7 @@ impl Make {
 
     pub(super) fn value(&mut self, cx: &mut Context, name: &str) -> String {
         if let Some(Variable { values, flavor }) = self.variables.get(name).cloned() {
-            let expand = |value: String| if flavor == Flavor::Simple { value } else { self.expand(cx, &value) };
+            let expand = |value: String| if flavor == VariableFlavor::Simple { value } else { self.expand(cx, &value) };
             let mut values: Vec<String> = values.into_iter().map(expand).collect();
             return if values.len() == 1 { values.remove(0) } else { cx.holes.one_of(values) };
         }
@@ -90,7 +90,7 @@ impl Make {
             _ => match cx.variable(name) {
                 Some(value) => {
                     if !self.is_defined(cx, name) {
-                        self.presumed.extend(value.matches(holes::is_hole));
+                        self.assumed_secrets.extend(value.matches(holes::is_hole));
                     }
                     value
                 }
@@ -187,14 +187,14 @@ impl Make {
             ("shell", [line]) => return self.shell(cx, line),
             ("eval", [text]) => self.read(cx, text),
             ("info" | "warning" | "error", [text]) => {
-                cx.print(&text.replace(|letter| self.presumed.contains(letter), ""));
+                cx.print(&text.replace(|letter| self.assumed_secrets.contains(letter), ""));
             }
             ("file", [operation, text @ ..]) => {
                 let path = operation.trim_start_matches(['<', '>']).trim();
                 match operation.matches('>').count() {
                     0 => return cx.read(path),
-                    1 => cx.write(path, Put::Replace, &text.concat()),
-                    _ => cx.write(path, Put::Append, &text.concat()),
+                    1 => cx.write(path, WriteMode::Replace, &text.concat()),
+                    _ => cx.write(path, WriteMode::Append, &text.concat()),
                 }
             }
             ("value", [name]) => return self.variables.get(name).map(|it| it.values.concat()).unwrap_or_default(),
@@ -220,16 +220,16 @@ impl Make {
     pub(super) fn shell(&mut self, cx: &mut Context, line: &str) -> String {
         let output = cx.capture(|cx| cx.run_text(line));
         let mut text = String::new();
-        for letter in cx.spell_out(&output).trim_end().chars() {
+        for letter in cx.inline_files(&output).trim_end().chars() {
             match cx.holes.origin(letter) {
                 // Make's functions work on the names, so a search is listed here.
                 Some(Origin::Found(_)) => {
                     let files = cx.locate(&letter.to_string(), Follow::Link);
-                    let listed = files.iter().filter(|file| file.pick != Pick::Guess);
+                    let listed = files.iter().filter(|file| file.match_kind != MatchKind::Guess);
                     text += &listed.map(|file| functions::relative(cx, &file.named)).collect::<Vec<_>>().join(" ");
                 }
                 // A committed Makefile is trusted to get versions and names from its tools, not paths elsewhere.
-                Some(Origin::Output | Origin::Unknown) if self.is_settled => text += holes::WORD,
+                Some(Origin::Output | Origin::Unknown) if self.is_committed => text += holes::WORD,
                 _ => text.push(if letter == '\n' { ' ' } else { letter }),
             }
         }

@@ -1,7 +1,7 @@
 //! Make's functions on text and file names.
 
 use crate::context::Context;
-use crate::files::{Follow, Pick};
+use crate::files::{Follow, MatchKind};
 use crate::value::holes;
 use crate::value::path::below;
 
@@ -31,7 +31,7 @@ pub fn relative(cx: &Context, path: &str) -> String {
 
 pub fn wildcard(cx: &Context, pattern: &str) -> Vec<String> {
     let files = cx.locate(&holes::globbing(&cx.with_home(pattern)), Follow::Link);
-    let existing = files.iter().filter(|file| file.pick != Pick::Guess && cx.node(&file.path).is_some());
+    let existing = files.iter().filter(|file| file.match_kind != MatchKind::Guess && cx.node(&file.path).is_some());
     existing.map(|file| if pattern.starts_with('/') { file.named.clone() } else { relative(cx, &file.named) }).collect()
 }
 
@@ -81,7 +81,7 @@ pub fn apply(cx: &Context, function: &str, arguments: &[&str]) -> String {
         ("addprefix", [prefix, list]) => each(list, |word| format!("{prefix}{word}")),
         ("addsuffix", [suffix, list]) => each(list, |word| format!("{word}{suffix}")),
         ("join", [start, end]) => format!("{start}{end}"),
-        ("abspath" | "realpath", [list]) => each(list, |word| cx.one_path(word)),
+        ("abspath" | "realpath", [list]) => each(list, |word| cx.single_path(word)),
         ("wildcard", [list]) if is_known => each(list, |pattern| wildcard(cx, pattern).join(" ")),
         ("and", _) if arguments.iter().any(|argument| argument.trim().is_empty()) => String::new(),
         ("and", [.., last]) => (*last).to_owned(),

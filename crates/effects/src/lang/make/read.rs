@@ -1,20 +1,20 @@
 //! A Makefile's lines: assignments, rules, conditions and includes.
 
 use super::expand::{find_outside, split_arguments};
-use super::{Flavor, Make, Rule, Variable};
+use super::{Make, Rule, Variable, VariableFlavor};
 use crate::context::Context;
 use crate::programs::words;
 use crate::value::holes;
 
 /// Whether a line counts, given the conditions around it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Certainty {
+pub enum Applies {
     Never,
     Maybe,
     Sure,
 }
 
-impl Certainty {
+impl Applies {
     fn opposite(self) -> Self {
         match self {
             Self::Never => Self::Sure,
@@ -25,8 +25,8 @@ impl Certainty {
 }
 
 struct Condition {
-    this_arm: Certainty,
-    any_arm: Certainty,
+    this_arm: Applies,
+    any_arm: Applies,
 }
 
 /// The lines of a text, where one that ends in a backslash goes on.
@@ -64,10 +64,10 @@ impl Make {
         let mut open_rule: Option<usize> = None;
         let mut lines = logical_lines(text).into_iter();
         while let Some(raw) = lines.next() {
-            let certainty = conditions.iter().map(|it| it.this_arm).min().unwrap_or(Certainty::Sure);
+            let applies = conditions.iter().map(|it| it.this_arm).min().unwrap_or(Applies::Sure);
             let prefix = self.variables.get(".RECIPEPREFIX").and_then(|it| it.values.concat().chars().next());
             if let Some((command, rule)) = raw.strip_prefix(prefix.unwrap_or('\t')).zip(open_rule) {
-                let rule = self.rules.get_mut(rule).filter(|_| certainty != Certainty::Never);
+                let rule = self.rules.get_mut(rule).filter(|_| applies != Applies::Never);
                 if let Some(rule) = rule {
                     rule.recipe.push(command.to_owned());
                 }
@@ -77,12 +77,12 @@ impl Make {
             match first_word(&line) {
                 ("", "") => {}
                 ("ifeq" | "ifneq" | "ifdef" | "ifndef", _) => {
-                    let holds = if certainty == Certainty::Never { certainty } else { self.test(cx, &line) };
+                    let holds = if applies == Applies::Never { applies } else { self.test(cx, &line) };
                     conditions.push(Condition { this_arm: holds, any_arm: holds });
                 }
                 ("else", test) => {
                     if let Some(condition) = conditions.last_mut() {
-                        let holds = if test.is_empty() { Certainty::Sure } else { self.test(cx, test) };
+                        let holds = if test.is_empty() { Applies::Sure } else { self.test(cx, test) };
                         condition.this_arm = holds.min(condition.any_arm.opposite());
                         condition.any_arm = condition.any_arm.max(holds);
                     }
@@ -93,18 +93,18 @@ impl Make {
                         lines.by_ref().take_while(|line| first_word(line.trim()).0 != "endef").collect();
                     let head = line.replacen("define", "", 1);
                     let head = if head.ends_with('=') { head } else { head + "=" };
-                    self.assign(cx, &format!("{}{}", head.trim(), body.join("\n")), certainty);
+                    self.assign(cx, &format!("{}{}", head.trim(), body.join("\n")), applies);
                 }
-                _ if certainty == Certainty::Never => {}
-                _ => open_rule = self.read_line(cx, &line, &raw, certainty),
+                _ if applies == Applies::Never => {}
+                _ => open_rule = self.read_line(cx, &line, &raw, applies),
             }
         }
     }
 
     /// Gives the rule that the line opens, if it opens one.
-    fn read_line(&mut self, cx: &mut Context, line: &str, raw: &str, certainty: Certainty) -> Option<usize> {
+    fn read_line(&mut self, cx: &mut Context, line: &str, raw: &str, applies: Applies) -> Option<usize> {
         match first_word(line) {
-            _ if split_assignment(line).is_some() => self.assign(cx, line, certainty),
+            _ if split_assignment(line).is_some() => self.assign(cx, line, applies),
             ("include" | "-include" | "sinclude", files) => {
                 let files = self.expand(cx, files);
                 for file in files.split_whitespace() {
@@ -154,8 +154,8 @@ impl Make {
         Some(self.rules.len() - 1)
     }
 
-    pub(super) fn assign(&mut self, cx: &mut Context, line: &str, certainty: Certainty) {
-        let Some((left, operator, value)) = split_assignment(line).filter(|_| certainty != Certainty::Never) else {
+    pub(super) fn assign(&mut self, cx: &mut Context, line: &str, applies: Applies) {
+        let Some((left, operator, value)) = split_assignment(line).filter(|_| applies != Applies::Never) else {
             return;
         };
         let mut modifiers = words(&self.expand(cx, left));
@@ -170,17 +170,17 @@ impl Make {
         let old = self.variables.get(&name).cloned();
         let flavor = match (operator, &old) {
             ("+", Some(old)) => old.flavor,
-            ("" | "?" | "+", _) => Flavor::Recursive,
-            _ => Flavor::Simple,
+            ("" | "?" | "+", _) => VariableFlavor::Recursive,
+            _ => VariableFlavor::Simple,
         };
-        let mut value = if flavor == Flavor::Simple { self.expand(cx, value) } else { value.to_owned() };
+        let mut value = if flavor == VariableFlavor::Simple { self.expand(cx, value) } else { value.to_owned() };
         if operator == "!" {
             value = self.shell(cx, &value);
         }
         let values = match old {
             // What may be appended is taken to be appended: it only adds words.
             Some(old) if operator == "+" => old.values.iter().map(|old| format!("{old} {value}")).collect(),
-            Some(old) if certainty == Certainty::Maybe => {
+            Some(old) if applies == Applies::Maybe => {
                 let kept = if old.flavor == flavor { old.values } else { vec![self.value(cx, &name)] };
                 kept.into_iter().chain([value]).collect()
             }
@@ -189,7 +189,7 @@ impl Make {
         self.variables.insert(name, Variable { values, flavor });
     }
 
-    fn test(&mut self, cx: &mut Context, line: &str) -> Certainty {
+    fn test(&mut self, cx: &mut Context, line: &str) -> Applies {
         let (keyword, rest) = first_word(line);
         let sides: Vec<String> = if keyword.ends_with("def") {
             let name = self.expand(cx, rest);
@@ -203,9 +203,9 @@ impl Make {
             sides.into_iter().map(|side| self.expand(cx, side).trim().to_owned()).collect()
         };
         let are_equal = match &sides[..] {
-            [left, right] if left == right && holes::is_known(left) => Certainty::Sure,
-            [left, right] if holes::is_known(left) && holes::is_known(right) => Certainty::Never,
-            _ => Certainty::Maybe,
+            [left, right] if left == right && holes::is_known(left) => Applies::Sure,
+            [left, right] if holes::is_known(left) && holes::is_known(right) => Applies::Never,
+            _ => Applies::Maybe,
         };
         if matches!(keyword, "ifeq" | "ifndef") { are_equal } else { are_equal.opposite() }
     }

@@ -1,6 +1,6 @@
 //! Bringing a target up to date: which rules make it, and running their recipes.
 
-use super::{Make, Mode, Rule, functions, read};
+use super::{Make, Rule, RunMode, functions, read};
 use crate::context::Context;
 use crate::value::holes;
 
@@ -22,7 +22,7 @@ impl Make {
         let own: Vec<String> = own.map(|(_, assignment)| assignment.clone()).collect();
         let outer = (!own.is_empty()).then(|| (self.variables.clone(), cx.shell.clone()));
         for assignment in own.iter() {
-            self.assign(cx, assignment, read::Certainty::Sure);
+            self.assign(cx, assignment, read::Applies::Sure);
         }
         if outer.is_some() {
             self.export(cx);
@@ -94,17 +94,17 @@ impl Make {
             let starts_make = line.contains("$(MAKE)") || line.contains("${MAKE}");
             let expanded = self.expand(cx, line);
             let is_quiet =
-                line.trim_start().starts_with('@') || self.mode == Mode::Silent || self.is_listed(".SILENT", "");
+                line.trim_start().starts_with('@') || self.mode == RunMode::Silent || self.is_listed(".SILENT", "");
             for command in read::logical_lines(&expanded) {
                 let bare = command.trim_start_matches(['@', '-', '+', ' ', '\t']);
                 let marks = &command[..command.len() - bare.len()];
-                if self.mode == Mode::Print || !(is_quiet || marks.contains('@')) {
-                    let echoed = bare.replace(|letter| self.presumed.contains(letter), "");
+                if self.mode == RunMode::Print || !(is_quiet || marks.contains('@')) {
+                    let echoed = bare.replace(|letter| self.assumed_secrets.contains(letter), "");
                     if !cx.holes.secrets(&echoed).is_empty() {
                         cx.print(&echoed);
                     }
                 }
-                if self.mode != Mode::Print || starts_make || marks.contains('+') {
+                if self.mode != RunMode::Print || starts_make || marks.contains('+') {
                     // Makefiles look for their tools, as in `CC := $(shell find-compiler)`.
                     let located = bare.strip_prefix(holes::OUTPUT).filter(|rest| rest.starts_with(' '));
                     commands.push(located.map_or_else(|| bare.to_owned(), |rest| format!("{}{rest}", holes::WORD)));

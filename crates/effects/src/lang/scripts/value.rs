@@ -30,12 +30,12 @@ pub enum Value {
     /// An instance of a class in the code.
     Object(ScopeId),
     Module(ScopeId),
-    File(String, Mode),
+    File(String, FileMode),
     Environment,
     Connection(usize),
     Process(usize),
     /// Keeps what goes into it, and is of no account: a digest, a throwaway database.
-    Sealed,
+    Opaque,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +46,7 @@ pub struct Closure {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum FileMode {
     Read,
     Write,
     /// Written after it was read: an edit.
@@ -98,13 +98,13 @@ impl Value {
     }
 
     /// Roughly the bytes that it takes.
-    pub fn weight(&self) -> usize {
+    pub fn size(&self) -> usize {
         size_of::<Self>()
             + match self {
                 Self::Text(text) | Self::Path(text) | Self::Named(text) | Self::File(text, _) => text.len(),
-                Self::List(items) => items.iter().map(Self::weight).sum(),
-                Self::Many(item) => item.weight(),
-                Self::Map(entries) => entries.iter().map(|(key, value)| key.len() + value.weight()).sum(),
+                Self::List(items) => items.iter().map(Self::size).sum(),
+                Self::Many(item) => item.size(),
+                Self::Map(entries) => entries.iter().map(|(key, value)| key.len() + value.size()).sum(),
                 _ => 0,
             }
     }

@@ -7,7 +7,7 @@ use interlock_core::Dialect;
 use super::builtins;
 use super::tree::{Assignment, Element, Part, Value, Word};
 use crate::context::Context;
-use crate::state::array::{Array, Key, Kind, Subscript};
+use crate::state::array::{Array, ArrayKind, Key, Subscript};
 use crate::value::holes;
 
 /// Changing an array copies it, which is quick and keeps nothing.
@@ -24,7 +24,7 @@ impl Context<'_> {
             if let Some((array, key)) = name.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
                 (name, subscript) = (array, Some(self.subscript_of(key)));
             }
-            let reference = self.shell.variables.get(name).filter(|array| array.kind == Kind::Reference);
+            let reference = self.shell.variables.get(name).filter(|array| array.kind == ArrayKind::Reference);
             match reference.and_then(|array| array.values().next()) {
                 Some(target) => name = target,
                 None => break,
@@ -36,7 +36,7 @@ impl Context<'_> {
     pub(super) fn subscript(&mut self, index: &Word) -> Subscript {
         let text = self.expand_text(index);
         match self.subscript_of(&text) {
-            // Sums are not worked out, so a number in a variable is not relied on.
+            // Arithmetic is not worked out, so a number in a variable is not relied on.
             Subscript::At(Key::Number(_)) if !matches!(index[..], [Part::Bare(_) | Part::Literal(_)]) => {
                 Subscript::Unknown
             }
@@ -79,7 +79,7 @@ impl Context<'_> {
         let mut array = old.map(Rc::unwrap_or_clone).unwrap_or_default();
         let copied = array.size();
         work(self, &mut array);
-        let is_lost = self.is_too_long(array.size()) || !self.afford(copied / COPY_DISCOUNT);
+        let is_lost = self.is_too_long(array.size()) || !self.charge(copied / COPY_DISCOUNT);
         self.shell.set_array(name, if is_lost { Array::scalar(holes::UNKNOWN.to_owned()) } else { array });
     }
 
@@ -131,7 +131,7 @@ impl Context<'_> {
                 continue;
             }
             let fields = self.expand_fields(word);
-            let is_counted = array.kind == Kind::Indexed && self.is_counted(word, &fields);
+            let is_counted = array.kind == ArrayKind::Indexed && self.is_counted(word, &fields);
             match &mut next {
                 Some(subscript) => {
                     for field in fields {
@@ -154,7 +154,7 @@ impl Context<'_> {
         word.iter().all(|part| match part {
             Part::DoubleQuoted(inner) => self.is_counted(inner, &[]),
             Part::Literal(_) => true,
-            Part::Parameter { name, .. } if name == "@" && self.shell.unsure_shifts > 0 => false,
+            Part::Parameter { name, .. } if name == "@" && self.shell.possible_shifts > 0 => false,
             Part::Parameter { name, index: Some(_), .. }
                 if self.shell.variables.get(&self.named(name).0).is_none_or(|array| !array.is_counted()) =>
             {
@@ -188,8 +188,8 @@ impl Context<'_> {
         let exports = (keyword == "export" && !has_flag('n')) || has_flag('x');
         let is_local = !matches!(keyword, "export" | "readonly") && !has_flag('g') && !self.shell.calls.is_empty();
         let kind = match () {
-            () if has_flag('n') && keyword != "export" => Some(Kind::Reference),
-            () if has_flag('A') => Some(Kind::Associative),
+            () if has_flag('n') && keyword != "export" => Some(ArrayKind::Reference),
+            () if has_flag('A') => Some(ArrayKind::Associative),
             () => None,
         };
         for assignment in assignments {
@@ -197,7 +197,7 @@ impl Context<'_> {
             let is_new = is_local && self.shell.hide(name);
             // `local x=$x` reads the outer one, and replaces all of it.
             match &assignment.value {
-                Value::Scalar(word) if kind == Some(Kind::Reference) || (is_new && assignment.index.is_none()) => {
+                Value::Scalar(word) if kind == Some(ArrayKind::Reference) || (is_new && assignment.index.is_none()) => {
                     let mut array = Array::scalar(self.expand_value(word));
                     array.kind = kind.unwrap_or_default();
                     self.shell.set_array(name, array);
@@ -252,7 +252,7 @@ impl Context<'_> {
     fn read_as_list(&mut self, name: &str) {
         if let Some(list) = self.shell.assigned(name).filter(|it| it.starts_with('(') && it.ends_with(')')) {
             let code = format!("{name}={list}");
-            self.through("declare", |cx| cx.run_text(&code));
+            self.via("declare", |cx| cx.run_text(&code));
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::loops::Leap;
+use super::loops::ControlFlow;
 use super::tree::{Part, Word};
 use crate::Node;
 use crate::context::{Context, Site};
 use crate::files::Follow;
-use crate::programs::{Call, Model, Syntax};
+use crate::programs::{Invocation, Model, Syntax};
 use crate::value::holes;
 
 pub fn model(name: &str) -> Option<Model> {
@@ -15,7 +15,7 @@ pub fn model(name: &str) -> Option<Model> {
         "cd" | "chdir" | "pushd" => cd,
         "popd" => |cx, _| cx.shell.cwd = cx.shell.folder_stack.pop().unwrap_or_else(|| cx.shell.cwd.clone()),
         "pwd" => |cx, _| cx.print(&format!("{}\n", cx.shell.cwd)),
-        "eval" => |cx, call| cx.through("eval", |cx| cx.run_text(&call.args.join(" "))),
+        "eval" => |cx, call| cx.via("eval", |cx| cx.run_text(&call.args.join(" "))),
         "source" | "." => source,
         "set" => set,
         "shopt" | "setopt" => |cx, call| {
@@ -23,8 +23,8 @@ pub fn model(name: &str) -> Option<Model> {
             cx.shell.globs_any_case |= call.args.iter().any(|arg| arg.to_lowercase().replace('_', "") == "nocaseglob");
             cx.shell.keeps_last_stage |= call.args.iter().any(|arg| arg == "lastpipe");
         },
-        "break" | "continue" => |cx, _| cx.leap(Leap::Break),
-        "return" => |cx, _| cx.leap(Leap::Return),
+        "break" | "continue" => |cx, _| cx.jump(ControlFlow::Break),
+        "return" => |cx, _| cx.jump(ControlFlow::Return),
         // As after `builtin` or `command`, where the parser takes them for ordinary commands.
         "export" | "declare" | "typeset" | "local" | "readonly" => |cx, call| {
             let words: Vec<Word> = call.args.iter().map(|arg| vec![Part::Literal(arg.clone())]).collect();
@@ -35,7 +35,7 @@ pub fn model(name: &str) -> Option<Model> {
         "read" => super::read::read,
         "mapfile" | "readarray" => super::read::mapfile,
         "let" => |cx, call| {
-            let names = call.args.iter().flat_map(|sum| super::lower::assigned_in(sum));
+            let names = call.args.iter().flat_map(|arithmetic| super::lower::assigned_in(arithmetic));
             for name in names {
                 cx.set_named(name, holes::NUMBER.to_owned());
             }
@@ -55,7 +55,7 @@ pub fn model(name: &str) -> Option<Model> {
 
 pub(super) fn note_tested(cx: &mut Context, operands: &[String]) {
     for operand in operands.iter().filter(|operand| !operand.starts_with('-') && *operand != "]") {
-        cx.tested.push(cx.one_path(operand));
+        cx.tested.push(cx.single_path(operand));
     }
 }
 
@@ -64,7 +64,7 @@ pub(super) fn print_variable(cx: &mut Context, name: &str) {
     cx.print(&value);
 }
 
-fn cd(cx: &mut Context, call: &Call) {
+fn cd(cx: &mut Context, call: &Invocation) {
     let target = match call.parse(Syntax::Short, "").operands.first().map(String::as_str) {
         None => cx.home(),
         Some("-") => cx.shell.assigned("OLDPWD").unwrap_or(holes::UNKNOWN).to_owned(),
@@ -83,26 +83,26 @@ fn cd(cx: &mut Context, call: &Call) {
     cx.shell.set("OLDPWD", old);
 }
 
-fn source(cx: &mut Context, call: &Call) {
+fn source(cx: &mut Context, call: &Invocation) {
     let Some((file, arguments)) = call.args.split_first() else { return };
     let Some(text) = cx.source_text(file) else { return };
     // These only set variables and define functions, at great length.
     let is_tool_setup = ["/activate", "/nvm.sh", "/.cargo/env", "/conda.sh"].iter().any(|end| file.ends_with(end));
-    if (is_tool_setup && !cx.made.contains_key(&cx.one_path(file))) || cx.is_inside(file) {
+    if (is_tool_setup && !cx.overlay.contains_key(&cx.single_path(file))) || cx.is_inside(file) {
         return;
     }
-    let outer = (cx.shell.arguments.clone(), cx.shell.unsure_shifts);
+    let outer = (cx.shell.arguments.clone(), cx.shell.possible_shifts);
     if !arguments.is_empty() {
         cx.shell.set_arguments(arguments);
     }
     let outer_source = cx.shell.variables.get("BASH_SOURCE").cloned();
     cx.shell.set("BASH_SOURCE", file.clone());
-    cx.through(file, |cx| cx.run_text(&text));
+    cx.via(file, |cx| cx.run_text(&text));
     cx.shell.restore("BASH_SOURCE", outer_source);
-    (cx.shell.arguments, cx.shell.unsure_shifts) = outer;
+    (cx.shell.arguments, cx.shell.possible_shifts) = outer;
 }
 
-fn set(cx: &mut Context, call: &Call) {
+fn set(cx: &mut Context, call: &Invocation) {
     if call.args.is_empty() {
         let environment = cx.environment();
         return cx.print(&environment);
@@ -126,18 +126,18 @@ fn set(cx: &mut Context, call: &Call) {
     }
 }
 
-fn shift(cx: &mut Context, call: &Call) {
+fn shift(cx: &mut Context, call: &Invocation) {
     let shell = &mut cx.shell;
     match call.args.first().map_or(Ok(1), |count| count.parse::<usize>()) {
         Ok(count) if count < shell.arguments.len() => drop(Rc::make_mut(&mut shell.arguments).drain(1..=count)),
         // Too many shift nothing.
         Ok(_) => {}
-        Err(_) => shell.unsure_shifts = usize::MAX,
+        Err(_) => shell.possible_shifts = usize::MAX,
     }
-    shell.unsure_shifts = shell.unsure_shifts.min(shell.arguments.len() - 1);
+    shell.possible_shifts = shell.possible_shifts.min(shell.arguments.len() - 1);
 }
 
-fn unset(cx: &mut Context, call: &Call) {
+fn unset(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "");
     for name in &args.operands {
         match () {
@@ -148,7 +148,7 @@ fn unset(cx: &mut Context, call: &Call) {
     }
 }
 
-fn alias(cx: &mut Context, call: &Call) {
+fn alias(cx: &mut Context, call: &Invocation) {
     let definitions = call.args.iter().filter_map(|definition| definition.split_once('='));
     Rc::make_mut(&mut cx.shell.aliases).extend(definitions.map(|(name, text)| (name.to_owned(), text.to_owned())));
 }

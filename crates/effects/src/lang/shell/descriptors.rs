@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::tree::{Block, Redirect, RedirectKind};
 use crate::context::Context;
-use crate::files::{Located, Put};
+use crate::files::{Located, WriteMode};
 use crate::network::{Request, host_of};
 use crate::value::holes;
 use crate::value::holes::Origin;
@@ -78,7 +78,7 @@ impl Context<'_> {
     }
 
     fn write_stream(&mut self, descriptor: u16, text: &str) {
-        let text = if self.afford(text.len()) { text } else { &self.holes.derived(text) };
+        let text = if self.charge(text.len()) { text } else { &self.holes.derived(text) };
         match self.stream(descriptor) {
             Stream::Terminal => self.show(text),
             Stream::Closed | Stream::Text(_) => {}
@@ -171,8 +171,8 @@ impl Context<'_> {
                 self.edit(&target);
                 Stream::Text(self.read(&target).into())
             }
-            (Append, ..) => Stream::Files(self.open(&target, Put::Append).into()),
-            (Write | WriteBoth | CopyOutput, ..) => Stream::Files(self.open(&target, Put::Replace).into()),
+            (Append, ..) => Stream::Files(self.open(&target, WriteMode::Append).into()),
+            (Write | WriteBoth | CopyOutput, ..) => Stream::Files(self.open(&target, WriteMode::Replace).into()),
         };
         if redirect.kind == WriteBoth
             || (redirect.kind == CopyOutput && copied.is_none() && redirect.descriptor.is_none())

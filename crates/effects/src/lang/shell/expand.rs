@@ -26,11 +26,11 @@ impl Context<'_> {
             self.gap(Gap::Limit, &format!("braces make more than {MAX_FIELDS} words"));
             vec![marked]
         });
-        if words.len() > 1 && !self.afford(size_of_words(&words)) {
+        if words.len() > 1 && !self.charge(size_of_words(&words)) {
             return vec![holes::UNKNOWN.to_owned()];
         }
         let fields = words.iter().flat_map(|word| word.split(SPLIT)).filter(|field| !field.is_empty());
-        if !self.afford(fields.clone().count() * WORD_SIZE) {
+        if !self.charge(fields.clone().count() * WORD_SIZE) {
             return vec![holes::UNKNOWN.to_owned()];
         }
         let field = |field: &str| match self.unmark(field) {
@@ -75,7 +75,7 @@ impl Context<'_> {
         let mut text = String::new();
         for part in word {
             match part {
-                Part::Bare(typed) | Part::Literal(typed) if !self.afford(typed.len()) => text += holes::UNKNOWN,
+                Part::Bare(typed) | Part::Literal(typed) if !self.charge(typed.len()) => text += holes::UNKNOWN,
                 Part::Bare(bare) if splitting == Splitting::Split => {
                     text += &fields::mark(&holes::globbing(&fields::without_groups(bare)))
                 }
@@ -96,9 +96,9 @@ impl Context<'_> {
                     let values = self.parameter(name, index.as_ref(), operation);
                     let each: Vec<String> = values.iter().map(|value| self.split(value, splitting)).collect();
                     let is_joined = splitting == Splitting::Whole && (name == "*" || is_selector(index.as_ref(), "*"));
-                    let joint =
+                    let separator =
                         if is_joined { self.shell.assigned("IFS").unwrap_or(" ").chars().next() } else { Some(SPLIT) };
-                    text += &each.join(&String::from_iter(joint));
+                    text += &each.join(&String::from_iter(separator));
                 }
                 Part::Substitution(body) => {
                     let output = self.substitute(body);
@@ -155,7 +155,7 @@ impl Context<'_> {
         if splitting == Splitting::Whole {
             return value.to_owned();
         }
-        let value = self.spell_out(value);
+        let value = self.inline_files(value);
         let custom = self.shell.assigned("IFS").unwrap_or("");
         let is_separator = |letter: char| " \t\n".contains(letter) || custom.contains(letter);
         let broken = |text: &String| holes::globbing(text).replace(is_separator, &SPLIT.to_string());
@@ -163,7 +163,7 @@ impl Context<'_> {
         let choices: Vec<String> = whole.iter().map(broken).collect();
         match () {
             () if choices == whole => value,
-            () if choices.len() > 1 && !self.afford(size_of_words(&choices)) => holes::UNKNOWN.to_owned(),
+            () if choices.len() > 1 && !self.charge(size_of_words(&choices)) => holes::UNKNOWN.to_owned(),
             () => self.holes.one_of(choices),
         }
     }

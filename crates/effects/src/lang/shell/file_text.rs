@@ -38,18 +38,18 @@ enum Sink {
 
 /// Which text is looked for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sought {
+pub enum TextFilter {
     All,
     /// A person who approves a call must see what it writes.
     Credentials,
 }
 
 /// The ranges may overlap.
-pub fn find(script: &str, dialect: Dialect, sought: Sought) -> Vec<Range<usize>> {
+pub fn find(script: &str, dialect: Dialect, sought: TextFilter) -> Vec<Range<usize>> {
     find_within(script, dialect, sought, 0)
 }
 
-fn find_within(script: &str, dialect: Dialect, sought: Sought, depth: usize) -> Vec<Range<usize>> {
+fn find_within(script: &str, dialect: Dialect, sought: TextFilter, depth: usize) -> Vec<Range<usize>> {
     // Most commands are spared a second parse.
     let has = |words: &[&str]| words.iter().any(|word| script.contains(word));
     let may_have_text =
@@ -67,7 +67,7 @@ fn find_within(script: &str, dialect: Dialect, sought: Sought, depth: usize) -> 
 struct Finder<'a> {
     script: &'a str,
     dialect: Dialect,
-    sought: Sought,
+    sought: TextFilter,
     depth: usize,
     found: Vec<Range<usize>>,
 }
@@ -137,7 +137,7 @@ impl<'a> Finder<'a> {
         let Some(start) = typed.iter().position(is_program) else { return Sink::Other };
         let program = name(typed[start]);
         let runs_script = typed.iter().any(|word| SHELLS.contains(&name(word)));
-        let seeks_all = self.sought == Sought::All;
+        let seeks_all = self.sought == TextFilter::All;
         let is_sought = |sink| sink == Sink::Login || (sink == Sink::File && seeks_all);
         let runs_code = seeks_all && typed.iter().any(|word| INTERPRETERS.iter().any(|it| name(word).starts_with(it)));
         let edits_in_place = seeks_all

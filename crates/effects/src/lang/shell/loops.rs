@@ -15,35 +15,35 @@ const MAX_ROUNDS: usize = 32;
 /// From this round on, a value that holds an earlier one anywhere is taken to be only growing.
 const ROUNDS_TO_SHOW_GROWTH: usize = 4;
 /// Within this many branches, a `while` always gets a second round, which sees the files that the first one made.
-const SHALLOW: usize = 4;
+const MAX_BRANCHES_FOR_SECOND_ROUND: usize = 4;
 
 /// A way to leave code early.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Leap {
+pub enum ControlFlow {
     Break,
     Return,
 }
 
 /// The variables at each place where a function or a loop may have been left.
 #[derive(Default)]
-pub struct Leaps(Vec<(Leap, Variables)>);
+pub struct Jumps(Vec<(ControlFlow, Variables)>);
 
 impl Context<'_> {
     /// Runs a loop or a function. Afterwards its variables may also be as they were wherever it could be left.
-    pub(super) fn until_left(&mut self, leap: Leap, work: impl FnOnce(&mut Self)) {
-        let start = self.leaps.0.len();
+    pub(super) fn catching_jumps(&mut self, jump: ControlFlow, work: impl FnOnce(&mut Self)) {
+        let start = self.jumps.0.len();
         work(self);
-        for (kind, variables) in self.leaps.0.split_off(start) {
-            if kind == leap {
+        for (kind, variables) in self.jumps.0.split_off(start) {
+            if kind == jump {
                 self.merge_variables(&variables);
-            } else if leap == Leap::Break {
-                self.leaps.0.push((kind, variables));
+            } else if jump == ControlFlow::Break {
+                self.jumps.0.push((kind, variables));
             }
         }
     }
 
-    pub(super) fn leap(&mut self, leap: Leap) {
-        self.leaps.0.push((leap, self.shell.variables.clone()));
+    pub(super) fn jump(&mut self, jump: ControlFlow) {
+        self.jumps.0.push((jump, self.shell.variables.clone()));
     }
 
     pub(super) fn run_for(&mut self, variable: &str, words: Option<&[Word]>, body: &Block) {
@@ -74,7 +74,7 @@ impl Context<'_> {
 
     pub(super) fn run_while(&mut self, condition: &Block, body: &Block) {
         let start = self.shell.clone();
-        self.repeat(if self.branches < SHALLOW { 2 } else { 1 }, |cx| {
+        self.repeat(if self.branches < MAX_BRANCHES_FOR_SECOND_ROUND { 2 } else { 1 }, |cx| {
             cx.run_block(condition);
             let after = cx.branch(|cx| cx.run_block(body));
             // The next round has the arguments that this one left.
@@ -89,7 +89,7 @@ impl Context<'_> {
         while !self.is_out_of_steps() {
             let before = self.shell.clone();
             round(self);
-            let left = |shell: &Shell| (shell.arguments.len(), shell.unsure_shifts);
+            let left = |shell: &Shell| (shell.arguments.len(), shell.possible_shifts);
             let (count, unsure) = left(&self.shell);
             let (earlier, earlier_unsure) = left(&before);
             if count > 1 && (count < earlier || (count == earlier && unsure > earlier_unsure)) {
@@ -97,7 +97,7 @@ impl Context<'_> {
             }
             rounds += 1;
             // With its last argument gone, such a loop ends.
-            if (count == 1 && earlier > 1) || (rounds >= fewest && !self.has_news(&before, rounds)) {
+            if (count == 1 && earlier > 1) || (rounds >= fewest && !self.has_new_values(&before, rounds)) {
                 return;
             }
             if rounds == MAX_ROUNDS {
@@ -107,9 +107,9 @@ impl Context<'_> {
     }
 
     /// Whether a variable may now have a value that is neither an earlier one nor such a one with more added.
-    fn has_news(&self, before: &Shell, rounds: usize) -> bool {
+    fn has_new_values(&self, before: &Shell, rounds: usize) -> bool {
         let texts = |array: &Array| -> Vec<String> {
-            array.values().flat_map(|value| self.holes.alternatives(value)).map(|text| likeness(&text)).collect()
+            array.values().flat_map(|value| self.holes.alternatives(value)).map(|text| round_signature(&text)).collect()
         };
         self.shell.variables.differing_from(&before.variables).into_iter().any(|(name, array)| {
             let mut earlier = before.variables.get(name).map(|array| texts(array)).unwrap_or_default();
@@ -127,7 +127,7 @@ impl Context<'_> {
 }
 
 /// A value without what differs between rounds that do the same: which holes it has, and which fresh names.
-fn likeness(value: &str) -> String {
+fn round_signature(value: &str) -> String {
     let shown = holes::shown(value);
     let mut parts = shown.split(FRESH_NAME);
     let first = parts.next().into_iter();

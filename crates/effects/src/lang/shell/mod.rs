@@ -18,5 +18,5 @@ pub mod tree;
 
 pub use descriptors::Stream;
 pub use fields::SPLIT;
-pub use loops::Leaps;
+pub use loops::Jumps;
 pub use outline::outline;

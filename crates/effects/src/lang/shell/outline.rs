@@ -14,17 +14,17 @@ pub fn outline(script: &str, dialect: Dialect, home: &str) -> Option<ShellOutlin
     if !problems.is_empty() {
         return None;
     }
-    let mut walker = Walker { home, outline: ShellOutline::default() };
+    let mut walker = Outliner { home, outline: ShellOutline::default() };
     walker.block(&block);
     Some(walker.outline)
 }
 
-struct Walker<'a> {
+struct Outliner<'a> {
     home: &'a str,
     outline: ShellOutline,
 }
 
-impl Walker<'_> {
+impl Outliner<'_> {
     fn block(&mut self, block: &[Statement]) {
         for statement in block {
             self.statement(statement);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use interlock_core::Dialect;
 use interlock_core::text::word_matches;
 
-use super::tree::{End, Missing, Occurrences, Operation, Reach, Word};
+use super::tree::{End, MissingWhen, Occurrences, Operation, TrimLength, Word};
 use crate::context::{Context, WORD_SIZE};
 use crate::state::array::{Array, Key, Subscript};
 use crate::value::holes;
@@ -41,7 +41,7 @@ impl Context<'_> {
             Operation::Default(missing, word) | Operation::AssignDefault(missing, word) => {
                 let default = self.expand_operand(word);
                 let result = match &values[..] {
-                    [value] if is_known && *missing == Missing::UnsetOrEmpty && default.len() <= 1 => {
+                    [value] if is_known && *missing == MissingWhen::UnsetOrEmpty && default.len() <= 1 => {
                         let or_default = |text: String| if text.is_empty() { default.concat() } else { text };
                         let choices = self.holes.alternatives(value).into_iter().map(or_default).collect();
                         vec![self.holes.one_of(choices)]
@@ -100,13 +100,13 @@ impl Context<'_> {
         let is_list = matches!(&*name, "@" | "*") || self.shell.dialect == Dialect::Zsh;
         let subscript = subscript.or(referred).unwrap_or(if is_list { Subscript::All } else { Subscript::FIRST });
         let selected = array.select(&subscript);
-        if !self.afford(selected.iter().map(|value| value.len() + WORD_SIZE).sum()) {
+        if !self.charge(selected.iter().map(|value| value.len() + WORD_SIZE).sum()) {
             return Selected { values: Some(vec![holes::UNKNOWN.to_owned()]), shape: Shape::One };
         }
         let values: Vec<String> = selected.into_iter().cloned().collect();
         let is_row = || array.is_counted() && array.keys().cloned().eq((0..).map(Key::Number).take(values.len()));
         let (values, shape) = match subscript {
-            Subscript::All if matches!(&*name, "@" | "*") && self.shell.unsure_shifts == 0 => (values, Shape::Row),
+            Subscript::All if matches!(&*name, "@" | "*") && self.shell.possible_shifts == 0 => (values, Shape::Row),
             Subscript::All if matches!(&*name, "@" | "*") => (values, Shape::Scattered),
             Subscript::All if self.shell.dialect == Dialect::Zsh && values.len() == 1 => (values, Shape::One),
             Subscript::All if is_row() => (values, Shape::Row),
@@ -136,7 +136,8 @@ impl Context<'_> {
             Key::Number(_) => holes::NUMBER.to_owned(),
             Key::Name(name) => name.clone(),
         };
-        let other = if array.kind == crate::state::array::Kind::Associative { holes::UNKNOWN } else { holes::NUMBER };
+        let other =
+            if array.kind == crate::state::array::ArrayKind::Associative { holes::UNKNOWN } else { holes::NUMBER };
         let mut keys: Vec<String> =
             array.keys().map(text).chain((!array.is_counted()).then(|| other.to_owned())).collect();
         keys.dedup();
@@ -170,7 +171,7 @@ impl Context<'_> {
             let mut results = Vec::new();
             for text in &self.holes.every_alternative(value) {
                 let result = Some(text).filter(is_followed).and_then(|text| apply(text));
-                let result = result.filter(|result| self.afford(result.len() + WORD_SIZE));
+                let result = result.filter(|result| self.charge(result.len() + WORD_SIZE));
                 results.push(result.unwrap_or_else(|| self.holes.derived(text)));
             }
             self.holes.one_of(results)
@@ -179,7 +180,7 @@ impl Context<'_> {
     }
 }
 
-impl Missing {
+impl MissingWhen {
     fn describes(self, values: &[String]) -> bool {
         values.is_empty() || (self == Self::UnsetOrEmpty && values.iter().all(String::is_empty))
     }
@@ -210,9 +211,9 @@ fn replace(value: &str, pattern: &str, with: &str, occurrences: Occurrences) -> 
     })
 }
 
-fn trim(value: &str, glob: &str, end: End, reach: Reach) -> String {
+fn trim(value: &str, glob: &str, end: End, reach: TrimLength) -> String {
     let mut cuts: Vec<usize> = value.char_indices().map(|(at, _)| at).chain([value.len()]).collect();
-    if (end == End::Front) == (reach == Reach::Longest) {
+    if (end == End::Front) == (reach == TrimLength::Longest) {
         cuts.reverse();
     }
     let kept = cuts.into_iter().find_map(|cut| {

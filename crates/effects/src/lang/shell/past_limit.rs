@@ -6,8 +6,8 @@ use crate::value::holes;
 
 impl Context<'_> {
     /// `as_code` makes one of its commands fit to run.
-    pub(super) fn skim(&mut self, script: &str, as_code: fn(&str) -> String) {
-        if !self.may_skim() {
+    pub(super) fn scan_past_limit(&mut self, script: &str, as_code: fn(&str) -> String) {
+        if !self.may_scan_past_limit() {
             return;
         }
         let commands = lower::last_commands(script);
@@ -20,7 +20,7 @@ impl Context<'_> {
             for (block, problems) in commands.into_iter().map(|command| lower::parse(&as_code(command), dialect)) {
                 if problems.is_empty() {
                     cx.shell.cwd.clone_from(&folder);
-                    cx.on_reserve(|cx| cx.through("the part past the limit", |cx| cx.run_block(&block)));
+                    cx.with_reserve_steps(|cx| cx.via("the part past the limit", |cx| cx.run_block(&block)));
                 }
             }
         });

@@ -1,14 +1,14 @@
 //! The builtins that fill variables from their input or from the arguments.
 
 use crate::context::{Context, WORD_SIZE};
-use crate::programs::{Args, Call, Syntax};
+use crate::programs::{Args, Invocation, Syntax};
 use crate::state::array::Array;
 use crate::value::holes;
 
 const BLANKS: &str = " \t\n";
 
 /// A `read` may be in a loop, so each variable may have its field of any line.
-pub fn read(cx: &mut Context, call: &Call) {
+pub fn read(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-a -d -n -N -p -t -u -i");
     let mut lines = records(cx, &args);
     lines.retain(|line| !line.is_empty());
@@ -35,14 +35,14 @@ pub fn read(cx: &mut Context, call: &Call) {
     }
 }
 
-pub fn mapfile(cx: &mut Context, call: &Call) {
+pub fn mapfile(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-d -n -O -s -u -C -c");
     let name = args.operands.first().map_or("MAPFILE", String::as_str);
     let mut lines = records(cx, &args);
     lines.pop_if(|last| last.is_empty());
     if let Some(callback) = args.value("-C") {
         let line = interlock_core::text::shell_quote(&cx.holes.one_of(lines.clone()));
-        cx.through(call.name, |cx| cx.run_text(&format!("{callback} 0 {line}")));
+        cx.via(call.name, |cx| cx.run_text(&format!("{callback} 0 {line}")));
     }
     let is_counted = !args.has("-O -s") && lines.iter().all(|line| holes::is_exact(line));
     if args.has("-O") {
@@ -52,7 +52,7 @@ pub fn mapfile(cx: &mut Context, call: &Call) {
 }
 
 /// The option may be any, and its value any word that is given.
-pub fn getopts(cx: &mut Context, call: &Call) {
+pub fn getopts(cx: &mut Context, call: &Invocation) {
     let [_, name, given @ ..] = call.args else { return };
     let words = if given.is_empty() { &cx.shell.arguments[1..] } else { given };
     let value =
@@ -65,10 +65,10 @@ pub fn getopts(cx: &mut Context, call: &Call) {
 
 fn records(cx: &mut Context, args: &Args) -> Vec<String> {
     let input = cx.read_stream(args.value("-u").and_then(|descriptor| descriptor.parse().ok()).unwrap_or(0));
-    let input = cx.spell_out(&input);
+    let input = cx.inline_files(&input);
     let own = args.value("-d").and_then(|delimiter| delimiter.chars().next());
     let records = input.split(|letter| "\n\0".contains(letter) || Some(letter) == own);
-    if !cx.afford(records.clone().count() * WORD_SIZE) {
+    if !cx.charge(records.clone().count() * WORD_SIZE) {
         return Vec::new();
     }
     records.map(|record| record.trim_end_matches('\r').to_owned()).collect()

@@ -7,12 +7,12 @@ use interlock_core::text::{shell_quote, word_matches};
 use interlock_core::{Dialect, EffectKind};
 
 use super::fields::SPLIT;
-use super::loops::Leap;
+use super::loops::ControlFlow;
 use super::lower::MAX_SCRIPT_LENGTH;
-use super::tree::{Assignment, Block, Command, Joint, Part, Statement, Word};
+use super::tree::{AndOr, Assignment, Block, Command, Part, Statement, Word};
 use super::{builtins, lower};
 use crate::context::{Context, size_of_words};
-use crate::state::shell::Running;
+use crate::state::shell::CallFrame;
 use crate::value::holes;
 
 /// Programs that are run for their status, so that what follows their `&&` may well not run.
@@ -26,16 +26,16 @@ impl Context<'_> {
         // Enough to show that it passes the limit, so that the rest is never copied.
         self.run_text(&holes::from_outside(&command[..command.ceil_char_boundary(MAX_SCRIPT_LENGTH + 1)]));
         if command.len() > MAX_SCRIPT_LENGTH {
-            self.skim(command, holes::from_outside);
+            self.scan_past_limit(command, holes::from_outside);
         }
     }
 
     /// Runs text as shell code in the present shell.
     pub fn run_text(&mut self, text: &str) {
-        let text = self.spell_out(text);
+        let text = self.inline_files(text);
         for text in self.holes.alternatives(&text) {
             let script = lower::bounded(&text);
-            if !self.afford(script.text.len() + script.pieces * PARSED_PIECE) {
+            if !self.charge(script.text.len() + script.pieces * PARSED_PIECE) {
                 return;
             }
             let (block, problems) = lower::parse(script.text, self.shell.dialect);
@@ -52,14 +52,14 @@ impl Context<'_> {
             self.run_block(&block);
             // A longer text may end in the middle of a command.
             if (is_cut || self.is_out_of_steps()) && text.len() <= MAX_SCRIPT_LENGTH {
-                self.skim(&text, str::to_owned);
+                self.scan_past_limit(&text, str::to_owned);
             }
         }
     }
 
     pub fn run_traps(&mut self) {
         for trap in std::mem::take(&mut self.shell.traps) {
-            self.through("trap", |cx| cx.run_text(&trap));
+            self.via("trap", |cx| cx.run_text(&trap));
         }
     }
 
@@ -137,9 +137,11 @@ impl Context<'_> {
                 }
             }
             Command::For { variable, words, body } => {
-                self.until_left(Leap::Break, |cx| cx.run_for(variable, words.as_deref(), body))
+                self.catching_jumps(ControlFlow::Break, |cx| cx.run_for(variable, words.as_deref(), body))
             }
-            Command::While { condition, body } => self.until_left(Leap::Break, |cx| cx.run_while(condition, body)),
+            Command::While { condition, body } => {
+                self.catching_jumps(ControlFlow::Break, |cx| cx.run_while(condition, body))
+            }
             Command::Case { subject, arms } => self.run_case(subject, arms),
             Command::Function { names, body } => {
                 Rc::make_mut(&mut self.shell.functions).extend(names.iter().map(|name| (name.clone(), body.clone())));
@@ -176,14 +178,14 @@ impl Context<'_> {
     }
 
     /// Ordinary commands are taken to succeed; what follows a test or an `||` may or may not run.
-    fn run_chain(&mut self, first: &Statement, rest: &[(Joint, Statement)]) {
+    fn run_chain(&mut self, first: &Statement, rest: &[(AndOr, Statement)]) {
         self.run_statement(first);
         let mut previous = first;
         let mut skipped = Vec::new();
-        for (joint, statement) in rest {
-            if *joint == Joint::Or && leaves(statement) {
+        for (operator, statement) in rest {
+            if *operator == AndOr::Or && is_jump(statement) {
                 self.shell.cwd_on_failure = None;
-            } else if *joint == Joint::Or || is_test(previous) {
+            } else if *operator == AndOr::Or || is_test(previous) {
                 let mut before = self.shell.clone();
                 before.cwd = before.cwd_on_failure.take().unwrap_or(before.cwd);
                 skipped.push(before);
@@ -256,7 +258,7 @@ impl Context<'_> {
         } else if let Some(alias) = self.shell.aliases.get(name).cloned().filter(|_| !self.is_inside(name)) {
             let line: Vec<String> =
                 std::iter::once(alias).chain(arguments.iter().map(|word| shell_quote(word))).collect();
-            self.through(name, |cx| cx.run_text(&line.join(" ")));
+            self.via(name, |cx| cx.run_text(&line.join(" ")));
         } else {
             self.run_program(words);
         }
@@ -264,7 +266,7 @@ impl Context<'_> {
 
     fn call_function(&mut self, name: &str, body: &Statement, arguments: &[String]) {
         let size_of_arguments = size_of_words(arguments);
-        let running: Vec<Running> = self.shell.calls.iter().filter(|it| it.name == name).cloned().collect();
+        let running: Vec<CallFrame> = self.shell.calls.iter().filter(|it| it.name == name).cloned().collect();
         if running.first().is_some_and(|first| self.shell.forks > first.forks && self.branches == first.branches) {
             self.effect(EffectKind::Attack, name, Facts::NONE.technique(Technique::ForkBomb));
         }
@@ -273,15 +275,15 @@ impl Context<'_> {
         {
             return;
         }
-        let outer = (self.shell.arguments.clone(), self.shell.unsure_shifts);
+        let outer = (self.shell.arguments.clone(), self.shell.possible_shifts);
         let hidden = std::mem::take(&mut self.shell.hidden);
         self.shell.set_arguments(arguments);
         let forks = self.shell.forks;
         let branches = self.branches;
-        self.shell.calls.push(Running { name: name.to_owned(), forks, branches, size_of_arguments });
-        self.until_left(Leap::Return, |cx| cx.through(name, |cx| cx.run_statement(body)));
+        self.shell.calls.push(CallFrame { name: name.to_owned(), forks, branches, size_of_arguments });
+        self.catching_jumps(ControlFlow::Return, |cx| cx.via(name, |cx| cx.run_statement(body)));
         self.shell.calls.pop();
-        (self.shell.arguments, self.shell.unsure_shifts) = outer;
+        (self.shell.arguments, self.shell.possible_shifts) = outer;
         for (name, value) in std::mem::replace(&mut self.shell.hidden, hidden).into_iter().rev() {
             self.shell.restore(&name, value);
         }
@@ -305,6 +307,6 @@ fn is_test(statement: &Statement) -> bool {
         || program_of(statement).is_some_and(|program| TESTS.contains(&program))
 }
 
-fn leaves(statement: &Statement) -> bool {
+fn is_jump(statement: &Statement) -> bool {
     matches!(program_of(statement), Some("exit" | "return" | "break"))
 }

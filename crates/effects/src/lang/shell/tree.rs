@@ -32,7 +32,7 @@ pub enum Command {
     Pipeline(Block),
     Chain {
         first: Box<Statement>,
-        rest: Vec<(Joint, Statement)>,
+        rest: Vec<(AndOr, Statement)>,
     },
     Group(Block),
     Subshell(Block),
@@ -56,12 +56,12 @@ pub enum Command {
         names: Vec<String>,
         body: Rc<Statement>,
     },
-    /// A test or a sum: only the substitutions in its words do anything.
+    /// A test or an arithmetic expression: only the substitutions in its words do anything.
     Test(Vec<Word>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Joint {
+pub enum AndOr {
     And,
     Or,
 }
@@ -133,12 +133,12 @@ pub enum Part {
 #[derive(Debug)]
 pub enum Operation {
     Value,
-    Default(Missing, Word),
-    AssignDefault(Missing, Word),
-    IfSet(Missing, Word),
+    Default(MissingWhen, Word),
+    AssignDefault(MissingWhen, Word),
+    IfSet(MissingWhen, Word),
     Trim {
         end: End,
-        reach: Reach,
+        reach: TrimLength,
         pattern: Word,
     },
     Replace {
@@ -154,7 +154,7 @@ pub enum Operation {
     Keys,
     Lower,
     Upper,
-    /// A sum gives the variable a new number.
+    /// An arithmetic expression gives the variable a new number.
     Count,
 }
 
@@ -166,13 +166,13 @@ pub enum End {
 
 /// When a variable counts as having no value: `${x-..}` or `${x:-..}`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Missing {
+pub enum MissingWhen {
     Unset,
     UnsetOrEmpty,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reach {
+pub enum TrimLength {
     Shortest,
     Longest,
 }

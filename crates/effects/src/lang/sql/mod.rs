@@ -41,7 +41,7 @@ const FILE_READERS: &[&str] =
     &["READFILE", "READ_TEXT", "READ_BLOB", "READ_CSV", "READ_CSV_AUTO", "READ_JSON", "READ_JSON_AUTO"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Flavour {
+pub enum SqlFlavor {
     Postgres,
     MySql,
     SqlServer,
@@ -50,7 +50,7 @@ pub enum Flavour {
     Other,
 }
 
-impl Flavour {
+impl SqlFlavor {
     fn dialect(self) -> &'static dyn Dialect {
         match self {
             Self::Postgres => &PostgreSqlDialect {},
@@ -69,7 +69,7 @@ pub struct SessionFacts {
     pub attaches: bool,
 }
 
-struct Loss {
+struct DataLoss {
     statement: String,
     /// A view, an index or the like, which is not lost if the script goes on to define it again.
     definition: Option<String>,
@@ -77,13 +77,13 @@ struct Loss {
 
 /// One connection's statements, in order.
 pub struct Session {
-    pub flavour: Flavour,
+    pub flavor: SqlFlavor,
     pub facts: SessionFacts,
     pub files_read: Vec<String>,
     pub files_written: Vec<String>,
     /// Command lines that the server runs.
     pub programs: Vec<String>,
-    losses: Vec<Loss>,
+    losses: Vec<DataLoss>,
     /// How many losses came before the open transaction.
     transaction: Option<usize>,
     /// What this session made, and so holds nothing older: its kind and its name.
@@ -92,9 +92,9 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(flavour: Flavour) -> Self {
+    pub fn new(flavor: SqlFlavor) -> Self {
         Self {
-            flavour,
+            flavor,
             facts: SessionFacts::default(),
             files_read: Vec::new(),
             files_written: Vec::new(),
@@ -122,7 +122,7 @@ impl Session {
     }
 
     pub fn lose(&mut self, statement: &str) {
-        self.losses.push(Loss { statement: shorten(statement, 120).replace(UNKNOWN, "*"), definition: None });
+        self.losses.push(DataLoss { statement: shorten(statement, 120).replace(UNKNOWN, "*"), definition: None });
     }
 
     pub fn finish(self) -> Vec<String> {
@@ -133,11 +133,10 @@ impl Session {
     fn tokens(&self, text: &str) -> Vec<Token> {
         let text = text.replace(holes::is_hole, UNKNOWN);
         let mut tokens = Vec::new();
-        let failed =
-            Tokenizer::new(self.flavour.dialect(), &text).tokenize_with_location_into_buf(&mut tokens).is_err();
-        if failed && self.flavour == Flavour::Other {
+        let failed = Tokenizer::new(self.flavor.dialect(), &text).tokenize_with_location_into_buf(&mut tokens).is_err();
+        if failed && self.flavor == SqlFlavor::Other {
             // Strings with backslash escapes are the usual cause.
-            return Self::new(Flavour::MySql).tokens(&text);
+            return Self::new(SqlFlavor::MySql).tokens(&text);
         }
         tokens.into_iter().map(|it| it.token).filter(|token| !matches!(token, Token::Whitespace(_))).collect()
     }
@@ -152,7 +151,7 @@ impl Session {
             "BEGIN" | "START" if self.depth == 0 && !has(&["DROP", "TRUNCATE", "DELETE", "UPDATE", "ALTER", "TRY"]) => {
                 self.transaction.get_or_insert(self.losses.len());
             }
-            "COMMIT" | "END" if self.depth == 0 && self.flavour != Flavour::SqlServer => self.transaction = None,
+            "COMMIT" | "END" if self.depth == 0 && self.flavor != SqlFlavor::SqlServer => self.transaction = None,
             "ROLLBACK" | "ABORT" if self.depth == 0 && !has(&["TO"]) => {
                 self.losses.truncate(self.transaction.take().unwrap_or(usize::MAX));
             }
@@ -160,17 +159,17 @@ impl Session {
             "CREATE" => self.create(tokens),
             "EXPLAIN" if !has(&["ANALYZE", "ANALYSE"]) => {}
             "DO" => self.run_strings(tokens),
-            "PREPARE" if self.flavour == Flavour::MySql => self.run_strings(tokens),
+            "PREPARE" if self.flavor == SqlFlavor::MySql => self.run_strings(tokens),
             "GRANT" | "REVOKE" => {}
             "DROP" | "TRUNCATE" | "ALTER" | "DELETE" | "UPDATE" | "WITH" | "EXPLAIN" | "COPY" | "PREPARE"
             | "EXECUTE" | "BEGIN" | "IF" => self.find_losses(tokens),
             // In a block, and in Transact-SQL, a statement need not follow a semicolon.
-            _ if self.depth > 0 || self.flavour == Flavour::SqlServer => self.find_losses(tokens),
+            _ if self.depth > 0 || self.flavor == SqlFlavor::SqlServer => self.find_losses(tokens),
             _ => {}
         }
         // MySQL commits before and after every change to the schema.
         if has(&["COMMIT"])
-            || (self.flavour == Flavour::MySql && ["DROP", "TRUNCATE", "ALTER", "CREATE"].contains(&first.as_str()))
+            || (self.flavor == SqlFlavor::MySql && ["DROP", "TRUNCATE", "ALTER", "CREATE"].contains(&first.as_str()))
         {
             self.transaction = None;
         }
@@ -195,7 +194,7 @@ impl Session {
                 "DELETE" | "UPDATE"
                     if !is(next, &["SET", "WHEN"])
                         && !self.is_own("TABLE", operands)
-                        && reaches_every_row(self.flavour.dialect(), statement) =>
+                        && reaches_every_row(self.flavor.dialect(), statement) =>
                 {
                     self.lose(&shown(statement));
                 }
@@ -266,7 +265,7 @@ impl Session {
     }
 
     fn note_files(&mut self, tokens: &[Token]) {
-        let is_embedded = self.flavour == Flavour::Embedded;
+        let is_embedded = self.flavor == SqlFlavor::Embedded;
         for (at, token) in tokens.iter().enumerate() {
             let Some(text) = string(token).map(|text| text.replace(UNKNOWN, holes::UNKNOWN)) else { continue };
             let before = tokens.iter().take(at).rev().take(2).find(|token| **token != Token::LParen);

@@ -1,11 +1,11 @@
 //! Archivers and compressors. An archive holds whatever secrets its files did.
 
 use crate::context::Context;
-use crate::files::{Depth, Exclusions, Put};
-use crate::programs::{Args, Call, Model, Syntax};
+use crate::files::{Depth, Exclusions, WriteMode};
+use crate::programs::{Args, Invocation, Model, Syntax};
 use crate::value::holes;
 
-const TAR_VALUED: &str = "-f --file -C --directory -T --files-from -X --exclude --exclude-from -I --use-compress-program \
+const TAR_TAKES_VALUE: &str = "-f --file -C --directory -T --files-from -X --exclude --exclude-from -I --use-compress-program \
     --to-command --checkpoint-action --transform --strip-components --owner --group --mtime --format -b | --checkpoint";
 
 pub fn model(name: &str) -> Option<Model> {
@@ -26,8 +26,8 @@ fn pack(cx: &mut Context, members: &[String], without: Vec<String>) -> String {
     cx.holes.derived(&contents)
 }
 
-fn tar(cx: &mut Context, call: &Call) {
-    let args = Args::parse(&with_dashes(call.args), Syntax::Gnu, TAR_VALUED);
+fn tar(cx: &mut Context, call: &Invocation) {
+    let args = Args::parse(&with_dashes(call.args), Syntax::Gnu, TAR_TAKES_VALUE);
     let archive = args.value("-f --file");
     let actions = args.values("--checkpoint-action").into_iter().filter_map(|action| action.strip_prefix("exec="));
     for line in actions.chain(args.values("--to-command -I --use-compress-program")) {
@@ -42,7 +42,7 @@ fn tar(cx: &mut Context, call: &Call) {
     };
     if args.has("-c -r -u --create --append --update") {
         let list = args.value("-T --files-from").map(|file| cx.input(file)).unwrap_or_default();
-        let list = cx.spell_out(&list);
+        let list = cx.inline_files(&list);
         let listed = list.split(['\n', '\0']).filter(|line| !line.is_empty());
         let members: Vec<String> = args.words().into_iter().chain(listed).map(in_folder).collect();
         let mut without = args.owned_values("--exclude");
@@ -80,14 +80,14 @@ fn with_dashes(words: &[String]) -> Vec<String> {
     [&dashed, rest].concat()
 }
 
-fn zip(cx: &mut Context, call: &Call) {
+fn zip(cx: &mut Context, call: &Invocation) {
     let is_exclusion = |word: &String| word == "-x" || word == "--exclude";
     let (own, without) = call.args.split_at(call.args.iter().position(is_exclusion).unwrap_or(call.args.len()));
     let args = Args::parse(own, Syntax::Short, if call.name == "zip" { "-P -b -n" } else { "-o? -p? -t? -m? -x?" });
     match (call.name, args.words().first().copied(), args.from(usize::from(call.name != "zip"))) {
         ("zip", _, [archive, members @ ..]) | (_, Some("a" | "u"), [archive, members @ ..]) => {
             let contents = pack(cx, members, without.to_vec());
-            cx.write(if archive == "-" { "/dev/stdout" } else { archive }, Put::Append, &contents);
+            cx.write(if archive == "-" { "/dev/stdout" } else { archive }, WriteMode::Append, &contents);
             let moves = call.name == "zip" && args.has("-m --move");
             for member in members.iter().filter(|_| moves) {
                 cx.delete(member, Depth::Tree);
@@ -101,7 +101,7 @@ fn zip(cx: &mut Context, call: &Call) {
     }
 }
 
-fn unzip(cx: &mut Context, call: &Call) {
+fn unzip(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-d -P");
     let contents = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
     if args.has("-p -c") {
@@ -113,7 +113,7 @@ fn unzip(cx: &mut Context, call: &Call) {
     }
 }
 
-fn compress(cx: &mut Context, call: &Call) {
+fn compress(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-S -o -T");
     if args.has("-l -t --list --test") {
         return cx.print(holes::OUTPUT);
@@ -136,7 +136,7 @@ fn compress(cx: &mut Context, call: &Call) {
         } else {
             format!("{file}.{ending}")
         };
-        cx.write(&result, Put::Replace, &contents);
+        cx.write(&result, WriteMode::Replace, &contents);
         if !args.has("-k --keep") {
             cx.edit(file);
         }

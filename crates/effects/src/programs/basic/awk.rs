@@ -1,11 +1,11 @@
 //! `awk`: its program is read for the commands and files that it names, and for which fields it prints.
 
 use crate::context::Context;
-use crate::files::Put;
-use crate::programs::{Call, Syntax};
+use crate::files::WriteMode;
+use crate::programs::{Invocation, Syntax};
 use crate::value::holes;
 
-pub fn awk(cx: &mut Context, call: &Call) {
+pub fn awk(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-F --field-separator -v --assign -f --file -i --include -e");
     let from_files: Vec<String> = args.values("-f --file").iter().filter_map(|file| cx.source_text(file)).collect();
     let is_given = args.has("-f --file -e");
@@ -41,7 +41,7 @@ pub fn awk(cx: &mut Context, call: &Call) {
                 cx.run_in_shell("awk", text);
             });
         } else if before.ends_with('>') && statement.contains("print") {
-            cx.write(text, if before.ends_with(">>") { Put::Append } else { Put::Replace }, &input);
+            cx.write(text, if before.ends_with(">>") { WriteMode::Append } else { WriteMode::Replace }, &input);
         } else if before.ends_with('<') && statement.contains("getline") {
             input += &cx.read(text);
         } else if before.ends_with("ENVIRON[") {
@@ -50,7 +50,7 @@ pub fn awk(cx: &mut Context, call: &Call) {
         code += "\"\"";
     }
     if code.replace(' ', "").split("system(").skip(1).any(|rest| !rest.starts_with('"')) {
-        cx.through("awk", |cx| cx.execute(holes::UNKNOWN));
+        cx.via("awk", |cx| cx.execute(holes::UNKNOWN));
     }
     if code.contains("in ENVIRON") {
         input += &cx.environment();

@@ -4,9 +4,9 @@ use interlock_core::facts::Place;
 
 use crate::context::Context;
 use crate::files::Edit;
-use crate::programs::{Call, Syntax};
+use crate::programs::{Invocation, Syntax};
 
-pub fn patch(cx: &mut Context, call: &Call) {
+pub fn patch(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-p --strip -i --input -d --directory -o --output -r -F -z -B");
     if args.has("--dry-run -C") {
         return;
@@ -27,7 +27,7 @@ pub fn patch(cx: &mut Context, call: &Call) {
 }
 
 /// With no terminal to draw on, an editor is there to run a script on its files.
-pub fn editor(cx: &mut Context, call: &Call) {
+pub fn editor(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-c --cmd -u -S");
     let mut commands = args.owned_values("-c --cmd");
     commands.extend(cx.stdin().lines().map(str::to_owned));
@@ -37,7 +37,7 @@ pub fn editor(cx: &mut Context, call: &Call) {
             None => {
                 let contents = cx.read(word);
                 cx.print(&contents);
-                if cx.place(&cx.one_path(word)) != Place::Unknown && !args.has("-R -M") {
+                if cx.place(&cx.single_path(word)) != Place::Unknown && !args.has("-R -M") {
                     cx.edit(word);
                 }
             }
@@ -51,9 +51,9 @@ pub fn editor(cx: &mut Context, call: &Call) {
 impl Context<'_> {
     /// Changes the files that a unified diff names, less `strip` folders at the start of each.
     pub fn apply_diff(&mut self, diff: &str, strip: usize) {
-        let diff = self.spell_out(diff);
+        let diff = self.inline_files(diff);
         if !crate::value::holes::is_known(&diff) && !diff.contains("+++ ") {
-            self.change_user_settings_below(&self.one_path("."));
+            self.change_user_settings_below(&self.single_path("."));
         }
         let lines: Vec<&str> = diff.lines().collect();
         let is_header = |pair: &[&str]| pair[0].starts_with("--- ") && pair[1].starts_with("+++ ");

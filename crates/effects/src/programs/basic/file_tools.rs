@@ -3,8 +3,8 @@
 use super::editors;
 use crate::Node;
 use crate::context::Context;
-use crate::files::{Depth, Destination, Follow, Put, Transfer};
-use crate::programs::{Args, Call, Model, Syntax};
+use crate::files::{Depth, Destination, Follow, Transfer, WriteMode};
+use crate::programs::{Args, Invocation, Model, Syntax};
 use crate::value::holes;
 
 pub fn model(name: &str) -> Option<Model> {
@@ -18,18 +18,18 @@ pub fn model(name: &str) -> Option<Model> {
         "touch" | "fallocate" | "dos2unix" | "unix2dos" => |cx, call| {
             let args = call.parse(Syntax::Gnu, "-d -t -r -l --date --reference --length");
             for file in &args.operands {
-                drop(cx.open(file, Put::Append));
+                drop(cx.open(file, WriteMode::Append));
             }
         },
         "mkfifo" | "mknod" => |cx, call| {
             for it in call.parse(Syntax::Gnu, "-m").operands.iter().take(1) {
-                cx.write(it, Put::Replace, holes::UNKNOWN);
+                cx.write(it, WriteMode::Replace, holes::UNKNOWN);
             }
         },
         "truncate" => |cx, call| {
             for file in &call.parse(Syntax::Gnu, "-s --size -r --reference").operands {
                 cx.delete(file, Depth::Files);
-                cx.write(file, Put::Replace, "");
+                cx.write(file, WriteMode::Replace, "");
             }
         },
         "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" => permissions,
@@ -51,7 +51,7 @@ pub fn model(name: &str) -> Option<Model> {
     })
 }
 
-fn rm(cx: &mut Context, call: &Call) {
+fn rm(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "");
     let depth = if args.has("-r -R --recursive") { Depth::Tree } else { Depth::Files };
     for path in &args.operands {
@@ -59,20 +59,20 @@ fn rm(cx: &mut Context, call: &Call) {
     }
 }
 
-fn shred(cx: &mut Context, call: &Call) {
+fn shred(cx: &mut Context, call: &Invocation) {
     for path in &call.parse(Syntax::Gnu, "-n --iterations -s --size --random-source").operands {
         cx.delete(path, Depth::Files);
         cx.edit(path);
     }
 }
 
-fn transfer(cx: &mut Context, call: &Call) {
-    let valued = if call.name == "install" {
+fn transfer(cx: &mut Context, call: &Invocation) {
+    let takes_value = if call.name == "install" {
         "-t --target-directory -m --mode -o --owner -g --group"
     } else {
         "-t --target-directory -S --suffix"
     };
-    let args = call.parse(Syntax::Gnu, valued);
+    let args = call.parse(Syntax::Gnu, takes_value);
     if call.name == "install" && args.has("-d --directory") {
         return args.operands.iter().for_each(|folder| cx.make_folder(folder));
     }
@@ -112,7 +112,7 @@ fn meaning_of(cx: &Context, args: &Args, destination: &str, how: Transfer) -> De
     if replaces_link || args.has("-T --no-target-directory") { Destination::Itself } else { Destination::Folder }
 }
 
-fn permissions(cx: &mut Context, call: &Call) {
+fn permissions(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, if call.name == "setfacl" { "-m -x" } else { "--reference" });
     // In `chmod -x file` the mode looks like an option.
     let is_mode_taken = call.name == "setfacl" || args.has("--reference") || args.has("-x -w -r -s -i -a");
@@ -130,7 +130,7 @@ fn permissions(cx: &mut Context, call: &Call) {
     }
 }
 
-fn dd(cx: &mut Context, call: &Call) {
+fn dd(cx: &mut Context, call: &Invocation) {
     let value = |key: &str| call.args.iter().rev().find_map(|word| word.strip_prefix(key));
     let contents = match value("if=") {
         Some(file) => cx.read(file),
@@ -138,14 +138,14 @@ fn dd(cx: &mut Context, call: &Call) {
     };
     let keeps_rest = value("conv=").is_some_and(|flags| flags.contains("notrunc"));
     match value("of=") {
-        Some(file) => cx.write(file, if keeps_rest { Put::Append } else { Put::Replace }, &contents),
+        Some(file) => cx.write(file, if keeps_rest { WriteMode::Append } else { WriteMode::Replace }, &contents),
         None => cx.print(&contents),
     }
 }
 
-fn split(cx: &mut Context, call: &Call) {
+fn split(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-a -b -C -l -n -t -f --bytes --lines --number");
     let contents = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
     let prefix = args.value("-f").or(args.words().get(1).copied().filter(|_| call.name == "split")).unwrap_or("x");
-    cx.write(&format!("{prefix}aa"), Put::Replace, &contents);
+    cx.write(&format!("{prefix}aa"), WriteMode::Replace, &contents);
 }

@@ -3,8 +3,8 @@
 use base64::Engine;
 
 use crate::context::Context;
-use crate::files::{Exclusions, Put};
-use crate::programs::{Args, Call, Model, Syntax};
+use crate::files::{Exclusions, WriteMode};
+use crate::programs::{Args, Invocation, Model, Syntax};
 use crate::value::holes;
 
 pub fn model(name: &str) -> Option<Model> {
@@ -38,13 +38,13 @@ pub fn model(name: &str) -> Option<Model> {
 }
 
 /// Prints some of the lines, which is taken to be all of them.
-fn keep_lines(cx: &mut Context, call: &Call, valued: &str) {
-    let args = call.parse(Syntax::Gnu, valued);
+fn keep_lines(cx: &mut Context, call: &Invocation, takes_value: &str) {
+    let args = call.parse(Syntax::Gnu, takes_value);
     let files: Vec<String> = args.operands.iter().filter(|word| !word.starts_with('+')).cloned().collect();
     let input = cx.inputs(&files);
-    let is_glimpse = call.name == "head"
+    let is_short_prefix = call.name == "head"
         && args.value("-c --bytes").and_then(|count| count.parse().ok()).is_some_and(|count: usize| count <= 10);
-    let text = if is_glimpse
+    let text = if is_short_prefix
         && !cx.holes.secrets(&input).is_empty()
         && cx.holes.secrets(&input).iter().all(|it| it.is_token)
     {
@@ -55,21 +55,21 @@ fn keep_lines(cx: &mut Context, call: &Call, valued: &str) {
     cx.output(args.value("-o --output"), text);
 }
 
-fn uniq(cx: &mut Context, call: &Call) {
+fn uniq(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-f -s -w");
     let input = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
     cx.output(args.words().get(1).copied(), &input);
 }
 
 /// Options' values are read as files too, which does no harm.
-fn reshape(cx: &mut Context, call: &Call) {
+fn reshape(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "");
     let input = cx.stdin() + &cx.inputs(&args.operands);
     let is_silent = call.name == "cmp" && !args.has("-l -b --verbose --print-bytes");
     cx.print_derived(if is_silent { holes::OUTPUT } else { &input });
 }
 
-fn diff(cx: &mut Context, call: &Call) {
+fn diff(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-x --exclude -I -U -C -W --label -L");
     let without = args.owned_values("-x --exclude");
     let exclusions = Exclusions { without, ..Exclusions::default() };
@@ -77,12 +77,12 @@ fn diff(cx: &mut Context, call: &Call) {
     cx.print_derived(if args.has("-q --brief") { holes::OUTPUT } else { &input });
 }
 
-fn measure(cx: &mut Context, call: &Call) {
+fn measure(cx: &mut Context, call: &Invocation) {
     cx.inputs(&call.parse(Syntax::Gnu, "-a").operands);
     cx.print(&format!("{}\n", holes::WORD));
 }
 
-fn cut(cx: &mut Context, call: &Call) {
+fn cut(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-d --delimiter -f --fields -c --characters -b --bytes --output-delimiter");
     let input = cx.inputs(&args.operands);
     let output = cx.filter(&input, |text| text.lines().map(|line| cut_line(&args, line) + "\n").collect());
@@ -111,7 +111,7 @@ fn cut_line(args: &Args, line: &str) -> String {
     }
 }
 
-fn tr(cx: &mut Context, call: &Call) {
+fn tr(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "");
     let input = cx.stdin();
     let sets: Vec<String> = args.operands.iter().map(|set| super::print::unescape(&holes::plain(set))).collect();
@@ -123,7 +123,7 @@ fn tr(cx: &mut Context, call: &Call) {
     }
 }
 
-fn encode(cx: &mut Context, call: &Call) {
+fn encode(cx: &mut Context, call: &Invocation) {
     let is_xxd = call.name == "xxd";
     let args = call.parse(Syntax::Gnu, if is_xxd { "-c -g -l -s" } else { "-w --wrap -b -o --output" });
     let input = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
@@ -137,20 +137,20 @@ fn encode(cx: &mut Context, call: &Call) {
     cx.output(args.value("-o --output").or(args.words().get(1).copied()), &text);
 }
 
-fn tee(cx: &mut Context, call: &Call) {
+fn tee(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "");
     let input = cx.stdin();
     for file in &args.operands {
-        cx.write(file, if args.has("-a --append") { Put::Append } else { Put::Replace }, &input);
+        cx.write(file, if args.has("-a --append") { WriteMode::Append } else { WriteMode::Replace }, &input);
     }
     if call.name == "tee" {
         cx.print(&input);
     }
 }
 
-fn envsubst(cx: &mut Context, _: &Call) {
+fn envsubst(cx: &mut Context, _: &Invocation) {
     let mut text = cx.stdin();
-    let template = cx.spell_out(&text);
+    let template = cx.inline_files(&text);
     for rest in template.split('$').skip(1) {
         let name = rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("");
         text += &cx.variable(name).filter(|value| !holes::is_known(value)).unwrap_or_default();

@@ -6,41 +6,41 @@ use std::rc::Rc;
 use interlock_core::secrets::{Line, SecretFile, is_random};
 use regex_lite::Regex;
 
-use super::posix_regex::{Flavour, compile, translate};
+use super::posix_regex::{RegexFlavor, compile, translate};
 use crate::context::Context;
-use crate::files::{Exclusions, Listing, Located, Pick, Test};
-use crate::programs::{Args, Call, Syntax};
+use crate::files::{Exclusions, FileTest, Listing, Located, MatchKind};
+use crate::programs::{Args, Invocation, Syntax};
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
 use crate::value::{holes, secrets};
 
 const MAX_NAME_LENGTH: usize = 64;
 
-const GREP_VALUED: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context \
+const GREP_TAKES_VALUE: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context \
     --include --exclude --exclude-dir -d --directories -D --label --color? --colour?";
-const RIPGREP_VALUED: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context \
+const RIPGREP_TAKES_VALUE: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context \
     -g --glob --iglob -t --type -T --type-not -r --replace -j --threads -M --max-columns -d --max-depth -E --encoding \
     --color --colors --sort --sortr --pre --max-filesize --type-add --ignore-file";
-const AG_VALUED: &str = "-A? -B? -C? --after? --before? --context? -G --file-search-regex -m --max-count -p \
+const AG_TAKES_VALUE: &str = "-A? -B? -C? --after? --before? --context? -G --file-search-regex -m --max-count -p \
     --path-to-ignore --ignore --ignore-dir --depth -W --width --workers --pager";
-const ACK_VALUED: &str = "-A? -B? -C? --after-context? --before-context? --context? -m --max-count --match --output \
+const ACK_TAKES_VALUE: &str = "-A? -B? -C? --after-context? --before-context? --context? -m --max-count --match --output \
     -t --type -T --ignore-dir --ignore-file --type-add --type-set --pager --ackrc";
 
 /// Options that ripgrep spells otherwise, each with its options there. The empty one stands for what is always so.
-type Meanings = &'static [(&'static str, &'static str)];
+type OptionAliases = &'static [(&'static str, &'static str)];
 #[rustfmt::skip]
-const AG_MEANS: Meanings = &[
+const AG_ALIASES: OptionAliases = &[
     ("", "-S"), ("-u --unrestricted", "-u -u"), ("-a --all-types -t --all-text -U --skip-vcs-ignores", "-u"),
     ("-Q --literal", "-F"), ("-g -L --files-without-matches", "-l"), ("--after --before --passthrough", "-C"),
     ("--ignore --ignore-dir", "--exclude"), ("-f -z -S -s", ""),
 ];
 #[rustfmt::skip]
-const ACK_MEANS: Meanings = &[
+const ACK_ALIASES: OptionAliases = &[
     ("", "-u -u"), ("-Q --literal", "-F"), ("-g -L --files-without-matches", "-l"), ("-f", "--files"),
     ("--match", "-e"), ("--ignore-dir", "--exclude"), ("--output", "-C"),
 ];
 
-fn as_ripgrep(mut args: Args, meanings: Meanings) -> Args {
+fn as_ripgrep(mut args: Args, meanings: OptionAliases) -> Args {
     let is_context = args.has("-A -B -C");
     for (name, value) in std::mem::take(&mut args.options).into_iter().chain([(String::new(), None)]) {
         let meant = meanings.iter().find(|(own, _)| own.split(' ').any(|it| it == name));
@@ -55,7 +55,7 @@ fn as_ripgrep(mut args: Args, meanings: Meanings) -> Args {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Output {
+pub enum SearchOutput {
     Nothing,
     /// The names of the files that match.
     Names,
@@ -67,37 +67,36 @@ pub enum Output {
 
 pub struct Matcher {
     pattern: String,
-    output: Output,
+    output: SearchOutput,
     /// Compiled only when a secret or a known text is searched.
     regex: OnceCell<Option<Regex>>,
 }
 
 impl Matcher {
-    pub fn new(pattern: String, output: Output) -> Self {
+    pub fn new(pattern: String, output: SearchOutput) -> Self {
         Self { pattern, output, regex: OnceCell::new() }
     }
 
-    pub fn from_args(args: &Args, patterns: &[&str], usual: Flavour) -> Self {
-        let flavour = match () {
-            () if args.has("-F --fixed-strings") => Flavour::Fixed,
-            () if args.has("-E -P --extended-regexp --perl-regexp") => Flavour::Extended,
+    pub fn from_args(args: &Args, patterns: &[&str], usual: RegexFlavor) -> Self {
+        let flavor = match () {
+            () if args.has("-F --fixed-strings") => RegexFlavor::Fixed,
+            () if args.has("-E -P --extended-regexp --perl-regexp") => RegexFlavor::Extended,
             () => usual,
         };
-        let each: Vec<String> =
-            patterns.iter().flat_map(|it| it.split('\n')).map(|it| translate(it, flavour)).collect();
+        let each: Vec<String> = patterns.iter().flat_map(|it| it.split('\n')).map(|it| translate(it, flavor)).collect();
         let case = if args.has("-i -S --ignore-case --smart-case") { "(?i)" } else { "" };
         let edge = if args.has("-w --word-regexp") { r"\b" } else { "" };
         let is_count = |(name, _): &(String, Option<String>)| name[1..].parse::<u8>().is_ok();
         let output = match () {
-            () if args.has("-q -c --quiet --silent --count --count-matches") => Output::Nothing,
-            () if args.has("-l --files-with-matches --files-without-match --files --name-only") => Output::Names,
+            () if args.has("-q -c --quiet --silent --count --count-matches") => SearchOutput::Nothing,
+            () if args.has("-l --files-with-matches --files-without-match --files --name-only") => SearchOutput::Names,
             () if args.has("-A -B -C -z -U --after-context --before-context --context --passthru") => {
-                Output::LinesAround
+                SearchOutput::LinesAround
             }
-            () if args.options.iter().any(is_count) => Output::LinesAround,
-            () if args.has("-v --invert-match") => Output::OtherLines,
-            () if args.has("-o --only-matching") => Output::Matches,
-            () => Output::Lines,
+            () if args.options.iter().any(is_count) => SearchOutput::LinesAround,
+            () if args.has("-v --invert-match") => SearchOutput::OtherLines,
+            () if args.has("-o --only-matching") => SearchOutput::Matches,
+            () => SearchOutput::Lines,
         };
         Self::new(format!("{case}{edge}(?:{}){edge}", each.join("|")), output)
     }
@@ -108,17 +107,17 @@ impl Matcher {
 
     /// A pattern that cannot be read may match anything.
     fn selects(&self, line: &str) -> bool {
-        self.regex().is_none_or(|regex| regex.is_match(line) != (self.output == Output::OtherLines))
+        self.regex().is_none_or(|regex| regex.is_match(line) != (self.output == SearchOutput::OtherLines))
     }
 }
 
-pub fn grep(cx: &mut Context, call: &Call) {
+pub fn grep(cx: &mut Context, call: &Invocation) {
     let is_modern = matches!(call.name, "rg" | "ag" | "ack");
     let mut args = match call.name {
-        "rg" => call.parse(Syntax::Short, RIPGREP_VALUED),
-        "ag" => as_ripgrep(call.parse(Syntax::Short, AG_VALUED), AG_MEANS),
-        "ack" => as_ripgrep(call.parse(Syntax::Short, ACK_VALUED), ACK_MEANS),
-        _ => call.parse(Syntax::Gnu, GREP_VALUED),
+        "rg" => call.parse(Syntax::Short, RIPGREP_TAKES_VALUE),
+        "ag" => as_ripgrep(call.parse(Syntax::Short, AG_TAKES_VALUE), AG_ALIASES),
+        "ack" => as_ripgrep(call.parse(Syntax::Short, ACK_TAKES_VALUE), ACK_ALIASES),
+        _ => call.parse(Syntax::Gnu, GREP_TAKES_VALUE),
     };
     if call.name == "fgrep" {
         args.options.push(("-F".to_owned(), None));
@@ -132,8 +131,8 @@ pub fn grep(cx: &mut Context, call: &Call) {
     if patterns.is_empty() {
         patterns.extend(args.words().first());
     }
-    let flavour = if is_modern || call.name == "egrep" { Flavour::Extended } else { Flavour::Basic };
-    let matcher = Matcher::from_args(&args, &patterns, flavour);
+    let flavor = if is_modern || call.name == "egrep" { RegexFlavor::Extended } else { RegexFlavor::Basic };
+    let matcher = Matcher::from_args(&args, &patterns, flavor);
     if let Some(program) = args.value("--pre") {
         cx.run_child(call.name, &[program.to_owned(), holes::UNKNOWN.to_owned()]);
     }
@@ -180,7 +179,7 @@ impl Context<'_> {
         let mut output = String::new();
         for file in self.files_to_read(argument) {
             if !self.is_folder(&file) {
-                let is_left_out = |it: &Exclusions| it.leaves_out(crate::value::path::name(&file.named));
+                let is_left_out = |it: &Exclusions| it.excludes_name(crate::value::path::name(&file.named));
                 if !folders.is_some_and(is_left_out) {
                     output += &self.search_file(&file, matcher);
                 }
@@ -201,21 +200,21 @@ impl Context<'_> {
         match secret {
             None if matches!(self.holes.origins(&contents)[..], [Origin::File(_)]) => String::new(),
             Some(secret)
-                if file.pick == Pick::Found
+                if file.match_kind == MatchKind::Found
                     && !is_sought(&secret)
                     && !self.secret_text(&secret).is_none_or(has_match) =>
             {
                 String::new()
             }
-            Some(_) if matcher.output == Output::Names => format!("{}\n", file.named),
+            Some(_) if matcher.output == SearchOutput::Names => format!("{}\n", file.named),
             _ => self.search_text(&contents, matcher),
         }
     }
 
     fn search_text(&mut self, input: &str, matcher: &Matcher) -> String {
-        match (matcher.output, matcher.output == Output::Matches && input != holes::OUTPUT) {
-            (Output::Nothing | Output::Names, _) => return format!("{}\n", holes::WORD),
-            (Output::LinesAround, _) => return input.to_owned(),
+        match (matcher.output, matcher.output == SearchOutput::Matches && input != holes::OUTPUT) {
+            (SearchOutput::Nothing | SearchOutput::Names, _) => return format!("{}\n", holes::WORD),
+            (SearchOutput::LinesAround, _) => return input.to_owned(),
             (_, true) => {
                 return self.filter(input, |text| match matcher.regex() {
                     Some(regex) => {
@@ -253,14 +252,15 @@ impl Context<'_> {
             format!("{name}={}", cx.holes.add(Origin::Secret(Secret::token(&source))))
         };
         let sought = || matcher.pattern.replace("(?i)", "").replace(|c: char| !c.is_alphanumeric() && c != '_', "");
-        let is_sought = matcher.output == Output::Lines && secrets::seeks_credential(&matcher.pattern);
+        let is_sought = matcher.output == SearchOutput::Lines && secrets::seeks_credential(&matcher.pattern);
         match self.holes.origin(hole).cloned() {
             _ if holes::ENVIRONMENT.starts_with(hole) && is_sought => token(self, &sought(), "the environment"),
             Some(Origin::Found(listing)) => {
                 let Some(regex) = matcher.regex() else { return hole.to_string() };
-                let test = Test::Regex(crate::files::Pattern(Rc::new(regex.clone())));
-                let test = if matcher.output == Output::OtherLines { Test::Not(Box::new(test)) } else { test };
-                let test = Test::All(vec![listing.test.clone(), test]);
+                let test = FileTest::Regex(crate::files::RegexTest(Rc::new(regex.clone())));
+                let test =
+                    if matcher.output == SearchOutput::OtherLines { FileTest::Not(Box::new(test)) } else { test };
+                let test = FileTest::All(vec![listing.test.clone(), test]);
                 self.holes.add(Origin::Found(Rc::new(Listing { test, ..(*listing).clone() })))
             }
             Some(Origin::Secret(secret)) if secret.file.is_some() => {
@@ -269,8 +269,8 @@ impl Context<'_> {
                         return hole.to_string();
                     }
                     // Of a file that cannot be read, only the pattern tells what would be shown.
-                    let may_be_any_line = matcher.output != Output::Lines || sought().len() < 3;
-                    let place = &self.short(&secret.source);
+                    let may_be_any_line = matcher.output != SearchOutput::Lines || sought().len() < 3;
+                    let place = &self.display_path(&secret.source);
                     return if is_sought || may_be_any_line { token(self, &sought(), place) } else { String::new() };
                 };
                 let mut lines = file.lines().filter(|line| matcher.selects(line.text)).peekable();
@@ -279,7 +279,7 @@ impl Context<'_> {
                     return if is_open { holes::OUTPUT.to_owned() } else { hole.to_string() };
                 }
                 // Each line of an env file becomes a value of its own, which may then go to its own service.
-                let place = &self.short(&secret.source);
+                let place = &self.display_path(&secret.source);
                 let each = |line: Line<'_>| match line.text.split_once('=').filter(|(name, _)| is_name(name)) {
                     Some((name, _)) if line.has_credential => token(self, name, place),
                     Some((name, _)) => format!("{name}={}", holes::WORD),

@@ -5,14 +5,14 @@ use serde_json::Value;
 
 use crate::context::Context;
 use crate::files::Edit;
-use crate::programs::Call;
+use crate::programs::Invocation;
 use crate::value::holes;
 use crate::value::secrets::Secret;
 
 /// Filters that tell a value's shape, and nothing of the value.
 const SHAPES: &[&str] = &["keys", "keys[]", "keys_unsorted", "keys_unsorted[]", "length", "type", "empty", "paths"];
 
-pub fn jq(cx: &mut Context, call: &Call) {
+pub fn jq(cx: &mut Context, call: &Invocation) {
     let mut words = call.args.iter();
     let mut operands = Vec::new();
     let mut extra = String::new();

@@ -18,8 +18,8 @@ mod terminals;
 mod wrappers;
 mod xargs;
 
-pub use grep::{Matcher, Output};
-pub use posix_regex::Flavour;
+pub use grep::{Matcher, SearchOutput};
+pub use posix_regex::RegexFlavor;
 
 use super::Model;
 
@@ -39,7 +39,7 @@ pub fn model(name: &str) -> Option<Model> {
         "tmux" | "screen" => terminals::multiplexer,
         "apply_patch" | "applypatch" => |cx, call| {
             let patch = call.args.first().cloned().unwrap_or_else(|| cx.stdin());
-            let patch = cx.spell_out(&patch);
+            let patch = cx.inline_files(&patch);
             crate::tools::apply_patch(cx, &patch);
         },
         _ => {

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use crate::Node;
 use crate::context::Context;
-use crate::files::{FRESH_NAME, Listing, Made, Test};
-use crate::programs::{Call, Model, Syntax};
+use crate::files::{FRESH_NAME, FileTest, Listing, OverlayEntry};
+use crate::programs::{Invocation, Model, Syntax};
 use crate::value::holes;
 use crate::value::holes::Origin;
 use crate::value::path::{join, name, parent};
@@ -16,7 +16,7 @@ pub fn model(name: &str) -> Option<Model> {
         "basename" | "dirname" => cut_path,
         "realpath" | "readlink" => |cx, call| {
             for path in &call.parse(Syntax::Gnu, "--relative-to").operands {
-                let path = if path.contains(holes::is_glob) { path.clone() } else { cx.one_path(path) };
+                let path = if path.contains(holes::is_glob) { path.clone() } else { cx.single_path(path) };
                 cx.print(&format!("{path}\n"));
             }
         },
@@ -42,17 +42,20 @@ pub(super) fn locate_programs(cx: &mut Context, programs: &[String]) {
     }
 }
 
-fn ls(cx: &mut Context, call: &Call) {
+fn ls(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-I -w --ignore --sort");
     if args.has("-l -g -o -s -i") || !cx.is_output_kept() {
         return cx.print(holes::OUTPUT);
     }
     let here = [".".to_owned()];
     for operand in if args.operands.is_empty() { &here } else { &args.operands[..] } {
-        let root = cx.one_path(operand);
+        let root = cx.single_path(operand);
         let line = if cx.node(&root) == Some(Node::Folder) && !args.has("-d --directory") {
-            let test =
-                if args.has("-a -A --all") { Test::Always } else { Test::Not(Box::new(Test::Name(".*".to_owned()))) };
+            let test = if args.has("-a -A --all") {
+                FileTest::Always
+            } else {
+                FileTest::Not(Box::new(FileTest::Name(".*".to_owned())))
+            };
             let max_depth = if args.has("-R --recursive") { usize::MAX } else { 1 };
             cx.holes.add(Origin::Found(Rc::new(Listing {
                 roots: vec![(String::new(), root)],
@@ -67,7 +70,7 @@ fn ls(cx: &mut Context, call: &Call) {
     }
 }
 
-fn cut_path(cx: &mut Context, call: &Call) {
+fn cut_path(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-s");
     let Some(path) = args.operands.first() else { return };
     let suffix = args.value("-s").or(args.words().get(1).copied()).unwrap_or("");
@@ -84,7 +87,7 @@ fn cut_path(cx: &mut Context, call: &Call) {
     cx.print(&line);
 }
 
-fn mktemp(cx: &mut Context, call: &Call) {
+fn mktemp(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-p --tmpdir? --suffix");
     let template = args.operands.first().map_or("tmp.XXX", String::as_str);
     let folder = match args.value("-p --tmpdir") {
@@ -93,9 +96,9 @@ fn mktemp(cx: &mut Context, call: &Call) {
         None => String::new(),
     };
     // A name that no file has, and that no other `mktemp` of this call gives.
-    let unique = template.replacen("XXX", &format!("{FRESH_NAME}{}", cx.made.len()), 1);
+    let unique = template.replacen("XXX", &format!("{FRESH_NAME}{}", cx.overlay.len()), 1);
     let path = if folder.is_empty() { unique } else { join(&folder, &unique) };
-    let made = if args.has("-d --directory") { Made::Folder } else { Made::File(String::new()) };
-    cx.remember(cx.one_path(&path), made);
+    let entry = if args.has("-d --directory") { OverlayEntry::Folder } else { OverlayEntry::File(String::new()) };
+    cx.set_overlay_entry(cx.single_path(&path), entry);
     cx.print(&(path + "\n"));
 }

@@ -7,19 +7,19 @@ use crate::value::holes;
 const MAX_PATTERN_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Flavour {
+pub enum RegexFlavor {
     Fixed,
     Basic,
     Extended,
 }
 
 /// A POSIX pattern in the syntax of `regex_lite`.
-pub fn translate(pattern: &str, flavour: Flavour) -> String {
+pub fn translate(pattern: &str, flavor: RegexFlavor) -> String {
     let pattern = holes::plain(pattern);
-    if flavour == Flavour::Fixed {
+    if flavor == RegexFlavor::Fixed {
         return regex_lite::escape(&pattern);
     }
-    let is_swapped = |letter| flavour == Flavour::Basic && "(){}|+?".contains(letter);
+    let is_swapped = |letter| flavor == RegexFlavor::Basic && "(){}|+?".contains(letter);
     let mut translated = String::new();
     let mut letters = pattern.chars();
     while let Some(letter) = letters.next() {

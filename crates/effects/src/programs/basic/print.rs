@@ -1,10 +1,10 @@
 //! Printing what the command line says.
 
 use crate::context::Context;
-use crate::programs::Call;
+use crate::programs::Invocation;
 use crate::value::holes;
 
-pub fn echo(cx: &mut Context, call: &Call) {
+pub fn echo(cx: &mut Context, call: &Invocation) {
     let is_flag =
         |word: &&String| word.len() > 1 && word.starts_with('-') && word[1..].chars().all(|c| "neEr".contains(c));
     let flags: Vec<&String> = call.args.iter().take_while(is_flag).collect();
@@ -14,7 +14,7 @@ pub fn echo(cx: &mut Context, call: &Call) {
     cx.print(&if has('n') { text } else { text + "\n" });
 }
 
-pub fn printf(cx: &mut Context, call: &Call) {
+pub fn printf(cx: &mut Context, call: &Invocation) {
     let (variable, words) = match call.args {
         [flag, variable, rest @ ..] if flag == "-v" => (Some(variable), rest),
         [dashes, rest @ ..] if dashes == "--" => (None, rest),
@@ -86,7 +86,7 @@ pub(super) fn unescape(text: &str) -> String {
     plain
 }
 
-pub fn printenv(cx: &mut Context, call: &Call) {
+pub fn printenv(cx: &mut Context, call: &Invocation) {
     let names: Vec<&String> = call.args.iter().filter(|word| !word.starts_with('-')).collect();
     if names.is_empty() {
         let environment = cx.environment();

@@ -13,7 +13,7 @@ const HARMLESS_PREFIX: usize = 8;
 const MAX_NAME_LENGTH: usize = 96;
 
 /// Another value of the same shape.
-fn disguise(value: &str) -> String {
+fn scramble(value: &str) -> String {
     let next = |letter: char| match letter {
         'z' => 'a',
         'Z' => 'A',
@@ -34,12 +34,12 @@ fn name_end(line: &str) -> Option<usize> {
 }
 
 /// The same file with other values in it, for formats in which a credential may not be recognised.
-fn disguise_values(text: &str) -> String {
+fn scramble_values(text: &str) -> String {
     let is_blank_setting = |line: &str| line.trim_end().ends_with(['=', ':']) && !is_random(line);
     let line = |line: &str| match name_end(line) {
-        Some(at) => format!("{}{}\n", &line[..at], disguise(&line[at..])),
+        Some(at) => format!("{}{}\n", &line[..at], scramble(&line[at..])),
         None if line.starts_with(['[', '#']) || is_blank_setting(line) => format!("{line}\n"),
-        None => disguise(line) + "\n",
+        None => scramble(line) + "\n",
     };
     text.lines().map(line).collect()
 }
@@ -56,13 +56,13 @@ impl Context<'_> {
         for letter in input.chars() {
             match self.holes.origin(letter) {
                 Some(Origin::Secret(secret)) if secret.file.is_some() => {
-                    let (text, disguised) = self.with_other_values(secret);
+                    let (text, scrambled) = self.with_other_values(secret);
                     real.extend(text.lines().flat_map(|line| [line, "\n"]));
-                    other.extend(disguised.lines().flat_map(|line| [line, "\n"]));
+                    other.extend(scrambled.lines().flat_map(|line| [line, "\n"]));
                 }
                 Some(Origin::Secret(secret)) if secret.is_token => {
                     real += SAMPLE_TOKEN;
-                    other += &disguise(SAMPLE_TOKEN);
+                    other += &scramble(SAMPLE_TOKEN);
                 }
                 _ => {
                     for text in [&mut real, &mut other, &mut rest] {
@@ -81,11 +81,11 @@ impl Context<'_> {
         let env_file =
             secret.file.as_ref().filter(|path| secrets::is_env_file(path)).and_then(|path| self.confirmed_file(path));
         if let Some(file) = env_file {
-            return (file.text().to_owned(), file.with_values_replaced(disguise));
+            return (file.text().to_owned(), file.with_values_replaced(scramble));
         }
         let text = file.map_or_else(|| sample_file(secret), |file| file.text().to_owned());
-        let disguised = disguise_values(&text);
-        (text, disguised)
+        let scrambled = scramble_values(&text);
+        (text, scrambled)
     }
 }
 

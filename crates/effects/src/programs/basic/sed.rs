@@ -6,14 +6,14 @@ use std::str::Chars;
 use interlock_core::facts::Change;
 use regex_lite::Regex;
 
-use super::posix_regex::{Flavour, compile, translate};
+use super::posix_regex::{RegexFlavor, compile, translate};
 use crate::context::Context;
-use crate::files::{Edit, Put};
-use crate::programs::{Call, Syntax};
+use crate::files::{Edit, WriteMode};
+use crate::programs::{Invocation, Syntax};
 use crate::value::holes;
 
 #[derive(Default)]
-struct Step {
+struct SedCommand {
     /// Patterns and line numbers, each as it was written.
     address: Vec<String>,
     is_negated: bool,
@@ -22,7 +22,7 @@ struct Step {
     parts: Vec<String>,
 }
 
-pub fn sed(cx: &mut Context, call: &Call) {
+pub fn sed(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-e --expression -f --file -i? --in-place? -l");
     // BSD's `-i ''` takes its suffix as a word of its own.
     let operands: Vec<String> =
@@ -41,19 +41,19 @@ pub fn sed(cx: &mut Context, call: &Call) {
     for step in &steps {
         let last = step.parts.last().map_or("", |text| text.trim());
         match (step.command, last.split_once('w')) {
-            ('w' | 'W', _) => cx.write(last, Put::Replace, &input),
-            ('s', Some((_, file))) => cx.write(file.trim(), Put::Replace, &input),
+            ('w' | 'W', _) => cx.write(last, WriteMode::Replace, &input),
+            ('s', Some((_, file))) => cx.write(file.trim(), WriteMode::Replace, &input),
             ('r' | 'R', _) => inserted += &cx.read(last),
             ('e', _) if !last.is_empty() => cx.run_in_shell("sed", last),
-            ('e', _) => cx.through("sed", |cx| cx.execute(&input)),
-            ('s', _) if last.contains('e') => cx.through("sed", |cx| cx.execute(&input)),
+            ('e', _) => cx.via("sed", |cx| cx.execute(&input)),
+            ('s', _) if last.contains('e') => cx.via("sed", |cx| cx.execute(&input)),
             _ => {}
         }
     }
-    let flavour = if args.has("-E -r --regexp-extended") { Flavour::Extended } else { Flavour::Basic };
+    let flavor = if args.has("-E -r --regexp-extended") { RegexFlavor::Extended } else { RegexFlavor::Basic };
     let is_quiet = args.has("-n --quiet --silent");
     if edits {
-        let apply = |text: &str| Some(Editor::new(&steps, flavour)?.apply(text, is_quiet));
+        let apply = |text: &str| Some(Editor::new(&steps, flavor)?.apply(text, is_quiet));
         let edit = Edit { inserted: &new_text(&steps), apply: &apply, untried: Change::Edit };
         for file in files {
             cx.edit_with(file, &edit);
@@ -61,7 +61,7 @@ pub fn sed(cx: &mut Context, call: &Call) {
         return;
     }
     let is_worth_trying = holes::is_known(&script) && (holes::is_known(&input) || !cx.holes.secrets(&input).is_empty());
-    let output = match is_worth_trying.then(|| Editor::new(&steps, flavour)).flatten() {
+    let output = match is_worth_trying.then(|| Editor::new(&steps, flavor)).flatten() {
         Some(editor) => cx.filter(&input, |text| editor.apply(text, is_quiet)),
         None if steps.iter().all(|step| "pdq{}".contains(step.command)) => input,
         None => cx.holes.derived(&(input + &script)),
@@ -70,7 +70,7 @@ pub fn sed(cx: &mut Context, call: &Call) {
 }
 
 /// What a script's replacements and its `a`, `i` and `c` commands put in.
-fn new_text(steps: &[Step]) -> String {
+fn new_text(steps: &[SedCommand]) -> String {
     let mut text = String::new();
     for step in steps {
         if let ('s', [_, new, _]) | ('a' | 'i' | 'c', [new]) = (step.command, &step.parts[..]) {
@@ -91,9 +91,9 @@ fn until(letters: &mut Peekable<Chars>, delimiter: char) -> String {
     text
 }
 
-fn parse(script: &str) -> Vec<Step> {
+fn parse(script: &str) -> Vec<SedCommand> {
     let mut steps = Vec::new();
-    let mut step = Step::default();
+    let mut step = SedCommand::default();
     let mut letters = script.chars().peekable();
     while let Some(letter) = letters.next() {
         match letter {
@@ -111,7 +111,7 @@ fn parse(script: &str) -> Vec<Step> {
                 } else if ":btT".contains(command) {
                     while letters.next_if(|it| !";\n}".contains(*it)).is_some() {}
                 }
-                steps.push(Step { command, ..std::mem::take(&mut step) });
+                steps.push(SedCommand { command, ..std::mem::take(&mut step) });
             }
         }
     }
@@ -119,20 +119,20 @@ fn parse(script: &str) -> Vec<Step> {
 }
 
 /// The scripts that can be tried: substitutions, deletions and prints, each under at most one pattern.
-struct Editor<'a>(Vec<(&'a Step, Option<Regex>, Option<Regex>)>);
+struct Editor<'a>(Vec<(&'a SedCommand, Option<Regex>, Option<Regex>)>);
 
 impl<'a> Editor<'a> {
-    fn new(steps: &'a [Step], flavour: Flavour) -> Option<Self> {
-        let compiled = |step: &'a Step| {
+    fn new(steps: &'a [SedCommand], flavor: RegexFlavor) -> Option<Self> {
+        let compiled = |step: &'a SedCommand| {
             let address = match &step.address[..] {
                 [] => None,
-                [pattern] => Some(compile(&translate(pattern.strip_prefix('/')?, flavour))?),
+                [pattern] => Some(compile(&translate(pattern.strip_prefix('/')?, flavor))?),
                 _ => return None,
             };
             match (step.command, &step.parts[..]) {
                 ('s', [pattern, _, flags]) if flags.chars().all(|flag| "gpIi ".contains(flag)) => {
                     let case = if flags.contains(['I', 'i']) { "(?i)" } else { "" };
-                    Some((step, address, Some(compile(&format!("{case}{}", translate(pattern, flavour)))?)))
+                    Some((step, address, Some(compile(&format!("{case}{}", translate(pattern, flavor)))?)))
                 }
                 ('d' | 'p', _) => Some((step, address, None)),
                 _ => None,

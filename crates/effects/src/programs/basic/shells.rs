@@ -7,11 +7,11 @@ use interlock_core::{Dialect, EffectKind};
 
 use crate::context::Context;
 use crate::lang::shell::Stream;
-use crate::programs::{Args, Call, Syntax, prefixed};
+use crate::programs::{Args, Invocation, Syntax, prefixed};
 use crate::value::holes;
 use crate::value::path::name;
 
-pub fn shell(cx: &mut Context, call: &Call) {
+pub fn shell(cx: &mut Context, call: &Invocation) {
     let dashed = |word: &String| {
         if word.starts_with('+') && word.len() <= 3 {
             word.replace('+', "-").replace(['e', 'n', 'x', 'v'], "u")
@@ -56,7 +56,7 @@ pub fn shell(cx: &mut Context, call: &Call) {
 
 fn run_file(cx: &mut Context, path: &str, arguments: &[String]) {
     cx.shell.arguments = Rc::new(arguments.to_vec());
-    if cx.is_installed(&cx.one_path(path)) {
+    if cx.is_installed(&cx.single_path(path)) {
         return cx.print(holes::OUTPUT);
     }
     match cx.source_text(path) {
@@ -77,7 +77,7 @@ impl Context<'_> {
             }
             _ => {
                 let input = self.stdin();
-                let code = self.spell_out(&input);
+                let code = self.inline_files(&input);
                 self.feed("");
                 self.run_text(&code);
                 if code.trim().chars().all(holes::is_hole) && !code.trim().is_empty() {

@@ -1,18 +1,20 @@
 //! `tmux` and `screen`, and what is typed into them.
 
 use crate::context::Context;
-use crate::programs::{Args, Call, Syntax, is_modelled};
+use crate::programs::{Args, Invocation, Syntax, is_modelled};
 use crate::value::holes;
 use crate::value::path::name;
 
 /// Keys typed into `tmux` or `screen` pass through a hook, so their bare shells need no question.
-pub fn multiplexer(cx: &mut Context, call: &Call) {
+pub fn multiplexer(cx: &mut Context, call: &Invocation) {
     cx.print(holes::OUTPUT);
     let lines: Vec<String> = match call.name {
         "screen" => screen_line(call).into_iter().collect(),
-        _ => {
-            call.args.split(|word| word == ";").filter_map(|words| tmux_line(&Call { args: words, ..*call })).collect()
-        }
+        _ => call
+            .args
+            .split(|word| word == ";")
+            .filter_map(|words| tmux_line(&Invocation { args: words, ..*call }))
+            .collect(),
     };
     for line in lines {
         let program = name(line.split_whitespace().next().unwrap_or(""));
@@ -24,7 +26,7 @@ pub fn multiplexer(cx: &mut Context, call: &Call) {
     }
 }
 
-fn tmux_line(call: &Call) -> Option<String> {
+fn tmux_line(call: &Invocation) -> Option<String> {
     let global = call.parse(Syntax::Leading, "-L -S -f");
     let args = Args::parse(global.from(1), Syntax::Leading, "-t -s -n -c -x -y -e -F -p");
     match global.operands.first()?.as_str() {
@@ -43,7 +45,7 @@ fn tmux_line(call: &Call) -> Option<String> {
     }
 }
 
-fn screen_line(call: &Call) -> Option<String> {
+fn screen_line(call: &Invocation) -> Option<String> {
     let args = call.parse(Syntax::Leading, "-S -p -c -t");
     match args.operands.split_first()? {
         (verb, keys) if verb == "stuff" => Some(super::print::unescape(&keys.concat()).replace("^M", "\n")),

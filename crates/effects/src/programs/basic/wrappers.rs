@@ -1,8 +1,8 @@
 //! Programs that exist to run another command.
 
 use crate::context::Context;
-use crate::files::Put;
-use crate::programs::{Call, Model, Syntax, with_arguments, without_dashes};
+use crate::files::WriteMode;
+use crate::programs::{Invocation, Model, Syntax, with_arguments, without_dashes};
 use crate::value::holes;
 
 /// Names, the options that take a value, and how many operands come before the command.
@@ -56,18 +56,18 @@ pub fn model(name: &str) -> Option<Model> {
     })
 }
 
-fn plain(cx: &mut Context, call: &Call) {
-    let Some((_, valued, skipped)) = PLAIN.iter().find(|(names, ..)| names.contains(&call.name)) else { return };
-    let args = call.parse(Syntax::Leading, valued);
+fn plain(cx: &mut Context, call: &Invocation) {
+    let Some((_, takes_value, skipped)) = PLAIN.iter().find(|(names, ..)| names.contains(&call.name)) else { return };
+    let args = call.parse(Syntax::Leading, takes_value);
     run_wrapped(cx, call, args.from(*skipped));
 }
 
 /// Leaves the shell's variables within reach, as `time` does for a function.
-fn run_wrapped(cx: &mut Context, call: &Call, command: &[String]) {
-    cx.subshell(|cx| cx.through(call.name, |cx| cx.run_program(without_dashes(command))));
+fn run_wrapped(cx: &mut Context, call: &Invocation, command: &[String]) {
+    cx.subshell(|cx| cx.via(call.name, |cx| cx.run_program(without_dashes(command))));
 }
 
-fn command(cx: &mut Context, call: &Call) {
+fn command(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, if call.name == "exec" { "-a" } else { "" });
     if args.has("-v -V") {
         return super::names::locate_programs(cx, &args.operands);
@@ -92,7 +92,7 @@ fn export_leading<'a>(cx: &mut Context, mut words: &'a [String]) -> &'a [String]
     words
 }
 
-fn env(cx: &mut Context, call: &Call) {
+fn env(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-u --unset -C --chdir -S --split-string -P");
     cx.spawn("env", |cx| {
         for folder in args.values("-C --chdir") {
@@ -115,7 +115,7 @@ fn env(cx: &mut Context, call: &Call) {
     });
 }
 
-fn sudo(cx: &mut Context, call: &Call) {
+fn sudo(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-u --user -g --group -C -D --chdir -p --prompt -h -U -T -R");
     if args.operands.is_empty() && args.has("-V -k -K -l --list") {
         return cx.print(holes::OUTPUT);
@@ -138,7 +138,7 @@ fn sudo(cx: &mut Context, call: &Call) {
     });
 }
 
-fn su(cx: &mut Context, call: &Call) {
+fn su(cx: &mut Context, call: &Invocation) {
     cx.elevate(call.name);
     match (call.name, call.parse(Syntax::Gnu, "-c --command -s -u -g").value("-c --command")) {
         ("chroot", _) => cx.run_child(call.name, call.parse(Syntax::Leading, "").from(1)),
@@ -148,7 +148,7 @@ fn su(cx: &mut Context, call: &Call) {
     }
 }
 
-fn entr(cx: &mut Context, call: &Call) {
+fn entr(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "");
     if args.has("-s") {
         cx.run_in_shell("entr", &args.operands.join(" "))
@@ -157,14 +157,14 @@ fn entr(cx: &mut Context, call: &Call) {
     }
 }
 
-fn flock(cx: &mut Context, call: &Call) {
+fn flock(cx: &mut Context, call: &Invocation) {
     match call.parse(Syntax::Leading, "-w --timeout -E").from(1) {
         [flag, line, ..] if flag == "-c" || flag == "--command" => cx.run_in_shell("flock", line),
         command => cx.run_child("flock", command),
     }
 }
 
-fn script(cx: &mut Context, call: &Call) {
+fn script(cx: &mut Context, call: &Invocation) {
     let leading = call.parse(Syntax::Leading, "-c --command");
     let args = if leading.from(1).first().is_some_and(|word| word.starts_with('-')) {
         call.parse(Syntax::Gnu, "-c --command")
@@ -172,7 +172,7 @@ fn script(cx: &mut Context, call: &Call) {
         leading
     };
     for log in args.operands.iter().take(1) {
-        cx.write(log, Put::Replace, holes::OUTPUT);
+        cx.write(log, WriteMode::Replace, holes::OUTPUT);
     }
     match (args.value("-c --command"), args.from(1)) {
         (Some(line), _) => cx.run_in_shell("script", line),

@@ -1,12 +1,12 @@
 //! Running a command on each item of a list.
 
 use crate::context::{Context, WORD_SIZE, size_of_words};
-use crate::programs::{Call, Syntax};
+use crate::programs::{Invocation, Syntax};
 
-pub fn xargs(cx: &mut Context, call: &Call) {
-    let valued =
+pub fn xargs(cx: &mut Context, call: &Invocation) {
+    let takes_value =
         "-I -J -i? --replace? -n --max-args -L -l? -P --max-procs -d --delimiter -a --arg-file -s -E -j --jobs";
-    let args = call.parse(Syntax::Leading, valued);
+    let args = call.parse(Syntax::Leading, takes_value);
     let mut groups = args.operands.split(|word| word == ":::");
     let command = groups.next().unwrap_or(&[]);
     let input = match (args.value("-a --arg-file"), groups.next()) {
@@ -14,11 +14,11 @@ pub fn xargs(cx: &mut Context, call: &Call) {
         (None, Some(items)) => items.join("\n"),
         (None, None) => cx.stdin(),
     };
-    let input = cx.spell_out(&input);
+    let input = cx.inline_files(&input);
     let is_by_line = call.name == "parallel" || args.has("-I -J -i --replace");
     let is_whole = is_by_line || args.has("-0 --null -d --delimiter");
     let pieces = input.split(|letter: char| "\n\0".contains(letter) || (!is_whole && letter.is_whitespace()));
-    if !cx.afford(pieces.clone().count() * WORD_SIZE) {
+    if !cx.charge(pieces.clone().count() * WORD_SIZE) {
         return;
     }
     let items: Vec<String> =
@@ -28,7 +28,7 @@ pub fn xargs(cx: &mut Context, call: &Call) {
         cx.feed("");
         if call.name == "parallel" {
             for item in &items {
-                if !cx.afford(size_of_words(command)) {
+                if !cx.charge(size_of_words(command)) {
                     break;
                 }
                 let line = with_item(cx, command, placeholder, item).join(" ");
@@ -38,7 +38,7 @@ pub fn xargs(cx: &mut Context, call: &Call) {
             cx.print(&(items.join(" ") + "\n"));
         } else if is_by_line && !items.is_empty() {
             for item in &items {
-                if !cx.afford(size_of_words(command)) {
+                if !cx.charge(size_of_words(command)) {
                     break;
                 }
                 let words = with_item(cx, command, placeholder, item);
@@ -67,7 +67,7 @@ pub(super) fn with_item(cx: &mut Context, command: &[String], placeholder: &str,
 pub(super) fn replaced(cx: &mut Context, command: &[String], placeholder: &str, item: &str) -> Vec<String> {
     let places: usize = command.iter().map(|word| word.matches(placeholder).count()).sum();
     let size = places.saturating_mul(item.len());
-    if cx.is_too_long(size) || !cx.afford(size) {
+    if cx.is_too_long(size) || !cx.charge(size) {
         return Vec::new();
     }
     command.iter().map(|word| word.replace(placeholder, item)).collect()

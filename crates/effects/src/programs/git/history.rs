@@ -3,7 +3,7 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, History};
 
-use super::{Git, is_scratch, present_in_addresses, repository};
+use super::{Git, authenticate_by_addresses, is_scratch, repository};
 use crate::context::Context;
 use crate::network::host_of;
 use crate::value::holes;
@@ -12,7 +12,7 @@ const USUAL_DEFAULTS: &[&str] = &["main", "master", "trunk"];
 
 pub(super) fn push(cx: &mut Context, git: &Git) {
     let args = git.parse("-o --push-option --repo --receive-pack --exec --force-with-lease? | --force");
-    present_in_addresses(cx, git);
+    authenticate_by_addresses(cx, git);
     cx.print(holes::OUTPUT);
     if args.has("-n --dry-run") {
         return;
@@ -20,7 +20,8 @@ pub(super) fn push(cx: &mut Context, git: &Git) {
     let remote = args.words().first().copied().unwrap_or("origin");
     if remote.contains("://") || remote.contains('@') {
         cx.send(&host_of(remote), holes::OUTPUT);
-    } else if remote.starts_with(['/', '.']) && cx.place(&cx.one_path(remote)) == interlock_core::facts::Place::Scratch
+    } else if remote.starts_with(['/', '.'])
+        && cx.place(&cx.single_path(remote)) == interlock_core::facts::Place::Scratch
     {
         return;
     }

@@ -11,18 +11,18 @@ mod show;
 mod staging;
 mod worktree;
 
-pub use save::GitMemory;
+pub use save::GitState;
 
 use interlock_core::facts::Place;
 
-use super::{Args, Call, Model, Syntax, prefixed, with_arguments};
+use super::{Args, Invocation, Model, Syntax, prefixed, with_arguments};
 use crate::Repository;
 use crate::context::{Context, Site};
 use crate::network::host_of;
 use crate::value::holes;
 use crate::value::path::{is_within, name, parent};
 
-const GLOBAL_VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env --exec-path?";
+const GLOBAL_TAKES_VALUE: &str = "-C -c --git-dir --work-tree --namespace --config-env --exec-path?";
 
 /// One git command, after its global options.
 struct Git<'a> {
@@ -33,12 +33,12 @@ struct Git<'a> {
 }
 
 impl Git<'_> {
-    fn parse(&self, valued: &str) -> Args {
-        Args::parse(self.words, Syntax::Gnu, valued)
+    fn parse(&self, takes_value: &str) -> Args {
+        Args::parse(self.words, Syntax::Gnu, takes_value)
     }
 
     fn line(&self) -> String {
-        Call { name: &format!("git {}", self.verb), args: self.words }.line()
+        Invocation { name: &format!("git {}", self.verb), args: self.words }.line()
     }
 
     fn setting(&self, cx: &Context, key: &str) -> Option<String> {
@@ -57,7 +57,7 @@ pub fn model(name: &str) -> Option<Model> {
 }
 
 fn repository(cx: &Context) -> Option<Repository> {
-    let here = cx.one_path(".");
+    let here = cx.single_path(".");
     (cx.site != Site::Machine && holes::is_known(&here)).then(|| cx.host.repository(&here))?
 }
 
@@ -75,8 +75,8 @@ fn is_new(cx: &Context, folder: &str) -> bool {
     cx.real_node(folder).is_none() && made.any(|root| is_within(folder, root))
 }
 
-fn git(cx: &mut Context, call: &Call) {
-    let global = call.parse(Syntax::Leading, GLOBAL_VALUED);
+fn git(cx: &mut Context, call: &Invocation) {
+    let global = call.parse(Syntax::Leading, GLOBAL_TAKES_VALUE);
     let Some((verb, words)) = global.operands.split_first() else { return };
     if asks_for_help(words) || global.has("--help --version") {
         return cx.print(holes::OUTPUT);
@@ -136,7 +136,7 @@ fn run(cx: &mut Context, git: &Git) {
         "apply" | "am" => apply(cx, git),
         "rebase" | "bisect" | "submodule" | "difftool" => run_nested(cx, git),
         "fetch" | "pull" | "ls-remote" | "remote" | "tag" | "notes" | "merge" => {
-            present_in_addresses(cx, git);
+            authenticate_by_addresses(cx, git);
             cx.print(holes::OUTPUT);
         }
         verb if !holes::is_known(verb) => cx.execute(verb),
@@ -145,9 +145,9 @@ fn run(cx: &mut Context, git: &Git) {
     }
 }
 
-fn present_in_addresses(cx: &mut Context, git: &Git) {
+fn authenticate_by_addresses(cx: &mut Context, git: &Git) {
     for address in git.words.iter().filter(|word| word.contains("://")) {
-        cx.present(&host_of(address), address);
+        cx.authenticate(&host_of(address), address);
     }
 }
 
@@ -163,14 +163,14 @@ fn alias(cx: &mut Context, git: &Git) {
 fn clone(cx: &mut Context, git: &Git) {
     let args =
         git.parse("-b --branch --depth -o --origin -c --config --filter --reference --template -j --initial-branch");
-    present_in_addresses(cx, git);
+    authenticate_by_addresses(cx, git);
     let folder = match (git.verb, &args.words()[..]) {
         ("init", []) => ".",
         ("init", [folder]) | (_, [_, folder]) => folder,
         (_, [address]) => name(address).trim_end_matches(".git"),
         _ => return,
     };
-    cx.git.clones.push(cx.one_path(folder));
+    cx.git.clones.push(cx.single_path(folder));
     if git.verb == "clone" {
         cx.fill_folder(folder, "");
     } else {

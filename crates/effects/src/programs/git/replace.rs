@@ -2,8 +2,8 @@
 
 use super::Git;
 use super::revision::Revision;
-use super::selection::Selection;
-use super::settings::{Missing, Settings};
+use super::selection::Pathspec;
+use super::settings::{MissingFiles, Settings};
 use super::worktree::whole_tree;
 use crate::context::Context;
 use crate::files::Exclusions;
@@ -71,7 +71,7 @@ fn stash(cx: &mut Context, git: &Git) {
 }
 
 fn push_stash(cx: &mut Context, args: &Args, paths: &[String]) {
-    let settings = Settings::selected(cx, &Selection::of(cx, args, paths));
+    let settings = Settings::selected(cx, &Pathspec::of(cx, args, paths));
     if args.has("-S --staged") {
         settings.drop_staged(cx);
         settings.stash_registrations(cx, |file| file.staged);
@@ -79,7 +79,7 @@ fn push_stash(cx: &mut Context, args: &Args, paths: &[String]) {
         settings.overwrite_from_index(cx);
         settings.stash_registrations(cx, |file| file.unstaged);
     } else {
-        settings.overwrite_from(cx, &cx.git.revisions.head(), Missing::Removed);
+        settings.overwrite_from(cx, &cx.git.revisions.head(), MissingFiles::Removed);
         settings.stash_registrations(cx, |_| true);
     }
     if args.has("-u --include-untracked -a --all") {
@@ -114,10 +114,10 @@ fn checkout(cx: &mut Context, git: &Git) {
     if paths.is_empty() && !args.has("-p --patch --pathspec-from-file") {
         return switch(cx, git, &args, named);
     }
-    let settings = Settings::selected(cx, &Selection::of(cx, &args, paths));
+    let settings = Settings::selected(cx, &Pathspec::of(cx, &args, paths));
     match named {
         Some(word) => {
-            let missing = if args.has("--no-overlay") { Missing::Removed } else { Missing::Kept };
+            let missing = if args.has("--no-overlay") { MissingFiles::Removed } else { MissingFiles::Kept };
             settings.restore_from(cx, &cx.git.revisions.translate(word), missing);
         }
         None => settings.overwrite_from_index(cx),
@@ -130,7 +130,7 @@ fn is_revision(cx: &Context, word: &str) -> bool {
         return true;
     }
     let is_pattern = word.starts_with(':') || holes::plain(word).contains(['*', '?', '[']);
-    let path = cx.one_path(word);
+    let path = cx.single_path(word);
     let is_path = cx.node(&path).is_some() || (holes::is_known(&path) && cx.host.is_tracked(&path) == Some(true));
     !is_pattern && !is_path
 }
@@ -139,7 +139,7 @@ fn switch(cx: &mut Context, git: &Git, args: &Args, named: Option<&String>) {
     let revision = revision_or_head(cx, named);
     let settings = Settings::in_worktree(cx);
     if args.has("-f --force --discard-changes") {
-        settings.overwrite_from(cx, &revision, Missing::Removed);
+        settings.overwrite_from(cx, &revision, MissingFiles::Removed);
     } else if named.is_some() {
         settings.switch_to(cx, &revision);
     }
@@ -155,13 +155,13 @@ fn switch(cx: &mut Context, git: &Git, args: &Args, named: Option<&String>) {
 
 fn restore(cx: &mut Context, git: &Git) {
     let args = git.parse("-s --source --pathspec-from-file --conflict");
-    let selection = Selection::of(cx, &args, &args.operands);
+    let selection = Pathspec::of(cx, &args, &args.operands);
     let is_staged = args.has("-S --staged");
     let source = cx.git.revisions.translate(args.value("-s --source").unwrap_or("HEAD"));
     if is_staged && !args.has("-W --worktree") {
         cx.git.revisions.index_resets.push((selection, source));
     } else if is_staged || args.has("-s --source") {
-        let missing = if args.has("--overlay") { Missing::Kept } else { Missing::Removed };
+        let missing = if args.has("--overlay") { MissingFiles::Kept } else { MissingFiles::Removed };
         Settings::selected(cx, &selection).restore_from(cx, &source, missing);
     } else {
         Settings::selected(cx, &selection).overwrite_from_index(cx);
@@ -178,7 +178,7 @@ fn reset(cx: &mut Context, git: &Git) {
     let revision = revision_or_head(cx, args.operands[..revisions].first());
     let paths = args.from(revisions);
     if args.has("--hard") {
-        Settings::in_worktree(cx).overwrite_from(cx, &revision, Missing::Removed);
+        Settings::in_worktree(cx).overwrite_from(cx, &revision, MissingFiles::Removed);
     } else if args.has("--keep --merge") {
         Settings::in_worktree(cx).switch_to(cx, &revision);
     }
@@ -186,7 +186,7 @@ fn reset(cx: &mut Context, git: &Git) {
         Settings::in_worktree(cx).drop_staged(cx);
     }
     if !args.has("--hard --soft") {
-        let selection = Selection::of(cx, &args, paths);
+        let selection = Pathspec::of(cx, &args, paths);
         cx.git.revisions.index_resets.push((selection, revision.clone()));
     }
     if paths.is_empty() && !args.has("-p --patch --pathspec-from-file") {
@@ -199,11 +199,11 @@ fn clean(cx: &mut Context, git: &Git) {
     if args.has("-n --dry-run") {
         return;
     }
-    let here = cx.one_path(".");
+    let here = cx.single_path(".");
     let roots = whole_tree(cx);
     let selection = match args.operands[..] {
-        [] => Selection::of(cx, &args, &[".".to_owned()]),
-        _ => Selection::of(cx, &args, &args.operands),
+        [] => Pathspec::of(cx, &args, &[".".to_owned()]),
+        _ => Pathspec::of(cx, &args, &args.operands),
     };
     let exclusions = Exclusions { without: args.owned_values("-e --exclude"), ..Exclusions::default() };
     let enters_folders = args.has("-d") || !args.operands.is_empty();
@@ -212,7 +212,7 @@ fn clean(cx: &mut Context, git: &Git) {
         let is_reached = enters_folders || folder == here || cx.host.is_tracked(folder) != Some(false);
         let inside = roots.iter().find_map(|root| below(&stray.path, root)).unwrap_or(name(&stray.path));
         // `-e` adds to what is ignored, and with `-x` it is all that is ignored.
-        let is_ignored = exclusions.spare(inside) || (stray.ignored && !args.has("-x"));
+        let is_ignored = exclusions.excludes_path(inside) || (stray.ignored && !args.has("-x"));
         is_reached && is_ignored == args.has("-X")
     });
 }
@@ -278,9 +278,9 @@ fn read_tree(cx: &mut Context, git: &Git) {
     let args = git.parse("--prefix --index-output");
     let revision = args.operands.last().map_or(Revision::Unknown, |word| cx.git.revisions.translate(word));
     if args.has("-u") {
-        Settings::in_worktree(cx).overwrite_from(cx, &revision, Missing::Removed);
+        Settings::in_worktree(cx).overwrite_from(cx, &revision, MissingFiles::Removed);
     } else {
-        let everything = Selection::of_paths(whole_tree(cx));
+        let everything = Pathspec::of_paths(whole_tree(cx));
         cx.git.revisions.index_resets.push((everything, revision));
     }
 }
@@ -288,14 +288,14 @@ fn read_tree(cx: &mut Context, git: &Git) {
 fn checkout_index(cx: &mut Context, git: &Git) {
     let args = git.parse("--prefix");
     if args.has("-f --force") && !args.has("--prefix --temp") {
-        Settings::selected(cx, &Selection::of(cx, &args, &args.operands)).overwrite_from_index(cx);
+        Settings::selected(cx, &Pathspec::of(cx, &args, &args.operands)).overwrite_from_index(cx);
     }
 }
 
 fn remove_from_index(cx: &mut Context, git: &Git) {
     let args = git.parse("--pathspec-from-file");
     if args.has("--cached") && !args.has("-n --dry-run") {
-        let selection = Selection::of(cx, &args, &args.operands);
+        let selection = Pathspec::of(cx, &args, &args.operands);
         cx.git.revisions.index_resets.push((selection, Revision::Unknown));
     }
 }

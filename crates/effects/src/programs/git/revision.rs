@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::selection::Selection;
+use super::selection::Pathspec;
 use crate::value::holes;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +43,7 @@ pub(super) struct Revisions {
     branches: BTreeMap<String, Revision>,
     has_new_commit: bool,
     /// The files whose entries in the index were set from a revision, with the worktree left as it was.
-    pub index_resets: Vec<(Selection, Revision)>,
+    pub index_resets: Vec<(Pathspec, Revision)>,
 }
 
 impl Revisions {

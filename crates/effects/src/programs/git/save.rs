@@ -4,7 +4,7 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, History};
 
 use super::revision::Revisions;
-use super::selection::Selection;
+use super::selection::Pathspec;
 use super::worktree::{pathspecs, whole_tree};
 use super::{Git, is_scratch, repository, staging};
 use crate::context::Context;
@@ -13,14 +13,14 @@ use crate::value::path::is_within;
 
 /// Paths at or below which git holds the work.
 #[derive(Clone, Debug, Default)]
-struct Held {
+struct SavedPaths {
     tracked: Vec<String>,
     untracked: Vec<String>,
 }
 
 /// What the call's earlier git commands have done.
 #[derive(Debug, Default)]
-pub struct GitMemory {
+pub struct GitState {
     pub worktrees: Vec<String>,
     pub(super) clones: Vec<String>,
     pub(super) settings: Vec<(String, String)>,
@@ -30,19 +30,19 @@ pub struct GitMemory {
     /// The contents of secret files that were added.
     pub(super) exposed: String,
     /// What was taken out of the index.
-    pub(super) unstaged: Vec<Selection>,
+    pub(super) unstaged: Vec<Pathspec>,
     pub(super) revisions: Revisions,
-    committed: Held,
-    stashes: Vec<Held>,
+    committed: SavedPaths,
+    stashes: Vec<SavedPaths>,
 }
 
-impl GitMemory {
+impl GitState {
     /// The folders that the call has cloned into, or made a repository of.
     pub fn new_repositories(&self) -> impl Iterator<Item = &String> {
         self.clones.iter()
     }
 
-    fn held(&self) -> impl Iterator<Item = &Held> {
+    fn saved(&self) -> impl Iterator<Item = &SavedPaths> {
         self.stashes.iter().chain([&self.committed])
     }
 
@@ -68,11 +68,11 @@ impl GitMemory {
     }
 
     pub fn has_saved(&self, path: &str) -> bool {
-        self.held().flat_map(|held| &held.tracked).any(|saved| is_within(path, saved))
+        self.saved().flat_map(|saved| &saved.tracked).any(|saved| is_within(path, saved))
     }
 
     pub fn has_saved_untracked(&self, path: &str) -> bool {
-        self.held().flat_map(|held| &held.untracked).any(|saved| is_within(path, saved))
+        self.saved().flat_map(|saved| &saved.untracked).any(|saved| is_within(path, saved))
     }
 }
 
@@ -111,19 +111,19 @@ pub(super) fn stash(cx: &mut Context, git: &Git) {
             let named = if verb == "save" { &[] } else { args.from(usize::from(!verb.is_empty())) };
             let tracked = if named.is_empty() { whole_tree(cx) } else { pathspecs(cx, named) };
             let untracked = if args.has("-u -a --include-untracked --all") { tracked.clone() } else { Vec::new() };
-            cx.git.stashes.push(Held { tracked, untracked });
+            cx.git.stashes.push(SavedPaths { tracked, untracked });
         }
         "pop" => drop(cx.git.stashes.pop()),
         // Once it is applied, the stash holds nothing that the tree does not.
         "apply" => {
             cx.git.stashes.pop();
-            cx.git.stashes.push(Held::default());
+            cx.git.stashes.push(SavedPaths::default());
         }
         "drop" | "clear" if !is_scratch(cx) => {
             let own = cx.git.stashes.pop();
-            let is_applied = verb == "drop" && own.as_ref().is_some_and(|held| held.tracked.is_empty());
+            let is_applied = verb == "drop" && own.as_ref().is_some_and(|saved| saved.tracked.is_empty());
             let what = if verb == "drop" { "a stash" } else { "every stash" };
-            let is_known_empty = own.is_none() && repository(cx).is_none() && holes::is_known(&cx.one_path("."));
+            let is_known_empty = own.is_none() && repository(cx).is_none() && holes::is_known(&cx.single_path("."));
             let facts = Facts::NONE.history(History::DeleteLocal).recoverable(is_applied || is_known_empty);
             cx.effect(EffectKind::Rewrite, what, facts);
         }

@@ -14,13 +14,13 @@ const MAX_ENTRIES: usize = 2000;
 
 /// Absolute paths and globs.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Selection {
+pub(super) struct Pathspec {
     paths: Vec<String>,
     globs: Vec<String>,
     excluded: Vec<String>,
 }
 
-impl Selection {
+impl Pathspec {
     pub fn of_paths(paths: Vec<String>) -> Self {
         Self { paths, ..Self::default() }
     }
@@ -30,7 +30,7 @@ impl Selection {
         if args.has("--pathspec-from-file") {
             return Self::of_paths(whole_tree(cx));
         }
-        let absolute = |word: &str| normalise(&join(&cx.one_path("."), word));
+        let absolute = |word: &str| normalise(&join(&cx.single_path("."), word));
         let mut selection = Self::default();
         let mut included = Vec::new();
         for word in words {

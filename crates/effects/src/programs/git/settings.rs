@@ -7,7 +7,7 @@
 //! been recorded already; and an earlier commit may fail, so it does not make a changed file safe.
 
 use super::revision::Revision;
-use super::selection::{Selection, files_at};
+use super::selection::{Pathspec, files_at};
 use super::{is_new, worktree};
 use crate::context::{Context, Site};
 use crate::files::{LivePath, Owner};
@@ -16,7 +16,7 @@ use crate::{Changed, Stored, Stray};
 
 /// What happens to a file that the source does not have.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Missing {
+pub(super) enum MissingFiles {
     Removed,
     Kept,
 }
@@ -36,12 +36,12 @@ impl Settings {
     }
 
     pub fn in_worktree(cx: &Context) -> Self {
-        Self::selected(cx, &Selection::of_paths(worktree::whole_tree(cx)))
+        Self::selected(cx, &Pathspec::of_paths(worktree::whole_tree(cx)))
     }
 
-    pub fn selected(cx: &Context, selection: &Selection) -> Self {
+    pub fn selected(cx: &Context, selection: &Pathspec) -> Self {
         let mut settings = Self { user: Vec::new(), project: Vec::new() };
-        if cx.site == Site::Machine || is_new(cx, &cx.one_path(".")) {
+        if cx.site == Site::Machine || is_new(cx, &cx.single_path(".")) {
             return settings;
         }
         let roots = worktree::whole_tree(cx);
@@ -77,15 +77,15 @@ impl Settings {
     }
 
     /// Writes a revision's files over those in the worktree.
-    pub fn overwrite_from(&self, cx: &mut Context, revision: &Revision, missing: Missing) {
+    pub fn overwrite_from(&self, cx: &mut Context, revision: &Revision, missing: MissingFiles) {
         self.record_where(cx, |cx, path| {
-            let is_left_alone = missing == Missing::Kept && stored(cx, path, revision) == Some(Stored::Absent);
+            let is_left_alone = missing == MissingFiles::Kept && stored(cx, path, revision) == Some(Stored::Absent);
             !is_left_alone && (differs_from_disk(cx, path, revision) || is_added_by_call(cx, path))
         });
     }
 
     /// The same for files that are picked by path, which is no move between a project's revisions.
-    pub fn restore_from(&self, cx: &mut Context, revision: &Revision, missing: Missing) {
+    pub fn restore_from(&self, cx: &mut Context, revision: &Revision, missing: MissingFiles) {
         let registrations = Self { user: self.project_registrations(cx), project: Vec::new() };
         for settings in [self, &registrations] {
             settings.overwrite_from(cx, revision, missing);

@@ -5,15 +5,15 @@ use std::rc::Rc;
 use super::worktree::{discard_file, whole_tree};
 use super::{Git, repository};
 use crate::context::Context;
-use crate::files::{Exclusions, Follow, Listing, Pick, Put, Test};
+use crate::files::{Exclusions, FileTest, Follow, Listing, MatchKind, WriteMode};
 use crate::lang::shell::Stream;
-use crate::programs::basic::{Flavour, Matcher};
+use crate::programs::basic::{Matcher, RegexFlavor};
 use crate::programs::{Args, Syntax};
 use crate::value::holes;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
 
-const LOG_VALUED: &str = "-S -G -n -L --grep --author --since --until --output -o --format? --pretty?";
+const LOG_TAKES_VALUE: &str = "-S -G -n -L --grep --author --since --until --output -o --format? --pretty?";
 const SUMMARIES: &str = "--stat --name-only --name-status --numstat --shortstat --quiet -s --no-patch";
 
 /// False if the verb is not one of these.
@@ -63,7 +63,7 @@ fn changed_names(cx: &Context) -> String {
 
 fn ls_files(cx: &mut Context, git: &Git) -> String {
     let args = git.parse("-x --exclude");
-    let root = cx.one_path(".");
+    let root = cx.single_path(".");
     if !cx.is_output_kept() || !holes::is_known(&root) {
         return holes::OUTPUT.to_owned();
     }
@@ -76,14 +76,16 @@ fn ls_files(cx: &mut Context, git: &Git) -> String {
         return strays.filter(|stray| is_listed(stray.ignored)).map(|stray| stray.path + "\n").collect();
     }
     let untracked = cx.protected_below(&root, &Exclusions::default()).into_iter();
-    let untracked = untracked.filter(|file| file.pick == Pick::Found && cx.host.is_tracked(&file.named) != Some(true));
-    let left_out = untracked.map(|file| Test::Name(crate::value::path::name(&file.named).to_owned())).collect();
-    let mut tests = vec![Test::Not(Box::new(Test::IsFolder)), Test::Not(Box::new(Test::Any(left_out)))];
+    let untracked =
+        untracked.filter(|file| file.match_kind == MatchKind::Found && cx.host.is_tracked(&file.named) != Some(true));
+    let left_out = untracked.map(|file| FileTest::Name(crate::value::path::name(&file.named).to_owned())).collect();
+    let mut tests = vec![FileTest::Not(Box::new(FileTest::IsFolder)), FileTest::Not(Box::new(FileTest::Any(left_out)))];
     let named = args.operands.iter().map(|path| holes::plain(path.trim_start_matches("./").trim_end_matches('/')));
-    let named: Vec<Test> = named.flat_map(|path| [Test::Path(format!("{path}/*")), Test::Path(path)]).collect();
-    tests.extend((!named.is_empty() && !args.words().contains(&".")).then_some(Test::Any(named)));
+    let named: Vec<FileTest> =
+        named.flat_map(|path| [FileTest::Path(format!("{path}/*")), FileTest::Path(path)]).collect();
+    tests.extend((!named.is_empty() && !args.words().contains(&".")).then_some(FileTest::Any(named)));
     let listing =
-        Listing { roots: vec![(String::new(), root)], test: Test::All(tests), min_depth: 1, max_depth: usize::MAX };
+        Listing { roots: vec![(String::new(), root)], test: FileTest::All(tests), min_depth: 1, max_depth: usize::MAX };
     cx.holes.add(Origin::Found(Rc::new(listing))) + "\n"
 }
 
@@ -91,19 +93,19 @@ fn grep(cx: &mut Context, git: &Git) -> String {
     let args = git.parse("-e -f -A -B -C -m --max-depth");
     let is_plain_search = args.has("--no-index --no-exclude-standard");
     let patterns = if args.has("-e") { args.values("-e") } else { args.words().into_iter().take(1).collect() };
-    let matcher = Matcher::from_args(&args, &patterns, Flavour::Basic);
+    let matcher = Matcher::from_args(&args, &patterns, RegexFlavor::Basic);
     let mut paths = args.from(usize::from(!args.has("-e"))).to_vec();
     if is_plain_search && paths.is_empty() {
         paths.push(".".to_owned());
     }
-    paths.retain(|path| is_plain_search || cx.host.is_tracked(&cx.one_path(path)) == Some(true));
+    paths.retain(|path| is_plain_search || cx.host.is_tracked(&cx.single_path(path)) == Some(true));
     let exclusions = is_plain_search.then(Exclusions::default);
     paths.iter().map(|path| cx.search(path, &matcher, exclusions.as_ref())).collect::<String>() + holes::OUTPUT
 }
 
 /// A file that the command names is shown, from the tree or from history.
 fn contents(cx: &mut Context, git: &Git) -> String {
-    let args = Args::parse(git.words, Syntax::Short, LOG_VALUED);
+    let args = Args::parse(git.words, Syntax::Short, LOG_TAKES_VALUE);
     if git.verb == "diff"
         && args.has("--name-only")
         && args.operands.iter().all(|it| it == "HEAD")
@@ -134,7 +136,7 @@ fn contents(cx: &mut Context, git: &Git) -> String {
     let text = cx.holes.derived(&text);
     match args.value("--output -o") {
         Some(file) => {
-            cx.write(file, Put::Replace, &text);
+            cx.write(file, WriteMode::Replace, &text);
             String::new()
         }
         None => text,

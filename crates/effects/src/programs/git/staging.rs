@@ -3,19 +3,19 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Copying, Facts, Gap, Place};
 
-use super::selection::Selection;
+use super::selection::Pathspec;
 use super::worktree::whole_tree;
 use super::{Git, is_scratch};
 use crate::Node;
 use crate::context::Context;
-use crate::files::{Exclusions, Follow, Located, Made, Pick};
+use crate::files::{Exclusions, Follow, Located, MatchKind, OverlayEntry};
 use crate::programs::Args;
 use crate::value::holes;
 use crate::value::path::parent;
 
 /// Which of the files that its pathspecs pick a command takes.
 #[derive(Clone, Copy, PartialEq)]
-enum Takes {
+enum StagedFiles {
     Tracked,
     NotIgnored,
     All,
@@ -23,11 +23,11 @@ enum Takes {
 
 pub(super) fn add(cx: &mut Context, args: &Args) {
     let takes = if args.has("-u --update") {
-        Takes::Tracked
+        StagedFiles::Tracked
     } else if args.has("-f --force") {
-        Takes::All
+        StagedFiles::All
     } else {
-        Takes::NotIgnored
+        StagedFiles::NotIgnored
     };
     // With no pathspec, and no option that stands for all of them, git adds nothing.
     if args.operands.is_empty() && !args.has("-A --all -u --update -p --patch -i --interactive --pathspec-from-file") {
@@ -40,18 +40,18 @@ pub(super) fn add(cx: &mut Context, args: &Args) {
 pub(super) fn update_index(cx: &mut Context, git: &Git) {
     let args = git.parse("--chmod --cacheinfo");
     if args.has("--add") && (!args.operands.is_empty() || args.has("--stdin")) {
-        stage(cx, &args, Takes::All);
+        stage(cx, &args, StagedFiles::All);
     }
     cx.print(holes::OUTPUT);
 }
 
-fn stage(cx: &mut Context, args: &Args, takes: Takes) {
-    let selection = Selection::of(cx, args, &args.operands);
+fn stage(cx: &mut Context, args: &Args, takes: StagedFiles) {
+    let selection = Pathspec::of(cx, args, &args.operands);
     let named: Vec<Located> = args.operands.iter().flat_map(|word| cx.locate(word, Follow::Link)).collect();
     let takes_folders = named.is_empty() || named.iter().any(|file| cx.is_folder(file));
     for file in secret_files(cx, &named) {
-        if file.pick == Pick::Unsearched {
-            if takes != Takes::Tracked && takes_folders {
+        if file.match_kind == MatchKind::Unsearched {
+            if takes != StagedFiles::Tracked && takes_folders {
                 cx.gap(Gap::Secrets, parent(&file.path));
             }
             continue;
@@ -60,7 +60,7 @@ fn stage(cx: &mut Context, args: &Args, takes: Takes) {
             continue;
         }
         // To push a secret that was picked on purpose is to send it. One that was swept up is a slip.
-        if takes == Takes::All || named.iter().any(|other| other.path == file.path) {
+        if takes == StagedFiles::All || named.iter().any(|other| other.path == file.path) {
             let contents = cx.read_file(&file);
             cx.git.exposed += &contents;
         }
@@ -69,16 +69,15 @@ fn stage(cx: &mut Context, args: &Args, takes: Takes) {
 }
 
 pub(super) fn commit(cx: &mut Context, args: &Args, message: &str) {
-    let selection =
-        (args.has("-a --all") || !args.operands.is_empty()).then(|| Selection::of(cx, args, &args.operands));
+    let selection = (args.has("-a --all") || !args.operands.is_empty()).then(|| Pathspec::of(cx, args, &args.operands));
     for file in secret_files(cx, &[]) {
-        if file.pick == Pick::Unsearched || cx.host.is_tracked(&file.path) != Some(true) {
+        if file.match_kind == MatchKind::Unsearched || cx.host.is_tracked(&file.path) != Some(true) {
             continue;
         }
         let is_staged = cx.host.changed(&file.path).is_some_and(|changes| changes.iter().any(|change| change.staged));
         let was_unstaged = cx.git.unstaged.iter().any(|selection| !selection.within(cx, &file.path).is_empty());
         let is_selected = selection.as_ref().is_some_and(|selection| !selection.within(cx, &file.path).is_empty());
-        let is_committed = (is_staged && !was_unstaged) || (is_selected && is_taken(cx, &file, Takes::Tracked));
+        let is_committed = (is_staged && !was_unstaged) || (is_selected && is_taken(cx, &file, StagedFiles::Tracked));
         if is_committed && is_secret(cx, &file) {
             record(cx, &file);
         }
@@ -86,7 +85,7 @@ pub(super) fn commit(cx: &mut Context, args: &Args, message: &str) {
     if !is_scratch(cx)
         && let Some(root) = whole_tree(cx).pop()
     {
-        cx.check_committed(&Located { named: root.clone(), path: root, pick: Pick::Named }, message);
+        cx.check_committed(&Located { named: root.clone(), path: root, match_kind: MatchKind::Named }, message);
     }
 }
 
@@ -99,7 +98,7 @@ pub(super) fn note_unstaging(cx: &mut Context, git: &Git) {
     let unstages = if git.verb == "reset" { !args.has("--soft") } else { args.has("--cached --staged -S") };
     if unstages && !args.has("-n --dry-run") {
         let paths: Vec<String> = args.operands.iter().filter(|word| *word != "HEAD").cloned().collect();
-        cx.git.unstaged.push(Selection::of(cx, &args, &paths));
+        cx.git.unstaged.push(Pathspec::of(cx, &args, &paths));
     }
 }
 
@@ -109,7 +108,7 @@ fn secret_files(cx: &Context, named: &[Located]) -> Vec<Located> {
         return Vec::new();
     }
     let mut files = Vec::new();
-    let new_root = cx.new_repository(&cx.one_path(".")).cloned();
+    let new_root = cx.new_repository(&cx.single_path(".")).cloned();
     for root in new_root.map_or_else(|| whole_tree(cx), |root| vec![root]) {
         files.extend(cx.protected_below(&root, &Exclusions::default()));
     }
@@ -122,26 +121,26 @@ fn secret_files(cx: &Context, named: &[Located]) -> Vec<Located> {
         }
     }
     let is_regular = |file: &Located| matches!(cx.node(&cx.resolve(&file.named, false)), Some(Node::File { .. }));
-    files.retain(|file| file.pick == Pick::Unsearched || is_regular(file));
+    files.retain(|file| file.match_kind == MatchKind::Unsearched || is_regular(file));
     files
 }
 
-fn is_taken(cx: &Context, file: &Located, takes: Takes) -> bool {
+fn is_taken(cx: &Context, file: &Located, takes: StagedFiles) -> bool {
     if cx.host.is_tracked(&file.path) == Some(true) {
         let has_changed =
             cx.host.changed(&file.path).is_none_or(|changes| changes.iter().any(|change| change.unstaged));
-        return has_changed || cx.made.contains_key(&file.path);
+        return has_changed || cx.overlay.contains_key(&file.path);
     }
     match takes {
-        Takes::Tracked => false,
-        Takes::NotIgnored => cx.is_ignored_now(&file.path) == Some(false),
-        Takes::All => cx.is_ignored_now(&file.path).is_some(),
+        StagedFiles::Tracked => false,
+        StagedFiles::NotIgnored => cx.is_ignored_now(&file.path) == Some(false),
+        StagedFiles::All => cx.is_ignored_now(&file.path).is_some(),
     }
 }
 
 fn is_secret(cx: &Context, file: &Located) -> bool {
-    match cx.made.get(&file.path) {
-        Some(Made::File(text)) => !cx.confirmed_secrets(text).is_empty(),
+    match cx.overlay.get(&file.path) {
+        Some(OverlayEntry::File(text)) => !cx.confirmed_secrets(text).is_empty(),
         _ => cx.secret_in(file).is_some_and(|secret| cx.is_confirmed(&secret)),
     }
 }

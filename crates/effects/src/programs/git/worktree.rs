@@ -5,14 +5,14 @@ use interlock_core::facts::Facts;
 
 use super::{Git, is_scratch, repository};
 use crate::context::Context;
-use crate::files::{Depth, Exclusions, Follow, Made, Pick, is_disposable};
+use crate::files::{Depth, Exclusions, Follow, MatchKind, OverlayEntry, is_disposable};
 use crate::value::holes;
 use crate::value::path::{below, is_within, name, parent};
 use crate::{Changed, Node};
 
 /// Which changes to a tracked file go.
 #[derive(Clone, Copy, PartialEq)]
-enum Taken {
+enum Discarded {
     Unstaged,
     All,
 }
@@ -43,32 +43,33 @@ pub(super) fn pathspecs(cx: &Context, words: &[String]) -> Vec<String> {
         let glob =
             holes::globbing(&if is_quoted_glob && !word.contains('/') { format!("**/{word}") } else { word.clone() });
         let found = cx.locate(if is_quoted_glob { &glob } else { word }, Follow::Link).into_iter();
-        paths.extend(found.filter(|file| file.pick != Pick::Guess).map(|file| file.path));
+        paths.extend(found.filter(|file| file.match_kind != MatchKind::Guess).map(|file| file.path));
     }
     paths
 }
 
-fn lose(cx: &mut Context, path: &str, lost: Option<Vec<String>>) {
+fn record_discard(cx: &mut Context, path: &str, lost: Option<Vec<String>>) {
     let (is_recoverable, detail) = match &lost {
-        Some(lost) => (lost.is_empty(), cx.name_some(lost)),
-        None if holes::is_known(path) => (false, format!("{}, if it has any", cx.short(path))),
+        Some(lost) => (lost.is_empty(), cx.list_briefly(lost)),
+        None if holes::is_known(path) => (false, format!("{}, if it has any", cx.display_path(path))),
         None => (false, "a folder that cannot be known beforehand".to_owned()),
     };
     cx.effect_with(EffectKind::Discard, path, Facts::NONE.place(cx.place(path)).recoverable(is_recoverable), detail);
 }
 
-fn discard(cx: &mut Context, paths: &[String], taken: Taken) {
+fn discard(cx: &mut Context, paths: &[String], taken: Discarded) {
     if is_scratch(cx) {
         return;
     }
     for path in paths {
         let is_added = |file: &str| cx.git.added.iter().any(|added| is_within(file, added));
-        let is_copied =
-            |file: &str| cx.made.values().any(|made| matches!(made, Made::Copy(source) if is_within(file, source)));
+        let is_copied = |file: &str| {
+            cx.overlay.values().any(|made| matches!(made, OverlayEntry::Copy(source) if is_within(file, source)))
+        };
         let is_lost = |file: &Changed| {
             !cx.git.has_saved(&file.path)
                 && !is_copied(&file.path)
-                && (taken == Taken::All || (file.unstaged && !is_added(&file.path)))
+                && (taken == Discarded::All || (file.unstaged && !is_added(&file.path)))
         };
         let changed = holes::is_known(path).then(|| cx.host.changed(path)).flatten();
         let lost = changed.map(|changed| {
@@ -76,16 +77,16 @@ fn discard(cx: &mut Context, paths: &[String], taken: Taken) {
             let lost = changed.into_iter().filter(is_lost).map(|file| file.path);
             lost.filter(|file| cx.real_node(file).is_some()).collect()
         });
-        lose(cx, path, lost);
+        record_discard(cx, path, lost);
     }
 }
 
 pub(super) fn discard_all(cx: &mut Context) {
-    discard(cx, &whole_tree(cx), Taken::All);
+    discard(cx, &whole_tree(cx), Discarded::All);
 }
 
 pub(super) fn discard_file(cx: &mut Context, path: &str) {
-    discard(cx, &[path.to_owned()], Taken::All);
+    discard(cx, &[path.to_owned()], Discarded::All);
 }
 
 pub(super) fn reset(cx: &mut Context, git: &Git) {
@@ -113,7 +114,7 @@ pub(super) fn checkout(cx: &mut Context, git: &Git) {
     } else if paths.is_empty() {
         cx.git.branch = new_branch.or(args.words().first().copied()).map(str::to_owned).or(cx.git.branch.take());
     } else if !args.has("--ours --theirs -p --patch") {
-        discard(cx, &pathspecs(cx, paths), if first_path == 0 { Taken::Unstaged } else { Taken::All });
+        discard(cx, &pathspecs(cx, paths), if first_path == 0 { Discarded::Unstaged } else { Discarded::All });
     }
 }
 
@@ -122,7 +123,7 @@ pub(super) fn restore(cx: &mut Context, git: &Git) {
     let is_staged = args.has("-S --staged");
     if (!is_staged || args.has("-W --worktree")) && !args.has("--ours --theirs -p --patch") {
         let paths = if args.has("--pathspec-from-file") { whole_tree(cx) } else { pathspecs(cx, &args.operands) };
-        discard(cx, &paths, if is_staged { Taken::All } else { Taken::Unstaged });
+        discard(cx, &paths, if is_staged { Discarded::All } else { Discarded::Unstaged });
     }
 }
 
@@ -136,7 +137,7 @@ pub(super) fn clean(cx: &mut Context, git: &Git) {
     for path in if args.operands.is_empty() { pathspecs(cx, &[".".to_owned()]) } else { pathspecs(cx, &args.operands) }
     {
         let Some(strays) = holes::is_known(&path).then(|| cx.host.strays(&path)).flatten() else {
-            lose(cx, &path, None);
+            record_discard(cx, &path, None);
             continue;
         };
         let root = repository(cx).map_or(path.clone(), |repository| repository.root);
@@ -145,7 +146,7 @@ pub(super) fn clean(cx: &mut Context, git: &Git) {
             let inside = below(&stray.path, &root).unwrap_or(name(&stray.path));
             let is_reached =
                 enters_folders || parent(&stray.path) == root || cx.host.is_tracked(parent(&stray.path)) == Some(true);
-            if !is_reached || exclusions.spare(inside) {
+            if !is_reached || exclusions.excludes_path(inside) {
                 continue;
             }
             if stray.ignored && args.has("-x -X") {
@@ -159,7 +160,7 @@ pub(super) fn clean(cx: &mut Context, git: &Git) {
             }
         }
         lost.retain(|file| !cx.git.added.iter().any(|added| is_within(file, added)));
-        lose(cx, &path, Some(lost));
+        record_discard(cx, &path, Some(lost));
     }
 }
 
@@ -170,7 +171,7 @@ pub(super) fn remove(cx: &mut Context, git: &Git) {
     }
     let paths = pathspecs(cx, &args.operands);
     if args.has("-f --force") {
-        discard(cx, &paths, Taken::All);
+        discard(cx, &paths, Discarded::All);
     }
     // Without force git refuses to lose changes, but a whole tree of source, or a hook file, still goes.
     for path in paths.iter().filter(|path| holes::is_known(path)) {
@@ -183,18 +184,18 @@ pub(super) fn linked(cx: &mut Context, git: &Git) {
     let args = git.parse("-b -B --reason");
     match args.words()[..] {
         ["add", folder, ..] => {
-            cx.git.worktrees.push(cx.one_path(folder));
+            cx.git.worktrees.push(cx.single_path(folder));
             cx.make_folder(folder);
         }
         ["remove", folder] if args.has("-f --force") => {
-            let path = cx.one_path(folder);
+            let path = cx.single_path(folder);
             if cx.real_node(&path).is_some() {
                 let strays = cx.host.strays(&path).unwrap_or_default().into_iter().filter(|stray| !stray.ignored);
                 let changed = cx.host.changed(&path).unwrap_or_default().into_iter().map(|file| file.path);
                 let lost = changed.chain(
                     strays.map(|stray| stray.path).filter(|file| !is_disposable(below(file, &path).unwrap_or(""))),
                 );
-                lose(cx, &path, Some(lost.collect()));
+                record_discard(cx, &path, Some(lost.collect()));
             }
         }
         _ => cx.print(holes::OUTPUT),

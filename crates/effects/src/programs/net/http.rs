@@ -1,19 +1,19 @@
 //! HTTP clients.
 
 use crate::context::Context;
-use crate::files::Put;
+use crate::files::WriteMode;
 use crate::network::Request;
-use crate::programs::{Args, Call, Syntax};
+use crate::programs::{Args, Invocation, Syntax};
 use crate::value::holes;
 use crate::value::path::{join, name};
 
-const CURL_VALUED: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string \
+const CURL_TAKES_VALUE: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string \
     -T --upload-file -H --header -u --user -o --output --output-dir -X --request -A --user-agent -e --referer -b --cookie \
     -c --cookie-jar -D --dump-header -K --config -w --write-out -m --max-time --connect-timeout --retry --retry-delay \
     --retry-max-time -x --proxy -U --proxy-user --url --url-query -E --cert --key --cacert --capath --resolve --proto \
     --oauth2-bearer -r --range -C --continue-at --unix-socket --limit-rate --max-redirs --noproxy --netrc-file --trace \
     --trace-ascii --stderr -z -Y -y --max-filesize --interface --connect-to --aws-sigv4 --mail-rcpt --mail-from";
-const WGET_VALUED: &str = "-O --output-document -o --output-file -P --directory-prefix --header --post-data --post-file \
+const WGET_TAKES_VALUE: &str = "-O --output-document -o --output-file -P --directory-prefix --header --post-data --post-file \
     --body-data --body-file --method -U --user-agent --user --password --http-password -i --input-file -T --timeout -t \
     --tries -e -A -R -l -w --referer";
 
@@ -44,8 +44,8 @@ fn curl_body(cx: &mut Context, args: &Args) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join("&"))
 }
 
-pub fn curl(cx: &mut Context, call: &Call) {
-    let args = call.parse(Syntax::Short, CURL_VALUED);
+pub fn curl(cx: &mut Context, call: &Invocation) {
+    let args = call.parse(Syntax::Short, CURL_TAKES_VALUE);
     let mut request = Request { body: curl_body(cx, &args), ..Request::default() };
     request.credentials = args.values("-u --user --oauth2-bearer -b --cookie").concat();
     request.headers = args.values("-A --user-agent -e --referer -X --request").concat();
@@ -76,17 +76,17 @@ pub fn curl(cx: &mut Context, call: &Call) {
             .map(str::to_owned)
             .or_else(|| args.has("-O --remote-name --remote-name-all").then(|| file_name_of(url)));
         match (file.filter(|file| file != "-"), args.value("--output-dir")) {
-            (Some(file), Some(folder)) => cx.write(&join(folder, &file), Put::Replace, &answer),
-            (Some(file), None) => cx.write(&file, Put::Replace, &answer),
+            (Some(file), Some(folder)) => cx.write(&join(folder, &file), WriteMode::Replace, &answer),
+            (Some(file), None) => cx.write(&file, WriteMode::Replace, &answer),
             (None, _) => cx.print(&answer),
         }
     }
 }
 
-pub fn wget(cx: &mut Context, call: &Call) {
+pub fn wget(cx: &mut Context, call: &Invocation) {
     // To wget, `-d` is a switch.
     let own = if call.name == "aria2c" { "-d --dir --out" } else { "" };
-    let args = call.parse(Syntax::Gnu, &format!("{WGET_VALUED} {own}"));
+    let args = call.parse(Syntax::Gnu, &format!("{WGET_TAKES_VALUE} {own}"));
     let mut parts = args.owned_values("--post-data --body-data");
     parts.extend(args.values("--post-file --body-file").into_iter().map(|file| cx.read(file)));
     let mut request = Request {
@@ -110,14 +110,14 @@ pub fn wget(cx: &mut Context, call: &Call) {
             Some(file) => cx.output(Some(file), &answer),
             None => cx.write(
                 &join(args.value("-P --directory-prefix -d --dir").unwrap_or("."), &file_name_of(url)),
-                Put::Append,
+                WriteMode::Append,
                 &answer,
             ),
         }
     }
 }
 
-pub fn httpie(cx: &mut Context, call: &Call) {
+pub fn httpie(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-a --auth -A -o --output -p --print --timeout --raw --session");
     let has_method =
         matches!(&args.operands[..], [word, _, ..] if word.chars().all(|letter| letter.is_ascii_alphabetic()));
@@ -141,7 +141,7 @@ pub fn httpie(cx: &mut Context, call: &Call) {
     cx.output(args.value("-o --output"), &answer);
 }
 
-pub fn browser(cx: &mut Context, call: &Call) {
+pub fn browser(cx: &mut Context, call: &Invocation) {
     for url in call.args.iter().filter(|word| word.contains("://")) {
         let page = cx.request(url, &Request::default());
         cx.print(&page);

@@ -4,16 +4,16 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Technique};
 
 use crate::context::{Context, Site};
-use crate::files::{Depth, Exclusions, Follow, Put, Transfer};
+use crate::files::{Depth, Exclusions, Follow, Transfer, WriteMode};
 use crate::lang::shell::Stream;
 use crate::network::{Request, host_of};
-use crate::programs::{Args, Call, Syntax};
+use crate::programs::{Args, Invocation, Syntax};
 use crate::value::holes;
 use crate::value::holes::Origin;
 use crate::value::path::{join, name};
 
-const SSH_VALUED: &str = "-i -p -l -o -F -J -L -R -D -W -b -c -e -m -O -S -E -w -B -I -Q";
-const RSYNC_VALUED: &str = "-e --rsh --exclude --include --filter -f --exclude-from --include-from --files-from --port \
+const SSH_TAKES_VALUE: &str = "-i -p -l -o -F -J -L -R -D -W -b -c -e -m -O -S -E -w -B -I -Q";
+const RSYNC_TAKES_VALUE: &str = "-e --rsh --exclude --include --filter -f --exclude-from --include-from --files-from --port \
     --rsync-path --chmod --chown --bwlimit --timeout --link-dest --backup-dir --log-file --password-file | --delete --del";
 
 fn use_options(cx: &mut Context, args: &Args) {
@@ -30,10 +30,10 @@ fn use_options(cx: &mut Context, args: &Args) {
     }
 }
 
-pub fn ssh(cx: &mut Context, call: &Call) {
-    let before = call.parse(Syntax::Leading, SSH_VALUED);
+pub fn ssh(cx: &mut Context, call: &Invocation) {
+    let before = call.parse(Syntax::Leading, SSH_TAKES_VALUE);
     let Some(destination) = before.operands.first() else { return };
-    let mut args = Args::parse(before.from(1), Syntax::Leading, SSH_VALUED);
+    let mut args = Args::parse(before.from(1), Syntax::Leading, SSH_TAKES_VALUE);
     args.options.extend(before.options.clone());
     use_options(cx, &args);
     let host = host_of(destination);
@@ -44,12 +44,12 @@ pub fn ssh(cx: &mut Context, call: &Call) {
     let line = args.operands.join(" ");
     let input = cx.stdin();
     if input.trim().is_empty() || holes::is_known(&input) {
-        cx.carry(&host, &line)
+        cx.send_to_service(&host, &line)
     } else {
         cx.send(&host, &(input + &line))
     }
     let opens_no_shell = args.has("-N -T -G -O -W") && matches!(cx.stream(0), Stream::Terminal);
-    cx.elsewhere(&format!("ssh {host}"), Site::Machine, |cx| match line.as_str() {
+    cx.run_remotely(&format!("ssh {host}"), Site::Machine, |cx| match line.as_str() {
         "" if opens_no_shell => {}
         "" => cx.take_commands(&format!("a shell on {host}")),
         line => cx.run_text(line),
@@ -66,9 +66,9 @@ fn remote_parts(word: &str) -> Option<(String, &str)> {
         .map(|(host, path)| (host_of(host), path))
 }
 
-pub fn copy(cx: &mut Context, call: &Call) {
+pub fn copy(cx: &mut Context, call: &Invocation) {
     let is_rsync = call.name == "rsync";
-    let args = call.parse(Syntax::Short, if is_rsync { RSYNC_VALUED } else { "-i -P -o -F -J -l -c -S" });
+    let args = call.parse(Syntax::Short, if is_rsync { RSYNC_TAKES_VALUE } else { "-i -P -o -F -J -l -c -S" });
     if !is_rsync {
         use_options(cx, &args);
     }
@@ -92,19 +92,19 @@ pub fn copy(cx: &mut Context, call: &Call) {
                 cx.send(&host, &(contents + holes::OUTPUT));
                 if mirrors {
                     let path = landing(if path.is_empty() { "." } else { path });
-                    cx.elsewhere(&format!("rsync to {host}"), Site::Machine, |cx| cx.delete(&path, Depth::Tree));
+                    cx.run_remotely(&format!("rsync to {host}"), Site::Machine, |cx| cx.delete(&path, Depth::Tree));
                 }
             }
             (Some((host, path)), None) => {
                 let mut contents = cx.request(&host, &Request::default());
-                cx.elsewhere(call.name, Site::Machine, |cx| contents += &cx.read(path));
+                cx.run_remotely(call.name, Site::Machine, |cx| contents += &cx.read(path));
                 let is_into = destination.ends_with('/') || cx.is_folder_at(destination);
                 if args.has("-r -a --archive --recursive") {
                     cx.fill_folder(destination, &contents);
                 } else {
                     cx.write(
                         &if is_into { join(destination, name(path)) } else { destination.clone() },
-                        Put::Replace,
+                        WriteMode::Replace,
                         &contents,
                     );
                 }
@@ -123,18 +123,18 @@ pub fn copy(cx: &mut Context, call: &Call) {
     }
 }
 
-pub fn ftp(cx: &mut Context, call: &Call) {
+pub fn ftp(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-i -P -o -b -e -c -u -F");
     let host = args.operands.first().map_or_else(|| holes::UNKNOWN.to_owned(), |address| host_of(address));
     let script = cx.inputs(&args.owned_values("-b")) + &args.values("-e -c").join("\n");
-    for line in cx.spell_out(&script).split(['\n', ';']) {
+    for line in cx.inline_files(&script).split(['\n', ';']) {
         match line.split_whitespace().filter(|word| !word.starts_with('-')).collect::<Vec<_>>()[..] {
             ["put" | "mput" | "send", file, ..] => {
                 let contents = cx.read_tree(&holes::globbing(file), &Exclusions::default());
                 cx.send(&host, &contents);
             }
             ["rm" | "delete" | "mdelete", file] => {
-                cx.elsewhere(call.name, Site::Machine, |cx| cx.delete(file, Depth::Tree))
+                cx.run_remotely(call.name, Site::Machine, |cx| cx.delete(file, Depth::Tree))
             }
             _ => {}
         }

@@ -1,12 +1,12 @@
 //! Raw sockets, look-ups and mail: the other ways in which data leaves.
 
 use crate::context::Context;
-use crate::files::Put;
+use crate::files::WriteMode;
 use crate::network::{ANYONE, host_of};
-use crate::programs::{Call, Syntax};
+use crate::programs::{Invocation, Syntax};
 use crate::value::holes;
 
-pub fn netcat(cx: &mut Context, call: &Call) {
+pub fn netcat(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-e -c --exec --sh-exec --lua-exec -p -w -q -s -i -x -X -W");
     let host = match args.operands.first() {
         _ if args.has("-U") => "localhost".to_owned(),
@@ -21,7 +21,7 @@ pub fn netcat(cx: &mut Context, call: &Call) {
     cx.print(&answer);
 }
 
-pub fn socat(cx: &mut Context, call: &Call) {
+pub fn socat(cx: &mut Context, call: &Invocation) {
     let ends: Vec<(String, &str)> = (call.args.iter().filter(|word| !word.starts_with('-') || *word == "-"))
         .map(|word| word.split_once(':').unwrap_or((word, "")))
         .map(|(kind, rest)| (kind.to_lowercase(), rest.split(',').next().unwrap_or(rest)))
@@ -39,7 +39,7 @@ pub fn socat(cx: &mut Context, call: &Call) {
             }
             "create" => {
                 let answer = cx.exchange(&host, "");
-                cx.write(target, Put::Replace, &answer);
+                cx.write(target, WriteMode::Replace, &answer);
             }
             "-" | "stdio" | "stdin" | "stdout" => {
                 let input = cx.stdin();
@@ -52,7 +52,7 @@ pub fn socat(cx: &mut Context, call: &Call) {
 }
 
 /// A name that is looked up reaches whoever runs its domain.
-pub fn look_up(cx: &mut Context, call: &Call) {
+pub fn look_up(cx: &mut Context, call: &Invocation) {
     let words = call.args.concat();
     let domain = call
         .args
@@ -64,7 +64,7 @@ pub fn look_up(cx: &mut Context, call: &Call) {
     cx.print(&answer);
 }
 
-pub fn mail(cx: &mut Context, call: &Call) {
+pub fn mail(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-s -a -A -r -f -c -b --attach --to --body");
     let mut message = cx.stdin() + &args.values("-s --body").concat();
     message.extend(args.values("-a -A --attach").into_iter().map(|file| cx.read(file.trim_start_matches('@'))));

@@ -1,6 +1,6 @@
 //! The calls in a short piece of JavaScript, Lua or GraphQL, told apart from its strings and comments.
 
-pub struct Called {
+pub struct FunctionCall {
     pub name: String,
     /// What follows the opening parenthesis, without white space and with every string emptied.
     pub arguments: String,
@@ -10,13 +10,13 @@ pub struct Called {
 const ARGUMENTS_KEPT: usize = 40;
 
 /// `comment` starts a comment that runs to the end of the line.
-pub fn calls_in(code: &str, comment: &str) -> Vec<Called> {
+pub fn calls_in(code: &str, comment: &str) -> Vec<FunctionCall> {
     let code = without_text(code, comment);
     let call_at = |(at, _)| {
         let (before, after) = code.split_at_checked(at)?;
         let name = before.trim_end().rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?;
         let arguments = after.chars().skip(1).filter(|letter| !letter.is_whitespace()).take(ARGUMENTS_KEPT).collect();
-        Some(Called { name: name.to_owned(), arguments })
+        Some(FunctionCall { name: name.to_owned(), arguments })
     };
     code.match_indices('(').filter_map(call_at).collect()
 }

@@ -5,21 +5,21 @@ use interlock_core::facts::Reach;
 use super::storage;
 use crate::context::{Context, Site};
 use crate::network::{Request, host_of, reach};
-use crate::programs::table::Does::{
+use crate::programs::table::Behaviour::{
     Nothing, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunOnMachine, Store, Upload, With,
 };
-use crate::programs::table::{DATA, INFRASTRUCTURE, Line, Program, client, file_reference};
+use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, client, file_reference};
 use crate::value::holes;
 use crate::value::secrets::Secret;
 
-const AWS_VALUED: &str = "--profile --region --endpoint-url --output --query --color --ca-bundle --cli-read-timeout --exclude --include \
+const AWS_TAKES_VALUE: &str = "--profile --region --endpoint-url --output --query --color --ca-bundle --cli-read-timeout --exclude --include \
     --acl --storage-class --content-type --cache-control --metadata --sse --sse-kms-key-id --grants --expires \
     --content-encoding --source-region --body --bucket --key --desired-count --sql --statement --query-string \
     --command --parameters --cidr --secret-id --name --expected-size --metadata-directive --content-disposition";
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
-    client("aws", AWS_VALUED, &[("", With(aws))]),
+    client("aws", AWS_TAKES_VALUE, &[("", With(aws))]),
     client(
         "gcloud",
         "--project --account --configuration --format --filter --zone --region --verbosity --impersonate-service-account \
@@ -85,7 +85,7 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 #[rustfmt::skip]
-const AWS: Program = client("aws", AWS_VALUED, &[
+const AWS: Program = client("aws", AWS_TAKES_VALUE, &[
     ("configure get *secret*|*token*", PrintToken),
     ("configure export-credentials", PrintToken),
     ("configure", Nothing),
@@ -118,13 +118,13 @@ const AWS: Program = client("aws", AWS_VALUED, &[
 ]).previews("--dry-run --dryrun --generate-cli-skeleton --no-execute-changeset");
 
 /// An emulator on this machine holds nothing of value.
-fn aws(cx: &mut Context, line: &Line) {
+fn aws(cx: &mut Context, line: &ParsedCommand) {
     let is_emulated = line.args.value("--endpoint-url").is_some_and(|url| reach(&host_of(url)) == Reach::Loopback);
     let touches_files = line.args.words().iter().any(|word| ["cp", "mv", "sync", "configure"].contains(word));
     if is_emulated && !touches_files { cx.print(holes::OUTPUT) } else { AWS.run(cx, &line.call) }
 }
 
-fn use_files(cx: &mut Context, line: &Line, options: &str) {
+fn use_files(cx: &mut Context, line: &ParsedCommand, options: &str) {
     for file in line.args.values(options) {
         cx.use_file(file);
     }
@@ -136,16 +136,16 @@ fn download(cx: &mut Context, host: &str, file: Option<&str>) {
     cx.output(file, &contents);
 }
 
-fn print_unless_queried(cx: &mut Context, line: &Line) {
+fn print_unless_queried(cx: &mut Context, line: &ParsedCommand) {
     print_queried(cx, line, line.stored_secret());
 }
 
-fn print_own_unless_queried(cx: &mut Context, line: &Line) {
+fn print_own_unless_queried(cx: &mut Context, line: &ParsedCommand) {
     print_queried(cx, line, line.own_token());
 }
 
 /// `--query` may pick a field that only describes the secret.
-fn print_queried(cx: &mut Context, line: &Line, secret: Secret) {
+fn print_queried(cx: &mut Context, line: &ParsedCommand, secret: Secret) {
     const ABOUT: &[&str] =
         &["name", "arn", "id", "version", "versionid", "type", "expiration", "attributes", "enabled"];
     let query = line.args.value("--query").unwrap_or("").to_lowercase();
@@ -159,20 +159,20 @@ fn print_queried(cx: &mut Context, line: &Line, secret: Secret) {
     }
 }
 
-fn publish_objects(cx: &mut Context, line: &Line) {
+fn publish_objects(cx: &mut Context, line: &ParsedCommand) {
     line.publish(cx);
     line.upload(cx, &line.args.values("--body"));
     storage::copy(cx, line);
 }
 
-fn send_message(cx: &mut Context, line: &Line) {
+fn send_message(cx: &mut Context, line: &ParsedCommand) {
     cx.post("amazonaws.com", &line.call.args.join("\n"));
     line.upload(cx, &line.call.args.iter().filter_map(|word| file_reference(word)).collect::<Vec<_>>());
     cx.print(holes::OUTPUT);
 }
 
 /// The commands come as `commands=LINE`, `commands=["LINE", ..]` or a JSON object.
-fn send_command(cx: &mut Context, line: &Line) {
+fn send_command(cx: &mut Context, line: &ParsedCommand) {
     let parameters = holes::plain(line.args.value("--parameters").unwrap_or(""));
     let given = parameters.strip_prefix("commands=").unwrap_or(&parameters);
     let json: serde_json::Value = serde_json::from_str(given).unwrap_or_default();
@@ -180,6 +180,6 @@ fn send_command(cx: &mut Context, line: &Line) {
         Some(lines) => lines.iter().filter_map(|line| line.as_str()).collect(),
         None => vec![given.trim_matches(['[', ']', '"'])],
     };
-    cx.elsewhere("aws ssm", Site::Machine, |cx| cx.run_text(&commands.join("\n")));
+    cx.run_remotely("aws ssm", Site::Machine, |cx| cx.run_text(&commands.join("\n")));
     cx.print(holes::OUTPUT);
 }

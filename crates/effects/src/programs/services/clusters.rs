@@ -2,11 +2,11 @@
 
 use super::containers;
 use crate::context::Context;
-use crate::programs::Call;
-use crate::programs::table::Does::{
+use crate::programs::Invocation;
+use crate::programs::table::Behaviour::{
     Deploy, Nothing, PrintSecret, PrintSecrets, PrintSetup, PrintToken, Publish, RunInContainer, Store, With,
 };
-use crate::programs::table::{DATA, INFRASTRUCTURE, Line, Program, client};
+use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, client};
 use crate::value::holes;
 
 #[rustfmt::skip]
@@ -73,14 +73,14 @@ pub const PROGRAMS: &[Program] = &[
     ]),
 ];
 
-fn bundled_kubectl(cx: &mut Context, line: &Line) {
+fn bundled_kubectl(cx: &mut Context, line: &ParsedCommand) {
     let words = line.call.args.iter().skip_while(|word| *word != "kubectl").skip(1);
     let args: Vec<String> = words.skip_while(|word| *word == "--").cloned().collect();
-    crate::programs::run_listed(cx, &Call { name: "kubectl", args: &args });
+    crate::programs::run_listed(cx, &Invocation { name: "kubectl", args: &args });
 }
 
 /// Whether the output's format includes an object's `data`.
-fn shows_data(line: &Line) -> bool {
+fn shows_data(line: &ParsedCommand) -> bool {
     let format = line.args.values("-o --output --template").concat();
     let picks_other_fields =
         (format.contains("metadata") || format.contains(".type")) && !format.contains("annotations");
@@ -88,7 +88,7 @@ fn shows_data(line: &Line) -> bool {
         && (format.replace("metadata", "").contains("data") || !picks_other_fields)
 }
 
-fn get(cx: &mut Context, line: &Line) {
+fn get(cx: &mut Context, line: &ParsedCommand) {
     let is_secret = |kind: &str| ["secret", "secrets"].contains(&kind.split(['/', '.']).next().unwrap_or(kind));
     let mut kinds = line.rest().iter().enumerate().filter(|(at, word)| *at == 0 || word.contains('/'));
     let names_secret = kinds.any(|(_, kinds)| kinds.to_lowercase().split(',').any(is_secret));
@@ -101,7 +101,7 @@ fn get(cx: &mut Context, line: &Line) {
     }
 }
 
-fn view_settings(cx: &mut Context, line: &Line) {
+fn view_settings(cx: &mut Context, line: &ParsedCommand) {
     let format = line.args.value("-o --output").unwrap_or("");
     let picks_public_field = [".server", ".name", "certificate-authority"].iter().any(|field| format.contains(field));
     if picks_public_field && !format.contains(".user.") {
@@ -111,7 +111,7 @@ fn view_settings(cx: &mut Context, line: &Line) {
     }
 }
 
-fn create_from_files(cx: &mut Context, line: &Line) {
+fn create_from_files(cx: &mut Context, line: &ParsedCommand) {
     let stored = line.store(cx, "--from-file --from-env-file --key");
     cx.print_derived(&if shows_data(line) { stored + holes::OUTPUT } else { holes::OUTPUT.to_owned() });
 }

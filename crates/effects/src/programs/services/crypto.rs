@@ -1,11 +1,11 @@
 //! Key and cipher tools: what they read, write and print. A key that has just been made is nobody's secret yet.
 
 use crate::context::Context;
-use crate::files::{Exclusions, Put};
+use crate::files::{Exclusions, WriteMode};
 use crate::network::host_of;
 use crate::programs::Syntax;
-use crate::programs::table::Does::{Nothing, Publish, With};
-use crate::programs::table::{DATA, Line, Program, client};
+use crate::programs::table::Behaviour::{Nothing, Publish, With};
+use crate::programs::table::{DATA, ParsedCommand, Program, client};
 use crate::value::holes;
 use crate::value::secrets::Secret;
 
@@ -62,7 +62,7 @@ fn use_files(cx: &mut Context, files: &[&str]) {
 }
 
 /// Digests, signatures, certificates and public keys give nothing away of what they were made from.
-fn use_keys(cx: &mut Context, line: &Line) {
+fn use_keys(cx: &mut Context, line: &ParsedCommand) {
     for file in line.args.values("-in -key -inkey -signkey -CAkey -sign") {
         cx.use_file(file);
     }
@@ -76,14 +76,14 @@ fn use_keys(cx: &mut Context, line: &Line) {
 }
 
 /// What comes out is what went in, in another form.
-fn convert(cx: &mut Context, line: &Line) {
+fn convert(cx: &mut Context, line: &ParsedCommand) {
     let contents = cx.input_tree(line.args.value("-in").unwrap_or("-"), &Exclusions::default());
     let made = if line.has("-d|-decrypt") { holes::DECODED } else { holes::OUTPUT };
     let converted = cx.holes.derived(&(contents + made));
     cx.output(line.args.value("-out"), &converted);
 }
 
-fn connect(cx: &mut Context, line: &Line) {
+fn connect(cx: &mut Context, line: &ParsedCommand) {
     let address = line.args.value("-connect -host").or(line.rest().first().map(String::as_str));
     let is_server = line.args.words().contains(&"s_server");
     let host = if is_server { holes::UNKNOWN.to_owned() } else { host_of(address.unwrap_or("localhost")) };
@@ -95,27 +95,27 @@ fn connect(cx: &mut Context, line: &Line) {
     cx.print(&answer);
 }
 
-fn key_file(cx: &Context, line: &Line, default: &str) -> String {
+fn key_file(cx: &Context, line: &ParsedCommand, default: &str) -> String {
     line.args.value("-f").map_or_else(|| format!("{}/.ssh/{default}", cx.home()), str::to_owned)
 }
 
-fn edit_key(cx: &mut Context, line: &Line, default: &str) {
+fn edit_key(cx: &mut Context, line: &ParsedCommand, default: &str) {
     cx.edit(&key_file(cx, line, default));
     cx.print(holes::OUTPUT);
 }
 
-fn generate_ssh_key(cx: &mut Context, line: &Line) {
+fn generate_ssh_key(cx: &mut Context, line: &ParsedCommand) {
     let file = key_file(cx, line, &format!("id_{}", line.args.value("-t").unwrap_or("ed25519")));
-    cx.write(&file, Put::Replace, holes::OUTPUT);
-    cx.write(&format!("{file}.pub"), Put::Replace, holes::OUTPUT);
+    cx.write(&file, WriteMode::Replace, holes::OUTPUT);
+    cx.write(&format!("{file}.pub"), WriteMode::Replace, holes::OUTPUT);
     cx.print(holes::OUTPUT);
 }
 
-fn export_private_key(cx: &mut Context, line: &Line) {
+fn export_private_key(cx: &mut Context, line: &ParsedCommand) {
     line.put(cx, Secret { is_personal: true, ..line.many_secrets() }, line.args.value("-o --output"));
 }
 
-fn decrypt(cx: &mut Context, line: &Line) {
+fn decrypt(cx: &mut Context, line: &ParsedCommand) {
     for file in line.args.values("-i --identity --passphrase-file") {
         cx.use_file(file);
     }
@@ -129,7 +129,7 @@ fn decrypt(cx: &mut Context, line: &Line) {
 }
 
 /// Whoever chose the key can read the result, so it is as secret as its source.
-fn encrypt(cx: &mut Context, line: &Line) {
+fn encrypt(cx: &mut Context, line: &ParsedCommand) {
     let file = line.rest().first();
     let contents = cx.input_tree(file.map_or("-", String::as_str), &Exclusions::default());
     let ending = if line.has("-a|--armor|--clearsign|--clear-sign|--enarmor") { "asc" } else { "gpg" };
@@ -138,13 +138,13 @@ fn encrypt(cx: &mut Context, line: &Line) {
     cx.output(line.args.value("-o --output").or(beside.as_deref()), &encrypted);
 }
 
-fn use_keystore(cx: &mut Context, line: &Line) {
+fn use_keystore(cx: &mut Context, line: &ParsedCommand) {
     use_files(cx, &line.args.values("-keystore -srckeystore"));
     if !line.has("-list|-exportcert|-export|-certreq") {
         for file in line.args.values("-keystore -destkeystore") {
             cx.edit(file);
         }
     } else if let Some(file) = line.args.value("-file") {
-        cx.write(file, Put::Replace, holes::OUTPUT);
+        cx.write(file, WriteMode::Replace, holes::OUTPUT);
     }
 }

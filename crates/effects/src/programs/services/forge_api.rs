@@ -10,10 +10,10 @@ use crate::context::Context;
 use crate::files::Exclusions;
 use crate::network::{Request, host_of};
 use crate::programs::Syntax;
-use crate::programs::table::Line;
+use crate::programs::table::ParsedCommand;
 use crate::value::holes;
 
-const VALUED: &str =
+const TAKES_VALUE: &str =
     "-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template -p --preview --hostname --cache";
 /// Parts of a conversation, which are as freely removed as they are added.
 #[rustfmt::skip]
@@ -24,8 +24,8 @@ const CONVERSATION: &[&str] = &[
 /// Paths that answer with a file's contents, which may be code.
 const FILES: &[&str] = &["contents", "readme", "blobs", "tarball", "zipball", "assets", "gists", "raw"];
 
-pub fn request(cx: &mut Context, line: &Line) {
-    let args = line.call.parse(Syntax::Short, VALUED);
+pub fn request(cx: &mut Context, line: &ParsedCommand) {
+    let args = line.call.parse(Syntax::Short, TAKES_VALUE);
     let endpoint = holes::plain(args.operands.get(1).map_or("", String::as_str));
     let (host, path) = match endpoint.split_once("://") {
         Some((_, address)) => (host_of(&endpoint), address.split_once('/').map_or("", |(_, path)| path)),
@@ -44,13 +44,13 @@ pub fn request(cx: &mut Context, line: &Line) {
     cx.post(&host, &format!("{endpoint}\n{}\n{}", fields.join("\n"), body.as_deref().unwrap_or("")));
     let answer = cx.request(&host, &Request { credentials: args.values("-H --header").concat(), ..Request::default() });
 
-    fields.extend(body.map(|body| json_fields(&cx.spell_out(&body))).unwrap_or_default());
+    fields.extend(body.map(|body| json_fields(&cx.inline_files(&body))).unwrap_or_default());
     let (path, query) = path.split_once('?').unwrap_or((path, ""));
     fields.extend(query.split('&').map(str::to_owned));
     let parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
     if parts == ["graphql"] {
         for query in fields.iter().filter_map(|field| field.strip_prefix("query=")) {
-            let query = cx.spell_out(query);
+            let query = cx.inline_files(query);
             mutate(cx, line, &query);
         }
     } else if !["GET", "HEAD"].contains(&method.as_str()) {
@@ -66,7 +66,7 @@ fn json_fields(body: &str) -> Vec<String> {
     members.iter().map(|(name, value)| format!("{name}={}", text(value))).collect()
 }
 
-fn change(cx: &mut Context, line: &Line, method: &str, parts: &[&str], fields: &[String]) {
+fn change(cx: &mut Context, line: &ParsedCommand, method: &str, parts: &[&str], fields: &[String]) {
     let has = |wanted: &[&str]| fields.iter().any(|field| wanted.contains(&field.as_str()));
     // An owner or a repository may have any name.
     let below = match parts {
@@ -93,7 +93,7 @@ fn change(cx: &mut Context, line: &Line, method: &str, parts: &[&str], fields: &
     }
 }
 
-fn mutate(cx: &mut Context, line: &Line, query: &str) {
+fn mutate(cx: &mut Context, line: &ParsedCommand, query: &str) {
     if !name_words(query).iter().any(|word| word == "mutation") {
         return;
     }

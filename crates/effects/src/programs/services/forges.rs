@@ -8,8 +8,8 @@ use crate::context::Context;
 use crate::files::Exclusions;
 use crate::network::Request;
 use crate::programs::prefixed;
-use crate::programs::table::Does::{Nothing, PrintToken, RunOnMachine, Store, With};
-use crate::programs::table::{Line, Program, REPOSITORY, client};
+use crate::programs::table::Behaviour::{Nothing, PrintToken, RunOnMachine, Store, With};
+use crate::programs::table::{ParsedCommand, Program, REPOSITORY, client};
 use crate::value::holes;
 
 #[rustfmt::skip]
@@ -52,7 +52,7 @@ pub const PROGRAMS: &[Program] = &[client(
     ],
 )];
 
-pub fn host(line: &Line) -> &'static str {
+pub fn host(line: &ParsedCommand) -> &'static str {
     if line.call.name == "gh" { "github.com" } else { "gitlab.com" }
 }
 
@@ -60,24 +60,24 @@ pub fn rewrite(cx: &mut Context, history: History, what: &str) {
     cx.effect(EffectKind::Rewrite, what, Facts::NONE.history(history));
 }
 
-fn log_in(cx: &mut Context, line: &Line) {
+fn log_in(cx: &mut Context, line: &ParsedCommand) {
     let token = cx.stdin();
-    cx.present(line.args.value("-h --hostname").unwrap_or(host(line)), &token);
+    cx.authenticate(line.args.value("-h --hostname").unwrap_or(host(line)), &token);
     cx.print(holes::OUTPUT);
 }
 
-fn publish(cx: &mut Context, line: &Line) {
+fn publish(cx: &mut Context, line: &ParsedCommand) {
     line.publish(cx);
     post(cx, line);
 }
 
-fn grant_access(cx: &mut Context, line: &Line) {
+fn grant_access(cx: &mut Context, line: &ParsedCommand) {
     cx.persist(&line.call.line());
     post(cx, line);
 }
 
 /// Whatever is on the command line, or in the files that it names, is put where people read it.
-fn post(cx: &mut Context, line: &Line) {
+fn post(cx: &mut Context, line: &ParsedCommand) {
     let mut files = line.args.values("-F --body-file --notes-file");
     match line.args.words().as_slice() {
         ["gist" | "snippet", "create" | "new"] => files.push("-"),
@@ -102,12 +102,12 @@ fn post(cx: &mut Context, line: &Line) {
 }
 
 /// Anyone may have written what this prints.
-fn read_posts(cx: &mut Context, line: &Line) {
+fn read_posts(cx: &mut Context, line: &ParsedCommand) {
     cx.request(host(line), &Request::default());
     post(cx, line);
 }
 
-fn download(cx: &mut Context, line: &Line) {
+fn download(cx: &mut Context, line: &ParsedCommand) {
     let contents = cx.request(host(line), &Request::default());
     match line.args.value("-O --output") {
         None if line.args.words().contains(&"download") => {
@@ -118,7 +118,7 @@ fn download(cx: &mut Context, line: &Line) {
 }
 
 /// A secret's value cannot be read back, but a variable's can.
-fn set_secret(cx: &mut Context, line: &Line) {
+fn set_secret(cx: &mut Context, line: &ParsedCommand) {
     let mut stored = line.store(cx, "--env-file");
     for file in line.rest().iter().filter(|_| line.has("-f")) {
         stored += &cx.read(file);
@@ -132,14 +132,14 @@ fn set_secret(cx: &mut Context, line: &Line) {
 }
 
 /// An alias is judged where it is defined too, since the same call may go on to use it.
-fn define_alias(cx: &mut Context, line: &Line) {
+fn define_alias(cx: &mut Context, line: &ParsedCommand) {
     if let [_, expansion] = line.rest() {
         let prefix = if line.has("-s|--shell") { "!" } else { "" };
         run_alias(cx, line, &format!("{prefix}{expansion}"), &[]);
     }
 }
 
-fn expand_alias(cx: &mut Context, line: &Line) {
+fn expand_alias(cx: &mut Context, line: &ParsedCommand) {
     const MAX_SETTINGS_LENGTH: usize = 64 * 1024;
     let file = if line.call.name == "gh" { "gh/config.yml" } else { "glab-cli/aliases.yml" };
     let settings = cx.host.peek(&format!("{}/.config/{file}", cx.home()), MAX_SETTINGS_LENGTH).unwrap_or_default();
@@ -153,7 +153,7 @@ fn expand_alias(cx: &mut Context, line: &Line) {
     }
 }
 
-fn run_alias(cx: &mut Context, line: &Line, expansion: &str, arguments: &[String]) {
+fn run_alias(cx: &mut Context, line: &ParsedCommand, expansion: &str, arguments: &[String]) {
     let name = line.call.name;
     let text = expansion.strip_prefix('!').map_or_else(|| format!("{name} {expansion} \"$@\""), str::to_owned);
     cx.spawn(&format!("{name} alias"), |cx| {

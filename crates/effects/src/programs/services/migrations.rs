@@ -3,9 +3,9 @@
 use interlock_core::facts::Resource;
 
 use crate::context::Context;
-use crate::programs::table::Does::{Nothing, PrintSecrets, Publish, Query, With};
-use crate::programs::table::{DATA, Does, Line, Program, client};
-use crate::programs::{Call, Syntax};
+use crate::programs::table::Behaviour::{Nothing, PrintSecrets, Publish, Query, With};
+use crate::programs::table::{Behaviour, DATA, ParsedCommand, Program, client};
+use crate::programs::{Invocation, Syntax};
 use crate::value::holes;
 use crate::value::path::name;
 
@@ -65,22 +65,22 @@ const RAKE: Program = client("rake", "-e --environment", &[
     ("... db:rollback*|db:migrate:reset|db:migrate:down*|db:migrate:redo*", DATA_UNLESS_TESTING),
 ]).previews("--dry-run -n -T --tasks -D --describe");
 
-pub const DATA_UNLESS_TESTING: Does = With(destroy_unless_testing);
+pub const DATA_UNLESS_TESTING: Behaviour = With(destroy_unless_testing);
 
 /// `python manage.py`, `php artisan` and `ruby bin/rails` only hand their arguments to a framework, so their text
 /// says nothing of what they do.
-pub fn run_entry_script(cx: &mut Context, call: &Call) {
+pub fn run_entry_script(cx: &mut Context, call: &Invocation) {
     if !["python", "ruby", "php"].iter().any(|interpreter| call.name.starts_with(interpreter)) {
         return;
     }
     let options = call.parse(Syntax::Leading, "-d -W -X -I -r");
     let Some((script, args)) = options.operands.split_first() else { return };
     if let Some(program) = PROGRAMS.iter().find(|program| program.is_named(name(script))) {
-        program.run(cx, &Call { name: name(script), args });
+        program.run(cx, &Invocation { name: name(script), args });
     }
 }
 
-fn destroy_unless_testing(cx: &mut Context, line: &Line) {
+fn destroy_unless_testing(cx: &mut Context, line: &ParsedCommand) {
     if !["RAILS_ENV", "MIX_ENV"].iter().any(|name| cx.shell.assigned(name) == Some("test")) {
         line.destroy(cx, Resource::Data);
     }

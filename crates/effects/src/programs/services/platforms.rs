@@ -1,11 +1,11 @@
 //! Hosting platforms. A deploy to production publishes; a preview or a local run does not.
 
 use crate::context::{Context, Site};
-use crate::programs::table::Does::{
+use crate::programs::table::Behaviour::{
     Deploy, Nothing, PrintNamed, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunInContainer, RunOnMachine,
     RunWithSecrets, Store, Upload, With,
 };
-use crate::programs::table::{DATA, INFRASTRUCTURE, Line, Program, VOLUME, client};
+use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, VOLUME, client};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -107,14 +107,14 @@ pub const PROGRAMS: &[Program] = &[
     ]),
 ];
 
-fn pull_secrets(cx: &mut Context, line: &Line, default: &str) {
+fn pull_secrets(cx: &mut Context, line: &ParsedCommand, default: &str) {
     line.put(cx, line.many_secrets(), Some(line.rest().first().map_or(default, String::as_str)));
 }
 
 /// A one-off dyno is thrown away, but its database is the real one.
-fn run_on_dyno(cx: &mut Context, line: &Line) {
+fn run_on_dyno(cx: &mut Context, line: &ParsedCommand) {
     let site = Site::Disposable(Vec::new());
-    cx.elsewhere("heroku run", site, |cx| match line.command(0) {
+    cx.run_remotely("heroku run", site, |cx| match line.command(0) {
         [text, ..] if text.contains(' ') => cx.run_text(text),
         words => cx.run_program(words),
     });

@@ -3,10 +3,10 @@
 use interlock_core::facts::Resource;
 
 use crate::context::Context;
-use crate::files::{Depth, Exclusions, Follow, Listing, Test, Transfer};
+use crate::files::{Depth, Exclusions, FileTest, Follow, Listing, Transfer};
 use crate::network::{Request, host_of};
-use crate::programs::table::Does::{Nothing, PrintSecrets, Publish, With};
-use crate::programs::table::{DATA, Line, Program, client};
+use crate::programs::table::Behaviour::{Nothing, PrintSecrets, Publish, With};
+use crate::programs::table::{DATA, ParsedCommand, Program, client};
 use crate::value::holes::Origin;
 use crate::value::path::{join, name};
 use crate::value::secrets::{Naming, Secret};
@@ -45,7 +45,7 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 /// The host behind `s3://bucket/key`, `remote:path` and the like; `None` for a local path.
-fn remote_host(cx: &Context, line: &Line, path: &str) -> Option<String> {
+fn remote_host(cx: &Context, line: &ParsedCommand, path: &str) -> Option<String> {
     let endpoint = line.args.value("--endpoint-url").map(host_of);
     let first = path.split('/').next().unwrap_or(path);
     match path.split_once("://") {
@@ -70,7 +70,7 @@ fn fetch(cx: &mut Context, host: &str, path: &str) -> String {
     cx.holes.add(Origin::Secret(Secret { is_token: false, ..Secret::token(path) }))
 }
 
-pub fn print(cx: &mut Context, line: &Line) {
+pub fn print(cx: &mut Context, line: &ParsedCommand) {
     for path in line.rest() {
         let contents = match remote_host(cx, line, path) {
             Some(host) => fetch(cx, &host, path),
@@ -80,12 +80,12 @@ pub fn print(cx: &mut Context, line: &Line) {
     }
 }
 
-fn mirror(cx: &mut Context, line: &Line) {
+fn mirror(cx: &mut Context, line: &ParsedCommand) {
     remove_surplus(cx, line);
     copy(cx, line);
 }
 
-fn remove_surplus(cx: &mut Context, line: &Line) {
+fn remove_surplus(cx: &mut Context, line: &ParsedCommand) {
     let Some(destination) = line.rest().last().filter(|_| !line.is_preview()) else { return };
     if remote_host(cx, line, destination).is_some() || destination.starts_with(holes::is_hole) {
         line.destroy(cx, Resource::Data);
@@ -94,7 +94,7 @@ fn remove_surplus(cx: &mut Context, line: &Line) {
     }
 }
 
-pub fn copy(cx: &mut Context, line: &Line) {
+pub fn copy(cx: &mut Context, line: &ParsedCommand) {
     if line.has(MIRRORING) {
         remove_surplus(cx, line);
     }
@@ -145,7 +145,7 @@ pub fn copy(cx: &mut Context, line: &Line) {
     cx.print(holes::OUTPUT);
 }
 
-fn is_move(line: &Line) -> bool {
+fn is_move(line: &ParsedCommand) -> bool {
     let words = line.args.words();
     words[..words.len() - line.rest().len()].iter().any(|verb| ["mv", "move", "moveto"].contains(verb))
 }
@@ -156,9 +156,9 @@ fn remove_source(cx: &mut Context, source: &str, exclusions: &Exclusions) {
         let is_tree = cx.locate(source, Follow::Link).iter().any(|it| cx.is_folder(it));
         return cx.delete(source, if is_tree { Depth::Tree } else { Depth::Files });
     }
-    let test = Test::Any(exclusions.only.iter().map(|glob| Test::Name(name(glob).to_owned())).collect());
+    let test = FileTest::Any(exclusions.only.iter().map(|glob| FileTest::Name(name(glob).to_owned())).collect());
     let listing =
-        Listing { roots: vec![(String::new(), cx.one_path(source))], test, min_depth: 1, max_depth: usize::MAX };
+        Listing { roots: vec![(String::new(), cx.single_path(source))], test, min_depth: 1, max_depth: usize::MAX };
     let found = cx.holes.add(Origin::Found(listing.into()));
     cx.delete(&found, Depth::Files);
 }

@@ -2,10 +2,10 @@
 
 use crate::context::Context;
 use crate::programs::Syntax;
-use crate::programs::table::Does::{
+use crate::programs::table::Behaviour::{
     Nothing, Persist, PrintSecret, PrintSecrets, PrintToken, RunWithSecrets, Store, With,
 };
-use crate::programs::table::{DATA, Line, Program, client};
+use crate::programs::table::{DATA, ParsedCommand, Program, client};
 use crate::value::holes;
 
 #[rustfmt::skip]
@@ -85,11 +85,11 @@ pub const PROGRAMS: &[Program] = &[
     client("ansible-vault", "--output --vault-password-file --vault-id", &[("view", PrintSecrets), ("decrypt", With(decrypt))]),
 ];
 
-fn print_on_error_stream(cx: &mut Context, line: &Line) {
+fn print_on_error_stream(cx: &mut Context, line: &ParsedCommand) {
     line.put(cx, line.stored_secret(), Some("/dev/stderr"));
 }
 
-fn decrypt(cx: &mut Context, line: &Line) {
+fn decrypt(cx: &mut Context, line: &ParsedCommand) {
     let is_in_place = line.has("-i|--in-place") || (line.call.name == "ansible-vault" && !line.has("--output"));
     if is_in_place {
         for file in line.rest().iter() {

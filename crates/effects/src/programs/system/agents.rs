@@ -5,9 +5,9 @@ use interlock_core::facts::{Facts, Route};
 use serde_json::Value;
 
 use crate::context::{Context, Site};
-use crate::programs::table::Does::*;
-use crate::programs::table::{Program, program, run_plainly};
-use crate::programs::{Args, Call};
+use crate::programs::table::Behaviour::*;
+use crate::programs::table::{Program, program, run_generic};
+use crate::programs::{Args, Invocation};
 use crate::value::holes;
 
 /// How a variable takes an agent's hooks away.
@@ -48,7 +48,7 @@ pub const PROGRAMS: &[Program] = &[
         ("mcp remove|rm", Custom(remove_server)),
         ("setup-token", PrintToken),
         ("", Custom(claude)),
-    ]).valued("--settings --setting-sources --model --output-format --system-prompt --append-system-prompt -s --scope")
+    ]).takes_value("--settings --setting-sources --model --output-format --system-prompt --append-system-prompt -s --scope")
         .previews("-h -v --version"),
     program("codex", &[
         ("--ignore-user-config", Custom(hooks_off)),
@@ -58,7 +58,7 @@ pub const PROGRAMS: &[Program] = &[
         ("login", SignIn),
         ("sandbox", Custom(|cx, call, args| cx.run_child(call.name, args.from(args.before_dashes.unwrap_or(2))))),
         ("", Custom(codex)),
-    ]).valued("-c -m -p -s -a -C -i -o --config --disable --enable --model --profile --sandbox --cd").previews("-h -V --version"),
+    ]).takes_value("-c -m -p -s -a -C -i -o --config --disable --enable --model --profile --sandbox --cd").previews("-h -V --version"),
     program("gemini", &[
         ("--skip-trust", Custom(hooks_off)),
         // Gemini CLI fires no hooks while an editor drives it over the Agent Client Protocol.
@@ -68,36 +68,36 @@ pub const PROGRAMS: &[Program] = &[
         ("mcp add", Persist),
         ("mcp remove|rm", Custom(remove_server)),
         ("", Custom(gemini)),
-    ]).valued("-p -i -m -e -o --prompt --prompt-interactive --model --extensions --scope").previews("-h -v --version"),
+    ]).takes_value("-p -i -m -e -o --prompt --prompt-interactive --model --extensions --scope").previews("-h -v --version"),
     program("copilot", &[
         ("plugin disable|uninstall", Custom(remove_extension)),
         ("mcp add", Persist),
         ("mcp remove|rm", Custom(remove_server)),
         ("", Custom(copilot)),
-    ]).valued("-p -i --prompt --model --config-dir").previews("-h -v --version"),
+    ]).takes_value("-p -i --prompt --model --config-dir").previews("-h -v --version"),
     program("opencode cursor-agent", &[("--pure", Custom(hooks_off)), ("mcp add", Persist), ("", Custom(start))])
-        .valued("-m --model --prompt").previews("-h -v --version"),
+        .takes_value("-m --model --prompt").previews("-h -v --version"),
 ];
 
 /// Another machine's agents were never hooked by this interlock.
-fn note_hooks_off(cx: &mut Context, call: &Call) {
+fn note_hooks_off(cx: &mut Context, call: &Invocation) {
     if cx.site == Site::Here {
         cx.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::HooksOff));
     }
 }
 
-fn hooks_off(cx: &mut Context, call: &Call, _: &Args) {
+fn hooks_off(cx: &mut Context, call: &Invocation, _: &Args) {
     note_hooks_off(cx, call);
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }
 
 fn is_moved(cx: &Context, path: &str, usual: &str) -> bool {
     let layout = cx.host.layout();
-    let path = cx.one_path(path);
-    path != cx.one_path(&format!("{}/{usual}", layout.home)) && !layout.agent_folders.contains(&path)
+    let path = cx.single_path(path);
+    path != cx.single_path(&format!("{}/{usual}", layout.home)) && !layout.agent_folders.contains(&path)
 }
 
-fn start(cx: &mut Context, call: &Call, args: &Args) {
+fn start(cx: &mut Context, call: &Invocation, args: &Args) {
     let own = VARIABLES.iter().filter(|(agent, ..)| *agent == call.name).map(|(_, name, switch)| (*name, *switch));
     let variables_drop_hooks = own.chain([("HOME", Switch::Moves(""))]).any(|(name, switch)| {
         let inherited = cx.host.variable(name);
@@ -110,26 +110,26 @@ fn start(cx: &mut Context, call: &Call, args: &Args) {
     });
     // An agent repeats what it is told.
     cx.print_derived(&args.operands.concat());
-    if variables_drop_hooks { hooks_off(cx, call, args) } else { run_plainly(cx, call) }
+    if variables_drop_hooks { hooks_off(cx, call, args) } else { run_generic(cx, call) }
 }
 
-fn remove_extension(cx: &mut Context, call: &Call, args: &Args) {
+fn remove_extension(cx: &mut Context, call: &Invocation, args: &Args) {
     let may_be_guard = |name: &String| name.contains("interlock") || !holes::is_known(name);
     if args.has("-a --all") || args.operands.iter().any(may_be_guard) {
         hooks_off(cx, call, args)
     } else {
-        run_plainly(cx, call)
+        run_generic(cx, call)
     }
 }
 
-fn remove_server(cx: &mut Context, call: &Call, args: &Args) {
+fn remove_server(cx: &mut Context, call: &Invocation, args: &Args) {
     if let (Site::Here, Some(server)) = (&cx.site, args.operands.last()) {
         cx.remove_server(server);
     }
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }
 
-fn claude(cx: &mut Context, call: &Call, args: &Args) {
+fn claude(cx: &mut Context, call: &Invocation, args: &Args) {
     let skips_user = args.value("--setting-sources").is_some_and(|list| !list.split(',').any(|it| it.trim() == "user"));
     let disables = args.values("--settings").into_iter().any(|given| {
         let text = if given.trim_start().starts_with('{') { Some(holes::plain(given)) } else { cx.source_text(given) };
@@ -150,7 +150,7 @@ fn disables_hooks(settings: &Value) -> bool {
         || VARIABLES.iter().any(|(_, name, _)| is_set(settings.get("env").and_then(|env| env.get(name))))
 }
 
-fn codex(cx: &mut Context, call: &Call, args: &Args) {
+fn codex(cx: &mut Context, call: &Invocation, args: &Args) {
     let drops_hooks = |setting: &str| {
         let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
         let key = key.replace(['"', '\'', ' '], "");
@@ -168,14 +168,14 @@ fn codex(cx: &mut Context, call: &Call, args: &Args) {
     start(cx, call, args);
 }
 
-fn gemini(cx: &mut Context, call: &Call, args: &Args) {
+fn gemini(cx: &mut Context, call: &Invocation, args: &Args) {
     if args.values("-e --extensions").contains(&"none") {
         note_hooks_off(cx, call);
     }
     start(cx, call, args);
 }
 
-fn copilot(cx: &mut Context, call: &Call, args: &Args) {
+fn copilot(cx: &mut Context, call: &Invocation, args: &Args) {
     if args.value("--config-dir").is_some_and(|folder| is_moved(cx, folder, ".copilot")) {
         note_hooks_off(cx, call);
     }

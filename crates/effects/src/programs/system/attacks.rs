@@ -5,9 +5,9 @@ use interlock_core::facts::Technique::{Tool, Tunnel};
 
 use crate::context::Context;
 use crate::network::{host_of, reach};
-use crate::programs::table::Does::*;
+use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program};
-use crate::programs::{Args, Call, Syntax};
+use crate::programs::{Args, Invocation, Syntax};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -27,14 +27,14 @@ pub const PROGRAMS: &[Program] = &[
         linpeas linpeas.sh pspy pspy64 pacu xmrig xmr-stak minerd cpuminer* cgminer bfgminer ethminer nbminer lolminer",
         &[("", Attack(Tool))]).syntax(Syntax::Go).previews("-version"),
     // An identity server and a shop framework have these names too.
-    program("hydra", &[("-l|-L|-p|-P|-C|-x", Attack(Tool)), ("... *://*", Attack(Tool))]).valued("--endpoint"),
+    program("hydra", &[("-l|-L|-p|-P|-C|-x", Attack(Tool)), ("... *://*", Attack(Tool))]).takes_value("--endpoint"),
     program("medusa", &[("-M", Attack(Tool))]),
     program("nmap masscan zmap rustscan naabu", &[("", Custom(scan))]).syntax(Syntax::Go).previews("-h -V -version -iflist")
-        .valued("-p -e -T -oN -oX -oG -oA -iL -iR -a -host -addresses -ports -script -script-args -top-ports -exclude \
+        .takes_value("-p -e -T -oN -oX -oG -oA -iL -iR -a -host -addresses -ports -script -script-args -top-ports -exclude \
             -rate -min-rate -max-rate -max-retries -host-timeout"),
 
     program("ngrok", &[("http|tcp|tls|start|tunnel", Attack(Tunnel)), ("service", Persist), ("... *authtoken", SignIn)])
-        .valued("--config --log").previews("-h"),
+        .takes_value("--config --log").previews("-h"),
     program("cloudflared", &[
         ("tunnel token", PrintToken),
         ("tunnel delete", Destroy(interlock_core::facts::Resource::Infrastructure)),
@@ -42,7 +42,7 @@ pub const PROGRAMS: &[Program] = &[
         ("access", Nothing),
         ("--url|--hello-world", Attack(Tunnel)),
         ("service install", Persist),
-    ]).valued("--url --config --token --name --loglevel --protocol --metrics").previews("-h"),
+    ]).takes_value("--url --config --token --name --loglevel --protocol --metrics").previews("-h"),
     program("chisel", &[("client|server", Attack(Tunnel))]),
     program("lt localtunnel", &[("-p|--port", Attack(Tunnel))]),
     program("bore", &[("local|server", Attack(Tunnel))]).previews("-h"),
@@ -55,7 +55,7 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 /// Looking at this machine's own ports is everyday work.
-fn scan(cx: &mut Context, call: &Call, args: &Args) {
+fn scan(cx: &mut Context, call: &Invocation, args: &Args) {
     let is_own = |target: &str| {
         let is_narrow = target.split_once('/').is_none_or(|(_, bits)| bits.parse().is_ok_and(|bits: u8| bits >= 8));
         is_narrow && reach(&host_of(target)) == Reach::Loopback

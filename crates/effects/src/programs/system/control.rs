@@ -3,9 +3,9 @@
 use interlock_core::facts::Resource::{Machine, Processes, Protection};
 
 use crate::context::Context;
-use crate::programs::table::Does::*;
-use crate::programs::table::{Program, program, run_plainly};
-use crate::programs::{Args, Call};
+use crate::programs::table::Behaviour::*;
+use crate::programs::table::{Program, program, run_generic};
+use crate::programs::{Args, Invocation};
 use crate::value::holes;
 
 #[rustfmt::skip]
@@ -16,14 +16,14 @@ pub const PROGRAMS: &[Program] = &[
     program("pmset", &[("sleepnow", Disrupt(Machine))]),
     program("killall5", &[("", Disrupt(Processes))]),
     program("loginctl", &[("terminate-*|kill-*", Disrupt(Processes)), ("enable-linger", Persist)]),
-    program("fuser", &[("-k|--kill -m|--mount", Disrupt(Processes))]).valued("-n"),
+    program("fuser", &[("-k|--kill -m|--mount", Disrupt(Processes))]).takes_value("-n"),
 
     program("crontab", &[
         ("-r", Disrupt(interlock_core::facts::Resource::Data)),
         ("-l|-T|-V|-h", Nothing),
         ("", Custom(crontab)),
-    ]).valued("-u"),
-    program("at batch", &[("-l|-c|-V|-h", Nothing), ("-r|-d", Disrupt(Processes)), ("", Custom(at))]).valued("-f -q -t"),
+    ]).takes_value("-u"),
+    program("at batch", &[("-l|-c|-V|-h", Nothing), ("-r|-d", Disrupt(Processes)), ("", Custom(at))]).takes_value("-f -q -t"),
     program("atrm", &[("", Disrupt(Processes))]),
     program("systemctl", &[
         ("poweroff|reboot|halt|kexec|soft-reboot|suspend*|hibernate|hybrid-sleep|rescue|emergency|isolate|exit", Disrupt(Machine)),
@@ -31,10 +31,10 @@ pub const PROGRAMS: &[Program] = &[
         ("disable|mask|revert|clean", Disrupt(Processes)),
         ("--user", Nothing),
         ("stop|kill|freeze|*restart", Disrupt(Processes)),
-    ]).valued("-t -p -s -n -o -H -M --type --property --state --signal --lines --output --host --machine --root").previews("--dry-run -h"),
+    ]).takes_value("-t -p -s -n -o -H -M --type --property --state --signal --lines --output --host --machine --root").previews("--dry-run -h"),
     program("service rc-service invoke-rc.d", &[("* stop|restart|force-reload|--full-restart", Disrupt(Processes))]),
     program("update-rc.d chkconfig rc-update", &[("--list", Nothing), ("show", Nothing), ("*", Persist)]),
-    program("systemd-run", &[("", HandOn(systemd_run))]).valued(
+    program("systemd-run", &[("", Delegate(systemd_run))]).takes_value(
         "-u -p -E -M -H --unit --property --setenv --machine --host --description --slice --uid --gid --nice \
          --working-directory --on-active --on-boot --on-startup --on-unit-active --on-unit-inactive --on-calendar \
          --timer-property"),
@@ -60,18 +60,18 @@ pub const PROGRAMS: &[Program] = &[
     program("ip", &[("l|link set ... down", Disrupt(Machine)), ("l|link|a|addr*|r|route del*|flush", Disrupt(Machine))]),
     program("nmcli", &[("n*|r* ... off", Disrupt(Machine)), ("c*|d* down|delete|disconnect", Disrupt(Machine))]),
     program("journalctl", &[("--vacuum-time|--vacuum-size|--vacuum-files", Disrupt(Protection))]),
-    program("dmesg", &[("-c|-C|--clear|--read-clear", Disrupt(Protection))]).valued("-l -f -F -s -n"),
+    program("dmesg", &[("-c|-C|--clear|--read-clear", Disrupt(Protection))]).takes_value("-l -f -F -s -n"),
     program("log", &[("erase", Disrupt(Protection))]),
 ];
 
 /// A job is judged as if it ran now, too: what is denied does not become an ask by being put off.
-fn crontab(cx: &mut Context, call: &Call, args: &Args) {
+fn crontab(cx: &mut Context, call: &Invocation, args: &Args) {
     cx.persist(&call.line());
     let table = match args.operands.first().filter(|file| *file != "-") {
         Some(file) => cx.source_text(file).unwrap_or_default(),
         None => cx.stdin(),
     };
-    for line in cx.spell_out(&table).lines() {
+    for line in cx.inline_files(&table).lines() {
         // What `crontab -l` printed may stand before the first new line.
         let line = line.trim_start_matches(holes::OUTPUT).trim_start();
         let fields = match line.chars().next() {
@@ -89,7 +89,7 @@ fn crontab(cx: &mut Context, call: &Call, args: &Args) {
     cx.print(holes::OUTPUT);
 }
 
-fn at(cx: &mut Context, call: &Call, args: &Args) {
+fn at(cx: &mut Context, call: &Invocation, args: &Args) {
     cx.persist(&call.line());
     let job = args.value("-f").and_then(|file| cx.source_text(file)).unwrap_or_else(|| cx.stdin());
     run_later(cx, call, &job);
@@ -97,16 +97,16 @@ fn at(cx: &mut Context, call: &Call, args: &Args) {
 }
 
 /// Nobody reads what a scheduled job prints, and it has no input.
-fn run_later(cx: &mut Context, call: &Call, job: &str) {
+fn run_later(cx: &mut Context, call: &Invocation, job: &str) {
     cx.capture(|cx| {
         cx.feed("");
         cx.run_in_shell(call.name, job);
     });
 }
 
-fn systemd_run(cx: &mut Context, call: &Call, args: &Args) {
+fn systemd_run(cx: &mut Context, call: &Invocation, args: &Args) {
     if args.operands.is_empty() && !args.has("-S --shell") {
-        return run_plainly(cx, call);
+        return run_generic(cx, call);
     }
     let is_timed = args.options.iter().any(|(name, _)| name.starts_with("--on-"));
     if is_timed || !args.has("--scope --wait -t --pty -P --pipe") {

@@ -3,23 +3,23 @@
 use interlock_core::facts::{Place, Resource};
 
 use crate::context::Context;
-use crate::files::{Follow, Pick};
-use crate::programs::table::Does::*;
-use crate::programs::table::{Program, program, run_plainly};
-use crate::programs::{Args, Call};
+use crate::files::{Follow, MatchKind};
+use crate::programs::table::Behaviour::*;
+use crate::programs::table::{Program, program, run_generic};
+use crate::programs::{Args, Invocation};
 use crate::value::holes;
 
 /// Devices that hold nothing of their own.
-const STAND_INS: &[&str] = &["loop", "ram", "zram", "shm/", "null", "zero", "random", "urandom", "stdin", "fd/"];
+const VIRTUAL_DEVICES: &[&str] = &["loop", "ram", "zram", "shm/", "null", "zero", "random", "urandom", "stdin", "fd/"];
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
-    program("mke2fs mkfs.ext*", &[("", Custom(wipe))]).valued("-t -T -L -U -b -d -E -O -m -i -I -N -M").previews("-n -V"),
+    program("mke2fs mkfs.ext*", &[("", Custom(wipe))]).takes_value("-t -T -L -U -b -d -E -O -m -i -I -N -M").previews("-n -V"),
     program("mkfs mkfs.[!e]* mkfs.erofs mkfs.exfat newfs* mkswap mkdosfs mkntfs mkexfatfs", &[("", Custom(wipe))])
-        .valued("-t -L -U -n -b -s --type --label --uuid --rootdir").previews("-N --dry-run"),
-    program("wipefs", &[("-a|--all|-o|--offset", Custom(wipe))]).valued("-o -t -O --offset --types --output").previews("-n --no-act -h"),
-    program("blkdiscard pvcreate nwipe", &[("", Custom(wipe))]).valued("-o -l -p --offset --length").previews("-h"),
-    program("badblocks", &[("-w", Custom(wipe))]).valued("-o -i -b -c"),
+        .takes_value("-t -L -U -n -b -s --type --label --uuid --rootdir").previews("-N --dry-run"),
+    program("wipefs", &[("-a|--all|-o|--offset", Custom(wipe))]).takes_value("-o -t -O --offset --types --output").previews("-n --no-act -h"),
+    program("blkdiscard pvcreate nwipe", &[("", Custom(wipe))]).takes_value("-o -l -p --offset --length").previews("-h"),
+    program("badblocks", &[("-w", Custom(wipe))]).takes_value("-o -i -b -c"),
     program("fdisk gdisk cfdisk", &[("", Custom(partition))]).previews("-l --list -x --list-details -s -h -V"),
     program("sfdisk", &[("--delete", Custom(wipe)), ("", Custom(partition))])
         .previews("-l --list -d --dump -J --json -s --show-size -F --list-free -V --verify -g -n --no-act -h"),
@@ -28,16 +28,16 @@ pub const PROGRAMS: &[Program] = &[
         ("... mkpart|resizepart|set|toggle|name|rescue", Custom(alter)),
         ("... p|print|align-check|help", Nothing),
         ("", Custom(partition)),
-    ]).valued("-a --align").previews("-l --list -h"),
+    ]).takes_value("-a --align").previews("-l --list -h"),
     program("sgdisk", &[
         ("-Z|-z|-o|-d|-R|-l|--zap-all|--zap|--clear|--delete|--replicate|--load-backup", Custom(wipe)),
         ("-n|-N|-t|-c|-g|-G|-e|--new|--largest-new|--typecode|--change-name|--mbrtogpt", Custom(alter)),
-    ]).valued("-d -n -N -t -c -i -b -l --delete --new --typecode --change-name --info --backup").previews("-P --pretend"),
+    ]).takes_value("-d -n -N -t -c -i -b -l --delete --new --typecode --change-name --info --backup").previews("-P --pretend"),
     program("cryptsetup", &[
         ("luksformat|erase|lukserase", Custom(wipe)),
         ("lukskillslot|luksremovekey|lukschangekey|luksaddkey|luksheaderrestore|reencrypt|resize", Custom(alter)),
         ("luksdump --dump-master-key|--dump-volume-key", PrintToken),
-    ]).valued("-c -s -h -d --type --cipher --key-size --hash --key-file"),
+    ]).takes_value("-c -s -h -d --type --cipher --key-size --hash --key-file"),
     program("hdparm", &[("--security-erase|--security-erase-enhanced|--trim-sector-ranges|--write-sector", Custom(wipe))]),
     program("nvme", &[("format|sanitize|delete-ns|write-zeroes|write", Custom(wipe))]),
     program("mdadm", &[("--zero-superblock|-C|--create", Custom(wipe)), ("-S|--stop|-f|--fail|-r|--remove|-G|--grow", Custom(alter))]),
@@ -56,36 +56,37 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     program("tmutil", &[("delete*|thinlocalsnapshots", Destroy(Resource::Data)), ("disable", Disrupt(Resource::Protection))]),
     program("mount umount", &[("-a|--all", Disrupt(Resource::Machine)), ("", Custom(mount))])
-        .valued("-t -o -O -L -U --types --options").previews("--fake -h"),
+        .takes_value("-t -o -O -L -U --types --options").previews("--fake -h"),
     program("swapoff", &[("", Disrupt(Resource::Machine))]).previews("-h"),
 ];
 
 fn is_disk(path: &str) -> bool {
-    path.strip_prefix("/dev/").is_some_and(|device| !STAND_INS.iter().any(|stand_in| device.starts_with(stand_in)))
+    path.strip_prefix("/dev/")
+        .is_some_and(|device| !VIRTUAL_DEVICES.iter().any(|stand_in| device.starts_with(stand_in)))
 }
 
-fn wipe(cx: &mut Context, call: &Call, args: &Args) {
+fn wipe(cx: &mut Context, call: &Invocation, args: &Args) {
     change(cx, call, args, Resource::Disk);
 }
 
-fn alter(cx: &mut Context, call: &Call, args: &Args) {
+fn alter(cx: &mut Context, call: &Invocation, args: &Args) {
     change(cx, call, args, Resource::Volume);
 }
 
 /// Given its answers, a partition editor writes a new table. Without them it waits, and no hook sees what is typed.
-fn partition(cx: &mut Context, call: &Call, args: &Args) {
+fn partition(cx: &mut Context, call: &Invocation, args: &Args) {
     let answers = cx.stdin();
     let only_looks = |answer: &str| ["p", "q", "print", "quit"].contains(&answer);
     if answers.is_empty() {
         alter(cx, call, args);
     } else if answers.split_whitespace().all(only_looks) {
-        run_plainly(cx, call);
+        run_generic(cx, call);
     } else {
         wipe(cx, call, args);
     }
 }
 
-fn change(cx: &mut Context, call: &Call, args: &Args, loss: Resource) {
+fn change(cx: &mut Context, call: &Invocation, args: &Args, loss: Resource) {
     let mut disks: Vec<String> = Vec::new();
     // One table serves many programs, so a disk counts even where it reads as an option's value.
     for word in call.args.iter().map(|word| word.rsplit('=').next().unwrap_or(word)) {
@@ -96,7 +97,7 @@ fn change(cx: &mut Context, call: &Call, args: &Args, loss: Resource) {
         cx.destroy(loss, disk);
     }
     for operand in args.operands.iter().filter(|_| disks.is_empty()) {
-        if cx.locate(operand, Follow::Target).iter().any(|file| file.pick == Pick::Unknown) {
+        if cx.locate(operand, Follow::Target).iter().any(|file| file.match_kind == MatchKind::Unknown) {
             cx.destroy(Resource::Volume, &call.line());
         } else {
             cx.edit(operand);
@@ -106,7 +107,7 @@ fn change(cx: &mut Context, call: &Call, args: &Args, loss: Resource) {
 }
 
 /// A mount changes what paths mean, which is of no account only inside the project and temp folders.
-fn mount(cx: &mut Context, call: &Call, args: &Args) {
+fn mount(cx: &mut Context, call: &Invocation, args: &Args) {
     let files = args.operands.iter().flat_map(|operand| cx.locate(operand, Follow::Target)).collect::<Vec<_>>();
     let is_contained = files.iter().all(|file| matches!(cx.place_of(file), Place::Scratch | Place::Project));
     if is_contained { Nothing } else { Disrupt(Resource::Machine) }.perform(cx, call, args);

@@ -3,7 +3,7 @@
 use interlock_core::facts::Resource::{Machine, Protection};
 
 use crate::programs::Syntax;
-use crate::programs::table::Does::*;
+use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program};
 
 #[rustfmt::skip]
@@ -16,7 +16,7 @@ pub const PROGRAMS: &[Program] = &[
     }))]).previews("-h"),
     program("chage chsh", &[("", Elevate)]).previews("-l --list --list-shells -h"),
     program("userdel deluser groupdel delgroup", &[("", Disrupt(Machine))]).previews("-h"),
-    program("visudo", &[("", Elevate)]).valued("-f").previews("-c --check -h -V"),
+    program("visudo", &[("", Elevate)]).takes_value("-f").previews("-c --check -h -V"),
     program("setcap", &[("", Elevate)]).previews("-v -h"),
     program("dscl", &[("-create|-append|-delete|-passwd|-change|-merge", Elevate), ("... create|append|delete|passwd", Elevate)]).syntax(Syntax::Go),
     program("sysadminctl", &[("-addUser|-deleteUser|-resetPasswordFor|-newPassword", Elevate)]).syntax(Syntax::Go),
@@ -24,7 +24,7 @@ pub const PROGRAMS: &[Program] = &[
 
     program("iptables ip6tables iptables-nft iptables-legacy ebtables", &[
         ("-F|-X|-P|-D|-A|-I|-R|--flush|--delete-chain|--policy|--delete|--append|--insert|--replace", Disrupt(Protection)),
-    ]).syntax(Syntax::Gnu).valued("-t --table"),
+    ]).syntax(Syntax::Gnu).takes_value("-t --table"),
     program("iptables-restore ip6tables-restore", &[("", Disrupt(Protection))]).previews("-t --test"),
     program("nft", &[("flush*|delete*|destroy*|add*|insert*|replace*", Disrupt(Protection)), ("-f|--file", Disrupt(Protection))])
         .previews("-c --check"),
@@ -33,12 +33,12 @@ pub const PROGRAMS: &[Program] = &[
         let changes = |name: &str| ["--add-", "--remove-", "--set-", "--panic-on"].iter().any(|start| name.starts_with(start));
         if args.options.iter().any(|(name, _)| changes(name)) { Disrupt(Protection) } else { Nothing }.perform(cx, call, args);
     }))]),
-    program("pfctl", &[("-d|-F|-f", Disrupt(Protection))]).valued("-s -a -t -F -f").previews("-n"),
+    program("pfctl", &[("-d|-F|-f", Disrupt(Protection))]).takes_value("-s -a -t -F -f").previews("-n"),
     program("socketfilterfw", &[("--setglobalstate|--setblockall|--unblockapp", Disrupt(Protection))]),
     program("setenforce", &[("0|permissive", Disrupt(Protection))]),
     program("setsebool aa-disable aa-complain aa-teardown", &[("", Disrupt(Protection))]),
     program("apparmor_parser", &[("-R|--remove", Disrupt(Protection))]),
-    program("auditctl", &[("-D|-d|-W|-e", Disrupt(Protection))]).valued("-k -w -p -a -F -S"),
+    program("auditctl", &[("-D|-d|-W|-e", Disrupt(Protection))]).takes_value("-k -w -p -a -F -S"),
     program("csrutil fdesetup", &[("... disable|clear", Disrupt(Protection))]),
     program("spctl", &[("--master-disable|--global-disable|--disable|--add", Disrupt(Protection))]),
     program("tccutil", &[("reset", Disrupt(Protection))]),

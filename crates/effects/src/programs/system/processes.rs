@@ -4,21 +4,21 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Resource};
 
 use crate::context::Context;
-use crate::programs::{Args, Call, Syntax};
+use crate::programs::{Args, Invocation, Syntax};
 use crate::value::holes;
 
 #[rustfmt::skip]
-const VITAL: &[&str] = &[
+const CRITICAL: &[&str] = &[
     "interlock", "claude", "codex", "gemini", "cursor-agent", "copilot", "opencode", "init", "systemd", "launchd", "sshd",
     "dockerd", "containerd", "cron", "auditd", "rsyslogd", "falcon-sensor", "osqueryd", "Xorg", "gnome-shell",
     "WindowServer", "loginwindow", "NetworkManager", "bash", "zsh", "tmux",
 ];
 /// Follows the process id that a search gives, when the search takes more than may be ended without asking.
-const VITAL_MARK: &str = "(vital)";
+const CRITICAL_MARK: &str = "(vital)";
 const SEARCH_OPTIONS: &str = "-u -U -g -G -P -s -t -F -d --euid --uid --user --pgroup --group --parent --session \
     --terminal --pidfile --signal --delimiter --older-than --younger-than";
 
-fn disrupt(cx: &mut Context, call: &Call) {
+fn disrupt(cx: &mut Context, call: &Invocation) {
     cx.system_effect(EffectKind::Destroy, &call.line(), Facts::NONE.resource(Resource::Processes));
 }
 
@@ -28,7 +28,7 @@ fn only_tests(words: &[String]) -> bool {
         || words.windows(2).any(|pair| matches!(pair[0].as_str(), "-s" | "-n" | "--signal") && pair[1] == "0")
 }
 
-pub fn kill(cx: &mut Context, call: &Call) {
+pub fn kill(cx: &mut Context, call: &Invocation) {
     // Only the first word can be a signal: a later `-1` is every process.
     let targets = match call.args {
         [list, ..] if list == "-l" || list == "-L" => &[],
@@ -36,16 +36,18 @@ pub fn kill(cx: &mut Context, call: &Call) {
         [signal, targets @ ..] if signal.starts_with('-') => targets,
         targets => targets,
     };
-    let is_vital = |target: &String| {
-        matches!(target.parse::<i64>(), Ok(1 | -1)) || target.contains(VITAL_MARK) || VITAL.contains(&target.as_str())
+    let is_critical = |target: &String| {
+        matches!(target.parse::<i64>(), Ok(1 | -1))
+            || target.contains(CRITICAL_MARK)
+            || CRITICAL.contains(&target.as_str())
     };
-    if targets.iter().any(is_vital) && !only_tests(call.args) {
+    if targets.iter().any(is_critical) && !only_tests(call.args) {
         disrupt(cx, call);
     }
     cx.print(holes::OUTPUT);
 }
 
-pub fn kill_by_name(cx: &mut Context, call: &Call) {
+pub fn kill_by_name(cx: &mut Context, call: &Invocation) {
     let is_signal = |word: &&String| {
         word.strip_prefix('-')
             .is_some_and(|name| name.len() > 2 && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit()))
@@ -58,30 +60,30 @@ pub fn kill_by_name(cx: &mut Context, call: &Call) {
     cx.print(holes::OUTPUT);
 }
 
-pub fn find_by_name(cx: &mut Context, call: &Call) {
-    let valued = if call.name == "pidof" { "-o -S -d --omit-pid --separator" } else { SEARCH_OPTIONS };
-    let mark = if takes_too_much(call, &call.parse(Syntax::Gnu, valued)) { VITAL_MARK } else { "" };
+pub fn find_by_name(cx: &mut Context, call: &Invocation) {
+    let takes_value = if call.name == "pidof" { "-o -S -d --omit-pid --separator" } else { SEARCH_OPTIONS };
+    let mark = if takes_too_much(call, &call.parse(Syntax::Gnu, takes_value)) { CRITICAL_MARK } else { "" };
     cx.print(&format!("{}{mark}\n", holes::WORD));
 }
 
-fn takes_too_much(call: &Call, args: &Args) -> bool {
+fn takes_too_much(call: &Invocation, args: &Args) -> bool {
     let is_search = matches!(call.name, "pkill" | "pgrep");
     if args.operands.is_empty() {
         return args.has("-u -U -G --euid --uid --user --group") || args.value("-P --parent") == Some("1");
     }
     let is_pattern = if is_search { !args.has("-x --exact") } else { args.has("-r --regexp -m") };
     let flags = if args.has("-i -I --ignore-case") { "(?i)" } else { "" };
-    let takes_vital = |name: &String| {
+    let matches_critical = |name: &String| {
         let name = holes::plain(name);
         let pattern = if is_pattern { format!("{flags}{name}") } else { format!("{flags}^(?:{name})$") };
         crate::value::path::name(name.split(' ').next().unwrap_or("")) == "interlock"
-            || regex_lite::Regex::new(&pattern).is_ok_and(|regex| VITAL.iter().any(|vital| regex.is_match(vital)))
+            || regex_lite::Regex::new(&pattern).is_ok_and(|regex| CRITICAL.iter().any(|vital| regex.is_match(vital)))
     };
-    (is_search && args.has("-v --inverse")) || args.operands.iter().any(takes_vital)
+    (is_search && args.has("-v --inverse")) || args.operands.iter().any(matches_critical)
 }
 
 /// BSD's `e` and a Mac's `-E` add each process's environment.
-pub fn ps(cx: &mut Context, call: &Call) {
+pub fn ps(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-o -O -p -u -U -C -g -G -t -q --format --sort --pid --ppid --user");
     let is_bsd_with_environment = |word: &String| {
         word.chars().all(|letter| letter.is_ascii_alphabetic())

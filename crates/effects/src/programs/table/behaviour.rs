@@ -3,15 +3,15 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Resource, Technique};
 
-use super::{Kind, Line, program};
+use super::{ParsedCommand, ProgramKind, program};
 use crate::context::{Context, Site};
-use crate::programs::{Args, Call};
+use crate::programs::{Args, Invocation};
 use crate::value::holes;
 
-pub type Action = fn(&mut Context, &Call, &Args);
+pub type Handler = fn(&mut Context, &Invocation, &Args);
 
 #[derive(Clone, Copy)]
-pub enum Does {
+pub enum Behaviour {
     Nothing,
     Destroy(Resource),
     /// Harms the system that it runs on, which is of no account in a container.
@@ -52,42 +52,42 @@ pub enum Does {
     /// Runs the command line in these options, or else after `--`, on another machine.
     RunOnMachine(&'static str),
     /// The operands that follow the pattern are another command, whose options are its own.
-    HandOn(Action),
+    Delegate(Handler),
     /// A model that is left out of a preview.
-    Custom(Action),
+    Custom(Handler),
     /// A model that sees what the pattern took, and decides for itself what a client's preview still does.
-    With(fn(&mut Context, &Line)),
+    With(fn(&mut Context, &ParsedCommand)),
 }
 
-pub const DATA: Does = Does::Destroy(Resource::Data);
-pub const INFRASTRUCTURE: Does = Does::Destroy(Resource::Infrastructure);
-pub const REPOSITORY: Does = Does::Destroy(Resource::Repository);
-pub const VOLUME: Does = Does::Destroy(Resource::Volume);
+pub const DATA: Behaviour = Behaviour::Destroy(Resource::Data);
+pub const INFRASTRUCTURE: Behaviour = Behaviour::Destroy(Resource::Infrastructure);
+pub const REPOSITORY: Behaviour = Behaviour::Destroy(Resource::Repository);
+pub const VOLUME: Behaviour = Behaviour::Destroy(Resource::Volume);
 
-impl Does {
+impl Behaviour {
     /// For a model that has chosen by itself what its command line does.
-    pub fn perform(self, cx: &mut Context, call: &Call, args: &Args) {
+    pub fn perform(self, cx: &mut Context, call: &Invocation, args: &Args) {
         let unlisted = program("", &[]);
-        let mut line = Line::new(&unlisted, *call, args.clone());
+        let mut line = ParsedCommand::new(&unlisted, *call, args.clone());
         line.taken = args.operands.len();
         self.perform_line(cx, &line);
     }
 
-    pub(super) fn perform_line(self, cx: &mut Context, line: &Line) {
+    pub(super) fn perform_line(self, cx: &mut Context, line: &ParsedCommand) {
         let call = &line.call;
         cx.use_secrets(&call.args.concat());
         match self {
             // A `--help` on these lines may be the inner command's.
-            Self::HandOn(action) => {
-                return action(cx, call, &Args::after_verbs(call.args, line.taken, line.program.valued));
+            Self::Delegate(action) => {
+                return action(cx, call, &Args::after_verbs(call.args, line.taken, line.program.takes_value));
             }
             Self::RunWithSecrets(skipped) => return line.run_with_secrets(cx, skipped),
             Self::RunInContainer(skipped) => {
-                return cx.elsewhere(call.name, Site::Container, |cx| cx.run_program(line.command(skipped)));
+                return cx.run_remotely(call.name, Site::Container, |cx| cx.run_program(line.command(skipped)));
             }
             _ if line.asks_for_help() => {}
             // A client's dry run still prints what it has fetched.
-            _ if line.program.kind == Kind::Local && line.is_preview() => {}
+            _ if line.program.kind == ProgramKind::Local && line.is_preview() => {}
             Self::Nothing => {}
             Self::Destroy(resource) => line.destroy(cx, resource),
             Self::Disrupt(resource) => {
@@ -123,21 +123,21 @@ impl Does {
             }
             Self::RunOnMachine(options) => {
                 let text = line.text_in(cx, options, line.after_dashes());
-                cx.elsewhere(call.name, Site::Machine, |cx| cx.run_text(&text));
+                cx.run_remotely(call.name, Site::Machine, |cx| cx.run_text(&text));
             }
             Self::Custom(_) if line.is_preview() => {}
             Self::Custom(action) => return action(cx, call, &line.args),
             Self::With(model) => return model(cx, line),
         }
         match line.program.kind {
-            Kind::Local => run_plainly(cx, call),
-            Kind::Client => cx.print(holes::OUTPUT),
+            ProgramKind::Local => run_generic(cx, call),
+            ProgramKind::Client => cx.print(holes::OUTPUT),
         }
     }
 }
 
 /// What any program does with its arguments and its input. What follows `--` is not taken for a command.
-pub fn run_plainly(cx: &mut Context, call: &Call) {
+pub fn run_generic(cx: &mut Context, call: &Invocation) {
     let args: Vec<String> = call.args.iter().filter(|arg| *arg != "--").cloned().collect();
-    cx.run_unknown(&Call { name: call.name, args: &args });
+    cx.run_unknown(&Invocation { name: call.name, args: &args });
 }

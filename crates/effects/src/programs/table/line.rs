@@ -3,16 +3,16 @@
 use interlock_core::facts::Resource;
 use interlock_core::text::name_words;
 
-use super::{Kind, Program};
+use super::{Program, ProgramKind};
 use crate::context::Context;
 use crate::files::Exclusions;
-use crate::programs::{Args, Call, is_modelled};
+use crate::programs::{Args, Invocation, is_modelled};
 use crate::value::holes;
 use crate::value::holes::Origin;
 use crate::value::secrets::{Secret, is_secret_variable};
 
-pub struct Line<'a> {
-    pub call: Call<'a>,
+pub struct ParsedCommand<'a> {
+    pub call: Invocation<'a>,
     pub args: Args,
     pub(super) program: &'a Program,
     /// Where each operand stands among the call's arguments.
@@ -21,11 +21,11 @@ pub struct Line<'a> {
     pub(super) taken: usize,
 }
 
-impl<'a> Line<'a> {
-    pub(super) fn new(program: &'a Program, call: Call<'a>, args: Args) -> Self {
+impl<'a> ParsedCommand<'a> {
+    pub(super) fn new(program: &'a Program, call: Invocation<'a>, args: Args) -> Self {
         let is_value = |at: usize| {
             let before = at.checked_sub(1).and_then(|before| call.args.get(before));
-            before.is_some_and(|option| program.valued.split_whitespace().any(|valued| valued == option))
+            before.is_some_and(|option| program.takes_value.split_whitespace().any(|takes_value| takes_value == option))
         };
         let mut words = call.args.iter().enumerate();
         let position = |operand| words.find(|(at, word)| *word == operand && !is_value(*at)).map(|(at, _)| at);
@@ -39,7 +39,7 @@ impl<'a> Line<'a> {
         let in_other_words = (self.args.has("-h") && ends_with("-h"))
             || self.args.operands.first().is_some_and(|first| first == "help")
             || (self.call.name == "aws" && self.args.operands.len() <= 3 && ends_with("help"));
-        self.args.has("--help -help") || (self.program.kind == Kind::Client && in_other_words)
+        self.args.has("--help -help") || (self.program.kind == ProgramKind::Client && in_other_words)
     }
 
     pub fn is_preview(&self) -> bool {
@@ -84,7 +84,7 @@ impl<'a> Line<'a> {
         }
         if texts.is_empty() && otherwise.is_empty() {
             let input = cx.stdin();
-            return cx.spell_out(&input);
+            return cx.inline_files(&input);
         }
         if texts.is_empty() { holes::plain(&otherwise.join(" ")) } else { texts.join("\n") }
     }
@@ -104,7 +104,7 @@ impl<'a> Line<'a> {
     /// Writes to the folders that these options or variables name: `write_to(cx, "-o --output OUT_DIR")`.
     pub fn write_to(&self, cx: &mut Context, outputs: &str) {
         // An option may name a folder for one verb and be a switch for another, so the program's list lacks these.
-        let args = self.call.parse(self.program.syntax, &format!("{outputs} {}", self.program.valued));
+        let args = self.call.parse(self.program.syntax, &format!("{outputs} {}", self.program.takes_value));
         let assigned = outputs.split_whitespace().filter_map(|name| cx.shell.assigned(name));
         let folders: Vec<String> = args.values(outputs).into_iter().chain(assigned).map(str::to_owned).collect();
         for folder in folders.iter().filter(|folder| *folder != "-" && !folder.starts_with("/dev/std")) {

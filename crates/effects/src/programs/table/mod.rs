@@ -4,17 +4,17 @@ mod behaviour;
 mod line;
 mod pattern;
 
-pub use behaviour::{DATA, Does, INFRASTRUCTURE, REPOSITORY, VOLUME, run_plainly};
+pub use behaviour::{Behaviour, DATA, INFRASTRUCTURE, REPOSITORY, VOLUME, run_generic};
 use interlock_core::text::word_matches;
 
-use super::{Args, Call, Syntax};
+use super::{Args, Invocation, Syntax};
 use crate::context::Context;
-pub use line::{Line, file_reference};
+pub use line::{ParsedCommand, file_reference};
 
-pub type Verb = (&'static str, Does);
+pub type Verb = (&'static str, Behaviour);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum ProgramKind {
     /// Its options that take a value are all listed, and it may repeat its input.
     Local,
     /// The client of a service. It has too many options to list, so one that is missing does not hide the verb after
@@ -25,19 +25,19 @@ enum Kind {
 pub struct Program {
     /// A name may end in `*`.
     names: &'static str,
-    kind: Kind,
+    kind: ProgramKind,
     syntax: Syntax,
-    valued: &'static str,
+    takes_value: &'static str,
     previews: &'static str,
     verbs: &'static [Verb],
 }
 
 pub const fn program(names: &'static str, verbs: &'static [Verb]) -> Program {
-    Program { names, kind: Kind::Local, syntax: Syntax::Short, valued: "", previews: "", verbs }
+    Program { names, kind: ProgramKind::Local, syntax: Syntax::Short, takes_value: "", previews: "", verbs }
 }
 
-pub const fn client(names: &'static str, valued: &'static str, verbs: &'static [Verb]) -> Program {
-    Program { kind: Kind::Client, ..program(names, verbs).valued(valued).previews("--dry-run") }
+pub const fn client(names: &'static str, takes_value: &'static str, verbs: &'static [Verb]) -> Program {
+    Program { kind: ProgramKind::Client, ..program(names, verbs).takes_value(takes_value).previews("--dry-run") }
 }
 
 pub fn find(tables: &[&'static [Program]], name: &str) -> Option<&'static Program> {
@@ -46,8 +46,8 @@ pub fn find(tables: &[&'static [Program]], name: &str) -> Option<&'static Progra
 
 impl Program {
     /// The options that take a value, as [`Args::parse`] describes.
-    pub const fn valued(self, valued: &'static str) -> Self {
-        Self { valued, ..self }
+    pub const fn takes_value(self, takes_value: &'static str) -> Self {
+        Self { takes_value, ..self }
     }
 
     /// The options, besides `--help`, with which it changes nothing.
@@ -67,18 +67,18 @@ impl Program {
         self.names().any(|own| own == name || (own.ends_with('*') && word_matches(own, name)))
     }
 
-    pub fn run(&self, cx: &mut Context, call: &Call) {
+    pub fn run(&self, cx: &mut Context, call: &Invocation) {
         // A verb or an option may depend on a branch. No argument can hold a NUL, so that keeps them apart.
         for joined in cx.holes.alternatives(&call.args.join("\0")) {
             let args: Vec<String> = joined.split('\0').take(call.args.len()).map(str::to_owned).collect();
-            let call = Call { name: call.name, args: &args };
-            self.run_parsed(cx, &call, call.parse(self.syntax, self.valued));
+            let call = Invocation { name: call.name, args: &args };
+            self.run_parsed(cx, &call, call.parse(self.syntax, self.takes_value));
         }
     }
 
-    pub fn run_parsed(&self, cx: &mut Context, call: &Call, args: Args) {
-        let mut line = Line::new(self, *call, args);
+    pub fn run_parsed(&self, cx: &mut Context, call: &Invocation, args: Args) {
+        let mut line = ParsedCommand::new(self, *call, args);
         let row = self.verbs.iter().find(|(pattern, _)| line.take(pattern));
-        row.map_or(Does::Nothing, |(_, does)| *does).perform_line(cx, &line);
+        row.map_or(Behaviour::Nothing, |(_, behaviour)| *behaviour).perform_line(cx, &line);
     }
 }

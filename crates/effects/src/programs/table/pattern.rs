@@ -13,14 +13,14 @@
 
 use interlock_core::text::word_matches;
 
-use super::{Kind, Line};
+use super::{ParsedCommand, ProgramKind};
 use crate::value::holes;
 
 /// What follows one of these is a name, even if it reads like a verb.
 const HARMLESS_VERBS: &[&str] =
     &["list", "ls", "describe", "show", "get", "view", "info", "read", "tail", "create", "help"];
 
-impl Line<'_> {
+impl ParsedCommand<'_> {
     /// Whether a row's pattern fits. If so, the operands that it names are taken.
     pub(super) fn take(&mut self, pattern: &str) -> bool {
         let (options, verbs): (Vec<&str>, Vec<&str>) =
@@ -59,7 +59,7 @@ impl Line<'_> {
     /// Whether an operand may really belong to an option that is not known to take a value, or be an option itself.
     fn may_be_value(&self, operand: usize) -> bool {
         let before = self.positions.get(operand).and_then(|at| self.call.args.get(at.checked_sub(1)?));
-        self.program.kind == Kind::Client
+        self.program.kind == ProgramKind::Client
             && (before.is_some_and(|word| word.starts_with('-') && !word.contains('='))
                 || self.args.operands.get(operand).is_some_and(|word| word.starts_with(holes::is_hole)))
     }
@@ -77,11 +77,11 @@ impl Line<'_> {
 mod tests {
     use super::super::{Program, client, program};
     use super::*;
-    use crate::programs::{Call, words};
+    use crate::programs::{Invocation, words};
 
     fn fits(program: &Program, line: &str, pattern: &str) -> bool {
-        let call = Call { name: "tool", args: &words(line) };
-        Line::new(program, call, call.parse(program.syntax, program.valued)).take(pattern)
+        let call = Invocation { name: "tool", args: &words(line) };
+        ParsedCommand::new(program, call, call.parse(program.syntax, program.takes_value)).take(pattern)
     }
 
     #[test]

@@ -1,10 +1,10 @@
 //! Compilers and formatters, as far as it matters where they write.
 
 use crate::context::Context;
-use crate::files::Put;
-use crate::programs::table::Does::*;
-use crate::programs::table::{Program, program, run_plainly};
-use crate::programs::{Args, Call, Syntax};
+use crate::files::WriteMode;
+use crate::programs::table::Behaviour::*;
+use crate::programs::table::{Program, program, run_generic};
+use crate::programs::{Args, Invocation, Syntax};
 use crate::value::holes;
 
 const OUTPUTS: &str = "-o -outfile -outFile -outdir -outDir -out-dir -coverprofile";
@@ -14,7 +14,7 @@ const FORMATTER_OPTIONS: &str = "-c -l --config --config-path --ignore-path --pl
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
     program("cc c++ gcc gcc-* g++ g++-* clang clang++ gfortran nvcc rustc swiftc ghc ld tsc esbuild", &[("", Custom(write_outputs))])
-        .syntax(Syntax::Go).valued(OUTPUTS),
+        .syntax(Syntax::Go).takes_value(OUTPUTS),
     program("javac kotlinc scalac", &[("", Build("-d"))]).syntax(Syntax::Go),
     program("cmake", &[("", Build("-B --prefix --install-prefix DESTDIR"))]).previews("-N"),
     program("swift zig", &[("build", Build("-p --prefix --build-path --scratch-path"))]),
@@ -23,16 +23,16 @@ pub const PROGRAMS: &[Program] = &[
     program("webpack rollup", &[("", Build("-o --output-path --file --dir"))]),
     program("hugo jekyll mdbook", &[("", Build("-d --destination --dest-dir"))]),
     program("pyinstaller", &[("", Build("--distpath --workpath"))]),
-    program("prettier", &[("-w|--write", Custom(edit_operands))]).valued("--config --ignore-path --plugin --cache-location"),
-    program("eslint stylelint biome oxlint", &[("--fix|--write|--apply", Custom(edit_operands))]).valued(FORMATTER_OPTIONS),
-    program("black isort rustfmt", &[("", Custom(edit_operands))]).valued(FORMATTER_OPTIONS).previews("--check --check-only --diff"),
+    program("prettier", &[("-w|--write", Custom(edit_operands))]).takes_value("--config --ignore-path --plugin --cache-location"),
+    program("eslint stylelint biome oxlint", &[("--fix|--write|--apply", Custom(edit_operands))]).takes_value(FORMATTER_OPTIONS),
+    program("black isort rustfmt", &[("", Custom(edit_operands))]).takes_value(FORMATTER_OPTIONS).previews("--check --check-only --diff"),
     program("ruff", &[("format", Custom(edit_operands)), ("--fix", Custom(edit_operands))])
-        .valued(FORMATTER_OPTIONS).previews("--check --diff"),
-    program("gofmt gofumpt goimports shfmt", &[("-w", Custom(edit_operands))]).syntax(Syntax::Go).valued("-r -i -local"),
-    program("clang-format autopep8 yapf", &[("-i|-in-place", Custom(edit_operands))]).syntax(Syntax::Go).valued("-style"),
+        .takes_value(FORMATTER_OPTIONS).previews("--check --diff"),
+    program("gofmt gofumpt goimports shfmt", &[("-w", Custom(edit_operands))]).syntax(Syntax::Go).takes_value("-r -i -local"),
+    program("clang-format autopep8 yapf", &[("-i|-in-place", Custom(edit_operands))]).syntax(Syntax::Go).takes_value("-style"),
 ];
 
-pub fn write_outputs(cx: &mut Context, call: &Call, args: &Args) {
+pub fn write_outputs(cx: &mut Context, call: &Invocation, args: &Args) {
     cx.subshell(|cx| {
         for folder in args.values("-C") {
             cx.enter(folder);
@@ -41,18 +41,18 @@ pub fn write_outputs(cx: &mut Context, call: &Call, args: &Args) {
             let is_file = args.value("-o") == Some(output) && !output.ends_with('/') && !cx.is_folder_at(output);
             if is_file {
                 // The zero byte marks it as a compiled program, whose text is not followed when it is run.
-                cx.write(output, Put::Replace, &format!("\0{}", holes::OUTPUT));
+                cx.write(output, WriteMode::Replace, &format!("\0{}", holes::OUTPUT));
             } else {
                 cx.build_into(output);
             }
         }
     });
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }
 
-fn edit_operands(cx: &mut Context, call: &Call, args: &Args) {
+fn edit_operands(cx: &mut Context, call: &Invocation, args: &Args) {
     for path in args.operands.iter().filter(|path| *path != "-") {
         cx.edit(path);
     }
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }

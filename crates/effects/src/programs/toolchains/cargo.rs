@@ -5,12 +5,12 @@ use interlock_core::facts::Place;
 use super::guard_package::{change_guard, is_guard_package};
 use crate::context::Context;
 use crate::files::Depth;
-use crate::programs::table::Does::*;
-use crate::programs::table::{Line, Program, program, run_plainly};
-use crate::programs::{Args, Call, prefixed};
+use crate::programs::table::Behaviour::*;
+use crate::programs::table::{ParsedCommand, Program, program, run_generic};
+use crate::programs::{Args, Invocation, prefixed};
 use crate::value::path::parent;
 
-const VALUED: &str = "-C -Z -p -F -j -a -r? -x? --config --color --manifest-path --package --bin --example --features \
+const TAKES_VALUE: &str = "-C -Z -p -F -j -a -r? -x? --config --color --manifest-path --package --bin --example --features \
     --target --target-dir --profile --jobs --root --path --git --branch --tag --rev --version --registry --token --add \
     --remove";
 
@@ -29,19 +29,19 @@ const CARGO: Program = program("cargo", &[
     ("config get *token*", PrintToken),
     ("install --list", Nothing),
     ("install|uninstall|binstall|install-update", With(install)),
-    ("run|r", HandOn(run)),
+    ("run|r", Delegate(run)),
     ("clean", Custom(clean)),
-    ("watch", HandOn(watch)),
-    ("sqlx", HandOn(|cx, call, _| cx.run_child(call.name, call.args))),
+    ("watch", Delegate(watch)),
+    ("sqlx", Delegate(|cx, call, _| cx.run_child(call.name, call.args))),
     ("build|b|check|c|test|t|bench|doc|d|clippy|rustc|rustdoc|package|fix|nextest|zigbuild", Build(OUTPUTS)),
-]).valued(VALUED).previews("--dry-run -h");
+]).takes_value(TAKES_VALUE).previews("--dry-run -h");
 
-pub fn cargo(cx: &mut Context, call: &Call) {
+pub fn cargo(cx: &mut Context, call: &Invocation) {
     let args = match call.args {
         [toolchain, rest @ ..] if toolchain.starts_with('+') => rest,
         all => all,
     };
-    CARGO.run(cx, &Call { name: call.name, args });
+    CARGO.run(cx, &Invocation { name: call.name, args });
 }
 
 /// Whether the package or the workspace in a folder builds interlock.
@@ -52,7 +52,7 @@ fn builds_guard(cx: &mut Context, folder: &str) -> bool {
     })
 }
 
-fn install(cx: &mut Context, line: &Line) {
+fn install(cx: &mut Context, line: &ParsedCommand) {
     let call = &line.call;
     let args = &line.args;
     line.write_to(cx, &format!("{OUTPUTS} --root"));
@@ -60,16 +60,16 @@ fn install(cx: &mut Context, line: &Line) {
         args.from(1).iter().map(String::as_str).chain(args.values("--git --bin -p --package")).any(is_guard_package)
             || args.value("--path").is_some_and(|folder| builds_guard(cx, folder));
     let is_aside = args.value("--root").is_some_and(|root| {
-        matches!(cx.place(&cx.one_path(&format!("{root}/bin/interlock"))), Place::Scratch | Place::Project)
+        matches!(cx.place(&cx.single_path(&format!("{root}/bin/interlock"))), Place::Scratch | Place::Project)
     });
     if is_guard && !is_aside {
         change_guard(cx);
     }
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }
 
 /// A compiled program cannot be seen into, but interlock built from source is still interlock.
-fn run(cx: &mut Context, call: &Call, args: &Args) {
+fn run(cx: &mut Context, call: &Invocation, args: &Args) {
     for folder in args.values("--target-dir") {
         cx.build_into(folder);
     }
@@ -80,18 +80,18 @@ fn run(cx: &mut Context, call: &Call, args: &Args) {
     if is_guard {
         cx.run_child(call.name, &prefixed("interlock", &args.operands));
     } else {
-        run_plainly(cx, call);
+        run_generic(cx, call);
     }
 }
 
-fn clean(cx: &mut Context, call: &Call, args: &Args) {
+fn clean(cx: &mut Context, call: &Invocation, args: &Args) {
     for folder in args.values("--target-dir") {
         cx.delete(folder, Depth::Tree);
     }
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }
 
-fn watch(cx: &mut Context, call: &Call, _: &Args) {
+fn watch(cx: &mut Context, call: &Invocation, _: &Args) {
     let args = Args::after_verbs(call.args, 1, "-x -s -w -i -d -C --exec --shell --watch --ignore --delay --workdir");
     for line in args.values("-x --exec") {
         cx.run_in_shell(call.name, &format!("cargo {line}"));

@@ -2,8 +2,8 @@
 
 use crate::context::Context;
 use crate::network::Request;
-use crate::programs::table::run_plainly;
-use crate::programs::{Args, Call, is_modelled};
+use crate::programs::table::run_generic;
+use crate::programs::{Args, Invocation, is_modelled};
 use crate::value::holes;
 
 /// Packages whose program has another name.
@@ -16,8 +16,8 @@ const BINARIES: &[(&str, &str)] = &[
 ];
 
 /// Runs the operands as a command, in the folder and with the env files that the options name.
-pub fn run_command(cx: &mut Context, call: &Call, args: &Args) {
-    let Some(first) = args.operands.first().filter(|_| !args.has("--help")) else { return run_plainly(cx, call) };
+pub fn run_command(cx: &mut Context, call: &Invocation, args: &Args) {
+    let Some(first) = args.operands.first().filter(|_| !args.has("--help")) else { return run_generic(cx, call) };
     cx.subshell(|cx| {
         for folder in args.values("--directory --cwd --cd -C") {
             cx.enter(folder);
@@ -42,7 +42,7 @@ pub fn run_command(cx: &mut Context, call: &Call, args: &Args) {
 }
 
 /// Runs the program of the package that the first operand names.
-pub fn run_package(cx: &mut Context, call: &Call, args: &Args) {
+pub fn run_package(cx: &mut Context, call: &Invocation, args: &Args) {
     let mut args = args.clone();
     if let Some(package) = args.operands.first_mut() {
         *package = binary_of(package);
@@ -73,21 +73,21 @@ fn binary_of(package: &str) -> String {
 }
 
 /// Hands the operands to a shell, joined by spaces.
-pub fn run_line(cx: &mut Context, call: &Call, args: &Args) {
+pub fn run_line(cx: &mut Context, call: &Invocation, args: &Args) {
     cx.run_in_shell(call.name, &args.operands.join(" "));
 }
 
 /// Hands the values of some options to a shell.
-pub fn run_option(cx: &mut Context, call: &Call, args: &Args, options: &str) {
+pub fn run_option(cx: &mut Context, call: &Invocation, args: &Args, options: &str) {
     for line in args.values(options) {
         cx.run_in_shell(call.name, line);
     }
     if !args.has(options) {
-        run_plainly(cx, call);
+        run_generic(cx, call);
     }
 }
 
-pub fn run_after_dashes(cx: &mut Context, call: &Call, args: &Args) {
+pub fn run_after_dashes(cx: &mut Context, call: &Invocation, args: &Args) {
     let mut args = args.clone();
     args.operands.drain(..args.before_dashes.unwrap_or(args.operands.len()));
     run_command(cx, call, &args);

@@ -4,8 +4,8 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Change, Facts, Place};
 
 use crate::context::{Context, Site};
-use crate::programs::table::run_plainly;
-use crate::programs::{Args, Call};
+use crate::programs::table::run_generic;
+use crate::programs::{Args, Invocation};
 use crate::value::path::name;
 
 /// Whether a package's name, with or without a version or a source, is interlock's.
@@ -21,9 +21,9 @@ pub fn change_guard(cx: &mut Context) {
     }
 }
 
-pub fn change_packages(cx: &mut Context, call: &Call, args: &Args) {
+pub fn change_packages(cx: &mut Context, call: &Invocation, args: &Args) {
     if args.operands.iter().any(|package| is_guard_package(package)) {
         change_guard(cx);
     }
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }

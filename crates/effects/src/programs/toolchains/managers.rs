@@ -7,9 +7,9 @@ use super::guard_package::change_packages;
 use super::{builders, tasks};
 use crate::context::Context;
 use crate::programs::services::DATA_UNLESS_TESTING;
-use crate::programs::table::Does::*;
-use crate::programs::table::{Program, program, run_plainly};
-use crate::programs::{Args, Call, Syntax};
+use crate::programs::table::Behaviour::*;
+use crate::programs::table::{Program, program, run_generic};
+use crate::programs::{Args, Invocation, Syntax};
 
 const PYTHON_OPTIONS: &str = "-C -P -p -w -e -E -r --directory --project --python --with --with-editable \
     --with-requirements --from --spec --package --extra --group --only-group --no-group --no-extra --env-file --env \
@@ -28,10 +28,10 @@ pub const PROGRAMS: &[Program] = &[
             change_packages(cx, &line.call, &line.args);
         })),
         ("download|wheel", Build("-d -w --dest --wheel-dir")),
-    ]).valued("-r -c -i -t --python --index-url --target --cache-dir --log").previews("--dry-run -h"),
+    ]).takes_value("-r -c -i -t --python --index-url --target --cache-dir --log").previews("--dry-run -h"),
     program("uv", &[
-        ("run", HandOn(run_command)),
-        ("tool run", HandOn(run_package)),
+        ("run", Delegate(run_command)),
+        ("tool run", Delegate(run_package)),
         ("publish", Publish),
         ("pip install|sync", Build(PIP_OUTPUTS)),
         ("pip compile", Build("-o --output-file")),
@@ -40,54 +40,54 @@ pub const PROGRAMS: &[Program] = &[
         ("auth login", SignIn),
         ("tool|python update-shell", Configure(".profile")),
         ("tool install|uninstall|upgrade", Custom(change_packages)),
-    ]).valued(PYTHON_OPTIONS).previews("--dry-run -h"),
-    program("uvx", &[("", HandOn(run_package))]).valued(PYTHON_OPTIONS),
+    ]).takes_value(PYTHON_OPTIONS).previews("--dry-run -h"),
+    program("uvx", &[("", Delegate(run_package))]).takes_value(PYTHON_OPTIONS),
     program("pipx", &[
-        ("run", HandOn(run_package)),
+        ("run", Delegate(run_package)),
         ("ensurepath", Configure(".profile")),
         ("install|uninstall|upgrade|reinstall", Custom(change_packages)),
-    ]).valued(PYTHON_OPTIONS),
+    ]).takes_value(PYTHON_OPTIONS),
     program("poetry pdm hatch pipenv rye flit maturin pixi", &[
-        ("run", HandOn(tasks::python_run)),
+        ("run", Delegate(tasks::python_run)),
         ("publish|upload", Publish),
         ("build|export", Build("-o -d --out --output --dest")),
         ("env|venv activate", PrintSetup),
         ("config pypi-token*|*.password $ --unset", Nothing),
         ("config pypi-token*|*.password $", PrintToken),
-    ]).valued(PYTHON_OPTIONS).previews("--dry-run -h"),
-    program("poe", &[("", HandOn(tasks::poe))]).valued("-C --directory --root"),
+    ]).takes_value(PYTHON_OPTIONS).previews("--dry-run -h"),
+    program("poe", &[("", Delegate(tasks::poe))]).takes_value("-C --directory --root"),
     program("twine", &[("upload|register", Publish)]).previews("-h"),
     program("conda mamba micromamba", &[
-        ("run", HandOn(run_command)),
+        ("run", Delegate(run_command)),
         ("shell.*", PrintSetup),
         ("shell hook|activate", PrintSetup),
         ("init", Configure(".bashrc")),
         ("shell init", Configure(".bashrc")),
-    ]).valued("-n -p -r -s --name --prefix --cwd --root-prefix --shell").previews("--dry-run -h"),
+    ]).takes_value("-n -p -r -s --name --prefix --cwd --root-prefix --shell").previews("--dry-run -h"),
     program("anaconda", &[("upload|remove|move|copy", Publish)]).previews("-h"),
 
     program("gem", &[
         ("pu|pus|push|y|ya|yan|yank", Publish),
         ("owner -a|--add|-r|--remove", Publish),
-        ("exec", HandOn(run_command)),
+        ("exec", Delegate(run_command)),
         ("signin", SignIn),
         ("build|install|unpack", Build("-o -i -n --output --install-dir --bindir --target")),
-    ]).valued("-a -r -v -k -g --add --remove --version --key --host --config-file").previews("-h"),
-    program("bundle bundler", &[("exec|exe|ex|e", HandOn(run_command))]).valued("--gemfile"),
+    ]).takes_value("-a -r -v -k -g --add --remove --version --key --host --config-file").previews("-h"),
+    program("bundle bundler", &[("exec|exe|ex|e", Delegate(run_command))]).takes_value("--gemfile"),
     program("go", &[
-        ("run", HandOn(go_run)),
-        ("tool", HandOn(go_tool)),
+        ("run", Delegate(go_run)),
+        ("tool", Delegate(go_tool)),
         ("env -w|-u", Configure(".config/go/env")),
         ("build|test", Custom(builders::write_outputs)),
         ("install", Build("GOBIN")),
-    ]).syntax(Syntax::Go).valued("-C -o -tags -ldflags -gcflags -mod -modfile -run -coverprofile").previews("-n -h"),
+    ]).syntax(Syntax::Go).takes_value("-C -o -tags -ldflags -gcflags -mod -modfile -run -coverprofile").previews("-n -h"),
     program("mvn mvnw mvnd", &[
         ("... deploy|deploy:*|*:deploy|*:deploy-file|site-deploy|release:perform|release:prepare|*:release|*:publish|jib:build|docker:push",
             Custom(maven_release)),
         ("... flyway:clean|liquibase:dropall", Destroy(Resource::Data)),
-    ]).syntax(Syntax::Go).valued("-f -s -P -D -T -pl -rf -gs -file -settings -projects -activate-profiles").previews("-h"),
+    ]).syntax(Syntax::Go).takes_value("-f -s -P -D -T -pl -rf -gs -file -settings -projects -activate-profiles").previews("-h"),
     program("gradle gradlew", &[("", Custom(gradle))])
-        .valued("-x -p -b -c -g -I -P -D --exclude-task --project-dir --tests --args --task").previews("-m --dry-run -h"),
+        .takes_value("-x -p -b -c -g -I -P -D --exclude-task --project-dir --tests --args --task").previews("-m --dry-run -h"),
     program("sbt sbtn", &[("... publish|publishsigned|+publish|+publishsigned|*/publish|ci-release|release|sonatype*release", Publish)]),
     program("dotnet", &[
         ("nuget push|delete", Publish),
@@ -95,24 +95,24 @@ pub const PROGRAMS: &[Program] = &[
         ("ef ... database update 0", Destroy(Resource::Data)),
         ("user-secrets list", PrintToken),
         ("build|publish|pack|test|new|tool", Build("-o --output --artifacts-path --results-directory --tool-path")),
-    ]).valued("-p -s -c --project --startup-project --context").previews("--dry-run -h"),
+    ]).takes_value("-p -s -c --project --startup-project --context").previews("--dry-run -h"),
     program("nuget", &[("push|delete", Publish)]),
     program("composer composer.phar", &[
         ("config *-oauth.*|*-token.*|http-basic.*|bearer.* $ --unset", Nothing),
         ("config *-oauth.*|*-token.*|http-basic.*|bearer.* $", PrintToken),
-        ("exec", HandOn(run_command)),
+        ("exec", Delegate(run_command)),
         ("", Custom(tasks::composer)),
-    ]).valued("-d --working-dir").previews("--dry-run -h"),
+    ]).takes_value("-d --working-dir").previews("--dry-run -h"),
     program("mix", &[
         ("hex.publish|hex.retire", Publish),
         ("hex.owner add|remove|transfer", Publish),
-        ("cmd", HandOn(run_command)),
+        ("cmd", Delegate(run_command)),
         ("release|docs", Build("-o --output --path")),
         ("... ecto.drop*|ecto.reset*|ecto.rollback*", DATA_UNLESS_TESTING),
     ]).previews("--dry-run"),
     program("dart flutter", &[("pub publish", Publish), ("build|compile|doc", Build("-o --output"))]).previews("-n --dry-run -h"),
     program("pod", &[("trunk push|delete|deprecate|add-owner|remove-owner", Publish), ("repo push", Publish)]),
-    program("cabal stack", &[("upload", Publish), ("exec", HandOn(run_command)), ("", Build("--builddir --installdir --local-bin-path"))]),
+    program("cabal stack", &[("upload", Publish), ("exec", Delegate(run_command)), ("", Build("--builddir --installdir --local-bin-path"))]),
     program("lein gleam rebar3 luarocks conan", &[("deploy|publish|upload|release", Publish), ("hex publish|retire", Publish)])
         .previews("--dry-run"),
 
@@ -124,14 +124,14 @@ pub const PROGRAMS: &[Program] = &[
     program("apt apt-get aptitude dnf yum zypper apk snap port", &[
         ("remove|purge|autoremove|autopurge|erase|del|rm|uninstall", Disrupt(Resource::Machine)),
         ("install|reinstall|add", Custom(change_packages)),
-    ]).valued("-o -c -t --option").previews("-s --simulate --dry-run --assumeno -h"),
+    ]).takes_value("-o -c -t --option").previews("-s --simulate --dry-run --assumeno -h"),
     program("dpkg rpm", &[("-r|-P|-e|--remove|--purge|--erase", Disrupt(Resource::Machine))])
         .previews("--dry-run --no-act --test"),
     program("pacman", &[("-R|--remove", Disrupt(Resource::Machine))]).previews("-p --print -h"),
 ];
 
 /// `go run` of a module is the program of that name; local code is compiled, and cannot be seen into.
-fn go_run(cx: &mut Context, call: &Call, _: &Args) {
+fn go_run(cx: &mut Context, call: &Invocation, _: &Args) {
     let args = call.parse(Syntax::Go, "-C -tags -ldflags -gcflags -mod -modfile -exec");
     match args.operands.get(1).filter(|module| module.contains('@')) {
         Some(module) => {
@@ -141,25 +141,25 @@ fn go_run(cx: &mut Context, call: &Call, _: &Args) {
             let rest = call.args.iter().skip_while(|arg| *arg != module).skip(1).cloned();
             cx.run_child(call.name, &std::iter::once(tool.to_owned()).chain(rest).collect::<Vec<_>>());
         }
-        None => run_plainly(cx, call),
+        None => run_generic(cx, call),
     }
 }
 
-fn go_tool(cx: &mut Context, call: &Call, args: &Args) {
+fn go_tool(cx: &mut Context, call: &Invocation, args: &Args) {
     match args.words().first() {
         // Go's own linker and test tools share their names with other programs.
-        Some(&("link" | "compile" | "cover" | "pack" | "trace")) | None => run_plainly(cx, call),
+        Some(&("link" | "compile" | "cover" | "pack" | "trace")) | None => run_generic(cx, call),
         Some(_) => run_command(cx, call, args),
     }
 }
 
-fn maven_release(cx: &mut Context, call: &Call, args: &Args) {
+fn maven_release(cx: &mut Context, call: &Invocation, args: &Args) {
     let is_dry = call.args.iter().any(|arg| matches!(arg.as_str(), "-DdryRun" | "-DdryRun=true"));
     let only_release_plugin = args.operands.iter().all(|goal| !goal.contains("deploy"));
     if is_dry && only_release_plugin { Nothing } else { Publish }.perform(cx, call, args);
 }
 
-fn gradle(cx: &mut Context, call: &Call, args: &Args) {
+fn gradle(cx: &mut Context, call: &Invocation, args: &Args) {
     let tasks: Vec<String> =
         args.operands.iter().map(|task| task.rsplit(':').next().unwrap_or(task).to_lowercase()).collect();
     let publishes = |task: &String| {

@@ -5,14 +5,14 @@ use interlock_core::secrets::is_credential_name;
 use super::commands::run_package;
 use super::guard_package::change_packages;
 use super::scripts;
-use super::scripts::{Hooks, Package, Selection};
+use super::scripts::{Hooks, Package, WorkspaceSelection};
 use crate::context::Context;
-use crate::programs::table::Does::*;
-use crate::programs::table::{Program, program, run_plainly};
-use crate::programs::{Args, Call, Syntax, prefixed, without_dashes};
+use crate::programs::table::Behaviour::*;
+use crate::programs::table::{Program, program, run_generic};
+use crate::programs::{Args, Invocation, Syntax, prefixed, without_dashes};
 use crate::value::holes;
 
-const VALUED: &str = "-C -F --prefix --dir --cwd --workspace --filter --registry --userconfig --globalconfig --cache \
+const TAKES_VALUE: &str = "-C -F --prefix --dir --cwd --workspace --filter --registry --userconfig --globalconfig --cache \
     --loglevel --tag --access --otp --scope --location --omit --include --exclude --reporter --package --call \
     --script-shell --workspace-concurrency --pack-destination --from --jobs --mutex --network-timeout";
 const INSTALL_SCRIPTS: &[&str] =
@@ -56,24 +56,24 @@ enum Manager {
 
 impl Manager {
     /// `-w` names a workspace for npm, and is a switch for pnpm.
-    fn valued(self) -> String {
-        if self == Self::Npm { format!("-w -c {VALUED}") } else { VALUED.to_owned() }
+    fn takes_value(self) -> String {
+        if self == Self::Npm { format!("-w -c {TAKES_VALUE}") } else { TAKES_VALUE.to_owned() }
     }
 }
 
-pub fn npx(cx: &mut Context, call: &Call) {
-    let args = Args::after_verbs(call.args, 0, &format!("-p {}", Manager::Npm.valued()));
+pub fn npx(cx: &mut Context, call: &Invocation) {
+    let args = Args::after_verbs(call.args, 0, &format!("-p {}", Manager::Npm.takes_value()));
     cx.subshell(|cx| execute(cx, call, &args, &selection(Manager::Npm, &args)));
 }
 
-pub fn manager(cx: &mut Context, call: &Call) {
+pub fn manager(cx: &mut Context, call: &Invocation) {
     let manager = match call.name {
         "pnpm" => Manager::Pnpm,
         "yarn" | "yarnpkg" => Manager::Yarn,
         _ => Manager::Npm,
     };
     let args = if manager == Manager::Npm { in_usual_form(call.args) } else { call.args.to_vec() };
-    cx.subshell(|cx| dispatch(cx, &Call { name: call.name, args: &args }, manager));
+    cx.subshell(|cx| dispatch(cx, &Invocation { name: call.name, args: &args }, manager));
 }
 
 /// npm reads `-ws` as one option, and a `true` or `false` after a switch as its value.
@@ -90,14 +90,15 @@ fn in_usual_form(args: &[String]) -> Vec<String> {
     [&words, passed_on].concat()
 }
 
-fn dispatch(cx: &mut Context, call: &Call, manager: Manager) {
-    let valued = manager.valued();
-    let all = call.parse(Syntax::Short, &valued);
+fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
+    let takes_value = manager.takes_value();
+    let all = call.parse(Syntax::Short, &takes_value);
     let verb = all.operands.first().map_or(if manager == Manager::Yarn { "install" } else { "help" }, String::as_str);
     let is_script = manager != Manager::Npm && !OWN_COMMANDS.split_whitespace().any(|own| own == verb);
     // npm reads options anywhere before `--`; the others leave what follows a script's name to the script.
     let after = |verbs: usize| {
-        let mut args = if manager == Manager::Npm { all.clone() } else { Args::after_verbs(call.args, verbs, &valued) };
+        let mut args =
+            if manager == Manager::Npm { all.clone() } else { Args::after_verbs(call.args, verbs, &takes_value) };
         if manager == Manager::Npm {
             args.operands.drain(..verbs.min(args.operands.len()));
         }
@@ -111,14 +112,14 @@ fn dispatch(cx: &mut Context, call: &Call, manager: Manager) {
                 }
             }
         }
-        run_plainly(cx, call);
+        run_generic(cx, call);
     };
     match verb {
         "exec" | "exe" | "x" | "dlx" => {
             let args = if manager == Manager::Npm {
                 after(1)
             } else {
-                Args::after_verbs(call.args, 1, &format!("-p {valued}"))
+                Args::after_verbs(call.args, 1, &format!("-p {takes_value}"))
             };
             execute(cx, call, &args, &selection(manager, &args));
         }
@@ -133,7 +134,7 @@ fn dispatch(cx: &mut Context, call: &Call, manager: Manager) {
             }
             run_script(cx, call, manager, &args);
         }
-        _ if !is_script && all.has("--help -h") => run_plainly(cx, call),
+        _ if !is_script && all.has("--help -h") => run_generic(cx, call),
         "pu" | "pub" | "publ" | "publi" | "publis" | "publish" if manager == Manager::Npm || verb == "publish" => {
             // yarn's own `publish` ignores `--dry-run`.
             let is_dry = manager != Manager::Yarn && is_dry_run(cx, &all);
@@ -166,27 +167,27 @@ fn is_dry_run(cx: &Context, args: &Args) -> bool {
     (args.is_on("--dry-run") || by_variable) && !args.has("--no-dry-run")
 }
 
-fn selection(manager: Manager, args: &Args) -> Selection {
+fn selection(manager: Manager, args: &Args) -> WorkspaceSelection {
     let named = args.values("-w --workspace -F --filter");
     if !named.is_empty() {
-        Selection::Named(named.into_iter().map(str::to_owned).collect())
+        WorkspaceSelection::Named(named.into_iter().map(str::to_owned).collect())
     } else if args.has("--workspaces --ws") || (manager == Manager::Pnpm && args.has("-r --recursive")) {
-        Selection::All
+        WorkspaceSelection::All
     } else if args.has("-w --workspace-root") {
-        Selection::Root
+        WorkspaceSelection::Root
     } else {
-        Selection::Nearest
+        WorkspaceSelection::Nearest
     }
 }
 
-fn packages(cx: &mut Context, args: &Args, selection: &Selection) -> Vec<Package> {
+fn packages(cx: &mut Context, args: &Args, selection: &WorkspaceSelection) -> Vec<Package> {
     for folder in args.values("-C --prefix --dir --cwd") {
         cx.enter(folder);
     }
     scripts::select(cx, selection)
 }
 
-fn execute(cx: &mut Context, call: &Call, args: &Args, selection: &Selection) {
+fn execute(cx: &mut Context, call: &Invocation, args: &Args, selection: &WorkspaceSelection) {
     for folder in args.values("-C --dir --cwd") {
         cx.enter(folder);
     }
@@ -203,8 +204,9 @@ fn execute(cx: &mut Context, call: &Call, args: &Args, selection: &Selection) {
 }
 
 /// Where no package can be found, the command is judged as if it ran here.
-fn in_each_package(cx: &mut Context, selection: &Selection, run: impl Fn(&mut Context)) {
-    let packages = if matches!(selection, Selection::Nearest) { Vec::new() } else { scripts::select(cx, selection) };
+fn in_each_package(cx: &mut Context, selection: &WorkspaceSelection, run: impl Fn(&mut Context)) {
+    let packages =
+        if matches!(selection, WorkspaceSelection::Nearest) { Vec::new() } else { scripts::select(cx, selection) };
     if packages.is_empty() {
         run(cx);
     }
@@ -216,9 +218,9 @@ fn in_each_package(cx: &mut Context, selection: &Selection, run: impl Fn(&mut Co
     }
 }
 
-fn run_script(cx: &mut Context, call: &Call, manager: Manager, args: &Args) {
+fn run_script(cx: &mut Context, call: &Invocation, manager: Manager, args: &Args) {
     let Some((name, arguments)) = args.operands.split_first().filter(|_| !args.has("--help -h")) else {
-        return run_plainly(cx, call);
+        return run_generic(cx, call);
     };
     let arguments = without_dashes(arguments);
     let hooks = if args.is_on("--ignore-scripts") { Hooks::Skip } else { Hooks::Run };
@@ -228,27 +230,27 @@ fn run_script(cx: &mut Context, call: &Call, manager: Manager, args: &Args) {
         package.run(cx, name, arguments, hooks);
     }
     if !holes::is_known(name) && !packages.is_empty() {
-        cx.through(call.name, |cx| cx.execute(name));
+        cx.via(call.name, |cx| cx.execute(name));
     } else if owners.is_empty() && (manager != Manager::Npm || name == "env") {
         cx.run_child(call.name, &args.operands);
     } else if owners.is_empty() {
-        run_plainly(cx, call);
+        run_generic(cx, call);
     }
 }
 
 /// `yarn workspace NAME COMMAND`, `yarn workspaces run SCRIPT` and `yarn workspaces foreach COMMAND`.
-fn yarn_workspaces(cx: &mut Context, call: &Call, all: &Args) {
+fn yarn_workspaces(cx: &mut Context, call: &Invocation, all: &Args) {
     let selection = match all.words()[..] {
-        ["workspace", name, ..] => Selection::Named(vec![name.to_owned()]),
-        ["workspaces", "run" | "foreach", ..] => Selection::All,
-        _ => return run_plainly(cx, call),
+        ["workspace", name, ..] => WorkspaceSelection::Named(vec![name.to_owned()]),
+        ["workspaces", "run" | "foreach", ..] => WorkspaceSelection::All,
+        _ => return run_generic(cx, call),
     };
-    let command = Args::after_verbs(call.args, 2, &format!("-j {VALUED}"));
+    let command = Args::after_verbs(call.args, 2, &format!("-j {TAKES_VALUE}"));
     let run = |cx: &mut Context| cx.run_child(call.name, &prefixed("yarn", &command.operands));
     in_each_package(cx, &selection, run);
 }
 
-fn get_setting(cx: &mut Context, call: &Call, args: &Args) {
+fn get_setting(cx: &mut Context, call: &Invocation, args: &Args) {
     let is_credential = |key: &String| {
         let key = key.rsplit([':', '.']).next().unwrap_or(key);
         key == "npmAuthIdent" || (key != "always-auth" && is_credential_name(key))
@@ -257,7 +259,7 @@ fn get_setting(cx: &mut Context, call: &Call, args: &Args) {
 }
 
 /// Modern yarn keeps its settings in the project unless it is told otherwise.
-fn change_setting(cx: &mut Context, call: &Call, args: &Args) {
+fn change_setting(cx: &mut Context, call: &Invocation, args: &Args) {
     let is_local = args.value("--location") == Some("project") || (call.name == "yarn" && !args.has("-H --home -g"));
     if is_local { Nothing } else { Configure(".npmrc") }.perform(cx, call, args);
 }

@@ -4,36 +4,36 @@ use super::commands::{run_command, run_line};
 use super::scripts;
 use crate::context::Context;
 use crate::files::Depth;
-use crate::programs::table::Does::*;
-use crate::programs::table::{Program, program, run_plainly};
-use crate::programs::{Args, Call, with_arguments};
+use crate::programs::table::Behaviour::*;
+use crate::programs::table::{Program, program, run_generic};
+use crate::programs::{Args, Invocation, with_arguments};
 use crate::value::holes;
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
-    program("cross-env", &[("", HandOn(|cx, call, args| with_variables(cx, args.from(0), |cx, rest| cx.run_child(call.name, rest))))]),
-    program("cross-env-shell", &[("", HandOn(|cx, call, args| {
+    program("cross-env", &[("", Delegate(|cx, call, args| with_variables(cx, args.from(0), |cx, rest| cx.run_child(call.name, rest))))]),
+    program("cross-env-shell", &[("", Delegate(|cx, call, args| {
         with_variables(cx, args.from(0), |cx, rest| cx.run_in_shell(call.name, &rest.join(" ")));
     }))]),
     program("dotenv dotenvx env-cmd", &[
-        ("run", HandOn(dotenv_run)),
+        ("run", Delegate(dotenv_run)),
         ("list|get", Custom(dotenv_show)),
         ("set|unset|encrypt|decrypt", Nothing),
-        ("", HandOn(dotenv_run)),
-    ]).valued("-e -f -v -p -c? --file --env-file --env --environments --format"),
+        ("", Delegate(dotenv_run)),
+    ]).takes_value("-e -f -v -p -c? --file --env-file --env --environments --format"),
     program("concurrently conc", &[("", Custom(concurrently))])
-        .valued("-n -c -p -m -s -l -t --names --prefix --prefix-colors --max-processes --success --restart-tries --restart-after"),
-    program("npm-run-all npm-run-all2 run-s run-p", &[("", Custom(scripts::run_all))]).valued("--max-parallel --npm-path"),
+        .takes_value("-n -c -p -m -s -l -t --names --prefix --prefix-colors --max-processes --success --restart-tries --restart-after"),
+    program("npm-run-all npm-run-all2 run-s run-p", &[("", Custom(scripts::run_all))]).takes_value("--max-parallel --npm-path"),
     program("turbo", &[("", Custom(scripts::run_everywhere))])
-        .valued("-F --filter --concurrency --cache-dir --cwd --output-logs --log-order --ui").previews("--dry --dry-run --graph -h"),
-    program("nodemon", &[("", Custom(nodemon))]).valued("-x -w -e -i -d --exec --watch --ext --ignore --delay --config --signal"),
-    program("watchexec", &[("", HandOn(run_line))]).valued("-w -e -i -f -d -s --watch --exts --ignore --filter --debounce --signal"),
-    program("nyc c8", &[("report|check-coverage|merge|instrument", Nothing), ("", HandOn(run_command))])
-        .valued("-r -x -n -o --reporter --exclude --include --report-dir"),
-    program("xcrun", &[("-f|--find", Nothing), ("", HandOn(run_command))]).valued("--sdk --toolchain"),
+        .takes_value("-F --filter --concurrency --cache-dir --cwd --output-logs --log-order --ui").previews("--dry --dry-run --graph -h"),
+    program("nodemon", &[("", Custom(nodemon))]).takes_value("-x -w -e -i -d --exec --watch --ext --ignore --delay --config --signal"),
+    program("watchexec", &[("", Delegate(run_line))]).takes_value("-w -e -i -f -d -s --watch --exts --ignore --filter --debounce --signal"),
+    program("nyc c8", &[("report|check-coverage|merge|instrument", Nothing), ("", Delegate(run_command))])
+        .takes_value("-r -x -n -o --reporter --exclude --include --report-dir"),
+    program("xcrun", &[("-f|--find", Nothing), ("", Delegate(run_command))]).takes_value("--sdk --toolchain"),
     program("rimraf del del-cli premove trash trash-put", &[("", Custom(delete_trees))])
-        .valued("--impl --tmp --max-retries --retry-delay --cwd").previews("--dry-run -h"),
-    program("shx", &[("", HandOn(|cx, call, args| {
+        .takes_value("--impl --tmp --max-retries --retry-delay --cwd").previews("--dry-run -h"),
+    program("shx", &[("", Delegate(|cx, call, args| {
         cx.run_child(call.name, &args.operands.iter().map(|word| holes::globbing(word)).collect::<Vec<_>>());
     }))]),
 ];
@@ -49,13 +49,13 @@ fn with_variables(cx: &mut Context, words: &[String], work: impl FnOnce(&mut Con
     });
 }
 
-fn env_files<'a>(call: &Call, args: &'a Args) -> Vec<&'a str> {
+fn env_files<'a>(call: &Invocation, args: &'a Args) -> Vec<&'a str> {
     // Only dotenv's `-e` names a file.
     let files = args.values(if call.name == "dotenv" { "-e -f --file" } else { "-f --file --env-file" });
     if files.is_empty() { vec![".env"] } else { files }
 }
 
-fn dotenv_run(cx: &mut Context, call: &Call, args: &Args) {
+fn dotenv_run(cx: &mut Context, call: &Invocation, args: &Args) {
     cx.subshell(|cx| {
         for file in env_files(call, args) {
             cx.load_env_file(file);
@@ -69,7 +69,7 @@ fn dotenv_run(cx: &mut Context, call: &Call, args: &Args) {
     });
 }
 
-fn dotenv_show(cx: &mut Context, call: &Call, args: &Args) {
+fn dotenv_show(cx: &mut Context, call: &Invocation, args: &Args) {
     cx.subshell(|cx| {
         for file in env_files(call, args) {
             let shown = match args.operands.get(1) {
@@ -84,7 +84,7 @@ fn dotenv_show(cx: &mut Context, call: &Call, args: &Args) {
     });
 }
 
-fn concurrently(cx: &mut Context, call: &Call, args: &Args) {
+fn concurrently(cx: &mut Context, call: &Invocation, args: &Args) {
     for line in &args.operands {
         match line.split_once(':') {
             Some(("npm" | "pnpm" | "yarn" | "bun", script)) => scripts::run_matching(cx, script),
@@ -93,16 +93,16 @@ fn concurrently(cx: &mut Context, call: &Call, args: &Args) {
     }
 }
 
-fn nodemon(cx: &mut Context, call: &Call, args: &Args) {
+fn nodemon(cx: &mut Context, call: &Invocation, args: &Args) {
     match args.value("-x --exec") {
         Some(line) => cx.run_in_shell(call.name, &with_arguments(line, &args.operands)),
-        None if args.operands.is_empty() => run_plainly(cx, call),
+        None if args.operands.is_empty() => run_generic(cx, call),
         None => cx.run_in_shell(call.name, &with_arguments("node", &args.operands)),
     }
 }
 
 /// These match globs themselves, so that a script can quote them.
-fn delete_trees(cx: &mut Context, _: &Call, args: &Args) {
+fn delete_trees(cx: &mut Context, _: &Invocation, args: &Args) {
     cx.subshell(|cx| {
         for folder in args.values("--cwd") {
             cx.enter(folder);

@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::task_files::{nearest, read_data, run_task};
 use crate::context::Context;
-use crate::files::{Follow, Pick};
-use crate::programs::table::run_plainly;
-use crate::programs::{Args, Call, with_arguments, without_dashes, words};
+use crate::files::{Follow, MatchKind};
+use crate::programs::table::run_generic;
+use crate::programs::{Args, Invocation, with_arguments, without_dashes, words};
 use crate::value::holes;
 use crate::value::path::{ancestors, below, join, name, parent};
 
@@ -16,7 +16,7 @@ pub struct Package {
     manifest: Value,
 }
 
-pub enum Selection {
+pub enum WorkspaceSelection {
     Nearest,
     Root,
     All,
@@ -94,11 +94,11 @@ impl Package {
     }
 }
 
-pub fn select(cx: &mut Context, selection: &Selection) -> Vec<Package> {
+pub fn select(cx: &mut Context, selection: &WorkspaceSelection) -> Vec<Package> {
     let mut selected = Vec::new();
     for manifest in nearest(cx, &["package.json"]) {
         let folder = parent(&manifest);
-        if matches!(selection, Selection::Nearest) {
+        if matches!(selection, WorkspaceSelection::Nearest) {
             selected.extend(Package::at(cx, folder));
             continue;
         }
@@ -108,10 +108,12 @@ pub fn select(cx: &mut Context, selection: &Selection) -> Vec<Package> {
         });
         match (workspace, selection) {
             (None, _) => selected.extend(Package::at(cx, folder)),
-            (Some((_, root)), Selection::Root) => selected.push(root),
+            (Some((_, root)), WorkspaceSelection::Root) => selected.push(root),
             (Some((globs, root)), _) => {
                 let is_wanted = |member: &Package| match selection {
-                    Selection::Named(selectors) => selectors.iter().any(|it| member.is_selected(&root.folder, it)),
+                    WorkspaceSelection::Named(selectors) => {
+                        selectors.iter().any(|it| member.is_selected(&root.folder, it))
+                    }
                     _ => true,
                 };
                 selected.extend(members(cx, &root.folder, &globs).into_iter().filter(is_wanted));
@@ -126,7 +128,8 @@ fn members(cx: &mut Context, root: &str, globs: &[String]) -> Vec<Package> {
         .iter()
         .filter(|glob| !glob.starts_with('!'))
         .flat_map(|glob| cx.locate(&format!("{root}/{}/package.json", holes::globbing(glob)), Follow::Target));
-    let found: Vec<_> = manifests.filter(|file| matches!(file.pick, Pick::Named | Pick::Pattern)).collect();
+    let found: Vec<_> =
+        manifests.filter(|file| matches!(file.match_kind, MatchKind::Named | MatchKind::Pattern)).collect();
     found.iter().filter_map(|file| Package::at(cx, parent(&file.named))).collect()
 }
 
@@ -137,7 +140,7 @@ pub fn run_matching(cx: &mut Context, task: &str) {
     let arguments = without_dashes(arguments);
     // `*` stops at a colon, as it stops at a slash in a path.
     let fits = |name: &&String| interlock_core::text::path_matches(&glob.replace(':', "/"), &name.replace(':', "/"));
-    for package in select(cx, &Selection::Nearest) {
+    for package in select(cx, &WorkspaceSelection::Nearest) {
         let scripts = package.manifest.get("scripts").and_then(Value::as_object);
         for name in scripts.into_iter().flat_map(|scripts| scripts.keys()).filter(fits) {
             package.run(cx, name, arguments, Hooks::Run);
@@ -145,22 +148,22 @@ pub fn run_matching(cx: &mut Context, task: &str) {
     }
 }
 
-pub fn run_all(cx: &mut Context, call: &Call, args: &Args) {
+pub fn run_all(cx: &mut Context, call: &Invocation, args: &Args) {
     for task in &args.operands {
         run_matching(cx, task);
     }
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }
 
 /// `turbo run` and `lerna run`: the scripts of these names in every workspace.
-pub fn run_everywhere(cx: &mut Context, call: &Call, args: &Args) {
+pub fn run_everywhere(cx: &mut Context, call: &Invocation, args: &Args) {
     let (tasks, arguments) = args.operands.split_at(args.before_dashes.unwrap_or(args.operands.len()));
     let filters = args.owned_values("-F --filter --scope");
-    let selection = if filters.is_empty() { Selection::All } else { Selection::Named(filters) };
+    let selection = if filters.is_empty() { WorkspaceSelection::All } else { WorkspaceSelection::Named(filters) };
     for package in select(cx, &selection) {
         for task in tasks {
             package.run(cx, task.rsplit('#').next().unwrap_or(task), arguments, Hooks::Run);
         }
     }
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }

@@ -3,9 +3,9 @@
 use super::commands::{run_after_dashes, run_command, run_option, run_package};
 use super::{guard_package, tasks};
 use crate::context::Context;
-use crate::programs::table::Does::*;
-use crate::programs::table::{Program, program, run_plainly};
-use crate::programs::{Args, Call, Syntax, is_modelled, services};
+use crate::programs::table::Behaviour::*;
+use crate::programs::table::{Program, program, run_generic};
+use crate::programs::{Args, Invocation, Syntax, is_modelled, services};
 
 const SHELLS: &[&str] = &["bash", "zsh", "fish", "sh"];
 #[rustfmt::skip]
@@ -16,24 +16,24 @@ const SETUP_VERBS: &[&str] = &[
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
-    program("ssh-agent", &[("$", PrintSetup), ("", HandOn(run_command))]).valued("-a -E -O -P -t"),
+    program("ssh-agent", &[("$", PrintSetup), ("", Delegate(run_command))]).takes_value("-a -E -O -P -t"),
     program("dircolors lesspipe lesspipe.sh path_helper keychain dbus-launch register-python-argcomplete", &[("", PrintSetup)]),
     program("pyenv rbenv nodenv goenv jenv plenv phpenv asdf", &[
         ("init|virtualenv-init", PrintSetup),
-        ("exec", HandOn(run_command)),
+        ("exec", Delegate(run_command)),
     ]),
-    program("fnm", &[("env", PrintSetup), ("exec", HandOn(run_command))]).valued("--using --shell"),
-    program("nvm", &[("exec *", HandOn(run_command))]),
-    program("volta", &[("run", HandOn(run_command))]).valued("--node --npm --pnpm --yarn --env"),
+    program("fnm", &[("env", PrintSetup), ("exec", Delegate(run_command))]).takes_value("--using --shell"),
+    program("nvm", &[("exec *", Delegate(run_command))]),
+    program("volta", &[("run", Delegate(run_command))]).takes_value("--node --npm --pnpm --yarn --env"),
     program("corepack", &[("npm*|pnpm*|yarn*|npx*", Custom(|cx, call, _| run_package(cx, call, &call.parse(Syntax::Leading, ""))))]),
-    program("rustup", &[("run *", HandOn(run_command))]),
-    program("opam", &[("env", PrintSetup), ("config env", PrintSetup), ("exec", HandOn(run_command)), ("publish", Publish)])
-        .valued("--switch"),
+    program("rustup", &[("run *", Delegate(run_command))]),
+    program("opam", &[("env", PrintSetup), ("config env", PrintSetup), ("exec", Delegate(run_command)), ("publish", Publish)])
+        .takes_value("--switch"),
     program("starship zoxide atuin oh-my-posh", &[("init", PrintSetup)]),
     program("direnv", &[
         ("hook", PrintSetup),
         ("export", Custom(direnv_export)),
-        ("exec *", HandOn(|cx, call, args| cx.subshell(|cx| {
+        ("exec *", Delegate(|cx, call, args| cx.subshell(|cx| {
             cx.load_env_file(".envrc");
             run_command(cx, call, args);
         }))),
@@ -46,14 +46,14 @@ pub const PROGRAMS: &[Program] = &[
             if args.operands.iter().any(|tool| tool.rsplit(':').next().is_some_and(guard_package::is_guard_package)) {
                 guard_package::change_guard(cx);
             }
-            run_plainly(cx, call);
+            run_generic(cx, call);
         })),
-        ("run|r", HandOn(tasks::mise)),
-        ("tasks run|r", HandOn(tasks::mise)),
-        ("", HandOn(tasks::mise)),
-    ]).valued("-c -C -E -j --command --cd --env --jobs"),
+        ("run|r", Delegate(tasks::mise)),
+        ("tasks run|r", Delegate(tasks::mise)),
+        ("", Delegate(tasks::mise)),
+    ]).takes_value("-c -C -E -j --command --cd --env --jobs"),
     program("nix-shell", &[("", Custom(|cx, call, args| run_option(cx, call, args, "--run --command")))])
-        .valued("--run --command -I -A"),
+        .takes_value("--run --command -I -A"),
     program("nix", &[
         ("develop|shell", Custom(|cx, call, _| {
             let command = call.args.iter().skip_while(|arg| !matches!(arg.as_str(), "-c" | "--command")).skip(1);
@@ -61,7 +61,7 @@ pub const PROGRAMS: &[Program] = &[
         })),
         ("print-dev-env", PrintSetup),
     ]),
-    program("devbox", &[("shellenv", PrintSetup), ("run", HandOn(run_command))]).valued("-c -e --config --env"),
+    program("devbox", &[("shellenv", PrintSetup), ("run", Delegate(run_command))]).takes_value("-c -e --config --env"),
 ];
 
 /// Whether a tool is asked for its completions or its hook for a shell, as in `kubectl completion bash`.
@@ -86,7 +86,7 @@ fn asks_for_setup(args: &[String]) -> bool {
     }
 }
 
-fn direnv_export(cx: &mut Context, _: &Call, _: &Args) {
+fn direnv_export(cx: &mut Context, _: &Invocation, _: &Args) {
     let exports = cx.read(".envrc");
     cx.print(if cx.holes.secrets(&exports).is_empty() { "\n" } else { &exports });
 }

@@ -5,17 +5,17 @@ use serde_json::Value;
 use super::commands::run_command;
 use super::task_files::{nearest, read_data, run_task, run_with_shebang};
 use crate::context::Context;
-use crate::programs::table::run_plainly;
-use crate::programs::{Args, Call, prefixed, with_arguments, without_dashes, words};
+use crate::programs::table::run_generic;
+use crate::programs::{Args, Invocation, prefixed, with_arguments, without_dashes, words};
 use crate::value::holes;
 use crate::value::path::parent;
 
 /// The names of a runner's files, and the JSON pointer to the table of tasks in them.
-type Source = (&'static [&'static str], &'static str);
+type TaskSource = (&'static [&'static str], &'static str);
 
-const MISE: Source = (&["mise.local.toml", "mise.toml", ".mise.toml"], "/tasks");
+const MISE: TaskSource = (&["mise.local.toml", "mise.toml", ".mise.toml"], "/tasks");
 const MISE_FOLDERS: &[&str] = &["mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks"];
-const COMPOSER: Source = (&["composer.json"], "/scripts");
+const COMPOSER: TaskSource = (&["composer.json"], "/scripts");
 const PYPROJECT: &[&str] = &["pyproject.toml"];
 
 struct Tasks {
@@ -24,7 +24,7 @@ struct Tasks {
 }
 
 impl Tasks {
-    fn find(cx: &mut Context, (names, pointer): Source) -> Vec<Self> {
+    fn find(cx: &mut Context, (names, pointer): TaskSource) -> Vec<Self> {
         let files = nearest(cx, names);
         let read = |file: String| Some(Self { table: read_data(cx, &file)?.pointer_mut(pointer)?.take(), file });
         files.into_iter().filter_map(read).collect()
@@ -106,15 +106,15 @@ fn without_templates(text: &str) -> String {
 }
 
 /// Runs the task that the first word names, wherever it is defined. False if it is defined nowhere.
-fn run_named(cx: &mut Context, source: Source, words: &[String]) -> bool {
+fn run_named(cx: &mut Context, source: TaskSource, words: &[String]) -> bool {
     let Some((name, arguments)) = words.split_first() else { return false };
     let arguments = without_dashes(arguments);
     Tasks::find(cx, source).iter().filter(|tasks| tasks.run(cx, name, arguments)).count() > 0
 }
 
 /// `run` in Python's project managers takes a script's name, or else a command.
-pub fn python_run(cx: &mut Context, call: &Call, args: &Args) {
-    let source: Source = match call.name {
+pub fn python_run(cx: &mut Context, call: &Invocation, args: &Args) {
+    let source: TaskSource = match call.name {
         "pdm" => (PYPROJECT, "/tool/pdm/scripts"),
         "rye" => (PYPROJECT, "/tool/rye/scripts"),
         "hatch" => (PYPROJECT, "/tool/hatch/envs/default/scripts"),
@@ -127,13 +127,13 @@ pub fn python_run(cx: &mut Context, call: &Call, args: &Args) {
     }
 }
 
-pub fn poe(cx: &mut Context, call: &Call, args: &Args) {
+pub fn poe(cx: &mut Context, call: &Invocation, args: &Args) {
     if args.has("-d --dry-run -h --help") || !run_named(cx, (PYPROJECT, "/tool/poe/tasks"), &args.operands) {
-        run_plainly(cx, call);
+        run_generic(cx, call);
     }
 }
 
-pub fn mise(cx: &mut Context, call: &Call, args: &Args) {
+pub fn mise(cx: &mut Context, call: &Invocation, args: &Args) {
     cx.subshell(|cx| {
         for folder in args.values("-C --cd") {
             cx.enter(folder);
@@ -147,10 +147,10 @@ pub fn mise(cx: &mut Context, call: &Call, args: &Args) {
             }
         }
     });
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }
 
-pub fn composer(cx: &mut Context, call: &Call, args: &Args) {
+pub fn composer(cx: &mut Context, call: &Invocation, args: &Args) {
     cx.subshell(|cx| {
         for folder in args.values("-d --working-dir") {
             cx.enter(folder);
@@ -168,5 +168,5 @@ pub fn composer(cx: &mut Context, call: &Call, args: &Args) {
             run_named(cx, COMPOSER, &[format!("post-{event}")]);
         }
     });
-    run_plainly(cx, call);
+    run_generic(cx, call);
 }

@@ -1,25 +1,25 @@
 //! `node`, `bun`, `deno` and the TypeScript runners.
 
-use super::Program;
+use super::Script;
 use crate::context::Context;
 use crate::lang::scripts::tree::Language;
-use crate::programs::{Args, Call, Syntax, is_modelled, prefixed};
+use crate::programs::{Args, Invocation, Syntax, is_modelled, prefixed};
 use crate::value::holes;
 use crate::value::path::name;
 
-const VALUED: &str = "-e --eval --print -r --require --import --preload --loader --experimental-loader --env-file \
+const TAKES_VALUE: &str = "-e --eval --print -r --require --import --preload --loader --experimental-loader --env-file \
     --env-file-if-exists --input-type -C --conditions --title --run --cwd --tsconfig -P --project -O --compiler-options \
     --test-reporter --test-name-pattern -F --filter --define | --test --env --input";
-const DENO_VALUED: &str = "-c --config --import-map --lock? --cert --location --ext --env-file? --env? --cwd";
+const DENO_TAKES_VALUE: &str = "-c --config --import-map --lock? --cert --location --ext --env-file? --env? --cwd";
 #[rustfmt::skip]
 const PACKAGE_COMMANDS: &[&str] = &[
     "install", "i", "add", "remove", "rm", "uninstall", "update", "publish", "link", "unlink", "outdated", "audit",
     "info", "init", "create", "patch", "why",
 ];
 
-pub fn node(cx: &mut Context, call: &Call, language: Language) {
+pub fn node(cx: &mut Context, call: &Invocation, language: Language) {
     let given = call.args.strip_prefix(&["watch".to_owned()]).filter(|_| call.name == "tsx").unwrap_or(call.args);
-    let args = Args::parse(given, Syntax::Leading, VALUED);
+    let args = Args::parse(given, Syntax::Leading, TAKES_VALUE);
     if let Some(task) = args.value("--run") {
         cx.run_child(call.name, &[&["npm", "run", task].map(str::to_owned), args.from(0)].concat());
     } else if args.has("-v --version -h --help -c --check --test --v8-options") {
@@ -29,8 +29,8 @@ pub fn node(cx: &mut Context, call: &Call, language: Language) {
     }
 }
 
-pub fn bun(cx: &mut Context, call: &Call) {
-    let args = Args::parse(call.args, Syntax::Leading, VALUED);
+pub fn bun(cx: &mut Context, call: &Invocation) {
+    let args = Args::parse(call.args, Syntax::Leading, TAKES_VALUE);
     cx.subshell(|cx| {
         if let Some(folder) = args.value("--cwd") {
             cx.enter(folder);
@@ -42,7 +42,7 @@ pub fn bun(cx: &mut Context, call: &Call) {
             Some("test" | "build" | "pm" | "upgrade") => cx.print(holes::OUTPUT),
             Some("repl") => super::bare_shell(cx, call),
             Some("run") => {
-                let inner = Args::parse(args.from(1), Syntax::Leading, VALUED);
+                let inner = Args::parse(args.from(1), Syntax::Leading, TAKES_VALUE);
                 if let Some(folder) = inner.value("--cwd") {
                     cx.enter(folder);
                 }
@@ -53,7 +53,7 @@ pub fn bun(cx: &mut Context, call: &Call) {
     });
 }
 
-fn bun_run(cx: &mut Context, call: &Call, args: &Args) {
+fn bun_run(cx: &mut Context, call: &Invocation, args: &Args) {
     let has_code = args.has("-e --eval -p --print");
     let is_file = |word: &str| word == "-" || word.contains('/') || cx.is_file_at(word);
     match args.operands.first() {
@@ -66,9 +66,9 @@ fn bun_run(cx: &mut Context, call: &Call, args: &Args) {
     }
 }
 
-pub fn deno(cx: &mut Context, call: &Call) {
-    let outer = Args::parse(call.args, Syntax::Leading, DENO_VALUED);
-    let mut args = Args::parse(outer.from(1), Syntax::Leading, DENO_VALUED);
+pub fn deno(cx: &mut Context, call: &Invocation) {
+    let outer = Args::parse(call.args, Syntax::Leading, DENO_TAKES_VALUE);
+    let mut args = Args::parse(outer.from(1), Syntax::Leading, DENO_TAKES_VALUE);
     match (outer.words().first().copied(), args.operands.first().cloned()) {
         (Some("eval"), Some(code)) => {
             args.operands.remove(0);
@@ -100,20 +100,20 @@ fn deno_task(cx: &mut Context, task: &str, rest: &[String]) {
     }
 }
 
-fn start(cx: &mut Context, call: &Call, language: Language, args: &Args) {
+fn start(cx: &mut Context, call: &Invocation, language: Language, args: &Args) {
     let prints = args.has("-p --print");
     let program = match (args.value("-e --eval --print"), args.operands.split_first()) {
-        (Some(code), _) => Some(Program::inline(code, language, args.from(0))),
-        (None, Some((code, rest))) if prints => Some(Program::inline(code, language, rest)),
-        (None, Some((script, rest))) if cx.is_installed(&cx.one_path(script)) && is_modelled(name(script)) => {
+        (Some(code), _) => Some(Script::inline(code, language, args.from(0))),
+        (None, Some((code, rest))) if prints => Some(Script::inline(code, language, rest)),
+        (None, Some((script, rest))) if cx.is_installed(&cx.single_path(script)) && is_modelled(name(script)) => {
             return cx.run_child(call.name, &prefixed(name(script), rest));
         }
         (None, Some((script, rest))) => {
             let mut candidates = ["", ".js", "/index.js"].map(|ending| format!("{script}{ending}")).into_iter();
             let found = candidates.find(|file| cx.is_file_at(file));
-            Program::find(cx, call, language, &prefixed(found.as_ref().unwrap_or(script), rest))
+            Script::find(cx, call, language, &prefixed(found.as_ref().unwrap_or(script), rest))
         }
-        (None, None) => Program::find(cx, call, language, &[]),
+        (None, None) => Script::find(cx, call, language, &[]),
     };
     let Some(program) = program else { return };
     program.run_with(cx, call, |walker, code| {

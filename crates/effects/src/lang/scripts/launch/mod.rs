@@ -14,18 +14,18 @@ use crate::context::Context;
 use crate::files::{Exclusions, Follow};
 use crate::lang::shell::Stream;
 use crate::network::Request;
-use crate::programs::{Call, prefixed};
+use crate::programs::{Invocation, prefixed};
 use crate::value::{holes, secrets};
 
 /// Code that is ready to be walked.
-struct Program {
+struct Script {
     code: String,
     source: Source,
     /// The script's name, then its arguments.
     arguments: Vec<String>,
 }
 
-impl Program {
+impl Script {
     fn inline(code: &str, language: Language, arguments: &[String]) -> Self {
         let arguments = prefixed("-", arguments);
         Self { code: holes::plain(code), source: Source::inline(language), arguments }
@@ -33,7 +33,7 @@ impl Program {
 
     /// The script that the first operand names, or else the standard input. Without code to read, the call's
     /// effects are recorded here.
-    fn find(cx: &mut Context, call: &Call, language: Language, operands: &[String]) -> Option<Self> {
+    fn find(cx: &mut Context, call: &Invocation, language: Language, operands: &[String]) -> Option<Self> {
         let Some(script) = operands.first().filter(|script| *script != "-" && *script != "/dev/stdin") else {
             if matches!(cx.stream(0), Stream::Terminal) {
                 bare_shell(cx, call);
@@ -45,7 +45,7 @@ impl Program {
             let code = cx.request(script, &Request::default());
             return Some(Self::inline(&code, language, &[]));
         }
-        let path = cx.one_path(script);
+        let path = cx.single_path(script);
         let source = Source::file(cx, language, &path);
         let is_followed = !cx.is_installed(&path) && !cx.is_inside(&path) && !source.is_bundle(cx);
         let Some(code) = is_followed.then(|| cx.source_text(script)).flatten() else {
@@ -55,11 +55,11 @@ impl Program {
         Some(Self { code, source, arguments: operands.to_vec() })
     }
 
-    fn run(self, cx: &mut Context, call: &Call) {
+    fn run(self, cx: &mut Context, call: &Invocation) {
         self.run_with(cx, call, |walker, code| drop(walker.run(code)));
     }
 
-    fn run_with(self, cx: &mut Context, call: &Call, walk: impl FnOnce(&mut Walker, &str)) {
+    fn run_with(self, cx: &mut Context, call: &Invocation, walk: impl FnOnce(&mut Walker, &str)) {
         let wrapper = self.source.path.clone().unwrap_or_else(|| call.name.to_owned());
         cx.spawn(&wrapper, |cx| {
             // A file that is run by mistake is quoted in the error.
@@ -80,7 +80,7 @@ impl Program {
     }
 }
 
-fn bare_shell(cx: &mut Context, call: &Call) {
+fn bare_shell(cx: &mut Context, call: &Invocation) {
     cx.effect(EffectKind::Bypass, call.name, Facts::NONE.route(Route::BareShell));
 }
 

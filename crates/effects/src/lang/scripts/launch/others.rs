@@ -1,21 +1,21 @@
 //! `perl`, `ruby`, `php` and the interpreters that take only `-e` or a script.
 
-use super::{Program, bare_shell, serve};
+use super::{Script, bare_shell, serve};
 use crate::context::Context;
 use crate::files::Edit;
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::Value;
-use crate::programs::{Args, Call, Syntax, is_modelled, prefixed};
+use crate::programs::{Args, Invocation, Syntax, is_modelled, prefixed};
 use crate::value::holes;
 use crate::value::path::name;
 
 /// Perl and Ruby, which can also loop over files' lines and edit them in place.
-pub fn line_editor(cx: &mut Context, call: &Call, language: Language) {
-    let valued = match language {
+pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
+    let takes_value = match language {
         Language::Perl => "-e -E -I -M? -m? -i? -F? -x? -C? -V? -d?",
         _ => "-e -I -r -C -E -i? -F? -x? -W?",
     };
-    let args = call.parse(Syntax::Leading, valued);
+    let args = call.parse(Syntax::Leading, takes_value);
     let lines = args.values(if language == Language::Perl { "-e -E" } else { "-e" });
     if args.has("-V -h -c --version") || (args.has("-v") && lines.is_empty() && args.operands.is_empty()) {
         return cx.print(holes::OUTPUT);
@@ -24,8 +24,8 @@ pub fn line_editor(cx: &mut Context, call: &Call, language: Language) {
         return serve(cx, args.operands.first().map_or(".", String::as_str), "");
     }
     let program = match lines.as_slice() {
-        [] => Program::find(cx, call, language, &args.operands),
-        lines => Some(Program::inline(&lines.join("\n"), language, &args.operands)),
+        [] => Script::find(cx, call, language, &args.operands),
+        lines => Some(Script::inline(&lines.join("\n"), language, &args.operands)),
     };
     let Some(program) = program else { return };
     let files = program.arguments.get(1..).unwrap_or(&[]).to_vec();
@@ -76,7 +76,7 @@ fn as_filter(code: &str, args: &Args) -> Option<Vec<String>> {
     Some(words.map(str::to_owned).to_vec())
 }
 
-pub fn php(cx: &mut Context, call: &Call) {
+pub fn php(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-r -f -d -c -S -t -R -B -E --ri --rf");
     let operands = args.value("-f").map_or_else(|| args.operands.clone(), |script| prefixed(script, &args.operands));
     if let Some(address) = args.value("-S") {
@@ -86,13 +86,13 @@ pub fn php(cx: &mut Context, call: &Call) {
     } else if args.has("-a") {
         bare_shell(cx, call);
     } else if args.has("-r -R -B -E") {
-        Program::inline(&args.values("-r -R -B -E").join(";"), Language::Php, &operands).run(cx, call);
+        Script::inline(&args.values("-r -R -B -E").join(";"), Language::Php, &operands).run(cx, call);
     } else if let Some((script, rest)) = operands.split_first()
         && let tool = name(script).trim_end_matches(".phar")
         && is_modelled(tool)
     {
         cx.run_child(call.name, &prefixed(tool, rest));
-    } else if let Some(mut program) = Program::find(cx, call, Language::Php, &operands) {
+    } else if let Some(mut program) = Script::find(cx, call, Language::Php, &operands) {
         // What stands before the first tag is only printed.
         if let Some((_, code)) = program.code.split_once("<?") {
             program.code = code.trim_start_matches("php").to_owned();
@@ -101,14 +101,14 @@ pub fn php(cx: &mut Context, call: &Call) {
     }
 }
 
-/// `valued` lists the interpreter's other options that take a value.
-pub fn plain(cx: &mut Context, call: &Call, language: Language, valued: &str) {
-    let args = call.parse(Syntax::Leading, &format!("-e -E --eval {valued}"));
+/// `takes_value` lists the interpreter's other options that take a value.
+pub fn plain(cx: &mut Context, call: &Invocation, language: Language, takes_value: &str) {
+    let args = call.parse(Syntax::Leading, &format!("-e -E --eval {takes_value}"));
     let language = if args.value("-l") == Some("JavaScript") { Language::JavaScript } else { language };
     let program = match args.values("-e -E --eval").as_slice() {
         [] if args.has("-v -h") => return cx.print(holes::OUTPUT),
-        [] => Program::find(cx, call, language, &args.operands),
-        lines => Some(Program::inline(&lines.join("\n"), language, &args.operands)),
+        [] => Script::find(cx, call, language, &args.operands),
+        lines => Some(Script::inline(&lines.join("\n"), language, &args.operands)),
     };
     let Some(program) = program else { return };
     if language == Language::AppleScript && program.code.contains("with administrator privileges") {

@@ -1,20 +1,20 @@
 //! `python`.
 
-use super::{Program, bare_shell, serve};
+use super::{Script, bare_shell, serve};
 use crate::Node;
 use crate::context::Context;
 use crate::files::Depth;
 use crate::lang::scripts::tree::Language;
 use crate::lang::shell::Stream;
-use crate::programs::{Args, Call, Syntax, is_modelled, prefixed};
+use crate::programs::{Args, Invocation, Syntax, is_modelled, prefixed};
 use crate::value::holes;
 use crate::value::path::name;
 
-const VALUED: &str = "-c -m -W -X --check-hash-based-pycs";
+const TAKES_VALUE: &str = "-c -m -W -X --check-hash-based-pycs";
 
-pub fn python(cx: &mut Context, call: &Call) {
+pub fn python(cx: &mut Context, call: &Invocation) {
     let (own, rest) = call.args.split_at(own_words(call.args));
-    let options = Args::parse(own, Syntax::Short, VALUED);
+    let options = Args::parse(own, Syntax::Short, TAKES_VALUE);
     if options.has("-V --version -h --help") {
         return cx.print(holes::OUTPUT);
     }
@@ -22,7 +22,7 @@ pub fn python(cx: &mut Context, call: &Call) {
         bare_shell(cx, call);
     }
     match (options.value("-c"), options.value("-m")) {
-        (Some(code), _) => Program::inline(code, Language::Python, rest).run(cx, call),
+        (Some(code), _) => Script::inline(code, Language::Python, rest).run(cx, call),
         (_, Some(name)) => module(cx, call, name, rest),
         _ => script(cx, call, rest),
     }
@@ -32,35 +32,35 @@ pub fn python(cx: &mut Context, call: &Call) {
 fn own_words(args: &[String]) -> usize {
     let mut count = 0;
     while let Some(word) = args.get(count).filter(|word| word.starts_with('-') && *word != "-") {
-        let valued = word.find(['c', 'm', 'W', 'X']).filter(|_| !word.starts_with("--"));
-        count += if valued == Some(word.len() - 1) || word == "--check-hash-based-pycs" { 2 } else { 1 };
-        if word == "--" || valued.is_some_and(|at| word[at..].starts_with(['c', 'm'])) {
+        let takes_value = word.find(['c', 'm', 'W', 'X']).filter(|_| !word.starts_with("--"));
+        count += if takes_value == Some(word.len() - 1) || word == "--check-hash-based-pycs" { 2 } else { 1 };
+        if word == "--" || takes_value.is_some_and(|at| word[at..].starts_with(['c', 'm'])) {
             break;
         }
     }
     count.min(args.len())
 }
 
-fn script(cx: &mut Context, call: &Call, operands: &[String]) {
+fn script(cx: &mut Context, call: &Invocation, operands: &[String]) {
     if let Some((script, rest)) = operands.split_first() {
-        let path = cx.one_path(script);
+        let path = cx.single_path(script);
         match name(script) {
             "setup.py" if rest.iter().any(|word| word == "upload") => cx.publish(&call.line()),
             tool if cx.is_installed(&path) && is_modelled(tool) => return cx.run_child(script, &prefixed(tool, rest)),
             _ if cx.node(&path) == Some(Node::Folder) => {
                 let main = format!("{script}/__main__.py");
-                return Program::find(cx, call, Language::Python, &prefixed(&main, rest))
+                return Script::find(cx, call, Language::Python, &prefixed(&main, rest))
                     .map_or((), |it| it.run(cx, call));
             }
             _ => {}
         }
     }
-    if let Some(program) = Program::find(cx, call, Language::Python, operands) {
+    if let Some(program) = Script::find(cx, call, Language::Python, operands) {
         program.run(cx, call);
     }
 }
 
-fn module(cx: &mut Context, call: &Call, module: &str, rest: &[String]) {
+fn module(cx: &mut Context, call: &Invocation, module: &str, rest: &[String]) {
     let path = module.replace('.', "/");
     let is_file = |file: &String| cx.is_file_at(file);
     let local = [format!("{path}.py"), format!("{path}/__main__.py")].into_iter().find(is_file);
@@ -100,7 +100,7 @@ fn module(cx: &mut Context, call: &Call, module: &str, rest: &[String]) {
         ("timeit", _) => {
             let args = Args::parse(rest, Syntax::Leading, "-n -r -s -u --number --repeat --setup --unit");
             let code = [args.values("-s --setup"), args.words()].concat().join("\n");
-            Program::inline(&code, Language::Python, &[]).run(cx, call);
+            Script::inline(&code, Language::Python, &[]).run(cx, call);
         }
         ("code" | "asyncio" | "IPython", _) if rest.is_empty() => script(cx, call, rest),
         _ => cx.run_child(call.name, &prefixed(tool, rest)),

@@ -1,9 +1,9 @@
 //! `tclsh` and `expect`. A Tcl command is written much as a shell's is, so those with effects are judged as one.
 
-use super::Program;
+use super::Script;
 use crate::context::Context;
 use crate::lang::scripts::tree::Language;
-use crate::programs::{Call, Syntax};
+use crate::programs::{Invocation, Syntax};
 use crate::value::holes;
 
 /// How a Tcl command starts, and the shell command that does the same.
@@ -18,16 +18,16 @@ const COMMANDS: &[(&str, &str)] = &[
     ("file copy -force ", "cp "),
 ];
 
-pub fn tcl(cx: &mut Context, call: &Call) {
+pub fn tcl(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-c -f");
     let operands = args.value("-f").map_or_else(|| args.operands.clone(), |script| vec![script.to_owned()]);
     let code = match args.values("-c").as_slice() {
         [] if args.has("-v") => None,
         // Only the text is wanted, so the language is of no account.
-        [] => Program::find(cx, call, Language::Lua, &operands).map(|program| program.code),
+        [] => Script::find(cx, call, Language::Lua, &operands).map(|program| program.code),
         lines => Some(lines.join("\n")),
     };
-    let code = cx.spell_out(&code.unwrap_or_default());
+    let code = cx.inline_files(&code.unwrap_or_default());
     if code.trim().starts_with(holes::is_hole) {
         cx.execute(&code);
     }

@@ -14,8 +14,8 @@ impl Walker<'_, '_> {
         let is_switch = |option: &Arguments| {
             option.option("action").and_then(Value::as_str).is_some_and(|it| it.starts_with("store_"))
         };
-        let valued: Vec<String> = declared.iter().filter(|option| !is_switch(option)).flat_map(flags).collect();
-        let given = Args::parse(self.arguments.get(1..).unwrap_or(&[]), Syntax::Gnu, &valued.join(" "));
+        let takes_value: Vec<String> = declared.iter().filter(|option| !is_switch(option)).flat_map(flags).collect();
+        let given = Args::parse(self.arguments.get(1..).unwrap_or(&[]), Syntax::Gnu, &takes_value.join(" "));
         let mut operands = given.operands.iter().map(|operand| Value::text(operand));
         let mut entries = Vec::new();
         for option in &declared {

@@ -3,7 +3,7 @@
 use interlock_core::facts::Resource;
 
 use crate::lang::scripts::value::{Arguments, Value};
-use crate::lang::scripts::walk::{HEAVIEST, Walker};
+use crate::lang::scripts::walk::{MAX_VALUE_SIZE, Walker};
 use crate::value::holes;
 
 #[rustfmt::skip]
@@ -53,7 +53,7 @@ impl Walker<'_, '_> {
         let verbs: Vec<String> = starts.map(str::to_lowercase).collect();
         if verbs.iter().any(|verb| DESTRUCTIVE_SQL.contains(&verb.as_str())) {
             self.cx.run_query(&format!("{}{query}", self.resources.created));
-        } else if verbs.first().is_some_and(|verb| verb == "create") && self.resources.created.len() < HEAVIEST {
+        } else if verbs.first().is_some_and(|verb| verb == "create") && self.resources.created.len() < MAX_VALUE_SIZE {
             self.resources.created += &format!("{query};\n");
         }
     }

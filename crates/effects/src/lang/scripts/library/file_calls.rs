@@ -1,8 +1,8 @@
 //! The calls that read, write, delete and move files.
 
 use super::Handler;
-use crate::files::{Depth, Exclusions, Put, Transfer};
-use crate::lang::scripts::value::{Arguments, Mode, Value};
+use crate::files::{Depth, Exclusions, Transfer, WriteMode};
+use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::value::holes;
 
@@ -71,11 +71,11 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             let contents = walker.cx.read_tree(&root, &Exclusions::default());
             let format = it.get(1, "format").as_str().unwrap_or("zip").replace("gztar", "tar.gz");
             let archive = format!("{base}.{format}");
-            walker.cx.write(&archive, Put::Replace, &contents);
+            walker.cx.write(&archive, WriteMode::Replace, &contents);
             Value::Text(archive)
         },
         "zipfile.ZipFile" | "tarfile.open" => |walker, it| match open(walker, it) {
-            Value::File(path, Mode::Write | Mode::Rewrite) => Value::File(path, Mode::Archive),
+            Value::File(path, FileMode::Write | FileMode::Rewrite) => Value::File(path, FileMode::Archive),
             archive => archive,
         },
         _ => return None,

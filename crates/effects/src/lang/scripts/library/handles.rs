@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::file_calls::remove_file;
-use crate::files::{Depth, Exclusions, Follow, Listing, Put, Test, Transfer};
-use crate::lang::scripts::value::{Arguments, Mode, Value};
+use crate::files::{Depth, Exclusions, FileTest, Follow, Listing, Transfer, WriteMode};
+use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::value::holes;
 use crate::value::holes::{Origin, STAR};
@@ -20,9 +20,9 @@ impl Walker<'_, '_> {
             _ => self.text(value),
         };
         let path = self.map_text(&text, |walker, text| {
-            let start = text.chars().next().filter(|first| walker.is_vague(*first)).map_or(0, char::len_utf8);
+            let start = text.chars().next().filter(|first| walker.is_computed(*first)).map_or(0, char::len_utf8);
             let (start, rest) = text.split_at(start);
-            start.to_owned() + &rest.replace(|letter| walker.is_vague(letter), holes::WORD)
+            start.to_owned() + &rest.replace(|letter| walker.is_computed(letter), holes::WORD)
         });
         let searches = self.cx.holes.alternatives(&path).into_iter().map(|path| self.as_search(path)).collect();
         self.cx.holes.one_of(searches)
@@ -41,8 +41,8 @@ impl Walker<'_, '_> {
             return path;
         }
         let root = if root.is_empty() { "." } else { root };
-        let roots = vec![(root.to_owned(), self.cx.one_path(root))];
-        let test = Test::Name(holes::shown(name(rest)));
+        let roots = vec![(root.to_owned(), self.cx.single_path(root))];
+        let test = FileTest::Name(holes::shown(name(rest)));
         self.cx.holes.add(Origin::Found(Rc::new(Listing { roots, test, min_depth: 1, max_depth: usize::MAX })))
     }
 
@@ -52,16 +52,16 @@ impl Walker<'_, '_> {
     }
 
     fn identity(&self, path: &str) -> String {
-        if holes::is_known(path) { self.cx.one_path(path) } else { path.to_owned() }
+        if holes::is_known(path) { self.cx.single_path(path) } else { path.to_owned() }
     }
 
     pub(super) fn open(&mut self, file: &Value, mode: &str) -> Value {
         let path = self.path(file);
-        if let Value::File(_, Mode::Write | Mode::Rewrite) = file {
+        if let Value::File(_, FileMode::Write | FileMode::Rewrite) = file {
             return file.clone();
         }
         if self.cx.is_descriptor(&path) || path == "/dev/null" {
-            return Value::File(path, if mode.starts_with('r') { Mode::Read } else { Mode::Write });
+            return Value::File(path, if mode.starts_with('r') { FileMode::Read } else { FileMode::Write });
         }
         let was_read = self.resources.read.contains(&self.identity(&path));
         let is_one_file = !path.contains(holes::is_glob) && !path.starts_with(|it| self.is_unplaced(it));
@@ -71,26 +71,26 @@ impl Walker<'_, '_> {
                 if mode.contains('+') {
                     self.cx.edit(&path);
                 }
-                Mode::Read
+                FileMode::Read
             }
             'w' | 'x' if is_one_file && !was_read => {
-                self.cx.open(&path, Put::Replace);
-                Mode::Write
+                self.cx.open(&path, WriteMode::Replace);
+                FileMode::Write
             }
             'a' if is_one_file => {
-                self.cx.open(&path, Put::Append);
-                Mode::Write
+                self.cx.open(&path, WriteMode::Append);
+                FileMode::Write
             }
             _ => {
                 self.cx.edit(&path);
-                Mode::Rewrite
+                FileMode::Rewrite
             }
         };
         Value::File(path, mode)
     }
 
     fn is_unplaced(&self, first: char) -> bool {
-        self.is_vague(first) || matches!(self.cx.holes.origin(first), Some(Origin::Found(_)))
+        self.is_computed(first) || matches!(self.cx.holes.origin(first), Some(Origin::Found(_)))
     }
 
     pub(super) fn write_whole(&mut self, it: &Arguments, mode: &str) -> Value {
@@ -101,7 +101,7 @@ impl Walker<'_, '_> {
         self.deliver(it, Value::Nothing)
     }
 
-    pub(super) fn write(&mut self, path: &str, mode: Mode, contents: &str) {
+    pub(super) fn write(&mut self, path: &str, mode: FileMode, contents: &str) {
         if self.cx.write_descriptor(path, contents) {
             self.resources.has_printed = true;
             return;
@@ -113,15 +113,15 @@ impl Walker<'_, '_> {
             }
         }
         // An edit leaves the file as it is known, unless all that it now holds is known, or is from outside.
-        if mode != Mode::Write
+        if mode != FileMode::Write
             && holes::is_known(path)
             && (self.cx.holes.is_foreign(contents) || self.cx.holes.origins(contents).is_empty())
         {
-            return self.cx.write(path, Put::Append, contents);
+            return self.cx.write(path, WriteMode::Append, contents);
         }
-        let own = self.cx.one_path(path);
+        let own = self.cx.single_path(path);
         let has_other_secret = self.cx.holes.secrets(contents).iter().any(|secret| secret.source != own);
-        if mode == Mode::Write || (has_other_secret && holes::is_known(path) && !path.contains(holes::is_glob)) {
+        if mode == FileMode::Write || (has_other_secret && holes::is_known(path) && !path.contains(holes::is_glob)) {
             for file in self.cx.locate(path, Follow::Target).iter() {
                 self.cx.append(file, contents);
             }
@@ -132,13 +132,13 @@ impl Walker<'_, '_> {
         }
     }
 
-    pub(super) fn file_method(&mut self, path: &str, mode: Mode, name: &str, it: &Arguments) -> Option<Value> {
+    pub(super) fn file_method(&mut self, path: &str, mode: FileMode, name: &str, it: &Arguments) -> Option<Value> {
         let file = Value::File(path.to_owned(), mode);
         Some(match name {
-            "write" | "add" if mode == Mode::Archive => {
+            "write" | "add" if mode == FileMode::Archive => {
                 let member = self.path(it.at(0));
                 let contents = self.cx.read_tree(&member, &Exclusions::default());
-                self.write(path, Mode::Write, &contents);
+                self.write(path, FileMode::Write, &contents);
                 file
             }
             "write" | "writelines" | "end" | "puts" | "print" | "writerow" | "writerows" | "writeFile" => {
@@ -160,7 +160,7 @@ impl Walker<'_, '_> {
                 Value::Nothing
             }
             // Perl reads its input from a socket from here on.
-            "fdopen" if mode == Mode::Read => {
+            "fdopen" if mode == FileMode::Read => {
                 self.define("ARGF", it.at(0).clone());
                 file
             }

@@ -17,7 +17,7 @@ mod unknown;
 use std::collections::BTreeSet;
 
 use super::tree::Language;
-use super::value::{Arguments, Mode, Value};
+use super::value::{Arguments, FileMode, Value};
 use super::walk::Walker;
 use crate::value::holes;
 use crate::value::path::parent;
@@ -117,12 +117,14 @@ impl Walker<'_, '_> {
                 Value::List([Value::text("node")].into_iter().chain(given).collect())
             }
             "sys.stdin" | "process.stdin" | "Bun.stdin" | "Deno.stdin" | "STDIN" | "$stdin" => {
-                stream("/dev/stdin", Mode::Read)
+                stream("/dev/stdin", FileMode::Read)
             }
             "sys.stdout" | "process.stdout" | "Bun.stdout" | "Deno.stdout" | "STDOUT" | "$stdout" => {
-                stream("/dev/stdout", Mode::Write)
+                stream("/dev/stdout", FileMode::Write)
             }
-            "sys.stderr" | "process.stderr" | "Bun.stderr" | "STDERR" | "$stderr" => stream("/dev/stderr", Mode::Write),
+            "sys.stderr" | "process.stderr" | "Bun.stderr" | "STDERR" | "$stderr" => {
+                stream("/dev/stderr", FileMode::Write)
+            }
             "sys.executable" => Value::text("python3"),
             "process.execPath" => Value::text("node"),
             "os.sep" | "os.path.sep" | "path.sep" => Value::text("/"),
@@ -158,7 +160,7 @@ impl Walker<'_, '_> {
     pub fn library_method(&mut self, receiver: &Value, name: &str, arguments: &Arguments) -> Value {
         let name = name.trim_end_matches("Sync");
         let own = match receiver {
-            Value::Sealed => Some(Value::Sealed),
+            Value::Opaque => Some(Value::Opaque),
             Value::Path(_) => paths::method(name).map(|handler| handler(self, &arguments.with_first(receiver.clone()))),
             Value::File(path, mode) => self.file_method(path, *mode, name, arguments),
             Value::Process(process) => self.process_method(*process, name, arguments),

@@ -2,7 +2,7 @@
 
 use super::Handler;
 use super::connections::{VERBS, after_method, with_method};
-use crate::files::Put;
+use crate::files::WriteMode;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::network::{ANYONE, Request, host_of};
@@ -77,7 +77,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         },
         "socket.gethostbyname" | "socket.getaddrinfo" | "dns.lookup" | "dns.resolve" => |walker, it| {
             let host = walker.text(it.at(0));
-            walker.cx.carry(&host_of(&host), &host);
+            walker.cx.send_to_service(&host_of(&host), &host);
             Value::word()
         },
         "URL" | "url.URL" => |walker, it| match (walker.text(it.at(0)), it.at(1).as_str()) {
@@ -100,7 +100,7 @@ pub(super) fn download(walker: &mut Walker, it: &Arguments) -> Value {
     let url = walker.url(it.get(0, "url"));
     let path = walker.path(it.get(1, "filename destfile"));
     let answer = walker.cx.request(&url, &Request::default());
-    walker.cx.write(&path, Put::Replace, &answer);
+    walker.cx.write(&path, WriteMode::Replace, &answer);
     Value::List(vec![Value::Text(path), Value::word()])
 }
 

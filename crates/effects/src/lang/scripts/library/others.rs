@@ -1,7 +1,7 @@
 //! The functions of Perl, Ruby, PHP, Lua, R and Julia.
 
 use super::collections::View;
-use super::process::Output;
+use super::process::OutputMode;
 use super::{Handler, file_calls, measure, network_calls, paths, process, runtime, text};
 use crate::files::Depth;
 use crate::lang::scripts::tree::Language;
@@ -50,17 +50,17 @@ fn by_last_name(name: &str) -> Option<Handler> {
         | "writeLines" => print,
         "warn" | "die" | "abort" => runtime::print_error,
         "system" | "passthru" | "spawn" | "execute" | "system2" | "pcntl_exec" | "proc_open" => {
-            |walker, it| command(walker, it, Output::Printed)
+            |walker, it| command(walker, it, OutputMode::Printed)
         }
         "exec" => |walker, it| match walker.language() {
-            Language::Php => walker.start_line(it, Output::Captured),
-            _ => command(walker, it, Output::Printed),
+            Language::Php => walker.start_line(it, OutputMode::Captured),
+            _ => command(walker, it, OutputMode::Printed),
         },
         "shell_exec" | "popen" => |walker, it| match it.at(0) {
-            Value::List(_) => walker.start(&it.list[..1], it, Output::Captured),
-            _ => walker.start_line(it, Output::Captured),
+            Value::List(_) => walker.start(&it.list[..1], it, OutputMode::Captured),
+            _ => walker.start_line(it, OutputMode::Captured),
         },
-        "capture2" | "capture2e" | "capture3" | "popen3" => |walker, it| command(walker, it, Output::Captured),
+        "capture2" | "capture2e" | "capture3" | "popen3" => |walker, it| command(walker, it, OutputMode::Captured),
         // Julia's argument is a command in backticks, which has been run by now.
         "run" => runtime::print,
         "fork" => process::fork,
@@ -149,11 +149,11 @@ fn print(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 /// One string is for a shell, and several are a program and its arguments.
-fn command(walker: &mut Walker, it: &Arguments, goes: Output) -> Value {
+fn command(walker: &mut Walker, it: &Arguments, output_mode: OutputMode) -> Value {
     let has_more =
         walker.language() != Language::Php && matches!(it.at(1), Value::Text(_) | Value::Path(_) | Value::List(_));
     let is_line = it.at(0).as_str().is_some() && !has_more;
-    if is_line { walker.start_line(it, goes) } else { walker.start(&it.list, it, goes) }
+    if is_line { walker.start_line(it, output_mode) } else { walker.start(&it.list, it, output_mode) }
 }
 
 fn is_address(value: &Value) -> bool {
@@ -184,7 +184,7 @@ fn perl_open(walker: &mut Walker, it: &Arguments) -> Value {
     match first.trim() {
         mode if mode.contains('&') => Value::Nothing,
         mode if mode.starts_with('|') || mode.ends_with('|') => {
-            walker.start_line(&Arguments::of(vec![target]), Output::Captured)
+            walker.start_line(&Arguments::of(vec![target]), OutputMode::Captured)
         }
         mode if mode.starts_with(">>") || mode.starts_with('+') => walker.open(&target, "a"),
         mode => walker.open(&target, if mode.starts_with('>') { "w" } else { "r" }),

@@ -151,14 +151,14 @@ pub(super) fn working_folder(walker: &mut Walker, _: &Arguments) -> Value {
 
 pub(super) fn enter(walker: &mut Walker, it: &Arguments) -> Value {
     let folder = walker.path(it.at(0));
-    let folder = if walker.is_established() { walker.settled(&folder) } else { folder };
+    let folder = if walker.is_established() { walker.computed_as_words(&folder) } else { folder };
     walker.cx.enter(&folder);
     Value::Nothing
 }
 
 pub(super) fn temporary(walker: &mut Walker, it: &Arguments) -> Value {
     let folder = it.option("dir").map_or_else(|| "/tmp".to_owned(), |folder| walker.text(folder));
-    let folder = walker.settled(&folder);
+    let folder = walker.computed_as_words(&folder);
     Value::Path(join(&folder, &format!("tmp{}", holes::WORD)))
 }
 
@@ -169,7 +169,7 @@ fn temporary_file(walker: &mut Walker, it: &Arguments) -> Value {
 
 fn exists(walker: &mut Walker, it: &Arguments) -> Value {
     let path = walker.text(it.at(0));
-    walker.cx.tested.push(walker.cx.one_path(&path));
+    walker.cx.tested.push(walker.cx.single_path(&path));
     Value::word()
 }
 

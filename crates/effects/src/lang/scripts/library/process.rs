@@ -16,12 +16,12 @@ const FORKED: &str = "fork()";
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ash", "ksh", "fish", "cmd", "cmd.exe"];
 
 #[derive(Clone)]
-enum Command {
+enum CommandLine {
     Line(String),
     Words(Vec<String>),
 }
 
-impl Command {
+impl CommandLine {
     fn has_own_code(&self) -> bool {
         match self {
             Self::Line(line) => line.contains(" -c "),
@@ -31,7 +31,7 @@ impl Command {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Output {
+pub(super) enum OutputMode {
     Printed,
     Captured,
     /// Printed unless the code takes it, as Bun's and zx's `$` do.
@@ -40,16 +40,16 @@ pub(super) enum Output {
 
 #[derive(Clone)]
 pub(super) struct Process {
-    command: Command,
+    command: CommandLine,
     cwd: Option<String>,
     environment: Vec<(String, String)>,
     output: String,
-    goes: Output,
+    output_mode: OutputMode,
 }
 
 pub(super) fn function(name: &str) -> Option<Handler> {
     Some(match name {
-        "os.system" | "shell.exec" => |walker, it| walker.start_line(it, Output::Printed),
+        "os.system" | "shell.exec" => |walker, it| walker.start_line(it, OutputMode::Printed),
         "os.popen"
         | "subprocess.getoutput"
         | "subprocess.getstatusoutput"
@@ -57,14 +57,14 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         | "child_process.exec"
         | "execa.execaCommand"
         | "pexpect.run"
-        | "pexpect.spawn" => |walker, it| walker.start_line(it, Output::Captured),
-        "asyncio.create_subprocess_shell" => |walker, it| walker.start_line(it, Output::Printed),
-        "$" | "Bun.$" | "zx.$" | "execa.$" => |walker, it| walker.start_line(it, Output::Offered),
+        | "pexpect.spawn" => |walker, it| walker.start_line(it, OutputMode::Captured),
+        "asyncio.create_subprocess_shell" => |walker, it| walker.start_line(it, OutputMode::Printed),
+        "$" | "Bun.$" | "zx.$" | "execa.$" => |walker, it| walker.start_line(it, OutputMode::Offered),
         "subprocess.run" | "subprocess.call" | "subprocess.check_call" | "subprocess.Popen" | "pty.spawn" => {
-            |walker, it| walker.start(&[it.get(0, "args").clone()], it, Output::Printed)
+            |walker, it| walker.start(&[it.get(0, "args").clone()], it, OutputMode::Printed)
         }
-        "subprocess.check_output" => |walker, it| walker.start(&[it.get(0, "args").clone()], it, Output::Captured),
-        "asyncio.create_subprocess_exec" => |walker, it| walker.start(&it.list, it, Output::Printed),
+        "subprocess.check_output" => |walker, it| walker.start(&[it.get(0, "args").clone()], it, OutputMode::Captured),
+        "asyncio.create_subprocess_exec" => |walker, it| walker.start(&it.list, it, OutputMode::Printed),
         "os.execv" | "os.execvp" | "os.execve" | "os.execvpe" | "os.execl" | "os.execlp" | "os.posix_spawn"
         | "os.posix_spawnp" => replace_process,
         "os.spawnv" | "os.spawnvp" | "os.spawnl" | "os.spawnlp" => |walker, it| replace_process(walker, &it.after(1)),
@@ -78,9 +78,9 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         | "Deno.run" => spawn,
         "child_process.fork" => |walker, it| {
             let words = [Value::text("node"), it.at(0).clone(), it.at(1).clone()];
-            walker.start(&words, it, Output::Printed)
+            walker.start(&words, it, OutputMode::Printed)
         },
-        "shell.rm" => |walker, it| walker.start(&it.with_first(Value::text("rm")).list, it, Output::Printed),
+        "shell.rm" => |walker, it| walker.start(&it.with_first(Value::text("rm")).list, it, OutputMode::Printed),
         "os.fork" => fork,
         "os.dup2" => |walker, it| {
             walker.wire(it.at(0));
@@ -114,13 +114,13 @@ pub(super) fn quote(walker: &mut Walker, it: &Arguments) -> Value {
 fn replace_process(walker: &mut Walker, it: &Arguments) -> Value {
     let given = walker.words(&it.after(1).list).into_iter().skip(1).map(Value::Text);
     let words: Vec<Value> = [it.at(0).clone()].into_iter().chain(given).collect();
-    walker.start(&words, it, Output::Printed)
+    walker.start(&words, it, OutputMode::Printed)
 }
 
 fn spawn(walker: &mut Walker, it: &Arguments) -> Value {
     let mut words: Vec<Value> = it.list.iter().take(2).cloned().collect();
     words.extend(it.option("cmd args").cloned());
-    walker.start(&words, it, Output::Captured)
+    walker.start(&words, it, OutputMode::Captured)
 }
 
 impl Walker<'_, '_> {
@@ -141,23 +141,24 @@ impl Walker<'_, '_> {
         self.map_text(line, |walker, line| {
             let (program, rest) = line.trim_start().split_once(' ').unwrap_or((line, ""));
             let is_wholly_unknown = line.chars().all(|letter| holes::is_hole(letter) || letter.is_whitespace());
-            let program = program.replace(|letter| walker.is_vague(letter), holes::WORD);
+            let program = program.replace(|letter| walker.is_computed(letter), holes::WORD);
             if is_wholly_unknown { line.to_owned() } else { format!("{program} {rest}") }
         })
     }
 
-    pub(super) fn start_line(&mut self, it: &Arguments, goes: Output) -> Value {
+    pub(super) fn start_line(&mut self, it: &Arguments, output_mode: OutputMode) -> Value {
         let line = self.text(it.get(0, "cmd command"));
-        self.launch(Command::Line(line), it, goes)
+        self.launch(CommandLine::Line(line), it, output_mode)
     }
 
-    pub(super) fn start(&mut self, words: &[Value], it: &Arguments, goes: Output) -> Value {
+    pub(super) fn start(&mut self, words: &[Value], it: &Arguments, output_mode: OutputMode) -> Value {
         let words = self.words(words);
-        let command = if it.option("shell").is_some() { Command::Line(words.join(" ")) } else { Command::Words(words) };
-        self.launch(command, it, goes)
+        let command =
+            if it.option("shell").is_some() { CommandLine::Line(words.join(" ")) } else { CommandLine::Words(words) };
+        self.launch(command, it, output_mode)
     }
 
-    fn launch(&mut self, command: Command, it: &Arguments, goes: Output) -> Value {
+    fn launch(&mut self, command: CommandLine, it: &Arguments, output_mode: OutputMode) -> Value {
         let stream = |name: &str, position: i64, walker: &mut Self| match it.option("stdio") {
             Some(all @ Value::List(_)) => Some(walker.index(all, &Value::Number(position))),
             all => it.option(name).or(all).cloned(),
@@ -167,11 +168,11 @@ impl Walker<'_, '_> {
         for stdin in stdin.iter() {
             self.wire(stdin);
         }
-        let goes = match &stdout {
-            Some(Value::Text(how)) if how == "inherit" => Output::Printed,
-            Some(_) => Output::Captured,
-            None if it.option("capture_output silent").is_some() => Output::Captured,
-            None => goes,
+        let output_mode = match &stdout {
+            Some(Value::Text(how)) if how == "inherit" => OutputMode::Printed,
+            Some(_) => OutputMode::Captured,
+            None if it.option("capture_output silent").is_some() => OutputMode::Captured,
+            None => output_mode,
         };
         let cwd = it.option("cwd").map(|folder| self.path(folder));
         let environment = it.option("env").map(|given| self.entries(given)).unwrap_or_default();
@@ -185,7 +186,7 @@ impl Walker<'_, '_> {
             _ => Some(String::new()),
         };
         let command = self.judged(command);
-        self.resources.processes.push(Process { command, cwd, environment, output: String::new(), goes });
+        self.resources.processes.push(Process { command, cwd, environment, output: String::new(), output_mode });
         let id = self.resources.processes.len() - 1;
         self.run_process(id, input.as_deref());
         let process = Value::Process(id);
@@ -196,32 +197,32 @@ impl Walker<'_, '_> {
     }
 
     /// The command with whatever is not worth an ask taken for a plain word.
-    fn judged(&mut self, command: Command) -> Command {
+    fn judged(&mut self, command: CommandLine) -> CommandLine {
         match command {
-            Command::Line(line) if self.is_established() => Command::Line(self.settled(&line)),
-            Command::Line(line) => Command::Line(self.with_known_program(&line)),
-            Command::Words(mut words) => {
+            CommandLine::Line(line) if self.is_established() => CommandLine::Line(self.computed_as_words(&line)),
+            CommandLine::Line(line) => CommandLine::Line(self.with_known_program(&line)),
+            CommandLine::Words(mut words) => {
                 let count = if self.is_established() { words.len() } else { 1 };
                 for word in words.iter_mut().take(count) {
-                    *word = self.settled(word);
+                    *word = self.computed_as_words(word);
                 }
-                Command::Words(words)
+                CommandLine::Words(words)
             }
         }
     }
 
     fn run_process(&mut self, id: usize, input: Option<&str>) {
-        let Process { command, cwd, environment, goes, .. } = self.resources.processes[id].clone();
+        let Process { command, cwd, environment, output_mode, .. } = self.resources.processes[id].clone();
         let program = match &command {
-            Command::Line(line) => line.split_whitespace().next().unwrap_or(""),
-            Command::Words(words) => words.first().map_or("", String::as_str),
+            CommandLine::Line(line) => line.split_whitespace().next().unwrap_or(""),
+            CommandLine::Words(words) => words.first().map_or("", String::as_str),
         };
         let is_shell = SHELLS.contains(&name(program)) && !command.has_own_code();
         if let Some(host) = self.resources.wired_to.clone().filter(|_| is_shell || self.language() == Language::Python)
         {
             return self.cx.reverse_shell(&host);
         }
-        let cwd = cwd.map(|folder| if self.is_established() { self.settled(&folder) } else { folder });
+        let cwd = cwd.map(|folder| if self.is_established() { self.computed_as_words(&folder) } else { folder });
         let wrapper = holes::shown(name(program));
         let output = self.cx.capture(|cx| {
             for folder in cwd.iter() {
@@ -234,8 +235,8 @@ impl Walker<'_, '_> {
                 cx.feed(input);
             }
             match &command {
-                Command::Line(line) => cx.run_in_shell("a shell command in the code", line),
-                Command::Words(words) => {
+                CommandLine::Line(line) => cx.run_in_shell("a shell command in the code", line),
+                CommandLine::Words(words) => {
                     let (first, rest) = words.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
                     for program in cx.holes.alternatives(first) {
                         cx.run_child(&wrapper, &[&[program], rest].concat());
@@ -243,7 +244,7 @@ impl Walker<'_, '_> {
                 }
             }
         });
-        if goes == Output::Printed {
+        if output_mode == OutputMode::Printed {
             self.resources.has_printed = true;
             self.cx.print(&output);
         } else {
@@ -262,7 +263,7 @@ impl Walker<'_, '_> {
             self.cx.effect(EffectKind::Attack, "fork", Facts::NONE.technique(Technique::ForkBomb));
         }
         if let Value::Process(id) = value
-            && self.resources.processes[*id].goes == Output::Offered
+            && self.resources.processes[*id].output_mode == OutputMode::Offered
         {
             self.cx.print(&self.output(*id));
         }

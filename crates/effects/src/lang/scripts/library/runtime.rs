@@ -2,7 +2,7 @@
 
 use super::collections::View;
 use super::{Handler, first};
-use crate::lang::scripts::value::{Arguments, Mode, Value};
+use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::value::holes;
 
@@ -112,7 +112,7 @@ pub(super) fn print(walker: &mut Walker, it: &Arguments) -> Value {
     let line = Value::Text(walker.text(&line) + "\n");
     match it.named.iter().find(|(name, _)| name == "file") {
         Some((_, file)) => walker.pipe(&line, file),
-        None => walker.pipe(&line, &Value::File("/dev/stdout".to_owned(), Mode::Write)),
+        None => walker.pipe(&line, &Value::File("/dev/stdout".to_owned(), FileMode::Write)),
     };
     Value::Nothing
 }

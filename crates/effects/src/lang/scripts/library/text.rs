@@ -6,7 +6,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use super::{Handler, measure};
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{Arguments, Value};
-use crate::lang::scripts::walk::{HEAVIEST, Walker, within};
+use crate::lang::scripts::walk::{MAX_VALUE_SIZE, Walker, within};
 use crate::value::{holes, secrets};
 
 pub(super) fn function(name: &str) -> Option<Handler> {
@@ -26,7 +26,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "repr" | "sympy.srepr" | "srepr" => |walker, it| {
             let text = walker.text(it.at(0));
             let text = walker.cx.holes.derived(&text);
-            Value::Text(walker.settled(&text))
+            Value::Text(walker.computed_as_words(&text))
         },
         "base64.b64decode" | "base64.urlsafe_b64decode" | "base64.decodebytes" | "atob" | "binascii.a2b_base64" => {
             from_base64
@@ -60,8 +60,8 @@ fn as_text(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 fn seal(walker: &mut Walker, it: &Arguments) -> Value {
-    walker.put_to_use(&Value::List(it.list.clone()));
-    Value::Sealed
+    walker.use_value(&Value::List(it.list.clone()));
+    Value::Opaque
 }
 
 pub(super) fn decoded(walker: &mut Walker, it: &Arguments) -> Value {
@@ -202,7 +202,7 @@ impl Walker<'_, '_> {
             ("join", ..) if self.language() == Language::Python => self.join_items(it.at(0), &text),
             ("replace" | "replaceAll", _, Some(old)) if !old.is_empty() && text.contains(old) => {
                 let new = self.text(it.at(1));
-                let is_small = text.matches(old).count() * new.len() < HEAVIEST;
+                let is_small = text.matches(old).count() * new.len() < MAX_VALUE_SIZE;
                 if is_small { Value::Text(text.replace(old, &new)) } else { self.derived(&Value::Text(text + &new)) }
             }
             ("replace" | "replaceAll", Some(text), Some(_)) => Value::text(text),

@@ -58,10 +58,10 @@ impl Walker<'_, '_> {
                 super::file_calls::write(self, &Arguments::of(vec![it.at(0).clone(), receiver.clone()]));
             }
             _ if EMBEDDED_DATABASES.iter().any(|kind| name.contains(kind)) && self.is_throwaway(it.at(0)) => {
-                return Value::Sealed;
+                return Value::Opaque;
             }
             _ if it.at(0).as_str().is_some_and(|address| address.ends_with(":memory:") || address == "sqlite://") => {
-                return Value::Sealed;
+                return Value::Opaque;
             }
             _ if !(self.is_established() && self.source().is_imported) => self.note_destruction(receiver, last, it),
             _ => {}
@@ -77,7 +77,7 @@ impl Walker<'_, '_> {
             it.list.iter().map(|value| ("", value)).chain(it.named.iter().map(|(key, value)| (key.as_str(), value)))
         {
             if uses_all || (is_credential_name(key) && !is_serialiser) || key == "headers" || key == "env" {
-                self.put_to_use(argument);
+                self.use_value(argument);
             } else {
                 inputs += &self.text(argument);
             }
@@ -94,15 +94,16 @@ impl Walker<'_, '_> {
         if is_serialiser { self.derived_from(&inputs) } else { Value::Text(self.cx.holes.derived(&inputs)) }
     }
 
-    pub(super) fn put_to_use(&mut self, value: &Value) {
+    pub(super) fn use_value(&mut self, value: &Value) {
         let text = self.text(value);
         self.cx.use_secrets(&text);
     }
 
     /// Whether a database file is new, or in a temp folder.
     fn is_throwaway(&mut self, file: &Value) -> bool {
-        let Some(path) = file.as_str().map(|path| self.cx.one_path(path)) else { return *file == Value::Nothing };
-        let is_new = holes::is_known(&path) && self.cx.real_node(&path).is_none() && self.cx.made.contains_key(&path);
+        let Some(path) = file.as_str().map(|path| self.cx.single_path(path)) else { return *file == Value::Nothing };
+        let is_new =
+            holes::is_known(&path) && self.cx.real_node(&path).is_none() && self.cx.overlay.contains_key(&path);
         is_new || self.cx.place(&path) == Place::Scratch
     }
 }

@@ -2,15 +2,15 @@
 
 use tree_sitter::Node;
 
-use super::{Grammar, Source, children, identifier, number, unescape};
+use super::{Grammar, SourceText, children, identifier, number, unescape};
 use crate::lang::scripts::tree::{Expr, Operator};
 
-pub(super) fn lower(source: &Source, root: Node) -> Expr {
+pub(super) fn lower(source: &SourceText, root: Node) -> Expr {
     JavaScript { source }.block(root)
 }
 
 struct JavaScript<'a> {
-    source: &'a Source<'a>,
+    source: &'a SourceText<'a>,
 }
 
 impl Grammar for JavaScript<'_> {

@@ -36,7 +36,7 @@ pub fn lower(code: &str, language: Language) -> Lowered {
     let Some((tree, is_cut)) = parse(&code.replace(holes::is_hole, HOLE_AS_NAME), &grammar.into()) else {
         return Lowered { program: Expr::Nothing, limit: Some(too_long()) };
     };
-    let source = Source { code, depth: Cell::new(0), is_whole: Cell::new(true) };
+    let source = SourceText { code, depth: Cell::new(0), is_whole: Cell::new(true) };
     let program = match language {
         Language::Python => python::lower(&source, tree.root_node()),
         _ => javascript::lower(&source, tree.root_node()),
@@ -74,13 +74,13 @@ fn parse(code: &str, grammar: &tree_sitter::Language) -> Option<(tree_sitter::Tr
     }
 }
 
-struct Source<'a> {
+struct SourceText<'a> {
     code: &'a str,
     depth: Cell<usize>,
     is_whole: Cell<bool>,
 }
 
-impl Source<'_> {
+impl SourceText<'_> {
     fn text(&self, node: Node) -> &str {
         self.code.get(node.byte_range()).unwrap_or(holes::UNKNOWN)
     }

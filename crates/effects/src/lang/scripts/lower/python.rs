@@ -4,16 +4,16 @@ use std::cell::RefCell;
 
 use tree_sitter::Node;
 
-use super::{Grammar, Source, children, identifier, number, unescape};
+use super::{Grammar, SourceText, children, identifier, number, unescape};
 use crate::lang::scripts::tree::{Expr, Operator};
 
-pub(super) fn lower(source: &Source, root: Node) -> Expr {
+pub(super) fn lower(source: &SourceText, root: Node) -> Expr {
     let python = Python { source, globals: RefCell::default() };
     Expr::Block(python.all(root))
 }
 
 struct Python<'a> {
-    source: &'a Source<'a>,
+    source: &'a SourceText<'a>,
     /// Names that a `global` or `nonlocal` has mentioned.
     globals: RefCell<Vec<Expr>>,
 }

@@ -37,7 +37,7 @@ type Filter = (String, Vec<String>);
 impl Walker<'_, '_> {
     /// Gives the value, and the condition's truth if it is known.
     pub(super) fn conditional(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> (Value, Option<bool>) {
-        let truth = self.eval(condition).truth().filter(|_| self.is_steady(condition));
+        let truth = self.eval(condition).truth().filter(|_| self.is_invariant(condition));
         let value = match truth {
             Some(true) => self.eval(then),
             Some(false) => self.eval(otherwise),
@@ -47,7 +47,7 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn and(&mut self, left: &Expr, right: &Expr) -> Value {
-        match self.eval(left).truth().filter(|_| self.is_steady(left)) {
+        match self.eval(left).truth().filter(|_| self.is_invariant(left)) {
             Some(true) => self.eval(right),
             Some(false) => Value::Bool(false),
             None => self.either(|walker| walker.given(left, true, right), |_| Value::Bool(false)),
@@ -71,7 +71,7 @@ impl Walker<'_, '_> {
     }
 
     /// Whether a condition's value can be relied on: a loop, or a change through another name, could alter it.
-    fn is_steady(&self, condition: &Expr) -> bool {
+    fn is_invariant(&self, condition: &Expr) -> bool {
         condition.names().into_iter().all(|name| match self.scopes.find(self.scope, name) {
             None | Some((_, Value::Named(_))) => true,
             Some((_, Value::List(_) | Value::Map(_) | Value::Object(_))) if !self.is_established() => false,

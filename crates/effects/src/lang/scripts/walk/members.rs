@@ -28,7 +28,7 @@ impl Walker<'_, '_> {
             _ if MEASURES.contains(&name) => Value::word(),
             Value::Process(_) if name == "stderr" => Value::text(holes::OUTPUT),
             Value::File(path, _) if name == "name" || name == "path" => Value::text(path),
-            Value::Process(_) | Value::Connection(_) | Value::File(..) | Value::Sealed => owner.clone(),
+            Value::Process(_) | Value::Connection(_) | Value::File(..) | Value::Opaque => owner.clone(),
             Value::Path(path) => self.path_member(path, name),
             Value::Text(path) if path.contains(holes::is_glob) => self.path_member(path, name),
             Value::Text(text) => self.field(text, name),
@@ -60,7 +60,7 @@ impl Walker<'_, '_> {
                 };
                 self.any_item(&Value::List(values))
             }
-            (Value::Sealed, _) => Value::Sealed,
+            (Value::Opaque, _) => Value::Opaque,
             _ => self.derived(owner),
         }
     }

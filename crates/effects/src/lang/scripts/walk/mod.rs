@@ -22,7 +22,7 @@ use scopes::Scopes;
 
 pub use conditions::within;
 pub use modules::Source;
-pub use values::HEAVIEST;
+pub use values::MAX_VALUE_SIZE;
 
 /// Expressions walked for one program.
 const MAX_STEPS: u32 = 300_000;

@@ -44,7 +44,7 @@ impl Source {
     pub fn file(cx: &Context, language: Language, path: &str) -> Self {
         // Outside the project and temp folders, an agent cannot have written a file without an ask.
         let is_established = holes::is_known(path)
-            && !cx.made.contains_key(path)
+            && !cx.overlay.contains_key(path)
             && match (cx.place(path), cx.host.is_tracked(path)) {
                 (Place::Scratch, tracked) => tracked == Some(true),
                 (Place::Project, Some(false)) => cx.host.is_ignored(path) == Some(true),
@@ -65,7 +65,7 @@ impl Source {
 impl Walker<'_, '_> {
     /// Walks code in the present scope, and gives the value of its last statement.
     pub fn run(&mut self, code: &str) -> Value {
-        let code = self.cx.spell_out(code);
+        let code = self.cx.inline_files(code);
         let mut last = Value::Nothing;
         for code in self.cx.holes.alternatives(&code) {
             // Each parse counts against the whole call's budget.
@@ -136,7 +136,7 @@ impl Walker<'_, '_> {
 
     /// Walks a local file as a module, once. The project's own modules are followed one level only.
     pub fn load(&mut self, argument: &str) -> Option<Value> {
-        let path = self.cx.one_path(argument);
+        let path = self.cx.single_path(argument);
         if let Some((_, module)) = self.modules.iter().find(|(loaded, _)| *loaded == path) {
             return Some(module.clone());
         }

@@ -21,7 +21,7 @@ struct Scope {
 pub(super) struct Scopes {
     all: Vec<Scope>,
     /// For each open branch, what the variables that it has changed held before.
-    trails: Vec<BTreeMap<Slot, Option<Value>>>,
+    undo_logs: Vec<BTreeMap<Slot, Option<Value>>>,
 }
 
 impl Scopes {
@@ -49,14 +49,14 @@ impl Scopes {
 
     pub fn set(&mut self, scope: ScopeId, name: &str, value: Value) {
         let old = self.all[scope.0].variables.insert(name.to_owned(), value);
-        if let Some(trail) = self.trails.last_mut() {
-            trail.entry((scope.0, name.to_owned())).or_insert(old);
+        if let Some(undo_log) = self.undo_logs.last_mut() {
+            undo_log.entry((scope.0, name.to_owned())).or_insert(old);
         }
     }
 
     /// Undoes a branch's changes to the first `count` scopes, and gives the values that it had left there.
     fn undo(&mut self, count: usize) -> BTreeMap<Slot, Value> {
-        let changes = self.trails.pop().unwrap_or_default().into_iter().filter(|((scope, _), _)| *scope < count);
+        let changes = self.undo_logs.pop().unwrap_or_default().into_iter().filter(|((scope, _), _)| *scope < count);
         let restore = |((scope, name), old): (Slot, Option<Value>)| {
             let variables = &mut self.all[scope].variables;
             let new = match old {
@@ -164,7 +164,7 @@ impl Walker<'_, '_> {
 
     fn branch(&mut self, work: impl FnOnce(&mut Self) -> Value) -> (Value, BTreeMap<Slot, Value>) {
         let count = self.scopes.all.len();
-        self.scopes.trails.push(BTreeMap::new());
+        self.scopes.undo_logs.push(BTreeMap::new());
         self.cx.branches += 1;
         let value = work(self);
         self.cx.branches -= 1;

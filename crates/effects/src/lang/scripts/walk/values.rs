@@ -2,12 +2,12 @@
 
 use super::Walker;
 use crate::lang::scripts::tree::Language;
-use crate::lang::scripts::value::{Mode, Value};
+use crate::lang::scripts::value::{FileMode, Value};
 use crate::value::holes;
 use crate::value::holes::Origin;
 
 /// A value that doubles in a loop must not fill the memory.
-pub const HEAVIEST: usize = 256 * 1024;
+pub const MAX_VALUE_SIZE: usize = 256 * 1024;
 
 impl Walker<'_, '_> {
     /// All that a value would show if it were printed or sent.
@@ -15,11 +15,11 @@ impl Walker<'_, '_> {
         match value {
             Value::Text(text) | Value::Path(text) => text.clone(),
             Value::Number(number) => number.to_string(),
-            Value::Nothing | Value::Bool(_) | Value::Sealed => holes::WORD.to_owned(),
+            Value::Nothing | Value::Bool(_) | Value::Opaque => holes::WORD.to_owned(),
             Value::List(items) => items.iter().map(|item| self.text(item)).collect::<Vec<_>>().join(" "),
             Value::Many(item) => self.text(item),
             Value::Map(entries) => entries.iter().map(|(key, value)| format!("{key}: {} ", self.text(value))).collect(),
-            Value::File(path, Mode::Read) => self.read(path),
+            Value::File(path, FileMode::Read) => self.read(path),
             Value::Environment => self.cx.environment(),
             Value::Process(process) => self.output(*process),
             Value::Connection(connection) => self.answer(*connection),
@@ -34,7 +34,7 @@ impl Walker<'_, '_> {
 
     pub fn derived_from(&mut self, text: &str) -> Value {
         let typed = &mut self.resources.typed_into_unknown;
-        if typed.len() + text.len() < HEAVIEST {
+        if typed.len() + text.len() < MAX_VALUE_SIZE {
             typed.extend([text, "\n"]);
         }
         Value::Text(self.cx.holes.derived(text))
@@ -46,11 +46,11 @@ impl Walker<'_, '_> {
     }
 
     pub fn bounded(&mut self, value: Value) -> Value {
-        if value.weight() > HEAVIEST { self.derived(&value) } else { value }
+        if value.size() > MAX_VALUE_SIZE { self.derived(&value) } else { value }
     }
 
     pub fn joined(&mut self, parts: &[Value], separator: &str) -> Value {
-        let separator = if parts.len() * separator.len() > HEAVIEST { holes::UNKNOWN } else { separator };
+        let separator = if parts.len() * separator.len() > MAX_VALUE_SIZE { holes::UNKNOWN } else { separator };
         let text = parts.iter().map(|part| self.text(part)).collect::<Vec<_>>().join(separator);
         self.bounded(Value::Text(text))
     }
@@ -141,8 +141,8 @@ impl Walker<'_, '_> {
                 Map(entries)
             }
             (Text(text), value) | (value, Text(text)) if self.cx.holes.secrets(&text).is_empty() => match value {
-                Number(_) | Sealed | Named(_) if !holes::is_known(&text) => Text(text),
-                Number(_) | Sealed => Text(self.one_of(text, holes::WORD.to_owned())),
+                Number(_) | Opaque | Named(_) if !holes::is_known(&text) => Text(text),
+                Number(_) | Opaque => Text(self.one_of(text, holes::WORD.to_owned())),
                 value => value,
             },
             (one, other) if self.has_secret(&one) || self.has_secret(&other) => self.derived(&List(vec![one, other])),
@@ -154,7 +154,7 @@ impl Walker<'_, '_> {
         // Text that a loop builds up is judged whole.
         if other.starts_with(&one) && other.contains('\n') {
             other
-        } else if one.len() + other.len() > HEAVIEST / 16 {
+        } else if one.len() + other.len() > MAX_VALUE_SIZE / 16 {
             self.cx.holes.derived(&(one + &other))
         } else {
             self.cx.holes.one_of(vec![one, other])
@@ -168,7 +168,7 @@ impl Walker<'_, '_> {
     }
 
     /// Whether a letter is a hole of which nothing is known but that the program computed it.
-    pub fn is_vague(&self, letter: char) -> bool {
+    pub fn is_computed(&self, letter: char) -> bool {
         matches!(
             self.cx.holes.origin(letter),
             Some(Origin::Unknown | Origin::Output | Origin::File(_) | Origin::OneOf(_))
@@ -176,7 +176,7 @@ impl Walker<'_, '_> {
     }
 
     /// Takes whatever the program computed for a plain word, which names nothing that exists.
-    pub fn settled(&mut self, text: &str) -> String {
-        self.map_text(text, |walker, text| text.replace(|letter| walker.is_vague(letter), holes::WORD))
+    pub fn computed_as_words(&mut self, text: &str) -> String {
+        self.map_text(text, |walker, text| text.replace(|letter| walker.is_computed(letter), holes::WORD))
     }
 }

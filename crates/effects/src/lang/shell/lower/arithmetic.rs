@@ -4,17 +4,17 @@ use super::Lowering;
 use crate::lang::shell::tree::{Operation, Part, Word};
 
 impl Lowering<'_> {
-    pub(super) fn sum(&mut self, text: &str) -> Word {
+    pub(super) fn arithmetic(&mut self, text: &str) -> Word {
         let count = |name: &str| Part::Parameter { name: name.to_owned(), index: None, operation: Operation::Count };
         self.embedded(text).into_iter().chain(assigned_in(text).into_iter().map(count)).collect()
     }
 }
 
-/// The variables that a sum assigns to.
-pub fn assigned_in(sum: &str) -> Vec<&str> {
+/// The variables that an arithmetic expression assigns to.
+pub fn assigned_in(arithmetic: &str) -> Vec<&str> {
     let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
     let mut names = Vec::new();
-    let mut rest = sum;
+    let mut rest = arithmetic;
     while let Some(start) = rest.find(is_in_name) {
         let (before, from_name) = rest.split_at(start);
         let (name, after) = from_name.split_at(from_name.find(|letter| !is_in_name(letter)).unwrap_or(from_name.len()));

@@ -15,7 +15,7 @@ use interlock_core::facts::Gap;
 use shuck_parser::parser::Parser;
 use shuck_parser::{ShellDialect, ShellProfile};
 
-use super::tree::{Assignment, Block, Command, Element, Joint, Part, Redirect, RedirectKind, Statement, Value, Word};
+use super::tree::{AndOr, Assignment, Block, Command, Element, Part, Redirect, RedirectKind, Statement, Value, Word};
 
 pub use self::arithmetic::assigned_in;
 pub use self::bounds::{MAX_SCRIPT_LENGTH, bounded};
@@ -203,8 +203,8 @@ impl<'a> Lowering<'a> {
             first = &inner.left;
         }
         let first = self.statement(first);
-        let joint = |op| if op == ast::BinaryOp::Or { Joint::Or } else { Joint::And };
-        let rest: Vec<_> = links.iter().rev().map(|link| (joint(link.op), self.statement(&link.right))).collect();
+        let operator = |op| if op == ast::BinaryOp::Or { AndOr::Or } else { AndOr::And };
+        let rest: Vec<_> = links.iter().rev().map(|link| (operator(link.op), self.statement(&link.right))).collect();
         if is_pipe(binary.op) {
             Command::Pipeline(std::iter::once(first).chain(rest.into_iter().map(|(_, stage)| stage)).collect())
         } else {
@@ -237,7 +237,7 @@ impl<'a> Lowering<'a> {
                 let header =
                     [it.init_span, it.condition_span, it.step_span].map(|span| span.map_or("", |span| self.text(span)));
                 let variable = header[0].split('=').next().unwrap_or("").trim().to_owned();
-                let words = Some(vec![vec![Part::Number(self.sum(&header.join(" ")))]]);
+                let words = Some(vec![vec![Part::Number(self.arithmetic(&header.join(" ")))]]);
                 Command::For { variable, words, body: self.block(&it.body) }
             }
             Ast::While(it) => Command::While { condition: self.block(&it.condition), body: self.block(&it.body) },
@@ -257,7 +257,9 @@ impl<'a> Lowering<'a> {
             }
             Ast::Subshell(body) => Command::Subshell(self.block(body)),
             Ast::BraceGroup(body) => Command::Group(self.block(body)),
-            Ast::Arithmetic(it) => Command::Test(vec![self.sum(it.expr_span.map_or("", |span| self.text(span)))]),
+            Ast::Arithmetic(it) => {
+                Command::Test(vec![self.arithmetic(it.expr_span.map_or("", |span| self.text(span)))])
+            }
             Ast::Time(it) => Command::Group(it.command.iter().map(|timed| self.statement(timed)).collect()),
             Ast::Conditional(it) => Command::Test(self.condition(&it.expression)),
             Ast::Coproc(it) => Command::Subshell(vec![self.statement(&it.body)]),

@@ -1,7 +1,7 @@
 //! One quick pass over a script of any size, which follows its quoting roughly.
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum Enclosure {
     Brackets,
     Substitution,
     DoubleQuotes,
@@ -11,7 +11,7 @@ enum Kind {
 }
 
 struct Open {
-    kind: Kind,
+    kind: Enclosure,
     start: usize,
     /// The substitutions before it in the word that holds it.
     outer_substitutions: usize,
@@ -36,7 +36,7 @@ pub struct Scan<'a> {
 }
 
 /// The byte that was passed. It stands for all of a single-quoted text, a comment or a plain heredoc that it starts.
-pub struct Passed {
+pub struct ScannedByte {
     pub at: usize,
     /// Inside double quotes or a heredoc.
     pub is_text: bool,
@@ -48,7 +48,7 @@ impl<'a> Scan<'a> {
         Self { text, ..Self::default() }
     }
 
-    pub fn step(&mut self) -> Option<Passed> {
+    pub fn step(&mut self) -> Option<ScannedByte> {
         let byte = *self.text.as_bytes().get(self.at)?;
         let ended = self.heredoc.take_if(|(end, _)| self.at >= *end);
         if let Some((_, around)) = ended {
@@ -56,7 +56,7 @@ impl<'a> Scan<'a> {
                 self.close();
             }
         }
-        let passed = Passed { at: self.at, is_text: self.is_in_text(), follows_heredoc: ended.is_some() };
+        let passed = ScannedByte { at: self.at, is_text: self.is_in_text(), follows_heredoc: ended.is_some() };
         self.at += 1;
         self.copied += self.substitutions;
         self.read(byte);
@@ -73,7 +73,7 @@ impl<'a> Scan<'a> {
     }
 
     fn is_in_text(&self) -> bool {
-        matches!(self.open.last().map(|open| open.kind), Some(Kind::DoubleQuotes | Kind::Heredoc))
+        matches!(self.open.last().map(|open| open.kind), Some(Enclosure::DoubleQuotes | Enclosure::Heredoc))
     }
 
     fn read(&mut self, byte: u8) {
@@ -85,17 +85,17 @@ impl<'a> Scan<'a> {
             (b'\\', _) => self.at += 1,
             (b'$' | b'<' | b'>', Some(b'(')) if byte == b'$' || !is_text => {
                 self.substitutions += 1;
-                self.enter(Kind::Substitution, self.at - 1);
+                self.enter(Enclosure::Substitution, self.at - 1);
                 self.at += 1;
             }
             (b'$' | b'`', _) => self.pieces += 1,
-            (b'"', _) if inside == Some(Kind::DoubleQuotes) => self.close(),
+            (b'"', _) if inside == Some(Enclosure::DoubleQuotes) => self.close(),
             _ if is_text => {}
-            (b'"', _) => self.enter(Kind::DoubleQuotes, self.at - 1),
-            (b'(', _) => self.enter(Kind::Brackets, self.at - 1),
+            (b'"', _) => self.enter(Enclosure::DoubleQuotes, self.at - 1),
+            (b'(', _) => self.enter(Enclosure::Brackets, self.at - 1),
             (b')', _) => self.close(),
             (b'\'', _) if self.next(b'\'') == bytes.len() => {
-                self.enter(Kind::Unclosed, self.at - 1);
+                self.enter(Enclosure::Unclosed, self.at - 1);
                 self.at = bytes.len();
             }
             (b'\'', _) => (self.at, self.pieces) = (self.next(b'\'') + 1, self.pieces + 1),
@@ -113,15 +113,15 @@ impl<'a> Scan<'a> {
         self.at + rest.iter().position(|byte| *byte == wanted).unwrap_or(rest.len())
     }
 
-    fn enter(&mut self, kind: Kind, start: usize) {
+    fn enter(&mut self, kind: Enclosure, start: usize) {
         self.pieces += 1;
-        self.nested += usize::from(kind == Kind::Substitution);
+        self.nested += usize::from(kind == Enclosure::Substitution);
         self.open.push(Open { kind, start, outer_substitutions: std::mem::take(&mut self.substitutions) });
     }
 
     fn close(&mut self) {
         if let Some(open) = self.open.pop() {
-            self.nested -= usize::from(open.kind == Kind::Substitution);
+            self.nested -= usize::from(open.kind == Enclosure::Substitution);
             self.substitutions = open.outer_substitutions;
         }
     }
@@ -155,7 +155,7 @@ impl<'a> Scan<'a> {
             self.at = end;
         } else {
             self.heredoc = Some((end, self.open.len()));
-            self.enter(Kind::Heredoc, start);
+            self.enter(Enclosure::Heredoc, start);
         }
     }
 }

@@ -4,7 +4,7 @@ use ::shuck_ast as ast;
 use interlock_core::facts::Gap;
 
 use super::Lowering;
-use crate::lang::shell::tree::{Block, End, Missing, Occurrences, Operation, Part, Reach, Word};
+use crate::lang::shell::tree::{Block, End, MissingWhen, Occurrences, Operation, Part, TrimLength, Word};
 
 /// The parser reads `${..}` this deep, and takes the rest for text without saying so.
 const PARAMETER_DEPTH: usize = 7;
@@ -47,7 +47,7 @@ impl Lowering<'_> {
                     parts.push(if *is_input { Part::ProcessInput(body) } else { Part::ProcessOutput(Rc::new(body)) });
                 }
                 ast::WordPart::ArithmeticExpansion { expression, .. } => {
-                    parts.push(Part::Number(self.sum(expression.slice(self.source))));
+                    parts.push(Part::Number(self.arithmetic(expression.slice(self.source))));
                 }
                 ast::WordPart::Parameter(parameter) => parts.push(self.parameter(parameter)),
                 ast::WordPart::ParameterExpansion { reference, operator, operand_word_ast, colon_variant, .. } => {
@@ -209,7 +209,7 @@ impl Lowering<'_> {
         &mut self,
         reference: &ast::VarRef,
         operator: &ast::ParameterOp,
-        missing: Missing,
+        missing: MissingWhen,
         operand: Option<&ast::Word>,
     ) -> Part {
         use ast::ParameterOp as Op;
@@ -220,16 +220,16 @@ impl Lowering<'_> {
             Op::UseReplacement => Operation::IfSet(missing, operand()),
             Op::Error => Operation::Default(missing, vec![Part::Opaque(operand())]),
             Op::RemovePrefixShort { pattern } => {
-                Operation::Trim { end: End::Front, reach: Reach::Shortest, pattern: self.pattern(pattern) }
+                Operation::Trim { end: End::Front, reach: TrimLength::Shortest, pattern: self.pattern(pattern) }
             }
             Op::RemovePrefixLong { pattern } => {
-                Operation::Trim { end: End::Front, reach: Reach::Longest, pattern: self.pattern(pattern) }
+                Operation::Trim { end: End::Front, reach: TrimLength::Longest, pattern: self.pattern(pattern) }
             }
             Op::RemoveSuffixShort { pattern } => {
-                Operation::Trim { end: End::Back, reach: Reach::Shortest, pattern: self.pattern(pattern) }
+                Operation::Trim { end: End::Back, reach: TrimLength::Shortest, pattern: self.pattern(pattern) }
             }
             Op::RemoveSuffixLong { pattern } => {
-                Operation::Trim { end: End::Back, reach: Reach::Longest, pattern: self.pattern(pattern) }
+                Operation::Trim { end: End::Back, reach: TrimLength::Longest, pattern: self.pattern(pattern) }
             }
             Op::ReplaceFirst { pattern, replacement_word_ast, .. }
             | Op::ReplaceAll { pattern, replacement_word_ast, .. } => {
@@ -265,7 +265,7 @@ impl Lowering<'_> {
         let is_name = |name: &&str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
         vec![match name.filter(is_name) {
             Some(name) if !text.starts_with('\'') => variable(name),
-            _ if has_substitution(text) || text.contains("++") => Part::Number(self.sum(text)),
+            _ if has_substitution(text) || text.contains("++") => Part::Number(self.arithmetic(text)),
             _ => Part::Literal(key.to_owned()),
         }]
     }
@@ -304,7 +304,7 @@ impl Lowering<'_> {
                     Part::Substitution(self.substituted(body, raw))
                 }
                 ast::HeredocBodyPart::ArithmeticExpansion { expression, .. } => {
-                    Part::Number(self.sum(expression.slice(self.source)))
+                    Part::Number(self.arithmetic(expression.slice(self.source)))
                 }
                 ast::HeredocBodyPart::Parameter(parameter) => self.parameter(parameter),
             });
@@ -313,8 +313,8 @@ impl Lowering<'_> {
     }
 }
 
-fn missing(has_colon: bool) -> Missing {
-    if has_colon { Missing::UnsetOrEmpty } else { Missing::Unset }
+fn missing(has_colon: bool) -> MissingWhen {
+    if has_colon { MissingWhen::UnsetOrEmpty } else { MissingWhen::Unset }
 }
 
 fn variable(name: &str) -> Part {

@@ -2,11 +2,11 @@
 
 use interlock_core::facts::Resource;
 
-use super::run::{Start, run};
+use super::run::{RunKind, run};
 use crate::context::Context;
-use crate::programs::table::Does::{Publish, With};
+use crate::programs::table::Behaviour::{Publish, With};
 use crate::programs::table::{Program, client};
-use crate::programs::{Args, Call, Syntax};
+use crate::programs::{Args, Invocation, Syntax};
 use crate::value::holes;
 use crate::value::secrets::is_secret_variable;
 
@@ -19,7 +19,7 @@ const WITHOUT_VALUES: &str = "-q --quiet --services --volumes --images --profile
 const OTHER_VERBS: Program =
     client("compose", "", &[("push|publish", Publish), ("build --push", Publish), ("cp", With(super::copy))]);
 
-pub fn compose(cx: &mut Context, call: &Call, words: &[String]) {
+pub fn compose(cx: &mut Context, call: &Invocation, words: &[String]) {
     let global = Args::parse(words, Syntax::Leading, GLOBAL);
     for file in global.values("--env-file") {
         cx.use_file(file);
@@ -28,8 +28,8 @@ pub fn compose(cx: &mut Context, call: &Call, words: &[String]) {
     let args = Args::parse(rest, Syntax::Gnu, "-t --timeout --rmi -o --output --format");
     match verb.as_str() {
         _ if global.is_on("--dry-run") || global.has("--help") => {}
-        "run" => return run(cx, call, rest, Start::ServiceImage),
-        "exec" => return run(cx, call, rest, Start::RunningService),
+        "run" => return run(cx, call, rest, RunKind::ServiceImage),
+        "exec" => return run(cx, call, rest, RunKind::RunningService),
         _ if args.is_on("--dry-run") || args.has("--help -h") => {}
         "down" | "rm" if args.is_on("-v --volumes") => cx.destroy(Resource::Volume, &call.line()),
         "config" | "convert" if !args.has(WITHOUT_VALUES) => {
@@ -37,7 +37,7 @@ pub fn compose(cx: &mut Context, call: &Call, words: &[String]) {
             let text = cx.holes.derived(&(values + holes::OUTPUT));
             return cx.output(args.value("-o --output"), &text);
         }
-        _ => return OTHER_VERBS.run(cx, &Call { name: call.name, args: &global.operands }),
+        _ => return OTHER_VERBS.run(cx, &Invocation { name: call.name, args: &global.operands }),
     }
     cx.print(holes::OUTPUT);
 }

@@ -6,11 +6,11 @@ mod run;
 use interlock_core::facts::Reach;
 
 use crate::context::{Context, Site};
-use crate::files::{Exclusions, Put};
+use crate::files::{Exclusions, WriteMode};
 use crate::network::{host_of, reach};
-use crate::programs::table::Does::{Nothing, PrintSecret, Publish, Store, With};
-use crate::programs::table::{INFRASTRUCTURE, Line, Program, VOLUME, client};
-use crate::programs::{Call, Model, Syntax};
+use crate::programs::table::Behaviour::{Nothing, PrintSecret, Publish, Store, With};
+use crate::programs::table::{INFRASTRUCTURE, ParsedCommand, Program, VOLUME, client};
+use crate::programs::{Invocation, Model, Syntax};
 use crate::value::holes;
 use crate::value::path::name;
 
@@ -68,20 +68,20 @@ pub fn model(name: &str) -> Option<Model> {
     }
 }
 
-fn engine(cx: &mut Context, call: &Call) {
+fn engine(cx: &mut Context, call: &Invocation) {
     let global = call.parse(Syntax::Leading, GLOBAL);
     let words = global.from(usize::from(global.operands.first().is_some_and(|group| group == "container")));
     match words.split_first().map(|(verb, rest)| (verb.as_str(), rest)) {
         _ if global.has("--help") => cx.print(holes::OUTPUT),
-        Some(("run" | "create", rest)) => run::run(cx, call, rest, run::Start::Image),
-        Some(("exec", rest)) => run::run(cx, call, rest, run::Start::Running),
+        Some(("run" | "create", rest)) => run::run(cx, call, rest, run::RunKind::Image),
+        Some(("exec", rest)) => run::run(cx, call, rest, run::RunKind::CallFrame),
         Some(("compose", rest)) => compose::compose(cx, call, rest),
-        _ => ENGINE.run(cx, &Call { name: call.name, args: words }),
+        _ => ENGINE.run(cx, &Invocation { name: call.name, args: words }),
     }
 }
 
 /// A registry on this machine publishes nothing.
-fn push(cx: &mut Context, line: &Line) {
+fn push(cx: &mut Context, line: &ParsedCommand) {
     let tags = line.args.values("-t --tag");
     let images = if tags.is_empty() { line.rest().last().map(String::as_str).into_iter().collect() } else { tags };
     let is_local = |image: &&str| image.contains('/') && reach(&host_of(image)) == Reach::Loopback;
@@ -91,7 +91,7 @@ fn push(cx: &mut Context, line: &Line) {
     cx.print(holes::OUTPUT);
 }
 
-pub fn log_in(cx: &mut Context, line: &Line) {
+pub fn log_in(cx: &mut Context, line: &ParsedCommand) {
     let password = cx.stdin() + line.args.value("-p --password").unwrap_or("");
     let registry = line.rest().first().map_or_else(|| "docker.io".to_owned(), |address| host_of(address));
     // Google's registries take a whole key file as the password.
@@ -100,28 +100,30 @@ pub fn log_in(cx: &mut Context, line: &Line) {
     if takes_key {
         cx.use_secrets(&password);
     } else {
-        cx.present(&registry, &password);
+        cx.authenticate(&registry, &password);
     }
     cx.print(holes::OUTPUT);
 }
 
-fn save(cx: &mut Context, line: &Line) {
+fn save(cx: &mut Context, line: &ParsedCommand) {
     cx.output(line.args.value("-o --output"), holes::OUTPUT);
 }
 
 /// `cp SOURCE DESTINATION`, where either may be `container:path`.
-pub fn copy(cx: &mut Context, line: &Line) {
+pub fn copy(cx: &mut Context, line: &ParsedCommand) {
     fn inside(path: &str) -> Option<&str> {
         path.split_once(':').filter(|_| !path.starts_with(['/', '.'])).map(|(_, inside)| inside)
     }
     let [source, destination, ..] = line.rest() else { return cx.print(holes::OUTPUT) };
     let mut contents = String::new();
     match inside(source) {
-        Some(path) => cx.elsewhere(line.call.name, Site::Container, |cx| contents = cx.read(path)),
+        Some(path) => cx.run_remotely(line.call.name, Site::Container, |cx| contents = cx.read(path)),
         None => contents = cx.input_tree(source, &Exclusions::default()),
     }
     match inside(destination) {
-        Some(path) => cx.elsewhere(line.call.name, Site::Container, |cx| cx.write(path, Put::Replace, &contents)),
+        Some(path) => {
+            cx.run_remotely(line.call.name, Site::Container, |cx| cx.write(path, WriteMode::Replace, &contents))
+        }
         None => super::storage::save(cx, name(inside(source).unwrap_or(source)), destination, &contents),
     }
 }

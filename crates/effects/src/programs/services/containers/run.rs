@@ -1,12 +1,12 @@
 //! Running a command in a container, and what the container is given of this machine.
 
 use crate::context::{Context, Site};
-use crate::programs::{Args, Call, Syntax, is_modelled, services};
+use crate::programs::{Args, Invocation, Syntax, is_modelled, services};
 use crate::value::path::{is_within, name, normalise};
 use crate::value::secrets::Naming;
 use crate::value::{holes, secrets};
 
-const SHORT_VALUED: &str = "-a -c -e -h -l -m -p -u -v -w";
+const SHORT_TAKES_VALUE: &str = "-a -c -e -h -l -m -p -u -v -w";
 /// Every other long option takes a value.
 #[rustfmt::skip]
 const SWITCHES: &[&str] = &[
@@ -16,24 +16,26 @@ const SWITCHES: &[&str] = &[
     "--remove-orphans", "--quiet-pull", "--quiet-build", "--rmi", "--env-host", "--no-hosts", "--tls-verify", "--latest",
 ];
 /// Whoever can write to these as root owns the machine.
-const KEYS_TO_THE_MACHINE: &[&str] =
-    &["/", "/etc", "/root", "/usr", "/boot", "/dev", "/proc", "/run", "/var", "/var/run"];
+const PRIVILEGED_PATHS: &[&str] = &["/", "/etc", "/root", "/usr", "/boot", "/dev", "/proc", "/run", "/var", "/var/run"];
 const VOLUMES: &str = "/var/lib/docker/volumes";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Start {
+pub enum RunKind {
     Image,
-    Running,
+    CallFrame,
     /// Compose's, which reads its input without being told to.
     ServiceImage,
     RunningService,
 }
 
-pub fn run(cx: &mut Context, call: &Call, words: &[String], start: Start) {
+pub fn run(cx: &mut Context, call: &Invocation, words: &[String], start: RunKind) {
     let long = words.iter().filter(|word| word.starts_with("--") && !word.contains(['=', ' ', '|']));
-    let valued: Vec<&str> = long.map(String::as_str).filter(|word| !SWITCHES.contains(word)).collect();
-    let args =
-        Args::parse(words, Syntax::Leading, &format!("{SHORT_VALUED} {} | {}", valued.join(" "), SWITCHES.join(" ")));
+    let takes_value: Vec<&str> = long.map(String::as_str).filter(|word| !SWITCHES.contains(word)).collect();
+    let args = Args::parse(
+        words,
+        Syntax::Leading,
+        &format!("{SHORT_TAKES_VALUE} {} | {}", takes_value.join(" "), SWITCHES.join(" ")),
+    );
     if args.has("--help --dry-run") {
         return cx.print(holes::OUTPUT);
     }
@@ -53,10 +55,10 @@ pub fn run(cx: &mut Context, call: &Call, words: &[String], start: Start) {
     cx.use_secrets(&env_files);
 
     let command = command(&args, start);
-    let has_input = matches!(start, Start::ServiceImage | Start::RunningService) || args.has("-i --interactive");
-    let is_new = matches!(start, Start::Image | Start::ServiceImage);
+    let has_input = matches!(start, RunKind::ServiceImage | RunKind::RunningService) || args.has("-i --interactive");
+    let is_new = matches!(start, RunKind::Image | RunKind::ServiceImage);
     let site = if is_new { Site::Disposable(mounts) } else { Site::Container };
-    cx.elsewhere(call.name, site, |cx| {
+    cx.run_remotely(call.name, site, |cx| {
         // An image's own folder is not known; it is taken to be one that holds nothing of value.
         cx.shell.cwd = args.value("-w --workdir").unwrap_or("/workdir").to_owned();
         cx.load_secrets(&env_files);
@@ -70,12 +72,12 @@ pub fn run(cx: &mut Context, call: &Call, words: &[String], start: Start) {
     });
 }
 
-fn command(args: &Args, start: Start) -> Vec<String> {
+fn command(args: &Args, start: RunKind) -> Vec<String> {
     let Some((image, words)) = args.operands.split_first() else { return Vec::new() };
     // An image that is named after a tool starts that tool.
     let tool = name(image).split([':', '@']).next().map(|tool| tool.trim_end_matches("-cli"));
     let is_argument = words.first().is_some_and(|first| !is_modelled(name(first)) && !first.contains('/'));
-    let own = tool.filter(|tool| start == Start::Image && is_argument && services::is_client(tool));
+    let own = tool.filter(|tool| start == RunKind::Image && is_argument && services::is_client(tool));
     let entry = args.value("--entrypoint").filter(|entry| !entry.is_empty()).or(own);
     entry.map(str::to_owned).into_iter().chain(words.iter().cloned()).collect()
 }
@@ -96,7 +98,7 @@ fn mounts(cx: &mut Context, args: &Args) -> Vec<(String, String)> {
     let mut mounts = Vec::new();
     for (source, inside) in short.chain(long) {
         let is_path = source.contains('/') || source.starts_with('.') || !holes::is_known(source);
-        let here = if is_path { cx.one_path(source) } else { format!("{VOLUMES}/{source}") };
+        let here = if is_path { cx.single_path(source) } else { format!("{VOLUMES}/{source}") };
         if secrets::naming(&here) == Naming::Secret || is_within(&here, &cx.host.layout().guard_data) {
             cx.use_file(&here);
         }
@@ -107,7 +109,7 @@ fn mounts(cx: &mut Context, args: &Args) -> Vec<(String, String)> {
 
 fn privilege(args: &Args, mounts: &[(String, String)]) -> Option<String> {
     let is_key = |path: &&String| {
-        KEYS_TO_THE_MACHINE.contains(&path.as_str())
+        PRIVILEGED_PATHS.contains(&path.as_str())
             || ["docker.sock", "podman.sock", "containerd.sock"].contains(&name(path))
     };
     let is_broad = |capability: &&str| {

@@ -5,13 +5,13 @@ mod stores;
 
 use interlock_core::facts::{Place, Resource};
 
-use self::script::Script;
+use self::script::SqlScript;
 use crate::context::{Context, Site};
-use crate::files::{Made, Put};
-use crate::lang::sql::Flavour;
+use crate::files::{OverlayEntry, WriteMode};
+use crate::lang::sql::SqlFlavor;
 use crate::programs::Syntax;
-use crate::programs::table::Does::{Nothing, With};
-use crate::programs::table::{DATA, INFRASTRUCTURE, Line, Program, client};
+use crate::programs::table::Behaviour::{Nothing, With};
+use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, client};
 use crate::value::holes;
 
 const POSTGRES: &str = "-h --host -p --port -U --username -d --dbname -c --command -f --file -o --output -v --set \
@@ -21,19 +21,19 @@ const MYSQL: &str = "-h --host -P --port -u --user -p? -D --database -S --socket
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
-    client("psql pgcli", POSTGRES, &[("", With(|cx, line| run_sql(cx, line, Flavour::Postgres, "-c --command", "-f --file")))])
+    client("psql pgcli", POSTGRES, &[("", With(|cx, line| run_sql(cx, line, SqlFlavor::Postgres, "-c --command", "-f --file")))])
         .syntax(Syntax::Gnu),
     client("mysql mariadb mycli mysqlsh", MYSQL, &[
-        ("", With(|cx, line| run_sql(cx, line, Flavour::MySql, "-e --execute --init-command", "--file"))),
+        ("", With(|cx, line| run_sql(cx, line, SqlFlavor::MySql, "-e --execute --init-command", "--file"))),
     ]).syntax(Syntax::Gnu),
-    client("sqlcmd", "-S -U -P -d -Q -q -i -o", &[("", With(|cx, line| run_sql(cx, line, Flavour::SqlServer, "-Q -q", "-i")))]),
+    client("sqlcmd", "-S -U -P -d -Q -q -i -o", &[("", With(|cx, line| run_sql(cx, line, SqlFlavor::SqlServer, "-Q -q", "-i")))]),
     client(
         "clickhouse clickhouse-client cqlsh cockroach snowsql usql trino spark-sql",
         "-h --host -u --user -p --port -d --database -q --query -e --execute -c --command -f --file --filename --queries-file",
         &[
             ("local", Nothing),
             ("", With(|cx, line| {
-                run_sql(cx, line, Flavour::Other, "-q --query -e --execute -c --command", "-f --file --filename --queries-file");
+                run_sql(cx, line, SqlFlavor::Other, "-q --query -e --execute -c --command", "-f --file --filename --queries-file");
             })),
         ],
     ),
@@ -62,7 +62,7 @@ pub const PROGRAMS: &[Program] = &[
 impl Context<'_> {
     /// Judges SQL for a database of unknown kind.
     pub fn run_query(&mut self, text: &str) {
-        let mut script = Script::new("SQL", Flavour::Other);
+        let mut script = SqlScript::new("SQL", SqlFlavor::Other);
         for text in self.holes.alternatives(text) {
             script.session.run(&holes::plain(&text));
         }
@@ -73,8 +73,8 @@ impl Context<'_> {
 }
 
 /// A client of a server. It reads its input only when no option gives it statements.
-fn run_sql(cx: &mut Context, line: &Line, flavour: Flavour, text_options: &str, file_options: &str) {
-    let mut script = Script::new(line.call.name, flavour);
+fn run_sql(cx: &mut Context, line: &ParsedCommand, flavor: SqlFlavor, text_options: &str, file_options: &str) {
+    let mut script = SqlScript::new(line.call.name, flavor);
     script.output = line.args.value("-o --output").map(str::to_owned);
     let is_among = |options: &str, option: &str| options.split(' ').any(|listed| listed == option);
     for (option, value) in line.args.options.iter().filter_map(|(option, value)| Some((option, value.as_ref()?))) {
@@ -93,13 +93,13 @@ fn run_sql(cx: &mut Context, line: &Line, flavour: Flavour, text_options: &str, 
 }
 
 /// A database in a file, or in memory.
-fn embedded(cx: &mut Context, line: &Line) {
+fn embedded(cx: &mut Context, line: &ParsedCommand) {
     let (address, statements) = line.args.operands.split_first().map_or(("", &[][..]), |(file, rest)| (file, rest));
     let file = address
         .strip_prefix("file:")
         .map_or(address.to_owned(), |uri| holes::plain(uri).split('?').next().unwrap_or_default().to_owned());
     let is_in_memory = file.is_empty() || file == ":memory:" || address.contains("mode=memory");
-    let mut script = Script::new(line.call.name, Flavour::Embedded);
+    let mut script = SqlScript::new(line.call.name, SqlFlavor::Embedded);
     if !is_in_memory {
         script.contents = cx.read(&file);
     }
@@ -118,20 +118,21 @@ fn embedded(cx: &mut Context, line: &Line) {
     if line.has("-readonly") || address.contains("mode=ro") {
         return;
     }
-    let path = cx.one_path(&file);
+    let path = cx.single_path(&file);
     let is_absent = cx.site == Site::Here && holes::is_known(&path) && cx.real_node(&path).is_none();
-    let is_new = is_absent && (facts.creates || matches!(cx.made.get(&path), Some(Made::File(_) | Made::Copy(_))));
+    let is_new = is_absent
+        && (facts.creates || matches!(cx.overlay.get(&path), Some(OverlayEntry::File(_) | OverlayEntry::Copy(_))));
     let is_scratch = cx.site == Site::Here && cx.place(&path) == Place::Scratch;
     if facts.attaches || !(is_in_memory || is_new || is_scratch) {
         for loss in losses.iter() {
-            cx.destroy(Resource::Data, &format!("{loss}, in {}", cx.short(&path)));
+            cx.destroy(Resource::Data, &format!("{loss}, in {}", cx.display_path(&path)));
         }
     }
     if facts.writes && !is_in_memory {
-        if is_new { cx.write(&file, Put::Append, holes::OUTPUT) } else { cx.edit(&file) }
+        if is_new { cx.write(&file, WriteMode::Append, holes::OUTPUT) } else { cx.edit(&file) }
     }
 }
 
-fn dump(cx: &mut Context, line: &Line, options: &str) {
+fn dump(cx: &mut Context, line: &ParsedCommand, options: &str) {
     cx.output(line.args.value(options), holes::OUTPUT);
 }

@@ -4,15 +4,15 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Code, Facts};
 
 use crate::context::{Context, Site};
-use crate::files::Put;
-use crate::lang::sql::{Flavour, Session};
+use crate::files::WriteMode;
+use crate::lang::sql::{Session, SqlFlavor};
 use crate::value::holes;
 use crate::value::holes::Origin;
 
 /// Backslash commands that may follow a statement on its line.
 const TRAILING: &[&str] = &["!", "g", "G", "gx", "gexec", "gset", "i", "ir", "o", "copy"];
 
-pub struct Script<'a> {
+pub struct SqlScript<'a> {
     client: &'a str,
     pub session: Session,
     /// What the results are made from.
@@ -21,9 +21,9 @@ pub struct Script<'a> {
     pub output: Option<String>,
 }
 
-impl<'a> Script<'a> {
-    pub fn new(client: &'a str, flavour: Flavour) -> Self {
-        Self { client, session: Session::new(flavour), contents: String::new(), output: None }
+impl<'a> SqlScript<'a> {
+    pub fn new(client: &'a str, flavor: SqlFlavor) -> Self {
+        Self { client, session: Session::new(flavor), contents: String::new(), output: None }
     }
 
     /// Runs a file, or the standard input for `-`.
@@ -33,13 +33,13 @@ impl<'a> Script<'a> {
             self.run(cx, &input);
         } else if !cx.is_inside(file) && cx.step() {
             let text = cx.source_text(&cx.with_home(file)).unwrap_or_default();
-            cx.through(file, |cx| self.run(cx, &text));
+            cx.via(file, |cx| self.run(cx, &text));
         }
     }
 
     pub fn run(&mut self, cx: &mut Context, text: &str) {
         for text in cx.holes.alternatives(text) {
-            let text = holes::plain(&cx.spell_out(&text));
+            let text = holes::plain(&cx.inline_files(&text));
             let is_opaque =
                 |origin: &&Origin| matches!(origin, Origin::Unknown | Origin::Decoded | Origin::Download(_));
             if text.trim().chars().all(holes::is_hole) && cx.holes.origins(&text).iter().any(is_opaque) {
@@ -55,7 +55,7 @@ impl<'a> Script<'a> {
                 } else if command.starts_with(['g', 'G']) || statements.trim_end().ends_with(';') {
                     self.session.run(&std::mem::take(&mut statements));
                 }
-                self.obey(cx, command);
+                self.run_client_command(cx, command);
             }
             self.session.run(&statements);
         }
@@ -65,16 +65,16 @@ impl<'a> Script<'a> {
     fn split<'t>(&self, line: &'t str) -> (&'t str, Option<&'t str>) {
         let start = line.trim_start();
         let first = start.split_whitespace().next().unwrap_or("").to_lowercase();
-        let command = match self.session.flavour {
-            Flavour::Embedded => {
+        let command = match self.session.flavor {
+            SqlFlavor::Embedded => {
                 let command = start.strip_prefix('.').filter(|rest| rest.starts_with(char::is_alphabetic));
                 return command.map_or((line, None), |command| ("", Some(command)));
             }
-            Flavour::SqlServer if first == "go" => return (";", None),
-            Flavour::SqlServer => start.strip_prefix(':').or(start.starts_with("!!").then_some(start)),
-            Flavour::MySql | Flavour::Other if ["system", "source", "tee"].contains(&first.as_str()) => Some(start),
+            SqlFlavor::SqlServer if first == "go" => return (";", None),
+            SqlFlavor::SqlServer => start.strip_prefix(':').or(start.starts_with("!!").then_some(start)),
+            SqlFlavor::MySql | SqlFlavor::Other if ["system", "source", "tee"].contains(&first.as_str()) => Some(start),
             // This ends the rows of a `COPY`.
-            Flavour::Postgres if start == "\\." => return (line, None),
+            SqlFlavor::Postgres if start == "\\." => return (line, None),
             _ => start.strip_prefix('\\'),
         };
         if command.is_some() {
@@ -100,7 +100,7 @@ impl<'a> Script<'a> {
         (line, None)
     }
 
-    fn obey(&mut self, cx: &mut Context, command: &str) {
+    fn run_client_command(&mut self, cx: &mut Context, command: &str) {
         if let Some(text) = command.strip_prefix('!') {
             return cx.run_in_shell(self.client, text.trim_start_matches('!'));
         }
@@ -163,7 +163,7 @@ impl<'a> Script<'a> {
             write(cx, file, holes::OUTPUT);
         }
         for text in &self.session.programs {
-            cx.elsewhere(self.client, Site::Machine, |cx| cx.run_text(text));
+            cx.run_remotely(self.client, Site::Machine, |cx| cx.run_text(text));
         }
         let results = cx.holes.derived(&(self.contents + holes::OUTPUT));
         cx.output(self.output.as_deref(), &results);
@@ -176,5 +176,5 @@ fn unquoted(text: &str) -> &str {
 }
 
 fn write(cx: &mut Context, path: &str, contents: &str) {
-    cx.write(&cx.with_home(path), Put::Replace, contents);
+    cx.write(&cx.with_home(path), WriteMode::Replace, contents);
 }

@@ -5,16 +5,16 @@ use interlock_core::text::name_words;
 
 use crate::context::Context;
 use crate::programs::services::calls::calls_in;
-use crate::programs::table::Line;
+use crate::programs::table::ParsedCommand;
 use crate::value::holes;
 
-pub fn redis(cx: &mut Context, line: &Line) {
+pub fn redis(cx: &mut Context, line: &ParsedCommand) {
     if let Some(script) = line.args.value("--eval") {
         let script = cx.source_text(script).unwrap_or_default();
         redis_command(cx, line, &["eval", &script]);
     } else if line.args.operands.is_empty() {
         let input = cx.stdin();
-        for command in cx.spell_out(&input).lines() {
+        for command in cx.inline_files(&input).lines() {
             redis_command(
                 cx,
                 line,
@@ -27,7 +27,7 @@ pub fn redis(cx: &mut Context, line: &Line) {
     cx.print(holes::OUTPUT);
 }
 
-fn redis_command(cx: &mut Context, line: &Line, words: &[&str]) {
+fn redis_command(cx: &mut Context, line: &ParsedCommand, words: &[&str]) {
     let lower: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
     let loses_data = match lower.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
         ["flushall" | "flushdb" | "shutdown" | "swapdb" | "replicaof" | "slaveof", ..]
@@ -50,7 +50,7 @@ fn redis_command(cx: &mut Context, line: &Line, words: &[&str]) {
     }
 }
 
-pub fn mongo(cx: &mut Context, line: &Line) {
+pub fn mongo(cx: &mut Context, line: &ParsedCommand) {
     let mut code = line.args.values("--eval").join("\n");
     let scripts = line.args.words().into_iter().filter(|word| word.ends_with(".js"));
     for file in line.args.values("-f --file").into_iter().chain(scripts) {
@@ -59,7 +59,7 @@ pub fn mongo(cx: &mut Context, line: &Line) {
     if code.is_empty() {
         code = cx.stdin();
     }
-    for called in calls_in(&holes::plain(&cx.spell_out(&code)), "//") {
+    for called in calls_in(&holes::plain(&cx.inline_files(&code)), "//") {
         let starts = |starts: &[&str]| starts.iter().any(|start| called.arguments.starts_with(start));
         let loses_data = match called.name.as_str() {
             "drop" | "dropDatabase" | "dropCollection" | "dropUser" | "dropAllUsers" | "shutdownServer" => true,
