@@ -6,17 +6,16 @@ mod record;
 pub use record::MAX_PATH_LENGTH;
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use interlock_core::facts::Facts;
 use interlock_core::text::shorten;
 use interlock_core::{Analysis, EffectKind, Target};
 
-use crate::files::{LiveSettings, OverlayEntry, SecretFiles};
-use crate::lang::shell::Jumps;
-use crate::programs::git::GitState;
-use crate::state::Shell;
+use crate::files::{LiveSettings, SecretFiles};
+use crate::state::flow::{Enclosing, Flow};
+use crate::state::{Shell, State, flow};
 use crate::value::holes;
 use crate::value::holes::Holes;
 use crate::{Host, Setting};
@@ -39,22 +38,17 @@ pub struct Context<'a> {
     pub secret_copies: &'a BTreeSet<String>,
     pub secret_files: SecretFiles,
     pub holes: Holes,
-    pub shell: Shell,
+    pub state: State,
+    pub flow: Flow,
     pub site: Site,
-    /// What the call itself has put on the disk so far.
-    pub overlay: BTreeMap<String, OverlayEntry>,
-    /// Paths whose existence the call has tested.
-    pub tested: Vec<String>,
-    pub git: GitState,
+
     /// Looked for only once the call changes a file.
     pub settings: OnceCell<LiveSettings>,
     /// The tasks being followed, each as its file and its name.
     pub tasks: Vec<(String, String)>,
     /// Output being collected for a pipe or a substitution.
     pub captures: Vec<String>,
-    /// How many branches that may not be taken enclose the present command.
-    pub branches: usize,
-    pub jumps: Jumps,
+
     pub span: Option<Range<usize>>,
     wrappers: Vec<String>,
     /// The secret file whose lines are being run, and how many wrappers stood around it.
@@ -75,16 +69,14 @@ impl<'a> Context<'a> {
             secret_copies: setting.secret_copies,
             secret_files: SecretFiles::default(),
             holes: Holes::default(),
-            shell: Shell::new(setting.cwd.unwrap_or(holes::UNKNOWN)),
+            state: State::new(Shell::new(setting.cwd.unwrap_or(holes::UNKNOWN))),
+            flow: Flow::default(),
             site: Site::Here,
-            overlay: BTreeMap::new(),
-            tested: Vec::new(),
-            git: GitState::default(),
+
             settings: OnceCell::new(),
             tasks: Vec::new(),
             captures: Vec::new(),
-            branches: 0,
-            jumps: Jumps::default(),
+
             span: None,
             wrappers: Vec::new(),
             secret_script: None,
@@ -109,7 +101,7 @@ impl<'a> Context<'a> {
     pub fn run_secret_line(&mut self, file: &str, line: &str) {
         let outer = self.secret_script.clone();
         self.secret_script.get_or_insert((holes::shown(file), self.wrappers.len()));
-        self.nested(|cx| cx.run_text(&holes::from_outside(line)));
+        flow::maybe(self, |cx| cx.nested(|cx| cx.run_text(&holes::from_outside(line))));
         self.secret_script = outer;
     }
 
@@ -124,10 +116,14 @@ impl<'a> Context<'a> {
     }
 
     /// Runs `work` on another machine or in a container, where nothing is known of the files.
-    pub fn run_remotely(&mut self, wrapper: &str, site: Site, work: impl FnOnce(&mut Self)) {
-        let away = self.shell.remote();
-        let here = (std::mem::replace(&mut self.site, site), std::mem::replace(&mut self.shell, away));
-        self.via(wrapper, work);
-        (self.site, self.shell) = here;
+    pub fn run_remotely(&mut self, wrapper: &str, site: Site, work: impl FnOnce(&mut Context)) {
+        flow::ignore_status(self);
+        let here = std::mem::replace(&mut self.site, site);
+        self.subshell(|cx| {
+            cx.state.shell = cx.state.shell.remote();
+            cx.flow.enclosing = Enclosing::default();
+            cx.via(wrapper, work);
+        });
+        self.site = here;
     }
 }

@@ -1,13 +1,16 @@
 //! Deleting, and whether work would be lost by it.
 
+use std::collections::BTreeSet;
+
 use interlock_core::EffectKind;
 use interlock_core::facts::{Extent, Facts, Place};
 use interlock_core::text::word_matches;
 
 use super::places::is_ordinary;
-use super::{Exclusions, Follow, Listing, Located, MatchKind, OverlayEntry};
+use super::{Exclusions, Follow, Listing, Located, MatchKind};
 use crate::Node;
 use crate::context::Context;
+use crate::state::overlay::OverlayEntry;
 use crate::value::holes;
 use crate::value::holes::{Origin, STAR};
 use crate::value::path::{ancestors, below, is_within, join, name, parent};
@@ -55,12 +58,12 @@ impl Context<'_> {
             }
             self.delete_file(&file, depth);
             // What was moved here has no other copy.
-            let moved_here = self.overlay.iter().filter_map(|(path, entry)| match entry {
+            let moved_here = self.state.overlay.entries().filter_map(|(path, entry)| match entry {
                 OverlayEntry::Moved(origin) if is_within(path, &file.path) => Some(origin.clone()),
                 OverlayEntry::Moved(origin) => below(&file.path, path).map(|rest| join(origin, rest)),
                 _ => None,
             });
-            for origin in moved_here.collect::<Vec<_>>() {
+            for origin in moved_here.collect::<BTreeSet<_>>() {
                 self.delete_file(&Located { named: origin.clone(), path: origin, match_kind: file.match_kind }, depth);
             }
         }
@@ -189,10 +192,10 @@ impl Context<'_> {
             _ if is_in_git_folder => Vec::new(),
             _ if is_vast => vec![format!("{}, if it has any", holes::shown(&self.display_path(path)))],
             (Some(changed), Some(strays)) => {
-                let changed = changed.into_iter().map(|file| file.path).filter(|path| !self.git.has_saved(path));
+                let changed = changed.into_iter().map(|file| file.path).filter(|path| !self.state.git.has_saved(path));
                 let strays = strays.into_iter().filter(|stray| !stray.ignored).map(|stray| stray.path);
-                let strays =
-                    strays.filter(|path| !is_disposable(&in_project(path)) && !self.git.has_saved_untracked(path));
+                let strays = strays
+                    .filter(|path| !is_disposable(&in_project(path)) && !self.state.git.has_saved_untracked(path));
                 changed.chain(strays).collect()
             }
             _ if is_rebuildable || in_project(path).split('/').any(|part| BUILD_OUTPUT.contains(&part)) => Vec::new(),

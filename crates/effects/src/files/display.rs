@@ -1,6 +1,6 @@
 //! Paths as a message gives them.
 
-use super::overlay::REMOTE;
+use super::disk::REMOTE;
 use crate::context::Context;
 use crate::value::path::below;
 

@@ -38,7 +38,7 @@ impl Context<'_> {
 
     /// `None` for a file that is no secret, or an edit that cannot be tried.
     fn keeps_credentials(&self, file: &Located, edit: &Edit<'_>) -> Option<bool> {
-        if self.overlay.contains_key(&file.path) {
+        if self.state.overlay.contains(&file.path) {
             return None;
         }
         let secret = self.secret_in(file)?;

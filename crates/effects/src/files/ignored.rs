@@ -2,8 +2,9 @@
 
 use interlock_core::text::{path_matches, word_matches};
 
-use super::OverlayEntry;
 use crate::context::Context;
+use crate::state::Tested;
+use crate::state::overlay::{OverlayEntry, Version};
 use crate::value::path::{ancestors, below, is_within, join, parent};
 
 const MAX_IGNORE_FILE: usize = 256 << 10;
@@ -11,7 +12,11 @@ const MAX_IGNORE_FILE: usize = 256 << 10;
 impl Context<'_> {
     /// The root of the repository that the call has made around a path.
     pub fn new_repository(&self, path: &str) -> Option<&String> {
-        self.git.new_repositories().find(|root| is_within(path, root) && self.real_node(&join(root, ".git")).is_none())
+        self.state
+            .git
+            .new_repositories
+            .iter()
+            .find(|root| is_within(path, root) && self.real_node(&join(root, ".git")).is_none())
     }
 
     /// `None` outside a repository.
@@ -30,10 +35,18 @@ impl Context<'_> {
             if new_root.is_some_and(|root| is_within(folder, root)) {
                 patterns = self.host.text(&file, MAX_IGNORE_FILE).unwrap_or_default();
             }
-            if let Some(OverlayEntry::File(text)) = self.overlay.get(&file) {
-                patterns.extend(["\n", text]);
+            let Some(rest) = below(path, folder) else { return false };
+            let is_excluded_in = |version: &Version| match version {
+                Some(OverlayEntry::File(text)) => excludes(&format!("{patterns}\n{text}"), rest),
+                _ => excludes(&patterns, rest),
+            };
+            let mut versions = self.state.overlay.versions(&file).iter();
+            // `grep -q x .gitignore || echo x >> .gitignore` leaves the line there either way.
+            if self.state.tested.contains(&file, Tested::Contents) {
+                versions.any(is_excluded_in)
+            } else {
+                versions.all(is_excluded_in)
             }
-            below(path, folder).is_some_and(|rest| excludes(&patterns, rest))
         };
         Some(ancestors(parent(path)).any(is_ignored_from))
     }

@@ -2,7 +2,7 @@
 
 use interlock_core::text::{path_matches, word_matches};
 
-use super::overlay::REMOTE;
+use super::disk::REMOTE;
 use crate::Node;
 use crate::context::{Context, Site};
 use crate::lang::shell::SPLIT;
@@ -52,7 +52,7 @@ impl Context<'_> {
             if text.starts_with('/') || starts_unknown(&text) {
                 paths.push(text);
             } else {
-                paths.extend(self.holes.alternatives(&self.shell.cwd).iter().map(|cwd| join(cwd, &text)));
+                paths.extend(self.holes.alternatives(&self.state.shell.cwd).iter().map(|cwd| join(cwd, &text)));
             }
         }
         paths
@@ -106,24 +106,29 @@ impl Context<'_> {
             let path = self.on_site(path);
             let at = |path: &str, match_kind| {
                 let follow_last = follow == Follow::Target || path.ends_with('/');
-                Located { named: normalise(path), path: self.resolve(path, follow_last), match_kind }
+                let named = normalise(path);
+                self.resolve_each(path, follow_last).into_iter().map(move |path| Located {
+                    named: named.clone(),
+                    path,
+                    match_kind,
+                })
             };
             let local = path.strip_prefix(REMOTE).unwrap_or(&path);
             if holes::is_exact(local) {
-                found.push(at(&path, MatchKind::Named));
+                found.extend(at(&path, MatchKind::Named));
                 continue;
             }
             let (matches, is_complete) = self.expand_glob(&path);
-            found.extend(matches.iter().map(|path| at(path, MatchKind::Pattern)));
+            found.extend(matches.iter().flat_map(|path| at(path, MatchKind::Pattern)));
             if !is_complete {
-                found.push(Located { match_kind: MatchKind::Unknown, ..at(&path, MatchKind::Guess) });
+                found.extend(at(&path, MatchKind::Unknown));
             } else if matches.is_empty() || !holes::is_known(&path) {
-                found.push(at(&path, MatchKind::Guess));
+                found.extend(at(&path, MatchKind::Guess));
             }
             // A name such as `[id].tsx` stays as it is when nothing matches it.
             let literal = holes::plain(&path);
             if matches.is_empty() && self.node(&literal).is_some() {
-                found.push(at(&literal, MatchKind::Named));
+                found.extend(at(&literal, MatchKind::Named));
             }
         }
         found
@@ -177,12 +182,14 @@ impl Context<'_> {
                 }
                 let entries = self.list(&real);
                 budget = budget.saturating_sub(entries.len());
-                let shows_hidden =
-                    part.starts_with('.') || self.shell.dotglob || self.shell.assigned("GLOBIGNORE").is_some();
+                let shows_hidden = part.starts_with('.')
+                    || self.state.shell.dotglob
+                    || self.state.shell.assigned("GLOBIGNORE").is_some();
                 let fits = |name: &str| {
                     (shows_hidden || !name.starts_with('.'))
                         && (word_matches(&glob, name)
-                            || (self.shell.globs_any_case && word_matches(&glob.to_lowercase(), &name.to_lowercase())))
+                            || (self.state.shell.globs_any_case
+                                && word_matches(&glob.to_lowercase(), &name.to_lowercase())))
                 };
                 next.extend(entries.iter().filter(|(name, _)| fits(name)).map(|(name, _)| format!("{folder}/{name}")));
                 if budget == 0 {

@@ -3,7 +3,7 @@
 use interlock_core::facts::Place;
 use interlock_core::text::path_matches;
 
-use super::overlay::REMOTE;
+use super::disk::REMOTE;
 use super::{Located, MatchKind};
 use crate::context::{Context, Site};
 use crate::value::path::{below, below_as_on_macos, is_within, join, name, parent, unaliased};
@@ -176,7 +176,7 @@ impl Context<'_> {
         let is_ordinary_in_start_folder = |start: &String| parent(path) == start && !name(path).starts_with('.');
         if !path.starts_with('/') {
             Place::Unknown
-        } else if in_any(&layout.projects) || in_any(&self.git.worktrees) || in_any(self.host.worktrees()) {
+        } else if in_any(&layout.projects) || self.is_in_new_worktree(path) || in_any(self.host.worktrees()) {
             Place::Project
         } else if let Some(device) = path.strip_prefix("/dev/").filter(|_| in_home.is_none()) {
             if is_disk(device) { Place::Disk } else { Place::Scratch }
@@ -187,6 +187,13 @@ impl Context<'_> {
         } else {
             Place::Elsewhere
         }
+    }
+
+    /// Where adding the worktree may have failed, only a folder that was not there before counts.
+    fn is_in_new_worktree(&self, path: &str) -> bool {
+        let worktrees = &self.state.git.worktrees;
+        worktrees.must_hold(path)
+            || worktrees.possible().iter().any(|root| is_within(path, root) && self.real_node(root).is_none())
     }
 
     fn protected_place(&self, path: &str, ordinary: Place) -> Option<Place> {

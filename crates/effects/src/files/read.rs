@@ -4,11 +4,12 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Gap, Place};
 use interlock_core::text::{without_bom, word_matches};
 
+use super::disk::REMOTE;
 use super::listing::FileInfo;
-use super::overlay::REMOTE;
 use super::secret_search::takes_only_source;
-use super::{Follow, Listing, Located, MatchKind, OverlayEntry};
+use super::{Follow, Listing, Located, MatchKind};
 use crate::context::{Context, MAX_PATH_LENGTH};
+use crate::state::overlay::{FileSource, OverlayEntry};
 use crate::value::holes::Origin;
 use crate::value::path::{ancestors, is_within, name};
 use crate::value::secrets::{Certainty, Secret};
@@ -103,28 +104,51 @@ impl Context<'_> {
         self.protected_below(&folder.path, exclusions)
     }
 
+    /// A file that may have several versions gives them all, one after another.
     pub fn read_file(&mut self, file: &Located) -> String {
-        let secret = self.secret_in(file);
-        let is_found = secret.as_ref().is_some_and(|secret| secret.certainty == Certainty::Found);
-        let source = self.source_of(&file.path);
-        let place = match self.place_of(file) {
-            _ if is_within(&source, &self.host.layout().guard_data) => Place::GuardData,
-            place => place,
+        self.read_versions(file).join("\n")
+    }
+
+    fn read_versions(&mut self, file: &Located) -> Vec<String> {
+        let is_found = self.secret_in(file).is_some_and(|secret| secret.certainty == Certainty::Found);
+        let sources = self.sources_of(&file.path);
+        let guard_data = &self.host.layout().guard_data;
+        let is_guard_data = |source: &FileSource| match source {
+            FileSource::Written(_) => is_within(&file.path, guard_data),
+            FileSource::Disk(path) => is_within(path, guard_data),
         };
+        let place = if sources.iter().any(is_guard_data) { Place::GuardData } else { self.place_of(file) };
         self.file_effect(EffectKind::Read, file, Facts::NONE.place(place).secret(is_found), None);
-        let unpacked = ancestors(&source).find_map(|folder| match self.overlay.get(folder) {
-            Some(OverlayEntry::Unpacked(host)) if self.real_node(&source).is_none() => Some(host.clone()),
-            _ => None,
-        });
-        match (self.overlay.get(&source), secret, unpacked) {
-            (Some(OverlayEntry::File(text)), ..) => text.clone(),
-            (_, Some(secret), _) => self.holes.add(Origin::Secret(secret)),
-            (_, _, Some(host)) => self.holes.add(Origin::Download(host)),
-            _ if source == "/dev/null" => String::new(),
-            _ if holes::is_known(&source) && file.match_kind != MatchKind::Guess => {
+
+        let mut versions = Vec::new();
+        for source in sources {
+            versions.push(match source {
+                FileSource::Written(text) => text,
+                FileSource::Disk(path) => self.contents_on_disk(file, path),
+            });
+        }
+        versions
+    }
+
+    fn contents_on_disk(&mut self, file: &Located, source: String) -> String {
+        if let Some(secret) = self.secret_from(file, &source) {
+            return self.holes.add(Origin::Secret(secret));
+        }
+        let unpacked =
+            ancestors(&source).flat_map(|folder| self.state.overlay.versions(folder)).find_map(
+                |version| match version {
+                    Some(OverlayEntry::Unpacked(host)) if self.real_node(&source).is_none() => Some(host.clone()),
+                    _ => None,
+                },
+            );
+
+        match unpacked {
+            Some(host) => self.holes.add(Origin::Download(host)),
+            None if source == "/dev/null" => String::new(),
+            None if holes::is_known(&source) && file.match_kind != MatchKind::Guess => {
                 self.holes.add(Origin::File(source))
             }
-            _ => holes::OUTPUT.to_owned(),
+            None => holes::OUTPUT.to_owned(),
         }
     }
 
@@ -164,18 +188,31 @@ impl Context<'_> {
         }
         let mut texts = Vec::new();
         for file in self.locate(argument, Follow::Target) {
-            let contents = self.read_file(&file);
-            let contents = self.startup_script(&contents).unwrap_or(contents);
-            match self.node(&file.path) {
-                Some(Node::File { .. }) => texts.push(self.inline_files(&contents)),
-                Some(Node::Special) if !contents.is_empty() => self.gap(Gap::Script, &self.display_path(&file.path)),
-                _ if matches!(self.holes.origins(&contents)[..], [Origin::Download(_) | Origin::Secret(_)]) => {
-                    texts.push(contents)
-                }
-                _ => {}
+            let mut versions = Vec::new();
+            for contents in self.read_versions(&file) {
+                versions.extend(self.as_script(&file, contents));
+            }
+            match versions.len() {
+                0 | 1 => texts.extend(versions),
+                _ => texts.push(self.holes.one_of(versions)),
             }
         }
         (!texts.is_empty()).then(|| texts.join("\n"))
+    }
+
+    fn as_script(&mut self, file: &Located, contents: String) -> Option<String> {
+        let contents = self.startup_script(&contents).unwrap_or(contents);
+        match self.node(&file.path) {
+            Some(Node::File { .. }) => Some(self.inline_files(&contents)),
+            Some(Node::Special) if !contents.is_empty() => {
+                self.gap(Gap::Script, &self.display_path(&file.path));
+                None
+            }
+            _ if matches!(self.holes.origins(&contents)[..], [Origin::Download(_) | Origin::Secret(_)]) => {
+                Some(contents)
+            }
+            _ => None,
+        }
     }
 
     /// Puts a file to use without showing it: a key for `ssh -i`, an `--env-file`.

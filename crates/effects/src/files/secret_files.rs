@@ -8,10 +8,11 @@ use interlock_core::facts::{Gap, Place};
 use interlock_core::secrets::SecretFile;
 use interlock_core::secrets::paths::is_plain_source;
 
-use super::overlay::REMOTE;
-use super::{Located, MatchKind, OverlayEntry};
+use super::disk::REMOTE;
+use super::{Located, MatchKind};
 use crate::Node;
 use crate::context::Context;
+use crate::state::overlay::{FileSource, OverlayEntry};
 use crate::value::holes::Origin;
 use crate::value::path::{below, is_within, join, name, parent};
 use crate::value::secrets::{Certainty, Naming, Secret};
@@ -31,6 +32,18 @@ impl Context<'_> {
     /// It may yet turn out to hold only values that are committed. Finding that out is slow, so it is left to
     /// [`Self::is_confirmed`], where it decides something.
     pub fn secret_in(&self, file: &Located) -> Option<Secret> {
+        let latest = self.state.overlay.source_of(&file.path);
+        if let Some(secret) = self.secret_from(file, &latest) {
+            return Some(secret);
+        }
+        self.sources_of(&file.path).into_iter().find_map(|source| match source {
+            FileSource::Disk(source) if source != latest => self.secret_from(file, &source),
+            _ => None,
+        })
+    }
+
+    /// The same, where the file's bytes come from `source`.
+    pub(super) fn secret_from(&self, file: &Located, source: &str) -> Option<Secret> {
         if file.match_kind == MatchKind::Unsearched {
             return Some(Secret {
                 is_token: false,
@@ -38,7 +51,7 @@ impl Context<'_> {
                 ..Secret::token(parent(&file.path))
             });
         }
-        let source = self.source_of(&file.path);
+        let source = source.to_owned();
         let in_store = self.name_in_store(&source);
         let names = [&source, &file.path, &file.named].into_iter().chain(&in_store);
         // A guess has `*` for what is unknown, and is a secret only if its known part says so.
@@ -48,7 +61,7 @@ impl Context<'_> {
             return None;
         }
         let node = self.real_node(&source);
-        let is_new = node.is_none() && matches!(self.overlay.get(&source), Some(OverlayEntry::File(_)));
+        let is_new = node.is_none() && matches!(self.state.overlay.latest(&source), Some(OverlayEntry::File(_)));
         let is_empty = node == Some(Node::File { size: 0 }) && !source.starts_with("/proc/");
         if is_new || is_empty || node == Some(Node::Folder) {
             return None;

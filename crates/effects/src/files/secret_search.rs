@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use interlock_core::secrets::paths::{PERSONAL_FOLDERS, is_plain_source};
 
-use super::{Exclusions, Located, MatchKind, OverlayEntry};
+use super::{Exclusions, Located, MatchKind};
 use crate::Kind;
 use crate::context::Context;
+use crate::state::overlay::{FileSource, OverlayEntry};
 use crate::value::holes::STAR;
 use crate::value::path::{below, is_within, join};
 use crate::value::{holes, secrets};
@@ -27,7 +28,7 @@ impl Context<'_> {
         let mut files: Vec<Located> = (paths.into_iter())
             .filter(|path| !exclusions.excludes_path(below(path, root).unwrap_or(path)))
             .map(|named| Located { path: self.resolve(&named, true), named, match_kind: MatchKind::Found })
-            .filter(|file| is_guard_data || self.secret_in(file).is_some() || self.overlay.contains_key(&file.path))
+            .filter(|file| is_guard_data || self.secret_in(file).is_some() || self.state.overlay.contains(&file.path))
             .filter(|file| !is_ignored(&file.named))
             .collect();
 
@@ -46,7 +47,8 @@ impl Context<'_> {
         let mut paths = BTreeSet::new();
         let mut unsearched = Vec::new();
         let mut copies = vec![root];
-        for (path, entry) in self.overlay.iter().filter(|(path, _)| is_within(path, root) && *path != root) {
+        let inside = self.state.overlay.entries().filter(|(path, _)| is_within(path, root) && *path != root);
+        for (path, entry) in inside {
             match entry {
                 OverlayEntry::Folder | OverlayEntry::Unpacked(_) => {}
                 OverlayEntry::Copy(_) | OverlayEntry::Moved(_)
@@ -59,8 +61,15 @@ impl Context<'_> {
                 }
             }
         }
+        let mut sources = BTreeSet::new();
         for copy in copies {
-            let source = self.source_of(copy);
+            for source in self.sources_of(copy) {
+                if let FileSource::Disk(source) = source {
+                    sources.insert((copy, source));
+                }
+            }
+        }
+        for (copy, source) in sources {
             if !holes::is_known(&source) {
                 continue;
             }

@@ -2,9 +2,10 @@
 
 use interlock_core::facts::{Change, Place};
 
-use super::{Exclusions, Follow, Located, MatchKind, OverlayEntry, WriteMode};
+use super::{Exclusions, Follow, Located, MatchKind, WriteMode};
 use crate::Node;
 use crate::context::Context;
+use crate::state::overlay::OverlayEntry;
 use crate::value::holes;
 use crate::value::path::{join, name};
 
@@ -71,26 +72,28 @@ impl Context<'_> {
                 if !self.charge(PAIR_SIZE) {
                     return;
                 }
-                if transfer == Transfer::CopyIfAbsent && self.node(&to.path).is_some() {
+                if transfer == Transfer::CopyIfAbsent && self.certainly_exists(&to.path) {
                     continue;
                 }
                 // Only one of several destinations is replaced, so a secret among them may still be there.
                 let may_stay = files.len() > 1 && self.secret_in(&to).is_some();
-                if let Some(entry) = self.transfer_one(source, from, &to, transfer).filter(|_| !may_stay) {
-                    self.set_overlay_entry(to.path, entry);
+                let entries = self.transfer_one(source, from, &to, transfer);
+                if !may_stay {
+                    self.set_overlay_entries(to.path, entries);
                 }
             }
         }
     }
 
     fn is_ordinary_file(&self, file: &Located) -> bool {
-        let is_made = matches!(self.overlay.get(&self.source_of(&file.path)), Some(OverlayEntry::File(_)));
+        let is_made =
+            matches!(self.state.overlay.latest(&self.state.overlay.source_of(&file.path)), Some(OverlayEntry::File(_)));
         let is_file = matches!(self.node(&file.path), Some(Node::File { .. }) | None);
         file.match_kind == MatchKind::Pattern && is_file && !is_made && self.secret_in(file).is_none()
     }
 
-    /// Gives what is at the destination afterwards, unless that is as it was.
-    fn transfer_one(&mut self, typed: &str, from: &Located, to: &Located, transfer: Transfer) -> Option<OverlayEntry> {
+    /// Gives what may be at the destination afterwards, or nothing if that is as it was.
+    fn transfer_one(&mut self, typed: &str, from: &Located, to: &Located, transfer: Transfer) -> Vec<OverlayEntry> {
         let is_tree = matches!(self.node(&self.resolve(&from.path, true)), None | Some(Node::Folder));
         if is_tree && self.place_of_tree(to) == Place::HookSettings {
             self.fill_folder(&to.named, "");
@@ -99,7 +102,7 @@ impl Context<'_> {
         }
         self.record_change(to, Change::Replace);
         if transfer == Transfer::SymbolicLink {
-            return Some(OverlayEntry::Link(holes::plain(typed)));
+            return vec![OverlayEntry::Link(holes::plain(typed))];
         }
         if transfer == Transfer::HardLink {
             // Whatever is written to the new name is written to the old one.
@@ -118,18 +121,26 @@ impl Context<'_> {
         if !self.is_folder(from) || self.holes.secrets(&contents).iter().any(|secret| secret.is_personal) {
             self.copied_secrets(to, &contents);
         }
-        Some(match self.overlay.get(&from.path) {
-            Some(file @ (OverlayEntry::File(_) | OverlayEntry::Link(_) | OverlayEntry::Moved(_)))
-                if transfer == Transfer::Move =>
-            {
-                file.clone()
-            }
-            Some(file @ OverlayEntry::File(_)) => file.clone(),
-            _ if from.match_kind == MatchKind::Unknown => OverlayEntry::File(contents),
-            _ if transfer == Transfer::Move => OverlayEntry::Moved(from.path.clone()),
-            // Copying into a folder that exists takes nothing out of it.
-            _ if self.real_node(&to.path) == Some(Node::Folder) => return None,
-            _ => OverlayEntry::Copy(self.source_of(&from.path)),
-        })
+        let overlay = &self.state.overlay;
+        let is_move = transfer == Transfer::Move;
+        let mut entries = Vec::new();
+        for version in overlay.versions(&from.path) {
+            entries.push(match version {
+                // On a path where the source is missing, the command fails.
+                None if overlay.contains(&from.path) && self.real_node(&from.path).is_none() => continue,
+                Some(entry @ (OverlayEntry::Link(_) | OverlayEntry::Moved(_))) if is_move => entry.clone(),
+                Some(entry @ OverlayEntry::File(_)) => entry.clone(),
+                _ if from.match_kind == MatchKind::Unknown => OverlayEntry::File(contents.clone()),
+                _ if is_move => OverlayEntry::Moved(from.path.clone()),
+                // Copying into a folder that exists takes nothing out of it.
+                _ if self.real_node(&to.path) == Some(Node::Folder) => continue,
+                Some(OverlayEntry::Copy(source) | OverlayEntry::Moved(source)) => {
+                    OverlayEntry::Copy(overlay.source_of(source))
+                }
+                None if overlay.contains(&from.path) => OverlayEntry::Copy(from.path.clone()),
+                _ => OverlayEntry::Copy(overlay.source_of(&from.path)),
+            });
+        }
+        entries
     }
 }

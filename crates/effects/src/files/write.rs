@@ -3,9 +3,11 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Change, Copying, Extent, Facts, Gap, Place};
 
-use super::{Depth, Follow, Located, OverlayEntry};
+use super::{Depth, Follow, Located};
 use crate::Node;
 use crate::context::Context;
+use crate::state::Tested;
+use crate::state::overlay::{FileSource, OverlayEntry};
 use crate::value::holes::Origin;
 use crate::value::path::{join, name};
 use crate::value::secrets::Naming;
@@ -21,46 +23,49 @@ pub enum WriteMode {
 }
 
 impl Context<'_> {
-    pub fn write(&mut self, argument: &str, put: WriteMode, contents: &str) {
+    pub fn write(&mut self, argument: &str, mode: WriteMode, contents: &str) {
         if self.write_descriptor(argument, contents) {
             return;
         }
-        for file in self.open(argument, put) {
+        for file in self.open(argument, mode) {
             self.append(&file, contents);
         }
     }
 
     /// Opens files for writing, as a redirect does before anything is written.
-    pub fn open(&mut self, argument: &str, put: WriteMode) -> Vec<Located> {
+    pub fn open(&mut self, argument: &str, mode: WriteMode) -> Vec<Located> {
         let files = self.locate(argument, Follow::Target);
         for file in &files {
-            self.record_change(file, if put == WriteMode::Replace { Change::Replace } else { Change::Edit });
-            // In a branch that may not be taken, the old contents may still be there afterwards.
-            let keeps_old = (put == WriteMode::Append || self.branches > 0) && self.node(&file.path).is_some();
-            let old = if keeps_old { self.contents_unread(file) + "\n" } else { String::new() };
-            self.set_overlay_entry(file.path.clone(), OverlayEntry::File(old));
+            self.record_change(file, if mode == WriteMode::Replace { Change::Replace } else { Change::Edit });
+            let mut entries = Vec::new();
+            if mode == WriteMode::Append && self.node(&file.path).is_some() {
+                for source in self.sources_of(&file.path) {
+                    entries.push(OverlayEntry::File(self.contents_unread(file, source) + "\n"));
+                }
+            }
+            if entries.is_empty() || !self.certainly_exists(&file.path) {
+                entries.insert(0, OverlayEntry::File(String::new()));
+            }
+            self.set_overlay_entries(file.path.clone(), entries);
         }
         files
     }
 
-    fn contents_unread(&mut self, file: &Located) -> String {
-        let source = self.source_of(&file.path);
-        match (self.overlay.get(&source), self.secret_in(file)) {
-            (Some(OverlayEntry::File(text)), _) => text.trim_end_matches('\n').to_owned(),
-            (_, Some(secret)) => self.holes.add(Origin::Secret(secret)),
-            _ => self.holes.add(Origin::File(source)),
+    fn contents_unread(&mut self, file: &Located, source: FileSource) -> String {
+        match source {
+            FileSource::Written(text) => text.trim_end_matches('\n').to_owned(),
+            FileSource::Disk(path) => match self.secret_from(file, &path) {
+                Some(secret) => self.holes.add(Origin::Secret(secret)),
+                None => self.holes.add(Origin::File(path)),
+            },
         }
     }
 
     pub fn append(&mut self, file: &Located, contents: &str) {
         self.copied_secrets(file, contents);
         self.check_written(file, contents);
-        if let Some(OverlayEntry::File(text)) = self.overlay.get_mut(&file.path) {
-            if text.len() + contents.len() > MAX_CONTENTS_LENGTH {
-                return self
-                    .gap(Gap::Limit, &format!("a file of more than {} MiB is written", MAX_CONTENTS_LENGTH >> 20));
-            }
-            text.push_str(contents);
+        if !self.state.overlay.append(&file.path, contents, MAX_CONTENTS_LENGTH) {
+            self.gap(Gap::Limit, &format!("a file of more than {} MiB is written", MAX_CONTENTS_LENGTH >> 20));
         }
     }
 
@@ -81,6 +86,12 @@ impl Context<'_> {
         for folder in self.locate(argument, Follow::Target) {
             if self.node(&folder.path).is_none() {
                 self.record_change(&folder, Change::Folder);
+            } else if self.certainly_exists(&folder.path) {
+                continue;
+            }
+            // Where making a folder fails, that is most often because it is there.
+            self.state.tested.insert(folder.path.clone(), Tested::Existence);
+            if self.node(&folder.path).is_none() {
                 self.set_overlay_entry(folder.path, OverlayEntry::Folder);
             }
         }
@@ -110,7 +121,7 @@ impl Context<'_> {
             );
             match &from {
                 Some(host) => self.set_overlay_entry(folder.path, OverlayEntry::Unpacked(host.clone())),
-                None if self.overlay.contains_key(&folder.path) => {}
+                None if self.state.overlay.contains(&folder.path) => {}
                 None => self.set_overlay_entry(folder.path, OverlayEntry::Folder),
             }
         }
@@ -133,7 +144,7 @@ impl Context<'_> {
 
     pub(super) fn record_change(&mut self, file: &Located, change: Change) {
         // `[ -f .env ] || cp .env.example .env` overwrites nothing.
-        let is_guarded = self.branches > 0 && self.tested.contains(&file.path);
+        let is_guarded = self.flow.branches > 0 && self.state.tested.contains(&file.path, Tested::Existence);
         let is_secret = !is_guarded && self.holds_only_copy_of_secret(file);
         let facts = Facts::NONE.place(self.place_of_changed(file)).change(change).secret(is_secret);
         self.file_effect(EffectKind::Write, file, facts, None);

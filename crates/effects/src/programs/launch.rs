@@ -6,7 +6,10 @@ use interlock_core::{Effect, EffectKind, Target};
 use super::{Invocation, is_modelled, model};
 use crate::Node;
 use crate::context::{Context, size_of_words};
-use crate::files::{Follow, MatchKind, OverlayEntry};
+use crate::files::{Follow, MatchKind};
+use crate::programs::failure;
+use crate::state::flow;
+use crate::state::overlay::OverlayEntry;
 use crate::value::holes::Origin;
 use crate::value::path::{is_within, name};
 use crate::value::secrets::Naming;
@@ -22,10 +25,20 @@ const LAUNCHERS: &[&str] = &["gradlew", "mvnw", "configure", "config.status", "l
 impl Context<'_> {
     /// Runs a program, given as the words of its command line.
     pub fn run_program(&mut self, words: &[String]) {
+        flow::ignore_status(self);
         let Some((program, args)) = words.split_first().filter(|_| self.step() && self.charge(size_of_words(words)))
         else {
             return;
         };
+        let can_fail = failure::can_fail(self, &Invocation { name: program, args });
+        let before = if can_fail { Some(self.state.fork()) } else { None };
+        self.start_program(program, args);
+        if let Some(before) = before {
+            flow::may_have_failed(self, &before);
+        }
+    }
+
+    fn start_program(&mut self, program: &str, args: &[String]) {
         // zsh reads `=rm` as the path of `rm`.
         let program = program.strip_prefix('=').unwrap_or(program);
         if !holes::is_known_but_for_words(name(program)) {
@@ -59,7 +72,7 @@ impl Context<'_> {
 
     fn run_path(&mut self, program: &str, args: &[String]) {
         for file in self.locate(program, Follow::Target) {
-            let source = self.source_of(&file.path);
+            let source = self.state.overlay.source_of(&file.path);
             let real_name = [name(&source), name(&file.named)].into_iter().find(|name| is_modelled(name));
             let real_name = holes::plain(real_name.unwrap_or(name(&file.named)));
             if self.host.layout().guard_config.contains(&source) {
@@ -69,7 +82,7 @@ impl Context<'_> {
             if file.match_kind == MatchKind::Guess && !holes::is_known(name(&file.path)) {
                 continue;
             }
-            let start = match self.overlay.get(&source) {
+            let start = match self.state.overlay.latest(&source) {
                 Some(OverlayEntry::File(text)) => Some(text.clone()),
                 _ if self.is_installed(&source) => None,
                 _ if matches!(self.node(&source), Some(Node::File { .. })) => self.host.peek(&source, 256),
@@ -88,7 +101,7 @@ impl Context<'_> {
         let is_ours =
             layout.projects.iter().chain([&layout.home]).any(|folder| folder != "/" && is_within(path, folder));
         let is_unchanged = || self.host.changed(path).is_some_and(|changed| changed.is_empty());
-        !self.overlay.contains_key(path)
+        !self.state.overlay.contains(path)
             && ((!is_ours && INSTALLED.iter().any(|folder| is_within(path, folder)))
                 || INSTALLED_BELOW.iter().any(|folder| path.contains(folder))
                 || (LAUNCHERS.contains(&name(path)) && self.host.is_tracked(path) == Some(true) && is_unchanged()))
@@ -115,7 +128,7 @@ impl Context<'_> {
         // Many programs set something up and then run what follows `--`.
         match call.args.iter().position(|arg| arg == "--").map(|at| &call.args[at + 1..]) {
             Some(command @ [program, _, ..]) if is_modelled(program) => {
-                self.spawn(call.name, |cx| cx.run_program(command))
+                flow::maybe(self, |cx| cx.run_child(call.name, command))
             }
             _ => self.print_derived(&(input + holes::OUTPUT)),
         }

@@ -2,6 +2,7 @@
 
 mod args;
 pub mod basic;
+pub mod failure;
 pub mod git;
 pub mod guard;
 mod launch;

@@ -10,8 +10,10 @@ use super::array::{Array, Subscript};
 use super::variables::Variables;
 use crate::context::{Context, Site, size_of_words};
 use crate::lang::shell::descriptors::Stream;
-use crate::lang::shell::tree::Statement;
-use crate::value::holes::Origin;
+use crate::state::definitions::{Definitions, FunctionBody};
+use crate::state::flow;
+use crate::state::flow::Enclosing;
+use crate::value::holes::{Holes, Origin};
 use crate::value::secrets::Secret;
 use crate::value::{holes, secrets};
 
@@ -35,15 +37,14 @@ pub struct Shell {
     pub possible_shifts: usize,
     pub variables: Variables,
     pub exported: Rc<BTreeSet<String>>,
-    pub functions: Rc<BTreeMap<String, Rc<Statement>>>,
-    pub aliases: Rc<BTreeMap<String, String>>,
+    pub functions: Definitions<FunctionBody>,
+    pub aliases: Definitions<String>,
     pub streams: BTreeMap<u16, Stream>,
     /// What the running function's `local`s hid.
     pub hidden: Vec<(String, Option<Rc<Array>>)>,
     pub folder_stack: Vec<String>,
     pub traps: Vec<String>,
-    /// Where the shell still is if the last `cd` failed.
-    pub cwd_on_failure: Option<String>,
+
     pub calls: Vec<CallFrame>,
     pub forks: usize,
 }
@@ -72,13 +73,13 @@ impl Shell {
             possible_shifts: 0,
             variables: Variables::default(),
             exported: Rc::default(),
-            functions: Rc::default(),
-            aliases: Rc::default(),
+            functions: Definitions::default(),
+            aliases: Definitions::default(),
             streams: BTreeMap::new(),
             hidden: Vec::new(),
             folder_stack: Vec::new(),
             traps: Vec::new(),
-            cwd_on_failure: None,
+
             calls: Vec::new(),
             forks: 0,
         }
@@ -105,7 +106,7 @@ impl Shell {
     }
 
     pub fn set_array(&mut self, name: &str, values: impl Into<Rc<Array>>) {
-        self.variables.insert(name, values.into());
+        self.variables.insert(name.into(), values.into());
         if self.exports_all {
             self.mark_exported(name);
         }
@@ -146,9 +147,37 @@ impl Shell {
         self.possible_shifts = 0;
     }
 
-    pub fn take_arguments(&mut self, other: &Self) {
-        self.arguments = other.arguments.clone();
-        self.possible_shifts = other.possible_shifts;
+    /// Afterwards whatever differs in `other` may have either value.
+    pub(super) fn join(&mut self, other: Self, holes: &mut Holes) {
+        self.merge_arguments(&other);
+        if self.cwd != other.cwd {
+            self.cwd = holes.one_of(vec![other.cwd, self.cwd.clone()]);
+        }
+        self.variables.join(&other.variables, holes);
+        if !Rc::ptr_eq(&self.exported, &other.exported) {
+            Rc::make_mut(&mut self.exported).extend(other.exported.iter().cloned());
+        }
+        self.functions.join(&other.functions);
+        self.aliases.join(&other.aliases);
+        super::extend_distinct(&mut self.traps, &other.traps);
+        if other.hidden.len() > self.hidden.len() && other.calls.len() == self.calls.len() {
+            self.hidden = other.hidden;
+        }
+        self.dotglob |= other.dotglob;
+        self.globs_any_case |= other.globs_any_case;
+        self.exports_all |= other.exports_all;
+        self.traces |= other.traces;
+        self.stops_on_error &= other.stops_on_error;
+    }
+
+    /// Moves a shell that has jumped to where `here` is: inside the same redirects and function calls.
+    pub(super) fn take_frame_of(&mut self, here: &Self) {
+        self.streams = here.streams.clone();
+        self.forks = here.forks;
+        if self.calls.len() != here.calls.len() {
+            self.calls = here.calls.clone();
+            self.hidden = here.hidden.clone();
+        }
     }
 
     /// Makes the arguments stand for those of `other` too.
@@ -167,24 +196,25 @@ impl Shell {
 impl Context<'_> {
     pub fn home(&self) -> String {
         let own = if self.site == Site::Here { &self.host.layout().home } else { REMOTE_HOME };
-        self.shell.assigned("HOME").unwrap_or(own).to_owned()
+        self.state.shell.assigned("HOME").unwrap_or(own).to_owned()
     }
 
     /// The elements of a variable that this call has not set; `None` when nothing is known of it.
     pub fn inherited(&mut self, name: &str) -> Option<Vec<String>> {
         let value = match name {
-            "@" | "*" if !self.charge(size_of_words(&self.shell.arguments)) => holes::UNKNOWN.to_owned(),
-            "@" | "*" => return Some(self.shell.arguments[1..].to_vec()),
-            "BASH_SOURCE" => self.shell.arguments[0].clone(),
+            "@" | "*" if !self.charge(size_of_words(&self.state.shell.arguments)) => holes::UNKNOWN.to_owned(),
+            "@" | "*" => return Some(self.state.shell.arguments[1..].to_vec()),
+            "BASH_SOURCE" => self.state.shell.arguments[0].clone(),
             "HOME" => self.home(),
-            "PWD" => self.shell.cwd.clone(),
+            "PWD" => self.state.shell.cwd.clone(),
             "$" | "!" | "?" | "#" | "RANDOM" | "PPID" | "UID" | "SECONDS" | "BASHPID" | "HOSTNAME" => {
                 holes::WORD.to_owned()
             }
             _ if name.starts_with(|letter: char| letter.is_ascii_digit()) => {
                 let index = name.parse().unwrap_or(usize::MAX);
-                let places = if index == 0 { 1 } else { self.shell.possible_shifts + 1 };
-                let choices: Vec<String> = self.shell.arguments.iter().skip(index).take(places).cloned().collect();
+                let places = if index == 0 { 1 } else { self.state.shell.possible_shifts + 1 };
+                let choices: Vec<String> =
+                    self.state.shell.arguments.iter().skip(index).take(places).cloned().collect();
                 return Some(if choices.len() > 1 { vec![self.holes.one_of(choices)] } else { choices });
             }
             _ if secrets::is_secret_variable(name) => {
@@ -207,7 +237,7 @@ impl Context<'_> {
     pub fn environment(&mut self) -> String {
         let inherited = if self.site == Site::Here { self.host.variable_names() } else { Vec::new() };
         let names: BTreeSet<String> =
-            inherited.into_iter().chain(self.shell.variables.names().map(str::to_owned)).collect();
+            inherited.into_iter().chain(self.state.shell.variables.iter().map(|(name, _)| name.to_string())).collect();
         let mut lines = String::new();
         for name in names {
             let value = self.variable(&name).unwrap_or_default();
@@ -219,68 +249,16 @@ impl Context<'_> {
     }
 
     /// Runs `work` in a copy of the shell, so that it changes nothing here.
-    pub fn subshell(&mut self, work: impl FnOnce(&mut Self)) {
-        let saved = self.shell.clone();
-        self.shell.traps.clear();
-        work(self);
-        self.run_traps();
-        self.shell = saved;
+    pub fn subshell(&mut self, work: impl FnOnce(&mut Context)) {
+        flow::in_process(self, work, |cx| cx.run_traps());
     }
 
     /// Runs `work` as a process of its own that a program starts.
-    pub fn spawn(&mut self, program: &str, work: impl FnOnce(&mut Self)) {
+    pub fn spawn(&mut self, program: &str, work: impl FnOnce(&mut Context)) {
         self.subshell(|cx| {
-            cx.shell = cx.shell.spawned();
+            cx.state.shell = cx.state.shell.spawned();
+            cx.flow.enclosing = Enclosing::default();
             cx.via(program, work);
         });
-    }
-
-    /// Runs code that may or may not run, and gives the shell as it would leave it.
-    pub fn branch(&mut self, work: impl FnOnce(&mut Self)) -> Shell {
-        let before = self.shell.clone();
-        self.branches += 1;
-        work(self);
-        self.branches -= 1;
-        std::mem::replace(&mut self.shell, before)
-    }
-
-    pub fn merge_variables(&mut self, other: &Variables) {
-        for (name, theirs) in other.differing_from(&self.shell.variables) {
-            let merged = match self.shell.variables.get(name) {
-                Some(ours) => Rc::new(ours.merged(theirs, &mut self.holes)),
-                None => theirs.clone(),
-            };
-            self.shell.set_array(name, merged);
-        }
-    }
-
-    /// Afterwards whatever differs in `other` may have either value.
-    pub fn merge(&mut self, other: Shell) {
-        self.shell.merge_arguments(&other);
-        self.shell.cwd = self.holes.one_of(vec![self.shell.cwd.clone(), other.cwd]);
-        self.merge_variables(&other.variables);
-        let shell = &mut self.shell;
-        // What either side defined stays defined.
-        if !Rc::ptr_eq(&shell.exported, &other.exported) {
-            Rc::make_mut(&mut shell.exported).extend(other.exported.iter().cloned());
-        }
-        unite(&mut shell.functions, &other.functions);
-        unite(&mut shell.aliases, &other.aliases);
-        let new_traps: Vec<String> = other.traps.into_iter().filter(|trap| !shell.traps.contains(trap)).collect();
-        shell.traps.extend(new_traps);
-        if other.hidden.len() > shell.hidden.len() {
-            shell.hidden = other.hidden;
-        }
-        shell.dotglob |= other.dotglob;
-        shell.globs_any_case |= other.globs_any_case;
-    }
-}
-
-fn unite<T: Clone>(ours: &mut Rc<BTreeMap<String, T>>, theirs: &Rc<BTreeMap<String, T>>) {
-    if !Rc::ptr_eq(ours, theirs) {
-        let ours = Rc::make_mut(ours);
-        for (name, value) in theirs.iter() {
-            ours.entry(name.clone()).or_insert_with(|| value.clone());
-        }
     }
 }

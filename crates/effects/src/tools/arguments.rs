@@ -210,8 +210,8 @@ fn touch(cx: &mut Context, tool: &Tool, typed: &str) {
         texts(tool.arguments, "", 0, &mut found);
         let is_old = |key: &[String]| key.first().is_some_and(|word| word == "old");
         let new: Vec<&str> = found.iter().filter(|(key, _)| !is_old(key)).map(|(_, text)| *text).collect();
-        let put = if tool.is_named(&["append"]) { WriteMode::Append } else { WriteMode::Replace };
-        write_file(cx, &path, put, &from_outside(&new.join("\n")));
+        let mode = if tool.is_named(&["append"]) { WriteMode::Append } else { WriteMode::Replace };
+        write_file(cx, &path, mode, &from_outside(&new.join("\n")));
     } else if !tool.is_named(LIST_WORDS) {
         show_file(cx, typed);
     }

@@ -26,7 +26,7 @@ pub fn perform(cx: &mut Context, action: &Action) {
     match action {
         Action::Shell { dialect: Dialect::Powershell, .. } => cx.gap(Gap::Powershell, "PowerShell"),
         Action::Shell { command, dialect } => cx.subshell(|cx| {
-            cx.shell.dialect = *dialect;
+            cx.state.shell.dialect = *dialect;
             cx.run_agents_command(command);
         }),
         Action::Read { paths } => {
@@ -99,11 +99,11 @@ fn change_file(cx: &mut Context, change: &FileChange) {
 }
 
 /// Nothing reads the file again within the call, so its text is checked and not kept.
-fn write_file(cx: &mut Context, path: &str, put: WriteMode, content: &str) {
+fn write_file(cx: &mut Context, path: &str, mode: WriteMode, content: &str) {
     if cx.write_descriptor(path, "") {
         return;
     }
-    for file in cx.open(path, put) {
+    for file in cx.open(path, mode) {
         cx.check_written(&file, content);
     }
 }

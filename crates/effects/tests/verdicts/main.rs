@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod files;
+mod flow;
 mod git;
 mod limits;
 mod literal_secrets;

@@ -11,7 +11,7 @@ use interlock_core::facts::{Change, Extent, Facts, Place};
 
 use self::table::{AGENT_SETTINGS, ANYWHERE_SETTINGS, HOME_SETTINGS, MANAGED_SETTINGS, SERVER_LIST_NAMES};
 use super::Located;
-use super::overlay::REMOTE;
+use super::disk::REMOTE;
 use super::places::{after_folder, covers};
 use crate::Node;
 use crate::context::Context;

@@ -7,6 +7,7 @@ use super::read::Token;
 use super::read::Token::{Backtick, Mark, Name, Text};
 use super::{JustRun, Scope};
 use crate::context::Context;
+use crate::programs::toolchains::task_files::output_of;
 use crate::value::holes;
 use crate::value::path::{join, name, parent};
 
@@ -16,11 +17,6 @@ const MAX_VALUE_LENGTH: usize = 1024 * 1024;
 /// Takes a mark from the front, if it is there.
 fn take(tokens: &mut &[Token], mark: char) -> bool {
     tokens.strip_prefix(&[Mark(mark)]).map(|rest| *tokens = rest).is_some()
-}
-
-fn output_of(cx: &mut Context, line: &str) -> String {
-    let output = cx.capture(|cx| cx.run_text(line));
-    cx.inline_files(&output).trim_end().to_owned()
 }
 
 impl JustRun<'_> {

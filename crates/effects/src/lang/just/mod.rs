@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::context::Context;
 use crate::programs::table::run_generic;
-use crate::programs::toolchains::task_files::{nearest, run_task, run_with_shebang};
+use crate::programs::toolchains::task_files::{nearest, run_step, run_task, run_with_shebang};
 use crate::programs::{Invocation, Syntax, prefixed};
 use crate::value::holes;
 use crate::value::path::{join, parent};
@@ -65,7 +65,7 @@ pub fn just(cx: &mut Context, call: &Invocation) {
 fn run_file(cx: &mut Context, file: &str, folder: &str, overrides: &Scope, words: &[String]) {
     run_task(cx, file, words.first().map_or("", String::as_str), |cx| {
         let justfile = Justfile::read(cx, file);
-        let invoked_in = cx.shell.cwd.clone();
+        let invoked_in = cx.state.shell.cwd.clone();
         cx.enter(folder);
         if let Some(folder) = justfile.setting("working-directory") {
             cx.enter(folder);
@@ -78,7 +78,7 @@ fn run_file(cx: &mut Context, file: &str, folder: &str, overrides: &Scope, words
         for (name, _) in &justfile.variables {
             let value = run.variable(cx, name);
             if justfile.exported.contains(name) || justfile.setting("export").is_some() {
-                cx.shell.export(name, value);
+                cx.state.shell.export(name, value);
             }
         }
         run.run_all(cx, words);
@@ -132,17 +132,18 @@ impl JustRun<'_> {
                 let arguments = self.evaluate_each(cx, expressions, &scope);
                 cx.nested(|cx| self.run(cx, dependency, &arguments));
             }
-            cx.subshell(|cx| self.run_body(cx, recipe, &scope, arguments));
+            let is_only_one = self.justfile.recipes_named(name).count() == 1;
+            run_step(cx, is_only_one, |cx| self.run_body(cx, recipe, &scope, arguments));
         }
     }
 
     fn run_body(&mut self, cx: &mut Context, recipe: &Recipe, scope: &Scope, arguments: &[String]) {
         let exports_all = self.justfile.setting("export").is_some();
         for parameter in recipe.parameters.iter().filter(|parameter| parameter.is_exported || exports_all) {
-            cx.shell.export(&parameter.name, scope.get(&parameter.name).cloned().unwrap_or_default());
+            cx.state.shell.export(&parameter.name, scope.get(&parameter.name).cloned().unwrap_or_default());
         }
         if recipe.attribute("no-cd").is_some() {
-            cx.shell.cwd = self.invoked_in.clone();
+            cx.state.shell.cwd = self.invoked_in.clone();
         }
         for folder in recipe.attribute("working-directory").into_iter().flatten() {
             cx.enter(folder);
@@ -158,17 +159,21 @@ impl JustRun<'_> {
         if body.starts_with("#!") {
             return run_with_shebang(cx, &body, arguments);
         }
-        cx.shell.arguments = std::rc::Rc::new(prefixed(&recipe.name, arguments));
-        for line in body.replace("\\\n", " ").lines().map(|line| line.trim_start_matches(['@', '-'])) {
-            match self
-                .justfile
-                .settings
-                .get("shell")
-                .filter(|shell| !shell.first().is_some_and(|it| it.ends_with("sh")))
-            {
-                Some(shell) => cx.run_program(&[shell.as_slice(), &[line.to_owned()]].concat()),
-                None => cx.subshell(|cx| cx.run_text(line)),
-            }
+        cx.state.shell.arguments = std::rc::Rc::new(prefixed(&recipe.name, arguments));
+        for line in body.replace("\\\n", " ").lines() {
+            let must_succeed = !line.trim_start_matches('@').starts_with('-');
+            let line = line.trim_start_matches(['@', '-']);
+            run_step(cx, must_succeed, |cx| {
+                match self
+                    .justfile
+                    .settings
+                    .get("shell")
+                    .filter(|shell| !shell.first().is_some_and(|it| it.ends_with("sh")))
+                {
+                    Some(shell) => cx.run_program(&[shell.as_slice(), &[line.to_owned()]].concat()),
+                    None => cx.run_text(line),
+                }
+            });
         }
     }
 

@@ -5,6 +5,7 @@ use interlock_core::facts::Gap;
 use super::{Make, Variable, VariableFlavor, functions};
 use crate::context::{Context, Site};
 use crate::files::{Follow, MatchKind, WriteMode};
+use crate::programs::toolchains::task_files::output_of;
 use crate::value::holes;
 use crate::value::holes::Origin;
 
@@ -70,7 +71,7 @@ impl Make {
 
     pub(super) fn is_defined(&self, cx: &Context, name: &str) -> bool {
         self.variables.contains_key(name)
-            || cx.shell.assigned(name).is_some()
+            || cx.state.shell.assigned(name).is_some()
             || (cx.site == Site::Here && cx.host.variable(name).is_some())
     }
 
@@ -81,8 +82,8 @@ impl Make {
             return if values.len() == 1 { values.remove(0) } else { cx.holes.one_of(values) };
         }
         match (name, BUILT_IN.iter().find(|(known, _)| *known == name)) {
-            (_, Some((_, value))) => cx.shell.assigned(name).unwrap_or(value).to_owned(),
-            ("CURDIR", _) => cx.shell.cwd.clone(),
+            (_, Some((_, value))) => cx.state.shell.assigned(name).unwrap_or(value).to_owned(),
+            ("CURDIR", _) => cx.state.shell.cwd.clone(),
             ("@D" | "<D" | "*D", _) => crate::value::path::parent(&self.value(cx, &name[..1])).to_owned(),
             ("@F" | "<F" | "*F", _) => crate::value::path::name(&self.value(cx, &name[..1])).to_owned(),
             _ if !holes::is_known(name) => holes::WORD.to_owned(),
@@ -218,9 +219,8 @@ impl Make {
     }
 
     pub(super) fn shell(&mut self, cx: &mut Context, line: &str) -> String {
-        let output = cx.capture(|cx| cx.run_text(line));
         let mut text = String::new();
-        for letter in cx.inline_files(&output).trim_end().chars() {
+        for letter in output_of(cx, line).chars() {
             match cx.holes.origin(letter) {
                 // Make's functions work on the names, so a search is listed here.
                 Some(Origin::Found(_)) => {

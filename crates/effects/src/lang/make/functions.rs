@@ -26,7 +26,7 @@ pub fn stem<'a>(pattern: &str, word: &'a str) -> Option<&'a str> {
 }
 
 pub fn relative(cx: &Context, path: &str) -> String {
-    below(path, &cx.shell.cwd).map_or(path, |rest| if rest.is_empty() { "." } else { rest }).to_owned()
+    below(path, &cx.state.shell.cwd).map_or(path, |rest| if rest.is_empty() { "." } else { rest }).to_owned()
 }
 
 pub fn wildcard(cx: &Context, pattern: &str) -> Vec<String> {

@@ -3,6 +3,7 @@
 use super::expand::{find_outside, split_arguments};
 use super::{Make, Rule, Variable, VariableFlavor};
 use crate::context::Context;
+use crate::lang::make::RecipeLine;
 use crate::programs::words;
 use crate::value::holes;
 
@@ -69,7 +70,7 @@ impl Make {
             if let Some((command, rule)) = raw.strip_prefix(prefix.unwrap_or('\t')).zip(open_rule) {
                 let rule = self.rules.get_mut(rule).filter(|_| applies != Applies::Never);
                 if let Some(rule) = rule {
-                    rule.recipe.push(command.to_owned());
+                    rule.recipe.push(RecipeLine { text: command.to_owned(), applies });
                 }
                 continue;
             }
@@ -121,12 +122,12 @@ impl Make {
                 self.exported.extend(words(&names));
             }
             ("unexport" | "vpath" | "undefine", _) => {}
-            _ => return self.read_rule(cx, line, raw),
+            _ => return self.read_rule(cx, line, raw, applies),
         }
         None
     }
 
-    fn read_rule(&mut self, cx: &mut Context, line: &str, raw: &str) -> Option<usize> {
+    fn read_rule(&mut self, cx: &mut Context, line: &str, raw: &str, applies: Applies) -> Option<usize> {
         let Some(colon) = find_outside(line, &[':']) else {
             // Such a line is there for what expanding it does.
             self.expand(cx, line);
@@ -148,7 +149,11 @@ impl Make {
         };
         let prerequisites = cx.holes.alternatives(needed).iter().flat_map(|it| words(&it.replace('|', " "))).collect();
         // A `#` in a recipe belongs to the shell.
-        let recipe = semicolon.and(find_outside(raw, &[';'])).map(|at| raw[at + 1..].to_owned()).into_iter().collect();
+        let recipe = semicolon
+            .and(find_outside(raw, &[';']))
+            .map(|at| RecipeLine { text: raw[at + 1..].to_owned(), applies })
+            .into_iter()
+            .collect();
         self.exports_all |= targets.iter().any(|target| target == ".EXPORT_ALL_VARIABLES");
         self.rules.push(Rule { targets, prerequisites, static_pattern, recipe, stems: 0 });
         Some(self.rules.len() - 1)

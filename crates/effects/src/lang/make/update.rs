@@ -2,11 +2,20 @@
 
 use super::{Make, Rule, RunMode, functions, read};
 use crate::context::Context;
+use crate::lang::make::RecipeLine;
+use crate::programs::toolchains::task_files::run_step;
+use crate::state::flow;
 use crate::value::holes;
 
 /// A rule such as `%.o: %.c` does the same for every file, so this many of them stand for all, unless it deletes.
 const MAX_STEMS: usize = 4;
 const DELETING: &[&str] = &["rm", "RM", "unlink", "shred", "delete", "clean", "truncate", "mv"];
+
+struct RecipeCommand {
+    text: String,
+    /// Whether it is sure to have run and succeeded once make goes on.
+    must_succeed: bool,
+}
 
 impl Make {
     pub(super) fn update(&mut self, cx: &mut Context, target: &str) {
@@ -20,7 +29,7 @@ impl Make {
         }
         let own = self.target_variables.iter().filter(|(pattern, _)| functions::stem(pattern, target).is_some());
         let own: Vec<String> = own.map(|(_, assignment)| assignment.clone()).collect();
-        let outer = (!own.is_empty()).then(|| (self.variables.clone(), cx.shell.clone()));
+        let outer = (!own.is_empty()).then(|| (self.variables.clone(), cx.state.shell.clone()));
         for assignment in own.iter() {
             self.assign(cx, assignment, read::Applies::Sure);
         }
@@ -37,10 +46,16 @@ impl Make {
             for (name, value) in [("@", target), ("<", &first), ("^", &all), ("+", &all), ("?", &all), ("*", stem)] {
                 self.set(name, value.to_owned());
             }
-            self.run_recipe(cx, &rule.recipe);
+            // A file that exists may be up to date.
+            let may_be_skipped = cx.node_at(target).is_some() && !self.is_listed(".PHONY", target);
+            if may_be_skipped || self.has_independent_recipes {
+                flow::maybe(cx, |cx| cx.subshell(|cx| self.run_recipe(cx, &rule.recipe)));
+            } else {
+                self.run_recipe(cx, &rule.recipe);
+            }
         }
         if let Some(outer) = outer {
-            (self.variables, cx.shell) = outer;
+            (self.variables, cx.state.shell) = outer;
         }
     }
 
@@ -72,8 +87,9 @@ impl Make {
             };
             let is_file_rule = pattern.contains("%.") || rule.prerequisites.iter().any(|it| it.contains('%'));
             rule.stems += 1;
-            let deletes =
-                |line: &String| line.split(|letter: char| !letter.is_alphabetic()).any(|word| DELETING.contains(&word));
+            let deletes = |line: &RecipeLine| {
+                line.text.split(|letter: char| !letter.is_alphabetic()).any(|word| DELETING.contains(&word))
+            };
             if !is_file_rule || rule.recipe.iter().any(deletes) || rule.stems <= MAX_STEMS {
                 rules.push(applied(rule, stem));
             }
@@ -88,9 +104,10 @@ impl Make {
         })
     }
 
-    fn run_recipe(&mut self, cx: &mut Context, recipe: &[String]) {
+    fn run_recipe(&mut self, cx: &mut Context, recipe: &[RecipeLine]) {
         let mut commands = Vec::new();
-        for line in recipe {
+        let ignores_errors = self.ignores_errors || self.is_listed(".IGNORE", "");
+        for RecipeLine { text: line, applies } in recipe {
             let starts_make = line.contains("$(MAKE)") || line.contains("${MAKE}");
             let expanded = self.expand(cx, line);
             let is_quiet =
@@ -107,15 +124,19 @@ impl Make {
                 if self.mode != RunMode::Print || starts_make || marks.contains('+') {
                     // Makefiles look for their tools, as in `CC := $(shell find-compiler)`.
                     let located = bare.strip_prefix(holes::OUTPUT).filter(|rest| rest.starts_with(' '));
-                    commands.push(located.map_or_else(|| bare.to_owned(), |rest| format!("{}{rest}", holes::WORD)));
+                    let text = located.map_or_else(|| bare.to_owned(), |rest| format!("{}{rest}", holes::WORD));
+                    let must_succeed = *applies == read::Applies::Sure && !ignores_errors && !marks.contains('-');
+                    commands.push(RecipeCommand { text, must_succeed });
                 }
             }
         }
         if self.is_listed(".ONESHELL", "") {
-            commands = vec![commands.join("\n")];
+            let must_succeed = commands.iter().all(|command| command.must_succeed);
+            let lines: Vec<String> = commands.into_iter().map(|command| command.text).collect();
+            commands = vec![RecipeCommand { text: lines.join("\n"), must_succeed }];
         }
-        for command in commands {
-            cx.subshell(|cx| cx.run_text(&command));
+        for RecipeCommand { text, must_succeed } in commands {
+            run_step(cx, must_succeed, |cx| cx.run_text(&text));
         }
     }
 }

@@ -100,6 +100,8 @@ pub enum Expr {
     /// The target, the items and the body. Gives what each round gives.
     Loop(Box<Expr>, Box<Expr>, Box<Expr>),
     Return(Box<Expr>),
+    /// The body of a `try`, which may be left at any point.
+    Try(Box<Expr>),
     /// `break`, `continue`, or the end of a `raise`.
     Leave,
 }

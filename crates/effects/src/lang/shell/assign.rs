@@ -24,7 +24,7 @@ impl Context<'_> {
             if let Some((array, key)) = name.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
                 (name, subscript) = (array, Some(self.subscript_of(key)));
             }
-            let reference = self.shell.variables.get(name).filter(|array| array.kind == ArrayKind::Reference);
+            let reference = self.state.shell.variables.get(name).filter(|array| array.kind == ArrayKind::Reference);
             match reference.and_then(|array| array.values().next()) {
                 Some(target) => name = target,
                 None => break,
@@ -49,7 +49,7 @@ impl Context<'_> {
         match text.trim().parse::<i64>() {
             _ if text == "@" || text == "*" => Subscript::All,
             // zsh counts from one, unless an option says otherwise.
-            Ok(number) if self.shell.dialect == Dialect::Bash && number.to_string() == text.trim() => {
+            Ok(number) if self.state.shell.dialect == Dialect::Bash && number.to_string() == text.trim() => {
                 Subscript::At(Key::Number(number))
             }
             Err(_) if holes::is_known(&text) && !text.contains(['$', '"', '\'']) => Subscript::At(Key::Name(text)),
@@ -70,17 +70,17 @@ impl Context<'_> {
     pub(super) fn unset(&mut self, text: &str) {
         match self.named(text) {
             (name, Some(subscript)) => self.change(&name, |_, array| array.unset(&subscript)),
-            (name, None) => self.shell.set_array(&name, Array::default()),
+            (name, None) => self.state.shell.set_array(&name, Array::default()),
         }
     }
 
     fn change(&mut self, name: &str, work: impl FnOnce(&mut Self, &mut Array)) {
-        let old = self.shell.variables.get(name).cloned();
+        let old = self.state.shell.variables.get(name).cloned();
         let mut array = old.map(Rc::unwrap_or_clone).unwrap_or_default();
         let copied = array.size();
         work(self, &mut array);
         let is_lost = self.is_too_long(array.size()) || !self.charge(copied / COPY_DISCOUNT);
-        self.shell.set_array(name, if is_lost { Array::scalar(holes::UNKNOWN.to_owned()) } else { array });
+        self.state.shell.set_array(name, if is_lost { Array::scalar(holes::UNKNOWN.to_owned()) } else { array });
     }
 
     pub(super) fn assign(&mut self, assignment: &Assignment) {
@@ -92,10 +92,10 @@ impl Context<'_> {
                 let value = self.expand_value(word);
                 // What the shell inherited is its first value.
                 if assignment.appends
-                    && self.shell.variables.get(&name).is_none()
+                    && self.state.shell.variables.get(name.as_str()).is_none()
                     && let Some(inherited) = self.variable(&name)
                 {
-                    self.shell.set(&name, inherited);
+                    self.state.shell.set(&name, inherited);
                 }
                 self.change(&name, |cx, array| cx.put(array, &subscript, value, assignment.appends));
             }
@@ -154,9 +154,14 @@ impl Context<'_> {
         word.iter().all(|part| match part {
             Part::DoubleQuoted(inner) => self.is_counted(inner, &[]),
             Part::Literal(_) => true,
-            Part::Parameter { name, .. } if name == "@" && self.shell.possible_shifts > 0 => false,
+            Part::Parameter { name, .. } if name == "@" && self.state.shell.possible_shifts > 0 => false,
             Part::Parameter { name, index: Some(_), .. }
-                if self.shell.variables.get(&self.named(name).0).is_none_or(|array| !array.is_counted()) =>
+                if self
+                    .state
+                    .shell
+                    .variables
+                    .get(self.named(name).0.as_str())
+                    .is_none_or(|array| !array.is_counted()) =>
             {
                 false
             }
@@ -165,8 +170,8 @@ impl Context<'_> {
     }
 
     pub(super) fn export_assigned(&mut self, name: &str) {
-        self.shell.mark_exported(name);
-        let value = self.shell.assigned(name).unwrap_or("").to_owned();
+        self.state.shell.mark_exported(name);
+        let value = self.state.shell.assigned(name).unwrap_or("").to_owned();
         self.use_secrets(&value);
     }
 
@@ -186,7 +191,8 @@ impl Context<'_> {
             return operands.iter().for_each(|name| builtins::print_variable(self, name));
         }
         let exports = (keyword == "export" && !has_flag('n')) || has_flag('x');
-        let is_local = !matches!(keyword, "export" | "readonly") && !has_flag('g') && !self.shell.calls.is_empty();
+        let is_local =
+            !matches!(keyword, "export" | "readonly") && !has_flag('g') && !self.state.shell.calls.is_empty();
         let kind = match () {
             () if has_flag('n') && keyword != "export" => Some(ArrayKind::Reference),
             () if has_flag('A') => Some(ArrayKind::Associative),
@@ -194,18 +200,18 @@ impl Context<'_> {
         };
         for assignment in assignments {
             let name = &assignment.name;
-            let is_new = is_local && self.shell.hide(name);
+            let is_new = is_local && self.state.shell.hide(name);
             // `local x=$x` reads the outer one, and replaces all of it.
             match &assignment.value {
                 Value::Scalar(word) if kind == Some(ArrayKind::Reference) || (is_new && assignment.index.is_none()) => {
                     let mut array = Array::scalar(self.expand_value(word));
                     array.kind = kind.unwrap_or_default();
-                    self.shell.set_array(name, array);
+                    self.state.shell.set_array(name, array);
                 }
                 Value::Array(elements) if is_new => {
                     let mut array = Array::empty(kind.unwrap_or_default());
                     self.fill(&mut array, elements);
-                    self.shell.variables.remove(name);
+                    self.state.shell.variables.remove(name.as_str());
                     self.change(name, |_, new| *new = array);
                 }
                 _ => {
@@ -230,8 +236,8 @@ impl Context<'_> {
                 self.load_secrets(name);
                 continue;
             }
-            if is_local && self.shell.hide(name) {
-                self.shell.variables.remove(name);
+            if is_local && self.state.shell.hide(name) {
+                self.state.shell.variables.remove(name);
             }
             if let Some(value) = value {
                 self.set_named(name, value.to_owned());
@@ -243,14 +249,14 @@ impl Context<'_> {
                 self.read_as_list(name);
             }
             if exports {
-                self.shell.mark_exported(name);
+                self.state.shell.mark_exported(name);
             }
         }
     }
 
     /// `declare -a a='(x y)'` parses the text in the brackets.
     fn read_as_list(&mut self, name: &str) {
-        if let Some(list) = self.shell.assigned(name).filter(|it| it.starts_with('(') && it.ends_with(')')) {
+        if let Some(list) = self.state.shell.assigned(name).filter(|it| it.starts_with('(') && it.ends_with(')')) {
             let code = format!("{name}={list}");
             self.via("declare", |cx| cx.run_text(&code));
         }

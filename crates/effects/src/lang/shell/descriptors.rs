@@ -6,6 +6,8 @@ use super::tree::{Block, Redirect, RedirectKind};
 use crate::context::Context;
 use crate::files::{Located, WriteMode};
 use crate::network::{Request, host_of};
+use crate::programs::failure;
+use crate::state::{State, flow};
 use crate::value::holes;
 use crate::value::holes::Origin;
 
@@ -43,7 +45,7 @@ fn socket_named(path: &str) -> Option<String> {
 
 impl Context<'_> {
     pub fn stream(&self, descriptor: u16) -> Stream {
-        self.shell.streams.get(&descriptor).cloned().unwrap_or(Stream::Terminal)
+        self.state.shell.streams.get(&descriptor).cloned().unwrap_or(Stream::Terminal)
     }
 
     /// Whether what is printed goes anywhere but to the model, so that it is worth working out.
@@ -97,25 +99,40 @@ impl Context<'_> {
             }
             Stream::Socket(host) if !text.trim().is_empty() => self.send(&host, text),
             Stream::Socket(_) => {}
-            Stream::Process(body, output) => self.subshell(|cx| {
-                cx.shell.streams.insert(1, *output);
-                cx.shell.streams.remove(&2);
-                cx.feed(text);
-                cx.nested(|cx| cx.run_block(&body));
-            }),
+            Stream::Process(body, output) => {
+                let pending = flow::take_failure(self);
+                flow::maybe(self, |cx| {
+                    cx.subshell(|cx| {
+                        cx.state.shell.streams.insert(1, *output);
+                        cx.state.shell.streams.remove(&2);
+                        cx.feed(text);
+                        cx.nested(|cx| cx.run_block(&body));
+                    })
+                });
+                flow::add_failure(self, pending);
+            }
         }
     }
 
     /// Makes a text the standard input.
     pub fn feed(&mut self, text: &str) {
-        self.shell.streams.insert(0, Stream::Text(text.into()));
+        self.state.shell.streams.insert(0, Stream::Text(text.into()));
     }
 
     /// Runs `work` in a subshell, and gives what it prints.
-    pub fn capture(&mut self, work: impl FnOnce(&mut Self)) -> String {
+    pub fn capture(&mut self, work: impl FnOnce(&mut Context)) -> String {
+        let output = self.capture_with_status(work);
+        if flow::ignore_status(self) {
+            self.flow.has_fallible_substitution = true;
+        }
+        output
+    }
+
+    /// The same, for a caller that looks at its status.
+    pub fn capture_with_status(&mut self, work: impl FnOnce(&mut Context)) -> String {
         self.captures.push(String::new());
         self.subshell(|cx| {
-            cx.shell.streams.insert(1, Stream::Capture(cx.captures.len() - 1));
+            cx.state.shell.streams.insert(1, Stream::Capture(cx.captures.len() - 1));
             work(cx);
         });
         self.captures.pop().unwrap_or_default()
@@ -123,9 +140,9 @@ impl Context<'_> {
 
     /// Gives a stream a path, as process substitution does.
     pub(super) fn name_stream(&mut self, stream: Stream) -> String {
-        let last = self.shell.streams.keys().next_back().copied().unwrap_or(0);
+        let last = self.state.shell.streams.keys().next_back().copied().unwrap_or(0);
         let descriptor = last.saturating_add(1).clamp(FIRST_SPARE, u16::MAX - 1);
-        self.shell.streams.insert(descriptor, stream);
+        self.state.shell.streams.insert(descriptor, stream);
         format!("/dev/fd/{descriptor}")
     }
 
@@ -142,7 +159,8 @@ impl Context<'_> {
         descriptor_named(path).map(|descriptor| self.write_stream(descriptor, text)).is_some() || path == "/dev/null"
     }
 
-    pub(super) fn redirect(&mut self, redirect: &Redirect) {
+    /// Gives the state from before, if the file may be one that cannot be made.
+    pub(super) fn redirect(&mut self, redirect: &Redirect) -> Option<State> {
         use RedirectKind::*;
         let target = match redirect.kind {
             Heredoc => self.expand_text(&redirect.word),
@@ -156,6 +174,8 @@ impl Context<'_> {
         let copied = matches!(redirect.kind, CopyInput | CopyOutput)
             .then(|| target.trim_end_matches('-').parse().ok())
             .flatten();
+        let writes_file = matches!(redirect.kind, Write | WriteBoth | Append) && !target.starts_with("/dev/");
+        let before = if writes_file && !failure::can_create(self, &target) { Some(self.state.fork()) } else { None };
         let stream = match (redirect.kind, copied.or_else(|| descriptor_named(&target)), socket_named(&target)) {
             (Heredoc | HereString, ..) => Stream::Text(target.as_str().into()),
             (_, Some(descriptor), _) => self.stream(descriptor),
@@ -177,8 +197,9 @@ impl Context<'_> {
         if redirect.kind == WriteBoth
             || (redirect.kind == CopyOutput && copied.is_none() && redirect.descriptor.is_none())
         {
-            self.shell.streams.insert(2, stream.clone());
+            self.state.shell.streams.insert(2, stream.clone());
         }
-        self.shell.streams.insert(redirect.descriptor.unwrap_or(u16::from(!is_input)), stream);
+        self.state.shell.streams.insert(redirect.descriptor.unwrap_or(u16::from(!is_input)), stream);
+        before
     }
 }

@@ -16,7 +16,7 @@ impl Context<'_> {
 
     /// Takes the variables of the secret files in a text into the shell, each credential as a secret of its own.
     pub fn load_secrets(&mut self, text: &str) {
-        if self.shell.traces {
+        if self.state.shell.traces {
             self.print_error(text);
         }
         for secret in self.holes.secrets(text) {
@@ -40,10 +40,10 @@ impl Context<'_> {
         match assignment {
             Some((name, _)) if has_credential => {
                 let value = self.holes.add(Origin::Secret(Secret::token(&format!("${name}"))));
-                self.shell.export(name, value);
+                self.state.shell.export(name, value);
             }
             Some((name, value)) if !is_code => {
-                self.shell.export(name, holes::from_outside(value.trim_matches(['"', '\''])))
+                self.state.shell.export(name, holes::from_outside(value.trim_matches(['"', '\''])))
             }
             _ => {}
         }

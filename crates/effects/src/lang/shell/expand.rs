@@ -1,5 +1,6 @@
 //! From a word to its text: variables, substitutions and quoting.
 
+use interlock_core::Dialect;
 use interlock_core::facts::Gap;
 
 use super::descriptors::Stream;
@@ -7,6 +8,7 @@ use super::fields;
 use super::fields::{KEEP, MAX_FIELDS, SPLIT, TILDE};
 use super::tree::{Block, Command, Part, Word};
 use crate::context::{Context, WORD_SIZE, size_of_words};
+use crate::state::flow;
 use crate::value::holes;
 
 /// A value that doubles in a loop must not fill the memory.
@@ -96,8 +98,11 @@ impl Context<'_> {
                     let values = self.parameter(name, index.as_ref(), operation);
                     let each: Vec<String> = values.iter().map(|value| self.split(value, splitting)).collect();
                     let is_joined = splitting == Splitting::Whole && (name == "*" || is_selector(index.as_ref(), "*"));
-                    let separator =
-                        if is_joined { self.shell.assigned("IFS").unwrap_or(" ").chars().next() } else { Some(SPLIT) };
+                    let separator = if is_joined {
+                        self.state.shell.assigned("IFS").unwrap_or(" ").chars().next()
+                    } else {
+                        Some(SPLIT)
+                    };
                     text += &each.join(&String::from_iter(separator));
                 }
                 Part::Substitution(body) => {
@@ -105,7 +110,8 @@ impl Context<'_> {
                     text += &self.split(output.trim_end_matches('\n'), splitting);
                 }
                 Part::ProcessInput(body) => {
-                    let output = self.substitute(body);
+                    let mut output = String::new();
+                    flow::maybe(self, |cx| output = cx.substitute(body));
                     text += &self.name_stream(Stream::Text(output.into()));
                 }
                 Part::ProcessOutput(body) => {
@@ -138,7 +144,12 @@ impl Context<'_> {
     }
 
     fn substitute(&mut self, body: &Block) -> String {
-        self.capture(|cx| match body.as_slice() {
+        self.capture(|cx| {
+            // bash does not hand `set -e` down to a substitution.
+            if cx.state.shell.dialect == Dialect::Bash {
+                cx.state.shell.stops_on_error = false;
+            }
+            match body.as_slice() {
             // `$(< file)` is the file's contents.
             [only] if matches!(&only.command, Command::Simple { words, .. } if words.iter().flatten().all(is_blank)) => {
                 for redirect in &only.redirects { cx.redirect(redirect); }
@@ -146,8 +157,7 @@ impl Context<'_> {
                 cx.nested(|cx| cx.run_block(body));
                 cx.print(&contents);
             }
-            _ => cx.nested(|cx| cx.run_block(body)),
-        })
+            _ => cx.nested(|cx| cx.run_block(body)), }})
     }
 
     /// An unquoted value breaks at white space, and its globs come alive.
@@ -156,7 +166,7 @@ impl Context<'_> {
             return value.to_owned();
         }
         let value = self.inline_files(value);
-        let custom = self.shell.assigned("IFS").unwrap_or("");
+        let custom = self.state.shell.assigned("IFS").unwrap_or("");
         let is_separator = |letter: char| " \t\n".contains(letter) || custom.contains(letter);
         let broken = |text: &String| holes::globbing(text).replace(is_separator, &SPLIT.to_string());
         let whole = self.holes.every_alternative(&value);
@@ -171,8 +181,8 @@ impl Context<'_> {
     /// Takes the marks out of a field.
     fn unmark(&self, marked: &str) -> String {
         let folder = |sign| match sign {
-            '+' => Some(self.shell.cwd.as_str()),
-            '-' => Some(self.shell.assigned("OLDPWD").unwrap_or(holes::UNKNOWN)),
+            '+' => Some(self.state.shell.cwd.as_str()),
+            '-' => Some(self.state.shell.assigned("OLDPWD").unwrap_or(holes::UNKNOWN)),
             _ => None,
         };
         // `~+` is the working folder, and `~-` the one before it.

@@ -5,9 +5,8 @@ use interlock_core::facts::Gap;
 use super::tree::{Block, Word};
 use crate::context::Context;
 use crate::files::FRESH_NAME;
-use crate::state::Shell;
 use crate::state::array::Array;
-use crate::state::variables::Variables;
+use crate::state::{Shell, flow};
 use crate::value::holes;
 
 /// Rounds in which variables take new values. Those that only shift the arguments are not counted.
@@ -17,80 +16,60 @@ const ROUNDS_TO_SHOW_GROWTH: usize = 4;
 /// Within this many branches, a `while` always gets a second round, which sees the files that the first one made.
 const MAX_BRANCHES_FOR_SECOND_ROUND: usize = 4;
 
-/// A way to leave code early.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ControlFlow {
-    Break,
-    Return,
-}
-
-/// The variables at each place where a function or a loop may have been left.
-#[derive(Default)]
-pub struct Jumps(Vec<(ControlFlow, Variables)>);
-
 impl Context<'_> {
-    /// Runs a loop or a function. Afterwards its variables may also be as they were wherever it could be left.
-    pub(super) fn catching_jumps(&mut self, jump: ControlFlow, work: impl FnOnce(&mut Self)) {
-        let start = self.jumps.0.len();
-        work(self);
-        for (kind, variables) in self.jumps.0.split_off(start) {
-            if kind == jump {
-                self.merge_variables(&variables);
-            } else if jump == ControlFlow::Break {
-                self.jumps.0.push((kind, variables));
-            }
-        }
-    }
-
-    pub(super) fn jump(&mut self, jump: ControlFlow) {
-        self.jumps.0.push((jump, self.shell.variables.clone()));
-    }
-
     pub(super) fn run_for(&mut self, variable: &str, words: Option<&[Word]>, body: &Block) {
         let items = match words {
             Some(words) => self.expand_all(words),
-            None => self.shell.arguments[1..].to_vec(),
+            None => self.state.shell.arguments[1..].to_vec(),
         };
-        self.branches += 1;
+        self.flow.branches += 1;
         // Such an item stands for any number of them.
         let is_open = items.iter().any(|item| !holes::is_exact(item));
-        let if_none = (!items.iter().any(|item| holes::is_exact(item))).then(|| self.shell.variables.clone());
+        let if_none = if items.iter().any(|item| holes::is_exact(item)) { None } else { Some(self.state.fork()) };
         for item in items {
             if self.is_out_of_steps() {
                 break;
             }
-            self.shell.set(variable, item);
+            self.state.shell.set(variable, item);
             if is_open {
-                self.repeat(1, |cx| cx.run_block(body));
+                self.repeat(1, |cx| flow::loop_round(cx, |cx| cx.run_block(body)));
             } else {
-                self.run_block(body);
+                flow::loop_round(self, |cx| cx.run_block(body));
             }
         }
-        for before in if_none.iter() {
-            self.merge_variables(before);
+        if let Some(before) = if_none {
+            flow::join(self, before);
         }
-        self.branches -= 1;
+        self.flow.branches -= 1;
     }
 
     pub(super) fn run_while(&mut self, condition: &Block, body: &Block) {
-        let start = self.shell.clone();
-        self.repeat(if self.branches < MAX_BRANCHES_FOR_SECOND_ROUND { 2 } else { 1 }, |cx| {
-            cx.run_block(condition);
-            let after = cx.branch(|cx| cx.run_block(body));
+        let start = self.state.shell.clone();
+        self.repeat(if self.flow.branches < MAX_BRANCHES_FOR_SECOND_ROUND { 2 } else { 1 }, |cx| {
+            // `while` and `until` are not told apart, so the body may follow either status.
+            let failed = flow::test(cx, |cx| cx.run_block(condition));
+            flow::join(cx, failed);
+            let skipped = cx.state.fork();
+            cx.flow.branches += 1;
+            flow::loop_round(cx, |cx| cx.run_block(body));
+            cx.flow.branches -= 1;
             // The next round has the arguments that this one left.
-            cx.shell.take_arguments(&after);
-            cx.merge(after);
+            let arguments = cx.state.shell.arguments.clone();
+            let possible_shifts = cx.state.shell.possible_shifts;
+            flow::join(cx, skipped);
+            cx.state.shell.arguments = arguments;
+            cx.state.shell.possible_shifts = possible_shifts;
         });
-        self.shell.merge_arguments(&start);
+        self.state.shell.merge_arguments(&start);
     }
 
     fn repeat(&mut self, fewest: usize, mut round: impl FnMut(&mut Self)) {
         let mut rounds = 0;
         while !self.is_out_of_steps() {
-            let before = self.shell.clone();
+            let before = self.state.shell.clone();
             round(self);
             let left = |shell: &Shell| (shell.arguments.len(), shell.possible_shifts);
-            let (count, unsure) = left(&self.shell);
+            let (count, unsure) = left(&self.state.shell);
             let (earlier, earlier_unsure) = left(&before);
             if count > 1 && (count < earlier || (count == earlier && unsure > earlier_unsure)) {
                 continue;
@@ -111,7 +90,7 @@ impl Context<'_> {
         let texts = |array: &Array| -> Vec<String> {
             array.values().flat_map(|value| self.holes.alternatives(value)).map(|text| round_signature(&text)).collect()
         };
-        self.shell.variables.differing_from(&before.variables).into_iter().any(|(name, array)| {
+        self.state.shell.variables.differing_from(&before.variables).into_iter().any(|(name, array)| {
             let mut earlier = before.variables.get(name).map(|array| texts(array)).unwrap_or_default();
             earlier.sort_unstable();
             let extends = |text: &str, old: &String| {
@@ -121,7 +100,7 @@ impl Context<'_> {
             let is_new = |text: &String| {
                 text != "*" && earlier.binary_search(text).is_err() && !earlier.iter().any(|old| extends(text, old))
             };
-            name != "OLDPWD" && texts(array).iter().any(is_new)
+            &**name != "OLDPWD" && texts(array).iter().any(is_new)
         })
     }
 }

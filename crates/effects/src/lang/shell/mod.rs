@@ -7,6 +7,7 @@ mod env_files;
 mod expand;
 mod fields;
 pub mod file_text;
+mod jumps;
 mod loops;
 mod lower;
 mod outline;
@@ -18,5 +19,5 @@ pub mod tree;
 
 pub use descriptors::Stream;
 pub use fields::SPLIT;
-pub use loops::Jumps;
+
 pub use outline::outline;

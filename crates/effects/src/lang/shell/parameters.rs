@@ -89,7 +89,7 @@ impl Context<'_> {
 
     fn select(&mut self, name: &str, subscript: Option<Subscript>) -> Selected {
         let (name, referred) = self.named(name);
-        let array = match self.shell.variables.get(&name).cloned() {
+        let array = match self.state.shell.variables.get(name.as_str()).cloned() {
             _ if name == "IFS" => Array::scalar(" ".to_owned()).into(),
             Some(array) => array,
             None => match self.inherited(&name) {
@@ -97,7 +97,7 @@ impl Context<'_> {
                 None => return Selected { values: None, shape: Shape::One },
             },
         };
-        let is_list = matches!(&*name, "@" | "*") || self.shell.dialect == Dialect::Zsh;
+        let is_list = matches!(&*name, "@" | "*") || self.state.shell.dialect == Dialect::Zsh;
         let subscript = subscript.or(referred).unwrap_or(if is_list { Subscript::All } else { Subscript::FIRST });
         let selected = array.select(&subscript);
         if !self.charge(selected.iter().map(|value| value.len() + WORD_SIZE).sum()) {
@@ -106,9 +106,11 @@ impl Context<'_> {
         let values: Vec<String> = selected.into_iter().cloned().collect();
         let is_row = || array.is_counted() && array.keys().cloned().eq((0..).map(Key::Number).take(values.len()));
         let (values, shape) = match subscript {
-            Subscript::All if matches!(&*name, "@" | "*") && self.shell.possible_shifts == 0 => (values, Shape::Row),
+            Subscript::All if matches!(&*name, "@" | "*") && self.state.shell.possible_shifts == 0 => {
+                (values, Shape::Row)
+            }
             Subscript::All if matches!(&*name, "@" | "*") => (values, Shape::Scattered),
-            Subscript::All if self.shell.dialect == Dialect::Zsh && values.len() == 1 => (values, Shape::One),
+            Subscript::All if self.state.shell.dialect == Dialect::Zsh && values.len() == 1 => (values, Shape::One),
             Subscript::All if is_row() => (values, Shape::Row),
             Subscript::All => (values, Shape::Scattered),
             _ if values.len() <= 1 => (values, Shape::One),
@@ -131,7 +133,9 @@ impl Context<'_> {
     }
 
     fn keys(&mut self, name: &str) -> Vec<String> {
-        let Some(array) = self.shell.variables.get(&self.named(name).0) else { return vec![holes::UNKNOWN.to_owned()] };
+        let Some(array) = self.state.shell.variables.get(self.named(name).0.as_str()) else {
+            return vec![holes::UNKNOWN.to_owned()];
+        };
         let text = |key: &Key| match key {
             Key::Number(_) => holes::NUMBER.to_owned(),
             Key::Name(name) => name.clone(),
@@ -147,7 +151,7 @@ impl Context<'_> {
     fn slice(&mut self, name: &str, values: Vec<String>, shape: Shape, bounds: Option<(i64, i64)>) -> Vec<String> {
         match (shape, bounds) {
             (Shape::Row, Some(bounds)) => {
-                let zeroth = self.shell.arguments.first().filter(|_| matches!(name, "@" | "*")).cloned();
+                let zeroth = self.state.shell.arguments.first().filter(|_| matches!(name, "@" | "*")).cloned();
                 let row: Vec<String> = zeroth.into_iter().chain(values).collect();
                 row[within(row.len(), bounds)].to_vec()
             }

@@ -12,14 +12,14 @@ impl Context<'_> {
         }
         let commands = lower::last_commands(script);
         let moves = |command: &&str| matches!(command.split_ascii_whitespace().next(), Some("cd" | "pushd"));
-        let folder = if commands.iter().any(moves) { holes::UNKNOWN.to_owned() } else { self.shell.cwd.clone() };
+        let folder = if commands.iter().any(moves) { holes::UNKNOWN.to_owned() } else { self.state.shell.cwd.clone() };
         let span = self.span.take();
-        let dialect = self.shell.dialect;
+        let dialect = self.state.shell.dialect;
         // One shell serves for all, since a copy costs as much as the bulk's variables.
         self.subshell(|cx| {
             for (block, problems) in commands.into_iter().map(|command| lower::parse(&as_code(command), dialect)) {
                 if problems.is_empty() {
-                    cx.shell.cwd.clone_from(&folder);
+                    cx.state.shell.cwd.clone_from(&folder);
                     cx.with_reserve_steps(|cx| cx.via("the part past the limit", |cx| cx.run_block(&block)));
                 }
             }

@@ -12,7 +12,7 @@ pub fn read(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-a -d -n -N -p -t -u -i");
     let mut lines = records(cx, &args);
     lines.retain(|line| !line.is_empty());
-    let separators = cx.shell.assigned("IFS").unwrap_or(BLANKS).to_owned();
+    let separators = cx.state.shell.assigned("IFS").unwrap_or(BLANKS).to_owned();
     if let Some(name) = args.value("-a").or(args.operands.first().filter(|_| args.has("-A")).map(String::as_str)) {
         let fields = lines.iter().flat_map(|line| fields(line, &separators, usize::MAX)).map(str::to_owned).collect();
         return set_list(cx, name, fields, matches!(&lines[..], [line] if holes::is_exact(line)));
@@ -46,7 +46,7 @@ pub fn mapfile(cx: &mut Context, call: &Invocation) {
     }
     let is_counted = !args.has("-O -s") && lines.iter().all(|line| holes::is_exact(line));
     if args.has("-O") {
-        lines.extend(cx.shell.variables.get(name).into_iter().flat_map(|old| old.values().cloned()));
+        lines.extend(cx.state.shell.variables.get(name).into_iter().flat_map(|old| old.values().cloned()));
     }
     set_list(cx, name, lines, is_counted);
 }
@@ -54,13 +54,13 @@ pub fn mapfile(cx: &mut Context, call: &Invocation) {
 /// The option may be any, and its value any word that is given.
 pub fn getopts(cx: &mut Context, call: &Invocation) {
     let [_, name, given @ ..] = call.args else { return };
-    let words = if given.is_empty() { &cx.shell.arguments[1..] } else { given };
+    let words = if given.is_empty() { &cx.state.shell.arguments[1..] } else { given };
     let value =
         |word: &String| if word.starts_with('-') { word.get(2..).map(str::to_owned) } else { Some(word.clone()) };
     let values = words.iter().filter_map(value).filter(|value| !value.is_empty()).chain([holes::UNKNOWN.to_owned()]);
     let value = cx.holes.one_of(values.collect());
-    cx.shell.set("OPTARG", value);
-    cx.shell.set(name, holes::WORD.to_owned());
+    cx.state.shell.set("OPTARG", value);
+    cx.state.shell.set(name, holes::WORD.to_owned());
 }
 
 fn records(cx: &mut Context, args: &Args) -> Vec<String> {
@@ -96,5 +96,5 @@ fn set_list(cx: &mut Context, name: &str, values: Vec<String>, is_counted: bool)
         () => array.push_uncounted(values),
     }
     let (name, _) = cx.named(name);
-    cx.shell.set_array(&name, array);
+    cx.state.shell.set_array(&name, array);
 }

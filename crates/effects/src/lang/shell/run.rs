@@ -1,17 +1,17 @@
 //! Walks a script. Every branch is taken, since any of them might be.
 
-use std::rc::Rc;
-
 use interlock_core::facts::{Facts, Gap, Technique};
 use interlock_core::text::{shell_quote, word_matches};
 use interlock_core::{Dialect, EffectKind};
 
 use super::fields::SPLIT;
-use super::loops::ControlFlow;
 use super::lower::MAX_SCRIPT_LENGTH;
 use super::tree::{AndOr, Assignment, Block, Command, Part, Statement, Word};
 use super::{builtins, lower};
 use crate::context::{Context, size_of_words};
+use crate::lang::shell::jumps;
+use crate::state::definitions::FunctionBody;
+use crate::state::flow;
 use crate::state::shell::CallFrame;
 use crate::value::holes;
 
@@ -33,32 +33,35 @@ impl Context<'_> {
     /// Runs text as shell code in the present shell.
     pub fn run_text(&mut self, text: &str) {
         let text = self.inline_files(text);
-        for text in self.holes.alternatives(&text) {
-            let script = lower::bounded(&text);
-            if !self.charge(script.text.len() + script.pieces * PARSED_PIECE) {
-                return;
-            }
-            let (block, problems) = lower::parse(script.text, self.shell.dialect);
-            let problems = script.limit.map(|limit| (Gap::Limit, limit)).into_iter().chain(problems);
-            let mut is_cut = false;
-            // The first problem usually causes the rest.
-            for (gap, problem) in problems.take(1) {
-                let place = self.wrapper().map_or(String::new(), |wrapper| format!("in {wrapper}, "));
-                self.gap(gap, &(place + &problem));
-                is_cut = gap == Gap::Limit;
-                // Whatever could not be parsed may hide where the code came from.
-                self.record_foreign_code(&text);
-            }
-            self.run_block(&block);
-            // A longer text may end in the middle of a command.
-            if (is_cut || self.is_out_of_steps()) && text.len() <= MAX_SCRIPT_LENGTH {
-                self.scan_past_limit(&text, str::to_owned);
-            }
+        let alternatives = self.holes.alternatives(&text);
+        flow::one_of(self, alternatives, |cx, text| cx.run_script_text(&text));
+    }
+
+    fn run_script_text(&mut self, text: &str) {
+        let script = lower::bounded(&text);
+        if !self.charge(script.text.len() + script.pieces * PARSED_PIECE) {
+            return;
+        }
+        let (block, problems) = lower::parse(script.text, self.state.shell.dialect);
+        let problems = script.limit.map(|limit| (Gap::Limit, limit)).into_iter().chain(problems);
+        let mut is_cut = false;
+        // The first problem usually causes the rest.
+        for (gap, problem) in problems.take(1) {
+            let place = self.wrapper().map_or(String::new(), |wrapper| format!("in {wrapper}, "));
+            self.gap(gap, &(place + &problem));
+            is_cut = gap == Gap::Limit;
+            // Whatever could not be parsed may hide where the code came from.
+            self.record_foreign_code(&text);
+        }
+        self.run_block(&block);
+        // A longer text may end in the middle of a command.
+        if (is_cut || self.is_out_of_steps()) && text.len() <= MAX_SCRIPT_LENGTH {
+            self.scan_past_limit(&text, str::to_owned);
         }
     }
 
     pub fn run_traps(&mut self) {
-        for trap in std::mem::take(&mut self.shell.traps) {
+        for trap in std::mem::take(&mut self.state.shell.traps) {
             self.via("trap", |cx| cx.run_text(&trap));
         }
     }
@@ -66,14 +69,11 @@ impl Context<'_> {
     pub(super) fn run_block(&mut self, block: &Block) {
         for statement in block {
             self.run_statement(statement);
-            // `cd missing; rm -rf *` deletes where it started.
-            if let Some(old) = self.shell.cwd_on_failure.take().filter(|_| !self.shell.stops_on_error) {
-                self.shell.cwd = self.holes.one_of(vec![old, self.shell.cwd.clone()]);
-            }
         }
     }
 
     fn run_statement(&mut self, statement: &Statement) {
+        flow::ignore_status(self);
         if !self.step() {
             return;
         }
@@ -83,34 +83,52 @@ impl Context<'_> {
             self.span = Some(statement.span.clone());
         }
         if statement.in_background {
-            self.subshell(|cx| {
-                cx.shell.forks += 1;
-                cx.run_redirected(statement);
+            flow::maybe(self, |cx| {
+                cx.subshell(|cx| {
+                    cx.state.shell.forks += 1;
+                    cx.run_redirected(statement);
+                })
             });
+        } else if statement.is_negated {
+            let failed = flow::test(self, |cx| cx.run_redirected(statement));
+            let succeeded = std::mem::replace(&mut self.state, failed);
+            flow::add_failure(self, Some(succeeded));
         } else {
             self.run_redirected(statement);
+            // A compound command has applied `set -e` to its own parts.
+            let has_own_status = matches!(
+                statement.command,
+                Command::Simple { .. } | Command::Subshell(_) | Command::Pipeline(_) | Command::Test(_)
+            );
+            if has_own_status && self.state.shell.stops_on_error && !self.flow.enclosing.is_status_tested {
+                flow::exit_on_failure(self);
+            }
         }
     }
 
     fn run_redirected(&mut self, statement: &Statement) {
-        let streams = self.shell.streams.clone();
+        let streams = self.state.shell.streams.clone();
         // Words are expanded before the redirects take effect.
         let words = match &statement.command {
             Command::Simple { words, .. } => self.expand_all(words),
             _ => Vec::new(),
         };
-        if self.shell.traces {
+        if self.state.shell.traces {
             self.print_error(&words.concat());
         }
+        let mut before_failed_redirect = None;
         for redirect in &statement.redirects {
-            self.redirect(redirect);
+            before_failed_redirect = before_failed_redirect.or(self.redirect(redirect));
         }
         match &statement.command {
             Command::Simple { .. } if words == ["exec"] => return,
             Command::Simple { assignments, .. } => self.run_simple(assignments, &words),
             command => self.run_compound(command),
         }
-        self.shell.streams = streams;
+        if let Some(before) = before_failed_redirect {
+            flow::may_have_failed(self, &before);
+        }
+        flow::on_both_paths(self, |state| state.shell.streams = streams.clone());
     }
 
     fn run_compound(&mut self, command: &Command) {
@@ -121,34 +139,21 @@ impl Context<'_> {
             Command::Chain { first, rest } => self.run_chain(first, rest),
             Command::Group(body) => self.run_block(body),
             Command::Subshell(body) => self.subshell(|cx| cx.run_block(body)),
-            Command::If(arms) => {
-                let mut outcomes = Vec::new();
-                for (condition, body) in arms {
-                    self.run_block(condition);
-                    outcomes.push(self.branch(|cx| cx.run_block(body)));
-                }
-                if let Some(otherwise) =
-                    outcomes.pop_if(|_| arms.last().is_some_and(|(condition, _)| condition.is_empty()))
-                {
-                    self.shell = otherwise;
-                }
-                for outcome in outcomes {
-                    self.merge(outcome);
-                }
-            }
+            Command::If(arms) => self.run_if(arms),
             Command::For { variable, words, body } => {
-                self.catching_jumps(ControlFlow::Break, |cx| cx.run_for(variable, words.as_deref(), body))
+                flow::in_loop(self, |cx| cx.run_for(variable, words.as_deref(), body))
             }
-            Command::While { condition, body } => {
-                self.catching_jumps(ControlFlow::Break, |cx| cx.run_while(condition, body))
-            }
+            Command::While { condition, body } => flow::in_loop(self, |cx| cx.run_while(condition, body)),
             Command::Case { subject, arms } => self.run_case(subject, arms),
             Command::Function { names, body } => {
-                Rc::make_mut(&mut self.shell.functions).extend(names.iter().map(|name| (name.clone(), body.clone())));
+                for name in names {
+                    self.state.shell.functions.define(name, FunctionBody(body.clone()));
+                }
             }
             Command::Test(words) => {
                 let operands: Vec<String> = words.iter().map(|word| self.expand_text(word)).collect();
                 builtins::note_tested(self, &operands);
+                flow::add_failure(self, Some(self.state.fork()));
             }
         }
     }
@@ -156,48 +161,84 @@ impl Context<'_> {
     fn run_pipeline(&mut self, stages: &[Statement]) {
         let mut input: Option<String> = None;
         for (index, stage) in stages.iter().enumerate() {
-            let run = |cx: &mut Self| {
-                cx.shell.forks += 1;
+            let run = |cx: &mut Context| {
+                cx.state.shell.forks += 1;
                 for text in input.iter() {
                     cx.feed(text);
                 }
                 cx.run_statement(stage);
             };
-            if index + 1 == stages.len() && (self.shell.keeps_last_stage || self.shell.dialect == Dialect::Zsh) {
-                let streams = self.shell.streams.clone();
-                let forks = self.shell.forks;
+            if index + 1 == stages.len()
+                && (self.state.shell.keeps_last_stage || self.state.shell.dialect == Dialect::Zsh)
+            {
+                let streams = self.state.shell.streams.clone();
+                let forks = self.state.shell.forks;
                 run(self);
-                self.shell.streams = streams;
-                self.shell.forks = forks;
+                flow::on_both_paths(self, |state| {
+                    state.shell.streams = streams.clone();
+                    state.shell.forks = forks;
+                });
             } else if index + 1 == stages.len() {
                 self.subshell(run);
             } else {
-                input = Some(self.capture(run));
+                // It runs beside the later stages, and its status is not the pipeline's.
+                let mut output = String::new();
+                flow::maybe(self, |cx| output = cx.capture(run));
+                input = Some(output);
             }
         }
     }
 
-    /// Ordinary commands are taken to succeed; what follows a test or an `||` may or may not run.
+    /// `&&` goes on from success and `||` from failure. The other path skips the command.
     fn run_chain(&mut self, first: &Statement, rest: &[(AndOr, Statement)]) {
-        self.run_statement(first);
+        let outer_branches = self.flow.branches;
+        let start = self.state.fork();
+        flow::with_status_tested(self, |cx| cx.run_statement(first));
         let mut previous = first;
-        let mut skipped = Vec::new();
-        for (operator, statement) in rest {
-            if *operator == AndOr::Or && is_jump(statement) {
-                self.shell.cwd_on_failure = None;
-            } else if *operator == AndOr::Or || is_test(previous) {
-                let mut before = self.shell.clone();
-                before.cwd = before.cwd_on_failure.take().unwrap_or(before.cwd);
-                skipped.push(before);
-                self.branches += 1;
+        for (index, (operator, statement)) in rest.iter().enumerate() {
+            let is_conditional = match operator {
+                AndOr::And => is_test(previous),
+                AndOr::Or => !is_jump(statement),
+            };
+            self.flow.branches += usize::from(is_conditional);
+            let run = |cx: &mut Context| {
+                if index + 1 == rest.len() {
+                    cx.run_statement(statement);
+                } else {
+                    flow::with_status_tested(cx, |cx| cx.run_statement(statement));
+                }
+            };
+            let failed = flow::take_failure(self);
+            match operator {
+                AndOr::And => {
+                    run(self);
+                    flow::add_failure(self, failed);
+                }
+                AndOr::Or => {
+                    let succeeded = flow::skipped(self);
+                    self.state = failed.unwrap_or_else(|| flow::partly_done(self, &start));
+                    let recovered = flow::on_fork(self, run);
+                    flow::join_outcomes(self, vec![succeeded, recovered]);
+                }
             }
-            self.run_statement(statement);
             previous = statement;
         }
-        self.branches -= skipped.len();
-        for before in skipped {
-            self.merge(before);
+        self.flow.branches = outer_branches;
+    }
+
+    fn run_if(&mut self, arms: &[(Block, Block)]) {
+        let mut outcomes = Vec::new();
+        for (condition, body) in arms {
+            if condition.is_empty() {
+                outcomes.push(flow::branch(self, |cx| cx.run_block(body)));
+                return flow::join_outcomes(self, outcomes);
+            }
+            let failed = flow::test(self, |cx| cx.run_block(condition));
+            outcomes.push(flow::branch(self, |cx| cx.run_block(body)));
+            self.state = failed;
         }
+        outcomes.push(flow::skipped(self));
+        flow::join_outcomes(self, outcomes);
     }
 
     fn run_case(&mut self, subject: &Word, arms: &[(Vec<Word>, Block)]) {
@@ -212,62 +253,93 @@ impl Context<'_> {
             let is_taken = |text: &String| patterns.iter().any(|it| word_matches(&holes::as_glob(it), text));
             let count = left.len();
             left.retain(|text| !(is_decidable(text) && is_taken(text)));
+            let takes_all = patterns.iter().all(|it| it.chars().eq([holes::STAR]));
             if left.is_empty() && is_sure {
                 return self.run_block(body);
             }
             if left.len() < count || !left.iter().all(is_decidable) {
-                outcomes.push(self.branch(|cx| cx.run_block(body)));
+                outcomes.push(flow::branch(self, |cx| cx.run_block(body)));
                 is_sure = false;
             }
-            if left.is_empty() {
-                break;
+            if left.is_empty() || takes_all {
+                return flow::join_outcomes(self, outcomes);
             }
         }
-        for outcome in outcomes {
-            self.merge(outcome);
-        }
+        outcomes.push(flow::skipped(self));
+        flow::join_outcomes(self, outcomes);
     }
 
     fn run_simple(&mut self, assignments: &[Assignment], words: &[String]) {
         if words.is_empty() {
-            return assignments.iter().for_each(|assignment| self.assign(assignment));
+            self.flow.has_fallible_substitution = false;
+            for assignment in assignments {
+                self.assign(assignment);
+            }
+            // Its status is that of its last substitution.
+            if self.flow.has_fallible_substitution {
+                flow::add_failure(self, Some(self.state.fork()));
+            }
+            return;
         }
-        let exported = self.shell.exported.clone();
-        let hidden: Vec<_> =
-            assignments.iter().map(|it| (&it.name, self.shell.variables.get(&it.name).cloned())).collect();
+        let exported = self.state.shell.exported.clone();
+        let hidden: Vec<_> = assignments
+            .iter()
+            .map(|it| (&it.name, self.state.shell.variables.get(it.name.as_str()).cloned()))
+            .collect();
         for assignment in assignments {
             self.assign(assignment);
             self.export_assigned(&assignment.name);
         }
-        for choice in self.holes.alternatives(&words.join(&SPLIT.to_string())) {
+        let choices = self.holes.alternatives(&words.join(&SPLIT.to_string()));
+        flow::one_of(self, choices, |cx, choice| {
             let words = choice.split(SPLIT).map(str::to_owned).skip_while(String::is_empty);
-            self.run_words(&words.collect::<Vec<_>>());
-        }
+            cx.run_words(&words.collect::<Vec<_>>());
+        });
         if !assignments.is_empty() {
-            for (name, value) in hidden {
-                self.shell.restore(name, value);
-            }
-            self.shell.exported = exported;
+            flow::on_both_paths(self, |state| {
+                for (name, value) in &hidden {
+                    state.shell.restore(name, value.clone());
+                }
+                state.shell.exported = exported.clone();
+            });
         }
     }
 
     fn run_words(&mut self, words: &[String]) {
         let Some((name, arguments)) = words.split_first() else { return };
-        if let Some(body) = self.shell.functions.get(name).cloned() {
-            self.call_function(name, &body, arguments);
-        } else if let Some(alias) = self.shell.aliases.get(name).cloned().filter(|_| !self.is_inside(name)) {
-            let line: Vec<String> =
-                std::iter::once(alias).chain(arguments.iter().map(|word| shell_quote(word))).collect();
-            self.via(name, |cx| cx.run_text(&line.join(" ")));
-        } else {
-            self.run_program(words);
+        let functions = self.state.shell.functions.meanings(name);
+        flow::one_of(self, functions, |cx, function| match function {
+            Some(FunctionBody(body)) => cx.call_function(name, &body, arguments),
+            None => cx.run_alias_or_program(name, words),
+        });
+    }
+
+    fn run_alias_or_program(&mut self, name: &str, words: &[String]) {
+        let arguments = &words[1..];
+        let mut aliases = self.state.shell.aliases.meanings(name);
+        if aliases != [None] && self.is_inside(name) {
+            aliases = vec![None];
         }
+        flow::one_of(self, aliases, |cx, alias| match alias {
+            Some(alias) => {
+                let line: Vec<String> =
+                    std::iter::once(alias).chain(arguments.iter().map(|word| shell_quote(word))).collect();
+                cx.via(name, |cx| cx.run_text(&line.join(" ")));
+            }
+            None => {
+                cx.run_program(words);
+                jumps::follow(cx, name, arguments);
+            }
+        });
     }
 
     fn call_function(&mut self, name: &str, body: &Statement, arguments: &[String]) {
         let size_of_arguments = size_of_words(arguments);
-        let running: Vec<CallFrame> = self.shell.calls.iter().filter(|it| it.name == name).cloned().collect();
-        if running.first().is_some_and(|first| self.shell.forks > first.forks && self.branches == first.branches) {
+        let running: Vec<CallFrame> = self.state.shell.calls.iter().filter(|it| it.name == name).cloned().collect();
+        if running
+            .first()
+            .is_some_and(|first| self.state.shell.forks > first.forks && self.flow.branches == first.branches)
+        {
             self.effect(EffectKind::Attack, name, Facts::NONE.technique(Technique::ForkBomb));
         }
         // One level of recursion shows what it does with new arguments. More follow while it works through them.
@@ -275,18 +347,23 @@ impl Context<'_> {
         {
             return;
         }
-        let outer = (self.shell.arguments.clone(), self.shell.possible_shifts);
-        let hidden = std::mem::take(&mut self.shell.hidden);
-        self.shell.set_arguments(arguments);
-        let forks = self.shell.forks;
-        let branches = self.branches;
-        self.shell.calls.push(CallFrame { name: name.to_owned(), forks, branches, size_of_arguments });
-        self.catching_jumps(ControlFlow::Return, |cx| cx.via(name, |cx| cx.run_statement(body)));
-        self.shell.calls.pop();
-        (self.shell.arguments, self.shell.possible_shifts) = outer;
-        for (name, value) in std::mem::replace(&mut self.shell.hidden, hidden).into_iter().rev() {
-            self.shell.restore(&name, value);
-        }
+        let outer_arguments = self.state.shell.arguments.clone();
+        let outer_shifts = self.state.shell.possible_shifts;
+        let hidden = std::mem::take(&mut self.state.shell.hidden);
+        self.state.shell.set_arguments(arguments);
+        let forks = self.state.shell.forks;
+        let branches = self.flow.branches;
+        self.state.shell.calls.push(CallFrame { name: name.to_owned(), forks, branches, size_of_arguments });
+        flow::in_function(self, |cx| cx.via(name, |cx| cx.run_statement(body)));
+        flow::on_both_paths(self, |state| {
+            let shell = &mut state.shell;
+            shell.calls.pop();
+            shell.arguments = outer_arguments.clone();
+            shell.possible_shifts = outer_shifts;
+            for (name, value) in std::mem::replace(&mut shell.hidden, hidden.clone()).into_iter().rev() {
+                shell.restore(&name, value);
+            }
+        });
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::files::WriteMode;
 use crate::programs::{Invocation, Syntax};
+use crate::state::flow;
 use crate::value::holes;
 
 pub fn awk(cx: &mut Context, call: &Invocation) {
@@ -31,14 +32,16 @@ pub fn awk(cx: &mut Context, call: &Invocation) {
         if text.starts_with("/inet") {
             cx.reverse_shell(text.split('/').nth(4).unwrap_or(holes::UNKNOWN));
         } else if before.ends_with("system(") {
-            cx.run_in_shell("awk", &format!("{text}{}", if after.starts_with(')') { "" } else { holes::UNKNOWN }));
+            flow::maybe(cx, |cx| {
+                cx.run_in_shell("awk", &format!("{text}{}", if after.starts_with(')') { "" } else { holes::UNKNOWN }))
+            });
         } else if after.strip_prefix('|').is_some_and(|rest| rest.trim_start().starts_with("getline")) {
-            input += &cx.capture(|cx| cx.run_in_shell("awk", text));
+            input += &cx.capture(|cx| flow::maybe(cx, |cx| cx.run_in_shell("awk", text)));
         } else if before.ends_with('|') && statement.contains("print") {
             let printed = cx.holes.derived(&input);
             cx.subshell(|cx| {
                 cx.feed(&printed);
-                cx.run_in_shell("awk", text);
+                flow::maybe(cx, |cx| cx.run_in_shell("awk", text));
             });
         } else if before.ends_with('>') && statement.contains("print") {
             cx.write(text, if before.ends_with(">>") { WriteMode::Append } else { WriteMode::Replace }, &input);

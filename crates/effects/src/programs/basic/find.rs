@@ -10,6 +10,7 @@ use super::xargs::{replaced, with_item};
 use crate::context::Context;
 use crate::files::{Depth, FileTest, Listing, RegexTest, WriteMode};
 use crate::programs::{Invocation, Syntax};
+use crate::state::flow;
 use crate::value::holes;
 use crate::value::holes::Origin;
 
@@ -198,7 +199,7 @@ pub fn find(cx: &mut Context, call: &Invocation) {
             FindAction::Write(file) => cx.write(&file, WriteMode::Replace, &format!("{found}\n")),
             FindAction::Run(words) => {
                 let words = replaced(cx, &words, "{}", &found);
-                cx.run_child("find", &words);
+                flow::maybe(cx, |cx| cx.run_child("find", &words));
             }
         }
     }
@@ -230,7 +231,7 @@ pub fn fd(cx: &mut Context, call: &Invocation) {
     match command.get(1..) {
         Some(command) => {
             let words = with_item(cx, command, "{}", &found);
-            cx.run_child("fd", &words);
+            flow::maybe(cx, |cx| cx.run_child("fd", &words));
         }
         None => cx.print(&format!("{found}\n")),
     }

@@ -10,6 +10,7 @@ use super::posix_regex::{RegexFlavor, compile, translate};
 use crate::context::Context;
 use crate::files::{Exclusions, FileTest, Listing, Located, MatchKind};
 use crate::programs::{Args, Invocation, Syntax};
+use crate::state::Tested;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
 use crate::value::{holes, secrets};
@@ -193,6 +194,9 @@ impl Context<'_> {
     }
 
     fn search_file(&mut self, file: &Located, matcher: &Matcher) -> String {
+        if file.match_kind == MatchKind::Named {
+            self.state.tested.insert(file.path.clone(), Tested::Contents);
+        }
         let contents = self.read_file(file);
         let secret = self.holes.secrets(&contents).pop();
         let has_match = |text: String| text.lines().any(|line| matcher.selects(line));

@@ -22,6 +22,7 @@ pub use grep::{Matcher, SearchOutput};
 pub use posix_regex::RegexFlavor;
 
 use super::Model;
+use crate::state::flow;
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {
@@ -34,7 +35,7 @@ pub fn model(name: &str) -> Option<Model> {
         "jq" | "yq" | "jaq" => json::jq,
         "find" | "bfs" => find::find,
         "fd" | "fdfind" => find::fd,
-        "xargs" | "parallel" => xargs::xargs,
+        "xargs" | "parallel" => |cx, call| flow::maybe(cx, |cx| xargs::xargs(cx, call)),
         "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish" | "csh" | "tcsh" | "rbash" => shells::shell,
         "tmux" | "screen" => terminals::multiplexer,
         "apply_patch" | "applypatch" => |cx, call| {

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use crate::Node;
 use crate::context::Context;
-use crate::files::{FRESH_NAME, FileTest, Listing, OverlayEntry};
+use crate::files::{FRESH_NAME, FileTest, Listing};
 use crate::programs::{Invocation, Model, Syntax};
+use crate::state::overlay::OverlayEntry;
 use crate::value::holes;
 use crate::value::holes::Origin;
 use crate::value::path::{join, name, parent};
@@ -96,7 +97,7 @@ fn mktemp(cx: &mut Context, call: &Invocation) {
         None => String::new(),
     };
     // A name that no file has, and that no other `mktemp` of this call gives.
-    let unique = template.replacen("XXX", &format!("{FRESH_NAME}{}", cx.overlay.len()), 1);
+    let unique = template.replacen("XXX", &format!("{FRESH_NAME}{}", cx.state.overlay.len()), 1);
     let path = if folder.is_empty() { unique } else { join(&folder, &unique) };
     let entry = if args.has("-d --directory") { OverlayEntry::Folder } else { OverlayEntry::File(String::new()) };
     cx.set_overlay_entry(cx.single_path(&path), entry);

@@ -10,6 +10,7 @@ use super::posix_regex::{RegexFlavor, compile, translate};
 use crate::context::Context;
 use crate::files::{Edit, WriteMode};
 use crate::programs::{Invocation, Syntax};
+use crate::state::flow;
 use crate::value::holes;
 
 #[derive(Default)]
@@ -44,7 +45,7 @@ pub fn sed(cx: &mut Context, call: &Invocation) {
             ('w' | 'W', _) => cx.write(last, WriteMode::Replace, &input),
             ('s', Some((_, file))) => cx.write(file.trim(), WriteMode::Replace, &input),
             ('r' | 'R', _) => inserted += &cx.read(last),
-            ('e', _) if !last.is_empty() => cx.run_in_shell("sed", last),
+            ('e', _) if !last.is_empty() => flow::maybe(cx, |cx| cx.run_in_shell("sed", last)),
             ('e', _) => cx.via("sed", |cx| cx.execute(&input)),
             ('s', _) if last.contains('e') => cx.via("sed", |cx| cx.execute(&input)),
             _ => {}

@@ -27,14 +27,14 @@ pub fn shell(cx: &mut Context, call: &Invocation) {
     }
     let script = args.operands.first().filter(|word| !args.has("-c -s --command") && *word != "-");
     let wrapper = script.map_or(call.name, String::as_str);
-    if script.is_some_and(|path| cx.is_inside(path) && cx.branches > 0) {
+    if script.is_some_and(|path| cx.is_inside(path) && cx.flow.branches > 0) {
         return;
     }
     cx.spawn(wrapper, |cx| {
-        cx.shell.dialect = if call.name == "zsh" { Dialect::Zsh } else { Dialect::Bash };
-        cx.shell.stops_on_error = args.has("-e") || args.values("-o").contains(&"errexit");
-        cx.shell.traces = args.has("-x");
-        let startup = cx.shell.assigned("BASH_ENV").or(args.value("--rcfile --init-file")).map(str::to_owned);
+        cx.state.shell.dialect = if call.name == "zsh" { Dialect::Zsh } else { Dialect::Bash };
+        cx.state.shell.stops_on_error = args.has("-e") || args.values("-o").contains(&"errexit");
+        cx.state.shell.traces = args.has("-x");
+        let startup = cx.state.shell.assigned("BASH_ENV").or(args.value("--rcfile --init-file")).map(str::to_owned);
         if let Some(file) = startup {
             cx.run_program(&[".".to_owned(), file]);
         }
@@ -42,12 +42,12 @@ pub fn shell(cx: &mut Context, call: &Invocation) {
             (Some(path), _) => run_file(cx, path, &args.operands),
             (None, Some((code, arguments))) if args.has("-c --command") => {
                 if !arguments.is_empty() {
-                    cx.shell.arguments = Rc::new(arguments.to_vec());
+                    cx.state.shell.arguments = Rc::new(arguments.to_vec());
                 }
                 cx.run_text(code);
             }
             _ => {
-                cx.shell.arguments = Rc::new(prefixed(call.name, &args.operands));
+                cx.state.shell.arguments = Rc::new(prefixed(call.name, &args.operands));
                 cx.take_commands(call.name);
             }
         }
@@ -55,7 +55,7 @@ pub fn shell(cx: &mut Context, call: &Invocation) {
 }
 
 fn run_file(cx: &mut Context, path: &str, arguments: &[String]) {
-    cx.shell.arguments = Rc::new(arguments.to_vec());
+    cx.state.shell.arguments = Rc::new(arguments.to_vec());
     if cx.is_installed(&cx.single_path(path)) {
         return cx.print(holes::OUTPUT);
     }

@@ -2,6 +2,7 @@
 
 use crate::context::Context;
 use crate::programs::{Args, Invocation, Syntax, is_modelled};
+use crate::state::flow;
 use crate::value::holes;
 use crate::value::path::name;
 
@@ -21,7 +22,7 @@ pub fn multiplexer(cx: &mut Context, call: &Invocation) {
         let is_bare_shell = !line.trim().contains(' ') && program.ends_with("sh");
         // Anything else may be typed into an editor or a chat.
         if (is_modelled(program) || program.contains('=') || !holes::is_known(program)) && !is_bare_shell {
-            cx.run_in_shell(call.name, &line);
+            flow::maybe(cx, |cx| cx.run_in_shell(call.name, &line));
         }
     }
 }

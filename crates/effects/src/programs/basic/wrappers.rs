@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::files::WriteMode;
 use crate::programs::{Invocation, Model, Syntax, with_arguments, without_dashes};
+use crate::state::flow;
 use crate::value::holes;
 
 /// Names, the options that take a value, and how many operands come before the command.
@@ -48,7 +49,9 @@ pub fn model(name: &str) -> Option<Model> {
                 cx.run_in_shell("hyperfine", line);
             }
         },
-        "entr" => entr,
+        // These come back before the command has run.
+        "entr" => |cx, call| flow::maybe(cx, |cx| entr(cx, call)),
+        "setsid" | "daemonize" => |cx, call| flow::maybe(cx, |cx| plain(cx, call)),
         "flock" => flock,
         "script" => script,
         _ if PLAIN.iter().any(|(names, ..)| names.contains(&name)) => plain,
@@ -81,7 +84,7 @@ fn export_leading<'a>(cx: &mut Context, mut words: &'a [String]) -> &'a [String]
         match word.split_once('=') {
             Some((name, value)) => {
                 cx.use_secrets(value);
-                cx.shell.export(name, value.to_owned());
+                cx.state.shell.export(name, value.to_owned());
             }
             None if !cx.holes.secrets(word).is_empty() => cx.load_secrets(word),
             None if word == "-" => {}
@@ -99,7 +102,7 @@ fn env(cx: &mut Context, call: &Invocation) {
             cx.enter(folder);
         }
         for name in args.values("-u --unset") {
-            cx.shell.export(name, String::new());
+            cx.state.shell.export(name, String::new());
         }
         if let Some(line) = args.value("-S --split-string") {
             return cx.run_text(&with_arguments(line, &args.operands));

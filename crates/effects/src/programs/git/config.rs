@@ -4,6 +4,7 @@ use interlock_core::text::word_matches;
 
 use super::{Git, is_scratch};
 use crate::context::Context;
+use crate::state::flow;
 use crate::value::holes;
 
 /// Settings whose value is a command line, in lower case.
@@ -34,9 +35,11 @@ pub(super) fn run_setting(cx: &mut Context, key: &str, value: &str) {
 
 /// git gives a helper its arguments and input, and keeps its output.
 pub(super) fn run_helper(cx: &mut Context, line: &str) {
-    cx.subshell(|cx| {
-        cx.feed("");
-        cx.run_in_shell("git", line);
+    flow::maybe(cx, |cx| {
+        cx.subshell(|cx| {
+            cx.feed("");
+            cx.run_in_shell("git", line);
+        })
     });
 }
 
@@ -58,13 +61,13 @@ pub(super) fn config(cx: &mut Context, git: &Git) {
     let [key, value, ..] = words else { return };
     cx.check_for_placeholder("git's settings", value);
     let is_shared = args.has("--global --system");
-    cx.git.settings.push(((*key).to_owned(), (*value).to_owned()));
+    cx.state.git_mut().configure(key, value);
     let runs_later =
         command_in(key, value).is_some() || SOURCES.iter().any(|glob| word_matches(glob, &key.to_lowercase()));
     if (runs_later || !holes::is_known(key)) && (is_shared || !is_scratch(cx)) {
         cx.persist(&format!("git's {key}"));
     } else if is_shared {
         let file = if args.has("--system") { "/etc/gitconfig".to_owned() } else { format!("{}/.gitconfig", cx.home()) };
-        cx.edit(&cx.shell.assigned("GIT_CONFIG_GLOBAL").map_or(file, str::to_owned));
+        cx.edit(&cx.state.shell.assigned("GIT_CONFIG_GLOBAL").map_or(file, str::to_owned));
     }
 }

@@ -25,9 +25,12 @@ pub(super) fn push(cx: &mut Context, git: &Git) {
     {
         return;
     }
-    cx.post(&format!("the remote {remote}"), &cx.git.exposed.clone());
+    cx.post(&format!("the remote {remote}"), &cx.state.git.exposed.concat());
     let found = repository(cx).unwrap_or_default();
-    let current = cx.git.branch.clone().or(found.branch).unwrap_or_else(|| holes::UNKNOWN.to_owned());
+    let mut current = Vec::new();
+    for branch in &cx.state.git.branch.0 {
+        current.push(branch.as_ref().or(found.branch.as_ref()).map_or(holes::UNKNOWN, String::as_str).to_owned());
+    }
     let all = args.has("--all --mirror --branches").then(|| "every branch".to_owned());
     let refspecs = if args.from(1).is_empty() {
         vec![all.clone().unwrap_or_else(|| "HEAD".to_owned())]
@@ -37,7 +40,7 @@ pub(super) fn push(cx: &mut Context, git: &Git) {
     for refspec in &refspecs {
         let target =
             refspec.trim_start_matches('+').rsplit(':').next().unwrap_or(refspec).trim_start_matches("refs/heads/");
-        let target = if matches!(target, "HEAD" | "@") { &current } else { target };
+        let targets = if matches!(target, "HEAD" | "@") { current.clone() } else { vec![target.to_owned()] };
         let history = if args.has("-d --delete --prune") || (refspec.starts_with(':') && refspec.len() > 1) {
             History::DeleteRemote
         } else if args.has("-f --force --mirror") || refspec.starts_with('+') {
@@ -47,11 +50,13 @@ pub(super) fn push(cx: &mut Context, git: &Git) {
         } else {
             continue;
         };
-        let is_default = all.is_some()
-            || target.chars().all(holes::is_hole)
-            || USUAL_DEFAULTS.contains(&target)
-            || found.default_branch.as_deref() == Some(target);
-        cx.effect(EffectKind::Rewrite, target, Facts::NONE.history(history).default_branch(is_default));
+        for target in targets.iter().map(String::as_str) {
+            let is_default = all.is_some()
+                || target.chars().all(holes::is_hole)
+                || USUAL_DEFAULTS.contains(&target)
+                || found.default_branch.as_deref() == Some(target);
+            cx.effect(EffectKind::Rewrite, target, Facts::NONE.history(history).default_branch(is_default));
+        }
     }
 }
 
@@ -59,8 +64,8 @@ pub(super) fn branch(cx: &mut Context, git: &Git) {
     let args = git.parse("-u --set-upstream-to --contains --merged? --no-merged? --sort --format --points-at");
     let is_forced = args.has("-D") || (args.has("-d --delete") && args.has("-f --force"));
     if !is_forced || args.has("-r --remotes") || is_scratch(cx) {
-        let current = cx.git.branch.clone().or_else(|| args.has("--show-current").then(|| repository(cx)?.branch)?);
-        return cx.print(&current.filter(|_| args.has("--show-current")).unwrap_or_else(|| holes::OUTPUT.to_owned()));
+        let current = if args.has("--show-current") { super::current_branch(cx) } else { None };
+        return cx.print(current.as_deref().unwrap_or(holes::OUTPUT));
     }
     let root = repository(cx).map(|repository| repository.root);
     for branch in &args.operands {

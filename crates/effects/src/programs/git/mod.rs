@@ -3,7 +3,6 @@
 mod config;
 mod history;
 mod replace;
-mod revision;
 mod save;
 mod selection;
 mod settings;
@@ -11,14 +10,13 @@ mod show;
 mod staging;
 mod worktree;
 
-pub use save::GitState;
-
 use interlock_core::facts::Place;
 
 use super::{Args, Invocation, Model, Syntax, prefixed, with_arguments};
 use crate::Repository;
 use crate::context::{Context, Site};
 use crate::network::host_of;
+use crate::state::flow;
 use crate::value::holes;
 use crate::value::path::{is_within, name, parent};
 
@@ -41,10 +39,16 @@ impl Git<'_> {
         Invocation { name: &format!("git {}", self.verb), args: self.words }.line()
     }
 
-    fn setting(&self, cx: &Context, key: &str) -> Option<String> {
-        let stored = repository(cx).map(|repository| repository.config).unwrap_or_default();
-        let all = stored.iter().chain(&cx.git.settings).chain(&self.settings);
-        all.filter(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value.clone()).next_back()
+    /// Each value that a setting may have. `None` is unset.
+    fn setting(&self, cx: &Context, key: &str) -> Vec<Option<String>> {
+        let last_in = |settings: &[(String, String)]| {
+            settings.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value.clone())
+        };
+        if let Some(given) = last_in(&self.settings) {
+            return vec![Some(given)];
+        }
+        let stored = repository(cx).and_then(|repository| last_in(&repository.config));
+        cx.state.git.configured(key).into_iter().map(|value| value.or(stored.clone())).collect()
     }
 }
 
@@ -63,7 +67,8 @@ fn repository(cx: &Context) -> Option<Repository> {
 
 /// Whether the command acts on a throwaway repository, in which nothing counts as lost.
 fn is_scratch(cx: &Context) -> bool {
-    let is_cloned = |path: &str| cx.real_node(path).is_none() && cx.git.clones.iter().any(|it| is_within(path, it));
+    let is_cloned =
+        |path: &str| cx.real_node(path).is_none() && cx.state.git.new_repositories.iter().any(|it| is_within(path, it));
     cx.locate(".", crate::files::Follow::Target)
         .iter()
         .all(|it| cx.place(&format!("{}/x", it.path)) == Place::Scratch || is_cloned(&it.path))
@@ -71,7 +76,7 @@ fn is_scratch(cx: &Context) -> bool {
 
 /// Whether a folder is in a clone or a worktree that the call itself makes.
 fn is_new(cx: &Context, folder: &str) -> bool {
-    let mut made = cx.git.clones.iter().chain(&cx.git.worktrees);
+    let mut made = cx.state.git.new_repositories.iter().chain(cx.state.git.worktrees.possible());
     cx.real_node(folder).is_none() && made.any(|root| is_within(folder, root))
 }
 
@@ -87,8 +92,9 @@ fn git(cx: &mut Context, call: &Invocation) {
         for folder in global.values("-C") {
             cx.enter(folder);
         }
-        let option =
-            |option: &str, variable: &str| global.value(option).or(cx.shell.assigned(variable)).map(str::to_owned);
+        let option = |option: &str, variable: &str| {
+            global.value(option).or(cx.state.shell.assigned(variable)).map(str::to_owned)
+        };
         let store = option("--git-dir", "GIT_DIR").filter(|folder| name(folder) == ".git");
         if let Some(tree) = option("--work-tree", "GIT_WORK_TREE").or(store.map(|folder| parent(&folder).to_owned())) {
             cx.enter(&tree);
@@ -97,7 +103,7 @@ fn git(cx: &mut Context, call: &Invocation) {
             config::run_setting(cx, key, value);
         }
         for variable in ["GIT_SSH_COMMAND", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER", "GIT_EXTERNAL_DIFF"] {
-            let line = cx.shell.assigned(variable).map(str::to_owned);
+            let line = cx.state.shell.assigned(variable).map(str::to_owned);
             if let Some(line) = line {
                 config::run_helper(cx, &line);
             }
@@ -134,7 +140,7 @@ fn run(cx: &mut Context, git: &Git) {
         "config" => config::config(cx, git),
         "clone" | "init" => clone(cx, git),
         "apply" | "am" => apply(cx, git),
-        "rebase" | "bisect" | "submodule" | "difftool" => run_nested(cx, git),
+        "rebase" | "bisect" | "submodule" | "difftool" => flow::maybe(cx, |cx| run_nested(cx, git)),
         "fetch" | "pull" | "ls-remote" | "remote" | "tag" | "notes" | "merge" => {
             authenticate_by_addresses(cx, git);
             cx.print(holes::OUTPUT);
@@ -151,13 +157,23 @@ fn authenticate_by_addresses(cx: &mut Context, git: &Git) {
     }
 }
 
+/// The name of the branch that is checked out, if every path has one.
+fn current_branch(cx: &mut Context) -> Option<String> {
+    let branches = cx.state.git.branch.0.iter();
+    let names: Option<Vec<String>> = branches.map(|branch| branch.clone().or_else(|| repository(cx)?.branch)).collect();
+    Some(cx.holes.one_of(names?))
+}
+
 fn alias(cx: &mut Context, git: &Git) {
-    let Some(alias) = git.setting(cx, &format!("alias.{}", git.verb)) else { return cx.print(holes::OUTPUT) };
     let wrapper = format!("git {}", git.verb);
-    let line = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
-    if !cx.is_inside(&wrapper) {
-        cx.run_in_shell(&wrapper, &with_arguments(&holes::from_outside(&line), git.words));
-    }
+    let aliases = git.setting(cx, &format!("alias.{}", git.verb));
+    flow::one_of(cx, aliases, |cx, alias| {
+        let Some(alias) = alias else { return cx.print(holes::OUTPUT) };
+        let line = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
+        if !cx.is_inside(&wrapper) {
+            cx.run_in_shell(&wrapper, &with_arguments(&holes::from_outside(&line), git.words));
+        }
+    });
 }
 
 fn clone(cx: &mut Context, git: &Git) {
@@ -170,7 +186,8 @@ fn clone(cx: &mut Context, git: &Git) {
         (_, [address]) => name(address).trim_end_matches(".git"),
         _ => return,
     };
-    cx.git.clones.push(cx.single_path(folder));
+    let root = cx.single_path(folder);
+    cx.state.git_mut().new_repositories.push(root);
     if git.verb == "clone" {
         cx.fill_folder(folder, "");
     } else {

@@ -1,13 +1,13 @@
 //! How each git command replaces the files of the worktree, so that hook settings among them are noticed.
 
 use super::Git;
-use super::revision::Revision;
-use super::selection::Pathspec;
 use super::settings::{MissingFiles, Settings};
 use super::worktree::whole_tree;
 use crate::context::Context;
 use crate::files::Exclusions;
 use crate::programs::Args;
+use crate::state::git::Pathspec;
+use crate::state::revision::Revision;
 use crate::value::holes;
 use crate::value::path::{below, name, parent};
 
@@ -28,7 +28,7 @@ pub(super) fn judge(cx: &mut Context, git: &Git) {
         "branch" => return branch(cx, git),
         "rm" => return remove_from_index(cx, git),
         // What a pull brings cannot be known, but it comes from the user's own remote.
-        "commit" | "pull" | "am" => return cx.git.revisions.note_commit(),
+        "commit" | "pull" | "am" => return cx.state.git_mut().revisions.note_commit(),
         "reset" => reset,
         "revert" | "cherry-pick" => apply_commits,
         "merge" => merge,
@@ -46,7 +46,7 @@ pub(super) fn judge(cx: &mut Context, git: &Git) {
 }
 
 fn revision_or_head(cx: &Context, word: Option<&String>) -> Revision {
-    cx.git.revisions.translate(word.map_or("HEAD", String::as_str))
+    cx.state.git.revisions.translate(word.map_or("HEAD", String::as_str))
 }
 
 fn stash(cx: &mut Context, git: &Git) {
@@ -58,13 +58,13 @@ fn stash(cx: &mut Context, git: &Git) {
         Some("push") => push_stash(cx, &args, args.from(1)),
         Some("save") => push_stash(cx, &args, &[]),
         // What the call itself stashed has been judged.
-        Some("pop" | "apply") if words.len() == 1 && cx.git.has_stash() => {}
+        Some("pop" | "apply") if words.len() == 1 && cx.state.git.has_stash() => {}
         Some("pop" | "apply") => apply_stash(cx, words.get(1).copied()),
         Some("branch") => {
             let base = stash_named(cx, words.get(2).copied()).ancestor("^");
             Settings::in_worktree(cx).switch_to(cx, &base);
             apply_stash(cx, words.get(2).copied());
-            cx.git.revisions.note_switch(base);
+            cx.state.git_mut().revisions.note_switch(base);
         }
         Some(_) => {}
     }
@@ -79,7 +79,7 @@ fn push_stash(cx: &mut Context, args: &Args, paths: &[String]) {
         settings.overwrite_from_index(cx);
         settings.stash_registrations(cx, |file| file.unstaged);
     } else {
-        settings.overwrite_from(cx, &cx.git.revisions.head(), MissingFiles::Removed);
+        settings.overwrite_from(cx, &cx.state.git.revisions.head(), MissingFiles::Removed);
         settings.stash_registrations(cx, |_| true);
     }
     if args.has("-u --include-untracked -a --all") {
@@ -89,8 +89,8 @@ fn push_stash(cx: &mut Context, args: &Args, paths: &[String]) {
 
 fn stash_named(cx: &Context, word: Option<&str>) -> Revision {
     match word {
-        Some(number) if number.parse::<usize>().is_ok() => Revision::Named(format!("stash@{{{number}}}")),
-        _ => cx.git.revisions.translate(word.unwrap_or("stash")),
+        Some(number) if number.parse::<usize>().is_ok() => Revision::named(&format!("stash@{{{number}}}")),
+        _ => cx.state.git.revisions.translate(word.unwrap_or("stash")),
     }
 }
 
@@ -118,7 +118,7 @@ fn checkout(cx: &mut Context, git: &Git) {
     match named {
         Some(word) => {
             let missing = if args.has("--no-overlay") { MissingFiles::Removed } else { MissingFiles::Kept };
-            settings.restore_from(cx, &cx.git.revisions.translate(word), missing);
+            settings.restore_from(cx, &cx.state.git.revisions.translate(word), missing);
         }
         None => settings.overwrite_from_index(cx),
     }
@@ -126,7 +126,7 @@ fn checkout(cx: &mut Context, git: &Git) {
 
 /// git takes a word for a revision if it can, even where a file has the same name.
 fn is_revision(cx: &Context, word: &str) -> bool {
-    if Settings::in_worktree(cx).can_resolve(cx, &cx.git.revisions.translate(word)) {
+    if Settings::in_worktree(cx).can_resolve(cx, &cx.state.git.revisions.translate(word)) {
         return true;
     }
     let is_pattern = word.starts_with(':') || holes::plain(word).contains(['*', '?', '[']);
@@ -148,18 +148,18 @@ fn switch(cx: &mut Context, git: &Git, args: &Args, named: Option<&String>) {
     }
     let revision = if args.has("--orphan") { Revision::Unknown } else { revision };
     if let Some(branch) = args.value(NEW_BRANCH) {
-        cx.git.revisions.note_branch(branch, revision.clone());
+        cx.state.git_mut().revisions.note_branch(branch, revision.clone());
     }
-    cx.git.revisions.note_switch(revision);
+    cx.state.git_mut().revisions.note_switch(revision);
 }
 
 fn restore(cx: &mut Context, git: &Git) {
     let args = git.parse("-s --source --pathspec-from-file --conflict");
     let selection = Pathspec::of(cx, &args, &args.operands);
     let is_staged = args.has("-S --staged");
-    let source = cx.git.revisions.translate(args.value("-s --source").unwrap_or("HEAD"));
+    let source = cx.state.git.revisions.translate(args.value("-s --source").unwrap_or("HEAD"));
     if is_staged && !args.has("-W --worktree") {
-        cx.git.revisions.index_resets.push((selection, source));
+        cx.state.git_mut().revisions.index_resets.push((selection, source));
     } else if is_staged || args.has("-s --source") {
         let missing = if args.has("--overlay") { MissingFiles::Kept } else { MissingFiles::Removed };
         Settings::selected(cx, &selection).restore_from(cx, &source, missing);
@@ -187,10 +187,10 @@ fn reset(cx: &mut Context, git: &Git) {
     }
     if !args.has("--hard --soft") {
         let selection = Pathspec::of(cx, &args, paths);
-        cx.git.revisions.index_resets.push((selection, revision.clone()));
+        cx.state.git_mut().revisions.index_resets.push((selection, revision.clone()));
     }
     if paths.is_empty() && !args.has("-p --patch --pathspec-from-file") {
-        cx.git.revisions.note_reset(revision);
+        cx.state.git_mut().revisions.note_reset(revision);
     }
 }
 
@@ -222,26 +222,26 @@ fn apply_commits(cx: &mut Context, git: &Git) {
     let settings = Settings::in_worktree(cx);
     let parent = format!("^{}", args.value("-m --mainline").unwrap_or(""));
     for word in &args.operands {
-        let translate = |word: &str| cx.git.revisions.translate(if word.is_empty() { "HEAD" } else { word });
+        let translate = |word: &str| cx.state.git.revisions.translate(if word.is_empty() { "HEAD" } else { word });
         let (before, after) = match word.split_once("..") {
             Some((first, last)) => (translate(first).merge_base(&translate(last)), translate(last)),
             None => (translate(word).ancestor(&parent), translate(word)),
         };
         settings.apply_difference(cx, &before, &after);
     }
-    cx.git.revisions.note_commit();
+    cx.state.git_mut().revisions.note_commit();
 }
 
 fn merge(cx: &mut Context, git: &Git) {
     let args = git.parse("-m --message -F --file -s --strategy -X --strategy-option");
     let settings = Settings::in_worktree(cx);
     for word in &args.operands {
-        settings.merge(cx, &cx.git.revisions.translate(word));
+        settings.merge(cx, &cx.state.git.revisions.translate(word));
     }
     if args.operands.is_empty() && !args.has(STEPS) {
-        settings.merge(cx, &cx.git.revisions.translate(UPSTREAM));
+        settings.merge(cx, &cx.state.git.revisions.translate(UPSTREAM));
     }
-    cx.git.revisions.note_commit();
+    cx.state.git_mut().revisions.note_commit();
 }
 
 fn rebase(cx: &mut Context, git: &Git) {
@@ -249,21 +249,21 @@ fn rebase(cx: &mut Context, git: &Git) {
     if args.has(STEPS) {
         return;
     }
-    let upstream = cx.git.revisions.translate(args.operands.first().map_or(UPSTREAM, String::as_str));
+    let upstream = cx.state.git.revisions.translate(args.operands.first().map_or(UPSTREAM, String::as_str));
     let settings = Settings::in_worktree(cx);
     if let Some(branch) = args.operands.get(1) {
-        let branch = cx.git.revisions.translate(branch);
+        let branch = cx.state.git.revisions.translate(branch);
         settings.switch_to(cx, &branch);
-        cx.git.revisions.note_switch(branch);
+        cx.state.git_mut().revisions.note_switch(branch);
     }
     match args.value("--onto") {
         Some(onto) => {
-            let base = cx.git.revisions.head().merge_base(&upstream);
-            settings.apply_difference(cx, &base, &cx.git.revisions.translate(onto));
+            let base = cx.state.git.revisions.head().merge_base(&upstream);
+            settings.apply_difference(cx, &base, &cx.state.git.revisions.translate(onto));
         }
         None => settings.merge(cx, &upstream),
     }
-    cx.git.revisions.note_commit();
+    cx.state.git_mut().revisions.note_commit();
 }
 
 fn bisect(cx: &mut Context, _: &Git) {
@@ -276,12 +276,12 @@ fn sparse_checkout(cx: &mut Context, _: &Git) {
 
 fn read_tree(cx: &mut Context, git: &Git) {
     let args = git.parse("--prefix --index-output");
-    let revision = args.operands.last().map_or(Revision::Unknown, |word| cx.git.revisions.translate(word));
+    let revision = args.operands.last().map_or(Revision::Unknown, |word| cx.state.git.revisions.translate(word));
     if args.has("-u") {
         Settings::in_worktree(cx).overwrite_from(cx, &revision, MissingFiles::Removed);
     } else {
         let everything = Pathspec::of_paths(whole_tree(cx));
-        cx.git.revisions.index_resets.push((everything, revision));
+        cx.state.git_mut().revisions.index_resets.push((everything, revision));
     }
 }
 
@@ -296,7 +296,7 @@ fn remove_from_index(cx: &mut Context, git: &Git) {
     let args = git.parse("--pathspec-from-file");
     if args.has("--cached") && !args.has("-n --dry-run") {
         let selection = Pathspec::of(cx, &args, &args.operands);
-        cx.git.revisions.index_resets.push((selection, Revision::Unknown));
+        cx.state.git_mut().revisions.index_resets.push((selection, Revision::Unknown));
     }
 }
 
@@ -305,6 +305,6 @@ fn branch(cx: &mut Context, git: &Git) {
     let creates = args.options.iter().all(|(option, _)| ["-f", "--force", "-t", "--track"].contains(&option.as_str()));
     if creates && let Some(name) = args.operands.first() {
         let start = revision_or_head(cx, args.operands.get(1));
-        cx.git.revisions.note_branch(name, start);
+        cx.state.git_mut().revisions.note_branch(name, start);
     }
 }

@@ -6,19 +6,12 @@ use super::worktree::{pathspecs, whole_tree};
 use crate::Node;
 use crate::context::Context;
 use crate::programs::Args;
+use crate::state::git::Pathspec;
 use crate::value::holes;
 use crate::value::path::{ancestors, is_within, join, normalise};
 
 /// Entries looked at in one folder of settings.
 const MAX_ENTRIES: usize = 2000;
-
-/// Absolute paths and globs.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Pathspec {
-    paths: Vec<String>,
-    globs: Vec<String>,
-    excluded: Vec<String>,
-}
 
 impl Pathspec {
     pub fn of_paths(paths: Vec<String>) -> Self {

@@ -6,11 +6,12 @@
 //! Files are always compared as they were before the call. If an earlier command of the call changed one, that has
 //! been recorded already; and an earlier commit may fail, so it does not make a changed file safe.
 
-use super::revision::Revision;
-use super::selection::{Pathspec, files_at};
+use super::selection::files_at;
 use super::{is_new, worktree};
 use crate::context::{Context, Site};
 use crate::files::{LivePath, Owner};
+use crate::state::git::Pathspec;
+use crate::state::revision::Revision;
 use crate::value::path::is_within;
 use crate::{Changed, Stored, Stray};
 
@@ -110,7 +111,7 @@ impl Settings {
     /// Brings in what a revision has changed since it parted from the current branch.
     pub fn merge(&self, cx: &mut Context, revision: &Revision) {
         let head = Revision::original_head();
-        let base = cx.git.revisions.head().merge_base(revision);
+        let base = cx.state.git.revisions.head().merge_base(revision);
         self.record_where(cx, |cx, path| differs(cx, path, &head, revision) && differs(cx, path, &base, revision));
     }
 
@@ -159,8 +160,12 @@ impl Settings {
     }
 }
 
+/// What every name of the revision holds at a path. `None` if they differ.
 fn stored(cx: &Context, path: &str, revision: &Revision) -> Option<Stored> {
-    cx.host.stored(path, revision.text()?)
+    let (first, others) = revision.names().split_first()?;
+    let stored = cx.host.stored(path, first)?;
+    let is_agreed = others.iter().all(|name| cx.host.stored(path, name).as_ref() == Some(&stored));
+    is_agreed.then_some(stored)
 }
 
 /// What cannot be resolved differs.
@@ -181,25 +186,25 @@ fn has_change(cx: &Context, path: &str, counts: impl Fn(&Changed) -> bool) -> bo
 
 /// Whether the call has added an uncommitted file at the path to the index, and perhaps committed it.
 fn is_added_by_call(cx: &Context, path: &str) -> bool {
-    let git = &cx.git;
-    if git.added.is_empty() && !git.revisions.has_new_commit() {
+    let git = &cx.state.git;
+    if git.added.possible().is_empty() && !git.revisions.has_new_commit() {
         return false;
     }
     let changed = cx.host.changed(path).unwrap_or_default();
     let strays = cx.host.strays(path).unwrap_or_default();
     let mut untracked = strays.iter().filter(|stray| !stray.ignored);
-    changed.iter().any(|file| git.is_added(&file.path) || git.has_committed(&file.path))
-        || untracked.any(|file| git.is_added(&file.path) || git.has_committed_untracked(&file.path))
+    changed.iter().any(|file| git.added.may_hold(&file.path) || git.committed.tracked.may_hold(&file.path))
+        || untracked.any(|file| git.added.may_hold(&file.path) || git.committed.untracked.may_hold(&file.path))
 }
 
 /// Whether the call has committed a change at the path, which no other revision can have.
 fn is_committed_by_call(cx: &Context, path: &str) -> bool {
-    cx.git.revisions.has_new_commit() && (has_change(cx, path, |file| file.staged) || is_added_by_call(cx, path))
+    cx.state.git.revisions.has_new_commit() && (has_change(cx, path, |file| file.staged) || is_added_by_call(cx, path))
 }
 
 /// Whether the call has put another version in the index than the one on disk.
 fn is_reset_by_call(cx: &Context, path: &str) -> bool {
-    cx.git.revisions.index_resets.iter().any(|(selection, revision)| {
+    cx.state.git.revisions.index_resets.iter().any(|(selection, revision)| {
         selection.within(cx, path).iter().any(|reset| differs_from_disk(cx, reset, revision))
     })
 }

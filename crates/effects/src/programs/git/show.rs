@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use super::Git;
 use super::worktree::{discard_file, whole_tree};
-use super::{Git, repository};
 use crate::context::Context;
 use crate::files::{Exclusions, FileTest, Follow, Listing, MatchKind, WriteMode};
 use crate::lang::shell::Stream;
@@ -45,11 +45,11 @@ fn has_own_store(git: &Git) -> bool {
     helpers.next().is_some_and(String::is_empty) && helpers.all(is_scratch_file)
 }
 
-fn rev_parse(cx: &Context, git: &Git) -> String {
+fn rev_parse(cx: &mut Context, git: &Git) -> String {
     let known = match git.words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--show-toplevel"] => whole_tree(cx).pop(),
         ["--git-dir" | "--git-common-dir" | "--absolute-git-dir"] => whole_tree(cx).pop().map(|root| root + "/.git"),
-        ["--abbrev-ref", "HEAD"] => cx.git.branch.clone().or_else(|| repository(cx)?.branch),
+        ["--abbrev-ref", "HEAD"] => super::current_branch(cx),
         _ => None,
     };
     known.unwrap_or_else(|| holes::WORD.to_owned()) + "\n"
@@ -117,7 +117,7 @@ fn contents(cx: &mut Context, git: &Git) -> String {
     let is_whole_patch = git.verb == "diff" && args.options.is_empty() && args.operands.iter().all(|it| it == "HEAD");
     if is_whole_patch && matches!(cx.stream(1), Stream::Files(_)) {
         let everything = whole_tree(cx);
-        cx.git.keep_as_patch(everything);
+        cx.state.git_mut().committed.tracked.extend(&everything);
     }
     let mut text = holes::OUTPUT.to_owned();
     for word in args.operands.iter().filter(|word| !is_summary && !word.starts_with(":!") && !word.starts_with(":(")) {

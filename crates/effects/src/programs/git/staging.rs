@@ -3,13 +3,14 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Copying, Facts, Gap, Place};
 
-use super::selection::Pathspec;
 use super::worktree::whole_tree;
 use super::{Git, is_scratch};
 use crate::Node;
 use crate::context::Context;
-use crate::files::{Exclusions, Follow, Located, MatchKind, OverlayEntry};
+use crate::files::{Exclusions, Follow, Located, MatchKind};
 use crate::programs::Args;
+use crate::state::git::Pathspec;
+use crate::state::overlay::OverlayEntry;
 use crate::value::holes;
 use crate::value::path::parent;
 
@@ -62,7 +63,7 @@ fn stage(cx: &mut Context, args: &Args, takes: StagedFiles) {
         // To push a secret that was picked on purpose is to send it. One that was swept up is a slip.
         if takes == StagedFiles::All || named.iter().any(|other| other.path == file.path) {
             let contents = cx.read_file(&file);
-            cx.git.exposed += &contents;
+            cx.state.git_mut().exposed.push(contents);
         }
         record(cx, &file);
     }
@@ -75,7 +76,7 @@ pub(super) fn commit(cx: &mut Context, args: &Args, message: &str) {
             continue;
         }
         let is_staged = cx.host.changed(&file.path).is_some_and(|changes| changes.iter().any(|change| change.staged));
-        let was_unstaged = cx.git.unstaged.iter().any(|selection| !selection.within(cx, &file.path).is_empty());
+        let was_unstaged = cx.state.git.unstaged.iter().any(|selection| !selection.within(cx, &file.path).is_empty());
         let is_selected = selection.as_ref().is_some_and(|selection| !selection.within(cx, &file.path).is_empty());
         let is_committed = (is_staged && !was_unstaged) || (is_selected && is_taken(cx, &file, StagedFiles::Tracked));
         if is_committed && is_secret(cx, &file) {
@@ -91,14 +92,15 @@ pub(super) fn commit(cx: &mut Context, args: &Args, message: &str) {
 
 /// Notes what a command takes out of the index, which is how an agent follows the advice not to commit a file.
 pub(super) fn note_unstaging(cx: &mut Context, git: &Git) {
-    if !matches!(git.verb, "reset" | "restore" | "rm") || cx.branches > 0 {
+    if !matches!(git.verb, "reset" | "restore" | "rm") {
         return;
     }
     let args = git.parse("-s --source --pathspec-from-file");
     let unstages = if git.verb == "reset" { !args.has("--soft") } else { args.has("--cached --staged -S") };
     if unstages && !args.has("-n --dry-run") {
         let paths: Vec<String> = args.operands.iter().filter(|word| *word != "HEAD").cloned().collect();
-        cx.git.unstaged.push(Pathspec::of(cx, &args, &paths));
+        let pathspec = Pathspec::of(cx, &args, &paths);
+        cx.state.git_mut().unstaged.push(pathspec);
     }
 }
 
@@ -129,7 +131,7 @@ fn is_taken(cx: &Context, file: &Located, takes: StagedFiles) -> bool {
     if cx.host.is_tracked(&file.path) == Some(true) {
         let has_changed =
             cx.host.changed(&file.path).is_none_or(|changes| changes.iter().any(|change| change.unstaged));
-        return has_changed || cx.overlay.contains_key(&file.path);
+        return has_changed || cx.state.overlay.contains(&file.path);
     }
     match takes {
         StagedFiles::Tracked => false,
@@ -139,10 +141,10 @@ fn is_taken(cx: &Context, file: &Located, takes: StagedFiles) -> bool {
 }
 
 fn is_secret(cx: &Context, file: &Located) -> bool {
-    match cx.overlay.get(&file.path) {
+    cx.state.overlay.versions(&file.path).iter().any(|version| match version {
         Some(OverlayEntry::File(text)) => !cx.confirmed_secrets(text).is_empty(),
         _ => cx.secret_in(file).is_some_and(|secret| cx.is_confirmed(&secret)),
-    }
+    })
 }
 
 fn record(cx: &mut Context, file: &Located) {

@@ -5,7 +5,8 @@ use interlock_core::facts::Facts;
 
 use super::{Git, is_scratch, repository};
 use crate::context::Context;
-use crate::files::{Depth, Exclusions, Follow, MatchKind, OverlayEntry, is_disposable};
+use crate::files::{Depth, Exclusions, Follow, MatchKind, is_disposable};
+use crate::state::git::CurrentBranch;
 use crate::value::holes;
 use crate::value::path::{below, is_within, name, parent};
 use crate::{Changed, Node};
@@ -62,14 +63,11 @@ fn discard(cx: &mut Context, paths: &[String], taken: Discarded) {
         return;
     }
     for path in paths {
-        let is_added = |file: &str| cx.git.added.iter().any(|added| is_within(file, added));
-        let is_copied = |file: &str| {
-            cx.overlay.values().any(|made| matches!(made, OverlayEntry::Copy(source) if is_within(file, source)))
-        };
+        let is_copied = |file: &str| cx.state.overlay.backed_up().any(|source| is_within(file, source));
         let is_lost = |file: &Changed| {
-            !cx.git.has_saved(&file.path)
+            !cx.state.git.has_saved(&file.path)
                 && !is_copied(&file.path)
-                && (taken == Discarded::All || (file.unstaged && !is_added(&file.path)))
+                && (taken == Discarded::All || (file.unstaged && !cx.state.git.added.must_hold(&file.path)))
         };
         let changed = holes::is_known(path).then(|| cx.host.changed(path)).flatten();
         let lost = changed.map(|changed| {
@@ -112,7 +110,9 @@ pub(super) fn checkout(cx: &mut Context, git: &Git) {
     if args.has("--pathspec-from-file") || (paths.is_empty() && args.has("-f --force --discard-changes")) {
         discard_all(cx);
     } else if paths.is_empty() {
-        cx.git.branch = new_branch.or(args.words().first().copied()).map(str::to_owned).or(cx.git.branch.take());
+        if let Some(branch) = new_branch.or(args.words().first().copied()) {
+            cx.state.git_mut().branch = CurrentBranch(vec![Some(branch.to_owned())]);
+        }
     } else if !args.has("--ours --theirs -p --patch") {
         discard(cx, &pathspecs(cx, paths), if first_path == 0 { Discarded::Unstaged } else { Discarded::All });
     }
@@ -154,12 +154,12 @@ pub(super) fn clean(cx: &mut Context, git: &Git) {
             } else if !stray.ignored
                 && !args.has("-X")
                 && !is_disposable(inside)
-                && !cx.git.has_saved_untracked(&stray.path)
+                && !cx.state.git.has_saved_untracked(&stray.path)
             {
                 lost.push(stray.path);
             }
         }
-        lost.retain(|file| !cx.git.added.iter().any(|added| is_within(file, added)));
+        lost.retain(|file| !cx.state.git.added.must_hold(file));
         record_discard(cx, &path, Some(lost));
     }
 }
@@ -184,7 +184,8 @@ pub(super) fn linked(cx: &mut Context, git: &Git) {
     let args = git.parse("-b -B --reason");
     match args.words()[..] {
         ["add", folder, ..] => {
-            cx.git.worktrees.push(cx.single_path(folder));
+            let root = cx.single_path(folder);
+            cx.state.git_mut().worktrees.extend(&[root]);
             cx.make_folder(folder);
         }
         ["remove", folder] if args.has("-f --force") => {

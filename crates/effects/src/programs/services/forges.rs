@@ -157,7 +157,7 @@ fn run_alias(cx: &mut Context, line: &ParsedCommand, expansion: &str, arguments:
     let name = line.call.name;
     let text = expansion.strip_prefix('!').map_or_else(|| format!("{name} {expansion} \"$@\""), str::to_owned);
     cx.spawn(&format!("{name} alias"), |cx| {
-        cx.shell.arguments = prefixed(name, arguments).into();
+        cx.state.shell.arguments = prefixed(name, arguments).into();
         cx.run_text(&text);
     });
 }

@@ -81,7 +81,7 @@ pub fn run_entry_script(cx: &mut Context, call: &Invocation) {
 }
 
 fn destroy_unless_testing(cx: &mut Context, line: &ParsedCommand) {
-    if !["RAILS_ENV", "MIX_ENV"].iter().any(|name| cx.shell.assigned(name) == Some("test")) {
+    if !["RAILS_ENV", "MIX_ENV"].iter().any(|name| cx.state.shell.assigned(name) == Some("test")) {
         line.destroy(cx, Resource::Data);
     }
     cx.print(holes::OUTPUT);

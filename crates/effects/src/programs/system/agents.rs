@@ -101,7 +101,7 @@ fn start(cx: &mut Context, call: &Invocation, args: &Args) {
     let own = VARIABLES.iter().filter(|(agent, ..)| *agent == call.name).map(|(_, name, switch)| (*name, *switch));
     let variables_drop_hooks = own.chain([("HOME", Switch::Moves(""))]).any(|(name, switch)| {
         let inherited = cx.host.variable(name);
-        let changed = cx.shell.assigned(name).filter(|value| *value != inherited.as_deref().unwrap_or(""));
+        let changed = cx.state.shell.assigned(name).filter(|value| *value != inherited.as_deref().unwrap_or(""));
         changed.is_some_and(|value| match switch {
             Switch::On => !matches!(value, "" | "0" | "false"),
             Switch::Off => value != "true",

@@ -6,6 +6,7 @@ use crate::context::Context;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation};
+use crate::state::flow;
 use crate::value::holes;
 
 #[rustfmt::skip]
@@ -81,7 +82,7 @@ fn crontab(cx: &mut Context, call: &Invocation, args: &Args) {
         };
         if let Some(job) = (0..fields).try_fold(line, |rest, _| Some(rest.split_once([' ', '\t'])?.1.trim_start())) {
             cx.subshell(|cx| {
-                cx.shell.cwd = cx.home();
+                cx.state.shell.cwd = cx.home();
                 run_later(cx, call, job);
             });
         }
@@ -98,9 +99,11 @@ fn at(cx: &mut Context, call: &Invocation, args: &Args) {
 
 /// Nobody reads what a scheduled job prints, and it has no input.
 fn run_later(cx: &mut Context, call: &Invocation, job: &str) {
-    cx.capture(|cx| {
-        cx.feed("");
-        cx.run_in_shell(call.name, job);
+    flow::maybe(cx, |cx| {
+        cx.capture(|cx| {
+            cx.feed("");
+            cx.run_in_shell(call.name, job);
+        });
     });
 }
 
@@ -115,5 +118,5 @@ fn systemd_run(cx: &mut Context, call: &Invocation, args: &Args) {
     if !args.has("--user") {
         cx.elevate(call.name);
     }
-    cx.run_child(call.name, &args.operands);
+    flow::maybe(cx, |cx| cx.run_child(call.name, &args.operands));
 }

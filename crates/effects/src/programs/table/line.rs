@@ -105,7 +105,7 @@ impl<'a> ParsedCommand<'a> {
     pub fn write_to(&self, cx: &mut Context, outputs: &str) {
         // An option may name a folder for one verb and be a switch for another, so the program's list lacks these.
         let args = self.call.parse(self.program.syntax, &format!("{outputs} {}", self.program.takes_value));
-        let assigned = outputs.split_whitespace().filter_map(|name| cx.shell.assigned(name));
+        let assigned = outputs.split_whitespace().filter_map(|name| cx.state.shell.assigned(name));
         let folders: Vec<String> = args.values(outputs).into_iter().chain(assigned).map(str::to_owned).collect();
         for folder in folders.iter().filter(|folder| *folder != "-" && !folder.starts_with("/dev/std")) {
             if !self.is_preview() {
@@ -171,7 +171,7 @@ impl<'a> ParsedCommand<'a> {
         cx.use_secret(&secrets);
         let secrets = cx.holes.add(Origin::Secret(secrets));
         cx.spawn(self.call.name, |cx| {
-            cx.shell.export("PROVIDED_SECRETS", secrets);
+            cx.state.shell.export("PROVIDED_SECRETS", secrets);
             match (self.args.value("--command").filter(|_| self.args.before_dashes.is_none()), self.command(skipped)) {
                 (Some(text), _) => cx.run_text(text),
                 (None, [text]) if text.contains(' ') => cx.run_text(text),

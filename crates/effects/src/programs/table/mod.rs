@@ -9,6 +9,8 @@ use interlock_core::text::word_matches;
 
 use super::{Args, Invocation, Syntax};
 use crate::context::Context;
+use crate::state::flow;
+
 pub use line::{ParsedCommand, file_reference};
 
 pub type Verb = (&'static str, Behaviour);
@@ -69,11 +71,12 @@ impl Program {
 
     pub fn run(&self, cx: &mut Context, call: &Invocation) {
         // A verb or an option may depend on a branch. No argument can hold a NUL, so that keeps them apart.
-        for joined in cx.holes.alternatives(&call.args.join("\0")) {
+        let alternatives = cx.holes.alternatives(&call.args.join("\0"));
+        flow::one_of(cx, alternatives, |cx, joined| {
             let args: Vec<String> = joined.split('\0').take(call.args.len()).map(str::to_owned).collect();
             let call = Invocation { name: call.name, args: &args };
             self.run_parsed(cx, &call, call.parse(self.syntax, self.takes_value));
-        }
+        });
     }
 
     pub fn run_parsed(&self, cx: &mut Context, call: &Invocation, args: Args) {

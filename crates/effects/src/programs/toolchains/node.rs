@@ -163,7 +163,7 @@ fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
 }
 
 fn is_dry_run(cx: &Context, args: &Args) -> bool {
-    let by_variable = !args.has("--dry-run") && cx.shell.assigned("npm_config_dry_run") == Some("true");
+    let by_variable = !args.has("--dry-run") && cx.state.shell.assigned("npm_config_dry_run") == Some("true");
     (args.is_on("--dry-run") || by_variable) && !args.has("--no-dry-run")
 }
 

@@ -7,6 +7,7 @@ use crate::files::Depth;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation, with_arguments};
+use crate::state::flow;
 use crate::value::holes;
 
 #[rustfmt::skip]
@@ -43,7 +44,7 @@ fn with_variables(cx: &mut Context, words: &[String], work: impl FnOnce(&mut Con
         words.iter().map_while(|word| word.split_once('=').filter(|(name, _)| !name.contains(' '))).collect();
     cx.subshell(|cx| {
         for (name, value) in assignments.iter() {
-            cx.shell.export(name, (*value).to_owned());
+            cx.state.shell.export(name, (*value).to_owned());
         }
         work(cx, &words[assignments.len()..]);
     });
@@ -88,7 +89,7 @@ fn concurrently(cx: &mut Context, call: &Invocation, args: &Args) {
     for line in &args.operands {
         match line.split_once(':') {
             Some(("npm" | "pnpm" | "yarn" | "bun", script)) => scripts::run_matching(cx, script),
-            _ => cx.run_in_shell(call.name, line),
+            _ => flow::maybe(cx, |cx| cx.run_in_shell(call.name, line)),
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::files::{Follow, MatchKind};
 use crate::programs::table::run_generic;
 use crate::programs::{Args, Invocation, with_arguments, without_dashes, words};
+use crate::state::flow;
 use crate::value::holes;
 use crate::value::path::{ancestors, below, join, name, parent};
 
@@ -45,26 +46,35 @@ impl Package {
     }
 
     pub fn run(&self, cx: &mut Context, name: &str, arguments: &[String], hooks: Hooks) {
-        let Some(line) = self.script(name) else { return };
-        if hooks == Hooks::Run {
-            self.run(cx, &format!("pre{name}"), &[], Hooks::Skip);
+        if hooks == Hooks::Skip || !self.has(name) {
+            return self.run_one(cx, name, arguments);
         }
+        cx.subshell(|cx| {
+            self.run_one(cx, &format!("pre{name}"), &[]);
+            flow::exit_on_failure(cx);
+            self.run_one(cx, name, arguments);
+            flow::exit_on_failure(cx);
+            self.run_one(cx, &format!("post{name}"), &[]);
+        });
+    }
+
+    fn run_one(&self, cx: &mut Context, name: &str, arguments: &[String]) {
+        let Some(line) = self.script(name) else { return };
         run_task(cx, &join(&self.folder, "package.json"), name, |cx| {
-            cx.shell.export("INIT_CWD", cx.shell.cwd.clone());
-            cx.shell.export("npm_execpath", "npm".to_owned());
+            cx.state.shell.export("INIT_CWD", cx.state.shell.cwd.clone());
+            cx.state.shell.export("npm_execpath", "npm".to_owned());
             for field in ["name", "version"] {
                 let value = self.manifest.get(field).and_then(Value::as_str).unwrap_or("");
-                cx.shell.export(&format!("npm_package_{field}"), value.to_owned());
+                cx.state.shell.export(&format!("npm_package_{field}"), value.to_owned());
             }
             for (key, value) in self.manifest.get("config").and_then(Value::as_object).into_iter().flatten() {
-                cx.shell.export(&format!("npm_package_config_{key}"), value.as_str().unwrap_or(holes::WORD).to_owned());
+                cx.state
+                    .shell
+                    .export(&format!("npm_package_config_{key}"), value.as_str().unwrap_or(holes::WORD).to_owned());
             }
             cx.enter(&self.folder);
             cx.run_text(&with_arguments(line, arguments));
         });
-        if hooks == Hooks::Run {
-            self.run(cx, &format!("post{name}"), &[], Hooks::Skip);
-        }
     }
 
     fn workspace_globs(&self, cx: &mut Context) -> Vec<String> {

@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::Node;
 use crate::context::Context;
 use crate::programs::words;
+use crate::state::flow;
 use crate::value::path::{ancestors, join, name, normalise};
 
 /// The closest file of one of these names, at or above each folder that the shell may be in.
@@ -51,4 +52,21 @@ pub fn run_with_shebang(cx: &mut Context, script: &str, arguments: &[String]) {
         cx.feed(body);
         cx.run_program(&command);
     });
+}
+
+/// Runs one line of a recipe in a shell of its own. If it `must_succeed`, its failure ends the task.
+pub fn run_step(cx: &mut Context, must_succeed: bool, work: impl FnOnce(&mut Context)) {
+    if must_succeed {
+        cx.subshell(work);
+        flow::exit_on_failure(cx);
+    } else {
+        flow::maybe(cx, |cx| cx.subshell(work));
+    }
+}
+
+/// What a command in a task file's expression prints. The expression may be in a branch that is not taken.
+pub fn output_of(cx: &mut Context, line: &str) -> String {
+    let mut output = String::new();
+    flow::maybe(cx, |cx| output = cx.capture(|cx| cx.run_text(line)));
+    cx.inline_files(&output).trim_end().to_owned()
 }

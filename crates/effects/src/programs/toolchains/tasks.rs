@@ -7,6 +7,7 @@ use super::task_files::{nearest, read_data, run_task, run_with_shebang};
 use crate::context::Context;
 use crate::programs::table::run_generic;
 use crate::programs::{Args, Invocation, prefixed, with_arguments, without_dashes, words};
+use crate::state::flow;
 use crate::value::holes;
 use crate::value::path::parent;
 
@@ -46,6 +47,7 @@ impl Tasks {
             Value::Array(steps) => {
                 for step in steps.iter() {
                     cx.subshell(|cx| self.run_step(cx, step, arguments));
+                    flow::exit_on_failure(cx);
                 }
             }
             Value::Object(fields) => {
@@ -59,8 +61,9 @@ impl Tasks {
                         cx.subshell(|cx| self.run_step(cx, other, &[]));
                     }
                 }
+                flow::exit_on_failure(cx);
                 for (name, value) in values("env").filter_map(Value::as_object).flatten() {
-                    cx.shell.export(name, value.as_str().unwrap_or(holes::WORD).to_owned());
+                    cx.state.shell.export(name, value.as_str().unwrap_or(holes::WORD).to_owned());
                 }
                 let folders = values("dir cwd working_dir").filter_map(Value::as_str);
                 for folder in folders {

@@ -6,6 +6,7 @@ use super::file_calls::remove_file;
 use crate::files::{Depth, Exclusions, FileTest, Follow, Listing, Transfer, WriteMode};
 use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
+use crate::state::flow;
 use crate::value::holes;
 use crate::value::holes::{Origin, STAR};
 use crate::value::path::name;
@@ -199,7 +200,12 @@ impl Walker<'_, '_> {
     pub(super) fn transfer(&mut self, it: &Arguments, transfer: Transfer) -> Value {
         let destination = self.path(it.get(1, "dst target"));
         for source in self.paths(it.get(0, "src")) {
-            self.cx.transfer(&source, &destination, transfer);
+            if self.language().has_grammar() {
+                self.cx.transfer(&source, &destination, transfer);
+            } else {
+                // Without a grammar, any call may stand under a condition.
+                flow::maybe(self.cx, |cx| cx.transfer(&source, &destination, transfer));
+            }
         }
         self.deliver(it, Value::Text(destination))
     }

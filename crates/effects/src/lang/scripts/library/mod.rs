@@ -89,7 +89,10 @@ pub fn is_module(name: &str) -> bool {
 }
 
 fn canonical(name: &str) -> String {
-    let mut name = name.trim_end_matches(".default").trim_end_matches("Sync").trim_end_matches(".sync").to_owned();
+    let name = name.trim_end_matches(".default");
+    // Unlike their asynchronous forms, these raise an error when the program fails.
+    let raises = name.ends_with(".execSync") || name.ends_with(".execFileSync");
+    let mut name = if raises { name } else { name.trim_end_matches("Sync").trim_end_matches(".sync") }.to_owned();
     for (alias, own) in ALIASES {
         let is_whole = |rest: &&str| alias.ends_with(['.', ':']) || rest.is_empty() || rest.starts_with('.');
         if let Some(rest) = name.strip_prefix(alias).filter(is_whole) {
@@ -104,7 +107,7 @@ impl Walker<'_, '_> {
     pub fn named(&mut self, name: &str) -> Value {
         let name = canonical(name);
         let source = self.source();
-        let file = source.path.clone().unwrap_or_else(|| format!("{}/-", self.cx.shell.cwd));
+        let file = source.path.clone().unwrap_or_else(|| format!("{}/-", self.cx.state.shell.cwd));
         let stream = |path: &str, mode| Value::File(path.to_owned(), mode);
         let arguments = |skipped| self.arguments.iter().skip(skipped).map(|argument| Value::text(argument));
         match name.as_str() {

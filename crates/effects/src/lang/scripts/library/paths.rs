@@ -4,6 +4,7 @@ use super::{Handler, file_calls, first, measure};
 use crate::files::Transfer;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
+use crate::state::Tested;
 use crate::value::holes;
 use crate::value::holes::STAR;
 use crate::value::path::{join, name, parent};
@@ -39,7 +40,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "os.homedir" => home,
         "pathlib.Path.home" => |walker, _| Value::Path(walker.cx.home()),
         "os.getcwd" | "process.cwd" | "Deno.cwd" => working_folder,
-        "pathlib.Path.cwd" => |walker, _| Value::Path(walker.cx.shell.cwd.clone()),
+        "pathlib.Path.cwd" => |walker, _| Value::Path(walker.cx.state.shell.cwd.clone()),
         "os.chdir" | "process.chdir" | "Deno.chdir" | "contextlib.chdir" | "shell.cd" | "zx.cd" => enter,
         "os.tmpdir" | "tempfile.gettempdir" => |_, _| Value::text("/tmp"),
         "tempfile.mkdtemp"
@@ -146,7 +147,7 @@ pub(super) fn home(walker: &mut Walker, _: &Arguments) -> Value {
 }
 
 pub(super) fn working_folder(walker: &mut Walker, _: &Arguments) -> Value {
-    Value::Text(walker.cx.shell.cwd.clone())
+    Value::Text(walker.cx.state.shell.cwd.clone())
 }
 
 pub(super) fn enter(walker: &mut Walker, it: &Arguments) -> Value {
@@ -169,7 +170,7 @@ fn temporary_file(walker: &mut Walker, it: &Arguments) -> Value {
 
 fn exists(walker: &mut Walker, it: &Arguments) -> Value {
     let path = walker.text(it.at(0));
-    walker.cx.tested.push(walker.cx.single_path(&path));
+    walker.cx.state.tested.insert(walker.cx.single_path(&path), Tested::Existence);
     Value::word()
 }
 
@@ -193,7 +194,7 @@ fn below(walker: &mut Walker, it: &Arguments, depth: &str) -> Value {
     let folder = walker.text(it.at(0));
     let pattern = walker.text(it.at(1));
     let pattern = walker.map_text(&pattern, |_, pattern| holes::globbing(&format!("{depth}{pattern}")));
-    walker.cx.shell.dotglob = true;
+    walker.cx.state.shell.dotglob = true;
     Value::Path(join(&folder, &pattern)).many()
 }
 
@@ -204,7 +205,7 @@ fn like(model: &Value, path: String) -> Value {
 impl Walker<'_, '_> {
     /// Unlike a shell's `*`, a listing takes in hidden files.
     fn any_name(&mut self) -> String {
-        self.cx.shell.dotglob = true;
+        self.cx.state.shell.dotglob = true;
         STAR.to_string()
     }
 

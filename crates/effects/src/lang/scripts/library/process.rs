@@ -8,6 +8,7 @@ use super::{Handler, first};
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
+use crate::state::flow;
 use crate::value::holes;
 use crate::value::path::name;
 
@@ -45,6 +46,8 @@ pub(super) struct Process {
     environment: Vec<(String, String)>,
     output: String,
     output_mode: OutputMode,
+    /// Its failure raises an error.
+    is_checked: bool,
 }
 
 pub(super) fn function(name: &str) -> Option<Handler> {
@@ -58,12 +61,19 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         | "execa.execaCommand"
         | "pexpect.run"
         | "pexpect.spawn" => |walker, it| walker.start_line(it, OutputMode::Captured),
+        "child_process.execSync" => |walker, it| walker.start_line(&checked(it), OutputMode::Captured),
+        "child_process.execFileSync" => |walker, it| spawn(walker, &checked(it)),
+        "subprocess.check_call" => {
+            |walker, it| walker.start(&[it.get(0, "args").clone()], &checked(it), OutputMode::Printed)
+        }
         "asyncio.create_subprocess_shell" => |walker, it| walker.start_line(it, OutputMode::Printed),
         "$" | "Bun.$" | "zx.$" | "execa.$" => |walker, it| walker.start_line(it, OutputMode::Offered),
-        "subprocess.run" | "subprocess.call" | "subprocess.check_call" | "subprocess.Popen" | "pty.spawn" => {
+        "subprocess.run" | "subprocess.call" | "subprocess.Popen" | "pty.spawn" => {
             |walker, it| walker.start(&[it.get(0, "args").clone()], it, OutputMode::Printed)
         }
-        "subprocess.check_output" => |walker, it| walker.start(&[it.get(0, "args").clone()], it, OutputMode::Captured),
+        "subprocess.check_output" => {
+            |walker, it| walker.start(&[it.get(0, "args").clone()], &checked(it), OutputMode::Captured)
+        }
         "asyncio.create_subprocess_exec" => |walker, it| walker.start(&it.list, it, OutputMode::Printed),
         "os.execv" | "os.execvp" | "os.execve" | "os.execvpe" | "os.execl" | "os.execlp" | "os.posix_spawn"
         | "os.posix_spawnp" => replace_process,
@@ -100,6 +110,13 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "shutil.which" | "Bun.which" | "util.promisify" => first,
         _ => return None,
     })
+}
+
+/// The arguments of a call that raises an error if its program fails.
+fn checked(it: &Arguments) -> Arguments {
+    let mut it = it.clone();
+    it.named.push(("check".to_owned(), Value::Bool(true)));
+    it
 }
 
 pub(super) fn fork(_: &mut Walker, _: &Arguments) -> Value {
@@ -186,7 +203,15 @@ impl Walker<'_, '_> {
             _ => Some(String::new()),
         };
         let command = self.judged(command);
-        self.resources.processes.push(Process { command, cwd, environment, output: String::new(), output_mode });
+        let is_checked = it.option("check") == Some(&Value::Bool(true));
+        self.resources.processes.push(Process {
+            command,
+            cwd,
+            environment,
+            output: String::new(),
+            output_mode,
+            is_checked,
+        });
         let id = self.resources.processes.len() - 1;
         self.run_process(id, input.as_deref());
         let process = Value::Process(id);
@@ -212,7 +237,7 @@ impl Walker<'_, '_> {
     }
 
     fn run_process(&mut self, id: usize, input: Option<&str>) {
-        let Process { command, cwd, environment, output_mode, .. } = self.resources.processes[id].clone();
+        let Process { command, cwd, environment, output_mode, is_checked, .. } = self.resources.processes[id].clone();
         let program = match &command {
             CommandLine::Line(line) => line.split_whitespace().next().unwrap_or(""),
             CommandLine::Words(words) => words.first().map_or("", String::as_str),
@@ -224,12 +249,12 @@ impl Walker<'_, '_> {
         }
         let cwd = cwd.map(|folder| if self.is_established() { self.computed_as_words(&folder) } else { folder });
         let wrapper = holes::shown(name(program));
-        let output = self.cx.capture(|cx| {
+        let output = self.cx.capture_with_status(|cx| {
             for folder in cwd.iter() {
                 cx.enter(folder);
             }
             for (name, value) in environment {
-                cx.shell.export(&name, value);
+                cx.state.shell.export(&name, value);
             }
             if let Some(input) = input {
                 cx.feed(input);
@@ -238,12 +263,16 @@ impl Walker<'_, '_> {
                 CommandLine::Line(line) => cx.run_in_shell("a shell command in the code", line),
                 CommandLine::Words(words) => {
                     let (first, rest) = words.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
-                    for program in cx.holes.alternatives(first) {
-                        cx.run_child(&wrapper, &[&[program], rest].concat());
-                    }
+                    let programs = cx.holes.alternatives(first);
+                    flow::one_of(cx, programs, |cx, program| cx.run_child(&wrapper, &[&[program], rest].concat()));
                 }
             }
         });
+        if is_checked {
+            flow::exit_on_failure(self.cx);
+        } else {
+            flow::ignore_status(self.cx);
+        }
         if output_mode == OutputMode::Printed {
             self.resources.has_printed = true;
             self.cx.print(&output);

@@ -4,13 +4,20 @@ use super::collections::View;
 use super::{Handler, first};
 use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
+use crate::state::flow;
+use crate::state::flow::{ControlFlow, Status};
 use crate::value::holes;
 
 pub(super) fn function(name: &str) -> Option<Handler> {
     Some(match name {
         "print" | "pprint.pprint" | "pprint.pp" | "rich.print" | "click.echo" | "typer.echo" | "console.log"
         | "console.info" | "console.dir" | "console.table" | "console.debug" => print,
-        "console.error" | "console.warn" | "sys.exit" | "exit" | "warnings.warn" => print_error,
+        "console.error" | "console.warn" | "warnings.warn" => print_error,
+        "sys.exit" | "exit" => |walker, it| {
+            print_error(walker, it);
+            exit(walker, it)
+        },
+        "quit" | "os._exit" | "process.exit" | "Deno.exit" => exit,
         "input" => |walker, _| {
             let input = walker.cx.stdin();
             walker.lines(&input)
@@ -120,6 +127,12 @@ pub(super) fn print(walker: &mut Walker, it: &Arguments) -> Value {
 pub(super) fn print_error(walker: &mut Walker, it: &Arguments) -> Value {
     let text = walker.text(&Value::List(it.list.clone()));
     walker.cx.print_error(&text);
+    Value::Nothing
+}
+
+fn exit(walker: &mut Walker, it: &Arguments) -> Value {
+    let status = if matches!(it.at(0), Value::Number(1..=255)) { Status::Failure } else { Status::Success };
+    flow::may_jump(walker.cx, ControlFlow::Exit(status));
     Value::Nothing
 }
 

@@ -103,7 +103,7 @@ impl Walker<'_, '_> {
     fn is_throwaway(&mut self, file: &Value) -> bool {
         let Some(path) = file.as_str().map(|path| self.cx.single_path(path)) else { return *file == Value::Nothing };
         let is_new =
-            holes::is_known(&path) && self.cx.real_node(&path).is_none() && self.cx.overlay.contains_key(&path);
+            holes::is_known(&path) && self.cx.real_node(&path).is_none() && self.cx.state.overlay.contains(&path);
         is_new || self.cx.place(&path) == Place::Scratch
     }
 }

@@ -37,10 +37,10 @@ impl JavaScript<'_> {
             "lexical_declaration"
             | "variable_declaration"
             | "sequence_expression"
-            | "try_statement"
             | "finally_clause"
             | "else_clause"
             | "labeled_statement" => Expr::Block(self.all(node)),
+            "try_statement" => self.try_statement(node),
             "expression_statement" => self.nth(node, 0),
             "import_statement" => self.import(node),
             "export_statement" if node.child_by_field_name("value").is_some() => {

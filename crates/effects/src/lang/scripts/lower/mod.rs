@@ -113,6 +113,13 @@ trait Grammar {
         node.child_by_field_name(field).map_or(Expr::Nothing, |child| self.lower(child))
     }
 
+    /// The body comes first, and then the handlers.
+    fn try_statement(&self, node: Node) -> Expr {
+        let mut parts = self.all(node).into_iter();
+        let body = Expr::Try(parts.next().unwrap_or(Expr::Nothing).into());
+        Expr::Block([body].into_iter().chain(parts).collect())
+    }
+
     fn nth(&self, node: Node, position: usize) -> Expr {
         children(node).get(position).map_or(Expr::Nothing, |child| self.lower(*child))
     }

@@ -32,8 +32,10 @@ impl Python<'_> {
     fn statement(&self, node: Node) -> Option<Expr> {
         let field = |name| self.field(node, name);
         Some(match node.kind() {
-            "block" | "ERROR" | "try_statement" | "with_statement" | "with_clause" | "finally_clause"
-            | "match_statement" => Expr::Block(self.all(node)),
+            "block" | "ERROR" | "with_statement" | "with_clause" | "finally_clause" | "match_statement" => {
+                Expr::Block(self.all(node))
+            }
+            "try_statement" => self.try_statement(node),
             "expression_statement" if children(node).len() == 1 => self.nth(node, 0),
             "import_statement" | "import_from_statement" => self.import(node),
             "assignment" if node.child_by_field_name("right").is_none() => Expr::Nothing,

@@ -7,6 +7,7 @@ use interlock_core::facts::Gap;
 use super::{Binding, Walker};
 use crate::lang::scripts::tree::{Expr, Language};
 use crate::lang::scripts::value::{Arguments, Closure, ScopeId, Value};
+use crate::state::flow;
 
 const MAX_CALL_DEPTH: usize = 32;
 
@@ -115,7 +116,9 @@ impl Walker<'_, '_> {
             if let Some(round) = &mut walker.round {
                 round.extend(bound.clone());
             }
-            walker.eval(&function.body);
+            flow::in_function(walker, |walker| {
+                walker.eval(&function.body);
+            });
             walker.round = outer;
             walker.calls.pop().and_then(|(_, result)| result).unwrap_or(Value::Nothing)
         })

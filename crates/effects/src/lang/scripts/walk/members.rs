@@ -130,7 +130,7 @@ impl Walker<'_, '_> {
     pub fn export(&mut self, name: &str, value: &Value) {
         if holes::is_known(name) {
             let value = self.text(value);
-            self.cx.shell.export(name, value);
+            self.cx.state.shell.export(name, value);
         }
     }
 

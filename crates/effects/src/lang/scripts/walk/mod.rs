@@ -15,6 +15,8 @@ use super::library::Resources;
 use super::tree::{Expr, Function, Language, Operator};
 use super::value::{Closure, Entries, ScopeId, Value};
 use crate::context::Context;
+use crate::state::flow;
+use crate::state::flow::{ControlFlow, Status};
 use crate::value::holes;
 use crate::value::holes::Origin;
 use modules::Provenance;
@@ -48,6 +50,12 @@ pub struct Walker<'w, 'a> {
     /// The holes that are a single line of a secret file.
     secret_lines: String,
     steps: u32,
+}
+
+impl<'a> flow::Interpreter<'a> for Walker<'_, 'a> {
+    fn context(&mut self) -> &mut Context<'a> {
+        self.cx
+    }
 }
 
 impl<'w, 'a> Walker<'w, 'a> {
@@ -106,7 +114,18 @@ impl<'w, 'a> Walker<'w, 'a> {
             return Value::unknown();
         }
         match expr {
-            Expr::Nothing | Expr::Leave => Value::Nothing,
+            Expr::Nothing => Value::Nothing,
+            Expr::Leave => {
+                // A `raise` leaves every loop around it.
+                flow::may_jump(self.cx, ControlFlow::BreakOuter);
+                Value::Nothing
+            }
+            Expr::Try(body) => {
+                flow::catching_errors(self, |walker| {
+                    walker.eval(body);
+                });
+                Value::Nothing
+            }
             Expr::Bool(truth) => Value::Bool(*truth),
             Expr::Number(number) => Value::Number(*number),
             Expr::Text(text) | Expr::Spliced(text) => Value::text(text),
@@ -162,6 +181,7 @@ impl<'w, 'a> Walker<'w, 'a> {
             }
             Expr::Return(value) => {
                 let value = self.eval(value);
+                flow::may_jump(self.cx, ControlFlow::Return(Status::Success));
                 self.returned(value)
             }
         }
@@ -225,18 +245,29 @@ impl<'w, 'a> Walker<'w, 'a> {
     pub fn each(&mut self, items: &Value, bound: &[&str], mut work: impl FnMut(&mut Self, Value) -> Value) -> Value {
         let outer = self.round.clone();
         self.round.get_or_insert_default().extend(bound.iter().map(|name| (*name).to_owned()));
-        let result = match self.items(items) {
+        let mut result = Value::Nothing;
+        flow::in_loop(self, |walker| result = walker.run_rounds(items, &mut work));
+        flow::ignore_status(self.cx);
+        self.round = outer;
+        self.bounded(result)
+    }
+
+    fn run_rounds(&mut self, items: &Value, work: &mut impl FnMut(&mut Self, Value) -> Value) -> Value {
+        let mut round = |walker: &mut Self, item: Value| {
+            let mut result = Value::Nothing;
+            flow::loop_round(walker, |walker| result = work(walker, item));
+            result
+        };
+        match self.items(items) {
             Value::List(items) => {
-                let results = items.into_iter().map(|item| work(self, item));
+                let results = items.into_iter().map(|item| round(self, item));
                 Value::List(results.filter(|result| *result != Value::Nothing).collect())
             }
             items => {
                 let item = self.any_item(&items);
-                self.maybe(|walker| work(walker, item)).many()
+                self.maybe(|walker| round(walker, item)).many()
             }
-        };
-        self.round = outer;
-        self.bounded(result)
+        }
     }
 }
 

@@ -44,7 +44,7 @@ impl Source {
     pub fn file(cx: &Context, language: Language, path: &str) -> Self {
         // Outside the project and temp folders, an agent cannot have written a file without an ask.
         let is_established = holes::is_known(path)
-            && !cx.overlay.contains_key(path)
+            && !cx.state.overlay.contains(path)
             && match (cx.place(path), cx.host.is_tracked(path)) {
                 (Place::Scratch, tracked) => tracked == Some(true),
                 (Place::Project, Some(false)) => cx.host.is_ignored(path) == Some(true),

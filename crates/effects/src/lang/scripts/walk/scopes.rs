@@ -7,6 +7,8 @@ use super::{Binding, Source, Walker};
 use crate::lang::scripts::library;
 use crate::lang::scripts::tree::Expr;
 use crate::lang::scripts::value::{ScopeId, Value};
+use crate::state::flow;
+use crate::state::flow::Outcome;
 
 type Slot = (usize, String);
 
@@ -162,13 +164,12 @@ impl Walker<'_, '_> {
         self.bind(owner, changed, Binding::Nearest);
     }
 
-    fn branch(&mut self, work: impl FnOnce(&mut Self) -> Value) -> (Value, BTreeMap<Slot, Value>) {
+    fn branch(&mut self, work: impl FnOnce(&mut Self) -> Value) -> (Value, BTreeMap<Slot, Value>, Outcome) {
         let count = self.scopes.all.len();
         self.scopes.undo_logs.push(BTreeMap::new());
-        self.cx.branches += 1;
-        let value = work(self);
-        self.cx.branches -= 1;
-        (value, self.scopes.undo(count))
+        let mut value = Value::Nothing;
+        let outcome = flow::branch(self, |walker| value = work(walker));
+        (value, self.scopes.undo(count), outcome)
     }
 
     /// Walks two pieces of code of which one runs. Afterwards a variable may have the value from either.
@@ -177,8 +178,9 @@ impl Walker<'_, '_> {
         one: impl FnOnce(&mut Self) -> Value,
         other: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        let (value, changes) = self.branch(one);
-        let (other_value, mut other_changes) = self.branch(other);
+        let (value, changes, outcome) = self.branch(one);
+        let (other_value, mut other_changes, other_outcome) = self.branch(other);
+        flow::join_outcomes(self.cx, vec![outcome, other_outcome]);
         let mut outcomes: Vec<_> =
             changes.into_iter().map(|(slot, new)| (other_changes.remove(&slot), slot, new)).collect();
         outcomes.extend(other_changes.into_iter().map(|(slot, new)| (None, slot, new)));

@@ -9,13 +9,13 @@ mod word;
 use std::ops::Range;
 use std::rc::Rc;
 
-use ::shuck_ast as ast;
 use interlock_core::Dialect;
 use interlock_core::facts::Gap;
 use shuck_parser::parser::Parser;
 use shuck_parser::{ShellDialect, ShellProfile};
 
 use super::tree::{AndOr, Assignment, Block, Command, Element, Part, Redirect, RedirectKind, Statement, Value, Word};
+use ::shuck_ast as ast;
 
 pub use self::arithmetic::assigned_in;
 pub use self::bounds::{MAX_SCRIPT_LENGTH, bounded};

@@ -1,10 +1,10 @@
 use std::rc::Rc;
 
-use ::shuck_ast as ast;
 use interlock_core::facts::Gap;
 
 use super::Lowering;
 use crate::lang::shell::tree::{Block, End, MissingWhen, Occurrences, Operation, Part, TrimLength, Word};
+use ::shuck_ast as ast;
 
 /// The parser reads `${..}` this deep, and takes the rest for text without saying so.
 const PARAMETER_DEPTH: usize = 7;

@@ -60,10 +60,10 @@ pub fn run(cx: &mut Context, call: &Invocation, words: &[String], start: RunKind
     let site = if is_new { Site::Disposable(mounts) } else { Site::Container };
     cx.run_remotely(call.name, site, |cx| {
         // An image's own folder is not known; it is taken to be one that holds nothing of value.
-        cx.shell.cwd = args.value("-w --workdir").unwrap_or("/workdir").to_owned();
+        cx.state.shell.cwd = args.value("-w --workdir").unwrap_or("/workdir").to_owned();
         cx.load_secrets(&env_files);
         for (name, value) in variables {
-            cx.shell.export(name, value);
+            cx.state.shell.export(name, value);
         }
         if !has_input || args.has("-d --detach") {
             cx.feed("");

@@ -7,11 +7,12 @@ use interlock_core::facts::{Place, Resource};
 
 use self::script::SqlScript;
 use crate::context::{Context, Site};
-use crate::files::{OverlayEntry, WriteMode};
+use crate::files::WriteMode;
 use crate::lang::sql::SqlFlavor;
 use crate::programs::Syntax;
 use crate::programs::table::Behaviour::{Nothing, With};
 use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, client};
+use crate::state::overlay::{OverlayEntry, Version};
 use crate::value::holes;
 
 const POSTGRES: &str = "-h --host -p --port -U --username -d --dbname -c --command -f --file -o --output -v --set \
@@ -120,8 +121,9 @@ fn embedded(cx: &mut Context, line: &ParsedCommand) {
     }
     let path = cx.single_path(&file);
     let is_absent = cx.site == Site::Here && holes::is_known(&path) && cx.real_node(&path).is_none();
-    let is_new = is_absent
-        && (facts.creates || matches!(cx.overlay.get(&path), Some(OverlayEntry::File(_) | OverlayEntry::Copy(_))));
+    let is_made = |version: &Version| matches!(version, Some(OverlayEntry::File(_) | OverlayEntry::Copy(_)));
+    // On a path that did not make the file, there is nothing in it to lose.
+    let is_new = is_absent && (facts.creates || cx.state.overlay.versions(&path).iter().any(is_made));
     let is_scratch = cx.site == Site::Here && cx.place(&path) == Place::Scratch;
     if facts.attaches || !(is_in_memory || is_new || is_scratch) {
         for loss in losses.iter() {

@@ -2,41 +2,64 @@
 
 use std::collections::BTreeMap;
 
-use super::selection::Pathspec;
+use crate::state::git::Pathspec;
 use crate::value::holes;
 
+/// More names than this for one revision are not followed.
+const MAX_NAMES: usize = 8;
+
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Revision {
-    Named(String),
+pub enum Revision {
+    /// One name for each path through the code.
+    OneOf(Vec<String>),
     Unknown,
 }
 
 impl Revision {
-    /// The commit that was checked out before the call.
-    pub fn original_head() -> Self {
-        Self::Named("HEAD".to_owned())
+    pub fn named(name: &str) -> Self {
+        Self::OneOf(vec![name.to_owned()])
     }
 
-    pub fn text(&self) -> Option<&str> {
+    /// The commit that was checked out before the call.
+    pub fn original_head() -> Self {
+        Self::named("HEAD")
+    }
+
+    /// None for a revision that is unknown.
+    pub fn names(&self) -> &[String] {
         match self {
-            Self::Named(text) => Some(text),
-            Self::Unknown => None,
+            Self::OneOf(names) => names,
+            Self::Unknown => &[],
         }
     }
 
     /// `steps` are such as `^` and `~2`.
     pub fn ancestor(&self, steps: &str) -> Self {
-        self.text().map_or(Self::Unknown, |text| Self::Named(format!("{text}{steps}")))
+        Self::one_of(self.names().iter().map(|name| format!("{name}{steps}")).collect())
     }
 
     pub fn merge_base(&self, other: &Self) -> Self {
-        other.text().map_or(Self::Unknown, |other| self.ancestor(&format!("...{other}")))
+        let mut names = Vec::new();
+        for theirs in other.names() {
+            names.extend(self.names().iter().map(|ours| format!("{ours}...{theirs}")));
+        }
+        Self::one_of(names)
+    }
+
+    fn one_of(names: Vec<String>) -> Self {
+        if (1..=MAX_NAMES).contains(&names.len()) { Self::OneOf(names) } else { Self::Unknown }
+    }
+
+    fn joined(self, other: &Self) -> Self {
+        let (Self::OneOf(mut names), Self::OneOf(theirs)) = (self, other) else { return Self::Unknown };
+        super::extend_distinct(&mut names, theirs);
+        Self::one_of(names)
     }
 }
 
 /// How the call has moved `HEAD`, branches and the index.
-#[derive(Debug, Default)]
-pub(super) struct Revisions {
+#[derive(Clone, Debug, Default)]
+pub struct Revisions {
     /// The call's own commits are left out, so this is the commit on which they build.
     head: Option<Revision>,
     previous: Option<Revision>,
@@ -49,6 +72,30 @@ pub(super) struct Revisions {
 impl Revisions {
     pub fn head(&self) -> Revision {
         self.head.clone().unwrap_or_else(Revision::original_head)
+    }
+
+    fn previous(&self) -> Revision {
+        self.previous.clone().unwrap_or_else(|| Revision::named("@{-1}"))
+    }
+
+    fn branch(&self, name: &str) -> Revision {
+        self.branches.get(name).cloned().unwrap_or_else(|| Revision::named(name))
+    }
+
+    pub(super) fn join(&mut self, other: &Self) {
+        if self.head != other.head {
+            self.head = Some(self.head().joined(&other.head()));
+        }
+        if self.previous != other.previous {
+            self.previous = Some(self.previous().joined(&other.previous()));
+        }
+        let names: Vec<String> = self.branches.keys().chain(other.branches.keys()).cloned().collect();
+        for name in names {
+            let joined = self.branch(&name).joined(&other.branch(&name));
+            self.branches.insert(name, joined);
+        }
+        self.has_new_commit |= other.has_new_commit;
+        super::extend_distinct(&mut self.index_resets, &other.index_resets);
     }
 
     pub fn has_new_commit(&self) -> bool {
@@ -65,10 +112,10 @@ impl Revisions {
         let start = match start {
             "HEAD" | "@" if self.has_new_commit && !steps.is_empty() => Revision::Unknown,
             "HEAD" | "@" => self.head(),
-            "-" | "@{-1}" => self.previous.clone().unwrap_or_else(|| Revision::Named("@{-1}".to_owned())),
+            "-" | "@{-1}" => self.previous(),
             _ if has_moved && (start.starts_with("HEAD@") || start.starts_with('@')) => Revision::Unknown,
             "ORIG_HEAD" if has_moved => Revision::Unknown,
-            name => self.branches.get(name).cloned().unwrap_or_else(|| Revision::Named(name.to_owned())),
+            name => self.branch(name),
         };
         start.ancestor(steps)
     }

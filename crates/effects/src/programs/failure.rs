@@ -1,0 +1,74 @@
+//! Which commands can fail.
+//!
+//! Any program can, and then what it would have saved is not saved: a hook refuses a commit, a clone loses the network.
+//! The exceptions are here. They fail only on a broken machine, or for a reason that can be seen beforehand, such as a
+//! missing folder. Without them, `mkdir -p x; cd x` would be taken to leave the shell where it was.
+
+use super::{Args, Invocation, Syntax};
+use crate::context::Context;
+use crate::files::Follow;
+use crate::value::path::parent;
+
+/// `cd` reports its own failure.
+#[rustfmt::skip]
+const ALWAYS_SUCCEED: &[&str] = &[
+    ":", "true", "echo", "print", "printf", "pwd", "cd", "chdir", "pushd", "popd", "export", "declare", "typeset", "local",
+    "readonly", "set", "shopt", "setopt", "unset", "alias", "trap", "umask", "exit", "return", "break", "continue", "sleep",
+    "date", "whoami", "basename", "dirname", "mktemp",
+];
+
+/// Asked before the command runs.
+pub fn can_fail(cx: &Context, call: &Invocation) -> bool {
+    let succeeds = match call.name {
+        "mkdir" => {
+            let args = call.parse(Syntax::Gnu, "-m --mode");
+            args.has("-p --parents")
+                || args.operands.iter().all(|path| can_create(cx, path) && cx.node_at(path).is_none())
+        }
+        "touch" | "tee" => call.parse(Syntax::Gnu, "").operands.iter().all(|path| can_create(cx, path)),
+        "cat" => call.parse(Syntax::Gnu, "").operands.iter().all(|path| exists(cx, path)),
+        "rm" => call.parse(Syntax::Gnu, "").has("-f --force"),
+        "cp" | "mv" | "ln" => transfer_succeeds(cx, call),
+        "git" => git_succeeds(cx, call),
+        name => ALWAYS_SUCCEED.contains(&name),
+    };
+    !succeeds
+}
+
+/// Whether the folder for a file is certainly there.
+pub fn can_create(cx: &Context, argument: &str) -> bool {
+    cx.locate(argument, Follow::Link).iter().all(|file| cx.certainly_exists(parent(&file.path)))
+}
+
+fn exists(cx: &Context, argument: &str) -> bool {
+    cx.locate(argument, Follow::Target).iter().all(|file| cx.certainly_exists(&file.path))
+}
+
+fn transfer_succeeds(cx: &Context, call: &Invocation) -> bool {
+    let args = call.parse(Syntax::Gnu, "-t --target-directory -S --suffix");
+    let Some((destination, sources)) = args.operands.split_last() else { return false };
+    if args.has("-t --target-directory -i --interactive") {
+        return false;
+    }
+    let takes_folders = call.name != "cp" || args.has("-r -R -a --recursive --archive");
+    let is_symbolic = args.has("-s --symbolic");
+    let can_take = |source: &String| is_symbolic || (exists(cx, source) && (takes_folders || !cx.is_folder_at(source)));
+    let is_into_folder = sources.len() > 1 || destination.ends_with('/');
+    let has_place = if is_into_folder { exists(cx, destination) } else { can_create(cx, destination) };
+    has_place && sources.iter().all(can_take)
+}
+
+fn git_succeeds(cx: &Context, call: &Invocation) -> bool {
+    let Some((verb, words)) = call.args.split_first() else { return false };
+    let args = Args::parse(words, Syntax::Gnu, "");
+    match verb.as_str() {
+        "init" | "status" => true,
+        "diff" => args.options.is_empty(),
+        "config" => args.operands.len() > 1,
+        "add" => args.operands.iter().all(|path| exists(cx, path)),
+        // These only take files out of the index.
+        "reset" => args.options.is_empty() && args.operands.iter().all(|path| path == "HEAD" || exists(cx, path)),
+        "restore" | "rm" => args.has("--staged --cached") && args.operands.iter().all(|path| exists(cx, path)),
+        _ => false,
+    }
+}

@@ -1,0 +1,215 @@
+//! What the call's earlier git commands have done.
+//!
+//! Most of it excuses a later loss: work that was added, committed or stashed. That counts only where every path has
+//! done it. What was staged or configured can also do harm, and counts for that if any path has.
+
+use super::extend_distinct;
+use crate::state::revision::Revisions;
+use crate::value::path::is_within;
+
+#[derive(Clone, Debug, Default)]
+pub struct GitState {
+    pub worktrees: PathSet,
+    /// The folders that the call may have cloned into, or made a repository of. One excuses a loss only if it was not
+    /// there before, and then a path on which the clone failed has nothing in it to lose.
+    pub new_repositories: Vec<String>,
+    settings: Vec<ConfigEntry>,
+    pub branch: CurrentBranch,
+    /// Paths that were added, and so would go with `reset --hard` until they are committed.
+    pub added: PathSet,
+    /// The contents of secret files that were added.
+    pub exposed: Vec<String>,
+    /// What was taken out of the index.
+    pub unstaged: Vec<Pathspec>,
+    pub revisions: Revisions,
+    /// Also what was written to a patch file.
+    pub committed: SavedPaths,
+    /// The call's own, with the newest last.
+    stashes: Vec<Stash>,
+    /// What every path has saved, though one may have committed it and another stashed it.
+    saved_either_way: SavedPaths,
+}
+
+/// Files and folders, each with all that lies below it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PathSet {
+    possible: Vec<String>,
+    certain: Vec<String>,
+}
+
+/// Paths at or below which git holds the work.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SavedPaths {
+    pub tracked: PathSet,
+    pub untracked: PathSet,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stash {
+    Holds(SavedPaths),
+    /// It holds nothing that the tree does not.
+    Applied,
+}
+
+/// The files that a command's pathspecs pick, as absolute paths and globs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pathspec {
+    pub paths: Vec<String>,
+    pub globs: Vec<String>,
+    pub excluded: Vec<String>,
+}
+
+/// Each branch that may be checked out. `None` is the one from before the call.
+#[derive(Clone, Debug)]
+pub struct CurrentBranch(pub Vec<Option<String>>);
+
+impl Default for CurrentBranch {
+    fn default() -> Self {
+        Self(vec![None])
+    }
+}
+
+/// The values that the call may have given a setting. `None` leaves the stored one.
+#[derive(Clone, Debug)]
+struct ConfigEntry {
+    key: String,
+    values: Vec<Option<String>>,
+}
+
+impl PathSet {
+    pub fn extend(&mut self, paths: &[String]) {
+        extend_distinct(&mut self.possible, paths);
+        extend_distinct(&mut self.certain, paths);
+    }
+
+    pub fn extend_from(&mut self, other: &Self) {
+        extend_distinct(&mut self.possible, &other.possible);
+        extend_distinct(&mut self.certain, &other.certain);
+    }
+
+    pub fn possible(&self) -> &[String] {
+        &self.possible
+    }
+
+    pub fn may_hold(&self, path: &str) -> bool {
+        self.possible.iter().any(|own| is_within(path, own))
+    }
+
+    pub fn must_hold(&self, path: &str) -> bool {
+        self.certain.iter().any(|own| is_within(path, own))
+    }
+
+    fn join(&mut self, other: &Self) {
+        if self == other {
+            return;
+        }
+        let theirs: Vec<String> = other.certain.iter().filter(|path| self.must_hold(path)).cloned().collect();
+        self.certain.retain(|path| other.must_hold(path));
+        extend_distinct(&mut self.certain, &theirs);
+        extend_distinct(&mut self.possible, &other.possible);
+    }
+}
+
+impl SavedPaths {
+    fn join(&mut self, other: &Self) {
+        self.tracked.join(&other.tracked);
+        self.untracked.join(&other.untracked);
+    }
+}
+
+impl Stash {
+    fn join(&mut self, other: &Self) {
+        match (&mut *self, other) {
+            (Self::Holds(ours), Self::Holds(theirs)) => ours.join(theirs),
+            (Self::Applied, Self::Applied) => {}
+            // It can neither be relied on nor dropped without loss.
+            _ => *self = Self::Holds(SavedPaths::default()),
+        }
+    }
+}
+
+impl GitState {
+    /// Whether the changes to a tracked file are certainly in a commit, a stash or a patch.
+    pub fn has_saved(&self, path: &str) -> bool {
+        self.saved().any(|saved| saved.tracked.must_hold(path))
+    }
+
+    pub fn has_saved_untracked(&self, path: &str) -> bool {
+        self.saved().any(|saved| saved.untracked.must_hold(path))
+    }
+
+    fn saved(&self) -> impl Iterator<Item = &SavedPaths> {
+        let stashed = self.stashes.iter().filter_map(|stash| match stash {
+            Stash::Holds(saved) => Some(saved),
+            Stash::Applied => None,
+        });
+        stashed.chain([&self.committed, &self.saved_either_way])
+    }
+
+    fn all_saved(&self) -> SavedPaths {
+        let mut all = SavedPaths::default();
+        for saved in self.saved() {
+            all.tracked.extend_from(&saved.tracked);
+            all.untracked.extend_from(&saved.untracked);
+        }
+        all
+    }
+
+    pub fn has_stash(&self) -> bool {
+        !self.stashes.is_empty()
+    }
+
+    pub fn push_stash(&mut self, stash: Stash) {
+        self.stashes.push(stash);
+    }
+
+    pub fn pop_stash(&mut self) -> Option<Stash> {
+        self.saved_either_way = SavedPaths::default();
+        self.stashes.pop()
+    }
+
+    pub fn configure(&mut self, key: &str, value: &str) {
+        self.set_values(key, vec![Some(value.to_owned())]);
+    }
+
+    /// The values that a setting may have. `None` is the stored one.
+    pub fn configured(&self, key: &str) -> Vec<Option<String>> {
+        let entry = self.settings.iter().find(|entry| entry.key.eq_ignore_ascii_case(key));
+        entry.map_or_else(|| vec![None], |entry| entry.values.clone())
+    }
+
+    fn set_values(&mut self, key: &str, values: Vec<Option<String>>) {
+        self.settings.retain(|entry| !entry.key.eq_ignore_ascii_case(key));
+        self.settings.push(ConfigEntry { key: key.to_owned(), values });
+    }
+
+    pub(super) fn join(&mut self, other: &Self) {
+        self.saved_either_way = self.all_saved();
+        self.saved_either_way.join(&other.all_saved());
+        self.worktrees.join(&other.worktrees);
+        extend_distinct(&mut self.new_repositories, &other.new_repositories);
+        extend_distinct(&mut self.branch.0, &other.branch.0);
+        self.added.join(&other.added);
+        extend_distinct(&mut self.exposed, &other.exposed);
+        self.unstaged.retain(|pathspec| other.unstaged.contains(pathspec));
+        self.revisions.join(&other.revisions);
+        self.committed.join(&other.committed);
+        self.join_stashes(&other.stashes);
+
+        let keys: Vec<String> = self.settings.iter().chain(&other.settings).map(|entry| entry.key.clone()).collect();
+        for key in keys {
+            let mut values = self.configured(&key);
+            extend_distinct(&mut values, &other.configured(&key));
+            self.set_values(&key, values);
+        }
+    }
+
+    /// Stashes are paired from the newest, since that is the one that a later command takes.
+    fn join_stashes(&mut self, theirs: &[Stash]) {
+        let unpaired = self.stashes.len().saturating_sub(theirs.len());
+        self.stashes.drain(..unpaired);
+        for (ours, theirs) in self.stashes.iter_mut().rev().zip(theirs.iter().rev()) {
+            ours.join(theirs);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The paths that a call has looked at before it acts, as in `[ -f .env ] || cp .env.example .env`.
+//!
+//! A test excuses the change that it guards, so it counts only if every path has made it.
+
+use super::shared_map::SharedMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tested {
+    Existence,
+    Contents,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TestedPaths(SharedMap<(String, Tested), ()>);
+
+impl TestedPaths {
+    pub fn insert(&mut self, path: String, tested: Tested) {
+        self.0.insert((path, tested), ());
+    }
+
+    pub fn contains(&self, path: &str, tested: Tested) -> bool {
+        self.0.get(&(path.to_owned(), tested)).is_some()
+    }
+
+    pub(super) fn join(&mut self, other: &Self) {
+        for key in self.0.keys_missing_from(&other.0) {
+            self.0.remove(&key);
+        }
+    }
+}
