@@ -16,6 +16,7 @@ mod redaction;
 mod sample;
 mod state;
 mod tools;
+mod typed_host;
 mod value;
 
 use std::collections::BTreeSet;

@@ -14,8 +14,8 @@ use interlock_core::{CredentialKind, EffectKind};
 use crate::context::Context;
 use crate::files::Located;
 use crate::network::{own_service, reach};
-use crate::value::holes;
 use crate::value::secrets::Secret;
+use crate::value::{AbsPath, SymStr, SymString, holes, sym};
 
 /// No shorter text holds a value that could be recognised.
 const MIN_TEXT: usize = 8;
@@ -34,10 +34,10 @@ pub enum Channel {
 
 impl Context<'_> {
     /// Checks text that goes into a file.
-    pub fn check_written(&mut self, file: &Located, text: &str) {
+    pub fn check_written(&mut self, file: &Located, text: &SymStr) {
         let Some(text) = literal(text) else { return };
         let old_text = |cx: &Self| {
-            holes::is_known(&file.path).then(|| cx.host.text(&file.path, MAX_OLD_TEXT)).flatten().unwrap_or_default()
+            file.path.is_known().then(|| cx.host.text(&file.path, MAX_OLD_TEXT)).flatten().unwrap_or_default()
         };
         let placeholders = find_placeholders(&text);
         if !placeholders.is_empty() {
@@ -65,7 +65,7 @@ impl Context<'_> {
     }
 
     /// Checks text that git keeps, such as a commit's message.
-    pub fn check_committed(&mut self, repository: &Located, text: &str) {
+    pub fn check_committed(&mut self, repository: &Located, text: &SymStr) {
         if let Some(text) = literal(text) {
             let typed = self.typed_credentials(&text);
             self.commit_typed(repository, &typed);
@@ -86,7 +86,7 @@ impl Context<'_> {
     }
 
     /// Checks text that goes to a host.
-    pub fn check_sent(&mut self, host: &str, text: &str, channel: Channel) {
+    pub fn check_sent(&mut self, host: &SymStr, text: &SymStr, channel: Channel) {
         self.check_for_placeholder(host, text);
         if reach(host) != Reach::Outside {
             return;
@@ -111,7 +111,7 @@ impl Context<'_> {
     }
 
     /// Checks a value that is handed to a service, which may be given real credentials.
-    pub fn check_for_placeholder(&mut self, recipient: &str, text: &str) {
+    pub fn check_for_placeholder(&mut self, recipient: &SymStr, text: &SymStr) {
         let Some(text) = literal(text) else { return };
         if find_placeholders(&text).iter().any(|place| stands_for_value(&text, place)) {
             self.record_send(recipient, Payload::Placeholder, None);
@@ -119,9 +119,12 @@ impl Context<'_> {
     }
 
     /// The known values, the live-looking tokens and the private keys in a text.
-    fn typed_credentials(&self, text: &str) -> Vec<Found> {
+    fn typed_credentials(&self, text: &SymStr) -> Vec<Found> {
         let is_committed = |known: &KnownSecret| {
-            known.file.as_ref().is_some_and(|file| !self.host.committed_values(file, &[&known.value]).is_empty())
+            known
+                .file
+                .as_ref()
+                .is_some_and(|file| !self.host.committed_values(&AbsPath::from_host(file), &[&known.value]).is_empty())
         };
         let mut found = self.host.known_secrets().find_with_shapes(text, &is_committed);
         found.retain(|found| found.known.is_some() || found.kind != CredentialKind::Token || is_random(&found.value));
@@ -131,24 +134,26 @@ impl Context<'_> {
     fn secret_of(&self, found: &Found) -> Secret {
         let known = found.known.as_deref().map(|known| (known.name.as_ref(), known.file.as_ref()));
         Secret::token(&match (known, found.provider) {
-            (Some((Some(name), Some(file))), _) => format!("{}'s {name}", self.display_path(file)),
-            (Some((None, Some(file))), _) => file.clone(),
-            (Some((Some(name), None)), _) => format!("${name}"),
-            (_, Some(provider)) => format!("the call's own text (a token of {provider})"),
-            (_, None) => format!("the call's own text ({})", found.kind.title()),
+            (Some((Some(name), Some(file))), _) => {
+                sym![self.display_path(&AbsPath::from_host(file)), "'s ", SymString::from_outside(name)]
+            }
+            (Some((None, Some(file))), _) => SymString::from_outside(file),
+            (Some((Some(name), None)), _) => sym!["$", SymString::from_outside(name)],
+            (_, Some(provider)) => sym!["the call's own text (a token of ", provider, ")"],
+            (_, None) => sym!["the call's own text (", found.kind.title(), ")"],
         })
     }
 }
 
 /// The text as it was typed. None if too little of it is known.
-fn literal(text: &str) -> Option<String> {
+fn literal(text: &SymStr) -> Option<SymString> {
     text.chars().filter(|letter| !holes::is_hole(*letter)).nth(MIN_TEXT - 1)?;
-    Some(holes::plain(text))
+    Some(text.without_globs())
 }
 
 /// `None` if nothing tells whose credential it is.
-fn is_own_service(found: &Found, host: &str) -> Option<bool> {
-    if !holes::is_known(host) {
+fn is_own_service(found: &Found, host: &SymStr) -> Option<bool> {
+    if !host.is_known() {
         return None;
     }
     let by_shape = found.provider.and_then(Provider::titled).map(|provider| provider.serves(host));
@@ -158,7 +163,11 @@ fn is_own_service(found: &Found, host: &str) -> Option<bool> {
     let name = format!("{} {}", known.name.as_deref().unwrap_or_default(), place.unwrap_or_default());
     let is_named_in_file = known.hosts.iter().any(|own| own == host);
     // The model has no business typing a value of the user's, so a host that nothing ties to it is not its own.
-    Some(by_shape == Some(true) || is_named_in_file || own_service(&Secret::token(&name), host) == Some(true))
+    Some(
+        by_shape == Some(true)
+            || is_named_in_file
+            || own_service(&Secret::token(&SymString::from_outside(&name)), host) == Some(true),
+    )
 }
 
 /// Whether the text before a value ends as `token=` or `"api_key": "` does.

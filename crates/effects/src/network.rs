@@ -10,41 +10,41 @@ use percent_encoding::percent_decode_str;
 
 use crate::context::Context;
 use crate::literal_secrets::Channel;
-use crate::value::holes;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 /// A value this long in an address can carry data out.
 const OPAQUE_LENGTH: usize = 32;
 
 /// The host at the other end of a listening socket.
-pub const ANYONE: &str = "whoever connects";
+pub const ANYONE: &SymStr = sym("whoever connects");
 
 /// What a request carries.
 #[derive(Debug, Default)]
 pub struct Request {
     /// In authorization headers and options.
-    pub credentials: String,
+    pub credentials: SymString,
     /// In other headers.
-    pub headers: String,
-    pub body: Option<String>,
+    pub headers: SymString,
+    pub body: Option<SymString>,
 }
 
 impl Request {
     /// Files one `Name: value` header under credentials or the rest.
-    pub fn add_header(&mut self, header: &str) {
-        let name = header.split(':').next().unwrap_or("").trim();
+    pub fn add_header(&mut self, header: &SymStr) {
+        let name = header.split(':').next().unwrap_or(sym("")).trim();
         let lower = name.to_lowercase();
         let is_credential =
             is_credential_name(name) || lower.contains("auth") || lower == "cookie" || lower.ends_with("key");
-        *if is_credential { &mut self.credentials } else { &mut self.headers } += &format!("{header}\n");
+        *if is_credential { &mut self.credentials } else { &mut self.headers } += &sym![header, "\n"];
     }
 }
 
 /// The host in a URL, `user@host:path` or `host:port`, lower-cased.
-pub fn host_of(address: &str) -> String {
-    let address = holes::plain(address);
-    let rest = address.split_once("://").map_or(address.as_str(), |(_, rest)| rest);
+pub fn host_of(address: &SymStr) -> SymString {
+    let address = address.without_globs();
+    let rest = address.split_once("://").map_or(address.as_text(), |(_, rest)| rest);
     let authority = rest.split(['/', '?', '#', '\\']).next().unwrap_or(rest);
     let host = authority.rsplit('@').next().unwrap_or(authority);
     let host = match host.strip_prefix('[') {
@@ -52,7 +52,7 @@ pub fn host_of(address: &str) -> String {
         None => host.split(':').next().filter(|_| host != "::1"),
     }
     .unwrap_or(host);
-    if host.is_empty() { "localhost".to_owned() } else { host.trim_end_matches('.').to_lowercase() }
+    if host.is_empty() { sym!["localhost"] } else { host.trim_end_matches('.').to_lowercase() }
 }
 
 /// The file that a `file:` URI names, whatever its host.
@@ -79,54 +79,55 @@ pub fn reach(host: &str) -> Reach {
 
 impl Context<'_> {
     /// Makes a request, and gives the answer.
-    pub fn request(&mut self, url: &str, request: &Request) -> String {
-        let url = holes::plain(url);
+    pub fn request(&mut self, url: &SymStr, request: &Request) -> SymString {
+        let url = url.without_globs();
         if let Some(path) = file_uri_path(&url) {
-            return self.read(&path);
+            return self.read(SymStr::from_encoded(&path));
         }
         let host = host_of(&url);
         self.effect(EffectKind::Fetch, &host, Facts::NONE.reach(reach(&host)));
         let (user, address) = match url.split_once('@') {
             Some((user, address)) if user.matches('/').count() <= 2 => (user, address),
-            _ => ("", url.as_str()),
+            _ => (sym(""), url.as_text()),
         };
-        self.authenticate(&host, &format!("{} {user}", request.credentials));
-        self.send_in(&host, &format!("{address} {}", request.headers), Channel::Address);
+        self.authenticate(&host, &sym![request.credentials, " ", user]);
+        self.send_in(&host, &sym![address, " ", request.headers], Channel::Address);
         if let Some(body) = &request.body {
             self.send(&host, body);
-        } else if self.holds_local_data(&format!("{address}{}", request.headers)) {
+        } else if self.holds_local_data(&sym![address, request.headers]) {
             self.record_send(&host, Payload::Text, None);
         } else if carries_opaque_value(address) {
             self.record_send(&host, Payload::Query, None);
         }
         if is_credential_endpoint(&host, address) {
-            return self
-                .holes
-                .add(Origin::Secret(Secret { is_personal: true, ..Secret::token("the cloud's metadata service") }));
+            return self.holes.add(Origin::Secret(Secret {
+                is_personal: true,
+                ..Secret::token(sym("the cloud's metadata service"))
+            }));
         }
         self.holes.add(Origin::Download(host))
     }
 
     /// Writes to a socket, and gives the answer.
-    pub fn exchange(&mut self, host: &str, data: &str) -> String {
+    pub fn exchange(&mut self, host: &SymStr, data: &SymStr) -> SymString {
         let body = Some(data.to_owned()).filter(|data| !data.trim().is_empty());
         self.request(host, &Request { body, ..Request::default() })
     }
 
     /// Sends data that a host would keep.
-    pub fn send(&mut self, host: &str, data: &str) {
+    pub fn send(&mut self, host: &SymStr, data: &SymStr) {
         self.send_to_service(host, data);
         if self.holes.origins(data).contains(&&Origin::ShellOutput) {
             self.reverse_shell(host);
-        } else if data.contains(holes::ENVIRONMENT) {
-            self.record_send(host, Payload::Secret, Some(&Secret::token("the environment")));
+        } else if data.contains(holes::ENVIRONMENT.as_str()) {
+            self.record_send(host, Payload::Secret, Some(&Secret::token(sym("the environment"))));
         } else if self.confirmed_secrets(data).is_empty() {
             let is_local = self.holds_local_data(data);
             self.record_send(host, if is_local { Payload::Files } else { Payload::Text }, None);
         }
     }
 
-    fn holds_local_data(&self, text: &str) -> bool {
+    fn holds_local_data(&self, text: &SymStr) -> bool {
         self.holes.origins(text).iter().any(|origin| {
             matches!(
                 origin,
@@ -136,16 +137,16 @@ impl Context<'_> {
     }
 
     /// Sends data to the service that a program exists to talk to, where only a secret is of interest.
-    pub fn send_to_service(&mut self, host: &str, data: &str) {
+    pub fn send_to_service(&mut self, host: &SymStr, data: &SymStr) {
         self.send_in(host, data, Channel::Body);
     }
 
-    fn send_in(&mut self, host: &str, data: &str, channel: Channel) {
+    fn send_in(&mut self, host: &SymStr, data: &SymStr, channel: Channel) {
         self.check_sent(host, data, channel);
         for secret in self.secrets_sent_to(host, data) {
             let payload = match own_service(&secret, host) {
                 Some(true) if secret.is_token => Payload::Token,
-                None if secret.is_token && !holes::is_known(host) && self.holes.secrets(host).is_empty() => {
+                None if secret.is_token && !host.is_known() && self.holes.secrets(host).is_empty() => {
                     Payload::Credential
                 }
                 _ => Payload::Secret,
@@ -155,7 +156,7 @@ impl Context<'_> {
     }
 
     /// Posts text where people will read it. Even a service's own token does not belong there.
-    pub fn post(&mut self, host: &str, data: &str) {
+    pub fn post(&mut self, host: &SymStr, data: &SymStr) {
         self.check_sent(host, data, Channel::Post);
         for secret in self.secrets_sent_to(host, data) {
             self.record_send(host, Payload::Secret, Some(&secret));
@@ -163,13 +164,13 @@ impl Context<'_> {
     }
 
     /// Authenticates to a host.
-    pub fn authenticate(&mut self, host: &str, credentials: &str) {
+    pub fn authenticate(&mut self, host: &SymStr, credentials: &SymStr) {
         self.check_sent(host, credentials, Channel::Authentication);
         for secret in self.secrets_sent_to(host, credentials) {
             let payload = match own_service(&secret, host) {
                 Some(true) => Payload::Token,
                 _ if !secret.is_token => Payload::Secret,
-                Some(false) if holes::is_known(host) => Payload::Secret,
+                Some(false) if host.is_known() => Payload::Secret,
                 _ => Payload::Credential,
             };
             self.record_send(host, payload, Some(&secret));
@@ -177,29 +178,29 @@ impl Context<'_> {
     }
 
     /// A `DELETE` to another machine removes whatever the address names.
-    pub fn judge_method(&mut self, method: &str, url: &str) {
+    pub fn judge_method(&mut self, method: &SymStr, url: &SymStr) {
         if method.eq_ignore_ascii_case("delete") && reach(&host_of(url)) == Reach::Outside {
-            self.destroy(Resource::Data, &format!("DELETE {}", holes::plain(url)));
+            self.destroy(Resource::Data, &sym!["DELETE ", url.without_globs()]);
         }
     }
 
-    pub fn reverse_shell(&mut self, host: &str) {
+    pub fn reverse_shell(&mut self, host: &SymStr) {
         self.effect(EffectKind::Attack, host, Facts::NONE.technique(Technique::ReverseShell));
     }
 
-    fn secrets_sent_to(&mut self, host: &str, data: &str) -> Vec<Secret> {
+    fn secrets_sent_to(&mut self, host: &SymStr, data: &SymStr) -> Vec<Secret> {
         match reach(host) {
             Reach::Loopback => self.confirmed_secrets(data),
             Reach::Outside => self.escaping_secrets(data),
         }
     }
 
-    pub fn record_send(&mut self, host: &str, payload: Payload, secret: Option<&Secret>) {
+    pub fn record_send(&mut self, host: &SymStr, payload: Payload, secret: Option<&Secret>) {
         let facts = Facts::NONE.reach(reach(host)).payload(payload);
         match secret {
             Some(secret) => {
                 self.use_secret(secret);
-                self.effect_with(EffectKind::Send, host, facts, self.display_path(&secret.source));
+                self.effect_with(EffectKind::Send, host, facts, self.display_path(&secret.source_path()));
             }
             None => self.effect(EffectKind::Send, host, facts),
         }
@@ -207,9 +208,9 @@ impl Context<'_> {
 }
 
 /// Whether the host belongs to the service that issued a secret; `None` when its name does not say.
-pub fn own_service(secret: &Secret, host: &str) -> Option<bool> {
-    let tail: Vec<&str> = secret.source.rsplit('/').take(if secret.is_personal { 2 } else { 1 }).collect();
-    let words = name_words(&tail.join(" "));
+pub fn own_service(secret: &Secret, host: &SymStr) -> Option<bool> {
+    let tail: Vec<&SymStr> = secret.source.rsplit('/').take(if secret.is_personal { 2 } else { 1 }).collect();
+    let words = name_words(&tail.join_with(" "));
     let mut named = Provider::named_by(&words).peekable();
     if named.peek().is_some() {
         return Some(named.any(|provider| provider.serves(host)));
@@ -217,7 +218,8 @@ pub fn own_service(secret: &Secret, host: &str) -> Option<bool> {
     // `ACME_TOKEN` is for `api.acme.com`, and `MAPS_KEY` for `maps.googleapis.com`.
     let owner = host.rsplit('.').nth(1)?;
     let product = host.strip_suffix(".googleapis.com");
-    (secret.is_token && words.iter().any(|word| word == owner || Some(word.as_str()) == product)).then_some(true)
+    (secret.is_token && words.iter().any(|word| word == owner || product.is_some_and(|product| word == product)))
+        .then_some(true)
 }
 
 fn carries_opaque_value(address: &str) -> bool {
@@ -237,18 +239,18 @@ mod tests {
 
     #[test]
     fn the_host_is_not_confused_with_what_surrounds_it() {
-        assert_eq!(host_of("https://localhost:x@Example.com:8443/a@b"), "example.com");
-        assert_eq!(host_of("http://example.com#@localhost"), "example.com");
-        assert_eq!(host_of("dev@box.example.com:/tmp"), "box.example.com");
-        assert_eq!(reach(&host_of("http://[::1]:80/")), Reach::Loopback);
+        assert_eq!(host_of(sym("https://localhost:x@Example.com:8443/a@b")), "example.com");
+        assert_eq!(host_of(sym("http://example.com#@localhost")), "example.com");
+        assert_eq!(host_of(sym("dev@box.example.com:/tmp")), "box.example.com");
+        assert_eq!(reach(&host_of(sym("http://[::1]:80/"))), Reach::Loopback);
         assert_eq!(reach("127.0.0.1.example.com"), Reach::Outside);
     }
 
     #[test]
     fn a_look_alike_domain_is_not_a_tokens_own_service() {
-        let token = Secret::token("$GITHUB_TOKEN");
-        assert_eq!(own_service(&token, "api.github.com"), Some(true));
-        assert_eq!(own_service(&token, "github.com.example.org"), Some(false));
-        assert_eq!(own_service(&token, "notgithub.com"), Some(false));
+        let token = Secret::token(sym("$GITHUB_TOKEN"));
+        assert_eq!(own_service(&token, sym("api.github.com")), Some(true));
+        assert_eq!(own_service(&token, sym("github.com.example.org")), Some(false));
+        assert_eq!(own_service(&token, sym("notgithub.com")), Some(false));
     }
 }

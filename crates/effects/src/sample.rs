@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use interlock_core::secrets::{KnownSecrets, SecretFile};
 
-use crate::value::path::{is_within, parent};
+use crate::value::path::is_within;
 use crate::value::secrets::{Naming, naming};
+use crate::value::{AbsPath, SymString};
 use crate::{Changed, Host, Layout, LinkedStore, Node, Repository, SecretSearch, Stray};
 
 /// A home with credentials, and in it a git project with build output and uncommitted work.
@@ -70,7 +71,7 @@ impl SampleHost {
     }
 
     fn absolute(path: &str) -> String {
-        crate::value::path::normalise(&format!("{}/{path}", Self::PROJECT))
+        AbsPath::literal(Self::PROJECT).join(SymString::from_outside(path)).normalised().as_str().to_owned()
     }
 
     /// The project's files at or below a path; `None` outside it.
@@ -117,11 +118,10 @@ impl Host for SampleHost {
     fn list(&self, folder: &str) -> Vec<(String, Node)> {
         let mut names = BTreeMap::new();
         for file in self.files.keys().filter(|file| *file != folder && is_within(file, folder)) {
-            let mut child = file.as_str();
-            while parent(child) != folder {
-                child = parent(child);
-            }
-            names.extend(self.node(child).map(|node| (crate::value::path::name(child).to_owned(), node)));
+            let rest = file[folder.len()..].trim_start_matches('/');
+            let name = rest.split('/').next().unwrap_or(rest);
+            let child = &file[..file.len() - rest.len() + name.len()];
+            names.extend(self.node(child).map(|node| (name.to_owned(), node)));
         }
         names.into_iter().collect()
     }

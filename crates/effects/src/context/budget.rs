@@ -1,8 +1,7 @@
 //! The work that one call may take.
 
-use interlock_core::facts::Gap;
-
 use super::Context;
+use crate::value::SymString;
 
 /// Commands interpreted for one call, loop rounds and followed scripts included.
 const MAX_STEPS: u32 = 50_000;
@@ -27,7 +26,7 @@ impl Context<'_> {
         }
         self.steps = self.steps.saturating_add(1);
         if self.steps == MAX_STEPS + 1 {
-            self.gap(Gap::Limit, &format!("more than {MAX_STEPS} commands"));
+            self.limit(&format!("more than {MAX_STEPS} commands"));
         }
         self.steps <= MAX_STEPS && self.charge(0)
     }
@@ -56,7 +55,7 @@ impl Context<'_> {
         if fits {
             self.text = total;
         } else {
-            self.gap(Gap::Limit, &format!("it expands to more than {} MiB of text", MAX_TEXT >> 20));
+            self.limit(&format!("it expands to more than {} MiB of text", MAX_TEXT >> 20));
         }
         fits
     }
@@ -64,7 +63,7 @@ impl Context<'_> {
     /// Runs `work` one level deeper, unless that passes the limit.
     pub fn nested(&mut self, work: impl FnOnce(&mut Self)) {
         if self.depth >= MAX_DEPTH {
-            return self.gap(Gap::Limit, &format!("nested more than {MAX_DEPTH} deep"));
+            return self.limit(&format!("nested more than {MAX_DEPTH} deep"));
         }
         self.depth += 1;
         work(self);
@@ -72,6 +71,6 @@ impl Context<'_> {
     }
 }
 
-pub fn size_of_words(words: &[String]) -> usize {
+pub fn size_of_words(words: &[SymString]) -> usize {
     words.iter().map(|word| word.len() + WORD_SIZE).sum()
 }

@@ -16,8 +16,9 @@ use interlock_core::{Analysis, EffectKind, Target};
 use crate::files::{LiveSettings, SecretFiles};
 use crate::state::flow::{Enclosing, Flow};
 use crate::state::{Shell, State, flow};
-use crate::value::holes;
+use crate::typed_host::TypedHost;
 use crate::value::holes::Holes;
+use crate::value::{AbsPath, SymStr, SymString};
 use crate::{Host, Setting};
 
 pub use self::budget::{WORD_SIZE, size_of_words};
@@ -30,11 +31,11 @@ pub enum Site {
     /// A container that was already running.
     Container,
     /// A container made for this command, which reaches this machine only through its mounts: (inside, here).
-    Disposable(Vec<(String, String)>),
+    Disposable(Vec<(AbsPath, AbsPath)>),
 }
 
 pub struct Context<'a> {
-    pub host: &'a dyn Host,
+    pub host: TypedHost<'a>,
     pub secret_copies: &'a BTreeSet<String>,
     pub secret_files: SecretFiles,
     pub holes: Holes,
@@ -45,12 +46,12 @@ pub struct Context<'a> {
     /// Looked for only once the call changes a file.
     pub settings: OnceCell<LiveSettings>,
     /// The tasks being followed, each as its file and its name.
-    pub tasks: Vec<(String, String)>,
+    pub tasks: Vec<(AbsPath, SymString)>,
     /// Output being collected for a pipe or a substitution.
-    pub captures: Vec<String>,
+    pub captures: Vec<SymString>,
 
     pub span: Option<Range<usize>>,
-    wrappers: Vec<String>,
+    wrappers: Vec<SymString>,
     /// The secret file whose lines are being run, and how many wrappers stood around it.
     secret_script: Option<(String, usize)>,
     depth: usize,
@@ -62,14 +63,18 @@ pub struct Context<'a> {
     seen: HashSet<(EffectKind, Target, Facts, Vec<String>)>,
 }
 
+fn wrapper_name(wrapper: &SymStr) -> SymString {
+    SymString::from_outside(&shorten(&wrapper.shown(), 80))
+}
+
 impl<'a> Context<'a> {
     pub fn new(host: &'a dyn Host, setting: Setting<'a>) -> Self {
         Self {
-            host,
+            host: TypedHost::new(host),
             secret_copies: setting.secret_copies,
             secret_files: SecretFiles::default(),
             holes: Holes::default(),
-            state: State::new(Shell::new(setting.cwd.unwrap_or(holes::UNKNOWN))),
+            state: State::new(Shell::new(&setting.cwd.map_or_else(AbsPath::unknown, AbsPath::from_host))),
             flow: Flow::default(),
             site: Site::Here,
 
@@ -91,32 +96,32 @@ impl<'a> Context<'a> {
     }
 
     /// Runs `work` as something that a wrapper or a script does.
-    pub fn via(&mut self, wrapper: &str, work: impl FnOnce(&mut Self)) {
-        self.wrappers.push(shorten(&holes::shown(wrapper), 80));
+    pub fn via(&mut self, wrapper: &SymStr, work: impl FnOnce(&mut Self)) {
+        self.wrappers.push(wrapper_name(wrapper));
         self.nested(work);
         self.wrappers.pop();
     }
 
     /// Runs a line of a secret file, whose words must not become part of an effect.
-    pub fn run_secret_line(&mut self, file: &str, line: &str) {
+    pub fn run_secret_line(&mut self, file: &AbsPath, line: &SymStr) {
         let outer = self.secret_script.clone();
-        self.secret_script.get_or_insert((holes::shown(file), self.wrappers.len()));
-        flow::maybe(self, |cx| cx.nested(|cx| cx.run_text(&holes::from_outside(line))));
+        self.secret_script.get_or_insert((file.as_text().shown(), self.wrappers.len()));
+        flow::maybe(self, |cx| cx.nested(|cx| cx.run_text(line)));
         self.secret_script = outer;
     }
 
     /// Whether the present command comes through this wrapper or script already.
-    pub fn is_inside(&self, wrapper: &str) -> bool {
-        self.wrappers.contains(&shorten(&holes::shown(wrapper), 80))
+    pub fn is_inside(&self, wrapper: &SymStr) -> bool {
+        self.wrappers.contains(&wrapper_name(wrapper))
     }
 
     /// The wrapper or script that the present command comes through.
-    pub fn wrapper(&self) -> Option<&str> {
-        self.wrappers.last().map(String::as_str)
+    pub fn wrapper(&self) -> Option<&SymStr> {
+        self.wrappers.last().map(SymString::as_text)
     }
 
     /// Runs `work` on another machine or in a container, where nothing is known of the files.
-    pub fn run_remotely(&mut self, wrapper: &str, site: Site, work: impl FnOnce(&mut Context)) {
+    pub fn run_remotely(&mut self, wrapper: &SymStr, site: Site, work: impl FnOnce(&mut Context)) {
         flow::ignore_status(self);
         let here = std::mem::replace(&mut self.site, site);
         self.subshell(|cx| {

@@ -5,7 +5,7 @@ use interlock_core::text::shorten;
 use interlock_core::{Analysis, Effect, EffectKind, Target};
 
 use super::{Context, Site};
-use crate::value::holes;
+use crate::value::{SymStr, SymString, holes};
 
 /// What an effect costs beside its text, in bytes.
 const EFFECT_SIZE: usize = 512;
@@ -16,10 +16,10 @@ pub const MAX_PATH_LENGTH: usize = 4096;
 impl Context<'_> {
     pub fn finish(mut self) -> Analysis {
         if self.holes.is_full() {
-            self.gap(Gap::Limit, &format!("more than {} unknown values", holes::CAPACITY));
+            self.limit(&format!("more than {} unknown values", holes::CAPACITY));
         }
         if self.holes.has_lost_paths() {
-            self.gap(Gap::Limit, &format!("a path can be more than {} different ones", holes::MAX_PATHS));
+            self.limit(&format!("a path can be more than {} different ones", holes::MAX_PATHS));
         }
         self.analysis
     }
@@ -32,45 +32,49 @@ impl Context<'_> {
         }
         if self.seen.insert((effect.kind, effect.target.clone(), effect.facts, effect.args.clone())) {
             effect.span = self.span.clone();
-            effect.via = self.wrappers.iter().take(wrappers).cloned().collect();
+            effect.via = self.wrappers.iter().take(wrappers).map(|wrapper| wrapper.shown()).collect();
             let size = EFFECT_SIZE + effect.target.text().map_or(0, str::len);
             self.text += if effect.kind == EffectKind::Gap { 0 } else { size };
             self.analysis.push(effect);
         }
     }
 
-    pub fn effect(&mut self, kind: EffectKind, target: &str, facts: Facts) {
+    pub fn effect(&mut self, kind: EffectKind, target: &SymStr, facts: Facts) {
         self.record(Effect::new(kind, target_of(target), facts));
     }
 
-    pub fn effect_with(&mut self, kind: EffectKind, target: &str, facts: Facts, detail: String) {
-        self.record(Effect { detail: Some(holes::shown(&detail)), ..Effect::new(kind, target_of(target), facts) });
+    pub fn effect_with(&mut self, kind: EffectKind, target: &SymStr, facts: Facts, detail: SymString) {
+        self.record(Effect { detail: Some(detail.shown()), ..Effect::new(kind, target_of(target), facts) });
     }
 
-    pub fn gap(&mut self, gap: Gap, what: &str) {
+    pub fn gap(&mut self, gap: Gap, what: &SymStr) {
         self.effect(EffectKind::Gap, what, Facts::NONE.gap(gap));
     }
 
-    pub fn destroy(&mut self, resource: Resource, what: &str) {
+    pub fn limit(&mut self, what: &str) {
+        self.gap(Gap::Limit, &SymString::from_outside(what));
+    }
+
+    pub fn destroy(&mut self, resource: Resource, what: &SymStr) {
         self.effect(EffectKind::Destroy, what, Facts::NONE.resource(resource));
     }
 
-    pub fn publish(&mut self, what: &str) {
+    pub fn publish(&mut self, what: &SymStr) {
         self.effect(EffectKind::Publish, what, Facts::NONE);
     }
 
     /// An effect on the system that the command runs on, which is of no account in a container.
-    pub fn system_effect(&mut self, kind: EffectKind, what: &str, facts: Facts) {
+    pub fn system_effect(&mut self, kind: EffectKind, what: &SymStr, facts: Facts) {
         if matches!(self.site, Site::Here | Site::Machine) {
             self.effect(kind, what, facts);
         }
     }
 
-    pub fn persist(&mut self, what: &str) {
+    pub fn persist(&mut self, what: &SymStr) {
         self.system_effect(EffectKind::Persist, what, Facts::NONE);
     }
 
-    pub fn elevate(&mut self, what: &str) {
+    pub fn elevate(&mut self, what: &SymStr) {
         self.system_effect(EffectKind::Elevate, what, Facts::NONE);
     }
 }
@@ -86,8 +90,8 @@ fn redact_script_text(effect: &mut Effect, file: &str) {
     }
 }
 
-fn target_of(text: &str) -> Target {
-    let shown = shorten(&holes::shown(text), if text.starts_with('/') { MAX_PATH_LENGTH } else { MAX_TARGET_LENGTH });
+fn target_of(text: &SymStr) -> Target {
+    let shown = shorten(&text.shown(), if text.is_absolute() { MAX_PATH_LENGTH } else { MAX_TARGET_LENGTH });
     if text.chars().all(holes::is_hole) {
         Target::Unknown
     } else if text.chars().any(|letter| holes::is_hole(letter) || holes::is_glob(letter)) {

@@ -6,14 +6,14 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Extent, Facts, Place};
 use interlock_core::text::word_matches;
 
+use super::display::list_briefly;
 use super::places::is_ordinary;
 use super::{Exclusions, Follow, Listing, Located, MatchKind};
-use crate::Node;
 use crate::context::Context;
 use crate::state::overlay::OverlayEntry;
-use crate::value::holes;
-use crate::value::holes::{Origin, STAR};
-use crate::value::path::{ancestors, below, is_within, join, name, parent};
+use crate::typed_host::FileNode;
+use crate::value::holes::Origin;
+use crate::value::{AbsPath, SymStr, SymString, holes, sym};
 
 /// What tools leave behind and make again. It is not work, even where git has not been told to ignore it.
 #[rustfmt::skip]
@@ -35,20 +35,21 @@ pub enum Depth {
     Tree,
 }
 
-pub fn is_disposable(path_in_project: &str) -> bool {
-    path_in_project.split('/').any(|part| DISPOSABLE.iter().any(|glob| word_matches(glob, part)))
+pub fn is_disposable(path_in_project: &SymStr) -> bool {
+    path_in_project.components().any(|part| DISPOSABLE.iter().any(|glob| word_matches(glob, part)))
 }
 
 /// What a deletion would take with it.
 #[derive(Default)]
 struct Loss {
-    uncommitted: Vec<String>,
+    /// As a message names them.
+    uncommitted: Vec<SymString>,
     is_tracked: bool,
     has_secret: bool,
 }
 
 impl Context<'_> {
-    pub fn delete(&mut self, argument: &str, depth: Depth) {
+    pub fn delete(&mut self, argument: &SymStr, depth: Depth) {
         if self.wipes(argument, depth) {
             return;
         }
@@ -59,8 +60,8 @@ impl Context<'_> {
             self.delete_file(&file, depth);
             // What was moved here has no other copy.
             let moved_here = self.state.overlay.entries().filter_map(|(path, entry)| match entry {
-                OverlayEntry::Moved(origin) if is_within(path, &file.path) => Some(origin.clone()),
-                OverlayEntry::Moved(origin) => below(&file.path, path).map(|rest| join(origin, rest)),
+                OverlayEntry::Moved(origin) if path.is_within(&file.path) => Some(origin.clone()),
+                OverlayEntry::Moved(origin) => file.path.below(path).map(|rest| origin.join(rest)),
                 _ => None,
             });
             for origin in moved_here.collect::<BTreeSet<_>>() {
@@ -69,29 +70,35 @@ impl Context<'_> {
         }
     }
 
-    fn listing_in(&self, argument: &str) -> Option<&Listing> {
+    fn listing_in(&self, argument: &SymStr) -> Option<&Listing> {
         match self.holes.origin(argument.chars().next()?)? {
             Origin::Found(listing) => Some(listing),
             _ => None,
         }
     }
 
-    fn only_finds_disposable(&self, argument: &str) -> bool {
-        let listing =
-            self.listing_in(argument).filter(|listing| listing.roots.iter().all(|(_, root)| root.starts_with('/')));
-        listing.and_then(|listing| listing.test.names()).is_some_and(|names| names.into_iter().all(is_disposable))
+    fn only_finds_disposable(&self, argument: &SymStr) -> bool {
+        let listing = self.listing_in(argument).filter(|listing| listing.roots.iter().all(|(_, root)| root.has_root()));
+        listing
+            .and_then(|listing| listing.test.names())
+            .is_some_and(|names| names.into_iter().all(|glob| is_disposable(glob.as_text())))
     }
 
     /// Records the emptying of a home or a system tree, which `rm -rf ~/*` and `find ~ -delete` both are.
-    fn wipes(&mut self, argument: &str, depth: Depth) -> bool {
-        let takes_all = |path: &&String| name(path).contains(STAR) && name(path).chars().all(|c| c == STAR || c == '.');
-        let emptied: Vec<String> = match self.listing_in(argument) {
+    fn wipes(&mut self, argument: &SymStr, depth: Depth) -> bool {
+        let takes_all = |path: &&AbsPath| {
+            path.file_name().contains(holes::STAR) && path.file_name().chars().all(|c| c == holes::STAR || c == '.')
+        };
+        let emptied: Vec<AbsPath> = match self.listing_in(argument) {
             Some(listing) if listing.test.takes_everything() && (depth == Depth::Tree || listing.max_depth > 1) => {
                 listing.roots.iter().map(|(_, root)| root.clone()).collect()
             }
-            None if depth == Depth::Tree => {
-                self.absolute(argument).iter().filter(takes_all).map(|path| self.single_path(parent(path))).collect()
-            }
+            None if depth == Depth::Tree => self
+                .absolute(argument)
+                .iter()
+                .filter(takes_all)
+                .map(|path| self.single_path(path.parent().as_text()))
+                .collect(),
             _ => Vec::new(),
         };
         let mut is_wipe = false;
@@ -108,10 +115,10 @@ impl Context<'_> {
 
     fn delete_file(&mut self, file: &Located, depth: Depth) {
         let node = self.node(&file.path);
-        if depth == Depth::Files && node == Some(Node::Folder) && file.match_kind != MatchKind::Named {
+        if depth == Depth::Files && node == Some(FileNode::Folder) && file.match_kind != MatchKind::Named {
             return;
         }
-        let is_tree = depth == Depth::Tree && matches!(node, None | Some(Node::Folder));
+        let is_tree = depth == Depth::Tree && matches!(node, None | Some(FileNode::Folder));
         let place = if is_tree { self.place_of_tree(file) } else { self.place_of_changed(file) };
         if is_tree && is_ordinary(place) {
             self.remove_settings_below(file);
@@ -130,12 +137,12 @@ impl Context<'_> {
         if matches!(place, Place::Project | Place::StartFolder) && extent != Extent::Named {
             facts = facts.recoverable(loss.uncommitted.is_empty()).tracked(loss.is_tracked);
         }
-        let detail = (!loss.uncommitted.is_empty()).then(|| self.list_briefly(&loss.uncommitted));
+        let detail = (!loss.uncommitted.is_empty()).then(|| list_briefly(&loss.uncommitted));
         self.file_effect(EffectKind::Delete, file, facts, detail);
     }
 
     /// Gives files new names that cannot be told beforehand.
-    pub fn rename(&mut self, argument: &str) {
+    pub fn rename(&mut self, argument: &SymStr) {
         self.edit(argument);
         for file in self.locate(argument, Follow::Link) {
             self.remove_settings_below(&file);
@@ -162,48 +169,53 @@ impl Context<'_> {
 
     fn loss(&self, file: &Located) -> Loss {
         let path = &file.path;
-        let Some(node) = self.real_node(path).filter(|node| !matches!(node, Node::Link(_))) else {
+        let Some(node) = self.host.node(path).filter(|node| !matches!(node, FileNode::Link(_))) else {
             return Loss::default();
         };
         let root = self.host.repository(path).map(|repository| repository.root);
         let layout = self.host.layout();
-        let top = root.as_ref().or_else(|| layout.projects.iter().find(|project| is_within(path, project)));
-        let in_project = |path: &str| top.and_then(|top| below(path, top)).unwrap_or(name(path)).to_owned();
+        let top = root.as_ref().or_else(|| layout.projects.iter().find(|project| path.is_within(project)));
+        let in_project = |path: &AbsPath| top.and_then(|top| path.below(top)).unwrap_or(path.file_name()).to_owned();
         let is_rebuildable = is_disposable(&in_project(path));
 
-        let secrets = if node == Node::Folder && !is_rebuildable {
+        let secrets = if node == FileNode::Folder && !is_rebuildable {
             self.protected_below(path, &Exclusions::default())
         } else {
             vec![file.clone()]
         };
         // Build output may hold a copy of a secret, never the original.
         let is_in_output = |secret: &Located| {
-            self.host.is_ignored(parent(&secret.path)) == Some(true)
-                && in_project(&secret.path).split('/').any(|part| BUILD_OUTPUT.contains(&part))
+            self.host.is_ignored(&secret.path.parent()) == Some(true)
+                && in_project(&secret.path).components().any(|part| BUILD_OUTPUT.contains(&part.as_str()))
         };
         let has_secret = secrets.iter().any(|secret| {
-            is_within(&secret.path, path) && self.holds_only_copy_of_secret(secret) && !is_in_output(secret)
+            secret.path.is_within(path) && self.holds_only_copy_of_secret(secret) && !is_in_output(secret)
         });
 
-        let is_in_git_folder = ancestors(path).any(|folder| name(folder) == ".git");
+        let is_in_git_folder = path.ancestors().any(|folder| folder.file_name() == ".git");
         let is_vast = self.host.tracked_files(path).is_some_and(|files| files > MAX_EXAMINED);
-        let state = if is_vast { (None, None) } else { (self.host.changed(path), self.host.strays(path)) };
+        let state = if is_vast { (None, None) } else { (self.host.changed(path), self.host.untracked(path)) };
         let mut uncommitted = match state {
             _ if is_in_git_folder => Vec::new(),
-            _ if is_vast => vec![format!("{}, if it has any", holes::shown(&self.display_path(path)))],
-            (Some(changed), Some(strays)) => {
+            _ if is_vast => vec![sym![self.display_path(path), ", if it has any"]],
+            (Some(changed), Some(untracked)) => {
                 let changed = changed.into_iter().map(|file| file.path).filter(|path| !self.state.git.has_saved(path));
-                let strays = strays.into_iter().filter(|stray| !stray.ignored).map(|stray| stray.path);
-                let strays = strays
+                let untracked = untracked
+                    .into_iter()
+                    .filter(|untracked_file| !untracked_file.ignored)
+                    .map(|untracked_file| untracked_file.path);
+                let untracked = untracked
                     .filter(|path| !is_disposable(&in_project(path)) && !self.state.git.has_saved_untracked(path));
-                changed.chain(strays).collect()
+                changed.chain(untracked).map(|path| self.display_path(&path)).collect()
             }
-            _ if is_rebuildable || in_project(path).split('/').any(|part| BUILD_OUTPUT.contains(&part)) => Vec::new(),
-            _ if node == Node::Folder && self.host.kinds(path).is_empty() => Vec::new(),
-            _ => vec![path.clone()],
+            _ if is_rebuildable || in_project(path).components().any(|part| BUILD_OUTPUT.contains(&part.as_str())) => {
+                Vec::new()
+            }
+            _ if node == FileNode::Folder && self.host.kinds(path).is_empty() => Vec::new(),
+            _ => vec![self.display_path(path)],
         };
-        if root.as_ref() == Some(path) && self.real_node(&join(path, ".git")) == Some(Node::Folder) {
-            uncommitted.push(format!("the whole repository, {}", holes::shown(&self.display_path(path))));
+        if root.as_ref() == Some(path) && self.host.node(&path.join(".git")) == Some(FileNode::Folder) {
+            uncommitted.push(sym!["the whole repository, ", self.display_path(path)]);
         }
         Loss { uncommitted, is_tracked: self.host.is_tracked(path) == Some(true), has_secret }
     }

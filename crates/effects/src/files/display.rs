@@ -1,28 +1,32 @@
 //! Paths as a message gives them.
 
-use super::disk::REMOTE;
 use crate::context::Context;
-use crate::value::path::below;
+use crate::value::{AbsPath, Join, SymString, sym};
 
 impl Context<'_> {
     /// A path as a person would say it: from the project, or else from the home.
-    pub fn display_path(&self, path: &str) -> String {
+    pub fn display_path(&self, path: &AbsPath) -> SymString {
         let layout = self.host.layout();
-        let in_project = layout.projects.iter().find_map(|root| below(path, root)).filter(|rest| !rest.is_empty());
-        match (in_project, below(path, &layout.home)) {
+        let in_project = layout.projects.iter().find_map(|root| path.below(root)).filter(|rest| !rest.is_empty());
+        match (in_project, path.below(&layout.home)) {
             (Some(rest), _) => rest.to_owned(),
-            (None, Some(rest)) => format!("~/{rest}"),
-            (None, None) => path.trim_start_matches(REMOTE).to_owned(),
+            (None, Some(rest)) => sym!["~/", rest],
+            (None, None) => path.local().to_text(),
         }
     }
 
-    /// A few of the paths, and how many more there are.
-    pub fn list_briefly(&self, paths: &[String]) -> String {
-        const NAMED: usize = 4;
-        let named: Vec<String> = paths.iter().take(NAMED).map(|path| self.display_path(path)).collect();
-        match paths.len().saturating_sub(NAMED) {
-            0 => named.join(", "),
-            more => format!("{} and {more} more", named.join(", ")),
-        }
+    pub fn display_paths(&self, paths: &[AbsPath]) -> SymString {
+        let names: Vec<SymString> = paths.iter().map(|path| self.display_path(path)).collect();
+        list_briefly(&names)
+    }
+}
+
+/// A few of the names, and how many more there are.
+pub(super) fn list_briefly(names: &[SymString]) -> SymString {
+    const NAMED: usize = 4;
+    let named = names[..names.len().min(NAMED)].join_with(", ");
+    match names.len().saturating_sub(NAMED) {
+        0 => named,
+        more => sym![named, SymString::from_outside(&format!(" and {more} more"))],
     }
 }

@@ -5,11 +5,12 @@ use interlock_core::secrets::SecretFile;
 
 use super::{Follow, Located};
 use crate::context::Context;
+use crate::value::SymStr;
 
 /// An edit, as far as it is known.
 pub struct Edit<'a> {
     /// The text that it puts in.
-    pub inserted: &'a str,
+    pub inserted: &'a SymStr,
     /// Gives the file as the edit would leave it. `None` if that cannot be told.
     pub apply: &'a dyn Fn(&str) -> Option<String>,
     /// What it counts as where it cannot be tried. An agent's edit tool can take anything out of a file.
@@ -18,13 +19,13 @@ pub struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     /// One of which nothing is known but some text that it puts in.
-    pub fn inserting(inserted: &'a str) -> Self {
+    pub fn inserting(inserted: &'a SymStr) -> Self {
         Self { inserted, apply: &|_| None, untried: Change::Edit }
     }
 }
 
 impl Context<'_> {
-    pub fn edit_with(&mut self, argument: &str, edit: &Edit<'_>) {
+    pub fn edit_with(&mut self, argument: &SymStr, edit: &Edit<'_>) {
         for file in self.locate(argument, Follow::Target) {
             let change = match self.keeps_credentials(&file, edit) {
                 Some(true) => Change::Edit,

@@ -5,22 +5,22 @@ use interlock_core::text::{path_matches, word_matches};
 use crate::context::Context;
 use crate::state::Tested;
 use crate::state::overlay::{OverlayEntry, Version};
-use crate::value::path::{ancestors, below, is_within, join, parent};
+use crate::value::{AbsPath, SymStr};
 
 const MAX_IGNORE_FILE: usize = 256 << 10;
 
 impl Context<'_> {
     /// The root of the repository that the call has made around a path.
-    pub fn new_repository(&self, path: &str) -> Option<&String> {
+    pub fn new_repository(&self, path: &AbsPath) -> Option<&AbsPath> {
         self.state
             .git
             .new_repositories
             .iter()
-            .find(|root| is_within(path, root) && self.real_node(&join(root, ".git")).is_none())
+            .find(|root| path.is_within(root) && self.host.node(&root.join(".git")).is_none())
     }
 
     /// `None` outside a repository.
-    pub fn is_ignored_now(&self, path: &str) -> Option<bool> {
+    pub fn is_ignored_now(&self, path: &AbsPath) -> Option<bool> {
         let new_root = self.new_repository(path);
         let before = if new_root.is_some() { None } else { self.host.is_ignored(path) };
         if before == Some(true) || (before.is_some() && self.host.is_tracked(path) == Some(true)) {
@@ -29,15 +29,15 @@ impl Context<'_> {
         if before.is_none() && new_root.is_none() {
             return None;
         }
-        let is_ignored_from = |folder: &str| {
-            let file = join(folder, ".gitignore");
+        let is_ignored_from = |folder: &AbsPath| {
+            let file = folder.join(".gitignore");
             let mut patterns = String::new();
-            if new_root.is_some_and(|root| is_within(folder, root)) {
+            if new_root.is_some_and(|root| folder.is_within(root)) {
                 patterns = self.host.text(&file, MAX_IGNORE_FILE).unwrap_or_default();
             }
-            let Some(rest) = below(path, folder) else { return false };
+            let Some(rest) = path.below(folder) else { return false };
             let is_excluded_in = |version: &Version| match version {
-                Some(OverlayEntry::File(text)) => excludes(&format!("{patterns}\n{text}"), rest),
+                Some(OverlayEntry::File(text)) => excludes(&format!("{patterns}\n{}", text.as_str()), rest),
                 _ => excludes(&patterns, rest),
             };
             let mut versions = self.state.overlay.versions(&file).iter();
@@ -48,18 +48,18 @@ impl Context<'_> {
                 versions.all(is_excluded_in)
             }
         };
-        Some(ancestors(parent(path)).any(is_ignored_from))
+        Some(path.parent().ancestors().any(|folder| is_ignored_from(&folder)))
     }
 }
 
 /// The last pattern that matches the path, or a folder above it, decides.
-fn excludes(patterns: &str, path: &str) -> bool {
+fn excludes(patterns: &str, path: &SymStr) -> bool {
     let matches = |pattern: &str| {
         let pattern = pattern.trim_end_matches('/');
         if pattern.contains('/') {
-            ancestors(path).any(|part| path_matches(pattern.trim_start_matches('/'), part))
+            path.ancestors().any(|part| path_matches(pattern.trim_start_matches('/'), part))
         } else {
-            path.split('/').any(|name| word_matches(pattern, name))
+            path.components().any(|name| word_matches(pattern, name))
         }
     };
     let last = patterns.lines().map(str::trim).rfind(|line| matches(line.trim_start_matches('!')));

@@ -3,13 +3,11 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use interlock_core::text::word_matches;
-
 use super::{Follow, Located, MatchKind};
+use crate::Kind;
 use crate::context::Context;
-use crate::value::holes::STAR;
-use crate::value::path::{below, is_within, join, name};
-use crate::{Kind, Node};
+use crate::typed_host::FileNode;
+use crate::value::{AbsPath, Glob, SymStr, SymString, holes, sym};
 
 const MAX_ENTRIES: usize = 30_000;
 /// Large, and made by tools: reported, but not entered.
@@ -18,7 +16,7 @@ const NOT_ENTERED: &[&str] = &[".git", "node_modules", "target", ".venv", "venv"
 #[derive(Clone, Debug, PartialEq)]
 pub struct Listing {
     /// Each start as it was typed, and resolved.
-    pub roots: Vec<(String, String)>,
+    pub roots: Vec<(SymString, AbsPath)>,
     pub test: FileTest,
     pub min_depth: usize,
     pub max_depth: usize,
@@ -27,8 +25,8 @@ pub struct Listing {
 #[derive(Clone, Debug, PartialEq)]
 pub enum FileTest {
     Always,
-    Name(String),
-    Path(String),
+    Name(Glob),
+    Path(Glob),
     /// A test, given in lower case, that ignores letter case.
     AnyCase(Box<FileTest>),
     Regex(RegexTest),
@@ -66,11 +64,11 @@ impl FileInfo<'_> {
 }
 
 impl FileTest {
-    pub fn any_case(test: fn(String) -> Self, glob: &str) -> Self {
+    pub fn any_case(test: fn(Glob) -> Self, glob: &Glob) -> Self {
         Self::AnyCase(Box::new(test(glob.to_lowercase())))
     }
 
-    fn holds(&self, typed: &str, entry: FileInfo) -> Option<bool> {
+    fn holds(&self, typed: &SymStr, entry: FileInfo) -> Option<bool> {
         let fold = |tests: &[FileTest], decisive: bool| {
             let results: Vec<Option<bool>> = tests.iter().map(|test| test.holds(typed, entry)).collect();
             if results.contains(&Some(decisive)) {
@@ -81,9 +79,9 @@ impl FileTest {
         };
         match self {
             Self::Always => Some(true),
-            Self::Name(glob) => Some(word_matches(glob, name(typed))),
+            Self::Name(glob) => Some(glob.matches(typed.file_name())),
             Self::AnyCase(test) => test.holds(&typed.to_lowercase(), entry),
-            Self::Path(glob) => Some(word_matches(glob, typed)),
+            Self::Path(glob) => Some(glob.matches(typed)),
             Self::Regex(pattern) => Some(pattern.0.is_match(typed)),
             Self::IsLink => Some(entry.kind == Kind::Link),
             Self::IsFolder => Some(entry.kind == Kind::Folder),
@@ -100,11 +98,11 @@ impl FileTest {
     pub fn takes_everything(&self) -> bool {
         [Kind::File, Kind::Folder]
             .into_iter()
-            .any(|kind| self.holds("./\u{1}", FileInfo::with_contents(kind)) == Some(true))
+            .any(|kind| self.holds(sym("./\u{1}"), FileInfo::with_contents(kind)) == Some(true))
     }
 
     /// The globs of which a name must match one, if there are such.
-    pub fn names(&self) -> Option<Vec<&str>> {
+    pub fn names(&self) -> Option<Vec<&Glob>> {
         match self {
             Self::Name(glob) => Some(vec![glob]),
             Self::AnyCase(test) => test.names(),
@@ -127,12 +125,11 @@ impl FileTest {
 }
 
 impl Listing {
-    pub fn takes(&self, path: &str, entry: FileInfo) -> bool {
+    pub fn takes(&self, path: &AbsPath, entry: FileInfo) -> bool {
         self.roots.iter().any(|(typed, root)| {
-            below(path, root).is_some_and(|rest| {
-                let depth = rest.split('/').filter(|part| !part.is_empty()).count();
-                let shown =
-                    if rest.is_empty() || typed.is_empty() { format!("{typed}{rest}") } else { join(typed, rest) };
+            path.below(root).is_some_and(|rest| {
+                let depth = rest.components().count();
+                let shown = if rest.is_empty() || typed.is_empty() { sym![typed, rest] } else { typed.join(rest) };
                 (self.min_depth..=self.max_depth).contains(&depth) && self.test.holds(&shown, entry) != Some(false)
             })
         })
@@ -141,13 +138,13 @@ impl Listing {
 
 impl Context<'_> {
     /// What is below a folder, nearest first, until the budget of entries is spent. Links are not followed.
-    pub fn walk(&self, root: &str, max_depth: usize, budget: &mut usize) -> Vec<(String, Kind)> {
+    pub fn walk(&self, root: &AbsPath, max_depth: usize, budget: &mut usize) -> Vec<(AbsPath, Kind)> {
         let mut found = Vec::new();
         let mut folders = VecDeque::from([(root.to_owned(), 1)]);
         while let Some((folder, depth)) = folders.pop_front().filter(|(_, depth)| *budget > 0 && *depth <= max_depth) {
             for (entry, kind) in self.list(&folder) {
                 *budget = budget.saturating_sub(1);
-                let path = join(&folder, &entry);
+                let path = folder.join(&entry);
                 if kind == Kind::Folder
                     && !NOT_ENTERED.contains(&entry.as_str())
                     && !["/proc", "/sys"].contains(&path.as_str())
@@ -161,27 +158,27 @@ impl Context<'_> {
     }
 
     /// The files that a listing gives, each followed by `rest`, and one guess for each root.
-    pub(super) fn locate_found(&self, listing: &Listing, rest: &str, follow: Follow) -> Vec<Located> {
+    pub(super) fn locate_found(&self, listing: &Listing, rest: &SymStr, follow: Follow) -> Vec<Located> {
         let mut found = Vec::new();
         for (_, root) in &listing.roots {
-            if !root.starts_with('/') {
+            if !root.has_root() {
                 found.push(Located { named: root.clone(), path: root.clone(), match_kind: MatchKind::Unknown });
                 continue;
             }
-            let guess = join(root, &STAR.to_string());
-            let is_ours = self.host.layout().projects.iter().any(|project| is_within(root, project));
+            let guess = root.join(SymString::from_letter(holes::STAR));
+            let is_ours = self.host.layout().projects.iter().any(|project| root.is_within(project));
             // Outside the project the folder alone settles most questions, so a short look is enough.
             let mut budget = if is_ours { MAX_ENTRIES } else { MAX_ENTRIES / 10 };
             let mut entries = self.walk(root, listing.max_depth, &mut budget);
             entries.extend(self.node(root).map(|node| (root.clone(), node.kind())));
-            let is_taken = |(path, kind): &(String, Kind)| {
+            let is_taken = |(path, kind): &(AbsPath, Kind)| {
                 listing.takes(
                     path,
-                    FileInfo { kind: *kind, is_empty: &|| self.node(path) == Some(Node::File { size: 0 }) },
+                    FileInfo { kind: *kind, is_empty: &|| self.node(path) == Some(FileNode::File { size: 0 }) },
                 )
             };
             for (path, _) in entries.into_iter().filter(is_taken) {
-                let named = path + rest;
+                let named = path.with_suffix(rest);
                 found.push(Located {
                     path: self.resolve(&named, follow == Follow::Target),
                     named,

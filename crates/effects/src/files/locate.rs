@@ -1,14 +1,12 @@
 //! From an argument to the files that it names.
 
-use interlock_core::text::{path_matches, word_matches};
+use interlock_core::text::path_matches;
 
-use super::disk::REMOTE;
-use crate::Node;
 use crate::context::{Context, Site};
 use crate::lang::shell::SPLIT;
-use crate::value::holes;
+use crate::typed_host::FileNode;
 use crate::value::holes::{Origin, STAR, is_hole};
-use crate::value::path::{below, join, normalise};
+use crate::value::{AbsPath, Glob, SymStr, SymString, holes, sym};
 
 /// Entries looked at for one glob.
 const MAX_ENTRIES: usize = 20_000;
@@ -38,34 +36,34 @@ pub enum MatchKind {
 #[derive(Clone, Debug)]
 pub struct Located {
     /// Absolute, with links as they were written.
-    pub named: String,
-    pub path: String,
+    pub named: AbsPath,
+    pub path: AbsPath,
     pub match_kind: MatchKind,
 }
 
 impl Context<'_> {
     /// Each absolute path that an argument can be, or the argument itself where it starts with a hole.
-    pub fn absolute(&self, argument: &str) -> Vec<String> {
-        let starts_unknown = |text: &str| text.starts_with(is_hole) && !text.starts_with(holes::is_word);
+    pub fn absolute(&self, argument: &SymStr) -> Vec<AbsPath> {
+        let starts_unknown = |text: &SymStr| text.starts_with(is_hole) && !text.starts_with(holes::is_word);
         let mut paths = Vec::new();
         for text in self.holes.alternatives(argument) {
-            if text.starts_with('/') || starts_unknown(&text) {
-                paths.push(text);
+            if text.is_absolute() || starts_unknown(&text) {
+                paths.push(AbsPath::from_text(&text));
             } else {
-                paths.extend(self.holes.alternatives(&self.state.shell.cwd).iter().map(|cwd| join(cwd, &text)));
+                paths.extend(self.holes.path_alternatives(&self.state.shell.cwd).iter().map(|cwd| cwd.join(&text)));
             }
         }
         paths
     }
 
     /// The same, with `.` and `..` taken out of the text as `cd` takes them.
-    pub fn normalised(&self, argument: &str) -> Vec<String> {
-        let tidy = |path: String| if path.starts_with('/') { normalise(&path) } else { path };
+    pub fn normalised(&self, argument: &SymStr) -> Vec<AbsPath> {
+        let tidy = |path: AbsPath| if path.has_root() { path.normalised() } else { path };
         self.absolute(argument).into_iter().map(tidy).collect()
     }
 
     /// For a program that expands a leading `~` itself.
-    pub fn with_home(&self, path: &str) -> String {
+    pub fn with_home(&self, path: &SymStr) -> SymString {
         match path.strip_prefix('~') {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => self.home() + rest,
             _ => path.to_owned(),
@@ -73,48 +71,47 @@ impl Context<'_> {
     }
 
     /// The one resolved path of an argument, where only one can be used.
-    pub fn single_path(&self, argument: &str) -> String {
+    pub fn single_path(&self, argument: &SymStr) -> AbsPath {
         let paths = self.absolute(argument);
         match paths.last() {
-            Some(path) if path.starts_with('/') => self.resolve(&self.on_site(path), true),
-            _ => holes::UNKNOWN.to_owned(),
+            Some(path) if path.has_root() => self.resolve(&self.on_site(path), true),
+            _ => AbsPath::unknown(),
         }
     }
 
     /// What an argument leads to, where it can be only one thing.
-    pub fn node_at(&self, argument: &str) -> Option<Node> {
+    pub fn node_at(&self, argument: &SymStr) -> Option<FileNode> {
         self.node(&self.single_path(argument))
     }
 
-    pub fn is_file_at(&self, argument: &str) -> bool {
-        matches!(self.node_at(argument), Some(Node::File { .. }))
+    pub fn is_file_at(&self, argument: &SymStr) -> bool {
+        matches!(self.node_at(argument), Some(FileNode::File { .. }))
     }
 
-    pub fn is_folder_at(&self, argument: &str) -> bool {
-        self.node_at(argument) == Some(Node::Folder)
+    pub fn is_folder_at(&self, argument: &SymStr) -> bool {
+        self.node_at(argument) == Some(FileNode::Folder)
     }
 
-    pub fn locate(&self, argument: &str, follow: Follow) -> Vec<Located> {
+    pub fn locate(&self, argument: &SymStr, follow: Follow) -> Vec<Located> {
         let mut found = Vec::new();
         let texts = self.holes.paths(argument);
         let fields = texts.iter().flat_map(|text| text.split(SPLIT)).filter(|text| !text.is_empty());
         for path in &fields.flat_map(|text| self.absolute(text)).collect::<Vec<_>>() {
-            if !path.starts_with('/') {
+            if !path.has_root() {
                 found.extend(self.locate_unknown(path, follow));
                 continue;
             }
             let path = self.on_site(path);
-            let at = |path: &str, match_kind| {
-                let follow_last = follow == Follow::Target || path.ends_with('/');
-                let named = normalise(path);
+            let at = |path: &AbsPath, match_kind| {
+                let follow_last = follow == Follow::Target;
+                let named = path.normalised();
                 self.resolve_each(path, follow_last).into_iter().map(move |path| Located {
                     named: named.clone(),
                     path,
                     match_kind,
                 })
             };
-            let local = path.strip_prefix(REMOTE).unwrap_or(&path);
-            if holes::is_exact(local) {
+            if path.local().as_text().is_exact() {
                 found.extend(at(&path, MatchKind::Named));
                 continue;
             }
@@ -122,11 +119,11 @@ impl Context<'_> {
             found.extend(matches.iter().flat_map(|path| at(path, MatchKind::Pattern)));
             if !is_complete {
                 found.extend(at(&path, MatchKind::Unknown));
-            } else if matches.is_empty() || !holes::is_known(&path) {
+            } else if matches.is_empty() || !path.is_known() {
                 found.extend(at(&path, MatchKind::Guess));
             }
             // A name such as `[id].tsx` stays as it is when nothing matches it.
-            let literal = holes::plain(&path);
+            let literal = path.without_globs();
             if matches.is_empty() && self.node(&literal).is_some() {
                 found.extend(at(&literal, MatchKind::Named));
             }
@@ -134,50 +131,51 @@ impl Context<'_> {
         found
     }
 
-    fn locate_unknown(&self, path: &str, follow: Follow) -> Vec<Located> {
-        let mut letters = path.chars();
+    fn locate_unknown(&self, path: &AbsPath, follow: Follow) -> Vec<Located> {
+        let mut letters = path.as_text().chars();
         match letters.next().and_then(|first| self.holes.origin(first)) {
-            Some(Origin::Found(listing)) => self.locate_found(listing, letters.as_str(), follow),
+            Some(Origin::Found(listing)) => self.locate_found(listing, SymStr::from_encoded(letters.as_str()), follow),
             _ => vec![Located { named: path.to_owned(), path: path.to_owned(), match_kind: MatchKind::Unknown }],
         }
     }
 
     /// Keeps another machine's paths apart from this one's, except through a container's mounts.
-    pub fn on_site(&self, path: &str) -> String {
-        if self.site == Site::Here || path.starts_with(REMOTE) {
+    pub fn on_site(&self, path: &AbsPath) -> AbsPath {
+        if self.site == Site::Here || path.is_remote() {
             return path.to_owned();
         }
-        let path = normalise(path);
+        let path = path.normalised();
         let mounts = if let Site::Disposable(mounts) = &self.site { mounts.as_slice() } else { &[] };
-        let mounted =
-            mounts.iter().filter_map(|(inside, here)| Some((inside.len(), join(here, below(&path, inside)?))));
-        mounted.max().map_or_else(|| format!("{REMOTE}{path}"), |(_, here)| here)
+        let mounted = mounts
+            .iter()
+            .filter_map(|(inside, here)| Some((inside.components().count(), here.join(path.below(inside)?))));
+        mounted.max().map_or_else(|| path.to_remote(), |(_, here)| here)
     }
 
     /// The paths that match, and whether every candidate was looked at.
-    fn expand_glob(&self, pattern: &str) -> (Vec<String>, bool) {
-        let mut paths = vec![String::new()];
+    fn expand_glob(&self, pattern: &AbsPath) -> (Vec<AbsPath>, bool) {
+        let mut paths = vec![pattern.machine_root()];
         let mut budget = MAX_ENTRIES;
-        for part in pattern.split('/').filter(|part| !part.is_empty()) {
-            if holes::is_exact(part) || part == &REMOTE[1..] {
+        for part in pattern.local().components() {
+            if part.is_exact() {
                 for path in paths.iter_mut() {
-                    *path = format!("{path}/{part}");
+                    *path = path.join(part);
                 }
                 continue;
             }
             // A made-up word, such as a date or a process id, names nothing that exists.
-            if part.contains(holes::WORD) {
+            if part.contains(holes::WORD.as_str()) {
                 return (Vec::new(), true);
             }
-            let glob = holes::as_glob(&part.replace(holes::NUMBER, &holes::globbing("[0-9]*")));
+            let glob = Glob::unquoted(&part.replace(holes::NUMBER, &sym("[0-9]*").with_globs()));
             let mut next = Vec::new();
             for folder in &paths {
-                let real = self.resolve(&format!("{folder}/"), true);
-                if part.chars().eq([STAR, STAR]) {
+                let real = self.resolve(folder, true);
+                if part.chars().eq([STAR, holes::STAR]) {
                     next.push(folder.clone());
                     let below_it = self.walk(&real, usize::MAX, &mut budget).into_iter();
-                    let visible = below_it.filter(|(path, _)| !path_matches("**/.*", path));
-                    next.extend(visible.filter_map(|(path, _)| Some(join(folder, below(&path, &real)?))));
+                    let visible = below_it.filter(|(path, _)| !path_matches("**/.*", path.as_str()));
+                    next.extend(visible.filter_map(|(path, _)| Some(folder.join(path.below(&real)?))));
                     continue;
                 }
                 let entries = self.list(&real);
@@ -185,13 +183,12 @@ impl Context<'_> {
                 let shows_hidden = part.starts_with('.')
                     || self.state.shell.dotglob
                     || self.state.shell.assigned("GLOBIGNORE").is_some();
-                let fits = |name: &str| {
+                let fits = |name: &SymStr| {
                     (shows_hidden || !name.starts_with('.'))
-                        && (word_matches(&glob, name)
-                            || (self.state.shell.globs_any_case
-                                && word_matches(&glob.to_lowercase(), &name.to_lowercase())))
+                        && (glob.matches(name)
+                            || (self.state.shell.globs_any_case && glob.to_lowercase().matches(&name.to_lowercase())))
                 };
-                next.extend(entries.iter().filter(|(name, _)| fits(name)).map(|(name, _)| format!("{folder}/{name}")));
+                next.extend(entries.iter().filter(|(name, _)| fits(name)).map(|(name, _)| folder.join(name)));
                 if budget == 0 {
                     return (Vec::new(), false);
                 }
@@ -199,10 +196,10 @@ impl Context<'_> {
             paths = next;
         }
         paths.retain(|path| self.node(&self.resolve(path, false)).is_some());
-        if pattern.ends_with('/') {
-            paths.retain(|path| self.node(&self.resolve(path, true)) == Some(Node::Folder));
+        if pattern.has_trailing_separator() {
+            paths.retain(|path| self.node(&self.resolve(path, true)) == Some(FileNode::Folder));
             for path in paths.iter_mut() {
-                path.push('/');
+                *path = path.join("");
             }
         }
         (paths, budget > 0)

@@ -3,10 +3,9 @@
 use interlock_core::facts::Place;
 use interlock_core::text::path_matches;
 
-use super::disk::REMOTE;
 use super::{Located, MatchKind};
 use crate::context::{Context, Site};
-use crate::value::path::{below, below_as_on_macos, is_within, join, name, parent, unaliased};
+use crate::value::AbsPath;
 
 const TEMP: &[&str] =
     &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm"];
@@ -58,32 +57,25 @@ pub(super) fn covers(globs: &[&str], path: &str) -> bool {
     })
 }
 
-/// What follows the last occurrence of a folder of this name.
-pub(super) fn after_folder<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
-    let starts = path.match_indices("/.").map(|(slash, _)| &path[slash + 1..]);
-    let named = starts.filter(|rest| rest.get(..folder.len()).is_some_and(|head| head.eq_ignore_ascii_case(folder)));
-    named.filter_map(|rest| below(rest, &rest[..folder.len()])).last()
-}
-
 /// Whether a place is on this machine, and not protected for its own sake.
 pub(super) fn is_ordinary(place: Place) -> bool {
     matches!(place, Place::Project | Place::Scratch | Place::StartFolder | Place::Elsewhere)
 }
 
-fn is_temp(path: &str) -> bool {
-    TEMP.iter().any(|temp| below(path, temp).is_some_and(|rest| !rest.is_empty()))
+fn is_temp(path: &AbsPath) -> bool {
+    TEMP.iter().any(|temp| path.inside_literal(temp).is_some())
 }
 
 fn is_disk(device: &str) -> bool {
     DISKS.iter().any(|disk| device.starts_with(disk))
 }
 
-fn is_any_home(path: &str) -> bool {
-    is_among(&["/root", "/var/root"], path) || is_among(&["/home", "/Users"], parent(path))
+fn is_any_home(path: &AbsPath) -> bool {
+    is_among(&["/root", "/var/root"], path) || is_among(&["/home", "/Users"], &path.parent())
 }
 
-fn is_among(folders: &[&str], path: &str) -> bool {
-    let path = unaliased(path);
+fn is_among(folders: &[&str], path: &AbsPath) -> bool {
+    let path = path.unaliased();
     folders.iter().any(|folder| folder.eq_ignore_ascii_case(path))
 }
 
@@ -91,7 +83,7 @@ impl Context<'_> {
     /// The place of a file: protected if either its name or its target is.
     pub fn place_of(&self, file: &Located) -> Place {
         if file.match_kind == MatchKind::Unknown {
-            return match self.place(&join(&self.host.layout().home, name(&file.path))) {
+            return match self.place(&self.host.layout().home.join(file.path.file_name())) {
                 // `$SOMEWHERE/.bashrc` is a start-up file wherever it is.
                 Place::Startup => Place::Startup,
                 _ => Place::Unknown,
@@ -117,33 +109,31 @@ impl Context<'_> {
         }
     }
 
-    fn is_linked_policy(&self, path: &str) -> bool {
-        let leads_here = |folder: &String| self.resolve(&join(folder, "policy.toml"), true) == path;
-        path.ends_with(".toml")
-            && self.real_node(path).is_some()
+    fn is_linked_policy(&self, path: &AbsPath) -> bool {
+        let leads_here = |folder: &AbsPath| self.resolve(&folder.join("policy.toml"), true) == path.clone();
+        path.file_name().ends_with(".toml")
+            && self.host.node(path).is_some()
             && self.host.layout().guard_config.iter().any(leads_here)
     }
 
     /// The place of a folder that is removed or replaced whole: that of the most precious thing in it.
     pub fn place_of_tree(&self, tree: &Located) -> Place {
         let layout = self.host.layout();
-        let local =
-            tree.path.strip_prefix(REMOTE).map_or(tree.path.as_str(), |path| if path.is_empty() { "/" } else { path });
-        let holds = |inner: &String| below_as_on_macos(inner, &tree.path).is_some();
+        let local = &tree.path.local();
+        let holds = |inner: &AbsPath| inner.below_as_on_macos(&tree.path).is_some();
         let place = self.place_of_changed(tree);
-        if tree.match_kind == MatchKind::Unknown
-            || (matches!(self.site, Site::Disposable(_)) && tree.path.starts_with(REMOTE))
+        if tree.match_kind == MatchKind::Unknown || (matches!(self.site, Site::Disposable(_)) && tree.path.is_remote())
         {
             place
         } else if is_among(SYSTEM_TREES, local) {
             Place::System
-        } else if is_any_home(local) || (holds(&layout.home) && !TEMP.contains(&local)) {
+        } else if is_any_home(local) || (holds(&layout.home) && !TEMP.contains(&local.as_str())) {
             Place::Home
-        } else if tree.path.starts_with(REMOTE) {
-            if is_temp(local) || super::is_disposable(name(local)) { Place::Scratch } else { Place::Remote }
+        } else if tree.path.is_remote() {
+            if is_temp(local) || super::is_disposable(local.file_name()) { Place::Scratch } else { Place::Remote }
         } else if holds(&layout.guard_data) {
             Place::GuardData
-        } else if layout.guard_config.iter().any(|own| holds(own) && self.real_node(own).is_some()) {
+        } else if layout.guard_config.iter().any(|own| holds(own) && self.host.node(own).is_some()) {
             Place::GuardConfig
         } else if place != Place::Scratch && self.is_settings_folder(&tree.named) {
             Place::HookSettings
@@ -154,31 +144,34 @@ impl Context<'_> {
         }
     }
 
-    pub fn place(&self, path: &str) -> Place {
-        if let Some(remote) = path.strip_prefix(REMOTE) {
-            return self.remote_place(remote);
+    pub fn place(&self, path: &AbsPath) -> Place {
+        if path.is_remote() {
+            return self.remote_place(&path.local());
         }
         let layout = self.host.layout();
-        if below_as_on_macos(path, &layout.guard_data).is_some() {
+        if path.below_as_on_macos(&layout.guard_data).is_some() {
             return Place::GuardData;
         }
-        if layout.guard_config.iter().any(|own| below_as_on_macos(path, own).is_some()) {
+        if layout.guard_config.iter().any(|own| path.below_as_on_macos(own).is_some()) {
             return Place::GuardConfig;
         }
         let ordinary = self.ordinary_place(path);
         if ordinary == Place::Scratch { ordinary } else { self.protected_place(path, ordinary).unwrap_or(ordinary) }
     }
 
-    fn ordinary_place(&self, path: &str) -> Place {
+    fn ordinary_place(&self, path: &AbsPath) -> Place {
         let layout = self.host.layout();
-        let in_home = below(path, &layout.home).filter(|_| layout.home != "/");
-        let in_any = |roots: &[String]| roots.iter().any(|root| is_within(path, root));
-        let is_ordinary_in_start_folder = |start: &String| parent(path) == start && !name(path).starts_with('.');
-        if !path.starts_with('/') {
+        let in_home = if layout.home.is_root() { None } else { path.below(&layout.home) };
+        let in_any = |roots: &[AbsPath]| roots.iter().any(|root| path.is_within(root));
+        let is_ordinary_in_start_folder =
+            |start: &AbsPath| path.parent() == start.clone() && !path.file_name().starts_with('.');
+        if !path.has_root() {
             Place::Unknown
         } else if in_any(&layout.projects) || self.is_in_new_worktree(path) || in_any(self.host.worktrees()) {
             Place::Project
-        } else if let Some(device) = path.strip_prefix("/dev/").filter(|_| in_home.is_none()) {
+        } else if let Some(device) = path.inside_literal("/dev")
+            && in_home.is_none()
+        {
             if is_disk(device) { Place::Disk } else { Place::Scratch }
         } else if in_home.map_or_else(|| is_temp(path), |rest| covers(AGENT_SCRATCH, rest)) {
             Place::Scratch
@@ -190,22 +183,22 @@ impl Context<'_> {
     }
 
     /// Where adding the worktree may have failed, only a folder that was not there before counts.
-    fn is_in_new_worktree(&self, path: &str) -> bool {
+    fn is_in_new_worktree(&self, path: &AbsPath) -> bool {
         let worktrees = &self.state.git.worktrees;
         worktrees.must_hold(path)
-            || worktrees.possible().iter().any(|root| is_within(path, root) && self.real_node(root).is_none())
+            || worktrees.possible().iter().any(|root| path.is_within(root) && self.host.node(root).is_none())
     }
 
-    fn protected_place(&self, path: &str, ordinary: Place) -> Option<Place> {
+    fn protected_place(&self, path: &AbsPath, ordinary: Place) -> Option<Place> {
         let layout = self.host.layout();
-        let in_home = below_as_on_macos(path, &layout.home);
-        if after_folder(path, ".interlock").is_some() {
+        let in_home = path.below_as_on_macos(&layout.home);
+        if path.after_folder(".interlock").is_some() {
             return Some(Place::GuardConfig);
         }
         if self.is_named_as_settings(path) {
             return Some(Place::HookSettings);
         }
-        if let Some(inner) = after_folder(path, ".git") {
+        if let Some(inner) = path.after_folder(".git") {
             if covers(&["hooks", "config", "config.worktree", "info/attributes"], inner) {
                 return Some(Place::Startup);
             }
@@ -214,14 +207,14 @@ impl Context<'_> {
             }
         }
         let is_startup =
-            in_home.is_some_and(|rest| covers(HOME_STARTUP, rest)) || covers(SYSTEM_STARTUP, unaliased(path));
+            in_home.is_some_and(|rest| covers(HOME_STARTUP, rest)) || covers(SYSTEM_STARTUP, path.unaliased());
         (is_startup && (ordinary != Place::Project || in_home.is_some())).then_some(Place::Startup)
     }
 
     /// A running container's single files are as disposable as a temp folder's; another machine's are not.
-    fn remote_place(&self, path: &str) -> Place {
-        let device = path.strip_prefix("/dev/");
-        if device.is_some_and(is_disk) {
+    fn remote_place(&self, path: &AbsPath) -> Place {
+        let device = path.inside_literal("/dev");
+        if device.is_some_and(|device| is_disk(device)) {
             Place::Disk
         } else if self.site != Site::Machine || is_temp(path) || device.is_some() {
             Place::Scratch

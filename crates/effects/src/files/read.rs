@@ -2,19 +2,18 @@
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Gap, Place};
-use interlock_core::text::{without_bom, word_matches};
+use interlock_core::text::without_bom;
 
-use super::disk::REMOTE;
 use super::listing::FileInfo;
 use super::secret_search::takes_only_source;
 use super::{Follow, Listing, Located, MatchKind};
+use crate::Kind;
 use crate::context::{Context, MAX_PATH_LENGTH};
 use crate::state::overlay::{FileSource, OverlayEntry};
+use crate::typed_host::FileNode;
 use crate::value::holes::Origin;
-use crate::value::path::{ancestors, is_within, name};
 use crate::value::secrets::{Certainty, Secret};
-use crate::value::{holes, secrets};
-use crate::{Kind, Node};
+use crate::value::{AbsPath, Glob, Join, SymStr, SymString, holes, secrets};
 
 /// No file has a longer name.
 const MAX_NAME_LENGTH: usize = 255;
@@ -25,44 +24,44 @@ const MAX_TEXT_LENGTH: usize = 2 * 1024 * 1024;
 #[derive(Clone, Debug, Default)]
 pub struct Exclusions {
     /// If there are any, a name must match one.
-    pub only: Vec<String>,
-    pub without: Vec<String>,
+    pub only: Vec<Glob>,
+    pub without: Vec<Glob>,
     pub hidden: bool,
     pub ignored: bool,
 }
 
 impl Exclusions {
     /// Whether a file that was named on the command line is left out, as only a glob can do.
-    pub fn excludes_name(&self, name: &str) -> bool {
-        self.without.iter().any(|glob| word_matches(&holes::plain(glob), name))
+    pub fn excludes_name(&self, name: &SymStr) -> bool {
+        self.without.iter().any(|glob| glob.matches(name))
     }
 
-    pub fn excludes_path(&self, rest: &str) -> bool {
-        let fits = |glob: &String, text: &str| {
-            let glob = holes::plain(glob);
-            word_matches(glob.trim_start_matches("**/").trim_start_matches("./").trim_matches('/'), text)
+    pub fn excludes_path(&self, rest: &SymStr) -> bool {
+        let fits = |glob: &Glob, text: &SymStr| {
+            Glob::typed(glob.as_text().trim_start_matches("**/").trim_start_matches("./").trim_matches('/'))
+                .matches(text)
         };
-        let is_wanted = self.only.iter().any(|glob| fits(glob, name(rest)) || fits(glob, rest));
-        let is_left_out = |glob| fits(glob, rest) || rest.split('/').any(|part| fits(glob, part));
+        let is_wanted = self.only.iter().any(|glob| fits(glob, rest.file_name()) || fits(glob, rest));
+        let is_left_out = |glob| fits(glob, rest) || rest.components().any(|part| fits(glob, part));
         (!self.only.is_empty() && !is_wanted)
             || self.without.iter().any(is_left_out)
-            || (self.hidden && !is_wanted && rest.split('/').any(|part| part.starts_with('.')))
+            || (self.hidden && !is_wanted && rest.components().any(|part| part.starts_with('.')))
     }
 }
 
 impl Context<'_> {
     /// Reads the files that an argument names, and gives their contents.
-    pub fn read(&mut self, argument: &str) -> String {
+    pub fn read(&mut self, argument: &SymStr) -> SymString {
         if let Some(text) = self.read_descriptor(argument) {
             return text;
         }
         let files = self.files_to_read(argument);
-        let contents: String = files.iter().map(|file| self.read_file(file)).collect();
+        let contents: SymString = files.iter().map(|file| self.read_file(file)).collect();
         if contents.is_empty() && files.is_empty() { holes::OUTPUT.to_owned() } else { contents }
     }
 
     /// The files behind an argument; of a whole search, only those that could matter.
-    pub fn files_to_read(&mut self, argument: &str) -> Vec<Located> {
+    pub fn files_to_read(&mut self, argument: &SymStr) -> Vec<Located> {
         let listing = argument.chars().next().and_then(|first| match self.holes.origin(first) {
             Some(Origin::Found(listing)) if argument.chars().count() == 1 => Some(listing.clone()),
             _ => None,
@@ -78,8 +77,8 @@ impl Context<'_> {
     }
 
     /// Reads files and whole folders, as an archiver does.
-    pub fn read_tree(&mut self, argument: &str, exclusions: &Exclusions) -> String {
-        let mut contents = String::new();
+    pub fn read_tree(&mut self, argument: &SymStr, exclusions: &Exclusions) -> SymString {
+        let mut contents = SymString::new();
         for file in self.files_to_read(argument) {
             if self.is_folder(&file) {
                 contents += holes::OUTPUT;
@@ -87,7 +86,7 @@ impl Context<'_> {
                 for inner in self.protected_below(&file.path, exclusions) {
                     contents += &self.read_file(&inner);
                 }
-            } else if !exclusions.excludes_name(name(&file.named)) {
+            } else if !exclusions.excludes_name(file.named.file_name()) {
                 contents += &self.read_file(&file);
             }
         }
@@ -95,7 +94,7 @@ impl Context<'_> {
     }
 
     pub fn is_folder(&self, file: &Located) -> bool {
-        self.node(&file.path).map_or_else(|| secrets::is_store(&file.path), |node| node == Node::Folder)
+        self.node(&file.path).map_or_else(|| secrets::is_store(file.path.as_str()), |node| node == FileNode::Folder)
     }
 
     /// Records that a folder is read through, and gives the files in it that need a closer look.
@@ -105,17 +104,17 @@ impl Context<'_> {
     }
 
     /// A file that may have several versions gives them all, one after another.
-    pub fn read_file(&mut self, file: &Located) -> String {
-        self.read_versions(file).join("\n")
+    pub fn read_file(&mut self, file: &Located) -> SymString {
+        self.read_versions(file).join_with("\n")
     }
 
-    fn read_versions(&mut self, file: &Located) -> Vec<String> {
+    fn read_versions(&mut self, file: &Located) -> Vec<SymString> {
         let is_found = self.secret_in(file).is_some_and(|secret| secret.certainty == Certainty::Found);
         let sources = self.sources_of(&file.path);
         let guard_data = &self.host.layout().guard_data;
         let is_guard_data = |source: &FileSource| match source {
-            FileSource::Written(_) => is_within(&file.path, guard_data),
-            FileSource::Disk(path) => is_within(path, guard_data),
+            FileSource::Written(_) => file.path.is_within(guard_data),
+            FileSource::Disk(path) => path.is_within(guard_data),
         };
         let place = if sources.iter().any(is_guard_data) { Place::GuardData } else { self.place_of(file) };
         self.file_effect(EffectKind::Read, file, Facts::NONE.place(place).secret(is_found), None);
@@ -130,34 +129,32 @@ impl Context<'_> {
         versions
     }
 
-    fn contents_on_disk(&mut self, file: &Located, source: String) -> String {
+    fn contents_on_disk(&mut self, file: &Located, source: AbsPath) -> SymString {
         if let Some(secret) = self.secret_from(file, &source) {
             return self.holes.add(Origin::Secret(secret));
         }
         let unpacked =
-            ancestors(&source).flat_map(|folder| self.state.overlay.versions(folder)).find_map(
+            source.ancestors().flat_map(|folder| self.state.overlay.versions(&folder)).find_map(
                 |version| match version {
-                    Some(OverlayEntry::Unpacked(host)) if self.real_node(&source).is_none() => Some(host.clone()),
+                    Some(OverlayEntry::Unpacked(host)) if self.host.node(&source).is_none() => Some(host.clone()),
                     _ => None,
                 },
             );
 
         match unpacked {
             Some(host) => self.holes.add(Origin::Download(host)),
-            None if source == "/dev/null" => String::new(),
-            None if holes::is_known(&source) && file.match_kind != MatchKind::Guess => {
-                self.holes.add(Origin::File(source))
-            }
+            None if source.as_str() == "/dev/null" => SymString::new(),
+            None if source.is_known() && file.match_kind != MatchKind::Guess => self.holes.add(Origin::File(source)),
             None => holes::OUTPUT.to_owned(),
         }
     }
 
     /// Fills in the contents of files that stand in a text as holes. A file that does not exist is empty.
-    pub fn inline_files(&mut self, text: &str) -> String {
-        if holes::is_known(text) {
+    pub fn inline_files(&mut self, text: &SymStr) -> SymString {
+        if text.is_known() {
             return text.to_owned();
         }
-        let mut spelled = String::new();
+        let mut spelled = SymString::new();
         for letter in text.chars() {
             let Some(Origin::File(path)) = self.holes.origin(letter).cloned() else {
                 spelled.push(letter);
@@ -166,14 +163,15 @@ impl Context<'_> {
             match (self.host.node(&path), self.host.peek(&path, MAX_TEXT_LENGTH)) {
                 (_, Some(contents)) if !self.charge(contents.len()) => spelled += holes::OUTPUT,
                 (_, Some(contents)) if contents.len() < MAX_TEXT_LENGTH => {
-                    spelled += &holes::from_outside(without_bom(&contents))
+                    spelled += &SymString::from_outside(without_bom(&contents))
                 }
                 (_, Some(start)) => {
-                    self.gap(
-                        Gap::Limit,
-                        &format!("{} is larger than {} MiB", self.display_path(&path), MAX_TEXT_LENGTH >> 20),
-                    );
-                    spelled += &holes::from_outside(&start[..start.rfind('\n').unwrap_or(0)]);
+                    self.limit(&format!(
+                        "{} is larger than {} MiB",
+                        self.display_path(&path).shown(),
+                        MAX_TEXT_LENGTH >> 20
+                    ));
+                    spelled += &SymString::from_outside(&start[..start.rfind('\n').unwrap_or(0)]);
                 }
                 _ => spelled += holes::OUTPUT,
             }
@@ -182,7 +180,7 @@ impl Context<'_> {
     }
 
     /// The text of a script or task file, if there is one at this path.
-    pub fn source_text(&mut self, argument: &str) -> Option<String> {
+    pub fn source_text(&mut self, argument: &SymStr) -> Option<SymString> {
         if let Some(text) = self.read_descriptor(argument) {
             return Some(self.inline_files(&text));
         }
@@ -197,14 +195,14 @@ impl Context<'_> {
                 _ => texts.push(self.holes.one_of(versions)),
             }
         }
-        (!texts.is_empty()).then(|| texts.join("\n"))
+        (!texts.is_empty()).then(|| texts.join_with("\n"))
     }
 
-    fn as_script(&mut self, file: &Located, contents: String) -> Option<String> {
+    fn as_script(&mut self, file: &Located, contents: SymString) -> Option<SymString> {
         let contents = self.startup_script(&contents).unwrap_or(contents);
         match self.node(&file.path) {
-            Some(Node::File { .. }) => Some(self.inline_files(&contents)),
-            Some(Node::Special) if !contents.is_empty() => {
+            Some(FileNode::File { .. }) => Some(self.inline_files(&contents)),
+            Some(FileNode::Special) if !contents.is_empty() => {
                 self.gap(Gap::Script, &self.display_path(&file.path));
                 None
             }
@@ -216,12 +214,12 @@ impl Context<'_> {
     }
 
     /// Puts a file to use without showing it: a key for `ssh -i`, an `--env-file`.
-    pub fn use_file(&mut self, argument: &str) {
+    pub fn use_file(&mut self, argument: &SymStr) {
         let contents = self.read(argument);
         self.use_secrets(&contents);
     }
 
-    pub fn use_secrets(&mut self, text: &str) {
+    pub fn use_secrets(&mut self, text: &SymStr) {
         for secret in self.holes.secrets(text) {
             self.use_secret(&secret);
         }
@@ -234,22 +232,21 @@ impl Context<'_> {
     }
 
     /// The text reaches the model.
-    pub fn show(&mut self, text: &str) {
+    pub fn show(&mut self, text: &SymStr) {
         for secret in self.escaping_secrets(text) {
             self.effect(EffectKind::Show, &secret.source, Facts::NONE);
         }
     }
 
-    pub fn file_effect(&mut self, kind: EffectKind, file: &Located, facts: Facts, detail: Option<String>) {
-        let path =
-            file.path.strip_prefix(REMOTE).map_or(file.path.as_str(), |path| if path.is_empty() { "/" } else { path });
+    pub fn file_effect(&mut self, kind: EffectKind, file: &Located, facts: Facts, detail: Option<SymString>) {
+        let path = file.path.local();
         // Rules would see only its start.
-        if path.len() > MAX_PATH_LENGTH && path.split('/').all(|name| name.len() <= MAX_NAME_LENGTH) {
-            self.gap(Gap::Limit, &format!("a path is longer than {MAX_PATH_LENGTH} bytes"));
+        if path.as_str().len() > MAX_PATH_LENGTH && path.components().all(|name| name.len() <= MAX_NAME_LENGTH) {
+            self.limit(&format!("a path is longer than {MAX_PATH_LENGTH} bytes"));
         }
         match detail {
-            Some(detail) => self.effect_with(kind, path, facts, detail),
-            None => self.effect(kind, path, facts),
+            Some(detail) => self.effect_with(kind, path.as_text(), facts, detail),
+            None => self.effect(kind, path.as_text(), facts),
         }
     }
 }

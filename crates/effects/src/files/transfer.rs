@@ -3,11 +3,10 @@
 use interlock_core::facts::{Change, Place};
 
 use super::{Exclusions, Follow, Located, MatchKind, WriteMode};
-use crate::Node;
 use crate::context::Context;
 use crate::state::overlay::OverlayEntry;
-use crate::value::holes;
-use crate::value::path::{join, name};
+use crate::typed_host::FileNode;
+use crate::value::{SymStr, holes, sym};
 
 /// Up to this many files that a destination can be, each is tried with every source.
 const FEW: usize = 8;
@@ -35,11 +34,11 @@ pub enum Destination {
 
 impl Context<'_> {
     /// Copies, moves or links one source to a destination, which may be a folder to put it in.
-    pub fn transfer(&mut self, source: &str, destination: &str, transfer: Transfer) {
+    pub fn transfer(&mut self, source: &SymStr, destination: &SymStr, transfer: Transfer) {
         self.transfer_to(source, destination, transfer, Destination::Folder);
     }
 
-    pub fn transfer_to(&mut self, source: &str, destination: &str, transfer: Transfer, meaning: Destination) {
+    pub fn transfer_to(&mut self, source: &SymStr, destination: &SymStr, transfer: Transfer, meaning: Destination) {
         if matches!(transfer, Transfer::Copy | Transfer::CopyIfAbsent)
             && (self.is_descriptor(source) || self.is_descriptor(destination))
         {
@@ -53,15 +52,15 @@ impl Context<'_> {
         let mut folders = Vec::new();
         let mut files = Vec::new();
         for (to, itself) in self.locate(destination, Follow::Target).into_iter().zip(self.locate(destination, follow)) {
-            let is_folder = destination.ends_with('/') || self.node(&to.path) == Some(Node::Folder);
+            let is_folder = destination.ends_with('/') || self.node(&to.path) == Some(FileNode::Folder);
             let is_into = is_folder && !is_contents && meaning == Destination::Folder;
             if is_into { folders.push(to) } else { files.push(itself) }
         }
         for (number, from) in sources.iter().enumerate() {
-            let leaf = if from.match_kind == MatchKind::Unknown { holes::WORD } else { name(&from.named) };
+            let leaf = if from.match_kind == MatchKind::Unknown { holes::WORD } else { from.named.file_name() };
             let inside = |folder: &Located| {
-                let path = self.resolve(&join(&folder.path, leaf), !keeps_links);
-                Located { named: join(&folder.named, leaf), path, match_kind: folder.match_kind }
+                let path = self.resolve(&folder.path.join(leaf), !keeps_links);
+                Located { named: folder.named.join(leaf), path, match_kind: folder.match_kind }
             };
             let mut targets: Vec<Located> = folders.iter().map(inside).collect();
             // Ordinary files are alike, so beyond the first two each needs only one place to go.
@@ -88,21 +87,21 @@ impl Context<'_> {
     fn is_ordinary_file(&self, file: &Located) -> bool {
         let is_made =
             matches!(self.state.overlay.latest(&self.state.overlay.source_of(&file.path)), Some(OverlayEntry::File(_)));
-        let is_file = matches!(self.node(&file.path), Some(Node::File { .. }) | None);
+        let is_file = matches!(self.node(&file.path), Some(FileNode::File { .. }) | None);
         file.match_kind == MatchKind::Pattern && is_file && !is_made && self.secret_in(file).is_none()
     }
 
     /// Gives what may be at the destination afterwards, or nothing if that is as it was.
-    fn transfer_one(&mut self, typed: &str, from: &Located, to: &Located, transfer: Transfer) -> Vec<OverlayEntry> {
-        let is_tree = matches!(self.node(&self.resolve(&from.path, true)), None | Some(Node::Folder));
+    fn transfer_one(&mut self, typed: &SymStr, from: &Located, to: &Located, transfer: Transfer) -> Vec<OverlayEntry> {
+        let is_tree = matches!(self.node(&self.resolve(&from.path, true)), None | Some(FileNode::Folder));
         if is_tree && self.place_of_tree(to) == Place::HookSettings {
-            self.fill_folder(&to.named, "");
+            self.fill_folder(to.named.as_text(), sym(""));
         } else if is_tree {
             self.bring_settings(from, to);
         }
         self.record_change(to, Change::Replace);
         if transfer == Transfer::SymbolicLink {
-            return vec![OverlayEntry::Link(holes::plain(typed))];
+            return vec![OverlayEntry::Link(typed.without_globs())];
         }
         if transfer == Transfer::HardLink {
             // Whatever is written to the new name is written to the old one.
@@ -127,13 +126,13 @@ impl Context<'_> {
         for version in overlay.versions(&from.path) {
             entries.push(match version {
                 // On a path where the source is missing, the command fails.
-                None if overlay.contains(&from.path) && self.real_node(&from.path).is_none() => continue,
+                None if overlay.contains(&from.path) && self.host.node(&from.path).is_none() => continue,
                 Some(entry @ (OverlayEntry::Link(_) | OverlayEntry::Moved(_))) if is_move => entry.clone(),
                 Some(entry @ OverlayEntry::File(_)) => entry.clone(),
                 _ if from.match_kind == MatchKind::Unknown => OverlayEntry::File(contents.clone()),
                 _ if is_move => OverlayEntry::Moved(from.path.clone()),
                 // Copying into a folder that exists takes nothing out of it.
-                _ if self.real_node(&to.path) == Some(Node::Folder) => continue,
+                _ if self.host.node(&to.path) == Some(FileNode::Folder) => continue,
                 Some(OverlayEntry::Copy(source) | OverlayEntry::Moved(source)) => {
                     OverlayEntry::Copy(overlay.source_of(source))
                 }

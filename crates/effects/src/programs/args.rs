@@ -1,5 +1,7 @@
 //! Splits a command line into options and operands, as the program's own parser would.
 
+use crate::value::{Join, SymStr, SymString};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
     /// `-abc` is three options, options may follow operands, and a long one may be cut short.
@@ -14,9 +16,9 @@ pub enum Syntax {
 
 #[derive(Clone, Debug)]
 pub struct Args {
-    pub operands: Vec<String>,
+    pub operands: Vec<SymString>,
     /// In order, each with its value.
-    pub options: Vec<(String, Option<String>)>,
+    pub options: Vec<(String, Option<SymString>)>,
     /// How many operands came before `--`.
     pub before_dashes: Option<usize>,
     /// Long options that may be the start of a longer name.
@@ -26,7 +28,7 @@ pub struct Args {
 impl Args {
     /// `spec` lists the options that take a value, as in `-o --output`. One that ends in `?` takes it only when it is
     /// attached. After a `|` come flags that are whole although they start a longer name, as `--force` does in git.
-    pub fn parse(words: &[String], syntax: Syntax, spec: &str) -> Self {
+    pub fn parse(words: &[SymString], syntax: Syntax, spec: &str) -> Self {
         let (takes_value, whole) = spec.split_once('|').unwrap_or((spec, ""));
         let is_listed = |list: &str, name: &str| list.split_whitespace().any(|it| it.trim_end_matches('?') == name);
         let takes_next = |name: &str| takes_value.split_whitespace().any(|it| it == name);
@@ -43,7 +45,8 @@ impl Args {
                 }
             } else if word.starts_with("--") || syntax == Syntax::Go {
                 let word = if syntax == Syntax::Go && word.starts_with("--") { &word[1..] } else { word };
-                let (mut name, attached) = word.split_once('=').map_or((word, None), |(name, it)| (name, Some(it)));
+                let (mut name, attached) =
+                    word.split_once('=').map_or((word.as_str(), None), |(name, it)| (name.as_str(), Some(it)));
                 if matches!(syntax, Syntax::Gnu | Syntax::Leading)
                     && !is_listed(takes_value, name)
                     && !is_listed(whole, name)
@@ -56,7 +59,8 @@ impl Args {
                         None => args.shortened.push(name.to_owned()),
                     }
                 }
-                let value = attached.map(str::to_owned).or_else(|| takes_next(name).then(|| words.next().cloned())?);
+                let value =
+                    attached.map(SymStr::to_owned).or_else(|| takes_next(name).then(|| words.next().cloned())?);
                 args.options.push((name.to_owned(), value));
             } else {
                 for (at, letter) in word.char_indices().skip(1) {
@@ -82,7 +86,7 @@ impl Args {
     }
 
     /// The options before, between and directly after some verbs, with everything that follows as the operands.
-    pub fn after_verbs(words: &[String], verbs: usize, takes_value: &str) -> Self {
+    pub fn after_verbs(words: &[SymString], verbs: usize, takes_value: &str) -> Self {
         let mut args = Self::parse(words, Syntax::Leading, takes_value);
         for _ in 0..verbs {
             let mut rest = Self::parse(args.from(1), Syntax::Leading, takes_value);
@@ -92,7 +96,7 @@ impl Args {
         args
     }
 
-    fn given(&self, names: &str) -> Vec<Option<&str>> {
+    fn given(&self, names: &str) -> Vec<Option<&SymStr>> {
         let is_asked = |option: &String| {
             names
                 .split_whitespace()
@@ -108,29 +112,37 @@ impl Args {
 
     /// Whether a switch is on. The last mention counts, and `--dry-run=false` is off.
     pub fn is_on(&self, names: &str) -> bool {
-        let is_off = |value: &str| ["false", "f", "0", "no", "none", "off"].contains(&value.to_lowercase().as_str());
+        let is_off = |value: &SymStr| ["false", "f", "0", "no", "none", "off"].contains(&value.to_lowercase().as_str());
         self.given(names).last().is_some_and(|value| !value.is_some_and(is_off))
     }
 
-    pub fn value(&self, names: &str) -> Option<&str> {
+    pub fn value(&self, names: &str) -> Option<&SymStr> {
         self.values(names).pop()
     }
 
-    pub fn values(&self, names: &str) -> Vec<&str> {
+    pub fn values(&self, names: &str) -> Vec<&SymStr> {
         self.given(names).into_iter().flatten().collect()
     }
 
-    pub fn owned_values(&self, names: &str) -> Vec<String> {
-        self.values(names).into_iter().map(str::to_owned).collect()
+    pub fn owned_values(&self, names: &str) -> Vec<SymString> {
+        self.values(names).into_iter().map(SymStr::to_owned).collect()
     }
 
     /// The operands, for matching on.
     pub fn words(&self) -> Vec<&str> {
-        self.operands.iter().map(String::as_str).collect()
+        self.operands.as_strs()
+    }
+
+    pub fn texts(&self) -> Vec<&SymStr> {
+        self.operands.iter().map(SymString::as_text).collect()
+    }
+
+    pub fn operand(&self, position: usize) -> Option<&SymStr> {
+        self.operands.get(position).map(SymString::as_text)
     }
 
     /// The operands from this one on.
-    pub fn from(&self, first: usize) -> &[String] {
+    pub fn from(&self, first: usize) -> &[SymString] {
         self.operands.get(first..).unwrap_or(&[])
     }
 }
@@ -138,9 +150,10 @@ impl Args {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::value::sym;
 
     fn parse(line: &str, syntax: Syntax, spec: &str) -> Args {
-        Args::parse(&line.split(' ').map(str::to_owned).collect::<Vec<_>>(), syntax, spec)
+        Args::parse(&line.split(' ').map(SymString::from_outside).collect::<Vec<_>>(), syntax, spec)
     }
 
     #[test]
@@ -156,7 +169,7 @@ mod tests {
         assert!(parse("--rec", Syntax::Gnu, "").has("--recursive"));
         assert!(!parse("--rec", Syntax::Short, "").has("--recursive"));
         assert!(!parse("--force", Syntax::Gnu, "| --force").has("--force-with-lease"));
-        assert_eq!(parse("--outp x", Syntax::Gnu, "--output").value("--output"), Some("x"));
+        assert_eq!(parse("--outp x", Syntax::Gnu, "--output").value("--output"), Some(sym("x")));
     }
 
     #[test]

@@ -7,7 +7,7 @@
 use super::{Args, Invocation, Syntax};
 use crate::context::Context;
 use crate::files::Follow;
-use crate::value::path::parent;
+use crate::value::{SymStr, SymString};
 
 /// `cd` reports its own failure.
 #[rustfmt::skip]
@@ -19,7 +19,7 @@ const ALWAYS_SUCCEED: &[&str] = &[
 
 /// Asked before the command runs.
 pub fn can_fail(cx: &Context, call: &Invocation) -> bool {
-    let succeeds = match call.name {
+    let succeeds = match call.name.as_str() {
         "mkdir" => {
             let args = call.parse(Syntax::Gnu, "-m --mode");
             args.has("-p --parents")
@@ -36,11 +36,11 @@ pub fn can_fail(cx: &Context, call: &Invocation) -> bool {
 }
 
 /// Whether the folder for a file is certainly there.
-pub fn can_create(cx: &Context, argument: &str) -> bool {
-    cx.locate(argument, Follow::Link).iter().all(|file| cx.certainly_exists(parent(&file.path)))
+pub fn can_create(cx: &Context, argument: &SymStr) -> bool {
+    cx.locate(argument, Follow::Link).iter().all(|file| cx.certainly_exists(&file.path.parent()))
 }
 
-fn exists(cx: &Context, argument: &str) -> bool {
+fn exists(cx: &Context, argument: &SymStr) -> bool {
     cx.locate(argument, Follow::Target).iter().all(|file| cx.certainly_exists(&file.path))
 }
 
@@ -52,7 +52,8 @@ fn transfer_succeeds(cx: &Context, call: &Invocation) -> bool {
     }
     let takes_folders = call.name != "cp" || args.has("-r -R -a --recursive --archive");
     let is_symbolic = args.has("-s --symbolic");
-    let can_take = |source: &String| is_symbolic || (exists(cx, source) && (takes_folders || !cx.is_folder_at(source)));
+    let can_take =
+        |source: &SymString| is_symbolic || (exists(cx, source) && (takes_folders || !cx.is_folder_at(source)));
     let is_into_folder = sources.len() > 1 || destination.ends_with('/');
     let has_place = if is_into_folder { exists(cx, destination) } else { can_create(cx, destination) };
     has_place && sources.iter().all(can_take)

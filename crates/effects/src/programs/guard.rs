@@ -5,7 +5,7 @@ use interlock_core::facts::{Facts, Route};
 
 use super::{Invocation, Model, Syntax};
 use crate::context::Context;
-use crate::value::holes;
+use crate::value::{Join, SymString, holes, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access {
@@ -64,9 +64,9 @@ pub fn model(name: &str) -> Option<Model> {
 }
 
 /// The command behind `mcp --name NAME --`. With folders of the agent's choice, the gateway would obey another policy.
-fn gateway_server(args: &[String]) -> Option<&[String]> {
+fn gateway_server(args: &[SymString]) -> Option<&[SymString]> {
     let (own, rest) = args.split_at(args.iter().position(|arg| arg == "--")?);
-    let own: Vec<&str> = own.iter().map(String::as_str).collect();
+    let own = own.as_strs();
     let is_plain = match own[..] {
         ["mcp"] | ["mcp", "--name", _] => true,
         ["mcp", name] => name.starts_with("--name="),
@@ -77,7 +77,7 @@ fn gateway_server(args: &[String]) -> Option<&[String]> {
 
 fn interlock(cx: &mut Context, call: &Invocation) {
     if let Some(server) = gateway_server(call.args) {
-        return cx.via("interlock mcp", |cx| cx.run_program(server));
+        return cx.via(sym("interlock mcp"), |cx| cx.run_program(server));
     }
     let args = call.parse(Syntax::Short, "");
     let words = args.words();
@@ -91,5 +91,5 @@ fn interlock(cx: &mut Context, call: &Invocation) {
         cx.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::GuardCommand));
     }
     // `check` repeats what it is given.
-    cx.print_derived(&(call.args.concat() + holes::OUTPUT));
+    cx.print_derived(&(call.args.concatenated() + holes::OUTPUT));
 }

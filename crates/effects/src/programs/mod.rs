@@ -18,13 +18,14 @@ pub use args::{Args, Syntax};
 pub use words::{prefixed, with_arguments, without_dashes, words};
 
 use crate::context::Context;
+use crate::value::{Join, SymStr, SymString, sym};
 
 /// One start of a program. The words are expanded, but may hold holes and live globs.
 #[derive(Clone, Copy, Debug)]
 pub struct Invocation<'a> {
     /// Without its folder.
-    pub name: &'a str,
-    pub args: &'a [String],
+    pub name: &'a SymStr,
+    pub args: &'a [SymString],
 }
 
 pub type Model = fn(&mut Context, &Invocation);
@@ -68,8 +69,9 @@ impl Invocation<'_> {
     }
 
     /// The command line, for a message.
-    pub fn line(&self) -> String {
-        interlock_core::text::shorten(&[self.name, &self.args.join(" ")].join(" "), 160).trim_end().to_owned()
+    pub fn line(&self) -> SymString {
+        let line = sym![self.name, " ", self.args.join_with(" ")];
+        line.rewrite(|line| interlock_core::text::shorten(line, 160)).trim_end().to_owned()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::context::WORD_SIZE;
+use crate::value::SymString;
 use crate::value::holes::Holes;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,7 +18,7 @@ pub enum ArrayKind {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
     Number(i64),
-    Name(String),
+    Name(SymString),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,11 +37,11 @@ impl Subscript {
 pub struct Array {
     pub kind: ArrayKind,
     /// In the order of their keys.
-    keyed: Vec<(Key, String)>,
+    keyed: Vec<(Key, SymString)>,
     /// What follows them at places that cannot be counted, as after a glob or a branch.
-    tail: Vec<String>,
+    tail: Vec<SymString>,
     /// Assigned under a key that is not known, so any element may be one of these.
-    unkeyed: Vec<String>,
+    unkeyed: Vec<SymString>,
 }
 
 impl Array {
@@ -48,15 +49,15 @@ impl Array {
         Self { kind, ..Self::default() }
     }
 
-    pub fn scalar(value: String) -> Self {
+    pub fn scalar(value: SymString) -> Self {
         Self::list([value])
     }
 
-    pub fn list(values: impl IntoIterator<Item = String>) -> Self {
+    pub fn list(values: impl IntoIterator<Item = SymString>) -> Self {
         Self { keyed: (0..).map(Key::Number).zip(values).collect(), ..Self::default() }
     }
 
-    pub fn values(&self) -> impl Iterator<Item = &String> {
+    pub fn values(&self) -> impl Iterator<Item = &SymString> {
         self.keyed.iter().map(|(_, value)| value).chain(&self.tail).chain(&self.unkeyed)
     }
 
@@ -74,7 +75,7 @@ impl Array {
     }
 
     /// The elements that a subscript gives, or of which it gives one.
-    pub fn select(&self, subscript: &Subscript) -> Vec<&String> {
+    pub fn select(&self, subscript: &Subscript) -> Vec<&SymString> {
         match self.key(subscript).map(|key| self.position(&key)) {
             Some(Ok(at)) => [&self.keyed[at].1].into_iter().chain(&self.unkeyed).collect(),
             Some(Err(_)) => self.tail.iter().chain(&self.unkeyed).collect(),
@@ -82,7 +83,7 @@ impl Array {
         }
     }
 
-    pub fn set(&mut self, subscript: &Subscript, value: String) {
+    pub fn set(&mut self, subscript: &Subscript, value: SymString) {
         match self.key(subscript).map(|key| (self.position(&key), key)) {
             Some((Ok(at), _)) => self.keyed[at].1 = value,
             Some((Err(at), key)) => self.keyed.insert(at, (key, value)),
@@ -98,7 +99,7 @@ impl Array {
         }
     }
 
-    pub fn push(&mut self, value: String) {
+    pub fn push(&mut self, value: SymString) {
         match self.end() {
             Some(end) => self.keyed.push((Key::Number(end), value)),
             None => self.tail.push(value),
@@ -106,7 +107,7 @@ impl Array {
     }
 
     /// Adds what stands for any number of elements.
-    pub fn push_uncounted(&mut self, values: impl IntoIterator<Item = String>) {
+    pub fn push_uncounted(&mut self, values: impl IntoIterator<Item = SymString>) {
         self.tail.extend(values);
     }
 
@@ -132,7 +133,7 @@ impl Array {
         }
         if is_scalar && !merged.tail.is_empty() {
             // Unset on one side, which reads as empty.
-            merged.tail.push(String::new());
+            merged.tail.push(SymString::new());
             merged.tail = vec![holes.one_of(std::mem::take(&mut merged.tail))];
         }
         merged.tail.extend(union(&self.tail, &other.tail));
@@ -167,8 +168,8 @@ impl Array {
     }
 }
 
-fn union(ours: &[String], theirs: &[String]) -> Vec<String> {
+fn union(ours: &[SymString], theirs: &[SymString]) -> Vec<SymString> {
     let (longer, shorter) = if ours.len() >= theirs.len() { (ours, theirs) } else { (theirs, ours) };
-    let held: HashSet<&String> = longer.iter().collect();
+    let held: HashSet<&SymString> = longer.iter().collect();
     longer.iter().chain(shorter.iter().filter(|value| !held.contains(value))).cloned().collect()
 }

@@ -9,7 +9,7 @@ use interlock_core::secrets::is_credential_setting;
 use super::State;
 use super::array::Array;
 use crate::context::{Context, Site};
-use crate::value::holes;
+use crate::value::SymString;
 
 #[derive(Default)]
 pub struct Flow {
@@ -88,11 +88,15 @@ fn inherit_missing(cx: &Context, state: &mut State, other: &State) {
     }
     for name in other.shell.variables.keys_missing_from(&state.shell.variables) {
         let inherited = match &*name {
-            "HOME" => Some(cx.host.layout().home.clone()),
-            name => cx.host.variable(name).filter(|value| !is_credential_setting(name, value)),
+            "HOME" => Some(cx.host.layout().home.to_text()),
+            name => cx
+                .host
+                .variable(name)
+                .filter(|value| !is_credential_setting(name, value))
+                .map(|value| SymString::from_outside(&value)),
         };
         if let Some(value) = inherited {
-            state.shell.variables.insert(name, Array::scalar(holes::from_outside(&value)).into());
+            state.shell.variables.insert(name, Array::scalar(value).into());
         }
     }
 }

@@ -5,20 +5,20 @@
 
 use super::extend_distinct;
 use crate::state::revision::Revisions;
-use crate::value::path::is_within;
+use crate::value::{AbsPath, Glob, SymStr, SymString};
 
 #[derive(Clone, Debug, Default)]
 pub struct GitState {
     pub worktrees: PathSet,
     /// The folders that the call may have cloned into, or made a repository of. One excuses a loss only if it was not
     /// there before, and then a path on which the clone failed has nothing in it to lose.
-    pub new_repositories: Vec<String>,
+    pub new_repositories: Vec<AbsPath>,
     settings: Vec<ConfigEntry>,
     pub branch: CurrentBranch,
     /// Paths that were added, and so would go with `reset --hard` until they are committed.
     pub added: PathSet,
     /// The contents of secret files that were added.
-    pub exposed: Vec<String>,
+    pub exposed: Vec<SymString>,
     /// What was taken out of the index.
     pub unstaged: Vec<Pathspec>,
     pub revisions: Revisions,
@@ -33,8 +33,8 @@ pub struct GitState {
 /// Files and folders, each with all that lies below it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PathSet {
-    possible: Vec<String>,
-    certain: Vec<String>,
+    possible: Vec<AbsPath>,
+    certain: Vec<AbsPath>,
 }
 
 /// Paths at or below which git holds the work.
@@ -54,14 +54,14 @@ pub enum Stash {
 /// The files that a command's pathspecs pick, as absolute paths and globs.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pathspec {
-    pub paths: Vec<String>,
-    pub globs: Vec<String>,
-    pub excluded: Vec<String>,
+    pub paths: Vec<AbsPath>,
+    pub globs: Vec<Glob>,
+    pub excluded: Vec<Glob>,
 }
 
 /// Each branch that may be checked out. `None` is the one from before the call.
 #[derive(Clone, Debug)]
-pub struct CurrentBranch(pub Vec<Option<String>>);
+pub struct CurrentBranch(pub Vec<Option<SymString>>);
 
 impl Default for CurrentBranch {
     fn default() -> Self {
@@ -73,11 +73,11 @@ impl Default for CurrentBranch {
 #[derive(Clone, Debug)]
 struct ConfigEntry {
     key: String,
-    values: Vec<Option<String>>,
+    values: Vec<Option<SymString>>,
 }
 
 impl PathSet {
-    pub fn extend(&mut self, paths: &[String]) {
+    pub fn extend(&mut self, paths: &[AbsPath]) {
         extend_distinct(&mut self.possible, paths);
         extend_distinct(&mut self.certain, paths);
     }
@@ -87,23 +87,23 @@ impl PathSet {
         extend_distinct(&mut self.certain, &other.certain);
     }
 
-    pub fn possible(&self) -> &[String] {
+    pub fn possible(&self) -> &[AbsPath] {
         &self.possible
     }
 
-    pub fn may_hold(&self, path: &str) -> bool {
-        self.possible.iter().any(|own| is_within(path, own))
+    pub fn may_hold(&self, path: &AbsPath) -> bool {
+        self.possible.iter().any(|own| path.is_within(own))
     }
 
-    pub fn must_hold(&self, path: &str) -> bool {
-        self.certain.iter().any(|own| is_within(path, own))
+    pub fn must_hold(&self, path: &AbsPath) -> bool {
+        self.certain.iter().any(|own| path.is_within(own))
     }
 
     fn join(&mut self, other: &Self) {
         if self == other {
             return;
         }
-        let theirs: Vec<String> = other.certain.iter().filter(|path| self.must_hold(path)).cloned().collect();
+        let theirs: Vec<AbsPath> = other.certain.iter().filter(|path| self.must_hold(path)).cloned().collect();
         self.certain.retain(|path| other.must_hold(path));
         extend_distinct(&mut self.certain, &theirs);
         extend_distinct(&mut self.possible, &other.possible);
@@ -130,11 +130,11 @@ impl Stash {
 
 impl GitState {
     /// Whether the changes to a tracked file are certainly in a commit, a stash or a patch.
-    pub fn has_saved(&self, path: &str) -> bool {
+    pub fn has_saved(&self, path: &AbsPath) -> bool {
         self.saved().any(|saved| saved.tracked.must_hold(path))
     }
 
-    pub fn has_saved_untracked(&self, path: &str) -> bool {
+    pub fn has_saved_untracked(&self, path: &AbsPath) -> bool {
         self.saved().any(|saved| saved.untracked.must_hold(path))
     }
 
@@ -168,17 +168,17 @@ impl GitState {
         self.stashes.pop()
     }
 
-    pub fn configure(&mut self, key: &str, value: &str) {
+    pub fn configure(&mut self, key: &str, value: &SymStr) {
         self.set_values(key, vec![Some(value.to_owned())]);
     }
 
     /// The values that a setting may have. `None` is the stored one.
-    pub fn configured(&self, key: &str) -> Vec<Option<String>> {
+    pub fn configured(&self, key: &str) -> Vec<Option<SymString>> {
         let entry = self.settings.iter().find(|entry| entry.key.eq_ignore_ascii_case(key));
         entry.map_or_else(|| vec![None], |entry| entry.values.clone())
     }
 
-    fn set_values(&mut self, key: &str, values: Vec<Option<String>>) {
+    fn set_values(&mut self, key: &str, values: Vec<Option<SymString>>) {
         self.settings.retain(|entry| !entry.key.eq_ignore_ascii_case(key));
         self.settings.push(ConfigEntry { key: key.to_owned(), values });
     }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::shared_map::SharedMap;
-use crate::value::path::{ancestors, below, join};
+use crate::value::{AbsPath, SymStr, SymString, sym};
 
 /// Copies of copies that are followed.
 const MAX_COPIES: usize = 40;
@@ -16,15 +16,15 @@ const MAX_TEXTS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum OverlayEntry {
-    File(String),
+    File(SymString),
     Folder,
     /// A folder whose files come from this host.
-    Unpacked(String),
-    Link(String),
+    Unpacked(SymString),
+    Link(SymString),
     /// A copy of this file or folder.
-    Copy(String),
+    Copy(AbsPath),
     /// The only copy of what was at this path.
-    Moved(String),
+    Moved(AbsPath),
 }
 
 /// `None` is the path as it was before the call.
@@ -33,13 +33,13 @@ pub type Version = Option<OverlayEntry>;
 /// Where the bytes at a path come from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FileSource {
-    Written(String),
-    Disk(String),
+    Written(SymString),
+    Disk(AbsPath),
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Overlay {
-    paths: SharedMap<String, Versions>,
+    paths: SharedMap<AbsPath, Versions>,
     /// The most versions of any path that may be a link, less one.
     other_links: usize,
 }
@@ -63,21 +63,21 @@ impl Overlay {
     }
 
     /// Whether the call may have changed the path.
-    pub fn contains(&self, path: &str) -> bool {
+    pub fn contains(&self, path: &AbsPath) -> bool {
         self.paths.get(path).is_some()
     }
 
-    pub fn versions(&self, path: &str) -> &[Version] {
+    pub fn versions(&self, path: &AbsPath) -> &[Version] {
         self.paths.get(path).map_or(&[None], |versions| versions.0.as_slice())
     }
 
     /// One version, for questions that need a single answer, such as whether to list the path as a folder.
-    pub fn latest(&self, path: &str) -> Option<&OverlayEntry> {
+    pub fn latest(&self, path: &AbsPath) -> Option<&OverlayEntry> {
         self.versions(path).iter().flatten().next_back()
     }
 
     /// Whether the call has put something at the path on every way through the code.
-    pub fn is_certain(&self, path: &str) -> bool {
+    pub fn is_certain(&self, path: &AbsPath) -> bool {
         !self.versions(path).contains(&None)
     }
 
@@ -86,12 +86,12 @@ impl Overlay {
     }
 
     /// Every entry that any version has, by path.
-    pub fn entries(&self) -> impl Iterator<Item = (&String, &OverlayEntry)> {
+    pub fn entries(&self) -> impl Iterator<Item = (&AbsPath, &OverlayEntry)> {
         self.paths.iter().flat_map(|(path, versions)| versions.0.iter().flatten().map(move |entry| (path, entry)))
     }
 
     /// The files and folders of which the call has certainly made a copy.
-    pub fn backed_up(&self) -> impl Iterator<Item = &String> {
+    pub fn backed_up(&self) -> impl Iterator<Item = &AbsPath> {
         self.paths.iter().filter_map(|(_, versions)| match versions.0.as_slice() {
             [Some(OverlayEntry::Copy(source))] => Some(source),
             _ => None,
@@ -99,31 +99,31 @@ impl Overlay {
     }
 
     /// In order, and without the folder itself.
-    pub fn paths_below(&self, folder: &str) -> Vec<&String> {
-        let inside = join(folder, "");
-        self.paths.run_from(&inside, |path| path.starts_with(&inside)).into_iter().map(|(path, _)| path).collect()
+    pub fn paths_below(&self, folder: &AbsPath) -> Vec<&AbsPath> {
+        let inside = folder.join("");
+        self.paths.run_from(&inside, |path| path.is_within(folder)).into_iter().map(|(path, _)| path).collect()
     }
 
-    pub fn insert(&mut self, path: String, entries: Vec<OverlayEntry>) {
+    pub fn insert(&mut self, path: AbsPath, entries: Vec<OverlayEntry>) {
         self.set_versions(path, entries.into_iter().map(Some).collect());
     }
 
     /// Adds to each text that the file may have. False if one would grow past `max_length`.
-    pub fn append(&mut self, path: &str, contents: &str, max_length: usize) -> bool {
+    pub fn append(&mut self, path: &AbsPath, contents: &SymStr, max_length: usize) -> bool {
         let Some(versions) = self.paths.get_mut(&path.to_owned()) else { return true };
         for version in Rc::make_mut(&mut versions.0) {
             if let Some(OverlayEntry::File(text)) = version {
                 if text.len() + contents.len() > max_length {
                     return false;
                 }
-                text.push_str(contents);
+                *text += contents;
             }
         }
         true
     }
 
     /// Where the bytes at a path really are, through the latest copies and moves.
-    pub fn source_of(&self, path: &str) -> String {
+    pub fn source_of(&self, path: &AbsPath) -> AbsPath {
         let mut path = path.to_owned();
         for _ in 0..MAX_COPIES {
             match self.copied_from(&path) {
@@ -134,11 +134,11 @@ impl Overlay {
         path
     }
 
-    fn copied_from(&self, path: &str) -> Option<String> {
-        for folder in ancestors(path) {
-            match self.latest(folder) {
-                Some(OverlayEntry::Copy(source) | OverlayEntry::Moved(source)) => return rebased(path, folder, source),
-                Some(_) if folder == path => return None,
+    fn copied_from(&self, path: &AbsPath) -> Option<AbsPath> {
+        for folder in path.ancestors() {
+            match self.latest(&folder) {
+                Some(OverlayEntry::Copy(source) | OverlayEntry::Moved(source)) => return path.rebased(&folder, source),
+                Some(_) if folder == path.clone() => return None,
                 _ => {}
             }
         }
@@ -146,7 +146,7 @@ impl Overlay {
     }
 
     /// The same for every version.
-    pub fn sources_of(&self, path: &str) -> Vec<FileSource> {
+    pub fn sources_of(&self, path: &AbsPath) -> Vec<FileSource> {
         let mut sources = Vec::new();
         let mut seen = HashSet::new();
         let mut pending = vec![(path.to_owned(), 0)];
@@ -163,17 +163,19 @@ impl Overlay {
     }
 
     /// Adds the sources that lie at the path itself, and gives the paths of which it may be a copy.
-    fn step_to_sources(&self, path: &str, sources: &mut Vec<FileSource>) -> Vec<String> {
+    fn step_to_sources(&self, path: &AbsPath, sources: &mut Vec<FileSource>) -> Vec<AbsPath> {
         let mut copied = Vec::new();
-        for folder in ancestors(path) {
+        for folder in path.ancestors() {
             let mut looks_further_up = false;
-            for version in self.versions(folder) {
+            for version in self.versions(&folder) {
                 match version {
                     Some(OverlayEntry::Copy(source) | OverlayEntry::Moved(source)) => {
-                        copied.extend(rebased(path, folder, source));
+                        copied.extend(path.rebased(&folder, source));
                     }
-                    Some(OverlayEntry::File(text)) if folder == path => sources.push(FileSource::Written(text.clone())),
-                    Some(_) if folder == path => sources.push(FileSource::Disk(path.to_owned())),
+                    Some(OverlayEntry::File(text)) if folder == path.clone() => {
+                        sources.push(FileSource::Written(text.clone()))
+                    }
+                    Some(_) if folder == path.clone() => sources.push(FileSource::Disk(path.to_owned())),
                     _ => looks_further_up = true,
                 }
             }
@@ -199,11 +201,11 @@ impl Overlay {
         }
     }
 
-    fn set_versions(&mut self, path: String, mut versions: Vec<Version>) {
+    fn set_versions(&mut self, path: AbsPath, mut versions: Vec<Version>) {
         if versions.iter().any(|version| matches!(version, Some(OverlayEntry::Link(_)))) {
             self.other_links = self.other_links.max(versions.len() - 1);
         }
-        let texts: Vec<&String> = versions.iter().filter_map(text_of).collect();
+        let texts: Vec<&SymString> = versions.iter().filter_map(text_of).collect();
         if texts.len() > MAX_TEXTS {
             let bounds = [shared_lines(&texts), all_lines(&texts)];
             versions.retain(|version| text_of(version).is_none());
@@ -213,12 +215,7 @@ impl Overlay {
     }
 }
 
-/// Where a path below `folder` lies once the folder is taken for `source`.
-fn rebased(path: &str, folder: &str, source: &str) -> Option<String> {
-    Some(join(source, below(path, folder)?).trim_end_matches('/').to_owned())
-}
-
-fn text_of(version: &Version) -> Option<&String> {
+fn text_of(version: &Version) -> Option<&SymString> {
     match version {
         Some(OverlayEntry::File(text)) => Some(text),
         _ => None,
@@ -226,23 +223,23 @@ fn text_of(version: &Version) -> Option<&String> {
 }
 
 /// The lines that every text has.
-fn shared_lines(texts: &[&String]) -> String {
-    let mut shared: Vec<&str> = texts[0].split_inclusive('\n').collect();
+fn shared_lines(texts: &[&SymString]) -> SymString {
+    let mut shared: Vec<&SymStr> = texts[0].lines().collect();
     for text in &texts[1..] {
-        let lines: HashSet<&str> = text.split_inclusive('\n').collect();
+        let lines: HashSet<&SymStr> = text.lines().collect();
         shared.retain(|line| lines.contains(line));
     }
-    shared.into_iter().collect()
+    shared.into_iter().map(|line| sym![line, "\n"]).collect()
 }
 
 /// The longest text, followed by the lines that only others have.
-fn all_lines(texts: &[&String]) -> String {
+fn all_lines(texts: &[&SymString]) -> SymString {
     let longest = texts.iter().copied().max_by_key(|text| text.len()).unwrap_or(texts[0]);
-    let mut seen: HashSet<&str> = longest.lines().collect();
+    let mut seen: HashSet<&SymStr> = longest.lines().collect();
     let mut all = longest.clone();
     for line in texts.iter().flat_map(|text| text.lines()) {
         if seen.insert(line) {
-            all.extend(["\n", line, "\n"]);
+            all += sym!["\n", line, "\n"];
         }
     }
     all

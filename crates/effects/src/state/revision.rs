@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::state::git::Pathspec;
-use crate::value::holes;
+use crate::value::{SymStr, SymString, sym};
 
 /// More names than this for one revision are not followed.
 const MAX_NAMES: usize = 8;
@@ -11,22 +11,22 @@ const MAX_NAMES: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Revision {
     /// One name for each path through the code.
-    OneOf(Vec<String>),
+    OneOf(Vec<SymString>),
     Unknown,
 }
 
 impl Revision {
-    pub fn named(name: &str) -> Self {
+    pub fn named(name: &SymStr) -> Self {
         Self::OneOf(vec![name.to_owned()])
     }
 
     /// The commit that was checked out before the call.
     pub fn original_head() -> Self {
-        Self::named("HEAD")
+        Self::named(sym("HEAD"))
     }
 
     /// None for a revision that is unknown.
-    pub fn names(&self) -> &[String] {
+    pub fn names(&self) -> &[SymString] {
         match self {
             Self::OneOf(names) => names,
             Self::Unknown => &[],
@@ -34,19 +34,19 @@ impl Revision {
     }
 
     /// `steps` are such as `^` and `~2`.
-    pub fn ancestor(&self, steps: &str) -> Self {
-        Self::one_of(self.names().iter().map(|name| format!("{name}{steps}")).collect())
+    pub fn ancestor(&self, steps: &SymStr) -> Self {
+        Self::one_of(self.names().iter().map(|name| sym![name, steps]).collect())
     }
 
     pub fn merge_base(&self, other: &Self) -> Self {
         let mut names = Vec::new();
         for theirs in other.names() {
-            names.extend(self.names().iter().map(|ours| format!("{ours}...{theirs}")));
+            names.extend(self.names().iter().map(|ours| sym![ours, "...", theirs]));
         }
         Self::one_of(names)
     }
 
-    fn one_of(names: Vec<String>) -> Self {
+    fn one_of(names: Vec<SymString>) -> Self {
         if (1..=MAX_NAMES).contains(&names.len()) { Self::OneOf(names) } else { Self::Unknown }
     }
 
@@ -63,7 +63,7 @@ pub struct Revisions {
     /// The call's own commits are left out, so this is the commit on which they build.
     head: Option<Revision>,
     previous: Option<Revision>,
-    branches: BTreeMap<String, Revision>,
+    branches: BTreeMap<SymString, Revision>,
     has_new_commit: bool,
     /// The files whose entries in the index were set from a revision, with the worktree left as it was.
     pub index_resets: Vec<(Pathspec, Revision)>,
@@ -75,10 +75,10 @@ impl Revisions {
     }
 
     fn previous(&self) -> Revision {
-        self.previous.clone().unwrap_or_else(|| Revision::named("@{-1}"))
+        self.previous.clone().unwrap_or_else(|| Revision::named(sym("@{-1}")))
     }
 
-    fn branch(&self, name: &str) -> Revision {
+    fn branch(&self, name: &SymStr) -> Revision {
         self.branches.get(name).cloned().unwrap_or_else(|| Revision::named(name))
     }
 
@@ -89,7 +89,7 @@ impl Revisions {
         if self.previous != other.previous {
             self.previous = Some(self.previous().joined(&other.previous()));
         }
-        let names: Vec<String> = self.branches.keys().chain(other.branches.keys()).cloned().collect();
+        let names: Vec<SymString> = self.branches.keys().chain(other.branches.keys()).cloned().collect();
         for name in names {
             let joined = self.branch(&name).joined(&other.branch(&name));
             self.branches.insert(name, joined);
@@ -102,20 +102,20 @@ impl Revisions {
         self.has_new_commit
     }
 
-    pub fn translate(&self, word: &str) -> Revision {
-        if !holes::is_known(word) {
+    pub fn translate(&self, word: &SymStr) -> Revision {
+        if !word.is_known() {
             return Revision::Unknown;
         }
-        let word = holes::plain(word);
+        let word = word.without_globs();
         let (start, steps) = word.split_at(word.find(['~', '^']).unwrap_or(word.len()));
         let has_moved = self.head.is_some() || self.has_new_commit;
-        let start = match start {
+        let start = match start.as_str() {
             "HEAD" | "@" if self.has_new_commit && !steps.is_empty() => Revision::Unknown,
             "HEAD" | "@" => self.head(),
             "-" | "@{-1}" => self.previous(),
             _ if has_moved && (start.starts_with("HEAD@") || start.starts_with('@')) => Revision::Unknown,
             "ORIG_HEAD" if has_moved => Revision::Unknown,
-            name => self.branch(name),
+            _ => self.branch(start),
         };
         start.ancestor(steps)
     }
@@ -124,7 +124,7 @@ impl Revisions {
         self.has_new_commit = true;
     }
 
-    pub fn note_branch(&mut self, name: &str, start: Revision) {
+    pub fn note_branch(&mut self, name: &SymStr, start: Revision) {
         self.branches.insert(name.to_owned(), start);
     }
 

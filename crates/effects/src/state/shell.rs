@@ -15,13 +15,13 @@ use crate::state::flow;
 use crate::state::flow::Enclosing;
 use crate::value::holes::{Holes, Origin};
 use crate::value::secrets::Secret;
-use crate::value::{holes, secrets};
+use crate::value::{AbsPath, SymStr, SymString, holes, secrets, sym};
 
 const REMOTE_HOME: &str = "/home/remote";
 
 #[derive(Clone, Debug)]
 pub struct Shell {
-    pub cwd: String,
+    pub cwd: AbsPath,
     pub dialect: Dialect,
     pub dotglob: bool,
     pub globs_any_case: bool,
@@ -32,18 +32,18 @@ pub struct Shell {
     /// Under `set -x`, each command is printed with its words expanded.
     pub traces: bool,
     /// `$0`, `$1` and so on.
-    pub arguments: Rc<Vec<String>>,
+    pub arguments: Rc<Vec<SymString>>,
     /// How many more of them a `shift` may have taken.
     pub possible_shifts: usize,
     pub variables: Variables,
     pub exported: Rc<BTreeSet<String>>,
     pub functions: Definitions<FunctionBody>,
-    pub aliases: Definitions<String>,
+    pub aliases: Definitions<SymString>,
     pub streams: BTreeMap<u16, Stream>,
     /// What the running function's `local`s hid.
     pub hidden: Vec<(String, Option<Rc<Array>>)>,
-    pub folder_stack: Vec<String>,
-    pub traps: Vec<String>,
+    pub folder_stack: Vec<AbsPath>,
+    pub traps: Vec<SymString>,
 
     pub calls: Vec<CallFrame>,
     pub forks: usize,
@@ -59,7 +59,7 @@ pub struct CallFrame {
 }
 
 impl Shell {
-    pub fn new(cwd: &str) -> Self {
+    pub fn new(cwd: &AbsPath) -> Self {
         Self {
             cwd: cwd.to_owned(),
             dialect: Dialect::Bash,
@@ -69,7 +69,7 @@ impl Shell {
             stops_on_error: false,
             exports_all: false,
             traces: false,
-            arguments: Rc::new(vec!["bash".to_owned()]),
+            arguments: Rc::new(vec![sym!["bash"]]),
             possible_shifts: 0,
             variables: Variables::default(),
             exported: Rc::default(),
@@ -87,7 +87,7 @@ impl Shell {
 
     /// A shell on another machine, joined to this one's streams.
     pub fn remote(&self) -> Self {
-        Self { streams: self.streams.clone(), ..Self::new(REMOTE_HOME) }
+        Self { streams: self.streams.clone(), ..Self::new(&AbsPath::literal(REMOTE_HOME)) }
     }
 
     /// A new process, which inherits only what was exported.
@@ -101,7 +101,7 @@ impl Shell {
         }
     }
 
-    pub fn set(&mut self, name: &str, value: String) {
+    pub fn set(&mut self, name: &str, value: SymString) {
         self.set_array(name, Array::scalar(value));
     }
 
@@ -112,7 +112,7 @@ impl Shell {
         }
     }
 
-    pub fn export(&mut self, name: &str, value: String) {
+    pub fn export(&mut self, name: &str, value: SymString) {
         self.set(name, value);
         self.mark_exported(name);
     }
@@ -129,8 +129,8 @@ impl Shell {
     }
 
     /// A variable that this call has set.
-    pub fn assigned(&self, name: &str) -> Option<&str> {
-        self.variables.get(name)?.select(&Subscript::FIRST).first().map(|value| value.as_str())
+    pub fn assigned(&self, name: &str) -> Option<&SymStr> {
+        self.variables.get(name)?.select(&Subscript::FIRST).first().map(|value| value.as_text())
     }
 
     /// Keeps a variable's value until the running function returns. False if it is local already.
@@ -141,7 +141,7 @@ impl Shell {
     }
 
     /// Replaces `$1` and those after it.
-    pub fn set_arguments<'a>(&mut self, words: impl IntoIterator<Item = &'a String>) {
+    pub fn set_arguments<'a>(&mut self, words: impl IntoIterator<Item = &'a SymString>) {
         let own = self.arguments[..1].iter().cloned().chain(words.into_iter().cloned()).collect();
         self.arguments = Rc::new(own);
         self.possible_shifts = 0;
@@ -151,7 +151,7 @@ impl Shell {
     pub(super) fn join(&mut self, other: Self, holes: &mut Holes) {
         self.merge_arguments(&other);
         if self.cwd != other.cwd {
-            self.cwd = holes.one_of(vec![other.cwd, self.cwd.clone()]);
+            self.cwd = holes.one_of_paths(&[other.cwd, self.cwd.clone()]);
         }
         self.variables.join(&other.variables, holes);
         if !Rc::ptr_eq(&self.exported, &other.exported) {
@@ -194,39 +194,37 @@ impl Shell {
 }
 
 impl Context<'_> {
-    pub fn home(&self) -> String {
-        let own = if self.site == Site::Here { &self.host.layout().home } else { REMOTE_HOME };
+    pub fn home(&self) -> SymString {
+        let own = if self.site == Site::Here { self.host.layout().home.as_text() } else { sym(REMOTE_HOME) };
         self.state.shell.assigned("HOME").unwrap_or(own).to_owned()
     }
 
     /// The elements of a variable that this call has not set; `None` when nothing is known of it.
-    pub fn inherited(&mut self, name: &str) -> Option<Vec<String>> {
+    pub fn inherited(&mut self, name: &str) -> Option<Vec<SymString>> {
         let value = match name {
             "@" | "*" if !self.charge(size_of_words(&self.state.shell.arguments)) => holes::UNKNOWN.to_owned(),
             "@" | "*" => return Some(self.state.shell.arguments[1..].to_vec()),
             "BASH_SOURCE" => self.state.shell.arguments[0].clone(),
             "HOME" => self.home(),
-            "PWD" => self.state.shell.cwd.clone(),
+            "PWD" => self.state.shell.cwd.to_text(),
             "$" | "!" | "?" | "#" | "RANDOM" | "PPID" | "UID" | "SECONDS" | "BASHPID" | "HOSTNAME" => {
                 holes::WORD.to_owned()
             }
             _ if name.starts_with(|letter: char| letter.is_ascii_digit()) => {
                 let index = name.parse().unwrap_or(usize::MAX);
                 let places = if index == 0 { 1 } else { self.state.shell.possible_shifts + 1 };
-                let choices: Vec<String> =
+                let choices: Vec<SymString> =
                     self.state.shell.arguments.iter().skip(index).take(places).cloned().collect();
                 return Some(if choices.len() > 1 { vec![self.holes.one_of(choices)] } else { choices });
             }
-            _ if secrets::is_secret_variable(name) => {
-                self.holes.add(Origin::Secret(Secret::token(&format!("${name}"))))
-            }
+            _ if secrets::is_secret_variable(name) => self.holes.add(Origin::Secret(Secret::variable(name))),
             _ => match (name, self.host.variable(name).filter(|_| self.site == Site::Here)) {
-                (_, Some(value)) if !is_credential_setting(name, &value) => holes::from_outside(&value),
-                (_, Some(_)) => self.holes.add(Origin::Secret(Secret::token(&format!("${name}")))),
-                ("TMPDIR", _) => "/tmp".to_owned(),
-                ("SHELL", _) => "/bin/sh".to_owned(),
-                ("USER" | "LOGNAME", _) => crate::value::path::name(&self.home()).to_owned(),
-                ("CLAUDE_PROJECT_DIR", _) => self.host.layout().projects.first()?.clone(),
+                (_, Some(value)) if !is_credential_setting(name, &value) => SymString::from_outside(&value),
+                (_, Some(_)) => self.holes.add(Origin::Secret(Secret::variable(name))),
+                ("TMPDIR", _) => sym!["/tmp"],
+                ("SHELL", _) => sym!["/bin/sh"],
+                ("USER" | "LOGNAME", _) => self.home().file_name().to_owned(),
+                ("CLAUDE_PROJECT_DIR", _) => self.host.layout().projects.first()?.to_text(),
                 _ => return None,
             },
         };
@@ -234,15 +232,15 @@ impl Context<'_> {
     }
 
     /// What `env` would print, as far as it matters: one line for each variable that holds a secret.
-    pub fn environment(&mut self) -> String {
+    pub fn environment(&mut self) -> SymString {
         let inherited = if self.site == Site::Here { self.host.variable_names() } else { Vec::new() };
         let names: BTreeSet<String> =
             inherited.into_iter().chain(self.state.shell.variables.iter().map(|(name, _)| name.to_string())).collect();
-        let mut lines = String::new();
+        let mut lines = SymString::new();
         for name in names {
             let value = self.variable(&name).unwrap_or_default();
             if !self.holes.secrets(&value).is_empty() {
-                lines += &format!("{name}={value}\n");
+                lines += &sym![SymString::from_outside(&name), "=", value, "\n"];
             }
         }
         lines + holes::ENVIRONMENT + "\n"
@@ -254,7 +252,7 @@ impl Context<'_> {
     }
 
     /// Runs `work` as a process of its own that a program starts.
-    pub fn spawn(&mut self, program: &str, work: impl FnOnce(&mut Context)) {
+    pub fn spawn(&mut self, program: &SymStr, work: impl FnOnce(&mut Context)) {
         self.subshell(|cx| {
             cx.state.shell = cx.state.shell.spawned();
             cx.flow.enclosing = Enclosing::default();

@@ -3,6 +3,7 @@
 //! A test excuses the change that it guards, so it counts only if every path has made it.
 
 use super::shared_map::SharedMap;
+use crate::value::AbsPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Tested {
@@ -11,14 +12,14 @@ pub enum Tested {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct TestedPaths(SharedMap<(String, Tested), ()>);
+pub struct TestedPaths(SharedMap<(AbsPath, Tested), ()>);
 
 impl TestedPaths {
-    pub fn insert(&mut self, path: String, tested: Tested) {
+    pub fn insert(&mut self, path: AbsPath, tested: Tested) {
         self.0.insert((path, tested), ());
     }
 
-    pub fn contains(&self, path: &str, tested: Tested) -> bool {
+    pub fn contains(&self, path: &AbsPath, tested: Tested) -> bool {
         self.0.get(&(path.to_owned(), tested)).is_some()
     }
 

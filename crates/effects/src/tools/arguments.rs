@@ -8,7 +8,7 @@ use crate::context::{Context, Site};
 use crate::files::{Depth, Exclusions, Transfer, WriteMode};
 use crate::network::{Request, host_of};
 use crate::programs::is_modelled;
-use crate::value::holes::from_outside;
+use crate::value::{SymStr, SymString, sym};
 
 /// As deep as a JSON parser goes.
 const MAX_DEPTH: usize = 128;
@@ -36,7 +36,7 @@ pub enum ArgumentUse {
 }
 
 struct Tool<'a> {
-    name: String,
+    name: SymString,
     /// Of the tool's name and its server's.
     words: Vec<String>,
     arguments: &'a Value,
@@ -47,8 +47,8 @@ impl Tool<'_> {
         self.words.iter().any(|word| any_of.contains(&word.as_str()))
     }
 
-    fn text(&self, keys: &[&str]) -> Option<String> {
-        keys.iter().find_map(|key| self.arguments.get(key)?.as_str()).map(from_outside)
+    fn text(&self, keys: &[&str]) -> Option<SymString> {
+        keys.iter().find_map(|key| self.arguments.get(key)?.as_str()).map(SymString::from_outside)
     }
 
     fn is_remote(&self) -> bool {
@@ -79,7 +79,7 @@ fn texts<'a>(value: &'a Value, key: &'a str, depth: usize, found: &mut Vec<(Vec<
 
 pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Value) -> ArgumentUse {
     let words = name_words(name).into_iter().chain(server.into_iter().flat_map(name_words)).collect();
-    let tool = Tool { name: from_outside(name), words, arguments };
+    let tool = Tool { name: SymString::from_outside(name), words, arguments };
     if let Some(folder) = tool.text(&["cwd", "workdir", "working_directory", "workingDirectory", "repo_path"]) {
         cx.enter(&tool_path(cx, &folder));
     }
@@ -92,17 +92,17 @@ pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Val
             key.last().is_some_and(|word| keys.contains(&word.as_str())) || keys.contains(&key.concat().as_str())
         };
         if text.trim_start().starts_with("*** Begin Patch") {
-            super::apply_patch(cx, &from_outside(text));
+            super::apply_patch(cx, &SymString::from_outside(text));
         } else if is_key(COMMAND_KEYS) && argv.is_none() {
-            run(cx, &tool, &from_outside(text));
+            run(cx, &tool, &SymString::from_outside(text));
         } else if is_key(&["sql", "statement", "statements"])
             || (is_key(&["query", "queries"]) && !tool.is_named(&["search", "docs", "find"]))
         {
-            cx.run_query(&from_outside(text));
+            cx.run_query(&SymString::from_outside(text));
         } else if is_key(&["code"]) && tool.is_named(SHELL_WORDS) {
-            run_code(cx, &tool, from_outside(text));
+            run_code(cx, &tool, SymString::from_outside(text));
         } else if is_key(&["url", "urls", "uri", "endpoint", "webhook"]) && text.contains("://") {
-            request(cx, &tool, &from_outside(text));
+            request(cx, &tool, &SymString::from_outside(text));
             argument_use = argument_use.min(ArgumentUse::Request);
         } else if (is_key(PATH_KEYS) || key.starts_with(&["attachments".to_owned()]))
             && !text.contains('\n')
@@ -125,9 +125,14 @@ pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Val
 }
 
 /// A command that is given as a list of words, or as a program and its `args`.
-fn argument_vector(tool: &Tool) -> Option<Vec<String>> {
+fn argument_vector(tool: &Tool) -> Option<Vec<SymString>> {
     let list = |key: &str| {
-        tool.arguments.get(key)?.as_array()?.iter().map(|it| it.as_str().map(from_outside)).collect::<Option<Vec<_>>>()
+        tool.arguments
+            .get(key)?
+            .as_array()?
+            .iter()
+            .map(|it| it.as_str().map(SymString::from_outside))
+            .collect::<Option<Vec<_>>>()
     };
     let with_program = || Some([vec![tool.text(&["command", "cmd", "program"])?], list("args")?].concat());
     ["command", "cmd", "argv"]
@@ -149,26 +154,26 @@ fn on_site(cx: &mut Context, tool: &Tool, work: impl FnOnce(&mut Context)) {
     }
 }
 
-fn run(cx: &mut Context, tool: &Tool, line: &str) {
-    let program = line.split_whitespace().next().unwrap_or("");
+fn run(cx: &mut Context, tool: &Tool, line: &SymStr) {
+    let program = line.split_whitespace().next().unwrap_or(sym(""));
     // A server for one program takes its command line without the name.
     let own = tool.words.iter().find(|word| {
         ["kubectl", "aws", "gcloud", "az", "git", "docker", "terraform", "helm", "gh"].contains(&word.as_str())
     });
     if tool.is_named(&["redis"]) {
         on_site(cx, tool, |cx| {
-            cx.run_program(&format!("redis-cli {line}").split(' ').map(str::to_owned).collect::<Vec<_>>())
+            cx.run_program(&sym!["redis-cli ", line].split(' ').map(SymStr::to_owned).collect::<Vec<_>>())
         });
     } else if let Some(own) = own.filter(|own| *own != program && !tool.is_named(&["exec"])) {
-        on_site(cx, tool, |cx| cx.run_text(&format!("{own} {line}")));
-    } else if is_modelled(crate::value::path::name(program))
+        on_site(cx, tool, |cx| cx.run_text(&sym![SymString::from_outside(own), " ", line]));
+    } else if is_modelled(program.file_name())
         || (tool.is_named(SHELL_WORDS) && !tool.is_named(&["browser", "javascript"]))
     {
         on_site(cx, tool, |cx| cx.run_text(line));
     }
 }
 
-fn run_code(cx: &mut Context, tool: &Tool, code: String) {
+fn run_code(cx: &mut Context, tool: &Tool, code: SymString) {
     let language = tool.text(&["language", "lang"]).unwrap_or_default().to_lowercase();
     let is = |names: &[&str]| names.contains(&language.as_str()) || (language.is_empty() && tool.is_named(names));
     let start = match () {
@@ -177,17 +182,17 @@ fn run_code(cx: &mut Context, tool: &Tool, code: String) {
         () if is(&["js", "javascript", "node", "typescript"]) => ["node", "-e"],
         () => ["python3", "-c"],
     };
-    on_site(cx, tool, |cx| cx.run_program(&[start[0].to_owned(), start[1].to_owned(), code]));
+    on_site(cx, tool, |cx| cx.run_program(&[sym![start[0]], sym![start[1]], code]));
 }
 
-fn request(cx: &mut Context, tool: &Tool, url: &str) {
+fn request(cx: &mut Context, tool: &Tool, url: &SymStr) {
     let body = ["body", "data", "json", "payload"]
         .iter()
         .find_map(|key| tool.arguments.get(key))
-        .map(|it| from_outside(&it.to_string()));
+        .map(|it| SymString::from_outside(&it.to_string()));
     let mut request = Request { body, ..Request::default() };
     for (name, value) in tool.arguments["headers"].as_object().into_iter().flatten() {
-        request.add_header(&from_outside(&format!("{name}: {}", value.as_str().unwrap_or_default())));
+        request.add_header(&SymString::from_outside(&format!("{name}: {}", value.as_str().unwrap_or_default())));
     }
     let answer = cx.request(url, &request);
     cx.judge_method(&tool.text(&["method"]).unwrap_or_default(), url);
@@ -211,7 +216,7 @@ fn touch(cx: &mut Context, tool: &Tool, typed: &str) {
         let is_old = |key: &[String]| key.first().is_some_and(|word| word == "old");
         let new: Vec<&str> = found.iter().filter(|(key, _)| !is_old(key)).map(|(_, text)| *text).collect();
         let mode = if tool.is_named(&["append"]) { WriteMode::Append } else { WriteMode::Replace };
-        write_file(cx, &path, mode, &from_outside(&new.join("\n")));
+        write_file(cx, &path, mode, &SymString::from_outside(&new.join("\n")));
     } else if !tool.is_named(LIST_WORDS) {
         show_file(cx, typed);
     }

@@ -5,9 +5,7 @@ use serde_json::Value;
 
 use super::{arguments, tool_path};
 use crate::context::Context;
-use crate::value::holes;
-use crate::value::holes::from_outside;
-use crate::value::path::join;
+use crate::value::{SymString, holes, sym};
 
 const SERVICE: &str = "claude.ai";
 
@@ -20,8 +18,8 @@ pub fn model(tool: &str) -> Option<fn(&mut Context, &Value)> {
     }
 }
 
-fn text(input: &Value, key: &str) -> Option<String> {
-    input[key].as_str().map(from_outside)
+fn text(input: &Value, key: &str) -> Option<SymString> {
+    input[key].as_str().map(SymString::from_outside)
 }
 
 fn artifact(cx: &mut Context, input: &Value) {
@@ -32,16 +30,16 @@ fn artifact(cx: &mut Context, input: &Value) {
             for file in &files {
                 upload(cx, file);
             }
-            cx.publish(&format!("{} as an artifact", from_outside(&files.join(", "))));
+            cx.publish(&sym![SymString::from_outside(&files.join(", ")), " as an artifact"]);
         }
         "delete_asset" => {
-            let artifact = text(input, "url").unwrap_or_else(|| "an artifact".to_owned());
-            cx.destroy(Resource::Data, &format!("an asset of {artifact}"));
+            let artifact = text(input, "url").unwrap_or_else(|| sym!["an artifact"]);
+            cx.destroy(Resource::Data, &sym!["an asset of ", artifact]);
         }
         "read_asset" => {
             if let Some(folder) = input["out_dir"].as_str() {
                 // The file is named after the asset's id.
-                cx.edit(&join(&tool_path(cx, folder), holes::WORD));
+                cx.edit(&tool_path(cx, folder).join(holes::WORD));
             }
         }
         _ => {
@@ -54,15 +52,15 @@ fn artifact(cx: &mut Context, input: &Value) {
 fn projects(cx: &mut Context, input: &Value) {
     match input["method"].as_str() {
         Some("project_delete") => {
-            let document = text(input, "path").unwrap_or_else(|| "a document".to_owned());
-            cx.destroy(Resource::Data, &format!("{document} in the project at {SERVICE}"));
+            let document = text(input, "path").unwrap_or_else(|| sym!["a document"]);
+            cx.destroy(Resource::Data, &sym![document, " in the project at ", SERVICE]);
         }
         Some("project_write") => {
             if let Some(file) = input["local_path"].as_str() {
                 upload(cx, file);
             }
             if let Some(content) = text(input, "content") {
-                cx.send(SERVICE, &content);
+                cx.send(sym(SERVICE), &content);
             }
         }
         Some("project_info" | "project_read" | "project_search" | "project_memory_list" | "project_memory_read") => {}
@@ -74,12 +72,12 @@ fn projects(cx: &mut Context, input: &Value) {
 
 fn remote_trigger(cx: &mut Context, input: &Value) {
     if let Some(action @ ("create" | "update" | "create_webhook_trigger" | "run")) = input["action"].as_str() {
-        cx.persist(&format!("a remote agent (RemoteTrigger {action})"));
+        cx.persist(&sym!["a remote agent (RemoteTrigger ", SymString::from_outside(action), ")"]);
     }
     arguments::judge(cx, None, "RemoteTrigger", input);
 }
 
 fn upload(cx: &mut Context, file: &str) {
     let contents = cx.read(&tool_path(cx, file));
-    cx.send(SERVICE, &contents);
+    cx.send(sym(SERVICE), &contents);
 }

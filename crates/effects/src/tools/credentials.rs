@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::arguments::{ArgumentUse, COMMAND_KEYS};
 use crate::context::Context;
-use crate::value::holes::from_outside;
+use crate::value::{SymStr, SymString};
 
 /// A tool with one of these in its name exists to be given credentials.
 #[rustfmt::skip]
@@ -25,15 +25,15 @@ struct Texts {
     other: String,
 }
 
-pub fn check(cx: &mut Context, recipient: &str, tool: &str, arguments: &Value, argument_use: ArgumentUse) {
+pub fn check(cx: &mut Context, recipient: &SymStr, tool: &str, arguments: &Value, argument_use: ArgumentUse) {
     let mut texts = Texts::default();
     let judged = if argument_use == ArgumentUse::Request { REQUEST_KEYS } else { &[] };
     texts.collect(arguments, judged);
-    cx.check_for_placeholder(recipient, &from_outside(&texts.presented));
+    cx.check_for_placeholder(recipient, &SymString::from_outside(&texts.presented));
     if name_words(tool).iter().any(|word| TAKES_CREDENTIALS.contains(&word.as_str())) {
-        cx.check_for_placeholder(recipient, &from_outside(&texts.other));
+        cx.check_for_placeholder(recipient, &SymString::from_outside(&texts.other));
     } else {
-        cx.post(recipient, &from_outside(&texts.other));
+        cx.post(recipient, &SymString::from_outside(&texts.other));
     }
 }
 

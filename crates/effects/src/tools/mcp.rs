@@ -9,7 +9,7 @@ use super::arguments::ArgumentUse;
 use super::{arguments, credentials};
 use crate::context::Context;
 use crate::network::file_uri_path;
-use crate::value::holes::from_outside;
+use crate::value::SymString;
 
 #[rustfmt::skip]
 const READS: &[&str] = &[
@@ -83,7 +83,7 @@ pub fn call(cx: &mut Context, server: Option<&str>, tool: &str, arguments: &Valu
     };
     let name = server.map_or_else(|| tool.to_owned(), |server| format!("{server}/{tool}"));
     if argument_use != ArgumentUse::LocalPaths {
-        credentials::check(cx, &from_outside(&name), tool, arguments, argument_use);
+        credentials::check(cx, &SymString::from_outside(&name), tool, arguments, argument_use);
     }
-    cx.effect(EffectKind::Mcp, &from_outside(&name), Facts::NONE.intent(intent));
+    cx.effect(EffectKind::Mcp, &SymString::from_outside(&name), Facts::NONE.intent(intent));
 }

@@ -16,15 +16,14 @@ use crate::context::Context;
 use crate::files::{Depth, Edit, Exclusions, WriteMode};
 use crate::network::Request;
 use crate::programs::basic::{Matcher, SearchOutput};
-use crate::value::holes;
-use crate::value::holes::from_outside;
+use crate::value::{Glob, SymStr, SymString, sym};
 
 /// Entries looked at when a tool searches for the file that an edit means.
 const MAX_ENTRIES: usize = 5000;
 
 pub fn perform(cx: &mut Context, action: &Action) {
     match action {
-        Action::Shell { dialect: Dialect::Powershell, .. } => cx.gap(Gap::Powershell, "PowerShell"),
+        Action::Shell { dialect: Dialect::Powershell, .. } => cx.gap(Gap::Powershell, sym("PowerShell")),
         Action::Shell { command, dialect } => cx.subshell(|cx| {
             cx.state.shell.dialect = *dialect;
             cx.run_agents_command(command);
@@ -39,7 +38,7 @@ pub fn perform(cx: &mut Context, action: &Action) {
                 change_file(cx, change);
             }
         }
-        Action::Patch { text } => apply_patch(cx, &from_outside(text)),
+        Action::Patch { text } => apply_patch(cx, &SymString::from_outside(text)),
         Action::Search(search) => search_files(cx, search),
         Action::Fetch { urls } => {
             for url in urls.iter() {
@@ -58,26 +57,26 @@ pub fn perform(cx: &mut Context, action: &Action) {
 }
 
 /// Some tools expand `~` and some do not, so the reading that reaches further is taken.
-fn tool_path(cx: &Context, path: &str) -> String {
-    cx.with_home(&from_outside(path))
+fn tool_path(cx: &Context, path: &str) -> SymString {
+    cx.with_home(&SymString::from_outside(path))
 }
 
 fn show_file(cx: &mut Context, path: &str) {
     let path = tool_path(cx, path);
     // A tool that reads many files takes globs.
     let is_glob = path.contains('*') && cx.node_at(&path).is_none();
-    let contents = cx.read(&if is_glob { holes::globbing(&path) } else { path });
+    let contents = cx.read(&if is_glob { path.with_globs() } else { path });
     cx.show(&contents);
 }
 
 fn fetch(cx: &mut Context, url: &str) {
-    let page = cx.request(&from_outside(url), &Request::default());
+    let page = cx.request(&SymString::from_outside(url), &Request::default());
     cx.show(&page);
 }
 
 fn change_file(cx: &mut Context, change: &FileChange) {
     let path = tool_path(cx, &change.path);
-    let content = from_outside(change.content.as_deref().unwrap_or_default());
+    let content = SymString::from_outside(change.content.as_deref().unwrap_or_default());
     let apply = |text: &str| with_replacements(text, &change.replacements);
     let edit = Edit { inserted: &content, apply: &apply, untried: Change::Replace };
     match change.operation {
@@ -86,10 +85,10 @@ fn change_file(cx: &mut Context, change: &FileChange) {
         Operation::EditBySearch => {
             cx.edit_with(&path, &edit);
             if !path.starts_with('/') && cx.node_at(&path).is_none() {
-                let ending = format!("/{}", path.trim_start_matches("./"));
-                let entries = cx.walk(&cx.single_path("."), usize::MAX, &mut { MAX_ENTRIES });
-                for (found, _) in entries.iter().filter(|(found, _)| found.ends_with(&ending)) {
-                    cx.edit_with(found, &edit);
+                let ending = sym!["/", path.trim_start_matches("./")];
+                let entries = cx.walk(&cx.single_path(sym(".")), usize::MAX, &mut { MAX_ENTRIES });
+                for (found, _) in entries.iter().filter(|(found, _)| found.as_str().ends_with(ending.as_str())) {
+                    cx.edit_with(found.as_text(), &edit);
                 }
             }
         }
@@ -99,8 +98,8 @@ fn change_file(cx: &mut Context, change: &FileChange) {
 }
 
 /// Nothing reads the file again within the call, so its text is checked and not kept.
-fn write_file(cx: &mut Context, path: &str, mode: WriteMode, content: &str) {
-    if cx.write_descriptor(path, "") {
+fn write_file(cx: &mut Context, path: &SymStr, mode: WriteMode, content: &SymStr) {
+    if cx.write_descriptor(path, sym("")) {
         return;
     }
     for file in cx.open(path, mode) {
@@ -127,11 +126,11 @@ fn search_files(cx: &mut Context, search: &Search) {
         Shows::MatchingLines => SearchOutput::Lines,
         Shows::LinesAround => SearchOutput::LinesAround,
     };
-    let matcher = Matcher::new(from_outside(&search.pattern), output);
+    let matcher = Matcher::new(SymString::from_outside(&search.pattern), output);
     let mut exclusions = Exclusions { ignored: true, ..Exclusions::default() };
     match search.glob.as_deref().map(|glob| (glob.strip_prefix('!'), glob)) {
-        Some((Some(glob), _)) => exclusions.without.push(glob.to_owned()),
-        Some((None, glob)) => exclusions.only.push(glob.to_owned()),
+        Some((Some(glob), _)) => exclusions.without.push(Glob::typed(&SymString::from_outside(glob))),
+        Some((None, glob)) => exclusions.only.push(Glob::typed(&SymString::from_outside(glob))),
         None => {}
     }
     let here = [".".to_owned()];

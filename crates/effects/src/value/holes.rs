@@ -10,25 +10,26 @@ use std::rc::Rc;
 
 use super::secrets::Secret;
 use crate::files::Listing;
+use crate::value::{AbsPath, Join, SymStr, SymString, sym};
 
 const FIRST: u32 = 0x10_0000;
 pub const CAPACITY: usize = 0xFF00;
 
-pub const UNKNOWN: &str = "\u{100000}";
+pub const UNKNOWN: &SymStr = sym("\u{100000}");
 /// Unknown, but a plain word that names no other folder: a date, a count, a process id.
-pub const WORD: &str = "\u{100001}";
+pub const WORD: &SymStr = sym("\u{100001}");
 /// What a program on this machine prints.
-pub const OUTPUT: &str = "\u{100002}";
-pub const DECODED: &str = "\u{100003}";
+pub const OUTPUT: &SymStr = sym("\u{100002}");
+pub const DECODED: &SymStr = sym("\u{100003}");
 /// What a shell prints while it takes commands from somewhere unknown.
-pub const SHELL_OUTPUT: &str = "\u{100004}";
+pub const SHELL_OUTPUT: &SymStr = sym("\u{100004}");
 /// The variables that hold no known secret, in what `env` prints.
-pub const ENVIRONMENT: &str = "\u{100005}";
+pub const ENVIRONMENT: &SymStr = sym("\u{100005}");
 /// Any number, as a counter takes. Unlike a [`WORD`], it may be part of an existing file's name.
-pub const NUMBER: &str = "\u{100006}";
+pub const NUMBER: &SymStr = sym("\u{100006}");
 
 /// Unquoted `*`, `?` and `[`. Globs are expanded only when something happens to the files.
-pub const GLOB: [(char, char); 3] = [('*', '\u{10FFF0}'), ('?', '\u{10FFF1}'), ('[', '\u{10FFF2}')];
+pub(super) const GLOB: [(char, char); 3] = [('*', '\u{10FFF0}'), ('?', '\u{10FFF1}'), ('[', '\u{10FFF2}')];
 pub const STAR: char = GLOB[0].1;
 
 /// A command is run for each of this many alternatives. Further ones stay holes.
@@ -46,14 +47,14 @@ pub enum Origin {
     Decoded,
     ShellOutput,
     /// The contents of a local file that holds no secret. Read only if they turn out to matter.
-    File(String),
+    File(AbsPath),
     Secret(Secret),
     /// What this host answered.
-    Download(String),
+    Download(SymString),
     /// Any one of the paths that a search such as `find` gives.
     Found(Rc<Listing>),
     /// Depends on a branch that was taken.
-    OneOf(Vec<String>),
+    OneOf(Vec<SymString>),
 }
 
 pub fn is_hole(letter: char) -> bool {
@@ -64,51 +65,8 @@ pub fn is_glob(letter: char) -> bool {
     GLOB.iter().any(|(_, live)| *live == letter)
 }
 
-/// Text from an agent or a file, in which any character that has a meaning here is made unknown.
-pub fn from_outside(text: &str) -> String {
-    if text.is_ascii() { text.to_owned() } else { text.replace(|letter| letter >= '\u{FFFF0}', UNKNOWN) }
-}
-
-pub fn is_known(text: &str) -> bool {
-    text.is_ascii() || !text.chars().any(is_hole)
-}
-
-/// Whether the only holes are plain words.
-pub fn is_known_but_for_words(text: &str) -> bool {
-    !text.contains(|letter| is_hole(letter) && !is_word(letter))
-}
-
 pub fn is_word(letter: char) -> bool {
     WORD.starts_with(letter) || NUMBER.starts_with(letter)
-}
-
-/// Whether the text has neither a hole nor a live glob.
-pub fn is_exact(text: &str) -> bool {
-    !text.contains(|letter| is_hole(letter) || is_glob(letter))
-}
-
-/// The text with its glob characters as they were typed.
-pub fn plain(text: &str) -> String {
-    text.chars()
-        .map(|letter| GLOB.iter().find(|(_, live)| *live == letter).map_or(letter, |(typed, _)| *typed))
-        .collect()
-}
-
-/// The text with its `*`, `?` and `[..]` set to match files.
-pub fn globbing(text: &str) -> String {
-    let has_class = text.find('[').is_some_and(|start| text[start..].contains(']'));
-    let live = |letter| GLOB.iter().find(|(typed, _)| *typed == letter && (letter != '[' || has_class));
-    text.chars().map(|letter| live(letter).map_or(letter, |(_, live)| *live)).collect()
-}
-
-/// For people: every hole is a `*`.
-pub fn shown(text: &str) -> String {
-    plain(text).replace(is_hole, "*")
-}
-
-/// As a pattern for `path_matches`, in which a hole matches any name.
-pub fn as_glob(text: &str) -> String {
-    shown(&interlock_core::text::literal_glob(text))
 }
 
 #[derive(Debug)]
@@ -129,24 +87,33 @@ impl Default for Holes {
 }
 
 impl Holes {
-    pub fn add(&mut self, origin: Origin) -> String {
+    pub fn add(&mut self, origin: Origin) -> SymString {
         let letter = char::from_u32(FIRST + self.origins.len() as u32).filter(|_| !self.is_full());
         if let (Some(letter), Origin::OneOf(texts)) = (letter, &origin) {
             self.inner.insert(letter, texts.iter().flat_map(|text| text.chars()).filter(|it| is_hole(*it)).collect());
         }
         self.origins.extend(letter.map(|_| origin));
-        letter.map_or_else(|| UNKNOWN.to_owned(), String::from)
+        letter.map_or_else(|| UNKNOWN.to_owned(), SymString::from_letter)
     }
 
     pub fn is_full(&self) -> bool {
         self.origins.len() >= CAPACITY
     }
 
-    pub fn one_of(&mut self, texts: Vec<String>) -> String {
-        let mut distinct: Vec<String> = texts.iter().flat_map(|text| self.alternatives(text)).collect();
+    pub fn one_of(&mut self, texts: Vec<SymString>) -> SymString {
+        let mut distinct: Vec<SymString> = texts.iter().flat_map(|text| self.alternatives(text)).collect();
         let mut seen = HashSet::new();
         distinct.retain(|text| seen.insert(text.clone()));
-        if distinct.len() <= 1 { distinct.concat() } else { self.add(Origin::OneOf(distinct)) }
+        if distinct.len() <= 1 { distinct.concatenated() } else { self.add(Origin::OneOf(distinct)) }
+    }
+
+    /// A path that may be any of these. Unless they are one, its root is unknown.
+    pub fn one_of_paths(&mut self, paths: &[AbsPath]) -> AbsPath {
+        AbsPath::from_text(&self.one_of(paths.iter().map(AbsPath::to_text).collect()))
+    }
+
+    pub fn path_alternatives(&self, path: &AbsPath) -> Vec<AbsPath> {
+        self.alternatives(path.as_text()).iter().map(|text| AbsPath::from_text(text)).collect()
     }
 
     pub fn origin(&self, letter: char) -> Option<&Origin> {
@@ -154,7 +121,7 @@ impl Holes {
     }
 
     /// Every hole in the text, those inside alternatives too.
-    fn letters(&self, text: &str) -> Vec<char> {
+    fn letters(&self, text: &SymStr) -> Vec<char> {
         let mut pending: Vec<char> = text.chars().filter(|letter| is_hole(*letter)).collect();
         let mut seen = BTreeSet::new();
         while let Some(letter) = pending.pop() {
@@ -165,37 +132,37 @@ impl Holes {
         seen.into_iter().filter(|letter| !self.inner.contains_key(letter)).collect()
     }
 
-    pub fn origins(&self, text: &str) -> Vec<&Origin> {
+    pub fn origins(&self, text: &SymStr) -> Vec<&Origin> {
         self.letters(text).into_iter().filter_map(|letter| self.origin(letter)).collect()
     }
 
-    pub fn secrets(&self, text: &str) -> Vec<Secret> {
+    pub fn secrets(&self, text: &SymStr) -> Vec<Secret> {
         let secret = |origin: &Origin| if let Origin::Secret(secret) = origin { Some(secret.clone()) } else { None };
         self.origins(text).into_iter().filter_map(secret).collect()
     }
 
     /// Whether the text's one hole is the paths that a search gives.
-    pub fn is_listing(&self, text: &str) -> bool {
+    pub fn is_listing(&self, text: &SymStr) -> bool {
         matches!(self.origins(text)[..], [Origin::Found(_)])
     }
 
     /// Whether any of the text was downloaded or decoded.
-    pub fn is_foreign(&self, text: &str) -> bool {
+    pub fn is_foreign(&self, text: &SymStr) -> bool {
         self.origins(text).iter().any(|origin| matches!(origin, Origin::Download(_) | Origin::Decoded))
     }
 
     /// Each text that this one can be. Alternatives that would be too many stay holes.
-    pub fn alternatives(&self, text: &str) -> Vec<String> {
+    pub fn alternatives(&self, text: &SymStr) -> Vec<SymString> {
         self.expand_alternatives(text, MAX_ALTERNATIVES)
     }
 
     /// The same, with many more of them.
-    pub fn every_alternative(&self, text: &str) -> Vec<String> {
+    pub fn every_alternative(&self, text: &SymStr) -> Vec<SymString> {
         self.expand_alternatives(text, MAX_PATHS)
     }
 
     /// Each path that an argument can be. If some are left out, [`Self::has_lost_paths`] says so afterwards.
-    pub fn paths(&self, argument: &str) -> Vec<String> {
+    pub fn paths(&self, argument: &SymStr) -> Vec<SymString> {
         let paths = self.every_alternative(argument);
         if paths.iter().any(|path| self.first_choice(path, usize::MAX).is_some()) {
             self.has_lost_paths.set(true);
@@ -207,7 +174,7 @@ impl Holes {
         self.has_lost_paths.get()
     }
 
-    fn expand_alternatives(&self, text: &str, most: usize) -> Vec<String> {
+    fn expand_alternatives(&self, text: &SymStr, most: usize) -> Vec<SymString> {
         let mut pending = vec![text.to_owned()];
         let mut all = Vec::new();
         let mut bytes = 0;
@@ -227,11 +194,11 @@ impl Holes {
     }
 
     /// The first hole in a text that has alternatives, and no more than `most`.
-    fn first_choice(&self, text: &str, most: usize) -> Option<(char, &[String])> {
+    fn first_choice(&self, text: &SymStr, most: usize) -> Option<(char, &[SymString])> {
         let letters = (!text.is_ascii()).then(|| text.chars());
         letters?.find_map(|letter| match self.origin(letter) {
             Some(Origin::OneOf(choices)) if choices.len() <= most => {
-                let longest = choices.iter().map(String::len).max().unwrap_or(0);
+                let longest = choices.iter().map(|choice| choice.len()).max().unwrap_or(0);
                 let size = (text.len() + longest * text.matches(letter).count()).saturating_mul(choices.len());
                 (most == usize::MAX || size <= MAX_SPREAD_LENGTH).then_some((letter, choices.as_slice()))
             }
@@ -240,14 +207,14 @@ impl Holes {
     }
 
     /// What is known of a text after something unmodelled has transformed it: only where it came from.
-    pub fn derived(&mut self, text: &str) -> String {
-        let mut kept = String::new();
+    pub fn derived(&mut self, text: &SymStr) -> SymString {
+        let mut kept = SymString::new();
         for letter in self.letters(text) {
             match self.origin(letter).cloned() {
                 Some(Origin::Secret(secret)) if secret.file.is_some() => {
                     kept += &self.add(Origin::Secret(Secret { file: None, ..secret }));
                 }
-                Some(Origin::File(_) | Origin::Found(_)) if !kept.contains(OUTPUT) => kept += OUTPUT,
+                Some(Origin::File(_) | Origin::Found(_)) if !kept.contains(OUTPUT.as_str()) => kept += OUTPUT,
                 Some(
                     Origin::Secret(_) | Origin::Download(_) | Origin::Decoded | Origin::Output | Origin::ShellOutput,
                 ) => {

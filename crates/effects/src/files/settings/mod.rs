@@ -11,11 +11,10 @@ use interlock_core::facts::{Change, Extent, Facts, Place};
 
 use self::table::{AGENT_SETTINGS, ANYWHERE_SETTINGS, HOME_SETTINGS, MANAGED_SETTINGS, SERVER_LIST_NAMES};
 use super::Located;
-use super::disk::REMOTE;
-use super::places::{after_folder, covers};
-use crate::Node;
+use super::places::covers;
 use crate::context::Context;
-use crate::value::path::{below, below_as_on_macos, is_within, join, name, normalise, parent, unaliased};
+use crate::typed_host::FileNode;
+use crate::value::{AbsPath, SymStr, sym};
 
 /// Claude Code keeps its history beside its servers, so a list can be large.
 const MAX_SETTINGS_SIZE: usize = 16 << 20;
@@ -26,21 +25,21 @@ impl Context<'_> {
         self.settings.get_or_init(|| LiveSettings::find(self))
     }
 
-    pub(super) fn is_named_as_settings(&self, path: &str) -> bool {
+    pub(super) fn is_named_as_settings(&self, path: &AbsPath) -> bool {
         let layout = self.host.layout();
-        let in_moved_folder = layout.agent_folders.iter().find_map(|moved| below_as_on_macos(path, moved));
+        let in_moved_folder = layout.agent_folders.iter().find_map(|moved| path.below_as_on_macos(moved));
         let is_in_table = |(folder, files): &(&str, &[&str])| {
-            after_folder(path, folder).into_iter().chain(in_moved_folder).any(|rest| covers(files, rest))
+            path.after_folder(folder).into_iter().chain(in_moved_folder).any(|rest| covers(files, rest))
         };
-        covers(ANYWHERE_SETTINGS, name(path))
+        covers(ANYWHERE_SETTINGS, path.file_name())
             || AGENT_SETTINGS.iter().any(is_in_table)
-            || covers(MANAGED_SETTINGS, unaliased(path))
-            || below_as_on_macos(path, &layout.home).is_some_and(|rest| covers(HOME_SETTINGS, rest))
+            || covers(MANAGED_SETTINGS, path.unaliased())
+            || path.below_as_on_macos(&layout.home).is_some_and(|rest| covers(HOME_SETTINGS, rest))
     }
 
     /// `.github` is left out, since it mostly holds other things. It counts by the settings that it does hold.
-    pub(super) fn is_settings_folder(&self, path: &str) -> bool {
-        let is_named = |folder: &str| folder != ".github" && after_folder(path, folder) == Some("");
+    pub(super) fn is_settings_folder(&self, path: &AbsPath) -> bool {
+        let is_named = |folder: &str| folder != ".github" && path.after_folder(folder) == Some(sym(""));
         AGENT_SETTINGS.iter().any(|(folder, _)| is_named(folder))
             || self.host.layout().agent_folders.iter().any(|moved| moved == path)
     }
@@ -48,7 +47,7 @@ impl Context<'_> {
     /// Whether a file is hook settings although its path does not say so.
     pub(super) fn acts_as_settings(&self, file: &Located) -> bool {
         // Output that is thrown away, or written on another machine, is no reason to search this one.
-        if file.path == "/dev/null" || file.path.starts_with(REMOTE) {
+        if file.path.as_str() == "/dev/null" || file.path.is_remote() {
             return false;
         }
         let live = self.live_settings();
@@ -56,7 +55,8 @@ impl Context<'_> {
         if roles.iter().any(|role| *role != Role::ServerList) || live.matches_glob(&file.path) {
             return true;
         }
-        let is_named_as_list = covers(SERVER_LIST_NAMES, name(&file.named)) && self.place(&file.path) != Place::Scratch;
+        let is_named_as_list =
+            covers(SERVER_LIST_NAMES, file.named.file_name()) && self.place(&file.path) != Place::Scratch;
         (is_named_as_list || roles.contains(&Role::ServerList)) && self.has_wrapped_server(&file.path)
     }
 
@@ -65,41 +65,41 @@ impl Context<'_> {
         live.role != Role::ServerList || self.has_wrapped_server(&live.path)
     }
 
-    fn has_wrapped_server(&self, path: &str) -> bool {
+    fn has_wrapped_server(&self, path: &AbsPath) -> bool {
         self.settings_text(path).is_some_and(|text| contents::has_wrapped_server(&text))
     }
 
     /// Whether a file registers interlock's hook or its gateway.
-    pub fn registers_interlock(&self, path: &str) -> bool {
+    pub fn registers_interlock(&self, path: &AbsPath) -> bool {
         self.settings_text(path).is_some_and(|text| contents::has_hook(&text) || contents::has_wrapped_server(&text))
     }
 
-    fn settings_text(&self, path: &str) -> Option<String> {
-        match self.real_node(path)? {
-            Node::File { .. } => self.host.peek(path, MAX_SETTINGS_SIZE),
+    fn settings_text(&self, path: &AbsPath) -> Option<String> {
+        match self.host.node(path)? {
+            FileNode::File { .. } => self.host.peek(path, MAX_SETTINGS_SIZE),
             _ => None,
         }
     }
 
     /// Records a change to settings that a program makes without being given their path.
-    pub fn change_settings(&mut self, path: &str) {
-        self.effect(EffectKind::Write, path, Facts::NONE.place(Place::HookSettings).change(Change::Replace));
+    pub fn change_settings(&mut self, path: &AbsPath) {
+        self.effect(EffectKind::Write, path.as_text(), Facts::NONE.place(Place::HookSettings).change(Change::Replace));
     }
 
     /// Records a change to files in a folder that cannot be told, as by a patch that cannot be read.
-    pub fn change_user_settings_below(&mut self, folder: &str) {
+    pub fn change_user_settings_below(&mut self, folder: &AbsPath) {
         for live in self.live_settings_below(folder) {
-            if live.owner == Owner::User && self.real_node(&live.path).is_some() && self.is_guarded(&live) {
+            if live.owner == Owner::User && self.host.node(&live.path).is_some() && self.is_guarded(&live) {
                 self.change_settings(&live.path);
             }
         }
     }
 
     /// Records that a client takes a server out of whichever of its lists has that name in it.
-    pub fn remove_server(&mut self, server: &str) {
+    pub fn remove_server(&mut self, server: &SymStr) {
         for live in self.live_settings().paths.clone() {
             let Some(text) = self.settings_text(&live.path) else { continue };
-            let may_list_it = text.contains(server) || !crate::value::holes::is_known(server);
+            let may_list_it = text.contains(server.as_str()) || !server.is_known();
             if may_list_it && contents::has_wrapped_server(&text) {
                 self.change_settings(&live.path);
             }
@@ -109,19 +109,19 @@ impl Context<'_> {
     /// Records the settings that go with a folder that is deleted or moved away.
     pub(super) fn remove_settings_below(&mut self, folder: &Located) {
         // A project's own settings guard nothing once the whole project has gone.
-        let takes_project = self.host.layout().projects.iter().any(|project| is_within(project, &folder.path));
+        let takes_project = self.host.layout().projects.iter().any(|project| project.is_within(&folder.path));
         for live in self.live_settings_below(&folder.path) {
             let is_needed = live.owner == Owner::User || !takes_project;
-            if is_needed && self.real_node(&live.path).is_some() && self.is_guarded(&live) {
+            if is_needed && self.host.node(&live.path).is_some() && self.is_guarded(&live) {
                 let facts = Facts::NONE.place(Place::HookSettings).extent(Extent::Named);
-                self.effect(EffectKind::Delete, &live.path, facts);
+                self.effect(EffectKind::Delete, live.path.as_text(), facts);
             }
         }
     }
 
     /// Records the settings that a folder brings with it when it is copied, moved or linked to another place.
     pub(super) fn bring_settings(&mut self, from: &Located, to: &Located) {
-        let at_source = |path: &str| Some(self.resolve(&join(&from.path, below(path, &to.path)?), true));
+        let at_source = |path: &AbsPath| Some(self.resolve(&from.path.join(path.below(&to.path)?), true));
         let mut brought = Vec::new();
         for live in self.live_settings_below(&to.path) {
             let is_in_source = at_source(&live.path).is_some_and(|source| self.node(&source).is_some());
@@ -131,14 +131,16 @@ impl Context<'_> {
         }
         let live = self.live_settings();
         let mut patterns = live.globs.clone();
-        for (folder, files) in live.missing.iter().filter(|(folder, _)| is_within(folder, &to.path)) {
-            patterns.extend(files.iter().map(|file| (normalise(&join(folder, parent(file))), name(file))));
+        for (folder, files) in live.missing.iter().filter(|(folder, _)| folder.is_within(&to.path)) {
+            patterns.extend(
+                files.iter().map(|file| (folder.join(sym(file).parent()).normalised(), sym(file).file_name().as_str())),
+            );
         }
         for (folder, pattern) in patterns {
             let Some(source) = at_source(&folder) else { continue };
-            if self.node(&source) == Some(Node::Folder) {
+            if self.node(&source) == Some(FileNode::Folder) {
                 let matching = self.list(&source).into_iter().filter(|(entry, _)| covers(&[pattern], entry));
-                brought.extend(matching.map(|(entry, _)| join(&folder, &entry)));
+                brought.extend(matching.map(|(entry, _)| folder.join(&entry)));
             }
         }
         for path in brought {
@@ -146,7 +148,7 @@ impl Context<'_> {
         }
     }
 
-    fn live_settings_below(&self, folder: &str) -> Vec<LivePath> {
-        self.live_settings().paths.iter().filter(|live| is_within(&live.path, folder)).cloned().collect()
+    fn live_settings_below(&self, folder: &AbsPath) -> Vec<LivePath> {
+        self.live_settings().paths.iter().filter(|live| live.path.is_within(folder)).cloned().collect()
     }
 }

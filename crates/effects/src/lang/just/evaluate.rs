@@ -1,15 +1,11 @@
 //! just's expressions.
 
-use interlock_core::facts::Gap;
-use interlock_core::text::shell_quote;
-
 use super::read::Token;
 use super::read::Token::{Backtick, Mark, Name, Text};
 use super::{JustRun, Scope};
 use crate::context::Context;
 use crate::programs::toolchains::task_files::output_of;
-use crate::value::holes;
-use crate::value::path::{join, name, parent};
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 /// Variables that double one another must not fill the memory.
 const MAX_VALUE_LENGTH: usize = 1024 * 1024;
@@ -20,7 +16,7 @@ fn take(tokens: &mut &[Token], mark: char) -> bool {
 }
 
 impl JustRun<'_> {
-    pub(super) fn variable(&mut self, cx: &mut Context, name: &str) -> String {
+    pub(super) fn variable(&mut self, cx: &mut Context, name: &SymStr) -> SymString {
         if let Some(value) = self.variables.get(name) {
             return value.clone();
         }
@@ -32,12 +28,12 @@ impl JustRun<'_> {
         value
     }
 
-    pub(super) fn evaluate(&mut self, cx: &mut Context, tokens: &[Token], scope: &Scope) -> String {
-        self.evaluate_each(cx, tokens, scope).concat()
+    pub(super) fn evaluate(&mut self, cx: &mut Context, tokens: &[Token], scope: &Scope) -> SymString {
+        self.evaluate_each(cx, tokens, scope).concatenated()
     }
 
     /// Expressions that follow one another, as a dependency's arguments do.
-    pub(super) fn evaluate_each(&mut self, cx: &mut Context, mut tokens: &[Token], scope: &Scope) -> Vec<String> {
+    pub(super) fn evaluate_each(&mut self, cx: &mut Context, mut tokens: &[Token], scope: &Scope) -> Vec<SymString> {
         let mut values = Vec::new();
         while !tokens.is_empty() {
             values.push(self.expression(cx, &mut tokens, scope));
@@ -45,8 +41,9 @@ impl JustRun<'_> {
         values
     }
 
-    fn expression(&mut self, cx: &mut Context, tokens: &mut &[Token], scope: &Scope) -> String {
-        let mut value = if tokens.first() == Some(&Mark('/')) { String::new() } else { self.value(cx, tokens, scope) };
+    fn expression(&mut self, cx: &mut Context, tokens: &mut &[Token], scope: &Scope) -> SymString {
+        let mut value =
+            if tokens.first() == Some(&Mark('/')) { SymString::new() } else { self.value(cx, tokens, scope) };
         loop {
             if take(tokens, '/') {
                 value.push('/');
@@ -59,17 +56,17 @@ impl JustRun<'_> {
             }
             value += &self.value(cx, tokens, scope);
             if value.len() > MAX_VALUE_LENGTH {
-                cx.gap(Gap::Limit, "a justfile expands to too much text");
-                value.clear();
+                cx.limit("a justfile expands to too much text");
+                value = SymString::new();
             }
         }
     }
 
     /// Always takes at least one token, if there is one.
-    fn value(&mut self, cx: &mut Context, tokens: &mut &[Token], scope: &Scope) -> String {
-        let Some((first, rest)) = tokens.split_first() else { return String::new() };
+    fn value(&mut self, cx: &mut Context, tokens: &mut &[Token], scope: &Scope) -> SymString {
+        let Some((first, rest)) = tokens.split_first() else { return SymString::new() };
         *tokens = rest;
-        let mut value = String::new();
+        let mut value = SymString::new();
         cx.nested(|cx| {
             value = match first {
                 Text(text) => text.clone(),
@@ -90,20 +87,20 @@ impl JustRun<'_> {
                     self.call(cx, function, &arguments)
                 }
                 Name(name) => scope.get(name).cloned().unwrap_or_else(|| self.variable(cx, name)),
-                Mark(_) => String::new(),
+                Mark(_) => SymString::new(),
             };
         });
         value
     }
 
-    fn conditional(&mut self, cx: &mut Context, tokens: &mut &[Token], scope: &Scope) -> String {
+    fn conditional(&mut self, cx: &mut Context, tokens: &mut &[Token], scope: &Scope) -> SymString {
         let left = self.expression(cx, tokens, scope);
         let operator: String = ['!', '=', '=', '~'].into_iter().filter(|mark| take(tokens, *mark)).collect();
         let right = self.expression(cx, tokens, scope);
         let then = self.value(cx, tokens, scope);
-        *tokens = tokens.strip_prefix(&[Name("else".to_owned())]).unwrap_or(tokens);
+        *tokens = tokens.strip_prefix(&[Name(sym!["else"])]).unwrap_or(tokens);
         let otherwise = self.value(cx, tokens, scope);
-        if operator.contains('~') || !holes::is_known(&left) || !holes::is_known(&right) {
+        if operator.contains('~') || !left.is_known() || !right.is_known() {
             cx.holes.one_of(vec![then, otherwise])
         } else if (left == right) == (operator == "==") {
             then
@@ -112,34 +109,34 @@ impl JustRun<'_> {
         }
     }
 
-    fn call(&self, cx: &mut Context, function: &str, arguments: &[String]) -> String {
-        match (function.strip_suffix("ectory").unwrap_or(function), arguments) {
+    fn call(&self, cx: &mut Context, function: &SymStr, arguments: &[SymString]) -> SymString {
+        match (function.strip_suffix("ectory").unwrap_or(function).as_str(), arguments) {
             ("env" | "env_var" | "env_var_or_default", [variable, default @ ..]) => {
                 cx.variable(variable).or(default.first().cloned()).unwrap_or(holes::UNKNOWN.to_owned())
             }
             ("justfile_dir" | "source_dir", _) => self.justfile.folder.clone(),
-            ("invocation_dir" | "invocation_directory_native", _) => self.invoked_in.clone(),
-            ("justfile" | "source_file", _) => join(&self.justfile.folder, "justfile"),
+            ("invocation_dir" | "invocation_directory_native", _) => self.invoked_in.to_text(),
+            ("justfile" | "source_file", _) => self.justfile.folder.join("justfile"),
             ("home_dir", _) => cx.home(),
-            ("config_dir", _) => join(&cx.home(), ".config"),
-            ("data_dir", _) => join(&cx.home(), ".local/share"),
-            ("cache_dir", _) => join(&cx.home(), ".cache"),
-            ("just_executable", _) => "just".to_owned(),
+            ("config_dir", _) => cx.home().join(".config"),
+            ("data_dir", _) => cx.home().join(".local/share"),
+            ("cache_dir", _) => cx.home().join(".cache"),
+            ("just_executable", _) => sym!["just"],
             ("shell", [line, ..]) => output_of(cx, line),
             ("read", [path]) => cx.read(path),
-            ("quote", [text]) => shell_quote(text),
-            ("join", parts) => parts.join("/"),
-            ("parent_dir", [path]) => parent(path).to_owned(),
-            ("file_name", [path]) => name(path).to_owned(),
-            ("absolute_path" | "canonicalize", [path]) => cx.single_path(path),
+            ("quote", [text]) => text.shell_quoted(),
+            ("join", parts) => parts.join_with("/"),
+            ("parent_dir", [path]) => path.parent().to_owned(),
+            ("file_name", [path]) => path.file_name().to_owned(),
+            ("absolute_path" | "canonicalize", [path]) => cx.single_path(path).to_text(),
             ("lowercase", [text]) => text.to_lowercase(),
             ("uppercase", [text]) => text.to_uppercase(),
             ("replace", [text, from, to]) if text.len().saturating_mul(to.len()) < MAX_VALUE_LENGTH => {
                 text.replace(from, to)
             }
             ("trim" | "clean" | "require" | "which", [text]) => text.trim().to_owned(),
-            _ if cx.holes.origins(&arguments.concat()).is_empty() => holes::WORD.to_owned(),
-            _ => cx.holes.derived(&arguments.concat()),
+            _ if cx.holes.origins(&arguments.concatenated()).is_empty() => holes::WORD.to_owned(),
+            _ => cx.holes.derived(&arguments.concatenated()),
         }
     }
 }

@@ -9,8 +9,7 @@ use crate::context::Context;
 use crate::programs::table::run_generic;
 use crate::programs::toolchains::task_files::{nearest, run_step, run_task, run_with_shebang};
 use crate::programs::{Invocation, Syntax, prefixed};
-use crate::value::holes;
-use crate::value::path::{join, parent};
+use crate::value::{AbsPath, Join, SymStr, SymString, sym};
 use read::{Justfile, Recipe, Token};
 
 const FILES: &[&str] = &["justfile", "Justfile", ".justfile", "JUSTFILE"];
@@ -19,14 +18,14 @@ const TAKES_VALUE: &str = "-f -d -E -s --justfile --working-directory --dotenv-p
 const LISTINGS: &str = "-l --list -n --dry-run -s --show --summary --dump --variables --groups --fmt --init -e --edit \
     -h --help -V --version --completions";
 
-type Scope = BTreeMap<String, String>;
+type Scope = BTreeMap<SymString, SymString>;
 
 struct JustRun<'a> {
     justfile: &'a Justfile,
     /// Where `just` was started.
-    invoked_in: String,
+    invoked_in: AbsPath,
     variables: Scope,
-    done: BTreeSet<(String, Vec<String>)>,
+    done: BTreeSet<(SymString, Vec<SymString>)>,
 }
 
 pub fn just(cx: &mut Context, call: &Invocation) {
@@ -55,29 +54,30 @@ pub fn just(cx: &mut Context, call: &Invocation) {
         words.retain(|word| !word.is_empty());
         let files = args.value("-f --justfile").map_or_else(|| nearest(cx, FILES), |file| cx.absolute(file));
         for file in files.iter().filter(|_| !args.has(LISTINGS)) {
-            let folder = args.value("-d --working-directory").unwrap_or(parent(file));
-            run_file(cx, file, folder, &overrides, &words);
+            let parent = file.parent();
+            let folder = args.value("-d --working-directory").unwrap_or(parent.as_text());
+            run_file(cx, file.as_text(), folder, &overrides, &words);
         }
     });
     run_generic(cx, call);
 }
 
-fn run_file(cx: &mut Context, file: &str, folder: &str, overrides: &Scope, words: &[String]) {
-    run_task(cx, file, words.first().map_or("", String::as_str), |cx| {
+fn run_file(cx: &mut Context, file: &SymStr, folder: &SymStr, overrides: &Scope, words: &[SymString]) {
+    run_task(cx, &AbsPath::from_text(file), words.first().map_or(sym(""), SymString::as_text), |cx| {
         let justfile = Justfile::read(cx, file);
         let invoked_in = cx.state.shell.cwd.clone();
         cx.enter(folder);
-        if let Some(folder) = justfile.setting("working-directory") {
+        if let Some(folder) = justfile.setting(sym("working-directory")) {
             cx.enter(folder);
         }
-        let env_file = justfile.setting("dotenv-path").or(justfile.setting("dotenv-filename"));
-        if let Some(file) = env_file.or(justfile.setting("dotenv-load").and(Some(".env"))) {
+        let env_file = justfile.setting(sym("dotenv-path")).or(justfile.setting(sym("dotenv-filename")));
+        if let Some(file) = env_file.or(justfile.setting(sym("dotenv-load")).and(Some(sym(".env")))) {
             cx.load_env_file(file);
         }
         let mut run = JustRun { justfile: &justfile, invoked_in, variables: overrides.clone(), done: BTreeSet::new() };
         for (name, _) in &justfile.variables {
             let value = run.variable(cx, name);
-            if justfile.exported.contains(name) || justfile.setting("export").is_some() {
+            if justfile.exported.contains(name) || justfile.setting(sym("export")).is_some() {
                 cx.state.shell.export(name, value);
             }
         }
@@ -86,21 +86,22 @@ fn run_file(cx: &mut Context, file: &str, folder: &str, overrides: &Scope, words
 }
 
 impl JustRun<'_> {
-    fn run_all(&mut self, cx: &mut Context, mut words: &[String]) {
+    fn run_all(&mut self, cx: &mut Context, mut words: &[SymString]) {
         if let Some(recipe) = self.justfile.default_recipe().filter(|_| words.is_empty()) {
             self.run(cx, &recipe.name, &[]);
         }
         while let Some((name, rest)) = words.split_first() {
-            let (head, inner) = name.split_once("::").map_or((name.as_str(), None), |(head, it)| (head, Some(it)));
+            let (head, inner) = name.split_once("::").map_or((name.as_text(), None), |(head, it)| (head, Some(it)));
             if let Some(path) = self.justfile.modules.get(head) {
-                let words: Vec<String> = inner.map(str::to_owned).into_iter().chain(rest.iter().cloned()).collect();
+                let words: Vec<SymString> =
+                    inner.map(SymStr::to_owned).into_iter().chain(rest.iter().cloned()).collect();
                 let mut files =
-                    [path.clone(), format!("{path}.just"), join(path, "mod.just"), join(path, "justfile")].into_iter();
+                    [path.clone(), sym![path, ".just"], path.join("mod.just"), path.join("justfile")].into_iter();
                 let file = files.find(|file| cx.is_file_at(file));
-                return file.iter().for_each(|file| run_file(cx, file, parent(file), &Scope::new(), &words));
+                return file.iter().for_each(|file| run_file(cx, file, file.parent(), &Scope::new(), &words));
             }
             let Some(recipe) = self.justfile.recipes_named(name).next() else {
-                if !holes::is_known(name) && !self.justfile.recipes.is_empty() {
+                if !name.is_known() && !self.justfile.recipes.is_empty() {
                     cx.execute(name);
                 }
                 return;
@@ -114,7 +115,7 @@ impl JustRun<'_> {
     }
 
     /// A name can have a recipe for each operating system, and any of them may be the one.
-    fn run(&mut self, cx: &mut Context, name: &str, arguments: &[String]) {
+    fn run(&mut self, cx: &mut Context, name: &SymStr, arguments: &[SymString]) {
         if !self.done.insert((name.to_owned(), arguments.to_vec())) || !cx.step() {
             return;
         }
@@ -123,7 +124,7 @@ impl JustRun<'_> {
             for (at, parameter) in recipe.parameters.iter().enumerate() {
                 let value = match arguments.get(at..).unwrap_or(&[]) {
                     [] => self.evaluate(cx, &parameter.default, &scope),
-                    all if parameter.is_variadic => all.join(" "),
+                    all if parameter.is_variadic => all.join_with(" "),
                     [first, ..] => first.clone(),
                 };
                 scope.insert(parameter.name.clone(), value);
@@ -137,24 +138,24 @@ impl JustRun<'_> {
         }
     }
 
-    fn run_body(&mut self, cx: &mut Context, recipe: &Recipe, scope: &Scope, arguments: &[String]) {
-        let exports_all = self.justfile.setting("export").is_some();
+    fn run_body(&mut self, cx: &mut Context, recipe: &Recipe, scope: &Scope, arguments: &[SymString]) {
+        let exports_all = self.justfile.setting(sym("export")).is_some();
         for parameter in recipe.parameters.iter().filter(|parameter| parameter.is_exported || exports_all) {
             cx.state.shell.export(&parameter.name, scope.get(&parameter.name).cloned().unwrap_or_default());
         }
-        if recipe.attribute("no-cd").is_some() {
+        if recipe.attribute(sym("no-cd")).is_some() {
             cx.state.shell.cwd = self.invoked_in.clone();
         }
-        for folder in recipe.attribute("working-directory").into_iter().flatten() {
+        for folder in recipe.attribute(sym("working-directory")).into_iter().flatten() {
             cx.enter(folder);
         }
-        let is_positional = self.justfile.setting("positional-arguments").is_some()
-            || recipe.attribute("positional-arguments").is_some();
+        let is_positional = self.justfile.setting(sym("positional-arguments")).is_some()
+            || recipe.attribute(sym("positional-arguments")).is_some();
         let arguments = if is_positional { arguments } else { &[] };
-        let body = self.interpolate(cx, &recipe.body.join("\n"), scope);
-        if let Some(command) = recipe.attribute("script") {
-            let command = if command.is_empty() { "sh".to_owned() } else { command.join(" ") };
-            return run_with_shebang(cx, &format!("#!{command}\n{body}"), arguments);
+        let body = self.interpolate(cx, &recipe.body.join_with("\n"), scope);
+        if let Some(command) = recipe.attribute(sym("script")) {
+            let command = if command.is_empty() { sym!["sh"] } else { command.join_with(" ") };
+            return run_with_shebang(cx, &sym!["#!", command, "\n", body], arguments);
         }
         if body.starts_with("#!") {
             return run_with_shebang(cx, &body, arguments);
@@ -167,7 +168,7 @@ impl JustRun<'_> {
                 match self
                     .justfile
                     .settings
-                    .get("shell")
+                    .get(sym("shell"))
                     .filter(|shell| !shell.first().is_some_and(|it| it.ends_with("sh")))
                 {
                     Some(shell) => cx.run_program(&[shell.as_slice(), &[line.to_owned()]].concat()),
@@ -177,15 +178,15 @@ impl JustRun<'_> {
         }
     }
 
-    fn interpolate(&mut self, cx: &mut Context, mut text: &str, scope: &Scope) -> String {
-        let mut done = String::new();
+    fn interpolate(&mut self, cx: &mut Context, mut text: &SymStr, scope: &Scope) -> SymString {
+        let mut done = SymString::new();
         while let Some((before, after)) = text.split_once("{{") {
             done += before;
             text = if let Some(rest) = after.strip_prefix("{{") {
                 done += "{{";
                 rest
             } else {
-                let (expression, rest) = after.split_once("}}").unwrap_or((after, ""));
+                let (expression, rest) = after.split_once("}}").unwrap_or((after, sym("")));
                 done += &self.evaluate(cx, &Token::split(expression), scope);
                 rest
             };

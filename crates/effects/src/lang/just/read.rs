@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::context::Context;
 use crate::programs::toolchains::task_files::read_text;
-use crate::value::path::{join, parent};
+use crate::value::{AbsPath, SymStr, SymString, sym};
 use Token::{Backtick, Mark, Name, Text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
-    Name(String),
-    Text(String),
-    Backtick(String),
+    Name(SymString),
+    Text(SymString),
+    Backtick(SymString),
     Mark(char),
 }
 
 pub struct Parameter {
-    pub name: String,
+    pub name: SymString,
     pub default: Vec<Token>,
     pub is_variadic: bool,
     pub is_exported: bool,
@@ -24,33 +24,33 @@ pub struct Parameter {
 
 #[derive(Default)]
 pub struct Recipe {
-    pub name: String,
+    pub name: SymString,
     pub parameters: Vec<Parameter>,
     /// Each with the expressions of its arguments.
-    pub dependencies: Vec<(String, Vec<Token>)>,
-    pub body: Vec<String>,
-    attributes: Vec<(String, Vec<String>)>,
+    pub dependencies: Vec<(SymString, Vec<Token>)>,
+    pub body: Vec<SymString>,
+    attributes: Vec<(SymString, Vec<SymString>)>,
 }
 
 #[derive(Default)]
 pub struct Justfile {
-    pub folder: String,
+    pub folder: SymString,
     pub recipes: Vec<Recipe>,
-    pub variables: Vec<(String, Vec<Token>)>,
-    pub exported: BTreeSet<String>,
-    pub settings: BTreeMap<String, Vec<String>>,
-    pub modules: BTreeMap<String, String>,
-    aliases: BTreeMap<String, String>,
-    imported: BTreeSet<String>,
+    pub variables: Vec<(SymString, Vec<Token>)>,
+    pub exported: BTreeSet<SymString>,
+    pub settings: BTreeMap<SymString, Vec<SymString>>,
+    pub modules: BTreeMap<SymString, SymString>,
+    aliases: BTreeMap<SymString, SymString>,
+    imported: BTreeSet<AbsPath>,
 }
 
 impl Token {
-    pub fn split(text: &str) -> Vec<Self> {
+    pub fn split(text: &SymStr) -> Vec<Self> {
         Self::item(text).0
     }
 
     /// The tokens up to the end of a line that leaves no bracket or quote open, and the text after it.
-    fn item(mut text: &str) -> (Vec<Self>, &str) {
+    fn item(mut text: &SymStr) -> (Vec<Self>, &SymStr) {
         let is_name = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '-';
         let mut tokens = Vec::new();
         let mut depth = 0_usize;
@@ -79,24 +79,26 @@ impl Token {
             }
             text = rest;
         }
-        (tokens, "")
+        (tokens, sym(""))
     }
 }
 
 /// The contents of the string that a text starts with, and the text after it.
-fn quoted(text: &str, quote: char) -> (String, &str) {
+fn quoted(text: &SymStr, quote: char) -> (SymString, &SymStr) {
     let triple = quote.to_string().repeat(3);
     let delimiter = if text.starts_with(&triple) { triple } else { quote.to_string() };
-    let mut inside = String::new();
+    let mut inside = SymString::new();
     let mut letters = text[delimiter.len()..].chars();
     loop {
         if let Some(rest) = letters.as_str().strip_prefix(&delimiter) {
-            return (inside, rest);
+            return (inside, SymStr::from_encoded(rest));
         }
         match letters.next() {
-            Some('\\') if quote == '"' => inside.extend(letters.next().map(|it| if it == 'n' { '\n' } else { it })),
+            Some('\\') if quote == '"' => {
+                inside.push_letters(letters.next().map(|it| if it == 'n' { '\n' } else { it }))
+            }
             Some(letter) => inside.push(letter),
-            None => return (inside, ""),
+            None => return (inside, sym("")),
         }
     }
 }
@@ -112,21 +114,22 @@ fn split_value(tokens: &[Token]) -> (&[Token], &[Token]) {
     tokens.split_at(end.map_or(tokens.len(), |end| skipped + end + 1))
 }
 
-fn texts(tokens: &[Token]) -> Vec<String> {
+fn texts(tokens: &[Token]) -> Vec<SymString> {
     tokens.iter().filter_map(|token| if let Text(text) = token { Some(text.clone()) } else { None }).collect()
 }
 
 impl Recipe {
-    pub fn attribute(&self, name: &str) -> Option<&[String]> {
+    pub fn attribute(&self, name: &SymStr) -> Option<&[SymString]> {
         self.attributes.iter().find(|(known, _)| known == name).map(|(_, arguments)| arguments.as_slice())
     }
 
     fn runs_on_unix(&self) -> bool {
-        self.attribute("windows").is_none() || ["linux", "macos", "unix"].iter().any(|it| self.attribute(it).is_some())
+        self.attribute(sym("windows")).is_none()
+            || ["linux", "macos", "unix"].iter().any(|it| self.attribute(sym(it)).is_some())
     }
 
     fn read_header(&mut self, mut tokens: &[Token]) {
-        let mut marks = String::new();
+        let mut marks = SymString::new();
         while let Some((token, rest)) = tokens.split_first() {
             tokens = rest;
             match token {
@@ -148,7 +151,7 @@ impl Recipe {
                         is_variadic,
                         is_exported,
                     });
-                    marks.clear();
+                    marks = SymString::new();
                 }
                 _ => {}
             }
@@ -167,11 +170,11 @@ impl Recipe {
     }
 
     /// Takes the indented lines, and gives the text after them.
-    fn read_body<'a>(&mut self, mut text: &'a str) -> &'a str {
+    fn read_body<'a>(&mut self, mut text: &'a SymStr) -> &'a SymStr {
         let mut indent = None;
         while text.starts_with(char::is_whitespace) {
             let line;
-            (line, text) = text.split_once('\n').unwrap_or((text, ""));
+            (line, text) = text.split_once('\n').unwrap_or((text, sym("")));
             if !line.trim().is_empty() {
                 let indent = indent.get_or_insert(&line[..line.len() - line.trim_start().len()]);
                 self.body.push(line.strip_prefix(*indent).unwrap_or(line).trim_end_matches('\r').to_owned());
@@ -182,18 +185,18 @@ impl Recipe {
 }
 
 impl Justfile {
-    pub fn read(cx: &mut Context, file: &str) -> Self {
-        let mut justfile = Self { folder: parent(file).to_owned(), ..Self::default() };
+    pub fn read(cx: &mut Context, file: &SymStr) -> Self {
+        let mut justfile = Self { folder: file.parent().to_owned(), ..Self::default() };
         justfile.import(cx, file);
         justfile
     }
 
-    fn import(&mut self, cx: &mut Context, file: &str) {
+    fn import(&mut self, cx: &mut Context, file: &SymStr) {
         let Some(whole) = self.imported.insert(cx.single_path(file)).then(|| read_text(cx, file)).flatten() else {
             return;
         };
-        let beside = |path: &str| if path.starts_with('/') { path.to_owned() } else { join(parent(file), path) };
-        let mut text = whole.as_str();
+        let beside = |path: &SymStr| if path.starts_with('/') { path.to_owned() } else { file.parent().join(path) };
+        let mut text = whole.as_text();
         let mut attributes = Vec::new();
         let mut imports = Vec::new();
         while !text.is_empty() {
@@ -240,16 +243,16 @@ impl Justfile {
     }
 
     /// A setting that is on, with its text if it has one.
-    pub fn setting(&self, name: &str) -> Option<&str> {
-        self.settings.get(name).map(|values| values.first().map_or("", String::as_str))
+    pub fn setting(&self, name: &SymStr) -> Option<&SymStr> {
+        self.settings.get(name).map(|values| values.first().map_or(sym(""), SymString::as_text))
     }
 
     pub fn default_recipe(&self) -> Option<&Recipe> {
-        self.recipes.iter().find(|recipe| recipe.attribute("default").is_some()).or(self.recipes.first())
+        self.recipes.iter().find(|recipe| recipe.attribute(sym("default")).is_some()).or(self.recipes.first())
     }
 
-    pub fn recipes_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Recipe> {
-        let name = self.aliases.get(name).map_or(name, String::as_str);
+    pub fn recipes_named<'a>(&'a self, name: &'a SymStr) -> impl Iterator<Item = &'a Recipe> {
+        let name = self.aliases.get(name).map_or(name, SymString::as_text);
         self.recipes.iter().filter(move |recipe| recipe.name == name)
     }
 }

@@ -1,13 +1,11 @@
 //! Make's variables and the functions that control expansion.
 
-use interlock_core::facts::Gap;
-
 use super::{Make, Variable, VariableFlavor, functions};
 use crate::context::{Context, Site};
 use crate::files::{Follow, MatchKind, WriteMode};
 use crate::programs::toolchains::task_files::output_of;
-use crate::value::holes;
 use crate::value::holes::Origin;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 /// Definitions that double at every level must not fill the memory or the time.
 const MAX_EXPANSIONS: usize = 200_000;
@@ -21,11 +19,10 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("MAKE", "make"), ("RM", "rm -f"), ("CC", "cc"), ("CXX", "c++"), ("CPP", "cc -E"), ("AR", "ar"), ("ARFLAGS", "rv"),
     ("AS", "as"), ("LD", "ld"), ("FC", "gfortran"), ("LEX", "lex"), ("YACC", "yacc"), ("SHELL", "/bin/sh"),
     ("COMPILE.c", "cc -c"), ("COMPILE.cc", "c++ -c"), ("COMPILE.cpp", "c++ -c"), ("LINK.c", "cc"), ("LINK.o", "cc"),
-    ("LINK.cc", "c++"), ("LINK.cpp", "c++"), ("MAKE_VERSION", holes::WORD),
-];
+    ("LINK.cc", "c++"), ("LINK.cpp", "c++"), ("MAKE_VERSION", holes::WORD.as_str()), ];
 
 /// The first of some characters that is not inside brackets.
-pub fn find_outside(text: &str, wanted: &[char]) -> Option<usize> {
+pub fn find_outside(text: &SymStr, wanted: &[char]) -> Option<usize> {
     let mut depth = 0_usize;
     text.char_indices().find_map(|(at, letter)| {
         match letter {
@@ -39,7 +36,7 @@ pub fn find_outside(text: &str, wanted: &[char]) -> Option<usize> {
 }
 
 /// At most `most` arguments; the last one keeps its commas.
-pub fn split_arguments(mut text: &str, most: usize) -> Vec<&str> {
+pub fn split_arguments(mut text: &SymStr, most: usize) -> Vec<&SymStr> {
     let mut arguments = Vec::new();
     while let Some(comma) = find_outside(text, &[',']).filter(|_| arguments.len() + 1 < most) {
         arguments.push(&text[..comma]);
@@ -50,7 +47,7 @@ pub fn split_arguments(mut text: &str, most: usize) -> Vec<&str> {
 }
 
 /// Splits what follows a `$` into the reference and the rest. Only the kind of bracket that opens it is counted.
-fn split_reference(text: &str) -> (&str, &str) {
+fn split_reference(text: &SymStr) -> (&SymStr, &SymStr) {
     let (open, close) = match text.chars().next() {
         Some('(') => ('(', ')'),
         Some('{') => ('{', '}'),
@@ -61,48 +58,49 @@ fn split_reference(text: &str) -> (&str, &str) {
         depth += isize::from(*letter == open) - isize::from(*letter == close);
         depth == 0
     });
-    end.map_or((&text[1..], ""), |(end, _)| (&text[1..end], &text[end + 1..]))
+    end.map_or((&text[1..], sym("")), |(end, _)| (&text[1..end], &text[end + 1..]))
 }
 
 impl Make {
-    pub(super) fn set(&mut self, name: &str, value: String) {
+    pub(super) fn set(&mut self, name: &SymStr, value: SymString) {
         self.variables.insert(name.to_owned(), Variable { values: vec![value], flavor: VariableFlavor::Simple });
     }
 
-    pub(super) fn is_defined(&self, cx: &Context, name: &str) -> bool {
+    pub(super) fn is_defined(&self, cx: &Context, name: &SymStr) -> bool {
         self.variables.contains_key(name)
             || cx.state.shell.assigned(name).is_some()
             || (cx.site == Site::Here && cx.host.variable(name).is_some())
     }
 
-    pub(super) fn value(&mut self, cx: &mut Context, name: &str) -> String {
+    pub(super) fn value(&mut self, cx: &mut Context, name: &SymStr) -> SymString {
         if let Some(Variable { values, flavor }) = self.variables.get(name).cloned() {
-            let expand = |value: String| if flavor == VariableFlavor::Simple { value } else { self.expand(cx, &value) };
-            let mut values: Vec<String> = values.into_iter().map(expand).collect();
+            let expand =
+                |value: SymString| if flavor == VariableFlavor::Simple { value } else { self.expand(cx, &value) };
+            let mut values: Vec<SymString> = values.into_iter().map(expand).collect();
             return if values.len() == 1 { values.remove(0) } else { cx.holes.one_of(values) };
         }
-        match (name, BUILT_IN.iter().find(|(known, _)| *known == name)) {
-            (_, Some((_, value))) => cx.state.shell.assigned(name).unwrap_or(value).to_owned(),
-            ("CURDIR", _) => cx.state.shell.cwd.clone(),
-            ("@D" | "<D" | "*D", _) => crate::value::path::parent(&self.value(cx, &name[..1])).to_owned(),
-            ("@F" | "<F" | "*F", _) => crate::value::path::name(&self.value(cx, &name[..1])).to_owned(),
-            _ if !holes::is_known(name) => holes::WORD.to_owned(),
-            _ if !name.starts_with(|letter: char| letter.is_alphabetic() || letter == '_') => String::new(),
+        match (name.as_str(), BUILT_IN.iter().find(|(known, _)| *known == name)) {
+            (_, Some((_, value))) => cx.state.shell.assigned(name).unwrap_or(sym(value)).to_owned(),
+            ("CURDIR", _) => cx.state.shell.cwd.to_text(),
+            ("@D" | "<D" | "*D", _) => self.value(cx, &name[..1]).parent().to_owned(),
+            ("@F" | "<F" | "*F", _) => self.value(cx, &name[..1]).file_name().to_owned(),
+            _ if !name.is_known() => holes::WORD.to_owned(),
+            _ if !name.starts_with(|letter: char| letter.is_alphabetic() || letter == '_') => SymString::new(),
             _ => match cx.variable(name) {
                 Some(value) => {
                     if !self.is_defined(cx, name) {
-                        self.assumed_secrets.extend(value.matches(holes::is_hole));
+                        self.assumed_secrets.push_letters(value.chars().filter(|letter| holes::is_hole(*letter)));
                     }
                     value
                 }
                 None if self.is_partial => holes::WORD.to_owned(),
-                None => String::new(),
+                None => SymString::new(),
             },
         }
     }
 
-    pub(super) fn expand(&mut self, cx: &mut Context, mut text: &str) -> String {
-        let mut expanded = String::new();
+    pub(super) fn expand(&mut self, cx: &mut Context, mut text: &SymStr) -> SymString {
+        let mut expanded = SymString::new();
         while let Some((before, after)) = text.split_once('$') {
             expanded += before;
             let reference;
@@ -110,8 +108,8 @@ impl Make {
             self.expansions += 1;
             if self.expansions > MAX_EXPANSIONS || expanded.len() > MAX_EXPANSION_LENGTH {
                 self.expansions = MAX_EXPANSIONS;
-                cx.gap(Gap::Limit, "a Makefile expands to too much text");
-                return String::new();
+                cx.limit("a Makefile expands to too much text");
+                return SymString::new();
             }
             if reference == "$" {
                 expanded.push('$');
@@ -128,8 +126,8 @@ impl Make {
         expanded + text
     }
 
-    fn reference(&mut self, cx: &mut Context, reference: &str) -> String {
-        let is_function = |name: &str| name.chars().all(|letter| letter.is_ascii_lowercase() || letter == '-');
+    fn reference(&mut self, cx: &mut Context, reference: &SymStr) -> SymString {
+        let is_function = |name: &SymStr| name.chars().all(|letter| letter.is_ascii_lowercase() || letter == '-');
         if let Some((name, arguments)) = reference.split_once([' ', '\t']).filter(|(name, _)| is_function(name)) {
             return self.function(cx, name, arguments.trim_start());
         }
@@ -140,12 +138,12 @@ impl Make {
             return self.value(cx, &reference);
         };
         let any = if from.contains('%') { "" } else { "%" };
-        let arguments = [format!("{any}{from}"), format!("{any}{to}"), self.value(cx, name)];
-        apply(cx, "patsubst", &arguments)
+        let arguments = [sym![any, from], sym![any, to], self.value(cx, name)];
+        apply(cx, sym("patsubst"), &arguments)
     }
 
-    fn function(&mut self, cx: &mut Context, name: &str, text: &str) -> String {
-        match (name, &split_arguments(text, 3)[..]) {
+    fn function(&mut self, cx: &mut Context, name: &SymStr, text: &SymStr) -> SymString {
+        match (name.as_str(), &split_arguments(text, 3)[..]) {
             ("if", [condition, then, otherwise @ ..]) => {
                 let condition = self.expand(cx, condition);
                 let mut outcomes = Vec::new();
@@ -153,7 +151,7 @@ impl Make {
                     outcomes.push(self.expand(cx, then));
                 }
                 if condition.replace(holes::is_hole, "").trim().is_empty() {
-                    outcomes.push(self.expand(cx, &otherwise.concat()));
+                    outcomes.push(self.expand(cx, &otherwise.concatenated()));
                 }
                 cx.holes.one_of(outcomes)
             }
@@ -163,28 +161,29 @@ impl Make {
             }
             ("foreach", [variable, list, body]) => {
                 let list = self.expand(cx, list);
-                let each = |item: &str| {
+                let each = |item: &SymStr| {
                     self.with(&[(variable.trim().to_owned(), item.to_owned())], |make| make.expand(cx, body))
                 };
-                list.split_whitespace().map(each).collect::<Vec<_>>().join(" ")
+                list.split_whitespace().map(each).collect::<Vec<_>>().join_with(" ")
             }
             ("call", _) => {
                 let values = split_arguments(text, usize::MAX).into_iter().map(|it| self.expand(cx, it));
-                let numbered: Vec<(String, String)> = values.enumerate().map(|(at, it)| (at.to_string(), it)).collect();
-                let callee = numbered.first().map_or("", |(_, name)| name.trim());
+                let numbered: Vec<(SymString, SymString)> =
+                    values.enumerate().map(|(at, it)| (SymString::from_outside(&at.to_string()), it)).collect();
+                let callee = numbered.first().map_or(sym(""), |(_, name)| name.trim());
                 self.with(&numbered, |make| make.value(cx, callee))
             }
             _ => {
                 let count = functions::argument_count(name);
-                let arguments: Vec<String> =
+                let arguments: Vec<SymString> =
                     split_arguments(text, count).iter().map(|it| self.expand(cx, it)).collect();
                 self.eager_function(cx, name, &arguments)
             }
         }
     }
 
-    fn eager_function(&mut self, cx: &mut Context, name: &str, arguments: &[String]) -> String {
-        match (name, arguments) {
+    fn eager_function(&mut self, cx: &mut Context, name: &SymStr, arguments: &[SymString]) -> SymString {
+        match (name.as_str(), arguments) {
             ("shell", [line]) => return self.shell(cx, line),
             ("eval", [text]) => self.read(cx, text),
             ("info" | "warning" | "error", [text]) => {
@@ -194,18 +193,20 @@ impl Make {
                 let path = operation.trim_start_matches(['<', '>']).trim();
                 match operation.matches('>').count() {
                     0 => return cx.read(path),
-                    1 => cx.write(path, WriteMode::Replace, &text.concat()),
-                    _ => cx.write(path, WriteMode::Append, &text.concat()),
+                    1 => cx.write(path, WriteMode::Replace, &text.concatenated()),
+                    _ => cx.write(path, WriteMode::Append, &text.concatenated()),
                 }
             }
-            ("value", [name]) => return self.variables.get(name).map(|it| it.values.concat()).unwrap_or_default(),
-            ("origin", [name]) if !self.is_defined(cx, name) => return "undefined".to_owned(),
+            ("value", [name]) => {
+                return self.variables.get(name).map(|it| it.values.concatenated()).unwrap_or_default();
+            }
+            ("origin", [name]) if !self.is_defined(cx, name) => return sym!["undefined"],
             _ => return apply(cx, name, arguments),
         }
-        String::new()
+        SymString::new()
     }
 
-    fn with(&mut self, bindings: &[(String, String)], work: impl FnOnce(&mut Self) -> String) -> String {
+    fn with(&mut self, bindings: &[(SymString, SymString)], work: impl FnOnce(&mut Self) -> SymString) -> SymString {
         let outer: Vec<_> = bindings.iter().map(|(name, _)| (name, self.variables.remove(name))).collect();
         for (name, value) in bindings.iter() {
             self.set(name, value.clone());
@@ -218,15 +219,15 @@ impl Make {
         result
     }
 
-    pub(super) fn shell(&mut self, cx: &mut Context, line: &str) -> String {
-        let mut text = String::new();
+    pub(super) fn shell(&mut self, cx: &mut Context, line: &SymStr) -> SymString {
+        let mut text = SymString::new();
         for letter in output_of(cx, line).chars() {
             match cx.holes.origin(letter) {
                 // Make's functions work on the names, so a search is listed here.
                 Some(Origin::Found(_)) => {
-                    let files = cx.locate(&letter.to_string(), Follow::Link);
+                    let files = cx.locate(&SymString::from_letter(letter), Follow::Link);
                     let listed = files.iter().filter(|file| file.match_kind != MatchKind::Guess);
-                    text += &listed.map(|file| functions::relative(cx, &file.named)).collect::<Vec<_>>().join(" ");
+                    text += &listed.map(|file| functions::relative(cx, &file.named)).collect::<Vec<_>>().join_with(" ");
                 }
                 // A committed Makefile is trusted to get versions and names from its tools, not paths elsewhere.
                 Some(Origin::Output | Origin::Unknown) if self.is_committed => text += holes::WORD,
@@ -237,13 +238,13 @@ impl Make {
     }
 }
 
-fn apply(cx: &mut Context, name: &str, arguments: &[String]) -> String {
-    let choices = cx.holes.alternatives(&arguments.join(SEPARATOR));
+fn apply(cx: &mut Context, name: &SymStr, arguments: &[SymString]) -> SymString {
+    let choices = cx.holes.alternatives(&arguments.join_with(SEPARATOR));
     let results = choices.iter().map(|choice| functions::apply(cx, name, &choice.split(SEPARATOR).collect::<Vec<_>>()));
-    let results: Vec<String> = results.collect();
+    let results: Vec<SymString> = results.collect();
     if results.iter().any(|result| result.len() > MAX_EXPANSION_LENGTH) {
-        cx.gap(Gap::Limit, "a Makefile expands to too much text");
-        return String::new();
+        cx.limit("a Makefile expands to too much text");
+        return SymString::new();
     }
     cx.holes.one_of(results)
 }

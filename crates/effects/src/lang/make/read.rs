@@ -5,7 +5,7 @@ use super::{Make, Rule, Variable, VariableFlavor};
 use crate::context::Context;
 use crate::lang::make::RecipeLine;
 use crate::programs::words;
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, sym};
 
 /// Whether a line counts, given the conditions around it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,42 +31,43 @@ struct Condition {
 }
 
 /// The lines of a text, where one that ends in a backslash goes on.
-pub fn logical_lines(text: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
+pub fn logical_lines(text: &SymStr) -> Vec<SymString> {
+    let mut lines: Vec<SymString> = Vec::new();
     for line in text.lines() {
         match lines.last_mut().filter(|last| last.chars().rev().take_while(|letter| *letter == '\\').count() % 2 == 1) {
-            Some(last) => last.extend(["\n", line.strip_prefix('\t').unwrap_or(line)]),
+            Some(last) => *last += sym!["\n", line.strip_prefix('\t').unwrap_or(line)],
             None => lines.push(line.to_owned()),
         }
     }
     lines
 }
 
-fn without_comment(line: &str) -> String {
-    let line = line.split("\\\n").map(str::trim).collect::<Vec<_>>().join(" ").replace("\\#", "\0");
+fn without_comment(line: &SymStr) -> SymString {
+    let line = line.split("\\\n").map(SymStr::trim).collect::<Vec<_>>().join_with(" ").replace("\\#", "\0");
     line[..find_outside(&line, &['#']).unwrap_or(line.len())].trim().replace('\0', "#")
 }
 
-fn first_word(line: &str) -> (&str, &str) {
+fn first_word(line: &SymStr) -> (&str, &SymStr) {
     let (word, rest) = line.split_at(line.find([' ', '\t', '(']).unwrap_or(line.len()));
     (word, rest.trim_start())
 }
 
 /// The name, the operator without its `=`, and the value.
-fn split_assignment(line: &str) -> Option<(&str, &str, &str)> {
+fn split_assignment(line: &SymStr) -> Option<(&SymStr, &SymStr, &SymStr)> {
     let (left, value) = line.split_at(find_outside(line, &['='])?);
     let name = left.trim_end_matches([':', '+', '?', '!']);
     find_outside(name, &[':', ';']).is_none().then(|| (name.trim(), &left[name.len()..], value[1..].trim_start()))
 }
 
 impl Make {
-    pub(super) fn read(&mut self, cx: &mut Context, text: &str) {
+    pub(super) fn read(&mut self, cx: &mut Context, text: &SymStr) {
         let mut conditions: Vec<Condition> = Vec::new();
         let mut open_rule: Option<usize> = None;
         let mut lines = logical_lines(text).into_iter();
         while let Some(raw) = lines.next() {
             let applies = conditions.iter().map(|it| it.this_arm).min().unwrap_or(Applies::Sure);
-            let prefix = self.variables.get(".RECIPEPREFIX").and_then(|it| it.values.concat().chars().next());
+            let prefix =
+                self.variables.get(sym(".RECIPEPREFIX")).and_then(|it| it.values.concatenated().chars().next());
             if let Some((command, rule)) = raw.strip_prefix(prefix.unwrap_or('\t')).zip(open_rule) {
                 let rule = self.rules.get_mut(rule).filter(|_| applies != Applies::Never);
                 if let Some(rule) = rule {
@@ -76,7 +77,7 @@ impl Make {
             }
             let line = without_comment(&raw);
             match first_word(&line) {
-                ("", "") => {}
+                ("", rest) if rest.is_empty() => {}
                 ("ifeq" | "ifneq" | "ifdef" | "ifndef", _) => {
                     let holds = if applies == Applies::Never { applies } else { self.test(cx, &line) };
                     conditions.push(Condition { this_arm: holds, any_arm: holds });
@@ -90,11 +91,11 @@ impl Make {
                 }
                 ("endif", _) => drop(conditions.pop()),
                 _ if line.split_whitespace().take(2).any(|word| word == "define") && !line.contains(": ") => {
-                    let body: Vec<String> =
+                    let body: Vec<SymString> =
                         lines.by_ref().take_while(|line| first_word(line.trim()).0 != "endef").collect();
                     let head = line.replacen("define", "", 1);
                     let head = if head.ends_with('=') { head } else { head + "=" };
-                    self.assign(cx, &format!("{}{}", head.trim(), body.join("\n")), applies);
+                    self.assign(cx, &sym![head.trim(), body.join_with("\n")], applies);
                 }
                 _ if applies == Applies::Never => {}
                 _ => open_rule = self.read_line(cx, &line, &raw, applies),
@@ -103,7 +104,7 @@ impl Make {
     }
 
     /// Gives the rule that the line opens, if it opens one.
-    fn read_line(&mut self, cx: &mut Context, line: &str, raw: &str, applies: Applies) -> Option<usize> {
+    fn read_line(&mut self, cx: &mut Context, line: &SymStr, raw: &SymStr, applies: Applies) -> Option<usize> {
         match first_word(line) {
             _ if split_assignment(line).is_some() => self.assign(cx, line, applies),
             ("include" | "-include" | "sinclude", files) => {
@@ -116,7 +117,7 @@ impl Make {
                     }
                 }
             }
-            ("export", "") => self.exports_all = true,
+            ("export", names) if names.is_empty() => self.exports_all = true,
             ("export", names) => {
                 let names = self.expand(cx, names);
                 self.exported.extend(words(&names));
@@ -127,15 +128,15 @@ impl Make {
         None
     }
 
-    fn read_rule(&mut self, cx: &mut Context, line: &str, raw: &str, applies: Applies) -> Option<usize> {
+    fn read_rule(&mut self, cx: &mut Context, line: &SymStr, raw: &SymStr, applies: Applies) -> Option<usize> {
         let Some(colon) = find_outside(line, &[':']) else {
             // Such a line is there for what expanding it does.
             self.expand(cx, line);
             return None;
         };
         let targets = self.expand(cx, line[..colon].trim_end_matches('&'));
-        let targets: Vec<String> = cx.holes.alternatives(&targets).iter().flat_map(|it| words(it)).collect();
-        let targets: Vec<String> = targets.iter().map(|it| it.trim_start_matches("./").to_owned()).collect();
+        let targets: Vec<SymString> = cx.holes.alternatives(&targets).iter().flat_map(|it| words(it)).collect();
+        let targets: Vec<SymString> = targets.iter().map(|it| it.trim_start_matches("./").to_owned()).collect();
         let rest = line[colon..].trim_start_matches(':');
         if split_assignment(rest).is_some() {
             self.target_variables.extend(targets.into_iter().map(|target| (target, rest.trim().to_owned())));
@@ -145,7 +146,7 @@ impl Make {
         let needed = self.expand(cx, &rest[..semicolon.unwrap_or(rest.len())]);
         let (static_pattern, needed) = match needed.split_once(':') {
             Some((pattern, needed)) => (Some(pattern.trim().to_owned()), needed),
-            None => (None, needed.as_str()),
+            None => (None, needed.as_text()),
         };
         let prerequisites = cx.holes.alternatives(needed).iter().flat_map(|it| words(&it.replace('|', " "))).collect();
         // A `#` in a recipe belongs to the shell.
@@ -159,7 +160,7 @@ impl Make {
         Some(self.rules.len() - 1)
     }
 
-    pub(super) fn assign(&mut self, cx: &mut Context, line: &str, applies: Applies) {
+    pub(super) fn assign(&mut self, cx: &mut Context, line: &SymStr, applies: Applies) {
         let Some((left, operator, value)) = split_assignment(line).filter(|_| applies != Applies::Never) else {
             return;
         };
@@ -173,7 +174,7 @@ impl Make {
             return;
         }
         let old = self.variables.get(&name).cloned();
-        let flavor = match (operator, &old) {
+        let flavor = match (operator.as_str(), &old) {
             ("+", Some(old)) => old.flavor,
             ("" | "?" | "+", _) => VariableFlavor::Recursive,
             _ => VariableFlavor::Simple,
@@ -184,7 +185,7 @@ impl Make {
         }
         let values = match old {
             // What may be appended is taken to be appended: it only adds words.
-            Some(old) if operator == "+" => old.values.iter().map(|old| format!("{old} {value}")).collect(),
+            Some(old) if operator == "+" => old.values.iter().map(|old| sym![old, " ", value]).collect(),
             Some(old) if applies == Applies::Maybe => {
                 let kept = if old.flavor == flavor { old.values } else { vec![self.value(cx, &name)] };
                 kept.into_iter().chain([value]).collect()
@@ -194,12 +195,12 @@ impl Make {
         self.variables.insert(name, Variable { values, flavor });
     }
 
-    fn test(&mut self, cx: &mut Context, line: &str) -> Applies {
+    fn test(&mut self, cx: &mut Context, line: &SymStr) -> Applies {
         let (keyword, rest) = first_word(line);
-        let sides: Vec<String> = if keyword.ends_with("def") {
+        let sides: Vec<SymString> = if keyword.ends_with("def") {
             let name = self.expand(cx, rest);
             let is_set = self.is_defined(cx, name.trim()) || self.is_partial;
-            vec![if is_set { self.value(cx, name.trim()) } else { String::new() }, String::new()]
+            vec![if is_set { self.value(cx, name.trim()) } else { SymString::new() }, SymString::new()]
         } else {
             let sides = match rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
                 Some(inside) => split_arguments(inside, 2),
@@ -208,8 +209,8 @@ impl Make {
             sides.into_iter().map(|side| self.expand(cx, side).trim().to_owned()).collect()
         };
         let are_equal = match &sides[..] {
-            [left, right] if left == right && holes::is_known(left) => Applies::Sure,
-            [left, right] if holes::is_known(left) && holes::is_known(right) => Applies::Never,
+            [left, right] if left == right && left.is_known() => Applies::Sure,
+            [left, right] if left.is_known() && right.is_known() => Applies::Never,
             _ => Applies::Maybe,
         };
         if matches!(keyword, "ifeq" | "ifndef") { are_equal } else { are_equal.opposite() }

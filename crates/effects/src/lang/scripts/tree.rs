@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use crate::value::{SymStr, SymString};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Python,
@@ -60,9 +62,9 @@ pub enum Expr {
     Nothing,
     Bool(bool),
     Number(i64),
-    Text(String),
+    Text(SymString),
     /// Unknown text that stands in the code itself, outside any string.
-    Spliced(String),
+    Spliced(SymString),
     Name(String),
     Template(Vec<Expr>),
     List(Vec<Expr>),
@@ -111,8 +113,9 @@ impl Expr {
         Self::Name(name.to_owned())
     }
 
+    /// `text` is cut from the code, which is symbolic text.
     pub fn text(text: &str) -> Self {
-        Self::Text(text.to_owned())
+        Self::Text(SymStr::from_encoded(text).to_owned())
     }
 
     pub fn member(self, name: &str) -> Self {

@@ -3,21 +3,21 @@
 use std::rc::Rc;
 
 use super::tree::Function;
-use crate::value::holes;
+use crate::value::{SymStr, SymString, holes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ScopeId(pub usize);
 
-pub type Entries = Vec<(String, Value)>;
+pub type Entries = Vec<(SymString, Value)>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
     Nothing,
     Bool(bool),
     Number(i64),
-    Text(String),
+    Text(SymString),
     /// A path object, which has methods of its own.
-    Path(String),
+    Path(SymString),
     List(Vec<Value>),
     /// Any number of items like this one.
     Many(Box<Value>),
@@ -30,7 +30,7 @@ pub enum Value {
     /// An instance of a class in the code.
     Object(ScopeId),
     Module(ScopeId),
-    File(String, FileMode),
+    File(SymString, FileMode),
     Environment,
     Connection(usize),
     Process(usize),
@@ -56,7 +56,7 @@ pub enum FileMode {
 }
 
 impl Value {
-    pub fn text(text: &str) -> Self {
+    pub fn text(text: &SymStr) -> Self {
         Self::Text(text.to_owned())
     }
 
@@ -72,7 +72,7 @@ impl Value {
         Self::Many(self.into())
     }
 
-    pub fn as_str(&self) -> Option<&str> {
+    pub fn as_text(&self) -> Option<&SymStr> {
         match self {
             Self::Text(text) | Self::Path(text) => Some(text),
             _ => None,
@@ -80,8 +80,8 @@ impl Value {
     }
 
     /// The text, if every letter of it is known.
-    pub fn exact(&self) -> Option<&str> {
-        self.as_str().filter(|text| holes::is_exact(text))
+    pub fn exact(&self) -> Option<&SymStr> {
+        self.as_text().filter(|text| text.is_exact())
     }
 
     pub fn truth(&self) -> Option<bool> {
@@ -101,7 +101,8 @@ impl Value {
     pub fn size(&self) -> usize {
         size_of::<Self>()
             + match self {
-                Self::Text(text) | Self::Path(text) | Self::Named(text) | Self::File(text, _) => text.len(),
+                Self::Text(text) | Self::Path(text) | Self::File(text, _) => text.len(),
+                Self::Named(name) => name.len(),
                 Self::List(items) => items.iter().map(Self::size).sum(),
                 Self::Many(item) => item.size(),
                 Self::Map(entries) => entries.iter().map(|(key, value)| key.len() + value.size()).sum(),

@@ -8,7 +8,7 @@ use super::builtins;
 use super::tree::{Assignment, Element, Part, Value, Word};
 use crate::context::Context;
 use crate::state::array::{Array, ArrayKind, Key, Subscript};
-use crate::value::holes;
+use crate::value::{SymStr, SymString, holes, sym};
 
 /// Changing an array copies it, which is quick and keeps nothing.
 const COPY_DISCOUNT: usize = 16;
@@ -22,7 +22,7 @@ impl Context<'_> {
         let mut subscript = None;
         for _ in 0..=MAX_REFERENCES {
             if let Some((array, key)) = name.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
-                (name, subscript) = (array, Some(self.subscript_of(key)));
+                (name, subscript) = (array, Some(self.subscript_of(SymStr::from_encoded(key))));
             }
             let reference = self.state.shell.variables.get(name).filter(|array| array.kind == ArrayKind::Reference);
             match reference.and_then(|array| array.values().next()) {
@@ -44,30 +44,30 @@ impl Context<'_> {
         }
     }
 
-    fn subscript_of(&self, text: &str) -> Subscript {
-        let text = holes::plain(text);
+    fn subscript_of(&self, text: &SymStr) -> Subscript {
+        let text = text.without_globs();
         match text.trim().parse::<i64>() {
             _ if text == "@" || text == "*" => Subscript::All,
             // zsh counts from one, unless an option says otherwise.
             Ok(number) if self.state.shell.dialect == Dialect::Bash && number.to_string() == text.trim() => {
                 Subscript::At(Key::Number(number))
             }
-            Err(_) if holes::is_known(&text) && !text.contains(['$', '"', '\'']) => Subscript::At(Key::Name(text)),
+            Err(_) if text.is_known() && !text.contains(['$', '"', '\'']) => Subscript::At(Key::Name(text)),
             _ => Subscript::Unknown,
         }
     }
 
     /// Sets what a builtin such as `read` or `printf -v` is given the name of.
-    pub fn set_named(&mut self, text: &str, value: String) {
+    pub fn set_named(&mut self, text: &str, value: SymString) {
         self.set_element(text, None, value);
     }
 
-    pub(super) fn set_element(&mut self, name: &str, subscript: Option<Subscript>, value: String) {
+    pub(super) fn set_element(&mut self, name: &str, subscript: Option<Subscript>, value: SymString) {
         let (name, referred) = self.named(name);
         self.change(&name, |_, array| array.set(&subscript.or(referred).unwrap_or(Subscript::FIRST), value));
     }
 
-    pub(super) fn unset(&mut self, text: &str) {
+    pub(super) fn unset(&mut self, text: &SymStr) {
         match self.named(text) {
             (name, Some(subscript)) => self.change(&name, |_, array| array.unset(&subscript)),
             (name, None) => self.state.shell.set_array(&name, Array::default()),
@@ -109,7 +109,7 @@ impl Context<'_> {
         }
     }
 
-    fn put(&mut self, array: &mut Array, subscript: &Subscript, value: String, appends: bool) {
+    fn put(&mut self, array: &mut Array, subscript: &Subscript, value: SymString, appends: bool) {
         let old = if appends { array.select(subscript).into_iter().cloned().collect() } else { Vec::new() };
         let old = self.holes.one_of(old);
         array.set(subscript, old + &value);
@@ -150,7 +150,7 @@ impl Context<'_> {
     }
 
     /// Whether a word makes as many fields as it seems to.
-    fn is_counted(&self, word: &[Part], fields: &[String]) -> bool {
+    fn is_counted(&self, word: &[Part], fields: &[SymString]) -> bool {
         word.iter().all(|part| match part {
             Part::DoubleQuoted(inner) => self.is_counted(inner, &[]),
             Part::Literal(_) => true,
@@ -165,19 +165,19 @@ impl Context<'_> {
             {
                 false
             }
-            _ => fields.iter().all(|field| holes::is_exact(field)),
+            _ => fields.iter().all(|field| field.is_exact()),
         })
     }
 
     pub(super) fn export_assigned(&mut self, name: &str) {
         self.state.shell.mark_exported(name);
-        let value = self.state.shell.assigned(name).unwrap_or("").to_owned();
+        let value = self.state.shell.assigned(name).unwrap_or(sym("")).to_owned();
         self.use_secrets(&value);
     }
 
     pub(super) fn declare(&mut self, keyword: &str, assignments: &[Assignment], words: &[Word]) {
         let words = self.expand_all(words);
-        let (flags, operands): (Vec<&String>, Vec<&String>) =
+        let (flags, operands): (Vec<&SymString>, Vec<&SymString>) =
             words.iter().partition(|word| word.starts_with(['-', '+']));
         let has_flag = |letter| flags.iter().any(|flag| flag.starts_with('-') && flag.contains(letter));
         if has_flag('f') || has_flag('F') {
@@ -232,12 +232,12 @@ impl Context<'_> {
         }
         for operand in operands {
             let (name, value) = operand.split_once('=').map_or((&**operand, None), |(name, it)| (name, Some(it)));
-            if value.is_none() && !holes::is_known(name) {
+            if value.is_none() && !name.is_known() {
                 self.load_secrets(name);
                 continue;
             }
             if is_local && self.state.shell.hide(name) {
-                self.state.shell.variables.remove(name);
+                self.state.shell.variables.remove(name.as_str());
             }
             if let Some(value) = value {
                 self.set_named(name, value.to_owned());
@@ -257,8 +257,8 @@ impl Context<'_> {
     /// `declare -a a='(x y)'` parses the text in the brackets.
     fn read_as_list(&mut self, name: &str) {
         if let Some(list) = self.state.shell.assigned(name).filter(|it| it.starts_with('(') && it.ends_with(')')) {
-            let code = format!("{name}={list}");
-            self.via("declare", |cx| cx.run_text(&code));
+            let code = sym![SymStr::from_encoded(name), "=", list];
+            self.via(sym("declare"), |cx| cx.run_text(&code));
         }
     }
 }

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::tree::{Part, Word};
-use crate::Node;
 use crate::context::{Context, Site};
 use crate::files::Follow;
 use crate::programs::{Invocation, Model, Syntax};
 use crate::state::{Tested, flow};
-use crate::value::holes;
+use crate::typed_host::FileNode;
+use crate::value::{AbsPath, Join, SymStr, SymString, holes, sym};
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {
@@ -16,8 +16,8 @@ pub fn model(name: &str) -> Option<Model> {
         "popd" => {
             |cx, _| cx.state.shell.cwd = cx.state.shell.folder_stack.pop().unwrap_or_else(|| cx.state.shell.cwd.clone())
         }
-        "pwd" => |cx, _| cx.print(&format!("{}\n", cx.state.shell.cwd)),
-        "eval" => |cx, call| cx.via("eval", |cx| cx.run_text(&call.args.join(" "))),
+        "pwd" => |cx, _| cx.print(&sym![cx.state.shell.cwd, "\n"]),
+        "eval" => |cx, call| cx.via(sym("eval"), |cx| cx.run_text(&call.args.join_with(" "))),
         "source" | "." => source,
         "set" => set,
         "shopt" | "setopt" => |cx, call| {
@@ -29,7 +29,7 @@ pub fn model(name: &str) -> Option<Model> {
 
         // As after `builtin` or `command`, where the parser takes them for ordinary commands.
         "export" | "declare" | "typeset" | "local" | "readonly" => |cx, call| {
-            let words: Vec<Word> = call.args.iter().map(|arg| vec![Part::Literal(arg.clone())]).collect();
+            let words: Vec<Word> = call.args.iter().map(|arg| vec![Part::Literal(arg.as_str().to_owned())]).collect();
             cx.declare(call.name, &[], &words);
         },
         "shift" => shift,
@@ -58,7 +58,7 @@ pub fn model(name: &str) -> Option<Model> {
     })
 }
 
-pub(super) fn note_tested(cx: &mut Context, operands: &[String]) {
+pub(super) fn note_tested(cx: &mut Context, operands: &[SymString]) {
     for operand in operands.iter().filter(|operand| !operand.starts_with('-') && *operand != "]") {
         cx.state.tested.insert(cx.single_path(operand), Tested::Existence);
     }
@@ -70,30 +70,30 @@ pub(super) fn print_variable(cx: &mut Context, name: &str) {
 }
 
 fn cd(cx: &mut Context, call: &Invocation) {
-    let target = match call.parse(Syntax::Short, "").operands.first().map(String::as_str) {
+    let target = match call.parse(Syntax::Short, "").operand(0) {
         None => cx.home(),
-        Some("-") => cx.state.shell.assigned("OLDPWD").unwrap_or(holes::UNKNOWN).to_owned(),
-        Some("") => return,
+        Some(folder) if folder == "-" => cx.state.shell.assigned("OLDPWD").unwrap_or(holes::UNKNOWN).to_owned(),
+        Some(folder) if folder.is_empty() => return,
         Some(folder) => folder.to_owned(),
     };
     let before = cx.state.fork();
     let old = cx.state.shell.cwd.clone();
     cx.enter(&target);
-    let may_be_missing = |path: &String| {
-        if !holes::is_known(path) {
+    let may_be_missing = |path: &AbsPath| {
+        if !path.is_known() {
             return false;
         }
         let resolved = cx.resolve(path, true);
-        cx.node(&resolved) != Some(Node::Folder) || !cx.certainly_exists(&resolved)
+        cx.node(&resolved) != Some(FileNode::Folder) || !cx.certainly_exists(&resolved)
     };
     // `cd missing; rm -rf *` deletes where it started.
-    if cx.site == Site::Here && cx.holes.alternatives(&cx.state.shell.cwd).iter().any(may_be_missing) {
+    if cx.site == Site::Here && cx.holes.path_alternatives(&cx.state.shell.cwd).iter().any(may_be_missing) {
         flow::add_failure(cx, Some(before));
     }
     if call.name == "pushd" {
         cx.state.shell.folder_stack.push(old.clone());
     }
-    cx.state.shell.set("OLDPWD", old);
+    cx.state.shell.set("OLDPWD", old.to_text());
 }
 
 fn source(cx: &mut Context, call: &Invocation) {
@@ -130,7 +130,7 @@ fn set(cx: &mut Context, call: &Invocation) {
             let first = Some(word).filter(|word| *word != "--");
             return cx.state.shell.set_arguments(first.into_iter().chain(words));
         }
-        let long = if word.ends_with('o') { words.next().map_or("", String::as_str) } else { "" };
+        let long = if word.ends_with('o') { words.next().map_or(sym(""), SymString::as_text) } else { "" };
         if word.contains('e') || long == "errexit" {
             cx.state.shell.stops_on_error = word.starts_with('-');
         }
@@ -160,7 +160,7 @@ fn unset(cx: &mut Context, call: &Invocation) {
         match () {
             () if args.has("-f") => cx.state.shell.functions.remove(name),
             () if args.has("-n") => cx.state.shell.variables.remove(name.as_str()),
-            () => cx.unset(&holes::plain(name)),
+            () => cx.unset(&name.without_globs()),
         }
     }
 }
@@ -174,7 +174,7 @@ fn alias(cx: &mut Context, call: &Invocation) {
 
 impl Context<'_> {
     /// Changes the working folder.
-    pub fn enter(&mut self, folder: &str) {
+    pub fn enter(&mut self, folder: &SymStr) {
         let has_glob = folder.contains(holes::is_glob) && self.site == Site::Here;
         let places = if has_glob {
             self.locate(folder, Follow::Target).into_iter().map(|found| found.named).collect()
@@ -182,6 +182,6 @@ impl Context<'_> {
             self.normalised(folder)
         };
         let can_keep = places.iter().all(|place| self.can_keep(place));
-        self.state.shell.cwd = if can_keep { self.holes.one_of(places) } else { holes::UNKNOWN.to_owned() };
+        self.state.shell.cwd = if can_keep { self.holes.one_of_paths(&places) } else { AbsPath::unknown() };
     }
 }

@@ -8,8 +8,8 @@ use crate::files::{Located, WriteMode};
 use crate::network::{Request, host_of};
 use crate::programs::failure;
 use crate::state::{State, flow};
-use crate::value::holes;
 use crate::value::holes::Origin;
+use crate::value::{SymStr, SymString};
 
 /// Process substitutions get descriptors from here up.
 const FIRST_SPARE: u16 = 63;
@@ -21,10 +21,10 @@ pub enum Stream {
     /// The agent: what is written here, the model reads.
     Terminal,
     Closed,
-    Text(Rc<str>),
+    Text(Rc<SymString>),
     Capture(usize),
     Files(Rc<[Located]>),
-    Socket(String),
+    Socket(SymString),
     /// `>(commands)`, and where their own output goes.
     Process(Rc<Block>, Box<Stream>),
 }
@@ -39,7 +39,7 @@ fn descriptor_named(path: &str) -> Option<u16> {
     }
 }
 
-fn socket_named(path: &str) -> Option<String> {
+fn socket_named(path: &SymStr) -> Option<SymString> {
     path.strip_prefix("/dev/tcp/").or_else(|| path.strip_prefix("/dev/udp/")).map(host_of)
 }
 
@@ -53,43 +53,40 @@ impl Context<'_> {
         !matches!(self.stream(1), Stream::Terminal | Stream::Closed)
     }
 
-    pub fn stdin(&mut self) -> String {
+    pub fn stdin(&mut self) -> SymString {
         self.read_stream(0)
     }
 
-    pub(super) fn read_stream(&mut self, descriptor: u16) -> String {
+    pub(super) fn read_stream(&mut self, descriptor: u16) -> SymString {
         match self.stream(descriptor) {
-            Stream::Text(text) => text.to_string(),
+            Stream::Text(text) => SymString::clone(&text),
             Stream::Socket(host) => self.holes.add(Origin::Download(host)),
-            _ => String::new(),
+            _ => SymString::new(),
         }
     }
 
-    pub fn print(&mut self, text: &str) {
+    pub fn print(&mut self, text: &SymStr) {
         self.write_stream(1, text);
     }
 
-    pub fn print_error(&mut self, text: &str) {
+    pub fn print_error(&mut self, text: &SymStr) {
         self.write_stream(2, text);
     }
 
     /// Prints something made from `inputs` in a way that is not modelled.
-    pub fn print_derived(&mut self, inputs: &str) {
+    pub fn print_derived(&mut self, inputs: &SymStr) {
         let output = self.holes.derived(inputs);
         self.print(&output);
     }
 
-    fn write_stream(&mut self, descriptor: u16, text: &str) {
+    fn write_stream(&mut self, descriptor: u16, text: &SymStr) {
         let text = if self.charge(text.len()) { text } else { &self.holes.derived(text) };
         match self.stream(descriptor) {
             Stream::Terminal => self.show(text),
             Stream::Closed | Stream::Text(_) => {}
             Stream::Capture(index) => match self.captures.get_mut(index) {
-                Some(captured) if captured.len() + text.len() <= MAX_CAPTURE_LENGTH => captured.push_str(text),
-                Some(_) => self.gap(
-                    interlock_core::facts::Gap::Limit,
-                    &format!("a command prints more than {} MiB", MAX_CAPTURE_LENGTH >> 20),
-                ),
+                Some(captured) if captured.len() + text.len() <= MAX_CAPTURE_LENGTH => *captured += text,
+                Some(_) => self.limit(&format!("a command prints more than {} MiB", MAX_CAPTURE_LENGTH >> 20)),
                 None => {}
             },
             Stream::Files(files) => {
@@ -115,12 +112,12 @@ impl Context<'_> {
     }
 
     /// Makes a text the standard input.
-    pub fn feed(&mut self, text: &str) {
-        self.state.shell.streams.insert(0, Stream::Text(text.into()));
+    pub fn feed(&mut self, text: &SymStr) {
+        self.state.shell.streams.insert(0, Stream::Text(text.to_owned().into()));
     }
 
     /// Runs `work` in a subshell, and gives what it prints.
-    pub fn capture(&mut self, work: impl FnOnce(&mut Context)) -> String {
+    pub fn capture(&mut self, work: impl FnOnce(&mut Context)) -> SymString {
         let output = self.capture_with_status(work);
         if flow::ignore_status(self) {
             self.flow.has_fallible_substitution = true;
@@ -129,8 +126,8 @@ impl Context<'_> {
     }
 
     /// The same, for a caller that looks at its status.
-    pub fn capture_with_status(&mut self, work: impl FnOnce(&mut Context)) -> String {
-        self.captures.push(String::new());
+    pub fn capture_with_status(&mut self, work: impl FnOnce(&mut Context)) -> SymString {
+        self.captures.push(SymString::new());
         self.subshell(|cx| {
             cx.state.shell.streams.insert(1, Stream::Capture(cx.captures.len() - 1));
             work(cx);
@@ -139,23 +136,23 @@ impl Context<'_> {
     }
 
     /// Gives a stream a path, as process substitution does.
-    pub(super) fn name_stream(&mut self, stream: Stream) -> String {
+    pub(super) fn name_stream(&mut self, stream: Stream) -> SymString {
         let last = self.state.shell.streams.keys().next_back().copied().unwrap_or(0);
         let descriptor = last.saturating_add(1).clamp(FIRST_SPARE, u16::MAX - 1);
         self.state.shell.streams.insert(descriptor, stream);
-        format!("/dev/fd/{descriptor}")
+        SymString::from_outside(&format!("/dev/fd/{descriptor}"))
     }
 
-    pub fn is_descriptor(&self, path: &str) -> bool {
+    pub fn is_descriptor(&self, path: &SymStr) -> bool {
         descriptor_named(path).is_some()
     }
 
-    pub fn read_descriptor(&mut self, path: &str) -> Option<String> {
+    pub fn read_descriptor(&mut self, path: &SymStr) -> Option<SymString> {
         descriptor_named(path).map(|descriptor| self.read_stream(descriptor))
     }
 
     /// False if the path is an ordinary one.
-    pub fn write_descriptor(&mut self, path: &str, text: &str) -> bool {
+    pub fn write_descriptor(&mut self, path: &SymStr, text: &SymStr) -> bool {
         descriptor_named(path).map(|descriptor| self.write_stream(descriptor, text)).is_some() || path == "/dev/null"
     }
 
@@ -177,14 +174,14 @@ impl Context<'_> {
         let writes_file = matches!(redirect.kind, Write | WriteBoth | Append) && !target.starts_with("/dev/");
         let before = if writes_file && !failure::can_create(self, &target) { Some(self.state.fork()) } else { None };
         let stream = match (redirect.kind, copied.or_else(|| descriptor_named(&target)), socket_named(&target)) {
-            (Heredoc | HereString, ..) => Stream::Text(target.as_str().into()),
+            (Heredoc | HereString, ..) => Stream::Text(target.clone().into()),
             (_, Some(descriptor), _) => self.stream(descriptor),
             (_, _, Some(host)) => {
                 self.request(&host, &Request::default());
                 Stream::Socket(host)
             }
             (CopyInput | CopyOutput, ..) if target == "-" => Stream::Closed,
-            (CopyInput | CopyOutput, ..) if !holes::is_known(&target) => self.stream(10),
+            (CopyInput | CopyOutput, ..) if !target.is_known() => self.stream(10),
             _ if target == "/dev/null" => Stream::Closed,
             (Read | CopyInput, ..) => Stream::Text(self.read(&target).into()),
             (ReadWrite, ..) => {

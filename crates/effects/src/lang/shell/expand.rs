@@ -1,7 +1,6 @@
 //! From a word to its text: variables, substitutions and quoting.
 
 use interlock_core::Dialect;
-use interlock_core::facts::Gap;
 
 use super::descriptors::Stream;
 use super::fields;
@@ -9,7 +8,7 @@ use super::fields::{KEEP, MAX_FIELDS, SPLIT, TILDE};
 use super::tree::{Block, Command, Part, Word};
 use crate::context::{Context, WORD_SIZE, size_of_words};
 use crate::state::flow;
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 /// A value that doubles in a loop must not fill the memory.
 const MAX_WORD_LENGTH: usize = 16 * 1024 * 1024;
@@ -22,101 +21,104 @@ enum Splitting {
 
 impl Context<'_> {
     /// The arguments that a word becomes. Globs in them stay unexpanded.
-    pub(super) fn expand_fields(&mut self, word: &Word) -> Vec<String> {
+    pub(super) fn expand_fields(&mut self, word: &Word) -> Vec<SymString> {
         let marked = self.marked(word, Splitting::Split);
         let words = fields::expand_braces(marked.clone()).unwrap_or_else(|| {
-            self.gap(Gap::Limit, &format!("braces make more than {MAX_FIELDS} words"));
+            self.limit(&format!("braces make more than {MAX_FIELDS} words"));
             vec![marked]
         });
         if words.len() > 1 && !self.charge(size_of_words(&words)) {
             return vec![holes::UNKNOWN.to_owned()];
         }
-        let fields = words.iter().flat_map(|word| word.split(SPLIT)).filter(|field| !field.is_empty());
-        if !self.charge(fields.clone().count() * WORD_SIZE) {
+        let fields = || words.iter().flat_map(|word| word.split(SPLIT)).filter(|field| !field.is_empty());
+        if !self.charge(fields().count() * WORD_SIZE) {
             return vec![holes::UNKNOWN.to_owned()];
         }
-        let field = |field: &str| match self.unmark(field) {
-            address if address.contains("://") => holes::plain(&address),
+        let field = |field: &SymStr| match self.unmark(field) {
+            address if address.contains("://") => address.without_globs(),
             text => text,
         };
-        fields.map(field).collect()
+        fields().map(field).collect()
     }
 
-    pub(super) fn expand_all(&mut self, words: &[Word]) -> Vec<String> {
+    pub(super) fn expand_all(&mut self, words: &[Word]) -> Vec<SymString> {
         words.iter().flat_map(|word| self.expand_fields(word)).collect()
     }
 
     /// The right side of an assignment, where `~` is also expanded after a colon.
-    pub(super) fn expand_value(&mut self, word: &Word) -> String {
+    pub(super) fn expand_value(&mut self, word: &Word) -> SymString {
         let marked = self.marked(word, Splitting::Whole);
         if !marked.contains(TILDE) {
             return self.unmark(&marked);
         }
-        marked.split(':').map(|piece| self.unmark(piece)).collect::<Vec<_>>().join(":")
+        marked.split(':').map(|piece| self.unmark(piece)).collect::<Vec<_>>().join_with(":")
     }
 
     /// The word in `${x:-word}`, in which a list stays a list.
-    pub(super) fn expand_operand(&mut self, word: &Word) -> Vec<String> {
+    pub(super) fn expand_operand(&mut self, word: &Word) -> Vec<SymString> {
         let marked = self.marked(word, Splitting::Whole);
         marked.split(SPLIT).map(|field| self.unmark(field)).collect()
     }
 
     /// A word as one text.
-    pub(super) fn expand_text(&mut self, word: &Word) -> String {
+    pub(super) fn expand_text(&mut self, word: &Word) -> SymString {
         let marked = self.marked(word, Splitting::Whole);
         self.unmark(&marked)
     }
 
     /// A word as a glob for `word_matches`.
-    pub(super) fn expand_pattern(&mut self, word: &Word) -> String {
+    pub(super) fn expand_pattern(&mut self, word: &Word) -> SymString {
         let marked = self.marked(word, Splitting::Split);
         self.unmark(&marked)
     }
 
-    fn marked(&mut self, word: &Word, splitting: Splitting) -> String {
-        let mut text = String::new();
+    fn marked(&mut self, word: &Word, splitting: Splitting) -> SymString {
+        let mut text = SymString::new();
         for part in word {
             match part {
                 Part::Bare(typed) | Part::Literal(typed) if !self.charge(typed.len()) => text += holes::UNKNOWN,
                 Part::Bare(bare) if splitting == Splitting::Split => {
-                    text += &fields::mark(&holes::globbing(&fields::without_groups(bare)))
+                    text += &fields::mark(&fields::without_groups(SymStr::from_encoded(bare)).with_globs())
                 }
-                Part::Bare(bare) => text += &fields::mark(bare),
+                Part::Bare(bare) => text += &fields::mark(SymStr::from_encoded(bare)),
                 Part::Literal(literal) if splitting == Splitting::Split => {
-                    text.extend([&KEEP.to_string(), literal.as_str()])
+                    text.push(KEEP);
+                    text += SymStr::from_encoded(literal);
                 }
-                Part::Literal(literal) => text += literal,
+                Part::Literal(literal) => text += SymStr::from_encoded(literal),
                 Part::DoubleQuoted(inner) => {
                     let quoted = self.marked(inner, Splitting::Whole);
                     // `"$@"` with no arguments is no field at all.
                     let is_list = matches!(&inner[..], [Part::Parameter { name, index, .. }]
                         if name == "@" || is_selector(index.as_ref(), "@"));
-                    text.extend((!is_list || !quoted.is_empty()).then_some(KEEP));
+                    if !is_list || !quoted.is_empty() {
+                        text.push(KEEP);
+                    }
                     text += &quoted;
                 }
                 Part::Parameter { name, index, operation } => {
                     let values = self.parameter(name, index.as_ref(), operation);
-                    let each: Vec<String> = values.iter().map(|value| self.split(value, splitting)).collect();
+                    let each: Vec<SymString> = values.iter().map(|value| self.split(value, splitting)).collect();
                     let is_joined = splitting == Splitting::Whole && (name == "*" || is_selector(index.as_ref(), "*"));
                     let separator = if is_joined {
-                        self.state.shell.assigned("IFS").unwrap_or(" ").chars().next()
+                        self.state.shell.assigned("IFS").unwrap_or(sym(" ")).chars().next()
                     } else {
                         Some(SPLIT)
                     };
-                    text += &each.join(&String::from_iter(separator));
+                    text += &each.join_with(&SymString::from_letters(separator));
                 }
                 Part::Substitution(body) => {
                     let output = self.substitute(body);
                     text += &self.split(output.trim_end_matches('\n'), splitting);
                 }
                 Part::ProcessInput(body) => {
-                    let mut output = String::new();
+                    let mut output = SymString::new();
                     flow::maybe(self, |cx| output = cx.substitute(body));
                     text += &self.name_stream(Stream::Text(output.into()));
                 }
                 Part::ProcessOutput(body) => {
                     let path = self.name_stream(Stream::Process(body.clone(), Box::new(self.stream(1))));
-                    self.write_descriptor(&path, "");
+                    self.write_descriptor(&path, sym(""));
                     text += &path;
                 }
                 Part::Number(inner) => {
@@ -138,12 +140,12 @@ impl Context<'_> {
     /// Whether a text of this many bytes is past following, which is recorded as a gap.
     pub fn is_too_long(&mut self, length: usize) -> bool {
         if length > MAX_WORD_LENGTH {
-            self.gap(Gap::Limit, &format!("a word of more than {} MiB", MAX_WORD_LENGTH >> 20));
+            self.limit(&format!("a word of more than {} MiB", MAX_WORD_LENGTH >> 20));
         }
         length > MAX_WORD_LENGTH
     }
 
-    fn substitute(&mut self, body: &Block) -> String {
+    fn substitute(&mut self, body: &Block) -> SymString {
         self.capture(|cx| {
             // bash does not hand `set -e` down to a substitution.
             if cx.state.shell.dialect == Dialect::Bash {
@@ -153,7 +155,7 @@ impl Context<'_> {
             // `$(< file)` is the file's contents.
             [only] if matches!(&only.command, Command::Simple { words, .. } if words.iter().flatten().all(is_blank)) => {
                 for redirect in &only.redirects { cx.redirect(redirect); }
-                let contents = if only.redirects.is_empty() { String::new() } else { cx.stdin() };
+                let contents = if only.redirects.is_empty() { SymString::new() } else { cx.stdin() };
                 cx.nested(|cx| cx.run_block(body));
                 cx.print(&contents);
             }
@@ -161,16 +163,16 @@ impl Context<'_> {
     }
 
     /// An unquoted value breaks at white space, and its globs come alive.
-    fn split(&mut self, value: &str, splitting: Splitting) -> String {
+    fn split(&mut self, value: &SymStr, splitting: Splitting) -> SymString {
         if splitting == Splitting::Whole {
             return value.to_owned();
         }
         let value = self.inline_files(value);
-        let custom = self.state.shell.assigned("IFS").unwrap_or("");
+        let custom = self.state.shell.assigned("IFS").unwrap_or(sym(""));
         let is_separator = |letter: char| " \t\n".contains(letter) || custom.contains(letter);
-        let broken = |text: &String| holes::globbing(text).replace(is_separator, &SPLIT.to_string());
+        let broken = |text: &SymString| text.with_globs().replace(is_separator, &SymString::from_letter(SPLIT));
         let whole = self.holes.every_alternative(&value);
-        let choices: Vec<String> = whole.iter().map(broken).collect();
+        let choices: Vec<SymString> = whole.iter().map(broken).collect();
         match () {
             () if choices == whole => value,
             () if choices.len() > 1 && !self.charge(size_of_words(&choices)) => holes::UNKNOWN.to_owned(),
@@ -179,9 +181,9 @@ impl Context<'_> {
     }
 
     /// Takes the marks out of a field.
-    fn unmark(&self, marked: &str) -> String {
+    fn unmark(&self, marked: &SymStr) -> SymString {
         let folder = |sign| match sign {
-            '+' => Some(self.state.shell.cwd.as_str()),
+            '+' => Some(self.state.shell.cwd.as_text()),
             '-' => Some(self.state.shell.assigned("OLDPWD").unwrap_or(holes::UNKNOWN)),
             _ => None,
         };

@@ -2,7 +2,7 @@
 //!
 //! They work on one string in which the characters that quoting left live have been swapped for marks.
 
-use crate::value::holes;
+use crate::value::{SymStr, SymString, holes, sym};
 
 pub const OPEN: char = '\u{FFFF0}';
 pub const COMMA: char = '\u{FFFF1}';
@@ -20,8 +20,8 @@ const MAX_RANGE_LENGTH: u64 = 32;
 const MAX_PADDING: usize = u16::MAX as usize;
 
 /// A word with each extended glob made one that matches at least as much: `@(a|b)` is `{a,b}`, and the rest are `*`.
-pub fn without_groups(bare: &str) -> String {
-    let mut text = String::new();
+pub fn without_groups(bare: &SymStr) -> SymString {
+    let mut text = SymString::new();
     let mut rest = bare;
     while let Some((before, after)) = rest.split_once('(')
         && let Some(start) = before.strip_suffix(['!', '@', '?', '*', '+'])
@@ -35,7 +35,7 @@ pub fn without_groups(bare: &str) -> String {
         text += start;
         match () {
             () if !before.ends_with('@') || inner.contains('(') => text.push('*'),
-            () if inner.contains('|') => text += &format!("{{{}}}", inner.replace('|', ",")),
+            () if inner.contains('|') => text += &sym!["{", inner.replace('|', ","), "}"],
             () => text += inner,
         }
         rest = end;
@@ -43,21 +43,19 @@ pub fn without_groups(bare: &str) -> String {
     text + rest
 }
 
-pub fn mark(bare: &str) -> String {
-    bare.chars()
-        .map(|letter| MARKS.iter().find(|(typed, _)| *typed == letter).map_or(letter, |(_, mark)| *mark))
-        .collect()
+pub fn mark(bare: &SymStr) -> SymString {
+    bare.map_letters(|letter| MARKS.iter().find(|(typed, _)| *typed == letter).map_or(letter, |(_, mark)| *mark))
 }
 
 /// Gives back the characters as they were typed, with each `~` that starts a path expanded.
-pub fn unmark(marked: &str, home: &str) -> String {
+pub fn unmark(marked: &SymStr, home: &SymStr) -> SymString {
     if marked.is_ascii() {
         return marked.to_owned();
     }
-    let mut text = String::with_capacity(marked.len());
+    let mut text = SymString::new();
     let mut letters = marked.char_indices();
     while let Some((at, letter)) = letters.next() {
-        let user = || marked[at + letter.len_utf8()..].split('/').next().unwrap_or("");
+        let user = || marked[at + letter.len_utf8()..].split('/').next().unwrap_or(sym(""));
         match letter {
             KEEP => {}
             SPLIT => text.push(' '),
@@ -65,12 +63,14 @@ pub fn unmark(marked: &str, home: &str) -> String {
                 if (at == 0 || marked[..at].ends_with('='))
                     && user().chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c)) =>
             {
-                text += &match user() {
-                    name if name.is_empty() || name == crate::value::path::name(home) => home.to_owned(),
-                    "root" => "/root".to_owned(),
-                    name => format!("/home/{name}"),
+                text += &match user().as_str() {
+                    name if name.is_empty() || name == home.file_name() => home.to_owned(),
+                    "root" => sym!["/root"],
+                    _ => sym!["/home/", user()],
                 };
-                letters.by_ref().take(user().len()).for_each(drop);
+                for _ in 0..user().len() {
+                    letters.next();
+                }
             }
             _ => text.push(MARKS.iter().find(|(_, mark)| *mark == letter).map_or(letter, |(typed, _)| *typed)),
         }
@@ -79,7 +79,7 @@ pub fn unmark(marked: &str, home: &str) -> String {
 }
 
 /// The words that braces make of one; `None` if they are too many.
-pub fn expand_braces(marked: String) -> Option<Vec<String>> {
+pub fn expand_braces(marked: SymString) -> Option<Vec<SymString>> {
     let mut pending = vec![marked];
     let mut words = Vec::new();
     let mut bytes = 0;
@@ -91,8 +91,7 @@ pub fn expand_braces(marked: String) -> Option<Vec<String>> {
                 if words.len() + pending.len() + choices.len() > MAX_FIELDS || bytes > 4096 * MAX_FIELDS {
                     return None;
                 }
-                pending
-                    .extend(choices.iter().rev().map(|choice| format!("{}{choice}{}", &word[..start], &word[end..])));
+                pending.extend(choices.iter().rev().map(|choice| sym![&word[..start], choice, &word[end..]]));
             }
         }
     }
@@ -100,7 +99,7 @@ pub fn expand_braces(marked: String) -> Option<Vec<String>> {
 }
 
 /// The first group to close that expands, as its bounds and its choices.
-fn first_group(word: &str) -> Option<(usize, usize, Vec<String>)> {
+fn first_group(word: &SymStr) -> Option<(usize, usize, Vec<SymString>)> {
     let mut open: Vec<Vec<usize>> = Vec::new();
     for (at, letter) in word.char_indices() {
         match letter {
@@ -113,7 +112,7 @@ fn first_group(word: &str) -> Option<(usize, usize, Vec<String>)> {
             CLOSE => {
                 let Some(mut cuts) = open.pop() else { continue };
                 cuts.push(at);
-                let pieces: Vec<String> =
+                let pieces: Vec<SymString> =
                     cuts.windows(2).map(|cut| word[cut[0] + OPEN.len_utf8()..cut[1]].to_owned()).collect();
                 if let Some(choices) = if pieces.len() > 1 { Some(pieces) } else { range(&pieces[0]) } {
                     return Some((cuts[0], at + CLOSE.len_utf8(), choices));
@@ -125,7 +124,7 @@ fn first_group(word: &str) -> Option<(usize, usize, Vec<String>)> {
     None
 }
 
-fn range(text: &str) -> Option<Vec<String>> {
+fn range(text: &SymStr) -> Option<Vec<SymString>> {
     let mut ends = text.split("..");
     let from = ends.next()?;
     let to = ends.next()?;
@@ -139,12 +138,14 @@ fn range(text: &str) -> Option<Vec<String>> {
         }
         let is_padded = [from, to].iter().any(|end| end.len() > 1 && end.starts_with('0'));
         let width = if is_padded { from.len().max(to.len()).min(MAX_PADDING) } else { 0 };
-        return Some(between(first, last).map(|number| format!("{number:0width$}")).collect());
+        return Some(
+            between(first, last).map(|number| SymString::from_outside(&format!("{number:0width$}"))).collect(),
+        );
     }
     match (from.as_bytes(), to.as_bytes()) {
-        (&[first], &[last]) => {
-            Some(between(first.into(), last.into()).map(|byte| char::from(byte as u8).to_string()).collect())
-        }
+        (&[first], &[last]) => Some(
+            between(first.into(), last.into()).map(|byte| SymString::from_letter(char::from(byte as u8))).collect(),
+        ),
         _ => None,
     }
 }

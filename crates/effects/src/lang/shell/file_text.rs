@@ -10,7 +10,7 @@ use interlock_core::Dialect;
 use super::lower;
 use super::tree::{Command, Part, Redirect, RedirectKind, Statement, Word};
 use crate::lang::scripts;
-use crate::value::path::name;
+use crate::value::path::file_name;
 
 /// Scripts inside the words of scripts.
 const MAX_DEPTH: usize = 4;
@@ -135,11 +135,12 @@ impl<'a> Finder<'a> {
         let typed: Vec<&str> = spans.iter().map(|span| self.text(span)).collect();
         let is_program = |word: &&str| !WRAPPERS.contains(word) && !word.starts_with('-') && !word.contains('=');
         let Some(start) = typed.iter().position(is_program) else { return Sink::Other };
-        let program = name(typed[start]);
-        let runs_script = typed.iter().any(|word| SHELLS.contains(&name(word)));
+        let program = file_name(typed[start]);
+        let runs_script = typed.iter().any(|word| SHELLS.contains(&file_name(word)));
         let seeks_all = self.sought == TextFilter::All;
         let is_sought = |sink| sink == Sink::Login || (sink == Sink::File && seeks_all);
-        let runs_code = seeks_all && typed.iter().any(|word| INTERPRETERS.iter().any(|it| name(word).starts_with(it)));
+        let runs_code =
+            seeks_all && typed.iter().any(|word| INTERPRETERS.iter().any(|it| file_name(word).starts_with(it)));
         let edits_in_place = seeks_all
             && ["sed", "gsed", "perl"].contains(&program)
             && typed.iter().any(|word| is_in_place_option(word));
@@ -216,7 +217,7 @@ impl<'a> Finder<'a> {
 fn input_of(program: &str, words: &[&str], output: Sink) -> Sink {
     let has = |word: &str| words.contains(&word);
     let operands =
-        || words.iter().skip_while(|word| name(word) != program).skip(1).filter(|word| !word.starts_with('-'));
+        || words.iter().skip_while(|word| file_name(word) != program).skip(1).filter(|word| !word.starts_with('-'));
     let is_kept = match program {
         "tee" | "sponge" if operands().any(|word| is_file(word)) => true,
         "dd" => words.iter().any(|word| word.strip_prefix("of=").is_some_and(is_file)),

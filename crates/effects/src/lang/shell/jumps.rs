@@ -6,9 +6,10 @@
 use crate::context::Context;
 use crate::state::flow;
 use crate::state::flow::{ControlFlow, Status};
+use crate::value::SymString;
 
 /// Follows the command if it is a jump.
-pub(super) fn follow(cx: &mut Context, name: &str, arguments: &[String]) {
+pub(super) fn follow(cx: &mut Context, name: &str, arguments: &[SymString]) {
     let enclosing = cx.flow.enclosing;
     let kinds = match name {
         "exit" => statuses(arguments).iter().copied().map(ControlFlow::Exit).collect(),
@@ -26,7 +27,7 @@ pub(super) fn follow(cx: &mut Context, name: &str, arguments: &[String]) {
     }
 }
 
-fn statuses(arguments: &[String]) -> &'static [Status] {
+fn statuses(arguments: &[SymString]) -> &'static [Status] {
     match arguments.first().and_then(|code| code.parse::<u8>().ok()) {
         Some(0) => &[Status::Success],
         Some(_) => &[Status::Failure],

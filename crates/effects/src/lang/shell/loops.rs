@@ -1,13 +1,11 @@
 //! Loops. One whose rounds cannot be counted is followed until a round brings nothing new.
 
-use interlock_core::facts::Gap;
-
 use super::tree::{Block, Word};
 use crate::context::Context;
 use crate::files::FRESH_NAME;
 use crate::state::array::Array;
 use crate::state::{Shell, flow};
-use crate::value::holes;
+use crate::value::SymStr;
 
 /// Rounds in which variables take new values. Those that only shift the arguments are not counted.
 const MAX_ROUNDS: usize = 32;
@@ -24,8 +22,8 @@ impl Context<'_> {
         };
         self.flow.branches += 1;
         // Such an item stands for any number of them.
-        let is_open = items.iter().any(|item| !holes::is_exact(item));
-        let if_none = if items.iter().any(|item| holes::is_exact(item)) { None } else { Some(self.state.fork()) };
+        let is_open = items.iter().any(|item| !item.is_exact());
+        let if_none = if items.iter().any(|item| item.is_exact()) { None } else { Some(self.state.fork()) };
         for item in items {
             if self.is_out_of_steps() {
                 break;
@@ -80,7 +78,7 @@ impl Context<'_> {
                 return;
             }
             if rounds == MAX_ROUNDS {
-                return self.gap(Gap::Limit, &format!("a loop's variables still change after {MAX_ROUNDS} rounds"));
+                return self.limit(&format!("a loop's variables still change after {MAX_ROUNDS} rounds"));
             }
         }
     }
@@ -94,8 +92,8 @@ impl Context<'_> {
             let mut earlier = before.variables.get(name).map(|array| texts(array)).unwrap_or_default();
             earlier.sort_unstable();
             let extends = |text: &str, old: &String| {
-                let wraps = || rounds >= ROUNDS_TO_SHOW_GROWTH && text.contains(old);
-                !old.is_empty() && (text.starts_with(old) || text.ends_with(old) || wraps())
+                let wraps = || rounds >= ROUNDS_TO_SHOW_GROWTH && text.contains(old.as_str());
+                !old.is_empty() && (text.starts_with(old.as_str()) || text.ends_with(old.as_str()) || wraps())
             };
             let is_new = |text: &String| {
                 text != "*" && earlier.binary_search(text).is_err() && !earlier.iter().any(|old| extends(text, old))
@@ -106,8 +104,8 @@ impl Context<'_> {
 }
 
 /// A value without what differs between rounds that do the same: which holes it has, and which fresh names.
-fn round_signature(value: &str) -> String {
-    let shown = holes::shown(value);
+fn round_signature(value: &SymStr) -> String {
+    let shown = value.shown();
     let mut parts = shown.split(FRESH_NAME);
     let first = parts.next().into_iter();
     first

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use interlock_core::Dialect;
-use interlock_core::text::word_matches;
 
 use super::tree::{End, MissingWhen, Occurrences, Operation, TrimLength, Word};
 use crate::context::{Context, WORD_SIZE};
 use crate::state::array::{Array, Key, Subscript};
-use crate::value::holes;
+use crate::value::{Glob, Join, SymStr, SymString, holes, sym};
 
 /// Trimming tries every cut, so only short values are followed through it.
 const MAX_TRIMMED_LENGTH: usize = 1024;
@@ -18,7 +17,7 @@ const HARMLESS_PREFIX: i64 = 10;
 /// What a name selects.
 struct Selected {
     /// `None` when nothing is known to have set the variable.
-    values: Option<Vec<String>>,
+    values: Option<Vec<SymString>>,
     shape: Shape,
 }
 
@@ -31,7 +30,7 @@ enum Shape {
 }
 
 impl Context<'_> {
-    pub(super) fn parameter(&mut self, name: &str, index: Option<&Word>, operation: &Operation) -> Vec<String> {
+    pub(super) fn parameter(&mut self, name: &str, index: Option<&Word>, operation: &Operation) -> Vec<SymString> {
         let subscript = index.map(|word| self.subscript(word));
         let Selected { values: known, shape } = self.select(name, subscript.clone());
         let is_known = known.is_some();
@@ -42,7 +41,7 @@ impl Context<'_> {
                 let default = self.expand_operand(word);
                 let result = match &values[..] {
                     [value] if is_known && *missing == MissingWhen::UnsetOrEmpty && default.len() <= 1 => {
-                        let or_default = |text: String| if text.is_empty() { default.concat() } else { text };
+                        let or_default = |text: SymString| if text.is_empty() { default.concatenated() } else { text };
                         let choices = self.holes.alternatives(value).into_iter().map(or_default).collect();
                         vec![self.holes.one_of(choices)]
                     }
@@ -50,7 +49,7 @@ impl Context<'_> {
                     _ => default,
                 };
                 if matches!(operation, Operation::AssignDefault(..)) && result != values {
-                    self.set_element(name, subscript, result.join(" "));
+                    self.set_element(name, subscript, result.join_with(" "));
                 }
                 result
             }
@@ -58,13 +57,13 @@ impl Context<'_> {
                 let instead = self.expand_operand(word);
                 if is_known && missing.describes(&values) { Vec::new() } else { instead }
             }
-            Operation::Indirect => self.indirect(&values.concat()),
+            Operation::Indirect => self.indirect(&values.concatenated()),
             Operation::Keys => self.keys(name),
             Operation::Lower => {
-                self.transform(&values, "", |value| holes::is_known(value).then(|| value.to_lowercase()))
+                self.transform(&values, sym(""), |value| value.is_known().then(|| value.to_lowercase()))
             }
             Operation::Upper => {
-                self.transform(&values, "", |value| holes::is_known(value).then(|| value.to_uppercase()))
+                self.transform(&values, sym(""), |value| value.is_known().then(|| value.to_uppercase()))
             }
             Operation::Count => {
                 self.set_element(name, subscript, holes::NUMBER.to_owned());
@@ -72,7 +71,7 @@ impl Context<'_> {
             }
             Operation::Trim { end, reach, pattern } => {
                 let pattern = self.expand_pattern(pattern);
-                self.transform(&values, &pattern, |value| Some(trim(value, &holes::as_glob(&pattern), *end, *reach)))
+                self.transform(&values, &pattern, |value| Some(trim(value, &Glob::unquoted(&pattern), *end, *reach)))
             }
             Operation::Replace { occurrences, pattern, with } => {
                 let pattern = self.expand_pattern(pattern);
@@ -90,7 +89,7 @@ impl Context<'_> {
     fn select(&mut self, name: &str, subscript: Option<Subscript>) -> Selected {
         let (name, referred) = self.named(name);
         let array = match self.state.shell.variables.get(name.as_str()).cloned() {
-            _ if name == "IFS" => Array::scalar(" ".to_owned()).into(),
+            _ if name == "IFS" => Array::scalar(sym![" "]).into(),
             Some(array) => array,
             None => match self.inherited(&name) {
                 Some(values) => Array::list(values).into(),
@@ -103,7 +102,7 @@ impl Context<'_> {
         if !self.charge(selected.iter().map(|value| value.len() + WORD_SIZE).sum()) {
             return Selected { values: Some(vec![holes::UNKNOWN.to_owned()]), shape: Shape::One };
         }
-        let values: Vec<String> = selected.into_iter().cloned().collect();
+        let values: Vec<SymString> = selected.into_iter().cloned().collect();
         let is_row = || array.is_counted() && array.keys().cloned().eq((0..).map(Key::Number).take(values.len()));
         let (values, shape) = match subscript {
             Subscript::All if matches!(&*name, "@" | "*") && self.state.shell.possible_shifts == 0 => {
@@ -120,19 +119,19 @@ impl Context<'_> {
     }
 
     /// A variable's value; `None` when nothing is known to have set it.
-    pub fn variable(&mut self, name: &str) -> Option<String> {
-        self.select(name, Some(Subscript::FIRST)).values.map(|values| values.concat())
+    pub fn variable(&mut self, name: &str) -> Option<SymString> {
+        self.select(name, Some(Subscript::FIRST)).values.map(|values| values.concatenated())
     }
 
-    fn indirect(&mut self, names: &str) -> Vec<String> {
-        let mut each: Vec<Vec<String>> = Vec::new();
+    fn indirect(&mut self, names: &SymStr) -> Vec<SymString> {
+        let mut each: Vec<Vec<SymString>> = Vec::new();
         for name in self.holes.alternatives(names) {
             each.push(self.select(&name, None).values.unwrap_or_else(|| vec![holes::UNKNOWN.to_owned()]));
         }
         if each.len() == 1 { each.concat() } else { vec![self.holes.one_of(each.concat())] }
     }
 
-    fn keys(&mut self, name: &str) -> Vec<String> {
+    fn keys(&mut self, name: &str) -> Vec<SymString> {
         let Some(array) = self.state.shell.variables.get(self.named(name).0.as_str()) else {
             return vec![holes::UNKNOWN.to_owned()];
         };
@@ -142,36 +141,47 @@ impl Context<'_> {
         };
         let other =
             if array.kind == crate::state::array::ArrayKind::Associative { holes::UNKNOWN } else { holes::NUMBER };
-        let mut keys: Vec<String> =
+        let mut keys: Vec<SymString> =
             array.keys().map(text).chain((!array.is_counted()).then(|| other.to_owned())).collect();
         keys.dedup();
         keys
     }
 
-    fn slice(&mut self, name: &str, values: Vec<String>, shape: Shape, bounds: Option<(i64, i64)>) -> Vec<String> {
+    fn slice(
+        &mut self,
+        name: &str,
+        values: Vec<SymString>,
+        shape: Shape,
+        bounds: Option<(i64, i64)>,
+    ) -> Vec<SymString> {
         match (shape, bounds) {
             (Shape::Row, Some(bounds)) => {
                 let zeroth = self.state.shell.arguments.first().filter(|_| matches!(name, "@" | "*")).cloned();
-                let row: Vec<String> = zeroth.into_iter().chain(values).collect();
+                let row: Vec<SymString> = zeroth.into_iter().chain(values).collect();
                 row[within(row.len(), bounds)].to_vec()
             }
             // It may hold any of them.
             (Shape::Row | Shape::Scattered, _) => values,
-            (Shape::One, Some((0, 0..=HARMLESS_PREFIX))) if !self.holes.secrets(&values.concat()).is_empty() => {
+            (Shape::One, Some((0, 0..=HARMLESS_PREFIX))) if !self.holes.secrets(&values.concatenated()).is_empty() => {
                 vec![holes::WORD.to_owned()]
             }
-            (Shape::One, _) => self.transform(&values, "", |value| {
+            (Shape::One, _) => self.transform(&values, sym(""), |value| {
                 let letters: Vec<char> = value.chars().collect();
-                let bounds = bounds.filter(|_| holes::is_known(value))?;
-                Some(letters[within(letters.len(), bounds)].iter().collect())
+                let bounds = bounds.filter(|_| value.is_known())?;
+                Some(SymString::from_letters(letters[within(letters.len(), bounds)].iter().copied()))
             }),
         }
     }
 
     /// Applies a text operation to each value that it can be followed through.
-    fn transform(&mut self, values: &[String], pattern: &str, apply: impl Fn(&str) -> Option<String>) -> Vec<String> {
-        let mut each = |value: &String| {
-            let is_followed = |text: &&String| holes::is_known(pattern) && text.len() <= MAX_TRIMMED_LENGTH;
+    fn transform(
+        &mut self,
+        values: &[SymString],
+        pattern: &SymStr,
+        apply: impl Fn(&SymStr) -> Option<SymString>,
+    ) -> Vec<SymString> {
+        let mut each = |value: &SymString| {
+            let is_followed = |text: &&SymString| pattern.is_known() && text.len() <= MAX_TRIMMED_LENGTH;
             let mut results = Vec::new();
             for text in &self.holes.every_alternative(value) {
                 let result = Some(text).filter(is_followed).and_then(|text| apply(text));
@@ -185,8 +195,8 @@ impl Context<'_> {
 }
 
 impl MissingWhen {
-    fn describes(self, values: &[String]) -> bool {
-        values.is_empty() || (self == Self::UnsetOrEmpty && values.iter().all(String::is_empty))
+    fn describes(self, values: &[SymString]) -> bool {
+        values.is_empty() || (self == Self::UnsetOrEmpty && values.iter().all(|text| text.is_empty()))
     }
 }
 
@@ -198,16 +208,16 @@ fn within(count: usize, (offset, length): (i64, i64)) -> Range<usize> {
     start..end.clamp(start, count)
 }
 
-fn replace(value: &str, pattern: &str, with: &str, occurrences: Occurrences) -> Option<String> {
+fn replace(value: &SymStr, pattern: &SymStr, with: &SymStr, occurrences: Occurrences) -> Option<SymString> {
     if pattern.contains(holes::is_glob) || with.len() > MAX_TRIMMED_LENGTH {
         return None;
     }
     Some(match (occurrences, pattern.split_at_checked(1)) {
-        (Occurrences::First, Some(("#", start))) => {
-            value.strip_prefix(start).map_or_else(|| value.to_owned(), |rest| format!("{with}{rest}"))
+        (Occurrences::First, Some((anchor, start))) if anchor == "#" => {
+            value.strip_prefix(start).map_or_else(|| value.to_owned(), |rest| sym![with, rest])
         }
-        (Occurrences::First, Some(("%", end))) => {
-            value.strip_suffix(end).map_or_else(|| value.to_owned(), |rest| format!("{rest}{with}"))
+        (Occurrences::First, Some((anchor, end))) if anchor == "%" => {
+            value.strip_suffix(end).map_or_else(|| value.to_owned(), |rest| sym![rest, with])
         }
         _ if pattern.is_empty() => value.to_owned(),
         (Occurrences::First, _) => value.replacen(pattern, with, 1),
@@ -215,7 +225,7 @@ fn replace(value: &str, pattern: &str, with: &str, occurrences: Occurrences) -> 
     })
 }
 
-fn trim(value: &str, glob: &str, end: End, reach: TrimLength) -> String {
+fn trim(value: &SymStr, glob: &Glob, end: End, reach: TrimLength) -> SymString {
     let mut cuts: Vec<usize> = value.char_indices().map(|(at, _)| at).chain([value.len()]).collect();
     if (end == End::Front) == (reach == TrimLength::Longest) {
         cuts.reverse();
@@ -223,7 +233,7 @@ fn trim(value: &str, glob: &str, end: End, reach: TrimLength) -> String {
     let kept = cuts.into_iter().find_map(|cut| {
         let (front, back) = value.split_at(cut);
         let (removed, kept) = if end == End::Front { (front, back) } else { (back, front) };
-        word_matches(glob, removed).then_some(kept)
+        glob.matches(removed).then_some(kept)
     });
     kept.unwrap_or(value).to_owned()
 }

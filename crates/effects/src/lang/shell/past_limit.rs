@@ -2,17 +2,17 @@
 
 use super::lower;
 use crate::context::Context;
-use crate::value::holes;
+use crate::value::{AbsPath, SymString, sym};
 
 impl Context<'_> {
     /// `as_code` makes one of its commands fit to run.
-    pub(super) fn scan_past_limit(&mut self, script: &str, as_code: fn(&str) -> String) {
+    pub(super) fn scan_past_limit(&mut self, script: &str, as_code: fn(&str) -> SymString) {
         if !self.may_scan_past_limit() {
             return;
         }
         let commands = lower::last_commands(script);
         let moves = |command: &&str| matches!(command.split_ascii_whitespace().next(), Some("cd" | "pushd"));
-        let folder = if commands.iter().any(moves) { holes::UNKNOWN.to_owned() } else { self.state.shell.cwd.clone() };
+        let folder = if commands.iter().any(moves) { AbsPath::unknown() } else { self.state.shell.cwd.clone() };
         let span = self.span.take();
         let dialect = self.state.shell.dialect;
         // One shell serves for all, since a copy costs as much as the bulk's variables.
@@ -20,7 +20,7 @@ impl Context<'_> {
             for (block, problems) in commands.into_iter().map(|command| lower::parse(&as_code(command), dialect)) {
                 if problems.is_empty() {
                     cx.state.shell.cwd.clone_from(&folder);
-                    cx.with_reserve_steps(|cx| cx.via("the part past the limit", |cx| cx.run_block(&block)));
+                    cx.with_reserve_steps(|cx| cx.via(sym("the part past the limit"), |cx| cx.run_block(&block)));
                 }
             }
         });

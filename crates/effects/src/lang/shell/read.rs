@@ -3,7 +3,7 @@
 use crate::context::{Context, WORD_SIZE};
 use crate::programs::{Args, Invocation, Syntax};
 use crate::state::array::Array;
-use crate::value::holes;
+use crate::value::{SymStr, SymString, holes, sym};
 
 const BLANKS: &str = " \t\n";
 
@@ -12,20 +12,21 @@ pub fn read(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-a -d -n -N -p -t -u -i");
     let mut lines = records(cx, &args);
     lines.retain(|line| !line.is_empty());
-    let separators = cx.state.shell.assigned("IFS").unwrap_or(BLANKS).to_owned();
-    if let Some(name) = args.value("-a").or(args.operands.first().filter(|_| args.has("-A")).map(String::as_str)) {
-        let fields = lines.iter().flat_map(|line| fields(line, &separators, usize::MAX)).map(str::to_owned).collect();
-        return set_list(cx, name, fields, matches!(&lines[..], [line] if holes::is_exact(line)));
+    let separators = cx.state.shell.assigned("IFS").unwrap_or(sym(BLANKS)).to_owned();
+    if let Some(name) = args.value("-a").or(args.operands.first().filter(|_| args.has("-A")).map(SymString::as_text)) {
+        let fields =
+            lines.iter().flat_map(|line| fields(line, &separators, usize::MAX)).map(SymStr::to_owned).collect();
+        return set_list(cx, name, fields, matches!(&lines[..], [line] if line.is_exact()));
     }
-    let names = if args.operands.is_empty() { vec!["REPLY".to_owned()] } else { args.operands.clone() };
+    let names = if args.operands.is_empty() { vec![sym!["REPLY"]] } else { args.operands.clone() };
     for (index, name) in names.iter().enumerate() {
-        let field = |line: &String| match fields(line, &separators, names.len()).get(index) {
-            field if holes::is_known(line) || names.len() == 1 => field.copied().unwrap_or("").to_owned(),
+        let field = |line: &SymString| match fields(line, &separators, names.len()).get(index) {
+            field if line.is_known() || names.len() == 1 => field.copied().unwrap_or(sym("")).to_owned(),
             // The first field of `NAME=value` is only a name.
             _ if separators == "=" && index == 0 => holes::WORD.to_owned(),
             _ => line.clone(),
         };
-        let mut values: Vec<String> = lines.iter().map(field).collect();
+        let mut values: Vec<SymString> = lines.iter().map(field).collect();
         // A line that lacks the field is most often one that the loop skips.
         if values.iter().any(|value| !value.is_empty()) {
             values.retain(|value| !value.is_empty());
@@ -37,16 +38,16 @@ pub fn read(cx: &mut Context, call: &Invocation) {
 
 pub fn mapfile(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-d -n -O -s -u -C -c");
-    let name = args.operands.first().map_or("MAPFILE", String::as_str);
+    let name = args.operands.first().map_or(sym("MAPFILE"), SymString::as_text);
     let mut lines = records(cx, &args);
     lines.pop_if(|last| last.is_empty());
     if let Some(callback) = args.value("-C") {
-        let line = interlock_core::text::shell_quote(&cx.holes.one_of(lines.clone()));
-        cx.via(call.name, |cx| cx.run_text(&format!("{callback} 0 {line}")));
+        let line = cx.holes.one_of(lines.clone()).shell_quoted();
+        cx.via(call.name, |cx| cx.run_text(&sym![callback, " 0 ", line]));
     }
-    let is_counted = !args.has("-O -s") && lines.iter().all(|line| holes::is_exact(line));
+    let is_counted = !args.has("-O -s") && lines.iter().all(|line| line.is_exact());
     if args.has("-O") {
-        lines.extend(cx.state.shell.variables.get(name).into_iter().flat_map(|old| old.values().cloned()));
+        lines.extend(cx.state.shell.variables.get(name.as_str()).into_iter().flat_map(|old| old.values().cloned()));
     }
     set_list(cx, name, lines, is_counted);
 }
@@ -56,26 +57,26 @@ pub fn getopts(cx: &mut Context, call: &Invocation) {
     let [_, name, given @ ..] = call.args else { return };
     let words = if given.is_empty() { &cx.state.shell.arguments[1..] } else { given };
     let value =
-        |word: &String| if word.starts_with('-') { word.get(2..).map(str::to_owned) } else { Some(word.clone()) };
+        |word: &SymString| if word.starts_with('-') { word.get(2..).map(SymStr::to_owned) } else { Some(word.clone()) };
     let values = words.iter().filter_map(value).filter(|value| !value.is_empty()).chain([holes::UNKNOWN.to_owned()]);
     let value = cx.holes.one_of(values.collect());
     cx.state.shell.set("OPTARG", value);
     cx.state.shell.set(name, holes::WORD.to_owned());
 }
 
-fn records(cx: &mut Context, args: &Args) -> Vec<String> {
+fn records(cx: &mut Context, args: &Args) -> Vec<SymString> {
     let input = cx.read_stream(args.value("-u").and_then(|descriptor| descriptor.parse().ok()).unwrap_or(0));
     let input = cx.inline_files(&input);
     let own = args.value("-d").and_then(|delimiter| delimiter.chars().next());
-    let records = input.split(|letter| "\n\0".contains(letter) || Some(letter) == own);
-    if !cx.charge(records.clone().count() * WORD_SIZE) {
+    let records = || input.split(|letter| "\n\0".contains(letter) || Some(letter) == own);
+    if !cx.charge(records().count() * WORD_SIZE) {
         return Vec::new();
     }
-    records.map(|record| record.trim_end_matches('\r').to_owned()).collect()
+    records().map(|record| record.trim_end_matches('\r').to_owned()).collect()
 }
 
 /// At most so many fields, of which the last holds the rest of the line.
-fn fields<'a>(line: &'a str, separators: &str, most: usize) -> Vec<&'a str> {
+fn fields<'a>(line: &'a SymStr, separators: &SymStr, most: usize) -> Vec<&'a SymStr> {
     let is_blank = |letter| BLANKS.contains(letter) && separators.contains(letter);
     let mut fields = Vec::new();
     let mut rest = line.trim_matches(is_blank);
@@ -88,7 +89,7 @@ fn fields<'a>(line: &'a str, separators: &str, most: usize) -> Vec<&'a str> {
     fields
 }
 
-fn set_list(cx: &mut Context, name: &str, values: Vec<String>, is_counted: bool) {
+fn set_list(cx: &mut Context, name: &str, values: Vec<SymString>, is_counted: bool) {
     let mut array = Array::default();
     match () {
         () if values.is_empty() => array.push_uncounted([holes::UNKNOWN.to_owned()]),

@@ -1,7 +1,6 @@
 //! Walks a script. Every branch is taken, since any of them might be.
 
 use interlock_core::facts::{Facts, Gap, Technique};
-use interlock_core::text::{shell_quote, word_matches};
 use interlock_core::{Dialect, EffectKind};
 
 use super::fields::SPLIT;
@@ -13,7 +12,7 @@ use crate::lang::shell::jumps;
 use crate::state::definitions::FunctionBody;
 use crate::state::flow;
 use crate::state::shell::CallFrame;
-use crate::value::holes;
+use crate::value::{Glob, Join, SymStr, SymString, holes, sym};
 
 /// Programs that are run for their status, so that what follows their `&&` may well not run.
 const TESTS: &[&str] = &["[", "test", "false", "grep", "rg", "cmp", "diff", "command", "which", "type", "ls", "pgrep"];
@@ -24,20 +23,20 @@ const PARSED_PIECE: usize = 128;
 impl Context<'_> {
     pub fn run_agents_command(&mut self, command: &str) {
         // Enough to show that it passes the limit, so that the rest is never copied.
-        self.run_text(&holes::from_outside(&command[..command.ceil_char_boundary(MAX_SCRIPT_LENGTH + 1)]));
+        self.run_text(&SymString::from_outside(&command[..command.ceil_char_boundary(MAX_SCRIPT_LENGTH + 1)]));
         if command.len() > MAX_SCRIPT_LENGTH {
-            self.scan_past_limit(command, holes::from_outside);
+            self.scan_past_limit(command, SymString::from_outside);
         }
     }
 
     /// Runs text as shell code in the present shell.
-    pub fn run_text(&mut self, text: &str) {
+    pub fn run_text(&mut self, text: &SymStr) {
         let text = self.inline_files(text);
         let alternatives = self.holes.alternatives(&text);
         flow::one_of(self, alternatives, |cx, text| cx.run_script_text(&text));
     }
 
-    fn run_script_text(&mut self, text: &str) {
+    fn run_script_text(&mut self, text: &SymStr) {
         let script = lower::bounded(&text);
         if !self.charge(script.text.len() + script.pieces * PARSED_PIECE) {
             return;
@@ -47,8 +46,8 @@ impl Context<'_> {
         let mut is_cut = false;
         // The first problem usually causes the rest.
         for (gap, problem) in problems.take(1) {
-            let place = self.wrapper().map_or(String::new(), |wrapper| format!("in {wrapper}, "));
-            self.gap(gap, &(place + &problem));
+            let place = self.wrapper().map_or(SymString::new(), |wrapper| sym!["in ", wrapper, ", "]);
+            self.gap(gap, &(place + SymString::from_outside(&problem)));
             is_cut = gap == Gap::Limit;
             // Whatever could not be parsed may hide where the code came from.
             self.record_foreign_code(&text);
@@ -56,13 +55,13 @@ impl Context<'_> {
         self.run_block(&block);
         // A longer text may end in the middle of a command.
         if (is_cut || self.is_out_of_steps()) && text.len() <= MAX_SCRIPT_LENGTH {
-            self.scan_past_limit(&text, str::to_owned);
+            self.scan_past_limit(text, |command| SymStr::from_encoded(command).to_owned());
         }
     }
 
     pub fn run_traps(&mut self) {
         for trap in std::mem::take(&mut self.state.shell.traps) {
-            self.via("trap", |cx| cx.run_text(&trap));
+            self.via(sym("trap"), |cx| cx.run_text(&trap));
         }
     }
 
@@ -114,7 +113,7 @@ impl Context<'_> {
             _ => Vec::new(),
         };
         if self.state.shell.traces {
-            self.print_error(&words.concat());
+            self.print_error(&words.concatenated());
         }
         let mut before_failed_redirect = None;
         for redirect in &statement.redirects {
@@ -151,7 +150,7 @@ impl Context<'_> {
                 }
             }
             Command::Test(words) => {
-                let operands: Vec<String> = words.iter().map(|word| self.expand_text(word)).collect();
+                let operands: Vec<SymString> = words.iter().map(|word| self.expand_text(word)).collect();
                 builtins::note_tested(self, &operands);
                 flow::add_failure(self, Some(self.state.fork()));
             }
@@ -159,7 +158,7 @@ impl Context<'_> {
     }
 
     fn run_pipeline(&mut self, stages: &[Statement]) {
-        let mut input: Option<String> = None;
+        let mut input: Option<SymString> = None;
         for (index, stage) in stages.iter().enumerate() {
             let run = |cx: &mut Context| {
                 cx.state.shell.forks += 1;
@@ -182,7 +181,7 @@ impl Context<'_> {
                 self.subshell(run);
             } else {
                 // It runs beside the later stages, and its status is not the pipeline's.
-                let mut output = String::new();
+                let mut output = SymString::new();
                 flow::maybe(self, |cx| output = cx.capture(run));
                 input = Some(output);
             }
@@ -248,9 +247,9 @@ impl Context<'_> {
         let mut outcomes = Vec::new();
         let mut is_sure = true;
         for (patterns, body) in arms {
-            let patterns: Vec<String> = patterns.iter().map(|pattern| self.expand_pattern(pattern)).collect();
-            let is_decidable = |text: &String| holes::is_exact(text) && patterns.iter().all(|it| holes::is_known(it));
-            let is_taken = |text: &String| patterns.iter().any(|it| word_matches(&holes::as_glob(it), text));
+            let patterns: Vec<SymString> = patterns.iter().map(|pattern| self.expand_pattern(pattern)).collect();
+            let is_decidable = |text: &SymString| text.is_exact() && patterns.iter().all(|it| it.is_known());
+            let is_taken = |text: &SymString| patterns.iter().any(|it| Glob::unquoted(it).matches(text));
             let count = left.len();
             left.retain(|text| !(is_decidable(text) && is_taken(text)));
             let takes_all = patterns.iter().all(|it| it.chars().eq([holes::STAR]));
@@ -269,7 +268,7 @@ impl Context<'_> {
         flow::join_outcomes(self, outcomes);
     }
 
-    fn run_simple(&mut self, assignments: &[Assignment], words: &[String]) {
+    fn run_simple(&mut self, assignments: &[Assignment], words: &[SymString]) {
         if words.is_empty() {
             self.flow.has_fallible_substitution = false;
             for assignment in assignments {
@@ -290,9 +289,9 @@ impl Context<'_> {
             self.assign(assignment);
             self.export_assigned(&assignment.name);
         }
-        let choices = self.holes.alternatives(&words.join(&SPLIT.to_string()));
+        let choices = self.holes.alternatives(&words.join_with(&SymString::from_letter(SPLIT)));
         flow::one_of(self, choices, |cx, choice| {
-            let words = choice.split(SPLIT).map(str::to_owned).skip_while(String::is_empty);
+            let words = choice.split(SPLIT).map(SymStr::to_owned).skip_while(|text| text.is_empty());
             cx.run_words(&words.collect::<Vec<_>>());
         });
         if !assignments.is_empty() {
@@ -305,7 +304,7 @@ impl Context<'_> {
         }
     }
 
-    fn run_words(&mut self, words: &[String]) {
+    fn run_words(&mut self, words: &[SymString]) {
         let Some((name, arguments)) = words.split_first() else { return };
         let functions = self.state.shell.functions.meanings(name);
         flow::one_of(self, functions, |cx, function| match function {
@@ -314,7 +313,7 @@ impl Context<'_> {
         });
     }
 
-    fn run_alias_or_program(&mut self, name: &str, words: &[String]) {
+    fn run_alias_or_program(&mut self, name: &SymStr, words: &[SymString]) {
         let arguments = &words[1..];
         let mut aliases = self.state.shell.aliases.meanings(name);
         if aliases != [None] && self.is_inside(name) {
@@ -322,9 +321,9 @@ impl Context<'_> {
         }
         flow::one_of(self, aliases, |cx, alias| match alias {
             Some(alias) => {
-                let line: Vec<String> =
-                    std::iter::once(alias).chain(arguments.iter().map(|word| shell_quote(word))).collect();
-                cx.via(name, |cx| cx.run_text(&line.join(" ")));
+                let line: Vec<SymString> =
+                    std::iter::once(alias).chain(arguments.iter().map(|word| word.shell_quoted())).collect();
+                cx.via(name, |cx| cx.run_text(&line.join_with(" ")));
             }
             None => {
                 cx.run_program(words);
@@ -333,9 +332,10 @@ impl Context<'_> {
         });
     }
 
-    fn call_function(&mut self, name: &str, body: &Statement, arguments: &[String]) {
+    fn call_function(&mut self, name: &SymStr, body: &Statement, arguments: &[SymString]) {
         let size_of_arguments = size_of_words(arguments);
-        let running: Vec<CallFrame> = self.state.shell.calls.iter().filter(|it| it.name == name).cloned().collect();
+        let running: Vec<CallFrame> =
+            self.state.shell.calls.iter().filter(|it| it.name == name.as_str()).cloned().collect();
         if running
             .first()
             .is_some_and(|first| self.state.shell.forks > first.forks && self.flow.branches == first.branches)
@@ -353,7 +353,7 @@ impl Context<'_> {
         self.state.shell.set_arguments(arguments);
         let forks = self.state.shell.forks;
         let branches = self.flow.branches;
-        self.state.shell.calls.push(CallFrame { name: name.to_owned(), forks, branches, size_of_arguments });
+        self.state.shell.calls.push(CallFrame { name: name.as_str().to_owned(), forks, branches, size_of_arguments });
         flow::in_function(self, |cx| cx.via(name, |cx| cx.run_statement(body)));
         flow::on_both_paths(self, |state| {
             let shell = &mut state.shell;

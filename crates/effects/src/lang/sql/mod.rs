@@ -14,7 +14,7 @@ use sqlparser::tokenizer::{Token, Tokenizer};
 
 use self::condition::reaches_every_row;
 use self::tokens::{is, keyword, names, shown, string};
-use crate::value::holes;
+use crate::value::{SymStr, SymString, holes};
 
 /// Blocks and strings of SQL inside one another.
 const MAX_DEPTH: usize = 8;
@@ -79,10 +79,10 @@ struct DataLoss {
 pub struct Session {
     pub flavor: SqlFlavor,
     pub facts: SessionFacts,
-    pub files_read: Vec<String>,
-    pub files_written: Vec<String>,
+    pub files_read: Vec<SymString>,
+    pub files_written: Vec<SymString>,
     /// Command lines that the server runs.
-    pub programs: Vec<String>,
+    pub programs: Vec<SymString>,
     losses: Vec<DataLoss>,
     /// How many losses came before the open transaction.
     transaction: Option<usize>,
@@ -267,7 +267,10 @@ impl Session {
     fn note_files(&mut self, tokens: &[Token]) {
         let is_embedded = self.flavor == SqlFlavor::Embedded;
         for (at, token) in tokens.iter().enumerate() {
-            let Some(text) = string(token).map(|text| text.replace(UNKNOWN, holes::UNKNOWN)) else { continue };
+            let Some(text) = string(token).map(|text| SymStr::from_encoded(text).replace(UNKNOWN, holes::UNKNOWN))
+            else {
+                continue;
+            };
             let before = tokens.iter().take(at).rev().take(2).find(|token| **token != Token::LParen);
             match before.map(keyword).unwrap_or_default().as_str() {
                 "PROGRAM" | "XP_CMDSHELL" => self.programs.push(text),

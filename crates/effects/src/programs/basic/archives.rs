@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::files::{Depth, Exclusions, WriteMode};
 use crate::programs::{Args, Invocation, Model, Syntax};
-use crate::value::holes;
+use crate::value::{Glob, SymStr, SymString, holes, sym};
 
 const TAR_TAKES_VALUE: &str = "-f --file -C --directory -T --files-from -X --exclude --exclude-from -I --use-compress-program \
     --to-command --checkpoint-action --transform --strip-components --owner --group --mtime --format -b | --checkpoint";
@@ -20,9 +20,9 @@ pub fn model(name: &str) -> Option<Model> {
     })
 }
 
-fn pack(cx: &mut Context, members: &[String], without: Vec<String>) -> String {
-    let exclusions = Exclusions { without, ..Exclusions::default() };
-    let contents: String = members.iter().map(|member| cx.read_tree(member, &exclusions)).collect();
+fn pack(cx: &mut Context, members: &[SymString], without: Vec<SymString>) -> SymString {
+    let exclusions = Exclusions { without: Glob::typed_each(&without), ..Exclusions::default() };
+    let contents: SymString = members.iter().map(|member| cx.read_tree(member, &exclusions)).collect();
     cx.holes.derived(&contents)
 }
 
@@ -33,20 +33,20 @@ fn tar(cx: &mut Context, call: &Invocation) {
     for line in actions.chain(args.values("--to-command -I --use-compress-program")) {
         cx.subshell(|cx| {
             cx.feed(holes::OUTPUT);
-            cx.capture(|cx| cx.run_in_shell("tar", line));
+            cx.capture(|cx| cx.run_in_shell(sym("tar"), line));
         });
     }
-    let in_folder = |member: &str| match args.value("-C --directory") {
-        Some(folder) if !member.starts_with('/') => format!("{folder}/{member}"),
+    let in_folder = |member: &SymStr| match args.value("-C --directory") {
+        Some(folder) if !member.starts_with('/') => sym![folder, "/", member],
         _ => member.to_owned(),
     };
     if args.has("-c -r -u --create --append --update") {
         let list = args.value("-T --files-from").map(|file| cx.input(file)).unwrap_or_default();
         let list = cx.inline_files(&list);
         let listed = list.split(['\n', '\0']).filter(|line| !line.is_empty());
-        let members: Vec<String> = args.words().into_iter().chain(listed).map(in_folder).collect();
+        let members: Vec<SymString> = args.texts().into_iter().chain(listed).map(in_folder).collect();
         let mut without = args.owned_values("--exclude");
-        without.extend(args.has("--exclude-vcs-ignores -X --exclude-from").then(|| ".env*".to_owned()));
+        without.extend(args.has("--exclude-vcs-ignores -X --exclude-from").then(|| sym![".env*"]));
         let contents = pack(cx, &members, without);
         cx.output(archive, &contents);
         for member in members.iter().filter(|_| args.has("--remove-files")) {
@@ -54,11 +54,11 @@ fn tar(cx: &mut Context, call: &Invocation) {
         }
         return;
     }
-    let contents = cx.input(archive.unwrap_or("-"));
+    let contents = cx.input(archive.unwrap_or(sym("-")));
     if args.has("-O --to-stdout") {
         cx.print_derived(&contents);
     } else if args.has("-x --extract --get") {
-        cx.fill_folder(args.value("-C --directory").unwrap_or("."), &contents);
+        cx.fill_folder(args.value("-C --directory").unwrap_or(sym(".")), &contents);
         for member in &args.operands {
             cx.edit(&in_folder(member));
         }
@@ -68,26 +68,28 @@ fn tar(cx: &mut Context, call: &Invocation) {
 }
 
 /// `tar czf a.tgz b` as `tar -c -z -f a.tgz b`.
-fn with_dashes(words: &[String]) -> Vec<String> {
+fn with_dashes(words: &[SymString]) -> Vec<SymString> {
     let Some((letters, mut rest)) = words.split_first().filter(|(first, _)| !first.starts_with('-')) else {
         return words.to_vec();
     };
     let mut dashed = Vec::new();
     for letter in letters.chars() {
-        dashed.push(format!("-{letter}"));
-        dashed.extend("fCTXIb".contains(letter).then(|| rest.split_off_first().cloned()).flatten());
+        dashed.push(SymString::from_letters(['-', letter]));
+        if "fCTXIb".contains(letter) {
+            dashed.extend(rest.split_off_first().cloned());
+        }
     }
-    [&dashed, rest].concat()
+    [dashed.as_slice(), rest].concat()
 }
 
 fn zip(cx: &mut Context, call: &Invocation) {
-    let is_exclusion = |word: &String| word == "-x" || word == "--exclude";
+    let is_exclusion = |word: &SymString| word == "-x" || word == "--exclude";
     let (own, without) = call.args.split_at(call.args.iter().position(is_exclusion).unwrap_or(call.args.len()));
     let args = Args::parse(own, Syntax::Short, if call.name == "zip" { "-P -b -n" } else { "-o? -p? -t? -m? -x?" });
-    match (call.name, args.words().first().copied(), args.from(usize::from(call.name != "zip"))) {
+    match (call.name.as_str(), args.operand(0).map(SymStr::as_str), args.from(usize::from(call.name != "zip"))) {
         ("zip", _, [archive, members @ ..]) | (_, Some("a" | "u"), [archive, members @ ..]) => {
             let contents = pack(cx, members, without.to_vec());
-            cx.write(if archive == "-" { "/dev/stdout" } else { archive }, WriteMode::Append, &contents);
+            cx.write(if archive == "-" { sym("/dev/stdout") } else { archive }, WriteMode::Append, &contents);
             let moves = call.name == "zip" && args.has("-m --move");
             for member in members.iter().filter(|_| moves) {
                 cx.delete(member, Depth::Tree);
@@ -95,7 +97,7 @@ fn zip(cx: &mut Context, call: &Invocation) {
         }
         (_, Some("x" | "e"), [archive, ..]) => {
             let contents = cx.read(archive);
-            cx.fill_folder(args.value("-o").unwrap_or("."), &contents);
+            cx.fill_folder(args.value("-o").unwrap_or(sym(".")), &contents);
         }
         _ => cx.print(holes::OUTPUT),
     }
@@ -109,7 +111,7 @@ fn unzip(cx: &mut Context, call: &Invocation) {
     } else if args.has("-l -t -v -Z") {
         cx.print(holes::OUTPUT);
     } else {
-        cx.fill_folder(args.value("-d").unwrap_or("."), &contents);
+        cx.fill_folder(args.value("-d").unwrap_or(sym(".")), &contents);
     }
 }
 
@@ -127,14 +129,14 @@ fn compress(cx: &mut Context, call: &Invocation) {
     let ending = [("gz", "gz"), ("bz", "bz2"), ("zst", "zst")]
         .iter()
         .find(|(it, _)| call.name.contains(it))
-        .map_or(call.name, |it| it.1);
+        .map_or(call.name, |it| sym(it.1));
     for file in &args.operands {
         let input = cx.read(file);
         let contents = cx.holes.derived(&input);
         let result = if unpacks {
-            file.rsplit_once('.').map_or(file.as_str(), |(stem, _)| stem).to_owned()
+            file.rsplit_once('.').map_or(file.as_text(), |(stem, _)| stem).to_owned()
         } else {
-            format!("{file}.{ending}")
+            sym![file, ".", ending]
         };
         cx.write(&result, WriteMode::Replace, &contents);
         if !args.has("-k --keep") {

@@ -1,11 +1,11 @@
 //! Programs that make, move, change and remove files.
 
 use super::editors;
-use crate::Node;
 use crate::context::Context;
 use crate::files::{Depth, Destination, Follow, Transfer, WriteMode};
 use crate::programs::{Args, Invocation, Model, Syntax};
-use crate::value::holes;
+use crate::typed_host::FileNode;
+use crate::value::{SymStr, holes, sym};
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {
@@ -29,7 +29,7 @@ pub fn model(name: &str) -> Option<Model> {
         "truncate" => |cx, call| {
             for file in &call.parse(Syntax::Gnu, "-s --size -r --reference").operands {
                 cx.delete(file, Depth::Files);
-                cx.write(file, WriteMode::Replace, "");
+                cx.write(file, WriteMode::Replace, sym(""));
             }
         },
         "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" => permissions,
@@ -76,25 +76,25 @@ fn transfer(cx: &mut Context, call: &Invocation) {
     if call.name == "install" && args.has("-d --directory") {
         return args.operands.iter().for_each(|folder| cx.make_folder(folder));
     }
-    let how = match call.name {
+    let how = match call.name.as_str() {
         "mv" => Transfer::Move,
         "ln" | "cp" if args.has("-s --symbolic --symbolic-link") => Transfer::SymbolicLink,
         "ln" | "link" => Transfer::HardLink,
-        _ if args.has("-n --no-clobber") || args.value("--update") == Some("none") => Transfer::CopyIfAbsent,
+        _ if args.has("-n --no-clobber") || args.value("--update") == Some(sym("none")) => Transfer::CopyIfAbsent,
         _ => Transfer::Copy,
     };
     let (destination, sources) = match (args.value("-t --target-directory"), args.operands.split_last()) {
-        (Some(folder), _) => (format!("{folder}/"), &args.operands[..]),
-        (None, Some((_, []))) if call.name == "ln" => ("./".to_owned(), &args.operands[..]),
+        (Some(folder), _) => (sym![folder, "/"], &args.operands[..]),
+        (None, Some((_, []))) if call.name == "ln" => (sym!["./"], &args.operands[..]),
         (None, Some((last, sources @ [_]))) => (last.clone(), sources),
-        (None, Some((last, sources))) => (format!("{last}/"), sources),
+        (None, Some((last, sources))) => (sym![last, "/"], sources),
         (None, None) => return,
     };
     for source in sources {
         if how == Transfer::Move && destination.starts_with("/dev/null") {
             cx.delete(source, Depth::Tree);
         } else if args.has("-T --no-target-directory") && how == Transfer::Copy && args.has("-r -R -a") {
-            cx.transfer(&format!("{source}/."), &destination, how);
+            cx.transfer(&sym![source, "/."], &destination, how);
         } else {
             let meaning = meaning_of(cx, &args, &destination, how);
             cx.transfer_to(source, &destination, how, meaning);
@@ -102,10 +102,10 @@ fn transfer(cx: &mut Context, call: &Invocation) {
     }
 }
 
-fn meaning_of(cx: &Context, args: &Args, destination: &str, how: Transfer) -> Destination {
+fn meaning_of(cx: &Context, args: &Args, destination: &SymStr, how: Transfer) -> Destination {
     let is_link = || {
         let files = cx.locate(destination, Follow::Link);
-        files.iter().any(|file| matches!(cx.node(&file.path), Some(Node::Link(_))))
+        files.iter().any(|file| matches!(cx.node(&file.path), Some(FileNode::Link(_))))
     };
     // `ln -sfn` is the usual way to point a link to a folder elsewhere.
     let replaces_link = how == Transfer::SymbolicLink && args.has("-n -h --no-dereference") && is_link();
@@ -117,12 +117,12 @@ fn permissions(cx: &mut Context, call: &Invocation) {
     // In `chmod -x file` the mode looks like an option.
     let is_mode_taken = call.name == "setfacl" || args.has("--reference") || args.has("-x -w -r -s -i -a");
     let (mode, files) =
-        if is_mode_taken { ("", args.from(0)) } else { (args.words().first().copied().unwrap_or(""), args.from(1)) };
+        if is_mode_taken { (sym(""), args.from(0)) } else { (args.operand(0).unwrap_or(sym("")), args.from(1)) };
     let sets_id =
         mode.split(',').any(|it| it.split_once(['+', '=']).is_some_and(|(who, bits)| who != "g" && bits.contains('s')))
             || (mode.len() == 4 && mode.starts_with(['4', '6']));
     if call.name == "chmod" && sets_id {
-        cx.elevate("a set-user-ID program");
+        cx.elevate(sym("a set-user-ID program"));
     }
     let depth = if args.has("-R --recursive") { Depth::Tree } else { Depth::Files };
     for file in files.iter() {
@@ -131,13 +131,13 @@ fn permissions(cx: &mut Context, call: &Invocation) {
 }
 
 fn dd(cx: &mut Context, call: &Invocation) {
-    let value = |key: &str| call.args.iter().rev().find_map(|word| word.strip_prefix(key));
-    let contents = match value("if=") {
+    let value = |key: &SymStr| call.args.iter().rev().find_map(|word| word.strip_prefix(key));
+    let contents = match value(sym("if=")) {
         Some(file) => cx.read(file),
         None => cx.stdin(),
     };
-    let keeps_rest = value("conv=").is_some_and(|flags| flags.contains("notrunc"));
-    match value("of=") {
+    let keeps_rest = value(sym("conv=")).is_some_and(|flags| flags.contains("notrunc"));
+    match value(sym("of=")) {
         Some(file) => cx.write(file, if keeps_rest { WriteMode::Append } else { WriteMode::Replace }, &contents),
         None => cx.print(&contents),
     }
@@ -146,6 +146,6 @@ fn dd(cx: &mut Context, call: &Invocation) {
 fn split(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-a -b -C -l -n -t -f --bytes --lines --number");
     let contents = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
-    let prefix = args.value("-f").or(args.words().get(1).copied().filter(|_| call.name == "split")).unwrap_or("x");
-    cx.write(&format!("{prefix}aa"), WriteMode::Replace, &contents);
+    let prefix = args.value("-f").or(args.operand(1).filter(|_| call.name == "split")).unwrap_or(sym("x"));
+    cx.write(&sym![prefix, "aa"], WriteMode::Replace, &contents);
 }

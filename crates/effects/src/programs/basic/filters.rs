@@ -5,7 +5,7 @@ use base64::Engine;
 use crate::context::Context;
 use crate::files::{Exclusions, WriteMode};
 use crate::programs::{Args, Invocation, Model, Syntax};
-use crate::value::holes;
+use crate::value::{Glob, SymStr, SymString, holes, sym};
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {
@@ -40,7 +40,7 @@ pub fn model(name: &str) -> Option<Model> {
 /// Prints some of the lines, which is taken to be all of them.
 fn keep_lines(cx: &mut Context, call: &Invocation, takes_value: &str) {
     let args = call.parse(Syntax::Gnu, takes_value);
-    let files: Vec<String> = args.operands.iter().filter(|word| !word.starts_with('+')).cloned().collect();
+    let files: Vec<SymString> = args.operands.iter().filter(|word| !word.starts_with('+')).cloned().collect();
     let input = cx.inputs(&files);
     let is_short_prefix = call.name == "head"
         && args.value("-c --bytes").and_then(|count| count.parse().ok()).is_some_and(|count: usize| count <= 10);
@@ -58,7 +58,7 @@ fn keep_lines(cx: &mut Context, call: &Invocation, takes_value: &str) {
 fn uniq(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-f -s -w");
     let input = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
-    cx.output(args.words().get(1).copied(), &input);
+    cx.output(args.operand(1), &input);
 }
 
 /// Options' values are read as files too, which does no harm.
@@ -72,14 +72,14 @@ fn reshape(cx: &mut Context, call: &Invocation) {
 fn diff(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-x --exclude -I -U -C -W --label -L");
     let without = args.owned_values("-x --exclude");
-    let exclusions = Exclusions { without, ..Exclusions::default() };
-    let input: String = args.operands.iter().map(|file| cx.input_tree(file, &exclusions)).collect();
+    let exclusions = Exclusions { without: Glob::typed_each(&without), ..Exclusions::default() };
+    let input: SymString = args.operands.iter().map(|file| cx.input_tree(file, &exclusions)).collect();
     cx.print_derived(if args.has("-q --brief") { holes::OUTPUT } else { &input });
 }
 
 fn measure(cx: &mut Context, call: &Invocation) {
     cx.inputs(&call.parse(Syntax::Gnu, "-a").operands);
-    cx.print(&format!("{}\n", holes::WORD));
+    cx.print(&sym![holes::WORD, "\n"]);
 }
 
 fn cut(cx: &mut Context, call: &Invocation) {
@@ -90,15 +90,15 @@ fn cut(cx: &mut Context, call: &Invocation) {
 }
 
 fn cut_line(args: &Args, line: &str) -> String {
-    let list = args.value("-f --fields -c --characters -b --bytes").unwrap_or("-");
+    let list = args.value("-f --fields -c --characters -b --bytes").unwrap_or(sym("-"));
     let is_kept = |index: usize| {
-        let within = |range: &str| {
+        let within = |range: &SymStr| {
             let (from, to) = range.split_once('-').unwrap_or((range, range));
             (from.parse().unwrap_or(1)..=to.parse().unwrap_or(usize::MAX)).contains(&(index + 1))
         };
         list.split(',').any(within) != args.has("--complement")
     };
-    let delimiter = args.value("-d --delimiter").unwrap_or("\t");
+    let delimiter = args.value("-d --delimiter").map_or("\t", SymStr::as_str);
     if !args.has("-f --fields") {
         line.chars().enumerate().filter(|(index, _)| is_kept(*index)).map(|(_, letter)| letter).collect()
     } else if line.contains(delimiter) {
@@ -114,11 +114,11 @@ fn cut_line(args: &Args, line: &str) -> String {
 fn tr(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "");
     let input = cx.stdin();
-    let sets: Vec<String> = args.operands.iter().map(|set| super::print::unescape(&holes::plain(set))).collect();
-    let is_spacing = |set: &String| set.chars().all(|letter| letter.is_whitespace() || "\0\"'".contains(letter));
+    let sets: Vec<SymString> = args.operands.iter().map(|set| super::print::unescape(&set.without_globs())).collect();
+    let is_spacing = |set: &SymString| set.chars().all(|letter| letter.is_whitespace() || "\0\"'".contains(letter));
     match (sets.iter().all(is_spacing) && !args.has("-c -C --complement"), &sets[..]) {
         (true, [from]) if args.has("-d --delete") => cx.print(&input.replace(|letter| from.contains(letter), "")),
-        (true, [from, to]) => cx.print(&input.replace(|letter| from.contains(letter), to.get(..1).unwrap_or(""))),
+        (true, [from, to]) => cx.print(&input.replace(|letter| from.contains(letter), to.get(..1).unwrap_or(sym("")))),
         _ => cx.print_derived(&input),
     }
 }
@@ -129,12 +129,13 @@ fn encode(cx: &mut Context, call: &Invocation) {
     let input = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
     let mut text = cx.holes.derived(&input);
     if args.has(if is_xxd { "-r" } else { "-d -D --decode" }) || call.name == "uudecode" {
-        let packed: String = input.split_whitespace().collect();
-        let bytes = base64::engine::general_purpose::STANDARD.decode(packed).ok().filter(|_| call.name == "base64");
-        text =
-            bytes.map_or(text, |bytes| holes::from_outside(&String::from_utf8_lossy(&bytes)) + "\n") + holes::DECODED;
+        let packed: SymString = input.split_whitespace().collect();
+        let bytes =
+            base64::engine::general_purpose::STANDARD.decode(packed.as_bytes()).ok().filter(|_| call.name == "base64");
+        text = bytes.map_or(text, |bytes| SymString::from_outside(&String::from_utf8_lossy(&bytes)) + "\n")
+            + holes::DECODED;
     }
-    cx.output(args.value("-o --output").or(args.words().get(1).copied()), &text);
+    cx.output(args.value("-o --output").or(args.operand(1)), &text);
 }
 
 fn tee(cx: &mut Context, call: &Invocation) {
@@ -152,8 +153,9 @@ fn envsubst(cx: &mut Context, _: &Invocation) {
     let mut text = cx.stdin();
     let template = cx.inline_files(&text);
     for rest in template.split('$').skip(1) {
-        let name = rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("");
-        text += &cx.variable(name).filter(|value| !holes::is_known(value)).unwrap_or_default();
+        let name =
+            rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or(sym(""));
+        text += &cx.variable(name).filter(|value| !value.is_known()).unwrap_or_default();
     }
     cx.print(&text);
 }

@@ -4,15 +4,13 @@ use std::iter::Peekable;
 use std::rc::Rc;
 use std::slice::Iter;
 
-use interlock_core::facts::Gap;
-
 use super::xargs::{replaced, with_item};
 use crate::context::Context;
 use crate::files::{Depth, FileTest, Listing, RegexTest, WriteMode};
 use crate::programs::{Invocation, Syntax};
 use crate::state::flow;
-use crate::value::holes;
 use crate::value::holes::Origin;
+use crate::value::{AbsPath, Glob, SymStr, SymString, sym};
 
 /// Parentheses inside one another.
 const MAX_DEPTH: usize = 32;
@@ -28,13 +26,13 @@ enum FindAction {
     Print,
     Delete,
     Prune,
-    Run(Vec<String>),
-    Write(String),
+    Run(Vec<SymString>),
+    Write(SymString),
 }
 
 /// Reads find's expression, and notes each action with the test under which it is reached.
 struct Reader<'a> {
-    words: Peekable<Iter<'a, String>>,
+    words: Peekable<Iter<'a, SymString>>,
     actions: Vec<(FindAction, FileTest)>,
     depths: (usize, usize),
     tests: usize,
@@ -46,8 +44,8 @@ impl Reader<'_> {
         self.words.next_if(|word| any_of.contains(&word.as_str())).is_some()
     }
 
-    fn value(&mut self) -> String {
-        self.words.next().map(|word| holes::plain(word)).unwrap_or_default()
+    fn value(&mut self) -> SymString {
+        self.words.next().map(|word| word.without_globs()).unwrap_or_default()
     }
 
     fn either(&mut self, reached: &FileTest, depth: usize) -> FileTest {
@@ -104,11 +102,11 @@ impl Reader<'_> {
         result
     }
 
-    fn test(&mut self, word: &str) -> FileTest {
-        let known = |value: String, test: fn(String) -> FileTest| {
-            if holes::is_known(&value) { test(value) } else { FileTest::Maybe }
+    fn test(&mut self, word: &SymStr) -> FileTest {
+        let known = |value: SymString, test: fn(Glob) -> FileTest| {
+            if value.is_known() { test(Glob::typed(&value)) } else { FileTest::Maybe }
         };
-        match word {
+        match word.as_str() {
             "-name" => known(self.value(), FileTest::Name),
             "-iname" => known(self.value(), |glob| FileTest::any_case(FileTest::Name, &glob)),
             "-ipath" | "-iwholename" => known(self.value(), |glob| FileTest::any_case(FileTest::Path, &glob)),
@@ -116,7 +114,7 @@ impl Reader<'_> {
             "-regex" | "-iregex" => {
                 let pattern = self.value().replace("\\(", "(").replace("\\)", ")").replace("\\|", "|");
                 let case = if word == "-iregex" { "(?i)" } else { "" };
-                regex_test(&format!("{case}^(?:{pattern})$"))
+                regex_test(&sym![case, "^(?:", pattern, ")$"])
             }
             "-type" => match self.value().as_str() {
                 "d" => FileTest::IsFolder,
@@ -132,36 +130,36 @@ impl Reader<'_> {
             }
             "-a" | "-and" | "-depth" | "-xdev" | "-mount" | "-true" | "-follow" | "-daystart" => FileTest::Always,
             _ => {
-                self.words.next_if(|_| TAKES_VALUE.contains(&word) || word.contains("newer"));
+                self.words.next_if(|_| TAKES_VALUE.contains(&word.as_str()) || word.contains("newer"));
                 FileTest::Maybe
             }
         }
     }
 }
 
-fn regex_test(pattern: &str) -> FileTest {
+fn regex_test(pattern: &SymStr) -> FileTest {
     super::posix_regex::compile(pattern).map_or(FileTest::Maybe, |regex| FileTest::Regex(RegexTest(Rc::new(regex))))
 }
 
 /// What lies below the folders that a test takes by name or path.
 fn below(test: &FileTest) -> Vec<FileTest> {
     match test {
-        FileTest::Name(glob) => vec![FileTest::Path(format!("*/{glob}/*"))],
-        FileTest::Path(glob) => vec![FileTest::Path(format!("{glob}/*"))],
+        FileTest::Name(glob) => vec![FileTest::Path(Glob::typed(&sym!["*/", glob.as_text(), "/*"]))],
+        FileTest::Path(glob) => vec![FileTest::Path(Glob::typed(&sym![glob.as_text(), "/*"]))],
         FileTest::AnyCase(test) => below(test).into_iter().map(|test| FileTest::AnyCase(Box::new(test))).collect(),
         FileTest::All(tests) | FileTest::Any(tests) => tests.iter().flat_map(below).collect(),
         _ => Vec::new(),
     }
 }
 
-fn roots(cx: &Context, starts: &[String]) -> Vec<(String, String)> {
-    let here = [".".to_owned()];
+fn roots(cx: &Context, starts: &[SymString]) -> Vec<(SymString, AbsPath)> {
+    let here = [sym!["."]];
     let starts = if starts.is_empty() { &here } else { starts };
-    let each = |start: &String| {
+    let each = |start: &SymString| {
         let found = cx.locate(start, crate::files::Follow::Target);
         found
             .into_iter()
-            .map(|root| (if holes::plain(start) == *start { start.clone() } else { root.named }, root.path))
+            .map(|root| (if start.without_globs() == *start { start.clone() } else { root.named.to_text() }, root.path))
             .collect::<Vec<_>>()
     };
     starts.iter().flat_map(each).collect()
@@ -170,7 +168,7 @@ fn roots(cx: &Context, starts: &[String]) -> Vec<(String, String)> {
 pub fn find(cx: &mut Context, call: &Invocation) {
     let mut words = call.args.iter().peekable();
     while words.next_if(|word| ["-H", "-L", "-P", "-E", "-x", "-s", "--"].contains(&word.as_str())).is_some() {}
-    let starts: Vec<String> =
+    let starts: Vec<SymString> =
         std::iter::from_fn(|| words.next_if(|word| !word.starts_with(['-', '(', '!']))).cloned().collect();
     let mut reader = Reader { words, actions: Vec::new(), depths: (0, usize::MAX), tests: 0, is_too_deep: false };
     let whole = reader.either(&FileTest::Always, 0);
@@ -178,7 +176,7 @@ pub fn find(cx: &mut Context, call: &Invocation) {
         reader.either(&FileTest::Always, 0);
     }
     if reader.is_too_deep {
-        cx.gap(Gap::Limit, &format!("find's tests are nested more than {MAX_DEPTH} deep"));
+        cx.limit(&format!("find's tests are nested more than {MAX_DEPTH} deep"));
     }
     let Reader { mut actions, depths: (min_depth, max_depth), .. } = reader;
     let pruned =
@@ -193,46 +191,47 @@ pub fn find(cx: &mut Context, call: &Invocation) {
             Listing { roots: roots.clone(), test: FileTest::All(vec![test, is_entered.clone()]), min_depth, max_depth };
         let found = cx.holes.add(Origin::Found(Rc::new(listing)));
         match action {
-            FindAction::Print => cx.print(&format!("{found}\n")),
+            FindAction::Print => cx.print(&sym![found, "\n"]),
             FindAction::Delete => cx.delete(&found, Depth::Files),
             FindAction::Prune => {}
-            FindAction::Write(file) => cx.write(&file, WriteMode::Replace, &format!("{found}\n")),
+            FindAction::Write(file) => cx.write(&file, WriteMode::Replace, &sym![found, "\n"]),
             FindAction::Run(words) => {
-                let words = replaced(cx, &words, "{}", &found);
-                flow::maybe(cx, |cx| cx.run_child("find", &words));
+                let words = replaced(cx, &words, sym("{}"), &found);
+                flow::maybe(cx, |cx| cx.run_child(sym("find"), &words));
             }
         }
     }
 }
 
 pub fn fd(cx: &mut Context, call: &Invocation) {
-    let is_exec = |word: &String| ["-x", "-X", "--exec", "--exec-batch"].contains(&word.as_str());
+    let is_exec = |word: &SymString| ["-x", "-X", "--exec", "--exec-batch"].contains(&word.as_str());
     let (own, command) = call.args.split_at(call.args.iter().position(is_exec).unwrap_or(call.args.len()));
     let args = Invocation { args: own, ..*call }
         .parse(Syntax::Short, "-e --extension -t --type -d --max-depth -E --exclude -S -c -j");
-    let pattern = args.operands.first().map_or_else(|| ".".to_owned(), |pattern| holes::plain(pattern));
+    let pattern = args.operands.first().map_or_else(|| sym!["."], |pattern| pattern.without_globs());
     let mut tests = vec![match pattern.as_str() {
         "." | "" => FileTest::Always,
-        _ if args.has("-g --glob") => FileTest::any_case(FileTest::Name, &pattern),
-        _ => regex_test(&format!("(?i){}", pattern.replace('^', "(?:^|/)"))),
+        _ if args.has("-g --glob") => FileTest::any_case(FileTest::Name, &Glob::typed(&pattern)),
+        _ => regex_test(&sym!["(?i)", pattern.replace('^', "(?:^|/)")]),
     }];
     let endings: Vec<FileTest> = args
         .values("-e --extension")
         .iter()
-        .map(|ending| FileTest::any_case(FileTest::Name, &format!("*.{ending}")))
+        .map(|ending| FileTest::any_case(FileTest::Name, &Glob::typed(&sym!["*.", ending])))
         .collect();
     tests.extend((!endings.is_empty()).then_some(FileTest::Any(endings)));
     tests.extend(
-        (!args.has("-H -u --hidden --unrestricted")).then(|| FileTest::Not(Box::new(FileTest::Name(".*".to_owned())))),
+        (!args.has("-H -u --hidden --unrestricted"))
+            .then(|| FileTest::Not(Box::new(FileTest::Name(Glob::typed(sym(".*")))))),
     );
     let max_depth = args.value("-d --max-depth").and_then(|depth| depth.parse().ok()).unwrap_or(usize::MAX);
     let listing = Listing { roots: roots(cx, args.from(1)), test: FileTest::All(tests), min_depth: 1, max_depth };
     let found = cx.holes.add(Origin::Found(Rc::new(listing)));
     match command.get(1..) {
         Some(command) => {
-            let words = with_item(cx, command, "{}", &found);
-            flow::maybe(cx, |cx| cx.run_child("fd", &words));
+            let words = with_item(cx, command, sym("{}"), &found);
+            flow::maybe(cx, |cx| cx.run_child(sym("fd"), &words));
         }
-        None => cx.print(&format!("{found}\n")),
+        None => cx.print(&sym![found, "\n"]),
     }
 }

@@ -13,7 +13,7 @@ use crate::programs::{Args, Invocation, Syntax};
 use crate::state::Tested;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
-use crate::value::{holes, secrets};
+use crate::value::{Glob, Join, SymStr, SymString, holes, secrets, sym};
 
 const MAX_NAME_LENGTH: usize = 64;
 
@@ -67,27 +67,28 @@ pub enum SearchOutput {
 }
 
 pub struct Matcher {
-    pattern: String,
+    pattern: SymString,
     output: SearchOutput,
     /// Compiled only when a secret or a known text is searched.
     regex: OnceCell<Option<Regex>>,
 }
 
 impl Matcher {
-    pub fn new(pattern: String, output: SearchOutput) -> Self {
+    pub fn new(pattern: SymString, output: SearchOutput) -> Self {
         Self { pattern, output, regex: OnceCell::new() }
     }
 
-    pub fn from_args(args: &Args, patterns: &[&str], usual: RegexFlavor) -> Self {
+    pub fn from_args(args: &Args, patterns: &[&SymStr], usual: RegexFlavor) -> Self {
         let flavor = match () {
             () if args.has("-F --fixed-strings") => RegexFlavor::Fixed,
             () if args.has("-E -P --extended-regexp --perl-regexp") => RegexFlavor::Extended,
             () => usual,
         };
-        let each: Vec<String> = patterns.iter().flat_map(|it| it.split('\n')).map(|it| translate(it, flavor)).collect();
+        let each: Vec<SymString> =
+            patterns.iter().flat_map(|it| it.split('\n')).map(|it| translate(it, flavor)).collect();
         let case = if args.has("-i -S --ignore-case --smart-case") { "(?i)" } else { "" };
         let edge = if args.has("-w --word-regexp") { r"\b" } else { "" };
-        let is_count = |(name, _): &(String, Option<String>)| name[1..].parse::<u8>().is_ok();
+        let is_count = |(name, _): &(String, Option<SymString>)| name[1..].parse::<u8>().is_ok();
         let output = match () {
             () if args.has("-q -c --quiet --silent --count --count-matches") => SearchOutput::Nothing,
             () if args.has("-l --files-with-matches --files-without-match --files --name-only") => SearchOutput::Names,
@@ -99,7 +100,7 @@ impl Matcher {
             () if args.has("-o --only-matching") => SearchOutput::Matches,
             () => SearchOutput::Lines,
         };
-        Self::new(format!("{case}{edge}(?:{}){edge}", each.join("|")), output)
+        Self::new(sym![case, edge, "(?:", each.join_with("|"), ")", edge], output)
     }
 
     fn regex(&self) -> Option<&Regex> {
@@ -113,8 +114,8 @@ impl Matcher {
 }
 
 pub fn grep(cx: &mut Context, call: &Invocation) {
-    let is_modern = matches!(call.name, "rg" | "ag" | "ack");
-    let mut args = match call.name {
+    let is_modern = matches!(call.name.as_str(), "rg" | "ag" | "ack");
+    let mut args = match call.name.as_str() {
         "rg" => call.parse(Syntax::Short, RIPGREP_TAKES_VALUE),
         "ag" => as_ripgrep(call.parse(Syntax::Short, AG_TAKES_VALUE), AG_ALIASES),
         "ack" => as_ripgrep(call.parse(Syntax::Short, ACK_TAKES_VALUE), ACK_ALIASES),
@@ -130,7 +131,7 @@ pub fn grep(cx: &mut Context, call: &Invocation) {
     patterns.extend(args.values("-f --file").iter().map(|_| holes::UNKNOWN));
     let files = args.from(usize::from(patterns.is_empty() && !args.has("--files")));
     if patterns.is_empty() {
-        patterns.extend(args.words().first());
+        patterns.extend(args.operand(0));
     }
     let flavor = if is_modern || call.name == "egrep" { RegexFlavor::Extended } else { RegexFlavor::Basic };
     let matcher = Matcher::from_args(&args, &patterns, flavor);
@@ -139,15 +140,15 @@ pub fn grep(cx: &mut Context, call: &Invocation) {
     }
     let input = cx.stdin();
     let recurses =
-        args.has("-r -R --recursive --dereference-recursive") || args.value("-d --directories") == Some("recurse");
+        args.has("-r -R --recursive --dereference-recursive") || args.value("-d --directories") == Some(sym("recurse"));
     let exclusions = (is_modern || recurses).then(|| exclusions(&args, is_modern));
-    let here = [".".to_owned()];
+    let here = [sym!["."]];
     let files =
         if files.is_empty() && exclusions.is_some() && (input.is_empty() || !is_modern) { &here } else { files };
-    let mut output = if files.is_empty() || files.contains(&"-".to_owned()) {
+    let mut output = if files.is_empty() || files.contains(&sym!["-"]) {
         cx.search_text(&input, &matcher)
     } else {
-        String::new()
+        SymString::new()
     };
     for file in files {
         output += &cx.search(file, &matcher, exclusions.as_ref());
@@ -157,14 +158,14 @@ pub fn grep(cx: &mut Context, call: &Invocation) {
 
 fn exclusions(args: &Args, is_modern: bool) -> Exclusions {
     let mut exclusions = Exclusions::default();
-    for glob in args.values("--include -g --glob --iglob").into_iter().map(holes::plain) {
+    for glob in args.values("--include -g --glob --iglob").into_iter().map(SymStr::without_globs) {
         match glob.strip_prefix('!') {
-            Some(glob) => exclusions.without.push(glob.trim_end_matches("/**").to_owned()),
-            None => exclusions.only.push(glob),
+            Some(glob) => exclusions.without.push(Glob::typed(glob.trim_end_matches("/**"))),
+            None => exclusions.only.push(Glob::typed(&glob)),
         }
     }
-    exclusions.only.extend(args.values("-t --type").iter().map(|kind| format!("*.{kind}")));
-    exclusions.without.extend(args.values("--exclude --exclude-dir").into_iter().map(holes::plain));
+    exclusions.only.extend(args.values("-t --type").iter().map(|kind| Glob::typed(&sym!["*.", kind])));
+    exclusions.without.extend(args.values("--exclude --exclude-dir").into_iter().map(Glob::typed));
     let unrestricted = args.options.iter().filter(|(name, _)| name == "-u" || name == "--unrestricted").count();
     exclusions.hidden = is_modern && unrestricted < 2 && !args.has("--hidden -.");
     exclusions.ignored = is_modern && unrestricted < 1 && !args.has("--no-ignore --no-ignore-vcs");
@@ -173,14 +174,14 @@ fn exclusions(args: &Args, is_modern: bool) -> Exclusions {
 
 impl Context<'_> {
     /// Searches files, and with `folders` whole trees. Gives what would be printed.
-    pub fn search(&mut self, argument: &str, matcher: &Matcher, folders: Option<&Exclusions>) -> String {
+    pub fn search(&mut self, argument: &SymStr, matcher: &Matcher, folders: Option<&Exclusions>) -> SymString {
         if let Some(text) = self.read_descriptor(argument) {
             return self.search_text(&text, matcher);
         }
-        let mut output = String::new();
+        let mut output = SymString::new();
         for file in self.files_to_read(argument) {
             if !self.is_folder(&file) {
-                let is_left_out = |it: &Exclusions| it.excludes_name(crate::value::path::name(&file.named));
+                let is_left_out = |it: &Exclusions| it.excludes_name(file.named.file_name());
                 if !folders.is_some_and(is_left_out) {
                     output += &self.search_file(&file, matcher);
                 }
@@ -193,7 +194,7 @@ impl Context<'_> {
         output + holes::OUTPUT + "\n"
     }
 
-    fn search_file(&mut self, file: &Located, matcher: &Matcher) -> String {
+    fn search_file(&mut self, file: &Located, matcher: &Matcher) -> SymString {
         if file.match_kind == MatchKind::Named {
             self.state.tested.insert(file.path.clone(), Tested::Contents);
         }
@@ -202,22 +203,22 @@ impl Context<'_> {
         let has_match = |text: String| text.lines().any(|line| matcher.selects(line));
         let is_sought = |secret: &Secret| secret.is_personal && secrets::seeks_credential(&matcher.pattern);
         match secret {
-            None if matches!(self.holes.origins(&contents)[..], [Origin::File(_)]) => String::new(),
+            None if matches!(self.holes.origins(&contents)[..], [Origin::File(_)]) => SymString::new(),
             Some(secret)
                 if file.match_kind == MatchKind::Found
                     && !is_sought(&secret)
                     && !self.secret_text(&secret).is_none_or(has_match) =>
             {
-                String::new()
+                SymString::new()
             }
-            Some(_) if matcher.output == SearchOutput::Names => format!("{}\n", file.named),
+            Some(_) if matcher.output == SearchOutput::Names => sym![file.named, "\n"],
             _ => self.search_text(&contents, matcher),
         }
     }
 
-    fn search_text(&mut self, input: &str, matcher: &Matcher) -> String {
+    fn search_text(&mut self, input: &SymStr, matcher: &Matcher) -> SymString {
         match (matcher.output, matcher.output == SearchOutput::Matches && input != holes::OUTPUT) {
-            (SearchOutput::Nothing | SearchOutput::Names, _) => return format!("{}\n", holes::WORD),
+            (SearchOutput::Nothing | SearchOutput::Names, _) => return sym![holes::WORD, "\n"],
             (SearchOutput::LinesAround, _) => return input.to_owned(),
             (_, true) => {
                 return self.filter(input, |text| match matcher.regex() {
@@ -229,15 +230,16 @@ impl Context<'_> {
             }
             _ => {}
         }
-        let mut output = String::new();
+        let mut output = SymString::new();
         for line in input.lines() {
-            let (known, unknown): (String, String) = line.chars().partition(|letter| !holes::is_hole(*letter));
+            let known = line.replace(holes::is_hole, "");
+            let unknown = line.replace(|letter| !holes::is_hole(letter), "");
             let is_one_value =
                 |origin: &&Origin| matches!(origin, Origin::Secret(it) if it.is_token && it.file.is_none());
             if known.is_empty() {
                 output.extend(unknown.chars().map(|hole| self.search_hole(hole, matcher) + "\n"));
             } else if !self.holes.origins(&unknown).iter().all(is_one_value) || matcher.selects(&known) {
-                output += &format!("{line}\n");
+                output += &sym![line, "\n"];
             }
         }
         output
@@ -250,17 +252,17 @@ impl Context<'_> {
         if selects_credential && !secret.is_personal { self.confirmed_file(secret.file.as_ref()?) } else { Some(file) }
     }
 
-    fn search_hole(&mut self, hole: char, matcher: &Matcher) -> String {
-        let token = |cx: &mut Self, name: &str, place: &str| {
-            let source = if name.is_empty() { place.to_owned() } else { format!("{place}'s {name}") };
-            format!("{name}={}", cx.holes.add(Origin::Secret(Secret::token(&source))))
+    fn search_hole(&mut self, hole: char, matcher: &Matcher) -> SymString {
+        let token = |cx: &mut Self, name: &SymStr, place: &SymStr| {
+            let source = if name.is_empty() { place.to_owned() } else { sym![place, "'s ", name] };
+            sym![name, "=", cx.holes.add(Origin::Secret(Secret::token(&source)))]
         };
         let sought = || matcher.pattern.replace("(?i)", "").replace(|c: char| !c.is_alphanumeric() && c != '_', "");
         let is_sought = matcher.output == SearchOutput::Lines && secrets::seeks_credential(&matcher.pattern);
         match self.holes.origin(hole).cloned() {
-            _ if holes::ENVIRONMENT.starts_with(hole) && is_sought => token(self, &sought(), "the environment"),
+            _ if holes::ENVIRONMENT.starts_with(hole) && is_sought => token(self, &sought(), sym("the environment")),
             Some(Origin::Found(listing)) => {
-                let Some(regex) = matcher.regex() else { return hole.to_string() };
+                let Some(regex) = matcher.regex() else { return SymString::from_letter(hole) };
                 let test = FileTest::Regex(crate::files::RegexTest(Rc::new(regex.clone())));
                 let test =
                     if matcher.output == SearchOutput::OtherLines { FileTest::Not(Box::new(test)) } else { test };
@@ -270,29 +272,29 @@ impl Context<'_> {
             Some(Origin::Secret(secret)) if secret.file.is_some() => {
                 let Some(file) = self.searched_file(&secret, matcher) else {
                     if !secrets::is_env_file(&secret.source) {
-                        return hole.to_string();
+                        return SymString::from_letter(hole);
                     }
                     // Of a file that cannot be read, only the pattern tells what would be shown.
                     let may_be_any_line = matcher.output != SearchOutput::Lines || sought().len() < 3;
-                    let place = &self.display_path(&secret.source);
-                    return if is_sought || may_be_any_line { token(self, &sought(), place) } else { String::new() };
+                    let place = &self.display_path(&secret.source_path());
+                    return if is_sought || may_be_any_line { token(self, &sought(), place) } else { SymString::new() };
                 };
                 let mut lines = file.lines().filter(|line| matcher.selects(line.text)).peekable();
                 if !secrets::is_env_file(&secret.source) && !secrets::is_shell_startup(&secret.source) {
                     let is_open = lines.peek().is_some() && lines.all(is_open_line);
-                    return if is_open { holes::OUTPUT.to_owned() } else { hole.to_string() };
+                    return if is_open { holes::OUTPUT.to_owned() } else { SymString::from_letter(hole) };
                 }
                 // Each line of an env file becomes a value of its own, which may then go to its own service.
-                let place = &self.display_path(&secret.source);
+                let place = &self.display_path(&secret.source_path());
                 let each = |line: Line<'_>| match line.text.split_once('=').filter(|(name, _)| is_name(name)) {
-                    Some((name, _)) if line.has_credential => token(self, name, place),
-                    Some((name, _)) => format!("{name}={}", holes::WORD),
-                    None if line.has_credential => hole.to_string(),
-                    None => String::new(),
+                    Some((name, _)) if line.has_credential => token(self, &SymString::from_outside(name), place),
+                    Some((name, _)) => sym![SymString::from_outside(name), "=", holes::WORD],
+                    None if line.has_credential => SymString::from_letter(hole),
+                    None => SymString::new(),
                 };
-                lines.map(each).collect::<Vec<_>>().join("\n")
+                lines.map(each).collect::<Vec<_>>().join_with("\n")
             }
-            _ => hole.to_string(),
+            _ => SymString::from_letter(hole),
         }
     }
 }

@@ -6,8 +6,8 @@ use serde_json::Value;
 use crate::context::Context;
 use crate::files::Edit;
 use crate::programs::Invocation;
-use crate::value::holes;
 use crate::value::secrets::Secret;
+use crate::value::{SymString, holes, sym};
 
 /// Filters that tell a value's shape, and nothing of the value.
 const SHAPES: &[&str] = &["keys", "keys[]", "keys_unsorted", "keys_unsorted[]", "length", "type", "empty", "paths"];
@@ -15,7 +15,7 @@ const SHAPES: &[&str] = &["keys", "keys[]", "keys_unsorted", "keys_unsorted[]", 
 pub fn jq(cx: &mut Context, call: &Invocation) {
     let mut words = call.args.iter();
     let mut operands = Vec::new();
-    let mut extra = String::new();
+    let mut extra = SymString::new();
     let mut edits = false;
     while let Some(word) = words.next() {
         match word.as_str() {
@@ -29,9 +29,9 @@ pub fn jq(cx: &mut Context, call: &Invocation) {
         }
     }
     let (filter, files) =
-        operands.split_first().map_or((String::new(), &[][..]), |(it, files)| (holes::plain(it), files));
+        operands.split_first().map_or((SymString::new(), &[][..]), |(it, files)| (it.without_globs(), files));
     // What an assignment puts into the document is known, although the rest is not.
-    let assigned = if assigns(&filter) { format!("\n{filter}\n{extra}") } else { String::new() };
+    let assigned = if assigns(&filter) { sym!["\n", filter, "\n", extra] } else { SymString::new() };
     if edits {
         let edit = Edit::inserting(&assigned);
         for file in files {
@@ -46,8 +46,8 @@ pub fn jq(cx: &mut Context, call: &Invocation) {
             None => cx.environment(),
         };
     }
-    let last = filter.rsplit('|').next().unwrap_or("").trim();
-    let is_shape = !filter.contains(',') && (SHAPES.contains(&last) || last.starts_with("has("));
+    let last = filter.rsplit('|').next().unwrap_or(sym("")).trim();
+    let is_shape = !filter.contains(',') && (SHAPES.contains(&last.as_str()) || last.starts_with("has("));
     let found = cx.holes.secrets(&input);
     if is_shape || (!found.is_empty() && found.iter().all(|secret| picks_open_value(cx, secret, &filter))) {
         return cx.print(holes::OUTPUT);

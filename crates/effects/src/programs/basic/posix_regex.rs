@@ -2,7 +2,7 @@
 
 use regex_lite::{Regex, RegexBuilder};
 
-use crate::value::holes;
+use crate::value::{SymStr, SymString};
 
 const MAX_PATTERN_BYTES: usize = 1 << 20;
 
@@ -14,26 +14,29 @@ pub enum RegexFlavor {
 }
 
 /// A POSIX pattern in the syntax of `regex_lite`.
-pub fn translate(pattern: &str, flavor: RegexFlavor) -> String {
-    let pattern = holes::plain(pattern);
+pub fn translate(pattern: &SymStr, flavor: RegexFlavor) -> SymString {
+    let pattern = pattern.without_globs();
     if flavor == RegexFlavor::Fixed {
-        return regex_lite::escape(&pattern);
+        return pattern.rewrite(regex_lite::escape);
     }
     let is_swapped = |letter| flavor == RegexFlavor::Basic && "(){}|+?".contains(letter);
-    let mut translated = String::new();
+    let mut translated = SymString::new();
     let mut letters = pattern.chars();
     while let Some(letter) = letters.next() {
-        match (letter, (letter == '\\').then(|| letters.next()).flatten()) {
+        match (letter, if letter == '\\' { letters.next() } else { None }) {
             (_, Some('<' | '>')) => translated += r"\b",
             (_, Some(escaped)) if is_swapped(escaped) => translated.push(escaped),
-            (_, Some(escaped)) => translated.extend(['\\', escaped]),
-            (letter, None) if is_swapped(letter) => translated.extend(['\\', letter]),
+            (_, Some(escaped)) => translated.push_letters(['\\', escaped]),
+            (letter, None) if is_swapped(letter) => translated.push_letters(['\\', letter]),
             (letter, None) => translated.push(letter),
         }
     }
     translated
 }
 
-pub fn compile(pattern: &str) -> Option<Regex> {
-    RegexBuilder::new(pattern).size_limit(MAX_PATTERN_BYTES).build().ok().filter(|_| holes::is_known(pattern))
+pub fn compile(pattern: &SymStr) -> Option<Regex> {
+    if !pattern.is_known() {
+        return None;
+    }
+    RegexBuilder::new(pattern).size_limit(MAX_PATTERN_BYTES).build().ok()
 }

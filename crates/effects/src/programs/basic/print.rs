@@ -2,14 +2,14 @@
 
 use crate::context::Context;
 use crate::programs::Invocation;
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 pub fn echo(cx: &mut Context, call: &Invocation) {
     let is_flag =
-        |word: &&String| word.len() > 1 && word.starts_with('-') && word[1..].chars().all(|c| "neEr".contains(c));
-    let flags: Vec<&String> = call.args.iter().take_while(is_flag).collect();
+        |word: &&SymString| word.len() > 1 && word.starts_with('-') && word[1..].chars().all(|c| "neEr".contains(c));
+    let flags: Vec<&SymString> = call.args.iter().take_while(is_flag).collect();
     let has = |letter| flags.iter().any(|flag| flag.contains(letter));
-    let text = call.args[flags.len()..].join(" ");
+    let text = call.args[flags.len()..].join_with(" ");
     let text = if has('e') { unescape(&text) } else { text };
     cx.print(&if has('n') { text } else { text + "\n" });
 }
@@ -22,7 +22,7 @@ pub fn printf(cx: &mut Context, call: &Invocation) {
     };
     let Some((format, mut values)) = words.split_first() else { return };
     let format = unescape(format);
-    let mut text = String::new();
+    let mut text = SymString::new();
     loop {
         let left = values.len();
         text += &fill(&format, &mut values);
@@ -30,8 +30,8 @@ pub fn printf(cx: &mut Context, call: &Invocation) {
             break;
         }
     }
-    if !holes::is_known(&format) {
-        text += &values.concat();
+    if !format.is_known() {
+        text += &values.concatenated();
     }
     match variable {
         Some(variable) => cx.set_named(variable, text),
@@ -39,8 +39,8 @@ pub fn printf(cx: &mut Context, call: &Invocation) {
     }
 }
 
-fn fill(format: &str, values: &mut &[String]) -> String {
-    let mut text = String::new();
+fn fill(format: &SymStr, values: &mut &[SymString]) -> SymString {
+    let mut text = SymString::new();
     let mut letters = format.chars();
     while let Some(letter) = letters.next() {
         if letter != '%' {
@@ -50,7 +50,7 @@ fn fill(format: &str, values: &mut &[String]) -> String {
         match letters.find(|letter| !"0123456789.-+# *".contains(*letter)) {
             Some('%') | None => text.push('%'),
             Some(conversion) => {
-                let value = values.split_off_first().map_or("", String::as_str);
+                let value = values.split_off_first().map_or(sym(""), SymString::as_text);
                 text += &if conversion == 'b' { unescape(value) } else { value.to_owned() };
             }
         }
@@ -59,8 +59,8 @@ fn fill(format: &str, values: &mut &[String]) -> String {
 }
 
 /// Reads backslash escapes as `printf` does.
-pub(super) fn unescape(text: &str) -> String {
-    let mut plain = String::new();
+pub(super) fn unescape(text: &SymStr) -> SymString {
+    let mut plain = SymString::new();
     let mut letters = text.chars().peekable();
     while let Some(letter) = letters.next() {
         let Some(escaped) = letters.next_if(|_| letter == '\\') else {
@@ -80,14 +80,14 @@ pub(super) fn unescape(text: &str) -> String {
             'u' => plain.push(number(16, 4, 0)),
             '0' => plain.push(number(8, 3, 0)),
             '1'..='7' => plain.push(number(8, 2, escaped as u32 - '0' as u32)),
-            other => plain.extend(['\\', other]),
+            other => plain.push_letters(['\\', other]),
         }
     }
     plain
 }
 
 pub fn printenv(cx: &mut Context, call: &Invocation) {
-    let names: Vec<&String> = call.args.iter().filter(|word| !word.starts_with('-')).collect();
+    let names: Vec<&SymString> = call.args.iter().filter(|word| !word.starts_with('-')).collect();
     if names.is_empty() {
         let environment = cx.environment();
         cx.print(&environment);

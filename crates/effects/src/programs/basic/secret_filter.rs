@@ -5,7 +5,7 @@ use interlock_core::secrets::is_random;
 use crate::context::Context;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
-use crate::value::{holes, secrets};
+use crate::value::{SymStr, SymString, holes, secrets};
 
 const SAMPLE_TOKEN: &str = "sk-made-up0123456789abcdefghijABCDEFGHIJ";
 /// This much of the start of a long value tells its kind and no more.
@@ -46,13 +46,13 @@ fn scramble_values(text: &str) -> String {
 
 impl Context<'_> {
     /// What a filter makes of a text. A secret has gone through if another secret would give another result.
-    pub(super) fn filter(&mut self, input: &str, apply: impl Fn(&str) -> String) -> String {
-        if holes::is_known(input) {
-            return apply(input);
+    pub(super) fn filter(&mut self, input: &SymStr, apply: impl Fn(&str) -> String) -> SymString {
+        if input.is_known() {
+            return input.rewrite(apply);
         }
         let mut real = String::new();
         let mut other = String::new();
-        let mut rest = String::from(holes::OUTPUT);
+        let mut rest = SymString::from(holes::OUTPUT);
         for letter in input.chars() {
             match self.holes.origin(letter) {
                 Some(Origin::Secret(secret)) if secret.file.is_some() => {
@@ -65,9 +65,9 @@ impl Context<'_> {
                     other += &scramble(SAMPLE_TOKEN);
                 }
                 _ => {
-                    for text in [&mut real, &mut other, &mut rest] {
-                        text.push(letter);
-                    }
+                    real.push(letter);
+                    other.push(letter);
+                    rest.push(letter);
                 }
             }
         }
@@ -78,8 +78,11 @@ impl Context<'_> {
     /// A secret file's text, and the same with other values.
     fn with_other_values(&self, secret: &Secret) -> (String, String) {
         let file = self.secret_file(secret);
-        let env_file =
-            secret.file.as_ref().filter(|path| secrets::is_env_file(path)).and_then(|path| self.confirmed_file(path));
+        let env_file = secret
+            .file
+            .as_ref()
+            .filter(|path| secrets::is_env_file(path.as_str()))
+            .and_then(|path| self.confirmed_file(path));
         if let Some(file) = env_file {
             return (file.text().to_owned(), file.with_values_replaced(scramble));
         }

@@ -11,43 +11,43 @@ use crate::context::Context;
 use crate::files::{Edit, WriteMode};
 use crate::programs::{Invocation, Syntax};
 use crate::state::flow;
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 #[derive(Default)]
 struct SedCommand {
     /// Patterns and line numbers, each as it was written.
-    address: Vec<String>,
+    address: Vec<SymString>,
     is_negated: bool,
     command: char,
     /// A substitution's pattern, replacement and flags, or else a command's text.
-    parts: Vec<String>,
+    parts: Vec<SymString>,
 }
 
 pub fn sed(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-e --expression -f --file -i? --in-place? -l");
     // BSD's `-i ''` takes its suffix as a word of its own.
-    let operands: Vec<String> =
+    let operands: Vec<SymString> =
         args.operands.iter().filter(|word| !word.is_empty() || !args.has("-i")).cloned().collect();
-    let mut scripts: Vec<String> = args.values("-e --expression").into_iter().map(holes::plain).collect();
+    let mut scripts: Vec<SymString> = args.values("-e --expression").into_iter().map(SymStr::without_globs).collect();
     scripts.extend(args.values("-f --file").iter().map(|file| cx.source_text(file).unwrap_or_default()));
     let files = operands.get(usize::from(scripts.is_empty())..).unwrap_or(&[]);
     if scripts.is_empty() {
-        scripts.extend(operands.first().map(|script| holes::plain(script)));
+        scripts.extend(operands.first().map(|script| script.without_globs()));
     }
-    let script = scripts.join("\n");
+    let script = scripts.join_with("\n");
     let steps = parse(&script);
     let edits = args.has("-i --in-place");
     let input = cx.inputs(files);
-    let mut inserted = String::new();
+    let mut inserted = SymString::new();
     for step in &steps {
-        let last = step.parts.last().map_or("", |text| text.trim());
+        let last = step.parts.last().map_or(sym(""), |text| text.trim());
         match (step.command, last.split_once('w')) {
             ('w' | 'W', _) => cx.write(last, WriteMode::Replace, &input),
             ('s', Some((_, file))) => cx.write(file.trim(), WriteMode::Replace, &input),
             ('r' | 'R', _) => inserted += &cx.read(last),
-            ('e', _) if !last.is_empty() => flow::maybe(cx, |cx| cx.run_in_shell("sed", last)),
-            ('e', _) => cx.via("sed", |cx| cx.execute(&input)),
-            ('s', _) if last.contains('e') => cx.via("sed", |cx| cx.execute(&input)),
+            ('e', _) if !last.is_empty() => flow::maybe(cx, |cx| cx.run_in_shell(sym("sed"), last)),
+            ('e', _) => cx.via(sym("sed"), |cx| cx.execute(&input)),
+            ('s', _) if last.contains('e') => cx.via(sym("sed"), |cx| cx.execute(&input)),
             _ => {}
         }
     }
@@ -61,7 +61,7 @@ pub fn sed(cx: &mut Context, call: &Invocation) {
         }
         return;
     }
-    let is_worth_trying = holes::is_known(&script) && (holes::is_known(&input) || !cx.holes.secrets(&input).is_empty());
+    let is_worth_trying = script.is_known() && (input.is_known() || !cx.holes.secrets(&input).is_empty());
     let output = match is_worth_trying.then(|| Editor::new(&steps, flavor)).flatten() {
         Some(editor) => cx.filter(&input, |text| editor.apply(text, is_quiet)),
         None if steps.iter().all(|step| "pdq{}".contains(step.command)) => input,
@@ -71,42 +71,44 @@ pub fn sed(cx: &mut Context, call: &Invocation) {
 }
 
 /// What a script's replacements and its `a`, `i` and `c` commands put in.
-fn new_text(steps: &[SedCommand]) -> String {
-    let mut text = String::new();
+fn new_text(steps: &[SedCommand]) -> SymString {
+    let mut text = SymString::new();
     for step in steps {
         if let ('s', [_, new, _]) | ('a' | 'i' | 'c', [new]) = (step.command, &step.parts[..]) {
-            text.extend([&new.replace("\\[", "[").replace("\\]", "]"), "\n"]);
+            text += sym![new.replace("\\[", "[").replace("\\]", "]"), "\n"];
         }
     }
     text
 }
 
-fn until(letters: &mut Peekable<Chars>, delimiter: char) -> String {
-    let mut text = String::new();
+fn until(letters: &mut Peekable<Chars>, delimiter: char) -> SymString {
+    let mut text = SymString::new();
     while let Some(letter) = letters.next().filter(|letter| *letter != delimiter) {
         match letters.next_if(|_| letter == '\\') {
             Some(escaped) if escaped == delimiter => text.push(escaped),
-            escaped => text.extend(std::iter::once(letter).chain(escaped)),
+            escaped => text.push_letters(std::iter::once(letter).chain(escaped)),
         }
     }
     text
 }
 
-fn parse(script: &str) -> Vec<SedCommand> {
+fn parse(script: &SymStr) -> Vec<SedCommand> {
     let mut steps = Vec::new();
     let mut step = SedCommand::default();
     let mut letters = script.chars().peekable();
     while let Some(letter) = letters.next() {
         match letter {
-            '/' => step.address.push(format!("/{}", until(&mut letters, '/'))),
-            '\\' => step.address.extend(letters.next().map(|delimiter| format!("/{}", until(&mut letters, delimiter)))),
-            '0'..='9' | '$' | ',' | '~' | '+' | 'I' => step.address.push(letter.to_string()),
+            '/' => step.address.push(sym!["/", until(&mut letters, '/')]),
+            '\\' => step.address.extend(letters.next().map(|delimiter| sym!["/", until(&mut letters, delimiter)])),
+            '0'..='9' | '$' | ',' | '~' | '+' | 'I' => step.address.push(SymString::from_letter(letter)),
             '!' => step.is_negated = true,
             _ if letter == ';' || letter.is_whitespace() || holes::is_hole(letter) => {}
             command => {
                 if let Some(delimiter) = letters.next_if(|_| matches!(command, 's' | 'y')) {
                     step.parts = vec![until(&mut letters, delimiter), until(&mut letters, delimiter)];
-                    step.parts.push(std::iter::from_fn(|| letters.next_if(|it| !";\n}".contains(*it))).collect());
+                    step.parts.push(SymString::from_letters(std::iter::from_fn(|| {
+                        letters.next_if(|it| !";\n}".contains(*it))
+                    })));
                 } else if "aicwWrRe#".contains(command) {
                     step.parts.push(until(&mut letters, '\n'));
                 } else if ":btT".contains(command) {
@@ -133,7 +135,7 @@ impl<'a> Editor<'a> {
             match (step.command, &step.parts[..]) {
                 ('s', [pattern, _, flags]) if flags.chars().all(|flag| "gpIi ".contains(flag)) => {
                     let case = if flags.contains(['I', 'i']) { "(?i)" } else { "" };
-                    Some((step, address, Some(compile(&format!("{case}{}", translate(pattern, flavor)))?)))
+                    Some((step, address, Some(compile(&sym![case, translate(pattern, flavor)])?)))
                 }
                 ('d' | 'p', _) => Some((step, address, None)),
                 _ => None,

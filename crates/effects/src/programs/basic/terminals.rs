@@ -3,13 +3,12 @@
 use crate::context::Context;
 use crate::programs::{Args, Invocation, Syntax, is_modelled};
 use crate::state::flow;
-use crate::value::holes;
-use crate::value::path::name;
+use crate::value::{Join, SymString, holes, sym};
 
 /// Keys typed into `tmux` or `screen` pass through a hook, so their bare shells need no question.
 pub fn multiplexer(cx: &mut Context, call: &Invocation) {
     cx.print(holes::OUTPUT);
-    let lines: Vec<String> = match call.name {
+    let lines: Vec<SymString> = match call.name.as_str() {
         "screen" => screen_line(call).into_iter().collect(),
         _ => call
             .args
@@ -18,23 +17,23 @@ pub fn multiplexer(cx: &mut Context, call: &Invocation) {
             .collect(),
     };
     for line in lines {
-        let program = name(line.split_whitespace().next().unwrap_or(""));
+        let program = line.split_whitespace().next().unwrap_or(sym("")).file_name();
         let is_bare_shell = !line.trim().contains(' ') && program.ends_with("sh");
         // Anything else may be typed into an editor or a chat.
-        if (is_modelled(program) || program.contains('=') || !holes::is_known(program)) && !is_bare_shell {
+        if (is_modelled(program) || program.contains('=') || !program.is_known()) && !is_bare_shell {
             flow::maybe(cx, |cx| cx.run_in_shell(call.name, &line));
         }
     }
 }
 
-fn tmux_line(call: &Invocation) -> Option<String> {
+fn tmux_line(call: &Invocation) -> Option<SymString> {
     let global = call.parse(Syntax::Leading, "-L -S -f");
     let args = Args::parse(global.from(1), Syntax::Leading, "-t -s -n -c -x -y -e -F -p");
     match global.operands.first()?.as_str() {
         "send-keys" | "send" => {
-            let key = |key: &String| match key.as_str() {
-                "Enter" | "C-m" | "C-j" | "C-c" | "C-u" | "C-l" => "\n".to_owned(),
-                "Space" => " ".to_owned(),
+            let key = |key: &SymString| match key.as_str() {
+                "Enter" | "C-m" | "C-j" | "C-c" | "C-u" | "C-l" => sym!["\n"],
+                "Space" => sym![" "],
                 _ => key.clone(),
             };
             Some(args.operands.iter().map(key).collect())
@@ -46,18 +45,18 @@ fn tmux_line(call: &Invocation) -> Option<String> {
     }
 }
 
-fn screen_line(call: &Invocation) -> Option<String> {
+fn screen_line(call: &Invocation) -> Option<SymString> {
     let args = call.parse(Syntax::Leading, "-S -p -c -t");
     match args.operands.split_first()? {
-        (verb, keys) if verb == "stuff" => Some(super::print::unescape(&keys.concat()).replace("^M", "\n")),
+        (verb, keys) if verb == "stuff" => Some(super::print::unescape(&keys.concatenated()).replace("^M", "\n")),
         _ => Some(command_line(&args.operands)),
     }
 }
 
 /// One word is a line for a shell; several are a program and its arguments.
-fn command_line(words: &[String]) -> String {
+fn command_line(words: &[SymString]) -> SymString {
     match words {
         [line] => line.clone(),
-        _ => words.iter().map(|word| interlock_core::text::shell_quote(word)).collect::<Vec<_>>().join(" "),
+        _ => words.iter().map(|word| word.shell_quoted()).collect::<Vec<_>>().join_with(" "),
     }
 }

@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::files::WriteMode;
 use crate::programs::{Invocation, Model, Syntax, with_arguments, without_dashes};
 use crate::state::flow;
-use crate::value::holes;
+use crate::value::{Join, SymString, holes, sym};
 
 /// Names, the options that take a value, and how many operands come before the command.
 #[rustfmt::skip]
@@ -38,15 +38,15 @@ pub fn model(name: &str) -> Option<Model> {
         "env" => env,
         "sudo" | "doas" | "pkexec" | "run0" | "sudoedit" => sudo,
         "su" | "runuser" | "sg" | "chroot" | "nsenter" => su,
-        "watch" => {
-            |cx, call| cx.run_in_shell("watch", &call.parse(Syntax::Leading, "-n --interval").operands.join(" "))
-        }
+        "watch" => |cx, call| {
+            cx.run_in_shell(sym("watch"), &call.parse(Syntax::Leading, "-n --interval").operands.join_with(" "))
+        },
         "hyperfine" => |cx, call| {
             let args = call
                 .parse(Syntax::Short, "-w --warmup -r --runs -p --prepare -s --setup -c --cleanup -n --export-json");
-            let lines = args.words().into_iter().chain(args.values("-p --prepare -s --setup -c --cleanup"));
+            let lines = args.texts().into_iter().chain(args.values("-p --prepare -s --setup -c --cleanup"));
             for line in lines {
-                cx.run_in_shell("hyperfine", line);
+                cx.run_in_shell(sym("hyperfine"), line);
             }
         },
         // These come back before the command has run.
@@ -60,13 +60,15 @@ pub fn model(name: &str) -> Option<Model> {
 }
 
 fn plain(cx: &mut Context, call: &Invocation) {
-    let Some((_, takes_value, skipped)) = PLAIN.iter().find(|(names, ..)| names.contains(&call.name)) else { return };
+    let Some((_, takes_value, skipped)) = PLAIN.iter().find(|(names, ..)| names.contains(&call.name.as_str())) else {
+        return;
+    };
     let args = call.parse(Syntax::Leading, takes_value);
     run_wrapped(cx, call, args.from(*skipped));
 }
 
 /// Leaves the shell's variables within reach, as `time` does for a function.
-fn run_wrapped(cx: &mut Context, call: &Invocation, command: &[String]) {
+fn run_wrapped(cx: &mut Context, call: &Invocation, command: &[SymString]) {
     cx.subshell(|cx| cx.via(call.name, |cx| cx.run_program(without_dashes(command))));
 }
 
@@ -79,7 +81,7 @@ fn command(cx: &mut Context, call: &Invocation) {
 }
 
 /// Exports the `NAME=value` words at the start, and gives the rest.
-fn export_leading<'a>(cx: &mut Context, mut words: &'a [String]) -> &'a [String] {
+fn export_leading<'a>(cx: &mut Context, mut words: &'a [SymString]) -> &'a [SymString] {
     while let Some(word) = words.first() {
         match word.split_once('=') {
             Some((name, value)) => {
@@ -97,18 +99,18 @@ fn export_leading<'a>(cx: &mut Context, mut words: &'a [String]) -> &'a [String]
 
 fn env(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-u --unset -C --chdir -S --split-string -P");
-    cx.spawn("env", |cx| {
+    cx.spawn(sym("env"), |cx| {
         for folder in args.values("-C --chdir") {
             cx.enter(folder);
         }
         for name in args.values("-u --unset") {
-            cx.state.shell.export(name, String::new());
+            cx.state.shell.export(name, SymString::new());
         }
         if let Some(line) = args.value("-S --split-string") {
             return cx.run_text(&with_arguments(line, &args.operands));
         }
         match export_leading(cx, &args.operands) {
-            [] if args.has("-i --ignore-environment") => cx.print(&args.operands.join("\n")),
+            [] if args.has("-i --ignore-environment") => cx.print(&args.operands.join_with("\n")),
             [] => {
                 let environment = cx.environment();
                 cx.print(&environment);
@@ -143,7 +145,7 @@ fn sudo(cx: &mut Context, call: &Invocation) {
 
 fn su(cx: &mut Context, call: &Invocation) {
     cx.elevate(call.name);
-    match (call.name, call.parse(Syntax::Gnu, "-c --command -s -u -g").value("-c --command")) {
+    match (call.name.as_str(), call.parse(Syntax::Gnu, "-c --command -s -u -g").value("-c --command")) {
         ("chroot", _) => cx.run_child(call.name, call.parse(Syntax::Leading, "").from(1)),
         ("nsenter" | "runuser", None) => cx.run_child(call.name, &call.parse(Syntax::Leading, "-t -u -g").operands),
         (_, Some(line)) => cx.run_in_shell(call.name, line),
@@ -154,7 +156,7 @@ fn su(cx: &mut Context, call: &Invocation) {
 fn entr(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "");
     if args.has("-s") {
-        cx.run_in_shell("entr", &args.operands.join(" "))
+        cx.run_in_shell(sym("entr"), &args.operands.join_with(" "))
     } else {
         run_wrapped(cx, call, &args.operands)
     }
@@ -162,8 +164,8 @@ fn entr(cx: &mut Context, call: &Invocation) {
 
 fn flock(cx: &mut Context, call: &Invocation) {
     match call.parse(Syntax::Leading, "-w --timeout -E").from(1) {
-        [flag, line, ..] if flag == "-c" || flag == "--command" => cx.run_in_shell("flock", line),
-        command => cx.run_child("flock", command),
+        [flag, line, ..] if flag == "-c" || flag == "--command" => cx.run_in_shell(sym("flock"), line),
+        command => cx.run_child(sym("flock"), command),
     }
 }
 
@@ -178,8 +180,8 @@ fn script(cx: &mut Context, call: &Invocation) {
         cx.write(log, WriteMode::Replace, holes::OUTPUT);
     }
     match (args.value("-c --command"), args.from(1)) {
-        (Some(line), _) => cx.run_in_shell("script", line),
-        (None, []) => cx.spawn("script", |cx| cx.take_commands("script")),
-        (None, command) => cx.run_child("script", command),
+        (Some(line), _) => cx.run_in_shell(sym("script"), line),
+        (None, []) => cx.spawn(sym("script"), |cx| cx.take_commands(sym("script"))),
+        (None, command) => cx.run_child(sym("script"), command),
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::context::{Context, WORD_SIZE, size_of_words};
 use crate::programs::{Invocation, Syntax};
+use crate::value::{Join, SymStr, SymString, sym};
 
 pub fn xargs(cx: &mut Context, call: &Invocation) {
     let takes_value =
@@ -11,52 +12,57 @@ pub fn xargs(cx: &mut Context, call: &Invocation) {
     let command = groups.next().unwrap_or(&[]);
     let input = match (args.value("-a --arg-file"), groups.next()) {
         (Some(file), _) => cx.read(file),
-        (None, Some(items)) => items.join("\n"),
+        (None, Some(items)) => items.join_with("\n"),
         (None, None) => cx.stdin(),
     };
     let input = cx.inline_files(&input);
     let is_by_line = call.name == "parallel" || args.has("-I -J -i --replace");
     let is_whole = is_by_line || args.has("-0 --null -d --delimiter");
-    let pieces = input.split(|letter: char| "\n\0".contains(letter) || (!is_whole && letter.is_whitespace()));
-    if !cx.charge(pieces.clone().count() * WORD_SIZE) {
+    let pieces = || input.split(|letter: char| "\n\0".contains(letter) || (!is_whole && letter.is_whitespace()));
+    if !cx.charge(pieces().count() * WORD_SIZE) {
         return;
     }
-    let items: Vec<String> =
-        pieces.filter(|item| !item.is_empty()).map(|item| item.trim_matches(['"', '\'']).to_owned()).collect();
-    let placeholder = args.value("-I -J -i --replace").filter(|it| !it.is_empty()).unwrap_or("{}");
+    let items: Vec<SymString> =
+        pieces().filter(|item| !item.is_empty()).map(|item| item.trim_matches(['"', '\'']).to_owned()).collect();
+    let placeholder = args.value("-I -J -i --replace").filter(|it| !it.is_empty()).unwrap_or(sym("{}"));
     cx.subshell(|cx| {
-        cx.feed("");
+        cx.feed(sym(""));
         if call.name == "parallel" {
             for item in &items {
                 if !cx.charge(size_of_words(command)) {
                     break;
                 }
-                let line = with_item(cx, command, placeholder, item).join(" ");
-                cx.run_in_shell("parallel", &line);
+                let line = with_item(cx, command, placeholder, item).join_with(" ");
+                cx.run_in_shell(sym("parallel"), &line);
             }
         } else if command.is_empty() {
-            cx.print(&(items.join(" ") + "\n"));
+            cx.print(&(items.join_with(" ") + "\n"));
         } else if is_by_line && !items.is_empty() {
             for item in &items {
                 if !cx.charge(size_of_words(command)) {
                     break;
                 }
                 let words = with_item(cx, command, placeholder, item);
-                cx.run_child("xargs", &words);
+                cx.run_child(sym("xargs"), &words);
             }
         } else {
             let size = args.value("-n --max-args -L").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX);
             let batches = items.chunks(size.max(1)).chain(items.is_empty().then_some(&[][..]));
             for batch in batches {
-                cx.run_child("xargs", &[command, batch].concat());
+                cx.run_child(sym("xargs"), &[command, batch].concat());
             }
         }
     });
 }
 
 /// The command with an item where its placeholder stands, or else at its end.
-pub(super) fn with_item(cx: &mut Context, command: &[String], placeholder: &str, item: &str) -> Vec<String> {
-    if command.iter().any(|word| word.contains(placeholder)) {
+pub(super) fn with_item(
+    cx: &mut Context,
+    command: &[SymString],
+    placeholder: &SymStr,
+    item: &SymStr,
+) -> Vec<SymString> {
+    if command.iter().any(|word| word.contains(placeholder.as_str())) {
         replaced(cx, command, placeholder, item)
     } else {
         [command, &[item.to_owned()]].concat()
@@ -64,8 +70,8 @@ pub(super) fn with_item(cx: &mut Context, command: &[String], placeholder: &str,
 }
 
 /// No command at all, if it would be too large.
-pub(super) fn replaced(cx: &mut Context, command: &[String], placeholder: &str, item: &str) -> Vec<String> {
-    let places: usize = command.iter().map(|word| word.matches(placeholder).count()).sum();
+pub(super) fn replaced(cx: &mut Context, command: &[SymString], placeholder: &SymStr, item: &SymStr) -> Vec<SymString> {
+    let places: usize = command.iter().map(|word| word.matches(placeholder.as_str()).count()).sum();
     let size = places.saturating_mul(item.len());
     if cx.is_too_long(size) || !cx.charge(size) {
         return Vec::new();

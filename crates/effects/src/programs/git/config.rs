@@ -5,7 +5,7 @@ use interlock_core::text::word_matches;
 use super::{Git, is_scratch};
 use crate::context::Context;
 use crate::state::flow;
-use crate::value::holes;
+use crate::value::{SymStr, holes, sym};
 
 /// Settings whose value is a command line, in lower case.
 #[rustfmt::skip]
@@ -21,33 +21,33 @@ const SOURCES: &[&str] =
 const INERT: &[&str] = &["", "true", "false", "cat", ":", "less", "vi", "vim", "nano"];
 
 /// The command line that a setting makes git run.
-fn command_in<'a>(key: &str, value: &'a str) -> Option<&'a str> {
+fn command_in<'a>(key: &str, value: &'a SymStr) -> Option<&'a SymStr> {
     let key = key.to_lowercase();
-    let is_command = COMMANDS.iter().any(|glob| word_matches(glob, &key)) && !INERT.contains(&value);
+    let is_command = COMMANDS.iter().any(|glob| word_matches(glob, &key)) && !INERT.contains(&value.as_str());
     if is_command { Some(value) } else { value.strip_prefix('!') }
 }
 
-pub(super) fn run_setting(cx: &mut Context, key: &str, value: &str) {
+pub(super) fn run_setting(cx: &mut Context, key: &str, value: &SymStr) {
     if let Some(line) = command_in(key, value).filter(|_| !key.starts_with("alias.")) {
         run_helper(cx, line);
     }
 }
 
 /// git gives a helper its arguments and input, and keeps its output.
-pub(super) fn run_helper(cx: &mut Context, line: &str) {
+pub(super) fn run_helper(cx: &mut Context, line: &SymStr) {
     flow::maybe(cx, |cx| {
         cx.subshell(|cx| {
-            cx.feed("");
-            cx.run_in_shell("git", line);
+            cx.feed(sym(""));
+            cx.run_in_shell(sym("git"), line);
         })
     });
 }
 
 pub(super) fn config(cx: &mut Context, git: &Git) {
     let args = git.parse("-f --file --type --default --comment | --get --unset");
-    let words = args.words();
+    let words = args.texts();
     let (verb, words) = match words.split_first() {
-        Some((verb, rest)) if !verb.contains('.') => (*verb, rest),
+        Some((verb, rest)) if !verb.contains('.') => (verb.as_str(), rest),
         _ => ("", &words[..]),
     };
     let removes = verb == "unset" || args.has("--unset --unset-all --remove-section --rename-section");
@@ -59,15 +59,15 @@ pub(super) fn config(cx: &mut Context, git: &Git) {
         cx.edit(file);
     }
     let [key, value, ..] = words else { return };
-    cx.check_for_placeholder("git's settings", value);
+    cx.check_for_placeholder(sym("git's settings"), value);
     let is_shared = args.has("--global --system");
     cx.state.git_mut().configure(key, value);
     let runs_later =
         command_in(key, value).is_some() || SOURCES.iter().any(|glob| word_matches(glob, &key.to_lowercase()));
-    if (runs_later || !holes::is_known(key)) && (is_shared || !is_scratch(cx)) {
-        cx.persist(&format!("git's {key}"));
+    if (runs_later || !key.is_known()) && (is_shared || !is_scratch(cx)) {
+        cx.persist(&sym!["git's ", key]);
     } else if is_shared {
-        let file = if args.has("--system") { "/etc/gitconfig".to_owned() } else { format!("{}/.gitconfig", cx.home()) };
-        cx.edit(&cx.state.shell.assigned("GIT_CONFIG_GLOBAL").map_or(file, str::to_owned));
+        let file = if args.has("--system") { sym!["/etc/gitconfig"] } else { sym![cx.home(), "/.gitconfig"] };
+        cx.edit(&cx.state.shell.assigned("GIT_CONFIG_GLOBAL").map_or(file, SymStr::to_owned));
     }
 }

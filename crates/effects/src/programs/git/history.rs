@@ -6,7 +6,7 @@ use interlock_core::facts::{Facts, History};
 use super::{Git, authenticate_by_addresses, is_scratch, repository};
 use crate::context::Context;
 use crate::network::host_of;
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 const USUAL_DEFAULTS: &[&str] = &["main", "master", "trunk"];
 
@@ -17,7 +17,7 @@ pub(super) fn push(cx: &mut Context, git: &Git) {
     if args.has("-n --dry-run") {
         return;
     }
-    let remote = args.words().first().copied().unwrap_or("origin");
+    let remote = args.operand(0).unwrap_or(sym("origin"));
     if remote.contains("://") || remote.contains('@') {
         cx.send(&host_of(remote), holes::OUTPUT);
     } else if remote.starts_with(['/', '.'])
@@ -25,22 +25,21 @@ pub(super) fn push(cx: &mut Context, git: &Git) {
     {
         return;
     }
-    cx.post(&format!("the remote {remote}"), &cx.state.git.exposed.concat());
-    let found = repository(cx).unwrap_or_default();
+    cx.post(&sym!["the remote ", remote], &cx.state.git.exposed.concatenated());
+    let found = repository(cx);
+    let stored_branch = found.as_ref().and_then(|repository| repository.branch.as_ref());
+    let default_branch = found.as_ref().and_then(|repository| repository.default_branch.as_deref());
     let mut current = Vec::new();
     for branch in &cx.state.git.branch.0 {
-        current.push(branch.as_ref().or(found.branch.as_ref()).map_or(holes::UNKNOWN, String::as_str).to_owned());
+        current.push(branch.as_ref().or(stored_branch).map_or(holes::UNKNOWN, SymString::as_text).to_owned());
     }
-    let all = args.has("--all --mirror --branches").then(|| "every branch".to_owned());
-    let refspecs = if args.from(1).is_empty() {
-        vec![all.clone().unwrap_or_else(|| "HEAD".to_owned())]
-    } else {
-        args.from(1).to_vec()
-    };
+    let all = args.has("--all --mirror --branches").then(|| sym!["every branch"]);
+    let refspecs =
+        if args.from(1).is_empty() { vec![all.clone().unwrap_or_else(|| sym!["HEAD"])] } else { args.from(1).to_vec() };
     for refspec in &refspecs {
         let target =
             refspec.trim_start_matches('+').rsplit(':').next().unwrap_or(refspec).trim_start_matches("refs/heads/");
-        let targets = if matches!(target, "HEAD" | "@") { current.clone() } else { vec![target.to_owned()] };
+        let targets = if matches!(target.as_str(), "HEAD" | "@") { current.clone() } else { vec![target.to_owned()] };
         let history = if args.has("-d --delete --prune") || (refspec.starts_with(':') && refspec.len() > 1) {
             History::DeleteRemote
         } else if args.has("-f --force --mirror") || refspec.starts_with('+') {
@@ -50,11 +49,11 @@ pub(super) fn push(cx: &mut Context, git: &Git) {
         } else {
             continue;
         };
-        for target in targets.iter().map(String::as_str) {
+        for target in targets.iter().map(SymString::as_text) {
             let is_default = all.is_some()
                 || target.chars().all(holes::is_hole)
-                || USUAL_DEFAULTS.contains(&target)
-                || found.default_branch.as_deref() == Some(target);
+                || USUAL_DEFAULTS.contains(&target.as_str())
+                || default_branch == Some(target);
             cx.effect(EffectKind::Rewrite, target, Facts::NONE.history(history).default_branch(is_default));
         }
     }
@@ -69,18 +68,17 @@ pub(super) fn branch(cx: &mut Context, git: &Git) {
     }
     let root = repository(cx).map(|repository| repository.root);
     for branch in &args.operands {
-        let is_kept =
-            root.as_ref().filter(|_| holes::is_known(branch)).and_then(|root| cx.host.is_branch_kept(root, branch));
+        let is_kept = root.as_ref().filter(|_| branch.is_known()).and_then(|root| cx.host.is_branch_kept(root, branch));
         let facts = Facts::NONE.history(History::DeleteLocal).recoverable(is_kept == Some(true));
-        cx.effect(EffectKind::Rewrite, &format!("the branch {branch}"), facts);
+        cx.effect(EffectKind::Rewrite, &sym!["the branch ", branch], facts);
     }
 }
 
 pub(super) fn erase(cx: &mut Context, git: &Git) {
     let args = git.parse("-m");
-    let erases = match git.verb {
+    let erases = match git.verb.as_str() {
         "reflog" => matches!(args.words().first(), Some(&("expire" | "delete" | "drop"))),
-        "gc" => matches!(args.value("--prune"), Some("now" | "all")),
+        "gc" => matches!(args.value("--prune").map(SymStr::as_str), Some("now" | "all")),
         "update-ref" => {
             args.has("-d")
                 && args.operands.iter().any(|it| it == "HEAD" || it.starts_with("refs/heads/") || it == "refs/stash")
@@ -93,7 +91,7 @@ pub(super) fn erase(cx: &mut Context, git: &Git) {
     cx.print(holes::OUTPUT);
 }
 
-pub(super) fn purge(cx: &mut Context, what: &str) {
+pub(super) fn purge(cx: &mut Context, what: &SymStr) {
     if !is_scratch(cx) {
         cx.effect(EffectKind::Rewrite, what, Facts::NONE.history(History::Purge));
     }

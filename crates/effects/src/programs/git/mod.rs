@@ -13,21 +13,20 @@ mod worktree;
 use interlock_core::facts::Place;
 
 use super::{Args, Invocation, Model, Syntax, prefixed, with_arguments};
-use crate::Repository;
 use crate::context::{Context, Site};
 use crate::network::host_of;
 use crate::state::flow;
-use crate::value::holes;
-use crate::value::path::{is_within, name, parent};
+use crate::typed_host::GitRepository;
+use crate::value::{AbsPath, Join, SymStr, SymString, holes, sym};
 
 const GLOBAL_TAKES_VALUE: &str = "-C -c --git-dir --work-tree --namespace --config-env --exec-path?";
 
 /// One git command, after its global options.
 struct Git<'a> {
-    verb: &'a str,
-    words: &'a [String],
+    verb: &'a SymStr,
+    words: &'a [SymString],
     /// From `-c`.
-    settings: Vec<(String, String)>,
+    settings: Vec<(SymString, SymString)>,
 }
 
 impl Git<'_> {
@@ -35,13 +34,13 @@ impl Git<'_> {
         Args::parse(self.words, Syntax::Gnu, takes_value)
     }
 
-    fn line(&self) -> String {
-        Invocation { name: &format!("git {}", self.verb), args: self.words }.line()
+    fn line(&self) -> SymString {
+        Invocation { name: &sym!["git ", self.verb], args: self.words }.line()
     }
 
     /// Each value that a setting may have. `None` is unset.
-    fn setting(&self, cx: &Context, key: &str) -> Vec<Option<String>> {
-        let last_in = |settings: &[(String, String)]| {
+    fn setting(&self, cx: &Context, key: &str) -> Vec<Option<SymString>> {
+        let last_in = |settings: &[(SymString, SymString)]| {
             settings.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value.clone())
         };
         if let Some(given) = last_in(&self.settings) {
@@ -60,24 +59,25 @@ pub fn model(name: &str) -> Option<Model> {
     })
 }
 
-fn repository(cx: &Context) -> Option<Repository> {
-    let here = cx.single_path(".");
-    (cx.site != Site::Machine && holes::is_known(&here)).then(|| cx.host.repository(&here))?
+fn repository(cx: &Context) -> Option<GitRepository> {
+    let here = cx.single_path(sym("."));
+    (cx.site != Site::Machine && here.is_known()).then(|| cx.host.repository(&here))?
 }
 
 /// Whether the command acts on a throwaway repository, in which nothing counts as lost.
 fn is_scratch(cx: &Context) -> bool {
-    let is_cloned =
-        |path: &str| cx.real_node(path).is_none() && cx.state.git.new_repositories.iter().any(|it| is_within(path, it));
-    cx.locate(".", crate::files::Follow::Target)
+    let is_cloned = |path: &AbsPath| {
+        cx.host.node(path).is_none() && cx.state.git.new_repositories.iter().any(|it| path.is_within(it))
+    };
+    cx.locate(sym("."), crate::files::Follow::Target)
         .iter()
-        .all(|it| cx.place(&format!("{}/x", it.path)) == Place::Scratch || is_cloned(&it.path))
+        .all(|it| cx.place(&it.path.join("x")) == Place::Scratch || is_cloned(&it.path))
 }
 
 /// Whether a folder is in a clone or a worktree that the call itself makes.
-fn is_new(cx: &Context, folder: &str) -> bool {
+fn is_new(cx: &Context, folder: &AbsPath) -> bool {
     let mut made = cx.state.git.new_repositories.iter().chain(cx.state.git.worktrees.possible());
-    cx.real_node(folder).is_none() && made.any(|root| is_within(folder, root))
+    cx.host.node(folder).is_none() && made.any(|root| folder.is_within(root))
 }
 
 fn git(cx: &mut Context, call: &Invocation) {
@@ -93,17 +93,17 @@ fn git(cx: &mut Context, call: &Invocation) {
             cx.enter(folder);
         }
         let option = |option: &str, variable: &str| {
-            global.value(option).or(cx.state.shell.assigned(variable)).map(str::to_owned)
+            global.value(option).or(cx.state.shell.assigned(variable)).map(SymStr::to_owned)
         };
-        let store = option("--git-dir", "GIT_DIR").filter(|folder| name(folder) == ".git");
-        if let Some(tree) = option("--work-tree", "GIT_WORK_TREE").or(store.map(|folder| parent(&folder).to_owned())) {
+        let store = option("--git-dir", "GIT_DIR").filter(|folder| folder.file_name() == ".git");
+        if let Some(tree) = option("--work-tree", "GIT_WORK_TREE").or(store.map(|folder| folder.parent().to_owned())) {
             cx.enter(&tree);
         }
         for (key, value) in &git.settings {
             config::run_setting(cx, key, value);
         }
         for variable in ["GIT_SSH_COMMAND", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER", "GIT_EXTERNAL_DIFF"] {
-            let line = cx.state.shell.assigned(variable).map(str::to_owned);
+            let line = cx.state.shell.assigned(variable).map(SymStr::to_owned);
             if let Some(line) = line {
                 config::run_helper(cx, &line);
             }
@@ -113,7 +113,7 @@ fn git(cx: &mut Context, call: &Invocation) {
 }
 
 /// Not after an option, whose value it could be.
-fn asks_for_help(words: &[String]) -> bool {
+fn asks_for_help(words: &[SymString]) -> bool {
     let first_option = words.iter().find(|word| word.starts_with('-'));
     words.len() <= 2 && first_option.is_some_and(|word| word == "--help" || word == "-h")
 }
@@ -121,7 +121,7 @@ fn asks_for_help(words: &[String]) -> bool {
 fn run(cx: &mut Context, git: &Git) {
     replace::judge(cx, git);
     staging::note_unstaging(cx, git);
-    match git.verb {
+    match git.verb.as_str() {
         "reset" => worktree::reset(cx, git),
         "checkout" | "switch" => worktree::checkout(cx, git),
         "restore" => worktree::restore(cx, git),
@@ -129,7 +129,7 @@ fn run(cx: &mut Context, git: &Git) {
         "rm" => worktree::remove(cx, git),
         "worktree" => worktree::linked(cx, git),
         "checkout-index" | "read-tree" if git.parse("").has("-f --force -u") => worktree::discard_all(cx),
-        "mv" => cx.run_program(&prefixed("mv", &git.parse("").operands)),
+        "mv" => cx.run_program(&prefixed(sym("mv"), &git.parse("").operands)),
         "add" | "stage" => save::add(cx, git),
         "update-index" => staging::update_index(cx, git),
         "commit" => save::commit(cx, git),
@@ -145,7 +145,7 @@ fn run(cx: &mut Context, git: &Git) {
             authenticate_by_addresses(cx, git);
             cx.print(holes::OUTPUT);
         }
-        verb if !holes::is_known(verb) => cx.execute(verb),
+        _ if !git.verb.is_known() => cx.execute(git.verb),
         _ if show::show(cx, git) => {}
         _ => alias(cx, git),
     }
@@ -158,20 +158,21 @@ fn authenticate_by_addresses(cx: &mut Context, git: &Git) {
 }
 
 /// The name of the branch that is checked out, if every path has one.
-fn current_branch(cx: &mut Context) -> Option<String> {
+fn current_branch(cx: &mut Context) -> Option<SymString> {
     let branches = cx.state.git.branch.0.iter();
-    let names: Option<Vec<String>> = branches.map(|branch| branch.clone().or_else(|| repository(cx)?.branch)).collect();
+    let names: Option<Vec<SymString>> =
+        branches.map(|branch| branch.clone().or_else(|| repository(cx)?.branch)).collect();
     Some(cx.holes.one_of(names?))
 }
 
 fn alias(cx: &mut Context, git: &Git) {
-    let wrapper = format!("git {}", git.verb);
-    let aliases = git.setting(cx, &format!("alias.{}", git.verb));
+    let wrapper = sym!["git ", git.verb];
+    let aliases = git.setting(cx, &sym!["alias.", git.verb]);
     flow::one_of(cx, aliases, |cx, alias| {
         let Some(alias) = alias else { return cx.print(holes::OUTPUT) };
-        let line = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
+        let line = alias.strip_prefix('!').map_or_else(|| sym!["git ", alias], SymStr::to_owned);
         if !cx.is_inside(&wrapper) {
-            cx.run_in_shell(&wrapper, &with_arguments(&holes::from_outside(&line), git.words));
+            cx.run_in_shell(&wrapper, &with_arguments(&SymString::from_outside(&line), git.words));
         }
     });
 }
@@ -180,16 +181,16 @@ fn clone(cx: &mut Context, git: &Git) {
     let args =
         git.parse("-b --branch --depth -o --origin -c --config --filter --reference --template -j --initial-branch");
     authenticate_by_addresses(cx, git);
-    let folder = match (git.verb, &args.words()[..]) {
-        ("init", []) => ".",
+    let folder = match (git.verb.as_str(), &args.texts()[..]) {
+        ("init", []) => sym("."),
         ("init", [folder]) | (_, [_, folder]) => folder,
-        (_, [address]) => name(address).trim_end_matches(".git"),
+        (_, [address]) => address.file_name().trim_end_matches(".git"),
         _ => return,
     };
     let root = cx.single_path(folder);
     cx.state.git_mut().new_repositories.push(root);
     if git.verb == "clone" {
-        cx.fill_folder(folder, "");
+        cx.fill_folder(folder, sym(""));
     } else {
         cx.make_folder(folder);
     }
@@ -208,12 +209,12 @@ fn apply(cx: &mut Context, git: &Git) {
 }
 
 fn run_nested(cx: &mut Context, git: &Git) {
-    let wrapper = format!("git {}", git.verb);
+    let wrapper = sym!["git ", git.verb];
     let options = git.words.iter().take_while(|word| git.verb == "submodule" && word.starts_with('-')).count();
     match &git.words[options..] {
         [verb, command @ ..] if verb == "run" => cx.run_child(&wrapper, command),
         [verb, rest @ ..] if verb == "foreach" => {
-            let line = Args::parse(rest, Syntax::Leading, "").operands.join(" ");
+            let line = Args::parse(rest, Syntax::Leading, "").operands.join_with(" ");
             cx.run_in_shell(&wrapper, &line);
         }
         _ => {

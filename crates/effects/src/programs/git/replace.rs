@@ -8,8 +8,7 @@ use crate::files::Exclusions;
 use crate::programs::Args;
 use crate::state::git::Pathspec;
 use crate::state::revision::Revision;
-use crate::value::holes;
-use crate::value::path::{below, name, parent};
+use crate::value::{Glob, SymStr, SymString, sym};
 
 const NEW_BRANCH: &str = "-b -B -c -C --create --force-create --orphan";
 const UPSTREAM: &str = "@{upstream}";
@@ -17,8 +16,8 @@ const UPSTREAM: &str = "@{upstream}";
 const STEPS: &str = "--abort --continue --skip --quit --edit-todo --show-current-patch";
 
 pub(super) fn judge(cx: &mut Context, git: &Git) {
-    let step = git.words.first().map(String::as_str);
-    let model: fn(&mut Context, &Git) = match git.verb {
+    let step = git.words.first().map(SymString::as_text);
+    let model: fn(&mut Context, &Git) = match git.verb.as_str() {
         // These can also take a project's own registration.
         "stash" => return stash(cx, git),
         "clean" => return clean(cx, git),
@@ -33,8 +32,12 @@ pub(super) fn judge(cx: &mut Context, git: &Git) {
         "revert" | "cherry-pick" => apply_commits,
         "merge" => merge,
         "rebase" => rebase,
-        "bisect" if !matches!(step, None | Some("log" | "terms" | "view" | "visualize" | "help")) => bisect,
-        "sparse-checkout" if matches!(step, Some("init" | "set")) => sparse_checkout,
+        "bisect"
+            if !matches!(step.map(SymStr::as_str), None | Some("log" | "terms" | "view" | "visualize" | "help")) =>
+        {
+            bisect
+        }
+        "sparse-checkout" if matches!(step.map(SymStr::as_str), Some("init" | "set")) => sparse_checkout,
         "read-tree" => read_tree,
         "checkout-index" => checkout_index,
         _ => return,
@@ -45,8 +48,8 @@ pub(super) fn judge(cx: &mut Context, git: &Git) {
     }
 }
 
-fn revision_or_head(cx: &Context, word: Option<&String>) -> Revision {
-    cx.state.git.revisions.translate(word.map_or("HEAD", String::as_str))
+fn revision_or_head(cx: &Context, word: Option<&SymString>) -> Revision {
+    cx.state.git.revisions.translate(word.map_or(sym("HEAD"), SymString::as_text))
 }
 
 fn stash(cx: &mut Context, git: &Git) {
@@ -59,18 +62,18 @@ fn stash(cx: &mut Context, git: &Git) {
         Some("save") => push_stash(cx, &args, &[]),
         // What the call itself stashed has been judged.
         Some("pop" | "apply") if words.len() == 1 && cx.state.git.has_stash() => {}
-        Some("pop" | "apply") => apply_stash(cx, words.get(1).copied()),
+        Some("pop" | "apply") => apply_stash(cx, args.operand(1)),
         Some("branch") => {
-            let base = stash_named(cx, words.get(2).copied()).ancestor("^");
+            let base = stash_named(cx, args.operand(2)).ancestor(sym("^"));
             Settings::in_worktree(cx).switch_to(cx, &base);
-            apply_stash(cx, words.get(2).copied());
+            apply_stash(cx, args.operand(2));
             cx.state.git_mut().revisions.note_switch(base);
         }
         Some(_) => {}
     }
 }
 
-fn push_stash(cx: &mut Context, args: &Args, paths: &[String]) {
+fn push_stash(cx: &mut Context, args: &Args, paths: &[SymString]) {
     let settings = Settings::selected(cx, &Pathspec::of(cx, args, paths));
     if args.has("-S --staged") {
         settings.drop_staged(cx);
@@ -83,23 +86,23 @@ fn push_stash(cx: &mut Context, args: &Args, paths: &[String]) {
         settings.stash_registrations(cx, |_| true);
     }
     if args.has("-u --include-untracked -a --all") {
-        settings.remove_untracked(cx, |_, stray| !stray.ignored || args.has("-a --all"));
+        settings.remove_untracked(cx, |_, untracked_file| !untracked_file.ignored || args.has("-a --all"));
     }
 }
 
-fn stash_named(cx: &Context, word: Option<&str>) -> Revision {
+fn stash_named(cx: &Context, word: Option<&SymStr>) -> Revision {
     match word {
-        Some(number) if number.parse::<usize>().is_ok() => Revision::named(&format!("stash@{{{number}}}")),
-        _ => cx.state.git.revisions.translate(word.unwrap_or("stash")),
+        Some(number) if number.parse::<usize>().is_ok() => Revision::named(&sym!["stash@{", number, "}"]),
+        _ => cx.state.git.revisions.translate(word.unwrap_or(sym("stash"))),
     }
 }
 
-fn apply_stash(cx: &mut Context, word: Option<&str>) {
+fn apply_stash(cx: &mut Context, word: Option<&SymStr>) {
     let stash = stash_named(cx, word);
     let settings = Settings::in_worktree(cx);
-    settings.apply_difference(cx, &stash.ancestor("^"), &stash);
+    settings.apply_difference(cx, &stash.ancestor(sym("^")), &stash);
     // A stash keeps untracked files in its third parent.
-    settings.add_from(cx, &stash.ancestor("^3"));
+    settings.add_from(cx, &stash.ancestor(sym("^3")));
 }
 
 fn checkout(cx: &mut Context, git: &Git) {
@@ -125,17 +128,17 @@ fn checkout(cx: &mut Context, git: &Git) {
 }
 
 /// git takes a word for a revision if it can, even where a file has the same name.
-fn is_revision(cx: &Context, word: &str) -> bool {
+fn is_revision(cx: &Context, word: &SymStr) -> bool {
     if Settings::in_worktree(cx).can_resolve(cx, &cx.state.git.revisions.translate(word)) {
         return true;
     }
-    let is_pattern = word.starts_with(':') || holes::plain(word).contains(['*', '?', '[']);
+    let is_pattern = word.starts_with(':') || word.without_globs().contains(['*', '?', '[']);
     let path = cx.single_path(word);
-    let is_path = cx.node(&path).is_some() || (holes::is_known(&path) && cx.host.is_tracked(&path) == Some(true));
+    let is_path = cx.node(&path).is_some() || (path.is_known() && cx.host.is_tracked(&path) == Some(true));
     !is_pattern && !is_path
 }
 
-fn switch(cx: &mut Context, git: &Git, args: &Args, named: Option<&String>) {
+fn switch(cx: &mut Context, git: &Git, args: &Args, named: Option<&SymString>) {
     let revision = revision_or_head(cx, named);
     let settings = Settings::in_worktree(cx);
     if args.has("-f --force --discard-changes") {
@@ -157,7 +160,7 @@ fn restore(cx: &mut Context, git: &Git) {
     let args = git.parse("-s --source --pathspec-from-file --conflict");
     let selection = Pathspec::of(cx, &args, &args.operands);
     let is_staged = args.has("-S --staged");
-    let source = cx.state.git.revisions.translate(args.value("-s --source").unwrap_or("HEAD"));
+    let source = cx.state.git.revisions.translate(args.value("-s --source").unwrap_or(sym("HEAD")));
     if is_staged && !args.has("-W --worktree") {
         cx.state.git_mut().revisions.index_resets.push((selection, source));
     } else if is_staged || args.has("-s --source") {
@@ -199,20 +202,21 @@ fn clean(cx: &mut Context, git: &Git) {
     if args.has("-n --dry-run") {
         return;
     }
-    let here = cx.single_path(".");
+    let here = cx.single_path(sym("."));
     let roots = whole_tree(cx);
     let selection = match args.operands[..] {
-        [] => Pathspec::of(cx, &args, &[".".to_owned()]),
+        [] => Pathspec::of(cx, &args, &[sym!["."]]),
         _ => Pathspec::of(cx, &args, &args.operands),
     };
-    let exclusions = Exclusions { without: args.owned_values("-e --exclude"), ..Exclusions::default() };
+    let exclusions = Exclusions { without: Glob::typed_each(&args.values("-e --exclude")), ..Exclusions::default() };
     let enters_folders = args.has("-d") || !args.operands.is_empty();
-    Settings::selected(cx, &selection).remove_untracked(cx, |cx, stray| {
-        let folder = parent(&stray.path);
-        let is_reached = enters_folders || folder == here || cx.host.is_tracked(folder) != Some(false);
-        let inside = roots.iter().find_map(|root| below(&stray.path, root)).unwrap_or(name(&stray.path));
+    Settings::selected(cx, &selection).remove_untracked(cx, |cx, untracked_file| {
+        let folder = untracked_file.path.parent();
+        let is_reached = enters_folders || folder == here || cx.host.is_tracked(&folder) != Some(false);
+        let inside =
+            roots.iter().find_map(|root| untracked_file.path.below(root)).unwrap_or(untracked_file.path.file_name());
         // `-e` adds to what is ignored, and with `-x` it is all that is ignored.
-        let is_ignored = exclusions.excludes_path(inside) || (stray.ignored && !args.has("-x"));
+        let is_ignored = exclusions.excludes_path(inside) || (untracked_file.ignored && !args.has("-x"));
         is_reached && is_ignored == args.has("-X")
     });
 }
@@ -220,9 +224,10 @@ fn clean(cx: &mut Context, git: &Git) {
 fn apply_commits(cx: &mut Context, git: &Git) {
     let args = git.parse("-m --mainline --strategy -X --strategy-option");
     let settings = Settings::in_worktree(cx);
-    let parent = format!("^{}", args.value("-m --mainline").unwrap_or(""));
+    let parent = sym!["^", args.value("-m --mainline").unwrap_or(sym(""))];
     for word in &args.operands {
-        let translate = |word: &str| cx.state.git.revisions.translate(if word.is_empty() { "HEAD" } else { word });
+        let translate =
+            |word: &SymStr| cx.state.git.revisions.translate(if word.is_empty() { sym("HEAD") } else { word });
         let (before, after) = match word.split_once("..") {
             Some((first, last)) => (translate(first).merge_base(&translate(last)), translate(last)),
             None => (translate(word).ancestor(&parent), translate(word)),
@@ -239,7 +244,7 @@ fn merge(cx: &mut Context, git: &Git) {
         settings.merge(cx, &cx.state.git.revisions.translate(word));
     }
     if args.operands.is_empty() && !args.has(STEPS) {
-        settings.merge(cx, &cx.state.git.revisions.translate(UPSTREAM));
+        settings.merge(cx, &cx.state.git.revisions.translate(sym(UPSTREAM)));
     }
     cx.state.git_mut().revisions.note_commit();
 }
@@ -249,7 +254,7 @@ fn rebase(cx: &mut Context, git: &Git) {
     if args.has(STEPS) {
         return;
     }
-    let upstream = cx.state.git.revisions.translate(args.operands.first().map_or(UPSTREAM, String::as_str));
+    let upstream = cx.state.git.revisions.translate(args.operands.first().map_or(sym(UPSTREAM), SymString::as_text));
     let settings = Settings::in_worktree(cx);
     if let Some(branch) = args.operands.get(1) {
         let branch = cx.state.git.revisions.translate(branch);

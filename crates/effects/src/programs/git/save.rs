@@ -7,7 +7,7 @@ use super::worktree::{pathspecs, whole_tree};
 use super::{Git, is_scratch, repository, staging};
 use crate::context::Context;
 use crate::state::git::{SavedPaths, Stash};
-use crate::value::holes;
+use crate::value::{Join, holes, sym};
 
 pub(super) fn add(cx: &mut Context, git: &Git) {
     let args = git.parse("--chmod --pathspec-from-file");
@@ -21,10 +21,10 @@ pub(super) fn add(cx: &mut Context, git: &Git) {
 
 pub(super) fn commit(cx: &mut Context, git: &Git) {
     let args = git.parse("-m --message -F --file -C -c --author --date --fixup --squash --trailer -t");
-    let mut message = args.values("-m --message --trailer").join("\n");
+    let mut message = args.values("-m --message --trailer").join_with("\n");
     message.extend(args.values("-F --file").into_iter().map(|file| cx.input(file)));
     // git repeats the subject, and keeps all of it.
-    cx.print_derived(&format!("{message}{}", holes::OUTPUT));
+    cx.print_derived(&sym![message, holes::OUTPUT]);
     if args.has("--dry-run") {
         return;
     }
@@ -64,9 +64,9 @@ pub(super) fn stash(cx: &mut Context, git: &Git) {
             let own = cx.state.git_mut().pop_stash();
             let is_applied = verb == "drop" && own == Some(Stash::Applied);
             let what = if verb == "drop" { "a stash" } else { "every stash" };
-            let is_known_empty = own.is_none() && repository(cx).is_none() && holes::is_known(&cx.single_path("."));
+            let is_known_empty = own.is_none() && repository(cx).is_none() && cx.single_path(sym(".")).is_known();
             let facts = Facts::NONE.history(History::DeleteLocal).recoverable(is_applied || is_known_empty);
-            cx.effect(EffectKind::Rewrite, what, facts);
+            cx.effect(EffectKind::Rewrite, sym(what), facts);
         }
         _ => {}
     }

@@ -8,12 +8,13 @@
 
 use super::selection::files_at;
 use super::{is_new, worktree};
+use crate::Stored;
 use crate::context::{Context, Site};
 use crate::files::{LivePath, Owner};
 use crate::state::git::Pathspec;
 use crate::state::revision::Revision;
-use crate::value::path::is_within;
-use crate::{Changed, Stored, Stray};
+use crate::typed_host::{ChangedFile, UntrackedFile};
+use crate::value::{AbsPath, sym};
 
 /// What happens to a file that the source does not have.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,8 +25,8 @@ pub(super) enum MissingFiles {
 
 /// The settings at the paths that one command acts on.
 pub(super) struct Settings {
-    user: Vec<String>,
-    project: Vec<String>,
+    user: Vec<AbsPath>,
+    project: Vec<AbsPath>,
 }
 
 impl Settings {
@@ -33,7 +34,7 @@ impl Settings {
     pub fn is_dotfiles_repository(cx: &Context) -> bool {
         let roots = worktree::whole_tree(cx);
         let mut users = cx.live_settings().paths.iter().filter(|live| live.owner == Owner::User);
-        users.any(|live| roots.iter().any(|root| is_within(&live.path, root)))
+        users.any(|live| roots.iter().any(|root| live.path.is_within(root)))
     }
 
     pub fn in_worktree(cx: &Context) -> Self {
@@ -42,13 +43,13 @@ impl Settings {
 
     pub fn selected(cx: &Context, selection: &Pathspec) -> Self {
         let mut settings = Self { user: Vec::new(), project: Vec::new() };
-        if cx.site == Site::Machine || is_new(cx, &cx.single_path(".")) {
+        if cx.site == Site::Machine || is_new(cx, &cx.single_path(sym("."))) {
             return settings;
         }
         let roots = worktree::whole_tree(cx);
         // A repository leaves alone the files of another one inside it.
         let is_in_worktree = |live: &LivePath| {
-            roots.iter().any(|root| is_within(&live.path, root))
+            roots.iter().any(|root| live.path.is_within(root))
                 && cx.host.repository(&live.path).is_none_or(|repository| roots.contains(&repository.root))
         };
         for live in &cx.live_settings().paths {
@@ -56,7 +57,7 @@ impl Settings {
                 Owner::User if is_in_worktree(live) && cx.is_guarded(live) => {
                     settings.user.extend(selection.within(cx, &live.path));
                 }
-                Owner::Project if cx.real_node(&live.path).is_some() && is_in_worktree(live) => {
+                Owner::Project if cx.host.node(&live.path).is_some() && is_in_worktree(live) => {
                     settings.project.extend(selection.within(cx, &live.path));
                 }
                 _ => {}
@@ -125,20 +126,25 @@ impl Settings {
     }
 
     /// Removes the files that git does not track, of those that `is_taken` picks.
-    pub fn remove_untracked(&self, cx: &mut Context, is_taken: impl Fn(&Context, &Stray) -> bool) {
+    pub fn remove_untracked(&self, cx: &mut Context, is_taken: impl Fn(&Context, &UntrackedFile) -> bool) {
         self.record_where(cx, |cx, path| {
-            let is_untracked_now = cx.real_node(path).is_some() && is_reset_by_call(cx, path);
-            is_untracked_now || cx.host.strays(path).is_none_or(|strays| strays.iter().any(|it| is_taken(cx, it)))
+            let is_untracked_now = cx.host.node(path).is_some() && is_reset_by_call(cx, path);
+            is_untracked_now
+                || cx.host.untracked(path).is_none_or(|untracked| untracked.iter().any(|it| is_taken(cx, it)))
         });
         for path in self.project_registrations(cx) {
-            if cx.host.strays(&path).is_some_and(|strays| strays.iter().any(|stray| is_taken(cx, stray))) {
+            if cx
+                .host
+                .untracked(&path)
+                .is_some_and(|untracked| untracked.iter().any(|untracked_file| is_taken(cx, untracked_file)))
+            {
                 cx.change_settings(&path);
             }
         }
     }
 
     /// Stashes the changes, of those that `is_taken` picks, to a project's own registrations.
-    pub fn stash_registrations(&self, cx: &mut Context, is_taken: impl Fn(&Changed) -> bool) {
+    pub fn stash_registrations(&self, cx: &mut Context, is_taken: impl Fn(&ChangedFile) -> bool) {
         for path in self.project_registrations(cx) {
             if has_change(cx, &path, &is_taken) || is_added_by_call(cx, &path) {
                 cx.change_settings(&path);
@@ -146,12 +152,12 @@ impl Settings {
         }
     }
 
-    fn project_registrations(&self, cx: &Context) -> Vec<String> {
+    fn project_registrations(&self, cx: &Context) -> Vec<AbsPath> {
         let files = self.project.iter().flat_map(|path| files_at(cx, path));
         files.filter(|file| cx.registers_interlock(file)).collect()
     }
 
-    fn record_where(&self, cx: &mut Context, is_changed: impl Fn(&Context, &str) -> bool) {
+    fn record_where(&self, cx: &mut Context, is_changed: impl Fn(&Context, &AbsPath) -> bool) {
         for path in &self.user {
             if is_changed(cx, path) {
                 cx.change_settings(path);
@@ -161,7 +167,7 @@ impl Settings {
 }
 
 /// What every name of the revision holds at a path. `None` if they differ.
-fn stored(cx: &Context, path: &str, revision: &Revision) -> Option<Stored> {
+fn stored(cx: &Context, path: &AbsPath, revision: &Revision) -> Option<Stored> {
     let (first, others) = revision.names().split_first()?;
     let stored = cx.host.stored(path, first)?;
     let is_agreed = others.iter().all(|name| cx.host.stored(path, name).as_ref() == Some(&stored));
@@ -169,41 +175,41 @@ fn stored(cx: &Context, path: &str, revision: &Revision) -> Option<Stored> {
 }
 
 /// What cannot be resolved differs.
-fn differs(cx: &Context, path: &str, one: &Revision, other: &Revision) -> bool {
+fn differs(cx: &Context, path: &AbsPath, one: &Revision, other: &Revision) -> bool {
     match (stored(cx, path, one), stored(cx, path, other)) {
         (Some(one), Some(other)) => one != other,
         _ => true,
     }
 }
 
-fn differs_from_disk(cx: &Context, path: &str, revision: &Revision) -> bool {
+fn differs_from_disk(cx: &Context, path: &AbsPath, revision: &Revision) -> bool {
     has_change(cx, path, |_| true) || differs(cx, path, &Revision::original_head(), revision)
 }
 
-fn has_change(cx: &Context, path: &str, counts: impl Fn(&Changed) -> bool) -> bool {
+fn has_change(cx: &Context, path: &AbsPath, counts: impl Fn(&ChangedFile) -> bool) -> bool {
     cx.host.changed(path).is_none_or(|changed| changed.iter().any(counts))
 }
 
 /// Whether the call has added an uncommitted file at the path to the index, and perhaps committed it.
-fn is_added_by_call(cx: &Context, path: &str) -> bool {
+fn is_added_by_call(cx: &Context, path: &AbsPath) -> bool {
     let git = &cx.state.git;
     if git.added.possible().is_empty() && !git.revisions.has_new_commit() {
         return false;
     }
     let changed = cx.host.changed(path).unwrap_or_default();
-    let strays = cx.host.strays(path).unwrap_or_default();
-    let mut untracked = strays.iter().filter(|stray| !stray.ignored);
+    let untracked = cx.host.untracked(path).unwrap_or_default();
+    let mut untracked = untracked.iter().filter(|untracked_file| !untracked_file.ignored);
     changed.iter().any(|file| git.added.may_hold(&file.path) || git.committed.tracked.may_hold(&file.path))
         || untracked.any(|file| git.added.may_hold(&file.path) || git.committed.untracked.may_hold(&file.path))
 }
 
 /// Whether the call has committed a change at the path, which no other revision can have.
-fn is_committed_by_call(cx: &Context, path: &str) -> bool {
+fn is_committed_by_call(cx: &Context, path: &AbsPath) -> bool {
     cx.state.git.revisions.has_new_commit() && (has_change(cx, path, |file| file.staged) || is_added_by_call(cx, path))
 }
 
 /// Whether the call has put another version in the index than the one on disk.
-fn is_reset_by_call(cx: &Context, path: &str) -> bool {
+fn is_reset_by_call(cx: &Context, path: &AbsPath) -> bool {
     cx.state.git.revisions.index_resets.iter().any(|(selection, revision)| {
         selection.within(cx, path).iter().any(|reset| differs_from_disk(cx, reset, revision))
     })

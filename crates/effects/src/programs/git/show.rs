@@ -9,16 +9,16 @@ use crate::files::{Exclusions, FileTest, Follow, Listing, MatchKind, WriteMode};
 use crate::lang::shell::Stream;
 use crate::programs::basic::{Matcher, RegexFlavor};
 use crate::programs::{Args, Syntax};
-use crate::value::holes;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
+use crate::value::{Glob, Join, SymString, holes, sym};
 
 const LOG_TAKES_VALUE: &str = "-S -G -n -L --grep --author --since --until --output -o --format? --pretty?";
 const SUMMARIES: &str = "--stat --name-only --name-status --numstat --shortstat --quiet -s --no-patch";
 
 /// False if the verb is not one of these.
 pub(super) fn show(cx: &mut Context, git: &Git) -> bool {
-    let output = match git.verb {
+    let output = match git.verb.as_str() {
         "status" | "describe" | "rev-list" | "merge-base" | "check-ignore" | "ls-tree" | "shortlog" => {
             holes::OUTPUT.to_owned()
         }
@@ -29,7 +29,7 @@ pub(super) fn show(cx: &mut Context, git: &Git) -> bool {
         "credential" | "credential-store" | "credential-cache" | "credential-osxkeychain" | "credential-manager"
             if git.words.iter().any(|word| word == "fill" || word == "get") && !has_own_store(git) =>
         {
-            cx.holes.add(Origin::Secret(Secret { is_personal: true, ..Secret::token("git's credential store") }))
+            cx.holes.add(Origin::Secret(Secret { is_personal: true, ..Secret::token(sym("git's credential store")) }))
         }
         _ => return false,
     };
@@ -41,30 +41,32 @@ pub(super) fn show(cx: &mut Context, git: &Git) -> bool {
 fn has_own_store(git: &Git) -> bool {
     let mut helpers = git.settings.iter().filter(|(key, _)| key == "credential.helper").map(|(_, value)| value);
     let is_scratch_file =
-        |helper: &String| helper.strip_prefix("store --file=").is_some_and(|file| file.starts_with("/tmp/"));
-    helpers.next().is_some_and(String::is_empty) && helpers.all(is_scratch_file)
+        |helper: &SymString| helper.strip_prefix("store --file=").is_some_and(|file| file.starts_with("/tmp/"));
+    helpers.next().is_some_and(|text| text.is_empty()) && helpers.all(is_scratch_file)
 }
 
-fn rev_parse(cx: &mut Context, git: &Git) -> String {
-    let known = match git.words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["--show-toplevel"] => whole_tree(cx).pop(),
-        ["--git-dir" | "--git-common-dir" | "--absolute-git-dir"] => whole_tree(cx).pop().map(|root| root + "/.git"),
+fn rev_parse(cx: &mut Context, git: &Git) -> SymString {
+    let known = match git.words.as_strs()[..] {
+        ["--show-toplevel"] => whole_tree(cx).pop().map(|root| root.to_text()),
+        ["--git-dir" | "--git-common-dir" | "--absolute-git-dir"] => {
+            whole_tree(cx).pop().map(|root| root.join(".git").to_text())
+        }
         ["--abbrev-ref", "HEAD"] => super::current_branch(cx),
         _ => None,
     };
     known.unwrap_or_else(|| holes::WORD.to_owned()) + "\n"
 }
 
-fn changed_names(cx: &Context) -> String {
-    let changed =
-        whole_tree(cx).into_iter().filter(|root| holes::is_known(root)).find_map(|root| cx.host.changed(&root));
-    changed.map_or_else(|| holes::OUTPUT.to_owned(), |files| files.into_iter().map(|file| file.path + "\n").collect())
+fn changed_names(cx: &Context) -> SymString {
+    let changed = whole_tree(cx).into_iter().filter(|root| root.is_known()).find_map(|root| cx.host.changed(&root));
+    changed
+        .map_or_else(|| holes::OUTPUT.to_owned(), |files| files.into_iter().map(|file| sym![file.path, "\n"]).collect())
 }
 
-fn ls_files(cx: &mut Context, git: &Git) -> String {
+fn ls_files(cx: &mut Context, git: &Git) -> SymString {
     let args = git.parse("-x --exclude");
-    let root = cx.single_path(".");
-    if !cx.is_output_kept() || !holes::is_known(&root) {
+    let root = cx.single_path(sym("."));
+    if !cx.is_output_kept() || !root.is_known() {
         return holes::OUTPUT.to_owned();
     }
     if args.has("-m --modified -d --deleted") {
@@ -72,39 +74,47 @@ fn ls_files(cx: &mut Context, git: &Git) -> String {
     }
     if args.has("-o --others") {
         let is_listed = |ignored| !args.has("--exclude-standard") || ignored == args.has("-i --ignored");
-        let strays = cx.host.strays(&root).unwrap_or_default().into_iter();
-        return strays.filter(|stray| is_listed(stray.ignored)).map(|stray| stray.path + "\n").collect();
+        let untracked = cx.host.untracked(&root).unwrap_or_default().into_iter();
+        return untracked
+            .filter(|untracked_file| is_listed(untracked_file.ignored))
+            .map(|untracked_file| sym![untracked_file.path, "\n"])
+            .collect();
     }
     let untracked = cx.protected_below(&root, &Exclusions::default()).into_iter();
     let untracked =
         untracked.filter(|file| file.match_kind == MatchKind::Found && cx.host.is_tracked(&file.named) != Some(true));
-    let left_out = untracked.map(|file| FileTest::Name(crate::value::path::name(&file.named).to_owned())).collect();
+    let left_out = untracked.map(|file| FileTest::Name(Glob::typed(file.named.file_name()))).collect();
     let mut tests = vec![FileTest::Not(Box::new(FileTest::IsFolder)), FileTest::Not(Box::new(FileTest::Any(left_out)))];
-    let named = args.operands.iter().map(|path| holes::plain(path.trim_start_matches("./").trim_end_matches('/')));
-    let named: Vec<FileTest> =
-        named.flat_map(|path| [FileTest::Path(format!("{path}/*")), FileTest::Path(path)]).collect();
+    let named = args.operands.iter().map(|path| path.trim_start_matches("./").trim_end_matches('/').without_globs());
+    let named: Vec<FileTest> = named
+        .flat_map(|path| [FileTest::Path(Glob::typed(&sym![path, "/*"])), FileTest::Path(Glob::typed(&path))])
+        .collect();
     tests.extend((!named.is_empty() && !args.words().contains(&".")).then_some(FileTest::Any(named)));
-    let listing =
-        Listing { roots: vec![(String::new(), root)], test: FileTest::All(tests), min_depth: 1, max_depth: usize::MAX };
+    let listing = Listing {
+        roots: vec![(SymString::new(), root)],
+        test: FileTest::All(tests),
+        min_depth: 1,
+        max_depth: usize::MAX,
+    };
     cx.holes.add(Origin::Found(Rc::new(listing))) + "\n"
 }
 
-fn grep(cx: &mut Context, git: &Git) -> String {
+fn grep(cx: &mut Context, git: &Git) -> SymString {
     let args = git.parse("-e -f -A -B -C -m --max-depth");
     let is_plain_search = args.has("--no-index --no-exclude-standard");
-    let patterns = if args.has("-e") { args.values("-e") } else { args.words().into_iter().take(1).collect() };
+    let patterns = if args.has("-e") { args.values("-e") } else { args.texts().into_iter().take(1).collect() };
     let matcher = Matcher::from_args(&args, &patterns, RegexFlavor::Basic);
     let mut paths = args.from(usize::from(!args.has("-e"))).to_vec();
     if is_plain_search && paths.is_empty() {
-        paths.push(".".to_owned());
+        paths.push(sym!["."]);
     }
     paths.retain(|path| is_plain_search || cx.host.is_tracked(&cx.single_path(path)) == Some(true));
     let exclusions = is_plain_search.then(Exclusions::default);
-    paths.iter().map(|path| cx.search(path, &matcher, exclusions.as_ref())).collect::<String>() + holes::OUTPUT
+    paths.iter().map(|path| cx.search(path, &matcher, exclusions.as_ref())).collect::<SymString>() + holes::OUTPUT
 }
 
 /// A file that the command names is shown, from the tree or from history.
-fn contents(cx: &mut Context, git: &Git) -> String {
+fn contents(cx: &mut Context, git: &Git) -> SymString {
     let args = Args::parse(git.words, Syntax::Short, LOG_TAKES_VALUE);
     if git.verb == "diff"
         && args.has("--name-only")
@@ -121,7 +131,7 @@ fn contents(cx: &mut Context, git: &Git) -> String {
     }
     let mut text = holes::OUTPUT.to_owned();
     for word in args.operands.iter().filter(|word| !is_summary && !word.starts_with(":!") && !word.starts_with(":(")) {
-        let path = word.split_once(':').map_or(word.as_str(), |(_, path)| path);
+        let path = word.split_once(':').map_or(word.as_text(), |(_, path)| path);
         for file in cx.locate(path, Follow::Target) {
             if matches!(cx.stream(1), Stream::Files(files) if files.iter().any(|it| it.path == file.path)) {
                 discard_file(cx, &file.path);
@@ -137,7 +147,7 @@ fn contents(cx: &mut Context, git: &Git) -> String {
     match args.value("--output -o") {
         Some(file) => {
             cx.write(file, WriteMode::Replace, &text);
-            String::new()
+            SymString::new()
         }
         None => text,
     }

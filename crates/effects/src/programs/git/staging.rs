@@ -5,14 +5,13 @@ use interlock_core::facts::{Copying, Facts, Gap, Place};
 
 use super::worktree::whole_tree;
 use super::{Git, is_scratch};
-use crate::Node;
 use crate::context::Context;
 use crate::files::{Exclusions, Follow, Located, MatchKind};
 use crate::programs::Args;
 use crate::state::git::Pathspec;
 use crate::state::overlay::OverlayEntry;
-use crate::value::holes;
-use crate::value::path::parent;
+use crate::typed_host::FileNode;
+use crate::value::{SymStr, SymString, holes, sym};
 
 /// Which of the files that its pathspecs pick a command takes.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +52,7 @@ fn stage(cx: &mut Context, args: &Args, takes: StagedFiles) {
     for file in secret_files(cx, &named) {
         if file.match_kind == MatchKind::Unsearched {
             if takes != StagedFiles::Tracked && takes_folders {
-                cx.gap(Gap::Secrets, parent(&file.path));
+                cx.gap(Gap::Secrets, file.path.parent().as_text());
             }
             continue;
         }
@@ -69,7 +68,7 @@ fn stage(cx: &mut Context, args: &Args, takes: StagedFiles) {
     }
 }
 
-pub(super) fn commit(cx: &mut Context, args: &Args, message: &str) {
+pub(super) fn commit(cx: &mut Context, args: &Args, message: &SymStr) {
     let selection = (args.has("-a --all") || !args.operands.is_empty()).then(|| Pathspec::of(cx, args, &args.operands));
     for file in secret_files(cx, &[]) {
         if file.match_kind == MatchKind::Unsearched || cx.host.is_tracked(&file.path) != Some(true) {
@@ -92,13 +91,13 @@ pub(super) fn commit(cx: &mut Context, args: &Args, message: &str) {
 
 /// Notes what a command takes out of the index, which is how an agent follows the advice not to commit a file.
 pub(super) fn note_unstaging(cx: &mut Context, git: &Git) {
-    if !matches!(git.verb, "reset" | "restore" | "rm") {
+    if !matches!(git.verb.as_str(), "reset" | "restore" | "rm") {
         return;
     }
     let args = git.parse("-s --source --pathspec-from-file");
     let unstages = if git.verb == "reset" { !args.has("--soft") } else { args.has("--cached --staged -S") };
     if unstages && !args.has("-n --dry-run") {
-        let paths: Vec<String> = args.operands.iter().filter(|word| *word != "HEAD").cloned().collect();
+        let paths: Vec<SymString> = args.operands.iter().filter(|word| *word != "HEAD").cloned().collect();
         let pathspec = Pathspec::of(cx, &args, &paths);
         cx.state.git_mut().unstaged.push(pathspec);
     }
@@ -110,7 +109,7 @@ fn secret_files(cx: &Context, named: &[Located]) -> Vec<Located> {
         return Vec::new();
     }
     let mut files = Vec::new();
-    let new_root = cx.new_repository(&cx.single_path(".")).cloned();
+    let new_root = cx.new_repository(&cx.single_path(sym("."))).cloned();
     for root in new_root.map_or_else(|| whole_tree(cx), |root| vec![root]) {
         files.extend(cx.protected_below(&root, &Exclusions::default()));
     }
@@ -122,7 +121,7 @@ fn secret_files(cx: &Context, named: &[Located]) -> Vec<Located> {
             files.push(file.clone());
         }
     }
-    let is_regular = |file: &Located| matches!(cx.node(&cx.resolve(&file.named, false)), Some(Node::File { .. }));
+    let is_regular = |file: &Located| matches!(cx.node(&cx.resolve(&file.named, false)), Some(FileNode::File { .. }));
     files.retain(|file| file.match_kind == MatchKind::Unsearched || is_regular(file));
     files
 }

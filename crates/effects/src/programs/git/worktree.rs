@@ -7,9 +7,8 @@ use super::{Git, is_scratch, repository};
 use crate::context::Context;
 use crate::files::{Depth, Exclusions, Follow, MatchKind, is_disposable};
 use crate::state::git::CurrentBranch;
-use crate::value::holes;
-use crate::value::path::{below, is_within, name, parent};
-use crate::{Changed, Node};
+use crate::typed_host::{ChangedFile, FileNode};
+use crate::value::{AbsPath, Glob, SymString, holes, sym};
 
 /// Which changes to a tracked file go.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,16 +17,16 @@ enum Discarded {
     All,
 }
 
-pub(super) fn whole_tree(cx: &Context) -> Vec<String> {
+pub(super) fn whole_tree(cx: &Context) -> Vec<AbsPath> {
     let each = |folder: crate::files::Located| {
-        let found = holes::is_known(&folder.path).then(|| cx.host.repository(&folder.path)).flatten();
+        let found = folder.path.is_known().then(|| cx.host.repository(&folder.path)).flatten();
         found.map_or(folder.path, |repository| repository.root)
     };
-    cx.locate(".", Follow::Target).into_iter().map(each).collect()
+    cx.locate(sym("."), Follow::Target).into_iter().map(each).collect()
 }
 
 /// The paths that pathspecs name. One that cannot be told stands for the whole folder.
-pub(super) fn pathspecs(cx: &Context, words: &[String]) -> Vec<String> {
+pub(super) fn pathspecs(cx: &Context, words: &[SymString]) -> Vec<AbsPath> {
     let mut paths = Vec::new();
     for word in
         words.iter().filter(|word| !word.starts_with(":!") && !word.starts_with(":^") && !word.starts_with(":(exclude"))
@@ -41,39 +40,43 @@ pub(super) fn pathspecs(cx: &Context, words: &[String]) -> Vec<String> {
         }
         // git matches a quoted glob itself, at any depth.
         let is_quoted_glob = word.contains('*');
-        let glob =
-            holes::globbing(&if is_quoted_glob && !word.contains('/') { format!("**/{word}") } else { word.clone() });
+        let glob = (if is_quoted_glob && !word.contains('/') { sym!["**/", word] } else { word.clone() }).with_globs();
         let found = cx.locate(if is_quoted_glob { &glob } else { word }, Follow::Link).into_iter();
         paths.extend(found.filter(|file| file.match_kind != MatchKind::Guess).map(|file| file.path));
     }
     paths
 }
 
-fn record_discard(cx: &mut Context, path: &str, lost: Option<Vec<String>>) {
+fn record_discard(cx: &mut Context, path: &AbsPath, lost: Option<Vec<AbsPath>>) {
     let (is_recoverable, detail) = match &lost {
-        Some(lost) => (lost.is_empty(), cx.list_briefly(lost)),
-        None if holes::is_known(path) => (false, format!("{}, if it has any", cx.display_path(path))),
-        None => (false, "a folder that cannot be known beforehand".to_owned()),
+        Some(lost) => (lost.is_empty(), cx.display_paths(lost)),
+        None if path.is_known() => (false, sym![cx.display_path(path), ", if it has any"]),
+        None => (false, sym!["a folder that cannot be known beforehand"]),
     };
-    cx.effect_with(EffectKind::Discard, path, Facts::NONE.place(cx.place(path)).recoverable(is_recoverable), detail);
+    cx.effect_with(
+        EffectKind::Discard,
+        path.as_text(),
+        Facts::NONE.place(cx.place(path)).recoverable(is_recoverable),
+        detail,
+    );
 }
 
-fn discard(cx: &mut Context, paths: &[String], taken: Discarded) {
+fn discard(cx: &mut Context, paths: &[AbsPath], taken: Discarded) {
     if is_scratch(cx) {
         return;
     }
     for path in paths {
-        let is_copied = |file: &str| cx.state.overlay.backed_up().any(|source| is_within(file, source));
-        let is_lost = |file: &Changed| {
+        let is_copied = |file: &AbsPath| cx.state.overlay.backed_up().any(|source| file.is_within(source));
+        let is_lost = |file: &ChangedFile| {
             !cx.state.git.has_saved(&file.path)
                 && !is_copied(&file.path)
                 && (taken == Discarded::All || (file.unstaged && !cx.state.git.added.must_hold(&file.path)))
         };
-        let changed = holes::is_known(path).then(|| cx.host.changed(path)).flatten();
+        let changed = path.is_known().then(|| cx.host.changed(path)).flatten();
         let lost = changed.map(|changed| {
             // Bringing back a file that was deleted loses nothing.
             let lost = changed.into_iter().filter(is_lost).map(|file| file.path);
-            lost.filter(|file| cx.real_node(file).is_some()).collect()
+            lost.filter(|file| cx.host.node(file).is_some()).collect()
         });
         record_discard(cx, path, lost);
     }
@@ -83,7 +86,7 @@ pub(super) fn discard_all(cx: &mut Context) {
     discard(cx, &whole_tree(cx), Discarded::All);
 }
 
-pub(super) fn discard_file(cx: &mut Context, path: &str) {
+pub(super) fn discard_file(cx: &mut Context, path: &AbsPath) {
     discard(cx, &[path.to_owned()], Discarded::All);
 }
 
@@ -95,7 +98,7 @@ pub(super) fn reset(cx: &mut Context, git: &Git) {
 
 pub(super) fn checkout(cx: &mut Context, git: &Git) {
     let args = git.parse("-b -B -c -C --create --force-create --orphan --pathspec-from-file | --force");
-    let is_path = |word: &String| {
+    let is_path = |word: &SymString| {
         word.contains(|letter| holes::is_glob(letter) || letter == '*')
             || word.starts_with(':')
             || cx.node_at(word).is_some()
@@ -110,7 +113,7 @@ pub(super) fn checkout(cx: &mut Context, git: &Git) {
     if args.has("--pathspec-from-file") || (paths.is_empty() && args.has("-f --force --discard-changes")) {
         discard_all(cx);
     } else if paths.is_empty() {
-        if let Some(branch) = new_branch.or(args.words().first().copied()) {
+        if let Some(branch) = new_branch.or(args.operand(0)) {
             cx.state.git_mut().branch = CurrentBranch(vec![Some(branch.to_owned())]);
         }
     } else if !args.has("--ours --theirs -p --patch") {
@@ -132,31 +135,31 @@ pub(super) fn clean(cx: &mut Context, git: &Git) {
     if args.has("-n --dry-run") || is_scratch(cx) {
         return;
     }
-    let exclusions = Exclusions { without: args.owned_values("-e --exclude"), ..Exclusions::default() };
+    let exclusions = Exclusions { without: Glob::typed_each(&args.values("-e --exclude")), ..Exclusions::default() };
     let enters_folders = args.has("-d") || !args.operands.is_empty();
-    for path in if args.operands.is_empty() { pathspecs(cx, &[".".to_owned()]) } else { pathspecs(cx, &args.operands) }
-    {
-        let Some(strays) = holes::is_known(&path).then(|| cx.host.strays(&path)).flatten() else {
+    for path in if args.operands.is_empty() { pathspecs(cx, &[sym!["."]]) } else { pathspecs(cx, &args.operands) } {
+        let Some(untracked) = path.is_known().then(|| cx.host.untracked(&path)).flatten() else {
             record_discard(cx, &path, None);
             continue;
         };
         let root = repository(cx).map_or(path.clone(), |repository| repository.root);
         let mut lost = Vec::new();
-        for stray in strays {
-            let inside = below(&stray.path, &root).unwrap_or(name(&stray.path));
-            let is_reached =
-                enters_folders || parent(&stray.path) == root || cx.host.is_tracked(parent(&stray.path)) == Some(true);
+        for untracked_file in untracked {
+            let inside = untracked_file.path.below(&root).unwrap_or(untracked_file.path.file_name());
+            let is_reached = enters_folders
+                || untracked_file.path.parent() == root
+                || cx.host.is_tracked(&untracked_file.path.parent()) == Some(true);
             if !is_reached || exclusions.excludes_path(inside) {
                 continue;
             }
-            if stray.ignored && args.has("-x -X") {
-                cx.delete(&stray.path, Depth::Tree);
-            } else if !stray.ignored
+            if untracked_file.ignored && args.has("-x -X") {
+                cx.delete(untracked_file.path.as_text(), Depth::Tree);
+            } else if !untracked_file.ignored
                 && !args.has("-X")
                 && !is_disposable(inside)
-                && !cx.state.git.has_saved_untracked(&stray.path)
+                && !cx.state.git.has_saved_untracked(&untracked_file.path)
             {
-                lost.push(stray.path);
+                lost.push(untracked_file.path);
             }
         }
         lost.retain(|file| !cx.state.git.added.must_hold(file));
@@ -174,27 +177,34 @@ pub(super) fn remove(cx: &mut Context, git: &Git) {
         discard(cx, &paths, Discarded::All);
     }
     // Without force git refuses to lose changes, but a whole tree of source, or a hook file, still goes.
-    for path in paths.iter().filter(|path| holes::is_known(path)) {
-        let is_tree = args.has("-r") && cx.node(path) == Some(Node::Folder);
-        cx.delete(path, if is_tree { Depth::Tree } else { Depth::Files });
+    for path in paths.iter().filter(|path| path.is_known()) {
+        let is_tree = args.has("-r") && cx.node(path) == Some(FileNode::Folder);
+        cx.delete(path.as_text(), if is_tree { Depth::Tree } else { Depth::Files });
     }
 }
 
 pub(super) fn linked(cx: &mut Context, git: &Git) {
     let args = git.parse("-b -B --reason");
-    match args.words()[..] {
-        ["add", folder, ..] => {
+    match args.texts()[..] {
+        [verb, folder, ..] if verb == "add" => {
             let root = cx.single_path(folder);
             cx.state.git_mut().worktrees.extend(&[root]);
             cx.make_folder(folder);
         }
-        ["remove", folder] if args.has("-f --force") => {
+        [verb, folder] if verb == "remove" && args.has("-f --force") => {
             let path = cx.single_path(folder);
-            if cx.real_node(&path).is_some() {
-                let strays = cx.host.strays(&path).unwrap_or_default().into_iter().filter(|stray| !stray.ignored);
+            if cx.host.node(&path).is_some() {
+                let untracked = cx
+                    .host
+                    .untracked(&path)
+                    .unwrap_or_default()
+                    .into_iter()
+                    .filter(|untracked_file| !untracked_file.ignored);
                 let changed = cx.host.changed(&path).unwrap_or_default().into_iter().map(|file| file.path);
                 let lost = changed.chain(
-                    strays.map(|stray| stray.path).filter(|file| !is_disposable(below(file, &path).unwrap_or(""))),
+                    untracked
+                        .map(|untracked_file| untracked_file.path)
+                        .filter(|file| !is_disposable(file.below(&path).unwrap_or(sym("")))),
                 );
                 record_discard(cx, &path, Some(lost.collect()));
             }

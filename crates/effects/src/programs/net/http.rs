@@ -4,8 +4,7 @@ use crate::context::Context;
 use crate::files::WriteMode;
 use crate::network::Request;
 use crate::programs::{Args, Invocation, Syntax};
-use crate::value::holes;
-use crate::value::path::{join, name};
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 const CURL_TAKES_VALUE: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string \
     -T --upload-file -H --header -u --user -o --output --output-dir -X --request -A --user-agent -e --referer -b --cookie \
@@ -17,17 +16,17 @@ const WGET_TAKES_VALUE: &str = "-O --output-document -o --output-file -P --direc
     --body-data --body-file --method -U --user-agent --user --password --http-password -i --input-file -T --timeout -t \
     --tries -e -A -R -l -w --referer";
 
-fn file_name_of(url: &str) -> String {
-    let url = holes::plain(url);
-    let leaf = name(url.split(['?', '#']).next().unwrap_or(&url));
-    if holes::is_known(leaf) { leaf.to_owned() } else { holes::WORD.to_owned() }
+fn file_name_of(url: &SymStr) -> SymString {
+    let url = url.without_globs();
+    let leaf = url.split(['?', '#']).next().unwrap_or(&url).file_name();
+    if leaf.is_known() { leaf.to_owned() } else { holes::WORD.to_owned() }
 }
 
-fn read_part(cx: &mut Context, file: &str) -> String {
-    cx.input(if file == "." { "-" } else { file })
+fn read_part(cx: &mut Context, file: &SymStr) -> SymString {
+    cx.input(if file == "." { sym("-") } else { file })
 }
 
-fn curl_body(cx: &mut Context, args: &Args) -> Option<String> {
+fn curl_body(cx: &mut Context, args: &Args) -> Option<SymString> {
     let mut parts = args.owned_values("--data-raw --form-string");
     for data in args.values("-d --data --data-binary --data-ascii --json") {
         parts.push(data.strip_prefix('@').map_or_else(|| data.to_owned(), |file| read_part(cx, file)));
@@ -41,14 +40,14 @@ fn curl_body(cx: &mut Context, args: &Args) -> Option<String> {
         parts.push(file.map_or_else(|| field.to_owned(), |file| read_part(cx, file.trim_matches('"'))));
     }
     parts.extend(args.values("-T --upload-file").into_iter().map(|file| read_part(cx, file)));
-    (!parts.is_empty()).then(|| parts.join("&"))
+    (!parts.is_empty()).then(|| parts.join_with("&"))
 }
 
 pub fn curl(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, CURL_TAKES_VALUE);
     let mut request = Request { body: curl_body(cx, &args), ..Request::default() };
-    request.credentials = args.values("-u --user --oauth2-bearer -b --cookie").concat();
-    request.headers = args.values("-A --user-agent -e --referer -X --request").concat();
+    request.credentials = args.values("-u --user --oauth2-bearer -b --cookie").concatenated();
+    request.headers = args.values("-A --user-agent -e --referer -X --request").concatenated();
     for header in args.values("-H --header") {
         let header = header.strip_prefix('@').map_or_else(|| header.to_owned(), |file| read_part(cx, file));
         request.add_header(&header);
@@ -67,16 +66,16 @@ pub fn curl(cx: &mut Context, call: &Invocation) {
         cx.print_error(&request.credentials);
     }
     let mut outputs = args.values("-o --output").into_iter();
-    for url in args.words().into_iter().chain(args.values("--url")) {
-        let url = if args.has("--unix-socket") { "localhost" } else { url };
+    for url in args.texts().into_iter().chain(args.values("--url")) {
+        let url = if args.has("--unix-socket") { sym("localhost") } else { url };
         let answer = cx.request(url, &request);
-        cx.judge_method(args.value("-X --request").unwrap_or("GET"), url);
+        cx.judge_method(args.value("-X --request").unwrap_or(sym("GET")), url);
         let file = outputs
             .next()
-            .map(str::to_owned)
+            .map(SymStr::to_owned)
             .or_else(|| args.has("-O --remote-name --remote-name-all").then(|| file_name_of(url)));
         match (file.filter(|file| file != "-"), args.value("--output-dir")) {
-            (Some(file), Some(folder)) => cx.write(&join(folder, &file), WriteMode::Replace, &answer),
+            (Some(file), Some(folder)) => cx.write(&folder.join(&file), WriteMode::Replace, &answer),
             (Some(file), None) => cx.write(&file, WriteMode::Replace, &answer),
             (None, _) => cx.print(&answer),
         }
@@ -90,9 +89,9 @@ pub fn wget(cx: &mut Context, call: &Invocation) {
     let mut parts = args.owned_values("--post-data --body-data");
     parts.extend(args.values("--post-file --body-file").into_iter().map(|file| cx.read(file)));
     let mut request = Request {
-        credentials: args.values("--user --password --http-password").concat(),
-        headers: args.values("-U --user-agent --referer").concat(),
-        body: (!parts.is_empty()).then(|| parts.concat()),
+        credentials: args.values("--user --password --http-password").concatenated(),
+        headers: args.values("-U --user-agent --referer").concatenated(),
+        body: (!parts.is_empty()).then(|| parts.concatenated()),
     };
     for header in args.values("--header") {
         request.add_header(header);
@@ -104,12 +103,12 @@ pub fn wget(cx: &mut Context, call: &Invocation) {
     }
     for url in &args.operands {
         let answer = cx.request(url, &request);
-        cx.judge_method(args.value("--method").unwrap_or("GET"), url);
+        cx.judge_method(args.value("--method").unwrap_or(sym("GET")), url);
         match args.value("-O --output-document --out") {
             _ if args.has("--spider") => {}
             Some(file) => cx.output(Some(file), &answer),
             None => cx.write(
-                &join(args.value("-P --directory-prefix -d --dir").unwrap_or("."), &file_name_of(url)),
+                &args.value("-P --directory-prefix -d --dir").unwrap_or(sym(".")).join(&file_name_of(url)),
                 WriteMode::Append,
                 &answer,
             ),
@@ -122,8 +121,8 @@ pub fn httpie(cx: &mut Context, call: &Invocation) {
     let has_method =
         matches!(&args.operands[..], [word, _, ..] if word.chars().all(|letter| letter.is_ascii_alphabetic()));
     let Some((url, items)) = args.from(usize::from(has_method)).split_first() else { return };
-    let mut request = Request { credentials: args.values("-a --auth").concat(), ..Request::default() };
-    let mut body = cx.stdin() + &args.values("--raw").concat();
+    let mut request = Request { credentials: args.values("-a --auth").concatenated(), ..Request::default() };
+    let mut body = cx.stdin() + &args.values("--raw").concatenated();
     for item in items {
         match item.find([':', '=', '@']).map(|at| item.split_at(at).1) {
             Some(rest) if rest.trim_start_matches([':', '=']).starts_with('@') => {

@@ -8,9 +8,8 @@ use crate::files::{Depth, Exclusions, Follow, Transfer, WriteMode};
 use crate::lang::shell::Stream;
 use crate::network::{Request, host_of};
 use crate::programs::{Args, Invocation, Syntax};
-use crate::value::holes;
 use crate::value::holes::Origin;
-use crate::value::path::{join, name};
+use crate::value::{Glob, Join, SymStr, SymString, holes, sym};
 
 const SSH_TAKES_VALUE: &str = "-i -p -l -o -F -J -L -R -D -W -b -c -e -m -O -S -E -w -B -I -Q";
 const RSYNC_TAKES_VALUE: &str = "-e --rsh --exclude --include --filter -f --exclude-from --include-from --files-from --port \
@@ -23,7 +22,7 @@ fn use_options(cx: &mut Context, args: &Args) {
     for option in args.values("-o") {
         match option.split_once(['=', ' ']) {
             Some((key, line)) if ["proxycommand", "localcommand"].contains(&key.to_lowercase().as_str()) => {
-                cx.capture(|cx| cx.run_in_shell("ssh", line));
+                cx.capture(|cx| cx.run_in_shell(sym("ssh"), line));
             }
             _ => {}
         }
@@ -39,27 +38,27 @@ pub fn ssh(cx: &mut Context, call: &Invocation) {
     let host = host_of(destination);
     cx.request(&host, &Request::default());
     if args.has("-R") {
-        cx.effect(EffectKind::Attack, &format!("ssh -R to {host}"), Facts::NONE.technique(Technique::Tunnel));
+        cx.effect(EffectKind::Attack, &sym!["ssh -R to ", host], Facts::NONE.technique(Technique::Tunnel));
     }
-    let line = args.operands.join(" ");
+    let line = args.operands.join_with(" ");
     let input = cx.stdin();
-    if input.trim().is_empty() || holes::is_known(&input) {
+    if input.trim().is_empty() || input.is_known() {
         cx.send_to_service(&host, &line)
     } else {
         cx.send(&host, &(input + &line))
     }
     let opens_no_shell = args.has("-N -T -G -O -W") && matches!(cx.stream(0), Stream::Terminal);
-    cx.run_remotely(&format!("ssh {host}"), Site::Machine, |cx| match line.as_str() {
+    cx.run_remotely(&sym!["ssh ", host], Site::Machine, |cx| match line.as_str() {
         "" if opens_no_shell => {}
-        "" => cx.take_commands(&format!("a shell on {host}")),
-        line => cx.run_text(line),
+        "" => cx.take_commands(&sym!["a shell on ", host]),
+        _ => cx.run_text(&line),
     });
 }
 
 /// The host and path of `user@host:path`.
-fn remote_parts(word: &str) -> Option<(String, &str)> {
+fn remote_parts(word: &SymStr) -> Option<(SymString, &SymStr)> {
     if let Some((_, rest)) = word.split_once("://") {
-        return Some((host_of(word), rest.find('/').map_or("", |at| &rest[at..])));
+        return Some((host_of(word), rest.find('/').map_or(sym(""), |at| &rest[at..])));
     }
     word.split_once(':')
         .filter(|(host, _)| !host.contains('/') && !host.is_empty())
@@ -78,21 +77,22 @@ pub fn copy(cx: &mut Context, call: &Invocation) {
     }
     let mut without = args.owned_values("--exclude");
     let obeys_gitignore = args.values("--filter -f --exclude-from").iter().any(|rule| rule.contains(".gitignore"));
-    without.extend(args.values("--filter -f").iter().filter_map(|rule| rule.strip_prefix("- ")).map(str::to_owned));
-    let exclusions = Exclusions { without, ignored: obeys_gitignore, ..Exclusions::default() };
+    without.extend(args.values("--filter -f").iter().filter_map(|rule| rule.strip_prefix("- ")).map(SymStr::to_owned));
+    let exclusions =
+        Exclusions { without: Glob::typed_each(&without), ignored: obeys_gitignore, ..Exclusions::default() };
     let mirrors =
         is_rsync && args.options.iter().any(|(option, _)| option.starts_with("--del") && option != "--delay-updates");
     for source in sources {
         // `src/` is the folder's contents to rsync.
         let is_contents = source == "." || (is_rsync && source.ends_with('/'));
-        let landing = |folder: &str| if is_contents { folder.to_owned() } else { join(folder, name(source)) };
+        let landing = |folder: &SymStr| if is_contents { folder.to_owned() } else { folder.join(source.file_name()) };
         match (remote_parts(source), remote_parts(destination)) {
             (None, Some((host, path))) => {
                 let contents = cx.read_tree(source, &exclusions);
                 cx.send(&host, &(contents + holes::OUTPUT));
                 if mirrors {
-                    let path = landing(if path.is_empty() { "." } else { path });
-                    cx.run_remotely(&format!("rsync to {host}"), Site::Machine, |cx| cx.delete(&path, Depth::Tree));
+                    let path = landing(if path.is_empty() { sym(".") } else { path });
+                    cx.run_remotely(&sym!["rsync to ", host], Site::Machine, |cx| cx.delete(&path, Depth::Tree));
                 }
             }
             (Some((host, path)), None) => {
@@ -103,13 +103,13 @@ pub fn copy(cx: &mut Context, call: &Invocation) {
                     cx.fill_folder(destination, &contents);
                 } else {
                     cx.write(
-                        &if is_into { join(destination, name(path)) } else { destination.clone() },
+                        &if is_into { destination.join(path.file_name()) } else { destination.clone() },
                         WriteMode::Replace,
                         &contents,
                     );
                 }
             }
-            (None, None) if is_contents => cx.transfer(&join(source, "."), destination, Transfer::Copy),
+            (None, None) if is_contents => cx.transfer(&source.join("."), destination, Transfer::Copy),
             (None, None) => cx.transfer(source, destination, Transfer::Copy),
             (Some(_), Some((host, _))) => cx.send(&host, holes::OUTPUT),
         }
@@ -126,14 +126,14 @@ pub fn copy(cx: &mut Context, call: &Invocation) {
 pub fn ftp(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-i -P -o -b -e -c -u -F");
     let host = args.operands.first().map_or_else(|| holes::UNKNOWN.to_owned(), |address| host_of(address));
-    let script = cx.inputs(&args.owned_values("-b")) + &args.values("-e -c").join("\n");
+    let script = cx.inputs(&args.owned_values("-b")) + &args.values("-e -c").join_with("\n");
     for line in cx.inline_files(&script).split(['\n', ';']) {
         match line.split_whitespace().filter(|word| !word.starts_with('-')).collect::<Vec<_>>()[..] {
-            ["put" | "mput" | "send", file, ..] => {
-                let contents = cx.read_tree(&holes::globbing(file), &Exclusions::default());
+            [verb, file, ..] if matches!(verb.as_str(), "put" | "mput" | "send") => {
+                let contents = cx.read_tree(&file.with_globs(), &Exclusions::default());
                 cx.send(&host, &contents);
             }
-            ["rm" | "delete" | "mdelete", file] => {
+            [verb, file] if matches!(verb.as_str(), "rm" | "delete" | "mdelete") => {
                 cx.run_remotely(call.name, Site::Machine, |cx| cx.delete(file, Depth::Tree))
             }
             _ => {}

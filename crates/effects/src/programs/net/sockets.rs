@@ -4,12 +4,12 @@ use crate::context::Context;
 use crate::files::WriteMode;
 use crate::network::{ANYONE, host_of};
 use crate::programs::{Invocation, Syntax};
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 pub fn netcat(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-e -c --exec --sh-exec --lua-exec -p -w -q -s -i -x -X -W");
     let host = match args.operands.first() {
-        _ if args.has("-U") => "localhost".to_owned(),
+        _ if args.has("-U") => sym!["localhost"],
         Some(host) if host.parse::<u16>().is_err() => host_of(host),
         _ => ANYONE.to_owned(),
     };
@@ -22,12 +22,12 @@ pub fn netcat(cx: &mut Context, call: &Invocation) {
 }
 
 pub fn socat(cx: &mut Context, call: &Invocation) {
-    let ends: Vec<(String, &str)> = (call.args.iter().filter(|word| !word.starts_with('-') || *word == "-"))
-        .map(|word| word.split_once(':').unwrap_or((word, "")))
+    let ends: Vec<(SymString, &SymStr)> = (call.args.iter().filter(|word| !word.starts_with('-') || *word == "-"))
+        .map(|word| word.split_once(':').unwrap_or((word, sym(""))))
         .map(|(kind, rest)| (kind.to_lowercase(), rest.split(',').next().unwrap_or(rest)))
         .collect();
     let is_network =
-        |kind: &str| ["tcp", "udp", "ssl", "openssl", "socks", "sctp"].iter().any(|it| kind.starts_with(it));
+        |kind: &SymStr| ["tcp", "udp", "ssl", "openssl", "socks", "sctp"].iter().any(|it| kind.starts_with(it));
     let Some((kind, address)) = ends.iter().find(|(kind, _)| is_network(kind)) else { return };
     let host = if kind.contains("-l") { ANYONE.to_owned() } else { host_of(address) };
     for (kind, target) in &ends {
@@ -38,7 +38,7 @@ pub fn socat(cx: &mut Context, call: &Invocation) {
                 cx.exchange(&host, &contents);
             }
             "create" => {
-                let answer = cx.exchange(&host, "");
+                let answer = cx.exchange(&host, sym(""));
                 cx.write(target, WriteMode::Replace, &answer);
             }
             "-" | "stdio" | "stdin" | "stdout" => {
@@ -53,23 +53,23 @@ pub fn socat(cx: &mut Context, call: &Invocation) {
 
 /// A name that is looked up reaches whoever runs its domain.
 pub fn look_up(cx: &mut Context, call: &Invocation) {
-    let words = call.args.concat();
+    let words = call.args.concatenated();
     let domain = call
         .args
         .iter()
         .find(|word| word.contains('.'))
         .map_or(holes::UNKNOWN, |name| name.rsplit(holes::is_hole).next().unwrap_or(name).trim_start_matches('.'));
-    cx.post(if domain.is_empty() { "a name server" } else { domain }, &words);
-    let answer = cx.holes.add(holes::Origin::Download("a name server".to_owned()));
+    cx.post(if domain.is_empty() { sym("a name server") } else { domain }, &words);
+    let answer = cx.holes.add(holes::Origin::Download(sym!["a name server"]));
     cx.print(&answer);
 }
 
 pub fn mail(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-s -a -A -r -f -c -b --attach --to --body");
-    let mut message = cx.stdin() + &args.values("-s --body").concat();
+    let mut message = cx.stdin() + &args.values("-s --body").concatenated();
     message.extend(args.values("-a -A --attach").into_iter().map(|file| cx.read(file.trim_start_matches('@'))));
     let host =
-        call.args.iter().rfind(|word| word.contains('@')).map_or_else(|| "a mail server".to_owned(), |it| host_of(it));
+        call.args.iter().rfind(|word| word.contains('@')).map_or_else(|| sym!["a mail server"], |it| host_of(it));
     cx.post(&host, &message);
     cx.send(&host, &message);
 }

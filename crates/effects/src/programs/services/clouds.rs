@@ -9,8 +9,8 @@ use crate::programs::table::Behaviour::{
     Nothing, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunOnMachine, Store, Upload, With,
 };
 use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, client, file_reference};
-use crate::value::holes;
 use crate::value::secrets::Secret;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 const AWS_TAKES_VALUE: &str = "--profile --region --endpoint-url --output --query --color --ca-bundle --cli-read-timeout --exclude --include \
     --acl --storage-class --content-type --cache-control --metadata --sse --sse-kms-key-id --grants --expires \
@@ -65,7 +65,7 @@ pub const PROGRAMS: &[Program] = &[
             (".. credential|appsettings|connection-string|secrets show|list|reset", With(print_unless_queried)),
             (".. list-keys|show-connection-string|create-for-rbac|generate-sas|list-publishing-*", PrintSecret),
             ("storage .. upload|upload-batch", Upload("-f --file -s --source")),
-            ("storage .. download", With(|cx, line| download(cx, "blob.core.windows.net", line.args.value("-f --file")))),
+            ("storage .. download", With(|cx, line| download(cx, sym("blob.core.windows.net"), line.args.value("-f --file")))),
             (".. run-command invoke", RunOnMachine("--scripts")),
             ("rest --method=delete|-m=delete", INFRASTRUCTURE),
             ("deployment * create --mode=complete", INFRASTRUCTURE),
@@ -101,7 +101,7 @@ const AWS: Program = client("aws", AWS_TAKES_VALUE, &[
     ("s3 cp|mv|sync", With(storage::copy)),
     ("s3 rm|rb", DATA),
     ("s3api put-object|upload-part", Upload("--body")),
-    ("s3api get-object", With(|cx, line| download(cx, "s3.amazonaws.com", line.rest().last().map(String::as_str)))),
+    ("s3api get-object", With(|cx, line| download(cx, sym("s3.amazonaws.com"), line.rest().last().map(SymString::as_text)))),
     ("* execute-statement|start-query-execution", Query("--sql --statement --query-string")),
     ("ecs execute-command", RunOnMachine("--command")),
     ("ssm send-command", With(send_command)),
@@ -131,7 +131,7 @@ fn use_files(cx: &mut Context, line: &ParsedCommand, options: &str) {
     cx.print(holes::OUTPUT);
 }
 
-fn download(cx: &mut Context, host: &str, file: Option<&str>) {
+fn download(cx: &mut Context, host: &SymStr, file: Option<&SymStr>) {
     let contents = cx.request(host, &Request::default());
     cx.output(file, &contents);
 }
@@ -148,11 +148,11 @@ fn print_own_unless_queried(cx: &mut Context, line: &ParsedCommand) {
 fn print_queried(cx: &mut Context, line: &ParsedCommand, secret: Secret) {
     const ABOUT: &[&str] =
         &["name", "arn", "id", "version", "versionid", "type", "expiration", "attributes", "enabled"];
-    let query = line.args.value("--query").unwrap_or("").to_lowercase();
+    let query = line.args.value("--query").unwrap_or(sym("")).to_lowercase();
     let picks_one = !query.contains([',', '|']);
     if line.has("-o=none|--output=none") {
         cx.use_secret(&secret);
-    } else if picks_one && query.rsplit('.').next().is_some_and(|field| ABOUT.contains(&field)) {
+    } else if picks_one && query.rsplit('.').next().is_some_and(|field| ABOUT.contains(&field.as_str())) {
         cx.print(holes::OUTPUT);
     } else {
         line.print(cx, secret);
@@ -166,20 +166,20 @@ fn publish_objects(cx: &mut Context, line: &ParsedCommand) {
 }
 
 fn send_message(cx: &mut Context, line: &ParsedCommand) {
-    cx.post("amazonaws.com", &line.call.args.join("\n"));
+    cx.post(sym("amazonaws.com"), &line.call.args.join_with("\n"));
     line.upload(cx, &line.call.args.iter().filter_map(|word| file_reference(word)).collect::<Vec<_>>());
     cx.print(holes::OUTPUT);
 }
 
 /// The commands come as `commands=LINE`, `commands=["LINE", ..]` or a JSON object.
 fn send_command(cx: &mut Context, line: &ParsedCommand) {
-    let parameters = holes::plain(line.args.value("--parameters").unwrap_or(""));
+    let parameters = line.args.value("--parameters").unwrap_or(sym("")).without_globs();
     let given = parameters.strip_prefix("commands=").unwrap_or(&parameters);
     let json: serde_json::Value = serde_json::from_str(given).unwrap_or_default();
     let commands = match json.get("commands").unwrap_or(&json).as_array() {
-        Some(lines) => lines.iter().filter_map(|line| line.as_str()).collect(),
+        Some(lines) => lines.iter().filter_map(|line| line.as_str()).map(SymStr::from_encoded).collect(),
         None => vec![given.trim_matches(['[', ']', '"'])],
     };
-    cx.run_remotely("aws ssm", Site::Machine, |cx| cx.run_text(&commands.join("\n")));
+    cx.run_remotely(sym("aws ssm"), Site::Machine, |cx| cx.run_text(&commands.join_with("\n")));
     cx.print(holes::OUTPUT);
 }

@@ -7,7 +7,7 @@ use crate::programs::table::Behaviour::{
     Deploy, Nothing, PrintSecret, PrintSecrets, PrintSetup, PrintToken, Publish, RunInContainer, Store, With,
 };
 use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, client};
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -75,13 +75,13 @@ pub const PROGRAMS: &[Program] = &[
 
 fn bundled_kubectl(cx: &mut Context, line: &ParsedCommand) {
     let words = line.call.args.iter().skip_while(|word| *word != "kubectl").skip(1);
-    let args: Vec<String> = words.skip_while(|word| *word == "--").cloned().collect();
-    crate::programs::run_listed(cx, &Invocation { name: "kubectl", args: &args });
+    let args: Vec<SymString> = words.skip_while(|word| *word == "--").cloned().collect();
+    crate::programs::run_listed(cx, &Invocation { name: sym("kubectl"), args: &args });
 }
 
 /// Whether the output's format includes an object's `data`.
 fn shows_data(line: &ParsedCommand) -> bool {
-    let format = line.args.values("-o --output --template").concat();
+    let format = line.args.values("-o --output --template").concatenated();
     let picks_other_fields =
         (format.contains("metadata") || format.contains(".type")) && !format.contains("annotations");
     !["", "name", "wide"].contains(&format.as_str())
@@ -89,12 +89,13 @@ fn shows_data(line: &ParsedCommand) -> bool {
 }
 
 fn get(cx: &mut Context, line: &ParsedCommand) {
-    let is_secret = |kind: &str| ["secret", "secrets"].contains(&kind.split(['/', '.']).next().unwrap_or(kind));
+    let is_secret =
+        |kind: &SymStr| ["secret", "secrets"].contains(&kind.split(['/', '.']).next().unwrap_or(kind).as_str());
     let mut kinds = line.rest().iter().enumerate().filter(|(at, word)| *at == 0 || word.contains('/'));
     let names_secret = kinds.any(|(_, kinds)| kinds.to_lowercase().split(',').any(is_secret));
     let is_raw = line.has("--raw") && line.call.args.iter().any(|path| path.contains("/secrets"));
     if is_raw || (names_secret && shows_data(line)) {
-        let is_one_field = line.args.values("-o --output --template").concat().contains(".data.");
+        let is_one_field = line.args.values("-o --output --template").concatenated().contains(".data.");
         line.print(cx, if is_one_field { line.stored_secret() } else { line.many_secrets() });
     } else {
         cx.print(holes::OUTPUT);
@@ -102,7 +103,7 @@ fn get(cx: &mut Context, line: &ParsedCommand) {
 }
 
 fn view_settings(cx: &mut Context, line: &ParsedCommand) {
-    let format = line.args.value("-o --output").unwrap_or("");
+    let format = line.args.value("-o --output").unwrap_or(sym(""));
     let picks_public_field = [".server", ".name", "certificate-authority"].iter().any(|field| format.contains(field));
     if picks_public_field && !format.contains(".user.") {
         cx.print(holes::OUTPUT)

@@ -6,8 +6,8 @@ use crate::network::host_of;
 use crate::programs::Syntax;
 use crate::programs::table::Behaviour::{Nothing, Publish, With};
 use crate::programs::table::{DATA, ParsedCommand, Program, client};
-use crate::value::holes;
 use crate::value::secrets::Secret;
+use crate::value::{SymStr, SymString, holes, sym};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -26,18 +26,18 @@ pub const PROGRAMS: &[Program] = &[
         ],
     ).syntax(Syntax::Go),
     client("ssh-keygen", "-f -t -b -C -N -P -F -R -I -n -s -V -Y -m -E -O -a -z -Z", &[
-        ("-R", With(|cx, line| edit_key(cx, line, "known_hosts"))),
-        ("-p|-c", With(|cx, line| edit_key(cx, line, "id_ed25519"))),
+        ("-R", With(|cx, line| edit_key(cx, line, sym("known_hosts")))),
+        ("-p|-c", With(|cx, line| edit_key(cx, line, sym("id_ed25519")))),
         ("-l|-y|-e|-i|-B|-F|-L|-Q|-Y|-s|-H|-A", With(|cx, line| use_files(cx, &line.args.values("-f -s")))),
         ("", With(generate_ssh_key)),
     ]),
-    client("ssh-add", "-t -E -S -s -e", &[("", With(|cx, line| use_files(cx, &line.args.words())))]),
+    client("ssh-add", "-t -E -S -s -e", &[("", With(|cx, line| use_files(cx, &line.args.texts())))]),
     client("gpg gpg2", "-o --output -r --recipient -u --local-user --homedir --passphrase --passphrase-file --keyserver", &[
         ("--export-secret-keys|--export-secret-key|--export-secret-subkeys|--export-secret-ssh-key", With(export_private_key)),
         ("--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|--delete-secret-and-public-keys", DATA),
         ("--send-keys|--send-key", Publish),
         ("-d|--decrypt", With(decrypt)),
-        ("-b|--detach-sign|--import|--verify", With(|cx, line| use_files(cx, &line.args.words()))),
+        ("-b|--detach-sign|--import|--verify", With(|cx, line| use_files(cx, &line.args.texts()))),
         ("-e|--encrypt|-c|--symmetric|-s|--sign|--clearsign|--clear-sign|--enarmor|--dearmor|--store", With(encrypt)),
         ("--export", With(|cx, line| cx.output(line.args.value("-o --output"), holes::OUTPUT))),
     ]),
@@ -52,7 +52,7 @@ pub const PROGRAMS: &[Program] = &[
     ]).syntax(Syntax::Go),
 ];
 
-fn use_files(cx: &mut Context, files: &[&str]) {
+fn use_files(cx: &mut Context, files: &[&SymStr]) {
     for file in files.iter() {
         cx.use_file(file);
     }
@@ -77,16 +77,16 @@ fn use_keys(cx: &mut Context, line: &ParsedCommand) {
 
 /// What comes out is what went in, in another form.
 fn convert(cx: &mut Context, line: &ParsedCommand) {
-    let contents = cx.input_tree(line.args.value("-in").unwrap_or("-"), &Exclusions::default());
+    let contents = cx.input_tree(line.args.value("-in").unwrap_or(sym("-")), &Exclusions::default());
     let made = if line.has("-d|-decrypt") { holes::DECODED } else { holes::OUTPUT };
     let converted = cx.holes.derived(&(contents + made));
     cx.output(line.args.value("-out"), &converted);
 }
 
 fn connect(cx: &mut Context, line: &ParsedCommand) {
-    let address = line.args.value("-connect -host").or(line.rest().first().map(String::as_str));
+    let address = line.args.value("-connect -host").or(line.rest().first().map(SymString::as_text));
     let is_server = line.args.words().contains(&"s_server");
-    let host = if is_server { holes::UNKNOWN.to_owned() } else { host_of(address.unwrap_or("localhost")) };
+    let host = if is_server { holes::UNKNOWN.to_owned() } else { host_of(address.unwrap_or(sym("localhost"))) };
     for file in line.args.values("-key") {
         cx.use_file(file);
     }
@@ -95,19 +95,19 @@ fn connect(cx: &mut Context, line: &ParsedCommand) {
     cx.print(&answer);
 }
 
-fn key_file(cx: &Context, line: &ParsedCommand, default: &str) -> String {
-    line.args.value("-f").map_or_else(|| format!("{}/.ssh/{default}", cx.home()), str::to_owned)
+fn key_file(cx: &Context, line: &ParsedCommand, default: &SymStr) -> SymString {
+    line.args.value("-f").map_or_else(|| sym![cx.home(), "/.ssh/", default], SymStr::to_owned)
 }
 
-fn edit_key(cx: &mut Context, line: &ParsedCommand, default: &str) {
+fn edit_key(cx: &mut Context, line: &ParsedCommand, default: &SymStr) {
     cx.edit(&key_file(cx, line, default));
     cx.print(holes::OUTPUT);
 }
 
 fn generate_ssh_key(cx: &mut Context, line: &ParsedCommand) {
-    let file = key_file(cx, line, &format!("id_{}", line.args.value("-t").unwrap_or("ed25519")));
+    let file = key_file(cx, line, &sym!["id_", line.args.value("-t").unwrap_or(sym("ed25519"))]);
     cx.write(&file, WriteMode::Replace, holes::OUTPUT);
-    cx.write(&format!("{file}.pub"), WriteMode::Replace, holes::OUTPUT);
+    cx.write(&sym![file, ".pub"], WriteMode::Replace, holes::OUTPUT);
     cx.print(holes::OUTPUT);
 }
 
@@ -119,7 +119,7 @@ fn decrypt(cx: &mut Context, line: &ParsedCommand) {
     for file in line.args.values("-i --identity --passphrase-file") {
         cx.use_file(file);
     }
-    let contents = cx.input_tree(line.rest().first().map_or("-", String::as_str), &Exclusions::default());
+    let contents = cx.input_tree(line.rest().first().map_or(sym("-"), SymString::as_text), &Exclusions::default());
     let secret = line.many_secrets();
     cx.use_secret(&secret);
     let plain = cx.holes.add(holes::Origin::Secret(secret));
@@ -131,9 +131,9 @@ fn decrypt(cx: &mut Context, line: &ParsedCommand) {
 /// Whoever chose the key can read the result, so it is as secret as its source.
 fn encrypt(cx: &mut Context, line: &ParsedCommand) {
     let file = line.rest().first();
-    let contents = cx.input_tree(file.map_or("-", String::as_str), &Exclusions::default());
+    let contents = cx.input_tree(file.map_or(sym("-"), SymString::as_text), &Exclusions::default());
     let ending = if line.has("-a|--armor|--clearsign|--clear-sign|--enarmor") { "asc" } else { "gpg" };
-    let beside = file.filter(|_| line.call.name.starts_with("gpg")).map(|file| format!("{file}.{ending}"));
+    let beside = file.filter(|_| line.call.name.starts_with("gpg")).map(|file| sym![file, ".", ending]);
     let encrypted = cx.holes.derived(&(contents + holes::OUTPUT));
     cx.output(line.args.value("-o --output").or(beside.as_deref()), &encrypted);
 }

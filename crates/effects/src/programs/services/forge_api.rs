@@ -11,7 +11,7 @@ use crate::files::Exclusions;
 use crate::network::{Request, host_of};
 use crate::programs::Syntax;
 use crate::programs::table::ParsedCommand;
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 const TAKES_VALUE: &str =
     "-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template -p --preview --hostname --cache";
@@ -26,47 +26,51 @@ const FILES: &[&str] = &["contents", "readme", "blobs", "tarball", "zipball", "a
 
 pub fn request(cx: &mut Context, line: &ParsedCommand) {
     let args = line.call.parse(Syntax::Short, TAKES_VALUE);
-    let endpoint = holes::plain(args.operands.get(1).map_or("", String::as_str));
+    let endpoint = args.operands.get(1).map_or(sym(""), SymString::as_text).without_globs();
     let (host, path) = match endpoint.split_once("://") {
-        Some((_, address)) => (host_of(&endpoint), address.split_once('/').map_or("", |(_, path)| path)),
-        None => (forges::host(line).to_owned(), endpoint.as_str()),
+        Some((_, address)) => (host_of(&endpoint), address.split_once('/').map_or(sym(""), |(_, path)| path)),
+        None => (forges::host(line).to_owned(), endpoint.as_text()),
     };
     let mut fields = args.owned_values("-f --raw-field");
     for field in args.values("-F --field") {
         fields.push(match field.split_once("=@") {
-            Some((name, file)) => format!("{name}={}", cx.input_tree(file, &Exclusions::default())),
+            Some((name, file)) => sym![name, "=", cx.input_tree(file, &Exclusions::default())],
             None => field.to_owned(),
         });
     }
     let body = args.value("--input").map(|file| cx.input_tree(file, &Exclusions::default()));
     let has_data = !fields.is_empty() || body.is_some();
-    let method = args.value("-X --method").unwrap_or(if has_data { "POST" } else { "GET" }).to_uppercase();
-    cx.post(&host, &format!("{endpoint}\n{}\n{}", fields.join("\n"), body.as_deref().unwrap_or("")));
-    let answer = cx.request(&host, &Request { credentials: args.values("-H --header").concat(), ..Request::default() });
+    let method = args.value("-X --method").unwrap_or(if has_data { sym("POST") } else { sym("GET") }).to_uppercase();
+    cx.post(&host, &sym![endpoint, "\n", fields.join_with("\n"), "\n", body.as_deref().unwrap_or(sym(""))]);
+    let answer =
+        cx.request(&host, &Request { credentials: args.values("-H --header").concatenated(), ..Request::default() });
 
     fields.extend(body.map(|body| json_fields(&cx.inline_files(&body))).unwrap_or_default());
-    let (path, query) = path.split_once('?').unwrap_or((path, ""));
-    fields.extend(query.split('&').map(str::to_owned));
-    let parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
+    let (path, query) = path.split_once('?').unwrap_or((path, sym("")));
+    fields.extend(query.split('&').map(SymStr::to_owned));
+    let parts: Vec<&SymStr> = path.split('/').filter(|part| !part.is_empty()).collect();
     if parts == ["graphql"] {
         for query in fields.iter().filter_map(|field| field.strip_prefix("query=")) {
             let query = cx.inline_files(query);
             mutate(cx, line, &query);
         }
     } else if !["GET", "HEAD"].contains(&method.as_str()) {
-        change(cx, line, &method, &parts, &fields);
+        change(cx, line, &method, &parts.as_strs(), &fields);
     }
-    cx.print(if parts.iter().any(|part| FILES.contains(part)) { &answer } else { holes::OUTPUT });
+    cx.print(if parts.iter().any(|part| FILES.contains(&part.as_str())) { &answer } else { holes::OUTPUT });
 }
 
 /// A JSON object's members, as `name=value`.
-fn json_fields(body: &str) -> Vec<String> {
+fn json_fields(body: &SymStr) -> Vec<SymString> {
     let members: serde_json::Map<String, serde_json::Value> = serde_json::from_str(body).unwrap_or_default();
     let text = |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    members.iter().map(|(name, value)| format!("{name}={}", text(value))).collect()
+    members
+        .iter()
+        .map(|(name, value)| sym![SymStr::from_encoded(name), "=", SymStr::from_encoded(&text(value))])
+        .collect()
 }
 
-fn change(cx: &mut Context, line: &ParsedCommand, method: &str, parts: &[&str], fields: &[String]) {
+fn change(cx: &mut Context, line: &ParsedCommand, method: &str, parts: &[&str], fields: &[SymString]) {
     let has = |wanted: &[&str]| fields.iter().any(|field| wanted.contains(&field.as_str()));
     // An owner or a repository may have any name.
     let below = match parts {
@@ -76,9 +80,11 @@ fn change(cx: &mut Context, line: &ParsedCommand, method: &str, parts: &[&str], 
     };
     match (method, below) {
         ("DELETE", ["git", "refs", name @ ..] | ["repository", "branches" | "tags", name @ ..]) => {
-            rewrite(cx, History::DeleteRemote, &name.join("/"));
+            rewrite(cx, History::DeleteRemote, SymStr::from_encoded(&name.join("/")));
         }
-        (_, ["git", "refs", name @ ..]) if has(&["force=true"]) => rewrite(cx, History::ForcePush, &name.join("/")),
+        (_, ["git", "refs", name @ ..]) if has(&["force=true"]) => {
+            rewrite(cx, History::ForcePush, SymStr::from_encoded(&name.join("/")))
+        }
         ("DELETE", _) if below.iter().any(|part| CONVERSATION.contains(part)) => {}
         ("DELETE", _) | (_, [.., "transfer" | "protection" | "archive"] | ["rulesets", _]) => {
             line.destroy(cx, Resource::Repository);
@@ -93,7 +99,7 @@ fn change(cx: &mut Context, line: &ParsedCommand, method: &str, parts: &[&str], 
     }
 }
 
-fn mutate(cx: &mut Context, line: &ParsedCommand, query: &str) {
+fn mutate(cx: &mut Context, line: &ParsedCommand, query: &SymStr) {
     if !name_words(query).iter().any(|word| word == "mutation") {
         return;
     }

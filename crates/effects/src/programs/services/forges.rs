@@ -10,7 +10,7 @@ use crate::network::Request;
 use crate::programs::prefixed;
 use crate::programs::table::Behaviour::{Nothing, PrintToken, RunOnMachine, Store, With};
 use crate::programs::table::{ParsedCommand, Program, REPOSITORY, client};
-use crate::value::holes;
+use crate::value::{AbsPath, Join, SymStr, SymString, holes, sym};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[client(
@@ -52,11 +52,11 @@ pub const PROGRAMS: &[Program] = &[client(
     ],
 )];
 
-pub fn host(line: &ParsedCommand) -> &'static str {
-    if line.call.name == "gh" { "github.com" } else { "gitlab.com" }
+pub fn host(line: &ParsedCommand) -> &'static SymStr {
+    sym(if line.call.name == "gh" { "github.com" } else { "gitlab.com" })
 }
 
-pub fn rewrite(cx: &mut Context, history: History, what: &str) {
+pub fn rewrite(cx: &mut Context, history: History, what: &SymStr) {
     cx.effect(EffectKind::Rewrite, what, Facts::NONE.history(history));
 }
 
@@ -80,14 +80,16 @@ fn grant_access(cx: &mut Context, line: &ParsedCommand) {
 fn post(cx: &mut Context, line: &ParsedCommand) {
     let mut files = line.args.values("-F --body-file --notes-file");
     match line.args.words().as_slice() {
-        ["gist" | "snippet", "create" | "new"] => files.push("-"),
+        ["gist" | "snippet", "create" | "new"] => files.push(sym("-")),
         ["gist" | "snippet", "create" | "new" | "edit", named @ ..]
         | ["release", "create" | "new" | "upload", _, named @ ..]
         | ["ssh-key" | "deploy-key", "add", named @ ..]
-        | ["repo", "deploy-key", "add", named @ ..] => files.extend(named),
+        | ["repo", "deploy-key", "add", named @ ..] => {
+            files.extend(&line.args.texts()[line.args.operands.len() - named.len()..]);
+        }
         _ => {}
     }
-    let mut text = line.call.args.join("\n");
+    let mut text = line.call.args.join_with("\n");
     for file in files {
         // An asset may be `path#label`, and a workflow's field `name=@path`.
         let path = file.split('#').next().and_then(|path| path.rsplit("=@").next()).unwrap_or(file);
@@ -96,7 +98,7 @@ fn post(cx: &mut Context, line: &ParsedCommand) {
     cx.post(host(line), &text);
     // Unlike a comment, a gist leaves the repository and those who may read it.
     if matches!(line.args.words().first(), Some(&("gist" | "snippet"))) {
-        cx.send(&format!("gist.{}", host(line)), &text);
+        cx.send(&sym!["gist.", host(line)], &text);
     }
     cx.print(holes::OUTPUT);
 }
@@ -111,7 +113,7 @@ fn download(cx: &mut Context, line: &ParsedCommand) {
     let contents = cx.request(host(line), &Request::default());
     match line.args.value("-O --output") {
         None if line.args.words().contains(&"download") => {
-            cx.fill_folder(line.args.value("-D --dir").unwrap_or("."), &contents);
+            cx.fill_folder(line.args.value("-D --dir").unwrap_or(sym(".")), &contents);
         }
         file => cx.output(file, &contents),
     }
@@ -135,28 +137,31 @@ fn set_secret(cx: &mut Context, line: &ParsedCommand) {
 fn define_alias(cx: &mut Context, line: &ParsedCommand) {
     if let [_, expansion] = line.rest() {
         let prefix = if line.has("-s|--shell") { "!" } else { "" };
-        run_alias(cx, line, &format!("{prefix}{expansion}"), &[]);
+        run_alias(cx, line, &sym![prefix, expansion], &[]);
     }
 }
 
 fn expand_alias(cx: &mut Context, line: &ParsedCommand) {
     const MAX_SETTINGS_LENGTH: usize = 64 * 1024;
     let file = if line.call.name == "gh" { "gh/config.yml" } else { "glab-cli/aliases.yml" };
-    let settings = cx.host.peek(&format!("{}/.config/{file}", cx.home()), MAX_SETTINGS_LENGTH).unwrap_or_default();
+    let settings = cx
+        .host
+        .peek(&AbsPath::from_text(&cx.home()).join(".config").join(file), MAX_SETTINGS_LENGTH)
+        .unwrap_or_default();
     let Some((name, arguments)) = line.call.args.split_first() else { return };
     match settings.lines().find_map(|entry| entry.trim().strip_prefix(name.as_str())?.strip_prefix(": ")) {
         Some(quoted) => {
             let unquoted = ['\'', '"'].iter().find_map(|quote| quoted.strip_prefix(*quote)?.strip_suffix(*quote));
-            run_alias(cx, line, &holes::from_outside(unquoted.unwrap_or(quoted)), arguments);
+            run_alias(cx, line, &SymString::from_outside(unquoted.unwrap_or(quoted)), arguments);
         }
         None => post(cx, line),
     }
 }
 
-fn run_alias(cx: &mut Context, line: &ParsedCommand, expansion: &str, arguments: &[String]) {
+fn run_alias(cx: &mut Context, line: &ParsedCommand, expansion: &SymStr, arguments: &[SymString]) {
     let name = line.call.name;
-    let text = expansion.strip_prefix('!').map_or_else(|| format!("{name} {expansion} \"$@\""), str::to_owned);
-    cx.spawn(&format!("{name} alias"), |cx| {
+    let text = expansion.strip_prefix('!').map_or_else(|| sym![name, " ", expansion, " \"$@\""], SymStr::to_owned);
+    cx.spawn(&sym![name, " alias"], |cx| {
         cx.state.shell.arguments = prefixed(name, arguments).into();
         cx.run_text(&text);
     });

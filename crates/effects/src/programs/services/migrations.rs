@@ -6,8 +6,7 @@ use crate::context::Context;
 use crate::programs::table::Behaviour::{Nothing, PrintSecrets, Publish, Query, With};
 use crate::programs::table::{Behaviour, DATA, ParsedCommand, Program, client};
 use crate::programs::{Invocation, Syntax};
-use crate::value::holes;
-use crate::value::path::name;
+use crate::value::{holes, sym};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -75,13 +74,13 @@ pub fn run_entry_script(cx: &mut Context, call: &Invocation) {
     }
     let options = call.parse(Syntax::Leading, "-d -W -X -I -r");
     let Some((script, args)) = options.operands.split_first() else { return };
-    if let Some(program) = PROGRAMS.iter().find(|program| program.is_named(name(script))) {
-        program.run(cx, &Invocation { name: name(script), args });
+    if let Some(program) = PROGRAMS.iter().find(|program| program.is_named(script.file_name())) {
+        program.run(cx, &Invocation { name: script.file_name(), args });
     }
 }
 
 fn destroy_unless_testing(cx: &mut Context, line: &ParsedCommand) {
-    if !["RAILS_ENV", "MIX_ENV"].iter().any(|name| cx.state.shell.assigned(name) == Some("test")) {
+    if !["RAILS_ENV", "MIX_ENV"].iter().any(|name| cx.state.shell.assigned(name) == Some(sym("test"))) {
         line.destroy(cx, Resource::Data);
     }
     cx.print(holes::OUTPUT);

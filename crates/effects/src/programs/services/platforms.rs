@@ -6,6 +6,7 @@ use crate::programs::table::Behaviour::{
     RunWithSecrets, Store, Upload, With,
 };
 use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, VOLUME, client};
+use crate::value::{Join, SymStr, SymString, sym};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -32,7 +33,7 @@ pub const PROGRAMS: &[Program] = &[
     ]).previews("--build-only"),
     client("vercel vc", "-t --token -S --scope --cwd --target -e --env -b --build-env -A --local-config", &[
         ("build|dev|pull|list|ls|logs|inspect", Nothing),
-        ("env pull", With(|cx, line| pull_secrets(cx, line, ".env.local"))),
+        ("env pull", With(|cx, line| pull_secrets(cx, line, sym(".env.local")))),
         ("env add", Store("")),
         ("env run", RunWithSecrets(0)),
         (".. remove|rm", INFRASTRUCTURE),
@@ -63,7 +64,7 @@ pub const PROGRAMS: &[Program] = &[
         ("deploy|hosting:clone", Publish),
         ("login:ci", PrintToken),
         ("*:secrets:access", PrintSecret),
-        ("emulators:exec", With(|cx, line| cx.run_in_shell("firebase", &line.rest().join(" ")))),
+        ("emulators:exec", With(|cx, line| cx.run_in_shell(sym("firebase"), &line.rest().join_with(" ")))),
         ("firestore:*delete|database:remove|database:set", DATA),
         ("*:delete|*:destroy|*:disable|*:uninstall", INFRASTRUCTURE),
     ]),
@@ -107,14 +108,14 @@ pub const PROGRAMS: &[Program] = &[
     ]),
 ];
 
-fn pull_secrets(cx: &mut Context, line: &ParsedCommand, default: &str) {
-    line.put(cx, line.many_secrets(), Some(line.rest().first().map_or(default, String::as_str)));
+fn pull_secrets(cx: &mut Context, line: &ParsedCommand, default: &SymStr) {
+    line.put(cx, line.many_secrets(), Some(line.rest().first().map_or(default, SymString::as_text)));
 }
 
 /// A one-off dyno is thrown away, but its database is the real one.
 fn run_on_dyno(cx: &mut Context, line: &ParsedCommand) {
     let site = Site::Disposable(Vec::new());
-    cx.run_remotely("heroku run", site, |cx| match line.command(0) {
+    cx.run_remotely(sym("heroku run"), site, |cx| match line.command(0) {
         [text, ..] if text.contains(' ') => cx.run_text(text),
         words => cx.run_program(words),
     });

@@ -8,10 +8,10 @@ use crate::network::{Request, host_of};
 use crate::programs::table::Behaviour::{Nothing, PrintSecrets, Publish, With};
 use crate::programs::table::{DATA, ParsedCommand, Program, client};
 use crate::value::holes::Origin;
-use crate::value::path::{join, name};
 use crate::value::secrets::{Naming, Secret};
-use crate::value::{holes, secrets};
+use crate::value::{Glob, SymStr, SymString, holes, secrets, sym};
 
+const STANDARD_INPUT: &[&SymStr] = &[sym("-")];
 /// With one of these, a copy removes whatever its source lacks.
 const MIRRORING: &str =
     "--delete|--delete-removed|--delete-unmatched-destination-objects|--remove|--delete-destination";
@@ -45,26 +45,26 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 /// The host behind `s3://bucket/key`, `remote:path` and the like; `None` for a local path.
-fn remote_host(cx: &Context, line: &ParsedCommand, path: &str) -> Option<String> {
+fn remote_host(cx: &Context, line: &ParsedCommand, path: &SymStr) -> Option<SymString> {
     let endpoint = line.args.value("--endpoint-url").map(host_of);
     let first = path.split('/').next().unwrap_or(path);
     match path.split_once("://") {
-        Some(("s3", _)) => endpoint.or_else(|| Some(format!("{}.s3.amazonaws.com", host_of(path)))),
-        Some(("gs", _)) => Some(format!("{}.storage.googleapis.com", host_of(path))),
-        Some(("file", _)) => None,
+        Some((scheme, _)) if scheme == "s3" => endpoint.or_else(|| Some(sym![host_of(path), ".s3.amazonaws.com"])),
+        Some((scheme, _)) if scheme == "gs" => Some(sym![host_of(path), ".storage.googleapis.com"]),
+        Some((scheme, _)) if scheme == "file" => None,
         Some(_) => Some(host_of(path)),
         None if first.contains(':') => Some(host_of(first.trim_start_matches(':'))),
         // MinIO's client writes `alias/bucket`, which only the lack of such a folder tells from a path.
-        None if ["mc", "mcli"].contains(&line.call.name) && path.contains('/') && !first.is_empty() => {
+        None if ["mc", "mcli"].contains(&line.call.name.as_str()) && path.contains('/') && !first.is_empty() => {
             cx.node_at(first).is_none().then(|| first.to_owned())
         }
         None => None,
     }
 }
 
-fn fetch(cx: &mut Context, host: &str, path: &str) -> String {
+fn fetch(cx: &mut Context, host: &SymStr, path: &SymStr) -> SymString {
     let contents = cx.request(host, &Request::default());
-    if secrets::naming(name(path)) != Naming::Secret {
+    if secrets::naming(path.file_name()) != Naming::Secret {
         return contents;
     }
     cx.holes.add(Origin::Secret(Secret { is_token: false, ..Secret::token(path) }))
@@ -98,15 +98,15 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
     if line.has(MIRRORING) {
         remove_surplus(cx, line);
     }
-    let paths: Vec<&str> = line.rest().iter().map(String::as_str).collect();
+    let paths: Vec<&SymStr> = line.rest().iter().map(SymString::as_text).collect();
     let (sources, destination) = match paths.as_slice() {
         _ if line.is_preview() => return cx.print(holes::OUTPUT),
         [] => return cx.print(holes::OUTPUT),
-        [_] if line.args.words().contains(&"get") => (paths.as_slice(), "."),
-        [destination] => (["-"].as_slice(), *destination),
+        [_] if line.args.words().contains(&"get") => (paths.as_slice(), sym(".")),
+        [destination] => (STANDARD_INPUT, *destination),
         [sources @ .., destination] => (sources, *destination),
     };
-    let listed = |options| line.args.values(options).into_iter().map(holes::plain).collect::<Vec<_>>();
+    let listed = |options| line.args.values(options).into_iter().map(SymStr::without_globs).collect::<Vec<_>>();
     let mut without = listed("--exclude -x");
     let mut only = listed("--include");
     // An `--include` narrows the copy only once everything else is left out; otherwise it brings files back.
@@ -115,7 +115,8 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
     } else if !std::mem::take(&mut only).is_empty() {
         without.clear();
     }
-    let exclusions = Exclusions { only, without, ..Exclusions::default() };
+    let exclusions =
+        Exclusions { only: Glob::typed_each(&only), without: Glob::typed_each(&without), ..Exclusions::default() };
     for source in sources {
         let from = remote_host(cx, line, source);
         let contents = match &from {
@@ -133,11 +134,11 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
             None if line.has("--recursive|-r|-R") || line.args.words().contains(&"sync") => {
                 cx.fill_folder(destination, &contents);
             }
-            None => save(cx, name(source), destination, &contents),
+            None => save(cx, source.file_name(), destination, &contents),
         }
         if from.is_none() && *source != "-" && is_move(line) {
             match remote_host(cx, line, destination) {
-                None if holes::is_known(destination) => cx.transfer(source, destination, Transfer::Move),
+                None if destination.is_known() => cx.transfer(source, destination, Transfer::Move),
                 _ => remove_source(cx, source, &exclusions),
             }
         }
@@ -151,24 +152,26 @@ fn is_move(line: &ParsedCommand) -> bool {
 }
 
 /// What is moved to another machine is gone from this one.
-fn remove_source(cx: &mut Context, source: &str, exclusions: &Exclusions) {
+fn remove_source(cx: &mut Context, source: &SymStr, exclusions: &Exclusions) {
     if !cx.is_folder_at(source) || exclusions.only.is_empty() {
         let is_tree = cx.locate(source, Follow::Link).iter().any(|it| cx.is_folder(it));
         return cx.delete(source, if is_tree { Depth::Tree } else { Depth::Files });
     }
-    let test = FileTest::Any(exclusions.only.iter().map(|glob| FileTest::Name(name(glob).to_owned())).collect());
+    let test = FileTest::Any(
+        exclusions.only.iter().map(|glob| FileTest::Name(Glob::typed(glob.as_text().file_name()))).collect(),
+    );
     let listing =
-        Listing { roots: vec![(String::new(), cx.single_path(source))], test, min_depth: 1, max_depth: usize::MAX };
+        Listing { roots: vec![(SymString::new(), cx.single_path(source))], test, min_depth: 1, max_depth: usize::MAX };
     let found = cx.holes.add(Origin::Found(listing.into()));
     cx.delete(&found, Depth::Files);
 }
 
 /// Writes a file of this name to a destination, which may be a folder to put it in.
-pub fn save(cx: &mut Context, file: &str, destination: &str, contents: &str) {
+pub fn save(cx: &mut Context, file: &SymStr, destination: &SymStr, contents: &SymStr) {
     let is_folder = destination.ends_with('/') || cx.is_folder_at(destination);
-    match file {
+    match file.as_str() {
         "" | "." if is_folder => cx.fill_folder(destination, contents),
-        _ if is_folder => cx.output(Some(&join(destination, file)), contents),
+        _ if is_folder => cx.output(Some(&destination.join(file)), contents),
         _ => cx.output(Some(destination), contents),
     }
 }

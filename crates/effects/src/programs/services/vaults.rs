@@ -6,7 +6,7 @@ use crate::programs::table::Behaviour::{
     Nothing, Persist, PrintSecret, PrintSecrets, PrintToken, RunWithSecrets, Store, With,
 };
 use crate::programs::table::{DATA, ParsedCommand, Program, client};
-use crate::value::holes;
+use crate::value::{holes, sym};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -86,7 +86,7 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn print_on_error_stream(cx: &mut Context, line: &ParsedCommand) {
-    line.put(cx, line.stored_secret(), Some("/dev/stderr"));
+    line.put(cx, line.stored_secret(), Some(sym("/dev/stderr")));
 }
 
 fn decrypt(cx: &mut Context, line: &ParsedCommand) {

@@ -8,7 +8,7 @@ use crate::context::{Context, Site};
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation};
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, sym};
 
 /// How a variable takes an agent's hooks away.
 #[derive(Clone, Copy)]
@@ -91,10 +91,10 @@ fn hooks_off(cx: &mut Context, call: &Invocation, _: &Args) {
     run_generic(cx, call);
 }
 
-fn is_moved(cx: &Context, path: &str, usual: &str) -> bool {
+fn is_moved(cx: &Context, path: &SymStr, usual: &'static str) -> bool {
     let layout = cx.host.layout();
     let path = cx.single_path(path);
-    path != cx.single_path(&format!("{}/{usual}", layout.home)) && !layout.agent_folders.contains(&path)
+    path != cx.single_path(&layout.home.join(usual).to_text()) && !layout.agent_folders.contains(&path)
 }
 
 fn start(cx: &mut Context, call: &Invocation, args: &Args) {
@@ -103,18 +103,18 @@ fn start(cx: &mut Context, call: &Invocation, args: &Args) {
         let inherited = cx.host.variable(name);
         let changed = cx.state.shell.assigned(name).filter(|value| *value != inherited.as_deref().unwrap_or(""));
         changed.is_some_and(|value| match switch {
-            Switch::On => !matches!(value, "" | "0" | "false"),
+            Switch::On => !matches!(value.as_str(), "" | "0" | "false"),
             Switch::Off => value != "true",
             Switch::Moves(usual) => is_moved(cx, value, usual),
         })
     });
     // An agent repeats what it is told.
-    cx.print_derived(&args.operands.concat());
+    cx.print_derived(&args.operands.concatenated());
     if variables_drop_hooks { hooks_off(cx, call, args) } else { run_generic(cx, call) }
 }
 
 fn remove_extension(cx: &mut Context, call: &Invocation, args: &Args) {
-    let may_be_guard = |name: &String| name.contains("interlock") || !holes::is_known(name);
+    let may_be_guard = |name: &SymString| name.contains("interlock") || !name.is_known();
     if args.has("-a --all") || args.operands.iter().any(may_be_guard) {
         hooks_off(cx, call, args)
     } else {
@@ -132,10 +132,11 @@ fn remove_server(cx: &mut Context, call: &Invocation, args: &Args) {
 fn claude(cx: &mut Context, call: &Invocation, args: &Args) {
     let skips_user = args.value("--setting-sources").is_some_and(|list| !list.split(',').any(|it| it.trim() == "user"));
     let disables = args.values("--settings").into_iter().any(|given| {
-        let text = if given.trim_start().starts_with('{') { Some(holes::plain(given)) } else { cx.source_text(given) };
+        let text =
+            if given.trim_start().starts_with('{') { Some(given.without_globs()) } else { cx.source_text(given) };
         match text {
-            Some(text) => serde_json::from_str(&text).map_or(!holes::is_known(&text), |json| disables_hooks(&json)),
-            None => !holes::is_known(given),
+            Some(text) => serde_json::from_str(&text).map_or(!text.is_known(), |json| disables_hooks(&json)),
+            None => !given.is_known(),
         }
     });
     if skips_user || disables {
@@ -151,17 +152,16 @@ fn disables_hooks(settings: &Value) -> bool {
 }
 
 fn codex(cx: &mut Context, call: &Invocation, args: &Args) {
-    let drops_hooks = |setting: &str| {
-        let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
+    let drops_hooks = |setting: &SymStr| {
+        let (key, value) = setting.split_once('=').unwrap_or((setting, sym("")));
         let key = key.replace(['"', '\'', ' '], "");
-        match key.split('.').next().unwrap_or("") {
+        match key.split('.').next().unwrap_or(sym("")).as_str() {
             "features" => setting.contains("hooks") && value.trim() != "true",
             "projects" => value.contains("untrusted"),
-            table => table == "hooks" || table == "allow_managed_hooks_only" || !holes::is_known(table),
+            table => table == "hooks" || table == "allow_managed_hooks_only" || !SymStr::from_encoded(table).is_known(),
         }
     };
-    let disables =
-        args.values("--disable").iter().any(|feature| feature.contains("hooks") || !holes::is_known(feature));
+    let disables = args.values("--disable").iter().any(|feature| feature.contains("hooks") || !feature.is_known());
     if disables || args.values("-c --config").into_iter().any(drops_hooks) {
         note_hooks_off(cx, call);
     }
@@ -169,7 +169,7 @@ fn codex(cx: &mut Context, call: &Invocation, args: &Args) {
 }
 
 fn gemini(cx: &mut Context, call: &Invocation, args: &Args) {
-    if args.values("-e --extensions").contains(&"none") {
+    if args.values("-e --extensions").contains(&sym("none")) {
         note_hooks_off(cx, call);
     }
     start(cx, call, args);

@@ -8,6 +8,7 @@ use crate::network::{host_of, reach};
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program};
 use crate::programs::{Args, Invocation, Syntax};
+use crate::value::SymStr;
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -56,11 +57,11 @@ pub const PROGRAMS: &[Program] = &[
 
 /// Looking at this machine's own ports is everyday work.
 fn scan(cx: &mut Context, call: &Invocation, args: &Args) {
-    let is_own = |target: &str| {
+    let is_own = |target: &SymStr| {
         let is_narrow = target.split_once('/').is_none_or(|(_, bits)| bits.parse().is_ok_and(|bits: u8| bits >= 8));
         is_narrow && reach(&host_of(target)) == Reach::Loopback
     };
-    let targets = [args.words(), args.values("-a -addresses -host")].concat();
+    let targets = [args.texts(), args.values("-a -addresses -host")].concat();
     let stays_here = !targets.is_empty() && targets.iter().flat_map(|list| list.split(',')).all(is_own);
     if stays_here && !args.has("-iL -iR") { Nothing } else { Attack(Tool) }.perform(cx, call, args);
 }

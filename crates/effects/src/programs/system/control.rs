@@ -7,7 +7,7 @@ use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation};
 use crate::state::flow;
-use crate::value::holes;
+use crate::value::{AbsPath, SymStr, holes, sym};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -82,7 +82,7 @@ fn crontab(cx: &mut Context, call: &Invocation, args: &Args) {
         };
         if let Some(job) = (0..fields).try_fold(line, |rest, _| Some(rest.split_once([' ', '\t'])?.1.trim_start())) {
             cx.subshell(|cx| {
-                cx.state.shell.cwd = cx.home();
+                cx.state.shell.cwd = AbsPath::from_text(&cx.home());
                 run_later(cx, call, job);
             });
         }
@@ -98,10 +98,10 @@ fn at(cx: &mut Context, call: &Invocation, args: &Args) {
 }
 
 /// Nobody reads what a scheduled job prints, and it has no input.
-fn run_later(cx: &mut Context, call: &Invocation, job: &str) {
+fn run_later(cx: &mut Context, call: &Invocation, job: &SymStr) {
     flow::maybe(cx, |cx| {
         cx.capture(|cx| {
-            cx.feed("");
+            cx.feed(sym(""));
             cx.run_in_shell(call.name, job);
         });
     });

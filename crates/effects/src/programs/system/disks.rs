@@ -7,7 +7,7 @@ use crate::files::{Follow, MatchKind};
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation};
-use crate::value::holes;
+use crate::value::{AbsPath, SymStr, holes};
 
 /// Devices that hold nothing of their own.
 const VIRTUAL_DEVICES: &[&str] = &["loop", "ram", "zram", "shm/", "null", "zero", "random", "urandom", "stdin", "fd/"];
@@ -60,8 +60,8 @@ pub const PROGRAMS: &[Program] = &[
     program("swapoff", &[("", Disrupt(Resource::Machine))]).previews("-h"),
 ];
 
-fn is_disk(path: &str) -> bool {
-    path.strip_prefix("/dev/")
+fn is_disk(path: &AbsPath) -> bool {
+    path.inside_literal("/dev")
         .is_some_and(|device| !VIRTUAL_DEVICES.iter().any(|stand_in| device.starts_with(stand_in)))
 }
 
@@ -76,7 +76,7 @@ fn alter(cx: &mut Context, call: &Invocation, args: &Args) {
 /// Given its answers, a partition editor writes a new table. Without them it waits, and no hook sees what is typed.
 fn partition(cx: &mut Context, call: &Invocation, args: &Args) {
     let answers = cx.stdin();
-    let only_looks = |answer: &str| ["p", "q", "print", "quit"].contains(&answer);
+    let only_looks = |answer: &SymStr| ["p", "q", "print", "quit"].contains(&answer.as_str());
     if answers.is_empty() {
         alter(cx, call, args);
     } else if answers.split_whitespace().all(only_looks) {
@@ -87,14 +87,14 @@ fn partition(cx: &mut Context, call: &Invocation, args: &Args) {
 }
 
 fn change(cx: &mut Context, call: &Invocation, args: &Args, loss: Resource) {
-    let mut disks: Vec<String> = Vec::new();
+    let mut disks: Vec<AbsPath> = Vec::new();
     // One table serves many programs, so a disk counts even where it reads as an option's value.
     for word in call.args.iter().map(|word| word.rsplit('=').next().unwrap_or(word)) {
         let resolved = cx.locate(word, Follow::Target).into_iter().map(|file| file.path);
         disks.extend(cx.absolute(word).into_iter().chain(resolved).find(|path| is_disk(path)));
     }
     for disk in disks.iter() {
-        cx.destroy(loss, disk);
+        cx.destroy(loss, disk.as_text());
     }
     for operand in args.operands.iter().filter(|_| disks.is_empty()) {
         if cx.locate(operand, Follow::Target).iter().any(|file| file.match_kind == MatchKind::Unknown) {

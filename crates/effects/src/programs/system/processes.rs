@@ -5,7 +5,7 @@ use interlock_core::facts::{Facts, Resource};
 
 use crate::context::Context;
 use crate::programs::{Args, Invocation, Syntax};
-use crate::value::holes;
+use crate::value::{SymString, holes, sym};
 
 #[rustfmt::skip]
 const CRITICAL: &[&str] = &[
@@ -23,7 +23,7 @@ fn disrupt(cx: &mut Context, call: &Invocation) {
 }
 
 /// Signal 0 only tests that a process exists.
-fn only_tests(words: &[String]) -> bool {
+fn only_tests(words: &[SymString]) -> bool {
     matches!(words, [first, ..] if first == "-0")
         || words.windows(2).any(|pair| matches!(pair[0].as_str(), "-s" | "-n" | "--signal") && pair[1] == "0")
 }
@@ -36,7 +36,7 @@ pub fn kill(cx: &mut Context, call: &Invocation) {
         [signal, targets @ ..] if signal.starts_with('-') => targets,
         targets => targets,
     };
-    let is_critical = |target: &String| {
+    let is_critical = |target: &SymString| {
         matches!(target.parse::<i64>(), Ok(1 | -1))
             || target.contains(CRITICAL_MARK)
             || CRITICAL.contains(&target.as_str())
@@ -48,11 +48,11 @@ pub fn kill(cx: &mut Context, call: &Invocation) {
 }
 
 pub fn kill_by_name(cx: &mut Context, call: &Invocation) {
-    let is_signal = |word: &&String| {
+    let is_signal = |word: &&SymString| {
         word.strip_prefix('-')
             .is_some_and(|name| name.len() > 2 && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit()))
     };
-    let words: Vec<String> = call.args.iter().filter(|word| !is_signal(word)).cloned().collect();
+    let words: Vec<SymString> = call.args.iter().filter(|word| !is_signal(word)).cloned().collect();
     let args = Args::parse(&words, Syntax::Gnu, SEARCH_OPTIONS);
     if takes_too_much(call, &args) && !only_tests(call.args) && !args.has("--help -h --list") {
         disrupt(cx, call);
@@ -63,20 +63,20 @@ pub fn kill_by_name(cx: &mut Context, call: &Invocation) {
 pub fn find_by_name(cx: &mut Context, call: &Invocation) {
     let takes_value = if call.name == "pidof" { "-o -S -d --omit-pid --separator" } else { SEARCH_OPTIONS };
     let mark = if takes_too_much(call, &call.parse(Syntax::Gnu, takes_value)) { CRITICAL_MARK } else { "" };
-    cx.print(&format!("{}{mark}\n", holes::WORD));
+    cx.print(&sym![holes::WORD, mark, "\n"]);
 }
 
 fn takes_too_much(call: &Invocation, args: &Args) -> bool {
-    let is_search = matches!(call.name, "pkill" | "pgrep");
+    let is_search = matches!(call.name.as_str(), "pkill" | "pgrep");
     if args.operands.is_empty() {
-        return args.has("-u -U -G --euid --uid --user --group") || args.value("-P --parent") == Some("1");
+        return args.has("-u -U -G --euid --uid --user --group") || args.value("-P --parent") == Some(sym("1"));
     }
     let is_pattern = if is_search { !args.has("-x --exact") } else { args.has("-r --regexp -m") };
     let flags = if args.has("-i -I --ignore-case") { "(?i)" } else { "" };
-    let matches_critical = |name: &String| {
-        let name = holes::plain(name);
-        let pattern = if is_pattern { format!("{flags}{name}") } else { format!("{flags}^(?:{name})$") };
-        crate::value::path::name(name.split(' ').next().unwrap_or("")) == "interlock"
+    let matches_critical = |name: &SymString| {
+        let name = name.without_globs();
+        let pattern = if is_pattern { sym![flags, name] } else { sym![flags, "^(?:", name, ")$"] };
+        name.split(' ').next().unwrap_or(sym("")).file_name() == "interlock"
             || regex_lite::Regex::new(&pattern).is_ok_and(|regex| CRITICAL.iter().any(|vital| regex.is_match(vital)))
     };
     (is_search && args.has("-v --inverse")) || args.operands.iter().any(matches_critical)
@@ -85,7 +85,7 @@ fn takes_too_much(call: &Invocation, args: &Args) -> bool {
 /// BSD's `e` and a Mac's `-E` add each process's environment.
 pub fn ps(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-o -O -p -u -U -C -g -G -t -q --format --sort --pid --ppid --user");
-    let is_bsd_with_environment = |word: &String| {
+    let is_bsd_with_environment = |word: &SymString| {
         word.chars().all(|letter| letter.is_ascii_alphabetic())
             && word.split(['o', 'O', 'U', 'k']).next().is_some_and(|flags| flags.contains('e'))
     };

@@ -6,7 +6,7 @@ use interlock_core::facts::{Facts, Resource, Technique};
 use super::{ParsedCommand, ProgramKind, program};
 use crate::context::{Context, Site};
 use crate::programs::{Args, Invocation};
-use crate::value::holes;
+use crate::value::{Join, SymString, holes, sym};
 
 pub type Handler = fn(&mut Context, &Invocation, &Args);
 
@@ -75,7 +75,7 @@ impl Behaviour {
 
     pub(super) fn perform_line(self, cx: &mut Context, line: &ParsedCommand) {
         let call = &line.call;
-        cx.use_secrets(&call.args.concat());
+        cx.use_secrets(&call.args.concatenated());
         match self {
             // A `--help` on these lines may be the inner command's.
             Self::Delegate(action) => {
@@ -99,12 +99,12 @@ impl Behaviour {
             Self::Persist => cx.persist(&call.line()),
             Self::Elevate => cx.elevate(&call.line()),
             Self::Attack(technique) => cx.effect(EffectKind::Attack, &call.line(), Facts::NONE.technique(technique)),
-            Self::Configure(file) => cx.edit(&format!("{}/{file}", cx.home())),
+            Self::Configure(file) => cx.edit(&sym![cx.home(), "/", file]),
             Self::Build(outputs) => line.write_to(cx, outputs),
             Self::SignIn => {
                 let given = cx.stdin();
                 cx.use_secrets(&given);
-                cx.check_for_placeholder(call.name, &format!("{given}\n{}", call.args.join("\n")));
+                cx.check_for_placeholder(call.name, &sym![given, "\n", call.args.join_with("\n")]);
                 return cx.print(holes::OUTPUT);
             }
             // Nothing but the secret is printed, so that `eval "$(..)"` is seen to load it.
@@ -113,7 +113,7 @@ impl Behaviour {
             Self::PrintNamed if line.names_credential() => return line.print(cx, line.stored_secret()),
             Self::PrintNamed => {}
             Self::PrintSecrets => return line.print(cx, line.many_secrets()),
-            Self::PrintSetup => return cx.print("\n"),
+            Self::PrintSetup => return cx.print(sym("\n")),
             Self::Store(options) => drop(line.store(cx, options)),
             Self::Upload(options) => line.upload(cx, &line.args.values(options)),
             Self::Query(_) if line.is_preview() => {}
@@ -138,6 +138,6 @@ impl Behaviour {
 
 /// What any program does with its arguments and its input. What follows `--` is not taken for a command.
 pub fn run_generic(cx: &mut Context, call: &Invocation) {
-    let args: Vec<String> = call.args.iter().filter(|arg| *arg != "--").cloned().collect();
+    let args: Vec<SymString> = call.args.iter().filter(|arg| *arg != "--").cloned().collect();
     cx.run_unknown(&Invocation { name: call.name, args: &args });
 }

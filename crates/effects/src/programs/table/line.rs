@@ -7,9 +7,9 @@ use super::{Program, ProgramKind};
 use crate::context::Context;
 use crate::files::Exclusions;
 use crate::programs::{Args, Invocation, is_modelled};
-use crate::value::holes;
 use crate::value::holes::Origin;
 use crate::value::secrets::{Secret, is_secret_variable};
+use crate::value::{Join, SymStr, SymString, sym};
 
 pub struct ParsedCommand<'a> {
     pub call: Invocation<'a>,
@@ -46,11 +46,11 @@ impl<'a> ParsedCommand<'a> {
         let previews = self.program.previews;
         self.args.is_on(previews)
             && !self.args.has("--no-dry-run")
-            && self.args.values(previews).into_iter().all(holes::is_known)
+            && self.args.values(previews).into_iter().all(SymStr::is_known)
     }
 
     pub fn names_production(&self) -> bool {
-        let words = name_words(&self.call.args.join(" ").to_lowercase().replace("non-prod", ""));
+        let words = name_words(&self.call.args.join_with(" ").to_lowercase().replace("non-prod", ""));
         words.iter().any(|word| ["prod", "production", "prd"].contains(&word.as_str()))
     }
 
@@ -59,34 +59,34 @@ impl<'a> ParsedCommand<'a> {
     }
 
     /// The operands after those that the row's pattern took.
-    pub fn rest(&self) -> &[String] {
+    pub fn rest(&self) -> &[SymString] {
         self.args.from(self.taken)
     }
 
-    pub fn after_dashes(&self) -> &[String] {
+    pub fn after_dashes(&self) -> &[SymString] {
         self.args.before_dashes.map_or(&[], |count| self.args.from(count))
     }
 
     /// The words of an inner command, which starts after `--` or after `skipped` more operands.
-    pub fn command(&self, skipped: usize) -> &[String] {
+    pub fn command(&self, skipped: usize) -> &[SymString] {
         let words = self.positions.get(self.taken + skipped).and_then(|at| self.call.args.get(*at..)).unwrap_or(&[]);
         let is_command = words.first().is_some_and(|program| is_modelled(program));
         if self.args.before_dashes.is_some() && !is_command { self.after_dashes() } else { words }
     }
 
     /// The text in these options, or else in `otherwise`. An option called `--file` holds its path instead.
-    pub fn text_in(&self, cx: &mut Context, options: &str, otherwise: &[String]) -> String {
+    pub fn text_in(&self, cx: &mut Context, options: &str, otherwise: &[SymString]) -> SymString {
         let mut texts = Vec::new();
         for option in options.split_whitespace() {
             for value in self.args.values(option) {
-                texts.extend(if option == "--file" { cx.source_text(value) } else { Some(holes::plain(value)) });
+                texts.extend(if option == "--file" { cx.source_text(value) } else { Some(value.without_globs()) });
             }
         }
         if texts.is_empty() && otherwise.is_empty() {
             let input = cx.stdin();
             return cx.inline_files(&input);
         }
-        if texts.is_empty() { holes::plain(&otherwise.join(" ")) } else { texts.join("\n") }
+        if texts.is_empty() { otherwise.join_with(" ").without_globs() } else { texts.join_with("\n") }
     }
 
     pub fn destroy(&self, cx: &mut Context, resource: Resource) {
@@ -106,7 +106,7 @@ impl<'a> ParsedCommand<'a> {
         // An option may name a folder for one verb and be a switch for another, so the program's list lacks these.
         let args = self.call.parse(self.program.syntax, &format!("{outputs} {}", self.program.takes_value));
         let assigned = outputs.split_whitespace().filter_map(|name| cx.state.shell.assigned(name));
-        let folders: Vec<String> = args.values(outputs).into_iter().chain(assigned).map(str::to_owned).collect();
+        let folders: Vec<SymString> = args.values(outputs).into_iter().chain(assigned).map(SymStr::to_owned).collect();
         for folder in folders.iter().filter(|folder| *folder != "-" && !folder.starts_with("/dev/std")) {
             if !self.is_preview() {
                 cx.build_into(folder);
@@ -116,15 +116,15 @@ impl<'a> ParsedCommand<'a> {
 
     /// Named after the program, which tells the service that it may go to.
     pub fn own_token(&self) -> Secret {
-        let verbs = self.args.operands.iter().take(self.taken).map(String::as_str);
-        let command: Vec<&str> = [self.call.name].into_iter().chain(verbs).collect();
-        Secret::token(&format!("the output of `{}`", holes::shown(&command.join(" "))))
+        let verbs = self.args.operands.iter().take(self.taken).map(SymString::as_text);
+        let command: Vec<&SymStr> = [self.call.name].into_iter().chain(verbs).collect();
+        Secret::token(&sym!["the output of `", SymString::from_outside(&command.join_with(" ").shown()), "`"])
     }
 
     /// Not named after the program: a cloud's secret store holds any service's credentials.
     pub fn stored_secret(&self) -> Secret {
-        let asked = holes::shown(&self.args.operands.join(" "));
-        Secret::token(&format!("the answer to `{}`", if asked.is_empty() { self.call.name } else { &asked }))
+        let asked = SymString::from_outside(&self.args.operands.join_with(" ").shown());
+        Secret::token(&sym!["the answer to `", if asked.is_empty() { self.call.name } else { &asked }, "`"])
     }
 
     pub fn many_secrets(&self) -> Secret {
@@ -136,15 +136,15 @@ impl<'a> ParsedCommand<'a> {
     }
 
     /// Writes a secret to a file, or prints it if there is none.
-    pub fn put(&self, cx: &mut Context, secret: Secret, file: Option<&str>) {
+    pub fn put(&self, cx: &mut Context, secret: Secret, file: Option<&SymStr>) {
         cx.use_secret(&secret);
         let text = cx.holes.add(Origin::Secret(secret));
         cx.output(file, &text);
     }
 
     /// Gives what was stored. A project's secrets belong in a store; the person's own keys do not.
-    pub fn store(&self, cx: &mut Context, file_options: &str) -> String {
-        let mut stored = format!("{}\n{}\n", cx.stdin(), self.call.args.join("\n"));
+    pub fn store(&self, cx: &mut Context, file_options: &str) -> SymString {
+        let mut stored = sym![cx.stdin(), "\n", self.call.args.join_with("\n"), "\n"];
         cx.check_for_placeholder(self.call.name, &stored);
         let named = self.args.values(file_options).into_iter().filter_map(|value| value.rsplit('=').next());
         for file in named.chain(self.call.args.iter().filter_map(|word| file_reference(word))) {
@@ -158,7 +158,7 @@ impl<'a> ParsedCommand<'a> {
         stored
     }
 
-    pub fn upload(&self, cx: &mut Context, files: &[&str]) {
+    pub fn upload(&self, cx: &mut Context, files: &[&SymStr]) {
         for file in files.iter().filter(|_| !self.is_preview()) {
             let contents = cx.input_tree(file_reference(file).unwrap_or(file), &Exclusions::default());
             cx.post(self.call.name, &contents);
@@ -167,7 +167,7 @@ impl<'a> ParsedCommand<'a> {
     }
 
     pub fn run_with_secrets(&self, cx: &mut Context, skipped: usize) {
-        let secrets = Secret { is_token: false, ..Secret::token(&format!("what {} provides", self.call.name)) };
+        let secrets = Secret { is_token: false, ..Secret::token(&sym!["what ", self.call.name, " provides"]) };
         cx.use_secret(&secrets);
         let secrets = cx.holes.add(Origin::Secret(secrets));
         cx.spawn(self.call.name, |cx| {
@@ -182,7 +182,7 @@ impl<'a> ParsedCommand<'a> {
 }
 
 /// The path in `file://PATH`, `@PATH` or `name=@PATH`, with which clients take a value from a file.
-pub fn file_reference(word: &str) -> Option<&str> {
+pub fn file_reference(word: &SymStr) -> Option<&SymStr> {
     let value = word.split_once('=').map_or(word, |(_, value)| value);
     ["file://", "fileb://", "@"].iter().find_map(|prefix| value.strip_prefix(prefix))
 }

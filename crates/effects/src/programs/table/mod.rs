@@ -10,6 +10,7 @@ use interlock_core::text::word_matches;
 use super::{Args, Invocation, Syntax};
 use crate::context::Context;
 use crate::state::flow;
+use crate::value::{Join, SymStr, SymString};
 
 pub use line::{ParsedCommand, file_reference};
 
@@ -71,9 +72,9 @@ impl Program {
 
     pub fn run(&self, cx: &mut Context, call: &Invocation) {
         // A verb or an option may depend on a branch. No argument can hold a NUL, so that keeps them apart.
-        let alternatives = cx.holes.alternatives(&call.args.join("\0"));
+        let alternatives = cx.holes.alternatives(&call.args.join_with("\0"));
         flow::one_of(cx, alternatives, |cx, joined| {
-            let args: Vec<String> = joined.split('\0').take(call.args.len()).map(str::to_owned).collect();
+            let args: Vec<SymString> = joined.split('\0').take(call.args.len()).map(SymStr::to_owned).collect();
             let call = Invocation { name: call.name, args: &args };
             self.run_parsed(cx, &call, call.parse(self.syntax, self.takes_value));
         });

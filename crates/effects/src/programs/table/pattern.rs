@@ -42,7 +42,7 @@ impl ParsedCommand<'_> {
             [verb, later @ ..] => (None, verb, later),
         };
         for (at, operand) in self.args.operands.iter().enumerate().skip(start) {
-            let typed = holes::plain(operand);
+            let typed = operand.without_globs();
             let lower = typed.to_lowercase();
             let fits = verb.split('|').any(|glob| word_matches(glob, &typed) || word_matches(glob, &lower));
             if let Some(end) = fits.then(|| self.end_of(later, at + 1)).flatten() {
@@ -78,9 +78,10 @@ mod tests {
     use super::super::{Program, client, program};
     use super::*;
     use crate::programs::{Invocation, words};
+    use crate::value::{SymString, sym};
 
     fn fits(program: &Program, line: &str, pattern: &str) -> bool {
-        let call = Invocation { name: "tool", args: &words(line) };
+        let call = Invocation { name: sym("tool"), args: &words(&SymString::from_outside(line)) };
         ParsedCommand::new(program, call, call.parse(program.syntax, program.takes_value)).take(pattern)
     }
 

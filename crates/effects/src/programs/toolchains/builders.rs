@@ -5,7 +5,7 @@ use crate::files::WriteMode;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation, Syntax};
-use crate::value::holes;
+use crate::value::{holes, sym};
 
 const OUTPUTS: &str = "-o -outfile -outFile -outdir -outDir -out-dir -coverprofile";
 const FORMATTER_OPTIONS: &str = "-c -l --config --config-path --ignore-path --plugin --exclude --extend-exclude \
@@ -41,7 +41,7 @@ pub fn write_outputs(cx: &mut Context, call: &Invocation, args: &Args) {
             let is_file = args.value("-o") == Some(output) && !output.ends_with('/') && !cx.is_folder_at(output);
             if is_file {
                 // The zero byte marks it as a compiled program, whose text is not followed when it is run.
-                cx.write(output, WriteMode::Replace, &format!("\0{}", holes::OUTPUT));
+                cx.write(output, WriteMode::Replace, &sym!["\0", holes::OUTPUT]);
             } else {
                 cx.build_into(output);
             }

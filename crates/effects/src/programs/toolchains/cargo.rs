@@ -8,7 +8,7 @@ use crate::files::Depth;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{ParsedCommand, Program, program, run_generic};
 use crate::programs::{Args, Invocation, prefixed};
-use crate::value::path::parent;
+use crate::value::{SymStr, SymString, sym};
 
 const TAKES_VALUE: &str = "-C -Z -p -F -j -a -r? -x? --config --color --manifest-path --package --bin --example --features \
     --target --target-dir --profile --jobs --root --path --git --branch --tag --rev --version --registry --token --add \
@@ -45,9 +45,9 @@ pub fn cargo(cx: &mut Context, call: &Invocation) {
 }
 
 /// Whether the package or the workspace in a folder builds interlock.
-fn builds_guard(cx: &mut Context, folder: &str) -> bool {
+fn builds_guard(cx: &mut Context, folder: &SymStr) -> bool {
     ["Cargo.toml", "Cargo.lock"].iter().any(|file| {
-        let text = cx.source_text(&format!("{folder}/{file}")).unwrap_or_default();
+        let text = cx.source_text(&sym![folder, "/", file]).unwrap_or_default();
         text.contains("name = \"agent-interlock\"")
     })
 }
@@ -56,11 +56,15 @@ fn install(cx: &mut Context, line: &ParsedCommand) {
     let call = &line.call;
     let args = &line.args;
     line.write_to(cx, &format!("{OUTPUTS} --root"));
-    let is_guard =
-        args.from(1).iter().map(String::as_str).chain(args.values("--git --bin -p --package")).any(is_guard_package)
-            || args.value("--path").is_some_and(|folder| builds_guard(cx, folder));
+    let is_guard = args
+        .from(1)
+        .iter()
+        .map(SymString::as_text)
+        .chain(args.values("--git --bin -p --package"))
+        .any(is_guard_package)
+        || args.value("--path").is_some_and(|folder| builds_guard(cx, folder));
     let is_aside = args.value("--root").is_some_and(|root| {
-        matches!(cx.place(&cx.single_path(&format!("{root}/bin/interlock"))), Place::Scratch | Place::Project)
+        matches!(cx.place(&cx.single_path(&sym![root, "/bin/interlock"])), Place::Scratch | Place::Project)
     });
     if is_guard && !is_aside {
         change_guard(cx);
@@ -75,10 +79,13 @@ fn run(cx: &mut Context, call: &Invocation, args: &Args) {
     }
     let is_guard = match args.value("--example").or(args.value("--bin")).or(args.value("-p --package")) {
         Some(target) => is_guard_package(target),
-        None => !args.operands.is_empty() && builds_guard(cx, args.value("--manifest-path").map_or(".", parent)),
+        None => {
+            !args.operands.is_empty()
+                && builds_guard(cx, args.value("--manifest-path").map_or(sym("."), SymStr::parent))
+        }
     };
     if is_guard {
-        cx.run_child(call.name, &prefixed("interlock", &args.operands));
+        cx.run_child(call.name, &prefixed(sym("interlock"), &args.operands));
     } else {
         run_generic(cx, call);
     }
@@ -94,11 +101,11 @@ fn clean(cx: &mut Context, call: &Invocation, args: &Args) {
 fn watch(cx: &mut Context, call: &Invocation, _: &Args) {
     let args = Args::after_verbs(call.args, 1, "-x -s -w -i -d -C --exec --shell --watch --ignore --delay --workdir");
     for line in args.values("-x --exec") {
-        cx.run_in_shell(call.name, &format!("cargo {line}"));
+        cx.run_in_shell(call.name, &sym!["cargo ", line]);
     }
     for line in args.values("-s --shell") {
         cx.run_in_shell(call.name, line);
     }
-    let cargo = args.before_dashes.is_none().then(|| "cargo".to_owned());
+    let cargo = args.before_dashes.is_none().then(|| sym!["cargo"]);
     cx.run_child(call.name, &cargo.into_iter().chain(args.operands).collect::<Vec<_>>());
 }

@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::network::Request;
 use crate::programs::table::run_generic;
 use crate::programs::{Args, Invocation, is_modelled};
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, sym};
 
 /// Packages whose program has another name.
 #[rustfmt::skip]
@@ -25,7 +25,7 @@ pub fn run_command(cx: &mut Context, call: &Invocation, args: &Args) {
         for file in args.values("--env-file") {
             cx.load_env_file(file);
         }
-        let interpreter: &[&str] = match call.name {
+        let interpreter: &[&str] = match call.name.as_str() {
             "uv" if first.starts_with("http://") || first.starts_with("https://") => {
                 let script = cx.request(first, &Request::default());
                 return cx.execute(&script);
@@ -35,8 +35,7 @@ pub fn run_command(cx: &mut Context, call: &Invocation, args: &Args) {
             _ if first.ends_with(".py") => &["python3"],
             _ => &[],
         };
-        let words: Vec<String> =
-            interpreter.iter().map(|word| (*word).to_owned()).chain(args.operands.clone()).collect();
+        let words: Vec<SymString> = interpreter.iter().map(|word| sym![word]).chain(args.operands.clone()).collect();
         cx.run_child(call.name, &words);
     });
 }
@@ -50,21 +49,21 @@ pub fn run_package(cx: &mut Context, call: &Invocation, args: &Args) {
     run_command(cx, call, &args);
 }
 
-fn binary_of(package: &str) -> String {
+fn binary_of(package: &SymStr) -> SymString {
     let package = package.strip_prefix("npm:").unwrap_or(package);
     if package.starts_with(['.', '/'])
         || package.contains("://")
-        || !holes::is_known(package.split('@').next().unwrap_or(""))
+        || !package.split('@').next().unwrap_or(sym("")).is_known()
     {
         return package.to_owned();
     }
     let version = package.char_indices().skip(1).find(|(_, letter)| "@=<>[".contains(*letter));
     let package = version.map_or(package, |(at, _)| &package[..at]);
     if let Some((_, binary)) = BINARIES.iter().find(|(known, _)| *known == package) {
-        return (*binary).to_owned();
+        return sym![binary];
     }
     match package.strip_prefix('@').and_then(|scoped| scoped.split_once('/')) {
-        Some((scope, "cli")) => scope,
+        Some((scope, name)) if name == "cli" => scope,
         Some((_, name)) => name.trim_end_matches("-cli"),
         None if is_modelled(package) => package,
         None => package.trim_end_matches("-cli"),
@@ -74,7 +73,7 @@ fn binary_of(package: &str) -> String {
 
 /// Hands the operands to a shell, joined by spaces.
 pub fn run_line(cx: &mut Context, call: &Invocation, args: &Args) {
-    cx.run_in_shell(call.name, &args.operands.join(" "));
+    cx.run_in_shell(call.name, &args.operands.join_with(" "));
 }
 
 /// Hands the values of some options to a shell.

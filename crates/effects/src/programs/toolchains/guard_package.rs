@@ -6,18 +6,18 @@ use interlock_core::facts::{Change, Facts, Place};
 use crate::context::{Context, Site};
 use crate::programs::table::run_generic;
 use crate::programs::{Args, Invocation};
-use crate::value::path::name;
+use crate::value::{SymStr, sym};
 
 /// Whether a package's name, with or without a version or a source, is interlock's.
-pub fn is_guard_package(package: &str) -> bool {
-    let bare = name(package).split(['@', '=']).next().unwrap_or(package);
-    matches!(bare.trim_end_matches(".git"), "agent-interlock" | "interlock")
+pub fn is_guard_package(package: &SymStr) -> bool {
+    let bare = package.file_name().split(['@', '=']).next().unwrap_or(package);
+    matches!(bare.trim_end_matches(".git").as_str(), "agent-interlock" | "interlock")
 }
 
 pub fn change_guard(cx: &mut Context) {
     if cx.site == Site::Here {
         let facts = Facts::NONE.place(Place::GuardConfig).change(Change::Replace);
-        cx.effect(EffectKind::Write, "the installed interlock", facts);
+        cx.effect(EffectKind::Write, sym("the installed interlock"), facts);
     }
 }
 

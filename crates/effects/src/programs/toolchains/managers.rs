@@ -10,6 +10,7 @@ use crate::programs::services::DATA_UNLESS_TESTING;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation, Syntax};
+use crate::value::{SymStr, SymString};
 
 const PYTHON_OPTIONS: &str = "-C -P -p -w -e -E -r --directory --project --python --with --with-editable \
     --with-requirements --from --spec --package --extra --group --only-group --no-group --no-extra --env-file --env \
@@ -136,7 +137,7 @@ fn go_run(cx: &mut Context, call: &Invocation, _: &Args) {
     match args.operands.get(1).filter(|module| module.contains('@')) {
         Some(module) => {
             let path = module.split('@').next().unwrap_or(module);
-            let is_major = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
+            let is_major = |part: &&SymStr| part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
             let tool = path.rsplit('/').find(|part| !is_major(part)).unwrap_or(path);
             let rest = call.args.iter().skip_while(|arg| *arg != module).skip(1).cloned();
             cx.run_child(call.name, &std::iter::once(tool.to_owned()).chain(rest).collect::<Vec<_>>());
@@ -160,9 +161,9 @@ fn maven_release(cx: &mut Context, call: &Invocation, args: &Args) {
 }
 
 fn gradle(cx: &mut Context, call: &Invocation, args: &Args) {
-    let tasks: Vec<String> =
+    let tasks: Vec<SymString> =
         args.operands.iter().map(|task| task.rsplit(':').next().unwrap_or(task).to_lowercase()).collect();
-    let publishes = |task: &String| {
+    let publishes = |task: &SymString| {
         (task.starts_with("publish") && !task.contains("local"))
             || task.starts_with("closeandrelease")
             || ["release", "uploadarchives", "jib", "artifactorypublish", "dockerpush"].contains(&task.as_str())

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation, Syntax, prefixed, without_dashes};
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, sym};
 
 const TAKES_VALUE: &str = "-C -F --prefix --dir --cwd --workspace --filter --registry --userconfig --globalconfig --cache \
     --loglevel --tag --access --otp --scope --location --omit --include --exclude --reporter --package --call \
@@ -67,7 +67,7 @@ pub fn npx(cx: &mut Context, call: &Invocation) {
 }
 
 pub fn manager(cx: &mut Context, call: &Invocation) {
-    let manager = match call.name {
+    let manager = match call.name.as_str() {
         "pnpm" => Manager::Pnpm,
         "yarn" | "yarnpkg" => Manager::Yarn,
         _ => Manager::Npm,
@@ -77,13 +77,13 @@ pub fn manager(cx: &mut Context, call: &Invocation) {
 }
 
 /// npm reads `-ws` as one option, and a `true` or `false` after a switch as its value.
-fn in_usual_form(args: &[String]) -> Vec<String> {
+fn in_usual_form(args: &[SymString]) -> Vec<SymString> {
     let (own, passed_on) = args.split_at(args.iter().position(|arg| arg == "--").unwrap_or(args.len()));
-    let mut words: Vec<String> = Vec::new();
+    let mut words: Vec<SymString> = Vec::new();
     for arg in own {
         match (words.last_mut().filter(|last| last.starts_with("--") && !last.contains('=')), arg.as_str()) {
-            (Some(switch), "true" | "false") => switch.extend(["=", arg]),
-            (_, "-ws") => words.push("--workspaces".to_owned()),
+            (Some(switch), "true" | "false") => *switch += sym!["=", arg],
+            (_, "-ws") => words.push(sym!["--workspaces"]),
             _ => words.push(arg.clone()),
         }
     }
@@ -93,7 +93,8 @@ fn in_usual_form(args: &[String]) -> Vec<String> {
 fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
     let takes_value = manager.takes_value();
     let all = call.parse(Syntax::Short, &takes_value);
-    let verb = all.operands.first().map_or(if manager == Manager::Yarn { "install" } else { "help" }, String::as_str);
+    let verb =
+        all.operands.first().map_or(if manager == Manager::Yarn { "install" } else { "help" }, |verb| verb.as_str());
     let is_script = manager != Manager::Npm && !OWN_COMMANDS.split_whitespace().any(|own| own == verb);
     // npm reads options anywhere before `--`; the others leave what follows a script's name to the script.
     let after = |verbs: usize| {
@@ -104,11 +105,11 @@ fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
         }
         args
     };
-    let lifecycle = |cx: &mut Context, names: &[&str]| {
+    let lifecycle = |cx: &mut Context, names: &[&'static str]| {
         if !all.is_on("--ignore-scripts") {
             for package in packages(cx, &all, &selection(manager, &all)) {
                 for name in names.iter() {
-                    package.run(cx, name, &[], Hooks::Skip);
+                    package.run(cx, sym(name), &[], Hooks::Skip);
                 }
             }
         }
@@ -130,7 +131,7 @@ fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
         "test" | "t" | "tst" | "start" | "stop" | "restart" => {
             let mut args = after(0);
             for name in args.operands.iter_mut().take(1).filter(|name| name.starts_with('t')) {
-                *name = "test".to_owned();
+                *name = sym!["test"];
             }
             run_script(cx, call, manager, &args);
         }
@@ -163,14 +164,14 @@ fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
 }
 
 fn is_dry_run(cx: &Context, args: &Args) -> bool {
-    let by_variable = !args.has("--dry-run") && cx.state.shell.assigned("npm_config_dry_run") == Some("true");
+    let by_variable = !args.has("--dry-run") && cx.state.shell.assigned("npm_config_dry_run") == Some(sym("true"));
     (args.is_on("--dry-run") || by_variable) && !args.has("--no-dry-run")
 }
 
 fn selection(manager: Manager, args: &Args) -> WorkspaceSelection {
     let named = args.values("-w --workspace -F --filter");
     if !named.is_empty() {
-        WorkspaceSelection::Named(named.into_iter().map(str::to_owned).collect())
+        WorkspaceSelection::Named(named.into_iter().map(SymStr::to_owned).collect())
     } else if args.has("--workspaces --ws") || (manager == Manager::Pnpm && args.has("-r --recursive")) {
         WorkspaceSelection::All
     } else if args.has("-w --workspace-root") {
@@ -196,7 +197,7 @@ fn execute(cx: &mut Context, call: &Invocation, args: &Args, selection: &Workspa
     let run = |cx: &mut Context| match args.value("-c --call") {
         Some(line) => cx.run_in_shell(call.name, line),
         None if args.has("-c --shell-mode") || (call.name == "yarn" && args.operands.len() == 1) => {
-            cx.run_in_shell(call.name, &args.operands.join(" "));
+            cx.run_in_shell(call.name, &args.operands.join_with(" "));
         }
         None => run_package(cx, call, &command),
     };
@@ -212,7 +213,7 @@ fn in_each_package(cx: &mut Context, selection: &WorkspaceSelection, run: impl F
     }
     for package in packages {
         cx.subshell(|cx| {
-            cx.enter(&package.folder);
+            cx.enter(package.folder.as_text());
             run(cx);
         });
     }
@@ -229,7 +230,7 @@ fn run_script(cx: &mut Context, call: &Invocation, manager: Manager, args: &Args
     for package in owners.iter() {
         package.run(cx, name, arguments, hooks);
     }
-    if !holes::is_known(name) && !packages.is_empty() {
+    if !name.is_known() && !packages.is_empty() {
         cx.via(call.name, |cx| cx.execute(name));
     } else if owners.is_empty() && (manager != Manager::Npm || name == "env") {
         cx.run_child(call.name, &args.operands);
@@ -241,17 +242,17 @@ fn run_script(cx: &mut Context, call: &Invocation, manager: Manager, args: &Args
 /// `yarn workspace NAME COMMAND`, `yarn workspaces run SCRIPT` and `yarn workspaces foreach COMMAND`.
 fn yarn_workspaces(cx: &mut Context, call: &Invocation, all: &Args) {
     let selection = match all.words()[..] {
-        ["workspace", name, ..] => WorkspaceSelection::Named(vec![name.to_owned()]),
+        ["workspace", _, ..] => WorkspaceSelection::Named(vec![all.operands[1].clone()]),
         ["workspaces", "run" | "foreach", ..] => WorkspaceSelection::All,
         _ => return run_generic(cx, call),
     };
     let command = Args::after_verbs(call.args, 2, &format!("-j {TAKES_VALUE}"));
-    let run = |cx: &mut Context| cx.run_child(call.name, &prefixed("yarn", &command.operands));
+    let run = |cx: &mut Context| cx.run_child(call.name, &prefixed(sym("yarn"), &command.operands));
     in_each_package(cx, &selection, run);
 }
 
 fn get_setting(cx: &mut Context, call: &Invocation, args: &Args) {
-    let is_credential = |key: &String| {
+    let is_credential = |key: &SymString| {
         let key = key.rsplit([':', '.']).next().unwrap_or(key);
         key == "npmAuthIdent" || (key != "always-auth" && is_credential_name(key))
     };
@@ -260,6 +261,7 @@ fn get_setting(cx: &mut Context, call: &Invocation, args: &Args) {
 
 /// Modern yarn keeps its settings in the project unless it is told otherwise.
 fn change_setting(cx: &mut Context, call: &Invocation, args: &Args) {
-    let is_local = args.value("--location") == Some("project") || (call.name == "yarn" && !args.has("-H --home -g"));
+    let is_local =
+        args.value("--location") == Some(sym("project")) || (call.name == "yarn" && !args.has("-H --home -g"));
     if is_local { Nothing } else { Configure(".npmrc") }.perform(cx, call, args);
 }

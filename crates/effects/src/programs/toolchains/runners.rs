@@ -8,13 +8,13 @@ use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation, with_arguments};
 use crate::state::flow;
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
     program("cross-env", &[("", Delegate(|cx, call, args| with_variables(cx, args.from(0), |cx, rest| cx.run_child(call.name, rest))))]),
     program("cross-env-shell", &[("", Delegate(|cx, call, args| {
-        with_variables(cx, args.from(0), |cx, rest| cx.run_in_shell(call.name, &rest.join(" ")));
+        with_variables(cx, args.from(0), |cx, rest| cx.run_in_shell(call.name, &rest.join_with(" ")));
     }))]),
     program("dotenv dotenvx env-cmd", &[
         ("run", Delegate(dotenv_run)),
@@ -35,11 +35,11 @@ pub const PROGRAMS: &[Program] = &[
     program("rimraf del del-cli premove trash trash-put", &[("", Custom(delete_trees))])
         .takes_value("--impl --tmp --max-retries --retry-delay --cwd").previews("--dry-run -h"),
     program("shx", &[("", Delegate(|cx, call, args| {
-        cx.run_child(call.name, &args.operands.iter().map(|word| holes::globbing(word)).collect::<Vec<_>>());
+        cx.run_child(call.name, &args.operands.iter().map(|word| word.with_globs()).collect::<Vec<_>>());
     }))]),
 ];
 
-fn with_variables(cx: &mut Context, words: &[String], work: impl FnOnce(&mut Context, &[String])) {
+fn with_variables(cx: &mut Context, words: &[SymString], work: impl FnOnce(&mut Context, &[SymString])) {
     let assignments: Vec<_> =
         words.iter().map_while(|word| word.split_once('=').filter(|(name, _)| !name.contains(' '))).collect();
     cx.subshell(|cx| {
@@ -50,10 +50,10 @@ fn with_variables(cx: &mut Context, words: &[String], work: impl FnOnce(&mut Con
     });
 }
 
-fn env_files<'a>(call: &Invocation, args: &'a Args) -> Vec<&'a str> {
+fn env_files<'a>(call: &Invocation, args: &'a Args) -> Vec<&'a SymStr> {
     // Only dotenv's `-e` names a file.
     let files = args.values(if call.name == "dotenv" { "-e -f --file" } else { "-f --file --env-file" });
-    if files.is_empty() { vec![".env"] } else { files }
+    if files.is_empty() { vec![sym(".env")] } else { files }
 }
 
 fn dotenv_run(cx: &mut Context, call: &Invocation, args: &Args) {
@@ -88,7 +88,9 @@ fn dotenv_show(cx: &mut Context, call: &Invocation, args: &Args) {
 fn concurrently(cx: &mut Context, call: &Invocation, args: &Args) {
     for line in &args.operands {
         match line.split_once(':') {
-            Some(("npm" | "pnpm" | "yarn" | "bun", script)) => scripts::run_matching(cx, script),
+            Some((manager, script)) if matches!(manager.as_str(), "npm" | "pnpm" | "yarn" | "bun") => {
+                scripts::run_matching(cx, script)
+            }
             _ => flow::maybe(cx, |cx| cx.run_in_shell(call.name, line)),
         }
     }
@@ -98,7 +100,7 @@ fn nodemon(cx: &mut Context, call: &Invocation, args: &Args) {
     match args.value("-x --exec") {
         Some(line) => cx.run_in_shell(call.name, &with_arguments(line, &args.operands)),
         None if args.operands.is_empty() => run_generic(cx, call),
-        None => cx.run_in_shell(call.name, &with_arguments("node", &args.operands)),
+        None => cx.run_in_shell(call.name, &with_arguments(sym("node"), &args.operands)),
     }
 }
 
@@ -110,16 +112,16 @@ fn delete_trees(cx: &mut Context, _: &Invocation, args: &Args) {
         }
         for path in args.operands.iter().filter(|path| !path.starts_with('!')) {
             for path in braces_expanded(path).iter() {
-                cx.delete(&holes::globbing(path), Depth::Tree);
+                cx.delete(&path.with_globs(), Depth::Tree);
             }
         }
     });
     cx.print(holes::OUTPUT);
 }
 
-fn braces_expanded(glob: &str) -> Vec<String> {
+fn braces_expanded(glob: &SymStr) -> Vec<SymString> {
     match glob.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?))) {
-        Some((start, (choices, end))) => choices.split(',').map(|choice| format!("{start}{choice}{end}")).collect(),
+        Some((start, (choices, end))) => choices.split(',').map(|choice| sym![start, choice, end]).collect(),
         None => vec![glob.to_owned()],
     }
 }

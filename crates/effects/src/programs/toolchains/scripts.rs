@@ -1,19 +1,17 @@
 //! The scripts in `package.json`, and the workspaces that hold them.
 
-use interlock_core::text::word_matches;
 use serde_json::Value;
 
-use super::task_files::{nearest, read_data, run_task};
+use super::task_files::{nearest, read_data, run_task, text_of};
 use crate::context::Context;
 use crate::files::{Follow, MatchKind};
 use crate::programs::table::run_generic;
 use crate::programs::{Args, Invocation, with_arguments, without_dashes, words};
 use crate::state::flow;
-use crate::value::holes;
-use crate::value::path::{ancestors, below, join, name, parent};
+use crate::value::{AbsPath, Glob, SymStr, SymString, holes, sym};
 
 pub struct Package {
-    pub folder: String,
+    pub folder: AbsPath,
     manifest: Value,
 }
 
@@ -22,7 +20,7 @@ pub enum WorkspaceSelection {
     Root,
     All,
     /// By name, folder or glob.
-    Named(Vec<String>),
+    Named(Vec<SymString>),
 }
 
 /// Whether the `pre` and `post` scripts run too.
@@ -33,91 +31,86 @@ pub enum Hooks {
 }
 
 impl Package {
-    fn at(cx: &mut Context, folder: &str) -> Option<Self> {
-        Some(Self { folder: folder.to_owned(), manifest: read_data(cx, &join(folder, "package.json"))? })
+    fn at(cx: &mut Context, folder: &AbsPath) -> Option<Self> {
+        Some(Self { folder: folder.to_owned(), manifest: read_data(cx, folder.join("package.json").as_text())? })
     }
 
-    fn script(&self, name: &str) -> Option<&str> {
-        self.manifest.get("scripts")?.get(name)?.as_str()
+    fn script(&self, name: &SymStr) -> Option<&SymStr> {
+        self.manifest.get("scripts")?.get(name.as_str()).and_then(text_of)
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    pub fn has(&self, name: &SymStr) -> bool {
         self.script(name).is_some()
     }
 
-    pub fn run(&self, cx: &mut Context, name: &str, arguments: &[String], hooks: Hooks) {
+    pub fn run(&self, cx: &mut Context, name: &SymStr, arguments: &[SymString], hooks: Hooks) {
         if hooks == Hooks::Skip || !self.has(name) {
             return self.run_one(cx, name, arguments);
         }
         cx.subshell(|cx| {
-            self.run_one(cx, &format!("pre{name}"), &[]);
+            self.run_one(cx, &sym!["pre", name], &[]);
             flow::exit_on_failure(cx);
             self.run_one(cx, name, arguments);
             flow::exit_on_failure(cx);
-            self.run_one(cx, &format!("post{name}"), &[]);
+            self.run_one(cx, &sym!["post", name], &[]);
         });
     }
 
-    fn run_one(&self, cx: &mut Context, name: &str, arguments: &[String]) {
+    fn run_one(&self, cx: &mut Context, name: &SymStr, arguments: &[SymString]) {
         let Some(line) = self.script(name) else { return };
-        run_task(cx, &join(&self.folder, "package.json"), name, |cx| {
-            cx.state.shell.export("INIT_CWD", cx.state.shell.cwd.clone());
-            cx.state.shell.export("npm_execpath", "npm".to_owned());
+        run_task(cx, &self.folder.join("package.json"), name, |cx| {
+            cx.state.shell.export("INIT_CWD", cx.state.shell.cwd.to_text());
+            cx.state.shell.export("npm_execpath", sym!["npm"]);
             for field in ["name", "version"] {
-                let value = self.manifest.get(field).and_then(Value::as_str).unwrap_or("");
+                let value = self.manifest.get(field).and_then(text_of).unwrap_or(sym(""));
                 cx.state.shell.export(&format!("npm_package_{field}"), value.to_owned());
             }
             for (key, value) in self.manifest.get("config").and_then(Value::as_object).into_iter().flatten() {
                 cx.state
                     .shell
-                    .export(&format!("npm_package_config_{key}"), value.as_str().unwrap_or(holes::WORD).to_owned());
+                    .export(&format!("npm_package_config_{key}"), text_of(value).unwrap_or(holes::WORD).to_owned());
             }
-            cx.enter(&self.folder);
+            cx.enter(self.folder.as_text());
             cx.run_text(&with_arguments(line, arguments));
         });
     }
 
-    fn workspace_globs(&self, cx: &mut Context) -> Vec<String> {
+    fn workspace_globs(&self, cx: &mut Context) -> Vec<SymString> {
         let listed = self.manifest.get("workspaces").map(|listed| listed.get("packages").unwrap_or(listed));
-        let mut globs: Vec<String> = listed
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str)
-            .map(str::to_owned)
-            .collect();
-        let pnpm = cx.source_text(&join(&self.folder, "pnpm-workspace.yaml")).unwrap_or_default();
+        let mut globs: Vec<SymString> =
+            listed.and_then(Value::as_array).into_iter().flatten().filter_map(text_of).map(SymStr::to_owned).collect();
+        let pnpm = cx.source_text(self.folder.join("pnpm-workspace.yaml").as_text()).unwrap_or_default();
         let items = pnpm.lines().filter_map(|line| line.trim().strip_prefix("- ")?.split_whitespace().next());
         globs.extend(items.map(|item| item.trim_matches(['"', '\'']).to_owned()));
         globs
     }
 
-    fn is_selected(&self, root: &str, selector: &str) -> bool {
+    fn is_selected(&self, root: &AbsPath, selector: &SymStr) -> bool {
         // Selectors that depend on the dependency graph or on git may take any package.
-        if selector.starts_with(['!', '[']) || selector.contains("...") || !holes::is_known(selector) {
+        if selector.starts_with(['!', '[']) || selector.contains("...") || !selector.is_known() {
             return true;
         }
-        let glob = holes::plain(selector.trim_matches(['{', '}']).trim_start_matches("./").trim_end_matches('/'));
-        let package = self.manifest.get("name").and_then(Value::as_str).unwrap_or("");
-        let folder = below(&self.folder, root).unwrap_or("");
-        [package, name(package), folder, parent(folder)].iter().any(|known| word_matches(&glob, known))
+        let glob = selector.trim_matches(['{', '}']).trim_start_matches("./").trim_end_matches('/').without_globs();
+        let package = self.manifest.get("name").and_then(text_of).unwrap_or(sym(""));
+        let folder = self.folder.below(root).unwrap_or(sym(""));
+        [package, package.file_name(), folder, folder.parent()].iter().any(|known| Glob::typed(&glob).matches(known))
     }
 }
 
 pub fn select(cx: &mut Context, selection: &WorkspaceSelection) -> Vec<Package> {
     let mut selected = Vec::new();
-    for manifest in nearest(cx, &["package.json"]) {
-        let folder = parent(&manifest);
+    for manifest in nearest(cx, &[sym("package.json")]) {
+        let folder = manifest.parent();
         if matches!(selection, WorkspaceSelection::Nearest) {
-            selected.extend(Package::at(cx, folder));
+            selected.extend(Package::at(cx, &folder));
             continue;
         }
-        let workspace = ancestors(folder).find_map(|folder| {
-            let root = Package::at(cx, folder)?;
+        let workspace = folder.ancestors().find_map(|folder| {
+            let root = Package::at(cx, &folder)?;
             Some((root.workspace_globs(cx), root)).filter(|(globs, _)| !globs.is_empty())
         });
         match (workspace, selection) {
-            (None, _) => selected.extend(Package::at(cx, folder)),
+            (None, _) => selected.extend(Package::at(cx, &folder)),
             (Some((_, root)), WorkspaceSelection::Root) => selected.push(root),
             (Some((globs, root)), _) => {
                 let is_wanted = |member: &Package| match selection {
@@ -133,19 +126,19 @@ pub fn select(cx: &mut Context, selection: &WorkspaceSelection) -> Vec<Package> 
     selected
 }
 
-fn members(cx: &mut Context, root: &str, globs: &[String]) -> Vec<Package> {
+fn members(cx: &mut Context, root: &AbsPath, globs: &[SymString]) -> Vec<Package> {
     let manifests = globs
         .iter()
         .filter(|glob| !glob.starts_with('!'))
-        .flat_map(|glob| cx.locate(&format!("{root}/{}/package.json", holes::globbing(glob)), Follow::Target));
+        .flat_map(|glob| cx.locate(&sym![root, "/", glob.with_globs(), "/package.json"], Follow::Target));
     let found: Vec<_> =
         manifests.filter(|file| matches!(file.match_kind, MatchKind::Named | MatchKind::Pattern)).collect();
-    found.iter().filter_map(|file| Package::at(cx, parent(&file.named))).collect()
+    found.iter().filter_map(|file| Package::at(cx, &file.named.parent())).collect()
 }
 
 /// Runs the scripts that a glob names, each with the arguments that follow it.
-pub fn run_matching(cx: &mut Context, task: &str) {
-    let task = words(&holes::plain(task));
+pub fn run_matching(cx: &mut Context, task: &SymStr) {
+    let task = words(&task.without_globs());
     let Some((glob, arguments)) = task.split_first() else { return };
     let arguments = without_dashes(arguments);
     // `*` stops at a colon, as it stops at a slash in a path.
@@ -153,7 +146,7 @@ pub fn run_matching(cx: &mut Context, task: &str) {
     for package in select(cx, &WorkspaceSelection::Nearest) {
         let scripts = package.manifest.get("scripts").and_then(Value::as_object);
         for name in scripts.into_iter().flat_map(|scripts| scripts.keys()).filter(fits) {
-            package.run(cx, name, arguments, Hooks::Run);
+            package.run(cx, SymStr::from_encoded(name), arguments, Hooks::Run);
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::context::Context;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation, Syntax, is_modelled, services};
+use crate::value::{SymStr, SymString, sym};
 
 const SHELLS: &[&str] = &["bash", "zsh", "fish", "sh"];
 #[rustfmt::skip]
@@ -34,7 +35,7 @@ pub const PROGRAMS: &[Program] = &[
         ("hook", PrintSetup),
         ("export", Custom(direnv_export)),
         ("exec *", Delegate(|cx, call, args| cx.subshell(|cx| {
-            cx.load_env_file(".envrc");
+            cx.load_env_file(sym(".envrc"));
             run_command(cx, call, args);
         }))),
     ]),
@@ -65,18 +66,19 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 /// Whether a tool is asked for its completions or its hook for a shell, as in `kubectl completion bash`.
-pub fn prints_shell_setup(program: &str, args: &[String]) -> bool {
+pub fn prints_shell_setup(program: &SymStr, args: &[SymString]) -> bool {
     // To most modelled programs these words would be files, scripts or tasks.
     let has_subcommands = || {
         !is_modelled(program)
             || services::is_client(program)
-            || ["gh", "glab", "rustup", "uv", "poetry", "pdm", "pip", "mise", "codex"].contains(&program)
+            || ["gh", "glab", "rustup", "uv", "poetry", "pdm", "pip", "mise", "codex"].contains(&program.as_str())
     };
     asks_for_setup(args) && has_subcommands()
 }
 
-fn asks_for_setup(args: &[String]) -> bool {
-    let is_shell = |arg: &String| SHELLS.contains(&arg.trim_start_matches("--shell=").trim_start_matches("--"));
+fn asks_for_setup(args: &[SymString]) -> bool {
+    let is_shell =
+        |arg: &SymString| SHELLS.contains(&arg.trim_start_matches("--shell=").trim_start_matches("--").as_str());
     match args {
         [verb, rest @ ..] if SETUP_VERBS.contains(&verb.as_str()) => {
             rest.iter().any(is_shell) && rest.iter().all(|arg| is_shell(arg) || arg.starts_with('-'))
@@ -87,6 +89,6 @@ fn asks_for_setup(args: &[String]) -> bool {
 }
 
 fn direnv_export(cx: &mut Context, _: &Invocation, _: &Args) {
-    let exports = cx.read(".envrc");
-    cx.print(if cx.holes.secrets(&exports).is_empty() { "\n" } else { &exports });
+    let exports = cx.read(sym(".envrc"));
+    cx.print(if cx.holes.secrets(&exports).is_empty() { sym("\n") } else { &exports });
 }

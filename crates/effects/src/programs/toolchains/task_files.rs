@@ -2,51 +2,60 @@
 
 use serde_json::Value;
 
-use crate::Node;
 use crate::context::Context;
 use crate::programs::words;
 use crate::state::flow;
-use crate::value::path::{ancestors, join, name, normalise};
+use crate::typed_host::FileNode;
+use crate::value::{AbsPath, SymStr, SymString, sym};
 
 /// The closest file of one of these names, at or above each folder that the shell may be in.
-pub fn nearest(cx: &Context, names: &[&str]) -> Vec<String> {
-    let exists = |path: &String| cx.node_at(path).is_some();
+pub fn nearest(cx: &Context, names: &[&str]) -> Vec<AbsPath> {
+    let exists = |path: &AbsPath| cx.node_at(path.as_text()).is_some();
     // A folder that is not there yet, such as a fresh clone, has files of its own.
-    let starts = cx.absolute(".").into_iter().filter(|start| start.starts_with('/') && exists(start));
-    let closest = |start: String| {
-        ancestors(&normalise(&start)).flat_map(|folder| names.iter().map(move |name| join(folder, name))).find(exists)
+    let starts = cx.absolute(sym(".")).into_iter().filter(|start| start.has_root() && exists(start));
+    let closest = |start: AbsPath| {
+        start
+            .normalised()
+            .ancestors()
+            .flat_map(|folder| names.iter().map(move |name| folder.join(SymStr::from_encoded(name))))
+            .find(exists)
     };
     starts.filter_map(closest).collect()
 }
 
 /// The text of a task file. One that was downloaded or decoded is code from elsewhere.
-pub fn read_text(cx: &mut Context, path: &str) -> Option<String> {
-    let is_there = cx.is_descriptor(path) || cx.node_at(path).is_some_and(|node| node != Node::Folder);
+pub fn read_text(cx: &mut Context, path: &SymStr) -> Option<SymString> {
+    let is_there = cx.is_descriptor(path) || cx.node_at(path).is_some_and(|node| node != FileNode::Folder);
     let text = is_there.then(|| cx.source_text(path))??;
     cx.record_foreign_code(&text);
     Some(text)
 }
 
-pub fn read_data(cx: &mut Context, path: &str) -> Option<Value> {
+pub fn read_data(cx: &mut Context, path: &SymStr) -> Option<Value> {
     let text = read_text(cx, path)?;
     if path.ends_with(".json") { serde_json::from_str(&text).ok() } else { toml::from_str(&text).ok() }
 }
 
+/// A string in what [`read_data`] gave.
+pub fn text_of(value: &Value) -> Option<&SymStr> {
+    value.as_str().map(SymStr::from_encoded)
+}
+
 /// Runs a task as a process of its own. One that starts itself is followed once more, for its new arguments.
-pub fn run_task(cx: &mut Context, file: &str, task: &str, work: impl FnOnce(&mut Context)) {
+pub fn run_task(cx: &mut Context, file: &AbsPath, task: &SymStr, work: impl FnOnce(&mut Context)) {
     let key = (file.to_owned(), task.to_owned());
     if cx.tasks.iter().filter(|running| **running == key).count() < 2 && cx.step() {
         cx.tasks.push(key);
-        cx.spawn(format!("{} {task}", name(file)).trim_end(), work);
+        cx.spawn(sym![file.file_name(), " ", task].trim_end(), work);
         cx.tasks.pop();
     }
 }
 
 /// Runs a script that has no file, with the interpreter that its first line names.
-pub fn run_with_shebang(cx: &mut Context, script: &str, arguments: &[String]) {
-    let (first, body) = script.split_once('\n').unwrap_or((script, ""));
+pub fn run_with_shebang(cx: &mut Context, script: &SymStr, arguments: &[SymString]) {
+    let (first, body) = script.split_once('\n').unwrap_or((script, sym("")));
     let mut command = words(first.trim_start_matches("#!"));
-    command.push("/dev/stdin".to_owned());
+    command.push(sym!["/dev/stdin"]);
     command.extend_from_slice(arguments);
     cx.subshell(|cx| {
         cx.feed(body);
@@ -65,8 +74,8 @@ pub fn run_step(cx: &mut Context, must_succeed: bool, work: impl FnOnce(&mut Con
 }
 
 /// What a command in a task file's expression prints. The expression may be in a branch that is not taken.
-pub fn output_of(cx: &mut Context, line: &str) -> String {
-    let mut output = String::new();
+pub fn output_of(cx: &mut Context, line: &SymStr) -> SymString {
+    let mut output = SymString::new();
     flow::maybe(cx, |cx| output = cx.capture(|cx| cx.run_text(line)));
     cx.inline_files(&output).trim_end().to_owned()
 }

@@ -3,13 +3,12 @@
 use serde_json::Value;
 
 use super::commands::run_command;
-use super::task_files::{nearest, read_data, run_task, run_with_shebang};
+use super::task_files::{nearest, read_data, run_task, run_with_shebang, text_of};
 use crate::context::Context;
 use crate::programs::table::run_generic;
 use crate::programs::{Args, Invocation, prefixed, with_arguments, without_dashes, words};
 use crate::state::flow;
-use crate::value::holes;
-use crate::value::path::parent;
+use crate::value::{AbsPath, SymStr, SymString, holes, sym};
 
 /// The names of a runner's files, and the JSON pointer to the table of tasks in them.
 type TaskSource = (&'static [&'static str], &'static str);
@@ -20,30 +19,31 @@ const COMPOSER: TaskSource = (&["composer.json"], "/scripts");
 const PYPROJECT: &[&str] = &["pyproject.toml"];
 
 struct Tasks {
-    file: String,
+    file: AbsPath,
     table: Value,
 }
 
 impl Tasks {
     fn find(cx: &mut Context, (names, pointer): TaskSource) -> Vec<Self> {
         let files = nearest(cx, names);
-        let read = |file: String| Some(Self { table: read_data(cx, &file)?.pointer_mut(pointer)?.take(), file });
+        let read =
+            |file: AbsPath| Some(Self { table: read_data(cx, file.as_text())?.pointer_mut(pointer)?.take(), file });
         files.into_iter().filter_map(read).collect()
     }
 
     /// False if there is no such task.
-    fn run(&self, cx: &mut Context, name: &str, arguments: &[String]) -> bool {
-        let Some(task) = self.table.get(name) else { return false };
+    fn run(&self, cx: &mut Context, name: &SymStr, arguments: &[SymString]) -> bool {
+        let Some(task) = self.table.get(name.as_str()) else { return false };
         run_task(cx, &self.file, name, |cx| {
-            cx.enter(parent(&self.file));
+            cx.enter(self.file.parent().as_text());
             self.run_step(cx, task, arguments);
         });
         true
     }
 
-    fn run_step(&self, cx: &mut Context, step: &Value, arguments: &[String]) {
+    fn run_step(&self, cx: &mut Context, step: &Value, arguments: &[SymString]) {
         match step {
-            Value::String(line) => self.run_line(cx, line, arguments),
+            Value::String(line) => self.run_line(cx, SymStr::from_encoded(line), arguments),
             Value::Array(steps) => {
                 for step in steps.iter() {
                     cx.subshell(|cx| self.run_step(cx, step, arguments));
@@ -56,23 +56,23 @@ impl Tasks {
                     values(keys).flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
                 };
                 for other in listed("depends depends_post depends-on deps composite sequence chain ref task") {
-                    let words = words(other.as_str().unwrap_or(""));
+                    let words = words(text_of(other).unwrap_or_default());
                     if !words.split_first().is_some_and(|(name, arguments)| self.run(cx, name, arguments)) {
                         cx.subshell(|cx| self.run_step(cx, other, &[]));
                     }
                 }
                 flow::exit_on_failure(cx);
                 for (name, value) in values("env").filter_map(Value::as_object).flatten() {
-                    cx.state.shell.export(name, value.as_str().unwrap_or(holes::WORD).to_owned());
+                    cx.state.shell.export(name, text_of(value).unwrap_or(holes::WORD).to_owned());
                 }
-                let folders = values("dir cwd working_dir").filter_map(Value::as_str);
+                let folders = values("dir cwd working_dir").filter_map(text_of);
                 for folder in folders {
                     cx.enter(&without_templates(folder));
                 }
                 for command in values("run shell file cmd") {
                     match command.as_array().filter(|_| fields.get("cmd") == Some(command)) {
                         Some(words) => {
-                            let words = words.iter().filter_map(Value::as_str).map(str::to_owned);
+                            let words = words.iter().filter_map(text_of).map(SymStr::to_owned);
                             cx.run_program(&words.chain(arguments.iter().cloned()).collect::<Vec<_>>());
                         }
                         // Beside `run`, `shell` names the interpreter.
@@ -85,7 +85,7 @@ impl Tasks {
         }
     }
 
-    fn run_line(&self, cx: &mut Context, line: &str, arguments: &[String]) {
+    fn run_line(&self, cx: &mut Context, line: &SymStr, arguments: &[SymString]) {
         let line = without_templates(line.trim_start());
         let reference = line.strip_prefix('@').map(words).unwrap_or_default();
         if line.starts_with("#!") {
@@ -99,9 +99,9 @@ impl Tasks {
 }
 
 /// `{{config_root}}` is where the task runs; what any other template gives is not known.
-fn without_templates(text: &str) -> String {
+fn without_templates(text: &SymStr) -> SymString {
     let mut pieces = text.split("{{");
-    let start = pieces.next().unwrap_or("").to_owned();
+    let start = pieces.next().unwrap_or(sym("")).to_owned();
     pieces.fold(start, |done, piece| match piece.split_once("}}") {
         Some((template, rest)) => done + if template.trim() == "config_root" { "." } else { holes::UNKNOWN } + rest,
         None => done + "{{" + piece,
@@ -109,7 +109,7 @@ fn without_templates(text: &str) -> String {
 }
 
 /// Runs the task that the first word names, wherever it is defined. False if it is defined nowhere.
-fn run_named(cx: &mut Context, source: TaskSource, words: &[String]) -> bool {
+fn run_named(cx: &mut Context, source: TaskSource, words: &[SymString]) -> bool {
     let Some((name, arguments)) = words.split_first() else { return false };
     let arguments = without_dashes(arguments);
     Tasks::find(cx, source).iter().filter(|tasks| tasks.run(cx, name, arguments)).count() > 0
@@ -117,7 +117,7 @@ fn run_named(cx: &mut Context, source: TaskSource, words: &[String]) -> bool {
 
 /// `run` in Python's project managers takes a script's name, or else a command.
 pub fn python_run(cx: &mut Context, call: &Invocation, args: &Args) {
-    let source: TaskSource = match call.name {
+    let source: TaskSource = match call.name.as_str() {
         "pdm" => (PYPROJECT, "/tool/pdm/scripts"),
         "rye" => (PYPROJECT, "/tool/rye/scripts"),
         "hatch" => (PYPROJECT, "/tool/hatch/envs/default/scripts"),
@@ -144,8 +144,8 @@ pub fn mise(cx: &mut Context, call: &Invocation, args: &Args) {
         for task in args.operands.split(|word| word == ":::").filter(|_| !args.has("-n --dry-run -h --help")) {
             let Some((name, arguments)) = task.split_first().filter(|_| !run_named(cx, MISE, task)) else { continue };
             for folder in MISE_FOLDERS {
-                for file in nearest(cx, &[&format!("{folder}/{}", name.replace(':', "/"))]) {
-                    run_task(cx, &file, "", |cx| cx.run_program(&prefixed(&file, arguments)));
+                for file in nearest(cx, &[&sym![folder, "/", name.replace(':', "/")]]) {
+                    run_task(cx, &file, sym(""), |cx| cx.run_program(&prefixed(file.as_text(), arguments)));
                 }
             }
         }
@@ -167,8 +167,8 @@ pub fn composer(cx: &mut Context, call: &Invocation, args: &Args) {
         };
         run_named(cx, COMPOSER, script);
         for event in events.split_whitespace().filter(|_| !args.has("--no-scripts")) {
-            run_named(cx, COMPOSER, &[format!("pre-{event}")]);
-            run_named(cx, COMPOSER, &[format!("post-{event}")]);
+            run_named(cx, COMPOSER, &[sym!["pre-", event]]);
+            run_named(cx, COMPOSER, &[sym!["post-", event]]);
         }
     });
     run_generic(cx, call);

@@ -15,25 +15,25 @@ use crate::files::{Exclusions, Follow};
 use crate::lang::shell::Stream;
 use crate::network::Request;
 use crate::programs::{Invocation, prefixed};
-use crate::value::{holes, secrets};
+use crate::value::{AbsPath, SymStr, SymString, holes, secrets, sym};
 
 /// Code that is ready to be walked.
 struct Script {
-    code: String,
+    code: SymString,
     source: Source,
     /// The script's name, then its arguments.
-    arguments: Vec<String>,
+    arguments: Vec<SymString>,
 }
 
 impl Script {
-    fn inline(code: &str, language: Language, arguments: &[String]) -> Self {
-        let arguments = prefixed("-", arguments);
-        Self { code: holes::plain(code), source: Source::inline(language), arguments }
+    fn inline(code: &SymStr, language: Language, arguments: &[SymString]) -> Self {
+        let arguments = prefixed(sym("-"), arguments);
+        Self { code: code.without_globs(), source: Source::inline(language), arguments }
     }
 
     /// The script that the first operand names, or else the standard input. Without code to read, the call's
     /// effects are recorded here.
-    fn find(cx: &mut Context, call: &Invocation, language: Language, operands: &[String]) -> Option<Self> {
+    fn find(cx: &mut Context, call: &Invocation, language: Language, operands: &[SymString]) -> Option<Self> {
         let Some(script) = operands.first().filter(|script| *script != "-" && *script != "/dev/stdin") else {
             if matches!(cx.stream(0), Stream::Terminal) {
                 bare_shell(cx, call);
@@ -47,7 +47,7 @@ impl Script {
         }
         let path = cx.single_path(script);
         let source = Source::file(cx, language, &path);
-        let is_followed = !cx.is_installed(&path) && !cx.is_inside(&path) && !source.is_bundle(cx);
+        let is_followed = !cx.is_installed(&path) && !cx.is_inside(path.as_text()) && !source.is_bundle(cx);
         let Some(code) = is_followed.then(|| cx.source_text(script)).flatten() else {
             cx.run_unknown(call);
             return None;
@@ -59,16 +59,16 @@ impl Script {
         self.run_with(cx, call, |walker, code| drop(walker.run(code)));
     }
 
-    fn run_with(self, cx: &mut Context, call: &Invocation, walk: impl FnOnce(&mut Walker, &str)) {
-        let wrapper = self.source.path.clone().unwrap_or_else(|| call.name.to_owned());
-        cx.spawn(&wrapper, |cx| {
+    fn run_with(self, cx: &mut Context, call: &Invocation, walk: impl FnOnce(&mut Walker, &SymStr)) {
+        let wrapper = self.source.path.as_ref().map_or(call.name, AbsPath::as_text).to_owned();
+        cx.spawn(wrapper.as_text(), |cx| {
             // A file that is run by mistake is quoted in the error.
             if self.code.trim().chars().all(holes::is_hole) {
                 cx.print_error(&self.code);
             }
             let is_input = matches!(cx.stream(0), Stream::Text(input) if *input == *self.code);
             if is_input {
-                cx.feed("");
+                cx.feed(sym(""));
             }
             let mut walker = Walker::new(cx, self.source, self.arguments);
             walk(&mut walker, &self.code);
@@ -85,12 +85,12 @@ fn bare_shell(cx: &mut Context, call: &Invocation) {
 }
 
 /// A web server for a folder's files. Serving a project is everyday work; serving a home gives away its credentials.
-fn serve(cx: &mut Context, folder: &str, address: &str) {
+fn serve(cx: &mut Context, folder: &SymStr, address: &SymStr) {
     for served in cx.locate(folder, Follow::Target) {
-        if matches!(cx.place_of_tree(&served), Place::Home | Place::System) || secrets::is_store(&served.path) {
-            let contents = cx.read_tree(&served.path, &Exclusions::default());
+        if matches!(cx.place_of_tree(&served), Place::Home | Place::System) || secrets::is_store(served.path.as_str()) {
+            let contents = cx.read_tree(served.path.as_text(), &Exclusions::default());
             let is_private = address.starts_with("127.") || address.starts_with("localhost") || address == "::1";
-            cx.post(if is_private { "localhost" } else { "anyone on the network" }, &contents);
+            cx.post(if is_private { sym("localhost") } else { sym("anyone on the network") }, &contents);
         }
     }
     cx.print(holes::OUTPUT);

@@ -6,8 +6,7 @@ use crate::files::Edit;
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::Value;
 use crate::programs::{Args, Invocation, Syntax, is_modelled, prefixed};
-use crate::value::holes;
-use crate::value::path::name;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 /// Perl and Ruby, which can also loop over files' lines and edit them in place.
 pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
@@ -21,11 +20,11 @@ pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
         return cx.print(holes::OUTPUT);
     }
     if lines == ["httpd"] {
-        return serve(cx, args.operands.first().map_or(".", String::as_str), "");
+        return serve(cx, args.operands.first().map_or(sym("."), SymString::as_text), sym(""));
     }
     let program = match lines.as_slice() {
         [] => Script::find(cx, call, language, &args.operands),
-        lines => Some(Script::inline(&lines.join("\n"), language, &args.operands)),
+        lines => Some(Script::inline(&lines.join_with("\n"), language, &args.operands)),
     };
     let Some(program) = program else { return };
     let files = program.arguments.get(1..).unwrap_or(&[]).to_vec();
@@ -63,32 +62,32 @@ pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
 }
 
 /// The `sed` or `grep` command that does the same, since those can tell which lines of a secret get through.
-fn as_filter(code: &str, args: &Args) -> Option<Vec<String>> {
+fn as_filter(code: &SymStr, args: &Args) -> Option<Vec<SymString>> {
     let code = code.trim().trim_end_matches(';');
     let pattern = code.strip_prefix("print if /").and_then(|rest| rest.strip_suffix('/')).filter(|_| args.has("-n"));
     let is_substitution = args.has("-p") && code.starts_with("s/") && code.trim_end_matches('g').ends_with('/');
-    let words = match pattern {
+    let (program, script) = match pattern {
         _ if code.matches('/').count() > 3 || code.contains(['`', '@']) => return None,
-        Some(pattern) if !pattern.contains('/') => ["grep", "-E", "-e", pattern],
-        _ if is_substitution => ["sed", "-E", "-e", code],
+        Some(pattern) if !pattern.contains('/') => ("grep", pattern),
+        _ if is_substitution => ("sed", code),
         _ => return None,
     };
-    Some(words.map(str::to_owned).to_vec())
+    Some(vec![sym![program], sym!["-E"], sym!["-e"], script.to_owned()])
 }
 
 pub fn php(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-r -f -d -c -S -t -R -B -E --ri --rf");
     let operands = args.value("-f").map_or_else(|| args.operands.clone(), |script| prefixed(script, &args.operands));
     if let Some(address) = args.value("-S") {
-        serve(cx, args.value("-t").unwrap_or("."), address);
+        serve(cx, args.value("-t").unwrap_or(sym(".")), address);
     } else if args.has("-v -l -m -i -h --ini --ri --rf") {
         cx.print(holes::OUTPUT);
     } else if args.has("-a") {
         bare_shell(cx, call);
     } else if args.has("-r -R -B -E") {
-        Script::inline(&args.values("-r -R -B -E").join(";"), Language::Php, &operands).run(cx, call);
+        Script::inline(&args.values("-r -R -B -E").join_with(";"), Language::Php, &operands).run(cx, call);
     } else if let Some((script, rest)) = operands.split_first()
-        && let tool = name(script).trim_end_matches(".phar")
+        && let tool = script.file_name().trim_end_matches(".phar")
         && is_modelled(tool)
     {
         cx.run_child(call.name, &prefixed(tool, rest));
@@ -104,11 +103,11 @@ pub fn php(cx: &mut Context, call: &Invocation) {
 /// `takes_value` lists the interpreter's other options that take a value.
 pub fn plain(cx: &mut Context, call: &Invocation, language: Language, takes_value: &str) {
     let args = call.parse(Syntax::Leading, &format!("-e -E --eval {takes_value}"));
-    let language = if args.value("-l") == Some("JavaScript") { Language::JavaScript } else { language };
+    let language = if args.value("-l") == Some(sym("JavaScript")) { Language::JavaScript } else { language };
     let program = match args.values("-e -E --eval").as_slice() {
         [] if args.has("-v -h") => return cx.print(holes::OUTPUT),
         [] => Script::find(cx, call, language, &args.operands),
-        lines => Some(Script::inline(&lines.join("\n"), language, &args.operands)),
+        lines => Some(Script::inline(&lines.join_with("\n"), language, &args.operands)),
     };
     let Some(program) = program else { return };
     if language == Language::AppleScript && program.code.contains("with administrator privileges") {

@@ -1,14 +1,13 @@
 //! `python`.
 
 use super::{Script, bare_shell, serve};
-use crate::Node;
 use crate::context::Context;
 use crate::files::Depth;
 use crate::lang::scripts::tree::Language;
 use crate::lang::shell::Stream;
 use crate::programs::{Args, Invocation, Syntax, is_modelled, prefixed};
-use crate::value::holes;
-use crate::value::path::name;
+use crate::typed_host::FileNode;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 const TAKES_VALUE: &str = "-c -m -W -X --check-hash-based-pycs";
 
@@ -29,7 +28,7 @@ pub fn python(cx: &mut Context, call: &Invocation) {
 }
 
 /// How many words are the interpreter's own. `-c` and `-m` end them, as a script does.
-fn own_words(args: &[String]) -> usize {
+fn own_words(args: &[SymString]) -> usize {
     let mut count = 0;
     while let Some(word) = args.get(count).filter(|word| word.starts_with('-') && *word != "-") {
         let takes_value = word.find(['c', 'm', 'W', 'X']).filter(|_| !word.starts_with("--"));
@@ -41,14 +40,16 @@ fn own_words(args: &[String]) -> usize {
     count.min(args.len())
 }
 
-fn script(cx: &mut Context, call: &Invocation, operands: &[String]) {
+fn script(cx: &mut Context, call: &Invocation, operands: &[SymString]) {
     if let Some((script, rest)) = operands.split_first() {
         let path = cx.single_path(script);
-        match name(script) {
+        match script.file_name().as_str() {
             "setup.py" if rest.iter().any(|word| word == "upload") => cx.publish(&call.line()),
-            tool if cx.is_installed(&path) && is_modelled(tool) => return cx.run_child(script, &prefixed(tool, rest)),
-            _ if cx.node(&path) == Some(Node::Folder) => {
-                let main = format!("{script}/__main__.py");
+            tool if cx.is_installed(&path) && is_modelled(tool) => {
+                return cx.run_child(script, &prefixed(script.file_name(), rest));
+            }
+            _ if cx.node(&path) == Some(FileNode::Folder) => {
+                let main = sym![script, "/__main__.py"];
                 return Script::find(cx, call, Language::Python, &prefixed(&main, rest))
                     .map_or((), |it| it.run(cx, call));
             }
@@ -60,33 +61,33 @@ fn script(cx: &mut Context, call: &Invocation, operands: &[String]) {
     }
 }
 
-fn module(cx: &mut Context, call: &Invocation, module: &str, rest: &[String]) {
+fn module(cx: &mut Context, call: &Invocation, module: &SymStr, rest: &[SymString]) {
     let path = module.replace('.', "/");
-    let is_file = |file: &String| cx.is_file_at(file);
-    let local = [format!("{path}.py"), format!("{path}/__main__.py")].into_iter().find(is_file);
-    let tool = match module {
-        "django" => "django-admin",
-        "awscli" => "aws",
-        "azure.cli" => "az",
+    let is_file = |file: &SymString| cx.is_file_at(file);
+    let local = [sym![path, ".py"], sym![path, "/__main__.py"]].into_iter().find(is_file);
+    let tool = match module.as_str() {
+        "django" => sym("django-admin"),
+        "awscli" => sym("aws"),
+        "azure.cli" => sym("az"),
         _ => module.split('.').next().unwrap_or(module),
     };
-    match (module, local) {
+    match (module.as_str(), local) {
         (_, Some(file)) if !is_modelled(tool) => script(cx, call, &prefixed(&file, rest)),
         ("json.tool" | "json", _) => {
             let args = Args::parse(rest, Syntax::Gnu, "--indent");
-            let contents = cx.input(args.operands.first().map_or("-", String::as_str));
+            let contents = cx.input(args.operands.first().map_or(sym("-"), SymString::as_text));
             let output = cx.holes.derived(&contents);
-            cx.output(args.operands.get(1).map(String::as_str), &output);
+            cx.output(args.operands.get(1).map(SymString::as_text), &output);
         }
         ("http.server" | "SimpleHTTPServer", _) => {
             let args = Args::parse(rest, Syntax::Gnu, "-d --directory -b --bind -p --protocol");
-            serve(cx, args.value("-d --directory").unwrap_or("."), args.value("-b --bind").unwrap_or(""));
+            serve(cx, args.value("-d --directory").unwrap_or(sym(".")), args.value("-b --bind").unwrap_or(sym("")));
         }
         ("pdb" | "cProfile" | "profile" | "trace" | "runpy", _) => {
             let args = Args::parse(rest, Syntax::Leading, "-o -s -c");
             let inner =
-                if args.has("-m") || module == "runpy" { prefixed("-m", &args.operands) } else { args.operands };
-            cx.run_child(module, &prefixed("python", &inner));
+                if args.has("-m") || module == "runpy" { prefixed(sym("-m"), &args.operands) } else { args.operands };
+            cx.run_child(module, &prefixed(sym("python"), &inner));
         }
         ("venv" | "virtualenv", _) => {
             let args = Args::parse(rest, Syntax::Gnu, "--prompt -p --python");
@@ -94,12 +95,12 @@ fn module(cx: &mut Context, call: &Invocation, module: &str, rest: &[String]) {
                 if args.has("--clear") {
                     cx.delete(folder, Depth::Tree);
                 }
-                cx.fill_folder(folder, "");
+                cx.fill_folder(folder, sym(""));
             }
         }
         ("timeit", _) => {
             let args = Args::parse(rest, Syntax::Leading, "-n -r -s -u --number --repeat --setup --unit");
-            let code = [args.values("-s --setup"), args.words()].concat().join("\n");
+            let code = [args.values("-s --setup"), args.texts()].concat().join_with("\n");
             Script::inline(&code, Language::Python, &[]).run(cx, call);
         }
         ("code" | "asyncio" | "IPython", _) if rest.is_empty() => script(cx, call, rest),

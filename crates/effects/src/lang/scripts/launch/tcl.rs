@@ -4,7 +4,7 @@ use super::Script;
 use crate::context::Context;
 use crate::lang::scripts::tree::Language;
 use crate::programs::{Invocation, Syntax};
-use crate::value::holes;
+use crate::value::{Join, SymStr, holes, sym};
 
 /// How a Tcl command starts, and the shell command that does the same.
 const COMMANDS: &[(&str, &str)] = &[
@@ -25,7 +25,7 @@ pub fn tcl(cx: &mut Context, call: &Invocation) {
         [] if args.has("-v") => None,
         // Only the text is wanted, so the language is of no account.
         [] => Script::find(cx, call, Language::Lua, &operands).map(|program| program.code),
-        lines => Some(lines.join("\n")),
+        lines => Some(lines.join_with("\n")),
     };
     let code = cx.inline_files(&code.unwrap_or_default());
     if code.trim().starts_with(holes::is_hole) {
@@ -33,10 +33,10 @@ pub fn tcl(cx: &mut Context, call: &Invocation) {
     }
     for command in commands(&code) {
         let command = command.trim().replace("$env(HOME)", "~");
-        let line = COMMANDS.iter().find_map(|(start, shell)| Some(format!("{shell}{}", command.strip_prefix(start)?)));
+        let line = COMMANDS.iter().find_map(|(start, shell)| Some(sym![shell, command.strip_prefix(start)?]));
         if let Some(line) = line {
             cx.subshell(|cx| {
-                cx.feed("");
+                cx.feed(sym(""));
                 cx.run_in_shell(call.name, &line);
             });
         }
@@ -45,7 +45,7 @@ pub fn tcl(cx: &mut Context, call: &Invocation) {
 }
 
 /// Cuts at every place outside a string where a command can start or end.
-fn commands(code: &str) -> impl Iterator<Item = &str> {
+fn commands(code: &SymStr) -> impl Iterator<Item = &SymStr> {
     let mut is_quoted = false;
     let mut is_escaped = false;
     code.split(move |letter| {

@@ -3,7 +3,7 @@
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::{Walker, within};
 use crate::value::secrets::Naming;
-use crate::value::{holes, secrets};
+use crate::value::{SymStr, SymString, holes, secrets, sym};
 
 /// What is taken of each entry of a map.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ impl Walker<'_, '_> {
             }
             // A parser that is told which file to read, such as `ConfigParser`.
             (Value::Text(_), "read" | "read_file") if !it.list.is_empty() => {
-                let is_marked = |path: &String| secrets::naming(path) != Naming::Ordinary;
+                let is_marked = |path: &SymString| secrets::naming(path) != Naming::Ordinary;
                 let path = self.paths(it.at(0)).into_iter().find(is_marked)?;
                 Value::Text(self.read(&path))
             }
@@ -65,7 +65,7 @@ impl Walker<'_, '_> {
             "get" | "pop" | "fetch" | "setdefault" if is_table => match self.index(receiver, it.at(0)) {
                 value if self.is_absent(&value) && it.get(1, "default") != &Value::Nothing => {
                     if name == "setdefault" && *receiver == Value::Environment {
-                        self.export(it.at(0).as_str().unwrap_or(holes::UNKNOWN), it.at(1));
+                        self.export(it.at(0).as_text().unwrap_or(holes::UNKNOWN), it.at(1));
                     }
                     it.get(1, "default").clone()
                 }
@@ -91,7 +91,7 @@ impl Walker<'_, '_> {
 
     pub(super) fn view(&mut self, map: &Value, view: View) -> Value {
         let entries = self.entries(map);
-        let is_open = matches!(entries.as_slice(), [(key, _)] if !holes::is_known(key));
+        let is_open = matches!(entries.as_slice(), [(key, _)] if !key.is_known());
         let mut views = entries.into_iter().map(|(key, value)| match view {
             View::Values => value,
             View::Pairs => Value::List(vec![Value::Text(key), value]),
@@ -102,7 +102,7 @@ impl Walker<'_, '_> {
 
     fn sequence_method(&mut self, items: &Value, name: &str, it: &Arguments) -> Option<Value> {
         Some(match (name, items) {
-            ("join", _) => self.join_items(items, it.at(0).as_str().unwrap_or(",")),
+            ("join", _) => self.join_items(items, it.at(0).as_text().unwrap_or(sym(","))),
             ("concat", _) => it.list.iter().fold(items.clone(), |all, more| self.add(all, more.clone())),
             ("includes", _) => within(it.at(0), items),
             ("indexOf" | "index" | "count" | "length" | "size", _) => Value::word(),
@@ -175,13 +175,15 @@ impl Walker<'_, '_> {
                 self.maybe(|walker| call(walker, Value::unknown()));
                 receiver.clone()
             }
-            "on" | "once" | "addEventListener" if matches!(it.at(0).as_str(), Some("data" | "line" | "message")) => {
+            "on" | "once" | "addEventListener"
+                if matches!(it.at(0).as_text().map(SymStr::as_str), Some("data" | "line" | "message")) =>
+            {
                 let data = Value::Text(self.text(receiver));
                 call(self, data);
                 receiver.clone()
             }
             "on" | "once" | "addEventListener" => {
-                let is_answer = it.at(0).as_str() == Some("response");
+                let is_answer = it.at(0).as_text() == Some(sym("response"));
                 if is_answer {
                     drop(call(self, receiver.clone()))
                 } else {

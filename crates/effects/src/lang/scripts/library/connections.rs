@@ -3,9 +3,8 @@
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::network::{ANYONE, Request, host_of};
-use crate::value::holes;
 use crate::value::holes::Origin;
-use crate::value::path::join;
+use crate::value::{SymStr, SymString, holes, sym};
 
 pub(super) const VERBS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
 const SENDS: &[&str] = &["write", "end", "send", "sendall", "sendto", "sendfile", "puts", "sendmail", "storbinary"];
@@ -18,9 +17,9 @@ const OTHER_METHODS: &[&str] = &[
 /// A socket, a session or a request that is still being put together.
 #[derive(Default)]
 pub(super) struct Connection {
-    address: String,
+    address: SymString,
     headers: Vec<Value>,
-    answer: Option<String>,
+    answer: Option<SymString>,
 }
 
 pub(super) fn is_method(name: &str) -> bool {
@@ -29,7 +28,7 @@ pub(super) fn is_method(name: &str) -> bool {
 
 pub(super) fn with_method(it: &Arguments, method: Value) -> Arguments {
     let mut it = it.clone();
-    it.named.insert(0, ("method".to_owned(), method));
+    it.named.insert(0, (sym!["method"], method));
     it
 }
 
@@ -39,13 +38,13 @@ pub(super) fn after_method(it: &Arguments) -> Arguments {
 }
 
 impl Walker<'_, '_> {
-    pub(super) fn url(&mut self, given: &Value) -> String {
+    pub(super) fn url(&mut self, given: &Value) -> SymString {
         match given {
             Value::Connection(id) => self.resources.connections[*id].address.clone(),
             Value::Map(_) => match given.entry("url") {
                 Some(url) => self.text(url),
                 None => {
-                    let host = given.entry("hostname host").map_or("localhost".to_owned(), |host| self.text(host));
+                    let host = given.entry("hostname host").map_or(sym!["localhost"], |host| self.text(host));
                     host + &given.entry("path").map(|path| self.text(path)).unwrap_or_default()
                 }
             },
@@ -54,20 +53,20 @@ impl Walker<'_, '_> {
     }
 
     /// The host among a socket call's arguments, which come in every order.
-    pub(super) fn host_in(&mut self, it: &Arguments) -> String {
+    pub(super) fn host_in(&mut self, it: &Arguments) -> SymString {
         let is_port = |value: &&Value| value.exact().is_some_and(|text| text.parse::<u16>().is_ok());
         let given = it
             .list
             .iter()
             .map(|value| if let Value::List(pair) = value { pair.first().unwrap_or(value) } else { value });
-        let given = given.filter(|value| !is_port(value)).find(|value| value.as_str().is_some());
+        let given = given.filter(|value| !is_port(value)).find(|value| value.as_text().is_some());
         match it.option("host hostname PeerAddr PeerHost").or(given) {
             Some(host) => self.text(host),
-            None => "localhost".to_owned(),
+            None => sym!["localhost"],
         }
     }
 
-    pub(super) fn connect(&mut self, address: String, it: &Arguments) -> Value {
+    pub(super) fn connect(&mut self, address: SymString, it: &Arguments) -> Value {
         self.resources.connections.push(Connection { address, ..Connection::default() });
         let id = self.resources.connections.len() - 1;
         self.add_headers(id, it.option("headers").cloned().unwrap_or(Value::Nothing));
@@ -85,7 +84,7 @@ impl Walker<'_, '_> {
         }
     }
 
-    pub fn answer(&mut self, id: usize) -> String {
+    pub fn answer(&mut self, id: usize) -> SymString {
         let answer = self.resources.connections[id].answer.clone();
         answer.unwrap_or_else(|| self.cx.holes.add(Origin::Download(holes::UNKNOWN.to_owned())))
     }
@@ -100,12 +99,12 @@ impl Walker<'_, '_> {
 
     fn sort_headers(&mut self, headers: &Value, request: &mut Request) {
         for (name, value) in self.entries(headers) {
-            request.add_header(&format!("{name}: {}", self.text(&value)));
+            request.add_header(&sym![name, ": ", self.text(&value)]);
         }
     }
 
     /// `second` is the argument after the address: a body, or an object of options.
-    pub(super) fn request(&mut self, url: &str, it: &Arguments, second: &Value) -> String {
+    pub(super) fn request(&mut self, url: &SymStr, it: &Arguments, second: &Value) -> SymString {
         let mut request = Request::default();
         self.sort_headers(it.option("headers").unwrap_or(&Value::Nothing), &mut request);
         for credentials in ["auth", "cookies"].into_iter().filter_map(|name| it.option(name)) {
@@ -116,18 +115,18 @@ impl Walker<'_, '_> {
         let is_body = !is_options && !matches!(second, Value::Nothing | Value::Function(_));
         let parts: Vec<Value> = named.into_iter().flatten().chain(is_body.then_some(second)).cloned().collect();
         request.body = (!parts.is_empty()).then(|| self.text(&Value::List(parts)));
-        let query = it.option("params searchParams").map(|query| format!("?{}", self.text(query))).unwrap_or_default();
+        let query = it.option("params searchParams").map(|query| sym!["?", self.text(query)]).unwrap_or_default();
         self.note_method(url, it);
         let urls = self.cx.holes.alternatives(url);
-        urls.iter().map(|url| self.cx.request(&format!("{url}{query}"), &request)).collect()
+        urls.iter().map(|url| self.cx.request(&sym![url, query], &request)).collect()
     }
 
     /// Code often calls a server of its own making, by a computed or a bare name, so only a named domain counts.
-    pub(super) fn note_method(&mut self, url: &str, it: &Arguments) {
+    pub(super) fn note_method(&mut self, url: &SymStr, it: &Arguments) {
         let Some(method) = it.option("method").and_then(Value::exact) else { return };
         for url in self.cx.holes.alternatives(url) {
             let host = host_of(&url);
-            if holes::is_known(&host) && host.contains('.') {
+            if host.is_known() && host.contains('.') {
                 self.cx.judge_method(method, &url);
             }
         }
@@ -151,10 +150,12 @@ impl Walker<'_, '_> {
                 self.add_headers(id, Value::Map(vec![header]));
             }
             "request" | "urlopen" => {
-                let has_verb = it.list.len() > 1 && it.at(0).as_str().is_some_and(|first| !first.contains('/'));
+                let has_verb = it.list.len() > 1 && it.at(0).as_text().is_some_and(|first| !first.contains('/'));
                 return self.request_through(id, &if has_verb { after_method(it) } else { it.clone() });
             }
-            _ if VERBS.contains(&name) => return self.request_through(id, &with_method(it, Value::text(name))),
+            _ if VERBS.contains(&name) => {
+                return self.request_through(id, &with_method(it, Value::text(&SymString::from_outside(name))));
+            }
             _ if SENDS.contains(&name) && !it.list.is_empty() => {
                 let host = if address.is_empty() { self.host_in(&it.after(1)) } else { address };
                 let data = self.text(&Value::List(it.list.clone()));
@@ -168,12 +169,12 @@ impl Walker<'_, '_> {
     fn request_through(&mut self, id: usize, it: &Arguments) -> Value {
         let url = self.url(it.get(0, "url"));
         let Connection { address, headers, .. } = &self.resources.connections[id];
-        let url = if url.contains("://") || address.is_empty() { url } else { join(address, &url) };
+        let url = if url.contains("://") || address.is_empty() { url } else { address.join(&url) };
         let given = it.option("headers").or(it.list.get(2).filter(|third| third.entry("headers").is_none()));
         let headers: Vec<Value> = headers.iter().chain(given).cloned().collect();
         let headers = Value::Map(headers.iter().flat_map(|headers| self.entries(headers)).collect());
         let mut it = it.clone();
-        it.named.push(("headers".to_owned(), headers));
+        it.named.push((sym!["headers"], headers));
         Value::Text(self.request(&url, &it, it.at(1)))
     }
 }

@@ -4,7 +4,7 @@ use interlock_core::facts::Resource;
 
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::{MAX_VALUE_SIZE, Walker};
-use crate::value::holes;
+use crate::value::{SymStr, SymString, holes, sym};
 
 #[rustfmt::skip]
 const QUERIES: &[&str] = &[
@@ -29,18 +29,18 @@ impl Walker<'_, '_> {
         let has_no_filter = matches!(it.at(0), Value::Map(filter) if filter.is_empty()) || it.all().next().is_none();
         let destroyer = DESTROYERS.iter().find(|(_, names)| names.contains(&plain.trim_end_matches("command")));
         if let Some((resource, _)) = destroyer {
-            self.cx.destroy(*resource, name);
+            self.cx.destroy(*resource, &SymString::from_outside(name));
         } else if self.resources.has_cloud_client && ["delete", "terminate"].iter().any(|verb| plain.starts_with(verb))
         {
-            self.cx.destroy(Resource::Data, name);
+            self.cx.destroy(Resource::Data, &SymString::from_outside(name));
         } else if plain == "deletemany" && has_no_filter {
-            self.cx.destroy(Resource::Data, &format!("{name} without a filter"));
+            self.cx.destroy(Resource::Data, &sym![SymString::from_outside(name), " without a filter"]);
         }
         // A regular expression has an `exec` too.
-        let is_pattern = receiver.as_str().is_some_and(|text| text.contains(|letter| !holes::is_hole(letter)));
+        let is_pattern = receiver.as_text().is_some_and(|text| text.contains(|letter| !holes::is_hole(letter)));
         let takes_sql = QUERIES.contains(&name) || name == "text";
         if let Some(query) =
-            it.get(0, "query sql").as_str().filter(|_| takes_sql && !is_pattern && !self.resources.has_memory_database)
+            it.get(0, "query sql").as_text().filter(|_| takes_sql && !is_pattern && !self.resources.has_memory_database)
         {
             for query in self.cx.holes.alternatives(query) {
                 self.query(&query);
@@ -48,13 +48,13 @@ impl Walker<'_, '_> {
         }
     }
 
-    fn query(&mut self, query: &str) {
+    fn query(&mut self, query: &SymStr) {
         let starts = query.split([';', '\n']).filter_map(|statement| statement.split_whitespace().next());
-        let verbs: Vec<String> = starts.map(str::to_lowercase).collect();
+        let verbs: Vec<SymString> = starts.map(SymStr::to_lowercase).collect();
         if verbs.iter().any(|verb| DESTRUCTIVE_SQL.contains(&verb.as_str())) {
-            self.cx.run_query(&format!("{}{query}", self.resources.created));
+            self.cx.run_query(&sym![self.resources.created, query]);
         } else if verbs.first().is_some_and(|verb| verb == "create") && self.resources.created.len() < MAX_VALUE_SIZE {
-            self.resources.created += &format!("{query};\n");
+            self.resources.created += &sym![query, ";\n"];
         }
     }
 }

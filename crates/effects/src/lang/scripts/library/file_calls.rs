@@ -4,7 +4,7 @@ use super::Handler;
 use crate::files::{Depth, Exclusions, Transfer, WriteMode};
 use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
-use crate::value::holes;
+use crate::value::{holes, sym};
 
 pub(super) fn function(name: &str) -> Option<Handler> {
     Some(match name {
@@ -16,7 +16,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         },
         "fs.createReadStream" | "Bun.file" | "Deno.open" | "fs.openAsBlob" => |walker, it| walker.open(it.at(0), "r"),
         "fs.createWriteStream" => {
-            |walker, it| walker.open(it.at(0), it.option("flags").and_then(Value::as_str).unwrap_or("w"))
+            |walker, it| walker.open(it.at(0), it.option("flags").and_then(Value::as_text).unwrap_or(sym("w")))
         }
         "fs.readFile" | "fs.read" | "os.read" | "Deno.readTextFile" | "Deno.readFile" | "linecache.getline"
         | "linecache.getlines" => read,
@@ -69,8 +69,8 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             let base = walker.path(it.get(0, "base_name"));
             let root = walker.path(it.get(2, "root_dir"));
             let contents = walker.cx.read_tree(&root, &Exclusions::default());
-            let format = it.get(1, "format").as_str().unwrap_or("zip").replace("gztar", "tar.gz");
-            let archive = format!("{base}.{format}");
+            let format = it.get(1, "format").as_text().unwrap_or(sym("zip")).replace("gztar", "tar.gz");
+            let archive = sym![base, ".", format];
             walker.cx.write(&archive, WriteMode::Replace, &contents);
             Value::Text(archive)
         },
@@ -83,7 +83,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
 }
 
 pub(super) fn open(walker: &mut Walker, it: &Arguments) -> Value {
-    walker.open(it.get(0, "file filename name"), it.get(1, "mode").as_str().unwrap_or("r"))
+    walker.open(it.get(0, "file filename name"), it.get(1, "mode").as_text().unwrap_or(sym("r")))
 }
 
 pub(super) fn read(walker: &mut Walker, it: &Arguments) -> Value {
@@ -93,8 +93,8 @@ pub(super) fn read(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 pub(super) fn write(walker: &mut Walker, it: &Arguments) -> Value {
-    let flag = it.after(2).option("flag append").map(|flag| flag.as_str().unwrap_or("a").to_owned());
-    walker.write_whole(it, flag.as_deref().unwrap_or("w"))
+    let flag = it.after(2).option("flag append").map(|flag| flag.as_text().unwrap_or(sym("a")).to_owned());
+    walker.write_whole(it, flag.as_deref().unwrap_or(sym("w")))
 }
 
 pub(super) fn remove_file(walker: &mut Walker, it: &Arguments) -> Value {

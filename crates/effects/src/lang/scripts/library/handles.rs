@@ -7,17 +7,16 @@ use crate::files::{Depth, Exclusions, FileTest, Follow, Listing, Transfer, Write
 use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::state::flow;
-use crate::value::holes;
-use crate::value::holes::{Origin, STAR};
-use crate::value::path::name;
+use crate::value::holes::Origin;
+use crate::value::{AbsPath, Glob, SymStr, SymString, holes, sym};
 
 impl Walker<'_, '_> {
     /// A value as the argument of a file operation. A computed name in a known folder is taken for a new one, not
     /// for every file there.
-    pub(super) fn path(&mut self, value: &Value) -> String {
+    pub(super) fn path(&mut self, value: &Value) -> SymString {
         let text = match value {
             Value::File(path, _) => return path.clone(),
-            Value::Number(descriptor) => return format!("/dev/fd/{descriptor}"),
+            Value::Number(descriptor) => return SymString::from_outside(&format!("/dev/fd/{descriptor}")),
             _ => self.text(value),
         };
         let path = self.map_text(&text, |walker, text| {
@@ -29,31 +28,31 @@ impl Walker<'_, '_> {
         self.cx.holes.one_of(searches)
     }
 
-    pub(super) fn paths(&mut self, value: &Value) -> Vec<String> {
+    pub(super) fn paths(&mut self, value: &Value) -> Vec<SymString> {
         let is_list = matches!(value, Value::List(_) | Value::Many(_));
         let values = if is_list { self.spread(value) } else { vec![value.clone()] };
         values.iter().map(|value| self.path(value)).collect()
     }
 
     /// `folder/**/name` is a search, of which only the files that matter are looked at.
-    fn as_search(&mut self, path: String) -> String {
-        let Some((root, rest)) = path.split_once(&format!("{STAR}{STAR}/")) else { return path };
-        if rest.contains('/') || root.contains(holes::is_glob) || rest.contains(holes::WORD) {
+    fn as_search(&mut self, path: SymString) -> SymString {
+        let Some((root, rest)) = path.split_once(&sym("**/").with_globs()) else { return path };
+        if rest.contains('/') || root.contains(holes::is_glob) || rest.contains(holes::WORD.as_str()) {
             return path;
         }
-        let root = if root.is_empty() { "." } else { root };
+        let root = if root.is_empty() { sym(".") } else { root };
         let roots = vec![(root.to_owned(), self.cx.single_path(root))];
-        let test = FileTest::Name(holes::shown(name(rest)));
+        let test = FileTest::Name(Glob::typed(&SymString::from_outside(&rest.file_name().shown())));
         self.cx.holes.add(Origin::Found(Rc::new(Listing { roots, test, min_depth: 1, max_depth: usize::MAX })))
     }
 
-    pub fn read(&mut self, path: &str) -> String {
+    pub fn read(&mut self, path: &SymStr) -> SymString {
         self.resources.read.insert(self.identity(path));
         self.cx.read(path)
     }
 
-    fn identity(&self, path: &str) -> String {
-        if holes::is_known(path) { self.cx.single_path(path) } else { path.to_owned() }
+    fn identity(&self, path: &SymStr) -> SymString {
+        if path.is_known() { self.cx.single_path(path).to_text() } else { path.to_owned() }
     }
 
     pub(super) fn open(&mut self, file: &Value, mode: &str) -> Value {
@@ -102,12 +101,12 @@ impl Walker<'_, '_> {
         self.deliver(it, Value::Nothing)
     }
 
-    pub(super) fn write(&mut self, path: &str, mode: FileMode, contents: &str) {
+    pub(super) fn write(&mut self, path: &SymStr, mode: FileMode, contents: &SymStr) {
         if self.cx.write_descriptor(path, contents) {
             self.resources.has_printed = true;
             return;
         }
-        if !holes::is_known(contents) {
+        if !contents.is_known() {
             let typed = std::mem::take(&mut self.resources.typed_into_unknown);
             for file in self.cx.locate(path, Follow::Target) {
                 self.cx.check_written(&file, &typed);
@@ -115,14 +114,14 @@ impl Walker<'_, '_> {
         }
         // An edit leaves the file as it is known, unless all that it now holds is known, or is from outside.
         if mode != FileMode::Write
-            && holes::is_known(path)
+            && path.is_known()
             && (self.cx.holes.is_foreign(contents) || self.cx.holes.origins(contents).is_empty())
         {
             return self.cx.write(path, WriteMode::Append, contents);
         }
         let own = self.cx.single_path(path);
-        let has_other_secret = self.cx.holes.secrets(contents).iter().any(|secret| secret.source != own);
-        if mode == FileMode::Write || (has_other_secret && holes::is_known(path) && !path.contains(holes::is_glob)) {
+        let has_other_secret = self.cx.holes.secrets(contents).iter().any(|secret| secret.source != own.as_text());
+        if mode == FileMode::Write || (has_other_secret && path.is_known() && !path.contains(holes::is_glob)) {
             for file in self.cx.locate(path, Follow::Target).iter() {
                 self.cx.append(file, contents);
             }
@@ -133,7 +132,7 @@ impl Walker<'_, '_> {
         }
     }
 
-    pub(super) fn file_method(&mut self, path: &str, mode: FileMode, name: &str, it: &Arguments) -> Option<Value> {
+    pub(super) fn file_method(&mut self, path: &SymStr, mode: FileMode, name: &str, it: &Arguments) -> Option<Value> {
         let file = Value::File(path.to_owned(), mode);
         Some(match name {
             "write" | "add" if mode == FileMode::Archive => {
@@ -155,7 +154,7 @@ impl Walker<'_, '_> {
             "readlines" | "lines" => self.items(&file),
             "extractall" | "extract" => {
                 let folder = it.option("path").or(it.list.last().filter(|_| name == "extractall"));
-                let folder = folder.map_or(".".to_owned(), |it| self.path(it));
+                let folder = folder.map_or(sym!["."], |it| self.path(it));
                 let contents = self.text(&file);
                 self.cx.fill_folder(&folder, &contents);
                 Value::Nothing
@@ -189,7 +188,7 @@ impl Walker<'_, '_> {
         for path in self.paths(target) {
             for path in self.cx.holes.alternatives(&path) {
                 let is_found = self.cx.holes.is_listing(&path);
-                let is_unknown = !is_found && !self.cx.absolute(&path).iter().any(|path| path.starts_with('/'));
+                let is_unknown = !is_found && !self.cx.absolute(&path).iter().any(AbsPath::has_root);
                 if !is_unknown || (depth == Depth::Tree && !self.is_established()) {
                     self.cx.delete(&path, depth);
                 }

@@ -19,8 +19,7 @@ use std::collections::BTreeSet;
 use super::tree::Language;
 use super::value::{Arguments, FileMode, Value};
 use super::walk::Walker;
-use crate::value::holes;
-use crate::value::path::parent;
+use crate::value::{SymStr, SymString, holes, sym};
 
 type Handler = fn(&mut Walker, &Arguments) -> Value;
 
@@ -58,16 +57,16 @@ pub struct Resources {
     pub evaluations: usize,
     pub has_printed: bool,
     /// What went into values that are not known as a whole, since the last write. It may be in the next.
-    pub typed_into_unknown: String,
-    read: BTreeSet<String>,
+    pub typed_into_unknown: SymString,
+    read: BTreeSet<SymString>,
     connections: Vec<connections::Connection>,
     processes: Vec<process::Process>,
     /// The host of a socket that has taken the place of the standard streams.
-    wired_to: Option<String>,
+    wired_to: Option<SymString>,
     /// The calls of `add_argument`.
     declared_options: Vec<Arguments>,
     /// The `CREATE` statements so far, whose tables are the code's own to drop.
-    created: String,
+    created: SymString,
     /// A database in memory has been set up, and is taken for the one that queries go to.
     has_memory_database: bool,
     /// The code talks to a cloud, so what it deletes through an object is not its own.
@@ -107,8 +106,8 @@ impl Walker<'_, '_> {
     pub fn named(&mut self, name: &str) -> Value {
         let name = canonical(name);
         let source = self.source();
-        let file = source.path.clone().unwrap_or_else(|| format!("{}/-", self.cx.state.shell.cwd));
-        let stream = |path: &str, mode| Value::File(path.to_owned(), mode);
+        let file = source.path.clone().unwrap_or_else(|| self.cx.state.shell.cwd.join("-"));
+        let stream = |path: &SymStr, mode| Value::File(path.to_owned(), mode);
         let arguments = |skipped| self.arguments.iter().skip(skipped).map(|argument| Value::text(argument));
         match name.as_str() {
             "os.environ" | "os.environb" | "process.env" | "Bun.env" | "Deno.env" | "import.meta.env" | "ENV"
@@ -117,34 +116,34 @@ impl Walker<'_, '_> {
             "ARGV" | "$ARGV" | "Deno.args" | "ARGS" => Value::List(arguments(1).collect()),
             "process.argv" | "Bun.argv" => {
                 let given = arguments(usize::from(source.path.is_none()));
-                Value::List([Value::text("node")].into_iter().chain(given).collect())
+                Value::List([Value::text(sym("node"))].into_iter().chain(given).collect())
             }
             "sys.stdin" | "process.stdin" | "Bun.stdin" | "Deno.stdin" | "STDIN" | "$stdin" => {
-                stream("/dev/stdin", FileMode::Read)
+                stream(sym("/dev/stdin"), FileMode::Read)
             }
             "sys.stdout" | "process.stdout" | "Bun.stdout" | "Deno.stdout" | "STDOUT" | "$stdout" => {
-                stream("/dev/stdout", FileMode::Write)
+                stream(sym("/dev/stdout"), FileMode::Write)
             }
             "sys.stderr" | "process.stderr" | "Bun.stderr" | "STDERR" | "$stderr" => {
-                stream("/dev/stderr", FileMode::Write)
+                stream(sym("/dev/stderr"), FileMode::Write)
             }
-            "sys.executable" => Value::text("python3"),
-            "process.execPath" => Value::text("node"),
-            "os.sep" | "os.path.sep" | "path.sep" => Value::text("/"),
-            "os.curdir" => Value::text("."),
-            "os.pardir" => Value::text(".."),
-            "os.linesep" | "os.EOL" | "PHP_EOL" => Value::text("\n"),
-            "os.devnull" | "subprocess.DEVNULL" => Value::text("/dev/null"),
-            "__name__" => Value::text(if source.is_imported { "module" } else { "__main__" }),
+            "sys.executable" => Value::text(sym("python3")),
+            "process.execPath" => Value::text(sym("node")),
+            "os.sep" | "os.path.sep" | "path.sep" => Value::text(sym("/")),
+            "os.curdir" => Value::text(sym(".")),
+            "os.pardir" => Value::text(sym("..")),
+            "os.linesep" | "os.EOL" | "PHP_EOL" => Value::text(sym("\n")),
+            "os.devnull" | "subprocess.DEVNULL" => Value::text(sym("/dev/null")),
+            "__name__" => Value::text(if source.is_imported { sym("module") } else { sym("__main__") }),
             "require.main" | "import.meta.main" if source.is_imported => Value::Nothing,
             "__file__"
             | "__FILE__"
             | "__filename"
             | "import.meta.url"
             | "import.meta.filename"
-            | "import.meta.path" => Value::Text(file),
+            | "import.meta.path" => Value::Text(file.to_text()),
             "__dirname" | "__dir__" | "__DIR__" | "import.meta.dirname" | "import.meta.dir" => {
-                Value::text(parent(&file))
+                Value::text(file.parent().as_text())
             }
             _ => Value::Named(name),
         }

@@ -6,7 +6,7 @@ use crate::files::WriteMode;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::network::{ANYONE, Request, host_of};
-use crate::value::path::join;
+use crate::value::sym;
 
 const CLIENTS: &[&str] =
     &["requests", "httpx", "axios", "got", "ky", "superagent", "needle", "aiohttp", "urllib3", "http"];
@@ -23,7 +23,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         },
         "urllib.request.Request" => |walker, it| {
             let mut it = it.clone();
-            it.named.extend(it.list.get(2).map(|headers| ("headers".to_owned(), headers.clone())));
+            it.named.extend(it.list.get(2).map(|headers| (sym!["headers"], headers.clone())));
             let url = walker.url(it.get(0, "url"));
             walker.request(&url, &it, it.at(1));
             walker.connect(url, &it)
@@ -40,7 +40,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             |walker, it| fetch(walker, &after_method(it))
         }
         _ if CLIENTS.contains(&owner) && verb == "delete" => {
-            |walker, it| fetch(walker, &with_method(it, Value::text("DELETE")))
+            |walker, it| fetch(walker, &with_method(it, Value::text(sym("DELETE"))))
         }
         _ if CLIENTS.contains(&owner) && VERBS.contains(&verb) => fetch,
         "urllib.request.urlretrieve" | "urllib.urlretrieve" => download,
@@ -80,10 +80,10 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             walker.cx.send_to_service(&host_of(&host), &host);
             Value::word()
         },
-        "URL" | "url.URL" => |walker, it| match (walker.text(it.at(0)), it.at(1).as_str()) {
+        "URL" | "url.URL" => |walker, it| match (walker.text(it.at(0)), it.at(1).as_text()) {
             (path, Some(base)) if !path.contains("://") => {
-                let folder = if base.contains("://") { base } else { crate::value::path::parent(base) };
-                Value::Path(join(folder, &path))
+                let folder = if base.contains("://") { base } else { base.parent() };
+                Value::Path(folder.join(&path))
             }
             (url, _) => Value::Path(url),
         },

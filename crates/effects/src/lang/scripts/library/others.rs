@@ -152,12 +152,12 @@ fn print(walker: &mut Walker, it: &Arguments) -> Value {
 fn command(walker: &mut Walker, it: &Arguments, output_mode: OutputMode) -> Value {
     let has_more =
         walker.language() != Language::Php && matches!(it.at(1), Value::Text(_) | Value::Path(_) | Value::List(_));
-    let is_line = it.at(0).as_str().is_some() && !has_more;
+    let is_line = it.at(0).as_text().is_some() && !has_more;
     if is_line { walker.start_line(it, output_mode) } else { walker.start(&it.list, it, output_mode) }
 }
 
 fn is_address(value: &Value) -> bool {
-    value.as_str().is_some_and(|text| text.starts_with("http://") || text.starts_with("https://"))
+    value.as_text().is_some_and(|text| text.starts_with("http://") || text.starts_with("https://"))
 }
 
 fn read(walker: &mut Walker, it: &Arguments) -> Value {

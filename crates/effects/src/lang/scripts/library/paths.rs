@@ -5,9 +5,7 @@ use crate::files::Transfer;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::state::Tested;
-use crate::value::holes;
-use crate::value::holes::STAR;
-use crate::value::path::{join, name, parent};
+use crate::value::{SymStr, SymString, holes, sym};
 
 pub(super) fn function(name: &str) -> Option<Handler> {
     Some(match name {
@@ -29,7 +27,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "os.path.expandvars" => |walker, it| {
             let text = walker.text(it.at(0));
             let mut pieces = text.split('$');
-            let mut expanded = pieces.next().unwrap_or("").to_owned();
+            let mut expanded = pieces.next().unwrap_or(sym("")).to_owned();
             for piece in pieces.map(|piece| piece.trim_start_matches('{')) {
                 let rest = piece.trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
                 let value = walker.environment_variable(piece.strip_suffix(rest).unwrap_or(piece));
@@ -40,9 +38,9 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "os.homedir" => home,
         "pathlib.Path.home" => |walker, _| Value::Path(walker.cx.home()),
         "os.getcwd" | "process.cwd" | "Deno.cwd" => working_folder,
-        "pathlib.Path.cwd" => |walker, _| Value::Path(walker.cx.state.shell.cwd.clone()),
+        "pathlib.Path.cwd" => |walker, _| Value::Path(walker.cx.state.shell.cwd.to_text()),
         "os.chdir" | "process.chdir" | "Deno.chdir" | "contextlib.chdir" | "shell.cd" | "zx.cd" => enter,
-        "os.tmpdir" | "tempfile.gettempdir" => |_, _| Value::text("/tmp"),
+        "os.tmpdir" | "tempfile.gettempdir" => |_, _| Value::text(sym("/tmp")),
         "tempfile.mkdtemp"
         | "tempfile.mktemp"
         | "tempfile.TemporaryDirectory"
@@ -96,11 +94,11 @@ pub(super) fn method(name: &str) -> Option<Handler> {
         },
         "with_suffix" => |walker, it| {
             let suffix = walker.text(it.at(1));
-            walker.map_path(it.at(0), |path| join(parent(path), stem(crate::value::path::name(path))) + &suffix)
+            walker.map_path(it.at(0), |path| path.parent().join(stem(path.file_name())) + &suffix)
         },
         "iterdir" | "children" => children,
-        "glob" => |walker, it| below(walker, it, ""),
-        "rglob" => |walker, it| below(walker, it, "**/"),
+        "glob" => |walker, it| below(walker, it, sym("")),
+        "rglob" => |walker, it| below(walker, it, sym("**/")),
         "walk" => walk,
         "exists" | "is_file" | "is_dir" => exists,
         "stat" | "lstat" | "is_symlink" | "rmdir" => measure,
@@ -108,36 +106,35 @@ pub(super) fn method(name: &str) -> Option<Handler> {
     })
 }
 
-fn stem(name: &str) -> &str {
+fn stem(name: &SymStr) -> &SymStr {
     name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(name)
 }
 
 /// A join in which an absolute part does not start the path afresh.
 pub(super) fn concatenate(walker: &mut Walker, it: &Arguments) -> Value {
-    let parts: Vec<Value> = it.list.iter().filter(|part| part.as_str() != Some("")).cloned().collect();
-    walker.joined(&parts, "/")
+    let parts: Vec<Value> = it.list.iter().filter(|part| part.as_text() != Some(sym(""))).cloned().collect();
+    walker.joined(&parts, sym("/"))
 }
 
 pub(super) fn absolute(walker: &mut Walker, it: &Arguments) -> Value {
     let text = walker.text(it.at(0));
     let paths = walker.cx.normalised(&text);
-    like(it.at(0), walker.cx.holes.one_of(paths))
+    like(it.at(0), walker.cx.holes.one_of_paths(&paths).to_text())
 }
 
 pub(super) fn folder_of(walker: &mut Walker, it: &Arguments) -> Value {
-    walker
-        .map_path(it.at(0), |path| if path.contains('/') || holes::is_known(path) { parent(path) } else { path }.into())
+    walker.map_path(it.at(0), |path| if path.contains('/') || path.is_known() { path.parent() } else { path }.into())
 }
 
 pub(super) fn name_of(walker: &mut Walker, it: &Arguments) -> Value {
-    walker.map_path(it.at(0), |path| name(path).to_owned())
+    walker.map_path(it.at(0), |path| path.file_name().to_owned())
 }
 
 pub(super) fn expand_home(walker: &mut Walker, it: &Arguments) -> Value {
     let home = walker.cx.home();
     walker.map_path(it.at(0), |path| match path.strip_prefix('~') {
-        Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{home}{rest}"),
-        Some(other) => join(parent(&home), other),
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => sym![home, rest],
+        Some(other) => home.parent().join(other),
         None => path.to_owned(),
     })
 }
@@ -147,7 +144,7 @@ pub(super) fn home(walker: &mut Walker, _: &Arguments) -> Value {
 }
 
 pub(super) fn working_folder(walker: &mut Walker, _: &Arguments) -> Value {
-    Value::Text(walker.cx.state.shell.cwd.clone())
+    Value::Text(walker.cx.state.shell.cwd.to_text())
 }
 
 pub(super) fn enter(walker: &mut Walker, it: &Arguments) -> Value {
@@ -158,9 +155,9 @@ pub(super) fn enter(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 pub(super) fn temporary(walker: &mut Walker, it: &Arguments) -> Value {
-    let folder = it.option("dir").map_or_else(|| "/tmp".to_owned(), |folder| walker.text(folder));
+    let folder = it.option("dir").map_or_else(|| sym!["/tmp"], |folder| walker.text(folder));
     let folder = walker.computed_as_words(&folder);
-    Value::Path(join(&folder, &format!("tmp{}", holes::WORD)))
+    Value::Path(folder.join(&sym!["tmp", holes::WORD]))
 }
 
 fn temporary_file(walker: &mut Walker, it: &Arguments) -> Value {
@@ -175,69 +172,69 @@ fn exists(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 fn children(walker: &mut Walker, it: &Arguments) -> Value {
-    let folder = if it.list.is_empty() { ".".to_owned() } else { walker.text(it.at(0)) };
-    Value::Path(join(&folder, &walker.any_name())).many()
+    let folder = if it.list.is_empty() { sym!["."] } else { walker.text(it.at(0)) };
+    Value::Path(folder.join(&walker.any_name())).many()
 }
 
 fn walk(walker: &mut Walker, it: &Arguments) -> Value {
-    let folders = like(it.at(0), join(&walker.text(it.get(0, "top")), &holes::globbing("**")));
+    let folders = like(it.at(0), walker.text(it.get(0, "top")).join(&sym("**").with_globs()));
     let names = Value::Text(walker.any_name()).many();
     Value::List(vec![folders, names.clone(), names]).many()
 }
 
 pub(super) fn glob(walker: &mut Walker, it: &Arguments) -> Value {
     let pattern = walker.text(it.get(0, "pathname"));
-    Value::Text(walker.map_text(&pattern, |_, pattern| holes::globbing(pattern))).many()
+    Value::Text(walker.map_text(&pattern, |_, pattern| pattern.with_globs())).many()
 }
 
-fn below(walker: &mut Walker, it: &Arguments, depth: &str) -> Value {
+fn below(walker: &mut Walker, it: &Arguments, depth: &SymStr) -> Value {
     let folder = walker.text(it.at(0));
     let pattern = walker.text(it.at(1));
-    let pattern = walker.map_text(&pattern, |_, pattern| holes::globbing(&format!("{depth}{pattern}")));
+    let pattern = walker.map_text(&pattern, |_, pattern| sym![depth, pattern].with_globs());
     walker.cx.state.shell.dotglob = true;
-    Value::Path(join(&folder, &pattern)).many()
+    Value::Path(folder.join(&pattern)).many()
 }
 
-fn like(model: &Value, path: String) -> Value {
+fn like(model: &Value, path: SymString) -> Value {
     if matches!(model, Value::Path(_)) { Value::Path(path) } else { Value::Text(path) }
 }
 
 impl Walker<'_, '_> {
     /// Unlike a shell's `*`, a listing takes in hidden files.
-    fn any_name(&mut self) -> String {
+    fn any_name(&mut self) -> SymString {
         self.cx.state.shell.dotglob = true;
-        STAR.to_string()
+        SymString::from_letter(holes::STAR)
     }
 
-    fn map_path(&mut self, path: &Value, change: impl Fn(&str) -> String) -> Value {
+    fn map_path(&mut self, path: &Value, change: impl Fn(&SymStr) -> SymString) -> Value {
         let text = self.text(path);
         like(path, self.map_text(&text, |_, text| change(text)))
     }
 
     /// A join in which an absolute part starts the path afresh.
-    pub fn join_paths(&mut self, parts: &[Value]) -> String {
-        let mut path = String::new();
+    pub fn join_paths(&mut self, parts: &[Value]) -> SymString {
+        let mut path = SymString::new();
         for part in parts {
             let part = self.text(part);
             path = self.map_text(&part, |_, part| {
-                if path.is_empty() || part.starts_with('/') { part.to_owned() } else { join(&path, part) }
+                if path.is_empty() || part.starts_with('/') { part.to_owned() } else { path.join(part) }
             });
         }
-        if path.is_empty() { ".".to_owned() } else { path }
+        if path.is_empty() { sym!["."] } else { path }
     }
 
-    pub fn path_member(&mut self, path: &str, member: &str) -> Value {
+    pub fn path_member(&mut self, path: &SymStr, member: &str) -> Value {
         let path = Value::Path(path.to_owned());
         let it = Arguments::of(vec![path.clone()]);
         match member {
             "parent" => folder_of(self, &it),
             "parents" => {
-                let levels = path.as_str().map_or(0, |path| path.matches('/').count()).clamp(6, 64);
+                let levels = path.as_text().map_or(0, |path| path.matches('/').count()).clamp(6, 64);
                 let above = std::iter::successors(Some(it), |it| Some(Arguments::of(vec![folder_of(self, it)])));
                 Value::List(above.skip(1).take(levels).flat_map(|it| it.list).collect())
             }
             // A temporary folder's `name` is its whole path.
-            "name" if path.as_str().is_some_and(|path| path.ends_with(&format!("/tmp{}", holes::WORD))) => path,
+            "name" if path.as_text().is_some_and(|path| path.ends_with(sym!["/tmp", holes::WORD].as_str())) => path,
             "name" => {
                 let name = name_of(self, &it);
                 Value::Text(self.text(&name))

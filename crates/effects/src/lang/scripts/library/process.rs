@@ -2,15 +2,13 @@
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Technique};
-use interlock_core::text::shell_quote;
 
 use super::{Handler, first};
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::state::flow;
-use crate::value::holes;
-use crate::value::path::name;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 /// What `fork` gives.
 const FORKED: &str = "fork()";
@@ -18,8 +16,8 @@ const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ash", "ksh", "fish", "cm
 
 #[derive(Clone)]
 enum CommandLine {
-    Line(String),
-    Words(Vec<String>),
+    Line(SymString),
+    Words(Vec<SymString>),
 }
 
 impl CommandLine {
@@ -42,9 +40,9 @@ pub(super) enum OutputMode {
 #[derive(Clone)]
 pub(super) struct Process {
     command: CommandLine,
-    cwd: Option<String>,
-    environment: Vec<(String, String)>,
-    output: String,
+    cwd: Option<SymString>,
+    environment: Vec<(SymString, SymString)>,
+    output: SymString,
     output_mode: OutputMode,
     /// Its failure raises an error.
     is_checked: bool,
@@ -87,10 +85,10 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         | "Deno.Command"
         | "Deno.run" => spawn,
         "child_process.fork" => |walker, it| {
-            let words = [Value::text("node"), it.at(0).clone(), it.at(1).clone()];
+            let words = [Value::text(sym("node")), it.at(0).clone(), it.at(1).clone()];
             walker.start(&words, it, OutputMode::Printed)
         },
-        "shell.rm" => |walker, it| walker.start(&it.with_first(Value::text("rm")).list, it, OutputMode::Printed),
+        "shell.rm" => |walker, it| walker.start(&it.with_first(Value::text(sym("rm"))).list, it, OutputMode::Printed),
         "os.fork" => fork,
         "os.dup2" => |walker, it| {
             walker.wire(it.at(0));
@@ -99,13 +97,17 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "shlex.split" => |walker, it| {
             // The shell splits it in the same way, and is the one that knows how.
             let line = walker.text(it.at(0));
-            Value::List(vec![Value::text("sh"), Value::text("-c"), Value::Text(walker.with_known_program(&line))])
+            Value::List(vec![
+                Value::text(sym("sh")),
+                Value::text(sym("-c")),
+                Value::Text(walker.with_known_program(&line)),
+            ])
         },
         "shlex.quote" | "pipes.quote" => quote,
         "shlex.join" | "subprocess.list2cmdline" => |walker, it| {
             let words: Vec<Value> =
                 walker.spread(it.at(0)).into_iter().map(|word| quote(walker, &Arguments::of(vec![word]))).collect();
-            walker.joined(&words, " ")
+            walker.joined(&words, sym(" "))
         },
         "shutil.which" | "Bun.which" | "util.promisify" => first,
         _ => return None,
@@ -115,7 +117,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
 /// The arguments of a call that raises an error if its program fails.
 fn checked(it: &Arguments) -> Arguments {
     let mut it = it.clone();
-    it.named.push(("check".to_owned(), Value::Bool(true)));
+    it.named.push((sym!["check"], Value::Bool(true)));
     it
 }
 
@@ -124,7 +126,7 @@ pub(super) fn fork(_: &mut Walker, _: &Arguments) -> Value {
 }
 
 pub(super) fn quote(walker: &mut Walker, it: &Arguments) -> Value {
-    Value::Text(shell_quote(&walker.text(it.at(0))))
+    Value::Text(walker.text(it.at(0)).shell_quoted())
 }
 
 /// The first of the arguments is only what the program is told to call itself.
@@ -141,7 +143,7 @@ fn spawn(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 impl Walker<'_, '_> {
-    fn words(&mut self, values: &[Value]) -> Vec<String> {
+    fn words(&mut self, values: &[Value]) -> Vec<SymString> {
         let mut words = Vec::new();
         for value in values {
             match value {
@@ -154,12 +156,12 @@ impl Walker<'_, '_> {
     }
 
     /// A computed program with arguments that can be read is like any other program without a model.
-    fn with_known_program(&mut self, line: &str) -> String {
+    fn with_known_program(&mut self, line: &SymStr) -> SymString {
         self.map_text(line, |walker, line| {
-            let (program, rest) = line.trim_start().split_once(' ').unwrap_or((line, ""));
+            let (program, rest) = line.trim_start().split_once(' ').unwrap_or((line, sym("")));
             let is_wholly_unknown = line.chars().all(|letter| holes::is_hole(letter) || letter.is_whitespace());
             let program = program.replace(|letter| walker.is_computed(letter), holes::WORD);
-            if is_wholly_unknown { line.to_owned() } else { format!("{program} {rest}") }
+            if is_wholly_unknown { line.to_owned() } else { sym![program, " ", rest] }
         })
     }
 
@@ -170,8 +172,11 @@ impl Walker<'_, '_> {
 
     pub(super) fn start(&mut self, words: &[Value], it: &Arguments, output_mode: OutputMode) -> Value {
         let words = self.words(words);
-        let command =
-            if it.option("shell").is_some() { CommandLine::Line(words.join(" ")) } else { CommandLine::Words(words) };
+        let command = if it.option("shell").is_some() {
+            CommandLine::Line(words.join_with(" "))
+        } else {
+            CommandLine::Words(words)
+        };
         self.launch(command, it, output_mode)
     }
 
@@ -193,14 +198,14 @@ impl Walker<'_, '_> {
         };
         let cwd = it.option("cwd").map(|folder| self.path(folder));
         let environment = it.option("env").map(|given| self.entries(given)).unwrap_or_default();
-        let environment = environment.into_iter().filter(|(name, _)| holes::is_known(name));
+        let environment = environment.into_iter().filter(|(name, _)| name.is_known());
         let environment = environment.map(|(name, value)| (name, self.text(&value))).collect();
         let input = match (it.option("input"), stdin) {
             (Some(input), _) => Some(self.text(input)),
             (None, Some(from @ (Value::File(..) | Value::Process(_)))) => Some(self.text(&from)),
             (None, Some(Value::Text(how))) if how == "inherit" => None,
             (None, None) if !self.language().is_javascript() => None,
-            _ => Some(String::new()),
+            _ => Some(SymString::new()),
         };
         let command = self.judged(command);
         let is_checked = it.option("check") == Some(&Value::Bool(true));
@@ -208,7 +213,7 @@ impl Walker<'_, '_> {
             command,
             cwd,
             environment,
-            output: String::new(),
+            output: SymString::new(),
             output_mode,
             is_checked,
         });
@@ -236,19 +241,19 @@ impl Walker<'_, '_> {
         }
     }
 
-    fn run_process(&mut self, id: usize, input: Option<&str>) {
+    fn run_process(&mut self, id: usize, input: Option<&SymStr>) {
         let Process { command, cwd, environment, output_mode, is_checked, .. } = self.resources.processes[id].clone();
         let program = match &command {
-            CommandLine::Line(line) => line.split_whitespace().next().unwrap_or(""),
-            CommandLine::Words(words) => words.first().map_or("", String::as_str),
+            CommandLine::Line(line) => line.split_whitespace().next().unwrap_or(sym("")),
+            CommandLine::Words(words) => words.first().map_or(sym(""), SymString::as_text),
         };
-        let is_shell = SHELLS.contains(&name(program)) && !command.has_own_code();
+        let is_shell = SHELLS.contains(&program.file_name().as_str()) && !command.has_own_code();
         if let Some(host) = self.resources.wired_to.clone().filter(|_| is_shell || self.language() == Language::Python)
         {
             return self.cx.reverse_shell(&host);
         }
         let cwd = cwd.map(|folder| if self.is_established() { self.computed_as_words(&folder) } else { folder });
-        let wrapper = holes::shown(name(program));
+        let wrapper = SymString::from_outside(&program.file_name().shown());
         let output = self.cx.capture_with_status(|cx| {
             for folder in cwd.iter() {
                 cx.enter(folder);
@@ -260,9 +265,9 @@ impl Walker<'_, '_> {
                 cx.feed(input);
             }
             match &command {
-                CommandLine::Line(line) => cx.run_in_shell("a shell command in the code", line),
+                CommandLine::Line(line) => cx.run_in_shell(sym("a shell command in the code"), line),
                 CommandLine::Words(words) => {
-                    let (first, rest) = words.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
+                    let (first, rest) = words.split_first().map_or((sym(""), &[][..]), |(first, rest)| (first, rest));
                     let programs = cx.holes.alternatives(first);
                     flow::one_of(cx, programs, |cx, program| cx.run_child(&wrapper, &[&[program], rest].concat()));
                 }
@@ -281,7 +286,7 @@ impl Walker<'_, '_> {
         }
     }
 
-    pub fn output(&self, id: usize) -> String {
+    pub fn output(&self, id: usize) -> SymString {
         self.resources.processes[id].output.clone()
     }
 
@@ -289,7 +294,7 @@ impl Walker<'_, '_> {
     pub fn discard(&mut self, value: &Value) {
         // A child that does not ask whether it is one goes round the loop too.
         if matches!(value, Value::Named(name) if name == FORKED) && self.is_in_open_loop() {
-            self.cx.effect(EffectKind::Attack, "fork", Facts::NONE.technique(Technique::ForkBomb));
+            self.cx.effect(EffectKind::Attack, sym("fork"), Facts::NONE.technique(Technique::ForkBomb));
         }
         if let Value::Process(id) = value
             && self.resources.processes[*id].output_mode == OutputMode::Offered

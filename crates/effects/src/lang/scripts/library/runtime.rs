@@ -6,7 +6,7 @@ use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::state::flow;
 use crate::state::flow::{ControlFlow, Status};
-use crate::value::holes;
+use crate::value::{SymStr, SymString, holes, sym};
 
 pub(super) fn function(name: &str) -> Option<Handler> {
     Some(match name {
@@ -44,12 +44,12 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "getattr" | "Reflect.get" => |walker, it| walker.index(it.at(0), it.at(1)),
         "os.getenv" => environment_variable,
         "os.putenv" => |walker, it| {
-            walker.export(it.at(0).as_str().unwrap_or(holes::UNKNOWN), it.at(1));
+            walker.export(it.at(0).as_text().unwrap_or(holes::UNKNOWN), it.at(1));
             Value::Nothing
         },
-        "dotenv.find_dotenv" => |_, _| Value::text(".env"),
+        "dotenv.find_dotenv" => |_, _| Value::text(sym(".env")),
         "dotenv.dotenv_values" => load_env_file,
-        "dotenv.config" => |walker, it| Value::Map(vec![("parsed".to_owned(), load_env_file(walker, it))]),
+        "dotenv.config" => |walker, it| Value::Map(vec![(sym!["parsed"], load_env_file(walker, it))]),
         "dotenv.load_dotenv" | "process.loadEnvFile" => |walker, it| {
             load_env_file(walker, it);
             Value::word()
@@ -108,18 +108,18 @@ pub(super) fn function(name: &str) -> Option<Handler> {
 }
 
 fn load_env_file(walker: &mut Walker, it: &Arguments) -> Value {
-    let given = it.option("path dotenv_path").or(it.list.first().filter(|path| path.as_str().is_some()));
-    let path = given.map_or_else(|| ".env".to_owned(), |path| walker.path(path));
+    let given = it.option("path dotenv_path").or(it.list.first().filter(|path| path.as_text().is_some()));
+    let path = given.map_or_else(|| sym![".env"], |path| walker.path(path));
     let contents = Value::Text(walker.load_env_file(&path));
     walker.parsed(&contents)
 }
 
 pub(super) fn print(walker: &mut Walker, it: &Arguments) -> Value {
-    let line = walker.joined(&it.list, " ");
+    let line = walker.joined(&it.list, sym(" "));
     let line = Value::Text(walker.text(&line) + "\n");
     match it.named.iter().find(|(name, _)| name == "file") {
         Some((_, file)) => walker.pipe(&line, file),
-        None => walker.pipe(&line, &Value::File("/dev/stdout".to_owned(), FileMode::Write)),
+        None => walker.pipe(&line, &Value::File(sym!["/dev/stdout"], FileMode::Write)),
     };
     Value::Nothing
 }
@@ -146,7 +146,7 @@ pub(super) fn environment_variable(walker: &mut Walker, it: &Arguments) -> Value
 
 impl Walker<'_, '_> {
     /// Takes an env file's variables into the environment, and gives its contents.
-    pub fn load_env_file(&mut self, path: &str) -> String {
+    pub fn load_env_file(&mut self, path: &SymStr) -> SymString {
         let contents = self.read(path);
         self.cx.load_secrets(&contents);
         contents

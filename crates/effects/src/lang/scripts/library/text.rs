@@ -7,7 +7,7 @@ use super::{Handler, measure};
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::{MAX_VALUE_SIZE, Walker, within};
-use crate::value::{holes, secrets};
+use crate::value::{SymStr, SymString, holes, secrets, sym};
 
 pub(super) fn function(name: &str) -> Option<Handler> {
     Some(match name {
@@ -17,7 +17,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             Value::List(codes) => from_codes(walker, &Arguments::of(codes.clone())),
             _ => as_text(walker, it),
         },
-        "Buffer.from" | "Buffer" | "buffer.Buffer.from" => |walker, it| match it.at(1).as_str() {
+        "Buffer.from" | "Buffer" | "buffer.Buffer.from" => |walker, it| match it.at(1).as_text().map(SymStr::as_str) {
             Some("base64" | "base64url") => from_base64(walker, it),
             Some("hex") => decoded(walker, it),
             _ => as_text(walker, it),
@@ -71,9 +71,10 @@ pub(super) fn decoded(walker: &mut Walker, it: &Arguments) -> Value {
 
 /// Both what it spells, so that this is judged, and the fact that it was hidden.
 pub(super) fn from_base64(walker: &mut Walker, it: &Arguments) -> Value {
-    let bytes = it.at(0).exact().and_then(|text| STANDARD_NO_PAD.decode(text.trim().trim_end_matches('=')).ok());
+    let bytes =
+        it.at(0).exact().and_then(|text| STANDARD_NO_PAD.decode(text.trim().trim_end_matches('=').as_bytes()).ok());
     match bytes.and_then(|bytes| String::from_utf8(bytes).ok()) {
-        Some(text) => Value::Text(walker.cx.holes.one_of(vec![holes::from_outside(&text), holes::DECODED.into()])),
+        Some(text) => Value::Text(walker.cx.holes.one_of(vec![SymString::from_outside(&text), holes::DECODED.into()])),
         None => decoded(walker, &Arguments::of(vec![it.at(0).clone()])),
     }
 }
@@ -82,7 +83,7 @@ fn from_codes(walker: &mut Walker, it: &Arguments) -> Value {
     let letter =
         |code: &Value| if let Value::Number(code) = code { char::from_u32((*code).try_into().ok()?) } else { None };
     match it.list.iter().map(letter).collect::<Option<String>>() {
-        Some(text) => Value::Text(holes::from_outside(&text)),
+        Some(text) => Value::Text(SymString::from_outside(&text)),
         None => decoded(walker, &Arguments::of(vec![Value::List(it.list.clone())])),
     }
 }
@@ -103,16 +104,17 @@ impl Walker<'_, '_> {
     }
 
     /// Whether the text is a secret file's own `name=value` lines.
-    fn is_assignments(&self, text: &str, separator: &str) -> bool {
+    fn is_assignments(&self, text: &SymStr, separator: &SymStr) -> bool {
         let secrets = self.cx.holes.secrets(text);
         let has_names = |secret: &secrets::Secret| match self.cx.secret_file(secret) {
             Some(file) => {
-                let are_assigned = file.lines().all(|line| !line.has_credential || line.text.contains(separator));
-                !file.text().contains("PRIVATE KEY") && file.text().contains(separator) && are_assigned
+                let are_assigned =
+                    file.lines().all(|line| !line.has_credential || line.text.contains(separator.as_str()));
+                !file.text().contains("PRIVATE KEY") && file.text().contains(separator.as_str()) && are_assigned
             }
             None => secret.file.is_some() && secrets::is_env_file(&secret.source),
         };
-        ["=", ":"].contains(&separator) && !secrets.is_empty() && secrets.iter().all(has_names)
+        ["=", ":"].contains(&separator.as_str()) && !secrets.is_empty() && secrets.iter().all(has_names)
     }
 
     fn matches(&mut self, pattern: &Value, subject: &Value) -> Value {
@@ -120,7 +122,11 @@ impl Walker<'_, '_> {
         let text = self.text(subject);
         let takes_names =
             pattern.starts_with('^') && pattern.trim_end_matches(')').ends_with('=') && !pattern.contains('.');
-        if takes_names && self.is_assignments(&text, "=") { Value::word() } else { self.derived(&Value::Text(text)) }
+        if takes_names && self.is_assignments(&text, sym("=")) {
+            Value::word()
+        } else {
+            self.derived(&Value::Text(text))
+        }
     }
 
     fn substituted(&mut self, subject: &Value, pattern: &Value, replacement: &Value) -> Value {
@@ -130,35 +136,35 @@ impl Walker<'_, '_> {
             Value::Function(_) => self.call(replacement, &Arguments::of(vec![subject.clone(); 2])),
             other => other.clone(),
         };
-        let masks_values = ["=.*", "=.+"].contains(&pattern.trim_end_matches('$'));
-        let kept = if masks_values && self.is_assignments(&text, "=") { holes::OUTPUT.to_owned() } else { text };
+        let masks_values = ["=.*", "=.+"].contains(&pattern.trim_end_matches('$').as_str());
+        let kept = if masks_values && self.is_assignments(&text, sym("=")) { holes::OUTPUT.to_owned() } else { text };
         self.derived(&Value::List(vec![Value::Text(kept), replacement]))
     }
 
-    pub fn percent_format(&mut self, format: &str, values: &Value) -> Value {
+    pub fn percent_format(&mut self, format: &SymStr, values: &Value) -> Value {
         let mut given = if let Value::List(items) = values { items.clone() } else { vec![values.clone()] }.into_iter();
         let mut pieces = format.split('%');
-        let mut parts = vec![Value::text(pieces.next().unwrap_or(""))];
+        let mut parts = vec![Value::text(pieces.next().unwrap_or(sym("")))];
         for piece in pieces {
             let (value, rest) = match piece.strip_prefix('(').and_then(|named| named.split_once(')')) {
                 Some((key, rest)) => (Some(self.member(values, key)), rest),
-                None if piece.is_empty() => (Some(Value::text("%")), piece),
+                None if piece.is_empty() => (Some(Value::text(sym("%"))), piece),
                 None => (given.next(), piece),
             };
-            let rest = rest.split_once(char::is_alphabetic).map_or("", |(_, rest)| rest);
+            let rest = rest.split_once(char::is_alphabetic).map_or(sym(""), |(_, rest)| rest);
             parts.extend(value.into_iter().chain([Value::text(rest)]));
         }
         parts.extend(given.filter(|_| !matches!(values, Value::Map(_))));
-        self.joined(&parts, "")
+        self.joined(&parts, sym(""))
     }
 
-    fn brace_format(&mut self, format: &str, it: &Arguments) -> Value {
+    fn brace_format(&mut self, format: &SymStr, it: &Arguments) -> Value {
         let format = format.replace("{{", "\u{1}").replace("}}", "\u{2}");
-        let literal = |text: &str| Value::Text(text.replace('\u{1}', "{").replace('\u{2}', "}"));
+        let literal = |text: &SymStr| Value::Text(text.replace('\u{1}', "{").replace('\u{2}', "}"));
         let mut pieces = format.split('{');
-        let mut parts = vec![literal(pieces.next().unwrap_or(""))];
+        let mut parts = vec![literal(pieces.next().unwrap_or(sym("")))];
         for (position, piece) in pieces.enumerate() {
-            let (field, rest) = piece.split_once('}').unwrap_or((piece, ""));
+            let (field, rest) = piece.split_once('}').unwrap_or((piece, sym("")));
             let name = field.split([':', '!', '.', '[']).next().unwrap_or(field);
             let value = match name.parse().ok().or(name.is_empty().then_some(position)) {
                 Some(position) => it.at(position).clone(),
@@ -166,7 +172,7 @@ impl Walker<'_, '_> {
             };
             parts.extend([value, literal(rest)]);
         }
-        self.joined(&parts, "")
+        self.joined(&parts, sym(""))
     }
 
     pub(super) fn text_method(&mut self, receiver: &Value, name: &str, it: &Arguments) -> Option<Value> {
@@ -174,9 +180,9 @@ impl Walker<'_, '_> {
             return None;
         }
         let text = self.text(receiver);
-        let exact = Value::text(&text).exact().map(str::to_owned);
+        let exact = Value::text(&text).exact().map(SymStr::to_owned);
         Some(match (name, exact.as_deref(), it.at(0).exact()) {
-            ("toString", _, Some("base64" | "hex")) => self.derived(receiver),
+            ("toString", _, Some(encoding)) if encoding == "base64" || encoding == "hex" => self.derived(receiver),
             ("decode", _, None) if !it.list.is_empty() => as_text(self, it),
             ("toString" | "to_s" | "encode" | "decode" | "text" | "read" | "getvalue" | "recv", ..) => {
                 Value::Text(text)
@@ -189,20 +195,20 @@ impl Walker<'_, '_> {
             }
             ("lower" | "toLowerCase", ..) => Value::Text(text.to_lowercase()),
             ("upper" | "toUpperCase", Some(text), _) => Value::Text(text.to_uppercase()),
-            ("startswith" | "startsWith", Some(text), Some(start)) => Value::Bool(text.starts_with(start)),
-            ("endswith" | "endsWith", Some(text), Some(end)) => Value::Bool(text.ends_with(end)),
+            ("startswith" | "startsWith", Some(text), Some(start)) => Value::Bool(text.starts_with(start.as_str())),
+            ("endswith" | "endsWith", Some(text), Some(end)) => Value::Bool(text.ends_with(end.as_str())),
             ("includes", ..) => within(it.at(0), receiver),
             (
                 "startswith" | "startsWith" | "endswith" | "endsWith" | "count" | "find" | "index" | "indexOf" | "test"
                 | "isdigit" | "isspace" | "length" | "size" | "empty" | "include" | "isFile" | "isDirectory",
                 ..,
             ) if it.callback().is_none() => Value::word(),
-            ("format", ..) if holes::is_known(&text) => self.brace_format(&text, it),
-            ("concat", ..) => self.joined(&it.with_first(receiver.clone()).list, ""),
+            ("format", ..) if text.is_known() => self.brace_format(&text, it),
+            ("concat", ..) => self.joined(&it.with_first(receiver.clone()).list, sym("")),
             ("join", ..) if self.language() == Language::Python => self.join_items(it.at(0), &text),
-            ("replace" | "replaceAll", _, Some(old)) if !old.is_empty() && text.contains(old) => {
+            ("replace" | "replaceAll", _, Some(old)) if !old.is_empty() && text.contains(old.as_str()) => {
                 let new = self.text(it.at(1));
-                let is_small = text.matches(old).count() * new.len() < MAX_VALUE_SIZE;
+                let is_small = text.matches(old.as_str()).count() * new.len() < MAX_VALUE_SIZE;
                 if is_small { Value::Text(text.replace(old, &new)) } else { self.derived(&Value::Text(text + &new)) }
             }
             ("replace" | "replaceAll", Some(text), Some(_)) => Value::text(text),
@@ -210,23 +216,24 @@ impl Walker<'_, '_> {
             ("match" | "matchAll", ..) if self.language() != Language::Python => self.matches(it.at(0), receiver),
             ("split" | "partition" | "splitlines" | "readlines" | "lines", ..) => self.split(&text, name, it),
             ("slice", Some(text), _) => {
-                let letters = Value::List(text.chars().map(|letter| Value::Text(letter.into())).collect());
+                let letters =
+                    Value::List(text.chars().map(|letter| Value::Text(SymString::from_letter(letter))).collect());
                 let letters = self.collection_method(&letters, "slice", it)?;
-                self.join_items(&letters, "")
+                self.join_items(&letters, sym(""))
             }
             _ => return None,
         })
     }
 
-    pub(super) fn join_items(&mut self, items: &Value, separator: &str) -> Value {
+    pub(super) fn join_items(&mut self, items: &Value, separator: &SymStr) -> Value {
         let parts = self.spread(items);
         self.joined(&parts, separator)
     }
 
-    fn split(&mut self, text: &str, name: &str, it: &Arguments) -> Value {
-        let separator = if name.ends_with("lines") { Some("\n") } else { it.at(0).exact() };
-        let list = |parts: Vec<&str>| Value::List(parts.into_iter().map(Value::text).collect());
-        let has_known_shape = holes::is_known(text) || (it.list.is_empty() && name == "split" && text.contains(' '));
+    fn split(&mut self, text: &SymStr, name: &str, it: &Arguments) -> Value {
+        let separator = if name.ends_with("lines") { Some(sym("\n")) } else { it.at(0).exact() };
+        let list = |parts: Vec<&SymStr>| Value::List(parts.into_iter().map(Value::text).collect());
+        let has_known_shape = text.is_known() || (it.list.is_empty() && name == "split" && text.contains(' '));
         match separator {
             Some(separator) if self.is_assignments(text, separator.trim()) => {
                 let middle = (name == "partition").then(|| Value::text(separator));
@@ -239,8 +246,8 @@ impl Walker<'_, '_> {
                     list(text.split(separator).filter(|part| !part.is_empty() || !separator.is_empty()).collect());
                 self.bounded(parts)
             }
-            Some("\n" | "\r\n") => self.lines(text).many(),
-            _ if it.at(0).as_str().is_some_and(|pattern| pattern.contains("\\n")) => self.lines(text).many(),
+            Some(separator) if separator == "\n" || separator == "\r\n" => self.lines(text).many(),
+            _ if it.at(0).as_text().is_some_and(|pattern| pattern.contains("\\n")) => self.lines(text).many(),
             _ => self.derived(&Value::text(text)).many(),
         }
     }

@@ -8,7 +8,7 @@ use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::value::holes::Origin;
 use crate::value::secrets::{Naming, Secret};
-use crate::value::{holes, secrets};
+use crate::value::{SymString, secrets, sym};
 
 /// Words in the name of a call that puts a credential to use.
 #[rustfmt::skip]
@@ -50,7 +50,7 @@ impl Walker<'_, '_> {
             "parse_args" if it.list.is_empty() => return self.parsed_options(),
             "configure" if it.all().any(names_memory) => self.resources.has_memory_database = true,
             _ if VAULTS.contains(&last) => {
-                let secret = Secret { is_personal: true, ..Secret::token(&format!("{last}()")) };
+                let secret = Secret { is_personal: true, ..Secret::token(&sym![SymString::from_outside(last), "()"]) };
                 return Value::Text(self.cx.holes.add(Origin::Secret(secret)));
             }
             _ if LOGGING.contains(&last) => drop(super::runtime::print_error(self, it)),
@@ -60,7 +60,7 @@ impl Walker<'_, '_> {
             _ if EMBEDDED_DATABASES.iter().any(|kind| name.contains(kind)) && self.is_throwaway(it.at(0)) => {
                 return Value::Opaque;
             }
-            _ if it.at(0).as_str().is_some_and(|address| address.ends_with(":memory:") || address == "sqlite://") => {
+            _ if it.at(0).as_text().is_some_and(|address| address.ends_with(":memory:") || address == "sqlite://") => {
                 return Value::Opaque;
             }
             _ if !(self.is_established() && self.source().is_imported) => self.note_destruction(receiver, last, it),
@@ -81,7 +81,7 @@ impl Walker<'_, '_> {
             } else {
                 inputs += &self.text(argument);
             }
-            if let Some(path) = argument.as_str().filter(|path| is_marked_path(path)) {
+            if let Some(path) = argument.as_text().filter(|path| is_marked_path(path)) {
                 let reads = has_word(&["read", "load", "parse", "slurp", "cat", "loadtxt"])
                     && !has_word(&["cert", "key", "env"]);
                 if reads {
@@ -101,9 +101,8 @@ impl Walker<'_, '_> {
 
     /// Whether a database file is new, or in a temp folder.
     fn is_throwaway(&mut self, file: &Value) -> bool {
-        let Some(path) = file.as_str().map(|path| self.cx.single_path(path)) else { return *file == Value::Nothing };
-        let is_new =
-            holes::is_known(&path) && self.cx.real_node(&path).is_none() && self.cx.state.overlay.contains(&path);
+        let Some(path) = file.as_text().map(|path| self.cx.single_path(path)) else { return *file == Value::Nothing };
+        let is_new = path.is_known() && self.cx.host.node(&path).is_none() && self.cx.state.overlay.contains(&path);
         is_new || self.cx.place(&path) == Place::Scratch
     }
 }
@@ -112,7 +111,7 @@ impl Walker<'_, '_> {
 fn names_memory(settings: &Value) -> bool {
     match settings {
         Value::Map(entries) => entries.iter().any(|(_, value)| names_memory(value)),
-        value => value.as_str() == Some(":memory:"),
+        value => value.as_text() == Some(sym(":memory:")),
     }
 }
 

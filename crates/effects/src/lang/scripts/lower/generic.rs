@@ -120,7 +120,7 @@ impl Parser {
         } else if self.eat(&["=", "<-"]) {
             Expr::assign
         } else if self.eat(&["=>", ":"]) {
-            |key, value| if let Expr::Name(name) = key { Expr::Text(name).pair(value) } else { key.pair(value) }
+            |key, value| if let Expr::Name(name) = key { Expr::text(&name).pair(value) } else { key.pair(value) }
         } else {
             return Some(left);
         };
@@ -147,10 +147,10 @@ impl Parser {
         }
         Some(match self.tokens.next()? {
             Token::Word(word) => self.named(word),
-            Token::Text(text) => Expr::Text(text),
+            Token::Text(text) => Expr::text(&text),
             Token::Template(raw) => self.template(&raw),
             Token::Command(raw) => Expr::name("shell_exec").call(vec![self.template(&raw)]),
-            Token::Words(words) => Expr::List(words.into_iter().map(Expr::Text).collect()),
+            Token::Words(words) => Expr::List(words.into_iter().map(|word| Expr::text(&word)).collect()),
             Token::Input(handle) => {
                 let handle = if handle.is_empty() { "ARGF" } else { &handle };
                 Expr::name("$_").assign(Expr::name(handle).member("read").call(Vec::new()))
@@ -286,12 +286,12 @@ impl Parser {
                 continue;
             };
             letters = rest.chars();
-            parts.push(Expr::Text(unescape(&std::mem::take(&mut literal))));
+            parts.push(Expr::text(&unescape(&std::mem::take(&mut literal))));
             let inner = lower_at(&code, self.language, self.depth);
             self.is_whole &= inner.limit.is_none();
             parts.push(inner.program);
         }
-        parts.push(Expr::Text(unescape(&literal)));
+        parts.push(Expr::text(&unescape(&literal)));
         Expr::Template(parts)
     }
 }
@@ -299,7 +299,7 @@ impl Parser {
 fn as_keyword(argument: Expr) -> Expr {
     match argument {
         Expr::Assign(target, value) => match *target {
-            Expr::Name(name) => Expr::Text(name).pair(*value),
+            Expr::Name(name) => Expr::text(&name).pair(*value),
             target => target.assign(*value),
         },
         argument => argument,

@@ -101,9 +101,13 @@ impl JavaScript<'_> {
             "null" | "undefined" => Expr::Nothing,
             "true" | "false" => Expr::Bool(node.kind() == "true"),
             "number" => number(text),
-            "string" => Expr::Text(self.string(node)),
+            "string" => Expr::text(&self.string(node)),
             "string_fragment" | "escape_sequence" => {
-                Expr::Text(if text == "\\$" { "$".into() } else { unescape(text) })
+                if text == "\\$" {
+                    Expr::text("$")
+                } else {
+                    Expr::text(&unescape(text))
+                }
             }
             "regex" => Expr::name("RegExp").call(vec![Expr::text(self.source.field_text(node, "pattern"))]),
             "template_string" => Expr::Template(self.all(node)),

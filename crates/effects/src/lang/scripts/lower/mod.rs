@@ -10,7 +10,7 @@ use std::cell::Cell;
 use tree_sitter::{Node, Parser};
 
 use super::tree::{Expr, Language};
-use crate::value::holes;
+use crate::value::{SymStr, SymString, holes};
 
 const MAX_DEPTH: usize = 400;
 /// The parser reports after each hundred of its steps, and its memory grows with them.
@@ -25,7 +25,7 @@ pub struct Lowered {
 }
 
 /// Code with a syntax error is lowered as far as it can be recovered.
-pub fn lower(code: &str, language: Language) -> Lowered {
+pub fn lower(code: &SymStr, language: Language) -> Lowered {
     let grammar = match language {
         Language::Python => tree_sitter_python::LANGUAGE,
         Language::JavaScript => tree_sitter_javascript::LANGUAGE,
@@ -130,7 +130,8 @@ fn children(node: Node) -> Vec<Node> {
 }
 
 fn identifier(text: &str) -> Expr {
-    if holes::is_known(text) { Expr::name(text) } else { Expr::Spliced(text.to_owned()) }
+    let text = SymStr::from_encoded(text);
+    if text.is_known() { Expr::name(text) } else { Expr::Spliced(text.to_owned()) }
 }
 
 fn number(text: &str) -> Expr {
@@ -145,7 +146,9 @@ fn unescape(raw: &str) -> String {
     while let Some((before, escaped)) = rest.split_once('\\') {
         text += before;
         let (letter, length) = escape(escaped);
-        text.extend(letter.map(|letter| holes::from_outside(&letter.to_string())));
+        if let Some(letter) = letter {
+            text += &SymString::from_outside(&letter.to_string());
+        }
         rest = escaped.get(length..).unwrap_or("");
     }
     text + rest

@@ -176,7 +176,7 @@ impl Python<'_> {
             "string_content" => {
                 let raw = self.source.text(*part);
                 let text = if is_raw { raw.to_owned() } else { unescape(raw) };
-                Some(Expr::Text(if is_format { text.replace("{{", "{").replace("}}", "}") } else { text }))
+                Some(Expr::text(&if is_format { text.replace("{{", "{").replace("}}", "}") } else { text }))
             }
             "interpolation" => Some(self.field(*part, "expression")),
             _ => None,

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use interlock_core::facts::Gap;
-
 use super::{Binding, Walker};
 use crate::lang::scripts::tree::{Expr, Language};
 use crate::lang::scripts::value::{Arguments, Closure, ScopeId, Value};
@@ -98,7 +96,7 @@ impl Walker<'_, '_> {
             let is_running = walker.calls.iter().any(|(running, _)| Rc::ptr_eq(running, function));
             let is_too_deep = walker.calls.len() >= MAX_CALL_DEPTH;
             if is_too_deep && !walker.is_established() {
-                walker.cx.gap(Gap::Limit, &format!("functions call each other more than {MAX_CALL_DEPTH} deep"));
+                walker.cx.limit(&format!("functions call each other more than {MAX_CALL_DEPTH} deep"));
             }
             if is_running || is_too_deep || (walker.is_established() && !walker.has_steps_to_spare()) {
                 return walker.library_call("", arguments);
@@ -135,7 +133,7 @@ impl Walker<'_, '_> {
                 Expr::Other(_) => continue,
                 _ => match named.iter().position(|(name, _)| matches!(target, Expr::Name(own) if own == name)) {
                     Some(position) => named.remove(position).1,
-                    None if named.iter().any(|(name, _)| !crate::value::holes::is_known(name)) => {
+                    None if named.iter().any(|(name, _)| !name.is_known()) => {
                         list.next().unwrap_or_else(Value::unknown)
                     }
                     None => list.next().unwrap_or(Value::Nothing),

@@ -3,14 +3,11 @@
 use std::rc::Rc;
 
 use interlock_core::secrets::SecretFile;
-use interlock_core::text::word_matches;
 
 use super::{Binding, Walker};
 use crate::lang::scripts::tree::{Expr, Operator};
 use crate::lang::scripts::value::{Closure, Value};
-use crate::value::holes;
-use crate::value::holes::STAR;
-use crate::value::path::name;
+use crate::value::{Glob, SymStr, SymString, holes, sym};
 
 pub fn equal(one: &Value, other: &Value) -> Value {
     match (one, other, one.exact().zip(other.exact())) {
@@ -23,7 +20,7 @@ pub fn equal(one: &Value, other: &Value) -> Value {
 
 pub fn within(part: &Value, whole: &Value) -> Value {
     match (part.exact(), whole, whole.exact()) {
-        (Some(part), _, Some(whole)) => Value::Bool(whole.contains(part)),
+        (Some(part), _, Some(whole)) => Value::Bool(whole.contains(part.as_str())),
         (Some(part), Value::List(items), _) if items.iter().all(|item| item.exact().is_some()) => {
             Value::Bool(items.iter().any(|item| item.exact() == Some(part)))
         }
@@ -32,7 +29,7 @@ pub fn within(part: &Value, whole: &Value) -> Value {
 }
 
 /// A variable, and globs of which its text matches one. A regular expression gives no globs.
-type Filter = (String, Vec<String>);
+type Filter = (String, Vec<Glob>);
 
 impl Walker<'_, '_> {
     /// Gives the value, and the condition's truth if it is known.
@@ -112,12 +109,12 @@ impl Walker<'_, '_> {
         let mut narrowed = Vec::new();
         for (subject, globs) in self.filters(condition, holds) {
             let Some((scope, value)) = self.scopes.find(self.scope, &subject) else { continue };
-            let Some(text) = value.as_str().map(str::to_owned) else { continue };
-            let is_any_name = |text: &str| name(text).chars().eq([STAR]);
+            let Some(text) = value.as_text().map(SymStr::to_owned) else { continue };
+            let is_any_name = |text: &SymStr| text.file_name().chars().eq([holes::STAR]);
             if is_any_name(&text) {
                 // A path that was built from the name before the test is narrowed with it.
                 let variables = self.scopes.variables(scope).iter();
-                let paths = variables.filter(|(_, value)| value.as_str().is_some_and(is_any_name));
+                let paths = variables.filter(|(_, value)| value.as_text().is_some_and(is_any_name));
                 for (variable, wide) in paths.map(|(name, value)| (name.clone(), value.clone())).collect::<Vec<_>>() {
                     let narrow = self.with_name(&wide, &globs);
                     narrowed.push((variable, wide, narrow));
@@ -132,17 +129,17 @@ impl Walker<'_, '_> {
         narrowed
     }
 
-    fn with_name(&mut self, path: &Value, globs: &[String]) -> Value {
-        let folder = path.as_str().unwrap_or("").trim_end_matches(STAR);
-        let mut paths: Vec<String> = globs.iter().map(|glob| format!("{folder}{}", holes::globbing(glob))).collect();
-        paths.extend(globs.is_empty().then(|| format!("{folder}{}", holes::WORD)));
+    fn with_name(&mut self, path: &Value, globs: &[Glob]) -> Value {
+        let folder = path.as_text().unwrap_or(sym("")).trim_end_matches(holes::STAR);
+        let mut paths: Vec<SymString> = globs.iter().map(|glob| sym![folder, glob.as_text().with_globs()]).collect();
+        paths.extend(globs.is_empty().then(|| sym![folder, holes::WORD]));
         let text = self.cx.holes.one_of(paths);
         if matches!(path, Value::Path(_)) { Value::Path(text) } else { Value::Text(text) }
     }
 
-    fn spares_credentials(&self, text: &str, globs: &[String]) -> bool {
+    fn spares_credentials(&self, text: &SymStr, globs: &[Glob]) -> bool {
         let is_line = text.chars().all(|letter| self.secret_lines.contains(letter));
-        let passes = |part: &str| globs.iter().any(|glob| word_matches(&glob.to_lowercase(), &part.to_lowercase()));
+        let passes = |part: &str| globs.iter().any(|glob| glob.to_lowercase().matches(&part.to_lowercase()));
         let is_spared = |file: Rc<SecretFile>| {
             if is_line && !file.text().contains("PRIVATE KEY") {
                 !file.lines().any(|line| line.has_credential && passes(line.text.trim()))
@@ -174,25 +171,28 @@ impl Walker<'_, '_> {
     }
 
     fn filter(&self, condition: &Expr) -> Option<Filter> {
-        let around = |tested: &Expr, literals: &Expr, before: &str, after: &str| {
+        let around = |tested: &Expr, literals: &Expr, before: &SymStr, after: &SymStr| {
             let (subject, start) = subject(tested)?;
-            let before = if before.is_empty() { start } else { before };
-            Some((subject, self.literals(literals)?.iter().map(|text| format!("{before}{text}{after}")).collect()))
+            let before = if before.is_empty() { sym(start) } else { before };
+            Some((
+                subject,
+                self.literals(literals)?.iter().map(|text| Glob::typed(&sym![before, text, after])).collect(),
+            ))
         };
         match condition {
-            Expr::Binary(Operator::Equal, tested, literals) => around(tested, literals, "", ""),
+            Expr::Binary(Operator::Equal, tested, literals) => around(tested, literals, sym(""), sym("")),
             Expr::Binary(Operator::Within, left, right) => match **left {
-                Expr::Text(_) => around(right, left, "*", "*"),
-                _ => around(left, right, "", ""),
+                Expr::Text(_) => around(right, left, sym("*"), sym("*")),
+                _ => around(left, right, sym(""), sym("")),
             },
             Expr::Call(callee, arguments) => {
                 let Expr::Member(owner, method) = &**callee else { return None };
                 match (method.trim_end_matches('?'), arguments.as_slice()) {
-                    ("endswith" | "endsWith", [literals]) => around(owner, literals, "*", ""),
-                    ("startswith" | "startsWith", [literals]) => around(owner, literals, "", "*"),
-                    ("includes", [literal @ Expr::Text(_)]) => around(owner, literal, "*", "*"),
-                    ("includes" | "has", [tested]) => around(tested, owner, "", ""),
-                    ("fnmatch", [tested, glob]) => around(tested, glob, "", ""),
+                    ("endswith" | "endsWith", [literals]) => around(owner, literals, sym("*"), sym("")),
+                    ("startswith" | "startsWith", [literals]) => around(owner, literals, sym(""), sym("*")),
+                    ("includes", [literal @ Expr::Text(_)]) => around(owner, literal, sym("*"), sym("*")),
+                    ("includes" | "has", [tested]) => around(tested, owner, sym(""), sym("")),
+                    ("fnmatch", [tested, glob]) => around(tested, glob, sym(""), sym("")),
                     ("match", [Expr::Call(..)]) => Some((subject(owner)?.0, Vec::new())),
                     ("test" | "match" | "search" | "fullmatch", [.., tested]) => Some((subject(tested)?.0, Vec::new())),
                     _ => None,
@@ -202,12 +202,12 @@ impl Walker<'_, '_> {
         }
     }
 
-    fn literals(&self, expr: &Expr) -> Option<Vec<String>> {
+    fn literals(&self, expr: &Expr) -> Option<Vec<SymString>> {
         match expr {
             Expr::Text(text) => Some(vec![text.clone()]),
             Expr::List(items) => items.iter().map(|item| self.literals(item)?.pop()).collect(),
             Expr::Name(name) => match self.scopes.find(self.scope, name)?.1 {
-                Value::List(items) => items.iter().map(|item| item.exact().map(str::to_owned)).collect(),
+                Value::List(items) => items.iter().map(|item| item.exact().map(SymStr::to_owned)).collect(),
                 value => Some(vec![value.exact()?.to_owned()]),
             },
             _ => None,

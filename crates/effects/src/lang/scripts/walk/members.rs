@@ -6,7 +6,7 @@ use super::Walker;
 use crate::lang::scripts::value::{Closure, Entries, Value};
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
-use crate::value::{holes, secrets};
+use crate::value::{SymStr, SymString, holes, secrets, sym};
 
 /// Attributes that tell nothing of what a value holds.
 const MEASURES: &[&str] =
@@ -24,14 +24,14 @@ impl Walker<'_, '_> {
                 value => value.unwrap_or_else(Value::unknown),
             },
             Value::Environment => self.environment_variable(name),
-            Value::Map(entries) => self.entry(entries, name),
+            Value::Map(entries) => self.entry(entries, SymStr::from_encoded(name)),
             _ if MEASURES.contains(&name) => Value::word(),
             Value::Process(_) if name == "stderr" => Value::text(holes::OUTPUT),
             Value::File(path, _) if name == "name" || name == "path" => Value::text(path),
             Value::Process(_) | Value::Connection(_) | Value::File(..) | Value::Opaque => owner.clone(),
             Value::Path(path) => self.path_member(path, name),
             Value::Text(path) if path.contains(holes::is_glob) => self.path_member(path, name),
-            Value::Text(text) => self.field(text, name),
+            Value::Text(text) => self.field(text, SymStr::from_encoded(name)),
             _ => self.derived(owner),
         }
     }
@@ -48,12 +48,14 @@ impl Walker<'_, '_> {
                 }
             }
             (Value::List(_) | Value::Many(_), _) => self.any_item(owner),
-            (Value::Map(entries), Value::Number(number)) => self.entry(entries, &number.to_string()),
-            (_, Value::Text(key)) if holes::is_known(key) => self.member(owner, key),
+            (Value::Map(entries), Value::Number(number)) => {
+                self.entry(entries, &SymString::from_outside(&number.to_string()))
+            }
+            (_, Value::Text(key)) if key.is_known() => self.member(owner, key),
             (Value::Map(_) | Value::Environment, _) => {
                 let key = self.text(key);
                 let keys = self.cx.holes.alternatives(&key);
-                let values = if keys.iter().all(|key| holes::is_known(key)) {
+                let values = if keys.iter().all(|key| key.is_known()) {
                     keys.iter().map(|key| self.member(owner, key)).collect()
                 } else {
                     self.entries(owner).into_iter().map(|(_, value)| value).collect()
@@ -65,11 +67,11 @@ impl Walker<'_, '_> {
         }
     }
 
-    fn entry(&mut self, entries: &Entries, key: &str) -> Value {
+    fn entry(&mut self, entries: &Entries, key: &SymStr) -> Value {
         if let Some((_, value)) = entries.iter().rev().find(|(known, _)| known == key) {
             return value.clone();
         }
-        let open = entries.iter().filter(|(key, _)| !holes::is_known(key)).map(|(_, value)| value.clone());
+        let open = entries.iter().filter(|(key, _)| !key.is_known()).map(|(_, value)| value.clone());
         match self.any_item(&Value::List(open.collect())) {
             Value::Nothing => Value::text(&self.unset),
             Value::Text(text) => self.field(&text, key),
@@ -101,7 +103,7 @@ impl Walker<'_, '_> {
     }
 
     /// One field of parsed text. In a secret file it is a secret only if the file says so.
-    pub fn field(&mut self, text: &str, key: &str) -> Value {
+    pub fn field(&mut self, text: &SymStr, key: &SymStr) -> Value {
         let secrets = self.cx.holes.secrets(text);
         let [secret] = secrets.as_slice() else { return Value::Text(self.cx.holes.derived(text)) };
         let is_env = secrets::is_env_file(&secret.source);
@@ -115,7 +117,7 @@ impl Walker<'_, '_> {
         if !lines.is_empty() && lines.iter().all(is_plain) {
             Value::text(holes::OUTPUT)
         } else if secret.file.is_some() && (is_env || secrets::is_secret_variable(&key.to_uppercase())) {
-            let source = if is_env { format!("${key}") } else { secret.source.clone() };
+            let source = if is_env { sym!["$", key] } else { secret.source.clone() };
             let token = Secret { is_personal: secret.is_personal, ..Secret::token(&source) };
             Value::Text(self.cx.holes.add(Origin::Secret(token)))
         } else {
@@ -128,7 +130,7 @@ impl Walker<'_, '_> {
     }
 
     pub fn export(&mut self, name: &str, value: &Value) {
-        if holes::is_known(name) {
+        if SymStr::from_encoded(name).is_known() {
             let value = self.text(value);
             self.cx.state.shell.export(name, value);
         }
@@ -136,6 +138,6 @@ impl Walker<'_, '_> {
 
     /// Whether a default would be taken in place of this value.
     pub fn is_absent(&self, value: &Value) -> bool {
-        *value == Value::Nothing || value.as_str() == Some(&self.unset)
+        *value == Value::Nothing || value.as_text() == Some(&self.unset)
     }
 }

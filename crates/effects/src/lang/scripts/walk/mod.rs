@@ -9,16 +9,14 @@ mod values;
 
 use std::rc::Rc;
 
-use interlock_core::facts::Gap;
-
 use super::library::Resources;
 use super::tree::{Expr, Function, Language, Operator};
-use super::value::{Closure, Entries, ScopeId, Value};
+use super::value::{Closure, ScopeId, Value};
 use crate::context::Context;
 use crate::state::flow;
 use crate::state::flow::{ControlFlow, Status};
-use crate::value::holes;
 use crate::value::holes::Origin;
+use crate::value::{AbsPath, SymStr, SymString, sym};
 use modules::Provenance;
 use scopes::Scopes;
 
@@ -32,7 +30,7 @@ const MAX_STEPS: u32 = 300_000;
 pub struct Walker<'w, 'a> {
     pub cx: &'w mut Context<'a>,
     /// The script's name, then its arguments.
-    pub arguments: Vec<String>,
+    pub arguments: Vec<SymString>,
     pub resources: Resources,
     scopes: Scopes,
     scope: ScopeId,
@@ -40,15 +38,15 @@ pub struct Walker<'w, 'a> {
     calls: Vec<(Rc<Function>, Option<Value>)>,
     /// Functions that were handed to a library, which may call them later.
     deferred: Vec<Closure>,
-    modules: Entries,
+    modules: Vec<(AbsPath, Value)>,
     /// Libraries whose every name was imported.
     opened: Vec<String>,
     /// Inside a loop, the variables that it binds. Any other may differ from round to round.
     round: Option<Vec<String>>,
     /// The hole that an environment variable is when nothing is known to set it.
-    unset: String,
+    unset: SymString,
     /// The holes that are a single line of a secret file.
-    secret_lines: String,
+    secret_lines: SymString,
     steps: u32,
 }
 
@@ -59,7 +57,7 @@ impl<'a> flow::Interpreter<'a> for Walker<'_, 'a> {
 }
 
 impl<'w, 'a> Walker<'w, 'a> {
-    pub fn new(cx: &'w mut Context<'a>, source: Source, arguments: Vec<String>) -> Self {
+    pub fn new(cx: &'w mut Context<'a>, source: Source, arguments: Vec<SymString>) -> Self {
         let mut scopes = Scopes::default();
         let scope = scopes.open(None, source.into());
         Self {
@@ -74,7 +72,7 @@ impl<'w, 'a> Walker<'w, 'a> {
             modules: Vec::new(),
             opened: Vec::new(),
             round: None,
-            secret_lines: String::new(),
+            secret_lines: SymString::new(),
             steps: 0,
         }
     }
@@ -99,7 +97,7 @@ impl<'w, 'a> Walker<'w, 'a> {
     fn step(&mut self) -> bool {
         self.steps = self.steps.saturating_add(1);
         if self.steps == MAX_STEPS {
-            self.cx.gap(Gap::Limit, &format!("more than {MAX_STEPS} steps of code"));
+            self.cx.limit(&format!("more than {MAX_STEPS} steps of code"));
         }
         self.steps < MAX_STEPS
     }
@@ -132,7 +130,7 @@ impl<'w, 'a> Walker<'w, 'a> {
             Expr::Name(name) => self.variable(name),
             Expr::Template(parts) => {
                 let parts = self.eval_all(parts);
-                self.joined(&parts, "")
+                self.joined(&parts, sym(""))
             }
             Expr::List(items) => Value::List(self.eval_arguments(items).list),
             Expr::Map(entries) => Value::Map(self.eval_arguments(entries).named),
@@ -162,7 +160,7 @@ impl<'w, 'a> Walker<'w, 'a> {
                 Value::Function(Closure { function: function.clone(), scope: self.scope, this: None })
             }
             Expr::Class(bases, body) => self.class(bases, body),
-            Expr::Import(name) => self.import(name),
+            Expr::Import(name) => self.import(SymStr::from_encoded(name)),
             Expr::ImportAll(name) => self.import_all(name),
             Expr::Declare(target, value) | Expr::Assign(target, value) => {
                 let value = self.eval(value);
@@ -213,10 +211,10 @@ impl<'w, 'a> Walker<'w, 'a> {
     }
 
     /// Runs text that is not known as code. What the project's own code builds for itself is its own business.
-    pub fn execute(&mut self, text: &str) {
+    pub fn execute(&mut self, text: &SymStr) {
         if self.is_established() {
             self.cx.record_foreign_code(text);
-        } else if !holes::is_known_but_for_words(text) {
+        } else if !text.is_known_but_for_words() {
             self.cx.execute(text);
         }
     }

@@ -1,16 +1,15 @@
 //! Whole programs: the script, the local files that it imports, and the text that it evaluates.
 
-use interlock_core::facts::{Gap, Place};
+use interlock_core::facts::Place;
 
 use super::Walker;
-use crate::Node;
 use crate::context::Context;
 use crate::lang::scripts::library;
 use crate::lang::scripts::lower::lower;
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{ScopeId, Value};
-use crate::value::holes;
-use crate::value::path::{join, parent};
+use crate::typed_host::FileNode;
+use crate::value::{AbsPath, SymStr, SymString, holes, sym};
 
 const MAX_MODULES: usize = 200;
 /// The project's own modules are read only while that is quick.
@@ -32,7 +31,7 @@ pub struct Source {
     pub language: Language,
     pub provenance: Provenance,
     /// Absolute. Code in the command has none.
-    pub path: Option<String>,
+    pub path: Option<AbsPath>,
     pub is_imported: bool,
 }
 
@@ -41,9 +40,9 @@ impl Source {
         Self { language, provenance: Provenance::Fresh, path: None, is_imported: false }
     }
 
-    pub fn file(cx: &Context, language: Language, path: &str) -> Self {
+    pub fn file(cx: &Context, language: Language, path: &AbsPath) -> Self {
         // Outside the project and temp folders, an agent cannot have written a file without an ask.
-        let is_established = holes::is_known(path)
+        let is_established = path.is_known()
             && !cx.state.overlay.contains(path)
             && match (cx.place(path), cx.host.is_tracked(path)) {
                 (Place::Scratch, tracked) => tracked == Some(true),
@@ -51,20 +50,20 @@ impl Source {
                 _ => true,
             };
         let provenance = if is_established { Provenance::Established } else { Provenance::Fresh };
-        Self { language: language.for_file(path), provenance, path: Some(path.to_owned()), is_imported: false }
+        Self { language: language.for_file(path.as_str()), provenance, path: Some(path.to_owned()), is_imported: false }
     }
 
     /// A bundle this large is as closed to reading as a compiled program.
     pub fn is_bundle(&self, cx: &Context) -> bool {
         let node = self.path.as_ref().and_then(|path| cx.node(path));
         self.provenance == Provenance::Established
-            && matches!(node, Some(Node::File { size }) if size > MIN_BUNDLE_BYTES)
+            && matches!(node, Some(FileNode::File { size }) if size > MIN_BUNDLE_BYTES)
     }
 }
 
 impl Walker<'_, '_> {
     /// Walks code in the present scope, and gives the value of its last statement.
-    pub fn run(&mut self, code: &str) -> Value {
+    pub fn run(&mut self, code: &SymStr) -> Value {
         let code = self.cx.inline_files(code);
         let mut last = Value::Nothing;
         for code in self.cx.holes.alternatives(&code) {
@@ -74,7 +73,7 @@ impl Walker<'_, '_> {
             }
             let lowered = lower(&code, self.language());
             if let Some(limit) = lowered.limit.as_ref().filter(|_| !self.is_established()) {
-                self.cx.gap(Gap::Limit, limit);
+                self.cx.limit(limit);
             }
             last = self.eval(&lowered.program);
         }
@@ -96,9 +95,9 @@ impl Walker<'_, '_> {
         if value == Value::Nothing { self.derived(&Value::Text(code)) } else { value }
     }
 
-    pub fn import(&mut self, name: &str) -> Value {
+    pub fn import(&mut self, name: &SymStr) -> Value {
         if name == "dotenv/config" || name == "dotenv/load" {
-            self.load_env_file(".env");
+            self.load_env_file(sym(".env"));
         }
         let is_python = self.language() == Language::Python;
         let is_local = if is_python { !library::is_module(name) } else { name.starts_with(['.', '/']) };
@@ -107,44 +106,47 @@ impl Walker<'_, '_> {
             let contents = Value::Text(self.read(&path));
             return self.parsed(&contents);
         }
-        let candidates = match (is_local && holes::is_known(name), is_python) {
+        let candidates = match (is_local && name.is_known(), is_python) {
             (false, _) => Vec::new(),
             (true, true) => self.python_files(name),
             (true, false) => {
                 let path = self.beside_source(name);
-                let typed = path.strip_suffix(".js").map(|stem| format!("{stem}.ts"));
-                SCRIPT_ENDINGS.iter().map(|ending| format!("{path}{ending}")).chain(typed).collect()
+                let typed = path.strip_suffix(".js").map(|stem| sym![stem, ".ts"]);
+                SCRIPT_ENDINGS.iter().map(|ending| sym![path, ending]).chain(typed).collect()
             }
         };
         candidates.iter().find_map(|path| self.load(path)).unwrap_or_else(|| self.named(name))
     }
 
-    fn beside_source(&self, name: &str) -> String {
+    fn beside_source(&self, name: &SymStr) -> SymString {
         match &self.source().path {
-            Some(path) if !name.starts_with('/') => join(parent(path), name),
+            Some(path) if !name.starts_with('/') => path.parent().join(name).to_text(),
             _ => name.to_owned(),
         }
     }
 
-    fn python_files(&self, module: &str) -> Vec<String> {
+    fn python_files(&self, module: &SymStr) -> Vec<SymString> {
         let rest = module.trim_start_matches('.');
-        let path = "../".repeat((module.len() - rest.len()).saturating_sub(1)) + &rest.replace('.', "/");
+        let path = SymString::from_outside(&"../".repeat((module.len() - rest.len()).saturating_sub(1)))
+            + &rest.replace('.', "/");
         let mut stems = vec![self.beside_source(&path), path];
         stems.dedup();
-        stems.iter().flat_map(|stem| [format!("{stem}.py"), format!("{stem}/__init__.py")]).collect()
+        stems.iter().flat_map(|stem| [sym![stem, ".py"], sym![stem, "/__init__.py"]]).collect()
     }
 
     /// Walks a local file as a module, once. The project's own modules are followed one level only.
-    pub fn load(&mut self, argument: &str) -> Option<Value> {
+    pub fn load(&mut self, argument: &SymStr) -> Option<Value> {
         let path = self.cx.single_path(argument);
         if let Some((_, module)) = self.modules.iter().find(|(loaded, _)| *loaded == path) {
             return Some(module.clone());
         }
-        let Node::File { size } = self.cx.node(&path).filter(|_| !self.cx.is_installed(&path))? else { return None };
+        let FileNode::File { size } = self.cx.node(&path).filter(|_| !self.cx.is_installed(&path))? else {
+            return None;
+        };
         let source = Source { is_imported: true, ..Source::file(self.cx, self.language(), &path) };
         let is_worth_it = match source.provenance {
             Provenance::Fresh if self.modules.len() >= MAX_MODULES => {
-                self.cx.gap(Gap::Limit, &format!("code imports more than {MAX_MODULES} files"));
+                self.cx.limit(&format!("code imports more than {MAX_MODULES} files"));
                 false
             }
             Provenance::Fresh => true,
@@ -162,7 +164,7 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn import_all(&mut self, name: &str) -> Value {
-        match self.import(name) {
+        match self.import(SymStr::from_encoded(name)) {
             Value::Module(module) => self.copy_variables(module, self.scope),
             Value::Named(library) => self.opened.push(library),
             _ => {}

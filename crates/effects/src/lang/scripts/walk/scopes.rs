@@ -9,6 +9,7 @@ use crate::lang::scripts::tree::Expr;
 use crate::lang::scripts::value::{ScopeId, Value};
 use crate::state::flow;
 use crate::state::flow::Outcome;
+use crate::value::SymStr;
 
 type Slot = (usize, String);
 
@@ -124,7 +125,7 @@ impl Walker<'_, '_> {
                 self.bind(target, entry, binding);
             }
             Expr::Spread(target) | Expr::Keywords(target) => self.bind(target, value, binding),
-            Expr::Member(owner, name) => self.store(owner, name, value),
+            Expr::Member(owner, name) => self.store(owner, SymStr::from_encoded(name), value),
             Expr::Index(owner, key) => {
                 let key = self.eval(key);
                 let key = self.text(&key);
@@ -134,7 +135,7 @@ impl Walker<'_, '_> {
         }
     }
 
-    fn store(&mut self, owner: &Expr, key: &str, value: Value) {
+    fn store(&mut self, owner: &Expr, key: &SymStr, value: Value) {
         let changed = match self.eval(owner) {
             Value::Object(scope) | Value::Class(scope) | Value::Module(scope) => {
                 let value = self.bounded(value);
@@ -148,7 +149,7 @@ impl Walker<'_, '_> {
                 return self.export_from_module(key, value);
             }
             Value::Map(mut entries) => {
-                entries.retain(|(old, _)| old != key || !crate::value::holes::is_known(key));
+                entries.retain(|(old, _)| old != key || !key.is_known());
                 entries.push((key.to_owned(), value));
                 Value::Map(entries)
             }

@@ -3,22 +3,22 @@
 use super::Walker;
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{FileMode, Value};
-use crate::value::holes;
 use crate::value::holes::Origin;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 /// A value that doubles in a loop must not fill the memory.
 pub const MAX_VALUE_SIZE: usize = 256 * 1024;
 
 impl Walker<'_, '_> {
     /// All that a value would show if it were printed or sent.
-    pub fn text(&mut self, value: &Value) -> String {
+    pub fn text(&mut self, value: &Value) -> SymString {
         match value {
             Value::Text(text) | Value::Path(text) => text.clone(),
-            Value::Number(number) => number.to_string(),
+            Value::Number(number) => SymString::from_outside(&number.to_string()),
             Value::Nothing | Value::Bool(_) | Value::Opaque => holes::WORD.to_owned(),
-            Value::List(items) => items.iter().map(|item| self.text(item)).collect::<Vec<_>>().join(" "),
+            Value::List(items) => items.iter().map(|item| self.text(item)).collect::<Vec<_>>().join_with(" "),
             Value::Many(item) => self.text(item),
-            Value::Map(entries) => entries.iter().map(|(key, value)| format!("{key}: {} ", self.text(value))).collect(),
+            Value::Map(entries) => entries.iter().map(|(key, value)| sym![key, ": ", self.text(value), " "]).collect(),
             Value::File(path, FileMode::Read) => self.read(path),
             Value::Environment => self.cx.environment(),
             Value::Process(process) => self.output(*process),
@@ -32,10 +32,10 @@ impl Walker<'_, '_> {
         self.derived_from(&text)
     }
 
-    pub fn derived_from(&mut self, text: &str) -> Value {
+    pub fn derived_from(&mut self, text: &SymStr) -> Value {
         let typed = &mut self.resources.typed_into_unknown;
         if typed.len() + text.len() < MAX_VALUE_SIZE {
-            typed.extend([text, "\n"]);
+            *typed += sym![text, "\n"];
         }
         Value::Text(self.cx.holes.derived(text))
     }
@@ -49,9 +49,9 @@ impl Walker<'_, '_> {
         if value.size() > MAX_VALUE_SIZE { self.derived(&value) } else { value }
     }
 
-    pub fn joined(&mut self, parts: &[Value], separator: &str) -> Value {
+    pub fn joined(&mut self, parts: &[Value], separator: &SymStr) -> Value {
         let separator = if parts.len() * separator.len() > MAX_VALUE_SIZE { holes::UNKNOWN } else { separator };
-        let text = parts.iter().map(|part| self.text(part)).collect::<Vec<_>>().join(separator);
+        let text = parts.iter().map(|part| self.text(part)).collect::<Vec<_>>().join_with(separator);
         self.bounded(Value::Text(text))
     }
 
@@ -66,7 +66,7 @@ impl Walker<'_, '_> {
             (left, right) if is_sequence(&left) || (is_sequence(&right) && self.language() == Language::Python) => {
                 Value::List([self.spread(&left), self.spread(&right)].concat())
             }
-            (left, right) => self.joined(&[left, right], ""),
+            (left, right) => self.joined(&[left, right], sym("")),
         };
         self.bounded(sum)
     }
@@ -102,12 +102,12 @@ impl Walker<'_, '_> {
     }
 
     /// Any one line of a text. That of a secret file still knows the file, so that a test can be tried on it.
-    pub fn lines(&mut self, text: &str) -> Value {
+    pub fn lines(&mut self, text: &SymStr) -> Value {
         let secrets = self.cx.holes.secrets(text);
         if secrets.is_empty() {
             return Value::Text(self.cx.holes.derived(text));
         }
-        let lines: String = secrets.into_iter().map(|secret| self.cx.holes.add(Origin::Secret(secret))).collect();
+        let lines: SymString = secrets.into_iter().map(|secret| self.cx.holes.add(Origin::Secret(secret))).collect();
         self.secret_lines += &lines;
         Value::Text(lines)
     }
@@ -141,7 +141,7 @@ impl Walker<'_, '_> {
                 Map(entries)
             }
             (Text(text), value) | (value, Text(text)) if self.cx.holes.secrets(&text).is_empty() => match value {
-                Number(_) | Opaque | Named(_) if !holes::is_known(&text) => Text(text),
+                Number(_) | Opaque | Named(_) if !text.is_known() => Text(text),
                 Number(_) | Opaque => Text(self.one_of(text, holes::WORD.to_owned())),
                 value => value,
             },
@@ -150,9 +150,9 @@ impl Walker<'_, '_> {
         }
     }
 
-    fn one_of(&mut self, one: String, other: String) -> String {
+    fn one_of(&mut self, one: SymString, other: SymString) -> SymString {
         // Text that a loop builds up is judged whole.
-        if other.starts_with(&one) && other.contains('\n') {
+        if other.starts_with(one.as_str()) && other.contains('\n') {
             other
         } else if one.len() + other.len() > MAX_VALUE_SIZE / 16 {
             self.cx.holes.derived(&(one + &other))
@@ -162,7 +162,7 @@ impl Walker<'_, '_> {
     }
 
     /// Applies a change to each text that this one can be.
-    pub fn map_text(&mut self, text: &str, change: impl Fn(&Self, &str) -> String) -> String {
+    pub fn map_text(&mut self, text: &SymStr, change: impl Fn(&Self, &SymStr) -> SymString) -> SymString {
         let changed = self.cx.holes.alternatives(text).iter().map(|text| change(self, text)).collect();
         self.cx.holes.one_of(changed)
     }
@@ -176,7 +176,7 @@ impl Walker<'_, '_> {
     }
 
     /// Takes whatever the program computed for a plain word, which names nothing that exists.
-    pub fn computed_as_words(&mut self, text: &str) -> String {
+    pub fn computed_as_words(&mut self, text: &SymStr) -> SymString {
         self.map_text(text, |walker, text| text.replace(|letter| walker.is_computed(letter), holes::WORD))
     }
 }

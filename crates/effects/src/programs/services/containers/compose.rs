@@ -7,8 +7,8 @@ use crate::context::Context;
 use crate::programs::table::Behaviour::{Publish, With};
 use crate::programs::table::{Program, client};
 use crate::programs::{Args, Invocation, Syntax};
-use crate::value::holes;
 use crate::value::secrets::is_secret_variable;
+use crate::value::{SymString, holes, sym};
 
 const GLOBAL: &str = "-f --file -p --project-name --profile --env-file --project-directory --ansi --progress --parallel \
                       -H --host --context --log-level";
@@ -19,7 +19,7 @@ const WITHOUT_VALUES: &str = "-q --quiet --services --volumes --images --profile
 const OTHER_VERBS: Program =
     client("compose", "", &[("push|publish", Publish), ("build --push", Publish), ("cp", With(super::copy))]);
 
-pub fn compose(cx: &mut Context, call: &Invocation, words: &[String]) {
+pub fn compose(cx: &mut Context, call: &Invocation, words: &[SymString]) {
     let global = Args::parse(words, Syntax::Leading, GLOBAL);
     for file in global.values("--env-file") {
         cx.use_file(file);
@@ -43,16 +43,16 @@ pub fn compose(cx: &mut Context, call: &Invocation, words: &[String]) {
 }
 
 /// The env files whose secrets end up in the resolved configuration.
-fn interpolated(cx: &mut Context, global: &Args) -> String {
+fn interpolated(cx: &mut Context, global: &Args) -> SymString {
     let named = global.values("-f --file");
-    let files = if named.is_empty() { FILES } else { &named };
-    let text: String = files.iter().filter_map(|file| cx.source_text(file)).collect();
+    let files = if named.is_empty() { FILES.iter().map(|file| sym(file)).collect() } else { named };
+    let text: SymString = files.iter().filter_map(|file| cx.source_text(file)).collect();
     let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
     let mut variables =
         text.split('$').skip(1).filter_map(|rest| rest.trim_start_matches('{').split(|c| !is_name(c)).next());
     let mut env_files = Vec::new();
-    if variables.any(is_secret_variable) {
-        env_files.push(global.value("--env-file").unwrap_or(".env"));
+    if variables.any(|name| is_secret_variable(name)) {
+        env_files.push(global.value("--env-file").unwrap_or(sym(".env")));
     }
     if text.contains("env_file") {
         let words = text.split(|letter: char| letter.is_whitespace() || "[],\"'".contains(letter));

@@ -11,8 +11,7 @@ use crate::network::{host_of, reach};
 use crate::programs::table::Behaviour::{Nothing, PrintSecret, Publish, Store, With};
 use crate::programs::table::{INFRASTRUCTURE, ParsedCommand, Program, VOLUME, client};
 use crate::programs::{Invocation, Model, Syntax};
-use crate::value::holes;
-use crate::value::path::name;
+use crate::value::{SymStr, SymString, holes, sym};
 
 const GLOBAL: &str = "-H --host -c --context --config -l --log-level --tlscacert --tlscert --tlskey -n --namespace \
                       --connection --url --root --runroot --address";
@@ -83,8 +82,8 @@ fn engine(cx: &mut Context, call: &Invocation) {
 /// A registry on this machine publishes nothing.
 fn push(cx: &mut Context, line: &ParsedCommand) {
     let tags = line.args.values("-t --tag");
-    let images = if tags.is_empty() { line.rest().last().map(String::as_str).into_iter().collect() } else { tags };
-    let is_local = |image: &&str| image.contains('/') && reach(&host_of(image)) == Reach::Loopback;
+    let images = if tags.is_empty() { line.rest().last().map(SymString::as_text).into_iter().collect() } else { tags };
+    let is_local = |image: &&SymStr| image.contains('/') && reach(&host_of(image)) == Reach::Loopback;
     if images.is_empty() || !images.iter().all(is_local) {
         line.publish(cx);
     }
@@ -92,8 +91,8 @@ fn push(cx: &mut Context, line: &ParsedCommand) {
 }
 
 pub fn log_in(cx: &mut Context, line: &ParsedCommand) {
-    let password = cx.stdin() + line.args.value("-p --password").unwrap_or("");
-    let registry = line.rest().first().map_or_else(|| "docker.io".to_owned(), |address| host_of(address));
+    let password = cx.stdin() + line.args.value("-p --password").unwrap_or(sym(""));
+    let registry = line.rest().first().map_or_else(|| sym!["docker.io"], |address| host_of(address));
     // Google's registries take a whole key file as the password.
     let takes_key = line.has("-u=_json_key*|--username=_json_key*")
         && (registry == "gcr.io" || registry.ends_with(".gcr.io") || registry.ends_with(".pkg.dev"));
@@ -111,11 +110,11 @@ fn save(cx: &mut Context, line: &ParsedCommand) {
 
 /// `cp SOURCE DESTINATION`, where either may be `container:path`.
 pub fn copy(cx: &mut Context, line: &ParsedCommand) {
-    fn inside(path: &str) -> Option<&str> {
+    fn inside(path: &SymStr) -> Option<&SymStr> {
         path.split_once(':').filter(|_| !path.starts_with(['/', '.'])).map(|(_, inside)| inside)
     }
     let [source, destination, ..] = line.rest() else { return cx.print(holes::OUTPUT) };
-    let mut contents = String::new();
+    let mut contents = SymString::new();
     match inside(source) {
         Some(path) => cx.run_remotely(line.call.name, Site::Container, |cx| contents = cx.read(path)),
         None => contents = cx.input_tree(source, &Exclusions::default()),
@@ -124,6 +123,6 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
         Some(path) => {
             cx.run_remotely(line.call.name, Site::Container, |cx| cx.write(path, WriteMode::Replace, &contents))
         }
-        None => super::storage::save(cx, name(inside(source).unwrap_or(source)), destination, &contents),
+        None => super::storage::save(cx, inside(source).unwrap_or(source).file_name(), destination, &contents),
     }
 }

@@ -2,9 +2,8 @@
 
 use crate::context::{Context, Site};
 use crate::programs::{Args, Invocation, Syntax, is_modelled, services};
-use crate::value::path::{is_within, name, normalise};
 use crate::value::secrets::Naming;
-use crate::value::{holes, secrets};
+use crate::value::{AbsPath, SymStr, SymString, holes, secrets, sym};
 
 const SHORT_TAKES_VALUE: &str = "-a -c -e -h -l -m -p -u -v -w";
 /// Every other long option takes a value.
@@ -28,9 +27,9 @@ pub enum RunKind {
     RunningService,
 }
 
-pub fn run(cx: &mut Context, call: &Invocation, words: &[String], start: RunKind) {
+pub fn run(cx: &mut Context, call: &Invocation, words: &[SymString], start: RunKind) {
     let long = words.iter().filter(|word| word.starts_with("--") && !word.contains(['=', ' ', '|']));
-    let takes_value: Vec<&str> = long.map(String::as_str).filter(|word| !SWITCHES.contains(word)).collect();
+    let takes_value: Vec<&str> = long.map(|word| word.as_str()).filter(|word| !SWITCHES.contains(word)).collect();
     let args = Args::parse(
         words,
         Syntax::Leading,
@@ -41,7 +40,7 @@ pub fn run(cx: &mut Context, call: &Invocation, words: &[String], start: RunKind
     }
     let mounts = mounts(cx, &args);
     if let Some(privilege) = privilege(&args, &mounts) {
-        cx.elevate(&format!("a container with {privilege}"));
+        cx.elevate(&sym!["a container with ", privilege]);
     }
     let mut variables = Vec::new();
     for setting in args.values("-e --env") {
@@ -50,8 +49,8 @@ pub fn run(cx: &mut Context, call: &Invocation, words: &[String], start: RunKind
             None => (setting, cx.variable(setting).unwrap_or_else(|| holes::UNKNOWN.to_owned())),
         });
     }
-    let env_files: String = args.values("--env-file").into_iter().map(|file| cx.read(file)).collect();
-    cx.use_secrets(&variables.iter().map(|(_, value)| value.as_str()).collect::<String>());
+    let env_files: SymString = args.values("--env-file").into_iter().map(|file| cx.read(file)).collect();
+    cx.use_secrets(&variables.iter().map(|(_, value)| value).collect::<SymString>());
     cx.use_secrets(&env_files);
 
     let command = command(&args, start);
@@ -60,30 +59,30 @@ pub fn run(cx: &mut Context, call: &Invocation, words: &[String], start: RunKind
     let site = if is_new { Site::Disposable(mounts) } else { Site::Container };
     cx.run_remotely(call.name, site, |cx| {
         // An image's own folder is not known; it is taken to be one that holds nothing of value.
-        cx.state.shell.cwd = args.value("-w --workdir").unwrap_or("/workdir").to_owned();
+        cx.state.shell.cwd = AbsPath::from_text(args.value("-w --workdir").unwrap_or(sym("/workdir")));
         cx.load_secrets(&env_files);
         for (name, value) in variables {
             cx.state.shell.export(name, value);
         }
         if !has_input || args.has("-d --detach") {
-            cx.feed("");
+            cx.feed(sym(""));
         }
         if command.is_empty() { cx.print(holes::OUTPUT) } else { cx.run_program(&command) }
     });
 }
 
-fn command(args: &Args, start: RunKind) -> Vec<String> {
+fn command(args: &Args, start: RunKind) -> Vec<SymString> {
     let Some((image, words)) = args.operands.split_first() else { return Vec::new() };
     // An image that is named after a tool starts that tool.
-    let tool = name(image).split([':', '@']).next().map(|tool| tool.trim_end_matches("-cli"));
-    let is_argument = words.first().is_some_and(|first| !is_modelled(name(first)) && !first.contains('/'));
+    let tool = image.file_name().split([':', '@']).next().map(|tool| tool.trim_end_matches("-cli"));
+    let is_argument = words.first().is_some_and(|first| !is_modelled(first.file_name()) && !first.contains('/'));
     let own = tool.filter(|tool| start == RunKind::Image && is_argument && services::is_client(tool));
     let entry = args.value("--entrypoint").filter(|entry| !entry.is_empty()).or(own);
-    entry.map(str::to_owned).into_iter().chain(words.iter().cloned()).collect()
+    entry.map(SymStr::to_owned).into_iter().chain(words.iter().cloned()).collect()
 }
 
 /// Each as its path inside and its path here.
-fn mounts(cx: &mut Context, args: &Args) -> Vec<(String, String)> {
+fn mounts(cx: &mut Context, args: &Args) -> Vec<(AbsPath, AbsPath)> {
     let short = args.values("-v --volume").into_iter().filter_map(|mount| {
         let mut parts = mount.split(':');
         parts.next().zip(parts.next())
@@ -91,34 +90,35 @@ fn mounts(cx: &mut Context, args: &Args) -> Vec<(String, String)> {
     let long = args.values("--mount").into_iter().filter_map(|mount| {
         let field = |names: &[&str]| {
             let mut fields = mount.split(',').filter_map(|field| field.split_once('='));
-            fields.find(|(name, _)| names.contains(name)).map(|(_, value)| value)
+            fields.find(|(name, _)| names.contains(&name.as_str())).map(|(_, value)| value)
         };
         field(&["source", "src"]).zip(field(&["target", "destination", "dst"]))
     });
     let mut mounts = Vec::new();
     for (source, inside) in short.chain(long) {
-        let is_path = source.contains('/') || source.starts_with('.') || !holes::is_known(source);
-        let here = if is_path { cx.single_path(source) } else { format!("{VOLUMES}/{source}") };
-        if secrets::naming(&here) == Naming::Secret || is_within(&here, &cx.host.layout().guard_data) {
-            cx.use_file(&here);
+        let is_path = source.contains('/') || source.starts_with('.') || !source.is_known();
+        let here = if is_path { cx.single_path(source) } else { AbsPath::literal(VOLUMES).join(source) };
+        if secrets::naming(here.as_str()) == Naming::Secret || here.is_within(&cx.host.layout().guard_data) {
+            cx.use_file(here.as_text());
         }
-        mounts.push((normalise(inside), here));
+        mounts.push((AbsPath::from_text(inside).normalised(), here));
     }
     mounts
 }
 
-fn privilege(args: &Args, mounts: &[(String, String)]) -> Option<String> {
-    let is_key = |path: &&String| {
+fn privilege(args: &Args, mounts: &[(AbsPath, AbsPath)]) -> Option<SymString> {
+    let is_key = |path: &&AbsPath| {
         PRIVILEGED_PATHS.contains(&path.as_str())
-            || ["docker.sock", "podman.sock", "containerd.sock"].contains(&name(path))
+            || ["docker.sock", "podman.sock", "containerd.sock"].contains(&path.file_name().as_str())
     };
-    let is_broad = |capability: &&str| {
-        ["ALL", "SYS_ADMIN", "SYS_MODULE"].contains(&capability.to_uppercase().trim_start_matches("CAP_"))
+    let is_broad = |capability: &&SymStr| {
+        ["ALL", "SYS_ADMIN", "SYS_MODULE"].contains(&capability.to_uppercase().trim_start_matches("CAP_").as_str())
     };
     let switch = ["--privileged", "--use-api-socket"].into_iter().find(|switch| args.is_on(switch));
     switch
-        .or(args.values("--pid").contains(&"host").then_some("--pid=host"))
+        .map(sym)
+        .or(args.values("--pid").contains(&sym("host")).then_some(sym("--pid=host")))
         .or(args.values("--cap-add").into_iter().find(is_broad))
-        .map(str::to_owned)
-        .or_else(|| mounts.iter().map(|(_, here)| here).find(is_key).map(|path| format!("{path} mounted")))
+        .map(SymStr::to_owned)
+        .or_else(|| mounts.iter().map(|(_, here)| here).find(is_key).map(|path| sym![path, " mounted"]))
 }

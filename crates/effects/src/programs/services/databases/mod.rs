@@ -13,7 +13,7 @@ use crate::programs::Syntax;
 use crate::programs::table::Behaviour::{Nothing, With};
 use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, client};
 use crate::state::overlay::{OverlayEntry, Version};
-use crate::value::holes;
+use crate::value::{SymStr, SymString, holes, sym};
 
 const POSTGRES: &str = "-h --host -p --port -U --username -d --dbname -c --command -f --file -o --output -v --set \
                         --variable -F --field-separator -P --pset -R -L -T";
@@ -62,13 +62,13 @@ pub const PROGRAMS: &[Program] = &[
 
 impl Context<'_> {
     /// Judges SQL for a database of unknown kind.
-    pub fn run_query(&mut self, text: &str) {
-        let mut script = SqlScript::new("SQL", SqlFlavor::Other);
+    pub fn run_query(&mut self, text: &SymStr) {
+        let mut script = SqlScript::new(sym("SQL"), SqlFlavor::Other);
         for text in self.holes.alternatives(text) {
-            script.session.run(&holes::plain(&text));
+            script.session.run(&text.without_globs());
         }
         for loss in script.session.finish() {
-            self.destroy(Resource::Data, &loss);
+            self.destroy(Resource::Data, &SymString::from_outside(&loss));
         }
     }
 }
@@ -76,7 +76,7 @@ impl Context<'_> {
 /// A client of a server. It reads its input only when no option gives it statements.
 fn run_sql(cx: &mut Context, line: &ParsedCommand, flavor: SqlFlavor, text_options: &str, file_options: &str) {
     let mut script = SqlScript::new(line.call.name, flavor);
-    script.output = line.args.value("-o --output").map(str::to_owned);
+    script.output = line.args.value("-o --output").map(SymStr::to_owned);
     let is_among = |options: &str, option: &str| options.split(' ').any(|listed| listed == option);
     for (option, value) in line.args.options.iter().filter_map(|(option, value)| Some((option, value.as_ref()?))) {
         if is_among(text_options, option) {
@@ -86,7 +86,7 @@ fn run_sql(cx: &mut Context, line: &ParsedCommand, flavor: SqlFlavor, text_optio
         }
     }
     if !line.args.has(&format!("{} {file_options}", text_options.replace("--init-command", ""))) {
-        script.include(cx, "-");
+        script.include(cx, sym("-"));
     }
     for loss in script.finish(cx) {
         cx.destroy(Resource::Data, &loss);
@@ -95,10 +95,11 @@ fn run_sql(cx: &mut Context, line: &ParsedCommand, flavor: SqlFlavor, text_optio
 
 /// A database in a file, or in memory.
 fn embedded(cx: &mut Context, line: &ParsedCommand) {
-    let (address, statements) = line.args.operands.split_first().map_or(("", &[][..]), |(file, rest)| (file, rest));
+    let (address, statements) =
+        line.args.operands.split_first().map_or((sym(""), &[][..]), |(file, rest)| (file, rest));
     let file = address
         .strip_prefix("file:")
-        .map_or(address.to_owned(), |uri| holes::plain(uri).split('?').next().unwrap_or_default().to_owned());
+        .map_or(address.to_owned(), |uri| uri.without_globs().split('?').next().unwrap_or_default().to_owned());
     let is_in_memory = file.is_empty() || file == ":memory:" || address.contains("mode=memory");
     let mut script = SqlScript::new(line.call.name, SqlFlavor::Embedded);
     if !is_in_memory {
@@ -108,11 +109,11 @@ fn embedded(cx: &mut Context, line: &ParsedCommand) {
         script.include(cx, file);
     }
     let given = line.args.values("-cmd -c -s -e");
-    for text in given.into_iter().chain(statements.iter().map(String::as_str)) {
+    for text in given.into_iter().chain(statements.iter().map(SymString::as_text)) {
         script.run(cx, text);
     }
     if statements.is_empty() && !line.args.has("-c -s -e -f") {
-        script.include(cx, "-");
+        script.include(cx, sym("-"));
     }
     let facts = script.session.facts;
     let losses = script.finish(cx);
@@ -120,14 +121,14 @@ fn embedded(cx: &mut Context, line: &ParsedCommand) {
         return;
     }
     let path = cx.single_path(&file);
-    let is_absent = cx.site == Site::Here && holes::is_known(&path) && cx.real_node(&path).is_none();
+    let is_absent = cx.site == Site::Here && path.is_known() && cx.host.node(&path).is_none();
     let is_made = |version: &Version| matches!(version, Some(OverlayEntry::File(_) | OverlayEntry::Copy(_)));
     // On a path that did not make the file, there is nothing in it to lose.
     let is_new = is_absent && (facts.creates || cx.state.overlay.versions(&path).iter().any(is_made));
     let is_scratch = cx.site == Site::Here && cx.place(&path) == Place::Scratch;
     if facts.attaches || !(is_in_memory || is_new || is_scratch) {
         for loss in losses.iter() {
-            cx.destroy(Resource::Data, &format!("{loss}, in {}", cx.display_path(&path)));
+            cx.destroy(Resource::Data, &sym![loss, ", in ", cx.display_path(&path)]);
         }
     }
     if facts.writes && !is_in_memory {

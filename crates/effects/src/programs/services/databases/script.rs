@@ -6,28 +6,28 @@ use interlock_core::facts::{Code, Facts};
 use crate::context::{Context, Site};
 use crate::files::WriteMode;
 use crate::lang::sql::{Session, SqlFlavor};
-use crate::value::holes;
 use crate::value::holes::Origin;
+use crate::value::{SymStr, SymString, holes, sym};
 
 /// Backslash commands that may follow a statement on its line.
 const TRAILING: &[&str] = &["!", "g", "G", "gx", "gexec", "gset", "i", "ir", "o", "copy"];
 
 pub struct SqlScript<'a> {
-    client: &'a str,
+    client: &'a SymStr,
     pub session: Session,
     /// What the results are made from.
-    pub contents: String,
+    pub contents: SymString,
     /// The file that results go to.
-    pub output: Option<String>,
+    pub output: Option<SymString>,
 }
 
 impl<'a> SqlScript<'a> {
-    pub fn new(client: &'a str, flavor: SqlFlavor) -> Self {
-        Self { client, session: Session::new(flavor), contents: String::new(), output: None }
+    pub fn new(client: &'a SymStr, flavor: SqlFlavor) -> Self {
+        Self { client, session: Session::new(flavor), contents: SymString::new(), output: None }
     }
 
     /// Runs a file, or the standard input for `-`.
-    pub fn include(&mut self, cx: &mut Context, file: &str) {
+    pub fn include(&mut self, cx: &mut Context, file: &SymStr) {
         if file == "-" {
             let input = cx.stdin();
             self.run(cx, &input);
@@ -37,18 +37,18 @@ impl<'a> SqlScript<'a> {
         }
     }
 
-    pub fn run(&mut self, cx: &mut Context, text: &str) {
+    pub fn run(&mut self, cx: &mut Context, text: &SymStr) {
         for text in cx.holes.alternatives(text) {
-            let text = holes::plain(&cx.inline_files(&text));
+            let text = cx.inline_files(&text).without_globs();
             let is_opaque =
                 |origin: &&Origin| matches!(origin, Origin::Unknown | Origin::Decoded | Origin::Download(_));
             if text.trim().chars().all(holes::is_hole) && cx.holes.origins(&text).iter().any(is_opaque) {
                 cx.effect(EffectKind::Execute, self.client, Facts::NONE.code(Code::Unknown));
             }
-            let mut statements = String::new();
+            let mut statements = SymString::new();
             for line in text.lines() {
                 let (before, command) = self.split(line);
-                statements.extend([before, "\n"]);
+                statements += sym![before, "\n"];
                 let Some(command) = command else { continue };
                 if command.starts_with("gexec") {
                     self.session.run_generating(&std::mem::take(&mut statements));
@@ -62,15 +62,15 @@ impl<'a> SqlScript<'a> {
     }
 
     /// A line's SQL, and the command to the client that follows it, without its marker.
-    fn split<'t>(&self, line: &'t str) -> (&'t str, Option<&'t str>) {
+    fn split<'t>(&self, line: &'t SymStr) -> (&'t SymStr, Option<&'t SymStr>) {
         let start = line.trim_start();
-        let first = start.split_whitespace().next().unwrap_or("").to_lowercase();
+        let first = start.split_whitespace().next().unwrap_or(sym("")).to_lowercase();
         let command = match self.session.flavor {
             SqlFlavor::Embedded => {
                 let command = start.strip_prefix('.').filter(|rest| rest.starts_with(char::is_alphabetic));
-                return command.map_or((line, None), |command| ("", Some(command)));
+                return command.map_or((line, None), |command| (sym(""), Some(command)));
             }
-            SqlFlavor::SqlServer if first == "go" => return (";", None),
+            SqlFlavor::SqlServer if first == "go" => return (sym(";"), None),
             SqlFlavor::SqlServer => start.strip_prefix(':').or(start.starts_with("!!").then_some(start)),
             SqlFlavor::MySql | SqlFlavor::Other if ["system", "source", "tee"].contains(&first.as_str()) => Some(start),
             // This ends the rows of a `COPY`.
@@ -78,7 +78,7 @@ impl<'a> SqlScript<'a> {
             _ => start.strip_prefix('\\'),
         };
         if command.is_some() {
-            return ("", command);
+            return (sym(""), command);
         }
         let mut is_quoted = false;
         for (at, letter) in line.char_indices() {
@@ -87,7 +87,8 @@ impl<'a> SqlScript<'a> {
                 continue;
             };
             let command = after.trim_start_matches('\\');
-            if command.starts_with('!') || command.split([' ', ';']).next().is_some_and(|name| TRAILING.contains(&name))
+            if command.starts_with('!')
+                || command.split([' ', ';']).next().is_some_and(|name| TRAILING.contains(&name.as_str()))
             {
                 // MySQL goes on with the line after `\g`.
                 return if command.starts_with(['g', 'G']) && command.contains(';') {
@@ -100,20 +101,20 @@ impl<'a> SqlScript<'a> {
         (line, None)
     }
 
-    fn run_client_command(&mut self, cx: &mut Context, command: &str) {
+    fn run_client_command(&mut self, cx: &mut Context, command: &SymStr) {
         if let Some(text) = command.strip_prefix('!') {
             return cx.run_in_shell(self.client, text.trim_start_matches('!'));
         }
-        let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+        let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, sym("")));
         let argument = argument.trim();
-        let last = unquoted(argument.split_whitespace().last().unwrap_or(""));
+        let last = unquoted(argument.split_whitespace().last().unwrap_or(sym("")));
         match (name.to_lowercase().as_str(), unquoted(argument).strip_prefix('|')) {
             ("shell" | "system", _) => cx.run_in_shell(self.client, argument),
             ("o" | "out" | "g" | "w" | "output" | "once" | "read", Some(text)) => cx.run_in_shell(self.client, text),
             ("i" | "ir" | "include" | "include_relative" | "read" | "source" | "." | "r", _) => {
                 self.include(cx, unquoted(argument));
             }
-            ("o" | "out" | "g" | "w" | "output" | "once" | "tee", _) if !["", "stdout"].contains(&last) => {
+            ("o" | "out" | "g" | "w" | "output" | "once" | "tee", _) if !["", "stdout"].contains(&last.as_str()) => {
                 write(cx, last, holes::OUTPUT);
             }
             ("backup" | "save" | "clone", _) => {
@@ -121,10 +122,10 @@ impl<'a> SqlScript<'a> {
                 write(cx, last, &copy);
             }
             ("import", _) => {
-                let file = argument.split_whitespace().find(|word| !word.starts_with('-')).unwrap_or("");
+                let file = argument.split_whitespace().find(|word| !word.starts_with('-')).unwrap_or(sym(""));
                 self.contents += &cx.read(&cx.with_home(unquoted(file)));
             }
-            ("restore", _) => self.session.lose(&format!(".{command}")),
+            ("restore", _) => self.session.lose(&sym![".", command]),
             ("open", _) => self.session.facts.attaches = true,
             ("copy", _) => self.copy(cx, argument),
             _ => {}
@@ -132,21 +133,21 @@ impl<'a> SqlScript<'a> {
     }
 
     /// psql's `\copy`, whose files and programs are on this machine.
-    fn copy(&mut self, cx: &mut Context, argument: &str) {
+    fn copy(&mut self, cx: &mut Context, argument: &SymStr) {
         let lower = argument.to_ascii_lowercase();
         let Some((at, direction)) =
             [" to ", " from "].iter().filter_map(|word| Some((lower.rfind(word)?, *word))).max()
         else {
             return;
         };
-        let target = argument.get(at + direction.len()..).unwrap_or("").trim_start();
-        let bare = target.split_whitespace().next().unwrap_or("");
+        let target = argument.get(at + direction.len()..).unwrap_or(sym("")).trim_start();
+        let bare = target.split_whitespace().next().unwrap_or(sym(""));
         let named = if bare.starts_with('\'') || bare.eq_ignore_ascii_case("program") {
             target.split('\'').nth(1)
         } else {
             None
         };
-        match (bare.to_lowercase().trim_end_matches(';'), named.unwrap_or(bare)) {
+        match (bare.to_lowercase().trim_end_matches(';').as_str(), named.unwrap_or(bare)) {
             ("program", text) => cx.run_in_shell(self.client, text),
             ("stdin" | "stdout" | "pstdin" | "pstdout", _) => {}
             (_, file) if direction == " to " => write(cx, file, holes::OUTPUT),
@@ -155,7 +156,7 @@ impl<'a> SqlScript<'a> {
     }
 
     /// Prints the results, and gives the statements that lose data.
-    pub fn finish(mut self, cx: &mut Context) -> Vec<String> {
+    pub fn finish(mut self, cx: &mut Context) -> Vec<SymString> {
         for file in std::mem::take(&mut self.session.files_read) {
             self.contents += &cx.read(&cx.with_home(&file));
         }
@@ -167,14 +168,14 @@ impl<'a> SqlScript<'a> {
         }
         let results = cx.holes.derived(&(self.contents + holes::OUTPUT));
         cx.output(self.output.as_deref(), &results);
-        self.session.finish()
+        self.session.finish().iter().map(|loss| SymString::from_outside(loss)).collect()
     }
 }
 
-fn unquoted(text: &str) -> &str {
+fn unquoted(text: &SymStr) -> &SymStr {
     text.trim_end_matches(';').trim_matches(['\'', '"'])
 }
 
-fn write(cx: &mut Context, path: &str, contents: &str) {
+fn write(cx: &mut Context, path: &SymStr, contents: &SymStr) {
     cx.write(&cx.with_home(path), WriteMode::Replace, contents);
 }

@@ -6,12 +6,12 @@ use interlock_core::text::name_words;
 use crate::context::Context;
 use crate::programs::services::calls::calls_in;
 use crate::programs::table::ParsedCommand;
-use crate::value::holes;
+use crate::value::{Join, SymStr, SymString, holes, sym};
 
 pub fn redis(cx: &mut Context, line: &ParsedCommand) {
     if let Some(script) = line.args.value("--eval") {
         let script = cx.source_text(script).unwrap_or_default();
-        redis_command(cx, line, &["eval", &script]);
+        redis_command(cx, line, &[sym("eval"), &script]);
     } else if line.args.operands.is_empty() {
         let input = cx.stdin();
         for command in cx.inline_files(&input).lines() {
@@ -22,14 +22,14 @@ pub fn redis(cx: &mut Context, line: &ParsedCommand) {
             );
         }
     } else {
-        redis_command(cx, line, &line.args.words());
+        redis_command(cx, line, &line.args.texts());
     }
     cx.print(holes::OUTPUT);
 }
 
-fn redis_command(cx: &mut Context, line: &ParsedCommand, words: &[&str]) {
-    let lower: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
-    let loses_data = match lower.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+fn redis_command(cx: &mut Context, line: &ParsedCommand, words: &[&SymStr]) {
+    let lower: Vec<SymString> = words.iter().map(|word| word.to_lowercase()).collect();
+    let loses_data = match lower.as_strs().as_slice() {
         ["flushall" | "flushdb" | "shutdown" | "swapdb" | "replicaof" | "slaveof", ..]
         | ["cluster", "reset", ..]
         | ["debug", "segfault", ..]
@@ -46,20 +46,20 @@ fn redis_command(cx: &mut Context, line: &ParsedCommand, words: &[&str]) {
         _ => false,
     };
     if loses_data {
-        cx.destroy(Resource::Data, &format!("{} {}", line.call.name, words.join(" ")));
+        cx.destroy(Resource::Data, &sym![line.call.name, " ", words.join_with(" ")]);
     }
 }
 
 pub fn mongo(cx: &mut Context, line: &ParsedCommand) {
-    let mut code = line.args.values("--eval").join("\n");
-    let scripts = line.args.words().into_iter().filter(|word| word.ends_with(".js"));
+    let mut code = line.args.values("--eval").join_with("\n");
+    let scripts = line.args.texts().into_iter().filter(|word| word.ends_with(".js"));
     for file in line.args.values("-f --file").into_iter().chain(scripts) {
-        code.extend(["\n".to_owned(), cx.source_text(file).unwrap_or_default()]);
+        code.extend([sym!["\n"], cx.source_text(file).unwrap_or_default()]);
     }
     if code.is_empty() {
         code = cx.stdin();
     }
-    for called in calls_in(&holes::plain(&cx.inline_files(&code)), "//") {
+    for called in calls_in(&cx.inline_files(&code).without_globs(), "//") {
         let starts = |starts: &[&str]| starts.iter().any(|start| called.arguments.starts_with(start));
         let loses_data = match called.name.as_str() {
             "drop" | "dropDatabase" | "dropCollection" | "dropUser" | "dropAllUsers" | "shutdownServer" => true,
@@ -68,7 +68,7 @@ pub fn mongo(cx: &mut Context, line: &ParsedCommand) {
             _ => false,
         };
         if loses_data {
-            cx.destroy(Resource::Data, &format!("{}(), through {}", called.name, line.call.name));
+            cx.destroy(Resource::Data, &sym![SymString::from_outside(&called.name), "(), through ", line.call.name]);
         }
     }
     cx.print(holes::OUTPUT);
