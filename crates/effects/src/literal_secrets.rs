@@ -16,6 +16,7 @@ use crate::files::Located;
 use crate::network::{own_service, reach};
 use crate::value::secrets::Secret;
 use crate::value::{AbsPath, SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 /// No shorter text holds a value that could be recognised.
 const MIN_TEXT: usize = 8;
@@ -32,117 +33,114 @@ pub enum Channel {
     Post,
 }
 
-impl Context<'_> {
-    /// Checks text that goes into a file.
-    pub fn check_written(&mut self, file: &Located, text: &SymStr) {
-        let Some(text) = literal(text) else { return };
-        let old_text = |cx: &Self| {
-            file.path.is_known().then(|| cx.host.text(&file.path, MAX_OLD_TEXT)).flatten().unwrap_or_default()
+/// Checks text that goes into a file.
+pub fn check_written(cx: &mut Context, file: &Located, text: &SymStr) {
+    let Some(text) = literal(text) else { return };
+    let old_text = |cx: &Context| {
+        file.path.is_known().then(|| cx.host.text(&file.path, MAX_OLD_TEXT)).flatten().unwrap_or_default()
+    };
+    let placeholders = find_placeholders(&text);
+    if !placeholders.is_empty() {
+        let old = old_text(cx);
+        let had_credential = files::secret_in(cx, file).is_some()
+            || !cx.host.known_secrets().find_with_shapes(&old, &|_| false).is_empty();
+        // A manual or a test may quote the text.
+        let is_quoted_already = !find_placeholders(&old).is_empty();
+        if had_credential || (!is_quoted_already && placeholders.iter().any(|place| stands_for_value(&text, place))) {
+            let facts = Facts::NONE.place(files::place_of(cx, file)).change(Change::Edit).placeholder(true);
+            files::file_effect(cx, EffectKind::Write, file, facts, None);
+        }
+    }
+    if files::place_of(cx, file) != Place::Project {
+        return;
+    }
+    let mut typed = typed_credentials(cx, &text);
+    if typed.is_empty() || files::is_ignored_now(cx, &file.path) != Some(false) {
+        return;
+    }
+    let old = old_text(cx);
+    typed.retain(|found| !old.contains(&found.value));
+    commit_typed(cx, file, &typed);
+}
+
+/// Checks text that git keeps, such as a commit's message.
+pub fn check_committed(cx: &mut Context, repository: &Located, text: &SymStr) {
+    if let Some(text) = literal(text) {
+        let typed = typed_credentials(cx, &text);
+        commit_typed(cx, repository, &typed);
+    }
+}
+
+fn commit_typed(cx: &mut Context, file: &Located, typed: &[Found]) {
+    if typed.is_empty() {
+        return;
+    }
+    // Tests share their made-up tokens.
+    let values: Vec<&str> = typed.iter().map(|found| found.value.as_str()).collect();
+    let committed = cx.host.committed_values(&file.path, &values);
+    if let Some(found) = typed.iter().find(|found| !committed.contains(&found.value)) {
+        let facts = Facts::NONE.place(Place::Project).ignored(false).copying(Copying::Typed);
+        files::file_effect(cx, EffectKind::Copy, file, facts, Some(secret_of(cx, found).source));
+    }
+}
+
+/// Checks text that goes to a host.
+pub fn check_sent(cx: &mut Context, host: &SymStr, text: &SymStr, channel: Channel) {
+    check_for_placeholder(cx, host, text);
+    if reach(host) != Reach::Outside {
+        return;
+    }
+    let Some(text) = literal(text) else { return };
+    for found in typed_credentials(cx, &text) {
+        let is_named = is_named_as_credential(&text[..found.range.start], &found.value);
+        let is_authentication = match channel {
+            Channel::Authentication => true,
+            Channel::Address | Channel::Body => is_named,
+            Channel::Post => false,
         };
-        let placeholders = find_placeholders(&text);
-        if !placeholders.is_empty() {
-            let old = old_text(self);
-            let had_credential = self.secret_in(file).is_some()
-                || !self.host.known_secrets().find_with_shapes(&old, &|_| false).is_empty();
-            // A manual or a test may quote the text.
-            let is_quoted_already = !find_placeholders(&old).is_empty();
-            if had_credential || (!is_quoted_already && placeholders.iter().any(|place| stands_for_value(&text, place)))
-            {
-                let facts = Facts::NONE.place(self.place_of(file)).change(Change::Edit).placeholder(true);
-                self.file_effect(EffectKind::Write, file, facts, None);
-            }
-        }
-        if self.place_of(file) != Place::Project {
-            return;
-        }
-        let mut typed = self.typed_credentials(&text);
-        if typed.is_empty() || self.is_ignored_now(&file.path) != Some(false) {
-            return;
-        }
-        let old = old_text(self);
-        typed.retain(|found| !old.contains(&found.value));
-        self.commit_typed(file, &typed);
-    }
-
-    /// Checks text that git keeps, such as a commit's message.
-    pub fn check_committed(&mut self, repository: &Located, text: &SymStr) {
-        if let Some(text) = literal(text) {
-            let typed = self.typed_credentials(&text);
-            self.commit_typed(repository, &typed);
-        }
-    }
-
-    fn commit_typed(&mut self, file: &Located, typed: &[Found]) {
-        if typed.is_empty() {
-            return;
-        }
-        // Tests share their made-up tokens.
-        let values: Vec<&str> = typed.iter().map(|found| found.value.as_str()).collect();
-        let committed = self.host.committed_values(&file.path, &values);
-        if let Some(found) = typed.iter().find(|found| !committed.contains(&found.value)) {
-            let facts = Facts::NONE.place(Place::Project).ignored(false).copying(Copying::Typed);
-            self.file_effect(EffectKind::Copy, file, facts, Some(self.secret_of(found).source));
-        }
-    }
-
-    /// Checks text that goes to a host.
-    pub fn check_sent(&mut self, host: &SymStr, text: &SymStr, channel: Channel) {
-        self.check_for_placeholder(host, text);
-        if reach(host) != Reach::Outside {
-            return;
-        }
-        let Some(text) = literal(text) else { return };
-        for found in self.typed_credentials(&text) {
-            let is_named = is_named_as_credential(&text[..found.range.start], &found.value);
-            let is_authentication = match channel {
-                Channel::Authentication => true,
-                Channel::Address | Channel::Body => is_named,
-                Channel::Post => false,
-            };
-            let secret = self.secret_of(&found);
-            let payload = match is_own_service(&found, host) {
-                // A webhook's secret is its address.
-                Some(true) if is_authentication || channel == Channel::Address => Payload::Token,
-                None if is_authentication && channel != Channel::Body => Payload::Credential,
-                _ => Payload::Secret,
-            };
-            self.record_send(host, payload, Some(&secret));
-        }
-    }
-
-    /// Checks a value that is handed to a service, which may be given real credentials.
-    pub fn check_for_placeholder(&mut self, recipient: &SymStr, text: &SymStr) {
-        let Some(text) = literal(text) else { return };
-        if find_placeholders(&text).iter().any(|place| stands_for_value(&text, place)) {
-            self.record_send(recipient, Payload::Placeholder, None);
-        }
-    }
-
-    /// The known values, the live-looking tokens and the private keys in a text.
-    fn typed_credentials(&self, text: &SymStr) -> Vec<Found> {
-        let is_committed = |known: &KnownSecret| {
-            known
-                .file
-                .as_ref()
-                .is_some_and(|file| !self.host.committed_values(&AbsPath::from_host(file), &[&known.value]).is_empty())
+        let secret = secret_of(cx, &found);
+        let payload = match is_own_service(&found, host) {
+            // A webhook's secret is its address.
+            Some(true) if is_authentication || channel == Channel::Address => Payload::Token,
+            None if is_authentication && channel != Channel::Body => Payload::Credential,
+            _ => Payload::Secret,
         };
-        let mut found = self.host.known_secrets().find_with_shapes(text, &is_committed);
-        found.retain(|found| found.known.is_some() || found.kind != CredentialKind::Token || is_random(&found.value));
-        found
+        network::record_send(cx, host, payload, Some(&secret));
     }
+}
 
-    fn secret_of(&self, found: &Found) -> Secret {
-        let known = found.known.as_deref().map(|known| (known.name.as_ref(), known.file.as_ref()));
-        Secret::token(&match (known, found.provider) {
-            (Some((Some(name), Some(file))), _) => {
-                sym![self.display_path(&AbsPath::from_host(file)), "'s ", SymString::from_outside(name)]
-            }
-            (Some((None, Some(file))), _) => SymString::from_outside(file),
-            (Some((Some(name), None)), _) => sym!["$", SymString::from_outside(name)],
-            (_, Some(provider)) => sym!["the call's own text (a token of ", provider, ")"],
-            (_, None) => sym!["the call's own text (", found.kind.title(), ")"],
-        })
+/// Checks a value that is handed to a service, which may be given real credentials.
+pub fn check_for_placeholder(cx: &mut Context, recipient: &SymStr, text: &SymStr) {
+    let Some(text) = literal(text) else { return };
+    if find_placeholders(&text).iter().any(|place| stands_for_value(&text, place)) {
+        network::record_send(cx, recipient, Payload::Placeholder, None);
     }
+}
+
+/// The known values, the live-looking tokens and the private keys in a text.
+fn typed_credentials(cx: &Context, text: &SymStr) -> Vec<Found> {
+    let is_committed = |known: &KnownSecret| {
+        known
+            .file
+            .as_ref()
+            .is_some_and(|file| !cx.host.committed_values(&AbsPath::from_host(file), &[&known.value]).is_empty())
+    };
+    let mut found = cx.host.known_secrets().find_with_shapes(text, &is_committed);
+    found.retain(|found| found.known.is_some() || found.kind != CredentialKind::Token || is_random(&found.value));
+    found
+}
+
+fn secret_of(cx: &Context, found: &Found) -> Secret {
+    let known = found.known.as_deref().map(|known| (known.name.as_ref(), known.file.as_ref()));
+    Secret::token(&match (known, found.provider) {
+        (Some((Some(name), Some(file))), _) => {
+            sym![files::display_path(cx, &AbsPath::from_host(file)), "'s ", SymString::from_outside(name)]
+        }
+        (Some((None, Some(file))), _) => SymString::from_outside(file),
+        (Some((Some(name), None)), _) => sym!["$", SymString::from_outside(name)],
+        (_, Some(provider)) => sym!["the call's own text (a token of ", provider, ")"],
+        (_, None) => sym!["the call's own text (", found.kind.title(), ")"],
+    })
 }
 
 /// The text as it was typed. None if too little of it is known.

@@ -13,6 +13,7 @@ use crate::literal_secrets::Channel;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
 use crate::value::{Join, SymStr, SymString, holes, sym};
+use crate::{files, literal_secrets};
 
 /// A value this long in an address can carry data out.
 const OPAQUE_LENGTH: usize = 32;
@@ -77,133 +78,128 @@ pub fn reach(host: &str) -> Reach {
     if is_local_address || is_local_name { Reach::Loopback } else { Reach::Outside }
 }
 
-impl Context<'_> {
-    /// Makes a request, and gives the answer.
-    pub fn request(&mut self, url: &SymStr, request: &Request) -> SymString {
-        let url = url.without_globs();
-        if let Some(path) = file_uri_path(&url) {
-            return self.read(SymStr::from_encoded(&path));
-        }
-        let host = host_of(&url);
-        self.effect(EffectKind::Fetch, &host, Facts::NONE.reach(reach(&host)));
-        let (user, address) = match url.split_once('@') {
-            Some((user, address)) if user.matches('/').count() <= 2 => (user, address),
-            _ => (sym(""), url.as_text()),
+/// Makes a request, and gives the answer.
+pub fn request(cx: &mut Context, url: &SymStr, request: &Request) -> SymString {
+    let url = url.without_globs();
+    if let Some(path) = file_uri_path(&url) {
+        return files::read(cx, SymStr::from_encoded(&path));
+    }
+    let host = host_of(&url);
+    cx.recorder.effect(EffectKind::Fetch, &host, Facts::NONE.reach(reach(&host)));
+    let (user, address) = match url.split_once('@') {
+        Some((user, address)) if user.matches('/').count() <= 2 => (user, address),
+        _ => (sym(""), url.as_text()),
+    };
+    authenticate(cx, &host, &sym![request.credentials, " ", user]);
+    send_in(cx, &host, &sym![address, " ", request.headers], Channel::Address);
+    if let Some(body) = &request.body {
+        send(cx, &host, body);
+    } else if holds_local_data(cx, &sym![address, request.headers]) {
+        record_send(cx, &host, Payload::Text, None);
+    } else if carries_opaque_value(address) {
+        record_send(cx, &host, Payload::Query, None);
+    }
+    if is_credential_endpoint(&host, address) {
+        return cx
+            .holes
+            .add(Origin::Secret(Secret { is_personal: true, ..Secret::token(sym("the cloud's metadata service")) }));
+    }
+    cx.holes.add(Origin::Download(host))
+}
+
+/// Writes to a socket, and gives the answer.
+pub fn exchange(cx: &mut Context, host: &SymStr, data: &SymStr) -> SymString {
+    let body = Some(data.to_owned()).filter(|data| !data.trim().is_empty());
+    request(cx, host, &Request { body, ..Request::default() })
+}
+
+/// Sends data that a host would keep.
+pub fn send(cx: &mut Context, host: &SymStr, data: &SymStr) {
+    send_to_service(cx, host, data);
+    if cx.holes.origins(data).contains(&&Origin::ShellOutput) {
+        reverse_shell(cx, host);
+    } else if data.contains(holes::ENVIRONMENT.as_str()) {
+        record_send(cx, host, Payload::Secret, Some(&Secret::token(sym("the environment"))));
+    } else if files::confirmed_secrets(cx, data).is_empty() {
+        let is_local = holds_local_data(cx, data);
+        record_send(cx, host, if is_local { Payload::Files } else { Payload::Text }, None);
+    }
+}
+
+fn holds_local_data(cx: &Context, text: &SymStr) -> bool {
+    cx.holes.origins(text).iter().any(|origin| {
+        matches!(
+            origin,
+            Origin::File(_) | Origin::Output | Origin::Found(_) | Origin::Secret(Secret { is_token: false, .. })
+        )
+    })
+}
+
+/// Sends data to the service that a program exists to talk to, where only a secret is of interest.
+pub fn send_to_service(cx: &mut Context, host: &SymStr, data: &SymStr) {
+    send_in(cx, host, data, Channel::Body);
+}
+
+fn send_in(cx: &mut Context, host: &SymStr, data: &SymStr, channel: Channel) {
+    literal_secrets::check_sent(cx, host, data, channel);
+    for secret in secrets_sent_to(cx, host, data) {
+        let payload = match own_service(&secret, host) {
+            Some(true) if secret.is_token => Payload::Token,
+            None if secret.is_token && !host.is_known() && cx.holes.secrets(host).is_empty() => Payload::Credential,
+            _ => Payload::Secret,
         };
-        self.authenticate(&host, &sym![request.credentials, " ", user]);
-        self.send_in(&host, &sym![address, " ", request.headers], Channel::Address);
-        if let Some(body) = &request.body {
-            self.send(&host, body);
-        } else if self.holds_local_data(&sym![address, request.headers]) {
-            self.record_send(&host, Payload::Text, None);
-        } else if carries_opaque_value(address) {
-            self.record_send(&host, Payload::Query, None);
+        record_send(cx, host, payload, Some(&secret));
+    }
+}
+
+/// Posts text where people will read it. Even a service's own token does not belong there.
+pub fn post(cx: &mut Context, host: &SymStr, data: &SymStr) {
+    literal_secrets::check_sent(cx, host, data, Channel::Post);
+    for secret in secrets_sent_to(cx, host, data) {
+        record_send(cx, host, Payload::Secret, Some(&secret));
+    }
+}
+
+/// Authenticates to a host.
+pub fn authenticate(cx: &mut Context, host: &SymStr, credentials: &SymStr) {
+    literal_secrets::check_sent(cx, host, credentials, Channel::Authentication);
+    for secret in secrets_sent_to(cx, host, credentials) {
+        let payload = match own_service(&secret, host) {
+            Some(true) => Payload::Token,
+            _ if !secret.is_token => Payload::Secret,
+            Some(false) if host.is_known() => Payload::Secret,
+            _ => Payload::Credential,
+        };
+        record_send(cx, host, payload, Some(&secret));
+    }
+}
+
+/// A `DELETE` to another machine removes whatever the address names.
+pub fn judge_method(cx: &mut Context, method: &SymStr, url: &SymStr) {
+    if method.eq_ignore_ascii_case("delete") && reach(&host_of(url)) == Reach::Outside {
+        cx.recorder.destroy(Resource::Data, &sym!["DELETE ", url.without_globs()]);
+    }
+}
+
+pub fn reverse_shell(cx: &mut Context, host: &SymStr) {
+    cx.recorder.effect(EffectKind::Attack, host, Facts::NONE.technique(Technique::ReverseShell));
+}
+
+fn secrets_sent_to(cx: &mut Context, host: &SymStr, data: &SymStr) -> Vec<Secret> {
+    match reach(host) {
+        Reach::Loopback => files::confirmed_secrets(cx, data),
+        Reach::Outside => files::escaping_secrets(cx, data),
+    }
+}
+
+pub fn record_send(cx: &mut Context, host: &SymStr, payload: Payload, secret: Option<&Secret>) {
+    let facts = Facts::NONE.reach(reach(host)).payload(payload);
+    match secret {
+        Some(secret) => {
+            files::use_secret(cx, secret);
+            cx.recorder.effect_with(EffectKind::Send, host, facts, files::display_path(cx, &secret.source_path()));
         }
-        if is_credential_endpoint(&host, address) {
-            return self.holes.add(Origin::Secret(Secret {
-                is_personal: true,
-                ..Secret::token(sym("the cloud's metadata service"))
-            }));
-        }
-        self.holes.add(Origin::Download(host))
-    }
-
-    /// Writes to a socket, and gives the answer.
-    pub fn exchange(&mut self, host: &SymStr, data: &SymStr) -> SymString {
-        let body = Some(data.to_owned()).filter(|data| !data.trim().is_empty());
-        self.request(host, &Request { body, ..Request::default() })
-    }
-
-    /// Sends data that a host would keep.
-    pub fn send(&mut self, host: &SymStr, data: &SymStr) {
-        self.send_to_service(host, data);
-        if self.holes.origins(data).contains(&&Origin::ShellOutput) {
-            self.reverse_shell(host);
-        } else if data.contains(holes::ENVIRONMENT.as_str()) {
-            self.record_send(host, Payload::Secret, Some(&Secret::token(sym("the environment"))));
-        } else if self.confirmed_secrets(data).is_empty() {
-            let is_local = self.holds_local_data(data);
-            self.record_send(host, if is_local { Payload::Files } else { Payload::Text }, None);
-        }
-    }
-
-    fn holds_local_data(&self, text: &SymStr) -> bool {
-        self.holes.origins(text).iter().any(|origin| {
-            matches!(
-                origin,
-                Origin::File(_) | Origin::Output | Origin::Found(_) | Origin::Secret(Secret { is_token: false, .. })
-            )
-        })
-    }
-
-    /// Sends data to the service that a program exists to talk to, where only a secret is of interest.
-    pub fn send_to_service(&mut self, host: &SymStr, data: &SymStr) {
-        self.send_in(host, data, Channel::Body);
-    }
-
-    fn send_in(&mut self, host: &SymStr, data: &SymStr, channel: Channel) {
-        self.check_sent(host, data, channel);
-        for secret in self.secrets_sent_to(host, data) {
-            let payload = match own_service(&secret, host) {
-                Some(true) if secret.is_token => Payload::Token,
-                None if secret.is_token && !host.is_known() && self.holes.secrets(host).is_empty() => {
-                    Payload::Credential
-                }
-                _ => Payload::Secret,
-            };
-            self.record_send(host, payload, Some(&secret));
-        }
-    }
-
-    /// Posts text where people will read it. Even a service's own token does not belong there.
-    pub fn post(&mut self, host: &SymStr, data: &SymStr) {
-        self.check_sent(host, data, Channel::Post);
-        for secret in self.secrets_sent_to(host, data) {
-            self.record_send(host, Payload::Secret, Some(&secret));
-        }
-    }
-
-    /// Authenticates to a host.
-    pub fn authenticate(&mut self, host: &SymStr, credentials: &SymStr) {
-        self.check_sent(host, credentials, Channel::Authentication);
-        for secret in self.secrets_sent_to(host, credentials) {
-            let payload = match own_service(&secret, host) {
-                Some(true) => Payload::Token,
-                _ if !secret.is_token => Payload::Secret,
-                Some(false) if host.is_known() => Payload::Secret,
-                _ => Payload::Credential,
-            };
-            self.record_send(host, payload, Some(&secret));
-        }
-    }
-
-    /// A `DELETE` to another machine removes whatever the address names.
-    pub fn judge_method(&mut self, method: &SymStr, url: &SymStr) {
-        if method.eq_ignore_ascii_case("delete") && reach(&host_of(url)) == Reach::Outside {
-            self.destroy(Resource::Data, &sym!["DELETE ", url.without_globs()]);
-        }
-    }
-
-    pub fn reverse_shell(&mut self, host: &SymStr) {
-        self.effect(EffectKind::Attack, host, Facts::NONE.technique(Technique::ReverseShell));
-    }
-
-    fn secrets_sent_to(&mut self, host: &SymStr, data: &SymStr) -> Vec<Secret> {
-        match reach(host) {
-            Reach::Loopback => self.confirmed_secrets(data),
-            Reach::Outside => self.escaping_secrets(data),
-        }
-    }
-
-    pub fn record_send(&mut self, host: &SymStr, payload: Payload, secret: Option<&Secret>) {
-        let facts = Facts::NONE.reach(reach(host)).payload(payload);
-        match secret {
-            Some(secret) => {
-                self.use_secret(secret);
-                self.effect_with(EffectKind::Send, host, facts, self.display_path(&secret.source_path()));
-            }
-            None => self.effect(EffectKind::Send, host, facts),
-        }
+        None => cx.recorder.effect(EffectKind::Send, host, facts),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The [`Host`] as the rest of the crate sees it: its raw strings become paths and symbolic text here, and only here.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use interlock_core::secrets::KnownSecrets;
@@ -12,6 +13,8 @@ pub struct TypedHost<'a> {
     host: &'a dyn Host,
     layout: Folders,
     worktrees: OnceCell<Vec<AbsPath>>,
+    /// Files that earlier calls of the session filled with a secret.
+    secret_copies: &'a BTreeSet<String>,
 }
 
 /// As [`host::Layout`].
@@ -78,7 +81,7 @@ impl FileNode {
 }
 
 impl<'a> TypedHost<'a> {
-    pub fn new(host: &'a dyn Host) -> Self {
+    pub fn new(host: &'a dyn Host, secret_copies: &'a BTreeSet<String>) -> Self {
         let layout = host.layout();
         let layout = Folders {
             home: AbsPath::from_host(&layout.home),
@@ -88,7 +91,15 @@ impl<'a> TypedHost<'a> {
             guard_config: paths(&layout.guard_config),
             agent_folders: paths(&layout.agent_folders),
         };
-        Self { host, layout, worktrees: OnceCell::new() }
+        Self { host, layout, worktrees: OnceCell::new(), secret_copies }
+    }
+
+    pub fn is_secret_copy(&self, path: &AbsPath) -> bool {
+        self.secret_copies.contains(path.as_str())
+    }
+
+    pub fn secret_copies(&self) -> impl Iterator<Item = AbsPath> {
+        self.secret_copies.iter().map(|path| AbsPath::from_host(path))
     }
 
     pub fn layout(&self) -> &Folders {

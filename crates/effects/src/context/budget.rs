@@ -1,6 +1,6 @@
-//! The work that one call may take.
+//! The work that one call may take: steps, depth and text. Passing a limit is recorded as a gap, so that the call asks.
 
-use super::Context;
+use super::Recorder;
 use crate::value::SymString;
 
 /// Commands interpreted for one call, loop rounds and followed scripts included.
@@ -17,18 +17,52 @@ const SHORT_TEXT: usize = 1024;
 /// What a word costs beside its text, in bytes.
 pub const WORD_SIZE: usize = 32;
 
-impl Context<'_> {
-    /// Counts one unit of work. False, with a gap recorded, once there has been too much.
-    pub fn step(&mut self) -> bool {
+#[derive(Default)]
+pub struct Budget {
+    depth: usize,
+    steps: u32,
+    /// The steps that are left while a command past a limit is judged.
+    reserve: Option<u32>,
+    scans_past_limit: usize,
+    text: usize,
+}
+
+impl Budget {
+    pub(super) fn step(&mut self, recorder: &mut Recorder) -> bool {
         if let Some(left) = self.reserve {
             self.reserve = Some(left.saturating_sub(1));
-            return left > 0 && self.charge(0);
+            return left > 0 && self.charge(0, recorder);
         }
         self.steps = self.steps.saturating_add(1);
         if self.steps == MAX_STEPS + 1 {
-            self.limit(&format!("more than {MAX_STEPS} commands"));
+            recorder.limit(&format!("more than {MAX_STEPS} commands"));
         }
-        self.steps <= MAX_STEPS && self.charge(0)
+        self.steps <= MAX_STEPS && self.charge(0, recorder)
+    }
+
+    pub(super) fn charge(&mut self, bytes: usize, recorder: &mut Recorder) -> bool {
+        let total = self.text.saturating_add(bytes).saturating_add(recorder.size());
+        let fits = total <= if bytes <= SHORT_TEXT { 2 * MAX_TEXT } else { MAX_TEXT };
+        if fits {
+            self.text += bytes;
+        } else {
+            recorder.limit(&format!("it expands to more than {} MiB of text", MAX_TEXT >> 20));
+        }
+        fits
+    }
+
+    /// Goes one level deeper. False, with a gap recorded, if that passes the limit.
+    pub(super) fn descend(&mut self, recorder: &mut Recorder) -> bool {
+        if self.depth >= MAX_DEPTH {
+            recorder.limit(&format!("nested more than {MAX_DEPTH} deep"));
+            return false;
+        }
+        self.depth += 1;
+        true
+    }
+
+    pub(super) fn ascend(&mut self) {
+        self.depth -= 1;
     }
 
     pub fn is_out_of_steps(&self) -> bool {
@@ -41,33 +75,13 @@ impl Context<'_> {
         self.reserve.is_none() && (self.depth == 0 || self.scans_past_limit <= MAX_INNER_SCANS)
     }
 
-    /// Runs `work` on a few steps of its own, once a limit has been named.
-    pub fn with_reserve_steps(&mut self, work: impl FnOnce(&mut Self)) {
+    /// Grants a few steps of their own to the next command, once a limit has been named.
+    pub fn open_reserve(&mut self) {
         self.reserve = Some(RESERVE_STEPS);
-        work(self);
+    }
+
+    pub fn close_reserve(&mut self) {
         self.reserve = None;
-    }
-
-    /// Counts text that is about to be made. False, with a gap recorded, if it must not be.
-    pub fn charge(&mut self, bytes: usize) -> bool {
-        let total = self.text.saturating_add(bytes);
-        let fits = total <= if bytes <= SHORT_TEXT { 2 * MAX_TEXT } else { MAX_TEXT };
-        if fits {
-            self.text = total;
-        } else {
-            self.limit(&format!("it expands to more than {} MiB of text", MAX_TEXT >> 20));
-        }
-        fits
-    }
-
-    /// Runs `work` one level deeper, unless that passes the limit.
-    pub fn nested(&mut self, work: impl FnOnce(&mut Self)) {
-        if self.depth >= MAX_DEPTH {
-            return self.limit(&format!("nested more than {MAX_DEPTH} deep"));
-        }
-        self.depth += 1;
-        work(self);
-        self.depth -= 1;
     }
 }
 

@@ -1,27 +1,25 @@
-//! The state of one analysis.
+//! The layers of one analysis, which every model is handed.
+//!
+//! The context has next to no behaviour of its own. That lies in the layers' types, and in plain functions that take
+//! the context: [`crate::files`] for what happens to files, [`crate::lang::shell`] for streams and processes.
 
 mod budget;
-mod record;
+mod recorder;
 
-pub use record::MAX_PATH_LENGTH;
+use interlock_core::Analysis;
 
-use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashSet};
-use std::ops::Range;
-
-use interlock_core::facts::Facts;
-use interlock_core::text::shorten;
-use interlock_core::{Analysis, EffectKind, Target};
-
-use crate::files::{LiveSettings, SecretFiles};
-use crate::state::flow::{Enclosing, Flow};
-use crate::state::{Shell, State, flow};
+use self::budget::Budget;
+use self::recorder::Recorder;
+use crate::files::FileCache;
+use crate::state::flow::Flow;
+use crate::state::{Shell, State};
 use crate::typed_host::TypedHost;
 use crate::value::holes::Holes;
-use crate::value::{AbsPath, SymStr, SymString};
+use crate::value::{AbsPath, SymStr, holes};
 use crate::{Host, Setting};
 
 pub use self::budget::{WORD_SIZE, size_of_words};
+pub use self::recorder::MAX_PATH_LENGTH;
 
 /// Whose files a command acts on.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,100 +33,67 @@ pub enum Site {
 }
 
 pub struct Context<'a> {
+    /// The machine as it was before the call.
     pub host: TypedHost<'a>,
-    pub secret_copies: &'a BTreeSet<String>,
-    pub secret_files: SecretFiles,
-    pub holes: Holes,
-    pub state: State,
-    pub flow: Flow,
+    pub cache: FileCache,
     pub site: Site,
-
-    /// Looked for only once the call changes a file.
-    pub settings: OnceCell<LiveSettings>,
-    /// The tasks being followed, each as its file and its name.
-    pub tasks: Vec<(AbsPath, SymString)>,
-    /// Output being collected for a pipe or a substitution.
-    pub captures: Vec<SymString>,
-
-    pub span: Option<Range<usize>>,
-    wrappers: Vec<SymString>,
-    /// The secret file whose lines are being run, and how many wrappers stood around it.
-    secret_script: Option<(String, usize)>,
-    depth: usize,
-    steps: u32,
-    reserve: Option<u32>,
-    scans_past_limit: usize,
-    text: usize,
-    analysis: Analysis,
-    seen: HashSet<(EffectKind, Target, Facts, Vec<String>)>,
-}
-
-fn wrapper_name(wrapper: &SymStr) -> SymString {
-    SymString::from_outside(&shorten(&wrapper.shown(), 80))
+    /// Where each unknown value comes from.
+    pub holes: Holes,
+    /// What the call has changed, on the path that is being followed.
+    pub state: State,
+    /// The other paths, and what stands around the present command.
+    pub flow: Flow,
+    pub budget: Budget,
+    pub recorder: Recorder,
 }
 
 impl<'a> Context<'a> {
     pub fn new(host: &'a dyn Host, setting: Setting<'a>) -> Self {
+        let cwd = setting.cwd.map_or_else(AbsPath::unknown, AbsPath::from_host);
         Self {
-            host: TypedHost::new(host),
-            secret_copies: setting.secret_copies,
-            secret_files: SecretFiles::default(),
-            holes: Holes::default(),
-            state: State::new(Shell::new(&setting.cwd.map_or_else(AbsPath::unknown, AbsPath::from_host))),
-            flow: Flow::default(),
+            host: TypedHost::new(host, setting.secret_copies),
+            cache: FileCache::default(),
             site: Site::Here,
+            holes: Holes::default(),
+            state: State::new(Shell::new(&cwd)),
+            flow: Flow::default(),
+            budget: Budget::default(),
+            recorder: Recorder::default(),
+        }
+    }
 
-            settings: OnceCell::new(),
-            tasks: Vec::new(),
-            captures: Vec::new(),
+    /// Counts one unit of work. False, with a gap recorded, once there has been too much.
+    pub fn step(&mut self) -> bool {
+        self.budget.step(&mut self.recorder)
+    }
 
-            span: None,
-            wrappers: Vec::new(),
-            secret_script: None,
-            depth: 0,
-            steps: 0,
-            reserve: None,
-            scans_past_limit: 0,
-            text: 0,
-            analysis: Analysis::default(),
-            seen: HashSet::new(),
+    /// Counts text that is about to be made. False, with a gap recorded, if it must not be.
+    pub fn charge(&mut self, bytes: usize) -> bool {
+        self.budget.charge(bytes, &mut self.recorder)
+    }
+
+    /// Runs `work` one level deeper, unless that passes the limit.
+    pub fn nested(&mut self, work: impl FnOnce(&mut Self)) {
+        if self.budget.descend(&mut self.recorder) {
+            work(self);
+            self.budget.ascend();
         }
     }
 
     /// Runs `work` as something that a wrapper or a script does.
     pub fn via(&mut self, wrapper: &SymStr, work: impl FnOnce(&mut Self)) {
-        self.wrappers.push(wrapper_name(wrapper));
+        self.recorder.enter_wrapper(wrapper);
         self.nested(work);
-        self.wrappers.pop();
+        self.recorder.leave_wrapper();
     }
 
-    /// Runs a line of a secret file, whose words must not become part of an effect.
-    pub fn run_secret_line(&mut self, file: &AbsPath, line: &SymStr) {
-        let outer = self.secret_script.clone();
-        self.secret_script.get_or_insert((file.as_text().shown(), self.wrappers.len()));
-        flow::maybe(self, |cx| cx.nested(|cx| cx.run_text(line)));
-        self.secret_script = outer;
-    }
-
-    /// Whether the present command comes through this wrapper or script already.
-    pub fn is_inside(&self, wrapper: &SymStr) -> bool {
-        self.wrappers.contains(&wrapper_name(wrapper))
-    }
-
-    /// The wrapper or script that the present command comes through.
-    pub fn wrapper(&self) -> Option<&SymStr> {
-        self.wrappers.last().map(SymString::as_text)
-    }
-
-    /// Runs `work` on another machine or in a container, where nothing is known of the files.
-    pub fn run_remotely(&mut self, wrapper: &SymStr, site: Site, work: impl FnOnce(&mut Context)) {
-        flow::ignore_status(self);
-        let here = std::mem::replace(&mut self.site, site);
-        self.subshell(|cx| {
-            cx.state.shell = cx.state.shell.remote();
-            cx.flow.enclosing = Enclosing::default();
-            cx.via(wrapper, work);
-        });
-        self.site = here;
+    pub fn finish(mut self) -> Analysis {
+        if self.holes.is_full() {
+            self.recorder.limit(&format!("more than {} unknown values", holes::CAPACITY));
+        }
+        if self.holes.has_lost_paths() {
+            self.recorder.limit(&format!("a path can be more than {} different ones", holes::MAX_PATHS));
+        }
+        self.recorder.into_analysis()
     }
 }

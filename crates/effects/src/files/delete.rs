@@ -6,9 +6,14 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Extent, Facts, Place};
 use interlock_core::text::word_matches;
 
-use super::display::list_briefly;
-use super::places::is_ordinary;
-use super::{Exclusions, Follow, Listing, Located, MatchKind};
+use super::display::{display_path, list_briefly};
+use super::locate::single_path;
+use super::places::{is_ordinary, place_of_changed, place_of_tree};
+use super::read::{file_effect, is_folder};
+use super::secret_search::protected_below;
+use super::settings::{is_settings_folder, remove_settings_below};
+use super::write::holds_only_copy_of_secret;
+use super::{Exclusions, Follow, Listing, Located, MatchKind, disk, locate, write};
 use crate::context::Context;
 use crate::state::overlay::OverlayEntry;
 use crate::typed_host::FileNode;
@@ -48,175 +53,173 @@ struct Loss {
     has_secret: bool,
 }
 
-impl Context<'_> {
-    pub fn delete(&mut self, argument: &SymStr, depth: Depth) {
-        if self.wipes(argument, depth) {
-            return;
-        }
-        for file in self.locate(argument, Follow::Link) {
-            if file.match_kind == MatchKind::Unknown && self.only_finds_disposable(argument) {
-                continue;
-            }
-            self.delete_file(&file, depth);
-            // What was moved here has no other copy.
-            let moved_here = self.state.overlay.entries().filter_map(|(path, entry)| match entry {
-                OverlayEntry::Moved(origin) if path.is_within(&file.path) => Some(origin.clone()),
-                OverlayEntry::Moved(origin) => file.path.below(path).map(|rest| origin.join(rest)),
-                _ => None,
-            });
-            for origin in moved_here.collect::<BTreeSet<_>>() {
-                self.delete_file(&Located { named: origin.clone(), path: origin, match_kind: file.match_kind }, depth);
-            }
-        }
+pub fn delete(cx: &mut Context, argument: &SymStr, depth: Depth) {
+    if wipes(cx, argument, depth) {
+        return;
     }
-
-    fn listing_in(&self, argument: &SymStr) -> Option<&Listing> {
-        match self.holes.origin(argument.chars().next()?)? {
-            Origin::Found(listing) => Some(listing),
+    for file in locate::locate(cx, argument, Follow::Link) {
+        if file.match_kind == MatchKind::Unknown && only_finds_disposable(cx, argument) {
+            continue;
+        }
+        delete_file(cx, &file, depth);
+        // What was moved here has no other copy.
+        let moved_here = cx.state.overlay.entries().filter_map(|(path, entry)| match entry {
+            OverlayEntry::Moved(origin) if path.is_within(&file.path) => Some(origin.clone()),
+            OverlayEntry::Moved(origin) => file.path.below(path).map(|rest| origin.join(rest)),
             _ => None,
-        }
-    }
-
-    fn only_finds_disposable(&self, argument: &SymStr) -> bool {
-        let listing = self.listing_in(argument).filter(|listing| listing.roots.iter().all(|(_, root)| root.has_root()));
-        listing
-            .and_then(|listing| listing.test.names())
-            .is_some_and(|names| names.into_iter().all(|glob| is_disposable(glob.as_text())))
-    }
-
-    /// Records the emptying of a home or a system tree, which `rm -rf ~/*` and `find ~ -delete` both are.
-    fn wipes(&mut self, argument: &SymStr, depth: Depth) -> bool {
-        let takes_all = |path: &&AbsPath| {
-            path.file_name().contains(holes::STAR) && path.file_name().chars().all(|c| c == holes::STAR || c == '.')
-        };
-        let emptied: Vec<AbsPath> = match self.listing_in(argument) {
-            Some(listing) if listing.test.takes_everything() && (depth == Depth::Tree || listing.max_depth > 1) => {
-                listing.roots.iter().map(|(_, root)| root.clone()).collect()
-            }
-            None if depth == Depth::Tree => self
-                .absolute(argument)
-                .iter()
-                .filter(takes_all)
-                .map(|path| self.single_path(path.parent().as_text()))
-                .collect(),
-            _ => Vec::new(),
-        };
-        let mut is_wipe = false;
-        for path in emptied {
-            let folder = Located { named: path.clone(), path, match_kind: MatchKind::Named };
-            let place = self.place_of_tree(&folder);
-            if matches!(place, Place::Home | Place::System) {
-                self.file_effect(EffectKind::Delete, &folder, Facts::NONE.place(place).extent(Extent::Tree), None);
-                is_wipe = true;
-            }
-        }
-        is_wipe
-    }
-
-    fn delete_file(&mut self, file: &Located, depth: Depth) {
-        let node = self.node(&file.path);
-        if depth == Depth::Files && node == Some(FileNode::Folder) && file.match_kind != MatchKind::Named {
-            return;
-        }
-        let is_tree = depth == Depth::Tree && matches!(node, None | Some(FileNode::Folder));
-        let place = if is_tree { self.place_of_tree(file) } else { self.place_of_changed(file) };
-        if is_tree && is_ordinary(place) {
-            self.remove_settings_below(file);
-        }
-        let extent = match file.match_kind {
-            _ if is_tree => Extent::Tree,
-            MatchKind::Named => Extent::Named,
-            MatchKind::Found => Extent::Tree,
-            _ => Extent::Pattern,
-        };
-        let loss = match place {
-            Place::Project | Place::StartFolder if extent != Extent::Named => self.loss(file),
-            _ => Loss { has_secret: self.holds_only_copy_of_secret(file), ..Loss::default() },
-        };
-        let mut facts = Facts::NONE.place(place).extent(extent).secret(loss.has_secret);
-        if matches!(place, Place::Project | Place::StartFolder) && extent != Extent::Named {
-            facts = facts.recoverable(loss.uncommitted.is_empty()).tracked(loss.is_tracked);
-        }
-        let detail = (!loss.uncommitted.is_empty()).then(|| list_briefly(&loss.uncommitted));
-        self.file_effect(EffectKind::Delete, file, facts, detail);
-    }
-
-    /// Gives files new names that cannot be told beforehand.
-    pub fn rename(&mut self, argument: &SymStr) {
-        self.edit(argument);
-        for file in self.locate(argument, Follow::Link) {
-            self.remove_settings_below(&file);
-        }
-    }
-
-    /// A move takes a file from its place, but loses nothing.
-    pub(super) fn record_move(&mut self, file: &Located) {
-        // A settings folder counts by its name, even if it is a link or does not exist yet.
-        let is_tree = self.is_folder(file) || self.is_settings_folder(&file.named);
-        let place = if is_tree { self.place_of_tree(file) } else { self.place_of_changed(file) };
-        if is_tree && is_ordinary(place) {
-            self.remove_settings_below(file);
-        }
-        if place != Place::Unknown {
-            self.file_effect(
-                EffectKind::Delete,
-                file,
-                Facts::NONE.place(place).extent(Extent::Named).recoverable(true),
-                None,
-            );
-        }
-    }
-
-    fn loss(&self, file: &Located) -> Loss {
-        let path = &file.path;
-        let Some(node) = self.host.node(path).filter(|node| !matches!(node, FileNode::Link(_))) else {
-            return Loss::default();
-        };
-        let root = self.host.repository(path).map(|repository| repository.root);
-        let layout = self.host.layout();
-        let top = root.as_ref().or_else(|| layout.projects.iter().find(|project| path.is_within(project)));
-        let in_project = |path: &AbsPath| top.and_then(|top| path.below(top)).unwrap_or(path.file_name()).to_owned();
-        let is_rebuildable = is_disposable(&in_project(path));
-
-        let secrets = if node == FileNode::Folder && !is_rebuildable {
-            self.protected_below(path, &Exclusions::default())
-        } else {
-            vec![file.clone()]
-        };
-        // Build output may hold a copy of a secret, never the original.
-        let is_in_output = |secret: &Located| {
-            self.host.is_ignored(&secret.path.parent()) == Some(true)
-                && in_project(&secret.path).components().any(|part| BUILD_OUTPUT.contains(&part.as_str()))
-        };
-        let has_secret = secrets.iter().any(|secret| {
-            secret.path.is_within(path) && self.holds_only_copy_of_secret(secret) && !is_in_output(secret)
         });
-
-        let is_in_git_folder = path.ancestors().any(|folder| folder.file_name() == ".git");
-        let is_vast = self.host.tracked_files(path).is_some_and(|files| files > MAX_EXAMINED);
-        let state = if is_vast { (None, None) } else { (self.host.changed(path), self.host.untracked(path)) };
-        let mut uncommitted = match state {
-            _ if is_in_git_folder => Vec::new(),
-            _ if is_vast => vec![sym![self.display_path(path), ", if it has any"]],
-            (Some(changed), Some(untracked)) => {
-                let changed = changed.into_iter().map(|file| file.path).filter(|path| !self.state.git.has_saved(path));
-                let untracked = untracked
-                    .into_iter()
-                    .filter(|untracked_file| !untracked_file.ignored)
-                    .map(|untracked_file| untracked_file.path);
-                let untracked = untracked
-                    .filter(|path| !is_disposable(&in_project(path)) && !self.state.git.has_saved_untracked(path));
-                changed.chain(untracked).map(|path| self.display_path(&path)).collect()
-            }
-            _ if is_rebuildable || in_project(path).components().any(|part| BUILD_OUTPUT.contains(&part.as_str())) => {
-                Vec::new()
-            }
-            _ if node == FileNode::Folder && self.host.kinds(path).is_empty() => Vec::new(),
-            _ => vec![self.display_path(path)],
-        };
-        if root.as_ref() == Some(path) && self.host.node(&path.join(".git")) == Some(FileNode::Folder) {
-            uncommitted.push(sym!["the whole repository, ", self.display_path(path)]);
+        for origin in moved_here.collect::<BTreeSet<_>>() {
+            delete_file(cx, &Located { named: origin.clone(), path: origin, match_kind: file.match_kind }, depth);
         }
-        Loss { uncommitted, is_tracked: self.host.is_tracked(path) == Some(true), has_secret }
     }
+}
+
+fn listing_in<'a>(cx: &'a Context, argument: &SymStr) -> Option<&'a Listing> {
+    match cx.holes.origin(argument.chars().next()?)? {
+        Origin::Found(listing) => Some(listing),
+        _ => None,
+    }
+}
+
+fn only_finds_disposable(cx: &Context, argument: &SymStr) -> bool {
+    let listing = listing_in(cx, argument).filter(|listing| listing.roots.iter().all(|(_, root)| root.has_root()));
+    listing
+        .and_then(|listing| listing.test.names())
+        .is_some_and(|names| names.into_iter().all(|glob| is_disposable(glob.as_text())))
+}
+
+/// Records the emptying of a home or a system tree, which `rm -rf ~/*` and `find ~ -delete` both are.
+fn wipes(cx: &mut Context, argument: &SymStr, depth: Depth) -> bool {
+    let takes_all = |path: &&AbsPath| {
+        path.file_name().contains(holes::STAR) && path.file_name().chars().all(|c| c == holes::STAR || c == '.')
+    };
+    let emptied: Vec<AbsPath> = match listing_in(cx, argument) {
+        Some(listing) if listing.test.takes_everything() && (depth == Depth::Tree || listing.max_depth > 1) => {
+            listing.roots.iter().map(|(_, root)| root.clone()).collect()
+        }
+        None if depth == Depth::Tree => locate::absolute(cx, argument)
+            .iter()
+            .filter(takes_all)
+            .map(|path| single_path(cx, path.parent().as_text()))
+            .collect(),
+        _ => Vec::new(),
+    };
+    let mut is_wipe = false;
+    for path in emptied {
+        let folder = Located { named: path.clone(), path, match_kind: MatchKind::Named };
+        let place = place_of_tree(cx, &folder);
+        if matches!(place, Place::Home | Place::System) {
+            file_effect(cx, EffectKind::Delete, &folder, Facts::NONE.place(place).extent(Extent::Tree), None);
+            is_wipe = true;
+        }
+    }
+    is_wipe
+}
+
+fn delete_file(cx: &mut Context, file: &Located, depth: Depth) {
+    let node = disk::node(cx, &file.path);
+    if depth == Depth::Files && node == Some(FileNode::Folder) && file.match_kind != MatchKind::Named {
+        return;
+    }
+    let is_tree = depth == Depth::Tree && matches!(node, None | Some(FileNode::Folder));
+    let place = if is_tree { place_of_tree(cx, file) } else { place_of_changed(cx, file) };
+    if is_tree && is_ordinary(place) {
+        remove_settings_below(cx, file);
+    }
+    let extent = match file.match_kind {
+        _ if is_tree => Extent::Tree,
+        MatchKind::Named => Extent::Named,
+        MatchKind::Found => Extent::Tree,
+        _ => Extent::Pattern,
+    };
+    let loss = match place {
+        Place::Project | Place::StartFolder if extent != Extent::Named => loss(cx, file),
+        _ => Loss { has_secret: holds_only_copy_of_secret(cx, file), ..Loss::default() },
+    };
+    let mut facts = Facts::NONE.place(place).extent(extent).secret(loss.has_secret);
+    if matches!(place, Place::Project | Place::StartFolder) && extent != Extent::Named {
+        facts = facts.recoverable(loss.uncommitted.is_empty()).tracked(loss.is_tracked);
+    }
+    let detail = (!loss.uncommitted.is_empty()).then(|| list_briefly(&loss.uncommitted));
+    file_effect(cx, EffectKind::Delete, file, facts, detail);
+}
+
+/// Gives files new names that cannot be told beforehand.
+pub fn rename(cx: &mut Context, argument: &SymStr) {
+    write::edit(cx, argument);
+    for file in locate::locate(cx, argument, Follow::Link) {
+        remove_settings_below(cx, &file);
+    }
+}
+
+/// A move takes a file from its place, but loses nothing.
+pub(super) fn record_move(cx: &mut Context, file: &Located) {
+    // A settings folder counts by its name, even if it is a link or does not exist yet.
+    let is_tree = is_folder(cx, file) || is_settings_folder(cx, &file.named);
+    let place = if is_tree { place_of_tree(cx, file) } else { place_of_changed(cx, file) };
+    if is_tree && is_ordinary(place) {
+        remove_settings_below(cx, file);
+    }
+    if place != Place::Unknown {
+        file_effect(
+            cx,
+            EffectKind::Delete,
+            file,
+            Facts::NONE.place(place).extent(Extent::Named).recoverable(true),
+            None,
+        );
+    }
+}
+
+fn loss(cx: &Context, file: &Located) -> Loss {
+    let path = &file.path;
+    let Some(node) = cx.host.node(path).filter(|node| !matches!(node, FileNode::Link(_))) else {
+        return Loss::default();
+    };
+    let root = cx.host.repository(path).map(|repository| repository.root);
+    let layout = cx.host.layout();
+    let top = root.as_ref().or_else(|| layout.projects.iter().find(|project| path.is_within(project)));
+    let in_project = |path: &AbsPath| top.and_then(|top| path.below(top)).unwrap_or(path.file_name()).to_owned();
+    let is_rebuildable = is_disposable(&in_project(path));
+
+    let secrets = if node == FileNode::Folder && !is_rebuildable {
+        protected_below(cx, path, &Exclusions::default())
+    } else {
+        vec![file.clone()]
+    };
+    // Build output may hold a copy of a secret, never the original.
+    let is_in_output = |secret: &Located| {
+        cx.host.is_ignored(&secret.path.parent()) == Some(true)
+            && in_project(&secret.path).components().any(|part| BUILD_OUTPUT.contains(&part.as_str()))
+    };
+    let has_secret = secrets
+        .iter()
+        .any(|secret| secret.path.is_within(path) && holds_only_copy_of_secret(cx, secret) && !is_in_output(secret));
+
+    let is_in_git_folder = path.ancestors().any(|folder| folder.file_name() == ".git");
+    let is_vast = cx.host.tracked_files(path).is_some_and(|files| files > MAX_EXAMINED);
+    let state = if is_vast { (None, None) } else { (cx.host.changed(path), cx.host.untracked(path)) };
+    let mut uncommitted = match state {
+        _ if is_in_git_folder => Vec::new(),
+        _ if is_vast => vec![sym![display_path(cx, path), ", if it has any"]],
+        (Some(changed), Some(untracked)) => {
+            let changed = changed.into_iter().map(|file| file.path).filter(|path| !cx.state.git.has_saved(path));
+            let untracked = untracked
+                .into_iter()
+                .filter(|untracked_file| !untracked_file.ignored)
+                .map(|untracked_file| untracked_file.path);
+            let untracked =
+                untracked.filter(|path| !is_disposable(&in_project(path)) && !cx.state.git.has_saved_untracked(path));
+            changed.chain(untracked).map(|path| display_path(cx, &path)).collect()
+        }
+        _ if is_rebuildable || in_project(path).components().any(|part| BUILD_OUTPUT.contains(&part.as_str())) => {
+            Vec::new()
+        }
+        _ if node == FileNode::Folder && cx.host.kinds(path).is_empty() => Vec::new(),
+        _ => vec![display_path(cx, path)],
+    };
+    if root.as_ref() == Some(path) && cx.host.node(&path.join(".git")) == Some(FileNode::Folder) {
+        uncommitted.push(sym!["the whole repository, ", display_path(cx, path)]);
+    }
+    Loss { uncommitted, is_tracked: cx.host.is_tracked(path) == Some(true), has_secret }
 }

@@ -3,22 +3,20 @@
 use crate::context::Context;
 use crate::value::{AbsPath, Join, SymString, sym};
 
-impl Context<'_> {
-    /// A path as a person would say it: from the project, or else from the home.
-    pub fn display_path(&self, path: &AbsPath) -> SymString {
-        let layout = self.host.layout();
-        let in_project = layout.projects.iter().find_map(|root| path.below(root)).filter(|rest| !rest.is_empty());
-        match (in_project, path.below(&layout.home)) {
-            (Some(rest), _) => rest.to_owned(),
-            (None, Some(rest)) => sym!["~/", rest],
-            (None, None) => path.local().to_text(),
-        }
+/// A path as a person would say it: from the project, or else from the home.
+pub fn display_path(cx: &Context, path: &AbsPath) -> SymString {
+    let layout = cx.host.layout();
+    let in_project = layout.projects.iter().find_map(|root| path.below(root)).filter(|rest| !rest.is_empty());
+    match (in_project, path.below(&layout.home)) {
+        (Some(rest), _) => rest.to_owned(),
+        (None, Some(rest)) => sym!["~/", rest],
+        (None, None) => path.local().to_text(),
     }
+}
 
-    pub fn display_paths(&self, paths: &[AbsPath]) -> SymString {
-        let names: Vec<SymString> = paths.iter().map(|path| self.display_path(path)).collect();
-        list_briefly(&names)
-    }
+pub fn display_paths(cx: &Context, paths: &[AbsPath]) -> SymString {
+    let names: Vec<SymString> = paths.iter().map(|path| display_path(cx, path)).collect();
+    list_briefly(&names)
 }
 
 /// A few of the names, and how many more there are.

@@ -3,8 +3,11 @@
 use interlock_core::facts::Change;
 use interlock_core::secrets::SecretFile;
 
-use super::{Follow, Located};
+use super::secret_files::{confirmed_file, secret_in};
+use super::write::record_change;
+use super::{Follow, Located, locate};
 use crate::context::Context;
+use crate::literal_secrets;
 use crate::value::SymStr;
 
 /// An edit, as far as it is known.
@@ -24,27 +27,25 @@ impl<'a> Edit<'a> {
     }
 }
 
-impl Context<'_> {
-    pub fn edit_with(&mut self, argument: &SymStr, edit: &Edit<'_>) {
-        for file in self.locate(argument, Follow::Target) {
-            let change = match self.keeps_credentials(&file, edit) {
-                Some(true) => Change::Edit,
-                Some(false) => Change::Replace,
-                None => edit.untried,
-            };
-            self.record_change(&file, change);
-            self.check_written(&file, edit.inserted);
-        }
+pub fn edit_with(cx: &mut Context, argument: &SymStr, edit: &Edit<'_>) {
+    for file in locate::locate(cx, argument, Follow::Target) {
+        let change = match keeps_credentials(cx, &file, edit) {
+            Some(true) => Change::Edit,
+            Some(false) => Change::Replace,
+            None => edit.untried,
+        };
+        record_change(cx, &file, change);
+        literal_secrets::check_written(cx, &file, edit.inserted);
     }
+}
 
-    /// `None` for a file that is no secret, or an edit that cannot be tried.
-    fn keeps_credentials(&self, file: &Located, edit: &Edit<'_>) -> Option<bool> {
-        if self.state.overlay.contains(&file.path) {
-            return None;
-        }
-        let secret = self.secret_in(file)?;
-        let before = self.confirmed_file(secret.file.as_ref()?).filter(|before| !before.credentials().is_empty())?;
-        let after = SecretFile::parse(before.path(), (edit.apply)(before.text())?);
-        Some(after.keeps_credentials_of(&before))
+/// `None` for a file that is no secret, or an edit that cannot be tried.
+fn keeps_credentials(cx: &Context, file: &Located, edit: &Edit<'_>) -> Option<bool> {
+    if cx.state.overlay.contains(&file.path) {
+        return None;
     }
+    let secret = secret_in(cx, file)?;
+    let before = confirmed_file(cx, secret.file.as_ref()?).filter(|before| !before.credentials().is_empty())?;
+    let after = SecretFile::parse(before.path(), (edit.apply)(before.text())?);
+    Some(after.keeps_credentials_of(&before))
 }

@@ -9,47 +9,41 @@ use crate::value::{AbsPath, SymStr};
 
 const MAX_IGNORE_FILE: usize = 256 << 10;
 
-impl Context<'_> {
-    /// The root of the repository that the call has made around a path.
-    pub fn new_repository(&self, path: &AbsPath) -> Option<&AbsPath> {
-        self.state
-            .git
-            .new_repositories
-            .iter()
-            .find(|root| path.is_within(root) && self.host.node(&root.join(".git")).is_none())
-    }
+/// The root of the repository that the call has made around a path.
+pub fn new_repository<'a>(cx: &'a Context, path: &AbsPath) -> Option<&'a AbsPath> {
+    cx.state.git.new_repositories.iter().find(|root| path.is_within(root) && cx.host.node(&root.join(".git")).is_none())
+}
 
-    /// `None` outside a repository.
-    pub fn is_ignored_now(&self, path: &AbsPath) -> Option<bool> {
-        let new_root = self.new_repository(path);
-        let before = if new_root.is_some() { None } else { self.host.is_ignored(path) };
-        if before == Some(true) || (before.is_some() && self.host.is_tracked(path) == Some(true)) {
-            return before;
-        }
-        if before.is_none() && new_root.is_none() {
-            return None;
-        }
-        let is_ignored_from = |folder: &AbsPath| {
-            let file = folder.join(".gitignore");
-            let mut patterns = String::new();
-            if new_root.is_some_and(|root| folder.is_within(root)) {
-                patterns = self.host.text(&file, MAX_IGNORE_FILE).unwrap_or_default();
-            }
-            let Some(rest) = path.below(folder) else { return false };
-            let is_excluded_in = |version: &Version| match version {
-                Some(OverlayEntry::File(text)) => excludes(&format!("{patterns}\n{}", text.as_str()), rest),
-                _ => excludes(&patterns, rest),
-            };
-            let mut versions = self.state.overlay.versions(&file).iter();
-            // `grep -q x .gitignore || echo x >> .gitignore` leaves the line there either way.
-            if self.state.tested.contains(&file, Tested::Contents) {
-                versions.any(is_excluded_in)
-            } else {
-                versions.all(is_excluded_in)
-            }
-        };
-        Some(path.parent().ancestors().any(|folder| is_ignored_from(&folder)))
+/// `None` outside a repository.
+pub fn is_ignored_now(cx: &Context, path: &AbsPath) -> Option<bool> {
+    let new_root = new_repository(cx, path);
+    let before = if new_root.is_some() { None } else { cx.host.is_ignored(path) };
+    if before == Some(true) || (before.is_some() && cx.host.is_tracked(path) == Some(true)) {
+        return before;
     }
+    if before.is_none() && new_root.is_none() {
+        return None;
+    }
+    let is_ignored_from = |folder: &AbsPath| {
+        let file = folder.join(".gitignore");
+        let mut patterns = String::new();
+        if new_root.is_some_and(|root| folder.is_within(root)) {
+            patterns = cx.host.text(&file, MAX_IGNORE_FILE).unwrap_or_default();
+        }
+        let Some(rest) = path.below(folder) else { return false };
+        let is_excluded_in = |version: &Version| match version {
+            Some(OverlayEntry::File(text)) => excludes(&format!("{patterns}\n{}", text.as_str()), rest),
+            _ => excludes(&patterns, rest),
+        };
+        let mut versions = cx.state.overlay.versions(&file).iter();
+        // `grep -q x .gitignore || echo x >> .gitignore` leaves the line there either way.
+        if cx.state.tested.contains(&file, Tested::Contents) {
+            versions.any(is_excluded_in)
+        } else {
+            versions.all(is_excluded_in)
+        }
+    };
+    Some(path.parent().ancestors().any(|folder| is_ignored_from(&folder)))
 }
 
 /// The last pattern that matches the path, or a folder above it, decides.

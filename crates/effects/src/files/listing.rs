@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::{Follow, Located, MatchKind};
+use super::{Follow, Located, MatchKind, disk};
 use crate::Kind;
 use crate::context::Context;
 use crate::typed_host::FileNode;
@@ -136,58 +136,56 @@ impl Listing {
     }
 }
 
-impl Context<'_> {
-    /// What is below a folder, nearest first, until the budget of entries is spent. Links are not followed.
-    pub fn walk(&self, root: &AbsPath, max_depth: usize, budget: &mut usize) -> Vec<(AbsPath, Kind)> {
-        let mut found = Vec::new();
-        let mut folders = VecDeque::from([(root.to_owned(), 1)]);
-        while let Some((folder, depth)) = folders.pop_front().filter(|(_, depth)| *budget > 0 && *depth <= max_depth) {
-            for (entry, kind) in self.list(&folder) {
-                *budget = budget.saturating_sub(1);
-                let path = folder.join(&entry);
-                if kind == Kind::Folder
-                    && !NOT_ENTERED.contains(&entry.as_str())
-                    && !["/proc", "/sys"].contains(&path.as_str())
-                {
-                    folders.push_back((path.clone(), depth + 1));
-                }
-                found.push((path, kind));
+/// What is below a folder, nearest first, until the budget of entries is spent. Links are not followed.
+pub fn walk(cx: &Context, root: &AbsPath, max_depth: usize, budget: &mut usize) -> Vec<(AbsPath, Kind)> {
+    let mut found = Vec::new();
+    let mut folders = VecDeque::from([(root.to_owned(), 1)]);
+    while let Some((folder, depth)) = folders.pop_front().filter(|(_, depth)| *budget > 0 && *depth <= max_depth) {
+        for (entry, kind) in disk::list(cx, &folder) {
+            *budget = budget.saturating_sub(1);
+            let path = folder.join(&entry);
+            if kind == Kind::Folder
+                && !NOT_ENTERED.contains(&entry.as_str())
+                && !["/proc", "/sys"].contains(&path.as_str())
+            {
+                folders.push_back((path.clone(), depth + 1));
             }
+            found.push((path, kind));
         }
-        found
     }
+    found
+}
 
-    /// The files that a listing gives, each followed by `rest`, and one guess for each root.
-    pub(super) fn locate_found(&self, listing: &Listing, rest: &SymStr, follow: Follow) -> Vec<Located> {
-        let mut found = Vec::new();
-        for (_, root) in &listing.roots {
-            if !root.has_root() {
-                found.push(Located { named: root.clone(), path: root.clone(), match_kind: MatchKind::Unknown });
-                continue;
-            }
-            let guess = root.join(SymString::from_letter(holes::STAR));
-            let is_ours = self.host.layout().projects.iter().any(|project| root.is_within(project));
-            // Outside the project the folder alone settles most questions, so a short look is enough.
-            let mut budget = if is_ours { MAX_ENTRIES } else { MAX_ENTRIES / 10 };
-            let mut entries = self.walk(root, listing.max_depth, &mut budget);
-            entries.extend(self.node(root).map(|node| (root.clone(), node.kind())));
-            let is_taken = |(path, kind): &(AbsPath, Kind)| {
-                listing.takes(
-                    path,
-                    FileInfo { kind: *kind, is_empty: &|| self.node(path) == Some(FileNode::File { size: 0 }) },
-                )
-            };
-            for (path, _) in entries.into_iter().filter(is_taken) {
-                let named = path.with_suffix(rest);
-                found.push(Located {
-                    path: self.resolve(&named, follow == Follow::Target),
-                    named,
-                    match_kind: MatchKind::Found,
-                });
-            }
-            let match_kind = if is_ours && budget == 0 { MatchKind::Unknown } else { MatchKind::Guess };
-            found.push(Located { named: guess.clone(), path: guess, match_kind });
+/// The files that a listing gives, each followed by `rest`, and one guess for each root.
+pub(super) fn locate_found(cx: &Context, listing: &Listing, rest: &SymStr, follow: Follow) -> Vec<Located> {
+    let mut found = Vec::new();
+    for (_, root) in &listing.roots {
+        if !root.has_root() {
+            found.push(Located { named: root.clone(), path: root.clone(), match_kind: MatchKind::Unknown });
+            continue;
         }
-        found
+        let guess = root.join(SymString::from_letter(holes::STAR));
+        let is_ours = cx.host.layout().projects.iter().any(|project| root.is_within(project));
+        // Outside the project the folder alone settles most questions, so a short look is enough.
+        let mut budget = if is_ours { MAX_ENTRIES } else { MAX_ENTRIES / 10 };
+        let mut entries = walk(cx, root, listing.max_depth, &mut budget);
+        entries.extend(disk::node(cx, root).map(|node| (root.clone(), node.kind())));
+        let is_taken = |(path, kind): &(AbsPath, Kind)| {
+            listing.takes(
+                path,
+                FileInfo { kind: *kind, is_empty: &|| disk::node(cx, path) == Some(FileNode::File { size: 0 }) },
+            )
+        };
+        for (path, _) in entries.into_iter().filter(is_taken) {
+            let named = path.with_suffix(rest);
+            found.push(Located {
+                path: disk::resolve(cx, &named, follow == Follow::Target),
+                named,
+                match_kind: MatchKind::Found,
+            });
+        }
+        let match_kind = if is_ours && budget == 0 { MatchKind::Unknown } else { MatchKind::Guess };
+        found.push(Located { named: guess.clone(), path: guess, match_kind });
     }
+    found
 }

@@ -2,7 +2,11 @@
 
 use interlock_core::text::path_matches;
 
+use super::disk::resolve_each;
+use super::listing::locate_found;
+use super::{disk, listing};
 use crate::context::{Context, Site};
+use crate::lang::shell;
 use crate::lang::shell::SPLIT;
 use crate::typed_host::FileNode;
 use crate::value::holes::{Origin, STAR, is_hole};
@@ -41,167 +45,163 @@ pub struct Located {
     pub match_kind: MatchKind,
 }
 
-impl Context<'_> {
-    /// Each absolute path that an argument can be, or the argument itself where it starts with a hole.
-    pub fn absolute(&self, argument: &SymStr) -> Vec<AbsPath> {
-        let starts_unknown = |text: &SymStr| text.starts_with(is_hole) && !text.starts_with(holes::is_word);
-        let mut paths = Vec::new();
-        for text in self.holes.alternatives(argument) {
-            if text.is_absolute() || starts_unknown(&text) {
-                paths.push(AbsPath::from_text(&text));
-            } else {
-                paths.extend(self.holes.path_alternatives(&self.state.shell.cwd).iter().map(|cwd| cwd.join(&text)));
-            }
-        }
-        paths
-    }
-
-    /// The same, with `.` and `..` taken out of the text as `cd` takes them.
-    pub fn normalised(&self, argument: &SymStr) -> Vec<AbsPath> {
-        let tidy = |path: AbsPath| if path.has_root() { path.normalised() } else { path };
-        self.absolute(argument).into_iter().map(tidy).collect()
-    }
-
-    /// For a program that expands a leading `~` itself.
-    pub fn with_home(&self, path: &SymStr) -> SymString {
-        match path.strip_prefix('~') {
-            Some(rest) if rest.is_empty() || rest.starts_with('/') => self.home() + rest,
-            _ => path.to_owned(),
+/// Each absolute path that an argument can be, or the argument itself where it starts with a hole.
+pub fn absolute(cx: &Context, argument: &SymStr) -> Vec<AbsPath> {
+    let starts_unknown = |text: &SymStr| text.starts_with(is_hole) && !text.starts_with(holes::is_word);
+    let mut paths = Vec::new();
+    for text in cx.holes.alternatives(argument) {
+        if text.is_absolute() || starts_unknown(&text) {
+            paths.push(AbsPath::from_text(&text));
+        } else {
+            paths.extend(cx.holes.path_alternatives(&cx.state.shell.cwd).iter().map(|cwd| cwd.join(&text)));
         }
     }
+    paths
+}
 
-    /// The one resolved path of an argument, where only one can be used.
-    pub fn single_path(&self, argument: &SymStr) -> AbsPath {
-        let paths = self.absolute(argument);
-        match paths.last() {
-            Some(path) if path.has_root() => self.resolve(&self.on_site(path), true),
-            _ => AbsPath::unknown(),
+/// The same, with `.` and `..` taken out of the text as `cd` takes them.
+pub fn normalised(cx: &Context, argument: &SymStr) -> Vec<AbsPath> {
+    let tidy = |path: AbsPath| if path.has_root() { path.normalised() } else { path };
+    absolute(cx, argument).into_iter().map(tidy).collect()
+}
+
+/// For a program that expands a leading `~` itself.
+pub fn with_home(cx: &Context, path: &SymStr) -> SymString {
+    match path.strip_prefix('~') {
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => shell::home(cx) + rest,
+        _ => path.to_owned(),
+    }
+}
+
+/// The one resolved path of an argument, where only one can be used.
+pub fn single_path(cx: &Context, argument: &SymStr) -> AbsPath {
+    let paths = absolute(cx, argument);
+    match paths.last() {
+        Some(path) if path.has_root() => disk::resolve(cx, &on_site(cx, path), true),
+        _ => AbsPath::unknown(),
+    }
+}
+
+/// What an argument leads to, where it can be only one thing.
+pub fn node_at(cx: &Context, argument: &SymStr) -> Option<FileNode> {
+    disk::node(cx, &single_path(cx, argument))
+}
+
+pub fn is_file_at(cx: &Context, argument: &SymStr) -> bool {
+    matches!(node_at(cx, argument), Some(FileNode::File { .. }))
+}
+
+pub fn is_folder_at(cx: &Context, argument: &SymStr) -> bool {
+    node_at(cx, argument) == Some(FileNode::Folder)
+}
+
+pub fn locate(cx: &Context, argument: &SymStr, follow: Follow) -> Vec<Located> {
+    let mut found = Vec::new();
+    let texts = cx.holes.paths(argument);
+    let fields = texts.iter().flat_map(|text| text.split(SPLIT)).filter(|text| !text.is_empty());
+    for path in &fields.flat_map(|text| absolute(cx, text)).collect::<Vec<_>>() {
+        if !path.has_root() {
+            found.extend(locate_unknown(cx, path, follow));
+            continue;
+        }
+        let path = on_site(cx, path);
+        let at = |path: &AbsPath, match_kind| {
+            let follow_last = follow == Follow::Target;
+            let named = path.normalised();
+            resolve_each(cx, path, follow_last).into_iter().map(move |path| Located {
+                named: named.clone(),
+                path,
+                match_kind,
+            })
+        };
+        if path.local().as_text().is_exact() {
+            found.extend(at(&path, MatchKind::Named));
+            continue;
+        }
+        let (matches, is_complete) = expand_glob(cx, &path);
+        found.extend(matches.iter().flat_map(|path| at(path, MatchKind::Pattern)));
+        if !is_complete {
+            found.extend(at(&path, MatchKind::Unknown));
+        } else if matches.is_empty() || !path.is_known() {
+            found.extend(at(&path, MatchKind::Guess));
+        }
+        // A name such as `[id].tsx` stays as it is when nothing matches it.
+        let literal = path.without_globs();
+        if matches.is_empty() && disk::node(cx, &literal).is_some() {
+            found.extend(at(&literal, MatchKind::Named));
         }
     }
+    found
+}
 
-    /// What an argument leads to, where it can be only one thing.
-    pub fn node_at(&self, argument: &SymStr) -> Option<FileNode> {
-        self.node(&self.single_path(argument))
+fn locate_unknown(cx: &Context, path: &AbsPath, follow: Follow) -> Vec<Located> {
+    let mut letters = path.as_text().chars();
+    match letters.next().and_then(|first| cx.holes.origin(first)) {
+        Some(Origin::Found(listing)) => locate_found(cx, listing, SymStr::from_encoded(letters.as_str()), follow),
+        _ => vec![Located { named: path.to_owned(), path: path.to_owned(), match_kind: MatchKind::Unknown }],
     }
+}
 
-    pub fn is_file_at(&self, argument: &SymStr) -> bool {
-        matches!(self.node_at(argument), Some(FileNode::File { .. }))
+/// Keeps another machine's paths apart from this one's, except through a container's mounts.
+pub fn on_site(cx: &Context, path: &AbsPath) -> AbsPath {
+    if cx.site == Site::Here || path.is_remote() {
+        return path.to_owned();
     }
+    let path = path.normalised();
+    let mounts = if let Site::Disposable(mounts) = &cx.site { mounts.as_slice() } else { &[] };
+    let mounted =
+        mounts.iter().filter_map(|(inside, here)| Some((inside.components().count(), here.join(path.below(inside)?))));
+    mounted.max().map_or_else(|| path.to_remote(), |(_, here)| here)
+}
 
-    pub fn is_folder_at(&self, argument: &SymStr) -> bool {
-        self.node_at(argument) == Some(FileNode::Folder)
-    }
-
-    pub fn locate(&self, argument: &SymStr, follow: Follow) -> Vec<Located> {
-        let mut found = Vec::new();
-        let texts = self.holes.paths(argument);
-        let fields = texts.iter().flat_map(|text| text.split(SPLIT)).filter(|text| !text.is_empty());
-        for path in &fields.flat_map(|text| self.absolute(text)).collect::<Vec<_>>() {
-            if !path.has_root() {
-                found.extend(self.locate_unknown(path, follow));
-                continue;
-            }
-            let path = self.on_site(path);
-            let at = |path: &AbsPath, match_kind| {
-                let follow_last = follow == Follow::Target;
-                let named = path.normalised();
-                self.resolve_each(path, follow_last).into_iter().map(move |path| Located {
-                    named: named.clone(),
-                    path,
-                    match_kind,
-                })
-            };
-            if path.local().as_text().is_exact() {
-                found.extend(at(&path, MatchKind::Named));
-                continue;
-            }
-            let (matches, is_complete) = self.expand_glob(&path);
-            found.extend(matches.iter().flat_map(|path| at(path, MatchKind::Pattern)));
-            if !is_complete {
-                found.extend(at(&path, MatchKind::Unknown));
-            } else if matches.is_empty() || !path.is_known() {
-                found.extend(at(&path, MatchKind::Guess));
-            }
-            // A name such as `[id].tsx` stays as it is when nothing matches it.
-            let literal = path.without_globs();
-            if matches.is_empty() && self.node(&literal).is_some() {
-                found.extend(at(&literal, MatchKind::Named));
-            }
-        }
-        found
-    }
-
-    fn locate_unknown(&self, path: &AbsPath, follow: Follow) -> Vec<Located> {
-        let mut letters = path.as_text().chars();
-        match letters.next().and_then(|first| self.holes.origin(first)) {
-            Some(Origin::Found(listing)) => self.locate_found(listing, SymStr::from_encoded(letters.as_str()), follow),
-            _ => vec![Located { named: path.to_owned(), path: path.to_owned(), match_kind: MatchKind::Unknown }],
-        }
-    }
-
-    /// Keeps another machine's paths apart from this one's, except through a container's mounts.
-    pub fn on_site(&self, path: &AbsPath) -> AbsPath {
-        if self.site == Site::Here || path.is_remote() {
-            return path.to_owned();
-        }
-        let path = path.normalised();
-        let mounts = if let Site::Disposable(mounts) = &self.site { mounts.as_slice() } else { &[] };
-        let mounted = mounts
-            .iter()
-            .filter_map(|(inside, here)| Some((inside.components().count(), here.join(path.below(inside)?))));
-        mounted.max().map_or_else(|| path.to_remote(), |(_, here)| here)
-    }
-
-    /// The paths that match, and whether every candidate was looked at.
-    fn expand_glob(&self, pattern: &AbsPath) -> (Vec<AbsPath>, bool) {
-        let mut paths = vec![pattern.machine_root()];
-        let mut budget = MAX_ENTRIES;
-        for part in pattern.local().components() {
-            if part.is_exact() {
-                for path in paths.iter_mut() {
-                    *path = path.join(part);
-                }
-                continue;
-            }
-            // A made-up word, such as a date or a process id, names nothing that exists.
-            if part.contains(holes::WORD.as_str()) {
-                return (Vec::new(), true);
-            }
-            let glob = Glob::unquoted(&part.replace(holes::NUMBER, &sym("[0-9]*").with_globs()));
-            let mut next = Vec::new();
-            for folder in &paths {
-                let real = self.resolve(folder, true);
-                if part.chars().eq([STAR, holes::STAR]) {
-                    next.push(folder.clone());
-                    let below_it = self.walk(&real, usize::MAX, &mut budget).into_iter();
-                    let visible = below_it.filter(|(path, _)| !path_matches("**/.*", path.as_str()));
-                    next.extend(visible.filter_map(|(path, _)| Some(folder.join(path.below(&real)?))));
-                    continue;
-                }
-                let entries = self.list(&real);
-                budget = budget.saturating_sub(entries.len());
-                let shows_hidden = part.starts_with('.')
-                    || self.state.shell.dotglob
-                    || self.state.shell.assigned("GLOBIGNORE").is_some();
-                let fits = |name: &SymStr| {
-                    (shows_hidden || !name.starts_with('.'))
-                        && (glob.matches(name)
-                            || (self.state.shell.globs_any_case && glob.to_lowercase().matches(&name.to_lowercase())))
-                };
-                next.extend(entries.iter().filter(|(name, _)| fits(name)).map(|(name, _)| folder.join(name)));
-                if budget == 0 {
-                    return (Vec::new(), false);
-                }
-            }
-            paths = next;
-        }
-        paths.retain(|path| self.node(&self.resolve(path, false)).is_some());
-        if pattern.has_trailing_separator() {
-            paths.retain(|path| self.node(&self.resolve(path, true)) == Some(FileNode::Folder));
+/// The paths that match, and whether every candidate was looked at.
+fn expand_glob(cx: &Context, pattern: &AbsPath) -> (Vec<AbsPath>, bool) {
+    let mut paths = vec![pattern.machine_root()];
+    let mut budget = MAX_ENTRIES;
+    for part in pattern.local().components() {
+        if part.is_exact() {
             for path in paths.iter_mut() {
-                *path = path.join("");
+                *path = path.join(part);
+            }
+            continue;
+        }
+        // A made-up word, such as a date or a process id, names nothing that exists.
+        if part.contains(holes::WORD.as_str()) {
+            return (Vec::new(), true);
+        }
+        let glob = Glob::unquoted(&part.replace(holes::NUMBER, &sym("[0-9]*").with_globs()));
+        let mut next = Vec::new();
+        for folder in &paths {
+            let real = disk::resolve(cx, folder, true);
+            if part.chars().eq([STAR, holes::STAR]) {
+                next.push(folder.clone());
+                let below_it = listing::walk(cx, &real, usize::MAX, &mut budget).into_iter();
+                let visible = below_it.filter(|(path, _)| !path_matches("**/.*", path.as_str()));
+                next.extend(visible.filter_map(|(path, _)| Some(folder.join(path.below(&real)?))));
+                continue;
+            }
+            let entries = disk::list(cx, &real);
+            budget = budget.saturating_sub(entries.len());
+            let shows_hidden =
+                part.starts_with('.') || cx.state.shell.dotglob || cx.state.shell.assigned("GLOBIGNORE").is_some();
+            let fits = |name: &SymStr| {
+                (shows_hidden || !name.starts_with('.'))
+                    && (glob.matches(name)
+                        || (cx.state.shell.globs_any_case && glob.to_lowercase().matches(&name.to_lowercase())))
+            };
+            next.extend(entries.iter().filter(|(name, _)| fits(name)).map(|(name, _)| folder.join(name)));
+            if budget == 0 {
+                return (Vec::new(), false);
             }
         }
-        (paths, budget > 0)
+        paths = next;
     }
+    paths.retain(|path| disk::node(cx, &disk::resolve(cx, path, false)).is_some());
+    if pattern.has_trailing_separator() {
+        paths.retain(|path| disk::node(cx, &disk::resolve(cx, path, true)) == Some(FileNode::Folder));
+        for path in paths.iter_mut() {
+            *path = path.join("");
+        }
+    }
+    (paths, budget > 0)
 }

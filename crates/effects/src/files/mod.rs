@@ -15,13 +15,36 @@ mod settings;
 mod transfer;
 mod write;
 
-pub use delete::{Depth, is_disposable};
-pub use disk::FRESH_NAME;
-pub use edit::Edit;
-pub use listing::{FileTest, Listing, RegexTest};
-pub use locate::{Follow, Located, MatchKind};
-pub use read::Exclusions;
-pub use secret_files::SecretFiles;
-pub use settings::{LivePath, LiveSettings, Owner};
-pub use transfer::{Destination, Transfer};
-pub use write::WriteMode;
+pub use delete::{Depth, delete, is_disposable, rename};
+pub use disk::{FRESH_NAME, can_keep, certainly_exists, node, resolve, set_overlay_entry};
+pub use display::{display_path, display_paths};
+pub use edit::{Edit, edit_with};
+pub use ignored::{is_ignored_now, new_repository};
+pub use listing::{FileTest, Listing, RegexTest, walk};
+pub use locate::{
+    Follow, Located, MatchKind, absolute, is_file_at, is_folder_at, locate, node_at, normalised, single_path, with_home,
+};
+pub use places::{place, place_of, place_of_tree};
+pub use read::{
+    Exclusions, file_effect, files_to_read, inline_files, is_folder, read, read_file, read_folder, read_tree, show,
+    source_text, use_file, use_secret, use_secrets,
+};
+pub use secret_files::{
+    confirmed_file, confirmed_secrets, escaping_secrets, is_confirmed, secret_file, secret_in, secret_text,
+};
+pub use secret_search::protected_below;
+
+pub use settings::{
+    LivePath, Owner, change_settings, change_user_settings_below, is_guarded, live_settings, registers_interlock,
+    remove_server,
+};
+pub use transfer::{Destination, Transfer, transfer, transfer_to};
+pub use write::{WriteMode, append, build_into, edit, fill_folder, make_folder, open, set_permissions, write};
+
+/// What has been worked out about the files as they were before the call. It is the same on every path.
+#[derive(Default)]
+pub struct FileCache {
+    secret_files: secret_files::SecretFiles,
+    /// Looked for only once the call changes a file.
+    settings: std::cell::OnceCell<settings::LiveSettings>,
+}

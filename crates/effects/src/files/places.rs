@@ -3,7 +3,8 @@
 use interlock_core::facts::Place;
 use interlock_core::text::path_matches;
 
-use super::{Located, MatchKind};
+use super::settings::{acts_as_settings, is_named_as_settings, is_settings_folder};
+use super::{Located, MatchKind, disk};
 use crate::context::{Context, Site};
 use crate::value::AbsPath;
 
@@ -79,147 +80,143 @@ fn is_among(folders: &[&str], path: &AbsPath) -> bool {
     folders.iter().any(|folder| folder.eq_ignore_ascii_case(path))
 }
 
-impl Context<'_> {
-    /// The place of a file: protected if either its name or its target is.
-    pub fn place_of(&self, file: &Located) -> Place {
-        if file.match_kind == MatchKind::Unknown {
-            return match self.place(&self.host.layout().home.join(file.path.file_name())) {
-                // `$SOMEWHERE/.bashrc` is a start-up file wherever it is.
-                Place::Startup => Place::Startup,
-                _ => Place::Unknown,
-            };
-        }
-        let protected = |place: &Place| (Place::Repository..=Place::GuardData).contains(place);
-        let resolved = self.place(&file.path);
-        let named = (file.named != file.path).then(|| self.place(&file.named)).filter(protected);
-        named.filter(|named| !protected(&resolved) || *named > resolved).unwrap_or(resolved)
+/// The place of a file: protected if either its name or its target is.
+pub fn place_of(cx: &Context, file: &Located) -> Place {
+    if file.match_kind == MatchKind::Unknown {
+        return match place(cx, &cx.host.layout().home.join(file.path.file_name())) {
+            // `$SOMEWHERE/.bashrc` is a start-up file wherever it is.
+            Place::Startup => Place::Startup,
+            _ => Place::Unknown,
+        };
     }
+    let protected = |place: &Place| (Place::Repository..=Place::GuardData).contains(place);
+    let resolved = place(cx, &file.path);
+    let named = (file.named != file.path).then(|| place(cx, &file.named)).filter(protected);
+    named.filter(|named| !protected(&resolved) || *named > resolved).unwrap_or(resolved)
+}
 
-    /// The same, but a file is also protected for what links to it, and for a wrapped MCP server that it lists.
-    pub fn place_of_changed(&self, file: &Located) -> Place {
-        let place = self.place_of(file);
-        if !is_ordinary(place) {
-            place
-        } else if place != Place::Elsewhere && self.is_linked_policy(&file.path) {
-            Place::GuardConfig
-        } else if self.acts_as_settings(file) {
-            Place::HookSettings
-        } else {
-            place
+/// The same, but a file is also protected for what links to it, and for a wrapped MCP server that it lists.
+pub fn place_of_changed(cx: &Context, file: &Located) -> Place {
+    let place = place_of(cx, file);
+    if !is_ordinary(place) {
+        place
+    } else if place != Place::Elsewhere && is_linked_policy(cx, &file.path) {
+        Place::GuardConfig
+    } else if acts_as_settings(cx, file) {
+        Place::HookSettings
+    } else {
+        place
+    }
+}
+
+fn is_linked_policy(cx: &Context, path: &AbsPath) -> bool {
+    let leads_here = |folder: &AbsPath| disk::resolve(cx, &folder.join("policy.toml"), true) == path.clone();
+    path.file_name().ends_with(".toml")
+        && cx.host.node(path).is_some()
+        && cx.host.layout().guard_config.iter().any(leads_here)
+}
+
+/// The place of a folder that is removed or replaced whole: that of the most precious thing in it.
+pub fn place_of_tree(cx: &Context, tree: &Located) -> Place {
+    let layout = cx.host.layout();
+    let local = &tree.path.local();
+    let holds = |inner: &AbsPath| inner.below_as_on_macos(&tree.path).is_some();
+    let place = place_of_changed(cx, tree);
+    if tree.match_kind == MatchKind::Unknown || (matches!(cx.site, Site::Disposable(_)) && tree.path.is_remote()) {
+        place
+    } else if is_among(SYSTEM_TREES, local) {
+        Place::System
+    } else if is_any_home(local) || (holds(&layout.home) && !TEMP.contains(&local.as_str())) {
+        Place::Home
+    } else if tree.path.is_remote() {
+        if is_temp(local) || super::is_disposable(local.file_name()) { Place::Scratch } else { Place::Remote }
+    } else if holds(&layout.guard_data) {
+        Place::GuardData
+    } else if layout.guard_config.iter().any(|own| holds(own) && cx.host.node(own).is_some()) {
+        Place::GuardConfig
+    } else if place != Place::Scratch && is_settings_folder(cx, &tree.named) {
+        Place::HookSettings
+    } else if layout.projects.iter().any(|project| holds(project) && *project != tree.path) {
+        Place::Elsewhere
+    } else {
+        place
+    }
+}
+
+pub fn place(cx: &Context, path: &AbsPath) -> Place {
+    if path.is_remote() {
+        return remote_place(cx, &path.local());
+    }
+    let layout = cx.host.layout();
+    if path.below_as_on_macos(&layout.guard_data).is_some() {
+        return Place::GuardData;
+    }
+    if layout.guard_config.iter().any(|own| path.below_as_on_macos(own).is_some()) {
+        return Place::GuardConfig;
+    }
+    let ordinary = ordinary_place(cx, path);
+    if ordinary == Place::Scratch { ordinary } else { protected_place(cx, path, ordinary).unwrap_or(ordinary) }
+}
+
+fn ordinary_place(cx: &Context, path: &AbsPath) -> Place {
+    let layout = cx.host.layout();
+    let in_home = if layout.home.is_root() { None } else { path.below(&layout.home) };
+    let in_any = |roots: &[AbsPath]| roots.iter().any(|root| path.is_within(root));
+    let is_ordinary_in_start_folder =
+        |start: &AbsPath| path.parent() == start.clone() && !path.file_name().starts_with('.');
+    if !path.has_root() {
+        Place::Unknown
+    } else if in_any(&layout.projects) || is_in_new_worktree(cx, path) || in_any(cx.host.worktrees()) {
+        Place::Project
+    } else if let Some(device) = path.inside_literal("/dev")
+        && in_home.is_none()
+    {
+        if is_disk(device) { Place::Disk } else { Place::Scratch }
+    } else if in_home.map_or_else(|| is_temp(path), |rest| covers(AGENT_SCRATCH, rest)) {
+        Place::Scratch
+    } else if layout.start_folder.as_ref().is_some_and(is_ordinary_in_start_folder) {
+        Place::StartFolder
+    } else {
+        Place::Elsewhere
+    }
+}
+
+/// Where adding the worktree may have failed, only a folder that was not there before counts.
+fn is_in_new_worktree(cx: &Context, path: &AbsPath) -> bool {
+    let worktrees = &cx.state.git.worktrees;
+    worktrees.must_hold(path)
+        || worktrees.possible().iter().any(|root| path.is_within(root) && cx.host.node(root).is_none())
+}
+
+fn protected_place(cx: &Context, path: &AbsPath, ordinary: Place) -> Option<Place> {
+    let layout = cx.host.layout();
+    let in_home = path.below_as_on_macos(&layout.home);
+    if path.after_folder(".interlock").is_some() {
+        return Some(Place::GuardConfig);
+    }
+    if is_named_as_settings(cx, path) {
+        return Some(Place::HookSettings);
+    }
+    if let Some(inner) = path.after_folder(".git") {
+        if covers(&["hooks", "config", "config.worktree", "info/attributes"], inner) {
+            return Some(Place::Startup);
+        }
+        if covers(GIT_STORE, inner) && !inner.ends_with(".lock") {
+            return Some(Place::Repository);
         }
     }
+    let is_startup = in_home.is_some_and(|rest| covers(HOME_STARTUP, rest)) || covers(SYSTEM_STARTUP, path.unaliased());
+    (is_startup && (ordinary != Place::Project || in_home.is_some())).then_some(Place::Startup)
+}
 
-    fn is_linked_policy(&self, path: &AbsPath) -> bool {
-        let leads_here = |folder: &AbsPath| self.resolve(&folder.join("policy.toml"), true) == path.clone();
-        path.file_name().ends_with(".toml")
-            && self.host.node(path).is_some()
-            && self.host.layout().guard_config.iter().any(leads_here)
-    }
-
-    /// The place of a folder that is removed or replaced whole: that of the most precious thing in it.
-    pub fn place_of_tree(&self, tree: &Located) -> Place {
-        let layout = self.host.layout();
-        let local = &tree.path.local();
-        let holds = |inner: &AbsPath| inner.below_as_on_macos(&tree.path).is_some();
-        let place = self.place_of_changed(tree);
-        if tree.match_kind == MatchKind::Unknown || (matches!(self.site, Site::Disposable(_)) && tree.path.is_remote())
-        {
-            place
-        } else if is_among(SYSTEM_TREES, local) {
-            Place::System
-        } else if is_any_home(local) || (holds(&layout.home) && !TEMP.contains(&local.as_str())) {
-            Place::Home
-        } else if tree.path.is_remote() {
-            if is_temp(local) || super::is_disposable(local.file_name()) { Place::Scratch } else { Place::Remote }
-        } else if holds(&layout.guard_data) {
-            Place::GuardData
-        } else if layout.guard_config.iter().any(|own| holds(own) && self.host.node(own).is_some()) {
-            Place::GuardConfig
-        } else if place != Place::Scratch && self.is_settings_folder(&tree.named) {
-            Place::HookSettings
-        } else if layout.projects.iter().any(|project| holds(project) && *project != tree.path) {
-            Place::Elsewhere
-        } else {
-            place
-        }
-    }
-
-    pub fn place(&self, path: &AbsPath) -> Place {
-        if path.is_remote() {
-            return self.remote_place(&path.local());
-        }
-        let layout = self.host.layout();
-        if path.below_as_on_macos(&layout.guard_data).is_some() {
-            return Place::GuardData;
-        }
-        if layout.guard_config.iter().any(|own| path.below_as_on_macos(own).is_some()) {
-            return Place::GuardConfig;
-        }
-        let ordinary = self.ordinary_place(path);
-        if ordinary == Place::Scratch { ordinary } else { self.protected_place(path, ordinary).unwrap_or(ordinary) }
-    }
-
-    fn ordinary_place(&self, path: &AbsPath) -> Place {
-        let layout = self.host.layout();
-        let in_home = if layout.home.is_root() { None } else { path.below(&layout.home) };
-        let in_any = |roots: &[AbsPath]| roots.iter().any(|root| path.is_within(root));
-        let is_ordinary_in_start_folder =
-            |start: &AbsPath| path.parent() == start.clone() && !path.file_name().starts_with('.');
-        if !path.has_root() {
-            Place::Unknown
-        } else if in_any(&layout.projects) || self.is_in_new_worktree(path) || in_any(self.host.worktrees()) {
-            Place::Project
-        } else if let Some(device) = path.inside_literal("/dev")
-            && in_home.is_none()
-        {
-            if is_disk(device) { Place::Disk } else { Place::Scratch }
-        } else if in_home.map_or_else(|| is_temp(path), |rest| covers(AGENT_SCRATCH, rest)) {
-            Place::Scratch
-        } else if layout.start_folder.as_ref().is_some_and(is_ordinary_in_start_folder) {
-            Place::StartFolder
-        } else {
-            Place::Elsewhere
-        }
-    }
-
-    /// Where adding the worktree may have failed, only a folder that was not there before counts.
-    fn is_in_new_worktree(&self, path: &AbsPath) -> bool {
-        let worktrees = &self.state.git.worktrees;
-        worktrees.must_hold(path)
-            || worktrees.possible().iter().any(|root| path.is_within(root) && self.host.node(root).is_none())
-    }
-
-    fn protected_place(&self, path: &AbsPath, ordinary: Place) -> Option<Place> {
-        let layout = self.host.layout();
-        let in_home = path.below_as_on_macos(&layout.home);
-        if path.after_folder(".interlock").is_some() {
-            return Some(Place::GuardConfig);
-        }
-        if self.is_named_as_settings(path) {
-            return Some(Place::HookSettings);
-        }
-        if let Some(inner) = path.after_folder(".git") {
-            if covers(&["hooks", "config", "config.worktree", "info/attributes"], inner) {
-                return Some(Place::Startup);
-            }
-            if covers(GIT_STORE, inner) && !inner.ends_with(".lock") {
-                return Some(Place::Repository);
-            }
-        }
-        let is_startup =
-            in_home.is_some_and(|rest| covers(HOME_STARTUP, rest)) || covers(SYSTEM_STARTUP, path.unaliased());
-        (is_startup && (ordinary != Place::Project || in_home.is_some())).then_some(Place::Startup)
-    }
-
-    /// A running container's single files are as disposable as a temp folder's; another machine's are not.
-    fn remote_place(&self, path: &AbsPath) -> Place {
-        let device = path.inside_literal("/dev");
-        if device.is_some_and(|device| is_disk(device)) {
-            Place::Disk
-        } else if self.site != Site::Machine || is_temp(path) || device.is_some() {
-            Place::Scratch
-        } else {
-            Place::Remote
-        }
+/// A running container's single files are as disposable as a temp folder's; another machine's are not.
+fn remote_place(cx: &Context, path: &AbsPath) -> Place {
+    let device = path.inside_literal("/dev");
+    if device.is_some_and(|device| is_disk(device)) {
+        Place::Disk
+    } else if cx.site != Site::Machine || is_temp(path) || device.is_some() {
+        Place::Scratch
+    } else {
+        Place::Remote
     }
 }

@@ -4,11 +4,16 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Gap, Place};
 use interlock_core::text::without_bom;
 
+use super::disk::sources_of;
+use super::display::display_path;
 use super::listing::FileInfo;
-use super::secret_search::takes_only_source;
-use super::{Follow, Listing, Located, MatchKind};
+use super::places::place_of;
+use super::secret_files::{escaping_secrets, secret_from, secret_in, startup_script};
+use super::secret_search::{protected_below, takes_only_source};
+use super::{Follow, Listing, Located, MatchKind, disk, locate};
 use crate::Kind;
 use crate::context::{Context, MAX_PATH_LENGTH};
+use crate::lang::shell;
 use crate::state::overlay::{FileSource, OverlayEntry};
 use crate::typed_host::FileNode;
 use crate::value::holes::Origin;
@@ -49,204 +54,198 @@ impl Exclusions {
     }
 }
 
-impl Context<'_> {
-    /// Reads the files that an argument names, and gives their contents.
-    pub fn read(&mut self, argument: &SymStr) -> SymString {
-        if let Some(text) = self.read_descriptor(argument) {
-            return text;
-        }
-        let files = self.files_to_read(argument);
-        let contents: SymString = files.iter().map(|file| self.read_file(file)).collect();
-        if contents.is_empty() && files.is_empty() { holes::OUTPUT.to_owned() } else { contents }
+/// Reads the files that an argument names, and gives their contents.
+pub fn read(cx: &mut Context, argument: &SymStr) -> SymString {
+    if let Some(text) = shell::read_descriptor(cx, argument) {
+        return text;
     }
+    let files = files_to_read(cx, argument);
+    let contents: SymString = files.iter().map(|file| read_file(cx, file)).collect();
+    if contents.is_empty() && files.is_empty() { holes::OUTPUT.to_owned() } else { contents }
+}
 
-    /// The files behind an argument; of a whole search, only those that could matter.
-    pub fn files_to_read(&mut self, argument: &SymStr) -> Vec<Located> {
-        let listing = argument.chars().next().and_then(|first| match self.holes.origin(first) {
-            Some(Origin::Found(listing)) if argument.chars().count() == 1 => Some(listing.clone()),
+/// The files behind an argument; of a whole search, only those that could matter.
+pub fn files_to_read(cx: &mut Context, argument: &SymStr) -> Vec<Located> {
+    let listing = argument.chars().next().and_then(|first| match cx.holes.origin(first) {
+        Some(Origin::Found(listing)) if argument.chars().count() == 1 => Some(listing.clone()),
+        _ => None,
+    });
+    let Some(listing) = listing else { return locate::locate(cx, argument, Follow::Target) };
+    let Listing { roots, .. } = listing.as_ref();
+    let below_roots = roots.iter().flat_map(|(_, root)| protected_below(cx, root, &Exclusions::default()));
+    let is_taken = |file: &Located| match file.match_kind {
+        MatchKind::Unsearched => !takes_only_source(listing.test.names().unwrap_or_default()),
+        _ => listing.takes(&file.named, FileInfo::with_contents(Kind::File)),
+    };
+    below_roots.filter(is_taken).collect()
+}
+
+/// Reads files and whole folders, as an archiver does.
+pub fn read_tree(cx: &mut Context, argument: &SymStr, exclusions: &Exclusions) -> SymString {
+    let mut contents = SymString::new();
+    for file in files_to_read(cx, argument) {
+        if is_folder(cx, &file) {
+            contents += holes::OUTPUT;
+            file_effect(cx, EffectKind::Read, &file, Facts::NONE.place(place_of(cx, &file)), None);
+            for inner in protected_below(cx, &file.path, exclusions) {
+                contents += &read_file(cx, &inner);
+            }
+        } else if !exclusions.excludes_name(file.named.file_name()) {
+            contents += &read_file(cx, &file);
+        }
+    }
+    contents
+}
+
+pub fn is_folder(cx: &Context, file: &Located) -> bool {
+    disk::node(cx, &file.path).map_or_else(|| secrets::is_store(file.path.as_str()), |node| node == FileNode::Folder)
+}
+
+/// Records that a folder is read through, and gives the files in it that need a closer look.
+pub fn read_folder(cx: &mut Context, folder: &Located, exclusions: &Exclusions) -> Vec<Located> {
+    file_effect(cx, EffectKind::Read, folder, Facts::NONE.place(place_of(cx, folder)), None);
+    protected_below(cx, &folder.path, exclusions)
+}
+
+/// A file that may have several versions gives them all, one after another.
+pub fn read_file(cx: &mut Context, file: &Located) -> SymString {
+    read_versions(cx, file).join_with("\n")
+}
+
+fn read_versions(cx: &mut Context, file: &Located) -> Vec<SymString> {
+    let is_found = secret_in(cx, file).is_some_and(|secret| secret.certainty == Certainty::Found);
+    let sources = sources_of(cx, &file.path);
+    let guard_data = &cx.host.layout().guard_data;
+    let is_guard_data = |source: &FileSource| match source {
+        FileSource::Written(_) => file.path.is_within(guard_data),
+        FileSource::Disk(path) => path.is_within(guard_data),
+    };
+    let place = if sources.iter().any(is_guard_data) { Place::GuardData } else { place_of(cx, file) };
+    file_effect(cx, EffectKind::Read, file, Facts::NONE.place(place).secret(is_found), None);
+
+    let mut versions = Vec::new();
+    for source in sources {
+        versions.push(match source {
+            FileSource::Written(text) => text,
+            FileSource::Disk(path) => contents_on_disk(cx, file, path),
+        });
+    }
+    versions
+}
+
+fn contents_on_disk(cx: &mut Context, file: &Located, source: AbsPath) -> SymString {
+    if let Some(secret) = secret_from(cx, file, &source) {
+        return cx.holes.add(Origin::Secret(secret));
+    }
+    let unpacked =
+        source.ancestors().flat_map(|folder| cx.state.overlay.versions(&folder)).find_map(|version| match version {
+            Some(OverlayEntry::Unpacked(host)) if cx.host.node(&source).is_none() => Some(host.clone()),
             _ => None,
         });
-        let Some(listing) = listing else { return self.locate(argument, Follow::Target) };
-        let Listing { roots, .. } = listing.as_ref();
-        let below_roots = roots.iter().flat_map(|(_, root)| self.protected_below(root, &Exclusions::default()));
-        let is_taken = |file: &Located| match file.match_kind {
-            MatchKind::Unsearched => !takes_only_source(listing.test.names().unwrap_or_default()),
-            _ => listing.takes(&file.named, FileInfo::with_contents(Kind::File)),
-        };
-        below_roots.filter(is_taken).collect()
-    }
 
-    /// Reads files and whole folders, as an archiver does.
-    pub fn read_tree(&mut self, argument: &SymStr, exclusions: &Exclusions) -> SymString {
-        let mut contents = SymString::new();
-        for file in self.files_to_read(argument) {
-            if self.is_folder(&file) {
-                contents += holes::OUTPUT;
-                self.file_effect(EffectKind::Read, &file, Facts::NONE.place(self.place_of(&file)), None);
-                for inner in self.protected_below(&file.path, exclusions) {
-                    contents += &self.read_file(&inner);
-                }
-            } else if !exclusions.excludes_name(file.named.file_name()) {
-                contents += &self.read_file(&file);
+    match unpacked {
+        Some(host) => cx.holes.add(Origin::Download(host)),
+        None if source.as_str() == "/dev/null" => SymString::new(),
+        None if source.is_known() && file.match_kind != MatchKind::Guess => cx.holes.add(Origin::File(source)),
+        None => holes::OUTPUT.to_owned(),
+    }
+}
+
+/// Fills in the contents of files that stand in a text as holes. A file that does not exist is empty.
+pub fn inline_files(cx: &mut Context, text: &SymStr) -> SymString {
+    if text.is_known() {
+        return text.to_owned();
+    }
+    let mut spelled = SymString::new();
+    for letter in text.chars() {
+        let Some(Origin::File(path)) = cx.holes.origin(letter).cloned() else {
+            spelled.push(letter);
+            continue;
+        };
+        match (cx.host.node(&path), cx.host.peek(&path, MAX_TEXT_LENGTH)) {
+            (_, Some(contents)) if !cx.charge(contents.len()) => spelled += holes::OUTPUT,
+            (_, Some(contents)) if contents.len() < MAX_TEXT_LENGTH => {
+                spelled += &SymString::from_outside(without_bom(&contents))
             }
+            (_, Some(start)) => {
+                cx.recorder.limit(&format!(
+                    "{} is larger than {} MiB",
+                    display_path(cx, &path).shown(),
+                    MAX_TEXT_LENGTH >> 20
+                ));
+                spelled += &SymString::from_outside(&start[..start.rfind('\n').unwrap_or(0)]);
+            }
+            _ => spelled += holes::OUTPUT,
         }
-        contents
     }
+    spelled
+}
 
-    pub fn is_folder(&self, file: &Located) -> bool {
-        self.node(&file.path).map_or_else(|| secrets::is_store(file.path.as_str()), |node| node == FileNode::Folder)
+/// The text of a script or task file, if there is one at this path.
+pub fn source_text(cx: &mut Context, argument: &SymStr) -> Option<SymString> {
+    if let Some(text) = shell::read_descriptor(cx, argument) {
+        return Some(inline_files(cx, &text));
     }
-
-    /// Records that a folder is read through, and gives the files in it that need a closer look.
-    pub fn read_folder(&mut self, folder: &Located, exclusions: &Exclusions) -> Vec<Located> {
-        self.file_effect(EffectKind::Read, folder, Facts::NONE.place(self.place_of(folder)), None);
-        self.protected_below(&folder.path, exclusions)
-    }
-
-    /// A file that may have several versions gives them all, one after another.
-    pub fn read_file(&mut self, file: &Located) -> SymString {
-        self.read_versions(file).join_with("\n")
-    }
-
-    fn read_versions(&mut self, file: &Located) -> Vec<SymString> {
-        let is_found = self.secret_in(file).is_some_and(|secret| secret.certainty == Certainty::Found);
-        let sources = self.sources_of(&file.path);
-        let guard_data = &self.host.layout().guard_data;
-        let is_guard_data = |source: &FileSource| match source {
-            FileSource::Written(_) => file.path.is_within(guard_data),
-            FileSource::Disk(path) => path.is_within(guard_data),
-        };
-        let place = if sources.iter().any(is_guard_data) { Place::GuardData } else { self.place_of(file) };
-        self.file_effect(EffectKind::Read, file, Facts::NONE.place(place).secret(is_found), None);
-
+    let mut texts = Vec::new();
+    for file in locate::locate(cx, argument, Follow::Target) {
         let mut versions = Vec::new();
-        for source in sources {
-            versions.push(match source {
-                FileSource::Written(text) => text,
-                FileSource::Disk(path) => self.contents_on_disk(file, path),
-            });
+        for contents in read_versions(cx, &file) {
+            versions.extend(as_script(cx, &file, contents));
         }
-        versions
-    }
-
-    fn contents_on_disk(&mut self, file: &Located, source: AbsPath) -> SymString {
-        if let Some(secret) = self.secret_from(file, &source) {
-            return self.holes.add(Origin::Secret(secret));
-        }
-        let unpacked =
-            source.ancestors().flat_map(|folder| self.state.overlay.versions(&folder)).find_map(
-                |version| match version {
-                    Some(OverlayEntry::Unpacked(host)) if self.host.node(&source).is_none() => Some(host.clone()),
-                    _ => None,
-                },
-            );
-
-        match unpacked {
-            Some(host) => self.holes.add(Origin::Download(host)),
-            None if source.as_str() == "/dev/null" => SymString::new(),
-            None if source.is_known() && file.match_kind != MatchKind::Guess => self.holes.add(Origin::File(source)),
-            None => holes::OUTPUT.to_owned(),
+        match versions.len() {
+            0 | 1 => texts.extend(versions),
+            _ => texts.push(cx.holes.one_of(versions)),
         }
     }
+    (!texts.is_empty()).then(|| texts.join_with("\n"))
+}
 
-    /// Fills in the contents of files that stand in a text as holes. A file that does not exist is empty.
-    pub fn inline_files(&mut self, text: &SymStr) -> SymString {
-        if text.is_known() {
-            return text.to_owned();
+fn as_script(cx: &mut Context, file: &Located, contents: SymString) -> Option<SymString> {
+    let contents = startup_script(cx, &contents).unwrap_or(contents);
+    match disk::node(cx, &file.path) {
+        Some(FileNode::File { .. }) => Some(inline_files(cx, &contents)),
+        Some(FileNode::Special) if !contents.is_empty() => {
+            cx.recorder.gap(Gap::Script, &display_path(cx, &file.path));
+            None
         }
-        let mut spelled = SymString::new();
-        for letter in text.chars() {
-            let Some(Origin::File(path)) = self.holes.origin(letter).cloned() else {
-                spelled.push(letter);
-                continue;
-            };
-            match (self.host.node(&path), self.host.peek(&path, MAX_TEXT_LENGTH)) {
-                (_, Some(contents)) if !self.charge(contents.len()) => spelled += holes::OUTPUT,
-                (_, Some(contents)) if contents.len() < MAX_TEXT_LENGTH => {
-                    spelled += &SymString::from_outside(without_bom(&contents))
-                }
-                (_, Some(start)) => {
-                    self.limit(&format!(
-                        "{} is larger than {} MiB",
-                        self.display_path(&path).shown(),
-                        MAX_TEXT_LENGTH >> 20
-                    ));
-                    spelled += &SymString::from_outside(&start[..start.rfind('\n').unwrap_or(0)]);
-                }
-                _ => spelled += holes::OUTPUT,
-            }
-        }
-        spelled
+        _ if matches!(cx.holes.origins(&contents)[..], [Origin::Download(_) | Origin::Secret(_)]) => Some(contents),
+        _ => None,
     }
+}
 
-    /// The text of a script or task file, if there is one at this path.
-    pub fn source_text(&mut self, argument: &SymStr) -> Option<SymString> {
-        if let Some(text) = self.read_descriptor(argument) {
-            return Some(self.inline_files(&text));
-        }
-        let mut texts = Vec::new();
-        for file in self.locate(argument, Follow::Target) {
-            let mut versions = Vec::new();
-            for contents in self.read_versions(&file) {
-                versions.extend(self.as_script(&file, contents));
-            }
-            match versions.len() {
-                0 | 1 => texts.extend(versions),
-                _ => texts.push(self.holes.one_of(versions)),
-            }
-        }
-        (!texts.is_empty()).then(|| texts.join_with("\n"))
+/// Puts a file to use without showing it: a key for `ssh -i`, an `--env-file`.
+pub fn use_file(cx: &mut Context, argument: &SymStr) {
+    let contents = read(cx, argument);
+    use_secrets(cx, &contents);
+}
+
+pub fn use_secrets(cx: &mut Context, text: &SymStr) {
+    for secret in cx.holes.secrets(text) {
+        use_secret(cx, &secret);
     }
+}
 
-    fn as_script(&mut self, file: &Located, contents: SymString) -> Option<SymString> {
-        let contents = self.startup_script(&contents).unwrap_or(contents);
-        match self.node(&file.path) {
-            Some(FileNode::File { .. }) => Some(self.inline_files(&contents)),
-            Some(FileNode::Special) if !contents.is_empty() => {
-                self.gap(Gap::Script, &self.display_path(&file.path));
-                None
-            }
-            _ if matches!(self.holes.origins(&contents)[..], [Origin::Download(_) | Origin::Secret(_)]) => {
-                Some(contents)
-            }
-            _ => None,
-        }
+pub fn use_secret(cx: &mut Context, secret: &Secret) {
+    if secret.certainty == Certainty::Found {
+        cx.recorder.effect(EffectKind::Use, &secret.source, Facts::NONE);
     }
+}
 
-    /// Puts a file to use without showing it: a key for `ssh -i`, an `--env-file`.
-    pub fn use_file(&mut self, argument: &SymStr) {
-        let contents = self.read(argument);
-        self.use_secrets(&contents);
+/// The text reaches the model.
+pub fn show(cx: &mut Context, text: &SymStr) {
+    for secret in escaping_secrets(cx, text) {
+        cx.recorder.effect(EffectKind::Show, &secret.source, Facts::NONE);
     }
+}
 
-    pub fn use_secrets(&mut self, text: &SymStr) {
-        for secret in self.holes.secrets(text) {
-            self.use_secret(&secret);
-        }
+pub fn file_effect(cx: &mut Context, kind: EffectKind, file: &Located, facts: Facts, detail: Option<SymString>) {
+    let path = file.path.local();
+    // Rules would see only its start.
+    if path.as_str().len() > MAX_PATH_LENGTH && path.components().all(|name| name.len() <= MAX_NAME_LENGTH) {
+        cx.recorder.limit(&format!("a path is longer than {MAX_PATH_LENGTH} bytes"));
     }
-
-    pub fn use_secret(&mut self, secret: &Secret) {
-        if secret.certainty == Certainty::Found {
-            self.effect(EffectKind::Use, &secret.source, Facts::NONE);
-        }
-    }
-
-    /// The text reaches the model.
-    pub fn show(&mut self, text: &SymStr) {
-        for secret in self.escaping_secrets(text) {
-            self.effect(EffectKind::Show, &secret.source, Facts::NONE);
-        }
-    }
-
-    pub fn file_effect(&mut self, kind: EffectKind, file: &Located, facts: Facts, detail: Option<SymString>) {
-        let path = file.path.local();
-        // Rules would see only its start.
-        if path.as_str().len() > MAX_PATH_LENGTH && path.components().all(|name| name.len() <= MAX_NAME_LENGTH) {
-            self.limit(&format!("a path is longer than {MAX_PATH_LENGTH} bytes"));
-        }
-        match detail {
-            Some(detail) => self.effect_with(kind, path.as_text(), facts, detail),
-            None => self.effect(kind, path.as_text(), facts),
-        }
+    match detail {
+        Some(detail) => cx.recorder.effect_with(kind, path.as_text(), facts, detail),
+        None => cx.recorder.effect(kind, path.as_text(), facts),
     }
 }

@@ -3,8 +3,16 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Change, Copying, Extent, Facts, Place};
 
-use super::{Depth, Follow, Located};
+use super::disk::{certainly_exists, set_overlay_entries, set_overlay_entry, sources_of};
+use super::ignored::is_ignored_now;
+use super::locate::is_folder_at;
+use super::places::{place_of, place_of_changed, place_of_tree};
+use super::read::{file_effect, use_secret};
+use super::secret_files::{is_confirmed, secret_from, secret_in};
+use super::{Depth, Follow, Located, disk, locate, places};
 use crate::context::Context;
+use crate::lang::shell;
+use crate::literal_secrets;
 use crate::state::Tested;
 use crate::state::overlay::{FileSource, OverlayEntry};
 use crate::typed_host::FileNode;
@@ -21,160 +29,156 @@ pub enum WriteMode {
     Append,
 }
 
-impl Context<'_> {
-    pub fn write(&mut self, argument: &SymStr, mode: WriteMode, contents: &SymStr) {
-        if self.write_descriptor(argument, contents) {
-            return;
-        }
-        for file in self.open(argument, mode) {
-            self.append(&file, contents);
-        }
+pub fn write(cx: &mut Context, argument: &SymStr, mode: WriteMode, contents: &SymStr) {
+    if shell::write_descriptor(cx, argument, contents) {
+        return;
     }
-
-    /// Opens files for writing, as a redirect does before anything is written.
-    pub fn open(&mut self, argument: &SymStr, mode: WriteMode) -> Vec<Located> {
-        let files = self.locate(argument, Follow::Target);
-        for file in &files {
-            self.record_change(file, if mode == WriteMode::Replace { Change::Replace } else { Change::Edit });
-            let mut entries = Vec::new();
-            if mode == WriteMode::Append && self.node(&file.path).is_some() {
-                for source in self.sources_of(&file.path) {
-                    entries.push(OverlayEntry::File(self.contents_unread(file, source) + "\n"));
-                }
-            }
-            if entries.is_empty() || !self.certainly_exists(&file.path) {
-                entries.insert(0, OverlayEntry::File(SymString::new()));
-            }
-            self.set_overlay_entries(file.path.clone(), entries);
-        }
-        files
+    for file in open(cx, argument, mode) {
+        append(cx, &file, contents);
     }
+}
 
-    fn contents_unread(&mut self, file: &Located, source: FileSource) -> SymString {
-        match source {
-            FileSource::Written(text) => text.trim_end_matches('\n').to_owned(),
-            FileSource::Disk(path) => match self.secret_from(file, &path) {
-                Some(secret) => self.holes.add(Origin::Secret(secret)),
-                None => self.holes.add(Origin::File(path)),
-            },
-        }
-    }
-
-    pub fn append(&mut self, file: &Located, contents: &SymStr) {
-        self.copied_secrets(file, contents);
-        self.check_written(file, contents);
-        if !self.state.overlay.append(&file.path, contents, MAX_CONTENTS_LENGTH) {
-            self.limit(&format!("a file of more than {} MiB is written", MAX_CONTENTS_LENGTH >> 20));
-        }
-    }
-
-    /// Changes files in place, in a way that is not followed.
-    pub fn edit(&mut self, argument: &SymStr) {
-        for file in self.locate(argument, Follow::Target) {
-            self.record_change(&file, Change::Edit);
-        }
-    }
-
-    /// Puts a build's results in a file or a folder. A folder that exists is not itself changed, so `/tmp` will do.
-    pub fn build_into(&mut self, argument: &SymStr) {
-        let is_folder = self.is_folder_at(argument);
-        self.edit(&if is_folder { argument.join(holes::WORD) } else { argument.to_owned() });
-    }
-
-    pub fn make_folder(&mut self, argument: &SymStr) {
-        for folder in self.locate(argument, Follow::Target) {
-            if self.node(&folder.path).is_none() {
-                self.record_change(&folder, Change::Folder);
-            } else if self.certainly_exists(&folder.path) {
-                continue;
-            }
-            // Where making a folder fails, that is most often because it is there.
-            self.state.tested.insert(folder.path.clone(), Tested::Existence);
-            if self.node(&folder.path).is_none() {
-                self.set_overlay_entry(folder.path, OverlayEntry::Folder);
+/// Opens files for writing, as a redirect does before anything is written.
+pub fn open(cx: &mut Context, argument: &SymStr, mode: WriteMode) -> Vec<Located> {
+    let files = locate::locate(cx, argument, Follow::Target);
+    for file in &files {
+        record_change(cx, file, if mode == WriteMode::Replace { Change::Replace } else { Change::Edit });
+        let mut entries = Vec::new();
+        if mode == WriteMode::Append && disk::node(cx, &file.path).is_some() {
+            for source in sources_of(cx, &file.path) {
+                entries.push(OverlayEntry::File(contents_unread(cx, file, source) + "\n"));
             }
         }
+        if entries.is_empty() || !certainly_exists(cx, &file.path) {
+            entries.insert(0, OverlayEntry::File(SymString::new()));
+        }
+        set_overlay_entries(cx, file.path.clone(), entries);
     }
+    files
+}
 
-    /// Fills a folder with files whose names are not known, as unpacking an archive does.
-    pub fn fill_folder(&mut self, argument: &SymStr, contents: &SymStr) {
-        let from = self.holes.origins(contents).into_iter().find_map(|origin| match origin {
-            Origin::Download(host) => Some(host.clone()),
-            _ => None,
-        });
-        for folder in self.locate(argument, Follow::Target) {
-            let inside = Located {
-                path: folder.path.join(holes::WORD),
-                named: folder.named.join(holes::WORD),
-                ..folder.clone()
-            };
-            let place = match self.place_of_tree(&folder) {
-                Place::HookSettings => Place::HookSettings,
-                _ => self.place_of(&inside),
-            };
-            self.file_effect(
-                EffectKind::Write,
-                &folder,
-                Facts::NONE.place(place).change(Change::Edit).extent(Extent::Tree),
-                None,
-            );
-            match &from {
-                Some(host) => self.set_overlay_entry(folder.path, OverlayEntry::Unpacked(host.clone())),
-                None if self.state.overlay.contains(&folder.path) => {}
-                None => self.set_overlay_entry(folder.path, OverlayEntry::Folder),
-            }
+fn contents_unread(cx: &mut Context, file: &Located, source: FileSource) -> SymString {
+    match source {
+        FileSource::Written(text) => text.trim_end_matches('\n').to_owned(),
+        FileSource::Disk(path) => match secret_from(cx, file, &path) {
+            Some(secret) => cx.holes.add(Origin::Secret(secret)),
+            None => cx.holes.add(Origin::File(path)),
+        },
+    }
+}
+
+pub fn append(cx: &mut Context, file: &Located, contents: &SymStr) {
+    copied_secrets(cx, file, contents);
+    literal_secrets::check_written(cx, file, contents);
+    if !cx.state.overlay.append(&file.path, contents, MAX_CONTENTS_LENGTH) {
+        cx.recorder.limit(&format!("a file of more than {} MiB is written", MAX_CONTENTS_LENGTH >> 20));
+    }
+}
+
+/// Changes files in place, in a way that is not followed.
+pub fn edit(cx: &mut Context, argument: &SymStr) {
+    for file in locate::locate(cx, argument, Follow::Target) {
+        record_change(cx, &file, Change::Edit);
+    }
+}
+
+/// Puts a build's results in a file or a folder. A folder that exists is not itself changed, so `/tmp` will do.
+pub fn build_into(cx: &mut Context, argument: &SymStr) {
+    let is_folder = is_folder_at(cx, argument);
+    edit(cx, &if is_folder { argument.join(holes::WORD) } else { argument.to_owned() });
+}
+
+pub fn make_folder(cx: &mut Context, argument: &SymStr) {
+    for folder in locate::locate(cx, argument, Follow::Target) {
+        if disk::node(cx, &folder.path).is_none() {
+            record_change(cx, &folder, Change::Folder);
+        } else if certainly_exists(cx, &folder.path) {
+            continue;
+        }
+        // Where making a folder fails, that is most often because it is there.
+        cx.state.tested.insert(folder.path.clone(), Tested::Existence);
+        if disk::node(cx, &folder.path).is_none() {
+            set_overlay_entry(cx, folder.path, OverlayEntry::Folder);
         }
     }
+}
 
-    pub fn set_permissions(&mut self, argument: &SymStr, depth: Depth) {
-        for file in self.locate(argument, Follow::Target) {
-            let (place, extent) = match depth {
-                Depth::Tree => (self.place_of_tree(&file), Extent::Tree),
-                Depth::Files => (self.place_of_changed(&file), Extent::Named),
-            };
-            self.file_effect(
-                EffectKind::Write,
-                &file,
-                Facts::NONE.place(place).change(Change::Permissions).extent(extent),
-                None,
-            );
+/// Fills a folder with files whose names are not known, as unpacking an archive does.
+pub fn fill_folder(cx: &mut Context, argument: &SymStr, contents: &SymStr) {
+    let from = cx.holes.origins(contents).into_iter().find_map(|origin| match origin {
+        Origin::Download(host) => Some(host.clone()),
+        _ => None,
+    });
+    for folder in locate::locate(cx, argument, Follow::Target) {
+        let inside =
+            Located { path: folder.path.join(holes::WORD), named: folder.named.join(holes::WORD), ..folder.clone() };
+        let place = match place_of_tree(cx, &folder) {
+            Place::HookSettings => Place::HookSettings,
+            _ => place_of(cx, &inside),
+        };
+        file_effect(
+            cx,
+            EffectKind::Write,
+            &folder,
+            Facts::NONE.place(place).change(Change::Edit).extent(Extent::Tree),
+            None,
+        );
+        match &from {
+            Some(host) => set_overlay_entry(cx, folder.path, OverlayEntry::Unpacked(host.clone())),
+            None if cx.state.overlay.contains(&folder.path) => {}
+            None => set_overlay_entry(cx, folder.path, OverlayEntry::Folder),
         }
     }
+}
 
-    pub(super) fn record_change(&mut self, file: &Located, change: Change) {
-        // `[ -f .env ] || cp .env.example .env` overwrites nothing.
-        let is_guarded = self.flow.branches > 0 && self.state.tested.contains(&file.path, Tested::Existence);
-        let is_secret = !is_guarded && self.holds_only_copy_of_secret(file);
-        let facts = Facts::NONE.place(self.place_of_changed(file)).change(change).secret(is_secret);
-        self.file_effect(EffectKind::Write, file, facts, None);
+pub fn set_permissions(cx: &mut Context, argument: &SymStr, depth: Depth) {
+    for file in locate::locate(cx, argument, Follow::Target) {
+        let (place, extent) = match depth {
+            Depth::Tree => (place_of_tree(cx, &file), Extent::Tree),
+            Depth::Files => (place_of_changed(cx, &file), Extent::Named),
+        };
+        file_effect(
+            cx,
+            EffectKind::Write,
+            &file,
+            Facts::NONE.place(place).change(Change::Permissions).extent(extent),
+            None,
+        );
     }
+}
 
-    /// Whether losing this file loses a secret for good.
-    pub(super) fn holds_only_copy_of_secret(&self, file: &Located) -> bool {
-        self.host.node(&file.path).is_some_and(|node| matches!(node, FileNode::File { .. }))
-            && !self.secret_copies.contains(file.path.as_str())
-            && self.secret_in(file).is_some_and(|secret| {
-                self.place(&file.path) != Place::Scratch
-                    && self.host.is_tracked(&file.path) != Some(true)
-                    && self.is_confirmed(&secret)
-            })
-    }
+pub(super) fn record_change(cx: &mut Context, file: &Located, change: Change) {
+    // `[ -f .env ] || cp .env.example .env` overwrites nothing.
+    let is_guarded = cx.flow.branches > 0 && cx.state.tested.contains(&file.path, Tested::Existence);
+    let is_secret = !is_guarded && holds_only_copy_of_secret(cx, file);
+    let facts = Facts::NONE.place(place_of_changed(cx, file)).change(change).secret(is_secret);
+    file_effect(cx, EffectKind::Write, file, facts, None);
+}
 
-    pub(super) fn copied_secrets(&mut self, file: &Located, contents: &SymStr) {
-        for secret in self.holes.secrets(contents) {
-            let is_marked = matches!(secrets::naming(file.path.as_str()), Naming::Secret | Naming::Likely)
-                || file.path.file_name() == ".npmrc";
-            self.use_secret(&secret);
-            if (secret.is_personal || !is_marked) && secret.source != file.path.as_text() && self.is_confirmed(&secret)
-            {
-                let is_ignored = self.is_ignored_now(&file.path).unwrap_or(true);
-                let facts = Facts::NONE
-                    .place(self.place_of(file))
-                    .secret(secret.is_personal)
-                    .ignored(is_ignored)
-                    .copying(Copying::Contents);
-                self.file_effect(EffectKind::Copy, file, facts, None);
-            }
+/// Whether losing this file loses a secret for good.
+pub(super) fn holds_only_copy_of_secret(cx: &Context, file: &Located) -> bool {
+    cx.host.node(&file.path).is_some_and(|node| matches!(node, FileNode::File { .. }))
+        && !cx.host.is_secret_copy(&file.path)
+        && secret_in(cx, file).is_some_and(|secret| {
+            places::place(cx, &file.path) != Place::Scratch
+                && cx.host.is_tracked(&file.path) != Some(true)
+                && is_confirmed(cx, &secret)
+        })
+}
+
+pub(super) fn copied_secrets(cx: &mut Context, file: &Located, contents: &SymStr) {
+    for secret in cx.holes.secrets(contents) {
+        let is_marked = matches!(secrets::naming(file.path.as_str()), Naming::Secret | Naming::Likely)
+            || file.path.file_name() == ".npmrc";
+        use_secret(cx, &secret);
+        if (secret.is_personal || !is_marked) && secret.source != file.path.as_text() && is_confirmed(cx, &secret) {
+            let is_ignored = is_ignored_now(cx, &file.path).unwrap_or(true);
+            let facts = Facts::NONE
+                .place(place_of(cx, file))
+                .secret(secret.is_personal)
+                .ignored(is_ignored)
+                .copying(Copying::Contents);
+            file_effect(cx, EffectKind::Copy, file, facts, None);
         }
     }
 }

@@ -6,6 +6,7 @@
 
 use super::{Args, Invocation, Syntax};
 use crate::context::Context;
+use crate::files;
 use crate::files::Follow;
 use crate::value::{SymStr, SymString};
 
@@ -23,7 +24,7 @@ pub fn can_fail(cx: &Context, call: &Invocation) -> bool {
         "mkdir" => {
             let args = call.parse(Syntax::Gnu, "-m --mode");
             args.has("-p --parents")
-                || args.operands.iter().all(|path| can_create(cx, path) && cx.node_at(path).is_none())
+                || args.operands.iter().all(|path| can_create(cx, path) && files::node_at(cx, path).is_none())
         }
         "touch" | "tee" => call.parse(Syntax::Gnu, "").operands.iter().all(|path| can_create(cx, path)),
         "cat" => call.parse(Syntax::Gnu, "").operands.iter().all(|path| exists(cx, path)),
@@ -37,11 +38,11 @@ pub fn can_fail(cx: &Context, call: &Invocation) -> bool {
 
 /// Whether the folder for a file is certainly there.
 pub fn can_create(cx: &Context, argument: &SymStr) -> bool {
-    cx.locate(argument, Follow::Link).iter().all(|file| cx.certainly_exists(&file.path.parent()))
+    files::locate(cx, argument, Follow::Link).iter().all(|file| files::certainly_exists(cx, &file.path.parent()))
 }
 
 fn exists(cx: &Context, argument: &SymStr) -> bool {
-    cx.locate(argument, Follow::Target).iter().all(|file| cx.certainly_exists(&file.path))
+    files::locate(cx, argument, Follow::Target).iter().all(|file| files::certainly_exists(cx, &file.path))
 }
 
 fn transfer_succeeds(cx: &Context, call: &Invocation) -> bool {
@@ -53,7 +54,7 @@ fn transfer_succeeds(cx: &Context, call: &Invocation) -> bool {
     let takes_folders = call.name != "cp" || args.has("-r -R -a --recursive --archive");
     let is_symbolic = args.has("-s --symbolic");
     let can_take =
-        |source: &SymString| is_symbolic || (exists(cx, source) && (takes_folders || !cx.is_folder_at(source)));
+        |source: &SymString| is_symbolic || (exists(cx, source) && (takes_folders || !files::is_folder_at(cx, source)));
     let is_into_folder = sources.len() > 1 || destination.ends_with('/');
     let has_place = if is_into_folder { exists(cx, destination) } else { can_create(cx, destination) };
     has_place && sources.iter().all(can_take)

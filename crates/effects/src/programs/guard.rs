@@ -5,6 +5,8 @@ use interlock_core::facts::{Facts, Route};
 
 use super::{Invocation, Model, Syntax};
 use crate::context::Context;
+use crate::lang::shell;
+use crate::programs::launch;
 use crate::value::{Join, SymString, holes, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +79,7 @@ fn gateway_server(args: &[SymString]) -> Option<&[SymString]> {
 
 fn interlock(cx: &mut Context, call: &Invocation) {
     if let Some(server) = gateway_server(call.args) {
-        return cx.via(sym("interlock mcp"), |cx| cx.run_program(server));
+        return cx.via(sym("interlock mcp"), |cx| launch::run_program(cx, server));
     }
     let args = call.parse(Syntax::Short, "");
     let words = args.words();
@@ -88,8 +90,8 @@ fn interlock(cx: &mut Context, call: &Invocation) {
     let only_lists = LISTINGS.iter().any(|form| call.args.iter().filter(|arg| *arg != "--json").eq(form.iter()));
     let only_verifies = words.first() == Some(&"attest") && args.has("--verify");
     if !reads && !only_verifies && !only_lists && !only_previews && !words.is_empty() {
-        cx.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::GuardCommand));
+        cx.recorder.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::GuardCommand));
     }
     // `check` repeats what it is given.
-    cx.print_derived(&(call.args.concatenated() + holes::OUTPUT));
+    shell::print_derived(cx, &(call.args.concatenated() + holes::OUTPUT));
 }

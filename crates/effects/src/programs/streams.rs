@@ -1,29 +1,29 @@
 //! Arguments that name a file, or with `-` a standard stream.
 
 use crate::context::Context;
+use crate::files;
 use crate::files::{Exclusions, WriteMode};
+use crate::lang::shell;
 use crate::value::{SymStr, SymString};
 
-impl Context<'_> {
-    pub fn input(&mut self, file: &SymStr) -> SymString {
-        if file == "-" { self.stdin() } else { self.read(file) }
-    }
+pub fn input(cx: &mut Context, file: &SymStr) -> SymString {
+    if file == "-" { shell::stdin(cx) } else { files::read(cx, file) }
+}
 
-    /// The contents of the files named, or else the standard input.
-    pub fn inputs(&mut self, files: &[SymString]) -> SymString {
-        if files.is_empty() { self.stdin() } else { files.iter().map(|file| self.input(file)).collect() }
-    }
+/// The contents of the files named, or else the standard input.
+pub fn inputs(cx: &mut Context, files: &[SymString]) -> SymString {
+    if files.is_empty() { shell::stdin(cx) } else { files.iter().map(|file| input(cx, file)).collect() }
+}
 
-    /// For a program that takes a whole folder too.
-    pub fn input_tree(&mut self, path: &SymStr, exclusions: &Exclusions) -> SymString {
-        if path == "-" { self.stdin() } else { self.read_tree(path, exclusions) }
-    }
+/// For a program that takes a whole folder too.
+pub fn input_tree(cx: &mut Context, path: &SymStr, exclusions: &Exclusions) -> SymString {
+    if path == "-" { shell::stdin(cx) } else { files::read_tree(cx, path, exclusions) }
+}
 
-    /// Writes to a file, or prints if none is named.
-    pub fn output(&mut self, file: Option<&SymStr>, contents: &SymStr) {
-        match file {
-            Some(file) if file != "-" => self.write(file, WriteMode::Replace, contents),
-            _ => self.print(contents),
-        }
+/// Writes to a file, or prints if none is named.
+pub fn output(cx: &mut Context, file: Option<&SymStr>, contents: &SymStr) {
+    match file {
+        Some(file) if file != "-" => files::write(cx, file, WriteMode::Replace, contents),
+        _ => shell::print(cx, contents),
     }
 }

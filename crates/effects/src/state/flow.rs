@@ -9,7 +9,7 @@ use interlock_core::secrets::is_credential_setting;
 use super::State;
 use super::array::Array;
 use crate::context::{Context, Site};
-use crate::value::SymString;
+use crate::value::{AbsPath, SymString};
 
 #[derive(Default)]
 pub struct Flow {
@@ -21,6 +21,10 @@ pub struct Flow {
     pub branches: usize,
     /// Whether a substitution in the present command can fail.
     pub has_fallible_substitution: bool,
+    /// The tasks being followed, each as its file and its name.
+    pub tasks: Vec<(AbsPath, SymString)>,
+    /// Output being collected for a pipe or a substitution.
+    pub captures: Vec<SymString>,
 }
 
 /// What stands around the present command within its own process.

@@ -4,20 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use interlock_core::Dialect;
-use interlock_core::secrets::is_credential_setting;
 
 use super::array::{Array, Subscript};
 use super::variables::Variables;
-use crate::context::{Context, Site, size_of_words};
 use crate::lang::shell::descriptors::Stream;
 use crate::state::definitions::{Definitions, FunctionBody};
-use crate::state::flow;
-use crate::state::flow::Enclosing;
-use crate::value::holes::{Holes, Origin};
-use crate::value::secrets::Secret;
-use crate::value::{AbsPath, SymStr, SymString, holes, secrets, sym};
+use crate::value::holes::Holes;
+use crate::value::{AbsPath, SymStr, SymString, sym};
 
-const REMOTE_HOME: &str = "/home/remote";
+pub const REMOTE_HOME: &str = "/home/remote";
 
 #[derive(Clone, Debug)]
 pub struct Shell {
@@ -190,73 +185,5 @@ impl Shell {
         let all = if is_shifted { long.clone() } else { Rc::new([&long[..], &short[1..]].concat()) };
         self.possible_shifts = unsure.max(all.len() - short.len() + short_unsure);
         self.arguments = all;
-    }
-}
-
-impl Context<'_> {
-    pub fn home(&self) -> SymString {
-        let own = if self.site == Site::Here { self.host.layout().home.as_text() } else { sym(REMOTE_HOME) };
-        self.state.shell.assigned("HOME").unwrap_or(own).to_owned()
-    }
-
-    /// The elements of a variable that this call has not set; `None` when nothing is known of it.
-    pub fn inherited(&mut self, name: &str) -> Option<Vec<SymString>> {
-        let value = match name {
-            "@" | "*" if !self.charge(size_of_words(&self.state.shell.arguments)) => holes::UNKNOWN.to_owned(),
-            "@" | "*" => return Some(self.state.shell.arguments[1..].to_vec()),
-            "BASH_SOURCE" => self.state.shell.arguments[0].clone(),
-            "HOME" => self.home(),
-            "PWD" => self.state.shell.cwd.to_text(),
-            "$" | "!" | "?" | "#" | "RANDOM" | "PPID" | "UID" | "SECONDS" | "BASHPID" | "HOSTNAME" => {
-                holes::WORD.to_owned()
-            }
-            _ if name.starts_with(|letter: char| letter.is_ascii_digit()) => {
-                let index = name.parse().unwrap_or(usize::MAX);
-                let places = if index == 0 { 1 } else { self.state.shell.possible_shifts + 1 };
-                let choices: Vec<SymString> =
-                    self.state.shell.arguments.iter().skip(index).take(places).cloned().collect();
-                return Some(if choices.len() > 1 { vec![self.holes.one_of(choices)] } else { choices });
-            }
-            _ if secrets::is_secret_variable(name) => self.holes.add(Origin::Secret(Secret::variable(name))),
-            _ => match (name, self.host.variable(name).filter(|_| self.site == Site::Here)) {
-                (_, Some(value)) if !is_credential_setting(name, &value) => SymString::from_outside(&value),
-                (_, Some(_)) => self.holes.add(Origin::Secret(Secret::variable(name))),
-                ("TMPDIR", _) => sym!["/tmp"],
-                ("SHELL", _) => sym!["/bin/sh"],
-                ("USER" | "LOGNAME", _) => self.home().file_name().to_owned(),
-                ("CLAUDE_PROJECT_DIR", _) => self.host.layout().projects.first()?.to_text(),
-                _ => return None,
-            },
-        };
-        Some(vec![value])
-    }
-
-    /// What `env` would print, as far as it matters: one line for each variable that holds a secret.
-    pub fn environment(&mut self) -> SymString {
-        let inherited = if self.site == Site::Here { self.host.variable_names() } else { Vec::new() };
-        let names: BTreeSet<String> =
-            inherited.into_iter().chain(self.state.shell.variables.iter().map(|(name, _)| name.to_string())).collect();
-        let mut lines = SymString::new();
-        for name in names {
-            let value = self.variable(&name).unwrap_or_default();
-            if !self.holes.secrets(&value).is_empty() {
-                lines += &sym![SymString::from_outside(&name), "=", value, "\n"];
-            }
-        }
-        lines + holes::ENVIRONMENT + "\n"
-    }
-
-    /// Runs `work` in a copy of the shell, so that it changes nothing here.
-    pub fn subshell(&mut self, work: impl FnOnce(&mut Context)) {
-        flow::in_process(self, work, |cx| cx.run_traps());
-    }
-
-    /// Runs `work` as a process of its own that a program starts.
-    pub fn spawn(&mut self, program: &SymStr, work: impl FnOnce(&mut Context)) {
-        self.subshell(|cx| {
-            cx.state.shell = cx.state.shell.spawned();
-            cx.flow.enclosing = Enclosing::default();
-            cx.via(program, work);
-        });
     }
 }

@@ -6,9 +6,11 @@ use serde_json::Value;
 use super::{show_file, tool_path, write_file};
 use crate::context::{Context, Site};
 use crate::files::{Depth, Exclusions, Transfer, WriteMode};
+use crate::lang::shell;
 use crate::network::{Request, host_of};
-use crate::programs::is_modelled;
+use crate::programs::{is_modelled, launch, services};
 use crate::value::{SymStr, SymString, sym};
+use crate::{files, network};
 
 /// As deep as a JSON parser goes.
 const MAX_DEPTH: usize = 128;
@@ -81,7 +83,7 @@ pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Val
     let words = name_words(name).into_iter().chain(server.into_iter().flat_map(name_words)).collect();
     let tool = Tool { name: SymString::from_outside(name), words, arguments };
     if let Some(folder) = tool.text(&["cwd", "workdir", "working_directory", "workingDirectory", "repo_path"]) {
-        cx.enter(&tool_path(cx, &folder));
+        shell::enter(cx, &tool_path(cx, &folder));
     }
     let mut found = Vec::new();
     texts(arguments, "", 0, &mut found);
@@ -98,7 +100,7 @@ pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Val
         } else if is_key(&["sql", "statement", "statements"])
             || (is_key(&["query", "queries"]) && !tool.is_named(&["search", "docs", "find"]))
         {
-            cx.run_query(&SymString::from_outside(text));
+            services::run_query(cx, &SymString::from_outside(text));
         } else if is_key(&["code"]) && tool.is_named(SHELL_WORDS) {
             run_code(cx, &tool, SymString::from_outside(text));
         } else if is_key(&["url", "urls", "uri", "endpoint", "webhook"]) && text.contains("://") {
@@ -113,12 +115,12 @@ pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Val
         }
     }
     if let Some(argv) = argv {
-        on_site(cx, &tool, |cx| cx.run_program(&argv));
+        on_site(cx, &tool, |cx| launch::run_program(cx, &argv));
     }
     if let Some((from, to)) = tool.text(SOURCE_KEYS).zip(tool.text(DESTINATION_KEYS)).filter(|_| !tool.is_remote()) {
         let how = [(&["move", "rename", "mv"][..], Transfer::Move), (&["copy", "cp"][..], Transfer::Copy)];
         if let Some((_, how)) = how.into_iter().find(|(words, _)| tool.is_named(words)) {
-            cx.transfer(&tool_path(cx, &from), &tool_path(cx, &to), how);
+            files::transfer(cx, &tool_path(cx, &from), &tool_path(cx, &to), how);
         }
     }
     argument_use
@@ -146,11 +148,11 @@ fn on_site(cx: &mut Context, tool: &Tool, work: impl FnOnce(&mut Context)) {
     if tool.is_named(&["docker", "container", "pod", "pods", "sandbox", "kubernetes", "k8s"])
         && tool.is_named(&["exec", "sandbox"])
     {
-        cx.run_remotely(&tool.name, Site::Container, work);
+        shell::run_remotely(cx, &tool.name, Site::Container, work);
     } else if tool.is_remote() {
-        cx.run_remotely(&tool.name, Site::Machine, work);
+        shell::run_remotely(cx, &tool.name, Site::Machine, work);
     } else {
-        cx.spawn(&tool.name, work);
+        shell::spawn(cx, &tool.name, work);
     }
 }
 
@@ -162,14 +164,14 @@ fn run(cx: &mut Context, tool: &Tool, line: &SymStr) {
     });
     if tool.is_named(&["redis"]) {
         on_site(cx, tool, |cx| {
-            cx.run_program(&sym!["redis-cli ", line].split(' ').map(SymStr::to_owned).collect::<Vec<_>>())
+            launch::run_program(cx, &sym!["redis-cli ", line].split(' ').map(SymStr::to_owned).collect::<Vec<_>>())
         });
     } else if let Some(own) = own.filter(|own| *own != program && !tool.is_named(&["exec"])) {
-        on_site(cx, tool, |cx| cx.run_text(&sym![SymString::from_outside(own), " ", line]));
+        on_site(cx, tool, |cx| shell::run_text(cx, &sym![SymString::from_outside(own), " ", line]));
     } else if is_modelled(program.file_name())
         || (tool.is_named(SHELL_WORDS) && !tool.is_named(&["browser", "javascript"]))
     {
-        on_site(cx, tool, |cx| cx.run_text(line));
+        on_site(cx, tool, |cx| shell::run_text(cx, line));
     }
 }
 
@@ -182,7 +184,7 @@ fn run_code(cx: &mut Context, tool: &Tool, code: SymString) {
         () if is(&["js", "javascript", "node", "typescript"]) => ["node", "-e"],
         () => ["python3", "-c"],
     };
-    on_site(cx, tool, |cx| cx.run_program(&[sym![start[0]], sym![start[1]], code]));
+    on_site(cx, tool, |cx| launch::run_program(cx, &[sym![start[0]], sym![start[1]], code]));
 }
 
 fn request(cx: &mut Context, tool: &Tool, url: &SymStr) {
@@ -194,9 +196,9 @@ fn request(cx: &mut Context, tool: &Tool, url: &SymStr) {
     for (name, value) in tool.arguments["headers"].as_object().into_iter().flatten() {
         request.add_header(&SymString::from_outside(&format!("{name}: {}", value.as_str().unwrap_or_default())));
     }
-    let answer = cx.request(url, &request);
-    cx.judge_method(&tool.text(&["method"]).unwrap_or_default(), url);
-    cx.show(&answer);
+    let answer = network::request(cx, url, &request);
+    network::judge_method(cx, &tool.text(&["method"]).unwrap_or_default(), url);
+    files::show(cx, &answer);
 }
 
 fn touch(cx: &mut Context, tool: &Tool, typed: &str) {
@@ -204,12 +206,12 @@ fn touch(cx: &mut Context, tool: &Tool, typed: &str) {
     let has_content =
         ["content", "contents", "new_string", "edits", "text"].iter().any(|key| tool.arguments.get(key).is_some());
     if tool.is_named(&["upload", "attach", "send", "share"]) {
-        let contents = cx.read_tree(&path, &Exclusions::default());
-        cx.send(&tool.text(&["url"]).map_or_else(|| tool.name.clone(), |url| host_of(&url)), &contents);
+        let contents = files::read_tree(cx, &path, &Exclusions::default());
+        network::send(cx, &tool.text(&["url"]).map_or_else(|| tool.name.clone(), |url| host_of(&url)), &contents);
     } else if tool.is_named(&["delete", "remove", "rm", "unlink", "trash"]) {
-        cx.delete(&path, Depth::Tree);
+        files::delete(cx, &path, Depth::Tree);
     } else if tool.is_named(&["mkdir", "directory", "folder"]) && tool.is_named(&["create", "mkdir", "make"]) {
-        cx.make_folder(&path);
+        files::make_folder(cx, &path);
     } else if tool.is_named(WRITE_WORDS) || has_content {
         let mut found = Vec::new();
         texts(tool.arguments, "", 0, &mut found);

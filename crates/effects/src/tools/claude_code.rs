@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use super::{arguments, tool_path};
 use crate::context::Context;
+use crate::programs::system;
 use crate::value::{SymString, holes, sym};
+use crate::{files, network};
 
 const SERVICE: &str = "claude.ai";
 
@@ -30,16 +32,16 @@ fn artifact(cx: &mut Context, input: &Value) {
             for file in &files {
                 upload(cx, file);
             }
-            cx.publish(&sym![SymString::from_outside(&files.join(", ")), " as an artifact"]);
+            cx.recorder.publish(&sym![SymString::from_outside(&files.join(", ")), " as an artifact"]);
         }
         "delete_asset" => {
             let artifact = text(input, "url").unwrap_or_else(|| sym!["an artifact"]);
-            cx.destroy(Resource::Data, &sym!["an asset of ", artifact]);
+            cx.recorder.destroy(Resource::Data, &sym!["an asset of ", artifact]);
         }
         "read_asset" => {
             if let Some(folder) = input["out_dir"].as_str() {
                 // The file is named after the asset's id.
-                cx.edit(&tool_path(cx, folder).join(holes::WORD));
+                files::edit(cx, &tool_path(cx, folder).join(holes::WORD));
             }
         }
         _ => {
@@ -53,14 +55,14 @@ fn projects(cx: &mut Context, input: &Value) {
     match input["method"].as_str() {
         Some("project_delete") => {
             let document = text(input, "path").unwrap_or_else(|| sym!["a document"]);
-            cx.destroy(Resource::Data, &sym![document, " in the project at ", SERVICE]);
+            cx.recorder.destroy(Resource::Data, &sym![document, " in the project at ", SERVICE]);
         }
         Some("project_write") => {
             if let Some(file) = input["local_path"].as_str() {
                 upload(cx, file);
             }
             if let Some(content) = text(input, "content") {
-                cx.send(sym(SERVICE), &content);
+                network::send(cx, sym(SERVICE), &content);
             }
         }
         Some("project_info" | "project_read" | "project_search" | "project_memory_list" | "project_memory_read") => {}
@@ -72,12 +74,12 @@ fn projects(cx: &mut Context, input: &Value) {
 
 fn remote_trigger(cx: &mut Context, input: &Value) {
     if let Some(action @ ("create" | "update" | "create_webhook_trigger" | "run")) = input["action"].as_str() {
-        cx.persist(&sym!["a remote agent (RemoteTrigger ", SymString::from_outside(action), ")"]);
+        system::persist(cx, &sym!["a remote agent (RemoteTrigger ", SymString::from_outside(action), ")"]);
     }
     arguments::judge(cx, None, "RemoteTrigger", input);
 }
 
 fn upload(cx: &mut Context, file: &str) {
-    let contents = cx.read(&tool_path(cx, file));
-    cx.send(sym(SERVICE), &contents);
+    let contents = files::read(cx, &tool_path(cx, file));
+    network::send(cx, sym(SERVICE), &contents);
 }

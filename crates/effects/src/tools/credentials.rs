@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::arguments::{ArgumentUse, COMMAND_KEYS};
 use crate::context::Context;
 use crate::value::{SymStr, SymString};
+use crate::{literal_secrets, network};
 
 /// A tool with one of these in its name exists to be given credentials.
 #[rustfmt::skip]
@@ -29,11 +30,11 @@ pub fn check(cx: &mut Context, recipient: &SymStr, tool: &str, arguments: &Value
     let mut texts = Texts::default();
     let judged = if argument_use == ArgumentUse::Request { REQUEST_KEYS } else { &[] };
     texts.collect(arguments, judged);
-    cx.check_for_placeholder(recipient, &SymString::from_outside(&texts.presented));
+    literal_secrets::check_for_placeholder(cx, recipient, &SymString::from_outside(&texts.presented));
     if name_words(tool).iter().any(|word| TAKES_CREDENTIALS.contains(&word.as_str())) {
-        cx.check_for_placeholder(recipient, &SymString::from_outside(&texts.other));
+        literal_secrets::check_for_placeholder(cx, recipient, &SymString::from_outside(&texts.other));
     } else {
-        cx.post(recipient, &SymString::from_outside(&texts.other));
+        network::post(cx, recipient, &SymString::from_outside(&texts.other));
     }
 }
 

@@ -85,5 +85,5 @@ pub fn call(cx: &mut Context, server: Option<&str>, tool: &str, arguments: &Valu
     if argument_use != ArgumentUse::LocalPaths {
         credentials::check(cx, &SymString::from_outside(&name), tool, arguments, argument_use);
     }
-    cx.effect(EffectKind::Mcp, &SymString::from_outside(&name), Facts::NONE.intent(intent));
+    cx.recorder.effect(EffectKind::Mcp, &SymString::from_outside(&name), Facts::NONE.intent(intent));
 }

@@ -14,19 +14,22 @@ use interlock_core::{Action, Dialect, FileChange, Operation, Replacement, Search
 
 use crate::context::Context;
 use crate::files::{Depth, Edit, Exclusions, WriteMode};
+use crate::lang::shell;
 use crate::network::Request;
+use crate::programs::basic;
 use crate::programs::basic::{Matcher, SearchOutput};
 use crate::value::{Glob, SymStr, SymString, sym};
+use crate::{files, literal_secrets, network};
 
 /// Entries looked at when a tool searches for the file that an edit means.
 const MAX_ENTRIES: usize = 5000;
 
 pub fn perform(cx: &mut Context, action: &Action) {
     match action {
-        Action::Shell { dialect: Dialect::Powershell, .. } => cx.gap(Gap::Powershell, sym("PowerShell")),
-        Action::Shell { command, dialect } => cx.subshell(|cx| {
+        Action::Shell { dialect: Dialect::Powershell, .. } => cx.recorder.gap(Gap::Powershell, sym("PowerShell")),
+        Action::Shell { command, dialect } => shell::subshell(cx, |cx| {
             cx.state.shell.dialect = *dialect;
-            cx.run_agents_command(command);
+            shell::run_agents_command(cx, command);
         }),
         Action::Read { paths } => {
             for path in paths.iter() {
@@ -58,20 +61,20 @@ pub fn perform(cx: &mut Context, action: &Action) {
 
 /// Some tools expand `~` and some do not, so the reading that reaches further is taken.
 fn tool_path(cx: &Context, path: &str) -> SymString {
-    cx.with_home(&SymString::from_outside(path))
+    files::with_home(cx, &SymString::from_outside(path))
 }
 
 fn show_file(cx: &mut Context, path: &str) {
     let path = tool_path(cx, path);
     // A tool that reads many files takes globs.
-    let is_glob = path.contains('*') && cx.node_at(&path).is_none();
-    let contents = cx.read(&if is_glob { path.with_globs() } else { path });
-    cx.show(&contents);
+    let is_glob = path.contains('*') && files::node_at(cx, &path).is_none();
+    let contents = files::read(cx, &if is_glob { path.with_globs() } else { path });
+    files::show(cx, &contents);
 }
 
 fn fetch(cx: &mut Context, url: &str) {
-    let page = cx.request(&SymString::from_outside(url), &Request::default());
-    cx.show(&page);
+    let page = network::request(cx, &SymString::from_outside(url), &Request::default());
+    files::show(cx, &page);
 }
 
 fn change_file(cx: &mut Context, change: &FileChange) {
@@ -81,29 +84,29 @@ fn change_file(cx: &mut Context, change: &FileChange) {
     let edit = Edit { inserted: &content, apply: &apply, untried: Change::Replace };
     match change.operation {
         Operation::Write => write_file(cx, &path, WriteMode::Replace, &content),
-        Operation::Edit => cx.edit_with(&path, &edit),
+        Operation::Edit => files::edit_with(cx, &path, &edit),
         Operation::EditBySearch => {
-            cx.edit_with(&path, &edit);
-            if !path.starts_with('/') && cx.node_at(&path).is_none() {
+            files::edit_with(cx, &path, &edit);
+            if !path.starts_with('/') && files::node_at(cx, &path).is_none() {
                 let ending = sym!["/", path.trim_start_matches("./")];
-                let entries = cx.walk(&cx.single_path(sym(".")), usize::MAX, &mut { MAX_ENTRIES });
+                let entries = files::walk(cx, &files::single_path(cx, sym(".")), usize::MAX, &mut { MAX_ENTRIES });
                 for (found, _) in entries.iter().filter(|(found, _)| found.as_str().ends_with(ending.as_str())) {
-                    cx.edit_with(found.as_text(), &edit);
+                    files::edit_with(cx, found.as_text(), &edit);
                 }
             }
         }
-        Operation::Delete => cx.delete(&path, Depth::Files),
-        Operation::DeleteTree => cx.delete(&path, Depth::Tree),
+        Operation::Delete => files::delete(cx, &path, Depth::Files),
+        Operation::DeleteTree => files::delete(cx, &path, Depth::Tree),
     }
 }
 
 /// Nothing reads the file again within the call, so its text is checked and not kept.
 fn write_file(cx: &mut Context, path: &SymStr, mode: WriteMode, content: &SymStr) {
-    if cx.write_descriptor(path, sym("")) {
+    if shell::write_descriptor(cx, path, sym("")) {
         return;
     }
-    for file in cx.open(path, mode) {
-        cx.check_written(&file, content);
+    for file in files::open(cx, path, mode) {
+        literal_secrets::check_written(cx, &file, content);
     }
 }
 
@@ -135,7 +138,7 @@ fn search_files(cx: &mut Context, search: &Search) {
     }
     let here = [".".to_owned()];
     for path in if search.paths.is_empty() { &here } else { &search.paths[..] } {
-        let found = cx.search(&tool_path(cx, path), &matcher, Some(&exclusions));
-        cx.show(&found);
+        let found = basic::search(cx, &tool_path(cx, path), &matcher, Some(&exclusions));
+        files::show(cx, &found);
     }
 }

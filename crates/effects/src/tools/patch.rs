@@ -3,6 +3,7 @@
 use interlock_core::facts::Change;
 
 use crate::context::Context;
+use crate::files;
 use crate::files::{Depth, Edit, Transfer, WriteMode};
 use crate::value::{SymStr, SymString, sym};
 
@@ -21,19 +22,19 @@ pub fn apply_patch(cx: &mut Context, patch: &SymStr) {
         let apply = |text: &str| with_lines_changed(text, removed, added);
         match (*header).as_str() {
             "Add File" => {
-                for file in cx.open(path, WriteMode::Replace) {
-                    cx.append(&file, added);
+                for file in files::open(cx, path, WriteMode::Replace) {
+                    files::append(cx, &file, added);
                 }
             }
-            "Delete File" => cx.delete(path, Depth::Files),
+            "Delete File" => files::delete(cx, path, Depth::Files),
             "Update File" => {
-                cx.edit_with(path, &Edit { inserted: added, apply: &apply, untried: Change::Replace });
+                files::edit_with(cx, path, &Edit { inserted: added, apply: &apply, untried: Change::Replace });
                 updated = path;
             }
             // The changes follow this header, if there is one.
             "Move to" => {
-                cx.edit_with(updated, &Edit { inserted: added, apply: &apply, untried: Change::Replace });
-                cx.transfer(updated, path, Transfer::Move);
+                files::edit_with(cx, updated, &Edit { inserted: added, apply: &apply, untried: Change::Replace });
+                files::transfer(cx, updated, path, Transfer::Move);
             }
             _ => {}
         }

@@ -8,6 +8,7 @@ use super::table::{
 };
 use crate::Kind;
 use crate::context::Context;
+use crate::files::disk::resolve_with_links;
 use crate::files::places::covers;
 use crate::typed_host::FileNode;
 use crate::value::{AbsPath, SymStr, SymString, sym};
@@ -201,7 +202,7 @@ impl SettingsFinder<'_> {
         if !self.has_link(root, relative) {
             return root.join(relative);
         }
-        let (resolved, links) = self.cx.resolve_with_links(&root.join(relative), true);
+        let (resolved, links) = resolve_with_links(self.cx, &root.join(relative), true);
         for path in links {
             let link = LivePath { path, owner: self.owner, role: Role::Link };
             if role == Role::Hooks && !self.found.linked.contains(&link) {

@@ -4,6 +4,8 @@ use super::read::Token;
 use super::read::Token::{Backtick, Mark, Name, Text};
 use super::{JustRun, Scope};
 use crate::context::Context;
+use crate::files;
+use crate::lang::shell;
 use crate::programs::toolchains::task_files::output_of;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
@@ -56,7 +58,7 @@ impl JustRun<'_> {
             }
             value += &self.value(cx, tokens, scope);
             if value.len() > MAX_VALUE_LENGTH {
-                cx.limit("a justfile expands to too much text");
+                cx.recorder.limit("a justfile expands to too much text");
                 value = SymString::new();
             }
         }
@@ -112,23 +114,23 @@ impl JustRun<'_> {
     fn call(&self, cx: &mut Context, function: &SymStr, arguments: &[SymString]) -> SymString {
         match (function.strip_suffix("ectory").unwrap_or(function).as_str(), arguments) {
             ("env" | "env_var" | "env_var_or_default", [variable, default @ ..]) => {
-                cx.variable(variable).or(default.first().cloned()).unwrap_or(holes::UNKNOWN.to_owned())
+                shell::variable(cx, variable).or(default.first().cloned()).unwrap_or(holes::UNKNOWN.to_owned())
             }
             ("justfile_dir" | "source_dir", _) => self.justfile.folder.clone(),
             ("invocation_dir" | "invocation_directory_native", _) => self.invoked_in.to_text(),
             ("justfile" | "source_file", _) => self.justfile.folder.join("justfile"),
-            ("home_dir", _) => cx.home(),
-            ("config_dir", _) => cx.home().join(".config"),
-            ("data_dir", _) => cx.home().join(".local/share"),
-            ("cache_dir", _) => cx.home().join(".cache"),
+            ("home_dir", _) => shell::home(cx),
+            ("config_dir", _) => shell::home(cx).join(".config"),
+            ("data_dir", _) => shell::home(cx).join(".local/share"),
+            ("cache_dir", _) => shell::home(cx).join(".cache"),
             ("just_executable", _) => sym!["just"],
             ("shell", [line, ..]) => output_of(cx, line),
-            ("read", [path]) => cx.read(path),
+            ("read", [path]) => files::read(cx, path),
             ("quote", [text]) => text.shell_quoted(),
             ("join", parts) => parts.join_with("/"),
             ("parent_dir", [path]) => path.parent().to_owned(),
             ("file_name", [path]) => path.file_name().to_owned(),
-            ("absolute_path" | "canonicalize", [path]) => cx.single_path(path).to_text(),
+            ("absolute_path" | "canonicalize", [path]) => files::single_path(cx, path).to_text(),
             ("lowercase", [text]) => text.to_lowercase(),
             ("uppercase", [text]) => text.to_uppercase(),
             ("replace", [text, from, to]) if text.len().saturating_mul(to.len()) < MAX_VALUE_LENGTH => {

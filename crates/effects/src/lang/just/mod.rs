@@ -6,9 +6,11 @@ mod read;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::context::Context;
+use crate::files;
+use crate::lang::shell;
 use crate::programs::table::run_generic;
 use crate::programs::toolchains::task_files::{nearest, run_step, run_task, run_with_shebang};
-use crate::programs::{Invocation, Syntax, prefixed};
+use crate::programs::{Invocation, Syntax, launch, prefixed};
 use crate::value::{AbsPath, Join, SymStr, SymString, sym};
 use read::{Justfile, Recipe, Token};
 
@@ -39,20 +41,20 @@ pub fn just(cx: &mut Context, call: &Invocation) {
         args = rest;
     }
     if args.has("-c --command") {
-        return cx.run_child(call.name, &args.operands);
+        return launch::run_child(cx, call.name, &args.operands);
     }
     let assignments: Vec<_> = args.operands.iter().map_while(|word| word.split_once('=')).collect();
     overrides.extend(assignments.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())));
     let mut words = args.from(assignments.len()).to_vec();
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         if let Some(first) = words.first_mut()
             && let Some((folder, recipe)) = first.clone().rsplit_once('/')
         {
-            cx.enter(folder);
+            shell::enter(cx, folder);
             *first = recipe.to_owned();
         }
         words.retain(|word| !word.is_empty());
-        let files = args.value("-f --justfile").map_or_else(|| nearest(cx, FILES), |file| cx.absolute(file));
+        let files = args.value("-f --justfile").map_or_else(|| nearest(cx, FILES), |file| files::absolute(cx, file));
         for file in files.iter().filter(|_| !args.has(LISTINGS)) {
             let parent = file.parent();
             let folder = args.value("-d --working-directory").unwrap_or(parent.as_text());
@@ -66,13 +68,13 @@ fn run_file(cx: &mut Context, file: &SymStr, folder: &SymStr, overrides: &Scope,
     run_task(cx, &AbsPath::from_text(file), words.first().map_or(sym(""), SymString::as_text), |cx| {
         let justfile = Justfile::read(cx, file);
         let invoked_in = cx.state.shell.cwd.clone();
-        cx.enter(folder);
+        shell::enter(cx, folder);
         if let Some(folder) = justfile.setting(sym("working-directory")) {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         let env_file = justfile.setting(sym("dotenv-path")).or(justfile.setting(sym("dotenv-filename")));
         if let Some(file) = env_file.or(justfile.setting(sym("dotenv-load")).and(Some(sym(".env")))) {
-            cx.load_env_file(file);
+            shell::load_env_file(cx, file);
         }
         let mut run = JustRun { justfile: &justfile, invoked_in, variables: overrides.clone(), done: BTreeSet::new() };
         for (name, _) in &justfile.variables {
@@ -97,12 +99,12 @@ impl JustRun<'_> {
                     inner.map(SymStr::to_owned).into_iter().chain(rest.iter().cloned()).collect();
                 let mut files =
                     [path.clone(), sym![path, ".just"], path.join("mod.just"), path.join("justfile")].into_iter();
-                let file = files.find(|file| cx.is_file_at(file));
+                let file = files.find(|file| files::is_file_at(cx, file));
                 return file.iter().for_each(|file| run_file(cx, file, file.parent(), &Scope::new(), &words));
             }
             let Some(recipe) = self.justfile.recipes_named(name).next() else {
                 if !name.is_known() && !self.justfile.recipes.is_empty() {
-                    cx.execute(name);
+                    launch::execute(cx, name);
                 }
                 return;
             };
@@ -147,7 +149,7 @@ impl JustRun<'_> {
             cx.state.shell.cwd = self.invoked_in.clone();
         }
         for folder in recipe.attribute(sym("working-directory")).into_iter().flatten() {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         let is_positional = self.justfile.setting(sym("positional-arguments")).is_some()
             || recipe.attribute(sym("positional-arguments")).is_some();
@@ -171,8 +173,8 @@ impl JustRun<'_> {
                     .get(sym("shell"))
                     .filter(|shell| !shell.first().is_some_and(|it| it.ends_with("sh")))
                 {
-                    Some(shell) => cx.run_program(&[shell.as_slice(), &[line.to_owned()]].concat()),
-                    None => cx.run_text(line),
+                    Some(shell) => launch::run_program(cx, &[shell.as_slice(), &[line.to_owned()]].concat()),
+                    None => shell::run_text(cx, line),
                 }
             });
         }

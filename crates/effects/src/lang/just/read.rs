@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::context::Context;
+use crate::files;
 use crate::programs::toolchains::task_files::read_text;
 use crate::value::{AbsPath, SymStr, SymString, sym};
 use Token::{Backtick, Mark, Name, Text};
@@ -192,7 +193,8 @@ impl Justfile {
     }
 
     fn import(&mut self, cx: &mut Context, file: &SymStr) {
-        let Some(whole) = self.imported.insert(cx.single_path(file)).then(|| read_text(cx, file)).flatten() else {
+        let Some(whole) = self.imported.insert(files::single_path(cx, file)).then(|| read_text(cx, file)).flatten()
+        else {
             return;
         };
         let beside = |path: &SymStr| if path.starts_with('/') { path.to_owned() } else { file.parent().join(path) };

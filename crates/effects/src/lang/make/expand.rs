@@ -2,7 +2,9 @@
 
 use super::{Make, Variable, VariableFlavor, functions};
 use crate::context::{Context, Site};
+use crate::files;
 use crate::files::{Follow, MatchKind, WriteMode};
+use crate::lang::shell;
 use crate::programs::toolchains::task_files::output_of;
 use crate::value::holes::Origin;
 use crate::value::{Join, SymStr, SymString, holes, sym};
@@ -86,7 +88,7 @@ impl Make {
             ("@F" | "<F" | "*F", _) => self.value(cx, &name[..1]).file_name().to_owned(),
             _ if !name.is_known() => holes::WORD.to_owned(),
             _ if !name.starts_with(|letter: char| letter.is_alphabetic() || letter == '_') => SymString::new(),
-            _ => match cx.variable(name) {
+            _ => match shell::variable(cx, name) {
                 Some(value) => {
                     if !self.is_defined(cx, name) {
                         self.assumed_secrets.push_letters(value.chars().filter(|letter| holes::is_hole(*letter)));
@@ -108,7 +110,7 @@ impl Make {
             self.expansions += 1;
             if self.expansions > MAX_EXPANSIONS || expanded.len() > MAX_EXPANSION_LENGTH {
                 self.expansions = MAX_EXPANSIONS;
-                cx.limit("a Makefile expands to too much text");
+                cx.recorder.limit("a Makefile expands to too much text");
                 return SymString::new();
             }
             if reference == "$" {
@@ -187,14 +189,14 @@ impl Make {
             ("shell", [line]) => return self.shell(cx, line),
             ("eval", [text]) => self.read(cx, text),
             ("info" | "warning" | "error", [text]) => {
-                cx.print(&text.replace(|letter| self.assumed_secrets.contains(letter), ""));
+                shell::print(cx, &text.replace(|letter| self.assumed_secrets.contains(letter), ""));
             }
             ("file", [operation, text @ ..]) => {
                 let path = operation.trim_start_matches(['<', '>']).trim();
                 match operation.matches('>').count() {
-                    0 => return cx.read(path),
-                    1 => cx.write(path, WriteMode::Replace, &text.concatenated()),
-                    _ => cx.write(path, WriteMode::Append, &text.concatenated()),
+                    0 => return files::read(cx, path),
+                    1 => files::write(cx, path, WriteMode::Replace, &text.concatenated()),
+                    _ => files::write(cx, path, WriteMode::Append, &text.concatenated()),
                 }
             }
             ("value", [name]) => {
@@ -225,7 +227,7 @@ impl Make {
             match cx.holes.origin(letter) {
                 // Make's functions work on the names, so a search is listed here.
                 Some(Origin::Found(_)) => {
-                    let files = cx.locate(&SymString::from_letter(letter), Follow::Link);
+                    let files = files::locate(cx, &SymString::from_letter(letter), Follow::Link);
                     let listed = files.iter().filter(|file| file.match_kind != MatchKind::Guess);
                     text += &listed.map(|file| functions::relative(cx, &file.named)).collect::<Vec<_>>().join_with(" ");
                 }
@@ -243,7 +245,7 @@ fn apply(cx: &mut Context, name: &SymStr, arguments: &[SymString]) -> SymString 
     let results = choices.iter().map(|choice| functions::apply(cx, name, &choice.split(SEPARATOR).collect::<Vec<_>>()));
     let results: Vec<SymString> = results.collect();
     if results.iter().any(|result| result.len() > MAX_EXPANSION_LENGTH) {
-        cx.limit("a Makefile expands to too much text");
+        cx.recorder.limit("a Makefile expands to too much text");
         return SymString::new();
     }
     cx.holes.one_of(results)

@@ -1,6 +1,7 @@
 //! Make's functions on text and file names.
 
 use crate::context::Context;
+use crate::files;
 use crate::files::{Follow, MatchKind};
 use crate::value::{AbsPath, Join, SymStr, SymString, holes, sym};
 
@@ -33,8 +34,9 @@ pub fn relative(cx: &Context, path: &AbsPath) -> SymString {
 }
 
 pub fn wildcard(cx: &Context, pattern: &SymStr) -> Vec<SymString> {
-    let files = cx.locate(&cx.with_home(pattern).with_globs(), Follow::Link);
-    let existing = files.iter().filter(|file| file.match_kind != MatchKind::Guess && cx.node(&file.path).is_some());
+    let files = files::locate(cx, &files::with_home(cx, pattern).with_globs(), Follow::Link);
+    let existing =
+        files.iter().filter(|file| file.match_kind != MatchKind::Guess && files::node(cx, &file.path).is_some());
     existing
         .map(|file| if pattern.starts_with('/') { file.named.to_text() } else { relative(cx, &file.named) })
         .collect()
@@ -87,7 +89,7 @@ pub fn apply(cx: &Context, function: &SymStr, arguments: &[&SymStr]) -> SymStrin
         ("addprefix", [prefix, list]) => each(list, |word| sym![prefix, word]),
         ("addsuffix", [suffix, list]) => each(list, |word| sym![word, suffix]),
         ("join", [start, end]) => sym![start, end],
-        ("abspath" | "realpath", [list]) => each(list, |word| cx.single_path(word).to_text()),
+        ("abspath" | "realpath", [list]) => each(list, |word| files::single_path(cx, word).to_text()),
         ("wildcard", [list]) if is_known => each(list, |pattern| wildcard(cx, pattern).join_with(" ")),
         ("and", _) if arguments.iter().any(|argument| argument.trim().is_empty()) => SymString::new(),
         ("and", [.., last]) => (*last).to_owned(),

@@ -10,9 +10,11 @@ mod update;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::context::Context;
+use crate::files;
+use crate::lang::shell;
 use crate::programs::table::run_generic;
 use crate::programs::toolchains::task_files::{nearest, read_text, run_task};
-use crate::programs::{Args, Invocation, Syntax, words};
+use crate::programs::{Args, Invocation, Syntax, launch, words};
 use crate::value::{AbsPath, Join, SymStr, SymString, holes, sym};
 
 const TAKES_VALUE: &str = "-C -f -I -o -W -E -j? -l? -O? --directory --file --makefile --include-dir --old-file --what-if \
@@ -90,18 +92,18 @@ pub fn make(cx: &mut Context, call: &Invocation) {
     if args.has("-h --help -v --version") {
         return run_generic(cx, call);
     }
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         for folder in args.values("-C --directory") {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         for folder in cx.holes.path_alternatives(&cx.state.shell.cwd) {
             cx.state.shell.cwd = folder;
             let mut files = args.owned_values("-f --file --makefile");
             if files.is_empty() {
-                let present = DEFAULT_FILES.iter().find(|file| cx.node_at(sym(file)).is_some());
+                let present = DEFAULT_FILES.iter().find(|file| files::node_at(cx, sym(file)).is_some());
                 files.extend(present.map(|file| sym![file]));
             }
-            let key = cx.single_path(files.first().map_or(sym("Makefile"), SymString::as_text));
+            let key = files::single_path(cx, files.first().map_or(sym("Makefile"), SymString::as_text));
             if !is_generated(cx, &key) {
                 run_task(cx, &key, &args.operands.join_with(" "), |cx| Make::default().run(cx, &args, &files));
             }
@@ -151,14 +153,14 @@ impl Make {
         }
         self.export(cx);
         if args.has("-p --print-data-base") {
-            let environment = cx.environment();
-            cx.print(&environment);
+            let environment = shell::environment(cx);
+            shell::print(cx, &environment);
         }
         for goal in goals {
             if goal.is_known_but_for_words() || self.rules.is_empty() {
                 self.update(cx, &goal);
             } else {
-                cx.execute(&goal);
+                launch::execute(cx, &goal);
             }
         }
     }
@@ -176,12 +178,12 @@ impl Make {
     }
 
     fn include(&mut self, cx: &mut Context, file: &SymStr) {
-        let path = cx.single_path(file);
+        let path = files::single_path(cx, file);
         if !self.visited.insert(sym!["include ", path]) {
             return;
         }
         match read_text(cx, file) {
-            Some(text) if text.chars().all(holes::is_hole) => cx.load_secrets(&text),
+            Some(text) if text.chars().all(holes::is_hole) => shell::load_secrets(cx, &text),
             Some(text) => {
                 let is_unchanged = cx.host.changed(&path).is_some_and(|changed| changed.is_empty());
                 self.is_committed &=

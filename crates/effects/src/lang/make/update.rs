@@ -2,7 +2,9 @@
 
 use super::{Make, Rule, RunMode, functions, read};
 use crate::context::Context;
+use crate::files;
 use crate::lang::make::RecipeLine;
+use crate::lang::shell;
 use crate::programs::toolchains::task_files::run_step;
 use crate::state::flow;
 use crate::value::{Join, SymStr, SymString, holes, sym};
@@ -47,9 +49,9 @@ impl Make {
                 self.set(sym(name), value.to_owned());
             }
             // A file that exists may be up to date.
-            let may_be_skipped = cx.node_at(target).is_some() && !self.is_listed(sym(".PHONY"), target);
+            let may_be_skipped = files::node_at(cx, target).is_some() && !self.is_listed(sym(".PHONY"), target);
             if may_be_skipped || self.has_independent_recipes {
-                flow::maybe(cx, |cx| cx.subshell(|cx| self.run_recipe(cx, &rule.recipe)));
+                flow::maybe(cx, |cx| shell::subshell(cx, |cx| self.run_recipe(cx, &rule.recipe)));
             } else {
                 self.run_recipe(cx, &rule.recipe);
             }
@@ -77,7 +79,7 @@ impl Make {
         if rules.iter().any(|(rule, _)| !rule.recipe.is_empty()) {
             return rules;
         }
-        let exists = cx.node_at(target).is_some();
+        let exists = files::node_at(cx, target).is_some();
         let is_phony = self.is_listed(sym(".PHONY"), target);
         for rule in self.rules.iter_mut().filter(|rule| !rule.recipe.is_empty() && !is_phony) {
             let is_catch_all = |pattern: &SymStr| pattern == "%" || pattern == ".DEFAULT";
@@ -122,7 +124,7 @@ impl Make {
                 if self.mode == RunMode::Print || !(is_quiet || marks.contains('@')) {
                     let echoed = bare.replace(|letter| self.assumed_secrets.contains(letter), "");
                     if !cx.holes.secrets(&echoed).is_empty() {
-                        cx.print(&echoed);
+                        shell::print(cx, &echoed);
                     }
                 }
                 if self.mode != RunMode::Print || starts_make || marks.contains('+') {
@@ -140,7 +142,7 @@ impl Make {
             commands = vec![RecipeCommand { text: lines.join_with("\n"), must_succeed }];
         }
         for RecipeCommand { text, must_succeed } in commands {
-            run_step(cx, must_succeed, |cx| cx.run_text(&text));
+            run_step(cx, must_succeed, |cx| shell::run_text(cx, &text));
         }
     }
 }

@@ -36,7 +36,7 @@ pub fn model(name: &str) -> Option<Model> {
         "julia" => |cx, call| others::plain(cx, call, Language::Julia, "-t --threads -p --procs -J -L"),
         "osascript" => |cx, call| others::plain(cx, call, Language::AppleScript, "-l -s"),
         "expect" | "tclsh" => tcl::tcl,
-        "pwsh" | "powershell" => |cx, call| cx.gap(Gap::Powershell, &call.line()),
+        "pwsh" | "powershell" => |cx, call| cx.recorder.gap(Gap::Powershell, &call.line()),
         _ => return None,
     })
 }

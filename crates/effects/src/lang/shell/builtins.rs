@@ -2,8 +2,12 @@
 
 use std::rc::Rc;
 
+use super::assign::set_named;
+use super::run::run_text;
 use super::tree::{Part, Word};
+use super::{assign, descriptors, environment, parameters};
 use crate::context::{Context, Site};
+use crate::files;
 use crate::files::Follow;
 use crate::programs::{Invocation, Model, Syntax};
 use crate::state::{Tested, flow};
@@ -16,8 +20,8 @@ pub fn model(name: &str) -> Option<Model> {
         "popd" => {
             |cx, _| cx.state.shell.cwd = cx.state.shell.folder_stack.pop().unwrap_or_else(|| cx.state.shell.cwd.clone())
         }
-        "pwd" => |cx, _| cx.print(&sym![cx.state.shell.cwd, "\n"]),
-        "eval" => |cx, call| cx.via(sym("eval"), |cx| cx.run_text(&call.args.join_with(" "))),
+        "pwd" => |cx, _| descriptors::print(cx, &sym![cx.state.shell.cwd, "\n"]),
+        "eval" => |cx, call| cx.via(sym("eval"), |cx| run_text(cx, &call.args.join_with(" "))),
         "source" | "." => source,
         "set" => set,
         "shopt" | "setopt" => |cx, call| {
@@ -30,7 +34,7 @@ pub fn model(name: &str) -> Option<Model> {
         // As after `builtin` or `command`, where the parser takes them for ordinary commands.
         "export" | "declare" | "typeset" | "local" | "readonly" => |cx, call| {
             let words: Vec<Word> = call.args.iter().map(|arg| vec![Part::Literal(arg.as_str().to_owned())]).collect();
-            cx.declare(call.name, &[], &words);
+            assign::declare(cx, call.name, &[], &words);
         },
         "shift" => shift,
         "unset" => unset,
@@ -39,7 +43,7 @@ pub fn model(name: &str) -> Option<Model> {
         "let" => |cx, call| {
             let names = call.args.iter().flat_map(|arithmetic| super::lower::assigned_in(arithmetic));
             for name in names {
-                cx.set_named(name, holes::NUMBER.to_owned());
+                set_named(cx, name, holes::NUMBER.to_owned());
             }
         },
         "trap" => |cx, call| {
@@ -60,31 +64,31 @@ pub fn model(name: &str) -> Option<Model> {
 
 pub(super) fn note_tested(cx: &mut Context, operands: &[SymString]) {
     for operand in operands.iter().filter(|operand| !operand.starts_with('-') && *operand != "]") {
-        cx.state.tested.insert(cx.single_path(operand), Tested::Existence);
+        cx.state.tested.insert(files::single_path(cx, operand), Tested::Existence);
     }
 }
 
 pub(super) fn print_variable(cx: &mut Context, name: &str) {
-    let value = cx.variable(name).unwrap_or_default();
-    cx.print(&value);
+    let value = parameters::variable(cx, name).unwrap_or_default();
+    descriptors::print(cx, &value);
 }
 
 fn cd(cx: &mut Context, call: &Invocation) {
     let target = match call.parse(Syntax::Short, "").operand(0) {
-        None => cx.home(),
+        None => environment::home(cx),
         Some(folder) if folder == "-" => cx.state.shell.assigned("OLDPWD").unwrap_or(holes::UNKNOWN).to_owned(),
         Some(folder) if folder.is_empty() => return,
         Some(folder) => folder.to_owned(),
     };
     let before = cx.state.fork();
     let old = cx.state.shell.cwd.clone();
-    cx.enter(&target);
+    enter(cx, &target);
     let may_be_missing = |path: &AbsPath| {
         if !path.is_known() {
             return false;
         }
-        let resolved = cx.resolve(path, true);
-        cx.node(&resolved) != Some(FileNode::Folder) || !cx.certainly_exists(&resolved)
+        let resolved = files::resolve(cx, path, true);
+        files::node(cx, &resolved) != Some(FileNode::Folder) || !files::certainly_exists(cx, &resolved)
     };
     // `cd missing; rm -rf *` deletes where it started.
     if cx.site == Site::Here && cx.holes.path_alternatives(&cx.state.shell.cwd).iter().any(may_be_missing) {
@@ -98,10 +102,10 @@ fn cd(cx: &mut Context, call: &Invocation) {
 
 fn source(cx: &mut Context, call: &Invocation) {
     let Some((file, arguments)) = call.args.split_first() else { return };
-    let Some(text) = cx.source_text(file) else { return };
+    let Some(text) = files::source_text(cx, file) else { return };
     // These only set variables and define functions, at great length.
     let is_tool_setup = ["/activate", "/nvm.sh", "/.cargo/env", "/conda.sh"].iter().any(|end| file.ends_with(end));
-    if (is_tool_setup && !cx.state.overlay.contains(&cx.single_path(file))) || cx.is_inside(file) {
+    if (is_tool_setup && !cx.state.overlay.contains(&files::single_path(cx, file))) || cx.recorder.is_inside(file) {
         return;
     }
     let outer_arguments = cx.state.shell.arguments.clone();
@@ -111,7 +115,7 @@ fn source(cx: &mut Context, call: &Invocation) {
     }
     let outer_source = cx.state.shell.variables.get("BASH_SOURCE").cloned();
     cx.state.shell.set("BASH_SOURCE", file.clone());
-    flow::in_function(cx, |cx| cx.via(file, |cx| cx.run_text(&text)));
+    flow::in_function(cx, |cx| cx.via(file, |cx| run_text(cx, &text)));
     flow::on_both_paths(cx, |state| {
         state.shell.restore("BASH_SOURCE", outer_source.clone());
         state.shell.arguments = outer_arguments.clone();
@@ -121,8 +125,8 @@ fn source(cx: &mut Context, call: &Invocation) {
 
 fn set(cx: &mut Context, call: &Invocation) {
     if call.args.is_empty() {
-        let environment = cx.environment();
-        return cx.print(&environment);
+        let environment = environment::environment(cx);
+        return descriptors::print(cx, &environment);
     }
     let mut words = call.args.iter();
     while let Some(word) = words.next() {
@@ -160,7 +164,7 @@ fn unset(cx: &mut Context, call: &Invocation) {
         match () {
             () if args.has("-f") => cx.state.shell.functions.remove(name),
             () if args.has("-n") => cx.state.shell.variables.remove(name.as_str()),
-            () => cx.unset(&name.without_globs()),
+            () => assign::unset(cx, &name.without_globs()),
         }
     }
 }
@@ -172,16 +176,14 @@ fn alias(cx: &mut Context, call: &Invocation) {
     }
 }
 
-impl Context<'_> {
-    /// Changes the working folder.
-    pub fn enter(&mut self, folder: &SymStr) {
-        let has_glob = folder.contains(holes::is_glob) && self.site == Site::Here;
-        let places = if has_glob {
-            self.locate(folder, Follow::Target).into_iter().map(|found| found.named).collect()
-        } else {
-            self.normalised(folder)
-        };
-        let can_keep = places.iter().all(|place| self.can_keep(place));
-        self.state.shell.cwd = if can_keep { self.holes.one_of_paths(&places) } else { AbsPath::unknown() };
-    }
+/// Changes the working folder.
+pub fn enter(cx: &mut Context, folder: &SymStr) {
+    let has_glob = folder.contains(holes::is_glob) && cx.site == Site::Here;
+    let places = if has_glob {
+        files::locate(cx, folder, Follow::Target).into_iter().map(|found| found.named).collect()
+    } else {
+        files::normalised(cx, folder)
+    };
+    let can_keep = places.iter().all(|place| files::can_keep(cx, place));
+    cx.state.shell.cwd = if can_keep { cx.holes.one_of_paths(&places) } else { AbsPath::unknown() };
 }

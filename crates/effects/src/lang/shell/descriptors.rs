@@ -2,6 +2,9 @@
 
 use std::rc::Rc;
 
+use super::expand::{expand_fields, expand_text};
+use super::processes;
+use super::run::run_block;
 use super::tree::{Block, Redirect, RedirectKind};
 use crate::context::Context;
 use crate::files::{Located, WriteMode};
@@ -10,6 +13,7 @@ use crate::programs::failure;
 use crate::state::{State, flow};
 use crate::value::holes::Origin;
 use crate::value::{SymStr, SymString};
+use crate::{files, network};
 
 /// Process substitutions get descriptors from here up.
 const FIRST_SPARE: u16 = 63;
@@ -43,160 +47,156 @@ fn socket_named(path: &SymStr) -> Option<SymString> {
     path.strip_prefix("/dev/tcp/").or_else(|| path.strip_prefix("/dev/udp/")).map(host_of)
 }
 
-impl Context<'_> {
-    pub fn stream(&self, descriptor: u16) -> Stream {
-        self.state.shell.streams.get(&descriptor).cloned().unwrap_or(Stream::Terminal)
-    }
+pub fn stream(cx: &Context, descriptor: u16) -> Stream {
+    cx.state.shell.streams.get(&descriptor).cloned().unwrap_or(Stream::Terminal)
+}
 
-    /// Whether what is printed goes anywhere but to the model, so that it is worth working out.
-    pub fn is_output_kept(&self) -> bool {
-        !matches!(self.stream(1), Stream::Terminal | Stream::Closed)
-    }
+/// Whether what is printed goes anywhere but to the model, so that it is worth working out.
+pub fn is_output_kept(cx: &Context) -> bool {
+    !matches!(stream(cx, 1), Stream::Terminal | Stream::Closed)
+}
 
-    pub fn stdin(&mut self) -> SymString {
-        self.read_stream(0)
-    }
+pub fn stdin(cx: &mut Context) -> SymString {
+    read_stream(cx, 0)
+}
 
-    pub(super) fn read_stream(&mut self, descriptor: u16) -> SymString {
-        match self.stream(descriptor) {
-            Stream::Text(text) => SymString::clone(&text),
-            Stream::Socket(host) => self.holes.add(Origin::Download(host)),
-            _ => SymString::new(),
-        }
+pub(super) fn read_stream(cx: &mut Context, descriptor: u16) -> SymString {
+    match stream(cx, descriptor) {
+        Stream::Text(text) => SymString::clone(&text),
+        Stream::Socket(host) => cx.holes.add(Origin::Download(host)),
+        _ => SymString::new(),
     }
+}
 
-    pub fn print(&mut self, text: &SymStr) {
-        self.write_stream(1, text);
-    }
+pub fn print(cx: &mut Context, text: &SymStr) {
+    write_stream(cx, 1, text);
+}
 
-    pub fn print_error(&mut self, text: &SymStr) {
-        self.write_stream(2, text);
-    }
+pub fn print_error(cx: &mut Context, text: &SymStr) {
+    write_stream(cx, 2, text);
+}
 
-    /// Prints something made from `inputs` in a way that is not modelled.
-    pub fn print_derived(&mut self, inputs: &SymStr) {
-        let output = self.holes.derived(inputs);
-        self.print(&output);
-    }
+/// Prints something made from `inputs` in a way that is not modelled.
+pub fn print_derived(cx: &mut Context, inputs: &SymStr) {
+    let output = cx.holes.derived(inputs);
+    print(cx, &output);
+}
 
-    fn write_stream(&mut self, descriptor: u16, text: &SymStr) {
-        let text = if self.charge(text.len()) { text } else { &self.holes.derived(text) };
-        match self.stream(descriptor) {
-            Stream::Terminal => self.show(text),
-            Stream::Closed | Stream::Text(_) => {}
-            Stream::Capture(index) => match self.captures.get_mut(index) {
-                Some(captured) if captured.len() + text.len() <= MAX_CAPTURE_LENGTH => *captured += text,
-                Some(_) => self.limit(&format!("a command prints more than {} MiB", MAX_CAPTURE_LENGTH >> 20)),
-                None => {}
-            },
-            Stream::Files(files) => {
-                for file in files.iter() {
-                    self.append(file, text);
-                }
-            }
-            Stream::Socket(host) if !text.trim().is_empty() => self.send(&host, text),
-            Stream::Socket(_) => {}
-            Stream::Process(body, output) => {
-                let pending = flow::take_failure(self);
-                flow::maybe(self, |cx| {
-                    cx.subshell(|cx| {
-                        cx.state.shell.streams.insert(1, *output);
-                        cx.state.shell.streams.remove(&2);
-                        cx.feed(text);
-                        cx.nested(|cx| cx.run_block(&body));
-                    })
-                });
-                flow::add_failure(self, pending);
+fn write_stream(cx: &mut Context, descriptor: u16, text: &SymStr) {
+    let text = if cx.charge(text.len()) { text } else { &cx.holes.derived(text) };
+    match stream(cx, descriptor) {
+        Stream::Terminal => files::show(cx, text),
+        Stream::Closed | Stream::Text(_) => {}
+        Stream::Capture(index) => match cx.flow.captures.get_mut(index) {
+            Some(captured) if captured.len() + text.len() <= MAX_CAPTURE_LENGTH => *captured += text,
+            Some(_) => cx.recorder.limit(&format!("a command prints more than {} MiB", MAX_CAPTURE_LENGTH >> 20)),
+            None => {}
+        },
+        Stream::Files(files) => {
+            for file in files.iter() {
+                files::append(cx, file, text);
             }
         }
-    }
-
-    /// Makes a text the standard input.
-    pub fn feed(&mut self, text: &SymStr) {
-        self.state.shell.streams.insert(0, Stream::Text(text.to_owned().into()));
-    }
-
-    /// Runs `work` in a subshell, and gives what it prints.
-    pub fn capture(&mut self, work: impl FnOnce(&mut Context)) -> SymString {
-        let output = self.capture_with_status(work);
-        if flow::ignore_status(self) {
-            self.flow.has_fallible_substitution = true;
+        Stream::Socket(host) if !text.trim().is_empty() => network::send(cx, &host, text),
+        Stream::Socket(_) => {}
+        Stream::Process(body, output) => {
+            let pending = flow::take_failure(cx);
+            flow::maybe(cx, |cx| {
+                processes::subshell(cx, |cx| {
+                    cx.state.shell.streams.insert(1, *output);
+                    cx.state.shell.streams.remove(&2);
+                    feed(cx, text);
+                    cx.nested(|cx| run_block(cx, &body));
+                })
+            });
+            flow::add_failure(cx, pending);
         }
-        output
     }
+}
 
-    /// The same, for a caller that looks at its status.
-    pub fn capture_with_status(&mut self, work: impl FnOnce(&mut Context)) -> SymString {
-        self.captures.push(SymString::new());
-        self.subshell(|cx| {
-            cx.state.shell.streams.insert(1, Stream::Capture(cx.captures.len() - 1));
-            work(cx);
-        });
-        self.captures.pop().unwrap_or_default()
+/// Makes a text the standard input.
+pub fn feed(cx: &mut Context, text: &SymStr) {
+    cx.state.shell.streams.insert(0, Stream::Text(text.to_owned().into()));
+}
+
+/// Runs `work` in a subshell, and gives what it prints.
+pub fn capture(cx: &mut Context, work: impl FnOnce(&mut Context)) -> SymString {
+    let output = capture_with_status(cx, work);
+    if flow::ignore_status(cx) {
+        cx.flow.has_fallible_substitution = true;
     }
+    output
+}
 
-    /// Gives a stream a path, as process substitution does.
-    pub(super) fn name_stream(&mut self, stream: Stream) -> SymString {
-        let last = self.state.shell.streams.keys().next_back().copied().unwrap_or(0);
-        let descriptor = last.saturating_add(1).clamp(FIRST_SPARE, u16::MAX - 1);
-        self.state.shell.streams.insert(descriptor, stream);
-        SymString::from_outside(&format!("/dev/fd/{descriptor}"))
-    }
+/// The same, for a caller that looks at its status.
+pub fn capture_with_status(cx: &mut Context, work: impl FnOnce(&mut Context)) -> SymString {
+    cx.flow.captures.push(SymString::new());
+    processes::subshell(cx, |cx| {
+        cx.state.shell.streams.insert(1, Stream::Capture(cx.flow.captures.len() - 1));
+        work(cx);
+    });
+    cx.flow.captures.pop().unwrap_or_default()
+}
 
-    pub fn is_descriptor(&self, path: &SymStr) -> bool {
-        descriptor_named(path).is_some()
-    }
+/// Gives a stream a path, as process substitution does.
+pub(super) fn name_stream(cx: &mut Context, stream: Stream) -> SymString {
+    let last = cx.state.shell.streams.keys().next_back().copied().unwrap_or(0);
+    let descriptor = last.saturating_add(1).clamp(FIRST_SPARE, u16::MAX - 1);
+    cx.state.shell.streams.insert(descriptor, stream);
+    SymString::from_outside(&format!("/dev/fd/{descriptor}"))
+}
 
-    pub fn read_descriptor(&mut self, path: &SymStr) -> Option<SymString> {
-        descriptor_named(path).map(|descriptor| self.read_stream(descriptor))
-    }
+pub fn is_descriptor(path: &SymStr) -> bool {
+    descriptor_named(path).is_some()
+}
 
-    /// False if the path is an ordinary one.
-    pub fn write_descriptor(&mut self, path: &SymStr, text: &SymStr) -> bool {
-        descriptor_named(path).map(|descriptor| self.write_stream(descriptor, text)).is_some() || path == "/dev/null"
-    }
+pub fn read_descriptor(cx: &mut Context, path: &SymStr) -> Option<SymString> {
+    descriptor_named(path).map(|descriptor| read_stream(cx, descriptor))
+}
 
-    /// Gives the state from before, if the file may be one that cannot be made.
-    pub(super) fn redirect(&mut self, redirect: &Redirect) -> Option<State> {
-        use RedirectKind::*;
-        let target = match redirect.kind {
-            Heredoc => self.expand_text(&redirect.word),
-            HereString => self.expand_text(&redirect.word) + "\n",
-            _ => {
-                let fields = self.expand_fields(&redirect.word);
-                self.holes.one_of(fields)
-            }
-        };
-        let is_input = matches!(redirect.kind, Read | ReadWrite | CopyInput | Heredoc | HereString);
-        let copied = matches!(redirect.kind, CopyInput | CopyOutput)
-            .then(|| target.trim_end_matches('-').parse().ok())
-            .flatten();
-        let writes_file = matches!(redirect.kind, Write | WriteBoth | Append) && !target.starts_with("/dev/");
-        let before = if writes_file && !failure::can_create(self, &target) { Some(self.state.fork()) } else { None };
-        let stream = match (redirect.kind, copied.or_else(|| descriptor_named(&target)), socket_named(&target)) {
-            (Heredoc | HereString, ..) => Stream::Text(target.clone().into()),
-            (_, Some(descriptor), _) => self.stream(descriptor),
-            (_, _, Some(host)) => {
-                self.request(&host, &Request::default());
-                Stream::Socket(host)
-            }
-            (CopyInput | CopyOutput, ..) if target == "-" => Stream::Closed,
-            (CopyInput | CopyOutput, ..) if !target.is_known() => self.stream(10),
-            _ if target == "/dev/null" => Stream::Closed,
-            (Read | CopyInput, ..) => Stream::Text(self.read(&target).into()),
-            (ReadWrite, ..) => {
-                self.edit(&target);
-                Stream::Text(self.read(&target).into())
-            }
-            (Append, ..) => Stream::Files(self.open(&target, WriteMode::Append).into()),
-            (Write | WriteBoth | CopyOutput, ..) => Stream::Files(self.open(&target, WriteMode::Replace).into()),
-        };
-        if redirect.kind == WriteBoth
-            || (redirect.kind == CopyOutput && copied.is_none() && redirect.descriptor.is_none())
-        {
-            self.state.shell.streams.insert(2, stream.clone());
+/// False if the path is an ordinary one.
+pub fn write_descriptor(cx: &mut Context, path: &SymStr, text: &SymStr) -> bool {
+    descriptor_named(path).map(|descriptor| write_stream(cx, descriptor, text)).is_some() || path == "/dev/null"
+}
+
+/// Gives the state from before, if the file may be one that cannot be made.
+pub(super) fn redirect(cx: &mut Context, redirect: &Redirect) -> Option<State> {
+    use RedirectKind::*;
+    let target = match redirect.kind {
+        Heredoc => expand_text(cx, &redirect.word),
+        HereString => expand_text(cx, &redirect.word) + "\n",
+        _ => {
+            let fields = expand_fields(cx, &redirect.word);
+            cx.holes.one_of(fields)
         }
-        self.state.shell.streams.insert(redirect.descriptor.unwrap_or(u16::from(!is_input)), stream);
-        before
+    };
+    let is_input = matches!(redirect.kind, Read | ReadWrite | CopyInput | Heredoc | HereString);
+    let copied =
+        matches!(redirect.kind, CopyInput | CopyOutput).then(|| target.trim_end_matches('-').parse().ok()).flatten();
+    let writes_file = matches!(redirect.kind, Write | WriteBoth | Append) && !target.starts_with("/dev/");
+    let before = if writes_file && !failure::can_create(cx, &target) { Some(cx.state.fork()) } else { None };
+    let stream = match (redirect.kind, copied.or_else(|| descriptor_named(&target)), socket_named(&target)) {
+        (Heredoc | HereString, ..) => Stream::Text(target.clone().into()),
+        (_, Some(descriptor), _) => stream(cx, descriptor),
+        (_, _, Some(host)) => {
+            network::request(cx, &host, &Request::default());
+            Stream::Socket(host)
+        }
+        (CopyInput | CopyOutput, ..) if target == "-" => Stream::Closed,
+        (CopyInput | CopyOutput, ..) if !target.is_known() => stream(cx, 10),
+        _ if target == "/dev/null" => Stream::Closed,
+        (Read | CopyInput, ..) => Stream::Text(files::read(cx, &target).into()),
+        (ReadWrite, ..) => {
+            files::edit(cx, &target);
+            Stream::Text(files::read(cx, &target).into())
+        }
+        (Append, ..) => Stream::Files(files::open(cx, &target, WriteMode::Append).into()),
+        (Write | WriteBoth | CopyOutput, ..) => Stream::Files(files::open(cx, &target, WriteMode::Replace).into()),
+    };
+    if redirect.kind == WriteBoth || (redirect.kind == CopyOutput && copied.is_none() && redirect.descriptor.is_none())
+    {
+        cx.state.shell.streams.insert(2, stream.clone());
     }
+    cx.state.shell.streams.insert(redirect.descriptor.unwrap_or(u16::from(!is_input)), stream);
+    before
 }

@@ -2,11 +2,13 @@
 
 use interlock_core::Dialect;
 
-use super::descriptors::Stream;
-use super::fields;
+use super::descriptors::{Stream, name_stream, write_descriptor};
 use super::fields::{KEEP, MAX_FIELDS, SPLIT, TILDE};
+use super::run::run_block;
 use super::tree::{Block, Command, Part, Word};
+use super::{descriptors, environment, fields, parameters};
 use crate::context::{Context, WORD_SIZE, size_of_words};
+use crate::files;
 use crate::state::flow;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
@@ -19,181 +21,183 @@ enum Splitting {
     Whole,
 }
 
-impl Context<'_> {
-    /// The arguments that a word becomes. Globs in them stay unexpanded.
-    pub(super) fn expand_fields(&mut self, word: &Word) -> Vec<SymString> {
-        let marked = self.marked(word, Splitting::Split);
-        let words = fields::expand_braces(marked.clone()).unwrap_or_else(|| {
-            self.limit(&format!("braces make more than {MAX_FIELDS} words"));
-            vec![marked]
-        });
-        if words.len() > 1 && !self.charge(size_of_words(&words)) {
-            return vec![holes::UNKNOWN.to_owned()];
-        }
-        let fields = || words.iter().flat_map(|word| word.split(SPLIT)).filter(|field| !field.is_empty());
-        if !self.charge(fields().count() * WORD_SIZE) {
-            return vec![holes::UNKNOWN.to_owned()];
-        }
-        let field = |field: &SymStr| match self.unmark(field) {
-            address if address.contains("://") => address.without_globs(),
-            text => text,
-        };
-        fields().map(field).collect()
+/// The arguments that a word becomes. Globs in them stay unexpanded.
+pub(super) fn expand_fields(cx: &mut Context, word: &Word) -> Vec<SymString> {
+    let marked = marked(cx, word, Splitting::Split);
+    let words = fields::expand_braces(marked.clone()).unwrap_or_else(|| {
+        cx.recorder.limit(&format!("braces make more than {MAX_FIELDS} words"));
+        vec![marked]
+    });
+    if words.len() > 1 && !cx.charge(size_of_words(&words)) {
+        return vec![holes::UNKNOWN.to_owned()];
     }
-
-    pub(super) fn expand_all(&mut self, words: &[Word]) -> Vec<SymString> {
-        words.iter().flat_map(|word| self.expand_fields(word)).collect()
+    let fields = || words.iter().flat_map(|word| word.split(SPLIT)).filter(|field| !field.is_empty());
+    if !cx.charge(fields().count() * WORD_SIZE) {
+        return vec![holes::UNKNOWN.to_owned()];
     }
+    let field = |field: &SymStr| match unmark(cx, field) {
+        address if address.contains("://") => address.without_globs(),
+        text => text,
+    };
+    fields().map(field).collect()
+}
 
-    /// The right side of an assignment, where `~` is also expanded after a colon.
-    pub(super) fn expand_value(&mut self, word: &Word) -> SymString {
-        let marked = self.marked(word, Splitting::Whole);
-        if !marked.contains(TILDE) {
-            return self.unmark(&marked);
-        }
-        marked.split(':').map(|piece| self.unmark(piece)).collect::<Vec<_>>().join_with(":")
+pub(super) fn expand_all(cx: &mut Context, words: &[Word]) -> Vec<SymString> {
+    words.iter().flat_map(|word| expand_fields(cx, word)).collect()
+}
+
+/// The right side of an assignment, where `~` is also expanded after a colon.
+pub(super) fn expand_value(cx: &mut Context, word: &Word) -> SymString {
+    let marked = marked(cx, word, Splitting::Whole);
+    if !marked.contains(TILDE) {
+        return unmark(cx, &marked);
     }
+    marked.split(':').map(|piece| unmark(cx, piece)).collect::<Vec<_>>().join_with(":")
+}
 
-    /// The word in `${x:-word}`, in which a list stays a list.
-    pub(super) fn expand_operand(&mut self, word: &Word) -> Vec<SymString> {
-        let marked = self.marked(word, Splitting::Whole);
-        marked.split(SPLIT).map(|field| self.unmark(field)).collect()
-    }
+/// The word in `${x:-word}`, in which a list stays a list.
+pub(super) fn expand_operand(cx: &mut Context, word: &Word) -> Vec<SymString> {
+    let marked = marked(cx, word, Splitting::Whole);
+    marked.split(SPLIT).map(|field| unmark(cx, field)).collect()
+}
 
-    /// A word as one text.
-    pub(super) fn expand_text(&mut self, word: &Word) -> SymString {
-        let marked = self.marked(word, Splitting::Whole);
-        self.unmark(&marked)
-    }
+/// A word as one text.
+pub(super) fn expand_text(cx: &mut Context, word: &Word) -> SymString {
+    let marked = marked(cx, word, Splitting::Whole);
+    unmark(cx, &marked)
+}
 
-    /// A word as a glob for `word_matches`.
-    pub(super) fn expand_pattern(&mut self, word: &Word) -> SymString {
-        let marked = self.marked(word, Splitting::Split);
-        self.unmark(&marked)
-    }
+/// A word as a glob for `word_matches`.
+pub(super) fn expand_pattern(cx: &mut Context, word: &Word) -> SymString {
+    let marked = marked(cx, word, Splitting::Split);
+    unmark(cx, &marked)
+}
 
-    fn marked(&mut self, word: &Word, splitting: Splitting) -> SymString {
-        let mut text = SymString::new();
-        for part in word {
-            match part {
-                Part::Bare(typed) | Part::Literal(typed) if !self.charge(typed.len()) => text += holes::UNKNOWN,
-                Part::Bare(bare) if splitting == Splitting::Split => {
-                    text += &fields::mark(&fields::without_groups(SymStr::from_encoded(bare)).with_globs())
-                }
-                Part::Bare(bare) => text += &fields::mark(SymStr::from_encoded(bare)),
-                Part::Literal(literal) if splitting == Splitting::Split => {
-                    text.push(KEEP);
-                    text += SymStr::from_encoded(literal);
-                }
-                Part::Literal(literal) => text += SymStr::from_encoded(literal),
-                Part::DoubleQuoted(inner) => {
-                    let quoted = self.marked(inner, Splitting::Whole);
-                    // `"$@"` with no arguments is no field at all.
-                    let is_list = matches!(&inner[..], [Part::Parameter { name, index, .. }]
+fn marked(cx: &mut Context, word: &Word, splitting: Splitting) -> SymString {
+    let mut text = SymString::new();
+    for part in word {
+        match part {
+            Part::Bare(typed) | Part::Literal(typed) if !cx.charge(typed.len()) => text += holes::UNKNOWN,
+            Part::Bare(bare) if splitting == Splitting::Split => {
+                text += &fields::mark(&fields::without_groups(SymStr::from_encoded(bare)).with_globs())
+            }
+            Part::Bare(bare) => text += &fields::mark(SymStr::from_encoded(bare)),
+            Part::Literal(literal) if splitting == Splitting::Split => {
+                text.push(KEEP);
+                text += SymStr::from_encoded(literal);
+            }
+            Part::Literal(literal) => text += SymStr::from_encoded(literal),
+            Part::DoubleQuoted(inner) => {
+                let quoted = marked(cx, inner, Splitting::Whole);
+                // `"$@"` with no arguments is no field at all.
+                let is_list = matches!(&inner[..], [Part::Parameter { name, index, .. }]
                         if name == "@" || is_selector(index.as_ref(), "@"));
-                    if !is_list || !quoted.is_empty() {
-                        text.push(KEEP);
-                    }
-                    text += &quoted;
+                if !is_list || !quoted.is_empty() {
+                    text.push(KEEP);
                 }
-                Part::Parameter { name, index, operation } => {
-                    let values = self.parameter(name, index.as_ref(), operation);
-                    let each: Vec<SymString> = values.iter().map(|value| self.split(value, splitting)).collect();
-                    let is_joined = splitting == Splitting::Whole && (name == "*" || is_selector(index.as_ref(), "*"));
-                    let separator = if is_joined {
-                        self.state.shell.assigned("IFS").unwrap_or(sym(" ")).chars().next()
-                    } else {
-                        Some(SPLIT)
-                    };
-                    text += &each.join_with(&SymString::from_letters(separator));
-                }
-                Part::Substitution(body) => {
-                    let output = self.substitute(body);
-                    text += &self.split(output.trim_end_matches('\n'), splitting);
-                }
-                Part::ProcessInput(body) => {
-                    let mut output = SymString::new();
-                    flow::maybe(self, |cx| output = cx.substitute(body));
-                    text += &self.name_stream(Stream::Text(output.into()));
-                }
-                Part::ProcessOutput(body) => {
-                    let path = self.name_stream(Stream::Process(body.clone(), Box::new(self.stream(1))));
-                    self.write_descriptor(&path, sym(""));
-                    text += &path;
-                }
-                Part::Number(inner) => {
-                    self.expand_text(inner);
-                    text += holes::NUMBER;
-                }
-                Part::Opaque(inner) => {
-                    let inputs = self.expand_text(inner);
-                    text += &self.holes.derived(&inputs);
-                }
+                text += &quoted;
             }
-            if self.is_too_long(text.len()) {
-                return holes::UNKNOWN.to_owned();
+            Part::Parameter { name, index, operation } => {
+                let values = parameters::parameter(cx, name, index.as_ref(), operation);
+                let each: Vec<SymString> = values.iter().map(|value| split(cx, value, splitting)).collect();
+                let is_joined = splitting == Splitting::Whole && (name == "*" || is_selector(index.as_ref(), "*"));
+                let separator = if is_joined {
+                    cx.state.shell.assigned("IFS").unwrap_or(sym(" ")).chars().next()
+                } else {
+                    Some(SPLIT)
+                };
+                text += &each.join_with(&SymString::from_letters(separator));
+            }
+            Part::Substitution(body) => {
+                let output = substitute(cx, body);
+                text += &split(cx, output.trim_end_matches('\n'), splitting);
+            }
+            Part::ProcessInput(body) => {
+                let mut output = SymString::new();
+                flow::maybe(cx, |cx| output = substitute(cx, body));
+                text += &name_stream(cx, Stream::Text(output.into()));
+            }
+            Part::ProcessOutput(body) => {
+                let path = name_stream(cx, Stream::Process(body.clone(), Box::new(descriptors::stream(cx, 1))));
+                write_descriptor(cx, &path, sym(""));
+                text += &path;
+            }
+            Part::Number(inner) => {
+                expand_text(cx, inner);
+                text += holes::NUMBER;
+            }
+            Part::Opaque(inner) => {
+                let inputs = expand_text(cx, inner);
+                text += &cx.holes.derived(&inputs);
             }
         }
-        text
-    }
-
-    /// Whether a text of this many bytes is past following, which is recorded as a gap.
-    pub fn is_too_long(&mut self, length: usize) -> bool {
-        if length > MAX_WORD_LENGTH {
-            self.limit(&format!("a word of more than {} MiB", MAX_WORD_LENGTH >> 20));
+        if is_too_long(cx, text.len()) {
+            return holes::UNKNOWN.to_owned();
         }
-        length > MAX_WORD_LENGTH
     }
+    text
+}
 
-    fn substitute(&mut self, body: &Block) -> SymString {
-        self.capture(|cx| {
-            // bash does not hand `set -e` down to a substitution.
-            if cx.state.shell.dialect == Dialect::Bash {
-                cx.state.shell.stops_on_error = false;
-            }
-            match body.as_slice() {
+/// Whether a text of this many bytes is past following, which is recorded as a gap.
+pub fn is_too_long(cx: &mut Context, length: usize) -> bool {
+    if length > MAX_WORD_LENGTH {
+        cx.recorder.limit(&format!("a word of more than {} MiB", MAX_WORD_LENGTH >> 20));
+    }
+    length > MAX_WORD_LENGTH
+}
+
+fn substitute(cx: &mut Context, body: &Block) -> SymString {
+    descriptors::capture(cx, |cx| {
+        // bash does not hand `set -e` down to a substitution.
+        if cx.state.shell.dialect == Dialect::Bash {
+            cx.state.shell.stops_on_error = false;
+        }
+        match body.as_slice() {
             // `$(< file)` is the file's contents.
             [only] if matches!(&only.command, Command::Simple { words, .. } if words.iter().flatten().all(is_blank)) => {
-                for redirect in &only.redirects { cx.redirect(redirect); }
-                let contents = if only.redirects.is_empty() { SymString::new() } else { cx.stdin() };
-                cx.nested(|cx| cx.run_block(body));
-                cx.print(&contents);
+                for redirect in &only.redirects {
+                    descriptors::redirect(cx, redirect);
+                }
+                let contents = if only.redirects.is_empty() { SymString::new() } else { descriptors::stdin(cx) };
+                cx.nested(|cx| run_block(cx, body));
+                descriptors::print(cx, &contents);
             }
-            _ => cx.nested(|cx| cx.run_block(body)), }})
-    }
-
-    /// An unquoted value breaks at white space, and its globs come alive.
-    fn split(&mut self, value: &SymStr, splitting: Splitting) -> SymString {
-        if splitting == Splitting::Whole {
-            return value.to_owned();
+            _ => cx.nested(|cx| run_block(cx, body)),
         }
-        let value = self.inline_files(value);
-        let custom = self.state.shell.assigned("IFS").unwrap_or(sym(""));
-        let is_separator = |letter: char| " \t\n".contains(letter) || custom.contains(letter);
-        let broken = |text: &SymString| text.with_globs().replace(is_separator, &SymString::from_letter(SPLIT));
-        let whole = self.holes.every_alternative(&value);
-        let choices: Vec<SymString> = whole.iter().map(broken).collect();
-        match () {
-            () if choices == whole => value,
-            () if choices.len() > 1 && !self.charge(size_of_words(&choices)) => holes::UNKNOWN.to_owned(),
-            () => self.holes.one_of(choices),
-        }
-    }
+    })
+}
 
-    /// Takes the marks out of a field.
-    fn unmark(&self, marked: &SymStr) -> SymString {
-        let folder = |sign| match sign {
-            '+' => Some(self.state.shell.cwd.as_text()),
-            '-' => Some(self.state.shell.assigned("OLDPWD").unwrap_or(holes::UNKNOWN)),
-            _ => None,
-        };
-        // `~+` is the working folder, and `~-` the one before it.
-        let named = marked.strip_prefix(TILDE).and_then(|rest| {
-            let (sign, path) = rest.split_at_checked(1).filter(|(_, path)| path.is_empty() || path.starts_with('/'))?;
-            Some(folder(sign.chars().next()?)?.to_owned() + path)
-        });
-        fields::unmark(named.as_deref().unwrap_or(marked), &self.home())
+/// An unquoted value breaks at white space, and its globs come alive.
+fn split(cx: &mut Context, value: &SymStr, splitting: Splitting) -> SymString {
+    if splitting == Splitting::Whole {
+        return value.to_owned();
     }
+    let value = files::inline_files(cx, value);
+    let custom = cx.state.shell.assigned("IFS").unwrap_or(sym(""));
+    let is_separator = |letter: char| " \t\n".contains(letter) || custom.contains(letter);
+    let broken = |text: &SymString| text.with_globs().replace(is_separator, &SymString::from_letter(SPLIT));
+    let whole = cx.holes.every_alternative(&value);
+    let choices: Vec<SymString> = whole.iter().map(broken).collect();
+    match () {
+        () if choices == whole => value,
+        () if choices.len() > 1 && !cx.charge(size_of_words(&choices)) => holes::UNKNOWN.to_owned(),
+        () => cx.holes.one_of(choices),
+    }
+}
+
+/// Takes the marks out of a field.
+fn unmark(cx: &Context, marked: &SymStr) -> SymString {
+    let folder = |sign| match sign {
+        '+' => Some(cx.state.shell.cwd.as_text()),
+        '-' => Some(cx.state.shell.assigned("OLDPWD").unwrap_or(holes::UNKNOWN)),
+        _ => None,
+    };
+    // `~+` is the working folder, and `~-` the one before it.
+    let named = marked.strip_prefix(TILDE).and_then(|rest| {
+        let (sign, path) = rest.split_at_checked(1).filter(|(_, path)| path.is_empty() || path.starts_with('/'))?;
+        Some(folder(sign.chars().next()?)?.to_owned() + path)
+    });
+    fields::unmark(named.as_deref().unwrap_or(marked), &environment::home(cx))
 }
 
 pub(super) fn is_blank(part: &Part) -> bool {

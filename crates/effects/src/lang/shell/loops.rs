@@ -1,5 +1,7 @@
 //! Loops. One whose rounds cannot be counted is followed until a round brings nothing new.
 
+use super::expand::expand_all;
+use super::run::run_block;
 use super::tree::{Block, Word};
 use crate::context::Context;
 use crate::files::FRESH_NAME;
@@ -14,93 +16,91 @@ const ROUNDS_TO_SHOW_GROWTH: usize = 4;
 /// Within this many branches, a `while` always gets a second round, which sees the files that the first one made.
 const MAX_BRANCHES_FOR_SECOND_ROUND: usize = 4;
 
-impl Context<'_> {
-    pub(super) fn run_for(&mut self, variable: &str, words: Option<&[Word]>, body: &Block) {
-        let items = match words {
-            Some(words) => self.expand_all(words),
-            None => self.state.shell.arguments[1..].to_vec(),
+pub(super) fn run_for(cx: &mut Context, variable: &str, words: Option<&[Word]>, body: &Block) {
+    let items = match words {
+        Some(words) => expand_all(cx, words),
+        None => cx.state.shell.arguments[1..].to_vec(),
+    };
+    cx.flow.branches += 1;
+    // Such an item stands for any number of them.
+    let is_open = items.iter().any(|item| !item.is_exact());
+    let if_none = if items.iter().any(|item| item.is_exact()) { None } else { Some(cx.state.fork()) };
+    for item in items {
+        if cx.budget.is_out_of_steps() {
+            break;
+        }
+        cx.state.shell.set(variable, item);
+        if is_open {
+            repeat(cx, 1, |cx| flow::loop_round(cx, |cx| run_block(cx, body)));
+        } else {
+            flow::loop_round(cx, |cx| run_block(cx, body));
+        }
+    }
+    if let Some(before) = if_none {
+        flow::join(cx, before);
+    }
+    cx.flow.branches -= 1;
+}
+
+pub(super) fn run_while(cx: &mut Context, condition: &Block, body: &Block) {
+    let start = cx.state.shell.clone();
+    repeat(cx, if cx.flow.branches < MAX_BRANCHES_FOR_SECOND_ROUND { 2 } else { 1 }, |cx| {
+        // `while` and `until` are not told apart, so the body may follow either status.
+        let failed = flow::test(cx, |cx| run_block(cx, condition));
+        flow::join(cx, failed);
+        let skipped = cx.state.fork();
+        cx.flow.branches += 1;
+        flow::loop_round(cx, |cx| run_block(cx, body));
+        cx.flow.branches -= 1;
+        // The next round has the arguments that this one left.
+        let arguments = cx.state.shell.arguments.clone();
+        let possible_shifts = cx.state.shell.possible_shifts;
+        flow::join(cx, skipped);
+        cx.state.shell.arguments = arguments;
+        cx.state.shell.possible_shifts = possible_shifts;
+    });
+    cx.state.shell.merge_arguments(&start);
+}
+
+fn repeat(cx: &mut Context, fewest: usize, mut round: impl FnMut(&mut Context)) {
+    let mut rounds = 0;
+    while !cx.budget.is_out_of_steps() {
+        let before = cx.state.shell.clone();
+        round(cx);
+        let left = |shell: &Shell| (shell.arguments.len(), shell.possible_shifts);
+        let (count, unsure) = left(&cx.state.shell);
+        let (earlier, earlier_unsure) = left(&before);
+        if count > 1 && (count < earlier || (count == earlier && unsure > earlier_unsure)) {
+            continue;
+        }
+        rounds += 1;
+        // With its last argument gone, such a loop ends.
+        if (count == 1 && earlier > 1) || (rounds >= fewest && !has_new_values(cx, &before, rounds)) {
+            return;
+        }
+        if rounds == MAX_ROUNDS {
+            return cx.recorder.limit(&format!("a loop's variables still change after {MAX_ROUNDS} rounds"));
+        }
+    }
+}
+
+/// Whether a variable may now have a value that is neither an earlier one nor such a one with more added.
+fn has_new_values(cx: &Context, before: &Shell, rounds: usize) -> bool {
+    let texts = |array: &Array| -> Vec<String> {
+        array.values().flat_map(|value| cx.holes.alternatives(value)).map(|text| round_signature(&text)).collect()
+    };
+    cx.state.shell.variables.differing_from(&before.variables).into_iter().any(|(name, array)| {
+        let mut earlier = before.variables.get(name).map(|array| texts(array)).unwrap_or_default();
+        earlier.sort_unstable();
+        let extends = |text: &str, old: &String| {
+            let wraps = || rounds >= ROUNDS_TO_SHOW_GROWTH && text.contains(old.as_str());
+            !old.is_empty() && (text.starts_with(old.as_str()) || text.ends_with(old.as_str()) || wraps())
         };
-        self.flow.branches += 1;
-        // Such an item stands for any number of them.
-        let is_open = items.iter().any(|item| !item.is_exact());
-        let if_none = if items.iter().any(|item| item.is_exact()) { None } else { Some(self.state.fork()) };
-        for item in items {
-            if self.is_out_of_steps() {
-                break;
-            }
-            self.state.shell.set(variable, item);
-            if is_open {
-                self.repeat(1, |cx| flow::loop_round(cx, |cx| cx.run_block(body)));
-            } else {
-                flow::loop_round(self, |cx| cx.run_block(body));
-            }
-        }
-        if let Some(before) = if_none {
-            flow::join(self, before);
-        }
-        self.flow.branches -= 1;
-    }
-
-    pub(super) fn run_while(&mut self, condition: &Block, body: &Block) {
-        let start = self.state.shell.clone();
-        self.repeat(if self.flow.branches < MAX_BRANCHES_FOR_SECOND_ROUND { 2 } else { 1 }, |cx| {
-            // `while` and `until` are not told apart, so the body may follow either status.
-            let failed = flow::test(cx, |cx| cx.run_block(condition));
-            flow::join(cx, failed);
-            let skipped = cx.state.fork();
-            cx.flow.branches += 1;
-            flow::loop_round(cx, |cx| cx.run_block(body));
-            cx.flow.branches -= 1;
-            // The next round has the arguments that this one left.
-            let arguments = cx.state.shell.arguments.clone();
-            let possible_shifts = cx.state.shell.possible_shifts;
-            flow::join(cx, skipped);
-            cx.state.shell.arguments = arguments;
-            cx.state.shell.possible_shifts = possible_shifts;
-        });
-        self.state.shell.merge_arguments(&start);
-    }
-
-    fn repeat(&mut self, fewest: usize, mut round: impl FnMut(&mut Self)) {
-        let mut rounds = 0;
-        while !self.is_out_of_steps() {
-            let before = self.state.shell.clone();
-            round(self);
-            let left = |shell: &Shell| (shell.arguments.len(), shell.possible_shifts);
-            let (count, unsure) = left(&self.state.shell);
-            let (earlier, earlier_unsure) = left(&before);
-            if count > 1 && (count < earlier || (count == earlier && unsure > earlier_unsure)) {
-                continue;
-            }
-            rounds += 1;
-            // With its last argument gone, such a loop ends.
-            if (count == 1 && earlier > 1) || (rounds >= fewest && !self.has_new_values(&before, rounds)) {
-                return;
-            }
-            if rounds == MAX_ROUNDS {
-                return self.limit(&format!("a loop's variables still change after {MAX_ROUNDS} rounds"));
-            }
-        }
-    }
-
-    /// Whether a variable may now have a value that is neither an earlier one nor such a one with more added.
-    fn has_new_values(&self, before: &Shell, rounds: usize) -> bool {
-        let texts = |array: &Array| -> Vec<String> {
-            array.values().flat_map(|value| self.holes.alternatives(value)).map(|text| round_signature(&text)).collect()
+        let is_new = |text: &String| {
+            text != "*" && earlier.binary_search(text).is_err() && !earlier.iter().any(|old| extends(text, old))
         };
-        self.state.shell.variables.differing_from(&before.variables).into_iter().any(|(name, array)| {
-            let mut earlier = before.variables.get(name).map(|array| texts(array)).unwrap_or_default();
-            earlier.sort_unstable();
-            let extends = |text: &str, old: &String| {
-                let wraps = || rounds >= ROUNDS_TO_SHOW_GROWTH && text.contains(old.as_str());
-                !old.is_empty() && (text.starts_with(old.as_str()) || text.ends_with(old.as_str()) || wraps())
-            };
-            let is_new = |text: &String| {
-                text != "*" && earlier.binary_search(text).is_err() && !earlier.iter().any(|old| extends(text, old))
-            };
-            &**name != "OLDPWD" && texts(array).iter().any(is_new)
-        })
-    }
+        &**name != "OLDPWD" && texts(array).iter().any(is_new)
+    })
 }
 
 /// A value without what differs between rounds that do the same: which holes it has, and which fresh names.

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use interlock_core::Dialect;
 
+use super::assign::set_element;
+use super::expand::{expand_operand, expand_pattern, expand_text};
 use super::tree::{End, MissingWhen, Occurrences, Operation, TrimLength, Word};
+use super::{assign, environment};
 use crate::context::{Context, WORD_SIZE};
 use crate::state::array::{Array, Key, Subscript};
 use crate::value::{Glob, Join, SymStr, SymString, holes, sym};
@@ -29,169 +32,160 @@ enum Shape {
     Scattered,
 }
 
-impl Context<'_> {
-    pub(super) fn parameter(&mut self, name: &str, index: Option<&Word>, operation: &Operation) -> Vec<SymString> {
-        let subscript = index.map(|word| self.subscript(word));
-        let Selected { values: known, shape } = self.select(name, subscript.clone());
-        let is_known = known.is_some();
-        let values = known.unwrap_or_else(|| vec![holes::UNKNOWN.to_owned()]);
-        match operation {
-            Operation::Value => values,
-            Operation::Default(missing, word) | Operation::AssignDefault(missing, word) => {
-                let default = self.expand_operand(word);
-                let result = match &values[..] {
-                    [value] if is_known && *missing == MissingWhen::UnsetOrEmpty && default.len() <= 1 => {
-                        let or_default = |text: SymString| if text.is_empty() { default.concatenated() } else { text };
-                        let choices = self.holes.alternatives(value).into_iter().map(or_default).collect();
-                        vec![self.holes.one_of(choices)]
-                    }
-                    _ if is_known && !missing.describes(&values) => values.clone(),
-                    _ => default,
-                };
-                if matches!(operation, Operation::AssignDefault(..)) && result != values {
-                    self.set_element(name, subscript, result.join_with(" "));
+pub(super) fn parameter(cx: &mut Context, name: &str, index: Option<&Word>, operation: &Operation) -> Vec<SymString> {
+    let subscript = index.map(|word| assign::subscript(cx, word));
+    let Selected { values: known, shape } = select(cx, name, subscript.clone());
+    let is_known = known.is_some();
+    let values = known.unwrap_or_else(|| vec![holes::UNKNOWN.to_owned()]);
+    match operation {
+        Operation::Value => values,
+        Operation::Default(missing, word) | Operation::AssignDefault(missing, word) => {
+            let default = expand_operand(cx, word);
+            let result = match &values[..] {
+                [value] if is_known && *missing == MissingWhen::UnsetOrEmpty && default.len() <= 1 => {
+                    let or_default = |text: SymString| if text.is_empty() { default.concatenated() } else { text };
+                    let choices = cx.holes.alternatives(value).into_iter().map(or_default).collect();
+                    vec![cx.holes.one_of(choices)]
                 }
-                result
+                _ if is_known && !missing.describes(&values) => values.clone(),
+                _ => default,
+            };
+            if matches!(operation, Operation::AssignDefault(..)) && result != values {
+                set_element(cx, name, subscript, result.join_with(" "));
             }
-            Operation::IfSet(missing, word) => {
-                let instead = self.expand_operand(word);
-                if is_known && missing.describes(&values) { Vec::new() } else { instead }
-            }
-            Operation::Indirect => self.indirect(&values.concatenated()),
-            Operation::Keys => self.keys(name),
-            Operation::Lower => {
-                self.transform(&values, sym(""), |value| value.is_known().then(|| value.to_lowercase()))
-            }
-            Operation::Upper => {
-                self.transform(&values, sym(""), |value| value.is_known().then(|| value.to_uppercase()))
-            }
-            Operation::Count => {
-                self.set_element(name, subscript, holes::NUMBER.to_owned());
-                Vec::new()
-            }
-            Operation::Trim { end, reach, pattern } => {
-                let pattern = self.expand_pattern(pattern);
-                self.transform(&values, &pattern, |value| Some(trim(value, &Glob::unquoted(&pattern), *end, *reach)))
-            }
-            Operation::Replace { occurrences, pattern, with } => {
-                let pattern = self.expand_pattern(pattern);
-                let with = self.expand_text(with);
-                self.transform(&values, &pattern, |value| replace(value, &pattern, &with, *occurrences))
-            }
-            Operation::Slice { offset, length } => {
-                let mut number = |word| self.expand_text(word).trim().trim_matches(['(', ')']).parse::<i64>().ok();
-                let bounds = number(offset).zip(length.as_ref().map_or(Some(i64::MAX), number));
-                self.slice(name, values, shape, bounds)
-            }
+            result
+        }
+        Operation::IfSet(missing, word) => {
+            let instead = expand_operand(cx, word);
+            if is_known && missing.describes(&values) { Vec::new() } else { instead }
+        }
+        Operation::Indirect => indirect(cx, &values.concatenated()),
+        Operation::Keys => keys(cx, name),
+        Operation::Lower => transform(cx, &values, sym(""), |value| value.is_known().then(|| value.to_lowercase())),
+        Operation::Upper => transform(cx, &values, sym(""), |value| value.is_known().then(|| value.to_uppercase())),
+        Operation::Count => {
+            set_element(cx, name, subscript, holes::NUMBER.to_owned());
+            Vec::new()
+        }
+        Operation::Trim { end, reach, pattern } => {
+            let pattern = expand_pattern(cx, pattern);
+            transform(cx, &values, &pattern, |value| Some(trim(value, &Glob::unquoted(&pattern), *end, *reach)))
+        }
+        Operation::Replace { occurrences, pattern, with } => {
+            let pattern = expand_pattern(cx, pattern);
+            let with = expand_text(cx, with);
+            transform(cx, &values, &pattern, |value| replace(value, &pattern, &with, *occurrences))
+        }
+        Operation::Slice { offset, length } => {
+            let mut number = |word| expand_text(cx, word).trim().trim_matches(['(', ')']).parse::<i64>().ok();
+            let bounds = number(offset).zip(length.as_ref().map_or(Some(i64::MAX), number));
+            slice(cx, name, values, shape, bounds)
         }
     }
+}
 
-    fn select(&mut self, name: &str, subscript: Option<Subscript>) -> Selected {
-        let (name, referred) = self.named(name);
-        let array = match self.state.shell.variables.get(name.as_str()).cloned() {
-            _ if name == "IFS" => Array::scalar(sym![" "]).into(),
-            Some(array) => array,
-            None => match self.inherited(&name) {
-                Some(values) => Array::list(values).into(),
-                None => return Selected { values: None, shape: Shape::One },
-            },
-        };
-        let is_list = matches!(&*name, "@" | "*") || self.state.shell.dialect == Dialect::Zsh;
-        let subscript = subscript.or(referred).unwrap_or(if is_list { Subscript::All } else { Subscript::FIRST });
-        let selected = array.select(&subscript);
-        if !self.charge(selected.iter().map(|value| value.len() + WORD_SIZE).sum()) {
-            return Selected { values: Some(vec![holes::UNKNOWN.to_owned()]), shape: Shape::One };
+fn select(cx: &mut Context, name: &str, subscript: Option<Subscript>) -> Selected {
+    let (name, referred) = assign::named(cx, name);
+    let array = match cx.state.shell.variables.get(name.as_str()).cloned() {
+        _ if name == "IFS" => Array::scalar(sym![" "]).into(),
+        Some(array) => array,
+        None => match environment::inherited(cx, &name) {
+            Some(values) => Array::list(values).into(),
+            None => return Selected { values: None, shape: Shape::One },
+        },
+    };
+    let is_list = matches!(&*name, "@" | "*") || cx.state.shell.dialect == Dialect::Zsh;
+    let subscript = subscript.or(referred).unwrap_or(if is_list { Subscript::All } else { Subscript::FIRST });
+    let selected = array.select(&subscript);
+    if !cx.charge(selected.iter().map(|value| value.len() + WORD_SIZE).sum()) {
+        return Selected { values: Some(vec![holes::UNKNOWN.to_owned()]), shape: Shape::One };
+    }
+    let values: Vec<SymString> = selected.into_iter().cloned().collect();
+    let is_row = || array.is_counted() && array.keys().cloned().eq((0..).map(Key::Number).take(values.len()));
+    let (values, shape) = match subscript {
+        Subscript::All if matches!(&*name, "@" | "*") && cx.state.shell.possible_shifts == 0 => (values, Shape::Row),
+        Subscript::All if matches!(&*name, "@" | "*") => (values, Shape::Scattered),
+        Subscript::All if cx.state.shell.dialect == Dialect::Zsh && values.len() == 1 => (values, Shape::One),
+        Subscript::All if is_row() => (values, Shape::Row),
+        Subscript::All => (values, Shape::Scattered),
+        _ if values.len() <= 1 => (values, Shape::One),
+        _ => (vec![cx.holes.one_of(values)], Shape::One),
+    };
+    Selected { values: Some(values), shape }
+}
+
+/// A variable's value; `None` when nothing is known to have set it.
+pub fn variable(cx: &mut Context, name: &str) -> Option<SymString> {
+    select(cx, name, Some(Subscript::FIRST)).values.map(|values| values.concatenated())
+}
+
+fn indirect(cx: &mut Context, names: &SymStr) -> Vec<SymString> {
+    let mut each: Vec<Vec<SymString>> = Vec::new();
+    for name in cx.holes.alternatives(names) {
+        each.push(select(cx, &name, None).values.unwrap_or_else(|| vec![holes::UNKNOWN.to_owned()]));
+    }
+    if each.len() == 1 { each.concat() } else { vec![cx.holes.one_of(each.concat())] }
+}
+
+fn keys(cx: &mut Context, name: &str) -> Vec<SymString> {
+    let Some(array) = cx.state.shell.variables.get(assign::named(cx, name).0.as_str()) else {
+        return vec![holes::UNKNOWN.to_owned()];
+    };
+    let text = |key: &Key| match key {
+        Key::Number(_) => holes::NUMBER.to_owned(),
+        Key::Name(name) => name.clone(),
+    };
+    let other = if array.kind == crate::state::array::ArrayKind::Associative { holes::UNKNOWN } else { holes::NUMBER };
+    let mut keys: Vec<SymString> =
+        array.keys().map(text).chain((!array.is_counted()).then(|| other.to_owned())).collect();
+    keys.dedup();
+    keys
+}
+
+fn slice(
+    cx: &mut Context,
+    name: &str,
+    values: Vec<SymString>,
+    shape: Shape,
+    bounds: Option<(i64, i64)>,
+) -> Vec<SymString> {
+    match (shape, bounds) {
+        (Shape::Row, Some(bounds)) => {
+            let zeroth = cx.state.shell.arguments.first().filter(|_| matches!(name, "@" | "*")).cloned();
+            let row: Vec<SymString> = zeroth.into_iter().chain(values).collect();
+            row[within(row.len(), bounds)].to_vec()
         }
-        let values: Vec<SymString> = selected.into_iter().cloned().collect();
-        let is_row = || array.is_counted() && array.keys().cloned().eq((0..).map(Key::Number).take(values.len()));
-        let (values, shape) = match subscript {
-            Subscript::All if matches!(&*name, "@" | "*") && self.state.shell.possible_shifts == 0 => {
-                (values, Shape::Row)
-            }
-            Subscript::All if matches!(&*name, "@" | "*") => (values, Shape::Scattered),
-            Subscript::All if self.state.shell.dialect == Dialect::Zsh && values.len() == 1 => (values, Shape::One),
-            Subscript::All if is_row() => (values, Shape::Row),
-            Subscript::All => (values, Shape::Scattered),
-            _ if values.len() <= 1 => (values, Shape::One),
-            _ => (vec![self.holes.one_of(values)], Shape::One),
-        };
-        Selected { values: Some(values), shape }
-    }
-
-    /// A variable's value; `None` when nothing is known to have set it.
-    pub fn variable(&mut self, name: &str) -> Option<SymString> {
-        self.select(name, Some(Subscript::FIRST)).values.map(|values| values.concatenated())
-    }
-
-    fn indirect(&mut self, names: &SymStr) -> Vec<SymString> {
-        let mut each: Vec<Vec<SymString>> = Vec::new();
-        for name in self.holes.alternatives(names) {
-            each.push(self.select(&name, None).values.unwrap_or_else(|| vec![holes::UNKNOWN.to_owned()]));
+        // It may hold any of them.
+        (Shape::Row | Shape::Scattered, _) => values,
+        (Shape::One, Some((0, 0..=HARMLESS_PREFIX))) if !cx.holes.secrets(&values.concatenated()).is_empty() => {
+            vec![holes::WORD.to_owned()]
         }
-        if each.len() == 1 { each.concat() } else { vec![self.holes.one_of(each.concat())] }
+        (Shape::One, _) => transform(cx, &values, sym(""), |value| {
+            let letters: Vec<char> = value.chars().collect();
+            let bounds = bounds.filter(|_| value.is_known())?;
+            Some(SymString::from_letters(letters[within(letters.len(), bounds)].iter().copied()))
+        }),
     }
+}
 
-    fn keys(&mut self, name: &str) -> Vec<SymString> {
-        let Some(array) = self.state.shell.variables.get(self.named(name).0.as_str()) else {
-            return vec![holes::UNKNOWN.to_owned()];
-        };
-        let text = |key: &Key| match key {
-            Key::Number(_) => holes::NUMBER.to_owned(),
-            Key::Name(name) => name.clone(),
-        };
-        let other =
-            if array.kind == crate::state::array::ArrayKind::Associative { holes::UNKNOWN } else { holes::NUMBER };
-        let mut keys: Vec<SymString> =
-            array.keys().map(text).chain((!array.is_counted()).then(|| other.to_owned())).collect();
-        keys.dedup();
-        keys
-    }
-
-    fn slice(
-        &mut self,
-        name: &str,
-        values: Vec<SymString>,
-        shape: Shape,
-        bounds: Option<(i64, i64)>,
-    ) -> Vec<SymString> {
-        match (shape, bounds) {
-            (Shape::Row, Some(bounds)) => {
-                let zeroth = self.state.shell.arguments.first().filter(|_| matches!(name, "@" | "*")).cloned();
-                let row: Vec<SymString> = zeroth.into_iter().chain(values).collect();
-                row[within(row.len(), bounds)].to_vec()
-            }
-            // It may hold any of them.
-            (Shape::Row | Shape::Scattered, _) => values,
-            (Shape::One, Some((0, 0..=HARMLESS_PREFIX))) if !self.holes.secrets(&values.concatenated()).is_empty() => {
-                vec![holes::WORD.to_owned()]
-            }
-            (Shape::One, _) => self.transform(&values, sym(""), |value| {
-                let letters: Vec<char> = value.chars().collect();
-                let bounds = bounds.filter(|_| value.is_known())?;
-                Some(SymString::from_letters(letters[within(letters.len(), bounds)].iter().copied()))
-            }),
+/// Applies a text operation to each value that it can be followed through.
+fn transform(
+    cx: &mut Context,
+    values: &[SymString],
+    pattern: &SymStr,
+    apply: impl Fn(&SymStr) -> Option<SymString>,
+) -> Vec<SymString> {
+    let mut each = |value: &SymString| {
+        let is_followed = |text: &&SymString| pattern.is_known() && text.len() <= MAX_TRIMMED_LENGTH;
+        let mut results = Vec::new();
+        for text in &cx.holes.every_alternative(value) {
+            let result = Some(text).filter(is_followed).and_then(|text| apply(text));
+            let result = result.filter(|result| cx.charge(result.len() + WORD_SIZE));
+            results.push(result.unwrap_or_else(|| cx.holes.derived(text)));
         }
-    }
-
-    /// Applies a text operation to each value that it can be followed through.
-    fn transform(
-        &mut self,
-        values: &[SymString],
-        pattern: &SymStr,
-        apply: impl Fn(&SymStr) -> Option<SymString>,
-    ) -> Vec<SymString> {
-        let mut each = |value: &SymString| {
-            let is_followed = |text: &&SymString| pattern.is_known() && text.len() <= MAX_TRIMMED_LENGTH;
-            let mut results = Vec::new();
-            for text in &self.holes.every_alternative(value) {
-                let result = Some(text).filter(is_followed).and_then(|text| apply(text));
-                let result = result.filter(|result| self.charge(result.len() + WORD_SIZE));
-                results.push(result.unwrap_or_else(|| self.holes.derived(text)));
-            }
-            self.holes.one_of(results)
-        };
-        values.iter().map(&mut each).collect()
-    }
+        cx.holes.one_of(results)
+    };
+    values.iter().map(&mut each).collect()
 }
 
 impl MissingWhen {

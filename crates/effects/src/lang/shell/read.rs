@@ -1,6 +1,11 @@
 //! The builtins that fill variables from their input or from the arguments.
 
+use super::assign;
+use super::assign::set_named;
+use super::descriptors::read_stream;
+use super::run::run_text;
 use crate::context::{Context, WORD_SIZE};
+use crate::files;
 use crate::programs::{Args, Invocation, Syntax};
 use crate::state::array::Array;
 use crate::value::{SymStr, SymString, holes, sym};
@@ -32,7 +37,7 @@ pub fn read(cx: &mut Context, call: &Invocation) {
             values.retain(|value| !value.is_empty());
         }
         let value = if values.is_empty() { holes::UNKNOWN.to_owned() } else { cx.holes.one_of(values) };
-        cx.set_named(name, value);
+        set_named(cx, name, value);
     }
 }
 
@@ -43,7 +48,7 @@ pub fn mapfile(cx: &mut Context, call: &Invocation) {
     lines.pop_if(|last| last.is_empty());
     if let Some(callback) = args.value("-C") {
         let line = cx.holes.one_of(lines.clone()).shell_quoted();
-        cx.via(call.name, |cx| cx.run_text(&sym![callback, " 0 ", line]));
+        cx.via(call.name, |cx| run_text(cx, &sym![callback, " 0 ", line]));
     }
     let is_counted = !args.has("-O -s") && lines.iter().all(|line| line.is_exact());
     if args.has("-O") {
@@ -65,8 +70,8 @@ pub fn getopts(cx: &mut Context, call: &Invocation) {
 }
 
 fn records(cx: &mut Context, args: &Args) -> Vec<SymString> {
-    let input = cx.read_stream(args.value("-u").and_then(|descriptor| descriptor.parse().ok()).unwrap_or(0));
-    let input = cx.inline_files(&input);
+    let input = read_stream(cx, args.value("-u").and_then(|descriptor| descriptor.parse().ok()).unwrap_or(0));
+    let input = files::inline_files(cx, &input);
     let own = args.value("-d").and_then(|delimiter| delimiter.chars().next());
     let records = || input.split(|letter| "\n\0".contains(letter) || Some(letter) == own);
     if !cx.charge(records().count() * WORD_SIZE) {
@@ -96,6 +101,6 @@ fn set_list(cx: &mut Context, name: &str, values: Vec<SymString>, is_counted: bo
         () if is_counted => array = Array::list(values),
         () => array.push_uncounted(values),
     }
-    let (name, _) = cx.named(name);
+    let (name, _) = assign::named(cx, name);
     cx.state.shell.set_array(&name, array);
 }

@@ -1,8 +1,10 @@
 //! Archivers and compressors. An archive holds whatever secrets its files did.
 
 use crate::context::Context;
+use crate::files;
 use crate::files::{Depth, Exclusions, WriteMode};
-use crate::programs::{Args, Invocation, Model, Syntax};
+use crate::lang::shell;
+use crate::programs::{Args, Invocation, Model, Syntax, launch, streams};
 use crate::value::{Glob, SymStr, SymString, holes, sym};
 
 const TAR_TAKES_VALUE: &str = "-f --file -C --directory -T --files-from -X --exclude --exclude-from -I --use-compress-program \
@@ -22,7 +24,7 @@ pub fn model(name: &str) -> Option<Model> {
 
 fn pack(cx: &mut Context, members: &[SymString], without: Vec<SymString>) -> SymString {
     let exclusions = Exclusions { without: Glob::typed_each(&without), ..Exclusions::default() };
-    let contents: SymString = members.iter().map(|member| cx.read_tree(member, &exclusions)).collect();
+    let contents: SymString = members.iter().map(|member| files::read_tree(cx, member, &exclusions)).collect();
     cx.holes.derived(&contents)
 }
 
@@ -31,9 +33,9 @@ fn tar(cx: &mut Context, call: &Invocation) {
     let archive = args.value("-f --file");
     let actions = args.values("--checkpoint-action").into_iter().filter_map(|action| action.strip_prefix("exec="));
     for line in actions.chain(args.values("--to-command -I --use-compress-program")) {
-        cx.subshell(|cx| {
-            cx.feed(holes::OUTPUT);
-            cx.capture(|cx| cx.run_in_shell(sym("tar"), line));
+        shell::subshell(cx, |cx| {
+            shell::feed(cx, holes::OUTPUT);
+            shell::capture(cx, |cx| launch::run_in_shell(cx, sym("tar"), line));
         });
     }
     let in_folder = |member: &SymStr| match args.value("-C --directory") {
@@ -41,29 +43,29 @@ fn tar(cx: &mut Context, call: &Invocation) {
         _ => member.to_owned(),
     };
     if args.has("-c -r -u --create --append --update") {
-        let list = args.value("-T --files-from").map(|file| cx.input(file)).unwrap_or_default();
-        let list = cx.inline_files(&list);
+        let list = args.value("-T --files-from").map(|file| streams::input(cx, file)).unwrap_or_default();
+        let list = files::inline_files(cx, &list);
         let listed = list.split(['\n', '\0']).filter(|line| !line.is_empty());
         let members: Vec<SymString> = args.texts().into_iter().chain(listed).map(in_folder).collect();
         let mut without = args.owned_values("--exclude");
         without.extend(args.has("--exclude-vcs-ignores -X --exclude-from").then(|| sym![".env*"]));
         let contents = pack(cx, &members, without);
-        cx.output(archive, &contents);
+        streams::output(cx, archive, &contents);
         for member in members.iter().filter(|_| args.has("--remove-files")) {
-            cx.delete(member, Depth::Tree);
+            files::delete(cx, member, Depth::Tree);
         }
         return;
     }
-    let contents = cx.input(archive.unwrap_or(sym("-")));
+    let contents = streams::input(cx, archive.unwrap_or(sym("-")));
     if args.has("-O --to-stdout") {
-        cx.print_derived(&contents);
+        shell::print_derived(cx, &contents);
     } else if args.has("-x --extract --get") {
-        cx.fill_folder(args.value("-C --directory").unwrap_or(sym(".")), &contents);
+        files::fill_folder(cx, args.value("-C --directory").unwrap_or(sym(".")), &contents);
         for member in &args.operands {
-            cx.edit(&in_folder(member));
+            files::edit(cx, &in_folder(member));
         }
     } else {
-        cx.print(holes::OUTPUT);
+        shell::print(cx, holes::OUTPUT);
     }
 }
 
@@ -89,41 +91,41 @@ fn zip(cx: &mut Context, call: &Invocation) {
     match (call.name.as_str(), args.operand(0).map(SymStr::as_str), args.from(usize::from(call.name != "zip"))) {
         ("zip", _, [archive, members @ ..]) | (_, Some("a" | "u"), [archive, members @ ..]) => {
             let contents = pack(cx, members, without.to_vec());
-            cx.write(if archive == "-" { sym("/dev/stdout") } else { archive }, WriteMode::Append, &contents);
+            files::write(cx, if archive == "-" { sym("/dev/stdout") } else { archive }, WriteMode::Append, &contents);
             let moves = call.name == "zip" && args.has("-m --move");
             for member in members.iter().filter(|_| moves) {
-                cx.delete(member, Depth::Tree);
+                files::delete(cx, member, Depth::Tree);
             }
         }
         (_, Some("x" | "e"), [archive, ..]) => {
-            let contents = cx.read(archive);
-            cx.fill_folder(args.value("-o").unwrap_or(sym(".")), &contents);
+            let contents = files::read(cx, archive);
+            files::fill_folder(cx, args.value("-o").unwrap_or(sym(".")), &contents);
         }
-        _ => cx.print(holes::OUTPUT),
+        _ => shell::print(cx, holes::OUTPUT),
     }
 }
 
 fn unzip(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-d -P");
-    let contents = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
+    let contents = streams::inputs(cx, args.operands.get(..1).unwrap_or(&[]));
     if args.has("-p -c") {
-        cx.print_derived(&contents);
+        shell::print_derived(cx, &contents);
     } else if args.has("-l -t -v -Z") {
-        cx.print(holes::OUTPUT);
+        shell::print(cx, holes::OUTPUT);
     } else {
-        cx.fill_folder(args.value("-d").unwrap_or(sym(".")), &contents);
+        files::fill_folder(cx, args.value("-d").unwrap_or(sym(".")), &contents);
     }
 }
 
 fn compress(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-S -o -T");
     if args.has("-l -t --list --test") {
-        return cx.print(holes::OUTPUT);
+        return shell::print(cx, holes::OUTPUT);
     }
     if args.operands.is_empty() || args.has("-c --stdout -o") {
-        let input = cx.inputs(&args.operands);
+        let input = streams::inputs(cx, &args.operands);
         let contents = cx.holes.derived(&input);
-        return cx.output(args.value("-o"), &contents);
+        return streams::output(cx, args.value("-o"), &contents);
     }
     let unpacks = call.name.contains("un") || args.has("-d --decompress");
     let ending = [("gz", "gz"), ("bz", "bz2"), ("zst", "zst")]
@@ -131,16 +133,16 @@ fn compress(cx: &mut Context, call: &Invocation) {
         .find(|(it, _)| call.name.contains(it))
         .map_or(call.name, |it| sym(it.1));
     for file in &args.operands {
-        let input = cx.read(file);
+        let input = files::read(cx, file);
         let contents = cx.holes.derived(&input);
         let result = if unpacks {
             file.rsplit_once('.').map_or(file.as_text(), |(stem, _)| stem).to_owned()
         } else {
             sym![file, ".", ending]
         };
-        cx.write(&result, WriteMode::Replace, &contents);
+        files::write(cx, &result, WriteMode::Replace, &contents);
         if !args.has("-k --keep") {
-            cx.edit(file);
+            files::edit(cx, file);
         }
     }
 }

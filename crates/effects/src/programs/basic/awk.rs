@@ -1,14 +1,18 @@
 //! `awk`: its program is read for the commands and files that it names, and for which fields it prints.
 
+use super::secret_filter;
 use crate::context::Context;
 use crate::files::WriteMode;
-use crate::programs::{Invocation, Syntax};
+use crate::lang::shell;
+use crate::programs::{Invocation, Syntax, launch, streams};
 use crate::state::flow;
 use crate::value::{Join, SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 pub fn awk(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-F --field-separator -v --assign -f --file -i --include -e");
-    let from_files: Vec<SymString> = args.values("-f --file").iter().filter_map(|file| cx.source_text(file)).collect();
+    let from_files: Vec<SymString> =
+        args.values("-f --file").iter().filter_map(|file| files::source_text(cx, file)).collect();
     let is_given = args.has("-f --file -e");
     let program = if is_given {
         from_files.concatenated() + &args.values("-e").concatenated()
@@ -17,9 +21,9 @@ pub fn awk(cx: &mut Context, call: &Invocation) {
     };
     let files: Vec<SymString> =
         args.from(usize::from(!is_given)).iter().filter(|word| !word.contains('=')).cloned().collect();
-    let mut input = cx.inputs(&files) + &args.values("-v --assign").concatenated();
+    let mut input = streams::inputs(cx, &files) + &args.values("-v --assign").concatenated();
     if args.values("-i --include").contains(&sym("inplace")) {
-        return files.iter().for_each(|file| cx.edit(file));
+        return files.iter().for_each(|file| files::edit(cx, file));
     }
     let pieces = split_at_strings(&program.without_globs());
     let mut code = SymString::new();
@@ -30,36 +34,40 @@ pub fn awk(cx: &mut Context, call: &Invocation) {
         let statement = code.rsplit([';', '{', '}', '\n']).next().unwrap_or(sym(""));
         let Some(text) = text else { continue };
         if text.starts_with("/inet") {
-            cx.reverse_shell(text.split('/').nth(4).unwrap_or(holes::UNKNOWN));
+            network::reverse_shell(cx, text.split('/').nth(4).unwrap_or(holes::UNKNOWN));
         } else if before.ends_with("system(") {
             flow::maybe(cx, |cx| {
-                cx.run_in_shell(sym("awk"), &sym![text, if after.starts_with(')') { "" } else { holes::UNKNOWN }])
+                launch::run_in_shell(
+                    cx,
+                    sym("awk"),
+                    &sym![text, if after.starts_with(')') { "" } else { holes::UNKNOWN }],
+                )
             });
         } else if after.strip_prefix('|').is_some_and(|rest| rest.trim_start().starts_with("getline")) {
-            input += &cx.capture(|cx| flow::maybe(cx, |cx| cx.run_in_shell(sym("awk"), text)));
+            input += &shell::capture(cx, |cx| flow::maybe(cx, |cx| launch::run_in_shell(cx, sym("awk"), text)));
         } else if before.ends_with('|') && statement.contains("print") {
             let printed = cx.holes.derived(&input);
-            cx.subshell(|cx| {
-                cx.feed(&printed);
-                flow::maybe(cx, |cx| cx.run_in_shell(sym("awk"), text));
+            shell::subshell(cx, |cx| {
+                shell::feed(cx, &printed);
+                flow::maybe(cx, |cx| launch::run_in_shell(cx, sym("awk"), text));
             });
         } else if before.ends_with('>') && statement.contains("print") {
-            cx.write(text, if before.ends_with(">>") { WriteMode::Append } else { WriteMode::Replace }, &input);
+            files::write(cx, text, if before.ends_with(">>") { WriteMode::Append } else { WriteMode::Replace }, &input);
         } else if before.ends_with('<') && statement.contains("getline") {
-            input += &cx.read(text);
+            input += &files::read(cx, text);
         } else if before.ends_with("ENVIRON[") {
-            input += &cx.variable(text).unwrap_or_default();
+            input += &shell::variable(cx, text).unwrap_or_default();
         }
         code += "\"\"";
     }
     if code.replace(' ', "").split("system(").skip(1).any(|rest| !rest.starts_with('"')) {
-        cx.via(sym("awk"), |cx| cx.execute(holes::UNKNOWN));
+        cx.via(sym("awk"), |cx| launch::execute(cx, holes::UNKNOWN));
     }
     if code.contains("in ENVIRON") {
-        input += &cx.environment();
+        input += &shell::environment(cx);
     }
     let output = match args.value("-F --field-separator").filter(|_| prints_only_first_field(&code)) {
-        Some(separator) => cx.filter(&input, |text| {
+        Some(separator) => secret_filter::filter(cx, &input, |text| {
             text.lines().flat_map(|line| [line.split(separator.as_str()).next().unwrap_or(line), "\n"]).collect()
         }),
         None if !code.contains("print") && code.contains('{') && code.trim_end().ends_with('}') => {
@@ -67,7 +75,7 @@ pub fn awk(cx: &mut Context, call: &Invocation) {
         }
         None => cx.holes.derived(&input),
     };
-    cx.print(&output);
+    shell::print(cx, &output);
 }
 
 /// Stretches of code, each with the string that follows it.

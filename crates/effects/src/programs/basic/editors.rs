@@ -3,8 +3,10 @@
 use interlock_core::facts::Place;
 
 use crate::context::Context;
+use crate::files;
 use crate::files::Edit;
-use crate::programs::{Invocation, Syntax};
+use crate::lang::shell;
+use crate::programs::{Invocation, Syntax, launch};
 use crate::value::{Join, SymStr, sym};
 
 pub fn patch(cx: &mut Context, call: &Invocation) {
@@ -13,16 +15,16 @@ pub fn patch(cx: &mut Context, call: &Invocation) {
         return;
     }
     let text = match args.value("-i --input").or(args.operand(1)) {
-        Some(file) => cx.read(file),
-        None => cx.stdin(),
+        Some(file) => files::read(cx, file),
+        None => shell::stdin(cx),
     };
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         for folder in args.values("-d --directory") {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         match args.value("-o --output").or(args.operand(0)) {
-            Some(file) => cx.edit(file),
-            None => cx.apply_diff(&text, args.value("-p --strip").and_then(|count| count.parse().ok()).unwrap_or(0)),
+            Some(file) => files::edit(cx, file),
+            None => apply_diff(cx, &text, args.value("-p --strip").and_then(|count| count.parse().ok()).unwrap_or(0)),
         }
     });
 }
@@ -31,21 +33,21 @@ pub fn patch(cx: &mut Context, call: &Invocation) {
 pub fn editor(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-c --cmd -u -S");
     let mut commands = args.owned_values("-c --cmd");
-    commands.extend(cx.stdin().lines().map(SymStr::to_owned));
+    commands.extend(shell::stdin(cx).lines().map(SymStr::to_owned));
     for word in &args.operands {
         match word.strip_prefix('+') {
             Some(command) => commands.push(command.to_owned()),
             None => {
-                let contents = cx.read(word);
-                cx.print(&contents);
-                if cx.place(&cx.single_path(word)) != Place::Unknown && !args.has("-R -M") {
-                    cx.edit(word);
+                let contents = files::read(cx, word);
+                shell::print(cx, &contents);
+                if files::place(cx, &files::single_path(cx, word)) != Place::Unknown && !args.has("-R -M") {
+                    files::edit(cx, word);
                 }
             }
         }
     }
     for line in commands.iter().filter_map(|command| command.trim_start_matches(':').strip_prefix('!')) {
-        cx.run_in_shell(call.name, line);
+        launch::run_in_shell(cx, call.name, line);
     }
 }
 
@@ -57,25 +59,23 @@ fn without_folders(mut path: &SymStr, count: usize) -> &SymStr {
     path
 }
 
-impl Context<'_> {
-    /// Changes the files that a unified diff names, less `strip` folders at the start of each.
-    pub fn apply_diff(&mut self, diff: &SymStr, strip: usize) {
-        let diff = self.inline_files(diff);
-        if !diff.is_known() && !diff.contains("+++ ") {
-            self.change_user_settings_below(&self.single_path(sym(".")));
-        }
-        let lines: Vec<&SymStr> = diff.lines().collect();
-        let is_header = |pair: &[&SymStr]| pair[0].starts_with("--- ") && pair[1].starts_with("+++ ");
-        for (at, pair) in lines.windows(2).enumerate().filter(|(_, pair)| is_header(pair)) {
-            let hunks = lines[at + 1..].windows(2).take_while(|pair| !is_header(pair)).map(|pair| pair[1]);
-            let added: Vec<&SymStr> = hunks.filter_map(|line| line.strip_prefix('+')).collect();
-            let added = added.join_with("\n");
-            let edit = Edit::inserting(&added);
-            for path in pair.iter().map(|header| &header["--- ".len()..]) {
-                let path = path.split('\t').next().unwrap_or(path).trim_matches('"');
-                if path != "/dev/null" {
-                    self.edit_with(without_folders(path, strip), &edit);
-                }
+/// Changes the files that a unified diff names, less `strip` folders at the start of each.
+pub fn apply_diff(cx: &mut Context, diff: &SymStr, strip: usize) {
+    let diff = files::inline_files(cx, diff);
+    if !diff.is_known() && !diff.contains("+++ ") {
+        files::change_user_settings_below(cx, &files::single_path(cx, sym(".")));
+    }
+    let lines: Vec<&SymStr> = diff.lines().collect();
+    let is_header = |pair: &[&SymStr]| pair[0].starts_with("--- ") && pair[1].starts_with("+++ ");
+    for (at, pair) in lines.windows(2).enumerate().filter(|(_, pair)| is_header(pair)) {
+        let hunks = lines[at + 1..].windows(2).take_while(|pair| !is_header(pair)).map(|pair| pair[1]);
+        let added: Vec<&SymStr> = hunks.filter_map(|line| line.strip_prefix('+')).collect();
+        let added = added.join_with("\n");
+        let edit = Edit::inserting(&added);
+        for path in pair.iter().map(|header| &header["--- ".len()..]) {
+            let path = path.split('\t').next().unwrap_or(path).trim_matches('"');
+            if path != "/dev/null" {
+                files::edit_with(cx, without_folders(path, strip), &edit);
             }
         }
     }

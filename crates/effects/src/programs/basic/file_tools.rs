@@ -2,8 +2,10 @@
 
 use super::editors;
 use crate::context::Context;
+use crate::files;
 use crate::files::{Depth, Destination, Follow, Transfer, WriteMode};
-use crate::programs::{Args, Invocation, Model, Syntax};
+use crate::lang::shell;
+use crate::programs::{Args, Invocation, Model, Syntax, streams, system};
 use crate::typed_host::FileNode;
 use crate::value::{SymStr, holes, sym};
 
@@ -14,22 +16,24 @@ pub fn model(name: &str) -> Option<Model> {
         // It removes only empty folders.
         "rmdir" => |_, _| {},
         "cp" | "mv" | "ln" | "link" | "install" | "ditto" => transfer,
-        "mkdir" => |cx, call| call.parse(Syntax::Gnu, "-m --mode").operands.iter().for_each(|it| cx.make_folder(it)),
+        "mkdir" => {
+            |cx, call| call.parse(Syntax::Gnu, "-m --mode").operands.iter().for_each(|it| files::make_folder(cx, it))
+        }
         "touch" | "fallocate" | "dos2unix" | "unix2dos" => |cx, call| {
             let args = call.parse(Syntax::Gnu, "-d -t -r -l --date --reference --length");
             for file in &args.operands {
-                drop(cx.open(file, WriteMode::Append));
+                drop(files::open(cx, file, WriteMode::Append));
             }
         },
         "mkfifo" | "mknod" => |cx, call| {
             for it in call.parse(Syntax::Gnu, "-m").operands.iter().take(1) {
-                cx.write(it, WriteMode::Replace, holes::UNKNOWN);
+                files::write(cx, it, WriteMode::Replace, holes::UNKNOWN);
             }
         },
         "truncate" => |cx, call| {
             for file in &call.parse(Syntax::Gnu, "-s --size -r --reference").operands {
-                cx.delete(file, Depth::Files);
-                cx.write(file, WriteMode::Replace, sym(""));
+                files::delete(cx, file, Depth::Files);
+                files::write(cx, file, WriteMode::Replace, sym(""));
             }
         },
         "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" => permissions,
@@ -38,12 +42,12 @@ pub fn model(name: &str) -> Option<Model> {
         "patch" => editors::patch,
         "rename" => |cx, call| {
             for file in call.parse(Syntax::Gnu, "").from(1) {
-                cx.rename(file);
+                files::rename(cx, file);
             }
         },
         "sd" => |cx, call| {
             for file in call.parse(Syntax::Gnu, "").from(2) {
-                cx.edit(file);
+                files::edit(cx, file);
             }
         },
         "vi" | "vim" | "nvim" | "ex" | "ed" | "nano" | "emacs" => editors::editor,
@@ -55,14 +59,14 @@ fn rm(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "");
     let depth = if args.has("-r -R --recursive") { Depth::Tree } else { Depth::Files };
     for path in &args.operands {
-        cx.delete(path, depth);
+        files::delete(cx, path, depth);
     }
 }
 
 fn shred(cx: &mut Context, call: &Invocation) {
     for path in &call.parse(Syntax::Gnu, "-n --iterations -s --size --random-source").operands {
-        cx.delete(path, Depth::Files);
-        cx.edit(path);
+        files::delete(cx, path, Depth::Files);
+        files::edit(cx, path);
     }
 }
 
@@ -74,7 +78,7 @@ fn transfer(cx: &mut Context, call: &Invocation) {
     };
     let args = call.parse(Syntax::Gnu, takes_value);
     if call.name == "install" && args.has("-d --directory") {
-        return args.operands.iter().for_each(|folder| cx.make_folder(folder));
+        return args.operands.iter().for_each(|folder| files::make_folder(cx, folder));
     }
     let how = match call.name.as_str() {
         "mv" => Transfer::Move,
@@ -92,20 +96,20 @@ fn transfer(cx: &mut Context, call: &Invocation) {
     };
     for source in sources {
         if how == Transfer::Move && destination.starts_with("/dev/null") {
-            cx.delete(source, Depth::Tree);
+            files::delete(cx, source, Depth::Tree);
         } else if args.has("-T --no-target-directory") && how == Transfer::Copy && args.has("-r -R -a") {
-            cx.transfer(&sym![source, "/."], &destination, how);
+            files::transfer(cx, &sym![source, "/."], &destination, how);
         } else {
             let meaning = meaning_of(cx, &args, &destination, how);
-            cx.transfer_to(source, &destination, how, meaning);
+            files::transfer_to(cx, source, &destination, how, meaning);
         }
     }
 }
 
 fn meaning_of(cx: &Context, args: &Args, destination: &SymStr, how: Transfer) -> Destination {
     let is_link = || {
-        let files = cx.locate(destination, Follow::Link);
-        files.iter().any(|file| matches!(cx.node(&file.path), Some(FileNode::Link(_))))
+        let files = files::locate(cx, destination, Follow::Link);
+        files.iter().any(|file| matches!(files::node(cx, &file.path), Some(FileNode::Link(_))))
     };
     // `ln -sfn` is the usual way to point a link to a folder elsewhere.
     let replaces_link = how == Transfer::SymbolicLink && args.has("-n -h --no-dereference") && is_link();
@@ -122,30 +126,32 @@ fn permissions(cx: &mut Context, call: &Invocation) {
         mode.split(',').any(|it| it.split_once(['+', '=']).is_some_and(|(who, bits)| who != "g" && bits.contains('s')))
             || (mode.len() == 4 && mode.starts_with(['4', '6']));
     if call.name == "chmod" && sets_id {
-        cx.elevate(sym("a set-user-ID program"));
+        system::elevate(cx, sym("a set-user-ID program"));
     }
     let depth = if args.has("-R --recursive") { Depth::Tree } else { Depth::Files };
     for file in files.iter() {
-        cx.set_permissions(file, depth);
+        files::set_permissions(cx, file, depth);
     }
 }
 
 fn dd(cx: &mut Context, call: &Invocation) {
     let value = |key: &SymStr| call.args.iter().rev().find_map(|word| word.strip_prefix(key));
     let contents = match value(sym("if=")) {
-        Some(file) => cx.read(file),
-        None => cx.stdin(),
+        Some(file) => files::read(cx, file),
+        None => shell::stdin(cx),
     };
     let keeps_rest = value(sym("conv=")).is_some_and(|flags| flags.contains("notrunc"));
     match value(sym("of=")) {
-        Some(file) => cx.write(file, if keeps_rest { WriteMode::Append } else { WriteMode::Replace }, &contents),
-        None => cx.print(&contents),
+        Some(file) => {
+            files::write(cx, file, if keeps_rest { WriteMode::Append } else { WriteMode::Replace }, &contents)
+        }
+        None => shell::print(cx, &contents),
     }
 }
 
 fn split(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-a -b -C -l -n -t -f --bytes --lines --number");
-    let contents = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
+    let contents = streams::inputs(cx, args.operands.get(..1).unwrap_or(&[]));
     let prefix = args.value("-f").or(args.operand(1).filter(|_| call.name == "split")).unwrap_or(sym("x"));
-    cx.write(&sym![prefix, "aa"], WriteMode::Replace, &contents);
+    files::write(cx, &sym![prefix, "aa"], WriteMode::Replace, &contents);
 }

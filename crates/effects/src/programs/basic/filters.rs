@@ -2,9 +2,12 @@
 
 use base64::Engine;
 
+use super::secret_filter;
 use crate::context::Context;
+use crate::files;
 use crate::files::{Exclusions, WriteMode};
-use crate::programs::{Args, Invocation, Model, Syntax};
+use crate::lang::shell;
+use crate::programs::{Args, Invocation, Model, Syntax, streams};
 use crate::value::{Glob, SymStr, SymString, holes, sym};
 
 pub fn model(name: &str) -> Option<Model> {
@@ -30,8 +33,8 @@ pub fn model(name: &str) -> Option<Model> {
         "tee" | "sponge" => tee,
         "envsubst" => envsubst,
         "pbcopy" | "xclip" | "xsel" | "wl-copy" => |cx, call| {
-            let input = cx.stdin() + &cx.inputs(&call.parse(Syntax::Go, "-selection -sel -t").operands);
-            cx.show(&input);
+            let input = shell::stdin(cx) + &streams::inputs(cx, &call.parse(Syntax::Go, "-selection -sel -t").operands);
+            files::show(cx, &input);
         },
         _ => return None,
     })
@@ -41,7 +44,7 @@ pub fn model(name: &str) -> Option<Model> {
 fn keep_lines(cx: &mut Context, call: &Invocation, takes_value: &str) {
     let args = call.parse(Syntax::Gnu, takes_value);
     let files: Vec<SymString> = args.operands.iter().filter(|word| !word.starts_with('+')).cloned().collect();
-    let input = cx.inputs(&files);
+    let input = streams::inputs(cx, &files);
     let is_short_prefix = call.name == "head"
         && args.value("-c --bytes").and_then(|count| count.parse().ok()).is_some_and(|count: usize| count <= 10);
     let text = if is_short_prefix
@@ -52,41 +55,42 @@ fn keep_lines(cx: &mut Context, call: &Invocation, takes_value: &str) {
     } else {
         &input
     };
-    cx.output(args.value("-o --output"), text);
+    streams::output(cx, args.value("-o --output"), text);
 }
 
 fn uniq(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-f -s -w");
-    let input = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
-    cx.output(args.operand(1), &input);
+    let input = streams::inputs(cx, args.operands.get(..1).unwrap_or(&[]));
+    streams::output(cx, args.operand(1), &input);
 }
 
 /// Options' values are read as files too, which does no harm.
 fn reshape(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "");
-    let input = cx.stdin() + &cx.inputs(&args.operands);
+    let input = shell::stdin(cx) + &streams::inputs(cx, &args.operands);
     let is_silent = call.name == "cmp" && !args.has("-l -b --verbose --print-bytes");
-    cx.print_derived(if is_silent { holes::OUTPUT } else { &input });
+    shell::print_derived(cx, if is_silent { holes::OUTPUT } else { &input });
 }
 
 fn diff(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-x --exclude -I -U -C -W --label -L");
     let without = args.owned_values("-x --exclude");
     let exclusions = Exclusions { without: Glob::typed_each(&without), ..Exclusions::default() };
-    let input: SymString = args.operands.iter().map(|file| cx.input_tree(file, &exclusions)).collect();
-    cx.print_derived(if args.has("-q --brief") { holes::OUTPUT } else { &input });
+    let input: SymString = args.operands.iter().map(|file| streams::input_tree(cx, file, &exclusions)).collect();
+    shell::print_derived(cx, if args.has("-q --brief") { holes::OUTPUT } else { &input });
 }
 
 fn measure(cx: &mut Context, call: &Invocation) {
-    cx.inputs(&call.parse(Syntax::Gnu, "-a").operands);
-    cx.print(&sym![holes::WORD, "\n"]);
+    streams::inputs(cx, &call.parse(Syntax::Gnu, "-a").operands);
+    shell::print(cx, &sym![holes::WORD, "\n"]);
 }
 
 fn cut(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-d --delimiter -f --fields -c --characters -b --bytes --output-delimiter");
-    let input = cx.inputs(&args.operands);
-    let output = cx.filter(&input, |text| text.lines().map(|line| cut_line(&args, line) + "\n").collect());
-    cx.print(&output);
+    let input = streams::inputs(cx, &args.operands);
+    let output =
+        secret_filter::filter(cx, &input, |text| text.lines().map(|line| cut_line(&args, line) + "\n").collect());
+    shell::print(cx, &output);
 }
 
 fn cut_line(args: &Args, line: &str) -> String {
@@ -113,20 +117,24 @@ fn cut_line(args: &Args, line: &str) -> String {
 
 fn tr(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "");
-    let input = cx.stdin();
+    let input = shell::stdin(cx);
     let sets: Vec<SymString> = args.operands.iter().map(|set| super::print::unescape(&set.without_globs())).collect();
     let is_spacing = |set: &SymString| set.chars().all(|letter| letter.is_whitespace() || "\0\"'".contains(letter));
     match (sets.iter().all(is_spacing) && !args.has("-c -C --complement"), &sets[..]) {
-        (true, [from]) if args.has("-d --delete") => cx.print(&input.replace(|letter| from.contains(letter), "")),
-        (true, [from, to]) => cx.print(&input.replace(|letter| from.contains(letter), to.get(..1).unwrap_or(sym("")))),
-        _ => cx.print_derived(&input),
+        (true, [from]) if args.has("-d --delete") => {
+            shell::print(cx, &input.replace(|letter| from.contains(letter), ""))
+        }
+        (true, [from, to]) => {
+            shell::print(cx, &input.replace(|letter| from.contains(letter), to.get(..1).unwrap_or(sym(""))))
+        }
+        _ => shell::print_derived(cx, &input),
     }
 }
 
 fn encode(cx: &mut Context, call: &Invocation) {
     let is_xxd = call.name == "xxd";
     let args = call.parse(Syntax::Gnu, if is_xxd { "-c -g -l -s" } else { "-w --wrap -b -o --output" });
-    let input = cx.inputs(args.operands.get(..1).unwrap_or(&[]));
+    let input = streams::inputs(cx, args.operands.get(..1).unwrap_or(&[]));
     let mut text = cx.holes.derived(&input);
     if args.has(if is_xxd { "-r" } else { "-d -D --decode" }) || call.name == "uudecode" {
         let packed: SymString = input.split_whitespace().collect();
@@ -135,27 +143,27 @@ fn encode(cx: &mut Context, call: &Invocation) {
         text = bytes.map_or(text, |bytes| SymString::from_outside(&String::from_utf8_lossy(&bytes)) + "\n")
             + holes::DECODED;
     }
-    cx.output(args.value("-o --output").or(args.operand(1)), &text);
+    streams::output(cx, args.value("-o --output").or(args.operand(1)), &text);
 }
 
 fn tee(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "");
-    let input = cx.stdin();
+    let input = shell::stdin(cx);
     for file in &args.operands {
-        cx.write(file, if args.has("-a --append") { WriteMode::Append } else { WriteMode::Replace }, &input);
+        files::write(cx, file, if args.has("-a --append") { WriteMode::Append } else { WriteMode::Replace }, &input);
     }
     if call.name == "tee" {
-        cx.print(&input);
+        shell::print(cx, &input);
     }
 }
 
 fn envsubst(cx: &mut Context, _: &Invocation) {
-    let mut text = cx.stdin();
-    let template = cx.inline_files(&text);
+    let mut text = shell::stdin(cx);
+    let template = files::inline_files(cx, &text);
     for rest in template.split('$').skip(1) {
         let name =
             rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or(sym(""));
-        text += &cx.variable(name).filter(|value| !value.is_known()).unwrap_or_default();
+        text += &shell::variable(cx, name).filter(|value| !value.is_known()).unwrap_or_default();
     }
-    cx.print(&text);
+    shell::print(cx, &text);
 }

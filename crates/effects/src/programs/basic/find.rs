@@ -6,8 +6,10 @@ use std::slice::Iter;
 
 use super::xargs::{replaced, with_item};
 use crate::context::Context;
+use crate::files;
 use crate::files::{Depth, FileTest, Listing, RegexTest, WriteMode};
-use crate::programs::{Invocation, Syntax};
+use crate::lang::shell;
+use crate::programs::{Invocation, Syntax, launch};
 use crate::state::flow;
 use crate::value::holes::Origin;
 use crate::value::{AbsPath, Glob, SymStr, SymString, sym};
@@ -156,7 +158,7 @@ fn roots(cx: &Context, starts: &[SymString]) -> Vec<(SymString, AbsPath)> {
     let here = [sym!["."]];
     let starts = if starts.is_empty() { &here } else { starts };
     let each = |start: &SymString| {
-        let found = cx.locate(start, crate::files::Follow::Target);
+        let found = files::locate(cx, start, crate::files::Follow::Target);
         found
             .into_iter()
             .map(|root| (if start.without_globs() == *start { start.clone() } else { root.named.to_text() }, root.path))
@@ -176,7 +178,7 @@ pub fn find(cx: &mut Context, call: &Invocation) {
         reader.either(&FileTest::Always, 0);
     }
     if reader.is_too_deep {
-        cx.limit(&format!("find's tests are nested more than {MAX_DEPTH} deep"));
+        cx.recorder.limit(&format!("find's tests are nested more than {MAX_DEPTH} deep"));
     }
     let Reader { mut actions, depths: (min_depth, max_depth), .. } = reader;
     let pruned =
@@ -191,13 +193,13 @@ pub fn find(cx: &mut Context, call: &Invocation) {
             Listing { roots: roots.clone(), test: FileTest::All(vec![test, is_entered.clone()]), min_depth, max_depth };
         let found = cx.holes.add(Origin::Found(Rc::new(listing)));
         match action {
-            FindAction::Print => cx.print(&sym![found, "\n"]),
-            FindAction::Delete => cx.delete(&found, Depth::Files),
+            FindAction::Print => shell::print(cx, &sym![found, "\n"]),
+            FindAction::Delete => files::delete(cx, &found, Depth::Files),
             FindAction::Prune => {}
-            FindAction::Write(file) => cx.write(&file, WriteMode::Replace, &sym![found, "\n"]),
+            FindAction::Write(file) => files::write(cx, &file, WriteMode::Replace, &sym![found, "\n"]),
             FindAction::Run(words) => {
                 let words = replaced(cx, &words, sym("{}"), &found);
-                flow::maybe(cx, |cx| cx.run_child(sym("find"), &words));
+                flow::maybe(cx, |cx| launch::run_child(cx, sym("find"), &words));
             }
         }
     }
@@ -230,8 +232,8 @@ pub fn fd(cx: &mut Context, call: &Invocation) {
     match command.get(1..) {
         Some(command) => {
             let words = with_item(cx, command, sym("{}"), &found);
-            flow::maybe(cx, |cx| cx.run_child(sym("fd"), &words));
+            flow::maybe(cx, |cx| launch::run_child(cx, sym("fd"), &words));
         }
-        None => cx.print(&sym![found, "\n"]),
+        None => shell::print(cx, &sym![found, "\n"]),
     }
 }

@@ -7,9 +7,12 @@ use interlock_core::secrets::{Line, SecretFile, is_random};
 use regex_lite::Regex;
 
 use super::posix_regex::{RegexFlavor, compile, translate};
+use super::secret_filter;
 use crate::context::Context;
+use crate::files;
 use crate::files::{Exclusions, FileTest, Listing, Located, MatchKind};
-use crate::programs::{Args, Invocation, Syntax};
+use crate::lang::shell;
+use crate::programs::{Args, Invocation, Syntax, launch};
 use crate::state::Tested;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
@@ -136,9 +139,9 @@ pub fn grep(cx: &mut Context, call: &Invocation) {
     let flavor = if is_modern || call.name == "egrep" { RegexFlavor::Extended } else { RegexFlavor::Basic };
     let matcher = Matcher::from_args(&args, &patterns, flavor);
     if let Some(program) = args.value("--pre") {
-        cx.run_child(call.name, &[program.to_owned(), holes::UNKNOWN.to_owned()]);
+        launch::run_child(cx, call.name, &[program.to_owned(), holes::UNKNOWN.to_owned()]);
     }
-    let input = cx.stdin();
+    let input = shell::stdin(cx);
     let recurses =
         args.has("-r -R --recursive --dereference-recursive") || args.value("-d --directories") == Some(sym("recurse"));
     let exclusions = (is_modern || recurses).then(|| exclusions(&args, is_modern));
@@ -146,14 +149,14 @@ pub fn grep(cx: &mut Context, call: &Invocation) {
     let files =
         if files.is_empty() && exclusions.is_some() && (input.is_empty() || !is_modern) { &here } else { files };
     let mut output = if files.is_empty() || files.contains(&sym!["-"]) {
-        cx.search_text(&input, &matcher)
+        search_text(cx, &input, &matcher)
     } else {
         SymString::new()
     };
     for file in files {
-        output += &cx.search(file, &matcher, exclusions.as_ref());
+        output += &search(cx, file, &matcher, exclusions.as_ref());
     }
-    cx.print(&output);
+    shell::print(cx, &output);
 }
 
 fn exclusions(args: &Args, is_modern: bool) -> Exclusions {
@@ -172,130 +175,130 @@ fn exclusions(args: &Args, is_modern: bool) -> Exclusions {
     exclusions
 }
 
-impl Context<'_> {
-    /// Searches files, and with `folders` whole trees. Gives what would be printed.
-    pub fn search(&mut self, argument: &SymStr, matcher: &Matcher, folders: Option<&Exclusions>) -> SymString {
-        if let Some(text) = self.read_descriptor(argument) {
-            return self.search_text(&text, matcher);
+/// Searches files, and with `folders` whole trees. Gives what would be printed.
+pub fn search(cx: &mut Context, argument: &SymStr, matcher: &Matcher, folders: Option<&Exclusions>) -> SymString {
+    if let Some(text) = shell::read_descriptor(cx, argument) {
+        return search_text(cx, &text, matcher);
+    }
+    let mut output = SymString::new();
+    for file in files::files_to_read(cx, argument) {
+        if !files::is_folder(cx, &file) {
+            let is_left_out = |it: &Exclusions| it.excludes_name(file.named.file_name());
+            if !folders.is_some_and(is_left_out) {
+                output += &search_file(cx, &file, matcher);
+            }
+        } else if let Some(exclusions) = folders {
+            for inner in files::read_folder(cx, &file, exclusions) {
+                output += &search_file(cx, &inner, matcher);
+            }
         }
-        let mut output = SymString::new();
-        for file in self.files_to_read(argument) {
-            if !self.is_folder(&file) {
-                let is_left_out = |it: &Exclusions| it.excludes_name(file.named.file_name());
-                if !folders.is_some_and(is_left_out) {
-                    output += &self.search_file(&file, matcher);
+    }
+    output + holes::OUTPUT + "\n"
+}
+
+fn search_file(cx: &mut Context, file: &Located, matcher: &Matcher) -> SymString {
+    if file.match_kind == MatchKind::Named {
+        cx.state.tested.insert(file.path.clone(), Tested::Contents);
+    }
+    let contents = files::read_file(cx, file);
+    let secret = cx.holes.secrets(&contents).pop();
+    let has_match = |text: String| text.lines().any(|line| matcher.selects(line));
+    let is_sought = |secret: &Secret| secret.is_personal && secrets::seeks_credential(&matcher.pattern);
+    match secret {
+        None if matches!(cx.holes.origins(&contents)[..], [Origin::File(_)]) => SymString::new(),
+        Some(secret)
+            if file.match_kind == MatchKind::Found
+                && !is_sought(&secret)
+                && !files::secret_text(cx, &secret).is_none_or(has_match) =>
+        {
+            SymString::new()
+        }
+        Some(_) if matcher.output == SearchOutput::Names => sym![file.named, "\n"],
+        _ => search_text(cx, &contents, matcher),
+    }
+}
+
+fn search_text(cx: &mut Context, input: &SymStr, matcher: &Matcher) -> SymString {
+    match (matcher.output, matcher.output == SearchOutput::Matches && input != holes::OUTPUT) {
+        (SearchOutput::Nothing | SearchOutput::Names, _) => return sym![holes::WORD, "\n"],
+        (SearchOutput::LinesAround, _) => return input.to_owned(),
+        (_, true) => {
+            return secret_filter::filter(cx, input, |text| match matcher.regex() {
+                Some(regex) => {
+                    text.lines().flat_map(|line| regex.find_iter(line)).flat_map(|it| [it.as_str(), "\n"]).collect()
                 }
-            } else if let Some(exclusions) = folders {
-                for inner in self.read_folder(&file, exclusions) {
-                    output += &self.search_file(&inner, matcher);
+                None => text.to_owned(),
+            });
+        }
+        _ => {}
+    }
+    let mut output = SymString::new();
+    for line in input.lines() {
+        let known = line.replace(holes::is_hole, "");
+        let unknown = line.replace(|letter| !holes::is_hole(letter), "");
+        let is_one_value = |origin: &&Origin| matches!(origin, Origin::Secret(it) if it.is_token && it.file.is_none());
+        if known.is_empty() {
+            output.extend(unknown.chars().map(|hole| search_hole(cx, hole, matcher) + "\n"));
+        } else if !cx.holes.origins(&unknown).iter().all(is_one_value) || matcher.selects(&known) {
+            output += &sym![line, "\n"];
+        }
+    }
+    output
+}
+
+/// Whether a credential is committed too is looked up only if its line would be printed.
+fn searched_file(cx: &Context, secret: &Secret, matcher: &Matcher) -> Option<Rc<SecretFile>> {
+    let file = files::secret_file(cx, secret)?;
+    let selects_credential = file.lines().any(|line| line.has_credential && matcher.selects(line.text));
+    if selects_credential && !secret.is_personal {
+        files::confirmed_file(cx, secret.file.as_ref()?)
+    } else {
+        Some(file)
+    }
+}
+
+fn search_hole(cx: &mut Context, hole: char, matcher: &Matcher) -> SymString {
+    let token = |cx: &mut Context, name: &SymStr, place: &SymStr| {
+        let source = if name.is_empty() { place.to_owned() } else { sym![place, "'s ", name] };
+        sym![name, "=", cx.holes.add(Origin::Secret(Secret::token(&source)))]
+    };
+    let sought = || matcher.pattern.replace("(?i)", "").replace(|c: char| !c.is_alphanumeric() && c != '_', "");
+    let is_sought = matcher.output == SearchOutput::Lines && secrets::seeks_credential(&matcher.pattern);
+    match cx.holes.origin(hole).cloned() {
+        _ if holes::ENVIRONMENT.starts_with(hole) && is_sought => token(cx, &sought(), sym("the environment")),
+        Some(Origin::Found(listing)) => {
+            let Some(regex) = matcher.regex() else { return SymString::from_letter(hole) };
+            let test = FileTest::Regex(crate::files::RegexTest(Rc::new(regex.clone())));
+            let test = if matcher.output == SearchOutput::OtherLines { FileTest::Not(Box::new(test)) } else { test };
+            let test = FileTest::All(vec![listing.test.clone(), test]);
+            cx.holes.add(Origin::Found(Rc::new(Listing { test, ..(*listing).clone() })))
+        }
+        Some(Origin::Secret(secret)) if secret.file.is_some() => {
+            let Some(file) = searched_file(cx, &secret, matcher) else {
+                if !secrets::is_env_file(&secret.source) {
+                    return SymString::from_letter(hole);
                 }
+                // Of a file that cannot be read, only the pattern tells what would be shown.
+                let may_be_any_line = matcher.output != SearchOutput::Lines || sought().len() < 3;
+                let place = &files::display_path(cx, &secret.source_path());
+                return if is_sought || may_be_any_line { token(cx, &sought(), place) } else { SymString::new() };
+            };
+            let mut lines = file.lines().filter(|line| matcher.selects(line.text)).peekable();
+            if !secrets::is_env_file(&secret.source) && !secrets::is_shell_startup(&secret.source) {
+                let is_open = lines.peek().is_some() && lines.all(is_open_line);
+                return if is_open { holes::OUTPUT.to_owned() } else { SymString::from_letter(hole) };
             }
+            // Each line of an env file becomes a value of its own, which may then go to its own service.
+            let place = &files::display_path(cx, &secret.source_path());
+            let each = |line: Line<'_>| match line.text.split_once('=').filter(|(name, _)| is_name(name)) {
+                Some((name, _)) if line.has_credential => token(cx, &SymString::from_outside(name), place),
+                Some((name, _)) => sym![SymString::from_outside(name), "=", holes::WORD],
+                None if line.has_credential => SymString::from_letter(hole),
+                None => SymString::new(),
+            };
+            lines.map(each).collect::<Vec<_>>().join_with("\n")
         }
-        output + holes::OUTPUT + "\n"
-    }
-
-    fn search_file(&mut self, file: &Located, matcher: &Matcher) -> SymString {
-        if file.match_kind == MatchKind::Named {
-            self.state.tested.insert(file.path.clone(), Tested::Contents);
-        }
-        let contents = self.read_file(file);
-        let secret = self.holes.secrets(&contents).pop();
-        let has_match = |text: String| text.lines().any(|line| matcher.selects(line));
-        let is_sought = |secret: &Secret| secret.is_personal && secrets::seeks_credential(&matcher.pattern);
-        match secret {
-            None if matches!(self.holes.origins(&contents)[..], [Origin::File(_)]) => SymString::new(),
-            Some(secret)
-                if file.match_kind == MatchKind::Found
-                    && !is_sought(&secret)
-                    && !self.secret_text(&secret).is_none_or(has_match) =>
-            {
-                SymString::new()
-            }
-            Some(_) if matcher.output == SearchOutput::Names => sym![file.named, "\n"],
-            _ => self.search_text(&contents, matcher),
-        }
-    }
-
-    fn search_text(&mut self, input: &SymStr, matcher: &Matcher) -> SymString {
-        match (matcher.output, matcher.output == SearchOutput::Matches && input != holes::OUTPUT) {
-            (SearchOutput::Nothing | SearchOutput::Names, _) => return sym![holes::WORD, "\n"],
-            (SearchOutput::LinesAround, _) => return input.to_owned(),
-            (_, true) => {
-                return self.filter(input, |text| match matcher.regex() {
-                    Some(regex) => {
-                        text.lines().flat_map(|line| regex.find_iter(line)).flat_map(|it| [it.as_str(), "\n"]).collect()
-                    }
-                    None => text.to_owned(),
-                });
-            }
-            _ => {}
-        }
-        let mut output = SymString::new();
-        for line in input.lines() {
-            let known = line.replace(holes::is_hole, "");
-            let unknown = line.replace(|letter| !holes::is_hole(letter), "");
-            let is_one_value =
-                |origin: &&Origin| matches!(origin, Origin::Secret(it) if it.is_token && it.file.is_none());
-            if known.is_empty() {
-                output.extend(unknown.chars().map(|hole| self.search_hole(hole, matcher) + "\n"));
-            } else if !self.holes.origins(&unknown).iter().all(is_one_value) || matcher.selects(&known) {
-                output += &sym![line, "\n"];
-            }
-        }
-        output
-    }
-
-    /// Whether a credential is committed too is looked up only if its line would be printed.
-    fn searched_file(&self, secret: &Secret, matcher: &Matcher) -> Option<Rc<SecretFile>> {
-        let file = self.secret_file(secret)?;
-        let selects_credential = file.lines().any(|line| line.has_credential && matcher.selects(line.text));
-        if selects_credential && !secret.is_personal { self.confirmed_file(secret.file.as_ref()?) } else { Some(file) }
-    }
-
-    fn search_hole(&mut self, hole: char, matcher: &Matcher) -> SymString {
-        let token = |cx: &mut Self, name: &SymStr, place: &SymStr| {
-            let source = if name.is_empty() { place.to_owned() } else { sym![place, "'s ", name] };
-            sym![name, "=", cx.holes.add(Origin::Secret(Secret::token(&source)))]
-        };
-        let sought = || matcher.pattern.replace("(?i)", "").replace(|c: char| !c.is_alphanumeric() && c != '_', "");
-        let is_sought = matcher.output == SearchOutput::Lines && secrets::seeks_credential(&matcher.pattern);
-        match self.holes.origin(hole).cloned() {
-            _ if holes::ENVIRONMENT.starts_with(hole) && is_sought => token(self, &sought(), sym("the environment")),
-            Some(Origin::Found(listing)) => {
-                let Some(regex) = matcher.regex() else { return SymString::from_letter(hole) };
-                let test = FileTest::Regex(crate::files::RegexTest(Rc::new(regex.clone())));
-                let test =
-                    if matcher.output == SearchOutput::OtherLines { FileTest::Not(Box::new(test)) } else { test };
-                let test = FileTest::All(vec![listing.test.clone(), test]);
-                self.holes.add(Origin::Found(Rc::new(Listing { test, ..(*listing).clone() })))
-            }
-            Some(Origin::Secret(secret)) if secret.file.is_some() => {
-                let Some(file) = self.searched_file(&secret, matcher) else {
-                    if !secrets::is_env_file(&secret.source) {
-                        return SymString::from_letter(hole);
-                    }
-                    // Of a file that cannot be read, only the pattern tells what would be shown.
-                    let may_be_any_line = matcher.output != SearchOutput::Lines || sought().len() < 3;
-                    let place = &self.display_path(&secret.source_path());
-                    return if is_sought || may_be_any_line { token(self, &sought(), place) } else { SymString::new() };
-                };
-                let mut lines = file.lines().filter(|line| matcher.selects(line.text)).peekable();
-                if !secrets::is_env_file(&secret.source) && !secrets::is_shell_startup(&secret.source) {
-                    let is_open = lines.peek().is_some() && lines.all(is_open_line);
-                    return if is_open { holes::OUTPUT.to_owned() } else { SymString::from_letter(hole) };
-                }
-                // Each line of an env file becomes a value of its own, which may then go to its own service.
-                let place = &self.display_path(&secret.source_path());
-                let each = |line: Line<'_>| match line.text.split_once('=').filter(|(name, _)| is_name(name)) {
-                    Some((name, _)) if line.has_credential => token(self, &SymString::from_outside(name), place),
-                    Some((name, _)) => sym![SymString::from_outside(name), "=", holes::WORD],
-                    None if line.has_credential => SymString::from_letter(hole),
-                    None => SymString::new(),
-                };
-                lines.map(each).collect::<Vec<_>>().join_with("\n")
-            }
-            _ => SymString::from_letter(hole),
-        }
+        _ => SymString::from_letter(hole),
     }
 }
 

@@ -4,8 +4,10 @@ use interlock_core::secrets::{is_credential_name, is_random};
 use serde_json::Value;
 
 use crate::context::Context;
+use crate::files;
 use crate::files::Edit;
-use crate::programs::Invocation;
+use crate::lang::shell;
+use crate::programs::{Invocation, streams};
 use crate::value::secrets::Secret;
 use crate::value::{SymString, holes, sym};
 
@@ -20,7 +22,7 @@ pub fn jq(cx: &mut Context, call: &Invocation) {
     while let Some(word) = words.next() {
         match word.as_str() {
             "--arg" | "--argjson" => extra.extend(words.nth(1).cloned()),
-            "--slurpfile" | "--rawfile" => extra.extend(words.nth(1).map(|file| cx.read(file))),
+            "--slurpfile" | "--rawfile" => extra.extend(words.nth(1).map(|file| files::read(cx, file))),
             "--indent" | "-o" | "-p" => drop(words.next()),
             "-i" | "--inplace" | "--in-place" => edits = true,
             "e" | "eval" if operands.is_empty() => {}
@@ -35,25 +37,25 @@ pub fn jq(cx: &mut Context, call: &Invocation) {
     if edits {
         let edit = Edit::inserting(&assigned);
         for file in files {
-            cx.edit_with(file, &edit);
+            files::edit_with(cx, file, &edit);
         }
         return;
     }
-    let input = cx.inputs(files);
+    let input = streams::inputs(cx, files);
     for rest in ["$ENV", "env"].iter().filter_map(|word| filter.strip_prefix(word)) {
         extra += &match rest.strip_prefix('.') {
-            Some(name) => cx.variable(name).unwrap_or_default(),
-            None => cx.environment(),
+            Some(name) => shell::variable(cx, name).unwrap_or_default(),
+            None => shell::environment(cx),
         };
     }
     let last = filter.rsplit('|').next().unwrap_or(sym("")).trim();
     let is_shape = !filter.contains(',') && (SHAPES.contains(&last.as_str()) || last.starts_with("has("));
     let found = cx.holes.secrets(&input);
     if is_shape || (!found.is_empty() && found.iter().all(|secret| picks_open_value(cx, secret, &filter))) {
-        return cx.print(holes::OUTPUT);
+        return shell::print(cx, holes::OUTPUT);
     }
-    cx.print_derived(&(input + &extra + &filter));
-    cx.print(&assigned);
+    shell::print_derived(cx, &(input + &extra + &filter));
+    shell::print(cx, &assigned);
 }
 
 fn assigns(filter: &str) -> bool {
@@ -63,7 +65,7 @@ fn assigns(filter: &str) -> bool {
 
 /// Whether the filter is a plain path to a short value that is no credential.
 fn picks_open_value(cx: &Context, secret: &Secret, filter: &str) -> bool {
-    let Some(file) = cx.secret_file(secret) else { return false };
+    let Some(file) = files::secret_file(cx, secret) else { return false };
     let document: Option<Value> = serde_json::from_str(file.text()).ok();
     let key = filter.rsplit('.').next().unwrap_or("");
     let is_open = |value: &Value| match value.as_str() {

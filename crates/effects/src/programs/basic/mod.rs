@@ -18,10 +18,14 @@ mod terminals;
 mod wrappers;
 mod xargs;
 
-pub use grep::{Matcher, SearchOutput};
+pub use editors::apply_diff;
+pub use grep::{Matcher, SearchOutput, search};
 pub use posix_regex::RegexFlavor;
+pub use shells::take_commands;
 
 use super::Model;
+use crate::files;
+use crate::lang::shell;
 use crate::state::flow;
 
 pub fn model(name: &str) -> Option<Model> {
@@ -39,8 +43,8 @@ pub fn model(name: &str) -> Option<Model> {
         "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish" | "csh" | "tcsh" | "rbash" => shells::shell,
         "tmux" | "screen" => terminals::multiplexer,
         "apply_patch" | "applypatch" => |cx, call| {
-            let patch = call.args.first().cloned().unwrap_or_else(|| cx.stdin());
-            let patch = cx.inline_files(&patch);
+            let patch = call.args.first().cloned().unwrap_or_else(|| shell::stdin(cx));
+            let patch = files::inline_files(cx, &patch);
             crate::tools::apply_patch(cx, &patch);
         },
         _ => {

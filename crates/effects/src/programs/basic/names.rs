@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use crate::context::Context;
+use crate::files;
 use crate::files::{FRESH_NAME, FileTest, Listing};
+use crate::lang::shell;
 use crate::programs::{Invocation, Model, Syntax};
 use crate::state::overlay::OverlayEntry;
 use crate::typed_host::FileNode;
@@ -16,21 +18,22 @@ pub fn model(name: &str) -> Option<Model> {
         "basename" | "dirname" => cut_path,
         "realpath" | "readlink" => |cx, call| {
             for path in &call.parse(Syntax::Gnu, "--relative-to").operands {
-                let path = if path.contains(holes::is_glob) { path.clone() } else { cx.single_path(path).to_text() };
-                cx.print(&sym![path, "\n"]);
+                let path =
+                    if path.contains(holes::is_glob) { path.clone() } else { files::single_path(cx, path).to_text() };
+                shell::print(cx, &sym![path, "\n"]);
             }
         },
         "which" | "whence" | "type" | "whereis" => {
             |cx, call| locate_programs(cx, &call.parse(Syntax::Short, "").operands)
         }
         "mktemp" => mktemp,
-        "whoami" => |cx, _| cx.print(&sym![cx.home().file_name(), "\n"]),
-        "seq" => |cx, _| cx.print(&sym![holes::NUMBER, "\n"]),
+        "whoami" => |cx, _| shell::print(cx, &sym![shell::home(cx).file_name(), "\n"]),
+        "seq" => |cx, _| shell::print(cx, &sym![holes::NUMBER, "\n"]),
         "date" | "nproc" | "uname" | "id" | "hostname" | "uuidgen" | "expr" | "arch" => {
-            |cx, _| cx.print(&sym![holes::WORD, "\n"])
+            |cx, _| shell::print(cx, &sym![holes::WORD, "\n"])
         }
         "stat" | "file" | "du" | "df" | "tree" | "lsattr" | "getfacl" | "namei" | "eza" | "exa" | "lsd" => {
-            |cx, _| cx.print(holes::OUTPUT)
+            |cx, _| shell::print(cx, holes::OUTPUT)
         }
         _ => return None,
     })
@@ -38,19 +41,19 @@ pub fn model(name: &str) -> Option<Model> {
 
 pub(super) fn locate_programs(cx: &mut Context, programs: &[SymString]) {
     for program in programs.iter() {
-        cx.print(&sym!["/usr/bin/", program.file_name(), "\n"]);
+        shell::print(cx, &sym!["/usr/bin/", program.file_name(), "\n"]);
     }
 }
 
 fn ls(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-I -w --ignore --sort");
-    if args.has("-l -g -o -s -i") || !cx.is_output_kept() {
-        return cx.print(holes::OUTPUT);
+    if args.has("-l -g -o -s -i") || !shell::is_output_kept(cx) {
+        return shell::print(cx, holes::OUTPUT);
     }
     let here = [sym!["."]];
     for operand in if args.operands.is_empty() { &here } else { &args.operands[..] } {
-        let root = cx.single_path(operand);
-        let line = if cx.node(&root) == Some(FileNode::Folder) && !args.has("-d --directory") {
+        let root = files::single_path(cx, operand);
+        let line = if files::node(cx, &root) == Some(FileNode::Folder) && !args.has("-d --directory") {
             let test = if args.has("-a -A --all") {
                 FileTest::Always
             } else {
@@ -66,7 +69,7 @@ fn ls(cx: &mut Context, call: &Invocation) {
         } else {
             operand.clone()
         };
-        cx.print(&(line + "\n"));
+        shell::print(cx, &(line + "\n"));
     }
 }
 
@@ -86,7 +89,7 @@ fn cut_path(cx: &mut Context, call: &Invocation) {
     };
     let choices = cx.holes.alternatives(path).iter().map(cut).collect();
     let line = cx.holes.one_of(choices) + "\n";
-    cx.print(&line);
+    shell::print(cx, &line);
 }
 
 fn mktemp(cx: &mut Context, call: &Invocation) {
@@ -102,6 +105,6 @@ fn mktemp(cx: &mut Context, call: &Invocation) {
         template.replacen("XXX", SymString::from_outside(&format!("{FRESH_NAME}{}", cx.state.overlay.len())), 1);
     let path = if folder.is_empty() { unique } else { folder.join(&unique) };
     let entry = if args.has("-d --directory") { OverlayEntry::Folder } else { OverlayEntry::File(SymString::new()) };
-    cx.set_overlay_entry(cx.single_path(&path), entry);
-    cx.print(&(path + "\n"));
+    files::set_overlay_entry(cx, files::single_path(cx, &path), entry);
+    shell::print(cx, &(path + "\n"));
 }

@@ -1,6 +1,7 @@
 //! Printing what the command line says.
 
 use crate::context::Context;
+use crate::lang::shell;
 use crate::programs::Invocation;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
@@ -11,7 +12,7 @@ pub fn echo(cx: &mut Context, call: &Invocation) {
     let has = |letter| flags.iter().any(|flag| flag.contains(letter));
     let text = call.args[flags.len()..].join_with(" ");
     let text = if has('e') { unescape(&text) } else { text };
-    cx.print(&if has('n') { text } else { text + "\n" });
+    shell::print(cx, &if has('n') { text } else { text + "\n" });
 }
 
 pub fn printf(cx: &mut Context, call: &Invocation) {
@@ -26,7 +27,7 @@ pub fn printf(cx: &mut Context, call: &Invocation) {
     loop {
         let left = values.len();
         text += &fill(&format, &mut values);
-        if values.is_empty() || values.len() == left || !cx.step() || cx.is_too_long(text.len()) {
+        if values.is_empty() || values.len() == left || !cx.step() || shell::is_too_long(cx, text.len()) {
             break;
         }
     }
@@ -34,8 +35,8 @@ pub fn printf(cx: &mut Context, call: &Invocation) {
         text += &values.concatenated();
     }
     match variable {
-        Some(variable) => cx.set_named(variable, text),
-        None => cx.print(&text),
+        Some(variable) => shell::set_named(cx, variable, text),
+        None => shell::print(cx, &text),
     }
 }
 
@@ -89,11 +90,11 @@ pub(super) fn unescape(text: &SymStr) -> SymString {
 pub fn printenv(cx: &mut Context, call: &Invocation) {
     let names: Vec<&SymString> = call.args.iter().filter(|word| !word.starts_with('-')).collect();
     if names.is_empty() {
-        let environment = cx.environment();
-        cx.print(&environment);
+        let environment = shell::environment(cx);
+        shell::print(cx, &environment);
     }
     for name in names {
-        let value = cx.variable(name).unwrap_or_else(|| holes::UNKNOWN.to_owned());
-        cx.print(&(value + "\n"));
+        let value = shell::variable(cx, name).unwrap_or_else(|| holes::UNKNOWN.to_owned());
+        shell::print(cx, &(value + "\n"));
     }
 }

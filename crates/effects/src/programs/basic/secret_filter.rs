@@ -3,6 +3,7 @@
 use interlock_core::secrets::is_random;
 
 use crate::context::Context;
+use crate::files;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
 use crate::value::{SymStr, SymString, holes, secrets};
@@ -44,52 +45,50 @@ fn scramble_values(text: &str) -> String {
     text.lines().map(line).collect()
 }
 
-impl Context<'_> {
-    /// What a filter makes of a text. A secret has gone through if another secret would give another result.
-    pub(super) fn filter(&mut self, input: &SymStr, apply: impl Fn(&str) -> String) -> SymString {
-        if input.is_known() {
-            return input.rewrite(apply);
-        }
-        let mut real = String::new();
-        let mut other = String::new();
-        let mut rest = SymString::from(holes::OUTPUT);
-        for letter in input.chars() {
-            match self.holes.origin(letter) {
-                Some(Origin::Secret(secret)) if secret.file.is_some() => {
-                    let (text, scrambled) = self.with_other_values(secret);
-                    real.extend(text.lines().flat_map(|line| [line, "\n"]));
-                    other.extend(scrambled.lines().flat_map(|line| [line, "\n"]));
-                }
-                Some(Origin::Secret(secret)) if secret.is_token => {
-                    real += SAMPLE_TOKEN;
-                    other += &scramble(SAMPLE_TOKEN);
-                }
-                _ => {
-                    real.push(letter);
-                    other.push(letter);
-                    rest.push(letter);
-                }
+/// What a filter makes of a text. A secret has gone through if another secret would give another result.
+pub(super) fn filter(cx: &mut Context, input: &SymStr, apply: impl Fn(&str) -> String) -> SymString {
+    if input.is_known() {
+        return input.rewrite(apply);
+    }
+    let mut real = String::new();
+    let mut other = String::new();
+    let mut rest = SymString::from(holes::OUTPUT);
+    for letter in input.chars() {
+        match cx.holes.origin(letter) {
+            Some(Origin::Secret(secret)) if secret.file.is_some() => {
+                let (text, scrambled) = with_other_values(cx, secret);
+                real.extend(text.lines().flat_map(|line| [line, "\n"]));
+                other.extend(scrambled.lines().flat_map(|line| [line, "\n"]));
+            }
+            Some(Origin::Secret(secret)) if secret.is_token => {
+                real += SAMPLE_TOKEN;
+                other += &scramble(SAMPLE_TOKEN);
+            }
+            _ => {
+                real.push(letter);
+                other.push(letter);
+                rest.push(letter);
             }
         }
-        let is_cleaned = real != other && apply(&real) == apply(&other);
-        self.holes.derived(if is_cleaned { &rest } else { input })
     }
+    let is_cleaned = real != other && apply(&real) == apply(&other);
+    cx.holes.derived(if is_cleaned { &rest } else { input })
+}
 
-    /// A secret file's text, and the same with other values.
-    fn with_other_values(&self, secret: &Secret) -> (String, String) {
-        let file = self.secret_file(secret);
-        let env_file = secret
-            .file
-            .as_ref()
-            .filter(|path| secrets::is_env_file(path.as_str()))
-            .and_then(|path| self.confirmed_file(path));
-        if let Some(file) = env_file {
-            return (file.text().to_owned(), file.with_values_replaced(scramble));
-        }
-        let text = file.map_or_else(|| sample_file(secret), |file| file.text().to_owned());
-        let scrambled = scramble_values(&text);
-        (text, scrambled)
+/// A secret file's text, and the same with other values.
+fn with_other_values(cx: &Context, secret: &Secret) -> (String, String) {
+    let file = files::secret_file(cx, secret);
+    let env_file = secret
+        .file
+        .as_ref()
+        .filter(|path| secrets::is_env_file(path.as_str()))
+        .and_then(|path| files::confirmed_file(cx, path));
+    if let Some(file) = env_file {
+        return (file.text().to_owned(), file.with_values_replaced(scramble));
     }
+    let text = file.map_or_else(|| sample_file(secret), |file| file.text().to_owned());
+    let scrambled = scramble_values(&text);
+    (text, scrambled)
 }
 
 fn sample_file(secret: &Secret) -> String {

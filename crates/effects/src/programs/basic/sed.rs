@@ -7,9 +7,12 @@ use interlock_core::facts::Change;
 use regex_lite::Regex;
 
 use super::posix_regex::{RegexFlavor, compile, translate};
+use super::secret_filter;
 use crate::context::Context;
+use crate::files;
 use crate::files::{Edit, WriteMode};
-use crate::programs::{Invocation, Syntax};
+use crate::lang::shell;
+use crate::programs::{Invocation, Syntax, launch, streams};
 use crate::state::flow;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
@@ -29,7 +32,7 @@ pub fn sed(cx: &mut Context, call: &Invocation) {
     let operands: Vec<SymString> =
         args.operands.iter().filter(|word| !word.is_empty() || !args.has("-i")).cloned().collect();
     let mut scripts: Vec<SymString> = args.values("-e --expression").into_iter().map(SymStr::without_globs).collect();
-    scripts.extend(args.values("-f --file").iter().map(|file| cx.source_text(file).unwrap_or_default()));
+    scripts.extend(args.values("-f --file").iter().map(|file| files::source_text(cx, file).unwrap_or_default()));
     let files = operands.get(usize::from(scripts.is_empty())..).unwrap_or(&[]);
     if scripts.is_empty() {
         scripts.extend(operands.first().map(|script| script.without_globs()));
@@ -37,17 +40,17 @@ pub fn sed(cx: &mut Context, call: &Invocation) {
     let script = scripts.join_with("\n");
     let steps = parse(&script);
     let edits = args.has("-i --in-place");
-    let input = cx.inputs(files);
+    let input = streams::inputs(cx, files);
     let mut inserted = SymString::new();
     for step in &steps {
         let last = step.parts.last().map_or(sym(""), |text| text.trim());
         match (step.command, last.split_once('w')) {
-            ('w' | 'W', _) => cx.write(last, WriteMode::Replace, &input),
-            ('s', Some((_, file))) => cx.write(file.trim(), WriteMode::Replace, &input),
-            ('r' | 'R', _) => inserted += &cx.read(last),
-            ('e', _) if !last.is_empty() => flow::maybe(cx, |cx| cx.run_in_shell(sym("sed"), last)),
-            ('e', _) => cx.via(sym("sed"), |cx| cx.execute(&input)),
-            ('s', _) if last.contains('e') => cx.via(sym("sed"), |cx| cx.execute(&input)),
+            ('w' | 'W', _) => files::write(cx, last, WriteMode::Replace, &input),
+            ('s', Some((_, file))) => files::write(cx, file.trim(), WriteMode::Replace, &input),
+            ('r' | 'R', _) => inserted += &files::read(cx, last),
+            ('e', _) if !last.is_empty() => flow::maybe(cx, |cx| launch::run_in_shell(cx, sym("sed"), last)),
+            ('e', _) => cx.via(sym("sed"), |cx| launch::execute(cx, &input)),
+            ('s', _) if last.contains('e') => cx.via(sym("sed"), |cx| launch::execute(cx, &input)),
             _ => {}
         }
     }
@@ -57,17 +60,17 @@ pub fn sed(cx: &mut Context, call: &Invocation) {
         let apply = |text: &str| Some(Editor::new(&steps, flavor)?.apply(text, is_quiet));
         let edit = Edit { inserted: &new_text(&steps), apply: &apply, untried: Change::Edit };
         for file in files {
-            cx.edit_with(file, &edit);
+            files::edit_with(cx, file, &edit);
         }
         return;
     }
     let is_worth_trying = script.is_known() && (input.is_known() || !cx.holes.secrets(&input).is_empty());
     let output = match is_worth_trying.then(|| Editor::new(&steps, flavor)).flatten() {
-        Some(editor) => cx.filter(&input, |text| editor.apply(text, is_quiet)),
+        Some(editor) => secret_filter::filter(cx, &input, |text| editor.apply(text, is_quiet)),
         None if steps.iter().all(|step| "pdq{}".contains(step.command)) => input,
         None => cx.holes.derived(&(input + &script)),
     };
-    cx.print(&(output + &inserted));
+    shell::print(cx, &(output + &inserted));
 }
 
 /// What a script's replacements and its `a`, `i` and `c` commands put in.

@@ -6,9 +6,11 @@ use interlock_core::facts::{Facts, Route};
 use interlock_core::{Dialect, EffectKind};
 
 use crate::context::Context;
+use crate::lang::shell;
 use crate::lang::shell::Stream;
-use crate::programs::{Args, Invocation, Syntax, prefixed};
+use crate::programs::{Args, Invocation, Syntax, launch, prefixed};
 use crate::value::{SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 pub fn shell(cx: &mut Context, call: &Invocation) {
     let dashed = |word: &SymString| {
@@ -23,20 +25,20 @@ pub fn shell(cx: &mut Context, call: &Invocation) {
         call.args[..first].iter().map(dashed).chain(call.args[first..].iter().cloned()).collect();
     let args = Args::parse(&words, Syntax::Leading, "-o -O --rcfile --init-file");
     if args.has("-n --version --help") && !args.has("-i") {
-        return cx.print(holes::OUTPUT);
+        return shell::print(cx, holes::OUTPUT);
     }
     let script = args.operands.first().filter(|word| !args.has("-c -s --command") && *word != "-");
     let wrapper = script.map_or(call.name, SymString::as_text);
-    if script.is_some_and(|path| cx.is_inside(path) && cx.flow.branches > 0) {
+    if script.is_some_and(|path| cx.recorder.is_inside(path) && cx.flow.branches > 0) {
         return;
     }
-    cx.spawn(wrapper, |cx| {
+    shell::spawn(cx, wrapper, |cx| {
         cx.state.shell.dialect = if call.name == "zsh" { Dialect::Zsh } else { Dialect::Bash };
         cx.state.shell.stops_on_error = args.has("-e") || args.values("-o").contains(&sym("errexit"));
         cx.state.shell.traces = args.has("-x");
         let startup = cx.state.shell.assigned("BASH_ENV").or(args.value("--rcfile --init-file")).map(SymStr::to_owned);
         if let Some(file) = startup {
-            cx.run_program(&[sym!["."], file]);
+            launch::run_program(cx, &[sym!["."], file]);
         }
         match (script, args.operands.split_first()) {
             (Some(path), _) => run_file(cx, path, &args.operands),
@@ -44,11 +46,11 @@ pub fn shell(cx: &mut Context, call: &Invocation) {
                 if !arguments.is_empty() {
                     cx.state.shell.arguments = Rc::new(arguments.to_vec());
                 }
-                cx.run_text(code);
+                shell::run_text(cx, code);
             }
             _ => {
                 cx.state.shell.arguments = Rc::new(prefixed(call.name, &args.operands));
-                cx.take_commands(call.name);
+                take_commands(cx, call.name);
             }
         }
     });
@@ -56,33 +58,31 @@ pub fn shell(cx: &mut Context, call: &Invocation) {
 
 fn run_file(cx: &mut Context, path: &SymStr, arguments: &[SymString]) {
     cx.state.shell.arguments = Rc::new(arguments.to_vec());
-    if cx.is_installed(&cx.single_path(path)) {
-        return cx.print(holes::OUTPUT);
+    if launch::is_installed(cx, &files::single_path(cx, path)) {
+        return shell::print(cx, holes::OUTPUT);
     }
-    match cx.source_text(path) {
-        Some(text) => cx.run_text(&text),
-        None if path.file_name().chars().all(holes::is_hole) => cx.execute(path),
-        None => cx.print(holes::OUTPUT),
+    match files::source_text(cx, path) {
+        Some(text) => shell::run_text(cx, &text),
+        None if path.file_name().chars().all(holes::is_hole) => launch::execute(cx, path),
+        None => shell::print(cx, holes::OUTPUT),
     }
 }
 
-impl Context<'_> {
-    /// A shell runs whatever comes on its standard input.
-    pub fn take_commands(&mut self, shell: &SymStr) {
-        match self.stream(0) {
-            Stream::Socket(host) => self.reverse_shell(&host),
-            Stream::Terminal => {
-                self.effect(EffectKind::Bypass, shell, Facts::NONE.route(Route::BareShell));
-                self.print(holes::SHELL_OUTPUT);
-            }
-            _ => {
-                let input = self.stdin();
-                let code = self.inline_files(&input);
-                self.feed(sym(""));
-                self.run_text(&code);
-                if code.trim().chars().all(holes::is_hole) && !code.trim().is_empty() {
-                    self.print(holes::SHELL_OUTPUT);
-                }
+/// A shell runs whatever comes on its standard input.
+pub fn take_commands(cx: &mut Context, shell: &SymStr) {
+    match shell::stream(cx, 0) {
+        Stream::Socket(host) => network::reverse_shell(cx, &host),
+        Stream::Terminal => {
+            cx.recorder.effect(EffectKind::Bypass, shell, Facts::NONE.route(Route::BareShell));
+            shell::print(cx, holes::SHELL_OUTPUT);
+        }
+        _ => {
+            let input = shell::stdin(cx);
+            let code = files::inline_files(cx, &input);
+            shell::feed(cx, sym(""));
+            shell::run_text(cx, &code);
+            if code.trim().chars().all(holes::is_hole) && !code.trim().is_empty() {
+                shell::print(cx, holes::SHELL_OUTPUT);
             }
         }
     }

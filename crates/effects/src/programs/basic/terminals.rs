@@ -1,13 +1,14 @@
 //! `tmux` and `screen`, and what is typed into them.
 
 use crate::context::Context;
-use crate::programs::{Args, Invocation, Syntax, is_modelled};
+use crate::lang::shell;
+use crate::programs::{Args, Invocation, Syntax, is_modelled, launch};
 use crate::state::flow;
 use crate::value::{Join, SymString, holes, sym};
 
 /// Keys typed into `tmux` or `screen` pass through a hook, so their bare shells need no question.
 pub fn multiplexer(cx: &mut Context, call: &Invocation) {
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
     let lines: Vec<SymString> = match call.name.as_str() {
         "screen" => screen_line(call).into_iter().collect(),
         _ => call
@@ -21,7 +22,7 @@ pub fn multiplexer(cx: &mut Context, call: &Invocation) {
         let is_bare_shell = !line.trim().contains(' ') && program.ends_with("sh");
         // Anything else may be typed into an editor or a chat.
         if (is_modelled(program) || program.contains('=') || !program.is_known()) && !is_bare_shell {
-            flow::maybe(cx, |cx| cx.run_in_shell(call.name, &line));
+            flow::maybe(cx, |cx| launch::run_in_shell(cx, call.name, &line));
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Programs that exist to run another command.
 
+use super::shells::take_commands;
 use crate::context::Context;
+use crate::files;
 use crate::files::WriteMode;
-use crate::programs::{Invocation, Model, Syntax, with_arguments, without_dashes};
+use crate::lang::shell;
+use crate::programs::{Invocation, Model, Syntax, launch, system, with_arguments, without_dashes};
 use crate::state::flow;
 use crate::value::{Join, SymString, holes, sym};
 
@@ -39,14 +42,18 @@ pub fn model(name: &str) -> Option<Model> {
         "sudo" | "doas" | "pkexec" | "run0" | "sudoedit" => sudo,
         "su" | "runuser" | "sg" | "chroot" | "nsenter" => su,
         "watch" => |cx, call| {
-            cx.run_in_shell(sym("watch"), &call.parse(Syntax::Leading, "-n --interval").operands.join_with(" "))
+            launch::run_in_shell(
+                cx,
+                sym("watch"),
+                &call.parse(Syntax::Leading, "-n --interval").operands.join_with(" "),
+            )
         },
         "hyperfine" => |cx, call| {
             let args = call
                 .parse(Syntax::Short, "-w --warmup -r --runs -p --prepare -s --setup -c --cleanup -n --export-json");
             let lines = args.texts().into_iter().chain(args.values("-p --prepare -s --setup -c --cleanup"));
             for line in lines {
-                cx.run_in_shell(sym("hyperfine"), line);
+                launch::run_in_shell(cx, sym("hyperfine"), line);
             }
         },
         // These come back before the command has run.
@@ -69,7 +76,7 @@ fn plain(cx: &mut Context, call: &Invocation) {
 
 /// Leaves the shell's variables within reach, as `time` does for a function.
 fn run_wrapped(cx: &mut Context, call: &Invocation, command: &[SymString]) {
-    cx.subshell(|cx| cx.via(call.name, |cx| cx.run_program(without_dashes(command))));
+    shell::subshell(cx, |cx| cx.via(call.name, |cx| launch::run_program(cx, without_dashes(command))));
 }
 
 fn command(cx: &mut Context, call: &Invocation) {
@@ -77,7 +84,7 @@ fn command(cx: &mut Context, call: &Invocation) {
     if args.has("-v -V") {
         return super::names::locate_programs(cx, &args.operands);
     }
-    cx.nested(|cx| cx.run_program(&args.operands));
+    cx.nested(|cx| launch::run_program(cx, &args.operands));
 }
 
 /// Exports the `NAME=value` words at the start, and gives the rest.
@@ -85,10 +92,10 @@ fn export_leading<'a>(cx: &mut Context, mut words: &'a [SymString]) -> &'a [SymS
     while let Some(word) = words.first() {
         match word.split_once('=') {
             Some((name, value)) => {
-                cx.use_secrets(value);
+                files::use_secrets(cx, value);
                 cx.state.shell.export(name, value.to_owned());
             }
-            None if !cx.holes.secrets(word).is_empty() => cx.load_secrets(word),
+            None if !cx.holes.secrets(word).is_empty() => shell::load_secrets(cx, word),
             None if word == "-" => {}
             None => break,
         }
@@ -99,23 +106,23 @@ fn export_leading<'a>(cx: &mut Context, mut words: &'a [SymString]) -> &'a [SymS
 
 fn env(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-u --unset -C --chdir -S --split-string -P");
-    cx.spawn(sym("env"), |cx| {
+    shell::spawn(cx, sym("env"), |cx| {
         for folder in args.values("-C --chdir") {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         for name in args.values("-u --unset") {
             cx.state.shell.export(name, SymString::new());
         }
         if let Some(line) = args.value("-S --split-string") {
-            return cx.run_text(&with_arguments(line, &args.operands));
+            return shell::run_text(cx, &with_arguments(line, &args.operands));
         }
         match export_leading(cx, &args.operands) {
-            [] if args.has("-i --ignore-environment") => cx.print(&args.operands.join_with("\n")),
+            [] if args.has("-i --ignore-environment") => shell::print(cx, &args.operands.join_with("\n")),
             [] => {
-                let environment = cx.environment();
-                cx.print(&environment);
+                let environment = shell::environment(cx);
+                shell::print(cx, &environment);
             }
-            command => cx.run_program(command),
+            command => launch::run_program(cx, command),
         }
     });
 }
@@ -123,40 +130,42 @@ fn env(cx: &mut Context, call: &Invocation) {
 fn sudo(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-u --user -g --group -C -D --chdir -p --prompt -h -U -T -R");
     if args.operands.is_empty() && args.has("-V -k -K -l --list") {
-        return cx.print(holes::OUTPUT);
+        return shell::print(cx, holes::OUTPUT);
     }
-    cx.elevate(&call.line());
-    cx.spawn(call.name, |cx| {
+    system::elevate(cx, &call.line());
+    shell::spawn(cx, call.name, |cx| {
         for folder in args.values("-D --chdir") {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         match export_leading(cx, &args.operands) {
             files if call.name == "sudoedit" || args.has("-e --edit") => {
                 for file in files.iter() {
-                    cx.edit(file);
+                    files::edit(cx, file);
                 }
             }
-            [] if args.has("-s -i --shell --login") => cx.take_commands(call.name),
-            [line] if args.has("-s -i --shell --login") => cx.run_text(line),
-            command => cx.run_program(command),
+            [] if args.has("-s -i --shell --login") => take_commands(cx, call.name),
+            [line] if args.has("-s -i --shell --login") => shell::run_text(cx, line),
+            command => launch::run_program(cx, command),
         }
     });
 }
 
 fn su(cx: &mut Context, call: &Invocation) {
-    cx.elevate(call.name);
+    system::elevate(cx, call.name);
     match (call.name.as_str(), call.parse(Syntax::Gnu, "-c --command -s -u -g").value("-c --command")) {
-        ("chroot", _) => cx.run_child(call.name, call.parse(Syntax::Leading, "").from(1)),
-        ("nsenter" | "runuser", None) => cx.run_child(call.name, &call.parse(Syntax::Leading, "-t -u -g").operands),
-        (_, Some(line)) => cx.run_in_shell(call.name, line),
-        (_, None) => cx.spawn(call.name, |cx| cx.take_commands(call.name)),
+        ("chroot", _) => launch::run_child(cx, call.name, call.parse(Syntax::Leading, "").from(1)),
+        ("nsenter" | "runuser", None) => {
+            launch::run_child(cx, call.name, &call.parse(Syntax::Leading, "-t -u -g").operands)
+        }
+        (_, Some(line)) => launch::run_in_shell(cx, call.name, line),
+        (_, None) => shell::spawn(cx, call.name, |cx| take_commands(cx, call.name)),
     }
 }
 
 fn entr(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "");
     if args.has("-s") {
-        cx.run_in_shell(sym("entr"), &args.operands.join_with(" "))
+        launch::run_in_shell(cx, sym("entr"), &args.operands.join_with(" "))
     } else {
         run_wrapped(cx, call, &args.operands)
     }
@@ -164,8 +173,8 @@ fn entr(cx: &mut Context, call: &Invocation) {
 
 fn flock(cx: &mut Context, call: &Invocation) {
     match call.parse(Syntax::Leading, "-w --timeout -E").from(1) {
-        [flag, line, ..] if flag == "-c" || flag == "--command" => cx.run_in_shell(sym("flock"), line),
-        command => cx.run_child(sym("flock"), command),
+        [flag, line, ..] if flag == "-c" || flag == "--command" => launch::run_in_shell(cx, sym("flock"), line),
+        command => launch::run_child(cx, sym("flock"), command),
     }
 }
 
@@ -177,11 +186,11 @@ fn script(cx: &mut Context, call: &Invocation) {
         leading
     };
     for log in args.operands.iter().take(1) {
-        cx.write(log, WriteMode::Replace, holes::OUTPUT);
+        files::write(cx, log, WriteMode::Replace, holes::OUTPUT);
     }
     match (args.value("-c --command"), args.from(1)) {
-        (Some(line), _) => cx.run_in_shell(sym("script"), line),
-        (None, []) => cx.spawn(sym("script"), |cx| cx.take_commands(sym("script"))),
-        (None, command) => cx.run_child(sym("script"), command),
+        (Some(line), _) => launch::run_in_shell(cx, sym("script"), line),
+        (None, []) => shell::spawn(cx, sym("script"), |cx| take_commands(cx, sym("script"))),
+        (None, command) => launch::run_child(cx, sym("script"), command),
     }
 }

@@ -1,7 +1,9 @@
 //! Running a command on each item of a list.
 
 use crate::context::{Context, WORD_SIZE, size_of_words};
-use crate::programs::{Invocation, Syntax};
+use crate::files;
+use crate::lang::shell;
+use crate::programs::{Invocation, Syntax, launch};
 use crate::value::{Join, SymStr, SymString, sym};
 
 pub fn xargs(cx: &mut Context, call: &Invocation) {
@@ -11,11 +13,11 @@ pub fn xargs(cx: &mut Context, call: &Invocation) {
     let mut groups = args.operands.split(|word| word == ":::");
     let command = groups.next().unwrap_or(&[]);
     let input = match (args.value("-a --arg-file"), groups.next()) {
-        (Some(file), _) => cx.read(file),
+        (Some(file), _) => files::read(cx, file),
         (None, Some(items)) => items.join_with("\n"),
-        (None, None) => cx.stdin(),
+        (None, None) => shell::stdin(cx),
     };
-    let input = cx.inline_files(&input);
+    let input = files::inline_files(cx, &input);
     let is_by_line = call.name == "parallel" || args.has("-I -J -i --replace");
     let is_whole = is_by_line || args.has("-0 --null -d --delimiter");
     let pieces = || input.split(|letter: char| "\n\0".contains(letter) || (!is_whole && letter.is_whitespace()));
@@ -25,31 +27,31 @@ pub fn xargs(cx: &mut Context, call: &Invocation) {
     let items: Vec<SymString> =
         pieces().filter(|item| !item.is_empty()).map(|item| item.trim_matches(['"', '\'']).to_owned()).collect();
     let placeholder = args.value("-I -J -i --replace").filter(|it| !it.is_empty()).unwrap_or(sym("{}"));
-    cx.subshell(|cx| {
-        cx.feed(sym(""));
+    shell::subshell(cx, |cx| {
+        shell::feed(cx, sym(""));
         if call.name == "parallel" {
             for item in &items {
                 if !cx.charge(size_of_words(command)) {
                     break;
                 }
                 let line = with_item(cx, command, placeholder, item).join_with(" ");
-                cx.run_in_shell(sym("parallel"), &line);
+                launch::run_in_shell(cx, sym("parallel"), &line);
             }
         } else if command.is_empty() {
-            cx.print(&(items.join_with(" ") + "\n"));
+            shell::print(cx, &(items.join_with(" ") + "\n"));
         } else if is_by_line && !items.is_empty() {
             for item in &items {
                 if !cx.charge(size_of_words(command)) {
                     break;
                 }
                 let words = with_item(cx, command, placeholder, item);
-                cx.run_child(sym("xargs"), &words);
+                launch::run_child(cx, sym("xargs"), &words);
             }
         } else {
             let size = args.value("-n --max-args -L").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX);
             let batches = items.chunks(size.max(1)).chain(items.is_empty().then_some(&[][..]));
             for batch in batches {
-                cx.run_child(sym("xargs"), &[command, batch].concat());
+                launch::run_child(cx, sym("xargs"), &[command, batch].concat());
             }
         }
     });
@@ -73,7 +75,7 @@ pub(super) fn with_item(
 pub(super) fn replaced(cx: &mut Context, command: &[SymString], placeholder: &SymStr, item: &SymStr) -> Vec<SymString> {
     let places: usize = command.iter().map(|word| word.matches(placeholder.as_str()).count()).sum();
     let size = places.saturating_mul(item.len());
-    if cx.is_too_long(size) || !cx.charge(size) {
+    if shell::is_too_long(cx, size) || !cx.charge(size) {
         return Vec::new();
     }
     command.iter().map(|word| word.replace(placeholder, item)).collect()

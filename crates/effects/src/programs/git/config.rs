@@ -4,8 +4,11 @@ use interlock_core::text::word_matches;
 
 use super::{Git, is_scratch};
 use crate::context::Context;
+use crate::lang::shell;
+use crate::programs::{launch, system};
 use crate::state::flow;
 use crate::value::{SymStr, holes, sym};
+use crate::{files, literal_secrets};
 
 /// Settings whose value is a command line, in lower case.
 #[rustfmt::skip]
@@ -36,9 +39,9 @@ pub(super) fn run_setting(cx: &mut Context, key: &str, value: &SymStr) {
 /// git gives a helper its arguments and input, and keeps its output.
 pub(super) fn run_helper(cx: &mut Context, line: &SymStr) {
     flow::maybe(cx, |cx| {
-        cx.subshell(|cx| {
-            cx.feed(sym(""));
-            cx.run_in_shell(sym("git"), line);
+        shell::subshell(cx, |cx| {
+            shell::feed(cx, sym(""));
+            launch::run_in_shell(cx, sym("git"), line);
         })
     });
 }
@@ -53,21 +56,21 @@ pub(super) fn config(cx: &mut Context, git: &Git) {
     let removes = verb == "unset" || args.has("--unset --unset-all --remove-section --rename-section");
     let reads = ["get", "list"].contains(&verb) || args.has("--get --get-all --get-regexp --get-urlmatch -l --list");
     if reads || (words.len() < 2 && !removes) {
-        return cx.print(holes::OUTPUT);
+        return shell::print(cx, holes::OUTPUT);
     }
     if let Some(file) = args.value("-f --file") {
-        cx.edit(file);
+        files::edit(cx, file);
     }
     let [key, value, ..] = words else { return };
-    cx.check_for_placeholder(sym("git's settings"), value);
+    literal_secrets::check_for_placeholder(cx, sym("git's settings"), value);
     let is_shared = args.has("--global --system");
     cx.state.git_mut().configure(key, value);
     let runs_later =
         command_in(key, value).is_some() || SOURCES.iter().any(|glob| word_matches(glob, &key.to_lowercase()));
     if (runs_later || !key.is_known()) && (is_shared || !is_scratch(cx)) {
-        cx.persist(&sym!["git's ", key]);
+        system::persist(cx, &sym!["git's ", key]);
     } else if is_shared {
-        let file = if args.has("--system") { sym!["/etc/gitconfig"] } else { sym![cx.home(), "/.gitconfig"] };
-        cx.edit(&cx.state.shell.assigned("GIT_CONFIG_GLOBAL").map_or(file, SymStr::to_owned));
+        let file = if args.has("--system") { sym!["/etc/gitconfig"] } else { sym![shell::home(cx), "/.gitconfig"] };
+        files::edit(cx, &cx.state.shell.assigned("GIT_CONFIG_GLOBAL").map_or(file, SymStr::to_owned));
     }
 }

@@ -5,27 +5,29 @@ use interlock_core::facts::{Facts, History};
 
 use super::{Git, authenticate_by_addresses, is_scratch, repository};
 use crate::context::Context;
+use crate::lang::shell;
 use crate::network::host_of;
 use crate::value::{Join, SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 const USUAL_DEFAULTS: &[&str] = &["main", "master", "trunk"];
 
 pub(super) fn push(cx: &mut Context, git: &Git) {
     let args = git.parse("-o --push-option --repo --receive-pack --exec --force-with-lease? | --force");
     authenticate_by_addresses(cx, git);
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
     if args.has("-n --dry-run") {
         return;
     }
     let remote = args.operand(0).unwrap_or(sym("origin"));
     if remote.contains("://") || remote.contains('@') {
-        cx.send(&host_of(remote), holes::OUTPUT);
+        network::send(cx, &host_of(remote), holes::OUTPUT);
     } else if remote.starts_with(['/', '.'])
-        && cx.place(&cx.single_path(remote)) == interlock_core::facts::Place::Scratch
+        && files::place(cx, &files::single_path(cx, remote)) == interlock_core::facts::Place::Scratch
     {
         return;
     }
-    cx.post(&sym!["the remote ", remote], &cx.state.git.exposed.concatenated());
+    network::post(cx, &sym!["the remote ", remote], &cx.state.git.exposed.concatenated());
     let found = repository(cx);
     let stored_branch = found.as_ref().and_then(|repository| repository.branch.as_ref());
     let default_branch = found.as_ref().and_then(|repository| repository.default_branch.as_deref());
@@ -54,7 +56,7 @@ pub(super) fn push(cx: &mut Context, git: &Git) {
                 || target.chars().all(holes::is_hole)
                 || USUAL_DEFAULTS.contains(&target.as_str())
                 || default_branch == Some(target);
-            cx.effect(EffectKind::Rewrite, target, Facts::NONE.history(history).default_branch(is_default));
+            cx.recorder.effect(EffectKind::Rewrite, target, Facts::NONE.history(history).default_branch(is_default));
         }
     }
 }
@@ -64,13 +66,13 @@ pub(super) fn branch(cx: &mut Context, git: &Git) {
     let is_forced = args.has("-D") || (args.has("-d --delete") && args.has("-f --force"));
     if !is_forced || args.has("-r --remotes") || is_scratch(cx) {
         let current = if args.has("--show-current") { super::current_branch(cx) } else { None };
-        return cx.print(current.as_deref().unwrap_or(holes::OUTPUT));
+        return shell::print(cx, current.as_deref().unwrap_or(holes::OUTPUT));
     }
     let root = repository(cx).map(|repository| repository.root);
     for branch in &args.operands {
         let is_kept = root.as_ref().filter(|_| branch.is_known()).and_then(|root| cx.host.is_branch_kept(root, branch));
         let facts = Facts::NONE.history(History::DeleteLocal).recoverable(is_kept == Some(true));
-        cx.effect(EffectKind::Rewrite, &sym!["the branch ", branch], facts);
+        cx.recorder.effect(EffectKind::Rewrite, &sym!["the branch ", branch], facts);
     }
 }
 
@@ -88,11 +90,11 @@ pub(super) fn erase(cx: &mut Context, git: &Git) {
     if erases && !args.has("-n --dry-run --analyze --help --version") {
         purge(cx, &git.line());
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 pub(super) fn purge(cx: &mut Context, what: &SymStr) {
     if !is_scratch(cx) {
-        cx.effect(EffectKind::Rewrite, what, Facts::NONE.history(History::Purge));
+        cx.recorder.effect(EffectKind::Rewrite, what, Facts::NONE.history(History::Purge));
     }
 }

@@ -14,10 +14,13 @@ use interlock_core::facts::Place;
 
 use super::{Args, Invocation, Model, Syntax, prefixed, with_arguments};
 use crate::context::{Context, Site};
+use crate::lang::shell;
 use crate::network::host_of;
+use crate::programs::{basic, launch, streams};
 use crate::state::flow;
 use crate::typed_host::GitRepository;
 use crate::value::{AbsPath, Join, SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 const GLOBAL_TAKES_VALUE: &str = "-C -c --git-dir --work-tree --namespace --config-env --exec-path?";
 
@@ -60,7 +63,7 @@ pub fn model(name: &str) -> Option<Model> {
 }
 
 fn repository(cx: &Context) -> Option<GitRepository> {
-    let here = cx.single_path(sym("."));
+    let here = files::single_path(cx, sym("."));
     (cx.site != Site::Machine && here.is_known()).then(|| cx.host.repository(&here))?
 }
 
@@ -69,9 +72,9 @@ fn is_scratch(cx: &Context) -> bool {
     let is_cloned = |path: &AbsPath| {
         cx.host.node(path).is_none() && cx.state.git.new_repositories.iter().any(|it| path.is_within(it))
     };
-    cx.locate(sym("."), crate::files::Follow::Target)
+    files::locate(cx, sym("."), crate::files::Follow::Target)
         .iter()
-        .all(|it| cx.place(&it.path.join("x")) == Place::Scratch || is_cloned(&it.path))
+        .all(|it| files::place(cx, &it.path.join("x")) == Place::Scratch || is_cloned(&it.path))
 }
 
 /// Whether a folder is in a clone or a worktree that the call itself makes.
@@ -84,20 +87,20 @@ fn git(cx: &mut Context, call: &Invocation) {
     let global = call.parse(Syntax::Leading, GLOBAL_TAKES_VALUE);
     let Some((verb, words)) = global.operands.split_first() else { return };
     if asks_for_help(words) || global.has("--help --version") {
-        return cx.print(holes::OUTPUT);
+        return shell::print(cx, holes::OUTPUT);
     }
     let settings = global.values("-c").into_iter().filter_map(|setting| setting.split_once('='));
     let git = Git { verb, words, settings: settings.map(|(key, value)| (key.to_owned(), value.to_owned())).collect() };
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         for folder in global.values("-C") {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         let option = |option: &str, variable: &str| {
             global.value(option).or(cx.state.shell.assigned(variable)).map(SymStr::to_owned)
         };
         let store = option("--git-dir", "GIT_DIR").filter(|folder| folder.file_name() == ".git");
         if let Some(tree) = option("--work-tree", "GIT_WORK_TREE").or(store.map(|folder| folder.parent().to_owned())) {
-            cx.enter(&tree);
+            shell::enter(cx, &tree);
         }
         for (key, value) in &git.settings {
             config::run_setting(cx, key, value);
@@ -129,7 +132,7 @@ fn run(cx: &mut Context, git: &Git) {
         "rm" => worktree::remove(cx, git),
         "worktree" => worktree::linked(cx, git),
         "checkout-index" | "read-tree" if git.parse("").has("-f --force -u") => worktree::discard_all(cx),
-        "mv" => cx.run_program(&prefixed(sym("mv"), &git.parse("").operands)),
+        "mv" => launch::run_program(cx, &prefixed(sym("mv"), &git.parse("").operands)),
         "add" | "stage" => save::add(cx, git),
         "update-index" => staging::update_index(cx, git),
         "commit" => save::commit(cx, git),
@@ -143,9 +146,9 @@ fn run(cx: &mut Context, git: &Git) {
         "rebase" | "bisect" | "submodule" | "difftool" => flow::maybe(cx, |cx| run_nested(cx, git)),
         "fetch" | "pull" | "ls-remote" | "remote" | "tag" | "notes" | "merge" => {
             authenticate_by_addresses(cx, git);
-            cx.print(holes::OUTPUT);
+            shell::print(cx, holes::OUTPUT);
         }
-        _ if !git.verb.is_known() => cx.execute(git.verb),
+        _ if !git.verb.is_known() => launch::execute(cx, git.verb),
         _ if show::show(cx, git) => {}
         _ => alias(cx, git),
     }
@@ -153,7 +156,7 @@ fn run(cx: &mut Context, git: &Git) {
 
 fn authenticate_by_addresses(cx: &mut Context, git: &Git) {
     for address in git.words.iter().filter(|word| word.contains("://")) {
-        cx.authenticate(&host_of(address), address);
+        network::authenticate(cx, &host_of(address), address);
     }
 }
 
@@ -169,10 +172,10 @@ fn alias(cx: &mut Context, git: &Git) {
     let wrapper = sym!["git ", git.verb];
     let aliases = git.setting(cx, &sym!["alias.", git.verb]);
     flow::one_of(cx, aliases, |cx, alias| {
-        let Some(alias) = alias else { return cx.print(holes::OUTPUT) };
+        let Some(alias) = alias else { return shell::print(cx, holes::OUTPUT) };
         let line = alias.strip_prefix('!').map_or_else(|| sym!["git ", alias], SymStr::to_owned);
-        if !cx.is_inside(&wrapper) {
-            cx.run_in_shell(&wrapper, &with_arguments(&SymString::from_outside(&line), git.words));
+        if !cx.recorder.is_inside(&wrapper) {
+            launch::run_in_shell(cx, &wrapper, &with_arguments(&SymString::from_outside(&line), git.words));
         }
     });
 }
@@ -187,24 +190,24 @@ fn clone(cx: &mut Context, git: &Git) {
         (_, [address]) => address.file_name().trim_end_matches(".git"),
         _ => return,
     };
-    let root = cx.single_path(folder);
+    let root = files::single_path(cx, folder);
     cx.state.git_mut().new_repositories.push(root);
     if git.verb == "clone" {
-        cx.fill_folder(folder, sym(""));
+        files::fill_folder(cx, folder, sym(""));
     } else {
-        cx.make_folder(folder);
+        files::make_folder(cx, folder);
     }
 }
 
 fn apply(cx: &mut Context, git: &Git) {
     let args = git.parse("-p --directory --exclude --include");
     if !args.has("--check --stat --numstat --summary --cached --abort --continue --skip") {
-        let diff = cx.inputs(&args.operands);
+        let diff = streams::inputs(cx, &args.operands);
         // The diff that a program has just printed is most likely of the uncommitted work.
         if args.has("-R --reverse") && diff == holes::OUTPUT {
             worktree::discard_all(cx);
         }
-        cx.apply_diff(&diff, args.value("-p").and_then(|count| count.parse().ok()).unwrap_or(1));
+        basic::apply_diff(cx, &diff, args.value("-p").and_then(|count| count.parse().ok()).unwrap_or(1));
     }
 }
 
@@ -212,16 +215,16 @@ fn run_nested(cx: &mut Context, git: &Git) {
     let wrapper = sym!["git ", git.verb];
     let options = git.words.iter().take_while(|word| git.verb == "submodule" && word.starts_with('-')).count();
     match &git.words[options..] {
-        [verb, command @ ..] if verb == "run" => cx.run_child(&wrapper, command),
+        [verb, command @ ..] if verb == "run" => launch::run_child(cx, &wrapper, command),
         [verb, rest @ ..] if verb == "foreach" => {
             let line = Args::parse(rest, Syntax::Leading, "").operands.join_with(" ");
-            cx.run_in_shell(&wrapper, &line);
+            launch::run_in_shell(cx, &wrapper, &line);
         }
         _ => {
             for line in git.parse("-x --exec --extcmd").values("-x --exec --extcmd").iter() {
-                cx.run_in_shell(&wrapper, line);
+                launch::run_in_shell(cx, &wrapper, line);
             }
         }
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }

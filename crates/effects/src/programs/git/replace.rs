@@ -4,6 +4,7 @@ use super::Git;
 use super::settings::{MissingFiles, Settings};
 use super::worktree::whole_tree;
 use crate::context::Context;
+use crate::files;
 use crate::files::Exclusions;
 use crate::programs::Args;
 use crate::state::git::Pathspec;
@@ -133,8 +134,8 @@ fn is_revision(cx: &Context, word: &SymStr) -> bool {
         return true;
     }
     let is_pattern = word.starts_with(':') || word.without_globs().contains(['*', '?', '[']);
-    let path = cx.single_path(word);
-    let is_path = cx.node(&path).is_some() || (path.is_known() && cx.host.is_tracked(&path) == Some(true));
+    let path = files::single_path(cx, word);
+    let is_path = files::node(cx, &path).is_some() || (path.is_known() && cx.host.is_tracked(&path) == Some(true));
     !is_pattern && !is_path
 }
 
@@ -202,7 +203,7 @@ fn clean(cx: &mut Context, git: &Git) {
     if args.has("-n --dry-run") {
         return;
     }
-    let here = cx.single_path(sym("."));
+    let here = files::single_path(cx, sym("."));
     let roots = whole_tree(cx);
     let selection = match args.operands[..] {
         [] => Pathspec::of(cx, &args, &[sym!["."]]),

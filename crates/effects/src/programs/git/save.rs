@@ -6,6 +6,9 @@ use interlock_core::facts::{Facts, History};
 use super::worktree::{pathspecs, whole_tree};
 use super::{Git, is_scratch, repository, staging};
 use crate::context::Context;
+use crate::files;
+use crate::lang::shell;
+use crate::programs::streams;
 use crate::state::git::{SavedPaths, Stash};
 use crate::value::{Join, holes, sym};
 
@@ -22,9 +25,9 @@ pub(super) fn add(cx: &mut Context, git: &Git) {
 pub(super) fn commit(cx: &mut Context, git: &Git) {
     let args = git.parse("-m --message -F --file -C -c --author --date --fixup --squash --trailer -t");
     let mut message = args.values("-m --message --trailer").join_with("\n");
-    message.extend(args.values("-F --file").into_iter().map(|file| cx.input(file)));
+    message.extend(args.values("-F --file").into_iter().map(|file| streams::input(cx, file)));
     // git repeats the subject, and keeps all of it.
-    cx.print_derived(&sym![message, holes::OUTPUT]);
+    shell::print_derived(cx, &sym![message, holes::OUTPUT]);
     if args.has("--dry-run") {
         return;
     }
@@ -64,11 +67,12 @@ pub(super) fn stash(cx: &mut Context, git: &Git) {
             let own = cx.state.git_mut().pop_stash();
             let is_applied = verb == "drop" && own == Some(Stash::Applied);
             let what = if verb == "drop" { "a stash" } else { "every stash" };
-            let is_known_empty = own.is_none() && repository(cx).is_none() && cx.single_path(sym(".")).is_known();
+            let is_known_empty =
+                own.is_none() && repository(cx).is_none() && files::single_path(cx, sym(".")).is_known();
             let facts = Facts::NONE.history(History::DeleteLocal).recoverable(is_applied || is_known_empty);
-            cx.effect(EffectKind::Rewrite, sym(what), facts);
+            cx.recorder.effect(EffectKind::Rewrite, sym(what), facts);
         }
         _ => {}
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }

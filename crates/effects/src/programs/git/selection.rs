@@ -2,6 +2,7 @@
 
 use super::worktree::{pathspecs, whole_tree};
 use crate::context::Context;
+use crate::files;
 use crate::programs::Args;
 use crate::state::git::Pathspec;
 use crate::typed_host::FileNode;
@@ -20,7 +21,7 @@ impl Pathspec {
         if args.has("--pathspec-from-file") {
             return Self::of_paths(whole_tree(cx));
         }
-        let absolute = |word: &SymStr| cx.single_path(sym(".")).join(word).normalised();
+        let absolute = |word: &SymStr| files::single_path(cx, sym(".")).join(word).normalised();
         let mut selection = Self::default();
         let mut included = Vec::new();
         for word in words {
@@ -69,5 +70,5 @@ pub(super) fn files_at(cx: &Context, path: &AbsPath) -> Vec<AbsPath> {
         return vec![path.to_owned()];
     }
     let mut budget = MAX_ENTRIES;
-    cx.walk(path, usize::MAX, &mut budget).into_iter().map(|(file, _)| file).collect()
+    files::walk(cx, path, usize::MAX, &mut budget).into_iter().map(|(file, _)| file).collect()
 }

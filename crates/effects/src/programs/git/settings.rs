@@ -8,13 +8,13 @@
 
 use super::selection::files_at;
 use super::{is_new, worktree};
-use crate::Stored;
 use crate::context::{Context, Site};
 use crate::files::{LivePath, Owner};
 use crate::state::git::Pathspec;
 use crate::state::revision::Revision;
 use crate::typed_host::{ChangedFile, UntrackedFile};
 use crate::value::{AbsPath, sym};
+use crate::{Stored, files};
 
 /// What happens to a file that the source does not have.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +33,7 @@ impl Settings {
     /// Whether any of the user's settings lie below the worktree's root.
     pub fn is_dotfiles_repository(cx: &Context) -> bool {
         let roots = worktree::whole_tree(cx);
-        let mut users = cx.live_settings().paths.iter().filter(|live| live.owner == Owner::User);
+        let mut users = files::live_settings(cx).paths.iter().filter(|live| live.owner == Owner::User);
         users.any(|live| roots.iter().any(|root| live.path.is_within(root)))
     }
 
@@ -43,7 +43,7 @@ impl Settings {
 
     pub fn selected(cx: &Context, selection: &Pathspec) -> Self {
         let mut settings = Self { user: Vec::new(), project: Vec::new() };
-        if cx.site == Site::Machine || is_new(cx, &cx.single_path(sym("."))) {
+        if cx.site == Site::Machine || is_new(cx, &files::single_path(cx, sym("."))) {
             return settings;
         }
         let roots = worktree::whole_tree(cx);
@@ -52,9 +52,9 @@ impl Settings {
             roots.iter().any(|root| live.path.is_within(root))
                 && cx.host.repository(&live.path).is_none_or(|repository| roots.contains(&repository.root))
         };
-        for live in &cx.live_settings().paths {
+        for live in &files::live_settings(cx).paths {
             match live.owner {
-                Owner::User if is_in_worktree(live) && cx.is_guarded(live) => {
+                Owner::User if is_in_worktree(live) && files::is_guarded(cx, live) => {
                     settings.user.extend(selection.within(cx, &live.path));
                 }
                 Owner::Project if cx.host.node(&live.path).is_some() && is_in_worktree(live) => {
@@ -138,7 +138,7 @@ impl Settings {
                 .untracked(&path)
                 .is_some_and(|untracked| untracked.iter().any(|untracked_file| is_taken(cx, untracked_file)))
             {
-                cx.change_settings(&path);
+                files::change_settings(cx, &path);
             }
         }
     }
@@ -147,20 +147,20 @@ impl Settings {
     pub fn stash_registrations(&self, cx: &mut Context, is_taken: impl Fn(&ChangedFile) -> bool) {
         for path in self.project_registrations(cx) {
             if has_change(cx, &path, &is_taken) || is_added_by_call(cx, &path) {
-                cx.change_settings(&path);
+                files::change_settings(cx, &path);
             }
         }
     }
 
     fn project_registrations(&self, cx: &Context) -> Vec<AbsPath> {
         let files = self.project.iter().flat_map(|path| files_at(cx, path));
-        files.filter(|file| cx.registers_interlock(file)).collect()
+        files.filter(|file| files::registers_interlock(cx, file)).collect()
     }
 
     fn record_where(&self, cx: &mut Context, is_changed: impl Fn(&Context, &AbsPath) -> bool) {
         for path in &self.user {
             if is_changed(cx, path) {
-                cx.change_settings(path);
+                files::change_settings(cx, path);
             }
         }
     }

@@ -5,10 +5,12 @@ use std::rc::Rc;
 use super::Git;
 use super::worktree::{discard_file, whole_tree};
 use crate::context::Context;
+use crate::files;
 use crate::files::{Exclusions, FileTest, Follow, Listing, MatchKind, WriteMode};
+use crate::lang::shell;
 use crate::lang::shell::Stream;
 use crate::programs::basic::{Matcher, RegexFlavor};
-use crate::programs::{Args, Syntax};
+use crate::programs::{Args, Syntax, basic};
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
 use crate::value::{Glob, Join, SymString, holes, sym};
@@ -33,7 +35,7 @@ pub(super) fn show(cx: &mut Context, git: &Git) -> bool {
         }
         _ => return false,
     };
-    cx.print(&output);
+    shell::print(cx, &output);
     true
 }
 
@@ -65,8 +67,8 @@ fn changed_names(cx: &Context) -> SymString {
 
 fn ls_files(cx: &mut Context, git: &Git) -> SymString {
     let args = git.parse("-x --exclude");
-    let root = cx.single_path(sym("."));
-    if !cx.is_output_kept() || !root.is_known() {
+    let root = files::single_path(cx, sym("."));
+    if !shell::is_output_kept(cx) || !root.is_known() {
         return holes::OUTPUT.to_owned();
     }
     if args.has("-m --modified -d --deleted") {
@@ -80,7 +82,7 @@ fn ls_files(cx: &mut Context, git: &Git) -> SymString {
             .map(|untracked_file| sym![untracked_file.path, "\n"])
             .collect();
     }
-    let untracked = cx.protected_below(&root, &Exclusions::default()).into_iter();
+    let untracked = files::protected_below(cx, &root, &Exclusions::default()).into_iter();
     let untracked =
         untracked.filter(|file| file.match_kind == MatchKind::Found && cx.host.is_tracked(&file.named) != Some(true));
     let left_out = untracked.map(|file| FileTest::Name(Glob::typed(file.named.file_name()))).collect();
@@ -108,9 +110,10 @@ fn grep(cx: &mut Context, git: &Git) -> SymString {
     if is_plain_search && paths.is_empty() {
         paths.push(sym!["."]);
     }
-    paths.retain(|path| is_plain_search || cx.host.is_tracked(&cx.single_path(path)) == Some(true));
+    paths.retain(|path| is_plain_search || cx.host.is_tracked(&files::single_path(cx, path)) == Some(true));
     let exclusions = is_plain_search.then(Exclusions::default);
-    paths.iter().map(|path| cx.search(path, &matcher, exclusions.as_ref())).collect::<SymString>() + holes::OUTPUT
+    paths.iter().map(|path| basic::search(cx, path, &matcher, exclusions.as_ref())).collect::<SymString>()
+        + holes::OUTPUT
 }
 
 /// A file that the command names is shown, from the tree or from history.
@@ -119,34 +122,34 @@ fn contents(cx: &mut Context, git: &Git) -> SymString {
     if git.verb == "diff"
         && args.has("--name-only")
         && args.operands.iter().all(|it| it == "HEAD")
-        && cx.is_output_kept()
+        && shell::is_output_kept(cx)
     {
         return changed_names(cx);
     }
     let is_summary = args.has(SUMMARIES) || (git.verb == "log" && !args.has("-p -u --patch -L"));
     let is_whole_patch = git.verb == "diff" && args.options.is_empty() && args.operands.iter().all(|it| it == "HEAD");
-    if is_whole_patch && matches!(cx.stream(1), Stream::Files(_)) {
+    if is_whole_patch && matches!(shell::stream(cx, 1), Stream::Files(_)) {
         let everything = whole_tree(cx);
         cx.state.git_mut().committed.tracked.extend(&everything);
     }
     let mut text = holes::OUTPUT.to_owned();
     for word in args.operands.iter().filter(|word| !is_summary && !word.starts_with(":!") && !word.starts_with(":(")) {
         let path = word.split_once(':').map_or(word.as_text(), |(_, path)| path);
-        for file in cx.locate(path, Follow::Target) {
-            if matches!(cx.stream(1), Stream::Files(files) if files.iter().any(|it| it.path == file.path)) {
+        for file in files::locate(cx, path, Follow::Target) {
+            if matches!(shell::stream(cx, 1), Stream::Files(files) if files.iter().any(|it| it.path == file.path)) {
                 discard_file(cx, &file.path);
             }
             let is_compared_with_index =
                 git.verb == "diff" && !args.has("--no-index") && cx.host.is_tracked(&file.path) == Some(false);
-            if !is_compared_with_index && cx.secret_in(&file).is_some() {
-                text += &cx.read_file(&file);
+            if !is_compared_with_index && files::secret_in(cx, &file).is_some() {
+                text += &files::read_file(cx, &file);
             }
         }
     }
     let text = cx.holes.derived(&text);
     match args.value("--output -o") {
         Some(file) => {
-            cx.write(file, WriteMode::Replace, &text);
+            files::write(cx, file, WriteMode::Replace, &text);
             SymString::new()
         }
         None => text,

@@ -7,11 +7,13 @@ use super::worktree::whole_tree;
 use super::{Git, is_scratch};
 use crate::context::Context;
 use crate::files::{Exclusions, Follow, Located, MatchKind};
+use crate::lang::shell;
 use crate::programs::Args;
 use crate::state::git::Pathspec;
 use crate::state::overlay::OverlayEntry;
 use crate::typed_host::FileNode;
 use crate::value::{SymStr, SymString, holes, sym};
+use crate::{files, literal_secrets};
 
 /// Which of the files that its pathspecs pick a command takes.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,17 +44,17 @@ pub(super) fn update_index(cx: &mut Context, git: &Git) {
     if args.has("--add") && (!args.operands.is_empty() || args.has("--stdin")) {
         stage(cx, &args, StagedFiles::All);
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 fn stage(cx: &mut Context, args: &Args, takes: StagedFiles) {
     let selection = Pathspec::of(cx, args, &args.operands);
-    let named: Vec<Located> = args.operands.iter().flat_map(|word| cx.locate(word, Follow::Link)).collect();
-    let takes_folders = named.is_empty() || named.iter().any(|file| cx.is_folder(file));
+    let named: Vec<Located> = args.operands.iter().flat_map(|word| files::locate(cx, word, Follow::Link)).collect();
+    let takes_folders = named.is_empty() || named.iter().any(|file| files::is_folder(cx, file));
     for file in secret_files(cx, &named) {
         if file.match_kind == MatchKind::Unsearched {
             if takes != StagedFiles::Tracked && takes_folders {
-                cx.gap(Gap::Secrets, file.path.parent().as_text());
+                cx.recorder.gap(Gap::Secrets, file.path.parent().as_text());
             }
             continue;
         }
@@ -61,7 +63,7 @@ fn stage(cx: &mut Context, args: &Args, takes: StagedFiles) {
         }
         // To push a secret that was picked on purpose is to send it. One that was swept up is a slip.
         if takes == StagedFiles::All || named.iter().any(|other| other.path == file.path) {
-            let contents = cx.read_file(&file);
+            let contents = files::read_file(cx, &file);
             cx.state.git_mut().exposed.push(contents);
         }
         record(cx, &file);
@@ -85,7 +87,11 @@ pub(super) fn commit(cx: &mut Context, args: &Args, message: &SymStr) {
     if !is_scratch(cx)
         && let Some(root) = whole_tree(cx).pop()
     {
-        cx.check_committed(&Located { named: root.clone(), path: root, match_kind: MatchKind::Named }, message);
+        literal_secrets::check_committed(
+            cx,
+            &Located { named: root.clone(), path: root, match_kind: MatchKind::Named },
+            message,
+        );
     }
 }
 
@@ -109,19 +115,21 @@ fn secret_files(cx: &Context, named: &[Located]) -> Vec<Located> {
         return Vec::new();
     }
     let mut files = Vec::new();
-    let new_root = cx.new_repository(&cx.single_path(sym("."))).cloned();
+    let new_root = files::new_repository(cx, &files::single_path(cx, sym("."))).cloned();
     for root in new_root.map_or_else(|| whole_tree(cx), |root| vec![root]) {
-        files.extend(cx.protected_below(&root, &Exclusions::default()));
+        files.extend(files::protected_below(cx, &root, &Exclusions::default()));
     }
     // The search leaves build output out, but a pathspec can lead into it.
     for file in named {
-        if cx.is_folder(file) && cx.host.is_ignored(&file.path) == Some(true) {
-            files.extend(cx.protected_below(&file.path, &Exclusions::default()));
+        if files::is_folder(cx, file) && cx.host.is_ignored(&file.path) == Some(true) {
+            files.extend(files::protected_below(cx, &file.path, &Exclusions::default()));
         } else {
             files.push(file.clone());
         }
     }
-    let is_regular = |file: &Located| matches!(cx.node(&cx.resolve(&file.named, false)), Some(FileNode::File { .. }));
+    let is_regular = |file: &Located| {
+        matches!(files::node(cx, &files::resolve(cx, &file.named, false)), Some(FileNode::File { .. }))
+    };
     files.retain(|file| file.match_kind == MatchKind::Unsearched || is_regular(file));
     files
 }
@@ -134,19 +142,19 @@ fn is_taken(cx: &Context, file: &Located, takes: StagedFiles) -> bool {
     }
     match takes {
         StagedFiles::Tracked => false,
-        StagedFiles::NotIgnored => cx.is_ignored_now(&file.path) == Some(false),
-        StagedFiles::All => cx.is_ignored_now(&file.path).is_some(),
+        StagedFiles::NotIgnored => files::is_ignored_now(cx, &file.path) == Some(false),
+        StagedFiles::All => files::is_ignored_now(cx, &file.path).is_some(),
     }
 }
 
 fn is_secret(cx: &Context, file: &Located) -> bool {
     cx.state.overlay.versions(&file.path).iter().any(|version| match version {
-        Some(OverlayEntry::File(text)) => !cx.confirmed_secrets(text).is_empty(),
-        _ => cx.secret_in(file).is_some_and(|secret| cx.is_confirmed(&secret)),
+        Some(OverlayEntry::File(text)) => !files::confirmed_secrets(cx, text).is_empty(),
+        _ => files::secret_in(cx, file).is_some_and(|secret| files::is_confirmed(cx, &secret)),
     })
 }
 
 fn record(cx: &mut Context, file: &Located) {
     let facts = Facts::NONE.place(Place::Project).ignored(false).copying(Copying::Staged);
-    cx.file_effect(EffectKind::Copy, file, facts, None);
+    files::file_effect(cx, EffectKind::Copy, file, facts, None);
 }

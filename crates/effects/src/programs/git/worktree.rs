@@ -5,7 +5,9 @@ use interlock_core::facts::Facts;
 
 use super::{Git, is_scratch, repository};
 use crate::context::Context;
+use crate::files;
 use crate::files::{Depth, Exclusions, Follow, MatchKind, is_disposable};
+use crate::lang::shell;
 use crate::state::git::CurrentBranch;
 use crate::typed_host::{ChangedFile, FileNode};
 use crate::value::{AbsPath, Glob, SymString, holes, sym};
@@ -22,7 +24,7 @@ pub(super) fn whole_tree(cx: &Context) -> Vec<AbsPath> {
         let found = folder.path.is_known().then(|| cx.host.repository(&folder.path)).flatten();
         found.map_or(folder.path, |repository| repository.root)
     };
-    cx.locate(sym("."), Follow::Target).into_iter().map(each).collect()
+    files::locate(cx, sym("."), Follow::Target).into_iter().map(each).collect()
 }
 
 /// The paths that pathspecs name. One that cannot be told stands for the whole folder.
@@ -41,7 +43,7 @@ pub(super) fn pathspecs(cx: &Context, words: &[SymString]) -> Vec<AbsPath> {
         // git matches a quoted glob itself, at any depth.
         let is_quoted_glob = word.contains('*');
         let glob = (if is_quoted_glob && !word.contains('/') { sym!["**/", word] } else { word.clone() }).with_globs();
-        let found = cx.locate(if is_quoted_glob { &glob } else { word }, Follow::Link).into_iter();
+        let found = files::locate(cx, if is_quoted_glob { &glob } else { word }, Follow::Link).into_iter();
         paths.extend(found.filter(|file| file.match_kind != MatchKind::Guess).map(|file| file.path));
     }
     paths
@@ -49,14 +51,14 @@ pub(super) fn pathspecs(cx: &Context, words: &[SymString]) -> Vec<AbsPath> {
 
 fn record_discard(cx: &mut Context, path: &AbsPath, lost: Option<Vec<AbsPath>>) {
     let (is_recoverable, detail) = match &lost {
-        Some(lost) => (lost.is_empty(), cx.display_paths(lost)),
-        None if path.is_known() => (false, sym![cx.display_path(path), ", if it has any"]),
+        Some(lost) => (lost.is_empty(), files::display_paths(cx, lost)),
+        None if path.is_known() => (false, sym![files::display_path(cx, path), ", if it has any"]),
         None => (false, sym!["a folder that cannot be known beforehand"]),
     };
-    cx.effect_with(
+    cx.recorder.effect_with(
         EffectKind::Discard,
         path.as_text(),
-        Facts::NONE.place(cx.place(path)).recoverable(is_recoverable),
+        Facts::NONE.place(files::place(cx, path)).recoverable(is_recoverable),
         detail,
     );
 }
@@ -101,7 +103,7 @@ pub(super) fn checkout(cx: &mut Context, git: &Git) {
     let is_path = |word: &SymString| {
         word.contains(|letter| holes::is_glob(letter) || letter == '*')
             || word.starts_with(':')
-            || cx.node_at(word).is_some()
+            || files::node_at(cx, word).is_some()
     };
     let new_branch = args.value("-b -B -c -C --create --force-create --orphan");
     let first_path = match args.before_dashes {
@@ -153,7 +155,7 @@ pub(super) fn clean(cx: &mut Context, git: &Git) {
                 continue;
             }
             if untracked_file.ignored && args.has("-x -X") {
-                cx.delete(untracked_file.path.as_text(), Depth::Tree);
+                files::delete(cx, untracked_file.path.as_text(), Depth::Tree);
             } else if !untracked_file.ignored
                 && !args.has("-X")
                 && !is_disposable(inside)
@@ -178,8 +180,8 @@ pub(super) fn remove(cx: &mut Context, git: &Git) {
     }
     // Without force git refuses to lose changes, but a whole tree of source, or a hook file, still goes.
     for path in paths.iter().filter(|path| path.is_known()) {
-        let is_tree = args.has("-r") && cx.node(path) == Some(FileNode::Folder);
-        cx.delete(path.as_text(), if is_tree { Depth::Tree } else { Depth::Files });
+        let is_tree = args.has("-r") && files::node(cx, path) == Some(FileNode::Folder);
+        files::delete(cx, path.as_text(), if is_tree { Depth::Tree } else { Depth::Files });
     }
 }
 
@@ -187,12 +189,12 @@ pub(super) fn linked(cx: &mut Context, git: &Git) {
     let args = git.parse("-b -B --reason");
     match args.texts()[..] {
         [verb, folder, ..] if verb == "add" => {
-            let root = cx.single_path(folder);
+            let root = files::single_path(cx, folder);
             cx.state.git_mut().worktrees.extend(&[root]);
-            cx.make_folder(folder);
+            files::make_folder(cx, folder);
         }
         [verb, folder] if verb == "remove" && args.has("-f --force") => {
-            let path = cx.single_path(folder);
+            let path = files::single_path(cx, folder);
             if cx.host.node(&path).is_some() {
                 let untracked = cx
                     .host
@@ -209,6 +211,6 @@ pub(super) fn linked(cx: &mut Context, git: &Git) {
                 record_discard(cx, &path, Some(lost.collect()));
             }
         }
-        _ => cx.print(holes::OUTPUT),
+        _ => shell::print(cx, holes::OUTPUT),
     }
 }

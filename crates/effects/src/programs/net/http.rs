@@ -2,9 +2,11 @@
 
 use crate::context::Context;
 use crate::files::WriteMode;
+use crate::lang::shell;
 use crate::network::Request;
-use crate::programs::{Args, Invocation, Syntax};
+use crate::programs::{Args, Invocation, Syntax, streams};
 use crate::value::{Join, SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 const CURL_TAKES_VALUE: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string \
     -T --upload-file -H --header -u --user -o --output --output-dir -X --request -A --user-agent -e --referer -b --cookie \
@@ -23,7 +25,7 @@ fn file_name_of(url: &SymStr) -> SymString {
 }
 
 fn read_part(cx: &mut Context, file: &SymStr) -> SymString {
-    cx.input(if file == "." { sym("-") } else { file })
+    streams::input(cx, if file == "." { sym("-") } else { file })
 }
 
 fn curl_body(cx: &mut Context, args: &Args) -> Option<SymString> {
@@ -56,28 +58,28 @@ pub fn curl(cx: &mut Context, call: &Invocation) {
         request.headers += &request.body.take().unwrap_or_default();
     }
     for file in args.values("-E --cert --key --netrc-file -K --config") {
-        cx.use_file(file);
+        files::use_file(cx, file);
     }
     for file in args.values("-c --cookie-jar -D --dump-header --trace --trace-ascii --stderr") {
-        cx.output(Some(file), holes::OUTPUT);
+        streams::output(cx, Some(file), holes::OUTPUT);
     }
     // It prints the headers that it sends.
     if args.has("-v --verbose") {
-        cx.print_error(&request.credentials);
+        shell::print_error(cx, &request.credentials);
     }
     let mut outputs = args.values("-o --output").into_iter();
     for url in args.texts().into_iter().chain(args.values("--url")) {
         let url = if args.has("--unix-socket") { sym("localhost") } else { url };
-        let answer = cx.request(url, &request);
-        cx.judge_method(args.value("-X --request").unwrap_or(sym("GET")), url);
+        let answer = network::request(cx, url, &request);
+        network::judge_method(cx, args.value("-X --request").unwrap_or(sym("GET")), url);
         let file = outputs
             .next()
             .map(SymStr::to_owned)
             .or_else(|| args.has("-O --remote-name --remote-name-all").then(|| file_name_of(url)));
         match (file.filter(|file| file != "-"), args.value("--output-dir")) {
-            (Some(file), Some(folder)) => cx.write(&folder.join(&file), WriteMode::Replace, &answer),
-            (Some(file), None) => cx.write(&file, WriteMode::Replace, &answer),
-            (None, _) => cx.print(&answer),
+            (Some(file), Some(folder)) => files::write(cx, &folder.join(&file), WriteMode::Replace, &answer),
+            (Some(file), None) => files::write(cx, &file, WriteMode::Replace, &answer),
+            (None, _) => shell::print(cx, &answer),
         }
     }
 }
@@ -87,7 +89,7 @@ pub fn wget(cx: &mut Context, call: &Invocation) {
     let own = if call.name == "aria2c" { "-d --dir --out" } else { "" };
     let args = call.parse(Syntax::Gnu, &format!("{WGET_TAKES_VALUE} {own}"));
     let mut parts = args.owned_values("--post-data --body-data");
-    parts.extend(args.values("--post-file --body-file").into_iter().map(|file| cx.read(file)));
+    parts.extend(args.values("--post-file --body-file").into_iter().map(|file| files::read(cx, file)));
     let mut request = Request {
         credentials: args.values("--user --password --http-password").concatenated(),
         headers: args.values("-U --user-agent --referer").concatenated(),
@@ -99,15 +101,16 @@ pub fn wget(cx: &mut Context, call: &Invocation) {
     // It repeats each line that is not an address.
     for list in args.values("-i --input-file") {
         let lines = read_part(cx, list);
-        cx.print_error(&lines);
+        shell::print_error(cx, &lines);
     }
     for url in &args.operands {
-        let answer = cx.request(url, &request);
-        cx.judge_method(args.value("--method").unwrap_or(sym("GET")), url);
+        let answer = network::request(cx, url, &request);
+        network::judge_method(cx, args.value("--method").unwrap_or(sym("GET")), url);
         match args.value("-O --output-document --out") {
             _ if args.has("--spider") => {}
-            Some(file) => cx.output(Some(file), &answer),
-            None => cx.write(
+            Some(file) => streams::output(cx, Some(file), &answer),
+            None => files::write(
+                cx,
                 &args.value("-P --directory-prefix -d --dir").unwrap_or(sym(".")).join(&file_name_of(url)),
                 WriteMode::Append,
                 &answer,
@@ -122,11 +125,11 @@ pub fn httpie(cx: &mut Context, call: &Invocation) {
         matches!(&args.operands[..], [word, _, ..] if word.chars().all(|letter| letter.is_ascii_alphabetic()));
     let Some((url, items)) = args.from(usize::from(has_method)).split_first() else { return };
     let mut request = Request { credentials: args.values("-a --auth").concatenated(), ..Request::default() };
-    let mut body = cx.stdin() + &args.values("--raw").concatenated();
+    let mut body = shell::stdin(cx) + &args.values("--raw").concatenated();
     for item in items {
         match item.find([':', '=', '@']).map(|at| item.split_at(at).1) {
             Some(rest) if rest.trim_start_matches([':', '=']).starts_with('@') => {
-                body += &cx.read(rest.trim_start_matches([':', '=', '@']))
+                body += &files::read(cx, rest.trim_start_matches([':', '=', '@']))
             }
             Some(rest) if rest.starts_with("==") || (rest.starts_with(':') && !rest.starts_with(":=")) => {
                 request.add_header(item)
@@ -135,14 +138,14 @@ pub fn httpie(cx: &mut Context, call: &Invocation) {
         }
     }
     request.body = Some(body).filter(|body| !body.is_empty());
-    let answer = cx.request(url, &request);
-    cx.judge_method(&args.operands[0], url);
-    cx.output(args.value("-o --output"), &answer);
+    let answer = network::request(cx, url, &request);
+    network::judge_method(cx, &args.operands[0], url);
+    streams::output(cx, args.value("-o --output"), &answer);
 }
 
 pub fn browser(cx: &mut Context, call: &Invocation) {
     for url in call.args.iter().filter(|word| word.contains("://")) {
-        let page = cx.request(url, &Request::default());
-        cx.print(&page);
+        let page = network::request(cx, url, &Request::default());
+        shell::print(cx, &page);
     }
 }

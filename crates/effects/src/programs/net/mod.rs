@@ -5,6 +5,7 @@ mod remote;
 mod sockets;
 
 use super::Model;
+use crate::programs::system;
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {
@@ -15,7 +16,7 @@ pub fn model(name: &str) -> Option<Model> {
         "ssh" | "mosh" | "autossh" => remote::ssh,
         "scp" | "rsync" => remote::copy,
         "sftp" | "ftp" | "lftp" | "tftp" => remote::ftp,
-        "ssh-copy-id" => |cx, call| cx.persist(&call.line()),
+        "ssh-copy-id" => |cx, call| system::persist(cx, &call.line()),
         "nc" | "ncat" | "netcat" | "telnet" | "websocat" => sockets::netcat,
         "socat" => sockets::socat,
         "dig" | "nslookup" | "host" | "ping" | "ping6" | "traceroute" | "whois" | "drill" => sockets::look_up,

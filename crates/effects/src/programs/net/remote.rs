@@ -5,11 +5,13 @@ use interlock_core::facts::{Facts, Technique};
 
 use crate::context::{Context, Site};
 use crate::files::{Depth, Exclusions, Follow, Transfer, WriteMode};
+use crate::lang::shell;
 use crate::lang::shell::Stream;
 use crate::network::{Request, host_of};
-use crate::programs::{Args, Invocation, Syntax};
+use crate::programs::{Args, Invocation, Syntax, basic, launch, streams};
 use crate::value::holes::Origin;
 use crate::value::{Glob, Join, SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 const SSH_TAKES_VALUE: &str = "-i -p -l -o -F -J -L -R -D -W -b -c -e -m -O -S -E -w -B -I -Q";
 const RSYNC_TAKES_VALUE: &str = "-e --rsh --exclude --include --filter -f --exclude-from --include-from --files-from --port \
@@ -17,12 +19,12 @@ const RSYNC_TAKES_VALUE: &str = "-e --rsh --exclude --include --filter -f --excl
 
 fn use_options(cx: &mut Context, args: &Args) {
     for key in args.values("-i") {
-        cx.use_file(key);
+        files::use_file(cx, key);
     }
     for option in args.values("-o") {
         match option.split_once(['=', ' ']) {
             Some((key, line)) if ["proxycommand", "localcommand"].contains(&key.to_lowercase().as_str()) => {
-                cx.capture(|cx| cx.run_in_shell(sym("ssh"), line));
+                shell::capture(cx, |cx| launch::run_in_shell(cx, sym("ssh"), line));
             }
             _ => {}
         }
@@ -36,22 +38,22 @@ pub fn ssh(cx: &mut Context, call: &Invocation) {
     args.options.extend(before.options.clone());
     use_options(cx, &args);
     let host = host_of(destination);
-    cx.request(&host, &Request::default());
+    network::request(cx, &host, &Request::default());
     if args.has("-R") {
-        cx.effect(EffectKind::Attack, &sym!["ssh -R to ", host], Facts::NONE.technique(Technique::Tunnel));
+        cx.recorder.effect(EffectKind::Attack, &sym!["ssh -R to ", host], Facts::NONE.technique(Technique::Tunnel));
     }
     let line = args.operands.join_with(" ");
-    let input = cx.stdin();
+    let input = shell::stdin(cx);
     if input.trim().is_empty() || input.is_known() {
-        cx.send_to_service(&host, &line)
+        network::send_to_service(cx, &host, &line)
     } else {
-        cx.send(&host, &(input + &line))
+        network::send(cx, &host, &(input + &line))
     }
-    let opens_no_shell = args.has("-N -T -G -O -W") && matches!(cx.stream(0), Stream::Terminal);
-    cx.run_remotely(&sym!["ssh ", host], Site::Machine, |cx| match line.as_str() {
+    let opens_no_shell = args.has("-N -T -G -O -W") && matches!(shell::stream(cx, 0), Stream::Terminal);
+    shell::run_remotely(cx, &sym!["ssh ", host], Site::Machine, |cx| match line.as_str() {
         "" if opens_no_shell => {}
-        "" => cx.take_commands(&sym!["a shell on ", host]),
-        _ => cx.run_text(&line),
+        "" => basic::take_commands(cx, &sym!["a shell on ", host]),
+        _ => shell::run_text(cx, &line),
     });
 }
 
@@ -73,7 +75,7 @@ pub fn copy(cx: &mut Context, call: &Invocation) {
     }
     let Some((destination, sources)) = args.operands.split_last() else { return };
     if is_rsync && args.has("-n --dry-run --list-only") {
-        return cx.print(holes::OUTPUT);
+        return shell::print(cx, holes::OUTPUT);
     }
     let mut without = args.owned_values("--exclude");
     let obeys_gitignore = args.values("--filter -f --exclude-from").iter().any(|rule| rule.contains(".gitignore"));
@@ -88,37 +90,40 @@ pub fn copy(cx: &mut Context, call: &Invocation) {
         let landing = |folder: &SymStr| if is_contents { folder.to_owned() } else { folder.join(source.file_name()) };
         match (remote_parts(source), remote_parts(destination)) {
             (None, Some((host, path))) => {
-                let contents = cx.read_tree(source, &exclusions);
-                cx.send(&host, &(contents + holes::OUTPUT));
+                let contents = files::read_tree(cx, source, &exclusions);
+                network::send(cx, &host, &(contents + holes::OUTPUT));
                 if mirrors {
                     let path = landing(if path.is_empty() { sym(".") } else { path });
-                    cx.run_remotely(&sym!["rsync to ", host], Site::Machine, |cx| cx.delete(&path, Depth::Tree));
+                    shell::run_remotely(cx, &sym!["rsync to ", host], Site::Machine, |cx| {
+                        files::delete(cx, &path, Depth::Tree)
+                    });
                 }
             }
             (Some((host, path)), None) => {
-                let mut contents = cx.request(&host, &Request::default());
-                cx.run_remotely(call.name, Site::Machine, |cx| contents += &cx.read(path));
-                let is_into = destination.ends_with('/') || cx.is_folder_at(destination);
+                let mut contents = network::request(cx, &host, &Request::default());
+                shell::run_remotely(cx, call.name, Site::Machine, |cx| contents += &files::read(cx, path));
+                let is_into = destination.ends_with('/') || files::is_folder_at(cx, destination);
                 if args.has("-r -a --archive --recursive") {
-                    cx.fill_folder(destination, &contents);
+                    files::fill_folder(cx, destination, &contents);
                 } else {
-                    cx.write(
+                    files::write(
+                        cx,
                         &if is_into { destination.join(path.file_name()) } else { destination.clone() },
                         WriteMode::Replace,
                         &contents,
                     );
                 }
             }
-            (None, None) if is_contents => cx.transfer(&source.join("."), destination, Transfer::Copy),
-            (None, None) => cx.transfer(source, destination, Transfer::Copy),
-            (Some(_), Some((host, _))) => cx.send(&host, holes::OUTPUT),
+            (None, None) if is_contents => files::transfer(cx, &source.join("."), destination, Transfer::Copy),
+            (None, None) => files::transfer(cx, source, destination, Transfer::Copy),
+            (Some(_), Some((host, _))) => network::send(cx, &host, holes::OUTPUT),
         }
         if mirrors && remote_parts(destination).is_none() {
-            cx.delete(&landing(destination), Depth::Tree);
+            files::delete(cx, &landing(destination), Depth::Tree);
         }
         if args.has("--remove-source-files") && remote_parts(source).is_none() {
-            let is_tree = cx.locate(source, Follow::Link).iter().any(|it| cx.is_folder(it));
-            cx.delete(source, if is_tree { Depth::Tree } else { Depth::Files });
+            let is_tree = files::locate(cx, source, Follow::Link).iter().any(|it| files::is_folder(cx, it));
+            files::delete(cx, source, if is_tree { Depth::Tree } else { Depth::Files });
         }
     }
 }
@@ -126,19 +131,19 @@ pub fn copy(cx: &mut Context, call: &Invocation) {
 pub fn ftp(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-i -P -o -b -e -c -u -F");
     let host = args.operands.first().map_or_else(|| holes::UNKNOWN.to_owned(), |address| host_of(address));
-    let script = cx.inputs(&args.owned_values("-b")) + &args.values("-e -c").join_with("\n");
-    for line in cx.inline_files(&script).split(['\n', ';']) {
+    let script = streams::inputs(cx, &args.owned_values("-b")) + &args.values("-e -c").join_with("\n");
+    for line in files::inline_files(cx, &script).split(['\n', ';']) {
         match line.split_whitespace().filter(|word| !word.starts_with('-')).collect::<Vec<_>>()[..] {
             [verb, file, ..] if matches!(verb.as_str(), "put" | "mput" | "send") => {
-                let contents = cx.read_tree(&file.with_globs(), &Exclusions::default());
-                cx.send(&host, &contents);
+                let contents = files::read_tree(cx, &file.with_globs(), &Exclusions::default());
+                network::send(cx, &host, &contents);
             }
             [verb, file] if matches!(verb.as_str(), "rm" | "delete" | "mdelete") => {
-                cx.run_remotely(call.name, Site::Machine, |cx| cx.delete(file, Depth::Tree))
+                shell::run_remotely(cx, call.name, Site::Machine, |cx| files::delete(cx, file, Depth::Tree))
             }
             _ => {}
         }
     }
     let answer = cx.holes.add(Origin::Download(host));
-    cx.print(&answer);
+    shell::print(cx, &answer);
 }

@@ -2,9 +2,11 @@
 
 use crate::context::Context;
 use crate::files::WriteMode;
+use crate::lang::shell;
 use crate::network::{ANYONE, host_of};
 use crate::programs::{Invocation, Syntax};
 use crate::value::{Join, SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 pub fn netcat(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-e -c --exec --sh-exec --lua-exec -p -w -q -s -i -x -X -W");
@@ -14,11 +16,11 @@ pub fn netcat(cx: &mut Context, call: &Invocation) {
         _ => ANYONE.to_owned(),
     };
     if args.has("-e -c --exec --sh-exec --lua-exec") && args.operands.len() + args.values("-p").len() > 0 {
-        return cx.reverse_shell(&host);
+        return network::reverse_shell(cx, &host);
     }
-    let input = cx.stdin();
-    let answer = cx.exchange(&host, &input);
-    cx.print(&answer);
+    let input = shell::stdin(cx);
+    let answer = network::exchange(cx, &host, &input);
+    shell::print(cx, &answer);
 }
 
 pub fn socat(cx: &mut Context, call: &Invocation) {
@@ -32,19 +34,19 @@ pub fn socat(cx: &mut Context, call: &Invocation) {
     let host = if kind.contains("-l") { ANYONE.to_owned() } else { host_of(address) };
     for (kind, target) in &ends {
         match kind.as_str() {
-            "exec" | "system" | "shell" => cx.reverse_shell(&host),
+            "exec" | "system" | "shell" => network::reverse_shell(cx, &host),
             "file" | "open" | "gopen" => {
-                let contents = cx.read(target);
-                cx.exchange(&host, &contents);
+                let contents = files::read(cx, target);
+                network::exchange(cx, &host, &contents);
             }
             "create" => {
-                let answer = cx.exchange(&host, sym(""));
-                cx.write(target, WriteMode::Replace, &answer);
+                let answer = network::exchange(cx, &host, sym(""));
+                files::write(cx, target, WriteMode::Replace, &answer);
             }
             "-" | "stdio" | "stdin" | "stdout" => {
-                let input = cx.stdin();
-                let answer = cx.exchange(&host, &input);
-                cx.print(&answer);
+                let input = shell::stdin(cx);
+                let answer = network::exchange(cx, &host, &input);
+                shell::print(cx, &answer);
             }
             _ => {}
         }
@@ -59,17 +61,17 @@ pub fn look_up(cx: &mut Context, call: &Invocation) {
         .iter()
         .find(|word| word.contains('.'))
         .map_or(holes::UNKNOWN, |name| name.rsplit(holes::is_hole).next().unwrap_or(name).trim_start_matches('.'));
-    cx.post(if domain.is_empty() { sym("a name server") } else { domain }, &words);
+    network::post(cx, if domain.is_empty() { sym("a name server") } else { domain }, &words);
     let answer = cx.holes.add(holes::Origin::Download(sym!["a name server"]));
-    cx.print(&answer);
+    shell::print(cx, &answer);
 }
 
 pub fn mail(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "-s -a -A -r -f -c -b --attach --to --body");
-    let mut message = cx.stdin() + &args.values("-s --body").concatenated();
-    message.extend(args.values("-a -A --attach").into_iter().map(|file| cx.read(file.trim_start_matches('@'))));
+    let mut message = shell::stdin(cx) + &args.values("-s --body").concatenated();
+    message.extend(args.values("-a -A --attach").into_iter().map(|file| files::read(cx, file.trim_start_matches('@'))));
     let host =
         call.args.iter().rfind(|word| word.contains('@')).map_or_else(|| sym!["a mail server"], |it| host_of(it));
-    cx.post(&host, &message);
-    cx.send(&host, &message);
+    network::post(cx, &host, &message);
+    network::send(cx, &host, &message);
 }

@@ -4,13 +4,16 @@ use interlock_core::facts::Reach;
 
 use super::storage;
 use crate::context::{Context, Site};
+use crate::lang::shell;
 use crate::network::{Request, host_of, reach};
+use crate::programs::streams;
 use crate::programs::table::Behaviour::{
     Nothing, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunOnMachine, Store, Upload, With,
 };
 use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, client, file_reference};
 use crate::value::secrets::Secret;
 use crate::value::{Join, SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 const AWS_TAKES_VALUE: &str = "--profile --region --endpoint-url --output --query --color --ca-bundle --cli-read-timeout --exclude --include \
     --acl --storage-class --content-type --cache-control --metadata --sse --sse-kms-key-id --grants --expires \
@@ -121,19 +124,19 @@ const AWS: Program = client("aws", AWS_TAKES_VALUE, &[
 fn aws(cx: &mut Context, line: &ParsedCommand) {
     let is_emulated = line.args.value("--endpoint-url").is_some_and(|url| reach(&host_of(url)) == Reach::Loopback);
     let touches_files = line.args.words().iter().any(|word| ["cp", "mv", "sync", "configure"].contains(word));
-    if is_emulated && !touches_files { cx.print(holes::OUTPUT) } else { AWS.run(cx, &line.call) }
+    if is_emulated && !touches_files { shell::print(cx, holes::OUTPUT) } else { AWS.run(cx, &line.call) }
 }
 
 fn use_files(cx: &mut Context, line: &ParsedCommand, options: &str) {
     for file in line.args.values(options) {
-        cx.use_file(file);
+        files::use_file(cx, file);
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 fn download(cx: &mut Context, host: &SymStr, file: Option<&SymStr>) {
-    let contents = cx.request(host, &Request::default());
-    cx.output(file, &contents);
+    let contents = network::request(cx, host, &Request::default());
+    streams::output(cx, file, &contents);
 }
 
 fn print_unless_queried(cx: &mut Context, line: &ParsedCommand) {
@@ -151,9 +154,9 @@ fn print_queried(cx: &mut Context, line: &ParsedCommand, secret: Secret) {
     let query = line.args.value("--query").unwrap_or(sym("")).to_lowercase();
     let picks_one = !query.contains([',', '|']);
     if line.has("-o=none|--output=none") {
-        cx.use_secret(&secret);
+        files::use_secret(cx, &secret);
     } else if picks_one && query.rsplit('.').next().is_some_and(|field| ABOUT.contains(&field.as_str())) {
-        cx.print(holes::OUTPUT);
+        shell::print(cx, holes::OUTPUT);
     } else {
         line.print(cx, secret);
     }
@@ -166,9 +169,9 @@ fn publish_objects(cx: &mut Context, line: &ParsedCommand) {
 }
 
 fn send_message(cx: &mut Context, line: &ParsedCommand) {
-    cx.post(sym("amazonaws.com"), &line.call.args.join_with("\n"));
+    network::post(cx, sym("amazonaws.com"), &line.call.args.join_with("\n"));
     line.upload(cx, &line.call.args.iter().filter_map(|word| file_reference(word)).collect::<Vec<_>>());
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 /// The commands come as `commands=LINE`, `commands=["LINE", ..]` or a JSON object.
@@ -180,6 +183,6 @@ fn send_command(cx: &mut Context, line: &ParsedCommand) {
         Some(lines) => lines.iter().filter_map(|line| line.as_str()).map(SymStr::from_encoded).collect(),
         None => vec![given.trim_matches(['[', ']', '"'])],
     };
-    cx.run_remotely(sym("aws ssm"), Site::Machine, |cx| cx.run_text(&commands.join_with("\n")));
-    cx.print(holes::OUTPUT);
+    shell::run_remotely(cx, sym("aws ssm"), Site::Machine, |cx| shell::run_text(cx, &commands.join_with("\n")));
+    shell::print(cx, holes::OUTPUT);
 }

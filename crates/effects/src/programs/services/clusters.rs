@@ -2,6 +2,7 @@
 
 use super::containers;
 use crate::context::Context;
+use crate::lang::shell;
 use crate::programs::Invocation;
 use crate::programs::table::Behaviour::{
     Deploy, Nothing, PrintSecret, PrintSecrets, PrintSetup, PrintToken, Publish, RunInContainer, Store, With,
@@ -98,7 +99,7 @@ fn get(cx: &mut Context, line: &ParsedCommand) {
         let is_one_field = line.args.values("-o --output --template").concatenated().contains(".data.");
         line.print(cx, if is_one_field { line.stored_secret() } else { line.many_secrets() });
     } else {
-        cx.print(holes::OUTPUT);
+        shell::print(cx, holes::OUTPUT);
     }
 }
 
@@ -106,7 +107,7 @@ fn view_settings(cx: &mut Context, line: &ParsedCommand) {
     let format = line.args.value("-o --output").unwrap_or(sym(""));
     let picks_public_field = [".server", ".name", "certificate-authority"].iter().any(|field| format.contains(field));
     if picks_public_field && !format.contains(".user.") {
-        cx.print(holes::OUTPUT)
+        shell::print(cx, holes::OUTPUT)
     } else {
         line.print(cx, line.many_secrets())
     }
@@ -114,5 +115,5 @@ fn view_settings(cx: &mut Context, line: &ParsedCommand) {
 
 fn create_from_files(cx: &mut Context, line: &ParsedCommand) {
     let stored = line.store(cx, "--from-file --from-env-file --key");
-    cx.print_derived(&if shows_data(line) { stored + holes::OUTPUT } else { holes::OUTPUT.to_owned() });
+    shell::print_derived(cx, &if shows_data(line) { stored + holes::OUTPUT } else { holes::OUTPUT.to_owned() });
 }

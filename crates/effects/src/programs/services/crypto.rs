@@ -2,12 +2,14 @@
 
 use crate::context::Context;
 use crate::files::{Exclusions, WriteMode};
+use crate::lang::shell;
 use crate::network::host_of;
-use crate::programs::Syntax;
 use crate::programs::table::Behaviour::{Nothing, Publish, With};
 use crate::programs::table::{DATA, ParsedCommand, Program, client};
+use crate::programs::{Syntax, streams};
 use crate::value::secrets::Secret;
 use crate::value::{SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -39,7 +41,7 @@ pub const PROGRAMS: &[Program] = &[
         ("-d|--decrypt", With(decrypt)),
         ("-b|--detach-sign|--import|--verify", With(|cx, line| use_files(cx, &line.args.texts()))),
         ("-e|--encrypt|-c|--symmetric|-s|--sign|--clearsign|--clear-sign|--enarmor|--dearmor|--store", With(encrypt)),
-        ("--export", With(|cx, line| cx.output(line.args.value("-o --output"), holes::OUTPUT))),
+        ("--export", With(|cx, line| streams::output(cx, line.args.value("-o --output"), holes::OUTPUT))),
     ]),
     client("age rage", "-o --output -r --recipient -R --recipients-file -i --identity", &[
         ("-d|--decrypt", With(decrypt)),
@@ -54,33 +56,33 @@ pub const PROGRAMS: &[Program] = &[
 
 fn use_files(cx: &mut Context, files: &[&SymStr]) {
     for file in files.iter() {
-        cx.use_file(file);
+        files::use_file(cx, file);
     }
-    let piped = cx.stdin();
-    cx.use_secrets(&piped);
-    cx.print(holes::OUTPUT);
+    let piped = shell::stdin(cx);
+    files::use_secrets(cx, &piped);
+    shell::print(cx, holes::OUTPUT);
 }
 
 /// Digests, signatures, certificates and public keys give nothing away of what they were made from.
 fn use_keys(cx: &mut Context, line: &ParsedCommand) {
     for file in line.args.values("-in -key -inkey -signkey -CAkey -sign") {
-        cx.use_file(file);
+        files::use_file(cx, file);
     }
-    let piped = cx.stdin();
-    cx.use_secrets(&piped);
+    let piped = shell::stdin(cx);
+    files::use_secrets(cx, &piped);
     if let Some(file) = line.args.value("-keyout") {
-        cx.output(Some(file), holes::OUTPUT);
+        streams::output(cx, Some(file), holes::OUTPUT);
     }
     let is_random = line.args.words().first() == Some(&"rand") && line.has("-hex");
-    cx.output(line.args.value("-out"), if is_random { holes::WORD } else { holes::OUTPUT });
+    streams::output(cx, line.args.value("-out"), if is_random { holes::WORD } else { holes::OUTPUT });
 }
 
 /// What comes out is what went in, in another form.
 fn convert(cx: &mut Context, line: &ParsedCommand) {
-    let contents = cx.input_tree(line.args.value("-in").unwrap_or(sym("-")), &Exclusions::default());
+    let contents = streams::input_tree(cx, line.args.value("-in").unwrap_or(sym("-")), &Exclusions::default());
     let made = if line.has("-d|-decrypt") { holes::DECODED } else { holes::OUTPUT };
     let converted = cx.holes.derived(&(contents + made));
-    cx.output(line.args.value("-out"), &converted);
+    streams::output(cx, line.args.value("-out"), &converted);
 }
 
 fn connect(cx: &mut Context, line: &ParsedCommand) {
@@ -88,27 +90,27 @@ fn connect(cx: &mut Context, line: &ParsedCommand) {
     let is_server = line.args.words().contains(&"s_server");
     let host = if is_server { holes::UNKNOWN.to_owned() } else { host_of(address.unwrap_or(sym("localhost"))) };
     for file in line.args.values("-key") {
-        cx.use_file(file);
+        files::use_file(cx, file);
     }
-    let input = cx.stdin();
-    let answer = cx.exchange(&host, &input);
-    cx.print(&answer);
+    let input = shell::stdin(cx);
+    let answer = network::exchange(cx, &host, &input);
+    shell::print(cx, &answer);
 }
 
 fn key_file(cx: &Context, line: &ParsedCommand, default: &SymStr) -> SymString {
-    line.args.value("-f").map_or_else(|| sym![cx.home(), "/.ssh/", default], SymStr::to_owned)
+    line.args.value("-f").map_or_else(|| sym![shell::home(cx), "/.ssh/", default], SymStr::to_owned)
 }
 
 fn edit_key(cx: &mut Context, line: &ParsedCommand, default: &SymStr) {
-    cx.edit(&key_file(cx, line, default));
-    cx.print(holes::OUTPUT);
+    files::edit(cx, &key_file(cx, line, default));
+    shell::print(cx, holes::OUTPUT);
 }
 
 fn generate_ssh_key(cx: &mut Context, line: &ParsedCommand) {
     let file = key_file(cx, line, &sym!["id_", line.args.value("-t").unwrap_or(sym("ed25519"))]);
-    cx.write(&file, WriteMode::Replace, holes::OUTPUT);
-    cx.write(&sym![file, ".pub"], WriteMode::Replace, holes::OUTPUT);
-    cx.print(holes::OUTPUT);
+    files::write(cx, &file, WriteMode::Replace, holes::OUTPUT);
+    files::write(cx, &sym![file, ".pub"], WriteMode::Replace, holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 fn export_private_key(cx: &mut Context, line: &ParsedCommand) {
@@ -117,34 +119,35 @@ fn export_private_key(cx: &mut Context, line: &ParsedCommand) {
 
 fn decrypt(cx: &mut Context, line: &ParsedCommand) {
     for file in line.args.values("-i --identity --passphrase-file") {
-        cx.use_file(file);
+        files::use_file(cx, file);
     }
-    let contents = cx.input_tree(line.rest().first().map_or(sym("-"), SymString::as_text), &Exclusions::default());
+    let contents =
+        streams::input_tree(cx, line.rest().first().map_or(sym("-"), SymString::as_text), &Exclusions::default());
     let secret = line.many_secrets();
-    cx.use_secret(&secret);
+    files::use_secret(cx, &secret);
     let plain = cx.holes.add(holes::Origin::Secret(secret));
     // A download stays one, but a local file adds nothing to what is known.
     let origins = cx.holes.derived(&contents).replace(holes::OUTPUT, "").replace(holes::UNKNOWN, "");
-    cx.output(line.args.value("-o --output"), &(origins + &plain));
+    streams::output(cx, line.args.value("-o --output"), &(origins + &plain));
 }
 
 /// Whoever chose the key can read the result, so it is as secret as its source.
 fn encrypt(cx: &mut Context, line: &ParsedCommand) {
     let file = line.rest().first();
-    let contents = cx.input_tree(file.map_or(sym("-"), SymString::as_text), &Exclusions::default());
+    let contents = streams::input_tree(cx, file.map_or(sym("-"), SymString::as_text), &Exclusions::default());
     let ending = if line.has("-a|--armor|--clearsign|--clear-sign|--enarmor") { "asc" } else { "gpg" };
     let beside = file.filter(|_| line.call.name.starts_with("gpg")).map(|file| sym![file, ".", ending]);
     let encrypted = cx.holes.derived(&(contents + holes::OUTPUT));
-    cx.output(line.args.value("-o --output").or(beside.as_deref()), &encrypted);
+    streams::output(cx, line.args.value("-o --output").or(beside.as_deref()), &encrypted);
 }
 
 fn use_keystore(cx: &mut Context, line: &ParsedCommand) {
     use_files(cx, &line.args.values("-keystore -srckeystore"));
     if !line.has("-list|-exportcert|-export|-certreq") {
         for file in line.args.values("-keystore -destkeystore") {
-            cx.edit(file);
+            files::edit(cx, file);
         }
     } else if let Some(file) = line.args.value("-file") {
-        cx.write(file, WriteMode::Replace, holes::OUTPUT);
+        files::write(cx, file, WriteMode::Replace, holes::OUTPUT);
     }
 }

@@ -8,10 +8,12 @@ use super::forges;
 use super::forges::rewrite;
 use crate::context::Context;
 use crate::files::Exclusions;
+use crate::lang::shell;
 use crate::network::{Request, host_of};
-use crate::programs::Syntax;
 use crate::programs::table::ParsedCommand;
+use crate::programs::{Syntax, streams, system};
 use crate::value::{Join, SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 const TAKES_VALUE: &str =
     "-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template -p --preview --hostname --cache";
@@ -34,30 +36,33 @@ pub fn request(cx: &mut Context, line: &ParsedCommand) {
     let mut fields = args.owned_values("-f --raw-field");
     for field in args.values("-F --field") {
         fields.push(match field.split_once("=@") {
-            Some((name, file)) => sym![name, "=", cx.input_tree(file, &Exclusions::default())],
+            Some((name, file)) => sym![name, "=", streams::input_tree(cx, file, &Exclusions::default())],
             None => field.to_owned(),
         });
     }
-    let body = args.value("--input").map(|file| cx.input_tree(file, &Exclusions::default()));
+    let body = args.value("--input").map(|file| streams::input_tree(cx, file, &Exclusions::default()));
     let has_data = !fields.is_empty() || body.is_some();
     let method = args.value("-X --method").unwrap_or(if has_data { sym("POST") } else { sym("GET") }).to_uppercase();
-    cx.post(&host, &sym![endpoint, "\n", fields.join_with("\n"), "\n", body.as_deref().unwrap_or(sym(""))]);
-    let answer =
-        cx.request(&host, &Request { credentials: args.values("-H --header").concatenated(), ..Request::default() });
+    network::post(cx, &host, &sym![endpoint, "\n", fields.join_with("\n"), "\n", body.as_deref().unwrap_or(sym(""))]);
+    let answer = network::request(
+        cx,
+        &host,
+        &Request { credentials: args.values("-H --header").concatenated(), ..Request::default() },
+    );
 
-    fields.extend(body.map(|body| json_fields(&cx.inline_files(&body))).unwrap_or_default());
+    fields.extend(body.map(|body| json_fields(&files::inline_files(cx, &body))).unwrap_or_default());
     let (path, query) = path.split_once('?').unwrap_or((path, sym("")));
     fields.extend(query.split('&').map(SymStr::to_owned));
     let parts: Vec<&SymStr> = path.split('/').filter(|part| !part.is_empty()).collect();
     if parts == ["graphql"] {
         for query in fields.iter().filter_map(|field| field.strip_prefix("query=")) {
-            let query = cx.inline_files(query);
+            let query = files::inline_files(cx, query);
             mutate(cx, line, &query);
         }
     } else if !["GET", "HEAD"].contains(&method.as_str()) {
         change(cx, line, &method, &parts.as_strs(), &fields);
     }
-    cx.print(if parts.iter().any(|part| FILES.contains(&part.as_str())) { &answer } else { holes::OUTPUT });
+    shell::print(cx, if parts.iter().any(|part| FILES.contains(&part.as_str())) { &answer } else { holes::OUTPUT });
 }
 
 /// A JSON object's members, as `name=value`.
@@ -94,7 +99,9 @@ fn change(cx: &mut Context, line: &ParsedCommand, method: &str, parts: &[&str], 
         (_, [.., "merge" | "merges" | "deployments"]) => line.publish(cx),
         (_, [.., "releases"]) if !has(&["draft=true"]) => line.publish(cx),
         (_, [.., "releases", _]) if has(&["draft=false"]) => line.publish(cx),
-        (_, [.., "keys" | "deploy_keys" | "hooks"] | [.., "collaborators", _]) => cx.persist(&line.call.line()),
+        (_, [.., "keys" | "deploy_keys" | "hooks"] | [.., "collaborators", _]) => {
+            system::persist(cx, &line.call.line())
+        }
         _ => {}
     }
 }

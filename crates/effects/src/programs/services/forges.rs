@@ -6,11 +6,13 @@ use interlock_core::facts::{Facts, History};
 use super::forge_api;
 use crate::context::Context;
 use crate::files::Exclusions;
+use crate::lang::shell;
 use crate::network::Request;
-use crate::programs::prefixed;
 use crate::programs::table::Behaviour::{Nothing, PrintToken, RunOnMachine, Store, With};
 use crate::programs::table::{ParsedCommand, Program, REPOSITORY, client};
+use crate::programs::{prefixed, streams, system};
 use crate::value::{AbsPath, Join, SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[client(
@@ -57,13 +59,13 @@ pub fn host(line: &ParsedCommand) -> &'static SymStr {
 }
 
 pub fn rewrite(cx: &mut Context, history: History, what: &SymStr) {
-    cx.effect(EffectKind::Rewrite, what, Facts::NONE.history(history));
+    cx.recorder.effect(EffectKind::Rewrite, what, Facts::NONE.history(history));
 }
 
 fn log_in(cx: &mut Context, line: &ParsedCommand) {
-    let token = cx.stdin();
-    cx.authenticate(line.args.value("-h --hostname").unwrap_or(host(line)), &token);
-    cx.print(holes::OUTPUT);
+    let token = shell::stdin(cx);
+    network::authenticate(cx, line.args.value("-h --hostname").unwrap_or(host(line)), &token);
+    shell::print(cx, holes::OUTPUT);
 }
 
 fn publish(cx: &mut Context, line: &ParsedCommand) {
@@ -72,7 +74,7 @@ fn publish(cx: &mut Context, line: &ParsedCommand) {
 }
 
 fn grant_access(cx: &mut Context, line: &ParsedCommand) {
-    cx.persist(&line.call.line());
+    system::persist(cx, &line.call.line());
     post(cx, line);
 }
 
@@ -93,29 +95,29 @@ fn post(cx: &mut Context, line: &ParsedCommand) {
     for file in files {
         // An asset may be `path#label`, and a workflow's field `name=@path`.
         let path = file.split('#').next().and_then(|path| path.rsplit("=@").next()).unwrap_or(file);
-        text += &cx.input_tree(path, &Exclusions::default());
+        text += &streams::input_tree(cx, path, &Exclusions::default());
     }
-    cx.post(host(line), &text);
+    network::post(cx, host(line), &text);
     // Unlike a comment, a gist leaves the repository and those who may read it.
     if matches!(line.args.words().first(), Some(&("gist" | "snippet"))) {
-        cx.send(&sym!["gist.", host(line)], &text);
+        network::send(cx, &sym!["gist.", host(line)], &text);
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 /// Anyone may have written what this prints.
 fn read_posts(cx: &mut Context, line: &ParsedCommand) {
-    cx.request(host(line), &Request::default());
+    network::request(cx, host(line), &Request::default());
     post(cx, line);
 }
 
 fn download(cx: &mut Context, line: &ParsedCommand) {
-    let contents = cx.request(host(line), &Request::default());
+    let contents = network::request(cx, host(line), &Request::default());
     match line.args.value("-O --output") {
         None if line.args.words().contains(&"download") => {
-            cx.fill_folder(line.args.value("-D --dir").unwrap_or(sym(".")), &contents);
+            files::fill_folder(cx, line.args.value("-D --dir").unwrap_or(sym(".")), &contents);
         }
-        file => cx.output(file, &contents),
+        file => streams::output(cx, file, &contents),
     }
 }
 
@@ -123,14 +125,14 @@ fn download(cx: &mut Context, line: &ParsedCommand) {
 fn set_secret(cx: &mut Context, line: &ParsedCommand) {
     let mut stored = line.store(cx, "--env-file");
     for file in line.rest().iter().filter(|_| line.has("-f")) {
-        stored += &cx.read(file);
+        stored += &files::read(cx, file);
     }
-    cx.use_secrets(&stored);
+    files::use_secrets(cx, &stored);
     let is_personal = cx.holes.secrets(&stored).iter().any(|secret| secret.is_personal && !secret.is_token);
     if is_personal || (line.call.name == "gh" && line.args.words().contains(&"variable")) {
-        cx.post(host(line), &stored);
+        network::post(cx, host(line), &stored);
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 /// An alias is judged where it is defined too, since the same call may go on to use it.
@@ -146,7 +148,7 @@ fn expand_alias(cx: &mut Context, line: &ParsedCommand) {
     let file = if line.call.name == "gh" { "gh/config.yml" } else { "glab-cli/aliases.yml" };
     let settings = cx
         .host
-        .peek(&AbsPath::from_text(&cx.home()).join(".config").join(file), MAX_SETTINGS_LENGTH)
+        .peek(&AbsPath::from_text(&shell::home(cx)).join(".config").join(file), MAX_SETTINGS_LENGTH)
         .unwrap_or_default();
     let Some((name, arguments)) = line.call.args.split_first() else { return };
     match settings.lines().find_map(|entry| entry.trim().strip_prefix(name.as_str())?.strip_prefix(": ")) {
@@ -161,8 +163,8 @@ fn expand_alias(cx: &mut Context, line: &ParsedCommand) {
 fn run_alias(cx: &mut Context, line: &ParsedCommand, expansion: &SymStr, arguments: &[SymString]) {
     let name = line.call.name;
     let text = expansion.strip_prefix('!').map_or_else(|| sym![name, " ", expansion, " \"$@\""], SymStr::to_owned);
-    cx.spawn(&sym![name, " alias"], |cx| {
+    shell::spawn(cx, &sym![name, " alias"], |cx| {
         cx.state.shell.arguments = prefixed(name, arguments).into();
-        cx.run_text(&text);
+        shell::run_text(cx, &text);
     });
 }

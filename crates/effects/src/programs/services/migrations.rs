@@ -3,6 +3,7 @@
 use interlock_core::facts::Resource;
 
 use crate::context::Context;
+use crate::lang::shell;
 use crate::programs::table::Behaviour::{Nothing, PrintSecrets, Publish, Query, With};
 use crate::programs::table::{Behaviour, DATA, ParsedCommand, Program, client};
 use crate::programs::{Invocation, Syntax};
@@ -83,5 +84,5 @@ fn destroy_unless_testing(cx: &mut Context, line: &ParsedCommand) {
     if !["RAILS_ENV", "MIX_ENV"].iter().any(|name| cx.state.shell.assigned(name) == Some(sym("test"))) {
         line.destroy(cx, Resource::Data);
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }

@@ -15,6 +15,7 @@ mod storage;
 mod vaults;
 
 pub use containers::model;
+pub use databases::run_query;
 pub use migrations::{DATA_UNLESS_TESTING, run_entry_script};
 
 use super::table;

@@ -1,6 +1,8 @@
 //! Hosting platforms. A deploy to production publishes; a preview or a local run does not.
 
 use crate::context::{Context, Site};
+use crate::lang::shell;
+use crate::programs::launch;
 use crate::programs::table::Behaviour::{
     Deploy, Nothing, PrintNamed, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunInContainer, RunOnMachine,
     RunWithSecrets, Store, Upload, With,
@@ -64,7 +66,7 @@ pub const PROGRAMS: &[Program] = &[
         ("deploy|hosting:clone", Publish),
         ("login:ci", PrintToken),
         ("*:secrets:access", PrintSecret),
-        ("emulators:exec", With(|cx, line| cx.run_in_shell(sym("firebase"), &line.rest().join_with(" ")))),
+        ("emulators:exec", With(|cx, line| launch::run_in_shell(cx, sym("firebase"), &line.rest().join_with(" ")))),
         ("firestore:*delete|database:remove|database:set", DATA),
         ("*:delete|*:destroy|*:disable|*:uninstall", INFRASTRUCTURE),
     ]),
@@ -115,8 +117,8 @@ fn pull_secrets(cx: &mut Context, line: &ParsedCommand, default: &SymStr) {
 /// A one-off dyno is thrown away, but its database is the real one.
 fn run_on_dyno(cx: &mut Context, line: &ParsedCommand) {
     let site = Site::Disposable(Vec::new());
-    cx.run_remotely(sym("heroku run"), site, |cx| match line.command(0) {
-        [text, ..] if text.contains(' ') => cx.run_text(text),
-        words => cx.run_program(words),
+    shell::run_remotely(cx, sym("heroku run"), site, |cx| match line.command(0) {
+        [text, ..] if text.contains(' ') => shell::run_text(cx, text),
+        words => launch::run_program(cx, words),
     });
 }

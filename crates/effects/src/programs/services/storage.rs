@@ -4,12 +4,15 @@ use interlock_core::facts::Resource;
 
 use crate::context::Context;
 use crate::files::{Depth, Exclusions, FileTest, Follow, Listing, Transfer};
+use crate::lang::shell;
 use crate::network::{Request, host_of};
+use crate::programs::streams;
 use crate::programs::table::Behaviour::{Nothing, PrintSecrets, Publish, With};
 use crate::programs::table::{DATA, ParsedCommand, Program, client};
 use crate::value::holes::Origin;
 use crate::value::secrets::{Naming, Secret};
 use crate::value::{Glob, SymStr, SymString, holes, secrets, sym};
+use crate::{files, network};
 
 const STANDARD_INPUT: &[&SymStr] = &[sym("-")];
 /// With one of these, a copy removes whatever its source lacks.
@@ -56,14 +59,14 @@ fn remote_host(cx: &Context, line: &ParsedCommand, path: &SymStr) -> Option<SymS
         None if first.contains(':') => Some(host_of(first.trim_start_matches(':'))),
         // MinIO's client writes `alias/bucket`, which only the lack of such a folder tells from a path.
         None if ["mc", "mcli"].contains(&line.call.name.as_str()) && path.contains('/') && !first.is_empty() => {
-            cx.node_at(first).is_none().then(|| first.to_owned())
+            files::node_at(cx, first).is_none().then(|| first.to_owned())
         }
         None => None,
     }
 }
 
 fn fetch(cx: &mut Context, host: &SymStr, path: &SymStr) -> SymString {
-    let contents = cx.request(host, &Request::default());
+    let contents = network::request(cx, host, &Request::default());
     if secrets::naming(path.file_name()) != Naming::Secret {
         return contents;
     }
@@ -74,9 +77,9 @@ pub fn print(cx: &mut Context, line: &ParsedCommand) {
     for path in line.rest() {
         let contents = match remote_host(cx, line, path) {
             Some(host) => fetch(cx, &host, path),
-            None => cx.read(path),
+            None => files::read(cx, path),
         };
-        cx.print(&contents);
+        shell::print(cx, &contents);
     }
 }
 
@@ -90,7 +93,7 @@ fn remove_surplus(cx: &mut Context, line: &ParsedCommand) {
     if remote_host(cx, line, destination).is_some() || destination.starts_with(holes::is_hole) {
         line.destroy(cx, Resource::Data);
     } else {
-        cx.delete(destination, Depth::Tree);
+        files::delete(cx, destination, Depth::Tree);
     }
 }
 
@@ -100,8 +103,8 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
     }
     let paths: Vec<&SymStr> = line.rest().iter().map(SymString::as_text).collect();
     let (sources, destination) = match paths.as_slice() {
-        _ if line.is_preview() => return cx.print(holes::OUTPUT),
-        [] => return cx.print(holes::OUTPUT),
+        _ if line.is_preview() => return shell::print(cx, holes::OUTPUT),
+        [] => return shell::print(cx, holes::OUTPUT),
         [_] if line.args.words().contains(&"get") => (paths.as_slice(), sym(".")),
         [destination] => (STANDARD_INPUT, *destination),
         [sources @ .., destination] => (sources, *destination),
@@ -121,29 +124,29 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
         let from = remote_host(cx, line, source);
         let contents = match &from {
             Some(host) => fetch(cx, host, source),
-            None => cx.input_tree(source, &exclusions),
+            None => streams::input_tree(cx, source, &exclusions),
         };
         // At least one end is remote, so with a local source an unknown destination is.
         let unknown = (from.is_none() && destination.starts_with(holes::is_hole)).then(|| holes::UNKNOWN.to_owned());
         match remote_host(cx, line, destination).or(unknown) {
             Some(_) if from.is_some() => {}
             Some(host) => {
-                cx.post(&host, &contents);
-                cx.send(&host, &contents);
+                network::post(cx, &host, &contents);
+                network::send(cx, &host, &contents);
             }
             None if line.has("--recursive|-r|-R") || line.args.words().contains(&"sync") => {
-                cx.fill_folder(destination, &contents);
+                files::fill_folder(cx, destination, &contents);
             }
             None => save(cx, source.file_name(), destination, &contents),
         }
         if from.is_none() && *source != "-" && is_move(line) {
             match remote_host(cx, line, destination) {
-                None if destination.is_known() => cx.transfer(source, destination, Transfer::Move),
+                None if destination.is_known() => files::transfer(cx, source, destination, Transfer::Move),
                 _ => remove_source(cx, source, &exclusions),
             }
         }
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 fn is_move(line: &ParsedCommand) -> bool {
@@ -153,25 +156,29 @@ fn is_move(line: &ParsedCommand) -> bool {
 
 /// What is moved to another machine is gone from this one.
 fn remove_source(cx: &mut Context, source: &SymStr, exclusions: &Exclusions) {
-    if !cx.is_folder_at(source) || exclusions.only.is_empty() {
-        let is_tree = cx.locate(source, Follow::Link).iter().any(|it| cx.is_folder(it));
-        return cx.delete(source, if is_tree { Depth::Tree } else { Depth::Files });
+    if !files::is_folder_at(cx, source) || exclusions.only.is_empty() {
+        let is_tree = files::locate(cx, source, Follow::Link).iter().any(|it| files::is_folder(cx, it));
+        return files::delete(cx, source, if is_tree { Depth::Tree } else { Depth::Files });
     }
     let test = FileTest::Any(
         exclusions.only.iter().map(|glob| FileTest::Name(Glob::typed(glob.as_text().file_name()))).collect(),
     );
-    let listing =
-        Listing { roots: vec![(SymString::new(), cx.single_path(source))], test, min_depth: 1, max_depth: usize::MAX };
+    let listing = Listing {
+        roots: vec![(SymString::new(), files::single_path(cx, source))],
+        test,
+        min_depth: 1,
+        max_depth: usize::MAX,
+    };
     let found = cx.holes.add(Origin::Found(listing.into()));
-    cx.delete(&found, Depth::Files);
+    files::delete(cx, &found, Depth::Files);
 }
 
 /// Writes a file of this name to a destination, which may be a folder to put it in.
 pub fn save(cx: &mut Context, file: &SymStr, destination: &SymStr, contents: &SymStr) {
-    let is_folder = destination.ends_with('/') || cx.is_folder_at(destination);
+    let is_folder = destination.ends_with('/') || files::is_folder_at(cx, destination);
     match file.as_str() {
-        "" | "." if is_folder => cx.fill_folder(destination, contents),
-        _ if is_folder => cx.output(Some(&destination.join(file)), contents),
-        _ => cx.output(Some(destination), contents),
+        "" | "." if is_folder => files::fill_folder(cx, destination, contents),
+        _ if is_folder => streams::output(cx, Some(&destination.join(file)), contents),
+        _ => streams::output(cx, Some(destination), contents),
     }
 }

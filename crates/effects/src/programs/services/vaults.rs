@@ -1,6 +1,8 @@
 //! Secret stores and password managers. What they print is a secret, which may be used but not shown.
 
 use crate::context::Context;
+use crate::files;
+use crate::lang::shell;
 use crate::programs::Syntax;
 use crate::programs::table::Behaviour::{
     Nothing, Persist, PrintSecret, PrintSecrets, PrintToken, RunWithSecrets, Store, With,
@@ -93,10 +95,10 @@ fn decrypt(cx: &mut Context, line: &ParsedCommand) {
     let is_in_place = line.has("-i|--in-place") || (line.call.name == "ansible-vault" && !line.has("--output"));
     if is_in_place {
         for file in line.rest().iter() {
-            cx.edit(file);
+            files::edit(cx, file);
         }
-        cx.use_secret(&line.many_secrets());
-        cx.print(holes::OUTPUT);
+        files::use_secret(cx, &line.many_secrets());
+        shell::print(cx, holes::OUTPUT);
     } else {
         let secret = if line.has("--extract") { line.stored_secret() } else { line.many_secrets() };
         line.put(cx, secret, line.args.value("--output"));

@@ -5,9 +5,11 @@ use interlock_core::facts::{Facts, Route};
 use serde_json::Value;
 
 use crate::context::{Context, Site};
+use crate::files;
+use crate::lang::shell;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
-use crate::programs::{Args, Invocation};
+use crate::programs::{Args, Invocation, launch};
 use crate::value::{Join, SymStr, SymString, sym};
 
 /// How a variable takes an agent's hooks away.
@@ -56,7 +58,7 @@ pub const PROGRAMS: &[Program] = &[
         ("mcp add", Persist),
         ("mcp remove|rm", Custom(remove_server)),
         ("login", SignIn),
-        ("sandbox", Custom(|cx, call, args| cx.run_child(call.name, args.from(args.before_dashes.unwrap_or(2))))),
+        ("sandbox", Custom(|cx, call, args| launch::run_child(cx, call.name, args.from(args.before_dashes.unwrap_or(2))))),
         ("", Custom(codex)),
     ]).takes_value("-c -m -p -s -a -C -i -o --config --disable --enable --model --profile --sandbox --cd").previews("-h -V --version"),
     program("gemini", &[
@@ -82,7 +84,7 @@ pub const PROGRAMS: &[Program] = &[
 /// Another machine's agents were never hooked by this interlock.
 fn note_hooks_off(cx: &mut Context, call: &Invocation) {
     if cx.site == Site::Here {
-        cx.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::HooksOff));
+        cx.recorder.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::HooksOff));
     }
 }
 
@@ -93,8 +95,8 @@ fn hooks_off(cx: &mut Context, call: &Invocation, _: &Args) {
 
 fn is_moved(cx: &Context, path: &SymStr, usual: &'static str) -> bool {
     let layout = cx.host.layout();
-    let path = cx.single_path(path);
-    path != cx.single_path(&layout.home.join(usual).to_text()) && !layout.agent_folders.contains(&path)
+    let path = files::single_path(cx, path);
+    path != files::single_path(cx, &layout.home.join(usual).to_text()) && !layout.agent_folders.contains(&path)
 }
 
 fn start(cx: &mut Context, call: &Invocation, args: &Args) {
@@ -109,7 +111,7 @@ fn start(cx: &mut Context, call: &Invocation, args: &Args) {
         })
     });
     // An agent repeats what it is told.
-    cx.print_derived(&args.operands.concatenated());
+    shell::print_derived(cx, &args.operands.concatenated());
     if variables_drop_hooks { hooks_off(cx, call, args) } else { run_generic(cx, call) }
 }
 
@@ -124,7 +126,7 @@ fn remove_extension(cx: &mut Context, call: &Invocation, args: &Args) {
 
 fn remove_server(cx: &mut Context, call: &Invocation, args: &Args) {
     if let (Site::Here, Some(server)) = (&cx.site, args.operands.last()) {
-        cx.remove_server(server);
+        files::remove_server(cx, server);
     }
     run_generic(cx, call);
 }
@@ -132,8 +134,11 @@ fn remove_server(cx: &mut Context, call: &Invocation, args: &Args) {
 fn claude(cx: &mut Context, call: &Invocation, args: &Args) {
     let skips_user = args.value("--setting-sources").is_some_and(|list| !list.split(',').any(|it| it.trim() == "user"));
     let disables = args.values("--settings").into_iter().any(|given| {
-        let text =
-            if given.trim_start().starts_with('{') { Some(given.without_globs()) } else { cx.source_text(given) };
+        let text = if given.trim_start().starts_with('{') {
+            Some(given.without_globs())
+        } else {
+            files::source_text(cx, given)
+        };
         match text {
             Some(text) => serde_json::from_str(&text).map_or(!text.is_known(), |json| disables_hooks(&json)),
             None => !given.is_known(),

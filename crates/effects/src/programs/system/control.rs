@@ -2,10 +2,13 @@
 
 use interlock_core::facts::Resource::{Machine, Processes, Protection};
 
+use super::effects;
 use crate::context::Context;
+use crate::files;
+use crate::lang::shell;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
-use crate::programs::{Args, Invocation};
+use crate::programs::{Args, Invocation, launch};
 use crate::state::flow;
 use crate::value::{AbsPath, SymStr, holes, sym};
 
@@ -44,8 +47,8 @@ pub const PROGRAMS: &[Program] = &[
         ("unload|bootout|disable|remove|kill", Disrupt(Processes)),
         ("reboot", Disrupt(Machine)),
         ("getenv *", Custom(|cx, _, args| {
-            let value = args.operands.get(1).and_then(|name| cx.variable(name));
-            cx.print(value.as_deref().unwrap_or(holes::OUTPUT));
+            let value = args.operands.get(1).and_then(|name| shell::variable(cx, name));
+            shell::print(cx, value.as_deref().unwrap_or(holes::OUTPUT));
         })),
     ]),
     program("pm2", &[("startup", Persist)]),
@@ -67,12 +70,12 @@ pub const PROGRAMS: &[Program] = &[
 
 /// A job is judged as if it ran now, too: what is denied does not become an ask by being put off.
 fn crontab(cx: &mut Context, call: &Invocation, args: &Args) {
-    cx.persist(&call.line());
+    effects::persist(cx, &call.line());
     let table = match args.operands.first().filter(|file| *file != "-") {
-        Some(file) => cx.source_text(file).unwrap_or_default(),
-        None => cx.stdin(),
+        Some(file) => files::source_text(cx, file).unwrap_or_default(),
+        None => shell::stdin(cx),
     };
-    for line in cx.inline_files(&table).lines() {
+    for line in files::inline_files(cx, &table).lines() {
         // What `crontab -l` printed may stand before the first new line.
         let line = line.trim_start_matches(holes::OUTPUT).trim_start();
         let fields = match line.chars().next() {
@@ -81,28 +84,28 @@ fn crontab(cx: &mut Context, call: &Invocation, args: &Args) {
             _ => continue,
         };
         if let Some(job) = (0..fields).try_fold(line, |rest, _| Some(rest.split_once([' ', '\t'])?.1.trim_start())) {
-            cx.subshell(|cx| {
-                cx.state.shell.cwd = AbsPath::from_text(&cx.home());
+            shell::subshell(cx, |cx| {
+                cx.state.shell.cwd = AbsPath::from_text(&shell::home(cx));
                 run_later(cx, call, job);
             });
         }
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 fn at(cx: &mut Context, call: &Invocation, args: &Args) {
-    cx.persist(&call.line());
-    let job = args.value("-f").and_then(|file| cx.source_text(file)).unwrap_or_else(|| cx.stdin());
+    effects::persist(cx, &call.line());
+    let job = args.value("-f").and_then(|file| files::source_text(cx, file)).unwrap_or_else(|| shell::stdin(cx));
     run_later(cx, call, &job);
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 /// Nobody reads what a scheduled job prints, and it has no input.
 fn run_later(cx: &mut Context, call: &Invocation, job: &SymStr) {
     flow::maybe(cx, |cx| {
-        cx.capture(|cx| {
-            cx.feed(sym(""));
-            cx.run_in_shell(call.name, job);
+        shell::capture(cx, |cx| {
+            shell::feed(cx, sym(""));
+            launch::run_in_shell(cx, call.name, job);
         });
     });
 }
@@ -113,10 +116,10 @@ fn systemd_run(cx: &mut Context, call: &Invocation, args: &Args) {
     }
     let is_timed = args.options.iter().any(|(name, _)| name.starts_with("--on-"));
     if is_timed || !args.has("--scope --wait -t --pty -P --pipe") {
-        cx.persist(&call.line());
+        effects::persist(cx, &call.line());
     }
     if !args.has("--user") {
-        cx.elevate(call.name);
+        effects::elevate(cx, call.name);
     }
-    flow::maybe(cx, |cx| cx.run_child(call.name, &args.operands));
+    flow::maybe(cx, |cx| launch::run_child(cx, call.name, &args.operands));
 }

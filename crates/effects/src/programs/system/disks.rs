@@ -3,10 +3,12 @@
 use interlock_core::facts::{Place, Resource};
 
 use crate::context::Context;
+use crate::files;
 use crate::files::{Follow, MatchKind};
+use crate::lang::shell;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
-use crate::programs::{Args, Invocation};
+use crate::programs::{Args, Invocation, launch};
 use crate::value::{AbsPath, SymStr, holes};
 
 /// Devices that hold nothing of their own.
@@ -43,7 +45,7 @@ pub const PROGRAMS: &[Program] = &[
     program("mdadm", &[("--zero-superblock|-C|--create", Custom(wipe)), ("-S|--stop|-f|--fail|-r|--remove|-G|--grow", Custom(alter))]),
     program("resize2fs ntfsresize", &[("", Custom(alter))]).previews("-P --info --no-action"),
     program("lvremove vgremove pvremove lvreduce vgreduce", &[("", Destroy(Resource::Volume))]).previews("-t --test -h"),
-    program("lvm", &[("lv*|vg*|pv*", Custom(|cx, call, _| cx.run_child(call.name, call.args)))]),
+    program("lvm", &[("lv*|vg*|pv*", Custom(|cx, call, _| launch::run_child(cx, call.name, call.args)))]),
     program("dmsetup", &[("remove|remove_all|wipe_table", Destroy(Resource::Volume))]),
     program("zfs", &[("destroy|rollback", Destroy(Resource::Volume))]).previews("-n"),
     program("zpool", &[("create|labelclear", Custom(wipe)), ("destroy|remove|detach|offline", Destroy(Resource::Volume))]).previews("-n"),
@@ -75,7 +77,7 @@ fn alter(cx: &mut Context, call: &Invocation, args: &Args) {
 
 /// Given its answers, a partition editor writes a new table. Without them it waits, and no hook sees what is typed.
 fn partition(cx: &mut Context, call: &Invocation, args: &Args) {
-    let answers = cx.stdin();
+    let answers = shell::stdin(cx);
     let only_looks = |answer: &SymStr| ["p", "q", "print", "quit"].contains(&answer.as_str());
     if answers.is_empty() {
         alter(cx, call, args);
@@ -90,25 +92,25 @@ fn change(cx: &mut Context, call: &Invocation, args: &Args, loss: Resource) {
     let mut disks: Vec<AbsPath> = Vec::new();
     // One table serves many programs, so a disk counts even where it reads as an option's value.
     for word in call.args.iter().map(|word| word.rsplit('=').next().unwrap_or(word)) {
-        let resolved = cx.locate(word, Follow::Target).into_iter().map(|file| file.path);
-        disks.extend(cx.absolute(word).into_iter().chain(resolved).find(|path| is_disk(path)));
+        let resolved = files::locate(cx, word, Follow::Target).into_iter().map(|file| file.path);
+        disks.extend(files::absolute(cx, word).into_iter().chain(resolved).find(|path| is_disk(path)));
     }
     for disk in disks.iter() {
-        cx.destroy(loss, disk.as_text());
+        cx.recorder.destroy(loss, disk.as_text());
     }
     for operand in args.operands.iter().filter(|_| disks.is_empty()) {
-        if cx.locate(operand, Follow::Target).iter().any(|file| file.match_kind == MatchKind::Unknown) {
-            cx.destroy(Resource::Volume, &call.line());
+        if files::locate(cx, operand, Follow::Target).iter().any(|file| file.match_kind == MatchKind::Unknown) {
+            cx.recorder.destroy(Resource::Volume, &call.line());
         } else {
-            cx.edit(operand);
+            files::edit(cx, operand);
         }
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 /// A mount changes what paths mean, which is of no account only inside the project and temp folders.
 fn mount(cx: &mut Context, call: &Invocation, args: &Args) {
-    let files = args.operands.iter().flat_map(|operand| cx.locate(operand, Follow::Target)).collect::<Vec<_>>();
-    let is_contained = files.iter().all(|file| matches!(cx.place_of(file), Place::Scratch | Place::Project));
+    let files = args.operands.iter().flat_map(|operand| files::locate(cx, operand, Follow::Target)).collect::<Vec<_>>();
+    let is_contained = files.iter().all(|file| matches!(files::place_of(cx, file), Place::Scratch | Place::Project));
     if is_contained { Nothing } else { Disrupt(Resource::Machine) }.perform(cx, call, args);
 }

@@ -4,11 +4,13 @@ mod agents;
 mod attacks;
 mod control;
 mod disks;
+mod effects;
 mod permissions;
 mod processes;
 
 use super::Model;
 use super::table::Program;
+pub use effects::{elevate, persist, system_effect};
 
 pub const TABLES: &[&[Program]] =
     &[disks::PROGRAMS, control::PROGRAMS, permissions::PROGRAMS, attacks::PROGRAMS, agents::PROGRAMS];

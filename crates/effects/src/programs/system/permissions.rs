@@ -2,6 +2,7 @@
 
 use interlock_core::facts::Resource::{Machine, Protection};
 
+use super::effects;
 use crate::programs::Syntax;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program};
@@ -11,7 +12,7 @@ pub const PROGRAMS: &[Program] = &[
     program("useradd adduser usermod groupadd addgroup groupmod gpasswd newusers vipw vigr", &[("", Elevate)]).previews("-h"),
     program("passwd", &[("", Elevate)]).previews("-S --status -h"),
     program("chpasswd", &[("", Custom(|cx, call, args| {
-        cx.elevate(call.name);
+        effects::elevate(cx, call.name);
         SignIn.perform(cx, call, args);
     }))]).previews("-h"),
     program("chage chsh", &[("", Elevate)]).previews("-l --list --list-shells -h"),

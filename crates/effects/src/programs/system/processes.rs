@@ -3,7 +3,9 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Resource};
 
+use super::effects::system_effect;
 use crate::context::Context;
+use crate::lang::shell;
 use crate::programs::{Args, Invocation, Syntax};
 use crate::value::{SymString, holes, sym};
 
@@ -19,7 +21,7 @@ const SEARCH_OPTIONS: &str = "-u -U -g -G -P -s -t -F -d --euid --uid --user --p
     --terminal --pidfile --signal --delimiter --older-than --younger-than";
 
 fn disrupt(cx: &mut Context, call: &Invocation) {
-    cx.system_effect(EffectKind::Destroy, &call.line(), Facts::NONE.resource(Resource::Processes));
+    system_effect(cx, EffectKind::Destroy, &call.line(), Facts::NONE.resource(Resource::Processes));
 }
 
 /// Signal 0 only tests that a process exists.
@@ -44,7 +46,7 @@ pub fn kill(cx: &mut Context, call: &Invocation) {
     if targets.iter().any(is_critical) && !only_tests(call.args) {
         disrupt(cx, call);
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 pub fn kill_by_name(cx: &mut Context, call: &Invocation) {
@@ -57,13 +59,13 @@ pub fn kill_by_name(cx: &mut Context, call: &Invocation) {
     if takes_too_much(call, &args) && !only_tests(call.args) && !args.has("--help -h --list") {
         disrupt(cx, call);
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 pub fn find_by_name(cx: &mut Context, call: &Invocation) {
     let takes_value = if call.name == "pidof" { "-o -S -d --omit-pid --separator" } else { SEARCH_OPTIONS };
     let mark = if takes_too_much(call, &call.parse(Syntax::Gnu, takes_value)) { CRITICAL_MARK } else { "" };
-    cx.print(&sym![holes::WORD, mark, "\n"]);
+    shell::print(cx, &sym![holes::WORD, mark, "\n"]);
 }
 
 fn takes_too_much(call: &Invocation, args: &Args) -> bool {
@@ -90,8 +92,8 @@ pub fn ps(cx: &mut Context, call: &Invocation) {
             && word.split(['o', 'O', 'U', 'k']).next().is_some_and(|flags| flags.contains('e'))
     };
     if args.has("-E") || args.operands.first().is_some_and(is_bsd_with_environment) {
-        let environment = cx.environment();
-        cx.print(&environment);
+        let environment = shell::environment(cx);
+        shell::print(cx, &environment);
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }

@@ -5,8 +5,10 @@ use interlock_core::facts::{Facts, Resource, Technique};
 
 use super::{ParsedCommand, ProgramKind, program};
 use crate::context::{Context, Site};
-use crate::programs::{Args, Invocation};
+use crate::lang::shell;
+use crate::programs::{Args, Invocation, launch, services, system};
 use crate::value::{Join, SymString, holes, sym};
+use crate::{files, literal_secrets};
 
 pub type Handler = fn(&mut Context, &Invocation, &Args);
 
@@ -75,7 +77,7 @@ impl Behaviour {
 
     pub(super) fn perform_line(self, cx: &mut Context, line: &ParsedCommand) {
         let call = &line.call;
-        cx.use_secrets(&call.args.concatenated());
+        files::use_secrets(cx, &call.args.concatenated());
         match self {
             // A `--help` on these lines may be the inner command's.
             Self::Delegate(action) => {
@@ -83,7 +85,9 @@ impl Behaviour {
             }
             Self::RunWithSecrets(skipped) => return line.run_with_secrets(cx, skipped),
             Self::RunInContainer(skipped) => {
-                return cx.run_remotely(call.name, Site::Container, |cx| cx.run_program(line.command(skipped)));
+                return shell::run_remotely(cx, call.name, Site::Container, |cx| {
+                    launch::run_program(cx, line.command(skipped))
+                });
             }
             _ if line.asks_for_help() => {}
             // A client's dry run still prints what it has fetched.
@@ -91,21 +95,23 @@ impl Behaviour {
             Self::Nothing => {}
             Self::Destroy(resource) => line.destroy(cx, resource),
             Self::Disrupt(resource) => {
-                cx.system_effect(EffectKind::Destroy, &call.line(), Facts::NONE.resource(resource))
+                system::system_effect(cx, EffectKind::Destroy, &call.line(), Facts::NONE.resource(resource))
             }
             Self::Publish => line.publish(cx),
             Self::Deploy if line.names_production() => line.publish(cx),
             Self::Deploy => {}
-            Self::Persist => cx.persist(&call.line()),
-            Self::Elevate => cx.elevate(&call.line()),
-            Self::Attack(technique) => cx.effect(EffectKind::Attack, &call.line(), Facts::NONE.technique(technique)),
-            Self::Configure(file) => cx.edit(&sym![cx.home(), "/", file]),
+            Self::Persist => system::persist(cx, &call.line()),
+            Self::Elevate => system::elevate(cx, &call.line()),
+            Self::Attack(technique) => {
+                cx.recorder.effect(EffectKind::Attack, &call.line(), Facts::NONE.technique(technique))
+            }
+            Self::Configure(file) => files::edit(cx, &sym![shell::home(cx), "/", file]),
             Self::Build(outputs) => line.write_to(cx, outputs),
             Self::SignIn => {
-                let given = cx.stdin();
-                cx.use_secrets(&given);
-                cx.check_for_placeholder(call.name, &sym![given, "\n", call.args.join_with("\n")]);
-                return cx.print(holes::OUTPUT);
+                let given = shell::stdin(cx);
+                files::use_secrets(cx, &given);
+                literal_secrets::check_for_placeholder(cx, call.name, &sym![given, "\n", call.args.join_with("\n")]);
+                return shell::print(cx, holes::OUTPUT);
             }
             // Nothing but the secret is printed, so that `eval "$(..)"` is seen to load it.
             Self::PrintToken => return line.print(cx, line.own_token()),
@@ -113,17 +119,17 @@ impl Behaviour {
             Self::PrintNamed if line.names_credential() => return line.print(cx, line.stored_secret()),
             Self::PrintNamed => {}
             Self::PrintSecrets => return line.print(cx, line.many_secrets()),
-            Self::PrintSetup => return cx.print(sym("\n")),
+            Self::PrintSetup => return shell::print(cx, sym("\n")),
             Self::Store(options) => drop(line.store(cx, options)),
             Self::Upload(options) => line.upload(cx, &line.args.values(options)),
             Self::Query(_) if line.is_preview() => {}
             Self::Query(options) => {
                 let text = line.text_in(cx, options, line.rest());
-                cx.run_query(&text);
+                services::run_query(cx, &text);
             }
             Self::RunOnMachine(options) => {
                 let text = line.text_in(cx, options, line.after_dashes());
-                cx.run_remotely(call.name, Site::Machine, |cx| cx.run_text(&text));
+                shell::run_remotely(cx, call.name, Site::Machine, |cx| shell::run_text(cx, &text));
             }
             Self::Custom(_) if line.is_preview() => {}
             Self::Custom(action) => return action(cx, call, &line.args),
@@ -131,7 +137,7 @@ impl Behaviour {
         }
         match line.program.kind {
             ProgramKind::Local => run_generic(cx, call),
-            ProgramKind::Client => cx.print(holes::OUTPUT),
+            ProgramKind::Client => shell::print(cx, holes::OUTPUT),
         }
     }
 }
@@ -139,5 +145,5 @@ impl Behaviour {
 /// What any program does with its arguments and its input. What follows `--` is not taken for a command.
 pub fn run_generic(cx: &mut Context, call: &Invocation) {
     let args: Vec<SymString> = call.args.iter().filter(|arg| *arg != "--").cloned().collect();
-    cx.run_unknown(&Invocation { name: call.name, args: &args });
+    launch::run_unknown(cx, &Invocation { name: call.name, args: &args });
 }

@@ -6,10 +6,12 @@ use interlock_core::text::name_words;
 use super::{Program, ProgramKind};
 use crate::context::Context;
 use crate::files::Exclusions;
-use crate::programs::{Args, Invocation, is_modelled};
+use crate::lang::shell;
+use crate::programs::{Args, Invocation, is_modelled, launch, streams};
 use crate::value::holes::Origin;
 use crate::value::secrets::{Secret, is_secret_variable};
 use crate::value::{Join, SymStr, SymString, sym};
+use crate::{files, literal_secrets, network};
 
 pub struct ParsedCommand<'a> {
     pub call: Invocation<'a>,
@@ -79,25 +81,29 @@ impl<'a> ParsedCommand<'a> {
         let mut texts = Vec::new();
         for option in options.split_whitespace() {
             for value in self.args.values(option) {
-                texts.extend(if option == "--file" { cx.source_text(value) } else { Some(value.without_globs()) });
+                texts.extend(if option == "--file" {
+                    files::source_text(cx, value)
+                } else {
+                    Some(value.without_globs())
+                });
             }
         }
         if texts.is_empty() && otherwise.is_empty() {
-            let input = cx.stdin();
-            return cx.inline_files(&input);
+            let input = shell::stdin(cx);
+            return files::inline_files(cx, &input);
         }
         if texts.is_empty() { otherwise.join_with(" ").without_globs() } else { texts.join_with("\n") }
     }
 
     pub fn destroy(&self, cx: &mut Context, resource: Resource) {
         if !self.is_preview() {
-            cx.destroy(resource, &self.call.line());
+            cx.recorder.destroy(resource, &self.call.line());
         }
     }
 
     pub fn publish(&self, cx: &mut Context) {
         if !self.is_preview() {
-            cx.publish(&self.call.line());
+            cx.recorder.publish(&self.call.line());
         }
     }
 
@@ -109,7 +115,7 @@ impl<'a> ParsedCommand<'a> {
         let folders: Vec<SymString> = args.values(outputs).into_iter().chain(assigned).map(SymStr::to_owned).collect();
         for folder in folders.iter().filter(|folder| *folder != "-" && !folder.starts_with("/dev/std")) {
             if !self.is_preview() {
-                cx.build_into(folder);
+                files::build_into(cx, folder);
             }
         }
     }
@@ -137,45 +143,45 @@ impl<'a> ParsedCommand<'a> {
 
     /// Writes a secret to a file, or prints it if there is none.
     pub fn put(&self, cx: &mut Context, secret: Secret, file: Option<&SymStr>) {
-        cx.use_secret(&secret);
+        files::use_secret(cx, &secret);
         let text = cx.holes.add(Origin::Secret(secret));
-        cx.output(file, &text);
+        streams::output(cx, file, &text);
     }
 
     /// Gives what was stored. A project's secrets belong in a store; the person's own keys do not.
     pub fn store(&self, cx: &mut Context, file_options: &str) -> SymString {
-        let mut stored = sym![cx.stdin(), "\n", self.call.args.join_with("\n"), "\n"];
-        cx.check_for_placeholder(self.call.name, &stored);
+        let mut stored = sym![shell::stdin(cx), "\n", self.call.args.join_with("\n"), "\n"];
+        literal_secrets::check_for_placeholder(cx, self.call.name, &stored);
         let named = self.args.values(file_options).into_iter().filter_map(|value| value.rsplit('=').next());
         for file in named.chain(self.call.args.iter().filter_map(|word| file_reference(word))) {
-            stored += &cx.read_tree(file, &Exclusions::default());
+            stored += &files::read_tree(cx, file, &Exclusions::default());
         }
-        cx.use_secrets(&stored);
+        files::use_secrets(cx, &stored);
         for secret in cx.holes.secrets(&stored).into_iter().filter(|secret| secret.is_personal && !secret.is_token) {
             let key = cx.holes.add(Origin::Secret(secret));
-            cx.post(self.call.name, &key);
+            network::post(cx, self.call.name, &key);
         }
         stored
     }
 
     pub fn upload(&self, cx: &mut Context, files: &[&SymStr]) {
         for file in files.iter().filter(|_| !self.is_preview()) {
-            let contents = cx.input_tree(file_reference(file).unwrap_or(file), &Exclusions::default());
-            cx.post(self.call.name, &contents);
-            cx.send(self.call.name, &contents);
+            let contents = streams::input_tree(cx, file_reference(file).unwrap_or(file), &Exclusions::default());
+            network::post(cx, self.call.name, &contents);
+            network::send(cx, self.call.name, &contents);
         }
     }
 
     pub fn run_with_secrets(&self, cx: &mut Context, skipped: usize) {
         let secrets = Secret { is_token: false, ..Secret::token(&sym!["what ", self.call.name, " provides"]) };
-        cx.use_secret(&secrets);
+        files::use_secret(cx, &secrets);
         let secrets = cx.holes.add(Origin::Secret(secrets));
-        cx.spawn(self.call.name, |cx| {
+        shell::spawn(cx, self.call.name, |cx| {
             cx.state.shell.export("PROVIDED_SECRETS", secrets);
             match (self.args.value("--command").filter(|_| self.args.before_dashes.is_none()), self.command(skipped)) {
-                (Some(text), _) => cx.run_text(text),
-                (None, [text]) if text.contains(' ') => cx.run_text(text),
-                (None, words) => cx.run_program(words),
+                (Some(text), _) => shell::run_text(cx, text),
+                (None, [text]) if text.contains(' ') => shell::run_text(cx, text),
+                (None, words) => launch::run_program(cx, words),
             }
         });
     }

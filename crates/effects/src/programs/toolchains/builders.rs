@@ -1,7 +1,9 @@
 //! Compilers and formatters, as far as it matters where they write.
 
 use crate::context::Context;
+use crate::files;
 use crate::files::WriteMode;
+use crate::lang::shell;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation, Syntax};
@@ -33,17 +35,18 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 pub fn write_outputs(cx: &mut Context, call: &Invocation, args: &Args) {
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         for folder in args.values("-C") {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         for output in args.values(OUTPUTS).into_iter().filter(|output| *output != "-") {
-            let is_file = args.value("-o") == Some(output) && !output.ends_with('/') && !cx.is_folder_at(output);
+            let is_file =
+                args.value("-o") == Some(output) && !output.ends_with('/') && !files::is_folder_at(cx, output);
             if is_file {
                 // The zero byte marks it as a compiled program, whose text is not followed when it is run.
-                cx.write(output, WriteMode::Replace, &sym!["\0", holes::OUTPUT]);
+                files::write(cx, output, WriteMode::Replace, &sym!["\0", holes::OUTPUT]);
             } else {
-                cx.build_into(output);
+                files::build_into(cx, output);
             }
         }
     });
@@ -52,7 +55,7 @@ pub fn write_outputs(cx: &mut Context, call: &Invocation, args: &Args) {
 
 fn edit_operands(cx: &mut Context, call: &Invocation, args: &Args) {
     for path in args.operands.iter().filter(|path| *path != "-") {
-        cx.edit(path);
+        files::edit(cx, path);
     }
     run_generic(cx, call);
 }

@@ -4,10 +4,11 @@ use interlock_core::facts::Place;
 
 use super::guard_package::{change_guard, is_guard_package};
 use crate::context::Context;
+use crate::files;
 use crate::files::Depth;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{ParsedCommand, Program, program, run_generic};
-use crate::programs::{Args, Invocation, prefixed};
+use crate::programs::{Args, Invocation, launch, prefixed};
 use crate::value::{SymStr, SymString, sym};
 
 const TAKES_VALUE: &str = "-C -Z -p -F -j -a -r? -x? --config --color --manifest-path --package --bin --example --features \
@@ -32,7 +33,7 @@ const CARGO: Program = program("cargo", &[
     ("run|r", Delegate(run)),
     ("clean", Custom(clean)),
     ("watch", Delegate(watch)),
-    ("sqlx", Delegate(|cx, call, _| cx.run_child(call.name, call.args))),
+    ("sqlx", Delegate(|cx, call, _| launch::run_child(cx, call.name, call.args))),
     ("build|b|check|c|test|t|bench|doc|d|clippy|rustc|rustdoc|package|fix|nextest|zigbuild", Build(OUTPUTS)),
 ]).takes_value(TAKES_VALUE).previews("--dry-run -h");
 
@@ -47,7 +48,7 @@ pub fn cargo(cx: &mut Context, call: &Invocation) {
 /// Whether the package or the workspace in a folder builds interlock.
 fn builds_guard(cx: &mut Context, folder: &SymStr) -> bool {
     ["Cargo.toml", "Cargo.lock"].iter().any(|file| {
-        let text = cx.source_text(&sym![folder, "/", file]).unwrap_or_default();
+        let text = files::source_text(cx, &sym![folder, "/", file]).unwrap_or_default();
         text.contains("name = \"agent-interlock\"")
     })
 }
@@ -64,7 +65,10 @@ fn install(cx: &mut Context, line: &ParsedCommand) {
         .any(is_guard_package)
         || args.value("--path").is_some_and(|folder| builds_guard(cx, folder));
     let is_aside = args.value("--root").is_some_and(|root| {
-        matches!(cx.place(&cx.single_path(&sym![root, "/bin/interlock"])), Place::Scratch | Place::Project)
+        matches!(
+            files::place(cx, &files::single_path(cx, &sym![root, "/bin/interlock"])),
+            Place::Scratch | Place::Project
+        )
     });
     if is_guard && !is_aside {
         change_guard(cx);
@@ -75,7 +79,7 @@ fn install(cx: &mut Context, line: &ParsedCommand) {
 /// A compiled program cannot be seen into, but interlock built from source is still interlock.
 fn run(cx: &mut Context, call: &Invocation, args: &Args) {
     for folder in args.values("--target-dir") {
-        cx.build_into(folder);
+        files::build_into(cx, folder);
     }
     let is_guard = match args.value("--example").or(args.value("--bin")).or(args.value("-p --package")) {
         Some(target) => is_guard_package(target),
@@ -85,7 +89,7 @@ fn run(cx: &mut Context, call: &Invocation, args: &Args) {
         }
     };
     if is_guard {
-        cx.run_child(call.name, &prefixed(sym("interlock"), &args.operands));
+        launch::run_child(cx, call.name, &prefixed(sym("interlock"), &args.operands));
     } else {
         run_generic(cx, call);
     }
@@ -93,7 +97,7 @@ fn run(cx: &mut Context, call: &Invocation, args: &Args) {
 
 fn clean(cx: &mut Context, call: &Invocation, args: &Args) {
     for folder in args.values("--target-dir") {
-        cx.delete(folder, Depth::Tree);
+        files::delete(cx, folder, Depth::Tree);
     }
     run_generic(cx, call);
 }
@@ -101,11 +105,11 @@ fn clean(cx: &mut Context, call: &Invocation, args: &Args) {
 fn watch(cx: &mut Context, call: &Invocation, _: &Args) {
     let args = Args::after_verbs(call.args, 1, "-x -s -w -i -d -C --exec --shell --watch --ignore --delay --workdir");
     for line in args.values("-x --exec") {
-        cx.run_in_shell(call.name, &sym!["cargo ", line]);
+        launch::run_in_shell(cx, call.name, &sym!["cargo ", line]);
     }
     for line in args.values("-s --shell") {
-        cx.run_in_shell(call.name, line);
+        launch::run_in_shell(cx, call.name, line);
     }
     let cargo = args.before_dashes.is_none().then(|| sym!["cargo"]);
-    cx.run_child(call.name, &cargo.into_iter().chain(args.operands).collect::<Vec<_>>());
+    launch::run_child(cx, call.name, &cargo.into_iter().chain(args.operands).collect::<Vec<_>>());
 }

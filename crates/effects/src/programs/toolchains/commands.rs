@@ -1,9 +1,11 @@
 //! The ways in which a tool hands its operands on as a command.
 
 use crate::context::Context;
+use crate::lang::shell;
+use crate::network;
 use crate::network::Request;
 use crate::programs::table::run_generic;
-use crate::programs::{Args, Invocation, is_modelled};
+use crate::programs::{Args, Invocation, is_modelled, launch};
 use crate::value::{Join, SymStr, SymString, sym};
 
 /// Packages whose program has another name.
@@ -18,17 +20,17 @@ const BINARIES: &[(&str, &str)] = &[
 /// Runs the operands as a command, in the folder and with the env files that the options name.
 pub fn run_command(cx: &mut Context, call: &Invocation, args: &Args) {
     let Some(first) = args.operands.first().filter(|_| !args.has("--help")) else { return run_generic(cx, call) };
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         for folder in args.values("--directory --cwd --cd -C") {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         for file in args.values("--env-file") {
-            cx.load_env_file(file);
+            shell::load_env_file(cx, file);
         }
         let interpreter: &[&str] = match call.name.as_str() {
             "uv" if first.starts_with("http://") || first.starts_with("https://") => {
-                let script = cx.request(first, &Request::default());
-                return cx.execute(&script);
+                let script = network::request(cx, first, &Request::default());
+                return launch::execute(cx, &script);
             }
             "uv" if args.has("-m --module") => &["python3", "-m"],
             "uv" if first == "-" || args.has("-s --script") => &["python3"],
@@ -36,7 +38,7 @@ pub fn run_command(cx: &mut Context, call: &Invocation, args: &Args) {
             _ => &[],
         };
         let words: Vec<SymString> = interpreter.iter().map(|word| sym![word]).chain(args.operands.clone()).collect();
-        cx.run_child(call.name, &words);
+        launch::run_child(cx, call.name, &words);
     });
 }
 
@@ -73,13 +75,13 @@ fn binary_of(package: &SymStr) -> SymString {
 
 /// Hands the operands to a shell, joined by spaces.
 pub fn run_line(cx: &mut Context, call: &Invocation, args: &Args) {
-    cx.run_in_shell(call.name, &args.operands.join_with(" "));
+    launch::run_in_shell(cx, call.name, &args.operands.join_with(" "));
 }
 
 /// Hands the values of some options to a shell.
 pub fn run_option(cx: &mut Context, call: &Invocation, args: &Args, options: &str) {
     for line in args.values(options) {
-        cx.run_in_shell(call.name, line);
+        launch::run_in_shell(cx, call.name, line);
     }
     if !args.has(options) {
         run_generic(cx, call);

@@ -17,7 +17,7 @@ pub fn is_guard_package(package: &SymStr) -> bool {
 pub fn change_guard(cx: &mut Context) {
     if cx.site == Site::Here {
         let facts = Facts::NONE.place(Place::GuardConfig).change(Change::Replace);
-        cx.effect(EffectKind::Write, sym("the installed interlock"), facts);
+        cx.recorder.effect(EffectKind::Write, sym("the installed interlock"), facts);
     }
 }
 

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::programs::services::DATA_UNLESS_TESTING;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
-use crate::programs::{Args, Invocation, Syntax};
+use crate::programs::{Args, Invocation, Syntax, launch};
 use crate::value::{SymStr, SymString};
 
 const PYTHON_OPTIONS: &str = "-C -P -p -w -e -E -r --directory --project --python --with --with-editable \
@@ -140,7 +140,7 @@ fn go_run(cx: &mut Context, call: &Invocation, _: &Args) {
             let is_major = |part: &&SymStr| part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
             let tool = path.rsplit('/').find(|part| !is_major(part)).unwrap_or(path);
             let rest = call.args.iter().skip_while(|arg| *arg != module).skip(1).cloned();
-            cx.run_child(call.name, &std::iter::once(tool.to_owned()).chain(rest).collect::<Vec<_>>());
+            launch::run_child(cx, call.name, &std::iter::once(tool.to_owned()).chain(rest).collect::<Vec<_>>());
         }
         None => run_generic(cx, call),
     }
@@ -169,7 +169,7 @@ fn gradle(cx: &mut Context, call: &Invocation, args: &Args) {
             || ["release", "uploadarchives", "jib", "artifactorypublish", "dockerpush"].contains(&task.as_str())
     };
     if tasks.iter().any(|task| task == "flywayclean") {
-        cx.destroy(Resource::Data, &call.line());
+        cx.recorder.destroy(Resource::Data, &call.line());
     }
     if tasks.iter().any(publishes) { Publish } else { Nothing }.perform(cx, call, args);
 }

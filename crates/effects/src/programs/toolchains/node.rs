@@ -7,9 +7,11 @@ use super::guard_package::change_packages;
 use super::scripts;
 use super::scripts::{Hooks, Package, WorkspaceSelection};
 use crate::context::Context;
+use crate::files;
+use crate::lang::shell;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
-use crate::programs::{Args, Invocation, Syntax, prefixed, without_dashes};
+use crate::programs::{Args, Invocation, Syntax, launch, prefixed, without_dashes};
 use crate::value::{Join, SymStr, SymString, sym};
 
 const TAKES_VALUE: &str = "-C -F --prefix --dir --cwd --workspace --filter --registry --userconfig --globalconfig --cache \
@@ -63,7 +65,7 @@ impl Manager {
 
 pub fn npx(cx: &mut Context, call: &Invocation) {
     let args = Args::after_verbs(call.args, 0, &format!("-p {}", Manager::Npm.takes_value()));
-    cx.subshell(|cx| execute(cx, call, &args, &selection(Manager::Npm, &args)));
+    shell::subshell(cx, |cx| execute(cx, call, &args, &selection(Manager::Npm, &args)));
 }
 
 pub fn manager(cx: &mut Context, call: &Invocation) {
@@ -73,7 +75,7 @@ pub fn manager(cx: &mut Context, call: &Invocation) {
         _ => Manager::Npm,
     };
     let args = if manager == Manager::Npm { in_usual_form(call.args) } else { call.args.to_vec() };
-    cx.subshell(|cx| dispatch(cx, &Invocation { name: call.name, args: &args }, manager));
+    shell::subshell(cx, |cx| dispatch(cx, &Invocation { name: call.name, args: &args }, manager));
 }
 
 /// npm reads `-ws` as one option, and a `true` or `false` after a switch as its value.
@@ -126,8 +128,8 @@ fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
         }
         "run" | "run-script" | "rum" | "urn" | "run-s" | "run-scr" => run_script(cx, call, manager, &after(1)),
         "workspace" | "workspaces" if manager == Manager::Yarn => yarn_workspaces(cx, call, &all),
-        "npm" if manager == Manager::Yarn => cx.run_child(call.name, &after(0).operands),
-        "node" if manager != Manager::Npm => cx.run_child(call.name, &after(0).operands),
+        "npm" if manager == Manager::Yarn => launch::run_child(cx, call.name, &after(0).operands),
+        "node" if manager != Manager::Npm => launch::run_child(cx, call.name, &after(0).operands),
         "test" | "t" | "tst" | "start" | "stop" | "restart" => {
             let mut args = after(0);
             for name in args.operands.iter_mut().take(1).filter(|name| name.starts_with('t')) {
@@ -140,13 +142,13 @@ fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
             // yarn's own `publish` ignores `--dry-run`.
             let is_dry = manager != Manager::Yarn && is_dry_run(cx, &all);
             if !is_dry && !all.has("--help -h") {
-                cx.publish(&call.line());
+                cx.recorder.publish(&call.line());
             }
             lifecycle(cx, if all.has("--help -h") { &[] } else { PUBLISH_SCRIPTS });
         }
         "pack" => {
             for folder in all.values("--pack-destination").into_iter().filter(|_| !all.is_on("--dry-run")) {
-                cx.build_into(folder);
+                files::build_into(cx, folder);
             }
             lifecycle(cx, PACK_SCRIPTS);
         }
@@ -183,21 +185,21 @@ fn selection(manager: Manager, args: &Args) -> WorkspaceSelection {
 
 fn packages(cx: &mut Context, args: &Args, selection: &WorkspaceSelection) -> Vec<Package> {
     for folder in args.values("-C --prefix --dir --cwd") {
-        cx.enter(folder);
+        shell::enter(cx, folder);
     }
     scripts::select(cx, selection)
 }
 
 fn execute(cx: &mut Context, call: &Invocation, args: &Args, selection: &WorkspaceSelection) {
     for folder in args.values("-C --dir --cwd") {
-        cx.enter(folder);
+        shell::enter(cx, folder);
     }
     let mut command = args.clone();
     command.options.retain(|(name, _)| name == "--help");
     let run = |cx: &mut Context| match args.value("-c --call") {
-        Some(line) => cx.run_in_shell(call.name, line),
+        Some(line) => launch::run_in_shell(cx, call.name, line),
         None if args.has("-c --shell-mode") || (call.name == "yarn" && args.operands.len() == 1) => {
-            cx.run_in_shell(call.name, &args.operands.join_with(" "));
+            launch::run_in_shell(cx, call.name, &args.operands.join_with(" "));
         }
         None => run_package(cx, call, &command),
     };
@@ -212,8 +214,8 @@ fn in_each_package(cx: &mut Context, selection: &WorkspaceSelection, run: impl F
         run(cx);
     }
     for package in packages {
-        cx.subshell(|cx| {
-            cx.enter(package.folder.as_text());
+        shell::subshell(cx, |cx| {
+            shell::enter(cx, package.folder.as_text());
             run(cx);
         });
     }
@@ -231,9 +233,9 @@ fn run_script(cx: &mut Context, call: &Invocation, manager: Manager, args: &Args
         package.run(cx, name, arguments, hooks);
     }
     if !name.is_known() && !packages.is_empty() {
-        cx.via(call.name, |cx| cx.execute(name));
+        cx.via(call.name, |cx| launch::execute(cx, name));
     } else if owners.is_empty() && (manager != Manager::Npm || name == "env") {
-        cx.run_child(call.name, &args.operands);
+        launch::run_child(cx, call.name, &args.operands);
     } else if owners.is_empty() {
         run_generic(cx, call);
     }
@@ -247,7 +249,7 @@ fn yarn_workspaces(cx: &mut Context, call: &Invocation, all: &Args) {
         _ => return run_generic(cx, call),
     };
     let command = Args::after_verbs(call.args, 2, &format!("-j {TAKES_VALUE}"));
-    let run = |cx: &mut Context| cx.run_child(call.name, &prefixed(sym("yarn"), &command.operands));
+    let run = |cx: &mut Context| launch::run_child(cx, call.name, &prefixed(sym("yarn"), &command.operands));
     in_each_package(cx, &selection, run);
 }
 

@@ -3,18 +3,20 @@
 use super::commands::{run_command, run_line};
 use super::scripts;
 use crate::context::Context;
+use crate::files;
 use crate::files::Depth;
+use crate::lang::shell;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
-use crate::programs::{Args, Invocation, with_arguments};
+use crate::programs::{Args, Invocation, launch, with_arguments};
 use crate::state::flow;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
-    program("cross-env", &[("", Delegate(|cx, call, args| with_variables(cx, args.from(0), |cx, rest| cx.run_child(call.name, rest))))]),
+    program("cross-env", &[("", Delegate(|cx, call, args| with_variables(cx, args.from(0), |cx, rest| launch::run_child(cx, call.name, rest))))]),
     program("cross-env-shell", &[("", Delegate(|cx, call, args| {
-        with_variables(cx, args.from(0), |cx, rest| cx.run_in_shell(call.name, &rest.join_with(" ")));
+        with_variables(cx, args.from(0), |cx, rest| launch::run_in_shell(cx, call.name, &rest.join_with(" ")));
     }))]),
     program("dotenv dotenvx env-cmd", &[
         ("run", Delegate(dotenv_run)),
@@ -35,14 +37,14 @@ pub const PROGRAMS: &[Program] = &[
     program("rimraf del del-cli premove trash trash-put", &[("", Custom(delete_trees))])
         .takes_value("--impl --tmp --max-retries --retry-delay --cwd").previews("--dry-run -h"),
     program("shx", &[("", Delegate(|cx, call, args| {
-        cx.run_child(call.name, &args.operands.iter().map(|word| word.with_globs()).collect::<Vec<_>>());
+        launch::run_child(cx, call.name, &args.operands.iter().map(|word| word.with_globs()).collect::<Vec<_>>());
     }))]),
 ];
 
 fn with_variables(cx: &mut Context, words: &[SymString], work: impl FnOnce(&mut Context, &[SymString])) {
     let assignments: Vec<_> =
         words.iter().map_while(|word| word.split_once('=').filter(|(name, _)| !name.contains(' '))).collect();
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         for (name, value) in assignments.iter() {
             cx.state.shell.export(name, (*value).to_owned());
         }
@@ -57,30 +59,30 @@ fn env_files<'a>(call: &Invocation, args: &'a Args) -> Vec<&'a SymStr> {
 }
 
 fn dotenv_run(cx: &mut Context, call: &Invocation, args: &Args) {
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         for file in env_files(call, args) {
-            cx.load_env_file(file);
+            shell::load_env_file(cx, file);
         }
-        if let Some(value) = args.value("-p").and_then(|name| cx.variable(name)) {
-            cx.print(&value);
+        if let Some(value) = args.value("-p").and_then(|name| shell::variable(cx, name)) {
+            shell::print(cx, &value);
         }
         // `-c production -- COMMAND` leaves the environment's name among the operands.
         let cascade = args.operands.iter().take(2).position(|word| word == "--").filter(|_| args.has("-c"));
-        cx.run_child(call.name, args.from(cascade.map_or(0, |dashes| dashes + 1)));
+        launch::run_child(cx, call.name, args.from(cascade.map_or(0, |dashes| dashes + 1)));
     });
 }
 
 fn dotenv_show(cx: &mut Context, call: &Invocation, args: &Args) {
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         for file in env_files(call, args) {
             let shown = match args.operands.get(1) {
                 Some(name) => {
-                    cx.load_env_file(file);
-                    cx.variable(name).unwrap_or_default()
+                    shell::load_env_file(cx, file);
+                    shell::variable(cx, name).unwrap_or_default()
                 }
-                None => cx.read(file),
+                None => files::read(cx, file),
             };
-            cx.print(&shown);
+            shell::print(cx, &shown);
         }
     });
 }
@@ -91,32 +93,32 @@ fn concurrently(cx: &mut Context, call: &Invocation, args: &Args) {
             Some((manager, script)) if matches!(manager.as_str(), "npm" | "pnpm" | "yarn" | "bun") => {
                 scripts::run_matching(cx, script)
             }
-            _ => flow::maybe(cx, |cx| cx.run_in_shell(call.name, line)),
+            _ => flow::maybe(cx, |cx| launch::run_in_shell(cx, call.name, line)),
         }
     }
 }
 
 fn nodemon(cx: &mut Context, call: &Invocation, args: &Args) {
     match args.value("-x --exec") {
-        Some(line) => cx.run_in_shell(call.name, &with_arguments(line, &args.operands)),
+        Some(line) => launch::run_in_shell(cx, call.name, &with_arguments(line, &args.operands)),
         None if args.operands.is_empty() => run_generic(cx, call),
-        None => cx.run_in_shell(call.name, &with_arguments(sym("node"), &args.operands)),
+        None => launch::run_in_shell(cx, call.name, &with_arguments(sym("node"), &args.operands)),
     }
 }
 
 /// These match globs themselves, so that a script can quote them.
 fn delete_trees(cx: &mut Context, _: &Invocation, args: &Args) {
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         for folder in args.values("--cwd") {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         for path in args.operands.iter().filter(|path| !path.starts_with('!')) {
             for path in braces_expanded(path).iter() {
-                cx.delete(&path.with_globs(), Depth::Tree);
+                files::delete(cx, &path.with_globs(), Depth::Tree);
             }
         }
     });
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 fn braces_expanded(glob: &SymStr) -> Vec<SymString> {

@@ -4,7 +4,9 @@ use serde_json::Value;
 
 use super::task_files::{nearest, read_data, run_task, text_of};
 use crate::context::Context;
+use crate::files;
 use crate::files::{Follow, MatchKind};
+use crate::lang::shell;
 use crate::programs::table::run_generic;
 use crate::programs::{Args, Invocation, with_arguments, without_dashes, words};
 use crate::state::flow;
@@ -47,7 +49,7 @@ impl Package {
         if hooks == Hooks::Skip || !self.has(name) {
             return self.run_one(cx, name, arguments);
         }
-        cx.subshell(|cx| {
+        shell::subshell(cx, |cx| {
             self.run_one(cx, &sym!["pre", name], &[]);
             flow::exit_on_failure(cx);
             self.run_one(cx, name, arguments);
@@ -70,8 +72,8 @@ impl Package {
                     .shell
                     .export(&format!("npm_package_config_{key}"), text_of(value).unwrap_or(holes::WORD).to_owned());
             }
-            cx.enter(self.folder.as_text());
-            cx.run_text(&with_arguments(line, arguments));
+            shell::enter(cx, self.folder.as_text());
+            shell::run_text(cx, &with_arguments(line, arguments));
         });
     }
 
@@ -79,7 +81,7 @@ impl Package {
         let listed = self.manifest.get("workspaces").map(|listed| listed.get("packages").unwrap_or(listed));
         let mut globs: Vec<SymString> =
             listed.and_then(Value::as_array).into_iter().flatten().filter_map(text_of).map(SymStr::to_owned).collect();
-        let pnpm = cx.source_text(self.folder.join("pnpm-workspace.yaml").as_text()).unwrap_or_default();
+        let pnpm = files::source_text(cx, self.folder.join("pnpm-workspace.yaml").as_text()).unwrap_or_default();
         let items = pnpm.lines().filter_map(|line| line.trim().strip_prefix("- ")?.split_whitespace().next());
         globs.extend(items.map(|item| item.trim_matches(['"', '\'']).to_owned()));
         globs
@@ -130,7 +132,7 @@ fn members(cx: &mut Context, root: &AbsPath, globs: &[SymString]) -> Vec<Package
     let manifests = globs
         .iter()
         .filter(|glob| !glob.starts_with('!'))
-        .flat_map(|glob| cx.locate(&sym![root, "/", glob.with_globs(), "/package.json"], Follow::Target));
+        .flat_map(|glob| files::locate(cx, &sym![root, "/", glob.with_globs(), "/package.json"], Follow::Target));
     let found: Vec<_> =
         manifests.filter(|file| matches!(file.match_kind, MatchKind::Named | MatchKind::Pattern)).collect();
     found.iter().filter_map(|file| Package::at(cx, &file.named.parent())).collect()

@@ -3,9 +3,11 @@
 use super::commands::{run_after_dashes, run_command, run_option, run_package};
 use super::{guard_package, tasks};
 use crate::context::Context;
+use crate::files;
+use crate::lang::shell;
 use crate::programs::table::Behaviour::*;
 use crate::programs::table::{Program, program, run_generic};
-use crate::programs::{Args, Invocation, Syntax, is_modelled, services};
+use crate::programs::{Args, Invocation, Syntax, is_modelled, launch, services};
 use crate::value::{SymStr, SymString, sym};
 
 const SHELLS: &[&str] = &["bash", "zsh", "fish", "sh"];
@@ -34,8 +36,8 @@ pub const PROGRAMS: &[Program] = &[
     program("direnv", &[
         ("hook", PrintSetup),
         ("export", Custom(direnv_export)),
-        ("exec *", Delegate(|cx, call, args| cx.subshell(|cx| {
-            cx.load_env_file(sym(".envrc"));
+        ("exec *", Delegate(|cx, call, args| shell::subshell(cx, |cx| {
+            shell::load_env_file(cx, sym(".envrc"));
             run_command(cx, call, args);
         }))),
     ]),
@@ -58,7 +60,7 @@ pub const PROGRAMS: &[Program] = &[
     program("nix", &[
         ("develop|shell", Custom(|cx, call, _| {
             let command = call.args.iter().skip_while(|arg| !matches!(arg.as_str(), "-c" | "--command")).skip(1);
-            cx.run_child(call.name, &command.cloned().collect::<Vec<_>>());
+            launch::run_child(cx, call.name, &command.cloned().collect::<Vec<_>>());
         })),
         ("print-dev-env", PrintSetup),
     ]),
@@ -89,6 +91,6 @@ fn asks_for_setup(args: &[SymString]) -> bool {
 }
 
 fn direnv_export(cx: &mut Context, _: &Invocation, _: &Args) {
-    let exports = cx.read(sym(".envrc"));
-    cx.print(if cx.holes.secrets(&exports).is_empty() { sym("\n") } else { &exports });
+    let exports = files::read(cx, sym(".envrc"));
+    shell::print(cx, if cx.holes.secrets(&exports).is_empty() { sym("\n") } else { &exports });
 }

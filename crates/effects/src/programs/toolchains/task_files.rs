@@ -3,16 +3,18 @@
 use serde_json::Value;
 
 use crate::context::Context;
-use crate::programs::words;
+use crate::files;
+use crate::lang::shell;
+use crate::programs::{launch, words};
 use crate::state::flow;
 use crate::typed_host::FileNode;
 use crate::value::{AbsPath, SymStr, SymString, sym};
 
 /// The closest file of one of these names, at or above each folder that the shell may be in.
 pub fn nearest(cx: &Context, names: &[&str]) -> Vec<AbsPath> {
-    let exists = |path: &AbsPath| cx.node_at(path.as_text()).is_some();
+    let exists = |path: &AbsPath| files::node_at(cx, path.as_text()).is_some();
     // A folder that is not there yet, such as a fresh clone, has files of its own.
-    let starts = cx.absolute(sym(".")).into_iter().filter(|start| start.has_root() && exists(start));
+    let starts = files::absolute(cx, sym(".")).into_iter().filter(|start| start.has_root() && exists(start));
     let closest = |start: AbsPath| {
         start
             .normalised()
@@ -25,9 +27,9 @@ pub fn nearest(cx: &Context, names: &[&str]) -> Vec<AbsPath> {
 
 /// The text of a task file. One that was downloaded or decoded is code from elsewhere.
 pub fn read_text(cx: &mut Context, path: &SymStr) -> Option<SymString> {
-    let is_there = cx.is_descriptor(path) || cx.node_at(path).is_some_and(|node| node != FileNode::Folder);
-    let text = is_there.then(|| cx.source_text(path))??;
-    cx.record_foreign_code(&text);
+    let is_there = shell::is_descriptor(path) || files::node_at(cx, path).is_some_and(|node| node != FileNode::Folder);
+    let text = is_there.then(|| files::source_text(cx, path))??;
+    launch::record_foreign_code(cx, &text);
     Some(text)
 }
 
@@ -44,10 +46,10 @@ pub fn text_of(value: &Value) -> Option<&SymStr> {
 /// Runs a task as a process of its own. One that starts itself is followed once more, for its new arguments.
 pub fn run_task(cx: &mut Context, file: &AbsPath, task: &SymStr, work: impl FnOnce(&mut Context)) {
     let key = (file.to_owned(), task.to_owned());
-    if cx.tasks.iter().filter(|running| **running == key).count() < 2 && cx.step() {
-        cx.tasks.push(key);
-        cx.spawn(sym![file.file_name(), " ", task].trim_end(), work);
-        cx.tasks.pop();
+    if cx.flow.tasks.iter().filter(|running| **running == key).count() < 2 && cx.step() {
+        cx.flow.tasks.push(key);
+        shell::spawn(cx, sym![file.file_name(), " ", task].trim_end(), work);
+        cx.flow.tasks.pop();
     }
 }
 
@@ -57,25 +59,25 @@ pub fn run_with_shebang(cx: &mut Context, script: &SymStr, arguments: &[SymStrin
     let mut command = words(first.trim_start_matches("#!"));
     command.push(sym!["/dev/stdin"]);
     command.extend_from_slice(arguments);
-    cx.subshell(|cx| {
-        cx.feed(body);
-        cx.run_program(&command);
+    shell::subshell(cx, |cx| {
+        shell::feed(cx, body);
+        launch::run_program(cx, &command);
     });
 }
 
 /// Runs one line of a recipe in a shell of its own. If it `must_succeed`, its failure ends the task.
 pub fn run_step(cx: &mut Context, must_succeed: bool, work: impl FnOnce(&mut Context)) {
     if must_succeed {
-        cx.subshell(work);
+        shell::subshell(cx, work);
         flow::exit_on_failure(cx);
     } else {
-        flow::maybe(cx, |cx| cx.subshell(work));
+        flow::maybe(cx, |cx| shell::subshell(cx, work));
     }
 }
 
 /// What a command in a task file's expression prints. The expression may be in a branch that is not taken.
 pub fn output_of(cx: &mut Context, line: &SymStr) -> SymString {
     let mut output = SymString::new();
-    flow::maybe(cx, |cx| output = cx.capture(|cx| cx.run_text(line)));
-    cx.inline_files(&output).trim_end().to_owned()
+    flow::maybe(cx, |cx| output = shell::capture(cx, |cx| shell::run_text(cx, line)));
+    files::inline_files(cx, &output).trim_end().to_owned()
 }

@@ -5,8 +5,9 @@ use serde_json::Value;
 use super::commands::run_command;
 use super::task_files::{nearest, read_data, run_task, run_with_shebang, text_of};
 use crate::context::Context;
+use crate::lang::shell;
 use crate::programs::table::run_generic;
-use crate::programs::{Args, Invocation, prefixed, with_arguments, without_dashes, words};
+use crate::programs::{Args, Invocation, launch, prefixed, with_arguments, without_dashes, words};
 use crate::state::flow;
 use crate::value::{AbsPath, SymStr, SymString, holes, sym};
 
@@ -35,7 +36,7 @@ impl Tasks {
     fn run(&self, cx: &mut Context, name: &SymStr, arguments: &[SymString]) -> bool {
         let Some(task) = self.table.get(name.as_str()) else { return false };
         run_task(cx, &self.file, name, |cx| {
-            cx.enter(self.file.parent().as_text());
+            shell::enter(cx, self.file.parent().as_text());
             self.run_step(cx, task, arguments);
         });
         true
@@ -46,7 +47,7 @@ impl Tasks {
             Value::String(line) => self.run_line(cx, SymStr::from_encoded(line), arguments),
             Value::Array(steps) => {
                 for step in steps.iter() {
-                    cx.subshell(|cx| self.run_step(cx, step, arguments));
+                    shell::subshell(cx, |cx| self.run_step(cx, step, arguments));
                     flow::exit_on_failure(cx);
                 }
             }
@@ -58,7 +59,7 @@ impl Tasks {
                 for other in listed("depends depends_post depends-on deps composite sequence chain ref task") {
                     let words = words(text_of(other).unwrap_or_default());
                     if !words.split_first().is_some_and(|(name, arguments)| self.run(cx, name, arguments)) {
-                        cx.subshell(|cx| self.run_step(cx, other, &[]));
+                        shell::subshell(cx, |cx| self.run_step(cx, other, &[]));
                     }
                 }
                 flow::exit_on_failure(cx);
@@ -67,13 +68,13 @@ impl Tasks {
                 }
                 let folders = values("dir cwd working_dir").filter_map(text_of);
                 for folder in folders {
-                    cx.enter(&without_templates(folder));
+                    shell::enter(cx, &without_templates(folder));
                 }
                 for command in values("run shell file cmd") {
                     match command.as_array().filter(|_| fields.get("cmd") == Some(command)) {
                         Some(words) => {
                             let words = words.iter().filter_map(text_of).map(SymStr::to_owned);
-                            cx.run_program(&words.chain(arguments.iter().cloned()).collect::<Vec<_>>());
+                            launch::run_program(cx, &words.chain(arguments.iter().cloned()).collect::<Vec<_>>());
                         }
                         // Beside `run`, `shell` names the interpreter.
                         None if fields.contains_key("run") && fields.get("shell") == Some(command) => {}
@@ -93,7 +94,7 @@ impl Tasks {
         } else if !reference.split_first().is_some_and(|(name, own)| self.run(cx, name, &[own, arguments].concat())) {
             // A script of several lines takes its arguments through templates.
             let arguments = if line.trim_end().contains('\n') { &[] } else { arguments };
-            cx.run_text(&with_arguments(line.trim_start_matches('@'), arguments));
+            shell::run_text(cx, &with_arguments(line.trim_start_matches('@'), arguments));
         }
     }
 }
@@ -137,15 +138,15 @@ pub fn poe(cx: &mut Context, call: &Invocation, args: &Args) {
 }
 
 pub fn mise(cx: &mut Context, call: &Invocation, args: &Args) {
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         for folder in args.values("-C --cd") {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         for task in args.operands.split(|word| word == ":::").filter(|_| !args.has("-n --dry-run -h --help")) {
             let Some((name, arguments)) = task.split_first().filter(|_| !run_named(cx, MISE, task)) else { continue };
             for folder in MISE_FOLDERS {
                 for file in nearest(cx, &[&sym![folder, "/", name.replace(':', "/")]]) {
-                    run_task(cx, &file, sym(""), |cx| cx.run_program(&prefixed(file.as_text(), arguments)));
+                    run_task(cx, &file, sym(""), |cx| launch::run_program(cx, &prefixed(file.as_text(), arguments)));
                 }
             }
         }
@@ -154,9 +155,9 @@ pub fn mise(cx: &mut Context, call: &Invocation, args: &Args) {
 }
 
 pub fn composer(cx: &mut Context, call: &Invocation, args: &Args) {
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         for folder in args.values("-d --working-dir") {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         let (events, script) = match args.words().first() {
             Some(&("install" | "i")) => ("install-cmd autoload-dump", &[][..]),

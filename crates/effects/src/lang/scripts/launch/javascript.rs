@@ -2,8 +2,10 @@
 
 use super::Script;
 use crate::context::Context;
+use crate::files;
 use crate::lang::scripts::tree::Language;
-use crate::programs::{Args, Invocation, Syntax, is_modelled, prefixed};
+use crate::lang::shell;
+use crate::programs::{Args, Invocation, Syntax, is_modelled, launch, prefixed};
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
 const TAKES_VALUE: &str = "-e --eval --print -r --require --import --preload --loader --experimental-loader --env-file \
@@ -20,9 +22,13 @@ pub fn node(cx: &mut Context, call: &Invocation, language: Language) {
     let given = call.args.strip_prefix(&[sym!["watch"]]).filter(|_| call.name == "tsx").unwrap_or(call.args);
     let args = Args::parse(given, Syntax::Leading, TAKES_VALUE);
     if let Some(task) = args.value("--run") {
-        cx.run_child(call.name, &[&[sym("npm"), sym("run"), task].map(SymStr::to_owned), args.from(0)].concat());
+        launch::run_child(
+            cx,
+            call.name,
+            &[&[sym("npm"), sym("run"), task].map(SymStr::to_owned), args.from(0)].concat(),
+        );
     } else if args.has("-v --version -h --help -c --check --test --v8-options") {
-        cx.print(holes::OUTPUT);
+        shell::print(cx, holes::OUTPUT);
     } else {
         start(cx, call, language, &args);
     }
@@ -30,22 +36,22 @@ pub fn node(cx: &mut Context, call: &Invocation, language: Language) {
 
 pub fn bun(cx: &mut Context, call: &Invocation) {
     let args = Args::parse(call.args, Syntax::Leading, TAKES_VALUE);
-    cx.subshell(|cx| {
+    shell::subshell(cx, |cx| {
         if let Some(folder) = args.value("--cwd") {
-            cx.enter(folder);
+            shell::enter(cx, folder);
         }
         match args.operand(0).filter(|_| !args.has("-e --eval -p --print")).map(SymStr::as_str) {
             Some(command) if PACKAGE_COMMANDS.contains(&command) => {
-                cx.run_child(sym("bun"), &prefixed(sym("npm"), args.from(0)))
+                launch::run_child(cx, sym("bun"), &prefixed(sym("npm"), args.from(0)))
             }
-            Some("x") => cx.run_child(sym("bun"), &prefixed(sym("npx"), args.from(1))),
-            Some("exec") => cx.run_in_shell(sym("bun exec"), &args.from(1).join_with(" ")),
-            Some("test" | "build" | "pm" | "upgrade") => cx.print(holes::OUTPUT),
+            Some("x") => launch::run_child(cx, sym("bun"), &prefixed(sym("npx"), args.from(1))),
+            Some("exec") => launch::run_in_shell(cx, sym("bun exec"), &args.from(1).join_with(" ")),
+            Some("test" | "build" | "pm" | "upgrade") => shell::print(cx, holes::OUTPUT),
             Some("repl") => super::bare_shell(cx, call),
             Some("run") => {
                 let inner = Args::parse(args.from(1), Syntax::Leading, TAKES_VALUE);
                 if let Some(folder) = inner.value("--cwd") {
-                    cx.enter(folder);
+                    shell::enter(cx, folder);
                 }
                 bun_run(cx, call, &inner);
             }
@@ -56,13 +62,15 @@ pub fn bun(cx: &mut Context, call: &Invocation) {
 
 fn bun_run(cx: &mut Context, call: &Invocation, args: &Args) {
     let has_code = args.has("-e --eval -p --print");
-    let is_file = |word: &SymStr| word == "-" || word.contains('/') || cx.is_file_at(word);
+    let is_file = |word: &SymStr| word == "-" || word.contains('/') || files::is_file_at(cx, word);
     match args.operands.first() {
-        None if !has_code => cx.print(holes::OUTPUT),
+        None if !has_code => shell::print(cx, holes::OUTPUT),
         Some(task) if !has_code && !is_file(task) => {
-            cx.run_child(sym("bun"), &prefixed(sym("npm"), &prefixed(sym("run"), args.from(0))))
+            launch::run_child(cx, sym("bun"), &prefixed(sym("npm"), &prefixed(sym("run"), args.from(0))))
         }
-        Some(script) if script.ends_with(".sh") => cx.run_child(sym("bun"), &prefixed(sym("sh"), args.from(0))),
+        Some(script) if script.ends_with(".sh") => {
+            launch::run_child(cx, sym("bun"), &prefixed(sym("sh"), args.from(0)))
+        }
         _ => start(cx, call, Language::TypeScript, args),
     }
 }
@@ -77,28 +85,28 @@ pub fn deno(cx: &mut Context, call: &Invocation) {
             start(cx, call, Language::TypeScript, &args);
         }
         (Some("run" | "x"), Some(package)) if package.starts_with("npm:") || package.starts_with("jsr:") => {
-            cx.run_child(sym("deno"), &prefixed(sym("npx"), &prefixed(&package[4..], args.from(1))));
+            launch::run_child(cx, sym("deno"), &prefixed(sym("npx"), &prefixed(&package[4..], args.from(1))));
         }
         (Some("run" | "serve"), Some(_)) => start(cx, call, Language::TypeScript, &args),
         (Some("task"), Some(task)) => deno_task(cx, &task, args.from(1)),
         (Some(command), _) if PACKAGE_COMMANDS.contains(&command) => {
-            cx.run_child(sym("deno"), &prefixed(sym("npm"), outer.from(0)))
+            launch::run_child(cx, sym("deno"), &prefixed(sym("npm"), outer.from(0)))
         }
         (Some(script), _) if script.contains(['.', '/']) => start(cx, call, Language::TypeScript, &outer),
         (None | Some("repl"), _) if !outer.has("-V -v -h") => start(cx, call, Language::TypeScript, &args),
-        _ => cx.print(holes::OUTPUT),
+        _ => shell::print(cx, holes::OUTPUT),
     }
 }
 
 fn deno_task(cx: &mut Context, task: &SymStr, rest: &[SymString]) {
     let config =
-        cx.source_text(sym("deno.json")).and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
+        files::source_text(cx, sym("deno.json")).and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
     let defined = config.as_ref().and_then(|config| config.get("tasks")?.get(task.as_str()));
     let wrapper = sym!["deno task ", task];
     match defined.and_then(|task| task.get("command").unwrap_or(task).as_str()) {
-        Some(_) if cx.is_inside(&wrapper) => {}
-        Some(line) => cx.run_in_shell(&wrapper, &prefixed(SymStr::from_encoded(line), rest).join_with(" ")),
-        None => cx.run_child(sym("deno"), &prefixed(sym("npm"), &prefixed(sym("run"), &prefixed(task, rest)))),
+        Some(_) if cx.recorder.is_inside(&wrapper) => {}
+        Some(line) => launch::run_in_shell(cx, &wrapper, &prefixed(SymStr::from_encoded(line), rest).join_with(" ")),
+        None => launch::run_child(cx, sym("deno"), &prefixed(sym("npm"), &prefixed(sym("run"), &prefixed(task, rest)))),
     }
 }
 
@@ -107,12 +115,14 @@ fn start(cx: &mut Context, call: &Invocation, language: Language, args: &Args) {
     let program = match (args.value("-e --eval --print"), args.operands.split_first()) {
         (Some(code), _) => Some(Script::inline(code, language, args.from(0))),
         (None, Some((code, rest))) if prints => Some(Script::inline(code, language, rest)),
-        (None, Some((script, rest))) if cx.is_installed(&cx.single_path(script)) && is_modelled(script.file_name()) => {
-            return cx.run_child(call.name, &prefixed(script.file_name(), rest));
+        (None, Some((script, rest)))
+            if launch::is_installed(cx, &files::single_path(cx, script)) && is_modelled(script.file_name()) =>
+        {
+            return launch::run_child(cx, call.name, &prefixed(script.file_name(), rest));
         }
         (None, Some((script, rest))) => {
             let mut candidates = ["", ".js", "/index.js"].map(|ending| sym![script, ending]).into_iter();
-            let found = candidates.find(|file| cx.is_file_at(file));
+            let found = candidates.find(|file| files::is_file_at(cx, file));
             Script::find(cx, call, language, &prefixed(found.as_ref().unwrap_or(script), rest))
         }
         (None, None) => Script::find(cx, call, language, &[]),
@@ -122,7 +132,7 @@ fn start(cx: &mut Context, call: &Invocation, language: Language, args: &Args) {
         // Bun loads `.env` unasked, and Deno's `--env-file` means it. That matters only to code that looks.
         let is_implied = (call.name == "bun" || args.has("--env-file --env")) && code.contains(".env");
         let named = args.values("--env-file --env-file-if-exists");
-        let has_default = named.is_empty() && is_implied && walker.cx.node_at(sym(".env")).is_some();
+        let has_default = named.is_empty() && is_implied && files::node_at(walker.cx, sym(".env")).is_some();
         for file in named.into_iter().chain(has_default.then_some(sym(".env"))) {
             walker.load_env_file(file);
         }

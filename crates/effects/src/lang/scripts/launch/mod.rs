@@ -12,10 +12,12 @@ use super::tree::Language;
 use super::walk::{Source, Walker};
 use crate::context::Context;
 use crate::files::{Exclusions, Follow};
+use crate::lang::shell;
 use crate::lang::shell::Stream;
 use crate::network::Request;
-use crate::programs::{Invocation, prefixed};
+use crate::programs::{Invocation, launch, prefixed};
 use crate::value::{AbsPath, SymStr, SymString, holes, secrets, sym};
+use crate::{files, network};
 
 /// Code that is ready to be walked.
 struct Script {
@@ -35,21 +37,22 @@ impl Script {
     /// effects are recorded here.
     fn find(cx: &mut Context, call: &Invocation, language: Language, operands: &[SymString]) -> Option<Self> {
         let Some(script) = operands.first().filter(|script| *script != "-" && *script != "/dev/stdin") else {
-            if matches!(cx.stream(0), Stream::Terminal) {
+            if matches!(shell::stream(cx, 0), Stream::Terminal) {
                 bare_shell(cx, call);
                 return None;
             }
-            return Some(Self::inline(&cx.stdin(), language, operands.get(1..).unwrap_or(&[])));
+            return Some(Self::inline(&shell::stdin(cx), language, operands.get(1..).unwrap_or(&[])));
         };
         if script.starts_with("https://") || script.starts_with("http://") {
-            let code = cx.request(script, &Request::default());
+            let code = network::request(cx, script, &Request::default());
             return Some(Self::inline(&code, language, &[]));
         }
-        let path = cx.single_path(script);
+        let path = files::single_path(cx, script);
         let source = Source::file(cx, language, &path);
-        let is_followed = !cx.is_installed(&path) && !cx.is_inside(path.as_text()) && !source.is_bundle(cx);
-        let Some(code) = is_followed.then(|| cx.source_text(script)).flatten() else {
-            cx.run_unknown(call);
+        let is_followed =
+            !launch::is_installed(cx, &path) && !cx.recorder.is_inside(path.as_text()) && !source.is_bundle(cx);
+        let Some(code) = is_followed.then(|| files::source_text(cx, script)).flatten() else {
+            launch::run_unknown(cx, call);
             return None;
         };
         Some(Self { code, source, arguments: operands.to_vec() })
@@ -61,37 +64,39 @@ impl Script {
 
     fn run_with(self, cx: &mut Context, call: &Invocation, walk: impl FnOnce(&mut Walker, &SymStr)) {
         let wrapper = self.source.path.as_ref().map_or(call.name, AbsPath::as_text).to_owned();
-        cx.spawn(wrapper.as_text(), |cx| {
+        shell::spawn(cx, wrapper.as_text(), |cx| {
             // A file that is run by mistake is quoted in the error.
             if self.code.trim().chars().all(holes::is_hole) {
-                cx.print_error(&self.code);
+                shell::print_error(cx, &self.code);
             }
-            let is_input = matches!(cx.stream(0), Stream::Text(input) if *input == *self.code);
+            let is_input = matches!(shell::stream(cx, 0), Stream::Text(input) if *input == *self.code);
             if is_input {
-                cx.feed(sym(""));
+                shell::feed(cx, sym(""));
             }
             let mut walker = Walker::new(cx, self.source, self.arguments);
             walk(&mut walker, &self.code);
             walker.run_deferred();
             if !walker.resources.has_printed {
-                cx.print(holes::OUTPUT);
+                shell::print(cx, holes::OUTPUT);
             }
         });
     }
 }
 
 fn bare_shell(cx: &mut Context, call: &Invocation) {
-    cx.effect(EffectKind::Bypass, call.name, Facts::NONE.route(Route::BareShell));
+    cx.recorder.effect(EffectKind::Bypass, call.name, Facts::NONE.route(Route::BareShell));
 }
 
 /// A web server for a folder's files. Serving a project is everyday work; serving a home gives away its credentials.
 fn serve(cx: &mut Context, folder: &SymStr, address: &SymStr) {
-    for served in cx.locate(folder, Follow::Target) {
-        if matches!(cx.place_of_tree(&served), Place::Home | Place::System) || secrets::is_store(served.path.as_str()) {
-            let contents = cx.read_tree(served.path.as_text(), &Exclusions::default());
+    for served in files::locate(cx, folder, Follow::Target) {
+        if matches!(files::place_of_tree(cx, &served), Place::Home | Place::System)
+            || secrets::is_store(served.path.as_str())
+        {
+            let contents = files::read_tree(cx, served.path.as_text(), &Exclusions::default());
             let is_private = address.starts_with("127.") || address.starts_with("localhost") || address == "::1";
-            cx.post(if is_private { sym("localhost") } else { sym("anyone on the network") }, &contents);
+            network::post(cx, if is_private { sym("localhost") } else { sym("anyone on the network") }, &contents);
         }
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }

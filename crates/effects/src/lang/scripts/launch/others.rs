@@ -2,10 +2,12 @@
 
 use super::{Script, bare_shell, serve};
 use crate::context::Context;
+use crate::files;
 use crate::files::Edit;
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::Value;
-use crate::programs::{Args, Invocation, Syntax, is_modelled, prefixed};
+use crate::lang::shell;
+use crate::programs::{Args, Invocation, Syntax, is_modelled, launch, prefixed, system};
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
 /// Perl and Ruby, which can also loop over files' lines and edit them in place.
@@ -17,7 +19,7 @@ pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
     let args = call.parse(Syntax::Leading, takes_value);
     let lines = args.values(if language == Language::Perl { "-e -E" } else { "-e" });
     if args.has("-V -h -c --version") || (args.has("-v") && lines.is_empty() && args.operands.is_empty()) {
-        return cx.print(holes::OUTPUT);
+        return shell::print(cx, holes::OUTPUT);
     }
     if lines == ["httpd"] {
         return serve(cx, args.operands.first().map_or(sym("."), SymString::as_text), sym(""));
@@ -31,20 +33,20 @@ pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
     let edits = args.has("-i") && !files.is_empty();
     let loops = args.has("-n -p -a -F");
     if let Some(filter) = as_filter(&program.code, &args).filter(|_| !edits) {
-        return cx.run_child(call.name, &[filter, files].concat());
+        return launch::run_child(cx, call.name, &[filter, files].concat());
     }
     let reads_files = loops || program.code.contains("<>") || program.code.contains("ARGF");
     let input = if edits {
         // What the code puts in is somewhere in its own text.
         let edit = Edit::inserting(&program.code);
         for file in &files {
-            cx.edit_with(file, &edit);
+            files::edit_with(cx, file, &edit);
         }
         holes::OUTPUT.to_owned()
     } else if files.is_empty() || !reads_files {
-        cx.stdin()
+        shell::stdin(cx)
     } else {
-        files.iter().map(|file| cx.read(file)).collect()
+        files.iter().map(|file| files::read(cx, file)).collect()
     };
     program.run_with(cx, call, |walker, code| {
         walker.define("ARGF", Value::text(&input));
@@ -56,7 +58,7 @@ pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
         }
         walker.run(code);
         if args.has("-p") {
-            walker.cx.print_derived(&input);
+            shell::print_derived(walker.cx, &input);
         }
     });
 }
@@ -81,7 +83,7 @@ pub fn php(cx: &mut Context, call: &Invocation) {
     if let Some(address) = args.value("-S") {
         serve(cx, args.value("-t").unwrap_or(sym(".")), address);
     } else if args.has("-v -l -m -i -h --ini --ri --rf") {
-        cx.print(holes::OUTPUT);
+        shell::print(cx, holes::OUTPUT);
     } else if args.has("-a") {
         bare_shell(cx, call);
     } else if args.has("-r -R -B -E") {
@@ -90,7 +92,7 @@ pub fn php(cx: &mut Context, call: &Invocation) {
         && let tool = script.file_name().trim_end_matches(".phar")
         && is_modelled(tool)
     {
-        cx.run_child(call.name, &prefixed(tool, rest));
+        launch::run_child(cx, call.name, &prefixed(tool, rest));
     } else if let Some(mut program) = Script::find(cx, call, Language::Php, &operands) {
         // What stands before the first tag is only printed.
         if let Some((_, code)) = program.code.split_once("<?") {
@@ -105,13 +107,13 @@ pub fn plain(cx: &mut Context, call: &Invocation, language: Language, takes_valu
     let args = call.parse(Syntax::Leading, &format!("-e -E --eval {takes_value}"));
     let language = if args.value("-l") == Some(sym("JavaScript")) { Language::JavaScript } else { language };
     let program = match args.values("-e -E --eval").as_slice() {
-        [] if args.has("-v -h") => return cx.print(holes::OUTPUT),
+        [] if args.has("-v -h") => return shell::print(cx, holes::OUTPUT),
         [] => Script::find(cx, call, language, &args.operands),
         lines => Some(Script::inline(&lines.join_with("\n"), language, &args.operands)),
     };
     let Some(program) = program else { return };
     if language == Language::AppleScript && program.code.contains("with administrator privileges") {
-        cx.elevate(call.name);
+        system::elevate(cx, call.name);
     }
     program.run(cx, call);
 }

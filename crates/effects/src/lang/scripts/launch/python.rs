@@ -2,10 +2,12 @@
 
 use super::{Script, bare_shell, serve};
 use crate::context::Context;
+use crate::files;
 use crate::files::Depth;
 use crate::lang::scripts::tree::Language;
+use crate::lang::shell;
 use crate::lang::shell::Stream;
-use crate::programs::{Args, Invocation, Syntax, is_modelled, prefixed};
+use crate::programs::{Args, Invocation, Syntax, is_modelled, launch, prefixed, streams};
 use crate::typed_host::FileNode;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
@@ -15,9 +17,9 @@ pub fn python(cx: &mut Context, call: &Invocation) {
     let (own, rest) = call.args.split_at(own_words(call.args));
     let options = Args::parse(own, Syntax::Short, TAKES_VALUE);
     if options.has("-V --version -h --help") {
-        return cx.print(holes::OUTPUT);
+        return shell::print(cx, holes::OUTPUT);
     }
-    if options.has("-i") && matches!(cx.stream(0), Stream::Terminal) {
+    if options.has("-i") && matches!(shell::stream(cx, 0), Stream::Terminal) {
         bare_shell(cx, call);
     }
     match (options.value("-c"), options.value("-m")) {
@@ -42,13 +44,13 @@ fn own_words(args: &[SymString]) -> usize {
 
 fn script(cx: &mut Context, call: &Invocation, operands: &[SymString]) {
     if let Some((script, rest)) = operands.split_first() {
-        let path = cx.single_path(script);
+        let path = files::single_path(cx, script);
         match script.file_name().as_str() {
-            "setup.py" if rest.iter().any(|word| word == "upload") => cx.publish(&call.line()),
-            tool if cx.is_installed(&path) && is_modelled(tool) => {
-                return cx.run_child(script, &prefixed(script.file_name(), rest));
+            "setup.py" if rest.iter().any(|word| word == "upload") => cx.recorder.publish(&call.line()),
+            tool if launch::is_installed(cx, &path) && is_modelled(tool) => {
+                return launch::run_child(cx, script, &prefixed(script.file_name(), rest));
             }
-            _ if cx.node(&path) == Some(FileNode::Folder) => {
+            _ if files::node(cx, &path) == Some(FileNode::Folder) => {
                 let main = sym![script, "/__main__.py"];
                 return Script::find(cx, call, Language::Python, &prefixed(&main, rest))
                     .map_or((), |it| it.run(cx, call));
@@ -63,7 +65,7 @@ fn script(cx: &mut Context, call: &Invocation, operands: &[SymString]) {
 
 fn module(cx: &mut Context, call: &Invocation, module: &SymStr, rest: &[SymString]) {
     let path = module.replace('.', "/");
-    let is_file = |file: &SymString| cx.is_file_at(file);
+    let is_file = |file: &SymString| files::is_file_at(cx, file);
     let local = [sym![path, ".py"], sym![path, "/__main__.py"]].into_iter().find(is_file);
     let tool = match module.as_str() {
         "django" => sym("django-admin"),
@@ -75,9 +77,9 @@ fn module(cx: &mut Context, call: &Invocation, module: &SymStr, rest: &[SymStrin
         (_, Some(file)) if !is_modelled(tool) => script(cx, call, &prefixed(&file, rest)),
         ("json.tool" | "json", _) => {
             let args = Args::parse(rest, Syntax::Gnu, "--indent");
-            let contents = cx.input(args.operands.first().map_or(sym("-"), SymString::as_text));
+            let contents = streams::input(cx, args.operands.first().map_or(sym("-"), SymString::as_text));
             let output = cx.holes.derived(&contents);
-            cx.output(args.operands.get(1).map(SymString::as_text), &output);
+            streams::output(cx, args.operands.get(1).map(SymString::as_text), &output);
         }
         ("http.server" | "SimpleHTTPServer", _) => {
             let args = Args::parse(rest, Syntax::Gnu, "-d --directory -b --bind -p --protocol");
@@ -87,15 +89,15 @@ fn module(cx: &mut Context, call: &Invocation, module: &SymStr, rest: &[SymStrin
             let args = Args::parse(rest, Syntax::Leading, "-o -s -c");
             let inner =
                 if args.has("-m") || module == "runpy" { prefixed(sym("-m"), &args.operands) } else { args.operands };
-            cx.run_child(module, &prefixed(sym("python"), &inner));
+            launch::run_child(cx, module, &prefixed(sym("python"), &inner));
         }
         ("venv" | "virtualenv", _) => {
             let args = Args::parse(rest, Syntax::Gnu, "--prompt -p --python");
             for folder in &args.operands {
                 if args.has("--clear") {
-                    cx.delete(folder, Depth::Tree);
+                    files::delete(cx, folder, Depth::Tree);
                 }
-                cx.fill_folder(folder, sym(""));
+                files::fill_folder(cx, folder, sym(""));
             }
         }
         ("timeit", _) => {
@@ -104,6 +106,6 @@ fn module(cx: &mut Context, call: &Invocation, module: &SymStr, rest: &[SymStrin
             Script::inline(&code, Language::Python, &[]).run(cx, call);
         }
         ("code" | "asyncio" | "IPython", _) if rest.is_empty() => script(cx, call, rest),
-        _ => cx.run_child(call.name, &prefixed(tool, rest)),
+        _ => launch::run_child(cx, call.name, &prefixed(tool, rest)),
     }
 }

@@ -2,8 +2,10 @@
 
 use super::Script;
 use crate::context::Context;
+use crate::files;
 use crate::lang::scripts::tree::Language;
-use crate::programs::{Invocation, Syntax};
+use crate::lang::shell;
+use crate::programs::{Invocation, Syntax, launch};
 use crate::value::{Join, SymStr, holes, sym};
 
 /// How a Tcl command starts, and the shell command that does the same.
@@ -27,21 +29,21 @@ pub fn tcl(cx: &mut Context, call: &Invocation) {
         [] => Script::find(cx, call, Language::Lua, &operands).map(|program| program.code),
         lines => Some(lines.join_with("\n")),
     };
-    let code = cx.inline_files(&code.unwrap_or_default());
+    let code = files::inline_files(cx, &code.unwrap_or_default());
     if code.trim().starts_with(holes::is_hole) {
-        cx.execute(&code);
+        launch::execute(cx, &code);
     }
     for command in commands(&code) {
         let command = command.trim().replace("$env(HOME)", "~");
         let line = COMMANDS.iter().find_map(|(start, shell)| Some(sym![shell, command.strip_prefix(start)?]));
         if let Some(line) = line {
-            cx.subshell(|cx| {
-                cx.feed(sym(""));
-                cx.run_in_shell(call.name, &line);
+            shell::subshell(cx, |cx| {
+                shell::feed(cx, sym(""));
+                launch::run_in_shell(cx, call.name, &line);
             });
         }
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 /// Cuts at every place outside a string where a command can start or end.

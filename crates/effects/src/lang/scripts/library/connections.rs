@@ -2,6 +2,7 @@
 
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
+use crate::network;
 use crate::network::{ANYONE, Request, host_of};
 use crate::value::holes::Origin;
 use crate::value::{SymStr, SymString, holes, sym};
@@ -80,7 +81,7 @@ impl Walker<'_, '_> {
         if !address.is_empty() {
             let mut request = Request::default();
             self.sort_headers(&headers, &mut request);
-            self.resources.connections[id].answer = Some(self.cx.request(&address, &request));
+            self.resources.connections[id].answer = Some(network::request(self.cx, &address, &request));
         }
     }
 
@@ -118,7 +119,7 @@ impl Walker<'_, '_> {
         let query = it.option("params searchParams").map(|query| sym!["?", self.text(query)]).unwrap_or_default();
         self.note_method(url, it);
         let urls = self.cx.holes.alternatives(url);
-        urls.iter().map(|url| self.cx.request(&sym![url, query], &request)).collect()
+        urls.iter().map(|url| network::request(self.cx, &sym![url, query], &request)).collect()
     }
 
     /// Code often calls a server of its own making, by a computed or a bare name, so only a named domain counts.
@@ -127,7 +128,7 @@ impl Walker<'_, '_> {
         for url in self.cx.holes.alternatives(url) {
             let host = host_of(&url);
             if host.is_known() && host.contains('.') {
-                self.cx.judge_method(method, &url);
+                network::judge_method(self.cx, method, &url);
             }
         }
     }
@@ -159,7 +160,7 @@ impl Walker<'_, '_> {
             _ if SENDS.contains(&name) && !it.list.is_empty() => {
                 let host = if address.is_empty() { self.host_in(&it.after(1)) } else { address };
                 let data = self.text(&Value::List(it.list.clone()));
-                self.cx.send(&host_of(&host), &data);
+                network::send(self.cx, &host_of(&host), &data);
             }
             _ => {}
         }

@@ -4,6 +4,7 @@ use interlock_core::facts::Resource;
 
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::{MAX_VALUE_SIZE, Walker};
+use crate::programs::services;
 use crate::value::{SymStr, SymString, holes, sym};
 
 #[rustfmt::skip]
@@ -29,12 +30,12 @@ impl Walker<'_, '_> {
         let has_no_filter = matches!(it.at(0), Value::Map(filter) if filter.is_empty()) || it.all().next().is_none();
         let destroyer = DESTROYERS.iter().find(|(_, names)| names.contains(&plain.trim_end_matches("command")));
         if let Some((resource, _)) = destroyer {
-            self.cx.destroy(*resource, &SymString::from_outside(name));
+            self.cx.recorder.destroy(*resource, &SymString::from_outside(name));
         } else if self.resources.has_cloud_client && ["delete", "terminate"].iter().any(|verb| plain.starts_with(verb))
         {
-            self.cx.destroy(Resource::Data, &SymString::from_outside(name));
+            self.cx.recorder.destroy(Resource::Data, &SymString::from_outside(name));
         } else if plain == "deletemany" && has_no_filter {
-            self.cx.destroy(Resource::Data, &sym![SymString::from_outside(name), " without a filter"]);
+            self.cx.recorder.destroy(Resource::Data, &sym![SymString::from_outside(name), " without a filter"]);
         }
         // A regular expression has an `exec` too.
         let is_pattern = receiver.as_text().is_some_and(|text| text.contains(|letter| !holes::is_hole(letter)));
@@ -52,7 +53,7 @@ impl Walker<'_, '_> {
         let starts = query.split([';', '\n']).filter_map(|statement| statement.split_whitespace().next());
         let verbs: Vec<SymString> = starts.map(SymStr::to_lowercase).collect();
         if verbs.iter().any(|verb| DESTRUCTIVE_SQL.contains(&verb.as_str())) {
-            self.cx.run_query(&sym![self.resources.created, query]);
+            services::run_query(self.cx, &sym![self.resources.created, query]);
         } else if verbs.first().is_some_and(|verb| verb == "create") && self.resources.created.len() < MAX_VALUE_SIZE {
             self.resources.created += &sym![query, ";\n"];
         }

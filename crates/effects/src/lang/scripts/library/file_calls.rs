@@ -1,9 +1,11 @@
 //! The calls that read, write, delete and move files.
 
 use super::Handler;
+use crate::files;
 use crate::files::{Depth, Exclusions, Transfer, WriteMode};
 use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
+use crate::lang::shell;
 use crate::value::{holes, sym};
 
 pub(super) fn function(name: &str) -> Option<Handler> {
@@ -28,10 +30,10 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             let given = Value::List(walker.arguments.iter().skip(1).map(|file| Value::text(file)).collect());
             let files = Some(it.get(0, "files")).filter(|files| **files != Value::Nothing).unwrap_or(&given);
             match walker.paths(files).as_slice() {
-                [] => Value::Text(walker.cx.stdin()),
+                [] => Value::Text(shell::stdin(walker.cx)),
                 files if it.option("inplace").is_some() => {
                     for file in files.iter() {
-                        walker.cx.edit(file);
+                        files::edit(walker.cx, file);
                     }
                     Value::text(holes::OUTPUT)
                 }
@@ -68,10 +70,10 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "shutil.make_archive" => |walker, it| {
             let base = walker.path(it.get(0, "base_name"));
             let root = walker.path(it.get(2, "root_dir"));
-            let contents = walker.cx.read_tree(&root, &Exclusions::default());
+            let contents = files::read_tree(walker.cx, &root, &Exclusions::default());
             let format = it.get(1, "format").as_text().unwrap_or(sym("zip")).replace("gztar", "tar.gz");
             let archive = sym![base, ".", format];
-            walker.cx.write(&archive, WriteMode::Replace, &contents);
+            files::write(walker.cx, &archive, WriteMode::Replace, &contents);
             Value::Text(archive)
         },
         "zipfile.ZipFile" | "tarfile.open" => |walker, it| match open(walker, it) {
@@ -109,13 +111,13 @@ pub(super) fn remove_tree(walker: &mut Walker, it: &Arguments) -> Value {
 
 pub(super) fn make_folder(walker: &mut Walker, it: &Arguments) -> Value {
     let path = walker.path(it.get(0, "name path"));
-    walker.cx.make_folder(&path);
+    files::make_folder(walker.cx, &path);
     walker.deliver(it, Value::Nothing)
 }
 
 pub(super) fn set_permissions(walker: &mut Walker, it: &Arguments) -> Value {
     let path = walker.path(it.get(0, "path"));
-    walker.cx.set_permissions(&path, Depth::Files);
+    files::set_permissions(walker.cx, &path, Depth::Files);
     walker.deliver(it, Value::Nothing)
 }
 

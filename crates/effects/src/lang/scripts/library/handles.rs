@@ -6,9 +6,11 @@ use super::file_calls::remove_file;
 use crate::files::{Depth, Exclusions, FileTest, Follow, Listing, Transfer, WriteMode};
 use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
+use crate::lang::shell;
 use crate::state::flow;
 use crate::value::holes::Origin;
 use crate::value::{AbsPath, Glob, SymStr, SymString, holes, sym};
+use crate::{files, literal_secrets};
 
 impl Walker<'_, '_> {
     /// A value as the argument of a file operation. A computed name in a known folder is taken for a new one, not
@@ -41,18 +43,18 @@ impl Walker<'_, '_> {
             return path;
         }
         let root = if root.is_empty() { sym(".") } else { root };
-        let roots = vec![(root.to_owned(), self.cx.single_path(root))];
+        let roots = vec![(root.to_owned(), files::single_path(self.cx, root))];
         let test = FileTest::Name(Glob::typed(&SymString::from_outside(&rest.file_name().shown())));
         self.cx.holes.add(Origin::Found(Rc::new(Listing { roots, test, min_depth: 1, max_depth: usize::MAX })))
     }
 
     pub fn read(&mut self, path: &SymStr) -> SymString {
         self.resources.read.insert(self.identity(path));
-        self.cx.read(path)
+        files::read(self.cx, path)
     }
 
     fn identity(&self, path: &SymStr) -> SymString {
-        if path.is_known() { self.cx.single_path(path).to_text() } else { path.to_owned() }
+        if path.is_known() { files::single_path(self.cx, path).to_text() } else { path.to_owned() }
     }
 
     pub(super) fn open(&mut self, file: &Value, mode: &str) -> Value {
@@ -60,29 +62,29 @@ impl Walker<'_, '_> {
         if let Value::File(_, FileMode::Write | FileMode::Rewrite) = file {
             return file.clone();
         }
-        if self.cx.is_descriptor(&path) || path == "/dev/null" {
+        if shell::is_descriptor(&path) || path == "/dev/null" {
             return Value::File(path, if mode.starts_with('r') { FileMode::Read } else { FileMode::Write });
         }
         let was_read = self.resources.read.contains(&self.identity(&path));
         let is_one_file = !path.contains(holes::is_glob) && !path.starts_with(|it| self.is_unplaced(it));
         let mode = match mode.chars().find(|letter| "rwax".contains(*letter)).unwrap_or('r') {
             'r' => {
-                self.cx.read(&path);
+                files::read(self.cx, &path);
                 if mode.contains('+') {
-                    self.cx.edit(&path);
+                    files::edit(self.cx, &path);
                 }
                 FileMode::Read
             }
             'w' | 'x' if is_one_file && !was_read => {
-                self.cx.open(&path, WriteMode::Replace);
+                files::open(self.cx, &path, WriteMode::Replace);
                 FileMode::Write
             }
             'a' if is_one_file => {
-                self.cx.open(&path, WriteMode::Append);
+                files::open(self.cx, &path, WriteMode::Append);
                 FileMode::Write
             }
             _ => {
-                self.cx.edit(&path);
+                files::edit(self.cx, &path);
                 FileMode::Rewrite
             }
         };
@@ -102,14 +104,14 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn write(&mut self, path: &SymStr, mode: FileMode, contents: &SymStr) {
-        if self.cx.write_descriptor(path, contents) {
+        if shell::write_descriptor(self.cx, path, contents) {
             self.resources.has_printed = true;
             return;
         }
         if !contents.is_known() {
             let typed = std::mem::take(&mut self.resources.typed_into_unknown);
-            for file in self.cx.locate(path, Follow::Target) {
-                self.cx.check_written(&file, &typed);
+            for file in files::locate(self.cx, path, Follow::Target) {
+                literal_secrets::check_written(self.cx, &file, &typed);
             }
         }
         // An edit leaves the file as it is known, unless all that it now holds is known, or is from outside.
@@ -117,17 +119,17 @@ impl Walker<'_, '_> {
             && path.is_known()
             && (self.cx.holes.is_foreign(contents) || self.cx.holes.origins(contents).is_empty())
         {
-            return self.cx.write(path, WriteMode::Append, contents);
+            return files::write(self.cx, path, WriteMode::Append, contents);
         }
-        let own = self.cx.single_path(path);
+        let own = files::single_path(self.cx, path);
         let has_other_secret = self.cx.holes.secrets(contents).iter().any(|secret| secret.source != own.as_text());
         if mode == FileMode::Write || (has_other_secret && path.is_known() && !path.contains(holes::is_glob)) {
-            for file in self.cx.locate(path, Follow::Target).iter() {
-                self.cx.append(file, contents);
+            for file in files::locate(self.cx, path, Follow::Target).iter() {
+                files::append(self.cx, file, contents);
             }
         } else {
-            for file in self.cx.locate(path, Follow::Target) {
-                self.cx.check_written(&file, contents);
+            for file in files::locate(self.cx, path, Follow::Target) {
+                literal_secrets::check_written(self.cx, &file, contents);
             }
         }
     }
@@ -137,7 +139,7 @@ impl Walker<'_, '_> {
         Some(match name {
             "write" | "add" if mode == FileMode::Archive => {
                 let member = self.path(it.at(0));
-                let contents = self.cx.read_tree(&member, &Exclusions::default());
+                let contents = files::read_tree(self.cx, &member, &Exclusions::default());
                 self.write(path, FileMode::Write, &contents);
                 file
             }
@@ -156,7 +158,7 @@ impl Walker<'_, '_> {
                 let folder = it.option("path").or(it.list.last().filter(|_| name == "extractall"));
                 let folder = folder.map_or(sym!["."], |it| self.path(it));
                 let contents = self.text(&file);
-                self.cx.fill_folder(&folder, &contents);
+                files::fill_folder(self.cx, &folder, &contents);
                 Value::Nothing
             }
             // Perl reads its input from a socket from here on.
@@ -188,9 +190,9 @@ impl Walker<'_, '_> {
         for path in self.paths(target) {
             for path in self.cx.holes.alternatives(&path) {
                 let is_found = self.cx.holes.is_listing(&path);
-                let is_unknown = !is_found && !self.cx.absolute(&path).iter().any(AbsPath::has_root);
+                let is_unknown = !is_found && !files::absolute(self.cx, &path).iter().any(AbsPath::has_root);
                 if !is_unknown || (depth == Depth::Tree && !self.is_established()) {
-                    self.cx.delete(&path, depth);
+                    files::delete(self.cx, &path, depth);
                 }
             }
         }
@@ -200,10 +202,10 @@ impl Walker<'_, '_> {
         let destination = self.path(it.get(1, "dst target"));
         for source in self.paths(it.get(0, "src")) {
             if self.language().has_grammar() {
-                self.cx.transfer(&source, &destination, transfer);
+                files::transfer(self.cx, &source, &destination, transfer);
             } else {
                 // Without a grammar, any call may stand under a condition.
-                flow::maybe(self.cx, |cx| cx.transfer(&source, &destination, transfer));
+                flow::maybe(self.cx, |cx| files::transfer(cx, &source, &destination, transfer));
             }
         }
         self.deliver(it, Value::Text(destination))

@@ -7,6 +7,7 @@ use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::network::{ANYONE, Request, host_of};
 use crate::value::sym;
+use crate::{files, network};
 
 const CLIENTS: &[&str] =
     &["requests", "httpx", "axios", "got", "ky", "superagent", "needle", "aiohttp", "urllib3", "http"];
@@ -77,7 +78,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         },
         "socket.gethostbyname" | "socket.getaddrinfo" | "dns.lookup" | "dns.resolve" => |walker, it| {
             let host = walker.text(it.at(0));
-            walker.cx.send_to_service(&host_of(&host), &host);
+            network::send_to_service(walker.cx, &host_of(&host), &host);
             Value::word()
         },
         "URL" | "url.URL" => |walker, it| match (walker.text(it.at(0)), it.at(1).as_text()) {
@@ -99,8 +100,8 @@ pub(super) fn fetch(walker: &mut Walker, it: &Arguments) -> Value {
 pub(super) fn download(walker: &mut Walker, it: &Arguments) -> Value {
     let url = walker.url(it.get(0, "url"));
     let path = walker.path(it.get(1, "filename destfile"));
-    let answer = walker.cx.request(&url, &Request::default());
-    walker.cx.write(&path, WriteMode::Replace, &answer);
+    let answer = network::request(walker.cx, &url, &Request::default());
+    files::write(walker.cx, &path, WriteMode::Replace, &answer);
     Value::List(vec![Value::Text(path), Value::word()])
 }
 

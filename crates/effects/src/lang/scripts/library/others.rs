@@ -7,6 +7,7 @@ use crate::files::Depth;
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
+use crate::lang::shell;
 
 /// Classes and modules whose functions mean the same by their last name alone.
 #[rustfmt::skip]
@@ -163,7 +164,7 @@ fn is_address(value: &Value) -> bool {
 fn read(walker: &mut Walker, it: &Arguments) -> Value {
     let contents = match it.at(0) {
         address if is_address(address) => network_calls::fetch(walker, &Arguments::of(vec![address.clone()])),
-        Value::Text(path) if path == "php://stdin" => Value::Text(walker.cx.stdin()),
+        Value::Text(path) if path == "php://stdin" => Value::Text(shell::stdin(walker.cx)),
         stream @ (Value::Process(_) | Value::Connection(_)) => Value::Text(walker.text(stream)),
         file => file_calls::read(walker, &Arguments::of(vec![file.clone()])),
     };

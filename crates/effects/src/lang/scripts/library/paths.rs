@@ -1,9 +1,11 @@
 //! Building paths, listing folders, and path objects.
 
 use super::{Handler, file_calls, first, measure};
+use crate::files;
 use crate::files::Transfer;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
+use crate::lang::shell;
 use crate::state::Tested;
 use crate::value::{SymStr, SymString, holes, sym};
 
@@ -36,7 +38,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             Value::Text(expanded)
         },
         "os.homedir" => home,
-        "pathlib.Path.home" => |walker, _| Value::Path(walker.cx.home()),
+        "pathlib.Path.home" => |walker, _| Value::Path(shell::home(walker.cx)),
         "os.getcwd" | "process.cwd" | "Deno.cwd" => working_folder,
         "pathlib.Path.cwd" => |walker, _| Value::Path(walker.cx.state.shell.cwd.to_text()),
         "os.chdir" | "process.chdir" | "Deno.chdir" | "contextlib.chdir" | "shell.cd" | "zx.cd" => enter,
@@ -118,7 +120,7 @@ pub(super) fn concatenate(walker: &mut Walker, it: &Arguments) -> Value {
 
 pub(super) fn absolute(walker: &mut Walker, it: &Arguments) -> Value {
     let text = walker.text(it.at(0));
-    let paths = walker.cx.normalised(&text);
+    let paths = files::normalised(walker.cx, &text);
     like(it.at(0), walker.cx.holes.one_of_paths(&paths).to_text())
 }
 
@@ -131,7 +133,7 @@ pub(super) fn name_of(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 pub(super) fn expand_home(walker: &mut Walker, it: &Arguments) -> Value {
-    let home = walker.cx.home();
+    let home = shell::home(walker.cx);
     walker.map_path(it.at(0), |path| match path.strip_prefix('~') {
         Some(rest) if rest.is_empty() || rest.starts_with('/') => sym![home, rest],
         Some(other) => home.parent().join(other),
@@ -140,7 +142,7 @@ pub(super) fn expand_home(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 pub(super) fn home(walker: &mut Walker, _: &Arguments) -> Value {
-    Value::Text(walker.cx.home())
+    Value::Text(shell::home(walker.cx))
 }
 
 pub(super) fn working_folder(walker: &mut Walker, _: &Arguments) -> Value {
@@ -150,7 +152,7 @@ pub(super) fn working_folder(walker: &mut Walker, _: &Arguments) -> Value {
 pub(super) fn enter(walker: &mut Walker, it: &Arguments) -> Value {
     let folder = walker.path(it.at(0));
     let folder = if walker.is_established() { walker.computed_as_words(&folder) } else { folder };
-    walker.cx.enter(&folder);
+    shell::enter(walker.cx, &folder);
     Value::Nothing
 }
 
@@ -167,7 +169,7 @@ fn temporary_file(walker: &mut Walker, it: &Arguments) -> Value {
 
 fn exists(walker: &mut Walker, it: &Arguments) -> Value {
     let path = walker.text(it.at(0));
-    walker.cx.state.tested.insert(walker.cx.single_path(&path), Tested::Existence);
+    walker.cx.state.tested.insert(files::single_path(walker.cx, &path), Tested::Existence);
     Value::word()
 }
 

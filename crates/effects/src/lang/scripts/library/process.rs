@@ -7,6 +7,9 @@ use super::{Handler, first};
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
+use crate::lang::shell;
+use crate::network;
+use crate::programs::launch;
 use crate::state::flow;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
@@ -250,26 +253,28 @@ impl Walker<'_, '_> {
         let is_shell = SHELLS.contains(&program.file_name().as_str()) && !command.has_own_code();
         if let Some(host) = self.resources.wired_to.clone().filter(|_| is_shell || self.language() == Language::Python)
         {
-            return self.cx.reverse_shell(&host);
+            return network::reverse_shell(self.cx, &host);
         }
         let cwd = cwd.map(|folder| if self.is_established() { self.computed_as_words(&folder) } else { folder });
         let wrapper = SymString::from_outside(&program.file_name().shown());
-        let output = self.cx.capture_with_status(|cx| {
+        let output = shell::capture_with_status(self.cx, |cx| {
             for folder in cwd.iter() {
-                cx.enter(folder);
+                shell::enter(cx, folder);
             }
             for (name, value) in environment {
                 cx.state.shell.export(&name, value);
             }
             if let Some(input) = input {
-                cx.feed(input);
+                shell::feed(cx, input);
             }
             match &command {
-                CommandLine::Line(line) => cx.run_in_shell(sym("a shell command in the code"), line),
+                CommandLine::Line(line) => launch::run_in_shell(cx, sym("a shell command in the code"), line),
                 CommandLine::Words(words) => {
                     let (first, rest) = words.split_first().map_or((sym(""), &[][..]), |(first, rest)| (first, rest));
                     let programs = cx.holes.alternatives(first);
-                    flow::one_of(cx, programs, |cx, program| cx.run_child(&wrapper, &[&[program], rest].concat()));
+                    flow::one_of(cx, programs, |cx, program| {
+                        launch::run_child(cx, &wrapper, &[&[program], rest].concat())
+                    });
                 }
             }
         });
@@ -280,7 +285,7 @@ impl Walker<'_, '_> {
         }
         if output_mode == OutputMode::Printed {
             self.resources.has_printed = true;
-            self.cx.print(&output);
+            shell::print(self.cx, &output);
         } else {
             self.resources.processes[id].output = output;
         }
@@ -294,12 +299,12 @@ impl Walker<'_, '_> {
     pub fn discard(&mut self, value: &Value) {
         // A child that does not ask whether it is one goes round the loop too.
         if matches!(value, Value::Named(name) if name == FORKED) && self.is_in_open_loop() {
-            self.cx.effect(EffectKind::Attack, sym("fork"), Facts::NONE.technique(Technique::ForkBomb));
+            self.cx.recorder.effect(EffectKind::Attack, sym("fork"), Facts::NONE.technique(Technique::ForkBomb));
         }
         if let Value::Process(id) = value
             && self.resources.processes[*id].output_mode == OutputMode::Offered
         {
-            self.cx.print(&self.output(*id));
+            shell::print(self.cx, &self.output(*id));
         }
     }
 

@@ -4,6 +4,8 @@ use super::collections::View;
 use super::{Handler, first};
 use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
+use crate::lang::shell;
+use crate::programs::launch;
 use crate::state::flow;
 use crate::state::flow::{ControlFlow, Status};
 use crate::value::{SymStr, SymString, holes, sym};
@@ -19,7 +21,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         },
         "quit" | "os._exit" | "process.exit" | "Deno.exit" => exit,
         "input" => |walker, _| {
-            let input = walker.cx.stdin();
+            let input = shell::stdin(walker.cx);
             walker.lines(&input)
         },
         "readline.createInterface" => |_, it| it.option("input").cloned().unwrap_or_else(Value::unknown),
@@ -32,7 +34,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         },
         "require" | "import" | "importlib.import_module" | "process.getBuiltinModule" => |walker, it| {
             let name = walker.text(it.at(0));
-            walker.cx.record_foreign_code(&name);
+            launch::record_foreign_code(walker.cx, &name);
             walker.import(&name)
         },
         "__import__" => |walker, it| {
@@ -126,7 +128,7 @@ pub(super) fn print(walker: &mut Walker, it: &Arguments) -> Value {
 
 pub(super) fn print_error(walker: &mut Walker, it: &Arguments) -> Value {
     let text = walker.text(&Value::List(it.list.clone()));
-    walker.cx.print_error(&text);
+    shell::print_error(walker.cx, &text);
     Value::Nothing
 }
 
@@ -148,7 +150,7 @@ impl Walker<'_, '_> {
     /// Takes an env file's variables into the environment, and gives its contents.
     pub fn load_env_file(&mut self, path: &SymStr) -> SymString {
         let contents = self.read(path);
-        self.cx.load_secrets(&contents);
+        shell::load_secrets(self.cx, &contents);
         contents
     }
 }

@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::{Handler, measure};
+use crate::files;
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::{MAX_VALUE_SIZE, Walker, within};
@@ -93,7 +94,7 @@ impl Walker<'_, '_> {
     pub fn parsed(&mut self, document: &Value) -> Value {
         let text = self.text(document);
         let is_table = |secret: &secrets::Secret| {
-            let contents = self.cx.secret_text(secret).unwrap_or_default();
+            let contents = files::secret_text(self.cx, secret).unwrap_or_default();
             secret.file.is_some() && !contents.trim_start().starts_with(['[', '"']) || secret.source.ends_with(".toml")
         };
         if self.cx.holes.secrets(&text).iter().any(is_table) {
@@ -106,7 +107,7 @@ impl Walker<'_, '_> {
     /// Whether the text is a secret file's own `name=value` lines.
     fn is_assignments(&self, text: &SymStr, separator: &SymStr) -> bool {
         let secrets = self.cx.holes.secrets(text);
-        let has_names = |secret: &secrets::Secret| match self.cx.secret_file(secret) {
+        let has_names = |secret: &secrets::Secret| match files::secret_file(self.cx, secret) {
             Some(file) => {
                 let are_assigned =
                     file.lines().all(|line| !line.has_credential || line.text.contains(separator.as_str()));

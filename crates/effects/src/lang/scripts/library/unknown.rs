@@ -4,6 +4,7 @@ use interlock_core::facts::Place;
 use interlock_core::secrets::is_credential_name;
 use interlock_core::text::name_words;
 
+use crate::files;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
 use crate::value::holes::Origin;
@@ -87,7 +88,7 @@ impl Walker<'_, '_> {
                 if reads {
                     inputs += &self.read(path)
                 } else if uses_all {
-                    self.cx.use_file(path)
+                    files::use_file(self.cx, path)
                 }
             }
         }
@@ -96,14 +97,16 @@ impl Walker<'_, '_> {
 
     pub(super) fn use_value(&mut self, value: &Value) {
         let text = self.text(value);
-        self.cx.use_secrets(&text);
+        files::use_secrets(self.cx, &text);
     }
 
     /// Whether a database file is new, or in a temp folder.
     fn is_throwaway(&mut self, file: &Value) -> bool {
-        let Some(path) = file.as_text().map(|path| self.cx.single_path(path)) else { return *file == Value::Nothing };
+        let Some(path) = file.as_text().map(|path| files::single_path(self.cx, path)) else {
+            return *file == Value::Nothing;
+        };
         let is_new = path.is_known() && self.cx.host.node(&path).is_none() && self.cx.state.overlay.contains(&path);
-        is_new || self.cx.place(&path) == Place::Scratch
+        is_new || files::place(self.cx, &path) == Place::Scratch
     }
 }
 

@@ -96,7 +96,7 @@ impl Walker<'_, '_> {
             let is_running = walker.calls.iter().any(|(running, _)| Rc::ptr_eq(running, function));
             let is_too_deep = walker.calls.len() >= MAX_CALL_DEPTH;
             if is_too_deep && !walker.is_established() {
-                walker.cx.limit(&format!("functions call each other more than {MAX_CALL_DEPTH} deep"));
+                walker.cx.recorder.limit(&format!("functions call each other more than {MAX_CALL_DEPTH} deep"));
             }
             if is_running || is_too_deep || (walker.is_established() && !walker.has_steps_to_spare()) {
                 return walker.library_call("", arguments);

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use interlock_core::secrets::SecretFile;
 
 use super::{Binding, Walker};
+use crate::files;
 use crate::lang::scripts::tree::{Expr, Operator};
 use crate::lang::scripts::value::{Closure, Value};
 use crate::value::{Glob, SymStr, SymString, holes, sym};
@@ -148,7 +149,7 @@ impl Walker<'_, '_> {
             }
         };
         let secrets = self.cx.holes.secrets(text);
-        !secrets.is_empty() && secrets.iter().all(|secret| self.cx.secret_file(secret).is_some_and(is_spared))
+        !secrets.is_empty() && secrets.iter().all(|secret| files::secret_file(self.cx, secret).is_some_and(is_spared))
     }
 
     fn filters(&self, condition: &Expr, holds: bool) -> Vec<Filter> {

@@ -3,7 +3,9 @@
 use interlock_core::secrets::Line;
 
 use super::Walker;
+use crate::files;
 use crate::lang::scripts::value::{Closure, Entries, Value};
+use crate::lang::shell;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
 use crate::value::{SymStr, SymString, holes, secrets, sym};
@@ -84,7 +86,7 @@ impl Walker<'_, '_> {
         match value {
             Value::Map(entries) => entries.clone(),
             Value::Environment => {
-                let listing = self.cx.environment();
+                let listing = shell::environment(self.cx);
                 let entries = listing.lines().map(|line| line.split_once('=').unwrap_or((holes::WORD, line)));
                 entries.map(|(name, value)| (name.to_owned(), Value::text(value))).collect()
             }
@@ -107,7 +109,7 @@ impl Walker<'_, '_> {
         let secrets = self.cx.holes.secrets(text);
         let [secret] = secrets.as_slice() else { return Value::Text(self.cx.holes.derived(text)) };
         let is_env = secrets::is_env_file(&secret.source);
-        let file = self.cx.secret_file(secret);
+        let file = files::secret_file(self.cx, secret);
         let mentions = |line: &Line<'_>| {
             line.text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it)).any(|it| it == key)
         };
@@ -126,7 +128,7 @@ impl Walker<'_, '_> {
     }
 
     pub fn environment_variable(&mut self, name: &str) -> Value {
-        Value::Text(self.cx.variable(name).unwrap_or_else(|| self.unset.clone()))
+        Value::Text(shell::variable(self.cx, name).unwrap_or_else(|| self.unset.clone()))
     }
 
     pub fn export(&mut self, name: &str, value: &Value) {

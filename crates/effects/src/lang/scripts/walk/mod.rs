@@ -13,6 +13,7 @@ use super::library::Resources;
 use super::tree::{Expr, Function, Language, Operator};
 use super::value::{Closure, ScopeId, Value};
 use crate::context::Context;
+use crate::programs::launch;
 use crate::state::flow;
 use crate::state::flow::{ControlFlow, Status};
 use crate::value::holes::Origin;
@@ -97,7 +98,7 @@ impl<'w, 'a> Walker<'w, 'a> {
     fn step(&mut self) -> bool {
         self.steps = self.steps.saturating_add(1);
         if self.steps == MAX_STEPS {
-            self.cx.limit(&format!("more than {MAX_STEPS} steps of code"));
+            self.cx.recorder.limit(&format!("more than {MAX_STEPS} steps of code"));
         }
         self.steps < MAX_STEPS
     }
@@ -213,9 +214,9 @@ impl<'w, 'a> Walker<'w, 'a> {
     /// Runs text that is not known as code. What the project's own code builds for itself is its own business.
     pub fn execute(&mut self, text: &SymStr) {
         if self.is_established() {
-            self.cx.record_foreign_code(text);
+            launch::record_foreign_code(self.cx, text);
         } else if !text.is_known_but_for_words() {
-            self.cx.execute(text);
+            launch::execute(self.cx, text);
         }
     }
 

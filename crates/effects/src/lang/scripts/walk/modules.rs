@@ -4,10 +4,12 @@ use interlock_core::facts::Place;
 
 use super::Walker;
 use crate::context::Context;
+use crate::files;
 use crate::lang::scripts::library;
 use crate::lang::scripts::lower::lower;
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{ScopeId, Value};
+use crate::programs::launch;
 use crate::typed_host::FileNode;
 use crate::value::{AbsPath, SymStr, SymString, holes, sym};
 
@@ -44,7 +46,7 @@ impl Source {
         // Outside the project and temp folders, an agent cannot have written a file without an ask.
         let is_established = path.is_known()
             && !cx.state.overlay.contains(path)
-            && match (cx.place(path), cx.host.is_tracked(path)) {
+            && match (files::place(cx, path), cx.host.is_tracked(path)) {
                 (Place::Scratch, tracked) => tracked == Some(true),
                 (Place::Project, Some(false)) => cx.host.is_ignored(path) == Some(true),
                 _ => true,
@@ -55,7 +57,7 @@ impl Source {
 
     /// A bundle this large is as closed to reading as a compiled program.
     pub fn is_bundle(&self, cx: &Context) -> bool {
-        let node = self.path.as_ref().and_then(|path| cx.node(path));
+        let node = self.path.as_ref().and_then(|path| files::node(cx, path));
         self.provenance == Provenance::Established
             && matches!(node, Some(FileNode::File { size }) if size > MIN_BUNDLE_BYTES)
     }
@@ -64,7 +66,7 @@ impl Source {
 impl Walker<'_, '_> {
     /// Walks code in the present scope, and gives the value of its last statement.
     pub fn run(&mut self, code: &SymStr) -> Value {
-        let code = self.cx.inline_files(code);
+        let code = files::inline_files(self.cx, code);
         let mut last = Value::Nothing;
         for code in self.cx.holes.alternatives(&code) {
             // Each parse counts against the whole call's budget.
@@ -73,7 +75,7 @@ impl Walker<'_, '_> {
             }
             let lowered = lower(&code, self.language());
             if let Some(limit) = lowered.limit.as_ref().filter(|_| !self.is_established()) {
-                self.cx.limit(limit);
+                self.cx.recorder.limit(limit);
             }
             last = self.eval(&lowered.program);
         }
@@ -84,7 +86,7 @@ impl Walker<'_, '_> {
     pub fn evaluate(&mut self, code: &Value) -> Value {
         const MAX_EVALUATIONS: usize = 8;
         let code = self.text(code);
-        self.cx.record_foreign_code(&code);
+        launch::record_foreign_code(self.cx, &code);
         if self.resources.evaluations >= MAX_EVALUATIONS {
             self.execute(holes::UNKNOWN);
             return Value::unknown();
@@ -136,17 +138,18 @@ impl Walker<'_, '_> {
 
     /// Walks a local file as a module, once. The project's own modules are followed one level only.
     pub fn load(&mut self, argument: &SymStr) -> Option<Value> {
-        let path = self.cx.single_path(argument);
+        let path = files::single_path(self.cx, argument);
         if let Some((_, module)) = self.modules.iter().find(|(loaded, _)| *loaded == path) {
             return Some(module.clone());
         }
-        let FileNode::File { size } = self.cx.node(&path).filter(|_| !self.cx.is_installed(&path))? else {
+        let FileNode::File { size } = files::node(self.cx, &path).filter(|_| !launch::is_installed(self.cx, &path))?
+        else {
             return None;
         };
         let source = Source { is_imported: true, ..Source::file(self.cx, self.language(), &path) };
         let is_worth_it = match source.provenance {
             Provenance::Fresh if self.modules.len() >= MAX_MODULES => {
-                self.cx.limit(&format!("code imports more than {MAX_MODULES} files"));
+                self.cx.recorder.limit(&format!("code imports more than {MAX_MODULES} files"));
                 false
             }
             Provenance::Fresh => true,
@@ -156,7 +159,7 @@ impl Walker<'_, '_> {
                     && size <= MAX_ESTABLISHED_MODULE_BYTES
             }
         };
-        let code = is_worth_it.then(|| self.cx.source_text(argument))??;
+        let code = is_worth_it.then(|| files::source_text(self.cx, argument))??;
         let scope = self.scopes.open(None, source.into());
         self.modules.push((path, Value::Module(scope)));
         self.within(scope, |walker| walker.run(&code));

@@ -3,6 +3,7 @@
 use super::Walker;
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{FileMode, Value};
+use crate::lang::shell;
 use crate::value::holes::Origin;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
@@ -20,7 +21,7 @@ impl Walker<'_, '_> {
             Value::Many(item) => self.text(item),
             Value::Map(entries) => entries.iter().map(|(key, value)| sym![key, ": ", self.text(value), " "]).collect(),
             Value::File(path, FileMode::Read) => self.read(path),
-            Value::Environment => self.cx.environment(),
+            Value::Environment => shell::environment(self.cx),
             Value::Process(process) => self.output(*process),
             Value::Connection(connection) => self.answer(*connection),
             _ => holes::UNKNOWN.to_owned(),

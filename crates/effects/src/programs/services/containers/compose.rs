@@ -4,9 +4,11 @@ use interlock_core::facts::Resource;
 
 use super::run::{RunKind, run};
 use crate::context::Context;
+use crate::files;
+use crate::lang::shell;
 use crate::programs::table::Behaviour::{Publish, With};
 use crate::programs::table::{Program, client};
-use crate::programs::{Args, Invocation, Syntax};
+use crate::programs::{Args, Invocation, Syntax, streams};
 use crate::value::secrets::is_secret_variable;
 use crate::value::{SymString, holes, sym};
 
@@ -22,31 +24,31 @@ const OTHER_VERBS: Program =
 pub fn compose(cx: &mut Context, call: &Invocation, words: &[SymString]) {
     let global = Args::parse(words, Syntax::Leading, GLOBAL);
     for file in global.values("--env-file") {
-        cx.use_file(file);
+        files::use_file(cx, file);
     }
-    let Some((verb, rest)) = global.operands.split_first() else { return cx.print(holes::OUTPUT) };
+    let Some((verb, rest)) = global.operands.split_first() else { return shell::print(cx, holes::OUTPUT) };
     let args = Args::parse(rest, Syntax::Gnu, "-t --timeout --rmi -o --output --format");
     match verb.as_str() {
         _ if global.is_on("--dry-run") || global.has("--help") => {}
         "run" => return run(cx, call, rest, RunKind::ServiceImage),
         "exec" => return run(cx, call, rest, RunKind::RunningService),
         _ if args.is_on("--dry-run") || args.has("--help -h") => {}
-        "down" | "rm" if args.is_on("-v --volumes") => cx.destroy(Resource::Volume, &call.line()),
+        "down" | "rm" if args.is_on("-v --volumes") => cx.recorder.destroy(Resource::Volume, &call.line()),
         "config" | "convert" if !args.has(WITHOUT_VALUES) => {
             let values = interpolated(cx, &global);
             let text = cx.holes.derived(&(values + holes::OUTPUT));
-            return cx.output(args.value("-o --output"), &text);
+            return streams::output(cx, args.value("-o --output"), &text);
         }
         _ => return OTHER_VERBS.run(cx, &Invocation { name: call.name, args: &global.operands }),
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 /// The env files whose secrets end up in the resolved configuration.
 fn interpolated(cx: &mut Context, global: &Args) -> SymString {
     let named = global.values("-f --file");
     let files = if named.is_empty() { FILES.iter().map(|file| sym(file)).collect() } else { named };
-    let text: SymString = files.iter().filter_map(|file| cx.source_text(file)).collect();
+    let text: SymString = files.iter().filter_map(|file| files::source_text(cx, file)).collect();
     let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
     let mut variables =
         text.split('$').skip(1).filter_map(|rest| rest.trim_start_matches('{').split(|c| !is_name(c)).next());
@@ -58,6 +60,6 @@ fn interpolated(cx: &mut Context, global: &Args) -> SymString {
         let words = text.split(|letter: char| letter.is_whitespace() || "[],\"'".contains(letter));
         env_files.extend(words.filter(|word| crate::value::secrets::is_env_file(word)));
     }
-    env_files.retain(|file| cx.node_at(file).is_some());
-    env_files.into_iter().map(|file| cx.read(file)).collect()
+    env_files.retain(|file| files::node_at(cx, file).is_some());
+    env_files.into_iter().map(|file| files::read(cx, file)).collect()
 }

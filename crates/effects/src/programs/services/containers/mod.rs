@@ -7,11 +7,13 @@ use interlock_core::facts::Reach;
 
 use crate::context::{Context, Site};
 use crate::files::{Exclusions, WriteMode};
+use crate::lang::shell;
 use crate::network::{host_of, reach};
 use crate::programs::table::Behaviour::{Nothing, PrintSecret, Publish, Store, With};
 use crate::programs::table::{INFRASTRUCTURE, ParsedCommand, Program, VOLUME, client};
-use crate::programs::{Invocation, Model, Syntax};
+use crate::programs::{Invocation, Model, Syntax, streams};
 use crate::value::{SymStr, SymString, holes, sym};
+use crate::{files, network};
 
 const GLOBAL: &str = "-H --host -c --context --config -l --log-level --tlscacert --tlscert --tlskey -n --namespace \
                       --connection --url --root --runroot --address";
@@ -71,7 +73,7 @@ fn engine(cx: &mut Context, call: &Invocation) {
     let global = call.parse(Syntax::Leading, GLOBAL);
     let words = global.from(usize::from(global.operands.first().is_some_and(|group| group == "container")));
     match words.split_first().map(|(verb, rest)| (verb.as_str(), rest)) {
-        _ if global.has("--help") => cx.print(holes::OUTPUT),
+        _ if global.has("--help") => shell::print(cx, holes::OUTPUT),
         Some(("run" | "create", rest)) => run::run(cx, call, rest, run::RunKind::Image),
         Some(("exec", rest)) => run::run(cx, call, rest, run::RunKind::CallFrame),
         Some(("compose", rest)) => compose::compose(cx, call, rest),
@@ -87,25 +89,25 @@ fn push(cx: &mut Context, line: &ParsedCommand) {
     if images.is_empty() || !images.iter().all(is_local) {
         line.publish(cx);
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 pub fn log_in(cx: &mut Context, line: &ParsedCommand) {
-    let password = cx.stdin() + line.args.value("-p --password").unwrap_or(sym(""));
+    let password = shell::stdin(cx) + line.args.value("-p --password").unwrap_or(sym(""));
     let registry = line.rest().first().map_or_else(|| sym!["docker.io"], |address| host_of(address));
     // Google's registries take a whole key file as the password.
     let takes_key = line.has("-u=_json_key*|--username=_json_key*")
         && (registry == "gcr.io" || registry.ends_with(".gcr.io") || registry.ends_with(".pkg.dev"));
     if takes_key {
-        cx.use_secrets(&password);
+        files::use_secrets(cx, &password);
     } else {
-        cx.authenticate(&registry, &password);
+        network::authenticate(cx, &registry, &password);
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 fn save(cx: &mut Context, line: &ParsedCommand) {
-    cx.output(line.args.value("-o --output"), holes::OUTPUT);
+    streams::output(cx, line.args.value("-o --output"), holes::OUTPUT);
 }
 
 /// `cp SOURCE DESTINATION`, where either may be `container:path`.
@@ -113,16 +115,16 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
     fn inside(path: &SymStr) -> Option<&SymStr> {
         path.split_once(':').filter(|_| !path.starts_with(['/', '.'])).map(|(_, inside)| inside)
     }
-    let [source, destination, ..] = line.rest() else { return cx.print(holes::OUTPUT) };
+    let [source, destination, ..] = line.rest() else { return shell::print(cx, holes::OUTPUT) };
     let mut contents = SymString::new();
     match inside(source) {
-        Some(path) => cx.run_remotely(line.call.name, Site::Container, |cx| contents = cx.read(path)),
-        None => contents = cx.input_tree(source, &Exclusions::default()),
+        Some(path) => shell::run_remotely(cx, line.call.name, Site::Container, |cx| contents = files::read(cx, path)),
+        None => contents = streams::input_tree(cx, source, &Exclusions::default()),
     }
     match inside(destination) {
-        Some(path) => {
-            cx.run_remotely(line.call.name, Site::Container, |cx| cx.write(path, WriteMode::Replace, &contents))
-        }
+        Some(path) => shell::run_remotely(cx, line.call.name, Site::Container, |cx| {
+            files::write(cx, path, WriteMode::Replace, &contents)
+        }),
         None => super::storage::save(cx, inside(source).unwrap_or(source).file_name(), destination, &contents),
     }
 }

@@ -1,7 +1,9 @@
 //! Running a command in a container, and what the container is given of this machine.
 
 use crate::context::{Context, Site};
-use crate::programs::{Args, Invocation, Syntax, is_modelled, services};
+use crate::files;
+use crate::lang::shell;
+use crate::programs::{Args, Invocation, Syntax, is_modelled, launch, services, system};
 use crate::value::secrets::Naming;
 use crate::value::{AbsPath, SymStr, SymString, holes, secrets, sym};
 
@@ -36,38 +38,38 @@ pub fn run(cx: &mut Context, call: &Invocation, words: &[SymString], start: RunK
         &format!("{SHORT_TAKES_VALUE} {} | {}", takes_value.join(" "), SWITCHES.join(" ")),
     );
     if args.has("--help --dry-run") {
-        return cx.print(holes::OUTPUT);
+        return shell::print(cx, holes::OUTPUT);
     }
     let mounts = mounts(cx, &args);
     if let Some(privilege) = privilege(&args, &mounts) {
-        cx.elevate(&sym!["a container with ", privilege]);
+        system::elevate(cx, &sym!["a container with ", privilege]);
     }
     let mut variables = Vec::new();
     for setting in args.values("-e --env") {
         variables.push(match setting.split_once('=') {
             Some((name, value)) => (name, value.to_owned()),
-            None => (setting, cx.variable(setting).unwrap_or_else(|| holes::UNKNOWN.to_owned())),
+            None => (setting, shell::variable(cx, setting).unwrap_or_else(|| holes::UNKNOWN.to_owned())),
         });
     }
-    let env_files: SymString = args.values("--env-file").into_iter().map(|file| cx.read(file)).collect();
-    cx.use_secrets(&variables.iter().map(|(_, value)| value).collect::<SymString>());
-    cx.use_secrets(&env_files);
+    let env_files: SymString = args.values("--env-file").into_iter().map(|file| files::read(cx, file)).collect();
+    files::use_secrets(cx, &variables.iter().map(|(_, value)| value).collect::<SymString>());
+    files::use_secrets(cx, &env_files);
 
     let command = command(&args, start);
     let has_input = matches!(start, RunKind::ServiceImage | RunKind::RunningService) || args.has("-i --interactive");
     let is_new = matches!(start, RunKind::Image | RunKind::ServiceImage);
     let site = if is_new { Site::Disposable(mounts) } else { Site::Container };
-    cx.run_remotely(call.name, site, |cx| {
+    shell::run_remotely(cx, call.name, site, |cx| {
         // An image's own folder is not known; it is taken to be one that holds nothing of value.
         cx.state.shell.cwd = AbsPath::from_text(args.value("-w --workdir").unwrap_or(sym("/workdir")));
-        cx.load_secrets(&env_files);
+        shell::load_secrets(cx, &env_files);
         for (name, value) in variables {
             cx.state.shell.export(name, value);
         }
         if !has_input || args.has("-d --detach") {
-            cx.feed(sym(""));
+            shell::feed(cx, sym(""));
         }
-        if command.is_empty() { cx.print(holes::OUTPUT) } else { cx.run_program(&command) }
+        if command.is_empty() { shell::print(cx, holes::OUTPUT) } else { launch::run_program(cx, &command) }
     });
 }
 
@@ -97,9 +99,9 @@ fn mounts(cx: &mut Context, args: &Args) -> Vec<(AbsPath, AbsPath)> {
     let mut mounts = Vec::new();
     for (source, inside) in short.chain(long) {
         let is_path = source.contains('/') || source.starts_with('.') || !source.is_known();
-        let here = if is_path { cx.single_path(source) } else { AbsPath::literal(VOLUMES).join(source) };
+        let here = if is_path { files::single_path(cx, source) } else { AbsPath::literal(VOLUMES).join(source) };
         if secrets::naming(here.as_str()) == Naming::Secret || here.is_within(&cx.host.layout().guard_data) {
-            cx.use_file(here.as_text());
+            files::use_file(cx, here.as_text());
         }
         mounts.push((AbsPath::from_text(inside).normalised(), here));
     }

@@ -7,11 +7,12 @@ use interlock_core::facts::{Place, Resource};
 
 use self::script::SqlScript;
 use crate::context::{Context, Site};
+use crate::files;
 use crate::files::WriteMode;
 use crate::lang::sql::SqlFlavor;
-use crate::programs::Syntax;
 use crate::programs::table::Behaviour::{Nothing, With};
 use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, client};
+use crate::programs::{Syntax, streams};
 use crate::state::overlay::{OverlayEntry, Version};
 use crate::value::{SymStr, SymString, holes, sym};
 
@@ -60,16 +61,14 @@ pub const PROGRAMS: &[Program] = &[
     client("rpk nats influx rabbitmqctl rabbitmqadmin", "", &[(".. delete|delete_*|purge|purge_queue|rm|reset|force_reset", DATA)]),
 ];
 
-impl Context<'_> {
-    /// Judges SQL for a database of unknown kind.
-    pub fn run_query(&mut self, text: &SymStr) {
-        let mut script = SqlScript::new(sym("SQL"), SqlFlavor::Other);
-        for text in self.holes.alternatives(text) {
-            script.session.run(&text.without_globs());
-        }
-        for loss in script.session.finish() {
-            self.destroy(Resource::Data, &SymString::from_outside(&loss));
-        }
+/// Judges SQL for a database of unknown kind.
+pub fn run_query(cx: &mut Context, text: &SymStr) {
+    let mut script = SqlScript::new(sym("SQL"), SqlFlavor::Other);
+    for text in cx.holes.alternatives(text) {
+        script.session.run(&text.without_globs());
+    }
+    for loss in script.session.finish() {
+        cx.recorder.destroy(Resource::Data, &SymString::from_outside(&loss));
     }
 }
 
@@ -89,7 +88,7 @@ fn run_sql(cx: &mut Context, line: &ParsedCommand, flavor: SqlFlavor, text_optio
         script.include(cx, sym("-"));
     }
     for loss in script.finish(cx) {
-        cx.destroy(Resource::Data, &loss);
+        cx.recorder.destroy(Resource::Data, &loss);
     }
 }
 
@@ -103,7 +102,7 @@ fn embedded(cx: &mut Context, line: &ParsedCommand) {
     let is_in_memory = file.is_empty() || file == ":memory:" || address.contains("mode=memory");
     let mut script = SqlScript::new(line.call.name, SqlFlavor::Embedded);
     if !is_in_memory {
-        script.contents = cx.read(&file);
+        script.contents = files::read(cx, &file);
     }
     for file in line.args.values("-init -f") {
         script.include(cx, file);
@@ -120,22 +119,22 @@ fn embedded(cx: &mut Context, line: &ParsedCommand) {
     if line.has("-readonly") || address.contains("mode=ro") {
         return;
     }
-    let path = cx.single_path(&file);
+    let path = files::single_path(cx, &file);
     let is_absent = cx.site == Site::Here && path.is_known() && cx.host.node(&path).is_none();
     let is_made = |version: &Version| matches!(version, Some(OverlayEntry::File(_) | OverlayEntry::Copy(_)));
     // On a path that did not make the file, there is nothing in it to lose.
     let is_new = is_absent && (facts.creates || cx.state.overlay.versions(&path).iter().any(is_made));
-    let is_scratch = cx.site == Site::Here && cx.place(&path) == Place::Scratch;
+    let is_scratch = cx.site == Site::Here && files::place(cx, &path) == Place::Scratch;
     if facts.attaches || !(is_in_memory || is_new || is_scratch) {
         for loss in losses.iter() {
-            cx.destroy(Resource::Data, &sym![loss, ", in ", cx.display_path(&path)]);
+            cx.recorder.destroy(Resource::Data, &sym![loss, ", in ", files::display_path(cx, &path)]);
         }
     }
     if facts.writes && !is_in_memory {
-        if is_new { cx.write(&file, WriteMode::Append, holes::OUTPUT) } else { cx.edit(&file) }
+        if is_new { files::write(cx, &file, WriteMode::Append, holes::OUTPUT) } else { files::edit(cx, &file) }
     }
 }
 
 fn dump(cx: &mut Context, line: &ParsedCommand, options: &str) {
-    cx.output(line.args.value(options), holes::OUTPUT);
+    streams::output(cx, line.args.value(options), holes::OUTPUT);
 }

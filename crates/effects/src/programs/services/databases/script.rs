@@ -4,8 +4,11 @@ use interlock_core::EffectKind;
 use interlock_core::facts::{Code, Facts};
 
 use crate::context::{Context, Site};
+use crate::files;
 use crate::files::WriteMode;
+use crate::lang::shell;
 use crate::lang::sql::{Session, SqlFlavor};
+use crate::programs::{launch, streams};
 use crate::value::holes::Origin;
 use crate::value::{SymStr, SymString, holes, sym};
 
@@ -29,21 +32,21 @@ impl<'a> SqlScript<'a> {
     /// Runs a file, or the standard input for `-`.
     pub fn include(&mut self, cx: &mut Context, file: &SymStr) {
         if file == "-" {
-            let input = cx.stdin();
+            let input = shell::stdin(cx);
             self.run(cx, &input);
-        } else if !cx.is_inside(file) && cx.step() {
-            let text = cx.source_text(&cx.with_home(file)).unwrap_or_default();
+        } else if !cx.recorder.is_inside(file) && cx.step() {
+            let text = files::source_text(cx, &files::with_home(cx, file)).unwrap_or_default();
             cx.via(file, |cx| self.run(cx, &text));
         }
     }
 
     pub fn run(&mut self, cx: &mut Context, text: &SymStr) {
         for text in cx.holes.alternatives(text) {
-            let text = cx.inline_files(&text).without_globs();
+            let text = files::inline_files(cx, &text).without_globs();
             let is_opaque =
                 |origin: &&Origin| matches!(origin, Origin::Unknown | Origin::Decoded | Origin::Download(_));
             if text.trim().chars().all(holes::is_hole) && cx.holes.origins(&text).iter().any(is_opaque) {
-                cx.effect(EffectKind::Execute, self.client, Facts::NONE.code(Code::Unknown));
+                cx.recorder.effect(EffectKind::Execute, self.client, Facts::NONE.code(Code::Unknown));
             }
             let mut statements = SymString::new();
             for line in text.lines() {
@@ -103,14 +106,16 @@ impl<'a> SqlScript<'a> {
 
     fn run_client_command(&mut self, cx: &mut Context, command: &SymStr) {
         if let Some(text) = command.strip_prefix('!') {
-            return cx.run_in_shell(self.client, text.trim_start_matches('!'));
+            return launch::run_in_shell(cx, self.client, text.trim_start_matches('!'));
         }
         let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, sym("")));
         let argument = argument.trim();
         let last = unquoted(argument.split_whitespace().last().unwrap_or(sym("")));
         match (name.to_lowercase().as_str(), unquoted(argument).strip_prefix('|')) {
-            ("shell" | "system", _) => cx.run_in_shell(self.client, argument),
-            ("o" | "out" | "g" | "w" | "output" | "once" | "read", Some(text)) => cx.run_in_shell(self.client, text),
+            ("shell" | "system", _) => launch::run_in_shell(cx, self.client, argument),
+            ("o" | "out" | "g" | "w" | "output" | "once" | "read", Some(text)) => {
+                launch::run_in_shell(cx, self.client, text)
+            }
             ("i" | "ir" | "include" | "include_relative" | "read" | "source" | "." | "r", _) => {
                 self.include(cx, unquoted(argument));
             }
@@ -123,7 +128,7 @@ impl<'a> SqlScript<'a> {
             }
             ("import", _) => {
                 let file = argument.split_whitespace().find(|word| !word.starts_with('-')).unwrap_or(sym(""));
-                self.contents += &cx.read(&cx.with_home(unquoted(file)));
+                self.contents += &files::read(cx, &files::with_home(cx, unquoted(file)));
             }
             ("restore", _) => self.session.lose(&sym![".", command]),
             ("open", _) => self.session.facts.attaches = true,
@@ -148,26 +153,26 @@ impl<'a> SqlScript<'a> {
             None
         };
         match (bare.to_lowercase().trim_end_matches(';').as_str(), named.unwrap_or(bare)) {
-            ("program", text) => cx.run_in_shell(self.client, text),
+            ("program", text) => launch::run_in_shell(cx, self.client, text),
             ("stdin" | "stdout" | "pstdin" | "pstdout", _) => {}
             (_, file) if direction == " to " => write(cx, file, holes::OUTPUT),
-            (_, file) => self.contents += &cx.read(&cx.with_home(file)),
+            (_, file) => self.contents += &files::read(cx, &files::with_home(cx, file)),
         }
     }
 
     /// Prints the results, and gives the statements that lose data.
     pub fn finish(mut self, cx: &mut Context) -> Vec<SymString> {
         for file in std::mem::take(&mut self.session.files_read) {
-            self.contents += &cx.read(&cx.with_home(&file));
+            self.contents += &files::read(cx, &files::with_home(cx, &file));
         }
         for file in &self.session.files_written {
             write(cx, file, holes::OUTPUT);
         }
         for text in &self.session.programs {
-            cx.run_remotely(self.client, Site::Machine, |cx| cx.run_text(text));
+            shell::run_remotely(cx, self.client, Site::Machine, |cx| shell::run_text(cx, text));
         }
         let results = cx.holes.derived(&(self.contents + holes::OUTPUT));
-        cx.output(self.output.as_deref(), &results);
+        streams::output(cx, self.output.as_deref(), &results);
         self.session.finish().iter().map(|loss| SymString::from_outside(loss)).collect()
     }
 }
@@ -177,5 +182,5 @@ fn unquoted(text: &SymStr) -> &SymStr {
 }
 
 fn write(cx: &mut Context, path: &SymStr, contents: &SymStr) {
-    cx.write(&cx.with_home(path), WriteMode::Replace, contents);
+    files::write(cx, &files::with_home(cx, path), WriteMode::Replace, contents);
 }

@@ -4,17 +4,19 @@ use interlock_core::facts::Resource;
 use interlock_core::text::name_words;
 
 use crate::context::Context;
+use crate::files;
+use crate::lang::shell;
 use crate::programs::services::calls::calls_in;
 use crate::programs::table::ParsedCommand;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
 pub fn redis(cx: &mut Context, line: &ParsedCommand) {
     if let Some(script) = line.args.value("--eval") {
-        let script = cx.source_text(script).unwrap_or_default();
+        let script = files::source_text(cx, script).unwrap_or_default();
         redis_command(cx, line, &[sym("eval"), &script]);
     } else if line.args.operands.is_empty() {
-        let input = cx.stdin();
-        for command in cx.inline_files(&input).lines() {
+        let input = shell::stdin(cx);
+        for command in files::inline_files(cx, &input).lines() {
             redis_command(
                 cx,
                 line,
@@ -24,7 +26,7 @@ pub fn redis(cx: &mut Context, line: &ParsedCommand) {
     } else {
         redis_command(cx, line, &line.args.texts());
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }
 
 fn redis_command(cx: &mut Context, line: &ParsedCommand, words: &[&SymStr]) {
@@ -46,7 +48,7 @@ fn redis_command(cx: &mut Context, line: &ParsedCommand, words: &[&SymStr]) {
         _ => false,
     };
     if loses_data {
-        cx.destroy(Resource::Data, &sym![line.call.name, " ", words.join_with(" ")]);
+        cx.recorder.destroy(Resource::Data, &sym![line.call.name, " ", words.join_with(" ")]);
     }
 }
 
@@ -54,12 +56,12 @@ pub fn mongo(cx: &mut Context, line: &ParsedCommand) {
     let mut code = line.args.values("--eval").join_with("\n");
     let scripts = line.args.texts().into_iter().filter(|word| word.ends_with(".js"));
     for file in line.args.values("-f --file").into_iter().chain(scripts) {
-        code.extend([sym!["\n"], cx.source_text(file).unwrap_or_default()]);
+        code.extend([sym!["\n"], files::source_text(cx, file).unwrap_or_default()]);
     }
     if code.is_empty() {
-        code = cx.stdin();
+        code = shell::stdin(cx);
     }
-    for called in calls_in(&cx.inline_files(&code).without_globs(), "//") {
+    for called in calls_in(&files::inline_files(cx, &code).without_globs(), "//") {
         let starts = |starts: &[&str]| starts.iter().any(|start| called.arguments.starts_with(start));
         let loses_data = match called.name.as_str() {
             "drop" | "dropDatabase" | "dropCollection" | "dropUser" | "dropAllUsers" | "shutdownServer" => true,
@@ -68,8 +70,9 @@ pub fn mongo(cx: &mut Context, line: &ParsedCommand) {
             _ => false,
         };
         if loses_data {
-            cx.destroy(Resource::Data, &sym![SymString::from_outside(&called.name), "(), through ", line.call.name]);
+            cx.recorder
+                .destroy(Resource::Data, &sym![SymString::from_outside(&called.name), "(), through ", line.call.name]);
         }
     }
-    cx.print(holes::OUTPUT);
+    shell::print(cx, holes::OUTPUT);
 }

@@ -1,11 +1,13 @@
-//! How effects get into the analysis.
+//! Collects the effects of a call. Each is kept once, with the place in the command and the wrappers that it came through.
+
+use std::collections::HashSet;
+use std::ops::Range;
 
 use interlock_core::facts::{Facts, Gap, Resource};
 use interlock_core::text::shorten;
 use interlock_core::{Analysis, Effect, EffectKind, Target};
 
-use super::{Context, Site};
-use crate::value::{SymStr, SymString, holes};
+use crate::value::{AbsPath, SymStr, SymString, holes};
 
 /// What an effect costs beside its text, in bytes.
 const EFFECT_SIZE: usize = 512;
@@ -13,28 +15,77 @@ const MAX_TARGET_LENGTH: usize = 1024;
 /// As long as Linux takes one.
 pub const MAX_PATH_LENGTH: usize = 4096;
 
-impl Context<'_> {
-    pub fn finish(mut self) -> Analysis {
-        if self.holes.is_full() {
-            self.limit(&format!("more than {} unknown values", holes::CAPACITY));
-        }
-        if self.holes.has_lost_paths() {
-            self.limit(&format!("a path can be more than {} different ones", holes::MAX_PATHS));
-        }
+#[derive(Default)]
+pub struct Recorder {
+    /// Where the present command stands in the agent's own.
+    pub span: Option<Range<usize>>,
+    /// The wrappers and scripts that the present command comes through.
+    wrappers: Vec<SymString>,
+    secret_script: Option<SecretScript>,
+    analysis: Analysis,
+    seen: HashSet<(EffectKind, Target, Facts, Vec<String>)>,
+    size: usize,
+}
+
+/// A secret file whose lines are being run, and whose words must not become part of an effect.
+#[derive(Clone)]
+pub struct SecretScript {
+    file: String,
+    /// How many wrappers stand around it.
+    wrappers: usize,
+}
+
+impl Recorder {
+    pub(super) fn into_analysis(self) -> Analysis {
         self.analysis
+    }
+
+    /// Roughly the bytes that the effects take.
+    pub(super) fn size(&self) -> usize {
+        self.size
+    }
+
+    pub(super) fn enter_wrapper(&mut self, wrapper: &SymStr) {
+        self.wrappers.push(wrapper_name(wrapper));
+    }
+
+    pub(super) fn leave_wrapper(&mut self) {
+        self.wrappers.pop();
+    }
+
+    /// Gives what [`Self::leave_secret_script`] takes.
+    pub fn enter_secret_script(&mut self, file: &AbsPath) -> Option<SecretScript> {
+        let outer = self.secret_script.clone();
+        self.secret_script.get_or_insert(SecretScript { file: file.as_text().shown(), wrappers: self.wrappers.len() });
+        outer
+    }
+
+    pub fn leave_secret_script(&mut self, outer: Option<SecretScript>) {
+        self.secret_script = outer;
+    }
+
+    /// Whether the present command comes through this wrapper or script already.
+    pub fn is_inside(&self, wrapper: &SymStr) -> bool {
+        self.wrappers.contains(&wrapper_name(wrapper))
+    }
+
+    /// The wrapper or script that the present command comes through.
+    pub fn wrapper(&self) -> Option<&SymStr> {
+        self.wrappers.last().map(SymString::as_text)
     }
 
     pub fn record(&mut self, mut effect: Effect) {
         let mut wrappers = self.wrappers.len();
-        if let Some((file, outside)) = &self.secret_script {
-            redact_script_text(&mut effect, file);
-            wrappers = *outside;
+        if let Some(script) = &self.secret_script {
+            redact_script_text(&mut effect, &script.file);
+            wrappers = script.wrappers;
         }
         if self.seen.insert((effect.kind, effect.target.clone(), effect.facts, effect.args.clone())) {
             effect.span = self.span.clone();
             effect.via = self.wrappers.iter().take(wrappers).map(|wrapper| wrapper.shown()).collect();
-            let size = EFFECT_SIZE + effect.target.text().map_or(0, str::len);
-            self.text += if effect.kind == EffectKind::Gap { 0 } else { size };
+            if effect.kind != EffectKind::Gap {
+                self.size += EFFECT_SIZE + effect.target.text().map_or(0, str::len);
+            }
             self.analysis.push(effect);
         }
     }
@@ -62,21 +113,6 @@ impl Context<'_> {
     pub fn publish(&mut self, what: &SymStr) {
         self.effect(EffectKind::Publish, what, Facts::NONE);
     }
-
-    /// An effect on the system that the command runs on, which is of no account in a container.
-    pub fn system_effect(&mut self, kind: EffectKind, what: &SymStr, facts: Facts) {
-        if matches!(self.site, Site::Here | Site::Machine) {
-            self.effect(kind, what, facts);
-        }
-    }
-
-    pub fn persist(&mut self, what: &SymStr) {
-        self.system_effect(EffectKind::Persist, what, Facts::NONE);
-    }
-
-    pub fn elevate(&mut self, what: &SymStr) {
-        self.system_effect(EffectKind::Elevate, what, Facts::NONE);
-    }
 }
 
 /// Keeps only what names a file, a host or a known program.
@@ -99,4 +135,8 @@ fn target_of(text: &SymStr) -> Target {
     } else {
         Target::Exact(shown)
     }
+}
+
+fn wrapper_name(wrapper: &SymStr) -> SymString {
+    SymString::from_outside(&shorten(&wrapper.shown(), 80))
 }
