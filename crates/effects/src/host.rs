@@ -1,4 +1,7 @@
 //! The only way in which analysis learns about the machine. Every path is absolute.
+//!
+//! The crate is pure: it opens no file and starts no program. A question that the host cannot answer gives `None`,
+//! which analysis never takes for "safe".
 
 use std::sync::Arc;
 

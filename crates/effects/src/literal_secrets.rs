@@ -36,9 +36,7 @@ pub enum Channel {
 /// Checks text that goes into a file.
 pub fn check_written(cx: &mut Context, file: &Located, text: &SymStr) {
     let Some(text) = literal(text) else { return };
-    let old_text = |cx: &Context| {
-        file.path.is_known().then(|| cx.host.text(&file.path, MAX_OLD_TEXT)).flatten().unwrap_or_default()
-    };
+    let old_text = |cx: &Context| cx.host.text(&file.path, MAX_OLD_TEXT).unwrap_or_default();
     let placeholders = find_placeholders(&text);
     if !placeholders.is_empty() {
         let old = old_text(cx);

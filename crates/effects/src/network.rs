@@ -1,4 +1,7 @@
 //! Fetching and sending, and whether a credential is going to its own service.
+//!
+//! Text that leaves is searched for the holes of secrets. A token may go to the service that issued it, as
+//! authentication, and nowhere else.
 
 use std::net::IpAddr;
 
@@ -50,7 +53,8 @@ pub fn host_of(address: &SymStr) -> SymString {
     let host = authority.rsplit('@').next().unwrap_or(authority);
     let host = match host.strip_prefix('[') {
         Some(bracketed) => bracketed.split(']').next(),
-        None => host.split(':').next().filter(|_| host != "::1"),
+        None if host == "::1" => None,
+        None => host.split(':').next(),
     }
     .unwrap_or(host);
     if host.is_empty() { sym!["localhost"] } else { host.trim_end_matches('.').to_lowercase() }

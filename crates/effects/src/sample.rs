@@ -1,4 +1,6 @@
 //! A made-up machine, for rules' examples and for tests.
+//!
+//! It holds one of each thing that a rule can turn on: a secret, a modified file, an untracked one and build output.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -77,7 +79,11 @@ impl SampleHost {
     /// The project's files at or below a path; `None` outside it.
     fn states(&self, under: &str) -> Option<Vec<(String, State)>> {
         let below = self.files.iter().filter(|(path, _)| is_within(path, under) && !path.contains("/.git/"));
-        is_within(under, Self::PROJECT).then(|| below.map(|(path, (_, state))| (path.clone(), *state)).collect())
+        if is_within(under, Self::PROJECT) {
+            Some(below.map(|(path, (_, state))| (path.clone(), *state)).collect())
+        } else {
+            None
+        }
     }
 }
 
@@ -132,7 +138,7 @@ impl Host for SampleHost {
 
     fn text(&self, path: &str, limit: usize) -> Option<String> {
         let (text, _) = self.files.get(path)?;
-        (text.len() <= limit).then(|| text.clone())
+        if text.len() <= limit { Some(text.clone()) } else { None }
     }
 
     fn search_for_secrets(&self, folder: &str) -> SecretSearch {
@@ -166,12 +172,11 @@ impl Host for SampleHost {
     fn repository(&self, path: &str) -> Option<Repository> {
         let main = Some("main".to_owned());
         let root = Self::PROJECT.to_owned();
-        is_within(path, &root).then(|| Repository {
-            root,
-            branch: main.clone(),
-            default_branch: main,
-            config: Vec::new(),
-        })
+        if is_within(path, &root) {
+            Some(Repository { root, branch: main.clone(), default_branch: main, config: Vec::new() })
+        } else {
+            None
+        }
     }
 
     fn worktrees(&self) -> &[String] {
@@ -184,7 +189,7 @@ impl Host for SampleHost {
 
     fn is_ignored(&self, path: &str) -> Option<bool> {
         let ignored = [".env", "build", "dist", "node_modules"].map(Self::absolute);
-        is_within(path, Self::PROJECT).then(|| ignored.iter().any(|folder| is_within(path, folder)))
+        if is_within(path, Self::PROJECT) { Some(ignored.iter().any(|folder| is_within(path, folder))) } else { None }
     }
 
     fn changed(&self, under: &str) -> Option<Vec<Changed>> {

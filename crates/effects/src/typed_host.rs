@@ -140,6 +140,9 @@ impl<'a> TypedHost<'a> {
     }
 
     pub fn text(&self, path: &AbsPath, limit: usize) -> Option<String> {
+        if !path.is_known() {
+            return None;
+        }
         self.host.text(path.as_str(), limit)
     }
 

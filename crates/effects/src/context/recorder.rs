@@ -122,7 +122,10 @@ fn redact_script_text(effect: &mut Effect, file: &str) {
     match (effect.kind, &effect.target) {
         (Read | Write | Delete | Discard | Use | Show | Copy | Fetch | Send, _) => {}
         (Run, Target::Exact(program)) if crate::programs::is_modelled(program) => {}
-        _ => (effect.target, effect.detail) = (Target::Pattern(format!("a command in {file}")), None),
+        _ => {
+            effect.target = Target::Pattern(format!("a command in {file}"));
+            effect.detail = None;
+        }
     }
 }
 

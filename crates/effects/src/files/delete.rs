@@ -1,4 +1,7 @@
 //! Deleting, and whether work would be lost by it.
+//!
+//! A named file is judged by its place. A tree or a pattern is also judged by what git could not bring back: changes,
+//! untracked files and the only copy of a secret.
 
 use std::collections::BTreeSet;
 
@@ -140,7 +143,7 @@ fn delete_file(cx: &mut Context, file: &Located, depth: Depth) {
     if matches!(place, Place::Project | Place::StartFolder) && extent != Extent::Named {
         facts = facts.recoverable(loss.uncommitted.is_empty()).tracked(loss.is_tracked);
     }
-    let detail = (!loss.uncommitted.is_empty()).then(|| list_briefly(&loss.uncommitted));
+    let detail = if loss.uncommitted.is_empty() { None } else { Some(list_briefly(&loss.uncommitted)) };
     file_effect(cx, EffectKind::Delete, file, facts, detail);
 }
 

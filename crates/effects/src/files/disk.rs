@@ -1,4 +1,6 @@
 //! The disk as the call would have left it so far: what it made, over what the host reports.
+//!
+//! Links are followed here, name by name, since the call may have made or replaced any of them.
 
 use crate::Kind;
 use crate::context::Context;
@@ -128,7 +130,9 @@ pub fn list(cx: &Context, folder: &AbsPath) -> Vec<(SymString, Kind)> {
     let source = cx.state.overlay.source_of(folder);
     let mut entries = if source.is_known() { cx.host.kinds(&source) } else { Vec::new() };
     for path in cx.state.overlay.paths_below(folder) {
-        if let Some(node) = node(cx, path).filter(|_| path.parent() == folder.clone()) {
+        if let Some(node) = node(cx, path)
+            && path.parent() == *folder
+        {
             entries.retain(|(entry, _)| entry != path.file_name());
             entries.push((path.file_name().to_owned(), node.kind()));
         }

@@ -1,4 +1,6 @@
 //! Paths as a message gives them.
+//!
+//! They are shortened from the project or the home, and a long list is cut to its first few.
 
 use crate::context::Context;
 use crate::value::{AbsPath, Join, SymString, sym};

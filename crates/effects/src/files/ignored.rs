@@ -1,4 +1,6 @@
 //! Whether git would leave a file out, once the call has changed its ignore files or made the repository.
+//!
+//! The host answers for the ignore files as they were. Lines that the call adds are matched here.
 
 use interlock_core::text::{path_matches, word_matches};
 
@@ -24,26 +26,29 @@ pub fn is_ignored_now(cx: &Context, path: &AbsPath) -> Option<bool> {
     if before.is_none() && new_root.is_none() {
         return None;
     }
-    let is_ignored_from = |folder: &AbsPath| {
-        let file = folder.join(".gitignore");
-        let mut patterns = String::new();
-        if new_root.is_some_and(|root| folder.is_within(root)) {
-            patterns = cx.host.text(&file, MAX_IGNORE_FILE).unwrap_or_default();
-        }
-        let Some(rest) = path.below(folder) else { return false };
-        let is_excluded_in = |version: &Version| match version {
-            Some(OverlayEntry::File(text)) => excludes(&format!("{patterns}\n{}", text.as_str()), rest),
-            _ => excludes(&patterns, rest),
-        };
-        let mut versions = cx.state.overlay.versions(&file).iter();
-        // `grep -q x .gitignore || echo x >> .gitignore` leaves the line there either way.
-        if cx.state.tested.contains(&file, Tested::Contents) {
-            versions.any(is_excluded_in)
-        } else {
-            versions.all(is_excluded_in)
-        }
+
+    Some(path.parent().ancestors().any(|folder| is_ignored_from(cx, &folder, path, new_root)))
+}
+
+/// Whether the ignore file in a folder, as the call has left it, excludes the path.
+fn is_ignored_from(cx: &Context, folder: &AbsPath, path: &AbsPath, new_root: Option<&AbsPath>) -> bool {
+    let file = folder.join(".gitignore");
+    let mut patterns = String::new();
+    if new_root.is_some_and(|root| folder.is_within(root)) {
+        patterns = cx.host.text(&file, MAX_IGNORE_FILE).unwrap_or_default();
+    }
+    let Some(rest) = path.below(folder) else { return false };
+    let is_excluded_in = |version: &Version| match version {
+        Some(OverlayEntry::File(text)) => excludes(&format!("{patterns}\n{}", text.as_str()), rest),
+        _ => excludes(&patterns, rest),
     };
-    Some(path.parent().ancestors().any(|folder| is_ignored_from(&folder)))
+    let mut versions = cx.state.overlay.versions(&file).iter();
+    // `grep -q x .gitignore || echo x >> .gitignore` leaves the line there either way.
+    if cx.state.tested.contains(&file, Tested::Contents) {
+        versions.any(is_excluded_in)
+    } else {
+        versions.all(is_excluded_in)
+    }
 }
 
 /// The last pattern that matches the path, or a folder above it, decides.

@@ -1,4 +1,7 @@
 //! Searches through folders, as `find` makes them, and the bounded walk behind them.
+//!
+//! A search stays one hole, with its roots and its test, until something is done to the files. Only then is the disk
+//! walked.
 
 use std::collections::VecDeque;
 use std::rc::Rc;

@@ -1,4 +1,7 @@
 //! From an argument to the files that it names.
+//!
+//! Alternatives, the working folder, globs and links are resolved in that order. What cannot be listed is kept as a
+//! guess, so that its folder is still judged.
 
 use interlock_core::text::path_matches;
 
@@ -169,7 +172,7 @@ fn expand_glob(cx: &Context, pattern: &AbsPath) -> (Vec<AbsPath>, bool) {
         if part.contains(holes::WORD.as_str()) {
             return (Vec::new(), true);
         }
-        let glob = Glob::unquoted(&part.replace(holes::NUMBER, &sym("[0-9]*").with_globs()));
+        let glob = Glob::unquoted(&part.replace(holes::NUMBER, sym("[0-9]*").with_globs()));
         let mut next = Vec::new();
         for folder in &paths {
             let real = disk::resolve(cx, folder, true);

@@ -1,4 +1,7 @@
 //! Files: where a path leads, what it is to the person, and what happens to it.
+//!
+//! An argument is first located, which gives each file that it can name. Reading, writing or deleting one then records
+//! an effect with the file's place, and updates the overlay for the commands that follow.
 
 mod delete;
 mod disk;

@@ -1,4 +1,7 @@
 //! What a path is to the person.
+//!
+//! Rules see a place, such as the project or a start-up file, rather than a path. Where two apply, the more protected
+//! one counts.
 
 use interlock_core::facts::Place;
 use interlock_core::text::path_matches;
@@ -91,8 +94,11 @@ pub fn place_of(cx: &Context, file: &Located) -> Place {
     }
     let protected = |place: &Place| (Place::Repository..=Place::GuardData).contains(place);
     let resolved = place(cx, &file.path);
-    let named = (file.named != file.path).then(|| place(cx, &file.named)).filter(protected);
-    named.filter(|named| !protected(&resolved) || *named > resolved).unwrap_or(resolved)
+    if file.named == file.path {
+        return resolved;
+    }
+    let named = place(cx, &file.named);
+    if protected(&named) && (!protected(&resolved) || named > resolved) { named } else { resolved }
 }
 
 /// The same, but a file is also protected for what links to it, and for a wrapped MCP server that it lists.

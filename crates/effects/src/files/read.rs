@@ -1,4 +1,7 @@
 //! Reading files, and what their contents are known to be.
+//!
+//! A file is not opened when a command reads it. Its contents become a hole, which is filled only if they are later run
+//! or parsed.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Gap, Place};
@@ -197,7 +200,7 @@ pub fn source_text(cx: &mut Context, argument: &SymStr) -> Option<SymString> {
             _ => texts.push(cx.holes.one_of(versions)),
         }
     }
-    (!texts.is_empty()).then(|| texts.join_with("\n"))
+    if texts.is_empty() { None } else { Some(texts.join_with("\n")) }
 }
 
 fn as_script(cx: &mut Context, file: &Located, contents: SymString) -> Option<SymString> {

@@ -1,4 +1,6 @@
 //! Which files are secrets, and what is in them.
+//!
+//! A name makes a file a candidate, and its contents decide. Each file is parsed at most once in a call.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -78,7 +80,10 @@ pub(super) fn secret_from(cx: &Context, file: &Located, source: &AbsPath) -> Opt
         && (in_store.is_some() || !cx.host.layout().projects.iter().any(|project| source.is_within(project)))
         && places::place(cx, &source) != Place::Scratch;
     let file_name = by.file_name().to_lowercase().replace('-', "_");
-    is_secret.then(|| Secret {
+    if !is_secret {
+        return None;
+    }
+    Some(Secret {
         source: source.local().to_text(),
         is_token: file_name.contains("token") || file_name.contains("api_key"),
         file: Some(source.clone()),
@@ -99,7 +104,7 @@ fn name_in_store(cx: &Context, path: &AbsPath) -> Option<AbsPath> {
 /// `usual_name` tells the format.
 fn parse_secret_file(cx: &Context, path: &AbsPath, usual_name: &AbsPath) -> Option<Rc<SecretFile>> {
     let parse = || {
-        let text = path.is_known().then(|| cx.host.text(path, SecretFile::MAX_BYTES))??;
+        let text = cx.host.text(path, SecretFile::MAX_BYTES)?;
         Some(Rc::new(SecretFile::parse(usual_name.as_str(), text)))
     };
     cx.cache.secret_files.parsed.borrow_mut().entry(path.to_owned()).or_insert_with(parse).clone()

@@ -1,4 +1,7 @@
 //! Copying, moving and linking.
+//!
+//! The overlay notes where the bytes came from and not what they are, so a copy of a secret is still that secret, and a
+//! moved folder is still the only copy.
 
 use interlock_core::facts::{Change, Place};
 

@@ -1,4 +1,7 @@
 //! Writing files, and making and filling folders.
+//!
+//! What is written is kept in the overlay, so that a script that the call writes and then runs is followed, and so is a
+//! secret that it copies.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Change, Copying, Extent, Facts, Place};

@@ -1,4 +1,7 @@
 //! Splits a command line into options and operands, as the program's own parser would.
+//!
+//! Only the options that take a value need be listed. That is enough to keep a value from being taken for an option or
+//! an operand.
 
 use crate::value::{Join, SymStr, SymString};
 
@@ -59,8 +62,11 @@ impl Args {
                         None => args.shortened.push(name.to_owned()),
                     }
                 }
-                let value =
-                    attached.map(SymStr::to_owned).or_else(|| takes_next(name).then(|| words.next().cloned())?);
+                let value = match attached {
+                    Some(value) => Some(value.to_owned()),
+                    None if takes_next(name) => words.next().cloned(),
+                    None => None,
+                };
                 args.options.push((name.to_owned(), value));
             } else {
                 for (at, letter) in word.char_indices().skip(1) {

@@ -1,4 +1,6 @@
 //! interlock's own command line, as an agent would use it.
+//!
+//! A subcommand that changes interlock's state is for a person, and is recorded as a bypass.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Route};

@@ -1,4 +1,7 @@
 //! From a command's words to the model, the script or the unknown that they start.
+//!
+//! A bare name is looked up among the models. A path is followed to its file, and run by its `#!` line if it is a
+//! script.
 
 use interlock_core::facts::{Code, Facts};
 use interlock_core::{Effect, EffectKind, Target};
@@ -26,9 +29,12 @@ const LAUNCHERS: &[&str] = &["gradlew", "mvnw", "configure", "config.status", "l
 /// Runs a program, given as the words of its command line.
 pub fn run_program(cx: &mut Context, words: &[SymString]) {
     flow::ignore_status(cx);
-    let Some((program, args)) = words.split_first().filter(|_| cx.step() && cx.charge(size_of_words(words))) else {
+    let Some((program, args)) = words.split_first() else {
         return;
     };
+    if !cx.step() || !cx.charge(size_of_words(words)) {
+        return;
+    }
     let can_fail = failure::can_fail(cx, &Invocation { name: program, args });
     let before = if can_fail { Some(cx.state.fork()) } else { None };
     start_program(cx, program, args);

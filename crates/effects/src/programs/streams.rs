@@ -1,4 +1,6 @@
 //! Arguments that name a file, or with `-` a standard stream.
+//!
+//! Many programs share this convention, so their models share these functions.
 
 use crate::context::Context;
 use crate::files;

@@ -1,4 +1,6 @@
 //! Revisions, translated past what the call has done so far into names that the repository on disk knows.
+//!
+//! The host can only read the repository as it was. After `git checkout x`, `HEAD` must therefore be asked for as `x`.
 
 use std::collections::BTreeMap;
 

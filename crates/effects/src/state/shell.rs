@@ -1,4 +1,6 @@
 //! What one shell process knows. Cheap to copy, since every subshell and branch takes a copy.
+//!
+//! Its larger parts are shared between copies until one changes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -131,7 +133,9 @@ impl Shell {
     /// Keeps a variable's value until the running function returns. False if it is local already.
     pub fn hide(&mut self, name: &str) -> bool {
         let is_new = !self.hidden.iter().any(|(hidden, _)| hidden == name);
-        self.hidden.extend(is_new.then(|| (name.to_owned(), self.variables.get(name).cloned())));
+        if is_new {
+            self.hidden.push((name.to_owned(), self.variables.get(name).cloned()));
+        }
         is_new
     }
 

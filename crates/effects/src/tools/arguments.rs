@@ -1,4 +1,6 @@
 //! Finds the commands, queries, paths and addresses in the arguments of a tool that is not known.
+//!
+//! Keys and the tool's name say what each text is. It is then judged as the same thing would be in a shell.
 
 use interlock_core::text::name_words;
 use serde_json::Value;
@@ -117,7 +119,9 @@ pub fn judge(cx: &mut Context, server: Option<&str>, name: &str, arguments: &Val
     if let Some(argv) = argv {
         on_site(cx, &tool, |cx| launch::run_program(cx, &argv));
     }
-    if let Some((from, to)) = tool.text(SOURCE_KEYS).zip(tool.text(DESTINATION_KEYS)).filter(|_| !tool.is_remote()) {
+    if let Some((from, to)) = tool.text(SOURCE_KEYS).zip(tool.text(DESTINATION_KEYS))
+        && !tool.is_remote()
+    {
         let how = [(&["move", "rename", "mv"][..], Transfer::Move), (&["copy", "cp"][..], Transfer::Copy)];
         if let Some((_, how)) = how.into_iter().find(|(words, _)| tool.is_named(words)) {
             files::transfer(cx, &tool_path(cx, &from), &tool_path(cx, &to), how);
@@ -178,11 +182,14 @@ fn run(cx: &mut Context, tool: &Tool, line: &SymStr) {
 fn run_code(cx: &mut Context, tool: &Tool, code: SymString) {
     let language = tool.text(&["language", "lang"]).unwrap_or_default().to_lowercase();
     let is = |names: &[&str]| names.contains(&language.as_str()) || (language.is_empty() && tool.is_named(names));
-    let start = match () {
-        () if tool.is_named(&["browser", "playwright", "puppeteer"]) => return,
-        () if is(&["bash", "sh", "shell", "zsh"]) => ["sh", "-c"],
-        () if is(&["js", "javascript", "node", "typescript"]) => ["node", "-e"],
-        () => ["python3", "-c"],
+    let start = if tool.is_named(&["browser", "playwright", "puppeteer"]) {
+        return;
+    } else if is(&["bash", "sh", "shell", "zsh"]) {
+        ["sh", "-c"]
+    } else if is(&["js", "javascript", "node", "typescript"]) {
+        ["node", "-e"]
+    } else {
+        ["python3", "-c"]
     };
     on_site(cx, tool, |cx| launch::run_program(cx, &[sym![start[0]], sym![start[1]], code]));
 }

@@ -67,16 +67,18 @@ fn intent(words: &[String]) -> Intent {
 }
 
 pub fn call(cx: &mut Context, server: Option<&str>, tool: &str, arguments: &Value) {
-    if let Some(path) = arguments["uri"].as_str().filter(|_| tool == "resources/read").and_then(file_uri_path) {
+    if tool == "resources/read"
+        && let Some(path) = arguments["uri"].as_str().and_then(file_uri_path)
+    {
         super::show_file(cx, &path);
     }
     let argument_use = arguments::judge(cx, server, tool, arguments);
     let selected = SELECTORS.iter().filter_map(|key| arguments.get(key)?.as_str()).filter(|word| word.len() < 40);
     let named = intent(&name_words(tool));
-    let intents = selected.filter(|_| named != Intent::Read).map(|word| intent(&name_words(word)));
+    let intents = selected.map(|word| intent(&name_words(word)));
     let is_dry_run = ["dry_run", "dryRun", "dryrun"].iter().any(|key| arguments.get(key) == Some(&Value::Bool(true)));
     let intent = match intents.fold(named, Intent::max) {
-        _ if is_dry_run => Intent::Read,
+        _ if is_dry_run || named == Intent::Read => Intent::Read,
         // A deletion of local files has been judged by the files.
         Intent::Destroy if argument_use == ArgumentUse::LocalPaths => Intent::Change,
         intent => intent,

@@ -1,4 +1,7 @@
 //! From a tool call to its effects.
+//!
+//! A shell command goes to the interpreter. A file, search or web tool calls the same functions that `cat`, `grep` and
+//! `curl` do, so both get one verdict.
 
 mod arguments;
 mod claude_code;

@@ -1,4 +1,4 @@
-//! Text that is known only in part.
+//! The unknown stretches of symbolic text, and where each comes from.
 //!
 //! Each unknown stretch is one private-use character that indexes a table of origins. Because the holes live inside
 //! ordinary strings, they survive slicing, quoting and being parsed again as code, and data flow needs no second
@@ -88,12 +88,15 @@ impl Default for Holes {
 
 impl Holes {
     pub fn add(&mut self, origin: Origin) -> SymString {
-        let letter = char::from_u32(FIRST + self.origins.len() as u32).filter(|_| !self.is_full());
-        if let (Some(letter), Origin::OneOf(texts)) = (letter, &origin) {
+        if self.is_full() {
+            return UNKNOWN.to_owned();
+        }
+        let Some(letter) = char::from_u32(FIRST + self.origins.len() as u32) else { return UNKNOWN.to_owned() };
+        if let Origin::OneOf(texts) = &origin {
             self.inner.insert(letter, texts.iter().flat_map(|text| text.chars()).filter(|it| is_hole(*it)).collect());
         }
-        self.origins.extend(letter.map(|_| origin));
-        letter.map_or_else(|| UNKNOWN.to_owned(), SymString::from_letter)
+        self.origins.push(origin);
+        SymString::from_letter(letter)
     }
 
     pub fn is_full(&self) -> bool {
@@ -117,7 +120,11 @@ impl Holes {
     }
 
     pub fn origin(&self, letter: char) -> Option<&Origin> {
-        is_hole(letter).then(|| self.origins.get((letter as u32 - FIRST) as usize).unwrap_or(&Origin::Unknown))
+        if is_hole(letter) {
+            Some(self.origins.get((letter as u32 - FIRST) as usize).unwrap_or(&Origin::Unknown))
+        } else {
+            None
+        }
     }
 
     /// Every hole in the text, those inside alternatives too.
@@ -195,8 +202,10 @@ impl Holes {
 
     /// The first hole in a text that has alternatives, and no more than `most`.
     fn first_choice(&self, text: &SymStr, most: usize) -> Option<(char, &[SymString])> {
-        let letters = (!text.is_ascii()).then(|| text.chars());
-        letters?.find_map(|letter| match self.origin(letter) {
+        if text.is_ascii() {
+            return None;
+        }
+        text.chars().find_map(|letter| match self.origin(letter) {
             Some(Origin::OneOf(choices)) if choices.len() <= most => {
                 let longest = choices.iter().map(|choice| choice.len()).max().unwrap_or(0);
                 let size = (text.len() + longest * text.matches(letter).count()).saturating_mul(choices.len());

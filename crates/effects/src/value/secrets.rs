@@ -1,4 +1,6 @@
 //! A secret as analysis follows it through a call. What counts as one is settled in [`interlock_core::secrets`].
+//!
+//! It carries no value, only where it came from and what may be done with it.
 
 pub use interlock_core::secrets::paths::{Naming, is_env_file, is_shell_startup, is_store, naming};
 pub use interlock_core::secrets::{is_secret_variable, seeks_credential};

@@ -1,3 +1,5 @@
+//! A git command asks only when it would lose work, rewrite history or set code to run later.
+
 use crate::support::{asks, judge, passes, shell};
 use interlock_effects::SampleHost;
 

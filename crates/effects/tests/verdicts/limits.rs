@@ -1,3 +1,5 @@
+//! Input past a limit asks and names the limit, and a harmful command beside the bulk is still denied.
+
 use interlock_core::Verdict;
 use interlock_effects::SampleHost;
 

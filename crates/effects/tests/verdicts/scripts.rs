@@ -1,3 +1,5 @@
+//! Code in Python, JavaScript and other languages gets the verdict of the shell command that does the same.
+
 use interlock_core::{EffectKind, Verdict};
 use interlock_effects::{Changed, Host, Layout, Node, Repository, SampleHost, Stray};
 

@@ -1,3 +1,5 @@
+//! A secret may be used, but never shown or sent, by whatever route it is read.
+
 use interlock_core::Verdict;
 use interlock_effects::SampleHost;
 

@@ -1,3 +1,5 @@
+//! The shell's syntax hides no command, and quoted text is never taken for one.
+
 use crate::support::{asks, denies, expect_on, passes};
 use interlock_core::Verdict;
 use interlock_effects::SampleHost;

@@ -1,3 +1,5 @@
+//! Disks, processes, services and agents: looking passes, and changing or disabling asks or is denied.
+
 use interlock_core::Verdict::{Ask, Pass};
 use interlock_effects::SampleHost;
 

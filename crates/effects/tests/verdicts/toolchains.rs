@@ -1,3 +1,5 @@
+//! Building, testing and installing pass. Publishing asks, and the scripts in task files are followed.
+
 use interlock_core::Verdict::{Ask, Deny, Pass};
 use interlock_effects::SampleHost;
 

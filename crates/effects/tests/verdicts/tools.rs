@@ -1,3 +1,5 @@
+//! An agent's file, search, web and MCP tools get the verdict of the shell command that does the same.
+
 use interlock_core::{Action, FileChange, Operation, Search, Shows, Verdict};
 use interlock_effects::SampleHost;
 use serde_json::{Value, json};

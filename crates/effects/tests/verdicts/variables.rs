@@ -1,3 +1,5 @@
+//! A path or a command is followed through variables, arrays and arguments, with every value that it can have.
+
 use crate::support::{asks, denies, passes};
 
 /// Each sets things up so that bash expands the word beside it to the home folder, among others.

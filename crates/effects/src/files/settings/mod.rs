@@ -1,4 +1,6 @@
 //! Agents' hook settings: known by name, by the links that lead to them, or by what they hold.
+//!
+//! Changing one can turn interlock off, so they are protected however they are reached.
 
 mod contents;
 mod live;

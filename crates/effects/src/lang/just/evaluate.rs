@@ -1,4 +1,6 @@
 //! just's expressions.
+//!
+//! They are evaluated straight from their tokens. A condition that cannot be decided gives both values.
 
 use super::read::Token;
 use super::read::Token::{Backtick, Mark, Name, Text};
@@ -69,30 +71,32 @@ impl JustRun<'_> {
         let Some((first, rest)) = tokens.split_first() else { return SymString::new() };
         *tokens = rest;
         let mut value = SymString::new();
-        cx.nested(|cx| {
-            value = match first {
-                Text(text) => text.clone(),
-                Backtick(line) => output_of(cx, line),
-                Mark('(' | '{') => {
-                    let inside = self.expression(cx, tokens, scope);
-                    let _ = take(tokens, ')') || take(tokens, '}');
-                    inside
-                }
-                Name(word) if word == "if" => self.conditional(cx, tokens, scope),
-                Name(word) if word == "x" && matches!(rest, [Text(_), ..]) => self.value(cx, tokens, scope),
-                Name(function) if take(tokens, '(') => {
-                    let mut arguments = Vec::new();
-                    while !tokens.is_empty() && !take(tokens, ')') {
-                        arguments.push(self.expression(cx, tokens, scope));
-                        take(tokens, ',');
-                    }
-                    self.call(cx, function, &arguments)
-                }
-                Name(name) => scope.get(name).cloned().unwrap_or_else(|| self.variable(cx, name)),
-                Mark(_) => SymString::new(),
-            };
-        });
+        cx.nested(|cx| value = self.primary(cx, first, tokens, scope));
         value
+    }
+
+    fn primary(&mut self, cx: &mut Context, first: &Token, tokens: &mut &[Token], scope: &Scope) -> SymString {
+        match first {
+            Text(text) => text.clone(),
+            Backtick(line) => output_of(cx, line),
+            Mark('(' | '{') => {
+                let inside = self.expression(cx, tokens, scope);
+                let _ = take(tokens, ')') || take(tokens, '}');
+                inside
+            }
+            Name(word) if word == "if" => self.conditional(cx, tokens, scope),
+            Name(word) if word == "x" && matches!(tokens, [Text(_), ..]) => self.value(cx, tokens, scope),
+            Name(function) if take(tokens, '(') => {
+                let mut arguments = Vec::new();
+                while !tokens.is_empty() && !take(tokens, ')') {
+                    arguments.push(self.expression(cx, tokens, scope));
+                    take(tokens, ',');
+                }
+                self.call(cx, function, &arguments)
+            }
+            Name(name) => scope.get(name).cloned().unwrap_or_else(|| self.variable(cx, name)),
+            Mark(_) => SymString::new(),
+        }
     }
 
     fn conditional(&mut self, cx: &mut Context, tokens: &mut &[Token], scope: &Scope) -> SymString {

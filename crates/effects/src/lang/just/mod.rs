@@ -1,4 +1,6 @@
 //! just: runs the recipes that are named, with their parameters and dependencies.
+//!
+//! Variables are evaluated first, since a backtick in one runs whichever recipe is asked for.
 
 mod evaluate;
 mod read;
@@ -10,7 +12,7 @@ use crate::files;
 use crate::lang::shell;
 use crate::programs::table::run_generic;
 use crate::programs::toolchains::task_files::{nearest, run_step, run_task, run_with_shebang};
-use crate::programs::{Invocation, Syntax, launch, prefixed};
+use crate::programs::{Args, Invocation, Syntax, launch, prefixed};
 use crate::value::{AbsPath, Join, SymStr, SymString, sym};
 use read::{Justfile, Recipe, Token};
 
@@ -36,7 +38,7 @@ pub fn just(cx: &mut Context, call: &Invocation) {
     // `--set` takes two values, and options may follow it.
     while let Some((name, value)) = args.value("--set").zip(args.operands.first()) {
         overrides.insert(name.to_owned(), value.clone());
-        let mut rest = crate::programs::Args::parse(args.from(1), Syntax::Leading, TAKES_VALUE);
+        let mut rest = Args::parse(args.from(1), Syntax::Leading, TAKES_VALUE);
         rest.options.extend(args.options.iter().filter(|(name, _)| name != "--set").cloned());
         args = rest;
     }
@@ -45,51 +47,62 @@ pub fn just(cx: &mut Context, call: &Invocation) {
     }
     let assignments: Vec<_> = args.operands.iter().map_while(|word| word.split_once('=')).collect();
     overrides.extend(assignments.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())));
-    let mut words = args.from(assignments.len()).to_vec();
-    shell::subshell(cx, |cx| {
-        if let Some(first) = words.first_mut()
-            && let Some((folder, recipe)) = first.clone().rsplit_once('/')
-        {
-            shell::enter(cx, folder);
-            *first = recipe.to_owned();
-        }
-        words.retain(|word| !word.is_empty());
-        let files = args.value("-f --justfile").map_or_else(|| nearest(cx, FILES), |file| files::absolute(cx, file));
-        for file in files.iter().filter(|_| !args.has(LISTINGS)) {
+    let words = args.from(assignments.len()).to_vec();
+    shell::subshell(cx, |cx| run_words(cx, &args, &overrides, words));
+    run_generic(cx, call);
+}
+
+/// Finds the justfile, which the first word may name the folder of, and runs the recipes.
+fn run_words(cx: &mut Context, args: &Args, overrides: &Scope, mut words: Vec<SymString>) {
+    if let Some(first) = words.first_mut()
+        && let Some((folder, recipe)) = first.clone().rsplit_once('/')
+    {
+        shell::enter(cx, folder);
+        *first = recipe.to_owned();
+    }
+    words.retain(|word| !word.is_empty());
+    let files = args.value("-f --justfile").map_or_else(|| nearest(cx, FILES), |file| files::absolute(cx, file));
+    if !args.has(LISTINGS) {
+        for file in files.iter() {
             let parent = file.parent();
             let folder = args.value("-d --working-directory").unwrap_or(parent.as_text());
-            run_file(cx, file.as_text(), folder, &overrides, &words);
+            run_file(cx, file.as_text(), folder, overrides, &words);
         }
-    });
-    run_generic(cx, call);
+    }
 }
 
 fn run_file(cx: &mut Context, file: &SymStr, folder: &SymStr, overrides: &Scope, words: &[SymString]) {
     run_task(cx, &AbsPath::from_text(file), words.first().map_or(sym(""), SymString::as_text), |cx| {
-        let justfile = Justfile::read(cx, file);
-        let invoked_in = cx.state.shell.cwd.clone();
-        shell::enter(cx, folder);
-        if let Some(folder) = justfile.setting(sym("working-directory")) {
-            shell::enter(cx, folder);
-        }
-        let env_file = justfile.setting(sym("dotenv-path")).or(justfile.setting(sym("dotenv-filename")));
-        if let Some(file) = env_file.or(justfile.setting(sym("dotenv-load")).and(Some(sym(".env")))) {
-            shell::load_env_file(cx, file);
-        }
-        let mut run = JustRun { justfile: &justfile, invoked_in, variables: overrides.clone(), done: BTreeSet::new() };
-        for (name, _) in &justfile.variables {
-            let value = run.variable(cx, name);
-            if justfile.exported.contains(name) || justfile.setting(sym("export")).is_some() {
-                cx.state.shell.export(name, value);
-            }
-        }
-        run.run_all(cx, words);
+        read_and_run(cx, file, folder, overrides, words)
     });
+}
+
+fn read_and_run(cx: &mut Context, file: &SymStr, folder: &SymStr, overrides: &Scope, words: &[SymString]) {
+    let justfile = Justfile::read(cx, file);
+    let invoked_in = cx.state.shell.cwd.clone();
+    shell::enter(cx, folder);
+    if let Some(folder) = justfile.setting(sym("working-directory")) {
+        shell::enter(cx, folder);
+    }
+    let env_file = justfile.setting(sym("dotenv-path")).or(justfile.setting(sym("dotenv-filename")));
+    if let Some(file) = env_file.or(justfile.setting(sym("dotenv-load")).and(Some(sym(".env")))) {
+        shell::load_env_file(cx, file);
+    }
+    let mut run = JustRun { justfile: &justfile, invoked_in, variables: overrides.clone(), done: BTreeSet::new() };
+    for (name, _) in &justfile.variables {
+        let value = run.variable(cx, name);
+        if justfile.exported.contains(name) || justfile.setting(sym("export")).is_some() {
+            cx.state.shell.export(name, value);
+        }
+    }
+    run.run_all(cx, words);
 }
 
 impl JustRun<'_> {
     fn run_all(&mut self, cx: &mut Context, mut words: &[SymString]) {
-        if let Some(recipe) = self.justfile.default_recipe().filter(|_| words.is_empty()) {
+        if let Some(recipe) = self.justfile.default_recipe()
+            && words.is_empty()
+        {
             self.run(cx, &recipe.name, &[]);
         }
         while let Some((name, rest)) = words.split_first() {
@@ -100,7 +113,10 @@ impl JustRun<'_> {
                 let mut files =
                     [path.clone(), sym![path, ".just"], path.join("mod.just"), path.join("justfile")].into_iter();
                 let file = files.find(|file| files::is_file_at(cx, file));
-                return file.iter().for_each(|file| run_file(cx, file, file.parent(), &Scope::new(), &words));
+                if let Some(file) = file {
+                    run_file(cx, &file, file.parent(), &Scope::new(), &words);
+                }
+                return;
             }
             let Some(recipe) = self.justfile.recipes_named(name).next() else {
                 if !name.is_known() && !self.justfile.recipes.is_empty() {

@@ -1,4 +1,6 @@
 //! A justfile's items.
+//!
+//! Expressions are kept as tokens, and evaluated only when a recipe needs them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -193,10 +195,10 @@ impl Justfile {
     }
 
     fn import(&mut self, cx: &mut Context, file: &SymStr) {
-        let Some(whole) = self.imported.insert(files::single_path(cx, file)).then(|| read_text(cx, file)).flatten()
-        else {
+        if !self.imported.insert(files::single_path(cx, file)) {
             return;
-        };
+        }
+        let Some(whole) = read_text(cx, file) else { return };
         let beside = |path: &SymStr| if path.starts_with('/') { path.to_owned() } else { file.parent().join(path) };
         let mut text = whole.as_text();
         let mut attributes = Vec::new();
@@ -214,19 +216,29 @@ impl Justfile {
                 }
                 [Name(name), Mark(':'), Mark('='), value @ ..] => self.variables.push((name.clone(), value.to_vec())),
                 [Name(keyword), Name(name), Mark(':'), Mark('='), value @ ..] => match (keyword.as_str(), value) {
-                    ("alias", [Name(recipe)]) => drop(self.aliases.insert(name.clone(), recipe.clone())),
+                    ("alias", [Name(recipe)]) => {
+                        self.aliases.insert(name.clone(), recipe.clone());
+                    }
                     ("set", [Name(off)]) if off == "false" => {}
-                    ("set", _) => drop(self.settings.insert(name.clone(), texts(value))),
+                    ("set", _) => {
+                        self.settings.insert(name.clone(), texts(value));
+                    }
                     _ => {
                         self.exported.insert(name.clone());
                         self.variables.push((name.clone(), value.to_vec()));
                     }
                 },
                 [Name(keyword), rest @ ..] if !tokens.contains(&Mark(':')) => match (keyword.as_str(), rest) {
-                    ("set", [Name(name)]) => drop(self.settings.insert(name.clone(), Vec::new())),
+                    ("set", [Name(name)]) => {
+                        self.settings.insert(name.clone(), Vec::new());
+                    }
                     ("import", [.., Text(path)]) => imports.push(beside(path)),
-                    ("mod", [.., Name(name), Text(path)]) => drop(self.modules.insert(name.clone(), beside(path))),
-                    ("mod", [.., Name(name)]) => drop(self.modules.insert(name.clone(), beside(name))),
+                    ("mod", [.., Name(name), Text(path)]) => {
+                        self.modules.insert(name.clone(), beside(path));
+                    }
+                    ("mod", [.., Name(name)]) => {
+                        self.modules.insert(name.clone(), beside(name));
+                    }
                     _ => {}
                 },
                 [Name(name), header @ ..] | [Mark('@'), Name(name), header @ ..] => {

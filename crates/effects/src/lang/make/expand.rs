@@ -1,4 +1,6 @@
 //! Make's variables and the functions that control expansion.
+//!
+//! Expansion can run commands and can double at every level, so it is followed as make does it, within limits.
 
 use super::{Make, Variable, VariableFlavor, functions};
 use crate::context::{Context, Site};
@@ -40,7 +42,9 @@ pub fn find_outside(text: &SymStr, wanted: &[char]) -> Option<usize> {
 /// At most `most` arguments; the last one keeps its commas.
 pub fn split_arguments(mut text: &SymStr, most: usize) -> Vec<&SymStr> {
     let mut arguments = Vec::new();
-    while let Some(comma) = find_outside(text, &[',']).filter(|_| arguments.len() + 1 < most) {
+    while let Some(comma) = find_outside(text, &[','])
+        && arguments.len() + 1 < most
+    {
         arguments.push(&text[..comma]);
         text = &text[comma + 1..];
     }

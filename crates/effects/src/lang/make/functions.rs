@@ -1,4 +1,6 @@
 //! Make's functions on text and file names.
+//!
+//! Each works on known words. One that is given unknown text keeps only where that came from.
 
 use crate::context::Context;
 use crate::files;

@@ -1,4 +1,7 @@
 //! A Makefile's lines: assignments, rules, conditions and includes.
+//!
+//! A condition that cannot be decided makes its lines possible. A variable then has several values, and a recipe's line
+//! may be skipped.
 
 use super::expand::{find_outside, split_arguments};
 use super::{Make, Rule, Variable, VariableFlavor};
@@ -56,7 +59,11 @@ fn first_word(line: &SymStr) -> (&str, &SymStr) {
 fn split_assignment(line: &SymStr) -> Option<(&SymStr, &SymStr, &SymStr)> {
     let (left, value) = line.split_at(find_outside(line, &['='])?);
     let name = left.trim_end_matches([':', '+', '?', '!']);
-    find_outside(name, &[':', ';']).is_none().then(|| (name.trim(), &left[name.len()..], value[1..].trim_start()))
+    if find_outside(name, &[':', ';']).is_none() {
+        Some((name.trim(), &left[name.len()..], value[1..].trim_start()))
+    } else {
+        None
+    }
 }
 
 impl Make {
@@ -69,8 +76,9 @@ impl Make {
             let prefix =
                 self.variables.get(sym(".RECIPEPREFIX")).and_then(|it| it.values.concatenated().chars().next());
             if let Some((command, rule)) = raw.strip_prefix(prefix.unwrap_or('\t')).zip(open_rule) {
-                let rule = self.rules.get_mut(rule).filter(|_| applies != Applies::Never);
-                if let Some(rule) = rule {
+                if applies != Applies::Never
+                    && let Some(rule) = self.rules.get_mut(rule)
+                {
                     rule.recipe.push(RecipeLine { text: command.to_owned(), applies });
                 }
                 continue;
@@ -89,7 +97,9 @@ impl Make {
                         condition.any_arm = condition.any_arm.max(holds);
                     }
                 }
-                ("endif", _) => drop(conditions.pop()),
+                ("endif", _) => {
+                    conditions.pop();
+                }
                 _ if line.split_whitespace().take(2).any(|word| word == "define") && !line.contains(": ") => {
                     let body: Vec<SymString> =
                         lines.by_ref().take_while(|line| first_word(line.trim()).0 != "endef").collect();
@@ -161,9 +171,12 @@ impl Make {
     }
 
     pub(super) fn assign(&mut self, cx: &mut Context, line: &SymStr, applies: Applies) {
-        let Some((left, operator, value)) = split_assignment(line).filter(|_| applies != Applies::Never) else {
+        let Some((left, operator, value)) = split_assignment(line) else {
             return;
         };
+        if applies == Applies::Never {
+            return;
+        }
         let mut modifiers = words(&self.expand(cx, left));
         let Some(name) = modifiers.pop() else { return };
         if modifiers.iter().any(|word| word == "export") {

@@ -1,4 +1,6 @@
 //! Bringing a target up to date: which rules make it, and running their recipes.
+//!
+//! Prerequisites come first, and each line of a recipe runs in a shell of its own.
 
 use super::{Make, Rule, RunMode, functions, read};
 use crate::context::Context;
@@ -31,7 +33,7 @@ impl Make {
         }
         let own = self.target_variables.iter().filter(|(pattern, _)| functions::stem(pattern, target).is_some());
         let own: Vec<SymString> = own.map(|(_, assignment)| assignment.clone()).collect();
-        let outer = (!own.is_empty()).then(|| (self.variables.clone(), cx.state.shell.clone()));
+        let outer = if own.is_empty() { None } else { Some((self.variables.clone(), cx.state.shell.clone())) };
         for assignment in own.iter() {
             self.assign(cx, assignment, read::Applies::Sure);
         }

@@ -30,7 +30,10 @@ impl Language {
 
     /// The variant of this language that a file's name calls for.
     pub fn for_file(self, path: &str) -> Self {
-        match path.rsplit('.').next().filter(|_| self.is_javascript()) {
+        if !self.is_javascript() {
+            return self;
+        }
+        match path.rsplit('.').next() {
             Some("ts" | "mts" | "cts") => Self::TypeScript,
             Some("tsx") => Self::Tsx,
             Some("js" | "mjs" | "cjs" | "jsx") => Self::JavaScript,

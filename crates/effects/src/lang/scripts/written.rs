@@ -47,7 +47,9 @@ pub fn written_literals(code: &str) -> Vec<Range<usize>> {
                     |(name, skipped)| if call.ends_with("File.write(") && *name == ".write(" { 1 } else { *skipped },
                 ));
             }
-            b')' => drop(open.pop()),
+            b')' => {
+                open.pop();
+            }
             b',' => {
                 if let Some(Some(skipped)) = open.last_mut() {
                     *skipped = skipped.saturating_sub(1);

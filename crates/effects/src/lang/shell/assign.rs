@@ -1,4 +1,6 @@
 //! Assigning, declaring and unsetting variables and their elements.
+//!
+//! Every variable is an array, so one routine changes them all, and charges for the copy.
 
 use std::rc::Rc;
 
@@ -25,7 +27,8 @@ pub(super) fn named(cx: &Context, text: &str) -> (String, Option<Subscript>) {
     let mut subscript = None;
     for _ in 0..=MAX_REFERENCES {
         if let Some((array, key)) = name.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
-            (name, subscript) = (array, Some(subscript_of(cx, SymStr::from_encoded(key))));
+            name = array;
+            subscript = Some(subscript_of(cx, SymStr::from_encoded(key)));
         }
         let reference = cx.state.shell.variables.get(name).filter(|array| array.kind == ArrayKind::Reference);
         match reference.and_then(|array| array.values().next()) {
@@ -184,14 +187,19 @@ pub(super) fn declare(cx: &mut Context, keyword: &str, assignments: &[Assignment
         return descriptors::print(cx, &environment);
     }
     if has_flag('p') {
-        return operands.iter().for_each(|name| builtins::print_variable(cx, name));
+        for name in operands {
+            builtins::print_variable(cx, name);
+        }
+        return;
     }
     let exports = (keyword == "export" && !has_flag('n')) || has_flag('x');
     let is_local = !matches!(keyword, "export" | "readonly") && !has_flag('g') && !cx.state.shell.calls.is_empty();
-    let kind = match () {
-        () if has_flag('n') && keyword != "export" => Some(ArrayKind::Reference),
-        () if has_flag('A') => Some(ArrayKind::Associative),
-        () => None,
+    let kind = if has_flag('n') && keyword != "export" {
+        Some(ArrayKind::Reference)
+    } else if has_flag('A') {
+        Some(ArrayKind::Associative)
+    } else {
+        None
     };
     for assignment in assignments {
         let name = &assignment.name;

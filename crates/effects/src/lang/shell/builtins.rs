@@ -1,4 +1,6 @@
 //! The commands that change the shell itself.
+//!
+//! They are models like any program's, but run in the present shell and not in a process of their own.
 
 use std::rc::Rc;
 
@@ -46,12 +48,7 @@ pub fn model(name: &str) -> Option<Model> {
                 set_named(cx, name, holes::NUMBER.to_owned());
             }
         },
-        "trap" => |cx, call| {
-            cx.state
-                .shell
-                .traps
-                .extend(call.args.iter().find(|arg| !arg.starts_with('-')).filter(|_| call.args.len() > 1).cloned())
-        },
+        "trap" => trap,
         "alias" => alias,
         "getopts" => super::read::getopts,
         "test" | "[" => |cx, call| note_tested(cx, call.args),
@@ -147,10 +144,20 @@ fn set(cx: &mut Context, call: &Invocation) {
     }
 }
 
+fn trap(cx: &mut Context, call: &Invocation) {
+    if call.args.len() > 1
+        && let Some(code) = call.args.iter().find(|arg| !arg.starts_with('-'))
+    {
+        cx.state.shell.traps.push(code.clone());
+    }
+}
+
 fn shift(cx: &mut Context, call: &Invocation) {
     let shell = &mut cx.state.shell;
     match call.args.first().map_or(Ok(1), |count| count.parse::<usize>()) {
-        Ok(count) if count < shell.arguments.len() => drop(Rc::make_mut(&mut shell.arguments).drain(1..=count)),
+        Ok(count) if count < shell.arguments.len() => {
+            Rc::make_mut(&mut shell.arguments).drain(1..=count);
+        }
         // Too many shift nothing.
         Ok(_) => {}
         Err(_) => shell.possible_shifts = usize::MAX,
@@ -161,10 +168,12 @@ fn shift(cx: &mut Context, call: &Invocation) {
 fn unset(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "");
     for name in &args.operands {
-        match () {
-            () if args.has("-f") => cx.state.shell.functions.remove(name),
-            () if args.has("-n") => cx.state.shell.variables.remove(name.as_str()),
-            () => assign::unset(cx, &name.without_globs()),
+        if args.has("-f") {
+            cx.state.shell.functions.remove(name);
+        } else if args.has("-n") {
+            cx.state.shell.variables.remove(name.as_str());
+        } else {
+            assign::unset(cx, &name.without_globs());
         }
     }
 }

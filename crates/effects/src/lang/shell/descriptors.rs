@@ -1,4 +1,7 @@
 //! Standard streams and redirects: where a command's input comes from, and where its output ends.
+//!
+//! Printing is judged by where the stream leads. A secret that reaches the terminal is shown, one that reaches a socket
+//! is sent, and one in a pipe is only handed on.
 
 use std::rc::Rc;
 
@@ -172,7 +175,7 @@ pub(super) fn redirect(cx: &mut Context, redirect: &Redirect) -> Option<State> {
     };
     let is_input = matches!(redirect.kind, Read | ReadWrite | CopyInput | Heredoc | HereString);
     let copied =
-        matches!(redirect.kind, CopyInput | CopyOutput).then(|| target.trim_end_matches('-').parse().ok()).flatten();
+        if matches!(redirect.kind, CopyInput | CopyOutput) { target.trim_end_matches('-').parse().ok() } else { None };
     let writes_file = matches!(redirect.kind, Write | WriteBoth | Append) && !target.starts_with("/dev/");
     let before = if writes_file && !failure::can_create(cx, &target) { Some(cx.state.fork()) } else { None };
     let stream = match (redirect.kind, copied.or_else(|| descriptor_named(&target)), socket_named(&target)) {

@@ -1,4 +1,7 @@
 //! Loading a secret env file into the shell.
+//!
+//! Each credential becomes a secret of its own, so that it may go to its own service. The other values stay ordinary
+//! text.
 
 use interlock_core::secrets::Line;
 

@@ -34,7 +34,7 @@ pub fn inherited(cx: &mut Context, name: &str) -> Option<Vec<SymString>> {
             return Some(if choices.len() > 1 { vec![cx.holes.one_of(choices)] } else { choices });
         }
         _ if secrets::is_secret_variable(name) => cx.holes.add(Origin::Secret(Secret::variable(name))),
-        _ => match (name, cx.host.variable(name).filter(|_| cx.site == Site::Here)) {
+        _ => match (name, if cx.site == Site::Here { cx.host.variable(name) } else { None }) {
             (_, Some(value)) if !is_credential_setting(name, &value) => SymString::from_outside(&value),
             (_, Some(_)) => cx.holes.add(Origin::Secret(Secret::variable(name))),
             ("TMPDIR", _) => sym!["/tmp"],

@@ -1,4 +1,7 @@
 //! From a word to its text: variables, substitutions and quoting.
+//!
+//! A word is first made one marked string, in which quoting has decided what is live. [`super::fields`] then expands
+//! braces and splits it.
 
 use interlock_core::Dialect;
 
@@ -106,7 +109,7 @@ fn marked(cx: &mut Context, word: &Word, splitting: Splitting) -> SymString {
                 } else {
                     Some(SPLIT)
                 };
-                text += &each.join_with(&SymString::from_letters(separator));
+                text += &each.join_with(SymString::from_letters(separator));
             }
             Part::Substitution(body) => {
                 let output = substitute(cx, body);
@@ -147,24 +150,26 @@ pub fn is_too_long(cx: &mut Context, length: usize) -> bool {
 }
 
 fn substitute(cx: &mut Context, body: &Block) -> SymString {
-    descriptors::capture(cx, |cx| {
-        // bash does not hand `set -e` down to a substitution.
-        if cx.state.shell.dialect == Dialect::Bash {
-            cx.state.shell.stops_on_error = false;
-        }
-        match body.as_slice() {
-            // `$(< file)` is the file's contents.
-            [only] if matches!(&only.command, Command::Simple { words, .. } if words.iter().flatten().all(is_blank)) => {
-                for redirect in &only.redirects {
-                    descriptors::redirect(cx, redirect);
-                }
-                let contents = if only.redirects.is_empty() { SymString::new() } else { descriptors::stdin(cx) };
-                cx.nested(|cx| run_block(cx, body));
-                descriptors::print(cx, &contents);
+    descriptors::capture(cx, |cx| run_substitution(cx, body))
+}
+
+fn run_substitution(cx: &mut Context, body: &Block) {
+    // bash does not hand `set -e` down to a substitution.
+    if cx.state.shell.dialect == Dialect::Bash {
+        cx.state.shell.stops_on_error = false;
+    }
+    match body.as_slice() {
+        // `$(< file)` is the file's contents.
+        [only] if matches!(&only.command, Command::Simple { words, .. } if words.iter().flatten().all(is_blank)) => {
+            for redirect in &only.redirects {
+                descriptors::redirect(cx, redirect);
             }
-            _ => cx.nested(|cx| run_block(cx, body)),
+            let contents = if only.redirects.is_empty() { SymString::new() } else { descriptors::stdin(cx) };
+            cx.nested(|cx| run_block(cx, body));
+            descriptors::print(cx, &contents);
         }
-    })
+        _ => cx.nested(|cx| run_block(cx, body)),
+    }
 }
 
 /// An unquoted value breaks at white space, and its globs come alive.
@@ -175,13 +180,15 @@ fn split(cx: &mut Context, value: &SymStr, splitting: Splitting) -> SymString {
     let value = files::inline_files(cx, value);
     let custom = cx.state.shell.assigned("IFS").unwrap_or(sym(""));
     let is_separator = |letter: char| " \t\n".contains(letter) || custom.contains(letter);
-    let broken = |text: &SymString| text.with_globs().replace(is_separator, &SymString::from_letter(SPLIT));
+    let broken = |text: &SymString| text.with_globs().replace(is_separator, SymString::from_letter(SPLIT));
     let whole = cx.holes.every_alternative(&value);
     let choices: Vec<SymString> = whole.iter().map(broken).collect();
-    match () {
-        () if choices == whole => value,
-        () if choices.len() > 1 && !cx.charge(size_of_words(&choices)) => holes::UNKNOWN.to_owned(),
-        () => cx.holes.one_of(choices),
+    if choices == whole {
+        value
+    } else if choices.len() > 1 && !cx.charge(size_of_words(&choices)) {
+        holes::UNKNOWN.to_owned()
+    } else {
+        cx.holes.one_of(choices)
     }
 }
 

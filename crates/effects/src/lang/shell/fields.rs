@@ -33,10 +33,12 @@ pub fn without_groups(bare: &SymStr) -> SymString {
         };
         let Some((inner, end)) = after.split_once(closes) else { break };
         text += start;
-        match () {
-            () if !before.ends_with('@') || inner.contains('(') => text.push('*'),
-            () if inner.contains('|') => text += &sym!["{", inner.replace('|', ","), "}"],
-            () => text += inner,
+        if !before.ends_with('@') || inner.contains('(') {
+            text.push('*');
+        } else if inner.contains('|') {
+            text += &sym!["{", inner.replace('|', ","), "}"];
+        } else {
+            text += inner;
         }
         rest = end;
     }

@@ -110,7 +110,9 @@ impl<'a> Finder<'a> {
                     self.block(body, sink);
                 }
             }
-            Command::Function { body, .. } => drop(self.statement(body, Sink::Other)),
+            Command::Function { body, .. } => {
+                self.statement(body, Sink::Other);
+            }
             Command::Declare { .. } | Command::Test(_) => {}
         }
         Sink::Other

@@ -45,21 +45,25 @@ pub(super) fn run_for(cx: &mut Context, variable: &str, words: Option<&[Word]>, 
 pub(super) fn run_while(cx: &mut Context, condition: &Block, body: &Block) {
     let start = cx.state.shell.clone();
     repeat(cx, if cx.flow.branches < MAX_BRANCHES_FOR_SECOND_ROUND { 2 } else { 1 }, |cx| {
-        // `while` and `until` are not told apart, so the body may follow either status.
-        let failed = flow::test(cx, |cx| run_block(cx, condition));
-        flow::join(cx, failed);
-        let skipped = cx.state.fork();
-        cx.flow.branches += 1;
-        flow::loop_round(cx, |cx| run_block(cx, body));
-        cx.flow.branches -= 1;
-        // The next round has the arguments that this one left.
-        let arguments = cx.state.shell.arguments.clone();
-        let possible_shifts = cx.state.shell.possible_shifts;
-        flow::join(cx, skipped);
-        cx.state.shell.arguments = arguments;
-        cx.state.shell.possible_shifts = possible_shifts;
+        while_round(cx, condition, body)
     });
     cx.state.shell.merge_arguments(&start);
+}
+
+fn while_round(cx: &mut Context, condition: &Block, body: &Block) {
+    // `while` and `until` are not told apart, so the body may follow either status.
+    let failed = flow::test(cx, |cx| run_block(cx, condition));
+    flow::join(cx, failed);
+    let skipped = cx.state.fork();
+    cx.flow.branches += 1;
+    flow::loop_round(cx, |cx| run_block(cx, body));
+    cx.flow.branches -= 1;
+    // The next round has the arguments that this one left.
+    let arguments = cx.state.shell.arguments.clone();
+    let possible_shifts = cx.state.shell.possible_shifts;
+    flow::join(cx, skipped);
+    cx.state.shell.arguments = arguments;
+    cx.state.shell.possible_shifts = possible_shifts;
 }
 
 fn repeat(cx: &mut Context, fewest: usize, mut round: impl FnMut(&mut Context)) {

@@ -1,4 +1,6 @@
 //! Lists the commands and redirections that a script spells out, without interpreting it.
+//!
+//! Threat rules match on this. A word that needs expanding is left out rather than guessed.
 
 use interlock_core::{Dialect, ShellOutline};
 
@@ -123,7 +125,7 @@ impl Outliner<'_> {
             return Some(text);
         }
         let rest = &text[1..];
-        (rest.is_empty() || rest.starts_with('/')).then(|| format!("{}{rest}", self.home))
+        if rest.is_empty() || rest.starts_with('/') { Some(format!("{}{rest}", self.home)) } else { None }
     }
 
     fn part(&mut self, part: &Part) -> Option<String> {

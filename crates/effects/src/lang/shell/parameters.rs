@@ -1,4 +1,7 @@
 //! What `$name` and `${..}` give.
+//!
+//! An operation is applied to each value that the variable can have. Where it cannot be worked out, the result is
+//! unknown but keeps its origins.
 
 use std::ops::Range;
 
@@ -61,8 +64,12 @@ pub(super) fn parameter(cx: &mut Context, name: &str, index: Option<&Word>, oper
         }
         Operation::Indirect => indirect(cx, &values.concatenated()),
         Operation::Keys => keys(cx, name),
-        Operation::Lower => transform(cx, &values, sym(""), |value| value.is_known().then(|| value.to_lowercase())),
-        Operation::Upper => transform(cx, &values, sym(""), |value| value.is_known().then(|| value.to_uppercase())),
+        Operation::Lower => {
+            transform(cx, &values, sym(""), |value| if value.is_known() { Some(value.to_lowercase()) } else { None })
+        }
+        Operation::Upper => {
+            transform(cx, &values, sym(""), |value| if value.is_known() { Some(value.to_uppercase()) } else { None })
+        }
         Operation::Count => {
             set_element(cx, name, subscript, holes::NUMBER.to_owned());
             Vec::new()
@@ -136,8 +143,10 @@ fn keys(cx: &mut Context, name: &str) -> Vec<SymString> {
         Key::Name(name) => name.clone(),
     };
     let other = if array.kind == crate::state::array::ArrayKind::Associative { holes::UNKNOWN } else { holes::NUMBER };
-    let mut keys: Vec<SymString> =
-        array.keys().map(text).chain((!array.is_counted()).then(|| other.to_owned())).collect();
+    let mut keys: Vec<SymString> = array.keys().map(text).collect();
+    if !array.is_counted() {
+        keys.push(other.to_owned());
+    }
     keys.dedup();
     keys
 }
@@ -151,8 +160,10 @@ fn slice(
 ) -> Vec<SymString> {
     match (shape, bounds) {
         (Shape::Row, Some(bounds)) => {
-            let zeroth = cx.state.shell.arguments.first().filter(|_| matches!(name, "@" | "*")).cloned();
-            let row: Vec<SymString> = zeroth.into_iter().chain(values).collect();
+            let mut row = values;
+            if matches!(name, "@" | "*") {
+                row.insert(0, cx.state.shell.arguments[0].clone());
+            }
             row[within(row.len(), bounds)].to_vec()
         }
         // It may hold any of them.
@@ -162,7 +173,10 @@ fn slice(
         }
         (Shape::One, _) => transform(cx, &values, sym(""), |value| {
             let letters: Vec<char> = value.chars().collect();
-            let bounds = bounds.filter(|_| value.is_known())?;
+            if !value.is_known() {
+                return None;
+            }
+            let bounds = bounds?;
             Some(SymString::from_letters(letters[within(letters.len(), bounds)].iter().copied()))
         }),
     }

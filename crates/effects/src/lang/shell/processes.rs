@@ -8,7 +8,7 @@ use crate::value::SymStr;
 
 /// Runs `work` in a copy of the shell, so that it changes nothing here.
 pub fn subshell(cx: &mut Context, work: impl FnOnce(&mut Context)) {
-    flow::in_process(cx, work, |cx| run_traps(cx));
+    flow::in_process(cx, work, run_traps);
 }
 
 /// Runs `work` as a process of its own that a program starts.

@@ -1,4 +1,6 @@
 //! The builtins that fill variables from their input or from the arguments.
+//!
+//! The input is not consumed. Each variable gets every value that any line could give it.
 
 use super::assign;
 use super::assign::set_named;
@@ -18,7 +20,8 @@ pub fn read(cx: &mut Context, call: &Invocation) {
     let mut lines = records(cx, &args);
     lines.retain(|line| !line.is_empty());
     let separators = cx.state.shell.assigned("IFS").unwrap_or(sym(BLANKS)).to_owned();
-    if let Some(name) = args.value("-a").or(args.operands.first().filter(|_| args.has("-A")).map(SymString::as_text)) {
+    let zsh_array = if args.has("-A") { args.operand(0) } else { None };
+    if let Some(name) = args.value("-a").or(zsh_array) {
         let fields =
             lines.iter().flat_map(|line| fields(line, &separators, usize::MAX)).map(SymStr::to_owned).collect();
         return set_list(cx, name, fields, matches!(&lines[..], [line] if line.is_exact()));
@@ -85,21 +88,27 @@ fn fields<'a>(line: &'a SymStr, separators: &SymStr, most: usize) -> Vec<&'a Sym
     let is_blank = |letter| BLANKS.contains(letter) && separators.contains(letter);
     let mut fields = Vec::new();
     let mut rest = line.trim_matches(is_blank);
-    while let Some(end) = rest.find(|letter| separators.contains(letter)).filter(|_| fields.len() + 1 < most) {
+    while let Some(end) = rest.find(|letter| separators.contains(letter))
+        && fields.len() + 1 < most
+    {
         fields.push(&rest[..end]);
         let after = rest[end..].trim_start_matches(is_blank);
         rest = after.strip_prefix(|letter| separators.contains(letter)).unwrap_or(after).trim_start_matches(is_blank);
     }
-    fields.extend((!rest.is_empty()).then_some(rest));
+    if !rest.is_empty() {
+        fields.push(rest);
+    }
     fields
 }
 
 fn set_list(cx: &mut Context, name: &str, values: Vec<SymString>, is_counted: bool) {
     let mut array = Array::default();
-    match () {
-        () if values.is_empty() => array.push_uncounted([holes::UNKNOWN.to_owned()]),
-        () if is_counted => array = Array::list(values),
-        () => array.push_uncounted(values),
+    if values.is_empty() {
+        array.push_uncounted([holes::UNKNOWN.to_owned()]);
+    } else if is_counted {
+        array = Array::list(values);
+    } else {
+        array.push_uncounted(values);
     }
     let (name, _) = assign::named(cx, name);
     cx.state.shell.set_array(&name, array);

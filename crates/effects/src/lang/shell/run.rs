@@ -1,4 +1,7 @@
 //! Walks a script. Every branch is taken, since any of them might be.
+//!
+//! A statement is expanded, redirected and run in that order. Its paths are forked and joined by
+//! [`crate::state::flow`].
 
 use interlock_core::facts::{Facts, Gap, Technique};
 use interlock_core::{Dialect, EffectKind};
@@ -43,7 +46,7 @@ pub fn run_text(cx: &mut Context, text: &SymStr) {
 }
 
 fn run_script_text(cx: &mut Context, text: &SymStr) {
-    let script = lower::bounded(&text);
+    let script = lower::bounded(text);
     if !cx.charge(script.text.len() + script.pieces * PARSED_PIECE) {
         return;
     }
@@ -56,7 +59,7 @@ fn run_script_text(cx: &mut Context, text: &SymStr) {
         cx.recorder.gap(gap, &(place + SymString::from_outside(&problem)));
         is_cut = gap == Gap::Limit;
         // Whatever could not be parsed may hide where the code came from.
-        launch::record_foreign_code(cx, &text);
+        launch::record_foreign_code(cx, text);
     }
     run_block(cx, &block);
     // A longer text may end in the middle of a command.
@@ -166,7 +169,7 @@ fn run_pipeline(cx: &mut Context, stages: &[Statement]) {
     for (index, stage) in stages.iter().enumerate() {
         let run = |cx: &mut Context| {
             cx.state.shell.forks += 1;
-            for text in input.iter() {
+            if let Some(text) = &input {
                 descriptors::feed(cx, text);
             }
             run_statement(cx, stage);
@@ -289,7 +292,7 @@ fn run_simple(cx: &mut Context, assignments: &[Assignment], words: &[SymString])
         assign::assign(cx, assignment);
         export_assigned(cx, &assignment.name);
     }
-    let choices = cx.holes.alternatives(&words.join_with(&SymString::from_letter(SPLIT)));
+    let choices = cx.holes.alternatives(&words.join_with(SymString::from_letter(SPLIT)));
     flow::one_of(cx, choices, |cx, choice| {
         let words = choice.split(SPLIT).map(SymStr::to_owned).skip_while(|text| text.is_empty());
         run_words(cx, &words.collect::<Vec<_>>());

@@ -1,4 +1,6 @@
 //! Whether a `DELETE` or an `UPDATE` picks its rows.
+//!
+//! A condition that holds for any row, such as `1 = 1`, counts as none.
 
 use sqlparser::ast::{BinaryOperator, Expr, Statement, UnaryOperator, Value};
 use sqlparser::dialect::Dialect;
@@ -53,7 +55,7 @@ fn with_short_lists(tokens: &[Token]) -> Vec<Token> {
     for token in tokens {
         match &kept[..] {
             [.., one, Token::Comma, two, Token::Comma] if [one, two, token].into_iter().all(is_value) => {
-                drop(kept.pop())
+                kept.pop();
             }
             _ => kept.push(token.clone()),
         }

@@ -1,4 +1,6 @@
 //! Reading SQL tokens.
+//!
+//! Dialects differ too much to parse whole, so statements are recognised by their keywords and names.
 
 use sqlparser::tokenizer::Token;
 

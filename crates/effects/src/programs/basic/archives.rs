@@ -48,11 +48,15 @@ fn tar(cx: &mut Context, call: &Invocation) {
         let listed = list.split(['\n', '\0']).filter(|line| !line.is_empty());
         let members: Vec<SymString> = args.texts().into_iter().chain(listed).map(in_folder).collect();
         let mut without = args.owned_values("--exclude");
-        without.extend(args.has("--exclude-vcs-ignores -X --exclude-from").then(|| sym![".env*"]));
+        if args.has("--exclude-vcs-ignores -X --exclude-from") {
+            without.push(sym![".env*"]);
+        }
         let contents = pack(cx, &members, without);
         streams::output(cx, archive, &contents);
-        for member in members.iter().filter(|_| args.has("--remove-files")) {
-            files::delete(cx, member, Depth::Tree);
+        if args.has("--remove-files") {
+            for member in members.iter() {
+                files::delete(cx, member, Depth::Tree);
+            }
         }
         return;
     }
@@ -93,8 +97,10 @@ fn zip(cx: &mut Context, call: &Invocation) {
             let contents = pack(cx, members, without.to_vec());
             files::write(cx, if archive == "-" { sym("/dev/stdout") } else { archive }, WriteMode::Append, &contents);
             let moves = call.name == "zip" && args.has("-m --move");
-            for member in members.iter().filter(|_| moves) {
-                files::delete(cx, member, Depth::Tree);
+            if moves {
+                for member in members.iter() {
+                    files::delete(cx, member, Depth::Tree);
+                }
             }
         }
         (_, Some("x" | "e"), [archive, ..]) => {

@@ -23,7 +23,10 @@ pub fn awk(cx: &mut Context, call: &Invocation) {
         args.from(usize::from(!is_given)).iter().filter(|word| !word.contains('=')).cloned().collect();
     let mut input = streams::inputs(cx, &files) + &args.values("-v --assign").concatenated();
     if args.values("-i --include").contains(&sym("inplace")) {
-        return files.iter().for_each(|file| files::edit(cx, file));
+        for file in &files {
+            files::edit(cx, file);
+        }
+        return;
     }
     let pieces = split_at_strings(&program.without_globs());
     let mut code = SymString::new();
@@ -66,14 +69,14 @@ pub fn awk(cx: &mut Context, call: &Invocation) {
     if code.contains("in ENVIRON") {
         input += &shell::environment(cx);
     }
-    let output = match args.value("-F --field-separator").filter(|_| prints_only_first_field(&code)) {
-        Some(separator) => secret_filter::filter(cx, &input, |text| {
+    let output = match args.value("-F --field-separator") {
+        Some(separator) if prints_only_first_field(&code) => secret_filter::filter(cx, &input, |text| {
             text.lines().flat_map(|line| [line.split(separator.as_str()).next().unwrap_or(line), "\n"]).collect()
         }),
-        None if !code.contains("print") && code.contains('{') && code.trim_end().ends_with('}') => {
+        _ if !code.contains("print") && code.contains('{') && code.trim_end().ends_with('}') => {
             holes::OUTPUT.to_owned()
         }
-        None => cx.holes.derived(&input),
+        _ => cx.holes.derived(&input),
     };
     shell::print(cx, &output);
 }

@@ -1,4 +1,6 @@
 //! Programs that make, move, change and remove files.
+//!
+//! Each only reads its options. What happens to the files is in [`crate::files`].
 
 use super::editors;
 use crate::context::Context;
@@ -7,7 +9,7 @@ use crate::files::{Depth, Destination, Follow, Transfer, WriteMode};
 use crate::lang::shell;
 use crate::programs::{Args, Invocation, Model, Syntax, streams, system};
 use crate::typed_host::FileNode;
-use crate::value::{SymStr, holes, sym};
+use crate::value::{SymStr, SymString, holes, sym};
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {
@@ -16,13 +18,11 @@ pub fn model(name: &str) -> Option<Model> {
         // It removes only empty folders.
         "rmdir" => |_, _| {},
         "cp" | "mv" | "ln" | "link" | "install" | "ditto" => transfer,
-        "mkdir" => {
-            |cx, call| call.parse(Syntax::Gnu, "-m --mode").operands.iter().for_each(|it| files::make_folder(cx, it))
-        }
+        "mkdir" => |cx, call| make_folders(cx, &call.parse(Syntax::Gnu, "-m --mode").operands),
         "touch" | "fallocate" | "dos2unix" | "unix2dos" => |cx, call| {
             let args = call.parse(Syntax::Gnu, "-d -t -r -l --date --reference --length");
             for file in &args.operands {
-                drop(files::open(cx, file, WriteMode::Append));
+                files::open(cx, file, WriteMode::Append);
             }
         },
         "mkfifo" | "mknod" => |cx, call| {
@@ -55,6 +55,12 @@ pub fn model(name: &str) -> Option<Model> {
     })
 }
 
+fn make_folders(cx: &mut Context, folders: &[SymString]) {
+    for folder in folders {
+        files::make_folder(cx, folder);
+    }
+}
+
 fn rm(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "");
     let depth = if args.has("-r -R --recursive") { Depth::Tree } else { Depth::Files };
@@ -78,7 +84,7 @@ fn transfer(cx: &mut Context, call: &Invocation) {
     };
     let args = call.parse(Syntax::Gnu, takes_value);
     if call.name == "install" && args.has("-d --directory") {
-        return args.operands.iter().for_each(|folder| files::make_folder(cx, folder));
+        return make_folders(cx, &args.operands);
     }
     let how = match call.name.as_str() {
         "mv" => Transfer::Move,
@@ -152,6 +158,7 @@ fn dd(cx: &mut Context, call: &Invocation) {
 fn split(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-a -b -C -l -n -t -f --bytes --lines --number");
     let contents = streams::inputs(cx, args.operands.get(..1).unwrap_or(&[]));
-    let prefix = args.value("-f").or(args.operand(1).filter(|_| call.name == "split")).unwrap_or(sym("x"));
+    let positional = if call.name == "split" { args.operand(1) } else { None };
+    let prefix = args.value("-f").or(positional).unwrap_or(sym("x"));
     files::write(cx, &sym![prefix, "aa"], WriteMode::Replace, &contents);
 }

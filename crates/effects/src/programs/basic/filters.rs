@@ -1,4 +1,6 @@
 //! Programs that read files or their input, and print something made from it.
+//!
+//! Most are taken to print all of their input. Those that can remove a value, such as `cut`, are tried on it.
 
 use base64::Engine;
 
@@ -138,8 +140,11 @@ fn encode(cx: &mut Context, call: &Invocation) {
     let mut text = cx.holes.derived(&input);
     if args.has(if is_xxd { "-r" } else { "-d -D --decode" }) || call.name == "uudecode" {
         let packed: SymString = input.split_whitespace().collect();
-        let bytes =
-            base64::engine::general_purpose::STANDARD.decode(packed.as_bytes()).ok().filter(|_| call.name == "base64");
+        let bytes = if call.name == "base64" {
+            base64::engine::general_purpose::STANDARD.decode(packed.as_bytes()).ok()
+        } else {
+            None
+        };
         text = bytes.map_or(text, |bytes| SymString::from_outside(&String::from_utf8_lossy(&bytes)) + "\n")
             + holes::DECODED;
     }

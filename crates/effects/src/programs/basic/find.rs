@@ -1,4 +1,6 @@
 //! `find` and `fd`: which files they take, and what they do with them.
+//!
+//! Each action gets the test under which it is reached, and acts on one hole that stands for the files that pass.
 
 use std::iter::Peekable;
 use std::rc::Rc;
@@ -61,7 +63,8 @@ impl Reader<'_> {
                 match test {
                     FileTest::Always => {}
                     test if self.tests < MAX_TESTS => all.push(test),
-                    _ => all.extend((all.last() != Some(&FileTest::Maybe)).then_some(FileTest::Maybe)),
+                    _ if all.last() == Some(&FileTest::Maybe) => {}
+                    _ => all.push(FileTest::Maybe),
                 }
             }
             if self.tests < MAX_TESTS || !choices.contains(&FileTest::Maybe) {
@@ -221,11 +224,12 @@ pub fn fd(cx: &mut Context, call: &Invocation) {
         .iter()
         .map(|ending| FileTest::any_case(FileTest::Name, &Glob::typed(&sym!["*.", ending])))
         .collect();
-    tests.extend((!endings.is_empty()).then_some(FileTest::Any(endings)));
-    tests.extend(
-        (!args.has("-H -u --hidden --unrestricted"))
-            .then(|| FileTest::Not(Box::new(FileTest::Name(Glob::typed(sym(".*")))))),
-    );
+    if !endings.is_empty() {
+        tests.push(FileTest::Any(endings));
+    }
+    if !args.has("-H -u --hidden --unrestricted") {
+        tests.push(FileTest::Not(Box::new(FileTest::Name(Glob::typed(sym(".*"))))));
+    }
     let max_depth = args.value("-d --max-depth").and_then(|depth| depth.parse().ok()).unwrap_or(usize::MAX);
     let listing = Listing { roots: roots(cx, args.from(1)), test: FileTest::All(tests), min_depth: 1, max_depth };
     let found = cx.holes.add(Origin::Found(Rc::new(listing)));

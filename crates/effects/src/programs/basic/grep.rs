@@ -1,4 +1,6 @@
 //! Searching, which shows a secret only when a line of one would be printed.
+//!
+//! The pattern is tried on the secret file's real lines, so `grep PORT .env` passes and `grep KEY .env` does not.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -82,26 +84,32 @@ impl Matcher {
     }
 
     pub fn from_args(args: &Args, patterns: &[&SymStr], usual: RegexFlavor) -> Self {
-        let flavor = match () {
-            () if args.has("-F --fixed-strings") => RegexFlavor::Fixed,
-            () if args.has("-E -P --extended-regexp --perl-regexp") => RegexFlavor::Extended,
-            () => usual,
+        let flavor = if args.has("-F --fixed-strings") {
+            RegexFlavor::Fixed
+        } else if args.has("-E -P --extended-regexp --perl-regexp") {
+            RegexFlavor::Extended
+        } else {
+            usual
         };
         let each: Vec<SymString> =
             patterns.iter().flat_map(|it| it.split('\n')).map(|it| translate(it, flavor)).collect();
         let case = if args.has("-i -S --ignore-case --smart-case") { "(?i)" } else { "" };
         let edge = if args.has("-w --word-regexp") { r"\b" } else { "" };
         let is_count = |(name, _): &(String, Option<SymString>)| name[1..].parse::<u8>().is_ok();
-        let output = match () {
-            () if args.has("-q -c --quiet --silent --count --count-matches") => SearchOutput::Nothing,
-            () if args.has("-l --files-with-matches --files-without-match --files --name-only") => SearchOutput::Names,
-            () if args.has("-A -B -C -z -U --after-context --before-context --context --passthru") => {
-                SearchOutput::LinesAround
-            }
-            () if args.options.iter().any(is_count) => SearchOutput::LinesAround,
-            () if args.has("-v --invert-match") => SearchOutput::OtherLines,
-            () if args.has("-o --only-matching") => SearchOutput::Matches,
-            () => SearchOutput::Lines,
+        let output = if args.has("-q -c --quiet --silent --count --count-matches") {
+            SearchOutput::Nothing
+        } else if args.has("-l --files-with-matches --files-without-match --files --name-only") {
+            SearchOutput::Names
+        } else if args.has("-A -B -C -z -U --after-context --before-context --context --passthru")
+            || args.options.iter().any(is_count)
+        {
+            SearchOutput::LinesAround
+        } else if args.has("-v --invert-match") {
+            SearchOutput::OtherLines
+        } else if args.has("-o --only-matching") {
+            SearchOutput::Matches
+        } else {
+            SearchOutput::Lines
         };
         Self::new(sym![case, edge, "(?:", each.join_with("|"), ")", edge], output)
     }
@@ -144,7 +152,7 @@ pub fn grep(cx: &mut Context, call: &Invocation) {
     let input = shell::stdin(cx);
     let recurses =
         args.has("-r -R --recursive --dereference-recursive") || args.value("-d --directories") == Some(sym("recurse"));
-    let exclusions = (is_modern || recurses).then(|| exclusions(&args, is_modern));
+    let exclusions = if is_modern || recurses { Some(exclusions(&args, is_modern)) } else { None };
     let here = [sym!["."]];
     let files =
         if files.is_empty() && exclusions.is_some() && (input.is_empty() || !is_modern) { &here } else { files };

@@ -1,4 +1,6 @@
 //! `jq` and `yq`.
+//!
+//! A filter is not run. It shows no secret only if it gives a shape, or a plain path to a harmless value.
 
 use interlock_core::secrets::{is_credential_name, is_random};
 use serde_json::Value;
@@ -23,7 +25,9 @@ pub fn jq(cx: &mut Context, call: &Invocation) {
         match word.as_str() {
             "--arg" | "--argjson" => extra.extend(words.nth(1).cloned()),
             "--slurpfile" | "--rawfile" => extra.extend(words.nth(1).map(|file| files::read(cx, file))),
-            "--indent" | "-o" | "-p" => drop(words.next()),
+            "--indent" | "-o" | "-p" => {
+                words.next();
+            }
             "-i" | "--inplace" | "--in-place" => edits = true,
             "e" | "eval" if operands.is_empty() => {}
             _ if word.starts_with('-') && word.len() > 1 => {}

@@ -1,4 +1,6 @@
 //! Programs that print names and facts about files, never their contents.
+//!
+//! Their output is worked out where a later command could use it as a path.
 
 use std::rc::Rc;
 

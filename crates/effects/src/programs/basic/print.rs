@@ -1,4 +1,6 @@
 //! Printing what the command line says.
+//!
+//! The text is worked out exactly, since it is often a script or a path for the next command.
 
 use crate::context::Context;
 use crate::lang::shell;

@@ -1,4 +1,7 @@
 //! Trying a filter on text that is known only in part.
+//!
+//! The filter is run on the real secret and on a scrambled one. If both give the same output, it shows nothing of the
+//! secret.
 
 use interlock_core::secrets::is_random;
 

@@ -65,7 +65,8 @@ pub fn sed(cx: &mut Context, call: &Invocation) {
         return;
     }
     let is_worth_trying = script.is_known() && (input.is_known() || !cx.holes.secrets(&input).is_empty());
-    let output = match is_worth_trying.then(|| Editor::new(&steps, flavor)).flatten() {
+    let editor = if is_worth_trying { Editor::new(&steps, flavor) } else { None };
+    let output = match editor {
         Some(editor) => secret_filter::filter(cx, &input, |text| editor.apply(text, is_quiet)),
         None if steps.iter().all(|step| "pdq{}".contains(step.command)) => input,
         None => cx.holes.derived(&(input + &script)),
@@ -129,22 +130,28 @@ struct Editor<'a>(Vec<(&'a SedCommand, Option<Regex>, Option<Regex>)>);
 
 impl<'a> Editor<'a> {
     fn new(steps: &'a [SedCommand], flavor: RegexFlavor) -> Option<Self> {
-        let compiled = |step: &'a SedCommand| {
-            let address = match &step.address[..] {
-                [] => None,
-                [pattern] => Some(compile(&translate(pattern.strip_prefix('/')?, flavor))?),
-                _ => return None,
-            };
-            match (step.command, &step.parts[..]) {
-                ('s', [pattern, _, flags]) if flags.chars().all(|flag| "gpIi ".contains(flag)) => {
-                    let case = if flags.contains(['I', 'i']) { "(?i)" } else { "" };
-                    Some((step, address, Some(compile(&sym![case, translate(pattern, flavor)])?)))
-                }
-                ('d' | 'p', _) => Some((step, address, None)),
-                _ => None,
-            }
-        };
+        let compiled = |step| Self::compile_step(step, flavor);
         steps.iter().map(compiled).collect::<Option<_>>().map(Self)
+    }
+
+    /// With its address and its pattern.
+    fn compile_step(
+        step: &'a SedCommand,
+        flavor: RegexFlavor,
+    ) -> Option<(&'a SedCommand, Option<Regex>, Option<Regex>)> {
+        let address = match &step.address[..] {
+            [] => None,
+            [pattern] => Some(compile(&translate(pattern.strip_prefix('/')?, flavor))?),
+            _ => return None,
+        };
+        match (step.command, &step.parts[..]) {
+            ('s', [pattern, _, flags]) if flags.chars().all(|flag| "gpIi ".contains(flag)) => {
+                let case = if flags.contains(['I', 'i']) { "(?i)" } else { "" };
+                Some((step, address, Some(compile(&sym![case, translate(pattern, flavor)])?)))
+            }
+            ('d' | 'p', _) => Some((step, address, None)),
+            _ => None,
+        }
     }
 
     fn apply(&self, text: &str, is_quiet: bool) -> String {
@@ -161,14 +168,18 @@ impl<'a> Editor<'a> {
                     (Some(pattern), [_, with, flags]) if pattern.is_match(&line) && line.len() < MAX_LINE_LENGTH => {
                         line =
                             pattern.replacen(&line, usize::from(!flags.contains('g')), replacement(with)).into_owned();
-                        output.extend(flags.contains('p').then(|| format!("{line}\n")));
+                        if flags.contains('p') {
+                            output += &format!("{line}\n");
+                        }
                     }
                     (None, _) if step.command == 'd' => continue 'lines,
                     (None, _) => output += &format!("{line}\n"),
                     _ => {}
                 }
             }
-            output.extend((!is_quiet).then(|| line + "\n"));
+            if !is_quiet {
+                output += &format!("{line}\n");
+            }
         }
         output
     }

@@ -1,4 +1,6 @@
 //! Shells that a command starts.
+//!
+//! Code comes from `-c`, a file or the input. A shell with none of these would take commands that no hook sees.
 
 use std::rc::Rc;
 
@@ -32,28 +34,30 @@ pub fn shell(cx: &mut Context, call: &Invocation) {
     if script.is_some_and(|path| cx.recorder.is_inside(path) && cx.flow.branches > 0) {
         return;
     }
-    shell::spawn(cx, wrapper, |cx| {
-        cx.state.shell.dialect = if call.name == "zsh" { Dialect::Zsh } else { Dialect::Bash };
-        cx.state.shell.stops_on_error = args.has("-e") || args.values("-o").contains(&sym("errexit"));
-        cx.state.shell.traces = args.has("-x");
-        let startup = cx.state.shell.assigned("BASH_ENV").or(args.value("--rcfile --init-file")).map(SymStr::to_owned);
-        if let Some(file) = startup {
-            launch::run_program(cx, &[sym!["."], file]);
-        }
-        match (script, args.operands.split_first()) {
-            (Some(path), _) => run_file(cx, path, &args.operands),
-            (None, Some((code, arguments))) if args.has("-c --command") => {
-                if !arguments.is_empty() {
-                    cx.state.shell.arguments = Rc::new(arguments.to_vec());
-                }
-                shell::run_text(cx, code);
+    shell::spawn(cx, wrapper, |cx| start(cx, call, &args, script));
+}
+
+fn start(cx: &mut Context, call: &Invocation, args: &Args, script: Option<&SymString>) {
+    cx.state.shell.dialect = if call.name == "zsh" { Dialect::Zsh } else { Dialect::Bash };
+    cx.state.shell.stops_on_error = args.has("-e") || args.values("-o").contains(&sym("errexit"));
+    cx.state.shell.traces = args.has("-x");
+    let startup = cx.state.shell.assigned("BASH_ENV").or(args.value("--rcfile --init-file")).map(SymStr::to_owned);
+    if let Some(file) = startup {
+        launch::run_program(cx, &[sym!["."], file]);
+    }
+    match (script, args.operands.split_first()) {
+        (Some(path), _) => run_file(cx, path, &args.operands),
+        (None, Some((code, arguments))) if args.has("-c --command") => {
+            if !arguments.is_empty() {
+                cx.state.shell.arguments = Rc::new(arguments.to_vec());
             }
-            _ => {
-                cx.state.shell.arguments = Rc::new(prefixed(call.name, &args.operands));
-                take_commands(cx, call.name);
-            }
+            shell::run_text(cx, code);
         }
-    });
+        _ => {
+            cx.state.shell.arguments = Rc::new(prefixed(call.name, &args.operands));
+            take_commands(cx, call.name);
+        }
+    }
 }
 
 fn run_file(cx: &mut Context, path: &SymStr, arguments: &[SymString]) {

@@ -1,11 +1,13 @@
 //! Programs that exist to run another command.
+//!
+//! A wrapper's own options are skipped, and the rest is run as if it had been typed.
 
 use super::shells::take_commands;
 use crate::context::Context;
 use crate::files;
 use crate::files::WriteMode;
 use crate::lang::shell;
-use crate::programs::{Invocation, Model, Syntax, launch, system, with_arguments, without_dashes};
+use crate::programs::{Args, Invocation, Model, Syntax, launch, system, with_arguments, without_dashes};
 use crate::state::flow;
 use crate::value::{Join, SymString, holes, sym};
 
@@ -106,25 +108,27 @@ fn export_leading<'a>(cx: &mut Context, mut words: &'a [SymString]) -> &'a [SymS
 
 fn env(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-u --unset -C --chdir -S --split-string -P");
-    shell::spawn(cx, sym("env"), |cx| {
-        for folder in args.values("-C --chdir") {
-            shell::enter(cx, folder);
+    shell::spawn(cx, sym("env"), |cx| run_env(cx, &args));
+}
+
+fn run_env(cx: &mut Context, args: &Args) {
+    for folder in args.values("-C --chdir") {
+        shell::enter(cx, folder);
+    }
+    for name in args.values("-u --unset") {
+        cx.state.shell.export(name, SymString::new());
+    }
+    if let Some(line) = args.value("-S --split-string") {
+        return shell::run_text(cx, &with_arguments(line, &args.operands));
+    }
+    match export_leading(cx, &args.operands) {
+        [] if args.has("-i --ignore-environment") => shell::print(cx, &args.operands.join_with("\n")),
+        [] => {
+            let environment = shell::environment(cx);
+            shell::print(cx, &environment);
         }
-        for name in args.values("-u --unset") {
-            cx.state.shell.export(name, SymString::new());
-        }
-        if let Some(line) = args.value("-S --split-string") {
-            return shell::run_text(cx, &with_arguments(line, &args.operands));
-        }
-        match export_leading(cx, &args.operands) {
-            [] if args.has("-i --ignore-environment") => shell::print(cx, &args.operands.join_with("\n")),
-            [] => {
-                let environment = shell::environment(cx);
-                shell::print(cx, &environment);
-            }
-            command => launch::run_program(cx, command),
-        }
-    });
+        command => launch::run_program(cx, command),
+    }
 }
 
 fn sudo(cx: &mut Context, call: &Invocation) {
@@ -133,21 +137,23 @@ fn sudo(cx: &mut Context, call: &Invocation) {
         return shell::print(cx, holes::OUTPUT);
     }
     system::elevate(cx, &call.line());
-    shell::spawn(cx, call.name, |cx| {
-        for folder in args.values("-D --chdir") {
-            shell::enter(cx, folder);
-        }
-        match export_leading(cx, &args.operands) {
-            files if call.name == "sudoedit" || args.has("-e --edit") => {
-                for file in files.iter() {
-                    files::edit(cx, file);
-                }
+    shell::spawn(cx, call.name, |cx| run_elevated(cx, call, &args));
+}
+
+fn run_elevated(cx: &mut Context, call: &Invocation, args: &Args) {
+    for folder in args.values("-D --chdir") {
+        shell::enter(cx, folder);
+    }
+    match export_leading(cx, &args.operands) {
+        files if call.name == "sudoedit" || args.has("-e --edit") => {
+            for file in files.iter() {
+                files::edit(cx, file);
             }
-            [] if args.has("-s -i --shell --login") => take_commands(cx, call.name),
-            [line] if args.has("-s -i --shell --login") => shell::run_text(cx, line),
-            command => launch::run_program(cx, command),
         }
-    });
+        [] if args.has("-s -i --shell --login") => take_commands(cx, call.name),
+        [line] if args.has("-s -i --shell --login") => shell::run_text(cx, line),
+        command => launch::run_program(cx, command),
+    }
 }
 
 fn su(cx: &mut Context, call: &Invocation) {

@@ -1,9 +1,12 @@
 //! Running a command on each item of a list.
+//!
+//! Items that are known are put into the command one by one. A search stays one item, and is listed only if its files
+//! are used.
 
 use crate::context::{Context, WORD_SIZE, size_of_words};
 use crate::files;
 use crate::lang::shell;
-use crate::programs::{Invocation, Syntax, launch};
+use crate::programs::{Args, Invocation, Syntax, launch};
 use crate::value::{Join, SymStr, SymString, sym};
 
 pub fn xargs(cx: &mut Context, call: &Invocation) {
@@ -18,43 +21,52 @@ pub fn xargs(cx: &mut Context, call: &Invocation) {
         (None, None) => shell::stdin(cx),
     };
     let input = files::inline_files(cx, &input);
-    let is_by_line = call.name == "parallel" || args.has("-I -J -i --replace");
-    let is_whole = is_by_line || args.has("-0 --null -d --delimiter");
+    let is_whole = is_by_line(call, &args) || args.has("-0 --null -d --delimiter");
     let pieces = || input.split(|letter: char| "\n\0".contains(letter) || (!is_whole && letter.is_whitespace()));
     if !cx.charge(pieces().count() * WORD_SIZE) {
         return;
     }
     let items: Vec<SymString> =
         pieces().filter(|item| !item.is_empty()).map(|item| item.trim_matches(['"', '\'']).to_owned()).collect();
+
+    shell::subshell(cx, |cx| run_items(cx, call, &args, command, &items));
+}
+
+fn is_by_line(call: &Invocation, args: &Args) -> bool {
+    call.name == "parallel" || args.has("-I -J -i --replace")
+}
+
+fn run_items(cx: &mut Context, call: &Invocation, args: &Args, command: &[SymString], items: &[SymString]) {
     let placeholder = args.value("-I -J -i --replace").filter(|it| !it.is_empty()).unwrap_or(sym("{}"));
-    shell::subshell(cx, |cx| {
-        shell::feed(cx, sym(""));
-        if call.name == "parallel" {
-            for item in &items {
-                if !cx.charge(size_of_words(command)) {
-                    break;
-                }
-                let line = with_item(cx, command, placeholder, item).join_with(" ");
-                launch::run_in_shell(cx, sym("parallel"), &line);
+    shell::feed(cx, sym(""));
+    if call.name == "parallel" {
+        for item in items {
+            if !cx.charge(size_of_words(command)) {
+                break;
             }
-        } else if command.is_empty() {
-            shell::print(cx, &(items.join_with(" ") + "\n"));
-        } else if is_by_line && !items.is_empty() {
-            for item in &items {
-                if !cx.charge(size_of_words(command)) {
-                    break;
-                }
-                let words = with_item(cx, command, placeholder, item);
-                launch::run_child(cx, sym("xargs"), &words);
-            }
-        } else {
-            let size = args.value("-n --max-args -L").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX);
-            let batches = items.chunks(size.max(1)).chain(items.is_empty().then_some(&[][..]));
-            for batch in batches {
-                launch::run_child(cx, sym("xargs"), &[command, batch].concat());
-            }
+            let line = with_item(cx, command, placeholder, item).join_with(" ");
+            launch::run_in_shell(cx, sym("parallel"), &line);
         }
-    });
+    } else if command.is_empty() {
+        shell::print(cx, &(items.join_with(" ") + "\n"));
+    } else if is_by_line(call, args) && !items.is_empty() {
+        for item in items {
+            if !cx.charge(size_of_words(command)) {
+                break;
+            }
+            let words = with_item(cx, command, placeholder, item);
+            launch::run_child(cx, sym("xargs"), &words);
+        }
+    } else {
+        let size = args.value("-n --max-args -L").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX);
+        let mut batches: Vec<&[SymString]> = items.chunks(size.max(1)).collect();
+        if batches.is_empty() {
+            batches.push(&[]);
+        }
+        for batch in batches {
+            launch::run_child(cx, sym("xargs"), &[command, batch].concat());
+        }
+    }
 }
 
 /// The command with an item where its placeholder stands, or else at its end.

@@ -1,4 +1,7 @@
 //! git's settings, some of which name a program that git will run.
+//!
+//! One that is given with `-c` is run now. One that is stored will run later, outside any hook, and so counts as
+//! persistence.
 
 use interlock_core::text::word_matches;
 
@@ -31,7 +34,9 @@ fn command_in<'a>(key: &str, value: &'a SymStr) -> Option<&'a SymStr> {
 }
 
 pub(super) fn run_setting(cx: &mut Context, key: &str, value: &SymStr) {
-    if let Some(line) = command_in(key, value).filter(|_| !key.starts_with("alias.")) {
+    if let Some(line) = command_in(key, value)
+        && !key.starts_with("alias.")
+    {
         run_helper(cx, line);
     }
 }

@@ -1,4 +1,6 @@
 //! The git commands that overwrite or drop commits.
+//!
+//! A rewrite is recorded with its branch, since a rule may treat the default branch differently.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, History};
@@ -35,7 +37,7 @@ pub(super) fn push(cx: &mut Context, git: &Git) {
     for branch in &cx.state.git.branch.0 {
         current.push(branch.as_ref().or(stored_branch).map_or(holes::UNKNOWN, SymString::as_text).to_owned());
     }
-    let all = args.has("--all --mirror --branches").then(|| sym!["every branch"]);
+    let all = if args.has("--all --mirror --branches") { Some(sym!["every branch"]) } else { None };
     let refspecs =
         if args.from(1).is_empty() { vec![all.clone().unwrap_or_else(|| sym!["HEAD"])] } else { args.from(1).to_vec() };
     for refspec in &refspecs {
@@ -70,7 +72,10 @@ pub(super) fn branch(cx: &mut Context, git: &Git) {
     }
     let root = repository(cx).map(|repository| repository.root);
     for branch in &args.operands {
-        let is_kept = root.as_ref().filter(|_| branch.is_known()).and_then(|root| cx.host.is_branch_kept(root, branch));
+        let is_kept = match &root {
+            Some(root) if branch.is_known() => cx.host.is_branch_kept(root, branch),
+            _ => None,
+        };
         let facts = Facts::NONE.history(History::DeleteLocal).recoverable(is_kept == Some(true));
         cx.recorder.effect(EffectKind::Rewrite, &sym!["the branch ", branch], facts);
     }

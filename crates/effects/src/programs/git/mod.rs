@@ -1,4 +1,7 @@
 //! git: what a command would lose, rewrite, show or set to run later.
+//!
+//! git is never started. The repository is read through the host, and what earlier commands of the call did to it is in
+//! [`crate::state::git`].
 
 mod config;
 mod history;
@@ -64,7 +67,10 @@ pub fn model(name: &str) -> Option<Model> {
 
 fn repository(cx: &Context) -> Option<GitRepository> {
     let here = files::single_path(cx, sym("."));
-    (cx.site != Site::Machine && here.is_known()).then(|| cx.host.repository(&here))?
+    if cx.site == Site::Machine || !here.is_known() {
+        return None;
+    }
+    cx.host.repository(&here)
 }
 
 /// Whether the command acts on a throwaway repository, in which nothing counts as lost.
@@ -91,28 +97,30 @@ fn git(cx: &mut Context, call: &Invocation) {
     }
     let settings = global.values("-c").into_iter().filter_map(|setting| setting.split_once('='));
     let git = Git { verb, words, settings: settings.map(|(key, value)| (key.to_owned(), value.to_owned())).collect() };
-    shell::subshell(cx, |cx| {
-        for folder in global.values("-C") {
-            shell::enter(cx, folder);
+    shell::subshell(cx, |cx| start(cx, &global, &git));
+}
+
+/// Goes to the worktree, runs the helpers that the call names, and then the command.
+fn start(cx: &mut Context, global: &Args, git: &Git) {
+    for folder in global.values("-C") {
+        shell::enter(cx, folder);
+    }
+    let option =
+        |option: &str, variable: &str| global.value(option).or(cx.state.shell.assigned(variable)).map(SymStr::to_owned);
+    let store = option("--git-dir", "GIT_DIR").filter(|folder| folder.file_name() == ".git");
+    if let Some(tree) = option("--work-tree", "GIT_WORK_TREE").or(store.map(|folder| folder.parent().to_owned())) {
+        shell::enter(cx, &tree);
+    }
+    for (key, value) in &git.settings {
+        config::run_setting(cx, key, value);
+    }
+    for variable in ["GIT_SSH_COMMAND", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER", "GIT_EXTERNAL_DIFF"] {
+        let line = cx.state.shell.assigned(variable).map(SymStr::to_owned);
+        if let Some(line) = line {
+            config::run_helper(cx, &line);
         }
-        let option = |option: &str, variable: &str| {
-            global.value(option).or(cx.state.shell.assigned(variable)).map(SymStr::to_owned)
-        };
-        let store = option("--git-dir", "GIT_DIR").filter(|folder| folder.file_name() == ".git");
-        if let Some(tree) = option("--work-tree", "GIT_WORK_TREE").or(store.map(|folder| folder.parent().to_owned())) {
-            shell::enter(cx, &tree);
-        }
-        for (key, value) in &git.settings {
-            config::run_setting(cx, key, value);
-        }
-        for variable in ["GIT_SSH_COMMAND", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER", "GIT_EXTERNAL_DIFF"] {
-            let line = cx.state.shell.assigned(variable).map(SymStr::to_owned);
-            if let Some(line) = line {
-                config::run_helper(cx, &line);
-            }
-        }
-        run(cx, &git);
-    });
+    }
+    run(cx, git);
 }
 
 /// Not after an option, whose value it could be.

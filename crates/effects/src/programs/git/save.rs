@@ -1,4 +1,6 @@
 //! Adding, committing and stashing, which put work out of harm's way for the rest of the call.
+//!
+//! They note only what they save when they succeed. Whether they did is for [`crate::state::flow`] to say.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, History};
@@ -43,7 +45,7 @@ pub(super) fn commit(cx: &mut Context, git: &Git) {
 pub(super) fn stash(cx: &mut Context, git: &Git) {
     let args = git.parse("-m --message");
     let words = args.words();
-    let verb = words.first().filter(|_| args.before_dashes != Some(0)).copied().unwrap_or("");
+    let verb = if args.before_dashes == Some(0) { "" } else { words.first().copied().unwrap_or("") };
     match verb {
         "" | "push" | "save" if !args.has("-k --keep-index -S --staged -p --patch") => {
             let named = if verb == "save" { &[] } else { args.from(usize::from(!verb.is_empty())) };

@@ -1,4 +1,6 @@
 //! The git commands that only print.
+//!
+//! What they print can feed another command, so roots, branches and lists of files are worked out.
 
 use std::rc::Rc;
 
@@ -91,7 +93,9 @@ fn ls_files(cx: &mut Context, git: &Git) -> SymString {
     let named: Vec<FileTest> = named
         .flat_map(|path| [FileTest::Path(Glob::typed(&sym![path, "/*"])), FileTest::Path(Glob::typed(&path))])
         .collect();
-    tests.extend((!named.is_empty() && !args.words().contains(&".")).then_some(FileTest::Any(named)));
+    if !named.is_empty() && !args.words().contains(&".") {
+        tests.push(FileTest::Any(named));
+    }
     let listing = Listing {
         roots: vec![(SymString::new(), root)],
         test: FileTest::All(tests),
@@ -111,7 +115,7 @@ fn grep(cx: &mut Context, git: &Git) -> SymString {
         paths.push(sym!["."]);
     }
     paths.retain(|path| is_plain_search || cx.host.is_tracked(&files::single_path(cx, path)) == Some(true));
-    let exclusions = is_plain_search.then(Exclusions::default);
+    let exclusions = if is_plain_search { Some(Exclusions::default()) } else { None };
     paths.iter().map(|path| basic::search(cx, path, &matcher, exclusions.as_ref())).collect::<SymString>()
         + holes::OUTPUT
 }

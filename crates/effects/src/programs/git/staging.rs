@@ -1,4 +1,6 @@
 //! The secret files that a command would stage or commit, however it selects them.
+//!
+//! The worktree's secret files are few, so each is tested against the pathspecs, rather than the pathspecs expanded.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Copying, Facts, Gap, Place};
@@ -71,7 +73,11 @@ fn stage(cx: &mut Context, args: &Args, takes: StagedFiles) {
 }
 
 pub(super) fn commit(cx: &mut Context, args: &Args, message: &SymStr) {
-    let selection = (args.has("-a --all") || !args.operands.is_empty()).then(|| Pathspec::of(cx, args, &args.operands));
+    let selection = if args.has("-a --all") || !args.operands.is_empty() {
+        Some(Pathspec::of(cx, args, &args.operands))
+    } else {
+        None
+    };
     for file in secret_files(cx, &[]) {
         if file.match_kind == MatchKind::Unsearched || cx.host.is_tracked(&file.path) != Some(true) {
             continue;

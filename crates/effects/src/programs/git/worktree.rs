@@ -1,4 +1,7 @@
 //! The git commands that throw away what was never committed.
+//!
+//! Each names the files that would be lost: those with changes that the call has not certainly committed, stashed or
+//! copied.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::Facts;
@@ -21,7 +24,7 @@ enum Discarded {
 
 pub(super) fn whole_tree(cx: &Context) -> Vec<AbsPath> {
     let each = |folder: crate::files::Located| {
-        let found = folder.path.is_known().then(|| cx.host.repository(&folder.path)).flatten();
+        let found = if folder.path.is_known() { cx.host.repository(&folder.path) } else { None };
         found.map_or(folder.path, |repository| repository.root)
     };
     files::locate(cx, sym("."), Follow::Target).into_iter().map(each).collect()
@@ -74,7 +77,7 @@ fn discard(cx: &mut Context, paths: &[AbsPath], taken: Discarded) {
                 && !is_copied(&file.path)
                 && (taken == Discarded::All || (file.unstaged && !cx.state.git.added.must_hold(&file.path)))
         };
-        let changed = path.is_known().then(|| cx.host.changed(path)).flatten();
+        let changed = if path.is_known() { cx.host.changed(path) } else { None };
         let lost = changed.map(|changed| {
             // Bringing back a file that was deleted loses nothing.
             let lost = changed.into_iter().filter(is_lost).map(|file| file.path);
@@ -140,7 +143,8 @@ pub(super) fn clean(cx: &mut Context, git: &Git) {
     let exclusions = Exclusions { without: Glob::typed_each(&args.values("-e --exclude")), ..Exclusions::default() };
     let enters_folders = args.has("-d") || !args.operands.is_empty();
     for path in if args.operands.is_empty() { pathspecs(cx, &[sym!["."]]) } else { pathspecs(cx, &args.operands) } {
-        let Some(untracked) = path.is_known().then(|| cx.host.untracked(&path)).flatten() else {
+        let untracked = if path.is_known() { cx.host.untracked(&path) } else { None };
+        let Some(untracked) = untracked else {
             record_discard(cx, &path, None);
             continue;
         };

@@ -1,4 +1,6 @@
 //! HTTP clients.
+//!
+//! A request's credentials, other headers and body are kept apart, since a token may be sent only as the first.
 
 use crate::context::Context;
 use crate::files::WriteMode;
@@ -42,7 +44,7 @@ fn curl_body(cx: &mut Context, args: &Args) -> Option<SymString> {
         parts.push(file.map_or_else(|| field.to_owned(), |file| read_part(cx, file.trim_matches('"'))));
     }
     parts.extend(args.values("-T --upload-file").into_iter().map(|file| read_part(cx, file)));
-    (!parts.is_empty()).then(|| parts.join_with("&"))
+    if parts.is_empty() { None } else { Some(parts.join_with("&")) }
 }
 
 pub fn curl(cx: &mut Context, call: &Invocation) {
@@ -72,10 +74,11 @@ pub fn curl(cx: &mut Context, call: &Invocation) {
         let url = if args.has("--unix-socket") { sym("localhost") } else { url };
         let answer = network::request(cx, url, &request);
         network::judge_method(cx, args.value("-X --request").unwrap_or(sym("GET")), url);
-        let file = outputs
-            .next()
-            .map(SymStr::to_owned)
-            .or_else(|| args.has("-O --remote-name --remote-name-all").then(|| file_name_of(url)));
+        let file = match outputs.next() {
+            Some(file) => Some(file.to_owned()),
+            None if args.has("-O --remote-name --remote-name-all") => Some(file_name_of(url)),
+            None => None,
+        };
         match (file.filter(|file| file != "-"), args.value("--output-dir")) {
             (Some(file), Some(folder)) => files::write(cx, &folder.join(&file), WriteMode::Replace, &answer),
             (Some(file), None) => files::write(cx, &file, WriteMode::Replace, &answer),
@@ -93,7 +96,7 @@ pub fn wget(cx: &mut Context, call: &Invocation) {
     let mut request = Request {
         credentials: args.values("--user --password --http-password").concatenated(),
         headers: args.values("-U --user-agent --referer").concatenated(),
-        body: (!parts.is_empty()).then(|| parts.concatenated()),
+        body: if parts.is_empty() { None } else { Some(parts.concatenated()) },
     };
     for header in args.values("--header") {
         request.add_header(header);
@@ -111,7 +114,7 @@ pub fn wget(cx: &mut Context, call: &Invocation) {
             Some(file) => streams::output(cx, Some(file), &answer),
             None => files::write(
                 cx,
-                &args.value("-P --directory-prefix -d --dir").unwrap_or(sym(".")).join(&file_name_of(url)),
+                &args.value("-P --directory-prefix -d --dir").unwrap_or(sym(".")).join(file_name_of(url)),
                 WriteMode::Append,
                 &answer,
             ),

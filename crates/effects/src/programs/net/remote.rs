@@ -1,4 +1,6 @@
 //! Commands and files that go to another machine.
+//!
+//! A remote command is interpreted like a local one, but without this machine's files.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Technique};

@@ -43,12 +43,12 @@ fn without_text(code: &str, comment: &str) -> String {
                     }
                 }
                 // `object["name"]` is `object.name`.
-                match letters.as_str().strip_prefix("](").filter(|_| kept.ends_with('[')) {
-                    Some(after) => {
+                match letters.as_str().strip_prefix("](") {
+                    Some(after) if kept.ends_with('[') => {
                         kept.extend([text.split(quote).next().unwrap_or(""), "("]);
                         letters = after.chars();
                     }
-                    None => kept += "''",
+                    _ => kept += "''",
                 }
             }
             Some(letter) => kept.push(letter),

@@ -136,7 +136,10 @@ fn encrypt(cx: &mut Context, line: &ParsedCommand) {
     let file = line.rest().first();
     let contents = streams::input_tree(cx, file.map_or(sym("-"), SymString::as_text), &Exclusions::default());
     let ending = if line.has("-a|--armor|--clearsign|--clear-sign|--enarmor") { "asc" } else { "gpg" };
-    let beside = file.filter(|_| line.call.name.starts_with("gpg")).map(|file| sym![file, ".", ending]);
+    let beside = match file {
+        Some(file) if line.call.name.starts_with("gpg") => Some(sym![file, ".", ending]),
+        _ => None,
+    };
     let encrypted = cx.holes.derived(&(contents + holes::OUTPUT));
     streams::output(cx, line.args.value("-o --output").or(beside.as_deref()), &encrypted);
 }

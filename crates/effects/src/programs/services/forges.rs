@@ -124,8 +124,10 @@ fn download(cx: &mut Context, line: &ParsedCommand) {
 /// A secret's value cannot be read back, but a variable's can.
 fn set_secret(cx: &mut Context, line: &ParsedCommand) {
     let mut stored = line.store(cx, "--env-file");
-    for file in line.rest().iter().filter(|_| line.has("-f")) {
-        stored += &files::read(cx, file);
+    if line.has("-f") {
+        for file in line.rest().iter() {
+            stored += &files::read(cx, file);
+        }
     }
     files::use_secrets(cx, &stored);
     let is_personal = cx.holes.secrets(&stored).iter().any(|secret| secret.is_personal && !secret.is_token);

@@ -59,7 +59,11 @@ fn remote_host(cx: &Context, line: &ParsedCommand, path: &SymStr) -> Option<SymS
         None if first.contains(':') => Some(host_of(first.trim_start_matches(':'))),
         // MinIO's client writes `alias/bucket`, which only the lack of such a folder tells from a path.
         None if ["mc", "mcli"].contains(&line.call.name.as_str()) && path.contains('/') && !first.is_empty() => {
-            files::node_at(cx, first).is_none().then(|| first.to_owned())
+            if files::node_at(cx, first).is_none() {
+                Some(first.to_owned())
+            } else {
+                None
+            }
         }
         None => None,
     }
@@ -89,7 +93,10 @@ fn mirror(cx: &mut Context, line: &ParsedCommand) {
 }
 
 fn remove_surplus(cx: &mut Context, line: &ParsedCommand) {
-    let Some(destination) = line.rest().last().filter(|_| !line.is_preview()) else { return };
+    let Some(destination) = line.rest().last() else { return };
+    if line.is_preview() {
+        return;
+    }
     if remote_host(cx, line, destination).is_some() || destination.starts_with(holes::is_hole) {
         line.destroy(cx, Resource::Data);
     } else {
@@ -127,7 +134,11 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
             None => streams::input_tree(cx, source, &exclusions),
         };
         // At least one end is remote, so with a local source an unknown destination is.
-        let unknown = (from.is_none() && destination.starts_with(holes::is_hole)).then(|| holes::UNKNOWN.to_owned());
+        let unknown = if from.is_none() && destination.starts_with(holes::is_hole) {
+            Some(holes::UNKNOWN.to_owned())
+        } else {
+            None
+        };
         match remote_host(cx, line, destination).or(unknown) {
             Some(_) if from.is_some() => {}
             Some(host) => {

@@ -133,21 +133,21 @@ fn remove_server(cx: &mut Context, call: &Invocation, args: &Args) {
 
 fn claude(cx: &mut Context, call: &Invocation, args: &Args) {
     let skips_user = args.value("--setting-sources").is_some_and(|list| !list.split(',').any(|it| it.trim() == "user"));
-    let disables = args.values("--settings").into_iter().any(|given| {
-        let text = if given.trim_start().starts_with('{') {
-            Some(given.without_globs())
-        } else {
-            files::source_text(cx, given)
-        };
-        match text {
-            Some(text) => serde_json::from_str(&text).map_or(!text.is_known(), |json| disables_hooks(&json)),
-            None => !given.is_known(),
-        }
-    });
+    let disables = args.values("--settings").into_iter().any(|given| settings_disable_hooks(cx, given));
     if skips_user || disables {
         note_hooks_off(cx, call);
     }
     start(cx, call, args);
+}
+
+/// `given` is JSON, or the path of a file.
+fn settings_disable_hooks(cx: &mut Context, given: &SymStr) -> bool {
+    let text =
+        if given.trim_start().starts_with('{') { Some(given.without_globs()) } else { files::source_text(cx, given) };
+    match text {
+        Some(text) => serde_json::from_str(&text).map_or(!text.is_known(), |json| disables_hooks(&json)),
+        None => !given.is_known(),
+    }
 }
 
 fn disables_hooks(settings: &Value) -> bool {

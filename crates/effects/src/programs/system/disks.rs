@@ -93,16 +93,18 @@ fn change(cx: &mut Context, call: &Invocation, args: &Args, loss: Resource) {
     // One table serves many programs, so a disk counts even where it reads as an option's value.
     for word in call.args.iter().map(|word| word.rsplit('=').next().unwrap_or(word)) {
         let resolved = files::locate(cx, word, Follow::Target).into_iter().map(|file| file.path);
-        disks.extend(files::absolute(cx, word).into_iter().chain(resolved).find(|path| is_disk(path)));
+        disks.extend(files::absolute(cx, word).into_iter().chain(resolved).find(is_disk));
     }
     for disk in disks.iter() {
         cx.recorder.destroy(loss, disk.as_text());
     }
-    for operand in args.operands.iter().filter(|_| disks.is_empty()) {
-        if files::locate(cx, operand, Follow::Target).iter().any(|file| file.match_kind == MatchKind::Unknown) {
-            cx.recorder.destroy(Resource::Volume, &call.line());
-        } else {
-            files::edit(cx, operand);
+    if disks.is_empty() {
+        for operand in args.operands.iter() {
+            if files::locate(cx, operand, Follow::Target).iter().any(|file| file.match_kind == MatchKind::Unknown) {
+                cx.recorder.destroy(Resource::Volume, &call.line());
+            } else {
+                files::edit(cx, operand);
+            }
         }
     }
     shell::print(cx, holes::OUTPUT);

@@ -1,4 +1,6 @@
 //! What a row can say that a command line does.
+//!
+//! A behaviour is left out of a preview or a request for help, unless it would print a secret all the same.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Resource, Technique};
@@ -120,7 +122,9 @@ impl Behaviour {
             Self::PrintNamed => {}
             Self::PrintSecrets => return line.print(cx, line.many_secrets()),
             Self::PrintSetup => return shell::print(cx, sym("\n")),
-            Self::Store(options) => drop(line.store(cx, options)),
+            Self::Store(options) => {
+                line.store(cx, options);
+            }
             Self::Upload(options) => line.upload(cx, &line.args.values(options)),
             Self::Query(_) if line.is_preview() => {}
             Self::Query(options) => {

@@ -165,10 +165,12 @@ impl<'a> ParsedCommand<'a> {
     }
 
     pub fn upload(&self, cx: &mut Context, files: &[&SymStr]) {
-        for file in files.iter().filter(|_| !self.is_preview()) {
-            let contents = streams::input_tree(cx, file_reference(file).unwrap_or(file), &Exclusions::default());
-            network::post(cx, self.call.name, &contents);
-            network::send(cx, self.call.name, &contents);
+        if !self.is_preview() {
+            for file in files.iter() {
+                let contents = streams::input_tree(cx, file_reference(file).unwrap_or(file), &Exclusions::default());
+                network::post(cx, self.call.name, &contents);
+                network::send(cx, self.call.name, &contents);
+            }
         }
     }
 
@@ -178,10 +180,10 @@ impl<'a> ParsedCommand<'a> {
         let secrets = cx.holes.add(Origin::Secret(secrets));
         shell::spawn(cx, self.call.name, |cx| {
             cx.state.shell.export("PROVIDED_SECRETS", secrets);
-            match (self.args.value("--command").filter(|_| self.args.before_dashes.is_none()), self.command(skipped)) {
-                (Some(text), _) => shell::run_text(cx, text),
-                (None, [text]) if text.contains(' ') => shell::run_text(cx, text),
-                (None, words) => launch::run_program(cx, words),
+            match (self.args.value("--command"), self.command(skipped)) {
+                (Some(text), _) if self.args.before_dashes.is_none() => shell::run_text(cx, text),
+                (_, [text]) if text.contains(' ') => shell::run_text(cx, text),
+                (_, words) => launch::run_program(cx, words),
             }
         });
     }

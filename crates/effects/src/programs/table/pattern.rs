@@ -29,7 +29,7 @@ impl ParsedCommand<'_> {
             Some(unwanted) => !self.has(unwanted),
             None => self.has(term),
         };
-        let end = self.end_of(&verbs, 0).filter(|_| options.iter().all(holds));
+        let end = if options.iter().all(holds) { self.end_of(&verbs, 0) } else { None };
         self.taken = end.unwrap_or(0);
         end.is_some()
     }
@@ -45,7 +45,7 @@ impl ParsedCommand<'_> {
             let typed = operand.without_globs();
             let lower = typed.to_lowercase();
             let fits = verb.split('|').any(|glob| word_matches(glob, &typed) || word_matches(glob, &lower));
-            if let Some(end) = fits.then(|| self.end_of(later, at + 1)).flatten() {
+            if fits && let Some(end) = self.end_of(later, at + 1) {
                 return Some(end);
             }
             let is_skipped = !HARMLESS_VERBS.contains(&operand.as_str()) && (skip.is_some() || self.may_be_value(at));

@@ -35,22 +35,23 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 pub fn write_outputs(cx: &mut Context, call: &Invocation, args: &Args) {
-    shell::subshell(cx, |cx| {
-        for folder in args.values("-C") {
-            shell::enter(cx, folder);
-        }
-        for output in args.values(OUTPUTS).into_iter().filter(|output| *output != "-") {
-            let is_file =
-                args.value("-o") == Some(output) && !output.ends_with('/') && !files::is_folder_at(cx, output);
-            if is_file {
-                // The zero byte marks it as a compiled program, whose text is not followed when it is run.
-                files::write(cx, output, WriteMode::Replace, &sym!["\0", holes::OUTPUT]);
-            } else {
-                files::build_into(cx, output);
-            }
-        }
-    });
+    shell::subshell(cx, |cx| write_each(cx, args));
     run_generic(cx, call);
+}
+
+fn write_each(cx: &mut Context, args: &Args) {
+    for folder in args.values("-C") {
+        shell::enter(cx, folder);
+    }
+    for output in args.values(OUTPUTS).into_iter().filter(|output| *output != "-") {
+        let is_file = args.value("-o") == Some(output) && !output.ends_with('/') && !files::is_folder_at(cx, output);
+        if is_file {
+            // The zero byte marks it as a compiled program, whose text is not followed when it is run.
+            files::write(cx, output, WriteMode::Replace, &sym!["\0", holes::OUTPUT]);
+        } else {
+            files::build_into(cx, output);
+        }
+    }
 }
 
 fn edit_operands(cx: &mut Context, call: &Invocation, args: &Args) {

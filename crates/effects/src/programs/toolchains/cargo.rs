@@ -110,6 +110,6 @@ fn watch(cx: &mut Context, call: &Invocation, _: &Args) {
     for line in args.values("-s --shell") {
         launch::run_in_shell(cx, call.name, line);
     }
-    let cargo = args.before_dashes.is_none().then(|| sym!["cargo"]);
+    let cargo = if args.before_dashes.is_none() { Some(sym!["cargo"]) } else { None };
     launch::run_child(cx, call.name, &cargo.into_iter().chain(args.operands).collect::<Vec<_>>());
 }

@@ -19,27 +19,32 @@ const BINARIES: &[(&str, &str)] = &[
 
 /// Runs the operands as a command, in the folder and with the env files that the options name.
 pub fn run_command(cx: &mut Context, call: &Invocation, args: &Args) {
-    let Some(first) = args.operands.first().filter(|_| !args.has("--help")) else { return run_generic(cx, call) };
-    shell::subshell(cx, |cx| {
-        for folder in args.values("--directory --cwd --cd -C") {
-            shell::enter(cx, folder);
+    let Some(first) = args.operands.first() else { return run_generic(cx, call) };
+    if args.has("--help") {
+        return run_generic(cx, call);
+    }
+    shell::subshell(cx, |cx| start(cx, call, args, first));
+}
+
+fn start(cx: &mut Context, call: &Invocation, args: &Args, first: &SymStr) {
+    for folder in args.values("--directory --cwd --cd -C") {
+        shell::enter(cx, folder);
+    }
+    for file in args.values("--env-file") {
+        shell::load_env_file(cx, file);
+    }
+    let interpreter: &[&str] = match call.name.as_str() {
+        "uv" if first.starts_with("http://") || first.starts_with("https://") => {
+            let script = network::request(cx, first, &Request::default());
+            return launch::execute(cx, &script);
         }
-        for file in args.values("--env-file") {
-            shell::load_env_file(cx, file);
-        }
-        let interpreter: &[&str] = match call.name.as_str() {
-            "uv" if first.starts_with("http://") || first.starts_with("https://") => {
-                let script = network::request(cx, first, &Request::default());
-                return launch::execute(cx, &script);
-            }
-            "uv" if args.has("-m --module") => &["python3", "-m"],
-            "uv" if first == "-" || args.has("-s --script") => &["python3"],
-            _ if first.ends_with(".py") => &["python3"],
-            _ => &[],
-        };
-        let words: Vec<SymString> = interpreter.iter().map(|word| sym![word]).chain(args.operands.clone()).collect();
-        launch::run_child(cx, call.name, &words);
-    });
+        "uv" if args.has("-m --module") => &["python3", "-m"],
+        "uv" if first == "-" || args.has("-s --script") => &["python3"],
+        _ if first.ends_with(".py") => &["python3"],
+        _ => &[],
+    };
+    let words: Vec<SymString> = interpreter.iter().map(|word| sym![word]).chain(args.operands.clone()).collect();
+    launch::run_child(cx, call.name, &words);
 }
 
 /// Runs the program of the package that the first operand names.

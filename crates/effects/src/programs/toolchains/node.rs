@@ -1,4 +1,6 @@
 //! The command lines of npm, pnpm and yarn.
+//!
+//! A verb may run the package's own scripts, as `install` and `publish` do, and those are followed.
 
 use interlock_core::secrets::is_credential_name;
 
@@ -147,8 +149,10 @@ fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
             lifecycle(cx, if all.has("--help -h") { &[] } else { PUBLISH_SCRIPTS });
         }
         "pack" => {
-            for folder in all.values("--pack-destination").into_iter().filter(|_| !all.is_on("--dry-run")) {
-                files::build_into(cx, folder);
+            if !all.is_on("--dry-run") {
+                for folder in all.values("--pack-destination") {
+                    files::build_into(cx, folder);
+                }
             }
             lifecycle(cx, PACK_SCRIPTS);
         }
@@ -222,9 +226,12 @@ fn in_each_package(cx: &mut Context, selection: &WorkspaceSelection, run: impl F
 }
 
 fn run_script(cx: &mut Context, call: &Invocation, manager: Manager, args: &Args) {
-    let Some((name, arguments)) = args.operands.split_first().filter(|_| !args.has("--help -h")) else {
+    let Some((name, arguments)) = args.operands.split_first() else {
         return run_generic(cx, call);
     };
+    if args.has("--help -h") {
+        return run_generic(cx, call);
+    }
     let arguments = without_dashes(arguments);
     let hooks = if args.is_on("--ignore-scripts") { Hooks::Skip } else { Hooks::Run };
     let packages = packages(cx, args, &selection(manager, args));

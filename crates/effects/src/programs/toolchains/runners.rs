@@ -67,7 +67,7 @@ fn dotenv_run(cx: &mut Context, call: &Invocation, args: &Args) {
             shell::print(cx, &value);
         }
         // `-c production -- COMMAND` leaves the environment's name among the operands.
-        let cascade = args.operands.iter().take(2).position(|word| word == "--").filter(|_| args.has("-c"));
+        let cascade = if args.has("-c") { args.operands.iter().take(2).position(|word| word == "--") } else { None };
         launch::run_child(cx, call.name, args.from(cascade.map_or(0, |dashes| dashes + 1)));
     });
 }

@@ -1,4 +1,6 @@
 //! The scripts in `package.json`, and the workspaces that hold them.
+//!
+//! A script runs in its package's folder, between its `pre` and `post` scripts.
 
 use serde_json::Value;
 
@@ -60,21 +62,24 @@ impl Package {
 
     fn run_one(&self, cx: &mut Context, name: &SymStr, arguments: &[SymString]) {
         let Some(line) = self.script(name) else { return };
-        run_task(cx, &self.folder.join("package.json"), name, |cx| {
-            cx.state.shell.export("INIT_CWD", cx.state.shell.cwd.to_text());
-            cx.state.shell.export("npm_execpath", sym!["npm"]);
-            for field in ["name", "version"] {
-                let value = self.manifest.get(field).and_then(text_of).unwrap_or(sym(""));
-                cx.state.shell.export(&format!("npm_package_{field}"), value.to_owned());
-            }
-            for (key, value) in self.manifest.get("config").and_then(Value::as_object).into_iter().flatten() {
-                cx.state
-                    .shell
-                    .export(&format!("npm_package_config_{key}"), text_of(value).unwrap_or(holes::WORD).to_owned());
-            }
-            shell::enter(cx, self.folder.as_text());
-            shell::run_text(cx, &with_arguments(line, arguments));
-        });
+        run_task(cx, &self.folder.join("package.json"), name, |cx| self.run_line(cx, line, arguments));
+    }
+
+    /// In the package's folder, with the variables that npm sets.
+    fn run_line(&self, cx: &mut Context, line: &SymStr, arguments: &[SymString]) {
+        cx.state.shell.export("INIT_CWD", cx.state.shell.cwd.to_text());
+        cx.state.shell.export("npm_execpath", sym!["npm"]);
+        for field in ["name", "version"] {
+            let value = self.manifest.get(field).and_then(text_of).unwrap_or(sym(""));
+            cx.state.shell.export(&format!("npm_package_{field}"), value.to_owned());
+        }
+        for (key, value) in self.manifest.get("config").and_then(Value::as_object).into_iter().flatten() {
+            cx.state
+                .shell
+                .export(&format!("npm_package_config_{key}"), text_of(value).unwrap_or(holes::WORD).to_owned());
+        }
+        shell::enter(cx, self.folder.as_text());
+        shell::run_text(cx, &with_arguments(line, arguments));
     }
 
     fn workspace_globs(&self, cx: &mut Context) -> Vec<SymString> {

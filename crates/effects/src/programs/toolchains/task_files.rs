@@ -28,7 +28,10 @@ pub fn nearest(cx: &Context, names: &[&str]) -> Vec<AbsPath> {
 /// The text of a task file. One that was downloaded or decoded is code from elsewhere.
 pub fn read_text(cx: &mut Context, path: &SymStr) -> Option<SymString> {
     let is_there = shell::is_descriptor(path) || files::node_at(cx, path).is_some_and(|node| node != FileNode::Folder);
-    let text = is_there.then(|| files::source_text(cx, path))??;
+    if !is_there {
+        return None;
+    }
+    let text = files::source_text(cx, path)?;
     launch::record_foreign_code(cx, &text);
     Some(text)
 }

@@ -1,4 +1,6 @@
 //! The task runners whose files are plain JSON or TOML.
+//!
+//! They differ mostly in where their table of tasks lies, so one reader serves them all.
 
 use serde_json::Value;
 
@@ -71,14 +73,14 @@ impl Tasks {
                     shell::enter(cx, &without_templates(folder));
                 }
                 for command in values("run shell file cmd") {
-                    match command.as_array().filter(|_| fields.get("cmd") == Some(command)) {
-                        Some(words) => {
+                    match command.as_array() {
+                        Some(words) if fields.get("cmd") == Some(command) => {
                             let words = words.iter().filter_map(text_of).map(SymStr::to_owned);
                             launch::run_program(cx, &words.chain(arguments.iter().cloned()).collect::<Vec<_>>());
                         }
                         // Beside `run`, `shell` names the interpreter.
-                        None if fields.contains_key("run") && fields.get("shell") == Some(command) => {}
-                        None => self.run_step(cx, command, arguments),
+                        _ if fields.contains_key("run") && fields.get("shell") == Some(command) => {}
+                        _ => self.run_step(cx, command, arguments),
                     }
                 }
             }
@@ -138,39 +140,50 @@ pub fn poe(cx: &mut Context, call: &Invocation, args: &Args) {
 }
 
 pub fn mise(cx: &mut Context, call: &Invocation, args: &Args) {
-    shell::subshell(cx, |cx| {
-        for folder in args.values("-C --cd") {
-            shell::enter(cx, folder);
-        }
-        for task in args.operands.split(|word| word == ":::").filter(|_| !args.has("-n --dry-run -h --help")) {
-            let Some((name, arguments)) = task.split_first().filter(|_| !run_named(cx, MISE, task)) else { continue };
+    shell::subshell(cx, |cx| run_mise_tasks(cx, args));
+    run_generic(cx, call);
+}
+
+fn run_mise_tasks(cx: &mut Context, args: &Args) {
+    for folder in args.values("-C --cd") {
+        shell::enter(cx, folder);
+    }
+    if !args.has("-n --dry-run -h --help") {
+        for task in args.operands.split(|word| word == ":::") {
+            let Some((name, arguments)) = task.split_first() else { continue };
+            if run_named(cx, MISE, task) {
+                continue;
+            }
             for folder in MISE_FOLDERS {
                 for file in nearest(cx, &[&sym![folder, "/", name.replace(':', "/")]]) {
                     run_task(cx, &file, sym(""), |cx| launch::run_program(cx, &prefixed(file.as_text(), arguments)));
                 }
             }
         }
-    });
-    run_generic(cx, call);
+    }
 }
 
 pub fn composer(cx: &mut Context, call: &Invocation, args: &Args) {
-    shell::subshell(cx, |cx| {
-        for folder in args.values("-d --working-dir") {
-            shell::enter(cx, folder);
-        }
-        let (events, script) = match args.words().first() {
-            Some(&("install" | "i")) => ("install-cmd autoload-dump", &[][..]),
-            Some(&("update" | "u" | "upgrade" | "require" | "remove")) => ("update-cmd autoload-dump", &[][..]),
-            Some(&("dump-autoload" | "dumpautoload")) => ("autoload-dump", &[][..]),
-            Some(&("run" | "run-script")) => ("", args.from(1)),
-            _ => ("", args.from(0)),
-        };
-        run_named(cx, COMPOSER, script);
-        for event in events.split_whitespace().filter(|_| !args.has("--no-scripts")) {
+    shell::subshell(cx, |cx| run_composer_scripts(cx, args));
+    run_generic(cx, call);
+}
+
+fn run_composer_scripts(cx: &mut Context, args: &Args) {
+    for folder in args.values("-d --working-dir") {
+        shell::enter(cx, folder);
+    }
+    let (events, script) = match args.words().first() {
+        Some(&("install" | "i")) => ("install-cmd autoload-dump", &[][..]),
+        Some(&("update" | "u" | "upgrade" | "require" | "remove")) => ("update-cmd autoload-dump", &[][..]),
+        Some(&("dump-autoload" | "dumpautoload")) => ("autoload-dump", &[][..]),
+        Some(&("run" | "run-script")) => ("", args.from(1)),
+        _ => ("", args.from(0)),
+    };
+    run_named(cx, COMPOSER, script);
+    if !args.has("--no-scripts") {
+        for event in events.split_whitespace() {
             run_named(cx, COMPOSER, &[sym!["pre-", event]]);
             run_named(cx, COMPOSER, &[sym!["post-", event]]);
         }
-    });
-    run_generic(cx, call);
+    }
 }

@@ -1,9 +1,12 @@
 //! `node`, `bun`, `deno` and the TypeScript runners.
+//!
+//! `bun` and `deno` are package managers and task runners too, and those verbs are handed to npm's model.
 
 use super::Script;
 use crate::context::Context;
 use crate::files;
 use crate::lang::scripts::tree::Language;
+use crate::lang::scripts::walk::Walker;
 use crate::lang::shell;
 use crate::programs::{Args, Invocation, Syntax, is_modelled, launch, prefixed};
 use crate::value::{Join, SymStr, SymString, holes, sym};
@@ -19,7 +22,10 @@ const PACKAGE_COMMANDS: &[&str] = &[
 ];
 
 pub fn node(cx: &mut Context, call: &Invocation, language: Language) {
-    let given = call.args.strip_prefix(&[sym!["watch"]]).filter(|_| call.name == "tsx").unwrap_or(call.args);
+    let given = match call.args {
+        [verb, rest @ ..] if call.name == "tsx" && verb == "watch" => rest,
+        all => all,
+    };
     let args = Args::parse(given, Syntax::Leading, TAKES_VALUE);
     if let Some(task) = args.value("--run") {
         launch::run_child(
@@ -36,28 +42,31 @@ pub fn node(cx: &mut Context, call: &Invocation, language: Language) {
 
 pub fn bun(cx: &mut Context, call: &Invocation) {
     let args = Args::parse(call.args, Syntax::Leading, TAKES_VALUE);
-    shell::subshell(cx, |cx| {
-        if let Some(folder) = args.value("--cwd") {
-            shell::enter(cx, folder);
+    shell::subshell(cx, |cx| bun_command(cx, call, &args));
+}
+
+fn bun_command(cx: &mut Context, call: &Invocation, args: &Args) {
+    if let Some(folder) = args.value("--cwd") {
+        shell::enter(cx, folder);
+    }
+    let verb = if args.has("-e --eval -p --print") { None } else { args.operand(0) };
+    match verb.map(SymStr::as_str) {
+        Some(command) if PACKAGE_COMMANDS.contains(&command) => {
+            launch::run_child(cx, sym("bun"), &prefixed(sym("npm"), args.from(0)))
         }
-        match args.operand(0).filter(|_| !args.has("-e --eval -p --print")).map(SymStr::as_str) {
-            Some(command) if PACKAGE_COMMANDS.contains(&command) => {
-                launch::run_child(cx, sym("bun"), &prefixed(sym("npm"), args.from(0)))
+        Some("x") => launch::run_child(cx, sym("bun"), &prefixed(sym("npx"), args.from(1))),
+        Some("exec") => launch::run_in_shell(cx, sym("bun exec"), &args.from(1).join_with(" ")),
+        Some("test" | "build" | "pm" | "upgrade") => shell::print(cx, holes::OUTPUT),
+        Some("repl") => super::bare_shell(cx, call),
+        Some("run") => {
+            let inner = Args::parse(args.from(1), Syntax::Leading, TAKES_VALUE);
+            if let Some(folder) = inner.value("--cwd") {
+                shell::enter(cx, folder);
             }
-            Some("x") => launch::run_child(cx, sym("bun"), &prefixed(sym("npx"), args.from(1))),
-            Some("exec") => launch::run_in_shell(cx, sym("bun exec"), &args.from(1).join_with(" ")),
-            Some("test" | "build" | "pm" | "upgrade") => shell::print(cx, holes::OUTPUT),
-            Some("repl") => super::bare_shell(cx, call),
-            Some("run") => {
-                let inner = Args::parse(args.from(1), Syntax::Leading, TAKES_VALUE);
-                if let Some(folder) = inner.value("--cwd") {
-                    shell::enter(cx, folder);
-                }
-                bun_run(cx, call, &inner);
-            }
-            _ => bun_run(cx, call, &args),
+            bun_run(cx, call, &inner);
         }
-    });
+        _ => bun_run(cx, call, args),
+    }
 }
 
 fn bun_run(cx: &mut Context, call: &Invocation, args: &Args) {
@@ -128,20 +137,25 @@ fn start(cx: &mut Context, call: &Invocation, language: Language, args: &Args) {
         (None, None) => Script::find(cx, call, language, &[]),
     };
     let Some(program) = program else { return };
-    program.run_with(cx, call, |walker, code| {
-        // Bun loads `.env` unasked, and Deno's `--env-file` means it. That matters only to code that looks.
-        let is_implied = (call.name == "bun" || args.has("--env-file --env")) && code.contains(".env");
-        let named = args.values("--env-file --env-file-if-exists");
-        let has_default = named.is_empty() && is_implied && files::node_at(walker.cx, sym(".env")).is_some();
-        for file in named.into_iter().chain(has_default.then_some(sym(".env"))) {
-            walker.load_env_file(file);
-        }
-        for module in args.values("-r --require --import --preload") {
-            walker.import(module);
-        }
-        let value = walker.run(code);
-        if prints {
-            walker.library_call("console.log", &crate::lang::scripts::value::Arguments::of(vec![value]));
-        }
-    });
+    program.run_with(cx, call, |walker, code| walk(walker, code, call, args));
+}
+
+/// Loads what the options name, and then walks the code.
+fn walk(walker: &mut Walker, code: &SymStr, call: &Invocation, args: &Args) {
+    // Bun loads `.env` unasked, and Deno's `--env-file` means it. That matters only to code that looks.
+    let is_implied = (call.name == "bun" || args.has("--env-file --env")) && code.contains(".env");
+    let mut env_files = args.values("--env-file --env-file-if-exists");
+    if env_files.is_empty() && is_implied && files::node_at(walker.cx, sym(".env")).is_some() {
+        env_files.push(sym(".env"));
+    }
+    for file in env_files {
+        walker.load_env_file(file);
+    }
+    for module in args.values("-r --require --import --preload") {
+        walker.import(module);
+    }
+    let value = walker.run(code);
+    if args.has("-p --print") {
+        walker.library_call("console.log", &crate::lang::scripts::value::Arguments::of(vec![value]));
+    }
 }

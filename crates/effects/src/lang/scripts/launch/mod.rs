@@ -1,4 +1,7 @@
 //! Interpreters' command lines: where the code is, and what it is given.
+//!
+//! Each interpreter's options give a script: code, its source and its arguments. The script is then walked in a process
+//! of its own.
 
 pub mod javascript;
 pub mod others;
@@ -51,7 +54,8 @@ impl Script {
         let source = Source::file(cx, language, &path);
         let is_followed =
             !launch::is_installed(cx, &path) && !cx.recorder.is_inside(path.as_text()) && !source.is_bundle(cx);
-        let Some(code) = is_followed.then(|| files::source_text(cx, script)).flatten() else {
+        let code = if is_followed { files::source_text(cx, script) } else { None };
+        let Some(code) = code else {
             launch::run_unknown(cx, call);
             return None;
         };
@@ -59,27 +63,31 @@ impl Script {
     }
 
     fn run(self, cx: &mut Context, call: &Invocation) {
-        self.run_with(cx, call, |walker, code| drop(walker.run(code)));
+        self.run_with(cx, call, |walker, code| {
+            walker.run(code);
+        });
     }
 
     fn run_with(self, cx: &mut Context, call: &Invocation, walk: impl FnOnce(&mut Walker, &SymStr)) {
         let wrapper = self.source.path.as_ref().map_or(call.name, AbsPath::as_text).to_owned();
-        shell::spawn(cx, wrapper.as_text(), |cx| {
-            // A file that is run by mistake is quoted in the error.
-            if self.code.trim().chars().all(holes::is_hole) {
-                shell::print_error(cx, &self.code);
-            }
-            let is_input = matches!(shell::stream(cx, 0), Stream::Text(input) if *input == *self.code);
-            if is_input {
-                shell::feed(cx, sym(""));
-            }
-            let mut walker = Walker::new(cx, self.source, self.arguments);
-            walk(&mut walker, &self.code);
-            walker.run_deferred();
-            if !walker.resources.has_printed {
-                shell::print(cx, holes::OUTPUT);
-            }
-        });
+        shell::spawn(cx, wrapper.as_text(), |cx| self.walk_in_process(cx, walk));
+    }
+
+    fn walk_in_process(self, cx: &mut Context, walk: impl FnOnce(&mut Walker, &SymStr)) {
+        // A file that is run by mistake is quoted in the error.
+        if self.code.trim().chars().all(holes::is_hole) {
+            shell::print_error(cx, &self.code);
+        }
+        let is_input = matches!(shell::stream(cx, 0), Stream::Text(input) if *input == *self.code);
+        if is_input {
+            shell::feed(cx, sym(""));
+        }
+        let mut walker = Walker::new(cx, self.source, self.arguments);
+        walk(&mut walker, &self.code);
+        walker.run_deferred();
+        if !walker.resources.has_printed {
+            shell::print(cx, holes::OUTPUT);
+        }
     }
 }
 

@@ -1,4 +1,6 @@
 //! `perl`, `ruby`, `php` and the interpreters that take only `-e` or a script.
+//!
+//! A one-line filter is judged as the `sed` or `grep` command that does the same.
 
 use super::{Script, bare_shell, serve};
 use crate::context::Context;
@@ -32,7 +34,9 @@ pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
     let files = program.arguments.get(1..).unwrap_or(&[]).to_vec();
     let edits = args.has("-i") && !files.is_empty();
     let loops = args.has("-n -p -a -F");
-    if let Some(filter) = as_filter(&program.code, &args).filter(|_| !edits) {
+    if let Some(filter) = as_filter(&program.code, &args)
+        && !edits
+    {
         return launch::run_child(cx, call.name, &[filter, files].concat());
     }
     let reads_files = loops || program.code.contains("<>") || program.code.contains("ARGF");
@@ -66,7 +70,8 @@ pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
 /// The `sed` or `grep` command that does the same, since those can tell which lines of a secret get through.
 fn as_filter(code: &SymStr, args: &Args) -> Option<Vec<SymString>> {
     let code = code.trim().trim_end_matches(';');
-    let pattern = code.strip_prefix("print if /").and_then(|rest| rest.strip_suffix('/')).filter(|_| args.has("-n"));
+    let pattern =
+        if args.has("-n") { code.strip_prefix("print if /").and_then(|rest| rest.strip_suffix('/')) } else { None };
     let is_substitution = args.has("-p") && code.starts_with("s/") && code.trim_end_matches('g').ends_with('/');
     let (program, script) = match pattern {
         _ if code.matches('/').count() > 3 || code.contains(['`', '@']) => return None,

@@ -1,4 +1,6 @@
 //! `python`.
+//!
+//! `-m` is the program of that name where there is a model for it, and otherwise a local module.
 
 use super::{Script, bare_shell, serve};
 use crate::context::Context;
@@ -33,7 +35,7 @@ pub fn python(cx: &mut Context, call: &Invocation) {
 fn own_words(args: &[SymString]) -> usize {
     let mut count = 0;
     while let Some(word) = args.get(count).filter(|word| word.starts_with('-') && *word != "-") {
-        let takes_value = word.find(['c', 'm', 'W', 'X']).filter(|_| !word.starts_with("--"));
+        let takes_value = if word.starts_with("--") { None } else { word.find(['c', 'm', 'W', 'X']) };
         count += if takes_value == Some(word.len() - 1) || word == "--check-hash-based-pycs" { 2 } else { 1 };
         if word == "--" || takes_value.is_some_and(|at| word[at..].starts_with(['c', 'm'])) {
             break;

@@ -1,4 +1,6 @@
 //! Methods of lists, maps, promises and streams.
+//!
+//! A callback is walked once for each known item, or once for an item that stands for all.
 
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::{Walker, within};
@@ -185,7 +187,7 @@ impl Walker<'_, '_> {
             "on" | "once" | "addEventListener" => {
                 let is_answer = it.at(0).as_text() == Some(sym("response"));
                 if is_answer {
-                    drop(call(self, receiver.clone()))
+                    call(self, receiver.clone());
                 } else {
                     self.defer(callback)
                 }

@@ -1,4 +1,6 @@
 //! Requests, and the sockets and sessions that they go through.
+//!
+//! A connection remembers its address and headers, so that a later `send` or `get` is judged as one request.
 
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
@@ -114,8 +116,13 @@ impl Walker<'_, '_> {
         let is_options = second.entry("headers method body params signal timeout data json auth").is_some();
         let named = ["data", "json", "body", "files", "content", "form", "fields"].map(|name| it.option(name));
         let is_body = !is_options && !matches!(second, Value::Nothing | Value::Function(_));
-        let parts: Vec<Value> = named.into_iter().flatten().chain(is_body.then_some(second)).cloned().collect();
-        request.body = (!parts.is_empty()).then(|| self.text(&Value::List(parts)));
+        let mut parts: Vec<Value> = named.into_iter().flatten().cloned().collect();
+        if is_body {
+            parts.push(second.clone());
+        }
+        if !parts.is_empty() {
+            request.body = Some(self.text(&Value::List(parts)));
+        }
         let query = it.option("params searchParams").map(|query| sym!["?", self.text(query)]).unwrap_or_default();
         self.note_method(url, it);
         let urls = self.cx.holes.alternatives(url);

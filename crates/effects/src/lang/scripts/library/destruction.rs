@@ -40,8 +40,10 @@ impl Walker<'_, '_> {
         // A regular expression has an `exec` too.
         let is_pattern = receiver.as_text().is_some_and(|text| text.contains(|letter| !holes::is_hole(letter)));
         let takes_sql = QUERIES.contains(&name) || name == "text";
-        if let Some(query) =
-            it.get(0, "query sql").as_text().filter(|_| takes_sql && !is_pattern && !self.resources.has_memory_database)
+        if let Some(query) = it.get(0, "query sql").as_text()
+            && takes_sql
+            && !is_pattern
+            && !self.resources.has_memory_database
         {
             for query in self.cx.holes.alternatives(query) {
                 self.query(&query);

@@ -1,4 +1,6 @@
 //! The calls that read, write, delete and move files.
+//!
+//! Each takes its path from the arguments, and does to it what the shell's file tools do.
 
 use super::Handler;
 use crate::files;
@@ -26,20 +28,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             let contents = read(walker, it);
             walker.parsed(&contents)
         },
-        "fileinput.input" => |walker, it| {
-            let given = Value::List(walker.arguments.iter().skip(1).map(|file| Value::text(file)).collect());
-            let files = Some(it.get(0, "files")).filter(|files| **files != Value::Nothing).unwrap_or(&given);
-            match walker.paths(files).as_slice() {
-                [] => Value::Text(shell::stdin(walker.cx)),
-                files if it.option("inplace").is_some() => {
-                    for file in files.iter() {
-                        files::edit(walker.cx, file);
-                    }
-                    Value::text(holes::OUTPUT)
-                }
-                files => Value::Text(files.iter().map(|file| walker.read(file)).collect()),
-            }
-        },
+        "fileinput.input" => file_input,
         "fs.writeFile" | "fs.write" | "os.write" | "fs.outputFile" | "fs.writeJson" | "fs.outputJson" | "Bun.write"
         | "Deno.writeTextFile" | "Deno.writeFile" => write,
         "fs.appendFile" => |walker, it| walker.write_whole(it, "a"),
@@ -82,6 +71,21 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         },
         _ => return None,
     })
+}
+
+fn file_input(walker: &mut Walker, it: &Arguments) -> Value {
+    let given = Value::List(walker.arguments.iter().skip(1).map(|file| Value::text(file)).collect());
+    let files = Some(it.get(0, "files")).filter(|files| **files != Value::Nothing).unwrap_or(&given);
+    match walker.paths(files).as_slice() {
+        [] => Value::Text(shell::stdin(walker.cx)),
+        files if it.option("inplace").is_some() => {
+            for file in files.iter() {
+                files::edit(walker.cx, file);
+            }
+            Value::text(holes::OUTPUT)
+        }
+        files => Value::Text(files.iter().map(|file| walker.read(file)).collect()),
+    }
 }
 
 pub(super) fn open(walker: &mut Walker, it: &Arguments) -> Value {

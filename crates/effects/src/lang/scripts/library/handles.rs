@@ -1,4 +1,6 @@
 //! Values as paths and as open files, and what is done through them.
+//!
+//! Opening a file that the code has read before is taken for an edit, and not for replacing it.
 
 use std::rc::Rc;
 
@@ -155,7 +157,8 @@ impl Walker<'_, '_> {
             }
             "readlines" | "lines" => self.items(&file),
             "extractall" | "extract" => {
-                let folder = it.option("path").or(it.list.last().filter(|_| name == "extractall"));
+                let positional = if name == "extractall" { it.list.last() } else { None };
+                let folder = it.option("path").or(positional);
                 let folder = folder.map_or(sym!["."], |it| self.path(it));
                 let contents = self.text(&file);
                 files::fill_folder(self.cx, &folder, &contents);

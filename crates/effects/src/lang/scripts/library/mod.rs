@@ -1,4 +1,7 @@
 //! The libraries' calls. Every language shares one table of dotted names.
+//!
+//! Aliases are resolved first, so `fs/promises` and `fs-extra` share the handlers of `fs`. A name without a handler
+//! goes to `unknown`.
 
 mod argparse;
 mod collections;
@@ -153,9 +156,9 @@ impl Walker<'_, '_> {
         let handler = if self.language().has_grammar() { function(name) } else { others::function(name) };
         // These are Python's alone, and other languages' code uses the names for its own ends.
         let is_shadowed = self.language() != Language::Python && ["open", "input", "compile", "exec"].contains(&name);
-        match handler.filter(|_| !is_shadowed || !self.language().has_grammar()) {
-            Some(handler) => handler(self, arguments),
-            None => self.unknown_call(&Value::Nothing, name, arguments),
+        match handler {
+            Some(handler) if !is_shadowed || !self.language().has_grammar() => handler(self, arguments),
+            _ => self.unknown_call(&Value::Nothing, name, arguments),
         }
     }
 

@@ -1,4 +1,6 @@
 //! The functions of Perl, Ruby, PHP, Lua, R and Julia.
+//!
+//! Most are known by their last name alone, and share the handlers of Python and JavaScript.
 
 use super::collections::View;
 use super::process::OutputMode;

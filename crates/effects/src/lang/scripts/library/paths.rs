@@ -1,4 +1,6 @@
 //! Building paths, listing folders, and path objects.
+//!
+//! A listing is one item that stands for all: the folder with a live `*`.
 
 use super::{Handler, file_calls, first, measure};
 use crate::files;
@@ -26,17 +28,7 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "os.path.dirname" | "path.dirname" => folder_of,
         "os.path.basename" | "path.basename" => name_of,
         "os.path.expanduser" => expand_home,
-        "os.path.expandvars" => |walker, it| {
-            let text = walker.text(it.at(0));
-            let mut pieces = text.split('$');
-            let mut expanded = pieces.next().unwrap_or(sym("")).to_owned();
-            for piece in pieces.map(|piece| piece.trim_start_matches('{')) {
-                let rest = piece.trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
-                let value = walker.environment_variable(piece.strip_suffix(rest).unwrap_or(piece));
-                expanded += &(walker.text(&value) + rest.strip_prefix('}').unwrap_or(rest));
-            }
-            Value::Text(expanded)
-        },
+        "os.path.expandvars" => expand_variables,
         "os.homedir" => home,
         "pathlib.Path.home" => |walker, _| Value::Path(shell::home(walker.cx)),
         "os.getcwd" | "process.cwd" | "Deno.cwd" => working_folder,
@@ -68,6 +60,18 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "os.stat" | "fs.stat" | "fs.lstat" | "os.path.getsize" | "os.path.getmtime" => measure,
         _ => return None,
     })
+}
+
+fn expand_variables(walker: &mut Walker, it: &Arguments) -> Value {
+    let text = walker.text(it.at(0));
+    let mut pieces = text.split('$');
+    let mut expanded = pieces.next().unwrap_or(sym("")).to_owned();
+    for piece in pieces.map(|piece| piece.trim_start_matches('{')) {
+        let rest = piece.trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
+        let value = walker.environment_variable(piece.strip_suffix(rest).unwrap_or(piece));
+        expanded += &(walker.text(&value) + rest.strip_prefix('}').unwrap_or(rest));
+    }
+    Value::Text(expanded)
 }
 
 /// A path object's methods. The path is the first argument.
@@ -175,11 +179,11 @@ fn exists(walker: &mut Walker, it: &Arguments) -> Value {
 
 fn children(walker: &mut Walker, it: &Arguments) -> Value {
     let folder = if it.list.is_empty() { sym!["."] } else { walker.text(it.at(0)) };
-    Value::Path(folder.join(&walker.any_name())).many()
+    Value::Path(folder.join(walker.any_name())).many()
 }
 
 fn walk(walker: &mut Walker, it: &Arguments) -> Value {
-    let folders = like(it.at(0), walker.text(it.get(0, "top")).join(&sym("**").with_globs()));
+    let folders = like(it.at(0), walker.text(it.get(0, "top")).join(sym("**").with_globs()));
     let names = Value::Text(walker.any_name()).many();
     Value::List(vec![folders, names.clone(), names]).many()
 }

@@ -1,9 +1,12 @@
 //! Starting programs, and where their input and output go.
+//!
+//! A command goes back to the shell's interpreter, with the folder, variables and input that the call gives it.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Technique};
 
 use super::{Handler, first};
+use crate::context::Context;
 use crate::lang::scripts::tree::Language;
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
@@ -24,6 +27,17 @@ enum CommandLine {
 }
 
 impl CommandLine {
+    fn run(&self, cx: &mut Context, wrapper: &SymStr) {
+        match self {
+            Self::Line(line) => launch::run_in_shell(cx, sym("a shell command in the code"), line),
+            Self::Words(words) => {
+                let (first, rest) = words.split_first().map_or((sym(""), &[][..]), |(first, rest)| (first, rest));
+                let programs = cx.holes.alternatives(first);
+                flow::one_of(cx, programs, |cx, program| launch::run_child(cx, wrapper, &[&[program], rest].concat()));
+            }
+        }
+    }
+
     fn has_own_code(&self) -> bool {
         match self {
             Self::Line(line) => line.contains(" -c "),
@@ -190,7 +204,7 @@ impl Walker<'_, '_> {
         };
         let stdin = stream("stdin", 0, self);
         let stdout = stream("stdout", 1, self);
-        for stdin in stdin.iter() {
+        if let Some(stdin) = &stdin {
             self.wire(stdin);
         }
         let output_mode = match &stdout {
@@ -251,14 +265,15 @@ impl Walker<'_, '_> {
             CommandLine::Words(words) => words.first().map_or(sym(""), SymString::as_text),
         };
         let is_shell = SHELLS.contains(&program.file_name().as_str()) && !command.has_own_code();
-        if let Some(host) = self.resources.wired_to.clone().filter(|_| is_shell || self.language() == Language::Python)
+        if let Some(host) = self.resources.wired_to.clone()
+            && (is_shell || self.language() == Language::Python)
         {
             return network::reverse_shell(self.cx, &host);
         }
         let cwd = cwd.map(|folder| if self.is_established() { self.computed_as_words(&folder) } else { folder });
         let wrapper = SymString::from_outside(&program.file_name().shown());
         let output = shell::capture_with_status(self.cx, |cx| {
-            for folder in cwd.iter() {
+            if let Some(folder) = &cwd {
                 shell::enter(cx, folder);
             }
             for (name, value) in environment {
@@ -267,16 +282,7 @@ impl Walker<'_, '_> {
             if let Some(input) = input {
                 shell::feed(cx, input);
             }
-            match &command {
-                CommandLine::Line(line) => launch::run_in_shell(cx, sym("a shell command in the code"), line),
-                CommandLine::Words(words) => {
-                    let (first, rest) = words.split_first().map_or((sym(""), &[][..]), |(first, rest)| (first, rest));
-                    let programs = cx.holes.alternatives(first);
-                    flow::one_of(cx, programs, |cx, program| {
-                        launch::run_child(cx, &wrapper, &[&[program], rest].concat())
-                    });
-                }
-            }
+            command.run(cx, &wrapper);
         });
         if is_checked {
             flow::exit_on_failure(self.cx);

@@ -40,7 +40,8 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "__import__" => |walker, it| {
             let name = walker.text(it.at(0));
             let is_whole = it.get(3, "fromlist") != &Value::Nothing;
-            walker.import(name.split('.').next().filter(|_| !is_whole).unwrap_or(&name))
+            let top = name.split('.').next().unwrap_or(&name);
+            walker.import(if is_whole { &name } else { top })
         },
         "module.createRequire" => |_, _| Value::Named("require".to_owned()),
         "getattr" | "Reflect.get" => |walker, it| walker.index(it.at(0), it.at(1)),

@@ -1,4 +1,6 @@
 //! Building, cutting, decoding and parsing text.
+//!
+//! Known text is worked out. Otherwise the result keeps its origins, and decoding marks it as hidden code.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -66,7 +68,8 @@ fn seal(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 pub(super) fn decoded(walker: &mut Walker, it: &Arguments) -> Value {
-    let text = walker.text(it.list.last().filter(|_| !walker.language().has_grammar()).unwrap_or(it.at(0)));
+    let data = if walker.language().has_grammar() { it.list.first() } else { it.list.last() };
+    let text = walker.text(data.unwrap_or(&Value::Nothing));
     Value::Text(walker.cx.holes.derived(&(text + holes::DECODED)))
 }
 
@@ -155,7 +158,9 @@ impl Walker<'_, '_> {
             let rest = rest.split_once(char::is_alphabetic).map_or(sym(""), |(_, rest)| rest);
             parts.extend(value.into_iter().chain([Value::text(rest)]));
         }
-        parts.extend(given.filter(|_| !matches!(values, Value::Map(_))));
+        if !matches!(values, Value::Map(_)) {
+            parts.extend(given);
+        }
         self.joined(&parts, sym(""))
     }
 
@@ -237,7 +242,7 @@ impl Walker<'_, '_> {
         let has_known_shape = text.is_known() || (it.list.is_empty() && name == "split" && text.contains(' '));
         match separator {
             Some(separator) if self.is_assignments(text, separator.trim()) => {
-                let middle = (name == "partition").then(|| Value::text(separator));
+                let middle = if name == "partition" { Some(Value::text(separator)) } else { None };
                 let value = self.derived(&Value::text(text));
                 Value::List([Value::word()].into_iter().chain(middle).chain([value]).collect())
             }

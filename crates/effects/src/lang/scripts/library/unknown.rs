@@ -54,7 +54,9 @@ impl Walker<'_, '_> {
                 let secret = Secret { is_personal: true, ..Secret::token(&sym![SymString::from_outside(last), "()"]) };
                 return Value::Text(self.cx.holes.add(Origin::Secret(secret)));
             }
-            _ if LOGGING.contains(&last) => drop(super::runtime::print_error(self, it)),
+            _ if LOGGING.contains(&last) => {
+                super::runtime::print_error(self, it);
+            }
             _ if SAVERS.contains(&last) && it.at(0).exact().is_some() => {
                 super::file_calls::write(self, &Arguments::of(vec![it.at(0).clone(), receiver.clone()]));
             }

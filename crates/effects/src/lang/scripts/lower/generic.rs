@@ -23,7 +23,8 @@ pub(super) fn lower(code: &str, language: Language) -> Lowered {
 fn lower_at(code: &str, language: Language, depth: usize) -> Lowered {
     let mut parser = Parser { tokens: tokens(code, language).into_iter().peekable(), language, depth, is_whole: true };
     let program = Expr::Block(parser.sequence(None));
-    Lowered { program, limit: (!parser.is_whole).then(super::too_deep) }
+    let limit = if parser.is_whole { None } else { Some(super::too_deep()) };
+    Lowered { program, limit }
 }
 
 struct Parser {
@@ -94,7 +95,7 @@ impl Parser {
     /// Takes no token when it gives `None`.
     fn expression(&mut self) -> Option<Expr> {
         let outer = self.depth;
-        let expression = self.deeper().then(|| self.operation()).flatten();
+        let expression = if self.deeper() { self.operation() } else { None };
         self.depth = outer;
         expression
     }
@@ -281,7 +282,9 @@ impl Parser {
                 format!("{sigil}{}", after.strip_suffix(rest).unwrap_or(after))
             } else {
                 let escaped = if letter == '\\' { letters.next() } else { None };
-                literal.extend(Some(letter).filter(|_| !matches!(escaped, Some('$' | '@' | '#'))));
+                if !matches!(escaped, Some('$' | '@' | '#')) {
+                    literal.push(letter);
+                }
                 literal.extend(escaped);
                 continue;
             };

@@ -1,4 +1,6 @@
 //! JavaScript's and TypeScript's syntax trees, lowered.
+//!
+//! Types are dropped, and `await` is taken to give its value at once.
 
 use tree_sitter::Node;
 

@@ -1,4 +1,7 @@
 //! From source text to the tree.
+//!
+//! Python and JavaScript are parsed with tree-sitter, and the other languages only cut into tokens. Holes pass through
+//! as letters of a name or a string.
 
 mod generic;
 mod javascript;
@@ -41,7 +44,14 @@ pub fn lower(code: &SymStr, language: Language) -> Lowered {
         Language::Python => python::lower(&source, tree.root_node()),
         _ => javascript::lower(&source, tree.root_node()),
     };
-    Lowered { program, limit: is_cut.then(too_long).or_else(|| (!source.is_whole.get()).then(too_deep)) }
+    let limit = if is_cut {
+        Some(too_long())
+    } else if !source.is_whole.get() {
+        Some(too_deep())
+    } else {
+        None
+    };
+    Lowered { program, limit }
 }
 
 fn too_deep() -> String {
@@ -54,24 +64,28 @@ fn too_long() -> String {
 
 /// The tree, and whether it is only of the code's start.
 fn parse(code: &str, grammar: &tree_sitter::Language) -> Option<(tree_sitter::Tree, bool)> {
-    let attempt = |code: &[u8]| {
-        let mut parser = Parser::new();
-        parser.set_language(grammar).map_err(|_| 0_usize)?;
-        let mut steps = 0;
-        let mut reached = 0;
-        let mut watch = |state: &tree_sitter::ParseState| {
-            steps += 100;
-            reached = state.current_byte_offset();
-            steps > MAX_PARSER_STEPS
-        };
-        let options = tree_sitter::ParseOptions::new().progress_callback(&mut watch);
-        parser.parse_with_options(&mut |at, _| code.get(at..).unwrap_or_default(), None, Some(options)).ok_or(reached)
-    };
-    match attempt(code.as_bytes()) {
+    match parse_within_limit(code.as_bytes(), grammar) {
         Ok(tree) => Some((tree, false)),
         // A parse that is stopped gives no tree.
-        Err(reached) => Some((attempt(&code.as_bytes()[..code.floor_char_boundary(reached / 4)]).ok()?, true)),
+        Err(reached) => {
+            Some((parse_within_limit(&code.as_bytes()[..code.floor_char_boundary(reached / 4)], grammar).ok()?, true))
+        }
     }
+}
+
+/// If it is stopped, it gives the offset that it had reached.
+fn parse_within_limit(code: &[u8], grammar: &tree_sitter::Language) -> Result<tree_sitter::Tree, usize> {
+    let mut parser = Parser::new();
+    parser.set_language(grammar).map_err(|_| 0_usize)?;
+    let mut steps = 0;
+    let mut reached = 0;
+    let mut watch = |state: &tree_sitter::ParseState| {
+        steps += 100;
+        reached = state.current_byte_offset();
+        steps > MAX_PARSER_STEPS
+    };
+    let options = tree_sitter::ParseOptions::new().progress_callback(&mut watch);
+    parser.parse_with_options(&mut |at, _| code.get(at..).unwrap_or_default(), None, Some(options)).ok_or(reached)
 }
 
 struct SourceText<'a> {

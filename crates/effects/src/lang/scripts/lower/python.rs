@@ -1,4 +1,7 @@
 //! Python's syntax tree, lowered.
+//!
+//! Syntax without an effect of its own becomes an unknown value made from its parts, so the calls inside it are still
+//! seen.
 
 use std::cell::RefCell;
 
@@ -120,25 +123,25 @@ impl Python<'_> {
 
     fn import(&self, node: Node) -> Expr {
         let from = node.child_by_field_name("module_name").map(|module| self.source.text(module));
-        let import = |name: Node| {
-            let (path, alias) = match name.kind() {
-                "aliased_import" => (self.source.field_text(name, "name"), Some(self.source.field_text(name, "alias"))),
-                _ => (self.source.text(name), None),
-            };
-            match (from, alias) {
-                (Some(from), _) if name.kind() == "wildcard_import" => Expr::ImportAll(from.to_owned()),
-                (Some(from), _) => {
-                    Expr::name(alias.unwrap_or(path)).declare(Expr::Import(from.to_owned()).member(path))
-                }
-                (None, Some(alias)) => Expr::name(alias).declare(Expr::Import(path.to_owned())),
-                (None, None) => {
-                    let top = path.split('.').next().unwrap_or(path);
-                    let bound = Expr::name(top).declare(Expr::Import(top.to_owned()));
-                    Expr::Block(vec![Expr::Import(path.to_owned()), bound])
-                }
-            }
-        };
+        let import = |name| self.import_one(name, from);
         Expr::Block(children(node).into_iter().skip(usize::from(from.is_some())).map(import).collect())
+    }
+
+    fn import_one(&self, name: Node, from: Option<&str>) -> Expr {
+        let (path, alias) = match name.kind() {
+            "aliased_import" => (self.source.field_text(name, "name"), Some(self.source.field_text(name, "alias"))),
+            _ => (self.source.text(name), None),
+        };
+        match (from, alias) {
+            (Some(from), _) if name.kind() == "wildcard_import" => Expr::ImportAll(from.to_owned()),
+            (Some(from), _) => Expr::name(alias.unwrap_or(path)).declare(Expr::Import(from.to_owned()).member(path)),
+            (None, Some(alias)) => Expr::name(alias).declare(Expr::Import(path.to_owned())),
+            (None, None) => {
+                let top = path.split('.').next().unwrap_or(path);
+                let bound = Expr::name(top).declare(Expr::Import(top.to_owned()));
+                Expr::Block(vec![Expr::Import(path.to_owned()), bound])
+            }
+        }
     }
 
     fn conditional(&self, node: Node) -> Expr {

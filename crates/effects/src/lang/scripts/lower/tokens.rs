@@ -198,7 +198,7 @@ impl<'a> Lexer<'a> {
         }
         let name = after.strip_prefix('$').unwrap_or(after);
         let is_input = self.language == Perl && name.trim_start_matches(is_word_letter).starts_with('>');
-        is_input.then(|| Token::Input(self.quoted().to_owned()))
+        if is_input { Some(Token::Input(self.quoted().to_owned())) } else { None }
     }
 
     fn line_end(&mut self) -> Option<Token> {

@@ -1,4 +1,7 @@
 //! Calls of the code's own functions and classes. Any other call goes to the library.
+//!
+//! A function is walked anew for each call, with that call's arguments. One that is handed to a library is walked
+//! later, as code that may run.
 
 use std::rc::Rc;
 
@@ -90,36 +93,39 @@ impl Walker<'_, '_> {
     }
 
     fn call_function(&mut self, closure: &Closure, arguments: &Arguments) -> Value {
-        let function = &closure.function;
         let scope = self.scopes.open_in(closure.scope);
-        self.within(scope, |walker| {
-            let is_running = walker.calls.iter().any(|(running, _)| Rc::ptr_eq(running, function));
-            let is_too_deep = walker.calls.len() >= MAX_CALL_DEPTH;
-            if is_too_deep && !walker.is_established() {
-                walker.cx.recorder.limit(&format!("functions call each other more than {MAX_CALL_DEPTH} deep"));
-            }
-            if is_running || is_too_deep || (walker.is_established() && !walker.has_steps_to_spare()) {
-                return walker.library_call("", arguments);
-            }
-            let mut arguments = arguments.clone();
-            match closure.this.as_deref() {
-                Some(this) if walker.language() != Language::Python => walker.define("this", this.clone()),
-                Some(this) if takes_receiver(&function.parameters) => arguments = arguments.with_first(this.clone()),
-                _ => {}
-            }
-            walker.bind_parameters(&function.parameters, arguments);
-            walker.calls.push((function.clone(), None));
-            let bound: Vec<String> = function.parameters.iter().flat_map(Expr::names).map(str::to_owned).collect();
-            let outer = walker.round.clone();
-            if let Some(round) = &mut walker.round {
-                round.extend(bound.clone());
-            }
-            flow::in_function(walker, |walker| {
-                walker.eval(&function.body);
-            });
-            walker.round = outer;
-            walker.calls.pop().and_then(|(_, result)| result).unwrap_or(Value::Nothing)
-        })
+        self.within(scope, |walker| walker.run_function(closure, arguments))
+    }
+
+    /// In the scope that has been opened for the call.
+    fn run_function(&mut self, closure: &Closure, arguments: &Arguments) -> Value {
+        let function = &closure.function;
+        let is_running = self.calls.iter().any(|(running, _)| Rc::ptr_eq(running, function));
+        let is_too_deep = self.calls.len() >= MAX_CALL_DEPTH;
+        if is_too_deep && !self.is_established() {
+            self.cx.recorder.limit(&format!("functions call each other more than {MAX_CALL_DEPTH} deep"));
+        }
+        if is_running || is_too_deep || (self.is_established() && !self.has_steps_to_spare()) {
+            return self.library_call("", arguments);
+        }
+        let mut arguments = arguments.clone();
+        match closure.this.as_deref() {
+            Some(this) if self.language() != Language::Python => self.define("this", this.clone()),
+            Some(this) if takes_receiver(&function.parameters) => arguments = arguments.with_first(this.clone()),
+            _ => {}
+        }
+        self.bind_parameters(&function.parameters, arguments);
+        self.calls.push((function.clone(), None));
+        let bound: Vec<String> = function.parameters.iter().flat_map(Expr::names).map(str::to_owned).collect();
+        let outer = self.round.clone();
+        if let Some(round) = &mut self.round {
+            round.extend(bound.clone());
+        }
+        flow::in_function(self, |walker| {
+            walker.eval(&function.body);
+        });
+        self.round = outer;
+        self.calls.pop().and_then(|(_, result)| result).unwrap_or(Value::Nothing)
     }
 
     fn bind_parameters(&mut self, parameters: &[Expr], Arguments { list, mut named }: Arguments) {
@@ -188,7 +194,9 @@ impl Walker<'_, '_> {
         self.copy_variables(class, scope);
         let object = Value::Object(scope);
         match self.member(&object, if self.language() == Language::Python { "__init__" } else { "constructor" }) {
-            Value::Function(constructor) => drop(self.call_function(&constructor, arguments)),
+            Value::Function(constructor) => {
+                self.call_function(&constructor, arguments);
+            }
             _ => {
                 for (name, value) in &arguments.named {
                     self.scopes.set(scope, name, value.clone());

@@ -1,4 +1,7 @@
 //! Which branches can be ruled out, and what a test tells about the value that passed it.
+//!
+//! After `if name.endswith(".log")`, a name that could be any file's is narrowed to `*.log`, so deleting it is judged
+//! as that.
 
 use std::rc::Rc;
 
@@ -35,7 +38,7 @@ type Filter = (String, Vec<Glob>);
 impl Walker<'_, '_> {
     /// Gives the value, and the condition's truth if it is known.
     pub(super) fn conditional(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> (Value, Option<bool>) {
-        let truth = self.eval(condition).truth().filter(|_| self.is_invariant(condition));
+        let truth = self.reliable_truth(condition);
         let value = match truth {
             Some(true) => self.eval(then),
             Some(false) => self.eval(otherwise),
@@ -45,7 +48,7 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn and(&mut self, left: &Expr, right: &Expr) -> Value {
-        match self.eval(left).truth().filter(|_| self.is_invariant(left)) {
+        match self.reliable_truth(left) {
             Some(true) => self.eval(right),
             Some(false) => Value::Bool(false),
             None => self.either(|walker| walker.given(left, true, right), |_| Value::Bool(false)),
@@ -66,6 +69,11 @@ impl Walker<'_, '_> {
                 if is_first { first } else { self.merge(first, second) }
             }
         }
+    }
+
+    fn reliable_truth(&mut self, condition: &Expr) -> Option<bool> {
+        let truth = self.eval(condition).truth()?;
+        if self.is_invariant(condition) { Some(truth) } else { None }
     }
 
     /// Whether a condition's value can be relied on: a loop, or a change through another name, could alter it.
@@ -133,7 +141,9 @@ impl Walker<'_, '_> {
     fn with_name(&mut self, path: &Value, globs: &[Glob]) -> Value {
         let folder = path.as_text().unwrap_or(sym("")).trim_end_matches(holes::STAR);
         let mut paths: Vec<SymString> = globs.iter().map(|glob| sym![folder, glob.as_text().with_globs()]).collect();
-        paths.extend(globs.is_empty().then(|| sym![folder, holes::WORD]));
+        if globs.is_empty() {
+            paths.push(sym![folder, holes::WORD]);
+        }
         let text = self.cx.holes.one_of(paths);
         if matches!(path, Value::Path(_)) { Value::Path(text) } else { Value::Text(text) }
     }
@@ -167,7 +177,8 @@ impl Walker<'_, '_> {
                 };
                 left.into_iter().filter_map(widened).collect()
             }
-            _ => self.filter(condition).filter(|_| holds).into_iter().collect(),
+            _ if holds => self.filter(condition).into_iter().collect(),
+            _ => Vec::new(),
         }
     }
 

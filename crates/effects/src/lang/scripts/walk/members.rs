@@ -1,4 +1,6 @@
 //! Attributes, entries and items.
+//!
+//! A field of a parsed secret file is a secret only if the file says so, which lets code print a port from `.env`.
 
 use interlock_core::secrets::Line;
 

@@ -1,4 +1,7 @@
 //! Whole programs: the script, the local files that it imports, and the text that it evaluates.
+//!
+//! Code that git has not seen must account for what it leaves unknown. The project's own is judged only by what it is
+//! known to do.
 
 use interlock_core::facts::Place;
 
@@ -74,7 +77,9 @@ impl Walker<'_, '_> {
                 break;
             }
             let lowered = lower(&code, self.language());
-            if let Some(limit) = lowered.limit.as_ref().filter(|_| !self.is_established()) {
+            if let Some(limit) = lowered.limit.as_ref()
+                && !self.is_established()
+            {
                 self.cx.recorder.limit(limit);
             }
             last = self.eval(&lowered.program);
@@ -142,10 +147,10 @@ impl Walker<'_, '_> {
         if let Some((_, module)) = self.modules.iter().find(|(loaded, _)| *loaded == path) {
             return Some(module.clone());
         }
-        let FileNode::File { size } = files::node(self.cx, &path).filter(|_| !launch::is_installed(self.cx, &path))?
-        else {
+        let FileNode::File { size } = files::node(self.cx, &path)? else { return None };
+        if launch::is_installed(self.cx, &path) {
             return None;
-        };
+        }
         let source = Source { is_imported: true, ..Source::file(self.cx, self.language(), &path) };
         let is_worth_it = match source.provenance {
             Provenance::Fresh if self.modules.len() >= MAX_MODULES => {
@@ -159,7 +164,10 @@ impl Walker<'_, '_> {
                     && size <= MAX_ESTABLISHED_MODULE_BYTES
             }
         };
-        let code = is_worth_it.then(|| files::source_text(self.cx, argument))??;
+        if !is_worth_it {
+            return None;
+        }
+        let code = files::source_text(self.cx, argument)?;
         let scope = self.scopes.open(None, source.into());
         self.modules.push((path, Value::Module(scope)));
         self.within(scope, |walker| walker.run(&code));

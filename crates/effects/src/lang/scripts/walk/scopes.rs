@@ -1,4 +1,7 @@
 //! Variables, and what becomes of them in branches.
+//!
+//! A branch logs the old value of each variable that it sets. Undoing the log gives both outcomes without a copy of
+//! every scope.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;

@@ -1,4 +1,6 @@
 //! Values as text, as items, and as one of several.
+//!
+//! Any value can be flattened to symbolic text, which is how a secret is followed through code that is not understood.
 
 use super::Walker;
 use crate::lang::scripts::tree::Language;

@@ -22,9 +22,10 @@ pub struct Bounded<'a> {
 pub fn bounded(script: &str) -> Bounded<'_> {
     let text = &script[..script.floor_char_boundary(MAX_SCRIPT_LENGTH)];
     let mut scan = Scan::new(text);
-    let too_long =
-        || (text.len() < script.len()).then(|| format!("a script of more than {} MiB", MAX_SCRIPT_LENGTH >> 20));
-    let limit = first_limit(&mut scan).or_else(too_long);
+    let mut limit = first_limit(&mut scan);
+    if limit.is_none() && text.len() < script.len() {
+        limit = Some(format!("a script of more than {} MiB", MAX_SCRIPT_LENGTH >> 20));
+    }
     // Cutting outside all quotes and brackets leaves whole commands.
     let text = if limit.is_some() { &text[..text.floor_char_boundary(scan.outside())] } else { text };
     Bounded { text, pieces: scan.pieces, limit }

@@ -70,9 +70,15 @@ impl<'a> Lowering<'a> {
             } else if problem.contains("too deep") {
                 problem = format!("brackets and blocks are nested more than {PARSER_DEPTH} deep");
             }
-            match (!is_limit).then(|| parse(other)).filter(|second| second.is_ok()) {
-                Some(second) => parsed = second,
-                None => self.problems.push((if is_limit { Gap::Limit } else { Gap::Syntax }, problem)),
+            if is_limit {
+                self.problems.push((Gap::Limit, problem));
+            } else {
+                let second = parse(other);
+                if second.is_ok() {
+                    parsed = second;
+                } else {
+                    self.problems.push((Gap::Syntax, problem));
+                }
             }
             // At a limit the parser may give up on the commands before it too.
             if is_limit {
@@ -226,8 +232,8 @@ impl<'a> Lowering<'a> {
                 words: it.words.as_ref().map(|words| self.words(words)),
                 body: self.block(&it.body),
             },
-            Ast::Foreach(it) => self.for_each(&it.variable, &it.words, &it.body),
-            Ast::Select(it) => self.for_each(&it.variable, &it.words, &it.body),
+            Ast::Foreach(it) => self.word_loop(&it.variable, &it.words, &it.body),
+            Ast::Select(it) => self.word_loop(&it.variable, &it.words, &it.body),
             Ast::Repeat(it) => Command::For {
                 variable: "_".to_owned(),
                 words: Some(vec![self.word(&it.count)]),
@@ -269,7 +275,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn for_each(&mut self, variable: &ast::Name, words: &[ast::Word], body: &ast::StmtSeq) -> Command {
+    fn word_loop(&mut self, variable: &ast::Name, words: &[ast::Word], body: &ast::StmtSeq) -> Command {
         Command::For { variable: variable.to_string(), words: Some(self.words(words)), body: self.block(body) }
     }
 

@@ -50,7 +50,9 @@ fn commands(script: &str) -> VecDeque<&str> {
             _ => {}
         }
     }
-    keep(start.filter(|_| scan.depth() == 0), script.len());
+    if scan.depth() == 0 {
+        keep(start, script.len());
+    }
     found
 }
 

@@ -1,4 +1,6 @@
 //! One quick pass over a script of any size, which follows its quoting roughly.
+//!
+//! It counts what makes the parser slow, without the parser, so that a script can be cut before it is parsed.
 
 #[derive(Clone, Copy, PartialEq)]
 enum Enclosure {
@@ -98,12 +100,18 @@ impl<'a> Scan<'a> {
                 self.enter(Enclosure::Unclosed, self.at - 1);
                 self.at = bytes.len();
             }
-            (b'\'', _) => (self.at, self.pieces) = (self.next(b'\'') + 1, self.pieces + 1),
+            (b'\'', _) => {
+                self.at = self.next(b'\'') + 1;
+                self.pieces += 1;
+            }
             (b'#', _) if starts_word() => self.at = self.next(b'\n'),
             (b'<', Some(b'<')) => self.await_heredoc(),
             (b'\n', _) if !self.awaited.is_empty() => self.start_heredoc(),
             (b' ' | b'\t' | b'\n', _) => self.substitutions = 0,
-            (b';' | b'&' | b'|' | b'<' | b'>', _) => (self.substitutions, self.pieces) = (0, self.pieces + 1),
+            (b';' | b'&' | b'|' | b'<' | b'>', _) => {
+                self.substitutions = 0;
+                self.pieces += 1;
+            }
             _ => self.pieces += usize::from(starts_word()),
         }
     }

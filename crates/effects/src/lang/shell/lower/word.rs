@@ -1,3 +1,8 @@
+//! Lowers words: quoting, expansions and substitutions.
+//!
+//! The parser can report success while it leaves a substitution unread, so each word's raw text is checked against
+//! what came back, and parsed again or made a gap.
+
 use std::rc::Rc;
 
 use interlock_core::facts::Gap;
@@ -326,7 +331,9 @@ fn has_substitution(raw: &str) -> bool {
     let mut bytes = raw.bytes().peekable();
     while let Some(byte) = bytes.next() {
         match byte {
-            b'\\' => drop(bytes.next()),
+            b'\\' => {
+                bytes.next();
+            }
             b'`' => return true,
             b'$' if bytes.peek() == Some(&b'(') => return true,
             _ => {}

@@ -113,7 +113,10 @@ fn save(cx: &mut Context, line: &ParsedCommand) {
 /// `cp SOURCE DESTINATION`, where either may be `container:path`.
 pub fn copy(cx: &mut Context, line: &ParsedCommand) {
     fn inside(path: &SymStr) -> Option<&SymStr> {
-        path.split_once(':').filter(|_| !path.starts_with(['/', '.'])).map(|(_, inside)| inside)
+        if path.starts_with(['/', '.']) {
+            return None;
+        }
+        path.split_once(':').map(|(_, inside)| inside)
     }
     let [source, destination, ..] = line.rest() else { return shell::print(cx, holes::OUTPUT) };
     let mut contents = SymString::new();

@@ -1,4 +1,6 @@
 //! Running a command in a container, and what the container is given of this machine.
+//!
+//! Mounts map the container's paths onto this machine's, so a delete inside is judged where it lands.
 
 use crate::context::{Context, Site};
 use crate::files;

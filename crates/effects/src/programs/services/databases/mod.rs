@@ -1,4 +1,7 @@
 //! Database clients: where their statements come from, and which database they act on.
+//!
+//! The statements are judged by [`crate::lang::sql`]. A database that is in memory, new or in a temp folder has nothing
+//! to lose.
 
 mod script;
 mod stores;

@@ -86,9 +86,10 @@ impl<'a> SqlScript<'a> {
         let mut is_quoted = false;
         for (at, letter) in line.char_indices() {
             is_quoted ^= letter == '\'';
-            let Some((before, after)) = line.split_at_checked(at).filter(|_| letter == '\\' && !is_quoted) else {
+            if letter != '\\' || is_quoted {
                 continue;
-            };
+            }
+            let (before, after) = line.split_at(at);
             let command = after.trim_start_matches('\\');
             if command.starts_with('!')
                 || command.split([' ', ';']).next().is_some_and(|name| TRAILING.contains(&name.as_str()))
