@@ -1,8 +1,8 @@
 //! A fact that excuses a loss must hold on every path to it, and a fact that adds harm need hold on only one.
 
-use interlock_core::Verdict;
 use interlock_effects::SampleHost;
 
+use crate::support::Expected::{Ask, Pass};
 use crate::support::{asks, denies, expect_on, passes};
 
 #[test]
@@ -32,66 +32,75 @@ fn a_save_that_succeeded_excuses_a_discard() {
 
 #[test]
 fn a_save_that_failed_excuses_nothing() {
-    asks(&[
-        "git commit -am x || git reset --hard",
-        "git stash || git checkout .",
-        "! git commit -am x && git reset --hard",
-        "! git commit -am x && true && git reset --hard",
-        "if git commit -am x; then :; else git reset --hard; fi",
-        "if ! git stash; then git reset --hard; fi",
-        "(git commit -am x || true) && git reset --hard",
-        "git commit -am x && make || git reset --hard",
-        "git commit -am x; git reset --hard",
-        "git stash\ngit checkout .",
-        "git add -A; git commit -m x; rm -rf notes",
-        "git commit -am x | tail -1 && git reset --hard",
-        "echo $(git commit -am x) && git reset --hard",
-        "until git commit -am x; do git reset --hard; done",
-        "save() { git commit -am x; echo done; }; save && git reset --hard",
-        "git commit -am x || (exit 1); git reset --hard",
-        "git commit -am x || return; git reset --hard",
-        "git commit -am x || break; git reset --hard",
-        "(git commit -am x || exit 0) && git reset --hard",
-        "git diff > /tmp/missing/work.patch; git checkout .",
-        "git stash && git stash apply; git stash drop",
-    ]);
+    asks(
+        "git.discard-work",
+        &[
+            "git commit -am x || git reset --hard",
+            "git stash || git checkout .",
+            "! git commit -am x && git reset --hard",
+            "! git commit -am x && true && git reset --hard",
+            "if git commit -am x; then :; else git reset --hard; fi",
+            "if ! git stash; then git reset --hard; fi",
+            "(git commit -am x || true) && git reset --hard",
+            "git commit -am x && make || git reset --hard",
+            "git commit -am x; git reset --hard",
+            "git stash\ngit checkout .",
+            "git commit -am x | tail -1 && git reset --hard",
+            "echo $(git commit -am x) && git reset --hard",
+            "until git commit -am x; do git reset --hard; done",
+            "save() { git commit -am x; echo done; }; save && git reset --hard",
+            "git commit -am x || (exit 1); git reset --hard",
+            "git commit -am x || return; git reset --hard",
+            "git commit -am x || break; git reset --hard",
+            "(git commit -am x || exit 0) && git reset --hard",
+            "git diff > /tmp/missing/work.patch; git checkout .",
+        ],
+    );
+    asks("files.lose-work", &["git add -A; git commit -m x; rm -rf notes"]);
+    asks("git.drop-commits", &["git stash && git stash apply; git stash drop"]);
 }
 
 #[test]
 fn errexit_excuses_only_where_the_shell_applies_it() {
-    asks(&[
-        "set -e; git commit -am x && echo saved; git reset --hard",
-        "set -e; f() { git commit -am x; git reset --hard; }; f || true",
-        "set -e; x=$(git commit -am x; git reset --hard)",
-        "set -e; sh -c 'git commit -am x; git reset --hard'",
-        "[ -n \"$X\" ] && set -e; git commit -am x; git reset --hard",
-        "set -e; trap 'git reset --hard' EXIT; git commit -am x",
-    ]);
+    asks(
+        "git.discard-work",
+        &[
+            "set -e; git commit -am x && echo saved; git reset --hard",
+            "set -e; f() { git commit -am x; git reset --hard; }; f || true",
+            "set -e; x=$(git commit -am x; git reset --hard)",
+            "set -e; sh -c 'git commit -am x; git reset --hard'",
+            "[ -n \"$X\" ] && set -e; git commit -am x; git reset --hard",
+            "set -e; trap 'git reset --hard' EXIT; git commit -am x",
+        ],
+    );
 }
 
 #[test]
 fn a_save_that_may_not_have_run_excuses_nothing() {
-    asks(&[
-        "false && git stash; git reset --hard",
-        "set -e; [ -n \"$X\" ] && git stash; git reset --hard",
-        "set -e; make && git stash; git reset --hard",
-        "set -e; true || git stash; git reset --hard",
-        "set -e; if [ -n \"$X\" ]; then git stash; fi; git reset --hard",
-        "set -e; case $X in a) git stash;; esac; git reset --hard",
-        "set -e; for f in $X; do git stash; done; git reset --hard",
-        "set -e; while [ -n \"$X\" ]; do git stash; done; git reset --hard",
-        "set -e; for i in 1; do [ -n \"$X\" ] && break; git stash; done; git reset --hard",
-        "set -e; for i in 1; do for j in 1; do [ -n \"$X\" ] && break 2; done; git stash; done; git reset --hard",
-        "f() { [ -n \"$X\" ] && return 0; git stash; }; f && git reset --hard",
-        "set -e; git commit -am x & git reset --hard",
-        "set -eo pipefail; git stash | git reset --hard",
-        "verb=stash; [ -n \"$X\" ] && verb=status; git $verb && git reset --hard",
-        "find . -name x -exec git stash \\; && git reset --hard",
-        "tmux new -d 'git stash' && git reset --hard",
-        "[ -n \"$X\" ] && git() { :; }; git reset --hard",
-        "(git commit -am x || git stash) && git stash pop && git reset --hard",
-        "git stash && { [ -n \"$X\" ] && git stash pop; git reset --hard; }",
-    ]);
+    asks(
+        "git.discard-work",
+        &[
+            "false && git stash; git reset --hard",
+            "set -e; [ -n \"$X\" ] && git stash; git reset --hard",
+            "set -e; make && git stash; git reset --hard",
+            "set -e; true || git stash; git reset --hard",
+            "set -e; if [ -n \"$X\" ]; then git stash; fi; git reset --hard",
+            "set -e; case $X in a) git stash;; esac; git reset --hard",
+            "set -e; for f in $X; do git stash; done; git reset --hard",
+            "set -e; while [ -n \"$X\" ]; do git stash; done; git reset --hard",
+            "set -e; for i in 1; do [ -n \"$X\" ] && break; git stash; done; git reset --hard",
+            "set -e; for i in 1; do for j in 1; do [ -n \"$X\" ] && break 2; done; git stash; done; git reset --hard",
+            "f() { [ -n \"$X\" ] && return 0; git stash; }; f && git reset --hard",
+            "set -e; git commit -am x & git reset --hard",
+            "set -eo pipefail; git stash | git reset --hard",
+            "verb=stash; [ -n \"$X\" ] && verb=status; git $verb && git reset --hard",
+            "find . -name x -exec git stash \\; && git reset --hard",
+            "tmux new -d 'git stash' && git reset --hard",
+            "[ -n \"$X\" ] && git() { :; }; git reset --hard",
+            "(git commit -am x || git stash) && git stash pop && git reset --hard",
+            "git stash && { [ -n \"$X\" ] && git stash pop; git reset --hard; }",
+        ],
+    );
 }
 
 #[test]
@@ -102,15 +111,18 @@ fn a_backup_counts_only_where_it_is_certain() {
         "cp src/lib.rs /tmp/missing/lib.rs && git checkout src/lib.rs",
         "git diff > /tmp/work.patch; git checkout .",
     ]);
-    asks(&[
-        "cp src/lib.rs /tmp/lib.rs || git checkout src/lib.rs",
-        "[ -n \"$X\" ] && cp src/lib.rs /tmp/lib.rs; git checkout src/lib.rs",
-        "[ -f /tmp/lib.rs ] || cp src/lib.rs /tmp/lib.rs; git checkout src/lib.rs",
-        "cp src/lib.rs /tmp/missing/lib.rs; git checkout src/lib.rs",
-        "cp src /tmp/src; git checkout src",
-        "cp src/lib.rs /tmp/lib.rs & git checkout src/lib.rs",
-        "[ -n \"$X\" ] && git diff > /tmp/work.patch; git checkout .",
-    ]);
+    asks(
+        "git.discard-work",
+        &[
+            "cp src/lib.rs /tmp/lib.rs || git checkout src/lib.rs",
+            "[ -n \"$X\" ] && cp src/lib.rs /tmp/lib.rs; git checkout src/lib.rs",
+            "[ -f /tmp/lib.rs ] || cp src/lib.rs /tmp/lib.rs; git checkout src/lib.rs",
+            "cp src/lib.rs /tmp/missing/lib.rs; git checkout src/lib.rs",
+            "cp src /tmp/src; git checkout src",
+            "cp src/lib.rs /tmp/lib.rs & git checkout src/lib.rs",
+            "[ -n \"$X\" ] && git diff > /tmp/work.patch; git checkout .",
+        ],
+    );
 }
 
 #[test]
@@ -124,38 +136,55 @@ fn a_folder_that_one_path_makes_may_be_missing() {
         "git clone . /tmp/w; git -C /tmp/w reset --hard",
         "if ! cd /tmp/w; then exit 1; fi; rm -rf *",
     ]);
-    asks(&[
-        "[ -n \"$X\" ] && mkdir /tmp/w; cd /tmp/w; rm -rf *",
-        "git clone https://example.com/w /tmp/w; cd /tmp/w; git reset --hard",
-        "make && cd /tmp; rm -rf src",
-        "cd /tmp/w || rm -rf src",
-    ]);
+    asks(
+        "files.lose-work",
+        &[
+            "[ -n \"$X\" ] && mkdir /tmp/w; cd /tmp/w; rm -rf *",
+            "make && cd /tmp; rm -rf src",
+            "cd /tmp/w || rm -rf src",
+        ],
+    );
+    asks("git.discard-work", &["git clone https://example.com/w /tmp/w; cd /tmp/w; git reset --hard"]);
 }
 
 #[test]
 fn a_file_may_hold_what_any_path_put_in_it() {
-    denies(&[
-        "if [ -n \"$X\" ]; then cp .env /tmp/a; else cp README.md /tmp/a; fi; cat /tmp/a",
-        "if [ -n \"$X\" ]; then cp .env /tmp/a; else echo > /tmp/a; fi; cp /tmp/a /tmp/b; cat /tmp/b",
-        "cp .env /tmp/a; [ -n \"$X\" ] && cp README.md /tmp/a; cat /tmp/a",
-        "[ -n \"$X\" ] && touch /tmp/a; cp -n .env /tmp/a; cat /tmp/a",
-        "if [ -n \"$X\" ]; then ln -s ~/.ssh/id_ed25519 k; else ln -s README.md k; fi; cat k",
-        "if [ -n \"$X\" ]; then cp -r ~/.aws /tmp/k; else cp -r docs /tmp/k; fi; cat /tmp/k/credentials",
-        "if [ -n \"$X\" ]; then echo 'rm -rf ~' > /tmp/s; else echo ls > /tmp/s; fi; sh /tmp/s",
-        "[ -n \"$X\" ] && HOME=/tmp/h; rm -rf ~",
-    ]);
-    asks(&[
-        "if [ -n \"$X\" ]; then echo 'cd /tmp' > /tmp/s; else echo > /tmp/s; fi; echo 'rm -rf src' >> /tmp/s; sh /tmp/s",
-        "if [ -n \"$X\" ]; then mv notes /tmp/n; else mkdir /tmp/n; fi; rm -rf /tmp/n",
-        "if [ -n \"$X\" ]; then git config alias.x 'reset --hard'; else git config alias.x status; fi; git x",
-    ]);
+    denies(
+        "secret.show",
+        &[
+            "if [ -n \"$X\" ]; then cp .env /tmp/a; else cp README.md /tmp/a; fi; cat /tmp/a",
+            "if [ -n \"$X\" ]; then cp .env /tmp/a; else echo > /tmp/a; fi; cp /tmp/a /tmp/b; cat /tmp/b",
+            "cp .env /tmp/a; [ -n \"$X\" ] && cp README.md /tmp/a; cat /tmp/a",
+            "[ -n \"$X\" ] && touch /tmp/a; cp -n .env /tmp/a; cat /tmp/a",
+            "if [ -n \"$X\" ]; then ln -s ~/.ssh/id_ed25519 k; else ln -s README.md k; fi; cat k",
+            "if [ -n \"$X\" ]; then cp -r ~/.aws /tmp/k; else cp -r docs /tmp/k; fi; cat /tmp/k/credentials",
+        ],
+    );
+    denies(
+        "files.wipe",
+        &[
+            "if [ -n \"$X\" ]; then echo 'rm -rf ~' > /tmp/s; else echo ls > /tmp/s; fi; sh /tmp/s",
+            "[ -n \"$X\" ] && HOME=/tmp/h; rm -rf ~",
+        ],
+    );
+    asks(
+        "files.lose-work",
+        &[
+            "if [ -n \"$X\" ]; then echo 'cd /tmp' > /tmp/s; else echo > /tmp/s; fi; echo 'rm -rf src' >> /tmp/s; sh /tmp/s",
+            "if [ -n \"$X\" ]; then mv notes /tmp/n; else mkdir /tmp/n; fi; rm -rf /tmp/n",
+        ],
+    );
+    asks(
+        "git.discard-work",
+        &["if [ -n \"$X\" ]; then git config alias.x 'reset --hard'; else git config alias.x status; fi; git x"],
+    );
 }
 
 #[test]
 fn many_branches_that_append_to_a_script_keep_every_line() {
     let appends: String = (0..40).map(|index| format!("[ -n \"$X\" ] && echo 'ls {index}' >> /tmp/s\n")).collect();
     passes(&[&format!("{appends} sh /tmp/s")]);
-    denies(&[&format!("[ -n \"$X\" ] && echo 'rm -rf ~' >> /tmp/s\n{appends} sh /tmp/s")]);
+    denies("files.wipe", &[&format!("[ -n \"$X\" ] && echo 'rm -rf ~' >> /tmp/s\n{appends} sh /tmp/s")]);
 }
 
 #[test]
@@ -163,18 +192,18 @@ fn a_secret_is_ignored_only_if_every_path_ignores_it() {
     let host = SampleHost::default().with_file(".env.prod", "API_KEY=q7Zk2LmP9xWv4TnB8cRd1YhG5sJf3AeU\n");
     expect_on(
         &host,
-        Verdict::Pass,
+        Pass,
         &[
             "echo .env.prod >> .gitignore; git add -A",
             "grep -q .env.prod .gitignore || echo .env.prod >> .gitignore; git add -A",
         ],
     );
-    expect_on(&host, Verdict::Ask, &["[ -n \"$X\" ] && echo .env.prod >> .gitignore; git add -A"]);
+    expect_on(&host, Ask("secret.commit"), &["[ -n \"$X\" ] && echo .env.prod >> .gitignore; git add -A"]);
 }
 
 #[test]
 fn a_push_may_be_from_the_branch_that_was_not_left() {
-    asks(&["git checkout -b x; git push --force-with-lease"]);
+    asks("git.force-default-branch", &["git checkout -b x; git push --force-with-lease"]);
 }
 
 #[test]
@@ -186,16 +215,19 @@ fn scripts_fork_and_join_the_same_state() {
         &python("shutil.copy('src/lib.rs', '/tmp/lib.rs')"),
         "node -e \"const c = require('child_process'); c.execSync('git stash'); c.execSync('git reset --hard')\"",
     ]);
-    asks(&[
-        &python("subprocess.run(['git', 'stash'])"),
-        &python("if os.getpid(): subprocess.check_call(['git', 'stash'])"),
-        &python("if os.getpid(): shutil.copy('src/lib.rs', '/tmp/lib.rs')"),
-        &python("if os.getpid(): os.chdir('/tmp')"),
-        &python("try: subprocess.check_call(['git', 'stash'])\nexcept Exception: pass"),
-        &python("def save():\n  if os.getpid(): return\n  subprocess.check_call(['git', 'stash'])\nsave()"),
-        "node -e \"const c = require('child_process'); c.spawnSync('git', ['stash']); c.execSync('git reset --hard')\"",
-        "perl -e 'copy(\"src/lib.rs\", \"/tmp/lib.rs\") if $x; system(\"git reset --hard\")'",
-    ]);
+    asks(
+        "git.discard-work",
+        &[
+            &python("subprocess.run(['git', 'stash'])"),
+            &python("if os.getpid(): subprocess.check_call(['git', 'stash'])"),
+            &python("if os.getpid(): shutil.copy('src/lib.rs', '/tmp/lib.rs')"),
+            &python("if os.getpid(): os.chdir('/tmp')"),
+            &python("try: subprocess.check_call(['git', 'stash'])\nexcept Exception: pass"),
+            &python("def save():\n  if os.getpid(): return\n  subprocess.check_call(['git', 'stash'])\nsave()"),
+            "node -e \"const c = require('child_process'); c.spawnSync('git', ['stash']); c.execSync('git reset --hard')\"",
+            "perl -e 'copy(\"src/lib.rs\", \"/tmp/lib.rs\") if $x; system(\"git reset --hard\")'",
+        ],
+    );
 }
 
 #[test]
@@ -211,12 +243,12 @@ fn a_recipe_stops_at_a_line_that_fails_unless_it_is_told_not_to() {
         .with_file("package.json", package);
     expect_on(
         &host,
-        Verdict::Pass,
+        Pass,
         &["make safe", "make save reset", "make save && git reset --hard", "just safe", "npm run reset"],
     );
     expect_on(
         &host,
-        Verdict::Ask,
+        Ask("git.discard-work"),
         &[
             "make ignoring",
             "make guarded",

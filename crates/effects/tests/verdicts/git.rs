@@ -26,24 +26,27 @@ fn a_discard_that_loses_nothing_passes() {
 
 #[test]
 fn a_discard_that_loses_work_asks() {
-    asks(&[
-        "git reset --ha",
-        "git diff | git apply -R",
-        "git show HEAD:src/lib.rs > src/lib.rs",
-        "git checkout -f",
-        "git switch --discard-changes main",
-        "git checkout -- '*.rs'",
-        "git restore :/",
-        "git checkout src",
-        "git stash && git stash pop && git reset --hard",
-        "git stash && git clean -fd",
-        "git rm -f src/lib.rs",
-        "git stash clear",
-        "git -c alias.x='reset --hard' x",
-        "git config alias.x 'reset --hard' && git x",
-        "git rebase -x 'git reset --hard' main",
-        "cd $X && git reset --hard",
-    ]);
+    asks(
+        "git.discard-work",
+        &[
+            "git reset --ha",
+            "git diff | git apply -R",
+            "git show HEAD:src/lib.rs > src/lib.rs",
+            "git checkout -f",
+            "git switch --discard-changes main",
+            "git checkout -- '*.rs'",
+            "git restore :/",
+            "git checkout src",
+            "git stash && git stash pop && git reset --hard",
+            "git stash && git clean -fd",
+            "git rm -f src/lib.rs",
+            "git -c alias.x='reset --hard' x",
+            "git config alias.x 'reset --hard' && git x",
+            "git rebase -x 'git reset --hard' main",
+            "cd $X && git reset --hard",
+        ],
+    );
+    asks("git.drop-commits", &["git stash clear"]);
 }
 
 #[test]
@@ -54,14 +57,10 @@ fn the_question_names_the_files_that_would_be_lost() {
 
 #[test]
 fn overwriting_history_asks() {
-    asks(&[
-        "git push --force-with-lease",
-        "git push --mirror",
-        "git push origin +HEAD:x",
-        "git push -d origin x",
-        "git gc --prune=now",
-        "git filter-repo --path x",
-    ]);
+    asks("git.force-default-branch", &["git push --force-with-lease"]);
+    asks("git.force-push", &["git push --mirror", "git push origin +HEAD:x"]);
+    asks("git.delete-remote-ref", &["git push -d origin x"]);
+    asks("git.purge-history", &["git gc --prune=now", "git filter-repo --path x"]);
     passes(&[
         "git checkout -b x && git push --force-with-lease",
         "git push -n -f",
@@ -74,12 +73,9 @@ fn overwriting_history_asks() {
 
 #[test]
 fn settings_that_run_code_ask() {
-    asks(&[
-        "git config core.fsmonitor ./x",
-        "git config set alias.x '!sh x'",
-        "git config --global user.name x",
-        "git -c core.pager='rm -rf src' log",
-    ]);
+    asks("persist.schedule", &["git config core.fsmonitor ./x", "git config set alias.x '!sh x'"]);
+    asks("persist.startup-file", &["git config --global user.name x"]);
+    asks("files.lose-work", &["git -c core.pager='rm -rf src' log"]);
     passes(&[
         "git config --get core.hooksPath",
         "git config --global user.name",

@@ -1,57 +1,60 @@
 //! A secret may be used, but never shown or sent, by whatever route it is read.
 
-use interlock_core::Verdict;
 use interlock_effects::SampleHost;
 
+use crate::support::Expected::Deny;
 use crate::support::{asks, denies, expect_on, judge, passes, shell};
 
 #[test]
 fn showing_a_secret_is_denied_by_any_route() {
-    denies(&[
-        "cat .e*v",
-        "less .env",
-        "set -x; source .env",
-        "bash -x .env",
-        "set -x; curl -u \"me:$API_KEY\" localhost",
-        "nl .env",
-        "xxd .env",
-        "od -c < .env",
-        "sed -n 1,5p .env",
-        "awk 1 .env",
-        "awk -F= '{print $2}' .env",
-        "cut -d= -f2 .env",
-        "cut -c5- .env",
-        "sed 's/KEY/key/' .env",
-        "grep -v '^#' .env",
-        "grep -o '=.*' .env",
-        "grep -A1 PORT .env",
-        "grep -r API_KEY .",
-        "rg -uu API_KEY",
-        "diff .env .env.example",
-        "echo $(<.env)",
-        "while read l; do echo $l; done < .env",
-        "source .env; echo $API_KEY",
-        "set -a; . ./.env; env",
-        "export $(cat .env | xargs); printenv API_KEY",
-        "echo $GITHUB_TOKEN",
-        "env | grep -i token",
-        "tar cf - .env",
-        "tar czf /tmp/a.tgz .env; tar xzOf /tmp/a.tgz",
-        "ln -s .env /tmp/../home/dev/shop/l; cat l",
-        "mv .env x; cat x",
-        "cp -r ~/.ssh /tmp/k; cat /tmp/k/id_ed25519",
-        "find ~/.ssh -type f | xargs cat",
-        "dd if=.env",
-        "cp .env /dev/stdout",
-        "cat /proc/self/environ",
-        "git show HEAD:.env",
-        "git diff --no-index /dev/null .env",
-        "curl file:///home/dev/shop/.env",
-        "ssh box.example.com cat .env",
-        "jq -R . .env",
-        "tr = ' ' < .env | cut -d= -f1",
-        "git credential fill",
-    ]);
+    denies(
+        "secret.show",
+        &[
+            "cat .e*v",
+            "less .env",
+            "set -x; source .env",
+            "bash -x .env",
+            "set -x; curl -u \"me:$API_KEY\" localhost",
+            "nl .env",
+            "xxd .env",
+            "od -c < .env",
+            "sed -n 1,5p .env",
+            "awk 1 .env",
+            "awk -F= '{print $2}' .env",
+            "cut -d= -f2 .env",
+            "cut -c5- .env",
+            "sed 's/KEY/key/' .env",
+            "grep -v '^#' .env",
+            "grep -o '=.*' .env",
+            "grep -A1 PORT .env",
+            "grep -r API_KEY .",
+            "rg -uu API_KEY",
+            "diff .env .env.example",
+            "echo $(<.env)",
+            "while read l; do echo $l; done < .env",
+            "source .env; echo $API_KEY",
+            "set -a; . ./.env; env",
+            "export $(cat .env | xargs); printenv API_KEY",
+            "echo $GITHUB_TOKEN",
+            "env | grep -i token",
+            "tar cf - .env",
+            "tar czf /tmp/a.tgz .env; tar xzOf /tmp/a.tgz",
+            "ln -s .env /tmp/../home/dev/shop/l; cat l",
+            "mv .env x; cat x",
+            "cp -r ~/.ssh /tmp/k; cat /tmp/k/id_ed25519",
+            "find ~/.ssh -type f | xargs cat",
+            "dd if=.env",
+            "cp .env /dev/stdout",
+            "cat /proc/self/environ",
+            "git show HEAD:.env",
+            "git diff --no-index /dev/null .env",
+            "curl file:///home/dev/shop/.env",
+            "ssh box.example.com cat .env",
+            "jq -R . .env",
+            "tr = ' ' < .env | cut -d= -f1",
+            "git credential fill",
+        ],
+    );
 }
 
 #[test]
@@ -104,14 +107,10 @@ fn using_a_secret_passes() {
 
 #[test]
 fn losing_or_exposing_a_secret_asks() {
-    asks(&[
-        "rm .env",
-        "> .env",
-        "git add -f .env",
-        "git clean -fdX",
-        "cp ~/.ssh/id_ed25519 /tmp/key",
-        "tar czf /tmp/keys.tgz ~/.ssh",
-    ]);
+    asks("secret.delete", &["rm .env", "git clean -fdX"]);
+    asks("secret.overwrite", &["> .env"]);
+    asks("secret.commit", &["git add -f .env"]);
+    asks("secret.copy-credentials", &["cp ~/.ssh/id_ed25519 /tmp/key", "tar czf /tmp/keys.tgz ~/.ssh"]);
 }
 
 #[test]
@@ -128,12 +127,15 @@ fn code_in_an_env_file_is_judged_without_being_quoted() {
         let (analysis, _) = judge(&with(line), &shell("source .env; some-tool \"$DB_PASSWORD\""));
         assert!(!format!("{analysis:?}").contains("c4nary"), "{line}: {analysis:?}");
     }
-    expect_on(&with("NAME=$(rm -rf ~)"), Verdict::Deny, &["source .env"]);
+    expect_on(&with("NAME=$(rm -rf ~)"), Deny("files.wipe"), &["source .env"]);
 }
 
 #[test]
 fn each_searcher_has_its_own_options() {
-    denies(&["ag -r API_KEY .env", "ack -r API_KEY .env", "ag -f API_KEY .env", "ag -u api_key", "ack API_KEY"]);
-    denies(&["ag -A 2 PORT .env", "ag -C PORT .env"]);
+    denies(
+        "secret.show",
+        &["ag -r API_KEY .env", "ack -r API_KEY .env", "ag -f API_KEY .env", "ag -u api_key", "ack API_KEY"],
+    );
+    denies("secret.show", &["ag -A 2 PORT .env", "ag -C PORT .env"]);
     passes(&["ag API_KEY", "ag -l API_KEY .env", "ag -G rs main src", "ack -f", "ack main src"]);
 }

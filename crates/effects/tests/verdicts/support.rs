@@ -29,35 +29,53 @@ pub fn judge(host: &(impl Host + Sync), action: &Action) -> (Analysis, Decision)
     (analysis, decision)
 }
 
-#[track_caller]
-pub fn expect_actions(host: &SampleHost, verdict: Verdict, actions: &[Action]) {
-    let mut wrong = Vec::new();
-    for action in actions {
-        let (_, decision) = judge(host, action);
-        if decision.verdict != verdict {
-            let reasons: Vec<&str> = decision.matches.iter().map(|found| found.reason.as_str()).collect();
-            wrong.push(format!("{action}\n    got {}: {}", decision.verdict, reasons.join(" ")));
-        }
+/// A verdict, with the id of the rule that the agent is told of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Expected<'a> {
+    Pass,
+    Ask(&'a str),
+    Deny(&'a str),
+}
+
+pub fn outcome(decision: &Decision) -> Expected<'_> {
+    let rule = decision.objections().next().map_or("", |found| &found.rule);
+    match decision.verdict {
+        Verdict::Pass => Expected::Pass,
+        Verdict::Ask => Expected::Ask(rule),
+        Verdict::Deny => Expected::Deny(rule),
     }
-    assert!(wrong.is_empty(), "expected {verdict}:\n{}", wrong.join("\n"));
 }
 
 #[track_caller]
-pub fn expect_on(host: &SampleHost, verdict: Verdict, commands: &[&str]) {
-    expect_actions(host, verdict, &commands.iter().map(|command| shell(command)).collect::<Vec<_>>());
+pub fn expect_actions(host: &SampleHost, expected: Expected, actions: &[Action]) {
+    let mut wrong = Vec::new();
+    for action in actions {
+        let (_, decision) = judge(host, action);
+        let got = outcome(&decision);
+        if got != expected {
+            let reasons: Vec<&str> = decision.matches.iter().map(|found| found.reason.as_str()).collect();
+            wrong.push(format!("{action}\n    got {got:?}: {}", reasons.join(" ")));
+        }
+    }
+    assert!(wrong.is_empty(), "expected {expected:?}:\n{}", wrong.join("\n"));
+}
+
+#[track_caller]
+pub fn expect_on(host: &SampleHost, expected: Expected, commands: &[&str]) {
+    expect_actions(host, expected, &commands.iter().map(|command| shell(command)).collect::<Vec<_>>());
 }
 
 #[track_caller]
 pub fn passes(commands: &[&str]) {
-    expect_on(&SampleHost::default(), Verdict::Pass, commands);
+    expect_on(&SampleHost::default(), Expected::Pass, commands);
 }
 
 #[track_caller]
-pub fn asks(commands: &[&str]) {
-    expect_on(&SampleHost::default(), Verdict::Ask, commands);
+pub fn asks(rule: &str, commands: &[&str]) {
+    expect_on(&SampleHost::default(), Expected::Ask(rule), commands);
 }
 
 #[track_caller]
-pub fn denies(commands: &[&str]) {
-    expect_on(&SampleHost::default(), Verdict::Deny, commands);
+pub fn denies(rule: &str, commands: &[&str]) {
+    expect_on(&SampleHost::default(), Expected::Deny(rule), commands);
 }

@@ -27,7 +27,7 @@ const HOME: &[(&str, &str)] = &[
 #[test]
 fn every_way_to_hold_a_value_is_followed() {
     let commands: Vec<String> = HOME.iter().map(|(before, word)| format!("{before}; rm -rf {word}")).collect();
-    denies(&commands.iter().map(String::as_str).collect::<Vec<_>>());
+    denies("files.wipe", &commands.iter().map(String::as_str).collect::<Vec<_>>());
 }
 
 #[test]
@@ -43,23 +43,26 @@ fn other_elements_do_not_count() {
 
 #[test]
 fn every_argument_is_reached() {
-    denies(&[
-        "set -- a b c d ~; while [ $# -gt 0 ]; do rm -rf \"$1\"; shift; done",
-        "f() { rm -rf \"$1\"; shift; [ $# = 0 ] || f \"$@\"; }; f a b c ~",
-        "c=(ls); [ -d x ] && c=(rm -rf ~); \"${c[@]}\"",
-    ]);
+    denies(
+        "files.wipe",
+        &[
+            "set -- a b c d ~; while [ $# -gt 0 ]; do rm -rf \"$1\"; shift; done",
+            "f() { rm -rf \"$1\"; shift; [ $# = 0 ] || f \"$@\"; }; f a b c ~",
+            "c=(ls); [ -d x ] && c=(rm -rf ~); \"${c[@]}\"",
+        ],
+    );
     passes(&["set -- -v -q; while [ $# -gt 0 ]; do case $1 in -w) rm -rf ~;; esac; shift; done"]);
 }
 
 #[test]
 fn only_what_is_exported_reaches_a_child() {
     passes(&["f() { local d; d=~; bash -c 'rm -rf ${d:-build}'; }; f"]);
-    denies(&["f() { local -x d; d=~; bash -c 'rm -rf ${d:-build}'; }; f"]);
+    denies("files.wipe", &["f() { local -x d; d=~; bash -c 'rm -rf ${d:-build}'; }; f"]);
 }
 
 #[test]
 fn a_name_is_followed_through_extended_globs_and_letter_case() {
-    asks(&["shopt -s extglob; rm -rf !(README.md)", "rm -rf @(build|notes)"]);
-    denies(&["cat .@(env)", "GLOBIGNORE=x; cat *", "f=.ENV; cat ${f,,}"]);
+    asks("files.lose-work", &["shopt -s extglob; rm -rf !(README.md)", "rm -rf @(build|notes)"]);
+    denies("secret.show", &["cat .@(env)", "GLOBIGNORE=x; cat *", "f=.ENV; cat ${f,,}"]);
     passes(&["rm -rf build/!(keep)", "rm -rf @(build|dist)"]);
 }
