@@ -12,6 +12,7 @@ use self::budget::Budget;
 use self::recorder::Recorder;
 use crate::files::FileCache;
 use crate::state::flow::Flow;
+use crate::state::overlay::MAX_VERSIONS;
 use crate::state::{Shell, State};
 use crate::typed_host::TypedHost;
 use crate::value::holes::Holes;
@@ -93,6 +94,9 @@ impl<'a> Context<'a> {
         }
         if self.holes.has_lost_paths() {
             self.recorder.limit(&format!("a path can be more than {} different ones", holes::MAX_PATHS));
+        }
+        if self.state.overlay.has_lost_versions() {
+            self.recorder.limit(&format!("branches leave a file with more than {MAX_VERSIONS} versions"));
         }
         self.recorder.into_analysis()
     }

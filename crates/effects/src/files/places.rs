@@ -116,7 +116,7 @@ pub fn place_of_changed(cx: &Context, file: &Located) -> Place {
 }
 
 fn is_linked_policy(cx: &Context, path: &AbsPath) -> bool {
-    let leads_here = |folder: &AbsPath| disk::resolve(cx, &folder.join("policy.toml"), true) == path.clone();
+    let leads_here = |folder: &AbsPath| disk::resolve(cx, &folder.join("policy.toml"), true) == *path;
     path.file_name().ends_with(".toml")
         && cx.host.node(path).is_some()
         && cx.host.layout().guard_config.iter().any(leads_here)
@@ -190,8 +190,7 @@ fn ordinary_place(cx: &Context, path: &AbsPath) -> Place {
 /// Where adding the worktree may have failed, only a folder that was not there before counts.
 fn is_in_new_worktree(cx: &Context, path: &AbsPath) -> bool {
     let worktrees = &cx.state.git.worktrees;
-    worktrees.must_hold(path)
-        || worktrees.possible().iter().any(|root| path.is_within(root) && cx.host.node(root).is_none())
+    worktrees.must_hold(path) || worktrees.possible().any(|root| path.is_within(root) && cx.host.node(root).is_none())
 }
 
 fn protected_place(cx: &Context, path: &AbsPath, ordinary: Place) -> Option<Place> {

@@ -15,6 +15,7 @@ use super::write::{copied_secrets, fill_folder, record_change};
 use super::{Exclusions, Follow, Located, MatchKind, WriteMode, disk, locate, read, write};
 use crate::context::Context;
 use crate::lang::shell;
+use crate::state::flow;
 use crate::state::overlay::OverlayEntry;
 use crate::typed_host::FileNode;
 use crate::value::{SymStr, holes, sym};
@@ -55,6 +56,10 @@ pub fn transfer_to(cx: &mut Context, source: &SymStr, destination: &SymStr, tran
         let contents = read::read(cx, source);
         return write::write(cx, destination, WriteMode::Replace, &contents);
     }
+    flow::in_each_folder(cx, |cx| transfer_files(cx, source, destination, transfer, meaning));
+}
+
+fn transfer_files(cx: &mut Context, source: &SymStr, destination: &SymStr, transfer: Transfer, meaning: Destination) {
     let keeps_links = matches!(transfer, Transfer::Move | Transfer::SymbolicLink);
     let follow = if keeps_links { Follow::Link } else { Follow::Target };
     let sources = locate::locate(cx, source, follow);

@@ -152,7 +152,7 @@ pub fn set_permissions(cx: &mut Context, argument: &SymStr, depth: Depth) {
 
 pub(super) fn record_change(cx: &mut Context, file: &Located, change: Change) {
     // `[ -f .env ] || cp .env.example .env` overwrites nothing.
-    let is_guarded = cx.flow.branches > 0 && cx.state.tested.contains(&file.path, Tested::Existence);
+    let is_guarded = cx.flow.branches > 0 && cx.state.tested.contains(&file.path, Tested::Absence);
     let is_secret = !is_guarded && holds_only_copy_of_secret(cx, file);
     let facts = Facts::NONE.place(place_of_changed(cx, file)).change(change).secret(is_secret);
     file_effect(cx, EffectKind::Write, file, facts, None);

@@ -10,12 +10,12 @@ use crate::files;
 use crate::files::Follow;
 use crate::value::{SymStr, SymString};
 
-/// `cd` reports its own failure.
+/// `cd` and `test` report their own failure.
 #[rustfmt::skip]
 const ALWAYS_SUCCEED: &[&str] = &[
     ":", "true", "echo", "print", "printf", "pwd", "cd", "chdir", "pushd", "popd", "export", "declare", "typeset", "local",
     "readonly", "set", "shopt", "setopt", "unset", "alias", "trap", "umask", "exit", "return", "break", "continue", "sleep",
-    "date", "whoami", "basename", "dirname", "mktemp",
+    "date", "whoami", "basename", "dirname", "mktemp", "test", "[",
 ];
 
 /// Asked before the command runs.

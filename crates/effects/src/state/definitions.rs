@@ -1,11 +1,13 @@
-//! A shell's functions or aliases. A name that only one path defines may still mean the program.
+//! Names that the call gives a meaning: functions, aliases and git's settings.
+//!
+//! A name that only one path defines may still mean what it did before, such as the program.
 
 use std::rc::Rc;
 
 use super::shared_map::SharedMap;
 use crate::lang::shell::tree::Statement;
 
-/// What each name can mean. `None` is the program of that name.
+/// What each name can mean. `None` is what it meant before the call.
 #[derive(Clone, Debug)]
 pub struct Definitions<T>(SharedMap<String, Vec<Option<T>>>);
 
@@ -39,9 +41,7 @@ impl<T: Clone + PartialEq> Definitions<T> {
     }
 
     pub(super) fn join(&mut self, other: &Self) {
-        let mut names = self.0.keys_missing_from(&other.0);
-        names.extend(other.0.differing_from(&self.0).into_iter().map(|(name, _)| name.clone()));
-        for name in names {
+        for name in self.0.differing_keys(&other.0) {
             let mut meanings = self.meanings(&name);
             super::extend_distinct(&mut meanings, &other.meanings(&name));
             self.0.insert(name, meanings);

@@ -257,6 +257,17 @@ pub fn one_of<T>(cx: &mut Context, mut alternatives: Vec<T>, mut work: impl FnMu
     join_outcomes(cx, outcomes);
 }
 
+/// Runs `work` in each folder that the shell may be in, so that what it saves in one does not count for the others.
+pub fn in_each_folder(cx: &mut Context, mut work: impl FnMut(&mut Context)) {
+    let cwd = cx.state.shell.cwd.clone();
+    let folders = cx.holes.path_alternatives(&cwd);
+    one_of(cx, folders, |cx, folder| {
+        cx.state.shell.cwd = folder;
+        work(cx);
+        on_both_paths(cx, |state| state.shell.cwd = cwd.clone());
+    });
+}
+
 /// Notes that the code may leave here.
 pub fn may_jump(cx: &mut Context, kind: ControlFlow) {
     ignore_status(cx);

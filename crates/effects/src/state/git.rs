@@ -4,6 +4,8 @@
 //! done it. What was staged or configured can also do harm, and counts for that if any path has.
 
 use super::extend_distinct;
+use super::shared_map::SharedMap;
+use crate::state::definitions::Definitions;
 use crate::state::revision::Revisions;
 use crate::value::{AbsPath, Glob, SymStr, SymString};
 
@@ -13,7 +15,8 @@ pub struct GitState {
     /// The folders that the call may have cloned into, or made a repository of. One excuses a loss only if it was not
     /// there before, and then a path on which the clone failed has nothing in it to lose.
     pub new_repositories: Vec<AbsPath>,
-    settings: Vec<ConfigEntry>,
+    /// By their keys in lower case.
+    settings: Definitions<SymString>,
     pub branch: CurrentBranch,
     /// Paths that were added, and so would go with `reset --hard` until they are committed.
     pub added: PathSet,
@@ -31,20 +34,22 @@ pub struct GitState {
 }
 
 /// Files and folders, each with all that lies below it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct PathSet {
-    possible: Vec<AbsPath>,
-    certain: Vec<AbsPath>,
+    possible: Paths,
+    certain: Paths,
 }
 
+type Paths = SharedMap<AbsPath, ()>;
+
 /// Paths at or below which git holds the work.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct SavedPaths {
     pub tracked: PathSet,
     pub untracked: PathSet,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Stash {
     Holds(SavedPaths),
     /// It holds nothing that the tree does not.
@@ -69,44 +74,51 @@ impl Default for CurrentBranch {
     }
 }
 
-/// The values that the call may have given a setting. `None` leaves the stored one.
-#[derive(Clone, Debug)]
-struct ConfigEntry {
-    key: String,
-    values: Vec<Option<SymString>>,
-}
-
 impl PathSet {
     pub fn extend(&mut self, paths: &[AbsPath]) {
-        extend_distinct(&mut self.possible, paths);
-        extend_distinct(&mut self.certain, paths);
+        for path in paths {
+            self.possible.insert(path.clone(), ());
+            self.certain.insert(path.clone(), ());
+        }
     }
 
     pub fn extend_from(&mut self, other: &Self) {
-        extend_distinct(&mut self.possible, &other.possible);
-        extend_distinct(&mut self.certain, &other.certain);
+        add_all(&mut self.possible, &other.possible);
+        add_all(&mut self.certain, &other.certain);
     }
 
-    pub fn possible(&self) -> &[AbsPath] {
-        &self.possible
+    pub fn possible(&self) -> impl Iterator<Item = &AbsPath> {
+        self.possible.iter().map(|(path, ())| path)
     }
 
     pub fn may_hold(&self, path: &AbsPath) -> bool {
-        self.possible.iter().any(|own| path.is_within(own))
+        holds(&self.possible, path)
     }
 
     pub fn must_hold(&self, path: &AbsPath) -> bool {
-        self.certain.iter().any(|own| path.is_within(own))
+        holds(&self.certain, path)
     }
 
     fn join(&mut self, other: &Self) {
-        if self == other {
-            return;
+        let ours = self.certain.clone();
+        for path in ours.differing_keys(&other.certain) {
+            if holds(&ours, &path) && holds(&other.certain, &path) {
+                self.certain.insert(path, ());
+            } else {
+                self.certain.remove(&path);
+            }
         }
-        let theirs: Vec<AbsPath> = other.certain.iter().filter(|path| self.must_hold(path)).cloned().collect();
-        self.certain.retain(|path| other.must_hold(path));
-        extend_distinct(&mut self.certain, &theirs);
-        extend_distinct(&mut self.possible, &other.possible);
+        add_all(&mut self.possible, &other.possible);
+    }
+}
+
+fn holds(paths: &Paths, path: &AbsPath) -> bool {
+    path.ancestors().chain([path.machine_root()]).any(|folder| paths.get(&folder).is_some())
+}
+
+fn add_all(ours: &mut Paths, theirs: &Paths) {
+    for path in theirs.keys_missing_from(ours) {
+        ours.insert(path, ());
     }
 }
 
@@ -147,7 +159,7 @@ impl GitState {
     }
 
     fn all_saved(&self) -> SavedPaths {
-        let mut all = SavedPaths::default();
+        let mut all = self.committed.clone();
         for saved in self.saved() {
             all.tracked.extend_from(&saved.tracked);
             all.untracked.extend_from(&saved.untracked);
@@ -169,18 +181,12 @@ impl GitState {
     }
 
     pub fn configure(&mut self, key: &str, value: &SymStr) {
-        self.set_values(key, vec![Some(value.to_owned())]);
+        self.settings.define(&key.to_lowercase(), value.to_owned());
     }
 
     /// The values that a setting may have. `None` is the stored one.
     pub fn configured(&self, key: &str) -> Vec<Option<SymString>> {
-        let entry = self.settings.iter().find(|entry| entry.key.eq_ignore_ascii_case(key));
-        entry.map_or_else(|| vec![None], |entry| entry.values.clone())
-    }
-
-    fn set_values(&mut self, key: &str, values: Vec<Option<SymString>>) {
-        self.settings.retain(|entry| !entry.key.eq_ignore_ascii_case(key));
-        self.settings.push(ConfigEntry { key: key.to_owned(), values });
+        self.settings.meanings(&key.to_lowercase())
     }
 
     pub(super) fn join(&mut self, other: &Self) {
@@ -196,12 +202,7 @@ impl GitState {
         self.committed.join(&other.committed);
         self.join_stashes(&other.stashes);
 
-        let keys: Vec<String> = self.settings.iter().chain(&other.settings).map(|entry| entry.key.clone()).collect();
-        for key in keys {
-            let mut values = self.configured(&key);
-            extend_distinct(&mut values, &other.configured(&key));
-            self.set_values(&key, values);
-        }
+        self.settings.join(&other.settings);
     }
 
     /// Stashes are paired from the newest, since that is the one that a later command takes.

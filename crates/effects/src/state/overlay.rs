@@ -13,6 +13,7 @@ use crate::value::{AbsPath, SymStr, SymString, sym};
 const MAX_COPIES: usize = 40;
 /// Each append in a branch doubles a file's texts. More than this many are summed up in two.
 const MAX_TEXTS: usize = 8;
+pub const MAX_VERSIONS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum OverlayEntry {
@@ -42,6 +43,10 @@ pub struct Overlay {
     paths: SharedMap<AbsPath, Versions>,
     /// The most versions of any path that may be a link, less one.
     other_links: usize,
+    /// The overlay that was last joined into this one, if nothing has been written since. The next one to be joined tends
+    /// to differ from that in far fewer paths than from this.
+    last_joined: Option<SharedMap<AbsPath, Versions>>,
+    has_lost_versions: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +86,11 @@ impl Overlay {
         !self.versions(path).contains(&None)
     }
 
+    /// Whether some path had more than [`MAX_VERSIONS`].
+    pub fn has_lost_versions(&self) -> bool {
+        self.has_lost_versions
+    }
+
     pub fn other_links(&self) -> usize {
         self.other_links
     }
@@ -105,11 +115,13 @@ impl Overlay {
     }
 
     pub fn insert(&mut self, path: AbsPath, entries: Vec<OverlayEntry>) {
+        self.last_joined = None;
         self.set_versions(path, entries.into_iter().map(Some).collect());
     }
 
     /// Adds to each text that the file may have. False if one would grow past `max_length`.
     pub fn append(&mut self, path: &AbsPath, contents: &SymStr, max_length: usize) -> bool {
+        self.last_joined = None;
         let Some(versions) = self.paths.get_mut(&path.to_owned()) else { return true };
         for version in Rc::make_mut(&mut versions.0) {
             if let Some(OverlayEntry::File(text)) = version {
@@ -138,7 +150,7 @@ impl Overlay {
         for folder in path.ancestors() {
             match self.latest(&folder) {
                 Some(OverlayEntry::Copy(source) | OverlayEntry::Moved(source)) => return path.rebased(&folder, source),
-                Some(_) if folder == path.clone() => return None,
+                Some(_) if folder == *path => return None,
                 _ => {}
             }
         }
@@ -172,27 +184,30 @@ impl Overlay {
                     Some(OverlayEntry::Copy(source) | OverlayEntry::Moved(source)) => {
                         copied.extend(path.rebased(&folder, source));
                     }
-                    Some(OverlayEntry::File(text)) if folder == path.clone() => {
+                    Some(OverlayEntry::File(text)) if folder == *path => {
                         sources.push(FileSource::Written(text.clone()))
                     }
-                    Some(_) if folder == path.clone() => sources.push(FileSource::Disk(path.to_owned())),
+                    Some(_) if folder == *path => {
+                        sources.push(FileSource::Disk(path.clone()));
+                    }
                     _ => looks_further_up = true,
                 }
             }
+
             if !looks_further_up {
                 return copied;
             }
         }
-        super::extend_distinct(sources, &[FileSource::Disk(path.to_owned())]);
+        sources.push(FileSource::Disk(path.clone()));
         copied
     }
 
     pub(super) fn join(&mut self, other: &Self) {
         self.other_links = self.other_links.max(other.other_links);
-        let mut paths = self.paths.keys_missing_from(&other.paths);
-        paths.extend(other.paths.differing_from(&self.paths).into_iter().map(|(path, _)| path.clone()));
-        for path in paths {
-            if other.versions(&path).iter().all(|version| self.versions(&path).contains(version)) {
+        self.has_lost_versions |= other.has_lost_versions;
+        let covered = self.last_joined.replace(other.paths.clone());
+        for path in covered.as_ref().unwrap_or(&self.paths).differing_keys(&other.paths) {
+            if super::includes(self.versions(&path), other.versions(&path)) {
                 continue;
             }
             let mut versions = other.versions(&path).to_vec();
@@ -210,6 +225,10 @@ impl Overlay {
             let bounds = [shared_lines(&texts), all_lines(&texts)];
             versions.retain(|version| text_of(version).is_none());
             versions.extend(bounds.map(|text| Some(OverlayEntry::File(text))));
+        }
+        if versions.len() > MAX_VERSIONS {
+            self.has_lost_versions = true;
+            versions.drain(..versions.len() - MAX_VERSIONS);
         }
         self.paths.insert(path, Versions(Rc::new(versions)));
     }

@@ -82,6 +82,13 @@ impl<K: Clone + Hash + Ord, V: Clone + PartialEq> SharedMap<K, V> {
         differing
     }
 
+    /// The keys that only one of the two has, or that they have with different values.
+    pub fn differing_keys(&self, other: &Self) -> Vec<K> {
+        let mut keys = self.keys_missing_from(other);
+        keys.extend(other.differing_from(self).into_iter().map(|(key, _)| key.clone()));
+        keys
+    }
+
     /// The keys that `other` lacks.
     pub fn keys_missing_from(&self, other: &Self) -> Vec<K> {
         let keys = self.differing_from(other).into_iter().map(|(key, _)| key);

@@ -7,7 +7,11 @@ use crate::value::AbsPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Tested {
+    /// Whether it is there, with either answer.
     Existence,
+    /// It may have been found missing, and was not found to be there.
+    Absence,
+    /// It was searched.
     Contents,
 }
 

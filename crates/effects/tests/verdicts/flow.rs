@@ -96,6 +96,11 @@ fn a_save_that_may_not_have_run_excuses_nothing() {
             "verb=stash; [ -n \"$X\" ] && verb=status; git $verb && git reset --hard",
             "find . -name x -exec git stash \\; && git reset --hard",
             "tmux new -d 'git stash' && git reset --hard",
+            "coproc git stash && git reset --hard",
+            "select x in a; do git stash || exit; done; git reset --hard",
+            "git stash && case $X in a) git stash pop;& b) git reset --hard;; esac",
+            "git stash && for f in $X; do git reset --hard; git stash pop; done",
+            "[ -n \"$X\" ] && cd /tmp; git stash && cd ~/shop && git reset --hard",
             "[ -n \"$X\" ] && git() { :; }; git reset --hard",
             "(git commit -am x || git stash) && git stash pop && git reset --hard",
             "git stash && { [ -n \"$X\" ] && git stash pop; git reset --hard; }",
@@ -119,6 +124,8 @@ fn a_backup_counts_only_where_it_is_certain() {
             "[ -f /tmp/lib.rs ] || cp src/lib.rs /tmp/lib.rs; git checkout src/lib.rs",
             "cp src/lib.rs /tmp/missing/lib.rs; git checkout src/lib.rs",
             "cp src /tmp/src; git checkout src",
+            ": ${X:-$(cp src/lib.rs /tmp/lib.rs)}; git checkout .",
+            "[[ -n $X && -n $(cp src/lib.rs /tmp/lib.rs) ]]; git checkout .",
             "cp src/lib.rs /tmp/lib.rs & git checkout src/lib.rs",
             "[ -n \"$X\" ] && git diff > /tmp/work.patch; git checkout .",
         ],
@@ -222,6 +229,7 @@ fn scripts_fork_and_join_the_same_state() {
             &python("if os.getpid(): subprocess.check_call(['git', 'stash'])"),
             &python("if os.getpid(): shutil.copy('src/lib.rs', '/tmp/lib.rs')"),
             &python("if os.getpid(): os.chdir('/tmp')"),
+            &python("with contextlib.suppress(Exception): subprocess.check_call(['git', 'stash'])"),
             &python("try: subprocess.check_call(['git', 'stash'])\nexcept Exception: pass"),
             &python("def save():\n  if os.getpid(): return\n  subprocess.check_call(['git', 'stash'])\nsave()"),
             "node -e \"const c = require('child_process'); c.spawnSync('git', ['stash']); c.execSync('git reset --hard')\"",
@@ -260,4 +268,30 @@ fn a_recipe_stops_at_a_line_that_fails_unless_it_is_told_not_to() {
             "just ignoring",
         ],
     );
+}
+
+#[test]
+fn a_test_excuses_an_overwrite_only_where_it_found_no_file() {
+    passes(&[
+        "[ -f .env ] || cp .env.example .env",
+        "test ! -e .env && cp .env.example .env",
+        "if [[ ! -f .env ]]; then cp .env.example .env; fi",
+        "if ! [ -f .env ]; then cp .env.example .env; fi",
+        "if [ -f .env ]; then echo kept; else cp .env.example .env; fi",
+    ]);
+    asks(
+        "secret.overwrite",
+        &[
+            "[ -f .env ] && cp .env.example .env",
+            "if [[ -f .env ]]; then cp .env.example .env; fi",
+            "[ -f .env ]; make || cp .env.example .env",
+            "[ -n \"$X\" ] && test ! -f .env; [ -n \"$Y\" ] && cp .env.example .env",
+        ],
+    );
+}
+
+#[test]
+fn builds_in_many_folders_leave_the_working_folder_known() {
+    let builds: String = (0..20).map(|index| format!("cd d{index} && make && cd ..\n")).collect();
+    passes(&[&format!("mkdir -p d{{0..19}}; {builds} rm -rf build")]);
 }

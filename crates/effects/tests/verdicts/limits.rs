@@ -144,6 +144,12 @@ fn a_long_array_keeps_its_end() {
 }
 
 #[test]
+fn hundreds_of_versions_of_a_file_name_their_limit() {
+    let copies: String = (0..300).map(|index| format!("[ a ] && cp /tmp/f{index} /tmp/x\n")).collect();
+    is_past("more than 256 versions", &copies);
+}
+
+#[test]
 fn a_long_range_still_names_files() {
     let host = SampleHost::default().with_file("run77/result.md", "work");
     expect_on(&host, Ask("files.lose-work"), &["rm -rf run{1..100}", "for i in $(seq 100); do rm -rf run$i; done"]);

@@ -11,8 +11,9 @@ use super::{assign, descriptors, environment, parameters};
 use crate::context::{Context, Site};
 use crate::files;
 use crate::files::Follow;
+use crate::lang::shell::tree::Presence;
 use crate::programs::{Invocation, Model, Syntax};
-use crate::state::{Tested, flow};
+use crate::state::{State, Tested, flow};
 use crate::typed_host::FileNode;
 use crate::value::{AbsPath, Join, SymStr, SymString, holes, sym};
 
@@ -51,7 +52,7 @@ pub fn model(name: &str) -> Option<Model> {
         "trap" => trap,
         "alias" => alias,
         "getopts" => super::read::getopts,
-        "test" | "[" => |cx, call| note_tested(cx, call.args),
+        "test" | "[" => test,
         // The shell itself follows the jumps among these.
         "break" | "continue" | "return" | "exit" | ":" | "true" | "false" | "wait" | "umask" | "ulimit" | "hash"
         | "disown" | "sleep" => |_, _| {},
@@ -59,10 +60,29 @@ pub fn model(name: &str) -> Option<Model> {
     })
 }
 
-pub(super) fn note_tested(cx: &mut Context, operands: &[SymString]) {
-    for operand in operands.iter().filter(|operand| !operand.starts_with('-') && *operand != "]") {
-        cx.state.tested.insert(files::single_path(cx, operand), Tested::Existence);
+fn test(cx: &mut Context, call: &Invocation) {
+    let mut words = call.args.as_strs();
+    words.pop_if(|last| *last == "]");
+    let on_success = words.split_last().and_then(|(_, operators)| Presence::on_success_of(operators));
+    note_tested(cx, call.args, on_success);
+}
+
+/// Notes the paths that a test looks at. Where it is not known which status means what, either may find them absent.
+pub(super) fn note_tested(cx: &mut Context, operands: &[SymString], on_success: Option<Presence>) {
+    let operands = operands.iter().filter(|operand| !operand.starts_with('-') && *operand != "]");
+    let paths: Vec<AbsPath> = operands.map(|operand| files::single_path(cx, operand)).collect();
+    let mut failed = cx.state.fork();
+    for path in paths {
+        cx.state.tested.insert(path.clone(), Tested::Existence);
+        failed.tested.insert(path.clone(), Tested::Existence);
+        if on_success != Some(Presence::Present) {
+            cx.state.tested.insert(path.clone(), Tested::Absence);
+        }
+        if on_success != Some(Presence::Absent) {
+            failed.tested.insert(path, Tested::Absence);
+        }
     }
+    flow::add_failure(cx, Some(failed));
 }
 
 pub(super) fn print_variable(cx: &mut Context, name: &str) {
@@ -80,21 +100,40 @@ fn cd(cx: &mut Context, call: &Invocation) {
     let before = cx.state.fork();
     let old = cx.state.shell.cwd.clone();
     enter(cx, &target);
-    let may_be_missing = |path: &AbsPath| {
-        if !path.is_known() {
-            return false;
-        }
-        let resolved = files::resolve(cx, path, true);
-        files::node(cx, &resolved) != Some(FileNode::Folder) || !files::certainly_exists(cx, &resolved)
-    };
-    // `cd missing; rm -rf *` deletes where it started.
-    if cx.site == Site::Here && cx.holes.path_alternatives(&cx.state.shell.cwd).iter().any(may_be_missing) {
-        flow::add_failure(cx, Some(before));
+    if cx.site == Site::Here {
+        note_missing_folders(cx, before);
     }
     if call.name == "pushd" {
         cx.state.shell.folder_stack.push(old.clone());
     }
     cx.state.shell.set("OLDPWD", old.to_text());
+}
+
+/// `cd missing; rm -rf *` deletes where it started.
+fn note_missing_folders(cx: &mut Context, before: State) {
+    let folders = cx.holes.path_alternatives(&cx.state.shell.cwd);
+    let mut can_fail = false;
+    let mut entered = Vec::new();
+    for folder in &folders {
+        if !folder.is_known() {
+            entered.push(folder.clone());
+            continue;
+        }
+        let resolved = files::resolve(cx, folder, true);
+        let is_folder = files::node(cx, &resolved) == Some(FileNode::Folder);
+        can_fail |= !is_folder || !files::certainly_exists(cx, &resolved);
+        if is_folder {
+            entered.push(folder.clone());
+        }
+    }
+    // Keeping the missing ones would double the folders with each `cd a && make && cd ..`. If all are missing, a program
+    // without a model may have made one.
+    if !entered.is_empty() && entered.len() < folders.len() {
+        cx.state.shell.cwd = cx.holes.one_of_paths(&entered);
+    }
+    if can_fail {
+        flow::add_failure(cx, Some(before));
+    }
 }
 
 fn source(cx: &mut Context, call: &Invocation) {

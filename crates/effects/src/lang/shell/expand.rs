@@ -58,10 +58,11 @@ pub(super) fn expand_value(cx: &mut Context, word: &Word) -> SymString {
     marked.split(':').map(|piece| unmark(cx, piece)).collect::<Vec<_>>().join_with(":")
 }
 
-/// The word in `${x:-word}`, in which a list stays a list.
+/// The word in `${x:-word}`, in which a list stays a list. It is expanded only for some values of the variable.
 pub(super) fn expand_operand(cx: &mut Context, word: &Word) -> Vec<SymString> {
-    let marked = marked(cx, word, Splitting::Whole);
-    marked.split(SPLIT).map(|field| unmark(cx, field)).collect()
+    let mut text = SymString::new();
+    flow::maybe(cx, |cx| text = marked(cx, word, Splitting::Whole));
+    text.split(SPLIT).map(|field| unmark(cx, field)).collect()
 }
 
 /// A word as one text.

@@ -113,7 +113,7 @@ impl<'a> Finder<'a> {
             Command::Function { body, .. } => {
                 self.statement(body, Sink::Other);
             }
-            Command::Declare { .. } | Command::Test(_) => {}
+            Command::Declare { .. } | Command::Test { .. } => {}
         }
         Sink::Other
     }

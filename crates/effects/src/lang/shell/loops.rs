@@ -1,5 +1,7 @@
 //! Loops. One whose rounds cannot be counted is followed until a round brings nothing new.
 
+use std::rc::Rc;
+
 use super::expand::expand_all;
 use super::run::run_block;
 use super::tree::{Block, Word};
@@ -70,6 +72,7 @@ fn repeat(cx: &mut Context, fewest: usize, mut round: impl FnMut(&mut Context)) 
     let mut rounds = 0;
     while !cx.budget.is_out_of_steps() {
         let before = cx.state.shell.clone();
+        let git_before = cx.state.git.clone();
         round(cx);
         let left = |shell: &Shell| (shell.arguments.len(), shell.possible_shifts);
         let (count, unsure) = left(&cx.state.shell);
@@ -78,6 +81,10 @@ fn repeat(cx: &mut Context, fewest: usize, mut round: impl FnMut(&mut Context)) 
             continue;
         }
         rounds += 1;
+        // The second round must not be excused by a stash that the first one took away.
+        if rounds == 1 && !Rc::ptr_eq(&git_before, &cx.state.git) {
+            continue;
+        }
         // With its last argument gone, such a loop ends.
         if (count == 1 && earlier > 1) || (rounds >= fewest && !has_new_values(cx, &before, rounds)) {
             return;

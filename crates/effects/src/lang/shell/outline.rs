@@ -72,14 +72,14 @@ impl Outliner<'_> {
                 self.block(condition);
                 self.block(body);
             }
-            Command::Case { subject, arms } => {
+            Command::Case { subject, arms, .. } => {
                 self.word(subject);
                 for (_, body) in arms {
                     self.block(body);
                 }
             }
             Command::Function { body, .. } => self.statement(body),
-            Command::Test(words) => {
+            Command::Test { words, .. } => {
                 self.words(words);
             }
         }

@@ -18,6 +18,7 @@ use super::{assign, builtins, descriptors, lower, processes};
 use crate::context::{Context, size_of_words};
 use crate::files;
 use crate::lang::shell::jumps;
+use crate::lang::shell::tree::Presence;
 use crate::programs::launch;
 use crate::state::definitions::FunctionBody;
 use crate::state::flow;
@@ -106,7 +107,7 @@ fn run_statement(cx: &mut Context, statement: &Statement) {
         // A compound command has applied `set -e` to its own parts.
         let has_own_status = matches!(
             statement.command,
-            Command::Simple { .. } | Command::Subshell(_) | Command::Pipeline(_) | Command::Test(_)
+            Command::Simple { .. } | Command::Subshell(_) | Command::Pipeline(_) | Command::Test { .. }
         );
         if has_own_status && cx.state.shell.stops_on_error && !cx.flow.enclosing.is_status_tested {
             flow::exit_on_failure(cx);
@@ -150,17 +151,14 @@ fn run_compound(cx: &mut Context, command: &Command) {
         Command::If(arms) => run_if(cx, arms),
         Command::For { variable, words, body } => flow::in_loop(cx, |cx| run_for(cx, variable, words.as_deref(), body)),
         Command::While { condition, body } => flow::in_loop(cx, |cx| run_while(cx, condition, body)),
-        Command::Case { subject, arms } => run_case(cx, subject, arms),
+        Command::Case { subject, arms, falls_through: false } => run_case(cx, subject, arms),
+        Command::Case { subject, arms, falls_through: true } => run_case_with_fall_through(cx, subject, arms),
         Command::Function { names, body } => {
             for name in names {
                 cx.state.shell.functions.define(name, FunctionBody(body.clone()));
             }
         }
-        Command::Test(words) => {
-            let operands: Vec<SymString> = words.iter().map(|word| expand_text(cx, word)).collect();
-            builtins::note_tested(cx, &operands);
-            flow::add_failure(cx, Some(cx.state.fork()));
-        }
+        Command::Test { words, on_success } => run_test(cx, words, *on_success),
     }
 }
 
@@ -273,6 +271,33 @@ fn run_case(cx: &mut Context, subject: &Word, arms: &[(Vec<Word>, Block)]) {
     flow::join_outcomes(cx, outcomes);
 }
 
+/// Any arm may follow any earlier one.
+fn run_case_with_fall_through(cx: &mut Context, subject: &Word, arms: &[(Vec<Word>, Block)]) {
+    expand_text(cx, subject);
+    for (patterns, body) in arms {
+        for pattern in patterns {
+            flow::maybe(cx, |cx| {
+                expand_pattern(cx, pattern);
+            });
+        }
+        let outcomes = vec![flow::branch(cx, |cx| run_block(cx, body)), flow::skipped(cx)];
+        flow::join_outcomes(cx, outcomes);
+    }
+}
+
+fn run_test(cx: &mut Context, words: &[Word], on_success: Option<Presence>) {
+    let mut operands = Vec::new();
+    for word in words {
+        if operands.is_empty() {
+            operands.push(expand_text(cx, word));
+        } else {
+            // An `&&` or `||` inside the test may skip it.
+            flow::maybe(cx, |cx| operands.push(expand_text(cx, word)));
+        }
+    }
+    builtins::note_tested(cx, &operands, on_success);
+}
+
 fn run_simple(cx: &mut Context, assignments: &[Assignment], words: &[SymString]) {
     if words.is_empty() {
         cx.flow.has_fallible_substitution = false;
@@ -377,7 +402,7 @@ fn program_of(statement: &Statement) -> Option<&str> {
 
 fn is_test(statement: &Statement) -> bool {
     statement.is_negated
-        || matches!(statement.command, Command::Test(_))
+        || matches!(statement.command, Command::Test { .. })
         || program_of(statement).is_some_and(|program| TESTS.contains(&program))
 }
 

@@ -53,13 +53,36 @@ pub enum Command {
     Case {
         subject: Word,
         arms: Vec<(Vec<Word>, Block)>,
+        /// Whether any arm ends in `;&` or `;;&`, and so goes on to a later one.
+        falls_through: bool,
     },
     Function {
         names: Vec<String>,
         body: Rc<Statement>,
     },
     /// A test or an arithmetic expression: only the substitutions in its words do anything.
-    Test(Vec<Word>),
+    Test {
+        words: Vec<Word>,
+        on_success: Option<Presence>,
+    },
+}
+
+/// What a test such as `-f FILE` finds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Presence {
+    Present,
+    Absent,
+}
+
+impl Presence {
+    /// What a test of one file has found if it succeeds, from the words before the file.
+    pub fn on_success_of(operators: &[&str]) -> Option<Self> {
+        match operators {
+            ["-e" | "-f" | "-r" | "-s"] => Some(Self::Present),
+            ["!", "-e" | "-f" | "-r" | "-s"] => Some(Self::Absent),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -44,11 +44,8 @@ pub fn model(name: &str) -> Option<Model> {
         "sudo" | "doas" | "pkexec" | "run0" | "sudoedit" => sudo,
         "su" | "runuser" | "sg" | "chroot" | "nsenter" => su,
         "watch" => |cx, call| {
-            launch::run_in_shell(
-                cx,
-                sym("watch"),
-                &call.parse(Syntax::Leading, "-n --interval").operands.join_with(" "),
-            )
+            let line = call.parse(Syntax::Leading, "-n --interval").operands.join_with(" ");
+            flow::maybe(cx, |cx| launch::run_in_shell(cx, sym("watch"), &line));
         },
         "hyperfine" => |cx, call| {
             let args = call

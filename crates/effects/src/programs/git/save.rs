@@ -67,7 +67,7 @@ pub(super) fn stash(cx: &mut Context, git: &Git) {
         }
         "drop" | "clear" if !is_scratch(cx) => {
             let own = cx.state.git_mut().pop_stash();
-            let is_applied = verb == "drop" && own == Some(Stash::Applied);
+            let is_applied = verb == "drop" && matches!(own, Some(Stash::Applied));
             let what = if verb == "drop" { "a stash" } else { "every stash" };
             let is_known_empty =
                 own.is_none() && repository(cx).is_none() && files::single_path(cx, sym(".")).is_known();

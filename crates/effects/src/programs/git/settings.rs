@@ -193,7 +193,7 @@ fn has_change(cx: &Context, path: &AbsPath, counts: impl Fn(&ChangedFile) -> boo
 /// Whether the call has added an uncommitted file at the path to the index, and perhaps committed it.
 fn is_added_by_call(cx: &Context, path: &AbsPath) -> bool {
     let git = &cx.state.git;
-    if git.added.possible().is_empty() && !git.revisions.has_new_commit() {
+    if git.added.possible().next().is_none() && !git.revisions.has_new_commit() {
         return false;
     }
     let changed = cx.host.changed(path).unwrap_or_default();

@@ -13,6 +13,7 @@ use crate::lang::shell;
 use crate::lang::shell::Stream;
 use crate::programs::basic::{Matcher, RegexFlavor};
 use crate::programs::{Args, Syntax, basic};
+use crate::state::flow;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
 use crate::value::{Glob, Join, SymString, holes, sym};
@@ -133,8 +134,10 @@ fn contents(cx: &mut Context, git: &Git) -> SymString {
     let is_summary = args.has(SUMMARIES) || (git.verb == "log" && !args.has("-p -u --patch -L"));
     let is_whole_patch = git.verb == "diff" && args.options.is_empty() && args.operands.iter().all(|it| it == "HEAD");
     if is_whole_patch && matches!(shell::stream(cx, 1), Stream::Files(_)) {
-        let everything = whole_tree(cx);
-        cx.state.git_mut().committed.tracked.extend(&everything);
+        flow::in_each_folder(cx, |cx| {
+            let everything = whole_tree(cx);
+            cx.state.git_mut().committed.tracked.extend(&everything);
+        });
     }
     let mut text = holes::OUTPUT.to_owned();
     for word in args.operands.iter().filter(|word| !is_summary && !word.starts_with(":!") && !word.starts_with(":(")) {

@@ -173,7 +173,9 @@ fn temporary_file(walker: &mut Walker, it: &Arguments) -> Value {
 
 fn exists(walker: &mut Walker, it: &Arguments) -> Value {
     let path = walker.text(it.at(0));
-    walker.cx.state.tested.insert(files::single_path(walker.cx, &path), Tested::Existence);
+    let path = files::single_path(walker.cx, &path);
+    walker.cx.state.tested.insert(path.clone(), Tested::Existence);
+    walker.cx.state.tested.insert(path, Tested::Absence);
     Value::word()
 }
 

@@ -35,6 +35,7 @@ impl Python<'_> {
     fn statement(&self, node: Node) -> Option<Expr> {
         let field = |name| self.field(node, name);
         Some(match node.kind() {
+            "with_statement" if self.suppresses_errors(node) => Expr::Try(Expr::Block(self.all(node)).into()),
             "block" | "ERROR" | "with_statement" | "with_clause" | "finally_clause" | "match_statement" => {
                 Expr::Block(self.all(node))
             }
@@ -115,6 +116,11 @@ impl Python<'_> {
             "dictionary_comprehension" => Expr::name("dict").call(vec![self.comprehension(node)]),
             _ => Expr::Other(self.all(node)),
         }
+    }
+
+    /// As `with contextlib.suppress(..)` does.
+    fn suppresses_errors(&self, with: Node) -> bool {
+        children(with).first().is_some_and(|clause| self.source.text(*clause).contains("suppress("))
     }
 
     fn bind(&self, target: Expr, value: Expr) -> Expr {

@@ -15,6 +15,7 @@ use shuck_parser::parser::Parser;
 use shuck_parser::{ShellDialect, ShellProfile};
 
 use super::tree::{AndOr, Assignment, Block, Command, Element, Part, Redirect, RedirectKind, Statement, Value, Word};
+use crate::lang::shell::tree::Presence;
 use ::shuck_ast as ast;
 
 pub use self::arithmetic::assigned_in;
@@ -39,6 +40,20 @@ pub fn parse(source: &str, dialect: Dialect) -> (Block, Problems) {
 
 fn range(span: ast::Span) -> Range<usize> {
     span.start.offset()..span.end.offset()
+}
+
+/// A command that may not run, as an `if` with a condition that cannot be told.
+fn optional(command: Command, span: Range<usize>) -> Command {
+    let statement = |command| Statement {
+        command,
+        redirects: Vec::new(),
+        in_background: false,
+        is_negated: false,
+        span: span.clone(),
+        word_spans: Vec::new(),
+    };
+    let condition = statement(Command::Test { words: Vec::new(), on_success: None });
+    Command::If(vec![(vec![condition], vec![statement(command)])])
 }
 
 struct Lowering<'a> {
@@ -233,7 +248,10 @@ impl<'a> Lowering<'a> {
                 body: self.block(&it.body),
             },
             Ast::Foreach(it) => self.word_loop(&it.variable, &it.words, &it.body),
-            Ast::Select(it) => self.word_loop(&it.variable, &it.words, &it.body),
+            Ast::Select(it) => {
+                let menu = self.word_loop(&it.variable, &it.words, &it.body);
+                optional(menu, range(it.span))
+            }
             Ast::Repeat(it) => Command::For {
                 variable: "_".to_owned(),
                 words: Some(vec![self.word(&it.count)]),
@@ -251,28 +269,34 @@ impl<'a> Lowering<'a> {
             Ast::Case(it) => {
                 let falls_through = it.cases.iter().any(|item| item.terminator != ast::CaseTerminator::Break);
                 let mut arm = |item: &ast::CaseItem| {
-                    let mut patterns: Vec<Word> = item.patterns.iter().map(|pattern| self.pattern(pattern)).collect();
-                    // An arm that falls through makes the later ones possible too.
-                    if falls_through {
-                        patterns.push(vec![Part::Opaque(Vec::new())]);
-                    }
+                    let patterns: Vec<Word> = item.patterns.iter().map(|pattern| self.pattern(pattern)).collect();
+
                     (patterns, self.block(&item.body))
                 };
                 let arms = it.cases.iter().map(&mut arm).collect();
-                Command::Case { subject: self.word(&it.word), arms }
+                Command::Case { subject: self.word(&it.word), arms, falls_through }
             }
             Ast::Subshell(body) => Command::Subshell(self.block(body)),
             Ast::BraceGroup(body) => Command::Group(self.block(body)),
-            Ast::Arithmetic(it) => {
-                Command::Test(vec![self.arithmetic(it.expr_span.map_or("", |span| self.text(span)))])
-            }
+            Ast::Arithmetic(it) => Command::Test {
+                words: vec![self.arithmetic(it.expr_span.map_or("", |span| self.text(span)))],
+                on_success: None,
+            },
             Ast::Time(it) => Command::Group(it.command.iter().map(|timed| self.statement(timed)).collect()),
-            Ast::Conditional(it) => Command::Test(self.condition(&it.expression)),
-            Ast::Coproc(it) => Command::Subshell(vec![self.statement(&it.body)]),
+            Ast::Conditional(it) => self.test(it),
+            Ast::Coproc(it) => Command::Group(vec![Statement { in_background: true, ..self.statement(&it.body) }]),
             Ast::Always(it) => {
                 Command::Group(self.block(&it.body).into_iter().chain(self.block(&it.always_body)).collect())
             }
         }
+    }
+
+    fn test(&mut self, test: &ast::ConditionalCommand) -> Command {
+        let words = self.condition(&test.expression);
+        let typed = self.text(test.span).split_whitespace().skip(1);
+        let operators: Vec<&str> = typed.take_while(|word| word.starts_with(['!', '-'])).collect();
+        let on_success = if words.len() == 1 { Presence::on_success_of(&operators) } else { None };
+        Command::Test { words, on_success }
     }
 
     fn word_loop(&mut self, variable: &ast::Name, words: &[ast::Word], body: &ast::StmtSeq) -> Command {
