@@ -1,7 +1,7 @@
 //! The only way in which analysis learns about the machine. Every path is absolute.
 //!
-//! The crate is pure: it opens no file and starts no program. A question that the host cannot answer gives `None`,
-//! which analysis never takes for "safe".
+//! The crate is pure: it opens no file and starts no program. Paths and texts here are raw strings, which
+//! `typed_host` converts for the rest of the crate.
 
 use std::sync::Arc;
 

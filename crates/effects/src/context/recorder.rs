@@ -1,4 +1,6 @@
-//! Collects the effects of a call. Each is kept once, with the place in the command and the wrappers that it came through.
+//! Collects the effects of a call.
+//!
+//! Each is kept once, with the place in the command and the wrappers that it came through.
 
 use std::collections::HashSet;
 use std::ops::Range;

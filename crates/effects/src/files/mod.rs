@@ -36,7 +36,6 @@ pub use secret_files::{
     confirmed_file, confirmed_secrets, escaping_secrets, is_confirmed, secret_file, secret_in, secret_text,
 };
 pub use secret_search::protected_below;
-
 pub use settings::{
     LivePath, Owner, change_settings, change_user_settings_below, is_guarded, live_settings, registers_interlock,
     remove_server,

@@ -163,7 +163,7 @@ impl Array {
             Subscript::At(Key::Number(back)) if *back < 0 && self.kind != ArrayKind::Associative => {
                 Some(Key::Number(self.end()?.saturating_add(*back)))
             }
-            // In an indexed array a name is a sum.
+            // In an indexed array a name is an arithmetic expression.
             Subscript::At(Key::Name(_)) if self.kind != ArrayKind::Associative => None,
             Subscript::At(key) => Some(key.clone()),
             Subscript::All | Subscript::Unknown => None,

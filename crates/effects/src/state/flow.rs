@@ -376,7 +376,8 @@ pub fn catching_errors<'a, I: Interpreter<'a>>(interpreter: &mut I, work: impl F
     });
 }
 
-/// Runs `work` as a process with a copy of the shell, and `run_traps` as it ends. Only files and git's state outlive it.
+/// Runs `work` as a process with a copy of the shell, and `run_traps` as it ends.
+/// Only files and git's state outlive it.
 pub fn in_process(cx: &mut Context, work: impl FnOnce(&mut Context), run_traps: impl FnOnce(&mut Context)) {
     ignore_status(cx);
     let outer_shell = cx.state.shell.clone();

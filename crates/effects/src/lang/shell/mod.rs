@@ -32,8 +32,7 @@ pub use env_files::{load_env_file, load_secrets};
 pub use environment::{environment, home};
 pub use expand::is_too_long;
 pub use fields::SPLIT;
+pub use outline::outline;
 pub use parameters::variable;
 pub use processes::{run_remotely, spawn, subshell};
 pub use run::{run_agents_command, run_text};
-
-pub use outline::outline;

@@ -1,4 +1,6 @@
-//! The processes that a command starts. Each has a shell of its own, and only what it does to files and git outlives it.
+//! The processes that a command starts.
+//!
+//! Each has a shell of its own, and only what it does to files and git outlives it.
 
 use super::run::run_traps;
 use crate::context::{Context, Site};
