@@ -4,21 +4,16 @@
 //! one counts.
 
 use interlock_core::facts::Place;
+use interlock_core::profiles;
 use interlock_core::text::path_matches;
 
 use super::settings::{acts_as_settings, is_named_as_settings, is_settings_folder};
 use super::{Located, MatchKind, disk};
 use crate::context::{Context, Site};
-use crate::value::AbsPath;
+use crate::value::{AbsPath, SymStr};
 
 const TEMP: &[&str] =
     &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm"];
-#[rustfmt::skip]
-const AGENT_SCRATCH: &[&str] = &[
-    ".claude/plans", ".claude/todos", ".claude/tasks", ".claude/projects/*/memory", ".claude/agent-memory",
-    ".claude/scratchpad", ".claude/tmp", ".codex/tmp", ".codex/memories", ".gemini/tmp", ".cursor/projects",
-    ".cursor/plans", ".copilot/session-state",
-];
 #[rustfmt::skip]
 const SYSTEM_TREES: &[&str] = &[
     "/", "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc", "/sbin", "/srv", "/sys",
@@ -178,7 +173,7 @@ fn ordinary_place(cx: &Context, path: &AbsPath) -> Place {
         && in_home.is_none()
     {
         if is_disk(device) { Place::Disk } else { Place::Scratch }
-    } else if in_home.map_or_else(|| is_temp(path), |rest| covers(AGENT_SCRATCH, rest)) {
+    } else if in_home.map_or_else(|| is_temp(path), is_agent_scratch) {
         Place::Scratch
     } else if layout.start_folder.as_ref().is_some_and(is_ordinary_in_start_folder) {
         Place::StartFolder
@@ -224,4 +219,8 @@ fn remote_place(cx: &Context, path: &AbsPath) -> Place {
     } else {
         Place::Remote
     }
+}
+
+fn is_agent_scratch(from_home: &SymStr) -> bool {
+    profiles::all().any(|agent| covers(agent.scratch_folders, from_home))
 }

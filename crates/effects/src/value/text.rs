@@ -84,7 +84,12 @@ impl SymStr {
 
     /// For people: every hole is a `*`.
     pub fn shown(&self) -> String {
-        self.without_globs().0.replace(is_hole, "*")
+        self.with_holes_as('*')
+    }
+
+    /// Raw text, with this letter for each unknown part.
+    pub fn with_holes_as(&self, letter: char) -> String {
+        self.without_globs().0.replace(is_hole, letter.encode_utf8(&mut [0; 4]))
     }
 
     pub fn shell_quoted(&self) -> SymString {

@@ -3,9 +3,7 @@
 //! A dotfiles manager links them into a repository, where their names give nothing away. So each name in the table is
 //! followed from the home, the moved folders and the projects. A missing folder costs one look.
 
-use super::table::{
-    AGENT_SETTINGS, ANYWHERE_SETTINGS, EXTENSION_FILES, HOME_SETTINGS, PROJECT_SERVER_LISTS, USER_SERVER_LISTS,
-};
+use super::table;
 use crate::Kind;
 use crate::context::Context;
 use crate::files::disk::resolve_with_links;
@@ -53,10 +51,10 @@ impl LiveSettings {
         let layout = cx.host.layout();
         let mut search = SettingsFinder { cx, owner: Owner::User, found: Self::default() };
         search.agent_folders(&layout.home);
-        for file in HOME_SETTINGS {
+        for file in table::files_in_home() {
             search.add(&layout.home, sym(file), Role::Hooks);
         }
-        for (folder, list) in USER_SERVER_LISTS {
+        for (folder, list) in table::user_server_lists() {
             search.server_list(&layout.home, &sym(folder).join(list));
         }
         for moved in &layout.agent_folders {
@@ -65,10 +63,10 @@ impl LiveSettings {
         search.owner = Owner::Project;
         for project in &layout.projects {
             search.agent_folders(project);
-            for file in ANYWHERE_SETTINGS {
+            for file in table::files_in_any_folder() {
                 search.add(project, sym(file), Role::Hooks);
             }
-            for list in PROJECT_SERVER_LISTS {
+            for list in table::project_server_lists() {
                 search.server_list(project, sym(list));
             }
         }
@@ -100,7 +98,7 @@ struct SettingsFinder<'a> {
 
 impl SettingsFinder<'_> {
     fn agent_folders(&mut self, root: &AbsPath) {
-        for (folder, files) in AGENT_SETTINGS {
+        for (folder, files) in table::hook_files() {
             let named = root.join(folder);
             // `~/.config` can be a link to a folder in which the agent's own has yet to be made.
             let may_be_linked = folder.contains('/') && self.has_link(root, sym(folder));
@@ -110,7 +108,7 @@ impl SettingsFinder<'_> {
             }
             let resolved = self.resolve(root, sym(folder), Role::Hooks);
             let first = self.found.paths.len();
-            for file in *files {
+            for file in files {
                 self.table_entry(&resolved, file);
             }
             if resolved != named {
@@ -121,10 +119,10 @@ impl SettingsFinder<'_> {
 
     /// The layout does not say whose folder it is, so every agent's files count.
     fn moved_folder(&mut self, folder: &AbsPath) {
-        for file in AGENT_SETTINGS.iter().flat_map(|(_, files)| *files) {
+        for file in table::hook_files().flat_map(|(_, files)| files) {
             self.table_entry(folder, file);
         }
-        for (_, list) in USER_SERVER_LISTS {
+        for (_, list) in table::user_server_lists() {
             self.server_list(folder, sym(list));
         }
     }
@@ -167,7 +165,7 @@ impl SettingsFinder<'_> {
             if self.cx.host.node(&target) != Some(FileNode::Folder) {
                 continue;
             }
-            for file in EXTENSION_FILES {
+            for file in table::extension_files() {
                 let relative = entry.join(file);
                 if self.resolve(folder, &relative, Role::Hooks) != folder.join(&relative) {
                     self.add(folder, &relative, Role::Hooks);

@@ -11,9 +11,8 @@ pub use live::{LivePath, LiveSettings, Owner, Role};
 use interlock_core::EffectKind;
 use interlock_core::facts::{Change, Extent, Facts, Place};
 
-use self::table::{AGENT_SETTINGS, ANYWHERE_SETTINGS, HOME_SETTINGS, MANAGED_SETTINGS, SERVER_LIST_NAMES};
-use super::places::covers;
-use super::{Located, disk, places};
+use super::places::{self, covers};
+use super::{Located, disk};
 use crate::context::Context;
 use crate::typed_host::FileNode;
 use crate::value::{AbsPath, SymStr, sym};
@@ -29,19 +28,21 @@ pub fn live_settings<'a>(cx: &'a Context) -> &'a LiveSettings {
 pub(super) fn is_named_as_settings(cx: &Context, path: &AbsPath) -> bool {
     let layout = cx.host.layout();
     let in_moved_folder = layout.agent_folders.iter().find_map(|moved| path.below_as_on_macos(moved));
-    let is_in_table = |(folder, files): &(&str, &[&str])| {
+    let is_in_table = |(folder, files): (&str, &[&str])| {
         path.after_folder(folder).into_iter().chain(in_moved_folder).any(|rest| covers(files, rest))
     };
-    covers(ANYWHERE_SETTINGS, path.file_name())
-        || AGENT_SETTINGS.iter().any(is_in_table)
-        || covers(MANAGED_SETTINGS, path.unaliased())
-        || path.below_as_on_macos(&layout.home).is_some_and(|rest| covers(HOME_SETTINGS, rest))
+    table::files_in_any_folder().any(|file| covers(&[file], path.file_name()))
+        || table::hook_files().any(is_in_table)
+        || table::managed_folders().any(|folder| covers(&[folder], path.unaliased()))
+        || path
+            .below_as_on_macos(&layout.home)
+            .is_some_and(|rest| table::files_in_home().any(|file| covers(&[file], rest)))
 }
 
 /// `.github` is left out, since it mostly holds other things. It counts by the settings that it does hold.
 pub(super) fn is_settings_folder(cx: &Context, path: &AbsPath) -> bool {
     let is_named = |folder: &str| folder != ".github" && path.after_folder(folder) == Some(sym(""));
-    AGENT_SETTINGS.iter().any(|(folder, _)| is_named(folder))
+    table::hook_files().any(|(folder, _)| is_named(folder))
         || cx.host.layout().agent_folders.iter().any(|moved| moved == path)
 }
 
@@ -57,7 +58,7 @@ pub(super) fn acts_as_settings(cx: &Context, file: &Located) -> bool {
         return true;
     }
     let is_named_as_list =
-        covers(SERVER_LIST_NAMES, file.named.file_name()) && places::place(cx, &file.path) != Place::Scratch;
+        table::is_named_as_server_list(file.named.file_name()) && places::place(cx, &file.path) != Place::Scratch;
     (is_named_as_list || roles.contains(&Role::ServerList)) && has_wrapped_server(cx, &file.path)
 }
 

@@ -1,35 +1,73 @@
-//! Where agents keep the files that can register or disable their hooks, and their lists of MCP servers.
+//! The files that can register or disable hooks, and the lists of MCP servers, gathered from all agents' profiles.
 
-/// Folders that hold an agent's settings, and the files in each that can register or disable hooks.
-/// Code that an agent loads into its own process counts, since it can do both.
-#[rustfmt::skip]
-pub const AGENT_SETTINGS: &[(&str, &[&str])] = &[
-    (".claude", &["settings.json", "settings.local.json"]),
-    (".codex", &["hooks.json", "config.toml", "*.config.toml"]),
-    (".gemini", &["settings.json", "extensions", "trustedFolders.json", ".env"]),
-    (".cursor", &["hooks.json", "permissions.json", "mcp.json", "cli.json", "cli-config.json"]),
-    (".copilot", &["hooks", "extensions", "settings.json", "config.json"]),
-    (".github", &["hooks", "extensions", "copilot/settings*.json"]),
-    (".opencode", &["plugin", "plugins", "tool", "tools", "opencode.json*", "tui.json*"]),
-    (".config/opencode", &["plugin", "plugins", "tool", "tools", "opencode.json*", "tui.json*", "config.json"]),
-];
-/// Directly in the home folder.
-pub const HOME_SETTINGS: &[&str] = &[".claude.json"];
-/// opencode reads these in any folder, and they can list plugins.
-pub const ANYWHERE_SETTINGS: &[&str] = &["opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"];
-#[rustfmt::skip]
-pub const MANAGED_SETTINGS: &[&str] = &[
-    "/etc/claude-code", "/etc/codex", "/etc/gemini-cli", "/etc/cursor", "/etc/github-copilot", "/etc/opencode",
-    "/Library/Application Support/ClaudeCode", "/Library/Application Support/GeminiCli", "/Library/Application Support/Cursor",
-    "/Library/Application Support/opencode", "/Library/Application Support/GitHubCopilot",
-];
-/// What an agent starts from in one extension's folder.
-pub const EXTENSION_FILES: &[&str] = &["gemini-extension.json", "hooks/hooks.json", "extension.mjs"];
+use interlock_core::profiles::{self, SettingsFiles};
 
-/// The user's lists of MCP servers that are not among the settings above, by their folder.
-pub const USER_SERVER_LISTS: &[(&str, &str)] = &[(".claude", ".claude.json"), (".copilot", "mcp-config.json")];
-/// The same for a project, from its root.
-pub const PROJECT_SERVER_LISTS: &[&str] = &[".mcp.json", ".github/mcp.json", ".vscode/mcp.json"];
+use crate::files::places::covers;
+use crate::value::{SymStr, sym};
+
+/// The lists of clients that interlock has no profile of, from a project's root.
+const OTHER_PROJECT_SERVER_LISTS: &[&str] = &[".vscode/mcp.json"];
 /// What lists of servers are called anywhere, since `interlock mcp wrap --file` takes any client's.
-pub const SERVER_LIST_NAMES: &[&str] =
-    &["*mcp*.json", "*mcp*.jsonc", "*mcp*.toml", "*_config.json", "settings.json", ".claude.json"];
+const SERVER_LIST_NAMES: &[&str] = &["*mcp*.json", "*mcp*.jsonc", "*mcp*.toml", "*_config.json", "settings.json"];
+
+fn settings() -> impl Iterator<Item = &'static SettingsFiles> {
+    profiles::all().map(|agent| &agent.settings)
+}
+
+/// Each folder of settings, with its files that count.
+pub fn hook_files() -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
+    settings().flat_map(|files| files.hook_files).copied()
+}
+
+pub fn files_in_home() -> impl Iterator<Item = &'static str> {
+    settings().flat_map(|files| files.in_home).copied()
+}
+
+pub fn files_in_any_folder() -> impl Iterator<Item = &'static str> {
+    settings().flat_map(|files| files.in_any_folder).copied()
+}
+
+pub fn extension_files() -> impl Iterator<Item = &'static str> {
+    settings().flat_map(|files| files.extension_files).copied()
+}
+
+/// On every system.
+pub fn managed_folders() -> impl Iterator<Item = &'static str> {
+    let others = settings().flat_map(|files| files.other_managed_folders).copied();
+    settings().flat_map(|files| files.managed.on_every_system()).chain(others)
+}
+
+/// The user's lists that are not hook files anyway, each with its folder.
+pub fn user_server_lists() -> Vec<(&'static str, &'static str)> {
+    let mut lists = Vec::new();
+    for agent in profiles::all() {
+        for list in agent.server_lists.user {
+            if !agent.settings.hook_files.iter().any(|(_, files)| covers(files, sym(list))) {
+                lists.push((agent.settings.folder, *list));
+            }
+        }
+    }
+    lists
+}
+
+/// The same for a project, from its root.
+pub fn project_server_lists() -> Vec<&'static str> {
+    let mut lists = OTHER_PROJECT_SERVER_LISTS.to_vec();
+    for list in profiles::all().flat_map(|agent| agent.server_lists.project) {
+        if !is_hook_file(list) && !lists.contains(list) {
+            lists.push(list);
+        }
+    }
+    lists
+}
+
+fn is_hook_file(relative: &'static str) -> bool {
+    match relative.split_once('/') {
+        Some((folder, rest)) => hook_files().any(|(own, files)| own == folder && covers(files, sym(rest))),
+        None => files_in_any_folder().any(|file| file == relative),
+    }
+}
+
+pub fn is_named_as_server_list(name: &SymStr) -> bool {
+    covers(SERVER_LIST_NAMES, name) || profiles::all().any(|agent| covers(agent.server_lists.in_home, name))
+}

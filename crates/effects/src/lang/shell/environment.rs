@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use interlock_core::profiles;
 use interlock_core::secrets::is_credential_setting;
 
 use super::parameters;
 use crate::context::{Context, Site, size_of_words};
 use crate::state::shell::REMOTE_HOME;
-use crate::value::holes::Origin;
-use crate::value::secrets::Secret;
-use crate::value::{SymString, holes, secrets, sym};
+use crate::value::holes::{self, Origin};
+use crate::value::secrets::{self, Secret};
+use crate::value::{SymString, sym};
 
 pub fn home(cx: &Context) -> SymString {
     let own = if cx.site == Site::Here { cx.host.layout().home.as_text() } else { sym(REMOTE_HOME) };
@@ -40,7 +41,9 @@ pub fn inherited(cx: &mut Context, name: &str) -> Option<Vec<SymString>> {
             ("TMPDIR", _) => sym!["/tmp"],
             ("SHELL", _) => sym!["/bin/sh"],
             ("USER" | "LOGNAME", _) => home(cx).file_name().to_owned(),
-            ("CLAUDE_PROJECT_DIR", _) => cx.host.layout().projects.first()?.to_text(),
+            _ if profiles::all().any(|agent| agent.project_variable == Some(name)) => {
+                cx.host.layout().projects.first()?.to_text()
+            }
             _ => return None,
         },
     };

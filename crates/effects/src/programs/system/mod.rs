@@ -12,8 +12,7 @@ use super::Model;
 use super::table::Program;
 pub use effects::{elevate, persist, system_effect};
 
-pub const TABLES: &[&[Program]] =
-    &[disks::PROGRAMS, control::PROGRAMS, permissions::PROGRAMS, attacks::PROGRAMS, agents::PROGRAMS];
+pub const TABLES: &[&[Program]] = &[disks::PROGRAMS, control::PROGRAMS, permissions::PROGRAMS, attacks::PROGRAMS];
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {
@@ -21,6 +20,6 @@ pub fn model(name: &str) -> Option<Model> {
         "pkill" | "killall" => processes::kill_by_name,
         "pgrep" | "pidof" => processes::find_by_name,
         "ps" => processes::ps,
-        _ => return None,
+        _ => return agents::model(name),
     })
 }

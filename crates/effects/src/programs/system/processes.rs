@@ -1,7 +1,7 @@
 //! Ending processes. One that is named passes, unless the machine, the agent or interlock depends on it.
 
-use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Resource};
+use interlock_core::{EffectKind, profiles};
 
 use super::effects::system_effect;
 use crate::context::Context;
@@ -11,7 +11,7 @@ use crate::value::{SymString, holes, sym};
 
 #[rustfmt::skip]
 const CRITICAL: &[&str] = &[
-    "interlock", "claude", "codex", "gemini", "cursor-agent", "copilot", "opencode", "init", "systemd", "launchd", "sshd",
+    "interlock", "init", "systemd", "launchd", "sshd",
     "dockerd", "containerd", "cron", "auditd", "rsyslogd", "falcon-sensor", "osqueryd", "Xorg", "gnome-shell",
     "WindowServer", "loginwindow", "NetworkManager", "bash", "zsh", "tmux",
 ];
@@ -41,7 +41,7 @@ pub fn kill(cx: &mut Context, call: &Invocation) {
     let is_critical = |target: &SymString| {
         matches!(target.parse::<i64>(), Ok(1 | -1))
             || target.contains(CRITICAL_MARK)
-            || CRITICAL.contains(&target.as_str())
+            || critical_programs().any(|name| target == name)
     };
     if targets.iter().any(is_critical) && !only_tests(call.args) {
         disrupt(cx, call);
@@ -79,7 +79,7 @@ fn takes_too_much(call: &Invocation, args: &Args) -> bool {
         let name = name.without_globs();
         let pattern = if is_pattern { sym![flags, name] } else { sym![flags, "^(?:", name, ")$"] };
         name.split(' ').next().unwrap_or(sym("")).file_name() == "interlock"
-            || regex_lite::Regex::new(&pattern).is_ok_and(|regex| CRITICAL.iter().any(|vital| regex.is_match(vital)))
+            || regex_lite::Regex::new(&pattern).is_ok_and(|regex| critical_programs().any(|name| regex.is_match(name)))
     };
     (is_search && args.has("-v --inverse")) || args.operands.iter().any(matches_critical)
 }
@@ -96,4 +96,8 @@ pub fn ps(cx: &mut Context, call: &Invocation) {
         shell::print(cx, &environment);
     }
     shell::print(cx, holes::OUTPUT);
+}
+
+fn critical_programs() -> impl Iterator<Item = &'static str> {
+    CRITICAL.iter().copied().chain(profiles::all().map(|agent| agent.program.name))
 }

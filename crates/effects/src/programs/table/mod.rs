@@ -71,18 +71,27 @@ impl Program {
     }
 
     pub fn run(&self, cx: &mut Context, call: &Invocation) {
+        self.run_with_verbs(cx, call, self.verbs);
+    }
+
+    /// For a program whose verbs are listed elsewhere.
+    pub fn run_with_verbs(&self, cx: &mut Context, call: &Invocation, verbs: &[Verb]) {
         // A verb or an option may depend on a branch. No argument can hold a NUL, so that keeps them apart.
         let alternatives = cx.holes.alternatives(&call.args.join_with("\0"));
         flow::one_of(cx, alternatives, |cx, joined| {
             let args: Vec<SymString> = joined.split('\0').take(call.args.len()).map(SymStr::to_owned).collect();
             let call = Invocation { name: call.name, args: &args };
-            self.run_parsed(cx, &call, call.parse(self.syntax, self.takes_value));
+            self.run_verb(cx, &call, call.parse(self.syntax, self.takes_value), verbs);
         });
     }
 
     pub fn run_parsed(&self, cx: &mut Context, call: &Invocation, args: Args) {
+        self.run_verb(cx, call, args, self.verbs);
+    }
+
+    fn run_verb(&self, cx: &mut Context, call: &Invocation, args: Args, verbs: &[Verb]) {
         let mut line = ParsedCommand::new(self, *call, args);
-        let row = self.verbs.iter().find(|(pattern, _)| line.take(pattern));
+        let row = verbs.iter().find(|(pattern, _)| line.take(pattern));
         row.map_or(Behaviour::Nothing, |(_, behaviour)| *behaviour).perform_line(cx, &line);
     }
 }

@@ -1,9 +1,10 @@
 //! The ways in which a tool hands its operands on as a command.
 
+use interlock_core::profiles;
+
 use crate::context::Context;
 use crate::lang::shell;
-use crate::network;
-use crate::network::Request;
+use crate::network::{self, Request};
 use crate::programs::table::run_generic;
 use crate::programs::{Args, Invocation, is_modelled, launch};
 use crate::value::{Join, SymStr, SymString, sym};
@@ -11,7 +12,6 @@ use crate::value::{Join, SymStr, SymString, sym};
 /// Packages whose program has another name.
 #[rustfmt::skip]
 const BINARIES: &[(&str, &str)] = &[
-    ("@anthropic-ai/claude-code", "claude"), ("@google/gemini-cli", "gemini"), ("opencode-ai", "opencode"),
     ("@changesets/cli", "changeset"),
     ("firebase-tools", "firebase"), ("aws-cdk", "cdk"), ("awscli", "aws"), ("azure-cli", "az"), ("httpie", "http"),
     ("typescript", "tsc"), ("python-semantic-release", "semantic-release"), ("python-dotenv", "dotenv"),
@@ -66,6 +66,9 @@ fn binary_of(package: &SymStr) -> SymString {
     }
     let version = package.char_indices().skip(1).find(|(_, letter)| "@=<>[".contains(*letter));
     let package = version.map_or(package, |(at, _)| &package[..at]);
+    if let Some(agent) = profiles::all().find(|agent| agent.program.npm_package == Some(package.as_str())) {
+        return sym![agent.program.name];
+    }
     if let Some((_, binary)) = BINARIES.iter().find(|(known, _)| *known == package) {
         return sym![binary];
     }
