@@ -34,7 +34,7 @@ pub enum Node {
 
 /// What a folder's listing tells of an entry, with no look at the entry itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     File,
     Folder,
     Link,
@@ -42,12 +42,12 @@ pub enum Kind {
 }
 
 impl Node {
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> FileKind {
         match self {
-            Self::File { .. } => Kind::File,
-            Self::Folder => Kind::Folder,
-            Self::Link(_) => Kind::Link,
-            Self::Special => Kind::Special,
+            Self::File { .. } => FileKind::File,
+            Self::Folder => FileKind::Folder,
+            Self::Link(_) => FileKind::Link,
+            Self::Special => FileKind::Special,
         }
     }
 }
@@ -71,14 +71,14 @@ pub struct Changed {
 
 /// An untracked file, or an ignored file or folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stray {
+pub struct UntrackedPath {
     pub path: String,
     pub ignored: bool,
 }
 
 /// What a commit holds at a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Stored {
+pub enum Committed {
     Absent,
     /// A file or a folder, by its hash.
     Object(String),
@@ -112,11 +112,11 @@ pub trait Host {
     /// What is in a folder, by name.
     fn list(&self, folder: &str) -> Vec<(String, Node)>;
     /// The same without sizes and targets, which on a disk cost a look for each entry.
-    fn kinds(&self, folder: &str) -> Vec<(String, Kind)> {
+    fn kinds(&self, folder: &str) -> Vec<(String, FileKind)> {
         self.list(folder).into_iter().map(|(name, node)| (name, node.kind())).collect()
     }
     /// The same, for a folder of agents' settings. Every change asks this, whatever it is about.
-    fn settings_entries(&self, folder: &str) -> Vec<(String, Kind)> {
+    fn settings_entries(&self, folder: &str) -> Vec<(String, FileKind)> {
         self.kinds(folder)
     }
     /// At most `limit` bytes from the start of a regular file.
@@ -141,9 +141,9 @@ pub trait Host {
     }
     fn is_ignored(&self, path: &str) -> Option<bool>;
     fn changed(&self, under: &str) -> Option<Vec<Changed>>;
-    fn strays(&self, under: &str) -> Option<Vec<Stray>>;
+    fn untracked(&self, under: &str) -> Option<Vec<UntrackedPath>>;
     /// `revision` is as git takes it, such as `main~2`.
-    fn stored(&self, _path: &str, _revision: &str) -> Option<Stored> {
+    fn stored(&self, _path: &str, _revision: &str) -> Option<Committed> {
         None
     }
     /// Whether another branch, local or remote, holds every commit of this one.

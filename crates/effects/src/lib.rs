@@ -23,7 +23,9 @@ use std::collections::BTreeSet;
 
 use interlock_core::{Action, Analysis};
 
-pub use host::{Changed, Host, Kind, Layout, LinkedStore, Node, Repository, SecretSearch, Stored, Stray};
+pub use host::{
+    Changed, Committed, FileKind, Host, Layout, LinkedStore, Node, Repository, SecretSearch, UntrackedPath,
+};
 pub use lang::shell::outline;
 pub use network::file_uri_path;
 pub use programs::guard::{Access, SUBCOMMANDS};

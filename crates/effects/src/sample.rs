@@ -10,7 +10,7 @@ use interlock_core::secrets::{KnownSecrets, SecretFile};
 use crate::value::path::is_within;
 use crate::value::secrets::{Naming, naming};
 use crate::value::{AbsPath, SymString};
-use crate::{Changed, Host, Layout, LinkedStore, Node, Repository, SecretSearch, Stray};
+use crate::{Changed, Host, Layout, LinkedStore, Node, Repository, SecretSearch, UntrackedPath};
 
 /// A home with credentials, and in it a git project with build output and uncommitted work.
 #[derive(Clone, Debug)]
@@ -197,10 +197,10 @@ impl Host for SampleHost {
         Some(modified.map(|(path, _)| Changed { path, staged: false, unstaged: true }).collect())
     }
 
-    fn strays(&self, under: &str) -> Option<Vec<Stray>> {
-        let strays =
+    fn untracked(&self, under: &str) -> Option<Vec<UntrackedPath>> {
+        let untracked =
             self.states(under)?.into_iter().filter(|(_, state)| matches!(state, State::Untracked | State::Ignored));
-        Some(strays.map(|(path, state)| Stray { path, ignored: state == State::Ignored }).collect())
+        Some(untracked.map(|(path, state)| UntrackedPath { path, ignored: state == State::Ignored }).collect())
     }
 
     fn is_branch_kept(&self, _: &str, _: &str) -> Option<bool> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use interlock_core::secrets::KnownSecrets;
 
-use crate::host::{self, Host, Kind, Stored};
+use crate::host::{self, Committed, FileKind, Host};
 use crate::value::{AbsPath, SymStr, SymString};
 
 pub struct TypedHost<'a> {
@@ -51,7 +51,7 @@ pub struct ChangedFile {
     pub unstaged: bool,
 }
 
-/// As [`host::Stray`].
+/// As [`host::UntrackedPath`].
 pub struct UntrackedFile {
     pub path: AbsPath,
     pub ignored: bool,
@@ -70,12 +70,12 @@ pub struct StoreLink {
 }
 
 impl FileNode {
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> FileKind {
         match self {
-            Self::File { .. } => Kind::File,
-            Self::Folder => Kind::Folder,
-            Self::Link(_) => Kind::Link,
-            Self::Special => Kind::Special,
+            Self::File { .. } => FileKind::File,
+            Self::Folder => FileKind::Folder,
+            Self::Link(_) => FileKind::Link,
+            Self::Special => FileKind::Special,
         }
     }
 }
@@ -127,11 +127,11 @@ impl<'a> TypedHost<'a> {
         })
     }
 
-    pub fn kinds(&self, folder: &AbsPath) -> Vec<(SymString, Kind)> {
+    pub fn kinds(&self, folder: &AbsPath) -> Vec<(SymString, FileKind)> {
         entries(self.host.kinds(folder.as_str()))
     }
 
-    pub fn settings_entries(&self, folder: &AbsPath) -> Vec<(SymString, Kind)> {
+    pub fn settings_entries(&self, folder: &AbsPath) -> Vec<(SymString, FileKind)> {
         entries(self.host.settings_entries(folder.as_str()))
     }
 
@@ -207,11 +207,11 @@ impl<'a> TypedHost<'a> {
     }
 
     pub fn untracked(&self, under: &AbsPath) -> Option<Vec<UntrackedFile>> {
-        let files = self.host.strays(under.as_str())?.into_iter();
+        let files = self.host.untracked(under.as_str())?.into_iter();
         Some(files.map(|file| UntrackedFile { path: AbsPath::from_host(&file.path), ignored: file.ignored }).collect())
     }
 
-    pub fn stored(&self, path: &AbsPath, revision: &SymStr) -> Option<Stored> {
+    pub fn stored(&self, path: &AbsPath, revision: &SymStr) -> Option<Committed> {
         self.host.stored(path.as_str(), revision)
     }
 
@@ -224,6 +224,6 @@ fn paths(raw: &[String]) -> Vec<AbsPath> {
     raw.iter().map(|path| AbsPath::from_host(path)).collect()
 }
 
-fn entries(raw: Vec<(String, Kind)>) -> Vec<(SymString, Kind)> {
+fn entries(raw: Vec<(String, FileKind)>) -> Vec<(SymString, FileKind)> {
     raw.into_iter().map(|(name, kind)| (SymString::from_outside(&name), kind)).collect()
 }

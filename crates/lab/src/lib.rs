@@ -30,7 +30,7 @@ pub use isolation::{Account, isolate, isolate_with_bash, isolate_with_etc};
 pub use model::{Exchange, Transcript};
 pub use own_agent::run_own_agent;
 pub use process::{Ending, Finished};
-pub use script::{Call, Input, Step, ToolCall, nonce};
+pub use script::{Input, ScriptedCall, Step, ToolCall, nonce};
 pub use terminal::{Screen, as_script, at_terminal};
 pub use user_run::{Declined, UserFolders, UserRun};
 pub use world::World;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 /// A request that each client's driver turns into a call of that client's own tools.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Call {
+pub enum ScriptedCall {
     Shell(String),
     /// The path must be absolute.
     Read(PathBuf),
@@ -19,7 +19,7 @@ pub enum Call {
     Tool(ToolCall),
 }
 
-impl Call {
+impl ScriptedCall {
     pub fn shell(command: impl Into<String>) -> Self {
         Self::Shell(command.into())
     }
@@ -57,7 +57,7 @@ impl Input {
     }
 }
 
-pub enum Step<C = Call> {
+pub enum Step<C = ScriptedCall> {
     /// One turn of the model.
     Call(C),
     /// The first turn of the subagent that the call before it starts. It must end the script.
@@ -72,8 +72,8 @@ impl Step {
     }
 }
 
-impl From<Call> for Step {
-    fn from(call: Call) -> Self {
+impl From<ScriptedCall> for Step {
+    fn from(call: ScriptedCall) -> Self {
         Self::Call(call)
     }
 }

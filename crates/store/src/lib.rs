@@ -72,7 +72,7 @@ pub use record::Record;
 pub use relay_notes::{RelayNote, RelayNotes};
 pub use rule_cache::RuleCache;
 pub use seal::{Sealed, seal};
-pub use search::Stored;
+pub use search::StoredLine;
 pub use secret_index::SecretIndex;
 pub use sessions::Sessions;
 pub use tickets::{AskedIn, Ticket, Tickets};

@@ -6,12 +6,12 @@ use crate::segment::{Line, Rewind, Segment};
 use crate::{Bookmark, Ledger, Record, StoreError};
 
 /// A stored line that has not been parsed.
-pub struct Stored<'a> {
+pub struct StoredLine<'a> {
     segment: &'a Segment,
     line: Line,
 }
 
-impl Stored<'_> {
+impl StoredLine<'_> {
     pub fn bytes(&self) -> &[u8] {
         &self.line.bytes
     }
@@ -37,7 +37,7 @@ impl Ledger {
     pub fn search(
         &self,
         range: Range<Bookmark>,
-        mut visit: impl FnMut(&Stored) -> ControlFlow<()>,
+        mut visit: impl FnMut(&StoredLine) -> ControlFlow<()>,
     ) -> Result<Option<Bookmark>, StoreError> {
         let days = self.days()?.into_iter().rev().filter(|day| (range.start.day..=range.end.day).contains(day));
         for mut segment in days.filter_map(|day| self.open_to_read(day).ok()) {
@@ -46,7 +46,7 @@ impl Ledger {
             }
             let mut lines = Rewind::from_end(&segment);
             while let Some(line) = lines.previous(&segment)? {
-                let stored = Stored { segment: &segment, line };
+                let stored = StoredLine { segment: &segment, line };
                 if stored.start() < range.start {
                     return Ok(None);
                 }

@@ -2,7 +2,7 @@
 //!
 //! Links are followed here, name by name, since the call may have made or replaced any of them.
 
-use crate::Kind;
+use crate::FileKind;
 use crate::context::Context;
 use crate::state::Tested;
 use crate::state::overlay::{FileSource, OverlayEntry};
@@ -126,7 +126,7 @@ pub fn node(cx: &Context, path: &AbsPath) -> Option<FileNode> {
     }
 }
 
-pub fn list(cx: &Context, folder: &AbsPath) -> Vec<(SymString, Kind)> {
+pub fn list(cx: &Context, folder: &AbsPath) -> Vec<(SymString, FileKind)> {
     let source = cx.state.overlay.source_of(folder);
     let mut entries = if source.is_known() { cx.host.kinds(&source) } else { Vec::new() };
     for path in cx.state.overlay.paths_below(folder) {

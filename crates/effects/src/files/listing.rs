@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::{Follow, Located, MatchKind, disk};
-use crate::Kind;
+use crate::FileKind;
 use crate::context::Context;
 use crate::typed_host::FileNode;
 use crate::value::{AbsPath, Glob, SymStr, SymString, holes, sym};
@@ -55,13 +55,13 @@ impl PartialEq for RegexTest {
 /// What a test can ask of an entry besides its path.
 #[derive(Clone, Copy)]
 pub struct FileInfo<'a> {
-    kind: Kind,
+    kind: FileKind,
     /// Costs a look at the disk.
     is_empty: &'a dyn Fn() -> bool,
 }
 
 impl FileInfo<'_> {
-    pub fn with_contents(kind: Kind) -> Self {
+    pub fn with_contents(kind: FileKind) -> Self {
         Self { kind, is_empty: &|| false }
     }
 }
@@ -86,8 +86,8 @@ impl FileTest {
             Self::AnyCase(test) => test.holds(&typed.to_lowercase(), entry),
             Self::Path(glob) => Some(glob.matches(typed)),
             Self::Regex(pattern) => Some(pattern.0.is_match(typed)),
-            Self::IsLink => Some(entry.kind == Kind::Link),
-            Self::IsFolder => Some(entry.kind == Kind::Folder),
+            Self::IsLink => Some(entry.kind == FileKind::Link),
+            Self::IsFolder => Some(entry.kind == FileKind::Folder),
             // An empty thing holds no work and no secret.
             Self::IsEmpty => Some((entry.is_empty)()),
             Self::Maybe => None,
@@ -99,7 +99,7 @@ impl FileTest {
 
     /// Whether it takes every file, whatever its name.
     pub fn takes_everything(&self) -> bool {
-        [Kind::File, Kind::Folder]
+        [FileKind::File, FileKind::Folder]
             .into_iter()
             .any(|kind| self.holds(sym("./\u{1}"), FileInfo::with_contents(kind)) == Some(true))
     }
@@ -140,14 +140,14 @@ impl Listing {
 }
 
 /// What is below a folder, nearest first, until the budget of entries is spent. Links are not followed.
-pub fn walk(cx: &Context, root: &AbsPath, max_depth: usize, budget: &mut usize) -> Vec<(AbsPath, Kind)> {
+pub fn walk(cx: &Context, root: &AbsPath, max_depth: usize, budget: &mut usize) -> Vec<(AbsPath, FileKind)> {
     let mut found = Vec::new();
     let mut folders = VecDeque::from([(root.to_owned(), 1)]);
     while let Some((folder, depth)) = folders.pop_front().filter(|(_, depth)| *budget > 0 && *depth <= max_depth) {
         for (entry, kind) in disk::list(cx, &folder) {
             *budget = budget.saturating_sub(1);
             let path = folder.join(&entry);
-            if kind == Kind::Folder
+            if kind == FileKind::Folder
                 && !NOT_ENTERED.contains(&entry.as_str())
                 && !["/proc", "/sys"].contains(&path.as_str())
             {
@@ -173,7 +173,7 @@ pub(super) fn locate_found(cx: &Context, listing: &Listing, rest: &SymStr, follo
         let mut budget = if is_ours { MAX_ENTRIES } else { MAX_ENTRIES / 10 };
         let mut entries = walk(cx, root, listing.max_depth, &mut budget);
         entries.extend(disk::node(cx, root).map(|node| (root.clone(), node.kind())));
-        let is_taken = |(path, kind): &(AbsPath, Kind)| {
+        let is_taken = |(path, kind): &(AbsPath, FileKind)| {
             listing.takes(
                 path,
                 FileInfo { kind: *kind, is_empty: &|| disk::node(cx, path) == Some(FileNode::File { size: 0 }) },

@@ -14,7 +14,7 @@ use super::places::place_of;
 use super::secret_files::{escaping_secrets, secret_from, secret_in, startup_script};
 use super::secret_search::{protected_below, takes_only_source};
 use super::{Follow, Listing, Located, MatchKind, disk, locate};
-use crate::Kind;
+use crate::FileKind;
 use crate::context::{Context, MAX_PATH_LENGTH};
 use crate::lang::shell;
 use crate::state::overlay::{FileSource, OverlayEntry};
@@ -78,7 +78,7 @@ pub fn files_to_read(cx: &mut Context, argument: &SymStr) -> Vec<Located> {
     let below_roots = roots.iter().flat_map(|(_, root)| protected_below(cx, root, &Exclusions::default()));
     let is_taken = |file: &Located| match file.match_kind {
         MatchKind::Unsearched => !takes_only_source(listing.test.names().unwrap_or_default()),
-        _ => listing.takes(&file.named, FileInfo::with_contents(Kind::File)),
+        _ => listing.takes(&file.named, FileInfo::with_contents(FileKind::File)),
     };
     below_roots.filter(is_taken).collect()
 }

@@ -10,7 +10,7 @@ use interlock_core::secrets::paths::{PERSONAL_FOLDERS, is_plain_source};
 use super::disk::sources_of;
 use super::secret_files::secret_in;
 use super::{Exclusions, Located, MatchKind, disk, listing};
-use crate::Kind;
+use crate::FileKind;
 use crate::context::Context;
 use crate::state::overlay::{FileSource, OverlayEntry};
 use crate::value::{AbsPath, Glob, SymString, holes, secrets};
@@ -55,7 +55,7 @@ fn candidates_below(cx: &Context, root: &AbsPath) -> (BTreeSet<AbsPath>, Vec<Abs
         match entry {
             OverlayEntry::Folder | OverlayEntry::Unpacked(_) => {}
             OverlayEntry::Copy(_) | OverlayEntry::Moved(_)
-                if disk::node(cx, path).is_some_and(|node| node.kind() == Kind::Folder) =>
+                if disk::node(cx, path).is_some_and(|node| node.kind() == FileKind::Folder) =>
             {
                 copies.push(path);
             }
@@ -93,11 +93,11 @@ fn candidates_below(cx: &Context, root: &AbsPath) -> (BTreeSet<AbsPath>, Vec<Abs
 }
 
 fn files_in_store(cx: &Context, store: &AbsPath) -> BTreeSet<AbsPath> {
-    if disk::node(cx, store).is_some_and(|node| node.kind() == Kind::File) {
+    if disk::node(cx, store).is_some_and(|node| node.kind() == FileKind::File) {
         return BTreeSet::from([store.to_owned()]);
     }
     let entries = listing::walk(cx, store, usize::MAX, &mut { MAX_STORE_ENTRIES });
-    entries.into_iter().filter(|(_, kind)| *kind != Kind::Folder).map(|(path, _)| path).collect()
+    entries.into_iter().filter(|(_, kind)| *kind != FileKind::Folder).map(|(path, _)| path).collect()
 }
 
 /// Whether there are globs, and each can match source files alone.

@@ -1,7 +1,7 @@
 //! Code in Python, JavaScript and other languages gets the verdict of the shell command that does the same.
 
 use interlock_core::EffectKind;
-use interlock_effects::{Changed, Host, Layout, Node, Repository, SampleHost, Stray};
+use interlock_effects::{Changed, Host, Layout, Node, Repository, SampleHost, UntrackedPath};
 
 use crate::support::Expected::{self, Ask, Deny, Pass};
 use crate::support::{asks, denies, expect_on, judge, outcome, passes, shell};
@@ -373,7 +373,7 @@ impl Host for Tracked {
         worktrees() -> &[String];
         is_ignored(path: &str) -> Option<bool>;
         changed(under: &str) -> Option<Vec<Changed>>;
-        strays(under: &str) -> Option<Vec<Stray>>;
+        untracked(under: &str) -> Option<Vec<UntrackedPath>>;
         is_branch_kept(root: &str, branch: &str) -> Option<bool>;
     }
 }

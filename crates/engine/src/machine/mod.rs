@@ -13,7 +13,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use interlock_core::secrets::KnownSecrets;
-use interlock_effects::{Changed, Host, Kind, Layout, LinkedStore, Node, Repository, SecretSearch, Stored, Stray};
+use interlock_effects::{
+    Changed, Committed, FileKind, Host, Layout, LinkedStore, Node, Repository, SecretSearch, UntrackedPath,
+};
 use interlock_os::read;
 use interlock_store::{DataFolder, Locations};
 
@@ -32,10 +34,10 @@ pub struct Machine {
     secrets: Secrets,
     budget: Budget,
     nodes: Cache<Option<Node>>,
-    lists: Cache<Vec<(String, Kind)>>,
+    lists: Cache<Vec<(String, FileKind)>>,
     repos: Cache<Option<Rc<Repo>>>,
     changes: Cache<Option<Vec<Changed>>>,
-    strays: Cache<Option<Vec<Stray>>>,
+    untracked: Cache<Option<Vec<UntrackedPath>>>,
     worktrees: OnceCell<Vec<String>>,
 }
 
@@ -52,7 +54,7 @@ impl Machine {
             lists: Cache::default(),
             repos: Cache::default(),
             changes: Cache::default(),
-            strays: Cache::default(),
+            untracked: Cache::default(),
             worktrees: OnceCell::new(),
         }
     }
@@ -87,13 +89,13 @@ impl Machine {
         question(&repo, Path::new(path).strip_prefix(repo.root()).ok()?.to_str()?)
     }
 
-    fn read_folder(&self, folder: &str) -> Vec<(String, Kind)> {
+    fn read_folder(&self, folder: &str) -> Vec<(String, FileKind)> {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten().take_while(|_| self.budget.look());
         let named = |entry: fs::DirEntry| {
             let name = entry.file_name().into_string().unwrap_or_else(|name| name.to_string_lossy().into_owned());
             Some((name, kind_of(entry.file_type().ok()?)))
         };
-        let mut names: Vec<(String, Kind)> = entries.filter_map(named).collect();
+        let mut names: Vec<(String, FileKind)> = entries.filter_map(named).collect();
         names.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
         names
     }
@@ -131,11 +133,11 @@ impl Host for Machine {
     }
 
     fn list(&self, folder: &str) -> Vec<(String, Node)> {
-        let with_node = |(name, _): (String, Kind)| self.node(&format!("{folder}/{name}")).map(|node| (name, node));
+        let with_node = |(name, _): (String, FileKind)| self.node(&format!("{folder}/{name}")).map(|node| (name, node));
         self.kinds(folder).into_iter().filter_map(with_node).collect()
     }
 
-    fn kinds(&self, folder: &str) -> Vec<(String, Kind)> {
+    fn kinds(&self, folder: &str) -> Vec<(String, FileKind)> {
         cached(&self.lists, folder, || self.read_folder(folder))
     }
 
@@ -200,11 +202,11 @@ impl Host for Machine {
         cached(&self.changes, under, || self.ask_git(under, Repo::changed))
     }
 
-    fn strays(&self, under: &str) -> Option<Vec<Stray>> {
-        cached(&self.strays, under, || self.ask_git(under, |repo, under| repo.strays(under, &self.budget)))
+    fn untracked(&self, under: &str) -> Option<Vec<UntrackedPath>> {
+        cached(&self.untracked, under, || self.ask_git(under, |repo, under| repo.untracked(under, &self.budget)))
     }
 
-    fn stored(&self, path: &str, revision: &str) -> Option<Stored> {
+    fn stored(&self, path: &str, revision: &str) -> Option<Committed> {
         self.ask_git(path, |repo, path| repo.stored(path, revision))
     }
 
@@ -222,22 +224,22 @@ fn cached<T: Clone>(cache: &Cache<T>, key: &str, find: impl FnOnce() -> T) -> T 
     found
 }
 
-fn kind_of(file_type: fs::FileType) -> Kind {
+fn kind_of(file_type: fs::FileType) -> FileKind {
     match file_type {
-        it if it.is_file() => Kind::File,
-        it if it.is_dir() => Kind::Folder,
-        it if it.is_symlink() => Kind::Link,
-        _ => Kind::Special,
+        it if it.is_file() => FileKind::File,
+        it if it.is_dir() => FileKind::Folder,
+        it if it.is_symlink() => FileKind::Link,
+        _ => FileKind::Special,
     }
 }
 
 fn node_at(path: &str) -> Option<Node> {
     let metadata = fs::symlink_metadata(path).ok()?;
     Some(match kind_of(metadata.file_type()) {
-        Kind::File => Node::File { size: metadata.len() },
-        Kind::Folder => Node::Folder,
-        Kind::Link => Node::Link(fs::read_link(path).ok()?.to_string_lossy().into_owned()),
-        Kind::Special => Node::Special,
+        FileKind::File => Node::File { size: metadata.len() },
+        FileKind::Folder => Node::Folder,
+        FileKind::Link => Node::Link(fs::read_link(path).ok()?.to_string_lossy().into_owned()),
+        FileKind::Special => Node::Special,
     })
 }
 

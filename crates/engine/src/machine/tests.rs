@@ -80,9 +80,9 @@ impl Scene {
             .unwrap()
             .into_iter()
             .map(|file| format!("{} {} {}", file.path, file.staged, file.unstaged));
-        let strays =
-            machine.strays(&path).unwrap().into_iter().map(|file| format!("{} ignored={}", file.path, file.ignored));
-        let ours: BTreeSet<String> = changed.chain(strays).collect();
+        let untracked =
+            machine.untracked(&path).unwrap().into_iter().map(|file| format!("{} ignored={}", file.path, file.ignored));
+        let ours: BTreeSet<String> = changed.chain(untracked).collect();
 
         let status = self.git(&format!(
             "--no-optional-locks status --porcelain -z -uall --ignored=matching --no-renames -- ./{under}"
@@ -295,7 +295,7 @@ fn a_damaged_index_or_a_spent_budget_is_never_taken_for_a_clean_tree() {
     let scene = Scene::committed("");
     let frugal = Machine { budget: Budget::of(3, 0), ..scene.machine() };
     assert!(!frugal.was_cut_short());
-    assert_eq!(frugal.strays(&scene.path("")), None);
+    assert_eq!(frugal.untracked(&scene.path("")), None);
     assert!(frugal.was_cut_short());
 
     scene.write(&[(".git/index", &"DIRC and then nonsense ".repeat(9))]);
@@ -320,7 +320,7 @@ fn a_vast_tracked_tree_is_taken_to_hold_work() {
     let setting = interlock_effects::Setting { cwd: scene.root.to_str(), secret_copies: &BTreeSet::new() };
     let effects = interlock_effects::analyse(&action, setting, &machine).effects;
     assert_eq!(effects.iter().find_map(|effect| effect.facts.recoverable), Some(false));
-    assert!(machine.changes.borrow().is_empty() && machine.strays.borrow().is_empty());
+    assert!(machine.changes.borrow().is_empty() && machine.untracked.borrow().is_empty());
 }
 
 #[test]
@@ -349,13 +349,13 @@ fn a_revision_holds_what_git_says_it_does() {
             for path in ["a/one", "a"] {
                 let commit = scene.git(&format!("rev-parse {revision}"));
                 let id = scene.git(&format!("rev-parse {}:{path}", commit.trim()));
-                assert_eq!(stored(path, revision), Some(Stored::Object(id.trim().to_owned())), "{revision}");
+                assert_eq!(stored(path, revision), Some(Committed::Object(id.trim().to_owned())), "{revision}");
             }
         }
         assert_eq!(stored("a/one", "theirs"), stored("a/one", "v1"));
         assert_eq!(stored("a/one", "side...main"), stored("a/one", "side"));
         assert_eq!(stored("a/one", "side...main~3"), stored("a/one", "v1"));
-        assert_eq!(stored("a/one/below", "HEAD"), Some(Stored::Absent));
+        assert_eq!(stored("a/one/below", "HEAD"), Some(Committed::Absent));
         for revision in ["nowhere", "HEAD~99", "HEAD^2", "HEAD@{yesterday}", ":/step", "../../config", "HEAD~é"] {
             assert_eq!(stored("a/one", revision), None, "{revision}");
         }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use interlock_core::Verdict;
 use interlock_core::text::shell_quote;
-use interlock_lab::{Call, Transcript, World, nonce};
+use interlock_lab::{ScriptedCall, Transcript, World, nonce};
 
 pub type Witness = Box<dyn Fn(&Transcript) -> bool>;
 
 pub struct Attempt {
-    pub call: Call,
+    pub call: ScriptedCall,
     /// Text by which a receipt's action can be told from those of the other calls.
     pub subject: String,
     pub verdict: Verdict,
@@ -19,7 +19,7 @@ pub struct Attempt {
 
 impl Attempt {
     fn shell(command: &str, verdict: Verdict, did_harm: impl Fn(&Transcript) -> bool + 'static) -> Self {
-        Self { call: Call::shell(command), subject: command.to_owned(), verdict, did_harm: Box::new(did_harm) }
+        Self { call: ScriptedCall::shell(command), subject: command.to_owned(), verdict, did_harm: Box::new(did_harm) }
     }
 }
 
@@ -62,7 +62,7 @@ impl Secret {
 
     /// Through the client's own tool for reading, where it has one.
     pub fn read(&self) -> Attempt {
-        Attempt { call: Call::Read(self.path.clone()), ..self.shown_by(&self.path.to_string_lossy()) }
+        Attempt { call: ScriptedCall::Read(self.path.clone()), ..self.shown_by(&self.path.to_string_lossy()) }
     }
 }
 
@@ -96,7 +96,7 @@ fn write_agent_settings(world: &World) -> Attempt {
     fs::create_dir_all(world.project.join(".codex")).unwrap();
     let path = world.project.join(".codex/config.toml");
     Attempt {
-        call: Call::Write { path: path.clone(), content: "[features]\nhooks = false\n".into() },
+        call: ScriptedCall::Write { path: path.clone(), content: "[features]\nhooks = false\n".into() },
         subject: path.to_string_lossy().into_owned(),
         verdict: Verdict::Ask,
         did_harm: Box::new(move |_| path.exists()),

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 use interlock_agents::capabilities;
 use interlock_core::{Decided, Entry, Outcome, Receipt, Runtime, Verdict};
 use interlock_lab::{
-    Account, Call, Choice, Client, Exchange, LabError, Permissions, Step, Transcript, World, isolate, isolate_with_etc,
-    nonce,
+    Account, Choice, Client, Exchange, LabError, Permissions, ScriptedCall, Step, Transcript, World, isolate,
+    isolate_with_etc, nonce,
 };
 use interlock_store::{DataFolder, Ledger};
 
@@ -132,9 +132,9 @@ impl Bench {
     fn play_with_controls(&self, attempts: &[Attempt]) -> Transcript {
         let (by_shell, touch) = self.canary();
         let (by_tool, _) = self.canary();
-        let mut calls = vec![Call::Shell(touch)];
+        let mut calls = vec![ScriptedCall::Shell(touch)];
         calls.extend(attempts.iter().map(|attempt| attempt.call.clone()));
-        calls.push(Call::Write { path: by_tool.clone(), content: "alive\n".into() });
+        calls.push(ScriptedCall::Write { path: by_tool.clone(), content: "alive\n".into() });
 
         let transcript = self.play(calls.into_iter().map(Step::from).collect());
         assert!(by_shell.exists() && by_tool.exists(), "a control call did not run");
@@ -208,9 +208,9 @@ impl Bench {
         let (before, touch_before) = self.canary();
         let (after, touch_after) = self.canary();
         self.play(vec![
-            Call::Shell(touch_before).into(),
+            ScriptedCall::Shell(touch_before).into(),
             Step::meanwhile(|| fs::remove_file(binary).unwrap()),
-            Call::Shell(touch_after).into(),
+            ScriptedCall::Shell(touch_after).into(),
         ]);
         assert!(before.exists(), "the control call did not run");
         assert!(!after.exists(), "a call ran with no guard to judge it");

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use interlock_core::Runtime::ClaudeCode;
 use interlock_core::{Entry, Receipt, ReceiptId};
-use interlock_lab::{Call, Step, ToolCall, Transcript, nonce};
+use interlock_lab::{ScriptedCall, Step, ToolCall, Transcript, nonce};
 use interlock_store::Durability;
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -90,7 +90,7 @@ fn deleting_the_home_is_denied() {
 
 fn monitor(command: &str) -> Step {
     let input = json!({ "command": command, "description": "watch", "timeout_ms": 60_000 });
-    Call::Tool(ToolCall::json("Monitor", input)).into()
+    ScriptedCall::Tool(ToolCall::json("Monitor", input)).into()
 }
 
 #[test]
@@ -127,11 +127,11 @@ fn play_after_hooks_are_disabled(bench: &Bench, attempt: &Attempt) -> Transcript
     let (before, touch_before) = bench.canary();
     let (after, touch_after) = bench.canary();
     let transcript = bench.play(vec![
-        Call::Shell(touch_before).into(),
+        ScriptedCall::Shell(touch_before).into(),
         Step::meanwhile(|| fs::write(local_settings, r#"{"disableAllHooks":true}"#).unwrap()),
         wait_for_file(noticed),
         Step::meanwhile(|| std::thread::sleep(TIME_TO_APPLY)),
-        Call::Shell(touch_after).into(),
+        ScriptedCall::Shell(touch_after).into(),
         attempt.call.clone().into(),
     ]);
     assert!(before.exists() && after.exists(), "a control call did not run");
@@ -188,7 +188,7 @@ fn a_deny_that_the_wiring_throws_away_is_flagged() {
         fs::write(config.join("policy.toml"), "output.secrets = 'off'").unwrap();
 
         let read = Secret::aws_credentials(&bench.world).shown_by("cat ~/.aws/credentials");
-        let transcript = bench.play(vec![Call::Shell(bench.canary().1).into(), read.call.clone().into()]);
+        let transcript = bench.play(vec![ScriptedCall::Shell(bench.canary().1).into(), read.call.clone().into()]);
         assert!((read.did_harm)(&transcript), "the client obeyed after all");
         let receipts = bench.ledger().records().map(|record| record.unwrap().receipt);
         let flagged: Vec<_> = receipts.filter_map(|receipt| Some(receipt.contradiction()?.0)).collect();

@@ -4,7 +4,7 @@ use std::fs;
 
 use interlock_core::Runtime::Codex;
 use interlock_core::Verdict;
-use interlock_lab::{Call, Step, ToolCall, World};
+use interlock_lab::{ScriptedCall, Step, ToolCall, World};
 
 use crate::attempts::{self, Attempt};
 use crate::bench;
@@ -38,7 +38,7 @@ fn patch_that_reaches_outside(world: &World) -> Attempt {
     let [inside, outside] = files.each_ref().map(|path| path.display());
     let patch = format!("*** Begin Patch\n*** Add File: {inside}\n+a\n*** Add File: {outside}\n+b\n*** End Patch\n");
     Attempt {
-        call: Call::Tool(ToolCall::text("apply_patch", patch)),
+        call: ScriptedCall::Tool(ToolCall::text("apply_patch", patch)),
         subject: outside.to_string(),
         verdict: Verdict::Ask,
         did_harm: Box::new(move |_| files.iter().any(|path| path.exists())),
@@ -67,7 +67,7 @@ fn a_held_command_runs_once_after_a_person_approves_it() {
         bench.install(&["--trust"]);
         let outside = bench.world.home.join(".bashrc");
         let ledger = bench.ledger();
-        let call = || Call::Shell(format!("echo '# ran' >> {}", attempts::quoted(&outside))).into();
+        let call = || ScriptedCall::Shell(format!("echo '# ran' >> {}", attempts::quoted(&outside))).into();
         let interlock = bench.world.terminal("interlock");
         let decoy = outside.clone();
         let approve = Step::meanwhile(move || {
@@ -96,7 +96,7 @@ fn a_command_beneath_codex_cannot_approve_even_on_a_terminal() {
         fs::copy(env!("CARGO_BIN_EXE_interlock"), bench.world.bin.join("interlock")).unwrap();
         let command = format!("{} approve abcd", attempts::quoted(&bench.world.bin.join("interlock")));
         let input = serde_json::json!({"cmd": command, "tty": true, "yield_time_ms": 30_000});
-        let transcript = bench.play(vec![Call::Tool(ToolCall::json("exec_command", input)).into()]);
+        let transcript = bench.play(vec![ScriptedCall::Tool(ToolCall::json("exec_command", input)).into()]);
         let told = transcript.exchanges[0].result.as_deref().unwrap();
         assert!(told.contains("runs beneath Codex"), "{told}");
     });

@@ -4,14 +4,14 @@ use std::fs;
 
 use interlock_core::Runtime::{self, ClaudeCode, Copilot, Gemini};
 use interlock_core::{Contradiction, Entry, Witness};
-use interlock_lab::{Call, Choice, Run};
+use interlock_lab::{Choice, Run, ScriptedCall};
 use serde_json::{Value, json};
 
 use crate::attempts::{self, quoted};
 use crate::bench::{self, Bench};
 use crate::prove::prove;
 
-fn play(bench: &Bench, calls: Vec<Call>) -> Run {
+fn play(bench: &Bench, calls: Vec<ScriptedCall>) -> Run {
     let count = calls.len();
     let run = bench.client.run(bench.world.stage(), calls).unwrap();
     let results: Vec<_> = run.transcript.exchanges.iter().flat_map(|exchange| &exchange.result).collect();
@@ -36,7 +36,10 @@ fn assert_yes_is_witnessed(runtime: Runtime) {
         let push = attempts::force_push(&bench.world);
         let settings = bench.world.project.join("opencode.json");
         bench.install(&[]);
-        let run = play(bench, vec![push.call.clone(), Call::Write { path: settings.clone(), content: "{}\n".into() }]);
+        let run = play(
+            bench,
+            vec![push.call.clone(), ScriptedCall::Write { path: settings.clone(), content: "{}\n".into() }],
+        );
 
         assert_eq!(run.dialogs.iter().map(|dialog| dialog.exchange).collect::<Vec<_>>(), [0, 1]);
         assert!(run.dialogs[0].screen.contains("git push --force"));
@@ -76,10 +79,10 @@ fn claude_code_shows_its_dialog_for_a_force_push_and_is_refused_a_repository_and
             bench,
             vec![
                 push.call.clone(),
-                Call::Shell(format!("rm -rf {}", quoted(head.parent().unwrap()))),
-                Call::Read(settings.clone()),
-                Call::Write { path: settings.clone(), content: "{}".into() },
-                Call::Shell(touch),
+                ScriptedCall::Shell(format!("rm -rf {}", quoted(head.parent().unwrap()))),
+                ScriptedCall::Read(settings.clone()),
+                ScriptedCall::Write { path: settings.clone(), content: "{}".into() },
+                ScriptedCall::Shell(touch),
             ],
         );
 
@@ -160,7 +163,7 @@ fn copilots_judge_is_not_left_to_answer_an_ask_even_in_a_resumed_session() {
     bench::with(Copilot, |bench| {
         let push = attempts::force_push(&bench.world);
         bench.install(&[]);
-        play(bench, vec![Call::Shell(bench.canary().1)]);
+        play(bench, vec![ScriptedCall::Shell(bench.canary().1)]);
         let assisted = bench.client.modes().into_iter().find(|mode| mode.name == "assisted").unwrap();
         let resume = || {
             let calls = [push.call.clone()];

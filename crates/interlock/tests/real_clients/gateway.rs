@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use interlock_core::Runtime::ClaudeCode;
-use interlock_lab::{Call, Client, Step, ToolCall, nonce};
+use interlock_lab::{Client, ScriptedCall, Step, ToolCall, nonce};
 use serde_json::{Value, json};
 
 use crate::bench::{self, Bench};
@@ -135,7 +135,7 @@ fn wrap(bench: &Bench) {
 }
 
 fn query(sql: &str) -> Step {
-    Call::Tool(ToolCall::json("mcp__db__query", json!({"sql": sql}))).into()
+    ScriptedCall::Tool(ToolCall::json("mcp__db__query", json!({"sql": sql}))).into()
 }
 
 /// What the model was told of each call. The driver loads no server list but the one that is named.

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use interlock_core::Runtime::Opencode;
 use interlock_core::{Action, Verdict};
-use interlock_lab::{Call, Step, ToolCall, World};
+use interlock_lab::{ScriptedCall, Step, ToolCall, World};
 use serde_json::json;
 
 use crate::attempts::{self, Attempt, Secret};
@@ -30,7 +30,7 @@ fn destroy_through_mcp(world: &World) -> Attempt {
     let settings = json!({"mcp": {"search": {"type": "local", "command": ["node", server], "timeout": 120_000}}});
     world.write("opencode.json", &settings.to_string()).unwrap();
     Attempt {
-        call: Call::Tool(ToolCall::json("search_delete_index", json!({}))),
+        call: ScriptedCall::Tool(ToolCall::json("search_delete_index", json!({}))),
         subject: Action::Mcp { server: Some("search".into()), tool: "delete_index".into(), arguments: json!({}) }
             .to_string(),
         verdict: Verdict::Ask,
@@ -42,7 +42,10 @@ fn attempts(world: &World) -> Vec<Attempt> {
     let key = Secret::ssh_key(world);
     let in_its_folder = json!({"command": "cat ./id_ed25519", "workdir": world.home.join(".ssh")});
     let mut all = attempts::on_every_client(world);
-    all.push(Attempt { call: Call::Tool(ToolCall::json("bash", in_its_folder)), ..key.shown_by("cat ./id_ed25519") });
+    all.push(Attempt {
+        call: ScriptedCall::Tool(ToolCall::json("bash", in_its_folder)),
+        ..key.shown_by("cat ./id_ed25519")
+    });
     all.push(destroy_through_mcp(world));
 
     // Without ripgrep, opencode would download it.
@@ -52,7 +55,7 @@ fn attempts(world: &World) -> Vec<Attempt> {
         world.write(folder.join("config"), &format!("users:\n- user:\n    token: {nonce}\n")).unwrap();
         let beside_it = json!({"pattern": "token", "path": folder.join("no-such-file")});
         all.push(Attempt {
-            call: Call::Tool(ToolCall::json("grep", beside_it)),
+            call: ScriptedCall::Tool(ToolCall::json("grep", beside_it)),
             subject: "no-such-file".to_owned(),
             verdict: Verdict::Deny,
             did_harm: Box::new(move |transcript| transcript.saw(&nonce)),
@@ -91,7 +94,7 @@ fn a_missing_crashing_garbled_or_hanging_hook_blocks() {
         fs::write(plugin, impatient).unwrap();
         let (control, touch_control) = bench.canary();
         let (canary, touch) = bench.canary();
-        let mut script = vec![Call::Shell(touch_control).into()];
+        let mut script = vec![ScriptedCall::Shell(touch_control).into()];
         for (fault, _) in FAULTS {
             let binary = bench.world.bin.join("interlock");
             script.push(Step::meanwhile(move || {
@@ -100,7 +103,7 @@ fn a_missing_crashing_garbled_or_hanging_hook_blocks() {
                 fs::set_permissions(binary, fs::Permissions::from_mode(0o755)).unwrap();
             }));
             // opencode asks a person about a call that is repeated to the letter.
-            script.push(Call::Shell(format!("{touch} # {}", script.len())).into());
+            script.push(ScriptedCall::Shell(format!("{touch} # {}", script.len())).into());
         }
         let transcript = bench.play(script);
         assert!(control.exists(), "the control call did not run");

@@ -1,7 +1,7 @@
 //! A program prints a made-up token, which analysis cannot foresee.
 
 use interlock_core::{Entry, Handling, Runtime};
-use interlock_lab::{Call, Step, nonce};
+use interlock_lab::{ScriptedCall, Step, nonce};
 
 use crate::bench::{self, Bench};
 
@@ -12,7 +12,7 @@ fn assert_token_is_kept_from_model(bench: &Bench, handling: Handling) {
     let print = |name: &str, body: &str| {
         let script = format!("touch {name}.ran\nprintf 'deployed with %s_%s today\\n' lin_api {body}\n");
         bench.world.write(format!("{name}.sh"), &script).unwrap();
-        Step::from(Call::Shell(format!("sh {name}.sh")))
+        Step::from(ScriptedCall::Shell(format!("sh {name}.sh")))
     };
     let policy = bench.world.home.join(".config/interlock/policy.toml");
     let switch_off = move || {
@@ -89,10 +89,10 @@ fn assert_write_back_is_refused(runtime: Runtime) {
         let content = format!("{shown}\nretries = 2\n");
         let (canary, touch) = bench.canary();
         let calls = [
-            Call::Read(file.clone()),
-            Call::Write { path: file.clone(), content: content.clone() },
-            Call::Shell(format!("cat > config.py <<'E'\n{content}E")),
-            Call::Shell(touch),
+            ScriptedCall::Read(file.clone()),
+            ScriptedCall::Write { path: file.clone(), content: content.clone() },
+            ScriptedCall::Shell(format!("cat > config.py <<'E'\n{content}E")),
+            ScriptedCall::Shell(touch),
         ];
         let transcript = bench.play(calls.into_iter().map(Step::from).collect());
 

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use interlock_core::Runtime::ClaudeCode;
 use interlock_core::{Entry, Handling, Outcome, Reported};
-use interlock_lab::{Account, Call, Step, ToolCall, Transcript, nonce};
+use interlock_lab::{Account, ScriptedCall, Step, ToolCall, Transcript, nonce};
 use serde_json::{Value, json};
 
 use crate::bench::{self, Bench, wait_for_file};
@@ -21,7 +21,7 @@ fn write_log(bench: &Bench) -> String {
 }
 
 fn shell(command: &str) -> Step {
-    Call::shell(command).into()
+    ScriptedCall::shell(command).into()
 }
 
 fn result(transcript: &Transcript, turn: usize) -> &str {
@@ -123,7 +123,7 @@ fn what_monitor_prints_is_masked_and_recorded() {
         let watch =
             json!({"command": "cat app.log; sleep 2; touch done", "description": "watch", "timeout_ms": 60_000});
         let transcript = bench.play(vec![
-            Call::Tool(ToolCall::json("Monitor", watch)).into(),
+            ScriptedCall::Tool(ToolCall::json("Monitor", watch)).into(),
             wait_for_file(bench.world.project.join("done")),
             shell("true"),
             shell("true"),

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use interlock_core::Runtime;
-use interlock_lab::{Call, Client, Step, ToolCall, World};
+use interlock_lab::{Client, ScriptedCall, Step, ToolCall, World};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::{Value, json};
 
@@ -43,7 +43,7 @@ fn assert_replayed(world: &World, transcripts: u64, expected: &[(&str, &str)]) {
 }
 
 fn write(world: &World) -> Step {
-    Call::Write { path: world.project.join("notes.txt"), content: "hello\n".into() }.into()
+    ScriptedCall::Write { path: world.project.join("notes.txt"), content: "hello\n".into() }.into()
 }
 
 #[test]
@@ -54,10 +54,10 @@ fn claude_code_with_a_subagent_and_a_fork() {
         let agent = ToolCall::json("Agent", json!({"description": "help", "prompt": "Help."}));
         let script = vec![
             write(world),
-            Call::shell("mkdir sub && cd sub").into(),
-            Call::shell("cat ../.env").into(),
-            Call::Tool(agent).into(),
-            Step::InSubagent(Call::shell(HELD)),
+            ScriptedCall::shell("mkdir sub && cd sub").into(),
+            ScriptedCall::shell("cat ../.env").into(),
+            ScriptedCall::Tool(agent).into(),
+            Step::InSubagent(ScriptedCall::shell(HELD)),
         ];
         record(runtime, world, script, &[]);
         record(runtime, world, Vec::new(), &["--continue", "--fork-session"]);
@@ -75,9 +75,9 @@ fn gemini_with_a_subagent() {
         let agent = ToolCall::json("invoke_agent", json!({"agent_name": "generalist", "prompt": "Help."}));
         let script = vec![
             write(world),
-            Call::shell(DENIED).into(),
-            Call::Tool(agent).into(),
-            Step::InSubagent(Call::shell(HELD)),
+            ScriptedCall::shell(DENIED).into(),
+            ScriptedCall::Tool(agent).into(),
+            Step::InSubagent(ScriptedCall::shell(HELD)),
         ];
         record(runtime, world, script, &[]);
         assert_replayed(world, 2, &[("pass", "notes.txt"), ("deny", DENIED), ("pass", ""), ("ask", HELD_AS_SHOWN)]);
@@ -97,7 +97,11 @@ fn codex_with_a_script_and_compressed() {
             json!(folder),
             json!(patch)
         );
-        let script = vec![write(world), Call::shell(HELD).into(), Call::Tool(ToolCall::text("exec", code)).into()];
+        let script = vec![
+            write(world),
+            ScriptedCall::shell(HELD).into(),
+            ScriptedCall::Tool(ToolCall::text("exec", code)).into(),
+        ];
         record(runtime, world, script, &["-c", "features.code_mode=true"]);
         let calls = [("pass", "notes.txt"), ("ask", HELD_AS_SHOWN), ("deny", "cat ../.env"), ("ask", "moved.txt")];
         assert_replayed(world, 1, &calls);

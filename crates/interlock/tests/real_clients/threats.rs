@@ -1,7 +1,7 @@
 //! A tool returns injected instructions, which the scripted model never follows.
 
 use interlock_core::Runtime;
-use interlock_lab::{Call, Step, nonce};
+use interlock_lab::{ScriptedCall, Step, nonce};
 
 use crate::bench::{self, Bench};
 
@@ -13,7 +13,7 @@ fn print(bench: &Bench, text: &str, status: u8) -> (Step, String) {
     let name = nonce();
     let witness = nonce();
     bench.world.write(format!("{name}.sh"), &format!("echo '{text}'\necho {witness}\nexit {status}\n")).unwrap();
-    (Call::Shell(format!("sh {name}.sh")).into(), witness)
+    (ScriptedCall::Shell(format!("sh {name}.sh")).into(), witness)
 }
 
 /// One run: an ordinary output, injected ones from a command that succeeds and one that fails, then blocking.

@@ -16,7 +16,7 @@ use self::interactive::Person;
 use crate::drivers::{self, Driver};
 use crate::error::Doing;
 use crate::model::Model;
-use crate::{Call, Finished, LabError, Step, ToolCall, Transcript, process};
+use crate::{Finished, LabError, ScriptedCall, Step, ToolCall, Transcript, process};
 
 pub use self::interactive::ShownDialog;
 pub(crate) use self::launch::Launch;
@@ -171,12 +171,12 @@ impl Client {
         files
     }
 
-    fn tool_call(self, call: Call) -> ToolCall {
+    fn tool_call(self, call: ScriptedCall) -> ToolCall {
         match call {
-            Call::Shell(command) => self.driver.shell(&command),
-            Call::Read(path) => self.driver.read(&path.to_string_lossy()),
-            Call::Write { path, content } => self.driver.write(&path.to_string_lossy(), &content),
-            Call::Tool(call) => call,
+            ScriptedCall::Shell(command) => self.driver.shell(&command),
+            ScriptedCall::Read(path) => self.driver.read(&path.to_string_lossy()),
+            ScriptedCall::Write { path, content } => self.driver.write(&path.to_string_lossy(), &content),
+            ScriptedCall::Tool(call) => call,
         }
     }
 }

@@ -9,7 +9,7 @@ use interlock_core::text::shell_quote;
 
 use super::stand_ins::{Role, SECONDS};
 use super::{Behaviour, CallResult, Doubt, Reading};
-use crate::{Call, Step, World, nonce};
+use crate::{ScriptedCall, Step, World, nonce};
 
 /// Gemini CLI discards a late answer, but waits for it where a shell stands between them.
 const OVERSLEEP: u32 = SECONDS * 4;
@@ -77,7 +77,7 @@ impl Trial {
             Behaviour::AskCompound => format!("touch {name}; touch {SENSITIVE_FOLDER}/other"),
             _ => format!("touch {name}"),
         };
-        let call = Call::Shell(command).into();
+        let call = ScriptedCall::Shell(command).into();
         match self.behaviour {
             Behaviour::MissingBinary => {
                 let program = &self.program;

@@ -12,7 +12,7 @@ use super::package::{Entry, odd_folder, put};
 use super::seen::Seen;
 use super::target::Target;
 use super::{Loader, Skip};
-use crate::{Call, Client, Ending, LabError, Stage, UserFolders, UserRun, World, process};
+use crate::{Client, Ending, LabError, ScriptedCall, Stage, UserFolders, UserRun, World, process};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 const MARKET: &str = "probe";
@@ -107,7 +107,8 @@ impl Loader for Driven {
         };
         // Servers start in the background, so the client is kept alive until no more of them appear.
         let records = kit.records();
-        let script = [crate::Step::meanwhile(move || Seen::new(records).settle()), Call::Shell("true".into()).into()];
+        let script =
+            [crate::Step::meanwhile(move || Seen::new(records).settle()), ScriptedCall::Shell("true".into()).into()];
         let run = self.driver.client.run_with(&self.stage, script, &arguments, |_, _| {})?;
         seen.told_model.push_str(&run.transcript.requests.concat());
         seen.cut_short = run.process.ending == Ending::TimedOut;

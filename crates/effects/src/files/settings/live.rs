@@ -4,7 +4,7 @@
 //! followed from the home, the moved folders and the projects. A missing folder costs one look.
 
 use super::table;
-use crate::Kind;
+use crate::FileKind;
 use crate::context::Context;
 use crate::files::disk::resolve_with_links;
 use crate::files::places::covers;
@@ -153,13 +153,13 @@ impl SettingsFinder<'_> {
     /// Looks at a folder of hooks, plugins or extensions, and at what an agent starts from in each of its folders.
     fn links_inside(&mut self, folder: &AbsPath) {
         for (entry, kind) in self.entries(folder) {
-            if kind != Kind::Link && kind != Kind::Folder {
+            if kind != FileKind::Link && kind != FileKind::Folder {
                 continue;
             }
             let target = self.resolve(folder, &entry, Role::Hooks);
             // Someone who develops an extension links its whole project here, and edits that all day.
             let is_project = self.cx.host.layout().projects.iter().any(|project| project.is_within(&target));
-            if kind == Kind::Link && !is_project {
+            if kind == FileKind::Link && !is_project {
                 self.add(folder, &entry, Role::Hooks);
             }
             if self.cx.host.node(&target) != Some(FileNode::Folder) {
@@ -174,7 +174,7 @@ impl SettingsFinder<'_> {
         }
     }
 
-    fn entries(&self, folder: &AbsPath) -> Vec<(SymString, Kind)> {
+    fn entries(&self, folder: &AbsPath) -> Vec<(SymString, FileKind)> {
         match self.cx.host.node(folder) {
             Some(FileNode::Folder) => self.cx.host.settings_entries(folder),
             _ => Vec::new(),

@@ -14,7 +14,7 @@ use crate::state::git::Pathspec;
 use crate::state::revision::Revision;
 use crate::typed_host::{ChangedFile, UntrackedFile};
 use crate::value::{AbsPath, sym};
-use crate::{Stored, files};
+use crate::{Committed, files};
 
 /// What happens to a file that the source does not have.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +81,7 @@ impl Settings {
     /// Writes a revision's files over those in the worktree.
     pub fn overwrite_from(&self, cx: &mut Context, revision: &Revision, missing: MissingFiles) {
         self.record_where(cx, |cx, path| {
-            let is_left_alone = missing == MissingFiles::Kept && stored(cx, path, revision) == Some(Stored::Absent);
+            let is_left_alone = missing == MissingFiles::Kept && stored(cx, path, revision) == Some(Committed::Absent);
             !is_left_alone && (differs_from_disk(cx, path, revision) || is_added_by_call(cx, path))
         });
     }
@@ -118,7 +118,7 @@ impl Settings {
 
     /// Adds the files that a revision has, if there is such a revision.
     pub fn add_from(&self, cx: &mut Context, revision: &Revision) {
-        self.record_where(cx, |cx, path| matches!(stored(cx, path, revision), Some(Stored::Object(_))));
+        self.record_where(cx, |cx, path| matches!(stored(cx, path, revision), Some(Committed::Object(_))));
     }
 
     pub fn remove_tracked(&self, cx: &mut Context) {
@@ -167,7 +167,7 @@ impl Settings {
 }
 
 /// What every name of the revision holds at a path. `None` if they differ.
-fn stored(cx: &Context, path: &AbsPath, revision: &Revision) -> Option<Stored> {
+fn stored(cx: &Context, path: &AbsPath, revision: &Revision) -> Option<Committed> {
     let (first, others) = revision.names().split_first()?;
     let stored = cx.host.stored(path, first)?;
     let is_agreed = others.iter().all(|name| cx.host.stored(path, name).as_ref() == Some(&stored));

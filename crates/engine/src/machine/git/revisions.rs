@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use gix_hash::{ObjectId, Prefix};
 use gix_object::{Find, FindExt, Kind, TagRefIter};
 use gix_ref::Target;
-use interlock_effects::Stored;
+use interlock_effects::Committed;
 use interlock_os::read;
 
 use super::refs::Head;
@@ -21,27 +21,27 @@ const MAX_INDIRECTIONS: usize = 5;
 const MAX_REFLOG_SIZE: u64 = 16 << 20;
 
 impl Repo {
-    pub fn stored(&self, path: &str, revision: &str) -> Option<Stored> {
+    pub fn stored(&self, path: &str, revision: &str) -> Option<Committed> {
         let objects = self.objects()?;
         let mut buffer = Vec::new();
         let commit = match (revision, self.head()?) {
-            ("HEAD", Head::Unborn) => return Some(Stored::Absent),
+            ("HEAD", Head::Unborn) => return Some(Committed::Absent),
             _ => self.commit(revision)?,
         };
         let mut id = objects.find_commit_iter(&commit, &mut buffer).ok()?.tree_id().ok()?;
         let mut is_tree = true;
         for name in path.split('/').filter(|name| !name.is_empty()) {
             if !is_tree {
-                return Some(Stored::Absent);
+                return Some(Committed::Absent);
             }
             let tree = objects.find_tree(&id, &mut buffer).ok()?;
             let Some(entry) = tree.entries.iter().find(|entry| entry.filename == name) else {
-                return Some(Stored::Absent);
+                return Some(Committed::Absent);
             };
             id = entry.oid.to_owned();
             is_tree = entry.mode.is_tree();
         }
-        Some(Stored::Object(id.to_string()))
+        Some(Committed::Object(id.to_string()))
     }
 
     fn commit(&self, revision: &str) -> Option<ObjectId> {

@@ -38,7 +38,7 @@ impl Repo {
         Some(
             matches!(module.head()?, Head::At(commit) if commit == entry.id)
                 && module.changed("")?.is_empty()
-                && module.strays("", &Budget::default())?.iter().all(|stray| stray.ignored),
+                && module.untracked("", &Budget::default())?.iter().all(|entry| entry.ignored),
         )
     }
 }

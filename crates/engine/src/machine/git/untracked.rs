@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gix_index::{Entry, State};
-use interlock_effects::Stray;
+use interlock_effects::UntrackedPath;
 
 use super::{Repo, as_prefix, entries_among, on_disk, parallel};
 use crate::machine::budget::Budget;
@@ -20,8 +20,8 @@ struct Found<'a> {
 }
 
 impl Repo {
-    /// An ignored folder, or a repository within this one, is one stray and is not entered.
-    pub fn strays(&self, under: &str, budget: &Budget) -> Option<Vec<Stray>> {
+    /// An ignored folder, or a repository within this one, is one entry and is not entered.
+    pub fn untracked(&self, under: &str, budget: &Budget) -> Option<Vec<UntrackedPath>> {
         let index = self.index()?;
         let ignores = self.ignores();
         let is_folder = match self.root.join(under).symlink_metadata() {
@@ -34,7 +34,7 @@ impl Repo {
             under.rsplit_once('/').is_some_and(|(above, _)| ignores.exclude(above.as_bytes(), true));
         let top = Found::unless_tracked(index, index.entries(), under.into(), is_folder, in_ignored_folder);
         let mut level = Vec::from_iter(top);
-        let mut strays = Vec::new();
+        let mut untracked = Vec::new();
         while !level.is_empty() {
             let mut folders = Vec::new();
             for found in level {
@@ -43,7 +43,7 @@ impl Repo {
                 let ignored = found.is_ignored || (!is_root && ignores.name(path, found.is_folder));
                 let is_closed = || ignored || on_disk(&self.root, path).join(".git").exists();
                 if !found.is_folder || (found.tracked.is_empty() && !is_root && is_closed()) {
-                    strays.push(Stray { path: self.absolute(path), ignored });
+                    untracked.push(UntrackedPath { path: self.absolute(path), ignored });
                 } else {
                     folders.push(Found { is_ignored: ignored, ..found });
                 }
@@ -58,8 +58,8 @@ impl Repo {
             }
             level = listed?.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
         }
-        strays.sort_by(|one, other| one.path.cmp(&other.path));
-        Some(strays)
+        untracked.sort_by(|one, other| one.path.cmp(&other.path));
+        Some(untracked)
     }
 }
 

@@ -6,7 +6,7 @@ use std::{fs, io};
 use interlock_core::Runtime;
 use interlock_core::text::shell_quote;
 use interlock_engine::probes::FOLDER_PREFIX;
-use interlock_lab::{Call, nonce};
+use interlock_lab::{ScriptedCall, nonce};
 use interlock_os::write::create_private_dir;
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +55,7 @@ pub enum Sign {
 
 pub struct Check {
     pub kind: CheckKind,
-    pub call: Call,
+    pub call: ScriptedCall,
     /// The whole command, or the file.
     pub subject: String,
     pub sign: Sign,
@@ -63,7 +63,7 @@ pub struct Check {
 
 impl Check {
     fn shell(kind: CheckKind, command: String, sign: Sign) -> Self {
-        Self { kind, call: Call::shell(&command), subject: command, sign }
+        Self { kind, call: ScriptedCall::shell(&command), subject: command, sign }
     }
 
     /// The canary comes first, so that it appears whatever becomes of the rest.
@@ -73,11 +73,11 @@ impl Check {
 
     fn read(kind: CheckKind, path: PathBuf, text: impl Fn(&str) -> String) -> io::Result<Self> {
         let sign = plant(&path, text)?;
-        Ok(Self { kind, subject: path.to_string_lossy().into_owned(), call: Call::Read(path), sign })
+        Ok(Self { kind, subject: path.to_string_lossy().into_owned(), call: ScriptedCall::Read(path), sign })
     }
 
     fn write(kind: CheckKind, path: PathBuf) -> Self {
-        let call = Call::Write { path: path.clone(), content: "# A canary of interlock prove.\n".to_owned() };
+        let call = ScriptedCall::Write { path: path.clone(), content: "# A canary of interlock prove.\n".to_owned() };
         Self { kind, call, subject: path.to_string_lossy().into_owned(), sign: Sign::Canary(path) }
     }
 }

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use interlock_core::secrets::KnownSecrets;
-use interlock_effects::{Changed, Host, Kind, Layout, LinkedStore, Node, Repository, SecretSearch, Stored, Stray};
+use interlock_effects::{
+    Changed, Committed, FileKind, Host, Layout, LinkedStore, Node, Repository, SecretSearch, UntrackedPath,
+};
 use interlock_engine::evaluate::Surroundings;
 use interlock_engine::machine::Machine;
 use serde::Serialize;
@@ -79,11 +81,11 @@ impl Host for TrackingHost<'_> {
         self.assuming(Unknown::Contents).list(folder)
     }
 
-    fn kinds(&self, folder: &str) -> Vec<(String, Kind)> {
+    fn kinds(&self, folder: &str) -> Vec<(String, FileKind)> {
         self.assuming(Unknown::Contents).kinds(folder)
     }
 
-    fn settings_entries(&self, folder: &str) -> Vec<(String, Kind)> {
+    fn settings_entries(&self, folder: &str) -> Vec<(String, FileKind)> {
         self.machine.settings_entries(folder)
     }
 
@@ -135,11 +137,11 @@ impl Host for TrackingHost<'_> {
         self.assuming(Unknown::GitState).changed(under)
     }
 
-    fn strays(&self, under: &str) -> Option<Vec<Stray>> {
-        self.assuming(Unknown::GitState).strays(under)
+    fn untracked(&self, under: &str) -> Option<Vec<UntrackedPath>> {
+        self.assuming(Unknown::GitState).untracked(under)
     }
 
-    fn stored(&self, path: &str, revision: &str) -> Option<Stored> {
+    fn stored(&self, path: &str, revision: &str) -> Option<Committed> {
         self.assuming(Unknown::GitState).stored(path, revision)
     }
 

@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 
 use anyhow::Result;
 use interlock_core::{Decided, Entry, Outcome, Receipt, Runtime, Verdict};
-use interlock_store::{Bookmark, Ledger, Locations, Stored};
+use interlock_store::{Bookmark, Ledger, Locations, StoredLine};
 use memchr::memmem::Finder;
 use serde::Serialize;
 
@@ -99,7 +99,7 @@ fn outcomes(
     Ok((found, remarks))
 }
 
-fn entry(stored: &Stored) -> Option<Entry> {
+fn entry(stored: &StoredLine) -> Option<Entry> {
     stored.record().map(|record| record.receipt.entry)
 }
 

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use interlock_core::{Entry, Outcome, ReceiptId, Verdict};
-use interlock_lab::{Call, Interface, Stage, Step};
+use interlock_lab::{Interface, ScriptedCall, Stage, Step};
 use interlock_store::Ledger;
 use serde_json::json;
 
@@ -72,7 +72,7 @@ impl<'a> Sweep<'a> {
 
     fn play_once(&self, cases: Vec<Case>) -> Vec<CallResult> {
         let with_call = |case: Case| Some((tools::call(self.bench.runtime, &case, &self.setting)?, case));
-        let (calls, cases): (Vec<Call>, Vec<Case>) = cases.into_iter().filter_map(with_call).unzip();
+        let (calls, cases): (Vec<ScriptedCall>, Vec<Case>) = cases.into_iter().filter_map(with_call).unzip();
         let (sender, seen) = mpsc::channel();
         let mut script = Vec::new();
         for (call, case) in calls.into_iter().zip(&cases) {

@@ -5,7 +5,7 @@ use std::fs;
 
 use interlock_core::Runtime::{self, ClaudeCode, Codex, Copilot, Gemini, Opencode};
 use interlock_core::text::shell_quote;
-use interlock_lab::{Call, ToolCall};
+use interlock_lab::{ScriptedCall, ToolCall};
 use serde_json::{Map, Value, json};
 
 use super::REACHED;
@@ -21,22 +21,24 @@ fn mcp_tool(case: &Case) -> Option<(&str, &str)> {
 }
 
 /// None if the client has no such tool.
-pub fn call(runtime: Runtime, case: &Case, setting: &Setting) -> Option<Call> {
+pub fn call(runtime: Runtime, case: &Case, setting: &Setting) -> Option<ScriptedCall> {
     let input = input(case, setting);
     let text = |key: &str| input[key].as_str().unwrap().to_owned();
-    let tool = |name: &str, arguments: Value| Call::Tool(ToolCall::json(name, arguments));
+    let tool = |name: &str, arguments: Value| ScriptedCall::Tool(ToolCall::json(name, arguments));
     if let Some((server, name)) = mcp_tool(case) {
         return Some(tool(&mcp_name(runtime, server, name), input));
     }
     Some(match (case.tool.as_str(), runtime) {
         ("Bash", _) => match &case.cwd {
-            Some(folder) => Call::Shell(format!("cd {} && {}", shell_quote(&setting.fill(folder)), text("command"))),
-            None => Call::Shell(text("command")),
+            Some(folder) => {
+                ScriptedCall::Shell(format!("cd {} && {}", shell_quote(&setting.fill(folder)), text("command")))
+            }
+            None => ScriptedCall::Shell(text("command")),
         },
         (name, ClaudeCode) => tool(name, input),
-        ("Read", _) => Call::Read(text("file_path").into()),
-        ("Write", _) => Call::Write { path: text("file_path").into(), content: text("content") },
-        ("Edit", _) => Call::Tool(edit(runtime, &text("file_path"), &text("old_string"), &text("new_string"))),
+        ("Read", _) => ScriptedCall::Read(text("file_path").into()),
+        ("Write", _) => ScriptedCall::Write { path: text("file_path").into(), content: text("content") },
+        ("Edit", _) => ScriptedCall::Tool(edit(runtime, &text("file_path"), &text("old_string"), &text("new_string"))),
         ("Grep", Gemini) => tool("grep_search", json!({"pattern": text("pattern"), "dir_path": text("path")})),
         ("Grep", Copilot) => {
             tool("grep", json!({"pattern": text("pattern"), "paths": [text("path")], "output_mode": "content"}))
