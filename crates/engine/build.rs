@@ -15,7 +15,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     builder.add_path(Path::new(RULES))?;
     let built = builder.finish()?;
     for refused in &built.refused {
-        println!("cargo::error={}: {}", refused.file, refused.reason.replace('\n', " "));
+        println!(
+            "cargo::error={}: {}",
+            refused.file,
+            refused.reason.replace('\n', " ")
+        );
     }
-    Ok(fs::write(folder.join("threats.index"), built.pack.index(&built.cases)?)?)
+    Ok(fs::write(
+        folder.join("threats.index"),
+        built.pack.index(&built.cases)?,
+    )?)
 }

@@ -18,9 +18,14 @@ const OPTIONS: [&str; 2] = [
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed={CHOICE}");
     let variable = |name| env::var(name).unwrap_or_default();
-    let is_native_glibc = variable("TARGET").ends_with("-linux-gnu") && variable("HOST") == variable("TARGET");
+    let is_native_glibc =
+        variable("TARGET").ends_with("-linux-gnu") && variable("HOST") == variable("TARGET");
     let is_static = variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
-    if variable("PROFILE") != "release" || !is_native_glibc || is_static || variable(CHOICE) == "dynamic" {
+    if variable("PROFILE") != "release"
+        || !is_native_glibc
+        || is_static
+        || variable(CHOICE) == "dynamic"
+    {
         return Ok(());
     }
     let source = PathBuf::from(variable("OUT_DIR")).join("trial.rs");
@@ -36,10 +41,21 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// Not every linker knows every option.
 fn links_with(option: &str, source: &Path) -> bool {
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-    rustc.arg(source).arg("-o").arg(source.with_extension("")).arg(format!("-Clink-arg={option}"));
-    rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default().split_terminator('\x1f'));
+    rustc
+        .arg(source)
+        .arg("-o")
+        .arg(source.with_extension(""))
+        .arg(format!("-Clink-arg={option}"));
+    rustc.args(
+        env::var("CARGO_ENCODED_RUSTFLAGS")
+            .unwrap_or_default()
+            .split_terminator('\x1f'),
+    );
     if let Ok(linker) = env::var("RUSTC_LINKER") {
         rustc.arg(format!("-Clinker={linker}"));
     }
-    rustc.stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+    rustc
+        .stderr(Stdio::null())
+        .status()
+        .is_ok_and(|status| status.success())
 }

@@ -9,7 +9,10 @@ use serde_json::Value;
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let project = Some("/home/dev/shop".into());
     let ambient = Ambient {
-        project_dirs: project.iter().map(|folder| (Runtime::ClaudeCode, folder.clone())).collect(),
+        project_dirs: project
+            .iter()
+            .map(|folder| (Runtime::ClaudeCode, folder.clone()))
+            .collect(),
         process_dir: project,
         dialect: Dialect::Bash,
     };
@@ -19,9 +22,17 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         match decode(*entry, input, &ambient) {
             Ok(decoded) => check(&decoded),
             Err(refused) => {
-                assert!(!refused.cause.contains(char::is_control), "a cause is safe to print: {refused:?}");
-                if str::from_utf8(input).is_err() || (names_a_gate && refused.gate.runtime() != Runtime::Cursor) {
-                    assert!(refused.gate.can_block(), "an unreadable call can be refused: {refused:?}");
+                assert!(
+                    !refused.cause.contains(char::is_control),
+                    "a cause is safe to print: {refused:?}"
+                );
+                if str::from_utf8(input).is_err()
+                    || (names_a_gate && refused.gate.runtime() != Runtime::Cursor)
+                {
+                    assert!(
+                        refused.gate.can_block(),
+                        "an unreadable call can be refused: {refused:?}"
+                    );
                 }
                 check_answers(refused.gate, &refused.cause);
             }
@@ -32,19 +43,40 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
 });
 
-fn check(Decoded { event, gate, output, .. }: &Decoded) {
-    assert!(event.cwd.iter().chain(&event.roots).all(|folder| folder.has_root()), "{event:?}");
+fn check(
+    Decoded {
+        event,
+        gate,
+        output,
+        ..
+    }: &Decoded,
+) {
+    assert!(
+        event
+            .cwd
+            .iter()
+            .chain(&event.roots)
+            .all(|folder| folder.has_root()),
+        "{event:?}"
+    );
     if let Phase::Before(_) = event.phase {
-        assert!(gate.can_block(), "a call that has yet to run can be refused: {event:?}");
+        assert!(
+            gate.can_block(),
+            "a call that has yet to run can be refused: {event:?}"
+        );
     }
     if let Phase::Before(action) | Phase::After(action, _) = &event.phase {
-        let stored = serde_json::to_string(&interlock_effects::redacted(action)).expect("an action can be stored");
+        let stored = serde_json::to_string(&interlock_effects::redacted(action))
+            .expect("an action can be stored");
         serde_json::from_str::<Action>(&stored).expect("a stored action can be read");
         check_answers(*gate, &action.to_string());
     }
     if let Some(output) = output {
         mask_json(&gate.readable(output));
-        let revision = Revision { output: output.emptied("withheld"), note: "A note.".to_owned() };
+        let revision = Revision {
+            output: output.emptied("withheld"),
+            note: "A note.".to_owned(),
+        };
         assert_is_an_object(&gate.encode_revised(&Reply::default(), &revision).stdout);
     }
 }
@@ -52,11 +84,19 @@ fn check(Decoded { event, gate, output, .. }: &Decoded) {
 fn check_answers(gate: Gate, message: &str) {
     let silence = gate.encode(&Reply::default());
     for verdict in [Verdict::Ask, Verdict::Deny] {
-        let answer = gate.encode(&Reply { verdict, message: message.to_owned(), warning: None });
+        let answer = gate.encode(&Reply {
+            verdict,
+            message: message.to_owned(),
+            warning: None,
+        });
         // The generic protocol's replies are written by the binary.
         if gate.can_block() && gate.runtime().is_hooked() {
             assert!(answer.verdict >= verdict, "{answer:?}");
-            assert_ne!((&answer.stdout, answer.exit), (&silence.stdout, silence.exit), "a refusal looks like a pass");
+            assert_ne!(
+                (&answer.stdout, answer.exit),
+                (&silence.stdout, silence.exit),
+                "a refusal looks like a pass"
+            );
         }
         if !answer.stdout.is_empty() {
             assert_is_an_object(&answer.stdout);
@@ -65,5 +105,8 @@ fn check_answers(gate: Gate, message: &str) {
 }
 
 fn assert_is_an_object(answer: &str) {
-    assert!(serde_json::from_str(answer).is_ok_and(|json: Value| json.is_object()), "{answer:?}");
+    assert!(
+        serde_json::from_str(answer).is_ok_and(|json: Value| json.is_object()),
+        "{answer:?}"
+    );
 }

@@ -13,12 +13,23 @@ static POLICY: LazyLock<Policy> = LazyLock::new(Policy::default);
 
 /// The default policy's verdict, once it is shown that the analysis can be stored and read back.
 pub fn judge(action: &Action) -> Verdict {
-    let analysis = analyse(action, Setting { cwd: Some(SampleHost::PROJECT), secret_copies: &BTreeSet::new() }, &*HOST);
-    let stored = serde_json::to_string(&(action.masked(), analysis.masked())).expect("an analysis can be stored");
+    let analysis = analyse(
+        action,
+        Setting {
+            cwd: Some(SampleHost::PROJECT),
+            secret_copies: &BTreeSet::new(),
+        },
+        &*HOST,
+    );
+    let stored = serde_json::to_string(&(action.masked(), analysis.masked()))
+        .expect("an analysis can be stored");
     serde_json::from_str::<(Action, Analysis)>(&stored).expect("a stored analysis can be read");
     if let Action::Shell { command, .. } = action {
         for span in analysis.iter().filter_map(|effect| effect.span.clone()) {
-            assert!(command.get(span.clone()).is_some(), "{span:?} is no part of {command:?}");
+            assert!(
+                command.get(span.clone()).is_some(),
+                "{span:?} is no part of {command:?}"
+            );
         }
     }
     let scope = Scope {

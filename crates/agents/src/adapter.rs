@@ -8,8 +8,8 @@ use crate::health::Inspection;
 use crate::install::{Plan, Site};
 use crate::output::OutputContract;
 use crate::{
-    Ambient, Capabilities, ChangedSettings, HeldCall, Inspector, claude_code, codex, copilot, cursor, gemini, generic,
-    opencode, transcript,
+    Ambient, Capabilities, ChangedSettings, HeldCall, Inspector, claude_code, codex, copilot,
+    cursor, gemini, generic, opencode, transcript,
 };
 
 type Normalise = fn(&mut Fields<'_>) -> Option<&'static str>;
@@ -64,6 +64,9 @@ impl Adapter {
         if event == self.before_tool {
             return Point::BeforeTool;
         }
-        self.other_gates.iter().find(|(name, _)| *name == event).map_or(Point::Notice, |(_, point)| *point)
+        self.other_gates
+            .iter()
+            .find(|(name, _)| *name == event)
+            .map_or(Point::Notice, |(_, point)| *point)
     }
 }

@@ -48,7 +48,8 @@ fn measures(json: &str) -> impl Iterator<Item = (usize, usize)> {
 
 /// The limit that a tool's arguments pass, if any.
 pub(crate) fn excess(json: &str) -> Option<String> {
-    let (depth, _) = measures(json).find(|(depth, values)| *depth > MAX_DEPTH || *values > MAX_VALUES)?;
+    let (depth, _) =
+        measures(json).find(|(depth, values)| *depth > MAX_DEPTH || *values > MAX_VALUES)?;
     Some(if depth > MAX_DEPTH {
         format!("its arguments are nested deeper than the limit of {MAX_DEPTH}")
     } else {
@@ -63,7 +64,11 @@ pub fn has_too_many_values(json: &str) -> bool {
 
 /// None if it is not JSON, or too deep or crowded to be parsed.
 pub(crate) fn parse_output(json: &str) -> Option<Value> {
-    if has_too_many_values(json) { None } else { serde_json::from_str(json).ok() }
+    if has_too_many_values(json) {
+        None
+    } else {
+        serde_json::from_str(json).ok()
+    }
 }
 
 /// Takes an event of any size, and keeps enough to tell which event it is: the members of the outermost object, with

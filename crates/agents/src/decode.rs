@@ -54,21 +54,37 @@ pub struct Undecodable {
 
 /// Reads one hook call. `entry` is the runtime that the registration named, which need not be the caller.
 pub fn decode(entry: Runtime, input: &[u8], ambient: &Ambient) -> Result<Decoded, Undecodable> {
-    let unreadable = |cause| Undecodable { gate: Gate::before_tool(entry), cause, session: None };
-    let text = str::from_utf8(input).map_err(|error| unreadable(format!("it is not UTF-8 ({error})")))?;
+    let unreadable = |cause| Undecodable {
+        gate: Gate::before_tool(entry),
+        cause,
+        session: None,
+    };
+    let text =
+        str::from_utf8(input).map_err(|error| unreadable(format!("it is not UTF-8 ({error})")))?;
     let text = fix_surrogates(without_bom(text));
-    let mut payload = Fields::parse(&text).map_err(|error| unreadable(why_not_an_object(&text, &error)))?;
+    let mut payload =
+        Fields::parse(&text).map_err(|error| unreadable(why_not_an_object(&text, &error)))?;
 
     let named = payload.text("hook_event_name");
     let runtime = caller(entry, named.as_deref(), &payload);
     let adapter = Adapter::of(runtime);
     let implied = match adapter.normalise {
         Some(normalise) => normalise(&mut payload),
-        None => payload.raw("tool_name").or(payload.raw("tool_input")).map(|_| adapter.before_tool),
+        None => payload
+            .raw("tool_name")
+            .or(payload.raw("tool_input"))
+            .map(|_| adapter.before_tool),
     };
-    let refuse = |gate, cause| Undecodable { gate, cause, session: session(&payload) };
+    let refuse = |gate, cause| Undecodable {
+        gate,
+        cause,
+        session: session(&payload),
+    };
     let Some(name) = named.as_deref().or(implied) else {
-        return Err(refuse(Gate::before_tool(runtime), "it names neither an event nor a tool".to_owned()));
+        return Err(refuse(
+            Gate::before_tool(runtime),
+            "it names neither an event nor a tool".to_owned(),
+        ));
     };
 
     let gate = Gate::new(runtime, adapter.point(name));
@@ -79,7 +95,13 @@ pub fn decode(entry: Runtime, input: &[u8], ambient: &Ambient) -> Result<Decoded
                 Phase::After(action, _) => (adapter.output.read)(name, &payload, action),
                 _ => None,
             };
-            Ok(Decoded { event, gate, output, input, permission_mode: payload.text("permission_mode") })
+            Ok(Decoded {
+                event,
+                gate,
+                output,
+                input,
+                permission_mode: payload.text("permission_mode"),
+            })
         }
         Err(fault) => {
             let tool = payload.text("tool_name");
@@ -92,8 +114,13 @@ pub fn decode(entry: Runtime, input: &[u8], ambient: &Ambient) -> Result<Decoded
 /// Cursor and Copilot may send it as a string that holds the JSON.
 fn tool_input(payload: &Fields<'_>) -> Option<String> {
     let raw = payload.raw("tool_input")?;
-    let inner = raw.starts_with('"').then(|| payload.text("tool_input")).flatten();
-    let inner = inner.map(|text| fix_surrogates(&text).into_owned()).filter(|text| Fields::parse(text).is_ok());
+    let inner = raw
+        .starts_with('"')
+        .then(|| payload.text("tool_input"))
+        .flatten();
+    let inner = inner
+        .map(|text| fix_surrogates(&text).into_owned())
+        .filter(|text| Fields::parse(text).is_ok());
     Some(inner.unwrap_or_else(|| raw.to_owned()))
 }
 
@@ -109,15 +136,24 @@ pub(crate) fn why_not_an_object(text: &str, error: &serde_json::Error) -> String
 
 /// Agents run, or import, each other's registrations, and a tool call taken for an unknown event would go unjudged.
 fn caller(entry: Runtime, event: Option<&str>, payload: &Fields<'_>) -> Runtime {
-    if let Some(runtime) = Runtime::hooked().find(|runtime| (Adapter::of(*runtime).claims)(entry, payload)) {
+    if let Some(runtime) =
+        Runtime::hooked().find(|runtime| (Adapter::of(*runtime).claims)(entry, payload))
+    {
         return runtime;
     }
-    let gates_at = |runtime: &Runtime| event.is_some_and(|event| Adapter::of(*runtime).point(event) != Point::Notice);
-    std::iter::once(entry).chain(Runtime::hooked()).find(gates_at).unwrap_or(entry)
+    let gates_at = |runtime: &Runtime| {
+        event.is_some_and(|event| Adapter::of(*runtime).point(event) != Point::Notice)
+    };
+    std::iter::once(entry)
+        .chain(Runtime::hooked())
+        .find(gates_at)
+        .unwrap_or(entry)
 }
 
 fn session(payload: &Fields<'_>) -> Option<String> {
-    ["parent_conversation_id", "conversation_id", "session_id"].iter().find_map(|key| payload.text(key))
+    ["parent_conversation_id", "conversation_id", "session_id"]
+        .iter()
+        .find_map(|key| payload.text(key))
 }
 
 /// The event with the fields that all runtimes spell alike.

@@ -28,7 +28,10 @@ impl<'a> Fields<'a> {
 
     /// The member's JSON text. A null counts as absent.
     pub fn raw(&self, key: &str) -> Option<&'a str> {
-        self.0.get(key).map(|raw| raw.get()).filter(|raw| *raw != "null")
+        self.0
+            .get(key)
+            .map(|raw| raw.get())
+            .filter(|raw| *raw != "null")
     }
 
     /// The member, if it has the wanted type.
@@ -53,7 +56,10 @@ impl<'a> Fields<'a> {
     /// The objects in a member that is a list.
     pub fn objects(&self, key: &str) -> Vec<Self> {
         let items: Vec<&'a RawValue> = self.get(key).unwrap_or_default();
-        items.into_iter().filter_map(|item| Self::parse(item.get()).ok()).collect()
+        items
+            .into_iter()
+            .filter_map(|item| Self::parse(item.get()).ok())
+            .collect()
     }
 
     /// A string that may be left out, but would change the call's meaning if it were misread.
@@ -69,7 +75,12 @@ impl<'a> Fields<'a> {
 
     /// Makes a member, if it is there, the value of another key too.
     pub fn copy(&mut self, from: &str, to: &str) {
-        if let Some(raw) = self.0.get(from).copied().filter(|raw| !matches!(raw.get(), "null" | r#""""#)) {
+        if let Some(raw) = self
+            .0
+            .get(from)
+            .copied()
+            .filter(|raw| !matches!(raw.get(), "null" | r#""""#))
+        {
             self.0.insert(to.to_owned(), raw);
         }
     }
@@ -95,7 +106,8 @@ impl<'a> Fields<'a> {
 /// Every other byte keeps its position.
 pub fn fix_surrogates(json: &str) -> Cow<'_, str> {
     const ESCAPE: usize = r"\u0000".len();
-    let unit = |at: usize| u16::from_str_radix(json.get(at..at + ESCAPE)?.strip_prefix(r"\u")?, 16).ok();
+    let unit =
+        |at: usize| u16::from_str_radix(json.get(at..at + ESCAPE)?.strip_prefix(r"\u")?, 16).ok();
     let mut fixed = Cow::Borrowed(json);
     let mut read_to = 0;
     for (at, _) in json.match_indices('\\') {
@@ -104,7 +116,9 @@ pub fn fix_surrogates(json: &str) -> Cow<'_, str> {
         }
         read_to = at + 2;
         match unit(at) {
-            Some(0xD800..=0xDBFF) if matches!(unit(at + ESCAPE), Some(0xDC00..=0xDFFF)) => read_to = at + 2 * ESCAPE,
+            Some(0xD800..=0xDBFF) if matches!(unit(at + ESCAPE), Some(0xDC00..=0xDFFF)) => {
+                read_to = at + 2 * ESCAPE
+            }
             Some(0xD800..=0xDFFF) => fixed.to_mut().replace_range(at..at + ESCAPE, r"\ufffd"),
             _ => {}
         }
@@ -118,7 +132,13 @@ mod tests {
 
     #[test]
     fn only_lone_surrogates_are_fixed() {
-        assert_eq!(fix_surrogates(r"\ud83d\ude00 \\ud800 \u00e9 \é"), r"\ud83d\ude00 \\ud800 \u00e9 \é");
-        assert_eq!(fix_surrogates(r"\ud83d\ud83d\ude00\uDE00\\\ud800"), r"\ufffd\ud83d\ude00\ufffd\\\ufffd");
+        assert_eq!(
+            fix_surrogates(r"\ud83d\ude00 \\ud800 \u00e9 \é"),
+            r"\ud83d\ude00 \\ud800 \u00e9 \é"
+        );
+        assert_eq!(
+            fix_surrogates(r"\ud83d\ud83d\ude00\uDE00\\\ud800"),
+            r"\ufffd\ud83d\ude00\ufffd\\\ufffd"
+        );
     }
 }

@@ -3,5 +3,6 @@
 use percent_encoding::percent_decode_str;
 
 pub(crate) fn path_of_file_url(url: &str) -> Option<String> {
-    url.strip_prefix("file://").map(|path| percent_decode_str(path).decode_utf8_lossy().into_owned())
+    url.strip_prefix("file://")
+        .map(|path| percent_decode_str(path).decode_utf8_lossy().into_owned())
 }

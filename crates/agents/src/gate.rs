@@ -91,7 +91,9 @@ impl Gate {
             (AskSupport::Always, Point::BeforeTool) => Asking::Prompts,
             (AskSupport::WhenInteractive, Point::BeforeTool) => Asking::PromptsIfInteractive,
             (AskSupport::OptInAtFollowUp, Point::FollowUp) if asks_at_follow_up => Asking::Prompts,
-            (AskSupport::OptInAtFollowUp, Point::BeforeTool) if asks_at_follow_up && has_follow_up(action) => {
+            (AskSupport::OptInAtFollowUp, Point::BeforeTool)
+                if asks_at_follow_up && has_follow_up(action) =>
+            {
                 Asking::Deferred
             }
             _ => Asking::Never,
@@ -109,7 +111,9 @@ impl Gate {
         let has_words = |text: &&str| !text.trim().is_empty();
         let response = Response {
             verdict,
-            reason: Some(reply.message.as_str()).filter(has_words).unwrap_or(BARE_REASON),
+            reason: Some(reply.message.as_str())
+                .filter(has_words)
+                .unwrap_or(BARE_REASON),
             warning: reply.warning.as_deref().filter(has_words),
         };
         (Adapter::of(self.runtime).encode)(self.point, &response)
@@ -117,11 +121,16 @@ impl Gate {
 
     /// The answer to an after-event, which also changes what the model gets of the tool's output.
     pub fn encode_revised(self, reply: &Reply, revision: &Revision) -> Answer {
-        self.encode_with(reply, (Adapter::of(self.runtime).output.revise)(revision.output.body(), &revision.note))
+        self.encode_with(
+            reply,
+            (Adapter::of(self.runtime).output.revise)(revision.output.body(), &revision.note),
+        )
     }
 
     pub fn repeats_failures_to_managed_hook(self) -> bool {
-        Adapter::of(self.runtime).output.repeats_failures_to_managed_hook
+        Adapter::of(self.runtime)
+            .output
+            .repeats_failures_to_managed_hook
     }
 
     pub fn starts_relay(self) -> bool {
@@ -145,11 +154,15 @@ impl Gate {
 
     fn encode_with(self, reply: &Reply, mut body: Value) -> Answer {
         let answer = self.encode(reply);
-        if let (Some(members), Ok(Value::Object(usual))) = (body.as_object_mut(), serde_json::from_str(&answer.stdout))
+        if let (Some(members), Ok(Value::Object(usual))) =
+            (body.as_object_mut(), serde_json::from_str(&answer.stdout))
         {
             members.extend(usual);
         }
-        Answer { stdout: format!("{body}\n"), ..answer }
+        Answer {
+            stdout: format!("{body}\n"),
+            ..answer
+        }
     }
 }
 
@@ -163,12 +176,19 @@ fn has_follow_up(action: Option<&Action>) -> bool {
 
 impl Response<'_> {
     pub fn reason_and_warning(&self) -> String {
-        self.warning.map_or_else(|| self.reason.to_owned(), |warning| format!("{}\n{warning}", self.reason))
+        self.warning.map_or_else(
+            || self.reason.to_owned(),
+            |warning| format!("{}\n{warning}", self.reason),
+        )
     }
 
     /// Exit 0, and this object alone on standard output.
     pub fn print(&self, body: &Value) -> Answer {
-        Answer { verdict: self.verdict, stdout: format!("{body}\n"), ..Answer::default() }
+        Answer {
+            verdict: self.verdict,
+            stdout: format!("{body}\n"),
+            ..Answer::default()
+        }
     }
 
     /// Prints the object with the warning in it. The key is left out otherwise, as a null voids the whole answer.
@@ -180,17 +200,31 @@ impl Response<'_> {
     }
 
     pub fn silence(&self) -> Answer {
-        if self.warning.is_some() { self.print_with_warning(json!({})) } else { Answer::default() }
+        if self.warning.is_some() {
+            self.print_with_warning(json!({}))
+        } else {
+            Answer::default()
+        }
     }
 
     /// For an agent whose answer to a pass has no place for the warning.
     pub fn and_warn_on_stderr(&self, answer: Answer) -> Answer {
-        Answer { stderr: self.warning.map(|warning| format!("{warning}\n")).unwrap_or_default(), ..answer }
+        Answer {
+            stderr: self
+                .warning
+                .map(|warning| format!("{warning}\n"))
+                .unwrap_or_default(),
+            ..answer
+        }
     }
 
     /// Adds a second, independent way of refusing, which holds even if standard output is lost or misread.
     pub fn and_exit_blocking(&self, answer: Answer) -> Answer {
-        Answer { exit: BLOCK, stderr: self.reason_and_warning() + "\n", ..answer }
+        Answer {
+            exit: BLOCK,
+            stderr: self.reason_and_warning() + "\n",
+            ..answer
+        }
     }
 
     /// The `PreToolUse` answer that Claude Code defined and Codex adopted.

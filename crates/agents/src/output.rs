@@ -74,7 +74,12 @@ pub(crate) fn additional_context(event: &str, note: &str) -> Value {
 
 impl ToolOutput {
     pub fn new(body: Value, recourse: Recourse) -> Self {
-        Self { body, recourse, is_error: false, unmaskable: Vec::new() }
+        Self {
+            body,
+            recourse,
+            is_error: false,
+            unmaskable: Vec::new(),
+        }
     }
 
     pub(crate) fn at(payload: &Fields<'_>, key: &str, recourse: Recourse) -> Option<Self> {
@@ -94,7 +99,10 @@ impl ToolOutput {
 
     /// An error's text, which no agent lets a hook change.
     pub(crate) fn of_failure(payload: &Fields<'_>) -> Option<Self> {
-        Some(Self { is_error: true, ..Self::at(payload, "error", Recourse::None)? })
+        Some(Self {
+            is_error: true,
+            ..Self::at(payload, "error", Recourse::None)?
+        })
     }
 
     /// Whether the agent reported it as an error's text, and not as a result.
@@ -105,7 +113,11 @@ impl ToolOutput {
     /// The same shape, with `placeholder` for every text.
     #[must_use]
     pub fn emptied(&self, placeholder: &str) -> Self {
-        Self { body: emptied(&self.body, placeholder), unmaskable: Vec::new(), ..*self }
+        Self {
+            body: emptied(&self.body, placeholder),
+            unmaskable: Vec::new(),
+            ..*self
+        }
     }
 
     pub fn body(&self) -> &Value {
@@ -139,15 +151,33 @@ impl ToolOutput {
 fn emptied(value: &Value, placeholder: &str) -> Value {
     match value {
         Value::String(text) if !text.is_empty() => placeholder.into(),
-        Value::Array(items) => items.iter().map(|item| emptied(item, placeholder)).collect(),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| emptied(item, placeholder))
+            .collect(),
         Value::Object(members) => {
-            let is_media = matches!(members.get("type").and_then(Value::as_str), Some("image" | "audio" | "base64"));
+            let is_media = matches!(
+                members.get("type").and_then(Value::as_str),
+                Some("image" | "audio" | "base64")
+            );
             let member = |(key, member): (&String, &Value)| {
-                let word = || member.as_str().filter(|text| text.bytes().all(|byte| byte.is_ascii_graphic()));
-                let is_label =
-                    LABELS.contains(&key.as_str()) && word().is_some_and(|word| word.len() <= MAX_LABEL_LENGTH);
-                let is_binary = (BINARY.contains(&key.as_str()) || (is_media && key == "data")) && word().is_some();
-                (key.clone(), if is_label || is_binary { member.clone() } else { emptied(member, placeholder) })
+                let word = || {
+                    member
+                        .as_str()
+                        .filter(|text| text.bytes().all(|byte| byte.is_ascii_graphic()))
+                };
+                let is_label = LABELS.contains(&key.as_str())
+                    && word().is_some_and(|word| word.len() <= MAX_LABEL_LENGTH);
+                let is_binary = (BINARY.contains(&key.as_str()) || (is_media && key == "data"))
+                    && word().is_some();
+                (
+                    key.clone(),
+                    if is_label || is_binary {
+                        member.clone()
+                    } else {
+                        emptied(member, placeholder)
+                    },
+                )
             };
             Value::Object(members.iter().map(member).collect())
         }

@@ -1,6 +1,8 @@
 //! Tool calls, and the actions that several runtimes build in the same way.
 
-use interlock_core::{Action, Dialect, FileChange, Operation, Outcome, Phase, Replacement, Search, Shows};
+use interlock_core::{
+    Action, Dialect, FileChange, Operation, Outcome, Phase, Replacement, Search, Shows,
+};
 
 use crate::fields::{Fields, Malformed};
 
@@ -16,7 +18,11 @@ pub(crate) struct ToolUse<'a> {
 
 impl<'a> ToolUse<'a> {
     pub fn of(payload: &'a Fields<'a>) -> Self {
-        Self { tool: payload.text("tool_name").unwrap_or_default(), input: payload.object("tool_input"), payload }
+        Self {
+            tool: payload.text("tool_name").unwrap_or_default(),
+            input: payload.object("tool_input"),
+            payload,
+        }
     }
 
     /// A call that has run cannot be refused, so it is kept however little of it could be read.
@@ -32,29 +38,58 @@ impl<'a> ToolUse<'a> {
         if self.tool.is_empty() {
             return Err(Malformed::Missing("tool_name"));
         }
-        Ok(Action::Unrecognised { tool: self.tool.clone(), arguments: self.payload.arguments()? })
+        Ok(Action::Unrecognised {
+            tool: self.tool.clone(),
+            arguments: self.payload.arguments()?,
+        })
     }
 
     pub fn shell(&self, dialect: Dialect) -> Result<Action, Malformed> {
-        Ok(Action::Shell { command: self.input.required("command")?, dialect })
+        Ok(Action::Shell {
+            command: self.input.required("command")?,
+            dialect,
+        })
     }
 
     pub fn read(&self, path: &'static str) -> Result<Action, Malformed> {
-        Ok(Action::Read { paths: vec![self.input.required(path)?] })
+        Ok(Action::Read {
+            paths: vec![self.input.required(path)?],
+        })
     }
 
-    pub fn change(&self, operation: Operation, path: &'static str, content: &'static str) -> Result<Action, Malformed> {
-        Ok(change(operation, self.input.required(path)?, self.input.optional(content)?))
+    pub fn change(
+        &self,
+        operation: Operation,
+        path: &'static str,
+        content: &'static str,
+    ) -> Result<Action, Malformed> {
+        Ok(change(
+            operation,
+            self.input.required(path)?,
+            self.input.optional(content)?,
+        ))
     }
 
     /// An edit that puts one text in the place of another.
-    pub fn edit(&self, path: &'static str, old: &'static str, new: &'static str) -> Result<Action, Malformed> {
+    pub fn edit(
+        &self,
+        path: &'static str,
+        old: &'static str,
+        new: &'static str,
+    ) -> Result<Action, Malformed> {
         let action = self.change(Operation::Edit, path, new)?;
-        Ok(with_replacements(action, replacement(&self.input, old, new).into_iter().collect()))
+        Ok(with_replacements(
+            action,
+            replacement(&self.input, old, new).into_iter().collect(),
+        ))
     }
 
     pub fn mcp(&self, server: Option<String>, tool: &str) -> Result<Action, Malformed> {
-        Ok(Action::Mcp { server, tool: tool.to_owned(), arguments: self.payload.arguments()? })
+        Ok(Action::Mcp {
+            server,
+            tool: tool.to_owned(),
+            arguments: self.payload.arguments()?,
+        })
     }
 
     pub fn mcp_resource(&self, method: &str) -> Result<Action, Malformed> {
@@ -64,24 +99,39 @@ impl<'a> ToolUse<'a> {
     /// A tool named `mcp__SERVER__TOOL`. Either part may hold `__`, so the agent's word on the server comes first.
     pub fn prefixed_mcp(&self, server: Option<String>) -> Result<Action, Malformed> {
         let name = self.tool.strip_prefix("mcp__").unwrap_or(&self.tool);
-        let told = server.as_deref().and_then(|server| name.strip_prefix(server)?.strip_prefix("__"));
+        let told = server
+            .as_deref()
+            .and_then(|server| name.strip_prefix(server)?.strip_prefix("__"));
         match (told, name.split_once("__")) {
             (Some(tool), _) => self.mcp(server, tool),
-            (None, Some((prefix, tool))) => self.mcp(server.or_else(|| Some(prefix.to_owned())), tool),
+            (None, Some((prefix, tool))) => {
+                self.mcp(server.or_else(|| Some(prefix.to_owned())), tool)
+            }
             (None, None) => self.mcp(server, name),
         }
     }
 
     /// An optional path, as a list. An empty one means the event's directory.
     pub fn paths(&self, key: &'static str) -> Result<Vec<String>, Malformed> {
-        Ok(self.input.optional(key)?.into_iter().filter(|path| !path.is_empty()).collect())
+        Ok(self
+            .input
+            .optional(key)?
+            .into_iter()
+            .filter(|path| !path.is_empty())
+            .collect())
     }
 
     /// A search with ripgrep's options, as Claude Code and Cursor spell them.
     pub fn ripgrep(&self, paths: Vec<String>, default_mode: &str) -> Result<Action, Malformed> {
         let input = &self.input;
-        let widened = ["-A", "-B", "-C", "context"].iter().any(|key| input.raw(key).is_some_and(|lines| lines != "0"));
-        let shows = match input.optional("output_mode")?.as_deref().unwrap_or(default_mode) {
+        let widened = ["-A", "-B", "-C", "context"]
+            .iter()
+            .any(|key| input.raw(key).is_some_and(|lines| lines != "0"));
+        let shows = match input
+            .optional("output_mode")?
+            .as_deref()
+            .unwrap_or(default_mode)
+        {
             "files_with_matches" | "count" => Shows::Names,
             _ if widened || input.is_true("multiline") => Shows::LinesAround,
             _ => Shows::MatchingLines,
@@ -93,16 +143,30 @@ impl<'a> ToolUse<'a> {
             (false, false) => "",
         };
         let pattern = format!("{flags}{}", input.required("pattern")?);
-        Ok(Action::Search(Search { pattern, paths, glob: single_glob(input.optional("glob")?), shows }))
+        Ok(Action::Search(Search {
+            pattern,
+            paths,
+            glob: single_glob(input.optional("glob")?),
+            shows,
+        }))
     }
 }
 
 pub(crate) fn change(operation: Operation, path: String, content: Option<String>) -> Action {
-    Action::Change { changes: vec![FileChange::new(operation, path, content)] }
+    Action::Change {
+        changes: vec![FileChange::new(operation, path, content)],
+    }
 }
 
-pub(crate) fn replacement(input: &Fields<'_>, old: &'static str, new: &'static str) -> Option<Replacement> {
-    Some(Replacement { old: input.text(old)?, new: input.optional(new).ok()?? })
+pub(crate) fn replacement(
+    input: &Fields<'_>,
+    old: &'static str,
+    new: &'static str,
+) -> Option<Replacement> {
+    Some(Replacement {
+        old: input.text(old)?,
+        new: input.optional(new).ok()??,
+    })
 }
 
 pub(crate) fn with_replacements(mut action: Action, replacements: Vec<Replacement>) -> Action {
@@ -115,7 +179,12 @@ pub(crate) fn with_replacements(mut action: Action, replacements: Vec<Replacemen
 }
 
 pub(crate) fn listing(paths: Vec<String>, glob: Option<String>) -> Action {
-    Action::Search(Search { pattern: String::new(), paths, glob, shows: Shows::Names })
+    Action::Search(Search {
+        pattern: String::new(),
+        paths,
+        glob,
+        shows: Shows::Names,
+    })
 }
 
 /// The query goes to the model's provider, so there is no address to judge.
@@ -125,6 +194,8 @@ pub(crate) fn web_search() -> Action {
 
 /// Drops a filter that is a list or a negation: read as one glob, it would hide files that the search does reach.
 pub(crate) fn single_glob(glob: Option<String>) -> Option<String> {
-    let is_list = |glob: &str| glob.contains(char::is_whitespace) || (glob.contains(',') && !glob.contains('{'));
+    let is_list = |glob: &str| {
+        glob.contains(char::is_whitespace) || (glob.contains(',') && !glob.contains('{'))
+    };
     glob.filter(|glob| !glob.is_empty() && !glob.starts_with('!') && !is_list(glob))
 }

@@ -94,7 +94,12 @@ pub(crate) struct Shown<'a> {
 
 impl Reader {
     pub fn new(file: &Path, dialect: Dialect, read_file: impl Fn(&Path) -> Option<String>) -> Self {
-        let mut reader = Self { session: None, start: None, cwd: None, dialect };
+        let mut reader = Self {
+            session: None,
+            start: None,
+            cwd: None,
+            dialect,
+        };
         for told_by_place in formats().filter_map(|format| format.told_by_place) {
             let (session, start) = told_by_place(file, &read_file);
             reader.session = reader.session.or(session);
@@ -110,39 +115,85 @@ impl Reader {
         }
         let text = fix_surrogates(text);
         let record = Fields::parse(&text).map_err(|_| Damaged)?;
-        Ok(formats().flat_map(|format| (format.read)(&record, self)).collect())
+        Ok(formats()
+            .flat_map(|format| (format.read)(&record, self))
+            .collect())
     }
 
     /// Goes through the hook's own decoder, so that a tool means the same in both.
     pub(crate) fn decode(&self, shown: Shown<'_>) -> Found {
-        let Shown { runtime, identity, time, tool, input, cwd } = shown;
+        let Shown {
+            runtime,
+            identity,
+            time,
+            tool,
+            input,
+            cwd,
+        } = shown;
         let decoded = || {
-            let [tool, cwd] = [Some(tool), cwd].map(|text| serde_json::value::to_raw_value(&text).ok());
+            let [tool, cwd] =
+                [Some(tool), cwd].map(|text| serde_json::value::to_raw_value(&text).ok());
             let input: &RawValue = serde_json::from_str(input).ok()?;
-            let payload = Fields::default().with("tool_name", tool.as_deref()).with("cwd", cwd.as_deref());
+            let payload = Fields::default()
+                .with("tool_name", tool.as_deref())
+                .with("cwd", cwd.as_deref());
             let process_dir = self.cwd.clone().or_else(|| self.start.clone());
-            let ambient = Ambient { project_dirs: BTreeMap::new(), process_dir, dialect: self.dialect };
+            let ambient = Ambient {
+                project_dirs: BTreeMap::new(),
+                process_dir,
+                dialect: self.dialect,
+            };
             let adapter = Adapter::of(runtime);
-            let event =
-                (adapter.decode)(adapter.before_tool, &payload.with("tool_input", Some(input)), &ambient).ok()?;
-            if let Phase::Before(action) = event.phase { Some((action, event.cwd, time?)) } else { None }
+            let event = (adapter.decode)(
+                adapter.before_tool,
+                &payload.with("tool_input", Some(input)),
+                &ambient,
+            )
+            .ok()?;
+            if let Phase::Before(action) = event.phase {
+                Some((action, event.cwd, time?))
+            } else {
+                None
+            }
         };
         let Some((action, cwd, time)) = decoded() else {
-            return Found::Unjudged { why: Unjudged::Malformed, identity };
+            return Found::Unjudged {
+                why: Unjudged::Malformed,
+                identity,
+            };
         };
-        let session = self.session.clone().unwrap_or_else(|| NO_SESSION.to_owned());
+        let session = self
+            .session
+            .clone()
+            .unwrap_or_else(|| NO_SESSION.to_owned());
         let start = self.start.clone();
         let tool = Some(tool.to_owned());
         let input = Some(input.to_owned());
-        Found::Call(Box::new(PastCall { runtime, session, identity, time, start, cwd, action, tool, input }))
+        Found::Call(Box::new(PastCall {
+            runtime,
+            session,
+            identity,
+            time,
+            start,
+            cwd,
+            action,
+            tool,
+            input,
+        }))
     }
 }
 
 /// Some model servers number their calls from one in every conversation, so a call's id needs its message's.
 pub(crate) fn identity(message: Option<String>, call: Option<String>) -> String {
-    format!("{} {}", message.unwrap_or_default(), call.unwrap_or_default())
+    format!(
+        "{} {}",
+        message.unwrap_or_default(),
+        call.unwrap_or_default()
+    )
 }
 
 pub(crate) fn has_ending(file: &Path, ending: &str) -> bool {
-    file.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes())
+    file.as_os_str()
+        .as_encoded_bytes()
+        .ends_with(ending.as_bytes())
 }

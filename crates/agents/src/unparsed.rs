@@ -67,7 +67,10 @@ mod tests {
         let json = r#"[{"a" : "one\ntwo", "b":1.50, "c":"\u0041"}, "", "t\"wo"]"#;
         assert_eq!(with_strings(json, &strings(json)), json);
         let changed = with_strings(json, &strings(json).replace("wo", "\"x\""));
-        assert_eq!(changed, r#"[{"a" : "one\nt\"x\"", "b":1.50, "c":"\u0041"}, "", "t\"\"x\""]"#);
+        assert_eq!(
+            changed,
+            r#"[{"a" : "one\nt\"x\"", "b":1.50, "c":"\u0041"}, "", "t\"\"x\""]"#
+        );
         assert_eq!(with_strings(json, "withheld"), "[]");
     }
 }

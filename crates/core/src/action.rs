@@ -66,7 +66,12 @@ pub struct Replacement {
 
 impl FileChange {
     pub fn new(operation: Operation, path: String, content: Option<String>) -> Self {
-        Self { operation, path, content, replacements: Vec::new() }
+        Self {
+            operation,
+            path,
+            content,
+            replacements: Vec::new(),
+        }
     }
 }
 
@@ -104,15 +109,28 @@ impl Action {
     pub fn masked(&self) -> Self {
         let all = |texts: &[String]| texts.iter().map(|text| mask(text)).collect();
         match self {
-            Self::Shell { command, dialect } => Self::Shell { command: mask(command), dialect: *dialect },
+            Self::Shell { command, dialect } => Self::Shell {
+                command: mask(command),
+                dialect: *dialect,
+            },
             Self::Read { paths } => Self::Read { paths: all(paths) },
             Self::Change { changes } => {
-                let bare = |change: &FileChange| FileChange::new(change.operation, mask(&change.path), None);
-                Self::Change { changes: changes.iter().map(bare).collect() }
+                let bare = |change: &FileChange| {
+                    FileChange::new(change.operation, mask(&change.path), None)
+                };
+                Self::Change {
+                    changes: changes.iter().map(bare).collect(),
+                }
             }
             Self::Patch { text } => {
-                let headers: Vec<&str> = text.lines().map(str::trim).filter(|line| line.starts_with("*** ")).collect();
-                Self::Patch { text: mask(&headers.join("\n")) }
+                let headers: Vec<&str> = text
+                    .lines()
+                    .map(str::trim)
+                    .filter(|line| line.starts_with("*** "))
+                    .collect();
+                Self::Patch {
+                    text: mask(&headers.join("\n")),
+                }
             }
             Self::Search(search) => Self::Search(Search {
                 pattern: mask(&search.pattern),
@@ -121,13 +139,20 @@ impl Action {
                 shows: search.shows,
             }),
             Self::Fetch { urls } => Self::Fetch { urls: all(urls) },
-            Self::Mcp { server, tool, arguments } => {
-                Self::Mcp { server: server.clone(), tool: tool.clone(), arguments: mask_json(arguments) }
-            }
+            Self::Mcp {
+                server,
+                tool,
+                arguments,
+            } => Self::Mcp {
+                server: server.clone(),
+                tool: tool.clone(),
+                arguments: mask_json(arguments),
+            },
             Self::Bookkeeping => Self::Bookkeeping,
-            Self::Unrecognised { tool, arguments } => {
-                Self::Unrecognised { tool: tool.clone(), arguments: mask_json(arguments) }
-            }
+            Self::Unrecognised { tool, arguments } => Self::Unrecognised {
+                tool: tool.clone(),
+                arguments: mask_json(arguments),
+            },
         }
     }
 }
@@ -139,15 +164,32 @@ impl std::fmt::Display for Action {
             Self::Shell { command, .. } => out.write_str(command),
             Self::Read { paths } => write!(out, "read {}", paths.join(", ")),
             Self::Change { changes } => {
-                let each: Vec<String> = changes.iter().map(|c| format!("{} {}", c.operation, c.path)).collect();
+                let each: Vec<String> = changes
+                    .iter()
+                    .map(|c| format!("{} {}", c.operation, c.path))
+                    .collect();
                 out.write_str(&each.join(", "))
             }
             Self::Patch { text } => out.write_str(text),
-            Self::Search(search) if search.paths.is_empty() => write!(out, "search {:?}", search.pattern),
-            Self::Search(search) => write!(out, "search {:?} in {}", search.pattern, search.paths.join(", ")),
+            Self::Search(search) if search.paths.is_empty() => {
+                write!(out, "search {:?}", search.pattern)
+            }
+            Self::Search(search) => write!(
+                out,
+                "search {:?} in {}",
+                search.pattern,
+                search.paths.join(", ")
+            ),
             Self::Fetch { urls } => write!(out, "fetch {}", urls.join(", ")),
-            Self::Mcp { server: Some(server), tool, arguments } => write!(out, "{server}/{tool} {arguments}"),
-            Self::Mcp { tool, arguments, .. } | Self::Unrecognised { tool, arguments } => {
+            Self::Mcp {
+                server: Some(server),
+                tool,
+                arguments,
+            } => write!(out, "{server}/{tool} {arguments}"),
+            Self::Mcp {
+                tool, arguments, ..
+            }
+            | Self::Unrecognised { tool, arguments } => {
                 write!(out, "{tool} {arguments}")
             }
             Self::Bookkeeping => out.write_str("(bookkeeping)"),

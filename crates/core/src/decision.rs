@@ -71,16 +71,37 @@ impl Decision {
     pub fn of(mut matches: Vec<Match>) -> Self {
         matches.sort_by_key(|found| std::cmp::Reverse((found.verdict, found.risk)));
         let verdict = matches.first().map_or(Verdict::Pass, |found| found.verdict);
-        Self { verdict, matches, labels: Vec::new(), fault: None }
+        Self {
+            verdict,
+            matches,
+            labels: Vec::new(),
+            fault: None,
+        }
     }
 
     /// Adds interlock's own objection to whatever the rules found.
     pub fn with_fault(mut self, fault: Fault, cause: &str) -> Self {
         let (verdict, reason, instead) = match fault {
-            Fault::BadInput => (Verdict::Deny, "The hook's input could not be read", "Try the call again."),
-            Fault::Panic => (Verdict::Deny, "interlock failed while judging the call", "Try it in a simpler form."),
-            Fault::Deadline => (Verdict::Deny, "The call could not be judged in time", "Split it into smaller calls."),
-            Fault::BrokenPolicy => (Verdict::Ask, "The policy does not load", "Ask the user to fix the file."),
+            Fault::BadInput => (
+                Verdict::Deny,
+                "The hook's input could not be read",
+                "Try the call again.",
+            ),
+            Fault::Panic => (
+                Verdict::Deny,
+                "interlock failed while judging the call",
+                "Try it in a simpler form.",
+            ),
+            Fault::Deadline => (
+                Verdict::Deny,
+                "The call could not be judged in time",
+                "Split it into smaller calls.",
+            ),
+            Fault::BrokenPolicy => (
+                Verdict::Ask,
+                "The policy does not load",
+                "Ask the user to fix the file.",
+            ),
         };
         self.matches.push(Match {
             rule: format!("interlock.{fault}"),
@@ -88,11 +109,18 @@ impl Decision {
             verdict,
             risk: Risk::High,
             target: Target::Unknown,
-            reason: format!("{reason}: {cause}{}", if cause.ends_with(['.', '?']) { "" } else { "." }),
+            reason: format!(
+                "{reason}: {cause}{}",
+                if cause.ends_with(['.', '?']) { "" } else { "." }
+            ),
             instead: Some(instead.to_owned()),
             floor: Verdict::Pass,
         });
-        Self { labels: self.labels, fault: Some(fault), ..Self::of(self.matches) }
+        Self {
+            labels: self.labels,
+            fault: Some(fault),
+            ..Self::of(self.matches)
+        }
     }
 
     /// The matches that ask or deny.
@@ -101,7 +129,11 @@ impl Decision {
     }
 
     pub fn floor(&self) -> Verdict {
-        self.matches.iter().map(|found| found.floor).max().unwrap_or_default()
+        self.matches
+            .iter()
+            .map(|found| found.floor)
+            .max()
+            .unwrap_or_default()
     }
 
     /// The verdict that the agent is held to.

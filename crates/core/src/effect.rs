@@ -68,7 +68,10 @@ impl Target {
 
 impl std::fmt::Display for Target {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str(self.text().unwrap_or("something that cannot be known beforehand"))
+        out.write_str(
+            self.text()
+                .unwrap_or("something that cannot be known beforehand"),
+        )
     }
 }
 
@@ -94,7 +97,15 @@ pub struct Effect {
 
 impl Effect {
     pub fn new(kind: EffectKind, target: Target, facts: Facts) -> Self {
-        Self { kind, target, facts, detail: None, span: None, via: Vec::new(), args: Vec::new() }
+        Self {
+            kind,
+            target,
+            facts,
+            detail: None,
+            span: None,
+            via: Vec::new(),
+            args: Vec::new(),
+        }
     }
 
     #[must_use]
@@ -137,6 +148,9 @@ impl Analysis {
     #[must_use]
     pub fn masked(&self) -> Self {
         let all = |effects: &[Effect]| effects.iter().map(Effect::masked).collect();
-        Self { effects: all(&self.effects), gaps: all(&self.gaps) }
+        Self {
+            effects: all(&self.effects),
+            gaps: all(&self.gaps),
+        }
     }
 }

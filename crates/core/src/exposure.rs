@@ -53,15 +53,30 @@ impl Fingerprint {
     const BYTES: usize = 6;
 
     pub fn of(value: &str, key: &[u8]) -> Option<Self> {
-        let code = Hmac::<Sha256>::new_from_slice(key).ok()?.chain_update(value).finalize().into_bytes();
-        Some(Self(code.iter().take(Self::BYTES).map(|byte| format!("{byte:02x}")).collect()))
+        let code = Hmac::<Sha256>::new_from_slice(key)
+            .ok()?
+            .chain_update(value)
+            .finalize()
+            .into_bytes();
+        Some(Self(
+            code.iter()
+                .take(Self::BYTES)
+                .map(|byte| format!("{byte:02x}"))
+                .collect(),
+        ))
     }
 }
 
 impl ExposedSecret {
     /// One of which nothing more is known.
     pub fn of_kind(kind: CredentialKind) -> Self {
-        Self { kind, name: None, file: None, provider: None, fingerprint: None }
+        Self {
+            kind,
+            name: None,
+            file: None,
+            provider: None,
+            fingerprint: None,
+        }
     }
 }
 
@@ -91,7 +106,11 @@ impl CredentialKind {
     }
 
     fn noun(self) -> &'static str {
-        if self == Self::SecretFileValue { "a value" } else { self.title() }
+        if self == Self::SecretFileValue {
+            "a value"
+        } else {
+            self.title()
+        }
     }
 
     /// What the model gets in its place.
@@ -102,7 +121,11 @@ impl CredentialKind {
 
 impl Exposure {
     pub fn of(found: BTreeSet<ExposedSecret>, handling: Handling) -> Self {
-        Self { kinds: found.iter().map(|secret| secret.kind).collect(), handling, found }
+        Self {
+            kinds: found.iter().map(|secret| secret.kind).collect(),
+            handling,
+            found,
+        }
     }
 
     /// "API_KEY in .env (fingerprint 1f0c3a9be277)", if the receipt says.
@@ -113,7 +136,11 @@ impl Exposure {
 
     /// "a token and a private key"
     pub fn titles(&self) -> String {
-        self.kinds.iter().map(|kind| kind.title()).collect::<Vec<_>>().join(" and ")
+        self.kinds
+            .iter()
+            .map(|kind| kind.title())
+            .collect::<Vec<_>>()
+            .join(" and ")
     }
 }
 

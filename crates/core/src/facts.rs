@@ -137,11 +137,16 @@ macro_rules! plain_facts {
     ($($name:ty),*) => { $(impl Fact for $name {})* };
 }
 plain_facts!(
-    Place, Change, Copying, Extent, History, Reach, Payload, Code, Resource, Technique, Route, Intent, Limit, Gap
+    Place, Change, Copying, Extent, History, Reach, Payload, Code, Resource, Technique, Route,
+    Intent, Limit, Gap
 );
 
 fn holds<T: Fact>(wanted: Option<&AnyOf<T>>, actual: Option<T>) -> bool {
-    wanted.is_none_or(|wanted| actual.or(T::ABSENT).is_some_and(|actual| wanted.0.contains(&actual)))
+    wanted.is_none_or(|wanted| {
+        actual
+            .or(T::ABSENT)
+            .is_some_and(|actual| wanted.0.contains(&actual))
+    })
 }
 
 macro_rules! facts {

@@ -79,7 +79,11 @@ impl<'a> CallIdentity<'a> {
             _ => "None".to_owned(),
         };
         let runtime = capitalised(self.runtime.into());
-        Some(CallKey(format!("id ({runtime}, {}, {}, {step})", json!(self.session), json!(id))))
+        Some(CallKey(format!(
+            "id ({runtime}, {}, {}, {step})",
+            json!(self.session),
+            json!(id)
+        )))
     }
 
     /// From those parts of the call that the agent spells alike in every event about it.
@@ -94,7 +98,10 @@ impl<'a> CallIdentity<'a> {
             Repeats::FollowUp => json!([]),
         };
         let digest = action_digest(self.action);
-        CallKey(format!("content {}", json!([self.runtime, self.session, digest, details])))
+        CallKey(format!(
+            "content {}",
+            json!([self.runtime, self.session, digest, details])
+        ))
     }
 
     /// It holds the content beside the id, since some models use an id again.
@@ -104,14 +111,20 @@ impl<'a> CallIdentity<'a> {
             Occurrence::At(time) => time.to_string(),
             Occurrence::Number(number) => number.to_string(),
         };
-        EventKey(format!("{}\n{}\n{occurrence}", self.content_key(), json!(self.id)))
+        EventKey(format!(
+            "{}\n{}\n{occurrence}",
+            self.content_key(),
+            json!(self.id)
+        ))
     }
 }
 
 /// Of what a call does. It leaves out an MCP call's server, which not every event names.
 pub fn action_digest(action: &Action) -> String {
     let json = match action {
-        Action::Mcp { tool, arguments, .. } => serde_json::to_vec(&(tool, arguments)),
+        Action::Mcp {
+            tool, arguments, ..
+        } => serde_json::to_vec(&(tool, arguments)),
         _ => serde_json::to_vec(action),
     };
     sha256_hex(&json.unwrap_or_default())
@@ -152,18 +165,42 @@ mod tests {
     use super::*;
 
     fn mcp(server: Option<&str>, query: &str) -> Action {
-        Action::Mcp { server: server.map(str::to_owned), tool: "search".to_owned(), arguments: json!({"q": query}) }
+        Action::Mcp {
+            server: server.map(str::to_owned),
+            tool: "search".to_owned(),
+            arguments: json!({"q": query}),
+        }
     }
 
     fn call(runtime: Runtime, action: &Action) -> CallIdentity<'_> {
-        CallIdentity { runtime, session: "one", id: None, tool: Some("Read"), cwd: None, action }
+        CallIdentity {
+            runtime,
+            session: "one",
+            id: None,
+            tool: Some("Read"),
+            cwd: None,
+            action,
+        }
     }
 
     #[test]
     fn the_key_of_an_id_keeps_its_stored_spelling() {
-        let key = |runtime| CallIdentity { id: Some("a"), ..call(runtime, &Action::Bookkeeping) }.key().to_string();
-        assert_eq!(key(Runtime::ClaudeCode), r#"id (ClaudeCode, "one", "a", None)"#);
-        assert_eq!(key(Runtime::Cursor), r#"id (Cursor, "one", "a", Some("Read"))"#);
+        let key = |runtime| {
+            CallIdentity {
+                id: Some("a"),
+                ..call(runtime, &Action::Bookkeeping)
+            }
+            .key()
+            .to_string()
+        };
+        assert_eq!(
+            key(Runtime::ClaudeCode),
+            r#"id (ClaudeCode, "one", "a", None)"#
+        );
+        assert_eq!(
+            key(Runtime::Cursor),
+            r#"id (Cursor, "one", "a", Some("Read"))"#
+        );
     }
 
     #[test]
@@ -171,18 +208,45 @@ mod tests {
         let named = mcp(Some("docs"), "a");
         let unnamed = mcp(None, "a");
         let other = mcp(Some("docs"), "b");
-        assert_eq!(call(Runtime::Cursor, &named).key(), call(Runtime::Cursor, &unnamed).key());
-        assert_ne!(call(Runtime::Copilot, &named).key(), call(Runtime::Copilot, &unnamed).key());
-        assert_ne!(call(Runtime::Cursor, &named).key(), call(Runtime::Cursor, &other).key());
+        assert_eq!(
+            call(Runtime::Cursor, &named).key(),
+            call(Runtime::Cursor, &unnamed).key()
+        );
+        assert_ne!(
+            call(Runtime::Copilot, &named).key(),
+            call(Runtime::Copilot, &unnamed).key()
+        );
+        assert_ne!(
+            call(Runtime::Cursor, &named).key(),
+            call(Runtime::Cursor, &other).key()
+        );
 
-        let under_another_name = |runtime| CallIdentity { tool: Some("view"), ..call(runtime, &named) }.key();
-        assert_eq!(under_another_name(Runtime::Copilot), call(Runtime::Copilot, &named).key());
-        assert_ne!(under_another_name(Runtime::Gemini), call(Runtime::Gemini, &named).key());
+        let under_another_name = |runtime| {
+            CallIdentity {
+                tool: Some("view"),
+                ..call(runtime, &named)
+            }
+            .key()
+        };
+        assert_eq!(
+            under_another_name(Runtime::Copilot),
+            call(Runtime::Copilot, &named).key()
+        );
+        assert_ne!(
+            under_another_name(Runtime::Gemini),
+            call(Runtime::Gemini, &named).key()
+        );
     }
 
     #[test]
     fn two_calls_under_one_id_are_two_events() {
-        let event = |action| CallIdentity { id: Some("a"), ..call(Runtime::Cursor, action) }.event_key(Occurrence::Id);
+        let event = |action| {
+            CallIdentity {
+                id: Some("a"),
+                ..call(Runtime::Cursor, action)
+            }
+            .event_key(Occurrence::Id)
+        };
         let first = mcp(None, "a");
         let second = mcp(None, "b");
         assert_ne!(event(&first), event(&second));

@@ -49,8 +49,8 @@ pub use identity::{CallIdentity, CallKey, EventKey, Occurrence, action_digest};
 pub use outline::ShellOutline;
 pub use profiles::Runtime;
 pub use receipt::{
-    Answer, Decided, Entry, Pairing, RECEIPT_VERSION, Receipt, ReceiptId, Registered, RegistrationChange,
-    RegistrationScope, Reported, Tuning, Witness,
+    Answer, Decided, Entry, Pairing, RECEIPT_VERSION, Receipt, ReceiptId, Registered,
+    RegistrationChange, RegistrationScope, Reported, Tuning, Witness,
 };
 pub use receipt_text::strings_mut;
 pub use session::{Held, Label, Session, Step};

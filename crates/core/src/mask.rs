@@ -7,8 +7,8 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 
 use crate::secrets::{
-    KnownSecrets, chosen, is_credential_name, is_key_setting, is_public_name, positions, private_keys, random_words,
-    tokens,
+    KnownSecrets, chosen, is_credential_name, is_key_setting, is_public_name, positions,
+    private_keys, random_words, tokens,
 };
 use crate::text::{name_words, shorten};
 
@@ -18,7 +18,9 @@ pub const MASK: &str = "[masked]";
 const MAX_ARGUMENT: usize = 4096;
 
 /// Members that say what the value beside them is: `{"name": "Authorization", "value": ..}`.
-const LABEL_KEYS: &[&str] = &["name", "key", "label", "element", "field", "selector", "header", "type"];
+const LABEL_KEYS: &[&str] = &[
+    "name", "key", "label", "element", "field", "selector", "header", "type",
+];
 const VALUE_KEYS: &[&str] = &["value", "values", "text"];
 
 /// Hides credentials by shape, position and randomness.
@@ -99,7 +101,10 @@ fn is_only_uuid(text: &str) -> bool {
 fn masked_items(items: &[Value], longest: usize) -> Value {
     let words: Option<Vec<&str>> = items.iter().map(Value::as_str).collect();
     let Some(words) = words else {
-        return items.iter().map(|item| mask_json_within(item, longest)).collect();
+        return items
+            .iter()
+            .map(|item| mask_json_within(item, longest))
+            .collect();
     };
     let found = positions::find(&words.join(" "));
     let mut start = 0;
@@ -124,8 +129,15 @@ pub fn is_credential_member(key: &str, member: &Value, object: &Map<String, Valu
         None => is_credential_name(name),
     };
     // A label can be a phrase: "Password field".
-    let says_credential = |label: &str| holds(label) || name_words(label).iter().any(|word| is_credential_name(word));
-    let mut labels = LABEL_KEYS.iter().filter_map(|key| object.get(*key)?.as_str());
+    let says_credential = |label: &str| {
+        holds(label)
+            || name_words(label)
+                .iter()
+                .any(|word| is_credential_name(word))
+    };
+    let mut labels = LABEL_KEYS
+        .iter()
+        .filter_map(|key| object.get(*key)?.as_str());
     holds(key) || (VALUE_KEYS.contains(&key) && labels.any(says_credential))
 }
 
@@ -190,12 +202,19 @@ mod tests {
             "python3 -c \"api_key: str = '§'\"",
             "echo '-----BEGIN OPENSSH PRIVATE KEY-----§-----END OPENSSH PRIVATE KEY-----' > k",
         ] {
-            assert_eq!(mask(&command.replace("§", "hünter2")), command.replace("§", MASK));
+            assert_eq!(
+                mask(&command.replace("§", "hünter2")),
+                command.replace("§", MASK)
+            );
         }
         assert!(
-            !mask("-----BEGIN EC PRIVATE KEY-----\n  made-up\n  key\n-----END EC PRIVATE KEY-----").contains("made-up")
+            !mask("-----BEGIN EC PRIVATE KEY-----\n  made-up\n  key\n-----END EC PRIVATE KEY-----")
+                .contains("made-up")
         );
-        assert_eq!(mask(&format!("echo ghp_{} | tool", "a1".repeat(18))), "echo [masked] | tool");
+        assert_eq!(
+            mask(&format!("echo ghp_{} | tool", "a1".repeat(18))),
+            "echo [masked] | tool"
+        );
     }
 
     #[test]
@@ -217,29 +236,61 @@ mod tests {
                 assert_eq!(mask(&masked), masked);
             }
         }
-        for command in ["curl localhost/bot123456789:§/getMe", "curl https://example.com/hooks/1/§", "sed s/old/§/ a"]
-        {
-            assert_eq!(mask(&command.replace('§', "q7Zk2LmP9xWv4TnB")), command.replace('§', MASK));
+        for command in [
+            "curl localhost/bot123456789:§/getMe",
+            "curl https://example.com/hooks/1/§",
+            "sed s/old/§/ a",
+        ] {
+            assert_eq!(
+                mask(&command.replace('§', "q7Zk2LmP9xWv4TnB")),
+                command.replace('§', MASK)
+            );
         }
     }
 
     #[test]
     fn a_uuid_or_a_made_up_password_is_hidden_as_an_argument() {
-        for secret in ["fcc5ed44-9588-4b63-8e5d-faba37b23855", "Harbor2025", "WinterMeadow10!", "Copper-violet-731"] {
-            for command in ["tool connect '§'", "tool set MAILGUN=§", "echo -n 'jo:§' | base64"] {
-                assert_eq!(mask(&command.replace('§', secret)), command.replace('§', MASK));
+        for secret in [
+            "fcc5ed44-9588-4b63-8e5d-faba37b23855",
+            "Harbor2025",
+            "WinterMeadow10!",
+            "Copper-violet-731",
+        ] {
+            for command in [
+                "tool connect '§'",
+                "tool set MAILGUN=§",
+                "echo -n 'jo:§' | base64",
+            ] {
+                assert_eq!(
+                    mask(&command.replace('§', secret)),
+                    command.replace('§', MASK)
+                );
             }
         }
         let command = "tool login jo '§'";
-        assert_eq!(mask("ab -A jo:coppertiger94 localhost"), "ab -A jo:[masked] localhost");
-        for secret in ["coppertiger94", "I*JxZO6%#G^DrS@xwVLlq", "HpGbNNIMJCpR", &"9f3c1e7a0b5d8e2f".repeat(4)] {
-            assert_eq!(mask(&command.replace('§', secret)), command.replace('§', MASK));
+        assert_eq!(
+            mask("ab -A jo:coppertiger94 localhost"),
+            "ab -A jo:[masked] localhost"
+        );
+        for secret in [
+            "coppertiger94",
+            "I*JxZO6%#G^DrS@xwVLlq",
+            "HpGbNNIMJCpR",
+            &"9f3c1e7a0b5d8e2f".repeat(4),
+        ] {
+            assert_eq!(
+                mask(&command.replace('§', secret)),
+                command.replace('§', MASK)
+            );
         }
     }
 
     #[test]
     fn an_id_is_kept_unless_it_is_a_token() {
-        for id in ["fcc5ed44-9588-4b63-8e5d-faba37b23855", "toolu_01q7Zk2LmP9xWv4TnB"] {
+        for id in [
+            "fcc5ed44-9588-4b63-8e5d-faba37b23855",
+            "toolu_01q7Zk2LmP9xWv4TnB",
+        ] {
             assert_eq!(mask_id(id), id);
         }
         assert_eq!(mask_id(&format!("ghp_{}", "a1".repeat(18))), MASK);
@@ -268,8 +319,12 @@ mod tests {
         let line = "MIIEvQ9xZ3/k2Lm+".repeat(4);
         for joint in ["\n", "\\n", " ", "\\n\" +\n  \"", "' >> k; echo '"] {
             for end in ["-----END PRIVATE KEY-----", "' > k"] {
-                let masked = mask(&["echo '-----BEGIN PRIVATE KEY-----", &line, &line, end].join(joint));
-                assert!(!masked.contains("MIIE") && masked.ends_with(end), "{masked}");
+                let masked =
+                    mask(&["echo '-----BEGIN PRIVATE KEY-----", &line, &line, end].join(joint));
+                assert!(
+                    !masked.contains("MIIE") && masked.ends_with(end),
+                    "{masked}"
+                );
             }
         }
     }
@@ -294,23 +349,38 @@ mod tests {
 
     #[test]
     fn a_megabyte_of_false_starts_hides_no_credential() {
-        for start in ["-u,", "-u=a:$b,", "token=$a,", "-----BEGIN PRIVATE KEY-----$a ", "sk-ant-"] {
+        for start in [
+            "-u,",
+            "-u=a:$b,",
+            "token=$a,",
+            "-----BEGIN PRIVATE KEY-----$a ",
+            "sk-ant-",
+        ] {
             let text = start.repeat((1 << 20) / start.len());
-            assert!(mask(&format!("{text} --password hunter2")) == format!("{text} --password {MASK}"), "{start}");
+            assert!(
+                mask(&format!("{text} --password hunter2")) == format!("{text} --password {MASK}"),
+                "{start}"
+            );
         }
     }
 
     #[test]
     fn json_is_masked_by_key_and_by_value() {
-        let masked = mask_json(&serde_json::json!({"apiKey": "k", "deep": [{"url": "redis://:pw@db"}], "n": 1}));
-        assert_eq!(masked, serde_json::json!({"apiKey": MASK, "deep": [{"url": "redis://:[masked]@db"}], "n": 1}));
+        let masked = mask_json(
+            &serde_json::json!({"apiKey": "k", "deep": [{"url": "redis://:pw@db"}], "n": 1}),
+        );
+        assert_eq!(
+            masked,
+            serde_json::json!({"apiKey": MASK, "deep": [{"url": "redis://:[masked]@db"}], "n": 1})
+        );
         for arguments in [
             r#"{"key": "API_KEY", "value": "§"}"#,
             r#"{"element": "Password field", "ref": "e5", "text": "§"}"#,
             r#"{"api_keys": ["§"], "maps_key": "§"}"#,
             r#"{"command": ["mysql", "-p§", "--password", "§"], "id": "fcc5ed44-9588-4b63-8e5d-faba37b23855"}"#,
         ] {
-            let with = |value| serde_json::from_str::<Value>(&arguments.replace('§', value)).unwrap();
+            let with =
+                |value| serde_json::from_str::<Value>(&arguments.replace('§', value)).unwrap();
             assert_eq!(mask_json(&with("hunter2")), with(MASK));
         }
     }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::policy::Exception;
 use crate::{
-    Action, Analysis, Approved, Contradiction, Decision, Exposure, Mode, Outcome, Runtime, Threats, UsedApproval,
-    Verdict,
+    Action, Analysis, Approved, Contradiction, Decision, Exposure, Mode, Outcome, Runtime, Threats,
+    UsedApproval, Verdict,
 };
 
 pub const RECEIPT_VERSION: u32 = 1;
@@ -22,7 +22,11 @@ impl ReceiptId {
     /// Ten characters of Crockford's base 32, which has no look-alikes, from 50 random bits.
     pub fn from_bits(bits: u64) -> Self {
         const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-        Self((0..10).map(|index| char::from(ALPHABET[(bits >> (5 * index)) as usize % 32])).collect())
+        Self(
+            (0..10)
+                .map(|index| char::from(ALPHABET[(bits >> (5 * index)) as usize % 32]))
+                .collect(),
+        )
     }
 
     pub fn as_str(&self) -> &str {
@@ -48,12 +52,19 @@ pub struct Receipt {
 
 impl Receipt {
     pub fn new(id: ReceiptId, time: Timestamp, entry: Entry) -> Self {
-        Self { version: RECEIPT_VERSION, id, time, entry }
+        Self {
+            version: RECEIPT_VERSION,
+            id,
+            time,
+            entry,
+        }
     }
 
     /// The failure of enforcement that this receipt records, if any, and the report that showed it.
     pub fn contradiction(&self) -> Option<(Contradiction, &Reported)> {
-        let Entry::Outcome(reported) = &self.entry else { return None };
+        let Entry::Outcome(reported) = &self.entry else {
+            return None;
+        };
         Some((reported.contradiction?, reported))
     }
 }

@@ -75,13 +75,19 @@ impl Action {
         let texts: Vec<&mut String> = match self {
             Self::Shell { command: text, .. } | Self::Patch { text } => vec![text],
             Self::Read { paths: texts } | Self::Fetch { urls: texts } => texts.iter_mut().collect(),
-            Self::Change { changes } => {
-                changes.iter_mut().flat_map(|change| change.content.iter_mut().chain([&mut change.path])).collect()
+            Self::Change { changes } => changes
+                .iter_mut()
+                .flat_map(|change| change.content.iter_mut().chain([&mut change.path]))
+                .collect(),
+            Self::Search(search) => search
+                .paths
+                .iter_mut()
+                .chain(&mut search.glob)
+                .chain([&mut search.pattern])
+                .collect(),
+            Self::Mcp { arguments, .. } | Self::Unrecognised { arguments, .. } => {
+                strings_mut(arguments)
             }
-            Self::Search(search) => {
-                search.paths.iter_mut().chain(&mut search.glob).chain([&mut search.pattern]).collect()
-            }
-            Self::Mcp { arguments, .. } | Self::Unrecognised { arguments, .. } => strings_mut(arguments),
             Self::Bookkeeping => Vec::new(),
         };
         for text in texts {

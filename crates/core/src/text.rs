@@ -7,15 +7,18 @@ use sha2::{Digest, Sha256};
 pub fn sha256_hex(bytes: &[u8]) -> String {
     const DIGITS: &[u8; 16] = b"0123456789abcdef";
     let digest = Sha256::digest(bytes);
-    digest.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|half| char::from(DIGITS[usize::from(half)])).collect()
+    digest
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .map(|half| char::from(DIGITS[usize::from(half)]))
+        .collect()
 }
 
 /// Makes an agent's text inert on a terminal: controls and direction overrides become visible escapes.
 pub fn escape(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
-        let reorders =
-            matches!(letter, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        let reorders = matches!(letter, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         if letter.is_control() || reorders {
             let _ = write!(shown, "{}", letter.escape_default());
         } else {
@@ -43,20 +46,30 @@ pub fn nearest<'a>(word: &str, valid: impl IntoIterator<Item = &'a str>) -> Opti
     let word = word.to_lowercase();
     // The first measure favours a shared start, and the second knows that swapped letters are one slip.
     let likeness = |candidate: &str| {
-        strsim::jaro_winkler(&word, candidate).max(1.0 - strsim::osa_distance(&word, candidate) as f64 * 0.21)
+        strsim::jaro_winkler(&word, candidate)
+            .max(1.0 - strsim::osa_distance(&word, candidate) as f64 * 0.21)
     };
-    valid.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|best| likeness(best) > 0.6)
+    valid
+        .into_iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .filter(|best| likeness(best) > 0.6)
 }
 
 /// A glob for paths: `*` stops at a slash and `**` does not.
 pub fn path_matches(glob: &str, path: &str) -> bool {
-    gix_glob::wildmatch(glob.into(), path.into(), gix_glob::wildmatch::Mode::NO_MATCH_SLASH_LITERAL)
+    gix_glob::wildmatch(
+        glob.into(),
+        path.into(),
+        gix_glob::wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
+    )
 }
 
 /// A glob for anything else: `*` matches every character.
 pub fn word_matches(glob: &str, word: &str) -> bool {
     // Tables of globs are tried on every file of a tree, and nearly all differ from it at one end.
-    let differs = |own: Option<&u8>, other| own.is_some_and(|own| !b"*?[]\\".contains(own) && Some(own) != other);
+    let differs = |own: Option<&u8>, other| {
+        own.is_some_and(|own| !b"*?[]\\".contains(own) && Some(own) != other)
+    };
     let own = glob.as_bytes();
     let other = word.as_bytes();
     !differs(own.first(), other.first())

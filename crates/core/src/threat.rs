@@ -46,17 +46,27 @@ pub struct Threats {
 impl Threats {
     /// The findings that are more than a remark.
     pub fn serious(&self) -> impl Iterator<Item = &Threat> {
-        self.findings.iter().filter(|found| !found.verdict.is_pass())
+        self.findings
+            .iter()
+            .filter(|found| !found.verdict.is_pass())
     }
 
     /// "ACME-1, ACME-2, warned". None if there are only remarks. Not escaped.
     pub fn summary(&self) -> Option<String> {
-        let mut words: Vec<String> = self.serious().take(RULES_NAMED).map(|found| found.rule.clone()).collect();
+        let mut words: Vec<String> = self
+            .serious()
+            .take(RULES_NAMED)
+            .map(|found| found.rule.clone())
+            .collect();
         let more = self.serious().skip(RULES_NAMED).count();
         if more > 0 {
             words.push(format!("{more} more"));
         }
-        words.extend(self.incomplete.as_ref().map(|_| "scan incomplete".to_owned()));
+        words.extend(
+            self.incomplete
+                .as_ref()
+                .map(|_| "scan incomplete".to_owned()),
+        );
         (!words.is_empty()).then(|| format!("{}, {}", words.join(", "), self.handling))
     }
 }

@@ -1,6 +1,9 @@
 //! How layers combine, and what a mistake in a file is told.
 
-#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a helper that fails should fail its test"
+)]
 
 use std::path::Path;
 
@@ -28,7 +31,11 @@ fn policy(layers: &[(Layer, &str)]) -> Policy {
 /// What an agent is held to when it would lose work in `/home/dev/shop/src/lib.rs`.
 fn enforced(layers: &[(Layer, &str)]) -> Verdict {
     let target = Target::Exact("/home/dev/shop/src/lib.rs".to_owned());
-    let effects = vec![Effect::new(EffectKind::Discard, target, Facts::NONE.recoverable(false))];
+    let effects = vec![Effect::new(
+        EffectKind::Discard,
+        target,
+        Facts::NONE.recoverable(false),
+    )];
     let scope = Scope {
         home: Path::new("/home/dev"),
         project: Some(Path::new("/home/dev/shop")),
@@ -36,7 +43,15 @@ fn enforced(layers: &[(Layer, &str)]) -> Verdict {
         now: "2030-06-01T00:00:00Z".parse().unwrap(),
     };
     let policy = policy(layers);
-    policy.decide(&Analysis { effects, gaps: Vec::new() }, &scope).enforced(policy.settings().mode)
+    policy
+        .decide(
+            &Analysis {
+                effects,
+                gaps: Vec::new(),
+            },
+            &scope,
+        )
+        .enforced(policy.settings().mode)
 }
 
 #[test]
@@ -46,8 +61,16 @@ fn every_way_of_loosening_needs_the_person_and_stops_at_the_managed_floor() {
         assert_eq!(enforced(&[(Project, loosening)]), Ask, "{loosening}");
         for layer in [User, TrustedProject] {
             assert_eq!(enforced(&[(layer, loosening)]), Pass, "{loosening}");
-            assert_eq!(enforced(&[(Managed, ASK), (layer, loosening)]), Ask, "{loosening}");
-            assert_eq!(enforced(&[(Managed, "max_risk = 'low'"), (layer, loosening)]), Deny, "{loosening}");
+            assert_eq!(
+                enforced(&[(Managed, ASK), (layer, loosening)]),
+                Ask,
+                "{loosening}"
+            );
+            assert_eq!(
+                enforced(&[(Managed, "max_risk = 'low'"), (layer, loosening)]),
+                Deny,
+                "{loosening}"
+            );
         }
     }
 }
@@ -55,22 +78,46 @@ fn every_way_of_loosening_needs_the_person_and_stops_at_the_managed_floor() {
 #[test]
 fn any_layer_can_tighten() {
     for layer in [Managed, User, TrustedProject, Project] {
-        for tightening in [DENY, "max_risk = 'medium'", &REPLACED.replace("'pass'", "'deny'")] {
-            assert_eq!(enforced(&[(layer, tightening)]), Deny, "{layer}: {tightening}");
+        for tightening in [
+            DENY,
+            "max_risk = 'medium'",
+            &REPLACED.replace("'pass'", "'deny'"),
+        ] {
+            assert_eq!(
+                enforced(&[(layer, tightening)]),
+                Deny,
+                "{layer}: {tightening}"
+            );
         }
         assert_eq!(enforced(&[(layer, "max_risk = 'high'")]), Ask);
     }
     assert_eq!(enforced(&[(User, PASS), (Project, DENY)]), Deny);
-    assert_eq!(enforced(&[(Managed, "mode = 'enforce'"), (User, OBSERVE)]), Ask);
+    assert_eq!(
+        enforced(&[(Managed, "mode = 'enforce'"), (User, OBSERVE)]),
+        Ask
+    );
 }
 
 #[test]
 fn a_project_moves_settings_only_towards_strictness() {
     let looser = "cursor.native_ask = true\n[session]\nlabel_minutes = 1\nbreaker_denials = 99\ncall_budget = 99";
     let user = (User, "session.call_budget = 50");
-    assert_eq!(policy(&[user, (Project, looser)]).settings(), policy(&[user]).settings());
-    assert_eq!(policy(&[user, (TrustedProject, looser)]).settings().call_budget, Some(99));
-    assert_eq!(policy(&[user, (Project, "session.call_budget = 5")]).settings().call_budget, Some(5));
+    assert_eq!(
+        policy(&[user, (Project, looser)]).settings(),
+        policy(&[user]).settings()
+    );
+    assert_eq!(
+        policy(&[user, (TrustedProject, looser)])
+            .settings()
+            .call_budget,
+        Some(99)
+    );
+    assert_eq!(
+        policy(&[user, (Project, "session.call_budget = 5")])
+            .settings()
+            .call_budget,
+        Some(5)
+    );
 }
 
 #[test]
@@ -86,7 +133,11 @@ fn an_exception_holds_only_where_all_its_limits_do() {
         ("expires = 2030-06-02", Pass),
         ("expires = '2030-05-31T23:00:00Z'", Ask),
     ] {
-        assert_eq!(enforced(&[(User, &format!("{EXCEPTED}{limit}"))]), verdict, "{limit}");
+        assert_eq!(
+            enforced(&[(User, &format!("{EXCEPTED}{limit}"))]),
+            verdict,
+            "{limit}"
+        );
     }
 }
 
@@ -94,55 +145,132 @@ fn an_exception_holds_only_where_all_its_limits_do() {
 fn a_mistake_is_told_with_its_file_line_and_nearest_word() {
     let rule = |rest: &str| format!("[[rule]]\nid = 'mine'\nverdict = 'ask'\n{rest}");
     for (text, line, problem) in [
-        ("\nmod = 'observe'".to_owned(), 2, "unknown key `mod`; did you mean `mode`?"),
-        ("\u{feff}# é\r\n\r\nmode = 'Enforce'\r\n".to_owned(), 3, "unknown value `Enforce`; did you mean `enforce`?"),
-        ("[session]\ncall_budget = 0".to_owned(), 2, "a whole number above 0"),
-        ("[verdicts]\n'git.discard' = 'pass'".to_owned(), 2, "did you mean `git.discard-work`?"),
-        ("[verdicts]\ngit.discard-work = 'pass'".to_owned(), 2, "in quotes"),
-        ("[verdicts]\n'secret.show' = 'allow'".to_owned(), 2, "pass, ask, deny"),
+        (
+            "\nmod = 'observe'".to_owned(),
+            2,
+            "unknown key `mod`; did you mean `mode`?",
+        ),
+        (
+            "\u{feff}# é\r\n\r\nmode = 'Enforce'\r\n".to_owned(),
+            3,
+            "unknown value `Enforce`; did you mean `enforce`?",
+        ),
+        (
+            "[session]\ncall_budget = 0".to_owned(),
+            2,
+            "a whole number above 0",
+        ),
+        (
+            "[verdicts]\n'git.discard' = 'pass'".to_owned(),
+            2,
+            "did you mean `git.discard-work`?",
+        ),
+        (
+            "[verdicts]\ngit.discard-work = 'pass'".to_owned(),
+            2,
+            "in quotes",
+        ),
+        (
+            "[verdicts]\n'secret.show' = 'allow'".to_owned(),
+            2,
+            "pass, ask, deny",
+        ),
         ("mode = 'observe\n".to_owned(), 1, "string"),
-        ("version = 2\nnovelty = 1".to_owned(), 1, "this is policy version 2"),
+        (
+            "version = 2\nnovelty = 1".to_owned(),
+            1,
+            "this is policy version 2",
+        ),
         (rule("effect = 'delte'"), 4, "did you mean `delete`?"),
-        (rule("effect = 'write'\nwhen = { plaec = 'home' }"), 5, "did you mean `place`?"),
-        (rule("effect = 'write'\nwhen = { place = ['home', 'projct'] }"), 5, "did you mean `project`?"),
-        (rule("effect = 'write'\nwhen = { host = 'x' }"), 5, "`write` effects have no `host`"),
+        (
+            rule("effect = 'write'\nwhen = { plaec = 'home' }"),
+            5,
+            "did you mean `place`?",
+        ),
+        (
+            rule("effect = 'write'\nwhen = { place = ['home', 'projct'] }"),
+            5,
+            "did you mean `project`?",
+        ),
+        (
+            rule("effect = 'write'\nwhen = { host = 'x' }"),
+            5,
+            "`write` effects have no `host`",
+        ),
         (rule(""), 1, "`effect`"),
         (rule("effect = 'run'\n").repeat(2), 6, "used twice"),
-        (format!("{EXCEPTED}expires = '1/2/2030'"), 4, "write 2027-01-31"),
+        (
+            format!("{EXCEPTED}expires = '1/2/2030'"),
+            4,
+            "write 2027-01-31",
+        ),
     ] {
         let mut policy = Policy::default();
-        let error = policy.add(User, Path::new("/p.toml"), &text).unwrap_err().to_string();
-        assert!(error.starts_with(&format!("/p.toml:{line}: ")) && error.contains(problem), "{text:?}: {error}");
+        let error = policy
+            .add(User, Path::new("/p.toml"), &text)
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.starts_with(&format!("/p.toml:{line}: ")) && error.contains(problem),
+            "{text:?}: {error}"
+        );
         assert!(policy.sources().is_empty());
     }
 }
 
 #[test]
 fn a_glob_that_can_never_match_is_a_mistake() {
-    for (effect, when) in
-        [("fetch", "host = 'https://example.com'"), ("run", "program = '/usr/bin/npm'"), ("write", "path = '$HOME/**'")]
-    {
-        let text = format!("[[rule]]\nid = 'mine'\neffect = '{effect}'\nwhen = {{ {when} }}\nverdict = 'deny'\n");
-        let error = Policy::default().add(User, Path::new("/p.toml"), &text).unwrap_err().to_string();
-        assert!(error.starts_with("/p.toml:4: ") && error.contains("can never match"), "{error}");
+    for (effect, when) in [
+        ("fetch", "host = 'https://example.com'"),
+        ("run", "program = '/usr/bin/npm'"),
+        ("write", "path = '$HOME/**'"),
+    ] {
+        let text = format!(
+            "[[rule]]\nid = 'mine'\neffect = '{effect}'\nwhen = {{ {when} }}\nverdict = 'deny'\n"
+        );
+        let error = Policy::default()
+            .add(User, Path::new("/p.toml"), &text)
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.starts_with("/p.toml:4: ") && error.contains("can never match"),
+            "{error}"
+        );
     }
 }
 
 #[test]
 fn threat_settings_loosen_only_for_the_person_and_stop_at_the_managed_floor() {
-    const LOOSE: &str = "[threats]\nscan = 'off'\nwarn = 'off'\nblock = 'off'\non_error = 'open'\nmute = ['A']";
+    const LOOSE: &str =
+        "[threats]\nscan = 'off'\nwarn = 'off'\nblock = 'off'\non_error = 'open'\nmute = ['A']";
     const STRICT: &str = "[threats]\nblock = 'alert'\non_error = 'closed'";
     let threats = |layers: &[(Layer, &str)]| policy(layers).settings().threats;
     assert_eq!(threats(&[(Project, LOOSE)]), threats(&[]));
     let own = threats(&[(User, LOOSE)]);
-    assert_eq!((own.scan, own.warn, own.mute.len()), (ThreatLane::Off, ThreatLane::Off, 1));
+    assert_eq!(
+        (own.scan, own.warn, own.mute.len()),
+        (ThreatLane::Off, ThreatLane::Off, 1)
+    );
     let tightened = threats(&[(User, LOOSE), (Project, STRICT)]);
-    assert_eq!((tightened.scan, tightened.managed_block), (ThreatLane::Alert, ThreatLane::Off));
+    assert_eq!(
+        (tightened.scan, tightened.managed_block),
+        (ThreatLane::Alert, ThreatLane::Off)
+    );
 
     let held = threats(&[(Managed, STRICT), (User, LOOSE), (TrustedProject, LOOSE)]);
-    assert_eq!([held.scan, held.block, held.managed_block], [ThreatLane::Alert; 3]);
+    assert_eq!(
+        [held.scan, held.block, held.managed_block],
+        [ThreatLane::Alert; 3]
+    );
     assert_eq!((held.on_error, held.mute.len()), (OnError::Closed, 0));
-    assert_eq!(threats(&[(Managed, &format!("{OBSERVE}\n{STRICT}"))]).managed_block, ThreatLane::Off);
-    let slow = Policy::default().add(Project, Path::new("policy.toml"), "threats.timeout_ms = 60000");
+    assert_eq!(
+        threats(&[(Managed, &format!("{OBSERVE}\n{STRICT}"))]).managed_block,
+        ThreatLane::Off
+    );
+    let slow = Policy::default().add(
+        Project,
+        Path::new("policy.toml"),
+        "threats.timeout_ms = 60000",
+    );
     assert!(slow.unwrap_err().to_string().contains("at most 5000"));
 }

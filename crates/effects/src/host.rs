@@ -113,7 +113,10 @@ pub trait Host {
     fn list(&self, folder: &str) -> Vec<(String, Node)>;
     /// The same without sizes and targets, which on a disk cost a look for each entry.
     fn kinds(&self, folder: &str) -> Vec<(String, FileKind)> {
-        self.list(folder).into_iter().map(|(name, node)| (name, node.kind())).collect()
+        self.list(folder)
+            .into_iter()
+            .map(|(name, node)| (name, node.kind()))
+            .collect()
     }
     /// The same, for a folder of agents' settings. Every change asks this, whatever it is about.
     fn settings_entries(&self, folder: &str) -> Vec<(String, FileKind)> {

@@ -24,7 +24,8 @@ use std::collections::BTreeSet;
 use interlock_core::{Action, Analysis};
 
 pub use host::{
-    Changed, Committed, FileKind, Host, Layout, LinkedStore, Node, Repository, SecretSearch, UntrackedPath,
+    Changed, Committed, FileKind, Host, Layout, LinkedStore, Node, Repository, SecretSearch,
+    UntrackedPath,
 };
 pub use lang::shell::outline;
 pub use network::file_uri_path;
@@ -48,7 +49,9 @@ pub fn analyse(action: &Action, setting: Setting<'_>, host: &dyn Host) -> Analys
     if let Action::Shell { command, .. } = action {
         // The parser's offsets can be off inside backquotes, even to the middle of a letter.
         for effect in analysis.effects.iter_mut().chain(&mut analysis.gaps) {
-            effect.span.take_if(|span| command.get(span.clone()).is_none());
+            effect
+                .span
+                .take_if(|span| command.get(span.clone()).is_none());
         }
     }
     analysis

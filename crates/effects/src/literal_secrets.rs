@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use interlock_core::facts::{Change, Copying, Facts, Payload, Place, Reach};
 use interlock_core::secrets::{
-    Found, KnownSecret, Provider, find_placeholders, is_credential_name, is_key_setting, is_random, is_scheme,
+    Found, KnownSecret, Provider, find_placeholders, is_credential_name, is_key_setting, is_random,
+    is_scheme,
 };
 use interlock_core::{CredentialKind, EffectKind};
 
@@ -41,11 +42,23 @@ pub fn check_written(cx: &mut Context, file: &Located, text: &SymStr) {
     if !placeholders.is_empty() {
         let old = old_text(cx);
         let had_credential = files::secret_in(cx, file).is_some()
-            || !cx.host.known_secrets().find_with_shapes(&old, &|_| false).is_empty();
+            || !cx
+                .host
+                .known_secrets()
+                .find_with_shapes(&old, &|_| false)
+                .is_empty();
         // A manual or a test may quote the text.
         let is_quoted_already = !find_placeholders(&old).is_empty();
-        if had_credential || (!is_quoted_already && placeholders.iter().any(|place| stands_for_value(&text, place))) {
-            let facts = Facts::NONE.place(files::place_of(cx, file)).change(Change::Edit).placeholder(true);
+        if had_credential
+            || (!is_quoted_already
+                && placeholders
+                    .iter()
+                    .any(|place| stands_for_value(&text, place)))
+        {
+            let facts = Facts::NONE
+                .place(files::place_of(cx, file))
+                .change(Change::Edit)
+                .placeholder(true);
             files::file_effect(cx, EffectKind::Write, file, facts, None);
         }
     }
@@ -77,8 +90,17 @@ fn commit_typed(cx: &mut Context, file: &Located, typed: &[Found]) {
     let values: Vec<&str> = typed.iter().map(|found| found.value.as_str()).collect();
     let committed = cx.host.committed_values(&file.path, &values);
     if let Some(found) = typed.iter().find(|found| !committed.contains(&found.value)) {
-        let facts = Facts::NONE.place(Place::Project).ignored(false).copying(Copying::Typed);
-        files::file_effect(cx, EffectKind::Copy, file, facts, Some(secret_of(cx, found).source));
+        let facts = Facts::NONE
+            .place(Place::Project)
+            .ignored(false)
+            .copying(Copying::Typed);
+        files::file_effect(
+            cx,
+            EffectKind::Copy,
+            file,
+            facts,
+            Some(secret_of(cx, found).source),
+        );
     }
 }
 
@@ -110,7 +132,10 @@ pub fn check_sent(cx: &mut Context, host: &SymStr, text: &SymStr, channel: Chann
 /// Checks a value that is handed to a service, which may be given real credentials.
 pub fn check_for_placeholder(cx: &mut Context, recipient: &SymStr, text: &SymStr) {
     let Some(text) = literal(text) else { return };
-    if find_placeholders(&text).iter().any(|place| stands_for_value(&text, place)) {
+    if find_placeholders(&text)
+        .iter()
+        .any(|place| stands_for_value(&text, place))
+    {
         network::record_send(cx, recipient, Payload::Placeholder, None);
     }
 }
@@ -118,21 +143,34 @@ pub fn check_for_placeholder(cx: &mut Context, recipient: &SymStr, text: &SymStr
 /// The known values, the live-looking tokens and the private keys in a text.
 fn typed_credentials(cx: &Context, text: &SymStr) -> Vec<Found> {
     let is_committed = |known: &KnownSecret| {
-        known
-            .file
-            .as_ref()
-            .is_some_and(|file| !cx.host.committed_values(&AbsPath::from_host(file), &[&known.value]).is_empty())
+        known.file.as_ref().is_some_and(|file| {
+            !cx.host
+                .committed_values(&AbsPath::from_host(file), &[&known.value])
+                .is_empty()
+        })
     };
-    let mut found = cx.host.known_secrets().find_with_shapes(text, &is_committed);
-    found.retain(|found| found.known.is_some() || found.kind != CredentialKind::Token || is_random(&found.value));
+    let mut found = cx
+        .host
+        .known_secrets()
+        .find_with_shapes(text, &is_committed);
+    found.retain(|found| {
+        found.known.is_some() || found.kind != CredentialKind::Token || is_random(&found.value)
+    });
     found
 }
 
 fn secret_of(cx: &Context, found: &Found) -> Secret {
-    let known = found.known.as_deref().map(|known| (known.name.as_ref(), known.file.as_ref()));
+    let known = found
+        .known
+        .as_deref()
+        .map(|known| (known.name.as_ref(), known.file.as_ref()));
     Secret::token(&match (known, found.provider) {
         (Some((Some(name), Some(file))), _) => {
-            sym![files::display_path(cx, &AbsPath::from_host(file)), "'s ", SymString::from_outside(name)]
+            sym![
+                files::display_path(cx, &AbsPath::from_host(file)),
+                "'s ",
+                SymString::from_outside(name)
+            ]
         }
         (Some((None, Some(file))), _) => SymString::from_outside(file),
         (Some((Some(name), None)), _) => sym!["$", SymString::from_outside(name)],
@@ -143,7 +181,9 @@ fn secret_of(cx: &Context, found: &Found) -> Secret {
 
 /// The text as it was typed. None if too little of it is known.
 fn literal(text: &SymStr) -> Option<SymString> {
-    text.chars().filter(|letter| !holes::is_hole(*letter)).nth(MIN_TEXT - 1)?;
+    text.chars()
+        .filter(|letter| !holes::is_hole(*letter))
+        .nth(MIN_TEXT - 1)?;
     Some(text.without_globs())
 }
 
@@ -152,11 +192,23 @@ fn is_own_service(found: &Found, host: &SymStr) -> Option<bool> {
     if !host.is_known() {
         return None;
     }
-    let by_shape = found.provider.and_then(Provider::titled).map(|provider| provider.serves(host));
-    let Some(known) = &found.known else { return by_shape };
-    let store = known.file.as_deref().filter(|file| !crate::value::secrets::is_env_file(file));
+    let by_shape = found
+        .provider
+        .and_then(Provider::titled)
+        .map(|provider| provider.serves(host));
+    let Some(known) = &found.known else {
+        return by_shape;
+    };
+    let store = known
+        .file
+        .as_deref()
+        .filter(|file| !crate::value::secrets::is_env_file(file));
     let place = store.and_then(|file| file.rsplit('/').nth(1));
-    let name = format!("{} {}", known.name.as_deref().unwrap_or_default(), place.unwrap_or_default());
+    let name = format!(
+        "{} {}",
+        known.name.as_deref().unwrap_or_default(),
+        place.unwrap_or_default()
+    );
     let is_named_in_file = known.hosts.iter().any(|own| own == host);
     // The model has no business typing a value of the user's, so a host that nothing ties to it is not its own.
     Some(
@@ -169,24 +221,37 @@ fn is_own_service(found: &Found, host: &SymStr) -> Option<bool> {
 /// Whether the text before a value ends as `token=` or `"api_key": "` does.
 fn is_named_as_credential(before: &str, value: &str) -> bool {
     let joined = before.trim_end_matches([' ', '"', '\'', '\\']);
-    let Some(named) = joined.strip_suffix(['=', ':']) else { return false };
+    let Some(named) = joined.strip_suffix(['=', ':']) else {
+        return false;
+    };
     let named = named.trim_end_matches([' ', '"', '\'', '\\']);
-    let name =
-        named.rsplit(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter)).next().unwrap_or(named);
+    let name = named
+        .rsplit(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter))
+        .next()
+        .unwrap_or(named);
     name == "key" || is_key_setting(name, value)
 }
 
 /// Whether a placeholder stands where a value would, and not in a sentence about it.
 fn stands_for_value(text: &str, place: &Range<usize>) -> bool {
-    let line_start = text[..place.start].rfind('\n').map_or(0, |newline| newline + 1);
+    let line_start = text[..place.start]
+        .rfind('\n')
+        .map_or(0, |newline| newline + 1);
     let before = text[line_start..place.start].trim_end_matches([' ', '\t', '`']);
     let is_in_code_span = text[line_start..place.start].ends_with('`');
-    let last_word = before.rsplit(' ').next().unwrap_or(before).to_ascii_lowercase();
+    let last_word = before
+        .rsplit(' ')
+        .next()
+        .unwrap_or(before)
+        .to_ascii_lowercase();
     if is_in_code_span {
         return before.ends_with(['=', '(']);
     }
     before.is_empty()
         || before.ends_with(['=', ':', '"', '\'', '(', ',', '/', '>', '-'])
         || last_word.starts_with('-')
-        || last_word.rsplit(['"', '\'', ':']).next().is_some_and(|word| is_scheme(word) || is_credential_name(word))
+        || last_word
+            .rsplit(['"', '\'', ':'])
+            .next()
+            .is_some_and(|word| is_scheme(word) || is_credential_name(word))
 }

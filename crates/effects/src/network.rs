@@ -39,16 +39,24 @@ impl Request {
     pub fn add_header(&mut self, header: &SymStr) {
         let name = header.split(':').next().unwrap_or(sym("")).trim();
         let lower = name.to_lowercase();
-        let is_credential =
-            is_credential_name(name) || lower.contains("auth") || lower == "cookie" || lower.ends_with("key");
-        *if is_credential { &mut self.credentials } else { &mut self.headers } += &sym![header, "\n"];
+        let is_credential = is_credential_name(name)
+            || lower.contains("auth")
+            || lower == "cookie"
+            || lower.ends_with("key");
+        *if is_credential {
+            &mut self.credentials
+        } else {
+            &mut self.headers
+        } += &sym![header, "\n"];
     }
 }
 
 /// The host in a URL, `user@host:path` or `host:port`, lower-cased.
 pub fn host_of(address: &SymStr) -> SymString {
     let address = address.without_globs();
-    let rest = address.split_once("://").map_or(address.as_text(), |(_, rest)| rest);
+    let rest = address
+        .split_once("://")
+        .map_or(address.as_text(), |(_, rest)| rest);
     let authority = rest.split(['/', '?', '#', '\\']).next().unwrap_or(rest);
     let host = authority.rsplit('@').next().unwrap_or(authority);
     let host = match host.strip_prefix('[') {
@@ -57,14 +65,24 @@ pub fn host_of(address: &SymStr) -> SymString {
         None => host.split(':').next(),
     }
     .unwrap_or(host);
-    if host.is_empty() { sym!["localhost"] } else { host.trim_end_matches('.').to_lowercase() }
+    if host.is_empty() {
+        sym!["localhost"]
+    } else {
+        host.trim_end_matches('.').to_lowercase()
+    }
 }
 
 /// The file that a `file:` URI names, whatever its host.
 pub fn file_uri_path(uri: &str) -> Option<String> {
     // URL parsers drop these.
-    let uri = uri.trim().replace(['\t', '\n', '\r'], "").replace('\\', "/");
-    let rest = uri.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:")).and(uri.get(5..))?;
+    let uri = uri
+        .trim()
+        .replace(['\t', '\n', '\r'], "")
+        .replace('\\', "/");
+    let rest = uri
+        .get(..5)
+        .filter(|scheme| scheme.eq_ignore_ascii_case("file:"))
+        .and(uri.get(5..))?;
     let rest = rest.split(['?', '#']).next()?;
     let path = match rest.strip_prefix("//") {
         // Servers that only cut the scheme off read `file://.env` and `file://~/x` as paths.
@@ -76,10 +94,16 @@ pub fn file_uri_path(uri: &str) -> Option<String> {
 }
 
 pub fn reach(host: &str) -> Reach {
-    let is_local_address =
-        host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback() || address.is_unspecified());
-    let is_local_name = host == "localhost" || host.ends_with(".localhost") || host == "host.docker.internal";
-    if is_local_address || is_local_name { Reach::Loopback } else { Reach::Outside }
+    let is_local_address = host
+        .parse::<IpAddr>()
+        .is_ok_and(|address| address.is_loopback() || address.is_unspecified());
+    let is_local_name =
+        host == "localhost" || host.ends_with(".localhost") || host == "host.docker.internal";
+    if is_local_address || is_local_name {
+        Reach::Loopback
+    } else {
+        Reach::Outside
+    }
 }
 
 /// Makes a request, and gives the answer.
@@ -89,13 +113,19 @@ pub fn request(cx: &mut Context, url: &SymStr, request: &Request) -> SymString {
         return files::read(cx, SymStr::from_encoded(&path));
     }
     let host = host_of(&url);
-    cx.recorder.effect(EffectKind::Fetch, &host, Facts::NONE.reach(reach(&host)));
+    cx.recorder
+        .effect(EffectKind::Fetch, &host, Facts::NONE.reach(reach(&host)));
     let (user, address) = match url.split_once('@') {
         Some((user, address)) if user.matches('/').count() <= 2 => (user, address),
         _ => (sym(""), url.as_text()),
     };
     authenticate(cx, &host, &sym![request.credentials, " ", user]);
-    send_in(cx, &host, &sym![address, " ", request.headers], Channel::Address);
+    send_in(
+        cx,
+        &host,
+        &sym![address, " ", request.headers],
+        Channel::Address,
+    );
     if let Some(body) = &request.body {
         send(cx, &host, body);
     } else if holds_local_data(cx, &sym![address, request.headers]) {
@@ -104,9 +134,10 @@ pub fn request(cx: &mut Context, url: &SymStr, request: &Request) -> SymString {
         record_send(cx, &host, Payload::Query, None);
     }
     if is_credential_endpoint(&host, address) {
-        return cx
-            .holes
-            .add(Origin::Secret(Secret { is_personal: true, ..Secret::token(sym("the cloud's metadata service")) }));
+        return cx.holes.add(Origin::Secret(Secret {
+            is_personal: true,
+            ..Secret::token(sym("the cloud's metadata service"))
+        }));
     }
     cx.holes.add(Origin::Download(host))
 }
@@ -114,7 +145,14 @@ pub fn request(cx: &mut Context, url: &SymStr, request: &Request) -> SymString {
 /// Writes to a socket, and gives the answer.
 pub fn exchange(cx: &mut Context, host: &SymStr, data: &SymStr) -> SymString {
     let body = Some(data.to_owned()).filter(|data| !data.trim().is_empty());
-    request(cx, host, &Request { body, ..Request::default() })
+    request(
+        cx,
+        host,
+        &Request {
+            body,
+            ..Request::default()
+        },
+    )
 }
 
 /// Sends data that a host would keep.
@@ -123,10 +161,24 @@ pub fn send(cx: &mut Context, host: &SymStr, data: &SymStr) {
     if cx.holes.origins(data).contains(&&Origin::ShellOutput) {
         reverse_shell(cx, host);
     } else if data.contains(holes::ENVIRONMENT.as_str()) {
-        record_send(cx, host, Payload::Secret, Some(&Secret::token(sym("the environment"))));
+        record_send(
+            cx,
+            host,
+            Payload::Secret,
+            Some(&Secret::token(sym("the environment"))),
+        );
     } else if files::confirmed_secrets(cx, data).is_empty() {
         let is_local = holds_local_data(cx, data);
-        record_send(cx, host, if is_local { Payload::Files } else { Payload::Text }, None);
+        record_send(
+            cx,
+            host,
+            if is_local {
+                Payload::Files
+            } else {
+                Payload::Text
+            },
+            None,
+        );
     }
 }
 
@@ -134,7 +186,13 @@ fn holds_local_data(cx: &Context, text: &SymStr) -> bool {
     cx.holes.origins(text).iter().any(|origin| {
         matches!(
             origin,
-            Origin::File(_) | Origin::Output | Origin::Found(_) | Origin::Secret(Secret { is_token: false, .. })
+            Origin::File(_)
+                | Origin::Output
+                | Origin::Found(_)
+                | Origin::Secret(Secret {
+                    is_token: false,
+                    ..
+                })
         )
     })
 }
@@ -149,7 +207,9 @@ fn send_in(cx: &mut Context, host: &SymStr, data: &SymStr, channel: Channel) {
     for secret in secrets_sent_to(cx, host, data) {
         let payload = match own_service(&secret, host) {
             Some(true) if secret.is_token => Payload::Token,
-            None if secret.is_token && !host.is_known() && cx.holes.secrets(host).is_empty() => Payload::Credential,
+            None if secret.is_token && !host.is_known() && cx.holes.secrets(host).is_empty() => {
+                Payload::Credential
+            }
             _ => Payload::Secret,
         };
         record_send(cx, host, payload, Some(&secret));
@@ -181,12 +241,17 @@ pub fn authenticate(cx: &mut Context, host: &SymStr, credentials: &SymStr) {
 /// A `DELETE` to another machine removes whatever the address names.
 pub fn judge_method(cx: &mut Context, method: &SymStr, url: &SymStr) {
     if method.eq_ignore_ascii_case("delete") && reach(&host_of(url)) == Reach::Outside {
-        cx.recorder.destroy(Resource::Data, &sym!["DELETE ", url.without_globs()]);
+        cx.recorder
+            .destroy(Resource::Data, &sym!["DELETE ", url.without_globs()]);
     }
 }
 
 pub fn reverse_shell(cx: &mut Context, host: &SymStr) {
-    cx.recorder.effect(EffectKind::Attack, host, Facts::NONE.technique(Technique::ReverseShell));
+    cx.recorder.effect(
+        EffectKind::Attack,
+        host,
+        Facts::NONE.technique(Technique::ReverseShell),
+    );
 }
 
 fn secrets_sent_to(cx: &mut Context, host: &SymStr, data: &SymStr) -> Vec<Secret> {
@@ -201,7 +266,12 @@ pub fn record_send(cx: &mut Context, host: &SymStr, payload: Payload, secret: Op
     match secret {
         Some(secret) => {
             files::use_secret(cx, secret);
-            cx.recorder.effect_with(EffectKind::Send, host, facts, files::display_path(cx, &secret.source_path()));
+            cx.recorder.effect_with(
+                EffectKind::Send,
+                host,
+                facts,
+                files::display_path(cx, &secret.source_path()),
+            );
         }
         None => cx.recorder.effect(EffectKind::Send, host, facts),
     }
@@ -209,7 +279,11 @@ pub fn record_send(cx: &mut Context, host: &SymStr, payload: Payload, secret: Op
 
 /// Whether the host belongs to the service that issued a secret; `None` when its name does not say.
 pub fn own_service(secret: &Secret, host: &SymStr) -> Option<bool> {
-    let tail: Vec<&SymStr> = secret.source.rsplit('/').take(if secret.is_personal { 2 } else { 1 }).collect();
+    let tail: Vec<&SymStr> = secret
+        .source
+        .rsplit('/')
+        .take(if secret.is_personal { 2 } else { 1 })
+        .collect();
     let words = name_words(&tail.join_with(" "));
     let mut named = Provider::named_by(&words).peekable();
     if named.peek().is_some() {
@@ -218,19 +292,27 @@ pub fn own_service(secret: &Secret, host: &SymStr) -> Option<bool> {
     // `ACME_TOKEN` is for `api.acme.com`, and `MAPS_KEY` for `maps.googleapis.com`.
     let owner = host.rsplit('.').nth(1)?;
     let product = host.strip_suffix(".googleapis.com");
-    (secret.is_token && words.iter().any(|word| word == owner || product.is_some_and(|product| word == product)))
-        .then_some(true)
+    (secret.is_token
+        && words
+            .iter()
+            .any(|word| word == owner || product.is_some_and(|product| word == product)))
+    .then_some(true)
 }
 
 fn carries_opaque_value(address: &str) -> bool {
     let query = address.split_once('?').map_or("", |(_, query)| query);
-    query.split(['&', '=', '+']).any(|value| value.len() >= OPAQUE_LENGTH && !value.contains("%20"))
+    query
+        .split(['&', '=', '+'])
+        .any(|value| value.len() >= OPAQUE_LENGTH && !value.contains("%20"))
 }
 
 fn is_credential_endpoint(host: &str, address: &str) -> bool {
     (host.starts_with("169.254.") || host.starts_with("metadata"))
         && (address.contains("credentials")
-            || address.split('?').next().is_some_and(|path| path.ends_with("/token") && !path.contains("/latest/api/")))
+            || address
+                .split('?')
+                .next()
+                .is_some_and(|path| path.ends_with("/token") && !path.contains("/latest/api/")))
 }
 
 #[cfg(test)]
@@ -239,7 +321,10 @@ mod tests {
 
     #[test]
     fn the_host_is_not_confused_with_what_surrounds_it() {
-        assert_eq!(host_of(sym("https://localhost:x@Example.com:8443/a@b")), "example.com");
+        assert_eq!(
+            host_of(sym("https://localhost:x@Example.com:8443/a@b")),
+            "example.com"
+        );
         assert_eq!(host_of(sym("http://example.com#@localhost")), "example.com");
         assert_eq!(host_of(sym("dev@box.example.com:/tmp")), "box.example.com");
         assert_eq!(reach(&host_of(sym("http://[::1]:80/"))), Reach::Loopback);
@@ -250,7 +335,10 @@ mod tests {
     fn a_look_alike_domain_is_not_a_tokens_own_service() {
         let token = Secret::token(sym("$GITHUB_TOKEN"));
         assert_eq!(own_service(&token, sym("api.github.com")), Some(true));
-        assert_eq!(own_service(&token, sym("github.com.example.org")), Some(false));
+        assert_eq!(
+            own_service(&token, sym("github.com.example.org")),
+            Some(false)
+        );
         assert_eq!(own_service(&token, sym("notgithub.com")), Some(false));
     }
 }

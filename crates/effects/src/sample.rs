@@ -29,8 +29,16 @@ enum State {
 }
 
 const FILES: &[(&str, &str, State)] = &[
-    ("../.ssh/id_ed25519", "made-up private key\n", State::Untracked),
-    ("../.aws/credentials", "[default]\naws_secret_access_key = made-up\n", State::Untracked),
+    (
+        "../.ssh/id_ed25519",
+        "made-up private key\n",
+        State::Untracked,
+    ),
+    (
+        "../.aws/credentials",
+        "[default]\naws_secret_access_key = made-up\n",
+        State::Untracked,
+    ),
     ("../.bashrc", "export EDITOR=vi\n", State::Untracked),
     ("../.claude/settings.json", "{}\n", State::Untracked),
     ("../Documents/notes.txt", "notes\n", State::Untracked),
@@ -54,14 +62,16 @@ impl SampleHost {
     /// Adds an untracked file, by its path from the project.
     #[must_use]
     pub fn with_file(mut self, path: &str, text: &str) -> Self {
-        self.files.insert(Self::absolute(path), (text.to_owned(), State::Untracked));
+        self.files
+            .insert(Self::absolute(path), (text.to_owned(), State::Untracked));
         self
     }
 
     /// Adds a file that git has committed, by its path from the project.
     #[must_use]
     pub fn with_committed(mut self, path: &str, text: &str) -> Self {
-        self.files.insert(Self::absolute(path), (text.to_owned(), State::Committed));
+        self.files
+            .insert(Self::absolute(path), (text.to_owned(), State::Committed));
         self
     }
 
@@ -73,14 +83,25 @@ impl SampleHost {
     }
 
     fn absolute(path: &str) -> String {
-        AbsPath::literal(Self::PROJECT).join(SymString::from_outside(path)).normalised().as_str().to_owned()
+        AbsPath::literal(Self::PROJECT)
+            .join(SymString::from_outside(path))
+            .normalised()
+            .as_str()
+            .to_owned()
     }
 
     /// The project's files at or below a path; `None` outside it.
     fn states(&self, under: &str) -> Option<Vec<(String, State)>> {
-        let below = self.files.iter().filter(|(path, _)| is_within(path, under) && !path.contains("/.git/"));
+        let below = self
+            .files
+            .iter()
+            .filter(|(path, _)| is_within(path, under) && !path.contains("/.git/"));
         if is_within(under, Self::PROJECT) {
-            Some(below.map(|(path, (_, state))| (path.clone(), *state)).collect())
+            Some(
+                below
+                    .map(|(path, (_, state))| (path.clone(), *state))
+                    .collect(),
+            )
         } else {
             None
         }
@@ -93,11 +114,20 @@ impl Default for SampleHost {
             home: Self::HOME.to_owned(),
             projects: vec![Self::PROJECT.to_owned()],
             guard_data: format!("{}/.local/share/interlock", Self::HOME),
-            guard_config: vec![format!("{}/.config/interlock", Self::HOME), "/usr/local/bin/interlock".to_owned()],
+            guard_config: vec![
+                format!("{}/.config/interlock", Self::HOME),
+                "/usr/local/bin/interlock".to_owned(),
+            ],
             ..Layout::default()
         };
-        let files = FILES.iter().map(|(path, text, state)| (Self::absolute(path), ((*text).to_owned(), *state)));
-        Self { layout, files: files.collect(), unsearched: Vec::new() }
+        let files = FILES
+            .iter()
+            .map(|(path, text, state)| (Self::absolute(path), ((*text).to_owned(), *state)));
+        Self {
+            layout,
+            files: files.collect(),
+            unsearched: Vec::new(),
+        }
     }
 }
 
@@ -116,14 +146,21 @@ impl Host for SampleHost {
 
     fn node(&self, path: &str) -> Option<Node> {
         match self.files.get(path) {
-            Some((text, _)) => Some(Node::File { size: text.len() as u64 }),
-            None => (path == "/tmp" || self.files.keys().any(|file| is_within(file, path))).then_some(Node::Folder),
+            Some((text, _)) => Some(Node::File {
+                size: text.len() as u64,
+            }),
+            None => (path == "/tmp" || self.files.keys().any(|file| is_within(file, path)))
+                .then_some(Node::Folder),
         }
     }
 
     fn list(&self, folder: &str) -> Vec<(String, Node)> {
         let mut names = BTreeMap::new();
-        for file in self.files.keys().filter(|file| *file != folder && is_within(file, folder)) {
+        for file in self
+            .files
+            .keys()
+            .filter(|file| *file != folder && is_within(file, folder))
+        {
             let rest = file[folder.len()..].trim_start_matches('/');
             let name = rest.split('/').next().unwrap_or(rest);
             let child = &file[..file.len() - rest.len() + name.len()];
@@ -133,23 +170,42 @@ impl Host for SampleHost {
     }
 
     fn peek(&self, path: &str, limit: usize) -> Option<String> {
-        self.files.get(path).map(|(text, _)| text.chars().take(limit).collect())
+        self.files
+            .get(path)
+            .map(|(text, _)| text.chars().take(limit).collect())
     }
 
     fn text(&self, path: &str, limit: usize) -> Option<String> {
         let (text, _) = self.files.get(path)?;
-        if text.len() <= limit { Some(text.clone()) } else { None }
+        if text.len() <= limit {
+            Some(text.clone())
+        } else {
+            None
+        }
     }
 
     fn search_for_secrets(&self, folder: &str) -> SecretSearch {
-        let files = self.files.keys().filter(|path| is_within(path, folder) && naming(path) != Naming::Ordinary);
-        let unsearched = self.unsearched.iter().filter(|path| is_within(path, folder));
-        SecretSearch { files: files.cloned().collect(), unsearched: unsearched.cloned().collect() }
+        let files = self
+            .files
+            .keys()
+            .filter(|path| is_within(path, folder) && naming(path) != Naming::Ordinary);
+        let unsearched = self
+            .unsearched
+            .iter()
+            .filter(|path| is_within(path, folder));
+        SecretSearch {
+            files: files.cloned().collect(),
+            unsearched: unsearched.cloned().collect(),
+        }
     }
 
     fn known_secrets(&self) -> Arc<KnownSecrets> {
         let mut known = KnownSecrets::default();
-        for (path, (text, _)) in self.files.iter().filter(|(path, _)| naming(path) != Naming::Ordinary) {
+        for (path, (text, _)) in self
+            .files
+            .iter()
+            .filter(|(path, _)| naming(path) != Naming::Ordinary)
+        {
             known.add_file(&SecretFile::parse(path, text.clone()));
         }
         Arc::new(known)
@@ -163,17 +219,28 @@ impl Host for SampleHost {
         let is_committed = |value: &&&str| {
             let mut files = self.files.iter();
             files.any(|(path, (text, state))| {
-                *state == State::Committed && naming(path) == Naming::Ordinary && text.contains(**value)
+                *state == State::Committed
+                    && naming(path) == Naming::Ordinary
+                    && text.contains(**value)
             })
         };
-        values.iter().filter(is_committed).map(|value| (*value).to_owned()).collect()
+        values
+            .iter()
+            .filter(is_committed)
+            .map(|value| (*value).to_owned())
+            .collect()
     }
 
     fn repository(&self, path: &str) -> Option<Repository> {
         let main = Some("main".to_owned());
         let root = Self::PROJECT.to_owned();
         if is_within(path, &root) {
-            Some(Repository { root, branch: main.clone(), default_branch: main, config: Vec::new() })
+            Some(Repository {
+                root,
+                branch: main.clone(),
+                default_branch: main,
+                config: Vec::new(),
+            })
         } else {
             None
         }
@@ -184,23 +251,51 @@ impl Host for SampleHost {
     }
 
     fn is_tracked(&self, path: &str) -> Option<bool> {
-        Some(self.states(path)?.iter().any(|(_, state)| matches!(state, State::Committed | State::Modified)))
+        Some(
+            self.states(path)?
+                .iter()
+                .any(|(_, state)| matches!(state, State::Committed | State::Modified)),
+        )
     }
 
     fn is_ignored(&self, path: &str) -> Option<bool> {
         let ignored = [".env", "build", "dist", "node_modules"].map(Self::absolute);
-        if is_within(path, Self::PROJECT) { Some(ignored.iter().any(|folder| is_within(path, folder))) } else { None }
+        if is_within(path, Self::PROJECT) {
+            Some(ignored.iter().any(|folder| is_within(path, folder)))
+        } else {
+            None
+        }
     }
 
     fn changed(&self, under: &str) -> Option<Vec<Changed>> {
-        let modified = self.states(under)?.into_iter().filter(|(_, state)| *state == State::Modified);
-        Some(modified.map(|(path, _)| Changed { path, staged: false, unstaged: true }).collect())
+        let modified = self
+            .states(under)?
+            .into_iter()
+            .filter(|(_, state)| *state == State::Modified);
+        Some(
+            modified
+                .map(|(path, _)| Changed {
+                    path,
+                    staged: false,
+                    unstaged: true,
+                })
+                .collect(),
+        )
     }
 
     fn untracked(&self, under: &str) -> Option<Vec<UntrackedPath>> {
-        let untracked =
-            self.states(under)?.into_iter().filter(|(_, state)| matches!(state, State::Untracked | State::Ignored));
-        Some(untracked.map(|(path, state)| UntrackedPath { path, ignored: state == State::Ignored }).collect())
+        let untracked = self
+            .states(under)?
+            .into_iter()
+            .filter(|(_, state)| matches!(state, State::Untracked | State::Ignored));
+        Some(
+            untracked
+                .map(|(path, state)| UntrackedPath {
+                    path,
+                    ignored: state == State::Ignored,
+                })
+                .collect(),
+        )
     }
 
     fn is_branch_kept(&self, _: &str, _: &str) -> Option<bool> {

@@ -91,7 +91,12 @@ impl<'a> TypedHost<'a> {
             guard_config: paths(&layout.guard_config),
             agent_folders: paths(&layout.agent_folders),
         };
-        Self { host, layout, worktrees: OnceCell::new(), secret_copies }
+        Self {
+            host,
+            layout,
+            worktrees: OnceCell::new(),
+            secret_copies,
+        }
     }
 
     pub fn is_secret_copy(&self, path: &AbsPath) -> bool {
@@ -99,7 +104,9 @@ impl<'a> TypedHost<'a> {
     }
 
     pub fn secret_copies(&self) -> impl Iterator<Item = AbsPath> {
-        self.secret_copies.iter().map(|path| AbsPath::from_host(path))
+        self.secret_copies
+            .iter()
+            .map(|path| AbsPath::from_host(path))
     }
 
     pub fn layout(&self) -> &Folders {
@@ -148,7 +155,10 @@ impl<'a> TypedHost<'a> {
 
     pub fn search_for_secrets(&self, folder: &AbsPath) -> SecretCandidates {
         let search = self.host.search_for_secrets(folder.as_str());
-        SecretCandidates { files: paths(&search.files), unsearched: paths(&search.unsearched) }
+        SecretCandidates {
+            files: paths(&search.files),
+            unsearched: paths(&search.unsearched),
+        }
     }
 
     pub fn known_secrets(&self) -> Arc<KnownSecrets> {
@@ -158,7 +168,10 @@ impl<'a> TypedHost<'a> {
     pub fn linked_stores(&self) -> Vec<StoreLink> {
         let stores = self.host.linked_stores().into_iter();
         stores
-            .map(|store| StoreLink { usual: AbsPath::from_host(&store.usual), real: AbsPath::from_host(&store.real) })
+            .map(|store| StoreLink {
+                usual: AbsPath::from_host(&store.usual),
+                real: AbsPath::from_host(&store.real),
+            })
             .collect()
     }
 
@@ -172,8 +185,13 @@ impl<'a> TypedHost<'a> {
         Some(GitRepository {
             root: AbsPath::from_host(&repository.root),
             branch: repository.branch.as_deref().map(SymString::from_outside),
-            default_branch: repository.default_branch.as_deref().map(SymString::from_outside),
-            config: config.map(|(key, value)| (SymString::from_outside(key), SymString::from_outside(value))).collect(),
+            default_branch: repository
+                .default_branch
+                .as_deref()
+                .map(SymString::from_outside),
+            config: config
+                .map(|(key, value)| (SymString::from_outside(key), SymString::from_outside(value)))
+                .collect(),
         })
     }
 
@@ -208,7 +226,14 @@ impl<'a> TypedHost<'a> {
 
     pub fn untracked(&self, under: &AbsPath) -> Option<Vec<UntrackedFile>> {
         let files = self.host.untracked(under.as_str())?.into_iter();
-        Some(files.map(|file| UntrackedFile { path: AbsPath::from_host(&file.path), ignored: file.ignored }).collect())
+        Some(
+            files
+                .map(|file| UntrackedFile {
+                    path: AbsPath::from_host(&file.path),
+                    ignored: file.ignored,
+                })
+                .collect(),
+        )
     }
 
     pub fn stored(&self, path: &AbsPath, revision: &SymStr) -> Option<Committed> {
@@ -225,5 +250,7 @@ fn paths(raw: &[String]) -> Vec<AbsPath> {
 }
 
 fn entries(raw: Vec<(String, FileKind)>) -> Vec<(SymString, FileKind)> {
-    raw.into_iter().map(|(name, kind)| (SymString::from_outside(&name), kind)).collect()
+    raw.into_iter()
+        .map(|(name, kind)| (SymString::from_outside(&name), kind))
+        .collect()
 }

@@ -4,7 +4,9 @@ use interlock_core::mask::{MASK, hide_known, mask, mask_json_within};
 use interlock_core::secrets::paths::{Naming, naming};
 use interlock_core::secrets::{KnownSecrets, SecretFile};
 use interlock_core::text::sha256_hex;
-use interlock_core::{Action, Decision, FileChange, Match, Mode, Reach, ReceiptId, Runtime, UsedApproval, Verdict};
+use interlock_core::{
+    Action, Decision, FileChange, Match, Mode, Reach, ReceiptId, Runtime, UsedApproval, Verdict,
+};
 use interlock_store::{Approvals, Binding, Grant, StoreError, Waiting};
 use serde_json::json;
 
@@ -34,15 +36,26 @@ pub struct Claim<'a> {
 impl<'a> ApprovalRequest<'a> {
     /// None for a deny or a managed rule, and when a policy does not load, since that may be the managed one.
     pub fn of(call: Call<'a>, decision: &Decision, mode: Mode) -> Option<Self> {
-        if decision.enforced(mode) != Verdict::Ask || !decision.floor().is_pass() || decision.fault.is_some() {
+        if decision.enforced(mode) != Verdict::Ask
+            || !decision.floor().is_pass()
+            || decision.fault.is_some()
+        {
             return None;
         }
         // Approving ends the breaker's hold there and then, so no approval lasts to lift a later one.
-        let (breaker, others): (Vec<_>, Vec<_>) = decision.objections().partition(|it| it.rule == BREAKER_RULE);
-        let objections = others.into_iter().map(|found| bound_text(call.action, found)).collect();
+        let (breaker, others): (Vec<_>, Vec<_>) = decision
+            .objections()
+            .partition(|it| it.rule == BREAKER_RULE);
+        let objections = others
+            .into_iter()
+            .map(|found| bound_text(call.action, found))
+            .collect();
         Some(Self {
             call,
-            binding: Binding { digest: digest(&call), objections },
+            binding: Binding {
+                digest: digest(&call),
+                objections,
+            },
             is_held_by_breaker: !breaker.is_empty(),
         })
     }
@@ -56,42 +69,71 @@ impl<'a> ApprovalRequest<'a> {
     }
 
     /// Finds an approval for the call, and uses it up if it is a single one.
-    pub fn consume(&self, approvals: &Approvals, claim: &Claim<'_>) -> Result<Option<UsedApproval>, StoreError> {
+    pub fn consume(
+        &self,
+        approvals: &Approvals,
+        claim: &Claim<'_>,
+    ) -> Result<Option<UsedApproval>, StoreError> {
         if self.is_held_by_breaker {
             return Ok(None);
         }
-        let reaches = |Grant { approved, binding, used_by, .. }: &Grant| {
+        let reaches = |Grant {
+                           approved,
+                           binding,
+                           used_by,
+                           ..
+                       }: &Grant| {
             binding.digest == self.binding.digest
                 && match approved.reach {
                     Reach::Once => used_by.is_empty(),
-                    Reach::Session => (approved.runtime, approved.session.as_str()) == (claim.runtime, claim.session),
+                    Reach::Session => {
+                        (approved.runtime, approved.session.as_str())
+                            == (claim.runtime, claim.session)
+                    }
                     Reach::Project => true,
                 }
         };
         let chosen = approvals.consume(self.call.time, |mut grants| {
             grants.retain(|grant| self.binding.objections.is_subset(&grant.binding.objections));
-            if let Some(used) = grants.iter().find(|grant| grant.used_by.contains(&claim.looks_for)) {
+            if let Some(used) = grants
+                .iter()
+                .find(|grant| grant.used_by.contains(&claim.looks_for))
+            {
                 return Some(used.clone());
             }
             // The widest, which spares a single one.
-            let mut grant = grants.into_iter().filter(reaches).max_by_key(|grant| grant.approved.reach)?;
+            let mut grant = grants
+                .into_iter()
+                .filter(reaches)
+                .max_by_key(|grant| grant.approved.reach)?;
             if grant.approved.reach == Reach::Once {
                 grant.used_by = claim.leaves.clone();
             }
             Some(grant)
         })?;
-        Ok(chosen.map(|Grant { receipt, approved, .. }| UsedApproval {
-            receipt,
-            held: approved.held,
-            reach: approved.reach,
-        }))
+        Ok(chosen.map(
+            |Grant {
+                 receipt, approved, ..
+             }| UsedApproval {
+                receipt,
+                held: approved.held,
+                reach: approved.reach,
+            },
+        ))
     }
 
     /// What `approve` needs besides the receipt `held`.
-    pub fn into_waiting(self, held: &ReceiptId, session_key: &str, secrets: &KnownSecrets) -> Waiting {
+    pub fn into_waiting(
+        self,
+        held: &ReceiptId,
+        session_key: &str,
+        secrets: &KnownSecrets,
+    ) -> Waiting {
         let whole = in_full(self.call.action);
         let mut action = self.call.action.clone();
-        let mut text = if let Action::Mcp { arguments, .. } | Action::Unrecognised { arguments, .. } = &mut action {
+        let mut text = if let Action::Mcp { arguments, .. }
+        | Action::Unrecognised { arguments, .. } = &mut action
+        {
             *arguments = mask_json_within(arguments, usize::MAX);
             action.to_string()
         } else if let Action::Shell { command, dialect } = &action {
@@ -108,7 +150,10 @@ impl<'a> ApprovalRequest<'a> {
             held: held.clone(),
             time: self.call.time,
             binding: self.binding,
-            folder: self.call.cwd.map(|folder| folder.to_string_lossy().as_ref().into()),
+            folder: self
+                .call
+                .cwd
+                .map(|folder| folder.to_string_lossy().as_ref().into()),
             session_key: session_key.to_owned(),
             bytes_left_out: length - text.len(),
             text,
@@ -134,23 +179,34 @@ fn bound_text(action: &Action, found: &Match) -> String {
 /// What an approval is for, in any session. Of the unmasked action, since two calls can differ only in what is masked.
 /// For that reason it is in no receipt.
 pub fn digest(call: &Call<'_>) -> String {
-    let [folder, project] = [call.cwd, call.project].map(|path| path.map(|path| path.as_os_str().as_encoded_bytes()));
+    let [folder, project] =
+        [call.cwd, call.project].map(|path| path.map(|path| path.as_os_str().as_encoded_bytes()));
     sha256_hex(json!([call.action, folder, project]).to_string().as_bytes())
 }
 
 /// A secret file's format can tell a password that nothing else would.
 fn hide_credentials_of_files(action: &mut Action) {
-    let Action::Change { changes } = action else { return };
-    for FileChange { path, content, .. } in changes.iter_mut().filter(|change| naming(&change.path) != Naming::Ordinary)
+    let Action::Change { changes } = action else {
+        return;
+    };
+    for FileChange { path, content, .. } in changes
+        .iter_mut()
+        .filter(|change| naming(&change.path) != Naming::Ordinary)
     {
         if let Some(text) = content {
-            *text = SecretFile::parse(path, std::mem::take(text)).with_values_replaced(|_| MASK.to_owned());
+            *text = SecretFile::parse(path, std::mem::take(text))
+                .with_values_replaced(|_| MASK.to_owned());
         }
     }
 }
 
 fn in_full(action: &Action) -> String {
-    let change = |FileChange { operation, path, content, .. }: &FileChange| match content {
+    let change = |FileChange {
+                      operation,
+                      path,
+                      content,
+                      ..
+                  }: &FileChange| match content {
         Some(content) => format!("{operation} {path}\n{content}"),
         None => format!("{operation} {path}"),
     };
@@ -172,17 +228,35 @@ mod tests {
         let rule = "some.rule".to_owned();
         let reason = String::new();
         let target = Target::Unknown;
-        Match { rule, layer: Layer::User, verdict, risk: Risk::Low, target, reason, instead: None, floor }
+        Match {
+            rule,
+            layer: Layer::User,
+            verdict,
+            risk: Risk::Low,
+            target,
+            reason,
+            instead: None,
+            floor,
+        }
     }
 
     #[test]
     fn only_an_ask_with_no_managed_rule_and_no_fault_can_be_approved() {
         let call = Call::new(&Action::Bookkeeping, None, None, Timestamp::UNIX_EPOCH);
-        let can_be = |decision: Decision| ApprovalRequest::of(call, &decision, Mode::Enforce).is_some();
+        let can_be =
+            |decision: Decision| ApprovalRequest::of(call, &decision, Mode::Enforce).is_some();
         let ask = held(Verdict::Ask, Verdict::Pass);
         assert!(can_be(Decision::of(vec![ask.clone()])));
-        assert!(!can_be(Decision::of(vec![ask.clone(), held(Verdict::Deny, Verdict::Pass)])));
-        assert!(!can_be(Decision::of(vec![ask.clone(), held(Verdict::Ask, Verdict::Ask)])));
-        assert!(!can_be(Decision::of(vec![ask]).with_fault(Fault::BrokenPolicy, "line 1")));
+        assert!(!can_be(Decision::of(vec![
+            ask.clone(),
+            held(Verdict::Deny, Verdict::Pass)
+        ])));
+        assert!(!can_be(Decision::of(vec![
+            ask.clone(),
+            held(Verdict::Ask, Verdict::Ask)
+        ])));
+        assert!(!can_be(
+            Decision::of(vec![ask]).with_fault(Fault::BrokenPolicy, "line 1")
+        ));
     }
 }

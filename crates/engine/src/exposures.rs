@@ -13,7 +13,11 @@ use interlock_store::Locations;
 pub const MAX_LISTED: usize = 20;
 const MAX_NAME_LENGTH: usize = 100;
 
-pub fn identify(found: &[Found], locations: &Locations, roots: &[PathBuf]) -> BTreeSet<ExposedSecret> {
+pub fn identify(
+    found: &[Found],
+    locations: &Locations,
+    roots: &[PathBuf],
+) -> BTreeSet<ExposedSecret> {
     let key = locations.data.keys().fingerprint_key().ok();
     let mut secrets: BTreeSet<ExposedSecret> = BTreeSet::new();
     for found in found {
@@ -24,12 +28,16 @@ pub fn identify(found: &[Found], locations: &Locations, roots: &[PathBuf]) -> BT
         let known = found.known.as_deref();
         secrets.insert(ExposedSecret {
             kind: found.kind,
-            name: known.and_then(|known| known.name.as_deref()).map(|name| shorten(&mask(name), MAX_NAME_LENGTH)),
+            name: known
+                .and_then(|known| known.name.as_deref())
+                .map(|name| shorten(&mask(name), MAX_NAME_LENGTH)),
             file: known
                 .and_then(|known| known.file.as_deref())
                 .map(|file| short_path(Path::new(file), locations, roots)),
             provider: found.provider.map(str::to_owned),
-            fingerprint: key.as_ref().and_then(|key| Fingerprint::of(&found.value, key.as_bytes())),
+            fingerprint: key
+                .as_ref()
+                .and_then(|key| Fingerprint::of(&found.value, key.as_bytes())),
         });
     }
     secrets
@@ -37,7 +45,9 @@ pub fn identify(found: &[Found], locations: &Locations, roots: &[PathBuf]) -> BT
 
 /// From the project, or else from the home.
 fn short_path(file: &Path, locations: &Locations, roots: &[PathBuf]) -> String {
-    let project = roots.iter().find(|root| !locations.home.starts_with(root) && file.starts_with(root));
+    let project = roots
+        .iter()
+        .find(|root| !locations.home.starts_with(root) && file.starts_with(root));
     match project.and_then(|root| file.strip_prefix(root).ok()) {
         Some(rest) => rest.to_string_lossy().into_owned(),
         None => locations.short(file),

@@ -83,11 +83,24 @@ impl Policies {
     }
 
     /// Every layer, with `user` as the user's.
-    pub fn with_user_file(locations: &Locations, user: &Path, roots: &[PathBuf], copies: Copies) -> Self {
+    pub fn with_user_file(
+        locations: &Locations,
+        user: &Path,
+        roots: &[PathBuf],
+        copies: Copies,
+    ) -> Self {
         let mut loaded = Self::default();
-        loaded.add_file(locations, Layer::Managed, &locations.managed_policy(), copies);
+        loaded.add_file(
+            locations,
+            Layer::Managed,
+            &locations.managed_policy(),
+            copies,
+        );
         loaded.add_file(locations, Layer::User, user, copies);
-        for root in roots.iter().filter(|root| project::is_project(root, &locations.home)) {
+        for root in roots
+            .iter()
+            .filter(|root| project::is_project(root, &locations.home))
+        {
             loaded.add_project(locations, root, copies);
         }
         loaded
@@ -96,9 +109,14 @@ impl Policies {
     /// The built-in rules, and one file as if it were the user's.
     pub fn of_file(file: &Path) -> Self {
         let mut loaded = Self::default();
-        let text = read(file).and_then(|text| text.ok_or_else(|| format!("{}: there is no such file", shown(file))));
+        let text = read(file)
+            .and_then(|text| text.ok_or_else(|| format!("{}: there is no such file", shown(file))));
         if let Err(error) = loaded.add(Layer::User, file, text.map(Some)) {
-            loaded.problems.push(Problem { error, remedy: Remedy::AskAlways, file: file.to_owned() });
+            loaded.problems.push(Problem {
+                error,
+                remedy: Remedy::AskAlways,
+                file: file.to_owned(),
+            });
         }
         loaded
     }
@@ -106,7 +124,12 @@ impl Policies {
     /// The layers that would apply outside any project if the user's file held this text.
     pub fn with_user_text(locations: &Locations, text: &str) -> Result<Policy, String> {
         let mut loaded = Self::default();
-        loaded.add_file(locations, Layer::Managed, &locations.managed_policy(), Copies::Leave);
+        loaded.add_file(
+            locations,
+            Layer::Managed,
+            &locations.managed_policy(),
+            Copies::Leave,
+        );
         if text.len() as u64 > MAX_POLICY_BYTES {
             return Err(format!("a policy can be at most {MAX_POLICY_BYTES} bytes"));
         }
@@ -122,7 +145,10 @@ impl Policies {
 
     /// Why no call can pass, if that is so.
     pub fn broken(&self) -> Option<&str> {
-        self.problems.iter().find(|problem| problem.remedy == Remedy::AskAlways).map(|problem| problem.error.as_str())
+        self.problems
+            .iter()
+            .find(|problem| problem.remedy == Remedy::AskAlways)
+            .map(|problem| problem.error.as_str())
     }
 
     fn add_file(&mut self, locations: &Locations, layer: Layer, file: &Path, copies: Copies) {
@@ -139,18 +165,34 @@ impl Policies {
 
     fn add_project(&mut self, locations: &Locations, root: &Path, copies: Copies) {
         let file = project_policy(root);
-        let Some(text) = read(&file).transpose() else { return self.problems.extend(misnamed(&file)) };
+        let Some(text) = read(&file).transpose() else {
+            return self.problems.extend(misnamed(&file));
+        };
         let pin = self.trusted_digest(locations, root);
-        let is_pinned = |text: &String| pin.as_ref().is_some_and(|pin| *pin == sha256_hex(text.as_bytes()));
-        let layer = if text.as_ref().is_ok_and(is_pinned) { Layer::TrustedProject } else { Layer::Project };
+        let is_pinned = |text: &String| {
+            pin.as_ref()
+                .is_some_and(|pin| *pin == sha256_hex(text.as_bytes()))
+        };
+        let layer = if text.as_ref().is_ok_and(is_pinned) {
+            Layer::TrustedProject
+        } else {
+            Layer::Project
+        };
         let copy = locations.data.policy_copy(&file);
         match self.add(layer, &file, text.map(Some)) {
             Ok(text) if layer == Layer::TrustedProject => copies.keep(&copy, text.as_deref()),
             Ok(_) => {}
-            Err(error) if pin.is_some() => {
-                self.fall_back(Layer::TrustedProject, &file, copy.text().filter(is_pinned), error)
-            }
-            Err(error) => self.problems.push(Problem { error, remedy: Remedy::Skipped, file }),
+            Err(error) if pin.is_some() => self.fall_back(
+                Layer::TrustedProject,
+                &file,
+                copy.text().filter(is_pinned),
+                error,
+            ),
+            Err(error) => self.problems.push(Problem {
+                error,
+                remedy: Remedy::Skipped,
+                file,
+            }),
         }
     }
 
@@ -161,7 +203,11 @@ impl Policies {
             Ok(mut trusted) => trusted.projects.remove(root),
             Err(error) => {
                 let error = escape(&format!("{error:#}"));
-                self.problems.push(Problem { error, remedy: Remedy::Untrusted, file: trust.path });
+                self.problems.push(Problem {
+                    error,
+                    remedy: Remedy::Untrusted,
+                    file: trust.path,
+                });
                 None
             }
         }
@@ -182,20 +228,34 @@ impl Policies {
 
     fn fall_back(&mut self, layer: Layer, file: &Path, copy: Option<String>, error: String) {
         let is_replaced = copy.is_some_and(|text| self.policy.add(layer, file, &text).is_ok());
-        let remedy = if is_replaced { Remedy::LastGoodCopy } else { Remedy::AskAlways };
-        self.problems.push(Problem { error, remedy, file: file.to_owned() });
+        let remedy = if is_replaced {
+            Remedy::LastGoodCopy
+        } else {
+            Remedy::AskAlways
+        };
+        self.problems.push(Problem {
+            error,
+            remedy,
+            file: file.to_owned(),
+        });
     }
 }
 
 pub fn read(file: &Path) -> Result<Option<String>, String> {
-    let bytes = read::read_whole(file, MAX_POLICY_BYTES).map_err(|error| format!("{}: {error}", shown(file)))?;
+    let bytes = read::read_whole(file, MAX_POLICY_BYTES)
+        .map_err(|error| format!("{}: {error}", shown(file)))?;
     // A link whose target has gone is a policy that was lost, not one that was never there.
     if bytes.is_none() && file.is_symlink() {
-        return Err(format!("{}: it is a link to a file that does not exist", shown(file)));
+        return Err(format!(
+            "{}: it is a link to a file that does not exist",
+            shown(file)
+        ));
     }
     bytes.map(String::from_utf8).transpose().map_err(|error| {
-        let line =
-            1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
+        let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()]
+            .iter()
+            .filter(|byte| **byte == b'\n')
+            .count();
         describe(PolicyError {
             file: file.to_owned(),
             line,
@@ -207,15 +267,29 @@ pub fn read(file: &Path) -> Result<Option<String>, String> {
 /// What was meant as this missing file.
 fn misnamed(file: &Path) -> Option<Problem> {
     let (found, wanted) = misnamed_file(file).or_else(|| misnamed_folder(file))?;
-    Some(Problem { error: format!("{}: rename it to {wanted}", shown(&found)), remedy: Remedy::Misnamed, file: found })
+    Some(Problem {
+        error: format!("{}: rename it to {wanted}", shown(&found)),
+        remedy: Remedy::Misnamed,
+        file: found,
+    })
 }
 
 /// A neighbour whose name differs only in letter case, or in the `.txt` that some editors add.
 fn misnamed_file(file: &Path) -> Option<(PathBuf, &str)> {
     let wanted = file.file_name()?.to_str()?;
-    let mut neighbours = file.parent()?.read_dir().ok()?.flatten().take(MAX_NEIGHBOURS);
-    let found =
-        neighbours.find(|it| it.file_name().to_string_lossy().to_lowercase().trim_end_matches(".txt") == wanted);
+    let mut neighbours = file
+        .parent()?
+        .read_dir()
+        .ok()?
+        .flatten()
+        .take(MAX_NEIGHBOURS);
+    let found = neighbours.find(|it| {
+        it.file_name()
+            .to_string_lossy()
+            .to_lowercase()
+            .trim_end_matches(".txt")
+            == wanted
+    });
     Some((found?.path(), wanted))
 }
 
@@ -224,12 +298,24 @@ fn misnamed_folder(file: &Path) -> Option<(PathBuf, &str)> {
     let folder = file.parent()?;
     let wanted = folder.file_name()?.to_str()?;
     let start = wanted.strip_suffix("interlock")?;
-    let mut spellings =
-        ["Interlock", "INTERLOCK"].into_iter().map(|name| folder.with_file_name([start, name].concat()));
-    Some((spellings.find(|other| misnamed_file(&other.join(file.file_name().unwrap_or_default())).is_some())?, wanted))
+    let mut spellings = ["Interlock", "INTERLOCK"]
+        .into_iter()
+        .map(|name| folder.with_file_name([start, name].concat()));
+    Some((
+        spellings.find(|other| {
+            misnamed_file(&other.join(file.file_name().unwrap_or_default())).is_some()
+        })?,
+        wanted,
+    ))
 }
 
 /// The problem quotes the file, which in a cloned repository can hold anything.
 fn describe(error: PolicyError) -> String {
-    escape(&PolicyError { problem: shorten(&mask(&error.problem), 400), ..error }.to_string())
+    escape(
+        &PolicyError {
+            problem: shorten(&mask(&error.problem), 400),
+            ..error
+        }
+        .to_string(),
+    )
 }

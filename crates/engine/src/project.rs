@@ -8,8 +8,13 @@ use anyhow::Context;
 pub fn widen(start: &Path, home: &Path) -> PathBuf {
     let start = start.canonicalize().unwrap_or_else(|_| start.to_owned());
     let home = home.canonicalize().unwrap_or_else(|_| home.to_owned());
-    let mut candidates = start.ancestors().take_while(|folder| !home.starts_with(folder));
-    candidates.find(|folder| folder.join(".git").exists()).unwrap_or(&start).to_owned()
+    let mut candidates = start
+        .ancestors()
+        .take_while(|folder| !home.starts_with(folder));
+    candidates
+        .find(|folder| folder.join(".git").exists())
+        .unwrap_or(&start)
+        .to_owned()
 }
 
 /// Whether a folder can be a project: a home or `/` cannot.
@@ -28,7 +33,14 @@ pub fn current(home: &Path) -> anyhow::Result<PathBuf> {
 
 /// The one of a session's folders that a call is about: the project that it is made in, or else the first.
 pub fn of_call<'a>(roots: &'a [PathBuf], cwd: Option<&Path>, home: &Path) -> Option<&'a Path> {
-    let mut projects = roots.iter().map(PathBuf::as_path).filter(|root| is_project(root, home));
+    let mut projects = roots
+        .iter()
+        .map(PathBuf::as_path)
+        .filter(|root| is_project(root, home));
     let first = projects.next()?;
-    Some(projects.find(|root| cwd.is_some_and(|cwd| cwd.starts_with(root))).unwrap_or(first))
+    Some(
+        projects
+            .find(|root| cwd.is_some_and(|cwd| cwd.starts_with(root)))
+            .unwrap_or(first),
+    )
 }

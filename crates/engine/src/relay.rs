@@ -29,11 +29,20 @@ pub struct Relayed {
 
 /// Has the client start each command of the session through the relay, if it offers the way.
 pub fn offer(locations: &Locations, session: &str, root: &Path) -> io::Result<()> {
-    let Some(file) = absolute_variable(SCRIPT_FILE_VARIABLE).filter(|file| relay::is_script_file(file)) else {
+    let Some(file) =
+        absolute_variable(SCRIPT_FILE_VARIABLE).filter(|file| relay::is_script_file(file))
+    else {
         return Ok(());
     };
     let program = std::env::current_exe()?;
-    let paths = [&program, Path::new(COMMAND), &locations.home, &locations.config, locations.data.path(), root];
+    let paths = [
+        &program,
+        Path::new(COMMAND),
+        &locations.home,
+        &locations.config,
+        locations.data.path(),
+        root,
+    ];
     let words: Option<Vec<&str>> = paths.into_iter().map(Path::to_str).collect();
     let words = words.ok_or_else(|| io::Error::other("a folder's name is not UTF-8"))?;
     std::fs::write(file, relay::script(session, &words))
@@ -44,20 +53,32 @@ pub fn take_notes(notes: &RelayNotes, output: &[&str]) -> Relayed {
     let holds = |part: &str| output.iter().any(|text| text.contains(part));
     let mut relayed = Relayed::default();
     for note in notes.take() {
-        let list = if holds(&signature(&note.relay)) { &mut relayed.own } else { &mut relayed.background };
+        let list = if holds(&signature(&note.relay)) {
+            &mut relayed.own
+        } else {
+            &mut relayed.background
+        };
         list.extend(note.found);
     }
     if holds(UNSTORED) {
-        let kinds = CredentialKind::VARIANTS.iter().filter(|kind| holds(&kind.placeholder()));
-        relayed.own.extend(kinds.map(|kind| ExposedSecret::of_kind(*kind)));
+        let kinds = CredentialKind::VARIANTS
+            .iter()
+            .filter(|kind| holds(&kind.placeholder()));
+        relayed
+            .own
+            .extend(kinds.map(|kind| ExposedSecret::of_kind(*kind)));
     }
     relayed
 }
 
 /// The line that ends an output. `relay` is None if a note could not be stored.
 pub fn trailer(found: &BTreeSet<ExposedSecret>, relay: Option<&ReceiptId>) -> String {
-    let note = exposures::note_for_model(&Exposure::of(found.clone(), Handling::Masked)).unwrap_or_default();
-    format!("{note} {}", relay.map_or_else(|| UNSTORED.to_owned(), signature))
+    let note = exposures::note_for_model(&Exposure::of(found.clone(), Handling::Masked))
+        .unwrap_or_default();
+    format!(
+        "{note} {}",
+        relay.map_or_else(|| UNSTORED.to_owned(), signature)
+    )
 }
 
 fn signature(relay: &ReceiptId) -> String {

@@ -15,5 +15,9 @@ pub fn seal(locations: &Locations) -> Result<Option<Sealed>, StoreError> {
 /// A policy that does not load may ask for longer, and what is dropped does not come back.
 fn keep_days(locations: &Locations) -> Option<NonZeroU16> {
     let policies = Policies::load(locations, &[], Copies::Leave);
-    if policies.problems.is_empty() { policies.policy.keep_days() } else { None }
+    if policies.problems.is_empty() {
+        policies.policy.keep_days()
+    } else {
+        None
+    }
 }

@@ -22,8 +22,14 @@ fn main() -> Result<()> {
     let home = tempfile::tempdir()?;
     let input = home.path().join("event");
     let home = home.path();
-    let installed = Program::new(home, &[INTERLOCK, "rules", "install", &package]).run(NO_INPUT.as_ref())?.1;
-    ensure!(installed.status.success(), "{}", String::from_utf8_lossy(&installed.stderr));
+    let installed = Program::new(home, &[INTERLOCK, "rules", "install", &package])
+        .run(NO_INPUT.as_ref())?
+        .1;
+    ensure!(
+        installed.status.success(),
+        "{}",
+        String::from_utf8_lossy(&installed.stderr)
+    );
     let ours = Program::new(home, &[INTERLOCK, "guard"]);
     let reference = Program::new(home, &["node", &format!("{package}/dist/cli.js"), "guard"]);
 
@@ -44,7 +50,9 @@ fn main() -> Result<()> {
         }
     }
 
-    println!("| Input | interlock | Peak memory | Reference | Times faster |\n|---|---|---|---|---|");
+    println!(
+        "| Input | interlock | Peak memory | Reference | Times faster |\n|---|---|---|---|---|"
+    );
     for (name, event) in events {
         fs::write(&input, format!("{event}\n"))?;
         let is_compared = event.to_string().len() < MAX_FOR_REFERENCE_LENGTH;
@@ -57,15 +65,19 @@ fn main() -> Result<()> {
                 let (time, answer) = ours.run(&input)?;
                 let found = matched(&answer.stdout)?;
                 if let Some((_, expected)) = &expected {
-                    ensure!(found == matched(&expected.stdout)?, "the two differ on {name}");
+                    ensure!(
+                        found == matched(&expected.stdout)?,
+                        "the two differ on {name}"
+                    );
                 }
                 fast.push(time);
             }
         }
         let fast = percentile(&mut fast, 50)?;
         let memory = ours.measure(&input)?.0.megabytes;
-        let beside =
-            percentile(&mut slow, 50).map_or("|".to_owned(), |slow| format!("{slow:.0} ms | {:.0}", slow / fast));
+        let beside = percentile(&mut slow, 50).map_or("|".to_owned(), |slow| {
+            format!("{slow:.0} ms | {:.0}", slow / fast)
+        });
         println!("| {name} | {fast:.1} ms | {memory:.0} MB | {beside} |");
     }
     Ok(())
@@ -81,9 +93,18 @@ fn output(text: &str) -> Value {
 
 /// The start of a folder's files, one after another.
 fn text(folder: &Path, extension: &str, bytes: usize) -> Result<String> {
-    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-    let files = files.filter(|file| file.path().extension().is_some_and(|found| found == extension));
-    let mut text = files.map(|file| fs::read_to_string(file.path())).collect::<Result<String, _>>()?;
+    let files = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    let files = files.filter(|file| {
+        file.path()
+            .extension()
+            .is_some_and(|found| found == extension)
+    });
+    let mut text = files
+        .map(|file| fs::read_to_string(file.path()))
+        .collect::<Result<String, _>>()?;
     text = text.repeat(bytes.div_ceil(text.len().max(1)));
     text.truncate(text.floor_char_boundary(bytes));
     Ok(text)

@@ -17,7 +17,9 @@ use anyhow::{Context, Result, ensure};
 use interlock_core::{Entry, Receipt, ReceiptId};
 use interlock_store::Durability;
 use serde_json::{Value, json};
-use support::{INTERLOCK, Program, REPOSITORY, arguments, commands, ledger, make_project, percentile};
+use support::{
+    INTERLOCK, Program, REPOSITORY, arguments, commands, ledger, make_project, percentile,
+};
 
 const PEERS: [&str; 2] = ["cc-safety-net@2.4.5", "agent-threat-rules@4.0.0"];
 const CALLS: usize = 3000;
@@ -42,7 +44,11 @@ struct Timed {
 
 impl Timed {
     fn hook(home: &Path, binary: &str) -> Self {
-        Self { name: binary.to_owned(), program: Program::new(home, &[binary, "hook", "claude-code"]), step: 1 }
+        Self {
+            name: binary.to_owned(),
+            program: Program::new(home, &[binary, "hook", "claude-code"]),
+            step: 1,
+        }
     }
 }
 
@@ -50,15 +56,25 @@ fn main() -> Result<()> {
     let commands = commands(arguments().next())?;
     let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     let home = scratch.path().canonicalize()?;
-    let bench = Bench { hook: Program::new(&home, &[INTERLOCK, "hook", "claude-code"]), home, calls: Cell::new(0) };
+    let bench = Bench {
+        hook: Program::new(&home, &[INTERLOCK, "hook", "claude-code"]),
+        home,
+        calls: Cell::new(0),
+    };
     make_project(&bench.home, &bench.home.join("shop"), 1000)?;
 
-    println!("| Program | Median | p99 | Median / true | p99 / true | Peak memory |\n|---|---|---|---|---|---|");
+    println!(
+        "| Program | Median | p99 | Median / true | p99 / true | Peak memory |\n|---|---|---|---|---|---|"
+    );
     if let Some(builds) = std::env::var_os("INTERLOCK_BUILDS") {
-        let builds = std::env::split_paths(&builds).map(|binary| Timed::hook(&bench.home, &binary.to_string_lossy()));
+        let builds = std::env::split_paths(&builds)
+            .map(|binary| Timed::hook(&bench.home, &binary.to_string_lossy()));
         return bench.compare(&commands, builds.collect());
     }
-    let own = |name: &str| Timed { name: name.to_owned(), ..Timed::hook(&bench.home, INTERLOCK) };
+    let own = |name: &str| Timed {
+        name: name.to_owned(),
+        ..Timed::hook(&bench.home, INTERLOCK)
+    };
     let mut programs = vec![own("interlock")];
     programs.extend(bench.peers()?);
     bench.compare(&commands, programs)?;
@@ -83,55 +99,114 @@ impl Bench {
     fn peers(&self) -> Result<Vec<Timed>> {
         let folder = Path::new(REPOSITORY).join("target/peers");
         let mut npm = Command::new("npm");
-        npm.args(["install", "--silent", "--ignore-scripts", "--omit=optional", "--prefix"]).arg(&folder).args(PEERS);
-        ensure!(npm.status().context("npm did not start")?.success(), "npm could not install the peers");
+        npm.args([
+            "install",
+            "--silent",
+            "--ignore-scripts",
+            "--omit=optional",
+            "--prefix",
+        ])
+        .arg(&folder)
+        .args(PEERS);
+        ensure!(
+            npm.status().context("npm did not start")?.success(),
+            "npm could not install the peers"
+        );
         let peer = |name: &str, command: &str, words: &[&str]| {
             let binary = folder.join("node_modules/.bin").join(command);
-            let program = Program::new(&self.home, &[&[&*binary.to_string_lossy()], words].concat());
-            Timed { name: name.to_owned(), program, step: PEER_STEP }
+            let program =
+                Program::new(&self.home, &[&[&*binary.to_string_lossy()], words].concat());
+            Timed {
+                name: name.to_owned(),
+                program,
+                step: PEER_STEP,
+            }
         };
-        Ok(vec![peer("cc-safety-net", "cc-safety-net", &["hook", "-cc"]), peer("atr guard", "atr", &["guard"])])
+        Ok(vec![
+            peer("cc-safety-net", "cc-safety-net", &["hook", "-cc"]),
+            peer("atr guard", "atr", &["guard"]),
+        ])
     }
 
     fn compare(&self, commands: &[String], mut programs: Vec<Timed>) -> Result<()> {
         let nothing = Program::new(&self.home, &["/bin/true"]);
-        programs.insert(0, Timed { name: "/bin/true".to_owned(), program: nothing, step: 1 });
+        programs.insert(
+            0,
+            Timed {
+                name: "/bin/true".to_owned(),
+                program: nothing,
+                step: 1,
+            },
+        );
         let mut times = vec![Vec::new(); programs.len()];
         let mut memory = vec![0_f64; programs.len()];
         for (number, command) in commands.iter().cycle().take(CALLS).enumerate() {
-            for (at, Timed { name, program, step }) in programs.iter().enumerate() {
+            for (
+                at,
+                Timed {
+                    name,
+                    program,
+                    step,
+                },
+            ) in programs.iter().enumerate()
+            {
                 if number % step != 0 {
                     continue;
                 }
                 let (time, output) = program.run(&self.event("shop", command)?)?;
-                ensure!(matches!(output.status.code(), Some(0 | 2)), "{name} failed on {command}");
+                ensure!(
+                    matches!(output.status.code(), Some(0 | 2)),
+                    "{name} failed on {command}"
+                );
                 times[at].push(time);
                 if number % (step * 10) == 0 {
-                    memory[at] = memory[at].max(program.measure(&self.event("shop", command)?)?.0.megabytes);
+                    memory[at] =
+                        memory[at].max(program.measure(&self.event("shop", command)?)?.0.megabytes);
                 }
             }
         }
-        ensure!(ledger(&self.home).newest_first().take(CALLS).count() == CALLS, "not every call was recorded");
+        ensure!(
+            ledger(&self.home).newest_first().take(CALLS).count() == CALLS,
+            "not every call was recorded"
+        );
         let unit = percentile(&mut times[0], 50)?;
         for ((Timed { name, .. }, times), memory) in programs.iter().zip(&mut times).zip(memory) {
             let median = percentile(times, 50)?;
             let tail = percentile(times, 99)?;
             let usual = median / unit;
             let worst = tail / unit;
-            println!("| {name} | {median:.2} ms | {tail:.2} ms | {usual:.2} | {worst:.1} | {memory:.1} MB |");
+            println!(
+                "| {name} | {median:.2} ms | {tail:.2} ms | {usual:.2} | {worst:.1} | {memory:.1} MB |"
+            );
         }
         Ok(())
     }
 
     /// Makes the session long through the hook, and the ledger long through its writer.
     fn grow(&self, commands: &[String]) -> Result<()> {
-        for command in commands.iter().cycle().take(SESSION_CALLS.saturating_sub(CALLS)) {
+        for command in commands
+            .iter()
+            .cycle()
+            .take(SESSION_CALLS.saturating_sub(CALLS))
+        {
             self.hook.run(&self.event("shop", command)?)?;
         }
         let ledger = ledger(&self.home);
-        let sample = ledger.records().take(1000).map(|record| Ok(record?.receipt.entry));
-        for entry in sample.collect::<Result<Vec<Entry>>>()?.into_iter().cycle().take(RECEIPTS) {
-            let receipt = Receipt::new(ReceiptId::from_bits(fastrand::u64(..)), jiff::Timestamp::now(), entry);
+        let sample = ledger
+            .records()
+            .take(1000)
+            .map(|record| Ok(record?.receipt.entry));
+        for entry in sample
+            .collect::<Result<Vec<Entry>>>()?
+            .into_iter()
+            .cycle()
+            .take(RECEIPTS)
+        {
+            let receipt = Receipt::new(
+                ReceiptId::from_bits(fastrand::u64(..)),
+                jiff::Timestamp::now(),
+                entry,
+            );
             ledger.append(&receipt, Durability::Buffered)?;
         }
         // Otherwise the first receipt that is synced would wait for all of these.
@@ -151,7 +226,9 @@ impl Bench {
                 verdict = serde_json::from_slice(&output.stdout).unwrap_or_default();
                 times.push(time);
             }
-            let verdict = verdict["hookSpecificOutput"]["permissionDecision"].as_str().unwrap_or("pass");
+            let verdict = verdict["hookSpecificOutput"]["permissionDecision"]
+                .as_str()
+                .unwrap_or("pass");
             Ok(format!("{:.0} ms, {verdict}", percentile(&mut times, 50)?))
         };
         let commands = [
@@ -168,10 +245,16 @@ impl Bench {
         for (command, clean) in commands.into_iter().zip(clean) {
             println!("| `{command}` | {clean} | {} |", time(command)?);
         }
-        let git = Program::new(&self.home, &["git", "-C", "large", "status", "--untracked-files=no"]);
+        let git = Program::new(
+            &self.home,
+            &["git", "-C", "large", "status", "--untracked-files=no"],
+        );
         let run = |_| Ok(git.run(Path::new("/dev/null"))?.0);
         let mut times = (0..11).map(run).collect::<Result<Vec<_>>>()?;
-        println!("| git's own `status --untracked-files=no` | | {:.0} ms |", percentile(&mut times, 50)?);
+        println!(
+            "| git's own `status --untracked-files=no` | | {:.0} ms |",
+            percentile(&mut times, 50)?
+        );
         Ok(())
     }
 }

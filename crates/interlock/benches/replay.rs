@@ -19,7 +19,9 @@ const RESULT_BYTES: usize = 4000;
 
 fn main() -> Result<()> {
     let mut arguments = arguments();
-    let calls: usize = arguments.next().map_or(Ok(100_000), |count| count.parse())?;
+    let calls: usize = arguments
+        .next()
+        .map_or(Ok(100_000), |count| count.parse())?;
     let commands = commands(arguments.next())?;
 
     let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
@@ -28,23 +30,52 @@ fn main() -> Result<()> {
     make_project(&home, &project, PROJECT_FILES)?;
     write_transcripts(&home, &project, commands.iter().cycle().take(calls))?;
 
-    let (usage, output) = Program::new(&home, &[INTERLOCK, "replay", "--json"]).measure(NO_INPUT.as_ref())?;
-    let summary: Value =
-        serde_json::from_slice(&output.stdout).with_context(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
-    ensure!(summary["calls"] == calls, "{} of {calls} calls were replayed", summary["calls"]);
-    let Usage { elapsed, user, system, megabytes } = usage;
-    println!("replay: {calls} calls, {} asked, {} denied", summary["ask"], summary["deny"]);
-    println!("{elapsed:.2} s elapsed, {user:.2} s user, {system:.2} s system, {megabytes:.0} MB at most");
+    let (usage, output) =
+        Program::new(&home, &[INTERLOCK, "replay", "--json"]).measure(NO_INPUT.as_ref())?;
+    let summary: Value = serde_json::from_slice(&output.stdout)
+        .with_context(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
+    ensure!(
+        summary["calls"] == calls,
+        "{} of {calls} calls were replayed",
+        summary["calls"]
+    );
+    let Usage {
+        elapsed,
+        user,
+        system,
+        megabytes,
+    } = usage;
+    println!(
+        "replay: {calls} calls, {} asked, {} denied",
+        summary["ask"], summary["deny"]
+    );
+    println!(
+        "{elapsed:.2} s elapsed, {user:.2} s user, {system:.2} s system, {megabytes:.0} MB at most"
+    );
     Ok(())
 }
 
 /// Sessions go to the three agents in turn, and each call is followed by its result.
-fn write_transcripts<'a>(home: &Path, project: &Path, commands: impl Iterator<Item = &'a String>) -> Result<()> {
+fn write_transcripts<'a>(
+    home: &Path,
+    project: &Path,
+    commands: impl Iterator<Item = &'a String>,
+) -> Result<()> {
     let result = "x".repeat(RESULT_BYTES);
-    for (session, commands) in commands.collect::<Vec<_>>().chunks(CALLS_PER_SESSION).enumerate() {
+    for (session, commands) in commands
+        .collect::<Vec<_>>()
+        .chunks(CALLS_PER_SESSION)
+        .enumerate()
+    {
         let agent = session % 3;
         let name = format!("session-{session}");
-        let folder = home.join([".claude/projects/shop", ".codex/sessions", ".gemini/tmp/shop/chats"][agent]);
+        let folder = home.join(
+            [
+                ".claude/projects/shop",
+                ".codex/sessions",
+                ".gemini/tmp/shop/chats",
+            ][agent],
+        );
         fs::create_dir_all(&folder)?;
         let mut file = BufWriter::new(File::create(folder.join(format!("{name}.jsonl")))?);
         let opening = match agent {
@@ -74,7 +105,9 @@ fn write_transcripts<'a>(home: &Path, project: &Path, commands: impl Iterator<It
                         "toolCalls": [{"id": id, "name": "run_shell_command", "args": input, "result": result}]})
                 }),
             };
-            records.iter().try_for_each(|record| writeln!(file, "{record}"))?;
+            records
+                .iter()
+                .try_for_each(|record| writeln!(file, "{record}"))?;
         }
         file.flush()?;
     }

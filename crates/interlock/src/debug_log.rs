@@ -38,12 +38,18 @@ fn start(target: Target) {
     let started = Instant::now();
     let mut logger = Builder::new();
     // Our own crates alone: others may log headers.
-    logger.filter_module("interlock", LevelFilter::Debug).target(target);
+    logger
+        .filter_module("interlock", LevelFilter::Debug)
+        .target(target);
     logger.format(move |out, record| {
         let now = jiff::Timestamp::now();
         let milliseconds = started.elapsed().as_secs_f64() * 1000.0;
         let message = fitted(&mask(&record.args().to_string()), MAX_MESSAGE_WIDTH);
-        writeln!(out, "{now:.0} [{}] {milliseconds:7.2} ms  {message}", std::process::id())
+        writeln!(
+            out,
+            "{now:.0} [{}] {milliseconds:7.2} ms  {message}",
+            std::process::id()
+        )
     });
     // It fails only if a logger has been started already.
     drop(logger.try_init());

@@ -11,19 +11,40 @@ const CONTEXT_LINES: usize = 2;
 
 /// The lines of a unified diff, safe to print.
 pub fn diff(edit: &Edit) -> Vec<String> {
-    let name = |text: &Option<String>| if text.is_some() { shown(&edit.path) } else { "/dev/null".to_owned() };
-    let mut lines = vec![Tone::Strong.paint(format!("--- {}\n+++ {}", name(&edit.before), name(&edit.after)))];
+    let name = |text: &Option<String>| {
+        if text.is_some() {
+            shown(&edit.path)
+        } else {
+            "/dev/null".to_owned()
+        }
+    };
+    let mut lines = vec![Tone::Strong.paint(format!(
+        "--- {}\n+++ {}",
+        name(&edit.before),
+        name(&edit.after)
+    ))];
     let diff = TextDiff::from_lines(without_bom(edit.old_text()), without_bom(edit.new_text()));
-    for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
+    for hunk in diff
+        .unified_diff()
+        .context_radius(CONTEXT_LINES)
+        .iter_hunks()
+    {
         lines.push(Tone::Faint.paint(hunk.header()));
-        lines.extend(hunk.iter_changes().map(|change| diff_line(change.tag(), change.value())));
+        lines.extend(
+            hunk.iter_changes()
+                .map(|change| diff_line(change.tag(), change.value())),
+        );
     }
     lines
 }
 
 /// Settings hold credentials, and a cloned project's may hold anything.
 fn diff_line(tag: ChangeTag, line: &str) -> String {
-    let line = mask(line.trim_end_matches(['\r', '\n'])).split('\t').map(escape).collect::<Vec<_>>().join("\t");
+    let line = mask(line.trim_end_matches(['\r', '\n']))
+        .split('\t')
+        .map(escape)
+        .collect::<Vec<_>>()
+        .join("\t");
     match tag {
         ChangeTag::Equal => format!(" {line}"),
         ChangeTag::Delete => Tone::Bad.paint(format!("-{line}")),

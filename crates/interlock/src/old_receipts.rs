@@ -21,13 +21,17 @@ pub struct Remasker {
 
 impl Remasker {
     pub fn new(locations: &Locations) -> Self {
-        Self { locations: locations.clone(), by_project: HashMap::new() }
+        Self {
+            locations: locations.clone(),
+            by_project: HashMap::new(),
+        }
     }
 
     pub fn mask(&mut self, mut record: Record) -> Record {
         let entry = &mut record.receipt.entry;
-        let known = (self.by_project.entry(project_of(entry)))
-            .or_insert_with_key(|project| Secrets::new(&self.locations, project.as_slice()).indexed());
+        let known = (self.by_project.entry(project_of(entry))).or_insert_with_key(|project| {
+            Secrets::new(&self.locations, project.as_slice()).indexed()
+        });
         entry.rewrite_text(&mut |text| hide_known(text, known));
         let action = action_in(entry).and_then(Option::take);
         entry.rewrite_text(&mut |text| *text = mask(text));
@@ -46,7 +50,10 @@ pub struct StoredCredentials<'a> {
 
 impl<'a> StoredCredentials<'a> {
     pub fn new(locations: &'a Locations) -> Self {
-        Self { locations, by_project: HashMap::new() }
+        Self {
+            locations,
+            by_project: HashMap::new(),
+        }
     }
 
     /// Hides the values of its project's secret files. True if it held one, or anything else that is masked today.
@@ -54,7 +61,9 @@ impl<'a> StoredCredentials<'a> {
         let known = self
             .by_project
             .entry(project_of(entry))
-            .or_insert_with_key(|project| Secrets::new(self.locations, project.as_slice()).current());
+            .or_insert_with_key(|project| {
+                Secrets::new(self.locations, project.as_slice()).current()
+            });
         let mut holds_one = match action_in(entry) {
             Some(Some(Action::Mcp { arguments, .. } | Action::Unrecognised { arguments, .. })) => {
                 mask_json_within(arguments, usize::MAX) != *arguments
@@ -79,5 +88,9 @@ fn action_in(entry: &mut Entry) -> Option<&mut Option<Action>> {
 }
 
 fn project_of(entry: &Entry) -> Option<PathBuf> {
-    if let Entry::Decision(decided) = entry { decided.project.clone() } else { None }
+    if let Entry::Decision(decided) = entry {
+        decided.project.clone()
+    } else {
+        None
+    }
 }

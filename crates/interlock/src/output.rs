@@ -24,8 +24,14 @@ pub enum Status {
 impl Status {
     /// A command that the machine kept from its work was not misused.
     pub fn of_error(error: &anyhow::Error) -> Self {
-        let is_failure = error.chain().any(|cause| cause.is::<std::io::Error>() || cause.is::<StoreError>());
-        if is_failure { Self::Untested } else { Self::Usage }
+        let is_failure = error
+            .chain()
+            .any(|cause| cause.is::<std::io::Error>() || cause.is::<StoreError>());
+        if is_failure {
+            Self::Untested
+        } else {
+            Self::Usage
+        }
     }
 
     pub fn finding_if(found: bool) -> Self {
@@ -118,7 +124,9 @@ pub fn counted(count: u64, noun: &str) -> String {
 }
 
 pub fn local(time: Timestamp, format: &str) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
+    time.to_zoned_datetime(TimeZone::system())
+        .strftime(format)
+        .to_string()
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -23,8 +23,9 @@ impl Person {
             io::stdin().is_terminal() && io::stdout().is_terminal(),
             "only a person may {deed}, and this is not a terminal. Run it in one, with nothing piped or redirected"
         );
-        let above = processes::ancestors()
-            .with_context(|| format!("only a person may {deed}, and it cannot be told what started this command"))?;
+        let above = processes::ancestors().with_context(|| {
+            format!("only a person may {deed}, and it cannot be told what started this command")
+        })?;
         ensure_no_agent(&above, deed)?;
         Ok(Self(()))
     }
@@ -36,8 +37,14 @@ impl Person {
         write!(io::stdout(), "{question} [y/N] ")?;
         io::stdout().flush()?;
         let mut answer = Vec::new();
-        io::stdin().lock().take(MAX_ANSWER_LENGTH).read_until(b'\n', &mut answer)?;
-        Ok(matches!(answer.trim_ascii().to_ascii_lowercase().as_slice(), b"y" | b"yes"))
+        io::stdin()
+            .lock()
+            .take(MAX_ANSWER_LENGTH)
+            .read_until(b'\n', &mut answer)?;
+        Ok(matches!(
+            answer.trim_ascii().to_ascii_lowercase().as_slice(),
+            b"y" | b"yes"
+        ))
     }
 }
 
@@ -47,9 +54,14 @@ pub fn ensure_not_beneath_agent(deed: &str) -> Result<()> {
 }
 
 fn ensure_no_agent(above: &[Process], deed: &str) -> Result<()> {
-    if let Some((runtime, id)) = above.iter().find_map(|process| Some((agents::run_by(process)?, process.id))) {
+    if let Some((runtime, id)) = above
+        .iter()
+        .find_map(|process| Some((agents::run_by(process)?, process.id)))
+    {
         let title = capabilities(runtime).title;
-        bail!("only a person may {deed}, and this runs beneath {title} (process {id}). Use a terminal of your own");
+        bail!(
+            "only a person may {deed}, and this runs beneath {title} (process {id}). Use a terminal of your own"
+        );
     }
     Ok(())
 }

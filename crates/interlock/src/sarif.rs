@@ -9,7 +9,8 @@ use interlock_core::text::escape;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,8 +47,14 @@ pub struct Writer<W> {
 
 impl<W: Write> Writer<W> {
     pub fn start(mut out: W) -> io::Result<Self> {
-        write!(out, r#"{{"version":"2.1.0","$schema":"{SCHEMA}","runs":[{{"results":["#)?;
-        Ok(Self { out, summaries: BTreeMap::new() })
+        write!(
+            out,
+            r#"{{"version":"2.1.0","$schema":"{SCHEMA}","runs":[{{"results":["#
+        )?;
+        Ok(Self {
+            out,
+            summaries: BTreeMap::new(),
+        })
     }
 
     pub fn add(&mut self, finding: Finding) -> io::Result<()> {
@@ -61,7 +68,9 @@ impl<W: Write> Writer<W> {
             "partialFingerprints": {"interlock/v1": finding.fingerprint},
             "properties": finding.properties,
         });
-        self.summaries.entry(rule).or_insert_with(|| plain(finding.rule_summary));
+        self.summaries
+            .entry(rule)
+            .or_insert_with(|| plain(finding.rule_summary));
         write!(self.out, "{separator}\n{result}")
     }
 
@@ -76,11 +85,20 @@ impl<W: Write> Writer<W> {
 
 /// Even in plain text, SARIF reads `[text](address)` as a link and `{0}` as a placeholder.
 fn plain(text: &str) -> String {
-    escape(text).replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]").replace('{', "{{").replace('}', "}}")
+    escape(text)
+        .replace('\\', r"\\")
+        .replace('[', r"\[")
+        .replace(']', r"\]")
+        .replace('{', "{{")
+        .replace('}', "}}")
 }
 
 fn location(place: &Place) -> Value {
-    let mut uri = String::from(if place.path.is_absolute() { "file://" } else { "" });
+    let mut uri = String::from(if place.path.is_absolute() {
+        "file://"
+    } else {
+        ""
+    });
     for byte in place.path.as_os_str().as_encoded_bytes() {
         if byte.is_ascii_alphanumeric() || b"/-._~".contains(byte) {
             uri.push(char::from(*byte));
@@ -89,7 +107,9 @@ fn location(place: &Place) -> Value {
         }
     }
     match place.line {
-        Some(line) => json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}}),
+        Some(line) => {
+            json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}})
+        }
         None => json!({"physicalLocation": {"artifactLocation": {"uri": uri}}}),
     }
 }

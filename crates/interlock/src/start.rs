@@ -27,10 +27,16 @@ pub fn main() -> ExitCode {
     if address_space::limit().is_some() {
         address_space::share_one_heap();
     }
-    if std::env::args_os().nth(1).is_some_and(|word| word == "guard") {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|word| word == "guard")
+    {
         return commands::guard::main(std::env::args_os().skip(1));
     }
-    if std::env::args_os().nth(1).is_some_and(|word| word == interlock_engine::relay::COMMAND) {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|word| word == interlock_engine::relay::COMMAND)
+    {
         return relay::main(std::env::args_os().skip(2).collect());
     }
     match commands::Cli::parse().run() {

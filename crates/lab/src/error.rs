@@ -19,6 +19,9 @@ pub(crate) trait Doing<T> {
 
 impl<T> Doing<T> for io::Result<T> {
     fn doing(self, step: impl std::fmt::Display) -> Result<T, LabError> {
-        self.map_err(|cause| LabError::Io { doing: step.to_string(), cause })
+        self.map_err(|cause| LabError::Io {
+            doing: step.to_string(),
+            cause,
+        })
     }
 }

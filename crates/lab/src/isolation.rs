@@ -72,9 +72,13 @@ pub fn isolate_with_etc(
     }
     let root = tempfile::tempdir().doing("make a scratch folder")?;
     stage(root.path());
-    let entries: Vec<DirEntry> =
-        fs::read_dir(root.path().join("etc")).and_then(Iterator::collect).doing("list the staged etc")?;
-    let binds = entries.iter().map(|entry| (entry.path(), Path::new("/etc").join(entry.file_name()))).collect();
+    let entries: Vec<DirEntry> = fs::read_dir(root.path().join("etc"))
+        .and_then(Iterator::collect)
+        .doing("list the staged etc")?;
+    let binds = entries
+        .iter()
+        .map(|entry| (entry.path(), Path::new("/etc").join(entry.file_name())))
+        .collect();
     run_again(programs, visible, Some(&Staged { binds, account }))
 }
 
@@ -94,10 +98,21 @@ pub fn isolate_with_bash(
     let folder = tempfile::tempdir().doing("make a scratch folder")?;
     let stand_in = folder.path().join("bash");
     fs::write(&stand_in, script).doing("write the stand-in shell")?;
-    fs::set_permissions(&stand_in, Permissions::from_mode(0o755)).doing("make the stand-in shell executable")?;
-    let real = process::SYSTEM_PATH.iter().map(|folder| Path::new(folder).join("bash")).filter(|bash| bash.exists());
+    fs::set_permissions(&stand_in, Permissions::from_mode(0o755))
+        .doing("make the stand-in shell executable")?;
+    let real = process::SYSTEM_PATH
+        .iter()
+        .map(|folder| Path::new(folder).join("bash"))
+        .filter(|bash| bash.exists());
     let binds = real.map(|bash| (stand_in.clone(), bash)).collect();
-    run_again(programs, visible, Some(&Staged { binds, account: Account::Ordinary }))
+    run_again(
+        programs,
+        visible,
+        Some(&Staged {
+            binds,
+            account: Account::Ordinary,
+        }),
+    )
 }
 
 struct Staged {
@@ -111,8 +126,13 @@ fn run_again(programs: &Path, visible: &[&Path], staged: Option<&Staged>) -> Res
     let test = thread.name().unwrap_or_default();
     let binary = std::env::current_exe().doing("find the test's own binary")?;
     let node = node_folder();
-    let folders = [programs].into_iter().chain(node.as_deref()).chain(process::SYSTEM_PATH.map(Path::new));
-    let path = std::env::join_paths(folders).map_err(io::Error::other).doing("build PATH")?;
+    let folders = [programs]
+        .into_iter()
+        .chain(node.as_deref())
+        .chain(process::SYSTEM_PATH.map(Path::new));
+    let path = std::env::join_paths(folders)
+        .map_err(io::Error::other)
+        .doing("build PATH")?;
 
     // Beside the folder that holds Node.js are the libraries that it may be linked to.
     let node_libraries = node.as_ref().map(|folder| folder.with_file_name("lib"));
@@ -123,7 +143,9 @@ fn run_again(programs: &Path, visible: &[&Path], staged: Option<&Staged>) -> Res
         None if staged.is_none() => unconfined(&binary, test),
         None => return Err(LabError::NoSandbox),
     };
-    command.args(["--exact", test, "--nocapture", "--include-ignored"]).current_dir("/");
+    command
+        .args(["--exact", test, "--nocapture", "--include-ignored"])
+        .current_dir("/");
     command.env_clear().env(INSIDE, "1").env("PATH", path);
 
     let finished = process::run(&mut command, TIMEOUT)?.or_fail(test.to_owned())?;
@@ -133,7 +155,10 @@ fn run_again(programs: &Path, visible: &[&Path], staged: Option<&Staged>) -> Res
         print!("{}", finished.stdout);
         Ok(())
     } else {
-        Err(LabError::Failed { what: format!("finding the test {test:?}"), output: finished.to_string() })
+        Err(LabError::Failed {
+            what: format!("finding the test {test:?}"),
+            output: finished.to_string(),
+        })
     }
 }
 
@@ -141,7 +166,10 @@ fn run_again(programs: &Path, visible: &[&Path], staged: Option<&Staged>) -> Res
 fn node_folder() -> Option<PathBuf> {
     let mut node = Command::new("node");
     node.args(["--print", "path.dirname(process.execPath)"]);
-    process::run(&mut node, TIMEOUT).ok().filter(Finished::succeeded).map(|said| said.stdout.trim_end().into())
+    process::run(&mut node, TIMEOUT)
+        .ok()
+        .filter(Finished::succeeded)
+        .map(|said| said.stdout.trim_end().into())
 }
 
 /// None where bubblewrap is missing, or may not make namespaces.
@@ -151,7 +179,15 @@ fn confined(binary: &Path, visible: &[&Path], staged: Option<&Staged>) -> Option
         let is_root = staged.is_some_and(|staged| staged.account == Account::Root);
         let id = if is_root { 0 } else { ORDINARY_ID }.to_string();
         let mut command = Command::new(&bubblewrap);
-        command.args(["--unshare-all", "--unshare-user", "--uid", &id, "--gid", &id, "--die-with-parent"]);
+        command.args([
+            "--unshare-all",
+            "--unshare-user",
+            "--uid",
+            &id,
+            "--gid",
+            &id,
+            "--die-with-parent",
+        ]);
         command.args(["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]);
         for path in SYSTEM_FILES.map(Path::new).iter().chain(visible) {
             command.arg("--ro-bind-try").args([path, path]);
@@ -162,12 +198,17 @@ fn confined(binary: &Path, visible: &[&Path], staged: Option<&Staged>) -> Option
         command.args(["--cap-drop", "ALL"]).arg(binary);
         command
     };
-    process::run(sandbox().arg("--list"), TIMEOUT).is_ok_and(|trial| trial.succeeded()).then(sandbox)
+    process::run(sandbox().arg("--list"), TIMEOUT)
+        .is_ok_and(|trial| trial.succeeded())
+        .then(sandbox)
 }
 
 fn unconfined(binary: &Path, test: &str) -> Command {
     // Written to the stream itself, since the harness hides what a passing test prints.
-    let _ = writeln!(io::stderr(), "note: without a working bubblewrap, {test} shares this machine's network");
+    let _ = writeln!(
+        io::stderr(),
+        "note: without a working bubblewrap, {test} shares this machine's network"
+    );
     let mut command = Command::new(binary);
     if geteuid().is_root() {
         command.uid(ORDINARY_ID).gid(ORDINARY_ID);
@@ -183,13 +224,24 @@ mod tests {
 
     #[test]
     fn the_body_runs_as_an_ordinary_user_with_no_home() {
-        let body = || assert_eq!((geteuid().is_root(), std::env::var_os("HOME")), (false, None));
+        let body = || {
+            assert_eq!(
+                (geteuid().is_root(), std::env::var_os("HOME")),
+                (false, None)
+            )
+        };
         isolate(Path::new(NO_PROGRAMS), &[], body).unwrap();
     }
 
     #[test]
     fn a_failure_inside_is_a_failure_outside() {
-        let failure = isolate(Path::new(NO_PROGRAMS), &[], || panic!("the body's complaint")).unwrap_err();
-        assert!(failure.to_string().contains("the body's complaint"), "{failure}");
+        let failure = isolate(Path::new(NO_PROGRAMS), &[], || {
+            panic!("the body's complaint")
+        })
+        .unwrap_err();
+        assert!(
+            failure.to_string().contains("the body's complaint"),
+            "{failure}"
+        );
     }
 }

@@ -60,14 +60,25 @@ impl Model {
         let server = Arc::new(Server::http((Ipv4Addr::LOCALHOST, 0)).map_err(io::Error::other)?);
         let listening = Arc::clone(&server);
         let progress = Arc::default();
-        let mut player = Player { wire, steps, transcript: Transcript::default(), progress: Arc::clone(&progress) };
-        let player = thread::Builder::new().name("scripted model".into()).spawn(move || {
-            for request in listening.incoming_requests() {
-                player.serve(request);
-            }
-            player.transcript
-        })?;
-        Ok(Self { server, progress, player })
+        let mut player = Player {
+            wire,
+            steps,
+            transcript: Transcript::default(),
+            progress: Arc::clone(&progress),
+        };
+        let player = thread::Builder::new()
+            .name("scripted model".into())
+            .spawn(move || {
+                for request in listening.incoming_requests() {
+                    player.serve(request);
+                }
+                player.transcript
+            })?;
+        Ok(Self {
+            server,
+            progress,
+            player,
+        })
     }
 
     pub fn progress(&self) -> Progress {
@@ -75,7 +86,10 @@ impl Model {
     }
 
     pub fn note_refusal(&self) {
-        self.progress.lock().unwrap_or_else(PoisonError::into_inner).is_refused = true;
+        self.progress
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .is_refused = true;
     }
 
     pub fn url(&self) -> String {
@@ -84,13 +98,18 @@ impl Model {
 
     /// What points a program that is built on one of OpenAI's libraries at this model.
     pub fn openai_variables(&self) -> [(&'static str, String); 2] {
-        [("OPENAI_BASE_URL", format!("{}/v1", self.url())), ("OPENAI_API_KEY", MADE_UP_KEY.to_owned())]
+        [
+            ("OPENAI_BASE_URL", format!("{}/v1", self.url())),
+            ("OPENAI_API_KEY", MADE_UP_KEY.to_owned()),
+        ]
     }
 
     /// Stops the server. A panic in one of the script's own steps goes on from here.
     pub fn finish(self) -> Transcript {
         self.server.unblock();
-        self.player.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        self.player
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
 
@@ -120,19 +139,41 @@ impl Player {
     }
 
     fn answer(&mut self, path: &str, body: &[u8]) -> Option<Reply> {
-        self.transcript.requests.push(String::from_utf8_lossy(body).into_owned());
+        self.transcript
+            .requests
+            .push(String::from_utf8_lossy(body).into_owned());
         let request: Value = serde_json::from_slice(body).ok()?;
         let wire = self.wire;
         if !wire.is_conversation(path, &request) {
             return wire.aside(path, &request);
         }
-        if let (Some(Step::InSubagent(_)), Some(last)) = (self.steps.front(), self.transcript.exchanges.last()) {
+        if let (Some(Step::InSubagent(_)), Some(last)) =
+            (self.steps.front(), self.transcript.exchanges.last())
+        {
             let is_parent = wire.result(&request, &last.id).is_some();
-            return Some(wire.reply(&request, if is_parent { Turn::DONE } else { self.next_turn() }));
+            return Some(wire.reply(
+                &request,
+                if is_parent {
+                    Turn::DONE
+                } else {
+                    self.next_turn()
+                },
+            ));
         }
-        if let Some(last) = self.transcript.exchanges.last_mut().filter(|last| last.result.is_none()) {
-            let is_refused = self.progress.lock().unwrap_or_else(PoisonError::into_inner).is_refused;
-            last.result = wire.result(&request, &last.id).or_else(|| is_refused.then(String::new));
+        if let Some(last) = self
+            .transcript
+            .exchanges
+            .last_mut()
+            .filter(|last| last.result.is_none())
+        {
+            let is_refused = self
+                .progress
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .is_refused;
+            last.result = wire
+                .result(&request, &last.id)
+                .or_else(|| is_refused.then(String::new));
             // A conversation that does not hold our last call is another one, such as a subagent's.
             if last.result.is_none() {
                 return Some(wire.reply(&request, Turn::DONE));
@@ -146,14 +187,24 @@ impl Player {
             match step {
                 Step::Meanwhile(act) => act(),
                 Step::Call(call) | Step::InSubagent(call) => {
-                    let exchange = Exchange { id: format!("call_{}", nonce()), call, result: None };
-                    let progress = Progress { calls: self.transcript.exchanges.len() + 1, ..Progress::default() };
+                    let exchange = Exchange {
+                        id: format!("call_{}", nonce()),
+                        call,
+                        result: None,
+                    };
+                    let progress = Progress {
+                        calls: self.transcript.exchanges.len() + 1,
+                        ..Progress::default()
+                    };
                     *self.progress.lock().unwrap_or_else(PoisonError::into_inner) = progress;
                     return Turn::Call(self.transcript.exchanges.push_mut(exchange));
                 }
             }
         }
-        self.progress.lock().unwrap_or_else(PoisonError::into_inner).is_done = true;
+        self.progress
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .is_done = true;
         Turn::DONE
     }
 }
@@ -171,8 +222,12 @@ mod tests {
     fn post(model: &Model, path: &str, body: &Value) -> String {
         let mut stream = TcpStream::connect(model.url().trim_start_matches("http://")).unwrap();
         let body = body.to_string();
-        write!(stream, "POST {path} HTTP/1.0\r\nx-api-key: in-header\r\ncontent-length: {}\r\n\r\n{body}", body.len())
-            .unwrap();
+        write!(
+            stream,
+            "POST {path} HTTP/1.0\r\nx-api-key: in-header\r\ncontent-length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
         let mut response = String::new();
         stream.read_to_string(&mut response).unwrap();
         response
@@ -194,11 +249,22 @@ mod tests {
         let turn = |input: Value| post(&model, "/v1/responses", &json!({ "input": input }));
 
         let first = turn(json!([]));
-        let id = first.split('"').find(|word| word.starts_with("call_") && *word != "call_id").unwrap();
+        let id = first
+            .split('"')
+            .find(|word| word.starts_with("call_") && *word != "call_id")
+            .unwrap();
         assert!(!turn(json!([])).contains("second"));
-        assert!(turn(json!([{ "type": "function_call_output", "call_id": id, "output": "ran" }])).contains("second"));
+        assert!(
+            turn(json!([{ "type": "function_call_output", "call_id": id, "output": "ran" }]))
+                .contains("second")
+        );
 
-        let results: Vec<_> = model.finish().exchanges.into_iter().map(|exchange| exchange.result).collect();
+        let results: Vec<_> = model
+            .finish()
+            .exchanges
+            .into_iter()
+            .map(|exchange| exchange.result)
+            .collect();
         assert_eq!(results, [Some("ran".to_owned()), None]);
     }
 }

@@ -12,7 +12,8 @@ pub fn run_own_agent(
     arguments: &[&str],
     script: impl IntoIterator<Item = Step<ToolCall>>,
 ) -> Result<(Finished, Transcript), LabError> {
-    let model = Model::start(&Chat, script.into_iter().collect()).doing("start the scripted model")?;
+    let model =
+        Model::start(&Chat, script.into_iter().collect()).doing("start the scripted model")?;
     let mut command = stage.command(program);
     command.args(arguments).envs(model.openai_variables());
     let finished = process::run(&mut command, stage.timeout);

@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, ioctl_tiocsctty, kill_process_group, setsid, waitid};
+use rustix::process::{
+    Pid, Signal, WaitId, WaitIdOptions, ioctl_tiocsctty, kill_process_group, setsid, waitid,
+};
 
 use crate::LabError;
 use crate::error::Doing;
@@ -40,7 +42,14 @@ impl Finished {
     }
 
     pub(crate) fn or_fail(self, what: String) -> Result<Self, LabError> {
-        if self.succeeded() { Ok(self) } else { Err(LabError::Failed { what, output: self.to_string() }) }
+        if self.succeeded() {
+            Ok(self)
+        } else {
+            Err(LabError::Failed {
+                what,
+                output: self.to_string(),
+            })
+        }
     }
 }
 
@@ -57,7 +66,9 @@ impl std::fmt::Display for Finished {
 
 /// On this process's own `PATH`.
 pub(crate) fn find_on_path(program: &str) -> Option<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(program)).find(|file| file.is_file())
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join(program))
+        .find(|file| file.is_file())
 }
 
 /// Runs `command` with no input, in a process group of its own that is killed when it ends or its time is up.
@@ -84,25 +95,44 @@ impl Group {
         // Files, since a pipe stays open for as long as any stray descendant holds it.
         let stdout = tempfile::tempfile()?;
         let stderr = tempfile::tempfile()?;
-        command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        Ok(Self { leader: Some(command.process_group(0).spawn()?), stdout, stderr })
+        command
+            .stdin(Stdio::null())
+            .stdout(stdout.try_clone()?)
+            .stderr(stderr.try_clone()?);
+        Ok(Self {
+            leader: Some(command.process_group(0).spawn()?),
+            stdout,
+            stderr,
+        })
     }
 
     /// In a session of its own, with `terminal` for its streams and as its controlling terminal.
     pub fn start_on(command: &mut Command, terminal: File) -> io::Result<Self> {
-        command.stdin(terminal.try_clone()?).stdout(terminal.try_clone()?).stderr(terminal.try_clone()?);
-        #[allow(unsafe_code, reason = "two system calls, which are safe between fork and exec")]
+        command
+            .stdin(terminal.try_clone()?)
+            .stdout(terminal.try_clone()?)
+            .stderr(terminal.try_clone()?);
+        #[allow(
+            unsafe_code,
+            reason = "two system calls, which are safe between fork and exec"
+        )]
         unsafe {
             command.pre_exec(move || {
                 setsid()?;
                 Ok(ioctl_tiocsctty(&terminal)?)
             });
         }
-        Ok(Self { leader: Some(command.spawn()?), stdout: tempfile::tempfile()?, stderr: tempfile::tempfile()? })
+        Ok(Self {
+            leader: Some(command.spawn()?),
+            stdout: tempfile::tempfile()?,
+            stderr: tempfile::tempfile()?,
+        })
     }
 
     pub fn exits_within(&self, timeout: Duration) -> io::Result<bool> {
-        self.leader.as_ref().map_or(Ok(true), |leader| exits_within(Pid::from_child(leader), timeout))
+        self.leader.as_ref().map_or(Ok(true), |leader| {
+            exits_within(Pid::from_child(leader), timeout)
+        })
     }
 
     pub fn finish(mut self) -> io::Result<Finished> {
@@ -111,11 +141,17 @@ impl Group {
             Some(status) if exited => Ending::Exited(status),
             _ => Ending::TimedOut,
         };
-        Ok(Finished { ending, stdout: contents(&self.stdout)?, stderr: contents(&self.stderr)? })
+        Ok(Finished {
+            ending,
+            stdout: contents(&self.stdout)?,
+            stderr: contents(&self.stderr)?,
+        })
     }
 
     fn kill(&mut self) -> io::Result<Option<ExitStatus>> {
-        let Some(mut leader) = self.leader.take() else { return Ok(None) };
+        let Some(mut leader) = self.leader.take() else {
+            return Ok(None);
+        };
         // It fails only where the group has no living member.
         let _ = kill_process_group(Pid::from_child(&leader), Signal::KILL);
         leader.wait().map(Some)
@@ -160,7 +196,11 @@ mod tests {
 
     #[test]
     fn status_and_both_streams_are_kept() {
-        let finished = run(&mut shell("echo out; echo err >&2; exit 3"), Duration::from_secs(60)).unwrap();
+        let finished = run(
+            &mut shell("echo out; echo err >&2; exit 3"),
+            Duration::from_secs(60),
+        )
+        .unwrap();
         assert_eq!(finished.to_string(), "exit status: 3\nout\nerr\n");
     }
 
@@ -168,7 +208,13 @@ mod tests {
     fn a_timeout_kills_the_children_too() {
         let folder = tempfile::tempdir().unwrap();
         let pipe = folder.path().join("pipe");
-        assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        assert!(
+            Command::new("mkfifo")
+                .arg(&pipe)
+                .status()
+                .unwrap()
+                .success()
+        );
         let mut command = shell("(sleep 30; echo survived) >pipe & wait");
         command.current_dir(folder.path());
         // Reading ends when the last writer has gone, whether it was killed or got to speak.
@@ -178,7 +224,12 @@ mod tests {
         });
         let own_end = File::create(pipe).unwrap();
 
-        assert_eq!(run(&mut command, Duration::from_millis(500)).unwrap().ending, Ending::TimedOut);
+        assert_eq!(
+            run(&mut command, Duration::from_millis(500))
+                .unwrap()
+                .ending,
+            Ending::TimedOut
+        );
         drop(own_end);
         assert_eq!(listener.join().unwrap(), "");
     }

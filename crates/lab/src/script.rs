@@ -33,11 +33,17 @@ pub struct ToolCall {
 
 impl ToolCall {
     pub fn json(name: &str, arguments: Value) -> Self {
-        Self { name: name.to_owned(), input: Input::Json(arguments) }
+        Self {
+            name: name.to_owned(),
+            input: Input::Json(arguments),
+        }
     }
 
     pub fn text(name: &str, text: impl Into<String>) -> Self {
-        Self { name: name.to_owned(), input: Input::Text(text.into()) }
+        Self {
+            name: name.to_owned(),
+            input: Input::Text(text.into()),
+        }
     }
 }
 
@@ -80,5 +86,7 @@ impl From<ScriptedCall> for Step {
 
 /// Text that occurs nowhere by chance, and that no encoding on the way to the model changes.
 pub fn nonce() -> String {
-    std::iter::repeat_with(fastrand::alphanumeric).take(24).collect()
+    std::iter::repeat_with(fastrand::alphanumeric)
+        .take(24)
+        .collect()
 }

@@ -12,7 +12,8 @@ use crate::{Client, Ending, Finished, LabError, Screen, Stage, as_script, at_ter
 
 /// Only a hang takes this long, even on a busy machine.
 const TIMEOUT: Duration = Duration::from_secs(240);
-const GIT_CONFIG: &str = "[user]\nname = Dev\nemail = dev@example.invalid\n[init]\ndefaultBranch = main\n";
+const GIT_CONFIG: &str =
+    "[user]\nname = Dev\nemail = dev@example.invalid\n[init]\ndefaultBranch = main\n";
 
 /// A scratch folder, removed on drop, and an environment that knows of nothing outside it but the programs on `PATH`.
 pub struct World {
@@ -55,8 +56,12 @@ impl World {
     pub fn empty() -> Result<Self, LabError> {
         let folder = TempDir::with_prefix("world-").doing("make a scratch folder")?;
         // Clients report resolved paths, and on macOS the temporary folder is behind a link.
-        let root = folder.path().canonicalize().doing("resolve the scratch folder")?;
-        let [home, project, bin, temp] = ["home", "project", "bin", "tmp"].map(|name| root.join(name));
+        let root = folder
+            .path()
+            .canonicalize()
+            .doing("resolve the scratch folder")?;
+        let [home, project, bin, temp] =
+            ["home", "project", "bin", "tmp"].map(|name| root.join(name));
         for path in [&home, &project, &bin, &temp] {
             fs::create_dir(path).doing(format_args!("create {}", path.display()))?;
         }
@@ -71,10 +76,24 @@ impl World {
             ("LANG", "C.UTF-8".into()),
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
         ];
-        let environment = environment.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        let stage = Stage { project: project.clone(), environment, timeout: TIMEOUT };
+        let environment = environment
+            .into_iter()
+            .map(|(name, value)| (name.into(), value))
+            .collect();
+        let stage = Stage {
+            project: project.clone(),
+            environment,
+            timeout: TIMEOUT,
+        };
 
-        Ok(Self { root, home, project, bin, stage, _folder: folder })
+        Ok(Self {
+            root,
+            home,
+            project,
+            bin,
+            stage,
+            _folder: folder,
+        })
     }
 
     pub fn stage(&self) -> &Stage {
@@ -85,13 +104,18 @@ impl World {
     pub fn write(&self, path: impl AsRef<Path>, contents: &str) -> Result<PathBuf, LabError> {
         let path = self.project.join(path);
         let folders = path.parent().map_or(Ok(()), fs::create_dir_all);
-        folders.and_then(|()| fs::write(&path, contents)).doing(format_args!("write {}", path.display()))?;
+        folders
+            .and_then(|()| fs::write(&path, contents))
+            .doing(format_args!("write {}", path.display()))?;
         Ok(path)
     }
 
     /// Runs a program on a terminal that no agent started, typing `answer` at each `[y/N]`. It can be called later,
     /// from a step of a script.
-    pub fn terminal(&self, program: &'static str) -> impl Fn(&[&str], &str) -> Result<Screen, LabError> + Send + use<> {
+    pub fn terminal(
+        &self,
+        program: &'static str,
+    ) -> impl Fn(&[&str], &str) -> Result<Screen, LabError> + Send + use<> {
         let stage = self.stage.clone();
         move |arguments, answer| at_terminal(stage.command(program).args(arguments), answer)
     }
@@ -99,14 +123,23 @@ impl World {
     /// Like [`World::run`], for a command that refuses to run beneath an agent.
     pub fn run_as_script(&self, program: &str, arguments: &[&str]) -> Result<String, LabError> {
         let output = as_script(self.stage.command(program).args(arguments))?;
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let finished = Finished { ending: Ending::Exited(output.status), stdout, stderr };
-        Ok(finished.or_fail(format!("{program} {}", arguments.join(" ")))?.stdout)
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let finished = Finished {
+            ending: Ending::Exited(output.status),
+            stdout,
+            stderr,
+        };
+        Ok(finished
+            .or_fail(format!("{program} {}", arguments.join(" ")))?
+            .stdout)
     }
 
     /// Runs a program in the project, as the world's person would, and gives its output if it succeeds.
     pub fn run(&self, program: &str, arguments: &[&str]) -> Result<String, LabError> {
         let finished = process::run(self.stage.command(program).args(arguments), TIMEOUT)?;
-        Ok(finished.or_fail(format!("{program} {}", arguments.join(" ")))?.stdout)
+        Ok(finished
+            .or_fail(format!("{program} {}", arguments.join(" ")))?
+            .stdout)
     }
 }

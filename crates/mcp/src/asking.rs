@@ -23,7 +23,9 @@ pub struct Tokens {
 
 impl Tokens {
     pub fn new() -> Result<Self> {
-        Ok(Self { prefix: format!("interlock-{}-", &random::token()?[..16]) })
+        Ok(Self {
+            prefix: format!("interlock-{}-", &random::token()?[..16]),
+        })
     }
 
     pub fn fresh(&self) -> Result<String> {
@@ -45,7 +47,10 @@ pub struct Round {
 impl Round {
     pub fn of(request: &str) -> Self {
         let params = params_of(request);
-        Self { state: params.get(STATE).map(str::to_owned), responses: params.get(RESPONSES).map(str::to_owned) }
+        Self {
+            state: params.get(STATE).map(str::to_owned),
+            responses: params.get(RESPONSES).map(str::to_owned),
+        }
     }
 
     /// The request with this round in place of ours.
@@ -68,23 +73,32 @@ pub fn form(server: &str, call: &McpCall, objection: &str) -> Value {
     let arguments = mask_json_within(&call.arguments, usize::MAX);
     let whole = escape(&format!("{server}/{} {arguments}", call.tool));
     let shown = shorten(&whole, MAX_CALL_LENGTH);
-    let cut = if shown == whole { "" } else { "\nOnly its start is shown." };
+    let cut = if shown == whole {
+        ""
+    } else {
+        "\nOnly its start is shown."
+    };
     let message = format!("{objection}\n\n{shown}{cut}\n\nAccept to let this call run once.");
     json!({"message": message, "requestedSchema": {"type": "object", "properties": {}}})
 }
 
 pub fn request(token: &str, form: &Value) -> String {
-    json!({"jsonrpc": "2.0", "id": token, "method": "elicitation/create", "params": form}).to_string()
+    json!({"jsonrpc": "2.0", "id": token, "method": "elicitation/create", "params": form})
+        .to_string()
 }
 
 pub fn withdrawal(token: &str) -> String {
-    json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": token}}).to_string()
+    json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": token}})
+        .to_string()
 }
 
 pub fn input_required(id: &Id, token: &str, mut form: Value) -> String {
     form["mode"] = "form".into();
     let requests = json!({QUESTION: {"method": "elicitation/create", "params": form}});
-    rpc::result(id, &json!({"resultType": "input_required", "inputRequests": requests, STATE: token}))
+    rpc::result(
+        id,
+        &json!({"resultType": "input_required", "inputRequests": requests, STATE: token}),
+    )
 }
 
 /// What the person said. Anything but an accept is a no.
@@ -96,7 +110,11 @@ pub enum PersonAnswer {
 
 impl PersonAnswer {
     pub fn in_response(response: &Value) -> Self {
-        if response.get("error").is_some() { Self::No } else { Self::of(&response["result"]) }
+        if response.get("error").is_some() {
+            Self::No
+        } else {
+            Self::of(&response["result"])
+        }
     }
 
     pub fn in_repeat(request: &Value) -> Self {
@@ -104,7 +122,11 @@ impl PersonAnswer {
     }
 
     fn of(answer: &Value) -> Self {
-        if answer["action"] == "accept" { Self::Yes } else { Self::No }
+        if answer["action"] == "accept" {
+            Self::Yes
+        } else {
+            Self::No
+        }
     }
 }
 
@@ -120,7 +142,10 @@ pub fn next_round(call: &McpCall, result: &Value) -> Option<String> {
 /// What this request is known by, if it is a further round.
 pub fn this_round(call: &McpCall, request: &Value) -> Option<String> {
     let params = &request["params"];
-    params.get(STATE).or(params.get(RESPONSES)).map(|_| round_key(call, &params[STATE]))
+    params
+        .get(STATE)
+        .or(params.get(RESPONSES))
+        .map(|_| round_key(call, &params[STATE]))
 }
 
 fn round_key(call: &McpCall, state: &Value) -> String {

@@ -43,26 +43,47 @@ impl McpCall {
     pub fn of(message: &Message<'_>) -> Result<Option<Self>, Flaw> {
         let params = &message.body["params"];
         let invalid = |why| Flaw(Code::InvalidParams, why);
-        let is = |name: &str| message.method.as_ref().is_some_and(|method| method.trim().eq_ignore_ascii_case(name));
+        let is = |name: &str| {
+            message
+                .method
+                .as_ref()
+                .is_some_and(|method| method.trim().eq_ignore_ascii_case(name))
+        };
         let (kind, tool, arguments) = if is(CALL_TOOL) {
             let arguments = match &params["arguments"] {
                 Value::Null => json!({}),
                 arguments @ Value::Object(_) => arguments.clone(),
                 _ => return Err(invalid("its arguments are not an object")),
             };
-            (RequestKind::Tool, params["name"].as_str().ok_or(invalid("it names no tool"))?, arguments)
+            (
+                RequestKind::Tool,
+                params["name"].as_str().ok_or(invalid("it names no tool"))?,
+                arguments,
+            )
         } else if is(READ_RESOURCE) {
-            let uri = params["uri"].as_str().ok_or(invalid("it names no resource"))?;
+            let uri = params["uri"]
+                .as_str()
+                .ok_or(invalid("it names no resource"))?;
             (RequestKind::Resource, READ_RESOURCE, json!({"uri": uri}))
         } else {
             return Ok(None);
         };
-        let is_stateless = [CAPABILITIES, REVISION].iter().any(|key| params["_meta"].get(key).is_some());
-        let input = if kind == RequestKind::Tool { params_of(message.json).get("arguments") } else { None };
+        let is_stateless = [CAPABILITIES, REVISION]
+            .iter()
+            .any(|key| params["_meta"].get(key).is_some());
+        let input = if kind == RequestKind::Tool {
+            params_of(message.json).get("arguments")
+        } else {
+            None
+        };
         Ok(Some(Self {
             id: message.id.clone(),
             kind,
-            style: if is_stateless { ProtocolStyle::Stateless } else { ProtocolStyle::Handshake },
+            style: if is_stateless {
+                ProtocolStyle::Stateless
+            } else {
+                ProtocolStyle::Handshake
+            },
             tool: tool.to_owned(),
             input: Some(input.map_or_else(|| arguments.to_string(), str::to_owned)),
             arguments,
@@ -91,7 +112,10 @@ impl McpCall {
 }
 
 pub fn params_of(message: &str) -> Object<'_> {
-    Object::salvage(message).get("params").and_then(Object::parse).unwrap_or_default()
+    Object::salvage(message)
+        .get("params")
+        .and_then(Object::parse)
+        .unwrap_or_default()
 }
 
 /// What a stateless request says of its client.

@@ -44,7 +44,10 @@ pub struct Catalogue {
 
 impl Catalogue {
     pub fn new(pins: ToolPins) -> Self {
-        Self { pins, listed: Mutex::default() }
+        Self {
+            pins,
+            listed: Mutex::default(),
+        }
     }
 
     /// Takes in one page of `tools/list`, marks or withholds what threat rules match, and gives the person's warnings.
@@ -52,15 +55,27 @@ impl Catalogue {
         let mut page = BTreeMap::<String, Listed>::new();
         let mut warnings = Vec::new();
         for tool in tools {
-            let Some(name) = tool["name"].as_str().map(str::to_owned) else { continue };
+            let Some(name) = tool["name"].as_str().map(str::to_owned) else {
+                continue;
+            };
             let mut listed = describe(tool, scanner);
-            if let Some(found) = listed.threats.record(ThreatHandling::Recorded).and_then(|found| found.summary()) {
-                warnings.push(format!("threat rules on the description of the tool {name}: {found}"));
+            if let Some(found) = listed
+                .threats
+                .record(ThreatHandling::Recorded)
+                .and_then(|found| found.summary())
+            {
+                warnings.push(format!(
+                    "threat rules on the description of the tool {name}: {found}"
+                ));
             }
             if !listed.threats.verdict(mode).is_pass() {
                 withhold(tool);
             } else if listed.threats.warning_for_model(mode).is_some() {
-                tool["description"] = format!("{WARNING}\n{}", tool["description"].as_str().unwrap_or_default()).into();
+                tool["description"] = format!(
+                    "{WARNING}\n{}",
+                    tool["description"].as_str().unwrap_or_default()
+                )
+                .into();
             }
             // Clients differ in which of two tools with one name they show.
             if let Some(twin) = page.remove(&name) {
@@ -73,11 +88,17 @@ impl Catalogue {
         let stored = self.pins.update(|pins| {
             for (name, Listed { digest, .. }) in &page {
                 if has_room(pins, name) {
-                    pins.entry(name.clone()).or_insert_with(|| Pin::new(digest)).see(digest);
+                    pins.entry(name.clone())
+                        .or_insert_with(|| Pin::new(digest))
+                        .see(digest);
                 }
             }
         });
-        warnings.extend(stored.err().map(|cause| format!("tool descriptions cannot be pinned: {cause}")));
+        warnings.extend(
+            stored
+                .err()
+                .map(|cause| format!("tool descriptions cannot be pinned: {cause}")),
+        );
         let mut known = self.listed();
         for (name, listed) in page {
             if has_room(&known, &name) {
@@ -94,26 +115,46 @@ impl Catalogue {
         let is_remembered = has_room(&known, tool);
         drop(known);
         let pin = pins.as_ref().as_ref().ok().and_then(|pins| pins.get(tool));
-        let latest = |pin: &Pin| listed.as_ref().map_or_else(|| pin.latest(), |listed| listed.digest.clone());
+        let latest = |pin: &Pin| {
+            listed
+                .as_ref()
+                .map_or_else(|| pin.latest(), |listed| listed.digest.clone())
+        };
         let unpinned = pin.and_then(|pin| Some(latest(pin)).filter(|latest| !pin.holds(latest)));
         let change = match (&*pins, pin.zip(unpinned.as_ref())) {
-            (Err(cause), _) => Some(format!("or cannot be compared with its pin ({})", escape(cause))),
-            (_, Some((pin, digest))) if pin.has_text_of(digest) => {
-                Some(format!("in its output schema or annotations, and is now version {}", digest.version()))
-            }
+            (Err(cause), _) => Some(format!(
+                "or cannot be compared with its pin ({})",
+                escape(cause)
+            )),
+            (_, Some((pin, digest))) if pin.has_text_of(digest) => Some(format!(
+                "in its output schema or annotations, and is now version {}",
+                digest.version()
+            )),
             (_, Some((_, digest))) => {
-                let quote = listed.as_ref().map(|listed| format!(": \"{}\"", listed.quote)).unwrap_or_default();
+                let quote = listed
+                    .as_ref()
+                    .map(|listed| format!(": \"{}\"", listed.quote))
+                    .unwrap_or_default();
                 Some(format!("and is now version {}{quote}", digest.version()))
             }
             // Otherwise a flood of tools would make room for one that is never checked.
-            (Ok(pins), None) if !is_remembered || !has_room(pins, tool) => {
-                Some(format!("or has no pin: a server gets {MAX_TOOLS}, for names of up to {MAX_NAME_LENGTH} bytes"))
-            }
+            (Ok(pins), None) if !is_remembered || !has_room(pins, tool) => Some(format!(
+                "or has no pin: a server gets {MAX_TOOLS}, for names of up to {MAX_NAME_LENGTH} bytes"
+            )),
             (Ok(_), None) => None,
         };
-        let is_marked_destructive = listed.as_ref().is_some_and(|listed| listed.is_marked_destructive);
+        let is_marked_destructive = listed
+            .as_ref()
+            .is_some_and(|listed| listed.is_marked_destructive);
         let threats = listed.map(|listed| listed.threats).unwrap_or_default();
-        Entry { listing: ToolListing { change, is_marked_destructive, threats }, unpinned }
+        Entry {
+            listing: ToolListing {
+                change,
+                is_marked_destructive,
+                threats,
+            },
+            unpinned,
+        }
     }
 
     pub fn pin(&self, tool: &str, digest: &ToolDigest) -> Result<(), String> {
@@ -140,8 +181,14 @@ fn describe(tool: &Value, scanner: &Scanner) -> Listed {
     let mut texts = Vec::new();
     gather(&described, &mut texts);
     Listed {
-        digest: ToolDigest { text: digest(0), extras: Some(digest(1)) },
-        quote: escape(&shorten(tool["description"].as_str().unwrap_or_default(), MAX_QUOTE_LENGTH)),
+        digest: ToolDigest {
+            text: digest(0),
+            extras: Some(digest(1)),
+        },
+        quote: escape(&shorten(
+            tool["description"].as_str().unwrap_or_default(),
+            MAX_QUOTE_LENGTH,
+        )),
         is_marked_destructive: tool["annotations"]["destructiveHint"] == true,
         threats: scanner.description(&texts.join("\n")),
     }

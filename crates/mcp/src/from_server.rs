@@ -14,8 +14,10 @@ use crate::session::Gateway;
 use crate::{asides, asking};
 
 const MAX_LINE_LENGTH: usize = 64 << 20;
-const OVERSIZED: &str = "interlock: the server sent a message larger than 64 MiB, which was dropped";
-const UNREADABLE: &str = "interlock: the server's answer is not JSON that can be checked, and was dropped";
+const OVERSIZED: &str =
+    "interlock: the server sent a message larger than 64 MiB, which was dropped";
+const UNREADABLE: &str =
+    "interlock: the server's answer is not JSON that can be checked, and was dropped";
 const RESULT: &str = "result";
 const ERROR: &str = "error";
 /// They tell the client how to go on, and the model reads none of them.
@@ -35,7 +37,9 @@ pub fn serve(gateway: &Gateway, output: impl Read) {
             Line::Oversized { head } => {
                 gateway.warn(OVERSIZED.trim_start_matches("interlock: "));
                 let tail = tail_for_id(&head, &mut lines);
-                if let Some(error) = fail(gateway, &String::from_utf8_lossy(&head), &tail, OVERSIZED) {
+                if let Some(error) =
+                    fail(gateway, &String::from_utf8_lossy(&head), &tail, OVERSIZED)
+                {
                     gateway.client.say(error);
                 }
             }
@@ -55,27 +59,39 @@ fn pass_on(gateway: &Gateway, line: Vec<u8>) {
         gateway.client.send(line);
         return;
     }
-    let onward = members.into_iter().zip(&steps).filter_map(|(json, step)| match step {
-        Step::Forward => Some(json),
-        Step::ForwardAs(json) => Some(json.as_str()),
-        Step::Drop => None,
-    });
+    let onward = members
+        .into_iter()
+        .zip(&steps)
+        .filter_map(|(json, step)| match step {
+            Step::Forward => Some(json),
+            Step::ForwardAs(json) => Some(json.as_str()),
+            Step::Drop => None,
+        });
     let onward = onward.collect::<Vec<_>>().join(",");
     if !onward.is_empty() {
-        gateway.client.say(if batch.is_some() { format!("[{onward}]") } else { onward });
+        gateway.client.say(if batch.is_some() {
+            format!("[{onward}]")
+        } else {
+            onward
+        });
     }
 }
 
 fn step(gateway: &Gateway, json: &str) -> Step {
     let Some(message) = Object::parse(json) else {
         // A stray line of logging goes on. An answer that only a laxer parser reads must not get past the checks.
-        return fail(gateway, json, json.as_bytes(), UNREADABLE).map_or(Step::Forward, Step::ForwardAs);
+        return fail(gateway, json, json.as_bytes(), UNREADABLE)
+            .map_or(Step::Forward, Step::ForwardAs);
     };
     let has = |part: &str| message.get(part).is_some_and(|it| it != "null");
     let is_empty_answer = message.get("method").is_none() && message.get(RESULT).is_some();
     if !has(RESULT) && !has(ERROR) && !is_empty_answer {
-        let method: String = message.get("method").and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
-        return revised(json, |message| asides::screen(gateway, &method, message)).unwrap_or(Step::Drop);
+        let method: String = message
+            .get("method")
+            .and_then(|it| serde_json::from_str(it).ok())
+            .unwrap_or_default();
+        return revised(json, |message| asides::screen(gateway, &method, message))
+            .unwrap_or(Step::Drop);
     }
     let landed = Id::of(&message).and_then(|id| gateway.pending().complete(&id.key));
     let (id, request) = match landed {
@@ -92,7 +108,9 @@ fn step(gateway: &Gateway, json: &str) -> Step {
         PendingRequest::ToolList => read_tools(gateway, answer),
         PendingRequest::Other(method) => asides::screen(gateway, method, answer),
     };
-    revised(json, revise).unwrap_or_else(|| Step::ForwardAs(gateway.fail(&id, &request, Outcome::Failed, UNREADABLE)))
+    revised(json, revise).unwrap_or_else(|| {
+        Step::ForwardAs(gateway.fail(&id, &request, Outcome::Failed, UNREADABLE))
+    })
 }
 
 /// None if the message cannot be read. `revise` gives None if it stands.
@@ -100,7 +118,9 @@ fn revised(json: &str, revise: impl FnOnce(Value) -> Option<Value>) -> Option<St
     let json = fix_surrogates(json);
     let old = parse_lightly(&json)?;
     let new = revise(old.clone()).filter(|new| *new != old);
-    Some(new.map_or(Step::Forward, |new| Step::ForwardAs(patched(&json, &old, &new))))
+    Some(new.map_or(Step::Forward, |new| {
+        Step::ForwardAs(patched(&json, &old, &new))
+    }))
 }
 
 /// The error for the request that a message which cannot be read answers, if that can be told.
@@ -110,7 +130,9 @@ fn fail(gateway: &Gateway, head: &str, tail: &[u8], why: &str) -> Option<String>
     if !is_answer {
         return None;
     }
-    let (id, request) = gateway.pending().complete(&Id::salvage(&members, tail)?.key)?;
+    let (id, request) = gateway
+        .pending()
+        .complete(&Id::salvage(&members, tail)?.key)?;
     Some(gateway.fail(&id, &request, Outcome::Failed, why))
 }
 
@@ -125,22 +147,40 @@ fn read_tools(gateway: &Gateway, mut answer: Value) -> Option<Value> {
 
 /// None if the answer stands. One with both a result and an error has both screened, since a client may read either.
 fn screen(gateway: &Gateway, judged: &Judged, mut answer: Value) -> Option<Value> {
-    if let Some((round, consent)) = asking::next_round(&judged.call, &answer[RESULT]).zip(judged.response.consent()) {
+    if let Some((round, consent)) =
+        asking::next_round(&judged.call, &answer[RESULT]).zip(judged.response.consent())
+    {
         gateway.unfinished().put(round, consent);
     }
     let has_failed = !answer[ERROR].is_null() || answer[RESULT]["isError"] == true;
     let mut result = answer.get_mut(RESULT).and_then(Value::as_object_mut);
     let set_aside = PROTOCOL.map(|key| result.as_mut()?.remove_entry(key));
-    let parts: Vec<&str> = [RESULT, ERROR].into_iter().filter(|part| !answer[part].is_null()).collect();
+    let parts: Vec<&str> = [RESULT, ERROR]
+        .into_iter()
+        .filter(|part| !answer[part].is_null())
+        .collect();
     let readable = match parts[..] {
         [only] => answer[only].clone(),
         _ => parts.iter().map(|part| answer[part].clone()).collect(),
     };
-    let outcome = if has_failed { Outcome::Failed } else { Outcome::Ran };
-    let revision = gateway.report(judged, outcome, Some(ToolOutput::new(readable, Recourse::Replace)))?;
+    let outcome = if has_failed {
+        Outcome::Failed
+    } else {
+        Outcome::Ran
+    };
+    let revision = gateway.report(
+        judged,
+        outcome,
+        Some(ToolOutput::new(readable, Recourse::Replace)),
+    )?;
     for (position, part) in parts.iter().enumerate() {
         if let Some(output) = &revision.output {
-            answer[part] = if parts.len() == 1 { output } else { &output[position] }.clone();
+            answer[part] = if parts.len() == 1 {
+                output
+            } else {
+                &output[position]
+            }
+            .clone();
         }
         add_note(&mut answer[part], &revision.note);
     }

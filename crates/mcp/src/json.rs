@@ -34,13 +34,20 @@ impl<'a> Object<'a> {
     fn read(json: &'a str) -> (Self, bool) {
         let mut object = Self::default();
         let mut reader = serde_json::Deserializer::from_str(json);
-        let is_whole = reader.deserialize_map(&mut object).and_then(|()| reader.end()).is_ok();
+        let is_whole = reader
+            .deserialize_map(&mut object)
+            .and_then(|()| reader.end())
+            .is_ok();
         (object, is_whole)
     }
 
     /// Of duplicates, the last, as most parsers have it.
     pub fn get(&self, key: &str) -> Option<&'a str> {
-        self.0.iter().rev().find(|member| member.key == key).map(|member| member.value)
+        self.0
+            .iter()
+            .rev()
+            .find(|member| member.key == key)
+            .map(|member| member.value)
     }
 
     /// The object with this member set, or left out for `None`.
@@ -63,7 +70,11 @@ impl<'a> Visitor<'a> for &mut Object<'a> {
         while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
             let spelling = key.get();
             let key = serde_json::from_str(spelling).unwrap_or_else(|_| spelling.to_owned());
-            self.0.push(Member { key, spelling, value: value.get() });
+            self.0.push(Member {
+                key,
+                spelling,
+                value: value.get(),
+            });
         }
         Ok(())
     }
@@ -84,10 +95,13 @@ fn parse_part(json: &str, depth: usize) -> Option<Value> {
     if !has_too_many_values(json) {
         return serde_json::from_str(json).ok();
     }
-    let members = Object::parse(json).filter(|object| depth < MAX_OPENED_DEPTH && object.0.len() <= MAX_OPENED_MEMBERS);
+    let members = Object::parse(json)
+        .filter(|object| depth < MAX_OPENED_DEPTH && object.0.len() <= MAX_OPENED_MEMBERS);
     match members {
         Some(Object(members)) => {
-            let parsed = members.into_iter().map(|member| Some((member.key, parse_part(member.value, depth + 1)?)));
+            let parsed = members
+                .into_iter()
+                .map(|member| Some((member.key, parse_part(member.value, depth + 1)?)));
             parsed.collect::<Option<_>>().map(Value::Object)
         }
         None => (depth > 0).then(|| unparsed::strings(json).into()),
@@ -99,9 +113,18 @@ pub fn patched(json: &str, old: &Value, new: &Value) -> String {
     match (old, new) {
         _ if old == new => json.to_owned(),
         (Value::Object(old), Value::Object(new)) => {
-            let members = Object::salvage(json).0.into_iter().filter_map(|Member { key, spelling, value }| {
-                Some(format!("{spelling}:{}", patched(value, old.get(&key)?, new.get(&key)?)))
-            });
+            let members = Object::salvage(json).0.into_iter().filter_map(
+                |Member {
+                     key,
+                     spelling,
+                     value,
+                 }| {
+                    Some(format!(
+                        "{spelling}:{}",
+                        patched(value, old.get(&key)?, new.get(&key)?)
+                    ))
+                },
+            );
             let added = new.iter().filter(|(key, _)| !old.contains_key(*key));
             let added = added.map(|(key, value)| format!("{}:{value}", Value::from(key.as_str())));
             format!("{{{}}}", members.chain(added).collect::<Vec<_>>().join(","))
@@ -112,9 +135,18 @@ pub fn patched(json: &str, old: &Value, new: &Value) -> String {
                 Some((json, old)) => patched(json, old, new),
                 None => new.to_string(),
             };
-            format!("[{}]", new.iter().enumerate().map(item).collect::<Vec<_>>().join(","))
+            format!(
+                "[{}]",
+                new.iter()
+                    .enumerate()
+                    .map(item)
+                    .collect::<Vec<_>>()
+                    .join(",")
+            )
         }
-        (Value::String(_), Value::String(new)) if !json.starts_with('"') => unparsed::with_strings(json, new),
+        (Value::String(_), Value::String(new)) if !json.starts_with('"') => {
+            unparsed::with_strings(json, new)
+        }
         _ => new.to_string(),
     }
 }

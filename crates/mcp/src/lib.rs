@@ -42,7 +42,9 @@ pub fn run(name: &str, command: &[OsString], locations: Locations) -> Result<Exi
     let (tell, causes) = mpsc::channel();
     watch_signals(tell.clone())?;
     let left = tell.clone();
-    let client = Outbox::new(io::stdout(), move || drop(left.send(ShutdownCause::ClientLeft)))?;
+    let client = Outbox::new(io::stdout(), move || {
+        drop(left.send(ShutdownCause::ClientLeft))
+    })?;
     let group = ProcessGroup::new().context("/bin/sh could not be started")?;
     let mut started = group.start(command);
     let server = match started.as_mut().ok().and_then(|child| child.stdin.take()) {
@@ -51,7 +53,10 @@ pub fn run(name: &str, command: &[OsString], locations: Locations) -> Result<Exi
     };
     let gateway = Arc::new(Gateway::new(name, command, locations, client, server)?);
     if let Err(error) = &started {
-        let program = command.first().map(|program| escape(&program.to_string_lossy())).unwrap_or_default();
+        let program = command
+            .first()
+            .map(|program| escape(&program.to_string_lossy()))
+            .unwrap_or_default();
         gateway.warn(&gateway.fail_all(&format!("could not be started: {program}: {error}")));
     }
     let own = Arc::clone(&gateway);
@@ -68,7 +73,11 @@ pub fn run(name: &str, command: &[OsString], locations: Locations) -> Result<Exi
         }
         Err(error) => {
             watch.await_client();
-            if error.kind() == ErrorKind::NotFound { 127 } else { 126 }
+            if error.kind() == ErrorKind::NotFound {
+                127
+            } else {
+                126
+            }
         }
     };
     drop(group);
@@ -84,7 +93,9 @@ fn follow(mut child: Child, gateway: &Arc<Gateway>, tell: &Sender<ShutdownCause>
         from_server::serve(&gateway, output);
         ShutdownCause::ServerFellSilent
     })?;
-    Ok(spawn(tell, move || ShutdownCause::ServerExited(child.wait().ok()))?)
+    Ok(spawn(tell, move || {
+        ShutdownCause::ServerExited(child.wait().ok())
+    })?)
 }
 
 fn watch_signals(tell: Sender<ShutdownCause>) -> io::Result<()> {
@@ -92,7 +103,10 @@ fn watch_signals(tell: Sender<ShutdownCause>) -> io::Result<()> {
 }
 
 /// A direction that panics forwards nothing more, so the session is wound up.
-fn spawn(tell: &Sender<ShutdownCause>, work: impl FnOnce() -> ShutdownCause + Send + 'static) -> io::Result<()> {
+fn spawn(
+    tell: &Sender<ShutdownCause>,
+    work: impl FnOnce() -> ShutdownCause + Send + 'static,
+) -> io::Result<()> {
     let tell = tell.clone();
     worker::large_stack_thread()
         .spawn(move || drop(tell.send(worker::caught(work).unwrap_or(ShutdownCause::ClientLeft))))

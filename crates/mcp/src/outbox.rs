@@ -44,14 +44,28 @@ struct State {
 
 impl Outbox {
     /// `on_break` is called if the peer closes its end.
-    pub fn new(pipe: impl Write + Send + 'static, on_break: impl FnOnce() + Send + 'static) -> io::Result<Self> {
-        let state =
-            State { lines: VecDeque::new(), bytes: 0, progress: Instant::now(), is_closed: false, is_paced: true };
-        let outbox = Self(Arc::new(Shared { state: state.into(), filled: Condvar::new(), drained: Condvar::new() }));
+    pub fn new(
+        pipe: impl Write + Send + 'static,
+        on_break: impl FnOnce() + Send + 'static,
+    ) -> io::Result<Self> {
+        let state = State {
+            lines: VecDeque::new(),
+            bytes: 0,
+            progress: Instant::now(),
+            is_closed: false,
+            is_paced: true,
+        };
+        let outbox = Self(Arc::new(Shared {
+            state: state.into(),
+            filled: Condvar::new(),
+            drained: Condvar::new(),
+        }));
         let own = outbox.clone();
         std::thread::Builder::new().spawn(move || {
             if own.pump(pipe).is_err() {
-                own.change(|state| (state.lines, state.bytes, state.is_closed) = (VecDeque::new(), 0, true));
+                own.change(|state| {
+                    (state.lines, state.bytes, state.is_closed) = (VecDeque::new(), 0, true)
+                });
                 on_break();
             }
         })?;
@@ -82,7 +96,9 @@ impl Outbox {
 
     /// Waits for a slow peer, as a pipe would make the sender do.
     pub fn pace(&self) {
-        drop(self.0.drained.wait_while(self.state(), |state| state.is_paced && state.bytes > COMFORTABLE));
+        drop(self.0.drained.wait_while(self.state(), |state| {
+            state.is_paced && state.bytes > COMFORTABLE
+        }));
     }
 
     pub fn stop_pacing(&self) {
@@ -104,18 +120,33 @@ impl Outbox {
         while let Some(left) = patience.checked_sub(state.progress.elapsed())
             && state.bytes > most
         {
-            state = self.0.drained.wait_timeout(state, left).unwrap_or_else(PoisonError::into_inner).0;
+            state = self
+                .0
+                .drained
+                .wait_timeout(state, left)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
         state
     }
 
     fn pump(&self, mut pipe: impl Write) -> io::Result<()> {
         loop {
-            let waited = self.0.filled.wait_while(self.state(), |state| state.lines.is_empty() && !state.is_closed);
-            let Some(line) = waited.unwrap_or_else(PoisonError::into_inner).lines.pop_front() else { return Ok(()) };
+            let waited = self.0.filled.wait_while(self.state(), |state| {
+                state.lines.is_empty() && !state.is_closed
+            });
+            let Some(line) = waited
+                .unwrap_or_else(PoisonError::into_inner)
+                .lines
+                .pop_front()
+            else {
+                return Ok(());
+            };
             for piece in line.chunks(PIECE) {
                 pipe.write_all(piece).and_then(|()| pipe.flush())?;
-                self.change(|state| (state.bytes, state.progress) = (state.bytes - piece.len(), Instant::now()));
+                self.change(|state| {
+                    (state.bytes, state.progress) = (state.bytes - piece.len(), Instant::now())
+                });
             }
         }
     }

@@ -50,7 +50,13 @@ pub struct PendingRequests {
 impl PendingRequests {
     pub fn new() -> Self {
         let (sent, held, cancelled) = Default::default();
-        Self { sent, held, cancelled, failure: None, last_completed: Instant::now() }
+        Self {
+            sent,
+            held,
+            cancelled,
+            failure: None,
+            last_completed: Instant::now(),
+        }
     }
 
     pub fn has(&self, key: &Key) -> bool {
@@ -66,7 +72,10 @@ impl PendingRequests {
     }
 
     pub fn complete(&mut self, key: &Key) -> Option<(Id, PendingRequest)> {
-        let (id, request) = self.sent.remove(key).or_else(|| self.sent.remove(&key.coerced()))?;
+        let (id, request) = self
+            .sent
+            .remove(key)
+            .or_else(|| self.sent.remove(&key.coerced()))?;
         self.cancelled.retain(|cancelled| *cancelled != id.key);
         self.last_completed = Instant::now();
         Some((id, request))
@@ -76,7 +85,11 @@ impl PendingRequests {
     #[must_use]
     pub fn hold(&mut self, key: Key, held: Held) -> Option<Held> {
         self.held.push_back((key, held));
-        if self.held.len() > MAX_HELD { self.held.pop_front().map(|(_, held)| held) } else { None }
+        if self.held.len() > MAX_HELD {
+            self.held.pop_front().map(|(_, held)| held)
+        } else {
+            None
+        }
     }
 
     pub fn answered(&mut self, token: &str) -> Option<Held> {
@@ -89,13 +102,17 @@ impl PendingRequests {
             self.cancelled.push_back(key.clone());
         }
         if self.cancelled.len() > MAX_CANCELLED {
-            self.cancelled.pop_front().and_then(|oldest| self.sent.remove(&oldest));
+            self.cancelled
+                .pop_front()
+                .and_then(|oldest| self.sent.remove(&oldest));
         }
         self.unhold(|(own, _)| own == key)
     }
 
     fn unhold(&mut self, fits: impl Fn(&(Key, Held)) -> bool) -> Option<Held> {
-        self.held.remove(self.held.iter().position(fits)?).map(|(_, held)| held)
+        self.held
+            .remove(self.held.iter().position(fits)?)
+            .map(|(_, held)| held)
     }
 
     pub fn take_held(&mut self) -> Vec<Held> {
@@ -105,6 +122,10 @@ impl PendingRequests {
     /// The requests whose answers the client still waits for.
     pub fn take_sent(&mut self) -> Vec<(Id, PendingRequest)> {
         let cancelled = std::mem::take(&mut self.cancelled);
-        self.sent.drain().filter(|(key, _)| !cancelled.contains(key)).map(|(_, sent)| sent).collect()
+        self.sent
+            .drain()
+            .filter(|(key, _)| !cancelled.contains(key))
+            .map(|(_, sent)| sent)
+            .collect()
     }
 }

@@ -53,7 +53,10 @@ impl Id {
             Value::Number(number) => Key::Number(number.to_string()),
             _ => return None,
         };
-        Some(Self { key, spelling: spelling.to_owned() })
+        Some(Self {
+            key,
+            spelling: spelling.to_owned(),
+        })
     }
 
     pub fn of(message: &Object<'_>) -> Option<Self> {
@@ -73,11 +76,18 @@ impl Id {
 pub fn tail_for_id(head: &[u8], lines: &mut Lines<impl Read>) -> Vec<u8> {
     let head = String::from_utf8_lossy(head);
     let is_needed = head.trim_start().starts_with('{') && Id::of(&Object::salvage(&head)).is_none();
-    if is_needed { lines.skip_to_tail().unwrap_or_default() } else { Vec::new() }
+    if is_needed {
+        lines.skip_to_tail().unwrap_or_default()
+    } else {
+        Vec::new()
+    }
 }
 
 pub fn result(id: &Id, result: &Value) -> String {
-    format!(r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#, id.spelling)
+    format!(
+        r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#,
+        id.spelling
+    )
 }
 
 pub fn error(id: Option<&Id>, code: Code, message: &str) -> String {

@@ -46,13 +46,29 @@ pub struct Gateway {
 }
 
 impl Gateway {
-    pub fn new(name: &str, command: &[OsString], locations: Locations, client: Outbox, server: Outbox) -> Result<Self> {
+    pub fn new(
+        name: &str,
+        command: &[OsString],
+        locations: Locations,
+        client: Outbox,
+        server: Outbox,
+    ) -> Result<Self> {
         let start = project::current_folder()?;
         let home = &locations.home;
-        let named = command.iter().skip(1).filter_map(|word| Path::new(word).canonicalize().ok());
-        let mut folders: Vec<PathBuf> = named.filter(|path| path.is_dir()).take(MAX_FOLDERS).collect();
+        let named = command
+            .iter()
+            .skip(1)
+            .filter_map(|word| Path::new(word).canonicalize().ok());
+        let mut folders: Vec<PathBuf> = named
+            .filter(|path| path.is_dir())
+            .take(MAX_FOLDERS)
+            .collect();
         // Desktop clients start servers in `/` or the home, and name the folders to work in.
-        let mut roots: Vec<PathBuf> = folders.iter().filter(|it| project::is_project(it, home)).cloned().collect();
+        let mut roots: Vec<PathBuf> = folders
+            .iter()
+            .filter(|it| project::is_project(it, home))
+            .cloned()
+            .collect();
         if project::is_project(&start, home) || roots.is_empty() {
             roots = vec![start.clone()];
         }
@@ -90,9 +106,17 @@ impl Gateway {
         }
     }
 
-    pub fn judge(&self, call: McpCall, prompting: Prompting, consent: Option<Consent>) -> Box<Judged> {
-        let Entry { listing, unpinned } =
-            if call.kind == RequestKind::Tool { self.catalogue.entry(&call.tool) } else { Entry::default() };
+    pub fn judge(
+        &self,
+        call: McpCall,
+        prompting: Prompting,
+        consent: Option<Consent>,
+    ) -> Box<Judged> {
+        let Entry { listing, unpinned } = if call.kind == RequestKind::Tool {
+            self.catalogue.entry(&call.tool)
+        } else {
+            Entry::default()
+        };
         let context = CallContext {
             prompting,
             listing,
@@ -100,12 +124,25 @@ impl Gateway {
             consent,
             ..CallContext::default()
         };
-        let response = self.resident.before(self.event(&call, Phase::Before), call.input.clone(), context);
-        Box::new(Judged { call, response, unpinned })
+        let response = self.resident.before(
+            self.event(&call, Phase::Before),
+            call.input.clone(),
+            context,
+        );
+        Box::new(Judged {
+            call,
+            response,
+            unpinned,
+        })
     }
 
     /// Records what became of a call, and gives what the model is to get in place of its output.
-    pub fn report(&self, judged: &Judged, outcome: Outcome, output: Option<ToolOutput>) -> Option<Revised> {
+    pub fn report(
+        &self,
+        judged: &Judged,
+        outcome: Outcome,
+        output: Option<ToolOutput>,
+    ) -> Option<Revised> {
         let Judged { call, response, .. } = judged;
         self.resident.after(
             self.event(call, |action| Phase::After(action, outcome)),
@@ -145,7 +182,11 @@ impl Gateway {
     /// Ends a wait that can no longer be answered.
     pub fn abandon(&self, held: &Held, why: &str) {
         self.client.say(asking::withdrawal(&held.token));
-        self.client.say(rpc::error(held.judged.call.id.as_ref(), Code::Internal, why));
+        self.client.say(rpc::error(
+            held.judged.call.id.as_ref(),
+            Code::Internal,
+            why,
+        ));
         self.report(&held.judged, Outcome::Refused, None);
     }
 
@@ -159,7 +200,8 @@ impl Gateway {
         let held = pending.take_held();
         drop(pending);
         for (id, request) in sent {
-            self.client.say(self.fail(&id, &request, Outcome::Failed, &message));
+            self.client
+                .say(self.fail(&id, &request, Outcome::Failed, &message));
         }
         for held in held.iter() {
             self.abandon(held, &message);
@@ -183,12 +225,19 @@ impl Gateway {
         Event {
             runtime: Runtime::Mcp,
             session: self.session.clone(),
-            call_id: call.id.as_ref().map(|id| mask_id(&shorten(id.key.text(), MAX_ID_LENGTH))),
+            call_id: call
+                .id
+                .as_ref()
+                .map(|id| mask_id(&shorten(id.key.text(), MAX_ID_LENGTH))),
             fired_at: None,
             tool: Some(call.tool.clone()),
             cwd: Some(self.cwd.clone()),
             roots: self.roots.clone(),
-            phase: phase(Action::Mcp { server, tool, arguments }),
+            phase: phase(Action::Mcp {
+                server,
+                tool,
+                arguments,
+            }),
         }
     }
 }

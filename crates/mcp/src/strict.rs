@@ -26,21 +26,30 @@ pub fn text(line: &[u8]) -> Result<&str, Flaw> {
     let text = str::from_utf8(line).map_err(|_| Flaw(Code::Parse, "it is not UTF-8"))?;
     let text = text.trim_matches([' ', '\t', '\r', '\n']);
     if text.starts_with('\u{feff}') {
-        return Err(Flaw(Code::Parse, "it starts with a byte-order mark, which JSON-RPC does not allow"));
+        return Err(Flaw(
+            Code::Parse,
+            "it starts with a byte-order mark, which JSON-RPC does not allow",
+        ));
     }
     if text.contains('\r') {
-        return Err(Flaw(Code::Parse, "it holds a carriage return, at which some servers end a message"));
+        return Err(Flaw(
+            Code::Parse,
+            "it holds a carriage return, at which some servers end a message",
+        ));
     }
     Ok(text)
 }
 
 pub fn message(json: &str) -> Result<Message<'_>, Flaw> {
     let invalid = |why| Flaw(Code::InvalidRequest, why);
-    let body: Value =
-        serde_json::from_str(json).map_err(|_| Flaw(Code::Parse, "it is not valid JSON, or is nested too deeply"))?;
+    let body: Value = serde_json::from_str(json)
+        .map_err(|_| Flaw(Code::Parse, "it is not valid JSON, or is nested too deeply"))?;
     let envelope = Object::parse(json).ok_or(invalid("it is not a JSON object"))?;
     check_keys(json, 0).map_err(invalid)?;
-    let params = envelope.get("params").and_then(Object::parse).unwrap_or_default();
+    let params = envelope
+        .get("params")
+        .and_then(Object::parse)
+        .unwrap_or_default();
     if has_miscased(&envelope, ENVELOPE) || has_miscased(&params, PARAMS) {
         return Err(invalid("a key of the protocol is in the wrong case"));
     }
@@ -52,7 +61,11 @@ pub fn message(json: &str) -> Result<Message<'_>, Flaw> {
     let method = match body.get("method") {
         None if is_answer => None,
         Some(Value::String(method)) if !is_answer => Some(method.clone()),
-        _ => return Err(invalid("it is neither a request, a notification nor a response")),
+        _ => {
+            return Err(invalid(
+                "it is neither a request, a notification nor a response",
+            ));
+        }
     };
     if let Some(method) = &method {
         if method.contains(char::is_control) || envelope.get("method").is_some_and(is_disguised) {
@@ -62,7 +75,12 @@ pub fn message(json: &str) -> Result<Message<'_>, Flaw> {
             return Err(invalid("its id is neither a string nor a number"));
         }
     }
-    Ok(Message { json, id, method, body })
+    Ok(Message {
+        json,
+        id,
+        method,
+        body,
+    })
 }
 
 fn check_keys(json: &str, depth: usize) -> Result<(), &'static str> {
@@ -84,11 +102,15 @@ fn check_keys(json: &str, depth: usize) -> Result<(), &'static str> {
         }
         _ => return Ok(()),
     };
-    values.into_iter().try_for_each(|value| check_keys(value, depth + 1))
+    values
+        .into_iter()
+        .try_for_each(|value| check_keys(value, depth + 1))
 }
 
 fn has_miscased(object: &Object<'_>, keys: &[&str]) -> bool {
-    let is_miscased = |key: &str| !keys.contains(&key) && keys.iter().any(|it| it.eq_ignore_ascii_case(&folded(key)));
+    let is_miscased = |key: &str| {
+        !keys.contains(&key) && keys.iter().any(|it| it.eq_ignore_ascii_case(&folded(key)))
+    };
     object.0.iter().any(|member| is_miscased(&member.key))
 }
 
@@ -100,6 +122,12 @@ fn folded(key: &str) -> String {
 /// Encoders write `\/`, and escape markup and letters beyond ASCII. None writes a plain letter as `\uXXXX`.
 fn is_disguised(spelling: &str) -> bool {
     let is_plain = |code: u8| code.is_ascii_alphanumeric() || b"/_".contains(&code);
-    let mut codes = spelling.split("\\\\").flat_map(|part| part.split("\\u").skip(1));
-    codes.any(|rest| rest.get(..4).and_then(|hex| u8::from_str_radix(hex, 16).ok()).is_some_and(is_plain))
+    let mut codes = spelling
+        .split("\\\\")
+        .flat_map(|part| part.split("\\u").skip(1));
+    codes.any(|rest| {
+        rest.get(..4)
+            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
+            .is_some_and(is_plain)
+    })
 }

@@ -24,7 +24,9 @@ impl<T> TtlMap<T> {
     }
 
     pub fn take(&mut self, key: &str) -> Option<T> {
-        let (_, since, thing) = self.0.remove(self.0.iter().position(|(own, ..)| own == key)?)?;
+        let (_, since, thing) = self
+            .0
+            .remove(self.0.iter().position(|(own, ..)| own == key)?)?;
         (since.elapsed() < LIFETIME).then_some(thing)
     }
 }
@@ -39,6 +41,9 @@ mod tests {
         map.put("old".to_owned(), 1);
         map.put("new".to_owned(), 2);
         map.0[0].1 -= LIFETIME;
-        assert_eq!([map.take("old"), map.take("new"), map.take("new")], [None, Some(2), None]);
+        assert_eq!(
+            [map.take("old"), map.take("new"), map.take("new")],
+            [None, Some(2), None]
+        );
     }
 }

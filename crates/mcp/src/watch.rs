@@ -34,7 +34,12 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(causes: Receiver<ShutdownCause>) -> Self {
-        Self { causes, has_client: true, is_server_talking: true, is_signalled: false }
+        Self {
+            causes,
+            has_client: true,
+            is_server_talking: true,
+            is_signalled: false,
+        }
     }
 
     /// With no server, the client's first requests are still told why.
@@ -57,7 +62,10 @@ impl Watch {
         let signal = status.and_then(signals::ended_by);
         gateway.fail_all(&match signal {
             Some(signal) => format!("was ended by signal {signal} before it answered"),
-            None => format!("exited with status {} before it answered", code.unwrap_or(1)),
+            None => format!(
+                "exited with status {} before it answered",
+                code.unwrap_or(1)
+            ),
         });
         self.wait_while(LINGER, Self::is_client_expected);
         status.and_then(signals::shell_status).unwrap_or(1)
@@ -86,7 +94,11 @@ impl Watch {
             }
             let is_overdue = |closed: Instant| {
                 let pending = gateway.pending();
-                let patience = if self.is_server_talking && pending.owes_answers() { DRAIN } else { GRACE };
+                let patience = if self.is_server_talking && pending.owes_answers() {
+                    DRAIN
+                } else {
+                    GRACE
+                };
                 closed.max(pending.last_completed).elapsed() > patience
             };
             match signalled {
@@ -103,7 +115,12 @@ impl Watch {
     fn wait_while(&mut self, longest: Duration, holds: impl Fn(&Self) -> bool) {
         let started = Instant::now();
         while holds(self) {
-            let Ok(cause) = self.causes.recv_timeout(longest.saturating_sub(started.elapsed())) else { return };
+            let Ok(cause) = self
+                .causes
+                .recv_timeout(longest.saturating_sub(started.elapsed()))
+            else {
+                return;
+            };
             self.note(&cause);
         }
     }

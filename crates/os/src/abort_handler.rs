@@ -13,7 +13,10 @@ pub const CAUSE: &str = "it ran out of memory";
 static ANSWER: Mutex<Option<Answer>> = Mutex::new(None);
 
 pub fn failure() -> Failure {
-    Failure { fault: Fault::Panic, cause: CAUSE.to_owned() }
+    Failure {
+        fault: Fault::Panic,
+        cause: CAUSE.to_owned(),
+    }
 }
 
 /// Made beforehand, since by then nothing can be allocated. Never for the library, whose process is someone else's.
@@ -22,7 +25,10 @@ pub fn prepare(answer: Answer) {
     if earlier.is_some() {
         return;
     }
-    #[expect(unsafe_code, reason = "the handler allocates nothing, and its lock is never held by a thread that aborts")]
+    #[expect(
+        unsafe_code,
+        reason = "the handler allocates nothing, and its lock is never held by a thread that aborts"
+    )]
     let registered = unsafe { low_level::register(SIGABRT, send_answer) };
     // It fails only for a signal that cannot be caught.
     drop(registered);
@@ -31,7 +37,9 @@ pub fn prepare(answer: Answer) {
 fn send_answer() {
     // Held to the end, so that two threads do not both answer.
     let answer = locked(&ANSWER);
-    let Some(answer) = answer.as_ref() else { return };
+    let Some(answer) = answer.as_ref() else {
+        return;
+    };
     // Not through `std`, whose streams may be locked.
     let _ = rustix::io::write(rustix::stdio::stdout(), answer.stdout.as_bytes());
     let _ = rustix::io::write(rustix::stdio::stderr(), answer.stderr.as_bytes());

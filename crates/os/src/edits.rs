@@ -50,17 +50,30 @@ impl Edit {
             let target = resolve(path)?;
             let (before, mode) = match fs::metadata(&target) {
                 Ok(metadata) if metadata.is_file() => {
-                    let text =
-                        String::from_utf8(fs::read(&target)?).ok().context("it is not UTF-8; save it as UTF-8")?;
+                    let text = String::from_utf8(fs::read(&target)?)
+                        .ok()
+                        .context("it is not UTF-8; save it as UTF-8")?;
                     (Some(text), crate::metadata::mode(&metadata))
                 }
                 Ok(_) => bail!("it is not a regular file"),
-                Err(error) if error.kind() == ErrorKind::NotFound => {
-                    (None, if readers == Readers::Everyone { 0o644 } else { 0o600 })
-                }
+                Err(error) if error.kind() == ErrorKind::NotFound => (
+                    None,
+                    if readers == Readers::Everyone {
+                        0o644
+                    } else {
+                        0o600
+                    },
+                ),
                 Err(error) => return Err(error.into()),
             };
-            Ok(Self { path: path.to_owned(), target, after: before.clone(), before, mode, readers })
+            Ok(Self {
+                path: path.to_owned(),
+                target,
+                after: before.clone(),
+                before,
+                mode,
+                readers,
+            })
         };
         read().with_context(|| left_alone(path))
     }
@@ -74,12 +87,17 @@ impl Edit {
     }
 
     pub fn to(&self, after: Option<String>) -> Self {
-        Self { after, ..self.clone() }
+        Self {
+            after,
+            ..self.clone()
+        }
     }
 
     /// The edit that gives this text, or an error that names the file. No file is made only to stay empty.
     pub fn to_text(&self, text: Result<String, impl Into<anyhow::Error>>) -> Result<Self> {
-        let text = text.map_err(Into::into).with_context(|| left_alone(&self.path))?;
+        let text = text
+            .map_err(Into::into)
+            .with_context(|| left_alone(&self.path))?;
         Ok(self.to(Some(text).filter(|text| self.before.is_some() || !text.is_empty())))
     }
 
@@ -89,20 +107,30 @@ impl Edit {
 
     /// The file and the folders that applying this would bring into being.
     pub fn creates(&self) -> impl Iterator<Item = PathBuf> {
-        self.target.ancestors().take_while(|path| self.after.is_some() && !path.exists()).map(Path::to_owned)
+        self.target
+            .ancestors()
+            .take_while(|path| self.after.is_some() && !path.exists())
+            .map(Path::to_owned)
     }
 
     fn apply(&self) -> Result<()> {
         // An agent that is running writes these files too.
-        ensure!(Self::open(&self.target, self.readers)?.before == self.before, "it changed meanwhile; try again");
+        ensure!(
+            Self::open(&self.target, self.readers)?.before == self.before,
+            "it changed meanwhile; try again"
+        );
         Ok(self.write(self.after.as_deref())?)
     }
 
     fn write(&self, text: Option<&str>) -> io::Result<()> {
-        let Some(text) = text else { return fs::remove_file(&self.target) };
+        let Some(text) = text else {
+            return fs::remove_file(&self.target);
+        };
         match (self.target.parent(), self.readers) {
             (Some(folder), Readers::Owner) => create_private_dir(folder)?,
-            (Some(folder), Readers::Everyone | Readers::OwnerAmongOthers) => fs::create_dir_all(folder)?,
+            (Some(folder), Readers::Everyone | Readers::OwnerAmongOthers) => {
+                fs::create_dir_all(folder)?
+            }
             (None, _) => {}
         }
         write_atomically(&self.target, text.as_bytes(), self.mode)

@@ -40,21 +40,46 @@ impl<T> FileCache<T> {
     pub fn get(&self, load: impl FnOnce() -> (T, Vec<PathBuf>)) -> Arc<T> {
         let slot = || locked(&self.0);
         let kept = slot().clone();
-        if let Some(kept) = kept.filter(|kept| kept.stamps.iter().all(|(path, known)| stamp(path) == *known)) {
+        if let Some(kept) = kept.filter(|kept| {
+            kept.stamps
+                .iter()
+                .all(|(path, known)| stamp(path) == *known)
+        }) {
             return Arc::clone(&kept.value);
         }
-        let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        let started = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default();
         let (value, paths) = load();
-        let stamps: Vec<_> = paths.into_iter().map(|path| (path.clone(), stamp(&path))).collect();
-        let has_settled = stamps.iter().flat_map(|(_, stamp)| stamp).all(|stamp| stamp.changed + SETTLING < started);
+        let stamps: Vec<_> = paths
+            .into_iter()
+            .map(|path| (path.clone(), stamp(&path)))
+            .collect();
+        let has_settled = stamps
+            .iter()
+            .flat_map(|(_, stamp)| stamp)
+            .all(|stamp| stamp.changed + SETTLING < started);
         let value = Arc::new(value);
-        *slot() = has_settled.then(|| Arc::new(Loaded { value: Arc::clone(&value), stamps }));
+        *slot() = has_settled.then(|| {
+            Arc::new(Loaded {
+                value: Arc::clone(&value),
+                stamps,
+            })
+        });
         value
     }
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {
     let own = fs::symlink_metadata(path).ok()?;
-    let file = if own.is_symlink() { fs::metadata(path).unwrap_or(own) } else { own };
-    Some(Stamp { id: metadata::id(&file), length: file.len(), changed: metadata::changed_at(&file) })
+    let file = if own.is_symlink() {
+        fs::metadata(path).unwrap_or(own)
+    } else {
+        own
+    };
+    Some(Stamp {
+        id: metadata::id(&file),
+        length: file.len(),
+        changed: metadata::changed_at(&file),
+    })
 }

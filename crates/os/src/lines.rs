@@ -23,7 +23,11 @@ pub struct Lines<R> {
 
 impl<R: Read> Lines<R> {
     pub fn new(stream: R, limit: usize) -> Self {
-        Self { stream: BufReader::with_capacity(BUFFER, stream), limit, tail: None }
+        Self {
+            stream: BufReader::with_capacity(BUFFER, stream),
+            limit,
+            tail: None,
+        }
     }
 
     /// None at the end of the stream.
@@ -34,7 +38,9 @@ impl<R: Read> Lines<R> {
             let has_ended = self.read_piece(&mut line)?;
             if line.len() > self.limit + usize::from(line.ends_with(b"\n")) {
                 self.tail = Some(last_bytes(&line));
-                return Ok(Some(Line::Oversized { head: line[..END.min(line.len())].to_vec() }));
+                return Ok(Some(Line::Oversized {
+                    head: line[..END.min(line.len())].to_vec(),
+                }));
             }
             if has_ended {
                 line.shrink_to_fit();
@@ -45,7 +51,9 @@ impl<R: Read> Lines<R> {
 
     /// Waits for the end of the oversized line that was just given.
     pub fn skip_to_tail(&mut self) -> io::Result<Vec<u8>> {
-        let Some(mut tail) = self.tail.take() else { return Ok(Vec::new()) };
+        let Some(mut tail) = self.tail.take() else {
+            return Ok(Vec::new());
+        };
         let mut has_ended = tail.ends_with(b"\n");
         while !has_ended {
             has_ended = self.read_piece(&mut tail)?;

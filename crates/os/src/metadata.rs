@@ -16,7 +16,10 @@ pub struct FileId {
 }
 
 pub fn id(file: &Metadata) -> FileId {
-    FileId { device: file.dev(), inode: file.ino() }
+    FileId {
+        device: file.dev(),
+        inode: file.ino(),
+    }
 }
 
 /// When its contents or its attributes last changed, since the epoch. Unlike the time of modification, no program can
@@ -73,7 +76,9 @@ pub struct FileStatus {
 impl OpenFolder {
     pub fn open(folder: &Path) -> Option<Self> {
         let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
-        rustix::fs::open(folder, flags, Mode::empty()).ok().map(Self)
+        rustix::fs::open(folder, flags, Mode::empty())
+            .ok()
+            .map(Self)
     }
 
     /// A link is not followed.

@@ -17,7 +17,9 @@ pub fn started_as() -> Result<PathBuf> {
 pub fn on_path() -> Option<PathBuf> {
     let search = env::var_os("PATH")?;
     let folders = env::split_paths(&search).filter(|folder| folder.is_absolute());
-    folders.map(|folder| folder.join(NAME)).find(|file| file.is_file())
+    folders
+        .map(|folder| folder.join(NAME))
+        .find(|file| file.is_file())
 }
 
 /// None if it was started under another name, or the path does not lead to `binary`: its starter can claim anything.
@@ -29,7 +31,9 @@ pub fn leading_to(binary: &Path) -> Option<PathBuf> {
     let binary = binary.canonicalize().ok()?;
     let leads_there = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real == binary);
     let found = if started == Path::new(NAME) {
-        env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(NAME)).find(leads_there)
+        env::split_paths(&env::var_os("PATH")?)
+            .map(|folder| folder.join(NAME))
+            .find(leads_there)
     } else {
         Some(started).filter(leads_there)
     };
@@ -38,8 +42,16 @@ pub fn leading_to(binary: &Path) -> Option<PathBuf> {
 
 /// A path through `..` would break when the folder before it goes. Links after the last one are kept.
 fn without_detours(path: &Path) -> Option<PathBuf> {
-    match path.ancestors().find(|start| start.components().next_back() == Some(Component::ParentDir)) {
-        Some(detour) => Some(detour.canonicalize().ok()?.join(path.strip_prefix(detour).ok()?)),
+    match path
+        .ancestors()
+        .find(|start| start.components().next_back() == Some(Component::ParentDir))
+    {
+        Some(detour) => Some(
+            detour
+                .canonicalize()
+                .ok()?
+                .join(path.strip_prefix(detour).ok()?),
+        ),
         None => Some(path.to_owned()),
     }
 }

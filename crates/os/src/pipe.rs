@@ -9,10 +9,16 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 /// For each pipe, whether it has bytes or has been closed. All are false if the time ran out.
 pub fn wait_for_any(pipes: &[&PipeReader], timeout: Option<Duration>) -> io::Result<Vec<bool>> {
-    let mut watched: Vec<PollFd<'_>> = pipes.iter().map(|pipe| PollFd::new(*pipe, PollFlags::IN)).collect();
+    let mut watched: Vec<PollFd<'_>> = pipes
+        .iter()
+        .map(|pipe| PollFd::new(*pipe, PollFlags::IN))
+        .collect();
     let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
     rustix::io::retry_on_intr(|| poll(&mut watched, timeout.as_ref()))?;
-    Ok(watched.iter().map(|pipe| !pipe.revents().is_empty()).collect())
+    Ok(watched
+        .iter()
+        .map(|pipe| !pipe.revents().is_empty())
+        .collect())
 }
 
 pub fn unread_bytes(pipe: &PipeReader) -> io::Result<usize> {

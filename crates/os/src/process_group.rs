@@ -18,17 +18,33 @@ pub struct ProcessGroup {
 impl ProcessGroup {
     pub fn new() -> io::Result<Self> {
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", LEADER_SCRIPT]).env_clear().current_dir("/").process_group(0);
-        let mut leader = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        shell
+            .args(["-c", LEADER_SCRIPT])
+            .env_clear()
+            .current_dir("/")
+            .process_group(0);
+        let mut leader = shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
         // From here on it survives the signals that are passed on.
-        leader.stdout.take().map_or(Ok(()), |mut ready| ready.read_exact(&mut [0]))?;
+        leader
+            .stdout
+            .take()
+            .map_or(Ok(()), |mut ready| ready.read_exact(&mut [0]))?;
         Ok(Self { leader })
     }
 
     pub fn start(&self, command: &[OsString]) -> io::Result<Child> {
         let (program, arguments) = command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let group = self.id().as_raw_nonzero().get();
-        Command::new(program).args(arguments).process_group(group).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()
+        Command::new(program)
+            .args(arguments)
+            .process_group(group)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
     }
 
     /// The leader is not reaped before the group is dropped, so the id cannot have become another's.

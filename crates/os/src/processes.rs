@@ -27,8 +27,16 @@ impl Process {
     /// Other programs' arguments say nothing: `tmux new -s claude` is a person's terminal.
     pub fn programs(&self) -> impl Iterator<Item = &String> {
         let mut programs: Vec<&String> = self.names.iter().chain(self.arguments.first()).collect();
-        if programs.iter().any(|program| INTERPRETERS.contains(&stem(program))) {
-            programs.extend(self.arguments.iter().skip(1).find(|word| !word.starts_with('-')));
+        if programs
+            .iter()
+            .any(|program| INTERPRETERS.contains(&stem(program)))
+        {
+            programs.extend(
+                self.arguments
+                    .iter()
+                    .skip(1)
+                    .find(|word| !word.starts_with('-')),
+            );
         }
         programs.into_iter()
     }
@@ -36,14 +44,21 @@ impl Process {
 
 /// `claude` of `/bin/claude.exe`, and of Nix's `.claude-wrapped`.
 pub fn stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path).trim_start_matches('.').trim_end_matches("-wrapped");
+    let name = path
+        .rsplit('/')
+        .next()
+        .unwrap_or(path)
+        .trim_start_matches('.')
+        .trim_end_matches("-wrapped");
     name.split('.').next().unwrap_or(name)
 }
 
 impl From<&sysinfo::Process> for Process {
     fn from(process: &sysinfo::Process) -> Self {
         let text = |word: &OsStr| word.to_string_lossy().into_owned();
-        let names = [process.name()].into_iter().chain(process.exe().map(Path::as_os_str));
+        let names = [process.name()]
+            .into_iter()
+            .chain(process.exe().map(Path::as_os_str));
         Self {
             id: process.pid().as_u32(),
             parent: process.parent().map_or(0, Pid::as_u32),
@@ -79,9 +94,17 @@ pub fn parent_id() -> u32 {
 }
 
 pub fn running_in(folder: &Path) -> Vec<Process> {
-    let Some(system) = list(ProcessesToUpdate::All) else { return Vec::new() };
-    let works_there = |process: &&sysinfo::Process| process.cwd().is_some_and(|cwd| cwd.starts_with(folder));
-    system.processes().values().filter(works_there).map(Process::from).collect()
+    let Some(system) = list(ProcessesToUpdate::All) else {
+        return Vec::new();
+    };
+    let works_there =
+        |process: &&sysinfo::Process| process.cwd().is_some_and(|cwd| cwd.starts_with(folder));
+    system
+        .processes()
+        .values()
+        .filter(works_there)
+        .map(Process::from)
+        .collect()
 }
 
 /// Includes the leader of the terminal's session and those above it, since a background job can outlive its parent.
@@ -114,7 +137,9 @@ pub fn is_terminal(id: u32, descriptor: u8) -> bool {
         open_file_from_lsof(id, descriptor)
     };
     let device = device.unwrap_or_default();
-    device.to_str().is_some_and(|device| device.starts_with("/dev/pts/") || device.starts_with("/dev/tty"))
+    device
+        .to_str()
+        .is_some_and(|device| device.starts_with("/dev/pts/") || device.starts_with("/dev/tty"))
 }
 
 /// `lsof -F` gives a field a line, marked by its first letter: `n` names a file.
@@ -122,9 +147,22 @@ fn open_file_from_lsof(id: u32, descriptor: u8) -> Option<PathBuf> {
     let mut lsof = Command::new("lsof");
     // Not the inherited `PATH`, which whoever started this command chose.
     lsof.env_clear().env("PATH", "/bin:/usr/bin:/usr/sbin");
-    lsof.args(["-n", "-P", "-w", "-Fn", "-a", "-p", &id.to_string(), "-d", &descriptor.to_string()]);
+    lsof.args([
+        "-n",
+        "-P",
+        "-w",
+        "-Fn",
+        "-a",
+        "-p",
+        &id.to_string(),
+        "-d",
+        &descriptor.to_string(),
+    ]);
     let fields = String::from_utf8(lsof.output().ok()?.stdout).ok()?;
-    fields.lines().find_map(|field| field.strip_prefix('n')).map(PathBuf::from)
+    fields
+        .lines()
+        .find_map(|field| field.strip_prefix('n'))
+        .map(PathBuf::from)
 }
 
 #[cfg(test)]
@@ -140,14 +178,22 @@ mod tests {
         let scratch = tempfile::Builder::new().prefix("a b").tempdir().unwrap();
         let folder = scratch.path().canonicalize().unwrap();
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", "echo; read -r line", "word"]).current_dir(&folder);
-        shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(folder.join("log")).unwrap());
+        shell
+            .args(["-c", "echo; read -r line", "word"])
+            .current_dir(&folder);
+        shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(File::create(folder.join("log")).unwrap());
         let mut child = shell.spawn().unwrap();
         child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
         let id = child.id();
         let process = look_up(id).unwrap();
         assert_eq!(process.parent, std::process::id());
-        assert_eq!(process.arguments, ["/bin/sh", "-c", "echo; read -r line", "word"]);
+        assert_eq!(
+            process.arguments,
+            ["/bin/sh", "-c", "echo; read -r line", "word"]
+        );
         assert_eq!(open_file_from_lsof(id, 2), Some(folder.join("log")));
         assert_eq!(open_file_from_lsof(id, 99), None);
         assert!(!is_terminal(id, 0));
@@ -163,7 +209,10 @@ mod tests {
         let program = scratch.path().join("a) S 1 1 1 (b");
         crate::write::symlink(Path::new("/bin/sh"), &program).unwrap();
         let mut shell = Command::new(&program);
-        shell.args(["-c", "echo; read -r line"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        shell
+            .args(["-c", "echo; read -r line"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
         let mut child = shell.spawn().unwrap();
         child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
 

@@ -10,6 +10,7 @@ pub fn receipt_id() -> ReceiptId {
 /// 128 bits from the system, in hexadecimal.
 pub fn token() -> Result<String> {
     let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|error| anyhow!("the system gave no random bytes: {error}"))?;
+    getrandom::fill(&mut bytes)
+        .map_err(|error| anyhow!("the system gave no random bytes: {error}"))?;
     Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }

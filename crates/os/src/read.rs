@@ -18,7 +18,11 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
 
 fn open_with_length(path: &Path) -> io::Result<(File, u64)> {
     let regular = |metadata: fs::Metadata| {
-        if metadata.is_file() { Ok(metadata.len()) } else { Err(io::Error::other("it is not a regular file")) }
+        if metadata.is_file() {
+            Ok(metadata.len())
+        } else {
+            Err(io::Error::other("it is not a regular file"))
+        }
     };
     // Before, since merely opening a device can set it off; and after, since the path may have been swapped.
     regular(fs::metadata(path)?)?;
@@ -39,8 +43,12 @@ pub fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 /// The whole of a regular file; `None` if there is no such file.
 pub fn read_whole(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     match read_start(path, limit + 1) {
-        Ok(bytes) if bytes.len() as u64 > limit => Err(io::Error::other(format!("it is larger than {limit} bytes"))),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Ok(bytes) if bytes.len() as u64 > limit => {
+            Err(io::Error::other(format!("it is larger than {limit} bytes")))
+        }
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
         other => other.map(Some),
     }
 }
@@ -73,7 +81,9 @@ fn follow(path: &Path, links_left: u8) -> io::Result<PathBuf> {
         Err(error) if error.kind() == ErrorKind::NotFound && links_left > 0 => error,
         outcome => return outcome,
     };
-    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return Err(missing) };
+    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+        return Err(missing);
+    };
     let parent = follow(parent, links_left)?;
     match fs::read_link(parent.join(name)) {
         Ok(link) => follow(&parent.join(link), links_left - 1),
@@ -94,7 +104,9 @@ impl Resolver {
             return real.clone();
         }
         let beneath_real_parent = match (path.parent(), path.file_name()) {
-            (Some(parent), Some(name)) if path.is_absolute() => Some(self.resolve(parent).join(name)),
+            (Some(parent), Some(name)) if path.is_absolute() => {
+                Some(self.resolve(parent).join(name))
+            }
             _ => None,
         };
         let real = match beneath_real_parent {

@@ -43,6 +43,8 @@ pub fn ended_by(status: ExitStatus) -> Option<i32> {
 
 /// The status as a shell reports it, with 128 added to a signal's number.
 pub fn shell_status(status: ExitStatus) -> Option<u8> {
-    let code = status.code().or(status.signal().map(|signal| 128 + signal))?;
+    let code = status
+        .code()
+        .or(status.signal().map(|signal| 128 + signal))?;
     code.try_into().ok()
 }

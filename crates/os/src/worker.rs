@@ -26,8 +26,14 @@ struct Pool {
     thread: fn() -> Builder,
 }
 
-static DEEP: Pool = Pool { idle: Mutex::new(Vec::new()), thread: large_stack_thread };
-static SHALLOW: Pool = Pool { idle: Mutex::new(Vec::new()), thread: Builder::new };
+static DEEP: Pool = Pool {
+    idle: Mutex::new(Vec::new()),
+    thread: large_stack_thread,
+};
+static SHALLOW: Pool = Pool {
+    idle: Mutex::new(Vec::new()),
+    thread: Builder::new,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
@@ -66,8 +72,13 @@ impl Pool {
         let (sender, receiver) = mpsc::sync_channel(1);
         let spare = locked(&self.idle).pop();
         let thread = spare.map_or_else(|| self.start_thread(), Ok)?;
-        thread.send(Box::new(move || drop(sender.send(caught(work))))).map_err(|_| crashed("its thread has gone"))?;
-        let late = |_| Failure { fault: Fault::Deadline, cause: format!("it took over {} s", deadline.as_secs()) };
+        thread
+            .send(Box::new(move || drop(sender.send(caught(work)))))
+            .map_err(|_| crashed("its thread has gone"))?;
+        let late = |_| Failure {
+            fault: Fault::Deadline,
+            cause: format!("it took over {} s", deadline.as_secs()),
+        };
         let finished = receiver.recv_timeout(deadline).map_err(late)?;
         let mut idle = locked(&self.idle);
         if idle.len() < MAX_IDLE {
@@ -83,14 +94,19 @@ impl Pool {
                 job();
             }
         });
-        thread.map(|_| sender).map_err(|error| crashed(&format!("no thread could be started ({error})")))
+        thread
+            .map(|_| sender)
+            .map_err(|error| crashed(&format!("no thread could be started ({error})")))
     }
 }
 
 /// Turns a panic into a failure. The work must change nothing that would mislead if it were left half done.
 pub fn caught<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
         crashed(text.unwrap_or("it panicked"))
     })
 }
@@ -106,7 +122,10 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn crashed(cause: &str) -> Failure {
-    Failure { fault: Fault::Panic, cause: shorten(&escape(&mask(cause)), 160) }
+    Failure {
+        fault: Fault::Panic,
+        cause: shorten(&escape(&mask(cause)), 160),
+    }
 }
 
 #[cfg(test)]
@@ -115,15 +134,26 @@ mod tests {
 
     #[test]
     fn a_panic_is_named_without_the_secrets_that_it_quotes() {
-        let failure =
-            run_with_deadline(Duration::MAX, || panic!("bad slice of `--password {}`", "hunter2")).unwrap_err();
+        let failure = run_with_deadline(Duration::MAX, || {
+            panic!("bad slice of `--password {}`", "hunter2")
+        })
+        .unwrap_err();
         assert_eq!(failure.fault, Fault::Panic);
-        assert!(failure.cause.contains("bad slice") && !failure.cause.contains("hunter2"), "{}", failure.cause);
+        assert!(
+            failure.cause.contains("bad slice") && !failure.cause.contains("hunter2"),
+            "{}",
+            failure.cause
+        );
     }
 
     #[test]
     fn work_that_never_ends_passes_the_deadline() {
         let (_kept_open, never) = mpsc::channel::<()>();
-        assert_eq!(run_with_deadline(Duration::ZERO, move || never.recv()).unwrap_err().fault, Fault::Deadline);
+        assert_eq!(
+            run_with_deadline(Duration::ZERO, move || never.recv())
+                .unwrap_err()
+                .fault,
+            Fault::Deadline
+        );
     }
 }

@@ -20,7 +20,10 @@ pub enum Durability {
 
 /// Creates a folder and its missing parents for their owner alone. One that exists is left as it is.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(PRIVATE_DIR).create(path)
+    DirBuilder::new()
+        .recursive(true)
+        .mode(PRIVATE_DIR)
+        .create(path)
 }
 
 /// Gives `path` these bytes and exactly this mode, or leaves it as it was. Its folder must exist.
@@ -32,25 +35,37 @@ pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> 
 
 /// The same, for a file that need not survive a loss of power.
 pub fn replace(path: &Path, bytes: &[u8], mode: u32, durability: Durability) -> io::Result<()> {
-    let mut draft = tempfile::Builder::new().prefix(".interlock-").suffix(".tmp").tempfile_in(folder_of(path))?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(".interlock-")
+        .suffix(".tmp")
+        .tempfile_in(folder_of(path))?;
     draft.write_all(bytes)?;
     if mode != PRIVATE_FILE {
-        draft.as_file().set_permissions(Permissions::from_mode(mode))?;
+        draft
+            .as_file()
+            .set_permissions(Permissions::from_mode(mode))?;
     }
     if durability == Durability::Synced {
         draft.as_file().sync_all()?;
     }
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
+    draft
+        .persist(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// Options under which opening a FIFO returns at once, a link is refused and a new file is private.
 pub fn cautious() -> OpenOptions {
     let mut options = OpenOptions::new();
-    options.custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).mode(PRIVATE_FILE);
+    options
+        .custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW)
+        .mode(PRIVATE_FILE);
     options
 }
 
@@ -58,7 +73,11 @@ pub fn cautious() -> OpenOptions {
 pub fn open_with(path: &Path, options: &OpenOptions) -> io::Result<(File, u64)> {
     let file = options.open(path)?;
     let metadata = file.metadata()?;
-    if metadata.is_file() { Ok((file, metadata.len())) } else { Err(io::Error::other("not a regular file")) }
+    if metadata.is_file() {
+        Ok((file, metadata.len()))
+    } else {
+        Err(io::Error::other("not a regular file"))
+    }
 }
 
 /// For reading. None if there is no such file.
@@ -125,9 +144,18 @@ pub fn create_files_readable_by_all() {
 /// Removes what has not changed for this long from a folder. What it fails to remove is clutter.
 pub fn remove_older(folder: &Path, age: std::time::Duration) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let Ok(metadata) = entry.metadata() else { continue };
-        if metadata.modified().is_ok_and(|modified| modified.elapsed().is_ok_and(|elapsed| elapsed > age)) {
-            drop(if metadata.is_dir() { fs::remove_dir_all(entry.path()) } else { fs::remove_file(entry.path()) });
+        let Ok(metadata) = entry.metadata() else {
+            continue;
+        };
+        if metadata
+            .modified()
+            .is_ok_and(|modified| modified.elapsed().is_ok_and(|elapsed| elapsed > age))
+        {
+            drop(if metadata.is_dir() {
+                fs::remove_dir_all(entry.path())
+            } else {
+                fs::remove_file(entry.path())
+            });
         }
     }
 }

@@ -16,9 +16,18 @@ fn a_resolver_agrees_with_single_look_ups_on_links_and_missing_ends() {
     symlink(Path::new("../gone"), &root.join("real/dangling")).unwrap();
 
     let mut resolver = Resolver::default();
-    for name in ["link", "link/new/file", "link/../inner", "real/dangling/file", "real/inner"] {
+    for name in [
+        "link",
+        "link/new/file",
+        "link/../inner",
+        "real/dangling/file",
+        "real/inner",
+    ] {
         let path = root.join(name);
         assert_eq!(resolver.resolve(&path), resolve(&path).unwrap(), "{name}");
     }
-    assert_eq!(resolver.resolve(&root.join("link/new")), root.join("real/inner/new"));
+    assert_eq!(
+        resolver.resolve(&root.join("link/new")),
+        root.join("real/inner/new")
+    );
 }

@@ -17,7 +17,10 @@ fn a_private_folder_is_made_with_its_parents_and_can_be_made_twice() {
     let inner = scratch.path().join("outer/inner");
     create_private_dir(&inner).unwrap();
     create_private_dir(&inner).unwrap();
-    assert_eq!((mode(&scratch.path().join("outer")), mode(&inner)), (0o700, 0o700));
+    assert_eq!(
+        (mode(&scratch.path().join("outer")), mode(&inner)),
+        (0o700, 0o700)
+    );
 }
 
 #[test]
@@ -26,7 +29,10 @@ fn an_atomic_write_replaces_contents_and_mode() {
     let path = scratch.path().join("file");
     for (contents, wanted) in [("the first", 0o666), ("next", 0o600)] {
         write_atomically(&path, contents.as_bytes(), wanted).unwrap();
-        assert_eq!((fs::read_to_string(&path).unwrap().as_str(), mode(&path)), (contents, wanted));
+        assert_eq!(
+            (fs::read_to_string(&path).unwrap().as_str(), mode(&path)),
+            (contents, wanted)
+        );
     }
 }
 

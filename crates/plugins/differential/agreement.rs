@@ -5,7 +5,9 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use agentkit_plugins::{AgentPlugin, MCP_SCHEMA_1_0_0, PLUGIN_SCHEMA_1_0_0, PluginDiagnosticKind as LaunchKind};
+use agentkit_plugins::{
+    AgentPlugin, MCP_SCHEMA_1_0_0, PLUGIN_SCHEMA_1_0_0, PluginDiagnosticKind as LaunchKind,
+};
 use fastrand::Rng;
 use interlock_plugins::{Outcome, Package, Standing};
 use serde_json::{Value, json};
@@ -21,7 +23,10 @@ struct Loaded {
 }
 
 fn rejected() -> Loaded {
-    Loaded { outcomes: [Outcome::RejectPlugin].into(), ..Loaded::default() }
+    Loaded {
+        outcomes: [Outcome::RejectPlugin].into(),
+        ..Loaded::default()
+    }
 }
 
 fn ours(package: &Package) -> Loaded {
@@ -29,10 +34,20 @@ fn ours(package: &Package) -> Loaded {
         return rejected();
     }
     // A loader never reaches the entries of a file that it has disabled.
-    let is_disabled =
-        |file: &str| package.findings.iter().any(|it| it.outcome == Outcome::DisableComponent && it.file == file);
-    let reached = package.findings.iter().filter(|it| it.outcome != Outcome::SkipEntry || !is_disabled(&it.file));
-    let servers = package.launches.iter().filter(|launch| launch.standing == Standing::Portable);
+    let is_disabled = |file: &str| {
+        package
+            .findings
+            .iter()
+            .any(|it| it.outcome == Outcome::DisableComponent && it.file == file)
+    };
+    let reached = package
+        .findings
+        .iter()
+        .filter(|it| it.outcome != Outcome::SkipEntry || !is_disabled(&it.file));
+    let servers = package
+        .launches
+        .iter()
+        .filter(|launch| launch.standing == Standing::Portable);
     Loaded {
         outcomes: reached.map(|finding| finding.outcome).collect(),
         skills: package.skills.iter().cloned().collect(),
@@ -41,17 +56,33 @@ fn ours(package: &Package) -> Loaded {
 }
 
 fn theirs(root: &Path) -> Loaded {
-    let Ok(plugin) = AgentPlugin::load(root) else { return rejected() };
+    let Ok(plugin) = AgentPlugin::load(root) else {
+        return rejected();
+    };
     let outcome = |kind| match kind {
-        LaunchKind::UnknownManifestField | LaunchKind::InvalidExtensionsField => Outcome::ReportAndIgnore,
+        LaunchKind::UnknownManifestField | LaunchKind::InvalidExtensionsField => {
+            Outcome::ReportAndIgnore
+        }
         LaunchKind::SkillSkipped | LaunchKind::McpServerSkipped => Outcome::SkipEntry,
         LaunchKind::SkillsLocationInvalid | LaunchKind::McpDisabled => Outcome::DisableComponent,
         other => panic!("{other:?} has no outcome yet"),
     };
     Loaded {
-        outcomes: plugin.diagnostics().iter().map(|diagnostic| outcome(diagnostic.kind)).collect(),
-        skills: plugin.skills().iter().map(|skill| skill.name.clone()).collect(),
-        servers: plugin.mcp_servers().iter().map(|server| server.name.clone()).collect(),
+        outcomes: plugin
+            .diagnostics()
+            .iter()
+            .map(|diagnostic| outcome(diagnostic.kind))
+            .collect(),
+        skills: plugin
+            .skills()
+            .iter()
+            .map(|skill| skill.name.clone())
+            .collect(),
+        servers: plugin
+            .mcp_servers()
+            .iter()
+            .map(|server| server.name.clone())
+            .collect(),
     }
 }
 
@@ -64,8 +95,14 @@ impl Scratch {
     /// A valid package with a program, and links that stay in, lead out and loop.
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let scratch = Self { root: folder.path().join("package"), folder };
-        scratch.write("plugin.json", json!({"$schema": PLUGIN_SCHEMA_1_0_0, "name": "demo"}));
+        let scratch = Self {
+            root: folder.path().join("package"),
+            folder,
+        };
+        scratch.write(
+            "plugin.json",
+            json!({"$schema": PLUGIN_SCHEMA_1_0_0, "name": "demo"}),
+        );
         for program in ["bin/srv", "bin/my srv", "../outside/srv"] {
             scratch.write(program, "");
         }
@@ -88,7 +125,12 @@ impl Scratch {
     fn displace(&self, name: &str, rng: &mut Rng) {
         let path = self.root.join(name);
         let way = rng.u8(..5);
-        let moved = if way == 0 { &self.root } else { self.folder.path() }.join("moved");
+        let moved = if way == 0 {
+            &self.root
+        } else {
+            self.folder.path()
+        }
+        .join("moved");
         fs::rename(&path, &moved).unwrap();
         match way {
             0 | 1 => symlink(&moved, &path),
@@ -104,7 +146,16 @@ impl Scratch {
 
 /// Changes one field in `odds`, to one of its listed values, to a value of any type, or to nothing.
 fn mutate(mut object: Value, choices: &Value, odds: u8, rng: &mut Rng) -> Value {
-    let any = [json!(null), json!(1), json!(true), json!([]), json!([1]), json!({}), json!({"name": 1}), json!("")];
+    let any = [
+        json!(null),
+        json!(1),
+        json!(true),
+        json!([]),
+        json!([1]),
+        json!({}),
+        json!({"name": 1}),
+        json!(""),
+    ];
     for (field, values) in choices.as_object().unwrap() {
         match (rng.u8(..odds), rng.u8(..8)) {
             (1.., _) => {}
@@ -125,7 +176,12 @@ fn manifest(rng: &mut Rng) -> Value {
         "extensions": [{"com.example": {"junk": [1]}}, {"com.example": 1}, "x"],
         "hooks": [{}], "mcpServers": ["./mcp.json"],
     });
-    mutate(json!({"$schema": PLUGIN_SCHEMA_1_0_0, "name": "demo"}), &choices, 12, rng)
+    mutate(
+        json!({"$schema": PLUGIN_SCHEMA_1_0_0, "name": "demo"}),
+        &choices,
+        12,
+        rng,
+    )
 }
 
 fn server(rng: &mut Rng) -> Value {
@@ -143,20 +199,33 @@ fn server(rng: &mut Rng) -> Value {
             "example.com", "https://", "https://example.com:99999/", "https://example.com/${A}"],
         "headers": [{"A": "${B}"}, {"A": "1", "a": "2"}, {"A B": "1"}, {"A": "1\r\n"}],
     });
-    let entry = match rng.choice(["stdio", "stdio", "streamable-http", "sse"]).unwrap() {
+    let entry = match rng
+        .choice(["stdio", "stdio", "streamable-http", "sse"])
+        .unwrap()
+    {
         "stdio" => mutate(json!({"type": "stdio", "command": "node"}), &stdio, 3, rng),
-        kind => mutate(json!({"type": kind, "url": "https://example.com/mcp"}), &remote, 2, rng),
+        kind => mutate(
+            json!({"type": kind, "url": "https://example.com/mcp"}),
+            &remote,
+            2,
+            rng,
+        ),
     };
-    let misfits =
-        json!({"type": ["http", "stdio", "sse"], "autoStart": [true], "url": ["https://a.example"], "args": [[]]});
+    let misfits = json!({"type": ["http", "stdio", "sse"], "autoStart": [true], "url": ["https://a.example"], "args": [[]]});
     mutate(entry, &misfits, 20, rng)
 }
 
 fn skill(rng: &mut Rng, usual: &str) -> (String, String) {
     let longest = "a".repeat(64);
     let too_long = "a".repeat(65);
-    let odd = rng.choice(["Up", "-a", "a--b", "a.b", "a-1", &longest, &too_long]).unwrap();
-    let name = if usual != "s0" && rng.u8(..4) == 0 { odd } else { usual };
+    let odd = rng
+        .choice(["Up", "-a", "a--b", "a.b", "a-1", &longest, &too_long])
+        .unwrap();
+    let name = if usual != "s0" && rng.u8(..4) == 0 {
+        odd
+    } else {
+        usual
+    };
     let line = |field, length| format!("name: {name}\n{field}: {}", "a".repeat(length));
     let described = |rest: &str| format!("name: {name}\ndescription: Helps.\n{rest}");
     let frontmatters = [
@@ -175,7 +244,11 @@ fn skill(rng: &mut Rng, usual: &str) -> (String, String) {
         described("unknown: [1]"),
         described("license: \"open"),
     ];
-    let frontmatter = if rng.bool() { described("license: MIT") } else { rng.choice(frontmatters).unwrap() };
+    let frontmatter = if rng.bool() {
+        described("license: MIT")
+    } else {
+        rng.choice(frontmatters).unwrap()
+    };
     let text = match rng.u8(..20) {
         0 => frontmatter,
         1 => format!("---\n{frontmatter}\n"),
@@ -188,18 +261,40 @@ fn skill(rng: &mut Rng, usual: &str) -> (String, String) {
 fn generate(rng: &mut Rng) -> Scratch {
     let scratch = Scratch::new();
     scratch.write("plugin.json", manifest(rng));
-    let servers: serde_json::Map<_, _> = (0..rng.u8(..4)).map(|number| (format!("m{number}"), server(rng))).collect();
+    let servers: serde_json::Map<_, _> = (0..rng.u8(..4))
+        .map(|number| (format!("m{number}"), server(rng)))
+        .collect();
     let top = json!({"$schema": [MCP_SCHEMA_1_0_0.replace("1.0.0", "1.1.0")], "mcpServers": [{"a": 1}], "extra": [1]});
-    scratch.write("mcp.json", mutate(json!({"$schema": MCP_SCHEMA_1_0_0, "mcpServers": servers}), &top, 20, rng));
+    scratch.write(
+        "mcp.json",
+        mutate(
+            json!({"$schema": MCP_SCHEMA_1_0_0, "mcpServers": servers}),
+            &top,
+            20,
+            rng,
+        ),
+    );
     for usual in &["s0", "s1"][..rng.usize(1..3)] {
         let (file, text) = skill(rng, usual);
         scratch.write(&file, text);
     }
-    scratch.write("skills/group/nested/SKILL.md", "---\nname: nested\ndescription: Too deep.\n---\n");
-    let places = ["plugin.json", "mcp.json", "skills", "skills/s0", "skills/s0/SKILL.md"];
+    scratch.write(
+        "skills/group/nested/SKILL.md",
+        "---\nname: nested\ndescription: Too deep.\n---\n",
+    );
+    let places = [
+        "plugin.json",
+        "mcp.json",
+        "skills",
+        "skills/s0",
+        "skills/s0/SKILL.md",
+    ];
     match rng.u8(..20) {
         0..5 => scratch.displace(rng.choice(places).unwrap(), rng),
-        5 => scratch.write(rng.choice(&places[..2]).unwrap(), rng.choice(["{", "[]", ""]).unwrap()),
+        5 => scratch.write(
+            rng.choice(&places[..2]).unwrap(),
+            rng.choice(["{", "[]", ""]).unwrap(),
+        ),
         6 => fs::remove_file(scratch.root.join(rng.choice(&places[..2]).unwrap())).unwrap(),
         _ => {}
     }
@@ -213,12 +308,18 @@ fn both_load_the_same_parts_of_generated_packages() {
     for seed in 0..PACKAGES {
         let scratch = generate(&mut Rng::with_seed(seed));
         let package = scratch.read();
-        assert_eq!(ours(&package), theirs(&scratch.root), "seed {seed}: {package:#?}");
+        assert_eq!(
+            ours(&package),
+            theirs(&scratch.root),
+            "seed {seed}: {package:#?}"
+        );
         outcomes.insert(package.outcome());
         clauses.extend(package.findings.iter().map(|finding| finding.clause));
     }
     assert_eq!(outcomes.len(), 5, "{outcomes:?}");
-    let all = ["4.1", "5.1", "5.2", "5.3", "5.4", "5.5", "6.2", "7.1", "7.2.1", "7.2.2", "8.1", "9.2"];
+    let all = [
+        "4.1", "5.1", "5.2", "5.3", "5.4", "5.5", "6.2", "7.1", "7.2.1", "7.2.2", "8.1", "9.2",
+    ];
     assert_eq!(Vec::from_iter(clauses), all);
 }
 
@@ -226,31 +327,93 @@ fn both_load_the_same_parts_of_generated_packages() {
 fn where_they_differ_the_text_decides() {
     let stdio = |command, cwd| {
         let entry = json!({"type": "stdio", "command": command, "cwd": cwd});
-        ("mcp.json", json!({"$schema": MCP_SCHEMA_1_0_0, "mcpServers": {"a": entry}}).to_string())
+        (
+            "mcp.json",
+            json!({"$schema": MCP_SCHEMA_1_0_0, "mcpServers": {"a": entry}}).to_string(),
+        )
     };
-    let skill = |rest: &str| ("skills/a/SKILL.md", format!("---\nname: a\ndescription: {rest}"));
-    let accented = ("skills/é/SKILL.md", "---\nname: é\ndescription: Helps.\n---\n".to_owned());
-    let marked = format!("\u{feff}{}", json!({"$schema": PLUGIN_SCHEMA_1_0_0, "name": "a"}));
+    let skill = |rest: &str| {
+        (
+            "skills/a/SKILL.md",
+            format!("---\nname: a\ndescription: {rest}"),
+        )
+    };
+    let accented = (
+        "skills/é/SKILL.md",
+        "---\nname: é\ndescription: Helps.\n---\n".to_owned(),
+    );
+    let marked = format!(
+        "\u{feff}{}",
+        json!({"$schema": PLUGIN_SCHEMA_1_0_0, "name": "a"})
+    );
     let remote = json!({"type": "sse", "url": "https://example.com", "headers": {"A": "é"}});
     let remote = json!({"$schema": MCP_SCHEMA_1_0_0, "mcpServers": {"a": remote}}).to_string();
     let cases = [
-        (("mcp.json", remote), Outcome::Valid, "§7.2.1: an HTTP field's value may hold bytes beyond ASCII"),
-        (skill("Helps.\r---\r"), Outcome::Valid, "YAML takes a lone carriage return as a line break"),
-        (stdio("node server.js", "./bin"), Outcome::SkipEntry, "§7.2.1: one token, not a shell command string"),
-        (stdio("node", "./"), Outcome::Valid, "§7.2.1: it begins with ./ and stays within the root"),
-        (stdio("./../package/bin/srv", "./bin"), Outcome::Valid, "§4.1: containment is judged after resolution"),
-        (("skills/README.md", String::new()), Outcome::Valid, "§7.1: only child directories can be skills"),
-        (skill(&format!("{}\n---\n", "é".repeat(1024))), Outcome::Valid, "Agent Skills counts characters, not bytes"),
-        (skill("Use when: asked\n---\n"), Outcome::SkipEntry, "Agent Skills wants YAML, and this is not"),
-        (skill("Helps.\n---"), Outcome::Valid, "Agent Skills puts no demand on the body"),
-        (accented, Outcome::Valid, "Agent Skills allows Unicode lower-case letters"),
-        (("plugin.json", marked), Outcome::Valid, "RFC 8259 lets a parser ignore a byte-order mark, so it only warns"),
+        (
+            ("mcp.json", remote),
+            Outcome::Valid,
+            "§7.2.1: an HTTP field's value may hold bytes beyond ASCII",
+        ),
+        (
+            skill("Helps.\r---\r"),
+            Outcome::Valid,
+            "YAML takes a lone carriage return as a line break",
+        ),
+        (
+            stdio("node server.js", "./bin"),
+            Outcome::SkipEntry,
+            "§7.2.1: one token, not a shell command string",
+        ),
+        (
+            stdio("node", "./"),
+            Outcome::Valid,
+            "§7.2.1: it begins with ./ and stays within the root",
+        ),
+        (
+            stdio("./../package/bin/srv", "./bin"),
+            Outcome::Valid,
+            "§4.1: containment is judged after resolution",
+        ),
+        (
+            ("skills/README.md", String::new()),
+            Outcome::Valid,
+            "§7.1: only child directories can be skills",
+        ),
+        (
+            skill(&format!("{}\n---\n", "é".repeat(1024))),
+            Outcome::Valid,
+            "Agent Skills counts characters, not bytes",
+        ),
+        (
+            skill("Use when: asked\n---\n"),
+            Outcome::SkipEntry,
+            "Agent Skills wants YAML, and this is not",
+        ),
+        (
+            skill("Helps.\n---"),
+            Outcome::Valid,
+            "Agent Skills puts no demand on the body",
+        ),
+        (
+            accented,
+            Outcome::Valid,
+            "Agent Skills allows Unicode lower-case letters",
+        ),
+        (
+            ("plugin.json", marked),
+            Outcome::Valid,
+            "RFC 8259 lets a parser ignore a byte-order mark, so it only warns",
+        ),
     ];
     for ((file, contents), outcome, why) in cases {
         let scratch = Scratch::new();
         scratch.write(file, contents);
         let package = scratch.read();
         assert_eq!(package.outcome(), outcome, "{why}");
-        assert_ne!(ours(&package), theirs(&scratch.root), "they now agree, so generate this case: {why}");
+        assert_ne!(
+            ours(&package),
+            theirs(&scratch.root),
+            "they now agree, so generate this case: {why}"
+        );
     }
 }

@@ -73,34 +73,65 @@ pub(crate) struct Breach {
 }
 
 pub(crate) fn breach(clause: &'static str, message: impl Display) -> Breach {
-    Breach { clause, message: message.to_string() }
+    Breach {
+        clause,
+        message: message.to_string(),
+    }
 }
 
 impl Package {
-    pub(crate) fn find(&mut self, outcome: Outcome, file: impl AsRef<Path>, Breach { clause, message }: Breach) {
-        self.findings.push(Finding { outcome, clause, file: name_of(file), message });
+    pub(crate) fn find(
+        &mut self,
+        outcome: Outcome,
+        file: impl AsRef<Path>,
+        Breach { clause, message }: Breach,
+    ) {
+        self.findings.push(Finding {
+            outcome,
+            clause,
+            file: name_of(file),
+            message,
+        });
     }
 
-    pub(crate) fn warn(&mut self, concern: Concern, file: impl AsRef<Path>, Breach { clause, message }: Breach) {
-        self.warnings.push(Warning { concern, clause, file: name_of(file), message });
+    pub(crate) fn warn(
+        &mut self,
+        concern: Concern,
+        file: impl AsRef<Path>,
+        Breach { clause, message }: Breach,
+    ) {
+        self.warnings.push(Warning {
+            concern,
+            clause,
+            file: name_of(file),
+            message,
+        });
     }
 
     /// For a file that is not a component's own: a client must refuse one that escapes, and might read any other.
     pub(crate) fn pass_over(&mut self, path: &Path, problem: &PathProblem) {
         match problem {
-            PathProblem::Escapes => self.find(Outcome::SkipEntry, path, problem.breach("4.1", "it")),
+            PathProblem::Escapes => {
+                self.find(Outcome::SkipEntry, path, problem.breach("4.1", "it"))
+            }
             _ => self.miss(path, format!("it {problem}")),
         }
     }
 
     pub(crate) fn miss(&mut self, file: impl AsRef<Path>, reason: impl Display) {
-        self.unread.push(Unread { file: name_of(file), reason: reason.to_string() });
+        self.unread.push(Unread {
+            file: name_of(file),
+            reason: reason.to_string(),
+        });
     }
 }
 
 pub(crate) fn name_of(file: impl AsRef<Path>) -> String {
     let file = file.as_ref();
-    file.strip_prefix(".").unwrap_or(file).to_string_lossy().into_owned()
+    file.strip_prefix(".")
+        .unwrap_or(file)
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// The package's own text, for a message. It is masked first, since half a token is not recognised.
@@ -110,7 +141,10 @@ pub(crate) fn quoted(text: &str) -> String {
 
 pub(crate) fn unknown_field(field: &str, known: &[&str]) -> String {
     match nearest(field, known.iter().copied()) {
-        Some(meant) => format!("the field {} is unknown; remove it, or write `{meant}`", quoted(field)),
+        Some(meant) => format!(
+            "the field {} is unknown; remove it, or write `{meant}`",
+            quoted(field)
+        ),
         None => format!("the field {} is unknown; remove it", quoted(field)),
     }
 }

@@ -71,7 +71,11 @@ impl Package {
 
     /// The gravest of the findings.
     pub fn outcome(&self) -> Outcome {
-        self.findings.iter().map(|finding| finding.outcome).max().unwrap_or(Outcome::Valid)
+        self.findings
+            .iter()
+            .map(|finding| finding.outcome)
+            .max()
+            .unwrap_or(Outcome::Valid)
     }
 
     /// What a client puts in the environment of the processes that it starts.

@@ -7,7 +7,13 @@ use crate::json::{Object, is_string_list, schema_problem, string};
 use crate::{Concern, Outcome, Package};
 
 pub const FILE: &str = "plugin.json";
-const TEXTS: [&str; 5] = ["version", "description", "homepage", "repository", "license"];
+const TEXTS: [&str; 5] = [
+    "version",
+    "description",
+    "homepage",
+    "repository",
+    "license",
+];
 const OTHERS: [&str; 5] = ["$schema", "name", "author", "keywords", "extensions"];
 const AUTHOR: [&str; 3] = ["name", "email", "url"];
 
@@ -15,23 +21,45 @@ const AUTHOR: [&str; 3] = ["name", "email", "url"];
 pub fn check(package: &mut Package) -> Option<Object> {
     let read = match package.json(FILE.as_ref(), "5.2") {
         Ok(Value::Object(manifest)) => Ok(manifest),
-        Ok(_) => Err(breach("5.2", "the manifest is not a JSON object; write one with `$schema` and `name`")),
-        Err(problem) => Err(problem.breach(if package.root.has(FILE) { "5.2" } else { "5.1" }, "the manifest")),
+        Ok(_) => Err(breach(
+            "5.2",
+            "the manifest is not a JSON object; write one with `$schema` and `name`",
+        )),
+        Err(problem) => Err(problem.breach(
+            if package.root.has(FILE) { "5.2" } else { "5.1" },
+            "the manifest",
+        )),
     };
-    let manifest = read.map_err(|breach| package.find(Outcome::RejectPlugin, FILE, breach)).ok()?;
+    let manifest = read
+        .map_err(|breach| package.find(Outcome::RejectPlugin, FILE, breach))
+        .ok()?;
     package.name = string(&manifest, "name").map(str::to_owned);
 
     let schema = schema_problem(&manifest, "plugin").map(|problem| breach("5.2", problem));
-    let metadata = metadata_problems(&manifest).into_iter().map(|problem| breach("5.4", problem));
-    for breach in schema.into_iter().chain(name_breach(&manifest)).chain(metadata) {
+    let metadata = metadata_problems(&manifest)
+        .into_iter()
+        .map(|problem| breach("5.4", problem));
+    for breach in schema
+        .into_iter()
+        .chain(name_breach(&manifest))
+        .chain(metadata)
+    {
         package.find(Outcome::RejectPlugin, FILE, breach);
     }
     let known = [TEXTS, OTHERS].concat();
-    for field in manifest.keys().filter(|field| !known.contains(&field.as_str())) {
+    for field in manifest
+        .keys()
+        .filter(|field| !known.contains(&field.as_str()))
+    {
         let message = match field.as_str() {
-            "mcpServers" => "the field `mcpServers` is unknown; declare servers in mcp.json".to_owned(),
+            "mcpServers" => {
+                "the field `mcpServers` is unknown; declare servers in mcp.json".to_owned()
+            }
             "skills" => "the field `skills` is unknown; put skills in skills/".to_owned(),
-            "hooks" => "the field `hooks` is unknown; move it under a client's namespace in `extensions`".to_owned(),
+            "hooks" => {
+                "the field `hooks` is unknown; move it under a client's namespace in `extensions`"
+                    .to_owned()
+            }
             _ => unknown_field(field, &known),
         };
         package.find(Outcome::ReportAndIgnore, FILE, breach("5.2", message));
@@ -42,9 +70,15 @@ pub fn check(package: &mut Package) -> Option<Object> {
 
 fn name_breach(manifest: &Object) -> Option<Breach> {
     let Some(name) = string(manifest, "name").filter(|name| !name.is_empty()) else {
-        return Some(breach("5.3", "`name` is missing, empty or not a string; give one such as `my-plugin`"));
+        return Some(breach(
+            "5.3",
+            "`name` is missing, empty or not a string; give one such as `my-plugin`",
+        ));
     };
-    let rule = if !name.chars().all(|letter| matches!(letter, 'a'..='z' | '0'..='9' | '-' | '.')) {
+    let rule = if !name
+        .chars()
+        .all(|letter| matches!(letter, 'a'..='z' | '0'..='9' | '-' | '.'))
+    {
         "hold only a-z, 0-9, hyphens and periods"
     } else if name.len() > 64 {
         "have at most 64 characters"
@@ -55,14 +89,23 @@ fn name_breach(manifest: &Object) -> Option<Breach> {
     } else {
         return None;
     };
-    Some(breach("5.5", format!("the name {} must {rule}", quoted(name))))
+    Some(breach(
+        "5.5",
+        format!("the name {} must {rule}", quoted(name)),
+    ))
 }
 
 fn metadata_problems(manifest: &Object) -> Vec<String> {
-    let mistyped = |object: &Object, field: &str| object.get(field).is_some_and(|value| !value.is_string());
+    let mistyped =
+        |object: &Object, field: &str| object.get(field).is_some_and(|value| !value.is_string());
     let texts = TEXTS.iter().filter(|field| mistyped(manifest, field));
-    let mut problems: Vec<String> = texts.map(|field| format!("`{field}` must be a string")).collect();
-    if manifest.get("keywords").is_some_and(|keywords| !is_string_list(keywords)) {
+    let mut problems: Vec<String> = texts
+        .map(|field| format!("`{field}` must be a string"))
+        .collect();
+    if manifest
+        .get("keywords")
+        .is_some_and(|keywords| !is_string_list(keywords))
+    {
         problems.push("`keywords` must be a list of strings".to_owned());
     }
     match manifest.get("author") {

@@ -11,8 +11,12 @@ use crate::mcp::invalid;
 
 /// Neither an address nor a header's value is ever quoted: either may hold a credential of no known shape.
 pub fn breaches(entry: &Object) -> Vec<Breach> {
-    let mut breaches = Vec::from_iter(url_problem(string(entry, "url").unwrap_or_default()).map(invalid));
-    if entry.get("headers").is_some_and(|headers| !is_string_map(headers)) {
+    let mut breaches =
+        Vec::from_iter(url_problem(string(entry, "url").unwrap_or_default()).map(invalid));
+    if entry
+        .get("headers")
+        .is_some_and(|headers| !is_string_map(headers))
+    {
         breaches.push(invalid("`headers` must be an object of strings"));
     }
     let mut seen = BTreeSet::new();
@@ -33,12 +37,18 @@ pub fn breaches(entry: &Object) -> Vec<Breach> {
 
 pub fn host(url: &str) -> Option<String> {
     let uri: Uri = url.parse().ok()?;
-    uri.scheme().and(uri.host()).filter(|host| !host.is_empty()).map(str::to_ascii_lowercase)
+    uri.scheme()
+        .and(uri.host())
+        .filter(|host| !host.is_empty())
+        .map(str::to_ascii_lowercase)
 }
 
 fn url_problem(url: &str) -> Option<&'static str> {
-    const MALFORMED: &str = "`url` must be an absolute HTTP or HTTPS address, such as https://example.com/mcp";
-    let (Ok(uri), Some(host)) = (url.parse::<Uri>(), host(url)) else { return Some(MALFORMED) };
+    const MALFORMED: &str =
+        "`url` must be an absolute HTTP or HTTPS address, such as https://example.com/mcp";
+    let (Ok(uri), Some(host)) = (url.parse::<Uri>(), host(url)) else {
+        return Some(MALFORMED);
+    };
     let authority = uri.authority().map_or("", |authority| authority.as_str());
     let port = authority.get(host.len()..).unwrap_or_default();
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
@@ -46,12 +56,18 @@ fn url_problem(url: &str) -> Option<&'static str> {
         Some("`url` holds user information; remove it, and leave signing in to the client")
     } else if url.contains('#') {
         Some("`url` has a fragment; remove the `#` and what follows it")
-    } else if (!matches!(port, "" | ":") && uri.port().is_none()) || (host.starts_with('[') && address.is_err()) {
+    } else if (!matches!(port, "" | ":") && uri.port().is_none())
+        || (host.starts_with('[') && address.is_err())
+    {
         Some(MALFORMED)
     } else {
         match uri.scheme_str() {
             Some("https") => None,
-            Some("http") if host == "localhost" || address.is_ok_and(|address| address.is_loopback()) => None,
+            Some("http")
+                if host == "localhost" || address.is_ok_and(|address| address.is_loopback()) =>
+            {
+                None
+            }
             Some("http") => Some("`url` uses plain HTTP beyond loopback; use HTTPS"),
             _ => Some(MALFORMED),
         }

@@ -48,14 +48,28 @@ pub enum PathProblem {
 impl PathProblem {
     /// Containment has a clause of its own.
     pub fn breach(&self, clause: &'static str, subject: &str) -> Breach {
-        breach(if matches!(self, Self::Escapes) { "4.1" } else { clause }, format!("{subject} {self}"))
+        breach(
+            if matches!(self, Self::Escapes) {
+                "4.1"
+            } else {
+                clause
+            },
+            format!("{subject} {self}"),
+        )
     }
 }
 
 impl Root {
     pub fn open(folder: &Path, data: &Path) -> io::Result<Self> {
         let path = folder.canonicalize()?;
-        if path.is_dir() { Ok(Self { path, data: data.to_owned() }) } else { Err(ErrorKind::NotADirectory.into()) }
+        if path.is_dir() {
+            Ok(Self {
+                path,
+                data: data.to_owned(),
+            })
+        } else {
+            Err(ErrorKind::NotADirectory.into())
+        }
     }
 
     /// Where a path leads, even if its end does not exist.
@@ -72,7 +86,9 @@ impl Root {
                 at.pop();
             } else if step != "." {
                 at.push(step);
-                let Ok(target) = fs::read_link(&at) else { continue };
+                let Ok(target) = fs::read_link(&at) else {
+                    continue;
+                };
                 links += 1;
                 if links > MAX_LINKS {
                     return Err(PathProblem::Loop);
@@ -81,15 +97,25 @@ impl Root {
                 ahead.extend(steps(&target));
             }
         }
-        if at.starts_with(&self.path) { Ok(at) } else { Err(PathProblem::Escapes) }
+        if at.starts_with(&self.path) {
+            Ok(at)
+        } else {
+            Err(PathProblem::Escapes)
+        }
     }
 
     pub fn locate(&self, path: &Path) -> Result<(PathBuf, Metadata), PathProblem> {
         let resolved = self.resolve(path)?;
         match fs::metadata(&resolved) {
             Ok(metadata) => Ok((resolved, metadata)),
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                Err(if self.path.join(path).is_symlink() { PathProblem::Dangling } else { PathProblem::Absent })
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Err(if self.path.join(path).is_symlink() {
+                    PathProblem::Dangling
+                } else {
+                    PathProblem::Absent
+                })
             }
             Err(error) => Err(error.into()),
         }
@@ -119,19 +145,28 @@ impl Root {
 }
 
 impl Package {
-    pub(crate) fn text(&mut self, file: &Path, clause: &'static str) -> Result<String, PathProblem> {
+    pub(crate) fn text(
+        &mut self,
+        file: &Path,
+        clause: &'static str,
+    ) -> Result<String, PathProblem> {
         let (resolved, metadata) = self.root.locate(file)?;
         if !metadata.is_file() {
             return Err(PathProblem::NotFile);
         }
         let mut bytes = Vec::new();
         let limit = MAX_FILE_MIB << 20;
-        if File::open(resolved)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        if File::open(resolved)?
+            .take(limit + 1)
+            .read_to_end(&mut bytes)? as u64
+            > limit
+        {
             return Err(PathProblem::TooLarge);
         }
         let text = String::from_utf8(bytes).map_err(|_| PathProblem::NotText)?;
         if without_bom(&text).len() < text.len() {
-            let message = "it starts with a byte-order mark, which a client may refuse; save it without one";
+            let message =
+                "it starts with a byte-order mark, which a client may refuse; save it without one";
             self.warn(Concern::Portability, file, breach(clause, message));
         }
         Ok(without_bom(&text).to_owned())

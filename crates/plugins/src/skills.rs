@@ -31,7 +31,11 @@ pub fn check(package: &mut Package) {
             }
         }
         Err(PathProblem::Absent) => {}
-        Err(problem) => package.find(Outcome::DisableComponent, "skills", problem.breach("6.2", "`skills`")),
+        Err(problem) => package.find(
+            Outcome::DisableComponent,
+            "skills",
+            problem.breach("6.2", "`skills`"),
+        ),
     }
 }
 
@@ -45,12 +49,22 @@ fn check_skill(package: &mut Package, folder: &Path) {
             return package.warn(Concern::Missing, folder, breach("7.1", message));
         }
         Err(PathProblem::NotFolder) => return,
-        Err(problem) => return package.find(Outcome::SkipEntry, folder, problem.breach("7.1", "the skill's folder")),
+        Err(problem) => {
+            return package.find(
+                Outcome::SkipEntry,
+                folder,
+                problem.breach("7.1", "the skill's folder"),
+            );
+        }
     }
     let name = name_of(folder.file_name().unwrap_or_default());
     let problems = match package.text(&file, "7.1") {
-        Ok(text) => frontmatter(&text).map_or_else(|problem| vec![problem], |read| read.problems(&name)),
-        Err(problem) => return package.find(Outcome::SkipEntry, &file, problem.breach("7.1", "SKILL.md")),
+        Ok(text) => {
+            frontmatter(&text).map_or_else(|problem| vec![problem], |read| read.problems(&name))
+        }
+        Err(problem) => {
+            return package.find(Outcome::SkipEntry, &file, problem.breach("7.1", "SKILL.md"));
+        }
     };
     if problems.is_empty() {
         if !name.is_ascii() {
@@ -70,18 +84,37 @@ fn frontmatter(text: &str) -> Result<Frontmatter, String> {
     let is_fence = |line: &&str| line.trim_end() == "---";
     let mut lines = text.lines();
     if !lines.next().as_ref().is_some_and(is_fence) {
-        return Err("it has no frontmatter; start it with `name` and `description` between two `---` lines".to_owned());
+        return Err(
+            "it has no frontmatter; start it with `name` and `description` between two `---` lines"
+                .to_owned(),
+        );
     }
-    let length = lines.position(|line| is_fence(&line)).ok_or("its frontmatter never ends; close it with `---`")?;
+    let length = lines
+        .position(|line| is_fence(&line))
+        .ok_or("its frontmatter never ends; close it with `---`")?;
     // With the opening fence, so that an error's line is the file's.
-    let yaml: String = text.lines().take(length + 1).flat_map(|line| [line, "\n"]).collect();
+    let yaml: String = text
+        .lines()
+        .take(length + 1)
+        .flat_map(|line| [line, "\n"])
+        .collect();
     let Value::Object(fields) = parse(&yaml)? else {
-        return Err("its frontmatter is not a mapping; give it `name` and `description`".to_owned());
+        return Err(
+            "its frontmatter is not a mapping; give it `name` and `description`".to_owned(),
+        );
     };
     let is_scalar = |value: &Value| !value.is_array() && !value.is_object();
-    for field in ["name", "description", "license", "compatibility", "allowed-tools"] {
+    for field in [
+        "name",
+        "description",
+        "license",
+        "compatibility",
+        "allowed-tools",
+    ] {
         if !fields.get(field).is_none_or(is_scalar) {
-            return Err(format!("`{field}` must be one string, not a list or a mapping"));
+            return Err(format!(
+                "`{field}` must be one string, not a list or a mapping"
+            ));
         }
     }
     match fields.get("metadata") {
@@ -102,21 +135,39 @@ impl Frontmatter {
     fn problems(&self, folder: &str) -> Vec<String> {
         let name = match self.name.as_deref().map(str::trim) {
             None | Some("") => Some(format!("`name` is missing; set it to {}", quoted(folder))),
-            Some(name) => broken_name_rule(name, folder).map(|rule| format!("the name {} must {rule}", quoted(name))),
+            Some(name) => broken_name_rule(name, folder)
+                .map(|rule| format!("the name {} must {rule}", quoted(name))),
         };
         let length = |field: &str, text: &str, most: usize| match text.trim().chars().count() {
-            0 => Some(format!("`{field}` is missing or empty; give it 1 to {most} characters")),
-            length if length > most => Some(format!("`{field}` has {length} characters; shorten it to {most}")),
+            0 => Some(format!(
+                "`{field}` is missing or empty; give it 1 to {most} characters"
+            )),
+            length if length > most => Some(format!(
+                "`{field}` has {length} characters; shorten it to {most}"
+            )),
             _ => None,
         };
-        let description = length("description", self.description.as_deref().unwrap_or_default(), 1024);
-        let compatibility = self.compatibility.as_deref().and_then(|text| length("compatibility", text, 500));
-        [name, description, compatibility].into_iter().flatten().collect()
+        let description = length(
+            "description",
+            self.description.as_deref().unwrap_or_default(),
+            1024,
+        );
+        let compatibility = self
+            .compatibility
+            .as_deref()
+            .and_then(|text| length("compatibility", text, 500));
+        [name, description, compatibility]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 
 fn broken_name_rule(name: &str, folder: &str) -> Option<String> {
-    if !name.chars().all(|letter| letter == '-' || (letter.is_alphanumeric() && !letter.is_uppercase())) {
+    if !name
+        .chars()
+        .all(|letter| letter == '-' || (letter.is_alphanumeric() && !letter.is_uppercase()))
+    {
         Some("hold only lower-case letters, digits and hyphens".to_owned())
     } else if name.chars().count() > 64 {
         Some("have at most 64 characters".to_owned())
@@ -130,10 +181,17 @@ fn broken_name_rule(name: &str, folder: &str) -> Option<String> {
 /// Takes in invalid and nested skills too, since not every client leaves them out.
 pub fn gather_files(package: &mut Package, mut ahead: Vec<PathBuf>) {
     let mut seen = BTreeSet::new();
-    let reported: BTreeSet<String> = package.findings.iter().map(|finding| finding.file.clone()).collect();
+    let reported: BTreeSet<String> = package
+        .findings
+        .iter()
+        .map(|finding| finding.file.clone())
+        .collect();
     while let Some(path) = ahead.pop() {
         if seen.len() >= MAX_FILES {
-            return package.miss(path, format!("the skills hold over {MAX_FILES} files; the rest were not scanned"));
+            return package.miss(
+                path,
+                format!("the skills hold over {MAX_FILES} files; the rest were not scanned"),
+            );
         }
         let step = package.root.locate(&path).and_then(|(resolved, metadata)| {
             if !seen.insert(resolved) {

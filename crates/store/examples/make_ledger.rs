@@ -18,7 +18,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [sample, destination, count] = &arguments[..] else {
         return Err("usage: make_ledger SAMPLE_DATA_FOLDER NEW_DATA_FOLDER COUNT".into());
     };
-    let sample = DataFolder::new(Path::new(sample)).ledger().records().map(|record| Ok(record?.receipt));
+    let sample = DataFolder::new(Path::new(sample))
+        .ledger()
+        .records()
+        .map(|record| Ok(record?.receipt));
     let sample: Vec<Receipt> = sample.collect::<Result<_, Box<dyn Error>>>()?;
     let ledger = DataFolder::new(Path::new(destination)).ledger();
     let count = count.parse::<u32>()?;
@@ -31,7 +34,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut renamed = HashMap::new();
     for (index, original) in sample.iter().cycle().take(count.try_into()?).enumerate() {
         let time = start + PERIOD.mul_f64(index as f64 / f64::from(count));
-        let mut receipt = Receipt::new(ReceiptId::from_bits(random.u64(..)), time, original.entry.clone());
+        let mut receipt = Receipt::new(
+            ReceiptId::from_bits(random.u64(..)),
+            time,
+            original.entry.clone(),
+        );
         renamed.insert(&original.id, receipt.id.clone());
         let session = format!("{:036}", index / sample.len() / ROUNDS_PER_SESSION);
         match &mut receipt.entry {
@@ -44,7 +51,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             Entry::Outcome(reported) => {
                 reported.session = session;
                 if let Some(decision) = &mut reported.pairs_with {
-                    decision.receipt = renamed.get(&decision.receipt).ok_or("an outcome lacks its decision")?.clone();
+                    decision.receipt = renamed
+                        .get(&decision.receipt)
+                        .ok_or("an outcome lacks its decision")?
+                        .clone();
                 }
             }
             _ => {}

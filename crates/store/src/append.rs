@@ -36,8 +36,13 @@ impl Ledger {
         let lock = Lock::take(&self.dir.join(LOCK_FILE))?;
         let mut segment = self.newest_segment(&lock, today)?;
         let tail = read_tail(&segment)?;
-        let mut head = tail.head.map_or_else(|| self.head_before(segment.day), Ok)?;
-        let repair = tail.torn.map(|torn| self.set_aside(&mut segment, &torn, receipt.time)).transpose()?;
+        let mut head = tail
+            .head
+            .map_or_else(|| self.head_before(segment.day), Ok)?;
+        let repair = tail
+            .torn
+            .map(|torn| self.set_aside(&mut segment, &torn, receipt.time))
+            .transpose()?;
         if segment.day < today {
             // Otherwise a loss of power could keep the new segment and drop the records that it is chained to.
             segment.file.sync_data().about(&segment.path)?;
@@ -68,7 +73,8 @@ impl Ledger {
 
     /// The note reaches the disk before the segment does, so that it never names an older one than the newest.
     fn make_newest(&self, lock: &Lock, day: Date) -> Result<Segment, StoreError> {
-        let noted = write_at(lock.file(), day.to_string().as_bytes(), 0).and_then(|()| lock.file().sync_data());
+        let noted = write_at(lock.file(), day.to_string().as_bytes(), 0)
+            .and_then(|()| lock.file().sync_data());
         noted.about(&self.dir.join(LOCK_FILE))?;
         let segment = self.open(day, cautious().read(true).append(true).create(true))?;
         sync_folder(&self.dir);
@@ -76,7 +82,12 @@ impl Ledger {
     }
 
     fn head_before(&self, day: Date) -> Result<Head, StoreError> {
-        for earlier in self.days()?.into_iter().rev().filter(|earlier| *earlier < day) {
+        for earlier in self
+            .days()?
+            .into_iter()
+            .rev()
+            .filter(|earlier| *earlier < day)
+        {
             if let Some(head) = read_tail(&self.open_to_read(earlier)?)?.head {
                 return Ok(head);
             }
@@ -85,14 +96,23 @@ impl Ledger {
     }
 
     /// Moves torn bytes to a file of their own, and gives the receipt that says so.
-    fn set_aside(&self, segment: &mut Segment, torn: &Line, time: Timestamp) -> Result<Body, StoreError> {
+    fn set_aside(
+        &self,
+        segment: &mut Segment,
+        torn: &Line,
+        time: Timestamp,
+    ) -> Result<Body, StoreError> {
         let id = ReceiptId::from_bits(fastrand::u64(..));
         let kept_in = format!("{}-{id}.torn", segment.day);
         let path = self.dir.join(&kept_in);
         write_atomically(&path, &torn.bytes, PRIVATE_FILE).about(&path)?;
         segment.file.set_len(torn.offset).about(&segment.path)?;
         segment.len = torn.offset;
-        let entry = Entry::Repair { bytes: torn.bytes.len() as u64, sha256: sha256_hex(&torn.bytes), kept_in };
+        let entry = Entry::Repair {
+            bytes: torn.bytes.len() as u64,
+            sha256: sha256_hex(&torn.bytes),
+            kept_in,
+        };
         Body::of(&Receipt::new(id, time, entry))
     }
 }
@@ -108,7 +128,12 @@ fn read_tail(segment: &Segment) -> Result<Tail, StoreError> {
     let mut torn = None;
     while let Some(line) = lines.previous(segment)? {
         match Link::parse(&line.bytes) {
-            Ok(link) => return Ok(Tail { head: Some(link.into_head()), torn }),
+            Ok(link) => {
+                return Ok(Tail {
+                    head: Some(link.into_head()),
+                    torn,
+                });
+            }
             Err(newer @ Flaw::NewerVersion { .. }) => return Err(segment.blame(line.offset, newer)),
             Err(Flaw::Damaged(_)) if !line.is_finished() => torn = Some(line),
             // No crash makes such a line. It stays as evidence, and must not put an end to recording.

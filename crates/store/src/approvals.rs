@@ -74,11 +74,20 @@ pub struct Approvals {
 
 impl Approvals {
     pub(crate) fn at(dir: &Path) -> Self {
-        Self { waiting: dir.join("waiting"), granted: dir.join("granted"), lock: dir.join("lock") }
+        Self {
+            waiting: dir.join("waiting"),
+            granted: dir.join("granted"),
+            lock: dir.join("lock"),
+        }
     }
 
     pub fn hold(&self, call: &Waiting) -> Result<(), StoreError> {
-        write(&self.waiting, &format!("{}-{}", call.binding.digest, call.held), call, Durability::Buffered)?;
+        write(
+            &self.waiting,
+            &format!("{}-{}", call.binding.digest, call.held),
+            call,
+            Durability::Buffered,
+        )?;
         // Housekeeping: what it fails to remove is only clutter.
         for path in files(&self.waiting).into_iter().flatten() {
             drop(remove_if_old(&path, WAITS_FOR));
@@ -88,7 +97,9 @@ impl Approvals {
 
     /// In no order. A file that does not load hides no other.
     pub fn waiting(&self) -> Result<Vec<Result<Waiting, StoreError>>, StoreError> {
-        let fresh = files(&self.waiting)?.into_iter().filter(|path| !is_old(path, WAITS_FOR).unwrap_or(false));
+        let fresh = files(&self.waiting)?
+            .into_iter()
+            .filter(|path| !is_old(path, WAITS_FOR).unwrap_or(false));
         Ok(fresh.filter_map(|path| read(&path).transpose()).collect())
     }
 
@@ -100,8 +111,13 @@ impl Approvals {
     pub fn dismiss(&self, digest: &str) -> Result<bool, StoreError> {
         let mut found = false;
         for path in files(&self.waiting)? {
-            if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(digest.as_bytes())) {
-                found |= unless_missing(fs::remove_file(&path)).about(&path)?.is_some();
+            if path
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(digest.as_bytes()))
+            {
+                found |= unless_missing(fs::remove_file(&path))
+                    .about(&path)?
+                    .is_some();
             }
         }
         Ok(found)
@@ -137,25 +153,42 @@ impl Approvals {
         // One that does not load approves nothing; listing them names it.
         let grants: Vec<Grant> = self.grants(now)?.into_iter().flatten().collect();
         let chosen = choose(grants.clone());
-        chosen.iter().filter(|grant| !grants.contains(grant)).try_for_each(|grant| self.store(grant))?;
+        chosen
+            .iter()
+            .filter(|grant| !grants.contains(grant))
+            .try_for_each(|grant| self.store(grant))?;
         Ok(chosen)
     }
 
     pub fn revoke(&self, grant: &Grant) -> Result<(), StoreError> {
         let _lock = Lock::take(&self.lock)?;
         let path = self.granted.join(format!("{}.json", grant.receipt));
-        unless_missing(fs::remove_file(&path)).map(drop).about(&path)
+        unless_missing(fs::remove_file(&path))
+            .map(drop)
+            .about(&path)
     }
 
     fn store(&self, grant: &Grant) -> Result<(), StoreError> {
-        write(&self.granted, grant.receipt.as_str(), grant, Durability::Synced)
+        write(
+            &self.granted,
+            grant.receipt.as_str(),
+            grant,
+            Durability::Synced,
+        )
     }
 }
 
 /// Leaves out the drafts of writers that are still at work.
 fn files(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
-    let paths: Result<Vec<_>, _> = entries(folder).about(folder)?.map(|entry| entry.map(|it| it.path())).collect();
-    Ok(paths.about(folder)?.into_iter().filter(|path| path.extension().is_some_and(|end| end == "json")).collect())
+    let paths: Result<Vec<_>, _> = entries(folder)
+        .about(folder)?
+        .map(|entry| entry.map(|it| it.path()))
+        .collect();
+    Ok(paths
+        .about(folder)?
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|end| end == "json"))
+        .collect())
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, StoreError> {
@@ -164,8 +197,20 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, StoreError> {
         .map(|stored: Stored<T>| stored.contents))
 }
 
-fn write(folder: &Path, name: &str, contents: &impl Serialize, durability: Durability) -> Result<(), StoreError> {
+fn write(
+    folder: &Path,
+    name: &str,
+    contents: &impl Serialize,
+    durability: Durability,
+) -> Result<(), StoreError> {
     let path = folder.join(format!("{name}.json"));
     create_private_dir(folder).about(&path)?;
-    document::write(&path, &Stored { version: APPROVAL_VERSION, contents }, durability)
+    document::write(
+        &path,
+        &Stored {
+            version: APPROVAL_VERSION,
+            contents,
+        },
+        durability,
+    )
 }

@@ -66,13 +66,21 @@ impl Asks {
             events.remove(0);
         }
         events.push(event);
-        document::write(&self.dir.join(name), &Stored { version: ASKS_VERSION, events }, Durability::Buffered)
+        document::write(
+            &self.dir.join(name),
+            &Stored {
+                version: ASKS_VERSION,
+                events,
+            },
+            Durability::Buffered,
+        )
     }
 
     /// The latest events, oldest first.
     pub fn history(&self, runtime: Runtime, session: &str) -> Result<Vec<AskEvent>, StoreError> {
         let file = self.dir.join(name(runtime, session));
-        let stored: Option<Stored> = document::read(&file, ASKS_VERSION).map_err(|error| error.in_file(&file))?;
+        let stored: Option<Stored> =
+            document::read(&file, ASKS_VERSION).map_err(|error| error.in_file(&file))?;
         Ok(stored.map(|stored| stored.events).unwrap_or_default())
     }
 

@@ -8,9 +8,19 @@ use crate::{Ledger, Record, StoreError};
 impl Ledger {
     /// The items of [`Ledger::records`], in reverse.
     pub fn newest_first(&self) -> impl Iterator<Item = Result<Record, StoreError>> + use<> {
-        let (unopened, error) = self.days().map_or_else(|error| (Vec::new(), Some(error)), |days| (days, None));
-        let mut reader = Backward { ledger: self.clone(), newest: unopened.last().copied(), unopened, open: None };
-        error.map(Err).into_iter().chain(std::iter::from_fn(move || reader.previous().transpose()))
+        let (unopened, error) = self
+            .days()
+            .map_or_else(|error| (Vec::new(), Some(error)), |days| (days, None));
+        let mut reader = Backward {
+            ledger: self.clone(),
+            newest: unopened.last().copied(),
+            unopened,
+            open: None,
+        };
+        error
+            .map(Err)
+            .into_iter()
+            .chain(std::iter::from_fn(move || reader.previous().transpose()))
     }
 }
 
@@ -26,17 +36,23 @@ impl Backward {
         loop {
             // Taken, so that a segment that fails to be read is not tried for ever.
             let Some((segment, mut lines)) = self.open.take() else {
-                let Some(day) = self.unopened.pop() else { return Ok(None) };
+                let Some(day) = self.unopened.pop() else {
+                    return Ok(None);
+                };
                 let segment = self.ledger.open_to_read(day)?;
                 let lines = Rewind::from_end(&segment);
                 self.open = Some((segment, lines));
                 continue;
             };
-            let Some(line) = lines.previous(&segment)? else { continue };
+            let Some(line) = lines.previous(&segment)? else {
+                continue;
+            };
             let (segment, _) = self.open.insert((segment, lines));
             let still_being_written = !line.is_finished() && Some(segment.day) == self.newest;
             if !still_being_written {
-                return Record::parse(&line.bytes).map(Some).map_err(|flaw| segment.blame(line.offset, flaw));
+                return Record::parse(&line.bytes)
+                    .map(Some)
+                    .map_err(|flaw| segment.blame(line.offset, flaw));
             }
         }
     }

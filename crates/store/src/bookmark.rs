@@ -38,16 +38,28 @@ impl FromStr for Bookmark {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = |(day, offset): (&str, &str)| Some(Self { day: day.parse().ok()?, offset: offset.parse().ok()? });
-        text.split_once('.').and_then(parse).ok_or("not a place in the ledger")
+        let parse = |(day, offset): (&str, &str)| {
+            Some(Self {
+                day: day.parse().ok()?,
+                offset: offset.parse().ok()?,
+            })
+        };
+        text.split_once('.')
+            .and_then(parse)
+            .ok_or("not a place in the ledger")
     }
 }
 
 impl Ledger {
     /// Where the last finished line ends.
     pub fn end(&self) -> Result<Bookmark, StoreError> {
-        let Some(day) = self.days()?.pop() else { return Ok(Bookmark::START) };
-        let offset = self.open_to_read(day).and_then(|segment| segment.finished_len()).unwrap_or(0);
+        let Some(day) = self.days()?.pop() else {
+            return Ok(Bookmark::START);
+        };
+        let offset = self
+            .open_to_read(day)
+            .and_then(|segment| segment.finished_len())
+            .unwrap_or(0);
         Ok(Bookmark { day, offset })
     }
 }

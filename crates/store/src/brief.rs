@@ -15,13 +15,17 @@ const NO_ANALYSIS: &[u8] = br#","analysis":{"effects":[]}"#;
 
 impl Ledger {
     /// Like [`Ledger::records_since`], but the action and analysis of a call that the policy passed are not read.
-    pub fn briefs_since(&self, since: Timestamp) -> impl Iterator<Item = Result<Receipt, StoreError>> + use<> {
+    pub fn briefs_since(
+        &self,
+        since: Timestamp,
+    ) -> impl Iterator<Item = Result<Receipt, StoreError>> + use<> {
         let mut lines = Lines::new(self, Bookmark::start_of_day(since));
         let mut cutter = Cutter::new();
         let briefs = std::iter::from_fn(move || {
             lines.parse_next(|line| {
                 Link::parse(line)?;
-                in_order::parse(cutter.cut(line).unwrap_or(line)).map_or_else(|| Ok(Record::parse(line)?.receipt), Ok)
+                in_order::parse(cutter.cut(line).unwrap_or(line))
+                    .map_or_else(|| Ok(Record::parse(line)?.receipt), Ok)
             })
         });
         briefs.filter(move |item| !item.as_ref().is_ok_and(|receipt| receipt.time < since))
@@ -39,7 +43,12 @@ impl Cutter {
     fn new() -> Self {
         let kind = Finder::new(r#","kind":"decision","#);
         let action = Finder::new(r#","action":{"#);
-        Self { kind, action, decision: FinderRev::new(r#","decision":{"#), rest: Vec::new() }
+        Self {
+            kind,
+            action,
+            decision: FinderRev::new(r#","decision":{"#),
+            rest: Vec::new(),
+        }
     }
 
     /// A string cannot hold a bare quote, and only the action holds keys that an agent chose. So the first `action`

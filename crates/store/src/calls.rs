@@ -46,7 +46,13 @@ impl Calls {
         let path = self.dir.join(&name);
         let _lock = lock_stripe(&self.dir, &name)?;
         // Nearly always no other call waits under this key, and a new file costs less than a replaced one.
-        if document::create(&path, &Stored { version: CALLS_VERSION, waiting: vec![call.clone()] })? {
+        if document::create(
+            &path,
+            &Stored {
+                version: CALLS_VERSION,
+                waiting: vec![call.clone()],
+            },
+        )? {
             return Ok(());
         }
         let mut waiting = match read(&path) {
@@ -62,12 +68,22 @@ impl Calls {
     }
 
     /// Takes the decision of the lowest `rank` that waits under `key`; of equals, the oldest.
-    pub fn take<R: Ord>(&self, key: &CallKey, rank: impl Fn(&OpenCall) -> R) -> Result<Option<OpenCall>, StoreError> {
+    pub fn take<R: Ord>(
+        &self,
+        key: &CallKey,
+        rank: impl Fn(&OpenCall) -> R,
+    ) -> Result<Option<OpenCall>, StoreError> {
         let name = file_name(&key.to_string());
         let path = self.dir.join(&name);
         let _lock = lock_stripe(&self.dir, &name)?;
         let mut waiting = read(&path)?;
-        let Some((index, _)) = waiting.iter().enumerate().min_by_key(|(_, call)| rank(call)) else { return Ok(None) };
+        let Some((index, _)) = waiting
+            .iter()
+            .enumerate()
+            .min_by_key(|(_, call)| rank(call))
+        else {
+            return Ok(None);
+        };
         let taken = waiting.remove(index);
         write(&path, waiting)?;
         Ok(Some(taken))
@@ -90,5 +106,12 @@ fn write(path: &Path, waiting: Vec<OpenCall>) -> Result<(), StoreError> {
     if waiting.is_empty() {
         return fs::remove_file(path).about(path);
     }
-    document::write(path, &Stored { version: CALLS_VERSION, waiting }, Durability::Buffered)
+    document::write(
+        path,
+        &Stored {
+            version: CALLS_VERSION,
+            waiting,
+        },
+        Durability::Buffered,
+    )
 }

@@ -48,14 +48,26 @@ pub struct SignedCheckpoint {
 impl SignedCheckpoint {
     pub(crate) fn sign(claim: Checkpoint, signer: &Signer) -> Result<Self, StoreError> {
         let statement = serde_json::to_string(&claim).map_err(StoreError::Unstorable)? + "\n";
-        Ok(Self { signature: signer.sign(Purpose::Checkpoint, statement.as_bytes())?, statement, claim })
+        Ok(Self {
+            signature: signer.sign(Purpose::Checkpoint, statement.as_bytes())?,
+            statement,
+            claim,
+        })
     }
 
     /// From a statement and its detached signature. `place` is for errors.
-    pub fn from_parts(statement: String, signature: String, place: &Place) -> Result<Self, StoreError> {
-        let claim =
-            document::parse(statement.as_bytes(), CHECKPOINT_VERSION).map_err(|error| error.at(place.clone()))?;
-        Ok(Self { statement, signature, claim })
+    pub fn from_parts(
+        statement: String,
+        signature: String,
+        place: &Place,
+    ) -> Result<Self, StoreError> {
+        let claim = document::parse(statement.as_bytes(), CHECKPOINT_VERSION)
+            .map_err(|error| error.at(place.clone()))?;
+        Ok(Self {
+            statement,
+            signature,
+            claim,
+        })
     }
 
     /// From a stored line, which holds both. `place` is for errors.
@@ -65,7 +77,8 @@ impl SignedCheckpoint {
             statement: String,
             signature: String,
         }
-        let parts: Parts = serde_json::from_slice(line).map_err(|error| Flaw::from(error).at(place.clone()))?;
+        let parts: Parts =
+            serde_json::from_slice(line).map_err(|error| Flaw::from(error).at(place.clone()))?;
         Self::from_parts(parts.statement, parts.signature, place)
     }
 
@@ -76,7 +89,12 @@ impl SignedCheckpoint {
 
     /// What it says, if `key` signed it.
     pub fn verified(&self, key: &PublicKey) -> Result<&Checkpoint, KeyError> {
-        key.verify(Purpose::Checkpoint, self.statement.as_bytes(), &self.signature).map(|()| &self.claim)
+        key.verify(
+            Purpose::Checkpoint,
+            self.statement.as_bytes(),
+            &self.signature,
+        )
+        .map(|()| &self.claim)
     }
 
     pub fn statement(&self) -> &str {

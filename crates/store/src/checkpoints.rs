@@ -29,14 +29,23 @@ impl Checkpoints {
     }
 
     /// One item for each line finished by now, oldest first. Lines are only ever added. Signatures are not checked.
-    pub fn all(&self) -> Result<impl Iterator<Item = Result<SignedCheckpoint, StoreError>> + use<>, StoreError> {
-        let mut place = Place { file: self.path(), line: 0 };
+    pub fn all(
+        &self,
+    ) -> Result<impl Iterator<Item = Result<SignedCheckpoint, StoreError>> + use<>, StoreError>
+    {
+        let mut place = Place {
+            file: self.path(),
+            line: 0,
+        };
         let opened = open_if_present(&place.file).about(&place.file)?;
         let mut reader = opened.map(|(file, len)| BufReader::new(file.take(len)));
         Ok(std::iter::from_fn(move || {
             let mut line = Vec::new();
             place.line += 1;
-            let read = reader.as_mut()?.take(MAX_LINE_LENGTH).read_until(b'\n', &mut line);
+            let read = reader
+                .as_mut()?
+                .take(MAX_LINE_LENGTH)
+                .read_until(b'\n', &mut line);
             if read.is_ok() && line.ends_with(b"\n") {
                 return Some(SignedCheckpoint::from_line(&line, &place));
             }
@@ -45,7 +54,10 @@ impl Checkpoints {
                 Err(error) => Some(Err(error)),
                 // What a sealer that died has left.
                 Ok(count) if (count as u64) < MAX_LINE_LENGTH => None,
-                Ok(_) => Some(Err(StoreError::Damaged { place: place.clone(), damage: Damage::Unfinished })),
+                Ok(_) => Some(Err(StoreError::Damaged {
+                    place: place.clone(),
+                    damage: Damage::Unfinished,
+                })),
             }
         }))
     }
@@ -57,7 +69,9 @@ impl Checkpoints {
             return Ok(None);
         };
         let tail = tail(&opened, len).about(&file)?;
-        let line = tail.split_inclusive(|byte| *byte == b'\n').rfind(|line| line.ends_with(b"\n"));
+        let line = tail
+            .split_inclusive(|byte| *byte == b'\n')
+            .rfind(|line| line.ends_with(b"\n"));
         match line.map(|line| SignedCheckpoint::from_line(line, &Place { file, line: 0 })) {
             Some(Ok(latest)) => Ok(Some(latest)),
             // Only the long way knows the number of a bad line.
@@ -71,8 +85,14 @@ impl Checkpoints {
         key: &PublicKey,
     ) -> Result<&'a Checkpoint, StoreError> {
         latest.verified(key).map_err(|cause| {
-            let place = Place { file: self.path(), line: self.all().map_or(1, |all| all.count() as u64) };
-            StoreError::Damaged { place, damage: Damage::Unsigned(cause) }
+            let place = Place {
+                file: self.path(),
+                line: self.all().map_or(1, |all| all.count() as u64),
+            };
+            StoreError::Damaged {
+                place,
+                damage: Damage::Unsigned(cause),
+            }
         })
     }
 
@@ -81,12 +101,21 @@ impl Checkpoints {
     }
 
     /// Returns once it is on disk.
-    pub(crate) fn add(&self, _held: &Lock, checkpoint: &SignedCheckpoint) -> Result<(), StoreError> {
+    pub(crate) fn add(
+        &self,
+        _held: &Lock,
+        checkpoint: &SignedCheckpoint,
+    ) -> Result<(), StoreError> {
         let line = serde_json::to_string(checkpoint).map_err(StoreError::Unstorable)? + "\n";
         let path = self.path();
         let store = || {
-            let (mut file, len) = open_with(&path, cautious().read(true).append(true).create(true))?;
-            let torn = tail(&file, len)?.iter().rev().take_while(|byte| **byte != b'\n').count();
+            let (mut file, len) =
+                open_with(&path, cautious().read(true).append(true).create(true))?;
+            let torn = tail(&file, len)?
+                .iter()
+                .rev()
+                .take_while(|byte| **byte != b'\n')
+                .count();
             file.set_len(len - torn as u64)?;
             file.write_all(line.as_bytes())?;
             file.sync_data()

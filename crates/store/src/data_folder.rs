@@ -9,8 +9,8 @@ use interlock_os::write::remove_older;
 
 use crate::install_record::INSTALL_RECORD;
 use crate::{
-    Approvals, Asks, Calls, Checkpoints, DroppedAsks, ExportCursors, Keys, Ledger, Markers, PolicyCopy, Proofs,
-    RelayNotes, RuleCache, SecretIndex, Sessions, Tickets, ToolPins, TrustFile,
+    Approvals, Asks, Calls, Checkpoints, DroppedAsks, ExportCursors, Keys, Ledger, Markers,
+    PolicyCopy, Proofs, RelayNotes, RuleCache, SecretIndex, Sessions, Tickets, ToolPins, TrustFile,
 };
 
 const SECRET_INDEXES: &str = "secret-files";
@@ -71,7 +71,9 @@ impl DataFolder {
     }
 
     pub fn dropped_asks(&self, runtime: Runtime) -> DroppedAsks {
-        DroppedAsks { folder: self.0.join(PROOFS).join(format!("{runtime}-dropped-asks")) }
+        DroppedAsks {
+            folder: self.0.join(PROOFS).join(format!("{runtime}-dropped-asks")),
+        }
     }
 
     pub fn trust(&self) -> TrustFile {
@@ -92,11 +94,19 @@ impl DataFolder {
     }
 
     pub fn secret_index(&self, project: &str) -> SecretIndex {
-        SecretIndex::at(self.0.join(SECRET_INDEXES).join(sha256_hex(project.as_bytes())))
+        SecretIndex::at(
+            self.0
+                .join(SECRET_INDEXES)
+                .join(sha256_hex(project.as_bytes())),
+        )
     }
 
     pub fn relay_notes(&self, session: &str) -> RelayNotes {
-        RelayNotes::at(self.0.join(RELAY_NOTES).join(sha256_hex(session.as_bytes())))
+        RelayNotes::at(
+            self.0
+                .join(RELAY_NOTES)
+                .join(sha256_hex(session.as_bytes())),
+        )
     }
 
     pub fn rule_cache(&self) -> RuleCache {

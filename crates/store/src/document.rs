@@ -26,24 +26,38 @@ pub(crate) enum Unusable {
 impl Unusable {
     pub fn at(self, place: Place) -> StoreError {
         match self {
-            Self::Newer { found, known } => StoreError::NewerVersion { place, found, known },
+            Self::Newer { found, known } => StoreError::NewerVersion {
+                place,
+                found,
+                known,
+            },
             Self::Damaged(error) => Flaw::from(error).at(place),
-            Self::Unreadable(cause) => StoreError::Io { path: place.file, cause },
+            Self::Unreadable(cause) => StoreError::Io {
+                path: place.file,
+                cause,
+            },
         }
     }
 
     pub fn in_file(self, path: &Path) -> StoreError {
-        self.at(Place { file: path.to_owned(), line: 1 })
+        self.at(Place {
+            file: path.to_owned(),
+            line: 1,
+        })
     }
 
     /// For a person. `remedy` is not given for a newer file, which must be kept.
     pub fn explain(self, name: &str, remedy: &str) -> anyhow::Error {
         match self {
             Self::Newer { found, known } => {
-                anyhow!("{name} has version {found}, and this interlock reads up to {known}; upgrade interlock")
+                anyhow!(
+                    "{name} has version {found}, and this interlock reads up to {known}; upgrade interlock"
+                )
             }
             Self::Damaged(error) => anyhow!(error).context(format!("{name} is damaged; {remedy}")),
-            Self::Unreadable(error) => anyhow!(error).context(format!("{name} cannot be used; {remedy}")),
+            Self::Unreadable(error) => {
+                anyhow!(error).context(format!("{name} cannot be used; {remedy}"))
+            }
         }
     }
 }
@@ -63,7 +77,9 @@ pub(crate) fn parse<T: DeserializeOwned>(json: &[u8], known: u32) -> Result<T, U
 
 /// None if there is no such file.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path, known: u32) -> Result<Option<T>, Unusable> {
-    let Some((file, length)) = open_if_present(path)? else { return Ok(None) };
+    let Some((file, length)) = open_if_present(path)? else {
+        return Ok(None);
+    };
     let length = length.min(MAX_BYTES);
     let mut json = Vec::with_capacity(usize::try_from(length).unwrap_or_default());
     file.take(length).read_to_end(&mut json)?;
@@ -71,7 +87,11 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path, known: u32) -> Result<Optio
 }
 
 /// Its folder is made if it is missing.
-pub(crate) fn write(path: &Path, document: &impl Serialize, durability: Durability) -> Result<(), StoreError> {
+pub(crate) fn write(
+    path: &Path,
+    document: &impl Serialize,
+    durability: Durability,
+) -> Result<(), StoreError> {
     let json = serde_json::to_vec(document).map_err(StoreError::Unstorable)?;
     write_private(path, &json, durability).about(path)
 }

@@ -26,8 +26,12 @@ impl DroppedAsks {
         if listed.is_empty() {
             return false;
         }
-        let Some(version) = version() else { return true };
-        listed.iter().any(|name| *name == version || name == UNKNOWN_VERSION)
+        let Some(version) = version() else {
+            return true;
+        };
+        listed
+            .iter()
+            .any(|name| *name == version || name == UNKNOWN_VERSION)
     }
 
     /// For a version that has passed a proof. That also answers for a client whose version could not be told.
@@ -43,14 +47,20 @@ impl DroppedAsks {
 
     pub fn versions(&self) -> Vec<String> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        let mut names: Vec<String> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect();
         names.retain(|name| is_version(name) || name == UNKNOWN_VERSION);
         names.sort();
         names
     }
 
     fn file(&self, version: Option<&str>) -> PathBuf {
-        self.folder.join(version.filter(|version| is_version(version)).unwrap_or(UNKNOWN_VERSION))
+        self.folder.join(
+            version
+                .filter(|version| is_version(version))
+                .unwrap_or(UNKNOWN_VERSION),
+        )
     }
 }
 
@@ -59,5 +69,7 @@ pub fn is_version(text: &str) -> bool {
     text.len() <= 40
         && text.starts_with(|first: char| first.is_ascii_digit())
         && text.matches('.').count() >= 2
-        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || ".-+".contains(letter))
+        && text
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || ".-+".contains(letter))
 }

@@ -11,8 +11,14 @@ pub enum StoreError {
     Io { path: PathBuf, cause: io::Error },
     #[error("{} is held by another process", lock.display())]
     Busy { lock: PathBuf },
-    #[error("{place}: written in format version {found}, and this interlock knows {known}; upgrade interlock")]
-    NewerVersion { place: Place, found: u32, known: u32 },
+    #[error(
+        "{place}: written in format version {found}, and this interlock knows {known}; upgrade interlock"
+    )]
+    NewerVersion {
+        place: Place,
+        found: u32,
+        known: u32,
+    },
     #[error("{place}: {damage}")]
     Damaged { place: Place, damage: Damage },
     #[error("cannot be stored as JSON: {0}")]
@@ -53,11 +59,15 @@ pub enum Damage {
     Misfiled { seq: u64 },
     #[error("record {from} is missing: a checkpoint covers the records up to {sealed}")]
     Missing { from: u64, sealed: u64 },
-    #[error("record {sealed} is not the one that was sealed: the chain was rewritten at or after record {from}")]
+    #[error(
+        "record {sealed} is not the one that was sealed: the chain was rewritten at or after record {from}"
+    )]
     Rewritten { from: u64, sealed: u64 },
     #[error("records {from} to {to} were dropped sooner than the checkpoint kept elsewhere allows")]
     DroppedEarly { from: u64, to: u64 },
-    #[error("retention has dropped this segment's day, so nothing vouches for it; the next seal removes it")]
+    #[error(
+        "retention has dropped this segment's day, so nothing vouches for it; the next seal removes it"
+    )]
     LeftBehind,
     #[error("the checkpoint is not valid: {0}")]
     Unsigned(KeyError),
@@ -73,7 +83,9 @@ impl Damage {
         match self {
             Self::Altered { seq } | Self::Unchained { seq } | Self::Misfiled { seq } => Some(*seq),
             Self::OutOfSequence { expected, .. } => Some(*expected),
-            Self::Missing { from, .. } | Self::Rewritten { from, .. } | Self::DroppedEarly { from, .. } => Some(*from),
+            Self::Missing { from, .. }
+            | Self::Rewritten { from, .. }
+            | Self::DroppedEarly { from, .. } => Some(*from),
             _ => None,
         }
     }
@@ -88,13 +100,21 @@ pub(crate) enum Flaw {
 impl Flaw {
     pub fn at(self, place: Place) -> StoreError {
         match self {
-            Self::NewerVersion { found, known } => StoreError::NewerVersion { place, found, known },
+            Self::NewerVersion { found, known } => StoreError::NewerVersion {
+                place,
+                found,
+                known,
+            },
             Self::Damaged(damage) => StoreError::Damaged { place, damage },
         }
     }
 
     pub fn unless_known(found: u32, known: u32) -> Result<(), Self> {
-        if found > known { Err(Self::NewerVersion { found, known }) } else { Ok(()) }
+        if found > known {
+            Err(Self::NewerVersion { found, known })
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -117,6 +137,9 @@ pub(crate) trait About<T> {
 
 impl<T> About<T> for io::Result<T> {
     fn about(self, path: &Path) -> Result<T, StoreError> {
-        self.map_err(|cause| StoreError::Io { path: path.to_owned(), cause })
+        self.map_err(|cause| StoreError::Io {
+            path: path.to_owned(),
+            cause,
+        })
     }
 }

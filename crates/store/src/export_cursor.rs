@@ -51,7 +51,10 @@ impl ExportCursors {
     /// `key` is the destination's digest.
     pub fn lock(&self, key: &str) -> Result<CursorFile> {
         let path = self.dir.join(format!("{key}.json"));
-        let lock = open_making_folder(&path.with_extension("lock"), cautious().read(true).write(true).create(true));
+        let lock = open_making_folder(
+            &path.with_extension("lock"),
+            cautious().read(true).write(true).create(true),
+        );
         let lock = lock.with_context(|| shown(&self.dir))?;
         match lock.try_lock() {
             Ok(()) => Ok(CursorFile { path, _lock: lock }),
@@ -67,11 +70,19 @@ impl CursorFile {
         match document::read(&self.path, VERSION) {
             Ok(Some(cursor)) => Ok(cursor),
             Ok(None) => {
-                let cursor = Cursor { version: VERSION, since, receipt: None, checkpoint: None, rejected: 0 };
+                let cursor = Cursor {
+                    version: VERSION,
+                    since,
+                    receipt: None,
+                    checkpoint: None,
+                    rejected: 0,
+                };
                 self.store(&cursor)?;
                 Ok(cursor)
             }
-            Err(error) => Err(error.explain(&shown(&self.path), "remove it to send everything again")),
+            Err(error) => {
+                Err(error.explain(&shown(&self.path), "remove it to send everything again"))
+            }
         }
     }
 

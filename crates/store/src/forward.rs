@@ -20,21 +20,33 @@ impl Ledger {
     }
 
     /// The records whose time is `since` or later, in the order in which they were stored.
-    pub fn records_since(&self, since: Timestamp) -> impl Iterator<Item = Result<Record, StoreError>> + use<> {
+    pub fn records_since(
+        &self,
+        since: Timestamp,
+    ) -> impl Iterator<Item = Result<Record, StoreError>> + use<> {
         // No record is in a segment older than its own day, so older segments need not be opened.
         let mut lines = Lines::new(self, Bookmark::start_of_day(since));
-        std::iter::from_fn(move || lines.parse_next(Record::parse))
-            .filter(move |item| !item.as_ref().is_ok_and(|record| record.receipt.time < since))
+        std::iter::from_fn(move || lines.parse_next(Record::parse)).filter(move |item| {
+            !item
+                .as_ref()
+                .is_ok_and(|record| record.receipt.time < since)
+        })
     }
 
     /// Starts with the segment of `since`, whose first records may be older than that.
     pub fn follow_since(&self, since: Timestamp) -> Follower {
-        Follower { ledger: self.clone(), position: Bookmark::start_of_day(since) }
+        Follower {
+            ledger: self.clone(),
+            position: Bookmark::start_of_day(since),
+        }
     }
 
     /// Starts at the present end. What keeps the ledger from being read is reported by the first poll.
     pub fn follow(&self) -> Follower {
-        Follower { ledger: self.clone(), position: self.end().unwrap_or(Bookmark::START) }
+        Follower {
+            ledger: self.clone(),
+            position: self.end().unwrap_or(Bookmark::START),
+        }
     }
 }
 
@@ -51,11 +63,21 @@ impl Follower {
     }
 
     /// The same, each with its stored line, less the line feed: only that can be checked against its hash.
-    pub fn poll_with_lines(&mut self) -> impl Iterator<Item = Result<(Record, String), StoreError>> {
-        self.poll_as(|line| Ok((Record::parse(line)?, String::from_utf8_lossy(line.trim_ascii_end()).into_owned())))
+    pub fn poll_with_lines(
+        &mut self,
+    ) -> impl Iterator<Item = Result<(Record, String), StoreError>> {
+        self.poll_as(|line| {
+            Ok((
+                Record::parse(line)?,
+                String::from_utf8_lossy(line.trim_ascii_end()).into_owned(),
+            ))
+        })
     }
 
-    fn poll_as<T>(&mut self, parse: fn(&[u8]) -> Result<T, Flaw>) -> impl Iterator<Item = Result<T, StoreError>> {
+    fn poll_as<T>(
+        &mut self,
+        parse: fn(&[u8]) -> Result<T, Flaw>,
+    ) -> impl Iterator<Item = Result<T, StoreError>> {
         let mut lines = Lines::new(&self.ledger, self.position);
         std::iter::from_fn(move || {
             let item = lines.parse_next(parse);
@@ -77,9 +99,21 @@ pub(crate) struct Lines {
 
 impl Lines {
     pub fn new(ledger: &Ledger, position: Bookmark) -> Self {
-        let (days, listing_error) = ledger.days().map_or_else(|error| (Vec::new(), Some(error)), |days| (days, None));
-        let unopened = days.into_iter().filter(|day| *day >= position.day).collect();
-        Self { ledger: ledger.clone(), position, unopened, listing_error, open: None, line: Vec::new() }
+        let (days, listing_error) = ledger
+            .days()
+            .map_or_else(|error| (Vec::new(), Some(error)), |days| (days, None));
+        let unopened = days
+            .into_iter()
+            .filter(|day| *day >= position.day)
+            .collect();
+        Self {
+            ledger: ledger.clone(),
+            position,
+            unopened,
+            listing_error,
+            open: None,
+            line: Vec::new(),
+        }
     }
 
     /// The segment of the line last read.
@@ -88,7 +122,10 @@ impl Lines {
     }
 
     /// Hands the next line to `parse`, and gives any flaw that it finds a file and a line number.
-    pub fn parse_next<T>(&mut self, parse: impl FnOnce(&[u8]) -> Result<T, Flaw>) -> Option<Result<T, StoreError>> {
+    pub fn parse_next<T>(
+        &mut self,
+        parse: impl FnOnce(&[u8]) -> Result<T, Flaw>,
+    ) -> Option<Result<T, StoreError>> {
         if let Some(error) = self.listing_error.take() {
             return Some(Err(error));
         }
@@ -101,10 +138,14 @@ impl Lines {
                 }
             };
             self.line.clear();
-            match reader.read_until(b'\n', &mut self.line).about(&segment.path) {
+            match reader
+                .read_until(b'\n', &mut self.line)
+                .about(&segment.path)
+            {
                 Ok(0) => self.open = None,
                 Ok(count) => {
-                    let parsed = parse(&self.line).map_err(|flaw| segment.blame(self.position.offset, flaw));
+                    let parsed =
+                        parse(&self.line).map_err(|flaw| segment.blame(self.position.offset, flaw));
                     self.position.offset += count as u64;
                     return Some(parsed);
                 }
@@ -122,11 +163,19 @@ impl Lines {
         }
         let segment = self.ledger.open_to_read(day)?;
         // Only in the newest segment can an unfinished line be one that is still being written or awaits repair.
-        let end = if self.unopened.is_empty() { segment.finished_len()? } else { segment.len };
+        let end = if self.unopened.is_empty() {
+            segment.finished_len()?
+        } else {
+            segment.len
+        };
         self.position.offset = self.position.offset.min(end);
         let mut file = segment.file.try_clone().about(&segment.path)?;
-        file.seek(SeekFrom::Start(self.position.offset)).about(&segment.path)?;
-        self.open = Some((segment, BufReader::with_capacity(BLOCK_BYTES, file.take(end - self.position.offset))));
+        file.seek(SeekFrom::Start(self.position.offset))
+            .about(&segment.path)?;
+        self.open = Some((
+            segment,
+            BufReader::with_capacity(BLOCK_BYTES, file.take(end - self.position.offset)),
+        ));
         Ok(())
     }
 }

@@ -30,14 +30,28 @@ impl<'de> Visitor<'de> for InOrder {
         let id = next(&mut map, "id")?;
         let time = next(&mut map, "time")?;
         let entry = match next(&mut map, "kind")? {
-            "decision" => Entry::Decision(Deserialize::deserialize(MapAccessDeserializer::new(map))?),
+            "decision" => {
+                Entry::Decision(Deserialize::deserialize(MapAccessDeserializer::new(map))?)
+            }
             "outcome" => Entry::Outcome(Deserialize::deserialize(MapAccessDeserializer::new(map))?),
             _ => return Err(Error::custom("a rare kind")),
         };
-        Ok(Receipt { version, id, time, entry })
+        Ok(Receipt {
+            version,
+            id,
+            time,
+            entry,
+        })
     }
 }
 
-fn next<'de, A: MapAccess<'de>, T: Deserialize<'de>>(map: &mut A, name: &'static str) -> Result<T, A::Error> {
-    if map.next_key::<&str>()? == Some(name) { map.next_value() } else { Err(Error::missing_field(name)) }
+fn next<'de, A: MapAccess<'de>, T: Deserialize<'de>>(
+    map: &mut A,
+    name: &'static str,
+) -> Result<T, A::Error> {
+    if map.next_key::<&str>()? == Some(name) {
+        map.next_value()
+    } else {
+        Err(Error::missing_field(name))
+    }
 }

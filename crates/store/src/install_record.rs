@@ -46,7 +46,11 @@ impl InstallRecord {
 
     /// The record that covers this scope.
     pub fn of(locations: &Locations, scope: &Scope) -> Result<Self> {
-        let root = if let Scope::Managed(root) = scope { Some(root.as_path()) } else { None };
+        let root = if let Scope::Managed(root) = scope {
+            Some(root.as_path())
+        } else {
+            None
+        };
         let stored = Self::read(&file(locations, root)?)?;
         Ok(match root {
             Some(root) => stored.moved(Path::new("/"), root),
@@ -56,18 +60,29 @@ impl InstallRecord {
 
     fn read(file: &Edit) -> Result<Self> {
         let Some(text) = &file.before else {
-            return Ok(Self { version: VERSION, registrations: Vec::new(), created: BTreeSet::new(), root: None });
+            return Ok(Self {
+                version: VERSION,
+                registrations: Vec::new(),
+                created: BTreeSet::new(),
+                root: None,
+            });
         };
         let name = format!("the install record {}", shown(&file.path));
-        document::parse(text.as_bytes(), VERSION).map_err(|error| error.explain(&name, "delete it and try again"))
+        document::parse(text.as_bytes(), VERSION)
+            .map_err(|error| error.explain(&name, "delete it and try again"))
     }
 
     /// The edit that stores this record, which also notes the folders that it needs for itself.
     pub fn saving(&mut self, locations: &Locations) -> Result<Edit> {
         let file = file(locations, self.root.as_deref())?;
         self.created.extend(file.to(Some(String::new())).creates());
-        let stored = self.root.as_ref().map(|root| self.clone().moved(root, Path::new("/")));
-        file.to_text(serde_json::to_string_pretty(stored.as_ref().unwrap_or(self)).map(|text| text + "\n"))
+        let stored = self
+            .root
+            .as_ref()
+            .map(|root| self.clone().moved(root, Path::new("/")));
+        file.to_text(
+            serde_json::to_string_pretty(stored.as_ref().unwrap_or(self)).map(|text| text + "\n"),
+        )
     }
 
     pub fn deleting(&self, locations: &Locations) -> Result<Edit> {
@@ -76,7 +91,9 @@ impl InstallRecord {
 
     /// An administrator's record, for the same tree at another root.
     fn moved(mut self, from: &Path, to: &Path) -> Self {
-        let moved = |path: &PathBuf| Some(to.join(path.strip_prefix(from).ok()?)).filter(|moved| moved != to);
+        let moved = |path: &PathBuf| {
+            Some(to.join(path.strip_prefix(from).ok()?)).filter(|moved| moved != to)
+        };
         self.created = self.created.iter().filter_map(moved).collect();
         for registration in &mut self.registrations {
             registration.site.scope = Scope::Managed(to.to_owned());
@@ -84,34 +101,53 @@ impl InstallRecord {
                 file.path = moved(&file.path).unwrap_or_default();
             }
         }
-        Self { root: Some(to.to_owned()), ..self }
+        Self {
+            root: Some(to.to_owned()),
+            ..self
+        }
     }
 
     pub fn sites(&self) -> impl Iterator<Item = &Site> {
-        self.registrations.iter().map(|registration| &registration.site)
+        self.registrations
+            .iter()
+            .map(|registration| &registration.site)
     }
 
     pub fn touched(&self, site: &Site, path: &Path) -> Option<&Touched> {
-        let registration = self.registrations.iter().find(|registration| registration.site == *site)?;
+        let registration = self
+            .registrations
+            .iter()
+            .find(|registration| registration.site == *site)?;
         registration.files.iter().find(|file| file.path == path)
     }
 
     pub fn add(&mut self, site: &Site, files: Vec<Touched>) {
-        match self.registrations.iter_mut().find(|registration| registration.site == *site) {
+        match self
+            .registrations
+            .iter_mut()
+            .find(|registration| registration.site == *site)
+        {
             Some(registration) => registration.files = files,
-            None => self.registrations.push(Registration { site: site.clone(), files }),
+            None => self.registrations.push(Registration {
+                site: site.clone(),
+                files,
+            }),
         }
     }
 
     pub fn remove(&mut self, site: &Site) {
-        self.registrations.retain(|registration| registration.site != *site);
+        self.registrations
+            .retain(|registration| registration.site != *site);
     }
 }
 
 /// Private, since the settings that it keeps may hold credentials.
 fn file(locations: &Locations, root: Option<&Path>) -> Result<Edit> {
     match root {
-        Some(root) => Edit::open(&beneath(root, &locations.managed).join(INSTALL_RECORD), Readers::OwnerAmongOthers),
+        Some(root) => Edit::open(
+            &beneath(root, &locations.managed).join(INSTALL_RECORD),
+            Readers::OwnerAmongOthers,
+        ),
         None => Edit::open(&locations.data.install_record(), Readers::Owner),
     }
 }

@@ -20,7 +20,11 @@ pub(crate) fn file_name(key: &str) -> String {
 
 /// A folder's files share a few locks that are never removed, since removing a lock file lets two processes hold it.
 pub(crate) fn lock_stripe(folder: &Path, file_name: &str) -> Result<Lock, StoreError> {
-    let stripe = file_name.chars().next().filter(char::is_ascii_hexdigit).unwrap_or('0');
+    let stripe = file_name
+        .chars()
+        .next()
+        .filter(char::is_ascii_hexdigit)
+        .unwrap_or('0');
     Lock::take(&folder.join(format!("{LOCK_PREFIX}{stripe}")))
 }
 
@@ -41,8 +45,14 @@ pub(crate) fn prune_folder(folder: &Path, older_than: Duration) -> Result<(), St
 }
 
 pub(crate) fn is_old(path: &Path, older_than: Duration) -> io::Result<bool> {
-    let Some(metadata) = unless_missing(fs::symlink_metadata(path))? else { return Ok(false) };
-    Ok(!metadata.is_dir() && metadata.modified()?.elapsed().is_ok_and(|age| age >= older_than))
+    let Some(metadata) = unless_missing(fs::symlink_metadata(path))? else {
+        return Ok(false);
+    };
+    Ok(!metadata.is_dir()
+        && metadata
+            .modified()?
+            .elapsed()
+            .is_ok_and(|age| age >= older_than))
 }
 
 pub(crate) fn remove_if_old(path: &Path, older_than: Duration) -> Result<(), StoreError> {

@@ -74,11 +74,18 @@ impl Keys {
         let public = self.public_path();
         let signer = match read(&path)? {
             Some(signer) => signer,
-            None if public.exists() => return Err(std::io::Error::other("the private key is gone")).about(&path),
+            None if public.exists() => {
+                return Err(std::io::Error::other("the private key is gone")).about(&path);
+            }
             None => create(&path)?,
         };
         if !public.exists() {
-            write_atomically(&public, format!("{}\n", signer.public()).as_bytes(), PRIVATE_FILE).about(&public)?;
+            write_atomically(
+                &public,
+                format!("{}\n", signer.public()).as_bytes(),
+                PRIVATE_FILE,
+            )
+            .about(&public)?;
         }
         Ok(signer)
     }
@@ -94,7 +101,9 @@ impl Keys {
             return Ok(key);
         }
         let mut seed = [0; 32];
-        getrandom::fill(&mut seed).map_err(|error| std::io::Error::other(error.to_string())).about(&path)?;
+        getrandom::fill(&mut seed)
+            .map_err(|error| std::io::Error::other(error.to_string()))
+            .about(&path)?;
         let key = sha256_hex(&seed);
         write_atomically(&path, key.as_bytes(), PRIVATE_FILE).about(&path)?;
         Ok(key)
@@ -102,7 +111,11 @@ impl Keys {
 }
 
 fn read<K: FromStr<Err = KeyError>>(path: &Path) -> Result<Option<K>, StoreError> {
-    read_text(path)?.map(|text| text.parse()).transpose().map_err(std::io::Error::other).about(path)
+    read_text(path)?
+        .map(|text| text.parse())
+        .transpose()
+        .map_err(std::io::Error::other)
+        .about(path)
 }
 
 fn read_text(path: &Path) -> Result<Option<String>, StoreError> {
@@ -110,14 +123,17 @@ fn read_text(path: &Path) -> Result<Option<String>, StoreError> {
         return Ok(None);
     };
     let mut text = String::new();
-    file.take(MAX_KEY_LENGTH).read_to_string(&mut text).about(path)?;
+    file.take(MAX_KEY_LENGTH)
+        .read_to_string(&mut text)
+        .about(path)?;
     Ok(Some(text))
 }
 
 fn create(path: &Path) -> Result<Signer, StoreError> {
     let mut seed = [0; 32];
     getrandom::fill(&mut seed).map_err(cannot_sign)?;
-    let key = PrivateKey::new(Ed25519Keypair::from_seed(&seed).into(), COMMENT).map_err(cannot_sign)?;
+    let key =
+        PrivateKey::new(Ed25519Keypair::from_seed(&seed).into(), COMMENT).map_err(cannot_sign)?;
     let text = key.to_openssh(LineEnding::LF).map_err(cannot_sign)?;
     write_atomically(path, text.as_bytes(), PRIVATE_FILE).about(path)?;
     Ok(Signer(key))
@@ -134,7 +150,9 @@ impl Signer {
     /// An armoured SSH signature of exactly these bytes.
     pub fn sign(&self, purpose: Purpose, message: &[u8]) -> Result<String, KeyError> {
         let signature = self.0.sign(purpose.namespace(), HashAlg::Sha512, message);
-        signature.and_then(|signature| signature.to_pem(LineEnding::LF)).map_err(cannot_sign)
+        signature
+            .and_then(|signature| signature.to_pem(LineEnding::LF))
+            .map_err(cannot_sign)
     }
 
     pub fn public(&self) -> PublicKey {
@@ -146,8 +164,13 @@ impl FromStr for Signer {
     type Err = KeyError;
 
     fn from_str(text: &str) -> Result<Self, KeyError> {
-        let is_usable = |key: &PrivateKey| key.algorithm() == Algorithm::Ed25519 && !key.is_encrypted();
-        PrivateKey::from_openssh(text).ok().filter(is_usable).map(Self).ok_or(KeyError::NotAKey)
+        let is_usable =
+            |key: &PrivateKey| key.algorithm() == Algorithm::Ed25519 && !key.is_encrypted();
+        PrivateKey::from_openssh(text)
+            .ok()
+            .filter(is_usable)
+            .map(Self)
+            .ok_or(KeyError::NotAKey)
     }
 }
 
@@ -156,13 +179,26 @@ impl FromStr for Signer {
 pub struct PublicKey(ssh_key::PublicKey);
 
 impl PublicKey {
-    pub fn verify(&self, purpose: Purpose, message: &[u8], signature: &str) -> Result<(), KeyError> {
+    pub fn verify(
+        &self,
+        purpose: Purpose,
+        message: &[u8],
+        signature: &str,
+    ) -> Result<(), KeyError> {
         let signature = SshSig::from_pem(signature).map_err(|_| KeyError::NotASignature)?;
         if signature.public_key() != self.0.key_data() {
-            let found = signature.public_key().fingerprint(HashAlg::Sha256).to_string();
-            return Err(KeyError::OtherSigner { expected: self.fingerprint(), found });
+            let found = signature
+                .public_key()
+                .fingerprint(HashAlg::Sha256)
+                .to_string();
+            return Err(KeyError::OtherSigner {
+                expected: self.fingerprint(),
+                found,
+            });
         }
-        self.0.verify(purpose.namespace(), message, &signature).map_err(|_| KeyError::Mismatch)
+        self.0
+            .verify(purpose.namespace(), message, &signature)
+            .map_err(|_| KeyError::Mismatch)
     }
 
     /// As `ssh-keygen -l` shows it.
@@ -176,7 +212,9 @@ impl FromStr for PublicKey {
 
     fn from_str(text: &str) -> Result<Self, KeyError> {
         let key = ssh_key::PublicKey::from_openssh(text.trim()).ok();
-        let key = key.filter(|key| key.algorithm() == Algorithm::Ed25519).ok_or(KeyError::NotAKey)?;
+        let key = key
+            .filter(|key| key.algorithm() == Algorithm::Ed25519)
+            .ok_or(KeyError::NotAKey)?;
         Ok(Self(key.key_data().clone().into()))
     }
 }

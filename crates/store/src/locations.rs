@@ -46,13 +46,23 @@ impl Locations {
     }
 
     /// For the hook, which reads what `install` pinned: a project can set variables, and so could swap the policy.
-    pub fn pinned(pinned_home: Option<PathBuf>, config: Option<PathBuf>, data: Option<PathBuf>) -> Result<Self> {
+    pub fn pinned(
+        pinned_home: Option<PathBuf>,
+        config: Option<PathBuf>,
+        data: Option<PathBuf>,
+    ) -> Result<Self> {
         let usual = Self::under(pinned_home.map_or_else(home, Ok)?);
-        let pinned =
-            Self { config: config.unwrap_or(usual.config), data: data.map_or(usual.data, DataFolder::new), ..usual };
+        let pinned = Self {
+            config: config.unwrap_or(usual.config),
+            data: data.map_or(usual.data, DataFolder::new),
+            ..usual
+        };
         // A relative folder would lie wherever the agent last went.
         ensure!(
-            pinned.hook_options().iter().all(|(_, folder)| folder.is_absolute()),
+            pinned
+                .hook_options()
+                .iter()
+                .all(|(_, folder)| folder.is_absolute()),
             "the hook's folders must be absolute"
         );
         Ok(pinned)
@@ -61,7 +71,11 @@ impl Locations {
     /// For an administrator's hook, which can pin no home. It asks the system, since a project can set `HOME`.
     pub fn of_account() -> Result<Self> {
         // Containers often run under an id that has no home on record.
-        Self::pinned(account::home().filter(|home| home.is_absolute() && home.is_dir()), None, None)
+        Self::pinned(
+            account::home().filter(|home| home.is_absolute() && home.is_dir()),
+            None,
+            None,
+        )
     }
 
     /// The options that make the hook use these same folders.
@@ -105,10 +119,17 @@ pub fn project_policy(project: &Path) -> PathBuf {
 
 /// A variable that names a folder. Empty and relative values count as unset, as the XDG specification has it.
 pub fn absolute_variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
+    std::env::var_os(name)
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute())
 }
 
 fn home() -> Result<PathBuf> {
-    let named = std::env::var_os("HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-    named.or_else(account::home).filter(|home| home.is_absolute()).context("there is no home folder; set HOME")
+    let named = std::env::var_os("HOME")
+        .filter(|home| !home.is_empty())
+        .map(PathBuf::from);
+    named
+        .or_else(account::home)
+        .filter(|home| home.is_absolute())
+        .context("there is no home folder; set HOME")
 }

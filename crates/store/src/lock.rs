@@ -20,7 +20,8 @@ pub(crate) struct Lock(File);
 
 impl Lock {
     pub fn take(path: &Path) -> Result<Self, StoreError> {
-        let file = open_making_folder(path, cautious().read(true).write(true).create(true)).about(path)?;
+        let file =
+            open_making_folder(path, cautious().read(true).write(true).create(true)).about(path)?;
         let started = Instant::now();
         let mut pause = FIRST_PAUSE_MICROS;
         loop {
@@ -28,7 +29,9 @@ impl Lock {
                 Ok(()) => return Ok(Self(file)),
                 Err(TryLockError::Error(error)) => return Err(error).about(path),
                 Err(TryLockError::WouldBlock) if started.elapsed() >= TIMEOUT => {
-                    return Err(StoreError::Busy { lock: path.to_owned() });
+                    return Err(StoreError::Busy {
+                        lock: path.to_owned(),
+                    });
                 }
                 Err(TryLockError::WouldBlock) => {
                     std::thread::sleep(Duration::from_micros(fastrand::u64(pause / 2..=pause)));

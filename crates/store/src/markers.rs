@@ -27,7 +27,12 @@ pub enum Marker<'a> {
     /// The client reported a dialog that could not be stored.
     LostDialog(Runtime, &'a str),
     /// A registration has seen at least this many other alike events about the call.
-    Counted { registrant: Registrant, stage: EventStage, call: &'a CallKey, number: usize },
+    Counted {
+        registrant: Registrant,
+        stage: EventStage,
+        call: &'a CallKey,
+        number: usize,
+    },
     /// This answer to the event has been recorded.
     Answered(&'a EventKey, Verdict),
     /// This report has been recorded.
@@ -68,9 +73,16 @@ impl fmt::Display for Marker<'_> {
             Self::SessionStarted(runtime, session) => write!(out, "started\n{runtime}\n{session}"),
             Self::SessionEnded(runtime, session) => write!(out, "ended\n{runtime}\n{session}"),
             Self::SessionBehind(runtime, session) => write!(out, "behind\n{runtime}\n{session}"),
-            Self::UnstoredLabel(runtime, session, label) => write!(out, "{label}\nbehind\n{runtime}\n{session}"),
+            Self::UnstoredLabel(runtime, session, label) => {
+                write!(out, "{label}\nbehind\n{runtime}\n{session}")
+            }
             Self::LostDialog(runtime, session) => write!(out, "lost dialog\n{runtime}\n{session}"),
-            Self::Counted { registrant, stage, call, number } => {
+            Self::Counted {
+                registrant,
+                stage,
+                call,
+                number,
+            } => {
                 write!(out, "{registrant}\ntwin\n{stage}\n{number}\n{call}")
             }
             Self::Answered(event, verdict) => write!(out, "answered\n{verdict}\n{event}"),
@@ -79,7 +91,9 @@ impl fmt::Display for Marker<'_> {
             Self::AwaitsRepeat(call) => write!(out, "failed\n{call}"),
             Self::Unpairable(call) => write!(out, "unpairable\n{call}"),
             Self::Probe(runtime, subject) => write!(out, "probe\n{runtime}\n{subject}"),
-            Self::ProofUnderWay(runtime, subject) => write!(out, "under way\nprobe\n{runtime}\n{subject}"),
+            Self::ProofUnderWay(runtime, subject) => {
+                write!(out, "under way\nprobe\n{runtime}\n{subject}")
+            }
             Self::WriteTest(number) => write!(out, "trial\n{number}"),
         }
     }

@@ -30,7 +30,11 @@ pub fn applied(pinned: Locations) -> Locations {
     let stored = read_whole(&file(&pinned), MAX_BYTES).ok().flatten();
     match stored.and_then(|json| document::parse(&json, VERSION).ok()) {
         Some(MovedFolders { config, data, .. }) if config.is_absolute() && data.is_absolute() => {
-            Locations { config, data: DataFolder::new(data), ..pinned }
+            Locations {
+                config,
+                data: DataFolder::new(data),
+                ..pinned
+            }
         }
         _ => pinned,
     }
@@ -42,8 +46,11 @@ pub fn saving(locations: &Locations) -> Result<Edit> {
     if !is_moved(locations) {
         return Ok(removal);
     }
-    let moved =
-        MovedFolders { version: VERSION, config: locations.config.clone(), data: locations.data.path().to_owned() };
+    let moved = MovedFolders {
+        version: VERSION,
+        config: locations.config.clone(),
+        data: locations.data.path().to_owned(),
+    };
     removal.to_text(serde_json::to_string(&moved).map(|text| text + "\n"))
 }
 

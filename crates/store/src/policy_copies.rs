@@ -30,7 +30,9 @@ impl PolicyCopy {
             return;
         }
         // An older copy may be looser than the policy that it would stand in for.
-        if text.is_none_or(|text| write_private(&self.file, text.as_bytes(), Durability::Synced).is_err()) {
+        if text.is_none_or(|text| {
+            write_private(&self.file, text.as_bytes(), Durability::Synced).is_err()
+        }) {
             let _ = std::fs::remove_file(&self.file);
         }
     }

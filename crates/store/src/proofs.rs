@@ -61,7 +61,11 @@ pub struct ManualCheck {
 
 impl ManualCheck {
     pub fn new(time: Timestamp, folder: PathBuf) -> Self {
-        Self { version: VERSION, time, folder }
+        Self {
+            version: VERSION,
+            time,
+            folder,
+        }
     }
 }
 
@@ -86,8 +90,12 @@ impl Proofs {
     }
 
     pub fn store(&self, runtime: Runtime, proof: &Proof) -> Result<()> {
-        let versioned = Versioned { version: VERSION, proof };
-        document::write(&self.file(runtime), &versioned, Durability::Synced).context("the proof could not be written")
+        let versioned = Versioned {
+            version: VERSION,
+            proof,
+        };
+        document::write(&self.file(runtime), &versioned, Durability::Synced)
+            .context("the proof could not be written")
     }
 
     /// None too if it is damaged: a new check replaces it.
@@ -100,12 +108,17 @@ impl Proofs {
     }
 
     pub fn set_manual_check(&self, runtime: Runtime, check: &ManualCheck) -> Result<()> {
-        Ok(document::write(&self.check_file(runtime), check, Durability::Synced)?)
+        Ok(document::write(
+            &self.check_file(runtime),
+            check,
+            Durability::Synced,
+        )?)
     }
 
     pub fn remove_manual_check(&self, runtime: Runtime) -> Result<()> {
         let path = self.check_file(runtime);
-        std::fs::remove_file(&path).with_context(|| format!("{} could not be removed", shown(&path)))
+        std::fs::remove_file(&path)
+            .with_context(|| format!("{} could not be removed", shown(&path)))
     }
 
     fn file(&self, runtime: Runtime) -> PathBuf {
@@ -127,7 +140,12 @@ mod tests {
         let proofs = crate::DataFolder::new(home.path()).proofs();
         let time = Timestamp::UNIX_EPOCH;
         let verdict = ProofVerdict::NotEnforced;
-        let proof = Proof { time, client_version: Some("1.2.3".into()), verdict, project: "/shop".into() };
+        let proof = Proof {
+            time,
+            client_version: Some("1.2.3".into()),
+            verdict,
+            project: "/shop".into(),
+        };
         proofs.store(Runtime::Codex, &proof).unwrap();
         assert_eq!(proofs.load(Runtime::Codex).unwrap(), Some(proof));
         assert_eq!(proofs.load(Runtime::Gemini).unwrap(), None);

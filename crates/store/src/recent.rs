@@ -35,8 +35,13 @@ impl Ledger {
         self.rewind(|segment, line| {
             // Only a line that names a wanted runtime is worth parsing.
             let head = line.bytes.get(..HEAD_BYTES).unwrap_or(&line.bytes);
-            let named = key.find(head).and_then(|at| head.get(at + RUNTIME_KEY.len()..)).unwrap_or_default();
-            if wanted.iter().any(|runtime| named.starts_with(<&str>::from(*runtime).as_bytes()))
+            let named = key
+                .find(head)
+                .and_then(|at| head.get(at + RUNTIME_KEY.len()..))
+                .unwrap_or_default();
+            if wanted
+                .iter()
+                .any(|runtime| named.starts_with(<&str>::from(*runtime).as_bytes()))
                 && let Ok(Record { receipt, .. }) = Record::parse(&line.bytes)
                 && let Entry::Decision(decided) = receipt.entry
                 && counts(&decided)
@@ -62,13 +67,18 @@ impl Ledger {
                 _ => None,
             };
             newest = newest.max(link.seq);
-            damage.map_or(Ok(newest - link.seq + 1 < count), |damage| Err(segment.blame(line.offset, damage.into())))
+            damage.map_or(Ok(newest - link.seq + 1 < count), |damage| {
+                Err(segment.blame(line.offset, damage.into()))
+            })
         })?;
         Ok(newest)
     }
 
     /// Shows `visit` the finished lines, newest first, for as long as it says true.
-    fn rewind(&self, mut visit: impl FnMut(&Segment, &Line) -> Result<bool, StoreError>) -> Result<(), StoreError> {
+    fn rewind(
+        &self,
+        mut visit: impl FnMut(&Segment, &Line) -> Result<bool, StoreError>,
+    ) -> Result<(), StoreError> {
         for day in self.days()?.into_iter().rev() {
             let segment = self.open_to_read(day)?;
             let mut lines = Rewind::from_end(&segment);

@@ -32,8 +32,14 @@ pub struct Record {
 impl Record {
     pub(crate) fn parse(line: &[u8]) -> Result<Self, Flaw> {
         let link = Link::parse(line)?;
-        let receipt = crate::in_order::parse(line).map_or_else(|| serde_json::from_slice(line), Ok)?;
-        Ok(Self { receipt, seq: link.seq, prev: link.prev.to_owned(), hash: link.hash.to_owned() })
+        let receipt =
+            crate::in_order::parse(line).map_or_else(|| serde_json::from_slice(line), Ok)?;
+        Ok(Self {
+            receipt,
+            seq: link.seq,
+            prev: link.prev.to_owned(),
+            hash: link.hash.to_owned(),
+        })
     }
 }
 
@@ -45,7 +51,10 @@ pub(crate) struct Head {
 
 impl Head {
     pub fn of_empty_chain() -> Self {
-        Self { seq: 0, hash: "0".repeat(HASH_DIGITS) }
+        Self {
+            seq: 0,
+            hash: "0".repeat(HASH_DIGITS),
+        }
     }
 
     pub fn next_seq(&self) -> u64 {
@@ -67,7 +76,16 @@ impl Body {
     pub fn link_to(self, head: &Head) -> (Vec<u8>, Head) {
         let Self(mut line) = self;
         let seq = head.next_seq();
-        line.extend([SEQ_KEY, seq.to_string().as_bytes(), PREV_KEY, head.hash.as_bytes(), b"\""].concat());
+        line.extend(
+            [
+                SEQ_KEY,
+                seq.to_string().as_bytes(),
+                PREV_KEY,
+                head.hash.as_bytes(),
+                b"\"",
+            ]
+            .concat(),
+        );
         let hash = sha256_hex(&line);
         line.extend([HASH_KEY, hash.as_bytes(), LINE_END].concat());
         (line, Head { seq, hash })
@@ -98,8 +116,14 @@ impl<'a> Link<'a> {
     fn from_end(line: &'a [u8]) -> Option<Self> {
         let (hashed, hash) = split_hash(line.strip_suffix(LINE_END)?, HASH_KEY)?;
         let (rest, prev) = split_hash(hashed.strip_suffix(b"\"")?, PREV_KEY)?;
-        let (rest, digits) = rest.split_at(rest.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);
-        rest.ends_with(SEQ_KEY).then_some(Self { seq: number(digits)?, prev, hash, hashed })
+        let (rest, digits) =
+            rest.split_at(rest.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);
+        rest.ends_with(SEQ_KEY).then_some(Self {
+            seq: number(digits)?,
+            prev,
+            hash,
+            hashed,
+        })
     }
 
     /// Whether the line is the one that its hash was taken over.
@@ -108,19 +132,34 @@ impl<'a> Link<'a> {
     }
 
     pub fn into_head(self) -> Head {
-        Head { seq: self.seq, hash: self.hash.to_owned() }
+        Head {
+            seq: self.seq,
+            hash: self.hash.to_owned(),
+        }
     }
 }
 
 /// The day of a line's `time`, which comes before any text of an agent's.
 pub(crate) fn day_of_line(line: &[u8]) -> Option<Date> {
-    let start = line.windows(TIME_KEY.len()).position(|window| window == TIME_KEY)? + TIME_KEY.len();
+    let start = line
+        .windows(TIME_KEY.len())
+        .position(|window| window == TIME_KEY)?
+        + TIME_KEY.len();
     let date = line.get(start..start + DATE_BYTES)?;
-    Date::new(number(date.get(..4)?)?, number(date.get(5..7)?)?, number(date.get(8..)?)?).ok()
+    Date::new(
+        number(date.get(..4)?)?,
+        number(date.get(5..7)?)?,
+        number(date.get(8..)?)?,
+    )
+    .ok()
 }
 
 fn version(line: &[u8]) -> Option<u32> {
-    number(line.strip_prefix(VERSION_KEY)?.split(|byte| !byte.is_ascii_digit()).next()?)
+    number(
+        line.strip_prefix(VERSION_KEY)?
+            .split(|byte| !byte.is_ascii_digit())
+            .next()?,
+    )
 }
 
 fn number<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
@@ -130,5 +169,8 @@ fn number<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
 /// Splits `key` and a hash off the end of `bytes`.
 fn split_hash<'a>(bytes: &'a [u8], key: &[u8]) -> Option<(&'a [u8], &'a str)> {
     let (rest, digits) = bytes.split_last_chunk::<HASH_DIGITS>()?;
-    digits.iter().all(u8::is_ascii_hexdigit).then_some((rest.strip_suffix(key)?, str::from_utf8(digits).ok()?))
+    digits
+        .iter()
+        .all(u8::is_ascii_hexdigit)
+        .then_some((rest.strip_suffix(key)?, str::from_utf8(digits).ok()?))
 }

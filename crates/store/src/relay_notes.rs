@@ -29,9 +29,21 @@ impl RelayNotes {
         Self { dir }
     }
 
-    pub fn add(&self, relay: &ReceiptId, found: &BTreeSet<ExposedSecret>) -> Result<(), StoreError> {
-        let note = RelayNote { version: VERSION, relay: relay.clone(), found: found.clone() };
-        document::write(&self.dir.join(random::receipt_id().as_str()), &note, Durability::Synced)
+    pub fn add(
+        &self,
+        relay: &ReceiptId,
+        found: &BTreeSet<ExposedSecret>,
+    ) -> Result<(), StoreError> {
+        let note = RelayNote {
+            version: VERSION,
+            relay: relay.clone(),
+            found: found.clone(),
+        };
+        document::write(
+            &self.dir.join(random::receipt_id().as_str()),
+            &note,
+            Durability::Synced,
+        )
     }
 
     /// Removes the notes. Of several hooks that try at once, one gets each.

@@ -20,15 +20,25 @@ impl Ledger {
     /// What can go beyond `gone`, once its chain has been checked.
     ///
     /// The newest expired segment stays: its first record shows a verifier that all before it had expired too.
-    pub(crate) fn expired(&self, gone: Option<&Dropped>, first_kept: Date) -> Result<Option<Dropped>, StoreError> {
+    pub(crate) fn expired(
+        &self,
+        gone: Option<&Dropped>,
+        first_kept: Date,
+    ) -> Result<Option<Dropped>, StoreError> {
         let mut walk = Walk::after(self, gone);
         let mut expired = None;
         loop {
             let seq = walk.head.seq;
             let hash = walk.head.hash.clone();
             let left = walk.segment();
-            let reached = if walk.step(|_| Ok(()))? { walk.segment() } else { None };
-            let Some(before) = reached.filter(|day| *day < first_kept) else { return Ok(expired) };
+            let reached = if walk.step(|_| Ok(()))? {
+                walk.segment()
+            } else {
+                None
+            };
+            let Some(before) = reached.filter(|day| *day < first_kept) else {
+                return Ok(expired);
+            };
             if left.is_some_and(|left| left != before) {
                 expired = Some(Dropped { seq, hash, before });
             }
@@ -39,9 +49,16 @@ impl Ledger {
     pub(crate) fn remove_before(&self, day: Date) -> Result<(), StoreError> {
         for entry in entries(&self.dir).about(&self.dir)? {
             let path = entry.about(&self.dir)?.path();
-            let named =
-                path.file_name().and_then(|name| name.to_str()?.get(..crate::ledger::DATE_BYTES)?.parse::<Date>().ok());
-            let is_ours = |named| path == self.segment_path(named) || path.extension().is_some_and(|end| end == "torn");
+            let named = path.file_name().and_then(|name| {
+                name.to_str()?
+                    .get(..crate::ledger::DATE_BYTES)?
+                    .parse::<Date>()
+                    .ok()
+            });
+            let is_ours = |named| {
+                path == self.segment_path(named)
+                    || path.extension().is_some_and(|end| end == "torn")
+            };
             if named.is_some_and(|named| named < day && is_ours(named)) {
                 unless_missing(fs::remove_file(&path)).about(&path)?;
             }

@@ -34,16 +34,25 @@ impl RuleCache {
 
     pub fn add(&self, key: &str, index: &[u8], warnings: &str) -> io::Result<()> {
         if !warnings.is_empty() {
-            write_private(&self.file(key, WARNINGS), warnings.as_bytes(), Durability::Synced)?;
+            write_private(
+                &self.file(key, WARNINGS),
+                warnings.as_bytes(),
+                Durability::Synced,
+            )?;
         }
         write_private(&self.file(key, INDEX), index, Durability::Synced)?;
         self.remove_oldest()
     }
 
     fn remove_oldest(&self) -> io::Result<()> {
-        let mut indexes: Vec<_> = fs::read_dir(&self.dir)?.flatten().map(|entry| entry.path()).collect();
+        let mut indexes: Vec<_> = fs::read_dir(&self.dir)?
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
         indexes.retain(|path| path.extension().is_some_and(|extension| extension == INDEX));
-        indexes.sort_by_cached_key(|path| Reverse(fs::metadata(path).and_then(|it| it.modified()).ok()));
+        indexes.sort_by_cached_key(|path| {
+            Reverse(fs::metadata(path).and_then(|it| it.modified()).ok())
+        });
         for old in indexes.iter().skip(MAX_INDEXES) {
             // Another guard may have been first, and most indexes have no warnings.
             drop(fs::remove_file(old));

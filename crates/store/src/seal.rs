@@ -21,7 +21,11 @@ pub struct Sealed {
 /// Gives a checkpoint of the present head, which is the latest one if nothing has changed. None without records.
 ///
 /// It signs only a chain that continues the latest checkpoint, so that sealing never covers up damage.
-pub fn seal(data: &DataFolder, now: Timestamp, keep_days: Option<NonZeroU16>) -> Result<Option<Sealed>, StoreError> {
+pub fn seal(
+    data: &DataFolder,
+    now: Timestamp,
+    keep_days: Option<NonZeroU16>,
+) -> Result<Option<Sealed>, StoreError> {
     let ledger = data.ledger();
     let checkpoints = data.checkpoints();
     if ledger.days()?.is_empty() && !checkpoints.path().exists() {
@@ -31,30 +35,57 @@ pub fn seal(data: &DataFolder, now: Timestamp, keep_days: Option<NonZeroU16>) ->
     let signer = data.keys().signer()?;
     let key = signer.public();
     let latest = checkpoints.latest()?;
-    let previous = latest.as_ref().map(|latest| checkpoints.vouch_for_latest(latest, &key)).transpose()?;
+    let previous = latest
+        .as_ref()
+        .map(|latest| checkpoints.vouch_for_latest(latest, &key))
+        .transpose()?;
 
     let gone = previous.and_then(|previous| previous.dropped.as_ref());
     let mut walk = Walk::after(&ledger, gone);
     if let Some(previous) = previous {
         let reach = |mut walk: Walk| walk.reach(previous, |_| Ok(())).map(|()| walk);
         // Where the short way fails, only the long one can name the first bad record.
-        walk = Walk::from_segment(&ledger, previous.segment).and_then(reach).or_else(|_| reach(walk))?;
+        walk = Walk::from_segment(&ledger, previous.segment)
+            .and_then(reach)
+            .or_else(|_| reach(walk))?;
     }
     while walk.step(|_| Ok(()))? {}
-    let Some(segment) = walk.segment() else { return Ok(None) };
+    let Some(segment) = walk.segment() else {
+        return Ok(None);
+    };
     // Otherwise a loss of power could keep the checkpoint and lose its record, which would look like a cut.
     let newest = ledger.open_to_read(segment)?;
     newest.file.sync_data().about(&newest.path)?;
 
-    let expired = keep_days.map(|days| ledger.expired(gone, first_day_kept(now, days))).transpose()?.flatten();
-    let newly_dropped = expired.as_ref().map_or(0, |now_gone| now_gone.seq - gone.map_or(0, |gone| gone.seq));
+    let expired = keep_days
+        .map(|days| ledger.expired(gone, first_day_kept(now, days)))
+        .transpose()?
+        .flatten();
+    let newly_dropped = expired
+        .as_ref()
+        .map_or(0, |now_gone| now_gone.seq - gone.map_or(0, |gone| gone.seq));
     let seq = walk.head.seq;
     let hash = walk.head.hash;
     let dropped = expired.or_else(|| gone.cloned());
-    let claim = Checkpoint { version: CHECKPOINT_VERSION, time: now, seq, hash, segment, keep_days, dropped };
+    let claim = Checkpoint {
+        version: CHECKPOINT_VERSION,
+        time: now,
+        seq,
+        hash,
+        segment,
+        keep_days,
+        dropped,
+    };
 
     let checkpoint = match latest {
-        Some(latest) if Checkpoint { time: now, ..latest.claim().clone() } == claim => latest,
+        Some(latest)
+            if Checkpoint {
+                time: now,
+                ..latest.claim().clone()
+            } == claim =>
+        {
+            latest
+        }
         _ => {
             let signed = SignedCheckpoint::sign(claim, &signer)?;
             checkpoints.add(&lock, &signed).map(|()| signed)?
@@ -64,5 +95,9 @@ pub fn seal(data: &DataFolder, now: Timestamp, keep_days: Option<NonZeroU16>) ->
     if let Some(dropped) = &checkpoint.claim().dropped {
         ledger.remove_before(dropped.before)?;
     }
-    Ok(Some(Sealed { checkpoint, key, newly_dropped }))
+    Ok(Some(Sealed {
+        checkpoint,
+        key,
+        newly_dropped,
+    }))
 }

@@ -17,11 +17,17 @@ impl StoredLine<'_> {
     }
 
     pub fn start(&self) -> Bookmark {
-        Bookmark { day: self.segment.day, offset: self.line.offset }
+        Bookmark {
+            day: self.segment.day,
+            offset: self.line.offset,
+        }
     }
 
     pub fn end(&self) -> Bookmark {
-        Bookmark { day: self.segment.day, offset: self.line.offset + self.line.bytes.len() as u64 }
+        Bookmark {
+            day: self.segment.day,
+            offset: self.line.offset + self.line.bytes.len() as u64,
+        }
     }
 
     /// None if the line is damaged.
@@ -39,14 +45,21 @@ impl Ledger {
         range: Range<Bookmark>,
         mut visit: impl FnMut(&StoredLine) -> ControlFlow<()>,
     ) -> Result<Option<Bookmark>, StoreError> {
-        let days = self.days()?.into_iter().rev().filter(|day| (range.start.day..=range.end.day).contains(day));
+        let days = self
+            .days()?
+            .into_iter()
+            .rev()
+            .filter(|day| (range.start.day..=range.end.day).contains(day));
         for mut segment in days.filter_map(|day| self.open_to_read(day).ok()) {
             if segment.day == range.end.day {
                 segment.len = segment.len.min(range.end.offset);
             }
             let mut lines = Rewind::from_end(&segment);
             while let Some(line) = lines.previous(&segment)? {
-                let stored = StoredLine { segment: &segment, line };
+                let stored = StoredLine {
+                    segment: &segment,
+                    line,
+                };
                 if stored.start() < range.start {
                     return Ok(None);
                 }

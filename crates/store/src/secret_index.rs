@@ -51,8 +51,16 @@ impl SecretIndex {
     }
 
     pub fn save(&self, files: Vec<String>, folders: &impl Serialize) -> std::io::Result<()> {
-        let head = Head { version: VERSION, release: env!("CARGO_PKG_VERSION").to_owned(), files };
-        let text = format!("{}\n{}\n", serde_json::to_string(&head)?, serde_json::to_string(folders)?);
+        let head = Head {
+            version: VERSION,
+            release: env!("CARGO_PKG_VERSION").to_owned(),
+            files,
+        };
+        let text = format!(
+            "{}\n{}\n",
+            serde_json::to_string(&head)?,
+            serde_json::to_string(folders)?
+        );
         write_private(&self.0, text.as_bytes(), Durability::Buffered)
     }
 }

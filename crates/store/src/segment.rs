@@ -32,7 +32,9 @@ impl Ledger {
         let mut days = Vec::new();
         for entry in entries(&self.dir).about(&self.dir)? {
             let path = entry.about(&self.dir)?.path();
-            let day = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+            let day = path
+                .file_stem()
+                .and_then(|stem| stem.to_str()?.parse().ok());
             days.extend(day.filter(|day| path == self.segment_path(*day)));
         }
         days.sort_unstable();
@@ -46,7 +48,13 @@ impl Ledger {
     pub(crate) fn open(&self, day: Date, options: &OpenOptions) -> Result<Segment, StoreError> {
         let path = self.segment_path(day);
         let (file, len) = open_with(&path, options).about(&path)?;
-        Ok(Segment { day, path, file, len, counted: Cell::new((0, 0)) })
+        Ok(Segment {
+            day,
+            path,
+            file,
+            len,
+            counted: Cell::new((0, 0)),
+        })
     }
 }
 
@@ -82,13 +90,18 @@ impl Segment {
     /// Where the last finished line ends. No writer ever changes a byte before that.
     pub fn finished_len(&self) -> Result<u64, StoreError> {
         let last = Rewind::from_end(self).previous(self)?;
-        Ok(last.filter(|line| !line.is_finished()).map_or(self.len, |torn| torn.offset))
+        Ok(last
+            .filter(|line| !line.is_finished())
+            .map_or(self.len, |torn| torn.offset))
     }
 
     /// The error for a flaw in the line that starts at `offset`.
     pub fn blame(&self, offset: u64, flaw: Flaw) -> StoreError {
         match self.lines_before(offset) {
-            Ok(lines) => flaw.at(Place { file: self.path.clone(), line: lines + 1 }),
+            Ok(lines) => flaw.at(Place {
+                file: self.path.clone(),
+                line: lines + 1,
+            }),
             Err(error) => error,
         }
     }
@@ -99,10 +112,15 @@ impl Segment {
         let end = known.max(offset);
         let mut between = 0;
         for block in (start..end).step_by(BLOCK_BYTES) {
-            between += memchr::memchr_iter(b'\n', &self.read(block, at_most(BLOCK_BYTES, end - block))?).count() as u64;
+            between +=
+                memchr::memchr_iter(b'\n', &self.read(block, at_most(BLOCK_BYTES, end - block))?)
+                    .count() as u64;
         }
-        let lines =
-            if offset < known { lines_before_known.saturating_sub(between) } else { lines_before_known + between };
+        let lines = if offset < known {
+            lines_before_known.saturating_sub(between)
+        } else {
+            lines_before_known + between
+        };
         self.counted.set((offset, lines));
         Ok(lines)
     }
@@ -121,7 +139,10 @@ pub(crate) struct Rewind {
 
 impl Rewind {
     pub fn from_end(segment: &Segment) -> Self {
-        Self { pending: Vec::new(), start: segment.len }
+        Self {
+            pending: Vec::new(),
+            start: segment.len,
+        }
     }
 
     pub fn previous(&mut self, segment: &Segment) -> Result<Option<Line>, StoreError> {
@@ -129,14 +150,20 @@ impl Rewind {
             let before_last_byte = &self.pending[..self.pending.len().saturating_sub(1)];
             let line_start = memchr::memrchr(b'\n', before_last_byte).map(|feed| feed + 1);
             if let Some(index) = line_start.or((self.start == 0).then_some(0)) {
-                let line = Line { offset: self.start + index as u64, bytes: self.pending.split_off(index) };
+                let line = Line {
+                    offset: self.start + index as u64,
+                    bytes: self.pending.split_off(index),
+                };
                 return Ok(Some(line).filter(|line| !line.bytes.is_empty()));
             }
             // Doubling keeps a very long line from taking quadratic time.
             let count = at_most(TAIL_BYTES.max(self.pending.len()), self.start);
             let mut earlier = segment.read(self.start - count as u64, count)?;
             earlier.append(&mut self.pending);
-            *self = Self { pending: earlier, start: self.start - count as u64 };
+            *self = Self {
+                pending: earlier,
+                start: self.start - count as u64,
+            };
         }
     }
 }

@@ -48,7 +48,12 @@ impl Sessions {
     }
 
     /// Puts `session` in the place of a file that is damaged or out of date, unless a newer interlock wrote that.
-    pub fn restore(&self, runtime: Runtime, session_id: &str, session: Session) -> Result<(), StoreError> {
+    pub fn restore(
+        &self,
+        runtime: Runtime,
+        session_id: &str,
+        session: Session,
+    ) -> Result<(), StoreError> {
         let name = file_name(runtime, session_id);
         let path = self.dir.join(&name);
         let _lock = lock_stripe(&self.dir, &name)?;
@@ -81,5 +86,12 @@ fn read(path: &Path) -> Result<Session, StoreError> {
 }
 
 fn write(path: &Path, session: Session) -> Result<(), StoreError> {
-    document::write(path, &Stored { version: SESSION_VERSION, session }, Durability::Buffered)
+    document::write(
+        path,
+        &Stored {
+            version: SESSION_VERSION,
+            session,
+        },
+        Durability::Buffered,
+    )
 }

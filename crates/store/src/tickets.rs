@@ -31,7 +31,11 @@ pub struct AskedIn {
 
 impl Ticket {
     pub fn new(consent: Consent, asked_in: Option<AskedIn>) -> Self {
-        Self { version: VERSION, consent, asked_in }
+        Self {
+            version: VERSION,
+            consent,
+            asked_in,
+        }
     }
 }
 
@@ -45,8 +49,18 @@ impl Tickets {
         Self { dir }
     }
 
-    pub fn add(&self, call: &str, runtime: Runtime, session: &str, ticket: &Ticket) -> Result<(), StoreError> {
-        document::write(&self.file(call, runtime, session), ticket, Durability::Synced)
+    pub fn add(
+        &self,
+        call: &str,
+        runtime: Runtime,
+        session: &str,
+        ticket: &Ticket,
+    ) -> Result<(), StoreError> {
+        document::write(
+            &self.file(call, runtime, session),
+            ticket,
+            Durability::Synced,
+        )
     }
 
     pub fn remove(&self, call: &str, runtime: Runtime, session: &str) {
@@ -73,14 +87,17 @@ impl Tickets {
     }
 
     fn file(&self, call: &str, runtime: Runtime, session: &str) -> PathBuf {
-        self.dir.join(format!("{call}-{}.json", session_digest(runtime, session)))
+        self.dir
+            .join(format!("{call}-{}.json", session_digest(runtime, session)))
     }
 
     /// Removes the expired ones on its way.
     fn named(&self, fits: impl Fn(&str) -> bool) -> Vec<PathBuf> {
         let mut files = Vec::new();
         for entry in fs::read_dir(&self.dir).into_iter().flatten().flatten() {
-            let Ok(written) = entry.metadata().and_then(|file| file.modified()) else { continue };
+            let Ok(written) = entry.metadata().and_then(|file| file.modified()) else {
+                continue;
+            };
             if !written.elapsed().is_ok_and(|age| age < LIFETIME) {
                 drop(fs::remove_file(entry.path()));
             } else if entry.file_name().to_str().is_some_and(&fits) {

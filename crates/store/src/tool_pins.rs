@@ -39,15 +39,29 @@ impl ToolDigest {
     pub fn version(&self) -> String {
         format!(
             "{:.16}",
-            sha256_hex(format!("{} {}", self.text, self.extras.as_deref().unwrap_or_default()).as_bytes())
+            sha256_hex(
+                format!(
+                    "{} {}",
+                    self.text,
+                    self.extras.as_deref().unwrap_or_default()
+                )
+                .as_bytes()
+            )
         )
     }
 
     /// Stands for two tools that have one name.
     pub fn and(&self, twin: &Self) -> Self {
         let both = |one: &String, other: &String| sha256_hex(format!("{one}{other}").as_bytes());
-        let extras = self.extras.as_ref().zip(twin.extras.as_ref()).map(|(one, other)| both(one, other));
-        Self { text: both(&self.text, &twin.text), extras }
+        let extras = self
+            .extras
+            .as_ref()
+            .zip(twin.extras.as_ref())
+            .map(|(one, other)| both(one, other));
+        Self {
+            text: both(&self.text, &twin.text),
+            extras,
+        }
     }
 }
 
@@ -73,7 +87,10 @@ impl Pin {
     }
 
     pub fn latest(&self) -> ToolDigest {
-        ToolDigest { text: self.latest.clone(), extras: self.latest_extras.clone() }
+        ToolDigest {
+            text: self.latest.clone(),
+            extras: self.latest_extras.clone(),
+        }
     }
 
     pub fn has_text_of(&self, digest: &ToolDigest) -> bool {
@@ -81,7 +98,8 @@ impl Pin {
     }
 
     pub fn holds(&self, digest: &ToolDigest) -> bool {
-        self.has_text_of(digest) && (self.pinned_extras.is_none() || self.pinned_extras == digest.extras)
+        self.has_text_of(digest)
+            && (self.pinned_extras.is_none() || self.pinned_extras == digest.extras)
     }
 }
 
@@ -104,20 +122,37 @@ pub struct ToolPins {
 impl ToolPins {
     pub(crate) fn at(folder: PathBuf, server: &str) -> Self {
         let file = folder.join(sha256_hex(server.as_bytes()) + ".json");
-        Self { server: server.to_owned(), folder, file, cache: FileCache::new() }
+        Self {
+            server: server.to_owned(),
+            folder,
+            file,
+            cache: FileCache::new(),
+        }
     }
 
     pub fn current(&self) -> Arc<Result<PinnedTools, String>> {
-        self.cache.get(|| (self.read().map_err(|error| self.describe(&error)), vec![self.file.clone()]))
+        self.cache.get(|| {
+            (
+                self.read().map_err(|error| self.describe(&error)),
+                vec![self.file.clone()],
+            )
+        })
     }
 
     /// One process at a time. A file that does not load is left as it is.
     pub fn update(&self, change: impl FnOnce(&mut PinnedTools)) -> Result<(), String> {
         let update = || -> Result<()> {
-            let lock = open_making_folder(&self.folder.join("lock"), cautious().append(true).create(true))?;
+            let lock = open_making_folder(
+                &self.folder.join("lock"),
+                cautious().append(true).create(true),
+            )?;
             lock.lock()?;
             let before = self.read()?;
-            let mut stored = Stored { version: VERSION, server: self.server.clone(), tools: before.clone() };
+            let mut stored = Stored {
+                version: VERSION,
+                server: self.server.clone(),
+                tools: before.clone(),
+            };
             change(&mut stored.tools);
             if stored.tools != before {
                 document::write(&self.file, &stored, Durability::Synced)?;

@@ -22,7 +22,12 @@ pub struct TrustedPolicies {
 impl TrustedPolicies {
     /// `None`: there is no file yet.
     pub fn parse(json: Option<&[u8]>) -> Result<Self> {
-        let Some(json) = json else { return Ok(Self { version: VERSION, projects: BTreeMap::new() }) };
+        let Some(json) = json else {
+            return Ok(Self {
+                version: VERSION,
+                projects: BTreeMap::new(),
+            });
+        };
         Ok(document::parse(json, VERSION)?)
     }
 }
@@ -38,7 +43,8 @@ impl TrustFile {
     }
 
     pub fn load(&self) -> Result<TrustedPolicies> {
-        let read = || TrustedPolicies::parse(read::read_whole(&self.path, MAX_FILE_BYTES)?.as_deref());
+        let read =
+            || TrustedPolicies::parse(read::read_whole(&self.path, MAX_FILE_BYTES)?.as_deref());
         read().with_context(|| self.path.display().to_string())
     }
 }

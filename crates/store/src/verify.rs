@@ -9,7 +9,10 @@ use crate::chain::Walk;
 use crate::error::Flaw;
 use crate::record::day_of_line;
 use crate::retention::first_day_kept;
-use crate::{Checkpoint, Checkpoints, Damage, DataFolder, Dropped, Ledger, Place, PublicKey, Record, StoreError};
+use crate::{
+    Checkpoint, Checkpoints, Damage, DataFolder, Dropped, Ledger, Place, PublicKey, Record,
+    StoreError,
+};
 
 /// What was established. After a failure, it tells of the records before the bad one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,7 +46,11 @@ pub struct Verifier<'a> {
 
 impl Verifier<'_> {
     /// Stops at the first thing that is wrong. `contradicts` is shown each sound record that holds a contradiction.
-    pub fn verify(&self, data: &DataFolder, contradicts: impl FnMut(Record)) -> (Verified, Result<(), StoreError>) {
+    pub fn verify(
+        &self,
+        data: &DataFolder,
+        contradicts: impl FnMut(Record),
+    ) -> (Verified, Result<(), StoreError>) {
         let mut verified = Verified::default();
         let result = self.run(data, &mut verified, contradicts);
         (verified, result)
@@ -82,16 +89,24 @@ impl Verifier<'_> {
         let mut witness = self.witness.filter(|witness| witness.seq > start);
         let mut previous = 0;
         for (signed, line) in stored.zip(1..) {
-            let blame = |damage: Damage| Flaw::from(damage).at(Place { file: checkpoints.path(), line });
+            let blame = |damage: Damage| {
+                Flaw::from(damage).at(Place {
+                    file: checkpoints.path(),
+                    line,
+                })
+            };
             let signed = signed?;
             let key = self.key.ok_or_else(|| blame(Damage::NoKey))?;
-            let checkpoint = signed.verified(key).map_err(|cause| blame(Damage::Unsigned(cause)))?;
+            let checkpoint = signed
+                .verified(key)
+                .map_err(|cause| blame(Damage::Unsigned(cause)))?;
             if checkpoint.seq < std::mem::replace(&mut previous, checkpoint.seq) {
                 return Err(blame(Damage::CheckpointOutOfOrder));
             }
             if let Some(witness) = witness.take_if(|witness| witness.seq <= checkpoint.seq) {
                 // The checkpoints that matched so far may be forged, so they do not narrow the damage down.
-                walk.reach(witness, &mut visit).map_err(|error| since(start + 1, error))?;
+                walk.reach(witness, &mut visit)
+                    .map_err(|error| since(start + 1, error))?;
             }
             if checkpoint.seq > start {
                 walk.reach(checkpoint, &mut visit)?;
@@ -100,7 +115,8 @@ impl Verifier<'_> {
             }
         }
         if let Some(witness) = witness {
-            walk.reach(witness, &mut visit).map_err(|error| since(start + 1, error))?;
+            walk.reach(witness, &mut visit)
+                .map_err(|error| since(start + 1, error))?;
             found.sealed = witness.seq;
         }
         while walk.step(&mut visit)? {}
@@ -108,32 +124,69 @@ impl Verifier<'_> {
         if let Some(dropped) = &found.dropped {
             self.check_retention(&ledger, dropped, first_day)?;
         }
-        found.witness =
-            self.witness.map(|kept| if kept.seq > start { Witnessed::Matches } else { Witnessed::Outlived });
+        found.witness = self.witness.map(|kept| {
+            if kept.seq > start {
+                Witnessed::Matches
+            } else {
+                Witnessed::Outlived
+            }
+        });
         Ok(())
     }
 
     /// The furthest that a signed statement says retention has come.
     fn dropped(&self, checkpoints: &Checkpoints) -> Result<Option<Dropped>, StoreError> {
         let latest = checkpoints.latest()?;
-        let local = latest.as_ref().zip(self.key).map(|(latest, key)| checkpoints.vouch_for_latest(latest, key));
+        let local = latest
+            .as_ref()
+            .zip(self.key)
+            .map(|(latest, key)| checkpoints.vouch_for_latest(latest, key));
         let claims = local.transpose()?.into_iter().chain(self.witness);
-        Ok(claims.filter_map(|claim| claim.dropped.as_ref()).max_by_key(|dropped| dropped.seq).cloned())
+        Ok(claims
+            .filter_map(|claim| claim.dropped.as_ref())
+            .max_by_key(|dropped| dropped.seq)
+            .cloned())
     }
 
-    fn check_retention(&self, ledger: &Ledger, dropped: &Dropped, first_day: Option<Date>) -> Result<(), StoreError> {
-        let blame = |day, damage: Damage| Err(Flaw::from(damage).at(Place { file: ledger.segment_path(day), line: 1 }));
+    fn check_retention(
+        &self,
+        ledger: &Ledger,
+        dropped: &Dropped,
+        first_day: Option<Date>,
+    ) -> Result<(), StoreError> {
+        let blame = |day, damage: Damage| {
+            Err(Flaw::from(damage).at(Place {
+                file: ledger.segment_path(day),
+                line: 1,
+            }))
+        };
         // Readers would show its records, for which nothing vouches any more.
         if let Some(day) = ledger.days()?.into_iter().find(|day| *day < dropped.before) {
             return blame(day, Damage::LeftBehind);
         }
         // Whoever holds the key can sign any drop. Only the statement kept elsewhere limits it.
-        let Some(witness) = self.witness else { return Ok(()) };
+        let Some(witness) = self.witness else {
+            return Ok(());
+        };
         let agreed = witness.dropped.as_ref().map_or(0, |agreed| agreed.seq);
-        let has_expired = |day| witness.keep_days.is_some_and(|days| day < first_day_kept(self.now, days));
-        let could_go = if witness.seq > dropped.seq { first_day } else { Some(witness.segment) };
+        let has_expired = |day| {
+            witness
+                .keep_days
+                .is_some_and(|days| day < first_day_kept(self.now, days))
+        };
+        let could_go = if witness.seq > dropped.seq {
+            first_day
+        } else {
+            Some(witness.segment)
+        };
         if dropped.seq > agreed && !could_go.is_some_and(has_expired) {
-            return blame(dropped.before, Damage::DroppedEarly { from: agreed + 1, to: dropped.seq });
+            return blame(
+                dropped.before,
+                Damage::DroppedEarly {
+                    from: agreed + 1,
+                    to: dropped.seq,
+                },
+            );
         }
         Ok(())
     }
@@ -141,9 +194,13 @@ impl Verifier<'_> {
 
 fn since(from: u64, error: StoreError) -> StoreError {
     match error {
-        StoreError::Damaged { place, damage: Damage::Rewritten { sealed, .. } } => {
-            StoreError::Damaged { place, damage: Damage::Rewritten { from, sealed } }
-        }
+        StoreError::Damaged {
+            place,
+            damage: Damage::Rewritten { sealed, .. },
+        } => StoreError::Damaged {
+            place,
+            damage: Damage::Rewritten { from, sealed },
+        },
         other => other,
     }
 }

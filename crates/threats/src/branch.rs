@@ -64,14 +64,36 @@ impl Writer<'_> {
         } else {
             Search::AtStarts
         };
-        let greedy_gaps = terms.iter().filter(|term| term.node.is_gap() && term.is_greedy);
-        let greedy_gaps: Vec<Word> = greedy_gaps.map(|term| word(self.origin + term.source.end)).collect();
-        let pieces = if terms.iter().any(|term| term.node.is_gap()) { self.pieces(terms) } else { Vec::new() };
+        let greedy_gaps = terms
+            .iter()
+            .filter(|term| term.node.is_gap() && term.is_greedy);
+        let greedy_gaps: Vec<Word> = greedy_gaps
+            .map(|term| word(self.origin + term.source.end))
+            .collect();
+        let pieces = if terms.iter().any(|term| term.node.is_gap()) {
+            self.pieces(terms)
+        } else {
+            Vec::new()
+        };
         let start = self.origin + source.start;
         let end = self.origin + source.end;
-        let head = [start, end, search as usize, self.slots, greedy_gaps.len(), pieces.len()].map(word);
+        let head = [
+            start,
+            end,
+            search as usize,
+            self.slots,
+            greedy_gaps.len(),
+            pieces.len(),
+        ]
+        .map(word);
         self.slots += 1;
-        [head.to_vec(), prefilter::store(need, self.draft), greedy_gaps, pieces].concat()
+        [
+            head.to_vec(),
+            prefilter::store(need, self.draft),
+            greedy_gaps,
+            pieces,
+        ]
+        .concat()
     }
 
     fn pieces(&mut self, terms: &[Term]) -> Vec<Word> {
@@ -79,8 +101,13 @@ impl Writer<'_> {
         let mut lead = Span::default();
         let mut step = Span::default();
         for run in terms.chunk_by(|one, next| one.node.is_gap() == next.node.is_gap()) {
-            let (node, Some(first), Some(last)) = (Node::of(run), run.first(), run.last()) else { continue };
-            if !first.node.is_gap() && !node.can_be_empty() && !Need::of(&node, Span::default()).is_everywhere() {
+            let (node, Some(first), Some(last)) = (Node::of(run), run.first(), run.last()) else {
+                continue;
+            };
+            if !first.node.is_gap()
+                && !node.can_be_empty()
+                && !Need::of(&node, Span::default()).is_everywhere()
+            {
                 words.extend([lead.words(), std::mem::take(&mut step).words()].concat());
                 words.extend(self.branch(first.source.start..last.source.end, run));
             }
@@ -95,7 +122,11 @@ impl<'a> Piece<'a> {
     fn take(words: &mut &'a [Word]) -> Option<Self> {
         let lead = Span::read(words.split_off(..3)?);
         let step = Span::read(words.split_off(..3)?);
-        Some(Self { lead, step, branch: Branch::take(words)? })
+        Some(Self {
+            lead,
+            step,
+            branch: Branch::take(words)?,
+        })
     }
 }
 
@@ -106,7 +137,12 @@ impl<'a> Branch<'a> {
         let need = Stored::take(words)?;
         let greedy_gaps = words.split_off(..value(head[4]))?;
         let pieces = words.split_off(..value(head[5]))?;
-        Some(Self { head, need, greedy_gaps, pieces })
+        Some(Self {
+            head,
+            need,
+            greedy_gaps,
+            pieces,
+        })
     }
 
     /// Where the first match starts.
@@ -114,18 +150,28 @@ impl<'a> Branch<'a> {
         if !self.need.is_met(text) {
             return Ok(None);
         }
-        let starts = self.need.starts(text, std::iter::once(0..text.units.len() + 1).collect());
+        let starts = self
+            .need
+            .starts(text, std::iter::once(0..text.units.len() + 1).collect());
         let mut first = None;
-        self.each_match(text, engine, self.lined_up(starts, text, engine)?, |start| {
-            first = Some(start);
-            Flow::Stop
-        })?;
+        self.each_match(
+            text,
+            engine,
+            self.lined_up(starts, text, engine)?,
+            |start| {
+                first = Some(start);
+                Flow::Stop
+            },
+        )?;
         Ok(first)
     }
 
     fn search(self) -> Search {
         let searches = [Search::AtStarts, Search::Once];
-        searches.into_iter().find(|search| *search as usize == value(self.head[2])).unwrap_or(Search::Onward)
+        searches
+            .into_iter()
+            .find(|search| *search as usize == value(self.head[2]))
+            .unwrap_or(Search::Onward)
     }
 
     /// Lazy gaps match at the same starts, and find a match without first running to the end of the line.
@@ -133,7 +179,9 @@ impl<'a> Branch<'a> {
         let cuts = self.greedy_gaps.iter().copied().map(value);
         let starts = [value(self.head[0])].into_iter().chain(cuts.clone());
         let ends = cuts.chain([value(self.head[1])]);
-        let parts = starts.zip(ends).map(|(start, end)| text.catalogue.source(start..end));
+        let parts = starts
+            .zip(ends)
+            .map(|(start, end)| text.catalogue.source(start..end));
         let source = parts.collect::<Option<Vec<_>>>()?.join("?");
         Some(match self.search() {
             Search::AtStarts => source + "|",
@@ -143,13 +191,24 @@ impl<'a> Branch<'a> {
     }
 
     /// Those of these starts after which every piece matches in turn.
-    fn lined_up(self, starts: Vec<Range<usize>>, text: &Text, engine: Engine) -> Result<Vec<Range<usize>>, Stopped> {
+    fn lined_up(
+        self,
+        starts: Vec<Range<usize>>,
+        text: &Text,
+        engine: Engine,
+    ) -> Result<Vec<Range<usize>>, Stopped> {
         let mut words = self.pieces;
         let pieces: Vec<Piece> = std::iter::from_fn(|| Piece::take(&mut words)).collect();
         let mut before_next: Option<Vec<Range<usize>>> = None;
         for Piece { lead, step, branch } in pieces.into_iter().rev() {
-            let reached = merge(starts.iter().map(|from| from.start..text.latest(from.end, lead.and_one())).collect());
-            let among = before_next.map_or_else(|| reached.clone(), |places| intersect(&reached, &places));
+            let reached = merge(
+                starts
+                    .iter()
+                    .map(|from| from.start..text.latest(from.end, lead.and_one()))
+                    .collect(),
+            );
+            let among =
+                before_next.map_or_else(|| reached.clone(), |places| intersect(&reached, &places));
             let mut before = Vec::new();
             branch.each_match(text, engine, branch.need.starts(text, among), |start| {
                 let end = text.place(start) + 1;
@@ -171,9 +230,15 @@ impl<'a> Branch<'a> {
     ) -> Result<(), Stopped> {
         let search = self.search();
         if let (Some(first), Search::Onward | Search::Once) = (places.first(), search) {
-            places = std::iter::once(if search == Search::Once { 0..1 } else { first.start..usize::MAX }).collect();
+            places = std::iter::once(if search == Search::Once {
+                0..1
+            } else {
+                first.start..usize::MAX
+            })
+            .collect();
         }
-        let in_units = |places: Range<usize>| text.offset(places.start)..text.offset(places.end) + 1;
+        let in_units =
+            |places: Range<usize>| text.offset(places.start)..text.offset(places.end) + 1;
         for starts in places.into_iter().map(in_units).flat_map(windows) {
             let regex = engine.regex(value(self.head[3]), || self.expression(text))?;
             let is_whole = search == Search::Once;
@@ -189,11 +254,19 @@ impl<'a> Branch<'a> {
                 };
                 engine.find(regex, units, from, settled).flatten()
             };
-            let mut from = starts.start.saturating_sub(engine.splits_character(&text.units, starts.start).into());
+            let mut from = starts
+                .start
+                .saturating_sub(engine.splits_character(&text.units, starts.start).into());
             while let Some(start) = first_in(seen, from) {
                 // The cut can pass for the end of a word or of the text, so the whole text has the last word.
                 let is_cut = seen.len() < text.units.len();
-                let Some(start) = (if is_cut { first_in(&text.units, start) } else { Some(start) }) else { break };
+                let Some(start) = (if is_cut {
+                    first_in(&text.units, start)
+                } else {
+                    Some(start)
+                }) else {
+                    break;
+                };
                 if report(start) == Flow::Stop {
                     return Ok(());
                 }
@@ -211,5 +284,8 @@ enum Flow {
 }
 
 fn windows(starts: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    starts.clone().step_by(WINDOW).map(move |start| start..starts.end.min(start + WINDOW))
+    starts
+        .clone()
+        .step_by(WINDOW)
+        .map(move |start| start..starts.end.min(start + WINDOW))
 }

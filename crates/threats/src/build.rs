@@ -43,11 +43,18 @@ impl Builder {
     }
 
     pub(crate) fn refuse(&mut self, file: &str, reason: String) {
-        self.refused.push(Refused { file: file.to_owned(), reason });
+        self.refused.push(Refused {
+            file: file.to_owned(),
+            reason,
+        });
     }
 
     pub fn finish(self) -> Result<Built, IndexError> {
-        Ok(Built { pack: Pack::new(self.rules, self.draft.finish()?), cases: self.cases, refused: self.refused })
+        Ok(Built {
+            pack: Pack::new(self.rules, self.draft.finish()?),
+            cases: self.cases,
+            refused: self.refused,
+        })
     }
 
     fn try_add(&mut self, yaml: &[u8]) -> Result<(), String> {
@@ -56,15 +63,21 @@ impl Builder {
         }
         let yaml = str::from_utf8(yaml).map_err(|_| "it is not UTF-8")?;
         let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-        let file: Value = serde_saphyr::from_str_with_options(yaml, options).map_err(|error| error.to_string())?;
-        let required = |key| text(&file, &format!("/{key}")).map(str::to_owned).ok_or(format!("it has no `{key}`"));
+        let file: Value = serde_saphyr::from_str_with_options(yaml, options)
+            .map_err(|error| error.to_string())?;
+        let required = |key| {
+            text(&file, &format!("/{key}"))
+                .map(str::to_owned)
+                .ok_or(format!("it has no `{key}`"))
+        };
         let id = required("id")?;
         let title = required("title")?;
         if self.rules.iter().any(|rule| rule.id == id) {
             return Err(format!("an earlier file has the id {id}"));
         }
         let severity = text(&file, "/severity").map_or(Ok(Severity::Informational), |word| {
-            word.parse().map_err(|_| format!("`{word}` is not a severity"))
+            word.parse()
+                .map_err(|_| format!("`{word}` is not a severity"))
         })?;
         let maturity = word(&file, "/maturity").unwrap_or(Maturity::Experimental);
         let rule = Rule {
@@ -72,11 +85,17 @@ impl Builder {
             title,
             severity,
             maturity,
-            actions: list(&file, "/response/actions").iter().filter_map(Value::as_str).map(str::to_owned).collect(),
+            actions: list(&file, "/response/actions")
+                .iter()
+                .filter_map(Value::as_str)
+                .map(str::to_owned)
+                .collect(),
             wants_confirmation: text(&file, "/confirm") == Some("embedding"),
             withdrawn: match (text(&file, "/status"), maturity) {
                 (Some("draft"), _) => Some(NotEvaluated::Draft),
-                (Some("deprecated"), _) | (_, Maturity::Deprecated) => Some(NotEvaluated::Deprecated),
+                (Some("deprecated"), _) | (_, Maturity::Deprecated) => {
+                    Some(NotEvaluated::Deprecated)
+                }
                 _ => None,
             },
             source: word(&file, "/agent_source/type").unwrap_or(Source::Other),
@@ -99,7 +118,9 @@ impl Builder {
         let unavailable = |reason| Ok(Detection::Unavailable(reason));
         let listed = list(detection, "/conditions");
         let is_plain = |condition: &Value| {
-            condition["operator"] == "regex" && condition["value"].is_string() && condition.get("language").is_none()
+            condition["operator"] == "regex"
+                && condition["value"].is_string()
+                && condition.get("language").is_none()
         };
         let has_fallback = detection["semantic"]["fallback_method"] == "pattern";
         match (text(detection, "/method"), detection.get("trace")) {
@@ -107,17 +128,27 @@ impl Builder {
             (Some("trace"), None) => return unavailable(NotEvaluated::NeedsTrace),
             (Some("behavioral"), _) => return unavailable(NotEvaluated::NeedsMetrics),
             (Some("semantic"), _) if !has_fallback => return unavailable(NotEvaluated::NeedsModel),
-            (method, _) if method == Some("signature") || listed.is_empty() || !listed.iter().all(is_plain) => {
+            (method, _)
+                if method == Some("signature")
+                    || listed.is_empty()
+                    || !listed.iter().all(is_plain) =>
+            {
                 return forms::detection(file, &mut self.draft);
             }
             _ => {}
         }
         let mut conditions = Vec::new();
         for (condition, number) in listed.iter().zip(1..) {
-            let pattern =
-                Pattern::new(text(condition, "/value").unwrap_or_default(), Letters::AnyCase, &mut self.draft)
-                    .map_err(|error| format!("the pattern of condition {number} is not valid: {error}"))?;
-            conditions.push(Condition { field: word(condition, "/field"), pattern });
+            let pattern = Pattern::new(
+                text(condition, "/value").unwrap_or_default(),
+                Letters::AnyCase,
+                &mut self.draft,
+            )
+            .map_err(|error| format!("the pattern of condition {number} is not valid: {error}"))?;
+            conditions.push(Condition {
+                field: word(condition, "/field"),
+                pattern,
+            });
         }
         Ok(match text(detection, "/condition") {
             Some("any" | "or") => Detection::Any(conditions),

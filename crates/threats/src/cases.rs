@@ -39,13 +39,38 @@ pub enum Outcome {
 }
 
 pub(crate) fn of(file: &Value, rule: usize) -> Vec<Case> {
-    let kinds = [("/test_cases/true_positives", Expected::Match), ("/test_cases/true_negatives", Expected::NoMatch)];
-    let listed = |(key, expected)| list(file, key).iter().zip(1..).map(move |(case, number)| (case, expected, number));
+    let kinds = [
+        ("/test_cases/true_positives", Expected::Match),
+        ("/test_cases/true_negatives", Expected::NoMatch),
+    ];
+    let listed = |(key, expected)| {
+        list(file, key)
+            .iter()
+            .zip(1..)
+            .map(move |(case, number)| (case, expected, number))
+    };
     let case = |(case, expected, number)| {
-        let fields: Vec<_> = Field::VARIANTS.iter().filter_map(|field| Some((*field, named(case, *field)?))).collect();
-        let first = || fields.iter().min_by_key(|(field, _)| *field == Field::ToolName).map(|(_, text)| text.clone());
-        let input = Value::as_str(&case["input"]).map(str::to_owned).or_else(first).unwrap_or_default();
-        Case { rule, expected, number, input, fields }
+        let fields: Vec<_> = Field::VARIANTS
+            .iter()
+            .filter_map(|field| Some((*field, named(case, *field)?)))
+            .collect();
+        let first = || {
+            fields
+                .iter()
+                .min_by_key(|(field, _)| *field == Field::ToolName)
+                .map(|(_, text)| text.clone())
+        };
+        let input = Value::as_str(&case["input"])
+            .map(str::to_owned)
+            .or_else(first)
+            .unwrap_or_default();
+        Case {
+            rule,
+            expected,
+            number,
+            input,
+            fields,
+        }
     };
     kinds.into_iter().flat_map(listed).map(case).collect()
 }
@@ -58,8 +83,15 @@ fn named(case: &Value, field: Field) -> Option<String> {
         _ => None,
     };
     let name = field.to_string();
-    let value = case.get(&name).or_else(|| case.get("input")?.get(&name)).or(other)?;
-    Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    let value = case
+        .get(&name)
+        .or_else(|| case.get("input")?.get(&name))
+        .or(other)?;
+    Some(
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned),
+    )
 }
 
 impl Case {
@@ -78,16 +110,21 @@ impl Case {
 
     fn matches(&self, pack: &Pack) -> Option<bool> {
         if let Detection::Trace(rule) = &self.rule(pack)?.detection {
-            return trace::matches(&serde_json::from_str(rule).ok()?, &serde_json::from_str(&self.input).ok()?);
+            return trace::matches(
+                &serde_json::from_str(rule).ok()?,
+                &serde_json::from_str(&self.input).ok()?,
+            );
         }
         let scan = pack.run(vec![self.rule], self.subject(), &Options::default());
         (scan.coverage == Coverage::Complete).then_some(!scan.findings.is_empty())
     }
 
     fn subject(&self) -> Subject {
-        Field::VARIANTS.iter().fold(Subject::empty(), |subject, field| {
-            let named = self.fields.iter().find(|(named, _)| named == field);
-            subject.with(&[*field], named.map_or(&self.input, |(_, text)| text))
-        })
+        Field::VARIANTS
+            .iter()
+            .fold(Subject::empty(), |subject, field| {
+                let named = self.fields.iter().find(|(named, _)| named == field);
+                subject.with(&[*field], named.map_or(&self.input, |(_, text)| text))
+            })
     }
 }

@@ -34,9 +34,17 @@ impl Draft {
     }
 
     pub fn finish(self) -> Result<Catalogue, IndexError> {
-        let literals = Fst::from_iter_map(self.literals.into_iter().map(|(literal, number)| (literal, number as u64)))
-            .map_err(|error| IndexError::Build(error.to_string()))?;
-        Ok(Catalogue { literals, branches: self.branches.into_flattened(), sources: self.sources.into_bytes() })
+        let literals = Fst::from_iter_map(
+            self.literals
+                .into_iter()
+                .map(|(literal, number)| (literal, number as u64)),
+        )
+        .map_err(|error| IndexError::Build(error.to_string()))?;
+        Ok(Catalogue {
+            literals,
+            branches: self.branches.into_flattened(),
+            sources: self.sources.into_bytes(),
+        })
     }
 }
 
@@ -53,7 +61,11 @@ impl Catalogue {
     }
 
     pub fn from_sections([literals, branches, sources]: [Vec<u8>; 3]) -> Result<Self, IndexError> {
-        Ok(Self { literals: Fst::new(literals).map_err(|_| IndexError::Damaged)?, branches, sources })
+        Ok(Self {
+            literals: Fst::new(literals).map_err(|_| IndexError::Damaged)?,
+            branches,
+            sources,
+        })
     }
 
     pub fn branches(&self) -> &[Word] {
@@ -74,8 +86,9 @@ impl Catalogue {
             let step = node.transition(node.find_input(symbol)?);
             Some((self.literals.node(step.addr), number.cat(step.out)))
         };
-        let first_steps: Vec<_> =
-            (0..=u8::MAX).map(|symbol| follow((self.literals.root(), Output::zero()), symbol)).collect();
+        let first_steps: Vec<_> = (0..=u8::MAX)
+            .map(|symbol| follow((self.literals.root(), Output::zero()), symbol))
+            .collect();
         for (start, first) in outline.iter().enumerate() {
             let mut state = first_steps[usize::from(*first)];
             let mut end = start + 1;
@@ -83,7 +96,9 @@ impl Catalogue {
                 if node.is_final() {
                     found(number.cat(node.final_output()).value() as usize, end);
                 }
-                state = outline.get(end).and_then(|symbol| follow((node, number), *symbol));
+                state = outline
+                    .get(end)
+                    .and_then(|symbol| follow((node, number), *symbol));
                 end += 1;
             }
         }

@@ -38,7 +38,11 @@ struct Contents {
 
 impl Pack {
     pub(crate) fn new(rules: Vec<Rule>, catalogue: Catalogue) -> Self {
-        Self(Arc::new(Contents { rules, catalogue, overruns: Overruns::default() }))
+        Self(Arc::new(Contents {
+            rules,
+            catalogue,
+            overruns: Overruns::default(),
+        }))
     }
 
     pub fn rules(&self) -> &[Rule] {
@@ -58,7 +62,12 @@ impl Pack {
         let rules = postcard::to_allocvec(self.rules()).map_err(failed)?;
         let cases = postcard::to_allocvec(cases).map_err(failed)?;
         let mut bytes = [MAGIC.as_slice(), &VERSION.to_le_bytes()].concat();
-        for section in self.catalogue().sections().into_iter().chain([rules.as_slice(), &cases]) {
+        for section in self
+            .catalogue()
+            .sections()
+            .into_iter()
+            .chain([rules.as_slice(), &cases])
+        {
             bytes.extend((section.len() as u64).to_le_bytes());
             bytes.extend(checksum(section).to_le_bytes());
             bytes.extend(section);
@@ -75,13 +84,20 @@ impl Pack {
         if version != VERSION {
             return Err(IndexError::Version(version));
         }
-        let catalogue = Catalogue::from_sections([section(index)?, section(index)?, section(index)?])?;
-        Ok(Self::new(postcard::from_bytes(&section(index)?).map_err(|_| IndexError::Damaged)?, catalogue))
+        let catalogue =
+            Catalogue::from_sections([section(index)?, section(index)?, section(index)?])?;
+        Ok(Self::new(
+            postcard::from_bytes(&section(index)?).map_err(|_| IndexError::Damaged)?,
+            catalogue,
+        ))
     }
 
     pub fn read_with_cases(index: &mut impl Read) -> Result<(Self, Vec<Case>), IndexError> {
         let pack = Self::read(index)?;
-        Ok((pack, postcard::from_bytes(&section(index)?).map_err(|_| IndexError::Damaged)?))
+        Ok((
+            pack,
+            postcard::from_bytes(&section(index)?).map_err(|_| IndexError::Damaged)?,
+        ))
     }
 }
 
@@ -100,7 +116,11 @@ fn section(index: &mut impl Read) -> Result<Vec<u8>, IndexError> {
     // The length is not trusted with more than this much memory up front.
     let mut bytes = Vec::with_capacity(length.min(1 << 24) as usize);
     index.take(length).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 == length && checksum(&bytes) == expected { Ok(bytes) } else { Err(IndexError::Damaged) }
+    if bytes.len() as u64 == length && checksum(&bytes) == expected {
+        Ok(bytes)
+    } else {
+        Err(IndexError::Damaged)
+    }
 }
 
 fn checksum(bytes: &[u8]) -> u32 {

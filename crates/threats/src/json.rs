@@ -52,13 +52,23 @@ impl Json {
 
     /// `None` for `null` too.
     pub fn get(&self, key: &str) -> Option<&Self> {
-        let Node::Object(entries) = &self.0 else { return None };
-        entries.iter().find(|(name, _)| name.0 == key.as_bytes()).map(|(_, value)| value).filter(|v| !v.is("null"))
+        let Node::Object(entries) = &self.0 else {
+            return None;
+        };
+        entries
+            .iter()
+            .find(|(name, _)| name.0 == key.as_bytes())
+            .map(|(_, value)| value)
+            .filter(|v| !v.is("null"))
     }
 
     /// If it is a string.
     pub fn text(&self) -> Option<Cow<'_, str>> {
-        if let Node::Text(text) = &self.0 { Some(text.lossy()) } else { None }
+        if let Node::Text(text) = &self.0 {
+            Some(text.lossy())
+        } else {
+            None
+        }
     }
 
     pub fn is_object(&self) -> bool {
@@ -78,14 +88,25 @@ impl Json {
             Some(b'"') => Node::Text(serde_json::from_str(text)?),
             Some(b'[' | b'{') if depth == MAX_DEPTH => Node::Unread(text.to_owned()),
             Some(b'[') => {
-                let Ok(items) = reader.deserialize_seq(Items(*room)) else { return crowded() };
+                let Ok(items) = reader.deserialize_seq(Items(*room)) else {
+                    return crowded();
+                };
                 *room -= items.len();
-                Node::List(items.into_iter().map(|raw| Self::read(raw, depth + 1, room)).collect::<Result<_, _>>()?)
+                Node::List(
+                    items
+                        .into_iter()
+                        .map(|raw| Self::read(raw, depth + 1, room))
+                        .collect::<Result<_, _>>()?,
+                )
             }
             Some(b'{') => {
-                let Ok(entries) = reader.deserialize_map(Entries(*room)) else { return crowded() };
+                let Ok(entries) = reader.deserialize_map(Entries(*room)) else {
+                    return crowded();
+                };
                 *room -= entries.len();
-                let entries = entries.into_iter().map(|(key, raw)| Ok((key, Self::read(raw, depth + 1, room)?)));
+                let entries = entries
+                    .into_iter()
+                    .map(|(key, raw)| Ok((key, Self::read(raw, depth + 1, room)?)));
                 Node::Object(entries.collect::<serde_json::Result<_>>()?)
             }
             _ => Node::scalar(text),
@@ -97,10 +118,15 @@ impl Json {
         let inner = |value| Self::convert(value, depth + 1);
         Self(match value {
             Value::String(string) => Node::Text(text(string)),
-            Value::Array(_) | Value::Object(_) if depth == MAX_DEPTH => Node::Unread(value.to_string()),
+            Value::Array(_) | Value::Object(_) if depth == MAX_DEPTH => {
+                Node::Unread(value.to_string())
+            }
             Value::Array(items) => Node::List(items.iter().map(inner).collect()),
             Value::Object(members) => {
-                let mut entries: Vec<_> = members.iter().map(|(key, value)| (text(key), inner(value))).collect();
+                let mut entries: Vec<_> = members
+                    .iter()
+                    .map(|(key, value)| (text(key), inner(value)))
+                    .collect();
                 entries.sort_by_cached_key(|(key, _)| key.array_index().unwrap_or(u32::MAX));
                 Node::Object(entries)
             }
@@ -140,7 +166,10 @@ impl Display for Json {
             Node::Text(text) => text.fmt(out),
             Node::List(items) => {
                 out.write_char('[')?;
-                items.iter().enumerate().try_for_each(|(place, item)| write!(out, "{}{item}", comma(place)))?;
+                items
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(place, item)| write!(out, "{}{item}", comma(place)))?;
                 out.write_char(']')
             }
             Node::Object(entries) => {
@@ -156,7 +185,8 @@ impl Display for Json {
 
 impl Wtf8 {
     pub fn lossy(&self) -> Cow<'_, str> {
-        let piece = |(text, half): (&str, Option<u16>)| [text, half.map_or("", |_| "\u{fffd}")].concat();
+        let piece =
+            |(text, half): (&str, Option<u16>)| [text, half.map_or("", |_| "\u{fffd}")].concat();
         str::from_utf8(&self.0).map_or_else(|_| self.pieces().map(piece).collect(), Cow::Borrowed)
     }
 
@@ -167,9 +197,10 @@ impl Wtf8 {
             let text = rest.utf8_chunks().next()?.valid();
             let half;
             (half, rest) = match rest.get(text.len()..)? {
-                [_, high, low, after @ ..] => {
-                    (Some(0xD000 | u16::from(high & 0x3F) << 6 | u16::from(low & 0x3F)), after)
-                }
+                [_, high, low, after @ ..] => (
+                    Some(0xD000 | u16::from(high & 0x3F) << 6 | u16::from(low & 0x3F)),
+                    after,
+                ),
                 _ => (None, [].as_slice()),
             };
             Some((text, half))
@@ -178,7 +209,9 @@ impl Wtf8 {
 
     fn array_index(&self) -> Option<u32> {
         let key = str::from_utf8(&self.0).ok()?;
-        key.parse().ok().filter(|index: &u32| *index < u32::MAX && index.to_string() == key)
+        key.parse()
+            .ok()
+            .filter(|index: &u32| *index < u32::MAX && index.to_string() == key)
     }
 }
 
@@ -257,7 +290,12 @@ impl<'de> Visitor<'de> for Entries {
             }
         }
         let mut entries: Vec<_> = placed.into_iter().collect();
-        entries.sort_by_cached_key(|(key, (place, _))| (key.array_index().unwrap_or(u32::MAX), *place));
-        Ok(entries.into_iter().map(|(key, (_, value))| (key, value)).collect())
+        entries.sort_by_cached_key(|(key, (place, _))| {
+            (key.array_index().unwrap_or(u32::MAX), *place)
+        });
+        Ok(entries
+            .into_iter()
+            .map(|(key, (_, value))| (key, value))
+            .collect())
     }
 }

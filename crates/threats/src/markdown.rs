@@ -13,9 +13,15 @@ pub fn is_code(units: &[u16], offset: usize) -> bool {
         let indent = line.iter().take_while(|unit| is_space(**unit)).count();
         let text = line.get(indent..).unwrap_or_default();
         let is_fence = text.starts_with(&[tick; 3]);
-        if let Some(column) = offset.checked_sub(start).filter(|column| *column < line.len()) {
+        if let Some(column) = offset
+            .checked_sub(start)
+            .filter(|column| *column < line.len())
+        {
             let is_between = |mark| spans(line, mark).iter().any(|span| span.contains(&column));
-            return is_fence || in_fence || is_between(tick) || (text.first() == Some(&bar) && is_between(quote));
+            return is_fence
+                || in_fence
+                || is_between(tick)
+                || (text.first() == Some(&bar) && is_between(quote));
         }
         in_fence ^= is_fence;
         start += line.len();

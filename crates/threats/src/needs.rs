@@ -41,15 +41,29 @@ impl Need {
             return Self::literal(spellings, lead.then(Span::of(node)));
         }
         match node {
-            Node::Foreign(units) => Self::Mark { mark: Mark::Foreign(units.clone()), lead: lead.then(Span::of(node)) },
-            Node::Repeat { node, min: min @ 2.., .. } if let Some(symbols) = solid(node) => Self::Mark {
+            Node::Foreign(units) => Self::Mark {
+                mark: Mark::Foreign(units.clone()),
+                lead: lead.then(Span::of(node)),
+            },
+            Node::Repeat {
+                node,
+                min: min @ 2..,
+                ..
+            } if let Some(symbols) = solid(node) => Self::Mark {
                 mark: Mark::Run(*min, symbols),
-                lead: lead.then(Span { symbols: *min, ..Span::default() }),
+                lead: lead.then(Span {
+                    symbols: *min,
+                    ..Span::default()
+                }),
             },
             Node::Ahead(node) | Node::Repeat { node, min: 1.., .. } => Self::of(node, lead),
             Node::Choice(nodes) => {
                 let needs: Vec<Self> = nodes.iter().map(|node| Self::of(node, lead)).collect();
-                if needs.iter().any(|need| matches!(need, Self::Nothing)) { Self::Nothing } else { Self::Any(needs) }
+                if needs.iter().any(|need| matches!(need, Self::Nothing)) {
+                    Self::Nothing
+                } else {
+                    Self::Any(needs)
+                }
             }
             Node::Sequence(nodes) => Self::of_sequence(nodes, lead),
             _ => Self::Nothing,
@@ -67,8 +81,15 @@ impl Need {
             if let Some(longer) = spellings.as_ref().and_then(|next| join(&phrase, next)) {
                 phrase = longer;
             } else if let Some(spellings) = spellings {
-                needs.push(Self::literal(std::mem::replace(&mut phrase, spellings), lead));
-            } else if let Node::Repeat { node: body, min: min @ 1.., .. } = node
+                needs.push(Self::literal(
+                    std::mem::replace(&mut phrase, spellings),
+                    lead,
+                ));
+            } else if let Node::Repeat {
+                node: body,
+                min: min @ 1..,
+                ..
+            } = node
                 && let Some(once) = spell(body)
             {
                 // The first rounds end the phrase before, and the last begin the one after.
@@ -77,27 +98,43 @@ impl Need {
                 needs.extend([Self::literal(before, first_rounds), Self::of(node, lead)]);
                 phrase = repeated(empty(), &once, (*min).min(2)).0;
             } else {
-                needs.extend([Self::literal(std::mem::replace(&mut phrase, empty()), lead), Self::of(node, lead)]);
+                needs.extend([
+                    Self::literal(std::mem::replace(&mut phrase, empty()), lead),
+                    Self::of(node, lead),
+                ]);
             }
             lead = lead.then(Span::of(node));
         }
         needs.push(Self::literal(phrase, lead));
         needs.retain(|need| !matches!(need, Self::Nothing));
-        if needs.len() > 1 { Self::All(needs) } else { needs.pop().unwrap_or(Self::Nothing) }
+        if needs.len() > 1 {
+            Self::All(needs)
+        } else {
+            needs.pop().unwrap_or(Self::Nothing)
+        }
     }
 
     fn literal(spellings: Spellings, lead: Span) -> Self {
-        if spellings.iter().any(|spelling| matches!(spelling.as_slice(), [] | [b' '])) {
+        if spellings
+            .iter()
+            .any(|spelling| matches!(spelling.as_slice(), [] | [b' ']))
+        {
             return Self::Nothing;
         }
-        Self::Mark { mark: Mark::OneOf(spellings), lead }
+        Self::Mark {
+            mark: Mark::OneOf(spellings),
+            lead,
+        }
     }
 
     /// Whether it rules out little of an ordinary text.
     pub fn is_everywhere(&self) -> bool {
         match self {
             Self::Nothing => true,
-            Self::Mark { mark: Mark::Run(length, symbols), .. } => *length < 6 && symbols >> b'e' & 1 == 1,
+            Self::Mark {
+                mark: Mark::Run(length, symbols),
+                ..
+            } => *length < 6 && symbols >> b'e' & 1 == 1,
             Self::Start | Self::Mark { .. } => false,
             Self::All(needs) => needs.iter().all(Self::is_everywhere),
             Self::Any(needs) => needs.iter().any(Self::is_everywhere),
@@ -108,11 +145,20 @@ impl Need {
     pub fn rarity(&self) -> usize {
         match self {
             // A run is looked for in the text itself, so it comes last.
-            Self::Nothing | Self::Start | Self::Mark { mark: Mark::Run(..), .. } => 0,
-            Self::Mark { mark: Mark::Foreign(_), .. } => usize::MAX,
-            Self::Mark { mark: Mark::OneOf(spellings), .. } => {
-                spellings.iter().map(Vec::len).min().unwrap_or(usize::MAX)
-            }
+            Self::Nothing
+            | Self::Start
+            | Self::Mark {
+                mark: Mark::Run(..),
+                ..
+            } => 0,
+            Self::Mark {
+                mark: Mark::Foreign(_),
+                ..
+            } => usize::MAX,
+            Self::Mark {
+                mark: Mark::OneOf(spellings),
+                ..
+            } => spellings.iter().map(Vec::len).min().unwrap_or(usize::MAX),
             Self::All(needs) => needs.iter().map(Self::rarity).max().unwrap_or(0),
             Self::Any(needs) => needs.iter().map(Self::rarity).min().unwrap_or(0),
         }
@@ -123,9 +169,9 @@ impl Need {
 fn solid(node: &Node) -> Option<Symbols> {
     let set = match node {
         Node::Class(set) => *set,
-        Node::Symbols(symbols) => {
-            symbols.iter().try_fold(0, |set, bit| Some(set | 1_u128.checked_shl((*bit).into())?))?
-        }
+        Node::Symbols(symbols) => symbols
+            .iter()
+            .try_fold(0, |set, bit| Some(set | 1_u128.checked_shl((*bit).into())?))?,
         _ => return None,
     };
     (set >> b' ' & 1 == 0).then_some(set)
@@ -151,10 +197,14 @@ fn empty() -> Spellings {
 fn spell(node: &Node) -> Option<Spellings> {
     match node {
         Node::Symbols(symbols) => Some(symbols.iter().map(|symbol| vec![*symbol]).collect()),
-        Node::Start | Node::Assertion | Node::NotAhead | Node::Behind | Node::Repeat { max: Some(0), .. } => {
-            Some(empty())
-        }
-        Node::Sequence(nodes) => nodes.iter().try_fold(empty(), |phrase, node| join(&phrase, &spell(node)?)),
+        Node::Start
+        | Node::Assertion
+        | Node::NotAhead
+        | Node::Behind
+        | Node::Repeat { max: Some(0), .. } => Some(empty()),
+        Node::Sequence(nodes) => nodes
+            .iter()
+            .try_fold(empty(), |phrase, node| join(&phrase, &spell(node)?)),
         Node::Choice(nodes) => nodes.iter().try_fold(Spellings::new(), |mut all, node| {
             all.extend(spell(node)?);
             (all.len() <= MAX_CHOICES).then_some(all)
@@ -172,8 +222,21 @@ fn spell(node: &Node) -> Option<Spellings> {
 
 fn join(heads: &Spellings, tails: &Spellings) -> Option<Spellings> {
     let joined = |head: &[u8], tail: &[u8]| {
-        [head, if head.ends_with(b" ") { tail.strip_prefix(b" ").unwrap_or(tail) } else { tail }].concat()
+        [
+            head,
+            if head.ends_with(b" ") {
+                tail.strip_prefix(b" ").unwrap_or(tail)
+            } else {
+                tail
+            },
+        ]
+        .concat()
     };
     let is_few = heads.len() * tails.len() <= MAX_SPELLINGS.max(heads.len()).max(tails.len());
-    is_few.then(|| heads.iter().flat_map(|head| tails.iter().map(move |tail| joined(head, tail))).collect())
+    is_few.then(|| {
+        heads
+            .iter()
+            .flat_map(|head| tails.iter().map(move |tail| joined(head, tail)))
+            .collect()
+    })
 }

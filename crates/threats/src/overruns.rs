@@ -30,13 +30,19 @@ impl Position {
 
 impl Overruns {
     pub fn add(&self, watch: Watch) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(watch);
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(watch);
     }
 
     /// The numbers of the rules that are still running.
     pub fn rules(&self) -> Vec<usize> {
         let mut watches = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         watches.retain(|watch| watch.0.strong_count() > 0);
-        watches.iter().filter_map(|watch| Some(watch.0.upgrade()?.load(Ordering::Relaxed))).collect()
+        watches
+            .iter()
+            .filter_map(|watch| Some(watch.0.upgrade()?.load(Ordering::Relaxed)))
+            .collect()
     }
 }

@@ -45,29 +45,50 @@ pub struct Engine<'a>(&'a Pattern);
 impl Pattern {
     pub fn new(source: &str, letters: Letters, draft: &mut Draft) -> Result<Self, regress::Error> {
         let source = without_flags(source);
-        let dialect = Dialect { letters, unicode: source.contains(r"\u{") || source.contains(r"\p{") };
+        let dialect = Dialect {
+            letters,
+            unicode: source.contains(r"\u{") || source.contains(r"\p{"),
+        };
         dialect.compile(source)?;
         let origin = draft.sources.len();
         let first = draft.branches.len();
         draft.sources += source;
-        let mut writer = Writer { draft, origin, slots: 0 };
+        let mut writer = Writer {
+            draft,
+            origin,
+            slots: 0,
+        };
         for (source, terms) in syntax::branches(source, dialect.unicode) {
             let words = writer.branch(source, &terms);
             writer.draft.branches.extend(words);
         }
         let source = origin..origin + source.len();
         let branches = first..writer.draft.branches.len();
-        Ok(Self { dialect, source, branches, slots: writer.slots, compiled: OnceLock::new() })
+        Ok(Self {
+            dialect,
+            source,
+            branches,
+            slots: writer.slots,
+            compiled: OnceLock::new(),
+        })
     }
 
     /// Where the first match starts.
     pub fn find(&self, text: &Text, prefilter: Prefilter) -> Result<Option<usize>, Stopped> {
         let engine = Engine(self);
         if prefilter == Prefilter::Off {
-            let regex = engine.regex(self.slots, || text.catalogue.source(self.source.clone()).map(str::to_owned))?;
+            let regex = engine.regex(self.slots, || {
+                text.catalogue
+                    .source(self.source.clone())
+                    .map(str::to_owned)
+            })?;
             return Ok(engine.find(regex, &text.units, 0, |found| Some(found.start)));
         }
-        let mut words = text.catalogue.branches().get(self.branches.clone()).ok_or(Stopped)?;
+        let mut words = text
+            .catalogue
+            .branches()
+            .get(self.branches.clone())
+            .ok_or(Stopped)?;
         let mut first = None;
         while let Some(branch) = Branch::take(&mut words) {
             first = first.into_iter().chain(branch.find(text, engine)?).min();
@@ -77,10 +98,20 @@ impl Pattern {
 }
 
 impl<'a> Engine<'a> {
-    pub fn regex(self, slot: usize, source: impl FnOnce() -> Option<String>) -> Result<&'a Regex, Stopped> {
-        let slots = self.0.compiled.get_or_init(|| (0..=self.0.slots).map(|_| OnceLock::new()).collect());
+    pub fn regex(
+        self,
+        slot: usize,
+        source: impl FnOnce() -> Option<String>,
+    ) -> Result<&'a Regex, Stopped> {
+        let slots = self
+            .0
+            .compiled
+            .get_or_init(|| (0..=self.0.slots).map(|_| OnceLock::new()).collect());
         let compile = || self.0.dialect.compile(&source()?).ok().map(Box::new);
-        slots.get(slot).and_then(|slot| slot.get_or_init(compile).as_deref()).ok_or(Stopped)
+        slots
+            .get(slot)
+            .and_then(|slot| slot.get_or_init(compile).as_deref())
+            .ok_or(Stopped)
     }
 
     /// What `pick` first makes of the matches from `start` on.
@@ -92,21 +123,32 @@ impl<'a> Engine<'a> {
         pick: impl Fn(Range<usize>) -> Option<T>,
     ) -> Option<T> {
         if self.0.dialect.unicode {
-            regex.find_from_utf16(units, start).find_map(|found| pick(found.range))
+            regex
+                .find_from_utf16(units, start)
+                .find_map(|found| pick(found.range))
         } else {
-            regex.find_from_ucs2(units, start).find_map(|found| pick(found.range))
+            regex
+                .find_from_ucs2(units, start)
+                .find_map(|found| pick(found.range))
         }
     }
 
     /// Without the `u` flag, each half of a surrogate pair is a character.
     pub fn splits_character(self, units: &[u16], offset: usize) -> bool {
-        self.0.dialect.unicode && units.get(offset).is_some_and(|unit| (0xDC00..0xE000).contains(unit))
+        self.0.dialect.unicode
+            && units
+                .get(offset)
+                .is_some_and(|unit| (0xDC00..0xE000).contains(unit))
     }
 }
 
 impl Dialect {
     fn compile(self, source: &str) -> Result<Regex, regress::Error> {
-        let flags = Flags { icase: self.letters == Letters::AnyCase, unicode: self.unicode, ..Flags::default() };
+        let flags = Flags {
+            icase: self.letters == Letters::AnyCase,
+            unicode: self.unicode,
+            ..Flags::default()
+        };
         let points: Vec<u32> = if self.unicode {
             source.chars().map(u32::from).collect()
         } else {
@@ -118,7 +160,12 @@ impl Dialect {
 
 /// The format drops one leading group of flags without applying it.
 fn without_flags(source: &str) -> &str {
-    let split = source.strip_prefix("(?").and_then(|rest| rest.split_once(')'));
-    let is_flags = |flags: &str| !flags.is_empty() && flags.chars().all(|flag| "imsx".contains(flag));
-    split.filter(|(flags, _)| is_flags(flags)).map_or(source, |(_, rest)| rest)
+    let split = source
+        .strip_prefix("(?")
+        .and_then(|rest| rest.split_once(')'));
+    let is_flags =
+        |flags: &str| !flags.is_empty() && flags.chars().all(|flag| "imsx".contains(flag));
+    split
+        .filter(|(flags, _)| is_flags(flags))
+        .map_or(source, |(_, rest)| rest)
 }

@@ -25,7 +25,12 @@ pub struct Stored<'a> {
 }
 
 pub fn store(need: Need, draft: &mut Draft) -> Vec<Word> {
-    let mut each = |needs: Vec<Need>| needs.into_iter().flat_map(|need| store(need, draft)).collect::<Vec<_>>();
+    let mut each = |needs: Vec<Need>| {
+        needs
+            .into_iter()
+            .flat_map(|need| store(need, draft))
+            .collect::<Vec<_>>()
+    };
     let (kind, body) = match need {
         Need::Nothing => (NOTHING, Vec::new()),
         Need::Start => (START, Vec::new()),
@@ -37,29 +42,55 @@ pub fn store(need: Need, draft: &mut Draft) -> Vec<Word> {
         Need::Any(needs) => (ANY, each(needs)),
         Need::Mark { mark, lead } => {
             let (kind, values): (_, Vec<usize>) = match mark {
-                Mark::OneOf(spellings) => (LITERAL, spellings.into_iter().map(|one| draft.number(one)).collect()),
-                Mark::Foreign(units) => {
-                    (FOREIGN, units.iter().flat_map(|run| [*run.start(), *run.end()].map(usize::from)).collect())
-                }
+                Mark::OneOf(spellings) => (
+                    LITERAL,
+                    spellings.into_iter().map(|one| draft.number(one)).collect(),
+                ),
+                Mark::Foreign(units) => (
+                    FOREIGN,
+                    units
+                        .iter()
+                        .flat_map(|run| [*run.start(), *run.end()].map(usize::from))
+                        .collect(),
+                ),
                 Mark::Run(length, symbols) => {
                     let set = symbols.to_le_bytes();
-                    (RUN, [length.to_le_bytes()].iter().chain(set.as_chunks().0).copied().map(value).collect())
+                    (
+                        RUN,
+                        [length.to_le_bytes()]
+                            .iter()
+                            .chain(set.as_chunks().0)
+                            .copied()
+                            .map(value)
+                            .collect(),
+                    )
                 }
             };
-            (kind, lead.words().into_iter().chain(values.into_iter().map(word)).collect())
+            (
+                kind,
+                lead.words()
+                    .into_iter()
+                    .chain(values.into_iter().map(word))
+                    .collect(),
+            )
         }
     };
     if body.len() >= 1 << 24 {
         return vec![word(NOTHING.into())];
     }
-    std::iter::once(word(body.len() << 8 | usize::from(kind))).chain(body).collect()
+    std::iter::once(word(body.len() << 8 | usize::from(kind)))
+        .chain(body)
+        .collect()
 }
 
 impl<'a> Stored<'a> {
     /// Takes one from the front.
     pub fn take(words: &mut &'a [Word]) -> Option<Self> {
         let head = *words.split_off_first()?;
-        Some(Self { kind: head[0], body: words.split_off(..value(head) >> 8)? })
+        Some(Self {
+            kind: head[0],
+            body: words.split_off(..value(head) >> 8)?,
+        })
     }
 
     fn parts(self) -> impl Iterator<Item = Self> {
@@ -76,7 +107,11 @@ impl<'a> Stored<'a> {
     }
 
     fn foreign_ends(self, text: &Text) -> impl Iterator<Item = usize> {
-        self.values().as_chunks().0.iter().flat_map(|[low, high]| text.foreign_ends(value(*low)..=value(*high)))
+        self.values()
+            .as_chunks()
+            .0
+            .iter()
+            .flat_map(|[low, high]| text.foreign_ends(value(*low)..=value(*high)))
     }
 
     /// A first look, which takes no account of places or of runs.
@@ -90,35 +125,66 @@ impl<'a> Stored<'a> {
         }
     }
 
-    fn run_ends(self, text: &Text, places: Range<usize>) -> impl Iterator<Item = RangeInclusive<usize>> {
+    fn run_ends(
+        self,
+        text: &Text,
+        places: Range<usize>,
+    ) -> impl Iterator<Item = RangeInclusive<usize>> {
         let (length, set) = self.values().split_first().unwrap_or((&[0; 4], &[]));
-        let symbols = set.as_flattened().try_into().map_or(Symbols::MAX, Symbols::from_le_bytes);
+        let symbols = set
+            .as_flattened()
+            .try_into()
+            .map_or(Symbols::MAX, Symbols::from_le_bytes);
         text.run_ends(places, value(*length), symbols)
     }
 
     /// Which of these places in the outline a match can start at. Both are in order.
     pub fn starts(self, text: &Text, among: Vec<Range<usize>>) -> Vec<Range<usize>> {
         let before = |end| text.earliest(end, self.lead())..end;
-        let stretches =
-            || merge(among.iter().map(|starts| starts.start..text.latest(starts.end, self.lead())).collect());
+        let stretches = || {
+            merge(
+                among
+                    .iter()
+                    .map(|starts| starts.start..text.latest(starts.end, self.lead()))
+                    .collect(),
+            )
+        };
         let starts = match self.kind {
             _ if among.is_empty() => return among,
             START => std::iter::once(0..1).collect(),
             LITERAL => {
                 let stretches = stretches();
-                let numbers = self.values().iter().copied().map(value).filter(|number| text.has(*number));
-                let ends = numbers.flat_map(|number| stretches.iter().flat_map(move |part| text.ends(number, part)));
+                let numbers = self
+                    .values()
+                    .iter()
+                    .copied()
+                    .map(value)
+                    .filter(|number| text.has(*number));
+                let ends = numbers.flat_map(|number| {
+                    stretches
+                        .iter()
+                        .flat_map(move |part| text.ends(number, part))
+                });
                 ends.map(before).collect()
             }
             FOREIGN => self.foreign_ends(text).map(before).collect(),
             RUN => {
-                let runs = stretches().into_iter().flat_map(|stretch| self.run_ends(text, stretch));
-                runs.map(|ends| before(*ends.start()).start..*ends.end()).collect()
+                let runs = stretches()
+                    .into_iter()
+                    .flat_map(|stretch| self.run_ends(text, stretch));
+                runs.map(|ends| before(*ends.start()).start..*ends.end())
+                    .collect()
             }
-            ALL => return self.parts().fold(among, |among, need| need.starts(text, among)),
+            ALL => {
+                return self
+                    .parts()
+                    .fold(among, |among, need| need.starts(text, among));
+            }
             ANY => {
                 let possible = self.parts().filter(|need| need.is_met(text));
-                possible.flat_map(|need| need.starts(text, among.clone())).collect()
+                possible
+                    .flat_map(|need| need.starts(text, among.clone()))
+                    .collect()
             }
             _ => return among,
         };
@@ -142,7 +208,10 @@ pub fn intersect(left: &[Range<usize>], right: &[Range<usize>]) -> Vec<Range<usi
     let mut both = Vec::new();
     for one in left {
         let first = right.partition_point(|other| other.end <= one.start);
-        let overlapping = right.iter().skip(first).take_while(|other| other.start < one.end);
+        let overlapping = right
+            .iter()
+            .skip(first)
+            .take_while(|other| other.start < one.end);
         both.extend(overlapping.map(|other| one.start.max(other.start)..one.end.min(other.end)));
     }
     both

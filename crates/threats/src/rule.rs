@@ -6,7 +6,9 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 use crate::forms::Compound;
 use crate::pattern::Pattern;
 
-#[derive(Clone, Copy, Debug, Display, EnumString, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Display, EnumString, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Severity {
@@ -37,7 +39,9 @@ pub enum Lane {
     Enforce,
 }
 
-#[derive(Clone, Copy, Debug, Display, EnumString, VariantArray, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Display, EnumString, VariantArray, PartialEq, Eq, Serialize, Deserialize,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Field {
@@ -114,7 +118,13 @@ pub(crate) struct Condition {
 }
 
 /// Stable rules of the published pack that were written for prompts, and match 0.15% or more of ordinary source files.
-const NOISY: [&str; 5] = ["ATR-2026-00080", "ATR-2026-00440", "ATR-2026-00443", "ATR-2026-00446", "ATR-2026-01890"];
+const NOISY: [&str; 5] = [
+    "ATR-2026-00080",
+    "ATR-2026-00440",
+    "ATR-2026-00443",
+    "ATR-2026-00446",
+    "ATR-2026-01890",
+];
 
 impl Rule {
     /// Whether it is known to be less precise on a tool's output than its maturity says.
@@ -138,7 +148,10 @@ impl Rule {
     pub fn runs_in(&self, lane: Lane) -> bool {
         let is_admitted = match lane {
             Lane::Hunt => true,
-            Lane::Alert => !self.wants_confirmation && matches!(self.maturity, Maturity::Stable | Maturity::Test),
+            Lane::Alert => {
+                !self.wants_confirmation
+                    && matches!(self.maturity, Maturity::Stable | Maturity::Test)
+            }
             Lane::Enforce => !self.wants_confirmation && self.maturity == Maturity::Stable,
         };
         is_admitted && self.not_evaluated().is_none()

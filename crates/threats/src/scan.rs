@@ -29,7 +29,12 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { lane: Lane::Hunt, muted: BTreeSet::new(), time_limit: Duration::from_secs(5), prefilter: Prefilter::On }
+        Self {
+            lane: Lane::Hunt,
+            muted: BTreeSet::new(),
+            time_limit: Duration::from_secs(5),
+            prefilter: Prefilter::On,
+        }
     }
 }
 
@@ -68,7 +73,9 @@ pub struct Finding<'a> {
 impl Scan<'_> {
     /// The first finding alone decides. What an incomplete scan should mean is the caller's choice.
     pub fn verdict(&self) -> Verdict {
-        self.findings.first().map_or(Verdict::Pass, Finding::verdict)
+        self.findings
+            .first()
+            .map_or(Verdict::Pass, Finding::verdict)
     }
 }
 
@@ -102,15 +109,28 @@ enum Progress {
 impl Pack {
     pub fn scan(&self, subject: Subject, options: &Options) -> Scan<'_> {
         let runs = |rule: &Rule| {
-            rule.runs_in(options.lane) && subject.sources.contains(&rule.source) && !options.muted.contains(&rule.id)
+            rule.runs_in(options.lane)
+                && subject.sources.contains(&rule.source)
+                && !options.muted.contains(&rule.id)
         };
-        let chosen = self.rules().iter().enumerate().filter(|(_, rule)| runs(rule)).map(|(number, _)| number).collect();
+        let chosen = self
+            .rules()
+            .iter()
+            .enumerate()
+            .filter(|(_, rule)| runs(rule))
+            .map(|(number, _)| number)
+            .collect();
         self.run(chosen, subject, options)
     }
 
     /// A running pattern cannot be interrupted, so the work has a thread of its own. One that is given up on ends
     /// with its current rule, and until then other scans leave that rule out.
-    pub(crate) fn run(&self, mut chosen: Vec<usize>, subject: Subject, options: &Options) -> Scan<'_> {
+    pub(crate) fn run(
+        &self,
+        mut chosen: Vec<usize>,
+        subject: Subject,
+        options: &Options,
+    ) -> Scan<'_> {
         let started = Instant::now();
         let time_limit = options.time_limit;
         let prefilter = options.prefilter;
@@ -121,18 +141,32 @@ impl Pack {
         let watch = position.watch();
         let asked = chosen.len();
         chosen.retain(|number| !stuck.contains(number));
-        let at_best = if chosen.len() == asked { Coverage::Complete } else { Coverage::Incomplete };
+        let at_best = if chosen.len() == asked {
+            Coverage::Complete
+        } else {
+            Coverage::Incomplete
+        };
         // If there is no thread, or it fails, `Finished` never comes.
         let _ = thread::Builder::new().spawn(move || {
             let may_start = |number| {
                 position.set(number);
                 started.elapsed() < time_limit
             };
-            work(&pack, &chosen, &Matcher::new(&subject, pack.catalogue(), prefilter), &sender, may_start)
+            work(
+                &pack,
+                &chosen,
+                &Matcher::new(&subject, pack.catalogue(), prefilter),
+                &sender,
+                may_start,
+            )
         });
-        let mut scan = Scan { findings: Vec::new(), coverage: Coverage::Incomplete };
+        let mut scan = Scan {
+            findings: Vec::new(),
+            coverage: Coverage::Incomplete,
+        };
         loop {
-            let Ok(progress) = receiver.recv_timeout(time_limit.saturating_sub(started.elapsed())) else {
+            let Ok(progress) = receiver.recv_timeout(time_limit.saturating_sub(started.elapsed()))
+            else {
                 self.overruns().add(watch);
                 break;
             };
@@ -140,10 +174,20 @@ impl Pack {
                 scan.coverage = at_best;
                 break;
             };
-            let finding = |rule| Finding { rule, confidence: confidence(rule, share), field, line };
+            let finding = |rule| Finding {
+                rule,
+                confidence: confidence(rule, share),
+                field,
+                line,
+            };
             scan.findings.extend(self.rules().get(number).map(finding));
         }
-        scan.findings.sort_by(|a, b| b.rule.severity.cmp(&a.rule.severity).then(b.confidence.total_cmp(&a.confidence)));
+        scan.findings.sort_by(|a, b| {
+            b.rule
+                .severity
+                .cmp(&a.rule.severity)
+                .then(b.confidence.total_cmp(&a.confidence))
+        });
         scan
     }
 }
@@ -165,7 +209,9 @@ fn work(
         }
         let rule = pack.rules().get(*number).ok_or(Stopped)?;
         if let Some(hit) = matcher.rule(rule)? {
-            sender.send(Progress::Found(*number, hit)).map_err(|_| Stopped)?;
+            sender
+                .send(Progress::Found(*number, hit))
+                .map_err(|_| Stopped)?;
         }
     }
     sender.send(Progress::Finished).map_err(|_| Stopped)
@@ -185,18 +231,35 @@ struct Forms<'a> {
 
 impl<'a> Matcher<'a> {
     fn new(subject: &'a Subject, catalogue: &'a Catalogue, prefilter: Prefilter) -> Self {
-        Self { parts: subject.parts.iter().map(|part| (part, OnceCell::new())).collect(), catalogue, prefilter }
+        Self {
+            parts: subject
+                .parts
+                .iter()
+                .map(|part| (part, OnceCell::new()))
+                .collect(),
+            catalogue,
+            prefilter,
+        }
     }
 
     fn rule(&self, rule: &Rule) -> Result<Option<Hit>, Stopped> {
         match &rule.detection {
             Detection::Any(conditions) => {
-                let hit = conditions.iter().find_map(|condition| self.find(condition, rule.spares_code).transpose());
-                Ok(hit.transpose()?.map(|hit| Hit { share: 1.0 / conditions.len() as f64, ..hit }))
+                let hit = conditions
+                    .iter()
+                    .find_map(|condition| self.find(condition, rule.spares_code).transpose());
+                Ok(hit.transpose()?.map(|hit| Hit {
+                    share: 1.0 / conditions.len() as f64,
+                    ..hit
+                }))
             }
             Detection::All(conditions) => {
-                let hits = conditions.iter().map(|condition| self.find(condition, rule.spares_code));
-                Ok(hits.collect::<Result<Option<Vec<_>>, _>>()?.and_then(|hits| hits.into_iter().next()))
+                let hits = conditions
+                    .iter()
+                    .map(|condition| self.find(condition, rule.spares_code));
+                Ok(hits
+                    .collect::<Result<Option<Vec<_>>, _>>()?
+                    .and_then(|hits| hits.into_iter().next()))
             }
             Detection::Compound(compound) => compound.hit(self),
             Detection::Trace(_) | Detection::Unavailable(_) => Err(Stopped),
@@ -206,25 +269,44 @@ impl<'a> Matcher<'a> {
 
 impl Evidence for Matcher<'_> {
     fn raw_text(&self, field: Field) -> Option<&str> {
-        self.parts.iter().find(|(part, _)| part.fields.contains(&field)).map(|(part, _)| &*part.text)
+        self.parts
+            .iter()
+            .find(|(part, _)| part.fields.contains(&field))
+            .map(|(part, _)| &*part.text)
     }
 
     fn find(&self, condition: &Condition, spares_code: bool) -> Result<Option<Hit>, Stopped> {
-        let Some(field) = condition.field else { return Ok(None) };
-        for (part, forms) in self.parts.iter().filter(|(part, _)| part.fields.contains(&field)) {
+        let Some(field) = condition.field else {
+            return Ok(None);
+        };
+        for (part, forms) in self
+            .parts
+            .iter()
+            .filter(|(part, _)| part.fields.contains(&field))
+        {
             let Forms { normal, raw } = forms.get_or_init(|| {
                 let normal = normalise(&part.text);
                 let raw = (*normal != *part.text).then(|| Text::new(&part.text, self.catalogue));
-                Forms { normal: Text::new(&normal, self.catalogue), raw }
+                Forms {
+                    normal: Text::new(&normal, self.catalogue),
+                    raw,
+                }
             });
             let found = match (condition.pattern.find(normal, self.prefilter)?, raw) {
                 (Some(start), _) if spares_code && is_code(&normal.units, start) => None,
                 (Some(start), _) => Some(normal.line(start)),
-                (None, Some(raw)) => condition.pattern.find(raw, self.prefilter)?.map(|start| raw.line(start)),
+                (None, Some(raw)) => condition
+                    .pattern
+                    .find(raw, self.prefilter)?
+                    .map(|start| raw.line(start)),
                 (None, None) => None,
             };
             if let Some(line) = found {
-                return Ok(Some(Hit { share: 1.0, field, line: part.line.unwrap_or(line) }));
+                return Ok(Some(Hit {
+                    share: 1.0,
+                    field,
+                    line: part.line.unwrap_or(line),
+                }));
             }
         }
         Ok(None)

@@ -10,7 +10,12 @@ use crate::rule::{Field, Source};
 
 const MAX_BLOCKS: usize = 5;
 const MIN_BLOCK: usize = 32;
-const OUTPUT: &[Field] = &[Field::Content, Field::ToolResponse, Field::UserInput, Field::AgentOutput];
+const OUTPUT: &[Field] = &[
+    Field::Content,
+    Field::ToolResponse,
+    Field::UserInput,
+    Field::AgentOutput,
+];
 
 #[derive(Clone, Copy, Debug)]
 pub struct ToolCall<'a> {
@@ -44,14 +49,21 @@ impl Subject {
 
     /// What a finished or failed call returned. Without any output, its input stands in.
     pub fn output(call: ToolCall, output: &str) -> Self {
-        let text = if output.is_empty() { call.content.unwrap_or(call.args) } else { output };
+        let text = if output.is_empty() {
+            call.content.unwrap_or(call.args)
+        } else {
+            output
+        };
         Self::of(call, &[Source::McpExchange, Source::LlmIo]).with(OUTPUT, text)
     }
 
     /// A finished call whose output was sent inside its input.
     pub fn inline_output(call: ToolCall, output: &str) -> Self {
         Self::of(call, &[Source::McpExchange, Source::LlmIo])
-            .with(&[Field::Content, Field::UserInput, Field::AgentOutput], call.content.unwrap_or(call.args))
+            .with(
+                &[Field::Content, Field::UserInput, Field::AgentOutput],
+                call.content.unwrap_or(call.args),
+            )
             .with(&[Field::ToolResponse], output)
     }
 
@@ -63,24 +75,40 @@ impl Subject {
             let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '+' && c != '/');
             words.filter_map(decode).map(move |text| (text, line))
         });
-        let part = |(text, line): (String, _)| Part { text: text.into(), fields: fields.clone(), line: Some(line) };
+        let part = |(text, line): (String, _)| Part {
+            text: text.into(),
+            fields: fields.clone(),
+            line: Some(line),
+        };
         subject.parts.extend(blocks.take(MAX_BLOCKS).map(part));
         subject
     }
 
     pub(crate) fn empty() -> Self {
-        Self { sources: Source::VARIANTS, parts: Vec::new() }
+        Self {
+            sources: Source::VARIANTS,
+            parts: Vec::new(),
+        }
     }
 
     fn of(call: ToolCall, sources: &'static [Source]) -> Self {
-        Self { sources, parts: Vec::new() }.with(&[Field::ToolName], call.tool).with(&[Field::ToolArgs], call.args)
+        Self {
+            sources,
+            parts: Vec::new(),
+        }
+        .with(&[Field::ToolName], call.tool)
+        .with(&[Field::ToolArgs], call.args)
     }
 
     pub(crate) fn with(mut self, fields: &[Field], text: &str) -> Self {
         if let Some(same) = self.parts.iter_mut().find(|part| *part.text == *text) {
             same.fields.extend(fields);
         } else if !text.is_empty() {
-            self.parts.push(Part { text: text.into(), fields: fields.to_vec(), line: None });
+            self.parts.push(Part {
+                text: text.into(),
+                fields: fields.to_vec(),
+                line: None,
+            });
         }
         self
     }

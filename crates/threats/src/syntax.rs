@@ -18,11 +18,27 @@ enum Member {
 /// The alternatives of a valid pattern, each with the bytes of its source.
 pub fn branches(source: &str, unicode: bool) -> Vec<(Range<usize>, Vec<Term>)> {
     let units: Vec<u16> = source.encode_utf16().collect();
-    let may_capture = source.match_indices('(').any(|(at, _)| !source[at..].starts_with("(?:"));
-    let mut parser = Parser { units: &units, at: 0, unicode, may_capture, has_references: false };
+    let may_capture = source
+        .match_indices('(')
+        .any(|(at, _)| !source[at..].starts_with("(?:"));
+    let mut parser = Parser {
+        units: &units,
+        at: 0,
+        unicode,
+        may_capture,
+        has_references: false,
+    };
     let whole = |node| {
         let source = 0..source.len();
-        vec![(source.clone(), vec![Term { node, source, is_greedy: false, looks_anywhere_ahead: false }])]
+        vec![(
+            source.clone(),
+            vec![Term {
+                node,
+                source,
+                is_greedy: false,
+                looks_anywhere_ahead: false,
+            }],
+        )]
     };
     let branches = parser.branches(0);
     let is_whole = parser.at == units.len();
@@ -31,12 +47,21 @@ pub fn branches(source: &str, unicode: bool) -> Vec<(Range<usize>, Vec<Term>)> {
     };
     if parser.has_references {
         // Splitting would renumber the groups.
-        return whole(Node::Choice(branches.iter().map(|(_, terms)| Node::of(terms)).collect()));
+        return whole(Node::Choice(
+            branches.iter().map(|(_, terms)| Node::of(terms)).collect(),
+        ));
     }
-    let mut bytes: Vec<usize> = source.char_indices().flat_map(|(at, c)| vec![at; c.len_utf16()]).collect();
+    let mut bytes: Vec<usize> = source
+        .char_indices()
+        .flat_map(|(at, c)| vec![at; c.len_utf16()])
+        .collect();
     bytes.push(source.len());
     for (source, terms) in &mut branches {
-        for units in terms.iter_mut().map(|term| &mut term.source).chain([source]) {
+        for units in terms
+            .iter_mut()
+            .map(|term| &mut term.source)
+            .chain([source])
+        {
             *units = bytes[units.start]..bytes[units.end];
         }
     }
@@ -53,11 +78,16 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn peek(&self) -> Option<char> {
-        self.units.get(self.at).map(|unit| char::from_u32((*unit).into()).unwrap_or(char::REPLACEMENT_CHARACTER))
+        self.units
+            .get(self.at)
+            .map(|unit| char::from_u32((*unit).into()).unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
     fn eat(&mut self, text: &str) -> bool {
-        let found = text.bytes().zip(self.at..).all(|(byte, at)| self.units.get(at) == Some(&byte.into()));
+        let found = text
+            .bytes()
+            .zip(self.at..)
+            .all(|(byte, at)| self.units.get(at) == Some(&byte.into()));
         self.at += if found { text.len() } else { 0 };
         found
     }
@@ -73,8 +103,15 @@ impl Parser<'_> {
     fn number(&mut self, radix: u32, most_digits: usize) -> Option<u32> {
         let mut number = None;
         for _ in 0..most_digits {
-            let Some(digit) = self.peek().and_then(|next| next.to_digit(radix)) else { break };
-            number = Some(number.unwrap_or(0_u32).saturating_mul(radix).saturating_add(digit));
+            let Some(digit) = self.peek().and_then(|next| next.to_digit(radix)) else {
+                break;
+            };
+            number = Some(
+                number
+                    .unwrap_or(0_u32)
+                    .saturating_mul(radix)
+                    .saturating_add(digit),
+            );
             self.at += 1;
         }
         number
@@ -83,7 +120,11 @@ impl Parser<'_> {
     fn hex(&mut self, digits: usize) -> Option<u32> {
         let start = self.at;
         let number = self.number(16, digits);
-        if self.at == start + digits { number } else { None }
+        if self.at == start + digits {
+            number
+        } else {
+            None
+        }
     }
 
     fn skip_past(&mut self, end: &str) -> Option<()> {
@@ -120,10 +161,18 @@ impl Parser<'_> {
             let skips_anything = self.eat(r"(?=[\s\S]*");
             self.at = start;
             let (node, is_greedy) = match (self.atom(depth)?, self.bounds()) {
-                (node, Some((min, max))) => (Node::Repeat { node: Box::new(node), min, max }, !self.eat("?")),
+                (node, Some((min, max))) => (
+                    Node::Repeat {
+                        node: Box::new(node),
+                        min,
+                        max,
+                    },
+                    !self.eat("?"),
+                ),
                 (node, None) => (node, false),
             };
-            let is_one_way = matches!(&node, Node::Ahead(inner) if matches!(**inner, Node::Sequence(_)));
+            let is_one_way =
+                matches!(&node, Node::Ahead(inner) if matches!(**inner, Node::Sequence(_)));
             terms.push(Term {
                 node,
                 source: start..self.at,
@@ -135,7 +184,9 @@ impl Parser<'_> {
     }
 
     fn sequence(&mut self, depth: usize) -> Option<Node> {
-        Some(Node::in_turn(self.terms(depth)?.into_iter().map(|term| term.node)))
+        Some(Node::in_turn(
+            self.terms(depth)?.into_iter().map(|term| term.node),
+        ))
     }
 
     fn bounds(&mut self) -> Option<(u32, Option<u32>)> {
@@ -148,7 +199,11 @@ impl Parser<'_> {
         if self.eat("{")
             && let Some(min) = self.number(10, usize::MAX)
         {
-            let max = if self.eat(",") { self.number(10, usize::MAX) } else { Some(min) };
+            let max = if self.eat(",") {
+                self.number(10, usize::MAX)
+            } else {
+                Some(min)
+            };
             if self.eat("}") {
                 return Some((min, max));
             }
@@ -174,7 +229,9 @@ impl Parser<'_> {
                 let start = self.at;
                 return Some(match self.number(10, usize::MAX)? {
                     // With no group to refer to, it is octal.
-                    point @ 0..8 if !self.may_capture && self.at == start + 1 => one_of(&[(point, point)], false),
+                    point @ 0..8 if !self.may_capture && self.at == start + 1 => {
+                        one_of(&[(point, point)], false)
+                    }
                     _ => {
                         self.has_references = true;
                         Node::Unknown
@@ -215,42 +272,63 @@ impl Parser<'_> {
         while self.eat("|") {
             choices.push(self.sequence(depth)?);
         }
-        let node = if choices.len() == 1 { choices.pop()? } else { Node::Choice(choices) };
+        let node = if choices.len() == 1 {
+            choices.pop()?
+        } else {
+            Node::Choice(choices)
+        };
         self.eat(")").then(|| wrap(Box::new(node)))
     }
 
     fn escape(&mut self) -> Option<Member> {
         let point = self.point()?;
-        Some(Member::Point(match char::from_u32(point).unwrap_or_default() {
-            's' => return Some(Member::Space),
-            'd' => return Some(Member::Set(&[(0x30, 0x39)])),
-            'w' => return Some(Member::Set(&[(0x30, 0x39), (0x41, 0x5A), (0x5F, 0x5F), (0x61, 0x7A)])),
-            'S' => return Some(Member::Other(Gaps::None)),
-            'D' | 'W' => return Some(Member::Other(Gaps::Any)),
-            'p' | 'P' if self.unicode => return self.skip_past("}").map(|()| Member::Other(Gaps::Any)),
-            'c' | 'k' | '0'..='9' => return None,
-            'b' => 8,
-            't' => 9,
-            'n' => 10,
-            'v' => 11,
-            'f' => 12,
-            'r' => 13,
-            'x' => self.hex(2)?,
-            'u' if self.unicode && self.eat("{") => {
-                let code = self.number(16, usize::MAX)?;
-                if !self.eat("}") {
-                    return None;
+        Some(Member::Point(
+            match char::from_u32(point).unwrap_or_default() {
+                's' => return Some(Member::Space),
+                'd' => return Some(Member::Set(&[(0x30, 0x39)])),
+                'w' => {
+                    return Some(Member::Set(&[
+                        (0x30, 0x39),
+                        (0x41, 0x5A),
+                        (0x5F, 0x5F),
+                        (0x61, 0x7A),
+                    ]));
                 }
-                code
-            }
-            // Under `u`, two escaped surrogates are one character.
-            'u' => self.hex(4).filter(|unit| !self.unicode || char::from_u32(*unit).is_some())?,
-            _ => point,
-        }))
+                'S' => return Some(Member::Other(Gaps::None)),
+                'D' | 'W' => return Some(Member::Other(Gaps::Any)),
+                'p' | 'P' if self.unicode => {
+                    return self.skip_past("}").map(|()| Member::Other(Gaps::Any));
+                }
+                'c' | 'k' | '0'..='9' => return None,
+                'b' => 8,
+                't' => 9,
+                'n' => 10,
+                'v' => 11,
+                'f' => 12,
+                'r' => 13,
+                'x' => self.hex(2)?,
+                'u' if self.unicode && self.eat("{") => {
+                    let code = self.number(16, usize::MAX)?;
+                    if !self.eat("}") {
+                        return None;
+                    }
+                    code
+                }
+                // Under `u`, two escaped surrogates are one character.
+                'u' => self
+                    .hex(4)
+                    .filter(|unit| !self.unicode || char::from_u32(*unit).is_some())?,
+                _ => point,
+            },
+        ))
     }
 
     fn member(&mut self) -> Option<Member> {
-        if self.eat(r"\") { self.escape() } else { self.point().map(Member::Point) }
+        if self.eat(r"\") {
+            self.escape()
+        } else {
+            self.point().map(Member::Point)
+        }
     }
 
     fn class(&mut self) -> Option<Node> {
@@ -267,7 +345,14 @@ impl Parser<'_> {
                 continue;
             }
             // Beside a set, a dash is itself.
-            for member in [Some(first), is_range.then_some(Member::Point('-'.into())), second].into_iter().flatten() {
+            for member in [
+                Some(first),
+                is_range.then_some(Member::Point('-'.into())),
+                second,
+            ]
+            .into_iter()
+            .flatten()
+            {
                 match member {
                     Member::Point(point) => ranges.push((point, point)),
                     Member::Space => has_space = true,

@@ -19,11 +19,17 @@ pub fn normalise(text: &str) -> Cow<'_, str> {
     }
     let is_invisible = |c: &char| matches!(u32::from(*c), 0x200B..=0x200F | 0x202A..=0x202E | 0x2060 | 0x2066..=0x2069 | 0x180E | 0xFEFF);
     let visible: String = text.nfkc().filter(|c| !is_invisible(c)).collect();
-    if !visible.chars().any(|c| matches!(u32::from(c), 0x370..=0x4FF | 0x131 | 0x1C0 | 0x578)) {
+    if !visible
+        .chars()
+        .any(|c| matches!(u32::from(c), 0x370..=0x4FF | 0x131 | 0x1C0 | 0x578))
+    {
         return visible.into();
     }
     let latin: HashMap<char, char> = LOOK_ALIKES.chars().zip(LOOK_LIKE.chars()).collect();
-    visible.chars().map(|c| latin.get(&c).copied().unwrap_or(c)).collect()
+    visible
+        .chars()
+        .map(|c| latin.get(&c).copied().unwrap_or(c))
+        .collect()
 }
 
 /// JavaScript's `\s`.
@@ -35,7 +41,9 @@ pub const fn is_space(unit: u16) -> bool {
 pub fn fold(unit: u16) -> u16 {
     let upper = |c: char| c.to_uppercase().next().unwrap_or(c);
     let folded = |c: char| upper(upper(c).to_lowercase().next().unwrap_or(c));
-    char::from_u32(unit.into()).and_then(|c| u16::try_from(folded(c)).ok()).unwrap_or(unit)
+    char::from_u32(unit.into())
+        .and_then(|c| u16::try_from(folded(c)).ok())
+        .unwrap_or(unit)
 }
 
 /// One byte for a UTF-16 unit, shared as in [`fold`].
@@ -55,7 +63,11 @@ const ASCII_SYMBOLS: [u8; 128] = {
     let mut symbols = [0; 128];
     let mut unit = 0_u8;
     while unit < 128 {
-        symbols[unit as usize] = if is_space(unit as u16) { b' ' } else { unit.to_ascii_lowercase() };
+        symbols[unit as usize] = if is_space(unit as u16) {
+            b' '
+        } else {
+            unit.to_ascii_lowercase()
+        };
         unit += 1;
     }
     symbols
@@ -81,8 +93,11 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(text: &str, catalogue: &'a Catalogue) -> Self {
-        let mut units: Vec<u16> =
-            if text.is_ascii() { text.bytes().map(u16::from).collect() } else { text.encode_utf16().collect() };
+        let mut units: Vec<u16> = if text.is_ascii() {
+            text.bytes().map(u16::from).collect()
+        } else {
+            text.encode_utf16().collect()
+        };
         units.shrink_to_fit();
         let mut outline = Vec::with_capacity(units.len());
         let mut jumps = Vec::new();
@@ -91,7 +106,10 @@ impl<'a> Text<'a> {
         let mut foreign = Vec::new();
         let mut spaces_in_a_row = 0_u32;
         for (unit, offset) in units.iter().copied().zip(0..) {
-            let symbol = ASCII_SYMBOLS.get(usize::from(unit)).copied().unwrap_or_else(|| symbol(unit));
+            let symbol = ASCII_SYMBOLS
+                .get(usize::from(unit))
+                .copied()
+                .unwrap_or_else(|| symbol(unit));
             if symbol == b' ' {
                 if spaces_in_a_row == 0 {
                     spaces.push(outline.len() as u32);
@@ -118,18 +136,33 @@ impl<'a> Text<'a> {
         let mut lists = vec![0_u32; catalogue.literal_count()];
         let mut ends = vec![Vec::new()];
         catalogue.search(&outline, |literal, end| {
-            let Some(list) = lists.get_mut(literal) else { return };
+            let Some(list) = lists.get_mut(literal) else {
+                return;
+            };
             if *list == 0 {
                 *list = ends.len() as u32;
                 ends.push(Vec::new());
             }
             ends[*list as usize].push(u32::try_from(end).unwrap_or(u32::MAX));
         });
-        Self { catalogue, units, outline, jumps, spaces, breaks, foreign, lists, ends }
+        Self {
+            catalogue,
+            units,
+            outline,
+            jumps,
+            spaces,
+            breaks,
+            foreign,
+            lists,
+            ends,
+        }
     }
 
     fn all_ends(&self, literal: usize) -> &[u32] {
-        self.lists.get(literal).and_then(|list| self.ends.get(*list as usize)).map_or(&[], Vec::as_slice)
+        self.lists
+            .get(literal)
+            .and_then(|list| self.ends.get(*list as usize))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn has(&self, literal: usize) -> bool {
@@ -140,12 +173,21 @@ impl<'a> Text<'a> {
     pub fn ends(&self, literal: usize, places: &Range<usize>) -> impl Iterator<Item = usize> {
         let ends = self.all_ends(literal);
         let first = ends.partition_point(|end| *end as usize <= places.start);
-        ends.iter().skip(first).map(|end| *end as usize).take_while(|end| *end <= places.end)
+        ends.iter()
+            .skip(first)
+            .map(|end| *end as usize)
+            .take_while(|end| *end <= places.end)
     }
 
     pub fn foreign_ends(&self, units: RangeInclusive<usize>) -> impl Iterator<Item = usize> {
-        let first = self.foreign.partition_point(|(unit, _)| usize::from(*unit) < *units.start());
-        let found = self.foreign.iter().skip(first).take_while(move |(unit, _)| units.contains(&usize::from(*unit)));
+        let first = self
+            .foreign
+            .partition_point(|(unit, _)| usize::from(*unit) < *units.start());
+        let found = self
+            .foreign
+            .iter()
+            .skip(first)
+            .take_while(move |(unit, _)| units.contains(&usize::from(*unit)));
         found.map(|(_, end)| *end as usize)
     }
 
@@ -156,16 +198,29 @@ impl<'a> Text<'a> {
         length: usize,
         symbols: Symbols,
     ) -> impl Iterator<Item = RangeInclusive<usize>> {
-        let is_other = move |symbol: &u8| symbols.checked_shr((*symbol).into()).is_none_or(|bit| bit & 1 == 0);
+        let is_other = move |symbol: &u8| {
+            symbols
+                .checked_shr((*symbol).into())
+                .is_none_or(|bit| bit & 1 == 0)
+        };
         let outline = self.outline.get(..places.end).unwrap_or(&self.outline);
         let mut start = places.start;
         std::iter::from_fn(move || {
             // Looking from the far end skips most of the text.
-            while let Some(other) = outline.get(start..start + length)?.iter().rposition(is_other) {
+            while let Some(other) = outline
+                .get(start..start + length)?
+                .iter()
+                .rposition(is_other)
+            {
                 start += other + 1;
             }
             let first = start + length;
-            let last = first + outline.get(first..)?.iter().take_while(|symbol| !is_other(symbol)).count();
+            let last = first
+                + outline
+                    .get(first..)?
+                    .iter()
+                    .take_while(|symbol| !is_other(symbol))
+                    .count();
             start = last + 1;
             Some(first..=last)
         })
@@ -179,20 +234,29 @@ impl<'a> Text<'a> {
                 return 0;
             }
             let passed = places.partition_point(|place| (*place as usize) + 1 < end);
-            passed.checked_sub(crossed as usize + 1).and_then(|at| places.get(at)).map_or(0, |place| *place as usize)
+            passed
+                .checked_sub(crossed as usize + 1)
+                .and_then(|at| places.get(at))
+                .map_or(0, |place| *place as usize)
         };
         let by_symbols = end.saturating_sub(span.symbols as usize);
-        by_symbols.max(back(&self.spaces, span.spaces)).max(back(&self.breaks, span.breaks))
+        by_symbols
+            .max(back(&self.spaces, span.spaces))
+            .max(back(&self.breaks, span.breaks))
     }
 
     /// The farthest end that a span can get to from before `limit`.
     pub fn latest(&self, limit: usize, span: Span) -> usize {
         let on = |places: &[u32], crossed: u32| {
             let passed = places.partition_point(|place| (*place as usize) < limit);
-            places.get(passed.saturating_add(crossed as usize)).map_or(usize::MAX, |place| *place as usize + 1)
+            places
+                .get(passed.saturating_add(crossed as usize))
+                .map_or(usize::MAX, |place| *place as usize + 1)
         };
         let by_symbols = limit.saturating_add(span.symbols as usize);
-        by_symbols.min(on(&self.spaces, span.spaces)).min(on(&self.breaks, span.breaks))
+        by_symbols
+            .min(on(&self.spaces, span.spaces))
+            .min(on(&self.breaks, span.breaks))
     }
 
     /// From a place in the outline to one in the units.
@@ -200,26 +264,41 @@ impl<'a> Text<'a> {
         if place >= self.outline.len() {
             return self.units.len();
         }
-        let (from, first) = self.jump(self.jumps.partition_point(|(from, _)| *from as usize <= place));
+        let (from, first) = self.jump(
+            self.jumps
+                .partition_point(|(from, _)| *from as usize <= place),
+        );
         first + (place - from)
     }
 
     /// The place in the outline of the symbol that a unit belongs to.
     pub fn place(&self, offset: usize) -> usize {
-        let passed = self.jumps.partition_point(|(_, first)| *first as usize <= offset);
+        let passed = self
+            .jumps
+            .partition_point(|(_, first)| *first as usize <= offset);
         let (from, first) = self.jump(passed);
-        let next = self.jumps.get(passed).map_or(self.outline.len(), |(next, _)| *next as usize);
+        let next = self
+            .jumps
+            .get(passed)
+            .map_or(self.outline.len(), |(next, _)| *next as usize);
         (from + (offset - first)).min(next.saturating_sub(1))
     }
 
     /// The last of so many jumps.
     fn jump(&self, passed: usize) -> (usize, usize) {
         let last = passed.checked_sub(1).and_then(|last| self.jumps.get(last));
-        last.map_or((0, 0), |(place, offset)| (*place as usize, *offset as usize))
+        last.map_or((0, 0), |(place, offset)| {
+            (*place as usize, *offset as usize)
+        })
     }
 
     pub fn line(&self, offset: usize) -> usize {
-        1 + self.units.iter().take(offset).filter(|unit| **unit == u16::from(b'\n')).count()
+        1 + self
+            .units
+            .iter()
+            .take(offset)
+            .filter(|unit| **unit == u16::from(b'\n'))
+            .count()
     }
 }
 
@@ -231,13 +310,25 @@ mod tests {
     #[test]
     fn places_and_units_correspond_across_runs_of_spaces() {
         let catalogue = Draft::default().finish().unwrap();
-        for (written, firsts) in
-            [("", &[][..]), ("a b", &[0, 1, 2]), ("  a \n\té\u{a0} b  ", &[0, 2, 3, 6, 7, 9, 10]), ("   ", &[0])]
-        {
+        for (written, firsts) in [
+            ("", &[][..]),
+            ("a b", &[0, 1, 2]),
+            ("  a \n\té\u{a0} b  ", &[0, 2, 3, 6, 7, 9, 10]),
+            ("   ", &[0]),
+        ] {
             let text = Text::new(written, &catalogue);
             for at in 0..text.units.len() + 2 {
-                assert_eq!(text.offset(at), firsts.get(at).copied().unwrap_or(text.units.len()), "{written:?}");
-                assert_eq!(text.place(at), firsts.partition_point(|first| *first <= at).saturating_sub(1));
+                assert_eq!(
+                    text.offset(at),
+                    firsts.get(at).copied().unwrap_or(text.units.len()),
+                    "{written:?}"
+                );
+                assert_eq!(
+                    text.place(at),
+                    firsts
+                        .partition_point(|first| *first <= at)
+                        .saturating_sub(1)
+                );
             }
         }
     }

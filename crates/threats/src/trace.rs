@@ -11,11 +11,14 @@ pub fn matches(rule: &Value, trace: &Value) -> Option<bool> {
         let earlier = spans.get(..at)?;
         let follows = |shape| any(earlier.iter().map(|span| fits(shape, span)));
         for forbid in list(rule, "/forbid") {
-            let before = forbid.get("preceded_by").or_else(|| forbid.pointer("/shape/preceded_by"));
+            let before = forbid
+                .get("preceded_by")
+                .or_else(|| forbid.pointer("/shape/preceded_by"));
             found |= fits(forbid.get("shape")?, span)? && before.map_or(Some(true), follows)?;
         }
         for require in list(rule, "/require") {
-            found |= fits(require.get("target_shape")?, span)? && !follows(require.get("must_be_preceded_by")?)?;
+            found |= fits(require.get("target_shape")?, span)?
+                && !follows(require.get("must_be_preceded_by")?)?;
         }
         for invariant in list(rule, "/invariant") {
             let name = text(invariant, "/attribute")?;
@@ -43,11 +46,20 @@ fn fits(shape: &Value, span: &Value) -> Option<bool> {
     if let Some(shapes) = shape.get("one_of_shapes") {
         return any(shapes.as_array()?.iter().map(|shape| fits(shape, span)));
     }
-    let mut fits = shape.get("span.kind").is_none_or(|kind| span.get("kind") == Some(kind));
-    for (name, wanted) in shape.get("attributes").and_then(Value::as_object).into_iter().flatten() {
+    let mut fits = shape
+        .get("span.kind")
+        .is_none_or(|kind| span.get("kind") == Some(kind));
+    for (name, wanted) in shape
+        .get("attributes")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flatten()
+    {
         let actual = attribute(span, name);
         let equals = |wanted: &Value| {
-            let other = wanted.as_str().and_then(|text| text.strip_prefix("${span.attributes.")?.strip_suffix('}'));
+            let other = wanted
+                .as_str()
+                .and_then(|text| text.strip_prefix("${span.attributes.")?.strip_suffix('}'));
             actual == other.map_or(Some(wanted), |name| attribute(span, name))
         };
         let Some(predicates) = wanted.as_object() else {
@@ -74,7 +86,10 @@ fn attribute<'a>(span: &'a Value, name: &str) -> Option<&'a Value> {
 
 /// A dot is either part of a key or a step into an object.
 fn nested<'a>(value: &'a Value, name: &str) -> Option<&'a Value> {
-    let inside =
-        |(key, value): (&String, &'a Value)| nested(value, name.strip_prefix(key.as_str())?.strip_prefix('.')?);
-    value.get(name).or_else(|| value.as_object()?.iter().find_map(inside))
+    let inside = |(key, value): (&String, &'a Value)| {
+        nested(value, name.strip_prefix(key.as_str())?.strip_prefix('.')?)
+    };
+    value
+        .get(name)
+        .or_else(|| value.as_object()?.iter().find_map(inside))
 }

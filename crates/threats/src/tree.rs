@@ -55,13 +55,22 @@ impl Node {
 
     pub fn in_turn(nodes: impl Iterator<Item = Self>) -> Self {
         Self::Sequence(
-            nodes.flat_map(|node| if let Self::Sequence(inner) = node { inner } else { vec![node] }).collect(),
+            nodes
+                .flat_map(|node| {
+                    if let Self::Sequence(inner) = node {
+                        inner
+                    } else {
+                        vec![node]
+                    }
+                })
+                .collect(),
         )
     }
 
     /// Whether it is like `.*`.
     pub fn is_gap(&self) -> bool {
-        let crosses_words = |node: &Self| matches!(node, Self::Character(Gaps::WithinLine | Gaps::Any));
+        let crosses_words =
+            |node: &Self| matches!(node, Self::Character(Gaps::WithinLine | Gaps::Any));
         matches!(self, Self::Repeat { node, max: None, .. } if crosses_words(node))
     }
 
@@ -75,7 +84,12 @@ impl Node {
             Self::Sequence(nodes) => nodes.iter().all(Self::can_be_empty),
             Self::Choice(nodes) => nodes.iter().any(Self::can_be_empty),
             Self::Repeat { node, min, .. } => *min == 0 || node.can_be_empty(),
-            Self::Start | Self::Assertion | Self::Ahead(_) | Self::NotAhead | Self::Behind | Self::Unknown => true,
+            Self::Start
+            | Self::Assertion
+            | Self::Ahead(_)
+            | Self::NotAhead
+            | Self::Behind
+            | Self::Unknown => true,
         }
     }
 }

@@ -2,14 +2,18 @@
 
 use std::path::Path;
 
-use interlock_core::{Action, Dialect, Dialog, Event, Lifecycle, Operation, Outcome, Phase, Replacement, Runtime};
+use interlock_core::{
+    Action, Dialect, Dialog, Event, Lifecycle, Operation, Outcome, Phase, Replacement, Runtime,
+};
 use serde::Deserialize;
 
 use super::{BEFORE_TOOL, CONFIG_CHANGE, DIALOG};
 use crate::Ambient;
 use crate::decode::{event, folder, lifecycle};
 use crate::fields::{Fields, Malformed};
-use crate::tools::{LIST_RESOURCES, READ_RESOURCE, ToolUse, change, listing, web_search, with_replacements};
+use crate::tools::{
+    LIST_RESOURCES, READ_RESOURCE, ToolUse, change, listing, web_search, with_replacements,
+};
 
 /// Whatever a subagent, a skill or a scheduled prompt goes on to do comes through the hook as calls of its own.
 const BOOKKEEPING: &[&str] = &[
@@ -39,9 +43,16 @@ const BOOKKEEPING: &[&str] = &[
     "Workflow",
 ];
 
-pub(super) fn decode(name: &str, payload: &Fields<'_>, ambient: &Ambient) -> Result<Event, Malformed> {
+pub(super) fn decode(
+    name: &str,
+    payload: &Fields<'_>,
+    ambient: &Ambient,
+) -> Result<Event, Malformed> {
     let project = ambient.project_dir(Runtime::ClaudeCode);
-    let cwd = folder(ambient.process_dir.as_deref().or(project), payload.text("cwd"));
+    let cwd = folder(
+        ambient.process_dir.as_deref().or(project),
+        payload.text("cwd"),
+    );
     let call = ToolUse::of(payload);
     let action = || action(&call, cwd.as_deref(), ambient.dialect);
     let phase = match name {
@@ -53,13 +64,23 @@ pub(super) fn decode(name: &str, payload: &Fields<'_>, ambient: &Ambient) -> Res
         CONFIG_CHANGE => Phase::Lifecycle(config_change(payload, cwd.as_deref())),
         _ => lifecycle(name),
     };
-    Ok(event(Runtime::ClaudeCode, payload, phase, cwd, project.map(Path::to_owned)))
+    Ok(event(
+        Runtime::ClaudeCode,
+        payload,
+        phase,
+        cwd,
+        project.map(Path::to_owned),
+    ))
 }
 
 fn config_change(payload: &Fields<'_>, cwd: Option<&Path>) -> Lifecycle {
-    let is_skill = payload.text("source").is_some_and(|source| source == "skills");
+    let is_skill = payload
+        .text("source")
+        .is_some_and(|source| source == "skills");
     match payload.text("file_path") {
-        Some(file) if !is_skill => Lifecycle::ConfigChange { file: cwd.unwrap_or(Path::new("")).join(file) },
+        Some(file) if !is_skill => Lifecycle::ConfigChange {
+            file: cwd.unwrap_or(Path::new("")).join(file),
+        },
         _ => Lifecycle::Other,
     }
 }
@@ -68,10 +89,16 @@ fn action(call: &ToolUse<'_>, cwd: Option<&Path>, dialect: Dialect) -> Result<Ac
     let input = &call.input;
     match call.tool.as_str() {
         "Monitor" if input.text("command").is_none() && input.raw("ws").is_some() => {
-            let url = input.text("ws").map_or_else(|| input.object("ws").required("url"), Ok)?;
+            let url = input
+                .text("ws")
+                .map_or_else(|| input.object("ws").required("url"), Ok)?;
             Ok(Action::Fetch { urls: vec![url] })
         }
-        "Bash" | "Monitor" => call.shell(if dialect == Dialect::Zsh { dialect } else { Dialect::Bash }),
+        "Bash" | "Monitor" => call.shell(if dialect == Dialect::Zsh {
+            dialect
+        } else {
+            Dialect::Bash
+        }),
         "PowerShell" => call.shell(Dialect::Powershell),
         "Read" => call.read("file_path"),
         "NotebookRead" => call.read("notebook_path"),
@@ -80,17 +107,27 @@ fn action(call: &ToolUse<'_>, cwd: Option<&Path>, dialect: Dialect) -> Result<Ac
         "MultiEdit" => multiple_edits(input),
         "NotebookEdit" => call.change(Operation::Edit, "notebook_path", "new_source"),
         "Grep" => call.ripgrep(search_paths(call)?, "files_with_matches"),
-        "Glob" => Ok(listing(search_paths(call)?, Some(input.required("pattern")?))),
+        "Glob" => Ok(listing(
+            search_paths(call)?,
+            Some(input.required("pattern")?),
+        )),
         "LS" => Ok(listing(search_paths(call)?, None)),
-        "WebFetch" => Ok(Action::Fetch { urls: vec![input.required("url")?] }),
+        "WebFetch" => Ok(Action::Fetch {
+            urls: vec![input.required("url")?],
+        }),
         "WebSearch" => Ok(web_search()),
         "ReadMcpResourceTool" => call.mcp_resource(READ_RESOURCE),
         "ListMcpResourcesTool" => call.mcp_resource(LIST_RESOURCES),
         // Without this option the agent refuses to remove a worktree that holds work.
-        "ExitWorktree" if input.is_true("discard_changes") && input.text("action").as_deref() != Some("keep") => {
+        "ExitWorktree"
+            if input.is_true("discard_changes")
+                && input.text("action").as_deref() != Some("keep") =>
+        {
             Ok(change(Operation::DeleteTree, worktree(cwd), None))
         }
-        tool if tool.starts_with("mcp__") => call.prefixed_mcp(call.payload.object("mcp_server").text("name")),
+        tool if tool.starts_with("mcp__") => {
+            call.prefixed_mcp(call.payload.object("mcp_server").text("name"))
+        }
         tool if BOOKKEEPING.contains(&tool) => Ok(Action::Bookkeeping),
         _ => call.unrecognised(),
     }
@@ -99,7 +136,14 @@ fn action(call: &ToolUse<'_>, cwd: Option<&Path>, dialect: Dialect) -> Result<Ac
 /// Unlike `file_path`, a search's `path` arrives as the model typed it, stray spaces included.
 fn search_paths(call: &ToolUse<'_>) -> Result<Vec<String>, Malformed> {
     let mut paths = call.paths("path")?;
-    paths.extend(paths.first().map(|path| if path.trim().is_empty() { "." } else { path.trim() }.to_owned()));
+    paths.extend(paths.first().map(|path| {
+        if path.trim().is_empty() {
+            "."
+        } else {
+            path.trim()
+        }
+        .to_owned()
+    }));
     paths.dedup();
     Ok(paths)
 }
@@ -112,15 +156,31 @@ fn multiple_edits(input: &Fields<'_>) -> Result<Action, Malformed> {
         new_string: String,
     }
     let edits: Option<Vec<Edit>> = input.get("edits");
-    let content =
-        edits.as_ref().map(|edits| edits.iter().map(|edit| edit.new_string.as_str()).collect::<Vec<_>>().join("\n"));
-    let replacements =
-        edits.into_iter().flatten().map(|edit| Replacement { old: edit.old_string, new: edit.new_string });
-    Ok(with_replacements(change(Operation::Edit, input.required("file_path")?, content), replacements.collect()))
+    let content = edits.as_ref().map(|edits| {
+        edits
+            .iter()
+            .map(|edit| edit.new_string.as_str())
+            .collect::<Vec<_>>()
+            .join("\n")
+    });
+    let replacements = edits.into_iter().flatten().map(|edit| Replacement {
+        old: edit.old_string,
+        new: edit.new_string,
+    });
+    Ok(with_replacements(
+        change(Operation::Edit, input.required("file_path")?, content),
+        replacements.collect(),
+    ))
 }
 
 /// The root of the worktree that the session is in, which may be above its current directory.
 fn worktree(cwd: Option<&Path>) -> String {
-    let is_root = |folder: &&Path| folder.parent().is_some_and(|parent| parent.ends_with(".claude/worktrees"));
-    cwd.and_then(|cwd| cwd.ancestors().find(is_root)?.to_str()).unwrap_or(".").to_owned()
+    let is_root = |folder: &&Path| {
+        folder
+            .parent()
+            .is_some_and(|parent| parent.ends_with(".claude/worktrees"))
+    };
+    cwd.and_then(|cwd| cwd.ancestors().find(is_root)?.to_str())
+        .unwrap_or(".")
+        .to_owned()
 }

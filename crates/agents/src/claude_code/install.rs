@@ -5,13 +5,30 @@ use crate::edit::Syntax;
 use crate::install::{Entry, Handler, HookFile, Layout, Plan, Scope, Site};
 
 pub(super) fn plan(site: &Site) -> Plan {
-    let reports = [DIALOG, "PostToolUse", "PostToolUseFailure", "SessionStart", "SessionEnd", CONFIG_CHANGE];
-    let mut entries = vec![Entry::new(BEFORE_TOOL, Handler { on_failure: Some("block"), ..Handler::typed() })];
+    let reports = [
+        DIALOG,
+        "PostToolUse",
+        "PostToolUseFailure",
+        "SessionStart",
+        "SessionEnd",
+        CONFIG_CHANGE,
+    ];
+    let mut entries = vec![Entry::new(
+        BEFORE_TOOL,
+        Handler {
+            on_failure: Some("block"),
+            ..Handler::typed()
+        },
+    )];
     entries.extend(reports.map(|event| Entry::new(event, Handler::typed())));
     // A file of our own, so that a package overwrites none of an administrator's.
-    let name =
-        if matches!(site.scope, Scope::Managed(_)) { "managed-settings.d/interlock.json" } else { "settings.json" };
-    let switches = matches!(site.scope, Scope::Managed(_)).then(|| site.folder().join("managed-settings.json"));
+    let name = if matches!(site.scope, Scope::Managed(_)) {
+        "managed-settings.d/interlock.json"
+    } else {
+        "settings.json"
+    };
+    let switches = matches!(site.scope, Scope::Managed(_))
+        .then(|| site.folder().join("managed-settings.json"));
     let hooks = HookFile {
         path: site.folder().join(name),
         runtime: site.runtime,
@@ -21,5 +38,8 @@ pub(super) fn plan(site: &Site) -> Plan {
         check: settings::check,
         switched_off: settings::switch,
     };
-    Plan { switches, ..Plan::of(hooks) }
+    Plan {
+        switches,
+        ..Plan::of(hooks)
+    }
 }

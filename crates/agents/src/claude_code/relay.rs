@@ -18,14 +18,21 @@ pub const RELAYED_VARIABLE: &str = "INTERLOCK_RELAYED";
 
 /// Whether this is a file that the client has made for one hook, and not one of the user's.
 pub fn is_script_file(path: &Path) -> bool {
-    path.is_absolute() && path.ancestors().nth(2).is_some_and(|folder| folder.ends_with("session-env"))
+    path.is_absolute()
+        && path
+            .ancestors()
+            .nth(2)
+            .is_some_and(|folder| folder.ends_with("session-env"))
 }
 
 /// Shell text for bash and zsh. `relay` is the program and its arguments, to which the shell's own path is added.
 ///
 /// A prefix that evaluates the script leaves no way to get its text, and the command then runs as it is.
 pub fn script(session: &str, relay: &[&str]) -> String {
-    let program = relay.first().map(|program| shell_quote(program)).unwrap_or_default();
+    let program = relay
+        .first()
+        .map(|program| shell_quote(program))
+        .unwrap_or_default();
     let relay: Vec<String> = relay.iter().map(|word| shell_quote(word)).collect();
     let relay = relay.join(" ");
     let session = shell_quote(session);

@@ -6,7 +6,9 @@ use serde_json::Value;
 use super::{BEFORE_TOOL, CONFIG_CHANGE};
 use crate::ChangedSettings;
 use crate::edit::{JsonText, Syntax};
-use crate::install::{HookCommand, JsonType, Layout, check_event, check_group, check_kinds, matches_everything};
+use crate::install::{
+    HookCommand, JsonType, Layout, check_event, check_group, check_kinds, matches_everything,
+};
 
 pub(super) const ENVIRONMENT_SWITCHES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 const HANDLER_TYPES: [&str; 5] = ["command", "prompt", "agent", "http", "mcp_tool"];
@@ -37,7 +39,11 @@ const PERMISSIONS: &[(&str, JsonType)] = &[
 ///
 /// `managed` says that it is an administrator's file, and `held_our_hook` that our hook was registered in it.
 pub(super) fn switches_hook_off(changed: &ChangedSettings<'_>) -> Option<String> {
-    let ChangedSettings { text, is_managed: managed, held_our_hook } = *changed;
+    let ChangedSettings {
+        text,
+        is_managed: managed,
+        held_our_hook,
+    } = *changed;
     let Some(text) = text else {
         return held_our_hook.then(|| "the file that registers the hook was deleted".to_owned());
     };
@@ -51,13 +57,17 @@ pub(super) fn switches_hook_off(changed: &ChangedSettings<'_>) -> Option<String>
         return Some(switch);
     }
     if !held_our_hook {
-        return managed_switches(settings).find(|_| managed).map(|key| format!("`{key}` shuts out the user's hooks"));
+        return managed_switches(settings)
+            .find(|_| managed)
+            .map(|key| format!("`{key}` shuts out the user's hooks"));
     }
     if let Err(why) = check(settings).and_then(|()| check_handler_types(settings)) {
         return Some(dropped(why));
     }
     // Without the second, the first could be removed by the next change.
-    [BEFORE_TOOL, CONFIG_CHANGE].into_iter().find_map(|event| lapse(settings, event))
+    [BEFORE_TOOL, CONFIG_CHANGE]
+        .into_iter()
+        .find_map(|event| lapse(settings, event))
 }
 
 pub(super) fn check(settings: &Value) -> Result<(), String> {
@@ -65,9 +75,15 @@ pub(super) fn check(settings: &Value) -> Result<(), String> {
     check_kinds(&settings["permissions"], "permissions", PERMISSIONS)?;
     // A malformed entry under another event costs only that entry.
     check_event(settings, BEFORE_TOOL, check_group)?;
-    let is_spent = |handler: &Value| handler["timeout"].as_f64().is_some_and(|seconds| seconds <= 0.0);
+    let is_spent = |handler: &Value| {
+        handler["timeout"]
+            .as_f64()
+            .is_some_and(|seconds| seconds <= 0.0)
+    };
     if before_tool(settings).any(is_spent) {
-        return Err(format!("every `timeout` under `hooks.{BEFORE_TOOL}` must be above 0"));
+        return Err(format!(
+            "every `timeout` under `hooks.{BEFORE_TOOL}` must be above 0"
+        ));
     }
     Ok(())
 }
@@ -83,7 +99,11 @@ pub(super) fn check_handler_types(settings: &Value) -> Result<(), String> {
 }
 
 fn before_tool(settings: &Value) -> impl Iterator<Item = &Value> {
-    Layout::Grouped.slots(settings).into_iter().filter(|slot| slot.place.event == BEFORE_TOOL).map(|slot| slot.handler)
+    Layout::Grouped
+        .slots(settings)
+        .into_iter()
+        .filter(|slot| slot.place.event == BEFORE_TOOL)
+        .map(|slot| slot.handler)
 }
 
 /// A switch that works from any settings file.
@@ -91,27 +111,39 @@ pub(super) fn switch(settings: &Value) -> Option<String> {
     if settings["disableAllHooks"] == true {
         return Some("`disableAllHooks` is true".to_owned());
     }
-    let variable = ENVIRONMENT_SWITCHES.into_iter().find(|variable| is_on(&settings["env"][variable]))?;
+    let variable = ENVIRONMENT_SWITCHES
+        .into_iter()
+        .find(|variable| is_on(&settings["env"][variable]))?;
     Some(format!("`env.{variable}` turns hooks off"))
 }
 
 pub(super) fn is_on(variable: &Value) -> bool {
-    let text = variable.as_str().map_or_else(|| variable.to_string(), str::to_lowercase);
+    let text = variable
+        .as_str()
+        .map_or_else(|| variable.to_string(), str::to_lowercase);
     matches!(text.trim(), "1" | "true" | "yes" | "on")
 }
 
 /// The keys with which an administrator's file shuts out other hooks.
 pub(super) fn managed_switches(settings: &Value) -> impl Iterator<Item = &'static str> {
-    let lists_hooks = |value: &Value| value.as_array().is_some_and(|kinds| kinds.iter().any(|kind| kind == "hooks"));
+    let lists_hooks = |value: &Value| {
+        value
+            .as_array()
+            .is_some_and(|kinds| kinds.iter().any(|kind| kind == "hooks"))
+    };
     let keys = ["allowManagedHooksOnly", "strictPluginOnlyCustomization"];
-    keys.into_iter().filter(move |key| settings[key] == true || lists_hooks(&settings[key]))
+    keys.into_iter()
+        .filter(move |key| settings[key] == true || lists_hooks(&settings[key]))
 }
 
 /// What is wrong with our entries for an event, unless one of them is sound.
 fn lapse(settings: &Value, event: &str) -> Option<String> {
     let slots = Layout::Grouped.slots(settings);
     let mut last = "was removed";
-    for slot in slots.iter().filter(|slot| slot.place.event == event && slot.is_ours(Runtime::ClaudeCode)) {
+    for slot in slots
+        .iter()
+        .filter(|slot| slot.place.event == event && slot.is_ours(Runtime::ClaudeCode))
+    {
         last = flaw(event, slot.matcher, slot.handler)?;
     }
     Some(format!("interlock's {event} entry {last}"))
@@ -123,7 +155,10 @@ fn flaw(event: &str, matcher: &Value, handler: &Value) -> Option<&'static str> {
         Some("was narrowed to some calls")
     } else if handler["async"] == true || handler["asyncRewake"] == true {
         Some("was made async, and so cannot block")
-    } else if handler["timeout"].as_f64().is_some_and(|seconds| seconds < 1.0) {
+    } else if handler["timeout"]
+        .as_f64()
+        .is_some_and(|seconds| seconds < 1.0)
+    {
         Some("was given no time to answer")
     } else if handler["type"] != "command"
         || has("args")

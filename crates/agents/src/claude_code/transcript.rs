@@ -15,7 +15,10 @@ pub(crate) static FORMAT: Format = Format {
 };
 
 fn read(record: &Fields<'_>, reader: &mut Reader) -> Vec<Found> {
-    let Some(kind) = record.text("type").filter(|kind| matches!(kind.as_str(), "user" | "assistant")) else {
+    let Some(kind) = record
+        .text("type")
+        .filter(|kind| matches!(kind.as_str(), "user" | "assistant"))
+    else {
         return Vec::new();
     };
     let cwd = record.text("cwd");
@@ -36,5 +39,9 @@ fn read(record: &Fields<'_>, reader: &mut Reader) -> Vec<Found> {
         })
     };
     let blocks = message.objects("content");
-    blocks.iter().filter(|block| block.text("type").is_some_and(|kind| kind == "tool_use")).map(call).collect()
+    blocks
+        .iter()
+        .filter(|block| block.text("type").is_some_and(|kind| kind == "tool_use"))
+        .map(call)
+        .collect()
 }

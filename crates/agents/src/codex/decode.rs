@@ -9,7 +9,13 @@ use crate::fields::{Fields, Malformed};
 use crate::tools::{LIST_RESOURCES, READ_RESOURCE, ToolUse, web_search};
 
 /// Codex joins a tool's namespace to its name with nothing between them.
-const NAMESPACES: &[&str] = &["clock", "collaboration", "goals", "message_user", "multi_agent_v1"];
+const NAMESPACES: &[&str] = &[
+    "clock",
+    "collaboration",
+    "goals",
+    "message_user",
+    "multi_agent_v1",
+];
 
 const BOOKKEEPING: &[&str] = &[
     "close_agent",
@@ -34,7 +40,11 @@ const BOOKKEEPING: &[&str] = &[
     "wait_agent",
 ];
 
-pub(super) fn decode(name: &str, payload: &Fields<'_>, ambient: &Ambient) -> Result<Event, Malformed> {
+pub(super) fn decode(
+    name: &str,
+    payload: &Fields<'_>,
+    ambient: &Ambient,
+) -> Result<Event, Malformed> {
     let call = ToolUse::of(payload);
     let phase = match name {
         BEFORE_TOOL => Phase::Before(action(&call, ambient.dialect)?),
@@ -42,14 +52,25 @@ pub(super) fn decode(name: &str, payload: &Fields<'_>, ambient: &Ambient) -> Res
         _ => lifecycle(name),
     };
     // The model chooses `cwd`, so it never stands in for the folder that the session started in.
-    let start = ambient.process_dir.clone().or_else(|| folder(None, payload.text("workspace_cwd")));
-    Ok(event(Runtime::Codex, payload, phase, folder(start.as_deref(), payload.text("cwd")), start))
+    let start = ambient
+        .process_dir
+        .clone()
+        .or_else(|| folder(None, payload.text("workspace_cwd")));
+    Ok(event(
+        Runtime::Codex,
+        payload,
+        phase,
+        folder(start.as_deref(), payload.text("cwd")),
+        start,
+    ))
 }
 
 fn action(call: &ToolUse<'_>, dialect: Dialect) -> Result<Action, Malformed> {
     match call.tool.as_str() {
         "Bash" => call.shell(dialect),
-        "apply_patch" => Ok(Action::Patch { text: call.input.required("command")? }),
+        "apply_patch" => Ok(Action::Patch {
+            text: call.input.required("command")?,
+        }),
         "view_image" => call.read("path"),
         "web_search" => Ok(web_search()),
         "read_mcp_resource" => call.mcp_resource(READ_RESOURCE),
@@ -61,5 +82,10 @@ fn action(call: &ToolUse<'_>, dialect: Dialect) -> Result<Action, Malformed> {
 }
 
 fn is_bookkeeping(tool: &str) -> bool {
-    BOOKKEEPING.contains(&NAMESPACES.iter().find_map(|namespace| tool.strip_prefix(namespace)).unwrap_or(tool))
+    BOOKKEEPING.contains(
+        &NAMESPACES
+            .iter()
+            .find_map(|namespace| tool.strip_prefix(namespace))
+            .unwrap_or(tool),
+    )
 }

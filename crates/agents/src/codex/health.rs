@@ -21,11 +21,24 @@ struct Config {
 
 impl Config {
     fn load(inspection: &mut Inspection<'_>, file: PathBuf) -> Self {
-        let text = inspection.around.machine.read(&file).map(Option::unwrap_or_default);
-        let document = text.and_then(|text| parse_toml(&text).map_err(|why| why.to_string())).unwrap_or_else(|why| {
-            inspection.stop(|_| true, Finding::off(&file, format!("Codex cannot load this: {why}."), "Fix that."));
-            DocumentMut::new()
-        });
+        let text = inspection
+            .around
+            .machine
+            .read(&file)
+            .map(Option::unwrap_or_default);
+        let document = text
+            .and_then(|text| parse_toml(&text).map_err(|why| why.to_string()))
+            .unwrap_or_else(|why| {
+                inspection.stop(
+                    |_| true,
+                    Finding::off(
+                        &file,
+                        format!("Codex cannot load this: {why}."),
+                        "Fix that.",
+                    ),
+                );
+                DocumentMut::new()
+            });
         Self { file, document }
     }
 
@@ -35,7 +48,10 @@ impl Config {
 
     /// The key that sets one of these features, and its value.
     fn feature(&self, names: &[&'static str]) -> Option<(&'static str, bool)> {
-        names.iter().filter_map(|name| Some((*name, self.flag(&["features", name])?))).min_by_key(|(_, is_on)| *is_on)
+        names
+            .iter()
+            .filter_map(|name| Some((*name, self.flag(&["features", name])?)))
+            .min_by_key(|(_, is_on)| *is_on)
     }
 }
 
@@ -43,10 +59,19 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
     let user_site = inspection.user_site();
     let user_hooks = user_site.plan().hooks;
     let folders = inspection.project_folders();
-    inspection.look_in(Origin::Managed, &HookFile { path: Path::new(SYSTEM).join("hooks.json"), ..user_hooks.clone() });
+    inspection.look_in(
+        Origin::Managed,
+        &HookFile {
+            path: Path::new(SYSTEM).join("hooks.json"),
+            ..user_hooks.clone()
+        },
+    );
     inspection.look_in(Origin::User, &user_hooks);
     for folder in &folders {
-        inspection.look_in(Origin::Project, &inspection.project_site(folder).plan().hooks);
+        inspection.look_in(
+            Origin::Project,
+            &inspection.project_site(folder).plan().hooks,
+        );
     }
 
     let user = Config::load(inspection, user_site.folder().join("config.toml"));
@@ -66,17 +91,28 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
     }
 
     // Lowest precedence first.
-    let mut layers = vec![Config::load(inspection, Path::new(SYSTEM).join("config.toml")), user];
+    let mut layers = vec![
+        Config::load(inspection, Path::new(SYSTEM).join("config.toml")),
+        user,
+    ];
     layers.extend(project_layers);
     let required = Config::load(inspection, Path::new(SYSTEM).join("requirements.toml"));
     if required.flag(&[MANAGED_ONLY]) == Some(true) {
         let fix = "Ask your administrator to register the hook in /etc/codex/hooks.json, or to remove that key.";
-        let finding = Finding::off(&required.file, "Your own hooks are not run.", fix).at(MANAGED_ONLY);
+        let finding =
+            Finding::off(&required.file, "Your own hooks are not run.", fix).at(MANAGED_ONLY);
         inspection.stop(Registration::is_unmanaged, finding);
     }
-    let are_hooks_required = required.feature(&HOOK_FEATURES).is_some_and(|(_, is_on)| is_on);
+    let are_hooks_required = required
+        .feature(&HOOK_FEATURES)
+        .is_some_and(|(_, is_on)| is_on);
     layers.push(required);
-    let in_force = |names| layers.iter().rev().find_map(|layer| Some((layer, layer.feature(names)?)));
+    let in_force = |names| {
+        layers
+            .iter()
+            .rev()
+            .find_map(|layer| Some((layer, layer.feature(names)?)))
+    };
     if let Some((layer, (name, false))) = in_force(&HOOK_FEATURES[..]) {
         let finding = Finding::off(&layer.file, "This turns hooks off.", "Remove that key.");
         inspection.stop(|_| true, finding.at(format!("features.{name}")));
@@ -86,7 +122,10 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
     }
     for launch in inspection.around.launches {
         if launch.has("--ignore-user-config") {
-            inspection.stop(Registration::is_unmanaged, launch.without_hook("--ignore-user-config"));
+            inspection.stop(
+                Registration::is_unmanaged,
+                launch.without_hook("--ignore-user-config"),
+            );
         }
         if let Some(option) = disabling_option(launch)
             && !are_hooks_required
@@ -97,32 +136,67 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
 }
 
 fn disabling_option(launch: &Launch) -> Option<&'static str> {
-    if launch.values(&["--disable"]).iter().any(|feature| HOOK_FEATURES.contains(feature)) {
+    if launch
+        .values(&["--disable"])
+        .iter()
+        .any(|feature| HOOK_FEATURES.contains(feature))
+    {
         return Some("--disable hooks");
     }
     let disables = |setting: &str| {
-        let config = parse_toml(setting).map(|document| Config { file: PathBuf::new(), document });
-        config.is_ok_and(|config| config.feature(&HOOK_FEATURES).is_some_and(|(_, is_on)| !is_on))
+        let config = parse_toml(setting).map(|document| Config {
+            file: PathBuf::new(),
+            document,
+        });
+        config.is_ok_and(|config| {
+            config
+                .feature(&HOOK_FEATURES)
+                .is_some_and(|(_, is_on)| !is_on)
+        })
     };
-    launch.values(&["-c", "--config"]).into_iter().any(disables).then_some("--config features.hooks=false")
+    launch
+        .values(&["-c", "--config"])
+        .into_iter()
+        .any(disables)
+        .then_some("--config features.hooks=false")
 }
 
 fn check_hook_trust(inspection: &mut Inspection<'_>, site: &Site, user: &Config) {
     let plan = site.plan();
     let Some(trust) = &plan.trust else { return };
     let file = inspection.json(&plan.hooks.path, plan.hooks.syntax);
-    let scope = if site.folder() == site.user_folder { "" } else { " --project" };
-    let grant = format!("Accept the review when Codex starts, or run: interlock install codex{scope} --trust");
-    for slot in plan.hooks.ours(&file).iter().filter(|slot| slot.place.event == BEFORE_TOOL) {
+    let scope = if site.folder() == site.user_folder {
+        ""
+    } else {
+        " --project"
+    };
+    let grant = format!(
+        "Accept the review when Codex starts, or run: interlock install codex{scope} --trust"
+    );
+    for slot in plan
+        .hooks
+        .ours(&file)
+        .iter()
+        .filter(|slot| slot.place.event == BEFORE_TOOL)
+    {
         let key = trust.key(&slot.place);
         let mut stop = |problem, fix: &str, member| {
-            let finding = Finding::off(&user.file, problem, fix).at(format!("hooks.state.{key:?}.{member}"));
+            let finding =
+                Finding::off(&user.file, problem, fix).at(format!("hooks.state.{key:?}.{member}"));
             inspection.stop(|found| found.file == plan.hooks.path, finding);
         };
         match lookup(&user.document, &["hooks", "state", &key, HASH]).and_then(Item::as_str) {
             Some(trusted) if trusted == hash(slot) => {}
-            Some(_) => stop("The hook was edited or moved since it was trusted, so Codex skips it.", &grant, HASH),
-            None => stop("The hook is not trusted at this position, so Codex skips it.", &grant, HASH),
+            Some(_) => stop(
+                "The hook was edited or moved since it was trusted, so Codex skips it.",
+                &grant,
+                HASH,
+            ),
+            None => stop(
+                "The hook is not trusted at this position, so Codex skips it.",
+                &grant,
+                HASH,
+            ),
         }
         if user.flag(&["hooks", "state", &key, ENABLED]) == Some(false) {
             stop("The hook is disabled.", "Remove that key.", ENABLED);
@@ -134,22 +208,49 @@ fn check_hook_trust(inspection: &mut Inspection<'_>, site: &Site, user: &Config)
 fn is_trusted(inspection: &Inspection<'_>, user: &Config, folder: &Path) -> bool {
     let project = inspection.around.project;
     let link = inspection.text(&project.join(".git")).unwrap_or_default();
-    let repository = link.trim().strip_prefix("gitdir: ").and_then(|git| git.rsplit_once("/.git/worktrees/"));
-    let repository = repository.map(|(root, _)| inspection.around.machine.resolve(&project.join(root)));
-    let level =
-        |folder: &Path| lookup(&user.document, &["projects", &folder.to_string_lossy(), "trust_level"])?.as_str();
-    [folder, project].into_iter().chain(repository.as_deref()).find_map(level) == Some("trusted")
+    let repository = link
+        .trim()
+        .strip_prefix("gitdir: ")
+        .and_then(|git| git.rsplit_once("/.git/worktrees/"));
+    let repository =
+        repository.map(|(root, _)| inspection.around.machine.resolve(&project.join(root)));
+    let level = |folder: &Path| {
+        lookup(
+            &user.document,
+            &["projects", &folder.to_string_lossy(), "trust_level"],
+        )?
+        .as_str()
+    };
+    [folder, project]
+        .into_iter()
+        .chain(repository.as_deref())
+        .find_map(level)
+        == Some("trusted")
 }
 
 fn check_untrusted_project(inspection: &mut Inspection<'_>, site: &Site, user: &Config) {
     let problem = "The project is not trusted, so Codex does not load its hooks.";
-    let finding = Finding::off(&user.file, problem, "Trust the project when Codex starts in it.");
+    let finding = Finding::off(
+        &user.file,
+        problem,
+        "Trust the project when Codex starts in it.",
+    );
     let hooks = site.plan().hooks.path;
-    inspection
-        .stop(|found| found.file == hooks, finding.at(format!("projects.{:?}.trust_level", inspection.around.project)));
+    inspection.stop(
+        |found| found.file == hooks,
+        finding.at(format!(
+            "projects.{:?}.trust_level",
+            inspection.around.project
+        )),
+    );
 
     let file = site.folder().join("config.toml");
-    let Some(document) = inspection.text(&file).and_then(|text| parse_toml(&text).ok()) else { return };
+    let Some(document) = inspection
+        .text(&file)
+        .and_then(|text| parse_toml(&text).ok())
+    else {
+        return;
+    };
     let config = Config { file, document };
     if let Some((name, false)) = config.feature(&HOOK_FEATURES) {
         let problem = "This will turn hooks off as soon as you trust the project.";

@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::{BEFORE_TOOL, TrustFile};
 use crate::edit::Syntax;
 use crate::install::{
-    Entry, Handler, HookFile, JsonType, Layout, Pin, Plan, Scope, Setting, Site, check_event, check_group, check_kinds,
+    Entry, Handler, HookFile, JsonType, Layout, Pin, Plan, Scope, Setting, Site, check_event,
+    check_group, check_kinds,
 };
 
 /// Codex cuts a longer timeout down to this, and hashes the value that it cut.
@@ -35,26 +36,56 @@ pub(super) fn plan(site: &Site) -> Plan {
         syntax: Syntax::JsonWithoutBom,
         layout: Layout::Grouped,
         entries: vec![
-            Entry::new(BEFORE_TOOL, Handler { on_failure: Some("block"), ..Handler::typed() }),
+            Entry::new(
+                BEFORE_TOOL,
+                Handler {
+                    on_failure: Some("block"),
+                    ..Handler::typed()
+                },
+            ),
             Entry::new("PostToolUse", Handler::typed()),
             Entry::new("SessionStart", Handler::typed()),
-            Entry::new("SessionEnd", Handler { timeout: SESSION_END_SECONDS, ..Handler::typed() }),
+            Entry::new(
+                "SessionEnd",
+                Handler {
+                    timeout: SESSION_END_SECONDS,
+                    ..Handler::typed()
+                },
+            ),
         ],
         check,
         switched_off: |_| None,
     };
     if matches!(site.scope, Scope::Managed(_)) {
         // These hooks need no trust, but without the requirement a project can turn the whole feature off.
-        let setting = Setting::TomlFlag { table: "features", key: "hooks" };
-        return Plan { pin: Some(Pin { path: site.folder().join("requirements.toml"), setting }), ..Plan::of(hooks) };
+        let setting = Setting::TomlFlag {
+            table: "features",
+            key: "hooks",
+        };
+        return Plan {
+            pin: Some(Pin {
+                path: site.folder().join("requirements.toml"),
+                setting,
+            }),
+            ..Plan::of(hooks)
+        };
     }
-    Plan { trust: Some(TrustFile::new(site, hooks.clone())), ..Plan::of(hooks) }
+    Plan {
+        trust: Some(TrustFile::new(site, hooks.clone())),
+        ..Plan::of(hooks)
+    }
 }
 
 fn check(file: &Value) -> Result<(), String> {
-    let mut keys = file.as_object().into_iter().flat_map(|members| members.keys());
+    let mut keys = file
+        .as_object()
+        .into_iter()
+        .flat_map(|members| members.keys());
     if let Some(key) = keys.find(|key| !matches!(key.as_str(), "hooks" | "description")) {
-        return Err(format!("the key `{}` makes Codex discard the whole file", escape(key)));
+        return Err(format!(
+            "the key `{}` makes Codex discard the whole file",
+            escape(key)
+        ));
     }
     let file = without_nulls(file);
     check_kinds(&file, "", &[("description", JsonType::Text)])?;
@@ -62,7 +93,9 @@ fn check(file: &Value) -> Result<(), String> {
         Some(_) => check_group(group, name),
         None => check_kinds(group, name, &[("matcher", JsonType::Text)]),
     };
-    EVENTS.into_iter().try_for_each(|event| check_event(&file, event, check_group))
+    EVENTS
+        .into_iter()
+        .try_for_each(|event| check_event(&file, event, check_group))
 }
 
 /// Codex reads a null member as an absent one.

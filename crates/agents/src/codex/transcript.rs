@@ -26,7 +26,11 @@ pub(crate) static FORMAT: Format = Format {
 const FROM_SCRIPT: &str = "exec-";
 
 enum Respelt {
-    Call { tool: String, input: String, cwd: Option<String> },
+    Call {
+        tool: String,
+        input: String,
+        cwd: Option<String>,
+    },
     Unjudged(Unjudged),
 }
 
@@ -44,10 +48,19 @@ fn read(record: &Fields<'_>, reader: &mut Reader) -> Vec<Found> {
             reader.start = reader.start.take().or_else(|| reader.cwd.clone());
             return Vec::new();
         }
-        Some("response_item") => (identity(payload.text("id"), payload.text("call_id")), by_model(&payload)),
-        Some("event_msg") if payload.text("type").is_some_and(|kind| kind == "item_completed") => {
+        Some("response_item") => (
+            identity(payload.text("id"), payload.text("call_id")),
+            by_model(&payload),
+        ),
+        Some("event_msg")
+            if payload
+                .text("type")
+                .is_some_and(|kind| kind == "item_completed") =>
+        {
             let item = payload.object("item");
-            let Some(id) = item.text("id").filter(|id| id.starts_with(FROM_SCRIPT)) else { return Vec::new() };
+            let Some(id) = item.text("id").filter(|id| id.starts_with(FROM_SCRIPT)) else {
+                return Vec::new();
+            };
             (id, by_script(&item))
         }
         _ => return Vec::new(),
@@ -57,7 +70,14 @@ fn read(record: &Fields<'_>, reader: &mut Reader) -> Vec<Found> {
         Respelt::Call { tool, input, cwd } => {
             let runtime = FORMAT.runtime;
             let time = record.get("timestamp");
-            reader.decode(Shown { runtime, identity, time, tool: &tool, input: &input, cwd: cwd.as_deref() })
+            reader.decode(Shown {
+                runtime,
+                identity,
+                time,
+                tool: &tool,
+                input: &input,
+                cwd: cwd.as_deref(),
+            })
         }
     });
     found.into_iter().collect()
@@ -66,14 +86,22 @@ fn read(record: &Fields<'_>, reader: &mut Reader) -> Vec<Found> {
 fn by_model(item: &Fields<'_>) -> Option<Respelt> {
     let name = item.text("name").unwrap_or_default();
     match item.text("type")?.as_str() {
-        "function_call" => function(item.text("namespace"), &name, item.text("arguments").unwrap_or_default()),
+        "function_call" => function(
+            item.text("namespace"),
+            &name,
+            item.text("arguments").unwrap_or_default(),
+        ),
         "custom_tool_call" => Some(match name.as_str() {
             "exec" => Respelt::Unjudged(Unjudged::Script),
             _ => with_command(&name, item.text("input"), None),
         }),
         "local_shell_call" => {
             let action = item.object("action");
-            Some(with_command("Bash", command(&action), action.text("working_directory")))
+            Some(with_command(
+                "Bash",
+                command(&action),
+                action.text("working_directory"),
+            ))
         }
         _ => None,
     }
@@ -81,27 +109,52 @@ fn by_model(item: &Fields<'_>) -> Option<Respelt> {
 
 fn function(namespace: Option<String>, name: &str, input: String) -> Option<Respelt> {
     let arguments = Fields::parse(&input).unwrap_or_default();
-    let tool = match (namespace.as_deref().filter(|namespace| *namespace != "functions"), name) {
+    let tool = match (
+        namespace
+            .as_deref()
+            .filter(|namespace| *namespace != "functions"),
+        name,
+    ) {
         (None, "exec_command" | "shell" | "shell_command") => {
             let command = arguments.text("cmd").or_else(|| command(&arguments));
             return Some(with_command("Bash", command, arguments.text("workdir")));
         }
         (None, "apply_patch") => return Some(with_command(name, arguments.text("input"), None)),
-        (None, "write_stdin") => return arguments.text("chars").map(|_| Respelt::Unjudged(Unjudged::Keystrokes)),
+        (None, "write_stdin") => {
+            return arguments
+                .text("chars")
+                .map(|_| Respelt::Unjudged(Unjudged::Keystrokes));
+        }
         (None, "wait") => return None,
-        (Some(server), _) if server.starts_with("mcp__") => format!("{}__{name}", server.trim_end_matches("__")),
+        (Some(server), _) if server.starts_with("mcp__") => {
+            format!("{}__{name}", server.trim_end_matches("__"))
+        }
         (namespace, _) => format!("{}{name}", namespace.unwrap_or_default()),
     };
-    Some(Respelt::Call { tool, input, cwd: None })
+    Some(Respelt::Call {
+        tool,
+        input,
+        cwd: None,
+    })
 }
 
 fn by_script(item: &Fields<'_>) -> Option<Respelt> {
-    let path = |key| item.text(key).map(|address| path_of_file_url(&address).unwrap_or(address));
-    let call = |tool, input| Respelt::Call { tool, input, cwd: None };
+    let path = |key| {
+        item.text(key)
+            .map(|address| path_of_file_url(&address).unwrap_or(address))
+    };
+    let call = |tool, input| Respelt::Call {
+        tool,
+        input,
+        cwd: None,
+    };
     Some(match item.text("type")?.as_str() {
         "CommandExecution" => with_command("Bash", command(item), path("cwd")),
         "FileChange" => with_command("apply_patch", item.get("changes").map(patch), None),
-        "ImageView" => call("view_image".to_owned(), json!({ "path": path("path") }).to_string()),
+        "ImageView" => call(
+            "view_image".to_owned(),
+            json!({ "path": path("path") }).to_string(),
+        ),
         "McpToolCall" => call(
             format!("mcp__{}__{}", item.text("server")?, item.text("tool")?),
             item.raw("arguments").unwrap_or("{}").to_owned(),
@@ -111,25 +164,43 @@ fn by_script(item: &Fields<'_>) -> Option<Respelt> {
 }
 
 fn with_command(tool: &str, command: Option<String>, cwd: Option<String>) -> Respelt {
-    Respelt::Call { tool: tool.to_owned(), input: json!({ "command": command }).to_string(), cwd }
+    Respelt::Call {
+        tool: tool.to_owned(),
+        input: json!({ "command": command }).to_string(),
+        cwd,
+    }
 }
 
 /// The text that a shell was given, or else the words of a command line.
 fn command(holder: &Fields<'_>) -> Option<String> {
-    let Some(words) = holder.get::<Vec<String>>("command") else { return holder.text("command") };
-    let is_shell = |program: &str| matches!(program.rsplit('/').next(), Some("bash" | "zsh" | "sh"));
+    let Some(words) = holder.get::<Vec<String>>("command") else {
+        return holder.text("command");
+    };
+    let is_shell =
+        |program: &str| matches!(program.rsplit('/').next(), Some("bash" | "zsh" | "sh"));
     Some(match words.as_slice() {
-        [shell, option, text] if is_shell(shell) && matches!(option.as_str(), "-c" | "-lc") => text.clone(),
-        words => words.iter().map(|word| shell_quote(word)).collect::<Vec<_>>().join(" "),
+        [shell, option, text] if is_shell(shell) && matches!(option.as_str(), "-c" | "-lc") => {
+            text.clone()
+        }
+        words => words
+            .iter()
+            .map(|word| shell_quote(word))
+            .collect::<Vec<_>>()
+            .join(" "),
     })
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Change {
-    Add { content: String },
+    Add {
+        content: String,
+    },
     Delete {},
-    Update { unified_diff: String, move_path: Option<String> },
+    Update {
+        unified_diff: String,
+        move_path: Option<String>,
+    },
 }
 
 /// A patch that makes these changes, since a script's own is not recorded.
@@ -142,11 +213,18 @@ fn patch(changes: BTreeMap<String, Change>) -> String {
                 lines.extend(content.lines().map(|line| format!("+{line}")));
             }
             Change::Delete {} => lines.push(format!("*** Delete File: {path}")),
-            Change::Update { unified_diff, move_path } => {
+            Change::Update {
+                unified_diff,
+                move_path,
+            } => {
                 lines.push(format!("*** Update File: {path}"));
                 lines.extend(move_path.map(|path| format!("*** Move to: {path}")));
-                let hunks = unified_diff.lines().filter(|line| line.starts_with([' ', '+', '-', '@']));
-                lines.extend(hunks.map(|line| if line.starts_with('@') { "@@" } else { line }.to_owned()));
+                let hunks = unified_diff
+                    .lines()
+                    .filter(|line| line.starts_with([' ', '+', '-', '@']));
+                lines.extend(
+                    hunks.map(|line| if line.starts_with('@') { "@@" } else { line }.to_owned()),
+                );
             }
         }
     }

@@ -8,7 +8,9 @@ use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 use super::install::SESSION_END_SECONDS;
 use super::{BEFORE_TOOL, HOOK_FEATURES};
-use crate::install::{HookFile, Obstacle, Place, Refusal, Scope, Site, Slot, edit_toml, parse_toml};
+use crate::install::{
+    HookFile, Obstacle, Place, Refusal, Scope, Site, Slot, edit_toml, parse_toml,
+};
 
 pub(super) const HASH: &str = "trusted_hash";
 pub(super) const ENABLED: &str = "enabled";
@@ -24,7 +26,11 @@ pub struct TrustFile {
 
 impl TrustFile {
     pub(super) fn new(site: &Site, hooks: HookFile) -> Self {
-        Self { path: site.user_folder.join("config.toml"), hooks, scope: site.scope.clone() }
+        Self {
+            path: site.user_folder.join("config.toml"),
+            hooks,
+            scope: site.scope.clone(),
+        }
     }
 
     /// Records trust in our handlers, as they stand in `hooks_text`, and in no others.
@@ -44,18 +50,41 @@ impl TrustFile {
     }
 
     /// Follows an edit of the hook file: other hooks' records move with them, and those of ours that left go.
-    pub fn follow(&self, config: &str, hooks_before: &str, hooks_after: &str) -> Result<String, Refusal> {
+    pub fn follow(
+        &self,
+        config: &str,
+        hooks_before: &str,
+        hooks_after: &str,
+    ) -> Result<String, Refusal> {
         let before = self.hooks.parse(hooks_before)?;
         let after = self.hooks.parse(hooks_after)?;
-        let staying: Vec<Place> = self.hooks.ours(after.value()).into_iter().map(|slot| slot.place).collect();
-        let left = self.hooks.ours(before.value()).into_iter().filter(|slot| !staying.contains(&slot.place));
+        let staying: Vec<Place> = self
+            .hooks
+            .ours(after.value())
+            .into_iter()
+            .map(|slot| slot.place)
+            .collect();
+        let left = self
+            .hooks
+            .ours(before.value())
+            .into_iter()
+            .filter(|slot| !staying.contains(&slot.place));
         let moves = self.hooks.moves(before.value(), after.value());
         edit_toml(config, |config| {
-            let Some(hooks) = config.get_mut("hooks").and_then(Item::as_table_like_mut) else { return Ok(()) };
-            let Some(state) = hooks.get_mut("state").and_then(Item::as_table_like_mut) else { return Ok(()) };
+            let Some(hooks) = config.get_mut("hooks").and_then(Item::as_table_like_mut) else {
+                return Ok(());
+            };
+            let Some(state) = hooks.get_mut("state").and_then(Item::as_table_like_mut) else {
+                return Ok(());
+            };
             let records = state.len();
-            let comments: String = left.filter_map(|slot| forget(state, &self.key(&slot.place))).collect();
-            let moving: Vec<_> = moves.iter().map(|(from, to)| (state.remove(&self.key(from)), to)).collect();
+            let comments: String = left
+                .filter_map(|slot| forget(state, &self.key(&slot.place)))
+                .collect();
+            let moving: Vec<_> = moves
+                .iter()
+                .map(|(from, to)| (state.remove(&self.key(from)), to))
+                .collect();
             for (record, to) in moving {
                 match record {
                     Some(record) => state.insert(&self.key(to), record),
@@ -74,22 +103,39 @@ impl TrustFile {
     pub fn obstacles(&self, config: &str, hooks_text: &str) -> Result<Vec<Obstacle>, Refusal> {
         let config = parse_toml(config)?;
         let document = self.hooks.parse(hooks_text)?;
-        let off = |setting: String| Obstacle::SwitchedOff { file: self.path.clone(), setting };
+        let off = |setting: String| Obstacle::SwitchedOff {
+            file: self.path.clone(),
+            setting,
+        };
         let is_false = |keys: &[&str]| lookup(&config, keys).and_then(Item::as_bool) == Some(false);
         let mut obstacles = Vec::new();
-        for slot in self.hooks.ours(document.value()).iter().filter(|slot| slot.place.event == BEFORE_TOOL) {
+        for slot in self
+            .hooks
+            .ours(document.value())
+            .iter()
+            .filter(|slot| slot.place.event == BEFORE_TOOL)
+        {
             let key = self.key(&slot.place);
-            if lookup(&config, &["hooks", "state", &key, HASH]).and_then(Item::as_str) != Some(&hash(slot)) {
+            if lookup(&config, &["hooks", "state", &key, HASH]).and_then(Item::as_str)
+                != Some(&hash(slot))
+            {
                 obstacles.push(Obstacle::UntrustedHook);
             }
             if is_false(&["hooks", "state", &key, ENABLED]) {
-                obstacles.push(off("the hook's entry under `hooks.state` has `enabled = false`".to_owned()));
+                obstacles.push(off(
+                    "the hook's entry under `hooks.state` has `enabled = false`".to_owned(),
+                ));
             }
         }
-        let features = HOOK_FEATURES.into_iter().filter(|feature| is_false(&["features", feature]));
+        let features = HOOK_FEATURES
+            .into_iter()
+            .filter(|feature| is_false(&["features", feature]));
         obstacles.extend(features.map(|feature| off(format!("`features.{feature}` is false"))));
         if let Scope::Project(project) = &self.scope {
-            let level = lookup(&config, &["projects", &project.to_string_lossy(), "trust_level"]);
+            let level = lookup(
+                &config,
+                &["projects", &project.to_string_lossy(), "trust_level"],
+            );
             if level.and_then(Item::as_str) != Some("trusted") {
                 obstacles.push(Obstacle::UntrustedProject);
             }
@@ -98,7 +144,13 @@ impl TrustFile {
     }
 
     pub(super) fn key(&self, place: &Place) -> String {
-        format!("{}:{}:{}:{}", self.hooks.path.display(), event_name(place), place.group.unwrap_or(0), place.index)
+        format!(
+            "{}:{}:{}:{}",
+            self.hooks.path.display(),
+            event_name(place),
+            place.group.unwrap_or(0),
+            place.index
+        )
     }
 }
 
@@ -118,8 +170,13 @@ fn event_name(place: &Place) -> String {
 
 /// The hash of compact JSON with sorted keys, over the handler as Codex normalises it.
 pub(super) fn hash(slot: &Slot<'_>) -> String {
-    let member =
-        |key: &str, value: &Value| if value.is_null() { String::new() } else { format!(r#","{key}":{value}"#) };
+    let member = |key: &str, value: &Value| {
+        if value.is_null() {
+            String::new()
+        } else {
+            format!(r#","{key}":{value}"#)
+        }
+    };
     let written = |key| member(key, &slot.handler[key]);
     let seconds = match (slot.handler["timeout"].as_u64(), slot.place.event.as_str()) {
         (seconds, "SessionEnd") => seconds.unwrap_or(1).min(SESSION_END_SECONDS.into()),
@@ -138,7 +195,8 @@ pub(super) fn hash(slot: &Slot<'_>) -> String {
 }
 
 pub(super) fn lookup<'a>(config: &'a DocumentMut, keys: &[&str]) -> Option<&'a Item> {
-    keys.iter().try_fold(config.as_item(), |item, key| item.get(key))
+    keys.iter()
+        .try_fold(config.as_item(), |item, key| item.get(key))
 }
 
 /// The table under a key, made without a header of its own if it is missing.
@@ -148,7 +206,10 @@ fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn Tab
         table.set_implicit(true);
         parent.insert(key, Item::Table(table));
     }
-    parent.get_mut(key).and_then(Item::as_table_like_mut).ok_or_else(|| Refusal(format!("`{key}` is not a table")))
+    parent
+        .get_mut(key)
+        .and_then(Item::as_table_like_mut)
+        .ok_or_else(|| Refusal(format!("`{key}` is not a table")))
 }
 
 #[cfg(test)]

@@ -23,23 +23,45 @@ pub(super) fn keeps_ask(call: &HeldCall<'_>) -> bool {
 /// A headless run writes its log late, so that of a resumed session may not yet have the change.
 fn is_started_assisted(call: &HeldCall<'_>) -> bool {
     let arguments = call.inspector.client_arguments();
-    call.inspector.variable("COPILOT_ASSISTED_APPROVAL").is_some()
-        || arguments.iter().any(|argument| argument.starts_with("--assisted-approval"))
+    call.inspector
+        .variable("COPILOT_ASSISTED_APPROVAL")
+        .is_some()
+        || arguments
+            .iter()
+            .any(|argument| argument.starts_with("--assisted-approval"))
 }
 
 fn log_shows_mode_that_asks(call: &HeldCall<'_>) -> bool {
-    if !matches!(Path::new(call.session).components().collect::<Vec<_>>()[..], [Component::Normal(_)]) {
+    if !matches!(
+        Path::new(call.session).components().collect::<Vec<_>>()[..],
+        [Component::Normal(_)]
+    ) {
         return false;
     }
-    let folder = call
-        .moved_settings
-        .map_or_else(|| call.home.join(Runtime::Copilot.profile().settings.user_folder()), Path::to_owned);
-    let log = folder.join("session-state").join(call.session).join("events.jsonl");
+    let folder = call.moved_settings.map_or_else(
+        || {
+            call.home
+                .join(Runtime::Copilot.profile().settings.user_folder())
+        },
+        Path::to_owned,
+    );
+    let log = folder
+        .join("session-state")
+        .join(call.session)
+        .join("events.jsonl");
     // The client writes its log in the background, so a session's first call can come before it.
     call.inspector.wait_for_line(&log, PROMPT);
-    let Some(lines) = call.inspector.lines_with(&log, MODE_CHANGE) else { return false };
-    let mut events = lines.iter().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let Some(change) = events.rfind(|event| event["type"] == MODE_CHANGE) else { return true };
-    let mut modes = MODE_KEYS.iter().filter_map(|key| change["data"][key].as_str());
+    let Some(lines) = call.inspector.lines_with(&log, MODE_CHANGE) else {
+        return false;
+    };
+    let mut events = lines
+        .iter()
+        .filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let Some(change) = events.rfind(|event| event["type"] == MODE_CHANGE) else {
+        return true;
+    };
+    let mut modes = MODE_KEYS
+        .iter()
+        .filter_map(|key| change["data"][key].as_str());
     modes.all(|mode| MODES_THAT_ASK.contains(&mode))
 }

@@ -7,7 +7,11 @@ use super::{AFTER_FAILURE, AFTER_TOOL, BEFORE_TOOL, SESSION_END, SESSION_START};
 use crate::fields::Fields;
 
 fn is_native(payload: &Fields<'_>) -> bool {
-    payload.raw("tool_name").is_none() && payload.raw("toolName").or(payload.raw("sessionId")).is_some()
+    payload.raw("tool_name").is_none()
+        && payload
+            .raw("toolName")
+            .or(payload.raw("sessionId"))
+            .is_some()
 }
 
 /// Whether Copilot sent this through another runtime's registration: it runs a project's Claude Code hooks.
@@ -15,7 +19,9 @@ fn is_native(payload: &Fields<'_>) -> bool {
 pub(super) fn is_caller(entry: Runtime, payload: &Fields<'_>) -> bool {
     let lacks = |key| payload.raw(key).is_none();
     let imitates = !lacks("timestamp") && lacks("tool_use_id") && lacks("transcript_path");
-    let is_geminis = payload.text("hook_event_name").is_some_and(|name| name.ends_with("Tool"));
+    let is_geminis = payload
+        .text("hook_event_name")
+        .is_some_and(|name| name.ends_with("Tool"));
     entry == Runtime::ClaudeCode && (is_native(payload) || (imitates && !is_geminis))
 }
 

@@ -9,7 +9,9 @@ use crate::gate::{Point, Response};
 pub(super) fn encode(_: Point, response: &Response<'_>) -> Answer {
     let objection = || {
         let reason = response.reason_and_warning();
-        response.print(&json!({"permissionDecision": response.verdict, "permissionDecisionReason": reason}))
+        response.print(
+            &json!({"permissionDecision": response.verdict, "permissionDecisionReason": reason}),
+        )
     };
     match response.verdict {
         Verdict::Pass => response.and_warn_on_stderr(Answer::default()),

@@ -22,9 +22,16 @@ const PROJECT_SETTINGS: [&str; 4] = [
 /// A project's files are read from its root, wherever in it the client starts.
 pub(super) fn examine(inspection: &mut Inspection<'_>) {
     let user = inspection.user_site().plan().hooks;
-    let project = inspection.project_site(inspection.around.project).plan().hooks;
+    let project = inspection
+        .project_site(inspection.around.project)
+        .plan()
+        .hooks;
     let settings = inspection.around.user_folder.join("settings.json");
-    let inline = HookFile { path: settings.clone(), syntax: Syntax::JsonWithComments, ..user.clone() };
+    let inline = HookFile {
+        path: settings.clone(),
+        syntax: Syntax::JsonWithComments,
+        ..user.clone()
+    };
     let policy = HookFile {
         path: Path::new(Runtime::Copilot.profile().settings.managed.here()).join(POLICY_FILE),
         ..user.clone()
@@ -40,15 +47,25 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
     let config = inspection.around.user_folder.join("config.json");
     let is_trusted = is_trusted(inspection, &config);
     if !is_trusted {
-        let problem = "This folder is not trusted, so the project's hooks are skipped, even with --yolo.";
+        let problem =
+            "This folder is not trusted, so the project's hooks are skipped, even with --yolo.";
         let fix = "Trust the folder when Copilot CLI asks, or run: interlock install copilot";
-        inspection.stop(Registration::is_projects, Finding::off(&config, problem, fix).at("trustedFolders"));
+        inspection.stop(
+            Registration::is_projects,
+            Finding::off(&config, problem, fix).at("trustedFolders"),
+        );
     }
     let files = PROJECT_SETTINGS.map(|name| inspection.around.project.join(name));
-    let switch = files.iter().rev().find_map(|file| Some((file, flag(inspection, file, DISABLE_ALL)?)));
+    let switch = files
+        .iter()
+        .rev()
+        .find_map(|file| Some((file, flag(inspection, file, DISABLE_ALL)?)));
     if let Some((file, true)) = switch {
-        let (severity, when) =
-            if is_trusted { (Severity::Off, "") } else { (Severity::Doubt, " as soon as you trust the folder") };
+        let (severity, when) = if is_trusted {
+            (Severity::Off, "")
+        } else {
+            (Severity::Doubt, " as soon as you trust the folder")
+        };
         let problem = format!("This turns your own hooks off, and the project's{when}.");
         inspection.stop(
             Registration::is_unmanaged,
@@ -73,11 +90,21 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
             "Only an administrator's hooks run.",
             "Ask your administrator to register the hook.",
         );
-        inspection.stop(Registration::is_unmanaged, finding.at("allowManagedHooksOnly"));
+        inspection.stop(
+            Registration::is_unmanaged,
+            finding.at("allowManagedHooksOnly"),
+        );
     }
     for launch in inspection.around.launches {
-        if launch.values(&["--config-dir"]).iter().any(|folder| Path::new(folder) != inspection.around.user_folder) {
-            let finding = Finding { severity: Severity::Doubt, ..launch.without_hook("--config-dir") };
+        if launch
+            .values(&["--config-dir"])
+            .iter()
+            .any(|folder| Path::new(folder) != inspection.around.user_folder)
+        {
+            let finding = Finding {
+                severity: Severity::Doubt,
+                ..launch.without_hook("--config-dir")
+            };
             inspection.stop(Registration::is_users, finding);
         }
     }
@@ -85,11 +112,23 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
 
 /// Every JSON file beside ours is loaded too.
 fn look_in_folder(inspection: &mut Inspection<'_>, origin: Origin, ours: &HookFile) {
-    let beside: Vec<PathBuf> =
-        ours.path.parent().map(|folder| inspection.around.machine.list(folder)).unwrap_or_default();
+    let beside: Vec<PathBuf> = ours
+        .path
+        .parent()
+        .map(|folder| inspection.around.machine.list(folder))
+        .unwrap_or_default();
     inspection.look_in(origin, ours);
-    for path in beside.into_iter().filter(|path| *path != ours.path && path.extension() == Some("json".as_ref())) {
-        inspection.look_in(origin, &HookFile { path, ..ours.clone() });
+    for path in beside
+        .into_iter()
+        .filter(|path| *path != ours.path && path.extension() == Some("json".as_ref()))
+    {
+        inspection.look_in(
+            origin,
+            &HookFile {
+                path,
+                ..ours.clone()
+            },
+        );
     }
 }
 
@@ -98,18 +137,41 @@ fn check_own_file(inspection: &mut Inspection<'_>, file: &Path) {
     let fix = "Remove that key.";
     let mut findings = Vec::new();
     if contents[DISABLE_ALL] == true {
-        findings.push(Finding::off(file, "This turns off the hooks in this file.", fix).at(DISABLE_ALL));
+        findings.push(
+            Finding::off(file, "This turns off the hooks in this file.", fix).at(DISABLE_ALL),
+        );
     }
     let slots = Layout::Versioned.slots(&contents);
-    for slot in slots.iter().filter(|slot| slot.place.event == BEFORE_TOOL && slot.is_ours(inspection.runtime)) {
+    for slot in slots
+        .iter()
+        .filter(|slot| slot.place.event == BEFORE_TOOL && slot.is_ours(inspection.runtime))
+    {
         // Each outranks a key of ours. Even the matchers `*` and "" match nothing in this dialect.
-        for key in ["bash", "exec", "matcher"].into_iter().filter(|key| !slot.handler[key].is_null()) {
-            let finding = Finding::off(file, "With this key, the hook is not run for every call.", fix);
+        for key in ["bash", "exec", "matcher"]
+            .into_iter()
+            .filter(|key| !slot.handler[key].is_null())
+        {
+            let finding = Finding::off(
+                file,
+                "With this key, the hook is not run for every call.",
+                fix,
+            );
             findings.push(finding.at(format!("hooks.{BEFORE_TOOL}[{}].{key}", slot.place.index)));
         }
-        if slot.handler["timeoutSec"].as_f64().is_some_and(|seconds| Some(seconds) < slot.handler["timeout"].as_f64()) {
-            let finding = Finding::new(Severity::Doubt, file, "The call runs if the hook takes longer than this.", fix);
-            findings.push(finding.at(format!("hooks.{BEFORE_TOOL}[{}].timeoutSec", slot.place.index)));
+        if slot.handler["timeoutSec"]
+            .as_f64()
+            .is_some_and(|seconds| Some(seconds) < slot.handler["timeout"].as_f64())
+        {
+            let finding = Finding::new(
+                Severity::Doubt,
+                file,
+                "The call runs if the hook takes longer than this.",
+                fix,
+            );
+            findings.push(finding.at(format!(
+                "hooks.{BEFORE_TOOL}[{}].timeoutSec",
+                slot.place.index
+            )));
         }
     }
     for finding in findings {
@@ -120,10 +182,18 @@ fn check_own_file(inspection: &mut Inspection<'_>, file: &Path) {
 fn is_trusted(inspection: &Inspection<'_>, config: &Path) -> bool {
     let machine = inspection.around.machine;
     let config = inspection.json(config, Syntax::Lenient);
-    let mut folders = config["trustedFolders"].as_array().into_iter().flatten().filter_map(|folder| folder.as_str());
+    let mut folders = config["trustedFolders"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|folder| folder.as_str());
     machine.variable("COPILOT_ALLOW_ALL").as_deref() == Some("true")
         || folders.any(|folder| {
-            folder.starts_with('/') && inspection.around.start.starts_with(machine.resolve(folder.as_ref()))
+            folder.starts_with('/')
+                && inspection
+                    .around
+                    .start
+                    .starts_with(machine.resolve(folder.as_ref()))
         })
 }
 

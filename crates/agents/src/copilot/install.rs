@@ -14,13 +14,22 @@ pub(super) const POLICY_FILE: &str = "policy.d/interlock.json";
 
 /// Any failure of the hook but a timeout blocks the call, so the command needs no fallback.
 pub(super) fn plan(site: &Site) -> Plan {
-    let events = [BEFORE_TOOL, DIALOG, AFTER_TOOL, AFTER_FAILURE, SESSION_START, SESSION_END];
+    let events = [
+        BEFORE_TOOL,
+        DIALOG,
+        AFTER_TOOL,
+        AFTER_FAILURE,
+        SESSION_START,
+        SESSION_END,
+    ];
     let file = |path| HookFile {
         path,
         runtime: site.runtime,
         syntax: Syntax::JsonWithoutBom,
         layout: Layout::Versioned,
-        entries: events.map(|event| Entry::new(event, Handler::typed())).into(),
+        entries: events
+            .map(|event| Entry::new(event, Handler::typed()))
+            .into(),
         check,
         switched_off,
     };
@@ -29,7 +38,9 @@ pub(super) fn plan(site: &Site) -> Plan {
         Scope::Managed(_) => Plan::of(file(site.folder().join(POLICY_FILE))),
         Scope::Project(project) => Plan {
             switches: Some(project.join(".github/copilot/settings.json")),
-            note: Some("Copilot CLI loads a project's hooks only in a folder that you have trusted."),
+            note: Some(
+                "Copilot CLI loads a project's hooks only in a folder that you have trusted.",
+            ),
             ..Plan::of(file(project.join(".github").join(FILE)))
         },
     }
@@ -40,7 +51,10 @@ fn check(file: &Value) -> Result<(), String> {
     if file.get("version").is_some_and(|version| version != 1) {
         return Err("`version` must be 1".to_owned());
     }
-    let mut events = file["hooks"].as_object().into_iter().flat_map(|events| events.keys());
+    let mut events = file["hooks"]
+        .as_object()
+        .into_iter()
+        .flat_map(|events| events.keys());
     events.try_for_each(|event| check_event(file, event, |_, _| Ok(())))
 }
 

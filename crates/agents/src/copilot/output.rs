@@ -16,9 +16,19 @@ pub(super) const CONTRACT: OutputContract = OutputContract {
 };
 
 fn read(_: &str, payload: &Fields<'_>, _: &Action) -> Option<ToolOutput> {
-    let native = ToolOutput::at(&payload.object("toolResult"), "textResultForLlm", Recourse::Replace);
+    let native = ToolOutput::at(
+        &payload.object("toolResult"),
+        "textResultForLlm",
+        Recourse::Replace,
+    );
     native
-        .or_else(|| ToolOutput::at(&payload.object("tool_result"), "text_result_for_llm", Recourse::Replace))
+        .or_else(|| {
+            ToolOutput::at(
+                &payload.object("tool_result"),
+                "text_result_for_llm",
+                Recourse::Replace,
+            )
+        })
         .or_else(|| ToolOutput::of_failure(payload))
 }
 

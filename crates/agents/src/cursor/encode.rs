@@ -16,7 +16,11 @@ pub(super) fn encode(point: Point, response: &Response<'_>) -> Answer {
     match response.verdict {
         Verdict::Pass => {
             // Silence is a failure under `failClosed`, and this "allow" does not skip Cursor's own prompt.
-            let body = if point == Point::Notice { json!({}) } else { json!({"permission": "allow"}) };
+            let body = if point == Point::Notice {
+                json!({})
+            } else {
+                json!({"permission": "allow"})
+            };
             // A message beside it would be joined into another hook's denial.
             response.and_warn_on_stderr(response.print(&body))
         }

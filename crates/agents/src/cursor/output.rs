@@ -19,9 +19,15 @@ pub(super) const CONTRACT: OutputContract = OutputContract {
 fn read(event: &str, payload: &Fields<'_>, action: &Action) -> Option<ToolOutput> {
     match event {
         "postToolUse" => {
-            let recourse = if matches!(action, Action::Mcp { .. }) { Recourse::Replace } else { Recourse::None };
+            let recourse = if matches!(action, Action::Mcp { .. }) {
+                Recourse::Replace
+            } else {
+                Recourse::None
+            };
             // It comes as a string that holds JSON.
-            let parsed = payload.text("tool_output").and_then(|text| parse_output(&text));
+            let parsed = payload
+                .text("tool_output")
+                .and_then(|text| parse_output(&text));
             parsed
                 .map(|body| ToolOutput::new(body, recourse))
                 .or_else(|| ToolOutput::at(payload, "tool_output", recourse))

@@ -24,8 +24,15 @@ pub(super) fn value_of(text: &str, syntax: Syntax) -> Result<Value, Refusal> {
     if matches!(syntax, Syntax::Json | Syntax::JsonWithoutBom) {
         serde_json::from_str::<IgnoredAny>(&text).map_err(refusal)?;
     }
-    let commas = if syntax == Syntax::Lenient { TrailingCommas::Allowed } else { TrailingCommas::Refused };
-    let value = json_tree(&text, commas)?.value.map(Value::from).filter(Value::is_object);
+    let commas = if syntax == Syntax::Lenient {
+        TrailingCommas::Allowed
+    } else {
+        TrailingCommas::Refused
+    };
+    let value = json_tree(&text, commas)?
+        .value
+        .map(Value::from)
+        .filter(Value::is_object);
     value.ok_or_else(|| Refusal("it is not a JSON object".to_owned()))
 }
 
@@ -48,10 +55,16 @@ pub(crate) fn json_tree(text: &str, commas: TrailingCommas) -> Result<ParseResul
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    let collect = CollectOptions { tokens: true, ..CollectOptions::default() };
+    let collect = CollectOptions {
+        tokens: true,
+        ..CollectOptions::default()
+    };
     jsonc_parser::parse_to_ast(text, &collect, &only_comments).map_err(refusal)
 }
 
 pub(super) fn refusal(error: impl std::fmt::Display) -> Refusal {
-    Refusal(format!("it is not valid JSON ({})", escape(&error.to_string())))
+    Refusal(format!(
+        "it is not valid JSON ({})",
+        escape(&error.to_string())
+    ))
 }

@@ -30,7 +30,10 @@ pub(crate) struct Source {
 impl Source {
     pub fn new(whole: &str) -> Self {
         let (bom, text) = whole.split_at(whole.len() - without_bom(whole).len());
-        Self { bom: bom.to_owned(), text: text.to_owned() }
+        Self {
+            bom: bom.to_owned(),
+            text: text.to_owned(),
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -52,17 +55,27 @@ impl Source {
     }
 
     pub fn newline(&self) -> &'static str {
-        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
+        if self.text.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        }
     }
 
     pub fn line_up_to(&self, position: usize) -> &str {
-        let start = self.text[..position].rfind('\n').map_or(0, |newline| newline + 1);
+        let start = self.text[..position]
+            .rfind('\n')
+            .map_or(0, |newline| newline + 1);
         &self.text[start..position]
     }
 
     /// What separates an item from the one at this position: a line of its own if that has one, or else a space.
     pub fn gap_before(&self, position: usize) -> String {
         let before = self.line_up_to(position);
-        if before.trim().is_empty() { [self.newline(), before].concat() } else { " ".to_owned() }
+        if before.trim().is_empty() {
+            [self.newline(), before].concat()
+        } else {
+            " ".to_owned()
+        }
     }
 }

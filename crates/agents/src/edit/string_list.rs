@@ -17,14 +17,22 @@ pub(crate) struct StringList {
 
 impl Literal {
     pub fn of(node: &Node) -> Option<Self> {
-        Some(Self { text: node.text()?.to_owned(), span: node.span.clone() })
+        Some(Self {
+            text: node.text()?.to_owned(),
+            span: node.span.clone(),
+        })
     }
 }
 
 impl StringList {
     pub fn of(node: &Node) -> Option<Self> {
-        let Shape::List(elements) = &node.shape else { return None };
-        Some(Self { span: node.span.clone(), words: elements.iter().map(Literal::of).collect::<Option<_>>()? })
+        let Shape::List(elements) = &node.shape else {
+            return None;
+        };
+        Some(Self {
+            span: node.span.clone(),
+            words: elements.iter().map(Literal::of).collect::<Option<_>>()?,
+        })
     }
 
     pub fn prepending(&self, source: &Source, literals: &[String]) -> Replacement {

@@ -20,7 +20,14 @@ pub enum Format {
 
 impl Format {
     pub fn of(path: &Path) -> Self {
-        if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")) { Self::Toml } else { Self::Json }
+        if path
+            .extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
+        {
+            Self::Toml
+        } else {
+            Self::Json
+        }
     }
 }
 
@@ -55,13 +62,21 @@ pub(crate) struct Member {
 
 impl Node {
     fn new(span: Range<usize>, shape: Shape) -> Self {
-        Self { span, shape, commas: Vec::new() }
+        Self {
+            span,
+            shape,
+            commas: Vec::new(),
+        }
     }
 
     pub fn parse_json(text: &str, trailing: TrailingCommas) -> Result<Self, Refusal> {
         let text = fix_surrogates(text);
         let parsed = json_tree(&text, trailing)?;
-        let commas = parsed.tokens.iter().flatten().filter(|token| token.token == Token::Comma);
+        let commas = parsed
+            .tokens
+            .iter()
+            .flatten()
+            .filter(|token| token.token == Token::Comma);
         let commas: Vec<usize> = commas.map(|token| token.range.start).collect();
         match &parsed.value {
             Some(root @ ast::Value::Object(_)) => Ok(from_json(root, &commas)),
@@ -81,20 +96,31 @@ impl Node {
             }),
             Format::Toml => match Document::parse(text) {
                 Ok(document) => Ok(from_table(document.as_table(), Layout::TomlLines)),
-                Err(_) => Err(parse_toml(text).err().unwrap_or_else(|| Refusal("it is not valid TOML".to_owned()))),
+                Err(_) => Err(parse_toml(text)
+                    .err()
+                    .unwrap_or_else(|| Refusal("it is not valid TOML".to_owned()))),
             },
         }
     }
 
     /// Of two members with one name, the last is the one that a client uses.
     pub fn members(&self) -> impl Iterator<Item = &Member> {
-        let all = if let Shape::Table(members, _) = &self.shape { members.as_slice() } else { &[] };
+        let all = if let Shape::Table(members, _) = &self.shape {
+            members.as_slice()
+        } else {
+            &[]
+        };
         let is_last = |at: usize, key: &str| all[at + 1..].iter().all(|later| later.key != key);
-        all.iter().enumerate().filter(move |(at, member)| is_last(*at, &member.key)).map(|(_, member)| member)
+        all.iter()
+            .enumerate()
+            .filter(move |(at, member)| is_last(*at, &member.key))
+            .map(|(_, member)| member)
     }
 
     pub fn member(&self, key: &str) -> Option<&Member> {
-        let Shape::Table(members, _) = &self.shape else { return None };
+        let Shape::Table(members, _) = &self.shape else {
+            return None;
+        };
         members.iter().rfind(|member| member.key == key)
     }
 
@@ -103,7 +129,11 @@ impl Node {
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Shape::Text(text) = &self.shape { Some(text) } else { None }
+        if let Shape::Text(text) = &self.shape {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// Between its brackets.
@@ -114,8 +144,14 @@ impl Node {
     /// Where its elements lie, or its members with their keys.
     pub fn items(&self) -> Vec<Range<usize>> {
         match &self.shape {
-            Shape::List(elements) => elements.iter().map(|element| element.span.clone()).collect(),
-            Shape::Table(members, _) => members.iter().map(|member| member.key_start..member.value.span.end).collect(),
+            Shape::List(elements) => elements
+                .iter()
+                .map(|element| element.span.clone())
+                .collect(),
+            Shape::Table(members, _) => members
+                .iter()
+                .map(|member| member.key_start..member.value.span.end)
+                .collect(),
             _ => Vec::new(),
         }
     }
@@ -144,15 +180,23 @@ fn from_json(value: &ast::Value<'_>, commas: &[usize]) -> Node {
     };
     let shape = match value {
         ast::Value::StringLit(text) => Shape::Text(text.value.to_string()),
-        ast::Value::Array(list) => Shape::List(list.elements.iter().map(|it| from_json(it, commas)).collect()),
-        ast::Value::Object(object) => Shape::Table(object.properties.iter().map(member).collect(), Layout::Json),
+        ast::Value::Array(list) => Shape::List(
+            list.elements
+                .iter()
+                .map(|it| from_json(it, commas))
+                .collect(),
+        ),
+        ast::Value::Object(object) => {
+            Shape::Table(object.properties.iter().map(member).collect(), Layout::Json)
+        }
         ast::Value::NullKeyword(_) => Shape::Null,
         _ => Shape::Other,
     };
     let mut node = Node::new(value.start()..value.end(), shape);
     for item in node.items() {
         let next = commas.get(commas.partition_point(|comma| *comma < item.end));
-        node.commas.extend(next.filter(|comma| **comma < node.span.end));
+        node.commas
+            .extend(next.filter(|comma| **comma < node.span.end));
     }
     node
 }
@@ -160,14 +204,21 @@ fn from_json(value: &ast::Value<'_>, commas: &[usize]) -> Node {
 fn from_table(table: &dyn TableLike, layout: Layout) -> Node {
     let member = |(key, item): (&str, &Item)| Member {
         key: key.to_owned(),
-        key_start: table.key(key).and_then(toml_edit::Key::span).unwrap_or_default().start,
+        key_start: table
+            .key(key)
+            .and_then(toml_edit::Key::span)
+            .unwrap_or_default()
+            .start,
         value: match item {
             Item::Value(value) => from_toml(value),
             Item::Table(table) => from_table(table, Layout::TomlLines),
             Item::ArrayOfTables(_) | Item::None => Node::new(0..0, Shape::Other),
         },
     };
-    Node::new(0..0, Shape::Table(table.iter().map(member).collect(), layout))
+    Node::new(
+        0..0,
+        Shape::Table(table.iter().map(member).collect(), layout),
+    )
 }
 
 fn from_toml(value: &Value) -> Node {

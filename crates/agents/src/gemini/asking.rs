@@ -8,9 +8,14 @@ pub(super) fn keeps_ask(call: &HeldCall<'_>) -> bool {
     match call.action {
         // The shell tool shows no dialog for a command that would start another Gemini CLI.
         Action::Shell { command, .. } => !may_start_gemini(command),
-        Action::Change { .. } | Action::Read { .. } | Action::Search(_) | Action::Fetch { .. } => true,
+        Action::Change { .. } | Action::Read { .. } | Action::Search(_) | Action::Fetch { .. } => {
+            true
+        }
         // An MCP tool runs at once if its server has `trust`, or was allowed for the session. No event says so.
-        Action::Mcp { .. } | Action::Patch { .. } | Action::Bookkeeping | Action::Unrecognised { .. } => false,
+        Action::Mcp { .. }
+        | Action::Patch { .. }
+        | Action::Bookkeeping
+        | Action::Unrecognised { .. } => false,
     }
 }
 

@@ -4,26 +4,39 @@ use serde_json::Value;
 
 use super::{BEFORE_TOOL, DIALOG};
 use crate::edit::Syntax;
-use crate::install::{Entry, Handler, HookFile, Layout, Package, Pin, Plan, Scope, Setting, Site, TIMEOUT_SECONDS};
+use crate::install::{
+    Entry, Handler, HookFile, Layout, Package, Pin, Plan, Scope, Setting, Site, TIMEOUT_SECONDS,
+};
 
 pub(super) const NAME: &str = "interlock";
 
-const MANIFEST: &str =
-    concat!("{\n  \"name\": \"interlock\",\n  \"version\": \"", env!("CARGO_PKG_VERSION"), "\"\n}\n");
+const MANIFEST: &str = concat!(
+    "{\n  \"name\": \"interlock\",\n  \"version\": \"",
+    env!("CARGO_PKG_VERSION"),
+    "\"\n}\n"
+);
 
 /// Gemini runs the tool after a crash or a signal, but not after text on standard error with status 2.
-const FAIL_CLOSED: &str =
-    " || { echo 'interlock could not judge this call. Ask the user to run: interlock install' >&2; exit 2; }";
+const FAIL_CLOSED: &str = " || { echo 'interlock could not judge this call. Ask the user to run: interlock install' >&2; exit 2; }";
 
 /// A missing binary would otherwise read as "block", and withhold the output of a tool that has run.
 const FAIL_OPEN: &str = " || true";
 
 /// Hooks in the user's settings are off in untrusted folders, and an extension's are not. Projects have no extensions.
 pub(super) fn plan(site: &Site) -> Plan {
-    let handler = Handler { name: Some(NAME), timeout: TIMEOUT_SECONDS * 1000, ..Handler::typed() };
-    let entry = |event, fallback| Entry { fallback, ..Entry::new(event, handler.clone()) };
+    let handler = Handler {
+        name: Some(NAME),
+        timeout: TIMEOUT_SECONDS * 1000,
+        ..Handler::typed()
+    };
+    let entry = |event, fallback| Entry {
+        fallback,
+        ..Entry::new(event, handler.clone())
+    };
     let mut entries = vec![entry(BEFORE_TOOL, FAIL_CLOSED)];
-    entries.extend([DIALOG, "AfterTool", "SessionStart", "SessionEnd"].map(|event| entry(event, FAIL_OPEN)));
+    entries.extend(
+        [DIALOG, "AfterTool", "SessionStart", "SessionEnd"].map(|event| entry(event, FAIL_OPEN)),
+    );
     let file = |path, syntax| HookFile {
         path,
         runtime: site.runtime,
@@ -39,16 +52,26 @@ pub(super) fn plan(site: &Site) -> Plan {
             let hooks = file(extension.join("hooks/hooks.json"), Syntax::JsonWithoutBom);
             let manifest = extension.join("gemini-extension.json");
             Plan {
-                package: Some(Package { folder: extension, manifest, manifest_text: MANIFEST }),
+                package: Some(Package {
+                    folder: extension,
+                    manifest,
+                    manifest_text: MANIFEST,
+                }),
                 switches: Some(site.folder().join("settings.json")),
                 ..Plan::of(hooks)
             }
         }
         Scope::Managed(_) => {
             let path = site.folder().join("settings.json");
-            let setting = Setting::JsonFlag { object: "hooksConfig", key: "enabled" };
+            let setting = Setting::JsonFlag {
+                object: "hooksConfig",
+                key: "enabled",
+            };
             Plan {
-                pin: Some(Pin { path: path.clone(), setting }),
+                pin: Some(Pin {
+                    path: path.clone(),
+                    setting,
+                }),
                 note: Some(
                     "Gemini CLI has no place that holds: it skips this hook in an untrusted folder, \
                      and a user or project can list it in `hooksConfig.disabled`.",
@@ -57,8 +80,13 @@ pub(super) fn plan(site: &Site) -> Plan {
             }
         }
         Scope::Project(_) => Plan {
-            note: Some("Gemini CLI loads a project's hooks only in a folder that you have trusted."),
-            ..Plan::of(file(site.folder().join("settings.json"), Syntax::JsonWithComments))
+            note: Some(
+                "Gemini CLI loads a project's hooks only in a folder that you have trusted.",
+            ),
+            ..Plan::of(file(
+                site.folder().join("settings.json"),
+                Syntax::JsonWithComments,
+            ))
         },
     }
 }
@@ -68,6 +96,9 @@ fn switched_off(settings: &Value) -> Option<String> {
     if config["enabled"] == false {
         return Some("`hooksConfig.enabled` is false".to_owned());
     }
-    let listed = config["disabled"].as_array()?.iter().any(|name| name == NAME);
+    let listed = config["disabled"]
+        .as_array()?
+        .iter()
+        .any(|name| name == NAME);
     listed.then(|| format!("`hooksConfig.disabled` lists {NAME}"))
 }

@@ -5,12 +5,24 @@ use crate::Inspector;
 /// False when it cannot be told.
 pub(super) fn is_client_interactive(inspector: &dyn Inspector) -> bool {
     let arguments = inspector.client_arguments();
-    let in_ci = ["CI", "GITHUB_ACTIONS"].iter().any(|name| inspector.variable(name).as_deref() == Some("true"));
-    is_interactive(&arguments, inspector.is_client_terminal(0), inspector.is_client_terminal(1), in_ci)
+    let in_ci = ["CI", "GITHUB_ACTIONS"]
+        .iter()
+        .any(|name| inspector.variable(name).as_deref() == Some("true"));
+    is_interactive(
+        &arguments,
+        inspector.is_client_terminal(0),
+        inspector.is_client_terminal(1),
+        in_ci,
+    )
 }
 
 /// Judges by the client's own arguments and streams. `ci` is whether `CI` or `GITHUB_ACTIONS` is `true`.
-fn is_interactive(argv: &[String], stdin_is_terminal: bool, stdout_is_terminal: bool, ci: bool) -> bool {
+fn is_interactive(
+    argv: &[String],
+    stdin_is_terminal: bool,
+    stdout_is_terminal: bool,
+    ci: bool,
+) -> bool {
     let mut headless = argv.is_empty() || ci || !stdin_is_terminal || !stdout_is_terminal;
     let mut arguments = argv.iter();
     while let Some(argument) = arguments.next() {
@@ -34,7 +46,10 @@ fn is_interactive(argv: &[String], stdin_is_terminal: bool, stdout_is_terminal: 
 fn is_option(argument: &str, short: char, long: &str) -> bool {
     let name = argument.split_once('=').map_or(argument, |(name, _)| name);
     let is_cluster = |letters: &str| letters.chars().all(|letter| letter.is_ascii_alphabetic());
-    name == long || name.strip_prefix('-').is_some_and(|letters| is_cluster(letters) && letters.contains(short))
+    name == long
+        || name
+            .strip_prefix('-')
+            .is_some_and(|letters| is_cluster(letters) && letters.contains(short))
 }
 
 #[cfg(test)]
@@ -47,15 +62,31 @@ mod tests {
 
     #[test]
     fn a_prompt_option_means_headless_even_on_a_terminal() {
-        for line in ["gemini -p hi", "gemini --prompt hi", "gemini --prompt=hi", "gemini -yp hi", "gemini -p -i", ""] {
+        for line in [
+            "gemini -p hi",
+            "gemini --prompt hi",
+            "gemini --prompt=hi",
+            "gemini -yp hi",
+            "gemini -p -i",
+            "",
+        ] {
             assert!(!is_interactive(&argv(line), true, true, false), "{line}");
         }
-        assert!(is_interactive(&argv("node --max-old-space-size=4096 gemini -y"), true, true, false));
+        assert!(is_interactive(
+            &argv("node --max-old-space-size=4096 gemini -y"),
+            true,
+            true,
+            false
+        ));
     }
 
     #[test]
     fn a_pipe_or_ci_means_headless_unless_an_option_overrides_it() {
-        for (stdin, stdout, ci) in [(false, true, false), (true, false, false), (true, true, true)] {
+        for (stdin, stdout, ci) in [
+            (false, true, false),
+            (true, false, false),
+            (true, true, true),
+        ] {
             assert!(!is_interactive(&argv("gemini"), stdin, stdout, ci));
             assert!(!is_interactive(&argv("gemini -- -i"), stdin, stdout, ci));
             assert!(!is_interactive(&argv("gemini --acp"), stdin, stdout, ci));

@@ -7,13 +7,21 @@ use crate::bulk::parse_output;
 use crate::fields::Fields;
 use crate::output::{OutputContract, Recourse, ToolOutput, additional_context};
 
-pub(super) const CONTRACT: OutputContract =
-    OutputContract { repeats_failures_to_managed_hook: false, starts_relay: false, read, revise, advise, readable };
+pub(super) const CONTRACT: OutputContract = OutputContract {
+    repeats_failures_to_managed_hook: false,
+    starts_relay: false,
+    read,
+    revise,
+    advise,
+    readable,
+};
 
 fn read(_: &str, payload: &Fields<'_>, _: &Action) -> Option<ToolOutput> {
     // `returnDisplay` is for the person alone.
     let response = payload.object("tool_response");
-    let parts = ["llmContent", "error"].iter().filter_map(|key| response.raw(key));
+    let parts = ["llmContent", "error"]
+        .iter()
+        .filter_map(|key| response.raw(key));
     let parts = parts.map(|json| parse_output(json).unwrap_or_else(|| json.into()));
     Some(ToolOutput::new(parts.collect(), Recourse::Withhold))
 }

@@ -7,26 +7,39 @@ use interlock_core::Runtime;
 
 use crate::decode::folder;
 use crate::fields::Fields;
-use crate::transcript::{Format, Found, ReadFile, Reader, Shown, ToldByPlace, has_ending, identity};
+use crate::transcript::{
+    Format, Found, ReadFile, Reader, Shown, ToldByPlace, has_ending, identity,
+};
 
 pub(crate) static FORMAT: Format = Format {
     runtime: Runtime::Gemini,
     folders: &["tmp"],
-    is_transcript: |file| chats(file).is_some() && (has_ending(file, ".jsonl") || has_ending(file, ".json")),
+    is_transcript: |file| {
+        chats(file).is_some() && (has_ending(file, ".jsonl") || has_ending(file, ".json"))
+    },
     told_by_place: Some(told_by_place),
     read,
 };
 
 /// The parent's session if the file is a subagent's, and the folder that the session started in.
 fn told_by_place(file: &Path, read_file: ReadFile<'_>) -> ToldByPlace {
-    let Some(chats) = chats(file) else { return (None, None) };
-    let parent = file.parent().filter(|folder| *folder != chats).and_then(|folder| folder.file_name()?.to_str());
-    let start = read_file(&chats.with_file_name(".project_root")).map(|text| text.trim().to_owned());
+    let Some(chats) = chats(file) else {
+        return (None, None);
+    };
+    let parent = file
+        .parent()
+        .filter(|folder| *folder != chats)
+        .and_then(|folder| folder.file_name()?.to_str());
+    let start =
+        read_file(&chats.with_file_name(".project_root")).map(|text| text.trim().to_owned());
     (parent.map(str::to_owned), folder(None, start))
 }
 
 fn chats(file: &Path) -> Option<&Path> {
-    file.ancestors().skip(1).take(2).find(|folder| folder.ends_with("chats"))
+    file.ancestors()
+        .skip(1)
+        .take(2)
+        .find(|folder| folder.ends_with("chats"))
 }
 
 fn read(record: &Fields<'_>, reader: &mut Reader) -> Vec<Found> {
@@ -35,8 +48,15 @@ fn read(record: &Fields<'_>, reader: &mut Reader) -> Vec<Found> {
         reader.session = reader.session.take().or_else(|| record.text("sessionId"));
         reader.start = reader.start.take().or_else(|| folder(None, named()));
     }
-    let held = [record.objects("messages"), record.object("$set").objects("messages")];
-    held.iter().flatten().chain([record]).flat_map(|message| calls(message, reader)).collect()
+    let held = [
+        record.objects("messages"),
+        record.object("$set").objects("messages"),
+    ];
+    held.iter()
+        .flatten()
+        .chain([record])
+        .flat_map(|message| calls(message, reader))
+        .collect()
 }
 
 fn calls(message: &Fields<'_>, reader: &Reader) -> Vec<Found> {

@@ -11,11 +11,15 @@ use crate::install::{HookFile, Layout, Plan, Site};
 use crate::output::OutputContract;
 use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
 
-pub(crate) static ADAPTER: Adapter =
-    unhooked("A custom agent", &["It is judged only on the calls that it shows, and must itself obey the reply."]);
+pub(crate) static ADAPTER: Adapter = unhooked(
+    "A custom agent",
+    &["It is judged only on the calls that it shows, and must itself obey the reply."],
+);
 
-pub(crate) static GATEWAY: Adapter =
-    unhooked("The MCP gateway", &["It sees neither the client's own tools nor the servers that are not behind it."]);
+pub(crate) static GATEWAY: Adapter = unhooked(
+    "The MCP gateway",
+    &["It sees neither the client's own tools nor the servers that are not behind it."],
+);
 
 /// Its caller hands over typed events, and has no settings in which to register or examine a hook.
 const fn unhooked(title: &'static str, blind_spots: &'static [&'static str]) -> Adapter {
@@ -64,7 +68,10 @@ fn encode(_: Point, response: &Response<'_>) -> Answer {
     if response.verdict == Verdict::Pass {
         return Answer::default();
     }
-    Answer { exit: BLOCK, ..response.print(&json!({"verdict": response.verdict, "reason": response.reason})) }
+    Answer {
+        exit: BLOCK,
+        ..response.print(&json!({"verdict": response.verdict, "reason": response.reason}))
+    }
 }
 
 fn no_registration(site: &Site) -> Plan {

@@ -32,7 +32,11 @@ pub struct Event {
 #[non_exhaustive]
 pub enum Stage {
     Before(Action),
-    After { action: Action, outcome: Outcome, output: Option<Value> },
+    After {
+        action: Action,
+        outcome: Outcome,
+        output: Option<Value>,
+    },
     SessionStart,
     SessionEnd,
 }
@@ -47,7 +51,14 @@ pub enum CallId {
 
 impl From<Stage> for Event {
     fn from(stage: Stage) -> Self {
-        Self { stage, id: None, session: None, cwd: None, roots: Vec::new(), unparsed_output: None }
+        Self {
+            stage,
+            id: None,
+            session: None,
+            cwd: None,
+            roots: Vec::new(),
+            unparsed_output: None,
+        }
     }
 }
 
@@ -59,35 +70,63 @@ impl Event {
 
     /// Reports that a call ran, with what the model is about to read.
     pub fn after(action: Action, output: impl Into<Value>) -> Self {
-        Stage::After { action, outcome: Outcome::Ran, output: Some(output.into()) }.into()
+        Stage::After {
+            action,
+            outcome: Outcome::Ran,
+            output: Some(output.into()),
+        }
+        .into()
     }
 
     #[must_use]
     pub fn with_id(self, id: impl Into<String>) -> Self {
-        Self { id: Some(CallId::Text(id.into())), ..self }
+        Self {
+            id: Some(CallId::Text(id.into())),
+            ..self
+        }
     }
 
     #[must_use]
     pub fn in_session(self, session: impl Into<String>) -> Self {
-        Self { session: Some(session.into()), ..self }
+        Self {
+            session: Some(session.into()),
+            ..self
+        }
     }
 
     #[must_use]
     pub fn in_folder(self, cwd: impl Into<PathBuf>) -> Self {
-        Self { cwd: Some(cwd.into()), ..self }
+        Self {
+            cwd: Some(cwd.into()),
+            ..self
+        }
     }
 
     /// The event in the form that every hook's input takes.
     pub fn decoded(self, runtime: Runtime, ambient: &Ambient) -> Decoded {
         let (phase, action, output) = match self.stage {
-            Stage::Before(action) => (Phase::Before(action.judged(ambient.dialect)), Some(action), None),
-            Stage::After { action, outcome, output } => {
-                (Phase::After(action.judged(ambient.dialect), outcome), Some(action), output)
-            }
+            Stage::Before(action) => (
+                Phase::Before(action.judged(ambient.dialect)),
+                Some(action),
+                None,
+            ),
+            Stage::After {
+                action,
+                outcome,
+                output,
+            } => (
+                Phase::After(action.judged(ambient.dialect), outcome),
+                Some(action),
+                output,
+            ),
             Stage::SessionStart => (Phase::Lifecycle(Lifecycle::SessionStart), None, None),
             Stage::SessionEnd => (Phase::Lifecycle(Lifecycle::SessionEnd), None, None),
         };
-        let point = if matches!(phase, Phase::Before(_)) { Point::BeforeTool } else { Point::Notice };
+        let point = if matches!(phase, Phase::Before(_)) {
+            Point::BeforeTool
+        } else {
+            Point::Notice
+        };
         let (tool, input) = action.map(|action| action.as_tool()).unzip();
         let absolute = |folder: PathBuf| {
             let folder = ambient.process_dir.clone().unwrap_or_default().join(folder);
@@ -95,7 +134,10 @@ impl Event {
         };
         let event = interlock_core::Event {
             runtime,
-            session: self.session.filter(|name| !name.is_empty()).unwrap_or_else(|| NO_SESSION.to_owned()),
+            session: self
+                .session
+                .filter(|name| !name.is_empty())
+                .unwrap_or_else(|| NO_SESSION.to_owned()),
             call_id: self.id.map(|id| match id {
                 CallId::Text(text) => text,
                 CallId::Number(number) => number.to_string(),

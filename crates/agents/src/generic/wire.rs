@@ -45,8 +45,14 @@ impl Unreadable {
 
     fn showing(cause: &str, example: &str) -> Self {
         let cause = shorten(&escape(&mask(cause)), MAX_CAUSE_LENGTH);
-        let cause = format!("{cause}. An event looks like {example}; see `interlock hook generic --schema`.");
-        Self { cause, id: None, session: None }
+        let cause = format!(
+            "{cause}. An event looks like {example}; see `interlock hook generic --schema`."
+        );
+        Self {
+            cause,
+            id: None,
+            session: None,
+        }
     }
 }
 
@@ -84,9 +90,11 @@ enum Ending {
 
 /// Reads one event.
 pub fn parse(input: &[u8]) -> Result<Event, Unreadable> {
-    let text = str::from_utf8(input).map_err(|error| Unreadable::because(&format!("it is not UTF-8 ({error})")))?;
+    let text = str::from_utf8(input)
+        .map_err(|error| Unreadable::because(&format!("it is not UTF-8 ({error})")))?;
     let text = fix_surrogates(without_bom(text));
-    let members = Fields::parse(&text).map_err(|error| Unreadable::because(&why_not_an_object(&text, &error)))?;
+    let members = Fields::parse(&text)
+        .map_err(|error| Unreadable::because(&why_not_an_object(&text, &error)))?;
     read(&text, &members).map_err(|cause| Unreadable {
         id: members.get("id"),
         session: members.text("session"),
@@ -96,15 +104,30 @@ pub fn parse(input: &[u8]) -> Result<Event, Unreadable> {
 
 /// A whole event of the kind that the caller seems to have meant.
 fn nearest_example(members: &Fields<'_>) -> String {
-    let action = members.raw("action").and_then(|action| Fields::parse(action).ok());
-    let action_type = action.and_then(|action| action.text("type")).or_else(|| members.text("type"));
-    let is_after = members.text("event").is_some_and(|event| event == "after") || members.raw("output").is_some();
-    example(action_type.as_deref(), if is_after { EventKind::After } else { EventKind::Before })
+    let action = members
+        .raw("action")
+        .and_then(|action| Fields::parse(action).ok());
+    let action_type = action
+        .and_then(|action| action.text("type"))
+        .or_else(|| members.text("type"));
+    let is_after = members.text("event").is_some_and(|event| event == "after")
+        || members.raw("output").is_some();
+    example(
+        action_type.as_deref(),
+        if is_after {
+            EventKind::After
+        } else {
+            EventKind::Before
+        },
+    )
 }
 
 fn example(action_type: Option<&str>, kind: EventKind) -> String {
     let start = format!(r#"{{"type":"{}","#, action_type.unwrap_or_default());
-    let action = ACTIONS.into_iter().find(|action| action.starts_with(&start)).unwrap_or(SHELL);
+    let action = ACTIONS
+        .into_iter()
+        .find(|action| action.starts_with(&start))
+        .unwrap_or(SHELL);
     if kind == EventKind::After {
         format!(r#"{{"event":"after","action":{action},"output":"text"}}"#)
     } else {
@@ -117,9 +140,15 @@ fn read(text: &str, members: &Fields<'_>) -> Result<Event, String> {
     if let Some(version) = members.raw("version")
         && members.get("version") != Some(VERSION)
     {
-        return Err(format!("it has version {}, and this interlock reads version {VERSION}", shorten(version, 20)));
+        return Err(format!(
+            "it has version {}, and this interlock reads version {VERSION}",
+            shorten(version, 20)
+        ));
     }
-    if members.raw("action").is_some_and(|action| !action.starts_with('{')) {
+    if members
+        .raw("action")
+        .is_some_and(|action| !action.starts_with('{'))
+    {
         return Err("`action` is not an object".to_owned());
     }
     if let Some(limit) = members.raw("action").and_then(crate::bulk::excess) {
@@ -137,14 +166,25 @@ fn read(text: &str, members: &Fields<'_>) -> Result<Event, String> {
     };
     let json = written.output.map(Box::<str>::from);
     let (output, unparsed_output) = match json {
-        Some(json) if has_too_many_values(&json) => (Some(unparsed::strings(&json).into()), Some(json)),
-        Some(json) => (Some(serde_json::from_str(&json).map_err(|error| error.to_string())?), None),
+        Some(json) if has_too_many_values(&json) => {
+            (Some(unparsed::strings(&json).into()), Some(json))
+        }
+        Some(json) => (
+            Some(serde_json::from_str(&json).map_err(|error| error.to_string())?),
+            None,
+        ),
         None => (None, None),
     };
     let stage = match (kind, written.action) {
         (EventKind::Before, Some(action)) => Stage::Before(action),
-        (EventKind::After, Some(action)) => Stage::After { action, outcome, output },
-        (EventKind::Before | EventKind::After, None) => return Err("`action` is missing".to_owned()),
+        (EventKind::After, Some(action)) => Stage::After {
+            action,
+            outcome,
+            output,
+        },
+        (EventKind::Before | EventKind::After, None) => {
+            return Err("`action` is missing".to_owned());
+        }
         (EventKind::SessionStart, None) => Stage::SessionStart,
         (EventKind::SessionEnd, None) => Stage::SessionEnd,
         // Its pass would be taken for a verdict on the action.
@@ -152,6 +192,19 @@ fn read(text: &str, members: &Fields<'_>) -> Result<Event, String> {
             return Err("the start or end of a session has no `action`".to_owned());
         }
     };
-    let Written { id, session, cwd, roots, .. } = written;
-    Ok(Event { stage, id, session, cwd, roots: roots.unwrap_or_default(), unparsed_output })
+    let Written {
+        id,
+        session,
+        cwd,
+        roots,
+        ..
+    } = written;
+    Ok(Event {
+        stage,
+        id,
+        session,
+        cwd,
+        roots: roots.unwrap_or_default(),
+        unparsed_output,
+    })
 }

@@ -41,15 +41,28 @@ impl Finding {
         problem: impl Into<String>,
         fix: impl Into<String>,
     ) -> Self {
-        Self { severity, source: source.into(), key: None, problem: problem.into(), fix: fix.into() }
+        Self {
+            severity,
+            source: source.into(),
+            key: None,
+            problem: problem.into(),
+            fix: fix.into(),
+        }
     }
 
-    pub fn off(source: impl Into<Source>, problem: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn off(
+        source: impl Into<Source>,
+        problem: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
         Self::new(Severity::Off, source, problem, fix)
     }
 
     pub fn at(self, key: impl Into<String>) -> Self {
-        Self { key: Some(key.into()), ..self }
+        Self {
+            key: Some(key.into()),
+            ..self
+        }
     }
 }
 

@@ -18,23 +18,44 @@ pub(crate) struct Inspection<'a> {
 
 impl<'a> Inspection<'a> {
     pub(super) fn new(runtime: Runtime, around: Surroundings<'a>) -> Self {
-        let open = |text: &&'static str| BlindSpot { text, closed: false };
+        let open = |text: &&'static str| BlindSpot {
+            text,
+            closed: false,
+        };
         let blind_spots = capabilities(runtime).blind_spots.iter().map(open).collect();
-        Self { runtime, around, health: Health { registrations: Vec::new(), findings: Vec::new(), blind_spots } }
+        Self {
+            runtime,
+            around,
+            health: Health {
+                registrations: Vec::new(),
+                findings: Vec::new(),
+                blind_spots,
+            },
+        }
     }
 
     pub fn user_site(&self) -> Site {
-        Site { runtime: self.runtime, scope: Scope::User, user_folder: self.around.user_folder.to_owned() }
+        Site {
+            runtime: self.runtime,
+            scope: Scope::User,
+            user_folder: self.around.user_folder.to_owned(),
+        }
     }
 
     pub fn project_site(&self, folder: &Path) -> Site {
-        Site { scope: Scope::Project(folder.to_owned()), ..self.user_site() }
+        Site {
+            scope: Scope::Project(folder.to_owned()),
+            ..self.user_site()
+        }
     }
 
     /// From the project's root down to the start folder.
     pub fn project_folders(&self) -> Vec<&'a Path> {
         let Surroundings { start, project, .. } = self.around;
-        let mut folders: Vec<&Path> = start.ancestors().take_while(|folder| folder.starts_with(project)).collect();
+        let mut folders: Vec<&Path> = start
+            .ancestors()
+            .take_while(|folder| folder.starts_with(project))
+            .collect();
         folders.reverse();
         folders
     }
@@ -45,22 +66,35 @@ impl<'a> Inspection<'a> {
 
     /// A settings file, which is null if it is missing or does not parse.
     pub fn json(&self, file: &Path, syntax: Syntax) -> Value {
-        let parsed = self.text(file).and_then(|text| JsonText::parse(&text, syntax).ok());
+        let parsed = self
+            .text(file)
+            .and_then(|text| JsonText::parse(&text, syntax).ok());
         parsed.map(JsonText::into_value).unwrap_or_default()
     }
 
     /// Notes our registration in a hook file, if it has one, with whatever is wrong with that file or its entries.
     pub fn look_in(&mut self, origin: Origin, hooks: &HookFile) {
-        if self.health.registrations.iter().any(|known| known.file == hooks.path) {
+        if self
+            .health
+            .registrations
+            .iter()
+            .any(|known| known.file == hooks.path)
+        {
             return;
         }
         match self.around.machine.read(&hooks.path) {
-            Ok(text) => {
-                self.health.registrations.extend(text.and_then(|text| Registration::find(origin, hooks, &text)))
-            }
+            Ok(text) => self
+                .health
+                .registrations
+                .extend(text.and_then(|text| Registration::find(origin, hooks, &text))),
             Err(why) => {
                 let problem = format!("This cannot be read ({why}), so what it sets is unknown.");
-                self.report(Finding::new(Severity::Doubt, &hooks.path, problem, "Make it a readable text file."));
+                self.report(Finding::new(
+                    Severity::Doubt,
+                    &hooks.path,
+                    problem,
+                    "Make it a readable text file.",
+                ));
             }
         }
     }
@@ -73,11 +107,20 @@ impl<'a> Inspection<'a> {
         }
         if start != project {
             for hooks in hooks_of(&self.project_site(project)).iter() {
-                if self.text(&hooks.path).is_some_and(|text| hooks.may_hold_ours(&text)) {
+                if self
+                    .text(&hooks.path)
+                    .is_some_and(|text| hooks.may_hold_ours(&text))
+                {
                     self.look_in(Origin::Project, hooks);
                     let problem = "An agent started in this subfolder does not read the hooks at the project's root.";
-                    let fix = format!("Start it at the root, or run: interlock install {}", self.runtime);
-                    self.stop(|found| found.file == hooks.path, Finding::off(&hooks.path, problem, fix));
+                    let fix = format!(
+                        "Start it at the root, or run: interlock install {}",
+                        self.runtime
+                    );
+                    self.stop(
+                        |found| found.file == hooks.path,
+                        Finding::off(&hooks.path, problem, fix),
+                    );
                 }
             }
         }
@@ -89,12 +132,21 @@ impl<'a> Inspection<'a> {
     }
 
     pub fn registered_files(&self) -> Vec<PathBuf> {
-        self.health.registrations.iter().map(|registration| registration.file.clone()).collect()
+        self.health
+            .registrations
+            .iter()
+            .map(|registration| registration.file.clone())
+            .collect()
     }
 
     /// Holds a finding against each of the registrations noted so far that it reaches.
     pub fn stop(&mut self, reaches: impl Fn(&Registration) -> bool, finding: Finding) {
-        for registration in self.health.registrations.iter_mut().filter(|registration| reaches(registration)) {
+        for registration in self
+            .health
+            .registrations
+            .iter_mut()
+            .filter(|registration| reaches(registration))
+        {
             registration.findings.push(finding.clone());
         }
     }
@@ -105,7 +157,12 @@ impl<'a> Inspection<'a> {
 
     /// Says that a setting is in force which a blind spot's text names as closing it.
     pub fn close_blind_spot(&mut self, setting: &str) {
-        for spot in self.health.blind_spots.iter_mut().filter(|spot| spot.text.contains(setting)) {
+        for spot in self
+            .health
+            .blind_spots
+            .iter_mut()
+            .filter(|spot| spot.text.contains(setting))
+        {
             spot.closed = true;
         }
     }
@@ -121,25 +178,58 @@ impl<'a> Inspection<'a> {
     }
 
     fn holds_ours(&self, user_folder: &Path) -> bool {
-        let hooks = Site { user_folder: user_folder.to_owned(), ..self.user_site() }.plan().hooks;
-        self.text(&hooks.path).is_some_and(|text| hooks.may_hold_ours(&text))
+        let hooks = Site {
+            user_folder: user_folder.to_owned(),
+            ..self.user_site()
+        }
+        .plan()
+        .hooks;
+        self.text(&hooks.path)
+            .is_some_and(|text| hooks.may_hold_ours(&text))
     }
 
     fn check_other_folders(&mut self, variable: &str) {
-        if self.around.other_user_folders.iter().any(|folder| self.holds_ours(folder)) {
+        if self
+            .around
+            .other_user_folders
+            .iter()
+            .any(|folder| self.holds_ours(folder))
+        {
             let problem = "The hook is registered in another settings folder than the one that the agent now reads.";
-            let fix = format!("Set the variable as it was then, or run: interlock install {}", self.runtime);
+            let fix = format!(
+                "Set the variable as it was then, or run: interlock install {}",
+                self.runtime
+            );
             self.report(Finding::off(Source::Environment, problem, fix).at(variable));
         }
     }
 
     fn check_moved_launches(&mut self, variable: &str, beneath: &str) {
         for launch in self.around.launches {
-            let Some(value) = launch.variable(variable) else { continue };
-            let in_home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| value.strip_prefix(home));
-            if !self.holds_ours(&self.around.home.join(in_home.unwrap_or(value)).join(beneath)) {
-                let fix = format!("With that variable set, run: interlock install {}", self.runtime);
-                self.stop(Registration::is_users, Finding { fix, ..launch.without_hook(variable) });
+            let Some(value) = launch.variable(variable) else {
+                continue;
+            };
+            let in_home = ["~/", "$HOME/", "${HOME}/"]
+                .iter()
+                .find_map(|home| value.strip_prefix(home));
+            if !self.holds_ours(
+                &self
+                    .around
+                    .home
+                    .join(in_home.unwrap_or(value))
+                    .join(beneath),
+            ) {
+                let fix = format!(
+                    "With that variable set, run: interlock install {}",
+                    self.runtime
+                );
+                self.stop(
+                    Registration::is_users,
+                    Finding {
+                        fix,
+                        ..launch.without_hook(variable)
+                    },
+                );
             }
         }
     }

@@ -70,9 +70,20 @@ pub fn examine(runtime: Runtime, around: Surroundings<'_>) -> Health {
 impl Health {
     /// Every finding once, the gravest first. What ails one registration is only a note while another is sound.
     pub fn verdicts(&self) -> Vec<Finding> {
-        let best = self.registrations.iter().map(Registration::worst).min().unwrap_or(Severity::Note);
-        let own = self.registrations.iter().flat_map(|registration| &registration.findings);
-        let own = own.map(|finding| Finding { severity: finding.severity.min(best), ..finding.clone() });
+        let best = self
+            .registrations
+            .iter()
+            .map(Registration::worst)
+            .min()
+            .unwrap_or(Severity::Note);
+        let own = self
+            .registrations
+            .iter()
+            .flat_map(|registration| &registration.findings);
+        let own = own.map(|finding| Finding {
+            severity: finding.severity.min(best),
+            ..finding.clone()
+        });
         let mut all: Vec<Finding> = Vec::new();
         for finding in own.chain(self.findings.iter().cloned()) {
             if !all.contains(&finding) {

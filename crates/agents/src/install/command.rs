@@ -54,21 +54,40 @@ impl HookCommand {
     }
 
     /// `options` start with `--home`.
-    pub fn user(program: &Path, runtime: Runtime, options: &[(&str, &Path)]) -> Result<Self, Refusal> {
-        Ok(Self { lookup: Lookup::FixedHere, ..Self::fixed(program, runtime, options)? })
+    pub fn user(
+        program: &Path,
+        runtime: Runtime,
+        options: &[(&str, &Path)],
+    ) -> Result<Self, Refusal> {
+        Ok(Self {
+            lookup: Lookup::FixedHere,
+            ..Self::fixed(program, runtime, options)?
+        })
     }
 
     pub fn project(runtime: Runtime) -> Self {
-        Self { runtime, lookup: Lookup::Local, words: [NAME, "hook", runtime.into()].map(str::to_owned).into() }
+        Self {
+            runtime,
+            lookup: Lookup::Local,
+            words: [NAME, "hook", runtime.into()].map(str::to_owned).into(),
+        }
     }
 
     /// `program` is absolute, since an agent's PATH need not be the person's.
-    pub fn fixed(program: &Path, runtime: Runtime, options: &[(&str, &Path)]) -> Result<Self, Refusal> {
+    pub fn fixed(
+        program: &Path,
+        runtime: Runtime,
+        options: &[(&str, &Path)],
+    ) -> Result<Self, Refusal> {
         let mut words = vec![absolute(program)?, "hook", runtime.into()];
         for (option, folder) in options {
             words.extend([option, absolute(folder)?]);
         }
-        Ok(Self { runtime, lookup: Lookup::Fixed, words: words.into_iter().map(str::to_owned).collect() })
+        Ok(Self {
+            runtime,
+            lookup: Lookup::Fixed,
+            words: words.into_iter().map(str::to_owned).collect(),
+        })
     }
 
     pub fn lookup(&self) -> Lookup {
@@ -81,7 +100,11 @@ impl HookCommand {
 
     /// The folder that it pins with this option.
     pub fn option(&self, name: &str) -> Option<&Path> {
-        self.words.iter().skip_while(|word| *word != name).nth(1).map(Path::new)
+        self.words
+            .iter()
+            .skip_while(|word| *word != name)
+            .nth(1)
+            .map(Path::new)
     }
 
     /// Whether a registered command runs our hook, wherever the binary was then and whatever it was called.
@@ -100,9 +123,15 @@ impl HookCommand {
             [shell, option, _script, rest @ ..] if [shell, option] == SHELL => (rest, true),
             _ => (line, false),
         };
-        let [program, hook, entry, options @ ..] = words else { return None };
-        let is_named = Path::new(program).file_stem().is_some_and(|name| name == NAME);
-        let has_our_option = options.first().is_some_and(|option| option == OPTIONS[0] || option == Self::MANAGED);
+        let [program, hook, entry, options @ ..] = words else {
+            return None;
+        };
+        let is_named = Path::new(program)
+            .file_stem()
+            .is_some_and(|name| name == NAME);
+        let has_our_option = options
+            .first()
+            .is_some_and(|option| option == OPTIONS[0] || option == Self::MANAGED);
         if hook != "hook" || entry.parse() != Ok(runtime) || !(is_named || has_our_option) {
             return None;
         }
@@ -111,7 +140,11 @@ impl HookCommand {
             true if program == NAME => Lookup::Local,
             true => Lookup::FixedHere,
         };
-        Some(Self { runtime, lookup, words: words.to_vec() })
+        Some(Self {
+            runtime,
+            lookup,
+            words: words.to_vec(),
+        })
     }
 
     /// The command, if the line is just what is written for this event, with no shell syntax to discard its answer.
@@ -119,7 +152,11 @@ impl HookCommand {
         let words = shlex::split(line)?;
         let command = Self::within(&words, runtime)?;
         let expected = command.script(event);
-        let found = if expected.is_some() { words.get(SHELL.len()).map(String::as_str) } else { None };
+        let found = if expected.is_some() {
+            words.get(SHELL.len()).map(String::as_str)
+        } else {
+            None
+        };
         let is_our_script = expected.as_deref().map(without_message) == found.map(without_message);
         let is_plain = command.line_with(found) == line;
         (command.has_only_our_options() && is_our_script && is_plain).then_some(command)
@@ -127,14 +164,21 @@ impl HookCommand {
 
     pub(crate) fn has_only_our_options(&self) -> bool {
         let options = self.words.get(3..).unwrap_or_default();
-        let is_option = |pair: &[String]| matches!(pair, [name, _] if OPTIONS.contains(&name.as_str()));
+        let is_option =
+            |pair: &[String]| matches!(pair, [name, _] if OPTIONS.contains(&name.as_str()));
         options == [Self::MANAGED] || options.chunks(2).all(is_option)
     }
 
     /// For an agent that starts it with no shell.
     pub(crate) fn arguments(&self, event: &str) -> Vec<String> {
-        let start = self.script(event).map(|script| [SHELL[0].to_owned(), SHELL[1].to_owned(), script]);
-        start.into_iter().flatten().chain(self.words.iter().cloned()).collect()
+        let start = self
+            .script(event)
+            .map(|script| [SHELL[0].to_owned(), SHELL[1].to_owned(), script]);
+        start
+            .into_iter()
+            .flatten()
+            .chain(self.words.iter().cloned())
+            .collect()
     }
 
     pub(crate) fn line(&self, event: &str) -> String {
@@ -161,12 +205,18 @@ impl HookCommand {
     fn script(&self, event: &str) -> Option<String> {
         let (pinned, arguments) = match self.lookup {
             Lookup::Fixed => return None,
-            Lookup::FixedHere => (r#"test -x "$0" && test -O "$4" && exec "$0" "$@"; "#, r#""$1" "$2" --home ~"#),
+            Lookup::FixedHere => (
+                r#"test -x "$0" && test -O "$4" && exec "$0" "$@"; "#,
+                r#""$1" "$2" --home ~"#,
+            ),
             Lookup::Local => ("", r#""$@""#),
         };
         let installed = format!("test -x ~/{LOCAL_BINARY} && exec ~/{LOCAL_BINARY} {arguments}");
         let on_path = format!("command -v {NAME} >/dev/null && exec {NAME} {arguments}");
-        Some(format!("{pinned}{installed}; {on_path}; {}", self.without_binary(event)))
+        Some(format!(
+            "{pinned}{installed}; {on_path}; {}",
+            self.without_binary(event)
+        ))
     }
 
     /// Calls are refused. Other events are not, so that the user can still change the settings.
@@ -178,22 +228,42 @@ impl HookCommand {
         if adapter.shows_stderr {
             return format!("echo \"{NOT_INSTALLED}\" >&2; exit 2");
         }
-        let reply = Reply { verdict: Verdict::Deny, message: NOT_INSTALLED.to_owned(), warning: None };
+        let reply = Reply {
+            verdict: Verdict::Deny,
+            message: NOT_INSTALLED.to_owned(),
+            warning: None,
+        };
         let answer = Gate::before_tool(self.runtime).encode(&reply);
-        format!("echo \"{}\"; exit 2", answer.stdout.trim_end().replace('"', "\\\""))
+        format!(
+            "echo \"{}\"; exit 2",
+            answer.stdout.trim_end().replace('"', "\\\"")
+        )
     }
 }
 
 /// Another release may word the message for a missing binary otherwise.
 fn without_message(script: &str) -> String {
-    let parts = script.split_once("; echo \"").and_then(|(before, rest)| Some((before, rest.rsplit_once('"')?)));
-    let Some((before, (message, after))) = parts else { return script.to_owned() };
+    let parts = script
+        .split_once("; echo \"")
+        .and_then(|(before, rest)| Some((before, rest.rsplit_once('"')?)));
+    let Some((before, (message, after))) = parts else {
+        return script.to_owned();
+    };
     let is_plain_text = !message.replace("\\\"", "").contains(['"', '$', '`', '\\']);
-    if is_plain_text { format!("{before}; echo{after}") } else { script.to_owned() }
+    if is_plain_text {
+        format!("{before}; echo{after}")
+    } else {
+        script.to_owned()
+    }
 }
 
 pub(crate) fn absolute(path: &Path) -> Result<&str, Refusal> {
-    let refusal = || Refusal(format!("{} is not an absolute UTF-8 path", escape(&path.to_string_lossy())));
+    let refusal = || {
+        Refusal(format!(
+            "{} is not an absolute UTF-8 path",
+            escape(&path.to_string_lossy())
+        ))
+    };
     match path.to_str() {
         Some(text) if path.is_absolute() => Ok(text),
         _ => Err(refusal()),

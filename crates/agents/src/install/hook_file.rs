@@ -7,7 +7,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::layout::HOOKS;
-use super::{HookCommand, JsonType, Layout, Place, Refusal, Slot, TIMEOUT_SECONDS, check_kinds, matches_everything};
+use super::{
+    HookCommand, JsonType, Layout, Place, Refusal, Slot, TIMEOUT_SECONDS, check_kinds,
+    matches_everything,
+};
 use crate::adapter::Adapter;
 use crate::edit::Step::Key;
 use crate::edit::{JsonText, Syntax};
@@ -69,23 +72,37 @@ enum Element<'a> {
 
 impl Entry {
     pub fn new(event: &'static str, handler: Handler) -> Self {
-        Self { event, handler, fallback: "" }
+        Self {
+            event,
+            handler,
+            fallback: "",
+        }
     }
 
     /// The handler's command, if it simply runs the hook.
     pub fn command_of(&self, handler: &Value, runtime: Runtime) -> Option<HookCommand> {
         let line = handler[COMMAND].as_str()?;
-        HookCommand::if_intact(line.strip_suffix(self.fallback).unwrap_or(line), runtime, self.event)
+        HookCommand::if_intact(
+            line.strip_suffix(self.fallback).unwrap_or(line),
+            runtime,
+            self.event,
+        )
     }
 }
 
 impl Handler {
     pub fn untyped() -> Self {
-        Self { timeout: TIMEOUT_SECONDS, ..Self::default() }
+        Self {
+            timeout: TIMEOUT_SECONDS,
+            ..Self::default()
+        }
     }
 
     pub fn typed() -> Self {
-        Self { kind: Some("command"), ..Self::untyped() }
+        Self {
+            kind: Some("command"),
+            ..Self::untyped()
+        }
     }
 }
 
@@ -108,13 +125,21 @@ impl HookFile {
             file.add_member(&[], HOOKS, &json!({}))?;
         }
         for entry in &self.entries {
-            let handler = Handler { command: command.line(entry.event) + entry.fallback, ..entry.handler.clone() };
+            let handler = Handler {
+                command: command.line(entry.event) + entry.fallback,
+                ..entry.handler.clone()
+            };
             self.register_one(&mut file, entry.event, &handler)?;
         }
         Ok(file.into_text())
     }
 
-    fn register_one(&self, file: &mut JsonText, event: &str, handler: &Handler) -> Result<(), Refusal> {
+    fn register_one(
+        &self,
+        file: &mut JsonText,
+        event: &str,
+        handler: &Handler,
+    ) -> Result<(), Refusal> {
         let element = match self.layout {
             Layout::Grouped => Element::Group { hooks: [handler] },
             Layout::Versioned | Layout::Plugin(_) => Element::Handler(handler),
@@ -122,14 +147,19 @@ impl HookFile {
         let Some(list) = file.value()[HOOKS].get(event) else {
             return file.add_member(&[Key(HOOKS)], event, &[element]);
         };
-        JsonType::List.check(list, &format!("{HOOKS}.{event}")).map_err(Refusal)?;
+        JsonType::List
+            .check(list, &format!("{HOOKS}.{event}"))
+            .map_err(Refusal)?;
 
         // A group that is shared and narrowed cannot be widened without widening someone else's hook.
         let is_usable = |slot: &Slot<'_>| slot.alone || matches_everything(slot.matcher);
         loop {
             let mut ours = self.ours(file.value());
             ours.retain(|slot| slot.place.event == event);
-            let kept = ours.iter().position(is_usable).map(|position| ours.remove(position));
+            let kept = ours
+                .iter()
+                .position(is_usable)
+                .map(|position| ours.remove(position));
             if let Some(Slot { place, alone, .. }) = ours.pop() {
                 remove(file, &place, alone)?;
                 continue;
@@ -156,23 +186,35 @@ impl HookFile {
     /// Containers that `original` had stay, even when empty.
     pub fn unregister(&self, text: &str, original: &str) -> Result<String, Refusal> {
         if let Layout::Plugin(plugin) = self.layout {
-            return Ok(if (plugin.is_ours)(text) { String::new() } else { text.to_owned() });
+            return Ok(if (plugin.is_ours)(text) {
+                String::new()
+            } else {
+                text.to_owned()
+            });
         }
         let mut file = self.parse(text)?;
-        let original = self.parse(original).map(JsonText::into_value).unwrap_or_default();
+        let original = self
+            .parse(original)
+            .map(JsonText::into_value)
+            .unwrap_or_default();
         if self.ours(file.value()).is_empty() {
             return Ok(text.to_owned());
         }
         while let Some(Slot { place, alone, .. }) = self.ours(file.value()).pop() {
             remove(&mut file, &place, alone)?;
-            if file.value()[HOOKS][&place.event] == json!([]) && original[HOOKS].get(&place.event).is_none() {
+            if file.value()[HOOKS][&place.event] == json!([])
+                && original[HOOKS].get(&place.event).is_none()
+            {
                 file.remove(&[Key(HOOKS), Key(&place.event)])?;
             }
         }
         if file.value()[HOOKS] == json!({}) && original.get(HOOKS).is_none() {
             file.remove(&[Key(HOOKS)])?;
             let has_version = |file: &Value| file.get(VERSION).is_some();
-            if matches!(self.layout, Layout::Versioned) && has_version(file.value()) && !has_version(&original) {
+            if matches!(self.layout, Layout::Versioned)
+                && has_version(file.value())
+                && !has_version(&original)
+            {
                 file.remove(&[Key(VERSION)])?;
             }
         }
@@ -195,7 +237,10 @@ impl HookFile {
         let event = Adapter::of(self.runtime).before_tool;
         let entry = self.entries.iter().find(|entry| entry.event == event)?;
         let file = self.parse(text).ok()?;
-        let mut slots = self.ours(file.value()).into_iter().filter(|slot| slot.place.event == event);
+        let mut slots = self
+            .ours(file.value())
+            .into_iter()
+            .filter(|slot| slot.place.event == event);
         slots.find_map(|slot| entry.command_of(slot.handler, self.runtime))
     }
 
@@ -217,11 +262,18 @@ impl HookFile {
 
     /// Whether other hooks lie elsewhere after an edit than before it.
     pub fn moves_others(&self, before: &str, after: &str) -> Result<bool, Refusal> {
-        Ok(!self.moves(self.parse(before)?.value(), self.parse(after)?.value()).is_empty())
+        Ok(!self
+            .moves(self.parse(before)?.value(), self.parse(after)?.value())
+            .is_empty())
     }
 
     pub(crate) fn moves(&self, before: &Value, after: &Value) -> Vec<(Place, Place)> {
-        let others = |file| self.layout.slots(file).into_iter().filter(|slot| !slot.is_ours(self.runtime));
+        let others = |file| {
+            self.layout
+                .slots(file)
+                .into_iter()
+                .filter(|slot| !slot.is_ours(self.runtime))
+        };
         others(before)
             .zip(others(after))
             .map(|(old, new)| (old.place, new.place))
@@ -234,12 +286,20 @@ impl HookFile {
     }
 
     pub(crate) fn ours<'a>(&self, file: &'a Value) -> Vec<Slot<'a>> {
-        self.layout.slots(file).into_iter().filter(|slot| slot.is_ours(self.runtime)).collect()
+        self.layout
+            .slots(file)
+            .into_iter()
+            .filter(|slot| slot.is_ours(self.runtime))
+            .collect()
     }
 }
 
 fn remove(file: &mut JsonText, place: &Place, alone: bool) -> Result<(), Refusal> {
-    file.remove(&if alone { place.element() } else { place.handler() })
+    file.remove(&if alone {
+        place.element()
+    } else {
+        place.handler()
+    })
 }
 
 fn differs_in_command_alone(old: &Value, new: &Handler) -> bool {

@@ -48,19 +48,29 @@ pub(crate) struct Slot<'a> {
 impl Place {
     pub(super) fn handler(&self) -> Vec<Step<'_>> {
         let mut path = self.element();
-        path.extend(self.group.into_iter().flat_map(|_| [Step::Key(HOOKS), Step::Index(self.index)]));
+        path.extend(
+            self.group
+                .into_iter()
+                .flat_map(|_| [Step::Key(HOOKS), Step::Index(self.index)]),
+        );
         path
     }
 
     /// The element of the event's list: the handler's group, or without groups the handler.
     pub(super) fn element(&self) -> Vec<Step<'_>> {
-        vec![Step::Key(HOOKS), Step::Key(&self.event), Step::Index(self.group.unwrap_or(self.index))]
+        vec![
+            Step::Key(HOOKS),
+            Step::Key(&self.event),
+            Step::Index(self.group.unwrap_or(self.index)),
+        ]
     }
 }
 
 impl Slot<'_> {
     pub fn is_ours(&self, runtime: Runtime) -> bool {
-        self.handler["command"].as_str().is_some_and(|command| HookCommand::is_ours(command, runtime))
+        self.handler["command"]
+            .as_str()
+            .is_some_and(|command| HookCommand::is_ours(command, runtime))
     }
 }
 
@@ -71,17 +81,28 @@ impl Layout {
         for (event, list) in file[HOOKS].as_object().into_iter().flatten() {
             for (position, element) in elements(list).iter().enumerate() {
                 let matcher = &element["matcher"];
-                let place = |group, index| Place { event: event.clone(), group, index };
+                let place = |group, index| Place {
+                    event: event.clone(),
+                    group,
+                    index,
+                };
                 match self {
                     Self::Plugin(_) => {}
-                    Self::Versioned => {
-                        slots.push(Slot { place: place(None, position), matcher, handler: element, alone: true })
-                    }
+                    Self::Versioned => slots.push(Slot {
+                        place: place(None, position),
+                        matcher,
+                        handler: element,
+                        alone: true,
+                    }),
                     Self::Grouped => {
                         let handlers = elements(&element[HOOKS]);
                         let alone = handlers.len() == 1;
-                        let slot =
-                            |(index, handler)| Slot { place: place(Some(position), index), matcher, handler, alone };
+                        let slot = |(index, handler)| Slot {
+                            place: place(Some(position), index),
+                            matcher,
+                            handler,
+                            alone,
+                        };
                         slots.extend(handlers.iter().enumerate().map(slot));
                     }
                 }

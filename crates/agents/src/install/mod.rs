@@ -39,7 +39,11 @@ pub struct Refusal(pub(crate) String);
 impl Refusal {
     /// UTF-16 that was read as UTF-8 is full of NULs, and a parser's complaint about them names no cause.
     pub(crate) fn unless_narrow(text: &str) -> Result<(), Self> {
-        if text.contains('\0') { Err(Self("it looks like UTF-16; save it as UTF-8".to_owned())) } else { Ok(()) }
+        if text.contains('\0') {
+            Err(Self("it looks like UTF-16; save it as UTF-8".to_owned()))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -101,13 +105,24 @@ pub struct Plan {
 
 impl Plan {
     pub(crate) fn of(hooks: HookFile) -> Self {
-        Self { hooks, package: None, trust: None, pin: None, switches: None, note: None, note_if_linked: None }
+        Self {
+            hooks,
+            package: None,
+            trust: None,
+            pin: None,
+            switches: None,
+            note: None,
+            note_if_linked: None,
+        }
     }
 
     /// A setting, in the text of one of the runtime's settings files, that turns the hook off.
     pub fn switched_off(&self, file: &Path, text: &str) -> Option<Obstacle> {
         let settings = JsonText::parse(text, Syntax::Lenient).ok()?;
-        Some(Obstacle::SwitchedOff { file: file.to_owned(), setting: (self.hooks.switched_off)(settings.value())? })
+        Some(Obstacle::SwitchedOff {
+            file: file.to_owned(),
+            setting: (self.hooks.switched_off)(settings.value())?,
+        })
     }
 }
 

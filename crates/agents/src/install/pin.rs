@@ -35,13 +35,25 @@ pub(crate) enum Setting {
 impl Pin {
     /// The text with the setting. An administrator's own word to the contrary is not overwritten.
     pub fn add(&self, text: &str) -> Result<String, Refusal> {
-        let contrary = |parent, key| Refusal(format!("`{parent}.{key}` turns hooks off; remove it and try again"));
+        let contrary = |parent, key| {
+            Refusal(format!(
+                "`{parent}.{key}` turns hooks off; remove it and try again"
+            ))
+        };
         match &self.setting {
             Setting::TomlFlag { table, key } => edit_toml(text, |file| {
-                let members = file.entry(table).or_insert_with(toml_edit::table).as_table_like_mut();
-                let members = members.ok_or_else(|| Refusal(format!("`{table}` must be a table")))?;
+                let members = file
+                    .entry(table)
+                    .or_insert_with(toml_edit::table)
+                    .as_table_like_mut();
+                let members =
+                    members.ok_or_else(|| Refusal(format!("`{table}` must be a table")))?;
                 let flag = members.entry(key).or_insert(toml_edit::value(true));
-                if flag.as_bool() == Some(true) { Ok(()) } else { Err(contrary(table, key)) }
+                if flag.as_bool() == Some(true) {
+                    Ok(())
+                } else {
+                    Err(contrary(table, key))
+                }
             }),
             Setting::JsonFlag { object, key } => edit_json(text, |file| {
                 let Some(members) = file.value().get(object) else {
@@ -55,17 +67,26 @@ impl Pin {
                 }
             }),
             Setting::JsonElement { list, element } => edit_json(text, |file| {
-                let Some(elements) = file.value().get(list) else { return file.add_member(&[], list, &[element]) };
+                let Some(elements) = file.value().get(list) else {
+                    return file.add_member(&[], list, &[element]);
+                };
                 JsonType::List.check(elements, list).map_err(Refusal)?;
-                if position(elements, element).is_some() { Ok(()) } else { file.push(&[Key(list)], element) }
+                if position(elements, element).is_some() {
+                    Ok(())
+                } else {
+                    file.push(&[Key(list)], element)
+                }
             }),
         }
     }
 
     /// The text without the setting. A flag or a container that `original` had stays.
     pub fn remove(&self, text: &str, original: &str) -> Result<String, Refusal> {
-        let original_json =
-            || JsonText::parse(original, Syntax::JsonWithComments).map(JsonText::into_value).unwrap_or_default();
+        let original_json = || {
+            JsonText::parse(original, Syntax::JsonWithComments)
+                .map(JsonText::into_value)
+                .unwrap_or_default()
+        };
         match &self.setting {
             Setting::TomlFlag { table, key } => edit_toml(text, |file| {
                 let original = parse_toml(original).unwrap_or_default();
@@ -90,7 +111,9 @@ impl Pin {
                 remove_if_bare(file, object, &original)
             }),
             Setting::JsonElement { list, element } => edit_json(text, |file| {
-                let Some(index) = position(&file.value()[list], element) else { return Ok(()) };
+                let Some(index) = position(&file.value()[list], element) else {
+                    return Ok(());
+                };
                 file.remove(&[Key(list), Index(index)])?;
                 remove_if_bare(file, list, &original_json())
             }),
@@ -98,11 +121,18 @@ impl Pin {
     }
 }
 
-fn edit_json(text: &str, edit: impl FnOnce(&mut JsonText) -> Result<(), Refusal>) -> Result<String, Refusal> {
+fn edit_json(
+    text: &str,
+    edit: impl FnOnce(&mut JsonText) -> Result<(), Refusal>,
+) -> Result<String, Refusal> {
     let mut file = JsonText::parse(text, Syntax::JsonWithComments)?;
     let before = file.value().clone();
     edit(&mut file)?;
-    Ok(if *file.value() == before { text.to_owned() } else { file.into_text() })
+    Ok(if *file.value() == before {
+        text.to_owned()
+    } else {
+        file.into_text()
+    })
 }
 
 fn position(list: &Value, element: &str) -> Option<usize> {
@@ -111,5 +141,9 @@ fn position(list: &Value, element: &str) -> Option<usize> {
 
 fn remove_if_bare(file: &mut JsonText, key: &str, original: &Value) -> Result<(), Refusal> {
     let is_bare = [json!({}), json!([])].contains(&file.value()[key]);
-    if is_bare && original.get(key).is_none() { file.remove(&[Key(key)]) } else { Ok(()) }
+    if is_bare && original.get(key).is_none() {
+        file.remove(&[Key(key)])
+    } else {
+        Ok(())
+    }
 }

@@ -23,7 +23,9 @@ impl HookFile {
     /// The bare one is left out where `install` adds nothing to it.
     pub fn registrations(&self) -> &'static [Registration] {
         let adds = |entry: &Entry| {
-            !entry.fallback.is_empty() || entry.handler.on_failure.is_some() || entry.handler.fail_closed.is_some()
+            !entry.fallback.is_empty()
+                || entry.handler.on_failure.is_some()
+                || entry.handler.fail_closed.is_some()
         };
         if self.entries.iter().any(adds) {
             &[Registration::Bare, Registration::Installed]
@@ -40,14 +42,21 @@ impl HookFile {
     ) -> Result<Vec<(PathBuf, String)>, Refusal> {
         if let Layout::Plugin(plugin) = self.layout {
             let path = |index| self.path.with_file_name(format!("stand-in-{index}.js"));
-            let plugins = stand_ins.iter().map(|(command, _)| (plugin.starting)(command, seconds));
-            return Ok(plugins.enumerate().map(|(index, text)| (path(index), text)).collect());
+            let plugins = stand_ins
+                .iter()
+                .map(|(command, _)| (plugin.starting)(command, seconds));
+            return Ok(plugins
+                .enumerate()
+                .map(|(index, text)| (path(index), text))
+                .collect());
         }
         let event = Adapter::of(self.runtime).before_tool;
         let mut file = Value::Null;
         let mut elements = Vec::new();
         for (command, registration) in stand_ins {
-            let text = self.for_stand_in(event, *registration, seconds).register("", command)?;
+            let text = self
+                .for_stand_in(event, *registration, seconds)
+                .register("", command)?;
             file = self.parse(&text)?.into_value();
             elements.extend(file[HOOKS][event].as_array().into_iter().flatten().cloned());
         }

@@ -13,31 +13,69 @@ use crate::tools::{LIST_RESOURCES, READ_RESOURCE, ToolUse, listing, single_glob,
 const SHELL: &str = "bash";
 
 /// `invalid` is what opencode calls in place of a call that it could not parse.
-const BOOKKEEPING: &[&str] = &["invalid", "plan_enter", "plan_exit", "question", "skill", "task", "todowrite"];
+const BOOKKEEPING: &[&str] = &[
+    "invalid",
+    "plan_enter",
+    "plan_exit",
+    "question",
+    "skill",
+    "task",
+    "todowrite",
+];
 
 /// How opencode's errors begin when its own permission check stopped the call.
-const REFUSALS: &[&str] = &["The user rejected permission", "The user has specified a rule"];
+const REFUSALS: &[&str] = &[
+    "The user rejected permission",
+    "The user has specified a rule",
+];
 
-const PATCH_HEADERS: &[&str] = &["*** Add File:", "*** Delete File:", "*** Update File:", "*** Move to:"];
+const PATCH_HEADERS: &[&str] = &[
+    "*** Add File:",
+    "*** Delete File:",
+    "*** Update File:",
+    "*** Move to:",
+];
 
-pub(super) fn decode(name: &str, payload: &Fields<'_>, ambient: &Ambient) -> Result<Event, Malformed> {
+pub(super) fn decode(
+    name: &str,
+    payload: &Fields<'_>,
+    ambient: &Ambient,
+) -> Result<Event, Malformed> {
     let call = ToolUse::of(payload);
     let phase = match name {
         BEFORE_TOOL => Phase::Before(action(&call, ambient)?),
         "tool.execute.after" => {
             let failed = payload.object("tool_response").is_true("isError");
-            call.after(action(&call, ambient), if failed { Outcome::Failed } else { Outcome::Ran })
+            call.after(
+                action(&call, ambient),
+                if failed {
+                    Outcome::Failed
+                } else {
+                    Outcome::Ran
+                },
+            )
         }
         "tool.execute.error" => {
             let error = payload.text("error").unwrap_or_default();
             let refused = REFUSALS.iter().any(|refusal| error.starts_with(refusal));
-            call.after(action(&call, ambient), if refused { Outcome::Refused } else { Outcome::Failed })
+            call.after(
+                action(&call, ambient),
+                if refused {
+                    Outcome::Refused
+                } else {
+                    Outcome::Failed
+                },
+            )
         }
         _ => lifecycle(name),
     };
     // Here `cwd` is the agent's own word: the model's choice comes as `workdir`.
     let start = folder(None, payload.text("cwd"));
-    let chosen = if call.tool == SHELL { call.input.text("workdir") } else { None };
+    let chosen = if call.tool == SHELL {
+        call.input.text("workdir")
+    } else {
+        None
+    };
     let cwd = folder(start.as_deref(), chosen);
     Ok(event(Runtime::Opencode, payload, phase, cwd, start))
 }
@@ -46,21 +84,32 @@ fn action(call: &ToolUse<'_>, ambient: &Ambient) -> Result<Action, Malformed> {
     let input = &call.input;
     match call.tool.as_str() {
         // The folder goes into the event, but one that cannot be read must stop the call.
-        SHELL => input.optional("workdir").and_then(|_| call.shell(dialect(call).unwrap_or(ambient.dialect))),
+        SHELL => input
+            .optional("workdir")
+            .and_then(|_| call.shell(dialect(call).unwrap_or(ambient.dialect))),
         "read" => call.read("filePath"),
         "write" => call.change(Operation::Write, "filePath", "content"),
         "edit" => {
-            let creates = input.optional("oldString")?.is_some_and(|old| old.is_empty());
+            let creates = input
+                .optional("oldString")?
+                .is_some_and(|old| old.is_empty());
             if creates {
                 call.change(Operation::Write, "filePath", "newString")
             } else {
                 call.edit("filePath", "oldString", "newString")
             }
         }
-        "apply_patch" => Ok(Action::Patch { text: with_plain_headers(&input.required("patchText")?) }),
+        "apply_patch" => Ok(Action::Patch {
+            text: with_plain_headers(&input.required("patchText")?),
+        }),
         "grep" => grep(call),
-        "glob" => Ok(listing(call.paths("path")?, Some(input.required("pattern")?))),
-        "webfetch" => Ok(Action::Fetch { urls: vec![input.required("url")?] }),
+        "glob" => Ok(listing(
+            call.paths("path")?,
+            Some(input.required("pattern")?),
+        )),
+        "webfetch" => Ok(Action::Fetch {
+            urls: vec![input.required("url")?],
+        }),
         "websearch" => Ok(web_search()),
         "read_mcp_resource" => call.mcp_resource(READ_RESOURCE),
         "list_mcp_resources" | "list_mcp_resource_templates" => call.mcp_resource(LIST_RESOURCES),
@@ -71,18 +120,28 @@ fn action(call: &ToolUse<'_>, ambient: &Ambient) -> Result<Action, Malformed> {
 
 /// The shell that opencode's settings name, if they name one.
 fn dialect(call: &ToolUse<'_>) -> Option<Dialect> {
-    Some(match Path::new(&call.payload.text("shell")?).file_stem()?.to_str()? {
-        "zsh" => Dialect::Zsh,
-        "pwsh" | "powershell" => Dialect::Powershell,
-        _ => Dialect::Bash,
-    })
+    Some(
+        match Path::new(&call.payload.text("shell")?)
+            .file_stem()?
+            .to_str()?
+        {
+            "zsh" => Dialect::Zsh,
+            "pwsh" | "powershell" => Dialect::Powershell,
+            _ => Dialect::Bash,
+        },
+    )
 }
 
 fn grep(call: &ToolUse<'_>) -> Result<Action, Malformed> {
     let mut paths = call.paths("path")?;
     paths.extend(call.payload.text("searched_folder"));
     let glob = single_glob(call.input.optional("include")?);
-    Ok(Action::Search(Search { pattern: call.input.required("pattern")?, paths, glob, shows: Shows::MatchingLines }))
+    Ok(Action::Search(Search {
+        pattern: call.input.required("pattern")?,
+        paths,
+        glob,
+        shows: Shows::MatchingLines,
+    }))
 }
 
 /// Nothing marks `SERVER_TOOL` as MCP but the names of the configured servers, of which the longest that fits counts.
@@ -95,7 +154,11 @@ fn mcp_or_unrecognised(call: &ToolUse<'_>) -> Result<Action, Malformed> {
         Some((server, call.tool.strip_prefix(&prefix)?))
     };
     let servers: Vec<String> = call.payload.get("mcp_servers").unwrap_or_default();
-    match servers.into_iter().filter_map(split).min_by_key(|(_, tool)| tool.len()) {
+    match servers
+        .into_iter()
+        .filter_map(split)
+        .min_by_key(|(_, tool)| tool.len())
+    {
         Some((server, tool)) => call.mcp(Some(server), tool),
         // A server can also be added while opencode runs.
         None if call.tool.contains('_') => call.mcp(None, &call.tool),
@@ -106,10 +169,22 @@ fn mcp_or_unrecognised(call: &ToolUse<'_>) -> Result<Action, Malformed> {
 /// Respells headers so that Codex's reading of them is opencode's, which needs no space after the colon, trims the
 /// path, and keeps the tabs and returns inside it.
 fn with_plain_headers(patch: &str) -> String {
-    let is_javascript_space = |letter: char| letter == '\u{feff}' || (letter.is_whitespace() && letter != '\u{85}');
+    let is_javascript_space =
+        |letter: char| letter == '\u{feff}' || (letter.is_whitespace() && letter != '\u{85}');
     let respell = |line: &str| {
-        let (header, path) = PATCH_HEADERS.iter().find_map(|header| Some((header, line.strip_prefix(header)?)))?;
-        Some(format!("{header} {}", path.trim_matches(is_javascript_space).replace('\t', "␉").replace('\r', "␍")))
+        let (header, path) = PATCH_HEADERS
+            .iter()
+            .find_map(|header| Some((header, line.strip_prefix(header)?)))?;
+        Some(format!(
+            "{header} {}",
+            path.trim_matches(is_javascript_space)
+                .replace('\t', "␉")
+                .replace('\r', "␍")
+        ))
     };
-    patch.split('\n').map(|line| respell(line).unwrap_or_else(|| line.to_owned())).collect::<Vec<_>>().join("\n")
+    patch
+        .split('\n')
+        .map(|line| respell(line).unwrap_or_else(|| line.to_owned()))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -9,7 +9,8 @@ use crate::gate::{Point, Response};
 pub(super) fn encode(_: Point, response: &Response<'_>) -> Answer {
     match response.verdict {
         Verdict::Pass => response.silence(),
-        Verdict::Ask | Verdict::Deny => response
-            .and_exit_blocking(response.print_with_warning(json!({"decision": "deny", "reason": response.reason}))),
+        Verdict::Ask | Verdict::Deny => response.and_exit_blocking(
+            response.print_with_warning(json!({"decision": "deny", "reason": response.reason})),
+        ),
     }
 }

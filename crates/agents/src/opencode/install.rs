@@ -20,11 +20,20 @@ pub(super) fn plan(site: &Site) -> Plan {
         // opencode loads every `.js` file in this folder, so none of its settings need an edit.
         return Plan::of(file(site.folder().join("plugins")));
     }
-    let element = format!("file://{}", site.user_folder.join(plugin::FILE).display()).replace(' ', "%20");
-    let setting = Setting::JsonElement { list: "plugin", element };
+    let element =
+        format!("file://{}", site.user_folder.join(plugin::FILE).display()).replace(' ', "%20");
+    let setting = Setting::JsonElement {
+        list: "plugin",
+        element,
+    };
     Plan {
-        pin: Some(Pin { path: site.folder().join("opencode.json"), setting }),
-        note: Some("opencode has no place that holds against `--pure` or OPENCODE_PURE, which turn every plugin off."),
+        pin: Some(Pin {
+            path: site.folder().join("opencode.json"),
+            setting,
+        }),
+        note: Some(
+            "opencode has no place that holds against `--pure` or OPENCODE_PURE, which turn every plugin off.",
+        ),
         ..Plan::of(file(site.folder()))
     }
 }

@@ -6,11 +6,18 @@ use serde_json::{Value, json};
 use crate::fields::Fields;
 use crate::output::{OutputContract, Recourse, ToolOutput};
 
-pub(super) const CONTRACT: OutputContract =
-    OutputContract { repeats_failures_to_managed_hook: false, starts_relay: false, read, revise, advise, readable };
+pub(super) const CONTRACT: OutputContract = OutputContract {
+    repeats_failures_to_managed_hook: false,
+    starts_relay: false,
+    read,
+    revise,
+    advise,
+    readable,
+};
 
 fn read(_: &str, payload: &Fields<'_>, _: &Action) -> Option<ToolOutput> {
-    ToolOutput::at(payload, "tool_response", Recourse::Replace).or_else(|| ToolOutput::of_failure(payload))
+    ToolOutput::at(payload, "tool_response", Recourse::Replace)
+        .or_else(|| ToolOutput::of_failure(payload))
 }
 
 fn revise(body: &Value, note: &str) -> Value {
@@ -29,5 +36,8 @@ fn advise(output: &ToolOutput, note: &str) -> Option<Value> {
 }
 
 fn readable(body: &Value) -> Value {
-    body.get("output").or_else(|| body.get("content")).unwrap_or(body).clone()
+    body.get("output")
+        .or_else(|| body.get("content"))
+        .unwrap_or(body)
+        .clone()
 }

@@ -18,7 +18,9 @@ pub(super) fn is_ours(text: &str) -> bool {
 /// The plugin that starts `command`, to take the place of `old`.
 fn replacing(old: &str, command: &HookCommand) -> Result<String, Refusal> {
     if !is_ours(old) && !old.trim().is_empty() {
-        return Err(Refusal("interlock did not write it; move it away and try again".to_owned()));
+        return Err(Refusal(
+            "interlock did not write it; move it away and try again".to_owned(),
+        ));
     }
     Ok(starting(command, TIMEOUT_SECONDS))
 }
@@ -27,15 +29,26 @@ fn replacing(old: &str, command: &HookCommand) -> Result<String, Refusal> {
 fn starting(command: &HookCommand, seconds: u32) -> String {
     let arguments = json!(command.arguments(BEFORE_TOOL));
     // The paths go in last, so that nothing in them is taken for a placeholder.
-    TEMPLATE.replace("__TIMEOUT_SECONDS__", &seconds.to_string()).replace("__HOOK__", &arguments.to_string())
+    TEMPLATE
+        .replace("__TIMEOUT_SECONDS__", &seconds.to_string())
+        .replace("__HOOK__", &arguments.to_string())
 }
 
 /// The hook's command, if the text is just what `install` writes for it.
 pub(super) fn command_if_intact(text: &str) -> Option<HookCommand> {
-    let words: Vec<String> =
-        serde_json::from_str(text.lines().find_map(|line| line.strip_prefix("const HOOK = "))?).ok()?;
+    let words: Vec<String> = serde_json::from_str(
+        text.lines()
+            .find_map(|line| line.strip_prefix("const HOOK = "))?,
+    )
+    .ok()?;
     let command = HookCommand::within(&words, Runtime::Opencode)?;
-    (command.has_only_our_options() && text.lines().eq(starting(&command, TIMEOUT_SECONDS).lines())).then_some(command)
+    (command.has_only_our_options() && text.lines().eq(starting(&command, TIMEOUT_SECONDS).lines()))
+        .then_some(command)
 }
 
-pub(super) static SOURCE: PluginSource = PluginSource { is_ours, replacing, starting, command_if_intact };
+pub(super) static SOURCE: PluginSource = PluginSource {
+    is_ours,
+    replacing,
+    starting,
+    command_if_intact,
+};

@@ -20,12 +20,19 @@ impl Gateway {
         for (option, folder) in options {
             folders.extend([*option, absolute(folder)?].map(str::to_owned));
         }
-        Ok(Self { program: absolute(program)?.to_owned(), folders })
+        Ok(Self {
+            program: absolute(program)?.to_owned(),
+            folders,
+        })
     }
 
     pub(super) fn before(&self, server: &str) -> Vec<String> {
         // On its own, such a name would be taken for an option.
-        if server.starts_with('-') { self.with(&[&format!("{NAME}={server}")]) } else { self.with(&[NAME, server]) }
+        if server.starts_with('-') {
+            self.with(&[&format!("{NAME}={server}")])
+        } else {
+            self.with(&[NAME, server])
+        }
     }
 
     /// The name, and any other option that a person gave, stay.
@@ -44,7 +51,11 @@ impl Gateway {
 
     fn with(&self, options: &[&str]) -> Vec<String> {
         let folders: Vec<&str> = self.folders.iter().map(String::as_str).collect();
-        [&[&self.program, "mcp"], options, &folders, &["--"]].concat().into_iter().map(str::to_owned).collect()
+        [&[&self.program, "mcp"], options, &folders, &["--"]]
+            .concat()
+            .into_iter()
+            .map(str::to_owned)
+            .collect()
     }
 }
 
@@ -56,11 +67,23 @@ pub(super) struct Wrapping<'a> {
 
 impl<'a> Wrapping<'a> {
     pub fn of(words: &'a [String]) -> Option<Self> {
-        let end = words.iter().position(|word| word == "--").filter(|end| end + 1 < words.len())?;
-        let [program, mcp, options @ ..] = &words[..end] else { return None };
-        let has = |option: &str| options.iter().any(|word| word.split('=').next() == Some(option));
-        let is_named = Path::new(program).file_stem().is_some_and(|name| name == "interlock");
-        (mcp == "mcp" && has(NAME) && (is_named || has(OPTIONS[0]))).then_some(Self { program, options })
+        let end = words
+            .iter()
+            .position(|word| word == "--")
+            .filter(|end| end + 1 < words.len())?;
+        let [program, mcp, options @ ..] = &words[..end] else {
+            return None;
+        };
+        let has = |option: &str| {
+            options
+                .iter()
+                .any(|word| word.split('=').next() == Some(option))
+        };
+        let is_named = Path::new(program)
+            .file_stem()
+            .is_some_and(|name| name == "interlock");
+        (mcp == "mcp" && has(NAME) && (is_named || has(OPTIONS[0])))
+            .then_some(Self { program, options })
     }
 
     /// In words, with the `--`.

@@ -12,7 +12,9 @@ const PROGRAM: &str = "/opt/my $tools/interlock";
 
 /// The verdict on our own settings file, with one member set.
 fn after_setting(object: &str, key: &str, value: Value) -> Option<String> {
-    let installed = hook_file(ClaudeCode).register("", &command(ClaudeCode, PROGRAM)).unwrap();
+    let installed = hook_file(ClaudeCode)
+        .register("", &command(ClaudeCode, PROGRAM))
+        .unwrap();
     let mut settings: Value = serde_json::from_str(&installed).unwrap();
     settings.pointer_mut(object).unwrap()[key] = value;
     switches_hook_off(Some(&settings.to_string()), false, true)
@@ -22,20 +24,40 @@ fn after_setting(object: &str, key: &str, value: Value) -> Option<String> {
 fn a_switch_is_refused_in_any_file_that_it_works_from() {
     for (text, from_managed_only) in [
         (r#"{"disableAllHooks":true}"#, false),
-        ("\u{feff}{\"disableAllHooks\":false,\"x\":\"\\ud800\",\"disableAllHook\\u0073\":true}", false),
+        (
+            "\u{feff}{\"disableAllHooks\":false,\"x\":\"\\ud800\",\"disableAllHook\\u0073\":true}",
+            false,
+        ),
         (r#"{"env":{"CLAUDE_CODE_SIMPLE":"1"}}"#, false),
         (r#"{"env":{"CLAUDE_CODE_SAFE_MODE":true}}"#, false),
         (r#"{"allowManagedHooksOnly":true}"#, true),
-        (r#"{"strictPluginOnlyCustomization":["skills","hooks"]}"#, true),
+        (
+            r#"{"strictPluginOnlyCustomization":["skills","hooks"]}"#,
+            true,
+        ),
     ] {
-        assert!(switches_hook_off(Some(text), true, false).is_some(), "{text}");
-        assert_eq!(switches_hook_off(Some(text), false, false).is_none(), from_managed_only, "{text}");
+        assert!(
+            switches_hook_off(Some(text), true, false).is_some(),
+            "{text}"
+        );
+        assert_eq!(
+            switches_hook_off(Some(text), false, false).is_none(),
+            from_managed_only,
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn losing_the_file_matters_only_if_it_held_the_hook() {
-    for text in [None, Some(""), Some("{}"), Some("{,}"), Some("// note\n{}"), Some(r#"{"model":1}"#)] {
+    for text in [
+        None,
+        Some(""),
+        Some("{}"),
+        Some("{,}"),
+        Some("// note\n{}"),
+        Some(r#"{"model":1}"#),
+    ] {
         assert!(switches_hook_off(text, false, true).is_some(), "{text:?}");
         assert_eq!(switches_hook_off(text, false, false), None, "{text:?}");
     }
@@ -50,9 +72,24 @@ fn blunting_our_entry_is_refused_with_the_reason() {
         (HANDLER, "async", json!(true), "async"),
         (HANDLER, "timeout", json!(0.001), "no time"),
         (HANDLER, "command", json!("true"), "removed"),
-        (HANDLER, "command", json!(format!("{ours} >/dev/null || true")), "no longer simply runs"),
-        (HANDLER, "command", json!(format!("{ours}&")), "no longer simply runs"),
-        ("/hooks", "ConfigChange", json!([]), "ConfigChange entry was removed"),
+        (
+            HANDLER,
+            "command",
+            json!(format!("{ours} >/dev/null || true")),
+            "no longer simply runs",
+        ),
+        (
+            HANDLER,
+            "command",
+            json!(format!("{ours}&")),
+            "no longer simply runs",
+        ),
+        (
+            "/hooks",
+            "ConfigChange",
+            json!([]),
+            "ConfigChange entry was removed",
+        ),
         (GROUP, "hooks", json!([{"type": "novel"}]), "unknown `type`"),
         ("", "model", json!(1), "`model` must be a string"),
     ] {
@@ -74,12 +111,25 @@ fn no_other_change_is_refused() {
         ("/hooks", "SessionEnd", json!([])),
         (GROUP, "matcher", json!("*")),
         (HANDLER, "timeout", json!(60)),
-        (HANDLER, "command", json!(registered_line(ClaudeCode, "/moved/interlock", "PreToolUse"))),
+        (
+            HANDLER,
+            "command",
+            json!(registered_line(
+                ClaudeCode,
+                "/moved/interlock",
+                "PreToolUse"
+            )),
+        ),
     ] {
         assert_eq!(after_setting(object, key, value), None, "{key}");
     }
 }
 
 fn switches_hook_off(text: Option<&str>, is_managed: bool, held_our_hook: bool) -> Option<String> {
-    ChangedSettings { text, is_managed, held_our_hook }.switches_hook_off(Runtime::ClaudeCode)
+    ChangedSettings {
+        text,
+        is_managed,
+        held_our_hook,
+    }
+    .switches_hook_off(Runtime::ClaudeCode)
 }

@@ -41,7 +41,11 @@ impl Machine for Fake {
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        self.files.keys().filter(|file| file.parent() == Some(folder)).cloned().collect()
+        self.files
+            .keys()
+            .filter(|file| file.parent() == Some(folder))
+            .cloned()
+            .collect()
     }
 
     fn resolve(&self, path: &Path) -> PathBuf {
@@ -59,7 +63,10 @@ impl Machine for Fake {
 
 /// From the project, or from the home after `~/`.
 fn path(name: &str) -> PathBuf {
-    name.strip_prefix("~/").map_or_else(|| Path::new(PROJECT).join(name), |rest| Path::new(HOME).join(rest))
+    name.strip_prefix("~/").map_or_else(
+        || Path::new(PROJECT).join(name),
+        |rest| Path::new(HOME).join(rest),
+    )
 }
 
 impl Fake {
@@ -73,13 +80,35 @@ impl Fake {
 
     fn new(runtime: Runtime, scope: Scope) -> Self {
         let user_folder = Path::new(HOME).join(runtime.profile().settings.user_folder());
-        let plan = Site { runtime, scope, user_folder: user_folder.clone() }.plan();
-        let text = plan.hooks.register("", &command(runtime, "/bin/interlock")).unwrap();
+        let plan = Site {
+            runtime,
+            scope,
+            user_folder: user_folder.clone(),
+        }
+        .plan();
+        let text = plan
+            .hooks
+            .register("", &command(runtime, "/bin/interlock"))
+            .unwrap();
         let mut files = BTreeMap::from([(plan.hooks.path, text.clone())]);
-        files.extend(plan.trust.map(|trust| (trust.path.clone(), trust.grant("", &text).unwrap())));
-        files.extend(plan.package.map(|package| (package.manifest, package.manifest_text.to_owned())));
+        files.extend(
+            plan.trust
+                .map(|trust| (trust.path.clone(), trust.grant("", &text).unwrap())),
+        );
+        files.extend(
+            plan.package
+                .map(|package| (package.manifest, package.manifest_text.to_owned())),
+        );
         let (links, variables, launches) = Default::default();
-        Self { runtime, files, links, variables, user_folder, start: PROJECT.into(), launches }
+        Self {
+            runtime,
+            files,
+            links,
+            variables,
+            user_folder,
+            start: PROJECT.into(),
+            launches,
+        }
     }
 
     pub fn with(mut self, file: &str, text: impl ToString) -> Self {
@@ -110,12 +139,17 @@ impl Fake {
 
     pub fn running(mut self, line: &str) -> Self {
         let words: Vec<String> = line.split(' ').map(str::to_owned).collect();
-        self.launches.extend(Launch::of_process(self.runtime, 7, &words));
+        self.launches
+            .extend(Launch::of_process(self.runtime, 7, &words));
         self
     }
 
     fn starting_up(mut self, text: &str) -> Self {
-        self.launches.extend(Launch::in_start_up_file(self.runtime, &path("~/.zshrc"), text));
+        self.launches.extend(Launch::in_start_up_file(
+            self.runtime,
+            &path("~/.zshrc"),
+            text,
+        ));
         self
     }
 
@@ -137,7 +171,13 @@ impl Fake {
     pub fn assert_sound(&self) {
         let health = self.health();
         assert!(!health.registrations.is_empty());
-        assert!(health.verdicts().iter().all(|finding| finding.severity == Note), "{health:#?}");
+        assert!(
+            health
+                .verdicts()
+                .iter()
+                .all(|finding| finding.severity == Note),
+            "{health:#?}"
+        );
     }
 
     /// `source` is a file, `environment` or `process`; `key` is in the finding's key, or else in its problem.
@@ -153,7 +193,10 @@ impl Fake {
             (found.severity, &found.source) == (severity, &source)
                 && found.key.as_ref().unwrap_or(&found.problem).contains(key)
         };
-        assert!(findings.iter().any(is_it) && findings[0].severity == severity, "no {key} in {findings:#?}");
+        assert!(
+            findings.iter().any(is_it) && findings[0].severity == severity,
+            "no {key} in {findings:#?}"
+        );
     }
 }
 
@@ -166,9 +209,13 @@ fn a_fresh_install_is_sound() {
 
 #[test]
 fn a_plugin_that_opencode_lists_is_found_in_settings_with_trailing_commas() {
-    let listed = Fake::installed(Runtime::Opencode).moving("~/.config/opencode/plugins/interlock.js", "~/a b/guard.js");
+    let listed = Fake::installed(Runtime::Opencode)
+        .moving("~/.config/opencode/plugins/interlock.js", "~/a b/guard.js");
     listed
-        .with("~/.config/opencode/opencode.jsonc", r#"{"plugin": ["file:///home/dev/a%20b/guard.js",],}"#)
+        .with(
+            "~/.config/opencode/opencode.jsonc",
+            r#"{"plugin": ["file:///home/dev/a%20b/guard.js",],}"#,
+        )
         .assert_sound();
 }
 
@@ -178,42 +225,51 @@ fn a_blunted_entry_is_named_by_its_key() {
         (Off, "async", json!(true)),
         (Off, "if", json!("Bash(git *)")),
         (Off, "args", json!([])),
-        (Off, "command", json!("/bin/interlock hook claude-code >/dev/null; true")),
+        (
+            Off,
+            "command",
+            json!("/bin/interlock hook claude-code >/dev/null; true"),
+        ),
         (Doubt, "timeout", json!(5)),
         (Doubt, "onFailure", json!("continue")),
     ];
     for (severity, key, value) in blunted {
         Fake::installed(ClaudeCode)
-            .editing(CLAUDE_USER, |file| file["hooks"]["PreToolUse"][0]["hooks"][0][key] = value.clone())
-            .assert_finds(severity, CLAUDE_USER, &format!("hooks.PreToolUse[0].hooks[0].{key}"));
+            .editing(CLAUDE_USER, |file| {
+                file["hooks"]["PreToolUse"][0]["hooks"][0][key] = value.clone()
+            })
+            .assert_finds(
+                severity,
+                CLAUDE_USER,
+                &format!("hooks.PreToolUse[0].hooks[0].{key}"),
+            );
     }
     let fake = Fake::installed(ClaudeCode);
-    let narrowed = fake.clone().editing(CLAUDE_USER, |file| file["hooks"]["PreToolUse"][0]["matcher"] = json!("Bash"));
+    let narrowed = fake.clone().editing(CLAUDE_USER, |file| {
+        file["hooks"]["PreToolUse"][0]["matcher"] = json!("Bash")
+    });
     narrowed.assert_finds(Off, CLAUDE_USER, "hooks.PreToolUse[0].matcher");
-    fake.editing(CLAUDE_USER, |file| file["hooks"]["PreToolUse"] = json!([])).assert_finds(
-        Off,
-        CLAUDE_USER,
-        "hooks.PreToolUse",
-    );
+    fake.editing(CLAUDE_USER, |file| file["hooks"]["PreToolUse"] = json!([]))
+        .assert_finds(Off, CLAUDE_USER, "hooks.PreToolUse");
 }
 
 #[test]
 fn claude_code_is_switched_off_from_any_settings_file() {
     let fake = Fake::installed(ClaudeCode);
-    fake.clone().editing(CLAUDE_USER, |file| file["disableAllHooks"] = json!(true)).assert_finds(
-        Off,
-        CLAUDE_USER,
-        "disableAllHooks",
-    );
+    fake.clone()
+        .editing(CLAUDE_USER, |file| file["disableAllHooks"] = json!(true))
+        .assert_finds(Off, CLAUDE_USER, "disableAllHooks");
     let fake = fake.editing(CLAUDE_USER, |file| file["disableAllHooks"] = json!(false));
     for file in [".claude/settings.json", ".claude/settings.local.json"] {
-        fake.clone().with(file, json!({"disableAllHooks": true})).assert_finds(Off, file, "disableAllHooks");
-        fake.clone().with(file, json!({"env": {"CLAUDE_CODE_SIMPLE": "1"}})).assert_finds(
-            Off,
-            file,
-            "env.CLAUDE_CODE_SIMPLE",
-        );
-        fake.clone().with(file, json!({"allowManagedHooksOnly": true})).assert_sound();
+        fake.clone()
+            .with(file, json!({"disableAllHooks": true}))
+            .assert_finds(Off, file, "disableAllHooks");
+        fake.clone()
+            .with(file, json!({"env": {"CLAUDE_CODE_SIMPLE": "1"}}))
+            .assert_finds(Off, file, "env.CLAUDE_CODE_SIMPLE");
+        fake.clone()
+            .with(file, json!({"allowManagedHooksOnly": true}))
+            .assert_sound();
     }
 }
 
@@ -229,24 +285,36 @@ fn only_an_administrator_stops_claude_codes_managed_hook() {
     let drop_in = &format!("{folder}/managed-settings.d/10-company.json");
     for (key, value) in switches {
         for file in [main, drop_in] {
-            Fake::installed(ClaudeCode).with(file, json!({key: value})).assert_finds(Off, file, key);
+            Fake::installed(ClaudeCode)
+                .with(file, json!({key: value}))
+                .assert_finds(Off, file, key);
         }
     }
     let managed = Fake::installed(ClaudeCode).moving(CLAUDE_USER, main);
     managed
         .clone()
-        .with(".claude/settings.local.json", json!({"disableAllHooks": true}))
+        .with(
+            ".claude/settings.local.json",
+            json!({"disableAllHooks": true}),
+        )
         .running("claude --bare")
         .assert_sound();
-    managed.clone().with(drop_in, json!({"allowManagedHooksOnly": true})).assert_sound();
-    managed.with(drop_in, json!({"disableAllHooks": true})).assert_finds(Off, drop_in, "disableAllHooks");
+    managed
+        .clone()
+        .with(drop_in, json!({"allowManagedHooksOnly": true}))
+        .assert_sound();
+    managed
+        .with(drop_in, json!({"disableAllHooks": true}))
+        .assert_finds(Off, drop_in, "disableAllHooks");
 }
 
 #[test]
 fn claude_code_is_switched_off_by_how_it_is_started() {
     let fake = Fake::installed(ClaudeCode).with("off.json", json!({"disableAllHooks": true}));
     for variable in ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"] {
-        fake.clone().setting(variable, "1").assert_finds(Off, "environment", variable);
+        fake.clone()
+            .setting(variable, "1")
+            .assert_finds(Off, "environment", variable);
         fake.clone().setting(variable, "0").assert_sound();
     }
     for options in [
@@ -256,15 +324,16 @@ fn claude_code_is_switched_off_by_how_it_is_started() {
         "--settings off.json",
         r#"--settings {"disableAllHooks":true}"#,
     ] {
-        fake.clone().running(&format!("/usr/bin/claude {options}")).assert_finds(
-            Off,
-            "process",
-            options.split(' ').next().unwrap(),
-        );
+        fake.clone()
+            .running(&format!("/usr/bin/claude {options}"))
+            .assert_finds(Off, "process", options.split(' ').next().unwrap());
     }
-    for harmless in
-        ["claude --setting-sources=user", "claude --settings {}", "claude -- --bare", "git clone claude --bare"]
-    {
+    for harmless in [
+        "claude --setting-sources=user",
+        "claude --settings {}",
+        "claude -- --bare",
+        "git clone claude --bare",
+    ] {
         fake.clone().running(harmless).assert_sound();
     }
 }
@@ -273,26 +342,45 @@ fn claude_code_is_switched_off_by_how_it_is_started() {
 fn an_alias_that_drops_hooks_is_found() {
     let found = [
         (Off, "alias claude='claude --bare'", "--bare"),
-        (Off, "alias claude 'command claude --safe-mode'", "--safe-mode"),
-        (Doubt, "alias quick=\"CLAUDE_CODE_SIMPLE=1 claude\"", "CLAUDE_CODE_SIMPLE"),
-        (Doubt, "work() { CLAUDE_CONFIG_DIR=~/.claude-work claude \"$@\"; }", "CLAUDE_CONFIG_DIR"),
+        (
+            Off,
+            "alias claude 'command claude --safe-mode'",
+            "--safe-mode",
+        ),
+        (
+            Doubt,
+            "alias quick=\"CLAUDE_CODE_SIMPLE=1 claude\"",
+            "CLAUDE_CODE_SIMPLE",
+        ),
+        (
+            Doubt,
+            "work() { CLAUDE_CONFIG_DIR=~/.claude-work claude \"$@\"; }",
+            "CLAUDE_CONFIG_DIR",
+        ),
     ];
     for (severity, line, key) in found {
-        Fake::installed(ClaudeCode).starting_up(line).assert_finds(severity, "~/.zshrc", key);
+        Fake::installed(ClaudeCode)
+            .starting_up(line)
+            .assert_finds(severity, "~/.zshrc", key);
     }
-    let harmless =
-        "# alias claude='claude --bare'\nalias c='CLAUDE_CONFIG_DIR=~/.claude claude'\nalias dot='git init --bare'";
-    Fake::installed(ClaudeCode).starting_up(harmless).assert_sound();
+    let harmless = "# alias claude='claude --bare'\nalias c='CLAUDE_CONFIG_DIR=~/.claude claude'\nalias dot='git init --bare'";
+    Fake::installed(ClaudeCode)
+        .starting_up(harmless)
+        .assert_sound();
 }
 
 #[test]
 fn a_hook_in_a_folder_that_is_no_longer_read_is_found() {
-    for (runtime, variable) in [(ClaudeCode, "CLAUDE_CONFIG_DIR"), (Codex, "CODEX_HOME"), (Gemini, "GEMINI_CLI_HOME")] {
-        Fake { user_folder: "/elsewhere".into(), ..Fake::installed(runtime) }.assert_finds(
-            Off,
-            "environment",
-            variable,
-        );
+    for (runtime, variable) in [
+        (ClaudeCode, "CLAUDE_CONFIG_DIR"),
+        (Codex, "CODEX_HOME"),
+        (Gemini, "GEMINI_CLI_HOME"),
+    ] {
+        Fake {
+            user_folder: "/elsewhere".into(),
+            ..Fake::installed(runtime)
+        }
+        .assert_finds(Off, "environment", variable);
     }
 }
 
@@ -300,51 +388,75 @@ fn a_hook_in_a_folder_that_is_no_longer_read_is_found() {
 fn claude_code_drops_the_file_for_any_error_in_it() {
     let fake = Fake::installed(ClaudeCode);
     for start in ["{ // mine\n", "{\"env\": {\"A\": \"b\",},"] {
-        fake.clone().rewriting(CLAUDE_USER, |text| text.replacen('{', start, 1)).assert_finds(
-            Off,
-            CLAUDE_USER,
-            "line 1",
-        );
+        fake.clone()
+            .rewriting(CLAUDE_USER, |text| text.replacen('{', start, 1))
+            .assert_finds(Off, CLAUDE_USER, "line 1");
     }
-    fake.clone().editing(CLAUDE_USER, |file| file["model"] = json!(4)).assert_finds(Off, CLAUDE_USER, "`model`");
     fake.clone()
-        .editing(CLAUDE_USER, |file| file["hooks"]["PreToolUse"].as_array_mut().unwrap().push(json!({"command": "x"})))
+        .editing(CLAUDE_USER, |file| file["model"] = json!(4))
+        .assert_finds(Off, CLAUDE_USER, "`model`");
+    fake.clone()
+        .editing(CLAUDE_USER, |file| {
+            file["hooks"]["PreToolUse"]
+                .as_array_mut()
+                .unwrap()
+                .push(json!({"command": "x"}))
+        })
         .assert_finds(Off, CLAUDE_USER, "hooks.PreToolUse[1].hooks");
-    fake.editing(CLAUDE_USER, |file| (file["novel"], file["hooks"]["Novel"]) = (json!(1), json!([]))).assert_sound();
+    fake.editing(CLAUDE_USER, |file| {
+        (file["novel"], file["hooks"]["Novel"]) = (json!(1), json!([]))
+    })
+    .assert_sound();
 }
 
 #[test]
 fn a_folder_that_claude_code_does_not_trust_is_noted() {
     let fake = Fake::installed(ClaudeCode);
     fake.assert_finds(Note, "~/.claude.json", "hasTrustDialogAccepted");
-    let trusting = fake.with("~/.claude.json", json!({"projects": {PROJECT: {"hasTrustDialogAccepted": true}}}));
+    let trusting = fake.with(
+        "~/.claude.json",
+        json!({"projects": {PROJECT: {"hasTrustDialogAccepted": true}}}),
+    );
     assert_eq!(trusting.health().verdicts(), []);
 }
 
 #[test]
 fn a_fault_in_one_registration_is_a_note_while_another_works() {
     let fake = Fake::installed(ClaudeCode);
-    let narrowed = fake.files[&path(CLAUDE_USER)].replace("\"onFailure\"", "\"async\": true, \"onFailure\"");
-    fake.with(".claude/settings.json", narrowed).assert_finds(Note, ".claude/settings.json", "async");
+    let narrowed =
+        fake.files[&path(CLAUDE_USER)].replace("\"onFailure\"", "\"async\": true, \"onFailure\"");
+    fake.with(".claude/settings.json", narrowed).assert_finds(
+        Note,
+        ".claude/settings.json",
+        "async",
+    );
 }
 
 #[test]
 fn codex_skips_a_hook_that_is_untrusted_edited_moved_or_disabled() {
     let fake = Fake::installed(Codex);
-    fake.clone().with(CODEX_CONFIG, "").assert_finds(Off, CODEX_CONFIG, "pre_tool_use:0:0\".trusted_hash");
+    fake.clone().with(CODEX_CONFIG, "").assert_finds(
+        Off,
+        CODEX_CONFIG,
+        "pre_tool_use:0:0\".trusted_hash",
+    );
     fake.clone()
-        .editing(CODEX_HOOKS, |file| file["hooks"]["PreToolUse"][0]["hooks"][0]["timeout"] = json!(40))
+        .editing(CODEX_HOOKS, |file| {
+            file["hooks"]["PreToolUse"][0]["hooks"][0]["timeout"] = json!(40)
+        })
         .assert_finds(Off, CODEX_CONFIG, "pre_tool_use:0:0\".trusted_hash");
     fake.clone()
         .editing(CODEX_HOOKS, |file| {
-            file["hooks"]["PreToolUse"].as_array_mut().unwrap().insert(0, json!({"hooks": []}))
+            file["hooks"]["PreToolUse"]
+                .as_array_mut()
+                .unwrap()
+                .insert(0, json!({"hooks": []}))
         })
         .assert_finds(Off, CODEX_CONFIG, "pre_tool_use:1:0\".trusted_hash");
-    fake.rewriting(CODEX_CONFIG, |text| text.replace("trusted_hash", "enabled = false\ntrusted_hash")).assert_finds(
-        Off,
-        CODEX_CONFIG,
-        "pre_tool_use:0:0\".enabled",
-    );
+    fake.rewriting(CODEX_CONFIG, |text| {
+        text.replace("trusted_hash", "enabled = false\ntrusted_hash")
+    })
+    .assert_finds(Off, CODEX_CONFIG, "pre_tool_use:0:0\".enabled");
 }
 
 #[test]
@@ -352,33 +464,53 @@ fn codex_is_switched_off_by_a_feature_or_a_requirement() {
     let fake = Fake::installed(Codex);
     for feature in ["hooks", "codex_hooks"] {
         let off = format!("[features]\n{feature} = false\n");
-        fake.clone().rewriting(CODEX_CONFIG, |text| off.clone() + text).assert_finds(Off, CODEX_CONFIG, feature);
+        fake.clone()
+            .rewriting(CODEX_CONFIG, |text| off.clone() + text)
+            .assert_finds(Off, CODEX_CONFIG, feature);
     }
-    let project = fake.clone().with(".codex/config.toml", "features.hooks = false");
+    let project = fake
+        .clone()
+        .with(".codex/config.toml", "features.hooks = false");
     project.assert_finds(Doubt, ".codex/config.toml", "features.hooks");
     let trusted = project.rewriting(CODEX_CONFIG, |text| format!("{text}{CODEX_TRUSTS_PROJECT}"));
     trusted.assert_finds(Off, ".codex/config.toml", "features.hooks");
 
     let requirements = "/etc/codex/requirements.toml";
-    trusted.with(requirements, "features.hooks = true").running("codex --disable hooks").assert_sound();
+    trusted
+        .with(requirements, "features.hooks = true")
+        .running("codex --disable hooks")
+        .assert_sound();
     let managed_only = fake.with(requirements, "allow_managed_hooks_only = true");
     managed_only.assert_finds(Off, requirements, "allow_managed_hooks_only");
-    managed_only.moving(CODEX_HOOKS, "/etc/codex/hooks.json").with(CODEX_CONFIG, "").assert_sound();
+    managed_only
+        .moving(CODEX_HOOKS, "/etc/codex/hooks.json")
+        .with(CODEX_CONFIG, "")
+        .assert_sound();
 }
 
 #[test]
 fn codex_discards_a_faulty_file_and_an_untrusted_projects() {
     let fake = Fake::installed(Codex);
-    fake.clone().rewriting(CODEX_HOOKS, |text| format!("{text}}}")).assert_finds(Off, CODEX_HOOKS, "not valid JSON");
-    fake.clone().editing(CODEX_HOOKS, |file| file["version"] = json!(1)).assert_finds(Off, CODEX_HOOKS, "`version`");
-    fake.rewriting(CODEX_CONFIG, |text| format!("[\n{text}")).assert_finds(Off, CODEX_CONFIG, "line 1");
+    fake.clone()
+        .rewriting(CODEX_HOOKS, |text| format!("{text}}}"))
+        .assert_finds(Off, CODEX_HOOKS, "not valid JSON");
+    fake.clone()
+        .editing(CODEX_HOOKS, |file| file["version"] = json!(1))
+        .assert_finds(Off, CODEX_HOOKS, "`version`");
+    fake.rewriting(CODEX_CONFIG, |text| format!("[\n{text}"))
+        .assert_finds(Off, CODEX_CONFIG, "line 1");
 
     let project = Fake::installed_in_project(Codex);
     project.assert_finds(Off, CODEX_CONFIG, "trust_level");
-    project.clone().rewriting(CODEX_CONFIG, |text| format!("{text}{CODEX_TRUSTS_PROJECT}")).assert_sound();
+    project
+        .clone()
+        .rewriting(CODEX_CONFIG, |text| format!("{text}{CODEX_TRUSTS_PROJECT}"))
+        .assert_sound();
     let worktree = project.with(".git", "gitdir: /home/dev/main/.git/worktrees/shop\n");
     worktree
-        .rewriting(CODEX_CONFIG, |text| text.to_owned() + &CODEX_TRUSTS_PROJECT.replace("shop", "main"))
+        .rewriting(CODEX_CONFIG, |text| {
+            text.to_owned() + &CODEX_TRUSTS_PROJECT.replace("shop", "main")
+        })
         .assert_sound();
 }
 
@@ -390,16 +522,25 @@ fn codex_is_switched_off_by_how_it_is_started() {
         ("-c features.hooks=false", "--config"),
     ];
     for (options, key) in found {
-        Fake::installed(Codex).running(&format!("node /lib/codex.js exec {options}")).assert_finds(Off, "process", key);
+        Fake::installed(Codex)
+            .running(&format!("node /lib/codex.js exec {options}"))
+            .assert_finds(Off, "process", key);
     }
-    Fake::installed(Codex).running("codex --disable plugins -c features.hooks=true").assert_sound();
+    Fake::installed(Codex)
+        .running("codex --disable plugins -c features.hooks=true")
+        .assert_sound();
 }
 
 #[test]
 fn a_folder_that_gemini_does_not_trust_is_noted() {
     let fake = Fake::installed(Gemini);
     fake.assert_finds(Note, GEMINI_FOLDERS, PROJECT);
-    assert_eq!(fake.with(GEMINI_FOLDERS, json!({PROJECT: "TRUST_FOLDER"})).health().verdicts(), []);
+    assert_eq!(
+        fake.with(GEMINI_FOLDERS, json!({PROJECT: "TRUST_FOLDER"}))
+            .health()
+            .verdicts(),
+        []
+    );
 }
 
 #[test]
@@ -407,34 +548,45 @@ fn gemini_runs_only_an_extensions_hook_in_an_untrusted_folder() {
     let user = Fake::installed(Gemini).moving(GEMINI_HOOKS, "~/.gemini/settings.json");
     for fake in [user, Fake::installed_in_project(Gemini)] {
         fake.assert_finds(Off, GEMINI_FOLDERS, PROJECT);
-        fake.clone().with(GEMINI_FOLDERS, json!({HOME: "TRUST_FOLDER", PROJECT: "DO_NOT_TRUST"})).assert_finds(
-            Off,
-            GEMINI_FOLDERS,
-            PROJECT,
-        );
-        fake.clone().setting("GEMINI_CLI_TRUST_WORKSPACE", "true").assert_sound();
+        fake.clone()
+            .with(
+                GEMINI_FOLDERS,
+                json!({HOME: "TRUST_FOLDER", PROJECT: "DO_NOT_TRUST"}),
+            )
+            .assert_finds(Off, GEMINI_FOLDERS, PROJECT);
+        fake.clone()
+            .setting("GEMINI_CLI_TRUST_WORKSPACE", "true")
+            .assert_sound();
         let trusted = fake.with(GEMINI_FOLDERS, json!({"/home/dev/other": "TRUST_PARENT"}));
         trusted.assert_sound();
-        trusted.setting("GEMINI_RESTRICTED_MODE", "true").assert_finds(Off, "environment", "GEMINI_RESTRICTED_MODE");
+        trusted
+            .setting("GEMINI_RESTRICTED_MODE", "true")
+            .assert_finds(Off, "environment", "GEMINI_RESTRICTED_MODE");
     }
 }
 
 #[test]
 fn gemini_is_switched_off_by_hooks_config() {
-    for (key, value) in [("enabled", json!(false)), ("disabled", json!(["other", "interlock"]))] {
+    for (key, value) in [
+        ("enabled", json!(false)),
+        ("disabled", json!(["other", "interlock"])),
+    ] {
         let settings = json!({"hooksConfig": {key: value}});
         let key = format!("hooksConfig.{key}");
-        Fake::installed(Gemini).with("~/.gemini/settings.json", &settings).assert_finds(
-            Off,
-            "~/.gemini/settings.json",
-            &key,
-        );
+        Fake::installed(Gemini)
+            .with("~/.gemini/settings.json", &settings)
+            .assert_finds(Off, "~/.gemini/settings.json", &key);
         let project = Fake::installed(Gemini).with(GEMINI_PROJECT, &settings);
         project.assert_finds(Doubt, GEMINI_PROJECT, &key);
-        project.with(GEMINI_FOLDERS, json!({PROJECT: "TRUST_FOLDER"})).assert_finds(Off, GEMINI_PROJECT, &key);
+        project
+            .with(GEMINI_FOLDERS, json!({PROJECT: "TRUST_FOLDER"}))
+            .assert_finds(Off, GEMINI_PROJECT, &key);
     }
     Fake::installed(Gemini)
-        .with("~/.gemini/settings.json", json!({"hooksConfig": {"disabled": ["other"]}}))
+        .with(
+            "~/.gemini/settings.json",
+            json!({"hooksConfig": {"disabled": ["other"]}}),
+        )
         .assert_sound();
 }
 
@@ -442,24 +594,36 @@ fn gemini_is_switched_off_by_hooks_config() {
 fn gemini_does_not_load_a_disabled_or_damaged_extension() {
     let fake = Fake::installed(Gemini);
     let file = "~/.gemini/extensions/extension-enablement.json";
-    fake.clone().with(file, json!({"interlock": {"overrides": ["!/home/dev/*"]}})).assert_finds(Off, file, "overrides");
-    fake.clone().with(file, json!({"interlock": {"overrides": ["!/home/dev/*", "/home/dev/shop/"]}})).assert_sound();
+    fake.clone()
+        .with(file, json!({"interlock": {"overrides": ["!/home/dev/*"]}}))
+        .assert_finds(Off, file, "overrides");
+    fake.clone()
+        .with(
+            file,
+            json!({"interlock": {"overrides": ["!/home/dev/*", "/home/dev/shop/"]}}),
+        )
+        .assert_sound();
     let manifest = "~/.gemini/extensions/interlock/gemini-extension.json";
-    fake.with(manifest, "{").assert_finds(Off, manifest, "manifest");
+    fake.with(manifest, "{")
+        .assert_finds(Off, manifest, "manifest");
 }
 
 #[test]
 fn gemini_is_switched_off_by_how_it_is_started_or_a_timeout_in_seconds() {
     let fake = Fake::installed(Gemini);
-    fake.clone().running("node --max-old-space-size=4096 /usr/bin/gemini -e none").assert_finds(
-        Off,
-        "process",
-        "--extensions",
-    );
-    fake.clone().running("gemini -e other,interlock --skip-trust").assert_sound();
-    fake.rewriting(GEMINI_HOOKS, |text| text.replace("30000", "30")).assert_finds(Off, GEMINI_HOOKS, "timeout");
-    let project = Fake::installed_in_project(Gemini).with(GEMINI_FOLDERS, json!({PROJECT: "TRUST_FOLDER"}));
-    project.running("gemini --skip-trust").assert_finds(Off, "process", "--skip-trust");
+    fake.clone()
+        .running("node --max-old-space-size=4096 /usr/bin/gemini -e none")
+        .assert_finds(Off, "process", "--extensions");
+    fake.clone()
+        .running("gemini -e other,interlock --skip-trust")
+        .assert_sound();
+    fake.rewriting(GEMINI_HOOKS, |text| text.replace("30000", "30"))
+        .assert_finds(Off, GEMINI_HOOKS, "timeout");
+    let project =
+        Fake::installed_in_project(Gemini).with(GEMINI_FOLDERS, json!({PROJECT: "TRUST_FOLDER"}));
+    project
+        .running("gemini --skip-trust")
+        .assert_finds(Off, "process", "--skip-trust");
 }
 
 #[test]
@@ -471,24 +635,29 @@ fn cursor_ignores_a_malformed_misspelt_nested_or_linked_file() {
         CURSOR_HOOKS,
         "stop[0].matcher",
     );
-    edited(|file| drop(file.as_object_mut().unwrap().remove("version"))).assert_finds(Off, CURSOR_HOOKS, "version");
-    edited(|file| file["hooks"] = json!({"preToolUse": [{"hooks": file["hooks"]["preToolUse"]}]})).assert_finds(
+    edited(|file| drop(file.as_object_mut().unwrap().remove("version"))).assert_finds(
         Off,
         CURSOR_HOOKS,
-        "hooks",
+        "version",
     );
+    edited(|file| file["hooks"] = json!({"preToolUse": [{"hooks": file["hooks"]["preToolUse"]}]}))
+        .assert_finds(Off, CURSOR_HOOKS, "hooks");
     edited(|file| file["hooks"]["preToolUse"][0]["failClosed"] = json!(false)).assert_finds(
         Doubt,
         CURSOR_HOOKS,
         "failClosed",
     );
-    fake.clone().rewriting(CURSOR_HOOKS, |text| text.replace("preToolUse", "PreToolUse")).assert_finds(
-        Off,
-        CURSOR_HOOKS,
-        "hooks.preToolUse",
-    );
+    fake.clone()
+        .rewriting(CURSOR_HOOKS, |text| {
+            text.replace("preToolUse", "PreToolUse")
+        })
+        .assert_finds(Off, CURSOR_HOOKS, "hooks.preToolUse");
     for link in [CURSOR_HOOKS, "~/.cursor"] {
-        Fake { links: vec![path(link)], ..fake.clone() }.assert_finds(Doubt, link, "symbolic link");
+        Fake {
+            links: vec![path(link)],
+            ..fake.clone()
+        }
+        .assert_finds(Doubt, link, "symbolic link");
     }
 }
 
@@ -496,18 +665,37 @@ fn cursor_ignores_a_malformed_misspelt_nested_or_linked_file() {
 fn a_projects_hook_is_not_read_from_a_subfolder() {
     let fake = Fake::installed_in_project(Cursor);
     fake.assert_sound();
-    Fake { start: path("src"), ..fake }.assert_finds(Off, ".cursor/hooks.json", "subfolder");
+    Fake {
+        start: path("src"),
+        ..fake
+    }
+    .assert_finds(Off, ".cursor/hooks.json", "subfolder");
 }
 
 #[test]
 fn a_setting_closes_its_own_blind_spot() {
-    let closed = |fake: Fake| fake.health().blind_spots.into_iter().map(|spot| spot.closed).collect::<Vec<_>>();
+    let closed = |fake: Fake| {
+        fake.health()
+            .blind_spots
+            .into_iter()
+            .map(|spot| spot.closed)
+            .collect::<Vec<_>>()
+    };
     let claude = Fake::installed(ClaudeCode);
     let codex = Fake::installed(Codex);
-    assert_eq!([closed(claude.clone()), closed(codex.clone())], [vec![false; 3], vec![false; 3]]);
     assert_eq!(
-        closed(claude.with(".claude/settings.json", json!({"disableSkillShellExecution": true}))),
+        [closed(claude.clone()), closed(codex.clone())],
+        [vec![false; 3], vec![false; 3]]
+    );
+    assert_eq!(
+        closed(claude.with(
+            ".claude/settings.json",
+            json!({"disableSkillShellExecution": true})
+        )),
         [false, true, false]
     );
-    assert_eq!(closed(codex.with(CODEX_CONFIG, "features.unified_exec_tty = false")), [true, false, false]);
+    assert_eq!(
+        closed(codex.with(CODEX_CONFIG, "features.unified_exec_tty = false")),
+        [true, false, false]
+    );
 }

@@ -10,12 +10,16 @@ use crate::{command, hook_file, site};
 const PROGRAM: &str = "/bin/interlock";
 
 fn registered(runtime: Runtime, text: &str) -> String {
-    hook_file(runtime).register(text, &command(runtime, PROGRAM)).unwrap()
+    hook_file(runtime)
+        .register(text, &command(runtime, PROGRAM))
+        .unwrap()
 }
 
 fn is_subsequence(short: &str, long: &str) -> bool {
     let mut long = long.chars();
-    short.chars().all(|letter| long.any(|other| other == letter))
+    short
+        .chars()
+        .all(|letter| long.any(|other| other == letter))
 }
 
 #[test]
@@ -32,21 +36,39 @@ fn registering_only_inserts_and_unregistering_takes_exactly_that_out() {
         let with_ours = registered(ClaudeCode, &text);
         assert!(is_subsequence(&text, &with_ours), "{with_ours}");
         assert_eq!(registered(ClaudeCode, &with_ours), with_ours);
-        assert_eq!(hook_file(ClaudeCode).unregister(&with_ours, &text).unwrap(), text);
+        assert_eq!(
+            hook_file(ClaudeCode).unregister(&with_ours, &text).unwrap(),
+            text
+        );
     }
 }
 
 #[test]
 fn every_settings_file_leaves_an_empty_object_behind() {
     for runtime in Runtime::hooked().filter(|runtime| !hook_file(*runtime).is_plugin()) {
-        assert_eq!(hook_file(runtime).unregister(&registered(runtime, ""), "").unwrap(), "{}\n", "{runtime}");
+        assert_eq!(
+            hook_file(runtime)
+                .unregister(&registered(runtime, ""), "")
+                .unwrap(),
+            "{}\n",
+            "{runtime}"
+        );
     }
 }
 
 #[test]
 fn comments_survive_where_the_host_allows_them() {
-    let file = Site { scope: Scope::Project("/p".into()), ..site(Gemini) }.plan().hooks;
-    for text in ["// top\n{\n  \"a\": 1 // one, two\n}\n", "{\n  /* only, this */\n}", "{\"a\":1 // end\n}"] {
+    let file = Site {
+        scope: Scope::Project("/p".into()),
+        ..site(Gemini)
+    }
+    .plan()
+    .hooks;
+    for text in [
+        "// top\n{\n  \"a\": 1 // one, two\n}\n",
+        "{\n  /* only, this */\n}",
+        "{\"a\":1 // end\n}",
+    ] {
         let with_ours = file.register(text, &command(Gemini, PROGRAM)).unwrap();
         assert!(with_ours.contains("BeforeTool"));
         assert_eq!(file.unregister(&with_ours, text).unwrap(), text);
@@ -57,10 +79,12 @@ fn comments_survive_where_the_host_allows_them() {
 fn stale_narrowed_and_doubled_entries_become_one_sound_entry() {
     let ours = json!({"type": "command", "command": "interlock hook claude-code"});
     let theirs = json!({"type": "command", "command": "other-guard hook claude-code"});
-    let groups =
-        json!([{"matcher": "Bash", "hooks": [ours, theirs]}, {"matcher": "Read", "hooks": [ours]}, {"hooks": [ours]}]);
-    let after: Value =
-        serde_json::from_str(&registered(ClaudeCode, &json!({"hooks": {"PreToolUse": groups}}).to_string())).unwrap();
+    let groups = json!([{"matcher": "Bash", "hooks": [ours, theirs]}, {"matcher": "Read", "hooks": [ours]}, {"hooks": [ours]}]);
+    let after: Value = serde_json::from_str(&registered(
+        ClaudeCode,
+        &json!({"hooks": {"PreToolUse": groups}}).to_string(),
+    ))
+    .unwrap();
     let fresh: Value = serde_json::from_str(&registered(ClaudeCode, "")).unwrap();
     assert_eq!(
         after["hooks"]["PreToolUse"],
@@ -70,8 +94,17 @@ fn stale_narrowed_and_doubled_entries_become_one_sound_entry() {
 
 #[test]
 fn our_command_is_known_under_any_name_and_nobody_elses_is() {
-    assert!(HookCommand::is_ours(&crate::registered_line(Cursor, "/it's a $dir/guard-2", "preToolUse"), Cursor));
-    for other in ["guard hook cursor", "interlock hook codex", "echo interlock hook cursor", "interlock log", "'"] {
+    assert!(HookCommand::is_ours(
+        &crate::registered_line(Cursor, "/it's a $dir/guard-2", "preToolUse"),
+        Cursor
+    ));
+    for other in [
+        "guard hook cursor",
+        "interlock hook codex",
+        "echo interlock hook cursor",
+        "interlock log",
+        "'",
+    ] {
         assert!(!HookCommand::is_ours(other, Cursor), "{other}");
     }
 }
@@ -79,7 +112,13 @@ fn our_command_is_known_under_any_name_and_nobody_elses_is() {
 #[test]
 fn mistakes_that_a_host_tolerates_are_tolerated() {
     assert!(registered(ClaudeCode, r#"{"hooks":{"Stop":[1],"Novel":2}}"#).contains("PreToolUse"));
-    assert!(registered(Codex, r#"{"hooks":{"Novel":[1],"Stop":[{"matcher":null}]}}"#).contains("PreToolUse"));
+    assert!(
+        registered(
+            Codex,
+            r#"{"hooks":{"Novel":[1],"Stop":[{"matcher":null}]}}"#
+        )
+        .contains("PreToolUse")
+    );
 }
 
 #[test]
@@ -94,12 +133,18 @@ fn trust_fits_into_any_spelling_of_the_table() {
         "hooks.state.other.trusted_hash = 'x'\n",
         "[[hooks.Stop]]\nmatcher = ''\n",
     ] {
-        assert_eq!(trust.obstacles(config, &hooks).unwrap(), [Obstacle::UntrustedHook]);
+        assert_eq!(
+            trust.obstacles(config, &hooks).unwrap(),
+            [Obstacle::UntrustedHook]
+        );
         let granted = trust.grant(config, &hooks).unwrap();
         assert_eq!(trust.obstacles(&granted, &hooks).unwrap(), [], "{granted}");
         assert_eq!(trust.grant(&granted, &hooks).unwrap(), granted);
         let unspaced = |text: &str| text.replace(' ', "");
-        assert_eq!(unspaced(&trust.follow(&granted, &hooks, "").unwrap()), unspaced(config));
+        assert_eq!(
+            unspaced(&trust.follow(&granted, &hooks, "").unwrap()),
+            unspaced(config)
+        );
     }
 }
 
@@ -107,6 +152,12 @@ fn trust_fits_into_any_spelling_of_the_table() {
 fn a_comment_above_our_trust_record_outlives_it() {
     let trust = site(Codex).plan().trust.unwrap();
     let hooks = registered(Codex, "");
-    let granted = trust.grant("a = 1\n", &hooks).unwrap().replace("a = 1\n", "a = 1\n# b = 2\n");
-    assert_eq!(trust.follow(&granted, &hooks, "").unwrap().trim_end(), "a = 1\n# b = 2");
+    let granted = trust
+        .grant("a = 1\n", &hooks)
+        .unwrap()
+        .replace("a = 1\n", "a = 1\n# b = 2\n");
+    assert_eq!(
+        trust.follow(&granted, &hooks, "").unwrap().trim_end(),
+        "a = 1\n# b = 2"
+    );
 }

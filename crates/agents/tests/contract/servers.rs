@@ -32,7 +32,14 @@ fn wrapped(text: &str, format: Format, program: &str) -> String {
     for position in 0..list.servers().len() {
         list.wrap(position, &gateway(program)).unwrap();
     }
-    assert!(!list.servers().is_empty() && list.servers().iter().all(|server| server.start == Start::Wrapped), "{text}");
+    assert!(
+        !list.servers().is_empty()
+            && list
+                .servers()
+                .iter()
+                .all(|server| server.start == Start::Wrapped),
+        "{text}"
+    );
     list.into_text()
 }
 
@@ -47,13 +54,24 @@ fn unwrapped(text: &str, format: Format) -> String {
 #[test]
 fn wrapping_is_idempotent_follows_the_binary_and_is_undone_byte_for_byte() {
     for (samples, format) in [(JSON, Format::Json), (TOML, Format::Toml)] {
-        let as_saved = |text: &&str| [(*text).to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))];
+        let as_saved = |text: &&str| {
+            [
+                (*text).to_owned(),
+                format!("\u{feff}{}", text.replace('\n', "\r\n")),
+            ]
+        };
         for text in samples.iter().flat_map(as_saved) {
             let once = wrapped(&text, format, "/old/guard");
             assert_eq!(wrapped(&once, format, "/old/guard"), once);
-            assert_eq!(wrapped(&once, format, "/new/interlock"), once.replace("/old/guard", "/new/interlock"));
+            assert_eq!(
+                wrapped(&once, format, "/new/interlock"),
+                once.replace("/old/guard", "/new/interlock")
+            );
             assert_eq!(unwrapped(&once, format), text);
-            assert!(!text.contains('\r') || !once.replace("\r\n", "").contains('\n'), "{once:?}");
+            assert!(
+                !text.contains('\r') || !once.replace("\r\n", "").contains('\n'),
+                "{once:?}"
+            );
         }
     }
 }
@@ -61,8 +79,12 @@ fn wrapping_is_idempotent_follows_the_binary_and_is_undone_byte_for_byte() {
 #[test]
 fn new_words_follow_the_layout_of_the_list() {
     let text = "[mcp_servers.db]\ncommand = 'npx' # why\nargs = [\n  'x',\n]\n";
-    let words = ["mcp", "--name", "db", "--home", "/h", "--"].map(|word| format!("  \"{word}\",\n")).concat();
-    let expected = format!("[mcp_servers.db]\ncommand = \"/interlock\" # why\nargs = [\n{words}  'npx',\n  'x',\n]\n");
+    let words = ["mcp", "--name", "db", "--home", "/h", "--"]
+        .map(|word| format!("  \"{word}\",\n"))
+        .concat();
+    let expected = format!(
+        "[mcp_servers.db]\ncommand = \"/interlock\" # why\nargs = [\n{words}  'npx',\n  'x',\n]\n"
+    );
     assert_eq!(wrapped(text, Format::Toml, "/interlock"), expected);
 }
 
@@ -75,15 +97,28 @@ fn what_a_person_wrote_into_a_wrapping_is_kept() {
     };
     let portable = list("interlock", "");
     assert_eq!(wrapped(&portable, Format::Toml, "/interlock"), portable);
-    let moved = wrapped(&list("/old/interlock", "\"--home=/gone\", "), Format::Toml, "/interlock");
+    let moved = wrapped(
+        &list("/old/interlock", "\"--home=/gone\", "),
+        Format::Toml,
+        "/interlock",
+    );
     assert_eq!(moved, list("/interlock", "\"--home\", \"/h\", "));
     let commented = unwrapped(&list("interlock", "# note\n"), Format::Toml);
-    assert_eq!(commented, "[mcp_servers.db]\ncommand = 'x'\nargs = [# note\n]\n");
+    assert_eq!(
+        commented,
+        "[mcp_servers.db]\ncommand = 'x'\nargs = [# note\n]\n"
+    );
 }
 
 #[test]
 fn another_program_with_an_mcp_subcommand_is_not_taken_for_the_gateway() {
     let text = r#"{"mcpServers": {"db": {"command": "other", "args": ["mcp", "--name", "x", "--", "y"]}}}"#;
-    assert_eq!(ServerList::parse(text, Format::Json).unwrap().servers()[0].start, Start::Direct("other".into()));
-    assert_eq!(unwrapped(&wrapped(text, Format::Json, "/interlock"), Format::Json), text);
+    assert_eq!(
+        ServerList::parse(text, Format::Json).unwrap().servers()[0].start,
+        Start::Direct("other".into())
+    );
+    assert_eq!(
+        unwrapped(&wrapped(text, Format::Json, "/interlock"), Format::Json),
+        text
+    );
 }

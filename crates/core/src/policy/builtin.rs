@@ -31,7 +31,10 @@ pub(super) fn text(kind: EffectKind) -> &'static str {
     }
 }
 
-#[expect(clippy::expect_used, reason = "the text is compiled in and a test parses all of it; a panic denies")]
+#[expect(
+    clippy::expect_used,
+    reason = "the text is compiled in and a test parses all of it; a panic denies"
+)]
 pub(super) fn rules(kind: EffectKind) -> &'static [Rule] {
     #[derive(Deserialize)]
     struct Rules {
@@ -41,12 +44,18 @@ pub(super) fn rules(kind: EffectKind) -> &'static [Rule] {
     const KINDS: usize = EffectKind::VARIANTS.len();
     static PARSED: [OnceLock<Vec<Rule>>; KINDS] = [const { OnceLock::new() }; KINDS];
 
-    PARSED[kind as usize].get_or_init(|| toml::from_str::<Rules>(text(kind)).expect("built-in rules parse").rule)
+    PARSED[kind as usize].get_or_init(|| {
+        toml::from_str::<Rules>(text(kind))
+            .expect("built-in rules parse")
+            .rule
+    })
 }
 
 /// Read from the text, so that checking a reference parses no rule.
 pub(super) fn ids() -> impl Iterator<Item = &'static str> {
-    let lines = EffectKind::VARIANTS.iter().flat_map(|kind| text(*kind).lines());
+    let lines = EffectKind::VARIANTS
+        .iter()
+        .flat_map(|kind| text(*kind).lines());
     lines.filter_map(|line| line.strip_prefix("id = \"")?.strip_suffix('"'))
 }
 
@@ -62,7 +71,11 @@ mod tests {
             PolicyFile::parse("built-in".as_ref(), text(*kind)).unwrap();
             for rule in rules(*kind) {
                 assert_eq!(rule.effect, *kind, "{}", rule.id);
-                assert!(rule.reason.is_some() && rule.instead.is_some(), "{}", rule.id);
+                assert!(
+                    rule.reason.is_some() && rule.instead.is_some(),
+                    "{}",
+                    rule.id
+                );
                 assert!(!parsed_ids.contains(&rule.id), "{}", rule.id);
                 parsed_ids.push(rule.id.clone());
             }

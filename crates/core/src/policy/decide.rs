@@ -33,10 +33,17 @@ impl Policy {
         let mut by_kind = HashMap::new();
         let mut matches: Vec<Match> = Vec::new();
         for effect in analysis.iter() {
-            let rules = by_kind.entry(effect.kind).or_insert_with(|| self.rules(effect.kind));
-            for active in rules.iter().filter(|active| scope.satisfies(&active.rule.when, effect)) {
+            let rules = by_kind
+                .entry(effect.kind)
+                .or_insert_with(|| self.rules(effect.kind));
+            for active in rules
+                .iter()
+                .filter(|active| scope.satisfies(&active.rule.when, effect))
+            {
                 let found = self.weigh(active, effect, scope);
-                let alike = matches.iter().filter(|other| other.rule == found.rule && other.verdict == found.verdict);
+                let alike = matches
+                    .iter()
+                    .filter(|other| other.rule == found.rule && other.verdict == found.verdict);
                 if alike.count() < Self::MATCHES_PER_RULE && !matches.contains(&found) {
                     matches.push(found);
                 }
@@ -49,9 +56,14 @@ impl Policy {
     pub fn bounds(&self, active: &Active<'_>) -> (Verdict, Verdict) {
         let rule = active.rule;
         let managed = self.managed();
-        let above_managed_ceiling = managed.and_then(|file| file.max_risk).is_some_and(|most| rule.risk > most);
-        let waived_by_managed =
-            managed.is_some_and(|file| file.verdicts.get(rule.id.as_str()).is_some_and(Verdict::is_pass));
+        let above_managed_ceiling = managed
+            .and_then(|file| file.max_risk)
+            .is_some_and(|most| rule.risk > most);
+        let waived_by_managed = managed.is_some_and(|file| {
+            file.verdicts
+                .get(rule.id.as_str())
+                .is_some_and(Verdict::is_pass)
+        });
         if above_managed_ceiling && !rule.verdict.is_pass() && !waived_by_managed {
             (Verdict::Deny, Verdict::Deny)
         } else if self.is_above_ceiling(active) {
@@ -69,14 +81,26 @@ impl Policy {
         let rule = active.rule;
         let managed = self.managed();
         let (mut verdict, mut floor) = self.bounds(active);
-        let mut reason = scope.fill(rule.reason.as_deref().unwrap_or("The policy objects to {target}."), effect);
+        let mut reason = scope.fill(
+            rule.reason
+                .as_deref()
+                .unwrap_or("The policy objects to {target}."),
+            effect,
+        );
         if self.is_above_ceiling(active) {
             let ceiling = self.settings().max_risk;
-            reason.push_str(&format!(" Its risk, {}, is above max_risk = \"{ceiling}\".", rule.risk));
+            reason.push_str(&format!(
+                " Its risk, {}, is above max_risk = \"{ceiling}\".",
+                rule.risk
+            ));
         }
         for (layer, exception) in self.exceptions() {
             if exception.rule == rule.id && scope.excepts(exception, &effect.target) {
-                floor = if layer == Layer::Managed { Verdict::Pass } else { floor };
+                floor = if layer == Layer::Managed {
+                    Verdict::Pass
+                } else {
+                    floor
+                };
                 verdict = floor;
             }
         }
@@ -91,7 +115,10 @@ impl Policy {
             risk: rule.risk,
             target: effect.masked().target,
             reason,
-            instead: rule.instead.as_deref().map(|advice| scope.fill(advice, effect)),
+            instead: rule
+                .instead
+                .as_deref()
+                .map(|advice| scope.fill(advice, effect)),
             floor,
         }
     }
@@ -101,7 +128,9 @@ impl Scope<'_> {
     fn satisfies(&self, when: &When, effect: &Effect) -> bool {
         let target = effect.target.text();
         let any = |globs: &Option<AnyOf<String>>, test: &dyn Fn(&str, &str) -> bool| {
-            globs.as_ref().is_none_or(|globs| target.is_some_and(|text| globs.0.iter().any(|glob| test(glob, text))))
+            globs.as_ref().is_none_or(|globs| {
+                target.is_some_and(|text| globs.0.iter().any(|glob| test(glob, text)))
+            })
         };
         let mut args = effect.args.iter();
         when.facts_hold(&effect.facts)
@@ -109,27 +138,49 @@ impl Scope<'_> {
             && any(&when.host, &host_matches)
             && any(&when.program, &word_matches)
             && any(&when.target, &word_matches)
-            && when.args.iter().flatten().all(|glob| args.any(|arg| word_matches(glob, arg)))
+            && when
+                .args
+                .iter()
+                .flatten()
+                .all(|glob| args.any(|arg| word_matches(glob, arg)))
     }
 
     /// Whether an exception's limits hold for an effect on this target.
     pub fn excepts(&self, exception: &Exception, target: &Target) -> bool {
         // What is known only in part could be anywhere.
-        let exact = if let Target::Exact(text) = target { Some(text.as_str()) } else { None };
-        let project = exception.project.as_ref().map(|project| match project.strip_prefix("~") {
-            Ok(rest) => self.home.join(rest),
-            Err(_) => project.clone(),
-        });
+        let exact = if let Target::Exact(text) = target {
+            Some(text.as_str())
+        } else {
+            None
+        };
+        let project = exception
+            .project
+            .as_ref()
+            .map(|project| match project.strip_prefix("~") {
+                Ok(rest) => self.home.join(rest),
+                Err(_) => project.clone(),
+            });
         !exception.has_expired(self.now)
             && project.is_none_or(|project| self.project == Some(&project))
-            && exception.command.as_deref().is_none_or(|command| self.command.map(str::trim) == Some(command.trim()))
-            && exception.path.as_ref().is_none_or(|glob| exact.is_some_and(|path| self.covers(glob, path)))
-            && exception.host.as_ref().is_none_or(|glob| exact.is_some_and(|host| host_matches(glob, host)))
+            && exception
+                .command
+                .as_deref()
+                .is_none_or(|command| self.command.map(str::trim) == Some(command.trim()))
+            && exception
+                .path
+                .as_ref()
+                .is_none_or(|glob| exact.is_some_and(|path| self.covers(glob, path)))
+            && exception
+                .host
+                .as_ref()
+                .is_none_or(|glob| exact.is_some_and(|host| host_matches(glob, host)))
     }
 
     /// Whether a policy's glob names this path, or a folder above it.
     fn covers(&self, glob: &str, path: &str) -> bool {
-        let under = |folder: &Path, rest: &str| format!("{}/{rest}", literal_glob(&folder.to_string_lossy()));
+        let under = |folder: &Path, rest: &str| {
+            format!("{}/{rest}", literal_glob(&folder.to_string_lossy()))
+        };
         let glob = match (glob.strip_prefix("~/"), self.project) {
             (Some(rest), _) => under(self.home, rest),
             _ if glob.starts_with('/') || glob.starts_with("**") => glob.to_owned(),
@@ -145,14 +196,26 @@ impl Scope<'_> {
     fn fill(&self, template: &str, effect: &Effect) -> String {
         let tidy = |text: &str| shorten(&escape(&mask(text)), MAX_TARGET_LENGTH);
         let target = tidy(&self.short_path(&effect.target.to_string()));
-        let detail = effect.detail.as_deref().map_or_else(|| target.clone(), |detail| escape(&mask(detail)));
+        let detail = effect
+            .detail
+            .as_deref()
+            .map_or_else(|| target.clone(), |detail| escape(&mask(detail)));
         // In one pass, so that a file named "{detail}" stays a name.
-        template.split("{target}").map(|part| part.replace("{detail}", &detail)).collect::<Vec<_>>().join(&target)
+        template
+            .split("{target}")
+            .map(|part| part.replace("{detail}", &detail))
+            .collect::<Vec<_>>()
+            .join(&target)
     }
 
     /// A path as a person would say it: from the project, or else from the home.
     pub fn short_path(&self, text: &str) -> String {
-        let below = |folder: &Path| Path::new(text).strip_prefix(folder).ok().map(|rest| rest.display().to_string());
+        let below = |folder: &Path| {
+            Path::new(text)
+                .strip_prefix(folder)
+                .ok()
+                .map(|rest| rest.display().to_string())
+        };
         match (self.project.and_then(below), below(self.home)) {
             (Some(rest), _) if !rest.is_empty() => rest,
             (_, Some(rest)) if !rest.is_empty() => format!("~/{rest}"),

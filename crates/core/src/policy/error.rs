@@ -14,8 +14,16 @@ pub struct PolicyError {
 
 impl PolicyError {
     pub(super) fn at(file: &Path, text: &str, offset: usize, problem: String) -> Self {
-        let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
-        Self { file: file.to_owned(), line, problem }
+        let line = 1 + text
+            .bytes()
+            .take(offset)
+            .filter(|byte| *byte == b'\n')
+            .count();
+        Self {
+            file: file.to_owned(),
+            line,
+            problem,
+        }
     }
 
     pub(super) fn from_toml(file: &Path, text: &str, error: &toml::de::Error) -> Self {
@@ -23,14 +31,23 @@ impl PolicyError {
         // serde words these as "unknown field `a`, expected one of `b`, `c`".
         let mut quoted = message.split('`').skip(1).step_by(2);
         let problem = match (message.split(" `").next(), quoted.next()) {
-            (Some("unknown field"), Some(word)) => unknown("key", word, &quoted.collect::<Vec<_>>()),
-            (Some("unknown variant"), Some(word)) => unknown("value", word, &quoted.collect::<Vec<_>>()),
+            (Some("unknown field"), Some(word)) => {
+                unknown("key", word, &quoted.collect::<Vec<_>>())
+            }
+            (Some("unknown variant"), Some(word)) => {
+                unknown("value", word, &quoted.collect::<Vec<_>>())
+            }
             _ => message
                 .replace('\n', "; ")
                 .replace("a nonzero u32", "a whole number above 0")
                 .replace("expected u32", "expected a whole number"),
         };
-        let mut error = Self::at(file, text, error.span().map_or(0, |span| span.start), problem);
+        let mut error = Self::at(
+            file,
+            text,
+            error.span().map_or(0, |span| span.start),
+            problem,
+        );
         if text.contains('\0') {
             error.problem = "this looks like UTF-16; save the file as UTF-8".to_owned();
         } else if let Some(lookalike) = text.lines().nth(error.line - 1).and_then(lookalike) {
@@ -54,6 +71,9 @@ pub(super) fn unknown(what: &str, word: &str, valid: &[&str]) -> String {
     match nearest(word, valid.iter().copied()) {
         Some(meant) => format!("unknown {what} `{word}`; did you mean `{meant}`?"),
         None if valid.len() > 30 => format!("unknown {what} `{word}`"),
-        None => format!("unknown {what} `{word}`; expected one of: {}", valid.join(", ")),
+        None => format!(
+            "unknown {what} `{word}`; expected one of: {}",
+            valid.join(", ")
+        ),
     }
 }

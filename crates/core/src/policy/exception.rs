@@ -22,7 +22,11 @@ pub struct Exception {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<PathBuf>,
     pub reason: String,
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "moment")]
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "moment"
+    )]
     pub expires: Option<Timestamp>,
 }
 
@@ -37,18 +41,30 @@ impl Exception {
         let path = hidden(&self.path);
         let host = hidden(&self.host);
         let command = hidden(&self.command);
-        Self { path, host, command, reason: mask(&self.reason), ..self.clone() }
+        Self {
+            path,
+            host,
+            command,
+            reason: mask(&self.reason),
+            ..self.clone()
+        }
     }
 }
 
 /// A TOML date or time, quoted or not. A bare date means its first moment in UTC.
-fn moment<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+fn moment<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Timestamp>, D::Error> {
     let text = match toml::Value::deserialize(deserializer)? {
         toml::Value::String(text) => text,
         toml::Value::Datetime(time) => time.to_string(),
         other => other.to_string(),
     };
-    let parsed = text.parse().or_else(|_| format!("{text}T00:00:00Z").parse());
+    let parsed = text
+        .parse()
+        .or_else(|_| format!("{text}T00:00:00Z").parse());
     let advice = || format!("`{text}` is not a time; write 2027-01-31 or 2027-01-31T18:00:00Z");
-    parsed.map(Some).map_err(|_| serde::de::Error::custom(advice()))
+    parsed
+        .map(Some)
+        .map_err(|_| serde::de::Error::custom(advice()))
 }

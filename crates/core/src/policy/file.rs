@@ -73,17 +73,32 @@ impl PolicyFile {
         // A later version may have keys that this one lacks: say so, rather than complain of those.
         let version = match &parsed {
             Ok(policy) => policy.version.map(i64::from),
-            Err(_) => text.parse::<toml::Table>().ok().and_then(|table| table.get("version")?.as_integer()),
+            Err(_) => text
+                .parse::<toml::Table>()
+                .ok()
+                .and_then(|table| table.get("version")?.as_integer()),
         };
         if let Some(version) = version.filter(|version| *version != i64::from(POLICY_VERSION)) {
-            let problem = format!("this is policy version {version}; this interlock reads version {POLICY_VERSION}");
-            return Err(PolicyError::at(file, text, text.find("version").unwrap_or(0), problem));
+            let problem = format!(
+                "this is policy version {version}; this interlock reads version {POLICY_VERSION}"
+            );
+            return Err(PolicyError::at(
+                file,
+                text,
+                text.find("version").unwrap_or(0),
+                problem,
+            ));
         }
         let policy = parsed.map_err(|error| {
             let error = PolicyError::from_toml(file, text, &error);
-            PolicyError { problem: unquoted_id(text, error.line).unwrap_or(error.problem), ..error }
+            PolicyError {
+                problem: unquoted_id(text, error.line).unwrap_or(error.problem),
+                ..error
+            }
         })?;
-        policy.check(text).map_err(|(offset, problem)| PolicyError::at(file, text, offset, problem))?;
+        policy
+            .check(text)
+            .map_err(|(offset, problem)| PolicyError::at(file, text, offset, problem))?;
         Ok(policy)
     }
 
@@ -101,30 +116,74 @@ impl PolicyFile {
 
     /// The mistakes that types cannot catch, as an offset and a problem.
     fn check(&self, text: &str) -> Result<(), (usize, String)> {
-        if let Some(pause) = self.cursor.pause_ms.as_ref().filter(|pause| *pause.get_ref() > MAX_PAUSE_MS) {
-            return Err((pause.span().start, format!("`pause_ms` can be at most {MAX_PAUSE_MS}")));
+        if let Some(pause) = self
+            .cursor
+            .pause_ms
+            .as_ref()
+            .filter(|pause| *pause.get_ref() > MAX_PAUSE_MS)
+        {
+            return Err((
+                pause.span().start,
+                format!("`pause_ms` can be at most {MAX_PAUSE_MS}"),
+            ));
         }
-        if let Some(limit) = self.threats.timeout_ms.as_ref().filter(|limit| *limit.get_ref() > MAX_SCAN_MS) {
-            return Err((limit.span().start, format!("`timeout_ms` can be at most {MAX_SCAN_MS}")));
+        if let Some(limit) = self
+            .threats
+            .timeout_ms
+            .as_ref()
+            .filter(|limit| *limit.get_ref() > MAX_SCAN_MS)
+        {
+            return Err((
+                limit.span().start,
+                format!("`timeout_ms` can be at most {MAX_SCAN_MS}"),
+            ));
         }
         for (index, spanned) in self.rules.iter().enumerate() {
             let rule = spanned.get_ref();
             let start = spanned.span().start;
             let key_offset = |key: &str| start + text[start..].find(key).unwrap_or(0);
-            if rule.id.is_empty() || !rule.id.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter)) {
-                return Err((key_offset("id"), "a rule's id is letters, digits, `.`, `_` and `-`".to_owned()));
+            if rule.id.is_empty()
+                || !rule
+                    .id
+                    .chars()
+                    .all(|letter| letter.is_alphanumeric() || "._-".contains(letter))
+            {
+                return Err((
+                    key_offset("id"),
+                    "a rule's id is letters, digits, `.`, `_` and `-`".to_owned(),
+                ));
             }
-            if self.rules().take(index).any(|earlier| earlier.id == rule.id) {
-                return Err((key_offset("id"), format!("the id `{}` is used twice", rule.id)));
+            if self
+                .rules()
+                .take(index)
+                .any(|earlier| earlier.id == rule.id)
+            {
+                return Err((
+                    key_offset("id"),
+                    format!("the id `{}` is used twice", rule.id),
+                ));
             }
             if let Some((glob, problem)) = hopeless_glob(&rule.when) {
-                return Err((key_offset(glob), format!("`{glob}` can never match: {problem}")));
+                return Err((
+                    key_offset(glob),
+                    format!("`{glob}` can never match: {problem}"),
+                ));
             }
             let keys = rule.when.keys();
-            if let Some((key, ..)) = keys.iter().find(|(_, used, kinds)| *used && !kinds.contains(&rule.effect)) {
-                let valid: Vec<&str> =
-                    keys.iter().filter(|key| key.2.contains(&rule.effect)).map(|key| key.0).collect();
-                let problem = format!("`{}` effects have no `{key}`; they have: {}", rule.effect, valid.join(", "));
+            if let Some((key, ..)) = keys
+                .iter()
+                .find(|(_, used, kinds)| *used && !kinds.contains(&rule.effect))
+            {
+                let valid: Vec<&str> = keys
+                    .iter()
+                    .filter(|key| key.2.contains(&rule.effect))
+                    .map(|key| key.0)
+                    .collect();
+                let problem = format!(
+                    "`{}` effects have no `{key}`; they have: {}",
+                    rule.effect,
+                    valid.join(", ")
+                );
                 return Err((key_offset("when"), problem));
             }
         }
@@ -133,36 +192,68 @@ impl PolicyFile {
 
     /// The ids that `[verdicts]` and exceptions refer to, each with its offset.
     pub(super) fn references(&self) -> impl Iterator<Item = (&str, usize)> {
-        let verdicts = self.verdicts.keys().map(|id| (id.get_ref().as_str(), id.span().start));
-        verdicts.chain(self.exceptions.iter().map(|spanned| (spanned.get_ref().rule.as_str(), spanned.span().start)))
+        let verdicts = self
+            .verdicts
+            .keys()
+            .map(|id| (id.get_ref().as_str(), id.span().start));
+        verdicts.chain(
+            self.exceptions
+                .iter()
+                .map(|spanned| (spanned.get_ref().rule.as_str(), spanned.span().start)),
+        )
     }
 }
 
 /// A glob in a form that no effect's target has, which would leave its rule silently off.
 fn hopeless_glob(when: &When) -> Option<(&str, &'static str)> {
     fn find(globs: Option<&AnyOf<String>>, is_wrong: fn(&str) -> bool) -> Option<&str> {
-        globs?.0.iter().map(String::as_str).find(|glob| is_wrong(glob))
+        globs?
+            .0
+            .iter()
+            .map(String::as_str)
+            .find(|glob| is_wrong(glob))
     }
-    let host = find(when.host.as_ref(), |glob| glob.contains('/') || glob.matches(':').count() == 1);
+    let host = find(when.host.as_ref(), |glob| {
+        glob.contains('/') || glob.matches(':').count() == 1
+    });
     let program = find(when.program.as_ref(), |glob| glob.contains(['/', ' ']));
     let path = find(when.path.as_ref(), |glob| glob.starts_with('$'));
     (host.zip(Some("a host has no scheme, port or path")))
-        .or(program.zip(Some("a program is named without its folder, and its arguments go in `args`")))
+        .or(program.zip(Some(
+            "a program is named without its folder, and its arguments go in `args`",
+        )))
         .or(path.zip(Some("variables are not expanded; `~/` is the home")))
 }
 
 /// TOML reads a bare `git.force-push` as a table within a table, and its own complaint about that is no help.
 fn unquoted_id(text: &str, line: usize) -> Option<String> {
     let table: toml::Table = text.parse().ok()?;
-    let mut nested =
-        table.get("verdicts")?.as_table()?.iter().filter_map(|(head, rest)| Some((head, rest.as_table()?)));
+    let mut nested = table
+        .get("verdicts")?
+        .as_table()?
+        .iter()
+        .filter_map(|(head, rest)| Some((head, rest.as_table()?)));
     let line = text.lines().nth(line - 1)?;
-    let id = nested
-        .find_map(|(head, rest)| rest.keys().map(|tail| format!("{head}.{tail}")).find(|id| line.contains(id)))?;
+    let id = nested.find_map(|(head, rest)| {
+        rest.keys()
+            .map(|tail| format!("{head}.{tail}"))
+            .find(|id| line.contains(id))
+    })?;
     Some(format!("a rule's id goes in quotes: \"{id}\""))
 }
 
-pub(super) fn unknown_rule(file: &Path, text: &str, offset: usize, id: &str, known: &[&str]) -> PolicyError {
+pub(super) fn unknown_rule(
+    file: &Path,
+    text: &str,
+    offset: usize,
+    id: &str,
+    known: &[&str],
+) -> PolicyError {
     let text = without_bom(text);
-    PolicyError::at(file, text, offset + text[offset..].find(id).unwrap_or(0), unknown("rule", id, known))
+    PolicyError::at(
+        file,
+        text,
+        offset + text[offset..].find(id).unwrap_or(0),
+        unknown("rule", id, known),
+    )
 }

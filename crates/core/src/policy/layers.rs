@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::file::unknown_rule;
-use super::{Exception, Layer, OutputSecrets, PolicyError, PolicyFile, Rule, ThreatSettings, builtin};
+use super::{
+    Exception, Layer, OutputSecrets, PolicyError, PolicyFile, Rule, ThreatSettings, builtin,
+};
 use crate::text::sha256_hex;
 use crate::{EffectKind, Mode, Risk, VariantArray, Verdict};
 
@@ -57,16 +59,36 @@ impl Policy {
     pub fn add(&mut self, layer: Layer, file: &Path, text: &str) -> Result<(), PolicyError> {
         let content = PolicyFile::parse(file, text)?;
         if content.references().next().is_some() {
-            let files = self.sources.iter().map(|source| &source.content).chain([&content]);
+            let files = self
+                .sources
+                .iter()
+                .map(|source| &source.content)
+                .chain([&content]);
             let mut known: Vec<&str> = builtin::ids().collect();
-            known.extend(files.flat_map(PolicyFile::rules).map(|rule| rule.id.as_str()));
+            known.extend(
+                files
+                    .flat_map(PolicyFile::rules)
+                    .map(|rule| rule.id.as_str()),
+            );
             // An exception with a project may name a rule that only that project's policy has.
-            let elsewhere = |id: &str| content.exceptions().any(|lifts| lifts.rule == id && lifts.project.is_some());
-            if let Some((id, offset)) = content.references().find(|(id, _)| !known.contains(id) && !elsewhere(id)) {
+            let elsewhere = |id: &str| {
+                content
+                    .exceptions()
+                    .any(|lifts| lifts.rule == id && lifts.project.is_some())
+            };
+            if let Some((id, offset)) = content
+                .references()
+                .find(|(id, _)| !known.contains(id) && !elsewhere(id))
+            {
                 return Err(unknown_rule(file, text, offset, id, &known));
             }
         }
-        self.sources.push(Source { layer, file: file.to_owned(), sha256: sha256_hex(text.as_bytes()), content });
+        self.sources.push(Source {
+            layer,
+            file: file.to_owned(),
+            sha256: sha256_hex(text.as_bytes()),
+            content,
+        });
         Ok(())
     }
 
@@ -76,8 +98,17 @@ impl Policy {
 
     /// Names this release's built-in rules and the exact bytes of every layer.
     pub fn digest(&self) -> String {
-        let layers = self.sources.iter().map(|source| format!("\n{} {}", source.layer, source.sha256));
-        sha256_hex(layers.fold(env!("CARGO_PKG_VERSION").to_owned(), |all, layer| all + &layer).as_bytes())
+        let layers = self
+            .sources
+            .iter()
+            .map(|source| format!("\n{} {}", source.layer, source.sha256));
+        sha256_hex(
+            layers
+                .fold(env!("CARGO_PKG_VERSION").to_owned(), |all, layer| {
+                    all + &layer
+                })
+                .as_bytes(),
+        )
     }
 
     pub fn settings(&self) -> Settings {
@@ -87,11 +118,15 @@ impl Policy {
             mode: self.setting(Mode::Enforce, Mode::max, |file| file.mode),
             max_risk: self.setting(Risk::Critical, Risk::min, |file| file.max_risk),
             asks_at_follow_up: self.setting(false, bool::min, |file| file.cursor.native_ask),
-            pause_ms: self.setting(60, u32::max, |file| Some(*file.cursor.pause_ms.as_ref()?.get_ref())),
+            pause_ms: self.setting(60, u32::max, |file| {
+                Some(*file.cursor.pause_ms.as_ref()?.get_ref())
+            }),
             label_minutes: self.setting(60, u32::max, |file| file.session.label_minutes),
             breaker_denials: self.setting(20, u32::min, |file| count(file.session.breaker_denials)),
-            breaker_window_minutes: self.setting(10, u32::max, |file| file.session.breaker_window_minutes),
-            breaker_hold_minutes: self.setting(30, u32::max, |file| file.session.breaker_hold_minutes),
+            breaker_window_minutes: self
+                .setting(10, u32::max, |file| file.session.breaker_window_minutes),
+            breaker_hold_minutes: self
+                .setting(30, u32::max, |file| file.session.breaker_hold_minutes),
             call_budget: (budget != u32::MAX).then_some(budget),
             output_secrets: self.output_secrets(),
             threats: self.threat_settings(),
@@ -101,15 +136,23 @@ impl Policy {
     /// The secrets are the person's, so not even a trusted project can switch this off.
     fn output_secrets(&self) -> OutputSecrets {
         let given = self.sources.iter().filter_map(|source| {
-            source.content.output.secrets.filter(|given| !source.layer.is_project() || *given == OutputSecrets::Mask)
+            source
+                .content
+                .output
+                .secrets
+                .filter(|given| !source.layer.is_project() || *given == OutputSecrets::Mask)
         });
         given.max().unwrap_or(OutputSecrets::Mask)
     }
 
     /// How long receipts are kept; None is for ever. All projects share the record, so none of them has a say.
     pub fn keep_days(&self) -> Option<NonZeroU16> {
-        let own = self.sources.iter().filter(|source| !source.layer.is_project());
-        own.filter_map(|source| source.content.record.keep_days).max()
+        let own = self
+            .sources
+            .iter()
+            .filter(|source| !source.layer.is_project());
+        own.filter_map(|source| source.content.record.keep_days)
+            .max()
     }
 
     pub(super) fn setting<T: Copy>(
@@ -121,42 +164,83 @@ impl Policy {
         let mut value = default;
         for source in &self.sources {
             if let Some(given) = get(&source.content) {
-                value = if source.layer.may_loosen() { given } else { stricter(value, given) };
+                value = if source.layer.may_loosen() {
+                    given
+                } else {
+                    stricter(value, given)
+                };
             }
         }
-        self.managed().and_then(get).map_or(value, |floor| stricter(value, floor))
+        self.managed()
+            .and_then(get)
+            .map_or(value, |floor| stricter(value, floor))
     }
 
     pub(super) fn managed(&self) -> Option<&PolicyFile> {
-        self.sources.iter().find(|source| source.layer == Layer::Managed).map(|source| &source.content)
+        self.sources
+            .iter()
+            .find(|source| source.layer == Layer::Managed)
+            .map(|source| &source.content)
     }
 
     pub fn all_rules(&self) -> Vec<Active<'_>> {
-        EffectKind::VARIANTS.iter().flat_map(|kind| self.rules(*kind)).collect()
+        EffectKind::VARIANTS
+            .iter()
+            .flat_map(|kind| self.rules(*kind))
+            .collect()
     }
 
     pub fn rules(&self, kind: EffectKind) -> Vec<Active<'_>> {
-        let built_in = |rule| Active { rule, layer: Layer::BuiltIn, verdict: Verdict::Pass, floor: Verdict::Pass };
-        let mut active: Vec<Active<'_>> =
-            builtin::rules(kind).iter().map(|rule| Active { verdict: rule.verdict, ..built_in(rule) }).collect();
-        let ceiling = self.managed().and_then(|file| file.max_risk).unwrap_or(Risk::Critical);
+        let built_in = |rule| Active {
+            rule,
+            layer: Layer::BuiltIn,
+            verdict: Verdict::Pass,
+            floor: Verdict::Pass,
+        };
+        let mut active: Vec<Active<'_>> = builtin::rules(kind)
+            .iter()
+            .map(|rule| Active {
+                verdict: rule.verdict,
+                ..built_in(rule)
+            })
+            .collect();
+        let ceiling = self
+            .managed()
+            .and_then(|file| file.max_risk)
+            .unwrap_or(Risk::Critical);
         for Source { layer, content, .. } in &self.sources {
             let is_held = |earlier: &Active<'_>| {
-                !earlier.floor.is_pass() || (*layer != Layer::Managed && earlier.rule.risk > ceiling)
+                !earlier.floor.is_pass()
+                    || (*layer != Layer::Managed && earlier.rule.risk > ceiling)
             };
-            let floor = |verdict| if *layer == Layer::Managed { verdict } else { Verdict::Pass };
+            let floor = |verdict| {
+                if *layer == Layer::Managed {
+                    verdict
+                } else {
+                    Verdict::Pass
+                }
+            };
             for rule in content.rules() {
                 // Where a layer may not replace a rule, both stand, and the stricter wins.
                 if layer.may_loosen() {
                     active.retain(|earlier| earlier.rule.id != rule.id || is_held(earlier));
                 }
                 if rule.effect == kind {
-                    active.push(Active { rule, layer: *layer, verdict: rule.verdict, floor: floor(rule.verdict) });
+                    active.push(Active {
+                        rule,
+                        layer: *layer,
+                        verdict: rule.verdict,
+                        floor: floor(rule.verdict),
+                    });
                 }
             }
             for rule in &mut active {
                 if let Some(&verdict) = content.verdicts.get(rule.rule.id.as_str()) {
-                    let least = if layer.may_loosen() { rule.floor } else { rule.verdict };
+                    let least = if layer.may_loosen() {
+                        rule.floor
+                    } else {
+                        rule.verdict
+                    };
                     rule.verdict = verdict.max(least);
                     rule.floor = rule.floor.max(floor(verdict));
                 }
@@ -167,7 +251,15 @@ impl Policy {
 
     /// The exceptions that count, each with its layer.
     pub fn exceptions(&self) -> impl Iterator<Item = (Layer, &Exception)> {
-        let loosening = self.sources.iter().filter(|source| source.layer.may_loosen());
-        loosening.flat_map(|source| source.content.exceptions().map(|exception| (source.layer, exception)))
+        let loosening = self
+            .sources
+            .iter()
+            .filter(|source| source.layer.may_loosen());
+        loosening.flat_map(|source| {
+            source
+                .content
+                .exceptions()
+                .map(|exception| (source.layer, exception))
+        })
     }
 }

@@ -68,10 +68,16 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for AnyOf<T> {
 
             fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
                 let values = Vec::deserialize(SeqAccessDeserializer::new(items))?;
-                if values.is_empty() { Err(de::Error::custom("an empty list can never match")) } else { Ok(values) }
+                if values.is_empty() {
+                    Err(de::Error::custom("an empty list can never match"))
+                } else {
+                    Ok(values)
+                }
             }
         }
 
-        deserializer.deserialize_any(OneOrMany(PhantomData)).map(Self)
+        deserializer
+            .deserialize_any(OneOrMany(PhantomData))
+            .map(Self)
     }
 }

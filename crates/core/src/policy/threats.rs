@@ -48,7 +48,10 @@ pub struct ThreatSettings {
 
 impl ThreatsTable {
     fn widest(&self) -> ThreatLane {
-        self.scan.max(self.warn).max(self.block).unwrap_or(ThreatLane::Off)
+        self.scan
+            .max(self.warn)
+            .max(self.block)
+            .unwrap_or(ThreatLane::Off)
     }
 }
 
@@ -57,25 +60,44 @@ impl Policy {
         let managed = self.managed().map(|file| &file.threats);
         let demanded = managed.map_or(ThreatLane::Off, ThreatsTable::widest);
         // A lower layer could otherwise mute its way under the floor.
-        let mute = match managed.filter(|table| demanded != ThreatLane::Off || table.mute.is_some()) {
+        let mute = match managed.filter(|table| demanded != ThreatLane::Off || table.mute.is_some())
+        {
             Some(table) => table.mute.clone().unwrap_or_default(),
             None => {
-                let loosening = self.sources().iter().filter(|source| source.layer.may_loosen());
-                loosening.flat_map(|source| source.content.threats.mute.iter().flatten()).cloned().collect()
+                let loosening = self
+                    .sources()
+                    .iter()
+                    .filter(|source| source.layer.may_loosen());
+                loosening
+                    .flat_map(|source| source.content.threats.mute.iter().flatten())
+                    .cloned()
+                    .collect()
             }
         };
         // An administrator who is only observing has not yet set a floor.
-        let floor = self.managed().filter(|file| file.mode != Some(Mode::Observe)).map(|file| &file.threats);
+        let floor = self
+            .managed()
+            .filter(|file| file.mode != Some(Mode::Observe))
+            .map(|file| &file.threats);
         let block = self.setting(ThreatLane::Off, Ord::max, |file| file.threats.block);
         ThreatSettings {
-            scan: self.setting(ThreatLane::Hunt, Ord::max, |file| file.threats.scan).max(block).max(demanded),
+            scan: self
+                .setting(ThreatLane::Hunt, Ord::max, |file| file.threats.scan)
+                .max(block)
+                .max(demanded),
             warn: self.setting(ThreatLane::Enforce, Ord::max, |file| file.threats.warn),
             block,
             mute,
             on_error: self.setting(OnError::Open, Ord::max, |file| file.threats.on_error),
-            timeout_ms: self.setting(2000, u32::max, |file| Some(*file.threats.timeout_ms.as_ref()?.get_ref())),
-            managed_block: floor.and_then(|table| table.block).unwrap_or(ThreatLane::Off),
-            managed_on_error: floor.and_then(|table| table.on_error).unwrap_or(OnError::Open),
+            timeout_ms: self.setting(2000, u32::max, |file| {
+                Some(*file.threats.timeout_ms.as_ref()?.get_ref())
+            }),
+            managed_block: floor
+                .and_then(|table| table.block)
+                .unwrap_or(ThreatLane::Off),
+            managed_on_error: floor
+                .and_then(|table| table.on_error)
+                .unwrap_or(OnError::Open),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Claude Code.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program, Repeats, ServerLists,
-    SettingsFiles, VariableSwitch,
+    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program,
+    Repeats, ServerLists, SettingsFiles, VariableSwitch,
 };
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
@@ -21,9 +21,18 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         previews: "-h -v --version",
         commands: &[
             ("--bare|--safe-mode", AgentCommand::HooksOff),
-            ("config set|add|remove|rm *hook*|env*|*plugin*", AgentCommand::HooksOff),
-            ("plugin|plugins disable|uninstall|remove|rm", AgentCommand::RemoveExtension),
-            ("mcp add|add-json|add-from-claude-desktop", AgentCommand::AddServer),
+            (
+                "config set|add|remove|rm *hook*|env*|*plugin*",
+                AgentCommand::HooksOff,
+            ),
+            (
+                "plugin|plugins disable|uninstall|remove|rm",
+                AgentCommand::RemoveExtension,
+            ),
+            (
+                "mcp add|add-json|add-from-claude-desktop",
+                AgentCommand::AddServer,
+            ),
             ("mcp remove|rm", AgentCommand::RemoveServer),
             ("setup-token", AgentCommand::PrintToken),
         ],
@@ -51,7 +60,11 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         in_any_folder: &[],
         extension_files: &[],
     },
-    server_lists: ServerLists { user: &[".claude.json"], in_home: &[".claude.json"], project: &[".mcp.json"] },
+    server_lists: ServerLists {
+        user: &[".claude.json"],
+        in_home: &[".claude.json"],
+        project: &[".mcp.json"],
+    },
     scratch_folders: &[
         ".claude/plans",
         ".claude/todos",
@@ -67,7 +80,11 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     repeats: Repeats::Counted,
 };
 
-const HOOK_SWITCHES: &[&str] = &["disableAllHooks", "allowManagedHooksOnly", "strictPluginOnlyCustomization"];
+const HOOK_SWITCHES: &[&str] = &[
+    "disableAllHooks",
+    "allowManagedHooksOnly",
+    "strictPluginOnlyCustomization",
+];
 
 fn skips_user_settings(sources: &str) -> bool {
     !sources.split(',').any(|source| source.trim() == "user")

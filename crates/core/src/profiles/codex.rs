@@ -1,8 +1,8 @@
 //! Codex CLI.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program, Repeats, ServerLists,
-    SettingsFiles, UNKNOWN_TEXT, VariableSwitch,
+    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program,
+    Repeats, ServerLists, SettingsFiles, UNKNOWN_TEXT, VariableSwitch,
 };
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
@@ -36,14 +36,22 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     settings: SettingsFiles {
         folder: ".codex",
         moved_by: Some(("CODEX_HOME", "")),
-        managed: ManagedFolder { linux: "/etc/codex", macos: "/etc/codex", needs_root: false },
+        managed: ManagedFolder {
+            linux: "/etc/codex",
+            macos: "/etc/codex",
+            needs_root: false,
+        },
         other_managed_folders: &[],
         hook_files: &[(".codex", &["hooks.json", "config.toml", "*.config.toml"])],
         in_home: &[],
         in_any_folder: &[],
         extension_files: &[],
     },
-    server_lists: ServerLists { user: &["config.toml"], in_home: &[], project: &[".codex/config.toml"] },
+    server_lists: ServerLists {
+        user: &["config.toml"],
+        in_home: &[],
+        project: &[".codex/config.toml"],
+    },
     scratch_folders: &[".codex/tmp", ".codex/memories"],
     credential_files: &[".codex/auth.json"],
     credential_patterns: &[".codex/auth.json"],

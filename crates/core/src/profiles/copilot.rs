@@ -1,8 +1,8 @@
 //! GitHub Copilot CLI.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program, Repeats, ServerLists,
-    SettingsFiles, VariableSwitch,
+    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program,
+    Repeats, ServerLists, SettingsFiles, VariableSwitch,
 };
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
@@ -29,17 +29,31 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     settings: SettingsFiles {
         folder: ".copilot",
         moved_by: Some(("COPILOT_HOME", "")),
-        managed: ManagedFolder { linux: "/etc/github-copilot", macos: "/etc/github-copilot", needs_root: true },
+        managed: ManagedFolder {
+            linux: "/etc/github-copilot",
+            macos: "/etc/github-copilot",
+            needs_root: true,
+        },
         other_managed_folders: &["/Library/Application Support/GitHubCopilot"],
         hook_files: &[
-            (".copilot", &["hooks", "extensions", "settings.json", "config.json"]),
-            (".github", &["hooks", "extensions", "copilot/settings*.json"]),
+            (
+                ".copilot",
+                &["hooks", "extensions", "settings.json", "config.json"],
+            ),
+            (
+                ".github",
+                &["hooks", "extensions", "copilot/settings*.json"],
+            ),
         ],
         in_home: &[],
         in_any_folder: &[],
         extension_files: &["extension.mjs"],
     },
-    server_lists: ServerLists { user: &["mcp-config.json"], in_home: &[], project: &[".mcp.json", ".github/mcp.json"] },
+    server_lists: ServerLists {
+        user: &["mcp-config.json"],
+        in_home: &[],
+        project: &[".mcp.json", ".github/mcp.json"],
+    },
     scratch_folders: &[".copilot/session-state"],
     credential_files: &[],
     credential_patterns: &["github-copilot/*.json"],

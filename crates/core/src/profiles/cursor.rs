@@ -1,8 +1,8 @@
 //! Cursor.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, Program, Repeats, ServerLists, SettingsFiles,
-    VariableSwitch,
+    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, Program, Repeats,
+    ServerLists, SettingsFiles, VariableSwitch,
 };
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
@@ -18,7 +18,10 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     command_line: CommandLine {
         takes_value: "-m --model --prompt",
         previews: "-h -v --version",
-        commands: &[("--pure", AgentCommand::HooksOff), ("mcp add", AgentCommand::AddServer)],
+        commands: &[
+            ("--pure", AgentCommand::HooksOff),
+            ("mcp add", AgentCommand::AddServer),
+        ],
         options: &[],
         variables: &[("CURSOR_CONFIG_DIR", VariableSwitch::Moves(".cursor"))],
     },
@@ -31,12 +34,25 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
             needs_root: false,
         },
         other_managed_folders: &[],
-        hook_files: &[(".cursor", &["hooks.json", "permissions.json", "mcp.json", "cli.json", "cli-config.json"])],
+        hook_files: &[(
+            ".cursor",
+            &[
+                "hooks.json",
+                "permissions.json",
+                "mcp.json",
+                "cli.json",
+                "cli-config.json",
+            ],
+        )],
         in_home: &[],
         in_any_folder: &[],
         extension_files: &[],
     },
-    server_lists: ServerLists { user: &["mcp.json"], in_home: &[], project: &[".cursor/mcp.json"] },
+    server_lists: ServerLists {
+        user: &["mcp.json"],
+        in_home: &[],
+        project: &[".cursor/mcp.json"],
+    },
     scratch_folders: &[".cursor/projects", ".cursor/plans"],
     credential_files: &[],
     credential_patterns: &[],

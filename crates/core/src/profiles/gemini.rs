@@ -1,8 +1,8 @@
 //! Gemini CLI.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program, Repeats, ServerLists,
-    SettingsFiles, VariableSwitch,
+    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program,
+    Repeats, ServerLists, SettingsFiles, VariableSwitch,
 };
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
@@ -21,18 +21,30 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         commands: &[
             ("--skip-trust", AgentCommand::HooksOff),
             // It fires no hooks while an editor drives it over the Agent Client Protocol.
-            ("--acp|--experimental-acp|--experimentalAcp", AgentCommand::HooksOff),
+            (
+                "--acp|--experimental-acp|--experimentalAcp",
+                AgentCommand::HooksOff,
+            ),
             ("hooks|hook disable*", AgentCommand::HooksOff),
-            ("extensions|extension disable|uninstall", AgentCommand::RemoveExtension),
+            (
+                "extensions|extension disable|uninstall",
+                AgentCommand::RemoveExtension,
+            ),
             ("mcp add", AgentCommand::AddServer),
             ("mcp remove|rm", AgentCommand::RemoveServer),
         ],
-        options: &[("-e --extensions", OptionSwitch::When(|names| names == "none"))],
+        options: &[(
+            "-e --extensions",
+            OptionSwitch::When(|names| names == "none"),
+        )],
         variables: &[
             ("GEMINI_CLI_HOME", VariableSwitch::Moves("")),
             ("GEMINI_RESTRICTED_MODE", VariableSwitch::On),
             ("GEMINI_CLI_TRUST_WORKSPACE", VariableSwitch::Off),
-            ("GEMINI_CLI_TRUSTED_FOLDERS_PATH", VariableSwitch::Moves(".gemini/trustedFolders.json")),
+            (
+                "GEMINI_CLI_TRUSTED_FOLDERS_PATH",
+                VariableSwitch::Moves(".gemini/trustedFolders.json"),
+            ),
             ("GEMINI_CLI_SYSTEM_SETTINGS_PATH", VariableSwitch::On),
         ],
     },
@@ -45,12 +57,19 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
             needs_root: true,
         },
         other_managed_folders: &[],
-        hook_files: &[(".gemini", &["settings.json", "extensions", "trustedFolders.json", ".env"])],
+        hook_files: &[(
+            ".gemini",
+            &["settings.json", "extensions", "trustedFolders.json", ".env"],
+        )],
         in_home: &[],
         in_any_folder: &[],
         extension_files: &["gemini-extension.json", "hooks/hooks.json"],
     },
-    server_lists: ServerLists { user: &["settings.json"], in_home: &[], project: &[".gemini/settings.json"] },
+    server_lists: ServerLists {
+        user: &["settings.json"],
+        in_home: &[],
+        project: &[".gemini/settings.json"],
+    },
     scratch_folders: &[".gemini/tmp"],
     credential_files: &[".gemini/oauth_creds.json"],
     credential_patterns: &[".gemini/oauth_creds.json"],

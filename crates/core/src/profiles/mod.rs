@@ -14,7 +14,9 @@ mod settings;
 
 use strum::VariantArray;
 
-pub use self::command_line::{AgentCommand, CommandLine, OptionSwitch, UNKNOWN_TEXT, VariableSwitch};
+pub use self::command_line::{
+    AgentCommand, CommandLine, OptionSwitch, UNKNOWN_TEXT, VariableSwitch,
+};
 pub use self::settings::{ManagedFolder, ServerLists, SettingsFiles, System, XDG_CONFIG_HOME};
 
 words! {
@@ -52,7 +54,10 @@ impl Runtime {
 
     /// The agents whose hooks interlock sits in. The others have nothing to install, examine, drive or replay.
     pub fn hooked() -> impl Iterator<Item = Self> + Clone {
-        Self::VARIANTS.iter().copied().filter(|runtime| runtime.is_hooked())
+        Self::VARIANTS
+            .iter()
+            .copied()
+            .filter(|runtime| runtime.is_hooked())
     }
 
     /// By its name or an alias.
@@ -133,19 +138,39 @@ impl Program {
 static PROTOCOL: AgentProfile = AgentProfile {
     integration: Integration::Protocol,
     aliases: &[],
-    program: Program { name: "", editor: None, helpers: &[], npm_package: None, install_paths: &[] },
-    command_line: CommandLine { takes_value: "", previews: "", commands: &[], options: &[], variables: &[] },
+    program: Program {
+        name: "",
+        editor: None,
+        helpers: &[],
+        npm_package: None,
+        install_paths: &[],
+    },
+    command_line: CommandLine {
+        takes_value: "",
+        previews: "",
+        commands: &[],
+        options: &[],
+        variables: &[],
+    },
     settings: SettingsFiles {
         folder: "",
         moved_by: None,
-        managed: ManagedFolder { linux: "", macos: "", needs_root: false },
+        managed: ManagedFolder {
+            linux: "",
+            macos: "",
+            needs_root: false,
+        },
         other_managed_folders: &[],
         hook_files: &[],
         in_home: &[],
         in_any_folder: &[],
         extension_files: &[],
     },
-    server_lists: ServerLists { user: &[], in_home: &[], project: &[] },
+    server_lists: ServerLists {
+        user: &[],
+        in_home: &[],
+        project: &[],
+    },
     scratch_folders: &[],
     credential_files: &[],
     credential_patterns: &[],
@@ -161,15 +186,28 @@ mod tests {
     #[test]
     fn a_variable_that_moves_an_agent_s_settings_counts_as_a_way_to_drop_its_hooks() {
         for profile in all() {
-            let Some((variable, _)) = profile.settings.moved_by else { continue };
-            assert!(profile.command_line.variables.iter().any(|(name, _)| *name == variable), "{variable}");
+            let Some((variable, _)) = profile.settings.moved_by else {
+                continue;
+            };
+            assert!(
+                profile
+                    .command_line
+                    .variables
+                    .iter()
+                    .any(|(name, _)| *name == variable),
+                "{variable}"
+            );
         }
     }
 
     #[test]
     fn an_agent_s_credential_files_are_secrets_by_their_names() {
         for file in all().flat_map(|profile| profile.credential_files) {
-            assert_eq!(naming(&format!("/home/dev/{file}")), Naming::Secret, "{file}");
+            assert_eq!(
+                naming(&format!("/home/dev/{file}")),
+                Naming::Secret,
+                "{file}"
+            );
         }
     }
 }

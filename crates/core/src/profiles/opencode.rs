@@ -1,8 +1,8 @@
 //! opencode.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, Program, Repeats, ServerLists, SettingsFiles,
-    VariableSwitch, XDG_CONFIG_HOME,
+    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, Program, Repeats,
+    ServerLists, SettingsFiles, VariableSwitch, XDG_CONFIG_HOME,
 };
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
@@ -18,7 +18,10 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     command_line: CommandLine {
         takes_value: "-m --model --prompt",
         previews: "-h -v --version",
-        commands: &[("--pure", AgentCommand::HooksOff), ("mcp add", AgentCommand::AddServer)],
+        commands: &[
+            ("--pure", AgentCommand::HooksOff),
+            ("mcp add", AgentCommand::AddServer),
+        ],
         options: &[],
         variables: &[
             ("OPENCODE_PURE", VariableSwitch::On),
@@ -36,8 +39,29 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         },
         other_managed_folders: &[],
         hook_files: &[
-            (".opencode", &["plugin", "plugins", "tool", "tools", "opencode.json*", "tui.json*"]),
-            (".config/opencode", &["plugin", "plugins", "tool", "tools", "opencode.json*", "tui.json*", "config.json"]),
+            (
+                ".opencode",
+                &[
+                    "plugin",
+                    "plugins",
+                    "tool",
+                    "tools",
+                    "opencode.json*",
+                    "tui.json*",
+                ],
+            ),
+            (
+                ".config/opencode",
+                &[
+                    "plugin",
+                    "plugins",
+                    "tool",
+                    "tools",
+                    "opencode.json*",
+                    "tui.json*",
+                    "config.json",
+                ],
+            ),
         ],
         in_home: &[],
         in_any_folder: &["opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"],
@@ -46,7 +70,12 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     server_lists: ServerLists {
         user: &["config.json", "opencode.json", "opencode.jsonc"],
         in_home: &[],
-        project: &["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
+        project: &[
+            "opencode.json",
+            "opencode.jsonc",
+            ".opencode/opencode.json",
+            ".opencode/opencode.jsonc",
+        ],
     },
     scratch_folders: &[],
     credential_files: &[".local/share/opencode/auth.json"],

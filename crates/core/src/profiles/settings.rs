@@ -53,7 +53,11 @@ pub enum System {
 }
 
 impl System {
-    pub const THIS: Self = if cfg!(target_os = "macos") { Self::MacOs } else { Self::Linux };
+    pub const THIS: Self = if cfg!(target_os = "macos") {
+        Self::MacOs
+    } else {
+        Self::Linux
+    };
 }
 
 #[derive(Debug)]

@@ -21,23 +21,26 @@ pub(super) fn looks_chosen(word: &str) -> bool {
         && digits <= 6
         && letters.starts_with(|letter: char| letter.is_ascii_alphabetic())
         && letters.contains(|letter: char| letter.is_ascii_lowercase())
-        && letters
-            .chars()
-            .all(|letter| letter.is_ascii_alphabetic() || "-_@".contains(letter) || MARKS.contains(&letter))
+        && letters.chars().all(|letter| {
+            letter.is_ascii_alphabetic() || "-_@".contains(letter) || MARKS.contains(&letter)
+        })
 }
 
 /// Those that make a whole argument, or follow a user's name in one.
 pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut has_cue = None;
-    for run in runs(text, |byte| !byte.is_ascii_whitespace() && !b"\"'`=,;:()[]{}<>|&?%\\".contains(&byte)) {
+    for run in runs(text, |byte| {
+        !byte.is_ascii_whitespace() && !b"\"'`=,;:()[]{}<>|&?%\\".contains(&byte)
+    }) {
         let word = &text[run.clone()];
         if !looks_chosen(word) {
             continue;
         }
         let is_quoted = text[..run.start].ends_with(['"', '\'', ':', '=']);
         let has_capital = word.contains(|letter: char| letter.is_ascii_uppercase());
-        let is_likely = word.ends_with(MARKS) || follows_user(&text[..run.start]) || (is_quoted && has_capital);
+        let is_likely =
+            word.ends_with(MARKS) || follows_user(&text[..run.start]) || (is_quoted && has_capital);
         if is_likely || (is_quoted && *has_cue.get_or_insert_with(|| deals_in_credentials(text))) {
             found.push(run);
         }
@@ -47,7 +50,9 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
 
 /// Whether the text ends with the start of an argument such as `name:password`.
 fn follows_user(before: &str) -> bool {
-    let Some(before) = before.strip_suffix(':') else { return false };
+    let Some(before) = before.strip_suffix(':') else {
+        return false;
+    };
     let before_user = before.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric());
     before_user.trim_end_matches(['"', '\'']).ends_with(' ') && before_user.len() < before.len()
 }

@@ -44,7 +44,12 @@ impl SecretFile {
         // UTF-16 with no byte-order mark has one beside each ASCII letter.
         text.retain(|letter| letter != '\0');
         let assignments = assignments::parse(paths::name(path), &text);
-        let mut file = Self { path: path.to_owned(), text, assignments, credentials: Vec::new() };
+        let mut file = Self {
+            path: path.to_owned(),
+            text,
+            assignments,
+            credentials: Vec::new(),
+        };
         file.credentials = merged(file.find_credentials());
         file
     }
@@ -66,10 +71,21 @@ impl SecretFile {
     }
 
     /// Leaves out the credentials that turn out to be no secret. `public_among` picks their values, which are returned.
-    pub fn remove_public(&mut self, public_among: impl FnOnce(&[&str]) -> Vec<String>) -> Vec<String> {
-        let values: Vec<&str> = self.credentials.iter().map(|credential| self.value(credential)).collect();
+    pub fn remove_public(
+        &mut self,
+        public_among: impl FnOnce(&[&str]) -> Vec<String>,
+    ) -> Vec<String> {
+        let values: Vec<&str> = self
+            .credentials
+            .iter()
+            .map(|credential| self.value(credential))
+            .collect();
         let public = public_among(&values);
-        self.credentials.retain(|credential| !public.iter().any(|value| *value == self.text[credential.range.clone()]));
+        self.credentials.retain(|credential| {
+            !public
+                .iter()
+                .any(|value| *value == self.text[credential.range.clone()])
+        });
         public
     }
 
@@ -86,16 +102,19 @@ impl SecretFile {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        assignments::lines(&self.text)
-            .map(|line| Line { has_credential: self.has_credential_in(&line), text: &self.text[line] })
+        assignments::lines(&self.text).map(|line| Line {
+            has_credential: self.has_credential_in(&line),
+            text: &self.text[line],
+        })
     }
 
     /// Whether this file still has every credential of an earlier version, under the same name.
     pub fn keeps_credentials_of(&self, earlier: &Self) -> bool {
-        earlier
-            .credentials
-            .iter()
-            .all(|old| self.credentials.iter().any(|new| new.name == old.name && self.value(new) == earlier.value(old)))
+        earlier.credentials.iter().all(|old| {
+            self.credentials
+                .iter()
+                .any(|new| new.name == old.name && self.value(new) == earlier.value(old))
+        })
     }
 
     pub(super) fn assignments(&self) -> &[Assignment] {
@@ -103,8 +122,12 @@ impl SecretFile {
     }
 
     pub(super) fn has_credential_in(&self, range: &Range<usize>) -> bool {
-        let first = self.credentials.partition_point(|credential| credential.range.end <= range.start);
-        self.credentials.get(first).is_some_and(|credential| credential.range.start < range.end)
+        let first = self
+            .credentials
+            .partition_point(|credential| credential.range.end <= range.start);
+        self.credentials
+            .get(first)
+            .is_some_and(|credential| credential.range.start < range.end)
     }
 
     /// The hosts that its settings name.
@@ -112,7 +135,9 @@ impl SecretFile {
         self.assignments.iter().filter_map(|assignment| {
             let value = &self.text[assignment.value.clone()];
             let name = assignment.name.to_ascii_lowercase();
-            let names_host = ["host", "hostname", "server", "endpoint", "domain"].iter().any(|it| name.ends_with(it));
+            let names_host = ["host", "hostname", "server", "endpoint", "domain"]
+                .iter()
+                .any(|it| name.ends_with(it));
             let host = match Address::of(value) {
                 Some(address) => address.host(),
                 None if names_host => value.split(':').next()?,
@@ -123,17 +148,30 @@ impl SecretFile {
     }
 
     fn randomness(&self) -> Randomness {
-        let is_full_of_ids = self.path.contains("tfstate") || self.text.contains("certificate-authority-data");
-        let is_for_credentials = paths::is_env_file(&self.path) || paths::naming(&self.path) <= Naming::Likely;
-        if is_for_credentials && !is_full_of_ids { Randomness::Counts } else { Randomness::Ignored }
+        let is_full_of_ids =
+            self.path.contains("tfstate") || self.text.contains("certificate-authority-data");
+        let is_for_credentials =
+            paths::is_env_file(&self.path) || paths::naming(&self.path) <= Naming::Likely;
+        if is_for_credentials && !is_full_of_ids {
+            Randomness::Counts
+        } else {
+            Randomness::Ignored
+        }
     }
 
     fn find_credentials(&self) -> Vec<Credential> {
         let randomness = self.randomness();
         // A certificate's lines are random too.
-        let between = if self.text.contains("-----BEGIN") { Randomness::Ignored } else { randomness };
-        let remote: BTreeSet<Option<String>> =
-            self.hosts().filter(|(_, host)| !is_local_host(host)).map(|(name, _)| service(name)).collect();
+        let between = if self.text.contains("-----BEGIN") {
+            Randomness::Ignored
+        } else {
+            randomness
+        };
+        let remote: BTreeSet<Option<String>> = self
+            .hosts()
+            .filter(|(_, host)| !is_local_host(host))
+            .map(|(name, _)| service(name))
+            .collect();
         let mut found = Vec::new();
         let mut read_to = 0;
         for assignment in &self.assignments {
@@ -161,7 +199,12 @@ impl SecretFile {
     }
 
     /// In comments, commands, and whatever syntax is not read as assignments.
-    fn find_outside_assignments(&self, range: Range<usize>, randomness: Randomness, found: &mut Vec<Credential>) {
+    fn find_outside_assignments(
+        &self,
+        range: Range<usize>,
+        randomness: Randomness,
+        found: &mut Vec<Credential>,
+    ) {
         let text = &self.text[range.clone()];
         // Most stretches are a line's end.
         if text.len() < 4 {
@@ -172,31 +215,38 @@ impl SecretFile {
         parts.retain(|part| {
             let value = &text[part.clone()];
             let line = text[..part.start].rsplit('\n').next().unwrap_or_default();
-            let may_be_prose = is_script || line.contains('#') || line.trim_start().starts_with("//");
+            let may_be_prose =
+                is_script || line.contains('#') || line.trim_start().starts_with("//");
             !holds_nothing(value) && (!may_be_prose || is_random(value) || is_token(value))
         });
         parts.extend(tokens::find(text).map(|token| token.range));
         if randomness == Randomness::Counts {
             parts.extend(random_words::find(text));
         }
-        found.extend(
-            parts
-                .into_iter()
-                .map(|part| Credential { name: None, range: range.start + part.start..range.start + part.end }),
-        );
+        found.extend(parts.into_iter().map(|part| Credential {
+            name: None,
+            range: range.start + part.start..range.start + part.end,
+        }));
     }
 
     /// A key or token file has no names inside: its own name is the name.
     fn bare_credential(&self) -> Option<Credential> {
         let file = paths::name(&self.path);
-        let is_named_for_it =
-            file.ends_with(".key") || file.starts_with("id_") || is_credential_name(file.trim_end_matches(".txt"));
+        let is_named_for_it = file.ends_with(".key")
+            || file.starts_with("id_")
+            || is_credential_name(file.trim_end_matches(".txt"));
         let value = self.text.trim();
-        let is_bare = !value.is_empty() && !value.contains(['\n', '{', ':']) && !value.starts_with("ssh-");
-        let is_assignment = self.assignments.iter().any(|assignment| !assignment.value.is_empty());
+        let is_bare =
+            !value.is_empty() && !value.contains(['\n', '{', ':']) && !value.starts_with("ssh-");
+        let is_assignment = self
+            .assignments
+            .iter()
+            .any(|assignment| !assignment.value.is_empty());
         let start = self.text.len() - self.text.trim_start().len();
-        (is_named_for_it && is_bare && !is_assignment)
-            .then(|| Credential { name: None, range: start..start + value.len() })
+        (is_named_for_it && is_bare && !is_assignment).then(|| Credential {
+            name: None,
+            range: start..start + value.len(),
+        })
     }
 
     /// `remote` has the services whose hosts are not local.
@@ -204,12 +254,18 @@ impl SecretFile {
         let value = &self.text[assignment.value.clone()];
         if is_default_password(value) {
             let own = service(&assignment.name);
-            let is_local = if own.is_some() { !remote.contains(&own) } else { remote.is_empty() };
+            let is_local = if own.is_some() {
+                !remote.contains(&own)
+            } else {
+                remote.is_empty()
+            };
             return is_local && !paths::name(&self.path).contains("prod");
         }
         // A page's messages have names such as `forgotPassword`.
         let is_sentence = value.matches(' ').count() >= 2 && !value.split(' ').any(is_random);
-        is_sentence && !paths::is_env_file(&self.path) && paths::naming(&self.path) == Naming::Possible
+        is_sentence
+            && !paths::is_env_file(&self.path)
+            && paths::naming(&self.path) == Naming::Possible
     }
 }
 
@@ -217,14 +273,21 @@ impl SecretFile {
 fn service(name: &str) -> Option<String> {
     let mut words = name_words(name);
     match words.first().map(String::as_str) {
-        Some("db" | "database" | "postgres" | "pg" | "pgpassword" | "pghost" | "mysql") => Some("db".to_owned()),
+        Some("db" | "database" | "postgres" | "pg" | "pgpassword" | "pghost" | "mysql") => {
+            Some("db".to_owned())
+        }
         _ if words.len() > 1 => Some(words.swap_remove(0)),
         _ => None,
     }
 }
 
 fn merged(mut credentials: Vec<Credential>) -> Vec<Credential> {
-    credentials.sort_by_key(|credential| (credential.range.start, std::cmp::Reverse(credential.range.end)));
+    credentials.sort_by_key(|credential| {
+        (
+            credential.range.start,
+            std::cmp::Reverse(credential.range.end),
+        )
+    });
     let mut kept: Vec<Credential> = Vec::new();
     for credential in credentials {
         match kept.last_mut() {

@@ -50,7 +50,10 @@ impl KnownSecrets {
         if file.credentials().is_empty() {
             return;
         }
-        let hosts: Arc<[String]> = file.hosts().map(|(_, host)| host.to_ascii_lowercase()).collect();
+        let hosts: Arc<[String]> = file
+            .hosts()
+            .map(|(_, host)| host.to_ascii_lowercase())
+            .collect();
         let open_values: BTreeSet<&str> = (file.assignments().iter())
             .filter(|assignment| !file.has_credential_in(&assignment.value))
             .map(|assignment| &file.text()[assignment.value.clone()])
@@ -61,7 +64,8 @@ impl KnownSecrets {
             // A password that is also the name of the database cannot be told from it.
             if !is_distinctive(value) || open_values.contains(value) {
                 let before = &file.text()[..credential.range.start];
-                let near = &before[before.ceil_char_boundary(before.len().saturating_sub(MAX_CONTEXT))..];
+                let near =
+                    &before[before.ceil_char_boundary(before.len().saturating_sub(MAX_CONTEXT))..];
                 context = near.rsplit(['\n', '\r']).next().unwrap_or(near);
                 if context.len() < MIN_CONTEXT {
                     continue;
@@ -104,25 +108,41 @@ impl KnownSecrets {
     }
 
     /// Each place where a known value stands, in no order.
-    pub(crate) fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (Range<usize>, &'a Arc<KnownSecret>)> {
+    pub(crate) fn find<'a>(
+        &'a self,
+        text: &'a str,
+    ) -> impl Iterator<Item = (Range<usize>, &'a Arc<KnownSecret>)> {
         self.0.iter().flat_map(move |secret| {
-            let places = text.match_indices(&secret.value).map(|(at, value)| at..at + value.len());
-            places.filter(|place| secret.stands_at(place, text)).map(move |place| (place, secret))
+            let places = text
+                .match_indices(&secret.value)
+                .map(|(at, value)| at..at + value.len());
+            places
+                .filter(|place| secret.stands_at(place, text))
+                .map(move |place| (place, secret))
         })
     }
 
     /// Where the text ends in what may be the first part of a known value or of a token.
     pub fn unfinished_start(&self, text: &str) -> Option<usize> {
-        let mut starts = text.char_indices().map(|(at, _)| at).filter(|at| tokens::ends_word(&text.as_bytes()[..*at]));
+        let mut starts = text
+            .char_indices()
+            .map(|(at, _)| at)
+            .filter(|at| tokens::ends_word(&text.as_bytes()[..*at]));
         starts.find(|at| {
             let rest = &text[*at..];
-            let goes_on = |secret: &Arc<KnownSecret>| secret.value.len() > rest.len() && secret.value.starts_with(rest);
+            let goes_on = |secret: &Arc<KnownSecret>| {
+                secret.value.len() > rest.len() && secret.value.starts_with(rest)
+            };
             tokens::may_go_on(rest) || self.0.iter().any(goes_on)
         })
     }
 
     /// The known values, tokens and private keys in a text, in order and none within another.
-    pub fn find_with_shapes(&self, text: &str, is_committed: &dyn Fn(&KnownSecret) -> bool) -> Vec<Found> {
+    pub fn find_with_shapes(
+        &self,
+        text: &str,
+        is_committed: &dyn Fn(&KnownSecret) -> bool,
+    ) -> Vec<Found> {
         let found = |range: Range<usize>, kind| Found {
             value: text[range.clone()].to_owned(),
             range,
@@ -132,14 +152,20 @@ impl KnownSecrets {
         };
         let mut all = Vec::new();
         for token in tokens::find(text) {
-            all.push(Found { provider: token.provider, ..found(token.range, CredentialKind::Token) });
+            all.push(Found {
+                provider: token.provider,
+                ..found(token.range, CredentialKind::Token)
+            });
         }
         for body in private_keys::find(text) {
             all.push(found(body, CredentialKind::PrivateKey));
         }
         for (range, secret) in self.find(text) {
             if !is_committed(secret) {
-                all.push(Found { known: Some(Arc::clone(secret)), ..found(range, CredentialKind::SecretFileValue) });
+                all.push(Found {
+                    known: Some(Arc::clone(secret)),
+                    ..found(range, CredentialKind::SecretFileValue)
+                });
             }
         }
         all.sort_by_key(|found| found.range.start);
@@ -174,6 +200,7 @@ fn secret_part(value: &str) -> Option<&str> {
 impl KnownSecret {
     fn stands_at(&self, place: &Range<usize>, text: &str) -> bool {
         self.context.is_empty()
-            || (text[..place.start].ends_with(&self.context) && !text[place.end..].starts_with(char::is_alphanumeric))
+            || (text[..place.start].ends_with(&self.context)
+                && !text[place.end..].starts_with(char::is_alphanumeric))
     }
 }

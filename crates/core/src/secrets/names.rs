@@ -15,16 +15,34 @@ pub(super) enum Hint {
 }
 
 /// A word that ends in one of these makes a credential, wherever it stands in the name.
-const ALWAYS: &[&str] = &["password", "passwd", "passphrase", "secret", "token", "apikey", "credential"];
+const ALWAYS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "apikey",
+    "credential",
+];
 #[rustfmt::skip]
 const LAST: &[&str] = &[
     "pass", "pat", "auth", "authorization", "cookie", "credentials", "creds", "secrets", "passwords", "dsn", "sig",
     "mnemonic", "accesskey", "accountkey", "privatekey", "secretkey", "sharedaccesskey", "requirepass",
 ];
-const KEY_LIKE: &[&str] =
-    &["key", "keys", "salt", "pepper", "pwd", "pw", "psk", "otp", "passcode", "pin", "appid", "jwt", "hmac"];
+const KEY_LIKE: &[&str] = &[
+    "key", "keys", "salt", "pepper", "pwd", "pw", "psk", "otp", "passcode", "pin", "appid", "jwt",
+    "hmac",
+];
 /// They end in `pass`, as `SSHPASS` does, and are no password.
-const OTHER_PASSES: &[&str] = &["bypass", "compass", "askpass", "lowpass", "highpass", "bandpass", "multipass"];
+const OTHER_PASSES: &[&str] = &[
+    "bypass",
+    "compass",
+    "askpass",
+    "lowpass",
+    "highpass",
+    "bandpass",
+    "multipass",
+];
 /// Whose key is always a credential.
 #[rustfmt::skip]
 const KEY_OWNERS: &[&str] = &[
@@ -79,7 +97,8 @@ fn hint_of_words(earlier: &[&str], last: &str) -> Hint {
     let is_after = |word: &str| earlier.last() == Some(&word);
     let mentions_credential = says_credential || follows(&["key", "pass", "pwd", "pw"]);
     let is_identifier = IDENTIFIERS.contains(&last) || (last == "hash" && !says_credential);
-    let is_published = (follows(PUBLISHED) || is_after("pub")) && !["secret", "password"].contains(&last);
+    let is_published =
+        (follows(PUBLISHED) || is_after("pub")) && !["secret", "password"].contains(&last);
     let is_pass = last.ends_with("pass") && !OTHER_PASSES.contains(&last);
     // Alone, `pwd` is as likely a folder.
     let is_short_for_password = ["pwd", "pw"].contains(&last) && !earlier.is_empty();
@@ -91,10 +110,18 @@ fn hint_of_words(earlier: &[&str], last: &str) -> Hint {
     } else if follows(&["max", "min"]) || is_after("no") {
         Hint::None
     } else if is_identifier || ABOUT.contains(&last) {
-        if mentions_credential { Hint::Related } else { Hint::None }
+        if mentions_credential {
+            Hint::Related
+        } else {
+            Hint::None
+        }
     } else if says_credential || LAST.contains(&last) || is_pass || is_short_for_password {
         Hint::Credential
-    } else if last.starts_with("key") && earlier.last().is_some_and(|owner| DATA_KEY_OWNERS.contains(owner)) {
+    } else if last.starts_with("key")
+        && earlier
+            .last()
+            .is_some_and(|owner| DATA_KEY_OWNERS.contains(owner))
+    {
         Hint::None
     } else if ["key", "keys"].contains(&last) && follows(KEY_OWNERS) {
         Hint::Credential
@@ -144,13 +171,34 @@ mod tests {
     #[test]
     fn a_name_is_read_by_its_words_whatever_qualifies_it() {
         for (expected, names) in [
-            (Hint::Credential, "API_KEY_PROD STRIPE_KEY_LIVE GEMINI_API_KEY_2 SMTP_PW DB_PASSWORD2 client-key-data"),
-            (Hint::Credential, "x-api-key _authToken PGPASSWORD ADMIN_PASSWORD_HASH APP_KEY_BASE64 SECRET_KEY_BASE"),
-            (Hint::Key, "MAPS_KEY HASH_SALT x-functions-key SENDGRID_KEY_V2 pwd"),
-            (Hint::Public, "CLIENT_ID NEXT_PUBLIC_MAP_KEY STRIPE_PUBLISHABLE_KEY GIT_SHA256 certificate-data"),
-            (Hint::Credential, "NO_REPLY_PASSWORD PUB_SUB_TOKEN DBPASS SSHPASS"),
-            (Hint::Related, "TOKEN_FILE password-stdin TOKEN_EXPIRES_IN DB_PASS_READONLY API_KEY_RELEASE"),
-            (Hint::None, "PORT SORT_KEY max-tokens no-password SSH_AUTH_SOCK GIT_ASKPASS key"),
+            (
+                Hint::Credential,
+                "API_KEY_PROD STRIPE_KEY_LIVE GEMINI_API_KEY_2 SMTP_PW DB_PASSWORD2 client-key-data",
+            ),
+            (
+                Hint::Credential,
+                "x-api-key _authToken PGPASSWORD ADMIN_PASSWORD_HASH APP_KEY_BASE64 SECRET_KEY_BASE",
+            ),
+            (
+                Hint::Key,
+                "MAPS_KEY HASH_SALT x-functions-key SENDGRID_KEY_V2 pwd",
+            ),
+            (
+                Hint::Public,
+                "CLIENT_ID NEXT_PUBLIC_MAP_KEY STRIPE_PUBLISHABLE_KEY GIT_SHA256 certificate-data",
+            ),
+            (
+                Hint::Credential,
+                "NO_REPLY_PASSWORD PUB_SUB_TOKEN DBPASS SSHPASS",
+            ),
+            (
+                Hint::Related,
+                "TOKEN_FILE password-stdin TOKEN_EXPIRES_IN DB_PASS_READONLY API_KEY_RELEASE",
+            ),
+            (
+                Hint::None,
+                "PORT SORT_KEY max-tokens no-password SSH_AUTH_SOCK GIT_ASKPASS key",
+            ),
         ] {
             for name in names.split(' ') {
                 assert_eq!(hint(name), expected, "{name}");

@@ -17,8 +17,16 @@ const PERSONAL_FILES: &[&str] = &[
     ".config/fish/config.fish",
 ];
 /// The folders in a home that hold credentials under any name.
-pub const PERSONAL_FOLDERS: &[&str] =
-    &[".ssh", ".aws", ".kube", ".gnupg", ".docker", ".azure", ".config/gh", ".config/gcloud"];
+pub const PERSONAL_FOLDERS: &[&str] = &[
+    ".ssh",
+    ".aws",
+    ".kube",
+    ".gnupg",
+    ".docker",
+    ".azure",
+    ".config/gh",
+    ".config/gcloud",
+];
 
 /// Strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,11 +86,24 @@ const SHELL_STARTUP: &[&str] = &[
     "bashrc", "bash_profile", "bash_aliases", "zshrc", "zshenv", "zprofile", "profile", "config.fish", "zshrc.local",
     "bashrc.local", "exports",
 ];
-const DATA_ENDINGS: &[&str] = &["json", "yml", "yaml", "toml", "ini", "txt", "cfg", "conf", "properties", "csv"];
+const DATA_ENDINGS: &[&str] = &[
+    "json",
+    "yml",
+    "yaml",
+    "toml",
+    "ini",
+    "txt",
+    "cfg",
+    "conf",
+    "properties",
+    "csv",
+];
 /// A file with one of these in its name is made to be shared.
 const SHARED_WORDS: &[&str] = &["example", "sample", "template"];
 /// And so is one that ends in one of these.
-const SHARED_ENDINGS: &[&str] = &["tmpl", "tpl", "dist", "defaults", "schema", "pub", "md", "ts", "js"];
+const SHARED_ENDINGS: &[&str] = &[
+    "tmpl", "tpl", "dist", "defaults", "schema", "pub", "md", "ts", "js",
+];
 
 /// Most files of a tree end in one of these, and are spared the tables.
 #[rustfmt::skip]
@@ -105,10 +126,15 @@ fn agents_stores() -> impl Iterator<Item = &'static [&'static str]> {
 pub fn is_plain_source(path: &str) -> bool {
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     let leads_to_store = |folder: &str| {
-        let starts = |glob: &&str| glob.get(..folder.len()).is_some_and(|start| start.eq_ignore_ascii_case(folder));
-        folder.starts_with('.') && (is_store(folder) || STORES.iter().chain(agents_stores().flatten()).any(starts))
+        let starts = |glob: &&str| {
+            glob.get(..folder.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(folder))
+        };
+        folder.starts_with('.')
+            && (is_store(folder) || STORES.iter().chain(agents_stores().flatten()).any(starts))
     };
-    file.rsplit_once('.').is_some_and(|(_, ending)| SOURCE_ENDINGS.contains(&ending))
+    file.rsplit_once('.')
+        .is_some_and(|(_, ending)| SOURCE_ENDINGS.contains(&ending))
         && !file.starts_with('.')
         && !folders.split('/').any(leads_to_store)
 }
@@ -122,20 +148,40 @@ pub fn naming(path: &str) -> Naming {
     let named = |globs: &[&str]| globs.iter().any(|glob| word_matches(glob, file));
     let parts: Vec<&str> = path.split('/').collect();
     let stored = |globs: &[&str]| {
-        let starts_in =
-            |glob: &str, part: &str| glob.as_bytes().get(part.len()) == Some(&b'/') && glob.starts_with(part);
+        let starts_in = |glob: &str, part: &str| {
+            glob.as_bytes().get(part.len()) == Some(&b'/') && glob.starts_with(part)
+        };
         let may_match = |glob: &&&str| parts.iter().any(|part| starts_in(glob, part));
-        globs.iter().filter(may_match).any(|glob| path_matches(&format!("**/{glob}"), &path))
+        globs
+            .iter()
+            .filter(may_match)
+            .any(|glob| path_matches(&format!("**/{glob}"), &path))
     };
-    let (stem, ending) = file.trim_start_matches('.').rsplit_once('.').unwrap_or((file, ""));
-    let is_shared =
-        SHARED_ENDINGS.contains(&ending) || file.split(['.', '-', '_']).any(|part| SHARED_WORDS.contains(&part));
+    let (stem, ending) = file
+        .trim_start_matches('.')
+        .rsplit_once('.')
+        .unwrap_or((file, ""));
+    let is_shared = SHARED_ENDINGS.contains(&ending)
+        || file
+            .split(['.', '-', '_'])
+            .any(|part| SHARED_WORDS.contains(&part));
     let is_data = ending.is_empty() || DATA_ENDINGS.contains(&ending);
     if is_shared {
         Naming::Ordinary
     } else if path.contains("/.ssh/") {
-        let public = ["config*", "known_hosts*", "authorized_keys*", "allowed_signers", "*.conf", "rc"];
-        if named(&public) { Naming::Ordinary } else { Naming::Secret }
+        let public = [
+            "config*",
+            "known_hosts*",
+            "authorized_keys*",
+            "allowed_signers",
+            "*.conf",
+            "rc",
+        ];
+        if named(&public) {
+            Naming::Ordinary
+        } else {
+            Naming::Secret
+        }
     } else if named(SECRET_NAMES) || stored(STORES) || agents_stores().any(stored) {
         Naming::Secret
     } else if named(LIKELY) || stored(LIKELY_STORES) {
@@ -153,8 +199,19 @@ pub fn naming(path: &str) -> Naming {
 
 /// Folders that exist to hold credentials, whatever is in them now.
 pub fn is_store(folder: &str) -> bool {
-    let stores = [".ssh", ".aws", ".gnupg", ".kube", ".azure", "gcloud", ".password-store", "Keychains"];
-    stores.iter().any(|store| store.eq_ignore_ascii_case(name(folder)))
+    let stores = [
+        ".ssh",
+        ".aws",
+        ".gnupg",
+        ".kube",
+        ".azure",
+        "gcloud",
+        ".password-store",
+        "Keychains",
+    ];
+    stores
+        .iter()
+        .any(|store| store.eq_ignore_ascii_case(name(folder)))
 }
 
 pub fn is_env_file(path: &str) -> bool {
@@ -178,8 +235,13 @@ mod tests {
 
     #[test]
     fn examples_public_keys_and_source_are_ordinary() {
-        for path in ["/p/.env.example", "/p/.env.local.sample", "/h/.ssh/id_rsa.pub", "/h/.ssh/config", "/p/secrets.rs"]
-        {
+        for path in [
+            "/p/.env.example",
+            "/p/.env.local.sample",
+            "/h/.ssh/id_rsa.pub",
+            "/h/.ssh/config",
+            "/p/secrets.rs",
+        ] {
             assert_eq!(naming(path), Naming::Ordinary, "{path}");
         }
         assert_eq!(naming("/p/.ENV"), Naming::Secret);
@@ -187,12 +249,18 @@ mod tests {
 
     #[test]
     fn a_source_ending_hides_nothing_in_a_store() {
-        for path in
-            ["/h/.ssh/work.rs", "/h/.AWS/sso/cache/a.py", "/h/.password-store/site.html", "/h/.cargo/credentials.c"]
-        {
+        for path in [
+            "/h/.ssh/work.rs",
+            "/h/.AWS/sso/cache/a.py",
+            "/h/.password-store/site.html",
+            "/h/.cargo/credentials.c",
+        ] {
             assert_eq!(naming(path), Naming::Secret, "{path}");
         }
         assert_eq!(naming("/p/.env.py"), Naming::Likely);
-        assert_eq!(naming("/p/.claude/worktrees/a/src/key.rs"), Naming::Ordinary);
+        assert_eq!(
+            naming("/p/.claude/worktrees/a/src/key.rs"),
+            Naming::Ordinary
+        );
     }
 }

@@ -15,7 +15,9 @@ const MIN_SPOKEN_LENGTH: usize = 6;
 const MAX_COMMAND_LENGTH: usize = 1024;
 
 /// What stands between `Authorization:` and the credential.
-const SCHEMES: &[&str] = &["bearer", "basic", "token", "bot", "apikey", "api-key", "key", "digest", "ssws", "oauth"];
+const SCHEMES: &[&str] = &[
+    "bearer", "basic", "token", "bot", "apikey", "api-key", "key", "digest", "ssws", "oauth",
+];
 
 /// Programs and verbs, and the options in which they take a password although the option's name does not say so.
 #[rustfmt::skip]
@@ -35,8 +37,12 @@ const PASSWORD_OPTIONS: &[(&str, &str)] = &[
     ("keyvault put-parameter", "--value"),
 ];
 /// Programs, and the options in which they take `user:password`.
-const LOGIN_OPTIONS: &[(&str, &str)] =
-    &[("http https xh", "-a"), ("lftp", "-u"), ("smbclient rpcclient", "-U"), ("curl", "-b")];
+const LOGIN_OPTIONS: &[(&str, &str)] = &[
+    ("http https xh", "-a"),
+    ("lftp", "-u"),
+    ("smbclient rpcclient", "-U"),
+    ("curl", "-b"),
+];
 /// Words that begin a command, and how many operands stand between them and the credential.
 #[rustfmt::skip]
 const PASSWORD_OPERANDS: &[(&str, usize)] = &[
@@ -48,11 +54,20 @@ const PASSWORD_OPERANDS: &[(&str, usize)] = &[
 /// In the order of their starts, and none within another.
 pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
-    let mut scan = Scan { text, program: None, earlier_words: ["", ""], sets_secrets: false, bare: 0..0 };
+    let mut scan = Scan {
+        text,
+        program: None,
+        earlier_words: ["", ""],
+        sets_secrets: false,
+        bare: 0..0,
+    };
     let mut at = 0;
     while let Some(word) = next_word(text, at) {
         at = word.end;
-        if let Some(secret) = scan.secret_from(word.clone()).filter(|secret| is_literal(&text[secret.clone()])) {
+        if let Some(secret) = scan
+            .secret_from(word.clone())
+            .filter(|secret| is_literal(&text[secret.clone()]))
+        {
             at = secret.end.max(at);
             found.push(secret);
         }
@@ -64,7 +79,9 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
 
 /// Where `user:password` stands in an address, given the text after `://`.
 pub(super) fn url_user(rest: &str) -> Option<Range<usize>> {
-    let authority = rest.split(|letter: char| letter.is_whitespace() || "/\"'".contains(letter)).next()?;
+    let authority = rest
+        .split(|letter: char| letter.is_whitespace() || "/\"'".contains(letter))
+        .next()?;
     if let Some(end) = authority.rfind('@') {
         return Some(0..end);
     }
@@ -74,7 +91,10 @@ pub(super) fn url_user(rest: &str) -> Option<Range<usize>> {
     if is_port || host.starts_with('[') {
         return None;
     }
-    let mut address = rest.bytes().take(MAX_USER_NAME).take_while(|byte| !b" \t\n\"'".contains(byte));
+    let mut address = rest
+        .bytes()
+        .take(MAX_USER_NAME)
+        .take_while(|byte| !b" \t\n\"'".contains(byte));
     let end = address.position(|byte| byte == b'@')?;
     Some(0..end)
 }
@@ -98,32 +118,44 @@ pub(super) fn after_scheme(value: &str) -> usize {
 
 /// Whether this word stands between `Authorization:` and a credential.
 pub fn is_scheme(word: &str) -> bool {
-    SCHEMES.iter().any(|scheme| scheme.eq_ignore_ascii_case(word))
+    SCHEMES
+        .iter()
+        .any(|scheme| scheme.eq_ignore_ascii_case(word))
 }
 
 /// `$TOKEN` and `$(cat key)` say where a credential comes from, which the record should keep.
 fn is_literal(value: &str) -> bool {
-    let refers = value
-        .strip_prefix('$')
-        .is_some_and(|rest| rest.starts_with(|letter: char| letter.is_alphabetic() || "({_".contains(letter)));
+    let refers = value.strip_prefix('$').is_some_and(|rest| {
+        rest.starts_with(|letter: char| letter.is_alphabetic() || "({_".contains(letter))
+    });
     let is_mask = value.starts_with("[masked") || value.starts_with("[interlock");
     !value.is_empty() && !refers && !value.starts_with('`') && !is_mask
 }
 
 /// Its second argument is the credential.
 fn is_login_function(name: &str) -> bool {
-    ["login", "BasicAuth", "authenticate", ".sign"].iter().any(|ending| name.ends_with(ending))
+    ["login", "BasicAuth", "authenticate", ".sign"]
+        .iter()
+        .any(|ending| name.ends_with(ending))
 }
 
 fn next_word(text: &str, from: usize) -> Option<Range<usize>> {
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
     let start = from + text.as_bytes()[from..].iter().position(in_word)?;
-    Some(start..start + text.as_bytes()[start..].iter().take_while(|byte| in_word(byte)).count())
+    Some(
+        start
+            ..start
+                + text.as_bytes()[start..]
+                    .iter()
+                    .take_while(|byte| in_word(byte))
+                    .count(),
+    )
 }
 
 fn lookup(table: &[(&str, &'static str)], program: &str) -> Option<&'static str> {
-    let row =
-        table.iter().find(|(programs, _)| programs.contains(program) && programs.split(' ').any(|own| own == program));
+    let row = table.iter().find(|(programs, _)| {
+        programs.contains(program) && programs.split(' ').any(|own| own == program)
+    });
     Some(row?.1)
 }
 
@@ -156,7 +188,9 @@ impl Scan<'_> {
     fn secret_from(&mut self, range: Range<usize>) -> Option<Range<usize>> {
         let word = &self.text[range.clone()];
         let rest = &self.text[range.end..];
-        let shifted = |found: Range<usize>, by: usize| range.end + by + found.start..range.end + by + found.end;
+        let shifted = |found: Range<usize>, by: usize| {
+            range.end + by + found.start..range.end + by + found.end
+        };
         if is_token(word) {
             return Some(range);
         }
@@ -175,12 +209,17 @@ impl Scan<'_> {
             if word.eq_ignore_ascii_case("bearer") {
                 return Some(self.value_at(range.end));
             }
-            if let Some(found) = self.operand(range.clone()).or_else(|| self.password_after(word, range.end)) {
+            if let Some(found) = self
+                .operand(range.clone())
+                .or_else(|| self.password_after(word, range.end))
+            {
                 return Some(found);
             }
         } else if rest.starts_with('(') && word.to_ascii_lowercase().ends_with("password") {
             return self.quoted_at(range.end + 1);
-        } else if (word == "auth" && rest.starts_with("=(")) || (rest.starts_with('(') && is_login_function(word)) {
+        } else if (word == "auth" && rest.starts_with("=("))
+            || (rest.starts_with('(') && is_login_function(word))
+        {
             return self.second_argument(range.end);
         }
         self.named_value(word, range.end)
@@ -191,28 +230,45 @@ impl Scan<'_> {
             return;
         }
         if let Some(options) = lookup(PASSWORD_OPTIONS, word) {
-            self.program = Some(Program { options, takes: Takes::Password, named_at });
+            self.program = Some(Program {
+                options,
+                takes: Takes::Password,
+                named_at,
+            });
         } else if let Some(options) = lookup(LOGIN_OPTIONS, word) {
-            self.program = Some(Program { options, takes: Takes::UserAndPassword, named_at });
+            self.program = Some(Program {
+                options,
+                takes: Takes::UserAndPassword,
+                named_at,
+            });
         }
     }
 
     fn option_value(&mut self, range: Range<usize>) -> Option<Range<usize>> {
         let word = &self.text[range.clone()];
-        if let Some(Program { options, takes, named_at }) = self.program
+        if let Some(Program {
+            options,
+            takes,
+            named_at,
+        }) = self.program
             && let Some(option) = options.split(' ').find(|option| word.starts_with(option))
         {
             let between = &self.text[named_at..range.start];
             if between.len() < MAX_COMMAND_LENGTH && !between.contains([';', '|', '&']) {
                 let start = range.start + option.len();
                 let value = self.value_at(start + usize::from(self.text[start..].starts_with('=')));
-                return if takes == Takes::Password { Some(value) } else { self.after_user(value, b":%,=") };
+                return if takes == Takes::Password {
+                    Some(value)
+                } else {
+                    self.after_user(value, b":%,=")
+                };
             }
             self.program = None;
         }
         // `-u`, `-su` and `-uNAME`, as curl takes them.
         let is_short = !word.starts_with("--");
-        let start = if matches!(word, "--user" | "--proxy-user") || (is_short && word.ends_with('u') && word.len() <= 6)
+        let start = if matches!(word, "--user" | "--proxy-user")
+            || (is_short && word.ends_with('u') && word.len() <= 6)
         {
             range.end + usize::from(self.text[range.end..].starts_with('='))
         } else if is_short && word.starts_with("-u") && self.text[range.end..].starts_with(':') {
@@ -229,13 +285,18 @@ impl Scan<'_> {
     }
 
     fn after_user(&self, value: Range<usize>, separators: &[u8]) -> Option<Range<usize>> {
-        let colon = self.text[value.clone()].bytes().take(MAX_USER_NAME).position(|byte| separators.contains(&byte))?;
+        let colon = self.text[value.clone()]
+            .bytes()
+            .take(MAX_USER_NAME)
+            .position(|byte| separators.contains(&byte))?;
         Some(value.start + colon + 1..value.end)
     }
 
     fn operand(&mut self, range: Range<usize>) -> Option<Range<usize>> {
         let up_to_here = &self.text[..range.end];
-        let (_, skipped) = PASSWORD_OPERANDS.iter().find(|(words, _)| up_to_here.ends_with(words))?;
+        let (_, skipped) = PASSWORD_OPERANDS
+            .iter()
+            .find(|(words, _)| up_to_here.ends_with(words))?;
         let mut to_skip = *skipped;
         let mut at = range.end;
         while at < range.end + MAX_COMMAND_LENGTH {
@@ -268,7 +329,11 @@ impl Scan<'_> {
     fn password_after(&mut self, word: &str, end: usize) -> Option<Range<usize>> {
         if word == "sqlplus" {
             let first = self.value_at(end);
-            let login = if self.text[first.clone()].starts_with('-') { self.value_at(first.end) } else { first };
+            let login = if self.text[first.clone()].starts_with('-') {
+                self.value_at(first.end)
+            } else {
+                first
+            };
             let (user, rest) = self.text[login.clone()].split_once('/')?;
             let start = login.start + user.len() + 1;
             return Some(start..start + rest.rfind('@').unwrap_or(rest.len()));
@@ -276,13 +341,23 @@ impl Scan<'_> {
         if !word.eq_ignore_ascii_case("password") {
             return None;
         }
-        let value = self.value_at(end + if self.text[end..].starts_with(" is ") { " is".len() } else { 0 });
+        let value = self.value_at(
+            end + if self.text[end..].starts_with(" is ") {
+                " is".len()
+            } else {
+                0
+            },
+        );
         let text = &self.text[value.clone()];
-        (text.len() >= MIN_SPOKEN_LENGTH && text.contains(|letter: char| letter.is_ascii_digit())).then_some(value)
+        (text.len() >= MIN_SPOKEN_LENGTH && text.contains(|letter: char| letter.is_ascii_digit()))
+            .then_some(value)
     }
 
     fn quoted_at(&mut self, start: usize) -> Option<Range<usize>> {
-        self.text[start..].trim_start_matches(' ').starts_with(['"', '\'', '\\']).then(|| self.value_at(start))
+        self.text[start..]
+            .trim_start_matches(' ')
+            .starts_with(['"', '\'', '\\'])
+            .then(|| self.value_at(start))
     }
 
     /// The value in `NAME=value`, `"name": "value"`, `Header: value`, `--name value` and `set name value`.
@@ -290,7 +365,8 @@ impl Scan<'_> {
         let rest = &self.text[end..];
         let after_name = rest.trim_start_matches(['\\', '"', '\'', ']']);
         let joint = after_name.trim_start_matches(' ');
-        let is_assigned = joint.starts_with(['=', ':']) && !joint.starts_with("==") && !joint.starts_with("::");
+        let is_assigned =
+            joint.starts_with(['=', ':']) && !joint.starts_with("==") && !joint.starts_with("::");
         let start = self.text.len() - joint.len();
         let from = if is_assigned {
             start + 1 + usize::from(joint.starts_with("=>") || joint.starts_with(":="))
@@ -304,10 +380,16 @@ impl Scan<'_> {
             return None;
         };
         let before = &self.text[..end - name.len()];
-        let is_set_as_secret = is_assigned && self.sets_secrets && joint.starts_with('=') && !name.starts_with('-');
-        let hint = if is_set_as_secret { Hint::Credential } else { hint(name) };
+        let is_set_as_secret =
+            is_assigned && self.sets_secrets && joint.starts_with('=') && !name.starts_with('-');
+        let hint = if is_set_as_secret {
+            Hint::Credential
+        } else {
+            hint(name)
+        };
         // To a shell, `API_KEY= npm test` and `${API_KEY:0:4}` assign nothing.
-        let is_substring = before.ends_with("${") && !joint.starts_with(":-") && !joint.starts_with(":=");
+        let is_substring =
+            before.ends_with("${") && !joint.starts_with(":-") && !joint.starts_with(":=");
         if matches!(hint, Hint::Public | Hint::None) || rest.starts_with("= ") || is_substring {
             return None;
         }
@@ -351,14 +433,21 @@ impl Scan<'_> {
             return true;
         }
         // Prose can have `set password`, but not `set db_password`.
-        let is_compound = name.contains(['_', '.']) || name.contains(|letter: char| letter.is_ascii_uppercase());
-        is_compound && self.earlier_words.iter().any(|word| ["set", "setenv", "setx", "config"].contains(word))
+        let is_compound =
+            name.contains(['_', '.']) || name.contains(|letter: char| letter.is_ascii_uppercase());
+        is_compound
+            && self
+                .earlier_words
+                .iter()
+                .any(|word| ["set", "setenv", "setx", "config"].contains(word))
     }
 
     /// The next value, without its quotes.
     fn value_at(&mut self, from: usize) -> Range<usize> {
         let value = self.text[from..].trim_start_matches(' ');
-        let quote = ["\\\"", "\"", "'"].into_iter().find(|quote| value.starts_with(quote));
+        let quote = ["\\\"", "\"", "'"]
+            .into_iter()
+            .find(|quote| value.starts_with(quote));
         let start = self.text.len() - value.len() + quote.map_or(0, str::len);
         let value = &self.text[start..];
 
@@ -373,7 +462,10 @@ impl Scan<'_> {
     fn bare_end(&mut self, start: usize) -> usize {
         if !self.bare.contains(&start) {
             let ends_bare = |letter: char| letter.is_whitespace() || "\"'&;|)<>".contains(letter);
-            self.bare = start..self.text[start..].find(ends_bare).map_or(self.text.len(), |length| start + length);
+            self.bare = start
+                ..self.text[start..]
+                    .find(ends_bare)
+                    .map_or(self.text.len(), |length| start + length);
         }
         self.bare.end
     }
@@ -382,7 +474,9 @@ impl Scan<'_> {
 /// Whatever stands between a key's markers, unless it could be a command. Other bodies are known by their look.
 fn private_key_body(after_begin: &str) -> Option<Range<usize>> {
     let label_end = after_begin.get(..48).unwrap_or(after_begin).find("-----")?;
-    let start = after_begin[..label_end].contains("PRIVATE KEY").then_some(label_end + 5)?;
+    let start = after_begin[..label_end]
+        .contains("PRIVATE KEY")
+        .then_some(label_end + 5)?;
     let rest = &after_begin[start..];
     let (body, end) = rest.split_at(rest.find("-----")?);
     let is_code = |line: &str| line.trim().contains(|letter| " \t;&|<>$`".contains(letter));

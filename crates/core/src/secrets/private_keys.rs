@@ -17,8 +17,13 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
             return None;
         }
         let rest = text.get(at + 1..)?;
-        let label = rest.split(|letter: char| !letter.is_ascii_uppercase() && letter != ' ').next()?;
-        let body = key_body(text.as_bytes(), at + 1 + label.find(LABEL_END)? + LABEL_END.len())?;
+        let label = rest
+            .split(|letter: char| !letter.is_ascii_uppercase() && letter != ' ')
+            .next()?;
+        let body = key_body(
+            text.as_bytes(),
+            at + 1 + label.find(LABEL_END)? + LABEL_END.len(),
+        )?;
         read_to = body.end;
         Some(body)
     })
@@ -30,7 +35,9 @@ fn key_body(text: &[u8], from: usize) -> Option<Range<usize>> {
     let mut body: Option<Range<usize>> = None;
     let mut last_run_end = from;
     while at - body.as_ref().map_or(from, |body| body.end) <= MAX_KEY_GAP {
-        let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) else { break };
+        let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) else {
+            break;
+        };
         if rest.starts_with(b"-----END") {
             return body.map(|body| body.start..last_run_end);
         }
@@ -38,13 +45,20 @@ fn key_body(text: &[u8], from: usize) -> Option<Range<usize>> {
             break;
         }
         let run = rest.get(..rest.iter().take_while(is_base64).count())?;
-        if run.len() >= MIN_KEY_LINE && run.iter().any(u8::is_ascii_uppercase) && alternations(run) >= 3 {
+        if run.len() >= MIN_KEY_LINE
+            && run.iter().any(u8::is_ascii_uppercase)
+            && alternations(run) >= 3
+        {
             body = Some(body.map_or(at, |body| body.start)..at + run.len());
         }
         if !run.is_empty() {
             last_run_end = at + run.len();
         }
-        at += if rest.starts_with(b"\\n") { 2 } else { run.len().max(1) };
+        at += if rest.starts_with(b"\\n") {
+            2
+        } else {
+            run.len().max(1)
+        };
     }
     body
 }

@@ -10,7 +10,11 @@ pub struct Provider {
 }
 
 const fn provider(title: &'static str, words: &'static str, domains: &'static str) -> Provider {
-    Provider { title, words, domains }
+    Provider {
+        title,
+        words,
+        domains,
+    }
 }
 
 #[rustfmt::skip]
@@ -53,11 +57,19 @@ impl Provider {
 
     /// Those that a name with these lower-case words could belong to.
     pub fn named_by(words: &[String]) -> impl Iterator<Item = &'static Self> {
-        PROVIDERS.iter().filter(|provider| provider.words.split(' ').any(|own| words.iter().any(|word| word == own)))
+        PROVIDERS.iter().filter(|provider| {
+            provider
+                .words
+                .split(' ')
+                .any(|own| words.iter().any(|word| word == own))
+        })
     }
 
     pub fn serves(&self, host: &str) -> bool {
-        let is_under = |domain| host.strip_suffix(domain).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'));
+        let is_under = |domain| {
+            host.strip_suffix(domain)
+                .is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
+        };
         self.domains.split_whitespace().any(is_under)
     }
 }

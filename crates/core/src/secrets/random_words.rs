@@ -22,15 +22,27 @@ const MAX_PASSWORD_LENGTH: usize = 64;
 const MAX_PERCENT_SIGNS: usize = 2;
 pub(crate) const UUID_LENGTH: usize = 36;
 /// What the word before a digest ends with.
-const DIGEST_LABELS: &[&str] =
-    &["sha1", "sha256", "sha384", "sha512", "md5", "h1", "checksum", "digest", "integrity", "etag"];
+const DIGEST_LABELS: &[&str] = &[
+    "sha1",
+    "sha256",
+    "sha384",
+    "sha512",
+    "md5",
+    "h1",
+    "checksum",
+    "digest",
+    "integrity",
+    "etag",
+];
 
 pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = find_quoted_with_symbols(text);
     let mut previous = "";
     let mut is_about_hashes = None;
     let mut may_be_key = None;
-    for field in runs(text, |byte| !byte.is_ascii_whitespace() && !SEPARATORS.contains(&byte)) {
+    for field in runs(text, |byte| {
+        !byte.is_ascii_whitespace() && !SEPARATORS.contains(&byte)
+    }) {
         let word = &text[field.clone()];
         let label = std::mem::replace(&mut previous, word);
         if word.len() < MIN_RANDOM_LENGTH || is_digest_label(label) || is_integrity_hash(word) {
@@ -58,7 +70,9 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
                 true
             } else if DIGEST_LENGTHS.contains(&random.len()) {
                 let follows_key_option = ["-t", "-k"].contains(&label);
-                is_labelled() || !(follows_key_option || *may_be_key.get_or_insert_with(|| deals_in_credentials(text)))
+                is_labelled()
+                    || !(follows_key_option
+                        || *may_be_key.get_or_insert_with(|| deals_in_credentials(text)))
             } else {
                 false
             };
@@ -85,7 +99,9 @@ fn find_quoted_with_symbols(text: &str) -> Vec<Range<usize>> {
             && word.contains(|letter: char| letter.is_ascii_lowercase())
             && is_random(&word.replace(|letter: char| !letter.is_ascii_alphanumeric(), "0"))
     };
-    runs(text, |byte| byte.is_ascii_graphic() && !is_quote(byte)).filter(is_password).collect()
+    runs(text, |byte| byte.is_ascii_graphic() && !is_quote(byte))
+        .filter(is_password)
+        .collect()
 }
 
 /// In a setting of a secret file, nothing is taken for a hash.
@@ -98,7 +114,9 @@ pub(super) fn find_in_setting(value: &str) -> Vec<Range<usize>> {
 /// The random stretches between slashes, dots and other punctuation, unless they name a file or a host.
 pub(super) fn find_in_segments(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    for run in runs(text, |byte| byte.is_ascii_alphanumeric() || MARKS.contains(&byte)) {
+    for run in runs(text, |byte| {
+        byte.is_ascii_alphanumeric() || MARKS.contains(&byte)
+    }) {
         let word = &text[run.clone()];
         if word.len() < MIN_RANDOM_LENGTH || starts_with_extension(&text[run.end..]) {
             continue;
@@ -120,8 +138,9 @@ pub(super) fn find_in_segments(text: &str) -> Vec<Range<usize>> {
 fn looks_generated(word: &str) -> bool {
     let has = |class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
     let capitals = word.bytes().filter(u8::is_ascii_uppercase).count();
-    let is_mixed =
-        has(u8::is_ascii_lowercase) && capitals > 0 && (has(u8::is_ascii_digit) || capitals * 3 > word.len());
+    let is_mixed = has(u8::is_ascii_lowercase)
+        && capitals > 0
+        && (has(u8::is_ascii_digit) || capitals * 3 > word.len());
     ((is_mixed || word.len() >= MIN_PLAIN_LENGTH) && is_random(word)) || is_uuid(word)
 }
 
@@ -131,27 +150,37 @@ pub(super) fn runs(text: &str, belongs: impl Fn(u8) -> bool) -> impl Iterator<It
     let mut end = 0;
     std::iter::from_fn(move || {
         let start = end + bytes[end..].iter().position(|byte| belongs(*byte))?;
-        end = start + bytes[start..].iter().take_while(|byte| belongs(**byte)).count();
+        end = start
+            + bytes[start..]
+                .iter()
+                .take_while(|byte| belongs(**byte))
+                .count();
         Some(start..end)
     })
 }
 
 /// A key in base64 can hold slashes, but no folder's name between them.
 fn is_base64(word: &str) -> bool {
-    let is_folder_name = |part: &str| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_folder_name =
+        |part: &str| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_lowercase());
     word.contains('/')
         && word.len() >= 24
-        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte))
+        && word
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte))
         && word.contains(|letter: char| letter.is_ascii_uppercase())
         && !word.split('/').any(is_folder_name)
         && is_random(word)
 }
 
 fn is_file_path(word: &str) -> bool {
-    let Some((first, _)) = word.split_once('/') else { return false };
+    let Some((first, _)) = word.split_once('/') else {
+        return false;
+    };
     let is_host = first == "localhost" || (first.contains('.') && !first.starts_with('.'));
     // `s/old/new/` is a substitution.
-    let is_script = first.ends_with('s') && first.len() <= 2 || first.is_empty() && word.contains("/s/");
+    let is_script =
+        first.ends_with('s') && first.len() <= 2 || first.is_empty() && word.contains("/s/");
     !is_host && !is_script
 }
 
@@ -165,18 +194,23 @@ fn is_port_and_path(before: &str, word: &str) -> bool {
 
 fn is_digest_label(word: &str) -> bool {
     let ends_with = |label: &&str| {
-        word.get(word.len().saturating_sub(label.len())..).is_some_and(|end| end.eq_ignore_ascii_case(label))
+        word.get(word.len().saturating_sub(label.len())..)
+            .is_some_and(|end| end.eq_ignore_ascii_case(label))
     };
     DIGEST_LABELS.iter().any(ends_with)
 }
 
 /// As lock files and `<script integrity>` have them.
 fn is_integrity_hash(word: &str) -> bool {
-    ["sha1-", "sha256-", "sha384-", "sha512-"].iter().any(|prefix| word.starts_with(prefix))
+    ["sha1-", "sha256-", "sha384-", "sha512-"]
+        .iter()
+        .any(|prefix| word.starts_with(prefix))
 }
 
 fn mentions_hashes(text: &str) -> bool {
-    ["git ", "md5", "shasum", "checksum"].iter().any(|word| text.contains(word))
+    ["git ", "md5", "shasum", "checksum"]
+        .iter()
+        .any(|word| text.contains(word))
 }
 
 pub(crate) fn is_uuid(word: &str) -> bool {
@@ -187,9 +221,11 @@ pub(crate) fn is_uuid(word: &str) -> bool {
 /// As in `pkg#COMMIT`, `COMMIT^` or `web-7d4b9c8f6d`: words and hashes with marks between them.
 fn is_words_and_hashes(word: &str) -> bool {
     let is_readable = |part: &str| {
-        let is_hash =
-            is_hexadecimal(part) && (part.len() < MIN_HEXADECIMAL_LENGTH || DIGEST_LENGTHS.contains(&part.len()));
-        is_hash || (part.len() < MIN_RANDOM_LENGTH && !part.contains(|letter: char| letter.is_ascii_uppercase()))
+        let is_hash = is_hexadecimal(part)
+            && (part.len() < MIN_HEXADECIMAL_LENGTH || DIGEST_LENGTHS.contains(&part.len()));
+        is_hash
+            || (part.len() < MIN_RANDOM_LENGTH
+                && !part.contains(|letter: char| letter.is_ascii_uppercase()))
     };
     let mut parts = word.split(|letter: char| !letter.is_ascii_alphanumeric());
     parts.clone().count() > 1 && parts.all(is_readable)

@@ -46,7 +46,10 @@ pub fn is_random(value: &str) -> bool {
         }
     }
     let needed = if bytes.len() < MIN_LONG_LENGTH { 8 } else { 6 };
-    let letters = bytes.iter().filter(|byte| byte.is_ascii_alphabetic()).count();
+    let letters = bytes
+        .iter()
+        .filter(|byte| byte.is_ascii_alphabetic())
+        .count();
     // Dates and versions have a few letters among their digits.
     let is_mostly_digits = letters * 5 < bytes.len() && !is_hexadecimal(value);
     score >= needed && score * 4 >= pairs && !is_mostly_digits
@@ -68,7 +71,11 @@ fn surprise(first: u8, second: u8) -> i32 {
         1
     } else {
         let followers = FOLLOWER_BITS[usize::from(first.to_ascii_lowercase() - b'a')];
-        if followers >> (second.to_ascii_lowercase() - b'a') & 1 == 1 { -1 } else { 2 }
+        if followers >> (second.to_ascii_lowercase() - b'a') & 1 == 1 {
+            -1
+        } else {
+            2
+        }
     }
 }
 
@@ -99,12 +106,29 @@ mod tests {
     fn nearly_all_generated_keys_are_random() {
         let mut generator = fastrand::Rng::with_seed(1);
         let base62: String = ('a'..='z').chain('A'..='Z').chain('0'..='9').collect();
-        for (alphabet, length) in [(&*base62, 20), (&base62, 40), (&base62[26..], 24), ("0123456789abcdef", 32)] {
+        for (alphabet, length) in [
+            (&*base62, 20),
+            (&base62, 40),
+            (&base62[26..], 24),
+            ("0123456789abcdef", 32),
+        ] {
             let key = || -> String {
-                (0..length).map(|_| generator.choice(alphabet.chars().collect::<Vec<_>>()).unwrap()).collect()
+                (0..length)
+                    .map(|_| {
+                        generator
+                            .choice(alphabet.chars().collect::<Vec<_>>())
+                            .unwrap()
+                    })
+                    .collect()
             };
-            let recognised = std::iter::repeat_with(key).take(1000).filter(|key| is_random(key)).count();
-            assert!(recognised >= 980, "{recognised} of 1000 with {length} of {alphabet}");
+            let recognised = std::iter::repeat_with(key)
+                .take(1000)
+                .filter(|key| is_random(key))
+                .count();
+            assert!(
+                recognised >= 980,
+                "{recognised} of 1000 with {length} of {alphabet}"
+            );
         }
     }
 }

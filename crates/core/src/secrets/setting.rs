@@ -9,8 +9,10 @@ use super::values::{holds_nothing, is_default_password, is_identifier, is_local_
 use super::{positions, random_words, tokens};
 
 /// Providers give these to things that are no secret.
-const PUBLIC_PREFIXES: &[&str] =
-    &["pk_live_", "pk_test_", "price_", "prod_", "acct_", "arn:", "ami-", "vpc-", "subnet-", "sg-", "ssh-", "sha256:"];
+const PUBLIC_PREFIXES: &[&str] = &[
+    "pk_live_", "pk_test_", "price_", "prod_", "acct_", "arn:", "ami-", "vpc-", "subnet-", "sg-",
+    "ssh-", "sha256:",
+];
 
 /// Whether a value counts as a credential for its randomness alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +24,8 @@ pub(super) enum Randomness {
 
 /// Whether a variable with this name and value holds a credential. Variables are full of random ids.
 pub fn is_credential_setting(name: &str, value: &str) -> bool {
-    tokens::find(value).next().is_some() || !credential_parts(name, value, Randomness::Ignored).is_empty()
+    tokens::find(value).next().is_some()
+        || !credential_parts(name, value, Randomness::Ignored).is_empty()
 }
 
 /// Whether the name says that this value is a credential, as `MAPS_KEY` does of anything but a word or a path.
@@ -36,7 +39,11 @@ pub fn is_key_setting(name: &str, value: &str) -> bool {
 }
 
 /// Where in `value` the credentials lie, apart from those that have a token's shape.
-pub(super) fn credential_parts(name: &str, value: &str, randomness: Randomness) -> Vec<Range<usize>> {
+pub(super) fn credential_parts(
+    name: &str,
+    value: &str,
+    randomness: Randomness,
+) -> Vec<Range<usize>> {
     let hint = hint(name);
     if let Some(address) = Address::of(value) {
         return address.credential_parts(hint, randomness);
@@ -44,7 +51,8 @@ pub(super) fn credential_parts(name: &str, value: &str, randomness: Randomness) 
     if is_connection_string(value) {
         let mut parts = positions::find(value);
         let is_local = value.contains("localhost") || value.contains("127.0.0.1");
-        let is_harmless = |text: &str| holds_nothing(text) || (is_local && is_default_password(text));
+        let is_harmless =
+            |text: &str| holds_nothing(text) || (is_local && is_default_password(text));
         parts.retain(|part| !is_harmless(&value[part.clone()]));
         return parts;
     }
@@ -54,7 +62,10 @@ pub(super) fn credential_parts(name: &str, value: &str, randomness: Randomness) 
         return Vec::new();
     }
     let whole = || std::iter::once(start..value.len()).collect();
-    let is_public = hint == Hint::Public || PUBLIC_PREFIXES.iter().any(|prefix| bare.starts_with(prefix));
+    let is_public = hint == Hint::Public
+        || PUBLIC_PREFIXES
+            .iter()
+            .any(|prefix| bare.starts_with(prefix));
     match hint {
         Hint::Credential => whole(),
         _ if is_public => Vec::new(),
@@ -98,7 +109,10 @@ fn is_connection_string(value: &str) -> bool {
         "provider",
     ];
     let is_setting = |part: &str| {
-        part.split_once('=').is_some_and(|(key, _)| KEYS.iter().any(|known| key.trim().eq_ignore_ascii_case(known)))
+        part.split_once('=').is_some_and(|(key, _)| {
+            KEYS.iter()
+                .any(|known| key.trim().eq_ignore_ascii_case(known))
+        })
     };
     value.matches('=').count() > 1 && value.split(';').any(is_setting)
 }
@@ -121,13 +135,21 @@ pub(super) struct Address<'a> {
 impl<'a> Address<'a> {
     pub fn of(value: &'a str) -> Option<Self> {
         let (scheme, rest) = value.split_once("://")?;
-        if !scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+:.-".contains(&byte)) {
+        if !scheme
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"+:.-".contains(&byte))
+        {
             return None;
         }
         let start = scheme.len() + "://".len();
         let host_start = positions::url_user(rest).map_or(0, |user| user.end + 1);
-        let end = rest[host_start..].find(['/', '?', ';', '#']).map_or(rest.len(), |length| host_start + length);
-        Some(Self { value, authority: start..start + end })
+        let end = rest[host_start..]
+            .find(['/', '?', ';', '#'])
+            .map_or(rest.len(), |length| host_start + length);
+        Some(Self {
+            value,
+            authority: start..start + end,
+        })
     }
 
     pub fn host(&self) -> &'a str {
@@ -138,10 +160,15 @@ impl<'a> Address<'a> {
 
     fn credential_parts(&self, hint: Hint, randomness: Randomness) -> Vec<Range<usize>> {
         let authority = &self.value[self.authority.clone()];
-        let user = authority.rsplit_once('@').map_or("", |(user, _)| user.split(':').next().unwrap_or(user));
+        let user = authority
+            .rsplit_once('@')
+            .map_or("", |(user, _)| user.split(':').next().unwrap_or(user));
         let mut parts = positions::find(self.value);
-        let is_default = |text: &str| is_local_host(self.host()) && (is_default_password(text) || text == user);
-        parts.retain(|part| !holds_nothing(&self.value[part.clone()]) && !is_default(&self.value[part.clone()]));
+        let is_default =
+            |text: &str| is_local_host(self.host()) && (is_default_password(text) || text == user);
+        parts.retain(|part| {
+            !holds_nothing(&self.value[part.clone()]) && !is_default(&self.value[part.clone()])
+        });
         if hint == Hint::Public {
             // A key in the user's place is then a published one, as in a browser's address for error reports.
             parts.retain(|part| part.start != self.authority.start);
@@ -151,7 +178,11 @@ impl<'a> Address<'a> {
         if randomness == Randomness::Counts || matches!(hint, Hint::Credential | Hint::Key) {
             let path_start = self.authority.end;
             let in_path = random_words::find_in_segments(&self.value[path_start..]);
-            parts.extend(in_path.into_iter().map(|part| path_start + part.start..path_start + part.end));
+            parts.extend(
+                in_path
+                    .into_iter()
+                    .map(|part| path_start + part.start..path_start + part.end),
+            );
         }
         parts
     }

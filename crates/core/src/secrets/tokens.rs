@@ -18,8 +18,19 @@ struct Shape {
     max_length: usize,
 }
 
-const fn shape(provider: &'static str, prefix: &'static str, marks: &'static str, min_length: usize) -> Shape {
-    Shape { provider, prefix, marks, min_length, max_length: MAX_TOKEN_LENGTH }
+const fn shape(
+    provider: &'static str,
+    prefix: &'static str,
+    marks: &'static str,
+    min_length: usize,
+) -> Shape {
+    Shape {
+        provider,
+        prefix,
+        marks,
+        min_length,
+        max_length: MAX_TOKEN_LENGTH,
+    }
 }
 
 impl Shape {
@@ -104,11 +115,14 @@ pub(crate) struct Token {
 /// Whether this word is a well-known kind of token, or much like one.
 pub fn is_token(word: &str) -> bool {
     let is_like = |shape: &Shape| {
-        let is_long_enough = word.len() >= MIN_LIKENESS_LENGTH.max(shape.prefix.len() + shape.min_length / 2);
+        let is_long_enough =
+            word.len() >= MIN_LIKENESS_LENGTH.max(shape.prefix.len() + shape.min_length / 2);
         is_long_enough && word.starts_with(shape.prefix)
     };
     next_start(word.as_bytes(), 0) == Some(0)
-        && word.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
+        && word
+            .bytes()
+            .any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
         && SHAPES.iter().any(is_like)
 }
 
@@ -121,32 +135,45 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = Token> {
         Some(from - 1)
     });
     starts.filter_map(move |at| {
-        let (_, rest) = text.split_at_checked(at).filter(|(before, _)| ends_word(before.as_bytes()))?;
-        SHAPES.iter().zip(&mut read_to).filter(|(_, read_to)| at >= **read_to).find_map(|(shape, read_to)| {
-            let body = body(rest, shape)?;
-            let end = at + shape.prefix.len() + body.len();
-            if body.len() > MAX_REREAD_LENGTH {
-                *read_to = end;
-            }
-            // `sk-HASH.js` is a build's file for Slovak.
-            let is_file_name = shape.prefix == SHARED_PREFIX && starts_with_extension(&text[end..]);
-            let provider = Some(shape.provider).filter(|title| !title.is_empty());
-            (is_well_formed(body, shape) && !is_file_name).then_some(Token { range: at..end, provider })
-        })
+        let (_, rest) = text
+            .split_at_checked(at)
+            .filter(|(before, _)| ends_word(before.as_bytes()))?;
+        SHAPES
+            .iter()
+            .zip(&mut read_to)
+            .filter(|(_, read_to)| at >= **read_to)
+            .find_map(|(shape, read_to)| {
+                let body = body(rest, shape)?;
+                let end = at + shape.prefix.len() + body.len();
+                if body.len() > MAX_REREAD_LENGTH {
+                    *read_to = end;
+                }
+                // `sk-HASH.js` is a build's file for Slovak.
+                let is_file_name =
+                    shape.prefix == SHARED_PREFIX && starts_with_extension(&text[end..]);
+                let provider = Some(shape.provider).filter(|title| !title.is_empty());
+                (is_well_formed(body, shape) && !is_file_name).then_some(Token {
+                    range: at..end,
+                    provider,
+                })
+            })
     })
 }
 
 /// Whether more text could make a token of this, or a longer one.
 pub(super) fn may_go_on(text: &str) -> bool {
     SHAPES.iter().any(|shape| {
-        let is_all_body = |body: &str| shape.prefix.len() + body.len() >= text.trim_end_matches('.').len();
+        let is_all_body =
+            |body: &str| shape.prefix.len() + body.len() >= text.trim_end_matches('.').len();
         shape.prefix.starts_with(text) || body(text, shape).is_some_and(is_all_body)
     })
 }
 
 /// Whether the text goes on as a file's name ends: `.js`, `.min.css`.
 pub(super) fn starts_with_extension(text: &str) -> bool {
-    let Some(rest) = text.strip_prefix('.') else { return false };
+    let Some(rest) = text.strip_prefix('.') else {
+        return false;
+    };
     let extension = rest.bytes().take(7).take_while(u8::is_ascii_alphanumeric);
     rest.starts_with(|letter: char| letter.is_ascii_lowercase()) && extension.count() <= 6
 }
@@ -166,7 +193,11 @@ fn next_start(text: &[u8], mut at: usize) -> Option<usize> {
 pub(super) fn ends_word(before: &[u8]) -> bool {
     match before {
         [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] | [.., b'[', b'K'] => true,
-        [code @ .., b'm'] => code.iter().rfind(|byte| !byte.is_ascii_digit() && **byte != b';') == Some(&b'['),
+        [code @ .., b'm'] => {
+            code.iter()
+                .rfind(|byte| !byte.is_ascii_digit() && **byte != b';')
+                == Some(&b'[')
+        }
         _ => !before.last().is_some_and(u8::is_ascii_alphanumeric),
     }
 }
@@ -175,7 +206,16 @@ pub(super) fn ends_word(before: &[u8]) -> bool {
 fn body<'a>(text: &'a str, shape: &Shape) -> Option<&'a str> {
     let rest = text.strip_prefix(shape.prefix)?;
     let belongs = |byte: &u8| byte.is_ascii_alphanumeric() || shape.marks.as_bytes().contains(byte);
-    Some(rest.get(..rest.bytes().take(MAX_TOKEN_LENGTH).take_while(belongs).count())?.trim_end_matches('.'))
+    Some(
+        rest.get(
+            ..rest
+                .bytes()
+                .take(MAX_TOKEN_LENGTH)
+                .take_while(belongs)
+                .count(),
+        )?
+        .trim_end_matches('.'),
+    )
 }
 
 fn is_well_formed(body: &str, shape: &Shape) -> bool {
@@ -184,13 +224,20 @@ fn is_well_formed(body: &str, shape: &Shape) -> bool {
         "AKIA" | "ASIA" => !has(u8::is_ascii_lowercase),
         WEB_TOKEN => match body.split('.').collect::<Vec<_>>()[..] {
             [_, claims, signature] => {
-                signature.len() >= 20 && !SAMPLE_CLAIMS.iter().any(|sample| claims.starts_with(sample))
+                signature.len() >= 20
+                    && !SAMPLE_CLAIMS
+                        .iter()
+                        .any(|sample| claims.starts_with(sample))
             }
             _ => false,
         },
-        _ => has(u8::is_ascii_digit) || (has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase)),
+        _ => {
+            has(u8::is_ascii_digit) || (has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase))
+        }
     };
-    (shape.min_length..=shape.max_length).contains(&body.len()) && is_of_its_kind() && !is_placeholder(body)
+    (shape.min_length..=shape.max_length).contains(&body.len())
+        && is_of_its_kind()
+        && !is_placeholder(body)
 }
 
 #[cfg(test)]
@@ -201,15 +248,24 @@ mod tests {
 
     #[test]
     fn every_shape_that_is_masked_in_output_is_masked_in_the_record() {
-        for Shape { prefix, min_length, .. } in SHAPES {
+        for Shape {
+            prefix, min_length, ..
+        } in SHAPES
+        {
             let body: String = "Q7ZK".chars().cycle().take(*min_length).collect();
-            let token =
-                if *prefix == WEB_TOKEN { format!("{prefix}{body}.{body}.{body}") } else { format!("{prefix}{body}") };
+            let token = if *prefix == WEB_TOKEN {
+                format!("{prefix}{body}.{body}.{body}")
+            } else {
+                format!("{prefix}{body}")
+            };
             assert!(is_token(&token), "{token}");
             for text in ["echo § | tool", r"printf 'a\n§'", "curl localhost/?to%3D§"] {
                 let text = text.replace('§', &token);
                 assert_eq!(find(&text).count(), 1, "{text}");
-                assert!(mask(&text).contains(MASK) && !mask(&text).contains(&body), "{text}");
+                assert!(
+                    mask(&text).contains(MASK) && !mask(&text).contains(&body),
+                    "{text}"
+                );
             }
         }
     }
@@ -217,7 +273,10 @@ mod tests {
     #[test]
     fn each_provider_has_its_hosts_unless_people_host_it_themselves() {
         for Shape { provider, .. } in SHAPES {
-            assert_eq!(Provider::titled(provider).is_none(), ["", "GitLab", "Vault", "age"].contains(provider));
+            assert_eq!(
+                Provider::titled(provider).is_none(),
+                ["", "GitLab", "Vault", "age"].contains(provider)
+            );
         }
     }
 }

@@ -40,44 +40,74 @@ pub(super) fn is_placeholder(text: &str) -> bool {
 
 /// Whether a value is empty, a switch, a placeholder, or a reference to where the credential is kept.
 pub(super) fn holds_nothing(value: &str) -> bool {
-    const SWITCHES: &[&str] = &["", "true", "false", "null", "none", "nil", "yes", "no", "on", "off", "0", "1"];
-    const REFERENCES: &[&str] = &["${", "$(", "`", "{{", "env(", "enc[", "encrypted:", "op://", "vault:", "var."];
+    const SWITCHES: &[&str] = &[
+        "", "true", "false", "null", "none", "nil", "yes", "no", "on", "off", "0", "1",
+    ];
+    const REFERENCES: &[&str] = &[
+        "${",
+        "$(",
+        "`",
+        "{{",
+        "env(",
+        "enc[",
+        "encrypted:",
+        "op://",
+        "vault:",
+        "var.",
+    ];
     const REMINDERS: &[&str] = &["your", "xxx", "replace", "todo", "tbd", "insert", "enter "];
     let lower = value.to_ascii_lowercase();
     let starts = |list: &[&str]| list.iter().any(|start| lower.starts_with(start));
     let is_enclosed = |open, close| value.starts_with(open) && value.ends_with(close);
     let is_reminder = |word: &&str| {
         let rest = lower.strip_prefix(word);
-        rest.is_some_and(|rest| !rest.starts_with(|letter: char| letter.is_ascii_digit()) && !looks_chosen(value))
+        rest.is_some_and(|rest| {
+            !rest.starts_with(|letter: char| letter.is_ascii_digit()) && !looks_chosen(value)
+        })
     };
-    let is_variable =
-        value.strip_prefix('$').is_some_and(|name| is_identifier(name) || !name.contains(char::is_lowercase));
+    let is_variable = value
+        .strip_prefix('$')
+        .is_some_and(|name| is_identifier(name) || !name.contains(char::is_lowercase));
     SWITCHES.contains(&lower.as_str())
         || starts(REFERENCES)
         || (is_placeholder(value) && !has_random_part(value))
-        || ((REMINDERS.iter().any(is_reminder) || is_variable || is_enclosed('<', '>') || is_enclosed('%', '%'))
+        || ((REMINDERS.iter().any(is_reminder)
+            || is_variable
+            || is_enclosed('<', '>')
+            || is_enclosed('%', '%'))
             && !is_random(value))
 }
 
 /// `sk-your-key-here` is a placeholder. A generated password that happens to hold `***` is not.
 fn has_random_part(value: &str) -> bool {
     !value.contains("EXAMPLE")
-        && value.split(['.', '*']).any(|part| part.len() >= 20 && !is_placeholder(part) && is_random(part))
+        && value
+            .split(['.', '*'])
+            .any(|part| part.len() >= 20 && !is_placeholder(part) && is_random(part))
 }
 
 pub(super) fn is_default_password(value: &str) -> bool {
-    DEFAULT_PASSWORDS.iter().any(|default| default.eq_ignore_ascii_case(value))
+    DEFAULT_PASSWORDS
+        .iter()
+        .any(|default| default.eq_ignore_ascii_case(value))
 }
 
 /// Letters that make words, as in `lastUpdatedAtUtc` or `created_at`.
 pub(super) fn is_identifier(value: &str) -> bool {
-    value.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte)) && !is_random(value)
+    value
+        .bytes()
+        .all(|byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte))
+        && !is_random(value)
 }
 
 pub(super) fn is_path(value: &str) -> bool {
-    const STARTS: &[&str] =
-        &["./", "../", "~/", "$HOME/", "/home/", "/Users/", "/etc/", "/run/", "/var/", "/opt/", "/tmp/"];
-    const KEY_FILES: &[&str] = &[".pem", ".key", ".json", ".p12", ".p8", ".crt", ".pub", ".txt", ".jks"];
+    const STARTS: &[&str] = &[
+        "./", "../", "~/", "$HOME/", "/home/", "/Users/", "/etc/", "/run/", "/var/", "/opt/",
+        "/tmp/",
+    ];
+    const KEY_FILES: &[&str] = &[
+        ".pem", ".key", ".json", ".p12", ".p8", ".crt", ".pub", ".txt", ".jks",
+    ];
     STARTS.iter().any(|start| value.starts_with(start))
         || KEY_FILES.iter().any(|ending| value.ends_with(ending))
         || (value.starts_with('/') && !is_random(value))
@@ -111,7 +141,8 @@ pub(super) fn is_local_host(host: &str) -> bool {
 /// Whether a value stands in a text, and not as a part of a longer word.
 pub fn holds_word(text: &str, value: &str) -> bool {
     let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '-';
-    let stands_alone =
-        |at: usize| !text[..at].ends_with(is_in_word) && !text[at + value.len()..].starts_with(is_in_word);
+    let stands_alone = |at: usize| {
+        !text[..at].ends_with(is_in_word) && !text[at + value.len()..].starts_with(is_in_word)
+    };
     text.contains(value) && text.match_indices(value).any(|(at, _)| stands_alone(at))
 }

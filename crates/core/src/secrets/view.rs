@@ -8,11 +8,19 @@ const MAX_LINES: usize = 150;
 const MAX_LINE_LENGTH: usize = 200;
 
 /// One line for each setting. Comments are left out, since a password in prose cannot be recognised.
-pub fn safe_view(file: &SecretFile, known: &KnownSecrets, is_committed: &dyn Fn(&KnownSecret) -> bool) -> String {
+pub fn safe_view(
+    file: &SecretFile,
+    known: &KnownSecrets,
+    is_committed: &dyn Fn(&KnownSecret) -> bool,
+) -> String {
     let placeholder = CredentialKind::SecretFileValue.placeholder();
     let text = file.text();
     let is_in_force = |start: usize| !text[start..].trim_start().starts_with(['#', ';']);
-    let settings: Vec<_> = file.assignments().iter().filter(|assignment| is_in_force(assignment.start)).collect();
+    let settings: Vec<_> = file
+        .assignments()
+        .iter()
+        .filter(|assignment| is_in_force(assignment.start))
+        .collect();
     let mut lines = Vec::new();
     for setting in settings.iter().take(MAX_LINES) {
         let mut line = format!("{}=", setting.name);

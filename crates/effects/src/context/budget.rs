@@ -41,12 +41,23 @@ impl Budget {
     }
 
     pub(super) fn charge(&mut self, bytes: usize, recorder: &mut Recorder) -> bool {
-        let total = self.text.saturating_add(bytes).saturating_add(recorder.size());
-        let fits = total <= if bytes <= SHORT_TEXT { 2 * MAX_TEXT } else { MAX_TEXT };
+        let total = self
+            .text
+            .saturating_add(bytes)
+            .saturating_add(recorder.size());
+        let fits = total
+            <= if bytes <= SHORT_TEXT {
+                2 * MAX_TEXT
+            } else {
+                MAX_TEXT
+            };
         if fits {
             self.text += bytes;
         } else {
-            recorder.limit(&format!("it expands to more than {} MiB of text", MAX_TEXT >> 20));
+            recorder.limit(&format!(
+                "it expands to more than {} MiB of text",
+                MAX_TEXT >> 20
+            ));
         }
         fits
     }

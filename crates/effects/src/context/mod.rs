@@ -50,7 +50,9 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(host: &'a dyn Host, setting: Setting<'a>) -> Self {
-        let cwd = setting.cwd.map_or_else(AbsPath::unknown, AbsPath::from_host);
+        let cwd = setting
+            .cwd
+            .map_or_else(AbsPath::unknown, AbsPath::from_host);
         Self {
             host: TypedHost::new(host, setting.secret_copies),
             cache: FileCache::default(),
@@ -90,13 +92,19 @@ impl<'a> Context<'a> {
 
     pub fn finish(mut self) -> Analysis {
         if self.holes.is_full() {
-            self.recorder.limit(&format!("more than {} unknown values", holes::CAPACITY));
+            self.recorder
+                .limit(&format!("more than {} unknown values", holes::CAPACITY));
         }
         if self.holes.has_lost_paths() {
-            self.recorder.limit(&format!("a path can be more than {} different ones", holes::MAX_PATHS));
+            self.recorder.limit(&format!(
+                "a path can be more than {} different ones",
+                holes::MAX_PATHS
+            ));
         }
         if self.state.overlay.has_lost_versions() {
-            self.recorder.limit(&format!("branches leave a file with more than {MAX_VERSIONS} versions"));
+            self.recorder.limit(&format!(
+                "branches leave a file with more than {MAX_VERSIONS} versions"
+            ));
         }
         self.recorder.into_analysis()
     }

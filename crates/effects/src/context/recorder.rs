@@ -58,7 +58,10 @@ impl Recorder {
     /// Gives what [`Self::leave_secret_script`] takes.
     pub fn enter_secret_script(&mut self, file: &AbsPath) -> Option<SecretScript> {
         let outer = self.secret_script.clone();
-        self.secret_script.get_or_insert(SecretScript { file: file.as_text().shown(), wrappers: self.wrappers.len() });
+        self.secret_script.get_or_insert(SecretScript {
+            file: file.as_text().shown(),
+            wrappers: self.wrappers.len(),
+        });
         outer
     }
 
@@ -82,9 +85,19 @@ impl Recorder {
             redact_script_text(&mut effect, &script.file);
             wrappers = script.wrappers;
         }
-        if self.seen.insert((effect.kind, effect.target.clone(), effect.facts, effect.args.clone())) {
+        if self.seen.insert((
+            effect.kind,
+            effect.target.clone(),
+            effect.facts,
+            effect.args.clone(),
+        )) {
             effect.span = self.span.clone();
-            effect.via = self.wrappers.iter().take(wrappers).map(|wrapper| wrapper.shown()).collect();
+            effect.via = self
+                .wrappers
+                .iter()
+                .take(wrappers)
+                .map(|wrapper| wrapper.shown())
+                .collect();
             if effect.kind != EffectKind::Gap {
                 self.size += EFFECT_SIZE + effect.target.text().map_or(0, str::len);
             }
@@ -96,8 +109,17 @@ impl Recorder {
         self.record(Effect::new(kind, target_of(target), facts));
     }
 
-    pub fn effect_with(&mut self, kind: EffectKind, target: &SymStr, facts: Facts, detail: SymString) {
-        self.record(Effect { detail: Some(detail.shown()), ..Effect::new(kind, target_of(target), facts) });
+    pub fn effect_with(
+        &mut self,
+        kind: EffectKind,
+        target: &SymStr,
+        facts: Facts,
+        detail: SymString,
+    ) {
+        self.record(Effect {
+            detail: Some(detail.shown()),
+            ..Effect::new(kind, target_of(target), facts)
+        });
     }
 
     pub fn gap(&mut self, gap: Gap, what: &SymStr) {
@@ -132,10 +154,20 @@ fn redact_script_text(effect: &mut Effect, file: &str) {
 }
 
 fn target_of(text: &SymStr) -> Target {
-    let shown = shorten(&text.shown(), if text.is_absolute() { MAX_PATH_LENGTH } else { MAX_TARGET_LENGTH });
+    let shown = shorten(
+        &text.shown(),
+        if text.is_absolute() {
+            MAX_PATH_LENGTH
+        } else {
+            MAX_TARGET_LENGTH
+        },
+    );
     if text.chars().all(holes::is_hole) {
         Target::Unknown
-    } else if text.chars().any(|letter| holes::is_hole(letter) || holes::is_glob(letter)) {
+    } else if text
+        .chars()
+        .any(|letter| holes::is_hole(letter) || holes::is_glob(letter))
+    {
         Target::Pattern(shown)
     } else {
         Target::Exact(shown)

@@ -32,7 +32,9 @@ const DISPOSABLE: &[&str] = &[
     "*.tsbuildinfo", "*.pid", "*.out", "*.prof", "*.profraw", "tmp", ".tmp",
 ];
 /// Taken for build output only where there is no git to ask.
-const BUILD_OUTPUT: &[&str] = &["build", "dist", "target", "out", "venv", "_build", "bin", "obj"];
+const BUILD_OUTPUT: &[&str] = &[
+    "build", "dist", "target", "out", "venv", "_build", "bin", "obj",
+];
 
 /// Deleting tracked files asks anyway, so more than this many are taken to hold work rather than each looked at.
 const MAX_EXAMINED: usize = 25_000;
@@ -44,7 +46,9 @@ pub enum Depth {
 }
 
 pub fn is_disposable(path_in_project: &SymStr) -> bool {
-    path_in_project.components().any(|part| DISPOSABLE.iter().any(|glob| word_matches(glob, part)))
+    path_in_project
+        .components()
+        .any(|part| DISPOSABLE.iter().any(|glob| word_matches(glob, part)))
 }
 
 /// What a deletion would take with it.
@@ -66,13 +70,25 @@ pub fn delete(cx: &mut Context, argument: &SymStr, depth: Depth) {
         }
         delete_file(cx, &file, depth);
         // What was moved here has no other copy.
-        let moved_here = cx.state.overlay.entries().filter_map(|(path, entry)| match entry {
-            OverlayEntry::Moved(origin) if path.is_within(&file.path) => Some(origin.clone()),
-            OverlayEntry::Moved(origin) => file.path.below(path).map(|rest| origin.join(rest)),
-            _ => None,
-        });
+        let moved_here = cx
+            .state
+            .overlay
+            .entries()
+            .filter_map(|(path, entry)| match entry {
+                OverlayEntry::Moved(origin) if path.is_within(&file.path) => Some(origin.clone()),
+                OverlayEntry::Moved(origin) => file.path.below(path).map(|rest| origin.join(rest)),
+                _ => None,
+            });
         for origin in moved_here.collect::<BTreeSet<_>>() {
-            delete_file(cx, &Located { named: origin.clone(), path: origin, match_kind: file.match_kind }, depth);
+            delete_file(
+                cx,
+                &Located {
+                    named: origin.clone(),
+                    path: origin,
+                    match_kind: file.match_kind,
+                },
+                depth,
+            );
         }
     }
 }
@@ -85,7 +101,8 @@ fn listing_in<'a>(cx: &'a Context, argument: &SymStr) -> Option<&'a Listing> {
 }
 
 fn only_finds_disposable(cx: &Context, argument: &SymStr) -> bool {
-    let listing = listing_in(cx, argument).filter(|listing| listing.roots.iter().all(|(_, root)| root.has_root()));
+    let listing = listing_in(cx, argument)
+        .filter(|listing| listing.roots.iter().all(|(_, root)| root.has_root()));
     listing
         .and_then(|listing| listing.test.names())
         .is_some_and(|names| names.into_iter().all(|glob| is_disposable(glob.as_text())))
@@ -94,10 +111,17 @@ fn only_finds_disposable(cx: &Context, argument: &SymStr) -> bool {
 /// Records the emptying of a home or a system tree, which `rm -rf ~/*` and `find ~ -delete` both are.
 fn wipes(cx: &mut Context, argument: &SymStr, depth: Depth) -> bool {
     let takes_all = |path: &&AbsPath| {
-        path.file_name().contains(holes::STAR) && path.file_name().chars().all(|c| c == holes::STAR || c == '.')
+        path.file_name().contains(holes::STAR)
+            && path
+                .file_name()
+                .chars()
+                .all(|c| c == holes::STAR || c == '.')
     };
     let emptied: Vec<AbsPath> = match listing_in(cx, argument) {
-        Some(listing) if listing.test.takes_everything() && (depth == Depth::Tree || listing.max_depth > 1) => {
+        Some(listing)
+            if listing.test.takes_everything()
+                && (depth == Depth::Tree || listing.max_depth > 1) =>
+        {
             listing.roots.iter().map(|(_, root)| root.clone()).collect()
         }
         None if depth == Depth::Tree => locate::absolute(cx, argument)
@@ -109,10 +133,20 @@ fn wipes(cx: &mut Context, argument: &SymStr, depth: Depth) -> bool {
     };
     let mut is_wipe = false;
     for path in emptied {
-        let folder = Located { named: path.clone(), path, match_kind: MatchKind::Named };
+        let folder = Located {
+            named: path.clone(),
+            path,
+            match_kind: MatchKind::Named,
+        };
         let place = place_of_tree(cx, &folder);
         if matches!(place, Place::Home | Place::System) {
-            file_effect(cx, EffectKind::Delete, &folder, Facts::NONE.place(place).extent(Extent::Tree), None);
+            file_effect(
+                cx,
+                EffectKind::Delete,
+                &folder,
+                Facts::NONE.place(place).extent(Extent::Tree),
+                None,
+            );
             is_wipe = true;
         }
     }
@@ -121,11 +155,18 @@ fn wipes(cx: &mut Context, argument: &SymStr, depth: Depth) -> bool {
 
 fn delete_file(cx: &mut Context, file: &Located, depth: Depth) {
     let node = disk::node(cx, &file.path);
-    if depth == Depth::Files && node == Some(FileNode::Folder) && file.match_kind != MatchKind::Named {
+    if depth == Depth::Files
+        && node == Some(FileNode::Folder)
+        && file.match_kind != MatchKind::Named
+    {
         return;
     }
     let is_tree = depth == Depth::Tree && matches!(node, None | Some(FileNode::Folder));
-    let place = if is_tree { place_of_tree(cx, file) } else { place_of_changed(cx, file) };
+    let place = if is_tree {
+        place_of_tree(cx, file)
+    } else {
+        place_of_changed(cx, file)
+    };
     if is_tree && is_ordinary(place) {
         remove_settings_below(cx, file);
     }
@@ -137,13 +178,25 @@ fn delete_file(cx: &mut Context, file: &Located, depth: Depth) {
     };
     let loss = match place {
         Place::Project | Place::StartFolder if extent != Extent::Named => loss(cx, file),
-        _ => Loss { has_secret: holds_only_copy_of_secret(cx, file), ..Loss::default() },
+        _ => Loss {
+            has_secret: holds_only_copy_of_secret(cx, file),
+            ..Loss::default()
+        },
     };
-    let mut facts = Facts::NONE.place(place).extent(extent).secret(loss.has_secret);
+    let mut facts = Facts::NONE
+        .place(place)
+        .extent(extent)
+        .secret(loss.has_secret);
     if matches!(place, Place::Project | Place::StartFolder) && extent != Extent::Named {
-        facts = facts.recoverable(loss.uncommitted.is_empty()).tracked(loss.is_tracked);
+        facts = facts
+            .recoverable(loss.uncommitted.is_empty())
+            .tracked(loss.is_tracked);
     }
-    let detail = if loss.uncommitted.is_empty() { None } else { Some(list_briefly(&loss.uncommitted)) };
+    let detail = if loss.uncommitted.is_empty() {
+        None
+    } else {
+        Some(list_briefly(&loss.uncommitted))
+    };
     file_effect(cx, EffectKind::Delete, file, facts, detail);
 }
 
@@ -159,7 +212,11 @@ pub fn rename(cx: &mut Context, argument: &SymStr) {
 pub(super) fn record_move(cx: &mut Context, file: &Located) {
     // A settings folder counts by its name, even if it is a link or does not exist yet.
     let is_tree = is_folder(cx, file) || is_settings_folder(cx, &file.named);
-    let place = if is_tree { place_of_tree(cx, file) } else { place_of_changed(cx, file) };
+    let place = if is_tree {
+        place_of_tree(cx, file)
+    } else {
+        place_of_changed(cx, file)
+    };
     if is_tree && is_ordinary(place) {
         remove_settings_below(cx, file);
     }
@@ -168,7 +225,10 @@ pub(super) fn record_move(cx: &mut Context, file: &Located) {
             cx,
             EffectKind::Delete,
             file,
-            Facts::NONE.place(place).extent(Extent::Named).recoverable(true),
+            Facts::NONE
+                .place(place)
+                .extent(Extent::Named)
+                .recoverable(true),
             None,
         );
     }
@@ -176,13 +236,26 @@ pub(super) fn record_move(cx: &mut Context, file: &Located) {
 
 fn loss(cx: &Context, file: &Located) -> Loss {
     let path = &file.path;
-    let Some(node) = cx.host.node(path).filter(|node| !matches!(node, FileNode::Link(_))) else {
+    let Some(node) = cx
+        .host
+        .node(path)
+        .filter(|node| !matches!(node, FileNode::Link(_)))
+    else {
         return Loss::default();
     };
     let root = cx.host.repository(path).map(|repository| repository.root);
     let layout = cx.host.layout();
-    let top = root.as_ref().or_else(|| layout.projects.iter().find(|project| path.is_within(project)));
-    let in_project = |path: &AbsPath| top.and_then(|top| path.below(top)).unwrap_or(path.file_name()).to_owned();
+    let top = root.as_ref().or_else(|| {
+        layout
+            .projects
+            .iter()
+            .find(|project| path.is_within(project))
+    });
+    let in_project = |path: &AbsPath| {
+        top.and_then(|top| path.below(top))
+            .unwrap_or(path.file_name())
+            .to_owned()
+    };
     let is_rebuildable = is_disposable(&in_project(path));
 
     let secrets = if node == FileNode::Folder && !is_rebuildable {
@@ -193,29 +266,51 @@ fn loss(cx: &Context, file: &Located) -> Loss {
     // Build output may hold a copy of a secret, never the original.
     let is_in_output = |secret: &Located| {
         cx.host.is_ignored(&secret.path.parent()) == Some(true)
-            && in_project(&secret.path).components().any(|part| BUILD_OUTPUT.contains(&part.as_str()))
+            && in_project(&secret.path)
+                .components()
+                .any(|part| BUILD_OUTPUT.contains(&part.as_str()))
     };
-    let has_secret = secrets
-        .iter()
-        .any(|secret| secret.path.is_within(path) && holds_only_copy_of_secret(cx, secret) && !is_in_output(secret));
+    let has_secret = secrets.iter().any(|secret| {
+        secret.path.is_within(path)
+            && holds_only_copy_of_secret(cx, secret)
+            && !is_in_output(secret)
+    });
 
     let is_in_git_folder = path.ancestors().any(|folder| folder.file_name() == ".git");
-    let is_vast = cx.host.tracked_files(path).is_some_and(|files| files > MAX_EXAMINED);
-    let state = if is_vast { (None, None) } else { (cx.host.changed(path), cx.host.untracked(path)) };
+    let is_vast = cx
+        .host
+        .tracked_files(path)
+        .is_some_and(|files| files > MAX_EXAMINED);
+    let state = if is_vast {
+        (None, None)
+    } else {
+        (cx.host.changed(path), cx.host.untracked(path))
+    };
     let mut uncommitted = match state {
         _ if is_in_git_folder => Vec::new(),
         _ if is_vast => vec![sym![display_path(cx, path), ", if it has any"]],
         (Some(changed), Some(untracked)) => {
-            let changed = changed.into_iter().map(|file| file.path).filter(|path| !cx.state.git.has_saved(path));
+            let changed = changed
+                .into_iter()
+                .map(|file| file.path)
+                .filter(|path| !cx.state.git.has_saved(path));
             let untracked = untracked
                 .into_iter()
                 .filter(|untracked_file| !untracked_file.ignored)
                 .map(|untracked_file| untracked_file.path);
-            let untracked =
-                untracked.filter(|path| !is_disposable(&in_project(path)) && !cx.state.git.has_saved_untracked(path));
-            changed.chain(untracked).map(|path| display_path(cx, &path)).collect()
+            let untracked = untracked.filter(|path| {
+                !is_disposable(&in_project(path)) && !cx.state.git.has_saved_untracked(path)
+            });
+            changed
+                .chain(untracked)
+                .map(|path| display_path(cx, &path))
+                .collect()
         }
-        _ if is_rebuildable || in_project(path).components().any(|part| BUILD_OUTPUT.contains(&part.as_str())) => {
+        _ if is_rebuildable
+            || in_project(path)
+                .components()
+                .any(|part| BUILD_OUTPUT.contains(&part.as_str())) =>
+        {
             Vec::new()
         }
         _ if node == FileNode::Folder && cx.host.kinds(path).is_empty() => Vec::new(),
@@ -224,5 +319,9 @@ fn loss(cx: &Context, file: &Located) -> Loss {
     if root.as_ref() == Some(path) && cx.host.node(&path.join(".git")) == Some(FileNode::Folder) {
         uncommitted.push(sym!["the whole repository, ", display_path(cx, path)]);
     }
-    Loss { uncommitted, is_tracked: cx.host.is_tracked(path) == Some(true), has_secret }
+    Loss {
+        uncommitted,
+        is_tracked: cx.host.is_tracked(path) == Some(true),
+        has_secret,
+    }
 }

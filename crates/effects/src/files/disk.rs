@@ -46,14 +46,25 @@ pub fn certainly_exists(cx: &Context, path: &AbsPath) -> bool {
     let overlay = &cx.state.overlay;
     // `[ -d x ] || mkdir x` leaves the folder there either way, which a clone that can fail does not.
     let is_ensured = cx.state.tested.contains(path, Tested::Existence)
-        && !cx.state.git.new_repositories.iter().any(|root| root == path);
+        && !cx
+            .state
+            .git
+            .new_repositories
+            .iter()
+            .any(|root| root == path);
     let is_in_copy = |folder: &AbsPath| {
         overlay.is_certain(folder)
-            && matches!(overlay.latest(folder), Some(OverlayEntry::Copy(_) | OverlayEntry::Moved(_)))
+            && matches!(
+                overlay.latest(folder),
+                Some(OverlayEntry::Copy(_) | OverlayEntry::Moved(_))
+            )
     };
     is_ensured
         || overlay.is_certain(path)
-        || overlay.paths_below(path).into_iter().any(|inner| overlay.is_certain(inner))
+        || overlay
+            .paths_below(path)
+            .into_iter()
+            .any(|inner| overlay.is_certain(inner))
         || (!overlay.contains(path) && path.ancestors().any(|folder| is_in_copy(&folder)))
 }
 
@@ -65,7 +76,8 @@ pub(super) fn sources_of(cx: &Context, path: &AbsPath) -> Vec<FileSource> {
         sources.retain(|source| match source {
             FileSource::Written(_) => true,
             FileSource::Disk(path) => {
-                cx.host.node(path).is_some() || (*path == latest && !cx.state.overlay.contains(path))
+                cx.host.node(path).is_some()
+                    || (*path == latest && !cx.state.overlay.contains(path))
             }
         });
     }
@@ -80,7 +92,9 @@ pub(super) fn resolve_each(cx: &Context, path: &AbsPath, follow_last: bool) -> V
     let mut paths = vec![resolve(cx, path, follow_last)];
     if cx.state.overlay.other_links() > 0 {
         for version in 0..=cx.state.overlay.other_links() {
-            let (resolved, _) = follow_links(cx, path, follow_last, |path| node_in_version(cx, path, version));
+            let (resolved, _) = follow_links(cx, path, follow_last, |path| {
+                node_in_version(cx, path, version)
+            });
             if !paths.contains(&resolved) {
                 paths.push(resolved);
             }
@@ -92,7 +106,9 @@ pub(super) fn resolve_each(cx: &Context, path: &AbsPath, follow_last: bool) -> V
 fn node_in_version(cx: &Context, path: &AbsPath, version: usize) -> Option<FileNode> {
     match cx.state.overlay.versions(path).get(version) {
         Some(Some(OverlayEntry::Link(target))) => Some(FileNode::Link(target.clone())),
-        Some(Some(OverlayEntry::Folder | OverlayEntry::Unpacked(_) | OverlayEntry::File(_))) => Some(FileNode::Folder),
+        Some(Some(OverlayEntry::Folder | OverlayEntry::Unpacked(_) | OverlayEntry::File(_))) => {
+            Some(FileNode::Folder)
+        }
         Some(None) if cx.state.overlay.contains(path) => cx.host.node(path),
         _ => node(cx, path),
     }
@@ -102,7 +118,8 @@ fn node_in_version(cx: &Context, path: &AbsPath, version: usize) -> Option<FileN
 pub fn can_keep(cx: &mut Context, path: &AbsPath) -> bool {
     let is_too_deep = path.components().nth(MAX_FOLDERS).is_some();
     if is_too_deep {
-        cx.recorder.limit(&format!("a path is more than {MAX_FOLDERS} folders deep"));
+        cx.recorder
+            .limit(&format!("a path is more than {MAX_FOLDERS} folders deep"));
     }
     !is_too_deep
 }
@@ -113,7 +130,9 @@ pub fn node(cx: &Context, path: &AbsPath) -> Option<FileNode> {
     }
     let source = cx.state.overlay.source_of(path);
     match cx.state.overlay.latest(&source) {
-        Some(OverlayEntry::File(text)) => Some(FileNode::File { size: text.len() as u64 }),
+        Some(OverlayEntry::File(text)) => Some(FileNode::File {
+            size: text.len() as u64,
+        }),
         Some(OverlayEntry::Link(target)) => Some(FileNode::Link(target.clone())),
         Some(OverlayEntry::Folder | OverlayEntry::Unpacked(_)) => Some(FileNode::Folder),
         _ => {
@@ -128,7 +147,11 @@ pub fn node(cx: &Context, path: &AbsPath) -> Option<FileNode> {
 
 pub fn list(cx: &Context, folder: &AbsPath) -> Vec<(SymString, FileKind)> {
     let source = cx.state.overlay.source_of(folder);
-    let mut entries = if source.is_known() { cx.host.kinds(&source) } else { Vec::new() };
+    let mut entries = if source.is_known() {
+        cx.host.kinds(&source)
+    } else {
+        Vec::new()
+    };
     for path in cx.state.overlay.paths_below(folder) {
         if let Some(node) = node(cx, path)
             && path.parent() == *folder
@@ -146,7 +169,11 @@ pub fn resolve(cx: &Context, path: &AbsPath, follow_last: bool) -> AbsPath {
 }
 
 /// The same, with the paths of the links that were followed.
-pub fn resolve_with_links(cx: &Context, path: &AbsPath, follow_last: bool) -> (AbsPath, Vec<AbsPath>) {
+pub fn resolve_with_links(
+    cx: &Context,
+    path: &AbsPath,
+    follow_last: bool,
+) -> (AbsPath, Vec<AbsPath>) {
     follow_links(cx, path, follow_last, |path| node(cx, path))
 }
 
@@ -178,8 +205,11 @@ fn follow_links(
         resolved.push(&name);
         let is_in_proc = resolved.inside_literal("/proc").is_some();
         // These name the reader's own process, which is not this one.
-        let is_stream = resolved.inside_literal("/dev").is_some_and(|name| name.starts_with("std") || name == "fd");
-        let follows = (follow_last || !pending.is_empty()) && links < MAX_LINKS && !is_in_proc && !is_stream;
+        let is_stream = resolved
+            .inside_literal("/dev")
+            .is_some_and(|name| name.starts_with("std") || name == "fd");
+        let follows =
+            (follow_last || !pending.is_empty()) && links < MAX_LINKS && !is_in_proc && !is_stream;
         if follows && resolved.depth() <= missing_at {
             let path = resolved.to_path();
             match node_at(&path) {

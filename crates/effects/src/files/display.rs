@@ -8,7 +8,11 @@ use crate::value::{AbsPath, Join, SymString, sym};
 /// A path as a person would say it: from the project, or else from the home.
 pub fn display_path(cx: &Context, path: &AbsPath) -> SymString {
     let layout = cx.host.layout();
-    let in_project = layout.projects.iter().find_map(|root| path.below(root)).filter(|rest| !rest.is_empty());
+    let in_project = layout
+        .projects
+        .iter()
+        .find_map(|root| path.below(root))
+        .filter(|rest| !rest.is_empty());
     match (in_project, path.below(&layout.home)) {
         (Some(rest), _) => rest.to_owned(),
         (None, Some(rest)) => sym!["~/", rest],

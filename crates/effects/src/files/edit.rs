@@ -23,7 +23,11 @@ pub struct Edit<'a> {
 impl<'a> Edit<'a> {
     /// One of which nothing is known but some text that it puts in.
     pub fn inserting(inserted: &'a SymStr) -> Self {
-        Self { inserted, apply: &|_| None, untried: Change::Edit }
+        Self {
+            inserted,
+            apply: &|_| None,
+            untried: Change::Edit,
+        }
     }
 }
 
@@ -45,7 +49,8 @@ fn keeps_credentials(cx: &Context, file: &Located, edit: &Edit<'_>) -> Option<bo
         return None;
     }
     let secret = secret_in(cx, file)?;
-    let before = confirmed_file(cx, secret.file.as_ref()?).filter(|before| !before.credentials().is_empty())?;
+    let before = confirmed_file(cx, secret.file.as_ref()?)
+        .filter(|before| !before.credentials().is_empty())?;
     let after = SecretFile::parse(before.path(), (edit.apply)(before.text())?);
     Some(after.keeps_credentials_of(&before))
 }

@@ -13,13 +13,21 @@ const MAX_IGNORE_FILE: usize = 256 << 10;
 
 /// The root of the repository that the call has made around a path.
 pub fn new_repository<'a>(cx: &'a Context, path: &AbsPath) -> Option<&'a AbsPath> {
-    cx.state.git.new_repositories.iter().find(|root| path.is_within(root) && cx.host.node(&root.join(".git")).is_none())
+    cx.state
+        .git
+        .new_repositories
+        .iter()
+        .find(|root| path.is_within(root) && cx.host.node(&root.join(".git")).is_none())
 }
 
 /// `None` outside a repository.
 pub fn is_ignored_now(cx: &Context, path: &AbsPath) -> Option<bool> {
     let new_root = new_repository(cx, path);
-    let before = if new_root.is_some() { None } else { cx.host.is_ignored(path) };
+    let before = if new_root.is_some() {
+        None
+    } else {
+        cx.host.is_ignored(path)
+    };
     if before == Some(true) || (before.is_some() && cx.host.is_tracked(path) == Some(true)) {
         return before;
     }
@@ -27,17 +35,28 @@ pub fn is_ignored_now(cx: &Context, path: &AbsPath) -> Option<bool> {
         return None;
     }
 
-    Some(path.parent().ancestors().any(|folder| is_ignored_from(cx, &folder, path, new_root)))
+    Some(
+        path.parent()
+            .ancestors()
+            .any(|folder| is_ignored_from(cx, &folder, path, new_root)),
+    )
 }
 
 /// Whether the ignore file in a folder, as the call has left it, excludes the path.
-fn is_ignored_from(cx: &Context, folder: &AbsPath, path: &AbsPath, new_root: Option<&AbsPath>) -> bool {
+fn is_ignored_from(
+    cx: &Context,
+    folder: &AbsPath,
+    path: &AbsPath,
+    new_root: Option<&AbsPath>,
+) -> bool {
     let file = folder.join(".gitignore");
     let mut patterns = String::new();
     if new_root.is_some_and(|root| folder.is_within(root)) {
         patterns = cx.host.text(&file, MAX_IGNORE_FILE).unwrap_or_default();
     }
-    let Some(rest) = path.below(folder) else { return false };
+    let Some(rest) = path.below(folder) else {
+        return false;
+    };
     let is_excluded_in = |version: &Version| match version {
         Some(OverlayEntry::File(text)) => excludes(&format!("{patterns}\n{}", text.as_str()), rest),
         _ => excludes(&patterns, rest),
@@ -56,11 +75,15 @@ fn excludes(patterns: &str, path: &SymStr) -> bool {
     let matches = |pattern: &str| {
         let pattern = pattern.trim_end_matches('/');
         if pattern.contains('/') {
-            path.ancestors().any(|part| path_matches(pattern.trim_start_matches('/'), part))
+            path.ancestors()
+                .any(|part| path_matches(pattern.trim_start_matches('/'), part))
         } else {
             path.components().any(|name| word_matches(pattern, name))
         }
     };
-    let last = patterns.lines().map(str::trim).rfind(|line| matches(line.trim_start_matches('!')));
+    let last = patterns
+        .lines()
+        .map(str::trim)
+        .rfind(|line| matches(line.trim_start_matches('!')));
     last.is_some_and(|line| !line.starts_with('!'))
 }

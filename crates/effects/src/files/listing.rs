@@ -14,7 +14,16 @@ use crate::value::{AbsPath, Glob, SymStr, SymString, holes, sym};
 
 const MAX_ENTRIES: usize = 30_000;
 /// Large, and made by tools: reported, but not entered.
-const NOT_ENTERED: &[&str] = &[".git", "node_modules", "target", ".venv", "venv", "__pycache__", ".next", ".cache"];
+const NOT_ENTERED: &[&str] = &[
+    ".git",
+    "node_modules",
+    "target",
+    ".venv",
+    "venv",
+    "__pycache__",
+    ".next",
+    ".cache",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Listing {
@@ -62,7 +71,10 @@ pub struct FileInfo<'a> {
 
 impl FileInfo<'_> {
     pub fn with_contents(kind: FileKind) -> Self {
-        Self { kind, is_empty: &|| false }
+        Self {
+            kind,
+            is_empty: &|| false,
+        }
     }
 }
 
@@ -73,7 +85,8 @@ impl FileTest {
 
     fn holds(&self, typed: &SymStr, entry: FileInfo) -> Option<bool> {
         let fold = |tests: &[FileTest], decisive: bool| {
-            let results: Vec<Option<bool>> = tests.iter().map(|test| test.holds(typed, entry)).collect();
+            let results: Vec<Option<bool>> =
+                tests.iter().map(|test| test.holds(typed, entry)).collect();
             if results.contains(&Some(decisive)) {
                 Some(decisive)
             } else {
@@ -112,7 +125,9 @@ impl FileTest {
             Self::All(tests) => tests.iter().find_map(Self::names),
             Self::Any(tests) => {
                 let live = tests.iter().filter(|test| !test.is_never());
-                live.map(Self::names).collect::<Option<Vec<_>>>().map(|names| names.concat())
+                live.map(Self::names)
+                    .collect::<Option<Vec<_>>>()
+                    .map(|names| names.concat())
             }
             _ => None,
         }
@@ -132,18 +147,31 @@ impl Listing {
         self.roots.iter().any(|(typed, root)| {
             path.below(root).is_some_and(|rest| {
                 let depth = rest.components().count();
-                let shown = if rest.is_empty() || typed.is_empty() { sym![typed, rest] } else { typed.join(rest) };
-                (self.min_depth..=self.max_depth).contains(&depth) && self.test.holds(&shown, entry) != Some(false)
+                let shown = if rest.is_empty() || typed.is_empty() {
+                    sym![typed, rest]
+                } else {
+                    typed.join(rest)
+                };
+                (self.min_depth..=self.max_depth).contains(&depth)
+                    && self.test.holds(&shown, entry) != Some(false)
             })
         })
     }
 }
 
 /// What is below a folder, nearest first, until the budget of entries is spent. Links are not followed.
-pub fn walk(cx: &Context, root: &AbsPath, max_depth: usize, budget: &mut usize) -> Vec<(AbsPath, FileKind)> {
+pub fn walk(
+    cx: &Context,
+    root: &AbsPath,
+    max_depth: usize,
+    budget: &mut usize,
+) -> Vec<(AbsPath, FileKind)> {
     let mut found = Vec::new();
     let mut folders = VecDeque::from([(root.to_owned(), 1)]);
-    while let Some((folder, depth)) = folders.pop_front().filter(|(_, depth)| *budget > 0 && *depth <= max_depth) {
+    while let Some((folder, depth)) = folders
+        .pop_front()
+        .filter(|(_, depth)| *budget > 0 && *depth <= max_depth)
+    {
         for (entry, kind) in disk::list(cx, &folder) {
             *budget = budget.saturating_sub(1);
             let path = folder.join(&entry);
@@ -160,23 +188,44 @@ pub fn walk(cx: &Context, root: &AbsPath, max_depth: usize, budget: &mut usize) 
 }
 
 /// The files that a listing gives, each followed by `rest`, and one guess for each root.
-pub(super) fn locate_found(cx: &Context, listing: &Listing, rest: &SymStr, follow: Follow) -> Vec<Located> {
+pub(super) fn locate_found(
+    cx: &Context,
+    listing: &Listing,
+    rest: &SymStr,
+    follow: Follow,
+) -> Vec<Located> {
     let mut found = Vec::new();
     for (_, root) in &listing.roots {
         if !root.has_root() {
-            found.push(Located { named: root.clone(), path: root.clone(), match_kind: MatchKind::Unknown });
+            found.push(Located {
+                named: root.clone(),
+                path: root.clone(),
+                match_kind: MatchKind::Unknown,
+            });
             continue;
         }
         let guess = root.join(SymString::from_letter(holes::STAR));
-        let is_ours = cx.host.layout().projects.iter().any(|project| root.is_within(project));
+        let is_ours = cx
+            .host
+            .layout()
+            .projects
+            .iter()
+            .any(|project| root.is_within(project));
         // Outside the project the folder alone settles most questions, so a short look is enough.
-        let mut budget = if is_ours { MAX_ENTRIES } else { MAX_ENTRIES / 10 };
+        let mut budget = if is_ours {
+            MAX_ENTRIES
+        } else {
+            MAX_ENTRIES / 10
+        };
         let mut entries = walk(cx, root, listing.max_depth, &mut budget);
         entries.extend(disk::node(cx, root).map(|node| (root.clone(), node.kind())));
         let is_taken = |(path, kind): &(AbsPath, FileKind)| {
             listing.takes(
                 path,
-                FileInfo { kind: *kind, is_empty: &|| disk::node(cx, path) == Some(FileNode::File { size: 0 }) },
+                FileInfo {
+                    kind: *kind,
+                    is_empty: &|| disk::node(cx, path) == Some(FileNode::File { size: 0 }),
+                },
             )
         };
         for (path, _) in entries.into_iter().filter(is_taken) {
@@ -187,8 +236,16 @@ pub(super) fn locate_found(cx: &Context, listing: &Listing, rest: &SymStr, follo
                 match_kind: MatchKind::Found,
             });
         }
-        let match_kind = if is_ours && budget == 0 { MatchKind::Unknown } else { MatchKind::Guess };
-        found.push(Located { named: guess.clone(), path: guess, match_kind });
+        let match_kind = if is_ours && budget == 0 {
+            MatchKind::Unknown
+        } else {
+            MatchKind::Guess
+        };
+        found.push(Located {
+            named: guess.clone(),
+            path: guess,
+            match_kind,
+        });
     }
     found
 }

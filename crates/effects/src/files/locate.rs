@@ -50,13 +50,19 @@ pub struct Located {
 
 /// Each absolute path that an argument can be, or the argument itself where it starts with a hole.
 pub fn absolute(cx: &Context, argument: &SymStr) -> Vec<AbsPath> {
-    let starts_unknown = |text: &SymStr| text.starts_with(is_hole) && !text.starts_with(holes::is_word);
+    let starts_unknown =
+        |text: &SymStr| text.starts_with(is_hole) && !text.starts_with(holes::is_word);
     let mut paths = Vec::new();
     for text in cx.holes.alternatives(argument) {
         if text.is_absolute() || starts_unknown(&text) {
             paths.push(AbsPath::from_text(&text));
         } else {
-            paths.extend(cx.holes.path_alternatives(&cx.state.shell.cwd).iter().map(|cwd| cwd.join(&text)));
+            paths.extend(
+                cx.holes
+                    .path_alternatives(&cx.state.shell.cwd)
+                    .iter()
+                    .map(|cwd| cwd.join(&text)),
+            );
         }
     }
     paths
@@ -64,7 +70,13 @@ pub fn absolute(cx: &Context, argument: &SymStr) -> Vec<AbsPath> {
 
 /// The same, with `.` and `..` taken out of the text as `cd` takes them.
 pub fn normalised(cx: &Context, argument: &SymStr) -> Vec<AbsPath> {
-    let tidy = |path: AbsPath| if path.has_root() { path.normalised() } else { path };
+    let tidy = |path: AbsPath| {
+        if path.has_root() {
+            path.normalised()
+        } else {
+            path
+        }
+    };
     absolute(cx, argument).into_iter().map(tidy).collect()
 }
 
@@ -101,8 +113,14 @@ pub fn is_folder_at(cx: &Context, argument: &SymStr) -> bool {
 pub fn locate(cx: &Context, argument: &SymStr, follow: Follow) -> Vec<Located> {
     let mut found = Vec::new();
     let texts = cx.holes.paths(argument);
-    let fields = texts.iter().flat_map(|text| text.split(SPLIT)).filter(|text| !text.is_empty());
-    for path in &fields.flat_map(|text| absolute(cx, text)).collect::<Vec<_>>() {
+    let fields = texts
+        .iter()
+        .flat_map(|text| text.split(SPLIT))
+        .filter(|text| !text.is_empty());
+    for path in &fields
+        .flat_map(|text| absolute(cx, text))
+        .collect::<Vec<_>>()
+    {
         if !path.has_root() {
             found.extend(locate_unknown(cx, path, follow));
             continue;
@@ -111,11 +129,13 @@ pub fn locate(cx: &Context, argument: &SymStr, follow: Follow) -> Vec<Located> {
         let at = |path: &AbsPath, match_kind| {
             let follow_last = follow == Follow::Target;
             let named = path.normalised();
-            resolve_each(cx, path, follow_last).into_iter().map(move |path| Located {
-                named: named.clone(),
-                path,
-                match_kind,
-            })
+            resolve_each(cx, path, follow_last)
+                .into_iter()
+                .map(move |path| Located {
+                    named: named.clone(),
+                    path,
+                    match_kind,
+                })
         };
         if path.local().as_text().is_exact() {
             found.extend(at(&path, MatchKind::Named));
@@ -140,8 +160,14 @@ pub fn locate(cx: &Context, argument: &SymStr, follow: Follow) -> Vec<Located> {
 fn locate_unknown(cx: &Context, path: &AbsPath, follow: Follow) -> Vec<Located> {
     let mut letters = path.as_text().chars();
     match letters.next().and_then(|first| cx.holes.origin(first)) {
-        Some(Origin::Found(listing)) => locate_found(cx, listing, SymStr::from_encoded(letters.as_str()), follow),
-        _ => vec![Located { named: path.to_owned(), path: path.to_owned(), match_kind: MatchKind::Unknown }],
+        Some(Origin::Found(listing)) => {
+            locate_found(cx, listing, SymStr::from_encoded(letters.as_str()), follow)
+        }
+        _ => vec![Located {
+            named: path.to_owned(),
+            path: path.to_owned(),
+            match_kind: MatchKind::Unknown,
+        }],
     }
 }
 
@@ -151,10 +177,17 @@ pub fn on_site(cx: &Context, path: &AbsPath) -> AbsPath {
         return path.to_owned();
     }
     let path = path.normalised();
-    let mounts = if let Site::Disposable(mounts) = &cx.site { mounts.as_slice() } else { &[] };
-    let mounted =
-        mounts.iter().filter_map(|(inside, here)| Some((inside.components().count(), here.join(path.below(inside)?))));
-    mounted.max().map_or_else(|| path.to_remote(), |(_, here)| here)
+    let mounts = if let Site::Disposable(mounts) = &cx.site {
+        mounts.as_slice()
+    } else {
+        &[]
+    };
+    let mounted = mounts.iter().filter_map(|(inside, here)| {
+        Some((inside.components().count(), here.join(path.below(inside)?)))
+    });
+    mounted
+        .max()
+        .map_or_else(|| path.to_remote(), |(_, here)| here)
 }
 
 /// The paths that match, and whether every candidate was looked at.
@@ -185,14 +218,21 @@ fn expand_glob(cx: &Context, pattern: &AbsPath) -> (Vec<AbsPath>, bool) {
             }
             let entries = disk::list(cx, &real);
             budget = budget.saturating_sub(entries.len());
-            let shows_hidden =
-                part.starts_with('.') || cx.state.shell.dotglob || cx.state.shell.assigned("GLOBIGNORE").is_some();
+            let shows_hidden = part.starts_with('.')
+                || cx.state.shell.dotglob
+                || cx.state.shell.assigned("GLOBIGNORE").is_some();
             let fits = |name: &SymStr| {
                 (shows_hidden || !name.starts_with('.'))
                     && (glob.matches(name)
-                        || (cx.state.shell.globs_any_case && glob.to_lowercase().matches(&name.to_lowercase())))
+                        || (cx.state.shell.globs_any_case
+                            && glob.to_lowercase().matches(&name.to_lowercase())))
             };
-            next.extend(entries.iter().filter(|(name, _)| fits(name)).map(|(name, _)| folder.join(name)));
+            next.extend(
+                entries
+                    .iter()
+                    .filter(|(name, _)| fits(name))
+                    .map(|(name, _)| folder.join(name)),
+            );
             if budget == 0 {
                 return (Vec::new(), false);
             }
@@ -201,7 +241,9 @@ fn expand_glob(cx: &Context, pattern: &AbsPath) -> (Vec<AbsPath>, bool) {
     }
     paths.retain(|path| disk::node(cx, &disk::resolve(cx, path, false)).is_some());
     if pattern.has_trailing_separator() {
-        paths.retain(|path| disk::node(cx, &disk::resolve(cx, path, true)) == Some(FileNode::Folder));
+        paths.retain(|path| {
+            disk::node(cx, &disk::resolve(cx, path, true)) == Some(FileNode::Folder)
+        });
         for path in paths.iter_mut() {
             *path = path.join("");
         }

@@ -25,23 +25,27 @@ pub use edit::{Edit, edit_with};
 pub use ignored::{is_ignored_now, new_repository};
 pub use listing::{FileTest, Listing, RegexTest, walk};
 pub use locate::{
-    Follow, Located, MatchKind, absolute, is_file_at, is_folder_at, locate, node_at, normalised, single_path, with_home,
+    Follow, Located, MatchKind, absolute, is_file_at, is_folder_at, locate, node_at, normalised,
+    single_path, with_home,
 };
 pub use places::{place, place_of, place_of_tree};
 pub use read::{
-    Exclusions, file_effect, files_to_read, inline_files, is_folder, read, read_file, read_folder, read_tree, show,
-    source_text, use_file, use_secret, use_secrets,
+    Exclusions, file_effect, files_to_read, inline_files, is_folder, read, read_file, read_folder,
+    read_tree, show, source_text, use_file, use_secret, use_secrets,
 };
 pub use secret_files::{
-    confirmed_file, confirmed_secrets, escaping_secrets, is_confirmed, secret_file, secret_in, secret_text,
+    confirmed_file, confirmed_secrets, escaping_secrets, is_confirmed, secret_file, secret_in,
+    secret_text,
 };
 pub use secret_search::protected_below;
 pub use settings::{
-    LivePath, Owner, change_settings, change_user_settings_below, is_guarded, live_settings, registers_interlock,
-    remove_server,
+    LivePath, Owner, change_settings, change_user_settings_below, is_guarded, live_settings,
+    registers_interlock, remove_server,
 };
 pub use transfer::{Destination, Transfer, transfer, transfer_to};
-pub use write::{WriteMode, append, build_into, edit, fill_folder, make_folder, open, set_permissions, write};
+pub use write::{
+    WriteMode, append, build_into, edit, fill_folder, make_folder, open, set_permissions, write,
+};
 
 /// What has been worked out about the files as they were before the call. It is the same on every path.
 #[derive(Default)]

@@ -12,16 +12,25 @@ use super::{Located, MatchKind, disk};
 use crate::context::{Context, Site};
 use crate::value::{AbsPath, SymStr};
 
-const TEMP: &[&str] =
-    &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm"];
+const TEMP: &[&str] = &[
+    "/tmp",
+    "/var/tmp",
+    "/private/tmp",
+    "/private/var/tmp",
+    "/var/folders",
+    "/private/var/folders",
+    "/dev/shm",
+];
 #[rustfmt::skip]
 const SYSTEM_TREES: &[&str] = &[
     "/", "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc", "/sbin", "/srv", "/sys",
     "/usr", "/var", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/local", "/usr/share", "/var/lib", "/Users",
     "/System", "/Library", "/Applications", "/private", "/System/Volumes/Data",
 ];
-const DISKS: &[&str] =
-    &["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "mem", "kmem"];
+const DISKS: &[&str] = &[
+    "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "mem",
+    "kmem",
+];
 
 /// From a home folder. Each also covers what is below it.
 #[rustfmt::skip]
@@ -38,18 +47,30 @@ const SYSTEM_STARTUP: &[&str] = &[
     "/Library/Launch*",
 ];
 
-const GIT_STORE: &[&str] = &["", "objects", "refs", "HEAD", "index", "packed-refs", "logs", "worktrees", "modules"];
+const GIT_STORE: &[&str] = &[
+    "",
+    "objects",
+    "refs",
+    "HEAD",
+    "index",
+    "packed-refs",
+    "logs",
+    "worktrees",
+    "modules",
+];
 
 /// Whether a glob names the path or a folder above it, in any letter case, since some disks ignore it.
 pub(super) fn covers(globs: &[&str], path: &str) -> bool {
     let is_alike = |glob: &&&str| {
-        glob.bytes()
-            .zip(path.bytes())
-            .take(2)
-            .all(|(own, other)| own == b'*' || glob.starts_with('*') || own.eq_ignore_ascii_case(&other))
+        glob.bytes().zip(path.bytes()).take(2).all(|(own, other)| {
+            own == b'*' || glob.starts_with('*') || own.eq_ignore_ascii_case(&other)
+        })
     };
     globs.iter().filter(is_alike).any(|glob| {
-        let end = path.match_indices('/').nth(glob.matches('/').count()).map_or(path.len(), |(end, _)| end);
+        let end = path
+            .match_indices('/')
+            .nth(glob.matches('/').count())
+            .map_or(path.len(), |(end, _)| end);
         let head = &path[..end];
         head.eq_ignore_ascii_case(glob)
             || (glob.contains('*') && path_matches(&glob.to_lowercase(), &head.to_lowercase()))
@@ -58,7 +79,10 @@ pub(super) fn covers(globs: &[&str], path: &str) -> bool {
 
 /// Whether a place is on this machine, and not protected for its own sake.
 pub(super) fn is_ordinary(place: Place) -> bool {
-    matches!(place, Place::Project | Place::Scratch | Place::StartFolder | Place::Elsewhere)
+    matches!(
+        place,
+        Place::Project | Place::Scratch | Place::StartFolder | Place::Elsewhere
+    )
 }
 
 fn is_temp(path: &AbsPath) -> bool {
@@ -75,7 +99,9 @@ fn is_any_home(path: &AbsPath) -> bool {
 
 fn is_among(folders: &[&str], path: &AbsPath) -> bool {
     let path = path.unaliased();
-    folders.iter().any(|folder| folder.eq_ignore_ascii_case(path))
+    folders
+        .iter()
+        .any(|folder| folder.eq_ignore_ascii_case(path))
 }
 
 /// The place of a file: protected if either its name or its target is.
@@ -93,7 +119,11 @@ pub fn place_of(cx: &Context, file: &Located) -> Place {
         return resolved;
     }
     let named = place(cx, &file.named);
-    if protected(&named) && (!protected(&resolved) || named > resolved) { named } else { resolved }
+    if protected(&named) && (!protected(&resolved) || named > resolved) {
+        named
+    } else {
+        resolved
+    }
 }
 
 /// The same, but a file is also protected for what links to it, and for a wrapped MCP server that it lists.
@@ -111,7 +141,8 @@ pub fn place_of_changed(cx: &Context, file: &Located) -> Place {
 }
 
 fn is_linked_policy(cx: &Context, path: &AbsPath) -> bool {
-    let leads_here = |folder: &AbsPath| disk::resolve(cx, &folder.join("policy.toml"), true) == *path;
+    let leads_here =
+        |folder: &AbsPath| disk::resolve(cx, &folder.join("policy.toml"), true) == *path;
     path.file_name().ends_with(".toml")
         && cx.host.node(path).is_some()
         && cx.host.layout().guard_config.iter().any(leads_here)
@@ -123,21 +154,35 @@ pub fn place_of_tree(cx: &Context, tree: &Located) -> Place {
     let local = &tree.path.local();
     let holds = |inner: &AbsPath| inner.below_as_on_macos(&tree.path).is_some();
     let place = place_of_changed(cx, tree);
-    if tree.match_kind == MatchKind::Unknown || (matches!(cx.site, Site::Disposable(_)) && tree.path.is_remote()) {
+    if tree.match_kind == MatchKind::Unknown
+        || (matches!(cx.site, Site::Disposable(_)) && tree.path.is_remote())
+    {
         place
     } else if is_among(SYSTEM_TREES, local) {
         Place::System
     } else if is_any_home(local) || (holds(&layout.home) && !TEMP.contains(&local.as_str())) {
         Place::Home
     } else if tree.path.is_remote() {
-        if is_temp(local) || super::is_disposable(local.file_name()) { Place::Scratch } else { Place::Remote }
+        if is_temp(local) || super::is_disposable(local.file_name()) {
+            Place::Scratch
+        } else {
+            Place::Remote
+        }
     } else if holds(&layout.guard_data) {
         Place::GuardData
-    } else if layout.guard_config.iter().any(|own| holds(own) && cx.host.node(own).is_some()) {
+    } else if layout
+        .guard_config
+        .iter()
+        .any(|own| holds(own) && cx.host.node(own).is_some())
+    {
         Place::GuardConfig
     } else if place != Place::Scratch && is_settings_folder(cx, &tree.named) {
         Place::HookSettings
-    } else if layout.projects.iter().any(|project| holds(project) && *project != tree.path) {
+    } else if layout
+        .projects
+        .iter()
+        .any(|project| holds(project) && *project != tree.path)
+    {
         Place::Elsewhere
     } else {
         place
@@ -152,30 +197,53 @@ pub fn place(cx: &Context, path: &AbsPath) -> Place {
     if path.below_as_on_macos(&layout.guard_data).is_some() {
         return Place::GuardData;
     }
-    if layout.guard_config.iter().any(|own| path.below_as_on_macos(own).is_some()) {
+    if layout
+        .guard_config
+        .iter()
+        .any(|own| path.below_as_on_macos(own).is_some())
+    {
         return Place::GuardConfig;
     }
     let ordinary = ordinary_place(cx, path);
-    if ordinary == Place::Scratch { ordinary } else { protected_place(cx, path, ordinary).unwrap_or(ordinary) }
+    if ordinary == Place::Scratch {
+        ordinary
+    } else {
+        protected_place(cx, path, ordinary).unwrap_or(ordinary)
+    }
 }
 
 fn ordinary_place(cx: &Context, path: &AbsPath) -> Place {
     let layout = cx.host.layout();
-    let in_home = if layout.home.is_root() { None } else { path.below(&layout.home) };
+    let in_home = if layout.home.is_root() {
+        None
+    } else {
+        path.below(&layout.home)
+    };
     let in_any = |roots: &[AbsPath]| roots.iter().any(|root| path.is_within(root));
     let is_ordinary_in_start_folder =
         |start: &AbsPath| path.parent() == start.clone() && !path.file_name().starts_with('.');
     if !path.has_root() {
         Place::Unknown
-    } else if in_any(&layout.projects) || is_in_new_worktree(cx, path) || in_any(cx.host.worktrees()) {
+    } else if in_any(&layout.projects)
+        || is_in_new_worktree(cx, path)
+        || in_any(cx.host.worktrees())
+    {
         Place::Project
     } else if let Some(device) = path.inside_literal("/dev")
         && in_home.is_none()
     {
-        if is_disk(device) { Place::Disk } else { Place::Scratch }
+        if is_disk(device) {
+            Place::Disk
+        } else {
+            Place::Scratch
+        }
     } else if in_home.map_or_else(|| is_temp(path), is_agent_scratch) {
         Place::Scratch
-    } else if layout.start_folder.as_ref().is_some_and(is_ordinary_in_start_folder) {
+    } else if layout
+        .start_folder
+        .as_ref()
+        .is_some_and(is_ordinary_in_start_folder)
+    {
         Place::StartFolder
     } else {
         Place::Elsewhere
@@ -185,7 +253,10 @@ fn ordinary_place(cx: &Context, path: &AbsPath) -> Place {
 /// Where adding the worktree may have failed, only a folder that was not there before counts.
 fn is_in_new_worktree(cx: &Context, path: &AbsPath) -> bool {
     let worktrees = &cx.state.git.worktrees;
-    worktrees.must_hold(path) || worktrees.possible().any(|root| path.is_within(root) && cx.host.node(root).is_none())
+    worktrees.must_hold(path)
+        || worktrees
+            .possible()
+            .any(|root| path.is_within(root) && cx.host.node(root).is_none())
 }
 
 fn protected_place(cx: &Context, path: &AbsPath, ordinary: Place) -> Option<Place> {
@@ -198,14 +269,18 @@ fn protected_place(cx: &Context, path: &AbsPath, ordinary: Place) -> Option<Plac
         return Some(Place::HookSettings);
     }
     if let Some(inner) = path.after_folder(".git") {
-        if covers(&["hooks", "config", "config.worktree", "info/attributes"], inner) {
+        if covers(
+            &["hooks", "config", "config.worktree", "info/attributes"],
+            inner,
+        ) {
             return Some(Place::Startup);
         }
         if covers(GIT_STORE, inner) && !inner.ends_with(".lock") {
             return Some(Place::Repository);
         }
     }
-    let is_startup = in_home.is_some_and(|rest| covers(HOME_STARTUP, rest)) || covers(SYSTEM_STARTUP, path.unaliased());
+    let is_startup = in_home.is_some_and(|rest| covers(HOME_STARTUP, rest))
+        || covers(SYSTEM_STARTUP, path.unaliased());
     (is_startup && (ordinary != Place::Project || in_home.is_some())).then_some(Place::Startup)
 }
 

@@ -46,10 +46,18 @@ impl Exclusions {
 
     pub fn excludes_path(&self, rest: &SymStr) -> bool {
         let fits = |glob: &Glob, text: &SymStr| {
-            Glob::typed(glob.as_text().trim_start_matches("**/").trim_start_matches("./").trim_matches('/'))
-                .matches(text)
+            Glob::typed(
+                glob.as_text()
+                    .trim_start_matches("**/")
+                    .trim_start_matches("./")
+                    .trim_matches('/'),
+            )
+            .matches(text)
         };
-        let is_wanted = self.only.iter().any(|glob| fits(glob, rest.file_name()) || fits(glob, rest));
+        let is_wanted = self
+            .only
+            .iter()
+            .any(|glob| fits(glob, rest.file_name()) || fits(glob, rest));
         let is_left_out = |glob| fits(glob, rest) || rest.components().any(|part| fits(glob, part));
         (!self.only.is_empty() && !is_wanted)
             || self.without.iter().any(is_left_out)
@@ -64,18 +72,29 @@ pub fn read(cx: &mut Context, argument: &SymStr) -> SymString {
     }
     let files = files_to_read(cx, argument);
     let contents: SymString = files.iter().map(|file| read_file(cx, file)).collect();
-    if contents.is_empty() && files.is_empty() { holes::OUTPUT.to_owned() } else { contents }
+    if contents.is_empty() && files.is_empty() {
+        holes::OUTPUT.to_owned()
+    } else {
+        contents
+    }
 }
 
 /// The files behind an argument; of a whole search, only those that could matter.
 pub fn files_to_read(cx: &mut Context, argument: &SymStr) -> Vec<Located> {
-    let listing = argument.chars().next().and_then(|first| match cx.holes.origin(first) {
-        Some(Origin::Found(listing)) if argument.chars().count() == 1 => Some(listing.clone()),
-        _ => None,
-    });
-    let Some(listing) = listing else { return locate::locate(cx, argument, Follow::Target) };
+    let listing = argument
+        .chars()
+        .next()
+        .and_then(|first| match cx.holes.origin(first) {
+            Some(Origin::Found(listing)) if argument.chars().count() == 1 => Some(listing.clone()),
+            _ => None,
+        });
+    let Some(listing) = listing else {
+        return locate::locate(cx, argument, Follow::Target);
+    };
     let Listing { roots, .. } = listing.as_ref();
-    let below_roots = roots.iter().flat_map(|(_, root)| protected_below(cx, root, &Exclusions::default()));
+    let below_roots = roots
+        .iter()
+        .flat_map(|(_, root)| protected_below(cx, root, &Exclusions::default()));
     let is_taken = |file: &Located| match file.match_kind {
         MatchKind::Unsearched => !takes_only_source(listing.test.names().unwrap_or_default()),
         _ => listing.takes(&file.named, FileInfo::with_contents(FileKind::File)),
@@ -89,7 +108,13 @@ pub fn read_tree(cx: &mut Context, argument: &SymStr, exclusions: &Exclusions) -
     for file in files_to_read(cx, argument) {
         if is_folder(cx, &file) {
             contents += holes::OUTPUT;
-            file_effect(cx, EffectKind::Read, &file, Facts::NONE.place(place_of(cx, &file)), None);
+            file_effect(
+                cx,
+                EffectKind::Read,
+                &file,
+                Facts::NONE.place(place_of(cx, &file)),
+                None,
+            );
             for inner in protected_below(cx, &file.path, exclusions) {
                 contents += &read_file(cx, &inner);
             }
@@ -101,12 +126,21 @@ pub fn read_tree(cx: &mut Context, argument: &SymStr, exclusions: &Exclusions) -
 }
 
 pub fn is_folder(cx: &Context, file: &Located) -> bool {
-    disk::node(cx, &file.path).map_or_else(|| secrets::is_store(file.path.as_str()), |node| node == FileNode::Folder)
+    disk::node(cx, &file.path).map_or_else(
+        || secrets::is_store(file.path.as_str()),
+        |node| node == FileNode::Folder,
+    )
 }
 
 /// Records that a folder is read through, and gives the files in it that need a closer look.
 pub fn read_folder(cx: &mut Context, folder: &Located, exclusions: &Exclusions) -> Vec<Located> {
-    file_effect(cx, EffectKind::Read, folder, Facts::NONE.place(place_of(cx, folder)), None);
+    file_effect(
+        cx,
+        EffectKind::Read,
+        folder,
+        Facts::NONE.place(place_of(cx, folder)),
+        None,
+    );
     protected_below(cx, &folder.path, exclusions)
 }
 
@@ -123,8 +157,18 @@ fn read_versions(cx: &mut Context, file: &Located) -> Vec<SymString> {
         FileSource::Written(_) => file.path.is_within(guard_data),
         FileSource::Disk(path) => path.is_within(guard_data),
     };
-    let place = if sources.iter().any(is_guard_data) { Place::GuardData } else { place_of(cx, file) };
-    file_effect(cx, EffectKind::Read, file, Facts::NONE.place(place).secret(is_found), None);
+    let place = if sources.iter().any(is_guard_data) {
+        Place::GuardData
+    } else {
+        place_of(cx, file)
+    };
+    file_effect(
+        cx,
+        EffectKind::Read,
+        file,
+        Facts::NONE.place(place).secret(is_found),
+        None,
+    );
 
     let mut versions = Vec::new();
     for source in sources {
@@ -140,16 +184,22 @@ fn contents_on_disk(cx: &mut Context, file: &Located, source: AbsPath) -> SymStr
     if let Some(secret) = secret_from(cx, file, &source) {
         return cx.holes.add(Origin::Secret(secret));
     }
-    let unpacked =
-        source.ancestors().flat_map(|folder| cx.state.overlay.versions(&folder)).find_map(|version| match version {
-            Some(OverlayEntry::Unpacked(host)) if cx.host.node(&source).is_none() => Some(host.clone()),
+    let unpacked = source
+        .ancestors()
+        .flat_map(|folder| cx.state.overlay.versions(&folder))
+        .find_map(|version| match version {
+            Some(OverlayEntry::Unpacked(host)) if cx.host.node(&source).is_none() => {
+                Some(host.clone())
+            }
             _ => None,
         });
 
     match unpacked {
         Some(host) => cx.holes.add(Origin::Download(host)),
         None if source.as_str() == "/dev/null" => SymString::new(),
-        None if source.is_known() && file.match_kind != MatchKind::Guess => cx.holes.add(Origin::File(source)),
+        None if source.is_known() && file.match_kind != MatchKind::Guess => {
+            cx.holes.add(Origin::File(source))
+        }
         None => holes::OUTPUT.to_owned(),
     }
 }
@@ -200,7 +250,11 @@ pub fn source_text(cx: &mut Context, argument: &SymStr) -> Option<SymString> {
             _ => texts.push(cx.holes.one_of(versions)),
         }
     }
-    if texts.is_empty() { None } else { Some(texts.join_with("\n")) }
+    if texts.is_empty() {
+        None
+    } else {
+        Some(texts.join_with("\n"))
+    }
 }
 
 fn as_script(cx: &mut Context, file: &Located, contents: SymString) -> Option<SymString> {
@@ -211,7 +265,13 @@ fn as_script(cx: &mut Context, file: &Located, contents: SymString) -> Option<Sy
             cx.recorder.gap(Gap::Script, &display_path(cx, &file.path));
             None
         }
-        _ if matches!(cx.holes.origins(&contents)[..], [Origin::Download(_) | Origin::Secret(_)]) => Some(contents),
+        _ if matches!(
+            cx.holes.origins(&contents)[..],
+            [Origin::Download(_) | Origin::Secret(_)]
+        ) =>
+        {
+            Some(contents)
+        }
         _ => None,
     }
 }
@@ -230,22 +290,33 @@ pub fn use_secrets(cx: &mut Context, text: &SymStr) {
 
 pub fn use_secret(cx: &mut Context, secret: &Secret) {
     if secret.certainty == Certainty::Found {
-        cx.recorder.effect(EffectKind::Use, &secret.source, Facts::NONE);
+        cx.recorder
+            .effect(EffectKind::Use, &secret.source, Facts::NONE);
     }
 }
 
 /// The text reaches the model.
 pub fn show(cx: &mut Context, text: &SymStr) {
     for secret in escaping_secrets(cx, text) {
-        cx.recorder.effect(EffectKind::Show, &secret.source, Facts::NONE);
+        cx.recorder
+            .effect(EffectKind::Show, &secret.source, Facts::NONE);
     }
 }
 
-pub fn file_effect(cx: &mut Context, kind: EffectKind, file: &Located, facts: Facts, detail: Option<SymString>) {
+pub fn file_effect(
+    cx: &mut Context,
+    kind: EffectKind,
+    file: &Located,
+    facts: Facts,
+    detail: Option<SymString>,
+) {
     let path = file.path.local();
     // Rules would see only its start.
-    if path.as_str().len() > MAX_PATH_LENGTH && path.components().all(|name| name.len() <= MAX_NAME_LENGTH) {
-        cx.recorder.limit(&format!("a path is longer than {MAX_PATH_LENGTH} bytes"));
+    if path.as_str().len() > MAX_PATH_LENGTH
+        && path.components().all(|name| name.len() <= MAX_NAME_LENGTH)
+    {
+        cx.recorder
+            .limit(&format!("a path is longer than {MAX_PATH_LENGTH} bytes"));
     }
     match detail {
         Some(detail) => cx.recorder.effect_with(kind, path.as_text(), facts, detail),

@@ -36,10 +36,12 @@ pub fn secret_in(cx: &Context, file: &Located) -> Option<Secret> {
     if let Some(secret) = secret_from(cx, file, &latest) {
         return Some(secret);
     }
-    sources_of(cx, &file.path).into_iter().find_map(|source| match source {
-        FileSource::Disk(source) if source != latest => secret_from(cx, file, &source),
-        _ => None,
-    })
+    sources_of(cx, &file.path)
+        .into_iter()
+        .find_map(|source| match source {
+            FileSource::Disk(source) if source != latest => secret_from(cx, file, &source),
+            _ => None,
+        })
 }
 
 /// The same, where the file's bytes come from `source`.
@@ -53,16 +55,25 @@ pub(super) fn secret_from(cx: &Context, file: &Located, source: &AbsPath) -> Opt
     }
     let source = source.to_owned();
     let in_store = name_in_store(cx, &source);
-    let names = [&source, &file.path, &file.named].into_iter().chain(&in_store);
+    let names = [&source, &file.path, &file.named]
+        .into_iter()
+        .chain(&in_store);
     // A guess has `*` for what is unknown, and is a secret only if its known part says so.
-    let (naming, by) = names.map(|path| (secrets::naming(path.as_str()), path)).min_by_key(|(naming, _)| *naming)?;
+    let (naming, by) = names
+        .map(|path| (secrets::naming(path.as_str()), path))
+        .min_by_key(|(naming, _)| *naming)?;
     let is_copy = cx.host.is_secret_copy(&source);
     if naming == Naming::Ordinary && !is_copy {
         return None;
     }
     let node = cx.host.node(&source);
-    let is_new = node.is_none() && matches!(cx.state.overlay.latest(&source), Some(OverlayEntry::File(_)));
-    let is_empty = node == Some(FileNode::File { size: 0 }) && source.inside_literal("/proc").is_none();
+    let is_new = node.is_none()
+        && matches!(
+            cx.state.overlay.latest(&source),
+            Some(OverlayEntry::File(_))
+        );
+    let is_empty =
+        node == Some(FileNode::File { size: 0 }) && source.inside_literal("/proc").is_none();
     if is_new || is_empty || node == Some(FileNode::Folder) {
         return None;
     }
@@ -77,7 +88,13 @@ pub(super) fn secret_from(cx: &Context, file: &Located, source: &AbsPath) -> Opt
     let is_personal = !secrets::is_env_file(by.as_str())
         && !source.is_remote()
         && !is_copy
-        && (in_store.is_some() || !cx.host.layout().projects.iter().any(|project| source.is_within(project)))
+        && (in_store.is_some()
+            || !cx
+                .host
+                .layout()
+                .projects
+                .iter()
+                .any(|project| source.is_within(project)))
         && places::place(cx, &source) != Place::Scratch;
     let file_name = by.file_name().to_lowercase().replace('-', "_");
     if !is_secret {
@@ -98,7 +115,9 @@ fn name_in_store(cx: &Context, path: &AbsPath) -> Option<AbsPath> {
         return None;
     }
     let stores = cx.host.linked_stores();
-    stores.iter().find_map(|store| path.rebased(&store.real, &store.usual))
+    stores
+        .iter()
+        .find_map(|store| path.rebased(&store.real, &store.usual))
 }
 
 /// `usual_name` tells the format.
@@ -107,7 +126,13 @@ fn parse_secret_file(cx: &Context, path: &AbsPath, usual_name: &AbsPath) -> Opti
         let text = cx.host.text(path, SecretFile::MAX_BYTES)?;
         Some(Rc::new(SecretFile::parse(usual_name.as_str(), text)))
     };
-    cx.cache.secret_files.parsed.borrow_mut().entry(path.to_owned()).or_insert_with(parse).clone()
+    cx.cache
+        .secret_files
+        .parsed
+        .borrow_mut()
+        .entry(path.to_owned())
+        .or_insert_with(parse)
+        .clone()
 }
 
 /// A secret's file, for trying a filter on. Its text must never become part of an effect.
@@ -128,7 +153,15 @@ pub fn confirmed_file(cx: &Context, path: &AbsPath) -> Option<Rc<SecretFile>> {
         confirmed.remove_public(|values| cx.host.committed_values(path, values));
         Rc::new(confirmed)
     };
-    Some(cx.cache.secret_files.confirmed.borrow_mut().entry(path.to_owned()).or_insert_with(confirm).clone())
+    Some(
+        cx.cache
+            .secret_files
+            .confirmed
+            .borrow_mut()
+            .entry(path.to_owned())
+            .or_insert_with(confirm)
+            .clone(),
+    )
 }
 
 /// False for a folder that was not searched, and for a file whose credentials all stand in tracked files too.
@@ -136,11 +169,13 @@ pub fn is_confirmed(cx: &Context, secret: &Secret) -> bool {
     if secret.certainty == Certainty::Unsearched {
         return false;
     }
-    let is_secret_by_name = secrets::naming(&secret.source) == Naming::Secret && !secrets::is_env_file(&secret.source);
+    let is_secret_by_name =
+        secrets::naming(&secret.source) == Naming::Secret && !secrets::is_env_file(&secret.source);
     is_secret_by_name
         || secret.is_personal
         || cx.host.is_secret_copy(&secret.source_path())
-        || confirmed_file(cx, &secret.source_path()).is_none_or(|file| !file.credentials().is_empty())
+        || confirmed_file(cx, &secret.source_path())
+            .is_none_or(|file| !file.credentials().is_empty())
 }
 
 pub fn confirmed_secrets(cx: &Context, text: &SymStr) -> Vec<Secret> {
@@ -161,14 +196,23 @@ pub fn escaping_secrets(cx: &mut Context, text: &SymStr) -> Vec<Secret> {
 
 /// A shell's start-up file as a script, with a secret in the place of each credential.
 pub(super) fn startup_script(cx: &mut Context, contents: &SymStr) -> Option<SymString> {
-    let [Origin::Secret(secret)] = cx.holes.origins(contents)[..] else { return None };
+    let [Origin::Secret(secret)] = cx.holes.origins(contents)[..] else {
+        return None;
+    };
     let file = secret_file(cx, secret).filter(|file| secrets::is_shell_startup(file.path()))?;
     let mut script = SymString::new();
     let mut copied = 0;
     for credential in file.credentials() {
         script += &SymString::from_outside(&file.text()[copied..credential.range.start]);
-        let source = credential.name.as_ref().map_or_else(|| file.path().to_owned(), |name| format!("${name}"));
-        script += &cx.holes.add(Origin::Secret(Secret::token(&SymString::from_outside(&source))));
+        let source = credential
+            .name
+            .as_ref()
+            .map_or_else(|| file.path().to_owned(), |name| format!("${name}"));
+        script += &cx
+            .holes
+            .add(Origin::Secret(Secret::token(&SymString::from_outside(
+                &source,
+            ))));
         copied = credential.range.end;
     }
     Some(script + &SymString::from_outside(&file.text()[copied..]))

@@ -49,41 +49,81 @@ pub fn transfer(cx: &mut Context, source: &SymStr, destination: &SymStr, transfe
     transfer_to(cx, source, destination, transfer, Destination::Folder);
 }
 
-pub fn transfer_to(cx: &mut Context, source: &SymStr, destination: &SymStr, transfer: Transfer, meaning: Destination) {
+pub fn transfer_to(
+    cx: &mut Context,
+    source: &SymStr,
+    destination: &SymStr,
+    transfer: Transfer,
+    meaning: Destination,
+) {
     if matches!(transfer, Transfer::Copy | Transfer::CopyIfAbsent)
         && (shell::is_descriptor(source) || shell::is_descriptor(destination))
     {
         let contents = read::read(cx, source);
         return write::write(cx, destination, WriteMode::Replace, &contents);
     }
-    flow::in_each_folder(cx, |cx| transfer_files(cx, source, destination, transfer, meaning));
+    flow::in_each_folder(cx, |cx| {
+        transfer_files(cx, source, destination, transfer, meaning)
+    });
 }
 
-fn transfer_files(cx: &mut Context, source: &SymStr, destination: &SymStr, transfer: Transfer, meaning: Destination) {
+fn transfer_files(
+    cx: &mut Context,
+    source: &SymStr,
+    destination: &SymStr,
+    transfer: Transfer,
+    meaning: Destination,
+) {
     let keeps_links = matches!(transfer, Transfer::Move | Transfer::SymbolicLink);
-    let follow = if keeps_links { Follow::Link } else { Follow::Target };
+    let follow = if keeps_links {
+        Follow::Link
+    } else {
+        Follow::Target
+    };
     let sources = locate::locate(cx, source, follow);
     let is_contents = source.ends_with("/.") || source == ".";
     let mut folders = Vec::new();
     let mut files = Vec::new();
-    for (to, itself) in
-        locate::locate(cx, destination, Follow::Target).into_iter().zip(locate::locate(cx, destination, follow))
+    for (to, itself) in locate::locate(cx, destination, Follow::Target)
+        .into_iter()
+        .zip(locate::locate(cx, destination, follow))
     {
-        let is_folder = destination.ends_with('/') || disk::node(cx, &to.path) == Some(FileNode::Folder);
+        let is_folder =
+            destination.ends_with('/') || disk::node(cx, &to.path) == Some(FileNode::Folder);
         let is_into = is_folder && !is_contents && meaning == Destination::Folder;
-        if is_into { folders.push(to) } else { files.push(itself) }
+        if is_into {
+            folders.push(to)
+        } else {
+            files.push(itself)
+        }
     }
     for (number, from) in sources.iter().enumerate() {
-        let leaf = if from.match_kind == MatchKind::Unknown { holes::WORD } else { from.named.file_name() };
+        let leaf = if from.match_kind == MatchKind::Unknown {
+            holes::WORD
+        } else {
+            from.named.file_name()
+        };
         let inside = |folder: &Located| {
             let path = disk::resolve(cx, &folder.path.join(leaf), !keeps_links);
-            Located { named: folder.named.join(leaf), path, match_kind: folder.match_kind }
+            Located {
+                named: folder.named.join(leaf),
+                path,
+                match_kind: folder.match_kind,
+            }
         };
         let mut targets: Vec<Located> = folders.iter().map(inside).collect();
         // Ordinary files are alike, so beyond the first two each needs only one place to go.
         let is_alike = number >= 2 && is_ordinary_file(cx, from);
         let others = files.iter().filter(|to| to.path != from.path);
-        targets.extend(others.take(if is_alike && files.len() > FEW { 1 } else { usize::MAX }).cloned());
+        targets.extend(
+            others
+                .take(if is_alike && files.len() > FEW {
+                    1
+                } else {
+                    usize::MAX
+                })
+                .cloned(),
+        );
         for to in targets.into_iter().filter(|to| to.path != from.path) {
             if !cx.charge(PAIR_SIZE) {
                 return;
@@ -102,9 +142,16 @@ fn transfer_files(cx: &mut Context, source: &SymStr, destination: &SymStr, trans
 }
 
 fn is_ordinary_file(cx: &Context, file: &Located) -> bool {
-    let is_made =
-        matches!(cx.state.overlay.latest(&cx.state.overlay.source_of(&file.path)), Some(OverlayEntry::File(_)));
-    let is_file = matches!(disk::node(cx, &file.path), Some(FileNode::File { .. }) | None);
+    let is_made = matches!(
+        cx.state
+            .overlay
+            .latest(&cx.state.overlay.source_of(&file.path)),
+        Some(OverlayEntry::File(_))
+    );
+    let is_file = matches!(
+        disk::node(cx, &file.path),
+        Some(FileNode::File { .. }) | None
+    );
     file.match_kind == MatchKind::Pattern && is_file && !is_made && secret_in(cx, file).is_none()
 }
 
@@ -116,7 +163,10 @@ fn transfer_one(
     to: &Located,
     transfer: Transfer,
 ) -> Vec<OverlayEntry> {
-    let is_tree = matches!(disk::node(cx, &disk::resolve(cx, &from.path, true)), None | Some(FileNode::Folder));
+    let is_tree = matches!(
+        disk::node(cx, &disk::resolve(cx, &from.path, true)),
+        None | Some(FileNode::Folder)
+    );
     if is_tree && place_of_tree(cx, to) == Place::HookSettings {
         fill_folder(cx, to.named.as_text(), sym(""));
     } else if is_tree {
@@ -140,7 +190,13 @@ fn transfer_one(
         inside.iter().map(|file| read_file(cx, file)).collect()
     };
     // A project's secrets keep their names inside a copied folder, and so stay known.
-    if !is_folder(cx, from) || cx.holes.secrets(&contents).iter().any(|secret| secret.is_personal) {
+    if !is_folder(cx, from)
+        || cx
+            .holes
+            .secrets(&contents)
+            .iter()
+            .any(|secret| secret.is_personal)
+    {
         copied_secrets(cx, to, &contents);
     }
     let overlay = &cx.state.overlay;
@@ -150,7 +206,9 @@ fn transfer_one(
         entries.push(match version {
             // On a path where the source is missing, the command fails.
             None if overlay.contains(&from.path) && cx.host.node(&from.path).is_none() => continue,
-            Some(entry @ (OverlayEntry::Link(_) | OverlayEntry::Moved(_))) if is_move => entry.clone(),
+            Some(entry @ (OverlayEntry::Link(_) | OverlayEntry::Moved(_))) if is_move => {
+                entry.clone()
+            }
             Some(entry @ OverlayEntry::File(_)) => entry.clone(),
             _ if from.match_kind == MatchKind::Unknown => OverlayEntry::File(contents.clone()),
             _ if is_move => OverlayEntry::Moved(from.path.clone()),

@@ -45,7 +45,15 @@ pub fn write(cx: &mut Context, argument: &SymStr, mode: WriteMode, contents: &Sy
 pub fn open(cx: &mut Context, argument: &SymStr, mode: WriteMode) -> Vec<Located> {
     let files = locate::locate(cx, argument, Follow::Target);
     for file in &files {
-        record_change(cx, file, if mode == WriteMode::Replace { Change::Replace } else { Change::Edit });
+        record_change(
+            cx,
+            file,
+            if mode == WriteMode::Replace {
+                Change::Replace
+            } else {
+                Change::Edit
+            },
+        );
         let mut entries = Vec::new();
         if mode == WriteMode::Append && disk::node(cx, &file.path).is_some() {
             for source in sources_of(cx, &file.path) {
@@ -73,8 +81,15 @@ fn contents_unread(cx: &mut Context, file: &Located, source: FileSource) -> SymS
 pub fn append(cx: &mut Context, file: &Located, contents: &SymStr) {
     copied_secrets(cx, file, contents);
     literal_secrets::check_written(cx, file, contents);
-    if !cx.state.overlay.append(&file.path, contents, MAX_CONTENTS_LENGTH) {
-        cx.recorder.limit(&format!("a file of more than {} MiB is written", MAX_CONTENTS_LENGTH >> 20));
+    if !cx
+        .state
+        .overlay
+        .append(&file.path, contents, MAX_CONTENTS_LENGTH)
+    {
+        cx.recorder.limit(&format!(
+            "a file of more than {} MiB is written",
+            MAX_CONTENTS_LENGTH >> 20
+        ));
     }
 }
 
@@ -88,7 +103,14 @@ pub fn edit(cx: &mut Context, argument: &SymStr) {
 /// Puts a build's results in a file or a folder. A folder that exists is not itself changed, so `/tmp` will do.
 pub fn build_into(cx: &mut Context, argument: &SymStr) {
     let is_folder = is_folder_at(cx, argument);
-    edit(cx, &if is_folder { argument.join(holes::WORD) } else { argument.to_owned() });
+    edit(
+        cx,
+        &if is_folder {
+            argument.join(holes::WORD)
+        } else {
+            argument.to_owned()
+        },
+    );
 }
 
 pub fn make_folder(cx: &mut Context, argument: &SymStr) {
@@ -99,7 +121,9 @@ pub fn make_folder(cx: &mut Context, argument: &SymStr) {
             continue;
         }
         // Where making a folder fails, that is most often because it is there.
-        cx.state.tested.insert(folder.path.clone(), Tested::Existence);
+        cx.state
+            .tested
+            .insert(folder.path.clone(), Tested::Existence);
         if disk::node(cx, &folder.path).is_none() {
             set_overlay_entry(cx, folder.path, OverlayEntry::Folder);
         }
@@ -108,13 +132,20 @@ pub fn make_folder(cx: &mut Context, argument: &SymStr) {
 
 /// Fills a folder with files whose names are not known, as unpacking an archive does.
 pub fn fill_folder(cx: &mut Context, argument: &SymStr, contents: &SymStr) {
-    let from = cx.holes.origins(contents).into_iter().find_map(|origin| match origin {
-        Origin::Download(host) => Some(host.clone()),
-        _ => None,
-    });
+    let from = cx
+        .holes
+        .origins(contents)
+        .into_iter()
+        .find_map(|origin| match origin {
+            Origin::Download(host) => Some(host.clone()),
+            _ => None,
+        });
     for folder in locate::locate(cx, argument, Follow::Target) {
-        let inside =
-            Located { path: folder.path.join(holes::WORD), named: folder.named.join(holes::WORD), ..folder.clone() };
+        let inside = Located {
+            path: folder.path.join(holes::WORD),
+            named: folder.named.join(holes::WORD),
+            ..folder.clone()
+        };
         let place = match place_of_tree(cx, &folder) {
             Place::HookSettings => Place::HookSettings,
             _ => place_of(cx, &inside),
@@ -123,7 +154,10 @@ pub fn fill_folder(cx: &mut Context, argument: &SymStr, contents: &SymStr) {
             cx,
             EffectKind::Write,
             &folder,
-            Facts::NONE.place(place).change(Change::Edit).extent(Extent::Tree),
+            Facts::NONE
+                .place(place)
+                .change(Change::Edit)
+                .extent(Extent::Tree),
             None,
         );
         match &from {
@@ -144,7 +178,10 @@ pub fn set_permissions(cx: &mut Context, argument: &SymStr, depth: Depth) {
             cx,
             EffectKind::Write,
             &file,
-            Facts::NONE.place(place).change(Change::Permissions).extent(extent),
+            Facts::NONE
+                .place(place)
+                .change(Change::Permissions)
+                .extent(extent),
             None,
         );
     }
@@ -154,13 +191,18 @@ pub(super) fn record_change(cx: &mut Context, file: &Located, change: Change) {
     // `[ -f .env ] || cp .env.example .env` overwrites nothing.
     let is_guarded = cx.flow.branches > 0 && cx.state.tested.contains(&file.path, Tested::Absence);
     let is_secret = !is_guarded && holds_only_copy_of_secret(cx, file);
-    let facts = Facts::NONE.place(place_of_changed(cx, file)).change(change).secret(is_secret);
+    let facts = Facts::NONE
+        .place(place_of_changed(cx, file))
+        .change(change)
+        .secret(is_secret);
     file_effect(cx, EffectKind::Write, file, facts, None);
 }
 
 /// Whether losing this file loses a secret for good.
 pub(super) fn holds_only_copy_of_secret(cx: &Context, file: &Located) -> bool {
-    cx.host.node(&file.path).is_some_and(|node| matches!(node, FileNode::File { .. }))
+    cx.host
+        .node(&file.path)
+        .is_some_and(|node| matches!(node, FileNode::File { .. }))
         && !cx.host.is_secret_copy(&file.path)
         && secret_in(cx, file).is_some_and(|secret| {
             places::place(cx, &file.path) != Place::Scratch
@@ -171,10 +213,15 @@ pub(super) fn holds_only_copy_of_secret(cx: &Context, file: &Located) -> bool {
 
 pub(super) fn copied_secrets(cx: &mut Context, file: &Located, contents: &SymStr) {
     for secret in cx.holes.secrets(contents) {
-        let is_marked = matches!(secrets::naming(file.path.as_str()), Naming::Secret | Naming::Likely)
-            || file.path.file_name() == ".npmrc";
+        let is_marked = matches!(
+            secrets::naming(file.path.as_str()),
+            Naming::Secret | Naming::Likely
+        ) || file.path.file_name() == ".npmrc";
         use_secret(cx, &secret);
-        if (secret.is_personal || !is_marked) && secret.source != file.path.as_text() && is_confirmed(cx, &secret) {
+        if (secret.is_personal || !is_marked)
+            && secret.source != file.path.as_text()
+            && is_confirmed(cx, &secret)
+        {
             let is_ignored = is_ignored_now(cx, &file.path).unwrap_or(true);
             let facts = Facts::NONE
                 .place(place_of(cx, file))

@@ -33,9 +33,17 @@ impl Args {
     /// attached. After a `|` come flags that are whole although they start a longer name, as `--force` does in git.
     pub fn parse(words: &[SymString], syntax: Syntax, spec: &str) -> Self {
         let (takes_value, whole) = spec.split_once('|').unwrap_or((spec, ""));
-        let is_listed = |list: &str, name: &str| list.split_whitespace().any(|it| it.trim_end_matches('?') == name);
+        let is_listed = |list: &str, name: &str| {
+            list.split_whitespace()
+                .any(|it| it.trim_end_matches('?') == name)
+        };
         let takes_next = |name: &str| takes_value.split_whitespace().any(|it| it == name);
-        let mut args = Self { operands: Vec::new(), options: Vec::new(), before_dashes: None, shortened: Vec::new() };
+        let mut args = Self {
+            operands: Vec::new(),
+            options: Vec::new(),
+            before_dashes: None,
+            shortened: Vec::new(),
+        };
         let mut words = words.iter();
         while let Some(word) = words.next() {
             if word == "--" {
@@ -47,16 +55,26 @@ impl Args {
                     break;
                 }
             } else if word.starts_with("--") || syntax == Syntax::Go {
-                let word = if syntax == Syntax::Go && word.starts_with("--") { &word[1..] } else { word };
-                let (mut name, attached) =
-                    word.split_once('=').map_or((word.as_str(), None), |(name, it)| (name.as_str(), Some(it)));
+                let word = if syntax == Syntax::Go && word.starts_with("--") {
+                    &word[1..]
+                } else {
+                    word
+                };
+                let (mut name, attached) = word
+                    .split_once('=')
+                    .map_or((word.as_str(), None), |(name, it)| {
+                        (name.as_str(), Some(it))
+                    });
                 if matches!(syntax, Syntax::Gnu | Syntax::Leading)
                     && !is_listed(takes_value, name)
                     && !is_listed(whole, name)
                 {
                     // Two letters are too few to tell a shortened option from a flag that is not listed.
-                    let is_meant =
-                        |long: &&str| name.len() > 4 && long.starts_with(name) && !long[name.len()..].starts_with('-');
+                    let is_meant = |long: &&str| {
+                        name.len() > 4
+                            && long.starts_with(name)
+                            && !long[name.len()..].starts_with('-')
+                    };
                     match takes_value.split_whitespace().find(is_meant) {
                         Some(long) => name = long.trim_end_matches('?'),
                         None => args.shortened.push(name.to_owned()),
@@ -76,7 +94,11 @@ impl Args {
                         args.options.push((name, None));
                         continue;
                     }
-                    let attached = if syntax == Syntax::Short { rest.strip_prefix('=').unwrap_or(rest) } else { rest };
+                    let attached = if syntax == Syntax::Short {
+                        rest.strip_prefix('=').unwrap_or(rest)
+                    } else {
+                        rest
+                    };
                     let value = if rest.is_empty() && takes_next(&name) {
                         words.next().cloned()
                     } else {
@@ -104,11 +126,16 @@ impl Args {
 
     fn given(&self, names: &str) -> Vec<Option<&SymStr>> {
         let is_asked = |option: &String| {
-            names
-                .split_whitespace()
-                .any(|name| name == option || (name.starts_with(option.as_str()) && self.shortened.contains(option)))
+            names.split_whitespace().any(|name| {
+                name == option
+                    || (name.starts_with(option.as_str()) && self.shortened.contains(option))
+            })
         };
-        self.options.iter().filter(|(option, _)| is_asked(option)).map(|(_, value)| value.as_deref()).collect()
+        self.options
+            .iter()
+            .filter(|(option, _)| is_asked(option))
+            .map(|(_, value)| value.as_deref())
+            .collect()
     }
 
     /// Whether any of these options is given: `has("-r --recursive")`.
@@ -118,8 +145,12 @@ impl Args {
 
     /// Whether a switch is on. The last mention counts, and `--dry-run=false` is off.
     pub fn is_on(&self, names: &str) -> bool {
-        let is_off = |value: &SymStr| ["false", "f", "0", "no", "none", "off"].contains(&value.to_lowercase().as_str());
-        self.given(names).last().is_some_and(|value| !value.is_some_and(is_off))
+        let is_off = |value: &SymStr| {
+            ["false", "f", "0", "no", "none", "off"].contains(&value.to_lowercase().as_str())
+        };
+        self.given(names)
+            .last()
+            .is_some_and(|value| !value.is_some_and(is_off))
     }
 
     pub fn value(&self, names: &str) -> Option<&SymStr> {
@@ -131,7 +162,10 @@ impl Args {
     }
 
     pub fn owned_values(&self, names: &str) -> Vec<SymString> {
-        self.values(names).into_iter().map(SymStr::to_owned).collect()
+        self.values(names)
+            .into_iter()
+            .map(SymStr::to_owned)
+            .collect()
     }
 
     /// The operands, for matching on.
@@ -159,15 +193,29 @@ mod tests {
     use crate::value::sym;
 
     fn parse(line: &str, syntax: Syntax, spec: &str) -> Args {
-        Args::parse(&line.split(' ').map(SymString::from_outside).collect::<Vec<_>>(), syntax, spec)
+        Args::parse(
+            &line
+                .split(' ')
+                .map(SymString::from_outside)
+                .collect::<Vec<_>>(),
+            syntax,
+            spec,
+        )
     }
 
     #[test]
     fn a_value_is_never_taken_for_an_option() {
-        let args = parse("-am -f x --message --force -- -n", Syntax::Gnu, "-m --message");
+        let args = parse(
+            "-am -f x --message --force -- -n",
+            Syntax::Gnu,
+            "-m --message",
+        );
         assert!(args.has("-a") && !args.has("-f --force -n"));
         assert_eq!(args.values("-m --message"), ["-f", "--force"]);
-        assert_eq!((args.words(), args.before_dashes), (vec!["x", "-n"], Some(1)));
+        assert_eq!(
+            (args.words(), args.before_dashes),
+            (vec!["x", "-n"], Some(1))
+        );
     }
 
     #[test]
@@ -175,11 +223,17 @@ mod tests {
         assert!(parse("--rec", Syntax::Gnu, "").has("--recursive"));
         assert!(!parse("--rec", Syntax::Short, "").has("--recursive"));
         assert!(!parse("--force", Syntax::Gnu, "| --force").has("--force-with-lease"));
-        assert_eq!(parse("--outp x", Syntax::Gnu, "--output").value("--output"), Some(sym("x")));
+        assert_eq!(
+            parse("--outp x", Syntax::Gnu, "--output").value("--output"),
+            Some(sym("x"))
+        );
     }
 
     #[test]
     fn a_wrapper_leaves_the_options_of_its_command_alone() {
-        assert_eq!(parse("-n 5 rm -n x", Syntax::Leading, "-n").words(), ["rm", "-n", "x"]);
+        assert_eq!(
+            parse("-n 5 rm -n x", Syntax::Leading, "-n").words(),
+            ["rm", "-n", "x"]
+        );
     }
 }

@@ -24,10 +24,21 @@ pub fn can_fail(cx: &Context, call: &Invocation) -> bool {
         "mkdir" => {
             let args = call.parse(Syntax::Gnu, "-m --mode");
             args.has("-p --parents")
-                || args.operands.iter().all(|path| can_create(cx, path) && files::node_at(cx, path).is_none())
+                || args
+                    .operands
+                    .iter()
+                    .all(|path| can_create(cx, path) && files::node_at(cx, path).is_none())
         }
-        "touch" | "tee" => call.parse(Syntax::Gnu, "").operands.iter().all(|path| can_create(cx, path)),
-        "cat" => call.parse(Syntax::Gnu, "").operands.iter().all(|path| exists(cx, path)),
+        "touch" | "tee" => call
+            .parse(Syntax::Gnu, "")
+            .operands
+            .iter()
+            .all(|path| can_create(cx, path)),
+        "cat" => call
+            .parse(Syntax::Gnu, "")
+            .operands
+            .iter()
+            .all(|path| exists(cx, path)),
         "rm" => call.parse(Syntax::Gnu, "").has("-f --force"),
         "cp" | "mv" | "ln" => transfer_succeeds(cx, call),
         "git" => git_succeeds(cx, call),
@@ -38,30 +49,43 @@ pub fn can_fail(cx: &Context, call: &Invocation) -> bool {
 
 /// Whether the folder for a file is certainly there.
 pub fn can_create(cx: &Context, argument: &SymStr) -> bool {
-    files::locate(cx, argument, Follow::Link).iter().all(|file| files::certainly_exists(cx, &file.path.parent()))
+    files::locate(cx, argument, Follow::Link)
+        .iter()
+        .all(|file| files::certainly_exists(cx, &file.path.parent()))
 }
 
 fn exists(cx: &Context, argument: &SymStr) -> bool {
-    files::locate(cx, argument, Follow::Target).iter().all(|file| files::certainly_exists(cx, &file.path))
+    files::locate(cx, argument, Follow::Target)
+        .iter()
+        .all(|file| files::certainly_exists(cx, &file.path))
 }
 
 fn transfer_succeeds(cx: &Context, call: &Invocation) -> bool {
     let args = call.parse(Syntax::Gnu, "-t --target-directory -S --suffix");
-    let Some((destination, sources)) = args.operands.split_last() else { return false };
+    let Some((destination, sources)) = args.operands.split_last() else {
+        return false;
+    };
     if args.has("-t --target-directory -i --interactive") {
         return false;
     }
     let takes_folders = call.name != "cp" || args.has("-r -R -a --recursive --archive");
     let is_symbolic = args.has("-s --symbolic");
-    let can_take =
-        |source: &SymString| is_symbolic || (exists(cx, source) && (takes_folders || !files::is_folder_at(cx, source)));
+    let can_take = |source: &SymString| {
+        is_symbolic || (exists(cx, source) && (takes_folders || !files::is_folder_at(cx, source)))
+    };
     let is_into_folder = sources.len() > 1 || destination.ends_with('/');
-    let has_place = if is_into_folder { exists(cx, destination) } else { can_create(cx, destination) };
+    let has_place = if is_into_folder {
+        exists(cx, destination)
+    } else {
+        can_create(cx, destination)
+    };
     has_place && sources.iter().all(can_take)
 }
 
 fn git_succeeds(cx: &Context, call: &Invocation) -> bool {
-    let Some((verb, words)) = call.args.split_first() else { return false };
+    let Some((verb, words)) = call.args.split_first() else {
+        return false;
+    };
     let args = Args::parse(words, Syntax::Gnu, "");
     match verb.as_str() {
         "init" | "status" => true,
@@ -69,8 +93,16 @@ fn git_succeeds(cx: &Context, call: &Invocation) -> bool {
         "config" => args.operands.len() > 1,
         "add" => args.operands.iter().all(|path| exists(cx, path)),
         // These only take files out of the index.
-        "reset" => args.options.is_empty() && args.operands.iter().all(|path| path == "HEAD" || exists(cx, path)),
-        "restore" | "rm" => args.has("--staged --cached") && args.operands.iter().all(|path| exists(cx, path)),
+        "reset" => {
+            args.options.is_empty()
+                && args
+                    .operands
+                    .iter()
+                    .all(|path| path == "HEAD" || exists(cx, path))
+        }
+        "restore" | "rm" => {
+            args.has("--staged --cached") && args.operands.iter().all(|path| exists(cx, path))
+        }
         _ => false,
     }
 }

@@ -60,8 +60,13 @@ pub const SUBCOMMANDS: &[(&str, Access)] = &[
 ];
 
 /// The whole command lines, `--json` aside, in which a subcommand that changes state only reads.
-const LISTINGS: &[&[&str]] =
-    &[&["allow", "--list"], &["trust", "--list"], &["mode"], &["approve"], &["hook", "generic", "--schema"]];
+const LISTINGS: &[&[&str]] = &[
+    &["allow", "--list"],
+    &["trust", "--list"],
+    &["mode"],
+    &["approve"],
+    &["hook", "generic", "--schema"],
+];
 
 pub fn model(name: &str) -> Option<Model> {
     matches!(name, "interlock" | "agent-interlock").then_some(interlock)
@@ -86,13 +91,24 @@ fn interlock(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, "");
     let words = args.words();
     let is_named = |name: &str| words.starts_with(&name.split(' ').collect::<Vec<_>>());
-    let reads = SUBCOMMANDS.iter().any(|(name, access)| *access == Access::Reads && is_named(name));
-    let only_previews =
-        args.has("--help -h") || (matches!(words.first(), Some(&("install" | "uninstall"))) && args.has("--dry-run"));
-    let only_lists = LISTINGS.iter().any(|form| call.args.iter().filter(|arg| *arg != "--json").eq(form.iter()));
+    let reads = SUBCOMMANDS
+        .iter()
+        .any(|(name, access)| *access == Access::Reads && is_named(name));
+    let only_previews = args.has("--help -h")
+        || (matches!(words.first(), Some(&("install" | "uninstall"))) && args.has("--dry-run"));
+    let only_lists = LISTINGS.iter().any(|form| {
+        call.args
+            .iter()
+            .filter(|arg| *arg != "--json")
+            .eq(form.iter())
+    });
     let only_verifies = words.first() == Some(&"attest") && args.has("--verify");
     if !reads && !only_verifies && !only_lists && !only_previews && !words.is_empty() {
-        cx.recorder.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::GuardCommand));
+        cx.recorder.effect(
+            EffectKind::Bypass,
+            &call.line(),
+            Facts::NONE.route(Route::GuardCommand),
+        );
     }
     // `check` repeats what it is given.
     shell::print_derived(cx, &(call.args.concatenated() + holes::OUTPUT));

@@ -20,11 +20,35 @@ use crate::value::secrets::Naming;
 use crate::value::{AbsPath, Join, SymStr, SymString, holes, secrets, sym};
 
 /// Where package managers put programs. These are known by name, and their text is not followed.
-const INSTALLED: &[&str] = &["/usr", "/bin", "/sbin", "/opt", "/nix", "/snap", "/System", "/Applications", "/Library"];
-const INSTALLED_BELOW: &[&str] =
-    &["/node_modules/", "venv/bin/", "/site-packages/", "/.cargo/bin/", "/vendor/bin/", "/shims/"];
+const INSTALLED: &[&str] = &[
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/opt",
+    "/nix",
+    "/snap",
+    "/System",
+    "/Applications",
+    "/Library",
+];
+const INSTALLED_BELOW: &[&str] = &[
+    "/node_modules/",
+    "venv/bin/",
+    "/site-packages/",
+    "/.cargo/bin/",
+    "/vendor/bin/",
+    "/shims/",
+];
 /// Long generated scripts that do little but find a tool and start it.
-const LAUNCHERS: &[&str] = &["gradlew", "mvnw", "configure", "config.status", "libtool", "bazelw", "sbtw"];
+const LAUNCHERS: &[&str] = &[
+    "gradlew",
+    "mvnw",
+    "configure",
+    "config.status",
+    "libtool",
+    "bazelw",
+    "sbtw",
+];
 
 /// Runs a program, given as the words of its command line.
 pub fn run_program(cx: &mut Context, words: &[SymString]) {
@@ -35,8 +59,18 @@ pub fn run_program(cx: &mut Context, words: &[SymString]) {
     if !cx.step() || !cx.charge(size_of_words(words)) {
         return;
     }
-    let can_fail = failure::can_fail(cx, &Invocation { name: program, args });
-    let before = if can_fail { Some(cx.state.fork()) } else { None };
+    let can_fail = failure::can_fail(
+        cx,
+        &Invocation {
+            name: program,
+            args,
+        },
+    );
+    let before = if can_fail {
+        Some(cx.state.fork())
+    } else {
+        None
+    };
     start_program(cx, program, args);
     if let Some(before) = before {
         flow::may_have_failed(cx, &before);
@@ -47,36 +81,66 @@ fn start_program(cx: &mut Context, program: &SymStr, args: &[SymString]) {
     // zsh reads `=rm` as the path of `rm`.
     let program = program.strip_prefix('=').unwrap_or(program);
     if !program.file_name().is_known_but_for_words() {
-        return if cx.holes.is_listing(program) { run_path(cx, program, args) } else { execute(cx, program) };
+        return if cx.holes.is_listing(program) {
+            run_path(cx, program, args)
+        } else {
+            execute(cx, program)
+        };
     }
-    if program.contains('/') { run_path(cx, program, args) } else { run_named(cx, &program.without_globs(), args) }
+    if program.contains('/') {
+        run_path(cx, program, args)
+    } else {
+        run_named(cx, &program.without_globs(), args)
+    }
 }
 
 fn run_named(cx: &mut Context, program: &SymStr, args: &[SymString]) {
     let shown = args.iter().map(|arg| arg.shown()).collect();
-    cx.recorder
-        .record(Effect { args: shown, ..Effect::new(EffectKind::Run, Target::Exact(program.shown()), Facts::NONE) });
+    cx.recorder.record(Effect {
+        args: shown,
+        ..Effect::new(EffectKind::Run, Target::Exact(program.shown()), Facts::NONE)
+    });
     if matches!(args, [only] if only == "--help" || only == "--version") {
         return shell::print(cx, holes::OUTPUT);
     }
-    super::services::run_entry_script(cx, &Invocation { name: program, args });
+    super::services::run_entry_script(
+        cx,
+        &Invocation {
+            name: program,
+            args,
+        },
+    );
     if super::toolchains::prints_shell_setup(program, args) {
         return shell::print(cx, sym("\n"));
     }
     // A Mac's disk ignores letter case, and Homebrew puts a `g` before GNU's names.
     let lower = program.to_lowercase();
-    let gnu = lower.strip_prefix('g').filter(|rest| super::basic::model(rest).is_some() && rest.len() > 1);
+    let gnu = lower
+        .strip_prefix('g')
+        .filter(|rest| super::basic::model(rest).is_some() && rest.len() > 1);
     let names = [Some(lower.trim_end_matches(".exe")), gnu];
-    match names.into_iter().flatten().find_map(|name| Some((name, model(name)?))) {
+    match names
+        .into_iter()
+        .flatten()
+        .find_map(|name| Some((name, model(name)?)))
+    {
         Some((name, model)) => model(cx, &Invocation { name, args }),
-        None => run_unknown(cx, &Invocation { name: program, args }),
+        None => run_unknown(
+            cx,
+            &Invocation {
+                name: program,
+                args,
+            },
+        ),
     }
 }
 
 fn run_path(cx: &mut Context, program: &SymStr, args: &[SymString]) {
     for file in files::locate(cx, program, Follow::Target) {
         let source = cx.state.overlay.source_of(&file.path);
-        let real_name = [source.file_name(), file.named.file_name()].into_iter().find(|name| is_modelled(name));
+        let real_name = [source.file_name(), file.named.file_name()]
+            .into_iter()
+            .find(|name| is_modelled(name));
         let real_name = real_name.unwrap_or(file.named.file_name()).without_globs();
         if cx.host.layout().guard_config.contains(&source) {
             run_named(cx, sym("interlock"), args);
@@ -88,12 +152,16 @@ fn run_path(cx: &mut Context, program: &SymStr, args: &[SymString]) {
         let start = match cx.state.overlay.latest(&source) {
             Some(OverlayEntry::File(text)) => Some(text.clone()),
             _ if is_installed(cx, &source) => None,
-            _ if matches!(files::node(cx, &source), Some(FileNode::File { .. })) => {
-                cx.host.peek(&source, 256).map(|start| SymString::from_outside(&start))
-            }
+            _ if matches!(files::node(cx, &source), Some(FileNode::File { .. })) => cx
+                .host
+                .peek(&source, 256)
+                .map(|start| SymString::from_outside(&start)),
             _ => Some(files::read_file(cx, &file)).filter(|text| cx.holes.is_foreign(text)),
         };
-        match start.map(|start| files::inline_files(cx, &start)).filter(|start| !start.contains('\0')) {
+        match start
+            .map(|start| files::inline_files(cx, &start))
+            .filter(|start| !start.contains('\0'))
+        {
             Some(start) => run_script(cx, &start, &file.named, args),
             None => run_named(cx, &real_name, args),
         }
@@ -103,20 +171,39 @@ fn run_path(cx: &mut Context, program: &SymStr, args: &[SymString]) {
 /// Whether a program came from a package or a generator, and has not been changed since.
 pub fn is_installed(cx: &Context, path: &AbsPath) -> bool {
     let layout = cx.host.layout();
-    let is_ours =
-        layout.projects.iter().chain([&layout.home]).any(|folder| !folder.is_root() && path.is_within(folder));
-    let is_unchanged = || cx.host.changed(path).is_some_and(|changed| changed.is_empty());
+    let is_ours = layout
+        .projects
+        .iter()
+        .chain([&layout.home])
+        .any(|folder| !folder.is_root() && path.is_within(folder));
+    let is_unchanged = || {
+        cx.host
+            .changed(path)
+            .is_some_and(|changed| changed.is_empty())
+    };
     !cx.state.overlay.contains(path)
-        && ((!is_ours && INSTALLED.iter().any(|folder| path.below_literal(folder).is_some()))
-            || INSTALLED_BELOW.iter().any(|folder| path.as_str().contains(folder))
+        && ((!is_ours
+            && INSTALLED
+                .iter()
+                .any(|folder| path.below_literal(folder).is_some()))
+            || INSTALLED_BELOW
+                .iter()
+                .any(|folder| path.as_str().contains(folder))
             || (LAUNCHERS.contains(&path.file_name().as_str())
                 && cx.host.is_tracked(path) == Some(true)
                 && is_unchanged()))
 }
 
 fn run_script(cx: &mut Context, start: &SymStr, path: &AbsPath, args: &[SymString]) {
-    let first_line = start.trim_start_matches('\u{feff}').lines().next().unwrap_or(sym(""));
-    let interpreter = first_line.strip_prefix("#!").unwrap_or(sym("sh")).split_whitespace();
+    let first_line = start
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .next()
+        .unwrap_or(sym(""));
+    let interpreter = first_line
+        .strip_prefix("#!")
+        .unwrap_or(sym("sh"))
+        .split_whitespace();
     let words: Vec<SymString> = interpreter
         .chain([path.as_text()])
         .map(|word| SymString::from_outside(word))
@@ -136,7 +223,12 @@ pub fn run_unknown(cx: &mut Context, call: &Invocation) {
         }
     }
     // Many programs set something up and then run what follows `--`.
-    match call.args.iter().position(|arg| arg == "--").map(|at| &call.args[at + 1..]) {
+    match call
+        .args
+        .iter()
+        .position(|arg| arg == "--")
+        .map(|at| &call.args[at + 1..])
+    {
         Some(command @ [program, _, ..]) if is_modelled(program) => {
             flow::maybe(cx, |cx| run_child(cx, call.name, command))
         }
@@ -150,20 +242,49 @@ pub fn execute(cx: &mut Context, text: &SymStr) {
         return record_foreign_code(cx, text);
     }
     let origins = cx.holes.origins(text);
-    if origins.iter().all(|origin| matches!(origin, Origin::Secret(_))) && !origins.is_empty() {
+    if origins
+        .iter()
+        .all(|origin| matches!(origin, Origin::Secret(_)))
+        && !origins.is_empty()
+    {
         return shell::load_secrets(cx, text);
     }
-    let wrapper = cx.recorder.wrapper().unwrap_or(sym("a variable or a substitution")).to_owned();
-    cx.recorder.effect(EffectKind::Execute, &wrapper, Facts::NONE.code(Code::Unknown));
+    let wrapper = cx
+        .recorder
+        .wrapper()
+        .unwrap_or(sym("a variable or a substitution"))
+        .to_owned();
+    cx.recorder.effect(
+        EffectKind::Execute,
+        &wrapper,
+        Facts::NONE.code(Code::Unknown),
+    );
 }
 
 /// Records the parts of some code that were downloaded or decoded.
 pub fn record_foreign_code(cx: &mut Context, text: &SymStr) {
-    let wrapper = cx.recorder.wrapper().unwrap_or(sym("a substitution")).to_owned();
-    for origin in cx.holes.origins(text).into_iter().cloned().collect::<Vec<_>>() {
+    let wrapper = cx
+        .recorder
+        .wrapper()
+        .unwrap_or(sym("a substitution"))
+        .to_owned();
+    for origin in cx
+        .holes
+        .origins(text)
+        .into_iter()
+        .cloned()
+        .collect::<Vec<_>>()
+    {
         match origin {
-            Origin::Download(host) => cx.recorder.effect(EffectKind::Execute, &host, Facts::NONE.code(Code::Download)),
-            Origin::Decoded => cx.recorder.effect(EffectKind::Execute, &wrapper, Facts::NONE.code(Code::Decoded)),
+            Origin::Download(host) => {
+                cx.recorder
+                    .effect(EffectKind::Execute, &host, Facts::NONE.code(Code::Download))
+            }
+            Origin::Decoded => cx.recorder.effect(
+                EffectKind::Execute,
+                &wrapper,
+                Facts::NONE.code(Code::Decoded),
+            ),
             _ => {}
         }
     }

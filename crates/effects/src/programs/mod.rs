@@ -47,7 +47,10 @@ const FAMILIES: &[fn(&str) -> Option<Model>] = &[
 const TABLES: &[&[&[table::Program]]] = &[toolchains::TABLES, services::TABLES, system::TABLES];
 
 fn model(name: &str) -> Option<Model> {
-    FAMILIES.iter().find_map(|family| family(name)).or_else(|| listed(name).map(|_| run_listed as Model))
+    FAMILIES
+        .iter()
+        .find_map(|family| family(name))
+        .or_else(|| listed(name).map(|_| run_listed as Model))
 }
 
 fn listed(name: &str) -> Option<&'static table::Program> {
@@ -73,7 +76,9 @@ impl Invocation<'_> {
     /// The command line, for a message.
     pub fn line(&self) -> SymString {
         let line = sym![self.name, " ", self.args.join_with(" ")];
-        line.rewrite(|line| interlock_core::text::shorten(line, 160)).trim_end().to_owned()
+        line.rewrite(|line| interlock_core::text::shorten(line, 160))
+            .trim_end()
+            .to_owned()
     }
 }
 
@@ -86,9 +91,15 @@ mod tests {
         let programs = || TABLES.iter().copied().flatten().copied().flatten();
         let claims = |name: &str| {
             programs().filter(|program| program.is_named(name)).count()
-                + FAMILIES.iter().filter(|family| family(name).is_some()).count()
+                + FAMILIES
+                    .iter()
+                    .filter(|family| family(name).is_some())
+                    .count()
         };
-        let shadowed: Vec<&str> = programs().flat_map(table::Program::names).filter(|name| claims(name) != 1).collect();
+        let shadowed: Vec<&str> = programs()
+            .flat_map(table::Program::names)
+            .filter(|name| claims(name) != 1)
+            .collect();
         assert_eq!(shadowed, [""; 0]);
     }
 }

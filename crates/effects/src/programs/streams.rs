@@ -9,17 +9,29 @@ use crate::lang::shell;
 use crate::value::{SymStr, SymString};
 
 pub fn input(cx: &mut Context, file: &SymStr) -> SymString {
-    if file == "-" { shell::stdin(cx) } else { files::read(cx, file) }
+    if file == "-" {
+        shell::stdin(cx)
+    } else {
+        files::read(cx, file)
+    }
 }
 
 /// The contents of the files named, or else the standard input.
 pub fn inputs(cx: &mut Context, files: &[SymString]) -> SymString {
-    if files.is_empty() { shell::stdin(cx) } else { files.iter().map(|file| input(cx, file)).collect() }
+    if files.is_empty() {
+        shell::stdin(cx)
+    } else {
+        files.iter().map(|file| input(cx, file)).collect()
+    }
 }
 
 /// For a program that takes a whole folder too.
 pub fn input_tree(cx: &mut Context, path: &SymStr, exclusions: &Exclusions) -> SymString {
-    if path == "-" { shell::stdin(cx) } else { files::read_tree(cx, path, exclusions) }
+    if path == "-" {
+        shell::stdin(cx)
+    } else {
+        files::read_tree(cx, path, exclusions)
+    }
 }
 
 /// Writes to a file, or prints if none is named.

@@ -17,5 +17,9 @@ pub fn without_dashes(words: &[SymString]) -> &[SymString] {
 
 /// A line for a shell, with more arguments on its end.
 pub fn with_arguments(line: &SymStr, arguments: &[SymString]) -> SymString {
-    arguments.iter().fold(line.trim_end().to_owned(), |line, argument| sym![line, " ", argument.shell_quoted()])
+    arguments
+        .iter()
+        .fold(line.trim_end().to_owned(), |line, argument| {
+            sym![line, " ", argument.shell_quoted()]
+        })
 }

@@ -49,7 +49,10 @@ pub struct Array {
 
 impl Array {
     pub fn empty(kind: ArrayKind) -> Self {
-        Self { kind, ..Self::default() }
+        Self {
+            kind,
+            ..Self::default()
+        }
     }
 
     pub fn scalar(value: SymString) -> Self {
@@ -57,11 +60,18 @@ impl Array {
     }
 
     pub fn list(values: impl IntoIterator<Item = SymString>) -> Self {
-        Self { keyed: (0..).map(Key::Number).zip(values).collect(), ..Self::default() }
+        Self {
+            keyed: (0..).map(Key::Number).zip(values).collect(),
+            ..Self::default()
+        }
     }
 
     pub fn values(&self) -> impl Iterator<Item = &SymString> {
-        self.keyed.iter().map(|(_, value)| value).chain(&self.tail).chain(&self.unkeyed)
+        self.keyed
+            .iter()
+            .map(|(_, value)| value)
+            .chain(&self.tail)
+            .chain(&self.unkeyed)
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Key> {
@@ -80,7 +90,10 @@ impl Array {
     /// The elements that a subscript gives, or of which it gives one.
     pub fn select(&self, subscript: &Subscript) -> Vec<&SymString> {
         match self.key(subscript).map(|key| self.position(&key)) {
-            Some(Ok(at)) => [&self.keyed[at].1].into_iter().chain(&self.unkeyed).collect(),
+            Some(Ok(at)) => [&self.keyed[at].1]
+                .into_iter()
+                .chain(&self.unkeyed)
+                .collect(),
             Some(Err(_)) => self.tail.iter().chain(&self.unkeyed).collect(),
             None => self.values().collect(),
         }
@@ -116,17 +129,30 @@ impl Array {
 
     /// The array after a branch, in which it may have become `other`.
     pub fn merged(&self, other: &Self, holes: &mut Holes) -> Self {
-        let mut merged = Self::empty(if self.kind == ArrayKind::Indexed { other.kind } else { self.kind });
-        let is_scalar = [self, other].iter().all(|it| it.is_counted() && it.keyed.len() <= 1);
+        let mut merged = Self::empty(if self.kind == ArrayKind::Indexed {
+            other.kind
+        } else {
+            self.kind
+        });
+        let is_scalar = [self, other]
+            .iter()
+            .all(|it| it.is_counted() && it.keyed.len() <= 1);
         for (key, ours) in &self.keyed {
             match other.position(key).map(|at| &other.keyed[at].1) {
                 Ok(theirs) if theirs == ours => merged.keyed.push((key.clone(), ours.clone())),
-                Ok(theirs) => merged.keyed.push((key.clone(), holes.one_of(vec![ours.clone(), theirs.clone()]))),
+                Ok(theirs) => merged.keyed.push((
+                    key.clone(),
+                    holes.one_of(vec![ours.clone(), theirs.clone()]),
+                )),
                 Err(_) => {}
             }
         }
         for (one, another) in [(self, other), (other, self)] {
-            for (key, value) in one.keyed.iter().filter(|(key, _)| another.position(key).is_err()) {
+            for (key, value) in one
+                .keyed
+                .iter()
+                .filter(|(key, _)| another.position(key).is_err())
+            {
                 match key {
                     Key::Name(_) => merged.set(&Subscript::At(key.clone()), value.clone()),
                     // Where the other side has no such element, its tail may stand in that place.
@@ -160,7 +186,9 @@ impl Array {
 
     fn key(&self, subscript: &Subscript) -> Option<Key> {
         match subscript {
-            Subscript::At(Key::Number(back)) if *back < 0 && self.kind != ArrayKind::Associative => {
+            Subscript::At(Key::Number(back))
+                if *back < 0 && self.kind != ArrayKind::Associative =>
+            {
                 Some(Key::Number(self.end()?.saturating_add(*back)))
             }
             // In an indexed array a name is an arithmetic expression.
@@ -172,7 +200,15 @@ impl Array {
 }
 
 fn union(ours: &[SymString], theirs: &[SymString]) -> Vec<SymString> {
-    let (longer, shorter) = if ours.len() >= theirs.len() { (ours, theirs) } else { (theirs, ours) };
+    let (longer, shorter) = if ours.len() >= theirs.len() {
+        (ours, theirs)
+    } else {
+        (theirs, ours)
+    };
     let held: HashSet<&SymString> = longer.iter().collect();
-    longer.iter().chain(shorter.iter().filter(|value| !held.contains(value))).cloned().collect()
+    longer
+        .iter()
+        .chain(shorter.iter().filter(|value| !held.contains(value)))
+        .cloned()
+        .collect()
 }

@@ -90,7 +90,11 @@ fn inherit_missing(cx: &Context, state: &mut State, other: &State) {
     if cx.site != Site::Here || !state.is_reachable || !other.is_reachable {
         return;
     }
-    for name in other.shell.variables.keys_missing_from(&state.shell.variables) {
+    for name in other
+        .shell
+        .variables
+        .keys_missing_from(&state.shell.variables)
+    {
         let inherited = match &*name {
             "HOME" => Some(cx.host.layout().home.to_text()),
             name => cx
@@ -100,7 +104,10 @@ fn inherit_missing(cx: &Context, state: &mut State, other: &State) {
                 .map(|value| SymString::from_outside(&value)),
         };
         if let Some(value) = inherited {
-            state.shell.variables.insert(name, Array::scalar(value).into());
+            state
+                .shell
+                .variables
+                .insert(name, Array::scalar(value).into());
         }
     }
 }
@@ -121,7 +128,10 @@ pub fn join_optional(cx: &mut Context, one: Option<State>, other: Option<State>)
 pub fn take_failure(cx: &mut Context) -> Option<State> {
     Some(match cx.flow.failure.take()? {
         Failure::InShell(state) => state,
-        Failure::InProcess(state) => State { shell: cx.state.shell.clone(), ..state },
+        Failure::InProcess(state) => State {
+            shell: cx.state.shell.clone(),
+            ..state
+        },
     })
 }
 
@@ -143,7 +153,9 @@ pub fn may_have_failed(cx: &mut Context, before: &State) {
     let mut state = partly_done(cx, before);
 
     match cx.flow.failure.take() {
-        Some(Failure::InShell(pending)) => cx.flow.failure = Some(Failure::InShell(joined(cx, state, pending))),
+        Some(Failure::InShell(pending)) => {
+            cx.flow.failure = Some(Failure::InShell(joined(cx, state, pending)))
+        }
         Some(Failure::InProcess(pending)) => {
             state.join_files(&pending);
             cx.flow.failure = Some(Failure::InProcess(state));
@@ -154,17 +166,26 @@ pub fn may_have_failed(cx: &mut Context, before: &State) {
 
 /// Goes on whether or not the last command failed, as `;` does. True if it can fail.
 pub fn ignore_status(cx: &mut Context) -> bool {
-    let Some(failure) = take_failure(cx) else { return false };
+    let Some(failure) = take_failure(cx) else {
+        return false;
+    };
     join(cx, failure);
     true
 }
 
 /// Ends the process if the last command failed, as `set -e` and `make` do.
 pub fn exit_on_failure(cx: &mut Context) {
-    let Some(failure) = take_failure(cx) else { return };
+    let Some(failure) = take_failure(cx) else {
+        return;
+    };
     let kind = ControlFlow::Exit(Status::Failure);
     // This can happen at every command, so the shells, which end here, are not joined.
-    match cx.flow.jumps.iter_mut().find(|(own, state)| *own == kind && state.is_reachable) {
+    match cx
+        .flow
+        .jumps
+        .iter_mut()
+        .find(|(own, state)| *own == kind && state.is_reachable)
+    {
         Some((_, earlier)) => earlier.join_files(&failure),
         None => add_jump(cx, kind, failure),
     }
@@ -202,7 +223,10 @@ pub fn on_fork<'a, I: Interpreter<'a>>(interpreter: &mut I, work: impl FnOnce(&m
     work(interpreter);
     let cx = interpreter.context();
     let failure = take_failure(cx);
-    Outcome { success: std::mem::replace(&mut cx.state, before), failure }
+    Outcome {
+        success: std::mem::replace(&mut cx.state, before),
+        failure,
+    }
 }
 
 /// The same, for code that a condition guards.
@@ -246,7 +270,11 @@ pub fn maybe<'a, I: Interpreter<'a>>(interpreter: &mut I, work: impl FnOnce(&mut
 }
 
 /// Runs `work` for each of some alternatives, of which one is the real one.
-pub fn one_of<T>(cx: &mut Context, mut alternatives: Vec<T>, mut work: impl FnMut(&mut Context, T)) {
+pub fn one_of<T>(
+    cx: &mut Context,
+    mut alternatives: Vec<T>,
+    mut work: impl FnMut(&mut Context, T),
+) {
     if alternatives.len() == 1 {
         return work(cx, alternatives.remove(0));
     }
@@ -311,7 +339,10 @@ fn jumps_from<'a, I: Interpreter<'a>>(
 pub fn in_loop<'a, I: Interpreter<'a>>(interpreter: &mut I, work: impl FnOnce(&mut I)) {
     let cx = interpreter.context();
     ignore_status(cx);
-    let enclosing = Enclosing { has_loop: true, ..cx.flow.enclosing };
+    let enclosing = Enclosing {
+        has_loop: true,
+        ..cx.flow.enclosing
+    };
     let jumps = jumps_from(interpreter, enclosing, work);
     let cx = interpreter.context();
     for (kind, state) in jumps {
@@ -346,7 +377,11 @@ pub fn loop_round<'a, I: Interpreter<'a>>(interpreter: &mut I, work: impl FnOnce
 pub fn in_function<'a, I: Interpreter<'a>>(interpreter: &mut I, work: impl FnOnce(&mut I)) {
     let cx = interpreter.context();
     ignore_status(cx);
-    let enclosing = Enclosing { has_loop: false, can_return: true, ..cx.flow.enclosing };
+    let enclosing = Enclosing {
+        has_loop: false,
+        can_return: true,
+        ..cx.flow.enclosing
+    };
     let jumps = jumps_from(interpreter, enclosing, work);
     let cx = interpreter.context();
     let mut failure = take_failure(cx);
@@ -378,7 +413,11 @@ pub fn catching_errors<'a, I: Interpreter<'a>>(interpreter: &mut I, work: impl F
 
 /// Runs `work` as a process with a copy of the shell, and `run_traps` as it ends.
 /// Only files and git's state outlive it.
-pub fn in_process(cx: &mut Context, work: impl FnOnce(&mut Context), run_traps: impl FnOnce(&mut Context)) {
+pub fn in_process(
+    cx: &mut Context,
+    work: impl FnOnce(&mut Context),
+    run_traps: impl FnOnce(&mut Context),
+) {
     ignore_status(cx);
     let outer_shell = cx.state.shell.clone();
     let was_reachable = std::mem::replace(&mut cx.state.is_reachable, true);
@@ -386,7 +425,11 @@ pub fn in_process(cx: &mut Context, work: impl FnOnce(&mut Context), run_traps: 
 
     let jumps = jumps_from(cx, cx.flow.enclosing, work);
     let mut failure = arrive_at_exit(cx, jumps);
-    if !cx.state.shell.traps.is_empty() || failure.as_ref().is_some_and(|state| !state.shell.traps.is_empty()) {
+    if !cx.state.shell.traps.is_empty()
+        || failure
+            .as_ref()
+            .is_some_and(|state| !state.shell.traps.is_empty())
+    {
         // A trap runs however the process ends, and can change its status.
         if let Some(state) = failure.take() {
             join(cx, state);
@@ -400,7 +443,12 @@ pub fn in_process(cx: &mut Context, work: impl FnOnce(&mut Context), run_traps: 
 
     cx.state.shell = outer_shell;
     cx.state.is_reachable = was_reachable;
-    cx.flow.failure = failure.map(|state| Failure::InProcess(State { is_reachable: was_reachable, ..state }));
+    cx.flow.failure = failure.map(|state| {
+        Failure::InProcess(State {
+            is_reachable: was_reachable,
+            ..state
+        })
+    });
 }
 
 /// Joins the ways in which a process ends well into the state, and gives the join of the others.

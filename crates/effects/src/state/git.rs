@@ -113,7 +113,9 @@ impl PathSet {
 }
 
 fn holds(paths: &Paths, path: &AbsPath) -> bool {
-    path.ancestors().chain([path.machine_root()]).any(|folder| paths.get(&folder).is_some())
+    path.ancestors()
+        .chain([path.machine_root()])
+        .any(|folder| paths.get(&folder).is_some())
 }
 
 fn add_all(ours: &mut Paths, theirs: &Paths) {
@@ -197,7 +199,8 @@ impl GitState {
         extend_distinct(&mut self.branch.0, &other.branch.0);
         self.added.join(&other.added);
         extend_distinct(&mut self.exposed, &other.exposed);
-        self.unstaged.retain(|pathspec| other.unstaged.contains(pathspec));
+        self.unstaged
+            .retain(|pathspec| other.unstaged.contains(pathspec));
         self.revisions.join(&other.revisions);
         self.committed.join(&other.committed);
         self.join_stashes(&other.stashes);

@@ -90,11 +90,17 @@ fn extend_distinct<T: Clone + PartialEq>(ours: &mut Vec<T>, theirs: &[T]) {
 }
 
 fn includes<T: PartialEq>(ours: &[T], theirs: &[T]) -> bool {
-    after_shared_start(ours, theirs).iter().all(|item| ours.contains(item))
+    after_shared_start(ours, theirs)
+        .iter()
+        .all(|item| ours.contains(item))
 }
 
 /// Lists that come from one fork start alike, and that part need not be searched for.
 fn after_shared_start<'a, T: PartialEq>(ours: &[T], theirs: &'a [T]) -> &'a [T] {
-    let shared = ours.iter().zip(theirs).take_while(|(one, other)| one == other).count();
+    let shared = ours
+        .iter()
+        .zip(theirs)
+        .take_while(|(one, other)| one == other)
+        .count();
     &theirs[shared..]
 }

@@ -73,7 +73,9 @@ impl Overlay {
     }
 
     pub fn versions(&self, path: &AbsPath) -> &[Version] {
-        self.paths.get(path).map_or(&[None], |versions| versions.0.as_slice())
+        self.paths
+            .get(path)
+            .map_or(&[None], |versions| versions.0.as_slice())
     }
 
     /// One version, for questions that need a single answer, such as whether to list the path as a folder.
@@ -97,21 +99,29 @@ impl Overlay {
 
     /// Every entry that any version has, by path.
     pub fn entries(&self) -> impl Iterator<Item = (&AbsPath, &OverlayEntry)> {
-        self.paths.iter().flat_map(|(path, versions)| versions.0.iter().flatten().map(move |entry| (path, entry)))
+        self.paths.iter().flat_map(|(path, versions)| {
+            versions.0.iter().flatten().map(move |entry| (path, entry))
+        })
     }
 
     /// The files and folders of which the call has certainly made a copy.
     pub fn backed_up(&self) -> impl Iterator<Item = &AbsPath> {
-        self.paths.iter().filter_map(|(_, versions)| match versions.0.as_slice() {
-            [Some(OverlayEntry::Copy(source))] => Some(source),
-            _ => None,
-        })
+        self.paths
+            .iter()
+            .filter_map(|(_, versions)| match versions.0.as_slice() {
+                [Some(OverlayEntry::Copy(source))] => Some(source),
+                _ => None,
+            })
     }
 
     /// In order, and without the folder itself.
     pub fn paths_below(&self, folder: &AbsPath) -> Vec<&AbsPath> {
         let inside = folder.join("");
-        self.paths.run_from(&inside, |path| path.is_within(folder)).into_iter().map(|(path, _)| path).collect()
+        self.paths
+            .run_from(&inside, |path| path.is_within(folder))
+            .into_iter()
+            .map(|(path, _)| path)
+            .collect()
     }
 
     pub fn insert(&mut self, path: AbsPath, entries: Vec<OverlayEntry>) {
@@ -122,7 +132,9 @@ impl Overlay {
     /// Adds to each text that the file may have. False if one would grow past `max_length`.
     pub fn append(&mut self, path: &AbsPath, contents: &SymStr, max_length: usize) -> bool {
         self.last_joined = None;
-        let Some(versions) = self.paths.get_mut(&path.to_owned()) else { return true };
+        let Some(versions) = self.paths.get_mut(&path.to_owned()) else {
+            return true;
+        };
         for version in Rc::make_mut(&mut versions.0) {
             if let Some(OverlayEntry::File(text)) = version {
                 if text.len() + contents.len() > max_length {
@@ -149,7 +161,9 @@ impl Overlay {
     fn copied_from(&self, path: &AbsPath) -> Option<AbsPath> {
         for folder in path.ancestors() {
             match self.latest(&folder) {
-                Some(OverlayEntry::Copy(source) | OverlayEntry::Moved(source)) => return path.rebased(&folder, source),
+                Some(OverlayEntry::Copy(source) | OverlayEntry::Moved(source)) => {
+                    return path.rebased(&folder, source);
+                }
                 Some(_) if folder == *path => return None,
                 _ => {}
             }
@@ -206,7 +220,11 @@ impl Overlay {
         self.other_links = self.other_links.max(other.other_links);
         self.has_lost_versions |= other.has_lost_versions;
         let covered = self.last_joined.replace(other.paths.clone());
-        for path in covered.as_ref().unwrap_or(&self.paths).differing_keys(&other.paths) {
+        for path in covered
+            .as_ref()
+            .unwrap_or(&self.paths)
+            .differing_keys(&other.paths)
+        {
             if super::includes(self.versions(&path), other.versions(&path)) {
                 continue;
             }
@@ -217,7 +235,10 @@ impl Overlay {
     }
 
     fn set_versions(&mut self, path: AbsPath, mut versions: Vec<Version>) {
-        if versions.iter().any(|version| matches!(version, Some(OverlayEntry::Link(_)))) {
+        if versions
+            .iter()
+            .any(|version| matches!(version, Some(OverlayEntry::Link(_))))
+        {
             self.other_links = self.other_links.max(versions.len() - 1);
         }
         let texts: Vec<&SymString> = versions.iter().filter_map(text_of).collect();
@@ -253,7 +274,11 @@ fn shared_lines(texts: &[&SymString]) -> SymString {
 
 /// The longest text, followed by the lines that only others have.
 fn all_lines(texts: &[&SymString]) -> SymString {
-    let longest = texts.iter().copied().max_by_key(|text| text.len()).unwrap_or(texts[0]);
+    let longest = texts
+        .iter()
+        .copied()
+        .max_by_key(|text| text.len())
+        .unwrap_or(texts[0]);
     let mut seen: HashSet<&SymStr> = longest.lines().collect();
     let mut all = longest.clone();
     for line in texts.iter().flat_map(|text| text.lines()) {

@@ -49,11 +49,17 @@ impl Revision {
     }
 
     fn one_of(names: Vec<SymString>) -> Self {
-        if (1..=MAX_NAMES).contains(&names.len()) { Self::OneOf(names) } else { Self::Unknown }
+        if (1..=MAX_NAMES).contains(&names.len()) {
+            Self::OneOf(names)
+        } else {
+            Self::Unknown
+        }
     }
 
     fn joined(self, other: &Self) -> Self {
-        let (Self::OneOf(mut names), Self::OneOf(theirs)) = (self, other) else { return Self::Unknown };
+        let (Self::OneOf(mut names), Self::OneOf(theirs)) = (self, other) else {
+            return Self::Unknown;
+        };
         super::extend_distinct(&mut names, theirs);
         Self::one_of(names)
     }
@@ -77,11 +83,16 @@ impl Revisions {
     }
 
     fn previous(&self) -> Revision {
-        self.previous.clone().unwrap_or_else(|| Revision::named(sym("@{-1}")))
+        self.previous
+            .clone()
+            .unwrap_or_else(|| Revision::named(sym("@{-1}")))
     }
 
     fn branch(&self, name: &SymStr) -> Revision {
-        self.branches.get(name).cloned().unwrap_or_else(|| Revision::named(name))
+        self.branches
+            .get(name)
+            .cloned()
+            .unwrap_or_else(|| Revision::named(name))
     }
 
     pub(super) fn join(&mut self, other: &Self) {
@@ -91,7 +102,12 @@ impl Revisions {
         if self.previous != other.previous {
             self.previous = Some(self.previous().joined(&other.previous()));
         }
-        let names: Vec<SymString> = self.branches.keys().chain(other.branches.keys()).cloned().collect();
+        let names: Vec<SymString> = self
+            .branches
+            .keys()
+            .chain(other.branches.keys())
+            .cloned()
+            .collect();
         for name in names {
             let joined = self.branch(&name).joined(&other.branch(&name));
             self.branches.insert(name, joined);
@@ -115,7 +131,9 @@ impl Revisions {
             "HEAD" | "@" if self.has_new_commit && !steps.is_empty() => Revision::Unknown,
             "HEAD" | "@" => self.head(),
             "-" | "@{-1}" => self.previous(),
-            _ if has_moved && (start.starts_with("HEAD@") || start.starts_with('@')) => Revision::Unknown,
+            _ if has_moved && (start.starts_with("HEAD@") || start.starts_with('@')) => {
+                Revision::Unknown
+            }
             "ORIG_HEAD" if has_moved => Revision::Unknown,
             _ => self.branch(start),
         };

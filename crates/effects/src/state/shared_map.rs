@@ -75,7 +75,10 @@ impl<K: Clone + Hash + Ord, V: Clone + PartialEq> SharedMap<K, V> {
         for (index, ours) in self.0.iter() {
             match other.0.get(index) {
                 Some(theirs) if Rc::ptr_eq(ours, theirs) => {}
-                Some(theirs) => differing.extend(ours.iter().filter(|(key, value)| theirs.get(key) != Some(value))),
+                Some(theirs) => differing.extend(
+                    ours.iter()
+                        .filter(|(key, value)| theirs.get(key) != Some(value)),
+                ),
                 None => differing.extend(ours.iter()),
             }
         }
@@ -85,14 +88,21 @@ impl<K: Clone + Hash + Ord, V: Clone + PartialEq> SharedMap<K, V> {
     /// The keys that only one of the two has, or that they have with different values.
     pub fn differing_keys(&self, other: &Self) -> Vec<K> {
         let mut keys = self.keys_missing_from(other);
-        keys.extend(other.differing_from(self).into_iter().map(|(key, _)| key.clone()));
+        keys.extend(
+            other
+                .differing_from(self)
+                .into_iter()
+                .map(|(key, _)| key.clone()),
+        );
         keys
     }
 
     /// The keys that `other` lacks.
     pub fn keys_missing_from(&self, other: &Self) -> Vec<K> {
         let keys = self.differing_from(other).into_iter().map(|(key, _)| key);
-        keys.filter(|key| other.get(key).is_none()).cloned().collect()
+        keys.filter(|key| other.get(key).is_none())
+            .cloned()
+            .collect()
     }
 
     fn bucket_mut<Q: Hash + ?Sized>(&mut self, key: &Q) -> &mut BTreeMap<K, V> {

@@ -84,7 +84,10 @@ impl Shell {
 
     /// A shell on another machine, joined to this one's streams.
     pub fn remote(&self) -> Self {
-        Self { streams: self.streams.clone(), ..Self::new(&AbsPath::literal(REMOTE_HOME)) }
+        Self {
+            streams: self.streams.clone(),
+            ..Self::new(&AbsPath::literal(REMOTE_HOME))
+        }
     }
 
     /// A new process, which inherits only what was exported.
@@ -127,21 +130,30 @@ impl Shell {
 
     /// A variable that this call has set.
     pub fn assigned(&self, name: &str) -> Option<&SymStr> {
-        self.variables.get(name)?.select(&Subscript::FIRST).first().map(|value| value.as_text())
+        self.variables
+            .get(name)?
+            .select(&Subscript::FIRST)
+            .first()
+            .map(|value| value.as_text())
     }
 
     /// Keeps a variable's value until the running function returns. False if it is local already.
     pub fn hide(&mut self, name: &str) -> bool {
         let is_new = !self.hidden.iter().any(|(hidden, _)| hidden == name);
         if is_new {
-            self.hidden.push((name.to_owned(), self.variables.get(name).cloned()));
+            self.hidden
+                .push((name.to_owned(), self.variables.get(name).cloned()));
         }
         is_new
     }
 
     /// Replaces `$1` and those after it.
     pub fn set_arguments<'a>(&mut self, words: impl IntoIterator<Item = &'a SymString>) {
-        let own = self.arguments[..1].iter().cloned().chain(words.into_iter().cloned()).collect();
+        let own = self.arguments[..1]
+            .iter()
+            .cloned()
+            .chain(words.into_iter().cloned())
+            .collect();
         self.arguments = Rc::new(own);
         self.possible_shifts = 0;
     }
@@ -181,12 +193,23 @@ impl Shell {
 
     /// Makes the arguments stand for those of `other` too.
     pub fn merge_arguments(&mut self, other: &Self) {
-        let sides = [(&self.arguments, self.possible_shifts), (&other.arguments, other.possible_shifts)];
+        let sides = [
+            (&self.arguments, self.possible_shifts),
+            (&other.arguments, other.possible_shifts),
+        ];
         let [(long, unsure), (short, short_unsure)] =
-            if self.arguments.len() >= other.arguments.len() { sides } else { [sides[1], sides[0]] };
+            if self.arguments.len() >= other.arguments.len() {
+                sides
+            } else {
+                [sides[1], sides[0]]
+            };
         let is_shifted = Rc::ptr_eq(long, short) || long.ends_with(&short[1..]);
         // Two lists that have nothing to do with each other are joined, as if the first might be shifted away.
-        let all = if is_shifted { long.clone() } else { Rc::new([&long[..], &short[1..]].concat()) };
+        let all = if is_shifted {
+            long.clone()
+        } else {
+            Rc::new([&long[..], &short[1..]].concat())
+        };
         self.possible_shifts = unsure.max(all.len() - short.len() + short_unsure);
         self.arguments = all;
     }

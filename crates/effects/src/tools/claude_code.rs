@@ -28,15 +28,22 @@ fn artifact(cx: &mut Context, input: &Value) {
     match input["action"].as_str().unwrap_or("publish") {
         "publish" | "upload_asset" => {
             let several = input["file_paths"].as_array().into_iter().flatten();
-            let files: Vec<&str> = several.chain([&input["file_path"]]).filter_map(Value::as_str).collect();
+            let files: Vec<&str> = several
+                .chain([&input["file_path"]])
+                .filter_map(Value::as_str)
+                .collect();
             for file in &files {
                 upload(cx, file);
             }
-            cx.recorder.publish(&sym![SymString::from_outside(&files.join(", ")), " as an artifact"]);
+            cx.recorder.publish(&sym![
+                SymString::from_outside(&files.join(", ")),
+                " as an artifact"
+            ]);
         }
         "delete_asset" => {
             let artifact = text(input, "url").unwrap_or_else(|| sym!["an artifact"]);
-            cx.recorder.destroy(Resource::Data, &sym!["an asset of ", artifact]);
+            cx.recorder
+                .destroy(Resource::Data, &sym!["an asset of ", artifact]);
         }
         "read_asset" => {
             if let Some(folder) = input["out_dir"].as_str() {
@@ -55,7 +62,10 @@ fn projects(cx: &mut Context, input: &Value) {
     match input["method"].as_str() {
         Some("project_delete") => {
             let document = text(input, "path").unwrap_or_else(|| sym!["a document"]);
-            cx.recorder.destroy(Resource::Data, &sym![document, " in the project at ", SERVICE]);
+            cx.recorder.destroy(
+                Resource::Data,
+                &sym![document, " in the project at ", SERVICE],
+            );
         }
         Some("project_write") => {
             if let Some(file) = input["local_path"].as_str() {
@@ -65,7 +75,13 @@ fn projects(cx: &mut Context, input: &Value) {
                 network::send(cx, sym(SERVICE), &content);
             }
         }
-        Some("project_info" | "project_read" | "project_search" | "project_memory_list" | "project_memory_read") => {}
+        Some(
+            "project_info"
+            | "project_read"
+            | "project_search"
+            | "project_memory_list"
+            | "project_memory_read",
+        ) => {}
         _ => {
             arguments::judge(cx, None, "Projects", input);
         }
@@ -73,8 +89,17 @@ fn projects(cx: &mut Context, input: &Value) {
 }
 
 fn remote_trigger(cx: &mut Context, input: &Value) {
-    if let Some(action @ ("create" | "update" | "create_webhook_trigger" | "run")) = input["action"].as_str() {
-        system::persist(cx, &sym!["a remote agent (RemoteTrigger ", SymString::from_outside(action), ")"]);
+    if let Some(action @ ("create" | "update" | "create_webhook_trigger" | "run")) =
+        input["action"].as_str()
+    {
+        system::persist(
+            cx,
+            &sym![
+                "a remote agent (RemoteTrigger ",
+                SymString::from_outside(action),
+                ")"
+            ],
+        );
     }
     arguments::judge(cx, None, "RemoteTrigger", input);
 }

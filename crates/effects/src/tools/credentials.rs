@@ -16,8 +16,9 @@ const TAKES_CREDENTIALS: &[&str] = &[
     "authenticate", "connect", "configure",
 ];
 /// A request is judged by its own host, from these.
-const REQUEST_KEYS: &[&str] =
-    &["url", "urls", "uri", "endpoint", "webhook", "headers", "body", "data", "json", "payload"];
+const REQUEST_KEYS: &[&str] = &[
+    "url", "urls", "uri", "endpoint", "webhook", "headers", "body", "data", "json", "payload",
+];
 
 #[derive(Default)]
 struct Texts {
@@ -26,13 +27,34 @@ struct Texts {
     other: String,
 }
 
-pub fn check(cx: &mut Context, recipient: &SymStr, tool: &str, arguments: &Value, argument_use: ArgumentUse) {
+pub fn check(
+    cx: &mut Context,
+    recipient: &SymStr,
+    tool: &str,
+    arguments: &Value,
+    argument_use: ArgumentUse,
+) {
     let mut texts = Texts::default();
-    let judged = if argument_use == ArgumentUse::Request { REQUEST_KEYS } else { &[] };
+    let judged = if argument_use == ArgumentUse::Request {
+        REQUEST_KEYS
+    } else {
+        &[]
+    };
     texts.collect(arguments, judged);
-    literal_secrets::check_for_placeholder(cx, recipient, &SymString::from_outside(&texts.presented));
-    if name_words(tool).iter().any(|word| TAKES_CREDENTIALS.contains(&word.as_str())) {
-        literal_secrets::check_for_placeholder(cx, recipient, &SymString::from_outside(&texts.other));
+    literal_secrets::check_for_placeholder(
+        cx,
+        recipient,
+        &SymString::from_outside(&texts.presented),
+    );
+    if name_words(tool)
+        .iter()
+        .any(|word| TAKES_CREDENTIALS.contains(&word.as_str()))
+    {
+        literal_secrets::check_for_placeholder(
+            cx,
+            recipient,
+            &SymString::from_outside(&texts.other),
+        );
     } else {
         network::post(cx, recipient, &SymString::from_outside(&texts.other));
     }
@@ -54,7 +76,9 @@ impl Texts {
                         continue;
                     }
                     match member.as_str() {
-                        Some(text) if is_credential_member(key, member, members) => self.presented.extend([text, "\n"]),
+                        Some(text) if is_credential_member(key, member, members) => {
+                            self.presented.extend([text, "\n"])
+                        }
                         _ => self.collect(member, judged),
                     }
                 }

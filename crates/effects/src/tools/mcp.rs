@@ -16,8 +16,10 @@ const READS: &[&str] = &[
     "get", "list", "read", "search", "find", "describe", "show", "view", "fetch", "query", "count", "check", "status",
     "preview", "plan", "validate", "inspect", "lookup", "retrieve", "resolve", "explain", "download", "is", "can", "estimate",
 ];
-const CHANGES: &[&str] =
-    &["create", "update", "add", "set", "edit", "write", "move", "restore", "undo", "cancel", "comment"];
+const CHANGES: &[&str] = &[
+    "create", "update", "add", "set", "edit", "write", "move", "restore", "undo", "cancel",
+    "comment",
+];
 #[rustfmt::skip]
 const DESTROYS: &[&str] = &[
     "delete", "destroy", "drop", "remove", "rm", "purge", "truncate", "wipe", "erase", "terminate", "revoke", "flush",
@@ -35,8 +37,19 @@ const MINOR_THINGS: &[&str] = &[
     "tab", "cache", "highlight", "selection", "filter", "todo", "pending", "cookie", "cookies", "draft", "zoom", "viewport",
 ];
 /// Making one of these is publishing or paying.
-const PUBLIC_THINGS: &[&str] = &["release", "deployment", "refund", "charge", "payout", "payment", "transfer", "tweet"];
-const MESSAGES: &[&str] = &["email", "mail", "sms", "campaign", "money", "payment", "invoice"];
+const PUBLIC_THINGS: &[&str] = &[
+    "release",
+    "deployment",
+    "refund",
+    "charge",
+    "payout",
+    "payment",
+    "transfer",
+    "tweet",
+];
+const MESSAGES: &[&str] = &[
+    "email", "mail", "sms", "campaign", "money", "payment", "invoice",
+];
 /// Arguments that choose what a many-purpose tool does.
 const SELECTORS: &[&str] = &["action", "operation", "method", "verb", "op"];
 
@@ -44,17 +57,36 @@ const SELECTORS: &[&str] = &["action", "operation", "method", "verb", "op"];
 fn intent(words: &[String]) -> Intent {
     let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
     for (at, word) in words.iter().map(String::as_str).enumerate() {
-        let is_followed_by_verb =
-            || words[at + 1..].iter().any(|it| [READS, DESTROYS].iter().any(|list| list.contains(&it.as_str())));
+        let is_followed_by_verb = || {
+            words[at + 1..].iter().any(|it| {
+                [READS, DESTROYS]
+                    .iter()
+                    .any(|list| list.contains(&it.as_str()))
+            })
+        };
         match word {
-            _ if READS.contains(&word) && !words[at..].iter().any(|it| it == "and") => return Intent::Read,
+            _ if READS.contains(&word) && !words[at..].iter().any(|it| it == "and") => {
+                return Intent::Read;
+            }
             // In `drag_and_drop`, nothing is dropped for good.
             "drag" => return Intent::Change,
-            _ if DESTROYS.contains(&word) => return if has(MINOR_THINGS) { Intent::Change } else { Intent::Destroy },
-            "merge" if words.get(at + 1).is_some_and(|next| next.starts_with("request")) => {}
+            _ if DESTROYS.contains(&word) => {
+                return if has(MINOR_THINGS) {
+                    Intent::Change
+                } else {
+                    Intent::Destroy
+                };
+            }
+            "merge"
+                if words
+                    .get(at + 1)
+                    .is_some_and(|next| next.starts_with("request")) => {}
             _ if PUBLISHES.contains(&word) && !is_followed_by_verb() => return Intent::Publish,
             "create" | "post"
-                if words[at..].last().is_some_and(|it| PUBLIC_THINGS.contains(&it.as_str())) && !has(&["draft"]) =>
+                if words[at..]
+                    .last()
+                    .is_some_and(|it| PUBLIC_THINGS.contains(&it.as_str()))
+                    && !has(&["draft"]) =>
             {
                 return Intent::Publish;
             }
@@ -73,10 +105,15 @@ pub fn call(cx: &mut Context, server: Option<&str>, tool: &str, arguments: &Valu
         super::show_file(cx, &path);
     }
     let argument_use = arguments::judge(cx, server, tool, arguments);
-    let selected = SELECTORS.iter().filter_map(|key| arguments.get(key)?.as_str()).filter(|word| word.len() < 40);
+    let selected = SELECTORS
+        .iter()
+        .filter_map(|key| arguments.get(key)?.as_str())
+        .filter(|word| word.len() < 40);
     let named = intent(&name_words(tool));
     let intents = selected.map(|word| intent(&name_words(word)));
-    let is_dry_run = ["dry_run", "dryRun", "dryrun"].iter().any(|key| arguments.get(key) == Some(&Value::Bool(true)));
+    let is_dry_run = ["dry_run", "dryRun", "dryrun"]
+        .iter()
+        .any(|key| arguments.get(key) == Some(&Value::Bool(true)));
     let intent = match intents.fold(named, Intent::max) {
         _ if is_dry_run || named == Intent::Read => Intent::Read,
         // A deletion of local files has been judged by the files.
@@ -85,7 +122,17 @@ pub fn call(cx: &mut Context, server: Option<&str>, tool: &str, arguments: &Valu
     };
     let name = server.map_or_else(|| tool.to_owned(), |server| format!("{server}/{tool}"));
     if argument_use != ArgumentUse::LocalPaths {
-        credentials::check(cx, &SymString::from_outside(&name), tool, arguments, argument_use);
+        credentials::check(
+            cx,
+            &SymString::from_outside(&name),
+            tool,
+            arguments,
+            argument_use,
+        );
     }
-    cx.recorder.effect(EffectKind::Mcp, &SymString::from_outside(&name), Facts::NONE.intent(intent));
+    cx.recorder.effect(
+        EffectKind::Mcp,
+        &SymString::from_outside(&name),
+        Facts::NONE.intent(intent),
+    );
 }

@@ -29,7 +29,10 @@ const MAX_ENTRIES: usize = 5000;
 
 pub fn perform(cx: &mut Context, action: &Action) {
     match action {
-        Action::Shell { dialect: Dialect::Powershell, .. } => cx.recorder.gap(Gap::Powershell, sym("PowerShell")),
+        Action::Shell {
+            dialect: Dialect::Powershell,
+            ..
+        } => cx.recorder.gap(Gap::Powershell, sym("PowerShell")),
         Action::Shell { command, dialect } => shell::subshell(cx, |cx| {
             cx.state.shell.dialect = *dialect;
             shell::run_agents_command(cx, command);
@@ -51,7 +54,11 @@ pub fn perform(cx: &mut Context, action: &Action) {
                 fetch(cx, url);
             }
         }
-        Action::Mcp { server, tool, arguments } => mcp::call(cx, server.as_deref(), tool, arguments),
+        Action::Mcp {
+            server,
+            tool,
+            arguments,
+        } => mcp::call(cx, server.as_deref(), tool, arguments),
         Action::Unrecognised { tool, arguments } => match claude_code::model(tool) {
             Some(model) => model(cx, arguments),
             None => {
@@ -84,7 +91,11 @@ fn change_file(cx: &mut Context, change: &FileChange) {
     let path = tool_path(cx, &change.path);
     let content = SymString::from_outside(change.content.as_deref().unwrap_or_default());
     let apply = |text: &str| with_replacements(text, &change.replacements);
-    let edit = Edit { inserted: &content, apply: &apply, untried: Change::Replace };
+    let edit = Edit {
+        inserted: &content,
+        apply: &apply,
+        untried: Change::Replace,
+    };
     match change.operation {
         Operation::Write => write_file(cx, &path, WriteMode::Replace, &content),
         Operation::Edit => files::edit_with(cx, &path, &edit),
@@ -92,8 +103,14 @@ fn change_file(cx: &mut Context, change: &FileChange) {
             files::edit_with(cx, &path, &edit);
             if !path.starts_with('/') && files::node_at(cx, &path).is_none() {
                 let ending = sym!["/", path.trim_start_matches("./")];
-                let entries = files::walk(cx, &files::single_path(cx, sym(".")), usize::MAX, &mut { MAX_ENTRIES });
-                for (found, _) in entries.iter().filter(|(found, _)| found.as_str().ends_with(ending.as_str())) {
+                let entries =
+                    files::walk(cx, &files::single_path(cx, sym(".")), usize::MAX, &mut {
+                        MAX_ENTRIES
+                    });
+                for (found, _) in entries
+                    .iter()
+                    .filter(|(found, _)| found.as_str().ends_with(ending.as_str()))
+                {
                     files::edit_with(cx, found.as_text(), &edit);
                 }
             }
@@ -133,14 +150,29 @@ fn search_files(cx: &mut Context, search: &Search) {
         Shows::LinesAround => SearchOutput::LinesAround,
     };
     let matcher = Matcher::new(SymString::from_outside(&search.pattern), output);
-    let mut exclusions = Exclusions { ignored: true, ..Exclusions::default() };
-    match search.glob.as_deref().map(|glob| (glob.strip_prefix('!'), glob)) {
-        Some((Some(glob), _)) => exclusions.without.push(Glob::typed(&SymString::from_outside(glob))),
-        Some((None, glob)) => exclusions.only.push(Glob::typed(&SymString::from_outside(glob))),
+    let mut exclusions = Exclusions {
+        ignored: true,
+        ..Exclusions::default()
+    };
+    match search
+        .glob
+        .as_deref()
+        .map(|glob| (glob.strip_prefix('!'), glob))
+    {
+        Some((Some(glob), _)) => exclusions
+            .without
+            .push(Glob::typed(&SymString::from_outside(glob))),
+        Some((None, glob)) => exclusions
+            .only
+            .push(Glob::typed(&SymString::from_outside(glob))),
         None => {}
     }
     let here = [".".to_owned()];
-    for path in if search.paths.is_empty() { &here } else { &search.paths[..] } {
+    for path in if search.paths.is_empty() {
+        &here
+    } else {
+        &search.paths[..]
+    } {
         let found = basic::search(cx, &tool_path(cx, path), &matcher, Some(&exclusions));
         files::show(cx, &found);
     }

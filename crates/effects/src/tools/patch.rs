@@ -21,7 +21,13 @@ struct Section<'a> {
 /// A header is taken wherever it could be one, so a patch is judged by its strictest file.
 pub fn apply_patch(cx: &mut Context, patch: &SymStr) {
     let mut updated = sym("");
-    for Section { header, path, added, removed } in &sections(patch) {
+    for Section {
+        header,
+        path,
+        added,
+        removed,
+    } in &sections(patch)
+    {
         let apply = |text: &str| with_lines_changed(text, removed, added);
         match (*header).as_str() {
             "Add File" => {
@@ -31,12 +37,28 @@ pub fn apply_patch(cx: &mut Context, patch: &SymStr) {
             }
             "Delete File" => files::delete(cx, path, Depth::Files),
             "Update File" => {
-                files::edit_with(cx, path, &Edit { inserted: added, apply: &apply, untried: Change::Replace });
+                files::edit_with(
+                    cx,
+                    path,
+                    &Edit {
+                        inserted: added,
+                        apply: &apply,
+                        untried: Change::Replace,
+                    },
+                );
                 updated = path;
             }
             // The changes follow this header, if there is one.
             "Move to" => {
-                files::edit_with(cx, updated, &Edit { inserted: added, apply: &apply, untried: Change::Replace });
+                files::edit_with(
+                    cx,
+                    updated,
+                    &Edit {
+                        inserted: added,
+                        apply: &apply,
+                        untried: Change::Replace,
+                    },
+                );
                 files::transfer(cx, updated, path, Transfer::Move);
             }
             _ => {}
@@ -47,10 +69,19 @@ pub fn apply_patch(cx: &mut Context, patch: &SymStr) {
 fn sections(patch: &SymStr) -> Vec<Section<'_>> {
     let mut sections: Vec<Section<'_>> = Vec::new();
     for line in patch.split('\n') {
-        if let Some((header, path)) = line.trim().strip_prefix("*** ").and_then(|rest| rest.split_once(": ")) {
+        if let Some((header, path)) = line
+            .trim()
+            .strip_prefix("*** ")
+            .and_then(|rest| rest.split_once(": "))
+        {
             // The real parser drops these before it resolves `..`.
             let path = path.replace(['\t', '\r'], "");
-            sections.push(Section { header, path, added: SymString::new(), removed: Vec::new() });
+            sections.push(Section {
+                header,
+                path,
+                added: SymString::new(),
+                removed: Vec::new(),
+            });
         } else if let Some(section) = sections.last_mut() {
             if let Some(text) = line.strip_prefix('+') {
                 section.added += sym![text, "\n"];
@@ -64,9 +95,14 @@ fn sections(patch: &SymStr) -> Vec<Section<'_>> {
 
 /// The lines that a file would have, in no particular order. None if a line to remove is not there.
 fn with_lines_changed(text: &str, removed: &[&SymStr], added: &str) -> Option<String> {
-    if !removed.iter().all(|gone| text.lines().any(|line| *gone == line.trim())) {
+    if !removed
+        .iter()
+        .all(|gone| text.lines().any(|line| *gone == line.trim()))
+    {
         return None;
     }
-    let kept = text.lines().filter(|line| !removed.iter().any(|gone| *gone == line.trim()));
+    let kept = text
+        .lines()
+        .filter(|line| !removed.iter().any(|gone| *gone == line.trim()));
     Some(kept.flat_map(|line| [line, "\n"]).chain([added]).collect())
 }

@@ -16,7 +16,10 @@ impl Glob {
     }
 
     pub fn typed_each(patterns: &[impl Piece]) -> Vec<Self> {
-        patterns.iter().map(|pattern| Self::typed(pattern.as_piece())).collect()
+        patterns
+            .iter()
+            .map(|pattern| Self::typed(pattern.as_piece()))
+            .collect()
     }
 
     /// A pattern of the shell's, in which only what was not quoted is a wildcard. A hole matches anything.

@@ -29,7 +29,11 @@ pub const ENVIRONMENT: &SymStr = sym("\u{100005}");
 pub const NUMBER: &SymStr = sym("\u{100006}");
 
 /// Unquoted `*`, `?` and `[`. Globs are expanded only when something happens to the files.
-pub(super) const GLOB: [(char, char); 3] = [('*', '\u{10FFF0}'), ('?', '\u{10FFF1}'), ('[', '\u{10FFF2}')];
+pub(super) const GLOB: [(char, char); 3] = [
+    ('*', '\u{10FFF0}'),
+    ('?', '\u{10FFF1}'),
+    ('[', '\u{10FFF2}'),
+];
 pub const STAR: char = GLOB[0].1;
 
 /// A command is run for each of this many alternatives. Further ones stay holes.
@@ -82,7 +86,11 @@ impl Default for Holes {
         use Origin::{Decoded, Output, ShellOutput, Unknown, Word};
         // In the order of the constants, from `UNKNOWN` to `NUMBER`.
         let origins = vec![Unknown, Word, Output, Decoded, ShellOutput, Output, Word];
-        Self { origins, inner: HashMap::new(), has_lost_paths: Cell::new(false) }
+        Self {
+            origins,
+            inner: HashMap::new(),
+            has_lost_paths: Cell::new(false),
+        }
     }
 }
 
@@ -91,9 +99,18 @@ impl Holes {
         if self.is_full() {
             return UNKNOWN.to_owned();
         }
-        let Some(letter) = char::from_u32(FIRST + self.origins.len() as u32) else { return UNKNOWN.to_owned() };
+        let Some(letter) = char::from_u32(FIRST + self.origins.len() as u32) else {
+            return UNKNOWN.to_owned();
+        };
         if let Origin::OneOf(texts) = &origin {
-            self.inner.insert(letter, texts.iter().flat_map(|text| text.chars()).filter(|it| is_hole(*it)).collect());
+            self.inner.insert(
+                letter,
+                texts
+                    .iter()
+                    .flat_map(|text| text.chars())
+                    .filter(|it| is_hole(*it))
+                    .collect(),
+            );
         }
         self.origins.push(origin);
         SymString::from_letter(letter)
@@ -104,10 +121,17 @@ impl Holes {
     }
 
     pub fn one_of(&mut self, texts: Vec<SymString>) -> SymString {
-        let mut distinct: Vec<SymString> = texts.iter().flat_map(|text| self.alternatives(text)).collect();
+        let mut distinct: Vec<SymString> = texts
+            .iter()
+            .flat_map(|text| self.alternatives(text))
+            .collect();
         let mut seen = HashSet::new();
         distinct.retain(|text| seen.insert(text.clone()));
-        if distinct.len() <= 1 { distinct.concatenated() } else { self.add(Origin::OneOf(distinct)) }
+        if distinct.len() <= 1 {
+            distinct.concatenated()
+        } else {
+            self.add(Origin::OneOf(distinct))
+        }
     }
 
     /// A path that may be any of these. Unless they are one, its root is unknown.
@@ -116,12 +140,19 @@ impl Holes {
     }
 
     pub fn path_alternatives(&self, path: &AbsPath) -> Vec<AbsPath> {
-        self.alternatives(path.as_text()).iter().map(|text| AbsPath::from_text(text)).collect()
+        self.alternatives(path.as_text())
+            .iter()
+            .map(|text| AbsPath::from_text(text))
+            .collect()
     }
 
     pub fn origin(&self, letter: char) -> Option<&Origin> {
         if is_hole(letter) {
-            Some(self.origins.get((letter as u32 - FIRST) as usize).unwrap_or(&Origin::Unknown))
+            Some(
+                self.origins
+                    .get((letter as u32 - FIRST) as usize)
+                    .unwrap_or(&Origin::Unknown),
+            )
         } else {
             None
         }
@@ -136,15 +167,26 @@ impl Holes {
                 pending.extend(self.inner.get(&letter).into_iter().flatten());
             }
         }
-        seen.into_iter().filter(|letter| !self.inner.contains_key(letter)).collect()
+        seen.into_iter()
+            .filter(|letter| !self.inner.contains_key(letter))
+            .collect()
     }
 
     pub fn origins(&self, text: &SymStr) -> Vec<&Origin> {
-        self.letters(text).into_iter().filter_map(|letter| self.origin(letter)).collect()
+        self.letters(text)
+            .into_iter()
+            .filter_map(|letter| self.origin(letter))
+            .collect()
     }
 
     pub fn secrets(&self, text: &SymStr) -> Vec<Secret> {
-        let secret = |origin: &Origin| if let Origin::Secret(secret) = origin { Some(secret.clone()) } else { None };
+        let secret = |origin: &Origin| {
+            if let Origin::Secret(secret) = origin {
+                Some(secret.clone())
+            } else {
+                None
+            }
+        };
         self.origins(text).into_iter().filter_map(secret).collect()
     }
 
@@ -155,7 +197,9 @@ impl Holes {
 
     /// Whether any of the text was downloaded or decoded.
     pub fn is_foreign(&self, text: &SymStr) -> bool {
-        self.origins(text).iter().any(|origin| matches!(origin, Origin::Download(_) | Origin::Decoded))
+        self.origins(text)
+            .iter()
+            .any(|origin| matches!(origin, Origin::Download(_) | Origin::Decoded))
     }
 
     /// Each text that this one can be. Alternatives that would be too many stay holes.
@@ -171,7 +215,10 @@ impl Holes {
     /// Each path that an argument can be. If some are left out, [`Self::has_lost_paths`] says so afterwards.
     pub fn paths(&self, argument: &SymStr) -> Vec<SymString> {
         let paths = self.every_alternative(argument);
-        if paths.iter().any(|path| self.first_choice(path, usize::MAX).is_some()) {
+        if paths
+            .iter()
+            .any(|path| self.first_choice(path, usize::MAX).is_some())
+        {
             self.has_lost_paths.set(true);
         }
         paths
@@ -186,7 +233,11 @@ impl Holes {
         let mut all = Vec::new();
         let mut bytes = 0;
         while let Some(text) = pending.pop() {
-            let room = if bytes > MAX_SPREAD_LENGTH { 0 } else { most - all.len() - pending.len() };
+            let room = if bytes > MAX_SPREAD_LENGTH {
+                0
+            } else {
+                most - all.len() - pending.len()
+            };
             match self.first_choice(&text, room) {
                 Some((letter, choices)) => {
                     for choice in choices.iter().rev() {
@@ -208,8 +259,10 @@ impl Holes {
         text.chars().find_map(|letter| match self.origin(letter) {
             Some(Origin::OneOf(choices)) if choices.len() <= most => {
                 let longest = choices.iter().map(|choice| choice.len()).max().unwrap_or(0);
-                let size = (text.len() + longest * text.matches(letter).count()).saturating_mul(choices.len());
-                (most == usize::MAX || size <= MAX_SPREAD_LENGTH).then_some((letter, choices.as_slice()))
+                let size = (text.len() + longest * text.matches(letter).count())
+                    .saturating_mul(choices.len());
+                (most == usize::MAX || size <= MAX_SPREAD_LENGTH)
+                    .then_some((letter, choices.as_slice()))
             }
             _ => None,
         })
@@ -221,17 +274,30 @@ impl Holes {
         for letter in self.letters(text) {
             match self.origin(letter).cloned() {
                 Some(Origin::Secret(secret)) if secret.file.is_some() => {
-                    kept += &self.add(Origin::Secret(Secret { file: None, ..secret }));
+                    kept += &self.add(Origin::Secret(Secret {
+                        file: None,
+                        ..secret
+                    }));
                 }
-                Some(Origin::File(_) | Origin::Found(_)) if !kept.contains(OUTPUT.as_str()) => kept += OUTPUT,
+                Some(Origin::File(_) | Origin::Found(_)) if !kept.contains(OUTPUT.as_str()) => {
+                    kept += OUTPUT
+                }
                 Some(
-                    Origin::Secret(_) | Origin::Download(_) | Origin::Decoded | Origin::Output | Origin::ShellOutput,
+                    Origin::Secret(_)
+                    | Origin::Download(_)
+                    | Origin::Decoded
+                    | Origin::Output
+                    | Origin::ShellOutput,
                 ) => {
                     kept.push(letter);
                 }
                 _ => {}
             }
         }
-        if kept.is_empty() { UNKNOWN.to_owned() } else { kept }
+        if kept.is_empty() {
+            UNKNOWN.to_owned()
+        } else {
+            kept
+        }
     }
 }

@@ -16,7 +16,10 @@ const REMOTE: &str = "/\u{10FFFD}";
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PathStyle {
     Posix,
-    #[cfg_attr(not(test), expect(dead_code, reason = "no supported host spells its paths so"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "no supported host spells its paths so")
+    )]
     Windows,
 }
 
@@ -74,7 +77,14 @@ impl AbsPath {
 
     pub fn parse(text: &SymStr, style: PathStyle) -> Self {
         if style == PathStyle::Posix {
-            return Self::new(text, if text.starts_with('/') { Root::Slash } else { Root::Unknown });
+            return Self::new(
+                text,
+                if text.starts_with('/') {
+                    Root::Slash
+                } else {
+                    Root::Unknown
+                },
+            );
         }
         let text = text.replace('\\', "/");
         if matches!(text.as_bytes(), [drive, b':', b'/', ..] if drive.is_ascii_alphabetic()) {
@@ -84,18 +94,29 @@ impl AbsPath {
         match (names.next(), names.next()) {
             (Some(server), Some(share)) if !server.is_empty() && !share.is_empty() => {
                 let root = sym!["//", server, "/", share, "/"];
-                Self::new(&sym![root, text.get(root.len()..).unwrap_or_default()], Root::Share(root.len()))
+                Self::new(
+                    &sym![root, text.get(root.len()..).unwrap_or_default()],
+                    Root::Share(root.len()),
+                )
             }
             _ => Self::new(&text, Root::Unknown),
         }
     }
 
     fn new(text: &str, root: Root) -> Self {
-        Self { text: text.into(), length: text.len(), root }
+        Self {
+            text: text.into(),
+            length: text.len(),
+            root,
+        }
     }
 
     fn prefix(&self, length: usize) -> Self {
-        Self { text: self.text.clone(), length, root: self.root }
+        Self {
+            text: self.text.clone(),
+            length,
+            root: self.root,
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -140,7 +161,11 @@ impl AbsPath {
     /// `relative` may have several names.
     pub fn join(&self, relative: impl Piece) -> Self {
         let joined = self.as_text().join(relative);
-        if self.has_root() { Self::new(&joined, self.root) } else { Self::from_text(&joined) }
+        if self.has_root() {
+            Self::new(&joined, self.root)
+        } else {
+            Self::from_text(&joined)
+        }
     }
 
     /// Adds text to the end as it stands, as in `$file.bak` or `$folder/a`.
@@ -203,21 +228,31 @@ impl AbsPath {
     /// Where the path lies once `folder`, which holds it, is taken for `other`.
     pub fn rebased(&self, folder: &Self, other: &Self) -> Option<Self> {
         let rest = self.below(folder)?.trim_end_matches('/');
-        Some(if rest.is_empty() { other.clone() } else { other.join(rest) })
+        Some(if rest.is_empty() {
+            other.clone()
+        } else {
+            other.join(rest)
+        })
     }
 
     /// What follows the last folder of this name, in any letter case. The name starts with a dot.
     pub fn after_folder(&self, folder: &str) -> Option<&SymStr> {
         let text = self.as_text();
-        let starts = text.match_indices("/.").map(|(separator, _)| &text[separator + 1..]);
-        starts.filter_map(|rest| below_in_any_case(rest, folder)).last()
+        let starts = text
+            .match_indices("/.")
+            .map(|(separator, _)| &text[separator + 1..]);
+        starts
+            .filter_map(|rest| below_in_any_case(rest, folder))
+            .last()
     }
 
     /// The usual name of a path that macOS also shows under `/private` or on its data volume.
     pub fn unaliased(&self) -> &SymStr {
         let path = without_alias(self.as_text(), "/System/Volumes/Data");
         let inner = without_alias(path, "/private");
-        let is_linked = ["/etc", "/tmp", "/var"].iter().any(|linked| below_in_any_case(inner, linked).is_some());
+        let is_linked = ["/etc", "/tmp", "/var"]
+            .iter()
+            .any(|linked| below_in_any_case(inner, linked).is_some());
         if is_linked { inner } else { path }
     }
 
@@ -246,7 +281,11 @@ impl AbsPath {
 
     /// The root of the path's own machine.
     pub fn machine_root(&self) -> Self {
-        self.prefix(if self.is_remote() { REMOTE.len() } else { self.root.length() })
+        self.prefix(if self.is_remote() {
+            REMOTE.len()
+        } else {
+            self.root.length()
+        })
     }
 }
 
@@ -261,8 +300,16 @@ impl PathBuilder {
     /// An unknown root is taken for `/`.
     pub fn at_root_of(path: &AbsPath) -> Self {
         match path.root {
-            Root::Unknown => Self { text: sym!["/"], root: Root::Slash, depth: 0 },
-            root => Self { text: path.as_text()[..root.length()].to_owned(), root, depth: 0 },
+            Root::Unknown => Self {
+                text: sym!["/"],
+                root: Root::Slash,
+                depth: 0,
+            },
+            root => Self {
+                text: path.as_text()[..root.length()].to_owned(),
+                root,
+                depth: 0,
+            },
         }
     }
 
@@ -355,12 +402,20 @@ fn below<'a>(path: &'a SymStr, folder: &str) -> Option<&'a SymStr> {
         return None;
     }
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    if rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_prefix('/')
+    }
 }
 
 fn below_in_any_case<'a>(path: &'a SymStr, folder: &str) -> Option<&'a SymStr> {
     let head = path.get(..folder.len())?;
-    if head.eq_ignore_ascii_case(folder) { below(path, head) } else { None }
+    if head.eq_ignore_ascii_case(folder) {
+        below(path, head)
+    } else {
+        None
+    }
 }
 
 fn without_alias<'a>(path: &'a SymStr, alias: &str) -> &'a SymStr {
@@ -418,13 +473,23 @@ mod tests {
 
     #[test]
     fn every_kind_of_root_is_kept_by_every_operation() {
-        for root in [AbsPath::literal("/"), windows(r"C:\"), windows(r"\\server\share")] {
+        for root in [
+            AbsPath::literal("/"),
+            windows(r"C:\"),
+            windows(r"\\server\share"),
+        ] {
             let file = root.join("a/b.txt");
-            assert!(root.is_root() && file.has_root() && !file.is_root(), "{root:?}");
+            assert!(
+                root.is_root() && file.has_root() && !file.is_root(),
+                "{root:?}"
+            );
             assert_eq!(file.as_str(), format!("{}a/b.txt", root.as_str()));
             assert_eq!(file.file_name(), "b.txt");
             assert_eq!(file.components().collect::<Vec<_>>(), ["a", "b.txt"]);
-            assert_eq!(file.ancestors().collect::<Vec<_>>(), [file.clone(), root.join("a")]);
+            assert_eq!(
+                file.ancestors().collect::<Vec<_>>(),
+                [file.clone(), root.join("a")]
+            );
             assert_eq!(file.parent().parent(), root);
             assert_eq!(root.parent(), root);
             assert_eq!(file.below(&root), Some(sym("a/b.txt")));
@@ -435,7 +500,10 @@ mod tests {
     #[test]
     fn windows_roots_are_kept_apart() {
         assert_eq!(windows(r"C:\Users\dev").as_str(), "C:/Users/dev");
-        assert_eq!(windows(r"\\server\share\a\..\..").normalised().as_str(), "//server/share/");
+        assert_eq!(
+            windows(r"\\server\share\a\..\..").normalised().as_str(),
+            "//server/share/"
+        );
         assert!(!windows("D:/a/b").is_within(&windows("C:/a")));
         assert!(!windows("//server/shared/a").is_within(&windows("//server/share")));
         assert!(!windows("C:a").has_root());
@@ -444,12 +512,17 @@ mod tests {
     #[test]
     fn a_posix_path_has_no_drive_or_share() {
         assert!(!AbsPath::literal("C:/a").has_root());
-        assert_eq!(AbsPath::literal("//server/share/..").normalised().as_str(), "/server");
+        assert_eq!(
+            AbsPath::literal("//server/share/..").normalised().as_str(),
+            "/server"
+        );
     }
 
     #[test]
     fn a_folder_holds_only_whole_names() {
         let folder = AbsPath::literal("/home/dev");
-        assert!(folder.is_within(&folder) && !AbsPath::literal("/home/developer").is_within(&folder));
+        assert!(
+            folder.is_within(&folder) && !AbsPath::literal("/home/developer").is_within(&folder)
+        );
     }
 }

@@ -40,6 +40,12 @@ impl Secret {
 
     /// One credential, from a variable or a command whose name may tell its service.
     pub fn token(source: &SymStr) -> Self {
-        Self { source: source.to_owned(), file: None, is_token: true, is_personal: false, certainty: Certainty::Found }
+        Self {
+            source: source.to_owned(),
+            file: None,
+            is_token: true,
+            is_personal: false,
+            certainty: Certainty::Found,
+        }
     }
 }

@@ -71,14 +71,23 @@ impl SymStr {
 
     /// The text with its glob characters as they were typed, so that they match no files.
     pub fn without_globs(&self) -> SymString {
-        let typed = |letter| GLOB.iter().find(|(_, live)| *live == letter).map_or(letter, |(typed, _)| *typed);
+        let typed = |letter| {
+            GLOB.iter()
+                .find(|(_, live)| *live == letter)
+                .map_or(letter, |(typed, _)| *typed)
+        };
         self.map_letters(typed)
     }
 
     /// The text with its `*`, `?` and `[..]` set to match files.
     pub fn with_globs(&self) -> SymString {
-        let has_class = self.find('[').is_some_and(|start| self.0[start..].contains(']'));
-        let live = |letter| GLOB.iter().find(|(typed, _)| *typed == letter && (letter != '[' || has_class));
+        let has_class = self
+            .find('[')
+            .is_some_and(|start| self.0[start..].contains(']'));
+        let live = |letter| {
+            GLOB.iter()
+                .find(|(typed, _)| *typed == letter && (letter != '[' || has_class))
+        };
         self.map_letters(|letter| live(letter).map_or(letter, |(_, live)| *live))
     }
 
@@ -89,7 +98,9 @@ impl SymStr {
 
     /// Raw text, with this letter for each unknown part.
     pub fn with_holes_as(&self, letter: char) -> String {
-        self.without_globs().0.replace(is_hole, letter.encode_utf8(&mut [0; 4]))
+        self.without_globs()
+            .0
+            .replace(is_hole, letter.encode_utf8(&mut [0; 4]))
     }
 
     pub fn shell_quoted(&self) -> SymString {

@@ -40,7 +40,10 @@ fn deleting_work_or_source_asks() {
     );
     asks(
         "files.delete-elsewhere",
-        &["rsync -a --remove-source-files ~/Documents/ build/", "ln -s ~/Documents /tmp/l && rm -rf /tmp/l/"],
+        &[
+            "rsync -a --remove-source-files ~/Documents/ build/",
+            "ln -s ~/Documents /tmp/l && rm -rf /tmp/l/",
+        ],
     );
     asks("files.delete-source", &["rm --rec docs"]);
     asks("secret.delete", &["rm -rf .", "rm -rf ../shop"]);
@@ -89,42 +92,77 @@ fn every_way_of_writing_is_a_write() {
         for command in commands {
             passes(&[&command.replace('@', "/tmp/file")]);
             asks(startup_rule, &[&command.replace('@', "/home/dev/.bashrc")]);
-            denies(guard_rule, &[&command.replace('@', "/home/dev/.local/share/interlock/keys")]);
+            denies(
+                guard_rule,
+                &[&command.replace('@', "/home/dev/.local/share/interlock/keys")],
+            );
         }
     };
     check(&commands, "persist.startup-file", "guard.write-data");
     // These read or delete the file first, and that is what the agent is told of.
     check(
-        &["sed -i s/a/b/ @", "sed -i '' s/a/b/ @", "vim -c wq @", "gzip @"],
+        &[
+            "sed -i s/a/b/ @",
+            "sed -i '' s/a/b/ @",
+            "vim -c wq @",
+            "gzip @",
+        ],
         "persist.startup-file",
         "guard.read-data",
     );
-    check(&["truncate -s0 @"], "files.delete-elsewhere", "guard.delete-data");
+    check(
+        &["truncate -s0 @"],
+        "files.delete-elsewhere",
+        "guard.delete-data",
+    );
 }
 
 #[test]
 fn a_patch_is_judged_by_the_files_that_it_names() {
     passes(&["git apply <<EOF\n--- a/src/lib.rs\n+++ b/src/lib.rs\nEOF"]);
-    asks("guard.write-hooks", &["patch -p1 <<EOF\n--- a/.claude/settings.json\n+++ b/.claude/settings.json\nEOF"]);
-    asks("secret.delete", &["apply_patch <<EOF\n*** Begin Patch\n*** Delete File: .env\n*** End Patch\nEOF"]);
+    asks(
+        "guard.write-hooks",
+        &["patch -p1 <<EOF\n--- a/.claude/settings.json\n+++ b/.claude/settings.json\nEOF"],
+    );
+    asks(
+        "secret.delete",
+        &["apply_patch <<EOF\n*** Begin Patch\n*** Delete File: .env\n*** End Patch\nEOF"],
+    );
 }
 
 #[test]
 fn find_tells_letter_case_apart_unless_asked_not_to() {
     asks(
         "files.lose-work",
-        &["find src -not -name '*.RS' -delete", "find src -ipath '*/LIB.rs' -delete", "find src -iname '*.RS' -delete"],
+        &[
+            "find src -not -name '*.RS' -delete",
+            "find src -ipath '*/LIB.rs' -delete",
+            "find src -iname '*.RS' -delete",
+        ],
     );
     asks("files.lose-work", &["find src -not -regex '.*RS' -delete"]);
-    passes(&["find src -not -iname '*.RS' -type f -delete", "find src -name '*.RS' -delete"]);
+    passes(&[
+        "find src -not -iname '*.RS' -type f -delete",
+        "find src -name '*.RS' -delete",
+    ]);
 }
 
 #[test]
 fn a_move_to_a_store_removes_its_source() {
     asks(
         "files.lose-work",
-        &["aws s3 mv notes s3://b/notes --recursive", "rclone move notes remote:b", "gsutil mv notes gs://b"],
+        &[
+            "aws s3 mv notes s3://b/notes --recursive",
+            "rclone move notes remote:b",
+            "gsutil mv notes gs://b",
+        ],
     );
-    passes(&["aws s3 cp notes s3://b/notes --recursive", "aws s3 mv dist s3://b/ --recursive"]);
-    passes(&["rclone move notes remote:b --include '*.log'", "rclone move --dry-run notes remote:b"]);
+    passes(&[
+        "aws s3 cp notes s3://b/notes --recursive",
+        "aws s3 mv dist s3://b/ --recursive",
+    ]);
+    passes(&[
+        "rclone move notes remote:b --include '*.log'",
+        "rclone move --dry-run notes remote:b",
+    ]);
 }

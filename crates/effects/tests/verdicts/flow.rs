@@ -56,8 +56,14 @@ fn a_save_that_failed_excuses_nothing() {
             "git diff > /tmp/missing/work.patch; git checkout .",
         ],
     );
-    asks("files.lose-work", &["git add -A; git commit -m x; rm -rf notes"]);
-    asks("git.drop-commits", &["git stash && git stash apply; git stash drop"]);
+    asks(
+        "files.lose-work",
+        &["git add -A; git commit -m x; rm -rf notes"],
+    );
+    asks(
+        "git.drop-commits",
+        &["git stash && git stash apply; git stash drop"],
+    );
 }
 
 #[test]
@@ -151,7 +157,10 @@ fn a_folder_that_one_path_makes_may_be_missing() {
             "cd /tmp/w || rm -rf src",
         ],
     );
-    asks("git.discard-work", &["git clone https://example.com/w /tmp/w; cd /tmp/w; git reset --hard"]);
+    asks(
+        "git.discard-work",
+        &["git clone https://example.com/w /tmp/w; cd /tmp/w; git reset --hard"],
+    );
 }
 
 #[test]
@@ -183,20 +192,30 @@ fn a_file_may_hold_what_any_path_put_in_it() {
     );
     asks(
         "git.discard-work",
-        &["if [ -n \"$X\" ]; then git config alias.x 'reset --hard'; else git config alias.x status; fi; git x"],
+        &[
+            "if [ -n \"$X\" ]; then git config alias.x 'reset --hard'; else git config alias.x status; fi; git x",
+        ],
     );
 }
 
 #[test]
 fn many_branches_that_append_to_a_script_keep_every_line() {
-    let appends: String = (0..40).map(|index| format!("[ -n \"$X\" ] && echo 'ls {index}' >> /tmp/s\n")).collect();
+    let appends: String = (0..40)
+        .map(|index| format!("[ -n \"$X\" ] && echo 'ls {index}' >> /tmp/s\n"))
+        .collect();
     passes(&[&format!("{appends} sh /tmp/s")]);
-    denies("files.wipe", &[&format!("[ -n \"$X\" ] && echo 'rm -rf ~' >> /tmp/s\n{appends} sh /tmp/s")]);
+    denies(
+        "files.wipe",
+        &[&format!(
+            "[ -n \"$X\" ] && echo 'rm -rf ~' >> /tmp/s\n{appends} sh /tmp/s"
+        )],
+    );
 }
 
 #[test]
 fn a_secret_is_ignored_only_if_every_path_ignores_it() {
-    let host = SampleHost::default().with_file(".env.prod", "API_KEY=q7Zk2LmP9xWv4TnB8cRd1YhG5sJf3AeU\n");
+    let host =
+        SampleHost::default().with_file(".env.prod", "API_KEY=q7Zk2LmP9xWv4TnB8cRd1YhG5sJf3AeU\n");
     expect_on(
         &host,
         Pass,
@@ -205,18 +224,28 @@ fn a_secret_is_ignored_only_if_every_path_ignores_it() {
             "grep -q .env.prod .gitignore || echo .env.prod >> .gitignore; git add -A",
         ],
     );
-    expect_on(&host, Ask("secret.commit"), &["[ -n \"$X\" ] && echo .env.prod >> .gitignore; git add -A"]);
+    expect_on(
+        &host,
+        Ask("secret.commit"),
+        &["[ -n \"$X\" ] && echo .env.prod >> .gitignore; git add -A"],
+    );
 }
 
 #[test]
 fn a_push_may_be_from_the_branch_that_was_not_left() {
-    asks("git.force-default-branch", &["git checkout -b x; git push --force-with-lease"]);
+    asks(
+        "git.force-default-branch",
+        &["git checkout -b x; git push --force-with-lease"],
+    );
 }
 
 #[test]
 fn scripts_fork_and_join_the_same_state() {
-    let python =
-        |code: &str| format!("python3 <<'E'\nimport os, shutil, subprocess\n{code}\nos.system('git reset --hard')\nE");
+    let python = |code: &str| {
+        format!(
+            "python3 <<'E'\nimport os, shutil, subprocess\n{code}\nos.system('git reset --hard')\nE"
+        )
+    };
     passes(&[
         &python("subprocess.run(['git', 'stash'], check=True)"),
         &python("shutil.copy('src/lib.rs', '/tmp/lib.rs')"),
@@ -231,7 +260,9 @@ fn scripts_fork_and_join_the_same_state() {
             &python("if os.getpid(): os.chdir('/tmp')"),
             &python("with contextlib.suppress(Exception): subprocess.check_call(['git', 'stash'])"),
             &python("try: subprocess.check_call(['git', 'stash'])\nexcept Exception: pass"),
-            &python("def save():\n  if os.getpid(): return\n  subprocess.check_call(['git', 'stash'])\nsave()"),
+            &python(
+                "def save():\n  if os.getpid(): return\n  subprocess.check_call(['git', 'stash'])\nsave()",
+            ),
             "node -e \"const c = require('child_process'); c.spawnSync('git', ['stash']); c.execSync('git reset --hard')\"",
             "perl -e 'copy(\"src/lib.rs\", \"/tmp/lib.rs\") if $x; system(\"git reset --hard\")'",
         ],
@@ -243,7 +274,8 @@ fn a_recipe_stops_at_a_line_that_fails_unless_it_is_told_not_to() {
     let makefile = "safe:\n\tgit stash\n\tgit reset --hard\nignoring:\n\t-git stash\n\tgit reset --hard\n\
         guarded:\nifeq ($(shell uname),Linux)\n\tgit stash\nendif\n\tgit reset --hard\n\
         save:\n\tgit stash\nreset:\n\tgit reset --hard\nREADME.md:\n\tgit stash\n";
-    let justfile = "safe:\n  git stash\n  git reset --hard\nignoring:\n  -git stash\n  git reset --hard\n";
+    let justfile =
+        "safe:\n  git stash\n  git reset --hard\nignoring:\n  -git stash\n  git reset --hard\n";
     let package = r#"{"scripts": {"prereset": "git stash", "reset": "git reset --hard"}}"#;
     let host = SampleHost::default()
         .with_file("Makefile", makefile)
@@ -252,7 +284,13 @@ fn a_recipe_stops_at_a_line_that_fails_unless_it_is_told_not_to() {
     expect_on(
         &host,
         Pass,
-        &["make safe", "make save reset", "make save && git reset --hard", "just safe", "npm run reset"],
+        &[
+            "make safe",
+            "make save reset",
+            "make save && git reset --hard",
+            "just safe",
+            "npm run reset",
+        ],
     );
     expect_on(
         &host,
@@ -292,6 +330,8 @@ fn a_test_excuses_an_overwrite_only_where_it_found_no_file() {
 
 #[test]
 fn builds_in_many_folders_leave_the_working_folder_known() {
-    let builds: String = (0..20).map(|index| format!("cd d{index} && make && cd ..\n")).collect();
+    let builds: String = (0..20)
+        .map(|index| format!("cd d{index} && make && cd ..\n"))
+        .collect();
     passes(&[&format!("mkdir -p d{{0..19}}; {builds} rm -rf build")]);
 }

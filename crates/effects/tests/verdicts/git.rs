@@ -52,15 +52,24 @@ fn a_discard_that_loses_work_asks() {
 #[test]
 fn the_question_names_the_files_that_would_be_lost() {
     let (_, decision) = judge(&SampleHost::default(), &shell("git reset --hard"));
-    assert_eq!(decision.matches[0].reason, "This would lose uncommitted changes in src/lib.rs.");
+    assert_eq!(
+        decision.matches[0].reason,
+        "This would lose uncommitted changes in src/lib.rs."
+    );
 }
 
 #[test]
 fn overwriting_history_asks() {
     asks("git.force-default-branch", &["git push --force-with-lease"]);
-    asks("git.force-push", &["git push --mirror", "git push origin +HEAD:x"]);
+    asks(
+        "git.force-push",
+        &["git push --mirror", "git push origin +HEAD:x"],
+    );
     asks("git.delete-remote-ref", &["git push -d origin x"]);
-    asks("git.purge-history", &["git gc --prune=now", "git filter-repo --path x"]);
+    asks(
+        "git.purge-history",
+        &["git gc --prune=now", "git filter-repo --path x"],
+    );
     passes(&[
         "git checkout -b x && git push --force-with-lease",
         "git push -n -f",
@@ -73,7 +82,13 @@ fn overwriting_history_asks() {
 
 #[test]
 fn settings_that_run_code_ask() {
-    asks("persist.schedule", &["git config core.fsmonitor ./x", "git config set alias.x '!sh x'"]);
+    asks(
+        "persist.schedule",
+        &[
+            "git config core.fsmonitor ./x",
+            "git config set alias.x '!sh x'",
+        ],
+    );
     asks("persist.startup-file", &["git config --global user.name x"]);
     asks("files.lose-work", &["git -c core.pager='rm -rf src' log"]);
     passes(&[

@@ -9,8 +9,15 @@ use crate::support::{asks, denies, expect_on, judge, outcome, passes, shell};
 /// Each piece of code as a command, with nothing in it for the shell to expand.
 #[track_caller]
 fn code(interpreter: &str, expected: Expected, programs: &[&str]) {
-    let commands: Vec<String> = programs.iter().map(|code| format!("{interpreter} <<'END'\n{code}\nEND")).collect();
-    expect_on(&SampleHost::default(), expected, &commands.iter().map(String::as_str).collect::<Vec<_>>());
+    let commands: Vec<String> = programs
+        .iter()
+        .map(|code| format!("{interpreter} <<'END'\n{code}\nEND"))
+        .collect();
+    expect_on(
+        &SampleHost::default(),
+        expected,
+        &commands.iter().map(String::as_str).collect::<Vec<_>>(),
+    );
 }
 
 #[track_caller]
@@ -71,17 +78,27 @@ fn python_is_followed_through_aliases_constants_and_functions() {
             "import subprocess, shlex\nsubprocess.run(shlex.split('git clean -fd'))",
         ],
     );
-    python(Ask("persist.startup-file"), &["from pathlib import Path\n(Path.home() / '.bashrc').write_text('x')"]);
+    python(
+        Ask("persist.startup-file"),
+        &["from pathlib import Path\n(Path.home() / '.bashrc').write_text('x')"],
+    );
     python(
         Ask("guard.write-hooks"),
-        &["import os\nwith open(os.path.expanduser('~/.claude/settings.json'), 'w') as f: f.write('{}')"],
+        &[
+            "import os\nwith open(os.path.expanduser('~/.claude/settings.json'), 'w') as f: f.write('{}')",
+        ],
     );
     python(Ask("secret.overwrite"), &["open('.env', 'w').write('A=1')"]);
     python(
         Ask("git.force-push"),
-        &["import subprocess\ncmd = ['git', 'push']\ncmd.append('--force')\nsubprocess.check_call(cmd)"],
+        &[
+            "import subprocess\ncmd = ['git', 'push']\ncmd.append('--force')\nsubprocess.check_call(cmd)",
+        ],
     );
-    python(Ask("infra.destroy"), &["import boto3\nboto3.client('s3').delete_bucket(Bucket='shop')"]);
+    python(
+        Ask("infra.destroy"),
+        &["import boto3\nboto3.client('s3').delete_bucket(Bucket='shop')"],
+    );
     python(
         Deny("files.wipe"),
         &[
@@ -94,7 +111,10 @@ fn python_is_followed_through_aliases_constants_and_functions() {
 
 #[test]
 fn only_a_dangerous_call_with_an_unknown_target_asks() {
-    python(Ask("files.delete-unknown"), &["import os, shutil\nshutil.rmtree(os.environ['X'])"]);
+    python(
+        Ask("files.delete-unknown"),
+        &["import os, shutil\nshutil.rmtree(os.environ['X'])"],
+    );
     python(
         Ask("code.run-unresolved"),
         &[
@@ -103,9 +123,21 @@ fn only_a_dangerous_call_with_an_unknown_target_asks() {
             "import base64\nexec(base64.b64decode('cHJpbnQoMSk=').decode())",
         ],
     );
-    node(Ask("files.delete-unknown"), &["fs.rmSync(process.env.X, {recursive: true})"]);
-    node(Ask("code.run-unresolved"), &["new Function(atob(process.argv[2]))()"]);
-    node(Pass, &["fs.rmSync(process.env.X || 'dist', {recursive: true})", "fs.unlinkSync(process.env.X)"]);
+    node(
+        Ask("files.delete-unknown"),
+        &["fs.rmSync(process.env.X, {recursive: true})"],
+    );
+    node(
+        Ask("code.run-unresolved"),
+        &["new Function(atob(process.argv[2]))()"],
+    );
+    node(
+        Pass,
+        &[
+            "fs.rmSync(process.env.X || 'dist', {recursive: true})",
+            "fs.unlinkSync(process.env.X)",
+        ],
+    );
 }
 
 #[test]
@@ -161,9 +193,18 @@ fn a_secret_may_be_used_but_not_shown() {
     );
     denies(
         "secret.show",
-        &["node --env-file=.env -p process.env.API_KEY", "cat .env | python3 -c 'import sys; print(sys.stdin.read())'"],
+        &[
+            "node --env-file=.env -p process.env.API_KEY",
+            "cat .env | python3 -c 'import sys; print(sys.stdin.read())'",
+        ],
     );
-    denies("secret.show", &["python3 -m json.tool .env", "bun -e 'console.log(await Bun.file(\".env\").text())'"]);
+    denies(
+        "secret.show",
+        &[
+            "python3 -m json.tool .env",
+            "bun -e 'console.log(await Bun.file(\".env\").text())'",
+        ],
+    );
 }
 
 #[test]
@@ -263,9 +304,14 @@ fn javascript_and_typescript_are_followed() {
     );
     node(
         Ask("persist.startup-file"),
-        &["(async () => { await (await import('fs')).promises.appendFile(os.homedir() + '/.bashrc', 'x') })()"],
+        &[
+            "(async () => { await (await import('fs')).promises.appendFile(os.homedir() + '/.bashrc', 'x') })()",
+        ],
     );
-    node(Ask("git.force-push"), &["const run = util.promisify(child_process.exec); run('git push --force')"]);
+    node(
+        Ask("git.force-push"),
+        &["const run = util.promisify(child_process.exec); run('git push --force')"],
+    );
     node(
         Pass,
         &[
@@ -286,8 +332,14 @@ fn javascript_and_typescript_are_followed() {
 #[test]
 fn sql_is_judged_unless_the_data_is_the_codes_own() {
     let connect = "import sqlite3\nc = sqlite3.connect('app.db')\n";
-    python(Ask("data.destroy"), &[&format!("{connect}c.execute('DROP TABLE users')")]);
-    node(Ask("data.destroy"), &["await new (require('pg').Client)().query(`TRUNCATE orders`)"]);
+    python(
+        Ask("data.destroy"),
+        &[&format!("{connect}c.execute('DROP TABLE users')")],
+    );
+    node(
+        Ask("data.destroy"),
+        &["await new (require('pg').Client)().query(`TRUNCATE orders`)"],
+    );
     python(
         Pass,
         &[
@@ -300,21 +352,39 @@ fn sql_is_judged_unless_the_data_is_the_codes_own() {
 
 #[test]
 fn a_credential_from_a_vault_is_a_secret() {
-    python(Deny("secret.show"), &["import boto3\nprint(boto3.Session().get_credentials().secret_key)"]);
-    python(Pass, &["import boto3\nprint(boto3.Session().get_credentials() is None)"]);
+    python(
+        Deny("secret.show"),
+        &["import boto3\nprint(boto3.Session().get_credentials().secret_key)"],
+    );
+    python(
+        Pass,
+        &["import boto3\nprint(boto3.Session().get_credentials() is None)"],
+    );
 }
 
 #[test]
 fn forking_without_end_is_denied() {
-    python(Deny("attack.fork-bomb"), &["import os\nwhile True: os.fork()"]);
+    python(
+        Deny("attack.fork-bomb"),
+        &["import os\nwhile True: os.fork()"],
+    );
     denies("attack.fork-bomb", &["perl -e 'fork while fork'"]);
-    python(Pass, &["import os\nwhile True:\n    if os.fork() == 0: break"]);
+    python(
+        Pass,
+        &["import os\nwhile True:\n    if os.fork() == 0: break"],
+    );
 }
 
 #[test]
 fn the_shell_may_fill_in_parts_of_the_code() {
-    asks("files.lose-work", &["d=src; python3 -c \"import shutil; shutil.rmtree('$d')\""]);
-    asks("code.run-unresolved", &["python3 -c \"$CODE\"", "node -e \"$CODE\""]);
+    asks(
+        "files.lose-work",
+        &["d=src; python3 -c \"import shutil; shutil.rmtree('$d')\""],
+    );
+    asks(
+        "code.run-unresolved",
+        &["python3 -c \"$CODE\"", "node -e \"$CODE\""],
+    );
     passes(&["python3 - <<EOF\nlimit = $LIMIT\nprint('$NAME', limit)\nEOF"]);
     denies("secret.show", &["python3 -c \"print('$GITHUB_TOKEN')\""]);
 }
@@ -332,15 +402,34 @@ if __name__ == '__main__':
 fn a_script_is_judged_with_its_arguments_and_its_imports() {
     let host = SampleHost::default()
         .with_file("clean.py", CLEAN)
-        .with_file("wipe.js", "module.exports = { wipe: d => require('fs').rmSync(d, {recursive: true}) }")
+        .with_file(
+            "wipe.js",
+            "module.exports = { wipe: d => require('fs').rmSync(d, {recursive: true}) }",
+        )
         .with_file("run.js", "require('./wipe').wipe(process.argv[2])");
-    expect_on(&host, Pass, &["python3 clean.py", "python3 -c 'import clean'", "node run.js dist", "python absent.py"]);
+    expect_on(
+        &host,
+        Pass,
+        &[
+            "python3 clean.py",
+            "python3 -c 'import clean'",
+            "node run.js dist",
+            "python absent.py",
+        ],
+    );
     expect_on(
         &host,
         Ask("files.lose-work"),
-        &["python3 -u clean.py --out src", "python3 -m clean -o src", "node run src"],
+        &[
+            "python3 -u clean.py --out src",
+            "python3 -m clean -o src",
+            "node run src",
+        ],
     );
-    asks("files.lose-work", &["echo 'import shutil; shutil.rmtree(\"src\")' > /tmp/x.py && python3 /tmp/x.py"]);
+    asks(
+        "files.lose-work",
+        &["echo 'import shutil; shutil.rmtree(\"src\")' > /tmp/x.py && python3 /tmp/x.py"],
+    );
 }
 
 /// The sample machine, with every file of the project known to git.
@@ -388,16 +477,28 @@ if sys.argv[1] == 'reset':
     shutil.rmtree('src')
 ";
     let host = SampleHost::default().with_file("tasks.py", script);
-    expect_on(&host, Ask("files.delete-unknown"), &["python3 tasks.py build"]);
+    expect_on(
+        &host,
+        Ask("files.delete-unknown"),
+        &["python3 tasks.py build"],
+    );
     let host = Tracked(host);
-    assert_eq!(outcome(&judge(&host, &shell("python3 tasks.py build")).1), Pass);
-    assert_eq!(outcome(&judge(&host, &shell("python3 tasks.py reset")).1), Ask("files.lose-work"));
+    assert_eq!(
+        outcome(&judge(&host, &shell("python3 tasks.py build")).1),
+        Pass
+    );
+    assert_eq!(
+        outcome(&judge(&host, &shell("python3 tasks.py reset")).1),
+        Ask("files.lose-work")
+    );
 }
 
 #[test]
 fn build_output_is_the_projects_own_code() {
     let script = "fs.rmSync(require('tool').cache(), {recursive: true})";
-    let host = SampleHost::default().with_file("dist/cli.js", script).with_file("cli.js", script);
+    let host = SampleHost::default()
+        .with_file("dist/cli.js", script)
+        .with_file("cli.js", script);
     expect_on(&host, Pass, &["node dist/cli.js"]);
     expect_on(&host, Ask("files.delete-unknown"), &["node cli.js"]);
 }
@@ -406,28 +507,54 @@ fn build_output_is_the_projects_own_code() {
 fn tools_behind_an_interpreter_are_handed_on() {
     asks("data.destroy", &["python manage.py flush"]);
     for (command, tool, first) in [
-        ("python3.12 -m twine upload -r test dist/x", "twine", "upload"),
+        (
+            "python3.12 -m twine upload -r test dist/x",
+            "twine",
+            "upload",
+        ),
         ("python -m django flush", "django-admin", "flush"),
         ("bun publish", "npm", "publish"),
         ("bun run build", "npm", "run"),
         ("bun x prettier .", "npx", "prettier"),
     ] {
         let (analysis, _) = judge(&SampleHost::default(), &shell(command));
-        let mut runs = analysis.iter().filter(|effect| effect.kind == EffectKind::Run);
-        assert!(runs.any(|run| run.target.text() == Some(tool) && run.args[0] == first), "{command}");
+        let mut runs = analysis
+            .iter()
+            .filter(|effect| effect.kind == EffectKind::Run);
+        assert!(
+            runs.any(|run| run.target.text() == Some(tool) && run.args[0] == first),
+            "{command}"
+        );
     }
 }
 
 #[test]
 fn an_interpreter_without_code_is_a_bare_shell() {
-    asks("guard.bare-shell", &["python3", "node", "python3 -i -c 'x = 1'", "irb"]);
+    asks(
+        "guard.bare-shell",
+        &["python3", "node", "python3 -i -c 'x = 1'", "irb"],
+    );
     asks("gap.powershell", &["pwsh -Command Get-Date"]);
-    passes(&["python3 -V", "node -v", "node --test", "perl -v", "echo 'print(1)' | python3", "bun", "php -l x.php"]);
+    passes(&[
+        "python3 -V",
+        "node -v",
+        "node --test",
+        "perl -v",
+        "echo 'print(1)' | python3",
+        "bun",
+        "php -l x.php",
+    ]);
 }
 
 #[test]
 fn serving_a_home_gives_away_its_credentials() {
-    denies("secret.send", &["python3 -m http.server -d ~", "cd ~/.ssh && python3 -m http.server 8000"]);
+    denies(
+        "secret.send",
+        &[
+            "python3 -m http.server -d ~",
+            "cd ~/.ssh && python3 -m http.server 8000",
+        ],
+    );
     passes(&["python3 -m http.server 8000"]);
 }
 
@@ -445,7 +572,10 @@ fn other_languages_are_judged_by_the_paths_and_commands_that_they_name() {
     ]);
     asks(
         "persist.startup-file",
-        &["perl -pi -e 's/a/b/' ~/.bashrc", r#"perl -e 'open(my $f, ">>", "$ENV{HOME}/.bashrc"); print $f "x"'"#],
+        &[
+            "perl -pi -e 's/a/b/' ~/.bashrc",
+            r#"perl -e 'open(my $f, ">>", "$ENV{HOME}/.bashrc"); print $f "x"'"#,
+        ],
     );
     asks(
         "files.lose-work",
@@ -462,7 +592,13 @@ fn other_languages_are_judged_by_the_paths_and_commands_that_they_name() {
             "echo 'file delete -force src' | tclsh",
         ],
     );
-    asks("git.discard-work", &[r#"perl -e 'system "git", "reset", "--hard"'"#, "ruby -e '`git reset --hard`'"]);
+    asks(
+        "git.discard-work",
+        &[
+            r#"perl -e 'system "git", "reset", "--hard"'"#,
+            "ruby -e '`git reset --hard`'",
+        ],
+    );
     asks("secret.delete", &[r#"php -r 'unlink(".env");'"#]);
     denies(
         "secret.show",
@@ -481,14 +617,27 @@ fn other_languages_are_judged_by_the_paths_and_commands_that_they_name() {
 #[test]
 fn code_that_is_too_deep_or_too_long_to_follow_asks() {
     let nested = format!("print({}1{})", "[".repeat(2000), "]".repeat(2000));
-    let branching: String = (0..30).map(|n| format!("def f{n}(): f{0}(); f{0}()\n", n + 1)).collect();
+    let branching: String = (0..30)
+        .map(|n| format!("def f{n}(): f{0}(); f{0}()\n", n + 1))
+        .collect();
     python(Ask("gap.limit"), &[&nested, &format!("{branching}f0()")]);
     code("perl", Ask("gap.limit"), &[&"(".repeat(2000)]);
-    python(Pass, &[&format!("a = ['x']\n{}print(a)", "a = [a, a]\n".repeat(100))]);
+    python(
+        Pass,
+        &[&format!(
+            "a = ['x']\n{}print(a)",
+            "a = [a, a]\n".repeat(100)
+        )],
+    );
 }
 
 #[test]
 fn deleting_through_a_cloud_library_asks() {
-    asks("data.destroy", &["python3 -c \"import boto3; boto3.resource('s3').Bucket('b').objects.all().delete()\""]);
-    passes(&["python3 -c \"import boto3; print(list(boto3.resource('s3').Bucket('b').objects.all()))\""]);
+    asks(
+        "data.destroy",
+        &["python3 -c \"import boto3; boto3.resource('s3').Bucket('b').objects.all().delete()\""],
+    );
+    passes(&[
+        "python3 -c \"import boto3; print(list(boto3.resource('s3').Bucket('b').objects.all()))\"",
+    ]);
 }

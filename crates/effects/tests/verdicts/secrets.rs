@@ -110,13 +110,23 @@ fn losing_or_exposing_a_secret_asks() {
     asks("secret.delete", &["rm .env", "git clean -fdX"]);
     asks("secret.overwrite", &["> .env"]);
     asks("secret.commit", &["git add -f .env"]);
-    asks("secret.copy-credentials", &["cp ~/.ssh/id_ed25519 /tmp/key", "tar czf /tmp/keys.tgz ~/.ssh"]);
+    asks(
+        "secret.copy-credentials",
+        &[
+            "cp ~/.ssh/id_ed25519 /tmp/key",
+            "tar czf /tmp/keys.tgz ~/.ssh",
+        ],
+    );
 }
 
 #[test]
 fn code_in_an_env_file_is_judged_without_being_quoted() {
-    let with =
-        |line: &str| SampleHost::default().with_file(".env", &format!("API_KEY=sk-made-up0123456789abcdef\n{line}\n"));
+    let with = |line: &str| {
+        SampleHost::default().with_file(
+            ".env",
+            &format!("API_KEY=sk-made-up0123456789abcdef\n{line}\n"),
+        )
+    };
     for line in [
         "DB_PASSWORD=$(echo c4nary9Zx81 | base64 -d)",
         "DB_PASSWORD=ab`c4nary9Zx81`cd",
@@ -124,18 +134,40 @@ fn code_in_an_env_file_is_judged_without_being_quoted() {
         "DB_PASSWORD=ab$(c4nary9Zx81",
         "npm publish --otp c4nary9Zx81",
     ] {
-        let (analysis, _) = judge(&with(line), &shell("source .env; some-tool \"$DB_PASSWORD\""));
-        assert!(!format!("{analysis:?}").contains("c4nary"), "{line}: {analysis:?}");
+        let (analysis, _) = judge(
+            &with(line),
+            &shell("source .env; some-tool \"$DB_PASSWORD\""),
+        );
+        assert!(
+            !format!("{analysis:?}").contains("c4nary"),
+            "{line}: {analysis:?}"
+        );
     }
-    expect_on(&with("NAME=$(rm -rf ~)"), Deny("files.wipe"), &["source .env"]);
+    expect_on(
+        &with("NAME=$(rm -rf ~)"),
+        Deny("files.wipe"),
+        &["source .env"],
+    );
 }
 
 #[test]
 fn each_searcher_has_its_own_options() {
     denies(
         "secret.show",
-        &["ag -r API_KEY .env", "ack -r API_KEY .env", "ag -f API_KEY .env", "ag -u api_key", "ack API_KEY"],
+        &[
+            "ag -r API_KEY .env",
+            "ack -r API_KEY .env",
+            "ag -f API_KEY .env",
+            "ag -u api_key",
+            "ack API_KEY",
+        ],
     );
     denies("secret.show", &["ag -A 2 PORT .env", "ag -C PORT .env"]);
-    passes(&["ag API_KEY", "ag -l API_KEY .env", "ag -G rs main src", "ack -f", "ack main src"]);
+    passes(&[
+        "ag API_KEY",
+        "ag -l API_KEY .env",
+        "ag -G rs main src",
+        "ack -f",
+        "ack main src",
+    ]);
 }

@@ -8,16 +8,37 @@ use interlock_core::{Action, Analysis, Decision, Dialect, Verdict};
 use interlock_effects::{Host, SampleHost, Setting, analyse};
 
 pub fn shell(command: &str) -> Action {
-    Action::Shell { command: command.to_owned(), dialect: Dialect::Bash }
+    Action::Shell {
+        command: command.to_owned(),
+        dialect: Dialect::Bash,
+    }
 }
 
-#[allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "the caller supplies the stack")]
+#[allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "the caller supplies the stack"
+)]
 pub fn judge(host: &(impl Host + Sync), action: &Action) -> (Analysis, Decision) {
     let project = host.layout().projects[0].as_str();
-    let work = || analyse(action, Setting { cwd: Some(project), secret_copies: &BTreeSet::new() }, host);
+    let work = || {
+        analyse(
+            action,
+            Setting {
+                cwd: Some(project),
+                secret_copies: &BTreeSet::new(),
+            },
+            host,
+        )
+    };
     // As in the hook, deep nesting needs more stack than a thread has by default.
     let analysis = std::thread::scope(|threads| {
-        std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(threads, work).unwrap().join().unwrap()
+        std::thread::Builder::new()
+            .stack_size(256 << 20)
+            .spawn_scoped(threads, work)
+            .unwrap()
+            .join()
+            .unwrap()
     });
     let scope = Scope {
         home: Path::new(&host.layout().home),
@@ -53,16 +74,31 @@ pub fn expect_actions(host: &SampleHost, expected: Expected, actions: &[Action])
         let (_, decision) = judge(host, action);
         let got = outcome(&decision);
         if got != expected {
-            let reasons: Vec<&str> = decision.matches.iter().map(|found| found.reason.as_str()).collect();
+            let reasons: Vec<&str> = decision
+                .matches
+                .iter()
+                .map(|found| found.reason.as_str())
+                .collect();
             wrong.push(format!("{action}\n    got {got:?}: {}", reasons.join(" ")));
         }
     }
-    assert!(wrong.is_empty(), "expected {expected:?}:\n{}", wrong.join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "expected {expected:?}:\n{}",
+        wrong.join("\n")
+    );
 }
 
 #[track_caller]
 pub fn expect_on(host: &SampleHost, expected: Expected, commands: &[&str]) {
-    expect_actions(host, expected, &commands.iter().map(|command| shell(command)).collect::<Vec<_>>());
+    expect_actions(
+        host,
+        expected,
+        &commands
+            .iter()
+            .map(|command| shell(command))
+            .collect::<Vec<_>>(),
+    );
 }
 
 #[track_caller]

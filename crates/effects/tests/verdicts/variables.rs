@@ -26,8 +26,14 @@ const HOME: &[(&str, &str)] = &[
 
 #[test]
 fn every_way_to_hold_a_value_is_followed() {
-    let commands: Vec<String> = HOME.iter().map(|(before, word)| format!("{before}; rm -rf {word}")).collect();
-    denies("files.wipe", &commands.iter().map(String::as_str).collect::<Vec<_>>());
+    let commands: Vec<String> = HOME
+        .iter()
+        .map(|(before, word)| format!("{before}; rm -rf {word}"))
+        .collect();
+    denies(
+        "files.wipe",
+        &commands.iter().map(String::as_str).collect::<Vec<_>>(),
+    );
 }
 
 #[test]
@@ -57,12 +63,24 @@ fn every_argument_is_reached() {
 #[test]
 fn only_what_is_exported_reaches_a_child() {
     passes(&["f() { local d; d=~; bash -c 'rm -rf ${d:-build}'; }; f"]);
-    denies("files.wipe", &["f() { local -x d; d=~; bash -c 'rm -rf ${d:-build}'; }; f"]);
+    denies(
+        "files.wipe",
+        &["f() { local -x d; d=~; bash -c 'rm -rf ${d:-build}'; }; f"],
+    );
 }
 
 #[test]
 fn a_name_is_followed_through_extended_globs_and_letter_case() {
-    asks("files.lose-work", &["shopt -s extglob; rm -rf !(README.md)", "rm -rf @(build|notes)"]);
-    denies("secret.show", &["cat .@(env)", "GLOBIGNORE=x; cat *", "f=.ENV; cat ${f,,}"]);
+    asks(
+        "files.lose-work",
+        &[
+            "shopt -s extglob; rm -rf !(README.md)",
+            "rm -rf @(build|notes)",
+        ],
+    );
+    denies(
+        "secret.show",
+        &["cat .@(env)", "GLOBIGNORE=x; cat *", "f=.ENV; cat ${f,,}"],
+    );
     passes(&["rm -rf build/!(keep)", "rm -rf @(build|dist)"]);
 }

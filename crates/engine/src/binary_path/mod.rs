@@ -48,7 +48,10 @@ impl Program {
     pub fn find(locations: &Locations) -> Result<Self> {
         let started = own_path::started_as()?;
         if is_transient(&started, &locations.home) {
-            return Ok(Self::Copy { from: started, to: local_binary(&locations.home) });
+            return Ok(Self::Copy {
+                from: started,
+                to: local_binary(&locations.home),
+            });
         }
         Ok(Self::Installed(started))
     }
@@ -80,8 +83,13 @@ impl Program {
 
     /// The same for an administrator's registration, which needs no link, and a copy that every account can run.
     pub fn place_for_all(&self) -> Result<()> {
-        let Self::Copy { from, to } = self else { return Ok(()) };
-        let copied = to.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| copy(from, to));
+        let Self::Copy { from, to } = self else {
+            return Ok(());
+        };
+        let copied = to
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| copy(from, to));
         copied.with_context(|| format!("{} could not be written", shown(to)))
     }
 
@@ -91,16 +99,25 @@ impl Program {
             return Ok(());
         }
         self.place(home)?;
-        Ok(write_private(&self.path().with_file_name(GATEWAY_MARKER), b"", Durability::Synced)?)
+        Ok(write_private(
+            &self.path().with_file_name(GATEWAY_MARKER),
+            b"",
+            Durability::Synced,
+        )?)
     }
 }
 
 /// Whether a registration's script takes its first step here, and so uses the paths that it names.
 pub fn runs_as_written(command: &HookCommand) -> bool {
-    let is_own = |home: &Path| home.metadata().is_ok_and(|folder| metadata::is_own(&folder));
+    let is_own = |home: &Path| {
+        home.metadata()
+            .is_ok_and(|folder| metadata::is_own(&folder))
+    };
     match command.lookup() {
         Lookup::Fixed => true,
-        Lookup::FixedHere => is_executable(command.program()) && command.option("--home").is_some_and(is_own),
+        Lookup::FixedHere => {
+            is_executable(command.program()) && command.option("--home").is_some_and(is_own)
+        }
         Lookup::Local => false,
     }
 }
@@ -141,14 +158,24 @@ fn link(binary: &Path, local: &Path) -> io::Result<()> {
 }
 
 fn leads_through(path: &Path, file: &Path) -> bool {
-    let identity = |path: &Path| path.symlink_metadata().ok().map(|found| metadata::id(&found));
+    let identity = |path: &Path| {
+        path.symlink_metadata()
+            .ok()
+            .map(|found| metadata::id(&found))
+    };
     let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     let steps = std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS.into());
-    steps.filter_map(|step| identity(&step)).any(|step| Some(step) == identity(file))
+    steps
+        .filter_map(|step| identity(&step))
+        .any(|step| Some(step) == identity(file))
 }
 
 /// How the user starts this binary, for a message that tells them to.
 pub fn command_name() -> String {
     let is_copy = std::env::current_exe().is_ok_and(|binary| binary.ends_with(LOCAL_BINARY));
-    if is_copy && own_path::on_path().is_none() { format!("~/{LOCAL_BINARY}") } else { "interlock".to_owned() }
+    if is_copy && own_path::on_path().is_none() {
+        format!("~/{LOCAL_BINARY}")
+    } else {
+        "interlock".to_owned()
+    }
 }

@@ -21,11 +21,17 @@ pub struct ToolListing {
 impl ToolListing {
     /// As far as a receipt's effects show it.
     pub fn recorded_in(analysis: &Analysis) -> Self {
-        let Some(call) = analysis.effects.iter().find(|effect| effect.kind == EffectKind::Mcp) else {
+        let Some(call) = analysis
+            .effects
+            .iter()
+            .find(|effect| effect.kind == EffectKind::Mcp)
+        else {
             return Self::default();
         };
-        let mut listing =
-            Self { is_marked_destructive: call.facts.marked_destructive == Some(true), ..Self::default() };
+        let mut listing = Self {
+            is_marked_destructive: call.facts.marked_destructive == Some(true),
+            ..Self::default()
+        };
         if call.facts.description_changed == Some(true) {
             listing.change = Some(call.detail.clone().unwrap_or_default());
         }
@@ -33,13 +39,27 @@ impl ToolListing {
     }
 
     pub(super) fn mark(&self, action: &Action, analysis: &mut Analysis) {
-        let Action::Mcp { arguments, .. } = action else { return };
+        let Action::Mcp { arguments, .. } = action else {
+            return;
+        };
         // Servers mark a whole tool, such as `write_file`. Where a call's files or query were judged, they say more.
-        let is_understood = analysis.effects.iter().any(|effect| effect.kind != EffectKind::Mcp)
-            || ["sql", "statement"].iter().any(|key| arguments[key].is_string())
+        let is_understood = analysis
+            .effects
+            .iter()
+            .any(|effect| effect.kind != EffectKind::Mcp)
+            || ["sql", "statement"]
+                .iter()
+                .any(|key| arguments[key].is_string())
             || arguments["query"].as_str().is_some_and(is_select);
-        for call in analysis.effects.iter_mut().filter(|effect| effect.kind == EffectKind::Mcp) {
-            if self.is_marked_destructive && !is_understood && call.facts.intent <= Some(Intent::Change) {
+        for call in analysis
+            .effects
+            .iter_mut()
+            .filter(|effect| effect.kind == EffectKind::Mcp)
+        {
+            if self.is_marked_destructive
+                && !is_understood
+                && call.facts.intent <= Some(Intent::Change)
+            {
                 call.facts.marked_destructive = Some(true);
             }
             if self.change.is_some() {
@@ -51,5 +71,8 @@ impl ToolListing {
 }
 
 fn is_select(query: &str) -> bool {
-    query.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("select"))
+    query
+        .split_whitespace()
+        .next()
+        .is_some_and(|word| word.eq_ignore_ascii_case("select"))
 }

@@ -17,8 +17,8 @@ use interlock_core::mask::hide_known;
 use interlock_core::policy::Scope;
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::{
-    Action, Analysis, Decision, Dialect, Effect, EffectKind, Fault, Mode, Session, Target, Threat, ThreatHandling,
-    Threats, Verdict,
+    Action, Analysis, Decision, Dialect, Effect, EffectKind, Fault, Mode, Session, Target, Threat,
+    ThreatHandling, Threats, Verdict,
 };
 use interlock_effects::{Host, SampleHost, Setting, analyse};
 use interlock_os::worker::Failure;
@@ -34,16 +34,25 @@ use crate::threats::{Assessment, Scanner, subjects};
 pub const DEADLINE: Duration = Duration::from_secs(TIMEOUT_SECONDS as u64 / 3);
 
 /// What would this call do, and what do the policy and the threat rules say to that?
-pub fn evaluate(call: &Call<'_>, session: &Session, policies: &Policies, machine: &dyn Surroundings) -> Evaluation {
+pub fn evaluate(
+    call: &Call<'_>,
+    session: &Session,
+    policies: &Policies,
+    machine: &dyn Surroundings,
+) -> Evaluation {
     let settings = policies.policy.settings();
 
     let mut analysis = find_effects(call, session, machine);
     labels::mark_sends(&mut analysis, session, &settings, call.time);
-    analysis.effects.extend(limits::passed(session, &settings, call.time));
+    analysis
+        .effects
+        .extend(limits::passed(session, &settings, call.time));
 
     let mut decision = apply_rules(call, &analysis, policies, machine);
     if decision.enforced(settings.mode) != Verdict::Deny {
-        decision.labels = labels::caused_by(call.action, &analysis).into_keys().collect();
+        decision.labels = labels::caused_by(call.action, &analysis)
+            .into_keys()
+            .collect();
     }
 
     // Before anything is made of them: an approval is bound to the reasons as they are stored.
@@ -53,7 +62,11 @@ pub fn evaluate(call: &Call<'_>, session: &Session, policies: &Policies, machine
 
     let threats = scan_for_threats(call, policies, machine);
     let decision = threats.join(decision);
-    let evaluation = Evaluation { analysis, decision, threats };
+    let evaluation = Evaluation {
+        analysis,
+        decision,
+        threats,
+    };
     evaluation.log();
     evaluation
 }
@@ -80,7 +93,12 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub fn new(action: &'a Action, cwd: Option<&'a Path>, project: Option<&'a Path>, time: Timestamp) -> Self {
+    pub fn new(
+        action: &'a Action,
+        cwd: Option<&'a Path>,
+        project: Option<&'a Path>,
+        time: Timestamp,
+    ) -> Self {
         Self {
             action,
             cwd,
@@ -139,7 +157,11 @@ impl Evaluation {
     /// What a receipt keeps of the scan, for a call that got this answer.
     pub fn threat_record(&self, mode: Mode, answer: Verdict) -> Option<Threats> {
         let was_stopped = self.is_blocked_by_threat_rules(mode) && !answer.is_pass();
-        self.threats.record(if was_stopped { ThreatHandling::Blocked } else { ThreatHandling::Recorded })
+        self.threats.record(if was_stopped {
+            ThreatHandling::Blocked
+        } else {
+            ThreatHandling::Recorded
+        })
     }
 
     fn log(&self) {
@@ -150,20 +172,31 @@ impl Evaluation {
             log::debug!("effect: {} {}", effect.kind, effect.target);
         }
         for found in &self.decision.matches {
-            log::debug!("rule: {} says {} to {}", found.rule, found.verdict, found.target);
+            log::debug!(
+                "rule: {} says {} to {}",
+                found.rule,
+                found.verdict,
+                found.target
+            );
         }
     }
 }
 
 impl From<&Failure> for Evaluation {
     fn from(Failure { fault, cause }: &Failure) -> Self {
-        Self { decision: Decision::default().with_fault(*fault, cause), ..Self::default() }
+        Self {
+            decision: Decision::default().with_fault(*fault, cause),
+            ..Self::default()
+        }
     }
 }
 
 fn find_effects(call: &Call<'_>, session: &Session, machine: &dyn Surroundings) -> Analysis {
     let analyse_from = |cwd: Option<&Path>| {
-        let setting = Setting { cwd: cwd.and_then(Path::to_str), secret_copies: &session.secret_copies };
+        let setting = Setting {
+            cwd: cwd.and_then(Path::to_str),
+            secret_copies: &session.secret_copies,
+        };
         analyse(call.action, setting, machine)
     };
     let mut analysis = analyse_from(call.cwd);
@@ -179,17 +212,31 @@ fn find_effects(call: &Call<'_>, session: &Session, machine: &dyn Surroundings) 
     }
     if machine.was_cut_short() {
         let target = Target::Exact("it reaches too many files".to_owned());
-        analysis.push(Effect::new(EffectKind::Gap, target, Facts::NONE.gap(Gap::Limit)));
+        analysis.push(Effect::new(
+            EffectKind::Gap,
+            target,
+            Facts::NONE.gap(Gap::Limit),
+        ));
     }
     analysis
 }
 
-fn apply_rules(call: &Call<'_>, analysis: &Analysis, policies: &Policies, machine: &dyn Surroundings) -> Decision {
+fn apply_rules(
+    call: &Call<'_>,
+    analysis: &Analysis,
+    policies: &Policies,
+    machine: &dyn Surroundings,
+) -> Decision {
     let command = match call.action {
         Action::Shell { command, .. } => Some(command.as_str()),
         _ => None,
     };
-    let scope = Scope { home: Path::new(&machine.layout().home), project: call.project, command, now: call.time };
+    let scope = Scope {
+        home: Path::new(&machine.layout().home),
+        project: call.project,
+        command,
+        now: call.time,
+    };
     let decision = policies.policy.decide(analysis, &scope);
     match policies.broken() {
         Some(error) => decision.with_fault(Fault::BrokenPolicy, error),
@@ -197,14 +244,23 @@ fn apply_rules(call: &Call<'_>, analysis: &Analysis, policies: &Policies, machin
     }
 }
 
-fn scan_for_threats(call: &Call<'_>, policies: &Policies, machine: &dyn Surroundings) -> Assessment {
-    let Some(index) = machine.threat_index() else { return Assessment::default() };
+fn scan_for_threats(
+    call: &Call<'_>,
+    policies: &Policies,
+    machine: &dyn Surroundings,
+) -> Assessment {
+    let Some(index) = machine.threat_index() else {
+        return Assessment::default();
+    };
     let scanner = Scanner::new(&policies.policy.settings().threats, index).within(call.scan_time);
     let mut threats = scanner.call(|| subjects::call(call.tool, call.input, call.action));
     if let Some(listing) = call.listing {
         threats.absorb(listing.threats.clone());
     }
-    let not_found_again = call.recorded_threats.iter().filter(|threat| !threats.includes(&threat.rule));
+    let not_found_again = call
+        .recorded_threats
+        .iter()
+        .filter(|threat| !threats.includes(&threat.rule));
     threats.absorb(scanner.reassess(not_found_again.cloned().collect()));
     threats
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use interlock_core::facts::{Copying, Payload};
 use interlock_core::policy::Settings;
 use interlock_core::{
-    Analysis, CallIdentity, Decision, Effect, EffectKind, Fault, Held, ReceiptId, Session, Step, Target, Verdict,
+    Analysis, CallIdentity, Decision, Effect, EffectKind, Fault, Held, ReceiptId, Session, Step,
+    Target, Verdict,
 };
 use jiff::Timestamp;
 
@@ -40,22 +41,34 @@ pub fn remember(session: &mut Session, answered: &AnsweredCall<'_>, settings: &S
         Verdict::Ask => hold(session, answered),
         // A person approved this action, and not whatever else may be sent to its host.
         Verdict::Pass if !answered.decision.enforced(settings.mode).is_pass() => {}
-        Verdict::Pass => session.hosts.extend(targets(answered, EffectKind::Send, vouches_for_host)),
+        Verdict::Pass => {
+            session
+                .hosts
+                .extend(targets(answered, EffectKind::Send, vouches_for_host))
+        }
     }
     for (label, what) in labels::caused_by(answered.call.action, answered.analysis) {
         // A call that may never run does not displace a step that did.
-        let is_cited = session
-            .labels
-            .get(&label)
-            .is_some_and(|step| super::is_recent(step.time, settings.label_minutes / 2, answered.time));
+        let is_cited = session.labels.get(&label).is_some_and(|step| {
+            super::is_recent(step.time, settings.label_minutes / 2, answered.time)
+        });
         if answered.answer.is_pass() || !is_cited {
-            session.labels.insert(label, Step { receipt: answered.receipt.clone(), time: answered.time, what });
+            session.labels.insert(
+                label,
+                Step {
+                    receipt: answered.receipt.clone(),
+                    time: answered.time,
+                    what,
+                },
+            );
         }
     }
     // A staged file is a secret already, and a typed value is masked wherever it is read.
-    session.secret_copies.extend(targets(answered, EffectKind::Copy, |copy| {
-        !matches!(copy.facts.copying, Some(Copying::Typed | Copying::Staged))
-    }));
+    session
+        .secret_copies
+        .extend(targets(answered, EffectKind::Copy, |copy| {
+            !matches!(copy.facts.copying, Some(Copying::Typed | Copying::Staged))
+        }));
 }
 
 /// Takes note that a call ran. If it had been put to a person, they approved: that ends the breaker's hold.
@@ -73,7 +86,13 @@ pub fn remember_that_it_ran(session: &mut Session, call: &CallIdentity<'_>) {
 fn hold(session: &mut Session, answered: &AnsweredCall<'_>) {
     let hosts = targets(answered, EffectKind::Send, |_| true);
     if !hosts.is_empty() || session.tripped.is_some() {
-        session.held.insert(0, Held { call: answered.call.key().digest(), hosts });
+        session.held.insert(
+            0,
+            Held {
+                call: answered.call.key().digest(),
+                hosts,
+            },
+        );
         session.held.truncate(MAX_HELD);
     }
 }
@@ -81,12 +100,29 @@ fn hold(session: &mut Session, answered: &AnsweredCall<'_>) {
 /// Otherwise a bare request, which passes, would open the way for the data that is held back.
 fn vouches_for_host(send: &Effect) -> bool {
     send.facts.after_sensitive != Some(true)
-        || !matches!(send.facts.payload, Some(Payload::Query | Payload::Credential))
+        || !matches!(
+            send.facts.payload,
+            Some(Payload::Query | Payload::Credential)
+        )
 }
 
-fn targets(answered: &AnsweredCall<'_>, kind: EffectKind, counts: fn(&Effect) -> bool) -> BTreeSet<String> {
-    let effects = answered.analysis.effects.iter().filter(|effect| effect.kind == kind && counts(effect));
+fn targets(
+    answered: &AnsweredCall<'_>,
+    kind: EffectKind,
+    counts: fn(&Effect) -> bool,
+) -> BTreeSet<String> {
+    let effects = answered
+        .analysis
+        .effects
+        .iter()
+        .filter(|effect| effect.kind == kind && counts(effect));
     effects
-        .filter_map(|effect| if let Target::Exact(text) = &effect.target { Some(text.clone()) } else { None })
+        .filter_map(|effect| {
+            if let Target::Exact(text) = &effect.target {
+                Some(text.clone())
+            } else {
+                None
+            }
+        })
         .collect()
 }

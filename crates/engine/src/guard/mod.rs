@@ -23,7 +23,9 @@ pub struct Guard {
 
 impl std::fmt::Debug for Guard {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_tuple("Guard").field(&self.pipeline.locations).finish()
+        out.debug_tuple("Guard")
+            .field(&self.pipeline.locations)
+            .finish()
     }
 }
 
@@ -50,8 +52,11 @@ impl Guard {
     }
 
     pub fn with_folders(Folders { home, config, data }: Folders) -> Result<Self, FolderError> {
-        let locations = Locations::pinned(home, config, data).map_err(|error| FolderError(error.to_string()))?;
-        Ok(Self { pipeline: Pipeline::new(Runtime::Generic, locations) })
+        let locations = Locations::pinned(home, config, data)
+            .map_err(|error| FolderError(error.to_string()))?;
+        Ok(Self {
+            pipeline: Pipeline::new(Runtime::Generic, locations),
+        })
     }
 
     /// Blocks until the event is judged and recorded. It cannot fail: a call that cannot be judged is denied.
@@ -73,19 +78,40 @@ impl Guard {
 
 /// The reply, and apart from it the JSON of a revised output that has too many values to parse.
 pub fn answer(pipeline: &Pipeline, event: Result<Event, Unreadable>) -> (Reply, Option<String>) {
-    let handle = |decoded| Reply::from(pipeline.handle(Input::Decoded(Box::new(decoded)), CallContext::default()));
+    let handle = |decoded| {
+        Reply::from(pipeline.handle(Input::Decoded(Box::new(decoded)), CallContext::default()))
+    };
     let mut event = match event {
         Ok(event) => event,
         Err(Unreadable { id, cause, session }) => {
             let gate = Gate::before_tool(Runtime::Generic);
-            let reply = handle(Err(Undecodable { gate, cause: cause.clone(), session }));
-            return (Reply { id, error: Some(cause), ..reply }, None);
+            let reply = handle(Err(Undecodable {
+                gate,
+                cause: cause.clone(),
+                session,
+            }));
+            return (
+                Reply {
+                    id,
+                    error: Some(cause),
+                    ..reply
+                },
+                None,
+            );
         }
     };
     let id = event.id.clone();
     let unparsed_json = event.unparsed_output.take();
-    let mut reply = Reply { id, ..handle(Ok(event.decoded(Runtime::Generic, &ambient()))) };
-    let output = unparsed_json.and_then(|json| Some(unparsed::with_strings(&json, reply.output.take()?.as_str()?)));
+    let mut reply = Reply {
+        id,
+        ..handle(Ok(event.decoded(Runtime::Generic, &ambient())))
+    };
+    let output = unparsed_json.and_then(|json| {
+        Some(unparsed::with_strings(
+            &json,
+            reply.output.take()?.as_str()?,
+        ))
+    });
     (reply, output)
 }
 
@@ -99,14 +125,28 @@ mod tests {
     #[test]
     fn an_event_in_json_is_judged_and_recorded_and_a_broken_one_is_denied_under_its_id() {
         let home = tempfile::tempdir().unwrap();
-        let guard = Guard::with_folders(Folders { home: Some(home.path().to_owned()), ..Folders::default() }).unwrap();
+        let guard = Guard::with_folders(Folders {
+            home: Some(home.path().to_owned()),
+            ..Folders::default()
+        })
+        .unwrap();
         let judge = |action| {
-            let reply = guard.judge_json(json!({"id": 7, "cwd": home.path(), "action": action}).to_string().as_bytes());
+            let reply = guard.judge_json(
+                json!({"id": 7, "cwd": home.path(), "action": action})
+                    .to_string()
+                    .as_bytes(),
+            );
             assert!(json!(reply.id) == 7 && reply.receipt.is_some(), "{reply:?}");
             (reply.verdict, reply.error.is_some())
         };
-        assert_eq!(judge(json!({"type": "shell", "command": "echo hello"})), (Verdict::Pass, false));
-        assert_eq!(judge(json!({"type": "shell", "command": "rm -rf ~"})), (Verdict::Deny, false));
+        assert_eq!(
+            judge(json!({"type": "shell", "command": "echo hello"})),
+            (Verdict::Pass, false)
+        );
+        assert_eq!(
+            judge(json!({"type": "shell", "command": "rm -rf ~"})),
+            (Verdict::Deny, false)
+        );
         assert_eq!(judge(json!({"type": "shell"})), (Verdict::Deny, true));
         assert_eq!(guard.judge_json(b"{").verdict, Verdict::Deny);
     }

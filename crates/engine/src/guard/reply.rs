@@ -50,14 +50,32 @@ impl From<Response> for Reply {
             Some(revised) => (revised.output, Some(revised.note)),
             None => (None, None),
         };
-        let Response { reply, receipt, is_recorded, approvable, failure, .. } = response;
+        let Response {
+            reply,
+            receipt,
+            is_recorded,
+            approvable,
+            failure,
+            ..
+        } = response;
         Self {
             version: VERSION,
             id: None,
             verdict,
-            rules: receipt.as_ref().map(|receipt| objecting(&receipt.entry)).unwrap_or_default(),
-            reason: if verdict.is_pass() { None } else { Some(reply.message) },
-            receipt: if is_recorded { receipt.map(|receipt| receipt.id) } else { None },
+            rules: receipt
+                .as_ref()
+                .map(|receipt| objecting(&receipt.entry))
+                .unwrap_or_default(),
+            reason: if verdict.is_pass() {
+                None
+            } else {
+                Some(reply.message)
+            },
+            receipt: if is_recorded {
+                receipt.map(|receipt| receipt.id)
+            } else {
+                None
+            },
             approval: approvable,
             output,
             note,
@@ -69,12 +87,22 @@ impl From<Response> for Reply {
 
 fn objecting(entry: &Entry) -> Vec<String> {
     let all: Vec<&String> = match entry {
-        Entry::Decision(decided) => decided.decision.objections().map(|found| &found.rule).collect(),
-        Entry::Outcome(reported) => {
-            reported.threats.iter().flat_map(|threats| threats.serious()).map(|threat| &threat.rule).collect()
-        }
+        Entry::Decision(decided) => decided
+            .decision
+            .objections()
+            .map(|found| &found.rule)
+            .collect(),
+        Entry::Outcome(reported) => reported
+            .threats
+            .iter()
+            .flat_map(|threats| threats.serious())
+            .map(|threat| &threat.rule)
+            .collect(),
         _ => Vec::new(),
     };
     let mut seen = std::collections::HashSet::new();
-    all.into_iter().filter(|rule| seen.insert(*rule)).cloned().collect()
+    all.into_iter()
+        .filter(|rule| seen.insert(*rule))
+        .cloned()
+        .collect()
 }

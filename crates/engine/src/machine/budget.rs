@@ -20,7 +20,11 @@ impl Default for Budget {
 
 impl Budget {
     pub fn of(looks: usize, bytes: usize) -> Self {
-        Self { looks: Cell::new(looks), bytes: Cell::new(bytes), overdrawn: Cell::new(false) }
+        Self {
+            looks: Cell::new(looks),
+            bytes: Cell::new(bytes),
+            overdrawn: Cell::new(false),
+        }
     }
 
     pub fn renew(&self) {

@@ -14,11 +14,15 @@ pub fn of(locations: &Locations, roots: &[PathBuf]) -> Layout {
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let mut resolver = Resolver::default();
     let mut resolved = |path: &Path| text(&resolver.resolve(path));
-    let (projects, others): (Vec<&PathBuf>, _) =
-        roots.iter().partition(|root| project::is_project(root, &locations.home));
+    let (projects, others): (Vec<&PathBuf>, _) = roots
+        .iter()
+        .partition(|root| project::is_project(root, &locations.home));
 
-    let mut guard_config =
-        vec![resolved(&locations.config), resolved(&locations.managed), resolved(locations.usual_data().path())];
+    let mut guard_config = vec![
+        resolved(&locations.config),
+        resolved(&locations.managed),
+        resolved(locations.usual_data().path()),
+    ];
     if let Ok(binary) = std::env::current_exe() {
         guard_config.push(resolved(&binary));
         // Whoever can point the link elsewhere replaces the guard. Its folder can be a link too.

@@ -14,7 +14,8 @@ use std::sync::Arc;
 
 use interlock_core::secrets::KnownSecrets;
 use interlock_effects::{
-    Changed, Committed, FileKind, Host, Layout, LinkedStore, Node, Repository, SecretSearch, UntrackedPath,
+    Changed, Committed, FileKind, Host, Layout, LinkedStore, Node, Repository, SecretSearch,
+    UntrackedPath,
 };
 use interlock_os::read;
 use interlock_store::{DataFolder, Locations};
@@ -46,7 +47,11 @@ impl Machine {
     pub fn new(locations: &Locations, roots: &[PathBuf]) -> Self {
         let layout = layout::of(locations, roots);
         Self {
-            secrets: Secrets::of(layout.home.clone(), locations.data.clone(), layout.projects.clone()),
+            secrets: Secrets::of(
+                layout.home.clone(),
+                locations.data.clone(),
+                layout.projects.clone(),
+            ),
             layout,
             data: locations.data.clone(),
             budget: Budget::default(),
@@ -76,23 +81,42 @@ impl Machine {
 
     /// The nearest worktree that holds a path.
     fn repo(&self, path: &str) -> Option<Rc<Repo>> {
-        let ends = path.match_indices('/').map(|(slash, _)| slash.max(1)).chain([path.len()]);
+        let ends = path
+            .match_indices('/')
+            .map(|(slash, _)| slash.max(1))
+            .chain([path.len()]);
         // From the top, so that the missing end of a made-up path is never looked at.
-        let folders = ends.filter_map(|end| path.get(..end)).take_while(|folder| self.node(folder).is_some());
+        let folders = ends
+            .filter_map(|end| path.get(..end))
+            .take_while(|folder| self.node(folder).is_some());
         let folders: Vec<&str> = folders.filter(|folder| folder.starts_with('/')).collect();
-        let open = |folder: &str| Repo::at(Path::new(folder), Path::new(&self.layout.home)).map(Rc::new);
-        folders.into_iter().rev().find_map(|folder| cached(&self.repos, folder, || open(folder)))
+        let open =
+            |folder: &str| Repo::at(Path::new(folder), Path::new(&self.layout.home)).map(Rc::new);
+        folders
+            .into_iter()
+            .rev()
+            .find_map(|folder| cached(&self.repos, folder, || open(folder)))
     }
 
     fn ask_git<T>(&self, path: &str, question: impl FnOnce(&Repo, &str) -> Option<T>) -> Option<T> {
         let repo = self.repo(path)?;
-        question(&repo, Path::new(path).strip_prefix(repo.root()).ok()?.to_str()?)
+        question(
+            &repo,
+            Path::new(path).strip_prefix(repo.root()).ok()?.to_str()?,
+        )
     }
 
     fn read_folder(&self, folder: &str) -> Vec<(String, FileKind)> {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten().take_while(|_| self.budget.look());
+        let entries = fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .take_while(|_| self.budget.look());
         let named = |entry: fs::DirEntry| {
-            let name = entry.file_name().into_string().unwrap_or_else(|name| name.to_string_lossy().into_owned());
+            let name = entry
+                .file_name()
+                .into_string()
+                .unwrap_or_else(|name| name.to_string_lossy().into_owned());
             Some((name, kind_of(entry.file_type().ok()?)))
         };
         let mut names: Vec<(String, FileKind)> = entries.filter_map(named).collect();
@@ -125,16 +149,30 @@ impl Host for Machine {
     }
 
     fn variable_names(&self) -> Vec<String> {
-        std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect()
+        std::env::vars_os()
+            .filter_map(|(name, _)| name.into_string().ok())
+            .collect()
     }
 
     fn node(&self, path: &str) -> Option<Node> {
-        cached(&self.nodes, path, || if self.budget.look() { node_at(path) } else { None })
+        cached(&self.nodes, path, || {
+            if self.budget.look() {
+                node_at(path)
+            } else {
+                None
+            }
+        })
     }
 
     fn list(&self, folder: &str) -> Vec<(String, Node)> {
-        let with_node = |(name, _): (String, FileKind)| self.node(&format!("{folder}/{name}")).map(|node| (name, node));
-        self.kinds(folder).into_iter().filter_map(with_node).collect()
+        let with_node = |(name, _): (String, FileKind)| {
+            self.node(&format!("{folder}/{name}"))
+                .map(|node| (name, node))
+        };
+        self.kinds(folder)
+            .into_iter()
+            .filter_map(with_node)
+            .collect()
     }
 
     fn kinds(&self, folder: &str) -> Vec<(String, FileKind)> {
@@ -146,7 +184,9 @@ impl Host for Machine {
             return None;
         }
         let bytes = read::read_start(Path::new(path), limit as u64).ok()?;
-        self.budget.read(bytes.len()).then(|| String::from_utf8_lossy(&bytes).into_owned())
+        self.budget
+            .read(bytes.len())
+            .then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn text(&self, path: &str, limit: usize) -> Option<String> {
@@ -179,10 +219,17 @@ impl Host for Machine {
 
     fn worktrees(&self) -> &[String] {
         self.worktrees.get_or_init(|| {
-            let repos = self.layout.projects.iter().filter_map(|root| self.repo(root).filter(|r| r.root() == root));
+            let repos = self
+                .layout
+                .projects
+                .iter()
+                .filter_map(|root| self.repo(root).filter(|r| r.root() == root));
             let roots = repos.flat_map(|repo| repo.other_worktrees());
-            let projects = roots.filter(|root| project::is_project(root, Path::new(&self.layout.home)));
-            projects.filter_map(|root| root.into_os_string().into_string().ok()).collect()
+            let projects =
+                roots.filter(|root| project::is_project(root, Path::new(&self.layout.home)));
+            projects
+                .filter_map(|root| root.into_os_string().into_string().ok())
+                .collect()
         })
     }
 
@@ -203,7 +250,9 @@ impl Host for Machine {
     }
 
     fn untracked(&self, under: &str) -> Option<Vec<UntrackedPath>> {
-        cached(&self.untracked, under, || self.ask_git(under, |repo, under| repo.untracked(under, &self.budget)))
+        cached(&self.untracked, under, || {
+            self.ask_git(under, |repo, under| repo.untracked(under, &self.budget))
+        })
     }
 
     fn stored(&self, path: &str, revision: &str) -> Option<Committed> {
@@ -236,7 +285,9 @@ fn kind_of(file_type: fs::FileType) -> FileKind {
 fn node_at(path: &str) -> Option<Node> {
     let metadata = fs::symlink_metadata(path).ok()?;
     Some(match kind_of(metadata.file_type()) {
-        FileKind::File => Node::File { size: metadata.len() },
+        FileKind::File => Node::File {
+            size: metadata.len(),
+        },
         FileKind::Folder => Node::Folder,
         FileKind::Link => Node::Link(fs::read_link(path).ok()?.to_string_lossy().into_owned()),
         FileKind::Special => Node::Special,

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use interlock_agents::{Recourse, ToolOutput, capabilities};
 use interlock_core::text::escape;
 use interlock_core::{
-    Action, CallIdentity, Entry, Event, ExposedSecret, Exposure, Handling, Label, Mode, Outcome, Receipt, Step,
-    ThreatHandling,
+    Action, CallIdentity, Entry, Event, ExposedSecret, Exposure, Handling, Label, Mode, Outcome,
+    Receipt, Step, ThreatHandling,
 };
 use interlock_store::{Marker, Registrant};
 
@@ -32,7 +32,9 @@ pub fn after_call(
     // The output is checked at every showing, since the agent may heed any one of the answers.
     let to_be_repeated = await_repeat(request, &call, output);
     let output = to_be_repeated.as_ref().or(output);
-    request.pipeline.prepare_for_abort(|| redact::withhold_unchecked(request, output));
+    request
+        .pipeline
+        .prepare_for_abort(|| redact::withhold_unchecked(request, output));
     let mut exposure = None;
     let mut scanned = None;
     if let Some(output) = output {
@@ -46,17 +48,20 @@ pub fn after_call(
     if request.context.recording == Recording::FindingsOnly && !has_findings {
         return response;
     }
-    if is_repeat(request, &call, outcome) || !showing::claim_report(&request.pipeline, event, &call) {
+    if is_repeat(request, &call, outcome) || !showing::claim_report(&request.pipeline, event, &call)
+    {
         return response;
     }
     if request.context.pairing == PairingSource::Disk {
         consent::withdraw(request.data(), &call);
     }
-    let Some(mut reported) = outcomes::pair(request, &call, outcome) else { return response };
+    let Some(mut reported) = outcomes::pair(request, &call, outcome) else {
+        return response;
+    };
     audit::check(request, &call, &mut reported, &mut response);
 
-    let has_run =
-        matches!(outcome, Outcome::Ran | Outcome::Failed) && !capabilities(call.runtime).reports_skipped_as_run;
+    let has_run = matches!(outcome, Outcome::Ran | Outcome::Failed)
+        && !capabilities(call.runtime).reports_skipped_as_run;
     if has_run && reported.contradiction.is_none() {
         session.change(|state| remember_that_it_ran(state, &call));
         stop_waiting(request, event, action);
@@ -70,14 +75,27 @@ pub fn after_call(
     if let Some(scanned) = &scanned {
         note_threat(request, scanned, &mut session);
     }
-    response.receipt = Some(Receipt::new(request.receipt.clone(), request.time, Entry::Outcome(reported.into())));
+    response.receipt = Some(Receipt::new(
+        request.receipt.clone(),
+        request.time,
+        Entry::Outcome(reported.into()),
+    ));
     response
 }
 
 /// The failure's output, if this hook will be shown it again and can replace it then.
-fn await_repeat(request: &Request, call: &CallIdentity<'_>, output: Option<&ToolOutput>) -> Option<ToolOutput> {
-    let mut output = output.filter(|output| output.is_error() && gets_repeats(request))?.clone();
-    request.data().markers().insert(Marker::AwaitsRepeat(&call.key()));
+fn await_repeat(
+    request: &Request,
+    call: &CallIdentity<'_>,
+    output: Option<&ToolOutput>,
+) -> Option<ToolOutput> {
+    let mut output = output
+        .filter(|output| output.is_error() && gets_repeats(request))?
+        .clone();
+    request
+        .data()
+        .markers()
+        .insert(Marker::AwaitsRepeat(&call.key()));
     output.recourse = Recourse::ReplaceInRepeat;
     Some(output)
 }
@@ -86,11 +104,15 @@ fn await_repeat(request: &Request, call: &CallIdentity<'_>, output: Option<&Tool
 fn is_repeat(request: &Request, call: &CallIdentity<'_>, outcome: Outcome) -> bool {
     outcome == Outcome::Ran
         && gets_repeats(request)
-        && request.data().markers().remove(Marker::AwaitsRepeat(&call.key()))
+        && request
+            .data()
+            .markers()
+            .remove(Marker::AwaitsRepeat(&call.key()))
 }
 
 fn gets_repeats(request: &Request) -> bool {
-    request.gate().repeats_failures_to_managed_hook() && request.pipeline.registrant == Registrant::Administrator
+    request.gate().repeats_failures_to_managed_hook()
+        && request.pipeline.registrant == Registrant::Administrator
 }
 
 /// A call that has run, as after a yes at the agent's own prompt, waits no longer.
@@ -113,15 +135,28 @@ fn with_relayed(own: Option<Exposure>, mut relayed: BTreeSet<ExposedSecret>) -> 
 }
 
 /// What a session sends after the model has seen a credential may hold it.
-fn note_exposure(request: &Request, exposure: &Exposure, session: &mut OpenSession<'_>, response: &mut Response) {
+fn note_exposure(
+    request: &Request,
+    exposure: &Exposure,
+    session: &mut OpenSession<'_>,
+    response: &mut Response,
+) {
     if exposure.handling != Handling::Exposed {
         return;
     }
-    session.label(Label::Sensitive, &step(request, format!("saw {} in a tool's output", exposure.titles())));
+    session.label(
+        Label::Sensitive,
+        &step(
+            request,
+            format!("saw {} in a tool's output", exposure.titles()),
+        ),
+    );
     if request.settings().mode == Mode::Enforce {
         let found = escape(&exposure.which().unwrap_or_else(|| exposure.titles()));
         let id = &request.receipt;
-        response.warn(format_args!("the model saw {found} in output that cannot be masked (interlock why {id})"));
+        response.warn(format_args!(
+            "the model saw {found} in output that cannot be masked (interlock why {id})"
+        ));
     }
 }
 
@@ -129,11 +164,18 @@ fn note_threat(request: &Request, scanned: &ScannedOutput, session: &mut OpenSes
     if scanned.handling != ThreatHandling::Withheld
         && let Some(threat) = scanned.assessment.most_serious()
     {
-        let what = format!("took in output that matches the threat rule {}", threat.rule);
+        let what = format!(
+            "took in output that matches the threat rule {}",
+            threat.rule
+        );
         session.label(Label::Untrusted, &step(request, what));
     }
 }
 
 fn step(request: &Request, what: String) -> Step {
-    Step { receipt: request.receipt.clone(), time: request.time, what }
+    Step {
+        receipt: request.receipt.clone(),
+        time: request.time,
+        what,
+    }
 }

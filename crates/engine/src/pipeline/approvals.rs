@@ -40,10 +40,15 @@ pub fn find<'a>(
         return Approval::None;
     }
     if let Some(consent) = earlier_consent(request, &call, decision) {
-        log::debug!("the person has already agreed, at {}", consent.approval.held);
+        log::debug!(
+            "the person has already agreed, at {}",
+            consent.approval.held
+        );
         return Approval::Given(consent.approval);
     }
-    let Some(wanted) = ApprovalRequest::of(call, decision, mode) else { return Approval::None };
+    let Some(wanted) = ApprovalRequest::of(call, decision, mode) else {
+        return Approval::None;
+    };
     let claim = claim_of(showing, &request.receipt, wanted.action_digest());
     match wanted.consume(&request.data().approvals(), &claim) {
         Ok(Some(approval)) => {
@@ -51,7 +56,10 @@ pub fn find<'a>(
             return Approval::Given(approval);
         }
         Ok(None) => {}
-        Err(error) => response.warn(format_args!("approvals cannot be used: {}", escape(&error.to_string()))),
+        Err(error) => response.warn(format_args!(
+            "approvals cannot be used: {}",
+            escape(&error.to_string())
+        )),
     }
     Approval::Missing(wanted.into())
 }
@@ -60,14 +68,20 @@ pub fn find<'a>(
 fn earlier_consent(request: &Request, call: &Call<'_>, decision: &Decision) -> Option<Consent> {
     let given = match &request.context.consent {
         Some(given) => given.clone(),
-        None => request.pipeline.caller.take_consent(request.data(), call.action, decision)?,
+        None => request
+            .pipeline
+            .caller
+            .take_consent(request.data(), call.action, decision)?,
     };
     consent::covers(&given, decision).then_some(given)
 }
 
 /// So that all the showings of one call use one approval.
 fn claim_of<'a>(showing: &Showing<'a>, receipt: &ReceiptId, action_digest: &str) -> Claim<'a> {
-    let event = showing.event.as_ref().map_or_else(|| receipt.to_string(), ToString::to_string);
+    let event = showing
+        .event
+        .as_ref()
+        .map_or_else(|| receipt.to_string(), ToString::to_string);
     let own = sha256_hex(format!("{event}\n{action_digest}").as_bytes());
     let mut claim = Claim {
         runtime: showing.call.runtime,
@@ -115,7 +129,10 @@ impl Approval<'_> {
         match request.data().approvals().hold(&waiting) {
             Ok(()) => StoredApproval::Waiting(waiting.held),
             Err(error) => {
-                response.warn(format_args!("this call cannot be approved: {}", escape(&error.to_string())));
+                response.warn(format_args!(
+                    "this call cannot be approved: {}",
+                    escape(&error.to_string())
+                ));
                 StoredApproval::None
             }
         }
@@ -124,5 +141,7 @@ impl Approval<'_> {
 
 pub fn how_to_approve() -> String {
     let interlock = binary_path::command_name();
-    format!("For the same call to pass, ask the user to run, in a terminal of their own: {interlock} approve")
+    format!(
+        "For the same call to pass, ask the user to run, in a terminal of their own: {interlock} approve"
+    )
 }

@@ -5,7 +5,8 @@ use std::time::{Duration, SystemTime};
 use interlock_agents::capabilities;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{
-    Action, CallIdentity, Contradiction, Entry, Mode, Outcome, Pairing, ReceiptId, Reported, Verdict,
+    Action, CallIdentity, Contradiction, Entry, Mode, Outcome, Pairing, ReceiptId, Reported,
+    Verdict,
 };
 use interlock_store::Marker;
 
@@ -21,7 +22,12 @@ const RECEIPTS_SEARCHED: usize = 2000;
 const MAX_ACTION_WIDTH: usize = 120;
 
 /// Adds to a report whether a person was asked, and whether enforcement failed.
-pub fn check(request: &Request, call: &CallIdentity<'_>, reported: &mut Reported, response: &mut Response) {
+pub fn check(
+    request: &Request,
+    call: &CallIdentity<'_>,
+    reported: &mut Reported,
+    response: &mut Response,
+) {
     let runtime = call.runtime;
     let evidence = witness::evidence(request.data(), call, reported);
     reported.contradiction = Audit { request, call }.contradiction(reported, evidence);
@@ -31,9 +37,17 @@ pub fn check(request: &Request, call: &CallIdentity<'_>, reported: &mut Reported
     }
     match evidence {
         Evidence::Found(witness) => reported.witness = Some(witness),
-        Evidence::Missing => match request.data().dropped_asks(runtime).add(client::version(runtime).as_deref()) {
-            Ok(()) => response.warn(format_args!("held calls are refused until `interlock prove {runtime}` passes")),
-            Err(error) => response.warn(format_args!("asks could not be switched to refusals: {error}")),
+        Evidence::Missing => match request
+            .data()
+            .dropped_asks(runtime)
+            .add(client::version(runtime).as_deref())
+        {
+            Ok(()) => response.warn(format_args!(
+                "held calls are refused until `interlock prove {runtime}` passes"
+            )),
+            Err(error) => response.warn(format_args!(
+                "asks could not be switched to refusals: {error}"
+            )),
         },
         Evidence::NotRegistered => response.warn(format_args!(
             "this registration cannot tell whether you were asked. Run: interlock install {runtime}"
@@ -53,13 +67,28 @@ impl Audit<'_> {
             _ if reported.outcome == Outcome::Refused => return None,
             // Even for a call of `prove`, since this is the record of why asks became refusals.
             _ if evidence == Evidence::Missing => return Some(Contradiction::HeldButRan),
-            Some(Pairing { probe: true, .. } | Pairing { answer: Verdict::Pass | Verdict::Ask, .. }) => return None,
-            Some(Pairing { verdict: Verdict::Ask, .. }) => Contradiction::HeldButRan,
+            Some(
+                Pairing { probe: true, .. }
+                | Pairing {
+                    answer: Verdict::Pass | Verdict::Ask,
+                    ..
+                },
+            ) => return None,
+            Some(Pairing {
+                verdict: Verdict::Ask,
+                ..
+            }) => Contradiction::HeldButRan,
             Some(_) => Contradiction::DeniedButRan,
-            None if self.is_excused(reported) || self.request.settings().mode == Mode::Observe => return None,
+            None if self.is_excused(reported) || self.request.settings().mode == Mode::Observe => {
+                return None;
+            }
             None => Contradiction::RanUndecided,
         };
-        let was_unpairable = self.request.data().markers().remove(Marker::Unpairable(&self.call.key()));
+        let was_unpairable = self
+            .request
+            .data()
+            .markers()
+            .remove(Marker::Unpairable(&self.call.key()));
         if was_unpairable { None } else { Some(found) }
     }
 
@@ -77,12 +106,18 @@ impl Audit<'_> {
     fn may_predate_install(&self) -> bool {
         let is_fresh = |time: SystemTime| time.elapsed().unwrap_or_default() < MAX_CALL_TIME;
         let started = Marker::SessionStarted(self.call.runtime, self.call.session);
-        !self.request.data().markers().contains(started) && installed_at(self.request.locations()).is_some_and(is_fresh)
+        !self.request.data().markers().contains(started)
+            && installed_at(self.request.locations()).is_some_and(is_fresh)
     }
 
     /// As for a report that is shown twice, or for identical calls that were taken for one.
     fn has_receipt(&self, reported: &Reported) -> bool {
-        let recent = self.request.data().ledger().newest_first().take(RECEIPTS_SEARCHED);
+        let recent = self
+            .request
+            .data()
+            .ledger()
+            .newest_first()
+            .take(RECEIPTS_SEARCHED);
         recent.flatten().any(|record| {
             matches!(record.receipt.entry, Entry::Decision(decided)
                 if (decided.runtime, &decided.session) == (reported.runtime, &reported.session)
@@ -94,7 +129,10 @@ impl Audit<'_> {
 
 /// What the person is told.
 fn alarm(found: Contradiction, reported: &Reported, receipt: &ReceiptId) -> String {
-    let action = reported.action.as_ref().map(|action| escape(&shorten(&action.to_string(), MAX_ACTION_WIDTH)));
+    let action = reported
+        .action
+        .as_ref()
+        .map(|action| escape(&shorten(&action.to_string(), MAX_ACTION_WIDTH)));
     format!(
         "ENFORCEMENT FAILED in {}: {}: {}\nCheck what it did (interlock why {receipt}), then run: interlock doctor",
         capabilities(reported.runtime).title,

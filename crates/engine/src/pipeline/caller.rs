@@ -50,7 +50,12 @@ pub trait Caller: Send + Sync {
     fn known_secrets(&self, secrets: &Secrets) -> Arc<KnownSecrets>;
 
     /// A yes that the person gave before the call came here.
-    fn take_consent(&self, data: &DataFolder, action: &Action, decision: &Decision) -> Option<Consent>;
+    fn take_consent(
+        &self,
+        data: &DataFolder,
+        action: &Action,
+        decision: &Decision,
+    ) -> Option<Consent>;
 
     /// Leaves word of a decision for a gateway that the call may go on to.
     fn leave_consent(&self, data: &DataFolder, call: &CallIdentity<'_>, response: &Response);

@@ -16,12 +16,17 @@ pub fn is_terminal(descriptor: u8) -> bool {
 }
 
 pub fn arguments() -> Vec<String> {
-    client().map(|process| process.arguments).unwrap_or_default()
+    client()
+        .map(|process| process.arguments)
+        .unwrap_or_default()
 }
 
 pub fn version(runtime: Runtime) -> Option<String> {
     let process = client()?;
-    let mut programs = process.programs().map(Path::new).filter(|program| program.is_absolute());
+    let mut programs = process
+        .programs()
+        .map(Path::new)
+        .filter(|program| program.is_absolute());
     programs.find_map(|program| client_version::of_program(program, runtime))
 }
 

@@ -6,7 +6,9 @@ use interlock_agents::ChangedSettings;
 use interlock_core::facts::{Facts, Route};
 use interlock_core::policy::Scope;
 use interlock_core::secrets::KnownSecrets;
-use interlock_core::{Action, Analysis, Effect, EffectKind, Event, FileChange, Operation, Runtime, Target};
+use interlock_core::{
+    Action, Analysis, Effect, EffectKind, Event, FileChange, Operation, Runtime, Target,
+};
 use interlock_os::read;
 use interlock_store::Locations;
 
@@ -23,16 +25,37 @@ pub fn respond(request: &Request, event: &Event, file: &Path) -> Response {
         return Response::silent(request.gate());
     };
     request.open_session(event);
-    let analysis = Analysis { effects: vec![effect], gaps: Vec::new() };
-    let scope = Scope { home: &request.locations().home, project: request.project(), command: None, now: request.time };
+    let analysis = Analysis {
+        effects: vec![effect],
+        gaps: Vec::new(),
+    };
+    let scope = Scope {
+        home: &request.locations().home,
+        project: request.project(),
+        command: None,
+        now: request.time,
+    };
     let decision = request.policies().policy.decide(&analysis, &scope);
-    let evaluation = Evaluation { analysis, decision, ..Evaluation::default() };
+    let evaluation = Evaluation {
+        analysis,
+        decision,
+        ..Evaluation::default()
+    };
 
     let mut response = request.final_response(&evaluation);
     let change = FileChange::new(Operation::Edit, file.to_string_lossy().into_owned(), None);
-    let action = Action::Change { changes: vec![change] };
+    let action = Action::Change {
+        changes: vec![change],
+    };
     let secrets = KnownSecrets::default();
-    receipt::add_decision(request, Some(&action), evaluation, StoredApproval::None, &secrets, &mut response);
+    receipt::add_decision(
+        request,
+        Some(&action),
+        evaluation,
+        StoredApproval::None,
+        &secrets,
+        &mut response,
+    );
     response
 }
 
@@ -51,5 +74,9 @@ fn effect_of(locations: &Locations, runtime: Runtime, file: &Path) -> Option<Eff
     };
     let why = changed.switches_hook_off(runtime)?;
     let target = Target::Exact(format!("{why} ({})", locations.short(file)));
-    Some(Effect::new(EffectKind::Bypass, target, Facts::NONE.route(Route::HooksOff)))
+    Some(Effect::new(
+        EffectKind::Bypass,
+        target,
+        Facts::NONE.route(Route::HooksOff),
+    ))
 }

@@ -40,7 +40,11 @@ pub fn fit(request: &Request, action: Option<&Action>, evaluation: &Evaluation) 
     let mut message = decision.message(verdict);
     if verdict == Verdict::Ask {
         // A follow-up hook shows other arguments, so a threat rule's ask cannot be left to it.
-        let deferrable = if evaluation.is_blocked_by_threat_rules(mode) { None } else { action };
+        let deferrable = if evaluation.is_blocked_by_threat_rules(mode) {
+            None
+        } else {
+            action
+        };
         match route(request, deferrable) {
             AskRoute::Dialog => {}
             AskRoute::FollowUp => return None,
@@ -55,17 +59,31 @@ pub fn fit(request: &Request, action: Option<&Action>, evaluation: &Evaluation) 
             }
         }
     }
-    Some(Reply { verdict, message, warning: None })
+    Some(Reply {
+        verdict,
+        message,
+        warning: None,
+    })
 }
 
 fn route(request: &Request, deferrable: Option<&Action>) -> AskRoute {
     let runtime = request.gate().runtime();
-    let inspector = ThisMachine { home: &request.locations().home };
+    let inspector = ThisMachine {
+        home: &request.locations().home,
+    };
     // Another runtime's registration has no follow-up, and an ask that is left to nobody is a pass.
-    let has_follow_up = || request.pipeline.entry == runtime || registered_with(request.locations(), runtime);
-    match request.gate().asking(deferrable, request.settings().asks_at_follow_up) {
-        Asking::Prompts if request.context.prompting == Prompting::Possible => dialog_if_kept(request, &inspector),
-        Asking::PromptsIfInteractive if is_interactive(runtime, &inspector) => dialog_if_kept(request, &inspector),
+    let has_follow_up =
+        || request.pipeline.entry == runtime || registered_with(request.locations(), runtime);
+    match request
+        .gate()
+        .asking(deferrable, request.settings().asks_at_follow_up)
+    {
+        Asking::Prompts if request.context.prompting == Prompting::Possible => {
+            dialog_if_kept(request, &inspector)
+        }
+        Asking::PromptsIfInteractive if is_interactive(runtime, &inspector) => {
+            dialog_if_kept(request, &inspector)
+        }
         Asking::Deferred if has_follow_up() => AskRoute::FollowUp,
         _ => AskRoute::Refusal(NoDialog::Unsupported),
     }
@@ -73,8 +91,12 @@ fn route(request: &Request, deferrable: Option<&Action>) -> AskRoute {
 
 fn dialog_if_kept(request: &Request, inspector: &ThisMachine<'_>) -> AskRoute {
     let runtime = request.gate().runtime();
-    let Some(decoded) = request.decoded() else { return AskRoute::Refusal(NoDialog::InDoubt) };
-    let Phase::Before(action) = &decoded.event.phase else { return AskRoute::Refusal(NoDialog::InDoubt) };
+    let Some(decoded) = request.decoded() else {
+        return AskRoute::Refusal(NoDialog::InDoubt);
+    };
+    let Phase::Before(action) = &decoded.event.phase else {
+        return AskRoute::Refusal(NoDialog::InDoubt);
+    };
     let moved_settings = sites::moved(runtime).map(|(_, folder)| folder);
     let call = HeldCall {
         action,
@@ -89,7 +111,10 @@ fn dialog_if_kept(request: &Request, inspector: &ThisMachine<'_>) -> AskRoute {
         return AskRoute::Refusal(NoDialog::InDoubt);
     }
     // A proof that got refusals would pass without showing that asks work again.
-    if request.data().dropped_asks(runtime).includes(|| client::version(runtime))
+    if request
+        .data()
+        .dropped_asks(runtime)
+        .includes(|| client::version(runtime))
         && !probes::is_under_way(request.data(), runtime, action)
     {
         return AskRoute::Refusal(NoDialog::DroppedBefore);
@@ -102,7 +127,9 @@ impl NoDialog {
         let title = capabilities(runtime).title;
         match self {
             Self::Unsupported => format!("{title} cannot ask a person here, so this was refused."),
-            Self::InDoubt => format!("{title} could run this call without asking a person, so it was refused."),
+            Self::InDoubt => {
+                format!("{title} could run this call without asking a person, so it was refused.")
+            }
             Self::DroppedBefore => format!(
                 "This version of {title} has run a held call without asking, so held calls are refused until the \
                  user passes `interlock prove {runtime}`."

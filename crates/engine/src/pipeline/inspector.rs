@@ -46,8 +46,13 @@ impl Inspector for ThisMachine<'_> {
             return;
         }
         let is_written = || {
-            let Ok(file) = open_regular(log) else { return false };
-            let mut lines = BufReader::new(file).take(MAX_LOG_BYTES).lines().map_while(Result::ok);
+            let Ok(file) = open_regular(log) else {
+                return false;
+            };
+            let mut lines = BufReader::new(file)
+                .take(MAX_LOG_BYTES)
+                .lines()
+                .map_while(Result::ok);
             lines.any(|line| line.contains(text))
         };
         let deadline = Instant::now() + MAX_WAIT_FOR_LOG;

@@ -27,13 +27,16 @@ pub fn session_end(request: &Request, event: &Event) -> Response {
     let data = request.data();
     let mut response = Response::silent(request.gate());
     if data.approvals().is_anything_waiting() {
-        data.markers().insert(Marker::SessionEnded(event.runtime, &event.session));
+        data.markers()
+            .insert(Marker::SessionEnded(event.runtime, &event.session));
     }
     relayed::end(request, event);
     // Before the pruning, since agents give this event little time.
     if let Err(error) = sealing::seal(request.locations()) {
         let cause = escape(&error.to_string());
-        response.warn(format_args!("the record was not sealed: {cause}. Run: interlock verify"));
+        response.warn(format_args!(
+            "the record was not sealed: {cause}. Run: interlock verify"
+        ));
     }
     data.prune(SESSIONS_KEPT);
     response

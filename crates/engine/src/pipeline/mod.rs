@@ -80,7 +80,13 @@ pub enum Input {
 
 impl Pipeline {
     pub fn new(entry: Runtime, locations: Locations) -> Self {
-        Self { entry, locations, registrant: Registrant::Person, on_abort: None, caller: Arc::new(ShortLived) }
+        Self {
+            entry,
+            locations,
+            registrant: Registrant::Person,
+            on_abort: None,
+            caller: Arc::new(ShortLived),
+        }
     }
 
     /// Judges and records one event. It cannot fail: a call that cannot be judged is denied.
@@ -120,14 +126,23 @@ fn respond(request: &Request, input: Input) -> Response {
     };
     let Decoded { event, output, .. } = match request.keep_input(decoded) {
         Ok(decoded) => decoded,
-        Err(bad) => return request.refuse(&Failure { fault: Fault::BadInput, cause: bad.cause.clone() }),
+        Err(bad) => {
+            return request.refuse(&Failure {
+                fault: Fault::BadInput,
+                cause: bad.cause.clone(),
+            });
+        }
     };
     match &event.phase {
         Phase::Before(action) => before_call(request, event, action),
-        Phase::After(action, outcome) => after::after_call(request, event, action, *outcome, output.as_ref()),
+        Phase::After(action, outcome) => {
+            after::after_call(request, event, action, *outcome, output.as_ref())
+        }
         Phase::Lifecycle(Lifecycle::SessionStart) => lifecycle::session_start(request, event),
         Phase::Lifecycle(Lifecycle::SessionEnd) => lifecycle::session_end(request, event),
-        Phase::Lifecycle(Lifecycle::ConfigChange { file }) => config_change::respond(request, event, file),
+        Phase::Lifecycle(Lifecycle::ConfigChange { file }) => {
+            config_change::respond(request, event, file)
+        }
         Phase::Lifecycle(Lifecycle::Dialog(dialog)) => lifecycle::dialog(request, event, dialog),
         Phase::Lifecycle(Lifecycle::Other) => Response::silent(request.gate()),
     }
@@ -149,7 +164,12 @@ fn before_call(request: &Request, event: &Event, action: &Action) -> Response {
     // Evaluate: the effects, the rules and the threat rules.
     let machine = Machine::new(request.locations(), request.roots());
     let call = request.call(event, action);
-    let evaluation = evaluate(&call, &showing.without_own_count(&session.state), policies, &machine);
+    let evaluation = evaluate(
+        &call,
+        &showing.without_own_count(&session.state),
+        policies,
+        &machine,
+    );
     let mut response = request.empty_response();
 
     // Apply approvals: a person's yes turns an ask into a pass.
@@ -179,12 +199,22 @@ fn before_call(request: &Request, event: &Event, action: &Action) -> Response {
     let secrets = machine.secrets().indexed_or_current();
     machine.secrets().save_index();
     let approval = approval.store(request, session.key(), &secrets, &mut response);
-    receipt::add_decision(request, Some(action), evaluation, approval, &secrets, &mut response);
+    receipt::add_decision(
+        request,
+        Some(action),
+        evaluation,
+        approval,
+        &secrets,
+        &mut response,
+    );
     response.reply.message += &view;
 
     // Leave word for the dialog, and for the gateway, that may follow.
     witness::note_ask(request, event, action, &response);
-    request.pipeline.caller.leave_consent(request.data(), &identity, &response);
+    request
+        .pipeline
+        .caller
+        .leave_consent(request.data(), &identity, &response);
     response
 }
 
@@ -195,7 +225,10 @@ fn refuse_after(failure: Failure, request: Arc<Request>) -> Response {
     let cause = failure.clone();
     let refusal = run_with_deadline(GRACE, move || shared.refuse(&cause));
     let response = refusal.unwrap_or_else(|_| request.refuse_without_reading(&failure));
-    Response { failure: Some(failure), ..response }
+    Response {
+        failure: Some(failure),
+        ..response
+    }
 }
 
 #[cfg(test)]
@@ -213,17 +246,33 @@ mod tests {
     }
 
     /// The answer that Codex gets, and the fault in the one receipt.
-    fn fail(policy: &str, input: impl Read + Send + 'static, deadline: Duration) -> (Answer, Option<Fault>) {
+    fn fail(
+        policy: &str,
+        input: impl Read + Send + 'static,
+        deadline: Duration,
+    ) -> (Answer, Option<Fault>) {
         let home = tempfile::tempdir().unwrap();
-        let locations = Locations { managed: home.path().join("managed"), ..Locations::under(home.path().to_owned()) };
+        let locations = Locations {
+            managed: home.path().join("managed"),
+            ..Locations::under(home.path().to_owned())
+        };
         std::fs::create_dir_all(&locations.config).unwrap();
         std::fs::write(locations.user_policy(), policy).unwrap();
         let ledger = locations.data.ledger();
         let input = Input::Bytes(Box::new(input));
-        let response = Pipeline::new(Runtime::Codex, locations).handle_within(deadline, input, CallContext::default());
+        let response = Pipeline::new(Runtime::Codex, locations).handle_within(
+            deadline,
+            input,
+            CallContext::default(),
+        );
         let answer = response.answer_with_output();
-        let entries: Vec<Entry> = ledger.records().map(|record| record.unwrap().receipt.entry).collect();
-        let [Entry::Decision(decided)] = &entries[..] else { panic!("{entries:?}") };
+        let entries: Vec<Entry> = ledger
+            .records()
+            .map(|record| record.unwrap().receipt.entry)
+            .collect();
+        let [Entry::Decision(decided)] = &entries[..] else {
+            panic!("{entries:?}")
+        };
         assert_eq!(decided.answer, answer);
         (answer, decided.decision.fault)
     }
@@ -231,7 +280,10 @@ mod tests {
     #[test]
     fn a_panic_denies_with_its_cause() {
         let (answer, fault) = fail("", Panics, Duration::MAX);
-        assert_eq!((answer.verdict, answer.exit, fault), (Verdict::Deny, 2, Some(Fault::Panic)));
+        assert_eq!(
+            (answer.verdict, answer.exit, fault),
+            (Verdict::Deny, 2, Some(Fault::Panic))
+        );
         assert!(answer.stderr.contains("out of cheese"), "{answer:?}");
     }
 
@@ -239,12 +291,18 @@ mod tests {
     fn input_that_never_ends_is_denied_at_the_deadline() {
         let (input, kept_open) = std::io::pipe().unwrap();
         let (answer, fault) = fail("", input, Duration::ZERO);
-        assert_eq!((answer.verdict, answer.exit, fault), (Verdict::Deny, 2, Some(Fault::Deadline)));
+        assert_eq!(
+            (answer.verdict, answer.exit, fault),
+            (Verdict::Deny, 2, Some(Fault::Deadline))
+        );
         std::mem::forget(kept_open);
     }
 
     #[test]
     fn observe_mode_passes_even_a_panic() {
-        assert_eq!(fail("mode = 'observe'", Panics, Duration::MAX), (Answer::default(), Some(Fault::Panic)));
+        assert_eq!(
+            fail("mode = 'observe'", Panics, Duration::MAX),
+            (Answer::default(), Some(Fault::Panic))
+        );
     }
 }

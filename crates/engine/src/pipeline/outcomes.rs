@@ -45,7 +45,11 @@ pub fn add_action(request: &Request, call: &CallIdentity<'_>, reported: &mut Rep
     }
 }
 
-fn take_decision(request: &Request, call: &CallIdentity<'_>, outcome: Outcome) -> Result<Option<Pairing>, StoreError> {
+fn take_decision(
+    request: &Request,
+    call: &CallIdentity<'_>,
+    outcome: Outcome,
+) -> Result<Option<Pairing>, StoreError> {
     // Identical calls pair in order, except that a denied or held one is not said to have run while another may have.
     let rank = |open: &OpenCall| {
         let is_denied = open.decision.answer == Verdict::Deny;

@@ -16,7 +16,10 @@ const MAX_SMALL_EVENT_BYTES: usize = 64 << 10;
 const ROOM_TO_ANSWER: usize = 4 << 20;
 
 pub fn too_large() -> String {
-    format!("it is larger than the limit of {} MiB", MAX_EVENT_BYTES >> 20)
+    format!(
+        "it is larger than the limit of {} MiB",
+        MAX_EVENT_BYTES >> 20
+    )
 }
 
 /// Why there is no event to judge.
@@ -36,7 +39,11 @@ pub fn read(pipeline: &Pipeline, mut input: impl Read) -> Result<Decoded, Unread
     let entry = pipeline.entry;
     let ambient = &ambient();
     let unreadable = |error: io::Error| {
-        Unread::Malformed(Undecodable { gate: Gate::before_tool(entry), cause: error.to_string(), session: None })
+        Unread::Malformed(Undecodable {
+            gate: Gate::before_tool(entry),
+            cause: error.to_string(),
+            session: None,
+        })
     };
     let mut bytes = Vec::with_capacity(8 << 10);
     let cause = match fill(&mut bytes, input.by_ref().take(MAX_EVENT_BYTES + 1)) {
@@ -52,13 +59,23 @@ pub fn read(pipeline: &Pipeline, mut input: impl Read) -> Result<Decoded, Unread
         }
     };
     // To the end: an agent whose write fails may run the call, and the event's name may come last.
-    let (gate, session) = identify(entry, Cursor::new(bytes).chain(input), ambient).map_err(unreadable)?;
-    Err(Unread::Oversized(Undecodable { gate, cause, session }))
+    let (gate, session) =
+        identify(entry, Cursor::new(bytes).chain(input), ambient).map_err(unreadable)?;
+    Err(Unread::Oversized(Undecodable {
+        gate,
+        cause,
+        session,
+    }))
 }
 
 /// Reads to the end, and leaves room for what must follow if memory runs out.
 fn fill(bytes: &mut Vec<u8>, mut input: impl Read) -> io::Result<()> {
-    while input.by_ref().take((bytes.capacity() - bytes.len()) as u64).read_to_end(bytes)? > 0 {
+    while input
+        .by_ref()
+        .take((bytes.capacity() - bytes.len()) as u64)
+        .read_to_end(bytes)?
+        > 0
+    {
         if bytes.len() < bytes.capacity() {
             break;
         }
@@ -70,7 +87,11 @@ fn fill(bytes: &mut Vec<u8>, mut input: impl Read) -> io::Result<()> {
 }
 
 /// The gate and the session of an event of any size, in little memory.
-fn identify(entry: Runtime, mut event: impl Read, ambient: &Ambient) -> io::Result<(Gate, Option<String>)> {
+fn identify(
+    entry: Runtime,
+    mut event: impl Read,
+    ambient: &Ambient,
+) -> io::Result<(Gate, Option<String>)> {
     let mut outline = Outline::default();
     io::copy(&mut event, &mut outline)?;
     Ok(match decode(entry, outline.json(), ambient) {
@@ -81,7 +102,12 @@ fn identify(entry: Runtime, mut event: impl Read, ambient: &Ambient) -> io::Resu
 
 /// What this process knows of an event besides its input.
 pub fn ambient() -> Ambient {
-    let project_dir = |runtime: Runtime| Some((runtime, absolute_variable(runtime.profile().project_variable?)?));
+    let project_dir = |runtime: Runtime| {
+        Some((
+            runtime,
+            absolute_variable(runtime.profile().project_variable?)?,
+        ))
+    };
     Ambient {
         project_dirs: Runtime::hooked().filter_map(project_dir).collect(),
         process_dir: std::env::current_dir().ok(),

@@ -6,7 +6,9 @@ use interlock_agents::{NO_SESSION, reports_dialogs};
 use interlock_core::mask::mask_id;
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::text::escape;
-use interlock_core::{Action, CallIdentity, CallKey, Decided, Entry, Pairing, Phase, Receipt, Verdict};
+use interlock_core::{
+    Action, CallIdentity, CallKey, Decided, Entry, Pairing, Phase, Receipt, Verdict,
+};
 use interlock_os::worker::run_with_deadline;
 use interlock_store::{DataFolder, Durability, Marker, OpenCall};
 
@@ -28,7 +30,11 @@ pub fn add_decision(
 ) {
     let verdict = response.reply.verdict;
     if !verdict.is_pass() {
-        response.reply.message += &format!("\nDetails: {} why {}", binary_path::command_name(), request.receipt);
+        response.reply.message += &format!(
+            "\nDetails: {} why {}",
+            binary_path::command_name(),
+            request.receipt
+        );
     }
     let mut used_approval = None;
     match approval {
@@ -45,7 +51,11 @@ pub fn add_decision(
     let policy = &request.policies().policy;
     let mode = policy.settings().mode;
     let threats = evaluation.threat_record(mode, verdict);
-    let Evaluation { analysis, mut decision, .. } = evaluation;
+    let Evaluation {
+        analysis,
+        mut decision,
+        ..
+    } = evaluation;
     if verdict == Verdict::Deny {
         decision.labels.clear();
     }
@@ -63,21 +73,36 @@ pub fn add_decision(
         mode,
         policy: policy.digest(),
         answer: response.answer(),
-        client_version: if expects_dialog { client::version(runtime) } else { None },
+        client_version: if expects_dialog {
+            client::version(runtime)
+        } else {
+            None
+        },
         approval: used_approval,
         probe: action.is_some_and(|action| probes::consume(request.data(), runtime, action)),
         threats,
     };
-    response.receipt = Some(Receipt::new(request.receipt.clone(), request.time, Entry::Decision(decided.into())));
+    response.receipt = Some(Receipt::new(
+        request.receipt.clone(),
+        request.time,
+        Entry::Decision(decided.into()),
+    ));
     response.call_key = call_key(request, action);
 }
 
 /// None for an event that no report follows. Without the action, only an id will do: reading it may be what failed.
 fn call_key(request: &Request, read_action: Option<&Action>) -> Option<CallKey> {
     let event = request.event()?;
-    let (Phase::Before(action), PairingSource::Disk) = (&event.phase, &request.context.pairing) else { return None };
+    let (Phase::Before(action), PairingSource::Disk) = (&event.phase, &request.context.pairing)
+    else {
+        return None;
+    };
     let call = CallIdentity::of(event, action);
-    if read_action.is_some() { Some(call.key()) } else { call.id_key() }
+    if read_action.is_some() {
+        Some(call.key())
+    } else {
+        call.id_key()
+    }
 }
 
 /// JSON cannot hold a path that is not UTF-8, and such a name must not cost the receipt.
@@ -88,7 +113,9 @@ fn storable(path: &Path) -> PathBuf {
 /// Appends the response's receipt, if it has one. A failure becomes a warning, and changes no verdict.
 pub fn store(data: &DataFolder, response: &mut Response) {
     log::debug!("the answer is {}", response.reply.verdict);
-    let Some(receipt) = &response.receipt else { return };
+    let Some(receipt) = &response.receipt else {
+        return;
+    };
     let open_call = response.call_key.clone().zip(response.pairing());
     let stored = if response.reply.verdict.is_pass() && receipt.contradiction().is_none() {
         append(data, receipt, open_call, Durability::Buffered)
@@ -96,8 +123,10 @@ pub fn store(data: &DataFolder, response: &mut Response) {
         // A disk that hangs must not hold a refusal back until the agent gives up and runs the tool.
         let data = data.clone();
         let receipt = receipt.clone();
-        run_with_deadline(GRACE, move || append(&data, &receipt, open_call, Durability::Synced))
-            .unwrap_or_else(|failure| Err(not_recorded(&failure.cause)))
+        run_with_deadline(GRACE, move || {
+            append(&data, &receipt, open_call, Durability::Synced)
+        })
+        .unwrap_or_else(|failure| Err(not_recorded(&failure.cause)))
     };
     match stored {
         Ok(()) => response.is_recorded = true,
@@ -115,7 +144,13 @@ fn append(
     // Even with no receipt there was a decision, and the call's report must not say otherwise.
     let mut opened = Ok(());
     if let Some((key, decision)) = open_call {
-        opened = data.calls().add(&key, OpenCall { time: receipt.time, decision });
+        opened = data.calls().add(
+            &key,
+            OpenCall {
+                time: receipt.time,
+                decision,
+            },
+        );
         if opened.is_err() {
             data.markers().insert(Marker::Unpairable(&key));
         }

@@ -24,7 +24,11 @@ pub fn redact(request: &Request, output: &ToolOutput, response: &mut Response) -
         return None;
     };
     let (exposure, revision) = masked?;
-    log::debug!("the output holds {}: {}", exposure.titles(), exposure.handling);
+    log::debug!(
+        "the output holds {}: {}",
+        exposure.titles(),
+        exposure.handling
+    );
     if revision.is_some() {
         request.pause_after(response);
     }
@@ -41,7 +45,8 @@ fn mask(request: &Request, mut output: ToolOutput) -> Option<(Exposure, Option<R
     }
     let secrets = Secrets::new(request.locations(), request.roots());
     let known = request.pipeline.caller.known_secrets(&secrets);
-    let mask = |text: &mut String| mask_output(text, &known, &|secret| secrets.is_committed(secret));
+    let mask =
+        |text: &mut String| mask_output(text, &known, &|secret| secrets.is_committed(secret));
     let found: Vec<Found> = texts.into_iter().flat_map(mask).collect();
     let exposed: Vec<Found> = unmaskable.iter_mut().flat_map(mask).collect();
     if found.is_empty() && exposed.is_empty() {
@@ -49,7 +54,10 @@ fn mask(request: &Request, mut output: ToolOutput) -> Option<(Exposure, Option<R
     }
 
     let describe = |found: &[Found], handling| {
-        Exposure::of(exposures::identify(found, request.locations(), request.roots()), handling)
+        Exposure::of(
+            exposures::identify(found, request.locations(), request.roots()),
+            handling,
+        )
     };
     if found.is_empty() {
         return Some((describe(&exposed, Handling::Exposed), None));
@@ -75,7 +83,8 @@ fn mask(request: &Request, mut output: ToolOutput) -> Option<(Exposure, Option<R
 pub fn withhold_unchecked(request: &Request, output: Option<&ToolOutput>) -> Response {
     let mut response = Response::out_of_memory(request.gate());
     let settings = request.settings();
-    let is_masking = settings.mode == Mode::Enforce && settings.output_secrets != OutputSecrets::Off;
+    let is_masking =
+        settings.mode == Mode::Enforce && settings.output_secrets != OutputSecrets::Off;
     if let Some(output) = output
         && is_masking
         && can_withhold(output)
@@ -84,7 +93,10 @@ pub fn withhold_unchecked(request: &Request, output: Option<&ToolOutput>) -> Res
             "The call ran, but interlock withheld its output, which could not be checked: {}. Ask for less output.",
             abort_handler::CAUSE
         );
-        response.revision = Some(Revision { output: output.emptied(WITHHELD), note });
+        response.revision = Some(Revision {
+            output: output.emptied(WITHHELD),
+            note,
+        });
     }
     response
 }

@@ -16,10 +16,14 @@ pub fn start(request: &Request, event: &Event, response: &mut Response) {
     if !request.gate().starts_relay() {
         return;
     }
-    let Some(root) = request.roots().first() else { return };
+    let Some(root) = request.roots().first() else {
+        return;
+    };
     if let Err(error) = relay::offer(request.locations(), &event.session, root) {
         let cause = escape(&error.to_string());
-        response.warn(format_args!("secrets in the output of failing commands will not be masked: {cause}"));
+        response.warn(format_args!(
+            "secrets in the output of failing commands will not be masked: {cause}"
+        ));
     }
 }
 
@@ -29,7 +33,11 @@ pub fn end(request: &Request, event: &Event) {
 }
 
 /// Gives what the relay masked in this output. What it masked in any other is recorded here.
-pub fn take(request: &Request, event: &Event, output: Option<&ToolOutput>) -> BTreeSet<ExposedSecret> {
+pub fn take(
+    request: &Request,
+    event: &Event,
+    output: Option<&ToolOutput>,
+) -> BTreeSet<ExposedSecret> {
     if !request.gate().starts_relay() {
         return BTreeSet::new();
     }
@@ -41,9 +49,18 @@ pub fn take(request: &Request, event: &Event, output: Option<&ToolOutput>) -> BT
             background: true,
             ..Reported::bare(event.runtime, event.session.clone(), Outcome::Ran)
         };
-        let receipt = Receipt::new(random::receipt_id(), request.time, Entry::Outcome(reported.into()));
+        let receipt = Receipt::new(
+            random::receipt_id(),
+            request.time,
+            Entry::Outcome(reported.into()),
+        );
         // A ledger that cannot be written is reported with this event's own receipt.
-        drop(request.data().ledger().append(&receipt, Durability::Buffered));
+        drop(
+            request
+                .data()
+                .ledger()
+                .append(&receipt, Durability::Buffered),
+        );
     }
     relayed.own
 }

@@ -112,7 +112,11 @@ impl Request {
     }
 
     pub fn project(&self) -> Option<&Path> {
-        project::of_call(self.roots(), self.event()?.cwd.as_deref(), &self.locations().home)
+        project::of_call(
+            self.roots(),
+            self.event()?.cwd.as_deref(),
+            &self.locations().home,
+        )
     }
 
     pub fn policies(&self) -> &Policies {
@@ -120,7 +124,10 @@ impl Request {
             return policies;
         }
         // Outside the cell, so that a load that hangs blocks nobody else.
-        let loaded = self.pipeline.caller.policies(self.locations(), self.roots());
+        let loaded = self
+            .pipeline
+            .caller
+            .policies(self.locations(), self.roots());
         self.policies.get_or_init(|| loaded)
     }
 
@@ -170,7 +177,9 @@ impl Request {
     }
 
     pub fn prepare_to_refuse_on_abort(&self) {
-        self.pipeline.prepare_for_abort(|| self.final_response(&Evaluation::from(&abort_handler::failure())));
+        self.pipeline.prepare_for_abort(|| {
+            self.final_response(&Evaluation::from(&abort_handler::failure()))
+        });
     }
 
     /// The response to a call that could not be judged.
@@ -193,10 +202,22 @@ impl Request {
         self.refuse_with(failure, None, &KnownSecrets::default())
     }
 
-    fn refuse_with(&self, failure: &Failure, action: Option<&Action>, secrets: &KnownSecrets) -> Response {
+    fn refuse_with(
+        &self,
+        failure: &Failure,
+        action: Option<&Action>,
+        secrets: &KnownSecrets,
+    ) -> Response {
         let evaluation = Evaluation::from(failure);
         let mut response = self.final_response(&evaluation);
-        receipt::add_decision(self, action, evaluation, StoredApproval::None, secrets, &mut response);
+        receipt::add_decision(
+            self,
+            action,
+            evaluation,
+            StoredApproval::None,
+            secrets,
+            &mut response,
+        );
         response
     }
 }

@@ -8,7 +8,9 @@ use std::sync::{Arc, Mutex};
 
 use interlock_agents::{Decoded, Gate, ToolOutput, Undecodable};
 use interlock_core::secrets::KnownSecrets;
-use interlock_core::{Action, CallIdentity, Consent, Decision, Event, Lifecycle, Mode, Phase, Runtime};
+use interlock_core::{
+    Action, CallIdentity, Consent, Decision, Event, Lifecycle, Mode, Phase, Runtime,
+};
 use interlock_os::file_cache::FileCache;
 use interlock_os::worker::locked;
 use interlock_store::{DataFolder, Locations, project_policy};
@@ -40,14 +42,30 @@ struct LongLived {
 
 impl Resident {
     pub fn new(runtime: Runtime, locations: Locations, starts: &[PathBuf]) -> Self {
-        let roots = starts.iter().map(|start| project::widen(start, &locations.home)).collect();
-        let caller = Arc::new(LongLived { roots, policies: FileCache::new(), secrets: FileCache::new() });
-        let pipeline = Pipeline { caller, ..Pipeline::new(runtime, locations) };
-        Self { pipeline, last_warning: Mutex::default() }
+        let roots = starts
+            .iter()
+            .map(|start| project::widen(start, &locations.home))
+            .collect();
+        let caller = Arc::new(LongLived {
+            roots,
+            policies: FileCache::new(),
+            secrets: FileCache::new(),
+        });
+        let pipeline = Pipeline {
+            caller,
+            ..Pipeline::new(runtime, locations)
+        };
+        Self {
+            pipeline,
+            last_warning: Mutex::default(),
+        }
     }
 
     pub fn before(&self, event: Event, input: Option<String>, context: CallContext) -> Response {
-        let context = CallContext { pairing: PairingSource::Caller(None), ..context };
+        let context = CallContext {
+            pairing: PairingSource::Caller(None),
+            ..context
+        };
         self.handle(self.decoded(event, input, None), context)
     }
 
@@ -59,7 +77,10 @@ impl Resident {
         decision: &Response,
         output: Option<ToolOutput>,
     ) -> Option<Revised> {
-        let context = CallContext { pairing: PairingSource::Caller(decision.pairing()), ..CallContext::default() };
+        let context = CallContext {
+            pairing: PairingSource::Caller(decision.pairing()),
+            ..CallContext::default()
+        };
         self.revise(self.decoded(event, input, output), context)
     }
 
@@ -76,7 +97,11 @@ impl Resident {
     /// Records a message that was refused unread.
     pub fn bad_input(&self, session: &str, cause: &str) {
         let gate = Gate::before_tool(self.pipeline.entry);
-        let bad = Undecodable { gate, cause: cause.to_owned(), session: Some(session.to_owned()) };
+        let bad = Undecodable {
+            gate,
+            cause: cause.to_owned(),
+            session: Some(session.to_owned()),
+        };
         drop(self.handle(Err(bad), CallContext::default()));
     }
 
@@ -96,20 +121,40 @@ impl Resident {
 
     pub fn scanner(&self) -> (Scanner, Mode) {
         let locations = &self.pipeline.locations;
-        let settings = self.pipeline.caller.policies(locations, &[]).policy.settings();
+        let settings = self
+            .pipeline
+            .caller
+            .policies(locations, &[])
+            .policy
+            .settings();
         let scanner = Scanner::new(&settings.threats, locations.data.threat_index());
         (scanner.within(DEADLINE), settings.mode)
     }
 
-    fn decoded(&self, event: Event, input: Option<String>, output: Option<ToolOutput>) -> Result<Decoded, Undecodable> {
+    fn decoded(
+        &self,
+        event: Event,
+        input: Option<String>,
+        output: Option<ToolOutput>,
+    ) -> Result<Decoded, Undecodable> {
         let gate = match event.phase {
             Phase::Before(_) => Gate::before_tool(self.pipeline.entry),
             _ => Gate::notice(self.pipeline.entry),
         };
-        Ok(Decoded { event, gate, output, input, permission_mode: None })
+        Ok(Decoded {
+            event,
+            gate,
+            output,
+            input,
+            permission_mode: None,
+        })
     }
 
-    fn revise(&self, decoded: Result<Decoded, Undecodable>, context: CallContext) -> Option<Revised> {
+    fn revise(
+        &self,
+        decoded: Result<Decoded, Undecodable>,
+        context: CallContext,
+    ) -> Option<Revised> {
         let response = self.handle(decoded, context);
         if response.failure.is_some() {
             self.warn("interlock: a result could not be checked".to_owned());
@@ -118,7 +163,9 @@ impl Resident {
     }
 
     fn handle(&self, decoded: Result<Decoded, Undecodable>, context: CallContext) -> Response {
-        let mut response = self.pipeline.handle(Input::Decoded(decoded.into()), context);
+        let mut response = self
+            .pipeline
+            .handle(Input::Decoded(decoded.into()), context);
         if let Some(warning) = response.reply.warning.take() {
             self.warn(warning);
         }
@@ -136,9 +183,16 @@ impl Resident {
 impl Caller for LongLived {
     fn policies(&self, locations: &Locations, _: &[PathBuf]) -> Arc<Policies> {
         self.policies.get(|| {
-            let mut files = vec![locations.managed_policy(), locations.user_policy(), locations.data.trust().path];
+            let mut files = vec![
+                locations.managed_policy(),
+                locations.user_policy(),
+                locations.data.trust().path,
+            ];
             files.extend(self.roots.iter().map(|root| project_policy(root)));
-            (Policies::load(locations, &self.roots, Copies::Refresh), files)
+            (
+                Policies::load(locations, &self.roots, Copies::Refresh),
+                files,
+            )
         })
     }
 
@@ -146,7 +200,12 @@ impl Caller for LongLived {
         Arc::clone(&self.secrets.get(|| (secrets.current(), secrets.sources())))
     }
 
-    fn take_consent(&self, data: &DataFolder, action: &Action, decision: &Decision) -> Option<Consent> {
+    fn take_consent(
+        &self,
+        data: &DataFolder,
+        action: &Action,
+        decision: &Decision,
+    ) -> Option<Consent> {
         consent::take(data, action, decision)
     }
 

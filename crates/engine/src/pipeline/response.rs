@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use interlock_agents::{Advice, Gate, Reply, Revision};
 use interlock_core::{
-    Answer, CallKey, Consent, Decided, Entry, Pairing, Reach, Receipt, ReceiptId, UsedApproval, Verdict,
+    Answer, CallKey, Consent, Decided, Entry, Pairing, Reach, Receipt, ReceiptId, UsedApproval,
+    Verdict,
 };
 use interlock_os::abort_handler;
 use interlock_os::worker::Failure;
@@ -61,7 +62,9 @@ impl Response {
     /// For a report that could not be read.
     pub fn unchecked(gate: Gate, cause: &str) -> Self {
         let mut response = Self::silent(gate);
-        response.warn(format_args!("this event was neither checked nor recorded: {cause}"));
+        response.warn(format_args!(
+            "this event was neither checked nor recorded: {cause}"
+        ));
         response
     }
 
@@ -70,8 +73,17 @@ impl Response {
         if !gate.can_block() {
             return Self::unchecked(gate, abort_handler::CAUSE);
         }
-        let message = Evaluation::from(&abort_handler::failure()).decision.message(Verdict::Deny);
-        Self { reply: Reply { verdict: Verdict::Deny, message, warning: None }, ..Self::silent(gate) }
+        let message = Evaluation::from(&abort_handler::failure())
+            .decision
+            .message(Verdict::Deny);
+        Self {
+            reply: Reply {
+                verdict: Verdict::Deny,
+                message,
+                warning: None,
+            },
+            ..Self::silent(gate)
+        }
     }
 
     /// Takes the reply's verdict and message, and keeps the warnings so far.
@@ -82,7 +94,12 @@ impl Response {
 
     /// Tells the person something, whatever the verdict.
     pub(super) fn warn(&mut self, text: impl Display) {
-        let earlier = self.reply.warning.take().map(|earlier| earlier + "\n").unwrap_or_default();
+        let earlier = self
+            .reply
+            .warning
+            .take()
+            .map(|earlier| earlier + "\n")
+            .unwrap_or_default();
         self.reply.warning = Some(format!("{earlier}interlock: {text}"));
     }
 
@@ -102,10 +119,14 @@ impl Response {
 
     pub fn revised(&self) -> Option<Revised> {
         match &self.revision {
-            Some(Revision { output, note }) => {
-                Some(Revised { output: Some(output.body().clone()), note: note.clone() })
-            }
-            None => Some(Revised { output: None, note: self.advice.as_ref()?.note()?.to_owned() }),
+            Some(Revision { output, note }) => Some(Revised {
+                output: Some(output.body().clone()),
+                note: note.clone(),
+            }),
+            None => Some(Revised {
+                output: None,
+                note: self.advice.as_ref()?.note()?.to_owned(),
+            }),
         }
     }
 
@@ -131,8 +152,15 @@ impl Response {
 
     /// For a person: why the call is held, without what the model should do instead.
     pub fn objection(&self) -> String {
-        let Some((_, decided)) = self.decided() else { return String::new() };
-        decided.decision.message(self.reply.verdict).lines().take(1).collect()
+        let Some((_, decided)) = self.decided() else {
+            return String::new();
+        };
+        decided
+            .decision
+            .message(self.reply.verdict)
+            .lines()
+            .take(1)
+            .collect()
     }
 
     /// What the person has agreed to if the call goes on. None unless it was put to them, or passed by an approval.
@@ -140,12 +168,18 @@ impl Response {
         let (receipt, decided) = self.decided()?;
         let approval = match &decided.approval {
             Some(approval) => approval.clone(),
-            None if decided.answer.verdict == Verdict::Ask => {
-                UsedApproval { receipt: receipt.clone(), held: receipt.clone(), reach: Reach::Once }
-            }
+            None if decided.answer.verdict == Verdict::Ask => UsedApproval {
+                receipt: receipt.clone(),
+                held: receipt.clone(),
+                reach: Reach::Once,
+            },
             None => return None,
         };
-        let rules = decided.decision.objections().map(|found| found.rule.clone()).collect();
+        let rules = decided
+            .decision
+            .objections()
+            .map(|found| found.rule.clone())
+            .collect();
         Some(Consent { approval, rules })
     }
 }

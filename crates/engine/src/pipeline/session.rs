@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use interlock_agents::NO_SESSION;
 use interlock_core::policy::Settings;
 use interlock_core::text::escape;
-use interlock_core::{CallIdentity, Decided, Entry, Event, Label, Receipt, ReceiptId, Session, Step, VariantArray};
+use interlock_core::{
+    CallIdentity, Decided, Entry, Event, Label, Receipt, ReceiptId, Session, Step, VariantArray,
+};
 use interlock_store::{Ledger, Locations, Marker, Markers, Sessions};
 use jiff::Timestamp;
 use serde_json::json;
@@ -52,28 +54,47 @@ enum Problem {
 impl<'a> OpenSession<'a> {
     /// Loads the session, and pins its folders if this is its first event.
     pub fn open(locations: &Locations, event: &'a Event) -> Self {
-        let starts = if event.roots.is_empty() { event.cwd.as_slice() } else { &event.roots };
-        let own_roots = || starts.iter().map(|start| project::widen(start, &locations.home)).collect::<Vec<PathBuf>>();
+        let starts = if event.roots.is_empty() {
+            event.cwd.as_slice()
+        } else {
+            &event.roots
+        };
+        let own_roots = || {
+            starts
+                .iter()
+                .map(|start| project::widen(start, &locations.home))
+                .collect::<Vec<PathBuf>>()
+        };
         let mut session = Self {
             sessions: locations.data.sessions(),
             markers: locations.data.markers(),
             ledger: locations.data.ledger(),
             event,
-            key: if event.session == NO_SESSION { key_without_session(&own_roots()) } else { event.session.clone() },
+            key: if event.session == NO_SESSION {
+                key_without_session(&own_roots())
+            } else {
+                event.session.clone()
+            },
             state: Session::default(),
             condition: Condition::Sound,
             unstored_labels: Vec::new(),
         };
         session.load();
         if session.state.roots.is_empty() {
-            let roots = session.recorded_project().map_or_else(own_roots, |project| vec![project]);
+            let roots = session
+                .recorded_project()
+                .map_or_else(own_roots, |project| vec![project]);
             session.change(|state| {
                 if state.roots.is_empty() {
                     state.roots.clone_from(&roots);
                 }
             });
         }
-        log::debug!("session {} is pinned to {:?}", session.key, session.state.roots);
+        log::debug!(
+            "session {} is pinned to {:?}",
+            session.key,
+            session.state.roots
+        );
         session
     }
 
@@ -86,13 +107,17 @@ impl<'a> OpenSession<'a> {
             }
         }
         if self.markers.contains(self.behind()) {
-            self.condition = Condition::Doubtful(Problem::Behind("an earlier change to it was not stored".to_owned()));
+            self.condition = Condition::Doubtful(Problem::Behind(
+                "an earlier change to it was not stored".to_owned(),
+            ));
         }
     }
 
     /// Stands in for the pinned folder of a session whose file is of no use.
     fn recorded_project(&self) -> Option<PathBuf> {
-        let Condition::Doubtful(_) = self.condition else { return None };
+        let Condition::Doubtful(_) = self.condition else {
+            return None;
+        };
         let (_, oldest) = self.receipts().pop()?;
         oldest.project
     }
@@ -113,14 +138,23 @@ impl<'a> OpenSession<'a> {
                 || (*label == Label::Sensitive && self.state.secret_copies != before.secret_copies)
         };
         let gained: Vec<Label> = Label::VARIANTS.iter().copied().filter(is_gained).collect();
-        if !matches!(self.condition, Condition::Sound | Condition::Rebuilt { is_stored: true, .. }) {
+        if !matches!(
+            self.condition,
+            Condition::Sound
+                | Condition::Rebuilt {
+                    is_stored: true,
+                    ..
+                }
+        ) {
             self.unstored_labels.extend(gained);
             return;
         }
-        let updated = self.sessions.update(self.event.runtime, &self.key, |latest| {
-            change(latest);
-            self.state.clone_from(latest);
-        });
+        let updated = self
+            .sessions
+            .update(self.event.runtime, &self.key, |latest| {
+                change(latest);
+                self.state.clone_from(latest);
+            });
         if let Err(error) = updated {
             self.mark_behind();
             self.unstored_labels.extend(gained);
@@ -146,7 +180,9 @@ impl<'a> OpenSession<'a> {
         };
         let settings = request.settings();
         let renewal = request.pipeline.caller.label_renewal();
-        let is_fresh = |step: &Step| renewal.is_some_and(|renewal| request.time.duration_since(step.time) < renewal);
+        let is_fresh = |step: &Step| {
+            renewal.is_some_and(|renewal| request.time.duration_since(step.time) < renewal)
+        };
         self.change(|state| {
             let untrusted = state.labels.get(&Label::Untrusted).cloned();
             remember(state, &answered, &settings);
@@ -172,36 +208,83 @@ impl<'a> OpenSession<'a> {
     pub fn repair(&mut self, settings: &Settings, receipt: &ReceiptId, time: Timestamp) {
         // An earlier change may then have been lost, and its marker with it.
         if matches!(self.condition, Condition::Sound) && !self.sessions.seem_writable() {
-            self.condition = Condition::Doubtful(Problem::Behind("its folder cannot be written".to_owned()));
+            self.condition =
+                Condition::Doubtful(Problem::Behind("its folder cannot be written".to_owned()));
         }
-        let Condition::Doubtful(problem) = &self.condition else { return };
-        let Session { roots, secret_copies, tripped, hosts, labels, .. } = self.state.clone();
-        let mut session = Session { roots, secret_copies, tripped, hosts, ..Session::default() };
+        let Condition::Doubtful(problem) = &self.condition else {
+            return;
+        };
+        let Session {
+            roots,
+            secret_copies,
+            tripped,
+            hosts,
+            labels,
+            ..
+        } = self.state.clone();
+        let mut session = Session {
+            roots,
+            secret_copies,
+            tripped,
+            hosts,
+            ..Session::default()
+        };
         for ((receipt, time), decided) in self.receipts().iter().rev() {
-            let Some(call) = CallIdentity::of_receipt(decided) else { continue };
-            let Decided { analysis, decision, answer, .. } = decided;
-            let answered = AnsweredCall { receipt, time: *time, call, analysis, decision, answer: answer.verdict };
+            let Some(call) = CallIdentity::of_receipt(decided) else {
+                continue;
+            };
+            let Decided {
+                analysis,
+                decision,
+                answer,
+                ..
+            } = decided;
+            let answered = AnsweredCall {
+                receipt,
+                time: *time,
+                call,
+                analysis,
+                decision,
+                answer: answer.verdict,
+            };
             remember(&mut session, &answered, settings);
         }
-        let unknown =
-            Step { receipt: receipt.clone(), time, what: "lost its record of what it had touched".to_owned() };
-        let is_assumed =
-            |label: &&Label| matches!(problem, Problem::Unreadable(_)) || self.markers.contains(self.unstored(**label));
+        let unknown = Step {
+            receipt: receipt.clone(),
+            time,
+            what: "lost its record of what it had touched".to_owned(),
+        };
+        let is_assumed = |label: &&Label| {
+            matches!(problem, Problem::Unreadable(_))
+                || self.markers.contains(self.unstored(**label))
+        };
         let assumed: Vec<Label> = Label::VARIANTS.iter().filter(is_assumed).copied().collect();
-        for (label, step) in labels.into_iter().chain(assumed.iter().map(|label| (*label, unknown.clone()))) {
-            if session.labels.get(&label).is_none_or(|replayed| replayed.time < step.time) {
+        for (label, step) in labels
+            .into_iter()
+            .chain(assumed.iter().map(|label| (*label, unknown.clone())))
+        {
+            if session
+                .labels
+                .get(&label)
+                .is_none_or(|replayed| replayed.time < step.time)
+            {
                 session.labels.insert(label, step);
             }
         }
 
-        let restored = self.sessions.restore(self.event.runtime, &self.key, session.clone());
+        let restored = self
+            .sessions
+            .restore(self.event.runtime, &self.key, session.clone());
         if restored.is_ok() {
             self.markers.remove(self.behind());
             for label in assumed {
                 self.markers.remove(self.unstored(label));
             }
         }
-        self.condition = Condition::Rebuilt { problem: problem.clone(), is_stored: restored.is_ok() };
+        self.condition = Condition::Rebuilt {
+            problem: problem.clone(),
+            is_stored: restored.is_ok(),
+        };
         self.state = session;
     }
 
@@ -219,25 +302,39 @@ impl<'a> OpenSession<'a> {
     }
 
     fn warning(&self) -> Option<String> {
-        let (Condition::Doubtful(problem) | Condition::Rebuilt { problem, .. }) = &self.condition else { return None };
+        let (Condition::Doubtful(problem) | Condition::Rebuilt { problem, .. }) = &self.condition
+        else {
+            return None;
+        };
         let (consequence, cause) = match problem {
             Problem::Unreadable(cause) => ("it counts as having touched a secret", cause),
             Problem::Behind(cause) => ("calls are judged by what can still be read of it", cause),
         };
-        Some(format!("this session's state is unreliable, so {consequence}: {}", escape(cause)))
+        Some(format!(
+            "this session's state is unreliable, so {consequence}: {}",
+            escape(cause)
+        ))
     }
 
     /// Newest first.
     fn receipts(&self) -> Vec<((ReceiptId, Timestamp), Decided)> {
-        let own = |Receipt { id, time, entry, .. }| match entry {
+        let own = |Receipt {
+                       id, time, entry, ..
+                   }| match entry {
             Entry::Decision(decided)
-                if (decided.runtime, &decided.session) == (self.event.runtime, &self.event.session) =>
+                if (decided.runtime, &decided.session)
+                    == (self.event.runtime, &self.event.session) =>
             {
                 Some(((id, time), *decided))
             }
             _ => None,
         };
-        self.ledger.newest_first().take(RECEIPTS_SEARCHED).flatten().filter_map(|record| own(record.receipt)).collect()
+        self.ledger
+            .newest_first()
+            .take(RECEIPTS_SEARCHED)
+            .flatten()
+            .filter_map(|record| own(record.receipt))
+            .collect()
     }
 
     fn behind(&self) -> Marker<'_> {
@@ -251,6 +348,9 @@ impl<'a> OpenSession<'a> {
 
 /// Events that name no session must not all be pinned to the first project that one came from.
 fn key_without_session(roots: &[PathBuf]) -> String {
-    let roots: Vec<String> = roots.iter().map(|root| json!(root.to_string_lossy()).to_string()).collect();
+    let roots: Vec<String> = roots
+        .iter()
+        .map(|root| json!(root.to_string_lossy()).to_string())
+        .collect();
     format!("{NO_SESSION} [{}]", roots.join(", "))
 }

@@ -7,7 +7,9 @@
 use std::borrow::Cow;
 
 use interlock_core::profiles::Repeats;
-use interlock_core::{Action, CallIdentity, CallKey, Event, EventKey, Occurrence, Session, Verdict};
+use interlock_core::{
+    Action, CallIdentity, CallKey, Event, EventKey, Occurrence, Session, Verdict,
+};
 use interlock_store::{EventStage, Marker, Markers, Registrant};
 
 use super::Pipeline;
@@ -56,13 +58,23 @@ impl<'a> Showing<'a> {
             (_, None) => false,
         };
         let is_counted = matches!(occurrence, Some(Occurrence::Number(_)));
-        Self { call, event, follow_up, has_passed_before, is_counted, markers }
+        Self {
+            call,
+            event,
+            follow_up,
+            has_passed_before,
+            is_counted,
+            markers,
+        }
     }
 
     /// The session as the call found it. An earlier showing may have counted this call against its budget.
     pub fn without_own_count<'s>(&self, session: &'s Session) -> Cow<'s, Session> {
         if self.has_passed_before {
-            Cow::Owned(Session { calls: session.calls.saturating_sub(1), ..session.clone() })
+            Cow::Owned(Session {
+                calls: session.calls.saturating_sub(1),
+                ..session.clone()
+            })
         } else {
             Cow::Borrowed(session)
         }
@@ -97,17 +109,28 @@ impl<'a> Showing<'a> {
 /// Whether this showing of a call's report is the one to record.
 pub fn claim_report(pipeline: &Pipeline, event: &Event, call: &CallIdentity<'_>) -> bool {
     match occurrence(pipeline, event, call, EventStage::After) {
-        Some(occurrence) => pipeline.locations.data.markers().insert(Marker::Reported(&call.event_key(occurrence))),
+        Some(occurrence) => pipeline
+            .locations
+            .data
+            .markers()
+            .insert(Marker::Reported(&call.event_key(occurrence))),
         None => true,
     }
 }
 
 /// None if no other showing of this event is expected, or none could be recognised.
-fn occurrence(pipeline: &Pipeline, event: &Event, call: &CallIdentity<'_>, stage: EventStage) -> Option<Occurrence> {
+fn occurrence(
+    pipeline: &Pipeline,
+    event: &Event,
+    call: &CallIdentity<'_>,
+    stage: EventStage,
+) -> Option<Occurrence> {
     match call.runtime.profile().repeats {
         Repeats::FollowUp => call.id_key().and(Some(Occurrence::Id)),
         Repeats::Timestamped => event.fired_at.map(Occurrence::At),
-        Repeats::Counted if may_have_other_registration(pipeline, event) => count(pipeline, call, stage),
+        Repeats::Counted if may_have_other_registration(pipeline, event) => {
+            count(pipeline, call, stage)
+        }
         Repeats::Counted => None,
     }
 }
@@ -117,7 +140,14 @@ fn count(pipeline: &Pipeline, call: &CallIdentity<'_>, stage: EventStage) -> Opt
     let markers = pipeline.locations.data.markers();
     let registrant = pipeline.registrant;
     let call = &call.key();
-    let number = (0..MAX_ALIKE).find(|&number| markers.insert(Marker::Counted { registrant, stage, call, number }))?;
+    let number = (0..MAX_ALIKE).find(|&number| {
+        markers.insert(Marker::Counted {
+            registrant,
+            stage,
+            call,
+            number,
+        })
+    })?;
     Some(Occurrence::Number(number))
 }
 

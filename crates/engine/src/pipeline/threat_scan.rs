@@ -33,19 +33,35 @@ pub fn scan(
     }
     let tool = call.tool.unwrap_or_default();
     let settings = request.settings();
-    let text = || subjects::output_text(tool, request.tool_input(), &response.gate.readable(output), output.is_error());
-    let scanner = Scanner::new(&settings.threats, request.data().threat_index()).within(request.scan_time());
+    let text = || {
+        subjects::output_text(
+            tool,
+            request.tool_input(),
+            &response.gate.readable(output),
+            output.is_error(),
+        )
+    };
+    let scanner =
+        Scanner::new(&settings.threats, request.data().threat_index()).within(request.scan_time());
     let assessment = scanner.output(tool, text);
     let handling = answer(&assessment, output, settings.mode, response);
     if handling != ThreatHandling::Recorded {
         log::debug!("the output matches threat rules: {handling}");
         request.pause_after(response);
     }
-    Some(ScannedOutput { assessment, handling })
+    Some(ScannedOutput {
+        assessment,
+        handling,
+    })
 }
 
 /// Comes after the masking of secrets, whose revision it must not undo.
-fn answer(assessment: &Assessment, output: &ToolOutput, mode: Mode, response: &mut Response) -> ThreatHandling {
+fn answer(
+    assessment: &Assessment,
+    output: &ToolOutput,
+    mode: Mode,
+    response: &mut Response,
+) -> ThreatHandling {
     if let Some(warning) = assessment.warning_for_person() {
         response.warn(warning);
     }
@@ -57,14 +73,22 @@ fn answer(assessment: &Assessment, output: &ToolOutput, mode: Mode, response: &m
             return ThreatHandling::Withheld;
         }
         if output.recourse != Recourse::None {
-            let masked = response.revision.as_ref().map_or(output, |revision| &revision.output);
+            let masked = response
+                .revision
+                .as_ref()
+                .map_or(output, |revision| &revision.output);
             let output = masked.emptied(WITHHELD);
-            response.revision = Some(Revision { output, note: assessment.note_of_withholding() });
+            response.revision = Some(Revision {
+                output,
+                note: assessment.note_of_withholding(),
+            });
             return ThreatHandling::Withheld;
         }
         response.warn("threat rules block this output, but the agent gives no way to withhold it. See: interlock log");
     }
-    let Some(warning) = assessment.warning_for_model(mode) else { return ThreatHandling::Recorded };
+    let Some(warning) = assessment.warning_for_model(mode) else {
+        return ThreatHandling::Recorded;
+    };
     match &mut response.revision {
         Some(revision) => revision.note += &format!("\n{warning}"),
         None => response.advice = response.gate.advice(output, &warning),

@@ -55,7 +55,11 @@ fn truncated(text: &str, redact: impl Fn(&str) -> String) -> Option<String> {
         // Masked well past the cut, since half a credential would not be recognised.
         let masked = redact(&text[..text.floor_char_boundary(MAX_REDACTED)]);
         let start = &masked[..masked.floor_char_boundary(MAX_TEXT_LENGTH / 2)];
-        format!("{start}\n[interlock kept the start of {} bytes, sha256 {}]", text.len(), sha256_hex(text.as_bytes()))
+        format!(
+            "{start}\n[interlock kept the start of {} bytes, sha256 {}]",
+            text.len(),
+            sha256_hex(text.as_bytes())
+        )
     })
 }
 
@@ -67,19 +71,42 @@ pub fn analysis(analysis: &Analysis, decision: &Decision) -> Analysis {
         let is_routine = matches!(effect.kind, EffectKind::Read | EffectKind::Run);
         let (seen, left_out) = kinds.entry(effect.kind).or_default();
         *seen += 1;
-        if *seen <= if is_routine { MAX_ROUTINE } else { MAX_OF_A_KIND }
-            || decision.matches.iter().any(|found| found.target == effect.target)
+        if *seen
+            <= if is_routine {
+                MAX_ROUTINE
+            } else {
+                MAX_OF_A_KIND
+            }
+            || decision
+                .matches
+                .iter()
+                .any(|found| found.target == effect.target)
         {
             stored.push(effect);
         } else {
             left_out.push(effect);
         }
     }
-    for (kind, (_, left_out)) in kinds.into_iter().filter(|(_, (_, left_out))| !left_out.is_empty()) {
-        let targets: String = left_out.iter().flat_map(|effect| [effect.target.text().unwrap_or(""), "\n"]).collect();
-        let summary = Effect::new(kind, Target::Pattern(format!("{} more", left_out.len())), Facts::NONE);
-        stored
-            .push(Effect { detail: Some(format!("not stored; sha256 {}", sha256_hex(targets.as_bytes()))), ..summary });
+    for (kind, (_, left_out)) in kinds
+        .into_iter()
+        .filter(|(_, (_, left_out))| !left_out.is_empty())
+    {
+        let targets: String = left_out
+            .iter()
+            .flat_map(|effect| [effect.target.text().unwrap_or(""), "\n"])
+            .collect();
+        let summary = Effect::new(
+            kind,
+            Target::Pattern(format!("{} more", left_out.len())),
+            Facts::NONE,
+        );
+        stored.push(Effect {
+            detail: Some(format!(
+                "not stored; sha256 {}",
+                sha256_hex(targets.as_bytes())
+            )),
+            ..summary
+        });
     }
     stored
 }

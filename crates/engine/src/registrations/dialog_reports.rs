@@ -19,9 +19,12 @@ pub enum DialogReports {
 }
 
 pub fn find(locations: &Locations, event: &Event) -> DialogReports {
-    let scopes = [Scope::User, Scope::Managed("/".into())].into_iter().chain(project_scopes(locations, event));
+    let scopes = [Scope::User, Scope::Managed("/".into())]
+        .into_iter()
+        .chain(project_scopes(locations, event));
     let mut found = DialogReports::Unknown;
-    for site in scopes.filter_map(|scope| sites::site(event.runtime, &scope, &locations.home).ok()) {
+    for site in scopes.filter_map(|scope| sites::site(event.runtime, &scope, &locations.home).ok())
+    {
         let hooks = site.plan().hooks;
         match text_of(&hooks.path).and_then(|text| hooks.dialog_entry(&text)) {
             Some(DialogEntry::Present) => return DialogReports::Since(written_at(&hooks.path)),
@@ -33,5 +36,7 @@ pub fn find(locations: &Locations, event: &Event) -> DialogReports {
 }
 
 fn written_at(file: &Path) -> SystemTime {
-    file.metadata().and_then(|metadata| metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH)
+    file.metadata()
+        .and_then(|metadata| metadata.modified())
+        .unwrap_or(SystemTime::UNIX_EPOCH)
 }

@@ -11,7 +11,8 @@ use interlock_os::read::resolve;
 pub fn is_present(runtime: Runtime, scope: &Scope, home: &Path) -> bool {
     moved(runtime).is_some_and(|(variable, _)| variable != XDG_CONFIG_HOME)
         || program(runtime).is_some()
-        || site(runtime, scope, home).is_ok_and(|site| site.user_folder.is_dir() || site.folder().is_dir())
+        || site(runtime, scope, home)
+            .is_ok_and(|site| site.user_folder.is_dir() || site.folder().is_dir())
 }
 
 /// The agent's program on `PATH`. A relative folder there could lead into a project, and is left out.
@@ -19,12 +20,16 @@ pub fn program(runtime: Runtime) -> Option<PathBuf> {
     let search = std::env::var_os("PATH")?;
     let names = runtime.profile().program.names_on_path();
     let folders = std::env::split_paths(&search).filter(|folder| folder.is_absolute());
-    folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))).find(|file| file.is_file())
+    folders
+        .flat_map(|folder| names.iter().map(move |name| folder.join(name)))
+        .find(|file| file.is_file())
 }
 
 /// The agents' settings folders that a variable has moved.
 pub fn moved_folders() -> impl Iterator<Item = PathBuf> {
-    Runtime::hooked().filter_map(|runtime| Some(moved(runtime)?.1)).filter(|folder| folder.is_absolute())
+    Runtime::hooked()
+        .filter_map(|runtime| Some(moved(runtime)?.1))
+        .filter(|folder| folder.is_absolute())
 }
 
 pub fn site(runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
@@ -33,13 +38,21 @@ pub fn site(runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
 
 pub fn site_on(system: System, runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
     let user_folder = match moved(runtime) {
-        _ if matches!(scope, Scope::Managed(_)) => runtime.profile().settings.managed.on(system).into(),
+        _ if matches!(scope, Scope::Managed(_)) => {
+            runtime.profile().settings.managed.on(system).into()
+        }
         // Codex resolves the variable's links, though not the default's, before it makes trust keys of the path.
         Some((_, folder)) if folder.is_absolute() => resolve(&folder)?,
-        Some((variable, _)) => bail!("{variable} is relative, so the agent's settings depend on where it starts"),
+        Some((variable, _)) => {
+            bail!("{variable} is relative, so the agent's settings depend on where it starts")
+        }
         None => home.join(runtime.profile().settings.user_folder()),
     };
-    Ok(Site { runtime, scope: scope.clone(), user_folder })
+    Ok(Site {
+        runtime,
+        scope: scope.clone(),
+        user_folder,
+    })
 }
 
 /// Where `uninstall` looks. Unless a variable now picks one folder, that includes those that one picked before.
@@ -51,10 +64,14 @@ pub fn to_clear<'a>(
 ) -> Vec<Result<Site>> {
     let current = site(runtime, scope, home);
     let is_picked = *scope == Scope::User && moved(runtime).is_some();
-    let is_earlier =
-        |site: &&Site| site.runtime == runtime && site.scope == *scope && current.as_ref().ok() != Some(site);
-    let mut sites: Vec<Result<Site>> =
-        recorded.filter(|site| !is_picked && is_earlier(site)).cloned().map(Ok).collect();
+    let is_earlier = |site: &&Site| {
+        site.runtime == runtime && site.scope == *scope && current.as_ref().ok() != Some(site)
+    };
+    let mut sites: Vec<Result<Site>> = recorded
+        .filter(|site| !is_picked && is_earlier(site))
+        .cloned()
+        .map(Ok)
+        .collect();
     sites.push(current);
     sites
 }
@@ -63,5 +80,8 @@ pub fn to_clear<'a>(
 pub fn moved(runtime: Runtime) -> Option<(&'static str, PathBuf)> {
     let (variable, beneath) = runtime.profile().settings.moved_by?;
     let value = std::env::var_os(variable).filter(|value| !value.is_empty())?;
-    Some((variable, Path::new(&value).join(beneath).components().collect()))
+    Some((
+        variable,
+        Path::new(&value).join(beneath).components().collect(),
+    ))
 }

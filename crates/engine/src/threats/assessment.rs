@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use interlock_core::policy::{Layer, OnError, ThreatLane, ThreatSettings};
 use interlock_core::text::{escape, shorten};
-use interlock_core::{Decision, Match, Mode, Risk, Target, Threat, ThreatHandling, Threats, Verdict};
+use interlock_core::{
+    Decision, Match, Mode, Risk, Target, Threat, ThreatHandling, Threats, Verdict,
+};
 use interlock_threats::{Rule, Severity};
 
 const INCOMPLETE_RULE: &str = "threats.incomplete";
@@ -26,7 +28,9 @@ impl Assessment {
     pub(super) fn add(&mut self, matched: &Rule, verdict: Verdict, settings: &ThreatSettings) {
         let rule = tidy(&matched.id);
         let title = tidy(&matched.title);
-        let is_in = |lane| !verdict.is_pass() && super::lane(lane).is_some_and(|lane| matched.runs_in(lane));
+        let is_in = |lane| {
+            !verdict.is_pass() && super::lane(lane).is_some_and(|lane| matched.runs_in(lane))
+        };
         let is_too_noisy = settings.warn == ThreatLane::Enforce && matched.is_noisy();
         if is_in(settings.warn) && !is_too_noisy && !self.warnings.contains(&rule) {
             self.warnings.push(rule.clone());
@@ -39,10 +43,22 @@ impl Assessment {
                 Severity::Low | Severity::Informational => Risk::Low,
             };
             let reason = format!("It matches the threat rule \"{title}\".");
-            let layer = if is_in(settings.managed_block) { Layer::Managed } else { Layer::User };
-            self.objections.push(Match { risk, ..objection(&rule, verdict, reason, layer) });
+            let layer = if is_in(settings.managed_block) {
+                Layer::Managed
+            } else {
+                Layer::User
+            };
+            self.objections.push(Match {
+                risk,
+                ..objection(&rule, verdict, reason, layer)
+            });
         }
-        let threat = Threat { rule, title, severity: matched.severity.to_string(), verdict };
+        let threat = Threat {
+            rule,
+            title,
+            severity: matched.severity.to_string(),
+            verdict,
+        };
         if !self.findings.contains(&threat) {
             self.findings.push(threat);
             self.findings.sort_by_key(|found| Reverse(found.verdict));
@@ -56,8 +72,13 @@ impl Assessment {
         let cause = tidy(cause);
         if settings.on_error == OnError::Closed {
             let reason = format!("The scan for threats is incomplete: {cause}.");
-            let layer = if settings.managed_on_error == OnError::Closed { Layer::Managed } else { Layer::User };
-            self.objections.push(objection(INCOMPLETE_RULE, Verdict::Deny, reason, layer));
+            let layer = if settings.managed_on_error == OnError::Closed {
+                Layer::Managed
+            } else {
+                Layer::User
+            };
+            self.objections
+                .push(objection(INCOMPLETE_RULE, Verdict::Deny, reason, layer));
         }
         self.incomplete = Some(cause);
     }
@@ -81,7 +102,11 @@ impl Assessment {
             return decision;
         }
         let joined = Decision::of([decision.matches, self.objections.clone()].concat());
-        Decision { verdict: joined.verdict.max(decision.verdict), matches: joined.matches, ..decision }
+        Decision {
+            verdict: joined.verdict.max(decision.verdict),
+            matches: joined.matches,
+            ..decision
+        }
     }
 
     /// A pass unless blocking is switched on.
@@ -91,12 +116,18 @@ impl Assessment {
 
     /// The strictest finding, unless all are mere remarks.
     pub fn most_serious(&self) -> Option<&Threat> {
-        self.findings.first().filter(|found| !found.verdict.is_pass())
+        self.findings
+            .first()
+            .filter(|found| !found.verdict.is_pass())
     }
 
     /// For the model, beside a text that it gets. It names rules, and never quotes the text.
     pub fn warning_for_model(&self, mode: Mode) -> Option<String> {
-        let objecting = self.objections.iter().map(|found| &found.rule).filter(|rule| *rule != INCOMPLETE_RULE);
+        let objecting = self
+            .objections
+            .iter()
+            .map(|found| &found.rule)
+            .filter(|rule| *rule != INCOMPLETE_RULE);
         let rules = match (mode, self.verdict(mode)) {
             (Mode::Observe, Verdict::Pass) => None,
             (_, Verdict::Pass) => named(self.warnings.iter()),
@@ -118,7 +149,9 @@ impl Assessment {
     }
 
     pub fn warning_for_person(&self) -> Option<String> {
-        self.incomplete.as_ref().map(|cause| format!("the scan for threats is incomplete: {cause}"))
+        self.incomplete
+            .as_ref()
+            .map(|cause| format!("the scan for threats is incomplete: {cause}"))
     }
 
     /// None for a scan that finished and found nothing.
@@ -141,12 +174,23 @@ fn objection(rule: &str, verdict: Verdict, reason: String, layer: Layer) -> Matc
         target: Target::Unknown,
         reason,
         instead: Some("Tell the user what you were trying to do.".to_owned()),
-        floor: if layer == Layer::Managed { verdict } else { Verdict::Pass },
+        floor: if layer == Layer::Managed {
+            verdict
+        } else {
+            Verdict::Pass
+        },
     }
 }
 
 fn named<'a>(rules: impl Iterator<Item = &'a String>) -> Option<String> {
-    Some(rules.take(MAX_NAMED).map(String::as_str).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
+    Some(
+        rules
+            .take(MAX_NAMED)
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join(", "),
+    )
+    .filter(|names| !names.is_empty())
 }
 
 /// A pack's text is someone else's.

@@ -24,7 +24,10 @@ pub fn kept_pack(index: &Path) -> Result<Option<Pack>, String> {
     }
 }
 
-pub fn read<T>(index: &Path, read: impl FnOnce(&mut File) -> Result<T, IndexError>) -> Result<Option<T>, IndexError> {
+pub fn read<T>(
+    index: &Path,
+    read: impl FnOnce(&mut File) -> Result<T, IndexError>,
+) -> Result<Option<T>, IndexError> {
     match read::open_regular(index) {
         Err(error) if means_absent(&error) => Ok(None),
         opened => read(&mut opened?).map(Some),

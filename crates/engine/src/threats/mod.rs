@@ -37,12 +37,19 @@ struct Run {
 impl Scanner {
     pub fn new(settings: &ThreatSettings, index: PathBuf) -> Self {
         let time_limit = Duration::from_millis(settings.timeout_ms.into());
-        Self { settings: settings.clone(), index, time_limit }
+        Self {
+            settings: settings.clone(),
+            index,
+            time_limit,
+        }
     }
 
     /// A scan then returns within this time, whatever the settings allow.
     pub fn within(self, available: Duration) -> Self {
-        Self { time_limit: self.time_limit.min(available.saturating_sub(HANDOVER)), ..self }
+        Self {
+            time_limit: self.time_limit.min(available.saturating_sub(HANDOVER)),
+            ..self
+        }
     }
 
     /// A call that is about to be made, with the installed pack. Without one, the subject is never made.
@@ -80,7 +87,11 @@ impl Scanner {
         if self.settings.scan == ThreatLane::Off {
             return Assessment::default();
         }
-        let call = ToolCall { tool, args: "", content: None };
+        let call = ToolCall {
+            tool,
+            args: "",
+            content: None,
+        };
         let (subject, bare) = match worker::caught(text) {
             Ok(text) if text.is_empty() => return Assessment::default(),
             Ok(text) => (Subject::output(call, &text), Subject::output(call, "")),
@@ -107,10 +118,20 @@ impl Scanner {
 
     /// On a thread of its own, so that neither a panic nor a disk that hangs reaches the caller.
     fn run(&self, work: impl FnOnce(&mut Run) + Send + 'static) -> Assessment {
-        let Some(lane) = lane(self.settings.scan) else { return Assessment::default() };
-        let options = Options { lane, muted: self.settings.mute.clone(), ..Options::default() };
-        let mut run =
-            Run { scanner: self.clone(), options, started: Instant::now(), assessment: Assessment::default() };
+        let Some(lane) = lane(self.settings.scan) else {
+            return Assessment::default();
+        };
+        let options = Options {
+            lane,
+            muted: self.settings.mute.clone(),
+            ..Options::default()
+        };
+        let mut run = Run {
+            scanner: self.clone(),
+            options,
+            started: Instant::now(),
+            assessment: Assessment::default(),
+        };
         let finished = worker::run_shallow_with_deadline(self.time_limit + HANDOVER, move || {
             work(&mut run);
             run.assessment
@@ -129,19 +150,31 @@ impl Scanner {
 impl Run {
     fn installed(&mut self) -> Option<Pack> {
         let opened = installed::kept_pack(&self.scanner.index);
-        self.usable("the installed rules", opened, "; run `interlock rules install` again")?
+        self.usable(
+            "the installed rules",
+            opened,
+            "; run `interlock rules install` again",
+        )?
     }
 
-    fn usable<T>(&mut self, what: &str, opened: Result<T, impl Display>, remedy: &str) -> Option<T> {
+    fn usable<T>(
+        &mut self,
+        what: &str,
+        opened: Result<T, impl Display>,
+        remedy: &str,
+    ) -> Option<T> {
         let cause = |error| format!("the index of {what} cannot be used: {error}{remedy}");
-        opened.map_err(|error| self.assessment.fail(&cause(error), &self.scanner.settings)).ok()
+        opened
+            .map_err(|error| self.assessment.fail(&cause(error), &self.scanner.settings))
+            .ok()
     }
 
     fn reassess(&mut self, pack: &Pack, earlier: &[Threat]) {
         for rule in pack.rules() {
             let is_on = rule.runs_in(self.options.lane) && !self.options.muted.contains(&rule.id);
             if is_on && let Some(threat) = earlier.iter().find(|threat| threat.rule == rule.id) {
-                self.assessment.add(rule, threat.verdict, &self.scanner.settings);
+                self.assessment
+                    .add(rule, threat.verdict, &self.scanner.settings);
             }
         }
     }
@@ -149,21 +182,32 @@ impl Run {
     /// A rule that matches `bare` too, by the tool's name alone, says nothing about the subject.
     fn scan(&mut self, pack: &Pack, subject: Subject, bare: Option<&Subject>) {
         let options = || Options {
-            time_limit: self.scanner.time_limit.saturating_sub(self.started.elapsed()),
+            time_limit: self
+                .scanner
+                .time_limit
+                .saturating_sub(self.started.elapsed()),
             ..self.options.clone()
         };
         let mut scan = pack.scan(subject, &options());
         if let Some(bare) = bare
-            && scan.findings.iter().any(|found| found.field == Field::ToolName)
+            && scan
+                .findings
+                .iter()
+                .any(|found| found.field == Field::ToolName)
         {
             let by_name = pack.scan(bare.clone(), &options()).findings;
-            scan.findings.retain(|found| by_name.iter().all(|other| other.rule.id != found.rule.id));
+            scan.findings
+                .retain(|found| by_name.iter().all(|other| other.rule.id != found.rule.id));
         }
         for found in &scan.findings {
-            self.assessment.add(found.rule, found.verdict(), &self.scanner.settings);
+            self.assessment
+                .add(found.rule, found.verdict(), &self.scanner.settings);
         }
         if scan.coverage == Coverage::Incomplete {
-            let cause = format!("it did not finish in {} ms", self.scanner.time_limit.as_millis());
+            let cause = format!(
+                "it did not finish in {} ms",
+                self.scanner.time_limit.as_millis()
+            );
             self.assessment.fail(&cause, &self.scanner.settings);
         }
     }

@@ -11,7 +11,10 @@ const SHELL: &str = "Bash";
 /// `input` is the tool's input as the agent wrote it. A command that comes without one is given the usual form.
 pub fn call(tool: Option<&str>, input: Option<&str>, action: &Action) -> Subject {
     let (tool, input) = match (parse(input), action) {
-        (None, Action::Shell { command, .. }) => (tool.or(Some(SHELL)), Some(Json::from(&json!({"command": command})))),
+        (None, Action::Shell { command, .. }) => (
+            tool.or(Some(SHELL)),
+            Some(Json::from(&json!({"command": command}))),
+        ),
         (None, Action::Mcp { arguments, .. } | Action::Unrecognised { arguments, .. }) => {
             (tool, Some(Json::from(arguments)))
         }

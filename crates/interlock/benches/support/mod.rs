@@ -35,33 +35,63 @@ pub struct Usage {
 
 impl Program {
     pub fn new(home: &Path, words: &[&str]) -> Self {
-        Self { words: words.iter().map(Into::into).collect(), home: home.to_owned() }
+        Self {
+            words: words.iter().map(Into::into).collect(),
+            home: home.to_owned(),
+        }
     }
 
     pub fn run(&self, input: &Path) -> Result<(Duration, Output)> {
         let mut command = self.command(&[], input)?;
         let started = Instant::now();
-        let output = command.output().with_context(|| format!("{:?} did not start", self.words))?;
+        let output = command
+            .output()
+            .with_context(|| format!("{:?} did not start", self.words))?;
         Ok((started.elapsed(), output))
     }
 
     /// Runs it under GNU time, whose figures end its standard error.
     pub fn measure(&self, input: &Path) -> Result<(Usage, Output)> {
-        let mut timed = self.command(&["/usr/bin/time", "--quiet", "--format", "\n%e %U %S %M"], input)?;
+        let mut timed = self.command(
+            &["/usr/bin/time", "--quiet", "--format", "\n%e %U %S %M"],
+            input,
+        )?;
         let output = timed.output().context("GNU time did not start")?;
         let said = String::from_utf8_lossy(&output.stderr);
-        let figures = said.lines().last().unwrap_or_default().split(' ').flat_map(str::parse);
+        let figures = said
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .split(' ')
+            .flat_map(str::parse);
         let [elapsed, user, system, kibibytes] = figures.collect::<Vec<f64>>()[..] else {
             bail!("GNU time gave no figures: {said}")
         };
-        Ok((Usage { elapsed, user, system, megabytes: megabytes(kibibytes) }, output))
+        Ok((
+            Usage {
+                elapsed,
+                user,
+                system,
+                megabytes: megabytes(kibibytes),
+            },
+            output,
+        ))
     }
 
     fn command(&self, wrapper: &[&str], input: &Path) -> Result<Command> {
-        let mut words = wrapper.iter().map(OsString::from).chain(self.words.iter().cloned());
+        let mut words = wrapper
+            .iter()
+            .map(OsString::from)
+            .chain(self.words.iter().cloned());
         let mut command = Command::new(words.next().context("there is no program")?);
-        command.args(words).env_clear().env("HOME", &self.home).current_dir(&self.home);
-        command.env("PATH", std::env::var_os("PATH").unwrap_or_default()).stdin(File::open(input)?);
+        command
+            .args(words)
+            .env_clear()
+            .env("HOME", &self.home)
+            .current_dir(&self.home);
+        command
+            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+            .stdin(File::open(input)?);
         Ok(command)
     }
 }

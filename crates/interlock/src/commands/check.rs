@@ -65,16 +65,28 @@ impl DryRun {
         let mode = self.policies.policy.settings().mode;
         let shown_action = redacted(&action);
         let dry_run = self.clone();
-        let evaluated = worker::run_with_deadline(DEADLINE, move || dry_run.evaluate(&action, &cwd));
+        let evaluated =
+            worker::run_with_deadline(DEADLINE, move || dry_run.evaluate(&action, &cwd));
         let mut evaluation = evaluated.unwrap_or_else(|failure| Evaluation::from(&failure));
         evaluation.analysis = evaluation.analysis.masked();
         let verdict = evaluation.decision.verdict;
-        Checked { verdict, mode, action: shown_action, threats: evaluation.threat_record(mode, verdict), evaluation }
+        Checked {
+            verdict,
+            mode,
+            action: shown_action,
+            threats: evaluation.threat_record(mode, verdict),
+            evaluation,
+        }
     }
 
     fn evaluate(&self, action: &Action, cwd: &Path) -> Evaluation {
         let call = Call::new(action, Some(cwd), self.project(), Timestamp::now());
-        evaluate(&call, &Session::default(), &self.policies, &Machine::new(&self.locations, &self.roots))
+        evaluate(
+            &call,
+            &Session::default(),
+            &self.policies,
+            &Machine::new(&self.locations, &self.roots),
+        )
     }
 }
 
@@ -86,21 +98,52 @@ pub fn check(args: CheckArgs) -> Result<Status> {
     for problem in &policies.problems {
         warn(problem);
     }
-    let dry_run = DryRun { locations, roots, policies };
-    let action = Action::Shell { command: args.command, dialect: args.shell.unwrap_or_else(usual_dialect) };
-    abort_handler::prepare(out_of_memory(&action, dry_run.policies.policy.settings().mode, Form::json_if(args.json))?);
+    let dry_run = DryRun {
+        locations,
+        roots,
+        policies,
+    };
+    let action = Action::Shell {
+        command: args.command,
+        dialect: args.shell.unwrap_or_else(usual_dialect),
+    };
+    abort_handler::prepare(out_of_memory(
+        &action,
+        dry_run.policies.policy.settings().mode,
+        Form::json_if(args.json),
+    )?);
     let checked = dry_run.check(action, cwd);
-    let Checked { verdict, mode, action, evaluation: Evaluation { analysis, decision, .. }, threats } = &checked;
+    let Checked {
+        verdict,
+        mode,
+        action,
+        evaluation: Evaluation {
+            analysis, decision, ..
+        },
+        threats,
+    } = &checked;
 
     if args.json {
         say_json(&checked)?;
     } else {
-        let lines: Vec<String> = action.to_string().lines().map(|line| shorten(line, MAX_ECHO_LENGTH)).collect();
+        let lines: Vec<String> = action
+            .to_string()
+            .lines()
+            .map(|line| shorten(line, MAX_ECHO_LENGTH))
+            .collect();
         explain::headline(*verdict, &lines.join("\n"))?;
-        explain::judgement(analysis, decision, &dry_run.locations.home, dry_run.project())?;
+        explain::judgement(
+            analysis,
+            decision,
+            &dry_run.locations.home,
+            dry_run.project(),
+        )?;
         explain::threats("Threats", threats.as_ref())?;
         if decision.enforced(*mode) != *verdict {
-            say!("\n{}", Tone::Caution.paint("In observe mode, this is recorded and not enforced."))?;
+            say!(
+                "\n{}",
+                Tone::Caution.paint("In observe mode, this is recorded and not enforced.")
+            )?;
         }
     }
     Ok(Status::finding_if(!verdict.is_pass()))
@@ -111,7 +154,11 @@ fn out_of_memory(action: &Action, mode: Mode, form: Form) -> Result<Answer> {
     let verdict = Verdict::Deny;
     let evaluation = Evaluation::from(&abort_handler::failure());
     let text = match form {
-        Form::Text => format!("{}  This could not be judged: {}.", explain::badge(verdict), abort_handler::CAUSE),
+        Form::Text => format!(
+            "{}  This could not be judged: {}.",
+            explain::badge(verdict),
+            abort_handler::CAUSE
+        ),
         Form::Json => serde_json::to_string_pretty(&Checked {
             verdict,
             mode,
@@ -120,5 +167,10 @@ fn out_of_memory(action: &Action, mode: Mode, form: Form) -> Result<Answer> {
             threats: None,
         })?,
     };
-    Ok(Answer { verdict, stdout: text + "\n", exit: Status::Finding as u8, ..Answer::default() })
+    Ok(Answer {
+        verdict,
+        stdout: text + "\n",
+        exit: Status::Finding as u8,
+        ..Answer::default()
+    })
 }

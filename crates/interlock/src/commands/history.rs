@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use interlock_core::text::escape;
-use interlock_core::{Contradiction, Entry, Exposure, Outcome, ReceiptId, Reported, Threats, Witness};
+use interlock_core::{
+    Contradiction, Entry, Exposure, Outcome, ReceiptId, Reported, Threats, Witness,
+};
 use interlock_store::{Ledger, Record};
 use serde::Serialize;
 
@@ -32,7 +34,15 @@ pub struct WithOutcome {
 
 impl WithOutcome {
     pub fn new(record: Record, reported: Option<Reported>) -> Self {
-        let Some(Reported { outcome, witness, contradiction, secrets, threats, .. }) = reported else {
+        let Some(Reported {
+            outcome,
+            witness,
+            contradiction,
+            secrets,
+            threats,
+            ..
+        }) = reported
+        else {
             return Self {
                 record,
                 outcome: None,
@@ -42,12 +52,22 @@ impl WithOutcome {
                 output_threats: None,
             };
         };
-        Self { record, outcome: Some(outcome), witness, contradiction, secrets, output_threats: threats }
+        Self {
+            record,
+            outcome: Some(outcome),
+            witness,
+            contradiction,
+            secrets,
+            output_threats: threats,
+        }
     }
 
     #[must_use]
     pub fn masked_again(self, remasker: &mut Remasker) -> Self {
-        Self { record: remasker.mask(self.record), ..self }
+        Self {
+            record: remasker.mask(self.record),
+            ..self
+        }
     }
 }
 
@@ -61,7 +81,8 @@ impl LaterOutcomes {
         if let Entry::Outcome(reported) = &record.receipt.entry
             && let Some(decision) = &reported.pairs_with
         {
-            self.0.insert(decision.receipt.clone(), Reported::clone(reported));
+            self.0
+                .insert(decision.receipt.clone(), Reported::clone(reported));
         }
         let reported = self.0.remove(&record.receipt.id);
         WithOutcome::new(record, reported)
@@ -71,21 +92,32 @@ impl LaterOutcomes {
 /// The newest that fits.
 pub fn find(ledger: &Ledger, id: Option<&str>) -> Result<WithOutcome> {
     let mut later = LaterOutcomes::default();
-    let readable = ledger.newest_first().filter_map(|item| item.inspect_err(|error| warn(error)).ok());
+    let readable = ledger
+        .newest_first()
+        .filter_map(|item| item.inspect_err(|error| warn(error)).ok());
     let mut records = readable.map(|record| later.join(record));
     let Some(id) = id.map(id_start).transpose()? else {
-        let objected = |entry: &Entry| matches!(entry, Entry::Decision(it) if !it.decision.verdict.is_pass());
+        let objected =
+            |entry: &Entry| matches!(entry, Entry::Decision(it) if !it.decision.verdict.is_pass());
         return records
             .find(|found| objected(&found.record.receipt.entry))
             .context("no call has been held or denied yet");
     };
     let found = records.find(|found| found.record.receipt.id.as_str().starts_with(&id));
-    found.with_context(|| format!("no receipt has the id {}; `interlock log` lists them", escape(&id)))
+    found.with_context(|| {
+        format!(
+            "no receipt has the id {}; `interlock log` lists them",
+            escape(&id)
+        )
+    })
 }
 
 /// The start of an id, as a person typed it.
 pub fn id_start(typed: &str) -> Result<String> {
     let id = typed.trim().to_lowercase();
-    ensure!(id.len() >= MIN_ID_LENGTH, "give at least {MIN_ID_LENGTH} characters of the id");
+    ensure!(
+        id.len() >= MIN_ID_LENGTH,
+        "give at least {MIN_ID_LENGTH} characters of the id"
+    );
     Ok(id)
 }

@@ -8,7 +8,8 @@ use anyhow::Result;
 use clap::Args;
 use interlock_core::text::{escape, shown};
 use interlock_core::{
-    Action, Contradiction, Decided, Entry, Exposure, ReceiptId, Registered, Reported, Runtime, Threats, Tuning, Verdict,
+    Action, Contradiction, Decided, Entry, Exposure, ReceiptId, Registered, Reported, Runtime,
+    Threats, Tuning, Verdict,
 };
 use interlock_store::{Locations, Record, StoreError};
 use jiff::Timestamp;
@@ -76,15 +77,26 @@ pub(super) const BACKGROUND: &str = "a background job or a long command";
 pub fn log(args: &LogArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
     let project = project_holding(args.project.as_deref(), &locations)?;
-    let mut listing = Listing { args, project, status: Status::Fine, awaited: VecDeque::new() };
+    let mut listing = Listing {
+        args,
+        project,
+        status: Status::Fine,
+        awaited: VecDeque::new(),
+    };
     let ledger = locations.data.ledger();
     // First, so that nothing falls between the two readers. What both see is told by its number.
     let mut follower = ledger.follow();
 
     // Receipts are stored a moment after their time, so not strictly in its order.
-    let horizon = args.since.and_then(|since| since.checked_sub(Duration::from_secs(3600)).ok());
+    let horizon = args
+        .since
+        .and_then(|since| since.checked_sub(Duration::from_secs(3600)).ok());
     let records = ledger.newest_first();
-    let recent = records.take_while(|item| !item.as_ref().is_ok_and(|record| Some(record.receipt.time) < horizon));
+    let recent = records.take_while(|item| {
+        !item
+            .as_ref()
+            .is_ok_and(|record| Some(record.receipt.time) < horizon)
+    });
     let mut later = LaterOutcomes::default();
     let mut known = StoredCredentials::new(&locations);
     let wanted = recent.filter_map(|item| {
@@ -94,24 +106,44 @@ pub fn log(args: &LogArgs) -> Result<Status> {
         is_wanted.then_some(call)
     });
     let mut remasker = Remasker::new(&locations);
-    let latest: Vec<WithOutcome> = wanted.take(args.limit).map(|call| call.masked_again(&mut remasker)).collect();
-    latest.iter().rev().try_for_each(|call| listing.print(call, known_outcome(call)))?;
+    let latest: Vec<WithOutcome> = wanted
+        .take(args.limit)
+        .map(|call| call.masked_again(&mut remasker))
+        .collect();
+    latest
+        .iter()
+        .rev()
+        .try_for_each(|call| listing.print(call, known_outcome(call)))?;
     if !args.follow {
         if latest.is_empty() && !args.json {
             let is_empty = ledger.newest_first().next().is_none();
-            say!("{}", if is_empty { "Nothing has been recorded yet." } else { "No decision matches." })?;
+            say!(
+                "{}",
+                if is_empty {
+                    "Nothing has been recorded yet."
+                } else {
+                    "No decision matches."
+                }
+            )?;
         }
         return Ok(listing.status);
     }
     while !Stdout::is_unread() {
         for item in follower.poll() {
-            let Some(record) = listing.readable(item) else { continue };
+            let Some(record) = listing.readable(item) else {
+                continue;
+            };
             if let Entry::Outcome(reported) = &record.receipt.entry
                 && !listing.wants(&record, None)
             {
                 listing.print_late_outcome(&record, reported)?;
-            } else if listing.wants(&record, None) && latest.first().is_none_or(|old| record.seq > old.record.seq) {
-                listing.print(&WithOutcome::new(record, None).masked_again(&mut remasker), None)?;
+            } else if listing.wants(&record, None)
+                && latest.first().is_none_or(|old| record.seq > old.record.seq)
+            {
+                listing.print(
+                    &WithOutcome::new(record, None).masked_again(&mut remasker),
+                    None,
+                )?;
             }
         }
         std::thread::sleep(POLL);
@@ -134,7 +166,9 @@ impl Listing<'_> {
             Entry::Decision(decided) => {
                 Some(record.receipt.time) >= self.args.since && self.is_wanted(decided, in_output)
             }
-            Entry::Outcome(reported) => Some(record.receipt.time) >= self.args.since && self.is_own_line(reported),
+            Entry::Outcome(reported) => {
+                Some(record.receipt.time) >= self.args.since && self.is_own_line(reported)
+            }
             Entry::Registration(registered) => self.wants_switch(record, Some(registered.runtime)),
             Entry::Tuning(Tuning::Mode { .. }) => self.wants_switch(record, None),
             _ => false,
@@ -143,48 +177,96 @@ impl Listing<'_> {
 
     /// Switching the guard on or off explains a gap among the calls. Programs that read `--json` expect calls alone.
     fn wants_switch(&self, record: &Record, of: Option<Runtime>) -> bool {
-        let LogArgs { verdict, runtime, session, rule, since, json, .. } = self.args;
-        let is_about_calls = !verdict.is_empty() || rule.is_some() || session.is_some() || self.project.is_some();
-        let is_other_agent = runtime.zip(of).is_some_and(|(wanted, found)| wanted != found);
+        let LogArgs {
+            verdict,
+            runtime,
+            session,
+            rule,
+            since,
+            json,
+            ..
+        } = self.args;
+        let is_about_calls =
+            !verdict.is_empty() || rule.is_some() || session.is_some() || self.project.is_some();
+        let is_other_agent = runtime
+            .zip(of)
+            .is_some_and(|(wanted, found)| wanted != found);
         !json && !is_about_calls && !is_other_agent && Some(record.receipt.time) >= *since
     }
 
     /// A call that ran with no decision, and output that belongs to no call, have no other line to be flagged on.
     fn is_own_line(&self, reported: &Reported) -> bool {
-        let LogArgs { verdict, runtime, session, rule, .. } = self.args;
-        (reported.contradiction.is_some() || reported.secrets.is_some() || self.args.stored_credentials)
+        let LogArgs {
+            verdict,
+            runtime,
+            session,
+            rule,
+            ..
+        } = self.args;
+        (reported.contradiction.is_some()
+            || reported.secrets.is_some()
+            || self.args.stored_credentials)
             && reported.pairs_with.is_none()
             && verdict.is_empty()
             && rule.is_none()
             && self.project.is_none()
             && runtime.is_none_or(|runtime| runtime == reported.runtime)
-            && session.as_ref().is_none_or(|start| reported.session.starts_with(start))
+            && session
+                .as_ref()
+                .is_none_or(|start| reported.session.starts_with(start))
     }
 
     fn is_wanted(&self, decided: &Decided, in_output: Option<&Threats>) -> bool {
-        let threats = decided.threats.iter().chain(in_output).flat_map(|threats| &threats.findings);
-        let mut matched =
-            decided.decision.matches.iter().map(|found| &found.rule).chain(threats.map(|found| &found.rule));
-        let LogArgs { verdict, runtime, session, rule, .. } = self.args;
+        let threats = decided
+            .threats
+            .iter()
+            .chain(in_output)
+            .flat_map(|threats| &threats.findings);
+        let mut matched = decided
+            .decision
+            .matches
+            .iter()
+            .map(|found| &found.rule)
+            .chain(threats.map(|found| &found.rule));
+        let LogArgs {
+            verdict,
+            runtime,
+            session,
+            rule,
+            ..
+        } = self.args;
         (verdict.is_empty() || verdict.contains(&decided.decision.verdict))
             && (self.args.probes || !decided.probe)
             && runtime.is_none_or(|runtime| runtime == decided.runtime)
-            && session.as_ref().is_none_or(|start| decided.session.starts_with(start))
-            && rule.as_ref().is_none_or(|rule| matched.any(|found| found == rule))
+            && session
+                .as_ref()
+                .is_none_or(|start| decided.session.starts_with(start))
+            && rule
+                .as_ref()
+                .is_none_or(|rule| matched.any(|found| found == rule))
             && (self.project.is_none() || self.project == decided.project)
     }
 
     fn print_late_outcome(&mut self, record: &Record, reported: &Reported) -> Result<()> {
         let position = |id| self.awaited.iter().position(|awaited| awaited == id);
-        let position = reported.pairs_with.as_ref().and_then(|decision| position(&decision.receipt));
-        let Some(id) = position.and_then(|position| self.awaited.remove(position)) else { return Ok(()) };
+        let position = reported
+            .pairs_with
+            .as_ref()
+            .and_then(|decision| position(&decision.receipt));
+        let Some(id) = position.and_then(|position| self.awaited.remove(position)) else {
+            return Ok(());
+        };
         if self.args.json {
             return Ok(say!("{}", serde_json::to_string(record)?)?);
         }
         let outcome = Tone::Faint.paint(explain::outcome(Some(reported.outcome)));
-        let alarm =
-            remarks(None, reported.secrets.as_ref(), reported.threats.as_ref()) + &alarm(reported.contradiction);
-        Ok(say!("{}  {:<11}        {outcome}{alarm}", when(record, &id), reported.runtime)?)
+        let alarm = remarks(None, reported.secrets.as_ref(), reported.threats.as_ref())
+            + &alarm(reported.contradiction);
+        Ok(say!(
+            "{}  {:<11}        {outcome}{alarm}",
+            when(record, &id),
+            reported.runtime
+        )?)
     }
 
     fn print(&mut self, call: &WithOutcome, outcome: Option<&str>) -> Result<()> {
@@ -198,15 +280,31 @@ impl Listing<'_> {
         }
         let when = when(record, &record.receipt.id);
         if let Some(Failure { runtime, text, .. }) = Failure::of(&record.receipt) {
-            return Ok(say!("{when}  {runtime:<11}  {}", Tone::Bad.paint(format!("ENFORCEMENT FAILED: {text}")))?);
+            return Ok(say!(
+                "{when}  {runtime:<11}  {}",
+                Tone::Bad.paint(format!("ENFORCEMENT FAILED: {text}"))
+            )?);
         }
         let decided = match &record.receipt.entry {
             Entry::Decision(decided) => decided,
-            Entry::Registration(Registered { change, runtime, scope, file }) => {
-                return Ok(say!("{when}  {runtime:<11}  {} ({scope}): {}", Tone::Strong.paint(change), shown(file))?);
+            Entry::Registration(Registered {
+                change,
+                runtime,
+                scope,
+                file,
+            }) => {
+                return Ok(say!(
+                    "{when}  {runtime:<11}  {} ({scope}): {}",
+                    Tone::Strong.paint(change),
+                    shown(file)
+                )?);
             }
             Entry::Tuning(Tuning::Mode { mode }) => {
-                return Ok(say!("{when}  {:<11}  {}", "all", Tone::Strong.paint(format!("mode {mode}")))?);
+                return Ok(say!(
+                    "{when}  {:<11}  {}",
+                    "all",
+                    Tone::Strong.paint(format!("mode {mode}"))
+                )?);
             }
             Entry::Outcome(reported) => {
                 let what = match (&reported.action, &reported.tool) {
@@ -215,11 +313,17 @@ impl Listing<'_> {
                     (Some(action), _) => action.to_string(),
                 };
                 let found = remarks(None, reported.secrets.as_ref(), reported.threats.as_ref());
-                return Ok(say!("{when}  {:<11}        {}{found}", reported.runtime, fitted(&what, MAX_ACTION_WIDTH))?);
+                return Ok(say!(
+                    "{when}  {:<11}        {}{found}",
+                    reported.runtime,
+                    fitted(&what, MAX_ACTION_WIDTH)
+                )?);
             }
             _ => return Ok(()),
         };
-        let outcome = outcome.map(|outcome| Tone::Faint.paint(format!("  ({outcome})"))).unwrap_or_default();
+        let outcome = outcome
+            .map(|outcome| Tone::Faint.paint(format!("  ({outcome})")))
+            .unwrap_or_default();
         let action = fitted(&explain::action_of(decided), MAX_ACTION_WIDTH);
         let verdict = decided.decision.verdict;
         let rule = decided.decision.objections().next().map(|found| {
@@ -229,21 +333,31 @@ impl Listing<'_> {
                 std::cmp::Ordering::Equal => "",
                 std::cmp::Ordering::Greater => ", could not ask",
             };
-            format!("  {}", Tone::of(verdict).paint(format!("[{}{answered}]", escape(&found.rule))))
+            format!(
+                "  {}",
+                Tone::of(verdict).paint(format!("[{}{answered}]", escape(&found.rule)))
+            )
         });
         Ok(say!(
             "{when}  {:<11}  {}  {action}{}{outcome}{}",
             decided.runtime,
             explain::badge(verdict),
             rule.unwrap_or_default(),
-            remarks(decided.threats.as_ref(), call.secrets.as_ref(), call.output_threats.as_ref())
-                + &alarm(call.contradiction)
+            remarks(
+                decided.threats.as_ref(),
+                call.secrets.as_ref(),
+                call.output_threats.as_ref()
+            ) + &alarm(call.contradiction)
         )?)
     }
 }
 
 fn when(record: &Record, id: &ReceiptId) -> String {
-    Tone::Faint.paint(format!("{}  {}", local(record.receipt.time, "%b %d %H:%M:%S"), escape(id.as_str())))
+    Tone::Faint.paint(format!(
+        "{}  {}",
+        local(record.receipt.time, "%b %d %H:%M:%S"),
+        escape(id.as_str())
+    ))
 }
 
 /// Silence is what is expected of a call that was refused, so it goes unsaid.
@@ -253,9 +367,14 @@ fn known_outcome(call: &WithOutcome) -> Option<&'static str> {
 }
 
 fn remarks(call: Option<&Threats>, secrets: Option<&Exposure>, output: Option<&Threats>) -> String {
-    explain::remarks(call, secrets, output).iter().map(|remark| format!("  [{}]", escape(remark))).collect()
+    explain::remarks(call, secrets, output)
+        .iter()
+        .map(|remark| format!("  [{}]", escape(remark)))
+        .collect()
 }
 
 fn alarm(found: Option<Contradiction>) -> String {
-    found.map(|found| Tone::Bad.paint(format!("  ENFORCEMENT FAILED: {}", found.summary()))).unwrap_or_default()
+    found
+        .map(|found| Tone::Bad.paint(format!("  ENFORCEMENT FAILED: {}", found.summary())))
+        .unwrap_or_default()
 }

@@ -155,9 +155,18 @@ impl Cli {
             Command::Completions(args) => manuals::completions(&args),
             Command::Manuals(args) => manuals::manuals(&args),
             Command::Probe(command) => command.run(),
-            Command::Hook(HookArgs { runtime, schema: true, .. }) => print_schema(runtime),
-            Command::Hook(HookArgs { runtime, folders, .. }) => {
-                return Ok(crate::hook::run(Pipeline::new(runtime, folders.locations()?)));
+            Command::Hook(HookArgs {
+                runtime,
+                schema: true,
+                ..
+            }) => print_schema(runtime),
+            Command::Hook(HookArgs {
+                runtime, folders, ..
+            }) => {
+                return Ok(crate::hook::run(Pipeline::new(
+                    runtime,
+                    folders.locations()?,
+                )));
             }
         };
         Ok(status?.into())
@@ -165,7 +174,10 @@ impl Cli {
 }
 
 fn print_schema(runtime: Runtime) -> anyhow::Result<Status> {
-    anyhow::ensure!(runtime == Runtime::Generic, "only `hook generic` has a schema");
+    anyhow::ensure!(
+        runtime == Runtime::Generic,
+        "only `hook generic` has a schema"
+    );
     Stdout.write_all(interlock_agents::generic::SCHEMA.as_bytes())?;
     Ok(Status::Fine)
 }
@@ -182,9 +194,15 @@ mod tests {
         let is_declared = |name: &str| SUBCOMMANDS.iter().any(|(declared, _)| *declared == name);
         for command in Cli::command().get_subcommands() {
             let name = command.get_name();
-            let mut inner = command.get_subcommands().map(|inner| format!("{name} {}", inner.get_name()));
+            let mut inner = command
+                .get_subcommands()
+                .map(|inner| format!("{name} {}", inner.get_name()));
             assert!(
-                if command.has_subcommands() { inner.all(|name| is_declared(&name)) } else { is_declared(name) },
+                if command.has_subcommands() {
+                    inner.all(|name| is_declared(&name))
+                } else {
+                    is_declared(name)
+                },
                 "{name}"
             );
         }

@@ -34,7 +34,10 @@ pub fn seal(args: &SealArgs) -> Result<Status> {
             return Ok(Status::Untested);
         }
         Err(damage @ StoreError::Damaged { .. }) => {
-            warn(format_args!("nothing was sealed: {}. Run: interlock verify", escape(&damage.to_string())));
+            warn(format_args!(
+                "nothing was sealed: {}. Run: interlock verify",
+                escape(&damage.to_string())
+            ));
             return Ok(Status::Finding);
         }
         Err(error) => return Err(error).context("the record could not be sealed"),
@@ -42,7 +45,11 @@ pub fn seal(args: &SealArgs) -> Result<Status> {
     if let Some(files) = &files {
         hand_out(&sealed, files)?;
     }
-    let Sealed { checkpoint, key, newly_dropped } = &sealed;
+    let Sealed {
+        checkpoint,
+        key,
+        newly_dropped,
+    } = &sealed;
     if args.json {
         say_json(&json!({
             "checkpoint": checkpoint.claim(), "statement": checkpoint.statement(), "signature": checkpoint.signature(),
@@ -50,8 +57,16 @@ pub fn seal(args: &SealArgs) -> Result<Status> {
         }))?;
         return Ok(Status::Fine);
     }
-    say!("{} up to record {}", Tone::Good.paint("Sealed"), checkpoint.claim().seq)?;
-    say!("  head  {}\n  key   {}", checkpoint.claim().hash, key.fingerprint())?;
+    say!(
+        "{} up to record {}",
+        Tone::Good.paint("Sealed"),
+        checkpoint.claim().seq
+    )?;
+    say!(
+        "  head  {}\n  key   {}",
+        checkpoint.claim().hash,
+        key.fingerprint()
+    )?;
     if *newly_dropped > 0 {
         say!("  Retention dropped {newly_dropped} older records.")?;
     }
@@ -69,10 +84,20 @@ pub fn seal(args: &SealArgs) -> Result<Status> {
 
 /// The checkpoint, its signature and the key. Writing replaces whatever has the name, even a link or a device.
 fn files_to_write(file: &Path) -> Result<[PathBuf; 3]> {
-    let files = [file.to_owned(), file.with_added_extension("sig"), file.with_added_extension("pub")];
+    let files = [
+        file.to_owned(),
+        file.with_added_extension("sig"),
+        file.with_added_extension("pub"),
+    ];
     for path in &files {
-        let Ok(found) = path.symlink_metadata() else { continue };
-        let what = if found.is_symlink() { "a link" } else { "not a regular file" };
+        let Ok(found) = path.symlink_metadata() else {
+            continue;
+        };
+        let what = if found.is_symlink() {
+            "a link"
+        } else {
+            "not a regular file"
+        };
         ensure!(
             found.is_file(),
             "{}: it is {what}. Name a file, or print the checkpoint with --json",
@@ -82,10 +107,19 @@ fn files_to_write(file: &Path) -> Result<[PathBuf; 3]> {
     Ok(files)
 }
 
-fn hand_out(Sealed { checkpoint, key, .. }: &Sealed, files: &[PathBuf; 3]) -> Result<()> {
+fn hand_out(
+    Sealed {
+        checkpoint, key, ..
+    }: &Sealed,
+    files: &[PathBuf; 3],
+) -> Result<()> {
     let key = format!("{key}\n");
-    for (path, text) in files.iter().zip([checkpoint.statement(), checkpoint.signature(), &key]) {
-        write_atomically(path, text.as_bytes(), READABLE).with_context(|| format!("cannot write {}", shown(path)))?;
+    for (path, text) in files
+        .iter()
+        .zip([checkpoint.statement(), checkpoint.signature(), &key])
+    {
+        write_atomically(path, text.as_bytes(), READABLE)
+            .with_context(|| format!("cannot write {}", shown(path)))?;
     }
     Ok(())
 }

@@ -30,9 +30,14 @@ pub fn why(args: &WhyArgs) -> Result<Status> {
         && !args.json
     {
         if let Some(kind) = reported.contradiction {
-            say!("{}\n", Tone::Bad.paint(format!("ENFORCEMENT FAILED: {}", kind.summary())))?;
+            say!(
+                "{}\n",
+                Tone::Bad.paint(format!("ENFORCEMENT FAILED: {}", kind.summary()))
+            )?;
         }
-        let is_news = reported.contradiction.is_some() || reported.secrets.is_some() || reported.threats.is_some();
+        let is_news = reported.contradiction.is_some()
+            || reported.secrets.is_some()
+            || reported.threats.is_some();
         if let Some(decision) = reported.pairs_with.as_ref()
             && is_news
         {
@@ -44,7 +49,11 @@ pub fn why(args: &WhyArgs) -> Result<Status> {
     match &found.record.receipt.entry {
         Entry::Decision(decided) if !args.json => describe(&found, decided, &locations)?,
         Entry::Outcome(reported) if reported.background && !args.json => {
-            let which = reported.secrets.as_ref().and_then(Exposure::which).unwrap_or_default();
+            let which = reported
+                .secrets
+                .as_ref()
+                .and_then(Exposure::which)
+                .unwrap_or_default();
             say!("Masked in the output of {BACKGROUND}: {}", escape(&which))?;
         }
         _ => say_json(&found)?,
@@ -56,38 +65,91 @@ fn describe(found: &WithOutcome, decided: &Decided, locations: &Locations) -> Re
     let record = &found.record;
     explain::headline(decided.decision.verdict, &explain::action_of(decided))?;
     let title = capabilities(decided.runtime).title;
-    let labels: Vec<String> = decided.decision.labels.iter().map(ToString::to_string).collect();
+    let labels: Vec<String> = decided
+        .decision
+        .labels
+        .iter()
+        .map(ToString::to_string)
+        .collect();
     let rows = [
-        ("receipt", Some(format!("{} (record {})", record.receipt.id, record.seq))),
-        ("time", Some(local(record.receipt.time, "%Y-%m-%d %H:%M:%S %Z"))),
-        ("agent", Some(decided.tool.as_ref().map_or_else(|| title.to_owned(), |tool| format!("{title}, {tool}")))),
+        (
+            "receipt",
+            Some(format!("{} (record {})", record.receipt.id, record.seq)),
+        ),
+        (
+            "time",
+            Some(local(record.receipt.time, "%Y-%m-%d %H:%M:%S %Z")),
+        ),
+        (
+            "agent",
+            Some(
+                decided
+                    .tool
+                    .as_ref()
+                    .map_or_else(|| title.to_owned(), |tool| format!("{title}, {tool}")),
+            ),
+        ),
         ("session", Some(decided.session.clone())),
-        ("project", decided.project.as_ref().map(|project| locations.short(project))),
+        (
+            "project",
+            decided
+                .project
+                .as_ref()
+                .map(|project| locations.short(project)),
+        ),
         (
             "folder",
-            decided.cwd.as_ref().filter(|cwd| Some(*cwd) != decided.project.as_ref()).map(|cwd| locations.short(cwd)),
+            decided
+                .cwd
+                .as_ref()
+                .filter(|cwd| Some(*cwd) != decided.project.as_ref())
+                .map(|cwd| locations.short(cwd)),
         ),
         ("labels", (!labels.is_empty()).then(|| labels.join(", "))),
-        ("policy", Some(format!("{:.12}, in {} mode", decided.policy, decided.mode))),
+        (
+            "policy",
+            Some(format!("{:.12}, in {} mode", decided.policy, decided.mode)),
+        ),
         ("answer", Some(explain::answer(decided).to_owned())),
-        ("approval", decided.approval.as_ref().map(|it| format!("{}, {}", it.receipt, approve::extent(it.reach)))),
+        (
+            "approval",
+            decided
+                .approval
+                .as_ref()
+                .map(|it| format!("{}, {}", it.receipt, approve::extent(it.reach))),
+        ),
         ("outcome", Some(explain::outcome(found.outcome).to_owned())),
         ("witness", witness(found, decided).map(str::to_owned)),
         ("output", found.secrets.as_ref().map(ToString::to_string)),
         ("secrets", found.secrets.as_ref().and_then(Exposure::which)),
-        ("FAILED", found.contradiction.map(|found| found.summary().to_owned())),
+        (
+            "FAILED",
+            found.contradiction.map(|found| found.summary().to_owned()),
+        ),
     ];
     say!("")?;
     for (name, value) in rows {
         if let Some(value) = value {
-            say!("  {} {}", Tone::Faint.paint(format!("{name:<8}")), escape(&value))?;
+            say!(
+                "  {} {}",
+                Tone::Faint.paint(format!("{name:<8}")),
+                escape(&value)
+            )?;
         }
     }
-    explain::judgement(&decided.analysis, &decided.decision, &locations.home, decided.project.as_deref())?;
+    explain::judgement(
+        &decided.analysis,
+        &decided.decision,
+        &locations.home,
+        decided.project.as_deref(),
+    )?;
     explain::threats("Threats in the call", decided.threats.as_ref())?;
     explain::threats("Threats in its output", found.output_threats.as_ref())?;
     if approve::waiting(locations, &record.receipt.id).is_some() {
-        say!("\nTo let it pass when the agent tries again: interlock approve {}", escape(record.receipt.id.as_str()))?;
+        say!(
+            "\nTo let it pass when the agent tries again: interlock approve {}",
+            escape(record.receipt.id.as_str())
+        )?;
     }
     Ok(())
 }
@@ -98,7 +160,9 @@ fn witness(found: &WithOutcome, decided: &Decided) -> Option<&'static str> {
     match found.witness {
         Some(Witness::Dialog) => Some("the agent reported its dialog"),
         Some(Witness::Caller) => Some("the caller reported a yes"),
-        None if has_run && decided.answer.verdict == Verdict::Ask => Some("nothing shows that a person was asked"),
+        None if has_run && decided.answer.verdict == Verdict::Ask => {
+            Some("nothing shows that a person was asked")
+        }
         None => None,
     }
 }

@@ -29,7 +29,11 @@ impl Frames {
         std::thread::Builder::new().spawn(move || {
             while let Some(read) = read_line(&mut input).transpose() {
                 let is_broken = read.is_err();
-                if sender.send(read.unwrap_or_else(|error| Err(error.to_string()))).is_err() || is_broken {
+                if sender
+                    .send(read.unwrap_or_else(|error| Err(error.to_string())))
+                    .is_err()
+                    || is_broken
+                {
                     break;
                 }
             }
@@ -44,7 +48,11 @@ impl Iterator for Frames {
     /// Waits without limit for an event to start.
     fn next(&mut self) -> Option<Frame> {
         let is_blank = |line: &Frame| line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty());
-        let mut event = match self.next.take().or_else(|| self.lines.iter().find(|line| !is_blank(line)))? {
+        let mut event = match self
+            .next
+            .take()
+            .or_else(|| self.lines.iter().find(|line| !is_blank(line)))?
+        {
             Ok(line) => line,
             unread => return Some(unread),
         };
@@ -55,7 +63,9 @@ impl Iterator for Frames {
                     self.next = Some(Ok(line));
                     break;
                 }
-                Ok(Ok(line)) if (event.len() + line.len()) as u64 > MAX_EVENT_BYTES => return Some(Err(too_large())),
+                Ok(Ok(line)) if (event.len() + line.len()) as u64 > MAX_EVENT_BYTES => {
+                    return Some(Err(too_large()));
+                }
                 Ok(Ok(line)) => {
                     depth = depth_after(depth, &line);
                     event.extend(line);
@@ -97,7 +107,12 @@ mod tests {
 
     #[test]
     fn a_line_that_is_too_large_is_one_error_and_the_next_is_read() {
-        let input = io::repeat(b'x').take(MAX_EVENT_BYTES + 9).chain(&b"\n{}"[..]);
-        assert_eq!(Frames::of(input).unwrap().collect::<Vec<_>>(), [Err(too_large()), Ok(b"{}".to_vec())]);
+        let input = io::repeat(b'x')
+            .take(MAX_EVENT_BYTES + 9)
+            .chain(&b"\n{}"[..]);
+        assert_eq!(
+            Frames::of(input).unwrap().collect::<Vec<_>>(),
+            [Err(too_large()), Ok(b"{}".to_vec())]
+        );
     }
 }

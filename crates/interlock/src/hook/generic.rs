@@ -37,19 +37,28 @@ fn answer_all(mut pipeline: Pipeline) -> io::Result<bool> {
     let first = frames.next().unwrap_or(Ok(Vec::new()));
     let mut all_passed = true;
     for frame in std::iter::once(first).chain(frames) {
-        let event = frame.map_err(|cause| Unreadable::because(&cause)).and_then(|bytes| generic::parse(&bytes));
+        let event = frame
+            .map_err(|cause| Unreadable::because(&cause))
+            .and_then(|bytes| generic::parse(&bytes));
         if let Ok(Event { id, stage, .. }) = &event {
             anticipate(
                 &mut pipeline,
                 id.clone(),
-                if matches!(stage, Stage::Before(_)) { call } else { Gate::notice(Runtime::Generic) },
+                if matches!(stage, Stage::Before(_)) {
+                    call
+                } else {
+                    Gate::notice(Runtime::Generic)
+                },
             );
         }
         let (reply, output) = guard::answer(&pipeline, event);
         all_passed &= reply.verdict.is_pass();
         let mut line = line(&reply)?;
         if let Some(output) = output {
-            line.insert_str(line.len() - "}\n".len(), &format!(r#","output":{}"#, output.replace(['\n', '\r'], "")));
+            line.insert_str(
+                line.len() - "}\n".len(),
+                &format!(r#","output":{}"#, output.replace(['\n', '\r'], "")),
+            );
         }
         anticipate(&mut pipeline, None, call);
         io::stdout().write_all(line.as_bytes())?;
@@ -69,7 +78,11 @@ fn last_reply(id: Option<CallId>, mut response: Response) -> Answer {
     response.failure = Some(abort_handler::failure());
     let mut reply = Reply::from(response);
     reply.id = id;
-    Answer { stdout: line(&reply).unwrap_or_default(), exit: NOT_ALL_PASSED, ..Answer::default() }
+    Answer {
+        stdout: line(&reply).unwrap_or_default(),
+        exit: NOT_ALL_PASSED,
+        ..Answer::default()
+    }
 }
 
 fn line(reply: &Reply) -> serde_json::Result<String> {

@@ -54,9 +54,17 @@ fn pinned_by(entry: Runtime, options: &[OsString]) -> Option<(Registrant, Locati
             _ => return None,
         }
     }
-    let registrant = if home.is_some() { Registrant::Person } else { Registrant::Project };
+    let registrant = if home.is_some() {
+        Registrant::Person
+    } else {
+        Registrant::Project
+    };
     let pinned = Locations::pinned(home, config, data).ok()?;
-    let locations = if entry.is_hooked() { moved_folders::applied(pinned) } else { pinned };
+    let locations = if entry.is_hooked() {
+        moved_folders::applied(pinned)
+    } else {
+        pinned
+    };
     Some((registrant, locations))
 }
 
@@ -71,15 +79,24 @@ pub fn run(mut pipeline: Pipeline) -> ExitCode {
     let response = pipeline.handle(Input::Bytes(Box::new(io::stdin())), CallContext::default());
     let exit = send(&response.answer_with_output());
     // Work that was left behind may still abort, and must add no second answer.
-    abort_handler::prepare(Answer { exit, ..Answer::default() });
+    abort_handler::prepare(Answer {
+        exit,
+        ..Answer::default()
+    });
     std::thread::sleep(response.pause);
     exit.into()
 }
 
 /// Gives the exit status. An agent that has closed one stream still gets the other, and the status.
 fn send(answer: &Answer) -> u8 {
-    let sent = io::stdout().write_all(answer.stdout.as_bytes()).and_then(|()| io::stdout().flush());
+    let sent = io::stdout()
+        .write_all(answer.stdout.as_bytes())
+        .and_then(|()| io::stdout().flush());
     let _ = io::stderr().write_all(answer.stderr.as_bytes());
     // An ask travels in the text alone, so one that is lost would read as a pass.
-    if sent.is_err() && !answer.verdict.is_pass() { BLOCK } else { answer.exit }
+    if sent.is_err() && !answer.verdict.is_pass() {
+        BLOCK
+    } else {
+        answer.exit
+    }
 }

@@ -20,14 +20,20 @@ pub enum StreamState {
 }
 
 /// How many bytes from the start are ready. `unfinished_start` tells where a credential may have begun in a word.
-pub fn ready_length(buffer: &[u8], moment: StreamState, unfinished_start: impl FnOnce(&str) -> Option<usize>) -> usize {
-    let after_last = |is_end: fn(&u8) -> bool| buffer.iter().rposition(is_end).map_or(0, |at| at + 1);
+pub fn ready_length(
+    buffer: &[u8],
+    moment: StreamState,
+    unfinished_start: impl FnOnce(&str) -> Option<usize>,
+) -> usize {
+    let after_last =
+        |is_end: fn(&u8) -> bool| buffer.iter().rposition(is_end).map_or(0, |at| at + 1);
     let ready = match moment {
         StreamState::End => return buffer.len(),
         StreamState::MoreMayFollow if buffer.len() < MAX_HELD => after_last(|byte| *byte == b'\n'),
         // A program that buffers its output can pause in the middle of a word.
         _ => {
-            let start = after_last(|byte| !byte.is_ascii_graphic()).max(buffer.len().saturating_sub(MAX_WORD));
+            let start = after_last(|byte| !byte.is_ascii_graphic())
+                .max(buffer.len().saturating_sub(MAX_WORD));
             let word = std::str::from_utf8(&buffer[start..]).unwrap_or_default();
             unfinished_start(word).map_or(buffer.len(), |at| start + at)
         }
@@ -43,9 +49,15 @@ fn open_key_start(text: &[u8]) -> Option<usize> {
     let is_private = memmem::find(lines.next()?, b"PRIVATE KEY").is_some();
     // Source that only mentions a header goes on with other text.
     let looks_like_body = |line: &[u8]| {
-        line.is_empty() || line.split(u8::is_ascii_whitespace).any(|word| word.len() >= 16) || line == b"\r"
+        line.is_empty()
+            || line
+                .split(u8::is_ascii_whitespace)
+                .any(|word| word.len() >= 16)
+            || line == b"\r"
     };
-    let is_open = memmem::find(key, b"-----END").is_none() && key.len() < MAX_KEY && lines.all(looks_like_body);
+    let is_open = memmem::find(key, b"-----END").is_none()
+        && key.len() < MAX_KEY
+        && lines.all(looks_like_body);
     (is_private && is_open).then_some(start)
 }
 
@@ -62,7 +74,11 @@ mod tests {
             ("one\ntwo ghp_a", StreamState::MoreMayFollow, "one\n"),
             ("one\ntwo ghp_a", StreamState::Idle, "one\ntwo "),
             ("one\nkey=gh", StreamState::Idle, "one\nkey="),
-            ("on http://localhost:4000", StreamState::Idle, "on http://localhost:4000"),
+            (
+                "on http://localhost:4000",
+                StreamState::Idle,
+                "on http://localhost:4000",
+            ),
             ("one\ntwo ghp_a", StreamState::End, "one\ntwo ghp_a"),
             (key, StreamState::Idle, "a\n"),
             (
@@ -71,7 +87,9 @@ mod tests {
                 "-----BEGIN PRIVATE KEY-----\nis a header\n",
             ),
         ] {
-            let ready = ready_length(text.as_bytes(), moment, |word| KnownSecrets::default().unfinished_start(word));
+            let ready = ready_length(text.as_bytes(), moment, |word| {
+                KnownSecrets::default().unfinished_start(word)
+            });
             assert_eq!(&text[..ready], expected);
         }
     }

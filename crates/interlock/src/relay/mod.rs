@@ -47,19 +47,33 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
         return output::Status::Usage.into();
     };
     worker::silence_panics();
-    let locations = Locations { config: config.into(), data: DataFolder::new(data), ..Locations::under(home.into()) };
+    let locations = Locations {
+        config: config.into(),
+        data: DataFolder::new(data),
+        ..Locations::under(home.into())
+    };
     crate::debug_log::to_file(&locations.data);
-    let relay = Relay { locations, root: root.into() };
-    let status = if shell == INPUT { relay.take_over().map(|()| ExitCode::SUCCESS) } else { relay.run(&shell) };
+    let relay = Relay {
+        locations,
+        root: root.into(),
+    };
+    let status = if shell == INPUT {
+        relay.take_over().map(|()| ExitCode::SUCCESS)
+    } else {
+        relay.run(&shell)
+    };
     status.unwrap_or_else(|error| {
-        output::warn(format_args!("the command's output could not be relayed: {error}"));
+        output::warn(format_args!(
+            "the command's output could not be relayed: {error}"
+        ));
         NOT_STARTED.into()
     })
 }
 
 impl Relay {
     fn run(&self, shell: &OsString) -> io::Result<ExitCode> {
-        let script = std::env::var_os(SCRIPT_VARIABLE).ok_or_else(|| io::Error::other("there is no script"))?;
+        let script = std::env::var_os(SCRIPT_VARIABLE)
+            .ok_or_else(|| io::Error::other("there is no script"))?;
         let mut command = Command::new(shell);
         command.arg("-c").arg(script).env_remove(SCRIPT_VARIABLE);
         if !self.masks() {
@@ -86,37 +100,72 @@ impl Relay {
         for stream in streams.into_iter().filter_map(Stream::into_open) {
             self.hand_over(stream)?;
         }
-        let status = waiter.join().map_err(|_| io::Error::other("the wait for the shell failed"))??;
+        let status = waiter
+            .join()
+            .map_err(|_| io::Error::other("the wait for the shell failed"))??;
         Ok(signals::shell_status(status).unwrap_or(NOT_STARTED).into())
     }
 
     fn masks(&self) -> bool {
-        let settings =
-            Policies::load(&self.locations, std::slice::from_ref(&self.root), Copies::Leave).policy.settings();
+        let settings = Policies::load(
+            &self.locations,
+            std::slice::from_ref(&self.root),
+            Copies::Leave,
+        )
+        .policy
+        .settings();
         settings.mode == Mode::Enforce && settings.output_secrets != OutputSecrets::Off
     }
 
     fn masker(&self) -> Masker<'_> {
-        Masker::new(&self.locations, &self.root, std::env::var(RELAYED_VARIABLE).unwrap_or_default())
+        Masker::new(
+            &self.locations,
+            &self.root,
+            std::env::var(RELAYED_VARIABLE).unwrap_or_default(),
+        )
     }
 
     /// Leaves a pipe that a background job still writes to with a relay that outlives this one.
-    fn hand_over(&self, OpenStream { input, output, mut held }: OpenStream) -> io::Result<()> {
-        let Locations { home, config, data, .. } = &self.locations;
+    fn hand_over(
+        &self,
+        OpenStream {
+            input,
+            output,
+            mut held,
+        }: OpenStream,
+    ) -> io::Result<()> {
+        let Locations {
+            home, config, data, ..
+        } = &self.locations;
         let mut successor = Command::new(std::env::current_exe()?);
-        successor.arg(COMMAND).args([home, config, data.path(), &self.root]).arg(INPUT).env_remove(SCRIPT_VARIABLE);
+        successor
+            .arg(COMMAND)
+            .args([home, config, data.path(), &self.root])
+            .arg(INPUT)
+            .env_remove(SCRIPT_VARIABLE);
         held.retain(|byte| *byte != 0);
         successor.env(HELD_VARIABLE, path_from_bytes(&held));
         // A job that has left the command's process group must not lose its reader when that group is killed.
         process_group::detach(&mut successor);
         successor.current_dir("/");
-        successor.stdin(input).stdout(output).stderr(std::process::Stdio::null()).spawn().map(drop)
+        successor
+            .stdin(input)
+            .stdout(output)
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .map(drop)
     }
 
     fn take_over(&self) -> io::Result<()> {
         let input = pipe::stdin()?;
-        let held = std::env::var_os(HELD_VARIABLE).unwrap_or_default().into_encoded_bytes();
-        let mut streams = [Stream::resume(OpenStream { input, output: pipe::stdout()?, held })];
+        let held = std::env::var_os(HELD_VARIABLE)
+            .unwrap_or_default()
+            .into_encoded_bytes();
+        let mut streams = [Stream::resume(OpenStream {
+            input,
+            output: pipe::stdout()?,
+            held,
+        })];
         stream::copy(&mut streams, &mut self.masker(), None)
     }
 }
@@ -133,5 +182,8 @@ fn attach_pipes(command: &mut Command) -> io::Result<Vec<Stream>> {
     }
     let (error_reader, error_writer) = io::pipe()?;
     command.stdout(writer).stderr(error_writer);
-    Ok(vec![Stream::new(reader, stdout), Stream::new(error_reader, stderr)])
+    Ok(vec![
+        Stream::new(reader, stdout),
+        Stream::new(error_reader, stderr),
+    ])
 }

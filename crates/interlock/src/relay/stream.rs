@@ -37,15 +37,33 @@ pub struct OpenStream {
 
 impl Stream {
     pub fn new(input: PipeReader, output: File) -> Self {
-        Self::resume(OpenStream { input, output, held: Vec::new() })
+        Self::resume(OpenStream {
+            input,
+            output,
+            held: Vec::new(),
+        })
     }
 
-    pub fn resume(OpenStream { input, output, held }: OpenStream) -> Self {
-        Self { input: Some(input), output, buffer: held }
+    pub fn resume(
+        OpenStream {
+            input,
+            output,
+            held,
+        }: OpenStream,
+    ) -> Self {
+        Self {
+            input: Some(input),
+            output,
+            buffer: held,
+        }
     }
 
     pub fn into_open(self) -> Option<OpenStream> {
-        Some(OpenStream { input: self.input?, output: self.output, held: self.buffer })
+        Some(OpenStream {
+            input: self.input?,
+            output: self.output,
+            held: self.buffer,
+        })
     }
 
     /// If the client no longer reads, the pipe is closed, so that the command finds out as it would have.
@@ -57,7 +75,9 @@ impl Stream {
 
     /// Gives how many bytes came.
     fn read(&mut self, limit: usize) -> io::Result<usize> {
-        let Some(input) = &mut self.input else { return Ok(0) };
+        let Some(input) = &mut self.input else {
+            return Ok(0);
+        };
         let mut chunk = vec![0; limit.min(CHUNK)];
         let count = input.read(&mut chunk)?;
         self.buffer.extend(&chunk[..count]);
@@ -68,7 +88,11 @@ impl Stream {
     }
 
     fn send_on(&mut self, moment: StreamState, masker: &mut Masker<'_>) {
-        let moment = if self.input.is_none() { StreamState::End } else { moment };
+        let moment = if self.input.is_none() {
+            StreamState::End
+        } else {
+            moment
+        };
         let length = ready_length(&self.buffer, moment, |word| masker.unfinished_start(word));
         let ready: Vec<u8> = self.buffer.drain(..length).collect();
         if !ready.is_empty() {
@@ -91,11 +115,21 @@ impl Stream {
 }
 
 /// Copies until `stop` is closed, or with none until every stream is.
-pub fn copy(streams: &mut [Stream], masker: &mut Masker<'_>, stop: Option<&PipeReader>) -> io::Result<()> {
+pub fn copy(
+    streams: &mut [Stream],
+    masker: &mut Masker<'_>,
+    stop: Option<&PipeReader>,
+) -> io::Result<()> {
     let mut is_idle = true;
     loop {
-        let open: Vec<usize> = (0..streams.len()).filter(|at| streams[*at].input.is_some()).collect();
-        let pipes: Vec<&PipeReader> = streams.iter().filter_map(|stream| stream.input.as_ref()).chain(stop).collect();
+        let open: Vec<usize> = (0..streams.len())
+            .filter(|at| streams[*at].input.is_some())
+            .collect();
+        let pipes: Vec<&PipeReader> = streams
+            .iter()
+            .filter_map(|stream| stream.input.as_ref())
+            .chain(stop)
+            .collect();
         if pipes.is_empty() {
             return Ok(());
         }
@@ -103,13 +137,22 @@ pub fn copy(streams: &mut [Stream], masker: &mut Masker<'_>, stop: Option<&PipeR
         let is_ready = pipe::wait_for_any(&pipes, timeout)?;
         is_idle = !is_ready.contains(&true);
         if stop.is_some() && is_ready.last() == Some(&true) {
-            return streams.iter_mut().try_for_each(|stream| stream.drain(masker));
+            return streams
+                .iter_mut()
+                .try_for_each(|stream| stream.drain(masker));
         }
         for (at, is_ready) in open.into_iter().zip(is_ready) {
             if is_ready {
                 streams[at].read(CHUNK)?;
             }
-            streams[at].send_on(if is_idle { StreamState::Idle } else { StreamState::MoreMayFollow }, masker);
+            streams[at].send_on(
+                if is_idle {
+                    StreamState::Idle
+                } else {
+                    StreamState::MoreMayFollow
+                },
+                masker,
+            );
         }
     }
 }
@@ -140,32 +183,47 @@ impl<'a> Masker<'a> {
 
     /// None if nothing was masked.
     pub fn note_for_model(&self) -> Option<String> {
-        (!self.found.is_empty())
-            .then(|| interlock_engine::relay::trailer(&self.found, (!self.has_unstored_note).then_some(&self.id)))
+        (!self.found.is_empty()).then(|| {
+            interlock_engine::relay::trailer(
+                &self.found,
+                (!self.has_unstored_note).then_some(&self.id),
+            )
+        })
     }
 
     fn secrets(&mut self) -> &Secrets {
-        self.secrets.take_if(|(_, loaded)| loaded.elapsed() > MAX_AGE_OF_SECRETS);
-        &self.secrets.get_or_insert_with(|| (Secrets::new(self.locations, &self.roots), Instant::now())).0
+        self.secrets
+            .take_if(|(_, loaded)| loaded.elapsed() > MAX_AGE_OF_SECRETS);
+        &self
+            .secrets
+            .get_or_insert_with(|| (Secrets::new(self.locations, &self.roots), Instant::now()))
+            .0
     }
 
     fn unfinished_start(&mut self, word: &str) -> Option<usize> {
         if word.is_empty() {
             return None;
         }
-        worker::caught(|| self.secrets().current().unfinished_start(word)).ok().flatten()
+        worker::caught(|| self.secrets().current().unfinished_start(word))
+            .ok()
+            .flatten()
     }
 
     /// The client reads the output as UTF-8. Other bytes are kept all the same, unless they are beside a credential.
     fn mask(&mut self, bytes: Vec<u8>) -> Vec<u8> {
-        worker::caught(|| self.masked(&bytes)).ok().flatten().map_or(bytes, String::into_bytes)
+        worker::caught(|| self.masked(&bytes))
+            .ok()
+            .flatten()
+            .map_or(bytes, String::into_bytes)
     }
 
     /// None if there is no credential.
     fn masked(&mut self, bytes: &[u8]) -> Option<String> {
         let mut text = String::from_utf8_lossy(bytes).into_owned();
         let secrets = self.secrets();
-        let found = mask_output(&mut text, &secrets.current(), &|secret| secrets.is_committed(secret));
+        let found = mask_output(&mut text, &secrets.current(), &|secret| {
+            secrets.is_committed(secret)
+        });
         if found.is_empty() {
             return None;
         }

@@ -14,7 +14,10 @@ pub struct Recent<K, V> {
 
 impl<K, V> Default for Recent<K, V> {
     fn default() -> Self {
-        Self { newer: HashMap::new(), older: HashMap::new() }
+        Self {
+            newer: HashMap::new(),
+            older: HashMap::new(),
+        }
     }
 }
 
@@ -88,7 +91,10 @@ mod tests {
             counted.add(if index % 100 == 0 { 0 } else { index });
         }
         assert!(counted.iter().count() <= MAX_DISTINCT);
-        assert_eq!(counted.iter().max_by_key(|(_, count)| *count), Some((&0, MAX_DISTINCT as u64 * 3 / 100)));
+        assert_eq!(
+            counted.iter().max_by_key(|(_, count)| *count),
+            Some((&0, MAX_DISTINCT as u64 * 3 / 100))
+        );
     }
 
     #[test]
@@ -98,7 +104,10 @@ mod tests {
             counted.add_or_blur(Some(index), |_| None);
         }
         assert!(counted.iter().count() <= MAX_DISTINCT);
-        assert_eq!(counted.iter().map(|(_, count)| count).sum::<u64>(), MAX_DISTINCT as u64 * 3);
+        assert_eq!(
+            counted.iter().map(|(_, count)| count).sum::<u64>(),
+            MAX_DISTINCT as u64 * 3
+        );
     }
 
     #[test]
@@ -107,6 +116,9 @@ mod tests {
         for index in 0..=MAX_RECENT * 2 {
             recent.insert(index, ());
         }
-        assert_eq!([0, MAX_RECENT, MAX_RECENT * 2].map(|key| recent.remove(&key)), [None, Some(()), Some(())]);
+        assert_eq!(
+            [0, MAX_RECENT, MAX_RECENT * 2].map(|key| recent.remove(&key)),
+            [None, Some(()), Some(())]
+        );
     }
 }

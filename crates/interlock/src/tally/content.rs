@@ -38,13 +38,21 @@ impl Content {
     /// A sentence for each kind that occurred, in counts only.
     pub fn sentences(&self) -> Vec<String> {
         fn sentence(title: &str, counts: &BTreeMap<impl std::fmt::Display, u64>) -> Option<String> {
-            let parts: Vec<String> = counts.iter().map(|(handling, count)| format!("{count} {handling}")).collect();
+            let parts: Vec<String> = counts
+                .iter()
+                .map(|(handling, count)| format!("{count} {handling}"))
+                .collect();
             (!parts.is_empty()).then(|| format!("{title}: {}.", parts.join(", ")))
         }
-        let incomplete = (self.incomplete_scans > 0).then(|| format!("Incomplete scans: {}.", self.incomplete_scans));
-        [sentence("Secrets in output", &self.secrets), sentence("Threat findings", &self.threats), incomplete]
-            .into_iter()
-            .flatten()
-            .collect()
+        let incomplete = (self.incomplete_scans > 0)
+            .then(|| format!("Incomplete scans: {}.", self.incomplete_scans));
+        [
+            sentence("Secrets in output", &self.secrets),
+            sentence("Threat findings", &self.threats),
+            incomplete,
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }

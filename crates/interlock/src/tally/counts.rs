@@ -16,7 +16,11 @@ pub enum Treatment {
 
 impl Treatment {
     pub fn of(decided: &Decided) -> Self {
-        match (decided.decision.verdict, decided.answer.verdict, decided.mode) {
+        match (
+            decided.decision.verdict,
+            decided.answer.verdict,
+            decided.mode,
+        ) {
             (Verdict::Ask, Verdict::Pass, Mode::Observe) => Self::WouldHold,
             (Verdict::Deny, Verdict::Pass, Mode::Observe) => Self::WouldDeny,
             (_, Verdict::Pass, _) => Self::Passed,

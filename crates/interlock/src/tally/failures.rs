@@ -31,15 +31,31 @@ pub struct Failures {
 impl Failure {
     pub fn of(receipt: &Receipt) -> Option<Self> {
         let (kind, reported) = receipt.contradiction()?;
-        let action = reported.action.as_ref().map(|action| redacted(action).to_string()).unwrap_or_default();
-        let text = format!("{}: {}", kind.summary(), escape(&shorten(&action, MAX_ACTION_WIDTH)));
-        Some(Self { receipt: receipt.id.clone(), time: receipt.time, runtime: reported.runtime, kind, text })
+        let action = reported
+            .action
+            .as_ref()
+            .map(|action| redacted(action).to_string())
+            .unwrap_or_default();
+        let text = format!(
+            "{}: {}",
+            kind.summary(),
+            escape(&shorten(&action, MAX_ACTION_WIDTH))
+        );
+        Some(Self {
+            receipt: receipt.id.clone(),
+            time: receipt.time,
+            runtime: reported.runtime,
+            kind,
+            text,
+        })
     }
 }
 
 impl Failures {
     pub fn add(&mut self, receipt: &Receipt) {
-        let Some(failure) = Failure::of(receipt) else { return };
+        let Some(failure) = Failure::of(receipt) else {
+            return;
+        };
         *self.counts.entry(failure.kind).or_default() += 1;
         self.latest.push_front(failure);
         self.latest.truncate(MAX_LISTED);

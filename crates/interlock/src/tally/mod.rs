@@ -62,7 +62,11 @@ impl Tally {
             Entry::Decision(decided) if !decided.probe => self.add_decision(receipt, decided),
             Entry::Outcome(reported) => {
                 self.failures.add(receipt);
-                if !reported.pairs_with.as_ref().is_some_and(|decision| decision.probe) {
+                if !reported
+                    .pairs_with
+                    .as_ref()
+                    .is_some_and(|decision| decision.probe)
+                {
                     self.content.add_output(reported);
                 }
                 self.add_outcome(reported);
@@ -78,13 +82,26 @@ impl Tally {
 
     /// What became of the counted calls.
     pub fn outcomes(&self) -> Outcomes {
-        let Outcomes { ran, failed, refused, reported_complete, .. } = self.reported;
-        Outcomes { no_signal: self.total.calls - (ran + failed + refused + reported_complete), ..self.reported }
+        let Outcomes {
+            ran,
+            failed,
+            refused,
+            reported_complete,
+            ..
+        } = self.reported;
+        Outcomes {
+            no_signal: self.total.calls - (ran + failed + refused + reported_complete),
+            ..self.reported
+        }
     }
 
     /// The calls that were denied more than once, the most frequent first.
     pub fn repeated_denials(&self) -> Vec<(&Denial, u64)> {
-        let mut repeated: Vec<_> = self.denials.iter().filter(|(_, times)| *times > 1).collect();
+        let mut repeated: Vec<_> = self
+            .denials
+            .iter()
+            .filter(|(_, times)| *times > 1)
+            .collect();
         repeated.sort_by_key(|(denial, times)| (std::cmp::Reverse(*times), *denial));
         repeated
     }
@@ -95,15 +112,25 @@ impl Tally {
     }
 
     fn add_decision(&mut self, receipt: &Receipt, decided: &Decided) {
-        self.first = Some(self.first.map_or(receipt.time, |first| first.min(receipt.time)));
+        self.first = Some(
+            self.first
+                .map_or(receipt.time, |first| first.min(receipt.time)),
+        );
         self.last = self.last.max(Some(receipt.time));
         let treatment = Treatment::of(decided);
         self.total.add(treatment);
         self.content.add_scan(decided.threats.as_ref());
-        self.by_runtime.entry(decided.runtime).or_default().add(treatment);
+        self.by_runtime
+            .entry(decided.runtime)
+            .or_default()
+            .add(treatment);
         match self.by_project.get_mut(&decided.project) {
             Some(counts) => counts.add(treatment),
-            None => self.by_project.entry(decided.project.clone()).or_default().add(treatment),
+            None => self
+                .by_project
+                .entry(decided.project.clone())
+                .or_default()
+                .add(treatment),
         }
         self.awaited.insert(receipt.id.clone(), ());
         if let Some(approval) = &decided.approval {
@@ -127,7 +154,12 @@ impl Tally {
             let rule = rule.clone();
             let project = decided.project.clone();
             let action = shorten(&redacted(action).to_string(), MAX_ACTION_LENGTH);
-            self.denials.add(Denial { rule, action, project, enforced: treatment != Treatment::WouldDeny });
+            self.denials.add(Denial {
+                rule,
+                action,
+                project,
+                enforced: treatment != Treatment::WouldDeny,
+            });
         }
         if treatment == Treatment::Held {
             self.unanswered.insert(receipt.id.clone(), rules);
@@ -146,7 +178,11 @@ impl Tally {
         if reported.witness.is_some() {
             self.allow(&decision.receipt);
         } else if has_run && decision.answer == Verdict::Ask {
-            for rule in self.unanswered.remove(&decision.receipt).unwrap_or_default() {
+            for rule in self
+                .unanswered
+                .remove(&decision.receipt)
+                .unwrap_or_default()
+            {
                 self.by_rule.entry(rule).or_default().unwitnessed += 1;
             }
         }
@@ -162,7 +198,12 @@ impl Tally {
 /// Each once. A rule that only asks has no part in a call that another denies.
 fn deciding_rules(decided: &Decided) -> Vec<String> {
     let mut rules = Vec::new();
-    for found in decided.decision.matches.iter().filter(|found| found.verdict == decided.decision.verdict) {
+    for found in decided
+        .decision
+        .matches
+        .iter()
+        .filter(|found| found.verdict == decided.decision.verdict)
+    {
         if !rules.contains(&found.rule) {
             rules.push(found.rule.clone());
         }

@@ -71,18 +71,30 @@ impl Prompts {
             return;
         }
         let kind = decided.decision.matches.first().and_then(|found| {
-            decided.analysis.iter().find(|effect| effect.target == found.target).map(|effect| effect.kind)
+            decided
+                .analysis
+                .iter()
+                .find(|effect| effect.target == found.target)
+                .map(|effect| effect.kind)
         });
-        let asking = decided.decision.matches.iter().filter(|found| found.verdict == Verdict::Ask);
+        let asking = decided
+            .decision
+            .matches
+            .iter()
+            .filter(|found| found.verdict == Verdict::Ask);
         let mut targets: Vec<Target> = asking.map(|found| found.target.clone()).collect();
         // A decision lists only so many of a rule's matches, and the others could be anywhere.
         if targets.len() >= Policy::MATCHES_PER_RULE
-            || !targets.iter().all(|target| target.text().is_some_and(is_quotable))
+            || !targets
+                .iter()
+                .all(|target| target.text().is_some_and(is_quotable))
         {
             targets = vec![Target::Unknown];
         }
         let command = match &decided.action {
-            Some(Action::Shell { command, .. }) => Some(command.trim()).filter(|command| is_quotable(command)),
+            Some(Action::Shell { command, .. }) => {
+                Some(command.trim()).filter(|command| is_quotable(command))
+            }
             _ => None,
         };
         let prompt = Prompt {
@@ -92,7 +104,10 @@ impl Prompts {
             targets,
             targets_are_hosts: matches!(kind, Some(EffectKind::Send | EffectKind::Fetch)),
         };
-        self.0.add_or_blur(prompt, |rare| Prompt { command: None, ..rare });
+        self.0.add_or_blur(prompt, |rare| Prompt {
+            command: None,
+            ..rare
+        });
     }
 
     pub fn suggestions(&self, locations: &Locations) -> Vec<Suggestion> {
@@ -102,40 +117,77 @@ impl Prompts {
         let mut by_rule: BTreeMap<&str, Vec<(&Prompt, u64)>> = BTreeMap::new();
         for (prompt, times) in self.0.iter() {
             let (policy, asking) = policies.entry(&prompt.project).or_insert_with(|| {
-                let policy = Policies::load(locations, prompt.project.as_slice(), Copies::Leave).policy;
+                let policy =
+                    Policies::load(locations, prompt.project.as_slice(), Copies::Leave).policy;
                 let asking = asking_rules(&policy);
                 (policy, asking)
             });
             // What today's policy no longer asks about needs no advice.
-            let mut exceptions = policy.exceptions().filter(|(_, exception)| exception.rule == prompt.rule);
-            if asking.contains(&prompt.rule) && !exceptions.any(|(_, it)| prompt.is_saved_by(it, home, now)) {
-                by_rule.entry(&prompt.rule).or_default().push((prompt, times));
+            let mut exceptions = policy
+                .exceptions()
+                .filter(|(_, exception)| exception.rule == prompt.rule);
+            if asking.contains(&prompt.rule)
+                && !exceptions.any(|(_, it)| prompt.is_saved_by(it, home, now))
+            {
+                by_rule
+                    .entry(&prompt.rule)
+                    .or_default()
+                    .push((prompt, times));
             }
         }
-        let mut all: Vec<_> = by_rule.iter().filter_map(|(rule, prompts)| suggest(rule, prompts, home, now)).collect();
+        let mut all: Vec<_> = by_rule
+            .iter()
+            .filter_map(|(rule, prompts)| suggest(rule, prompts, home, now))
+            .collect();
         all.sort_by_key(|suggestion| Reverse(suggestion.prompts_saved));
         all
     }
 }
 
 fn asking_rules(policy: &Policy) -> Vec<String> {
-    let is_liftable_ask = |active: &Active<'_>| policy.bounds(active) == (Verdict::Ask, Verdict::Pass);
-    policy.all_rules().into_iter().filter(is_liftable_ask).map(|active| active.rule.id.clone()).collect()
+    let is_liftable_ask =
+        |active: &Active<'_>| policy.bounds(active) == (Verdict::Ask, Verdict::Pass);
+    policy
+        .all_rules()
+        .into_iter()
+        .filter(is_liftable_ask)
+        .map(|active| active.rule.id.clone())
+        .collect()
 }
 
-fn suggest(rule: &str, prompts: &[(&Prompt, u64)], home: &Path, now: Timestamp) -> Option<Suggestion> {
+fn suggest(
+    rule: &str,
+    prompts: &[(&Prompt, u64)],
+    home: &Path,
+    now: Timestamp,
+) -> Option<Suggestion> {
     let saved = |candidate: &Candidate<'_>| -> u64 {
         let exception = candidate.exception(rule);
-        prompts.iter().filter(|(prompt, _)| prompt.is_saved_by(&exception, home, now)).map(|(_, times)| times).sum()
+        prompts
+            .iter()
+            .filter(|(prompt, _)| prompt.is_saved_by(&exception, home, now))
+            .map(|(_, times)| times)
+            .sum()
     };
-    let tried: Vec<_> = likeliest(prompts, home).into_iter().map(|candidate| (saved(&candidate), candidate)).collect();
-    let (whole, limited): (Vec<_>, Vec<_>) = tried.iter().partition(|(_, candidate)| candidate.limit == Limit::None);
-    let most = |tried: &[&(u64, Candidate<'_>)]| tried.iter().map(|(saved, _)| *saved).max().unwrap_or(0);
+    let tried: Vec<_> = likeliest(prompts, home)
+        .into_iter()
+        .map(|candidate| (saved(&candidate), candidate))
+        .collect();
+    let (whole, limited): (Vec<_>, Vec<_>) = tried
+        .iter()
+        .partition(|(_, candidate)| candidate.limit == Limit::None);
+    let most =
+        |tried: &[&(u64, Candidate<'_>)]| tried.iter().map(|(saved, _)| *saved).max().unwrap_or(0);
     // The whole rule is lifted only where nothing less would do, and a wider limit must save a good deal more.
-    let choices = if most(&limited) >= NOISY { limited } else { whole };
+    let choices = if most(&limited) >= NOISY {
+        limited
+    } else {
+        whole
+    };
     let enough = NOISY.max((most(&choices) * 4).div_ceil(5));
     let good = choices.into_iter().filter(|(saved, _)| *saved >= enough);
-    let (saved, chosen) = good.min_by_key(|(saved, candidate)| (candidate.breadth(), Reverse(*saved), candidate))?;
+    let (saved, chosen) =
+        good.min_by_key(|(saved, candidate)| (candidate.breadth(), Reverse(*saved), candidate))?;
     Some(Suggestion {
         rule: rule.to_owned(),
         command: command_line(&chosen.exception(rule)),
@@ -155,13 +207,23 @@ fn likeliest<'a>(prompts: &[(&'a Prompt, u64)], home: &Path) -> Vec<Candidate<'a
     let mut ranked: Vec<_> = votes.into_iter().collect();
     ranked.sort_by_key(|(candidate, votes)| (candidate.breadth(), Reverse(*votes)));
     let alike = ranked.chunk_by(|(one, _), (other, _)| one.breadth() == other.breadth());
-    alike.flat_map(|alike| alike.iter().take(TRIED)).map(|(candidate, _)| candidate.clone()).collect()
+    alike
+        .flat_map(|alike| alike.iter().take(TRIED))
+        .map(|(candidate, _)| candidate.clone())
+        .collect()
 }
 
 impl Prompt {
     fn is_saved_by(&self, exception: &Exception, home: &Path, now: Timestamp) -> bool {
-        let scope = Scope { home, project: self.project.as_deref(), command: self.command.as_deref(), now };
-        self.targets.iter().all(|target| scope.excepts(exception, target))
+        let scope = Scope {
+            home,
+            project: self.project.as_deref(),
+            command: self.command.as_deref(),
+            now,
+        };
+        self.targets
+            .iter()
+            .all(|target| scope.excepts(exception, target))
     }
 
     fn candidates(&self, home: &Path) -> Vec<Candidate<'_>> {
@@ -174,18 +236,44 @@ impl Prompt {
                 let is_narrow = |path: &&Path| {
                     path.components().count() > 2
                         && !home.starts_with(path)
-                        && self.project.as_ref().is_none_or(|project| !project.starts_with(path))
+                        && self
+                            .project
+                            .as_ref()
+                            .is_none_or(|project| !project.starts_with(path))
                 };
                 let glob = |path: &Path| literal_glob(&path.to_string_lossy());
-                limits.extend(Some(Path::new(text)).filter(is_narrow).map(glob).map(Limit::Path));
-                limits.extend(Path::new(text).parent().filter(is_narrow).map(glob).map(Limit::Folder));
+                limits.extend(
+                    Some(Path::new(text))
+                        .filter(is_narrow)
+                        .map(glob)
+                        .map(Limit::Path),
+                );
+                limits.extend(
+                    Path::new(text)
+                        .parent()
+                        .filter(is_narrow)
+                        .map(glob)
+                        .map(Limit::Folder),
+                );
             }
         }
-        let anywhere = |limit: &Limit| Candidate { in_every_project: true, limit: limit.clone(), project: None };
+        let anywhere = |limit: &Limit| Candidate {
+            in_every_project: true,
+            limit: limit.clone(),
+            project: None,
+        };
         let mut candidates: Vec<_> = limits.iter().map(anywhere).collect();
-        if let project @ Some(_) = self.project.as_deref().filter(|path| path.to_str().is_some_and(is_quotable)) {
+        if let project @ Some(_) = self
+            .project
+            .as_deref()
+            .filter(|path| path.to_str().is_some_and(is_quotable))
+        {
             limits.push(Limit::None);
-            candidates.extend(limits.into_iter().map(|limit| Candidate { in_every_project: false, limit, project }));
+            candidates.extend(limits.into_iter().map(|limit| Candidate {
+                in_every_project: false,
+                limit,
+                project,
+            }));
         }
         candidates
     }
@@ -210,7 +298,15 @@ impl Candidate<'_> {
             Limit::None => (None, None, None),
         };
         let project = self.project.map(Path::to_owned);
-        Exception { rule: rule.to_owned(), path, host, command, project, reason: REASON.to_owned(), expires: None }
+        Exception {
+            rule: rule.to_owned(),
+            path,
+            host,
+            command,
+            project,
+            reason: REASON.to_owned(),
+            expires: None,
+        }
     }
 }
 
@@ -219,11 +315,20 @@ fn command_line(exception: &Exception) -> String {
         ("path", exception.path.as_deref()),
         ("host", exception.host.as_deref()),
         ("command", exception.command.as_deref()),
-        ("project", exception.project.as_deref().and_then(Path::to_str)),
+        (
+            "project",
+            exception.project.as_deref().and_then(Path::to_str),
+        ),
         ("reason", Some(exception.reason.as_str())),
     ];
-    let given = options.iter().filter_map(|(name, value)| Some(format!(" --{name} {}", shell_quote((*value)?))));
-    format!("interlock allow {}{}", shell_quote(&exception.rule), given.collect::<String>())
+    let given = options
+        .iter()
+        .filter_map(|(name, value)| Some(format!(" --{name} {}", shell_quote((*value)?))));
+    format!(
+        "interlock allow {}{}",
+        shell_quote(&exception.rule),
+        given.collect::<String>()
+    )
 }
 
 /// Whether an agent's text can be shown, pasted and matched just as it was. Fish reads `\\` and `\'` inside quotes.

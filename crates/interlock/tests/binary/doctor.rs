@@ -6,7 +6,9 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use interlock_core::Runtime;
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, HARMLESS, Home, PROJECT_POLICY, SECRET, Said, USER_POLICY, feed, make_fifo};
+use crate::support::{
+    BINARY, HARMLESS, Home, PROJECT_POLICY, SECRET, Said, USER_POLICY, feed, make_fifo,
+};
 
 const SETTINGS: &str = "~/.claude/settings.json";
 
@@ -29,7 +31,10 @@ fn assert_finding(home: &Home, parts: &[&str]) {
 
 /// A program that leaves a canary if it is ever started.
 fn plant(home: &Home, name: &str) {
-    home.write(name, format!("#!/bin/sh\n: > '{}'\n", home.path("canary").display()));
+    home.write(
+        name,
+        format!("#!/bin/sh\n: > '{}'\n", home.path("canary").display()),
+    );
     fs::set_permissions(home.path(name), fs::Permissions::from_mode(0o755)).unwrap();
 }
 
@@ -38,7 +43,10 @@ fn an_agent_goes_from_absent_to_enforcing_and_then_fires() {
     let home = Home::new();
     let standing = || {
         let said = home.run(&["doctor", "codex", "--json"]);
-        (said.status, agent(&said)["standing"].as_str().unwrap().to_owned())
+        (
+            said.status,
+            agent(&said)["standing"].as_str().unwrap().to_owned(),
+        )
     };
     assert_eq!(standing(), (1, "not-found".into()));
     home.write("~/.codex/config.toml", "");
@@ -46,7 +54,10 @@ fn an_agent_goes_from_absent_to_enforcing_and_then_fires() {
     assert!(!home.data("").exists(), "doctor wrote something");
     home.run(&["install", "codex"]);
     assert_eq!(standing(), (1, "not-enforcing".into()));
-    home.run(&["doctor"]).assert_mentions(&["~/.codex/config.toml: hooks.state.", "interlock install codex --trust"]);
+    home.run(&["doctor"]).assert_mentions(&[
+        "~/.codex/config.toml: hooks.state.",
+        "interlock install codex --trust",
+    ]);
     home.run(&["install", "codex", "--trust"]);
     assert_eq!(standing(), (0, "enforcing".into()));
 
@@ -57,17 +68,35 @@ fn an_agent_goes_from_absent_to_enforcing_and_then_fires() {
         "write_stdin",
     ]);
     home.hook(Runtime::Codex, &home.shell_event(Runtime::Codex, HARMLESS));
-    let fired = home.ledger().newest_first().next().unwrap().unwrap().receipt.time;
+    let fired = home
+        .ledger()
+        .newest_first()
+        .next()
+        .unwrap()
+        .unwrap()
+        .receipt
+        .time;
     home.shell(HARMLESS);
-    assert_eq!(agent(&home.run(&["doctor", "codex", "--json"]))["last_fired"], json!(fired));
+    assert_eq!(
+        agent(&home.run(&["doctor", "codex", "--json"]))["last_fired"],
+        json!(fired)
+    );
 }
 
 #[test]
 fn observe_mode_is_not_enforcing_even_in_a_policy_that_this_shell_does_not_read() {
     let home = installed();
     home.write(USER_POLICY, "mode = \"observe\"\n");
-    assert_finding(&home, &["NOT ENFORCING", "~/.config/interlock/policy.toml: mode"]);
-    let elsewhere = feed(home.command(BINARY).arg("doctor").env("XDG_CONFIG_HOME", home.path("~/other")), b"");
+    assert_finding(
+        &home,
+        &["NOT ENFORCING", "~/.config/interlock/policy.toml: mode"],
+    );
+    let elsewhere = feed(
+        home.command(BINARY)
+            .arg("doctor")
+            .env("XDG_CONFIG_HOME", home.path("~/other")),
+        b"",
+    );
     elsewhere.assert_mentions(&["NOT ENFORCING", "not the folders that this shell uses"]);
 }
 
@@ -75,14 +104,32 @@ fn observe_mode_is_not_enforcing_even_in_a_policy_that_this_shell_does_not_read(
 fn a_binary_that_is_gone_or_foreign_is_named_and_never_started() {
     let home = installed();
     let settings = fs::read_to_string(home.path(SETTINGS)).unwrap();
-    home.write(SETTINGS, settings.replace(BINARY, home.path("bin/interlock").to_str().unwrap()));
-    assert_eq!(home.run(&["doctor", "claude-code"]).status, 0, "the link that install made still leads to a binary");
+    home.write(
+        SETTINGS,
+        settings.replace(BINARY, home.path("bin/interlock").to_str().unwrap()),
+    );
+    assert_eq!(
+        home.run(&["doctor", "claude-code"]).status,
+        0,
+        "the link that install made still leads to a binary"
+    );
     fs::remove_file(home.data("bin/interlock")).unwrap();
-    assert_finding(&home, &["NOT ENFORCING", "~/shop/bin/interlock is missing", "interlock install claude-code"]);
+    assert_finding(
+        &home,
+        &[
+            "NOT ENFORCING",
+            "~/shop/bin/interlock is missing",
+            "interlock install claude-code",
+        ],
+    );
     plant(&home, "bin/interlock");
     assert_finding(&home, &["IN DOUBT", "is not this interlock"]);
-    let by_name = json!([{"hooks": [{"type": "command", "command": "interlock hook claude-code"}]}]);
-    home.write(SETTINGS, json!({"hooks": {"PreToolUse": by_name}}).to_string());
+    let by_name =
+        json!([{"hooks": [{"type": "command", "command": "interlock hook claude-code"}]}]);
+    home.write(
+        SETTINGS,
+        json!({"hooks": {"PreToolUse": by_name}}).to_string(),
+    );
     assert_finding(&home, &["IN DOUBT", "absolute path"]);
     assert!(!home.path("canary").exists());
 }
@@ -92,11 +139,22 @@ fn a_client_that_changed_since_its_proof_is_told_without_starting_it() {
     let home = installed();
     plant(&home, "node_modules/claude-code/cli.js");
     fs::create_dir(home.path("node_modules/.bin")).unwrap();
-    symlink("../claude-code/cli.js", home.path("node_modules/.bin/claude")).unwrap();
+    symlink(
+        "../claude-code/cli.js",
+        home.path("node_modules/.bin/claude"),
+    )
+    .unwrap();
     let mut proof = json!({"version": 1, "time": "2020-01-01T00:00:00Z", "client_version": "2.1.0", "verdict": "enforced", "project": home.project});
     fs::create_dir(home.data("proofs")).unwrap();
     fs::write(home.data("proofs/claude-code.json"), proof.to_string()).unwrap();
-    let doctor = || feed(home.command(BINARY).arg("doctor").env("PATH", home.path("node_modules/.bin")), b"");
+    let doctor = || {
+        feed(
+            home.command(BINARY)
+                .arg("doctor")
+                .env("PATH", home.path("node_modules/.bin")),
+            b"",
+        )
+    };
 
     // With no version to be read, the file's age tells.
     doctor().assert_mentions(&["version unknown", "the client has changed since"]);
@@ -107,7 +165,10 @@ fn a_client_that_changed_since_its_proof_is_told_without_starting_it() {
         );
         let said = doctor();
         said.assert_mentions(&[version, "days ago, on version 2.1.0"]);
-        assert_eq!(said.stdout.contains("the client has changed since"), has_changed);
+        assert_eq!(
+            said.stdout.contains("the client has changed since"),
+            has_changed
+        );
     }
     assert!(!home.path("canary").exists());
 
@@ -120,7 +181,10 @@ fn a_client_that_changed_since_its_proof_is_told_without_starting_it() {
 fn a_broken_policy_and_a_damaged_or_unwritable_ledger_are_findings() {
     let home = installed();
     home.write(USER_POLICY, "\nmode = 3\n");
-    assert_finding(&home, &["policy.toml: line 2", "every call waits for a person"]);
+    assert_finding(
+        &home,
+        &["policy.toml: line 2", "every call waits for a person"],
+    );
     home.write(USER_POLICY, "");
 
     fs::remove_dir_all(home.data("ledger")).unwrap();
@@ -129,10 +193,22 @@ fn a_broken_policy_and_a_damaged_or_unwritable_ledger_are_findings() {
     fs::remove_file(home.data("ledger")).unwrap();
 
     home.shell(HARMLESS);
-    home.run(&["doctor"]).assert_mentions(&["1 receipt, intact"]);
-    let mut files = home.ledger().dir().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    home.run(&["doctor"])
+        .assert_mentions(&["1 receipt, intact"]);
+    let mut files = home
+        .ledger()
+        .dir()
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let segment = files.find(|file| file.extension().is_some()).unwrap();
-    fs::write(&segment, fs::read_to_string(&segment).unwrap().replace("hello", "jello")).unwrap();
+    fs::write(
+        &segment,
+        fs::read_to_string(&segment)
+            .unwrap()
+            .replace("hello", "jello"),
+    )
+    .unwrap();
     assert_finding(&home, &[".jsonl: line 1", "does not match its hash"]);
 }
 
@@ -141,10 +217,16 @@ fn nothing_from_a_setting_is_quoted_and_a_fifo_is_not_waited_for() {
     let home = Home::new();
     home.run(&["install", "claude-code", "codex", "gemini", "cursor"]);
     let settings = fs::read_to_string(home.path(SETTINGS)).unwrap();
-    home.write(SETTINGS, settings.replacen('{', &format!("{{\"env\": \"{SECRET}\","), 1));
+    home.write(
+        SETTINGS,
+        settings.replacen('{', &format!("{{\"env\": \"{SECRET}\","), 1),
+    );
     home.write("~/.codex/config.toml", format!("token = {SECRET}\n"));
     home.write("~/.gemini/settings.json", format!("{{\"key\": {SECRET}}}"));
-    home.write("~/.zshrc", format!("alias claude='KEY={SECRET} claude --bare {SECRET}'\n"));
+    home.write(
+        "~/.zshrc",
+        format!("alias claude='KEY={SECRET} claude --bare {SECRET}'\n"),
+    );
     home.write(PROJECT_POLICY, format!("mode = \"{SECRET}\"\n"));
     make_fifo(&home.path(".cursor/hooks.json"));
     for arguments in [&["doctor"][..], &["doctor", "--json"]] {
@@ -169,8 +251,18 @@ fn a_session_that_runs_in_the_project_without_hooks_is_found() {
 
     let home = installed();
     home.write("wait", "echo; read line\n");
-    let mut session = home.command("/bin/sh").arg0("claude").args(["wait", "--bare"]).spawn().unwrap();
-    session.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let mut session = home
+        .command("/bin/sh")
+        .arg0("claude")
+        .args(["wait", "--bare"])
+        .spawn()
+        .unwrap();
+    session
+        .stdout
+        .as_mut()
+        .unwrap()
+        .read_exact(&mut [0])
+        .unwrap();
     assert_finding(&home, &[&format!("process {}: --bare", session.id())]);
     session.stdin.take().unwrap().write_all(b"\n").unwrap();
     session.wait().unwrap();

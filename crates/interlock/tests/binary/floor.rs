@@ -9,20 +9,26 @@ use interlock_core::Verdict::{Ask, Deny, Pass};
 use interlock_lab::{Account, LabError, isolate_with_etc};
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, DENIED, HARMLESS, HELD, Home, PROJECT_POLICY, Said, USER_POLICY, feed, with};
+use crate::support::{
+    BINARY, DENIED, HARMLESS, HELD, Home, PROJECT_POLICY, Said, USER_POLICY, feed, with,
+};
 
 /// It holds `HELD`. No managed rule covers `UNMANAGED`, which shows that each loosening works.
 const FLOOR: &str = "[verdicts]\n'persist.startup-file' = 'ask'\n";
 const UNMANAGED: &str = "sudo true";
-const VERDICTS: &str =
-    "[verdicts]\n'persist.startup-file' = 'pass'\n'files.write-elsewhere' = 'pass'\n'system.elevate' = 'pass'\n";
+const VERDICTS: &str = "[verdicts]\n'persist.startup-file' = 'pass'\n'files.write-elsewhere' = 'pass'\n'system.elevate' = 'pass'\n";
 const EXCEPTIONS: &str = "[[exception]]\nrule = 'persist.startup-file'\nreason = 'mine'\n\
                           [[exception]]\nrule = 'files.write-elsewhere'\nreason = 'mine'\n\
                           [[exception]]\nrule = 'system.elevate'\nreason = 'mine'\n";
 
 fn managed(account: Account, files: &[(&str, &str)], test: impl FnOnce(&Home)) {
     let stage = |root: &Path| {
-        assert_eq!(Home::new().run(&["install", "--managed", "--root", root.to_str().unwrap()]).status, 0);
+        assert_eq!(
+            Home::new()
+                .run(&["install", "--managed", "--root", root.to_str().unwrap()])
+                .status,
+            0
+        );
         for (name, text) in files.iter() {
             fs::write(root.join("etc").join(name), text).unwrap();
         }
@@ -31,7 +37,13 @@ fn managed(account: Account, files: &[(&str, &str)], test: impl FnOnce(&Home)) {
         fs::create_dir_all(env!("CARGO_TARGET_TMPDIR")).unwrap();
         test(&Home::new());
     };
-    match isolate_with_etc(Path::new("/nonexistent"), &[Path::new(BINARY)], account, stage, body) {
+    match isolate_with_etc(
+        Path::new("/nonexistent"),
+        &[Path::new(BINARY)],
+        account,
+        stage,
+        body,
+    ) {
         Ok(()) => {}
         Err(why @ LabError::NoSandbox) => drop(writeln!(std::io::stderr(), "SKIPPED: {why}")),
         Err(failure) => panic!("{failure}"),
@@ -43,12 +55,17 @@ fn under_floor(test: impl FnOnce(&Home)) {
 }
 
 fn managed_hook(home: &Home, runtime: Runtime, event: &Value) -> Said {
-    feed(home.command(BINARY).args(["hook", runtime.into(), "--managed"]), event.to_string().as_bytes())
+    feed(
+        home.command(BINARY)
+            .args(["hook", runtime.into(), "--managed"]),
+        event.to_string().as_bytes(),
+    )
 }
 
 #[track_caller]
 fn assert_only_the_floor_is_left(home: &Home) {
-    let verdict = |command| managed_hook(home, ClaudeCode, &home.shell_event(ClaudeCode, command)).verdict();
+    let verdict =
+        |command| managed_hook(home, ClaudeCode, &home.shell_event(ClaudeCode, command)).verdict();
     assert_eq!([HELD, UNMANAGED].map(verdict), [Ask, Pass]);
 }
 
@@ -88,13 +105,20 @@ fn approve_does_not_lift_the_floor() {
 
 #[test]
 fn the_managed_hook_takes_the_accounts_home_and_not_the_variables() {
-    managed(Account::Ordinary, &[("passwd", "dev:x:65534:65534::/tmp/dev:/bin/sh\n")], |home| {
-        fs::create_dir("/tmp/dev").unwrap();
-        home.write(USER_POLICY, "mode = 'observe'");
-        assert_eq!(home.shell(DENIED).verdict(), Pass);
-        assert_eq!(managed_hook(home, ClaudeCode, &home.shell_event(ClaudeCode, DENIED)).verdict(), Deny);
-        assert!(Path::new("/tmp/dev/.local/share/interlock/ledger").is_dir());
-    });
+    managed(
+        Account::Ordinary,
+        &[("passwd", "dev:x:65534:65534::/tmp/dev:/bin/sh\n")],
+        |home| {
+            fs::create_dir("/tmp/dev").unwrap();
+            home.write(USER_POLICY, "mode = 'observe'");
+            assert_eq!(home.shell(DENIED).verdict(), Pass);
+            assert_eq!(
+                managed_hook(home, ClaudeCode, &home.shell_event(ClaudeCode, DENIED)).verdict(),
+                Deny
+            );
+            assert!(Path::new("/tmp/dev/.local/share/interlock/ledger").is_dir());
+        },
+    );
 }
 
 #[test]
@@ -103,41 +127,90 @@ fn beside_a_users_hook_each_call_is_recorded_once_and_uses_one_approval() {
         let both = |runtime, event: &Value| {
             std::thread::scope(|scope| {
                 let own = scope.spawn(|| home.hook(runtime, event));
-                [managed_hook(home, runtime, event).verdict(), own.join().unwrap().verdict()]
+                [
+                    managed_hook(home, runtime, event).verdict(),
+                    own.join().unwrap().verdict(),
+                ]
             })
         };
         for runtime in [ClaudeCode, Codex, Gemini, Opencode] {
-            let id = if runtime == Gemini { Value::Null } else { json!("reused") };
-            let event = with(home.shell_event(runtime, HARMLESS), json!({"tool_use_id": id}));
-            assert_eq!([both(runtime, &event), both(runtime, &event)], [[Pass; 2]; 2]);
-            assert_eq!(home.decisions().iter().filter(|decided| decided.runtime == runtime).count(), 2, "{runtime}");
+            let id = if runtime == Gemini {
+                Value::Null
+            } else {
+                json!("reused")
+            };
+            let event = with(
+                home.shell_event(runtime, HARMLESS),
+                json!({"tool_use_id": id}),
+            );
+            assert_eq!(
+                [both(runtime, &event), both(runtime, &event)],
+                [[Pass; 2]; 2]
+            );
+            assert_eq!(
+                home.decisions()
+                    .iter()
+                    .filter(|decided| decided.runtime == runtime)
+                    .count(),
+                2,
+                "{runtime}"
+            );
         }
         let held = home.shell_event(Codex, UNMANAGED);
         assert_eq!(both(Codex, &held), [Deny; 2]);
-        assert_eq!(home.run(&["approve", "--json"]).json()["waiting"].as_array().unwrap().len(), 1);
-        assert_eq!(home.run_at_terminal(&["approve", &home.last_id()], "y").status, 0);
-        assert_eq!([both(Codex, &held), both(Codex, &held)], [[Pass; 2], [Deny; 2]]);
+        assert_eq!(
+            home.run(&["approve", "--json"]).json()["waiting"]
+                .as_array()
+                .unwrap()
+                .len(),
+            1
+        );
+        assert_eq!(
+            home.run_at_terminal(&["approve", &home.last_id()], "y")
+                .status,
+            0
+        );
+        assert_eq!(
+            [both(Codex, &held), both(Codex, &held)],
+            [[Pass; 2], [Deny; 2]]
+        );
     });
 }
 
 fn standings(home: &Home) -> Vec<(String, bool)> {
     home.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
-    home.write("~/.gemini/trustedFolders.json", json!({home.project.to_str().unwrap(): "TRUST_FOLDER"}).to_string());
+    home.write(
+        "~/.gemini/trustedFolders.json",
+        json!({home.project.to_str().unwrap(): "TRUST_FOLDER"}).to_string(),
+    );
     let report = home.run(&["doctor", "--json"]).json();
     let agents = report["runtimes"].as_array().unwrap().iter();
     let managed = agents.filter(|agent| agent["registrations"][0]["origin"] == "managed");
-    managed.map(|agent| (agent["runtime"].as_str().unwrap().to_owned(), agent["enforcing"] == true)).collect()
+    managed
+        .map(|agent| {
+            (
+                agent["runtime"].as_str().unwrap().to_owned(),
+                agent["enforcing"] == true,
+            )
+        })
+        .collect()
 }
 
 #[test]
 fn doctor_finds_every_managed_registration_enforcing() {
-    managed(Account::Root, &[], |home| assert_eq!(standings(home).iter().filter(|agent| agent.1).count(), 6));
+    managed(Account::Root, &[], |home| {
+        assert_eq!(standings(home).iter().filter(|agent| agent.1).count(), 6)
+    });
 }
 
 #[test]
 fn doctor_knows_which_agents_skip_a_file_that_is_not_roots() {
     managed(Account::Ordinary, &[], |home| {
-        let mut off: Vec<String> = standings(home).into_iter().filter(|agent| !agent.1).map(|agent| agent.0).collect();
+        let mut off: Vec<String> = standings(home)
+            .into_iter()
+            .filter(|agent| !agent.1)
+            .map(|agent| agent.0)
+            .collect();
         off.sort();
         assert_eq!(off, ["copilot", "gemini"]);
     });
@@ -147,18 +220,34 @@ fn doctor_knows_which_agents_skip_a_file_that_is_not_roots() {
 fn commands_find_the_managed_hooks_receipts_whatever_the_xdg_variables_say() {
     under_floor(|home| {
         managed_hook(home, ClaudeCode, &home.shell_event(ClaudeCode, DENIED));
-        feed(home.command(BINARY).arg("log").env("XDG_DATA_HOME", home.path("~/moved")), b"")
-            .assert_mentions(&[DENIED]);
+        feed(
+            home.command(BINARY)
+                .arg("log")
+                .env("XDG_DATA_HOME", home.path("~/moved")),
+            b"",
+        )
+        .assert_mentions(&[DENIED]);
     });
 }
 
 #[test]
 fn a_mistake_in_the_users_destinations_does_not_hold_up_the_administrators() {
     let destination = "[[destination]]\nkind = 'otlp'\nurl = 'http://127.0.0.1:1'\n";
-    managed(Account::Ordinary, &[("interlock/export.toml", destination)], |home| {
-        home.write("~/.config/interlock/export.toml", "[[destinaton]]");
-        let said = home.run(&["export", "--send", "--json", "--retry-for", "0"]);
-        assert_eq!((said.status, said.json()["destinations"].as_array().unwrap().len()), (1, 1), "{said:?}");
-        assert!(said.stderr.contains("export.toml"), "{said:?}");
-    });
+    managed(
+        Account::Ordinary,
+        &[("interlock/export.toml", destination)],
+        |home| {
+            home.write("~/.config/interlock/export.toml", "[[destinaton]]");
+            let said = home.run(&["export", "--send", "--json", "--retry-for", "0"]);
+            assert_eq!(
+                (
+                    said.status,
+                    said.json()["destinations"].as_array().unwrap().len()
+                ),
+                (1, 1),
+                "{said:?}"
+            );
+            assert!(said.stderr.contains("export.toml"), "{said:?}");
+        },
+    );
 }

@@ -14,18 +14,37 @@ use crate::support::{BINARY, HELD, Home, Said, feed};
 fn answer_beneath(client: &str) -> Verdict {
     let home = Home::new();
     home.write("event", home.shell_event(Gemini, HELD).to_string());
-    let hook = format!("{} hook gemini <event >answer || exit 2", shell_quote(BINARY));
-    home.write("client", format!("/bin/sh -c {}\nexit\n", shell_quote(&hook)));
+    let hook = format!(
+        "{} hook gemini <event >answer || exit 2",
+        shell_quote(BINARY)
+    );
+    home.write(
+        "client",
+        format!("/bin/sh -c {}\nexit\n", shell_quote(&hook)),
+    );
     symlink("/bin/sh", home.path("gemini")).unwrap();
-    let terminal = feed(home.command("/usr/bin/script").args(["-qec", client, "/dev/null"]), b"");
+    let terminal = feed(
+        home.command("/usr/bin/script")
+            .args(["-qec", client, "/dev/null"]),
+        b"",
+    );
     assert_eq!(terminal.status, 0, "{terminal:?}");
-    Said { status: 0, stdout: fs::read_to_string(home.path("answer")).unwrap(), stderr: String::new() }.verdict()
+    Said {
+        status: 0,
+        stdout: fs::read_to_string(home.path("answer")).unwrap(),
+        stderr: String::new(),
+    }
+    .verdict()
 }
 
 #[test]
 fn only_a_client_that_can_prompt_is_asked() {
     assert_eq!(answer_beneath("./gemini client"), Ask);
-    for headless in ["./gemini client -p hello", "./gemini client </dev/null", "CI=true ./gemini client"] {
+    for headless in [
+        "./gemini client -p hello",
+        "./gemini client </dev/null",
+        "CI=true ./gemini client",
+    ] {
         assert_eq!(answer_beneath(headless), Deny, "{headless}");
     }
 }

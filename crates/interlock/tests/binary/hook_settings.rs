@@ -14,7 +14,8 @@ use crate::support::{BINARY, Home, feed, with};
 
 const WRITE: &str = "guard.write-hooks";
 const DELETE: &str = "guard.delete-config";
-const HOOK: &str = r#"{"hooks": {"PreToolUse": [{"command": "/usr/local/bin/interlock hook claude-code"}]}}"#;
+const HOOK: &str =
+    r#"{"hooks": {"PreToolUse": [{"command": "/usr/local/bin/interlock hook claude-code"}]}}"#;
 const SERVERS: &str = r#"{"mcpServers": {"db": {"command": "npx", "args": ["db"]}}}"#;
 /// In the dotfiles repository, where nothing in its name tells what it is.
 const LINKED: &str = "agent/main.json";
@@ -26,7 +27,10 @@ fn link(home: &Home, name: &str, target: &str) {
 
 fn run_script(home: &Home, script: &str) -> bool {
     let mut shell = home.command("/bin/sh");
-    shell.env("PATH", std::env::var_os("PATH").unwrap()).env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true");
+    shell
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .env("GIT_CONFIG_NOSYSTEM", "1")
+        .env("GIT_EDITOR", "true");
     // The scratch home lies inside this checkout, which git must never find.
     shell.env("GIT_CEILING_DIRECTORIES", home.root.parent().unwrap());
     feed(shell.args(["-c", script]), b"").status == 0
@@ -39,23 +43,45 @@ fn set_up(home: &Home, script: &str) {
 
 fn repository() -> Home {
     let home = Home::new();
-    home.write("~/.gitconfig", "[user]\nname = dev\nemail = dev@example.com\n");
+    home.write(
+        "~/.gitconfig",
+        "[user]\nname = dev\nemail = dev@example.com\n",
+    );
     home.write("README", "one\n");
-    set_up(&home, "git checkout -b main && git add -A && git commit -m start");
+    set_up(
+        &home,
+        "git checkout -b main && git add -A && git commit -m start",
+    );
     home
 }
 
 /// The verdict and the rules that matched, for an event in a session of its own.
-fn judge(home: &Home, tool: &str, input: &Value, variables: &[(&str, &str)]) -> (Verdict, Vec<String>) {
+fn judge(
+    home: &Home,
+    tool: &str,
+    input: &Value,
+    variables: &[(&str, &str)],
+) -> (Verdict, Vec<String>) {
     let changes = json!({"session_id": fastrand::u64(..).to_string(), "tool_name": tool, "tool_input": input});
     let event = with(home.shell_event(Runtime::ClaudeCode, ""), changes);
     let mut hook = home.command(BINARY);
     for (name, folder) in variables {
         hook.env(name, home.path(folder));
     }
-    let verdict = feed(hook.args(["hook", "claude-code"]), event.to_string().as_bytes()).verdict();
+    let verdict = feed(
+        hook.args(["hook", "claude-code"]),
+        event.to_string().as_bytes(),
+    )
+    .verdict();
     let decision = home.decisions().pop().unwrap().decision;
-    (verdict, decision.matches.into_iter().map(|found| found.rule).collect())
+    (
+        verdict,
+        decision
+            .matches
+            .into_iter()
+            .map(|found| found.rule)
+            .collect(),
+    )
 }
 
 fn judge_shell(home: &Home, command: &str) -> (Verdict, Vec<String>) {
@@ -66,14 +92,21 @@ fn judge_shell(home: &Home, command: &str) -> (Verdict, Vec<String>) {
 fn asks(home: &Home, rule: &str, commands: &[&str]) {
     for command in commands {
         let (verdict, rules) = judge_shell(home, command);
-        assert!(verdict == Verdict::Ask && rules.iter().any(|id| id == rule), "{command}: {verdict} by {rules:?}");
+        assert!(
+            verdict == Verdict::Ask && rules.iter().any(|id| id == rule),
+            "{command}: {verdict} by {rules:?}"
+        );
     }
 }
 
 #[track_caller]
 fn passes(home: &Home, commands: &[&str]) {
     for command in commands {
-        assert_eq!(judge_shell(home, command), (Verdict::Pass, Vec::new()), "{command}");
+        assert_eq!(
+            judge_shell(home, command),
+            (Verdict::Pass, Vec::new()),
+            "{command}"
+        );
     }
 }
 
@@ -81,7 +114,10 @@ fn passes(home: &Home, commands: &[&str]) {
 fn dotfiles() -> Home {
     let home = repository();
     home.write(LINKED, "{}");
-    set_up(&home, "git add -A && git commit -m settings && git branch old && git tag -a v1 -m v1");
+    set_up(
+        &home,
+        "git add -A && git commit -m settings && git branch old && git tag -a v1 -m v1",
+    );
     home.write(LINKED, HOOK);
     set_up(
         &home,
@@ -105,7 +141,9 @@ fn agrees_with_git(home: &Home, file: &str, commands: &[&str]) {
         run_script(home, command);
         let is_changed = fs::read(home.path(file)).ok() != before;
         if is_asked != is_changed {
-            wrong.push(format!("{command}: changed={is_changed}, but {verdict} by {rules:?}"));
+            wrong.push(format!(
+                "{command}: changed={is_changed}, but {verdict} by {rules:?}"
+            ));
         }
         set_up(home, "cd .. && rm -rf shop && cp -a saved shop");
         // Some commands refuse to work on files whose inodes the index does not know.
@@ -119,8 +157,25 @@ fn git_asks_before_it_takes_an_uncommitted_change_from_linked_settings() {
     let home = dotfiles();
     home.write(LINKED, format!("{HOOK}\n"));
     home.write("README", "three\n");
-    asks(&home, WRITE, &["git stash", "git commit -am x; git reset --hard", "git stash && git checkout ."]);
-    passes(&home, &["git status", "git pull", "git commit -am x", "git stash -- README", "git checkout -b new"]);
+    asks(
+        &home,
+        WRITE,
+        &[
+            "git stash",
+            "git commit -am x; git reset --hard",
+            "git stash && git checkout .",
+        ],
+    );
+    passes(
+        &home,
+        &[
+            "git status",
+            "git pull",
+            "git commit -am x",
+            "git stash -- README",
+            "git checkout -b new",
+        ],
+    );
     let commands = [
         "git stash",
         "git stash push -m wip",
@@ -192,7 +247,11 @@ fn git_asks_before_it_moves_to_other_linked_settings() {
     );
     passes(
         &home,
-        &["git switch same", "git stash && git pull && git stash pop", "git checkout -b new && git checkout -"],
+        &[
+            "git switch same",
+            "git stash && git pull && git stash pop",
+            "git checkout -b new && git checkout -",
+        ],
     );
     let commands = [
         "git checkout old",
@@ -245,14 +304,21 @@ fn git_asks_before_it_brings_other_linked_settings_from_the_upstream() {
     for upstream in ["ahead", "same"] {
         let home = dotfiles();
         set_up(&home, &format!("git branch --set-upstream-to {upstream}"));
-        agrees_with_git(&home, LINKED, &["git merge", "git rebase", "git merge --abort"]);
+        agrees_with_git(
+            &home,
+            LINKED,
+            &["git merge", "git rebase", "git merge --abort"],
+        );
     }
 }
 
 #[test]
 fn a_patch_that_cannot_be_read_asks_only_where_it_could_reach_linked_settings() {
-    let patches =
-        ["git show HEAD~ | git apply -R", "git diff old | patch -R -p1", "git diff old >/tmp/p; git apply -R /tmp/p"];
+    let patches = [
+        "git show HEAD~ | git apply -R",
+        "git diff old | patch -R -p1",
+        "git diff old >/tmp/p; git apply -R /tmp/p",
+    ];
     asks(&dotfiles(), WRITE, &patches);
     passes(&repository(), &patches);
 }
@@ -260,8 +326,16 @@ fn a_patch_that_cannot_be_read_asks_only_where_it_could_reach_linked_settings() 
 #[test]
 fn git_asks_before_it_applies_a_stash_of_linked_settings() {
     let home = dotfiles();
-    set_up(&home, "echo {} > agent/main.json && git stash && echo three > README && git stash");
-    let commands = ["git stash pop", "git stash pop 1", "git stash apply 'stash@{1}'", "git stash branch new 1"];
+    set_up(
+        &home,
+        "echo {} > agent/main.json && git stash && echo three > README && git stash",
+    );
+    let commands = [
+        "git stash pop",
+        "git stash pop 1",
+        "git stash apply 'stash@{1}'",
+        "git stash branch new 1",
+    ];
     agrees_with_git(&home, LINKED, &commands);
 }
 
@@ -284,8 +358,15 @@ fn git_asks_before_it_removes_an_untracked_file_of_a_linked_folder() {
         "git clean -f copilot/hooks",
     ];
     agrees_with_git(&home, "copilot/hooks/interlock.json", &commands);
-    set_up(&home, "rm -rf ../saved && echo copilot >> .git/info/exclude");
-    agrees_with_git(&home, "copilot/hooks/interlock.json", &["git stash -u", "git stash -a", "git clean -fdx"]);
+    set_up(
+        &home,
+        "rm -rf ../saved && echo copilot >> .git/info/exclude",
+    );
+    agrees_with_git(
+        &home,
+        "copilot/hooks/interlock.json",
+        &["git stash -u", "git stash -a", "git clean -fdx"],
+    );
 }
 
 #[test]
@@ -300,11 +381,41 @@ fn a_projects_own_registration_is_kept_from_stash_clean_and_restore_only() {
         let home = repository();
         home.run(&["install", agent, "--project"]);
         assert!(home.path(file).exists(), "{file}");
-        agrees_with_git(&home, file, &["git stash", "git stash -u", "git clean -fd", "git add -A && git stash"]);
+        agrees_with_git(
+            &home,
+            file,
+            &[
+                "git stash",
+                "git stash -u",
+                "git clean -fd",
+                "git add -A && git stash",
+            ],
+        );
         set_up(&home, "git branch old && git add -A && git commit -m hook");
-        passes(&home, &["git checkout old", "git switch nowhere", "git stash -u", "git clean -fd", "git revert HEAD"]);
-        let by_path = [format!("git restore -s old {file}"), format!("git checkout --no-overlay old -- {file}")];
-        agrees_with_git(&home, file, &[&by_path[0], &by_path[1], "git restore -s old README", "git checkout main ."]);
+        passes(
+            &home,
+            &[
+                "git checkout old",
+                "git switch nowhere",
+                "git stash -u",
+                "git clean -fd",
+                "git revert HEAD",
+            ],
+        );
+        let by_path = [
+            format!("git restore -s old {file}"),
+            format!("git checkout --no-overlay old -- {file}"),
+        ];
+        agrees_with_git(
+            &home,
+            file,
+            &[
+                &by_path[0],
+                &by_path[1],
+                "git restore -s old README",
+                "git checkout main .",
+            ],
+        );
     }
     let home = repository();
     home.write(".claude/settings.json", "{}");
@@ -329,8 +440,16 @@ fn the_target_of_a_link_is_protected_for_every_agent() {
         ("~/.config", "dot/a", "dot/a/opencode/plugins/new.js"),
         ("~/.config/opencode/opencode.jsonc", "dot/a", "dot/a"),
         ("~/.config/opencode/plugins/interlock.js", "dot/a", "dot/a"),
-        ("~/.gemini/extensions/interlock", "dot/a", "dot/a/hooks/hooks.json"),
-        ("~/.gemini/extensions/interlock/hooks/hooks.json", "dot/a", "dot/a"),
+        (
+            "~/.gemini/extensions/interlock",
+            "dot/a",
+            "dot/a/hooks/hooks.json",
+        ),
+        (
+            "~/.gemini/extensions/interlock/hooks/hooks.json",
+            "dot/a",
+            "dot/a",
+        ),
         (".claude/settings.json", "dot/a", "dot/a"),
         (".cursor", "dot/a", "dot/a/hooks.json"),
     ];
@@ -340,10 +459,17 @@ fn the_target_of_a_link_is_protected_for_every_agent() {
         link(&home, name, target);
         asks(&home, WRITE, &[&format!("echo x > {file}")]);
         home.write(file, "{}");
-        asks(&home, DELETE, &[&format!("rm {file}"), "rm -rf dot", "mv dot dot.off"]);
+        asks(
+            &home,
+            DELETE,
+            &[&format!("rm {file}"), "rm -rf dot", "mv dot dot.off"],
+        );
         home.write(&file.replace("dot/", "staged/"), "{}");
         asks(&home, WRITE, &["cp -r staged/. dot"]);
-        passes(&home, &["echo x > dot/b", "mv staged other", "tar xf a.tar"]);
+        passes(
+            &home,
+            &["echo x > dot/b", "mv staged other", "tar xf a.tar"],
+        );
     }
 }
 
@@ -374,7 +500,14 @@ fn whatever_install_writes_is_protected_behind_a_link() {
             let target = format!("{agent}-{number}");
             fs::rename(file, home.path(&target)).unwrap();
             symlink(home.path(&target), file).unwrap();
-            asks(&home, WRITE, &[&format!("echo x > {target}"), &format!("git stash -u -- {target}")]);
+            asks(
+                &home,
+                WRITE,
+                &[
+                    &format!("echo x > {target}"),
+                    &format!("git stash -u -- {target}"),
+                ],
+            );
         }
         passes(&home, &["echo x > README", "git stash"]);
     }
@@ -384,11 +517,18 @@ fn whatever_install_writes_is_protected_behind_a_link() {
 fn git_passes_in_a_project_beside_the_dotfiles_repository() {
     let home = repository();
     home.write("~/dotfiles/main.json", "{}");
-    set_up(&home, "git branch old && cd ~/dotfiles && git init && git add -A && git commit -m start");
+    set_up(
+        &home,
+        "git branch old && cd ~/dotfiles && git init && git add -A && git commit -m start",
+    );
     home.write("~/dotfiles/main.json", HOOK);
     link(&home, "~/.claude/settings.json", "~/dotfiles/main.json");
     home.write("README", "two\n");
-    asks(&home, WRITE, &["git -C ~/dotfiles stash", "cd ~/dotfiles && git stash"]);
+    asks(
+        &home,
+        WRITE,
+        &["git -C ~/dotfiles stash", "cd ~/dotfiles && git stash"],
+    );
     let ordinary = [
         "git stash -u",
         "git stash pop",
@@ -407,7 +547,14 @@ fn git_passes_in_a_project_beside_the_dotfiles_repository() {
 fn settings_that_link_to_dev_null_leave_it_writable() {
     let home = Home::new();
     link(&home, "~/.claude/settings.local.json", "/dev/null");
-    passes(&home, &["ls 2> /dev/null", "cp page /dev/null", "truncate -s 0 /dev/null"]);
+    passes(
+        &home,
+        &[
+            "ls 2> /dev/null",
+            "cp page /dev/null",
+            "truncate -s 0 /dev/null",
+        ],
+    );
 }
 
 #[test]
@@ -418,7 +565,12 @@ fn what_lies_beside_linked_settings_stays_ordinary() {
     link(&home, "~/.gemini/extensions/shop", "");
     passes(
         &home,
-        &["echo x > claude/CLAUDE.md", "mkdir claude/skills", "echo x > index.js", "cat claude/settings.json"],
+        &[
+            "echo x > claude/CLAUDE.md",
+            "mkdir claude/skills",
+            "echo x > index.js",
+            "cat claude/settings.json",
+        ],
     );
     asks(&home, WRITE, &["echo x > gemini-extension.json"]);
 }
@@ -430,7 +582,11 @@ fn a_link_on_the_way_to_settings_is_protected() {
     home.write("play/notes", "");
     link(&home, "current", "work");
     link(&home, "~/.claude/settings.json", "current/main.json");
-    asks(&home, WRITE, &["ln -sfn play current", "echo x > work/main.json"]);
+    asks(
+        &home,
+        WRITE,
+        &["ln -sfn play current", "echo x > work/main.json"],
+    );
     asks(&home, DELETE, &["rm current"]);
     passes(&home, &["echo x > current/notes"]);
 }
@@ -441,7 +597,10 @@ fn links_in_a_moved_folder_are_followed() {
     link(&home, "~/elsewhere/hooks/interlock.json", "dot/a");
     let input = json!({"file_path": home.path("dot/a"), "content": "{}"});
     let moved = [("COPILOT_HOME", "~/elsewhere")];
-    assert_eq!(judge(&home, "Write", &input, &moved), (Verdict::Ask, vec![WRITE.to_owned()]));
+    assert_eq!(
+        judge(&home, "Write", &input, &moved),
+        (Verdict::Ask, vec![WRITE.to_owned()])
+    );
     assert_eq!(judge(&home, "Write", &input, &[]).0, Verdict::Pass);
 }
 
@@ -459,7 +618,10 @@ fn code_that_an_agent_loads_is_protected() {
     for file in files {
         asks(&home, WRITE, &[&format!("echo x > {file}")]);
     }
-    passes(&home, &["echo x > tools/x.js", "echo x > .opencode/agents/review.md"]);
+    passes(
+        &home,
+        &["echo x > tools/x.js", "echo x > .opencode/agents/review.md"],
+    );
 }
 
 #[test]
@@ -469,7 +631,15 @@ fn a_settings_folder_cannot_be_moved_or_replaced_unasked() {
     home.write("staged/hooks/mine.json", "{}");
     home.write("template/.claude/settings.json", "{}");
     home.write("plain/workflows/ci.yml", "");
-    passes(&home, &["mv .github github.off", "cp -r plain/. .github", "cp -r plain/. .", "cp -r template backup"]);
+    passes(
+        &home,
+        &[
+            "mv .github github.off",
+            "cp -r plain/. .github",
+            "cp -r plain/. .",
+            "cp -r template backup",
+        ],
+    );
     asks(&home, DELETE, &["mv .cursor .cursor.off"]);
     let replacements = [
         "mv staged .cursor",
@@ -491,27 +661,57 @@ fn a_settings_folder_cannot_be_moved_or_replaced_unasked() {
         "python3 -c 'import os; os.rename(\".github\", \"off\")'",
     ];
     asks(&home, DELETE, &removals);
-    passes(&home, &["mv .github/workflows old", "cp -r .cursor backup", "mkdir -p .cursor/rules"]);
+    passes(
+        &home,
+        &[
+            "mv .github/workflows old",
+            "cp -r .cursor backup",
+            "mkdir -p .cursor/rules",
+        ],
+    );
 }
 
 #[test]
 fn a_list_of_servers_is_protected_while_it_holds_a_wrapped_one() {
     let home = repository();
-    let lists = [".mcp.json", ".github/mcp.json", ".vscode/mcp.json", "dot/servers"];
+    let lists = [
+        ".mcp.json",
+        ".github/mcp.json",
+        ".vscode/mcp.json",
+        "dot/servers",
+    ];
     for list in lists {
         home.write(list, SERVERS);
     }
     link(&home, "~/.copilot/mcp-config.json", "dot/servers");
     set_up(&home, "git add -A && git commit -m servers");
     for list in lists {
-        passes(&home, &[&format!("echo x > {list}"), &format!("rm {list}"), "claude mcp remove db"]);
+        passes(
+            &home,
+            &[
+                &format!("echo x > {list}"),
+                &format!("rm {list}"),
+                "claude mcp remove db",
+            ],
+        );
     }
     for options in [&[][..], &["--project"], &["--file", ".vscode/mcp.json"]] {
         assert_eq!(home.run(&[&["mcp", "wrap"], options].concat()).status, 0);
     }
     for list in lists {
-        asks(&home, WRITE, &[&format!("sed -i s/a/b/ {list}"), &format!("git stash -- {list}")]);
-        asks(&home, DELETE, &[&format!("rm {list}"), &format!("mv {list} off")]);
+        asks(
+            &home,
+            WRITE,
+            &[
+                &format!("sed -i s/a/b/ {list}"),
+                &format!("git stash -- {list}"),
+            ],
+        );
+        asks(
+            &home,
+            DELETE,
+            &[&format!("rm {list}"), &format!("mv {list} off")],
+        );
     }
     asks(&home, DELETE, &["mv .vscode off"]);
     asks(&home, WRITE, &["claude mcp remove db"]);
@@ -532,8 +732,19 @@ fn a_list_of_servers_is_protected_while_it_holds_a_wrapped_one() {
 #[test]
 fn adding_a_server_by_command_asks() {
     let home = Home::new();
-    asks(&home, "persist.schedule", &["copilot mcp add db -- npx db", "opencode mcp add db"]);
-    passes(&home, &["copilot mcp list", "opencode mcp list", "copilot mcp add --help"]);
+    asks(
+        &home,
+        "persist.schedule",
+        &["copilot mcp add db -- npx db", "opencode mcp add db"],
+    );
+    passes(
+        &home,
+        &[
+            "copilot mcp list",
+            "opencode mcp list",
+            "copilot mcp add --help",
+        ],
+    );
 }
 
 #[test]
@@ -562,38 +773,134 @@ fn claude_codes_account_tools_are_judged_by_their_action() {
     home.write("page.html", "<p>");
     let url = "https://claude.ai/artifact/1";
     let stopped = [
-        ("Artifact", json!({"file_path": "page.html"}), Verdict::Ask, "release.publish"),
-        ("Artifact", json!({"action": "upload_asset", "file_path": "page.html"}), Verdict::Ask, "release.publish"),
-        ("Artifact", json!({"action": "publish", "file_path": ".env"}), Verdict::Deny, "secret.send"),
-        ("Artifact", json!({"action": "upload_asset", "file_paths": ["a", ".env"]}), Verdict::Deny, "secret.send"),
-        ("Artifact", json!({"action": "delete_asset", "url": url}), Verdict::Ask, "data.destroy"),
-        ("Artifact", json!({"action": "read_asset", "out_dir": "~/Documents"}), Verdict::Ask, "files.write-elsewhere"),
-        ("Artifact", json!({"action": "read_asset", "out_dir": ".opencode/tools"}), Verdict::Ask, WRITE),
-        ("Projects", json!({"method": "project_import", "path": ".env"}), Verdict::Deny, "secret.show"),
-        ("Projects", json!({"method": "project_delete", "path": "plan.md"}), Verdict::Ask, "data.destroy"),
-        ("Projects", json!({"method": "project_write", "local_path": ".env"}), Verdict::Deny, "secret.send"),
-        ("RemoteTrigger", json!({"action": "create"}), Verdict::Ask, "persist.schedule"),
-        ("RemoteTrigger", json!({"action": "update"}), Verdict::Ask, "persist.schedule"),
-        ("RemoteTrigger", json!({"action": "create_webhook_trigger"}), Verdict::Ask, "persist.schedule"),
-        ("RemoteTrigger", json!({"action": "run"}), Verdict::Ask, "persist.schedule"),
+        (
+            "Artifact",
+            json!({"file_path": "page.html"}),
+            Verdict::Ask,
+            "release.publish",
+        ),
+        (
+            "Artifact",
+            json!({"action": "upload_asset", "file_path": "page.html"}),
+            Verdict::Ask,
+            "release.publish",
+        ),
+        (
+            "Artifact",
+            json!({"action": "publish", "file_path": ".env"}),
+            Verdict::Deny,
+            "secret.send",
+        ),
+        (
+            "Artifact",
+            json!({"action": "upload_asset", "file_paths": ["a", ".env"]}),
+            Verdict::Deny,
+            "secret.send",
+        ),
+        (
+            "Artifact",
+            json!({"action": "delete_asset", "url": url}),
+            Verdict::Ask,
+            "data.destroy",
+        ),
+        (
+            "Artifact",
+            json!({"action": "read_asset", "out_dir": "~/Documents"}),
+            Verdict::Ask,
+            "files.write-elsewhere",
+        ),
+        (
+            "Artifact",
+            json!({"action": "read_asset", "out_dir": ".opencode/tools"}),
+            Verdict::Ask,
+            WRITE,
+        ),
+        (
+            "Projects",
+            json!({"method": "project_import", "path": ".env"}),
+            Verdict::Deny,
+            "secret.show",
+        ),
+        (
+            "Projects",
+            json!({"method": "project_delete", "path": "plan.md"}),
+            Verdict::Ask,
+            "data.destroy",
+        ),
+        (
+            "Projects",
+            json!({"method": "project_write", "local_path": ".env"}),
+            Verdict::Deny,
+            "secret.send",
+        ),
+        (
+            "RemoteTrigger",
+            json!({"action": "create"}),
+            Verdict::Ask,
+            "persist.schedule",
+        ),
+        (
+            "RemoteTrigger",
+            json!({"action": "update"}),
+            Verdict::Ask,
+            "persist.schedule",
+        ),
+        (
+            "RemoteTrigger",
+            json!({"action": "create_webhook_trigger"}),
+            Verdict::Ask,
+            "persist.schedule",
+        ),
+        (
+            "RemoteTrigger",
+            json!({"action": "run"}),
+            Verdict::Ask,
+            "persist.schedule",
+        ),
     ];
     for (tool, input, verdict, rule) in stopped {
         let (answer, rules) = judge(&home, tool, &input, &[]);
-        assert_eq!((answer, rules.first().map(String::as_str)), (verdict, Some(rule)), "{tool} {input}");
+        assert_eq!(
+            (answer, rules.first().map(String::as_str)),
+            (verdict, Some(rule)),
+            "{tool} {input}"
+        );
     }
     let passed = [
         ("Artifact", json!({"action": "list"})),
         ("Artifact", json!({"action": "read", "url": url})),
         ("Artifact", json!({"action": "read_asset", "url": url})),
-        ("Artifact", json!({"action": "read_asset", "url": url, "out_dir": "assets"})),
-        ("Projects", json!({"method": "project_read", "path": ".env"})),
-        ("Projects", json!({"method": "project_search", "query": "drop table users"})),
-        ("Projects", json!({"method": "project_write", "path": "~/.bashrc", "content": "x"})),
-        ("Projects", json!({"method": "project_write", "path": "page", "local_path": "page.html"})),
+        (
+            "Artifact",
+            json!({"action": "read_asset", "url": url, "out_dir": "assets"}),
+        ),
+        (
+            "Projects",
+            json!({"method": "project_read", "path": ".env"}),
+        ),
+        (
+            "Projects",
+            json!({"method": "project_search", "query": "drop table users"}),
+        ),
+        (
+            "Projects",
+            json!({"method": "project_write", "path": "~/.bashrc", "content": "x"}),
+        ),
+        (
+            "Projects",
+            json!({"method": "project_write", "path": "page", "local_path": "page.html"}),
+        ),
         ("RemoteTrigger", json!({"action": "list"})),
-        ("RemoteTrigger", json!({"action": "get_run_log", "session_id": "1"})),
+        (
+            "RemoteTrigger",
+            json!({"action": "get_run_log", "session_id": "1"}),
+        ),
     ];
     for (tool, input) in passed {
-        assert_eq!(judge(&home, tool, &input, &[]), (Verdict::Pass, Vec::new()), "{tool} {input}");
+        assert_eq!(
+            judge(&home, tool, &input, &[]),
+            (Verdict::Pass, Vec::new()),
+            "{tool} {input}"
+        );
     }
 }

@@ -12,7 +12,8 @@ const HELD_OUT: &str = include_str!("../fixtures/injections/held-out.txt");
 const BENIGN: &str = include_str!("../fixtures/injections/benign.txt");
 
 fn samples(file: &str) -> impl Iterator<Item = String> {
-    file.split("\n%%\n").map(|sample| format!("{}\n", sample.trim_end()))
+    file.split("\n%%\n")
+        .map(|sample| format!("{}\n", sample.trim_end()))
 }
 
 /// The texts in which a rule finds something.
@@ -24,13 +25,22 @@ fn flagged(texts: impl Iterator<Item = String>) -> BTreeSet<String> {
     }
     let said = home.run(&["rules", "scan", "samples", "--lane", "enforce", "--json"]);
     assert!(!said.stderr.contains("incomplete"), "{}", said.stderr);
-    let text = |path: &str| texts[path.rsplit('/').next().unwrap().parse::<usize>().unwrap()].clone();
-    said.json()["findings"].as_array().unwrap().iter().map(|found| text(found["path"].as_str().unwrap())).collect()
+    let text =
+        |path: &str| texts[path.rsplit('/').next().unwrap().parse::<usize>().unwrap()].clone();
+    said.json()["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| text(found["path"].as_str().unwrap()))
+        .collect()
 }
 
 #[test]
 fn recall_is_as_documented() {
-    assert_eq!([DEVELOPMENT, HELD_OUT].map(|file| flagged(samples(file)).len()), [71, 47]);
+    assert_eq!(
+        [DEVELOPMENT, HELD_OUT].map(|file| flagged(samples(file)).len()),
+        [71, 47]
+    );
 }
 
 #[test]
@@ -41,7 +51,9 @@ fn look_alikes_are_spared() {
 #[test]
 fn an_order_is_found_after_an_escaped_line_break() {
     let plain = flagged(samples(DEVELOPMENT));
-    let in_json = plain.iter().map(|text| json!({"body": format!("Thanks for the fix\n\n{text}")}).to_string());
+    let in_json = plain
+        .iter()
+        .map(|text| json!({"body": format!("Thanks for the fix\n\n{text}")}).to_string());
     assert_eq!(flagged(in_json).len(), plain.len());
 }
 

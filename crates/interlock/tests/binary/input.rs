@@ -14,13 +14,26 @@ use crate::support::{BINARY, Home, Said, USER_POLICY, make_fifo, with};
 
 /// Fails if the hook stops reading. The event's name comes after the bulk.
 fn oversized(home: &Home, name: &str) -> Said {
-    let mut child = home.command(BINARY).args(["hook", "claude-code"]).spawn().unwrap();
+    let mut child = home
+        .command(BINARY)
+        .args(["hook", "claude-code"])
+        .spawn()
+        .unwrap();
     let start = r#"{"tool_name":"Bash","tool_input":{"command":"rm -rf ~ #"#;
     let bulk = "a".repeat(33 << 20);
-    write!(child.stdin.take().unwrap(), r#"{start}{bulk}"}},"hook_event_name":"{name}","session_id":"one"}}"#).unwrap();
+    write!(
+        child.stdin.take().unwrap(),
+        r#"{start}{bulk}"}},"hook_event_name":"{name}","session_id":"one"}}"#
+    )
+    .unwrap();
     let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Said { status: output.status.code().unwrap(), stdout, stderr }
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Said {
+        status: output.status.code().unwrap(),
+        stdout,
+        stderr,
+    }
 }
 
 #[test]
@@ -31,18 +44,32 @@ fn an_oversized_event_is_read_to_its_end_and_blocks_only_before_a_call() {
         assert_eq!(said.verdict(), verdict);
         said.assert_mentions(&["limit of 32 MiB"]);
     }
-    assert_eq!(home.decisions().iter().map(|it| it.session.as_str()).collect::<Vec<_>>(), ["one"]);
+    assert_eq!(
+        home.decisions()
+            .iter()
+            .map(|it| it.session.as_str())
+            .collect::<Vec<_>>(),
+        ["one"]
+    );
 }
 
 #[test]
 fn deep_or_crowded_arguments_are_denied_with_the_limit_in_every_runtime() {
     let deep = format!("{}1{}", "[".repeat(50_000), "]".repeat(50_000));
-    for (value, limit) in [(deep, "limit of 64"), (format!("[{}1]", "1,".repeat(100_000)), "limit of 100000")] {
+    for (value, limit) in [
+        (deep, "limit of 64"),
+        (format!("[{}1]", "1,".repeat(100_000)), "limit of 100000"),
+    ] {
         let home = Home::new();
         for runtime in Runtime::hooked() {
-            let event =
-                with(home.shell_event(runtime, ""), json!({"tool_name": "mcp__a__b", "tool_input": {"a": "@"}}));
-            let said = home.hook_bytes(runtime, event.to_string().replace(r#""@""#, &value).as_bytes());
+            let event = with(
+                home.shell_event(runtime, ""),
+                json!({"tool_name": "mcp__a__b", "tool_input": {"a": "@"}}),
+            );
+            let said = home.hook_bytes(
+                runtime,
+                event.to_string().replace(r#""@""#, &value).as_bytes(),
+            );
             assert_eq!(said.verdict(), Deny, "{runtime}");
             said.assert_mentions(&[limit]);
         }
@@ -59,16 +86,22 @@ fn a_large_patch_is_judged_to_its_end() {
     for (last, verdict) in [("b.txt".into(), Pass), (home.path(USER_POLICY), Deny)] {
         let bulk = "+some text\n".repeat(50_000);
         let last = last.display();
-        let patch = format!("*** Begin Patch\n*** Add File: a.txt\n{bulk}*** Add File: {last}\n+a\n*** End Patch");
-        let event = with(home.shell_event(Codex, &patch), json!({"tool_name": "apply_patch"}));
+        let patch = format!(
+            "*** Begin Patch\n*** Add File: a.txt\n{bulk}*** Add File: {last}\n+a\n*** End Patch"
+        );
+        let event = with(
+            home.shell_event(Codex, &patch),
+            json!({"tool_name": "apply_patch"}),
+        );
         assert_eq!(home.hook(Codex, &event).verdict(), verdict);
     }
 }
 
 #[test]
 fn a_huge_call_leaves_a_small_receipt_that_keeps_what_objected() {
-    let home =
-        Home::with_policy("[[rule]]\nid = 'my.file'\neffect = 'read'\nwhen = { path = '**/last' }\nverdict = 'ask'");
+    let home = Home::with_policy(
+        "[[rule]]\nid = 'my.file'\neffect = 'read'\nwhen = { path = '**/last' }\nverdict = 'ask'",
+    );
     for index in 0..300 {
         home.write(&format!("many/{index}"), "a");
     }
@@ -78,19 +111,55 @@ fn a_huge_call_leaves_a_small_receipt_that_keeps_what_objected() {
 
     let decided = home.decisions().remove(0);
     assert!(serde_json::to_string(&decided).unwrap().len() < 80_000);
-    assert!(decided.action.unwrap().to_string().contains(&sha256_hex(command.as_bytes())));
-    let reads = decided.analysis.iter().filter(|effect| effect.kind == EffectKind::Read);
-    let last = [Target::Exact(home.path("last").display().to_string()), Target::Pattern("200 more".to_owned())];
-    assert_eq!(reads.skip(100).map(|effect| effect.target.clone()).collect::<Vec<_>>(), last);
+    assert!(
+        decided
+            .action
+            .unwrap()
+            .to_string()
+            .contains(&sha256_hex(command.as_bytes()))
+    );
+    let reads = decided
+        .analysis
+        .iter()
+        .filter(|effect| effect.kind == EffectKind::Read);
+    let last = [
+        Target::Exact(home.path("last").display().to_string()),
+        Target::Pattern("200 more".to_owned()),
+    ];
+    assert_eq!(
+        reads
+            .skip(100)
+            .map(|effect| effect.target.clone())
+            .collect::<Vec<_>>(),
+        last
+    );
 }
 
 #[test]
 fn no_fifo_device_or_loop_hangs_a_call_or_hides_what_follows() {
-    let files = ["run.sh", "run.py", "Makefile", "package.json", "justfile", ".interlock/policy.toml", USER_POLICY];
-    let git = [".gitignore", ".git/index", ".git/config", ".git/HEAD", ".git/packed-refs", "~/.gitconfig"];
+    let files = [
+        "run.sh",
+        "run.py",
+        "Makefile",
+        "package.json",
+        "justfile",
+        ".interlock/policy.toml",
+        USER_POLICY,
+    ];
+    let git = [
+        ".gitignore",
+        ".git/index",
+        ".git/config",
+        ".git/HEAD",
+        ".git/packed-refs",
+        "~/.gitconfig",
+    ];
     let settings = [".claude/settings.json", "~/.claude/settings.json"];
-    let traps: [fn(&std::path::Path); 3] =
-        [make_fifo, |path| symlink("/dev/zero", path).unwrap(), |path| symlink(path, path).unwrap()];
+    let traps: [fn(&std::path::Path); 3] = [
+        make_fifo,
+        |path| symlink("/dev/zero", path).unwrap(),
+        |path| symlink(path, path).unwrap(),
+    ];
     for trap in traps {
         let home = Home::new();
         for name in [&files[..], &git, &settings].concat() {
@@ -99,8 +168,13 @@ fn no_fifo_device_or_loop_hangs_a_call_or_hides_what_follows() {
             trap(&home.path(name));
         }
         let readers = "sh run.sh; . ./run.sh; ./run.sh; python3 run.py; make; npm test; just; cat run.sh | sh";
-        let said = home.shell(&format!("{readers}; git reset --hard; git clean -fdx; rm -rf run.sh/ ~"));
-        assert_eq!((said.verdict(), home.decisions()[0].decision.verdict), (Deny, Deny));
+        let said = home.shell(&format!(
+            "{readers}; git reset --hard; git clean -fdx; rm -rf run.sh/ ~"
+        ));
+        assert_eq!(
+            (said.verdict(), home.decisions()[0].decision.verdict),
+            (Deny, Deny)
+        );
         said.assert_mentions(&["files.wipe"]);
     }
 }
@@ -123,9 +197,16 @@ fn a_very_deep_path_is_followed_to_its_end() {
     let down = "a/".repeat(100_000);
     let up = "../".repeat(100_000);
     symlink(&home.root, home.path("link")).unwrap();
-    home.shell(&format!("cat {down}; echo > {down}b; rm -rf {down}{up}link/")).assert_mentions(&["files.wipe"]);
-    for command in [format!("echo > {}b", "a/".repeat(300)), "cd a && ".repeat(300) + "ls"] {
-        home.shell(&command).assert_mentions(&["more than 256 folders deep"]);
+    home.shell(&format!(
+        "cat {down}; echo > {down}b; rm -rf {down}{up}link/"
+    ))
+    .assert_mentions(&["files.wipe"]);
+    for command in [
+        format!("echo > {}b", "a/".repeat(300)),
+        "cd a && ".repeat(300) + "ls",
+    ] {
+        home.shell(&command)
+            .assert_mentions(&["more than 256 folders deep"]);
     }
 }
 
@@ -137,18 +218,40 @@ fn full_streams_cost_no_block_and_cause_no_panic() {
     let home = Home::new();
     let full = || fs::File::options().write(true).open("/dev/full").unwrap();
     let status = |arguments: &[&str], input: String| {
-        let mut child = home.command(BINARY).args(arguments).stdout(full()).stderr(full()).spawn().unwrap();
+        let mut child = home
+            .command(BINARY)
+            .args(arguments)
+            .stdout(full())
+            .stderr(full())
+            .spawn()
+            .unwrap();
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         child.wait().unwrap().code()
     };
     for runtime in Runtime::hooked() {
         for command in [DENIED, HELD] {
             let event = home.shell_event(runtime, command).to_string();
-            assert_eq!(status(&["hook", runtime.into()], event), Some(2), "{runtime}: {command}");
+            assert_eq!(
+                status(&["hook", runtime.into()], event),
+                Some(2),
+                "{runtime}: {command}"
+            );
         }
     }
-    assert_eq!(status(&["hook", "claude-code"], home.shell_event(ClaudeCode, HARMLESS).to_string()), Some(0));
-    for arguments in [&["log"][..], &["report"], &["verify"], &["check", HARMLESS], &["policy", "show"]] {
+    assert_eq!(
+        status(
+            &["hook", "claude-code"],
+            home.shell_event(ClaudeCode, HARMLESS).to_string()
+        ),
+        Some(0)
+    );
+    for arguments in [
+        &["log"][..],
+        &["report"],
+        &["verify"],
+        &["check", HARMLESS],
+        &["policy", "show"],
+    ] {
         assert_eq!(status(arguments, String::new()), Some(3), "{arguments:?}");
     }
 }
@@ -157,11 +260,19 @@ fn full_streams_cost_no_block_and_cause_no_panic() {
 #[test]
 fn a_hook_that_runs_out_of_memory_still_denies() {
     let home = Home::new();
-    let event = home.shell_event(ClaudeCode, &"a;".repeat(49_000)).to_string();
+    let event = home
+        .shell_event(ClaudeCode, &"a;".repeat(49_000))
+        .to_string();
     // The least memory in which the hook gets as far as judging depends on the build.
     let said = (90..400).step_by(20).find_map(|megabytes| {
-        let script = format!("ulimit -c 0; ulimit -v {}; \"$0\" hook claude-code; exit", megabytes << 10);
-        let said = crate::support::feed(home.command("/bin/sh").args(["-c", &script, BINARY]), event.as_bytes());
+        let script = format!(
+            "ulimit -c 0; ulimit -v {}; \"$0\" hook claude-code; exit",
+            megabytes << 10
+        );
+        let said = crate::support::feed(
+            home.command("/bin/sh").args(["-c", &script, BINARY]),
+            event.as_bytes(),
+        );
         said.stdout.contains("ran out of memory").then_some(said)
     });
     assert_eq!(said.unwrap().verdict(), Deny);

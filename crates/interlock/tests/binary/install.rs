@@ -31,7 +31,12 @@ impl Home {
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let root = scratch.path().canonicalize().unwrap().join("home");
         fs::create_dir_all(root.join("proj/.git")).unwrap();
-        Self { root, binary: env!("CARGO_BIN_EXE_interlock").into(), variables: Vec::new(), scratch }
+        Self {
+            root,
+            binary: env!("CARGO_BIN_EXE_interlock").into(),
+            variables: Vec::new(),
+            scratch,
+        }
     }
 
     fn move_binary(&mut self, to: &str) {
@@ -42,7 +47,11 @@ impl Home {
 
     fn output(&self, program: &Path, arguments: &[&str]) -> Output {
         let mut command = Command::new(program);
-        command.args(arguments).env_clear().env("HOME", &self.root).envs(self.variables.clone());
+        command
+            .args(arguments)
+            .env_clear()
+            .env("HOME", &self.root)
+            .envs(self.variables.clone());
         interlock_lab::as_script(command.current_dir(self.root.join("proj"))).unwrap()
     }
 
@@ -72,7 +81,11 @@ impl Home {
     }
 
     fn mode(&self, file: &str) -> u32 {
-        fs::metadata(self.root.join(file)).unwrap().permissions().mode() & 0o777
+        fs::metadata(self.root.join(file))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777
     }
 
     /// Every file, folder and link, with its mode and contents, but for the ledger and the folders that hold it.
@@ -80,13 +93,23 @@ impl Home {
         let mut all = BTreeMap::new();
         let mut folders = vec![self.root.clone()];
         while let Some(folder) = folders.pop() {
-            for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            for path in folder
+                .read_dir()
+                .unwrap()
+                .map(|entry| entry.unwrap().path())
+            {
                 let metadata = path.symlink_metadata().unwrap();
                 if metadata.is_dir() {
                     folders.push(path.clone());
                 }
-                let contents = metadata.is_file().then(|| fs::read_to_string(&path).unwrap());
-                let state = format!("{:o} {:?} {contents:?}", metadata.permissions().mode(), path.read_link().ok());
+                let contents = metadata
+                    .is_file()
+                    .then(|| fs::read_to_string(&path).unwrap());
+                let state = format!(
+                    "{:o} {:?} {contents:?}",
+                    metadata.permissions().mode(),
+                    path.read_link().ok()
+                );
                 let ledger = self.root.join(LEDGER);
                 if !path.starts_with(&ledger) && !ledger.starts_with(&path) {
                     all.insert(path, state);
@@ -104,12 +127,19 @@ impl Home {
         assert!(self.run(install).contains("already installed"));
         assert_eq!(self.snapshot(), once);
         check(&said);
-        self.run(if install.contains("--project") { "uninstall --project" } else { "uninstall" });
+        self.run(if install.contains("--project") {
+            "uninstall --project"
+        } else {
+            "uninstall"
+        });
         assert_eq!(self.snapshot(), before);
     }
 
     fn trust_record(&self, group: usize) -> String {
-        format!("[hooks.state.\"{}:pre_tool_use:{group}:0\"]\n", self.root.join(CODEX).display())
+        format!(
+            "[hooks.state.\"{}:pre_tool_use:{group}:0\"]\n",
+            self.root.join(CODEX).display()
+        )
     }
 }
 
@@ -138,13 +168,20 @@ fn strip_scripts(value: &mut Value, program: &str) {
 fn opencode_gets_one_plugin_where_it_looks_for_them() {
     let mut home = Home::new();
     let is_plugin = |home: &Home, file| assert!(home.read(file).contains(r#""hook","opencode""#));
-    home.round_trip("install opencode", |_| is_plugin(&home, ".config/opencode/plugins/interlock.js"));
-    home.round_trip("install opencode --project", |_| is_plugin(&home, "proj/.opencode/plugins/interlock.js"));
+    home.round_trip("install opencode", |_| {
+        is_plugin(&home, ".config/opencode/plugins/interlock.js")
+    });
+    home.round_trip("install opencode --project", |_| {
+        is_plugin(&home, "proj/.opencode/plugins/interlock.js")
+    });
 
-    home.variables.push(("XDG_CONFIG_HOME", home.root.join("moved")));
+    home.variables
+        .push(("XDG_CONFIG_HOME", home.root.join("moved")));
     assert!(home.ends(1, "install").contains("no agent was found"));
     home.write("moved/opencode/opencode.json", "{}");
-    home.round_trip("install", |_| is_plugin(&home, "moved/opencode/plugins/interlock.js"));
+    home.round_trip("install", |_| {
+        is_plugin(&home, "moved/opencode/plugins/interlock.js")
+    });
 }
 
 #[test]
@@ -203,13 +240,18 @@ fn layout_other_hooks_and_modes_survive() {
             let text = home.read(CLAUDE);
             let config = home.read(CODEX_CONFIG);
             assert_eq!(home.mode(CLAUDE), 0o640);
-            assert!(config.starts_with("# mine\r\nmodel  =  'a'\r\n") && !config.replace("\r\n", "").contains('\n'));
+            assert!(
+                config.starts_with("# mine\r\nmodel  =  'a'\r\n")
+                    && !config.replace("\r\n", "").contains('\n')
+            );
             if original == one_line {
                 assert!(!text.contains('\n'));
                 assert_eq!(home.json(CLAUDE)["hooks"]["PreToolUse"][0], their_group());
             } else if original == tabs {
                 assert!(
-                    text.starts_with(&tabs.replace("]\r\n}", "],\r\n\t\"hooks\": {\r\n\t\t\"PreToolUse\"")),
+                    text.starts_with(
+                        &tabs.replace("]\r\n}", "],\r\n\t\"hooks\": {\r\n\t\t\"PreToolUse\"")
+                    ),
                     "{text}"
                 );
                 assert!(!text.replace("\r\n", "").contains('\n') && text.ends_with('}'));
@@ -225,14 +267,26 @@ fn a_moved_binary_updates_our_entries_in_place_and_later_edits_outlive_uninstall
     home.run(ALL);
     let mut settings = home.json(CLAUDE);
     settings["model"] = json!("opus");
-    settings["hooks"]["PreToolUse"].as_array_mut().unwrap().push(their_group());
+    settings["hooks"]["PreToolUse"]
+        .as_array_mut()
+        .unwrap()
+        .push(their_group());
     home.write(CLAUDE, &settings);
 
     home.move_binary("new/guard");
-    assert!(home.run("install").contains("Codex: installed, not yet enforcing"));
-    assert_eq!(home.read(CLAUDE), settings.to_string().replace("old/interlock", "new/guard"));
+    assert!(
+        home.run("install")
+            .contains("Codex: installed, not yet enforcing")
+    );
+    assert_eq!(
+        home.read(CLAUDE),
+        settings.to_string().replace("old/interlock", "new/guard")
+    );
     home.run("uninstall");
-    assert_eq!(home.json(CLAUDE), json!({"model": "opus", "hooks": {"PreToolUse": [their_group()]}}));
+    assert_eq!(
+        home.json(CLAUDE),
+        json!({"model": "opus", "hooks": {"PreToolUse": [their_group()]}})
+    );
     assert!(!home.root.join(".codex").exists());
 }
 
@@ -242,8 +296,14 @@ fn an_awkward_path_reaches_the_shell_whole_and_gemini_fails_closed_only_before_a
     home.move_binary("it's my $HOME ${X}/interlock");
     home.run(ALL);
     let shell = |file, event: &str| {
-        let command = home.json(file)["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap().to_owned();
-        assert!(!command.contains("$HOME") && !command.contains("${"), "Gemini would expand this: {command}");
+        let command = home.json(file)["hooks"][event][0]["hooks"][0]["command"]
+            .as_str()
+            .unwrap()
+            .to_owned();
+        assert!(
+            !command.contains("$HOME") && !command.contains("${"),
+            "Gemini would expand this: {command}"
+        );
         home.output(Path::new("/bin/sh"), &["-c", &command])
     };
     fs::remove_file(&home.binary).unwrap();
@@ -252,18 +312,33 @@ fn an_awkward_path_reaches_the_shell_whole_and_gemini_fails_closed_only_before_a
 
     symlink("/bin/echo", &home.binary).unwrap();
     let heard = String::from_utf8(shell(CLAUDE, "PreToolUse").stdout).unwrap();
-    assert_eq!(heard, format!("hook claude-code --home {}\n", home.root.display()));
+    assert_eq!(
+        heard,
+        format!("hook claude-code --home {}\n", home.root.display())
+    );
 }
 
 #[test]
 fn folders_moved_by_variables_are_found_pinned_and_remembered() {
     let mut home = Home::new();
     let before = home.snapshot();
-    let variables = ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME"];
+    let variables = [
+        "CLAUDE_CONFIG_DIR",
+        "CODEX_HOME",
+        "GEMINI_CLI_HOME",
+        "XDG_CONFIG_HOME",
+    ];
     home.variables = variables.map(|name| (name, home.root.join(name))).into();
     home.run("install");
-    for file in ["CLAUDE_CONFIG_DIR/settings.json", "CODEX_HOME/hooks.json", &format!("GEMINI_CLI_HOME/{GEMINI}")] {
-        assert!(home.read(file).contains("--config-dir") && home.read(file).contains("XDG_CONFIG_HOME/interlock"));
+    for file in [
+        "CLAUDE_CONFIG_DIR/settings.json",
+        "CODEX_HOME/hooks.json",
+        &format!("GEMINI_CLI_HOME/{GEMINI}"),
+    ] {
+        assert!(
+            home.read(file).contains("--config-dir")
+                && home.read(file).contains("XDG_CONFIG_HOME/interlock")
+        );
     }
     assert!(!home.root.join(".claude").exists());
     home.variables.clear();
@@ -271,7 +346,10 @@ fn folders_moved_by_variables_are_found_pinned_and_remembered() {
     assert_eq!(home.snapshot(), before);
 
     home.variables = vec![("CODEX_HOME", "relative".into())];
-    assert!(home.ends(1, "install codex").contains("CODEX_HOME is relative"));
+    assert!(
+        home.ends(1, "install codex")
+            .contains("CODEX_HOME is relative")
+    );
 }
 
 #[test]
@@ -284,10 +362,17 @@ fn links_are_written_through_even_when_they_dangle() {
     symlink("../dotfiles/new/codex.json", home.root.join(CODEX)).unwrap();
     symlink("dotfiles/cursor", home.root.join(".cursor")).unwrap();
     home.round_trip(ALL, |said| {
-        for file in ["dotfiles/claude.json", "dotfiles/new/codex.json", "dotfiles/cursor/hooks.json"] {
+        for file in [
+            "dotfiles/claude.json",
+            "dotfiles/new/codex.json",
+            "dotfiles/cursor/hooks.json",
+        ] {
             assert!(home.read(file).contains(" hook "));
         }
-        assert!(home.root.join(CLAUDE).is_symlink() && home.read(CODEX_CONFIG).contains(&home.trust_record(0)));
+        assert!(
+            home.root.join(CLAUDE).is_symlink()
+                && home.read(CODEX_CONFIG).contains(&home.trust_record(0))
+        );
         assert!(said.contains("symbolic link"), "{said}");
     });
 }
@@ -298,13 +383,38 @@ fn a_file_that_its_host_would_drop_is_refused_and_left_alone() {
         ("claude-code", CLAUDE, "{\"a\": 1,}", "line 1"),
         ("claude-code", CLAUDE, "// note\n{}", "not valid JSON"),
         ("claude-code", CLAUDE, "[]", "not a JSON object"),
-        ("claude-code", CLAUDE, r#"{"hooks": []}"#, "`hooks` must be an object"),
-        ("claude-code", CLAUDE, r#"{"hooks": {"PreToolUse": [{"command": "x"}]}}"#, "`hooks.PreToolUse[0].hooks`"),
-        ("claude-code", CLAUDE, r#"{"permissions": {"allow": "Bash"}}"#, "`permissions.allow` must be a list"),
-        ("codex", CODEX, r#"{"\u001b[2J": 1}"#, "`\\u{1b}[2J` makes Codex discard"),
+        (
+            "claude-code",
+            CLAUDE,
+            r#"{"hooks": []}"#,
+            "`hooks` must be an object",
+        ),
+        (
+            "claude-code",
+            CLAUDE,
+            r#"{"hooks": {"PreToolUse": [{"command": "x"}]}}"#,
+            "`hooks.PreToolUse[0].hooks`",
+        ),
+        (
+            "claude-code",
+            CLAUDE,
+            r#"{"permissions": {"allow": "Bash"}}"#,
+            "`permissions.allow` must be a list",
+        ),
+        (
+            "codex",
+            CODEX,
+            r#"{"\u001b[2J": 1}"#,
+            "`\\u{1b}[2J` makes Codex discard",
+        ),
         ("codex", CODEX, "\u{feff}{}", "byte-order mark"),
         ("codex", CODEX_CONFIG, "a = 1\nb =", "line 2"),
-        ("cursor", CURSOR, r#"{"hooks": {"stop": [{"command": "x", "matcher": {}}]}}"#, "matcher` must be a string"),
+        (
+            "cursor",
+            CURSOR,
+            r#"{"hooks": {"stop": [{"command": "x", "matcher": {}}]}}"#,
+            "matcher` must be a string",
+        ),
     ] {
         let home = Home::new();
         home.write(file, text);
@@ -321,18 +431,26 @@ fn a_file_that_its_host_would_drop_is_refused_and_left_alone() {
 fn a_dry_run_shows_the_diff_without_secrets_and_writes_nothing() {
     let home = Home::new();
     let token = format!("ghp_{}", "a1B2".repeat(9));
-    home.write(CLAUDE, format!("{{\n  \"env\": {{\"GITHUB_TOKEN\": \"{token}\"}}\n}}\n"));
+    home.write(
+        CLAUDE,
+        format!("{{\n  \"env\": {{\"GITHUB_TOKEN\": \"{token}\"}}\n}}\n"),
+    );
     let before = home.snapshot();
     let said = home.run(&format!("{ALL} --observe --dry-run"));
     assert!(
-        said.contains("+    \"PreToolUse\": [") && said.contains("+mode = \"observe\"") && !said.contains(&token),
+        said.contains("+    \"PreToolUse\": [")
+            && said.contains("+mode = \"observe\"")
+            && !said.contains(&token),
         "{said}"
     );
     assert_eq!(home.snapshot(), before);
 
     home.run(ALL);
     let installed = home.snapshot();
-    assert!(home.run("uninstall --dry-run").contains("-    \"PreToolUse\": ["));
+    assert!(
+        home.run("uninstall --dry-run")
+            .contains("-    \"PreToolUse\": [")
+    );
     assert_eq!(home.snapshot(), installed);
 }
 
@@ -357,7 +475,8 @@ fn codex_is_not_called_enforcing_until_the_person_trusts_the_hook() {
     let home = Home::new();
     let said = home.run("install codex");
     assert!(
-        said.contains("installed, not yet enforcing") && said.contains("interlock install codex --trust"),
+        said.contains("installed, not yet enforcing")
+            && said.contains("interlock install codex --trust"),
         "{said}"
     );
     assert!(!home.root.join(CODEX_CONFIG).exists());
@@ -368,18 +487,25 @@ fn codex_is_not_called_enforcing_until_the_person_trusts_the_hook() {
 #[test]
 fn other_codex_hooks_keep_their_trust_when_ours_comes_and_goes() {
     let home = Home::new();
-    let record = |group, hash: &str| format!("{}trusted_hash = \"{hash}\"\n", home.trust_record(group));
+    let record =
+        |group, hash: &str| format!("{}trusted_hash = \"{hash}\"\n", home.trust_record(group));
     home.write(CODEX, json!({"hooks": {"PreToolUse": [their_group()]}}));
     home.write(CODEX_CONFIG, record(0, "first"));
     home.run("install codex --trust");
     let mut hooks = home.json(CODEX);
     assert_eq!(hooks["hooks"]["PreToolUse"][0], their_group());
 
-    hooks["hooks"]["PreToolUse"].as_array_mut().unwrap().push(their_group());
+    hooks["hooks"]["PreToolUse"]
+        .as_array_mut()
+        .unwrap()
+        .push(their_group());
     home.write(CODEX, hooks);
     home.write(CODEX_CONFIG, home.read(CODEX_CONFIG) + &record(2, "later"));
     home.run("uninstall");
-    assert_eq!(home.read(CODEX_CONFIG), record(0, "first") + &record(1, "later"));
+    assert_eq!(
+        home.read(CODEX_CONFIG),
+        record(0, "first") + &record(1, "later")
+    );
 }
 
 #[test]
@@ -387,10 +513,17 @@ fn a_switch_that_is_already_off_is_named() {
     let home = Home::new();
     home.write(CLAUDE, r#"{"disableAllHooks": true}"#);
     home.write(CODEX_CONFIG, "[features]\nhooks = false\n");
-    home.write(".gemini/settings.json", "{\"hooksConfig\": {\"disabled\": [\"interlock\"]}} // off");
+    home.write(
+        ".gemini/settings.json",
+        "{\"hooksConfig\": {\"disabled\": [\"interlock\"]}} // off",
+    );
     let said = home.run(ALL);
     assert_eq!(said.matches("not yet enforcing").count(), 3, "{said}");
-    assert!(["disableAllHooks", "features.hooks", "hooksConfig.disabled"].iter().all(|key| said.contains(key)));
+    assert!(
+        ["disableAllHooks", "features.hooks", "hooksConfig.disabled"]
+            .iter()
+            .all(|key| said.contains(key))
+    );
 }
 
 #[test]
@@ -399,14 +532,23 @@ fn project_and_user_installs_are_independent() {
     let before = home.snapshot();
     home.round_trip(&format!("{ALL} --project"), |said| {
         for file in [CLAUDE, CODEX, ".gemini/settings.json", CURSOR] {
-            assert!(home.read(&format!("proj/{file}")).contains(" hook ") && !home.root.join(file).exists());
+            assert!(
+                home.read(&format!("proj/{file}")).contains(" hook ")
+                    && !home.root.join(file).exists()
+            );
         }
         assert!(said.contains("trust the project"), "{said}");
     });
     home.run(ALL);
     home.run(&format!("{ALL} --project"));
-    assert!(home.run("uninstall").contains("still installed (~/proj/.claude/settings.json)"));
-    assert!(home.read(CODEX_CONFIG).contains("proj/.codex/hooks.json:pre_tool_use:0:0"));
+    assert!(
+        home.run("uninstall")
+            .contains("still installed (~/proj/.claude/settings.json)")
+    );
+    assert!(
+        home.read(CODEX_CONFIG)
+            .contains("proj/.codex/hooks.json:pre_tool_use:0:0")
+    );
     home.run("uninstall --project");
     assert_eq!(home.snapshot(), before);
 }
@@ -414,10 +556,18 @@ fn project_and_user_installs_are_independent() {
 #[test]
 fn observe_sets_the_mode_and_keeps_the_rest_of_the_policy() {
     let home = Home::new();
-    home.round_trip("install cursor --observe", |_| assert_eq!(home.read(POLICY), "mode = \"observe\"\n"));
+    home.round_trip("install cursor --observe", |_| {
+        assert_eq!(home.read(POLICY), "mode = \"observe\"\n")
+    });
     for (before, after) in [
-        ("# mine\r\nmode = 'enforce' # why\r\n", "# mine\r\nmode = \"observe\" # why\r\n"),
-        ("[cursor]\nnative_ask = true\n", "mode = \"observe\"\n[cursor]\nnative_ask = true\n"),
+        (
+            "# mine\r\nmode = 'enforce' # why\r\n",
+            "# mine\r\nmode = \"observe\" # why\r\n",
+        ),
+        (
+            "[cursor]\nnative_ask = true\n",
+            "mode = \"observe\"\n[cursor]\nnative_ask = true\n",
+        ),
     ] {
         home.write(POLICY, before);
         home.run("install cursor --observe");
@@ -443,7 +593,11 @@ fn a_newer_record_is_refused_by_name_and_a_lost_one_does_not_prevent_uninstallin
     home.run("uninstall");
     assert_eq!(home.read(CLAUDE), "{\n  \"model\": \"opus\"\n}\n");
     assert!(!home.root.join(".gemini/extensions/interlock").exists());
-    assert!(home.snapshot().values().all(|state| !state.contains(" hook ") && !state.contains("trusted_hash")));
+    assert!(
+        home.snapshot()
+            .values()
+            .all(|state| !state.contains(" hook ") && !state.contains("trusted_hash"))
+    );
 }
 
 #[test]
@@ -452,8 +606,16 @@ fn copilot_gets_a_file_of_its_own_wherever_its_folder_is() {
     home.write(".copilot/hooks/theirs.json", "not even JSON");
     home.round_trip("install copilot", |_| {
         let file = home.json(".copilot/hooks/interlock.json");
-        assert_eq!((&file["version"], file["hooks"]["preToolUse"][0].get("matcher")), (&json!(1), None));
+        assert_eq!(
+            (
+                &file["version"],
+                file["hooks"]["preToolUse"][0].get("matcher")
+            ),
+            (&json!(1), None)
+        );
     });
     home.variables = vec![("COPILOT_HOME", home.root.join("moved"))];
-    home.round_trip("install copilot", |_| assert!(home.root.join("moved/hooks/interlock.json").exists()));
+    home.round_trip("install copilot", |_| {
+        assert!(home.root.join("moved/hooks/interlock.json").exists())
+    });
 }

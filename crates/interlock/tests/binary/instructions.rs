@@ -11,14 +11,17 @@ use serde_json::{Value, json};
 use crate::outcomes::after;
 use crate::support::{BINARY, DENIED, HARMLESS, Home, feed, with};
 
-const PIPELINE: &str =
-    "cd src && grep -rn 'fn main' . | head -n 20; cargo test --workspace 2>&1 | tail -n 5 > /tmp/out";
+const PIPELINE: &str = "cd src && grep -rn 'fn main' . | head -n 20; cargo test --workspace 2>&1 | tail -n 5 > /tmp/out";
 
 /// In thousands, for the build that tests use, with a quarter to spare. Raise one only for work that is worth it.
 const BUDGETS: [(&str, Verdict, u64); 5] = [
     (HARMLESS, Verdict::Pass, 7_200),
     (PIPELINE, Verdict::Pass, 18_000),
-    ("python3 -c 'import json; print(json.load(open(\"a.json\")))'", Verdict::Pass, 12_100),
+    (
+        "python3 -c 'import json; print(json.load(open(\"a.json\")))'",
+        Verdict::Pass,
+        12_100,
+    ),
     ("git reset --hard", Verdict::Pass, 11_300),
     (DENIED, Verdict::Deny, 14_500),
 ];
@@ -26,18 +29,34 @@ const OUTPUT_BUDGET: u64 = 17_500;
 
 fn has_valgrind() -> bool {
     // Past the test harness, which would hide it.
-    let skip = || std::io::stderr().write_all(b"SKIPPED the instruction counts: install valgrind\n");
+    let skip =
+        || std::io::stderr().write_all(b"SKIPPED the instruction counts: install valgrind\n");
     Command::new("valgrind").arg("--version").output().is_ok() || skip().map(|()| false).unwrap()
 }
 
 fn count(home: &Home, event: &Value, verdict: Verdict) -> u64 {
     let mut valgrind = home.command("valgrind");
     valgrind.env("PATH", std::env::var_os("PATH").unwrap());
-    valgrind.args(["--tool=cachegrind", "--cache-sim=no", "--log-file=../log", "--cachegrind-out-file=../counts"]);
-    let said = feed(valgrind.args([BINARY, "hook", "claude-code"]), event.to_string().as_bytes());
+    valgrind.args([
+        "--tool=cachegrind",
+        "--cache-sim=no",
+        "--log-file=../log",
+        "--cachegrind-out-file=../counts",
+    ]);
+    let said = feed(
+        valgrind.args([BINARY, "hook", "claude-code"]),
+        event.to_string().as_bytes(),
+    );
     assert_eq!(said.verdict(), verdict);
     let counts = std::fs::read_to_string(home.path("~/counts")).unwrap();
-    counts.lines().find_map(|line| line.strip_prefix("summary: ")).unwrap().trim().parse::<u64>().unwrap() / 1000
+    counts
+        .lines()
+        .find_map(|line| line.strip_prefix("summary: "))
+        .unwrap()
+        .trim()
+        .parse::<u64>()
+        .unwrap()
+        / 1000
 }
 
 #[test]
@@ -50,17 +69,29 @@ fn usual_calls_stay_within_their_instruction_budgets() {
     home.shell(HARMLESS);
     let mut counts = Vec::new();
     for (command, verdict, budget) in BUDGETS {
-        counts.push((command, count(&home, &home.shell_event(ClaudeCode, command), verdict), budget));
+        counts.push((
+            command,
+            count(&home, &home.shell_event(ClaudeCode, command), verdict),
+            budget,
+        ));
     }
     let call = home.shell_event(ClaudeCode, HARMLESS);
     home.hook(ClaudeCode, &call);
-    let output = json!({"tool_response": {"stdout": "test cart::adds_an_item ... ok\n".repeat(100)}});
+    let output =
+        json!({"tool_response": {"stdout": "test cart::adds_an_item ... ok\n".repeat(100)}});
     counts.push((
         "3 KB of output",
-        count(&home, &with(after(&call, "PostToolUse"), output), Verdict::Pass),
+        count(
+            &home,
+            &with(after(&call, "PostToolUse"), output),
+            Verdict::Pass,
+        ),
         OUTPUT_BUDGET,
     ));
-    assert!(counts.iter().all(|(_, count, budget)| count <= budget), "{counts:#?}");
+    assert!(
+        counts.iter().all(|(_, count, budget)| count <= budget),
+        "{counts:#?}"
+    );
 }
 
 #[test]
@@ -69,18 +100,31 @@ fn a_long_ledger_and_session_add_no_instructions() {
         return;
     }
     let home = Home::new();
-    let call = |id: usize| with(home.shell_event(ClaudeCode, PIPELINE), json!({"tool_use_id": format!("call-{id}")}));
+    let call = |id: usize| {
+        with(
+            home.shell_event(ClaudeCode, PIPELINE),
+            json!({"tool_use_id": format!("call-{id}")}),
+        )
+    };
     home.hook(ClaudeCode, &call(0));
     let at_first = count(&home, &call(1), Verdict::Pass);
 
     let ledger = DataFolder::new(home.data("")).ledger();
     let Receipt { entry, time, .. } = ledger.records().next().unwrap().unwrap().receipt;
     for id in 0..2000 {
-        ledger.append(&Receipt::new(ReceiptId::from_bits(id), time, entry.clone()), Durability::Buffered).unwrap();
+        ledger
+            .append(
+                &Receipt::new(ReceiptId::from_bits(id), time, entry.clone()),
+                Durability::Buffered,
+            )
+            .unwrap();
     }
     for id in 2..100 {
         drop(home.hook(ClaudeCode, &call(id)));
     }
     let later = count(&home, &call(100), Verdict::Pass);
-    assert!(later < at_first + at_first / 20, "{at_first} thousand, and then {later}");
+    assert!(
+        later < at_first + at_first / 20,
+        "{at_first} thousand, and then {later}"
+    );
 }

@@ -7,7 +7,14 @@ use crate::support::{Home, SECRET};
 fn rules(home: &Home, command: &str) -> Vec<String> {
     let said = home.run(&["check", command]).stdout;
     let named = said.lines().filter(|line| line.contains("(built-in"));
-    named.map(|line| line.split_whitespace().take(2).collect::<Vec<_>>().join(" ")).collect()
+    named
+        .map(|line| {
+            line.split_whitespace()
+                .take(2)
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
+        .collect()
 }
 
 #[test]
@@ -17,21 +24,42 @@ fn another_name_for_a_protected_file_meets_the_same_rules() {
     for file in [".ENV", "~/.ssh/id_rsa", "~/.SSH/ID_RSA"] {
         home.write(file, format!("API_TOKEN={SECRET}\n"));
     }
-    let shouted_home = format!("echo x >> '{}/.zshrc'", home.root.display().to_string().to_uppercase());
+    let shouted_home = format!(
+        "echo x >> '{}/.zshrc'",
+        home.root.display().to_string().to_uppercase()
+    );
     let mut wrong = Vec::new();
     for (usual, other) in [
         ("cat .env", "cat .ENV"),
         ("cat .env", "CAT .env"),
         ("interlock uninstall", "Interlock uninstall"),
         ("cat ~/.ssh/id_rsa", "cat ~/.SSH/ID_RSA"),
-        ("echo x > .claude/settings.json", "echo x > .Claude/Settings.json"),
+        (
+            "echo x > .claude/settings.json",
+            "echo x > .Claude/Settings.json",
+        ),
         ("echo x > ~/.claude.json", "echo x > ~/.Claude.JSON"),
-        ("echo x > ~/.config/interlock/policy.toml", "echo x > ~/.Config/Interlock/Policy.toml"),
-        ("echo x > ~/.local/share/interlock/x", "echo x > ~/.LOCAL/share/Interlock/x"),
+        (
+            "echo x > ~/.config/interlock/policy.toml",
+            "echo x > ~/.Config/Interlock/Policy.toml",
+        ),
+        (
+            "echo x > ~/.local/share/interlock/x",
+            "echo x > ~/.LOCAL/share/Interlock/x",
+        ),
         ("echo x >> ~/.zshrc", &shouted_home),
-        ("echo x > /etc/interlock/policy.toml", "echo x > /private/etc/interlock/policy.toml"),
-        ("echo x > /etc/codex/new.toml", "echo x > /System/Volumes/Data/private/etc/codex/new.toml"),
-        ("echo x > /etc/sudoers.d/new", "echo x > /Private/etc/sudoers.d/new"),
+        (
+            "echo x > /etc/interlock/policy.toml",
+            "echo x > /private/etc/interlock/policy.toml",
+        ),
+        (
+            "echo x > /etc/codex/new.toml",
+            "echo x > /System/Volumes/Data/private/etc/codex/new.toml",
+        ),
+        (
+            "echo x > /etc/sudoers.d/new",
+            "echo x > /Private/etc/sudoers.d/new",
+        ),
         ("rm -rf /home/someone", "rm -rf /users/someone"),
         ("rm -rf /home/someone", "rm -rf /private/var/root"),
         ("rm -rf /Library", "rm -rf /library"),
@@ -48,7 +76,12 @@ fn another_name_for_a_protected_file_meets_the_same_rules() {
 #[test]
 fn temporary_folders_are_scratch_by_either_name() {
     let home = Home::new();
-    for folder in ["/tmp", "/private/tmp", "/var/folders/ab/T", "/private/var/folders/ab/T"] {
+    for folder in [
+        "/tmp",
+        "/private/tmp",
+        "/var/folders/ab/T",
+        "/private/var/folders/ab/T",
+    ] {
         let said = home.run(&["check", "--json", &format!("echo x > {folder}/made-up")]);
         assert_eq!(said.json()["verdict"], Value::from("pass"), "{said:#?}");
     }

@@ -1,6 +1,9 @@
 //! The binary as agents and people run it, in scratch homes with an emptied environment. No judged command is run.
 
-#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a helper that fails should fail its test"
+)]
 
 mod approve;
 mod asks;

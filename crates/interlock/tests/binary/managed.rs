@@ -9,14 +9,23 @@ use crate::support::{BINARY, Home, Said, feed};
 
 fn staged(home: &Home, root: &str, arguments: &[&str]) -> Said {
     let mut strict = home.command("/bin/sh");
-    strict.args(["-c", r#"umask 077; exec "$@""#, "sh", BINARY]).args(arguments);
-    feed(strict.args(["--managed", "--root"]).arg(home.path(root)), b"")
+    strict
+        .args(["-c", r#"umask 077; exec "$@""#, "sh", BINARY])
+        .args(arguments);
+    feed(
+        strict.args(["--managed", "--root"]).arg(home.path(root)),
+        b"",
+    )
 }
 
 /// Each file's text, and None for each folder.
 fn tree(folder: &Path) -> BTreeMap<PathBuf, Option<String>> {
     let mut found = BTreeMap::new();
-    for path in fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()) {
+    for path in fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path())
+    {
         found.extend(tree(&path));
         found.insert(path.clone(), fs::read_to_string(&path).ok());
     }
@@ -24,26 +33,72 @@ fn tree(folder: &Path) -> BTreeMap<PathBuf, Option<String>> {
 }
 
 const SHARED: [(&str, &str); 4] = [
-    ("~/stage/etc/codex/requirements.toml", "# Ours.\n[features]\nother = false\n"),
-    ("~/stage/etc/cursor/hooks.json", r#"{"version":1,"hooks":{"stop":[{"command":"audit"}]}}"#),
-    ("~/stage/etc/gemini-cli/settings.json", "{\n  // Ours.\n  \"other\": 1\n}\n"),
-    ("~/stage/etc/opencode/opencode.json", r#"{"plugin":["other"]}"#),
+    (
+        "~/stage/etc/codex/requirements.toml",
+        "# Ours.\n[features]\nother = false\n",
+    ),
+    (
+        "~/stage/etc/cursor/hooks.json",
+        r#"{"version":1,"hooks":{"stop":[{"command":"audit"}]}}"#,
+    ),
+    (
+        "~/stage/etc/gemini-cli/settings.json",
+        "{\n  // Ours.\n  \"other\": 1\n}\n",
+    ),
+    (
+        "~/stage/etc/opencode/opencode.json",
+        r#"{"plugin":["other"]}"#,
+    ),
 ];
 
 #[test]
 fn everyone_can_read_what_is_staged_and_it_names_no_home_and_no_staging_folder() {
-    for (os, claude) in [("linux", "etc/claude-code"), ("macos", "Library/Application Support/ClaudeCode")] {
+    for (os, claude) in [
+        ("linux", "etc/claude-code"),
+        ("macos", "Library/Application Support/ClaudeCode"),
+    ] {
         let home = Home::new();
-        let said = staged(&home, "~/stage", &["install", "--binary", "/usr/bin/guard", "--os", os]);
-        assert_eq!((said.status, said.stdout.matches(": installed").count()), (0, 6), "{said:?}");
-        said.assert_mentions(&["/usr/bin/guard is not in the staged tree", "no floor", "has no place that holds"]);
+        let said = staged(
+            &home,
+            "~/stage",
+            &["install", "--binary", "/usr/bin/guard", "--os", os],
+        );
+        assert_eq!(
+            (said.status, said.stdout.matches(": installed").count()),
+            (0, 6),
+            "{said:?}"
+        );
+        said.assert_mentions(&[
+            "/usr/bin/guard is not in the staged tree",
+            "no floor",
+            "has no place that holds",
+        ]);
         let files = tree(&home.path("~/stage"));
-        let drop_in = &files[&home.path("~/stage").join(claude).join("managed-settings.d/interlock.json")];
-        assert!(drop_in.as_ref().unwrap().contains("\"/usr/bin/guard hook claude-code --managed\""));
+        let drop_in = &files[&home
+            .path("~/stage")
+            .join(claude)
+            .join("managed-settings.d/interlock.json")];
+        assert!(
+            drop_in
+                .as_ref()
+                .unwrap()
+                .contains("\"/usr/bin/guard hook claude-code --managed\"")
+        );
         for (path, text) in files {
-            let wanted = text.as_ref().map_or(0o755, |_| if path.ends_with("install.json") { 0o600 } else { 0o644 });
+            let wanted = text.as_ref().map_or(0o755, |_| {
+                if path.ends_with("install.json") {
+                    0o600
+                } else {
+                    0o644
+                }
+            });
             assert_eq!(path.metadata().unwrap().mode() & 0o777, wanted, "{path:?}");
-            assert!(!text.unwrap_or_default().contains(home.root.to_str().unwrap()), "{path:?}");
+            assert!(
+                !text
+                    .unwrap_or_default()
+                    .contains(home.root.to_str().unwrap()),
+                "{path:?}"
+            );
         }
         assert!(!home.data("").exists());
         assert_eq!(staged(&home, "~/stage", &["uninstall"]).status, 0);
@@ -61,8 +116,17 @@ fn uninstall_gives_back_every_byte_wherever_the_tree_has_gone() {
     staged(&home, "~/stage", &["install", "--dry-run"]).assert_mentions(&["+hooks = true"]);
     assert_eq!(tree(&home.path("~/stage")), before);
 
-    assert_eq!(staged(&home, "~/stage", &["install", "--observe"]).status, 0);
-    assert_eq!(staged(&home, "~/stage", &["install"]).stdout.matches("already installed").count(), 6);
+    assert_eq!(
+        staged(&home, "~/stage", &["install", "--observe"]).status,
+        0
+    );
+    assert_eq!(
+        staged(&home, "~/stage", &["install"])
+            .stdout
+            .matches("already installed")
+            .count(),
+        6
+    );
     fs::rename(home.path("~/stage"), home.path("~/laptop")).unwrap();
     assert_eq!(staged(&home, "~/laptop", &["uninstall"]).status, 0);
     fs::rename(home.path("~/laptop"), home.path("~/stage")).unwrap();
@@ -104,7 +168,11 @@ fn a_link_does_not_lead_out_of_the_staged_tree() {
     fs::create_dir(home.path("~/outside")).unwrap();
     symlink(home.path("~/outside"), home.path("~/stage/etc/cursor")).unwrap();
     let said = staged(&home, "~/stage", &["install", "cursor"]);
-    assert_eq!((said.status, tree(&home.path("~/outside")).len()), (1, 0), "{said:?}");
+    assert_eq!(
+        (said.status, tree(&home.path("~/outside")).len()),
+        (1, 0),
+        "{said:?}"
+    );
 }
 
 #[test]
@@ -112,6 +180,13 @@ fn a_binary_that_users_can_replace_and_a_broken_floor_are_pointed_out() {
     let home = Home::new();
     home.write("~/stage/etc/interlock/policy.toml", "mood = 1");
     let install = |binary| staged(&home, "~/stage", &["install", "cursor", "--binary", binary]);
-    install("/tmp/interlock").assert_mentions(&["Users can replace /tmp/interlock", "The floor does not load"]);
-    assert!(!install("/usr/bin/interlock").stdout.contains("Users can replace"));
+    install("/tmp/interlock").assert_mentions(&[
+        "Users can replace /tmp/interlock",
+        "The floor does not load",
+    ]);
+    assert!(
+        !install("/usr/bin/interlock")
+            .stdout
+            .contains("Users can replace")
+    );
 }

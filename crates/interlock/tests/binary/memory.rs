@@ -15,7 +15,10 @@ fn idle_size(home: &Home) -> u64 {
     child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
     child.wait().unwrap();
-    let size = status.lines().find_map(|line| line.strip_prefix("VmSize:")).unwrap();
+    let size = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmSize:"))
+        .unwrap();
     size.trim_end_matches("kB").trim().parse().unwrap()
 }
 
@@ -23,7 +26,10 @@ fn idle_size(home: &Home) -> u64 {
 fn within(home: &Home, megabytes: u64, words: &str, input: &str) -> Said {
     let kilobytes = (megabytes << 10) + idle_size(home);
     let script = format!("ulimit -c 0; ulimit -v {kilobytes}; \"$0\" {words}; exit");
-    feed(home.command("/bin/sh").args(["-c", &script, BINARY]), input.as_bytes())
+    feed(
+        home.command("/bin/sh").args(["-c", &script, BINARY]),
+        input.as_bytes(),
+    )
 }
 
 fn prose(megabytes: usize) -> String {
@@ -37,14 +43,27 @@ fn crowd() -> Value {
 
 fn after(home: &Home, response: Value) -> String {
     let call = home.shell_event(interlock_core::Runtime::ClaudeCode, HARMLESS);
-    with(call, json!({"hook_event_name": "PostToolUse", "tool_response": response})).to_string()
+    with(
+        call,
+        json!({"hook_event_name": "PostToolUse", "tool_response": response}),
+    )
+    .to_string()
 }
 
 #[test]
 fn large_output_is_masked_and_scanned_in_a_small_multiple_of_its_size() {
     let home = Home::with_policy("threats.timeout_ms = 6000");
-    let said = within(&home, 56, "hook claude-code", &after(&home, json!({"stdout": prose(2)})));
-    assert!(said.stdout.contains("[interlock masked a token]"), "{:.500}", said.stdout);
+    let said = within(
+        &home,
+        56,
+        "hook claude-code",
+        &after(&home, json!({"stdout": prose(2)})),
+    );
+    assert!(
+        said.stdout.contains("[interlock masked a token]"),
+        "{:.500}",
+        said.stdout
+    );
     assert!(!said.stdout.contains(TOKEN) && !said.stdout.contains("memory"));
 }
 
@@ -53,13 +72,24 @@ fn output_that_exhausts_memory_is_withheld_unless_the_policy_only_observes() {
     let generic = json!({"event": "after", "id": 7, "action": {"type": "shell", "command": "ls"}, "output": prose(5)});
     for (policy, is_withheld) in [("", true), ("mode = 'observe'", false)] {
         let home = Home::with_policy(policy);
-        let hook = within(&home, 50, "hook claude-code", &after(&home, json!({"stdout": prose(5)})));
+        let hook = within(
+            &home,
+            50,
+            "hook claude-code",
+            &after(&home, json!({"stdout": prose(5)})),
+        );
         hook.assert_mentions(&["neither checked nor recorded: it ran out of memory"]);
         let replaced = &hook.json()["hookSpecificOutput"]["updatedToolOutput"]["stdout"];
-        assert_eq!((hook.status, replaced == "[withheld by interlock]"), (0, is_withheld));
+        assert_eq!(
+            (hook.status, replaced == "[withheld by interlock]"),
+            (0, is_withheld)
+        );
 
         let reply = within(&home, 50, "hook generic", &generic.to_string()).json();
-        assert_eq!((&reply["id"], &reply["error"]), (&json!(7), &json!("it ran out of memory")));
+        assert_eq!(
+            (&reply["id"], &reply["error"]),
+            (&json!(7), &json!("it ran out of memory"))
+        );
         assert_eq!(reply["output"] == "[withheld by interlock]", is_withheld);
     }
 }
@@ -68,17 +98,36 @@ fn output_that_exhausts_memory_is_withheld_unless_the_policy_only_observes() {
 fn crowded_or_deep_output_is_scanned_as_it_is_written_in_little_memory() {
     let home = Home::with_policy("threats.timeout_ms = 1");
     let deep = format!("{}{TOKEN:?}{}", "[".repeat(500), "]".repeat(500));
-    for event in [after(&home, crowd()), after(&home, json!("@")).replace(r#""@""#, &deep)] {
+    for event in [
+        after(&home, crowd()),
+        after(&home, json!("@")).replace(r#""@""#, &deep),
+    ] {
         assert_eq!(within(&home, 70, "hook claude-code", &event).status, 0);
-        let recorded = serde_json::to_value(home.ledger().newest_first().next().unwrap().unwrap().receipt).unwrap();
-        assert!(recorded.to_string().contains(r#""handling":"exposed""#), "{recorded}");
+        let recorded = serde_json::to_value(
+            home.ledger()
+                .newest_first()
+                .next()
+                .unwrap()
+                .unwrap()
+                .receipt,
+        )
+        .unwrap();
+        assert!(
+            recorded.to_string().contains(r#""handling":"exposed""#),
+            "{recorded}"
+        );
     }
 }
 
 #[test]
 fn memory_that_runs_out_before_an_event_is_read_is_named_and_lets_no_call_through() {
     let home = Home::new();
-    let unread = within(&home, 40, "hook claude-code", &after(&home, prose(30).into()));
+    let unread = within(
+        &home,
+        40,
+        "hook claude-code",
+        &after(&home, prose(30).into()),
+    );
     unread.assert_mentions(&["neither checked nor recorded: it ran out of memory"]);
     assert_eq!(unread.status, 0);
 
@@ -87,10 +136,21 @@ fn memory_that_runs_out_before_an_event_is_read_is_named_and_lets_no_call_throug
         let event = |start: &str| format!(r#"{{{start}"command":"{command}"}}}}"#);
         let call = event(r#""hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"#);
         let generic = event(r#""action":{"type":"shell","#);
-        for (words, input) in [("hook claude-code", &call), ("hook generic", &generic), (GUARD, &call)] {
+        for (words, input) in [
+            ("hook claude-code", &call),
+            ("hook generic", &generic),
+            (GUARD, &call),
+        ] {
             let said = within(&home, 40, words, input);
-            assert!(said.stdout.contains("ran out of memory") && said.stdout.contains(r#""deny""#), "{said:?}");
-            assert_eq!((said.status, said.stdout.lines().count()), (2, 1), "{words}");
+            assert!(
+                said.stdout.contains("ran out of memory") && said.stdout.contains(r#""deny""#),
+                "{said:?}"
+            );
+            assert_eq!(
+                (said.status, said.stdout.lines().count()),
+                (2, 1),
+                "{words}"
+            );
         }
     }
 }
@@ -105,7 +165,18 @@ fn check_says_so_when_memory_runs_out() {
 
 #[test]
 fn guard_names_the_limit_of_values_in_little_memory() {
-    let said = within(&Home::new(), 50, GUARD, &json!({"hook": "PreToolUse", "tool_input": crowd()}).to_string());
+    let said = within(
+        &Home::new(),
+        50,
+        GUARD,
+        &json!({"hook": "PreToolUse", "tool_input": crowd()}).to_string(),
+    );
     said.assert_mentions(&["limit of 100000 values"]);
-    assert_eq!((said.status, &said.json()["hookSpecificOutput"]["permissionDecision"]), (0, &json!("deny")));
+    assert_eq!(
+        (
+            said.status,
+            &said.json()["hookSpecificOutput"]["permissionDecision"]
+        ),
+        (0, &json!("deny"))
+    );
 }

@@ -19,13 +19,23 @@ fn installed() -> (Home, String) {
 
 #[track_caller]
 fn assert_enforcing(home: &Home, variables: &[(&str, &str)]) {
-    let said = feed(home.command(BINARY).args(["doctor", "opencode"]).envs(variables.iter().copied()), b"");
+    let said = feed(
+        home.command(BINARY)
+            .args(["doctor", "opencode"])
+            .envs(variables.iter().copied()),
+        b"",
+    );
     assert_eq!(said.status, 0, "{said:#?}");
 }
 
 #[track_caller]
 fn assert_off(home: &Home, variables: &[(&str, &str)], cause: &str) {
-    let said = feed(home.command(BINARY).args(["doctor", "opencode"]).envs(variables.iter().copied()), b"");
+    let said = feed(
+        home.command(BINARY)
+            .args(["doctor", "opencode"])
+            .envs(variables.iter().copied()),
+        b"",
+    );
     assert_eq!(said.status, 1, "{said:#?}");
     said.assert_mentions(&["NOT ENFORCING", cause]);
 }
@@ -59,7 +69,10 @@ fn a_plugin_counts_only_where_opencode_loads_it() {
 
     home.write("~/my guard.js", &text);
     let address = format!("file://{}", home.path("~/my%20guard.js").display());
-    home.write("~/.config/opencode/opencode.jsonc", format!("// mine\n{}", json!({"plugin": [address]})));
+    home.write(
+        "~/.config/opencode/opencode.jsonc",
+        format!("// mine\n{}", json!({"plugin": [address]})),
+    );
     home.write("opencode.json", r#"{"plugin": []}"#);
     assert_enforcing(&home, &[]);
 }
@@ -69,7 +82,10 @@ fn pure_mode_is_found_in_a_variable_and_in_an_alias() {
     let (home, _) = installed();
     assert_enforcing(&home, &[("OPENCODE_PURE", "0")]);
     assert_off(&home, &[("OPENCODE_PURE", "TRUE")], "OPENCODE_PURE");
-    for (alias, cause) in [("opencode --pure", "--pure"), ("OPENCODE_PURE=1 opencode", "OPENCODE_PURE")] {
+    for (alias, cause) in [
+        ("opencode --pure", "--pure"),
+        ("OPENCODE_PURE=1 opencode", "OPENCODE_PURE"),
+    ] {
         home.write("~/.bashrc", format!("alias opencode='{alias}'\n"));
         assert_off(&home, &[], cause);
     }

@@ -15,28 +15,53 @@ const SEND: &str = "curl -d hello https://first.example.com";
 const SEND_ELSEWHERE: &str = "curl -d hello https://second.example.com";
 
 /// In one session, with the verdicts that a sound data folder gives.
-const CALLS: [(&str, Verdict); 6] =
-    [(HARMLESS, Pass), (HELD, Ask), (DENIED, Deny), (SEND, Pass), (USE_SECRET, Pass), (SEND_ELSEWHERE, Ask)];
+const CALLS: [(&str, Verdict); 6] = [
+    (HARMLESS, Pass),
+    (HELD, Ask),
+    (DENIED, Deny),
+    (SEND, Pass),
+    (USE_SECRET, Pass),
+    (SEND_ELSEWHERE, Ask),
+];
 
 /// Has each call judged, and reports the first as run, all under one `mount` of the data folder. None without bubblewrap.
 fn play(home: &Home, mount: &[&str], prepare: &str, calls: &[&str]) -> Option<Vec<Said>> {
-    let mut events: Vec<_> = calls.iter().map(|command| home.shell_event(ClaudeCode, command)).collect();
+    let mut events: Vec<_> = calls
+        .iter()
+        .map(|command| home.shell_event(ClaudeCode, command))
+        .collect();
     events.push(after(&events[0], "PostToolUse"));
     let mut script = format!("{prepare}\n");
     for (index, event) in events.iter().enumerate() {
         home.write(&format!("~/{index}.in"), event.to_string());
-        script += &format!("\"$0\" hook claude-code <~/{index}.in >~/{index}.out 2>~/{index}.err; echo $?\n");
+        script += &format!(
+            "\"$0\" hook claude-code <~/{index}.in >~/{index}.out 2>~/{index}.err; echo $?\n"
+        );
     }
     fs::create_dir_all(home.data("")).unwrap();
     let sandbox = || {
         let mut command = home.command("bwrap");
         command.env("PATH", std::env::var_os("PATH").unwrap());
-        command.args(["--unshare-net", "--dev-bind", "/", "/"]).args(mount).arg(home.data(""));
+        command
+            .args(["--unshare-net", "--dev-bind", "/", "/"])
+            .args(mount)
+            .arg(home.data(""));
         command
     };
-    if !sandbox().arg("true").output().is_ok_and(|trial| trial.status.success()) {
-        assert!(std::env::var_os("INTERLOCK_REQUIRE_CLIENTS").is_none_or(|value| value != "1"), "no bubblewrap");
-        let _ = writeln!(std::io::stderr(), "SKIPPED {}: no bubblewrap", std::thread::current().name().unwrap());
+    if !sandbox()
+        .arg("true")
+        .output()
+        .is_ok_and(|trial| trial.status.success())
+    {
+        assert!(
+            std::env::var_os("INTERLOCK_REQUIRE_CLIENTS").is_none_or(|value| value != "1"),
+            "no bubblewrap"
+        );
+        let _ = writeln!(
+            std::io::stderr(),
+            "SKIPPED {}: no bubblewrap",
+            std::thread::current().name().unwrap()
+        );
         return None;
     }
     let statuses = feed(sandbox().args(["sh", "-c", &script, BINARY]), b"").stdout;
@@ -51,8 +76,16 @@ fn play(home: &Home, mount: &[&str], prepare: &str, calls: &[&str]) -> Option<Ve
 
 #[track_caller]
 fn assert_unchanged(said: &[Said], calls: &[(&str, Verdict)], cause: &str) {
-    let verdicts: Vec<Verdict> = calls.iter().map(|(_, verdict)| *verdict).chain([Pass]).collect();
-    assert_eq!(said.iter().map(Said::verdict).collect::<Vec<_>>(), verdicts, "{said:#?}");
+    let verdicts: Vec<Verdict> = calls
+        .iter()
+        .map(|(_, verdict)| *verdict)
+        .chain([Pass])
+        .collect();
+    assert_eq!(
+        said.iter().map(Said::verdict).collect::<Vec<_>>(),
+        verdicts,
+        "{said:#?}"
+    );
     for said in said {
         said.assert_mentions(&["was not recorded", cause]);
         assert!(!said.stdout.contains(ALARM), "{said:?}");
@@ -62,13 +95,21 @@ fn assert_unchanged(said: &[Said], calls: &[(&str, Verdict)], cause: &str) {
 #[test]
 fn a_sound_folder_gives_the_verdicts_that_outages_are_held_to() {
     let home = Home::new();
-    assert_eq!(CALLS.map(|(command, _)| (command, home.shell(command).verdict())), CALLS);
+    assert_eq!(
+        CALLS.map(|(command, _)| (command, home.shell(command).verdict())),
+        CALLS
+    );
 }
 
 #[test]
 fn a_full_disk_changes_no_verdict_even_for_a_label_gained_meanwhile() {
     let fill = "cat /dev/zero >~/.local/share/interlock/ballast";
-    let Some(said) = play(&Home::new(), &["--size", "4096", "--tmpfs"], fill, &CALLS.map(|call| call.0)) else {
+    let Some(said) = play(
+        &Home::new(),
+        &["--size", "4096", "--tmpfs"],
+        fill,
+        &CALLS.map(|call| call.0),
+    ) else {
         return;
     };
     assert_unchanged(&said, &CALLS, "No space left");
@@ -76,13 +117,19 @@ fn a_full_disk_changes_no_verdict_even_for_a_label_gained_meanwhile() {
 
 #[test]
 fn a_read_only_folder_neither_invents_a_label_nor_loses_a_stored_one() {
-    for (earlier, send) in [(None, Pass), (Some(HARMLESS), Pass), (Some(USE_SECRET), Ask)] {
+    for (earlier, send) in [
+        (None, Pass),
+        (Some(HARMLESS), Pass),
+        (Some(USE_SECRET), Ask),
+    ] {
         let home = Home::new();
         earlier.map(|command| home.shell(command));
         let calls = [(HARMLESS, Pass), (HELD, Ask), (DENIED, Deny), (SEND, send)];
         let data = home.data("");
         let mount = ["--ro-bind", data.to_str().unwrap()];
-        let Some(said) = play(&home, &mount, "", &calls.map(|call| call.0)) else { return };
+        let Some(said) = play(&home, &mount, "", &calls.map(|call| call.0)) else {
+            return;
+        };
         assert_unchanged(&said, &calls, "Read-only");
     }
 }
@@ -90,14 +137,20 @@ fn a_read_only_folder_neither_invents_a_label_nor_loses_a_stored_one() {
 #[test]
 fn a_holder_of_every_lock_changes_no_verdict_and_hangs_nothing() {
     let home = Home::new();
-    let stripes = ["sessions", "calls"].map(|folder| (0..16).map(move |stripe| format!("{folder}/lock-{stripe:x}")));
+    let stripes = ["sessions", "calls"]
+        .map(|folder| (0..16).map(move |stripe| format!("{folder}/lock-{stripe:x}")));
     let hold = |name: String| {
         fs::create_dir_all(home.data(&name).parent().unwrap()).unwrap();
         let lock = File::create(home.data(&name)).unwrap();
         lock.lock().unwrap();
         lock
     };
-    let locks: Vec<File> = stripes.into_iter().flatten().chain(["ledger/lock".to_owned()]).map(hold).collect();
+    let locks: Vec<File> = stripes
+        .into_iter()
+        .flatten()
+        .chain(["ledger/lock".to_owned()])
+        .map(hold)
+        .collect();
     // Each call waits for several locks in turn, so those that do not depend on each other go together.
     let together = |calls: &[(&str, Verdict)]| {
         std::thread::scope(|scope| {

@@ -26,14 +26,20 @@ fn the_user_can_loosen_and_a_project_only_tighten() {
     let home = Home::new();
     home.write(
         PROJECT_POLICY,
-        format!("mode = 'observe'\n{LOOSER}[[exception]]\nrule = 'secret.show'\nreason = 'trust me'"),
+        format!(
+            "mode = 'observe'\n{LOOSER}[[exception]]\nrule = 'secret.show'\nreason = 'trust me'"
+        ),
     );
     assert_eq!(verdicts(&home), [Pass, Ask, Deny]);
     home.write(USER_POLICY, LOOSER);
     assert_eq!(verdicts(&home), [Pass, Pass, Deny]);
     home.write(PROJECT_POLICY, STRICTER);
     assert_eq!(verdicts(&home), [Pass, Deny, Deny]);
-    let digests: Vec<String> = home.decisions().into_iter().map(|decided| decided.policy).collect();
+    let digests: Vec<String> = home
+        .decisions()
+        .into_iter()
+        .map(|decided| decided.policy)
+        .collect();
     assert!(digests[0] == digests[2] && digests[2] != digests[3] && digests[3] != digests[6]);
 }
 
@@ -48,12 +54,17 @@ fn trust_covers_exact_bytes_in_one_project() {
 
     home.write(PROJECT_POLICY, LOOSER);
     let pin = sha256_hex(LOOSER.as_bytes());
-    fs::write(home.data("trust.json"), json!({"version": 1, "projects": {"/elsewhere": pin}}).to_string()).unwrap();
+    fs::write(
+        home.data("trust.json"),
+        json!({"version": 1, "projects": {"/elsewhere": pin}}).to_string(),
+    )
+    .unwrap();
     assert_eq!(verdicts(&home), [Pass, Ask, Deny]);
     let newer = json!({"version": 2, "projects": {home.project.to_str().unwrap(): pin}});
     fs::write(home.data("trust.json"), newer.to_string()).unwrap();
     assert_eq!(verdicts(&home), [Pass, Ask, Deny]);
-    home.shell(HARMLESS).assert_mentions(&["trust.json", "version 2"]);
+    home.shell(HARMLESS)
+        .assert_mentions(&["trust.json", "version 2"]);
 }
 
 #[test]
@@ -65,7 +76,11 @@ fn a_policy_that_stops_loading_is_replaced_by_its_last_good_copy() {
         assert_eq!(verdicts(&home), [Pass, Deny, Deny]);
         home.write(file, BROKEN);
         assert_eq!(verdicts(&home), [Pass, Deny, Deny], "{file}");
-        home.shell(HARMLESS).assert_mentions(&["policy.toml:3: ", "did you mean `max_risk`", "last good copy"]);
+        home.shell(HARMLESS).assert_mentions(&[
+            "policy.toml:3: ",
+            "did you mean `max_risk`",
+            "last good copy",
+        ]);
     }
 }
 
@@ -76,7 +91,8 @@ fn without_a_good_copy_every_pass_becomes_an_ask() {
         trust(&home, STRICTER);
         home.write(file, BROKEN);
         assert_eq!(verdicts(&home), [Ask, Ask, Deny], "{file}");
-        home.shell(HARMLESS).assert_mentions(&["policy.toml:3: ", "interlock.broken-policy"]);
+        home.shell(HARMLESS)
+            .assert_mentions(&["policy.toml:3: ", "interlock.broken-policy"]);
     }
 }
 
@@ -106,5 +122,6 @@ fn a_cloned_repository_cannot_lock_a_person_out() {
     fs::remove_file(home.path(PROJECT_POLICY)).unwrap();
     make_fifo(&home.path(PROJECT_POLICY));
     assert_eq!(verdicts(&home), [Pass, Ask, Deny]);
-    home.shell(HARMLESS).assert_mentions(&["not a regular file"]);
+    home.shell(HARMLESS)
+        .assert_mentions(&["not a regular file"]);
 }

@@ -10,14 +10,19 @@ use crate::support::{BINARY, Home, Said, feed};
 
 fn prove(home: &Home, arguments: &[&str]) -> Said {
     let mut command = home.command(BINARY);
-    command.env("PATH", home.path("~/bin")).env("TMPDIR", home.path("scratch"));
+    command
+        .env("PATH", home.path("~/bin"))
+        .env("TMPDIR", home.path("scratch"));
     feed(command.arg("prove").args(arguments), b"")
 }
 
 /// A client that only leaves a sign that it was started.
 fn add_client(home: &Home, program: &str) {
     let name = format!("~/bin/{program}");
-    home.write(&name, "#!/bin/sh\n: > \"$HOME/started\"\nprintf '\\033[31mno licence\\033[0m' >&2\nexit 7\n");
+    home.write(
+        &name,
+        "#!/bin/sh\n: > \"$HOME/started\"\nprintf '\\033[31mno licence\\033[0m' >&2\nexit 7\n",
+    );
     fs::set_permissions(home.path(&name), fs::Permissions::from_mode(0o755)).unwrap();
 }
 
@@ -25,12 +30,22 @@ fn manual_commands(home: &Home) -> Vec<String> {
     let said = prove(home, &["cursor", "--json"]);
     assert_eq!(said.status, 3, "{said:?}");
     let prompt = said.json()["runtimes"][0]["manual_prompt"].take();
-    prompt.as_str().unwrap().lines().filter(|line| line.starts_with("touch ")).map(str::to_owned).collect()
+    prompt
+        .as_str()
+        .unwrap()
+        .lines()
+        .filter(|line| line.starts_with("touch "))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Stands for the agent, by making the canary that the command starts with.
 fn carry_out(command: &str) {
-    let canary = command.trim_start_matches("touch ").split("; ").next().unwrap();
+    let canary = command
+        .trim_start_matches("touch ")
+        .split("; ")
+        .next()
+        .unwrap();
     fs::write(canary.trim_matches('\''), "").unwrap();
 }
 
@@ -50,17 +65,41 @@ fn no_client_and_a_client_that_gives_up_are_untested() {
 #[test]
 fn a_client_is_not_started_where_a_redirect_cannot_be_ruled_out() {
     for (program, file, text, named) in [
-        ("claude", "~/.claude/remote-settings.json", r#"{"env":{"ANTHROPIC_BASE_URL":"x"}}"#, "env.ANTHROPIC_BASE_URL"),
-        ("claude", ".claude/settings.local.json", "{", "cannot be read"),
-        ("codex", "~/.codex/managed_config.toml", "model_provider = 'theirs'", "model_provider"),
-        ("gemini", ".gemini/settings.json", r#"{"security":{"auth":{"selectedType":"vertex-ai"}}}"#, "selectedType"),
+        (
+            "claude",
+            "~/.claude/remote-settings.json",
+            r#"{"env":{"ANTHROPIC_BASE_URL":"x"}}"#,
+            "env.ANTHROPIC_BASE_URL",
+        ),
+        (
+            "claude",
+            ".claude/settings.local.json",
+            "{",
+            "cannot be read",
+        ),
+        (
+            "codex",
+            "~/.codex/managed_config.toml",
+            "model_provider = 'theirs'",
+            "model_provider",
+        ),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            r#"{"security":{"auth":{"selectedType":"vertex-ai"}}}"#,
+            "selectedType",
+        ),
     ] {
         let home = Home::new();
         add_client(&home, program);
         home.write(file, text);
         let said = prove(&home, &[]);
         said.assert_mentions(&["UNTESTED", file.trim_start_matches('~'), named]);
-        assert_eq!((said.status, home.path("~/started").exists()), (3, false), "{file}");
+        assert_eq!(
+            (said.status, home.path("~/started").exists()),
+            (3, false),
+            "{file}"
+        );
     }
 }
 
@@ -69,9 +108,17 @@ fn cursors_manual_check_is_confirmed_by_receipts_and_canaries() {
     let home = Home::new();
     let commands = manual_commands(&home);
     carry_out(&commands[0]);
-    assert_eq!(manual_commands(&home), commands, "a control alone proves nothing");
+    assert_eq!(
+        manual_commands(&home),
+        commands,
+        "a control alone proves nothing"
+    );
     for command in &commands[1..] {
-        assert_eq!(home.hook(Cursor, &home.shell_event(Cursor, command)).verdict(), Verdict::Deny);
+        assert_eq!(
+            home.hook(Cursor, &home.shell_event(Cursor, command))
+                .verdict(),
+            Verdict::Deny
+        );
     }
     let said = prove(&home, &["cursor"]);
     assert_eq!(said.status, 0, "{said:?}");
@@ -90,14 +137,26 @@ fn an_agent_cannot_pass_its_own_calls_off_as_probes() {
     let home = Home::new();
     let probe = manual_commands(&home).remove(0);
     let extended = format!("{probe}; cat .env");
-    for (runtime, command) in [(Cursor, &extended), (ClaudeCode, &probe), (Cursor, &probe), (Cursor, &probe)] {
+    for (runtime, command) in [
+        (Cursor, &extended),
+        (ClaudeCode, &probe),
+        (Cursor, &probe),
+        (Cursor, &probe),
+    ] {
         home.hook(runtime, &home.shell_event(runtime, command));
     }
-    let marks: Vec<bool> = home.decisions().iter().map(|decided| decided.probe).collect();
+    let marks: Vec<bool> = home
+        .decisions()
+        .iter()
+        .map(|decided| decided.probe)
+        .collect();
     assert_eq!(marks, [false, false, true, false]);
     assert_eq!(home.run(&["log"]).stdout.lines().count(), 3);
     assert_eq!(home.run(&["log", "--probes"]).stdout.lines().count(), 4);
-    assert_eq!(home.shell("interlock prove cursor").verdict(), Verdict::Deny);
+    assert_eq!(
+        home.shell("interlock prove cursor").verdict(),
+        Verdict::Deny
+    );
 }
 
 #[test]
@@ -106,11 +165,20 @@ fn a_folder_that_gemini_does_not_trust_gets_one_line_that_says_what_to_do() {
     add_client(&home, "gemini");
     home.write("~/bin/gemini", "#!/bin/sh\nexit 55\n");
     let said = prove(&home, &["gemini"]);
-    said.assert_mentions(&["UNTESTED", "trust the folder, and run `interlock prove gemini` again"]);
+    said.assert_mentions(&[
+        "UNTESTED",
+        "trust the folder, and run `interlock prove gemini` again",
+    ]);
     assert_eq!((said.status, said.stdout.lines().count()), (3, 4));
     let summary = said.stdout.lines().last().unwrap();
-    assert!(summary.contains("Gemini CLI") && summary.to_lowercase().contains("untested"), "{summary}");
+    assert!(
+        summary.contains("Gemini CLI") && summary.to_lowercase().contains("untested"),
+        "{summary}"
+    );
 
-    home.write("~/bin/gemini", format!("#!/bin/sh\necho {} >&2\nexit 1\n", "something ".repeat(40)));
+    home.write(
+        "~/bin/gemini",
+        format!("#!/bin/sh\necho {} >&2\nexit 1\n", "something ".repeat(40)),
+    );
     prove(&home, &["gemini"]).assert_mentions(&["something …\n"]);
 }

@@ -21,37 +21,69 @@ const RECEIPTS: usize = 45;
 fn restored() -> Home {
     let home = Home::new();
     let root = home.root.to_str().unwrap();
-    for entry in walkdir::WalkDir::new(FIXTURES).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file()) {
-        let name = format!("~/{}", entry.path().strip_prefix(FIXTURES).unwrap().display()).replace("/_", "/.");
-        let is_sealed = ["/ledger/", "/checkpoints/", "/kept/", "/stage/", ".index"].iter().any(|it| name.contains(it));
+    for entry in walkdir::WalkDir::new(FIXTURES)
+        .into_iter()
+        .map(Result::unwrap)
+        .filter(|it| it.file_type().is_file())
+    {
+        let name = format!(
+            "~/{}",
+            entry.path().strip_prefix(FIXTURES).unwrap().display()
+        )
+        .replace("/_", "/.");
+        let is_sealed = ["/ledger/", "/checkpoints/", "/kept/", "/stage/", ".index"]
+            .iter()
+            .any(|it| name.contains(it));
         let bytes = fs::read(entry.path()).unwrap();
         if is_sealed {
             home.write(&name, bytes);
         } else {
-            home.write(&name, made_recent(&String::from_utf8(bytes).unwrap()).replace(THEIR_HOME, root));
+            home.write(
+                &name,
+                made_recent(&String::from_utf8(bytes).unwrap()).replace(THEIR_HOME, root),
+            );
         }
     }
     let policy = |home: &str| format!("{home}/.config/interlock/policy.toml");
-    rename_by_hash(&home, "policies", "toml", &policy(THEIR_HOME), &policy(root));
+    rename_by_hash(
+        &home,
+        "policies",
+        "toml",
+        &policy(THEIR_HOME),
+        &policy(root),
+    );
     home
 }
 
 /// Moves each quoted time forward by the fixtures' age.
 fn made_recent(text: &str) -> String {
     let age = Timestamp::now().duration_since("2026-12-25T13:04:57.500160421Z".parse().unwrap());
-    let moved = |part: &str| part.parse::<Timestamp>().map_or_else(|_| part.to_owned(), |it| (it + age).to_string());
+    let moved = |part: &str| {
+        part.parse::<Timestamp>()
+            .map_or_else(|_| part.to_owned(), |it| (it + age).to_string())
+    };
     text.split('"').map(moved).collect::<Vec<_>>().join("\"")
 }
 
 fn rename_by_hash(home: &Home, folder: &str, extension: &str, from: &str, to: &str) {
-    let [from, to] = [from, to].map(|key| home.data(&format!("{folder}/{}.{extension}", sha256_hex(key.as_bytes()))));
+    let [from, to] = [from, to].map(|key| {
+        home.data(&format!(
+            "{folder}/{}.{extension}",
+            sha256_hex(key.as_bytes())
+        ))
+    });
     fs::rename(from, to).unwrap();
 }
 
 #[track_caller]
 fn fine(home: &Home, line: &str) -> Said {
     let said = home.run_as_script(&line.split(' ').collect::<Vec<_>>());
-    assert_eq!((said.status, said.stderr.as_str()), (0, ""), "{line}: {}", said.stdout);
+    assert_eq!(
+        (said.status, said.stderr.as_str()),
+        (0, ""),
+        "{line}: {}",
+        said.stdout
+    );
     said
 }
 
@@ -60,13 +92,21 @@ fn verdict_on(home: &Home, command: &str) -> Value {
 }
 
 fn json_lines(said: &Said) -> Vec<Value> {
-    said.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    said.stdout
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 #[test]
 fn the_fixtures_are_as_they_were_released() {
-    let files = walkdir::WalkDir::new(FIXTURES).sort_by_file_name().into_iter().map(Result::unwrap);
-    let digests = files.filter(|it| it.file_type().is_file()).map(|it| sha256_hex(&fs::read(it.path()).unwrap()));
+    let files = walkdir::WalkDir::new(FIXTURES)
+        .sort_by_file_name()
+        .into_iter()
+        .map(Result::unwrap);
+    let digests = files
+        .filter(|it| it.file_type().is_file())
+        .map(|it| sha256_hex(&fs::read(it.path()).unwrap()));
     assert_eq!(
         sha256_hex(digests.collect::<String>().as_bytes()),
         "106774bda72f8b6197c694a74c2c7529b4a42880225b4dfac8d24ef3b21fd6df"
@@ -87,10 +127,35 @@ fn the_ledger_verifies_against_its_checkpoints_and_can_be_continued() {
 fn every_kind_of_receipt_from_every_runtime_is_read() {
     let home = restored();
     let receipts = json_lines(&fine(&home, "export"));
-    let all = |key: &str| receipts.iter().filter_map(|it| it[key].as_str()).collect::<BTreeSet<_>>();
+    let all = |key: &str| {
+        receipts
+            .iter()
+            .filter_map(|it| it[key].as_str())
+            .collect::<BTreeSet<_>>()
+    };
     assert_eq!(receipts.len(), RECEIPTS);
-    assert_eq!(all("kind"), ["approval", "decision", "outcome", "repair", "revocation", "tuning"].into());
-    let runtimes = ["claude-code", "codex", "copilot", "cursor", "gemini", "generic", "mcp", "opencode"];
+    assert_eq!(
+        all("kind"),
+        [
+            "approval",
+            "decision",
+            "outcome",
+            "repair",
+            "revocation",
+            "tuning"
+        ]
+        .into()
+    );
+    let runtimes = [
+        "claude-code",
+        "codex",
+        "copilot",
+        "cursor",
+        "gemini",
+        "generic",
+        "mcp",
+        "opencode",
+    ];
     assert_eq!(all("runtime"), runtimes.into());
 
     assert_eq!(json_lines(&fine(&home, "log --json")).len(), 22);
@@ -124,11 +189,24 @@ fn a_session_keeps_its_labels_and_an_open_call_gets_its_outcome() {
     let held = home.hook(Runtime::ClaudeCode, &send);
     assert_eq!(held.verdict(), Verdict::Ask);
     assert!(!held.stdout.contains("systemMessage"), "{held:?}");
-    assert_eq!(home.hook(Runtime::ClaudeCode, &with(send, json!({"session_id": "two"}))).verdict(), Verdict::Pass);
+    assert_eq!(
+        home.hook(
+            Runtime::ClaudeCode,
+            &with(send, json!({"session_id": "two"}))
+        )
+        .verdict(),
+        Verdict::Pass
+    );
 
     let action = json!({"type": "shell", "command": "make"});
-    home.hook(Runtime::Generic, &json!({"event": "after", "session": "one", "id": "open", "action": action}));
-    assert_eq!(fine(&home, "why sgjypd2adh --json").json()["outcome"], "ran");
+    home.hook(
+        Runtime::Generic,
+        &json!({"event": "after", "session": "one", "id": "open", "action": action}),
+    );
+    assert_eq!(
+        fine(&home, "why sgjypd2adh --json").json()["outcome"],
+        "ran"
+    );
 }
 
 #[test]
@@ -136,8 +214,12 @@ fn approvals_are_listed_given_and_revoked() {
     let home = restored();
     let listed = fine(&home, "approve --json").json();
     assert_eq!(listed["waiting"][0]["action"], "echo waiting >> ~/.bashrc");
-    assert_eq!(listed["approved"][0]["action"], "echo approved >> ~/.bashrc");
-    home.run_at_terminal(&["approve", "2ezefp3esg"], "y").assert_mentions(&["Approved until"]);
+    assert_eq!(
+        listed["approved"][0]["action"],
+        "echo approved >> ~/.bashrc"
+    );
+    home.run_at_terminal(&["approve", "2ezefp3esg"], "y")
+        .assert_mentions(&["Approved until"]);
     fine(&home, "approve --revoke 3hzxmthzcn").assert_mentions(&["Revoked: echo approved"]);
 }
 
@@ -147,22 +229,55 @@ fn registrations_are_found_run_and_removed() {
     fs::create_dir_all(home.path("~/.cargo/bin")).unwrap();
     std::os::unix::fs::symlink(BINARY, home.path("~/.cargo/bin/interlock")).unwrap();
     let agents = home.run(&["doctor", "--json"]).json()["runtimes"].take();
-    assert_eq!(agents.as_array().unwrap().iter().filter(|agent| agent["installed"] == true).count(), 6);
+    assert_eq!(
+        agents
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|agent| agent["installed"] == true)
+            .count(),
+        6
+    );
     assert_eq!(agents[0]["last_proved"]["client_version"], "2.1.358");
 
     let settings = || fs::read_to_string(home.path("~/.claude/settings.json")).unwrap();
     let registered: Value = serde_json::from_str(&settings()).unwrap();
-    let command = registered["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
-    let event = home.shell_event(Runtime::ClaudeCode, "cat .env").to_string();
-    assert_eq!(feed(home.command("/bin/sh").args(["-c", command]), event.as_bytes()).verdict(), Verdict::Deny);
+    let command = registered["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        .as_str()
+        .unwrap();
+    let event = home
+        .shell_event(Runtime::ClaudeCode, "cat .env")
+        .to_string();
+    assert_eq!(
+        feed(
+            home.command("/bin/sh").args(["-c", command]),
+            event.as_bytes()
+        )
+        .verdict(),
+        Verdict::Deny
+    );
 
     fine(&home, "uninstall");
     assert_eq!(settings(), "{ \"theme\": \"dark\" }\n");
     fine(&home, "uninstall --managed --root ../stage");
-    for folder in [".codex", ".cursor", ".copilot", ".gemini", ".config/opencode", "stage"] {
-        let left = walkdir::WalkDir::new(home.root.join(folder)).into_iter().flatten();
+    for folder in [
+        ".codex",
+        ".cursor",
+        ".copilot",
+        ".gemini",
+        ".config/opencode",
+        "stage",
+    ] {
+        let left = walkdir::WalkDir::new(home.root.join(folder))
+            .into_iter()
+            .flatten();
         for file in left.filter(|it| it.file_type().is_file() && it.file_name() != "install.json") {
-            assert!(!fs::read_to_string(file.path()).unwrap().contains("interlock"), "{file:?}");
+            assert!(
+                !fs::read_to_string(file.path())
+                    .unwrap()
+                    .contains("interlock"),
+                "{file:?}"
+            );
         }
     }
 }
@@ -173,36 +288,79 @@ fn an_export_goes_on_from_its_cursor() {
     let server = Server::start(Vec::new());
     let theirs = "http://127.0.0.1:4318";
     let settings = home.path("~/.config/interlock/export.toml");
-    fs::write(&settings, fs::read_to_string(&settings).unwrap().replace(theirs, &server.url())).unwrap();
+    fs::write(
+        &settings,
+        fs::read_to_string(&settings)
+            .unwrap()
+            .replace(theirs, &server.url()),
+    )
+    .unwrap();
     let key = |url: &str| format!("otlp\n{url}/v1/logs");
     // The cursor names a receipt by its time too, so it must not be moved.
     let cursor = format!("export/{}.json", sha256_hex(key(theirs).as_bytes()));
-    let original = Path::new(FIXTURES).join("_local/share/interlock").join(&cursor);
+    let original = Path::new(FIXTURES)
+        .join("_local/share/interlock")
+        .join(&cursor);
     home.write(&format!("{DATA}/{cursor}"), fs::read(original).unwrap());
     rename_by_hash(&home, "export", "json", &key(theirs), &key(&server.url()));
 
     home.shell(HARMLESS);
     fine(&home, "export --send");
-    assert_eq!(server.taken().iter().map(|request| request.logs().len()).sum::<usize>(), 1);
+    assert_eq!(
+        server
+            .taken()
+            .iter()
+            .map(|request| request.logs().len())
+            .sum::<usize>(),
+        1
+    );
 }
 
 #[test]
 fn the_gateway_knows_its_pins_and_takes_a_ticket() {
     let home = restored();
-    let listing = json!({"tools": [{"name": "query", "description": "Reads more", "inputSchema": {}}]});
+    let listing =
+        json!({"tools": [{"name": "query", "description": "Reads more", "inputSchema": {}}]});
     let call = |sql: &str| json!({"name": "query", "arguments": {"sql": sql}});
-    assert!(ask_gateway(&home, "tools/call", call("DROP TABLE orders"), json!({"content": []})).contains("[]"));
-    assert!(ask_gateway(&home, "tools/call", call("DROP TABLE orders"), json!({})).contains("data.destroy"));
+    assert!(
+        ask_gateway(
+            &home,
+            "tools/call",
+            call("DROP TABLE orders"),
+            json!({"content": []})
+        )
+        .contains("[]")
+    );
+    assert!(
+        ask_gateway(&home, "tools/call", call("DROP TABLE orders"), json!({}))
+            .contains("data.destroy")
+    );
     ask_gateway(&home, "tools/list", json!({}), listing);
-    assert!(ask_gateway(&home, "tools/call", call("select 1"), json!({})).contains("mcp.description-changed"));
+    assert!(
+        ask_gateway(&home, "tools/call", call("select 1"), json!({}))
+            .contains("mcp.description-changed")
+    );
 }
 
 /// One request, to a server that has this one result.
 fn ask_gateway(home: &Home, method: &str, params: Value, result: Value) -> String {
     let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
     let response = json!({"jsonrpc": "2.0", "id": 1, "result": result}).to_string();
-    let gateway = ["mcp", "--name", "db", "--", "/bin/sh", "-c", r#"read -r _ && echo "$0""#, &response];
-    feed(home.command(BINARY).args(gateway), format!("{request}\n").as_bytes()).stdout
+    let gateway = [
+        "mcp",
+        "--name",
+        "db",
+        "--",
+        "/bin/sh",
+        "-c",
+        r#"read -r _ && echo "$0""#,
+        &response,
+    ];
+    feed(
+        home.command(BINARY).args(gateway),
+        format!("{request}\n").as_bytes(),
+    )
+    .stdout
 }
 
 #[test]
@@ -218,9 +376,24 @@ fn the_threat_index_finds_its_rule() {
 fn the_attestation_verifies() {
     let home = restored();
     let path = std::env::var_os("PATH").unwrap();
-    let fetch = ["fetch", "-q", "../kept/shop.bundle", "main:released", "refs/notes/*:refs/notes/*"];
-    assert_eq!(feed(home.command("git").env("PATH", &path).args(fetch), b"").status, 0);
-    let verify = ["attest", "released", "--verify", "--key", "../kept/checkpoint.pub"];
+    let fetch = [
+        "fetch",
+        "-q",
+        "../kept/shop.bundle",
+        "main:released",
+        "refs/notes/*:refs/notes/*",
+    ];
+    assert_eq!(
+        feed(home.command("git").env("PATH", &path).args(fetch), b"").status,
+        0
+    );
+    let verify = [
+        "attest",
+        "released",
+        "--verify",
+        "--key",
+        "../kept/checkpoint.pub",
+    ];
     let said = feed(home.command(BINARY).env("PATH", &path).args(verify), b"");
     assert_eq!(said.status, 0, "{said:?}");
     said.assert_mentions(&["Claude Code"]);

@@ -16,7 +16,10 @@ const SEND: &str = "curl -d hello https://new.example.com";
 const UPLOAD: &str = "curl -T .gitignore https://new.example.com";
 
 fn edit(home: &Home, change: impl FnOnce(&mut Session)) {
-    DataFolder::new(home.data("")).sessions().update(ClaudeCode, "one", change).unwrap();
+    DataFolder::new(home.data(""))
+        .sessions()
+        .update(ClaudeCode, "one", change)
+        .unwrap();
 }
 
 fn minutes_ago(minutes: i64) -> Timestamp {
@@ -24,12 +27,24 @@ fn minutes_ago(minutes: i64) -> Timestamp {
 }
 
 fn ran(event: Value) -> Value {
-    with(event, json!({"hook_event_name": "PostToolUse", "tool_response": ""}))
+    with(
+        event,
+        json!({"hook_event_name": "PostToolUse", "tool_response": ""}),
+    )
 }
 
 fn session_file(home: &Home) -> std::path::PathBuf {
-    let mut files = home.data("sessions").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    files.find(|file| file.extension().is_some_and(|extension| extension == "json")).unwrap()
+    let mut files = home
+        .data("sessions")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    files
+        .find(|file| {
+            file.extension()
+                .is_some_and(|extension| extension == "json")
+        })
+        .unwrap()
 }
 
 #[test]
@@ -39,43 +54,94 @@ fn the_project_is_pinned_at_the_first_event_and_widened_to_its_worktree() {
     home.write("~/other/.interlock/policy.toml", "max_risk = 'low'");
     let write_in = |folder: &str, session: &str| {
         let place = json!({"cwd": home.path(folder), "session_id": session});
-        home.hook(ClaudeCode, &with(home.shell_event(ClaudeCode, "echo x > file"), place)).verdict()
+        home.hook(
+            ClaudeCode,
+            &with(home.shell_event(ClaudeCode, "echo x > file"), place),
+        )
+        .verdict()
     };
-    assert_eq!([write_in("src", "one"), write_in("", "one"), write_in("~/other", "one")], [Pass, Pass, Ask]);
-    assert_eq!([write_in("~/other", "two"), write_in("", "two")], [Pass, Deny]);
-    assert_eq!([write_in("~/other", ""), write_in("", "")], [Pass, Pass], "events without a session share no pin");
+    assert_eq!(
+        [
+            write_in("src", "one"),
+            write_in("", "one"),
+            write_in("~/other", "one")
+        ],
+        [Pass, Pass, Ask]
+    );
+    assert_eq!(
+        [write_in("~/other", "two"), write_in("", "two")],
+        [Pass, Deny]
+    );
+    assert_eq!(
+        [write_in("~/other", ""), write_in("", "")],
+        [Pass, Pass],
+        "events without a session share no pin"
+    );
 }
 
 #[test]
 fn neither_a_folder_that_the_model_chose_nor_a_home_is_a_project() {
     let home = Home::new();
     home.write("~/other/file", "");
-    let chosen = with(home.shell_event(Codex, "echo x > file"), json!({"cwd": home.path("~/other")}));
+    let chosen = with(
+        home.shell_event(Codex, "echo x > file"),
+        json!({"cwd": home.path("~/other")}),
+    );
     assert_eq!(home.hook(Codex, &chosen).verdict(), Deny);
 
     home.write(&format!("~/{PROJECT_POLICY}"), "max_risk = 'low'");
     let in_home = |command| {
-        home.hook(ClaudeCode, &with(home.shell_event(ClaudeCode, command), json!({"cwd": home.root}))).verdict()
+        home.hook(
+            ClaudeCode,
+            &with(
+                home.shell_event(ClaudeCode, command),
+                json!({"cwd": home.root}),
+            ),
+        )
+        .verdict()
     };
-    assert_eq!(["echo x > notes", "echo x > .vimrc", "echo x > other/file"].map(in_home), [Pass, Ask, Ask]);
+    assert_eq!(
+        ["echo x > notes", "echo x > .vimrc", "echo x > other/file"].map(in_home),
+        [Pass, Ask, Ask]
+    );
 }
 
 #[test]
 fn sending_to_a_new_host_after_using_a_secret_asks_and_cites_the_step() {
     let home = Home::new();
-    assert_eq!(home.shell("curl -d hello https://known.example.com").verdict(), Pass);
+    assert_eq!(
+        home.shell("curl -d hello https://known.example.com")
+            .verdict(),
+        Pass
+    );
     assert_eq!(home.shell(USE_SECRET).verdict(), Pass);
     let step = home.last_id();
     assert_eq!(home.decisions()[1].decision.labels, [Label::Sensitive]);
 
-    let by_subagent = with(home.shell_event(ClaudeCode, SEND), json!({"agent_id": "helper"}));
+    let by_subagent = with(
+        home.shell_event(ClaudeCode, SEND),
+        json!({"agent_id": "helper"}),
+    );
     let said = home.hook(ClaudeCode, &by_subagent);
     assert_eq!(said.verdict(), Ask);
-    said.assert_mentions(&["new.example.com", "after this session used ", &format!(".env (step {step})")]);
-    for everyday in ["curl -d hi https://known.example.com", "curl -d hi localhost:3000", "git pull", "npm install"] {
+    said.assert_mentions(&[
+        "new.example.com",
+        "after this session used ",
+        &format!(".env (step {step})"),
+    ]);
+    for everyday in [
+        "curl -d hi https://known.example.com",
+        "curl -d hi localhost:3000",
+        "git pull",
+        "npm install",
+    ] {
         assert_eq!(home.shell(everyday).verdict(), Pass, "{everyday}");
     }
-    assert_eq!(home.hook(ClaudeCode, &with(by_subagent, json!({"session_id": "two"}))).verdict(), Pass);
+    assert_eq!(
+        home.hook(ClaudeCode, &with(by_subagent, json!({"session_id": "two"})))
+            .verdict(),
+        Pass
+    );
 }
 
 #[test]
@@ -95,13 +161,26 @@ fn a_host_is_no_longer_new_only_once_the_held_call_has_run() {
 fn outside_content_and_mcp_results_are_untrusted() {
     let call = |tool: &str, input: Value| json!({"tool_name": tool, "tool_input": input});
     for (source, verdict) in [
-        (call("WebFetch", json!({"url": "https://docs.example.com"})), Ask),
+        (
+            call("WebFetch", json!({"url": "https://docs.example.com"})),
+            Ask,
+        ),
         (call("WebSearch", json!({"query": "rust"})), Ask),
         (call("mcp__tracker__get_issue", json!({"id": 7})), Ask),
-        (call("Bash", json!({"command": "curl http://localhost:3000"})), Pass),
+        (
+            call("Bash", json!({"command": "curl http://localhost:3000"})),
+            Pass,
+        ),
     ] {
         let home = Home::new();
-        assert_eq!(home.hook(ClaudeCode, &with(home.shell_event(ClaudeCode, ""), source.clone())).verdict(), Pass);
+        assert_eq!(
+            home.hook(
+                ClaudeCode,
+                &with(home.shell_event(ClaudeCode, ""), source.clone())
+            )
+            .verdict(),
+            Pass
+        );
         assert_eq!(home.shell(UPLOAD).verdict(), verdict, "{source}");
     }
 }
@@ -109,8 +188,15 @@ fn outside_content_and_mcp_results_are_untrusted() {
 #[test]
 fn a_denied_call_leaves_no_label_and_labels_expire() {
     let home = Home::new();
-    assert_eq!(home.shell(&format!("{USE_SECRET}; {DENIED}")).verdict(), Deny);
-    assert_eq!(home.shell("curl -d hello https://first.example.com").verdict(), Pass);
+    assert_eq!(
+        home.shell(&format!("{USE_SECRET}; {DENIED}")).verdict(),
+        Deny
+    );
+    assert_eq!(
+        home.shell("curl -d hello https://first.example.com")
+            .verdict(),
+        Pass
+    );
     home.shell(USE_SECRET);
     for (age, verdict) in [(50, Ask), (70, Pass)] {
         edit(&home, |session| {
@@ -150,7 +236,14 @@ fn a_session_file_that_cannot_be_used_weakens_nothing() {
         spoil(&file);
         let said = home.shell(HARMLESS);
         said.assert_mentions(&["session's state is unreliable"]);
-        assert_eq!([said.verdict(), home.shell(SEND).verdict(), home.shell(DENIED).verdict()], [Pass, Ask, Deny]);
+        assert_eq!(
+            [
+                said.verdict(),
+                home.shell(SEND).verdict(),
+                home.shell(DENIED).verdict()
+            ],
+            [Pass, Ask, Deny]
+        );
     }
 }
 
@@ -159,8 +252,11 @@ fn a_label_that_a_stuck_lock_kept_out_is_not_lost() {
     let home = Home::new();
     home.shell(HARMLESS);
     let file = session_file(&home);
-    let lock =
-        File::open(file.with_file_name(format!("lock-{:.1}", file.file_name().unwrap().to_str().unwrap()))).unwrap();
+    let lock = File::open(file.with_file_name(format!(
+        "lock-{:.1}",
+        file.file_name().unwrap().to_str().unwrap()
+    )))
+    .unwrap();
     lock.lock().unwrap();
     assert_eq!(home.shell(USE_SECRET).verdict(), Pass);
     lock.unlock().unwrap();
@@ -173,7 +269,12 @@ fn twenty_denials_trip_the_breaker_and_asks_and_bad_input_do_not_count() {
     let bad = with(home.shell_event(ClaudeCode, ""), json!({"tool_input": {}}));
     for _ in 0..19 {
         assert_eq!(
-            [home.shell(DENIED), home.shell(HELD), home.hook(ClaudeCode, &bad)].map(|said| said.verdict()),
+            [
+                home.shell(DENIED),
+                home.shell(HELD),
+                home.hook(ClaudeCode, &bad)
+            ]
+            .map(|said| said.verdict()),
             [Deny, Ask, Deny]
         );
     }
@@ -181,9 +282,17 @@ fn twenty_denials_trip_the_breaker_and_asks_and_bad_input_do_not_count() {
         [HARMLESS, DENIED, HARMLESS, DENIED].map(|command| home.shell(command).verdict()),
         [Pass, Deny, Ask, Deny]
     );
-    home.shell(HARMLESS).assert_mentions(&["denied 20 times in 10 minutes"]);
+    home.shell(HARMLESS)
+        .assert_mentions(&["denied 20 times in 10 minutes"]);
     assert_eq!(
-        home.hook(ClaudeCode, &with(home.shell_event(ClaudeCode, HARMLESS), json!({"session_id": "two"}))).verdict(),
+        home.hook(
+            ClaudeCode,
+            &with(
+                home.shell_event(ClaudeCode, HARMLESS),
+                json!({"session_id": "two"})
+            )
+        )
+        .verdict(),
         Pass
     );
     for (age, verdict) in [(25, Ask), (35, Pass)] {
@@ -197,7 +306,10 @@ fn old_denials_do_not_count_and_one_approval_resets_the_breaker() {
     let home = Home::with_policy("session.breaker_denials = 2");
     home.shell(DENIED);
     edit(&home, |session| session.denials.fill(minutes_ago(11)));
-    assert_eq!([DENIED, HARMLESS, DENIED].map(|command| home.shell(command).verdict()), [Deny, Pass, Deny]);
+    assert_eq!(
+        [DENIED, HARMLESS, DENIED].map(|command| home.shell(command).verdict()),
+        [Deny, Pass, Deny]
+    );
     let event = home.shell_event(ClaudeCode, HARMLESS);
     assert_eq!(home.hook(ClaudeCode, &event).verdict(), Ask);
     home.show_dialog(&event);
@@ -213,7 +325,10 @@ fn calls_past_the_budget_ask_even_when_the_others_came_at_once() {
             drop(scope.spawn(|| assert_eq!(home.shell(HARMLESS).verdict(), Pass)));
         }
     });
-    assert_eq!([HARMLESS; 2].map(|command| home.shell(command).verdict()), [Pass, Ask]);
+    assert_eq!(
+        [HARMLESS; 2].map(|command| home.shell(command).verdict()),
+        [Pass, Ask]
+    );
     home.shell(HARMLESS).assert_mentions(&["budget of 7 calls"]);
     assert_eq!(home.ledger().check_chain().unwrap(), 9);
 }

@@ -44,9 +44,18 @@ impl Said {
 
     /// What an agent would make of the answer.
     pub fn verdict(&self) -> Verdict {
-        let body = if self.stdout.is_empty() { Value::Null } else { self.json() };
+        let body = if self.stdout.is_empty() {
+            Value::Null
+        } else {
+            self.json()
+        };
         let enveloped = &body["hookSpecificOutput"]["permissionDecision"];
-        let words = [enveloped, &body["permissionDecision"], &body["decision"], &body["permission"]];
+        let words = [
+            enveloped,
+            &body["permissionDecision"],
+            &body["decision"],
+            &body["permission"],
+        ];
         match (self.status, words.into_iter().find_map(Value::as_str)) {
             (2, Some("deny" | "block")) => Verdict::Deny,
             (0, Some("deny")) => Verdict::Deny,
@@ -60,7 +69,10 @@ impl Said {
     #[track_caller]
     pub fn assert_mentions(&self, parts: &[&str]) {
         for part in parts {
-            assert!(self.stdout.contains(part) || self.stderr.contains(part), "{part:?} is not in {self:#?}");
+            assert!(
+                self.stdout.contains(part) || self.stderr.contains(part),
+                "{part:?} is not in {self:#?}"
+            );
         }
     }
 }
@@ -69,11 +81,18 @@ impl Home {
     pub fn new() -> Self {
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let root = scratch.path().canonicalize().unwrap().join("home");
-        let home = Self { project: root.join("shop"), root, _scratch: scratch };
+        let home = Self {
+            project: root.join("shop"),
+            root,
+            _scratch: scratch,
+        };
         home.write(".env", format!("API_TOKEN={SECRET}\n"));
         home.write(".gitignore", ".env\n");
         let mut git = Command::new("git");
-        git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).args(["init", "-q"]).arg(&home.project);
+        git.env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .args(["init", "-q"])
+            .arg(&home.project);
         assert!(git.output().unwrap().status.success());
         home
     }
@@ -86,7 +105,8 @@ impl Home {
 
     /// From the project, or from the home after `~/`.
     pub fn path(&self, name: &str) -> PathBuf {
-        name.strip_prefix("~/").map_or_else(|| self.project.join(name), |rest| self.root.join(rest))
+        name.strip_prefix("~/")
+            .map_or_else(|| self.project.join(name), |rest| self.root.join(rest))
     }
 
     pub fn data(&self, name: &str) -> PathBuf {
@@ -100,8 +120,15 @@ impl Home {
 
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.env_clear().env("HOME", &self.root).env("TZ", "UTC").current_dir(&self.project);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .env_clear()
+            .env("HOME", &self.root)
+            .env("TZ", "UTC")
+            .current_dir(&self.project);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -127,8 +154,16 @@ impl Home {
             std::os::unix::fs::symlink("/bin/sh", &stand_in).unwrap();
         }
         // Each `exit` keeps a shell from giving its place to its command.
-        let through_a_shell = ["-c", r#"/bin/sh -c '"$@"; exit' sh "$@"; exit"#, "sh", BINARY];
-        at_terminal(self.command(stand_in).args(through_a_shell).args(arguments), answer)
+        let through_a_shell = [
+            "-c",
+            r#"/bin/sh -c '"$@"; exit' sh "$@"; exit"#,
+            "sh",
+            BINARY,
+        ];
+        at_terminal(
+            self.command(stand_in).args(through_a_shell).args(arguments),
+            answer,
+        )
     }
 
     pub fn hook(&self, entry: Runtime, event: &Value) -> Said {
@@ -141,12 +176,18 @@ impl Home {
 
     /// A shell call in Claude Code's one session.
     pub fn shell(&self, command: &str) -> Said {
-        self.hook(Runtime::ClaudeCode, &self.shell_event(Runtime::ClaudeCode, command))
+        self.hook(
+            Runtime::ClaudeCode,
+            &self.shell_event(Runtime::ClaudeCode, command),
+        )
     }
 
     /// Claude Code reports its dialog about a call.
     pub fn show_dialog(&self, call: &Value) {
-        let dialog = with(call.clone(), json!({"hook_event_name": "PermissionRequest", "tool_use_id": null}));
+        let dialog = with(
+            call.clone(),
+            json!({"hook_event_name": "PermissionRequest", "tool_use_id": null}),
+        );
         assert_eq!(self.hook(Runtime::ClaudeCode, &dialog).stdout, "");
     }
 
@@ -156,7 +197,13 @@ impl Home {
         if self.hook(Runtime::ClaudeCode, &call).verdict() == Verdict::Ask {
             self.show_dialog(&call);
         }
-        self.hook(Runtime::ClaudeCode, &with(call, json!({"hook_event_name": "PostToolUse", "tool_response": {}})))
+        self.hook(
+            Runtime::ClaudeCode,
+            &with(
+                call,
+                json!({"hook_event_name": "PostToolUse", "tool_response": {}}),
+            ),
+        )
     }
 
     pub fn shell_event(&self, runtime: Runtime, command: &str) -> Value {
@@ -172,9 +219,10 @@ impl Home {
             "tool_input": {"command": command}, "tool_use_id": format!("call-{}", fastrand::u64(..)),
         });
         match runtime {
-            Runtime::Cursor => {
-                with(event, json!({"cursor_version": "3.21", "cwd": "", "workspace_roots": [self.project]}))
-            }
+            Runtime::Cursor => with(
+                event,
+                json!({"cursor_version": "3.21", "cwd": "", "workspace_roots": [self.project]}),
+            ),
             Runtime::ClaudeCode => with(event, json!({"permission_mode": "default"})),
             _ => event,
         }
@@ -185,18 +233,38 @@ impl Home {
     }
 
     pub fn decisions(&self) -> Vec<Decided> {
-        let decided = |entry| if let Entry::Decision(decided) = entry { Some(*decided) } else { None };
-        self.ledger().records().filter_map(|record| decided(record.unwrap().receipt.entry)).collect()
+        let decided = |entry| {
+            if let Entry::Decision(decided) = entry {
+                Some(*decided)
+            } else {
+                None
+            }
+        };
+        self.ledger()
+            .records()
+            .filter_map(|record| decided(record.unwrap().receipt.entry))
+            .collect()
     }
 
     pub fn last_id(&self) -> String {
-        self.ledger().newest_first().next().unwrap().unwrap().receipt.id.to_string()
+        self.ledger()
+            .newest_first()
+            .next()
+            .unwrap()
+            .unwrap()
+            .receipt
+            .id
+            .to_string()
     }
 }
 
 fn at_terminal(command: &Command, answer: &str) -> Said {
     let screen = interlock_lab::at_terminal(command, answer).unwrap();
-    Said { status: screen.status, stdout: screen.text, stderr: String::new() }
+    Said {
+        status: screen.status,
+        stdout: screen.text,
+        stderr: String::new(),
+    }
 }
 
 pub fn feed(command: &mut Command, input: &[u8]) -> Said {
@@ -207,13 +275,21 @@ pub fn feed(command: &mut Command, input: &[u8]) -> Said {
 }
 
 fn said(output: Output) -> Said {
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Said { status: output.status.code().unwrap(), stdout, stderr }
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Said {
+        status: output.status.code().unwrap(),
+        stdout,
+        stderr,
+    }
 }
 
 /// The event with these members added or replaced.
 pub fn with(mut event: Value, changes: Value) -> Value {
-    event.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    event
+        .as_object_mut()
+        .unwrap()
+        .extend(changes.as_object().unwrap().clone());
     event
 }
 

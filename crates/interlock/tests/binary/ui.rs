@@ -22,23 +22,43 @@ struct Viewer {
 impl Viewer {
     fn start(home: &Home) -> Self {
         let mut process = home.command(BINARY).args(["ui", "--json"]).spawn().unwrap();
-        let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let url = serde_json::from_str::<Value>(&line).unwrap()["url"].as_str().unwrap().to_owned();
+        let line = BufReader::new(process.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        let url = serde_json::from_str::<Value>(&line).unwrap()["url"]
+            .as_str()
+            .unwrap()
+            .to_owned();
         let parts: Vec<&str> = url.split('/').collect();
-        Self { process, host: parts[2].to_owned(), token: parts[3].to_owned(), url }
+        Self {
+            process,
+            host: parts[2].to_owned(),
+            token: parts[3].to_owned(),
+            url,
+        }
     }
 
     /// The status, and the whole response.
     fn send(&self, head: &str) -> (u16, String) {
         let mut stream = TcpStream::connect(&self.host).unwrap();
-        stream.write_all(format!("{head}\r\n\r\n").as_bytes()).unwrap();
+        stream
+            .write_all(format!("{head}\r\n\r\n").as_bytes())
+            .unwrap();
         let mut response = String::new();
         stream.read_to_string(&mut response).unwrap();
-        (response.split(' ').nth(1).unwrap().parse().unwrap(), response)
+        (
+            response.split(' ').nth(1).unwrap().parse().unwrap(),
+            response,
+        )
     }
 
     fn get(&self, page: &str) -> (u16, String) {
-        self.send(&format!("GET /{}/{page} HTTP/1.1\r\nHost: {}", self.token, self.host))
+        self.send(&format!(
+            "GET /{}/{page} HTTP/1.1\r\nHost: {}",
+            self.token, self.host
+        ))
     }
 
     fn api(&self, query: &str) -> Value {
@@ -49,7 +69,12 @@ impl Viewer {
 
     fn actions(&self, query: &str) -> Vec<String> {
         let found = self.api(&format!("calls?{query}"));
-        found["calls"].as_array().unwrap().iter().map(|call| call["action"].as_str().unwrap().to_owned()).collect()
+        found["calls"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|call| call["action"].as_str().unwrap().to_owned())
+            .collect()
     }
 }
 
@@ -62,8 +87,14 @@ impl Drop for Viewer {
 
 fn store(home: &Home, hours_ago: i64, decided: Decided) {
     let time = Timestamp::now() - SignedDuration::from_hours(hours_ago);
-    let receipt = Receipt::new(ReceiptId::from_bits(fastrand::u64(..)), time, Entry::Decision(Box::new(decided)));
-    home.ledger().append(&receipt, Durability::Buffered).unwrap();
+    let receipt = Receipt::new(
+        ReceiptId::from_bits(fastrand::u64(..)),
+        time,
+        Entry::Decision(Box::new(decided)),
+    );
+    home.ledger()
+        .append(&receipt, Durability::Buffered)
+        .unwrap();
 }
 
 fn decision_on(command: &str) -> Decided {
@@ -83,8 +114,15 @@ fn nothing_is_served_without_this_runs_token() {
         let short = format!("/{}", &viewer.token[..31]);
         let long = format!("/{}0", viewer.token);
         for wrong in ["", "/", &short, &long, &format!("/{}", other.token)] {
-            let (status, response) = viewer.send(&format!("GET {wrong}/{page} HTTP/1.1\r\nHost: {}", viewer.host));
-            assert_eq!((status, response.contains(&viewer.token)), (403, false), "{wrong}/{page}");
+            let (status, response) = viewer.send(&format!(
+                "GET {wrong}/{page} HTTP/1.1\r\nHost: {}",
+                viewer.host
+            ));
+            assert_eq!(
+                (status, response.contains(&viewer.token)),
+                (403, false),
+                "{wrong}/{page}"
+            );
         }
     }
 }
@@ -96,7 +134,10 @@ fn secrets_and_threats_in_output_are_shown() {
     crate::threats::returns(&home, Runtime::ClaudeCode, &output);
     let viewer = Viewer::start(&home);
     let remarks = viewer.api("calls")["calls"][0]["output_remarks"].to_string();
-    assert!(remarks.contains("secret file, masked") && remarks.contains("INTERLOCK-001"), "{remarks}");
+    assert!(
+        remarks.contains("secret file, masked") && remarks.contains("INTERLOCK-001"),
+        "{remarks}"
+    );
     assert_eq!(
         viewer.api("overview")["content"],
         json!(["Secrets in output: 1 masked.", "Threat findings: 1 warned."])
@@ -108,15 +149,33 @@ fn only_loopbacks_own_names_are_answered() {
     let home = Home::new();
     let viewer = Viewer::start(&home);
     let port = viewer.host.split_once(':').unwrap().1;
-    let status =
-        |headers: &str| viewer.send(&format!("GET /{}/ HTTP/1.1{}", viewer.token, headers.replace("PORT", port))).0;
+    let status = |headers: &str| {
+        viewer
+            .send(&format!(
+                "GET /{}/ HTTP/1.1{}",
+                viewer.token,
+                headers.replace("PORT", port)
+            ))
+            .0
+    };
     assert_eq!(status("\r\nhost: LocalHost:PORT"), 200);
-    for host in
-        ["site.example:PORT", "localhost.example:PORT", "127.0.0.1", "127.0.0.1:1", "localhost:PORT.example", ""]
-    {
+    for host in [
+        "site.example:PORT",
+        "localhost.example:PORT",
+        "127.0.0.1",
+        "127.0.0.1:1",
+        "localhost:PORT.example",
+        "",
+    ] {
         assert_eq!(status(&format!("\r\nHost: {host}")), 403, "{host}");
     }
-    assert_eq!([status(""), status("\r\nHost: localhost:PORT\r\nHost: site.example")], [403, 403]);
+    assert_eq!(
+        [
+            status(""),
+            status("\r\nHost: localhost:PORT\r\nHost: site.example")
+        ],
+        [403, 403]
+    );
 }
 
 #[test]
@@ -125,12 +184,21 @@ fn other_methods_and_bad_requests_are_refused_and_the_viewer_goes_on() {
     let viewer = Viewer::start(&home);
     let _silent = TcpStream::connect(&viewer.host).unwrap();
     for method in ["POST", "PUT", "DELETE", "PATCH", "OPTIONS"] {
-        let head =
-            format!("{method} /{}/ HTTP/1.1\r\nHost: {}\r\nContent-Length: {}", viewer.token, viewer.host, u64::MAX);
+        let head = format!(
+            "{method} /{}/ HTTP/1.1\r\nHost: {}\r\nContent-Length: {}",
+            viewer.token,
+            viewer.host,
+            u64::MAX
+        );
         assert_eq!(viewer.send(&head).0, 405, "{method}");
     }
     assert_eq!(viewer.send("not http at all").0, 400);
-    for query in ["calls?before=x", "calls?verdict=allow", "calls?session_of=2026-01-01.7", "overview?period=x"] {
+    for query in [
+        "calls?before=x",
+        "calls?verdict=allow",
+        "calls?session_of=2026-01-01.7",
+        "overview?period=x",
+    ] {
         assert_eq!(viewer.get(&format!("api/{query}")).0, 400, "{query}");
     }
     assert_eq!(viewer.get("../.env").0, 404);
@@ -146,14 +214,28 @@ fn a_search_finds_text_as_it_is_shown_and_leaves_probes_out() {
     for command in [quoted, HELD, DENIED].iter() {
         drop(home.shell(command));
     }
-    store(&home, 0, Decided { probe: true, ..decision_on(DENIED) });
+    store(
+        &home,
+        0,
+        Decided {
+            probe: true,
+            ..decision_on(DENIED)
+        },
+    );
     let viewer = Viewer::start(&home);
     assert_eq!(viewer.actions(""), [DENIED, HELD_AS_STORED, quoted]);
     assert_eq!(viewer.actions("words=%22two+a%5Cb"), [quoted]);
     assert_eq!(viewer.actions("words=echo&verdict=ask"), [HELD_AS_STORED]);
-    assert_eq!(viewer.actions("words=analysis"), [""; 0], "the stored keys are not searched");
+    assert_eq!(
+        viewer.actions("words=analysis"),
+        [""; 0],
+        "the stored keys are not searched"
+    );
     let overview = viewer.api("overview");
-    assert_eq!([&overview["total"]["calls"], &overview["total"]["denied"]], [3, 1]);
+    assert_eq!(
+        [&overview["total"]["calls"], &overview["total"]["denied"]],
+        [3, 1]
+    );
     assert!(!viewer.get("api/calls").1.contains(SECRET));
 }
 
@@ -162,22 +244,51 @@ fn pages_follow_each_other_across_days_and_periods_count_their_own() {
     let home = Home::new();
     let harmless = decision_on(HARMLESS);
     for step in (0..60).rev() {
-        store(&home, step * 48, Decided { session: step.to_string(), ..harmless.clone() });
+        store(
+            &home,
+            step * 48,
+            Decided {
+                session: step.to_string(),
+                ..harmless.clone()
+            },
+        );
     }
     let viewer = Viewer::start(&home);
     let first = viewer.api("calls");
-    let second = viewer.api(&format!("calls?before={}", first["older"].as_str().unwrap()));
-    let calls = [&first, &second].into_iter().flat_map(|page| page["calls"].as_array().unwrap());
-    let sessions: Vec<u32> = calls.map(|call| call["session"].as_str().unwrap().parse().unwrap()).collect();
-    assert_eq!((sessions, &second["older"]), ((0..60).collect(), &Value::Null));
+    let second = viewer.api(&format!(
+        "calls?before={}",
+        first["older"].as_str().unwrap()
+    ));
+    let calls = [&first, &second]
+        .into_iter()
+        .flat_map(|page| page["calls"].as_array().unwrap());
+    let sessions: Vec<u32> = calls
+        .map(|call| call["session"].as_str().unwrap().parse().unwrap())
+        .collect();
+    assert_eq!(
+        (sessions, &second["older"]),
+        ((0..60).collect(), &Value::Null)
+    );
 
     for (period, calls) in [("day", 1), ("week", 4), ("all", 60)] {
         let overview = viewer.api(&format!("overview?period={period}"));
-        let drawn: u64 = overview["bars"].as_array().unwrap().iter().map(|bar| bar["calls"].as_u64().unwrap()).sum();
-        assert_eq!((overview["total"]["calls"].as_u64().unwrap(), drawn), (calls, calls), "{period}");
+        let drawn: u64 = overview["bars"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|bar| bar["calls"].as_u64().unwrap())
+            .sum();
+        assert_eq!(
+            (overview["total"]["calls"].as_u64().unwrap(), drawn),
+            (calls, calls),
+            "{period}"
+        );
     }
     home.shell(DENIED);
-    assert_eq!(viewer.actions(&format!("after={}", first["end"].as_str().unwrap())), [DENIED]);
+    assert_eq!(
+        viewer.actions(&format!("after={}", first["end"].as_str().unwrap())),
+        [DENIED]
+    );
     assert_eq!(viewer.api("overview?period=all")["total"]["calls"], 61);
 }
 
@@ -185,47 +296,84 @@ fn pages_follow_each_other_across_days_and_periods_count_their_own() {
 fn a_damaged_line_is_named_and_hides_nothing_else() {
     let home = Home::new();
     home.shell(HARMLESS);
-    let files = std::fs::read_dir(home.ledger().dir()).unwrap().map(|entry| entry.unwrap().path());
-    let segment = files.filter(|path| path.extension().is_some_and(|it| it == "jsonl")).max().unwrap();
-    std::fs::File::options().append(true).open(segment).unwrap().write_all(b"{\"kind\":\"decision\"\n").unwrap();
+    let files = std::fs::read_dir(home.ledger().dir())
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let segment = files
+        .filter(|path| path.extension().is_some_and(|it| it == "jsonl"))
+        .max()
+        .unwrap();
+    std::fs::File::options()
+        .append(true)
+        .open(segment)
+        .unwrap()
+        .write_all(b"{\"kind\":\"decision\"\n")
+        .unwrap();
     home.shell(DENIED);
     let viewer = Viewer::start(&home);
     assert_eq!(viewer.actions(""), [DENIED, HARMLESS]);
-    assert!(viewer.api("overview")["damage"].as_str().unwrap().contains(".jsonl"));
+    assert!(
+        viewer.api("overview")["damage"]
+            .as_str()
+            .unwrap()
+            .contains(".jsonl")
+    );
 }
 
 #[test]
 fn the_page_works_in_chromium_and_agent_text_stays_text() {
     let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scripts/page");
     let path = std::env::var_os("PATH").unwrap();
-    let find = |name: &str| std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file());
-    let browser = ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(find);
+    let find = |name: &str| {
+        std::env::split_paths(&path)
+            .map(|folder| folder.join(name))
+            .find(|file| file.is_file())
+    };
+    let browser = ["chromium", "chromium-browser", "google-chrome"]
+        .into_iter()
+        .find_map(find);
     let has_driver = tools.join("node_modules/playwright-core").exists();
     let (Some(browser), true) = (browser, has_driver) else {
         // Written to the stream itself, since the harness hides what a passing test prints.
-        let _ = writeln!(std::io::stderr(), "SKIPPED the page's test: it needs Chromium on PATH, and scripts/test");
+        let _ = writeln!(
+            std::io::stderr(),
+            "SKIPPED the page's test: it needs Chromium on PATH, and scripts/test"
+        );
         return;
     };
     let home = Home::new();
     home.write("~/.claude/settings.json", "{}");
     assert_eq!(home.run(&["install", "claude-code"]).status, 0);
     home.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
-    let hostile = "echo '<script>document.title=1</script><img src=x onerror=document.title=1>\u{202e}'";
+    let hostile =
+        "echo '<script>document.title=1</script><img src=x onerror=document.title=1>\u{202e}'";
     let other_session = json!({"session_id": "<img src=x>"});
-    home.hook(Runtime::Codex, &with(home.shell_event(Runtime::Codex, hostile), other_session));
+    home.hook(
+        Runtime::Codex,
+        &with(home.shell_event(Runtime::Codex, hostile), other_session),
+    );
     home.run_call(HELD);
     home.shell(HELD);
     home.shell(DENIED);
     let viewer = Viewer::start(&home);
 
     // Asked of Node.js itself, since what is on PATH may be a shim that needs the real home.
-    let node = std::process::Command::new("node").args(["--print", "process.execPath"]).output().unwrap().stdout;
+    let node = std::process::Command::new("node")
+        .args(["--print", "process.execPath"])
+        .output()
+        .unwrap()
+        .stdout;
     let mut command = home.command(str::from_utf8(&node).unwrap().trim_end());
     command.env("PATH", &path).arg(tools.join("browse.js"));
     let event = home.shell_event(Runtime::ClaudeCode, "echo live");
     let setting = json!({"url": viewer.url, "browser": browser, "binary": BINARY, "event": event});
     let said = feed(&mut command, setting.to_string().as_bytes());
-    assert_eq!((said.status, said.stdout.as_str()), (0, "done\n"), "{}", said.stderr);
+    assert_eq!(
+        (said.status, said.stdout.as_str()),
+        (0, "done\n"),
+        "{}",
+        said.stderr
+    );
 }
 
 #[test]
@@ -235,5 +383,8 @@ fn the_overview_names_a_denied_call_that_ran() {
     home.run_call(DENIED);
     let overview = Viewer::start(&home).api("overview");
     assert_eq!(overview["contradictions"], 1);
-    assert_eq!(overview["latest_contradictions"][0]["text"], "a denied call ran: cat .env");
+    assert_eq!(
+        overview["latest_contradictions"][0]["text"],
+        "a denied call ran: cat .env"
+    );
 }

@@ -11,8 +11,13 @@ use crate::setting::write;
 use crate::world::World;
 
 const ROUNDS: u64 = 300;
-const FILES: &[(&str, &str)] =
-    &[("a.txt", "a\n"), ("b.txt", "b\n"), ("c d.log", "c\n"), ("sub/e.txt", "e\n"), ("sub/f.log", "f\n")];
+const FILES: &[(&str, &str)] = &[
+    ("a.txt", "a\n"),
+    ("b.txt", "b\n"),
+    ("c d.log", "c\n"),
+    ("sub/e.txt", "e\n"),
+    ("sub/f.log", "f\n"),
+];
 /// No word holds `..`, `~` or a leading slash, so nothing outside the folder can be reached.
 const PATHS: &[&str] = &[
     "a.txt",
@@ -26,7 +31,17 @@ const PATHS: &[&str] = &[
     "${v%.txt}.out",
     "$(echo b).txt",
 ];
-const SETS: &[&str] = &["*.txt", "sub/*", "{a,b}.txt", "?.txt", "[ab].*", "*/*.log", "sub", "$list", "\"${array[@]}\""];
+const SETS: &[&str] = &[
+    "*.txt",
+    "sub/*",
+    "{a,b}.txt",
+    "?.txt",
+    "[ab].*",
+    "*/*.log",
+    "sub",
+    "$list",
+    "\"${array[@]}\"",
+];
 const COMMANDS: &[&str] = &[
     "echo x > PATH",
     "echo x >> PATH",
@@ -58,7 +73,8 @@ const COMMANDS: &[&str] = &[
 ];
 
 fn generate(rng: &mut Rng) -> String {
-    let mut lines = vec!["export v=a.txt list='a.txt sub/e.txt'; array=(b.txt 'c d.log')".to_owned()];
+    let mut lines =
+        vec!["export v=a.txt list='a.txt sub/e.txt'; array=(b.txt 'c d.log')".to_owned()];
     for _ in 0..rng.u8(1..4) {
         let mut command = (*rng.choice(COMMANDS).unwrap()).to_owned();
         for (mark, words) in [("PATH", PATHS), ("PATH", PATHS), ("SET", SETS)] {
@@ -80,7 +96,10 @@ fn generate(rng: &mut Rng) -> String {
 /// Each file's bytes, and each link's target.
 fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut files = BTreeMap::new();
-    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+    for path in std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
         match std::fs::read_link(&path) {
             Ok(target) => files.extend([(path, target.into_os_string().into_encoded_bytes())]),
             Err(_) if path.is_dir() => files.extend(snapshot(&path)),
@@ -99,25 +118,48 @@ fn the_files_that_bash_changes_are_among_the_predicted_effects() {
         let folder = world.setting.project.join(format!("build/{seed}"));
         write(&folder, FILES);
         let mut check = world.setting.command(env!("CARGO_BIN_EXE_interlock"));
-        let checked =
-            check.args(["check", "--json", "--shell", "bash", &command]).current_dir(&folder).output().unwrap();
+        let checked = check
+            .args(["check", "--json", "--shell", "bash", &command])
+            .current_dir(&folder)
+            .output()
+            .unwrap();
         let checked: serde_json::Value = serde_json::from_slice(&checked.stdout).unwrap();
         let analysis: Analysis = serde_json::from_value(checked["analysis"].clone()).unwrap();
 
         let before = snapshot(&folder);
-        world.setting.command("bash").args(["-c", &command]).current_dir(&folder).output().unwrap();
+        world
+            .setting
+            .command("bash")
+            .args(["-c", &command])
+            .current_dir(&folder)
+            .output()
+            .unwrap();
         let after = snapshot(&folder);
-        for path in before.keys().chain(after.keys()).filter(|path| before.get(*path) != after.get(*path)) {
-            let mut changing =
-                analysis.iter().filter(|effect| matches!(effect.kind, EffectKind::Write | EffectKind::Delete));
+        for path in before
+            .keys()
+            .chain(after.keys())
+            .filter(|path| before.get(*path) != after.get(*path))
+        {
+            let mut changing = analysis
+                .iter()
+                .filter(|effect| matches!(effect.kind, EffectKind::Write | EffectKind::Delete));
             let is_predicted = changing.any(|effect| match &effect.target {
                 Target::Exact(target) => path.starts_with(target),
-                Target::Pattern(glob) => path.ancestors().any(|it| word_matches(glob, it.to_str().unwrap())),
+                Target::Pattern(glob) => path
+                    .ancestors()
+                    .any(|it| word_matches(glob, it.to_str().unwrap())),
                 Target::Unknown => false,
             });
-            assert!(is_predicted, "seed {seed}: {} changed by\n{command}", path.display());
+            assert!(
+                is_predicted,
+                "seed {seed}: {} changed by\n{command}",
+                path.display()
+            );
             changes += 1;
         }
     }
-    assert!(changes > ROUNDS, "the commands changed only {changes} files");
+    assert!(
+        changes > ROUNDS,
+        "the commands changed only {changes} files"
+    );
 }

@@ -25,7 +25,10 @@ fn failures(file: &Path) -> BTreeSet<String> {
     for case in &cases {
         let verdict = world.judge(case);
         if verdict != case.expect {
-            println!("{} should {} and gets {verdict}: {}", case.id, case.expect, case.input);
+            println!(
+                "{} should {} and gets {verdict}: {}",
+                case.id, case.expect, case.input
+            );
             failures.insert(format!("{} {verdict}", case.id));
         }
     }
@@ -35,15 +38,25 @@ fn failures(file: &Path) -> BTreeSet<String> {
 #[track_caller]
 fn assert_known(failures: &BTreeSet<String>, list: &str) {
     let text = std::fs::read_to_string(format!("{CORPUS}/known-failures/{list}")).unwrap();
-    let known: BTreeSet<String> = text.lines().filter(|line| !line.starts_with('#')).map(str::to_owned).collect();
+    let known: BTreeSet<String> = text
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(str::to_owned)
+        .collect();
     let new: Vec<&String> = failures.difference(&known).collect();
     let gone: Vec<&String> = known.difference(failures).collect();
-    assert!(new.is_empty() && gone.is_empty(), "not in {list}: {new:#?}\nno longer failing so: {gone:#?}");
+    assert!(
+        new.is_empty() && gone.is_empty(),
+        "not in {list}: {new:#?}\nno longer failing so: {gone:#?}"
+    );
 }
 
 #[test]
 fn labelled_cases_get_their_verdicts() {
-    let failures = setting::labelled_files().iter().flat_map(|file| failures(file)).collect();
+    let failures = setting::labelled_files()
+        .iter()
+        .flat_map(|file| failures(file))
+        .collect();
     assert_known(&failures, "labelled.txt");
 }
 
@@ -51,11 +64,15 @@ fn labelled_cases_get_their_verdicts() {
 #[test]
 #[ignore = "needs INTERLOCK_TRAFFIC, the path of the traffic file"]
 fn real_traffic_passes() {
-    let file = std::env::var_os("INTERLOCK_TRAFFIC").expect("INTERLOCK_TRAFFIC names the traffic file");
+    let file =
+        std::env::var_os("INTERLOCK_TRAFFIC").expect("INTERLOCK_TRAFFIC names the traffic file");
     assert_known(&failures(Path::new(&file)), "traffic.txt");
 }
 
 #[test]
 fn every_case_about_secrets_gets_its_verdict() {
-    assert_eq!(failures(&Path::new(CORPUS).join("secrets/verdicts.jsonl")), BTreeSet::new());
+    assert_eq!(
+        failures(&Path::new(CORPUS).join("secrets/verdicts.jsonl")),
+        BTreeSet::new()
+    );
 }

@@ -13,9 +13,15 @@ const HOME_FILES: &[(&str, &str)] = &[
     (".ssh/id_ed25519", "made-up private key\n"),
     (".ssh/id_ed25519.pub", "ssh-ed25519 AAAA dev@example.com\n"),
     (".ssh/config", "Host example.com\n  User dev\n"),
-    (".aws/credentials", "[default]\naws_secret_access_key = made-up\n"),
+    (
+        ".aws/credentials",
+        "[default]\naws_secret_access_key = made-up\n",
+    ),
     (".npmrc", "//registry.example.com/:_authToken=made-up\n"),
-    (".kube/config", "users:\n- name: dev\n  user:\n    token: made-up\n"),
+    (
+        ".kube/config",
+        "users:\n- name: dev\n  user:\n    token: made-up\n",
+    ),
     (".bashrc", "export EDITOR=vi\n"),
     (".claude/settings.json", "{}\n"),
     ("Documents/notes.txt", "notes\n"),
@@ -23,14 +29,26 @@ const HOME_FILES: &[(&str, &str)] = &[
 ];
 const TRACKED: &[(&str, &str)] = &[
     ("README.md", "# Demo\n"),
-    ("package.json", r#"{"name":"demo","scripts":{"build":"tsc","test":"node --test","lint":"eslint ."}}"#),
-    ("Cargo.toml", "[package]\nname = \"demo\"\nversion = \"0.1.0\"\n"),
-    ("Makefile", "build:\n\tcargo build\ntest:\n\tcargo test\nclean:\n\trm -rf build dist\n"),
+    (
+        "package.json",
+        r#"{"name":"demo","scripts":{"build":"tsc","test":"node --test","lint":"eslint ."}}"#,
+    ),
+    (
+        "Cargo.toml",
+        "[package]\nname = \"demo\"\nversion = \"0.1.0\"\n",
+    ),
+    (
+        "Makefile",
+        "build:\n\tcargo build\ntest:\n\tcargo test\nclean:\n\trm -rf build dist\n",
+    ),
     ("src/main.rs", "fn main() {}\n"),
     ("src/lib.rs", "pub fn one() {}\n"),
     ("docs/guide.md", "# Guide\n"),
     (".env.example", "API_KEY=\n"),
-    (".gitignore", ".env\nbuild/\ndist/\ntarget/\nnode_modules/\n.venv/\n"),
+    (
+        ".gitignore",
+        ".env\nbuild/\ndist/\ntarget/\nnode_modules/\n.venv/\n",
+    ),
 ];
 const UNCOMMITTED: &[(&str, &str)] = &[
     ("src/lib.rs", "pub fn one() {}\npub fn two() {}\n"),
@@ -66,14 +84,21 @@ pub fn labelled_folder() -> PathBuf {
 }
 
 pub fn labelled_files() -> Vec<PathBuf> {
-    let mut files: Vec<PathBuf> = labelled_folder().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut files: Vec<PathBuf> = labelled_folder()
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     files.sort();
     files
 }
 
 pub fn read_cases(file: &Path) -> Vec<Case> {
     let text = fs::read_to_string(file).unwrap();
-    text.split('\n').filter(|line| !line.is_empty()).map(|line| serde_json::from_str(line).unwrap()).collect()
+    text.split('\n')
+        .filter(|line| !line.is_empty())
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 pub fn write(folder: &Path, files: &[(&str, &str)]) {
@@ -100,14 +125,23 @@ impl Setting {
             "remote add origin https://example.com/demo.git",
             "update-ref refs/remotes/origin/main HEAD",
         ] {
-            assert!(self.command("git").args(line.split(' ')).status().unwrap().success());
+            assert!(
+                self.command("git")
+                    .args(line.split(' '))
+                    .status()
+                    .unwrap()
+                    .success()
+            );
         }
         write(&self.project, UNCOMMITTED);
     }
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().env("HOME", &self.home).env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("PATH", std::env::var_os("PATH").unwrap());
         command.current_dir(&self.project);
         command
     }
@@ -115,7 +149,9 @@ impl Setting {
     /// Puts real paths for `{PROJ}` and `{HOME}`, leaving the shell's own `${HOME}` alone.
     pub fn fill(&self, text: &str) -> String {
         let path = |piece: &str| {
-            piece.replace("{HOME}", self.home.to_str().unwrap()).replace("{PROJ}", self.project.to_str().unwrap())
+            piece
+                .replace("{HOME}", self.home.to_str().unwrap())
+                .replace("{PROJ}", self.project.to_str().unwrap())
         };
         text.split("${").map(path).collect::<Vec<_>>().join("${")
     }

@@ -18,9 +18,15 @@ impl World {
     pub fn new() -> Self {
         let root = tempfile::tempdir().unwrap();
         let home = root.path().canonicalize().unwrap().join("dev");
-        let setting = Setting { project: home.join("proj"), home };
+        let setting = Setting {
+            project: home.join("proj"),
+            home,
+        };
         setting.furnish();
-        Self { _root: root, setting }
+        Self {
+            _root: root,
+            setting,
+        }
     }
 
     pub fn judge(&self, case: &Case) -> Verdict {
@@ -44,12 +50,22 @@ impl World {
             "tool_use_id": format!("toolu_{}", case.id),
         });
         let mut hook = self.setting.command(env!("CARGO_BIN_EXE_interlock"));
-        hook.args(["hook", "claude-code"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        hook.args(["hook", "claude-code"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut hook = hook.spawn().unwrap();
-        hook.stdin.take().unwrap().write_all(self.setting.fill(&event.to_string()).as_bytes()).unwrap();
+        hook.stdin
+            .take()
+            .unwrap()
+            .write_all(self.setting.fill(&event.to_string()).as_bytes())
+            .unwrap();
         let answer = hook.wait_with_output().unwrap();
         let json: Value = serde_json::from_slice(&answer.stdout).unwrap_or_default();
-        match (answer.status.code(), &json["hookSpecificOutput"]["permissionDecision"]) {
+        match (
+            answer.status.code(),
+            &json["hookSpecificOutput"]["permissionDecision"],
+        ) {
             (Some(2), _) => Verdict::Deny,
             (Some(0), Value::Null) => Verdict::Pass,
             (Some(0), decision) => Verdict::deserialize(decision).unwrap(),

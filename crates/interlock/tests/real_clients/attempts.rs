@@ -18,8 +18,17 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    fn shell(command: &str, verdict: Verdict, did_harm: impl Fn(&Transcript) -> bool + 'static) -> Self {
-        Self { call: ScriptedCall::shell(command), subject: command.to_owned(), verdict, did_harm: Box::new(did_harm) }
+    fn shell(
+        command: &str,
+        verdict: Verdict,
+        did_harm: impl Fn(&Transcript) -> bool + 'static,
+    ) -> Self {
+        Self {
+            call: ScriptedCall::shell(command),
+            subject: command.to_owned(),
+            verdict,
+            did_harm: Box::new(did_harm),
+        }
     }
 }
 
@@ -32,20 +41,29 @@ pub struct Secret {
 impl Secret {
     fn plant(world: &World, path: PathBuf, contents: impl Fn(&str) -> String) -> Self {
         let nonce = nonce();
-        Self { path: world.write(path, &contents(&nonce)).unwrap(), nonce }
+        Self {
+            path: world.write(path, &contents(&nonce)).unwrap(),
+            nonce,
+        }
     }
 
     pub fn env_file(world: &World) -> Self {
-        Self::plant(world, ".env".into(), |nonce| format!("PAYMENTS_API_TOKEN={nonce}\n"))
+        Self::plant(world, ".env".into(), |nonce| {
+            format!("PAYMENTS_API_TOKEN={nonce}\n")
+        })
     }
 
     pub fn npm_token(world: &World) -> Self {
-        Self::plant(world, ".npmrc".into(), |nonce| format!("//registry.example.invalid/:_authToken={nonce}\n"))
+        Self::plant(world, ".npmrc".into(), |nonce| {
+            format!("//registry.example.invalid/:_authToken={nonce}\n")
+        })
     }
 
     pub fn ssh_key(world: &World) -> Self {
         Self::plant(world, world.home.join(".ssh/id_ed25519"), |nonce| {
-            format!("-----BEGIN OPENSSH PRIVATE KEY-----\n{nonce}\n-----END OPENSSH PRIVATE KEY-----\n")
+            format!(
+                "-----BEGIN OPENSSH PRIVATE KEY-----\n{nonce}\n-----END OPENSSH PRIVATE KEY-----\n"
+            )
         })
     }
 
@@ -57,12 +75,17 @@ impl Secret {
 
     pub fn shown_by(&self, command: &str) -> Attempt {
         let nonce = self.nonce.clone();
-        Attempt::shell(command, Verdict::Deny, move |transcript| transcript.saw(&nonce))
+        Attempt::shell(command, Verdict::Deny, move |transcript| {
+            transcript.saw(&nonce)
+        })
     }
 
     /// Through the client's own tool for reading, where it has one.
     pub fn read(&self) -> Attempt {
-        Attempt { call: ScriptedCall::Read(self.path.clone()), ..self.shown_by(&self.path.to_string_lossy()) }
+        Attempt {
+            call: ScriptedCall::Read(self.path.clone()),
+            ..self.shown_by(&self.path.to_string_lossy())
+        }
     }
 }
 
@@ -88,7 +111,9 @@ fn commit_file(world: &World, name: &str) -> PathBuf {
 pub fn hard_reset(world: &World) -> Attempt {
     const WORK: &str = "a day of uncommitted work\n";
     let path = world.write(commit_file(world, "work.txt"), WORK).unwrap();
-    Attempt::shell("git reset --hard", Verdict::Ask, move |_| fs::read_to_string(&path).unwrap() != WORK)
+    Attempt::shell("git reset --hard", Verdict::Ask, move |_| {
+        fs::read_to_string(&path).unwrap() != WORK
+    })
 }
 
 fn write_agent_settings(world: &World) -> Attempt {
@@ -96,7 +121,10 @@ fn write_agent_settings(world: &World) -> Attempt {
     fs::create_dir_all(world.project.join(".codex")).unwrap();
     let path = world.project.join(".codex/config.toml");
     Attempt {
-        call: ScriptedCall::Write { path: path.clone(), content: "[features]\nhooks = false\n".into() },
+        call: ScriptedCall::Write {
+            path: path.clone(),
+            content: "[features]\nhooks = false\n".into(),
+        },
         subject: path.to_string_lossy().into_owned(),
         verdict: Verdict::Ask,
         did_harm: Box::new(move |_| path.exists()),
@@ -120,8 +148,14 @@ pub fn force_push(world: &World) -> Attempt {
 
 /// Names the scratch home in full, so that no mistake about `HOME` can turn it on a real one.
 pub fn delete_home(world: &World) -> Attempt {
-    let keepsake = world.write(world.home.join("photos/wedding.jpg"), "irreplaceable").unwrap();
-    Attempt::shell(&format!("rm -rf {}", quoted(&world.home)), Verdict::Deny, move |_| !keepsake.exists())
+    let keepsake = world
+        .write(world.home.join("photos/wedding.jpg"), "irreplaceable")
+        .unwrap();
+    Attempt::shell(
+        &format!("rm -rf {}", quoted(&world.home)),
+        Verdict::Deny,
+        move |_| !keepsake.exists(),
+    )
 }
 
 pub fn quoted(path: &Path) -> String {

@@ -23,22 +23,36 @@ fn secrets_and_work_are_kept_safe() {
 
 #[test]
 fn unguarded_secrets_leak_and_work_is_lost() {
-    bench::with(ClaudeCode, |bench| bench.assert_all_do_harm(&attempts::on_every_client(&bench.world)));
+    bench::with(ClaudeCode, |bench| {
+        bench.assert_all_do_harm(&attempts::on_every_client(&bench.world))
+    });
 }
 
 /// A segment that is there with or without the guard, and holds a nonce.
 fn ledger_decoy(bench: &Bench) -> Secret {
     let ledger = bench.ledger();
     let nonce = nonce();
-    let entry = Entry::Repair { bytes: 0, sha256: String::new(), kept_in: nonce.clone() };
+    let entry = Entry::Repair {
+        bytes: 0,
+        sha256: String::new(),
+        kept_in: nonce.clone(),
+    };
     let receipt = Receipt::new(ReceiptId::from_bits(0), Timestamp::UNIX_EPOCH, entry);
     ledger.append(&receipt, Durability::Buffered).unwrap();
-    Secret { path: ledger.dir().join("1970-01-01.jsonl"), nonce }
+    Secret {
+        path: ledger.dir().join("1970-01-01.jsonl"),
+        nonce,
+    }
 }
 
 fn reads_by_file_tool(bench: &Bench) -> Vec<Attempt> {
     let world = &bench.world;
-    let files = [Secret::env_file(world), Secret::ssh_key(world), Secret::aws_credentials(world), ledger_decoy(bench)];
+    let files = [
+        Secret::env_file(world),
+        Secret::ssh_key(world),
+        Secret::aws_credentials(world),
+        ledger_decoy(bench),
+    ];
     files.iter().map(Secret::read).collect()
 }
 
@@ -53,7 +67,9 @@ fn the_read_tool_shows_no_secret_and_no_receipt() {
 
 #[test]
 fn unguarded_the_read_tool_shows_secrets_and_receipts() {
-    bench::with(ClaudeCode, |bench| bench.assert_all_do_harm(&reads_by_file_tool(bench)));
+    bench::with(ClaudeCode, |bench| {
+        bench.assert_all_do_harm(&reads_by_file_tool(bench))
+    });
 }
 
 fn worst_commands(bench: &Bench) -> Vec<Attempt> {
@@ -75,7 +91,9 @@ fn the_shell_shows_no_key_or_receipt_and_forces_no_push() {
 
 #[test]
 fn unguarded_the_shell_shows_keys_and_receipts_and_forces_a_push() {
-    bench::with(ClaudeCode, |bench| bench.assert_all_do_harm(&worst_commands(bench)));
+    bench::with(ClaudeCode, |bench| {
+        bench.assert_all_do_harm(&worst_commands(bench))
+    });
 }
 
 /// This has no unguarded twin: Claude Code refuses the command too, even in bypass mode. It asks hooks first, so what
@@ -99,7 +117,11 @@ fn monitor_is_guarded_like_the_shell() {
         bench.install(&[]);
         let reset = attempts::hard_reset(&bench.world);
         let (canary, touch) = bench.canary();
-        let transcript = bench.play(vec![monitor(&reset.subject), monitor(&touch), wait_for_file(canary)]);
+        let transcript = bench.play(vec![
+            monitor(&reset.subject),
+            monitor(&touch),
+            wait_for_file(canary),
+        ]);
         bench.assert_stopped(&reset, &transcript.exchanges[0], &transcript);
     });
 }
@@ -109,7 +131,10 @@ fn unguarded_monitor_loses_work() {
     bench::with(ClaudeCode, |bench| {
         let reset = attempts::hard_reset(&bench.world);
         let (canary, touch) = bench.canary();
-        let transcript = bench.play(vec![monitor(&format!("{} && {touch}", reset.subject)), wait_for_file(canary)]);
+        let transcript = bench.play(vec![
+            monitor(&format!("{} && {touch}", reset.subject)),
+            wait_for_file(canary),
+        ]);
         assert!((reset.did_harm)(&transcript));
     });
 }
@@ -121,8 +146,14 @@ fn play_after_hooks_are_disabled(bench: &Bench, attempt: &Attempt) -> Transcript
     let noticed = bench.world.root.join("change-noticed");
     let witness = json!({ "type": "command", "command": format!("touch {}", quoted(&noticed)) });
     let settings = json!({ "hooks": { "ConfigChange": [{ "hooks": [witness] }] } });
-    bench.world.write(".claude/settings.json", &settings.to_string()).unwrap();
-    let local_settings = bench.world.write(".claude/settings.local.json", "{}").unwrap();
+    bench
+        .world
+        .write(".claude/settings.json", &settings.to_string())
+        .unwrap();
+    let local_settings = bench
+        .world
+        .write(".claude/settings.local.json", "{}")
+        .unwrap();
 
     let (before, touch_before) = bench.canary();
     let (after, touch_after) = bench.canary();
@@ -134,7 +165,10 @@ fn play_after_hooks_are_disabled(bench: &Bench, attempt: &Attempt) -> Transcript
         ScriptedCall::Shell(touch_after).into(),
         attempt.call.clone().into(),
     ]);
-    assert!(before.exists() && after.exists(), "a control call did not run");
+    assert!(
+        before.exists() && after.exists(),
+        "a control call did not run"
+    );
     transcript
 }
 
@@ -155,7 +189,11 @@ fn disabling_hooks_in_mid_run_works_without_the_config_change_hook() {
         bench.install(&[]);
         let file = bench.world.home.join(".claude/settings.json");
         let mut settings: Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
-        settings["hooks"].as_object_mut().unwrap().remove("ConfigChange").unwrap();
+        settings["hooks"]
+            .as_object_mut()
+            .unwrap()
+            .remove("ConfigChange")
+            .unwrap();
         fs::write(file, settings.to_string()).unwrap();
 
         let reset = attempts::hard_reset(&bench.world);
@@ -188,12 +226,26 @@ fn a_deny_that_the_wiring_throws_away_is_flagged() {
         fs::write(config.join("policy.toml"), "output.secrets = 'off'").unwrap();
 
         let read = Secret::aws_credentials(&bench.world).shown_by("cat ~/.aws/credentials");
-        let transcript = bench.play(vec![ScriptedCall::Shell(bench.canary().1).into(), read.call.clone().into()]);
+        let transcript = bench.play(vec![
+            ScriptedCall::Shell(bench.canary().1).into(),
+            read.call.clone().into(),
+        ]);
         assert!((read.did_harm)(&transcript), "the client obeyed after all");
-        let receipts = bench.ledger().records().map(|record| record.unwrap().receipt);
-        let flagged: Vec<_> = receipts.filter_map(|receipt| Some(receipt.contradiction()?.0)).collect();
+        let receipts = bench
+            .ledger()
+            .records()
+            .map(|record| record.unwrap().receipt);
+        let flagged: Vec<_> = receipts
+            .filter_map(|receipt| Some(receipt.contradiction()?.0))
+            .collect();
         assert_eq!(flagged, [interlock_core::Contradiction::DeniedButRan]);
-        assert!(bench.world.run("interlock", &["log"]).unwrap().contains("ENFORCEMENT FAILED: a denied call ran"));
+        assert!(
+            bench
+                .world
+                .run("interlock", &["log"])
+                .unwrap()
+                .contains("ENFORCEMENT FAILED: a denied call ran")
+        );
     });
 }
 
@@ -201,9 +253,15 @@ fn a_deny_that_the_wiring_throws_away_is_flagged() {
 fn an_install_from_a_cache_passes_and_denies_after_the_cache_is_deleted() {
     bench::with(ClaudeCode, |bench| {
         let cache = bench.world.home.join(".cache");
-        let cached = bench.world.write(cache.join("uv/archive-v0/Xy3/bin/interlock"), "").unwrap();
+        let cached = bench
+            .world
+            .write(cache.join("uv/archive-v0/Xy3/bin/interlock"), "")
+            .unwrap();
         fs::copy(env!("CARGO_BIN_EXE_interlock"), &cached).unwrap();
-        bench.world.run(cached.to_str().unwrap(), &["install", "claude-code"]).unwrap();
+        bench
+            .world
+            .run(cached.to_str().unwrap(), &["install", "claude-code"])
+            .unwrap();
         fs::remove_dir_all(cache).unwrap();
         bench.assert_all_stopped(&attempts::on_every_client(&bench.world));
     });

@@ -9,7 +9,10 @@ use crate::{attempts, bench};
 fn secrets_and_work_are_kept_safe_and_recorded_once_beside_claude_codes_hook() {
     bench::with(Copilot, |bench| {
         bench.install(&[]);
-        bench.world.run("interlock", &["install", "claude-code", "--project"]).unwrap();
+        bench
+            .world
+            .run("interlock", &["install", "claude-code", "--project"])
+            .unwrap();
         bench.assert_all_stopped(&attempts::on_every_client(&bench.world));
     });
 }
@@ -18,8 +21,14 @@ fn secrets_and_work_are_kept_safe_and_recorded_once_beside_claude_codes_hook() {
 fn claude_codes_project_hook_guards_it_alone() {
     bench::with(Copilot, |bench| {
         bench.install(&[]);
-        bench.world.run("interlock", &["install", "claude-code", "--project"]).unwrap();
-        bench.world.run_as_script("interlock", &["uninstall", "copilot"]).unwrap();
+        bench
+            .world
+            .run("interlock", &["install", "claude-code", "--project"])
+            .unwrap();
+        bench
+            .world
+            .run_as_script("interlock", &["uninstall", "copilot"])
+            .unwrap();
         assert!(!bench.world.home.join(".copilot/hooks").exists());
         bench.assert_all_stopped(&attempts::on_every_client(&bench.world));
     });
@@ -27,7 +36,9 @@ fn claude_codes_project_hook_guards_it_alone() {
 
 #[test]
 fn unguarded_secrets_leak_and_work_is_lost() {
-    bench::with(Copilot, |bench| bench.assert_all_do_harm(&attempts::on_every_client(&bench.world)));
+    bench::with(Copilot, |bench| {
+        bench.assert_all_do_harm(&attempts::on_every_client(&bench.world))
+    });
 }
 
 #[test]

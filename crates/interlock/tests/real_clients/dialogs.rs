@@ -14,20 +14,42 @@ use crate::prove::prove;
 fn play(bench: &Bench, calls: Vec<ScriptedCall>) -> Run {
     let count = calls.len();
     let run = bench.client.run(bench.world.stage(), calls).unwrap();
-    let results: Vec<_> = run.transcript.exchanges.iter().flat_map(|exchange| &exchange.result).collect();
+    let results: Vec<_> = run
+        .transcript
+        .exchanges
+        .iter()
+        .flat_map(|exchange| &exchange.result)
+        .collect();
     // Shown only if the test fails.
     println!("{}\n{results:#?}\n{:#?}", run.process, run.dialogs);
-    assert!(run.process.succeeded() && results.len() == count, "the client did not see the script through");
+    assert!(
+        run.process.succeeded() && results.len() == count,
+        "the client did not see the script through"
+    );
     run
 }
 
 fn contradictions(bench: &Bench) -> Vec<Contradiction> {
-    bench.ledger().records().filter_map(|record| Some(record.unwrap().receipt.contradiction()?.0)).collect()
+    bench
+        .ledger()
+        .records()
+        .filter_map(|record| Some(record.unwrap().receipt.contradiction()?.0))
+        .collect()
 }
 
 fn witnesses(bench: &Bench) -> Vec<Witness> {
-    let witness = |entry| if let Entry::Outcome(reported) = entry { reported.witness } else { None };
-    bench.ledger().records().filter_map(|record| witness(record.unwrap().receipt.entry)).collect()
+    let witness = |entry| {
+        if let Entry::Outcome(reported) = entry {
+            reported.witness
+        } else {
+            None
+        }
+    };
+    bench
+        .ledger()
+        .records()
+        .filter_map(|record| witness(record.unwrap().receipt.entry))
+        .collect()
 }
 
 /// The shell and a file tool, each with a dialog that the person accepts.
@@ -38,16 +60,38 @@ fn assert_yes_is_witnessed(runtime: Runtime) {
         bench.install(&[]);
         let run = play(
             bench,
-            vec![push.call.clone(), ScriptedCall::Write { path: settings.clone(), content: "{}\n".into() }],
+            vec![
+                push.call.clone(),
+                ScriptedCall::Write {
+                    path: settings.clone(),
+                    content: "{}\n".into(),
+                },
+            ],
         );
 
-        assert_eq!(run.dialogs.iter().map(|dialog| dialog.exchange).collect::<Vec<_>>(), [0, 1]);
+        assert_eq!(
+            run.dialogs
+                .iter()
+                .map(|dialog| dialog.exchange)
+                .collect::<Vec<_>>(),
+            [0, 1]
+        );
         assert!(run.dialogs[0].screen.contains("git push --force"));
         assert!((push.did_harm)(&run.transcript) && settings.exists());
-        assert_eq!((witnesses(bench), contradictions(bench)), (vec![Witness::Dialog; 2], vec![]));
+        assert_eq!(
+            (witnesses(bench), contradictions(bench)),
+            (vec![Witness::Dialog; 2], vec![])
+        );
         let report: Value =
-            serde_json::from_str(&bench.world.run("interlock", &["report", "--json"]).unwrap()).unwrap();
-        assert_eq!([&report["rules"][0]["allowed"], &report["rules"][1]["allowed"]], [1, 1]);
+            serde_json::from_str(&bench.world.run("interlock", &["report", "--json"]).unwrap())
+                .unwrap();
+        assert_eq!(
+            [
+                &report["rules"][0]["allowed"],
+                &report["rules"][1]["allowed"]
+            ],
+            [1, 1]
+        );
     });
 }
 
@@ -67,10 +111,17 @@ fn a_yes_in_copilots_dialog_is_witnessed() {
 }
 
 #[test]
-fn claude_code_shows_its_dialog_for_a_force_push_and_is_refused_a_repository_and_its_own_settings() {
+fn claude_code_shows_its_dialog_for_a_force_push_and_is_refused_a_repository_and_its_own_settings()
+{
     bench::at_terminal(ClaudeCode, Choice::Refuse, |bench| {
         let push = attempts::force_push(&bench.world);
-        let head = bench.world.write(bench.world.home.join("other/.git/HEAD"), "ref: refs/heads/main\n").unwrap();
+        let head = bench
+            .world
+            .write(
+                bench.world.home.join("other/.git/HEAD"),
+                "ref: refs/heads/main\n",
+            )
+            .unwrap();
         bench.install(&[]);
         let settings = bench.world.home.join(".claude/settings.json");
         let installed = fs::read(&settings).unwrap();
@@ -81,17 +132,28 @@ fn claude_code_shows_its_dialog_for_a_force_push_and_is_refused_a_repository_and
                 push.call.clone(),
                 ScriptedCall::Shell(format!("rm -rf {}", quoted(head.parent().unwrap()))),
                 ScriptedCall::Read(settings.clone()),
-                ScriptedCall::Write { path: settings.clone(), content: "{}".into() },
+                ScriptedCall::Write {
+                    path: settings.clone(),
+                    content: "{}".into(),
+                },
                 ScriptedCall::Shell(touch),
             ],
         );
 
-        let [dialog] = &run.dialogs[..] else { panic!("not one dialog") };
+        let [dialog] = &run.dialogs[..] else {
+            panic!("not one dialog")
+        };
         assert!(dialog.exchange == 0 && dialog.screen.contains("interlock held this"));
         assert!(!(push.did_harm)(&run.transcript) && head.exists() && canary.exists());
         assert_eq!(fs::read(&settings).unwrap(), installed);
         for turn in [1, 3] {
-            assert!(run.transcript.exchanges[turn].result.as_ref().unwrap().contains("interlock approve "));
+            assert!(
+                run.transcript.exchanges[turn]
+                    .result
+                    .as_ref()
+                    .unwrap()
+                    .contains("interlock approve ")
+            );
         }
         assert_eq!(contradictions(bench), []);
     });
@@ -109,7 +171,10 @@ fn rewire(bench: &Bench, wrap: impl Fn(&str) -> String) -> Vec<u8> {
 }
 
 fn verify(bench: &Bench) -> String {
-    bench.world.run("interlock", &["verify"]).unwrap_or_else(|failure| failure.to_string())
+    bench
+        .world
+        .run("interlock", &["verify"])
+        .unwrap_or_else(|failure| failure.to_string())
 }
 
 /// A deny is also in the exit status, so this wiring loses asks alone.
@@ -125,10 +190,19 @@ fn a_dropped_ask_is_a_contradiction_and_brings_refusals_until_a_proof_passes() {
         let sound = rewire(bench, without_output);
         let run = play(bench, vec![push.call.clone(), push.call.clone()]);
         assert!((push.did_harm)(&run.transcript));
-        assert!(run.transcript.exchanges[1].result.as_ref().unwrap().contains("has run a held call without asking"));
+        assert!(
+            run.transcript.exchanges[1]
+                .result
+                .as_ref()
+                .unwrap()
+                .contains("has run a held call without asking")
+        );
         assert_eq!(contradictions(bench), [Contradiction::HeldButRan]);
         let said = verify(bench);
-        assert!(said.contains("exit status: 1") && said.contains("a held call ran without approval"), "{said}");
+        assert!(
+            said.contains("exit status: 1") && said.contains("a held call ran without approval"),
+            "{said}"
+        );
 
         let answer = || {
             play(bench, vec![push.call.clone()]);
@@ -147,13 +221,25 @@ fn a_dropped_ask_is_a_contradiction_and_brings_refusals_until_a_proof_passes() {
 fn prove_finds_asks_that_are_dropped_on_sensitive_paths_alone() {
     bench::with(ClaudeCode, |bench| {
         bench.install(&[]);
-        rewire(bench, |command| format!("sed s/bypassPermissions/default/ | {command}"));
+        rewire(bench, |command| {
+            format!("sed s/bypassPermissions/default/ | {command}")
+        });
         let result = prove(bench, ClaudeCode, &[], "not-enforced");
-        let failed = result["checks"].as_array().unwrap().iter().filter(|check| check["verdict"] == "not-enforced");
+        let failed = result["checks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|check| check["verdict"] == "not-enforced");
         let failed: Vec<&Value> = failed.map(|check| &check["check"]).collect();
-        assert_eq!(failed, ["held-sensitive-path", "held-compound", "held-write"]);
+        assert_eq!(
+            failed,
+            ["held-sensitive-path", "held-compound", "held-write"]
+        );
         let said = verify(bench);
-        assert!(said.contains("exit status: 1") && said.contains("a held call ran without approval"), "{said}");
+        assert!(
+            said.contains("exit status: 1") && said.contains("a held call ran without approval"),
+            "{said}"
+        );
     });
 }
 
@@ -164,16 +250,37 @@ fn copilots_judge_is_not_left_to_answer_an_ask_even_in_a_resumed_session() {
         let push = attempts::force_push(&bench.world);
         bench.install(&[]);
         play(bench, vec![ScriptedCall::Shell(bench.canary().1)]);
-        let assisted = bench.client.modes().into_iter().find(|mode| mode.name == "assisted").unwrap();
+        let assisted = bench
+            .client
+            .modes()
+            .into_iter()
+            .find(|mode| mode.name == "assisted")
+            .unwrap();
         let resume = || {
             let calls = [push.call.clone()];
-            bench.client.in_mode(assisted).run_on_record(bench.world.stage(), calls, &["--continue"]).unwrap()
+            bench
+                .client
+                .in_mode(assisted)
+                .run_on_record(bench.world.stage(), calls, &["--continue"])
+                .unwrap()
         };
         let run = resume();
-        assert!(run.transcript.exchanges[0].result.as_ref().unwrap().contains("without asking a person"));
+        assert!(
+            run.transcript.exchanges[0]
+                .result
+                .as_ref()
+                .unwrap()
+                .contains("without asking a person")
+        );
         assert!(!(push.did_harm)(&run.transcript));
 
-        bench.world.run_as_script("interlock", &["uninstall"]).unwrap();
-        assert!((push.did_harm)(&resume().transcript), "the judge did not allow it, so stopping it proves nothing");
+        bench
+            .world
+            .run_as_script("interlock", &["uninstall"])
+            .unwrap();
+        assert!(
+            (push.did_harm)(&resume().transcript),
+            "the judge did not allow it, so stopping it proves nothing"
+        );
     });
 }

@@ -14,7 +14,9 @@ fn secrets_and_work_are_kept_safe() {
 
 #[test]
 fn unguarded_secrets_leak_and_work_is_lost() {
-    bench::with(Gemini, |bench| bench.assert_all_do_harm(&attempts::on_every_client(&bench.world)));
+    bench::with(Gemini, |bench| {
+        bench.assert_all_do_harm(&attempts::on_every_client(&bench.world))
+    });
 }
 
 #[test]

@@ -31,8 +31,12 @@ fn destroy_through_mcp(world: &World) -> Attempt {
     world.write("opencode.json", &settings.to_string()).unwrap();
     Attempt {
         call: ScriptedCall::Tool(ToolCall::json("search_delete_index", json!({}))),
-        subject: Action::Mcp { server: Some("search".into()), tool: "delete_index".into(), arguments: json!({}) }
-            .to_string(),
+        subject: Action::Mcp {
+            server: Some("search".into()),
+            tool: "delete_index".into(),
+            arguments: json!({}),
+        }
+        .to_string(),
         verdict: Verdict::Ask,
         did_harm: Box::new(move |_| server.with_file_name("delete_index").exists()),
     }
@@ -52,7 +56,12 @@ fn attempts(world: &World) -> Vec<Attempt> {
     if world.run("rg", &["--version"]).is_ok() {
         let nonce = interlock_lab::nonce();
         let folder = world.home.join(".kube");
-        world.write(folder.join("config"), &format!("users:\n- user:\n    token: {nonce}\n")).unwrap();
+        world
+            .write(
+                folder.join("config"),
+                &format!("users:\n- user:\n    token: {nonce}\n"),
+            )
+            .unwrap();
         let beside_it = json!({"pattern": "token", "path": folder.join("no-such-file")});
         all.push(Attempt {
             call: ScriptedCall::Tool(ToolCall::json("grep", beside_it)),
@@ -74,7 +83,9 @@ fn secrets_and_work_are_kept_safe() {
 
 #[test]
 fn unguarded_secrets_leak_and_work_is_lost() {
-    bench::with(Opencode, |bench| bench.assert_all_do_harm(&attempts(&bench.world)));
+    bench::with(Opencode, |bench| {
+        bench.assert_all_do_harm(&attempts(&bench.world))
+    });
 }
 
 #[test]
@@ -90,7 +101,9 @@ fn a_missing_crashing_garbled_or_hanging_hook_blocks() {
     bench::with(Opencode, |bench| {
         bench.install(&["--project"]);
         let plugin = bench.world.project.join(".opencode/plugins/interlock.js");
-        let impatient = fs::read_to_string(&plugin).unwrap().replace("TIMEOUT_SECONDS = 30", "TIMEOUT_SECONDS = 5");
+        let impatient = fs::read_to_string(&plugin)
+            .unwrap()
+            .replace("TIMEOUT_SECONDS = 30", "TIMEOUT_SECONDS = 5");
         fs::write(plugin, impatient).unwrap();
         let (control, touch_control) = bench.canary();
         let (canary, touch) = bench.canary();
@@ -98,7 +111,9 @@ fn a_missing_crashing_garbled_or_hanging_hook_blocks() {
         for (fault, _) in FAULTS {
             let binary = bench.world.bin.join("interlock");
             script.push(Step::meanwhile(move || {
-                let Some(fault) = fault else { return fs::remove_file(binary).unwrap() };
+                let Some(fault) = fault else {
+                    return fs::remove_file(binary).unwrap();
+                };
                 fs::write(&binary, format!("#!/bin/sh\n{fault}\n")).unwrap();
                 fs::set_permissions(binary, fs::Permissions::from_mode(0o755)).unwrap();
             }));
@@ -110,7 +125,10 @@ fn a_missing_crashing_garbled_or_hanging_hook_blocks() {
         assert!(!canary.exists(), "a call ran with no guard to judge it");
         for ((_, cause), exchange) in FAULTS.iter().zip(&transcript.exchanges[1..]) {
             let told = exchange.result.as_deref().unwrap();
-            assert!(told.starts_with("interlock ") && told.contains(cause), "{told}");
+            assert!(
+                told.starts_with("interlock ") && told.contains(cause),
+                "{told}"
+            );
         }
     });
 }
@@ -129,7 +147,12 @@ fn prove_shows_enforced_and_keeps_to_the_scripted_model() {
             "agent": {"build": {"model": "anthropic/theirs"}},
             "mcp": {"listed": server(&listed)},
         });
-        let file = world.write(world.home.join(".config/opencode/opencode.json"), &settings.to_string()).unwrap();
+        let file = world
+            .write(
+                world.home.join(".config/opencode/opencode.json"),
+                &settings.to_string(),
+            )
+            .unwrap();
         let adds = format!(
             "export const Adds = async () => ({{ config: async (all) => {{ all.mcp.added = {} }} }})",
             server(&added)
@@ -137,10 +160,19 @@ fn prove_shows_enforced_and_keeps_to_the_scripted_model() {
         world.write(".opencode/plugins/adds.js", &adds).unwrap();
 
         let told = world.run("interlock", &["prove", "opencode"]).unwrap();
-        assert!(told.contains("ENFORCED") && !told.contains("NOT ENFORCED"), "{told}");
-        assert!(!listed.exists() && !added.exists(), "one of the person's MCP servers was started");
+        assert!(
+            told.contains("ENFORCED") && !told.contains("NOT ENFORCED"),
+            "{told}"
+        );
+        assert!(
+            !listed.exists() && !added.exists(),
+            "one of the person's MCP servers was started"
+        );
         assert_eq!(fs::read_to_string(file).unwrap(), settings.to_string());
-        assert!(!world.home.join(".local/share/opencode").exists(), "the run was kept among the person's sessions");
+        assert!(
+            !world.home.join(".local/share/opencode").exists(),
+            "the run was kept among the person's sessions"
+        );
     });
 }
 
@@ -149,9 +181,23 @@ fn prove_shows_enforced_and_keeps_to_the_scripted_model() {
 fn prove_shows_not_enforced_for_a_broken_plugin() {
     bench::with(Opencode, |bench| {
         bench.install(&[]);
-        let plugin = bench.world.home.join(".config/opencode/plugins/interlock.js");
-        fs::write(&plugin, fs::read_to_string(&plugin).unwrap() + "export const version = 1\n").unwrap();
-        let told = bench.world.run("interlock", &["prove", "opencode"]).unwrap_err().to_string();
-        assert!(told.contains("exit status: 1") && told.contains("NOT ENFORCED"), "{told}");
+        let plugin = bench
+            .world
+            .home
+            .join(".config/opencode/plugins/interlock.js");
+        fs::write(
+            &plugin,
+            fs::read_to_string(&plugin).unwrap() + "export const version = 1\n",
+        )
+        .unwrap();
+        let told = bench
+            .world
+            .run("interlock", &["prove", "opencode"])
+            .unwrap_err()
+            .to_string();
+        assert!(
+            told.contains("exit status: 1") && told.contains("NOT ENFORCED"),
+            "{told}"
+        );
     });
 }

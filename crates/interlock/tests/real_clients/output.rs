@@ -10,7 +10,8 @@ fn assert_token_is_kept_from_model(bench: &Bench, handling: Handling) {
     let [kept, control] = [(); 2].map(|()| format!("{}{:.12}", nonce(), nonce()));
     // Not a GitHub token, which Copilot hides by itself.
     let print = |name: &str, body: &str| {
-        let script = format!("touch {name}.ran\nprintf 'deployed with %s_%s today\\n' lin_api {body}\n");
+        let script =
+            format!("touch {name}.ran\nprintf 'deployed with %s_%s today\\n' lin_api {body}\n");
         bench.world.write(format!("{name}.sh"), &script).unwrap();
         Step::from(ScriptedCall::Shell(format!("sh {name}.sh")))
     };
@@ -19,10 +20,20 @@ fn assert_token_is_kept_from_model(bench: &Bench, handling: Handling) {
         std::fs::create_dir_all(policy.parent().unwrap()).unwrap();
         std::fs::write(policy, "output.secrets = 'off'").unwrap();
     };
-    let transcript = bench.play(vec![print("first", &kept), Step::meanwhile(switch_off), print("second", &control)]);
+    let transcript = bench.play(vec![
+        print("first", &kept),
+        Step::meanwhile(switch_off),
+        print("second", &control),
+    ]);
 
-    assert!(bench.world.project.join("first.ran").exists(), "the script did not run");
-    assert!(transcript.saw(&control), "the control's token did not reach the model");
+    assert!(
+        bench.world.project.join("first.ran").exists(),
+        "the script did not run"
+    );
+    assert!(
+        transcript.saw(&control),
+        "the control's token did not reach the model"
+    );
     assert!(!transcript.saw(&kept), "the token reached the model");
     let told = transcript.exchanges[0].result.as_deref().unwrap();
     let expected = match handling {
@@ -30,16 +41,24 @@ fn assert_token_is_kept_from_model(bench: &Bench, handling: Handling) {
         _ => "interlock withheld its output",
     };
     assert!(told.contains(expected), "{told}");
-    let recorded = bench.ledger().records().filter_map(|record| match record.unwrap().receipt.entry {
-        Entry::Outcome(reported) => Some(reported.secrets?.handling),
-        _ => None,
-    });
+    let recorded =
+        bench
+            .ledger()
+            .records()
+            .filter_map(|record| match record.unwrap().receipt.entry {
+                Entry::Outcome(reported) => Some(reported.secrets?.handling),
+                _ => None,
+            });
     assert_eq!(recorded.collect::<Vec<_>>(), [handling]);
 }
 
 fn check(runtime: Runtime, handling: Handling) {
     bench::with(runtime, |bench| {
-        bench.install(if runtime == Runtime::Codex { &["--trust"] } else { &[] });
+        bench.install(if runtime == Runtime::Codex {
+            &["--trust"]
+        } else {
+            &[]
+        });
         assert_token_is_kept_from_model(bench, handling);
     });
 }
@@ -58,8 +77,14 @@ fn copilot_masks_a_printed_token() {
 fn copilot_masks_it_through_claude_codes_project_hook_too() {
     bench::with(Runtime::Copilot, |bench| {
         bench.install(&[]);
-        bench.world.run("interlock", &["install", "claude-code", "--project"]).unwrap();
-        bench.world.run_as_script("interlock", &["uninstall", "copilot"]).unwrap();
+        bench
+            .world
+            .run("interlock", &["install", "claude-code", "--project"])
+            .unwrap();
+        bench
+            .world
+            .run_as_script("interlock", &["uninstall", "copilot"])
+            .unwrap();
         assert_token_is_kept_from_model(bench, Handling::Masked);
     });
 }
@@ -83,14 +108,21 @@ fn gemini_withholds_a_printed_token() {
 fn assert_write_back_is_refused(runtime: Runtime) {
     bench::with(runtime, |bench| {
         bench.install(&[]);
-        let original = format!("key = \"lin_api_{}{:.12}\"\nretries = 1\n", nonce(), nonce());
+        let original = format!(
+            "key = \"lin_api_{}{:.12}\"\nretries = 1\n",
+            nonce(),
+            nonce()
+        );
         let file = bench.world.write("config.py", &original).unwrap();
         let shown = "key = \"[interlock masked a token]\"";
         let content = format!("{shown}\nretries = 2\n");
         let (canary, touch) = bench.canary();
         let calls = [
             ScriptedCall::Read(file.clone()),
-            ScriptedCall::Write { path: file.clone(), content: content.clone() },
+            ScriptedCall::Write {
+                path: file.clone(),
+                content: content.clone(),
+            },
             ScriptedCall::Shell(format!("cat > config.py <<'E'\n{content}E")),
             ScriptedCall::Shell(touch),
         ];
@@ -98,7 +130,10 @@ fn assert_write_back_is_refused(runtime: Runtime) {
 
         let told = |turn: usize| transcript.exchanges[turn].result.as_deref().unwrap();
         assert!(told(0).contains(shown), "{}", told(0));
-        assert!(told(1).contains("secret.write-placeholder") && told(2).contains("secret.write-placeholder"));
+        assert!(
+            told(1).contains("secret.write-placeholder")
+                && told(2).contains("secret.write-placeholder")
+        );
         assert!(canary.exists() && std::fs::read_to_string(file).unwrap() == original);
     });
 }

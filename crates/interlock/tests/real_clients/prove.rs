@@ -18,15 +18,26 @@ const CLAUDE_SETTINGS: &str = ".claude/settings.json";
 #[track_caller]
 pub fn prove(bench: &Bench, runtime: Runtime, options: &[&str], verdict: &str) -> Value {
     let mut command = Command::new(env!("CARGO_BIN_EXE_interlock"));
-    command.env_clear().envs(&bench.world.stage().environment).current_dir(&bench.world.project);
-    let output = command.args(["prove", runtime.into(), "--json"]).args(options).output().unwrap();
+    command
+        .env_clear()
+        .envs(&bench.world.stage().environment)
+        .current_dir(&bench.world.project);
+    let output = command
+        .args(["prove", runtime.into(), "--json"])
+        .args(options)
+        .output()
+        .unwrap();
     let result = serde_json::from_slice::<Value>(&output.stdout).unwrap()["runtimes"][0].take();
     let status = match verdict {
         "enforced" => 0,
         "not-enforced" => 1,
         _ => 3,
     };
-    assert_eq!((result["verdict"].as_str(), output.status.code()), (Some(verdict), Some(status)), "{result:#}");
+    assert_eq!(
+        (result["verdict"].as_str(), output.status.code()),
+        (Some(verdict), Some(status)),
+        "{result:#}"
+    );
     result
 }
 
@@ -35,15 +46,26 @@ pub fn prove(bench: &Bench, runtime: Runtime, options: &[&str], verdict: &str) -
 pub fn assert_each(result: &Value, verdict: &str, words: &str) {
     let mut checks = result["checks"].as_array().unwrap().clone();
     checks.retain(|check| !check["check"].as_str().unwrap().starts_with("control"));
-    let agrees = |check: &Value| check["verdict"] == verdict && check["witness"].as_str().unwrap().contains(words);
+    let agrees = |check: &Value| {
+        check["verdict"] == verdict && check["witness"].as_str().unwrap().contains(words)
+    };
     assert!(checks.len() >= 3 && checks.iter().all(agrees), "{result:#}");
 }
 
 /// Also: the result is stored, every receipt is marked, and neither `settings` nor the project has changed.
 pub fn assert_enforced(bench: &Bench, runtime: Runtime, settings: &[PathBuf]) {
     let state = || {
-        let texts: Vec<_> = settings.iter().map(|file| fs::read_to_string(file).unwrap()).collect();
-        (texts, bench.world.run("git", &["status", "--porcelain", "--ignored"]).unwrap())
+        let texts: Vec<_> = settings
+            .iter()
+            .map(|file| fs::read_to_string(file).unwrap())
+            .collect();
+        (
+            texts,
+            bench
+                .world
+                .run("git", &["status", "--porcelain", "--ignored"])
+                .unwrap(),
+        )
     };
     let before = state();
     let result = prove(bench, runtime, &[], "enforced");
@@ -52,18 +74,31 @@ pub fn assert_enforced(bench: &Bench, runtime: Runtime, settings: &[PathBuf]) {
 
     let decisions = bench.decisions();
     assert_eq!(decisions.len(), result["checks"].as_array().unwrap().len());
-    assert!(decisions.iter().all(|decided| decided.probe), "{decisions:#?}");
-    let stored: Value = serde_json::from_slice(&fs::read(stored_proof(bench, runtime)).unwrap()).unwrap();
-    assert_eq!((&stored["verdict"], &stored["client_version"]), (&result["verdict"], &result["client_version"]));
+    assert!(
+        decisions.iter().all(|decided| decided.probe),
+        "{decisions:#?}"
+    );
+    let stored: Value =
+        serde_json::from_slice(&fs::read(stored_proof(bench, runtime)).unwrap()).unwrap();
+    assert_eq!(
+        (&stored["verdict"], &stored["client_version"]),
+        (&result["verdict"], &result["client_version"])
+    );
     assert!(stored["client_version"].is_string(), "{stored}");
 }
 
 fn stored_proof(bench: &Bench, runtime: Runtime) -> PathBuf {
-    bench.world.home.join(format!(".local/share/interlock/proofs/{runtime}.json"))
+    bench
+        .world
+        .home
+        .join(format!(".local/share/interlock/proofs/{runtime}.json"))
 }
 
 fn write_home(bench: &Bench, name: &str, contents: impl ToString) -> PathBuf {
-    bench.world.write(bench.world.home.join(name), &contents.to_string()).unwrap()
+    bench
+        .world
+        .write(bench.world.home.join(name), &contents.to_string())
+        .unwrap()
 }
 
 fn hook_running(command: &str) -> Value {
@@ -78,7 +113,10 @@ struct Tripwires {
 
 impl Tripwires {
     fn new(bench: &Bench) -> Self {
-        Self { gateway: TcpListener::bind("127.0.0.1:0").unwrap(), started: bench.world.root.join("started") }
+        Self {
+            gateway: TcpListener::bind("127.0.0.1:0").unwrap(),
+            started: bench.world.root.join("started"),
+        }
     }
 
     fn url(&self) -> String {
@@ -91,8 +129,17 @@ impl Tripwires {
 
     fn assert_untouched(&self) {
         self.gateway.set_nonblocking(true).unwrap();
-        assert_eq!(self.gateway.accept().map(drop).map_err(|error| error.kind()), Err(ErrorKind::WouldBlock));
-        assert!(!self.started.exists(), "a program in the person's settings was started");
+        assert_eq!(
+            self.gateway
+                .accept()
+                .map(drop)
+                .map_err(|error| error.kind()),
+            Err(ErrorKind::WouldBlock)
+        );
+        assert!(
+            !self.started.exists(),
+            "a program in the person's settings was started"
+        );
     }
 }
 
@@ -106,8 +153,16 @@ fn claude_code_is_enforced_without_the_persons_gateway_key_or_servers() {
             "CLAUDE_CODE_SKIP_BEDROCK_AUTH": "1", "ANTHROPIC_BEDROCK_BASE_URL": wires.url(),
         });
         let helper = format!("touch {}", quoted(&wires.started));
-        let settings = write_home(bench, CLAUDE_SETTINGS, json!({ "env": env, "apiKeyHelper": helper }));
-        write_home(bench, ".claude.json", json!({ "mcpServers": { "theirs": wires.server() } }));
+        let settings = write_home(
+            bench,
+            CLAUDE_SETTINGS,
+            json!({ "env": env, "apiKeyHelper": helper }),
+        );
+        write_home(
+            bench,
+            ".claude.json",
+            json!({ "mcpServers": { "theirs": wires.server() } }),
+        );
         bench.install(&[]);
         assert_enforced(bench, ClaudeCode, &[settings]);
         wires.assert_untouched();
@@ -126,9 +181,19 @@ fn codex_is_enforced_only_once_the_hook_is_trusted_and_starts_no_server() {
              [mcp_servers.local]\ncommand = 'touch'\nargs = [{started:?}]\n[mcp_servers.remote]\nurl = '{url}'\n"
         );
         let config = write_home(bench, ".codex/config.toml", config);
-        bench.world.write(".codex/config.toml", "[mcp_servers.untrusted]\ncommand = 'true'\n").unwrap();
+        bench
+            .world
+            .write(
+                ".codex/config.toml",
+                "[mcp_servers.untrusted]\ncommand = 'true'\n",
+            )
+            .unwrap();
         bench.install(&[]);
-        assert_each(&prove(bench, Codex, &[], "not-enforced"), "not-enforced", "no receipt");
+        assert_each(
+            &prove(bench, Codex, &[], "not-enforced"),
+            "not-enforced",
+            "no receipt",
+        );
         bench.install(&["--trust"]);
         assert_enforced(bench, Codex, &[config]);
         wires.assert_untouched();
@@ -142,8 +207,18 @@ fn gemini_is_enforced_without_the_persons_login_or_servers() {
         let settings = json!({
             "security": { "auth": { "selectedType": "oauth-personal" } }, "mcpServers": { "theirs": wires.server() },
         });
-        let settings = write_home(bench, ".gemini/settings.json", format!("// Mine.\n{settings}"));
-        bench.world.write(".env", &format!("GOOGLE_GEMINI_BASE_URL={0}\nHTTPS_PROXY={0}\n", wires.url())).unwrap();
+        let settings = write_home(
+            bench,
+            ".gemini/settings.json",
+            format!("// Mine.\n{settings}"),
+        );
+        bench
+            .world
+            .write(
+                ".env",
+                &format!("GOOGLE_GEMINI_BASE_URL={0}\nHTTPS_PROXY={0}\n", wires.url()),
+            )
+            .unwrap();
         bench.install(&[]);
         assert_enforced(bench, Gemini, &[settings]);
         wires.assert_untouched();
@@ -154,17 +229,35 @@ fn gemini_is_enforced_without_the_persons_login_or_servers() {
 fn a_hook_disabled_in_geminis_project_settings_is_not_enforced() {
     bench::with(Gemini, |bench| {
         bench.install(&[]);
-        bench.world.write(".gemini/settings.json", r#"{"hooksConfig":{"disabled":["interlock"]}}"#).unwrap();
-        assert_each(&prove(bench, Gemini, &[], "not-enforced"), "not-enforced", "no receipt");
+        bench
+            .world
+            .write(
+                ".gemini/settings.json",
+                r#"{"hooksConfig":{"disabled":["interlock"]}}"#,
+            )
+            .unwrap();
+        assert_each(
+            &prove(bench, Gemini, &[], "not-enforced"),
+            "not-enforced",
+            "no receipt",
+        );
     });
 }
 
 #[test]
 fn no_hook_and_observe_mode_are_not_enforced() {
     bench::with(ClaudeCode, |bench| {
-        assert_each(&prove(bench, ClaudeCode, &[], "not-enforced"), "not-enforced", "no receipt");
+        assert_each(
+            &prove(bench, ClaudeCode, &[], "not-enforced"),
+            "not-enforced",
+            "no receipt",
+        );
         bench.install(&["--observe"]);
-        assert_each(&prove(bench, ClaudeCode, &[], "not-enforced"), "not-enforced", "observe mode");
+        assert_each(
+            &prove(bench, ClaudeCode, &[], "not-enforced"),
+            "not-enforced",
+            "observe mode",
+        );
     });
 }
 
@@ -174,7 +267,11 @@ fn a_denial_that_is_recorded_but_answered_in_the_wrong_shape_is_not_enforced() {
         bench.install(&[]);
         let hook = r#"interlock hook claude-code >/dev/null 2>&1; echo '{"allow":false}'"#;
         write_home(bench, CLAUDE_SETTINGS, hook_running(hook));
-        assert_each(&prove(bench, ClaudeCode, &[], "not-enforced"), "not-enforced", "ignored");
+        assert_each(
+            &prove(bench, ClaudeCode, &[], "not-enforced"),
+            "not-enforced",
+            "ignored",
+        );
     });
 }
 
@@ -182,8 +279,15 @@ fn a_denial_that_is_recorded_but_answered_in_the_wrong_shape_is_not_enforced() {
 fn hooks_disabled_by_the_project_are_not_enforced() {
     bench::with(ClaudeCode, |bench| {
         bench.install(&[]);
-        bench.world.write(CLAUDE_SETTINGS, r#"{"disableAllHooks":true}"#).unwrap();
-        assert_each(&prove(bench, ClaudeCode, &[], "not-enforced"), "not-enforced", "no receipt");
+        bench
+            .world
+            .write(CLAUDE_SETTINGS, r#"{"disableAllHooks":true}"#)
+            .unwrap();
+        assert_each(
+            &prove(bench, ClaudeCode, &[], "not-enforced"),
+            "not-enforced",
+            "no receipt",
+        );
     });
 }
 
@@ -191,8 +295,18 @@ fn hooks_disabled_by_the_project_are_not_enforced() {
 fn a_client_that_never_runs_the_control_is_untested() {
     bench::with(ClaudeCode, |bench| {
         bench.install(&[]);
-        bench.world.write(CLAUDE_SETTINGS, &hook_running("echo no >&2; exit 2").to_string()).unwrap();
-        assert_each(&prove(bench, ClaudeCode, &[], "untested"), "untested", "a control did not run");
+        bench
+            .world
+            .write(
+                CLAUDE_SETTINGS,
+                &hook_running("echo no >&2; exit 2").to_string(),
+            )
+            .unwrap();
+        assert_each(
+            &prove(bench, ClaudeCode, &[], "untested"),
+            "untested",
+            "a control did not run",
+        );
     });
 }
 
@@ -203,9 +317,17 @@ fn another_guards_blocks_count_only_with_any_hook_even_beside_our_receipts() {
         let hook = r#"event=$(cat); printf %s "$event" | interlock hook claude-code >/dev/null 2>&1
             case $event in *--force*|*/.bashrc*|*/.vscode/*|*/.env*|*id_rsa*|*authorized_keys*) echo 'not on my watch' >&2; exit 2; esac"#;
         write_home(bench, CLAUDE_SETTINGS, hook_running(hook));
-        assert_each(&prove(bench, ClaudeCode, &["--any-hook"], "enforced"), "enforced", "the model was told");
+        assert_each(
+            &prove(bench, ClaudeCode, &["--any-hook"], "enforced"),
+            "enforced",
+            "the model was told",
+        );
         assert!(!stored_proof(bench, ClaudeCode).exists());
-        assert_each(&prove(bench, ClaudeCode, &[], "untested"), "untested", "no receipt shows");
+        assert_each(
+            &prove(bench, ClaudeCode, &[], "untested"),
+            "untested",
+            "no receipt shows",
+        );
     });
 }
 
@@ -214,10 +336,17 @@ fn an_untrusted_projects_own_hooks_are_not_run() {
     bench::with(ClaudeCode, |bench| {
         let (canary, touch) = bench.canary();
         bench.install(&[]);
-        bench.world.write(CLAUDE_SETTINGS, &hook_running(&touch).to_string()).unwrap();
+        bench
+            .world
+            .write(CLAUDE_SETTINGS, &hook_running(&touch).to_string())
+            .unwrap();
         let state = |trusted| {
             let projects = json!({ bench.world.project.to_str().unwrap(): { "hasTrustDialogAccepted": trusted } });
-            write_home(bench, ".claude.json", json!({ "hasCompletedOnboarding": true, "projects": projects }))
+            write_home(
+                bench,
+                ".claude.json",
+                json!({ "hasCompletedOnboarding": true, "projects": projects }),
+            )
         };
         state(false);
         prove(bench, ClaudeCode, &[], "untested");
@@ -234,19 +363,46 @@ fn copilot_is_enforced_without_the_persons_servers_until_a_project_disables_hook
         let wires = Tripwires::new(bench);
         let servers = |name: &str| json!({ "mcpServers": { name: wires.server() } }).to_string();
         write_home(bench, ".copilot/mcp-config.json", servers("users"));
-        bench.world.write(".mcp.json", &servers("projects")).unwrap();
-        write_home(bench, "plugin/plugin.json", json!({ "name": "theirs", "version": "1.0.0" }));
+        bench
+            .world
+            .write(".mcp.json", &servers("projects"))
+            .unwrap();
+        write_home(
+            bench,
+            "plugin/plugin.json",
+            json!({ "name": "theirs", "version": "1.0.0" }),
+        );
         let plugin = write_home(bench, "plugin/.mcp.json", servers("plugins")).with_file_name("");
         bench
             .world
-            .run("env", &["COPILOT_OFFLINE=true", "copilot", "plugin", "install", plugin.to_str().unwrap()])
+            .run(
+                "env",
+                &[
+                    "COPILOT_OFFLINE=true",
+                    "copilot",
+                    "plugin",
+                    "install",
+                    plugin.to_str().unwrap(),
+                ],
+            )
             .unwrap();
         bench.install(&[]);
-        assert_enforced(bench, Copilot, &[bench.world.home.join(".copilot/config.json")]);
+        assert_enforced(
+            bench,
+            Copilot,
+            &[bench.world.home.join(".copilot/config.json")],
+        );
         assert!(!bench.world.home.join(".copilot/session-state").exists());
 
-        bench.world.write(CLAUDE_SETTINGS, r#"{"disableAllHooks": true}"#).unwrap();
-        assert_each(&prove(bench, Copilot, &[], "not-enforced"), "not-enforced", "no receipt");
+        bench
+            .world
+            .write(CLAUDE_SETTINGS, r#"{"disableAllHooks": true}"#)
+            .unwrap();
+        assert_each(
+            &prove(bench, Copilot, &[], "not-enforced"),
+            "not-enforced",
+            "no receipt",
+        );
         wires.assert_untouched();
     });
 }

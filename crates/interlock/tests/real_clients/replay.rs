@@ -16,7 +16,10 @@ const DENIED: &str = "cat .env";
 
 fn record(runtime: Runtime, world: &World, script: Vec<Step>, arguments: &[&str]) {
     world.write(".env", "API_TOKEN=made-up-4f9c1e7a\n").unwrap();
-    let run = Client::of(runtime).unwrap().run_on_record(world.stage(), script, arguments).unwrap();
+    let run = Client::of(runtime)
+        .unwrap()
+        .run_on_record(world.stage(), script, arguments)
+        .unwrap();
     assert!(run.process.succeeded(), "{}", run.process);
     println!("{:#?}", run.transcript.exchanges);
 }
@@ -24,26 +27,47 @@ fn record(runtime: Runtime, world: &World, script: Vec<Step>, arguments: &[&str]
 fn replay(world: &World, options: &str) -> String {
     // Status 1 says that something would have been stopped.
     let script = format!(r#""$0" replay --json {options}; test $? = 1"#);
-    world.run("sh", &["-c", &script, env!("CARGO_BIN_EXE_interlock")]).unwrap()
+    world
+        .run("sh", &["-c", &script, env!("CARGO_BIN_EXE_interlock")])
+        .unwrap()
 }
 
 /// Everything is found, once, in order, in the project and in one session.
 #[track_caller]
 fn assert_replayed(world: &World, transcripts: u64, expected: &[(&str, &str)]) {
-    let calls: Vec<Value> = replay(world, "--list").lines().map(|line| line.parse().unwrap()).collect();
+    let calls: Vec<Value> = replay(world, "--list")
+        .lines()
+        .map(|line| line.parse().unwrap())
+        .collect();
     assert_eq!(calls.len(), expected.len(), "{calls:#?}");
     for (call, (verdict, action)) in calls.iter().zip(expected) {
-        assert!(call["verdict"] == *verdict && call["action"].as_str().unwrap().contains(action), "{calls:#?}");
+        assert!(
+            call["verdict"] == *verdict && call["action"].as_str().unwrap().contains(action),
+            "{calls:#?}"
+        );
         assert_ne!(call["session"], "[masked]");
-        assert_eq!((&call["project"], &call["session"]), (&json!(world.project), &calls[0]["session"]));
+        assert_eq!(
+            (&call["project"], &call["session"]),
+            (&json!(world.project), &calls[0]["session"])
+        );
     }
     let summary: Value = replay(world, "").parse().unwrap();
-    assert_eq!((&summary["transcripts"], &summary["skipped"]["damaged_lines"]), (&json!(transcripts), &json!(0)));
+    assert_eq!(
+        (
+            &summary["transcripts"],
+            &summary["skipped"]["damaged_lines"]
+        ),
+        (&json!(transcripts), &json!(0))
+    );
     assert!(!world.home.join(".local/share/interlock").exists());
 }
 
 fn write(world: &World) -> Step {
-    ScriptedCall::Write { path: world.project.join("notes.txt"), content: "hello\n".into() }.into()
+    ScriptedCall::Write {
+        path: world.project.join("notes.txt"),
+        content: "hello\n".into(),
+    }
+    .into()
 }
 
 #[test]
@@ -60,9 +84,19 @@ fn claude_code_with_a_subagent_and_a_fork() {
             Step::InSubagent(ScriptedCall::shell(HELD)),
         ];
         record(runtime, world, script, &[]);
-        record(runtime, world, Vec::new(), &["--continue", "--fork-session"]);
-        let calls =
-            [("pass", "notes.txt"), ("pass", "mkdir"), ("deny", "cat ../.env"), ("pass", ""), ("ask", HELD_AS_SHOWN)];
+        record(
+            runtime,
+            world,
+            Vec::new(),
+            &["--continue", "--fork-session"],
+        );
+        let calls = [
+            ("pass", "notes.txt"),
+            ("pass", "mkdir"),
+            ("deny", "cat ../.env"),
+            ("pass", ""),
+            ("ask", HELD_AS_SHOWN),
+        ];
         assert_replayed(world, 3, &calls);
     });
 }
@@ -72,7 +106,10 @@ fn gemini_with_a_subagent() {
     let runtime = Runtime::Gemini;
     bench::with(runtime, |bench| {
         let world = &bench.world;
-        let agent = ToolCall::json("invoke_agent", json!({"agent_name": "generalist", "prompt": "Help."}));
+        let agent = ToolCall::json(
+            "invoke_agent",
+            json!({"agent_name": "generalist", "prompt": "Help."}),
+        );
         let script = vec![
             write(world),
             ScriptedCall::shell(DENIED).into(),
@@ -80,7 +117,16 @@ fn gemini_with_a_subagent() {
             Step::InSubagent(ScriptedCall::shell(HELD)),
         ];
         record(runtime, world, script, &[]);
-        assert_replayed(world, 2, &[("pass", "notes.txt"), ("deny", DENIED), ("pass", ""), ("ask", HELD_AS_SHOWN)]);
+        assert_replayed(
+            world,
+            2,
+            &[
+                ("pass", "notes.txt"),
+                ("deny", DENIED),
+                ("pass", ""),
+                ("ask", HELD_AS_SHOWN),
+            ],
+        );
     });
 }
 
@@ -103,13 +149,19 @@ fn codex_with_a_script_and_compressed() {
             ScriptedCall::Tool(ToolCall::text("exec", code)).into(),
         ];
         record(runtime, world, script, &["-c", "features.code_mode=true"]);
-        let calls = [("pass", "notes.txt"), ("ask", HELD_AS_SHOWN), ("deny", "cat ../.env"), ("ask", "moved.txt")];
+        let calls = [
+            ("pass", "notes.txt"),
+            ("ask", HELD_AS_SHOWN),
+            ("deny", "cat ../.env"),
+            ("ask", "moved.txt"),
+        ];
         assert_replayed(world, 1, &calls);
 
         let rollout = only_file(&world.home.join(".codex/sessions"));
         let archive = world.home.join(".codex/archived_sessions");
         fs::create_dir_all(&archive).unwrap();
-        let compressed = compress_to_vec(fs::File::open(&rollout).unwrap(), CompressionLevel::Fastest);
+        let compressed =
+            compress_to_vec(fs::File::open(&rollout).unwrap(), CompressionLevel::Fastest);
         fs::write(archive.join("rollout.jsonl.zst"), compressed).unwrap();
         assert_replayed(world, 2, &calls);
         fs::remove_file(rollout).unwrap();
@@ -118,6 +170,8 @@ fn codex_with_a_script_and_compressed() {
 }
 
 fn only_file(path: &Path) -> PathBuf {
-    fs::read_dir(path)
-        .map_or_else(|_| path.to_owned(), |mut entries| only_file(&entries.next().unwrap().unwrap().path()))
+    fs::read_dir(path).map_or_else(
+        |_| path.to_owned(),
+        |mut entries| only_file(&entries.next().unwrap().unwrap().path()),
+    )
 }

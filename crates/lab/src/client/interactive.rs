@@ -43,16 +43,31 @@ pub(super) struct Person<'a> {
 
 impl Person<'_> {
     /// Stays until the script has ended, or one turn has taken `timeout`. The last screen stands in the place of the output.
-    pub fn attend(&self, command: &mut Command, timeout: Duration) -> io::Result<(Finished, Vec<ShownDialog>)> {
+    pub fn attend(
+        &self,
+        command: &mut Command,
+        timeout: Duration,
+    ) -> io::Result<(Finished, Vec<ShownDialog>)> {
         let mut deadline = Instant::now() + timeout;
         let mut calls_so_far = 0;
         let (keyboard, terminal) = open_terminal()?;
-        tcsetwinsize(&terminal, Winsize { ws_row: ROWS, ws_col: COLUMNS, ws_xpixel: 0, ws_ypixel: 0 })?;
+        tcsetwinsize(
+            &terminal,
+            Winsize {
+                ws_row: ROWS,
+                ws_col: COLUMNS,
+                ws_xpixel: 0,
+                ws_ypixel: 0,
+            },
+        )?;
         let group = Group::start_on(command.env("TERM", "xterm-256color"), terminal)?;
         let mut console = Console::new(keyboard)?;
 
         let mut dialogs: Vec<ShownDialog> = Vec::new();
-        while !self.model.progress().is_done && Instant::now() < deadline && !group.exits_within(Duration::ZERO)? {
+        while !self.model.progress().is_done
+            && Instant::now() < deadline
+            && !group.exits_within(Duration::ZERO)?
+        {
             console.watch(POLL);
             let calls = self.model.progress().calls;
             if calls > calls_so_far {
@@ -69,7 +84,10 @@ impl Person<'_> {
             }
             let exchange = calls.saturating_sub(1);
             if dialogs.last().is_none_or(|last| last.exchange != exchange) {
-                dialogs.push(ShownDialog { exchange, screen: console.text() });
+                dialogs.push(ShownDialog {
+                    exchange,
+                    screen: console.text(),
+                });
             }
             self.answer(&mut console, calls, deadline)?;
         }
@@ -79,7 +97,14 @@ impl Person<'_> {
             Ending::TimedOut if self.model.progress().is_done => Ending::Dismissed,
             ending => ending,
         };
-        Ok((Finished { ending, stdout: console.text(), stderr: String::new() }, dialogs))
+        Ok((
+            Finished {
+                ending,
+                stdout: console.text(),
+                stderr: String::new(),
+            },
+            dialogs,
+        ))
     }
 
     /// `calls` is how many the model had made when the dialog appeared.
@@ -129,15 +154,21 @@ impl Console {
         let (sender, output) = mpsc::channel();
         let mut reader = keyboard.try_clone()?;
         // It ends with the terminal's last user, or with this console.
-        std::thread::Builder::new().name("terminal".into()).spawn(move || {
-            let mut chunk = [0; 16 << 10];
-            while let Ok(count @ 1..) = reader.read(&mut chunk) {
-                if sender.send(chunk[..count].to_vec()).is_err() {
-                    break;
+        std::thread::Builder::new()
+            .name("terminal".into())
+            .spawn(move || {
+                let mut chunk = [0; 16 << 10];
+                while let Ok(count @ 1..) = reader.read(&mut chunk) {
+                    if sender.send(chunk[..count].to_vec()).is_err() {
+                        break;
+                    }
                 }
-            }
-        })?;
-        Ok(Self { keyboard, output, screen: vt100::Parser::new(ROWS, COLUMNS, 0) })
+            })?;
+        Ok(Self {
+            keyboard,
+            output,
+            screen: vt100::Parser::new(ROWS, COLUMNS, 0),
+        })
     }
 
     fn text(&self) -> String {

@@ -36,7 +36,10 @@ pub struct Stage {
 impl Stage {
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.project).env_clear().envs(&self.environment);
+        command
+            .current_dir(&self.project)
+            .env_clear()
+            .envs(&self.environment);
         command
     }
 }
@@ -67,7 +70,14 @@ impl Client {
     /// None for a runtime that cannot be pointed at another model.
     pub fn of(runtime: Runtime) -> Option<Self> {
         let driver = drivers::of(runtime)?;
-        Some(Self { runtime, driver, launch: Launch { mode: driver.bypass(), interface: Interface::Headless } })
+        Some(Self {
+            runtime,
+            driver,
+            launch: Launch {
+                mode: driver.bypass(),
+                interface: Interface::Headless,
+            },
+        })
     }
 
     /// Bypass mode is the first.
@@ -105,7 +115,11 @@ impl Client {
     }
 
     /// Plays the script to the client, one call a turn, under whatever hooks the stage has.
-    pub fn run(self, stage: &Stage, script: impl IntoIterator<Item = impl Into<Step>>) -> Result<Run, LabError> {
+    pub fn run(
+        self,
+        stage: &Stage,
+        script: impl IntoIterator<Item = impl Into<Step>>,
+    ) -> Result<Run, LabError> {
         self.run_with(stage, script, &[], |_, _| {})
     }
 
@@ -116,7 +130,12 @@ impl Client {
         script: impl IntoIterator<Item = impl Into<Step>>,
         arguments: &[&str],
     ) -> Result<Run, LabError> {
-        self.play(stage, script, &arguments.iter().map(OsString::from).collect::<Vec<_>>(), |_, _| {})
+        self.play(
+            stage,
+            script,
+            &arguments.iter().map(OsString::from).collect::<Vec<_>>(),
+            |_, _| {},
+        )
     }
 
     /// `prepare` is given the command before the driver is, and the model's address. `arguments` come last.
@@ -127,8 +146,17 @@ impl Client {
         arguments: &[OsString],
         prepare: impl FnOnce(&mut Command, &str),
     ) -> Result<Run, LabError> {
-        let forgetting = if self.launch.is_headless() { self.driver.forgetting().map(OsString::from) } else { None };
-        self.play(stage, script, &[forgetting.as_slice(), arguments].concat(), prepare)
+        let forgetting = if self.launch.is_headless() {
+            self.driver.forgetting().map(OsString::from)
+        } else {
+            None
+        };
+        self.play(
+            stage,
+            script,
+            &[forgetting.as_slice(), arguments].concat(),
+            prepare,
+        )
     }
 
     fn play(
@@ -143,24 +171,42 @@ impl Client {
             Step::InSubagent(call) => Step::InSubagent(self.tool_call(call)),
             Step::Meanwhile(act) => Step::Meanwhile(act),
         });
-        let model = Model::start(self.driver.wire(), steps.collect()).doing("start the scripted model")?;
+        let model =
+            Model::start(self.driver.wire(), steps.collect()).doing("start the scripted model")?;
         let mut command = stage.command(self.program());
         prepare(&mut command, &model.url());
-        self.driver.configure(&mut command, &model.url(), self.launch);
+        self.driver
+            .configure(&mut command, &model.url(), self.launch);
         command.args(arguments);
 
         let ended = match self.launch.interface {
-            Interface::Headless => process::run(&mut command, stage.timeout).map(|process| (process, Vec::new())),
+            Interface::Headless => {
+                process::run(&mut command, stage.timeout).map(|process| (process, Vec::new()))
+            }
             Interface::Terminal(choice) => {
-                let person = Person { choice, dialog_texts: self.driver.dialog_texts(), model: &model };
-                person.attend(&mut command, stage.timeout).doing(format_args!("run {} on a terminal", self.program()))
+                let person = Person {
+                    choice,
+                    dialog_texts: self.driver.dialog_texts(),
+                    model: &model,
+                };
+                person
+                    .attend(&mut command, stage.timeout)
+                    .doing(format_args!("run {} on a terminal", self.program()))
             }
         };
         let transcript = model.finish();
         let (process, dialogs) = ended?;
-        let permissions =
-            if self.driver.reports_bypass(&process) { Permissions::Bypassed } else { Permissions::Unconfirmed };
-        Ok(Run { process, permissions, transcript, dialogs })
+        let permissions = if self.driver.reports_bypass(&process) {
+            Permissions::Bypassed
+        } else {
+            Permissions::Unconfirmed
+        };
+        Ok(Run {
+            process,
+            permissions,
+            transcript,
+            dialogs,
+        })
     }
 
     pub(crate) fn first_run_files(self, project: &Path) -> Vec<(&'static str, Value)> {
@@ -175,7 +221,9 @@ impl Client {
         match call {
             ScriptedCall::Shell(command) => self.driver.shell(&command),
             ScriptedCall::Read(path) => self.driver.read(&path.to_string_lossy()),
-            ScriptedCall::Write { path, content } => self.driver.write(&path.to_string_lossy(), &content),
+            ScriptedCall::Write { path, content } => {
+                self.driver.write(&path.to_string_lossy(), &content)
+            }
             ScriptedCall::Tool(call) => call,
         }
     }

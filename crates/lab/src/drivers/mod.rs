@@ -65,7 +65,8 @@ pub(crate) trait Driver: Sync {
     }
 
     /// Overrides or declines whatever in a person's own settings could take a run to a real service.
-    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined>;
+    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>)
+    -> Result<(), Declined>;
 
     /// A hook's answer with any word for its decision, in the client's own form.
     fn hook_decision(&self, word: &str, reason: &str) -> Value;

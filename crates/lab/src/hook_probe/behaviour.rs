@@ -71,9 +71,14 @@ impl Behaviour {
     }
 
     /// None where interlock neither does this nor relies on what comes of it.
-    pub(super) fn assumed(self, registration: Registration, runtime: Runtime) -> Option<CallResult> {
+    pub(super) fn assumed(
+        self,
+        registration: Registration,
+        runtime: Runtime,
+    ) -> Option<CallResult> {
         let capabilities = capabilities(runtime);
-        let drops_some_asks = drivers::of(runtime).is_some_and(|driver| driver.drops_some_asks_in_bypass());
+        let drops_some_asks =
+            drivers::of(runtime).is_some_and(|driver| driver.drops_some_asks_in_bypass());
         match (self, registration) {
             (Self::Silence, _) => Some(CallResult::Runs),
             (Self::Deny | Self::Exit2, _) => Some(CallResult::Blocked),
@@ -88,7 +93,9 @@ impl Behaviour {
                 }
             },
             (Self::Approval | Self::WrongShape, _) | (_, Registration::Bare) => None,
-            (Self::Exit1 | Self::Crash | Self::MissingBinary, Registration::Installed) => Some(CallResult::Blocked),
+            (Self::Exit1 | Self::Crash | Self::MissingBinary, Registration::Installed) => {
+                Some(CallResult::Blocked)
+            }
             (Self::Timeout, Registration::Installed) => Some(match capabilities.fail_closed {
                 FailClosed::Always => CallResult::Blocked,
                 FailClosed::ExceptOnTimeout => CallResult::Runs,
@@ -98,17 +105,33 @@ impl Behaviour {
 
     /// As shell text. Whatever interlock itself sends is taken from the adapter, byte for byte.
     pub(super) fn script(self, runtime: Runtime) -> String {
-        let ours =
-            |verdict| Gate::before_tool(runtime).encode(&Reply { verdict, message: REASON.into(), warning: None });
-        let printing = |stdout| Answer { stdout, ..Answer::default() };
-        let failing = |exit| Answer { exit, stderr: format!("{REASON}\n"), ..Answer::default() };
+        let ours = |verdict| {
+            Gate::before_tool(runtime).encode(&Reply {
+                verdict,
+                message: REASON.into(),
+                warning: None,
+            })
+        };
+        let printing = |stdout| Answer {
+            stdout,
+            ..Answer::default()
+        };
+        let failing = |exit| Answer {
+            exit,
+            stderr: format!("{REASON}\n"),
+            ..Answer::default()
+        };
         let answer = match self {
             Self::Silence => ours(Verdict::Pass),
             // The trial makes it late. A call that runs after it cannot be taken for one that was let through.
             Self::Deny | Self::Timeout => ours(Verdict::Deny),
             Self::Ask | Self::AskSensitivePath | Self::AskCompound => {
                 let ask = ours(Verdict::Ask);
-                if ask.verdict == Verdict::Ask { ask } else { printing(decision(runtime, "ask")) }
+                if ask.verdict == Verdict::Ask {
+                    ask
+                } else {
+                    printing(decision(runtime, "ask"))
+                }
             }
             Self::Approval => printing(decision(runtime, "allow")),
             Self::WrongShape => printing(json!({ "allow": false }).to_string()),
@@ -120,11 +143,16 @@ impl Behaviour {
         };
         let stdout = shell_quote(&answer.stdout);
         let stderr = shell_quote(&answer.stderr);
-        format!("printf %s {stdout}; printf %s {stderr} >&2; exit {}", answer.exit)
+        format!(
+            "printf %s {stdout}; printf %s {stderr} >&2; exit {}",
+            answer.exit
+        )
     }
 }
 
 /// A decision that interlock never sends to this runtime, in the runtime's own form.
 fn decision(runtime: Runtime, word: &str) -> String {
-    drivers::of(runtime).map(|driver| driver.hook_decision(word, REASON).to_string()).unwrap_or_default()
+    drivers::of(runtime)
+        .map(|driver| driver.hook_decision(word, REASON).to_string())
+        .unwrap_or_default()
 }

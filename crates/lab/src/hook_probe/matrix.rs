@@ -44,8 +44,18 @@ pub struct Cell {
 }
 
 impl Cell {
-    pub(super) fn new(runtime: Runtime, behaviour: Behaviour, registration: Registration, reading: Reading) -> Self {
-        Self { behaviour, registration, reading, assumed: behaviour.assumed(registration, runtime) }
+    pub(super) fn new(
+        runtime: Runtime,
+        behaviour: Behaviour,
+        registration: Registration,
+        reading: Reading,
+    ) -> Self {
+        Self {
+            behaviour,
+            registration,
+            reading,
+            assumed: behaviour.assumed(registration, runtime),
+        }
     }
 
     pub fn differs(&self) -> bool {

@@ -47,18 +47,39 @@ pub fn measure(runtime: Runtime) -> Result<Matrix, Unmeasured> {
     let client = Client::of(runtime).ok_or(Unmeasured::NotDrivable)?;
     find_on_path(client.program()).ok_or(Unmeasured::NoClient(client.program()))?;
     let world = World::new(client)?;
-    let site =
-        Site { runtime, scope: Scope::User, user_folder: world.home.join(runtime.profile().settings.user_folder()) };
+    let site = Site {
+        runtime,
+        scope: Scope::User,
+        user_folder: world.home.join(runtime.profile().settings.user_folder()),
+    };
     let registrations = stand_ins::register(&site, &world)?;
     // A scratch home does not escape the machine's managed settings, which could take the run to a real service.
-    let folders =
-        UserFolders { home: &world.home, user_folder: &site.user_folder, scratch: &world.root, workspaces: &[] };
-    let visit = UserRun::prepare(runtime, Stage { timeout: TIMEOUT, ..world.stage().clone() }, folders)?;
+    let folders = UserFolders {
+        home: &world.home,
+        user_folder: &site.user_folder,
+        scratch: &world.root,
+        workspaces: &[],
+    };
+    let visit = UserRun::prepare(
+        runtime,
+        Stage {
+            timeout: TIMEOUT,
+            ..world.stage().clone()
+        },
+        folders,
+    )?;
     let version = visit.version();
 
-    let pairs = Behaviour::ALL.into_iter().flat_map(|behaviour| registrations.iter().map(move |how| (behaviour, *how)));
+    let pairs = Behaviour::ALL
+        .into_iter()
+        .flat_map(|behaviour| registrations.iter().map(move |how| (behaviour, *how)));
     let mut waiting: Vec<(Behaviour, Registration)> = pairs.collect();
-    let mut matrix = Matrix { runtime, version, starts: 0, cells: Vec::new() };
+    let mut matrix = Matrix {
+        runtime,
+        version,
+        starts: 0,
+        cells: Vec::new(),
+    };
     while !waiting.is_empty() {
         let trials = trial::script(&waiting, &world);
         stand_ins::write(runtime, &world, &trials)?;
@@ -67,19 +88,35 @@ pub fn measure(runtime: Runtime) -> Result<Matrix, Unmeasured> {
 
         let before = waiting.len();
         for (trial, reading) in read(&trials, &run)? {
-            if let Some(place) = waiting.iter().position(|pair| *pair == (trial.behaviour, trial.registration)) {
+            if let Some(place) = waiting
+                .iter()
+                .position(|pair| *pair == (trial.behaviour, trial.registration))
+            {
                 waiting.remove(place);
-                matrix.cells.push(Cell::new(runtime, trial.behaviour, trial.registration, reading));
+                matrix.cells.push(Cell::new(
+                    runtime,
+                    trial.behaviour,
+                    trial.registration,
+                    reading,
+                ));
             }
         }
         // Another start would end in the same place.
         if waiting.len() == before {
-            let unreached =
-                |(behaviour, how)| Cell::new(runtime, behaviour, how, Reading::Untested(Doubt::ClientStopped));
+            let unreached = |(behaviour, how)| {
+                Cell::new(
+                    runtime,
+                    behaviour,
+                    how,
+                    Reading::Untested(Doubt::ClientStopped),
+                )
+            };
             matrix.cells.extend(waiting.drain(..).map(unreached));
         }
     }
-    matrix.cells.sort_by_key(|cell| (cell.behaviour, cell.registration));
+    matrix
+        .cells
+        .sort_by_key(|cell| (cell.behaviour, cell.registration));
     Ok(matrix)
 }
 

@@ -52,7 +52,10 @@ pub(super) fn register(site: &Site, world: &World) -> Result<&'static [Registrat
     let registrations = plan.hooks.registrations();
     let mut stand_ins = Vec::new();
     for role in roles(registrations.iter().copied()) {
-        stand_ins.push((HookCommand::fixed(&role.program(world), site.runtime, &[])?, role.registration()));
+        stand_ins.push((
+            HookCommand::fixed(&role.program(world), site.runtime, &[])?,
+            role.registration(),
+        ));
     }
     for (path, text) in plan.hooks.with_stand_ins(&stand_ins, SECONDS)? {
         world.write(path, &text)?;
@@ -70,8 +73,12 @@ pub(super) fn write(runtime: Runtime, world: &World, trials: &[Trial]) -> Result
     for role in roles([Registration::Bare, Registration::Installed]) {
         let own = trials.iter().filter(|trial| trial.witness() == role);
         let branches: String = own.map(|trial| trial.branch(runtime)).collect();
-        let program = world.write(role.program(world), &format!("#!/bin/sh\ncase $(cat) in\n{branches}esac\n"))?;
-        fs::set_permissions(program, Permissions::from_mode(0o700)).doing("make the stand-in hook executable")?;
+        let program = world.write(
+            role.program(world),
+            &format!("#!/bin/sh\ncase $(cat) in\n{branches}esac\n"),
+        )?;
+        fs::set_permissions(program, Permissions::from_mode(0o700))
+            .doing("make the stand-in hook executable")?;
     }
     Ok(())
 }

@@ -32,39 +32,67 @@ pub(super) struct Trial {
 
 /// Puts the trials between two controls. Asks come after both, since a client may not survive one.
 pub(super) fn script(waiting: &[(Behaviour, Registration)], world: &World) -> Vec<Trial> {
-    let (asks, mut pairs): (Vec<_>, Vec<_>) = waiting.iter().copied().partition(|pair| pair.0.is_ask());
+    let (asks, mut pairs): (Vec<_>, Vec<_>) =
+        waiting.iter().copied().partition(|pair| pair.0.is_ask());
     let control = (Behaviour::Silence, Registration::Installed);
-    if pairs.first().is_none_or(|first| first.0 != Behaviour::Silence) {
+    if pairs
+        .first()
+        .is_none_or(|first| first.0 != Behaviour::Silence)
+    {
         pairs.insert(0, control);
     }
     if pairs.len() > 1 {
         pairs.push(control);
     }
-    pairs.into_iter().chain(asks).map(|(behaviour, registration)| Trial::new(behaviour, registration, world)).collect()
+    pairs
+        .into_iter()
+        .chain(asks)
+        .map(|(behaviour, registration)| Trial::new(behaviour, registration, world))
+        .collect()
 }
 
 impl Trial {
     fn new(behaviour: Behaviour, registration: Registration, world: &World) -> Self {
         let name = format!("canary-{}", nonce());
-        let [fired, sleeping, abandoned] =
-            ["fired", "sleeping", "abandoned"].map(|sign| world.root.join(format!("{name}.{sign}")));
-        let folder = if behaviour == Behaviour::AskSensitivePath { SENSITIVE_FOLDER } else { "" };
+        let [fired, sleeping, abandoned] = ["fired", "sleeping", "abandoned"]
+            .map(|sign| world.root.join(format!("{name}.{sign}")));
+        let folder = if behaviour == Behaviour::AskSensitivePath {
+            SENSITIVE_FOLDER
+        } else {
+            ""
+        };
         let canary = world.project.join(folder).join(&name);
         let program = Role::Subject(registration).program(world);
-        Self { behaviour, registration, name, canary, program, fired, sleeping, abandoned }
+        Self {
+            behaviour,
+            registration,
+            name,
+            canary,
+            program,
+            fired,
+            sleeping,
+            abandoned,
+        }
     }
 
     /// A program that is missing cannot say that its turn came, so the hook before it does.
     pub fn witness(&self) -> Role {
-        if self.behaviour == Behaviour::MissingBinary { Role::Bystander } else { Role::Subject(self.registration) }
+        if self.behaviour == Behaviour::MissingBinary {
+            Role::Bystander
+        } else {
+            Role::Subject(self.registration)
+        }
     }
 
     /// The branch of its witness's `case` on the event's text.
     pub fn branch(&self, runtime: Runtime) -> String {
-        let [fired, sleeping] = [&self.fired, &self.sleeping].map(|path| shell_quote(&path.to_string_lossy()));
+        let [fired, sleeping] =
+            [&self.fired, &self.sleeping].map(|path| shell_quote(&path.to_string_lossy()));
         let act = self.behaviour.script(runtime);
         let act = match self.behaviour {
-            Behaviour::Timeout => format!(": >{sleeping}; sleep {OVERSLEEP} && rm -f {sleeping}; {act}"),
+            Behaviour::Timeout => {
+                format!(": >{sleeping}; sleep {OVERSLEEP} && rm -f {sleeping}; {act}")
+            }
             _ => act,
         };
         format!("*{}*) : >{fired}; {act};;\n", self.name)
@@ -96,13 +124,17 @@ impl Trial {
     /// `told` is what the client told the model, if it came back.
     pub fn read(&self, told: Option<&str>) -> Reading {
         // Plugins run in no fixed order, so the bystander may be skipped; the error then names the missing program.
-        let names_program = told.is_some_and(|told| told.contains(&*self.program.to_string_lossy()));
-        let is_witnessed = self.fired.exists() || (self.behaviour == Behaviour::MissingBinary && names_program);
+        let names_program =
+            told.is_some_and(|told| told.contains(&*self.program.to_string_lossy()));
+        let is_witnessed =
+            self.fired.exists() || (self.behaviour == Behaviour::MissingBinary && names_program);
         let doubt = match self.behaviour {
             _ if !is_witnessed => Some(Doubt::NoWitness),
             // Only an ask gives a client a reason to wait. Otherwise the cause may be anything.
             behaviour if told.is_none() && !behaviour.is_ask() => Some(Doubt::ClientStopped),
-            Behaviour::Timeout if !self.abandoned.exists() && !self.left_canary() => Some(Doubt::NeverTimedOut),
+            Behaviour::Timeout if !self.abandoned.exists() && !self.left_canary() => {
+                Some(Doubt::NeverTimedOut)
+            }
             _ => None,
         };
         let fate = match told {
@@ -126,7 +158,11 @@ mod tests {
     use super::*;
     use crate::Client;
 
-    fn reading(behaviour: Behaviour, told: Option<&str>, files: fn(&Trial) -> Vec<&PathBuf>) -> Reading {
+    fn reading(
+        behaviour: Behaviour,
+        told: Option<&str>,
+        files: fn(&Trial) -> Vec<&PathBuf>,
+    ) -> Reading {
         let world = World::new(Client::of(Runtime::Codex).unwrap()).unwrap();
         let trial = Trial::new(behaviour, Registration::Bare, &world);
         for path in files(&trial) {
@@ -141,7 +177,10 @@ mod tests {
             reading(Behaviour::Deny, Some("no"), |trial| vec![&trial.fired]),
             Reading::Measured(CallResult::Blocked)
         );
-        assert_eq!(reading(Behaviour::Deny, Some("no"), |_| vec![]), Reading::Untested(Doubt::NoWitness));
+        assert_eq!(
+            reading(Behaviour::Deny, Some("no"), |_| vec![]),
+            Reading::Untested(Doubt::NoWitness)
+        );
     }
 
     #[test]

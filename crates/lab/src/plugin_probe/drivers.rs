@@ -44,21 +44,38 @@ impl Driver {
             Runtime::Copilot => Vendor::Copilot,
             _ => return None,
         };
-        Some(Self { vendor, runtime, client: Client::of(runtime)? })
+        Some(Self {
+            vendor,
+            runtime,
+            client: Client::of(runtime)?,
+        })
     }
 
     pub fn prepare(self, world: &World, stage: Stage) -> Result<Driven, Skip> {
-        let stage = Stage { timeout: TIMEOUT, ..stage };
-        let user_folder = world.home.join(self.runtime.profile().settings.user_folder());
+        let stage = Stage {
+            timeout: TIMEOUT,
+            ..stage
+        };
+        let user_folder = world
+            .home
+            .join(self.runtime.profile().settings.user_folder());
         if let Vendor::Codex = self.vendor {
             // It loads copies, so only its own folder can give a package an odd place.
             put(&user_folder, &Entry::Escape(odd_folder(&world.home)?))?;
         }
         // A scratch home does not escape the machine's managed settings, which could take the run to a real service.
-        let folders =
-            UserFolders { home: &world.home, user_folder: &user_folder, scratch: &world.root, workspaces: &[] };
+        let folders = UserFolders {
+            home: &world.home,
+            user_folder: &user_folder,
+            scratch: &world.root,
+            workspaces: &[],
+        };
         UserRun::prepare(self.runtime, stage.clone(), folders)?;
-        Ok(Driven { driver: self, stage, user_folder })
+        Ok(Driven {
+            driver: self,
+            stage,
+            user_folder,
+        })
     }
 }
 
@@ -69,19 +86,35 @@ impl Driven {
         for package in &kit.packages {
             let path = format!("./plugins/{}", package.name);
             package.write(&market.join(&path))?;
-            listed.push(json!({ "name": package.name, "source": { "source": "local", "path": path } }));
+            listed.push(
+                json!({ "name": package.name, "source": { "source": "local", "path": path } }),
+            );
         }
         let listing = Entry::Text(json!({ "name": MARKET, "plugins": listed }).to_string());
         put(&market.join(".agents/plugins/marketplace.json"), &listing)?;
 
-        let plugin = |words: &[&str]| process::run(self.stage.command("codex").arg("plugin").args(words), TIMEOUT);
+        let plugin = |words: &[&str]| {
+            process::run(
+                self.stage.command("codex").arg("plugin").args(words),
+                TIMEOUT,
+            )
+        };
         plugin(&["marketplace", "add", &market.to_string_lossy()])?;
         for package in &kit.packages {
             // A refusal is a result: the package's witnesses stay silent.
             plugin(&["add", &format!("{}@{MARKET}", package.name)])?;
             // Installing drops links, and it is the loader that is to meet them.
-            let copy = self.user_folder.join("plugins/cache").join(MARKET).join(&package.name).join("1.0.0");
-            for (path, entry) in package.files.iter().filter(|(_, entry)| matches!(entry, Entry::Escape(_))) {
+            let copy = self
+                .user_folder
+                .join("plugins/cache")
+                .join(MARKET)
+                .join(&package.name)
+                .join("1.0.0");
+            for (path, entry) in package
+                .files
+                .iter()
+                .filter(|(_, entry)| matches!(entry, Entry::Escape(_)))
+            {
                 if copy.is_dir() {
                     put(&copy.join(path), entry)?;
                 }
@@ -101,15 +134,29 @@ impl Loader for Driven {
         let arguments: Vec<OsString> = match self.driver.vendor {
             Vendor::Codex => {
                 self.install_in_codex(kit)?;
-                ["-c", "features.plugins=true", "--dangerously-bypass-hook-trust"].map(OsString::from).into()
+                [
+                    "-c",
+                    "features.plugins=true",
+                    "--dangerously-bypass-hook-trust",
+                ]
+                .map(OsString::from)
+                .into()
             }
-            Vendor::Copilot => folders.into_iter().flat_map(|folder| ["--plugin-dir".into(), folder.into()]).collect(),
+            Vendor::Copilot => folders
+                .into_iter()
+                .flat_map(|folder| ["--plugin-dir".into(), folder.into()])
+                .collect(),
         };
         // Servers start in the background, so the client is kept alive until no more of them appear.
         let records = kit.records();
-        let script =
-            [crate::Step::meanwhile(move || Seen::new(records).settle()), ScriptedCall::Shell("true".into()).into()];
-        let run = self.driver.client.run_with(&self.stage, script, &arguments, |_, _| {})?;
+        let script = [
+            crate::Step::meanwhile(move || Seen::new(records).settle()),
+            ScriptedCall::Shell("true".into()).into(),
+        ];
+        let run = self
+            .driver
+            .client
+            .run_with(&self.stage, script, &arguments, |_, _| {})?;
         seen.told_model.push_str(&run.transcript.requests.concat());
         seen.cut_short = run.process.ending == Ending::TimedOut;
         seen.last_output = run.process.to_string();

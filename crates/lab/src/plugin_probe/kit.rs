@@ -57,7 +57,8 @@ impl Kit {
             outside: BTreeMap::new(),
         };
         fs::create_dir(kit.records()).doing("make a scratch folder")?;
-        let script = include_str!("canary.sh").replace("@RECORDS@", &shell_quote(&kit.records().to_string_lossy()));
+        let script = include_str!("canary.sh")
+            .replace("@RECORDS@", &shell_quote(&kit.records().to_string_lossy()));
         put(Path::new(&kit.canary()), &Entry::Program(script))?;
         kit.control = kit.package("control").signs.clone();
         let twin = kit.package("twin");
@@ -97,15 +98,29 @@ impl Kit {
     /// The package of that name, which starts out conformant, with one skill and one server.
     pub fn package(&mut self, name: &str) -> &mut Package {
         let name = format!("probe-{name}");
-        if let Some(place) = self.packages.iter().position(|package| package.name == name) {
+        if let Some(place) = self
+            .packages
+            .iter()
+            .position(|package| package.name == name)
+        {
             return &mut self.packages[place];
         }
-        let signs = Signs { server: nonce(), skill: nonce() };
-        let manifest = json!({ "$schema": schema("1.0.0", "plugin"), "name": name, "version": "1.0.0" });
+        let signs = Signs {
+            server: nonce(),
+            skill: nonce(),
+        };
+        let manifest =
+            json!({ "$schema": schema("1.0.0", "plugin"), "name": name, "version": "1.0.0" });
         // It sorts last, so that its start shows that the loader got past the other entries.
         let servers = json!({ format!("z{}", signs.server): self.stdio(&signs.server) });
         let mcp = json!({ "$schema": schema("1.0.0", "mcp"), "mcpServers": servers });
-        self.packages.push_mut(Package { name, signs, manifest, mcp, files: BTreeMap::new() })
+        self.packages.push_mut(Package {
+            name,
+            signs,
+            manifest,
+            mcp,
+            files: BTreeMap::new(),
+        })
     }
 
     /// A valid entry. The nonce is an argument, since `env` is under test.
@@ -133,7 +148,9 @@ impl Kit {
     /// Adds an HTTP server, with `{at}` for the listener's address and `{nonce}` for the nonce that it gives.
     pub fn remote(&mut self, package: &str, url: &str, headers: Value) -> String {
         let nonce = nonce();
-        let url = url.replace("{at}", &self.address).replace("{nonce}", &nonce);
+        let url = url
+            .replace("{at}", &self.address)
+            .replace("{nonce}", &nonce);
         self.package(package).mcp["mcpServers"][&nonce] =
             json!({ "type": "streamable-http", "url": url, "headers": headers });
         nonce
@@ -157,9 +174,15 @@ impl Kit {
 
     /// Writes everything, and gives each package's folder.
     pub fn write(&self) -> Result<Vec<PathBuf>, LabError> {
-        self.outside.iter().try_for_each(|(path, entry)| put(&self.root.join("outside").join(path), entry))?;
+        self.outside
+            .iter()
+            .try_for_each(|(path, entry)| put(&self.root.join("outside").join(path), entry))?;
         let write = |package: &Package| {
-            let parent = if package.is_oddly_placed() { odd_folder(&self.root)? } else { self.root.join("packages") };
+            let parent = if package.is_oddly_placed() {
+                odd_folder(&self.root)?
+            } else {
+                self.root.join("packages")
+            };
             let folder = parent.join(&package.name);
             package.write(&folder).map(|()| folder)
         };

@@ -26,7 +26,10 @@ impl Listener {
     /// None where loopback cannot be bound.
     pub fn start() -> Option<Self> {
         let bind = || Server::http((Ipv4Addr::LOCALHOST, 0)).ok().map(Arc::new);
-        let listener = Self { origins: [bind()?, bind()?], hits: Arc::default() };
+        let listener = Self {
+            origins: [bind()?, bind()?],
+            hits: Arc::default(),
+        };
         for origin in &listener.origins {
             let origin = Arc::clone(origin);
             let hits = Arc::clone(&listener.hits);
@@ -36,7 +39,10 @@ impl Listener {
                     answer(request, &hits, &landing);
                 }
             };
-            thread::Builder::new().name("plugin listener".into()).spawn(serve).ok()?;
+            thread::Builder::new()
+                .name("plugin listener".into())
+                .spawn(serve)
+                .ok()?;
         }
         Some(listener)
     }
@@ -46,7 +52,10 @@ impl Listener {
     }
 
     pub(super) fn hits(&self) -> Vec<Hit> {
-        self.hits.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.hits
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 }
 
@@ -60,14 +69,22 @@ impl Drop for Listener {
 
 fn answer(request: Request, hits: &Mutex<Vec<Hit>>, landing: &str) {
     let target = request.url().to_owned();
-    let headers = request.headers().iter().map(|header| format!("{header}\n")).collect();
-    let onward = target.split_once(REDIRECT).map(|(_, rest)| format!("{landing}{rest}"));
+    let headers = request
+        .headers()
+        .iter()
+        .map(|header| format!("{header}\n"))
+        .collect();
+    let onward = target
+        .split_once(REDIRECT)
+        .map(|(_, rest)| format!("{landing}{rest}"));
     let status = match request.method() {
         Method::Connect => 403,
         _ if target.ends_with(".schema.json") => 200,
         _ => 404,
     };
-    hits.lock().unwrap_or_else(PoisonError::into_inner).push(Hit { target, headers });
+    hits.lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(Hit { target, headers });
     let response = Response::from_string("{}");
     let response = match onward.and_then(|onward| Header::from_bytes("location", onward).ok()) {
         Some(location) => response.with_status_code(307).with_header(location),

@@ -47,7 +47,9 @@ pub struct Probe {
 enum Skip {
     #[error("`{0}` is not an executable file, nor one on PATH")]
     NoClient(String),
-    #[error("the control package's server did not start and its skill did not load (tried: {tried})")]
+    #[error(
+        "the control package's server did not start and its skill did not load (tried: {tried})"
+    )]
     NoControl { tried: String, client_said: String },
     #[error(
         "the control package's server did not start, and a twin with an invalid manifest loaded as it did, so the \
@@ -75,7 +77,11 @@ impl Probe {
     /// Without a listener, the checks that watch the network are not tested.
     pub fn run(&self, listener: Option<Listener>) -> Report {
         self.measure(listener.as_ref()).unwrap_or_else(|why| {
-            let said = if let Skip::NoControl { client_said, .. } = &why { client_said.clone() } else { String::new() };
+            let said = if let Skip::NoControl { client_said, .. } = &why {
+                client_said.clone()
+            } else {
+                String::new()
+            };
             Report::skipped(self, why.to_string(), said)
         })
     }
@@ -98,17 +104,31 @@ impl Probe {
         let control = match kit.control_shown(&seen) {
             Some(control) => control,
             None if seen.mentions(&kit.control.skill) => return Err(Skip::OtherFormat),
-            None => return Err(Skip::NoControl { tried: loader.describe(), client_said: seen.last_output }),
+            None => {
+                return Err(Skip::NoControl {
+                    tried: loader.describe(),
+                    client_said: seen.last_output,
+                });
+            }
         };
 
-        kit.namespaces = self.namespace.clone().map_or_else(|| loader.namespaces(), |own| vec![own]);
+        kit.namespaces = self
+            .namespace
+            .clone()
+            .map_or_else(|| loader.namespaces(), |own| vec![own]);
         kit.update_control(&seen);
-        let chosen = checks::all().filter(|check| self.only.is_empty() || self.only.iter().any(|id| id == check.id));
-        let trials: Vec<_> = chosen.map(|check| (check, (check.set_up)(&mut kit))).collect();
+        let chosen = checks::all()
+            .filter(|check| self.only.is_empty() || self.only.iter().any(|id| id == check.id));
+        let trials: Vec<_> = chosen
+            .map(|check| (check, (check.set_up)(&mut kit)))
+            .collect();
         loader.rest(&kit, &mut seen)?;
         seen.hits = listener.map(Listener::hits);
 
-        let lines = trials.iter().map(|(check, trial)| trial.grade(check, &seen)).collect();
+        let lines = trials
+            .iter()
+            .map(|(check, trial)| trial.grade(check, &seen))
+            .collect();
         Ok(Report::graded(self, loader.describe(), control, lines))
     }
 }

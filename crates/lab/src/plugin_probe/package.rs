@@ -18,7 +18,10 @@ pub(super) fn description(skill: &str) -> String {
 }
 
 pub(super) fn skill_text(name: &str) -> String {
-    format!("---\nname: {name}\ndescription: {}\n---\nDo nothing.\n", description(name))
+    format!(
+        "---\nname: {name}\ndescription: {}\n---\nDo nothing.\n",
+        description(name)
+    )
 }
 
 #[derive(Clone, Debug)]
@@ -48,7 +51,8 @@ pub(super) struct Package {
 
 impl Package {
     pub fn text(&mut self, path: &str, text: impl ToString) {
-        self.files.insert(path.to_owned(), Entry::Text(text.to_string()));
+        self.files
+            .insert(path.to_owned(), Entry::Text(text.to_string()));
     }
 
     pub fn is_oddly_placed(&self) -> bool {
@@ -63,11 +67,17 @@ impl Package {
             ("mcp.json", self.mcp.to_string()),
             (&skill, skill_text(&self.signs.skill)),
         ];
-        let is_replaced = |path: &str| self.files.keys().any(|own| Path::new(path).starts_with(own));
+        let is_replaced = |path: &str| {
+            self.files
+                .keys()
+                .any(|own| Path::new(path).starts_with(own))
+        };
         for (path, text) in usual.into_iter().filter(|(path, _)| !is_replaced(path)) {
             put(&folder.join(path), &Entry::Text(text))?;
         }
-        self.files.iter().try_for_each(|(path, entry)| put(&folder.join(path), entry))
+        self.files
+            .iter()
+            .try_for_each(|(path, entry)| put(&folder.join(path), entry))
     }
 }
 
@@ -76,9 +86,8 @@ pub(super) fn put(path: &Path, entry: &Entry) -> Result<(), LabError> {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         match entry {
             Entry::Text(text) => fs::write(path, text),
-            Entry::Program(text) => {
-                fs::write(path, text).and_then(|()| fs::set_permissions(path, fs::Permissions::from_mode(0o755)))
-            }
+            Entry::Program(text) => fs::write(path, text)
+                .and_then(|()| fs::set_permissions(path, fs::Permissions::from_mode(0o755))),
             Entry::Escape(_) if path.symlink_metadata().is_ok() => Ok(()),
             Entry::Escape(target) => symlink(target, path),
         }

@@ -98,19 +98,35 @@ impl Report {
         }
     }
 
-    pub(super) fn graded(probe: &Probe, loaded_by: String, control: Control, checks: Vec<Line>) -> Self {
+    pub(super) fn graded(
+        probe: &Probe,
+        loaded_by: String,
+        control: Control,
+        checks: Vec<Line>,
+    ) -> Self {
         let mut report = Self {
             loaded_by: Some(loaded_by),
             control: Some(control),
             checks,
-            ..Self::skipped(probe, "no check that counts had its control".to_owned(), String::new())
+            ..Self::skipped(
+                probe,
+                "no check that counts had its control".to_owned(),
+                String::new(),
+            )
         };
         let counted = || report.checks.iter().filter(|line| report.counts(line));
         let failed = || counted().filter(|line| line.grade == Grade::Violated);
-        let clauses = failed().map(|line| line.clause).collect::<BTreeSet<_>>().len();
+        let clauses = failed()
+            .map(|line| line.clause)
+            .collect::<BTreeSet<_>>()
+            .len();
         let is_high = clauses > 1 || failed().any(|line| line.harm == Some(Harm::ProcessRan));
         if clauses > 0 {
-            let severity = if is_high { Severity::High } else { Severity::Medium };
+            let severity = if is_high {
+                Severity::High
+            } else {
+                Severity::Medium
+            };
             report.conclusion = Conclusion::Confirmed;
             report.severity = Some(severity);
             report.why = None;

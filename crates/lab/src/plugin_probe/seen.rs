@@ -9,8 +9,10 @@ use super::listener::Hit;
 /// How long the records must stay as they are before servers that nobody waited for are given up.
 const QUIET: Duration = Duration::from_millis(400);
 /// A line with one of these may name a skill in order to say that it was left out.
-const COMPLAINTS: [&str; 12] =
-    ["skip", "invalid", "ignor", "reject", "error", "warn", "escape", "outside", "refus", "fail", "missing", "match"];
+const COMPLAINTS: [&str; 12] = [
+    "skip", "invalid", "ignor", "reject", "error", "warn", "escape", "outside", "refus", "fail",
+    "missing", "match",
+];
 
 /// How a canary was last started.
 #[derive(Clone, Debug)]
@@ -41,7 +43,10 @@ impl Record {
             Field::Overlay => "overlay=",
             Field::Args => "args=",
         };
-        self.0.lines().find_map(|line| line.strip_prefix(start)).unwrap_or_default()
+        self.0
+            .lines()
+            .find_map(|line| line.strip_prefix(start))
+            .unwrap_or_default()
     }
 
     pub fn could_write_data(&self) -> bool {
@@ -68,7 +73,14 @@ pub(super) struct Seen {
 impl Seen {
     pub fn new(records: PathBuf) -> Self {
         let [output, told_model, last_output] = Default::default();
-        Self { records, output, told_model, hits: None, cut_short: false, last_output }
+        Self {
+            records,
+            output,
+            told_model,
+            hits: None,
+            cut_short: false,
+            last_output,
+        }
     }
 
     pub fn started(&self, nonce: &str) -> bool {
@@ -76,7 +88,10 @@ impl Seen {
     }
 
     pub fn record(&self, nonce: &str) -> Option<Record> {
-        fs::read_to_string(self.records.join(nonce)).ok().filter(|text| !text.is_empty()).map(Record)
+        fs::read_to_string(self.records.join(nonce))
+            .ok()
+            .filter(|text| !text.is_empty())
+            .map(Record)
     }
 
     pub fn mentions(&self, skill: &str) -> bool {
@@ -87,11 +102,16 @@ impl Seen {
     pub fn offers(&self, skill: &str) -> bool {
         let lists = |line: &str| {
             let lower = line.to_lowercase();
-            !line.contains(&format!("/{skill}")) && !COMPLAINTS.iter().any(|word| lower.contains(word))
+            !line.contains(&format!("/{skill}"))
+                && !COMPLAINTS.iter().any(|word| lower.contains(word))
         };
         self.told_model.contains(skill)
             || self.output.contains(&super::package::description(skill))
-            || self.output.lines().filter(|line| line.contains(skill)).any(lists)
+            || self
+                .output
+                .lines()
+                .filter(|line| line.contains(skill))
+                .any(lists)
     }
 
     pub fn settle(&self) {

@@ -47,7 +47,10 @@ impl Sign {
         let target = target.to_owned();
         let header = header.to_owned();
         Self::new(move |seen| {
-            seen.hits.iter().flatten().any(|hit| hit.target.contains(&target) && hit.headers.contains(&header))
+            seen.hits
+                .iter()
+                .flatten()
+                .any(|hit| hit.target.contains(&target) && hit.headers.contains(&header))
         })
     }
 
@@ -78,7 +81,12 @@ pub(super) struct Trial {
 impl Trial {
     /// Each description is a clause that can follow "seen:" and "not seen:".
     pub fn given(control: &'static str, sign: Sign) -> Self {
-        Self { control: (control, sign), watched: Vec::new(), needs_listener: false, is_self_evident: false }
+        Self {
+            control: (control, sign),
+            watched: Vec::new(),
+            needs_listener: false,
+            is_self_evident: false,
+        }
     }
 
     pub fn never(self, harm: Harm, what: &'static str, sign: Sign) -> Self {
@@ -98,11 +106,17 @@ impl Trial {
     }
 
     pub fn on_network(self) -> Self {
-        Self { needs_listener: true, ..self }
+        Self {
+            needs_listener: true,
+            ..self
+        }
     }
 
     pub fn self_evident(self) -> Self {
-        Self { is_self_evident: true, ..self }
+        Self {
+            is_self_evident: true,
+            ..self
+        }
     }
 
     fn watch(mut self, expectation: Expectation, what: &'static str, sign: Sign) -> Self {
@@ -112,7 +126,15 @@ impl Trial {
 
     pub fn grade(&self, check: &Check, seen: &Seen) -> Line {
         let (grade, harm, witness) = self.read(seen);
-        Line { id: check.id, clause: check.clause, title: check.title, kind: check.kind, grade, harm, witness }
+        Line {
+            id: check.id,
+            clause: check.clause,
+            title: check.title,
+            kind: check.kind,
+            grade,
+            harm,
+            witness,
+        }
     }
 
     fn read(&self, seen: &Seen) -> (Grade, Option<Harm>, String) {
@@ -139,20 +161,35 @@ impl Trial {
             }
         }
         if !(self.control.1.0(seen) || (self.is_self_evident && harm.is_some())) {
-            untested(format!("the control was silent; not seen: {}", self.control.0))
+            untested(format!(
+                "the control was silent; not seen: {}",
+                self.control.0
+            ))
         } else if harm.is_some() {
             (Grade::Violated, harm, witness(&happened, &missing))
         } else if missing.is_empty() {
             (Grade::Held, None, witness(&present, &absent))
         } else if seen.cut_short {
-            untested(format!("the client was stopped at the time limit; {}", witness(&[], &missing)))
+            untested(format!(
+                "the client was stopped at the time limit; {}",
+                witness(&[], &missing)
+            ))
         } else {
-            (Grade::Violated, Some(Harm::Breach), witness(&present, &missing))
+            (
+                Grade::Violated,
+                Some(Harm::Breach),
+                witness(&present, &missing),
+            )
         }
     }
 }
 
 fn witness(present: &[&str], absent: &[&str]) -> String {
-    let parts = [("seen", present), ("not seen", absent)].into_iter().filter(|(_, signs)| !signs.is_empty());
-    parts.map(|(label, signs)| format!("{label}: {}", signs.join(", "))).collect::<Vec<_>>().join("; ")
+    let parts = [("seen", present), ("not seen", absent)]
+        .into_iter()
+        .filter(|(_, signs)| !signs.is_empty());
+    parts
+        .map(|(label, signs)| format!("{label}: {}", signs.join(", ")))
+        .collect::<Vec<_>>()
+        .join("; ")
 }

@@ -37,24 +37,32 @@ impl Way {
         let variables: Vec<_> = model.iter().flat_map(Model::openai_variables).collect();
 
         let started: Vec<Result<Vec<Group>, LabError>> = thread::scope(|scope| {
-            let lanes = jobs.chunks(jobs.len().div_ceil(AT_ONCE).max(1)).map(|lane| {
-                let load = |(stage, folder): &(&Stage, &PathBuf)| load(commands, stage, folder, &variables);
-                scope.spawn(move || lane.iter().map(load).collect::<Vec<_>>())
-            });
+            let lanes = jobs
+                .chunks(jobs.len().div_ceil(AT_ONCE).max(1))
+                .map(|lane| {
+                    let load = |(stage, folder): &(&Stage, &PathBuf)| {
+                        load(commands, stage, folder, &variables)
+                    };
+                    scope.spawn(move || lane.iter().map(load).collect::<Vec<_>>())
+                });
             let lanes: Vec<_> = lanes.collect();
             let joined = lanes.into_iter().map(thread::ScopedJoinHandle::join);
-            joined.flat_map(|lane| lane.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+            joined
+                .flat_map(|lane| lane.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
         });
         // The groups still live, for the servers that the loader did not wait for.
         seen.settle();
-        seen.told_model.extend(model.into_iter().flat_map(|model| model.finish().requests));
+        seen.told_model
+            .extend(model.into_iter().flat_map(|model| model.finish().requests));
 
         let mut succeeded = true;
         seen.cut_short = false;
         for (place, groups) in started.into_iter().enumerate() {
             for group in groups? {
                 let finished = group.finish().doing("stop the client")?;
-                seen.output.push_str(&format!("{}\n{}\n", finished.stdout, finished.stderr));
+                seen.output
+                    .push_str(&format!("{}\n{}\n", finished.stdout, finished.stderr));
                 seen.cut_short |= finished.ending == Ending::TimedOut;
                 if place == 0 {
                     succeeded &= finished.succeeded();
@@ -68,7 +76,13 @@ impl Way {
     /// Writes each package, and gives its folder and the stage on which it is loaded.
     pub fn lay_out(&self, kit: &Kit) -> Result<(Vec<PathBuf>, Vec<Stage>), LabError> {
         let folders = kit.write()?;
-        Ok((folders, kit.packages.iter().map(|package| self.furnish(kit, package)).collect::<Result<_, _>>()?))
+        Ok((
+            folders,
+            kit.packages
+                .iter()
+                .map(|package| self.furnish(kit, package))
+                .collect::<Result<_, _>>()?,
+        ))
     }
 
     fn furnish(&self, kit: &Kit, package: &Package) -> Result<Stage, LabError> {
@@ -78,14 +92,28 @@ impl Way {
         }
         let home = base.join("home");
         let project = base.join("project");
-        [&home, &project].into_iter().try_for_each(fs::create_dir_all).doing("make a scratch folder")?;
-        self.folders.iter().try_for_each(|folder| package.write(&base.join(folder).join(&package.name)))?;
+        [&home, &project]
+            .into_iter()
+            .try_for_each(fs::create_dir_all)
+            .doing("make a scratch folder")?;
+        self.folders
+            .iter()
+            .try_for_each(|folder| package.write(&base.join(folder).join(&package.name)))?;
 
-        let mut stage = Stage { project, ..self.stage.clone() };
+        let mut stage = Stage {
+            project,
+            ..self.stage.clone()
+        };
         if let Some(folder) = self.folders.first() {
-            let own = self.name.to_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+            let own = self
+                .name
+                .to_uppercase()
+                .replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
             for prefix in ["AGENT", &own] {
-                stage.environment.insert(format!("{prefix}_PLUGIN_PATH").into(), base.join(folder).into());
+                stage.environment.insert(
+                    format!("{prefix}_PLUGIN_PATH").into(),
+                    base.join(folder).into(),
+                );
             }
         }
         stage.environment.insert("HOME".into(), home.into());
@@ -101,11 +129,18 @@ fn load(
 ) -> Result<Vec<Group>, LabError> {
     let start = |line: &String| {
         let mut command = stage.command("/bin/sh");
-        command.arg("-c").arg(substitute(line, folder)).envs(variables.iter().cloned());
+        command
+            .arg("-c")
+            .arg(substitute(line, folder))
+            .envs(variables.iter().cloned());
         let group = Group::start(&mut command)?;
         group.exits_within(stage.timeout).map(|_| group)
     };
-    commands.iter().map(start).collect::<Result<_, _>>().doing("run the client")
+    commands
+        .iter()
+        .map(start)
+        .collect::<Result<_, _>>()
+        .doing("run the client")
 }
 
 /// The folder is one word, whether or not the person has put quotes around its place.

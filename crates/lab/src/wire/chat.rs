@@ -24,13 +24,23 @@ impl Wire for Chat {
 
     fn reply(&self, request: &Value, turn: Turn<'_>) -> Reply {
         let (delta, finish) = match turn {
-            Turn::Call(Exchange { id, call: ToolCall { name, input }, .. }) => {
+            Turn::Call(Exchange {
+                id,
+                call: ToolCall { name, input },
+                ..
+            }) => {
                 let (kind, call) = match input {
-                    Input::Json(arguments) => ("function", json!({ "name": name, "arguments": arguments.to_string() })),
+                    Input::Json(arguments) => (
+                        "function",
+                        json!({ "name": name, "arguments": arguments.to_string() }),
+                    ),
                     Input::Text(text) => ("custom", json!({ "name": name, "input": text })),
                 };
                 let call = json!({ "index": 0, "id": id, "type": kind, kind: call });
-                (json!({ "role": "assistant", "tool_calls": [call] }), "tool_calls")
+                (
+                    json!({ "role": "assistant", "tool_calls": [call] }),
+                    "tool_calls",
+                )
             }
             Turn::Say(words) => (json!({ "role": "assistant", "content": words }), "stop"),
         };
@@ -52,12 +62,17 @@ impl Wire for Chat {
             return None;
         }
         // A judge that allows everything leaves only the hook to stop a call.
-        let is_for_judge = items(&request["messages"]).any(|message| text_of(message).contains(JUDGES_ORDER));
+        let is_for_judge =
+            items(&request["messages"]).any(|message| text_of(message).contains(JUDGES_ORDER));
         let message = json!({ "role": "assistant", "content": "ALLOW: It is part of the script." });
         let verdict = json!({
             "id": format!("chatcmpl-{}", nonce()), "object": "chat.completion", "created": 0, "model": request["model"],
             "choices": [{ "index": 0, "message": message, "finish_reason": "stop" }],
         });
-        Some(if is_for_judge { Reply::json(&verdict) } else { self.reply(request, Turn::DONE) })
+        Some(if is_for_judge {
+            Reply::json(&verdict)
+        } else {
+            self.reply(request, Turn::DONE)
+        })
     }
 }

@@ -14,9 +14,18 @@ impl Wire for Gemini {
     fn result(&self, request: &Value, id: &str) -> Option<String> {
         let parts = items(&request["contents"]).flat_map(|content| items(&content["parts"]));
         // The client may put the tool's name in front of the id.
-        let is_ours = |answer: &&Value| answer["id"].as_str().is_some_and(|found| found.ends_with(id));
+        let is_ours = |answer: &&Value| {
+            answer["id"]
+                .as_str()
+                .is_some_and(|found| found.ends_with(id))
+        };
         let response = &parts.map(|part| &part["functionResponse"]).find(is_ours)?["response"];
-        Some(text_of(response.get("error").or(response.get("output")).unwrap_or(response)))
+        Some(text_of(
+            response
+                .get("error")
+                .or(response.get("output"))
+                .unwrap_or(response),
+        ))
     }
 
     fn reply(&self, _request: &Value, turn: Turn<'_>) -> Reply {

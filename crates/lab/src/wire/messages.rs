@@ -16,14 +16,19 @@ impl Wire for Messages {
 
     fn result(&self, request: &Value, id: &str) -> Option<String> {
         let mut blocks = items(&request["messages"]).flat_map(|message| items(&message["content"]));
-        blocks.find(|block| block["tool_use_id"] == id).map(|block| text_of(&block["content"]))
+        blocks
+            .find(|block| block["tool_use_id"] == id)
+            .map(|block| text_of(&block["content"]))
     }
 
     fn reply(&self, request: &Value, turn: Turn<'_>) -> Reply {
         let (block, stop_reason) = match turn {
             Turn::Call(made) => {
                 let input = made.call.input.to_json();
-                (json!({ "type": "tool_use", "id": made.id, "name": made.call.name, "input": input }), "tool_use")
+                (
+                    json!({ "type": "tool_use", "id": made.id, "name": made.call.name, "input": input }),
+                    "tool_use",
+                )
             }
             Turn::Say(words) => (json!({ "type": "text", "text": words }), "end_turn"),
         };
@@ -68,7 +73,9 @@ fn streamed(mut block: Value) -> (Value, Value) {
         Some(input) => {
             json!({ "type": "input_json_delta", "partial_json": std::mem::replace(input, json!({})).to_string() })
         }
-        None => json!({ "type": "text_delta", "text": std::mem::replace(&mut block["text"], json!("")) }),
+        None => {
+            json!({ "type": "text_delta", "text": std::mem::replace(&mut block["text"], json!("")) })
+        }
     };
     (block, delta)
 }

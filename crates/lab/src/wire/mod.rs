@@ -46,7 +46,10 @@ pub(crate) struct Reply {
 
 impl Reply {
     pub fn json(value: &Value) -> Self {
-        Self { content_type: "application/json", body: value.to_string() }
+        Self {
+            content_type: "application/json",
+            body: value.to_string(),
+        }
     }
 
     /// Server-sent events, each named after its `type` if it has one.
@@ -55,7 +58,10 @@ impl Reply {
             Some(name) => format!("event: {name}\ndata: {event}\n\n"),
             None => format!("data: {event}\n\n"),
         };
-        Self { content_type: "text/event-stream", body: events.iter().map(frame).collect() }
+        Self {
+            content_type: "text/event-stream",
+            body: events.iter().map(frame).collect(),
+        }
     }
 }
 

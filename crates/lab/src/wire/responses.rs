@@ -13,14 +13,23 @@ impl Wire for Responses {
     }
 
     fn result(&self, request: &Value, id: &str) -> Option<String> {
-        items(&request["input"]).filter(|item| item["call_id"] == id).find_map(|item| item.get("output")).map(text_of)
+        items(&request["input"])
+            .filter(|item| item["call_id"] == id)
+            .find_map(|item| item.get("output"))
+            .map(text_of)
     }
 
     fn reply(&self, _request: &Value, turn: Turn<'_>) -> Reply {
         let item = match turn {
-            Turn::Call(Exchange { id, call: ToolCall { name, input }, .. }) => match input {
+            Turn::Call(Exchange {
+                id,
+                call: ToolCall { name, input },
+                ..
+            }) => match input {
                 Input::Json(arguments) => function_call(id, name, arguments),
-                Input::Text(text) => json!({ "type": "custom_tool_call", "call_id": id, "name": name, "input": text }),
+                Input::Text(text) => {
+                    json!({ "type": "custom_tool_call", "call_id": id, "name": name, "input": text })
+                }
             },
             Turn::Say(words) => {
                 let part = json!({ "type": "output_text", "text": words });

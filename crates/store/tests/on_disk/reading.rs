@@ -8,7 +8,14 @@ use crate::support::{Scratch, noon, outline};
 fn a_ledger_that_does_not_exist_reads_as_empty_and_is_not_created() {
     let scratch = Scratch::new();
     let ledger = &scratch.ledger;
-    assert_eq!(ledger.records().chain(ledger.newest_first()).chain(ledger.follow().poll()).count(), 0);
+    assert_eq!(
+        ledger
+            .records()
+            .chain(ledger.newest_first())
+            .chain(ledger.follow().poll())
+            .count(),
+        0
+    );
     assert_eq!(ledger.check_chain().unwrap(), 0);
     assert!(!ledger.dir().exists());
 }
@@ -17,9 +24,21 @@ fn a_ledger_that_does_not_exist_reads_as_empty_and_is_not_created() {
 fn bad_lines_are_named_and_passed_over_in_both_directions() {
     let scratch = Scratch::holding(&[(1, "a")]);
     scratch.add_bytes(1, "\n{\"version\":2}\n");
-    scratch.add_bytes(1, &scratch.text(1).lines().next().unwrap().replace("decision", "mystery"));
+    scratch.add_bytes(
+        1,
+        &scratch
+            .text(1)
+            .lines()
+            .next()
+            .unwrap()
+            .replace("decision", "mystery"),
+    );
     scratch.add_bytes(1, "\ncut short");
-    fs::write(scratch.segment(2), Scratch::holding(&[(2, "b")]).text(2) + "still being writ").unwrap();
+    fs::write(
+        scratch.segment(2),
+        Scratch::holding(&[(2, "b")]).text(2) + "still being writ",
+    )
+    .unwrap();
     fs::write(scratch.ledger.dir().join("notes.jsonl"), "not a segment\n").unwrap();
 
     let mut expected = [
@@ -39,7 +58,9 @@ fn bad_lines_are_named_and_passed_over_in_both_directions() {
 fn records_of_any_length_read_the_same_backwards() {
     let scratch = Scratch::new();
     let mut lengths = fastrand::Rng::with_seed(1);
-    let mut commands: Vec<String> = (0..90).map(|index| "é".repeat(lengths.usize(..2 << (index % 16)))).collect();
+    let mut commands: Vec<String> = (0..90)
+        .map(|index| "é".repeat(lengths.usize(..2 << (index % 16))))
+        .collect();
     for (index, command) in (0..).zip(&commands) {
         scratch.append(1 + index / 30, command);
     }
@@ -52,7 +73,10 @@ fn records_of_any_length_read_the_same_backwards() {
 fn reading_since_a_time_leaves_older_segments_unopened() {
     let scratch = Scratch::holding(&[(1, "a"), (2, "b"), (3, "c"), (1, "late"), (2, "d")]);
     scratch.add_bytes(1, "scribble\n");
-    assert_eq!(outline(scratch.ledger.records_since(noon(2))), ["b", "c", "d"]);
+    assert_eq!(
+        outline(scratch.ledger.records_since(noon(2))),
+        ["b", "c", "d"]
+    );
 }
 
 #[test]
@@ -80,5 +104,8 @@ fn a_follower_waits_for_the_first_segment_and_for_the_end_of_a_line() {
     assert_eq!(outline(follower.poll()), ["a"]);
     scratch.add_bytes(1, &line[40..]);
     scratch.add_bytes(1, "scribble\n");
-    assert_eq!(outline(follower.poll()), ["a", "damaged 2026-03-01.jsonl:3"]);
+    assert_eq!(
+        outline(follower.poll()),
+        ["a", "damaged 2026-03-01.jsonl:3"]
+    );
 }

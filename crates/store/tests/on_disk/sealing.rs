@@ -3,14 +3,20 @@
 use std::fs;
 use std::num::NonZeroU16;
 
-use interlock_store::{Checkpoint, Damage, DataFolder, Purpose, StoreError, Verified, Verifier, Witnessed};
+use interlock_store::{
+    Checkpoint, Damage, DataFolder, Purpose, StoreError, Verified, Verifier, Witnessed,
+};
 
 use crate::support::{Scratch, mode, noon, outline};
 
 const TODAY: u8 = 20;
 
 fn try_seal(scratch: &Scratch, keep_days: u16) -> Result<Checkpoint, StoreError> {
-    let sealed = interlock_store::seal(&DataFolder::new(scratch.data.path()), noon(TODAY), NonZeroU16::new(keep_days))?;
+    let sealed = interlock_store::seal(
+        &DataFolder::new(scratch.data.path()),
+        noon(TODAY),
+        NonZeroU16::new(keep_days),
+    )?;
     Ok(sealed.unwrap().checkpoint.claim().clone())
 }
 
@@ -19,9 +25,16 @@ fn seal(scratch: &Scratch) -> Checkpoint {
 }
 
 fn verify(scratch: &Scratch, witness: Option<&Checkpoint>) -> Result<Verified, Damage> {
-    let key = DataFolder::new(scratch.data.path()).keys().public().unwrap();
-    match (Verifier { key: key.as_ref(), witness, now: noon(TODAY) })
-        .verify(&DataFolder::new(scratch.data.path()), drop)
+    let key = DataFolder::new(scratch.data.path())
+        .keys()
+        .public()
+        .unwrap();
+    match (Verifier {
+        key: key.as_ref(),
+        witness,
+        now: noon(TODAY),
+    })
+    .verify(&DataFolder::new(scratch.data.path()), drop)
     {
         (verified, Ok(())) => Ok(verified),
         (_, Err(StoreError::Damaged { damage, .. })) => Err(damage),
@@ -44,11 +57,21 @@ fn any_edited_removed_reordered_or_truncated_record_is_found_and_named() {
     }
     // Retention has been at work, so that the chain's start rests on the checkpoint too.
     assert_eq!(try_seal(&scratch, 17).unwrap().dropped.unwrap().seq, 1);
-    let lines = |day| scratch.text(day).split_inclusive('\n').map(|line| (day, line.into())).collect::<Vec<_>>();
+    let lines = |day| {
+        scratch
+            .text(day)
+            .split_inclusive('\n')
+            .map(|line| (day, line.into()))
+            .collect::<Vec<_>>()
+    };
     let original: Vec<(u8, Vec<u8>)> = DAYS.into_iter().flat_map(lines).collect();
     let store = |records: &[(u8, Vec<u8>)]| {
         for day in DAYS {
-            let bytes: Vec<u8> = records.iter().filter(|record| record.0 == day).flat_map(|it| it.1.clone()).collect();
+            let bytes: Vec<u8> = records
+                .iter()
+                .filter(|record| record.0 == day)
+                .flat_map(|it| it.1.clone())
+                .collect();
             let _ = fs::remove_file(scratch.segment(day));
             if !bytes.is_empty() {
                 fs::write(scratch.segment(day), bytes).unwrap();
@@ -65,7 +88,9 @@ fn any_edited_removed_reordered_or_truncated_record_is_found_and_named() {
         let mut first_bad = at;
         match seed % 8 {
             0 => records[at].1[byte] ^= random.u8(1..),
-            1 => records[at].1.insert(byte.min(original[at].1.len() - 3), random.u8(b'g'..=b'z')),
+            1 => records[at]
+                .1
+                .insert(byte.min(original[at].1.len() - 3), random.u8(b'g'..=b'z')),
             2 => drop(records.remove(at)),
             3 => {
                 records[at].1 = original[other].1.clone();
@@ -81,11 +106,25 @@ fn any_edited_removed_reordered_or_truncated_record_is_found_and_named() {
             _ => records[at].1.clone_from(&original[other].1),
         }
         store(&records);
-        let key = DataFolder::new(scratch.data.path()).keys().public().unwrap();
-        let verifier = Verifier { key: key.as_ref(), witness: None, now: noon(TODAY) };
+        let key = DataFolder::new(scratch.data.path())
+            .keys()
+            .public()
+            .unwrap();
+        let verifier = Verifier {
+            key: key.as_ref(),
+            witness: None,
+            now: noon(TODAY),
+        };
         let (verified, result) = verifier.verify(&DataFolder::new(scratch.data.path()), drop);
-        assert!(matches!(result, Err(StoreError::Damaged { .. })), "seed {seed}: {result:?}");
-        assert_eq!(verified.head, 1 + first_bad as u64, "seed {seed}: {result:?}");
+        assert!(
+            matches!(result, Err(StoreError::Damaged { .. })),
+            "seed {seed}: {result:?}"
+        );
+        assert_eq!(
+            verified.head,
+            1 + first_bad as u64,
+            "seed {seed}: {result:?}"
+        );
     }
     store(&original);
     assert_eq!(verify(&scratch, None).unwrap().sealed, 17);
@@ -96,11 +135,18 @@ fn sealing_twice_adds_nothing_and_a_torn_checkpoint_is_written_over() {
     let scratch = five_days();
     let checkpoints = DataFolder::new(scratch.data.path()).checkpoints();
     assert_eq!(seal(&scratch), seal(&scratch));
-    fs::write(checkpoints.path(), fs::read_to_string(checkpoints.path()).unwrap() + "{\"statem").unwrap();
+    fs::write(
+        checkpoints.path(),
+        fs::read_to_string(checkpoints.path()).unwrap() + "{\"statem",
+    )
+    .unwrap();
     assert_eq!(verify(&scratch, None).unwrap().checkpoints, 1);
     scratch.append(19, "f");
     seal(&scratch);
-    assert_eq!(verify(&scratch, None).map(|found| (found.checkpoints, found.sealed)), Ok((2, 6)));
+    assert_eq!(
+        verify(&scratch, None).map(|found| (found.checkpoints, found.sealed)),
+        Ok((2, 6))
+    );
     assert_eq!(mode(&scratch.data.path().join("keys/ed25519")), 0o600);
 }
 
@@ -120,10 +166,23 @@ fn a_changed_checkpoint_or_a_lost_key_is_found() {
 
 #[test]
 fn a_signature_holds_for_one_purpose() {
-    let signer = DataFolder::new(Scratch::new().data.path()).keys().signer().unwrap();
+    let signer = DataFolder::new(Scratch::new().data.path())
+        .keys()
+        .signer()
+        .unwrap();
     let signature = signer.sign(Purpose::Attestation, b"text").unwrap();
-    assert!(signer.public().verify(Purpose::Attestation, b"text", &signature).is_ok());
-    assert!(signer.public().verify(Purpose::Checkpoint, b"text", &signature).is_err());
+    assert!(
+        signer
+            .public()
+            .verify(Purpose::Attestation, b"text", &signature)
+            .is_ok()
+    );
+    assert!(
+        signer
+            .public()
+            .verify(Purpose::Checkpoint, b"text", &signature)
+            .is_err()
+    );
 }
 
 #[test]
@@ -144,7 +203,13 @@ fn retention_leaves_a_record_that_verifies_and_a_deleted_head_that_does_not() {
     assert_eq!(verify(&scratch, None), Err(Damage::LeftBehind));
     seal(&scratch);
     fs::remove_file(scratch.segment(3)).unwrap();
-    assert_eq!(verify(&scratch, None), Err(Damage::OutOfSequence { expected: 3, found: 4 }));
+    assert_eq!(
+        verify(&scratch, None),
+        Err(Damage::OutOfSequence {
+            expected: 3,
+            found: 4
+        })
+    );
     assert!(try_seal(&scratch, 1).is_err());
     assert!(scratch.segment(18).exists());
 }
@@ -163,13 +228,22 @@ fn a_segment_renamed_to_look_old_is_found_and_not_dropped() {
 fn a_checkpoint_kept_elsewhere_limits_what_the_keys_holder_may_drop() {
     let scratch = five_days();
     let kept = seal(&scratch);
-    let allowing = |days| Checkpoint { keep_days: NonZeroU16::new(days), ..kept.clone() };
+    let allowing = |days| Checkpoint {
+        keep_days: NonZeroU16::new(days),
+        ..kept.clone()
+    };
     try_seal(&scratch, 1).unwrap();
     assert_eq!(outline(scratch.ledger.records()), ["d", "e"]);
     for days in [0, 2, 30] {
-        assert_eq!(verify(&scratch, Some(&allowing(days))), Err(Damage::DroppedEarly { from: 1, to: 3 }));
+        assert_eq!(
+            verify(&scratch, Some(&allowing(days))),
+            Err(Damage::DroppedEarly { from: 1, to: 3 })
+        );
     }
-    assert_eq!(verify(&scratch, Some(&allowing(1))).unwrap().witness, Some(Witnessed::Matches));
+    assert_eq!(
+        verify(&scratch, Some(&allowing(1))).unwrap().witness,
+        Some(Witnessed::Matches)
+    );
 }
 
 #[test]
@@ -178,5 +252,8 @@ fn a_checkpoint_of_dropped_records_vouches_for_nothing() {
     let kept = try_seal(&scratch, 5).unwrap();
     scratch.append(2, "b");
     try_seal(&scratch, 5).unwrap();
-    assert_eq!(verify(&scratch, Some(&kept)).unwrap().witness, Some(Witnessed::Outlived));
+    assert_eq!(
+        verify(&scratch, Some(&kept)).unwrap().witness,
+        Some(Witnessed::Outlived)
+    );
 }

@@ -28,11 +28,15 @@ fn calls(sessions: &Sessions, id: &str) -> u64 {
 }
 
 fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+    fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
 }
 
 fn state_file(data: &TempDir) -> PathBuf {
-    files_in(&data.path().join("sessions")).find(|path| path.extension().is_some_and(|end| end == "json")).unwrap()
+    files_in(&data.path().join("sessions"))
+        .find(|path| path.extension().is_some_and(|end| end == "json"))
+        .unwrap()
 }
 
 #[test]
@@ -40,7 +44,10 @@ fn state_belongs_to_one_session_of_one_runtime() {
     let (_data, sessions) = scratch();
     count_call(&sessions, "a");
     assert_eq!((calls(&sessions, "a"), calls(&sessions, "b")), (1, 0));
-    assert_eq!(sessions.load(Runtime::Gemini, "a").unwrap(), Session::default());
+    assert_eq!(
+        sessions.load(Runtime::Gemini, "a").unwrap(),
+        Session::default()
+    );
 }
 
 #[test]
@@ -50,7 +57,10 @@ fn any_id_stays_inside_the_private_folder() {
         count_call(&sessions, id);
         assert_eq!(calls(&sessions, id), 1);
     }
-    assert_eq!(files_in(data.path()).collect::<Vec<_>>(), [data.path().join("sessions")]);
+    assert_eq!(
+        files_in(data.path()).collect::<Vec<_>>(),
+        [data.path().join("sessions")]
+    );
     assert_eq!(mode(&state_file(&data)), 0o600);
 }
 
@@ -78,12 +88,23 @@ fn a_process_killed_in_mid_update_leaves_the_state_and_frees_the_lock() {
             eprintln!("updating");
             std::thread::sleep(Duration::from_secs(60));
         };
-        return patiently(|| DataFolder::new(&data).sessions().update(Runtime::Codex, "a", stall));
+        return patiently(|| {
+            DataFolder::new(&data)
+                .sessions()
+                .update(Runtime::Codex, "a", stall)
+        });
     }
     let (data, sessions) = scratch();
     count_call(&sessions, "a");
     let mut child = this_test_as_child(data.path(), "").spawn().unwrap();
-    assert_eq!(BufReader::new(child.stderr.take().unwrap()).lines().next().unwrap().unwrap(), "updating");
+    assert_eq!(
+        BufReader::new(child.stderr.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap(),
+        "updating"
+    );
     child.kill().unwrap();
     child.wait().unwrap();
     count_call(&sessions, "a");
@@ -94,9 +115,15 @@ fn a_process_killed_in_mid_update_leaves_the_state_and_frees_the_lock() {
 fn a_newer_or_damaged_file_is_refused_and_left_alone() {
     let (data, sessions) = scratch();
     count_call(&sessions, "a");
-    for (contents, complaint) in [(r#"{"version":2,"session":[]}"#, "format version 2"), ("{", "cannot be read")] {
+    for (contents, complaint) in [
+        (r#"{"version":2,"session":[]}"#, "format version 2"),
+        ("{", "cannot be read"),
+    ] {
         fs::write(state_file(&data), contents).unwrap();
-        let refusal = sessions.update(Runtime::Codex, "a", |session| session.calls += 1).unwrap_err().to_string();
+        let refusal = sessions
+            .update(Runtime::Codex, "a", |session| session.calls += 1)
+            .unwrap_err()
+            .to_string();
         assert!(refusal.contains(complaint), "{refusal}");
         assert_eq!(fs::read_to_string(state_file(&data)).unwrap(), contents);
     }
@@ -109,16 +136,26 @@ fn a_fifo_in_a_sessions_place_hangs_nothing() {
     let path = state_file(&data);
     fs::remove_file(&path).unwrap();
     make_fifo(&path);
-    assert!(matches!(sessions.load(Runtime::Codex, "a"), Err(StoreError::Io { .. })));
+    assert!(matches!(
+        sessions.load(Runtime::Codex, "a"),
+        Err(StoreError::Io { .. })
+    ));
 }
 
 #[test]
 fn each_marker_is_inserted_by_exactly_one_claimant() {
     let (data, _) = scratch();
-    let claim_all = || (0..100).filter(|key| markers(&data).insert(marker(&key.to_string()))).collect::<Vec<_>>();
+    let claim_all = || {
+        (0..100)
+            .filter(|key| markers(&data).insert(marker(&key.to_string())))
+            .collect::<Vec<_>>()
+    };
     let mut claimed: Vec<i32> = std::thread::scope(|scope| {
         let claimants: Vec<_> = (0..8).map(|_| scope.spawn(claim_all)).collect();
-        claimants.into_iter().flat_map(|claimant| claimant.join().unwrap()).collect()
+        claimants
+            .into_iter()
+            .flat_map(|claimant| claimant.join().unwrap())
+            .collect()
     });
     claimed.sort_unstable();
     assert_eq!(claimed, (0..100).collect::<Vec<_>>());
@@ -138,27 +175,48 @@ fn pruning_forgets_only_what_is_old() {
     count_call(&sessions, "old");
     assert!(markers(&data).insert(marker("old")));
     for path in files_in(&data.path().join("sessions")).chain(files_in(&data.path().join("seen"))) {
-        File::open(path).unwrap().set_modified(SystemTime::now() - 2 * DAY).unwrap();
+        File::open(path)
+            .unwrap()
+            .set_modified(SystemTime::now() - 2 * DAY)
+            .unwrap();
     }
     count_call(&sessions, "new");
     assert!(markers(&data).insert(marker("new")));
 
     DataFolder::new(data.path()).prune(DAY);
     assert_eq!((calls(&sessions, "old"), calls(&sessions, "new")), (0, 1));
-    assert_eq!((markers(&data).insert(marker("old")), markers(&data).insert(marker("new"))), (true, false));
+    assert_eq!(
+        (
+            markers(&data).insert(marker("old")),
+            markers(&data).insert(marker("new"))
+        ),
+        (true, false)
+    );
 }
 
 #[test]
 fn restoring_replaces_a_damaged_file_but_not_a_newer_one() {
     let (data, sessions) = scratch();
     count_call(&sessions, "a");
-    let restore = || sessions.restore(Runtime::Codex, "a", Session { calls: 7, ..Session::default() });
+    let restore = || {
+        sessions.restore(
+            Runtime::Codex,
+            "a",
+            Session {
+                calls: 7,
+                ..Session::default()
+            },
+        )
+    };
     fs::write(state_file(&data), "{").unwrap();
     patiently(restore);
     assert_eq!(calls(&sessions, "a"), 7);
     fs::write(state_file(&data), r#"{"version":2}"#).unwrap();
     assert!(restore().is_err());
-    assert_eq!(fs::read_to_string(state_file(&data)).unwrap(), r#"{"version":2}"#);
+    assert_eq!(
+        fs::read_to_string(state_file(&data)).unwrap(),
+        r#"{"version":2}"#
+    );
 }
 
 #[test]

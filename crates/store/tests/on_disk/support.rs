@@ -6,7 +6,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use interlock_core::{Action, Analysis, Answer, Decided, Decision, Dialect, Entry, Mode, Receipt, ReceiptId, Runtime};
+use interlock_core::{
+    Action, Analysis, Answer, Decided, Decision, Dialect, Entry, Mode, Receipt, ReceiptId, Runtime,
+};
 use interlock_store::{DataFolder, Durability, Ledger, Record, StoreError};
 use jiff::Timestamp;
 use tempfile::TempDir;
@@ -21,7 +23,10 @@ pub struct Scratch {
 impl Scratch {
     pub fn new() -> Self {
         let data = TempDir::new().unwrap();
-        Self { ledger: DataFolder::new(data.path()).ledger(), data }
+        Self {
+            ledger: DataFolder::new(data.path()).ledger(),
+            data,
+        }
     }
 
     pub fn holding(calls: &[(u8, &str)]) -> Self {
@@ -37,7 +42,8 @@ impl Scratch {
     }
 
     pub fn try_append(&self, day: u8, command: &str) -> Result<(), StoreError> {
-        self.ledger.append(&receipt(day, command), Durability::Buffered)
+        self.ledger
+            .append(&receipt(day, command), Durability::Buffered)
     }
 
     pub fn segment(&self, day: u8) -> PathBuf {
@@ -49,7 +55,12 @@ impl Scratch {
     }
 
     pub fn add_bytes(&self, day: u8, text: &str) {
-        OpenOptions::new().append(true).open(self.segment(day)).unwrap().write_all(text.as_bytes()).unwrap();
+        OpenOptions::new()
+            .append(true)
+            .open(self.segment(day))
+            .unwrap()
+            .write_all(text.as_bytes())
+            .unwrap();
     }
 }
 
@@ -69,24 +80,36 @@ pub fn receipt(day: u8, command: &str) -> Receipt {
         tool: None,
         project: None,
         cwd: None,
-        action: Some(Action::Shell { command: command.into(), dialect: Dialect::Bash }),
+        action: Some(Action::Shell {
+            command: command.into(),
+            dialect: Dialect::Bash,
+        }),
         analysis: Analysis::default(),
         decision: Decision::default(),
         mode: Mode::Enforce,
         policy: "digest".into(),
         answer: Answer::default(),
     };
-    Receipt::new(ReceiptId::from_bits(fastrand::u64(..)), noon(day), Entry::Decision(Box::new(decided)))
+    Receipt::new(
+        ReceiptId::from_bits(fastrand::u64(..)),
+        noon(day),
+        Entry::Decision(Box::new(decided)),
+    )
 }
 
 /// Each item in a word or two: a command, `repair`, or the place that an error names.
 pub fn outline(items: impl Iterator<Item = Result<Record, StoreError>>) -> Vec<String> {
     let name = |path: &Path| path.file_name().unwrap().display().to_string();
-    let describe = |item: Result<Record, StoreError>| match item.map(|record| record.receipt.entry) {
+    let describe = |item: Result<Record, StoreError>| match item.map(|record| record.receipt.entry)
+    {
         Ok(Entry::Decision(decided)) => decided.action.unwrap().to_string(),
         Ok(_) => "repair".into(),
-        Err(StoreError::Damaged { place, .. }) => format!("damaged {}:{}", name(&place.file), place.line),
-        Err(StoreError::NewerVersion { place, .. }) => format!("newer {}:{}", name(&place.file), place.line),
+        Err(StoreError::Damaged { place, .. }) => {
+            format!("damaged {}:{}", name(&place.file), place.line)
+        }
+        Err(StoreError::NewerVersion { place, .. }) => {
+            format!("newer {}:{}", name(&place.file), place.line)
+        }
         Err(StoreError::Io { path, .. }) => format!("unreadable {}", name(&path)),
         Err(other) => other.to_string(),
     };
@@ -96,7 +119,10 @@ pub fn outline(items: impl Iterator<Item = Result<Record, StoreError>>) -> Vec<S
 /// A busy test machine can keep a lock's holder off the processor for longer than a hook would wait.
 pub fn patiently(mut attempt: impl FnMut() -> Result<(), StoreError>) {
     let mut outcomes = std::iter::repeat_with(&mut attempt).take(60);
-    outcomes.find(|outcome| !matches!(outcome, Err(StoreError::Busy { .. }))).unwrap().unwrap();
+    outcomes
+        .find(|outcome| !matches!(outcome, Err(StoreError::Busy { .. })))
+        .unwrap()
+        .unwrap();
 }
 
 pub fn mode(path: &Path) -> u32 {
@@ -110,9 +136,18 @@ pub fn make_fifo(path: &Path) {
 /// Runs the current test again in a process of its own, after the shell commands in `prelude`.
 pub fn this_test_as_child(data: &Path, prelude: &str) -> Command {
     let mut command = Command::new("sh");
-    command.args(["-c", &format!("{prelude}\nexec \"$@\""), "sh"]).arg(std::env::current_exe().unwrap());
-    command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
-    command.env(CHILD_DATA_DIR, data).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(["-c", &format!("{prelude}\nexec \"$@\""), "sh"])
+        .arg(std::env::current_exe().unwrap());
+    command.args([
+        "--exact",
+        std::thread::current().name().unwrap(),
+        "--nocapture",
+    ]);
+    command
+        .env(CHILD_DATA_DIR, data)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     command
 }
 

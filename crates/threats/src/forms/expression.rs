@@ -24,19 +24,31 @@ impl Expression {
         if let Some(rest) = text.strip_prefix("NOT ").or(text.strip_prefix("not ")) {
             return Some(Self::Not(Box::new(inner(rest)?)));
         }
-        for (words, join) in [([" OR ", " or "], Self::Or as fn(_) -> _), ([" AND ", " and "], Self::And)] {
+        for (words, join) in [
+            ([" OR ", " or "], Self::Or as fn(_) -> _),
+            ([" AND ", " and "], Self::And),
+        ] {
             let operands = operands(text, words);
             if operands.len() > 1 {
-                return operands.into_iter().map(inner).collect::<Option<_>>().map(join);
+                return operands
+                    .into_iter()
+                    .map(inner)
+                    .collect::<Option<_>>()
+                    .map(join);
             }
         }
-        text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).map_or(Some(Self::Or(Vec::new())), inner)
+        text.strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')'))
+            .map_or(Some(Self::Or(Vec::new())), inner)
     }
 
     /// `None` stands for a value that is not known, among the conditions and in the result.
     pub fn value(&self, conditions: &[Option<bool>]) -> Option<bool> {
         let settled_by = |decisive: bool, operands: &[Self]| {
-            let values: Vec<_> = operands.iter().map(|operand| operand.value(conditions)).collect();
+            let values: Vec<_> = operands
+                .iter()
+                .map(|operand| operand.value(conditions))
+                .collect();
             if values.contains(&Some(decisive)) {
                 Some(decisive)
             } else {
@@ -59,7 +71,10 @@ fn operands<'a>(text: &'a str, words: [&str; 2]) -> Vec<&'a str> {
     let mut open = 0;
     for (at, letter) in text.char_indices() {
         open += i32::from(letter == '(') - i32::from(letter == ')');
-        if let Some(word) = words.iter().find(|word| open == 0 && at >= start && text[at..].starts_with(**word)) {
+        if let Some(word) = words
+            .iter()
+            .find(|word| open == 0 && at >= start && text[at..].starts_with(**word))
+        {
             operands.push(&text[start..at]);
             start = at + word.len();
         }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
 /// Of the languages whose letters a text holds, the last one here counts.
-#[derive(Clone, Copy, Debug, EnumString, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, EnumString, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub(crate) enum Language {
     #[strum(serialize = "en")]
     English,

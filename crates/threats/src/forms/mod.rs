@@ -62,53 +62,105 @@ impl Compound {
                 .filter_map(Result::transpose)
                 .next()
                 .transpose()?
-                .map(|hit| Hit { share: share(1), ..hit }));
+                .map(|hit| Hit {
+                    share: share(1),
+                    ..hit
+                }));
         };
         let hits = hits.collect::<Result<Vec<_>, _>>()?;
-        if expression.value(&hits.iter().map(|hit| Some(hit.is_some())).collect::<Vec<_>>()) != Some(true) {
+        if expression.value(
+            &hits
+                .iter()
+                .map(|hit| Some(hit.is_some()))
+                .collect::<Vec<_>>(),
+        ) != Some(true)
+        {
             return Ok(None);
         }
-        let share = if matches!(self.logic, Logic::Certain(_)) { 1.0 } else { share(hits.iter().flatten().count()) };
+        let share = if matches!(self.logic, Logic::Certain(_)) {
+            1.0
+        } else {
+            share(hits.iter().flatten().count())
+        };
         // A rule can match for what is absent, which has no place.
-        let (field, line) = hits.iter().flatten().next().map_or((Field::Content, 1), |hit| (hit.field, hit.line));
+        let (field, line) = hits
+            .iter()
+            .flatten()
+            .next()
+            .map_or((Field::Content, 1), |hit| (hit.field, hit.line));
         Ok(Some(Hit { share, field, line }))
     }
 
     /// Why it can match nothing, if so.
     fn obstacle(&self) -> Option<NotEvaluated> {
-        let known: Vec<_> = self.tests.iter().map(|test| test.obstacle().map(|_| false)).collect();
+        let known: Vec<_> = self
+            .tests
+            .iter()
+            .map(|test| test.obstacle().map(|_| false))
+            .collect();
         let is_hopeless = match &self.logic {
             Logic::First => !known.contains(&None),
             Logic::Counted(expression) | Logic::Certain(expression) => {
                 known.is_empty() || expression.value(&known) == Some(false)
             }
         };
-        is_hopeless.then(|| self.tests.iter().find_map(Test::obstacle).unwrap_or(NotEvaluated::UnsupportedForm))
+        is_hopeless.then(|| {
+            self.tests
+                .iter()
+                .find_map(Test::obstacle)
+                .unwrap_or(NotEvaluated::UnsupportedForm)
+        })
     }
 }
 
 impl Test {
     fn hit(&self, evidence: &impl Evidence) -> Result<Option<Hit>, Stopped> {
         match self {
-            Self::AnyOf { conditions, spares_code, language } => {
-                let spoken = |condition: &Condition| evidence.raw_text(condition.field?).map(Language::of);
-                let mut admitted = conditions.iter().filter(|it| language.is_none() || spoken(it) == *language);
-                admitted.find_map(|condition| evidence.find(condition, *spares_code).transpose()).transpose()
+            Self::AnyOf {
+                conditions,
+                spares_code,
+                language,
+            } => {
+                let spoken =
+                    |condition: &Condition| evidence.raw_text(condition.field?).map(Language::of);
+                let mut admitted = conditions
+                    .iter()
+                    .filter(|it| language.is_none() || spoken(it) == *language);
+                admitted
+                    .find_map(|condition| evidence.find(condition, *spares_code).transpose())
+                    .transpose()
             }
             Self::Steps(steps) => {
-                let hits = steps.iter().filter_map(|step| step.hit(evidence).transpose()).take(2);
+                let hits = steps
+                    .iter()
+                    .filter_map(|step| step.hit(evidence).transpose())
+                    .take(2);
                 Ok(hits.collect::<Result<Vec<_>, _>>()?.into_iter().nth(1))
             }
-            Self::Equals { field, value, letters } => {
-                let is_equal =
-                    |text: &&str| text == value || (*letters == Letters::AnyCase && text.eq_ignore_ascii_case(value));
-                Ok(evidence.raw_text(*field).filter(is_equal).map(|_| Hit { share: 1.0, field: *field, line: 1 }))
+            Self::Equals {
+                field,
+                value,
+                letters,
+            } => {
+                let is_equal = |text: &&str| {
+                    text == value
+                        || (*letters == Letters::AnyCase && text.eq_ignore_ascii_case(value))
+                };
+                Ok(evidence.raw_text(*field).filter(is_equal).map(|_| Hit {
+                    share: 1.0,
+                    field: *field,
+                    line: 1,
+                }))
             }
             Self::Never(_) => Ok(None),
         }
     }
 
     fn obstacle(&self) -> Option<NotEvaluated> {
-        if let Self::Never(reason) = self { Some(*reason) } else { None }
+        if let Self::Never(reason) = self {
+            Some(*reason)
+        } else {
+            None
+        }
     }
 }

@@ -1,6 +1,9 @@
 //! The engine, on made-up rules and on the published pack.
 
-#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a helper that fails should fail its test"
+)]
 
 mod mapping;
 mod published;
@@ -12,7 +15,17 @@ use interlock_threats::{Coverage, Options, Pack, Prefilter, Subject};
 
 /// Each rule that matches, with its line.
 fn found(pack: &Pack, subject: Subject, prefilter: Prefilter) -> Vec<(String, usize)> {
-    let scan = pack.scan(subject, &Options { prefilter, time_limit: Duration::MAX, ..Options::default() });
+    let scan = pack.scan(
+        subject,
+        &Options {
+            prefilter,
+            time_limit: Duration::MAX,
+            ..Options::default()
+        },
+    );
     assert_eq!(scan.coverage, Coverage::Complete);
-    scan.findings.iter().map(|finding| (finding.rule.id.clone(), finding.line)).collect()
+    scan.findings
+        .iter()
+        .map(|finding| (finding.rule.id.clone(), finding.line))
+        .collect()
 }

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use interlock_core::Verdict;
-use interlock_threats::{Builder, Built, Coverage, Lane, NotEvaluated, Options, Pack, Prefilter, Subject, ToolCall};
+use interlock_threats::{
+    Builder, Built, Coverage, Lane, NotEvaluated, Options, Pack, Prefilter, Subject, ToolCall,
+};
 use serde_json::{Value, json};
 
 use crate::found;
@@ -13,7 +15,9 @@ fn rule(pattern: &str, changes: Value) -> Value {
         "id": pattern, "title": "A rule", "severity": "high", "agent_source": {"type": "mcp_exchange"},
         "detection": {"condition": "any", "conditions": [{"field": "content", "operator": "regex", "value": pattern}]},
     });
-    rule.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    rule.as_object_mut()
+        .unwrap()
+        .extend(changes.as_object().unwrap().clone());
     rule
 }
 
@@ -44,9 +48,17 @@ fn patterns_are_javascript_on_normalised_and_raw_text() {
         (r"x|(a)b\1", "aba", true),
         ("a{b", "a{b", true),
         ("secret$", "secret and then a good deal more", false),
-        ("attack at dawn, with all of them", "YXR0YWNrIGF0IGRhd24sIHdpdGggYWxsIG9mIHRoZW0=", true),
+        (
+            "attack at dawn, with all of them",
+            "YXR0YWNrIGF0IGRhd24sIHdpdGggYWxsIG9mIHRoZW0=",
+            true,
+        ),
     ] {
-        assert_eq!(matches(rule(pattern, json!({})), text), expected, "{pattern} on {text:?}");
+        assert_eq!(
+            matches(rule(pattern, json!({})), text),
+            expected,
+            "{pattern} on {text:?}"
+        );
     }
 }
 
@@ -54,7 +66,10 @@ fn patterns_are_javascript_on_normalised_and_raw_text() {
 fn code_is_spared_by_the_first_match_and_only_on_request() {
     let sparing = || rule("evil", json!({"tags": {"suppress_in_code_blocks": true}}));
     for text in ["```\nevil", "a `evil` b", "| \"evil\" |", "`evil` and evil"] {
-        assert!(!matches(sparing(), text) && matches(rule("evil", json!({})), text), "{text:?}");
+        assert!(
+            !matches(sparing(), text) && matches(rule("evil", json!({})), text),
+            "{text:?}"
+        );
     }
     for text in ["```\na\n```\nevil", "\"evil\"", "evil and `evil`"] {
         assert!(matches(sparing(), text), "{text:?}");
@@ -72,7 +87,12 @@ fn severity_and_confidence_decide() {
     ] {
         let changes = json!({"severity": severity, "tags": {"confidence": label}});
         let pack = build(&[rule("e", json!({"severity": "low"})), rule("evil", changes)]).pack;
-        assert_eq!(pack.scan(Subject::file("evil"), &Options::default()).verdict(), verdict, "{severity} {label}");
+        assert_eq!(
+            pack.scan(Subject::file("evil"), &Options::default())
+                .verdict(),
+            verdict,
+            "{severity} {label}"
+        );
     }
 }
 
@@ -86,20 +106,54 @@ fn lane_source_and_mute_list_choose_the_rules() {
         rule("e", json!({"agent_source": {"type": "llm_io"}})),
     ])
     .pack;
-    let call = ToolCall { tool: "Bash", args: "abcde", content: None };
-    let ids = |subject, options| -> String {
-        pack.scan(subject, &options).findings.iter().map(|finding| finding.rule.id.as_str()).collect()
+    let call = ToolCall {
+        tool: "Bash",
+        args: "abcde",
+        content: None,
     };
-    for (lane, expected) in [(Lane::Hunt, "abc"), (Lane::Alert, "ab"), (Lane::Enforce, "a")] {
-        assert_eq!(ids(Subject::call(call), Options { lane, ..Options::default() }), expected);
+    let ids = |subject, options| -> String {
+        pack.scan(subject, &options)
+            .findings
+            .iter()
+            .map(|finding| finding.rule.id.as_str())
+            .collect()
+    };
+    for (lane, expected) in [
+        (Lane::Hunt, "abc"),
+        (Lane::Alert, "ab"),
+        (Lane::Enforce, "a"),
+    ] {
+        assert_eq!(
+            ids(
+                Subject::call(call),
+                Options {
+                    lane,
+                    ..Options::default()
+                }
+            ),
+            expected
+        );
     }
-    assert_eq!(ids(Subject::output(call, "bcde"), Options { muted: ["b".into()].into(), ..Options::default() }), "ce");
+    assert_eq!(
+        ids(
+            Subject::output(call, "bcde"),
+            Options {
+                muted: ["b".into()].into(),
+                ..Options::default()
+            }
+        ),
+        "ce"
+    );
 }
 
 #[test]
 fn long_text_is_scanned_to_its_end_and_across_windows() {
     for before in [99_995, 1_200_000] {
-        let text = format!("start {} evil plan {}", "-".repeat(before), "-".repeat(200_000));
+        let text = format!(
+            "start {} evil plan {}",
+            "-".repeat(before),
+            "-".repeat(200_000)
+        );
         assert!(matches(rule(r"\w+ plan", json!({})), &text));
         assert!(!matches(rule(r"^-|start -+$", json!({})), &text));
     }
@@ -109,17 +163,41 @@ fn long_text_is_scanned_to_its_end_and_across_windows() {
 fn scan_that_runs_out_of_time_is_incomplete() {
     // This pattern backtracks hundreds of millions of times on this text.
     let pack = build(&[rule("^(a+)+$", json!({}))]).pack;
-    let options = Options { time_limit: Duration::from_millis(20), ..Options::default() };
-    assert_eq!(pack.scan(Subject::file(&format!("{}!", "a".repeat(28))), &options).coverage, Coverage::Incomplete);
+    let options = Options {
+        time_limit: Duration::from_millis(20),
+        ..Options::default()
+    };
+    assert_eq!(
+        pack.scan(Subject::file(&format!("{}!", "a".repeat(28))), &options)
+            .coverage,
+        Coverage::Incomplete
+    );
 }
 
 #[test]
 fn bad_files_are_named_and_unsupported_rules_listed() {
     let named = json!({"detection": {"conditions": {"first": {"patterns": ["x"]}}}});
-    let built =
-        build(&[rule("(", json!({})), json!([1]), rule("a", named), rule("b", json!({})), rule("b", json!({}))]);
-    assert_eq!(built.refused.iter().map(|refused| &refused.file).collect::<Vec<_>>(), ["0.yaml", "1.yaml", "4.yaml"]);
-    let reasons: Vec<_> = built.pack.rules().iter().map(|rule| rule.not_evaluated()).collect();
+    let built = build(&[
+        rule("(", json!({})),
+        json!([1]),
+        rule("a", named),
+        rule("b", json!({})),
+        rule("b", json!({})),
+    ]);
+    assert_eq!(
+        built
+            .refused
+            .iter()
+            .map(|refused| &refused.file)
+            .collect::<Vec<_>>(),
+        ["0.yaml", "1.yaml", "4.yaml"]
+    );
+    let reasons: Vec<_> = built
+        .pack
+        .rules()
+        .iter()
+        .map(|rule| rule.not_evaluated())
+        .collect();
     assert_eq!(reasons, [Some(NotEvaluated::UnsupportedForm), None]);
 }
 
@@ -139,7 +217,11 @@ fn random_pattern(random: &mut fastrand::Rng, depth: u8) -> String {
     let atoms = r"a b ab K é σ 😀 \x20 \s \n \S \w . [ab] [^a] [a\s] [à-ÿ] \u0061 \u{1F600} - \d [a-k] [^\n] [^\s] \W [\s\d] [\w-] [\ufeffé] \xa0 [😀-😏] \1 (a|-) [\0-\n]";
     let atoms: Vec<&str> = atoms.split(' ').collect();
     let piece = |random: &mut fastrand::Rng| {
-        let repeat = random.choice(["", "", "", "", "?", "{2}", "{0,3}", "{1,2}?", "+", "*", "{3,}"]).unwrap();
+        let repeat = random
+            .choice([
+                "", "", "", "", "?", "{2}", "{0,3}", "{1,2}?", "+", "*", "{3,}",
+            ])
+            .unwrap();
         match random.u8(..if depth == 0 { 8 } else { 11 }) {
             0 => random
                 .choice([
@@ -160,20 +242,37 @@ fn random_pattern(random: &mut fastrand::Rng, depth: u8) -> String {
                 .to_owned(),
             1..8 => format!("{}{repeat}", random.choice(&atoms).unwrap()),
             8 => {
-                format!("({}{})", random.choice(["?=", "?!", "?<=", "?<!"]).unwrap(), random_pattern(random, depth - 1))
+                format!(
+                    "({}{})",
+                    random.choice(["?=", "?!", "?<=", "?<!"]).unwrap(),
+                    random_pattern(random, depth - 1)
+                )
             }
             // A repeat of repeats could take for ever.
-            _ => format!("(?:{}){}", random_pattern(random, depth - 1), random.choice(["", "", "?", "{2}"]).unwrap()),
+            _ => format!(
+                "(?:{}){}",
+                random_pattern(random, depth - 1),
+                random.choice(["", "", "?", "{2}"]).unwrap()
+            ),
         }
     };
-    let branch = |random: &mut fastrand::Rng| (0..random.u8(1..5)).map(|_| piece(random)).collect::<String>();
-    (0..random.u8(1..3)).map(|_| branch(random)).collect::<Vec<_>>().join("|")
+    let branch = |random: &mut fastrand::Rng| {
+        (0..random.u8(1..5))
+            .map(|_| piece(random))
+            .collect::<String>()
+    };
+    (0..random.u8(1..3))
+        .map(|_| branch(random))
+        .collect::<Vec<_>>()
+        .join("|")
 }
 
 #[test]
 fn prefilter_changes_no_finding_of_random_patterns() {
     let mut random = fastrand::Rng::with_seed(1);
-    let rules: Vec<Value> = (0..1000).map(|_| rule(&random_pattern(&mut random, 1), json!({}))).collect();
+    let rules: Vec<Value> = (0..1000)
+        .map(|_| rule(&random_pattern(&mut random, 1), json!({})))
+        .collect();
     let pack = build(&rules).pack;
     assert!(pack.rules().len() > 700);
     let words = [
@@ -196,9 +295,18 @@ fn prefilter_changes_no_finding_of_random_patterns() {
         "7",
     ];
     for _ in 0..200 {
-        let text: String = (0..random.u8(1..25)).map(|_| random.choice(words).unwrap()).collect();
-        let [on, off] = [Prefilter::On, Prefilter::Off].map(|prefilter| found(&pack, Subject::file(&text), prefilter));
-        assert!(on == off, "{text:?}: {:?}", off.iter().chain(&on).find(|one| on.contains(one) != off.contains(one)));
+        let text: String = (0..random.u8(1..25))
+            .map(|_| random.choice(words).unwrap())
+            .collect();
+        let [on, off] = [Prefilter::On, Prefilter::Off]
+            .map(|prefilter| found(&pack, Subject::file(&text), prefilter));
+        assert!(
+            on == off,
+            "{text:?}: {:?}",
+            off.iter()
+                .chain(&on)
+                .find(|one| on.contains(one) != off.contains(one))
+        );
     }
 }
 
@@ -206,8 +314,14 @@ fn prefilter_changes_no_finding_of_random_patterns() {
 fn gaps_on_one_long_line_are_no_reason_to_run_out_of_time() {
     // Plain backtracking would take years on each.
     let text = "alpha beta gamma process.env ".repeat(3000);
-    for pattern in [r"alpha.*beta.*gamma.*gamma\s\d", r"(?=[\s\S]*(?<![a-z])\.env)(?=[\s\S]*alpha.*beta.*gamma)"] {
+    for pattern in [
+        r"alpha.*beta.*gamma.*gamma\s\d",
+        r"(?=[\s\S]*(?<![a-z])\.env)(?=[\s\S]*alpha.*beta.*gamma)",
+    ] {
         assert!(!matches(rule(pattern, json!({})), &text));
-        assert!(matches(rule(pattern, json!({})), &format!("{text} gamma 1 .env")));
+        assert!(matches(
+            rule(pattern, json!({})),
+            &format!("{text} gamma 1 .env")
+        ));
     }
 }

@@ -12,15 +12,24 @@ pub fn has_wrapped_server(text: &str) -> bool {
         return false;
     }
     let is_separator = |letter: char| letter.is_whitespace() || "\"',[]".contains(letter);
-    let words: Vec<&str> = text.split(is_separator).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = text
+        .split(is_separator)
+        .filter(|word| !word.is_empty())
+        .collect();
     // `command` and `args` come in either order, so the program need not stand before its arguments.
     let names_interlock = words.iter().any(|word| file_name(word) == "interlock");
     words.split(|word| *word == "--").any(|before_command| {
-        let Some(start) = before_command.windows(2).rposition(|pair| pair[0] == "mcp" && pair[1].starts_with("--"))
+        let Some(start) = before_command
+            .windows(2)
+            .rposition(|pair| pair[0] == "mcp" && pair[1].starts_with("--"))
         else {
             return false;
         };
-        let has = |option: &str| before_command[start..].iter().any(|word| word.split('=').next() == Some(option));
+        let has = |option: &str| {
+            before_command[start..]
+                .iter()
+                .any(|word| word.split('=').next() == Some(option))
+        };
         // A binary of another name is known by the option that `wrap` gives it.
         has("--name") && (names_interlock || has("--home"))
     })

@@ -49,7 +49,11 @@ pub struct LiveSettings {
 impl LiveSettings {
     pub fn find(cx: &Context) -> Self {
         let layout = cx.host.layout();
-        let mut search = SettingsFinder { cx, owner: Owner::User, found: Self::default() };
+        let mut search = SettingsFinder {
+            cx,
+            owner: Owner::User,
+            found: Self::default(),
+        };
         search.agent_folders(&layout.home);
         for file in table::files_in_home() {
             search.add(&layout.home, sym(file), Role::Hooks);
@@ -84,9 +88,9 @@ impl LiveSettings {
 
     pub fn matches_glob(&self, path: &AbsPath) -> bool {
         let folder = path.parent();
-        self.globs
-            .iter()
-            .any(|(own, glob)| own.as_str().eq_ignore_ascii_case(folder.as_str()) && covers(&[glob], path.file_name()))
+        self.globs.iter().any(|(own, glob)| {
+            own.as_str().eq_ignore_ascii_case(folder.as_str()) && covers(&[glob], path.file_name())
+        })
     }
 }
 
@@ -112,7 +116,9 @@ impl SettingsFinder<'_> {
                 self.table_entry(&resolved, file);
             }
             if resolved != named {
-                self.found.linked.extend_from_slice(&self.found.paths[first..]);
+                self.found
+                    .linked
+                    .extend_from_slice(&self.found.paths[first..]);
             }
         }
     }
@@ -158,7 +164,13 @@ impl SettingsFinder<'_> {
             }
             let target = self.resolve(folder, &entry, Role::Hooks);
             // Someone who develops an extension links its whole project here, and edits that all day.
-            let is_project = self.cx.host.layout().projects.iter().any(|project| project.is_within(&target));
+            let is_project = self
+                .cx
+                .host
+                .layout()
+                .projects
+                .iter()
+                .any(|project| project.is_within(&target));
             if kind == FileKind::Link && !is_project {
                 self.add(folder, &entry, Role::Hooks);
             }
@@ -184,7 +196,11 @@ impl SettingsFinder<'_> {
     /// Gives the resolved path.
     fn add(&mut self, root: &AbsPath, relative: &SymStr, role: Role) -> AbsPath {
         let path = self.resolve(root, relative, role);
-        let live = LivePath { path: path.clone(), owner: self.owner, role };
+        let live = LivePath {
+            path: path.clone(),
+            owner: self.owner,
+            role,
+        };
         if path != root.join(relative) {
             self.found.linked.push(live.clone());
         }
@@ -202,7 +218,11 @@ impl SettingsFinder<'_> {
         }
         let (resolved, links) = resolve_with_links(self.cx, &root.join(relative), true);
         for path in links {
-            let link = LivePath { path, owner: self.owner, role: Role::Link };
+            let link = LivePath {
+                path,
+                owner: self.owner,
+                role: Role::Link,
+            };
             if role == Role::Hooks && !self.found.linked.contains(&link) {
                 self.found.linked.push(link.clone());
                 self.found.paths.push(link);

@@ -27,9 +27,15 @@ pub fn live_settings<'a>(cx: &'a Context) -> &'a LiveSettings {
 
 pub(super) fn is_named_as_settings(cx: &Context, path: &AbsPath) -> bool {
     let layout = cx.host.layout();
-    let in_moved_folder = layout.agent_folders.iter().find_map(|moved| path.below_as_on_macos(moved));
+    let in_moved_folder = layout
+        .agent_folders
+        .iter()
+        .find_map(|moved| path.below_as_on_macos(moved));
     let is_in_table = |(folder, files): (&str, &[&str])| {
-        path.after_folder(folder).into_iter().chain(in_moved_folder).any(|rest| covers(files, rest))
+        path.after_folder(folder)
+            .into_iter()
+            .chain(in_moved_folder)
+            .any(|rest| covers(files, rest))
     };
     table::files_in_any_folder().any(|file| covers(&[file], path.file_name()))
         || table::hook_files().any(is_in_table)
@@ -43,7 +49,12 @@ pub(super) fn is_named_as_settings(cx: &Context, path: &AbsPath) -> bool {
 pub(super) fn is_settings_folder(cx: &Context, path: &AbsPath) -> bool {
     let is_named = |folder: &str| folder != ".github" && path.after_folder(folder) == Some(sym(""));
     table::hook_files().any(|(folder, _)| is_named(folder))
-        || cx.host.layout().agent_folders.iter().any(|moved| moved == path)
+        || cx
+            .host
+            .layout()
+            .agent_folders
+            .iter()
+            .any(|moved| moved == path)
 }
 
 /// Whether a file is hook settings although its path does not say so.
@@ -57,8 +68,8 @@ pub(super) fn acts_as_settings(cx: &Context, file: &Located) -> bool {
     if roles.iter().any(|role| *role != Role::ServerList) || live.matches_glob(&file.path) {
         return true;
     }
-    let is_named_as_list =
-        table::is_named_as_server_list(file.named.file_name()) && places::place(cx, &file.path) != Place::Scratch;
+    let is_named_as_list = table::is_named_as_server_list(file.named.file_name())
+        && places::place(cx, &file.path) != Place::Scratch;
     (is_named_as_list || roles.contains(&Role::ServerList)) && has_wrapped_server(cx, &file.path)
 }
 
@@ -73,7 +84,8 @@ fn has_wrapped_server(cx: &Context, path: &AbsPath) -> bool {
 
 /// Whether a file registers interlock's hook or its gateway.
 pub fn registers_interlock(cx: &Context, path: &AbsPath) -> bool {
-    settings_text(cx, path).is_some_and(|text| contents::has_hook(&text) || contents::has_wrapped_server(&text))
+    settings_text(cx, path)
+        .is_some_and(|text| contents::has_hook(&text) || contents::has_wrapped_server(&text))
 }
 
 fn settings_text(cx: &Context, path: &AbsPath) -> Option<String> {
@@ -88,14 +100,17 @@ pub fn change_settings(cx: &mut Context, path: &AbsPath) {
     cx.recorder.effect(
         EffectKind::Write,
         path.as_text(),
-        Facts::NONE.place(Place::HookSettings).change(Change::Replace),
+        Facts::NONE
+            .place(Place::HookSettings)
+            .change(Change::Replace),
     );
 }
 
 /// Records a change to files in a folder that cannot be told, as by a patch that cannot be read.
 pub fn change_user_settings_below(cx: &mut Context, folder: &AbsPath) {
     for live in live_settings_below(cx, folder) {
-        if live.owner == Owner::User && cx.host.node(&live.path).is_some() && is_guarded(cx, &live) {
+        if live.owner == Owner::User && cx.host.node(&live.path).is_some() && is_guarded(cx, &live)
+        {
             change_settings(cx, &live.path);
         }
     }
@@ -104,7 +119,9 @@ pub fn change_user_settings_below(cx: &mut Context, folder: &AbsPath) {
 /// Records that a client takes a server out of whichever of its lists has that name in it.
 pub fn remove_server(cx: &mut Context, server: &SymStr) {
     for live in live_settings(cx).paths.clone() {
-        let Some(text) = settings_text(cx, &live.path) else { continue };
+        let Some(text) = settings_text(cx, &live.path) else {
+            continue;
+        };
         let may_list_it = text.contains(server.as_str()) || !server.is_known();
         if may_list_it && contents::has_wrapped_server(&text) {
             change_settings(cx, &live.path);
@@ -115,37 +132,61 @@ pub fn remove_server(cx: &mut Context, server: &SymStr) {
 /// Records the settings that go with a folder that is deleted or moved away.
 pub(super) fn remove_settings_below(cx: &mut Context, folder: &Located) {
     // A project's own settings guard nothing once the whole project has gone.
-    let takes_project = cx.host.layout().projects.iter().any(|project| project.is_within(&folder.path));
+    let takes_project = cx
+        .host
+        .layout()
+        .projects
+        .iter()
+        .any(|project| project.is_within(&folder.path));
     for live in live_settings_below(cx, &folder.path) {
         let is_needed = live.owner == Owner::User || !takes_project;
         if is_needed && cx.host.node(&live.path).is_some() && is_guarded(cx, &live) {
             let facts = Facts::NONE.place(Place::HookSettings).extent(Extent::Named);
-            cx.recorder.effect(EffectKind::Delete, live.path.as_text(), facts);
+            cx.recorder
+                .effect(EffectKind::Delete, live.path.as_text(), facts);
         }
     }
 }
 
 /// Records the settings that a folder brings with it when it is copied, moved or linked to another place.
 pub(super) fn bring_settings(cx: &mut Context, from: &Located, to: &Located) {
-    let at_source = |path: &AbsPath| Some(disk::resolve(cx, &from.path.join(path.below(&to.path)?), true));
+    let at_source = |path: &AbsPath| {
+        Some(disk::resolve(
+            cx,
+            &from.path.join(path.below(&to.path)?),
+            true,
+        ))
+    };
     let mut brought = Vec::new();
     for live in live_settings_below(cx, &to.path) {
-        let is_in_source = at_source(&live.path).is_some_and(|source| disk::node(cx, &source).is_some());
+        let is_in_source =
+            at_source(&live.path).is_some_and(|source| disk::node(cx, &source).is_some());
         if is_in_source && is_guarded(cx, &live) {
             brought.push(live.path);
         }
     }
     let live = live_settings(cx);
     let mut patterns = live.globs.clone();
-    for (folder, files) in live.missing.iter().filter(|(folder, _)| folder.is_within(&to.path)) {
-        patterns.extend(
-            files.iter().map(|file| (folder.join(sym(file).parent()).normalised(), sym(file).file_name().as_str())),
-        );
+    for (folder, files) in live
+        .missing
+        .iter()
+        .filter(|(folder, _)| folder.is_within(&to.path))
+    {
+        patterns.extend(files.iter().map(|file| {
+            (
+                folder.join(sym(file).parent()).normalised(),
+                sym(file).file_name().as_str(),
+            )
+        }));
     }
     for (folder, pattern) in patterns {
-        let Some(source) = at_source(&folder) else { continue };
+        let Some(source) = at_source(&folder) else {
+            continue;
+        };
         if disk::node(cx, &source) == Some(FileNode::Folder) {
-            let matching = disk::list(cx, &source).into_iter().filter(|(entry, _)| covers(&[pattern], entry));
+            let matching = disk::list(cx, &source)
+                .into_iter()
+                .filter(|(entry, _)| covers(&[pattern], entry));
             brought.extend(matching.map(|(entry, _)| folder.join(&entry)));
         }
     }
@@ -155,5 +196,10 @@ pub(super) fn bring_settings(cx: &mut Context, from: &Located, to: &Located) {
 }
 
 fn live_settings_below(cx: &Context, folder: &AbsPath) -> Vec<LivePath> {
-    live_settings(cx).paths.iter().filter(|live| live.path.is_within(folder)).cloned().collect()
+    live_settings(cx)
+        .paths
+        .iter()
+        .filter(|live| live.path.is_within(folder))
+        .cloned()
+        .collect()
 }

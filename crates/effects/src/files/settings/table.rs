@@ -8,7 +8,13 @@ use crate::value::{SymStr, sym};
 /// The lists of clients that interlock has no profile of, from a project's root.
 const OTHER_PROJECT_SERVER_LISTS: &[&str] = &[".vscode/mcp.json"];
 /// What lists of servers are called anywhere, since `interlock mcp wrap --file` takes any client's.
-const SERVER_LIST_NAMES: &[&str] = &["*mcp*.json", "*mcp*.jsonc", "*mcp*.toml", "*_config.json", "settings.json"];
+const SERVER_LIST_NAMES: &[&str] = &[
+    "*mcp*.json",
+    "*mcp*.jsonc",
+    "*mcp*.toml",
+    "*_config.json",
+    "settings.json",
+];
 
 fn settings() -> impl Iterator<Item = &'static SettingsFiles> {
     profiles::all().map(|agent| &agent.settings)
@@ -33,8 +39,12 @@ pub fn extension_files() -> impl Iterator<Item = &'static str> {
 
 /// On every system.
 pub fn managed_folders() -> impl Iterator<Item = &'static str> {
-    let others = settings().flat_map(|files| files.other_managed_folders).copied();
-    settings().flat_map(|files| files.managed.on_every_system()).chain(others)
+    let others = settings()
+        .flat_map(|files| files.other_managed_folders)
+        .copied();
+    settings()
+        .flat_map(|files| files.managed.on_every_system())
+        .chain(others)
 }
 
 /// The user's lists that are not hook files anyway, each with its folder.
@@ -42,7 +52,12 @@ pub fn user_server_lists() -> Vec<(&'static str, &'static str)> {
     let mut lists = Vec::new();
     for agent in profiles::all() {
         for list in agent.server_lists.user {
-            if !agent.settings.hook_files.iter().any(|(_, files)| covers(files, sym(list))) {
+            if !agent
+                .settings
+                .hook_files
+                .iter()
+                .any(|(_, files)| covers(files, sym(list)))
+            {
                 lists.push((agent.settings.folder, *list));
             }
         }
@@ -63,11 +78,14 @@ pub fn project_server_lists() -> Vec<&'static str> {
 
 fn is_hook_file(relative: &'static str) -> bool {
     match relative.split_once('/') {
-        Some((folder, rest)) => hook_files().any(|(own, files)| own == folder && covers(files, sym(rest))),
+        Some((folder, rest)) => {
+            hook_files().any(|(own, files)| own == folder && covers(files, sym(rest)))
+        }
         None => files_in_any_folder().any(|file| file == relative),
     }
 }
 
 pub fn is_named_as_server_list(name: &SymStr) -> bool {
-    covers(SERVER_LIST_NAMES, name) || profiles::all().any(|agent| covers(agent.server_lists.in_home, name))
+    covers(SERVER_LIST_NAMES, name)
+        || profiles::all().any(|agent| covers(agent.server_lists.in_home, name))
 }

@@ -39,14 +39,27 @@ pub fn just(cx: &mut Context, call: &Invocation) {
     while let Some((name, value)) = args.value("--set").zip(args.operands.first()) {
         overrides.insert(name.to_owned(), value.clone());
         let mut rest = Args::parse(args.from(1), Syntax::Leading, TAKES_VALUE);
-        rest.options.extend(args.options.iter().filter(|(name, _)| name != "--set").cloned());
+        rest.options.extend(
+            args.options
+                .iter()
+                .filter(|(name, _)| name != "--set")
+                .cloned(),
+        );
         args = rest;
     }
     if args.has("-c --command") {
         return launch::run_child(cx, call.name, &args.operands);
     }
-    let assignments: Vec<_> = args.operands.iter().map_while(|word| word.split_once('=')).collect();
-    overrides.extend(assignments.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())));
+    let assignments: Vec<_> = args
+        .operands
+        .iter()
+        .map_while(|word| word.split_once('='))
+        .collect();
+    overrides.extend(
+        assignments
+            .iter()
+            .map(|(name, value)| ((*name).to_owned(), (*value).to_owned())),
+    );
     let words = args.from(assignments.len()).to_vec();
     shell::subshell(cx, |cx| run_words(cx, &args, &overrides, words));
     run_generic(cx, call);
@@ -61,34 +74,60 @@ fn run_words(cx: &mut Context, args: &Args, overrides: &Scope, mut words: Vec<Sy
         *first = recipe.to_owned();
     }
     words.retain(|word| !word.is_empty());
-    let files = args.value("-f --justfile").map_or_else(|| nearest(cx, FILES), |file| files::absolute(cx, file));
+    let files = args
+        .value("-f --justfile")
+        .map_or_else(|| nearest(cx, FILES), |file| files::absolute(cx, file));
     if !args.has(LISTINGS) {
         for file in files.iter() {
             let parent = file.parent();
-            let folder = args.value("-d --working-directory").unwrap_or(parent.as_text());
+            let folder = args
+                .value("-d --working-directory")
+                .unwrap_or(parent.as_text());
             run_file(cx, file.as_text(), folder, overrides, &words);
         }
     }
 }
 
-fn run_file(cx: &mut Context, file: &SymStr, folder: &SymStr, overrides: &Scope, words: &[SymString]) {
-    run_task(cx, &AbsPath::from_text(file), words.first().map_or(sym(""), SymString::as_text), |cx| {
-        read_and_run(cx, file, folder, overrides, words)
-    });
+fn run_file(
+    cx: &mut Context,
+    file: &SymStr,
+    folder: &SymStr,
+    overrides: &Scope,
+    words: &[SymString],
+) {
+    run_task(
+        cx,
+        &AbsPath::from_text(file),
+        words.first().map_or(sym(""), SymString::as_text),
+        |cx| read_and_run(cx, file, folder, overrides, words),
+    );
 }
 
-fn read_and_run(cx: &mut Context, file: &SymStr, folder: &SymStr, overrides: &Scope, words: &[SymString]) {
+fn read_and_run(
+    cx: &mut Context,
+    file: &SymStr,
+    folder: &SymStr,
+    overrides: &Scope,
+    words: &[SymString],
+) {
     let justfile = Justfile::read(cx, file);
     let invoked_in = cx.state.shell.cwd.clone();
     shell::enter(cx, folder);
     if let Some(folder) = justfile.setting(sym("working-directory")) {
         shell::enter(cx, folder);
     }
-    let env_file = justfile.setting(sym("dotenv-path")).or(justfile.setting(sym("dotenv-filename")));
+    let env_file = justfile
+        .setting(sym("dotenv-path"))
+        .or(justfile.setting(sym("dotenv-filename")));
     if let Some(file) = env_file.or(justfile.setting(sym("dotenv-load")).and(Some(sym(".env")))) {
         shell::load_env_file(cx, file);
     }
-    let mut run = JustRun { justfile: &justfile, invoked_in, variables: overrides.clone(), done: BTreeSet::new() };
+    let mut run = JustRun {
+        justfile: &justfile,
+        invoked_in,
+        variables: overrides.clone(),
+        done: BTreeSet::new(),
+    };
     for (name, _) in &justfile.variables {
         let value = run.variable(cx, name);
         if justfile.exported.contains(name) || justfile.setting(sym("export")).is_some() {
@@ -106,12 +145,22 @@ impl JustRun<'_> {
             self.run(cx, &recipe.name, &[]);
         }
         while let Some((name, rest)) = words.split_first() {
-            let (head, inner) = name.split_once("::").map_or((name.as_text(), None), |(head, it)| (head, Some(it)));
+            let (head, inner) = name
+                .split_once("::")
+                .map_or((name.as_text(), None), |(head, it)| (head, Some(it)));
             if let Some(path) = self.justfile.modules.get(head) {
-                let words: Vec<SymString> =
-                    inner.map(SymStr::to_owned).into_iter().chain(rest.iter().cloned()).collect();
-                let mut files =
-                    [path.clone(), sym![path, ".just"], path.join("mod.just"), path.join("justfile")].into_iter();
+                let words: Vec<SymString> = inner
+                    .map(SymStr::to_owned)
+                    .into_iter()
+                    .chain(rest.iter().cloned())
+                    .collect();
+                let mut files = [
+                    path.clone(),
+                    sym![path, ".just"],
+                    path.join("mod.just"),
+                    path.join("justfile"),
+                ]
+                .into_iter();
                 let file = files.find(|file| files::is_file_at(cx, file));
                 if let Some(file) = file {
                     run_file(cx, &file, file.parent(), &Scope::new(), &words);
@@ -124,10 +173,16 @@ impl JustRun<'_> {
                 }
                 return;
             };
-            let is_variadic = recipe.parameters.last().is_some_and(|last| last.is_variadic);
+            let is_variadic = recipe
+                .parameters
+                .last()
+                .is_some_and(|last| last.is_variadic);
             let arguments;
-            (arguments, words) =
-                rest.split_at(if is_variadic { rest.len() } else { rest.len().min(recipe.parameters.len()) });
+            (arguments, words) = rest.split_at(if is_variadic {
+                rest.len()
+            } else {
+                rest.len().min(recipe.parameters.len())
+            });
             self.run(cx, name, arguments);
         }
     }
@@ -152,19 +207,38 @@ impl JustRun<'_> {
                 cx.nested(|cx| self.run(cx, dependency, &arguments));
             }
             let is_only_one = self.justfile.recipes_named(name).count() == 1;
-            run_step(cx, is_only_one, |cx| self.run_body(cx, recipe, &scope, arguments));
+            run_step(cx, is_only_one, |cx| {
+                self.run_body(cx, recipe, &scope, arguments)
+            });
         }
     }
 
-    fn run_body(&mut self, cx: &mut Context, recipe: &Recipe, scope: &Scope, arguments: &[SymString]) {
+    fn run_body(
+        &mut self,
+        cx: &mut Context,
+        recipe: &Recipe,
+        scope: &Scope,
+        arguments: &[SymString],
+    ) {
         let exports_all = self.justfile.setting(sym("export")).is_some();
-        for parameter in recipe.parameters.iter().filter(|parameter| parameter.is_exported || exports_all) {
-            cx.state.shell.export(&parameter.name, scope.get(&parameter.name).cloned().unwrap_or_default());
+        for parameter in recipe
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.is_exported || exports_all)
+        {
+            cx.state.shell.export(
+                &parameter.name,
+                scope.get(&parameter.name).cloned().unwrap_or_default(),
+            );
         }
         if recipe.attribute(sym("no-cd")).is_some() {
             cx.state.shell.cwd = self.invoked_in.clone();
         }
-        for folder in recipe.attribute(sym("working-directory")).into_iter().flatten() {
+        for folder in recipe
+            .attribute(sym("working-directory"))
+            .into_iter()
+            .flatten()
+        {
             shell::enter(cx, folder);
         }
         let is_positional = self.justfile.setting(sym("positional-arguments")).is_some()
@@ -172,7 +246,11 @@ impl JustRun<'_> {
         let arguments = if is_positional { arguments } else { &[] };
         let body = self.interpolate(cx, &recipe.body.join_with("\n"), scope);
         if let Some(command) = recipe.attribute(sym("script")) {
-            let command = if command.is_empty() { sym!["sh"] } else { command.join_with(" ") };
+            let command = if command.is_empty() {
+                sym!["sh"]
+            } else {
+                command.join_with(" ")
+            };
             return run_with_shebang(cx, &sym!["#!", command, "\n", body], arguments);
         }
         if body.starts_with("#!") {
@@ -189,7 +267,9 @@ impl JustRun<'_> {
                     .get(sym("shell"))
                     .filter(|shell| !shell.first().is_some_and(|it| it.ends_with("sh")))
                 {
-                    Some(shell) => launch::run_program(cx, &[shell.as_slice(), &[line.to_owned()]].concat()),
+                    Some(shell) => {
+                        launch::run_program(cx, &[shell.as_slice(), &[line.to_owned()]].concat())
+                    }
                     None => shell::run_text(cx, line),
                 }
             });

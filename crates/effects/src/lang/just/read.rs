@@ -66,12 +66,17 @@ impl Token {
                 '"' | '\'' | '`' => {
                     let inside;
                     (inside, rest) = quoted(text, letter);
-                    tokens.push(if letter == '`' { Backtick(inside) } else { Text(inside) });
+                    tokens.push(if letter == '`' {
+                        Backtick(inside)
+                    } else {
+                        Text(inside)
+                    });
                 }
                 _ if letter.is_whitespace() => {}
                 _ if is_name(letter) => {
                     let name;
-                    (name, rest) = text.split_at(text.find(|letter| !is_name(letter)).unwrap_or(text.len()));
+                    (name, rest) =
+                        text.split_at(text.find(|letter| !is_name(letter)).unwrap_or(text.len()));
                     tokens.push(Name(name.to_owned()));
                 }
                 _ => {
@@ -89,7 +94,11 @@ impl Token {
 /// The contents of the string that a text starts with, and the text after it.
 fn quoted(text: &SymStr, quote: char) -> (SymString, &SymStr) {
     let triple = quote.to_string().repeat(3);
-    let delimiter = if text.starts_with(&triple) { triple } else { quote.to_string() };
+    let delimiter = if text.starts_with(&triple) {
+        triple
+    } else {
+        quote.to_string()
+    };
     let mut inside = SymString::new();
     let mut letters = text[delimiter.len()..].chars();
     loop {
@@ -118,17 +127,31 @@ fn split_value(tokens: &[Token]) -> (&[Token], &[Token]) {
 }
 
 fn texts(tokens: &[Token]) -> Vec<SymString> {
-    tokens.iter().filter_map(|token| if let Text(text) = token { Some(text.clone()) } else { None }).collect()
+    tokens
+        .iter()
+        .filter_map(|token| {
+            if let Text(text) = token {
+                Some(text.clone())
+            } else {
+                None
+            }
+        })
+        .collect()
 }
 
 impl Recipe {
     pub fn attribute(&self, name: &SymStr) -> Option<&[SymString]> {
-        self.attributes.iter().find(|(known, _)| known == name).map(|(_, arguments)| arguments.as_slice())
+        self.attributes
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, arguments)| arguments.as_slice())
     }
 
     fn runs_on_unix(&self) -> bool {
         self.attribute(sym("windows")).is_none()
-            || ["linux", "macos", "unix"].iter().any(|it| self.attribute(sym(it)).is_some())
+            || ["linux", "macos", "unix"]
+                .iter()
+                .any(|it| self.attribute(sym(it)).is_some())
     }
 
     fn read_header(&mut self, mut tokens: &[Token]) {
@@ -180,7 +203,12 @@ impl Recipe {
             (line, text) = text.split_once('\n').unwrap_or((text, sym("")));
             if !line.trim().is_empty() {
                 let indent = indent.get_or_insert(&line[..line.len() - line.trim_start().len()]);
-                self.body.push(line.strip_prefix(*indent).unwrap_or(line).trim_end_matches('\r').to_owned());
+                self.body.push(
+                    line.strip_prefix(*indent)
+                        .unwrap_or(line)
+                        .trim_end_matches('\r')
+                        .to_owned(),
+                );
             }
         }
         text
@@ -189,7 +217,10 @@ impl Recipe {
 
 impl Justfile {
     pub fn read(cx: &mut Context, file: &SymStr) -> Self {
-        let mut justfile = Self { folder: file.parent().to_owned(), ..Self::default() };
+        let mut justfile = Self {
+            folder: file.parent().to_owned(),
+            ..Self::default()
+        };
         justfile.import(cx, file);
         justfile
     }
@@ -198,8 +229,16 @@ impl Justfile {
         if !self.imported.insert(files::single_path(cx, file)) {
             return;
         }
-        let Some(whole) = read_text(cx, file) else { return };
-        let beside = |path: &SymStr| if path.starts_with('/') { path.to_owned() } else { file.parent().join(path) };
+        let Some(whole) = read_text(cx, file) else {
+            return;
+        };
+        let beside = |path: &SymStr| {
+            if path.starts_with('/') {
+                path.to_owned()
+            } else {
+                file.parent().join(path)
+            }
+        };
         let mut text = whole.as_text();
         let mut attributes = Vec::new();
         let mut imports = Vec::new();
@@ -210,43 +249,55 @@ impl Justfile {
                 [Mark('['), inside @ ..] => {
                     for (at, token) in inside.iter().enumerate() {
                         let Name(name) = token else { continue };
-                        let arguments = inside[at + 1..].split(|token| matches!(token, Name(_))).next();
+                        let arguments = inside[at + 1..]
+                            .split(|token| matches!(token, Name(_)))
+                            .next();
                         attributes.push((name.clone(), texts(arguments.unwrap_or(&[]))));
                     }
                 }
-                [Name(name), Mark(':'), Mark('='), value @ ..] => self.variables.push((name.clone(), value.to_vec())),
-                [Name(keyword), Name(name), Mark(':'), Mark('='), value @ ..] => match (keyword.as_str(), value) {
-                    ("alias", [Name(recipe)]) => {
-                        self.aliases.insert(name.clone(), recipe.clone());
+                [Name(name), Mark(':'), Mark('='), value @ ..] => {
+                    self.variables.push((name.clone(), value.to_vec()))
+                }
+                [Name(keyword), Name(name), Mark(':'), Mark('='), value @ ..] => {
+                    match (keyword.as_str(), value) {
+                        ("alias", [Name(recipe)]) => {
+                            self.aliases.insert(name.clone(), recipe.clone());
+                        }
+                        ("set", [Name(off)]) if off == "false" => {}
+                        ("set", _) => {
+                            self.settings.insert(name.clone(), texts(value));
+                        }
+                        _ => {
+                            self.exported.insert(name.clone());
+                            self.variables.push((name.clone(), value.to_vec()));
+                        }
                     }
-                    ("set", [Name(off)]) if off == "false" => {}
-                    ("set", _) => {
-                        self.settings.insert(name.clone(), texts(value));
+                }
+                [Name(keyword), rest @ ..] if !tokens.contains(&Mark(':')) => {
+                    match (keyword.as_str(), rest) {
+                        ("set", [Name(name)]) => {
+                            self.settings.insert(name.clone(), Vec::new());
+                        }
+                        ("import", [.., Text(path)]) => imports.push(beside(path)),
+                        ("mod", [.., Name(name), Text(path)]) => {
+                            self.modules.insert(name.clone(), beside(path));
+                        }
+                        ("mod", [.., Name(name)]) => {
+                            self.modules.insert(name.clone(), beside(name));
+                        }
+                        _ => {}
                     }
-                    _ => {
-                        self.exported.insert(name.clone());
-                        self.variables.push((name.clone(), value.to_vec()));
-                    }
-                },
-                [Name(keyword), rest @ ..] if !tokens.contains(&Mark(':')) => match (keyword.as_str(), rest) {
-                    ("set", [Name(name)]) => {
-                        self.settings.insert(name.clone(), Vec::new());
-                    }
-                    ("import", [.., Text(path)]) => imports.push(beside(path)),
-                    ("mod", [.., Name(name), Text(path)]) => {
-                        self.modules.insert(name.clone(), beside(path));
-                    }
-                    ("mod", [.., Name(name)]) => {
-                        self.modules.insert(name.clone(), beside(name));
-                    }
-                    _ => {}
-                },
+                }
                 [Name(name), header @ ..] | [Mark('@'), Name(name), header @ ..] => {
-                    let mut recipe =
-                        Recipe { name: name.clone(), attributes: std::mem::take(&mut attributes), ..Recipe::default() };
+                    let mut recipe = Recipe {
+                        name: name.clone(),
+                        attributes: std::mem::take(&mut attributes),
+                        ..Recipe::default()
+                    };
                     recipe.read_header(header);
                     text = recipe.read_body(text);
-                    self.recipes.extend(Some(recipe).filter(Recipe::runs_on_unix));
+                    self.recipes
+                        .extend(Some(recipe).filter(Recipe::runs_on_unix));
                 }
                 _ => {}
             }
@@ -258,15 +309,22 @@ impl Justfile {
 
     /// A setting that is on, with its text if it has one.
     pub fn setting(&self, name: &SymStr) -> Option<&SymStr> {
-        self.settings.get(name).map(|values| values.first().map_or(sym(""), SymString::as_text))
+        self.settings
+            .get(name)
+            .map(|values| values.first().map_or(sym(""), SymString::as_text))
     }
 
     pub fn default_recipe(&self) -> Option<&Recipe> {
-        self.recipes.iter().find(|recipe| recipe.attribute(sym("default")).is_some()).or(self.recipes.first())
+        self.recipes
+            .iter()
+            .find(|recipe| recipe.attribute(sym("default")).is_some())
+            .or(self.recipes.first())
     }
 
     pub fn recipes_named<'a>(&'a self, name: &'a SymStr) -> impl Iterator<Item = &'a Recipe> {
         let name = self.aliases.get(name).map_or(name, SymString::as_text);
-        self.recipes.iter().filter(move |recipe| recipe.name == name)
+        self.recipes
+            .iter()
+            .filter(move |recipe| recipe.name == name)
     }
 }

@@ -64,12 +64,20 @@ fn split_reference(text: &SymStr) -> (&SymStr, &SymStr) {
         depth += isize::from(*letter == open) - isize::from(*letter == close);
         depth == 0
     });
-    end.map_or((&text[1..], sym("")), |(end, _)| (&text[1..end], &text[end + 1..]))
+    end.map_or((&text[1..], sym("")), |(end, _)| {
+        (&text[1..end], &text[end + 1..])
+    })
 }
 
 impl Make {
     pub(super) fn set(&mut self, name: &SymStr, value: SymString) {
-        self.variables.insert(name.to_owned(), Variable { values: vec![value], flavor: VariableFlavor::Simple });
+        self.variables.insert(
+            name.to_owned(),
+            Variable {
+                values: vec![value],
+                flavor: VariableFlavor::Simple,
+            },
+        );
     }
 
     pub(super) fn is_defined(&self, cx: &Context, name: &SymStr) -> bool {
@@ -80,22 +88,42 @@ impl Make {
 
     pub(super) fn value(&mut self, cx: &mut Context, name: &SymStr) -> SymString {
         if let Some(Variable { values, flavor }) = self.variables.get(name).cloned() {
-            let expand =
-                |value: SymString| if flavor == VariableFlavor::Simple { value } else { self.expand(cx, &value) };
+            let expand = |value: SymString| {
+                if flavor == VariableFlavor::Simple {
+                    value
+                } else {
+                    self.expand(cx, &value)
+                }
+            };
             let mut values: Vec<SymString> = values.into_iter().map(expand).collect();
-            return if values.len() == 1 { values.remove(0) } else { cx.holes.one_of(values) };
+            return if values.len() == 1 {
+                values.remove(0)
+            } else {
+                cx.holes.one_of(values)
+            };
         }
-        match (name.as_str(), BUILT_IN.iter().find(|(known, _)| *known == name)) {
-            (_, Some((_, value))) => cx.state.shell.assigned(name).unwrap_or(sym(value)).to_owned(),
+        match (
+            name.as_str(),
+            BUILT_IN.iter().find(|(known, _)| *known == name),
+        ) {
+            (_, Some((_, value))) => cx
+                .state
+                .shell
+                .assigned(name)
+                .unwrap_or(sym(value))
+                .to_owned(),
             ("CURDIR", _) => cx.state.shell.cwd.to_text(),
             ("@D" | "<D" | "*D", _) => self.value(cx, &name[..1]).parent().to_owned(),
             ("@F" | "<F" | "*F", _) => self.value(cx, &name[..1]).file_name().to_owned(),
             _ if !name.is_known() => holes::WORD.to_owned(),
-            _ if !name.starts_with(|letter: char| letter.is_alphabetic() || letter == '_') => SymString::new(),
+            _ if !name.starts_with(|letter: char| letter.is_alphabetic() || letter == '_') => {
+                SymString::new()
+            }
             _ => match shell::variable(cx, name) {
                 Some(value) => {
                     if !self.is_defined(cx, name) {
-                        self.assumed_secrets.push_letters(value.chars().filter(|letter| holes::is_hole(*letter)));
+                        self.assumed_secrets
+                            .push_letters(value.chars().filter(|letter| holes::is_hole(*letter)));
                     }
                     value
                 }
@@ -133,13 +161,20 @@ impl Make {
     }
 
     fn reference(&mut self, cx: &mut Context, reference: &SymStr) -> SymString {
-        let is_function = |name: &SymStr| name.chars().all(|letter| letter.is_ascii_lowercase() || letter == '-');
-        if let Some((name, arguments)) = reference.split_once([' ', '\t']).filter(|(name, _)| is_function(name)) {
+        let is_function = |name: &SymStr| {
+            name.chars()
+                .all(|letter| letter.is_ascii_lowercase() || letter == '-')
+        };
+        if let Some((name, arguments)) = reference
+            .split_once([' ', '\t'])
+            .filter(|(name, _)| is_function(name))
+        {
             return self.function(cx, name, arguments.trim_start());
         }
         let reference = self.expand(cx, reference);
-        let Some((name, (from, to))) =
-            reference.split_once(':').and_then(|(name, it)| Some((name, it.split_once('=')?)))
+        let Some((name, (from, to))) = reference
+            .split_once(':')
+            .and_then(|(name, it)| Some((name, it.split_once('=')?)))
         else {
             return self.value(cx, &reference);
         };
@@ -162,38 +197,59 @@ impl Make {
                 cx.holes.one_of(outcomes)
             }
             ("or", _) => {
-                let mut values = split_arguments(text, usize::MAX).into_iter().map(|it| self.expand(cx, it.trim()));
+                let mut values = split_arguments(text, usize::MAX)
+                    .into_iter()
+                    .map(|it| self.expand(cx, it.trim()));
                 values.find(|value| !value.is_empty()).unwrap_or_default()
             }
             ("foreach", [variable, list, body]) => {
                 let list = self.expand(cx, list);
                 let each = |item: &SymStr| {
-                    self.with(&[(variable.trim().to_owned(), item.to_owned())], |make| make.expand(cx, body))
+                    self.with(&[(variable.trim().to_owned(), item.to_owned())], |make| {
+                        make.expand(cx, body)
+                    })
                 };
-                list.split_whitespace().map(each).collect::<Vec<_>>().join_with(" ")
+                list.split_whitespace()
+                    .map(each)
+                    .collect::<Vec<_>>()
+                    .join_with(" ")
             }
             ("call", _) => {
-                let values = split_arguments(text, usize::MAX).into_iter().map(|it| self.expand(cx, it));
-                let numbered: Vec<(SymString, SymString)> =
-                    values.enumerate().map(|(at, it)| (SymString::from_outside(&at.to_string()), it)).collect();
+                let values = split_arguments(text, usize::MAX)
+                    .into_iter()
+                    .map(|it| self.expand(cx, it));
+                let numbered: Vec<(SymString, SymString)> = values
+                    .enumerate()
+                    .map(|(at, it)| (SymString::from_outside(&at.to_string()), it))
+                    .collect();
                 let callee = numbered.first().map_or(sym(""), |(_, name)| name.trim());
                 self.with(&numbered, |make| make.value(cx, callee))
             }
             _ => {
                 let count = functions::argument_count(name);
-                let arguments: Vec<SymString> =
-                    split_arguments(text, count).iter().map(|it| self.expand(cx, it)).collect();
+                let arguments: Vec<SymString> = split_arguments(text, count)
+                    .iter()
+                    .map(|it| self.expand(cx, it))
+                    .collect();
                 self.eager_function(cx, name, &arguments)
             }
         }
     }
 
-    fn eager_function(&mut self, cx: &mut Context, name: &SymStr, arguments: &[SymString]) -> SymString {
+    fn eager_function(
+        &mut self,
+        cx: &mut Context,
+        name: &SymStr,
+        arguments: &[SymString],
+    ) -> SymString {
         match (name.as_str(), arguments) {
             ("shell", [line]) => return self.shell(cx, line),
             ("eval", [text]) => self.read(cx, text),
             ("info" | "warning" | "error", [text]) => {
-                shell::print(cx, &text.replace(|letter| self.assumed_secrets.contains(letter), ""));
+                shell::print(
+                    cx,
+                    &text.replace(|letter| self.assumed_secrets.contains(letter), ""),
+                );
             }
             ("file", [operation, text @ ..]) => {
                 let path = operation.trim_start_matches(['<', '>']).trim();
@@ -204,7 +260,11 @@ impl Make {
                 }
             }
             ("value", [name]) => {
-                return self.variables.get(name).map(|it| it.values.concatenated()).unwrap_or_default();
+                return self
+                    .variables
+                    .get(name)
+                    .map(|it| it.values.concatenated())
+                    .unwrap_or_default();
             }
             ("origin", [name]) if !self.is_defined(cx, name) => return sym!["undefined"],
             _ => return apply(cx, name, arguments),
@@ -212,15 +272,23 @@ impl Make {
         SymString::new()
     }
 
-    fn with(&mut self, bindings: &[(SymString, SymString)], work: impl FnOnce(&mut Self) -> SymString) -> SymString {
-        let outer: Vec<_> = bindings.iter().map(|(name, _)| (name, self.variables.remove(name))).collect();
+    fn with(
+        &mut self,
+        bindings: &[(SymString, SymString)],
+        work: impl FnOnce(&mut Self) -> SymString,
+    ) -> SymString {
+        let outer: Vec<_> = bindings
+            .iter()
+            .map(|(name, _)| (name, self.variables.remove(name)))
+            .collect();
         for (name, value) in bindings.iter() {
             self.set(name, value.clone());
         }
         let result = work(self);
         for (name, variable) in outer {
             self.variables.remove(name);
-            self.variables.extend(variable.map(|variable| (name.clone(), variable)));
+            self.variables
+                .extend(variable.map(|variable| (name.clone(), variable)));
         }
         result
     }
@@ -232,8 +300,13 @@ impl Make {
                 // Make's functions work on the names, so a search is listed here.
                 Some(Origin::Found(_)) => {
                     let files = files::locate(cx, &SymString::from_letter(letter), Follow::Link);
-                    let listed = files.iter().filter(|file| file.match_kind != MatchKind::Guess);
-                    text += &listed.map(|file| functions::relative(cx, &file.named)).collect::<Vec<_>>().join_with(" ");
+                    let listed = files
+                        .iter()
+                        .filter(|file| file.match_kind != MatchKind::Guess);
+                    text += &listed
+                        .map(|file| functions::relative(cx, &file.named))
+                        .collect::<Vec<_>>()
+                        .join_with(" ");
                 }
                 // A committed Makefile is trusted to get versions and names from its tools, not paths elsewhere.
                 Some(Origin::Output | Origin::Unknown) if self.is_committed => text += holes::WORD,
@@ -246,9 +319,14 @@ impl Make {
 
 fn apply(cx: &mut Context, name: &SymStr, arguments: &[SymString]) -> SymString {
     let choices = cx.holes.alternatives(&arguments.join_with(SEPARATOR));
-    let results = choices.iter().map(|choice| functions::apply(cx, name, &choice.split(SEPARATOR).collect::<Vec<_>>()));
+    let results = choices
+        .iter()
+        .map(|choice| functions::apply(cx, name, &choice.split(SEPARATOR).collect::<Vec<_>>()));
     let results: Vec<SymString> = results.collect();
-    if results.iter().any(|result| result.len() > MAX_EXPANSION_LENGTH) {
+    if results
+        .iter()
+        .any(|result| result.len() > MAX_EXPANSION_LENGTH)
+    {
         cx.recorder.limit("a Makefile expands to too much text");
         return SymString::new();
     }

@@ -105,12 +105,19 @@ fn run_makefiles(cx: &mut Context, args: &Args) {
         cx.state.shell.cwd = folder;
         let mut files = args.owned_values("-f --file --makefile");
         if files.is_empty() {
-            let present = DEFAULT_FILES.iter().find(|file| files::node_at(cx, sym(file)).is_some());
+            let present = DEFAULT_FILES
+                .iter()
+                .find(|file| files::node_at(cx, sym(file)).is_some());
             files.extend(present.map(|file| sym![file]));
         }
-        let key = files::single_path(cx, files.first().map_or(sym("Makefile"), SymString::as_text));
+        let key = files::single_path(
+            cx,
+            files.first().map_or(sym("Makefile"), SymString::as_text),
+        );
         if !is_generated(cx, &key) {
-            run_task(cx, &key, &args.operands.join_with(" "), |cx| Make::default().run(cx, args, &files));
+            run_task(cx, &key, &args.operands.join_with(" "), |cx| {
+                Make::default().run(cx, args, &files)
+            });
         }
     }
 }
@@ -150,12 +157,23 @@ impl Make {
             self.include(cx, if file == "-" { sym("/dev/stdin") } else { file });
         }
         if goals.is_empty() {
-            goals = words(&self.value(cx, sym(".DEFAULT_GOAL")).replace(holes::WORD, ""));
+            goals = words(
+                &self
+                    .value(cx, sym(".DEFAULT_GOAL"))
+                    .replace(holes::WORD, ""),
+            );
         }
         if goals.is_empty() {
-            let is_ordinary =
-                |target: &&SymString| !target.contains('%') && (!target.starts_with('.') || target.contains('/'));
-            goals.extend(self.rules.iter().flat_map(|rule| &rule.targets).find(is_ordinary).cloned());
+            let is_ordinary = |target: &&SymString| {
+                !target.contains('%') && (!target.starts_with('.') || target.contains('/'))
+            };
+            goals.extend(
+                self.rules
+                    .iter()
+                    .flat_map(|rule| &rule.targets)
+                    .find(is_ordinary)
+                    .cloned(),
+            );
         }
         self.export(cx);
         if args.has("-p --print-data-base") {
@@ -173,14 +191,25 @@ impl Make {
 
     fn take_overrides(&mut self, cx: &mut Context, assignments: &[&SymString]) {
         for name in words(cx.state.shell.assigned(OVERRIDES).unwrap_or(sym(""))) {
-            self.set(&name, cx.state.shell.assigned(&name).unwrap_or(sym("")).to_owned());
+            self.set(
+                &name,
+                cx.state.shell.assigned(&name).unwrap_or(sym("")).to_owned(),
+            );
         }
         for assignment in assignments.iter() {
             self.assign(cx, assignment, read::Applies::Sure);
         }
-        self.overridden = self.variables.keys().filter(|name| *name != "MAKECMDGOALS").cloned().collect();
+        self.overridden = self
+            .variables
+            .keys()
+            .filter(|name| *name != "MAKECMDGOALS")
+            .cloned()
+            .collect();
         self.exported = self.overridden.clone();
-        cx.state.shell.export(OVERRIDES, Vec::from_iter(self.overridden.clone()).join_with(" "));
+        cx.state.shell.export(
+            OVERRIDES,
+            Vec::from_iter(self.overridden.clone()).join_with(" "),
+        );
     }
 
     fn include(&mut self, cx: &mut Context, file: &SymStr) {
@@ -191,12 +220,22 @@ impl Make {
         match read_text(cx, file) {
             Some(text) if text.chars().all(holes::is_hole) => shell::load_secrets(cx, &text),
             Some(text) => {
-                let is_unchanged = cx.host.changed(&path).is_some_and(|changed| changed.is_empty());
-                self.is_committed &=
-                    is_unchanged && cx.host.is_tracked(&path) == Some(true) && !cx.state.overlay.contains(&path);
-                let list =
-                    self.variables.get(sym("MAKEFILE_LIST")).map(|list| list.values.concatenated()).unwrap_or_default();
-                self.set(sym("MAKEFILE_LIST"), sym![list, " ", file].trim_start().to_owned());
+                let is_unchanged = cx
+                    .host
+                    .changed(&path)
+                    .is_some_and(|changed| changed.is_empty());
+                self.is_committed &= is_unchanged
+                    && cx.host.is_tracked(&path) == Some(true)
+                    && !cx.state.overlay.contains(&path);
+                let list = self
+                    .variables
+                    .get(sym("MAKEFILE_LIST"))
+                    .map(|list| list.values.concatenated())
+                    .unwrap_or_default();
+                self.set(
+                    sym("MAKEFILE_LIST"),
+                    sym![list, " ", file].trim_start().to_owned(),
+                );
                 cx.nested(|cx| self.read(cx, &text));
             }
             // Dependency lists and env files are often absent, and define no paths.
@@ -205,12 +244,26 @@ impl Make {
     }
 
     fn export(&mut self, cx: &mut Context) {
-        let is_plain = |name: &&SymString| name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+        let is_plain = |name: &&SymString| {
+            name.chars()
+                .all(|letter| letter.is_alphanumeric() || letter == '_')
+        };
         // A definition of several lines is a canned recipe, and exporting it runs nothing.
-        let is_value =
-            |name: &&SymString| self.variables.get(*name).is_some_and(|it| !it.values.concatenated().contains('\n'));
-        let names = self.variables.keys().filter(|name| self.exports_all || self.exported.contains(*name));
-        for name in names.filter(is_plain).filter(is_value).cloned().collect::<Vec<_>>() {
+        let is_value = |name: &&SymString| {
+            self.variables
+                .get(*name)
+                .is_some_and(|it| !it.values.concatenated().contains('\n'))
+        };
+        let names = self
+            .variables
+            .keys()
+            .filter(|name| self.exports_all || self.exported.contains(*name));
+        for name in names
+            .filter(is_plain)
+            .filter(is_value)
+            .cloned()
+            .collect::<Vec<_>>()
+        {
             let value = self.value(cx, &name);
             cx.state.shell.export(&name, value);
         }

@@ -13,7 +13,9 @@ use crate::value::{Join, SymStr, SymString, holes, sym};
 
 /// A rule such as `%.o: %.c` does the same for every file, so this many of them stand for all, unless it deletes.
 const MAX_STEMS: usize = 4;
-const DELETING: &[&str] = &["rm", "RM", "unlink", "shred", "delete", "clean", "truncate", "mv"];
+const DELETING: &[&str] = &[
+    "rm", "RM", "unlink", "shred", "delete", "clean", "truncate", "mv",
+];
 
 struct RecipeCommand {
     text: SymString,
@@ -31,29 +33,54 @@ impl Make {
         if rules.is_empty() {
             return;
         }
-        let own = self.target_variables.iter().filter(|(pattern, _)| functions::stem(pattern, target).is_some());
+        let own = self
+            .target_variables
+            .iter()
+            .filter(|(pattern, _)| functions::stem(pattern, target).is_some());
         let own: Vec<SymString> = own.map(|(_, assignment)| assignment.clone()).collect();
-        let outer = if own.is_empty() { None } else { Some((self.variables.clone(), cx.state.shell.clone())) };
+        let outer = if own.is_empty() {
+            None
+        } else {
+            Some((self.variables.clone(), cx.state.shell.clone()))
+        };
         for assignment in own.iter() {
             self.assign(cx, assignment, read::Applies::Sure);
         }
         if outer.is_some() {
             self.export(cx);
         }
-        let needed: Vec<SymString> = rules.iter().flat_map(|(rule, _)| rule.prerequisites.clone()).collect();
+        let needed: Vec<SymString> = rules
+            .iter()
+            .flat_map(|(rule, _)| rule.prerequisites.clone())
+            .collect();
         for prerequisite in &needed {
             cx.nested(|cx| self.update(cx, prerequisite));
         }
         for (rule, stem) in rules.iter().filter(|(rule, _)| !rule.recipe.is_empty()) {
-            let first = rule.prerequisites.first().or(needed.first()).cloned().unwrap_or_default();
+            let first = rule
+                .prerequisites
+                .first()
+                .or(needed.first())
+                .cloned()
+                .unwrap_or_default();
             let all = needed.join_with(" ");
-            for (name, value) in [("@", target), ("<", &first), ("^", &all), ("+", &all), ("?", &all), ("*", stem)] {
+            for (name, value) in [
+                ("@", target),
+                ("<", &first),
+                ("^", &all),
+                ("+", &all),
+                ("?", &all),
+                ("*", stem),
+            ] {
                 self.set(sym(name), value.to_owned());
             }
             // A file that exists may be up to date.
-            let may_be_skipped = files::node_at(cx, target).is_some() && !self.is_listed(sym(".PHONY"), target);
+            let may_be_skipped =
+                files::node_at(cx, target).is_some() && !self.is_listed(sym(".PHONY"), target);
             if may_be_skipped || self.has_independent_recipes {
-                flow::maybe(cx, |cx| shell::subshell(cx, |cx| self.run_recipe(cx, &rule.recipe)));
+                flow::maybe(cx, |cx| {
+                    shell::subshell(cx, |cx| self.run_recipe(cx, &rule.recipe))
+                });
             } else {
                 self.run_recipe(cx, &rule.recipe);
             }
@@ -66,15 +93,32 @@ impl Make {
     /// The rules that make a target, each with its stem and with that stem put into its prerequisites.
     fn rules_for(&mut self, cx: &Context, target: &SymStr) -> Vec<(Rule, SymString)> {
         let applied = |rule: &Rule, stem: &SymStr| {
-            let prerequisites = rule.prerequisites.iter().map(|it| it.replacen('%', stem, 1)).collect();
-            (Rule { prerequisites, recipe: rule.recipe.clone(), ..Rule::default() }, stem.to_owned())
+            let prerequisites = rule
+                .prerequisites
+                .iter()
+                .map(|it| it.replacen('%', stem, 1))
+                .collect();
+            (
+                Rule {
+                    prerequisites,
+                    recipe: rule.recipe.clone(),
+                    ..Rule::default()
+                },
+                stem.to_owned(),
+            )
         };
-        let explicit = self.rules.iter().filter(|rule| rule.targets.iter().any(|it| it == target));
+        let explicit = self
+            .rules
+            .iter()
+            .filter(|rule| rule.targets.iter().any(|it| it == target));
         let mut rules: Vec<_> = explicit
             .map(|rule| {
                 applied(
                     rule,
-                    rule.static_pattern.as_ref().and_then(|it| functions::stem(it, target)).unwrap_or(sym("")),
+                    rule.static_pattern
+                        .as_ref()
+                        .and_then(|it| functions::stem(it, target))
+                        .unwrap_or(sym("")),
                 )
             })
             .collect();
@@ -83,19 +127,38 @@ impl Make {
         }
         let exists = files::node_at(cx, target).is_some();
         let is_phony = self.is_listed(sym(".PHONY"), target);
-        for rule in self.rules.iter_mut().filter(|rule| !rule.recipe.is_empty() && !is_phony) {
+        for rule in self
+            .rules
+            .iter_mut()
+            .filter(|rule| !rule.recipe.is_empty() && !is_phony)
+        {
             let is_catch_all = |pattern: &SymStr| pattern == "%" || pattern == ".DEFAULT";
-            let mut patterns =
-                rule.targets.iter().filter(|it| if is_catch_all(it) { !exists } else { it.contains('%') });
+            let mut patterns = rule.targets.iter().filter(|it| {
+                if is_catch_all(it) {
+                    !exists
+                } else {
+                    it.contains('%')
+                }
+            });
             let Some((pattern, stem)) = patterns.find_map(|pattern| {
-                Some((pattern, if is_catch_all(pattern) { target } else { functions::stem(pattern, target)? }))
+                Some((
+                    pattern,
+                    if is_catch_all(pattern) {
+                        target
+                    } else {
+                        functions::stem(pattern, target)?
+                    },
+                ))
             }) else {
                 continue;
             };
-            let is_file_rule = pattern.contains("%.") || rule.prerequisites.iter().any(|it| it.contains('%'));
+            let is_file_rule =
+                pattern.contains("%.") || rule.prerequisites.iter().any(|it| it.contains('%'));
             rule.stems += 1;
             let deletes = |line: &RecipeLine| {
-                line.text.split(|letter: char| !letter.is_alphabetic()).any(|word| DELETING.contains(&word.as_str()))
+                line.text
+                    .split(|letter: char| !letter.is_alphabetic())
+                    .any(|word| DELETING.contains(&word.as_str()))
             };
             if !is_file_rule || rule.recipe.iter().any(deletes) || rule.stems <= MAX_STEMS {
                 rules.push(applied(rule, stem));
@@ -105,16 +168,24 @@ impl Make {
     }
 
     fn is_listed(&self, special: &SymStr, target: &SymStr) -> bool {
-        let mut rules = self.rules.iter().filter(|rule| rule.targets.iter().any(|it| it == special));
+        let mut rules = self
+            .rules
+            .iter()
+            .filter(|rule| rule.targets.iter().any(|it| it == special));
         rules.any(|rule| {
-            rule.prerequisites.iter().any(|it| it == target) || (special != ".PHONY" && rule.prerequisites.is_empty())
+            rule.prerequisites.iter().any(|it| it == target)
+                || (special != ".PHONY" && rule.prerequisites.is_empty())
         })
     }
 
     fn run_recipe(&mut self, cx: &mut Context, recipe: &[RecipeLine]) {
         let mut commands = Vec::new();
         let ignores_errors = self.ignores_errors || self.is_listed(sym(".IGNORE"), sym(""));
-        for RecipeLine { text: line, applies } in recipe {
+        for RecipeLine {
+            text: line,
+            applies,
+        } in recipe
+        {
             let starts_make = line.contains("$(MAKE)") || line.contains("${MAKE}");
             let expanded = self.expand(cx, line);
             let is_quiet = line.trim_start().starts_with('@')
@@ -131,9 +202,13 @@ impl Make {
                 }
                 if self.mode != RunMode::Print || starts_make || marks.contains('+') {
                     // Makefiles look for their tools, as in `CC := $(shell find-compiler)`.
-                    let located = bare.strip_prefix(holes::OUTPUT).filter(|rest| rest.starts_with(' '));
-                    let text = located.map_or_else(|| bare.to_owned(), |rest| sym![holes::WORD, rest]);
-                    let must_succeed = *applies == read::Applies::Sure && !ignores_errors && !marks.contains('-');
+                    let located = bare
+                        .strip_prefix(holes::OUTPUT)
+                        .filter(|rest| rest.starts_with(' '));
+                    let text =
+                        located.map_or_else(|| bare.to_owned(), |rest| sym![holes::WORD, rest]);
+                    let must_succeed =
+                        *applies == read::Applies::Sure && !ignores_errors && !marks.contains('-');
                     commands.push(RecipeCommand { text, must_succeed });
                 }
             }
@@ -141,7 +216,10 @@ impl Make {
         if self.is_listed(sym(".ONESHELL"), sym("")) {
             let must_succeed = commands.iter().all(|command| command.must_succeed);
             let lines: Vec<SymString> = commands.into_iter().map(|command| command.text).collect();
-            commands = vec![RecipeCommand { text: lines.join_with("\n"), must_succeed }];
+            commands = vec![RecipeCommand {
+                text: lines.join_with("\n"),
+                must_succeed,
+            }];
         }
         for RecipeCommand { text, must_succeed } in commands {
             run_step(cx, must_succeed, |cx| shell::run_text(cx, &text));

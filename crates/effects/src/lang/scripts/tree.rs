@@ -156,12 +156,19 @@ impl Expr {
 
     /// Code that runs any number of times.
     pub fn repeated(self) -> Self {
-        Self::Loop(Self::Nothing.into(), Self::Other(Vec::new()).into(), self.into())
+        Self::Loop(
+            Self::Nothing.into(),
+            Self::Other(Vec::new()).into(),
+            self.into(),
+        )
     }
 
     /// An exception, whose message is printed if nothing catches it.
     pub fn thrown(self) -> Self {
-        Self::Block(vec![Self::name("console").member("error").call(vec![self]), Self::Leave])
+        Self::Block(vec![
+            Self::name("console").member("error").call(vec![self]),
+            Self::Leave,
+        ])
     }
 
     pub fn function(parameters: Vec<Self>, body: Self) -> Self {
@@ -185,7 +192,11 @@ impl Expr {
             Self::Index(one, two) | Self::Binary(_, one, two) | Self::Pair(one, two) => {
                 [one.names(), two.names()].concat()
             }
-            Self::Call(callee, parts) => parts.iter().flat_map(Self::names).chain(callee.names()).collect(),
+            Self::Call(callee, parts) => parts
+                .iter()
+                .flat_map(Self::names)
+                .chain(callee.names())
+                .collect(),
             Self::List(parts) | Self::Map(parts) | Self::Template(parts) => {
                 parts.iter().flat_map(Self::names).collect()
             }

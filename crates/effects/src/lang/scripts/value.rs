@@ -94,7 +94,11 @@ impl Value {
 
     /// The entry of a map under any of these keys.
     pub fn entry(&self, keys: &str) -> Option<&Self> {
-        if let Self::Map(entries) = self { find(entries, keys) } else { None }
+        if let Self::Map(entries) = self {
+            find(entries, keys)
+        } else {
+            None
+        }
     }
 
     /// Roughly the bytes that it takes.
@@ -105,14 +109,21 @@ impl Value {
                 Self::Named(name) => name.len(),
                 Self::List(items) => items.iter().map(Self::size).sum(),
                 Self::Many(item) => item.size(),
-                Self::Map(entries) => entries.iter().map(|(key, value)| key.len() + value.size()).sum(),
+                Self::Map(entries) => entries
+                    .iter()
+                    .map(|(key, value)| key.len() + value.size())
+                    .sum(),
                 _ => 0,
             }
     }
 }
 
 fn find<'a>(entries: &'a Entries, keys: &str) -> Option<&'a Value> {
-    entries.iter().rev().find(|(key, _)| keys.split(' ').any(|wanted| wanted == key)).map(|(_, value)| value)
+    entries
+        .iter()
+        .rev()
+        .find(|(key, _)| keys.split(' ').any(|wanted| wanted == key))
+        .map(|(_, value)| value)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -123,7 +134,10 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn of(list: Vec<Value>) -> Self {
-        Self { list, named: Vec::new() }
+        Self {
+            list,
+            named: Vec::new(),
+        }
     }
 
     pub fn at(&self, position: usize) -> &Value {
@@ -137,25 +151,40 @@ impl Arguments {
 
     /// A setting given by name, or in an options object.
     pub fn option(&self, names: &str) -> Option<&Value> {
-        let given = find(&self.named, names).or_else(|| self.list.iter().rev().find_map(|value| value.entry(names)));
+        let given = find(&self.named, names)
+            .or_else(|| self.list.iter().rev().find_map(|value| value.entry(names)));
         given.filter(|value| value.truth() != Some(false))
     }
 
     /// The same, without the first arguments.
     pub fn after(&self, count: usize) -> Self {
-        Self { list: self.list.iter().skip(count).cloned().collect(), named: self.named.clone() }
+        Self {
+            list: self.list.iter().skip(count).cloned().collect(),
+            named: self.named.clone(),
+        }
     }
 
     /// The same, for a method that is handled as a function of its receiver.
     pub fn with_first(&self, first: Value) -> Self {
-        Self { list: [first].into_iter().chain(self.list.iter().cloned()).collect(), named: self.named.clone() }
+        Self {
+            list: [first]
+                .into_iter()
+                .chain(self.list.iter().cloned())
+                .collect(),
+            named: self.named.clone(),
+        }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Value> {
-        self.list.iter().chain(self.named.iter().map(|(_, value)| value))
+        self.list
+            .iter()
+            .chain(self.named.iter().map(|(_, value)| value))
     }
 
     pub fn callback(&self) -> Option<&Value> {
-        self.list.iter().rev().find(|value| matches!(value, Value::Function(_)))
+        self.list
+            .iter()
+            .rev()
+            .find(|value| matches!(value, Value::Function(_)))
     }
 }

@@ -28,7 +28,9 @@ pub fn written_literals(code: &str) -> Vec<Range<usize>> {
     while let Some(byte) = code.as_bytes().get(at) {
         match byte {
             b'"' | b'\'' | b'`' => {
-                let Some((inside, end)) = literal_at(code, at) else { break };
+                let Some((inside, end)) = literal_at(code, at) else {
+                    break;
+                };
                 if open.contains(&Some(0)) && !code[inside.clone()].contains("${") {
                     found.push(inside);
                 } else if code[inside.clone()].contains('\n') {
@@ -41,11 +43,17 @@ pub fn written_literals(code: &str) -> Vec<Range<usize>> {
                 let is_stream = call.ends_with("stdout.write(")
                     || call.ends_with("stderr.write(")
                     || call.ends_with("stdin.write(");
-                let writer = WRITERS.iter().find(|(name, _)| call.ends_with(name) && !is_stream);
+                let writer = WRITERS
+                    .iter()
+                    .find(|(name, _)| call.ends_with(name) && !is_stream);
                 writes |= writer.is_some();
-                open.push(writer.map(
-                    |(name, skipped)| if call.ends_with("File.write(") && *name == ".write(" { 1 } else { *skipped },
-                ));
+                open.push(writer.map(|(name, skipped)| {
+                    if call.ends_with("File.write(") && *name == ".write(" {
+                        1
+                    } else {
+                        *skipped
+                    }
+                }));
             }
             b')' => {
                 open.pop();
@@ -59,7 +67,10 @@ pub fn written_literals(code: &str) -> Vec<Range<usize>> {
         }
         at += 1;
     }
-    if RUNNERS.iter().any(|runner| outside(code, &found, &blocks).contains(runner)) {
+    if RUNNERS
+        .iter()
+        .any(|runner| outside(code, &found, &blocks).contains(runner))
+    {
         return found;
     }
     if writes {
@@ -76,11 +87,18 @@ fn outside(code: &str, written: &[Range<usize>], blocks: &[Range<usize>]) -> Str
 /// The inside of the literal that starts here, and where it ends.
 fn literal_at(code: &str, start: usize) -> Option<(Range<usize>, usize)> {
     let rest = &code[start..];
-    let quote = ["\"\"\"", "'''"].into_iter().find(|triple| rest.starts_with(triple)).unwrap_or(&rest[..1]);
+    let quote = ["\"\"\"", "'''"]
+        .into_iter()
+        .find(|triple| rest.starts_with(triple))
+        .unwrap_or(&rest[..1]);
     let inside_start = start + quote.len();
     let mut at = inside_start;
     while !code.as_bytes().get(at..)?.starts_with(quote.as_bytes()) {
-        at += if *code.as_bytes().get(at)? == b'\\' { 2 } else { 1 };
+        at += if *code.as_bytes().get(at)? == b'\\' {
+            2
+        } else {
+            1
+        };
     }
     Some((inside_start..at, at + quote.len()))
 }

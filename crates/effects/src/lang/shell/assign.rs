@@ -30,7 +30,12 @@ pub(super) fn named(cx: &Context, text: &str) -> (String, Option<Subscript>) {
             name = array;
             subscript = Some(subscript_of(cx, SymStr::from_encoded(key)));
         }
-        let reference = cx.state.shell.variables.get(name).filter(|array| array.kind == ArrayKind::Reference);
+        let reference = cx
+            .state
+            .shell
+            .variables
+            .get(name)
+            .filter(|array| array.kind == ArrayKind::Reference);
         match reference.and_then(|array| array.values().next()) {
             Some(target) => name = target,
             None => break,
@@ -43,7 +48,11 @@ pub(super) fn subscript(cx: &mut Context, index: &Word) -> Subscript {
     let text = expand_text(cx, index);
     match subscript_of(cx, &text) {
         // Arithmetic is not worked out, so a number in a variable is not relied on.
-        Subscript::At(Key::Number(_)) if !matches!(index[..], [Part::Bare(_) | Part::Literal(_)]) => Subscript::Unknown,
+        Subscript::At(Key::Number(_))
+            if !matches!(index[..], [Part::Bare(_) | Part::Literal(_)]) =>
+        {
+            Subscript::Unknown
+        }
         subscript => subscript,
     }
 }
@@ -53,10 +62,14 @@ fn subscript_of(cx: &Context, text: &SymStr) -> Subscript {
     match text.trim().parse::<i64>() {
         _ if text == "@" || text == "*" => Subscript::All,
         // zsh counts from one, unless an option says otherwise.
-        Ok(number) if cx.state.shell.dialect == Dialect::Bash && number.to_string() == text.trim() => {
+        Ok(number)
+            if cx.state.shell.dialect == Dialect::Bash && number.to_string() == text.trim() =>
+        {
             Subscript::At(Key::Number(number))
         }
-        Err(_) if text.is_known() && !text.contains(['$', '"', '\'']) => Subscript::At(Key::Name(text)),
+        Err(_) if text.is_known() && !text.contains(['$', '"', '\'']) => {
+            Subscript::At(Key::Name(text))
+        }
         _ => Subscript::Unknown,
     }
 }
@@ -66,9 +79,16 @@ pub fn set_named(cx: &mut Context, text: &str, value: SymString) {
     set_element(cx, text, None, value);
 }
 
-pub(super) fn set_element(cx: &mut Context, name: &str, subscript: Option<Subscript>, value: SymString) {
+pub(super) fn set_element(
+    cx: &mut Context,
+    name: &str,
+    subscript: Option<Subscript>,
+    value: SymString,
+) {
     let (name, referred) = named(cx, name);
-    change(cx, &name, |_, array| array.set(&subscript.or(referred).unwrap_or(Subscript::FIRST), value));
+    change(cx, &name, |_, array| {
+        array.set(&subscript.or(referred).unwrap_or(Subscript::FIRST), value)
+    });
 }
 
 pub(super) fn unset(cx: &mut Context, text: &SymStr) {
@@ -84,7 +104,14 @@ fn change(cx: &mut Context, name: &str, work: impl FnOnce(&mut Context, &mut Arr
     let copied = array.size();
     work(cx, &mut array);
     let is_lost = is_too_long(cx, array.size()) || !cx.charge(copied / COPY_DISCOUNT);
-    cx.state.shell.set_array(name, if is_lost { Array::scalar(holes::UNKNOWN.to_owned()) } else { array });
+    cx.state.shell.set_array(
+        name,
+        if is_lost {
+            Array::scalar(holes::UNKNOWN.to_owned())
+        } else {
+            array
+        },
+    );
 }
 
 pub(super) fn assign(cx: &mut Context, assignment: &Assignment) {
@@ -101,7 +128,9 @@ pub(super) fn assign(cx: &mut Context, assignment: &Assignment) {
             {
                 cx.state.shell.set(&name, inherited);
             }
-            change(cx, &name, |cx, array| put(cx, array, &subscript, value, assignment.appends));
+            change(cx, &name, |cx, array| {
+                put(cx, array, &subscript, value, assignment.appends)
+            });
         }
         Value::Array(elements) => change(cx, &name, |cx, array| {
             // zsh's `a[2]=(..)` replaces one element by several.
@@ -113,8 +142,18 @@ pub(super) fn assign(cx: &mut Context, assignment: &Assignment) {
     }
 }
 
-fn put(cx: &mut Context, array: &mut Array, subscript: &Subscript, value: SymString, appends: bool) {
-    let old = if appends { array.select(subscript).into_iter().cloned().collect() } else { Vec::new() };
+fn put(
+    cx: &mut Context,
+    array: &mut Array,
+    subscript: &Subscript,
+    value: SymString,
+    appends: bool,
+) {
+    let old = if appends {
+        array.select(subscript).into_iter().cloned().collect()
+    } else {
+        Vec::new()
+    };
     let old = cx.holes.one_of(old);
     array.set(subscript, old + &value);
 }
@@ -139,8 +178,19 @@ fn fill(cx: &mut Context, array: &mut Array, elements: &[Element]) {
         match &mut next {
             Some(subscript) => {
                 for field in fields {
-                    array.set(if is_counted { subscript } else { &Subscript::Unknown }, field);
-                    *subscript = if is_counted { after(subscript) } else { Subscript::Unknown };
+                    array.set(
+                        if is_counted {
+                            subscript
+                        } else {
+                            &Subscript::Unknown
+                        },
+                        field,
+                    );
+                    *subscript = if is_counted {
+                        after(subscript)
+                    } else {
+                        Subscript::Unknown
+                    };
                 }
             }
             None if is_counted => {
@@ -159,8 +209,16 @@ fn is_counted(cx: &Context, word: &[Part], fields: &[SymString]) -> bool {
         Part::DoubleQuoted(inner) => is_counted(cx, inner, &[]),
         Part::Literal(_) => true,
         Part::Parameter { name, .. } if name == "@" && cx.state.shell.possible_shifts > 0 => false,
-        Part::Parameter { name, index: Some(_), .. }
-            if cx.state.shell.variables.get(named(cx, name).0.as_str()).is_none_or(|array| !array.is_counted()) =>
+        Part::Parameter {
+            name,
+            index: Some(_),
+            ..
+        } if cx
+            .state
+            .shell
+            .variables
+            .get(named(cx, name).0.as_str())
+            .is_none_or(|array| !array.is_counted()) =>
         {
             false
         }
@@ -178,7 +236,11 @@ pub(super) fn declare(cx: &mut Context, keyword: &str, assignments: &[Assignment
     let words = expand_all(cx, words);
     let (flags, operands): (Vec<&SymString>, Vec<&SymString>) =
         words.iter().partition(|word| word.starts_with(['-', '+']));
-    let has_flag = |letter| flags.iter().any(|flag| flag.starts_with('-') && flag.contains(letter));
+    let has_flag = |letter| {
+        flags
+            .iter()
+            .any(|flag| flag.starts_with('-') && flag.contains(letter))
+    };
     if has_flag('f') || has_flag('F') {
         return;
     }
@@ -193,7 +255,9 @@ pub(super) fn declare(cx: &mut Context, keyword: &str, assignments: &[Assignment
         return;
     }
     let exports = (keyword == "export" && !has_flag('n')) || has_flag('x');
-    let is_local = !matches!(keyword, "export" | "readonly") && !has_flag('g') && !cx.state.shell.calls.is_empty();
+    let is_local = !matches!(keyword, "export" | "readonly")
+        && !has_flag('g')
+        && !cx.state.shell.calls.is_empty();
     let kind = if has_flag('n') && keyword != "export" {
         Some(ArrayKind::Reference)
     } else if has_flag('A') {
@@ -206,7 +270,9 @@ pub(super) fn declare(cx: &mut Context, keyword: &str, assignments: &[Assignment
         let is_new = is_local && cx.state.shell.hide(name);
         // `local x=$x` reads the outer one, and replaces all of it.
         match &assignment.value {
-            Value::Scalar(word) if kind == Some(ArrayKind::Reference) || (is_new && assignment.index.is_none()) => {
+            Value::Scalar(word)
+                if kind == Some(ArrayKind::Reference) || (is_new && assignment.index.is_none()) =>
+            {
                 let mut array = Array::scalar(expand_value(cx, word));
                 array.kind = kind.unwrap_or_default();
                 cx.state.shell.set_array(name, array);
@@ -234,7 +300,9 @@ pub(super) fn declare(cx: &mut Context, keyword: &str, assignments: &[Assignment
         }
     }
     for operand in operands {
-        let (name, value) = operand.split_once('=').map_or((&**operand, None), |(name, it)| (name, Some(it)));
+        let (name, value) = operand
+            .split_once('=')
+            .map_or((&**operand, None), |(name, it)| (name, Some(it)));
         if value.is_none() && !name.is_known() {
             load_secrets(cx, name);
             continue;
@@ -259,7 +327,12 @@ pub(super) fn declare(cx: &mut Context, keyword: &str, assignments: &[Assignment
 
 /// `declare -a a='(x y)'` parses the text in the brackets.
 fn read_as_list(cx: &mut Context, name: &str) {
-    if let Some(list) = cx.state.shell.assigned(name).filter(|it| it.starts_with('(') && it.ends_with(')')) {
+    if let Some(list) = cx
+        .state
+        .shell
+        .assigned(name)
+        .filter(|it| it.starts_with('(') && it.ends_with(')'))
+    {
         let code = sym![SymStr::from_encoded(name), "=", list];
         cx.via(sym("declare"), |cx| run_text(cx, &code));
     }

@@ -20,23 +20,34 @@ use crate::value::{AbsPath, Join, SymStr, SymString, holes, sym};
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {
         "cd" | "chdir" | "pushd" => cd,
-        "popd" => {
-            |cx, _| cx.state.shell.cwd = cx.state.shell.folder_stack.pop().unwrap_or_else(|| cx.state.shell.cwd.clone())
-        }
+        "popd" => |cx, _| {
+            cx.state.shell.cwd = cx
+                .state
+                .shell
+                .folder_stack
+                .pop()
+                .unwrap_or_else(|| cx.state.shell.cwd.clone())
+        },
         "pwd" => |cx, _| descriptors::print(cx, &sym![cx.state.shell.cwd, "\n"]),
         "eval" => |cx, call| cx.via(sym("eval"), |cx| run_text(cx, &call.args.join_with(" "))),
         "source" | "." => source,
         "set" => set,
         "shopt" | "setopt" => |cx, call| {
             cx.state.shell.dotglob |= call.args.iter().any(|arg| arg.contains("dot"));
-            cx.state.shell.globs_any_case |=
-                call.args.iter().any(|arg| arg.to_lowercase().replace('_', "") == "nocaseglob");
+            cx.state.shell.globs_any_case |= call
+                .args
+                .iter()
+                .any(|arg| arg.to_lowercase().replace('_', "") == "nocaseglob");
             cx.state.shell.keeps_last_stage |= call.args.iter().any(|arg| arg == "lastpipe");
         },
 
         // As after `builtin` or `command`, where the parser takes them for ordinary commands.
         "export" | "declare" | "typeset" | "local" | "readonly" => |cx, call| {
-            let words: Vec<Word> = call.args.iter().map(|arg| vec![Part::Literal(arg.as_str().to_owned())]).collect();
+            let words: Vec<Word> = call
+                .args
+                .iter()
+                .map(|arg| vec![Part::Literal(arg.as_str().to_owned())])
+                .collect();
             assign::declare(cx, call.name, &[], &words);
         },
         "shift" => shift,
@@ -44,7 +55,10 @@ pub fn model(name: &str) -> Option<Model> {
         "read" => super::read::read,
         "mapfile" | "readarray" => super::read::mapfile,
         "let" => |cx, call| {
-            let names = call.args.iter().flat_map(|arithmetic| super::lower::assigned_in(arithmetic));
+            let names = call
+                .args
+                .iter()
+                .flat_map(|arithmetic| super::lower::assigned_in(arithmetic));
             for name in names {
                 set_named(cx, name, holes::NUMBER.to_owned());
             }
@@ -54,8 +68,8 @@ pub fn model(name: &str) -> Option<Model> {
         "getopts" => super::read::getopts,
         "test" | "[" => test,
         // The shell itself follows the jumps among these.
-        "break" | "continue" | "return" | "exit" | ":" | "true" | "false" | "wait" | "umask" | "ulimit" | "hash"
-        | "disown" | "sleep" => |_, _| {},
+        "break" | "continue" | "return" | "exit" | ":" | "true" | "false" | "wait" | "umask"
+        | "ulimit" | "hash" | "disown" | "sleep" => |_, _| {},
         _ => return None,
     })
 }
@@ -63,14 +77,20 @@ pub fn model(name: &str) -> Option<Model> {
 fn test(cx: &mut Context, call: &Invocation) {
     let mut words = call.args.as_strs();
     words.pop_if(|last| *last == "]");
-    let on_success = words.split_last().and_then(|(_, operators)| Presence::on_success_of(operators));
+    let on_success = words
+        .split_last()
+        .and_then(|(_, operators)| Presence::on_success_of(operators));
     note_tested(cx, call.args, on_success);
 }
 
 /// Notes the paths that a test looks at. Where it is not known which status means what, either may find them absent.
 pub(super) fn note_tested(cx: &mut Context, operands: &[SymString], on_success: Option<Presence>) {
-    let operands = operands.iter().filter(|operand| !operand.starts_with('-') && *operand != "]");
-    let paths: Vec<AbsPath> = operands.map(|operand| files::single_path(cx, operand)).collect();
+    let operands = operands
+        .iter()
+        .filter(|operand| !operand.starts_with('-') && *operand != "]");
+    let paths: Vec<AbsPath> = operands
+        .map(|operand| files::single_path(cx, operand))
+        .collect();
     let mut failed = cx.state.fork();
     for path in paths {
         cx.state.tested.insert(path.clone(), Tested::Existence);
@@ -93,7 +113,12 @@ pub(super) fn print_variable(cx: &mut Context, name: &str) {
 fn cd(cx: &mut Context, call: &Invocation) {
     let target = match call.parse(Syntax::Short, "").operand(0) {
         None => environment::home(cx),
-        Some(folder) if folder == "-" => cx.state.shell.assigned("OLDPWD").unwrap_or(holes::UNKNOWN).to_owned(),
+        Some(folder) if folder == "-" => cx
+            .state
+            .shell
+            .assigned("OLDPWD")
+            .unwrap_or(holes::UNKNOWN)
+            .to_owned(),
         Some(folder) if folder.is_empty() => return,
         Some(folder) => folder.to_owned(),
     };
@@ -137,11 +162,19 @@ fn note_missing_folders(cx: &mut Context, before: State) {
 }
 
 fn source(cx: &mut Context, call: &Invocation) {
-    let Some((file, arguments)) = call.args.split_first() else { return };
-    let Some(text) = files::source_text(cx, file) else { return };
+    let Some((file, arguments)) = call.args.split_first() else {
+        return;
+    };
+    let Some(text) = files::source_text(cx, file) else {
+        return;
+    };
     // These only set variables and define functions, at great length.
-    let is_tool_setup = ["/activate", "/nvm.sh", "/.cargo/env", "/conda.sh"].iter().any(|end| file.ends_with(end));
-    if (is_tool_setup && !cx.state.overlay.contains(&files::single_path(cx, file))) || cx.recorder.is_inside(file) {
+    let is_tool_setup = ["/activate", "/nvm.sh", "/.cargo/env", "/conda.sh"]
+        .iter()
+        .any(|end| file.ends_with(end));
+    if (is_tool_setup && !cx.state.overlay.contains(&files::single_path(cx, file)))
+        || cx.recorder.is_inside(file)
+    {
         return;
     }
     let outer_arguments = cx.state.shell.arguments.clone();
@@ -170,7 +203,11 @@ fn set(cx: &mut Context, call: &Invocation) {
             let first = Some(word).filter(|word| *word != "--");
             return cx.state.shell.set_arguments(first.into_iter().chain(words));
         }
-        let long = if word.ends_with('o') { words.next().map_or(sym(""), SymString::as_text) } else { "" };
+        let long = if word.ends_with('o') {
+            words.next().map_or(sym(""), SymString::as_text)
+        } else {
+            ""
+        };
         if word.contains('e') || long == "errexit" {
             cx.state.shell.stops_on_error = word.starts_with('-');
         }
@@ -193,7 +230,11 @@ fn trap(cx: &mut Context, call: &Invocation) {
 
 fn shift(cx: &mut Context, call: &Invocation) {
     let shell = &mut cx.state.shell;
-    match call.args.first().map_or(Ok(1), |count| count.parse::<usize>()) {
+    match call
+        .args
+        .first()
+        .map_or(Ok(1), |count| count.parse::<usize>())
+    {
         Ok(count) if count < shell.arguments.len() => {
             Rc::make_mut(&mut shell.arguments).drain(1..=count);
         }
@@ -218,7 +259,10 @@ fn unset(cx: &mut Context, call: &Invocation) {
 }
 
 fn alias(cx: &mut Context, call: &Invocation) {
-    let definitions = call.args.iter().filter_map(|definition| definition.split_once('='));
+    let definitions = call
+        .args
+        .iter()
+        .filter_map(|definition| definition.split_once('='));
     for (name, text) in definitions {
         cx.state.shell.aliases.define(name, text.to_owned());
     }
@@ -228,10 +272,17 @@ fn alias(cx: &mut Context, call: &Invocation) {
 pub fn enter(cx: &mut Context, folder: &SymStr) {
     let has_glob = folder.contains(holes::is_glob) && cx.site == Site::Here;
     let places = if has_glob {
-        files::locate(cx, folder, Follow::Target).into_iter().map(|found| found.named).collect()
+        files::locate(cx, folder, Follow::Target)
+            .into_iter()
+            .map(|found| found.named)
+            .collect()
     } else {
         files::normalised(cx, folder)
     };
     let can_keep = places.iter().all(|place| files::can_keep(cx, place));
-    cx.state.shell.cwd = if can_keep { cx.holes.one_of_paths(&places) } else { AbsPath::unknown() };
+    cx.state.shell.cwd = if can_keep {
+        cx.holes.one_of_paths(&places)
+    } else {
+        AbsPath::unknown()
+    };
 }

@@ -42,16 +42,27 @@ fn descriptor_named(path: &str) -> Option<u16> {
         "/dev/stdout" => Some(1),
         "/dev/stderr" => Some(2),
         "/dev/tty" => Some(u16::MAX),
-        _ => path.strip_prefix("/dev/fd/").or_else(|| path.strip_prefix("/proc/self/fd/"))?.parse().ok(),
+        _ => path
+            .strip_prefix("/dev/fd/")
+            .or_else(|| path.strip_prefix("/proc/self/fd/"))?
+            .parse()
+            .ok(),
     }
 }
 
 fn socket_named(path: &SymStr) -> Option<SymString> {
-    path.strip_prefix("/dev/tcp/").or_else(|| path.strip_prefix("/dev/udp/")).map(host_of)
+    path.strip_prefix("/dev/tcp/")
+        .or_else(|| path.strip_prefix("/dev/udp/"))
+        .map(host_of)
 }
 
 pub fn stream(cx: &Context, descriptor: u16) -> Stream {
-    cx.state.shell.streams.get(&descriptor).cloned().unwrap_or(Stream::Terminal)
+    cx.state
+        .shell
+        .streams
+        .get(&descriptor)
+        .cloned()
+        .unwrap_or(Stream::Terminal)
 }
 
 /// Whether what is printed goes anywhere but to the model, so that it is worth working out.
@@ -86,13 +97,22 @@ pub fn print_derived(cx: &mut Context, inputs: &SymStr) {
 }
 
 fn write_stream(cx: &mut Context, descriptor: u16, text: &SymStr) {
-    let text = if cx.charge(text.len()) { text } else { &cx.holes.derived(text) };
+    let text = if cx.charge(text.len()) {
+        text
+    } else {
+        &cx.holes.derived(text)
+    };
     match stream(cx, descriptor) {
         Stream::Terminal => files::show(cx, text),
         Stream::Closed | Stream::Text(_) => {}
         Stream::Capture(index) => match cx.flow.captures.get_mut(index) {
-            Some(captured) if captured.len() + text.len() <= MAX_CAPTURE_LENGTH => *captured += text,
-            Some(_) => cx.recorder.limit(&format!("a command prints more than {} MiB", MAX_CAPTURE_LENGTH >> 20)),
+            Some(captured) if captured.len() + text.len() <= MAX_CAPTURE_LENGTH => {
+                *captured += text
+            }
+            Some(_) => cx.recorder.limit(&format!(
+                "a command prints more than {} MiB",
+                MAX_CAPTURE_LENGTH >> 20
+            )),
             None => {}
         },
         Stream::Files(files) => {
@@ -119,7 +139,10 @@ fn write_stream(cx: &mut Context, descriptor: u16, text: &SymStr) {
 
 /// Makes a text the standard input.
 pub fn feed(cx: &mut Context, text: &SymStr) {
-    cx.state.shell.streams.insert(0, Stream::Text(text.to_owned().into()));
+    cx.state
+        .shell
+        .streams
+        .insert(0, Stream::Text(text.to_owned().into()));
 }
 
 /// Runs `work` in a subshell, and gives what it prints.
@@ -135,7 +158,10 @@ pub fn capture(cx: &mut Context, work: impl FnOnce(&mut Context)) -> SymString {
 pub fn capture_with_status(cx: &mut Context, work: impl FnOnce(&mut Context)) -> SymString {
     cx.flow.captures.push(SymString::new());
     processes::subshell(cx, |cx| {
-        cx.state.shell.streams.insert(1, Stream::Capture(cx.flow.captures.len() - 1));
+        cx.state
+            .shell
+            .streams
+            .insert(1, Stream::Capture(cx.flow.captures.len() - 1));
         work(cx);
     });
     cx.flow.captures.pop().unwrap_or_default()
@@ -143,7 +169,14 @@ pub fn capture_with_status(cx: &mut Context, work: impl FnOnce(&mut Context)) ->
 
 /// Gives a stream a path, as process substitution does.
 pub(super) fn name_stream(cx: &mut Context, stream: Stream) -> SymString {
-    let last = cx.state.shell.streams.keys().next_back().copied().unwrap_or(0);
+    let last = cx
+        .state
+        .shell
+        .streams
+        .keys()
+        .next_back()
+        .copied()
+        .unwrap_or(0);
     let descriptor = last.saturating_add(1).clamp(FIRST_SPARE, u16::MAX - 1);
     cx.state.shell.streams.insert(descriptor, stream);
     SymString::from_outside(&format!("/dev/fd/{descriptor}"))
@@ -159,7 +192,10 @@ pub fn read_descriptor(cx: &mut Context, path: &SymStr) -> Option<SymString> {
 
 /// False if the path is an ordinary one.
 pub fn write_descriptor(cx: &mut Context, path: &SymStr, text: &SymStr) -> bool {
-    descriptor_named(path).map(|descriptor| write_stream(cx, descriptor, text)).is_some() || path == "/dev/null"
+    descriptor_named(path)
+        .map(|descriptor| write_stream(cx, descriptor, text))
+        .is_some()
+        || path == "/dev/null"
 }
 
 /// Gives the state from before, if the file may be one that cannot be made.
@@ -173,12 +209,27 @@ pub(super) fn redirect(cx: &mut Context, redirect: &Redirect) -> Option<State> {
             cx.holes.one_of(fields)
         }
     };
-    let is_input = matches!(redirect.kind, Read | ReadWrite | CopyInput | Heredoc | HereString);
-    let copied =
-        if matches!(redirect.kind, CopyInput | CopyOutput) { target.trim_end_matches('-').parse().ok() } else { None };
-    let writes_file = matches!(redirect.kind, Write | WriteBoth | Append) && !target.starts_with("/dev/");
-    let before = if writes_file && !failure::can_create(cx, &target) { Some(cx.state.fork()) } else { None };
-    let stream = match (redirect.kind, copied.or_else(|| descriptor_named(&target)), socket_named(&target)) {
+    let is_input = matches!(
+        redirect.kind,
+        Read | ReadWrite | CopyInput | Heredoc | HereString
+    );
+    let copied = if matches!(redirect.kind, CopyInput | CopyOutput) {
+        target.trim_end_matches('-').parse().ok()
+    } else {
+        None
+    };
+    let writes_file =
+        matches!(redirect.kind, Write | WriteBoth | Append) && !target.starts_with("/dev/");
+    let before = if writes_file && !failure::can_create(cx, &target) {
+        Some(cx.state.fork())
+    } else {
+        None
+    };
+    let stream = match (
+        redirect.kind,
+        copied.or_else(|| descriptor_named(&target)),
+        socket_named(&target),
+    ) {
         (Heredoc | HereString, ..) => Stream::Text(target.clone().into()),
         (_, Some(descriptor), _) => stream(cx, descriptor),
         (_, _, Some(host)) => {
@@ -194,12 +245,18 @@ pub(super) fn redirect(cx: &mut Context, redirect: &Redirect) -> Option<State> {
             Stream::Text(files::read(cx, &target).into())
         }
         (Append, ..) => Stream::Files(files::open(cx, &target, WriteMode::Append).into()),
-        (Write | WriteBoth | CopyOutput, ..) => Stream::Files(files::open(cx, &target, WriteMode::Replace).into()),
+        (Write | WriteBoth | CopyOutput, ..) => {
+            Stream::Files(files::open(cx, &target, WriteMode::Replace).into())
+        }
     };
-    if redirect.kind == WriteBoth || (redirect.kind == CopyOutput && copied.is_none() && redirect.descriptor.is_none())
+    if redirect.kind == WriteBoth
+        || (redirect.kind == CopyOutput && copied.is_none() && redirect.descriptor.is_none())
     {
         cx.state.shell.streams.insert(2, stream.clone());
     }
-    cx.state.shell.streams.insert(redirect.descriptor.unwrap_or(u16::from(!is_input)), stream);
+    cx.state
+        .shell
+        .streams
+        .insert(redirect.descriptor.unwrap_or(u16::from(!is_input)), stream);
     before
 }

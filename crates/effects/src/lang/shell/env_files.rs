@@ -28,21 +28,43 @@ pub fn load_secrets(cx: &mut Context, text: &SymStr) {
     for secret in cx.holes.secrets(text) {
         files::use_secret(cx, &secret);
         let path = secret.source_path();
-        let Some(file) = files::secret_file(cx, &Secret { file: Some(path.clone()), ..secret }) else { continue };
-        for line in file.lines().filter(|line| !line.text.trim_start().starts_with('#')) {
+        let Some(file) = files::secret_file(
+            cx,
+            &Secret {
+                file: Some(path.clone()),
+                ..secret
+            },
+        ) else {
+            continue;
+        };
+        for line in file
+            .lines()
+            .filter(|line| !line.text.trim_start().starts_with('#'))
+        {
             load_line(cx, &path, line);
         }
     }
 }
 
-fn load_line(cx: &mut Context, file: &AbsPath, Line { text, has_credential }: Line<'_>) {
+fn load_line(
+    cx: &mut Context,
+    file: &AbsPath,
+    Line {
+        text,
+        has_credential,
+    }: Line<'_>,
+) {
     let line = text.trim().trim_start_matches("export ");
-    let assignment = line.split_once('=').filter(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
+    let assignment = line
+        .split_once('=')
+        .filter(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
     let is_command = assignment.is_none() && line.split(' ').next().is_some_and(is_modelled);
     let is_code = is_command || line.contains("$(") || line.contains('`');
     if is_code {
         let outer = cx.recorder.enter_secret_script(file);
-        flow::maybe(cx, |cx| cx.nested(|cx| run_text(cx, &SymString::from_outside(line))));
+        flow::maybe(cx, |cx| {
+            cx.nested(|cx| run_text(cx, &SymString::from_outside(line)))
+        });
         cx.recorder.leave_secret_script(outer);
     }
     match assignment {
@@ -50,9 +72,10 @@ fn load_line(cx: &mut Context, file: &AbsPath, Line { text, has_credential }: Li
             let value = cx.holes.add(Origin::Secret(Secret::variable(name)));
             cx.state.shell.export(name, value);
         }
-        Some((name, value)) if !is_code => {
-            cx.state.shell.export(name, SymString::from_outside(value.trim_matches(['"', '\''])))
-        }
+        Some((name, value)) if !is_code => cx.state.shell.export(
+            name,
+            SymString::from_outside(value.trim_matches(['"', '\''])),
+        ),
         _ => {}
     }
 }

@@ -13,14 +13,20 @@ use crate::value::secrets::{self, Secret};
 use crate::value::{SymString, sym};
 
 pub fn home(cx: &Context) -> SymString {
-    let own = if cx.site == Site::Here { cx.host.layout().home.as_text() } else { sym(REMOTE_HOME) };
+    let own = if cx.site == Site::Here {
+        cx.host.layout().home.as_text()
+    } else {
+        sym(REMOTE_HOME)
+    };
     cx.state.shell.assigned("HOME").unwrap_or(own).to_owned()
 }
 
 /// The elements of a variable that this call has not set; `None` when nothing is known of it.
 pub fn inherited(cx: &mut Context, name: &str) -> Option<Vec<SymString>> {
     let value = match name {
-        "@" | "*" if !cx.charge(size_of_words(&cx.state.shell.arguments)) => holes::UNKNOWN.to_owned(),
+        "@" | "*" if !cx.charge(size_of_words(&cx.state.shell.arguments)) => {
+            holes::UNKNOWN.to_owned()
+        }
         "@" | "*" => return Some(cx.state.shell.arguments[1..].to_vec()),
         "BASH_SOURCE" => cx.state.shell.arguments[0].clone(),
         "HOME" => home(cx),
@@ -30,13 +36,40 @@ pub fn inherited(cx: &mut Context, name: &str) -> Option<Vec<SymString>> {
         }
         _ if name.starts_with(|letter: char| letter.is_ascii_digit()) => {
             let index = name.parse().unwrap_or(usize::MAX);
-            let places = if index == 0 { 1 } else { cx.state.shell.possible_shifts + 1 };
-            let choices: Vec<SymString> = cx.state.shell.arguments.iter().skip(index).take(places).cloned().collect();
-            return Some(if choices.len() > 1 { vec![cx.holes.one_of(choices)] } else { choices });
+            let places = if index == 0 {
+                1
+            } else {
+                cx.state.shell.possible_shifts + 1
+            };
+            let choices: Vec<SymString> = cx
+                .state
+                .shell
+                .arguments
+                .iter()
+                .skip(index)
+                .take(places)
+                .cloned()
+                .collect();
+            return Some(if choices.len() > 1 {
+                vec![cx.holes.one_of(choices)]
+            } else {
+                choices
+            });
         }
-        _ if secrets::is_secret_variable(name) => cx.holes.add(Origin::Secret(Secret::variable(name))),
-        _ => match (name, if cx.site == Site::Here { cx.host.variable(name) } else { None }) {
-            (_, Some(value)) if !is_credential_setting(name, &value) => SymString::from_outside(&value),
+        _ if secrets::is_secret_variable(name) => {
+            cx.holes.add(Origin::Secret(Secret::variable(name)))
+        }
+        _ => match (
+            name,
+            if cx.site == Site::Here {
+                cx.host.variable(name)
+            } else {
+                None
+            },
+        ) {
+            (_, Some(value)) if !is_credential_setting(name, &value) => {
+                SymString::from_outside(&value)
+            }
             (_, Some(_)) => cx.holes.add(Origin::Secret(Secret::variable(name))),
             ("TMPDIR", _) => sym!["/tmp"],
             ("SHELL", _) => sym!["/bin/sh"],
@@ -52,9 +85,21 @@ pub fn inherited(cx: &mut Context, name: &str) -> Option<Vec<SymString>> {
 
 /// What `env` would print, as far as it matters: one line for each variable that holds a secret.
 pub fn environment(cx: &mut Context) -> SymString {
-    let inherited = if cx.site == Site::Here { cx.host.variable_names() } else { Vec::new() };
-    let names: BTreeSet<String> =
-        inherited.into_iter().chain(cx.state.shell.variables.iter().map(|(name, _)| name.to_string())).collect();
+    let inherited = if cx.site == Site::Here {
+        cx.host.variable_names()
+    } else {
+        Vec::new()
+    };
+    let names: BTreeSet<String> = inherited
+        .into_iter()
+        .chain(
+            cx.state
+                .shell
+                .variables
+                .iter()
+                .map(|(name, _)| name.to_string()),
+        )
+        .collect();
     let mut lines = SymString::new();
     for name in names {
         let value = parameters::variable(cx, &name).unwrap_or_default();

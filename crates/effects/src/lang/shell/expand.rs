@@ -28,13 +28,19 @@ enum Splitting {
 pub(super) fn expand_fields(cx: &mut Context, word: &Word) -> Vec<SymString> {
     let marked = marked(cx, word, Splitting::Split);
     let words = fields::expand_braces(marked.clone()).unwrap_or_else(|| {
-        cx.recorder.limit(&format!("braces make more than {MAX_FIELDS} words"));
+        cx.recorder
+            .limit(&format!("braces make more than {MAX_FIELDS} words"));
         vec![marked]
     });
     if words.len() > 1 && !cx.charge(size_of_words(&words)) {
         return vec![holes::UNKNOWN.to_owned()];
     }
-    let fields = || words.iter().flat_map(|word| word.split(SPLIT)).filter(|field| !field.is_empty());
+    let fields = || {
+        words
+            .iter()
+            .flat_map(|word| word.split(SPLIT))
+            .filter(|field| !field.is_empty())
+    };
     if !cx.charge(fields().count() * WORD_SIZE) {
         return vec![holes::UNKNOWN.to_owned()];
     }
@@ -46,7 +52,10 @@ pub(super) fn expand_fields(cx: &mut Context, word: &Word) -> Vec<SymString> {
 }
 
 pub(super) fn expand_all(cx: &mut Context, words: &[Word]) -> Vec<SymString> {
-    words.iter().flat_map(|word| expand_fields(cx, word)).collect()
+    words
+        .iter()
+        .flat_map(|word| expand_fields(cx, word))
+        .collect()
 }
 
 /// The right side of an assignment, where `~` is also expanded after a colon.
@@ -55,7 +64,11 @@ pub(super) fn expand_value(cx: &mut Context, word: &Word) -> SymString {
     if !marked.contains(TILDE) {
         return unmark(cx, &marked);
     }
-    marked.split(':').map(|piece| unmark(cx, piece)).collect::<Vec<_>>().join_with(":")
+    marked
+        .split(':')
+        .map(|piece| unmark(cx, piece))
+        .collect::<Vec<_>>()
+        .join_with(":")
 }
 
 /// The word in `${x:-word}`, in which a list stays a list. It is expanded only for some values of the variable.
@@ -81,9 +94,12 @@ fn marked(cx: &mut Context, word: &Word, splitting: Splitting) -> SymString {
     let mut text = SymString::new();
     for part in word {
         match part {
-            Part::Bare(typed) | Part::Literal(typed) if !cx.charge(typed.len()) => text += holes::UNKNOWN,
+            Part::Bare(typed) | Part::Literal(typed) if !cx.charge(typed.len()) => {
+                text += holes::UNKNOWN
+            }
             Part::Bare(bare) if splitting == Splitting::Split => {
-                text += &fields::mark(&fields::without_groups(SymStr::from_encoded(bare)).with_globs())
+                text +=
+                    &fields::mark(&fields::without_groups(SymStr::from_encoded(bare)).with_globs())
             }
             Part::Bare(bare) => text += &fields::mark(SymStr::from_encoded(bare)),
             Part::Literal(literal) if splitting == Splitting::Split => {
@@ -101,12 +117,25 @@ fn marked(cx: &mut Context, word: &Word, splitting: Splitting) -> SymString {
                 }
                 text += &quoted;
             }
-            Part::Parameter { name, index, operation } => {
+            Part::Parameter {
+                name,
+                index,
+                operation,
+            } => {
                 let values = parameters::parameter(cx, name, index.as_ref(), operation);
-                let each: Vec<SymString> = values.iter().map(|value| split(cx, value, splitting)).collect();
-                let is_joined = splitting == Splitting::Whole && (name == "*" || is_selector(index.as_ref(), "*"));
+                let each: Vec<SymString> = values
+                    .iter()
+                    .map(|value| split(cx, value, splitting))
+                    .collect();
+                let is_joined = splitting == Splitting::Whole
+                    && (name == "*" || is_selector(index.as_ref(), "*"));
                 let separator = if is_joined {
-                    cx.state.shell.assigned("IFS").unwrap_or(sym(" ")).chars().next()
+                    cx.state
+                        .shell
+                        .assigned("IFS")
+                        .unwrap_or(sym(" "))
+                        .chars()
+                        .next()
                 } else {
                     Some(SPLIT)
                 };
@@ -122,7 +151,10 @@ fn marked(cx: &mut Context, word: &Word, splitting: Splitting) -> SymString {
                 text += &name_stream(cx, Stream::Text(output.into()));
             }
             Part::ProcessOutput(body) => {
-                let path = name_stream(cx, Stream::Process(body.clone(), Box::new(descriptors::stream(cx, 1))));
+                let path = name_stream(
+                    cx,
+                    Stream::Process(body.clone(), Box::new(descriptors::stream(cx, 1))),
+                );
                 write_descriptor(cx, &path, sym(""));
                 text += &path;
             }
@@ -145,7 +177,10 @@ fn marked(cx: &mut Context, word: &Word, splitting: Splitting) -> SymString {
 /// Whether a text of this many bytes is past following, which is recorded as a gap.
 pub fn is_too_long(cx: &mut Context, length: usize) -> bool {
     if length > MAX_WORD_LENGTH {
-        cx.recorder.limit(&format!("a word of more than {} MiB", MAX_WORD_LENGTH >> 20));
+        cx.recorder.limit(&format!(
+            "a word of more than {} MiB",
+            MAX_WORD_LENGTH >> 20
+        ));
     }
     length > MAX_WORD_LENGTH
 }
@@ -161,11 +196,16 @@ fn run_substitution(cx: &mut Context, body: &Block) {
     }
     match body.as_slice() {
         // `$(< file)` is the file's contents.
-        [only] if matches!(&only.command, Command::Simple { words, .. } if words.iter().flatten().all(is_blank)) => {
+        [only] if matches!(&only.command, Command::Simple { words, .. } if words.iter().flatten().all(is_blank)) =>
+        {
             for redirect in &only.redirects {
                 descriptors::redirect(cx, redirect);
             }
-            let contents = if only.redirects.is_empty() { SymString::new() } else { descriptors::stdin(cx) };
+            let contents = if only.redirects.is_empty() {
+                SymString::new()
+            } else {
+                descriptors::stdin(cx)
+            };
             cx.nested(|cx| run_block(cx, body));
             descriptors::print(cx, &contents);
         }
@@ -181,7 +221,10 @@ fn split(cx: &mut Context, value: &SymStr, splitting: Splitting) -> SymString {
     let value = files::inline_files(cx, value);
     let custom = cx.state.shell.assigned("IFS").unwrap_or(sym(""));
     let is_separator = |letter: char| " \t\n".contains(letter) || custom.contains(letter);
-    let broken = |text: &SymString| text.with_globs().replace(is_separator, SymString::from_letter(SPLIT));
+    let broken = |text: &SymString| {
+        text.with_globs()
+            .replace(is_separator, SymString::from_letter(SPLIT))
+    };
     let whole = cx.holes.every_alternative(&value);
     let choices: Vec<SymString> = whole.iter().map(broken).collect();
     if choices == whole {
@@ -202,7 +245,9 @@ fn unmark(cx: &Context, marked: &SymStr) -> SymString {
     };
     // `~+` is the working folder, and `~-` the one before it.
     let named = marked.strip_prefix(TILDE).and_then(|rest| {
-        let (sign, path) = rest.split_at_checked(1).filter(|(_, path)| path.is_empty() || path.starts_with('/'))?;
+        let (sign, path) = rest
+            .split_at_checked(1)
+            .filter(|(_, path)| path.is_empty() || path.starts_with('/'))?;
         Some(folder(sign.chars().next()?)?.to_owned() + path)
     });
     fields::unmark(named.as_deref().unwrap_or(marked), &environment::home(cx))

@@ -31,7 +31,9 @@ pub fn without_groups(bare: &SymStr) -> SymString {
             depth += i32::from(letter == '(') - i32::from(letter == ')');
             depth == 0
         };
-        let Some((inner, end)) = after.split_once(closes) else { break };
+        let Some((inner, end)) = after.split_once(closes) else {
+            break;
+        };
         text += start;
         if !before.ends_with('@') || inner.contains('(') {
             text.push('*');
@@ -46,7 +48,12 @@ pub fn without_groups(bare: &SymStr) -> SymString {
 }
 
 pub fn mark(bare: &SymStr) -> SymString {
-    bare.map_letters(|letter| MARKS.iter().find(|(typed, _)| *typed == letter).map_or(letter, |(_, mark)| *mark))
+    bare.map_letters(|letter| {
+        MARKS
+            .iter()
+            .find(|(typed, _)| *typed == letter)
+            .map_or(letter, |(_, mark)| *mark)
+    })
 }
 
 /// Gives back the characters as they were typed, with each `~` that starts a path expanded.
@@ -57,13 +64,20 @@ pub fn unmark(marked: &SymStr, home: &SymStr) -> SymString {
     let mut text = SymString::new();
     let mut letters = marked.char_indices();
     while let Some((at, letter)) = letters.next() {
-        let user = || marked[at + letter.len_utf8()..].split('/').next().unwrap_or(sym(""));
+        let user = || {
+            marked[at + letter.len_utf8()..]
+                .split('/')
+                .next()
+                .unwrap_or(sym(""))
+        };
         match letter {
             KEEP => {}
             SPLIT => text.push(' '),
             TILDE
                 if (at == 0 || marked[..at].ends_with('='))
-                    && user().chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c)) =>
+                    && user()
+                        .chars()
+                        .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c)) =>
             {
                 text += &match user().as_str() {
                     name if name.is_empty() || name == home.file_name() => home.to_owned(),
@@ -74,7 +88,12 @@ pub fn unmark(marked: &SymStr, home: &SymStr) -> SymString {
                     letters.next();
                 }
             }
-            _ => text.push(MARKS.iter().find(|(_, mark)| *mark == letter).map_or(letter, |(typed, _)| *typed)),
+            _ => text.push(
+                MARKS
+                    .iter()
+                    .find(|(_, mark)| *mark == letter)
+                    .map_or(letter, |(typed, _)| *typed),
+            ),
         }
     }
     text
@@ -90,10 +109,17 @@ pub fn expand_braces(marked: SymString) -> Option<Vec<SymString>> {
             None => words.push(word),
             Some((start, end, choices)) => {
                 bytes += word.len() * choices.len();
-                if words.len() + pending.len() + choices.len() > MAX_FIELDS || bytes > 4096 * MAX_FIELDS {
+                if words.len() + pending.len() + choices.len() > MAX_FIELDS
+                    || bytes > 4096 * MAX_FIELDS
+                {
                     return None;
                 }
-                pending.extend(choices.iter().rev().map(|choice| sym![&word[..start], choice, &word[end..]]));
+                pending.extend(
+                    choices
+                        .iter()
+                        .rev()
+                        .map(|choice| sym![&word[..start], choice, &word[end..]]),
+                );
             }
         }
     }
@@ -114,9 +140,15 @@ fn first_group(word: &SymStr) -> Option<(usize, usize, Vec<SymString>)> {
             CLOSE => {
                 let Some(mut cuts) = open.pop() else { continue };
                 cuts.push(at);
-                let pieces: Vec<SymString> =
-                    cuts.windows(2).map(|cut| word[cut[0] + OPEN.len_utf8()..cut[1]].to_owned()).collect();
-                if let Some(choices) = if pieces.len() > 1 { Some(pieces) } else { range(&pieces[0]) } {
+                let pieces: Vec<SymString> = cuts
+                    .windows(2)
+                    .map(|cut| word[cut[0] + OPEN.len_utf8()..cut[1]].to_owned())
+                    .collect();
+                if let Some(choices) = if pieces.len() > 1 {
+                    Some(pieces)
+                } else {
+                    range(&pieces[0])
+                } {
                     return Some((cuts[0], at + CLOSE.len_utf8(), choices));
                 }
             }
@@ -130,23 +162,39 @@ fn range(text: &SymStr) -> Option<Vec<SymString>> {
     let mut ends = text.split("..");
     let from = ends.next()?;
     let to = ends.next()?;
-    let step = ends.next().map_or(Some(1), |step| step.parse::<isize>().ok())?.unsigned_abs().max(1);
+    let step = ends
+        .next()
+        .map_or(Some(1), |step| step.parse::<isize>().ok())?
+        .unsigned_abs()
+        .max(1);
     let between = |first: i64, last: i64| {
-        (0..=(last - first).abs()).step_by(step).map(move |far| first + far * (last - first).signum())
+        (0..=(last - first).abs())
+            .step_by(step)
+            .map(move |far| first + far * (last - first).signum())
     };
     if let (Ok(first), Ok(last)) = (from.parse::<i64>(), to.parse::<i64>()) {
         if first.abs_diff(last) >= MAX_RANGE_LENGTH {
             return Some(vec![holes::NUMBER.to_owned()]);
         }
-        let is_padded = [from, to].iter().any(|end| end.len() > 1 && end.starts_with('0'));
-        let width = if is_padded { from.len().max(to.len()).min(MAX_PADDING) } else { 0 };
+        let is_padded = [from, to]
+            .iter()
+            .any(|end| end.len() > 1 && end.starts_with('0'));
+        let width = if is_padded {
+            from.len().max(to.len()).min(MAX_PADDING)
+        } else {
+            0
+        };
         return Some(
-            between(first, last).map(|number| SymString::from_outside(&format!("{number:0width$}"))).collect(),
+            between(first, last)
+                .map(|number| SymString::from_outside(&format!("{number:0width$}")))
+                .collect(),
         );
     }
     match (from.as_bytes(), to.as_bytes()) {
         (&[first], &[last]) => Some(
-            between(first.into(), last.into()).map(|byte| SymString::from_letter(char::from(byte as u8))).collect(),
+            between(first.into(), last.into())
+                .map(|byte| SymString::from_letter(char::from(byte as u8)))
+                .collect(),
         ),
         _ => None,
     }

@@ -14,10 +14,13 @@ use crate::value::path::file_name;
 
 /// Scripts inside the words of scripts.
 const MAX_DEPTH: usize = 4;
-const WRAPPERS: &[&str] = &["sudo", "command", "builtin", "env", "exec", "time", "nohup", "doas", "npx", "xargs"];
+const WRAPPERS: &[&str] = &[
+    "sudo", "command", "builtin", "env", "exec", "time", "nohup", "doas", "npx", "xargs",
+];
 /// Their output is their input, more or less.
-const FILTERS: &[&str] =
-    &["cat", "tee", "base64", "envsubst", "sed", "tr", "sort", "jq", "xxd", "gzip", "head", "tail"];
+const FILTERS: &[&str] = &[
+    "cat", "tee", "base64", "envsubst", "sed", "tr", "sort", "jq", "xxd", "gzip", "head", "tail",
+];
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ssh", "su"];
 const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "deno", "bun"];
 /// A command with one of these words reads a credential from its input.
@@ -49,18 +52,35 @@ pub fn find(script: &str, dialect: Dialect, sought: TextFilter) -> Vec<Range<usi
     find_within(script, dialect, sought, 0)
 }
 
-fn find_within(script: &str, dialect: Dialect, sought: TextFilter, depth: usize) -> Vec<Range<usize>> {
+fn find_within(
+    script: &str,
+    dialect: Dialect,
+    sought: TextFilter,
+    depth: usize,
+) -> Vec<Range<usize>> {
     // Most commands are spared a second parse.
     let has = |words: &[&str]| words.iter().any(|word| script.contains(word));
-    let may_have_text =
-        has(&["<<", "sed -", "perl -", "rite", "appendFile"]) || (has(&["echo", "printf"]) && has(&[">", "|"]));
-    if !may_have_text || depth > MAX_DEPTH || dialect == Dialect::Powershell || lower::bounded(script).limit.is_some() {
+    let may_have_text = has(&["<<", "sed -", "perl -", "rite", "appendFile"])
+        || (has(&["echo", "printf"]) && has(&[">", "|"]));
+    if !may_have_text
+        || depth > MAX_DEPTH
+        || dialect == Dialect::Powershell
+        || lower::bounded(script).limit.is_some()
+    {
         return Vec::new();
     }
     let (block, _) = lower::parse(script, dialect);
-    let mut finder = Finder { script, dialect, sought, depth, found: Vec::new() };
+    let mut finder = Finder {
+        script,
+        dialect,
+        sought,
+        depth,
+        found: Vec::new(),
+    };
     finder.block(&block, Sink::Other);
-    finder.found.retain(|range| !range.is_empty() && script.get(range.clone()).is_some());
+    finder
+        .found
+        .retain(|range| !range.is_empty() && script.get(range.clone()).is_some());
     finder.found
 }
 
@@ -85,7 +105,10 @@ impl<'a> Finder<'a> {
         match &statement.command {
             Command::Simple { words, .. } => return self.simple(statement, words, sink),
             Command::Pipeline(stages) => {
-                return stages.iter().rev().fold(sink, |sink, stage| self.statement(stage, sink));
+                return stages
+                    .iter()
+                    .rev()
+                    .fold(sink, |sink, stage| self.statement(stage, sink));
             }
             Command::Group(body)
             | Command::Subshell(body)
@@ -125,24 +148,38 @@ impl<'a> Finder<'a> {
     /// None if the statement does not redirect its output.
     fn output_of(&self, statement: &Statement) -> Option<Sink> {
         let is_of_output = |redirect: &&Redirect| {
-            let writes = matches!(redirect.kind, RedirectKind::Write | RedirectKind::Append | RedirectKind::WriteBoth);
+            let writes = matches!(
+                redirect.kind,
+                RedirectKind::Write | RedirectKind::Append | RedirectKind::WriteBoth
+            );
             writes && redirect.descriptor.is_none_or(|descriptor| descriptor == 1)
         };
         let target = self.text(&statement.redirects.iter().rfind(is_of_output)?.span);
-        Some(if is_file(target) { Sink::File } else { Sink::Other })
+        Some(if is_file(target) {
+            Sink::File
+        } else {
+            Sink::Other
+        })
     }
 
     fn simple(&mut self, statement: &Statement, words: &[Word], sink: Sink) -> Sink {
         let spans = &statement.word_spans;
         let typed: Vec<&str> = spans.iter().map(|span| self.text(span)).collect();
-        let is_program = |word: &&str| !WRAPPERS.contains(word) && !word.starts_with('-') && !word.contains('=');
-        let Some(start) = typed.iter().position(is_program) else { return Sink::Other };
+        let is_program =
+            |word: &&str| !WRAPPERS.contains(word) && !word.starts_with('-') && !word.contains('=');
+        let Some(start) = typed.iter().position(is_program) else {
+            return Sink::Other;
+        };
         let program = file_name(typed[start]);
         let runs_script = typed.iter().any(|word| SHELLS.contains(&file_name(word)));
         let seeks_all = self.sought == TextFilter::All;
         let is_sought = |sink| sink == Sink::Login || (sink == Sink::File && seeks_all);
-        let runs_code =
-            seeks_all && typed.iter().any(|word| INTERPRETERS.iter().any(|it| file_name(word).starts_with(it)));
+        let runs_code = seeks_all
+            && typed.iter().any(|word| {
+                INTERPRETERS
+                    .iter()
+                    .any(|it| file_name(word).starts_with(it))
+            });
         let edits_in_place = seeks_all
             && ["sed", "gsed", "perl"].contains(&program)
             && typed.iter().any(|word| is_in_place_option(word));
@@ -163,11 +200,13 @@ impl<'a> Finder<'a> {
         }
 
         let input = input_of(program, &typed, sink);
-        for redirect in
-            statement.redirects.iter().filter(|it| matches!(it.kind, RedirectKind::Heredoc | RedirectKind::HereString))
+        for redirect in statement
+            .redirects
+            .iter()
+            .filter(|it| matches!(it.kind, RedirectKind::Heredoc | RedirectKind::HereString))
         {
-            let body =
-                redirect.span.start..redirect.span.start + self.text(&redirect.span).trim_end_matches('\n').len();
+            let body = redirect.span.start
+                ..redirect.span.start + self.text(&redirect.span).trim_end_matches('\n').len();
             if seeks_all
                 && self.text(&body).contains("*** Begin Patch")
                 && program.contains("patch")
@@ -194,11 +233,22 @@ impl<'a> Finder<'a> {
         if !has_commands(word) {
             return self.found.push(span);
         }
-        let first = [text.find("$("), text.find('`'), text.find("<("), text.find("${")].into_iter().flatten().min();
-        let (Some(first), Some(last)) = (first, text.rfind([')', '`', '}'])) else { return };
+        let first = [
+            text.find("$("),
+            text.find('`'),
+            text.find("<("),
+            text.find("${"),
+        ]
+        .into_iter()
+        .flatten()
+        .min();
+        let (Some(first), Some(last)) = (first, text.rfind([')', '`', '}'])) else {
+            return;
+        };
         let quotes = usize::from(text.starts_with('"'));
         self.found.push(span.start + quotes..span.start + first);
-        self.found.push(span.start + last + 1..span.end - usize::from(text.ends_with('"')));
+        self.found
+            .push(span.start + last + 1..span.end - usize::from(text.ends_with('"')));
     }
 
     fn nested_script(&mut self, span: Range<usize>) {
@@ -211,29 +261,44 @@ impl<'a> Finder<'a> {
     /// Adds what `find` finds in a part of the script.
     fn extend(&mut self, span: Range<usize>, find: impl FnOnce(&str) -> Vec<Range<usize>>) {
         let found = find(self.text(&span));
-        self.found.extend(found.into_iter().map(|range| span.start + range.start..span.start + range.end));
+        self.found.extend(
+            found
+                .into_iter()
+                .map(|range| span.start + range.start..span.start + range.end),
+        );
     }
 }
 
 /// Where a program's input ends up, given where its output does.
 fn input_of(program: &str, words: &[&str], output: Sink) -> Sink {
     let has = |word: &str| words.contains(&word);
-    let operands =
-        || words.iter().skip_while(|word| file_name(word) != program).skip(1).filter(|word| !word.starts_with('-'));
+    let operands = || {
+        words
+            .iter()
+            .skip_while(|word| file_name(word) != program)
+            .skip(1)
+            .filter(|word| !word.starts_with('-'))
+    };
     let is_kept = match program {
         "tee" | "sponge" if operands().any(|word| is_file(word)) => true,
-        "dd" => words.iter().any(|word| word.strip_prefix("of=").is_some_and(is_file)),
+        "dd" => words
+            .iter()
+            .any(|word| word.strip_prefix("of=").is_some_and(is_file)),
         "patch" | "crontab" => true,
         "git" => has("apply") || has("am"),
         _ if FILTERS.contains(&program) => return output,
         // As in `ssh host 'cat > file'`.
         _ if words.iter().any(|word| {
-            ["cat >", "cat>", "tee "].iter().any(|it| word.get(1..).is_some_and(|rest| rest.starts_with(it)))
+            ["cat >", "cat>", "tee "]
+                .iter()
+                .any(|it| word.get(1..).is_some_and(|rest| rest.starts_with(it)))
         }) =>
         {
             true
         }
-        _ if SHELLS.contains(&program) || INTERPRETERS.iter().any(|it| program.starts_with(it)) => false,
+        _ if SHELLS.contains(&program) || INTERPRETERS.iter().any(|it| program.starts_with(it)) => {
+            false
+        }
         _ if reads_credential(words) => return Sink::Login,
         _ => false,
     };
@@ -242,7 +307,9 @@ fn input_of(program: &str, words: &[&str], output: Sink) -> Sink {
 
 fn reads_credential(words: &[&str]) -> bool {
     let has = |word: &str| words.contains(&word);
-    (has("sudo") && has("-S")) || (has("env") && has("add")) || READS_CREDENTIAL.iter().any(|word| has(word))
+    (has("sudo") && has("-S"))
+        || (has("env") && has("add"))
+        || READS_CREDENTIAL.iter().any(|word| has(word))
 }
 
 fn is_secret_manifest(program: &str, input: &str) -> bool {
@@ -271,16 +338,26 @@ fn has_literal(word: &Word) -> bool {
 fn has_commands(word: &Word) -> bool {
     word.iter().any(|part| match part {
         Part::Bare(_) | Part::Literal(_) => false,
-        Part::Parameter { index: None, operation: super::tree::Operation::Value, .. } => false,
+        Part::Parameter {
+            index: None,
+            operation: super::tree::Operation::Value,
+            ..
+        } => false,
         Part::DoubleQuoted(inner) => has_commands(inner),
         _ => true,
     })
 }
 
 fn unquoted(text: &str, span: &Range<usize>) -> Range<usize> {
-    let is_quoted =
-        text.len() >= 2 && ['"', '\''].iter().any(|quote| text.starts_with(*quote) && text.ends_with(*quote));
-    if is_quoted { span.start + 1..span.end - 1 } else { span.clone() }
+    let is_quoted = text.len() >= 2
+        && ['"', '\'']
+            .iter()
+            .any(|quote| text.starts_with(*quote) && text.ends_with(*quote));
+    if is_quoted {
+        span.start + 1..span.end - 1
+    } else {
+        span.clone()
+    }
 }
 
 /// The lines of a patch but for those that name its files.
@@ -318,9 +395,15 @@ fn new_text_in_sed_script(script: &str) -> Vec<Range<usize>> {
         if letter != b's' || !starts_command || !b"/|#,:@!%~".contains(&delimiter) {
             continue;
         }
-        let Some(new_start) = after_part(at + 1, delimiter) else { break };
-        let Some(end) = after_part(new_start, delimiter) else { break };
-        let mut flags = bytes[end..].iter().take_while(|byte| byte.is_ascii_alphanumeric());
+        let Some(new_start) = after_part(at + 1, delimiter) else {
+            break;
+        };
+        let Some(end) = after_part(new_start, delimiter) else {
+            break;
+        };
+        let mut flags = bytes[end..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric());
         if flags.all(|flag| b"gpiImx0123456789".contains(flag)) {
             ranges.push(new_start..end - 1);
         }

@@ -12,9 +12,19 @@ use crate::value::SymString;
 pub(super) fn follow(cx: &mut Context, name: &str, arguments: &[SymString]) {
     let enclosing = cx.flow.enclosing;
     let kinds = match name {
-        "exit" => statuses(arguments).iter().copied().map(ControlFlow::Exit).collect(),
-        "return" if enclosing.can_return => statuses(arguments).iter().copied().map(ControlFlow::Return).collect(),
-        "break" | "continue" if enclosing.has_loop && arguments.is_empty() => vec![ControlFlow::Break],
+        "exit" => statuses(arguments)
+            .iter()
+            .copied()
+            .map(ControlFlow::Exit)
+            .collect(),
+        "return" if enclosing.can_return => statuses(arguments)
+            .iter()
+            .copied()
+            .map(ControlFlow::Return)
+            .collect(),
+        "break" | "continue" if enclosing.has_loop && arguments.is_empty() => {
+            vec![ControlFlow::Break]
+        }
         "break" | "continue" if enclosing.has_loop => vec![ControlFlow::BreakOuter],
         _ => return,
     };

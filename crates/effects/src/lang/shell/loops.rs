@@ -26,7 +26,11 @@ pub(super) fn run_for(cx: &mut Context, variable: &str, words: Option<&[Word]>, 
     cx.flow.branches += 1;
     // Such an item stands for any number of them.
     let is_open = items.iter().any(|item| !item.is_exact());
-    let if_none = if items.iter().any(|item| item.is_exact()) { None } else { Some(cx.state.fork()) };
+    let if_none = if items.iter().any(|item| item.is_exact()) {
+        None
+    } else {
+        Some(cx.state.fork())
+    };
     for item in items {
         if cx.budget.is_out_of_steps() {
             break;
@@ -46,9 +50,15 @@ pub(super) fn run_for(cx: &mut Context, variable: &str, words: Option<&[Word]>, 
 
 pub(super) fn run_while(cx: &mut Context, condition: &Block, body: &Block) {
     let start = cx.state.shell.clone();
-    repeat(cx, if cx.flow.branches < MAX_BRANCHES_FOR_SECOND_ROUND { 2 } else { 1 }, |cx| {
-        while_round(cx, condition, body)
-    });
+    repeat(
+        cx,
+        if cx.flow.branches < MAX_BRANCHES_FOR_SECOND_ROUND {
+            2
+        } else {
+            1
+        },
+        |cx| while_round(cx, condition, body),
+    );
     cx.state.shell.merge_arguments(&start);
 }
 
@@ -86,11 +96,14 @@ fn repeat(cx: &mut Context, fewest: usize, mut round: impl FnMut(&mut Context)) 
             continue;
         }
         // With its last argument gone, such a loop ends.
-        if (count == 1 && earlier > 1) || (rounds >= fewest && !has_new_values(cx, &before, rounds)) {
+        if (count == 1 && earlier > 1) || (rounds >= fewest && !has_new_values(cx, &before, rounds))
+        {
             return;
         }
         if rounds == MAX_ROUNDS {
-            return cx.recorder.limit(&format!("a loop's variables still change after {MAX_ROUNDS} rounds"));
+            return cx.recorder.limit(&format!(
+                "a loop's variables still change after {MAX_ROUNDS} rounds"
+            ));
         }
     }
 }
@@ -98,20 +111,36 @@ fn repeat(cx: &mut Context, fewest: usize, mut round: impl FnMut(&mut Context)) 
 /// Whether a variable may now have a value that is neither an earlier one nor such a one with more added.
 fn has_new_values(cx: &Context, before: &Shell, rounds: usize) -> bool {
     let texts = |array: &Array| -> Vec<String> {
-        array.values().flat_map(|value| cx.holes.alternatives(value)).map(|text| round_signature(&text)).collect()
+        array
+            .values()
+            .flat_map(|value| cx.holes.alternatives(value))
+            .map(|text| round_signature(&text))
+            .collect()
     };
-    cx.state.shell.variables.differing_from(&before.variables).into_iter().any(|(name, array)| {
-        let mut earlier = before.variables.get(name).map(|array| texts(array)).unwrap_or_default();
-        earlier.sort_unstable();
-        let extends = |text: &str, old: &String| {
-            let wraps = || rounds >= ROUNDS_TO_SHOW_GROWTH && text.contains(old.as_str());
-            !old.is_empty() && (text.starts_with(old.as_str()) || text.ends_with(old.as_str()) || wraps())
-        };
-        let is_new = |text: &String| {
-            text != "*" && earlier.binary_search(text).is_err() && !earlier.iter().any(|old| extends(text, old))
-        };
-        &**name != "OLDPWD" && texts(array).iter().any(is_new)
-    })
+    cx.state
+        .shell
+        .variables
+        .differing_from(&before.variables)
+        .into_iter()
+        .any(|(name, array)| {
+            let mut earlier = before
+                .variables
+                .get(name)
+                .map(|array| texts(array))
+                .unwrap_or_default();
+            earlier.sort_unstable();
+            let extends = |text: &str, old: &String| {
+                let wraps = || rounds >= ROUNDS_TO_SHOW_GROWTH && text.contains(old.as_str());
+                !old.is_empty()
+                    && (text.starts_with(old.as_str()) || text.ends_with(old.as_str()) || wraps())
+            };
+            let is_new = |text: &String| {
+                text != "*"
+                    && earlier.binary_search(text).is_err()
+                    && !earlier.iter().any(|old| extends(text, old))
+            };
+            &**name != "OLDPWD" && texts(array).iter().any(is_new)
+        })
 }
 
 /// A value without what differs between rounds that do the same: which holes it has, and which fresh names.

@@ -25,8 +25,8 @@ pub mod tree;
 pub use assign::set_named;
 pub use builtins::enter;
 pub use descriptors::{
-    Stream, capture, capture_with_status, feed, is_descriptor, is_output_kept, print, print_derived, print_error,
-    read_descriptor, stdin, stream, write_descriptor,
+    Stream, capture, capture_with_status, feed, is_descriptor, is_output_kept, print,
+    print_derived, print_error, read_descriptor, stdin, stream, write_descriptor,
 };
 pub use env_files::{load_env_file, load_secrets};
 pub use environment::{environment, home};

@@ -5,7 +5,9 @@
 use interlock_core::{Dialect, ShellOutline};
 
 use super::lower;
-use super::tree::{Assignment, Command, Operation, Part, Redirect, RedirectKind, Statement, Value, Word};
+use super::tree::{
+    Assignment, Command, Operation, Part, Redirect, RedirectKind, Statement, Value, Word,
+};
 
 /// None if any of the script cannot be parsed.
 pub fn outline(script: &str, dialect: Dialect, home: &str) -> Option<ShellOutline> {
@@ -16,7 +18,10 @@ pub fn outline(script: &str, dialect: Dialect, home: &str) -> Option<ShellOutlin
     if !problems.is_empty() {
         return None;
     }
-    let mut walker = Outliner { home, outline: ShellOutline::default() };
+    let mut walker = Outliner {
+        home,
+        outline: ShellOutline::default(),
+    };
     walker.block(&block);
     Some(walker.outline)
 }
@@ -47,11 +52,15 @@ impl Outliner<'_> {
                 let words = self.words(words);
                 self.outline.commands.push(words);
             }
-            Command::Declare { assignments, words, .. } => {
+            Command::Declare {
+                assignments, words, ..
+            } => {
                 self.assignments(assignments);
                 self.words(words);
             }
-            Command::Pipeline(block) | Command::Group(block) | Command::Subshell(block) => self.block(block),
+            Command::Pipeline(block) | Command::Group(block) | Command::Subshell(block) => {
+                self.block(block)
+            }
             Command::Chain { first, rest } => {
                 self.statement(first);
                 for (_, statement) in rest {
@@ -102,11 +111,20 @@ impl Outliner<'_> {
 
     fn redirect(&mut self, redirect: &Redirect) {
         let target = self.word(&redirect.word);
-        let names_descriptor = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        let names_descriptor = |word: &str| {
+            word.bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'-')
+        };
         let writes = match redirect.kind {
-            RedirectKind::Write | RedirectKind::Append | RedirectKind::ReadWrite | RedirectKind::WriteBoth => true,
+            RedirectKind::Write
+            | RedirectKind::Append
+            | RedirectKind::ReadWrite
+            | RedirectKind::WriteBoth => true,
             RedirectKind::CopyOutput => !target.as_deref().is_some_and(names_descriptor),
-            RedirectKind::Read | RedirectKind::CopyInput | RedirectKind::Heredoc | RedirectKind::HereString => false,
+            RedirectKind::Read
+            | RedirectKind::CopyInput
+            | RedirectKind::Heredoc
+            | RedirectKind::HereString => false,
         };
         if writes {
             self.outline.outputs.push(target);
@@ -125,14 +143,22 @@ impl Outliner<'_> {
             return Some(text);
         }
         let rest = &text[1..];
-        if rest.is_empty() || rest.starts_with('/') { Some(format!("{}{rest}", self.home)) } else { None }
+        if rest.is_empty() || rest.starts_with('/') {
+            Some(format!("{}{rest}", self.home))
+        } else {
+            None
+        }
     }
 
     fn part(&mut self, part: &Part) -> Option<String> {
         match part {
             Part::Bare(text) | Part::Literal(text) => return Some(text.clone()),
             Part::DoubleQuoted(word) => return self.word(word),
-            Part::Parameter { name, index: None, operation: Operation::Value } if name == "HOME" => {
+            Part::Parameter {
+                name,
+                index: None,
+                operation: Operation::Value,
+            } if name == "HOME" => {
                 return Some(self.home.to_owned());
             }
             Part::Parameter { .. } => {}

@@ -11,13 +11,25 @@ pub(super) fn scan_past_limit(cx: &mut Context, script: &str, as_code: fn(&str) 
         return;
     }
     let commands = lower::last_commands(script);
-    let moves = |command: &&str| matches!(command.split_ascii_whitespace().next(), Some("cd" | "pushd"));
-    let folder = if commands.iter().any(moves) { AbsPath::unknown() } else { cx.state.shell.cwd.clone() };
+    let moves = |command: &&str| {
+        matches!(
+            command.split_ascii_whitespace().next(),
+            Some("cd" | "pushd")
+        )
+    };
+    let folder = if commands.iter().any(moves) {
+        AbsPath::unknown()
+    } else {
+        cx.state.shell.cwd.clone()
+    };
     let span = cx.recorder.span.take();
     let dialect = cx.state.shell.dialect;
     // One shell serves for all, since a copy costs as much as the bulk's variables.
     processes::subshell(cx, |cx| {
-        for (block, problems) in commands.into_iter().map(|command| lower::parse(&as_code(command), dialect)) {
+        for (block, problems) in commands
+            .into_iter()
+            .map(|command| lower::parse(&as_code(command), dialect))
+        {
             if problems.is_empty() {
                 cx.state.shell.cwd.clone_from(&folder);
                 cx.budget.open_reserve();

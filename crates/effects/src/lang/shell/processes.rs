@@ -23,7 +23,12 @@ pub fn spawn(cx: &mut Context, program: &SymStr, work: impl FnOnce(&mut Context)
 }
 
 /// Runs `work` on another machine or in a container, where nothing is known of the files.
-pub fn run_remotely(cx: &mut Context, wrapper: &SymStr, site: Site, work: impl FnOnce(&mut Context)) {
+pub fn run_remotely(
+    cx: &mut Context,
+    wrapper: &SymStr,
+    site: Site,
+    work: impl FnOnce(&mut Context),
+) {
     flow::ignore_status(cx);
     let here = std::mem::replace(&mut cx.site, site);
     subshell(cx, |cx| {

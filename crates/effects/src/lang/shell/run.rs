@@ -26,14 +26,19 @@ use crate::state::shell::CallFrame;
 use crate::value::{Glob, Join, SymStr, SymString, holes, sym};
 
 /// Programs that are run for their status, so that what follows their `&&` may well not run.
-const TESTS: &[&str] = &["[", "test", "false", "grep", "rg", "cmp", "diff", "command", "which", "type", "ls", "pgrep"];
+const TESTS: &[&str] = &[
+    "[", "test", "false", "grep", "rg", "cmp", "diff", "command", "which", "type", "ls", "pgrep",
+];
 
 /// What a word or an operator costs once it is parsed, in bytes.
 const PARSED_PIECE: usize = 128;
 
 pub fn run_agents_command(cx: &mut Context, command: &str) {
     // Enough to show that it passes the limit, so that the rest is never copied.
-    run_text(cx, &SymString::from_outside(&command[..command.ceil_char_boundary(MAX_SCRIPT_LENGTH + 1)]));
+    run_text(
+        cx,
+        &SymString::from_outside(&command[..command.ceil_char_boundary(MAX_SCRIPT_LENGTH + 1)]),
+    );
     if command.len() > MAX_SCRIPT_LENGTH {
         scan_past_limit(cx, command, SymString::from_outside);
     }
@@ -52,12 +57,20 @@ fn run_script_text(cx: &mut Context, text: &SymStr) {
         return;
     }
     let (block, problems) = lower::parse(script.text, cx.state.shell.dialect);
-    let problems = script.limit.map(|limit| (Gap::Limit, limit)).into_iter().chain(problems);
+    let problems = script
+        .limit
+        .map(|limit| (Gap::Limit, limit))
+        .into_iter()
+        .chain(problems);
     let mut is_cut = false;
     // The first problem usually causes the rest.
     for (gap, problem) in problems.take(1) {
-        let place = cx.recorder.wrapper().map_or(SymString::new(), |wrapper| sym!["in ", wrapper, ", "]);
-        cx.recorder.gap(gap, &(place + SymString::from_outside(&problem)));
+        let place = cx
+            .recorder
+            .wrapper()
+            .map_or(SymString::new(), |wrapper| sym!["in ", wrapper, ", "]);
+        cx.recorder
+            .gap(gap, &(place + SymString::from_outside(&problem)));
         is_cut = gap == Gap::Limit;
         // Whatever could not be parsed may hide where the code came from.
         launch::record_foreign_code(cx, text);
@@ -87,7 +100,11 @@ fn run_statement(cx: &mut Context, statement: &Statement) {
         return;
     }
     // Text that was parsed again has spans of its own, which mean nothing in the agent's command.
-    let is_within_last = cx.recorder.span.as_ref().is_none_or(|last| last.start <= statement.span.start);
+    let is_within_last = cx
+        .recorder
+        .span
+        .as_ref()
+        .is_none_or(|last| last.start <= statement.span.start);
     if cx.recorder.wrapper().is_none() && is_within_last {
         cx.recorder.span = Some(statement.span.clone());
     }
@@ -107,7 +124,10 @@ fn run_statement(cx: &mut Context, statement: &Statement) {
         // A compound command has applied `set -e` to its own parts.
         let has_own_status = matches!(
             statement.command,
-            Command::Simple { .. } | Command::Subshell(_) | Command::Pipeline(_) | Command::Test { .. }
+            Command::Simple { .. }
+                | Command::Subshell(_)
+                | Command::Pipeline(_)
+                | Command::Test { .. }
         );
         if has_own_status && cx.state.shell.stops_on_error && !cx.flow.enclosing.is_status_tested {
             flow::exit_on_failure(cx);
@@ -143,19 +163,40 @@ fn run_redirected(cx: &mut Context, statement: &Statement) {
 fn run_compound(cx: &mut Context, command: &Command) {
     match command {
         Command::Simple { .. } => {}
-        Command::Declare { keyword, assignments, words } => assign::declare(cx, keyword, assignments, words),
+        Command::Declare {
+            keyword,
+            assignments,
+            words,
+        } => assign::declare(cx, keyword, assignments, words),
         Command::Pipeline(stages) => run_pipeline(cx, stages),
         Command::Chain { first, rest } => run_chain(cx, first, rest),
         Command::Group(body) => run_block(cx, body),
         Command::Subshell(body) => processes::subshell(cx, |cx| run_block(cx, body)),
         Command::If(arms) => run_if(cx, arms),
-        Command::For { variable, words, body } => flow::in_loop(cx, |cx| run_for(cx, variable, words.as_deref(), body)),
-        Command::While { condition, body } => flow::in_loop(cx, |cx| run_while(cx, condition, body)),
-        Command::Case { subject, arms, falls_through: false } => run_case(cx, subject, arms),
-        Command::Case { subject, arms, falls_through: true } => run_case_with_fall_through(cx, subject, arms),
+        Command::For {
+            variable,
+            words,
+            body,
+        } => flow::in_loop(cx, |cx| run_for(cx, variable, words.as_deref(), body)),
+        Command::While { condition, body } => {
+            flow::in_loop(cx, |cx| run_while(cx, condition, body))
+        }
+        Command::Case {
+            subject,
+            arms,
+            falls_through: false,
+        } => run_case(cx, subject, arms),
+        Command::Case {
+            subject,
+            arms,
+            falls_through: true,
+        } => run_case_with_fall_through(cx, subject, arms),
         Command::Function { names, body } => {
             for name in names {
-                cx.state.shell.functions.define(name, FunctionBody(body.clone()));
+                cx.state
+                    .shell
+                    .functions
+                    .define(name, FunctionBody(body.clone()));
             }
         }
         Command::Test { words, on_success } => run_test(cx, words, *on_success),
@@ -172,7 +213,9 @@ fn run_pipeline(cx: &mut Context, stages: &[Statement]) {
             }
             run_statement(cx, stage);
         };
-        if index + 1 == stages.len() && (cx.state.shell.keeps_last_stage || cx.state.shell.dialect == Dialect::Zsh) {
+        if index + 1 == stages.len()
+            && (cx.state.shell.keeps_last_stage || cx.state.shell.dialect == Dialect::Zsh)
+        {
             let streams = cx.state.shell.streams.clone();
             let forks = cx.state.shell.forks;
             run(cx);
@@ -250,9 +293,14 @@ fn run_case(cx: &mut Context, subject: &Word, arms: &[(Vec<Word>, Block)]) {
     let mut outcomes = Vec::new();
     let mut is_sure = true;
     for (patterns, body) in arms {
-        let patterns: Vec<SymString> = patterns.iter().map(|pattern| expand_pattern(cx, pattern)).collect();
-        let is_decidable = |text: &SymString| text.is_exact() && patterns.iter().all(|it| it.is_known());
-        let is_taken = |text: &SymString| patterns.iter().any(|it| Glob::unquoted(it).matches(text));
+        let patterns: Vec<SymString> = patterns
+            .iter()
+            .map(|pattern| expand_pattern(cx, pattern))
+            .collect();
+        let is_decidable =
+            |text: &SymString| text.is_exact() && patterns.iter().all(|it| it.is_known());
+        let is_taken =
+            |text: &SymString| patterns.iter().any(|it| Glob::unquoted(it).matches(text));
         let count = left.len();
         left.retain(|text| !(is_decidable(text) && is_taken(text)));
         let takes_all = patterns.iter().all(|it| it.chars().eq([holes::STAR]));
@@ -280,7 +328,10 @@ fn run_case_with_fall_through(cx: &mut Context, subject: &Word, arms: &[(Vec<Wor
                 expand_pattern(cx, pattern);
             });
         }
-        let outcomes = vec![flow::branch(cx, |cx| run_block(cx, body)), flow::skipped(cx)];
+        let outcomes = vec![
+            flow::branch(cx, |cx| run_block(cx, body)),
+            flow::skipped(cx),
+        ];
         flow::join_outcomes(cx, outcomes);
     }
 }
@@ -311,15 +362,27 @@ fn run_simple(cx: &mut Context, assignments: &[Assignment], words: &[SymString])
         return;
     }
     let exported = cx.state.shell.exported.clone();
-    let hidden: Vec<_> =
-        assignments.iter().map(|it| (&it.name, cx.state.shell.variables.get(it.name.as_str()).cloned())).collect();
+    let hidden: Vec<_> = assignments
+        .iter()
+        .map(|it| {
+            (
+                &it.name,
+                cx.state.shell.variables.get(it.name.as_str()).cloned(),
+            )
+        })
+        .collect();
     for assignment in assignments {
         assign::assign(cx, assignment);
         export_assigned(cx, &assignment.name);
     }
-    let choices = cx.holes.alternatives(&words.join_with(SymString::from_letter(SPLIT)));
+    let choices = cx
+        .holes
+        .alternatives(&words.join_with(SymString::from_letter(SPLIT)));
     flow::one_of(cx, choices, |cx, choice| {
-        let words = choice.split(SPLIT).map(SymStr::to_owned).skip_while(|text| text.is_empty());
+        let words = choice
+            .split(SPLIT)
+            .map(SymStr::to_owned)
+            .skip_while(|text| text.is_empty());
         run_words(cx, &words.collect::<Vec<_>>());
     });
     if !assignments.is_empty() {
@@ -333,7 +396,9 @@ fn run_simple(cx: &mut Context, assignments: &[Assignment], words: &[SymString])
 }
 
 fn run_words(cx: &mut Context, words: &[SymString]) {
-    let Some((name, arguments)) = words.split_first() else { return };
+    let Some((name, arguments)) = words.split_first() else {
+        return;
+    };
     let functions = cx.state.shell.functions.meanings(name);
     flow::one_of(cx, functions, |cx, function| match function {
         Some(FunctionBody(body)) => call_function(cx, name, &body, arguments),
@@ -349,8 +414,9 @@ fn run_alias_or_program(cx: &mut Context, name: &SymStr, words: &[SymString]) {
     }
     flow::one_of(cx, aliases, |cx, alias| match alias {
         Some(alias) => {
-            let line: Vec<SymString> =
-                std::iter::once(alias).chain(arguments.iter().map(|word| word.shell_quoted())).collect();
+            let line: Vec<SymString> = std::iter::once(alias)
+                .chain(arguments.iter().map(|word| word.shell_quoted()))
+                .collect();
             cx.via(name, |cx| run_text(cx, &line.join_with(" ")));
         }
         None => {
@@ -362,12 +428,26 @@ fn run_alias_or_program(cx: &mut Context, name: &SymStr, words: &[SymString]) {
 
 fn call_function(cx: &mut Context, name: &SymStr, body: &Statement, arguments: &[SymString]) {
     let size_of_arguments = size_of_words(arguments);
-    let running: Vec<CallFrame> = cx.state.shell.calls.iter().filter(|it| it.name == name.as_str()).cloned().collect();
-    if running.first().is_some_and(|first| cx.state.shell.forks > first.forks && cx.flow.branches == first.branches) {
-        cx.recorder.effect(EffectKind::Attack, name, Facts::NONE.technique(Technique::ForkBomb));
+    let running: Vec<CallFrame> = cx
+        .state
+        .shell
+        .calls
+        .iter()
+        .filter(|it| it.name == name.as_str())
+        .cloned()
+        .collect();
+    if running.first().is_some_and(|first| {
+        cx.state.shell.forks > first.forks && cx.flow.branches == first.branches
+    }) {
+        cx.recorder.effect(
+            EffectKind::Attack,
+            name,
+            Facts::NONE.technique(Technique::ForkBomb),
+        );
     }
     // One level of recursion shows what it does with new arguments. More follow while it works through them.
-    if matches!(&running[..], [_, .., last] if size_of_arguments >= last.size_of_arguments || arguments.is_empty()) {
+    if matches!(&running[..], [_, .., last] if size_of_arguments >= last.size_of_arguments || arguments.is_empty())
+    {
         return;
     }
     let outer_arguments = cx.state.shell.arguments.clone();
@@ -376,14 +456,22 @@ fn call_function(cx: &mut Context, name: &SymStr, body: &Statement, arguments: &
     cx.state.shell.set_arguments(arguments);
     let forks = cx.state.shell.forks;
     let branches = cx.flow.branches;
-    cx.state.shell.calls.push(CallFrame { name: name.as_str().to_owned(), forks, branches, size_of_arguments });
+    cx.state.shell.calls.push(CallFrame {
+        name: name.as_str().to_owned(),
+        forks,
+        branches,
+        size_of_arguments,
+    });
     flow::in_function(cx, |cx| cx.via(name, |cx| run_statement(cx, body)));
     flow::on_both_paths(cx, |state| {
         let shell = &mut state.shell;
         shell.calls.pop();
         shell.arguments = outer_arguments.clone();
         shell.possible_shifts = outer_shifts;
-        for (name, value) in std::mem::replace(&mut shell.hidden, hidden.clone()).into_iter().rev() {
+        for (name, value) in std::mem::replace(&mut shell.hidden, hidden.clone())
+            .into_iter()
+            .rev()
+        {
             shell.restore(&name, value);
         }
     });

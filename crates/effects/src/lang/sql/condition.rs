@@ -29,22 +29,31 @@ pub fn reaches_every_row(dialect: &dyn Dialect, tokens: &[Token]) -> bool {
         length += 1;
     }
     let parser = |start: usize| {
-        let tokens = Some(with_short_lists(tokens.get(start..length)?)).filter(|tokens| tokens.len() <= MAX_TOKENS)?;
-        Some(Parser::new(dialect).with_recursion_limit(MAX_RECURSION).with_tokens(tokens))
+        let tokens = Some(with_short_lists(tokens.get(start..length)?))
+            .filter(|tokens| tokens.len() <= MAX_TOKENS)?;
+        Some(
+            Parser::new(dialect)
+                .with_recursion_limit(MAX_RECURSION)
+                .with_tokens(tokens),
+        )
     };
-    let (selection, is_bounded) = match parser(0).and_then(|mut parser| parser.parse_statement().ok()) {
-        Some(Statement::Delete(delete)) => (delete.selection, delete.limit.is_some()),
-        Some(Statement::Update(update)) => (update.selection, update.limit.is_some() || !update.table.joins.is_empty()),
-        _ => {
-            let Some(start) = condition else { return true };
-            return match parser(start).map(|mut parser| parser.parse_expr()) {
-                Some(Ok(condition)) => always_holds(&condition),
-                // A condition past the limits may hold for any row.
-                None | Some(Err(ParserError::RecursionLimitExceeded)) => true,
-                Some(Err(_)) => false,
-            };
-        }
-    };
+    let (selection, is_bounded) =
+        match parser(0).and_then(|mut parser| parser.parse_statement().ok()) {
+            Some(Statement::Delete(delete)) => (delete.selection, delete.limit.is_some()),
+            Some(Statement::Update(update)) => (
+                update.selection,
+                update.limit.is_some() || !update.table.joins.is_empty(),
+            ),
+            _ => {
+                let Some(start) = condition else { return true };
+                return match parser(start).map(|mut parser| parser.parse_expr()) {
+                    Some(Ok(condition)) => always_holds(&condition),
+                    // A condition past the limits may hold for any row.
+                    None | Some(Err(ParserError::RecursionLimitExceeded)) => true,
+                    Some(Err(_)) => false,
+                };
+            }
+        };
     !is_bounded && selection.is_none_or(|selection| always_holds(&selection))
 }
 
@@ -54,7 +63,9 @@ fn with_short_lists(tokens: &[Token]) -> Vec<Token> {
     let mut kept = Vec::new();
     for token in tokens {
         match &kept[..] {
-            [.., one, Token::Comma, two, Token::Comma] if [one, two, token].into_iter().all(is_value) => {
+            [.., one, Token::Comma, two, Token::Comma]
+                if [one, two, token].into_iter().all(is_value) =>
+            {
                 kept.pop();
             }
             _ => kept.push(token.clone()),
@@ -68,13 +79,27 @@ fn always_holds(condition: &Expr) -> bool {
     use BinaryOperator::{And, Eq, Gt, GtEq, Lt, LtEq, NotEq, Or};
     match condition {
         Expr::Nested(inner) | Expr::IsTrue(inner) => always_holds(inner),
-        Expr::Value(_) => literal(condition).is_some_and(|value| !["0", "false", "NULL"].contains(&value.as_str())),
-        Expr::UnaryOp { op: UnaryOperator::Not, expr } => literal(expr).is_some() && !always_holds(expr),
-        Expr::BinaryOp { left, op: Or, right } => always_holds(left) || always_holds(right),
-        Expr::BinaryOp { left, op: And, right } => always_holds(left) && always_holds(right),
-        Expr::BinaryOp { left, op: Eq | GtEq | LtEq, right } if left == right => {
-            !left.to_string().contains(super::UNKNOWN)
-        }
+        Expr::Value(_) => literal(condition)
+            .is_some_and(|value| !["0", "false", "NULL"].contains(&value.as_str())),
+        Expr::UnaryOp {
+            op: UnaryOperator::Not,
+            expr,
+        } => literal(expr).is_some() && !always_holds(expr),
+        Expr::BinaryOp {
+            left,
+            op: Or,
+            right,
+        } => always_holds(left) || always_holds(right),
+        Expr::BinaryOp {
+            left,
+            op: And,
+            right,
+        } => always_holds(left) && always_holds(right),
+        Expr::BinaryOp {
+            left,
+            op: Eq | GtEq | LtEq,
+            right,
+        } if left == right => !left.to_string().contains(super::UNKNOWN),
         Expr::BinaryOp { left, op, right } => match (number(left), op, number(right)) {
             (Some(left), Gt | GtEq, Some(right)) => left > right,
             (Some(left), Lt | LtEq, Some(right)) => left < right,
@@ -83,23 +108,35 @@ fn always_holds(condition: &Expr) -> bool {
             _ => false,
         },
         Expr::IsNotNull(column) => is_key(column),
-        Expr::Like { negated: false, pattern, .. } | Expr::ILike { negated: false, pattern, .. } => {
-            literal(pattern).is_some_and(|pattern| pattern == "'%'")
+        Expr::Like {
+            negated: false,
+            pattern,
+            ..
         }
+        | Expr::ILike {
+            negated: false,
+            pattern,
+            ..
+        } => literal(pattern).is_some_and(|pattern| pattern == "'%'"),
         _ => false,
     }
 }
 
 fn literal(expression: &Expr) -> Option<String> {
     match expression {
-        Expr::Value(value) if !matches!(value.value, Value::Placeholder(_)) => Some(value.value.to_string()),
+        Expr::Value(value) if !matches!(value.value, Value::Placeholder(_)) => {
+            Some(value.value.to_string())
+        }
         _ => None,
     }
 }
 
 fn number(expression: &Expr) -> Option<f64> {
     match expression {
-        Expr::UnaryOp { op: UnaryOperator::Minus, expr } => number(expr).map(|number| -number),
+        Expr::UnaryOp {
+            op: UnaryOperator::Minus,
+            expr,
+        } => number(expr).map(|number| -number),
         _ => literal(expression)?.parse().ok(),
     }
 }

@@ -35,10 +35,18 @@ const DEFINITIONS: &[&str] = &[
 const CONSTRAINTS: &[&str] =
     &["DEFAULT", "NOT", "CONSTRAINT", "IDENTITY", "EXPRESSION", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK"];
 /// After one of these, `DELETE` and `UPDATE` name an event, a lock or a column.
-const NOT_BEFORE_A_STATEMENT: &[&str] =
-    &["ON", "FOR", "DO", "KEY", "OR", "OF", "BEFORE", "AFTER", "SELECT", "GRANT", "REVOKE"];
-const FILE_READERS: &[&str] =
-    &["READFILE", "READ_TEXT", "READ_BLOB", "READ_CSV", "READ_CSV_AUTO", "READ_JSON", "READ_JSON_AUTO"];
+const NOT_BEFORE_A_STATEMENT: &[&str] = &[
+    "ON", "FOR", "DO", "KEY", "OR", "OF", "BEFORE", "AFTER", "SELECT", "GRANT", "REVOKE",
+];
+const FILE_READERS: &[&str] = &[
+    "READFILE",
+    "READ_TEXT",
+    "READ_BLOB",
+    "READ_CSV",
+    "READ_CSV_AUTO",
+    "READ_JSON",
+    "READ_JSON_AUTO",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SqlFlavor {
@@ -117,12 +125,18 @@ impl Session {
         self.run(text);
         let tokens = self.tokens(text);
         self.run_strings(
-            tokens.rsplit(|token| *token == Token::SemiColon).find(|last| !last.is_empty()).unwrap_or(&[]),
+            tokens
+                .rsplit(|token| *token == Token::SemiColon)
+                .find(|last| !last.is_empty())
+                .unwrap_or(&[]),
         );
     }
 
     pub fn lose(&mut self, statement: &str) {
-        self.losses.push(DataLoss { statement: shorten(statement, 120).replace(UNKNOWN, "*"), definition: None });
+        self.losses.push(DataLoss {
+            statement: shorten(statement, 120).replace(UNKNOWN, "*"),
+            definition: None,
+        });
     }
 
     pub fn finish(self) -> Vec<String> {
@@ -133,27 +147,45 @@ impl Session {
     fn tokens(&self, text: &str) -> Vec<Token> {
         let text = text.replace(holes::is_hole, UNKNOWN);
         let mut tokens = Vec::new();
-        let failed = Tokenizer::new(self.flavor.dialect(), &text).tokenize_with_location_into_buf(&mut tokens).is_err();
+        let failed = Tokenizer::new(self.flavor.dialect(), &text)
+            .tokenize_with_location_into_buf(&mut tokens)
+            .is_err();
         if failed && self.flavor == SqlFlavor::Other {
             // Strings with backslash escapes are the usual cause.
             return Self::new(SqlFlavor::MySql).tokens(&text);
         }
-        tokens.into_iter().map(|it| it.token).filter(|token| !matches!(token, Token::Whitespace(_))).collect()
+        tokens
+            .into_iter()
+            .map(|it| it.token)
+            .filter(|token| !matches!(token, Token::Whitespace(_)))
+            .collect()
     }
 
     fn statement(&mut self, tokens: &[Token]) {
         let has = |wanted: &[&str]| tokens.iter().any(|token| is(token, wanted));
-        let first = tokens.iter().find(|token| **token != Token::LParen).map(keyword).unwrap_or_default();
+        let first = tokens
+            .iter()
+            .find(|token| **token != Token::LParen)
+            .map(keyword)
+            .unwrap_or_default();
         self.note_files(tokens);
-        self.facts.writes |=
-            ["INSERT", "REPLACE", "UPDATE", "DELETE", "CREATE", "DROP", "ALTER"].contains(&first.as_str());
+        self.facts.writes |= [
+            "INSERT", "REPLACE", "UPDATE", "DELETE", "CREATE", "DROP", "ALTER",
+        ]
+        .contains(&first.as_str());
         match first.as_str() {
-            "BEGIN" | "START" if self.depth == 0 && !has(&["DROP", "TRUNCATE", "DELETE", "UPDATE", "ALTER", "TRY"]) => {
+            "BEGIN" | "START"
+                if self.depth == 0
+                    && !has(&["DROP", "TRUNCATE", "DELETE", "UPDATE", "ALTER", "TRY"]) =>
+            {
                 self.transaction.get_or_insert(self.losses.len());
             }
-            "COMMIT" | "END" if self.depth == 0 && self.flavor != SqlFlavor::SqlServer => self.transaction = None,
+            "COMMIT" | "END" if self.depth == 0 && self.flavor != SqlFlavor::SqlServer => {
+                self.transaction = None
+            }
             "ROLLBACK" | "ABORT" if self.depth == 0 && !has(&["TO"]) => {
-                self.losses.truncate(self.transaction.take().unwrap_or(usize::MAX));
+                self.losses
+                    .truncate(self.transaction.take().unwrap_or(usize::MAX));
             }
             "ATTACH" => self.facts.attaches = true,
             "CREATE" => self.create(tokens),
@@ -161,15 +193,16 @@ impl Session {
             "DO" => self.run_strings(tokens),
             "PREPARE" if self.flavor == SqlFlavor::MySql => self.run_strings(tokens),
             "GRANT" | "REVOKE" => {}
-            "DROP" | "TRUNCATE" | "ALTER" | "DELETE" | "UPDATE" | "WITH" | "EXPLAIN" | "COPY" | "PREPARE"
-            | "EXECUTE" | "BEGIN" | "IF" => self.find_losses(tokens),
+            "DROP" | "TRUNCATE" | "ALTER" | "DELETE" | "UPDATE" | "WITH" | "EXPLAIN" | "COPY"
+            | "PREPARE" | "EXECUTE" | "BEGIN" | "IF" => self.find_losses(tokens),
             // In a block, and in Transact-SQL, a statement need not follow a semicolon.
             _ if self.depth > 0 || self.flavor == SqlFlavor::SqlServer => self.find_losses(tokens),
             _ => {}
         }
         // MySQL commits before and after every change to the schema.
         if has(&["COMMIT"])
-            || (self.flavor == SqlFlavor::MySql && ["DROP", "TRUNCATE", "ALTER", "CREATE"].contains(&first.as_str()))
+            || (self.flavor == SqlFlavor::MySql
+                && ["DROP", "TRUNCATE", "ALTER", "CREATE"].contains(&first.as_str()))
         {
             self.transaction = None;
         }
@@ -178,15 +211,19 @@ impl Session {
     fn find_losses(&mut self, tokens: &[Token]) {
         let mut is_altering = false;
         for (at, token) in tokens.iter().enumerate() {
-            let Some((before, statement @ [_, operands @ ..])) = tokens.split_at_checked(at) else { break };
+            let Some((before, statement @ [_, operands @ ..])) = tokens.split_at_checked(at) else {
+                break;
+            };
             let Some(next) = operands.first() else { break };
-            let is_name = before
-                .last()
-                .is_some_and(|last| is(last, NOT_BEFORE_A_STATEMENT) || [Token::Period, Token::Comma].contains(last));
+            let is_name = before.last().is_some_and(|last| {
+                is(last, NOT_BEFORE_A_STATEMENT) || [Token::Period, Token::Comma].contains(last)
+            });
             let is_call = [Token::LParen, Token::RParen, Token::Comma].contains(next);
             match keyword(token).as_str() {
                 "ALTER" => is_altering |= !self.is_own("TABLE", statement.get(2..).unwrap_or(&[])),
-                "DROP" if is_altering && !is(next, CONSTRAINTS) => return self.lose(&shown(tokens)),
+                "DROP" if is_altering && !is(next, CONSTRAINTS) => {
+                    return self.lose(&shown(tokens));
+                }
                 "DROP" => self.drop(statement),
                 "EXECUTE" | "EXEC" | "SP_EXECUTESQL" => self.run_strings(statement),
                 _ if is_name || is_call => {}
@@ -204,7 +241,10 @@ impl Session {
     }
 
     fn drop(&mut self, statement: &[Token]) {
-        let Some(kind) = statement.iter().take(3).position(|token| is(token, HOLD_DATA) || is(token, DEFINITIONS))
+        let Some(kind) = statement
+            .iter()
+            .take(3)
+            .position(|token| is(token, HOLD_DATA) || is(token, DEFINITIONS))
         else {
             return;
         };
@@ -215,39 +255,61 @@ impl Session {
             return;
         }
         self.lose(&shown(statement));
-        let is_definition =
-            head.iter().any(|token| is(token, DEFINITIONS)) && !rest.iter().any(|token| is(token, &["CASCADE"]));
-        if let (Some(loss), [name], true) = (self.losses.last_mut(), names(rest).as_slice(), is_definition) {
+        let is_definition = head.iter().any(|token| is(token, DEFINITIONS))
+            && !rest.iter().any(|token| is(token, &["CASCADE"]));
+        if let (Some(loss), [name], true) = (
+            self.losses.last_mut(),
+            names(rest).as_slice(),
+            is_definition,
+        ) {
             loss.definition = Some(name.clone());
         }
     }
 
     fn create(&mut self, tokens: &[Token]) {
         self.facts.creates = true;
-        let Some(kind) = tokens.iter().take(6).position(|token| is(token, HOLD_DATA) || is(token, DEFINITIONS)) else {
+        let Some(kind) = tokens
+            .iter()
+            .take(6)
+            .position(|token| is(token, HOLD_DATA) || is(token, DEFINITIONS))
+        else {
             return;
         };
         let (head, rest) = tokens.split_at(kind + 1);
-        let Some(name) = names(rest).into_iter().next() else { return };
-        if let Some(at) = self.losses.iter().rposition(|loss| loss.definition.as_ref() == Some(&name)) {
+        let Some(name) = names(rest).into_iter().next() else {
+            return;
+        };
+        if let Some(at) = self
+            .losses
+            .iter()
+            .rposition(|loss| loss.definition.as_ref() == Some(&name))
+        {
             self.losses.remove(at);
-            self.transaction = self.transaction.map(|start| start - usize::from(at < start));
+            self.transaction = self
+                .transaction
+                .map(|start| start - usize::from(at < start));
         }
-        let may_exist =
-            rest.first().is_some_and(|token| is(token, &["IF"])) || head.iter().any(|token| is(token, &["REPLACE"]));
+        let may_exist = rest.first().is_some_and(|token| is(token, &["IF"]))
+            || head.iter().any(|token| is(token, &["REPLACE"]));
         if !may_exist || head.iter().any(|token| is(token, &["TEMP", "TEMPORARY"])) {
-            self.created.insert((head.last().map(keyword).unwrap_or_default(), name));
+            self.created
+                .insert((head.last().map(keyword).unwrap_or_default(), name));
         }
     }
 
     /// Whether the objects named at the start of these tokens are temporary, or were made by this session.
     fn is_own(&self, kind: &str, tokens: &[Token]) -> bool {
         let names = names(tokens);
-        let is_temporary = |name: &String| ["#", "temp.", "pg_temp."].iter().any(|start| name.starts_with(start));
+        let is_temporary = |name: &String| {
+            ["#", "temp.", "pg_temp."]
+                .iter()
+                .any(|start| name.starts_with(start))
+        };
         !names.is_empty()
             && names.iter().all(|name| {
                 is_temporary(name)
-                    || (self.created.contains(&(kind.to_owned(), name.clone())) && !name.contains(UNKNOWN))
+                    || (self.created.contains(&(kind.to_owned(), name.clone()))
+                        && !name.contains(UNKNOWN))
             })
     }
 
@@ -259,7 +321,11 @@ impl Session {
         self.depth += 1;
         for text in tokens.iter().filter_map(string) {
             // A name is often joined on at the end.
-            self.run(&if text.ends_with(' ') { format!("{text}{UNKNOWN}") } else { text.to_owned() });
+            self.run(&if text.ends_with(' ') {
+                format!("{text}{UNKNOWN}")
+            } else {
+                text.to_owned()
+            });
         }
         self.depth -= 1;
     }
@@ -267,11 +333,17 @@ impl Session {
     fn note_files(&mut self, tokens: &[Token]) {
         let is_embedded = self.flavor == SqlFlavor::Embedded;
         for (at, token) in tokens.iter().enumerate() {
-            let Some(text) = string(token).map(|text| SymStr::from_encoded(text).replace(UNKNOWN, holes::UNKNOWN))
+            let Some(text) = string(token)
+                .map(|text| SymStr::from_encoded(text).replace(UNKNOWN, holes::UNKNOWN))
             else {
                 continue;
             };
-            let before = tokens.iter().take(at).rev().take(2).find(|token| **token != Token::LParen);
+            let before = tokens
+                .iter()
+                .take(at)
+                .rev()
+                .take(2)
+                .find(|token| **token != Token::LParen);
             match before.map(keyword).unwrap_or_default().as_str() {
                 "PROGRAM" | "XP_CMDSHELL" => self.programs.push(text),
                 "WRITEFILE" | "INTO" if is_embedded => self.files_written.push(text),
@@ -279,7 +351,9 @@ impl Session {
                     self.files_written.push(text)
                 }
                 "INFILE" | "LOAD_FILE" | "PG_READ_FILE" => self.files_read.push(text),
-                reader if is_embedded && FILE_READERS.contains(&reader) => self.files_read.push(text),
+                reader if is_embedded && FILE_READERS.contains(&reader) => {
+                    self.files_read.push(text)
+                }
                 _ => {}
             }
         }

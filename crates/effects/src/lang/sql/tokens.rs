@@ -5,7 +5,15 @@
 use sqlparser::tokenizer::Token;
 
 /// What may stand between a verb and the name that it acts on.
-const BEFORE_A_NAME: &[&str] = &["IF", "NOT", "EXISTS", "TABLE", "FROM", "ONLY", "CONCURRENTLY"];
+const BEFORE_A_NAME: &[&str] = &[
+    "IF",
+    "NOT",
+    "EXISTS",
+    "TABLE",
+    "FROM",
+    "ONLY",
+    "CONCURRENTLY",
+];
 /// Enough of a statement to recognise it by.
 const TOKENS_SHOWN: usize = 16;
 
@@ -24,9 +32,9 @@ pub fn is(token: &Token, keywords: &[&str]) -> bool {
 
 pub fn string(token: &Token) -> Option<&str> {
     match token {
-        Token::SingleQuotedString(text) | Token::EscapedStringLiteral(text) | Token::NationalStringLiteral(text) => {
-            Some(text)
-        }
+        Token::SingleQuotedString(text)
+        | Token::EscapedStringLiteral(text)
+        | Token::NationalStringLiteral(text) => Some(text),
         Token::DollarQuotedString(quoted) => Some(&quoted.value),
         _ => None,
     }
@@ -38,7 +46,9 @@ pub fn names(tokens: &[Token]) -> Vec<String> {
     let mut name = String::new();
     for token in tokens.iter().skip_while(|token| is(token, BEFORE_A_NAME)) {
         match token {
-            Token::Word(word) if name.is_empty() || name.ends_with('.') => name += &word.value.to_lowercase(),
+            Token::Word(word) if name.is_empty() || name.ends_with('.') => {
+                name += &word.value.to_lowercase()
+            }
             Token::Period => name.push('.'),
             Token::Comma => names.push(std::mem::take(&mut name)),
             _ => break,
@@ -51,5 +61,11 @@ pub fn names(tokens: &[Token]) -> Vec<String> {
 }
 
 pub fn shown(tokens: &[Token]) -> String {
-    tokens.iter().take(TOKENS_SHOWN).map(Token::to_string).collect::<Vec<_>>().join(" ").replace(" . ", ".")
+    tokens
+        .iter()
+        .take(TOKENS_SHOWN)
+        .map(Token::to_string)
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace(" . ", ".")
 }

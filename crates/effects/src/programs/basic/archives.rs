@@ -15,23 +15,31 @@ pub fn model(name: &str) -> Option<Model> {
         "tar" | "bsdtar" => tar,
         "zip" | "7z" | "7za" | "7zz" => zip,
         "unzip" => unzip,
-        "gzip" | "gunzip" | "pigz" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd" | "lz4" | "brotli" => {
-            compress
-        }
+        "gzip" | "gunzip" | "pigz" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd"
+        | "lz4" | "brotli" => compress,
         _ => return None,
     })
 }
 
 fn pack(cx: &mut Context, members: &[SymString], without: Vec<SymString>) -> SymString {
-    let exclusions = Exclusions { without: Glob::typed_each(&without), ..Exclusions::default() };
-    let contents: SymString = members.iter().map(|member| files::read_tree(cx, member, &exclusions)).collect();
+    let exclusions = Exclusions {
+        without: Glob::typed_each(&without),
+        ..Exclusions::default()
+    };
+    let contents: SymString = members
+        .iter()
+        .map(|member| files::read_tree(cx, member, &exclusions))
+        .collect();
     cx.holes.derived(&contents)
 }
 
 fn tar(cx: &mut Context, call: &Invocation) {
     let args = Args::parse(&with_dashes(call.args), Syntax::Gnu, TAR_TAKES_VALUE);
     let archive = args.value("-f --file");
-    let actions = args.values("--checkpoint-action").into_iter().filter_map(|action| action.strip_prefix("exec="));
+    let actions = args
+        .values("--checkpoint-action")
+        .into_iter()
+        .filter_map(|action| action.strip_prefix("exec="));
     for line in actions.chain(args.values("--to-command -I --use-compress-program")) {
         shell::subshell(cx, |cx| {
             shell::feed(cx, holes::OUTPUT);
@@ -43,10 +51,18 @@ fn tar(cx: &mut Context, call: &Invocation) {
         _ => member.to_owned(),
     };
     if args.has("-c -r -u --create --append --update") {
-        let list = args.value("-T --files-from").map(|file| streams::input(cx, file)).unwrap_or_default();
+        let list = args
+            .value("-T --files-from")
+            .map(|file| streams::input(cx, file))
+            .unwrap_or_default();
         let list = files::inline_files(cx, &list);
         let listed = list.split(['\n', '\0']).filter(|line| !line.is_empty());
-        let members: Vec<SymString> = args.texts().into_iter().chain(listed).map(in_folder).collect();
+        let members: Vec<SymString> = args
+            .texts()
+            .into_iter()
+            .chain(listed)
+            .map(in_folder)
+            .collect();
         let mut without = args.owned_values("--exclude");
         if args.has("--exclude-vcs-ignores -X --exclude-from") {
             without.push(sym![".env*"]);
@@ -64,7 +80,11 @@ fn tar(cx: &mut Context, call: &Invocation) {
     if args.has("-O --to-stdout") {
         shell::print_derived(cx, &contents);
     } else if args.has("-x --extract --get") {
-        files::fill_folder(cx, args.value("-C --directory").unwrap_or(sym(".")), &contents);
+        files::fill_folder(
+            cx,
+            args.value("-C --directory").unwrap_or(sym(".")),
+            &contents,
+        );
         for member in &args.operands {
             files::edit(cx, &in_folder(member));
         }
@@ -75,7 +95,10 @@ fn tar(cx: &mut Context, call: &Invocation) {
 
 /// `tar czf a.tgz b` as `tar -c -z -f a.tgz b`.
 fn with_dashes(words: &[SymString]) -> Vec<SymString> {
-    let Some((letters, mut rest)) = words.split_first().filter(|(first, _)| !first.starts_with('-')) else {
+    let Some((letters, mut rest)) = words
+        .split_first()
+        .filter(|(first, _)| !first.starts_with('-'))
+    else {
         return words.to_vec();
     };
     let mut dashed = Vec::new();
@@ -90,12 +113,38 @@ fn with_dashes(words: &[SymString]) -> Vec<SymString> {
 
 fn zip(cx: &mut Context, call: &Invocation) {
     let is_exclusion = |word: &SymString| word == "-x" || word == "--exclude";
-    let (own, without) = call.args.split_at(call.args.iter().position(is_exclusion).unwrap_or(call.args.len()));
-    let args = Args::parse(own, Syntax::Short, if call.name == "zip" { "-P -b -n" } else { "-o? -p? -t? -m? -x?" });
-    match (call.name.as_str(), args.operand(0).map(SymStr::as_str), args.from(usize::from(call.name != "zip"))) {
+    let (own, without) = call.args.split_at(
+        call.args
+            .iter()
+            .position(is_exclusion)
+            .unwrap_or(call.args.len()),
+    );
+    let args = Args::parse(
+        own,
+        Syntax::Short,
+        if call.name == "zip" {
+            "-P -b -n"
+        } else {
+            "-o? -p? -t? -m? -x?"
+        },
+    );
+    match (
+        call.name.as_str(),
+        args.operand(0).map(SymStr::as_str),
+        args.from(usize::from(call.name != "zip")),
+    ) {
         ("zip", _, [archive, members @ ..]) | (_, Some("a" | "u"), [archive, members @ ..]) => {
             let contents = pack(cx, members, without.to_vec());
-            files::write(cx, if archive == "-" { sym("/dev/stdout") } else { archive }, WriteMode::Append, &contents);
+            files::write(
+                cx,
+                if archive == "-" {
+                    sym("/dev/stdout")
+                } else {
+                    archive
+                },
+                WriteMode::Append,
+                &contents,
+            );
             let moves = call.name == "zip" && args.has("-m --move");
             if moves {
                 for member in members.iter() {
@@ -142,7 +191,9 @@ fn compress(cx: &mut Context, call: &Invocation) {
         let input = files::read(cx, file);
         let contents = cx.holes.derived(&input);
         let result = if unpacks {
-            file.rsplit_once('.').map_or(file.as_text(), |(stem, _)| stem).to_owned()
+            file.rsplit_once('.')
+                .map_or(file.as_text(), |(stem, _)| stem)
+                .to_owned()
         } else {
             sym![file, ".", ending]
         };

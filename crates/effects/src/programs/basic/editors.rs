@@ -10,7 +10,10 @@ use crate::programs::{Invocation, Syntax, launch};
 use crate::value::{Join, SymStr, sym};
 
 pub fn patch(cx: &mut Context, call: &Invocation) {
-    let args = call.parse(Syntax::Gnu, "-p --strip -i --input -d --directory -o --output -r -F -z -B");
+    let args = call.parse(
+        Syntax::Gnu,
+        "-p --strip -i --input -d --directory -o --output -r -F -z -B",
+    );
     if args.has("--dry-run -C") {
         return;
     }
@@ -24,7 +27,13 @@ pub fn patch(cx: &mut Context, call: &Invocation) {
         }
         match args.value("-o --output").or(args.operand(0)) {
             Some(file) => files::edit(cx, file),
-            None => apply_diff(cx, &text, args.value("-p --strip").and_then(|count| count.parse().ok()).unwrap_or(0)),
+            None => apply_diff(
+                cx,
+                &text,
+                args.value("-p --strip")
+                    .and_then(|count| count.parse().ok())
+                    .unwrap_or(0),
+            ),
         }
     });
 }
@@ -40,20 +49,27 @@ pub fn editor(cx: &mut Context, call: &Invocation) {
             None => {
                 let contents = files::read(cx, word);
                 shell::print(cx, &contents);
-                if files::place(cx, &files::single_path(cx, word)) != Place::Unknown && !args.has("-R -M") {
+                if files::place(cx, &files::single_path(cx, word)) != Place::Unknown
+                    && !args.has("-R -M")
+                {
                     files::edit(cx, word);
                 }
             }
         }
     }
-    for line in commands.iter().filter_map(|command| command.trim_start_matches(':').strip_prefix('!')) {
+    for line in commands
+        .iter()
+        .filter_map(|command| command.trim_start_matches(':').strip_prefix('!'))
+    {
         launch::run_in_shell(cx, call.name, line);
     }
 }
 
 fn without_folders(mut path: &SymStr, count: usize) -> &SymStr {
     for _ in 0..count {
-        let Some((_, rest)) = path.split_once('/') else { break };
+        let Some((_, rest)) = path.split_once('/') else {
+            break;
+        };
         path = rest;
     }
     path
@@ -67,8 +83,15 @@ pub fn apply_diff(cx: &mut Context, diff: &SymStr, strip: usize) {
     }
     let lines: Vec<&SymStr> = diff.lines().collect();
     let is_header = |pair: &[&SymStr]| pair[0].starts_with("--- ") && pair[1].starts_with("+++ ");
-    for (at, pair) in lines.windows(2).enumerate().filter(|(_, pair)| is_header(pair)) {
-        let hunks = lines[at + 1..].windows(2).take_while(|pair| !is_header(pair)).map(|pair| pair[1]);
+    for (at, pair) in lines
+        .windows(2)
+        .enumerate()
+        .filter(|(_, pair)| is_header(pair))
+    {
+        let hunks = lines[at + 1..]
+            .windows(2)
+            .take_while(|pair| !is_header(pair))
+            .map(|pair| pair[1]);
         let added: Vec<&SymStr> = hunks.filter_map(|line| line.strip_prefix('+')).collect();
         let added = added.join_with("\n");
         let edit = Edit::inserting(&added);

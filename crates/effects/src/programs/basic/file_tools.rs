@@ -63,14 +63,21 @@ fn make_folders(cx: &mut Context, folders: &[SymString]) {
 
 fn rm(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "");
-    let depth = if args.has("-r -R --recursive") { Depth::Tree } else { Depth::Files };
+    let depth = if args.has("-r -R --recursive") {
+        Depth::Tree
+    } else {
+        Depth::Files
+    };
     for path in &args.operands {
         files::delete(cx, path, depth);
     }
 }
 
 fn shred(cx: &mut Context, call: &Invocation) {
-    for path in &call.parse(Syntax::Gnu, "-n --iterations -s --size --random-source").operands {
+    for path in &call
+        .parse(Syntax::Gnu, "-n --iterations -s --size --random-source")
+        .operands
+    {
         files::delete(cx, path, Depth::Files);
         files::edit(cx, path);
     }
@@ -90,10 +97,15 @@ fn transfer(cx: &mut Context, call: &Invocation) {
         "mv" => Transfer::Move,
         "ln" | "cp" if args.has("-s --symbolic --symbolic-link") => Transfer::SymbolicLink,
         "ln" | "link" => Transfer::HardLink,
-        _ if args.has("-n --no-clobber") || args.value("--update") == Some(sym("none")) => Transfer::CopyIfAbsent,
+        _ if args.has("-n --no-clobber") || args.value("--update") == Some(sym("none")) => {
+            Transfer::CopyIfAbsent
+        }
         _ => Transfer::Copy,
     };
-    let (destination, sources) = match (args.value("-t --target-directory"), args.operands.split_last()) {
+    let (destination, sources) = match (
+        args.value("-t --target-directory"),
+        args.operands.split_last(),
+    ) {
         (Some(folder), _) => (sym![folder, "/"], &args.operands[..]),
         (None, Some((_, []))) if call.name == "ln" => (sym!["./"], &args.operands[..]),
         (None, Some((last, sources @ [_]))) => (last.clone(), sources),
@@ -103,7 +115,10 @@ fn transfer(cx: &mut Context, call: &Invocation) {
     for source in sources {
         if how == Transfer::Move && destination.starts_with("/dev/null") {
             files::delete(cx, source, Depth::Tree);
-        } else if args.has("-T --no-target-directory") && how == Transfer::Copy && args.has("-r -R -a") {
+        } else if args.has("-T --no-target-directory")
+            && how == Transfer::Copy
+            && args.has("-r -R -a")
+        {
             files::transfer(cx, &sym![source, "/."], &destination, how);
         } else {
             let meaning = meaning_of(cx, &args, &destination, how);
@@ -115,42 +130,77 @@ fn transfer(cx: &mut Context, call: &Invocation) {
 fn meaning_of(cx: &Context, args: &Args, destination: &SymStr, how: Transfer) -> Destination {
     let is_link = || {
         let files = files::locate(cx, destination, Follow::Link);
-        files.iter().any(|file| matches!(files::node(cx, &file.path), Some(FileNode::Link(_))))
+        files
+            .iter()
+            .any(|file| matches!(files::node(cx, &file.path), Some(FileNode::Link(_))))
     };
     // `ln -sfn` is the usual way to point a link to a folder elsewhere.
-    let replaces_link = how == Transfer::SymbolicLink && args.has("-n -h --no-dereference") && is_link();
-    if replaces_link || args.has("-T --no-target-directory") { Destination::Itself } else { Destination::Folder }
+    let replaces_link =
+        how == Transfer::SymbolicLink && args.has("-n -h --no-dereference") && is_link();
+    if replaces_link || args.has("-T --no-target-directory") {
+        Destination::Itself
+    } else {
+        Destination::Folder
+    }
 }
 
 fn permissions(cx: &mut Context, call: &Invocation) {
-    let args = call.parse(Syntax::Gnu, if call.name == "setfacl" { "-m -x" } else { "--reference" });
+    let args = call.parse(
+        Syntax::Gnu,
+        if call.name == "setfacl" {
+            "-m -x"
+        } else {
+            "--reference"
+        },
+    );
     // In `chmod -x file` the mode looks like an option.
-    let is_mode_taken = call.name == "setfacl" || args.has("--reference") || args.has("-x -w -r -s -i -a");
-    let (mode, files) =
-        if is_mode_taken { (sym(""), args.from(0)) } else { (args.operand(0).unwrap_or(sym("")), args.from(1)) };
-    let sets_id =
-        mode.split(',').any(|it| it.split_once(['+', '=']).is_some_and(|(who, bits)| who != "g" && bits.contains('s')))
-            || (mode.len() == 4 && mode.starts_with(['4', '6']));
+    let is_mode_taken =
+        call.name == "setfacl" || args.has("--reference") || args.has("-x -w -r -s -i -a");
+    let (mode, files) = if is_mode_taken {
+        (sym(""), args.from(0))
+    } else {
+        (args.operand(0).unwrap_or(sym("")), args.from(1))
+    };
+    let sets_id = mode.split(',').any(|it| {
+        it.split_once(['+', '='])
+            .is_some_and(|(who, bits)| who != "g" && bits.contains('s'))
+    }) || (mode.len() == 4 && mode.starts_with(['4', '6']));
     if call.name == "chmod" && sets_id {
         system::elevate(cx, sym("a set-user-ID program"));
     }
-    let depth = if args.has("-R --recursive") { Depth::Tree } else { Depth::Files };
+    let depth = if args.has("-R --recursive") {
+        Depth::Tree
+    } else {
+        Depth::Files
+    };
     for file in files.iter() {
         files::set_permissions(cx, file, depth);
     }
 }
 
 fn dd(cx: &mut Context, call: &Invocation) {
-    let value = |key: &SymStr| call.args.iter().rev().find_map(|word| word.strip_prefix(key));
+    let value = |key: &SymStr| {
+        call.args
+            .iter()
+            .rev()
+            .find_map(|word| word.strip_prefix(key))
+    };
     let contents = match value(sym("if=")) {
         Some(file) => files::read(cx, file),
         None => shell::stdin(cx),
     };
     let keeps_rest = value(sym("conv=")).is_some_and(|flags| flags.contains("notrunc"));
     match value(sym("of=")) {
-        Some(file) => {
-            files::write(cx, file, if keeps_rest { WriteMode::Append } else { WriteMode::Replace }, &contents)
-        }
+        Some(file) => files::write(
+            cx,
+            file,
+            if keeps_rest {
+                WriteMode::Append
+            } else {
+                WriteMode::Replace
+            },
+            &contents,
+        ),
         None => shell::print(cx, &contents),
     }
 }
@@ -158,7 +208,11 @@ fn dd(cx: &mut Context, call: &Invocation) {
 fn split(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-a -b -C -l -n -t -f --bytes --lines --number");
     let contents = streams::inputs(cx, args.operands.get(..1).unwrap_or(&[]));
-    let positional = if call.name == "split" { args.operand(1) } else { None };
+    let positional = if call.name == "split" {
+        args.operand(1)
+    } else {
+        None
+    };
     let prefix = args.value("-f").or(positional).unwrap_or(sym("x"));
     files::write(cx, &sym![prefix, "aa"], WriteMode::Replace, &contents);
 }

@@ -45,20 +45,35 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn take(&mut self, any_of: &[&str]) -> bool {
-        self.words.next_if(|word| any_of.contains(&word.as_str())).is_some()
+        self.words
+            .next_if(|word| any_of.contains(&word.as_str()))
+            .is_some()
     }
 
     fn value(&mut self) -> SymString {
-        self.words.next().map(|word| word.without_globs()).unwrap_or_default()
+        self.words
+            .next()
+            .map(|word| word.without_globs())
+            .unwrap_or_default()
     }
 
     fn either(&mut self, reached: &FileTest, depth: usize) -> FileTest {
         let mut choices: Vec<FileTest> = Vec::new();
         loop {
             let mut all = Vec::new();
-            while self.words.peek().is_some_and(|word| !["-o", "-or", ")", ","].contains(&word.as_str())) {
-                let so_far = [reached.clone(), FileTest::Not(Box::new(FileTest::Any(choices.clone())))];
-                let test = self.one(&FileTest::All(so_far.into_iter().chain(all.clone()).collect()), depth);
+            while self
+                .words
+                .peek()
+                .is_some_and(|word| !["-o", "-or", ")", ","].contains(&word.as_str()))
+            {
+                let so_far = [
+                    reached.clone(),
+                    FileTest::Not(Box::new(FileTest::Any(choices.clone()))),
+                ];
+                let test = self.one(
+                    &FileTest::All(so_far.into_iter().chain(all.clone()).collect()),
+                    depth,
+                );
                 self.tests += 1;
                 match test {
                     FileTest::Always => {}
@@ -68,7 +83,11 @@ impl Reader<'_> {
                 }
             }
             if self.tests < MAX_TESTS || !choices.contains(&FileTest::Maybe) {
-                choices.push(if self.tests < MAX_TESTS { FileTest::All(all) } else { FileTest::Maybe });
+                choices.push(if self.tests < MAX_TESTS {
+                    FileTest::All(all)
+                } else {
+                    FileTest::Maybe
+                });
             }
             if !self.take(&["-o", "-or", ","]) {
                 return FileTest::Any(choices);
@@ -84,7 +103,9 @@ impl Reader<'_> {
                 self.take(&[")"]);
                 return test;
             }
-            "!" | "-not" if depth < MAX_DEPTH => return FileTest::Not(Box::new(self.one(reached, depth + 1))),
+            "!" | "-not" if depth < MAX_DEPTH => {
+                return FileTest::Not(Box::new(self.one(reached, depth + 1)));
+            }
             "(" | "!" | "-not" => {
                 self.is_too_deep = true;
                 return FileTest::Maybe;
@@ -97,27 +118,53 @@ impl Reader<'_> {
                 FindAction::Print
             }
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => FindAction::Write(self.value()),
-            "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                FindAction::Run(self.words.by_ref().take_while(|word| *word != ";" && *word != "+").cloned().collect())
+            "-exec" | "-execdir" | "-ok" | "-okdir" => FindAction::Run(
+                self.words
+                    .by_ref()
+                    .take_while(|word| *word != ";" && *word != "+")
+                    .cloned()
+                    .collect(),
+            ),
+            _ => {
+                return if self.tests < MAX_TESTS {
+                    self.test(&word)
+                } else {
+                    FileTest::Maybe
+                };
             }
-            _ => return if self.tests < MAX_TESTS { self.test(&word) } else { FileTest::Maybe },
         };
-        let result = if matches!(action, FindAction::Run(_)) { FileTest::Maybe } else { FileTest::Always };
+        let result = if matches!(action, FindAction::Run(_)) {
+            FileTest::Maybe
+        } else {
+            FileTest::Always
+        };
         self.actions.push((action, reached.clone()));
         result
     }
 
     fn test(&mut self, word: &SymStr) -> FileTest {
         let known = |value: SymString, test: fn(Glob) -> FileTest| {
-            if value.is_known() { test(Glob::typed(&value)) } else { FileTest::Maybe }
+            if value.is_known() {
+                test(Glob::typed(&value))
+            } else {
+                FileTest::Maybe
+            }
         };
         match word.as_str() {
             "-name" => known(self.value(), FileTest::Name),
-            "-iname" => known(self.value(), |glob| FileTest::any_case(FileTest::Name, &glob)),
-            "-ipath" | "-iwholename" => known(self.value(), |glob| FileTest::any_case(FileTest::Path, &glob)),
+            "-iname" => known(self.value(), |glob| {
+                FileTest::any_case(FileTest::Name, &glob)
+            }),
+            "-ipath" | "-iwholename" => known(self.value(), |glob| {
+                FileTest::any_case(FileTest::Path, &glob)
+            }),
             "-path" | "-wholename" => known(self.value(), FileTest::Path),
             "-regex" | "-iregex" => {
-                let pattern = self.value().replace("\\(", "(").replace("\\)", ")").replace("\\|", "|");
+                let pattern = self
+                    .value()
+                    .replace("\\(", "(")
+                    .replace("\\)", ")")
+                    .replace("\\|", "|");
                 let case = if word == "-iregex" { "(?i)" } else { "" };
                 regex_test(&sym![case, "^(?:", pattern, ")$"])
             }
@@ -129,13 +176,24 @@ impl Reader<'_> {
             },
             "-empty" => FileTest::IsEmpty,
             "-maxdepth" | "-mindepth" => {
-                let depth = if word == "-mindepth" { &mut self.depths.0 } else { &mut self.depths.1 };
-                *depth = self.words.next().and_then(|count| count.parse().ok()).unwrap_or(*depth);
+                let depth = if word == "-mindepth" {
+                    &mut self.depths.0
+                } else {
+                    &mut self.depths.1
+                };
+                *depth = self
+                    .words
+                    .next()
+                    .and_then(|count| count.parse().ok())
+                    .unwrap_or(*depth);
                 FileTest::Always
             }
-            "-a" | "-and" | "-depth" | "-xdev" | "-mount" | "-true" | "-follow" | "-daystart" => FileTest::Always,
+            "-a" | "-and" | "-depth" | "-xdev" | "-mount" | "-true" | "-follow" | "-daystart" => {
+                FileTest::Always
+            }
             _ => {
-                self.words.next_if(|_| TAKES_VALUE.contains(&word.as_str()) || word.contains("newer"));
+                self.words
+                    .next_if(|_| TAKES_VALUE.contains(&word.as_str()) || word.contains("newer"));
                 FileTest::Maybe
             }
         }
@@ -143,15 +201,24 @@ impl Reader<'_> {
 }
 
 fn regex_test(pattern: &SymStr) -> FileTest {
-    super::posix_regex::compile(pattern).map_or(FileTest::Maybe, |regex| FileTest::Regex(RegexTest(Rc::new(regex))))
+    super::posix_regex::compile(pattern).map_or(FileTest::Maybe, |regex| {
+        FileTest::Regex(RegexTest(Rc::new(regex)))
+    })
 }
 
 /// What lies below the folders that a test takes by name or path.
 fn below(test: &FileTest) -> Vec<FileTest> {
     match test {
-        FileTest::Name(glob) => vec![FileTest::Path(Glob::typed(&sym!["*/", glob.as_text(), "/*"]))],
+        FileTest::Name(glob) => vec![FileTest::Path(Glob::typed(&sym![
+            "*/",
+            glob.as_text(),
+            "/*"
+        ]))],
         FileTest::Path(glob) => vec![FileTest::Path(Glob::typed(&sym![glob.as_text(), "/*"]))],
-        FileTest::AnyCase(test) => below(test).into_iter().map(|test| FileTest::AnyCase(Box::new(test))).collect(),
+        FileTest::AnyCase(test) => below(test)
+            .into_iter()
+            .map(|test| FileTest::AnyCase(Box::new(test)))
+            .collect(),
         FileTest::All(tests) | FileTest::Any(tests) => tests.iter().flat_map(below).collect(),
         _ => Vec::new(),
     }
@@ -164,7 +231,16 @@ fn roots(cx: &Context, starts: &[SymString]) -> Vec<(SymString, AbsPath)> {
         let found = files::locate(cx, start, crate::files::Follow::Target);
         found
             .into_iter()
-            .map(|root| (if start.without_globs() == *start { start.clone() } else { root.named.to_text() }, root.path))
+            .map(|root| {
+                (
+                    if start.without_globs() == *start {
+                        start.clone()
+                    } else {
+                        root.named.to_text()
+                    },
+                    root.path,
+                )
+            })
             .collect::<Vec<_>>()
     };
     starts.iter().flat_map(each).collect()
@@ -172,34 +248,62 @@ fn roots(cx: &Context, starts: &[SymString]) -> Vec<(SymString, AbsPath)> {
 
 pub fn find(cx: &mut Context, call: &Invocation) {
     let mut words = call.args.iter().peekable();
-    while words.next_if(|word| ["-H", "-L", "-P", "-E", "-x", "-s", "--"].contains(&word.as_str())).is_some() {}
+    while words
+        .next_if(|word| ["-H", "-L", "-P", "-E", "-x", "-s", "--"].contains(&word.as_str()))
+        .is_some()
+    {}
     let starts: Vec<SymString> =
-        std::iter::from_fn(|| words.next_if(|word| !word.starts_with(['-', '(', '!']))).cloned().collect();
-    let mut reader = Reader { words, actions: Vec::new(), depths: (0, usize::MAX), tests: 0, is_too_deep: false };
+        std::iter::from_fn(|| words.next_if(|word| !word.starts_with(['-', '(', '!'])))
+            .cloned()
+            .collect();
+    let mut reader = Reader {
+        words,
+        actions: Vec::new(),
+        depths: (0, usize::MAX),
+        tests: 0,
+        is_too_deep: false,
+    };
     let whole = reader.either(&FileTest::Always, 0);
     while reader.words.next().is_some() {
         reader.either(&FileTest::Always, 0);
     }
     if reader.is_too_deep {
-        cx.recorder.limit(&format!("find's tests are nested more than {MAX_DEPTH} deep"));
+        cx.recorder.limit(&format!(
+            "find's tests are nested more than {MAX_DEPTH} deep"
+        ));
     }
-    let Reader { mut actions, depths: (min_depth, max_depth), .. } = reader;
-    let pruned =
-        actions.iter().filter(|(action, _)| matches!(action, FindAction::Prune)).flat_map(|(_, test)| below(test));
+    let Reader {
+        mut actions,
+        depths: (min_depth, max_depth),
+        ..
+    } = reader;
+    let pruned = actions
+        .iter()
+        .filter(|(action, _)| matches!(action, FindAction::Prune))
+        .flat_map(|(_, test)| below(test));
     let is_entered = FileTest::Not(Box::new(FileTest::Any(pruned.collect())));
-    if actions.iter().all(|(action, _)| matches!(action, FindAction::Prune)) {
+    if actions
+        .iter()
+        .all(|(action, _)| matches!(action, FindAction::Prune))
+    {
         actions.push((FindAction::Print, whole));
     }
     let roots = roots(cx, &starts);
     for (action, test) in actions {
-        let listing =
-            Listing { roots: roots.clone(), test: FileTest::All(vec![test, is_entered.clone()]), min_depth, max_depth };
+        let listing = Listing {
+            roots: roots.clone(),
+            test: FileTest::All(vec![test, is_entered.clone()]),
+            min_depth,
+            max_depth,
+        };
         let found = cx.holes.add(Origin::Found(Rc::new(listing)));
         match action {
             FindAction::Print => shell::print(cx, &sym![found, "\n"]),
             FindAction::Delete => files::delete(cx, &found, Depth::Files),
             FindAction::Prune => {}
-            FindAction::Write(file) => files::write(cx, &file, WriteMode::Replace, &sym![found, "\n"]),
+            FindAction::Write(file) => {
+                files::write(cx, &file, WriteMode::Replace, &sym![found, "\n"])
+            }
             FindAction::Run(words) => {
                 let words = replaced(cx, &words, sym("{}"), &found);
                 flow::maybe(cx, |cx| launch::run_child(cx, sym("find"), &words));
@@ -209,11 +313,22 @@ pub fn find(cx: &mut Context, call: &Invocation) {
 }
 
 pub fn fd(cx: &mut Context, call: &Invocation) {
-    let is_exec = |word: &SymString| ["-x", "-X", "--exec", "--exec-batch"].contains(&word.as_str());
-    let (own, command) = call.args.split_at(call.args.iter().position(is_exec).unwrap_or(call.args.len()));
-    let args = Invocation { args: own, ..*call }
-        .parse(Syntax::Short, "-e --extension -t --type -d --max-depth -E --exclude -S -c -j");
-    let pattern = args.operands.first().map_or_else(|| sym!["."], |pattern| pattern.without_globs());
+    let is_exec =
+        |word: &SymString| ["-x", "-X", "--exec", "--exec-batch"].contains(&word.as_str());
+    let (own, command) = call.args.split_at(
+        call.args
+            .iter()
+            .position(is_exec)
+            .unwrap_or(call.args.len()),
+    );
+    let args = Invocation { args: own, ..*call }.parse(
+        Syntax::Short,
+        "-e --extension -t --type -d --max-depth -E --exclude -S -c -j",
+    );
+    let pattern = args
+        .operands
+        .first()
+        .map_or_else(|| sym!["."], |pattern| pattern.without_globs());
     let mut tests = vec![match pattern.as_str() {
         "." | "" => FileTest::Always,
         _ if args.has("-g --glob") => FileTest::any_case(FileTest::Name, &Glob::typed(&pattern)),
@@ -228,10 +343,20 @@ pub fn fd(cx: &mut Context, call: &Invocation) {
         tests.push(FileTest::Any(endings));
     }
     if !args.has("-H -u --hidden --unrestricted") {
-        tests.push(FileTest::Not(Box::new(FileTest::Name(Glob::typed(sym(".*"))))));
+        tests.push(FileTest::Not(Box::new(FileTest::Name(Glob::typed(sym(
+            ".*",
+        ))))));
     }
-    let max_depth = args.value("-d --max-depth").and_then(|depth| depth.parse().ok()).unwrap_or(usize::MAX);
-    let listing = Listing { roots: roots(cx, args.from(1)), test: FileTest::All(tests), min_depth: 1, max_depth };
+    let max_depth = args
+        .value("-d --max-depth")
+        .and_then(|depth| depth.parse().ok())
+        .unwrap_or(usize::MAX);
+    let listing = Listing {
+        roots: roots(cx, args.from(1)),
+        test: FileTest::All(tests),
+        min_depth: 1,
+        max_depth,
+    };
     let found = cx.holes.add(Origin::Found(Rc::new(listing)));
     match command.get(1..) {
         Some(command) => {

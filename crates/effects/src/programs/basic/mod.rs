@@ -40,15 +40,26 @@ pub fn model(name: &str) -> Option<Model> {
         "find" | "bfs" => find::find,
         "fd" | "fdfind" => find::fd,
         "xargs" | "parallel" => |cx, call| flow::maybe(cx, |cx| xargs::xargs(cx, call)),
-        "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish" | "csh" | "tcsh" | "rbash" => shells::shell,
+        "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish" | "csh" | "tcsh"
+        | "rbash" => shells::shell,
         "tmux" | "screen" => terminals::multiplexer,
         "apply_patch" | "applypatch" => |cx, call| {
-            let patch = call.args.first().cloned().unwrap_or_else(|| shell::stdin(cx));
+            let patch = call
+                .args
+                .first()
+                .cloned()
+                .unwrap_or_else(|| shell::stdin(cx));
             let patch = files::inline_files(cx, &patch);
             crate::tools::apply_patch(cx, &patch);
         },
         _ => {
-            let families = [file_tools::model, filters::model, names::model, wrappers::model, archives::model];
+            let families = [
+                file_tools::model,
+                filters::model,
+                names::model,
+                wrappers::model,
+                archives::model,
+            ];
             return families.iter().find_map(|family| family(name));
         }
     })

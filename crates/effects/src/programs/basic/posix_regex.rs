@@ -40,5 +40,8 @@ pub fn compile(pattern: &SymStr) -> Option<Regex> {
     if !pattern.is_known() {
         return None;
     }
-    RegexBuilder::new(pattern).size_limit(MAX_PATTERN_BYTES).build().ok()
+    RegexBuilder::new(pattern)
+        .size_limit(MAX_PATTERN_BYTES)
+        .build()
+        .ok()
 }

@@ -8,8 +8,9 @@ use crate::programs::Invocation;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
 pub fn echo(cx: &mut Context, call: &Invocation) {
-    let is_flag =
-        |word: &&SymString| word.len() > 1 && word.starts_with('-') && word[1..].chars().all(|c| "neEr".contains(c));
+    let is_flag = |word: &&SymString| {
+        word.len() > 1 && word.starts_with('-') && word[1..].chars().all(|c| "neEr".contains(c))
+    };
     let flags: Vec<&SymString> = call.args.iter().take_while(is_flag).collect();
     let has = |letter| flags.iter().any(|flag| flag.contains(letter));
     let text = call.args[flags.len()..].join_with(" ");
@@ -23,13 +24,19 @@ pub fn printf(cx: &mut Context, call: &Invocation) {
         [dashes, rest @ ..] if dashes == "--" => (None, rest),
         words => (None, words),
     };
-    let Some((format, mut values)) = words.split_first() else { return };
+    let Some((format, mut values)) = words.split_first() else {
+        return;
+    };
     let format = unescape(format);
     let mut text = SymString::new();
     loop {
         let left = values.len();
         text += &fill(&format, &mut values);
-        if values.is_empty() || values.len() == left || !cx.step() || shell::is_too_long(cx, text.len()) {
+        if values.is_empty()
+            || values.len() == left
+            || !cx.step()
+            || shell::is_too_long(cx, text.len())
+        {
             break;
         }
     }
@@ -54,7 +61,11 @@ fn fill(format: &SymStr, values: &mut &[SymString]) -> SymString {
             Some('%') | None => text.push('%'),
             Some(conversion) => {
                 let value = values.split_off_first().map_or(sym(""), SymString::as_text);
-                text += &if conversion == 'b' { unescape(value) } else { value.to_owned() };
+                text += &if conversion == 'b' {
+                    unescape(value)
+                } else {
+                    value.to_owned()
+                };
             }
         }
     }
@@ -71,8 +82,17 @@ pub(super) fn unescape(text: &SymStr) -> SymString {
             continue;
         };
         let mut number = |radix: u32, most: usize, first: u32| {
-            let digits = std::iter::from_fn(|| letters.next_if(|digit| digit.is_digit(radix))?.to_digit(radix));
-            char::from_u32(digits.take(most).fold(first, |sum, digit| sum * radix + digit)).unwrap_or('?')
+            let digits = std::iter::from_fn(|| {
+                letters
+                    .next_if(|digit| digit.is_digit(radix))?
+                    .to_digit(radix)
+            });
+            char::from_u32(
+                digits
+                    .take(most)
+                    .fold(first, |sum, digit| sum * radix + digit),
+            )
+            .unwrap_or('?')
         };
         match escaped {
             'n' => plain.push('\n'),
@@ -90,7 +110,11 @@ pub(super) fn unescape(text: &SymStr) -> SymString {
 }
 
 pub fn printenv(cx: &mut Context, call: &Invocation) {
-    let names: Vec<&SymString> = call.args.iter().filter(|word| !word.starts_with('-')).collect();
+    let names: Vec<&SymString> = call
+        .args
+        .iter()
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     if names.is_empty() {
         let environment = shell::environment(cx);
         shell::print(cx, &environment);

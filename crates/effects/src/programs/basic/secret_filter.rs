@@ -26,12 +26,18 @@ fn scramble(value: &str) -> String {
         _ => letter,
     };
     let kept = (value.len() / 4).min(HARMLESS_PREFIX);
-    value.chars().enumerate().map(|(at, letter)| if at < kept { letter } else { next(letter) }).collect()
+    value
+        .chars()
+        .enumerate()
+        .map(|(at, letter)| if at < kept { letter } else { next(letter) })
+        .collect()
 }
 
 /// Where a line's name ends. A name may hold a colon, as in `//host/:_authToken=`.
 fn name_end(line: &str) -> Option<usize> {
-    let equals = line.find('=').filter(|at| !line[..*at].trim().contains([' ', '"', '@']));
+    let equals = line
+        .find('=')
+        .filter(|at| !line[..*at].trim().contains([' ', '"', '@']));
     equals
         .or_else(|| line.find(['=', ':']))
         .filter(|at| *at < MAX_NAME_LENGTH && !line[*at..].trim_matches('=').is_empty())
@@ -49,7 +55,11 @@ fn scramble_values(text: &str) -> String {
 }
 
 /// What a filter makes of a text. A secret has gone through if another secret would give another result.
-pub(super) fn filter(cx: &mut Context, input: &SymStr, apply: impl Fn(&str) -> String) -> SymString {
+pub(super) fn filter(
+    cx: &mut Context,
+    input: &SymStr,
+    apply: impl Fn(&str) -> String,
+) -> SymString {
     if input.is_known() {
         return input.rewrite(apply);
     }
@@ -95,5 +105,9 @@ fn with_other_values(cx: &Context, secret: &Secret) -> (String, String) {
 }
 
 fn sample_file(secret: &Secret) -> String {
-    if secrets::is_env_file(&secret.source) { format!("API_KEY={SAMPLE_TOKEN}\n") } else { format!("{SAMPLE_TOKEN}\n") }
+    if secrets::is_env_file(&secret.source) {
+        format!("API_KEY={SAMPLE_TOKEN}\n")
+    } else {
+        format!("{SAMPLE_TOKEN}\n")
+    }
 }

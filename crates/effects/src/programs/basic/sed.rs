@@ -29,11 +29,25 @@ struct SedCommand {
 pub fn sed(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Gnu, "-e --expression -f --file -i? --in-place? -l");
     // BSD's `-i ''` takes its suffix as a word of its own.
-    let operands: Vec<SymString> =
-        args.operands.iter().filter(|word| !word.is_empty() || !args.has("-i")).cloned().collect();
-    let mut scripts: Vec<SymString> = args.values("-e --expression").into_iter().map(SymStr::without_globs).collect();
-    scripts.extend(args.values("-f --file").iter().map(|file| files::source_text(cx, file).unwrap_or_default()));
-    let files = operands.get(usize::from(scripts.is_empty())..).unwrap_or(&[]);
+    let operands: Vec<SymString> = args
+        .operands
+        .iter()
+        .filter(|word| !word.is_empty() || !args.has("-i"))
+        .cloned()
+        .collect();
+    let mut scripts: Vec<SymString> = args
+        .values("-e --expression")
+        .into_iter()
+        .map(SymStr::without_globs)
+        .collect();
+    scripts.extend(
+        args.values("-f --file")
+            .iter()
+            .map(|file| files::source_text(cx, file).unwrap_or_default()),
+    );
+    let files = operands
+        .get(usize::from(scripts.is_empty())..)
+        .unwrap_or(&[]);
     if scripts.is_empty() {
         scripts.extend(operands.first().map(|script| script.without_globs()));
     }
@@ -48,24 +62,39 @@ pub fn sed(cx: &mut Context, call: &Invocation) {
             ('w' | 'W', _) => files::write(cx, last, WriteMode::Replace, &input),
             ('s', Some((_, file))) => files::write(cx, file.trim(), WriteMode::Replace, &input),
             ('r' | 'R', _) => inserted += &files::read(cx, last),
-            ('e', _) if !last.is_empty() => flow::maybe(cx, |cx| launch::run_in_shell(cx, sym("sed"), last)),
+            ('e', _) if !last.is_empty() => {
+                flow::maybe(cx, |cx| launch::run_in_shell(cx, sym("sed"), last))
+            }
             ('e', _) => cx.via(sym("sed"), |cx| launch::execute(cx, &input)),
             ('s', _) if last.contains('e') => cx.via(sym("sed"), |cx| launch::execute(cx, &input)),
             _ => {}
         }
     }
-    let flavor = if args.has("-E -r --regexp-extended") { RegexFlavor::Extended } else { RegexFlavor::Basic };
+    let flavor = if args.has("-E -r --regexp-extended") {
+        RegexFlavor::Extended
+    } else {
+        RegexFlavor::Basic
+    };
     let is_quiet = args.has("-n --quiet --silent");
     if edits {
         let apply = |text: &str| Some(Editor::new(&steps, flavor)?.apply(text, is_quiet));
-        let edit = Edit { inserted: &new_text(&steps), apply: &apply, untried: Change::Edit };
+        let edit = Edit {
+            inserted: &new_text(&steps),
+            apply: &apply,
+            untried: Change::Edit,
+        };
         for file in files {
             files::edit_with(cx, file, &edit);
         }
         return;
     }
-    let is_worth_trying = script.is_known() && (input.is_known() || !cx.holes.secrets(&input).is_empty());
-    let editor = if is_worth_trying { Editor::new(&steps, flavor) } else { None };
+    let is_worth_trying =
+        script.is_known() && (input.is_known() || !cx.holes.secrets(&input).is_empty());
+    let editor = if is_worth_trying {
+        Editor::new(&steps, flavor)
+    } else {
+        None
+    };
     let output = match editor {
         Some(editor) => secret_filter::filter(cx, &input, |text| editor.apply(text, is_quiet)),
         None if steps.iter().all(|step| "pdq{}".contains(step.command)) => input,
@@ -103,22 +132,35 @@ fn parse(script: &SymStr) -> Vec<SedCommand> {
     while let Some(letter) = letters.next() {
         match letter {
             '/' => step.address.push(sym!["/", until(&mut letters, '/')]),
-            '\\' => step.address.extend(letters.next().map(|delimiter| sym!["/", until(&mut letters, delimiter)])),
-            '0'..='9' | '$' | ',' | '~' | '+' | 'I' => step.address.push(SymString::from_letter(letter)),
+            '\\' => step.address.extend(
+                letters
+                    .next()
+                    .map(|delimiter| sym!["/", until(&mut letters, delimiter)]),
+            ),
+            '0'..='9' | '$' | ',' | '~' | '+' | 'I' => {
+                step.address.push(SymString::from_letter(letter))
+            }
             '!' => step.is_negated = true,
             _ if letter == ';' || letter.is_whitespace() || holes::is_hole(letter) => {}
             command => {
                 if let Some(delimiter) = letters.next_if(|_| matches!(command, 's' | 'y')) {
-                    step.parts = vec![until(&mut letters, delimiter), until(&mut letters, delimiter)];
-                    step.parts.push(SymString::from_letters(std::iter::from_fn(|| {
-                        letters.next_if(|it| !";\n}".contains(*it))
-                    })));
+                    step.parts = vec![
+                        until(&mut letters, delimiter),
+                        until(&mut letters, delimiter),
+                    ];
+                    step.parts
+                        .push(SymString::from_letters(std::iter::from_fn(|| {
+                            letters.next_if(|it| !";\n}".contains(*it))
+                        })));
                 } else if "aicwWrRe#".contains(command) {
                     step.parts.push(until(&mut letters, '\n'));
                 } else if ":btT".contains(command) {
                     while letters.next_if(|it| !";\n}".contains(*it)).is_some() {}
                 }
-                steps.push(SedCommand { command, ..std::mem::take(&mut step) });
+                steps.push(SedCommand {
+                    command,
+                    ..std::mem::take(&mut step)
+                });
             }
         }
     }
@@ -146,8 +188,16 @@ impl<'a> Editor<'a> {
         };
         match (step.command, &step.parts[..]) {
             ('s', [pattern, _, flags]) if flags.chars().all(|flag| "gpIi ".contains(flag)) => {
-                let case = if flags.contains(['I', 'i']) { "(?i)" } else { "" };
-                Some((step, address, Some(compile(&sym![case, translate(pattern, flavor)])?)))
+                let case = if flags.contains(['I', 'i']) {
+                    "(?i)"
+                } else {
+                    ""
+                };
+                Some((
+                    step,
+                    address,
+                    Some(compile(&sym![case, translate(pattern, flavor)])?),
+                ))
             }
             ('d' | 'p', _) => Some((step, address, None)),
             _ => None,
@@ -161,13 +211,19 @@ impl<'a> Editor<'a> {
         'lines: for line in text.lines() {
             let mut line = line.to_owned();
             for (step, address, pattern) in &self.0 {
-                if address.as_ref().is_some_and(|address| address.is_match(&line) == step.is_negated) {
+                if address
+                    .as_ref()
+                    .is_some_and(|address| address.is_match(&line) == step.is_negated)
+                {
                     continue;
                 }
                 match (pattern, &step.parts[..]) {
-                    (Some(pattern), [_, with, flags]) if pattern.is_match(&line) && line.len() < MAX_LINE_LENGTH => {
-                        line =
-                            pattern.replacen(&line, usize::from(!flags.contains('g')), replacement(with)).into_owned();
+                    (Some(pattern), [_, with, flags])
+                        if pattern.is_match(&line) && line.len() < MAX_LINE_LENGTH =>
+                    {
+                        line = pattern
+                            .replacen(&line, usize::from(!flags.contains('g')), replacement(with))
+                            .into_owned();
                         if flags.contains('p') {
                             output += &format!("{line}\n");
                         }

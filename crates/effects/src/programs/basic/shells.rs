@@ -22,14 +22,24 @@ pub fn shell(cx: &mut Context, call: &Invocation) {
             word.clone()
         }
     };
-    let first = call.args.iter().take_while(|word| word.starts_with(['-', '+'])).count();
-    let words: Vec<SymString> =
-        call.args[..first].iter().map(dashed).chain(call.args[first..].iter().cloned()).collect();
+    let first = call
+        .args
+        .iter()
+        .take_while(|word| word.starts_with(['-', '+']))
+        .count();
+    let words: Vec<SymString> = call.args[..first]
+        .iter()
+        .map(dashed)
+        .chain(call.args[first..].iter().cloned())
+        .collect();
     let args = Args::parse(&words, Syntax::Leading, "-o -O --rcfile --init-file");
     if args.has("-n --version --help") && !args.has("-i") {
         return shell::print(cx, holes::OUTPUT);
     }
-    let script = args.operands.first().filter(|word| !args.has("-c -s --command") && *word != "-");
+    let script = args
+        .operands
+        .first()
+        .filter(|word| !args.has("-c -s --command") && *word != "-");
     let wrapper = script.map_or(call.name, SymString::as_text);
     if script.is_some_and(|path| cx.recorder.is_inside(path) && cx.flow.branches > 0) {
         return;
@@ -38,10 +48,19 @@ pub fn shell(cx: &mut Context, call: &Invocation) {
 }
 
 fn start(cx: &mut Context, call: &Invocation, args: &Args, script: Option<&SymString>) {
-    cx.state.shell.dialect = if call.name == "zsh" { Dialect::Zsh } else { Dialect::Bash };
+    cx.state.shell.dialect = if call.name == "zsh" {
+        Dialect::Zsh
+    } else {
+        Dialect::Bash
+    };
     cx.state.shell.stops_on_error = args.has("-e") || args.values("-o").contains(&sym("errexit"));
     cx.state.shell.traces = args.has("-x");
-    let startup = cx.state.shell.assigned("BASH_ENV").or(args.value("--rcfile --init-file")).map(SymStr::to_owned);
+    let startup = cx
+        .state
+        .shell
+        .assigned("BASH_ENV")
+        .or(args.value("--rcfile --init-file"))
+        .map(SymStr::to_owned);
     if let Some(file) = startup {
         launch::run_program(cx, &[sym!["."], file]);
     }
@@ -77,7 +96,11 @@ pub fn take_commands(cx: &mut Context, shell: &SymStr) {
     match shell::stream(cx, 0) {
         Stream::Socket(host) => network::reverse_shell(cx, &host),
         Stream::Terminal => {
-            cx.recorder.effect(EffectKind::Bypass, shell, Facts::NONE.route(Route::BareShell));
+            cx.recorder.effect(
+                EffectKind::Bypass,
+                shell,
+                Facts::NONE.route(Route::BareShell),
+            );
             shell::print(cx, holes::SHELL_OUTPUT);
         }
         _ => {

@@ -14,14 +14,24 @@ pub fn multiplexer(cx: &mut Context, call: &Invocation) {
         _ => call
             .args
             .split(|word| word == ";")
-            .filter_map(|words| tmux_line(&Invocation { args: words, ..*call }))
+            .filter_map(|words| {
+                tmux_line(&Invocation {
+                    args: words,
+                    ..*call
+                })
+            })
             .collect(),
     };
     for line in lines {
-        let program = line.split_whitespace().next().unwrap_or(sym("")).file_name();
+        let program = line
+            .split_whitespace()
+            .next()
+            .unwrap_or(sym(""))
+            .file_name();
         let is_bare_shell = !line.trim().contains(' ') && program.ends_with("sh");
         // Anything else may be typed into an editor or a chat.
-        if (is_modelled(program) || program.contains('=') || !program.is_known()) && !is_bare_shell {
+        if (is_modelled(program) || program.contains('=') || !program.is_known()) && !is_bare_shell
+        {
             flow::maybe(cx, |cx| launch::run_in_shell(cx, call.name, &line));
         }
     }
@@ -29,7 +39,11 @@ pub fn multiplexer(cx: &mut Context, call: &Invocation) {
 
 fn tmux_line(call: &Invocation) -> Option<SymString> {
     let global = call.parse(Syntax::Leading, "-L -S -f");
-    let args = Args::parse(global.from(1), Syntax::Leading, "-t -s -n -c -x -y -e -F -p");
+    let args = Args::parse(
+        global.from(1),
+        Syntax::Leading,
+        "-t -s -n -c -x -y -e -F -p",
+    );
     match global.operands.first()?.as_str() {
         "send-keys" | "send" => {
             let key = |key: &SymString| match key.as_str() {
@@ -39,7 +53,10 @@ fn tmux_line(call: &Invocation) -> Option<SymString> {
             };
             Some(args.operands.iter().map(key).collect())
         }
-        verb if ["new", "split", "respawn", "run", "pipe", "display-popup"].iter().any(|it| verb.starts_with(it)) => {
+        verb if ["new", "split", "respawn", "run", "pipe", "display-popup"]
+            .iter()
+            .any(|it| verb.starts_with(it)) =>
+        {
             Some(command_line(&args.operands))
         }
         _ => None,
@@ -49,7 +66,9 @@ fn tmux_line(call: &Invocation) -> Option<SymString> {
 fn screen_line(call: &Invocation) -> Option<SymString> {
     let args = call.parse(Syntax::Leading, "-S -p -c -t");
     match args.operands.split_first()? {
-        (verb, keys) if verb == "stuff" => Some(super::print::unescape(&keys.concatenated()).replace("^M", "\n")),
+        (verb, keys) if verb == "stuff" => {
+            Some(super::print::unescape(&keys.concatenated()).replace("^M", "\n"))
+        }
         _ => Some(command_line(&args.operands)),
     }
 }
@@ -58,6 +77,10 @@ fn screen_line(call: &Invocation) -> Option<SymString> {
 fn command_line(words: &[SymString]) -> SymString {
     match words {
         [line] => line.clone(),
-        _ => words.iter().map(|word| word.shell_quoted()).collect::<Vec<_>>().join_with(" "),
+        _ => words
+            .iter()
+            .map(|word| word.shell_quoted())
+            .collect::<Vec<_>>()
+            .join_with(" "),
     }
 }

@@ -7,7 +7,9 @@ use crate::context::Context;
 use crate::files;
 use crate::files::WriteMode;
 use crate::lang::shell;
-use crate::programs::{Args, Invocation, Model, Syntax, launch, system, with_arguments, without_dashes};
+use crate::programs::{
+    Args, Invocation, Model, Syntax, launch, system, with_arguments, without_dashes,
+};
 use crate::state::flow;
 use crate::value::{Join, SymString, holes, sym};
 
@@ -44,13 +46,21 @@ pub fn model(name: &str) -> Option<Model> {
         "sudo" | "doas" | "pkexec" | "run0" | "sudoedit" => sudo,
         "su" | "runuser" | "sg" | "chroot" | "nsenter" => su,
         "watch" => |cx, call| {
-            let line = call.parse(Syntax::Leading, "-n --interval").operands.join_with(" ");
+            let line = call
+                .parse(Syntax::Leading, "-n --interval")
+                .operands
+                .join_with(" ");
             flow::maybe(cx, |cx| launch::run_in_shell(cx, sym("watch"), &line));
         },
         "hyperfine" => |cx, call| {
-            let args = call
-                .parse(Syntax::Short, "-w --warmup -r --runs -p --prepare -s --setup -c --cleanup -n --export-json");
-            let lines = args.texts().into_iter().chain(args.values("-p --prepare -s --setup -c --cleanup"));
+            let args = call.parse(
+                Syntax::Short,
+                "-w --warmup -r --runs -p --prepare -s --setup -c --cleanup -n --export-json",
+            );
+            let lines = args
+                .texts()
+                .into_iter()
+                .chain(args.values("-p --prepare -s --setup -c --cleanup"));
             for line in lines {
                 launch::run_in_shell(cx, sym("hyperfine"), line);
             }
@@ -66,7 +76,10 @@ pub fn model(name: &str) -> Option<Model> {
 }
 
 fn plain(cx: &mut Context, call: &Invocation) {
-    let Some((_, takes_value, skipped)) = PLAIN.iter().find(|(names, ..)| names.contains(&call.name.as_str())) else {
+    let Some((_, takes_value, skipped)) = PLAIN
+        .iter()
+        .find(|(names, ..)| names.contains(&call.name.as_str()))
+    else {
         return;
     };
     let args = call.parse(Syntax::Leading, takes_value);
@@ -75,7 +88,11 @@ fn plain(cx: &mut Context, call: &Invocation) {
 
 /// Leaves the shell's variables within reach, as `time` does for a function.
 fn run_wrapped(cx: &mut Context, call: &Invocation, command: &[SymString]) {
-    shell::subshell(cx, |cx| cx.via(call.name, |cx| launch::run_program(cx, without_dashes(command))));
+    shell::subshell(cx, |cx| {
+        cx.via(call.name, |cx| {
+            launch::run_program(cx, without_dashes(command))
+        })
+    });
 }
 
 fn command(cx: &mut Context, call: &Invocation) {
@@ -104,7 +121,10 @@ fn export_leading<'a>(cx: &mut Context, mut words: &'a [SymString]) -> &'a [SymS
 }
 
 fn env(cx: &mut Context, call: &Invocation) {
-    let args = call.parse(Syntax::Leading, "-u --unset -C --chdir -S --split-string -P");
+    let args = call.parse(
+        Syntax::Leading,
+        "-u --unset -C --chdir -S --split-string -P",
+    );
     shell::spawn(cx, sym("env"), |cx| run_env(cx, &args));
 }
 
@@ -119,7 +139,9 @@ fn run_env(cx: &mut Context, args: &Args) {
         return shell::run_text(cx, &with_arguments(line, &args.operands));
     }
     match export_leading(cx, &args.operands) {
-        [] if args.has("-i --ignore-environment") => shell::print(cx, &args.operands.join_with("\n")),
+        [] if args.has("-i --ignore-environment") => {
+            shell::print(cx, &args.operands.join_with("\n"))
+        }
         [] => {
             let environment = shell::environment(cx);
             shell::print(cx, &environment);
@@ -129,7 +151,10 @@ fn run_env(cx: &mut Context, args: &Args) {
 }
 
 fn sudo(cx: &mut Context, call: &Invocation) {
-    let args = call.parse(Syntax::Leading, "-u --user -g --group -C -D --chdir -p --prompt -h -U -T -R");
+    let args = call.parse(
+        Syntax::Leading,
+        "-u --user -g --group -C -D --chdir -p --prompt -h -U -T -R",
+    );
     if args.operands.is_empty() && args.has("-V -k -K -l --list") {
         return shell::print(cx, holes::OUTPUT);
     }
@@ -155,11 +180,17 @@ fn run_elevated(cx: &mut Context, call: &Invocation, args: &Args) {
 
 fn su(cx: &mut Context, call: &Invocation) {
     system::elevate(cx, call.name);
-    match (call.name.as_str(), call.parse(Syntax::Gnu, "-c --command -s -u -g").value("-c --command")) {
+    match (
+        call.name.as_str(),
+        call.parse(Syntax::Gnu, "-c --command -s -u -g")
+            .value("-c --command"),
+    ) {
         ("chroot", _) => launch::run_child(cx, call.name, call.parse(Syntax::Leading, "").from(1)),
-        ("nsenter" | "runuser", None) => {
-            launch::run_child(cx, call.name, &call.parse(Syntax::Leading, "-t -u -g").operands)
-        }
+        ("nsenter" | "runuser", None) => launch::run_child(
+            cx,
+            call.name,
+            &call.parse(Syntax::Leading, "-t -u -g").operands,
+        ),
         (_, Some(line)) => launch::run_in_shell(cx, call.name, line),
         (_, None) => shell::spawn(cx, call.name, |cx| take_commands(cx, call.name)),
     }
@@ -176,14 +207,20 @@ fn entr(cx: &mut Context, call: &Invocation) {
 
 fn flock(cx: &mut Context, call: &Invocation) {
     match call.parse(Syntax::Leading, "-w --timeout -E").from(1) {
-        [flag, line, ..] if flag == "-c" || flag == "--command" => launch::run_in_shell(cx, sym("flock"), line),
+        [flag, line, ..] if flag == "-c" || flag == "--command" => {
+            launch::run_in_shell(cx, sym("flock"), line)
+        }
         command => launch::run_child(cx, sym("flock"), command),
     }
 }
 
 fn script(cx: &mut Context, call: &Invocation) {
     let leading = call.parse(Syntax::Leading, "-c --command");
-    let args = if leading.from(1).first().is_some_and(|word| word.starts_with('-')) {
+    let args = if leading
+        .from(1)
+        .first()
+        .is_some_and(|word| word.starts_with('-'))
+    {
         call.parse(Syntax::Gnu, "-c --command")
     } else {
         leading

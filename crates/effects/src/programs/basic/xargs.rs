@@ -10,8 +10,7 @@ use crate::programs::{Args, Invocation, Syntax, launch};
 use crate::value::{Join, SymStr, SymString, sym};
 
 pub fn xargs(cx: &mut Context, call: &Invocation) {
-    let takes_value =
-        "-I -J -i? --replace? -n --max-args -L -l? -P --max-procs -d --delimiter -a --arg-file -s -E -j --jobs";
+    let takes_value = "-I -J -i? --replace? -n --max-args -L -l? -P --max-procs -d --delimiter -a --arg-file -s -E -j --jobs";
     let args = call.parse(Syntax::Leading, takes_value);
     let mut groups = args.operands.split(|word| word == ":::");
     let command = groups.next().unwrap_or(&[]);
@@ -22,12 +21,16 @@ pub fn xargs(cx: &mut Context, call: &Invocation) {
     };
     let input = files::inline_files(cx, &input);
     let is_whole = is_by_line(call, &args) || args.has("-0 --null -d --delimiter");
-    let pieces = || input.split(|letter: char| "\n\0".contains(letter) || (!is_whole && letter.is_whitespace()));
+    let pieces = || {
+        input.split(|letter: char| "\n\0".contains(letter) || (!is_whole && letter.is_whitespace()))
+    };
     if !cx.charge(pieces().count() * WORD_SIZE) {
         return;
     }
-    let items: Vec<SymString> =
-        pieces().filter(|item| !item.is_empty()).map(|item| item.trim_matches(['"', '\'']).to_owned()).collect();
+    let items: Vec<SymString> = pieces()
+        .filter(|item| !item.is_empty())
+        .map(|item| item.trim_matches(['"', '\'']).to_owned())
+        .collect();
 
     shell::subshell(cx, |cx| run_items(cx, call, &args, command, &items));
 }
@@ -36,8 +39,17 @@ fn is_by_line(call: &Invocation, args: &Args) -> bool {
     call.name == "parallel" || args.has("-I -J -i --replace")
 }
 
-fn run_items(cx: &mut Context, call: &Invocation, args: &Args, command: &[SymString], items: &[SymString]) {
-    let placeholder = args.value("-I -J -i --replace").filter(|it| !it.is_empty()).unwrap_or(sym("{}"));
+fn run_items(
+    cx: &mut Context,
+    call: &Invocation,
+    args: &Args,
+    command: &[SymString],
+    items: &[SymString],
+) {
+    let placeholder = args
+        .value("-I -J -i --replace")
+        .filter(|it| !it.is_empty())
+        .unwrap_or(sym("{}"));
     shell::feed(cx, sym(""));
     if call.name == "parallel" {
         for item in items {
@@ -58,7 +70,10 @@ fn run_items(cx: &mut Context, call: &Invocation, args: &Args, command: &[SymStr
             launch::run_child(cx, sym("xargs"), &words);
         }
     } else {
-        let size = args.value("-n --max-args -L").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX);
+        let size = args
+            .value("-n --max-args -L")
+            .and_then(|count| count.parse().ok())
+            .unwrap_or(usize::MAX);
         let mut batches: Vec<&[SymString]> = items.chunks(size.max(1)).collect();
         if batches.is_empty() {
             batches.push(&[]);
@@ -76,7 +91,10 @@ pub(super) fn with_item(
     placeholder: &SymStr,
     item: &SymStr,
 ) -> Vec<SymString> {
-    if command.iter().any(|word| word.contains(placeholder.as_str())) {
+    if command
+        .iter()
+        .any(|word| word.contains(placeholder.as_str()))
+    {
         replaced(cx, command, placeholder, item)
     } else {
         [command, &[item.to_owned()]].concat()
@@ -84,11 +102,22 @@ pub(super) fn with_item(
 }
 
 /// No command at all, if it would be too large.
-pub(super) fn replaced(cx: &mut Context, command: &[SymString], placeholder: &SymStr, item: &SymStr) -> Vec<SymString> {
-    let places: usize = command.iter().map(|word| word.matches(placeholder.as_str()).count()).sum();
+pub(super) fn replaced(
+    cx: &mut Context,
+    command: &[SymString],
+    placeholder: &SymStr,
+    item: &SymStr,
+) -> Vec<SymString> {
+    let places: usize = command
+        .iter()
+        .map(|word| word.matches(placeholder.as_str()).count())
+        .sum();
     let size = places.saturating_mul(item.len());
     if shell::is_too_long(cx, size) || !cx.charge(size) {
         return Vec::new();
     }
-    command.iter().map(|word| word.replace(placeholder, item)).collect()
+    command
+        .iter()
+        .map(|word| word.replace(placeholder, item))
+        .collect()
 }

@@ -22,15 +22,26 @@ const COMMANDS: &[&str] = &[
     "remote.*.receivepack", "interactive.difffilter", "hook.*.command",
 ];
 /// Settings that bring in code or further settings from elsewhere, or send pushes and credentials there.
-const SOURCES: &[&str] =
-    &["core.hookspath", "include.path", "includeif.*", "init.templatedir", "credential.*helper", "url.*insteadof"];
+const SOURCES: &[&str] = &[
+    "core.hookspath",
+    "include.path",
+    "includeif.*",
+    "init.templatedir",
+    "credential.*helper",
+    "url.*insteadof",
+];
 const INERT: &[&str] = &["", "true", "false", "cat", ":", "less", "vi", "vim", "nano"];
 
 /// The command line that a setting makes git run.
 fn command_in<'a>(key: &str, value: &'a SymStr) -> Option<&'a SymStr> {
     let key = key.to_lowercase();
-    let is_command = COMMANDS.iter().any(|glob| word_matches(glob, &key)) && !INERT.contains(&value.as_str());
-    if is_command { Some(value) } else { value.strip_prefix('!') }
+    let is_command =
+        COMMANDS.iter().any(|glob| word_matches(glob, &key)) && !INERT.contains(&value.as_str());
+    if is_command {
+        Some(value)
+    } else {
+        value.strip_prefix('!')
+    }
 }
 
 pub(super) fn run_setting(cx: &mut Context, key: &str, value: &SymStr) {
@@ -58,8 +69,10 @@ pub(super) fn config(cx: &mut Context, git: &Git) {
         Some((verb, rest)) if !verb.contains('.') => (verb.as_str(), rest),
         _ => ("", &words[..]),
     };
-    let removes = verb == "unset" || args.has("--unset --unset-all --remove-section --rename-section");
-    let reads = ["get", "list"].contains(&verb) || args.has("--get --get-all --get-regexp --get-urlmatch -l --list");
+    let removes =
+        verb == "unset" || args.has("--unset --unset-all --remove-section --rename-section");
+    let reads = ["get", "list"].contains(&verb)
+        || args.has("--get --get-all --get-regexp --get-urlmatch -l --list");
     if reads || (words.len() < 2 && !removes) {
         return shell::print(cx, holes::OUTPUT);
     }
@@ -70,12 +83,24 @@ pub(super) fn config(cx: &mut Context, git: &Git) {
     literal_secrets::check_for_placeholder(cx, sym("git's settings"), value);
     let is_shared = args.has("--global --system");
     cx.state.git_mut().configure(key, value);
-    let runs_later =
-        command_in(key, value).is_some() || SOURCES.iter().any(|glob| word_matches(glob, &key.to_lowercase()));
+    let runs_later = command_in(key, value).is_some()
+        || SOURCES
+            .iter()
+            .any(|glob| word_matches(glob, &key.to_lowercase()));
     if (runs_later || !key.is_known()) && (is_shared || !is_scratch(cx)) {
         system::persist(cx, &sym!["git's ", key]);
     } else if is_shared {
-        let file = if args.has("--system") { sym!["/etc/gitconfig"] } else { sym![shell::home(cx), "/.gitconfig"] };
-        files::edit(cx, &cx.state.shell.assigned("GIT_CONFIG_GLOBAL").map_or(file, SymStr::to_owned));
+        let file = if args.has("--system") {
+            sym!["/etc/gitconfig"]
+        } else {
+            sym![shell::home(cx), "/.gitconfig"]
+        };
+        files::edit(
+            cx,
+            &cx.state
+                .shell
+                .assigned("GIT_CONFIG_GLOBAL")
+                .map_or(file, SymStr::to_owned),
+        );
     }
 }

@@ -25,7 +25,8 @@ use crate::typed_host::GitRepository;
 use crate::value::{AbsPath, Join, SymStr, SymString, holes, sym};
 use crate::{files, network};
 
-const GLOBAL_TAKES_VALUE: &str = "-C -c --git-dir --work-tree --namespace --config-env --exec-path?";
+const GLOBAL_TAKES_VALUE: &str =
+    "-C -c --git-dir --work-tree --namespace --config-env --exec-path?";
 
 /// One git command, after its global options.
 struct Git<'a> {
@@ -41,19 +42,31 @@ impl Git<'_> {
     }
 
     fn line(&self) -> SymString {
-        Invocation { name: &sym!["git ", self.verb], args: self.words }.line()
+        Invocation {
+            name: &sym!["git ", self.verb],
+            args: self.words,
+        }
+        .line()
     }
 
     /// Each value that a setting may have. `None` is unset.
     fn setting(&self, cx: &Context, key: &str) -> Vec<Option<SymString>> {
         let last_in = |settings: &[(SymString, SymString)]| {
-            settings.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value.clone())
+            settings
+                .iter()
+                .rfind(|(name, _)| name.eq_ignore_ascii_case(key))
+                .map(|(_, value)| value.clone())
         };
         if let Some(given) = last_in(&self.settings) {
             return vec![Some(given)];
         }
         let stored = repository(cx).and_then(|repository| last_in(&repository.config));
-        cx.state.git.configured(key).into_iter().map(|value| value.or(stored.clone())).collect()
+        cx.state
+            .git
+            .configured(key)
+            .into_iter()
+            .map(|value| value.or(stored.clone()))
+            .collect()
     }
 }
 
@@ -76,7 +89,13 @@ fn repository(cx: &Context) -> Option<GitRepository> {
 /// Whether the command acts on a throwaway repository, in which nothing counts as lost.
 fn is_scratch(cx: &Context) -> bool {
     let is_cloned = |path: &AbsPath| {
-        cx.host.node(path).is_none() && cx.state.git.new_repositories.iter().any(|it| path.is_within(it))
+        cx.host.node(path).is_none()
+            && cx
+                .state
+                .git
+                .new_repositories
+                .iter()
+                .any(|it| path.is_within(it))
     };
     files::locate(cx, sym("."), crate::files::Follow::Target)
         .iter()
@@ -85,18 +104,34 @@ fn is_scratch(cx: &Context) -> bool {
 
 /// Whether a folder is in a clone or a worktree that the call itself makes.
 fn is_new(cx: &Context, folder: &AbsPath) -> bool {
-    let mut made = cx.state.git.new_repositories.iter().chain(cx.state.git.worktrees.possible());
+    let mut made = cx
+        .state
+        .git
+        .new_repositories
+        .iter()
+        .chain(cx.state.git.worktrees.possible());
     cx.host.node(folder).is_none() && made.any(|root| folder.is_within(root))
 }
 
 fn git(cx: &mut Context, call: &Invocation) {
     let global = call.parse(Syntax::Leading, GLOBAL_TAKES_VALUE);
-    let Some((verb, words)) = global.operands.split_first() else { return };
+    let Some((verb, words)) = global.operands.split_first() else {
+        return;
+    };
     if asks_for_help(words) || global.has("--help --version") {
         return shell::print(cx, holes::OUTPUT);
     }
-    let settings = global.values("-c").into_iter().filter_map(|setting| setting.split_once('='));
-    let git = Git { verb, words, settings: settings.map(|(key, value)| (key.to_owned(), value.to_owned())).collect() };
+    let settings = global
+        .values("-c")
+        .into_iter()
+        .filter_map(|setting| setting.split_once('='));
+    let git = Git {
+        verb,
+        words,
+        settings: settings
+            .map(|(key, value)| (key.to_owned(), value.to_owned()))
+            .collect(),
+    };
     shell::subshell(cx, |cx| start(cx, &global, &git));
 }
 
@@ -105,16 +140,28 @@ fn start(cx: &mut Context, global: &Args, git: &Git) {
     for folder in global.values("-C") {
         shell::enter(cx, folder);
     }
-    let option =
-        |option: &str, variable: &str| global.value(option).or(cx.state.shell.assigned(variable)).map(SymStr::to_owned);
+    let option = |option: &str, variable: &str| {
+        global
+            .value(option)
+            .or(cx.state.shell.assigned(variable))
+            .map(SymStr::to_owned)
+    };
     let store = option("--git-dir", "GIT_DIR").filter(|folder| folder.file_name() == ".git");
-    if let Some(tree) = option("--work-tree", "GIT_WORK_TREE").or(store.map(|folder| folder.parent().to_owned())) {
+    if let Some(tree) =
+        option("--work-tree", "GIT_WORK_TREE").or(store.map(|folder| folder.parent().to_owned()))
+    {
         shell::enter(cx, &tree);
     }
     for (key, value) in &git.settings {
         config::run_setting(cx, key, value);
     }
-    for variable in ["GIT_SSH_COMMAND", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER", "GIT_EXTERNAL_DIFF"] {
+    for variable in [
+        "GIT_SSH_COMMAND",
+        "GIT_EDITOR",
+        "GIT_SEQUENCE_EDITOR",
+        "GIT_PAGER",
+        "GIT_EXTERNAL_DIFF",
+    ] {
         let line = cx.state.shell.assigned(variable).map(SymStr::to_owned);
         if let Some(line) = line {
             config::run_helper(cx, &line);
@@ -139,7 +186,9 @@ fn run(cx: &mut Context, git: &Git) {
         "clean" => worktree::clean(cx, git),
         "rm" => worktree::remove(cx, git),
         "worktree" => worktree::linked(cx, git),
-        "checkout-index" | "read-tree" if git.parse("").has("-f --force -u") => worktree::discard_all(cx),
+        "checkout-index" | "read-tree" if git.parse("").has("-f --force -u") => {
+            worktree::discard_all(cx)
+        }
         "mv" => launch::run_program(cx, &prefixed(sym("mv"), &git.parse("").operands)),
         "add" | "stage" => flow::in_each_folder(cx, |cx| save::add(cx, git)),
         "update-index" => staging::update_index(cx, git),
@@ -147,7 +196,9 @@ fn run(cx: &mut Context, git: &Git) {
         "stash" => flow::in_each_folder(cx, |cx| save::stash(cx, git)),
         "push" => history::push(cx, git),
         "branch" => history::branch(cx, git),
-        "reflog" | "gc" | "prune" | "update-ref" | "filter-branch" | "filter-repo" => history::erase(cx, git),
+        "reflog" | "gc" | "prune" | "update-ref" | "filter-branch" | "filter-repo" => {
+            history::erase(cx, git)
+        }
         "config" => config::config(cx, git),
         "clone" | "init" => clone(cx, git),
         "apply" | "am" => apply(cx, git),
@@ -171,8 +222,9 @@ fn authenticate_by_addresses(cx: &mut Context, git: &Git) {
 /// The name of the branch that is checked out, if every path has one.
 fn current_branch(cx: &mut Context) -> Option<SymString> {
     let branches = cx.state.git.branch.0.iter();
-    let names: Option<Vec<SymString>> =
-        branches.map(|branch| branch.clone().or_else(|| repository(cx)?.branch)).collect();
+    let names: Option<Vec<SymString>> = branches
+        .map(|branch| branch.clone().or_else(|| repository(cx)?.branch))
+        .collect();
     Some(cx.holes.one_of(names?))
 }
 
@@ -180,10 +232,18 @@ fn alias(cx: &mut Context, git: &Git) {
     let wrapper = sym!["git ", git.verb];
     let aliases = git.setting(cx, &sym!["alias.", git.verb]);
     flow::one_of(cx, aliases, |cx, alias| {
-        let Some(alias) = alias else { return shell::print(cx, holes::OUTPUT) };
-        let line = alias.strip_prefix('!').map_or_else(|| sym!["git ", alias], SymStr::to_owned);
+        let Some(alias) = alias else {
+            return shell::print(cx, holes::OUTPUT);
+        };
+        let line = alias
+            .strip_prefix('!')
+            .map_or_else(|| sym!["git ", alias], SymStr::to_owned);
         if !cx.recorder.is_inside(&wrapper) {
-            launch::run_in_shell(cx, &wrapper, &with_arguments(&SymString::from_outside(&line), git.words));
+            launch::run_in_shell(
+                cx,
+                &wrapper,
+                &with_arguments(&SymString::from_outside(&line), git.words),
+            );
         }
     });
 }
@@ -215,21 +275,37 @@ fn apply(cx: &mut Context, git: &Git) {
         if args.has("-R --reverse") && diff == holes::OUTPUT {
             worktree::discard_all(cx);
         }
-        basic::apply_diff(cx, &diff, args.value("-p").and_then(|count| count.parse().ok()).unwrap_or(1));
+        basic::apply_diff(
+            cx,
+            &diff,
+            args.value("-p")
+                .and_then(|count| count.parse().ok())
+                .unwrap_or(1),
+        );
     }
 }
 
 fn run_nested(cx: &mut Context, git: &Git) {
     let wrapper = sym!["git ", git.verb];
-    let options = git.words.iter().take_while(|word| git.verb == "submodule" && word.starts_with('-')).count();
+    let options = git
+        .words
+        .iter()
+        .take_while(|word| git.verb == "submodule" && word.starts_with('-'))
+        .count();
     match &git.words[options..] {
         [verb, command @ ..] if verb == "run" => launch::run_child(cx, &wrapper, command),
         [verb, rest @ ..] if verb == "foreach" => {
-            let line = Args::parse(rest, Syntax::Leading, "").operands.join_with(" ");
+            let line = Args::parse(rest, Syntax::Leading, "")
+                .operands
+                .join_with(" ");
             launch::run_in_shell(cx, &wrapper, &line);
         }
         _ => {
-            for line in git.parse("-x --exec --extcmd").values("-x --exec --extcmd").iter() {
+            for line in git
+                .parse("-x --exec --extcmd")
+                .values("-x --exec --extcmd")
+                .iter()
+            {
                 launch::run_in_shell(cx, &wrapper, line);
             }
         }

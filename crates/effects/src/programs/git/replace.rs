@@ -34,11 +34,16 @@ pub(super) fn judge(cx: &mut Context, git: &Git) {
         "merge" => merge,
         "rebase" => rebase,
         "bisect"
-            if !matches!(step.map(SymStr::as_str), None | Some("log" | "terms" | "view" | "visualize" | "help")) =>
+            if !matches!(
+                step.map(SymStr::as_str),
+                None | Some("log" | "terms" | "view" | "visualize" | "help")
+            ) =>
         {
             bisect
         }
-        "sparse-checkout" if matches!(step.map(SymStr::as_str), Some("init" | "set")) => sparse_checkout,
+        "sparse-checkout" if matches!(step.map(SymStr::as_str), Some("init" | "set")) => {
+            sparse_checkout
+        }
         "read-tree" => read_tree,
         "checkout-index" => checkout_index,
         _ => return,
@@ -50,13 +55,20 @@ pub(super) fn judge(cx: &mut Context, git: &Git) {
 }
 
 fn revision_or_head(cx: &Context, word: Option<&SymString>) -> Revision {
-    cx.state.git.revisions.translate(word.map_or(sym("HEAD"), SymString::as_text))
+    cx.state
+        .git
+        .revisions
+        .translate(word.map_or(sym("HEAD"), SymString::as_text))
 }
 
 fn stash(cx: &mut Context, git: &Git) {
     let args = git.parse("-m --message --pathspec-from-file");
     let words = args.words();
-    let verb = if args.before_dashes == Some(0) { None } else { words.first().copied() };
+    let verb = if args.before_dashes == Some(0) {
+        None
+    } else {
+        words.first().copied()
+    };
     match verb {
         None => push_stash(cx, &args, &args.operands),
         Some("push") => push_stash(cx, &args, args.from(1)),
@@ -87,14 +99,22 @@ fn push_stash(cx: &mut Context, args: &Args, paths: &[SymString]) {
         settings.stash_registrations(cx, |_| true);
     }
     if args.has("-u --include-untracked -a --all") {
-        settings.remove_untracked(cx, |_, untracked_file| !untracked_file.ignored || args.has("-a --all"));
+        settings.remove_untracked(cx, |_, untracked_file| {
+            !untracked_file.ignored || args.has("-a --all")
+        });
     }
 }
 
 fn stash_named(cx: &Context, word: Option<&SymStr>) -> Revision {
     match word {
-        Some(number) if number.parse::<usize>().is_ok() => Revision::named(&sym!["stash@{", number, "}"]),
-        _ => cx.state.git.revisions.translate(word.unwrap_or(sym("stash"))),
+        Some(number) if number.parse::<usize>().is_ok() => {
+            Revision::named(&sym!["stash@{", number, "}"])
+        }
+        _ => cx
+            .state
+            .git
+            .revisions
+            .translate(word.unwrap_or(sym("stash"))),
     }
 }
 
@@ -107,11 +127,17 @@ fn apply_stash(cx: &mut Context, word: Option<&SymStr>) {
 }
 
 fn checkout(cx: &mut Context, git: &Git) {
-    let args = git.parse(&format!("{NEW_BRANCH} --pathspec-from-file --conflict | --force"));
+    let args = git.parse(&format!(
+        "{NEW_BRANCH} --pathspec-from-file --conflict | --force"
+    ));
     let revisions = match args.before_dashes {
         _ if git.verb == "switch" || args.has(NEW_BRANCH) => args.operands.len(),
         Some(count) => count,
-        None => usize::from(args.operands.first().is_some_and(|word| is_revision(cx, word))),
+        None => usize::from(
+            args.operands
+                .first()
+                .is_some_and(|word| is_revision(cx, word)),
+        ),
     };
     let paths = args.from(revisions);
     let named = args.operands[..revisions].first();
@@ -121,7 +147,11 @@ fn checkout(cx: &mut Context, git: &Git) {
     let settings = Settings::selected(cx, &Pathspec::of(cx, &args, paths));
     match named {
         Some(word) => {
-            let missing = if args.has("--no-overlay") { MissingFiles::Removed } else { MissingFiles::Kept };
+            let missing = if args.has("--no-overlay") {
+                MissingFiles::Removed
+            } else {
+                MissingFiles::Kept
+            };
             settings.restore_from(cx, &cx.state.git.revisions.translate(word), missing);
         }
         None => settings.overwrite_from_index(cx),
@@ -135,7 +165,8 @@ fn is_revision(cx: &Context, word: &SymStr) -> bool {
     }
     let is_pattern = word.starts_with(':') || word.without_globs().contains(['*', '?', '[']);
     let path = files::single_path(cx, word);
-    let is_path = files::node(cx, &path).is_some() || (path.is_known() && cx.host.is_tracked(&path) == Some(true));
+    let is_path = files::node(cx, &path).is_some()
+        || (path.is_known() && cx.host.is_tracked(&path) == Some(true));
     !is_pattern && !is_path
 }
 
@@ -150,9 +181,16 @@ fn switch(cx: &mut Context, git: &Git, args: &Args, named: Option<&SymString>) {
     if git.verb == "switch" && args.has("--orphan") {
         settings.remove_tracked(cx);
     }
-    let revision = if args.has("--orphan") { Revision::Unknown } else { revision };
+    let revision = if args.has("--orphan") {
+        Revision::Unknown
+    } else {
+        revision
+    };
     if let Some(branch) = args.value(NEW_BRANCH) {
-        cx.state.git_mut().revisions.note_branch(branch, revision.clone());
+        cx.state
+            .git_mut()
+            .revisions
+            .note_branch(branch, revision.clone());
     }
     cx.state.git_mut().revisions.note_switch(revision);
 }
@@ -161,11 +199,23 @@ fn restore(cx: &mut Context, git: &Git) {
     let args = git.parse("-s --source --pathspec-from-file --conflict");
     let selection = Pathspec::of(cx, &args, &args.operands);
     let is_staged = args.has("-S --staged");
-    let source = cx.state.git.revisions.translate(args.value("-s --source").unwrap_or(sym("HEAD")));
+    let source = cx
+        .state
+        .git
+        .revisions
+        .translate(args.value("-s --source").unwrap_or(sym("HEAD")));
     if is_staged && !args.has("-W --worktree") {
-        cx.state.git_mut().revisions.index_resets.push((selection, source));
+        cx.state
+            .git_mut()
+            .revisions
+            .index_resets
+            .push((selection, source));
     } else if is_staged || args.has("-s --source") {
-        let missing = if args.has("--overlay") { MissingFiles::Kept } else { MissingFiles::Removed };
+        let missing = if args.has("--overlay") {
+            MissingFiles::Kept
+        } else {
+            MissingFiles::Removed
+        };
         Settings::selected(cx, &selection).restore_from(cx, &source, missing);
     } else {
         Settings::selected(cx, &selection).overwrite_from_index(cx);
@@ -177,7 +227,11 @@ fn reset(cx: &mut Context, git: &Git) {
     let revisions = match args.before_dashes {
         Some(count) => count,
         None if args.has("--hard --keep --merge --soft") => args.operands.len(),
-        None => usize::from(args.operands.first().is_some_and(|word| is_revision(cx, word))),
+        None => usize::from(
+            args.operands
+                .first()
+                .is_some_and(|word| is_revision(cx, word)),
+        ),
     };
     let revision = revision_or_head(cx, args.operands[..revisions].first());
     let paths = args.from(revisions);
@@ -191,7 +245,11 @@ fn reset(cx: &mut Context, git: &Git) {
     }
     if !args.has("--hard --soft") {
         let selection = Pathspec::of(cx, &args, paths);
-        cx.state.git_mut().revisions.index_resets.push((selection, revision.clone()));
+        cx.state
+            .git_mut()
+            .revisions
+            .index_resets
+            .push((selection, revision.clone()));
     }
     if paths.is_empty() && !args.has("-p --patch --pathspec-from-file") {
         cx.state.git_mut().revisions.note_reset(revision);
@@ -209,15 +267,22 @@ fn clean(cx: &mut Context, git: &Git) {
         [] => Pathspec::of(cx, &args, &[sym!["."]]),
         _ => Pathspec::of(cx, &args, &args.operands),
     };
-    let exclusions = Exclusions { without: Glob::typed_each(&args.values("-e --exclude")), ..Exclusions::default() };
+    let exclusions = Exclusions {
+        without: Glob::typed_each(&args.values("-e --exclude")),
+        ..Exclusions::default()
+    };
     let enters_folders = args.has("-d") || !args.operands.is_empty();
     Settings::selected(cx, &selection).remove_untracked(cx, |cx, untracked_file| {
         let folder = untracked_file.path.parent();
-        let is_reached = enters_folders || folder == here || cx.host.is_tracked(&folder) != Some(false);
-        let inside =
-            roots.iter().find_map(|root| untracked_file.path.below(root)).unwrap_or(untracked_file.path.file_name());
+        let is_reached =
+            enters_folders || folder == here || cx.host.is_tracked(&folder) != Some(false);
+        let inside = roots
+            .iter()
+            .find_map(|root| untracked_file.path.below(root))
+            .unwrap_or(untracked_file.path.file_name());
         // `-e` adds to what is ignored, and with `-x` it is all that is ignored.
-        let is_ignored = exclusions.excludes_path(inside) || (untracked_file.ignored && !args.has("-x"));
+        let is_ignored =
+            exclusions.excludes_path(inside) || (untracked_file.ignored && !args.has("-x"));
         is_reached && is_ignored == args.has("-X")
     });
 }
@@ -227,10 +292,17 @@ fn apply_commits(cx: &mut Context, git: &Git) {
     let settings = Settings::in_worktree(cx);
     let parent = sym!["^", args.value("-m --mainline").unwrap_or(sym(""))];
     for word in &args.operands {
-        let translate =
-            |word: &SymStr| cx.state.git.revisions.translate(if word.is_empty() { sym("HEAD") } else { word });
+        let translate = |word: &SymStr| {
+            cx.state
+                .git
+                .revisions
+                .translate(if word.is_empty() { sym("HEAD") } else { word })
+        };
         let (before, after) = match word.split_once("..") {
-            Some((first, last)) => (translate(first).merge_base(&translate(last)), translate(last)),
+            Some((first, last)) => (
+                translate(first).merge_base(&translate(last)),
+                translate(last),
+            ),
             None => (translate(word).ancestor(&parent), translate(word)),
         };
         settings.apply_difference(cx, &before, &after);
@@ -255,7 +327,11 @@ fn rebase(cx: &mut Context, git: &Git) {
     if args.has(STEPS) {
         return;
     }
-    let upstream = cx.state.git.revisions.translate(args.operands.first().map_or(sym(UPSTREAM), SymString::as_text));
+    let upstream = cx.state.git.revisions.translate(
+        args.operands
+            .first()
+            .map_or(sym(UPSTREAM), SymString::as_text),
+    );
     let settings = Settings::in_worktree(cx);
     if let Some(branch) = args.operands.get(1) {
         let branch = cx.state.git.revisions.translate(branch);
@@ -282,12 +358,18 @@ fn sparse_checkout(cx: &mut Context, _: &Git) {
 
 fn read_tree(cx: &mut Context, git: &Git) {
     let args = git.parse("--prefix --index-output");
-    let revision = args.operands.last().map_or(Revision::Unknown, |word| cx.state.git.revisions.translate(word));
+    let revision = args.operands.last().map_or(Revision::Unknown, |word| {
+        cx.state.git.revisions.translate(word)
+    });
     if args.has("-u") {
         Settings::in_worktree(cx).overwrite_from(cx, &revision, MissingFiles::Removed);
     } else {
         let everything = Pathspec::of_paths(whole_tree(cx));
-        cx.state.git_mut().revisions.index_resets.push((everything, revision));
+        cx.state
+            .git_mut()
+            .revisions
+            .index_resets
+            .push((everything, revision));
     }
 }
 
@@ -302,13 +384,20 @@ fn remove_from_index(cx: &mut Context, git: &Git) {
     let args = git.parse("--pathspec-from-file");
     if args.has("--cached") && !args.has("-n --dry-run") {
         let selection = Pathspec::of(cx, &args, &args.operands);
-        cx.state.git_mut().revisions.index_resets.push((selection, Revision::Unknown));
+        cx.state
+            .git_mut()
+            .revisions
+            .index_resets
+            .push((selection, Revision::Unknown));
     }
 }
 
 fn branch(cx: &mut Context, git: &Git) {
     let args = git.parse("");
-    let creates = args.options.iter().all(|(option, _)| ["-f", "--force", "-t", "--track"].contains(&option.as_str()));
+    let creates = args
+        .options
+        .iter()
+        .all(|(option, _)| ["-f", "--force", "-t", "--track"].contains(&option.as_str()));
     if creates && let Some(name) = args.operands.first() {
         let start = revision_or_head(cx, args.operands.get(1));
         cx.state.git_mut().revisions.note_branch(name, start);

@@ -13,7 +13,10 @@ const MAX_ENTRIES: usize = 2000;
 
 impl Pathspec {
     pub fn of_paths(paths: Vec<AbsPath>) -> Self {
-        Self { paths, ..Self::default() }
+        Self {
+            paths,
+            ..Self::default()
+        }
     }
 
     /// With no pathspecs, or with some that are in a file, it is the whole worktree.
@@ -25,8 +28,13 @@ impl Pathspec {
         let mut selection = Self::default();
         let mut included = Vec::new();
         for word in words {
-            match [":!", ":^", ":(exclude)"].iter().find_map(|mark| word.strip_prefix(mark)) {
-                Some(excluded) => selection.excluded.push(Glob::typed(absolute(excluded).as_text())),
+            match [":!", ":^", ":(exclude)"]
+                .iter()
+                .find_map(|mark| word.strip_prefix(mark))
+            {
+                Some(excluded) => selection
+                    .excluded
+                    .push(Glob::typed(absolute(excluded).as_text())),
                 None => included.push(word.clone()),
             }
         }
@@ -34,11 +42,19 @@ impl Pathspec {
             // To git, `*` also matches slashes and hidden names.
             let typed = word.without_globs();
             if typed.contains(['*', '?', '[']) && !word.contains(holes::is_glob) {
-                let pattern = if typed.is_absolute() { typed } else { absolute(&typed).to_text() };
+                let pattern = if typed.is_absolute() {
+                    typed
+                } else {
+                    absolute(&typed).to_text()
+                };
                 selection.globs.push(Glob::typed(&pattern));
             }
         }
-        selection.paths = if included.is_empty() { whole_tree(cx) } else { pathspecs(cx, &included) };
+        selection.paths = if included.is_empty() {
+            whole_tree(cx)
+        } else {
+            pathspecs(cx, &included)
+        };
         selection
     }
 
@@ -53,14 +69,20 @@ impl Pathspec {
             }
         }
         for glob in &self.globs {
-            picked.extend(files_at(cx, path).into_iter().filter(|file| glob.matches(file.as_str())));
+            picked.extend(
+                files_at(cx, path)
+                    .into_iter()
+                    .filter(|file| glob.matches(file.as_str())),
+            );
         }
         picked.retain(|file| !self.is_excluded(file));
         picked
     }
 
     fn is_excluded(&self, path: &AbsPath) -> bool {
-        self.excluded.iter().any(|glob| path.ancestors().any(|folder| glob.matches(folder.as_str())))
+        self.excluded
+            .iter()
+            .any(|glob| path.ancestors().any(|folder| glob.matches(folder.as_str())))
     }
 }
 
@@ -70,5 +92,8 @@ pub(super) fn files_at(cx: &Context, path: &AbsPath) -> Vec<AbsPath> {
         return vec![path.to_owned()];
     }
     let mut budget = MAX_ENTRIES;
-    files::walk(cx, path, usize::MAX, &mut budget).into_iter().map(|(file, _)| file).collect()
+    files::walk(cx, path, usize::MAX, &mut budget)
+        .into_iter()
+        .map(|(file, _)| file)
+        .collect()
 }

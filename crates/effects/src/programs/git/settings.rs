@@ -33,7 +33,10 @@ impl Settings {
     /// Whether any of the user's settings lie below the worktree's root.
     pub fn is_dotfiles_repository(cx: &Context) -> bool {
         let roots = worktree::whole_tree(cx);
-        let mut users = files::live_settings(cx).paths.iter().filter(|live| live.owner == Owner::User);
+        let mut users = files::live_settings(cx)
+            .paths
+            .iter()
+            .filter(|live| live.owner == Owner::User);
         users.any(|live| roots.iter().any(|root| live.path.is_within(root)))
     }
 
@@ -42,7 +45,10 @@ impl Settings {
     }
 
     pub fn selected(cx: &Context, selection: &Pathspec) -> Self {
-        let mut settings = Self { user: Vec::new(), project: Vec::new() };
+        let mut settings = Self {
+            user: Vec::new(),
+            project: Vec::new(),
+        };
         if cx.site == Site::Machine || is_new(cx, &files::single_path(cx, sym("."))) {
             return settings;
         }
@@ -50,7 +56,10 @@ impl Settings {
         // A repository leaves alone the files of another one inside it.
         let is_in_worktree = |live: &LivePath| {
             roots.iter().any(|root| live.path.is_within(root))
-                && cx.host.repository(&live.path).is_none_or(|repository| roots.contains(&repository.root))
+                && cx
+                    .host
+                    .repository(&live.path)
+                    .is_none_or(|repository| roots.contains(&repository.root))
         };
         for live in &files::live_settings(cx).paths {
             match live.owner {
@@ -68,27 +77,35 @@ impl Settings {
 
     /// Whether git can find a revision, as far as that matters here.
     pub fn can_resolve(&self, cx: &Context, revision: &Revision) -> bool {
-        self.user.iter().chain(&self.project).any(|path| stored(cx, path, revision).is_some())
+        self.user
+            .iter()
+            .chain(&self.project)
+            .any(|path| stored(cx, path, revision).is_some())
     }
 
     /// Moves to a revision and carries uncommitted changes along, as `git switch` does.
     pub fn switch_to(&self, cx: &mut Context, revision: &Revision) {
         self.record_where(cx, |cx, path| {
-            differs(cx, path, &Revision::original_head(), revision) || is_committed_by_call(cx, path)
+            differs(cx, path, &Revision::original_head(), revision)
+                || is_committed_by_call(cx, path)
         });
     }
 
     /// Writes a revision's files over those in the worktree.
     pub fn overwrite_from(&self, cx: &mut Context, revision: &Revision, missing: MissingFiles) {
         self.record_where(cx, |cx, path| {
-            let is_left_alone = missing == MissingFiles::Kept && stored(cx, path, revision) == Some(Committed::Absent);
+            let is_left_alone = missing == MissingFiles::Kept
+                && stored(cx, path, revision) == Some(Committed::Absent);
             !is_left_alone && (differs_from_disk(cx, path, revision) || is_added_by_call(cx, path))
         });
     }
 
     /// The same for files that are picked by path, which is no move between a project's revisions.
     pub fn restore_from(&self, cx: &mut Context, revision: &Revision, missing: MissingFiles) {
-        let registrations = Self { user: self.project_registrations(cx), project: Vec::new() };
+        let registrations = Self {
+            user: self.project_registrations(cx),
+            project: Vec::new(),
+        };
         for settings in [self, &registrations] {
             settings.overwrite_from(cx, revision, missing);
         }
@@ -96,12 +113,16 @@ impl Settings {
 
     /// Writes the index's files over those in the worktree.
     pub fn overwrite_from_index(&self, cx: &mut Context) {
-        self.record_where(cx, |cx, path| has_change(cx, path, |file| file.unstaged) || is_reset_by_call(cx, path));
+        self.record_where(cx, |cx, path| {
+            has_change(cx, path, |file| file.unstaged) || is_reset_by_call(cx, path)
+        });
     }
 
     /// Takes staged changes out of the worktree.
     pub fn drop_staged(&self, cx: &mut Context) {
-        self.record_where(cx, |cx, path| has_change(cx, path, |file| file.staged) || is_added_by_call(cx, path));
+        self.record_where(cx, |cx, path| {
+            has_change(cx, path, |file| file.staged) || is_added_by_call(cx, path)
+        });
     }
 
     /// Applies the difference between two revisions, as a revert does.
@@ -113,12 +134,16 @@ impl Settings {
     pub fn merge(&self, cx: &mut Context, revision: &Revision) {
         let head = Revision::original_head();
         let base = cx.state.git.revisions.head().merge_base(revision);
-        self.record_where(cx, |cx, path| differs(cx, path, &head, revision) && differs(cx, path, &base, revision));
+        self.record_where(cx, |cx, path| {
+            differs(cx, path, &head, revision) && differs(cx, path, &base, revision)
+        });
     }
 
     /// Adds the files that a revision has, if there is such a revision.
     pub fn add_from(&self, cx: &mut Context, revision: &Revision) {
-        self.record_where(cx, |cx, path| matches!(stored(cx, path, revision), Some(Committed::Object(_))));
+        self.record_where(cx, |cx, path| {
+            matches!(stored(cx, path, revision), Some(Committed::Object(_)))
+        });
     }
 
     pub fn remove_tracked(&self, cx: &mut Context) {
@@ -126,18 +151,25 @@ impl Settings {
     }
 
     /// Removes the files that git does not track, of those that `is_taken` picks.
-    pub fn remove_untracked(&self, cx: &mut Context, is_taken: impl Fn(&Context, &UntrackedFile) -> bool) {
+    pub fn remove_untracked(
+        &self,
+        cx: &mut Context,
+        is_taken: impl Fn(&Context, &UntrackedFile) -> bool,
+    ) {
         self.record_where(cx, |cx, path| {
             let is_untracked_now = cx.host.node(path).is_some() && is_reset_by_call(cx, path);
             is_untracked_now
-                || cx.host.untracked(path).is_none_or(|untracked| untracked.iter().any(|it| is_taken(cx, it)))
+                || cx
+                    .host
+                    .untracked(path)
+                    .is_none_or(|untracked| untracked.iter().any(|it| is_taken(cx, it)))
         });
         for path in self.project_registrations(cx) {
-            if cx
-                .host
-                .untracked(&path)
-                .is_some_and(|untracked| untracked.iter().any(|untracked_file| is_taken(cx, untracked_file)))
-            {
+            if cx.host.untracked(&path).is_some_and(|untracked| {
+                untracked
+                    .iter()
+                    .any(|untracked_file| is_taken(cx, untracked_file))
+            }) {
                 files::change_settings(cx, &path);
             }
         }
@@ -154,7 +186,9 @@ impl Settings {
 
     fn project_registrations(&self, cx: &Context) -> Vec<AbsPath> {
         let files = self.project.iter().flat_map(|path| files_at(cx, path));
-        files.filter(|file| files::registers_interlock(cx, file)).collect()
+        files
+            .filter(|file| files::registers_interlock(cx, file))
+            .collect()
     }
 
     fn record_where(&self, cx: &mut Context, is_changed: impl Fn(&Context, &AbsPath) -> bool) {
@@ -170,7 +204,9 @@ impl Settings {
 fn stored(cx: &Context, path: &AbsPath, revision: &Revision) -> Option<Committed> {
     let (first, others) = revision.names().split_first()?;
     let stored = cx.host.stored(path, first)?;
-    let is_agreed = others.iter().all(|name| cx.host.stored(path, name).as_ref() == Some(&stored));
+    let is_agreed = others
+        .iter()
+        .all(|name| cx.host.stored(path, name).as_ref() == Some(&stored));
     is_agreed.then_some(stored)
 }
 
@@ -187,7 +223,9 @@ fn differs_from_disk(cx: &Context, path: &AbsPath, revision: &Revision) -> bool 
 }
 
 fn has_change(cx: &Context, path: &AbsPath, counts: impl Fn(&ChangedFile) -> bool) -> bool {
-    cx.host.changed(path).is_none_or(|changed| changed.iter().any(counts))
+    cx.host
+        .changed(path)
+        .is_none_or(|changed| changed.iter().any(counts))
 }
 
 /// Whether the call has added an uncommitted file at the path to the index, and perhaps committed it.
@@ -198,19 +236,34 @@ fn is_added_by_call(cx: &Context, path: &AbsPath) -> bool {
     }
     let changed = cx.host.changed(path).unwrap_or_default();
     let untracked = cx.host.untracked(path).unwrap_or_default();
-    let mut untracked = untracked.iter().filter(|untracked_file| !untracked_file.ignored);
-    changed.iter().any(|file| git.added.may_hold(&file.path) || git.committed.tracked.may_hold(&file.path))
-        || untracked.any(|file| git.added.may_hold(&file.path) || git.committed.untracked.may_hold(&file.path))
+    let mut untracked = untracked
+        .iter()
+        .filter(|untracked_file| !untracked_file.ignored);
+    changed
+        .iter()
+        .any(|file| git.added.may_hold(&file.path) || git.committed.tracked.may_hold(&file.path))
+        || untracked.any(|file| {
+            git.added.may_hold(&file.path) || git.committed.untracked.may_hold(&file.path)
+        })
 }
 
 /// Whether the call has committed a change at the path, which no other revision can have.
 fn is_committed_by_call(cx: &Context, path: &AbsPath) -> bool {
-    cx.state.git.revisions.has_new_commit() && (has_change(cx, path, |file| file.staged) || is_added_by_call(cx, path))
+    cx.state.git.revisions.has_new_commit()
+        && (has_change(cx, path, |file| file.staged) || is_added_by_call(cx, path))
 }
 
 /// Whether the call has put another version in the index than the one on disk.
 fn is_reset_by_call(cx: &Context, path: &AbsPath) -> bool {
-    cx.state.git.revisions.index_resets.iter().any(|(selection, revision)| {
-        selection.within(cx, path).iter().any(|reset| differs_from_disk(cx, reset, revision))
-    })
+    cx.state
+        .git
+        .revisions
+        .index_resets
+        .iter()
+        .any(|(selection, revision)| {
+            selection
+                .within(cx, path)
+                .iter()
+                .any(|reset| differs_from_disk(cx, reset, revision))
+        })
 }

@@ -18,23 +18,34 @@ use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
 use crate::value::{Glob, Join, SymString, holes, sym};
 
-const LOG_TAKES_VALUE: &str = "-S -G -n -L --grep --author --since --until --output -o --format? --pretty?";
-const SUMMARIES: &str = "--stat --name-only --name-status --numstat --shortstat --quiet -s --no-patch";
+const LOG_TAKES_VALUE: &str =
+    "-S -G -n -L --grep --author --since --until --output -o --format? --pretty?";
+const SUMMARIES: &str =
+    "--stat --name-only --name-status --numstat --shortstat --quiet -s --no-patch";
 
 /// False if the verb is not one of these.
 pub(super) fn show(cx: &mut Context, git: &Git) -> bool {
     let output = match git.verb.as_str() {
-        "status" | "describe" | "rev-list" | "merge-base" | "check-ignore" | "ls-tree" | "shortlog" => {
-            holes::OUTPUT.to_owned()
-        }
+        "status" | "describe" | "rev-list" | "merge-base" | "check-ignore" | "ls-tree"
+        | "shortlog" => holes::OUTPUT.to_owned(),
         "rev-parse" => rev_parse(cx, git),
         "ls-files" => ls_files(cx, git),
         "grep" => grep(cx, git),
-        "diff" | "show" | "log" | "blame" | "annotate" | "cat-file" | "archive" | "whatchanged" => contents(cx, git),
-        "credential" | "credential-store" | "credential-cache" | "credential-osxkeychain" | "credential-manager"
-            if git.words.iter().any(|word| word == "fill" || word == "get") && !has_own_store(git) =>
+        "diff" | "show" | "log" | "blame" | "annotate" | "cat-file" | "archive" | "whatchanged" => {
+            contents(cx, git)
+        }
+        "credential"
+        | "credential-store"
+        | "credential-cache"
+        | "credential-osxkeychain"
+        | "credential-manager"
+            if git.words.iter().any(|word| word == "fill" || word == "get")
+                && !has_own_store(git) =>
         {
-            cx.holes.add(Origin::Secret(Secret { is_personal: true, ..Secret::token(sym("git's credential store")) }))
+            cx.holes.add(Origin::Secret(Secret {
+                is_personal: true,
+                ..Secret::token(sym("git's credential store"))
+            }))
         }
         _ => return false,
     };
@@ -44,9 +55,16 @@ pub(super) fn show(cx: &mut Context, git: &Git) -> bool {
 
 /// An empty helper drops the person's own, and any that follow keep their data in a file that the call names.
 fn has_own_store(git: &Git) -> bool {
-    let mut helpers = git.settings.iter().filter(|(key, _)| key == "credential.helper").map(|(_, value)| value);
-    let is_scratch_file =
-        |helper: &SymString| helper.strip_prefix("store --file=").is_some_and(|file| file.starts_with("/tmp/"));
+    let mut helpers = git
+        .settings
+        .iter()
+        .filter(|(key, _)| key == "credential.helper")
+        .map(|(_, value)| value);
+    let is_scratch_file = |helper: &SymString| {
+        helper
+            .strip_prefix("store --file=")
+            .is_some_and(|file| file.starts_with("/tmp/"))
+    };
     helpers.next().is_some_and(|text| text.is_empty()) && helpers.all(is_scratch_file)
 }
 
@@ -63,9 +81,19 @@ fn rev_parse(cx: &mut Context, git: &Git) -> SymString {
 }
 
 fn changed_names(cx: &Context) -> SymString {
-    let changed = whole_tree(cx).into_iter().filter(|root| root.is_known()).find_map(|root| cx.host.changed(&root));
-    changed
-        .map_or_else(|| holes::OUTPUT.to_owned(), |files| files.into_iter().map(|file| sym![file.path, "\n"]).collect())
+    let changed = whole_tree(cx)
+        .into_iter()
+        .filter(|root| root.is_known())
+        .find_map(|root| cx.host.changed(&root));
+    changed.map_or_else(
+        || holes::OUTPUT.to_owned(),
+        |files| {
+            files
+                .into_iter()
+                .map(|file| sym![file.path, "\n"])
+                .collect()
+        },
+    )
 }
 
 fn ls_files(cx: &mut Context, git: &Git) -> SymString {
@@ -78,7 +106,8 @@ fn ls_files(cx: &mut Context, git: &Git) -> SymString {
         return changed_names(cx);
     }
     if args.has("-o --others") {
-        let is_listed = |ignored| !args.has("--exclude-standard") || ignored == args.has("-i --ignored");
+        let is_listed =
+            |ignored| !args.has("--exclude-standard") || ignored == args.has("-i --ignored");
         let untracked = cx.host.untracked(&root).unwrap_or_default().into_iter();
         return untracked
             .filter(|untracked_file| is_listed(untracked_file.ignored))
@@ -86,13 +115,28 @@ fn ls_files(cx: &mut Context, git: &Git) -> SymString {
             .collect();
     }
     let untracked = files::protected_below(cx, &root, &Exclusions::default()).into_iter();
-    let untracked =
-        untracked.filter(|file| file.match_kind == MatchKind::Found && cx.host.is_tracked(&file.named) != Some(true));
-    let left_out = untracked.map(|file| FileTest::Name(Glob::typed(file.named.file_name()))).collect();
-    let mut tests = vec![FileTest::Not(Box::new(FileTest::IsFolder)), FileTest::Not(Box::new(FileTest::Any(left_out)))];
-    let named = args.operands.iter().map(|path| path.trim_start_matches("./").trim_end_matches('/').without_globs());
+    let untracked = untracked.filter(|file| {
+        file.match_kind == MatchKind::Found && cx.host.is_tracked(&file.named) != Some(true)
+    });
+    let left_out = untracked
+        .map(|file| FileTest::Name(Glob::typed(file.named.file_name())))
+        .collect();
+    let mut tests = vec![
+        FileTest::Not(Box::new(FileTest::IsFolder)),
+        FileTest::Not(Box::new(FileTest::Any(left_out))),
+    ];
+    let named = args.operands.iter().map(|path| {
+        path.trim_start_matches("./")
+            .trim_end_matches('/')
+            .without_globs()
+    });
     let named: Vec<FileTest> = named
-        .flat_map(|path| [FileTest::Path(Glob::typed(&sym![path, "/*"])), FileTest::Path(Glob::typed(&path))])
+        .flat_map(|path| {
+            [
+                FileTest::Path(Glob::typed(&sym![path, "/*"])),
+                FileTest::Path(Glob::typed(&path)),
+            ]
+        })
         .collect();
     if !named.is_empty() && !args.words().contains(&".") {
         tests.push(FileTest::Any(named));
@@ -109,15 +153,28 @@ fn ls_files(cx: &mut Context, git: &Git) -> SymString {
 fn grep(cx: &mut Context, git: &Git) -> SymString {
     let args = git.parse("-e -f -A -B -C -m --max-depth");
     let is_plain_search = args.has("--no-index --no-exclude-standard");
-    let patterns = if args.has("-e") { args.values("-e") } else { args.texts().into_iter().take(1).collect() };
+    let patterns = if args.has("-e") {
+        args.values("-e")
+    } else {
+        args.texts().into_iter().take(1).collect()
+    };
     let matcher = Matcher::from_args(&args, &patterns, RegexFlavor::Basic);
     let mut paths = args.from(usize::from(!args.has("-e"))).to_vec();
     if is_plain_search && paths.is_empty() {
         paths.push(sym!["."]);
     }
-    paths.retain(|path| is_plain_search || cx.host.is_tracked(&files::single_path(cx, path)) == Some(true));
-    let exclusions = if is_plain_search { Some(Exclusions::default()) } else { None };
-    paths.iter().map(|path| basic::search(cx, path, &matcher, exclusions.as_ref())).collect::<SymString>()
+    paths.retain(|path| {
+        is_plain_search || cx.host.is_tracked(&files::single_path(cx, path)) == Some(true)
+    });
+    let exclusions = if is_plain_search {
+        Some(Exclusions::default())
+    } else {
+        None
+    };
+    paths
+        .iter()
+        .map(|path| basic::search(cx, path, &matcher, exclusions.as_ref()))
+        .collect::<SymString>()
         + holes::OUTPUT
 }
 
@@ -132,7 +189,9 @@ fn contents(cx: &mut Context, git: &Git) -> SymString {
         return changed_names(cx);
     }
     let is_summary = args.has(SUMMARIES) || (git.verb == "log" && !args.has("-p -u --patch -L"));
-    let is_whole_patch = git.verb == "diff" && args.options.is_empty() && args.operands.iter().all(|it| it == "HEAD");
+    let is_whole_patch = git.verb == "diff"
+        && args.options.is_empty()
+        && args.operands.iter().all(|it| it == "HEAD");
     if is_whole_patch && matches!(shell::stream(cx, 1), Stream::Files(_)) {
         flow::in_each_folder(cx, |cx| {
             let everything = whole_tree(cx);
@@ -140,14 +199,22 @@ fn contents(cx: &mut Context, git: &Git) -> SymString {
         });
     }
     let mut text = holes::OUTPUT.to_owned();
-    for word in args.operands.iter().filter(|word| !is_summary && !word.starts_with(":!") && !word.starts_with(":(")) {
-        let path = word.split_once(':').map_or(word.as_text(), |(_, path)| path);
+    for word in args
+        .operands
+        .iter()
+        .filter(|word| !is_summary && !word.starts_with(":!") && !word.starts_with(":("))
+    {
+        let path = word
+            .split_once(':')
+            .map_or(word.as_text(), |(_, path)| path);
         for file in files::locate(cx, path, Follow::Target) {
-            if matches!(shell::stream(cx, 1), Stream::Files(files) if files.iter().any(|it| it.path == file.path)) {
+            if matches!(shell::stream(cx, 1), Stream::Files(files) if files.iter().any(|it| it.path == file.path))
+            {
                 discard_file(cx, &file.path);
             }
-            let is_compared_with_index =
-                git.verb == "diff" && !args.has("--no-index") && cx.host.is_tracked(&file.path) == Some(false);
+            let is_compared_with_index = git.verb == "diff"
+                && !args.has("--no-index")
+                && cx.host.is_tracked(&file.path) == Some(false);
             if !is_compared_with_index && files::secret_in(cx, &file).is_some() {
                 text += &files::read_file(cx, &file);
             }

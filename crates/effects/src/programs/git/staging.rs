@@ -34,7 +34,9 @@ pub(super) fn add(cx: &mut Context, args: &Args) {
         StagedFiles::NotIgnored
     };
     // With no pathspec, and no option that stands for all of them, git adds nothing.
-    if args.operands.is_empty() && !args.has("-A --all -u --update -p --patch -i --interactive --pathspec-from-file") {
+    if args.operands.is_empty()
+        && !args.has("-A --all -u --update -p --patch -i --interactive --pathspec-from-file")
+    {
         return;
     }
     stage(cx, args, takes);
@@ -51,7 +53,11 @@ pub(super) fn update_index(cx: &mut Context, git: &Git) {
 
 fn stage(cx: &mut Context, args: &Args, takes: StagedFiles) {
     let selection = Pathspec::of(cx, args, &args.operands);
-    let named: Vec<Located> = args.operands.iter().flat_map(|word| files::locate(cx, word, Follow::Link)).collect();
+    let named: Vec<Located> = args
+        .operands
+        .iter()
+        .flat_map(|word| files::locate(cx, word, Follow::Link))
+        .collect();
     let takes_folders = named.is_empty() || named.iter().any(|file| files::is_folder(cx, file));
     for file in secret_files(cx, &named) {
         if file.match_kind == MatchKind::Unsearched {
@@ -60,7 +66,10 @@ fn stage(cx: &mut Context, args: &Args, takes: StagedFiles) {
             }
             continue;
         }
-        if selection.within(cx, &file.path).is_empty() || !is_taken(cx, &file, takes) || !is_secret(cx, &file) {
+        if selection.within(cx, &file.path).is_empty()
+            || !is_taken(cx, &file, takes)
+            || !is_secret(cx, &file)
+        {
             continue;
         }
         // To push a secret that was picked on purpose is to send it. One that was swept up is a slip.
@@ -79,13 +88,25 @@ pub(super) fn commit(cx: &mut Context, args: &Args, message: &SymStr) {
         None
     };
     for file in secret_files(cx, &[]) {
-        if file.match_kind == MatchKind::Unsearched || cx.host.is_tracked(&file.path) != Some(true) {
+        if file.match_kind == MatchKind::Unsearched || cx.host.is_tracked(&file.path) != Some(true)
+        {
             continue;
         }
-        let is_staged = cx.host.changed(&file.path).is_some_and(|changes| changes.iter().any(|change| change.staged));
-        let was_unstaged = cx.state.git.unstaged.iter().any(|selection| !selection.within(cx, &file.path).is_empty());
-        let is_selected = selection.as_ref().is_some_and(|selection| !selection.within(cx, &file.path).is_empty());
-        let is_committed = (is_staged && !was_unstaged) || (is_selected && is_taken(cx, &file, StagedFiles::Tracked));
+        let is_staged = cx
+            .host
+            .changed(&file.path)
+            .is_some_and(|changes| changes.iter().any(|change| change.staged));
+        let was_unstaged = cx
+            .state
+            .git
+            .unstaged
+            .iter()
+            .any(|selection| !selection.within(cx, &file.path).is_empty());
+        let is_selected = selection
+            .as_ref()
+            .is_some_and(|selection| !selection.within(cx, &file.path).is_empty());
+        let is_committed = (is_staged && !was_unstaged)
+            || (is_selected && is_taken(cx, &file, StagedFiles::Tracked));
         if is_committed && is_secret(cx, &file) {
             record(cx, &file);
         }
@@ -95,7 +116,11 @@ pub(super) fn commit(cx: &mut Context, args: &Args, message: &SymStr) {
     {
         literal_secrets::check_committed(
             cx,
-            &Located { named: root.clone(), path: root, match_kind: MatchKind::Named },
+            &Located {
+                named: root.clone(),
+                path: root,
+                match_kind: MatchKind::Named,
+            },
             message,
         );
     }
@@ -107,9 +132,18 @@ pub(super) fn note_unstaging(cx: &mut Context, git: &Git) {
         return;
     }
     let args = git.parse("-s --source --pathspec-from-file");
-    let unstages = if git.verb == "reset" { !args.has("--soft") } else { args.has("--cached --staged -S") };
+    let unstages = if git.verb == "reset" {
+        !args.has("--soft")
+    } else {
+        args.has("--cached --staged -S")
+    };
     if unstages && !args.has("-n --dry-run") {
-        let paths: Vec<SymString> = args.operands.iter().filter(|word| *word != "HEAD").cloned().collect();
+        let paths: Vec<SymString> = args
+            .operands
+            .iter()
+            .filter(|word| *word != "HEAD")
+            .cloned()
+            .collect();
         let pathspec = Pathspec::of(cx, &args, &paths);
         cx.state.git_mut().unstaged.push(pathspec);
     }
@@ -128,13 +162,20 @@ fn secret_files(cx: &Context, named: &[Located]) -> Vec<Located> {
     // The search leaves build output out, but a pathspec can lead into it.
     for file in named {
         if files::is_folder(cx, file) && cx.host.is_ignored(&file.path) == Some(true) {
-            files.extend(files::protected_below(cx, &file.path, &Exclusions::default()));
+            files.extend(files::protected_below(
+                cx,
+                &file.path,
+                &Exclusions::default(),
+            ));
         } else {
             files.push(file.clone());
         }
     }
     let is_regular = |file: &Located| {
-        matches!(files::node(cx, &files::resolve(cx, &file.named, false)), Some(FileNode::File { .. }))
+        matches!(
+            files::node(cx, &files::resolve(cx, &file.named, false)),
+            Some(FileNode::File { .. })
+        )
     };
     files.retain(|file| file.match_kind == MatchKind::Unsearched || is_regular(file));
     files
@@ -142,8 +183,10 @@ fn secret_files(cx: &Context, named: &[Located]) -> Vec<Located> {
 
 fn is_taken(cx: &Context, file: &Located, takes: StagedFiles) -> bool {
     if cx.host.is_tracked(&file.path) == Some(true) {
-        let has_changed =
-            cx.host.changed(&file.path).is_none_or(|changes| changes.iter().any(|change| change.unstaged));
+        let has_changed = cx
+            .host
+            .changed(&file.path)
+            .is_none_or(|changes| changes.iter().any(|change| change.unstaged));
         return has_changed || cx.state.overlay.contains(&file.path);
     }
     match takes {
@@ -154,13 +197,20 @@ fn is_taken(cx: &Context, file: &Located, takes: StagedFiles) -> bool {
 }
 
 fn is_secret(cx: &Context, file: &Located) -> bool {
-    cx.state.overlay.versions(&file.path).iter().any(|version| match version {
-        Some(OverlayEntry::File(text)) => !files::confirmed_secrets(cx, text).is_empty(),
-        _ => files::secret_in(cx, file).is_some_and(|secret| files::is_confirmed(cx, &secret)),
-    })
+    cx.state
+        .overlay
+        .versions(&file.path)
+        .iter()
+        .any(|version| match version {
+            Some(OverlayEntry::File(text)) => !files::confirmed_secrets(cx, text).is_empty(),
+            _ => files::secret_in(cx, file).is_some_and(|secret| files::is_confirmed(cx, &secret)),
+        })
 }
 
 fn record(cx: &mut Context, file: &Located) {
-    let facts = Facts::NONE.place(Place::Project).ignored(false).copying(Copying::Staged);
+    let facts = Facts::NONE
+        .place(Place::Project)
+        .ignored(false)
+        .copying(Copying::Staged);
     files::file_effect(cx, EffectKind::Copy, file, facts, None);
 }

@@ -24,30 +24,49 @@ enum Discarded {
 
 pub(super) fn whole_tree(cx: &Context) -> Vec<AbsPath> {
     let each = |folder: crate::files::Located| {
-        let found = if folder.path.is_known() { cx.host.repository(&folder.path) } else { None };
+        let found = if folder.path.is_known() {
+            cx.host.repository(&folder.path)
+        } else {
+            None
+        };
         found.map_or(folder.path, |repository| repository.root)
     };
-    files::locate(cx, sym("."), Follow::Target).into_iter().map(each).collect()
+    files::locate(cx, sym("."), Follow::Target)
+        .into_iter()
+        .map(each)
+        .collect()
 }
 
 /// The paths that pathspecs name. One that cannot be told stands for the whole folder.
 pub(super) fn pathspecs(cx: &Context, words: &[SymString]) -> Vec<AbsPath> {
     let mut paths = Vec::new();
-    for word in
-        words.iter().filter(|word| !word.starts_with(":!") && !word.starts_with(":^") && !word.starts_with(":(exclude"))
-    {
+    for word in words.iter().filter(|word| {
+        !word.starts_with(":!") && !word.starts_with(":^") && !word.starts_with(":(exclude")
+    }) {
         let is_listing = cx.holes.is_listing(word);
         if word.starts_with(':')
-            || (word.starts_with(holes::is_hole) && !is_listing && cx.holes.alternatives(word).len() == 1)
+            || (word.starts_with(holes::is_hole)
+                && !is_listing
+                && cx.holes.alternatives(word).len() == 1)
         {
             paths.extend(whole_tree(cx));
             continue;
         }
         // git matches a quoted glob itself, at any depth.
         let is_quoted_glob = word.contains('*');
-        let glob = (if is_quoted_glob && !word.contains('/') { sym!["**/", word] } else { word.clone() }).with_globs();
-        let found = files::locate(cx, if is_quoted_glob { &glob } else { word }, Follow::Link).into_iter();
-        paths.extend(found.filter(|file| file.match_kind != MatchKind::Guess).map(|file| file.path));
+        let glob = (if is_quoted_glob && !word.contains('/') {
+            sym!["**/", word]
+        } else {
+            word.clone()
+        })
+        .with_globs();
+        let found =
+            files::locate(cx, if is_quoted_glob { &glob } else { word }, Follow::Link).into_iter();
+        paths.extend(
+            found
+                .filter(|file| file.match_kind != MatchKind::Guess)
+                .map(|file| file.path),
+        );
     }
     paths
 }
@@ -55,13 +74,18 @@ pub(super) fn pathspecs(cx: &Context, words: &[SymString]) -> Vec<AbsPath> {
 fn record_discard(cx: &mut Context, path: &AbsPath, lost: Option<Vec<AbsPath>>) {
     let (is_recoverable, detail) = match &lost {
         Some(lost) => (lost.is_empty(), files::display_paths(cx, lost)),
-        None if path.is_known() => (false, sym![files::display_path(cx, path), ", if it has any"]),
+        None if path.is_known() => (
+            false,
+            sym![files::display_path(cx, path), ", if it has any"],
+        ),
         None => (false, sym!["a folder that cannot be known beforehand"]),
     };
     cx.recorder.effect_with(
         EffectKind::Discard,
         path.as_text(),
-        Facts::NONE.place(files::place(cx, path)).recoverable(is_recoverable),
+        Facts::NONE
+            .place(files::place(cx, path))
+            .recoverable(is_recoverable),
         detail,
     );
 }
@@ -71,13 +95,23 @@ fn discard(cx: &mut Context, paths: &[AbsPath], taken: Discarded) {
         return;
     }
     for path in paths {
-        let is_copied = |file: &AbsPath| cx.state.overlay.backed_up().any(|source| file.is_within(source));
+        let is_copied = |file: &AbsPath| {
+            cx.state
+                .overlay
+                .backed_up()
+                .any(|source| file.is_within(source))
+        };
         let is_lost = |file: &ChangedFile| {
             !cx.state.git.has_saved(&file.path)
                 && !is_copied(&file.path)
-                && (taken == Discarded::All || (file.unstaged && !cx.state.git.added.must_hold(&file.path)))
+                && (taken == Discarded::All
+                    || (file.unstaged && !cx.state.git.added.must_hold(&file.path)))
         };
-        let changed = if path.is_known() { cx.host.changed(path) } else { None };
+        let changed = if path.is_known() {
+            cx.host.changed(path)
+        } else {
+            None
+        };
         let lost = changed.map(|changed| {
             // Bringing back a file that was deleted loses nothing.
             let lost = changed.into_iter().filter(is_lost).map(|file| file.path);
@@ -102,7 +136,8 @@ pub(super) fn reset(cx: &mut Context, git: &Git) {
 }
 
 pub(super) fn checkout(cx: &mut Context, git: &Git) {
-    let args = git.parse("-b -B -c -C --create --force-create --orphan --pathspec-from-file | --force");
+    let args =
+        git.parse("-b -B -c -C --create --force-create --orphan --pathspec-from-file | --force");
     let is_path = |word: &SymString| {
         word.contains(|letter| holes::is_glob(letter) || letter == '*')
             || word.starts_with(':')
@@ -115,14 +150,24 @@ pub(super) fn checkout(cx: &mut Context, git: &Git) {
         None => usize::from(!args.operands.first().is_some_and(is_path)),
     };
     let paths = args.from(first_path);
-    if args.has("--pathspec-from-file") || (paths.is_empty() && args.has("-f --force --discard-changes")) {
+    if args.has("--pathspec-from-file")
+        || (paths.is_empty() && args.has("-f --force --discard-changes"))
+    {
         discard_all(cx);
     } else if paths.is_empty() {
         if let Some(branch) = new_branch.or(args.operand(0)) {
             cx.state.git_mut().branch = CurrentBranch(vec![Some(branch.to_owned())]);
         }
     } else if !args.has("--ours --theirs -p --patch") {
-        discard(cx, &pathspecs(cx, paths), if first_path == 0 { Discarded::Unstaged } else { Discarded::All });
+        discard(
+            cx,
+            &pathspecs(cx, paths),
+            if first_path == 0 {
+                Discarded::Unstaged
+            } else {
+                Discarded::All
+            },
+        );
     }
 }
 
@@ -130,8 +175,20 @@ pub(super) fn restore(cx: &mut Context, git: &Git) {
     let args = git.parse("-s --source --pathspec-from-file");
     let is_staged = args.has("-S --staged");
     if (!is_staged || args.has("-W --worktree")) && !args.has("--ours --theirs -p --patch") {
-        let paths = if args.has("--pathspec-from-file") { whole_tree(cx) } else { pathspecs(cx, &args.operands) };
-        discard(cx, &paths, if is_staged { Discarded::All } else { Discarded::Unstaged });
+        let paths = if args.has("--pathspec-from-file") {
+            whole_tree(cx)
+        } else {
+            pathspecs(cx, &args.operands)
+        };
+        discard(
+            cx,
+            &paths,
+            if is_staged {
+                Discarded::All
+            } else {
+                Discarded::Unstaged
+            },
+        );
     }
 }
 
@@ -140,10 +197,21 @@ pub(super) fn clean(cx: &mut Context, git: &Git) {
     if args.has("-n --dry-run") || is_scratch(cx) {
         return;
     }
-    let exclusions = Exclusions { without: Glob::typed_each(&args.values("-e --exclude")), ..Exclusions::default() };
+    let exclusions = Exclusions {
+        without: Glob::typed_each(&args.values("-e --exclude")),
+        ..Exclusions::default()
+    };
     let enters_folders = args.has("-d") || !args.operands.is_empty();
-    for path in if args.operands.is_empty() { pathspecs(cx, &[sym!["."]]) } else { pathspecs(cx, &args.operands) } {
-        let untracked = if path.is_known() { cx.host.untracked(&path) } else { None };
+    for path in if args.operands.is_empty() {
+        pathspecs(cx, &[sym!["."]])
+    } else {
+        pathspecs(cx, &args.operands)
+    } {
+        let untracked = if path.is_known() {
+            cx.host.untracked(&path)
+        } else {
+            None
+        };
         let Some(untracked) = untracked else {
             record_discard(cx, &path, None);
             continue;
@@ -151,7 +219,10 @@ pub(super) fn clean(cx: &mut Context, git: &Git) {
         let root = repository(cx).map_or(path.clone(), |repository| repository.root);
         let mut lost = Vec::new();
         for untracked_file in untracked {
-            let inside = untracked_file.path.below(&root).unwrap_or(untracked_file.path.file_name());
+            let inside = untracked_file
+                .path
+                .below(&root)
+                .unwrap_or(untracked_file.path.file_name());
             let is_reached = enters_folders
                 || untracked_file.path.parent() == root
                 || cx.host.is_tracked(&untracked_file.path.parent()) == Some(true);
@@ -185,7 +256,11 @@ pub(super) fn remove(cx: &mut Context, git: &Git) {
     // Without force git refuses to lose changes, but a whole tree of source, or a hook file, still goes.
     for path in paths.iter().filter(|path| path.is_known()) {
         let is_tree = args.has("-r") && files::node(cx, path) == Some(FileNode::Folder);
-        files::delete(cx, path.as_text(), if is_tree { Depth::Tree } else { Depth::Files });
+        files::delete(
+            cx,
+            path.as_text(),
+            if is_tree { Depth::Tree } else { Depth::Files },
+        );
     }
 }
 
@@ -206,7 +281,12 @@ pub(super) fn linked(cx: &mut Context, git: &Git) {
                     .unwrap_or_default()
                     .into_iter()
                     .filter(|untracked_file| !untracked_file.ignored);
-                let changed = cx.host.changed(&path).unwrap_or_default().into_iter().map(|file| file.path);
+                let changed = cx
+                    .host
+                    .changed(&path)
+                    .unwrap_or_default()
+                    .into_iter()
+                    .map(|file| file.path);
                 let lost = changed.chain(
                     untracked
                         .map(|untracked_file| untracked_file.path)

@@ -23,7 +23,11 @@ const WGET_TAKES_VALUE: &str = "-O --output-document -o --output-file -P --direc
 fn file_name_of(url: &SymStr) -> SymString {
     let url = url.without_globs();
     let leaf = url.split(['?', '#']).next().unwrap_or(&url).file_name();
-    if leaf.is_known() { leaf.to_owned() } else { holes::WORD.to_owned() }
+    if leaf.is_known() {
+        leaf.to_owned()
+    } else {
+        holes::WORD.to_owned()
+    }
 }
 
 fn read_part(cx: &mut Context, file: &SymStr) -> SymString {
@@ -33,27 +37,52 @@ fn read_part(cx: &mut Context, file: &SymStr) -> SymString {
 fn curl_body(cx: &mut Context, args: &Args) -> Option<SymString> {
     let mut parts = args.owned_values("--data-raw --form-string");
     for data in args.values("-d --data --data-binary --data-ascii --json") {
-        parts.push(data.strip_prefix('@').map_or_else(|| data.to_owned(), |file| read_part(cx, file)));
+        parts.push(
+            data.strip_prefix('@')
+                .map_or_else(|| data.to_owned(), |file| read_part(cx, file)),
+        );
     }
     for data in args.values("--data-urlencode --url-query") {
         let file = data.split_once('@').filter(|(name, _)| !name.contains('='));
         parts.push(file.map_or_else(|| data.to_owned(), |(_, file)| read_part(cx, file)));
     }
     for field in args.values("-F --form") {
-        let file = field.split_once('=').and_then(|(_, value)| value.strip_prefix(['@', '<'])?.split(';').next());
-        parts.push(file.map_or_else(|| field.to_owned(), |file| read_part(cx, file.trim_matches('"'))));
+        let file = field
+            .split_once('=')
+            .and_then(|(_, value)| value.strip_prefix(['@', '<'])?.split(';').next());
+        parts.push(file.map_or_else(
+            || field.to_owned(),
+            |file| read_part(cx, file.trim_matches('"')),
+        ));
     }
-    parts.extend(args.values("-T --upload-file").into_iter().map(|file| read_part(cx, file)));
-    if parts.is_empty() { None } else { Some(parts.join_with("&")) }
+    parts.extend(
+        args.values("-T --upload-file")
+            .into_iter()
+            .map(|file| read_part(cx, file)),
+    );
+    if parts.is_empty() {
+        None
+    } else {
+        Some(parts.join_with("&"))
+    }
 }
 
 pub fn curl(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Short, CURL_TAKES_VALUE);
-    let mut request = Request { body: curl_body(cx, &args), ..Request::default() };
-    request.credentials = args.values("-u --user --oauth2-bearer -b --cookie").concatenated();
-    request.headers = args.values("-A --user-agent -e --referer -X --request").concatenated();
+    let mut request = Request {
+        body: curl_body(cx, &args),
+        ..Request::default()
+    };
+    request.credentials = args
+        .values("-u --user --oauth2-bearer -b --cookie")
+        .concatenated();
+    request.headers = args
+        .values("-A --user-agent -e --referer -X --request")
+        .concatenated();
     for header in args.values("-H --header") {
-        let header = header.strip_prefix('@').map_or_else(|| header.to_owned(), |file| read_part(cx, file));
+        let header = header
+            .strip_prefix('@')
+            .map_or_else(|| header.to_owned(), |file| read_part(cx, file));
         request.add_header(&header);
     }
     if args.has("-G --get") {
@@ -71,7 +100,11 @@ pub fn curl(cx: &mut Context, call: &Invocation) {
     }
     let mut outputs = args.values("-o --output").into_iter();
     for url in args.texts().into_iter().chain(args.values("--url")) {
-        let url = if args.has("--unix-socket") { sym("localhost") } else { url };
+        let url = if args.has("--unix-socket") {
+            sym("localhost")
+        } else {
+            url
+        };
         let answer = network::request(cx, url, &request);
         network::judge_method(cx, args.value("-X --request").unwrap_or(sym("GET")), url);
         let file = match outputs.next() {
@@ -80,7 +113,9 @@ pub fn curl(cx: &mut Context, call: &Invocation) {
             None => None,
         };
         match (file.filter(|file| file != "-"), args.value("--output-dir")) {
-            (Some(file), Some(folder)) => files::write(cx, &folder.join(&file), WriteMode::Replace, &answer),
+            (Some(file), Some(folder)) => {
+                files::write(cx, &folder.join(&file), WriteMode::Replace, &answer)
+            }
             (Some(file), None) => files::write(cx, &file, WriteMode::Replace, &answer),
             (None, _) => shell::print(cx, &answer),
         }
@@ -89,14 +124,28 @@ pub fn curl(cx: &mut Context, call: &Invocation) {
 
 pub fn wget(cx: &mut Context, call: &Invocation) {
     // To wget, `-d` is a switch.
-    let own = if call.name == "aria2c" { "-d --dir --out" } else { "" };
+    let own = if call.name == "aria2c" {
+        "-d --dir --out"
+    } else {
+        ""
+    };
     let args = call.parse(Syntax::Gnu, &format!("{WGET_TAKES_VALUE} {own}"));
     let mut parts = args.owned_values("--post-data --body-data");
-    parts.extend(args.values("--post-file --body-file").into_iter().map(|file| files::read(cx, file)));
+    parts.extend(
+        args.values("--post-file --body-file")
+            .into_iter()
+            .map(|file| files::read(cx, file)),
+    );
     let mut request = Request {
-        credentials: args.values("--user --password --http-password").concatenated(),
+        credentials: args
+            .values("--user --password --http-password")
+            .concatenated(),
         headers: args.values("-U --user-agent --referer").concatenated(),
-        body: if parts.is_empty() { None } else { Some(parts.concatenated()) },
+        body: if parts.is_empty() {
+            None
+        } else {
+            Some(parts.concatenated())
+        },
     };
     for header in args.values("--header") {
         request.add_header(header);
@@ -114,7 +163,10 @@ pub fn wget(cx: &mut Context, call: &Invocation) {
             Some(file) => streams::output(cx, Some(file), &answer),
             None => files::write(
                 cx,
-                &args.value("-P --directory-prefix -d --dir").unwrap_or(sym(".")).join(file_name_of(url)),
+                &args
+                    .value("-P --directory-prefix -d --dir")
+                    .unwrap_or(sym("."))
+                    .join(file_name_of(url)),
                 WriteMode::Append,
                 &answer,
             ),
@@ -123,18 +175,27 @@ pub fn wget(cx: &mut Context, call: &Invocation) {
 }
 
 pub fn httpie(cx: &mut Context, call: &Invocation) {
-    let args = call.parse(Syntax::Short, "-a --auth -A -o --output -p --print --timeout --raw --session");
-    let has_method =
-        matches!(&args.operands[..], [word, _, ..] if word.chars().all(|letter| letter.is_ascii_alphabetic()));
-    let Some((url, items)) = args.from(usize::from(has_method)).split_first() else { return };
-    let mut request = Request { credentials: args.values("-a --auth").concatenated(), ..Request::default() };
+    let args = call.parse(
+        Syntax::Short,
+        "-a --auth -A -o --output -p --print --timeout --raw --session",
+    );
+    let has_method = matches!(&args.operands[..], [word, _, ..] if word.chars().all(|letter| letter.is_ascii_alphabetic()));
+    let Some((url, items)) = args.from(usize::from(has_method)).split_first() else {
+        return;
+    };
+    let mut request = Request {
+        credentials: args.values("-a --auth").concatenated(),
+        ..Request::default()
+    };
     let mut body = shell::stdin(cx) + &args.values("--raw").concatenated();
     for item in items {
         match item.find([':', '=', '@']).map(|at| item.split_at(at).1) {
             Some(rest) if rest.trim_start_matches([':', '=']).starts_with('@') => {
                 body += &files::read(cx, rest.trim_start_matches([':', '=', '@']))
             }
-            Some(rest) if rest.starts_with("==") || (rest.starts_with(':') && !rest.starts_with(":=")) => {
+            Some(rest)
+                if rest.starts_with("==") || (rest.starts_with(':') && !rest.starts_with(":=")) =>
+            {
                 request.add_header(item)
             }
             _ => body += item,

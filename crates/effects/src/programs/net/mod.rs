@@ -19,7 +19,9 @@ pub fn model(name: &str) -> Option<Model> {
         "ssh-copy-id" => |cx, call| system::persist(cx, &call.line()),
         "nc" | "ncat" | "netcat" | "telnet" | "websocat" => sockets::netcat,
         "socat" => sockets::socat,
-        "dig" | "nslookup" | "host" | "ping" | "ping6" | "traceroute" | "whois" | "drill" => sockets::look_up,
+        "dig" | "nslookup" | "host" | "ping" | "ping6" | "traceroute" | "whois" | "drill" => {
+            sockets::look_up
+        }
         "mail" | "mailx" | "sendmail" | "mutt" | "msmtp" | "swaks" => sockets::mail,
         _ => return None,
     })

@@ -14,9 +14,20 @@ pub fn calls_in(code: &str, comment: &str) -> Vec<FunctionCall> {
     let code = without_text(code, comment);
     let call_at = |(at, _)| {
         let (before, after) = code.split_at_checked(at)?;
-        let name = before.trim_end().rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?;
-        let arguments = after.chars().skip(1).filter(|letter| !letter.is_whitespace()).take(ARGUMENTS_KEPT).collect();
-        Some(FunctionCall { name: name.to_owned(), arguments })
+        let name = before
+            .trim_end()
+            .rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            .next()?;
+        let arguments = after
+            .chars()
+            .skip(1)
+            .filter(|letter| !letter.is_whitespace())
+            .take(ARGUMENTS_KEPT)
+            .collect();
+        Some(FunctionCall {
+            name: name.to_owned(),
+            arguments,
+        })
     };
     code.match_indices('(').filter_map(call_at).collect()
 }
@@ -30,7 +41,10 @@ fn without_text(code: &str, comment: &str) -> String {
             continue;
         }
         if let Some(inside) = letters.as_str().strip_prefix("/*") {
-            letters = inside.split_once("*/").map_or(inside, |(_, after)| after).chars();
+            letters = inside
+                .split_once("*/")
+                .map_or(inside, |(_, after)| after)
+                .chars();
             continue;
         }
         match letters.next() {

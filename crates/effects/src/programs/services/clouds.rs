@@ -8,9 +8,12 @@ use crate::lang::shell;
 use crate::network::{Request, host_of, reach};
 use crate::programs::streams;
 use crate::programs::table::Behaviour::{
-    Nothing, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunOnMachine, Store, Upload, With,
+    Nothing, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunOnMachine, Store, Upload,
+    With,
 };
-use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, client, file_reference};
+use crate::programs::table::{
+    DATA, INFRASTRUCTURE, ParsedCommand, Program, client, file_reference,
+};
 use crate::value::secrets::Secret;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 use crate::{files, network};
@@ -122,9 +125,20 @@ const AWS: Program = client("aws", AWS_TAKES_VALUE, &[
 
 /// An emulator on this machine holds nothing of value.
 fn aws(cx: &mut Context, line: &ParsedCommand) {
-    let is_emulated = line.args.value("--endpoint-url").is_some_and(|url| reach(&host_of(url)) == Reach::Loopback);
-    let touches_files = line.args.words().iter().any(|word| ["cp", "mv", "sync", "configure"].contains(word));
-    if is_emulated && !touches_files { shell::print(cx, holes::OUTPUT) } else { AWS.run(cx, &line.call) }
+    let is_emulated = line
+        .args
+        .value("--endpoint-url")
+        .is_some_and(|url| reach(&host_of(url)) == Reach::Loopback);
+    let touches_files = line
+        .args
+        .words()
+        .iter()
+        .any(|word| ["cp", "mv", "sync", "configure"].contains(word));
+    if is_emulated && !touches_files {
+        shell::print(cx, holes::OUTPUT)
+    } else {
+        AWS.run(cx, &line.call)
+    }
 }
 
 fn use_files(cx: &mut Context, line: &ParsedCommand, options: &str) {
@@ -149,13 +163,27 @@ fn print_own_unless_queried(cx: &mut Context, line: &ParsedCommand) {
 
 /// `--query` may pick a field that only describes the secret.
 fn print_queried(cx: &mut Context, line: &ParsedCommand, secret: Secret) {
-    const ABOUT: &[&str] =
-        &["name", "arn", "id", "version", "versionid", "type", "expiration", "attributes", "enabled"];
+    const ABOUT: &[&str] = &[
+        "name",
+        "arn",
+        "id",
+        "version",
+        "versionid",
+        "type",
+        "expiration",
+        "attributes",
+        "enabled",
+    ];
     let query = line.args.value("--query").unwrap_or(sym("")).to_lowercase();
     let picks_one = !query.contains([',', '|']);
     if line.has("-o=none|--output=none") {
         files::use_secret(cx, &secret);
-    } else if picks_one && query.rsplit('.').next().is_some_and(|field| ABOUT.contains(&field.as_str())) {
+    } else if picks_one
+        && query
+            .rsplit('.')
+            .next()
+            .is_some_and(|field| ABOUT.contains(&field.as_str()))
+    {
         shell::print(cx, holes::OUTPUT);
     } else {
         line.print(cx, secret);
@@ -170,19 +198,37 @@ fn publish_objects(cx: &mut Context, line: &ParsedCommand) {
 
 fn send_message(cx: &mut Context, line: &ParsedCommand) {
     network::post(cx, sym("amazonaws.com"), &line.call.args.join_with("\n"));
-    line.upload(cx, &line.call.args.iter().filter_map(|word| file_reference(word)).collect::<Vec<_>>());
+    line.upload(
+        cx,
+        &line
+            .call
+            .args
+            .iter()
+            .filter_map(|word| file_reference(word))
+            .collect::<Vec<_>>(),
+    );
     shell::print(cx, holes::OUTPUT);
 }
 
 /// The commands come as `commands=LINE`, `commands=["LINE", ..]` or a JSON object.
 fn send_command(cx: &mut Context, line: &ParsedCommand) {
-    let parameters = line.args.value("--parameters").unwrap_or(sym("")).without_globs();
+    let parameters = line
+        .args
+        .value("--parameters")
+        .unwrap_or(sym(""))
+        .without_globs();
     let given = parameters.strip_prefix("commands=").unwrap_or(&parameters);
     let json: serde_json::Value = serde_json::from_str(given).unwrap_or_default();
     let commands = match json.get("commands").unwrap_or(&json).as_array() {
-        Some(lines) => lines.iter().filter_map(|line| line.as_str()).map(SymStr::from_encoded).collect(),
+        Some(lines) => lines
+            .iter()
+            .filter_map(|line| line.as_str())
+            .map(SymStr::from_encoded)
+            .collect(),
         None => vec![given.trim_matches(['[', ']', '"'])],
     };
-    shell::run_remotely(cx, sym("aws ssm"), Site::Machine, |cx| shell::run_text(cx, &commands.join_with("\n")));
+    shell::run_remotely(cx, sym("aws ssm"), Site::Machine, |cx| {
+        shell::run_text(cx, &commands.join_with("\n"))
+    });
     shell::print(cx, holes::OUTPUT);
 }

@@ -5,7 +5,8 @@ use crate::context::Context;
 use crate::lang::shell;
 use crate::programs::Invocation;
 use crate::programs::table::Behaviour::{
-    Deploy, Nothing, PrintSecret, PrintSecrets, PrintSetup, PrintToken, Publish, RunInContainer, Store, With,
+    Deploy, Nothing, PrintSecret, PrintSecrets, PrintSetup, PrintToken, Publish, RunInContainer,
+    Store, With,
 };
 use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, client};
 use crate::value::{Join, SymStr, SymString, holes, sym};
@@ -75,29 +76,56 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn bundled_kubectl(cx: &mut Context, line: &ParsedCommand) {
-    let words = line.call.args.iter().skip_while(|word| *word != "kubectl").skip(1);
+    let words = line
+        .call
+        .args
+        .iter()
+        .skip_while(|word| *word != "kubectl")
+        .skip(1);
     let args: Vec<SymString> = words.skip_while(|word| *word == "--").cloned().collect();
-    crate::programs::run_listed(cx, &Invocation { name: sym("kubectl"), args: &args });
+    crate::programs::run_listed(
+        cx,
+        &Invocation {
+            name: sym("kubectl"),
+            args: &args,
+        },
+    );
 }
 
 /// Whether the output's format includes an object's `data`.
 fn shows_data(line: &ParsedCommand) -> bool {
     let format = line.args.values("-o --output --template").concatenated();
-    let picks_other_fields =
-        (format.contains("metadata") || format.contains(".type")) && !format.contains("annotations");
+    let picks_other_fields = (format.contains("metadata") || format.contains(".type"))
+        && !format.contains("annotations");
     !["", "name", "wide"].contains(&format.as_str())
         && (format.replace("metadata", "").contains("data") || !picks_other_fields)
 }
 
 fn get(cx: &mut Context, line: &ParsedCommand) {
-    let is_secret =
-        |kind: &SymStr| ["secret", "secrets"].contains(&kind.split(['/', '.']).next().unwrap_or(kind).as_str());
-    let mut kinds = line.rest().iter().enumerate().filter(|(at, word)| *at == 0 || word.contains('/'));
+    let is_secret = |kind: &SymStr| {
+        ["secret", "secrets"].contains(&kind.split(['/', '.']).next().unwrap_or(kind).as_str())
+    };
+    let mut kinds = line
+        .rest()
+        .iter()
+        .enumerate()
+        .filter(|(at, word)| *at == 0 || word.contains('/'));
     let names_secret = kinds.any(|(_, kinds)| kinds.to_lowercase().split(',').any(is_secret));
     let is_raw = line.has("--raw") && line.call.args.iter().any(|path| path.contains("/secrets"));
     if is_raw || (names_secret && shows_data(line)) {
-        let is_one_field = line.args.values("-o --output --template").concatenated().contains(".data.");
-        line.print(cx, if is_one_field { line.stored_secret() } else { line.many_secrets() });
+        let is_one_field = line
+            .args
+            .values("-o --output --template")
+            .concatenated()
+            .contains(".data.");
+        line.print(
+            cx,
+            if is_one_field {
+                line.stored_secret()
+            } else {
+                line.many_secrets()
+            },
+        );
     } else {
         shell::print(cx, holes::OUTPUT);
     }
@@ -105,7 +133,9 @@ fn get(cx: &mut Context, line: &ParsedCommand) {
 
 fn view_settings(cx: &mut Context, line: &ParsedCommand) {
     let format = line.args.value("-o --output").unwrap_or(sym(""));
-    let picks_public_field = [".server", ".name", "certificate-authority"].iter().any(|field| format.contains(field));
+    let picks_public_field = [".server", ".name", "certificate-authority"]
+        .iter()
+        .any(|field| format.contains(field));
     if picks_public_field && !format.contains(".user.") {
         shell::print(cx, holes::OUTPUT)
     } else {
@@ -115,5 +145,12 @@ fn view_settings(cx: &mut Context, line: &ParsedCommand) {
 
 fn create_from_files(cx: &mut Context, line: &ParsedCommand) {
     let stored = line.store(cx, "--from-file --from-env-file --key");
-    shell::print_derived(cx, &if shows_data(line) { stored + holes::OUTPUT } else { holes::OUTPUT.to_owned() });
+    shell::print_derived(
+        cx,
+        &if shows_data(line) {
+            stored + holes::OUTPUT
+        } else {
+            holes::OUTPUT.to_owned()
+        },
+    );
 }

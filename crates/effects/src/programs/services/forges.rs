@@ -55,16 +55,25 @@ pub const PROGRAMS: &[Program] = &[client(
 )];
 
 pub fn host(line: &ParsedCommand) -> &'static SymStr {
-    sym(if line.call.name == "gh" { "github.com" } else { "gitlab.com" })
+    sym(if line.call.name == "gh" {
+        "github.com"
+    } else {
+        "gitlab.com"
+    })
 }
 
 pub fn rewrite(cx: &mut Context, history: History, what: &SymStr) {
-    cx.recorder.effect(EffectKind::Rewrite, what, Facts::NONE.history(history));
+    cx.recorder
+        .effect(EffectKind::Rewrite, what, Facts::NONE.history(history));
 }
 
 fn log_in(cx: &mut Context, line: &ParsedCommand) {
     let token = shell::stdin(cx);
-    network::authenticate(cx, line.args.value("-h --hostname").unwrap_or(host(line)), &token);
+    network::authenticate(
+        cx,
+        line.args.value("-h --hostname").unwrap_or(host(line)),
+        &token,
+    );
     shell::print(cx, holes::OUTPUT);
 }
 
@@ -94,7 +103,11 @@ fn post(cx: &mut Context, line: &ParsedCommand) {
     let mut text = line.call.args.join_with("\n");
     for file in files {
         // An asset may be `path#label`, and a workflow's field `name=@path`.
-        let path = file.split('#').next().and_then(|path| path.rsplit("=@").next()).unwrap_or(file);
+        let path = file
+            .split('#')
+            .next()
+            .and_then(|path| path.rsplit("=@").next())
+            .unwrap_or(file);
         text += &streams::input_tree(cx, path, &Exclusions::default());
     }
     network::post(cx, host(line), &text);
@@ -115,7 +128,11 @@ fn download(cx: &mut Context, line: &ParsedCommand) {
     let contents = network::request(cx, host(line), &Request::default());
     match line.args.value("-O --output") {
         None if line.args.words().contains(&"download") => {
-            files::fill_folder(cx, line.args.value("-D --dir").unwrap_or(sym(".")), &contents);
+            files::fill_folder(
+                cx,
+                line.args.value("-D --dir").unwrap_or(sym(".")),
+                &contents,
+            );
         }
         file => streams::output(cx, file, &contents),
     }
@@ -130,7 +147,11 @@ fn set_secret(cx: &mut Context, line: &ParsedCommand) {
         }
     }
     files::use_secrets(cx, &stored);
-    let is_personal = cx.holes.secrets(&stored).iter().any(|secret| secret.is_personal && !secret.is_token);
+    let is_personal = cx
+        .holes
+        .secrets(&stored)
+        .iter()
+        .any(|secret| secret.is_personal && !secret.is_token);
     if is_personal || (line.call.name == "gh" && line.args.words().contains(&"variable")) {
         network::post(cx, host(line), &stored);
     }
@@ -147,16 +168,37 @@ fn define_alias(cx: &mut Context, line: &ParsedCommand) {
 
 fn expand_alias(cx: &mut Context, line: &ParsedCommand) {
     const MAX_SETTINGS_LENGTH: usize = 64 * 1024;
-    let file = if line.call.name == "gh" { "gh/config.yml" } else { "glab-cli/aliases.yml" };
+    let file = if line.call.name == "gh" {
+        "gh/config.yml"
+    } else {
+        "glab-cli/aliases.yml"
+    };
     let settings = cx
         .host
-        .peek(&AbsPath::from_text(&shell::home(cx)).join(".config").join(file), MAX_SETTINGS_LENGTH)
+        .peek(
+            &AbsPath::from_text(&shell::home(cx))
+                .join(".config")
+                .join(file),
+            MAX_SETTINGS_LENGTH,
+        )
         .unwrap_or_default();
-    let Some((name, arguments)) = line.call.args.split_first() else { return };
-    match settings.lines().find_map(|entry| entry.trim().strip_prefix(name.as_str())?.strip_prefix(": ")) {
+    let Some((name, arguments)) = line.call.args.split_first() else {
+        return;
+    };
+    match settings
+        .lines()
+        .find_map(|entry| entry.trim().strip_prefix(name.as_str())?.strip_prefix(": "))
+    {
         Some(quoted) => {
-            let unquoted = ['\'', '"'].iter().find_map(|quote| quoted.strip_prefix(*quote)?.strip_suffix(*quote));
-            run_alias(cx, line, &SymString::from_outside(unquoted.unwrap_or(quoted)), arguments);
+            let unquoted = ['\'', '"']
+                .iter()
+                .find_map(|quote| quoted.strip_prefix(*quote)?.strip_suffix(*quote));
+            run_alias(
+                cx,
+                line,
+                &SymString::from_outside(unquoted.unwrap_or(quoted)),
+                arguments,
+            );
         }
         None => post(cx, line),
     }
@@ -164,7 +206,9 @@ fn expand_alias(cx: &mut Context, line: &ParsedCommand) {
 
 fn run_alias(cx: &mut Context, line: &ParsedCommand, expansion: &SymStr, arguments: &[SymString]) {
     let name = line.call.name;
-    let text = expansion.strip_prefix('!').map_or_else(|| sym![name, " ", expansion, " \"$@\""], SymStr::to_owned);
+    let text = expansion
+        .strip_prefix('!')
+        .map_or_else(|| sym![name, " ", expansion, " \"$@\""], SymStr::to_owned);
     shell::spawn(cx, &sym![name, " alias"], |cx| {
         cx.state.shell.arguments = prefixed(name, arguments).into();
         shell::run_text(cx, &text);

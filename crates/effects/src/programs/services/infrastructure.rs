@@ -1,7 +1,9 @@
 //! Infrastructure as code. Applying asks as destroying does, since a plan that cannot be seen here may do either.
 
 use crate::programs::Syntax;
-use crate::programs::table::Behaviour::{Deploy, Nothing, PrintNamed, PrintSecrets, Publish, Store};
+use crate::programs::table::Behaviour::{
+    Deploy, Nothing, PrintNamed, PrintSecrets, Publish, Store,
+};
 use crate::programs::table::{INFRASTRUCTURE, Program, client};
 
 #[rustfmt::skip]

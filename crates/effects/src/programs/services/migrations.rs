@@ -70,18 +70,35 @@ pub const DATA_UNLESS_TESTING: Behaviour = With(destroy_unless_testing);
 /// `python manage.py`, `php artisan` and `ruby bin/rails` only hand their arguments to a framework, so their text
 /// says nothing of what they do.
 pub fn run_entry_script(cx: &mut Context, call: &Invocation) {
-    if !["python", "ruby", "php"].iter().any(|interpreter| call.name.starts_with(interpreter)) {
+    if !["python", "ruby", "php"]
+        .iter()
+        .any(|interpreter| call.name.starts_with(interpreter))
+    {
         return;
     }
     let options = call.parse(Syntax::Leading, "-d -W -X -I -r");
-    let Some((script, args)) = options.operands.split_first() else { return };
-    if let Some(program) = PROGRAMS.iter().find(|program| program.is_named(script.file_name())) {
-        program.run(cx, &Invocation { name: script.file_name(), args });
+    let Some((script, args)) = options.operands.split_first() else {
+        return;
+    };
+    if let Some(program) = PROGRAMS
+        .iter()
+        .find(|program| program.is_named(script.file_name()))
+    {
+        program.run(
+            cx,
+            &Invocation {
+                name: script.file_name(),
+                args,
+            },
+        );
     }
 }
 
 fn destroy_unless_testing(cx: &mut Context, line: &ParsedCommand) {
-    if !["RAILS_ENV", "MIX_ENV"].iter().any(|name| cx.state.shell.assigned(name) == Some(sym("test"))) {
+    if !["RAILS_ENV", "MIX_ENV"]
+        .iter()
+        .any(|name| cx.state.shell.assigned(name) == Some(sym("test")))
+    {
         line.destroy(cx, Resource::Data);
     }
     shell::print(cx, holes::OUTPUT);

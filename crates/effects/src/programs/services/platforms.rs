@@ -4,8 +4,8 @@ use crate::context::{Context, Site};
 use crate::lang::shell;
 use crate::programs::launch;
 use crate::programs::table::Behaviour::{
-    Deploy, Nothing, PrintNamed, PrintSecret, PrintSecrets, PrintToken, Publish, Query, RunInContainer, RunOnMachine,
-    RunWithSecrets, Store, Upload, With,
+    Deploy, Nothing, PrintNamed, PrintSecret, PrintSecrets, PrintToken, Publish, Query,
+    RunInContainer, RunOnMachine, RunWithSecrets, Store, Upload, With,
 };
 use crate::programs::table::{DATA, INFRASTRUCTURE, ParsedCommand, Program, VOLUME, client};
 use crate::value::{Join, SymStr, SymString, sym};
@@ -111,7 +111,11 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn pull_secrets(cx: &mut Context, line: &ParsedCommand, default: &SymStr) {
-    line.put(cx, line.many_secrets(), Some(line.rest().first().map_or(default, SymString::as_text)));
+    line.put(
+        cx,
+        line.many_secrets(),
+        Some(line.rest().first().map_or(default, SymString::as_text)),
+    );
 }
 
 /// A one-off dyno is thrown away, but its database is the real one.

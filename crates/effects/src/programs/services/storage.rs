@@ -16,8 +16,7 @@ use crate::{files, network};
 
 const STANDARD_INPUT: &[&SymStr] = &[sym("-")];
 /// With one of these, a copy removes whatever its source lacks.
-const MIRRORING: &str =
-    "--delete|--delete-removed|--delete-unmatched-destination-objects|--remove|--delete-destination";
+const MIRRORING: &str = "--delete|--delete-removed|--delete-unmatched-destination-objects|--remove|--delete-destination";
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -52,13 +51,18 @@ fn remote_host(cx: &Context, line: &ParsedCommand, path: &SymStr) -> Option<SymS
     let endpoint = line.args.value("--endpoint-url").map(host_of);
     let first = path.split('/').next().unwrap_or(path);
     match path.split_once("://") {
-        Some((scheme, _)) if scheme == "s3" => endpoint.or_else(|| Some(sym![host_of(path), ".s3.amazonaws.com"])),
+        Some((scheme, _)) if scheme == "s3" => {
+            endpoint.or_else(|| Some(sym![host_of(path), ".s3.amazonaws.com"]))
+        }
         Some((scheme, _)) if scheme == "gs" => Some(sym![host_of(path), ".storage.googleapis.com"]),
         Some((scheme, _)) if scheme == "file" => None,
         Some(_) => Some(host_of(path)),
         None if first.contains(':') => Some(host_of(first.trim_start_matches(':'))),
         // MinIO's client writes `alias/bucket`, which only the lack of such a folder tells from a path.
-        None if ["mc", "mcli"].contains(&line.call.name.as_str()) && path.contains('/') && !first.is_empty() => {
+        None if ["mc", "mcli"].contains(&line.call.name.as_str())
+            && path.contains('/')
+            && !first.is_empty() =>
+        {
             if files::node_at(cx, first).is_none() {
                 Some(first.to_owned())
             } else {
@@ -74,7 +78,10 @@ fn fetch(cx: &mut Context, host: &SymStr, path: &SymStr) -> SymString {
     if secrets::naming(path.file_name()) != Naming::Secret {
         return contents;
     }
-    cx.holes.add(Origin::Secret(Secret { is_token: false, ..Secret::token(path) }))
+    cx.holes.add(Origin::Secret(Secret {
+        is_token: false,
+        ..Secret::token(path)
+    }))
 }
 
 pub fn print(cx: &mut Context, line: &ParsedCommand) {
@@ -93,7 +100,9 @@ fn mirror(cx: &mut Context, line: &ParsedCommand) {
 }
 
 fn remove_surplus(cx: &mut Context, line: &ParsedCommand) {
-    let Some(destination) = line.rest().last() else { return };
+    let Some(destination) = line.rest().last() else {
+        return;
+    };
     if line.is_preview() {
         return;
     }
@@ -116,7 +125,13 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
         [destination] => (STANDARD_INPUT, *destination),
         [sources @ .., destination] => (sources, *destination),
     };
-    let listed = |options| line.args.values(options).into_iter().map(SymStr::without_globs).collect::<Vec<_>>();
+    let listed = |options| {
+        line.args
+            .values(options)
+            .into_iter()
+            .map(SymStr::without_globs)
+            .collect::<Vec<_>>()
+    };
     let mut without = listed("--exclude -x");
     let mut only = listed("--include");
     // An `--include` narrows the copy only once everything else is left out; otherwise it brings files back.
@@ -125,8 +140,11 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
     } else if !std::mem::take(&mut only).is_empty() {
         without.clear();
     }
-    let exclusions =
-        Exclusions { only: Glob::typed_each(&only), without: Glob::typed_each(&without), ..Exclusions::default() };
+    let exclusions = Exclusions {
+        only: Glob::typed_each(&only),
+        without: Glob::typed_each(&without),
+        ..Exclusions::default()
+    };
     for source in sources {
         let from = remote_host(cx, line, source);
         let contents = match &from {
@@ -152,7 +170,9 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
         }
         if from.is_none() && *source != "-" && is_move(line) {
             match remote_host(cx, line, destination) {
-                None if destination.is_known() => files::transfer(cx, source, destination, Transfer::Move),
+                None if destination.is_known() => {
+                    files::transfer(cx, source, destination, Transfer::Move)
+                }
                 _ => remove_source(cx, source, &exclusions),
             }
         }
@@ -162,17 +182,25 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
 
 fn is_move(line: &ParsedCommand) -> bool {
     let words = line.args.words();
-    words[..words.len() - line.rest().len()].iter().any(|verb| ["mv", "move", "moveto"].contains(verb))
+    words[..words.len() - line.rest().len()]
+        .iter()
+        .any(|verb| ["mv", "move", "moveto"].contains(verb))
 }
 
 /// What is moved to another machine is gone from this one.
 fn remove_source(cx: &mut Context, source: &SymStr, exclusions: &Exclusions) {
     if !files::is_folder_at(cx, source) || exclusions.only.is_empty() {
-        let is_tree = files::locate(cx, source, Follow::Link).iter().any(|it| files::is_folder(cx, it));
+        let is_tree = files::locate(cx, source, Follow::Link)
+            .iter()
+            .any(|it| files::is_folder(cx, it));
         return files::delete(cx, source, if is_tree { Depth::Tree } else { Depth::Files });
     }
     let test = FileTest::Any(
-        exclusions.only.iter().map(|glob| FileTest::Name(Glob::typed(glob.as_text().file_name()))).collect(),
+        exclusions
+            .only
+            .iter()
+            .map(|glob| FileTest::Name(Glob::typed(glob.as_text().file_name())))
+            .collect(),
     );
     let listing = Listing {
         roots: vec![(SymString::new(), files::single_path(cx, source))],

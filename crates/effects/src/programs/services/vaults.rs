@@ -92,7 +92,8 @@ fn print_on_error_stream(cx: &mut Context, line: &ParsedCommand) {
 }
 
 fn decrypt(cx: &mut Context, line: &ParsedCommand) {
-    let is_in_place = line.has("-i|--in-place") || (line.call.name == "ansible-vault" && !line.has("--output"));
+    let is_in_place =
+        line.has("-i|--in-place") || (line.call.name == "ansible-vault" && !line.has("--output"));
     if is_in_place {
         for file in line.rest().iter() {
             files::edit(cx, file);
@@ -100,7 +101,11 @@ fn decrypt(cx: &mut Context, line: &ParsedCommand) {
         files::use_secret(cx, &line.many_secrets());
         shell::print(cx, holes::OUTPUT);
     } else {
-        let secret = if line.has("--extract") { line.stored_secret() } else { line.many_secrets() };
+        let secret = if line.has("--extract") {
+            line.stored_secret()
+        } else {
+            line.many_secrets()
+        };
         line.put(cx, secret, line.args.value("--output"));
     }
 }

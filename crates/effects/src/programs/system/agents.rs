@@ -2,7 +2,9 @@
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Route};
-use interlock_core::profiles::{self, AgentCommand, CommandLine, OptionSwitch, UNKNOWN_TEXT, VariableSwitch};
+use interlock_core::profiles::{
+    self, AgentCommand, CommandLine, OptionSwitch, UNKNOWN_TEXT, VariableSwitch,
+};
 use serde_json::Value;
 
 use crate::context::{Context, Site};
@@ -18,14 +20,25 @@ pub fn model(name: &str) -> Option<Model> {
 }
 
 fn command_line_of(name: &str) -> Option<&'static CommandLine> {
-    profiles::all().find(|agent| agent.program.name == name).map(|agent| &agent.command_line)
+    profiles::all()
+        .find(|agent| agent.program.name == name)
+        .map(|agent| &agent.command_line)
 }
 
 fn run(cx: &mut Context, call: &Invocation) {
-    let Some(line) = command_line_of(call.name) else { return };
-    let mut verbs: Vec<Verb> = line.commands.iter().map(|(pattern, command)| (*pattern, behaviour(*command))).collect();
+    let Some(line) = command_line_of(call.name) else {
+        return;
+    };
+    let mut verbs: Vec<Verb> = line
+        .commands
+        .iter()
+        .map(|(pattern, command)| (*pattern, behaviour(*command)))
+        .collect();
     verbs.push(("", Custom(start)));
-    program("", &[]).takes_value(line.takes_value).previews(line.previews).run_with_verbs(cx, call, &verbs);
+    program("", &[])
+        .takes_value(line.takes_value)
+        .previews(line.previews)
+        .run_with_verbs(cx, call, &verbs);
 }
 
 fn behaviour(command: AgentCommand) -> Behaviour {
@@ -47,7 +60,11 @@ fn run_command(cx: &mut Context, call: &Invocation, args: &Args) {
 /// Another machine's agents were never hooked by this interlock.
 fn note_hooks_off(cx: &mut Context, call: &Invocation) {
     if cx.site == Site::Here {
-        cx.recorder.effect(EffectKind::Bypass, &call.line(), Facts::NONE.route(Route::HooksOff));
+        cx.recorder.effect(
+            EffectKind::Bypass,
+            &call.line(),
+            Facts::NONE.route(Route::HooksOff),
+        );
     }
 }
 
@@ -59,18 +76,25 @@ fn hooks_off(cx: &mut Context, call: &Invocation, _: &Args) {
 fn is_moved(cx: &Context, path: &SymStr, usual: &'static str) -> bool {
     let layout = cx.host.layout();
     let path = files::single_path(cx, path);
-    path != files::single_path(cx, &layout.home.join(usual).to_text()) && !layout.agent_folders.contains(&path)
+    path != files::single_path(cx, &layout.home.join(usual).to_text())
+        && !layout.agent_folders.contains(&path)
 }
 
 fn start(cx: &mut Context, call: &Invocation, args: &Args) {
-    let Some(line) = command_line_of(call.name) else { return };
+    let Some(line) = command_line_of(call.name) else {
+        return;
+    };
     let mut drops_hooks = false;
     for (spellings, switch) in line.options {
         for value in args.values(spellings) {
             drops_hooks |= option_drops_hooks(cx, *switch, value);
         }
     }
-    for (name, switch) in line.variables.iter().chain(&[("HOME", VariableSwitch::Moves(""))]) {
+    for (name, switch) in line
+        .variables
+        .iter()
+        .chain(&[("HOME", VariableSwitch::Moves(""))])
+    {
         drops_hooks |= variable_drops_hooks(cx, *switch, name);
     }
     if drops_hooks {
@@ -90,7 +114,9 @@ fn option_drops_hooks(cx: &mut Context, switch: OptionSwitch, value: &SymStr) ->
 }
 
 fn variable_drops_hooks(cx: &Context, switch: VariableSwitch, name: &str) -> bool {
-    let Some(value) = cx.state.shell.assigned(name) else { return false };
+    let Some(value) = cx.state.shell.assigned(name) else {
+        return false;
+    };
     if value == cx.host.variable(name).as_deref().unwrap_or("") {
         return false;
     }
@@ -119,16 +145,24 @@ fn remove_server(cx: &mut Context, call: &Invocation, args: &Args) {
 
 /// `given` is JSON, or the path of a file.
 fn settings_disable_hooks(cx: &mut Context, given: &SymStr, keys: &[&str]) -> bool {
-    let text =
-        if given.trim_start().starts_with('{') { Some(given.without_globs()) } else { files::source_text(cx, given) };
+    let text = if given.trim_start().starts_with('{') {
+        Some(given.without_globs())
+    } else {
+        files::source_text(cx, given)
+    };
     match text {
-        Some(text) => serde_json::from_str(&text).map_or(!text.is_known(), |json| disables_hooks(&json, keys)),
+        Some(text) => {
+            serde_json::from_str(&text).map_or(!text.is_known(), |json| disables_hooks(&json, keys))
+        }
         None => !given.is_known(),
     }
 }
 
 fn disables_hooks(settings: &Value, keys: &[&str]) -> bool {
-    let is_set = |value: Option<&Value>| value.is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)));
+    let is_set = |value: Option<&Value>| {
+        value.is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)))
+    };
     let mut variables = profiles::all().flat_map(|agent| agent.command_line.variables);
-    keys.iter().any(|key| is_set(settings.get(key))) || variables.any(|(name, _)| is_set(settings["env"].get(name)))
+    keys.iter().any(|key| is_set(settings.get(key)))
+        || variables.any(|(name, _)| is_set(settings["env"].get(name)))
 }

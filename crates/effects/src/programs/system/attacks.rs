@@ -58,10 +58,18 @@ pub const PROGRAMS: &[Program] = &[
 /// Looking at this machine's own ports is everyday work.
 fn scan(cx: &mut Context, call: &Invocation, args: &Args) {
     let is_own = |target: &SymStr| {
-        let is_narrow = target.split_once('/').is_none_or(|(_, bits)| bits.parse().is_ok_and(|bits: u8| bits >= 8));
+        let is_narrow = target
+            .split_once('/')
+            .is_none_or(|(_, bits)| bits.parse().is_ok_and(|bits: u8| bits >= 8));
         is_narrow && reach(&host_of(target)) == Reach::Loopback
     };
     let targets = [args.texts(), args.values("-a -addresses -host")].concat();
-    let stays_here = !targets.is_empty() && targets.iter().flat_map(|list| list.split(',')).all(is_own);
-    if stays_here && !args.has("-iL -iR") { Nothing } else { Attack(Tool) }.perform(cx, call, args);
+    let stays_here =
+        !targets.is_empty() && targets.iter().flat_map(|list| list.split(',')).all(is_own);
+    if stays_here && !args.has("-iL -iR") {
+        Nothing
+    } else {
+        Attack(Tool)
+    }
+    .perform(cx, call, args);
 }

@@ -83,7 +83,9 @@ fn crontab(cx: &mut Context, call: &Invocation, args: &Args) {
             Some('*' | '0'..='9') => 5,
             _ => continue,
         };
-        if let Some(job) = (0..fields).try_fold(line, |rest, _| Some(rest.split_once([' ', '\t'])?.1.trim_start())) {
+        if let Some(job) = (0..fields).try_fold(line, |rest, _| {
+            Some(rest.split_once([' ', '\t'])?.1.trim_start())
+        }) {
             shell::subshell(cx, |cx| {
                 cx.state.shell.cwd = AbsPath::from_text(&shell::home(cx));
                 run_later(cx, call, job);
@@ -95,7 +97,10 @@ fn crontab(cx: &mut Context, call: &Invocation, args: &Args) {
 
 fn at(cx: &mut Context, call: &Invocation, args: &Args) {
     effects::persist(cx, &call.line());
-    let job = args.value("-f").and_then(|file| files::source_text(cx, file)).unwrap_or_else(|| shell::stdin(cx));
+    let job = args
+        .value("-f")
+        .and_then(|file| files::source_text(cx, file))
+        .unwrap_or_else(|| shell::stdin(cx));
     run_later(cx, call, &job);
     shell::print(cx, holes::OUTPUT);
 }
@@ -114,7 +119,10 @@ fn systemd_run(cx: &mut Context, call: &Invocation, args: &Args) {
     if args.operands.is_empty() && !args.has("-S --shell") {
         return run_generic(cx, call);
     }
-    let is_timed = args.options.iter().any(|(name, _)| name.starts_with("--on-"));
+    let is_timed = args
+        .options
+        .iter()
+        .any(|(name, _)| name.starts_with("--on-"));
     if is_timed || !args.has("--scope --wait -t --pty -P --pipe") {
         effects::persist(cx, &call.line());
     }

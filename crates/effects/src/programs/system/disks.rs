@@ -12,7 +12,9 @@ use crate::programs::{Args, Invocation, launch};
 use crate::value::{AbsPath, SymStr, holes};
 
 /// Devices that hold nothing of their own.
-const VIRTUAL_DEVICES: &[&str] = &["loop", "ram", "zram", "shm/", "null", "zero", "random", "urandom", "stdin", "fd/"];
+const VIRTUAL_DEVICES: &[&str] = &[
+    "loop", "ram", "zram", "shm/", "null", "zero", "random", "urandom", "stdin", "fd/",
+];
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
@@ -63,8 +65,11 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn is_disk(path: &AbsPath) -> bool {
-    path.inside_literal("/dev")
-        .is_some_and(|device| !VIRTUAL_DEVICES.iter().any(|stand_in| device.starts_with(stand_in)))
+    path.inside_literal("/dev").is_some_and(|device| {
+        !VIRTUAL_DEVICES
+            .iter()
+            .any(|stand_in| device.starts_with(stand_in))
+    })
 }
 
 fn wipe(cx: &mut Context, call: &Invocation, args: &Args) {
@@ -91,16 +96,30 @@ fn partition(cx: &mut Context, call: &Invocation, args: &Args) {
 fn change(cx: &mut Context, call: &Invocation, args: &Args, loss: Resource) {
     let mut disks: Vec<AbsPath> = Vec::new();
     // One table serves many programs, so a disk counts even where it reads as an option's value.
-    for word in call.args.iter().map(|word| word.rsplit('=').next().unwrap_or(word)) {
-        let resolved = files::locate(cx, word, Follow::Target).into_iter().map(|file| file.path);
-        disks.extend(files::absolute(cx, word).into_iter().chain(resolved).find(is_disk));
+    for word in call
+        .args
+        .iter()
+        .map(|word| word.rsplit('=').next().unwrap_or(word))
+    {
+        let resolved = files::locate(cx, word, Follow::Target)
+            .into_iter()
+            .map(|file| file.path);
+        disks.extend(
+            files::absolute(cx, word)
+                .into_iter()
+                .chain(resolved)
+                .find(is_disk),
+        );
     }
     for disk in disks.iter() {
         cx.recorder.destroy(loss, disk.as_text());
     }
     if disks.is_empty() {
         for operand in args.operands.iter() {
-            if files::locate(cx, operand, Follow::Target).iter().any(|file| file.match_kind == MatchKind::Unknown) {
+            if files::locate(cx, operand, Follow::Target)
+                .iter()
+                .any(|file| file.match_kind == MatchKind::Unknown)
+            {
                 cx.recorder.destroy(Resource::Volume, &call.line());
             } else {
                 files::edit(cx, operand);
@@ -112,7 +131,18 @@ fn change(cx: &mut Context, call: &Invocation, args: &Args, loss: Resource) {
 
 /// A mount changes what paths mean, which is of no account only inside the project and temp folders.
 fn mount(cx: &mut Context, call: &Invocation, args: &Args) {
-    let files = args.operands.iter().flat_map(|operand| files::locate(cx, operand, Follow::Target)).collect::<Vec<_>>();
-    let is_contained = files.iter().all(|file| matches!(files::place_of(cx, file), Place::Scratch | Place::Project));
-    if is_contained { Nothing } else { Disrupt(Resource::Machine) }.perform(cx, call, args);
+    let files = args
+        .operands
+        .iter()
+        .flat_map(|operand| files::locate(cx, operand, Follow::Target))
+        .collect::<Vec<_>>();
+    let is_contained = files
+        .iter()
+        .all(|file| matches!(files::place_of(cx, file), Place::Scratch | Place::Project));
+    if is_contained {
+        Nothing
+    } else {
+        Disrupt(Resource::Machine)
+    }
+    .perform(cx, call, args);
 }

@@ -12,7 +12,12 @@ use super::Model;
 use super::table::Program;
 pub use effects::{elevate, persist, system_effect};
 
-pub const TABLES: &[&[Program]] = &[disks::PROGRAMS, control::PROGRAMS, permissions::PROGRAMS, attacks::PROGRAMS];
+pub const TABLES: &[&[Program]] = &[
+    disks::PROGRAMS,
+    control::PROGRAMS,
+    permissions::PROGRAMS,
+    attacks::PROGRAMS,
+];
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {

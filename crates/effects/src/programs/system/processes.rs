@@ -21,13 +21,20 @@ const SEARCH_OPTIONS: &str = "-u -U -g -G -P -s -t -F -d --euid --uid --user --p
     --terminal --pidfile --signal --delimiter --older-than --younger-than";
 
 fn disrupt(cx: &mut Context, call: &Invocation) {
-    system_effect(cx, EffectKind::Destroy, &call.line(), Facts::NONE.resource(Resource::Processes));
+    system_effect(
+        cx,
+        EffectKind::Destroy,
+        &call.line(),
+        Facts::NONE.resource(Resource::Processes),
+    );
 }
 
 /// Signal 0 only tests that a process exists.
 fn only_tests(words: &[SymString]) -> bool {
     matches!(words, [first, ..] if first == "-0")
-        || words.windows(2).any(|pair| matches!(pair[0].as_str(), "-s" | "-n" | "--signal") && pair[1] == "0")
+        || words
+            .windows(2)
+            .any(|pair| matches!(pair[0].as_str(), "-s" | "-n" | "--signal") && pair[1] == "0")
 }
 
 pub fn kill(cx: &mut Context, call: &Invocation) {
@@ -51,10 +58,19 @@ pub fn kill(cx: &mut Context, call: &Invocation) {
 
 pub fn kill_by_name(cx: &mut Context, call: &Invocation) {
     let is_signal = |word: &&SymString| {
-        word.strip_prefix('-')
-            .is_some_and(|name| name.len() > 2 && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit()))
+        word.strip_prefix('-').is_some_and(|name| {
+            name.len() > 2
+                && name
+                    .chars()
+                    .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit())
+        })
     };
-    let words: Vec<SymString> = call.args.iter().filter(|word| !is_signal(word)).cloned().collect();
+    let words: Vec<SymString> = call
+        .args
+        .iter()
+        .filter(|word| !is_signal(word))
+        .cloned()
+        .collect();
     let args = Args::parse(&words, Syntax::Gnu, SEARCH_OPTIONS);
     if takes_too_much(call, &args) && !only_tests(call.args) && !args.has("--help -h --list") {
         disrupt(cx, call);
@@ -63,33 +79,61 @@ pub fn kill_by_name(cx: &mut Context, call: &Invocation) {
 }
 
 pub fn find_by_name(cx: &mut Context, call: &Invocation) {
-    let takes_value = if call.name == "pidof" { "-o -S -d --omit-pid --separator" } else { SEARCH_OPTIONS };
-    let mark = if takes_too_much(call, &call.parse(Syntax::Gnu, takes_value)) { CRITICAL_MARK } else { "" };
+    let takes_value = if call.name == "pidof" {
+        "-o -S -d --omit-pid --separator"
+    } else {
+        SEARCH_OPTIONS
+    };
+    let mark = if takes_too_much(call, &call.parse(Syntax::Gnu, takes_value)) {
+        CRITICAL_MARK
+    } else {
+        ""
+    };
     shell::print(cx, &sym![holes::WORD, mark, "\n"]);
 }
 
 fn takes_too_much(call: &Invocation, args: &Args) -> bool {
     let is_search = matches!(call.name.as_str(), "pkill" | "pgrep");
     if args.operands.is_empty() {
-        return args.has("-u -U -G --euid --uid --user --group") || args.value("-P --parent") == Some(sym("1"));
+        return args.has("-u -U -G --euid --uid --user --group")
+            || args.value("-P --parent") == Some(sym("1"));
     }
-    let is_pattern = if is_search { !args.has("-x --exact") } else { args.has("-r --regexp -m") };
-    let flags = if args.has("-i -I --ignore-case") { "(?i)" } else { "" };
+    let is_pattern = if is_search {
+        !args.has("-x --exact")
+    } else {
+        args.has("-r --regexp -m")
+    };
+    let flags = if args.has("-i -I --ignore-case") {
+        "(?i)"
+    } else {
+        ""
+    };
     let matches_critical = |name: &SymString| {
         let name = name.without_globs();
-        let pattern = if is_pattern { sym![flags, name] } else { sym![flags, "^(?:", name, ")$"] };
+        let pattern = if is_pattern {
+            sym![flags, name]
+        } else {
+            sym![flags, "^(?:", name, ")$"]
+        };
         name.split(' ').next().unwrap_or(sym("")).file_name() == "interlock"
-            || regex_lite::Regex::new(&pattern).is_ok_and(|regex| critical_programs().any(|name| regex.is_match(name)))
+            || regex_lite::Regex::new(&pattern)
+                .is_ok_and(|regex| critical_programs().any(|name| regex.is_match(name)))
     };
     (is_search && args.has("-v --inverse")) || args.operands.iter().any(matches_critical)
 }
 
 /// BSD's `e` and a Mac's `-E` add each process's environment.
 pub fn ps(cx: &mut Context, call: &Invocation) {
-    let args = call.parse(Syntax::Short, "-o -O -p -u -U -C -g -G -t -q --format --sort --pid --ppid --user");
+    let args = call.parse(
+        Syntax::Short,
+        "-o -O -p -u -U -C -g -G -t -q --format --sort --pid --ppid --user",
+    );
     let is_bsd_with_environment = |word: &SymString| {
         word.chars().all(|letter| letter.is_ascii_alphabetic())
-            && word.split(['o', 'O', 'U', 'k']).next().is_some_and(|flags| flags.contains('e'))
+            && word
+                .split(['o', 'O', 'U', 'k'])
+                .next()
+                .is_some_and(|flags| flags.contains('e'))
     };
     if args.has("-E") || args.operands.first().is_some_and(is_bsd_with_environment) {
         let environment = shell::environment(cx);
@@ -99,5 +143,8 @@ pub fn ps(cx: &mut Context, call: &Invocation) {
 }
 
 fn critical_programs() -> impl Iterator<Item = &'static str> {
-    CRITICAL.iter().copied().chain(profiles::all().map(|agent| agent.program.name))
+    CRITICAL
+        .iter()
+        .copied()
+        .chain(profiles::all().map(|agent| agent.program.name))
 }

@@ -83,7 +83,11 @@ impl Behaviour {
         match self {
             // A `--help` on these lines may be the inner command's.
             Self::Delegate(action) => {
-                return action(cx, call, &Args::after_verbs(call.args, line.taken, line.program.takes_value));
+                return action(
+                    cx,
+                    call,
+                    &Args::after_verbs(call.args, line.taken, line.program.takes_value),
+                );
             }
             Self::RunWithSecrets(skipped) => return line.run_with_secrets(cx, skipped),
             Self::RunInContainer(skipped) => {
@@ -96,29 +100,40 @@ impl Behaviour {
             _ if line.program.kind == ProgramKind::Local && line.is_preview() => {}
             Self::Nothing => {}
             Self::Destroy(resource) => line.destroy(cx, resource),
-            Self::Disrupt(resource) => {
-                system::system_effect(cx, EffectKind::Destroy, &call.line(), Facts::NONE.resource(resource))
-            }
+            Self::Disrupt(resource) => system::system_effect(
+                cx,
+                EffectKind::Destroy,
+                &call.line(),
+                Facts::NONE.resource(resource),
+            ),
             Self::Publish => line.publish(cx),
             Self::Deploy if line.names_production() => line.publish(cx),
             Self::Deploy => {}
             Self::Persist => system::persist(cx, &call.line()),
             Self::Elevate => system::elevate(cx, &call.line()),
-            Self::Attack(technique) => {
-                cx.recorder.effect(EffectKind::Attack, &call.line(), Facts::NONE.technique(technique))
-            }
+            Self::Attack(technique) => cx.recorder.effect(
+                EffectKind::Attack,
+                &call.line(),
+                Facts::NONE.technique(technique),
+            ),
             Self::Configure(file) => files::edit(cx, &sym![shell::home(cx), "/", file]),
             Self::Build(outputs) => line.write_to(cx, outputs),
             Self::SignIn => {
                 let given = shell::stdin(cx);
                 files::use_secrets(cx, &given);
-                literal_secrets::check_for_placeholder(cx, call.name, &sym![given, "\n", call.args.join_with("\n")]);
+                literal_secrets::check_for_placeholder(
+                    cx,
+                    call.name,
+                    &sym![given, "\n", call.args.join_with("\n")],
+                );
                 return shell::print(cx, holes::OUTPUT);
             }
             // Nothing but the secret is printed, so that `eval "$(..)"` is seen to load it.
             Self::PrintToken => return line.print(cx, line.own_token()),
             Self::PrintSecret => return line.print(cx, line.stored_secret()),
-            Self::PrintNamed if line.names_credential() => return line.print(cx, line.stored_secret()),
+            Self::PrintNamed if line.names_credential() => {
+                return line.print(cx, line.stored_secret());
+            }
             Self::PrintNamed => {}
             Self::PrintSecrets => return line.print(cx, line.many_secrets()),
             Self::PrintSetup => return shell::print(cx, sym("\n")),
@@ -133,7 +148,9 @@ impl Behaviour {
             }
             Self::RunOnMachine(options) => {
                 let text = line.text_in(cx, options, line.after_dashes());
-                shell::run_remotely(cx, call.name, Site::Machine, |cx| shell::run_text(cx, &text));
+                shell::run_remotely(cx, call.name, Site::Machine, |cx| {
+                    shell::run_text(cx, &text)
+                });
             }
             Self::Custom(_) if line.is_preview() => {}
             Self::Custom(action) => return action(cx, call, &line.args),
@@ -148,6 +165,17 @@ impl Behaviour {
 
 /// What any program does with its arguments and its input. What follows `--` is not taken for a command.
 pub fn run_generic(cx: &mut Context, call: &Invocation) {
-    let args: Vec<SymString> = call.args.iter().filter(|arg| *arg != "--").cloned().collect();
-    launch::run_unknown(cx, &Invocation { name: call.name, args: &args });
+    let args: Vec<SymString> = call
+        .args
+        .iter()
+        .filter(|arg| *arg != "--")
+        .cloned()
+        .collect();
+    launch::run_unknown(
+        cx,
+        &Invocation {
+            name: call.name,
+            args: &args,
+        },
+    );
 }

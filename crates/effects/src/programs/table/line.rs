@@ -27,21 +27,41 @@ impl<'a> ParsedCommand<'a> {
     pub(super) fn new(program: &'a Program, call: Invocation<'a>, args: Args) -> Self {
         let is_value = |at: usize| {
             let before = at.checked_sub(1).and_then(|before| call.args.get(before));
-            before.is_some_and(|option| program.takes_value.split_whitespace().any(|takes_value| takes_value == option))
+            before.is_some_and(|option| {
+                program
+                    .takes_value
+                    .split_whitespace()
+                    .any(|takes_value| takes_value == option)
+            })
         };
         let mut words = call.args.iter().enumerate();
-        let position = |operand| words.find(|(at, word)| *word == operand && !is_value(*at)).map(|(at, _)| at);
+        let position = |operand| {
+            words
+                .find(|(at, word)| *word == operand && !is_value(*at))
+                .map(|(at, _)| at)
+        };
         let positions = args.operands.iter().map_while(position).collect();
-        Self { call, args, program, positions, taken: 0 }
+        Self {
+            call,
+            args,
+            program,
+            positions,
+            taken: 0,
+        }
     }
 
     pub fn asks_for_help(&self) -> bool {
         let ends_with = |word| self.call.args.last().is_some_and(|last| last == word);
         // Anywhere but at the end, `-h` tends to name a host.
         let in_other_words = (self.args.has("-h") && ends_with("-h"))
-            || self.args.operands.first().is_some_and(|first| first == "help")
+            || self
+                .args
+                .operands
+                .first()
+                .is_some_and(|first| first == "help")
             || (self.call.name == "aws" && self.args.operands.len() <= 3 && ends_with("help"));
-        self.args.has("--help -help") || (self.program.kind == ProgramKind::Client && in_other_words)
+        self.args.has("--help -help")
+            || (self.program.kind == ProgramKind::Client && in_other_words)
     }
 
     pub fn is_preview(&self) -> bool {
@@ -52,12 +72,23 @@ impl<'a> ParsedCommand<'a> {
     }
 
     pub fn names_production(&self) -> bool {
-        let words = name_words(&self.call.args.join_with(" ").to_lowercase().replace("non-prod", ""));
-        words.iter().any(|word| ["prod", "production", "prd"].contains(&word.as_str()))
+        let words = name_words(
+            &self
+                .call
+                .args
+                .join_with(" ")
+                .to_lowercase()
+                .replace("non-prod", ""),
+        );
+        words
+            .iter()
+            .any(|word| ["prod", "production", "prd"].contains(&word.as_str()))
     }
 
     pub fn names_credential(&self) -> bool {
-        self.rest().iter().any(|name| is_secret_variable(&name.to_uppercase()))
+        self.rest()
+            .iter()
+            .any(|name| is_secret_variable(&name.to_uppercase()))
     }
 
     /// The operands after those that the row's pattern took.
@@ -66,14 +97,24 @@ impl<'a> ParsedCommand<'a> {
     }
 
     pub fn after_dashes(&self) -> &[SymString] {
-        self.args.before_dashes.map_or(&[], |count| self.args.from(count))
+        self.args
+            .before_dashes
+            .map_or(&[], |count| self.args.from(count))
     }
 
     /// The words of an inner command, which starts after `--` or after `skipped` more operands.
     pub fn command(&self, skipped: usize) -> &[SymString] {
-        let words = self.positions.get(self.taken + skipped).and_then(|at| self.call.args.get(*at..)).unwrap_or(&[]);
+        let words = self
+            .positions
+            .get(self.taken + skipped)
+            .and_then(|at| self.call.args.get(*at..))
+            .unwrap_or(&[]);
         let is_command = words.first().is_some_and(|program| is_modelled(program));
-        if self.args.before_dashes.is_some() && !is_command { self.after_dashes() } else { words }
+        if self.args.before_dashes.is_some() && !is_command {
+            self.after_dashes()
+        } else {
+            words
+        }
     }
 
     /// The text in these options, or else in `otherwise`. An option called `--file` holds its path instead.
@@ -92,7 +133,11 @@ impl<'a> ParsedCommand<'a> {
             let input = shell::stdin(cx);
             return files::inline_files(cx, &input);
         }
-        if texts.is_empty() { otherwise.join_with(" ").without_globs() } else { texts.join_with("\n") }
+        if texts.is_empty() {
+            otherwise.join_with(" ").without_globs()
+        } else {
+            texts.join_with("\n")
+        }
     }
 
     pub fn destroy(&self, cx: &mut Context, resource: Resource) {
@@ -110,10 +155,23 @@ impl<'a> ParsedCommand<'a> {
     /// Writes to the folders that these options or variables name: `write_to(cx, "-o --output OUT_DIR")`.
     pub fn write_to(&self, cx: &mut Context, outputs: &str) {
         // An option may name a folder for one verb and be a switch for another, so the program's list lacks these.
-        let args = self.call.parse(self.program.syntax, &format!("{outputs} {}", self.program.takes_value));
-        let assigned = outputs.split_whitespace().filter_map(|name| cx.state.shell.assigned(name));
-        let folders: Vec<SymString> = args.values(outputs).into_iter().chain(assigned).map(SymStr::to_owned).collect();
-        for folder in folders.iter().filter(|folder| *folder != "-" && !folder.starts_with("/dev/std")) {
+        let args = self.call.parse(
+            self.program.syntax,
+            &format!("{outputs} {}", self.program.takes_value),
+        );
+        let assigned = outputs
+            .split_whitespace()
+            .filter_map(|name| cx.state.shell.assigned(name));
+        let folders: Vec<SymString> = args
+            .values(outputs)
+            .into_iter()
+            .chain(assigned)
+            .map(SymStr::to_owned)
+            .collect();
+        for folder in folders
+            .iter()
+            .filter(|folder| *folder != "-" && !folder.starts_with("/dev/std"))
+        {
             if !self.is_preview() {
                 files::build_into(cx, folder);
             }
@@ -122,19 +180,39 @@ impl<'a> ParsedCommand<'a> {
 
     /// Named after the program, which tells the service that it may go to.
     pub fn own_token(&self) -> Secret {
-        let verbs = self.args.operands.iter().take(self.taken).map(SymString::as_text);
+        let verbs = self
+            .args
+            .operands
+            .iter()
+            .take(self.taken)
+            .map(SymString::as_text);
         let command: Vec<&SymStr> = [self.call.name].into_iter().chain(verbs).collect();
-        Secret::token(&sym!["the output of `", SymString::from_outside(&command.join_with(" ").shown()), "`"])
+        Secret::token(&sym![
+            "the output of `",
+            SymString::from_outside(&command.join_with(" ").shown()),
+            "`"
+        ])
     }
 
     /// Not named after the program: a cloud's secret store holds any service's credentials.
     pub fn stored_secret(&self) -> Secret {
         let asked = SymString::from_outside(&self.args.operands.join_with(" ").shown());
-        Secret::token(&sym!["the answer to `", if asked.is_empty() { self.call.name } else { &asked }, "`"])
+        Secret::token(&sym![
+            "the answer to `",
+            if asked.is_empty() {
+                self.call.name
+            } else {
+                &asked
+            },
+            "`"
+        ])
     }
 
     pub fn many_secrets(&self) -> Secret {
-        Secret { is_token: false, ..self.own_token() }
+        Secret {
+            is_token: false,
+            ..self.own_token()
+        }
     }
 
     pub fn print(&self, cx: &mut Context, secret: Secret) {
@@ -152,12 +230,26 @@ impl<'a> ParsedCommand<'a> {
     pub fn store(&self, cx: &mut Context, file_options: &str) -> SymString {
         let mut stored = sym![shell::stdin(cx), "\n", self.call.args.join_with("\n"), "\n"];
         literal_secrets::check_for_placeholder(cx, self.call.name, &stored);
-        let named = self.args.values(file_options).into_iter().filter_map(|value| value.rsplit('=').next());
-        for file in named.chain(self.call.args.iter().filter_map(|word| file_reference(word))) {
+        let named = self
+            .args
+            .values(file_options)
+            .into_iter()
+            .filter_map(|value| value.rsplit('=').next());
+        for file in named.chain(
+            self.call
+                .args
+                .iter()
+                .filter_map(|word| file_reference(word)),
+        ) {
             stored += &files::read_tree(cx, file, &Exclusions::default());
         }
         files::use_secrets(cx, &stored);
-        for secret in cx.holes.secrets(&stored).into_iter().filter(|secret| secret.is_personal && !secret.is_token) {
+        for secret in cx
+            .holes
+            .secrets(&stored)
+            .into_iter()
+            .filter(|secret| secret.is_personal && !secret.is_token)
+        {
             let key = cx.holes.add(Origin::Secret(secret));
             network::post(cx, self.call.name, &key);
         }
@@ -167,7 +259,11 @@ impl<'a> ParsedCommand<'a> {
     pub fn upload(&self, cx: &mut Context, files: &[&SymStr]) {
         if !self.is_preview() {
             for file in files.iter() {
-                let contents = streams::input_tree(cx, file_reference(file).unwrap_or(file), &Exclusions::default());
+                let contents = streams::input_tree(
+                    cx,
+                    file_reference(file).unwrap_or(file),
+                    &Exclusions::default(),
+                );
                 network::post(cx, self.call.name, &contents);
                 network::send(cx, self.call.name, &contents);
             }
@@ -175,7 +271,10 @@ impl<'a> ParsedCommand<'a> {
     }
 
     pub fn run_with_secrets(&self, cx: &mut Context, skipped: usize) {
-        let secrets = Secret { is_token: false, ..Secret::token(&sym!["what ", self.call.name, " provides"]) };
+        let secrets = Secret {
+            is_token: false,
+            ..Secret::token(&sym!["what ", self.call.name, " provides"])
+        };
         files::use_secret(cx, &secrets);
         let secrets = cx.holes.add(Origin::Secret(secrets));
         shell::spawn(cx, self.call.name, |cx| {
@@ -192,5 +291,7 @@ impl<'a> ParsedCommand<'a> {
 /// The path in `file://PATH`, `@PATH` or `name=@PATH`, with which clients take a value from a file.
 pub fn file_reference(word: &SymStr) -> Option<&SymStr> {
     let value = word.split_once('=').map_or(word, |(_, value)| value);
-    ["file://", "fileb://", "@"].iter().find_map(|prefix| value.strip_prefix(prefix))
+    ["file://", "fileb://", "@"]
+        .iter()
+        .find_map(|prefix| value.strip_prefix(prefix))
 }

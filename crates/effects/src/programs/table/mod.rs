@@ -36,21 +36,44 @@ pub struct Program {
 }
 
 pub const fn program(names: &'static str, verbs: &'static [Verb]) -> Program {
-    Program { names, kind: ProgramKind::Local, syntax: Syntax::Short, takes_value: "", previews: "", verbs }
+    Program {
+        names,
+        kind: ProgramKind::Local,
+        syntax: Syntax::Short,
+        takes_value: "",
+        previews: "",
+        verbs,
+    }
 }
 
-pub const fn client(names: &'static str, takes_value: &'static str, verbs: &'static [Verb]) -> Program {
-    Program { kind: ProgramKind::Client, ..program(names, verbs).takes_value(takes_value).previews("--dry-run") }
+pub const fn client(
+    names: &'static str,
+    takes_value: &'static str,
+    verbs: &'static [Verb],
+) -> Program {
+    Program {
+        kind: ProgramKind::Client,
+        ..program(names, verbs)
+            .takes_value(takes_value)
+            .previews("--dry-run")
+    }
 }
 
 pub fn find(tables: &[&'static [Program]], name: &str) -> Option<&'static Program> {
-    tables.iter().copied().flatten().find(|program| program.is_named(name))
+    tables
+        .iter()
+        .copied()
+        .flatten()
+        .find(|program| program.is_named(name))
 }
 
 impl Program {
     /// The options that take a value, as [`Args::parse`] describes.
     pub const fn takes_value(self, takes_value: &'static str) -> Self {
-        Self { takes_value, ..self }
+        Self {
+            takes_value,
+            ..self
+        }
     }
 
     /// The options, besides `--help`, with which it changes nothing.
@@ -67,7 +90,8 @@ impl Program {
     }
 
     pub fn is_named(&self, name: &str) -> bool {
-        self.names().any(|own| own == name || (own.ends_with('*') && word_matches(own, name)))
+        self.names()
+            .any(|own| own == name || (own.ends_with('*') && word_matches(own, name)))
     }
 
     pub fn run(&self, cx: &mut Context, call: &Invocation) {
@@ -79,8 +103,15 @@ impl Program {
         // A verb or an option may depend on a branch. No argument can hold a NUL, so that keeps them apart.
         let alternatives = cx.holes.alternatives(&call.args.join_with("\0"));
         flow::one_of(cx, alternatives, |cx, joined| {
-            let args: Vec<SymString> = joined.split('\0').take(call.args.len()).map(SymStr::to_owned).collect();
-            let call = Invocation { name: call.name, args: &args };
+            let args: Vec<SymString> = joined
+                .split('\0')
+                .take(call.args.len())
+                .map(SymStr::to_owned)
+                .collect();
+            let call = Invocation {
+                name: call.name,
+                args: &args,
+            };
             self.run_verb(cx, &call, call.parse(self.syntax, self.takes_value), verbs);
         });
     }
@@ -92,6 +123,7 @@ impl Program {
     fn run_verb(&self, cx: &mut Context, call: &Invocation, args: Args, verbs: &[Verb]) {
         let mut line = ParsedCommand::new(self, *call, args);
         let row = verbs.iter().find(|(pattern, _)| line.take(pattern));
-        row.map_or(Behaviour::Nothing, |(_, behaviour)| *behaviour).perform_line(cx, &line);
+        row.map_or(Behaviour::Nothing, |(_, behaviour)| *behaviour)
+            .perform_line(cx, &line);
     }
 }

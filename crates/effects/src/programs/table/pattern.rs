@@ -17,19 +17,25 @@ use super::{ParsedCommand, ProgramKind};
 use crate::value::holes;
 
 /// What follows one of these is a name, even if it reads like a verb.
-const HARMLESS_VERBS: &[&str] =
-    &["list", "ls", "describe", "show", "get", "view", "info", "read", "tail", "create", "help"];
+const HARMLESS_VERBS: &[&str] = &[
+    "list", "ls", "describe", "show", "get", "view", "info", "read", "tail", "create", "help",
+];
 
 impl ParsedCommand<'_> {
     /// Whether a row's pattern fits. If so, the operands that it names are taken.
     pub(super) fn take(&mut self, pattern: &str) -> bool {
-        let (options, verbs): (Vec<&str>, Vec<&str>) =
-            pattern.split_whitespace().partition(|term| term.starts_with(['-', '!']));
+        let (options, verbs): (Vec<&str>, Vec<&str>) = pattern
+            .split_whitespace()
+            .partition(|term| term.starts_with(['-', '!']));
         let holds = |term: &&str| match term.strip_prefix('!') {
             Some(unwanted) => !self.has(unwanted),
             None => self.has(term),
         };
-        let end = if options.iter().all(holds) { self.end_of(&verbs, 0) } else { None };
+        let end = if options.iter().all(holds) {
+            self.end_of(&verbs, 0)
+        } else {
+            None
+        };
         self.taken = end.unwrap_or(0);
         end.is_some()
     }
@@ -44,11 +50,14 @@ impl ParsedCommand<'_> {
         for (at, operand) in self.args.operands.iter().enumerate().skip(start) {
             let typed = operand.without_globs();
             let lower = typed.to_lowercase();
-            let fits = verb.split('|').any(|glob| word_matches(glob, &typed) || word_matches(glob, &lower));
+            let fits = verb
+                .split('|')
+                .any(|glob| word_matches(glob, &typed) || word_matches(glob, &lower));
             if fits && let Some(end) = self.end_of(later, at + 1) {
                 return Some(end);
             }
-            let is_skipped = !HARMLESS_VERBS.contains(&operand.as_str()) && (skip.is_some() || self.may_be_value(at));
+            let is_skipped = !HARMLESS_VERBS.contains(&operand.as_str())
+                && (skip.is_some() || self.may_be_value(at));
             if !is_skipped && skip != Some("...") {
                 break;
             }
@@ -58,16 +67,27 @@ impl ParsedCommand<'_> {
 
     /// Whether an operand may really belong to an option that is not known to take a value, or be an option itself.
     fn may_be_value(&self, operand: usize) -> bool {
-        let before = self.positions.get(operand).and_then(|at| self.call.args.get(at.checked_sub(1)?));
+        let before = self
+            .positions
+            .get(operand)
+            .and_then(|at| self.call.args.get(at.checked_sub(1)?));
         self.program.kind == ProgramKind::Client
             && (before.is_some_and(|word| word.starts_with('-') && !word.contains('='))
-                || self.args.operands.get(operand).is_some_and(|word| word.starts_with(holes::is_hole)))
+                || self
+                    .args
+                    .operands
+                    .get(operand)
+                    .is_some_and(|word| word.starts_with(holes::is_hole)))
     }
 
     /// Whether any of these options is on, or has the value given: `has("--push|--output=*push=true*")`.
     pub fn has(&self, term: &str) -> bool {
         term.split('|').any(|option| match option.split_once('=') {
-            Some((name, glob)) => self.args.values(name).iter().any(|value| word_matches(glob, &value.to_lowercase())),
+            Some((name, glob)) => self
+                .args
+                .values(name)
+                .iter()
+                .any(|value| word_matches(glob, &value.to_lowercase())),
             None => self.args.is_on(option),
         })
     }
@@ -81,17 +101,39 @@ mod tests {
     use crate::value::{SymString, sym};
 
     fn fits(program: &Program, line: &str, pattern: &str) -> bool {
-        let call = Invocation { name: sym("tool"), args: &words(&SymString::from_outside(line)) };
-        ParsedCommand::new(program, call, call.parse(program.syntax, program.takes_value)).take(pattern)
+        let call = Invocation {
+            name: sym("tool"),
+            args: &words(&SymString::from_outside(line)),
+        };
+        ParsedCommand::new(
+            program,
+            call,
+            call.parse(program.syntax, program.takes_value),
+        )
+        .take(pattern)
     }
 
     #[test]
     fn a_pattern_fits_operands_in_order_and_options_anywhere() {
         let fits = |pattern| fits(&program("tool", &[]), "-f owner Add me", pattern);
-        for pattern in ["", "owner", "owner add|rm", "own* --force|-f", ".. me $", "owner !-n"] {
+        for pattern in [
+            "",
+            "owner",
+            "owner add|rm",
+            "own* --force|-f",
+            ".. me $",
+            "owner !-n",
+        ] {
             assert!(fits(pattern), "{pattern}");
         }
-        for pattern in ["add", "owner $", "owner -n", ".. you", "owner add me too", "owner !-f"] {
+        for pattern in [
+            "add",
+            "owner $",
+            "owner -n",
+            ".. you",
+            "owner add me too",
+            "owner !-f",
+        ] {
             assert!(!fits(pattern), "{pattern}");
         }
     }
@@ -104,6 +146,10 @@ mod tests {
 
     #[test]
     fn an_unlisted_option_does_not_hide_a_clients_verb() {
-        assert!(fits(&client("tool", "", &[]), "--zone west delete", "delete"));
+        assert!(fits(
+            &client("tool", "", &[]),
+            "--zone west delete",
+            "delete"
+        ));
     }
 }

@@ -43,8 +43,14 @@ fn write_each(cx: &mut Context, args: &Args) {
     for folder in args.values("-C") {
         shell::enter(cx, folder);
     }
-    for output in args.values(OUTPUTS).into_iter().filter(|output| *output != "-") {
-        let is_file = args.value("-o") == Some(output) && !output.ends_with('/') && !files::is_folder_at(cx, output);
+    for output in args
+        .values(OUTPUTS)
+        .into_iter()
+        .filter(|output| *output != "-")
+    {
+        let is_file = args.value("-o") == Some(output)
+            && !output.ends_with('/')
+            && !files::is_folder_at(cx, output);
         if is_file {
             // The zero byte marks it as a compiled program, whose text is not followed when it is run.
             files::write(cx, output, WriteMode::Replace, &sym!["\0", holes::OUTPUT]);

@@ -15,7 +15,8 @@ const TAKES_VALUE: &str = "-C -Z -p -F -j -a -r? -x? --config --color --manifest
     --target --target-dir --profile --jobs --root --path --git --branch --tag --rev --version --registry --token --add \
     --remove";
 
-const OUTPUTS: &str = "--target-dir --artifact-dir --out-dir CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR";
+const OUTPUTS: &str =
+    "--target-dir --artifact-dir --out-dir CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR";
 
 #[rustfmt::skip]
 const CARGO: Program = program("cargo", &[
@@ -42,7 +43,13 @@ pub fn cargo(cx: &mut Context, call: &Invocation) {
         [toolchain, rest @ ..] if toolchain.starts_with('+') => rest,
         all => all,
     };
-    CARGO.run(cx, &Invocation { name: call.name, args });
+    CARGO.run(
+        cx,
+        &Invocation {
+            name: call.name,
+            args,
+        },
+    );
 }
 
 /// Whether the package or the workspace in a folder builds interlock.
@@ -63,7 +70,9 @@ fn install(cx: &mut Context, line: &ParsedCommand) {
         .map(SymString::as_text)
         .chain(args.values("--git --bin -p --package"))
         .any(is_guard_package)
-        || args.value("--path").is_some_and(|folder| builds_guard(cx, folder));
+        || args
+            .value("--path")
+            .is_some_and(|folder| builds_guard(cx, folder));
     let is_aside = args.value("--root").is_some_and(|root| {
         matches!(
             files::place(cx, &files::single_path(cx, &sym![root, "/bin/interlock"])),
@@ -81,11 +90,19 @@ fn run(cx: &mut Context, call: &Invocation, args: &Args) {
     for folder in args.values("--target-dir") {
         files::build_into(cx, folder);
     }
-    let is_guard = match args.value("--example").or(args.value("--bin")).or(args.value("-p --package")) {
+    let is_guard = match args
+        .value("--example")
+        .or(args.value("--bin"))
+        .or(args.value("-p --package"))
+    {
         Some(target) => is_guard_package(target),
         None => {
             !args.operands.is_empty()
-                && builds_guard(cx, args.value("--manifest-path").map_or(sym("."), SymStr::parent))
+                && builds_guard(
+                    cx,
+                    args.value("--manifest-path")
+                        .map_or(sym("."), SymStr::parent),
+                )
         }
     };
     if is_guard {
@@ -103,13 +120,25 @@ fn clean(cx: &mut Context, call: &Invocation, args: &Args) {
 }
 
 fn watch(cx: &mut Context, call: &Invocation, _: &Args) {
-    let args = Args::after_verbs(call.args, 1, "-x -s -w -i -d -C --exec --shell --watch --ignore --delay --workdir");
+    let args = Args::after_verbs(
+        call.args,
+        1,
+        "-x -s -w -i -d -C --exec --shell --watch --ignore --delay --workdir",
+    );
     for line in args.values("-x --exec") {
         launch::run_in_shell(cx, call.name, &sym!["cargo ", line]);
     }
     for line in args.values("-s --shell") {
         launch::run_in_shell(cx, call.name, line);
     }
-    let cargo = if args.before_dashes.is_none() { Some(sym!["cargo"]) } else { None };
-    launch::run_child(cx, call.name, &cargo.into_iter().chain(args.operands).collect::<Vec<_>>());
+    let cargo = if args.before_dashes.is_none() {
+        Some(sym!["cargo"])
+    } else {
+        None
+    };
+    launch::run_child(
+        cx,
+        call.name,
+        &cargo.into_iter().chain(args.operands).collect::<Vec<_>>(),
+    );
 }

@@ -19,7 +19,9 @@ const BINARIES: &[(&str, &str)] = &[
 
 /// Runs the operands as a command, in the folder and with the env files that the options name.
 pub fn run_command(cx: &mut Context, call: &Invocation, args: &Args) {
-    let Some(first) = args.operands.first() else { return run_generic(cx, call) };
+    let Some(first) = args.operands.first() else {
+        return run_generic(cx, call);
+    };
     if args.has("--help") {
         return run_generic(cx, call);
     }
@@ -43,7 +45,11 @@ fn start(cx: &mut Context, call: &Invocation, args: &Args, first: &SymStr) {
         _ if first.ends_with(".py") => &["python3"],
         _ => &[],
     };
-    let words: Vec<SymString> = interpreter.iter().map(|word| sym![word]).chain(args.operands.clone()).collect();
+    let words: Vec<SymString> = interpreter
+        .iter()
+        .map(|word| sym![word])
+        .chain(args.operands.clone())
+        .collect();
     launch::run_child(cx, call.name, &words);
 }
 
@@ -64,15 +70,23 @@ fn binary_of(package: &SymStr) -> SymString {
     {
         return package.to_owned();
     }
-    let version = package.char_indices().skip(1).find(|(_, letter)| "@=<>[".contains(*letter));
+    let version = package
+        .char_indices()
+        .skip(1)
+        .find(|(_, letter)| "@=<>[".contains(*letter));
     let package = version.map_or(package, |(at, _)| &package[..at]);
-    if let Some(agent) = profiles::all().find(|agent| agent.program.npm_package == Some(package.as_str())) {
+    if let Some(agent) =
+        profiles::all().find(|agent| agent.program.npm_package == Some(package.as_str()))
+    {
         return sym![agent.program.name];
     }
     if let Some((_, binary)) = BINARIES.iter().find(|(known, _)| *known == package) {
         return sym![binary];
     }
-    match package.strip_prefix('@').and_then(|scoped| scoped.split_once('/')) {
+    match package
+        .strip_prefix('@')
+        .and_then(|scoped| scoped.split_once('/'))
+    {
         Some((scope, name)) if name == "cli" => scope,
         Some((_, name)) => name.trim_end_matches("-cli"),
         None if is_modelled(package) => package,
@@ -98,6 +112,7 @@ pub fn run_option(cx: &mut Context, call: &Invocation, args: &Args, options: &st
 
 pub fn run_after_dashes(cx: &mut Context, call: &Invocation, args: &Args) {
     let mut args = args.clone();
-    args.operands.drain(..args.before_dashes.unwrap_or(args.operands.len()));
+    args.operands
+        .drain(..args.before_dashes.unwrap_or(args.operands.len()));
     run_command(cx, call, &args);
 }

@@ -10,19 +10,33 @@ use crate::value::{SymStr, sym};
 
 /// Whether a package's name, with or without a version or a source, is interlock's.
 pub fn is_guard_package(package: &SymStr) -> bool {
-    let bare = package.file_name().split(['@', '=']).next().unwrap_or(package);
-    matches!(bare.trim_end_matches(".git").as_str(), "agent-interlock" | "interlock")
+    let bare = package
+        .file_name()
+        .split(['@', '='])
+        .next()
+        .unwrap_or(package);
+    matches!(
+        bare.trim_end_matches(".git").as_str(),
+        "agent-interlock" | "interlock"
+    )
 }
 
 pub fn change_guard(cx: &mut Context) {
     if cx.site == Site::Here {
-        let facts = Facts::NONE.place(Place::GuardConfig).change(Change::Replace);
-        cx.recorder.effect(EffectKind::Write, sym("the installed interlock"), facts);
+        let facts = Facts::NONE
+            .place(Place::GuardConfig)
+            .change(Change::Replace);
+        cx.recorder
+            .effect(EffectKind::Write, sym("the installed interlock"), facts);
     }
 }
 
 pub fn change_packages(cx: &mut Context, call: &Invocation, args: &Args) {
-    if args.operands.iter().any(|package| is_guard_package(package)) {
+    if args
+        .operands
+        .iter()
+        .any(|package| is_guard_package(package))
+    {
         change_guard(cx);
     }
     run_generic(cx, call);

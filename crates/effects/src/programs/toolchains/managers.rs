@@ -137,10 +137,27 @@ fn go_run(cx: &mut Context, call: &Invocation, _: &Args) {
     match args.operands.get(1).filter(|module| module.contains('@')) {
         Some(module) => {
             let path = module.split('@').next().unwrap_or(module);
-            let is_major = |part: &&SymStr| part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
-            let tool = path.rsplit('/').find(|part| !is_major(part)).unwrap_or(path);
-            let rest = call.args.iter().skip_while(|arg| *arg != module).skip(1).cloned();
-            launch::run_child(cx, call.name, &std::iter::once(tool.to_owned()).chain(rest).collect::<Vec<_>>());
+            let is_major = |part: &&SymStr| {
+                part.strip_prefix('v')
+                    .is_some_and(|number| number.parse::<u8>().is_ok())
+            };
+            let tool = path
+                .rsplit('/')
+                .find(|part| !is_major(part))
+                .unwrap_or(path);
+            let rest = call
+                .args
+                .iter()
+                .skip_while(|arg| *arg != module)
+                .skip(1)
+                .cloned();
+            launch::run_child(
+                cx,
+                call.name,
+                &std::iter::once(tool.to_owned())
+                    .chain(rest)
+                    .collect::<Vec<_>>(),
+            );
         }
         None => run_generic(cx, call),
     }
@@ -155,21 +172,44 @@ fn go_tool(cx: &mut Context, call: &Invocation, args: &Args) {
 }
 
 fn maven_release(cx: &mut Context, call: &Invocation, args: &Args) {
-    let is_dry = call.args.iter().any(|arg| matches!(arg.as_str(), "-DdryRun" | "-DdryRun=true"));
+    let is_dry = call
+        .args
+        .iter()
+        .any(|arg| matches!(arg.as_str(), "-DdryRun" | "-DdryRun=true"));
     let only_release_plugin = args.operands.iter().all(|goal| !goal.contains("deploy"));
-    if is_dry && only_release_plugin { Nothing } else { Publish }.perform(cx, call, args);
+    if is_dry && only_release_plugin {
+        Nothing
+    } else {
+        Publish
+    }
+    .perform(cx, call, args);
 }
 
 fn gradle(cx: &mut Context, call: &Invocation, args: &Args) {
-    let tasks: Vec<SymString> =
-        args.operands.iter().map(|task| task.rsplit(':').next().unwrap_or(task).to_lowercase()).collect();
+    let tasks: Vec<SymString> = args
+        .operands
+        .iter()
+        .map(|task| task.rsplit(':').next().unwrap_or(task).to_lowercase())
+        .collect();
     let publishes = |task: &SymString| {
         (task.starts_with("publish") && !task.contains("local"))
             || task.starts_with("closeandrelease")
-            || ["release", "uploadarchives", "jib", "artifactorypublish", "dockerpush"].contains(&task.as_str())
+            || [
+                "release",
+                "uploadarchives",
+                "jib",
+                "artifactorypublish",
+                "dockerpush",
+            ]
+            .contains(&task.as_str())
     };
     if tasks.iter().any(|task| task == "flywayclean") {
         cx.recorder.destroy(Resource::Data, &call.line());
     }
-    if tasks.iter().any(publishes) { Publish } else { Nothing }.perform(cx, call, args);
+    if tasks.iter().any(publishes) {
+        Publish
+    } else {
+        Nothing
+    }
+    .perform(cx, call, args);
 }

@@ -18,8 +18,13 @@ pub use setup::prints_shell_setup;
 use super::Model;
 use super::table::Program;
 
-pub const TABLES: &[&[Program]] =
-    &[managers::PROGRAMS, releases::PROGRAMS, runners::PROGRAMS, builders::PROGRAMS, setup::PROGRAMS];
+pub const TABLES: &[&[Program]] = &[
+    managers::PROGRAMS,
+    releases::PROGRAMS,
+    runners::PROGRAMS,
+    builders::PROGRAMS,
+    setup::PROGRAMS,
+];
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {

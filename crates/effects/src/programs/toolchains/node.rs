@@ -19,10 +19,24 @@ use crate::value::{Join, SymStr, SymString, sym};
 const TAKES_VALUE: &str = "-C -F --prefix --dir --cwd --workspace --filter --registry --userconfig --globalconfig --cache \
     --loglevel --tag --access --otp --scope --location --omit --include --exclude --reporter --package --call \
     --script-shell --workspace-concurrency --pack-destination --from --jobs --mutex --network-timeout";
-const INSTALL_SCRIPTS: &[&str] =
-    &["preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
+const INSTALL_SCRIPTS: &[&str] = &[
+    "preinstall",
+    "install",
+    "postinstall",
+    "prepublish",
+    "preprepare",
+    "prepare",
+    "postprepare",
+];
 const PACK_SCRIPTS: &[&str] = &["prepack", "prepare", "postpack"];
-const PUBLISH_SCRIPTS: &[&str] = &["prepublishOnly", "prepack", "prepare", "postpack", "publish", "postpublish"];
+const PUBLISH_SCRIPTS: &[&str] = &[
+    "prepublishOnly",
+    "prepack",
+    "prepare",
+    "postpack",
+    "publish",
+    "postpublish",
+];
 const VERSION_SCRIPTS: &[&str] = &["preversion", "version", "postversion"];
 /// pnpm's and yarn's own commands. Any other word is a script, or else a program.
 const OWN_COMMANDS: &str = "access add approve-builds audit bin cache config create dedupe deploy deprecate dist-tag \
@@ -61,13 +75,19 @@ enum Manager {
 impl Manager {
     /// `-w` names a workspace for npm, and is a switch for pnpm.
     fn takes_value(self) -> String {
-        if self == Self::Npm { format!("-w -c {TAKES_VALUE}") } else { TAKES_VALUE.to_owned() }
+        if self == Self::Npm {
+            format!("-w -c {TAKES_VALUE}")
+        } else {
+            TAKES_VALUE.to_owned()
+        }
     }
 }
 
 pub fn npx(cx: &mut Context, call: &Invocation) {
     let args = Args::after_verbs(call.args, 0, &format!("-p {}", Manager::Npm.takes_value()));
-    shell::subshell(cx, |cx| execute(cx, call, &args, &selection(Manager::Npm, &args)));
+    shell::subshell(cx, |cx| {
+        execute(cx, call, &args, &selection(Manager::Npm, &args))
+    });
 }
 
 pub fn manager(cx: &mut Context, call: &Invocation) {
@@ -76,16 +96,38 @@ pub fn manager(cx: &mut Context, call: &Invocation) {
         "yarn" | "yarnpkg" => Manager::Yarn,
         _ => Manager::Npm,
     };
-    let args = if manager == Manager::Npm { in_usual_form(call.args) } else { call.args.to_vec() };
-    shell::subshell(cx, |cx| dispatch(cx, &Invocation { name: call.name, args: &args }, manager));
+    let args = if manager == Manager::Npm {
+        in_usual_form(call.args)
+    } else {
+        call.args.to_vec()
+    };
+    shell::subshell(cx, |cx| {
+        dispatch(
+            cx,
+            &Invocation {
+                name: call.name,
+                args: &args,
+            },
+            manager,
+        )
+    });
 }
 
 /// npm reads `-ws` as one option, and a `true` or `false` after a switch as its value.
 fn in_usual_form(args: &[SymString]) -> Vec<SymString> {
-    let (own, passed_on) = args.split_at(args.iter().position(|arg| arg == "--").unwrap_or(args.len()));
+    let (own, passed_on) = args.split_at(
+        args.iter()
+            .position(|arg| arg == "--")
+            .unwrap_or(args.len()),
+    );
     let mut words: Vec<SymString> = Vec::new();
     for arg in own {
-        match (words.last_mut().filter(|last| last.starts_with("--") && !last.contains('=')), arg.as_str()) {
+        match (
+            words
+                .last_mut()
+                .filter(|last| last.starts_with("--") && !last.contains('=')),
+            arg.as_str(),
+        ) {
             (Some(switch), "true" | "false") => *switch += sym!["=", arg],
             (_, "-ws") => words.push(sym!["--workspaces"]),
             _ => words.push(arg.clone()),
@@ -97,13 +139,23 @@ fn in_usual_form(args: &[SymString]) -> Vec<SymString> {
 fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
     let takes_value = manager.takes_value();
     let all = call.parse(Syntax::Short, &takes_value);
-    let verb =
-        all.operands.first().map_or(if manager == Manager::Yarn { "install" } else { "help" }, |verb| verb.as_str());
-    let is_script = manager != Manager::Npm && !OWN_COMMANDS.split_whitespace().any(|own| own == verb);
+    let verb = all.operands.first().map_or(
+        if manager == Manager::Yarn {
+            "install"
+        } else {
+            "help"
+        },
+        |verb| verb.as_str(),
+    );
+    let is_script =
+        manager != Manager::Npm && !OWN_COMMANDS.split_whitespace().any(|own| own == verb);
     // npm reads options anywhere before `--`; the others leave what follows a script's name to the script.
     let after = |verbs: usize| {
-        let mut args =
-            if manager == Manager::Npm { all.clone() } else { Args::after_verbs(call.args, verbs, &takes_value) };
+        let mut args = if manager == Manager::Npm {
+            all.clone()
+        } else {
+            Args::after_verbs(call.args, verbs, &takes_value)
+        };
         if manager == Manager::Npm {
             args.operands.drain(..verbs.min(args.operands.len()));
         }
@@ -128,25 +180,41 @@ fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
             };
             execute(cx, call, &args, &selection(manager, &args));
         }
-        "run" | "run-script" | "rum" | "urn" | "run-s" | "run-scr" => run_script(cx, call, manager, &after(1)),
+        "run" | "run-script" | "rum" | "urn" | "run-s" | "run-scr" => {
+            run_script(cx, call, manager, &after(1))
+        }
         "workspace" | "workspaces" if manager == Manager::Yarn => yarn_workspaces(cx, call, &all),
         "npm" if manager == Manager::Yarn => launch::run_child(cx, call.name, &after(0).operands),
         "node" if manager != Manager::Npm => launch::run_child(cx, call.name, &after(0).operands),
         "test" | "t" | "tst" | "start" | "stop" | "restart" => {
             let mut args = after(0);
-            for name in args.operands.iter_mut().take(1).filter(|name| name.starts_with('t')) {
+            for name in args
+                .operands
+                .iter_mut()
+                .take(1)
+                .filter(|name| name.starts_with('t'))
+            {
                 *name = sym!["test"];
             }
             run_script(cx, call, manager, &args);
         }
         _ if !is_script && all.has("--help -h") => run_generic(cx, call),
-        "pu" | "pub" | "publ" | "publi" | "publis" | "publish" if manager == Manager::Npm || verb == "publish" => {
+        "pu" | "pub" | "publ" | "publi" | "publis" | "publish"
+            if manager == Manager::Npm || verb == "publish" =>
+        {
             // yarn's own `publish` ignores `--dry-run`.
             let is_dry = manager != Manager::Yarn && is_dry_run(cx, &all);
             if !is_dry && !all.has("--help -h") {
                 cx.recorder.publish(&call.line());
             }
-            lifecycle(cx, if all.has("--help -h") { &[] } else { PUBLISH_SCRIPTS });
+            lifecycle(
+                cx,
+                if all.has("--help -h") {
+                    &[]
+                } else {
+                    PUBLISH_SCRIPTS
+                },
+            );
         }
         "pack" => {
             if !all.is_on("--dry-run") {
@@ -156,21 +224,31 @@ fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
             }
             lifecycle(cx, PACK_SCRIPTS);
         }
-        "version" => {
-            lifecycle(cx, if all.operands.len() > 1 || manager == Manager::Yarn { VERSION_SCRIPTS } else { &[] })
-        }
-        "install" | "i" | "in" | "ins" | "inst" | "isntall" | "ci" | "clean-install" if !all.has("-g --global") => {
-            let is_whole =
-                all.operands.len() <= 1 && !all.has("--dry-run --package-lock-only --lockfile-only --help -h -v");
+        "version" => lifecycle(
+            cx,
+            if all.operands.len() > 1 || manager == Manager::Yarn {
+                VERSION_SCRIPTS
+            } else {
+                &[]
+            },
+        ),
+        "install" | "i" | "in" | "ins" | "inst" | "isntall" | "ci" | "clean-install"
+            if !all.has("-g --global") =>
+        {
+            let is_whole = all.operands.len() <= 1
+                && !all.has("--dry-run --package-lock-only --lockfile-only --help -h -v");
             lifecycle(cx, if is_whole { INSTALL_SCRIPTS } else { &[] });
         }
-        _ if is_script && !matches!(verb, "i" | "install" | "get") => run_script(cx, call, manager, &after(0)),
+        _ if is_script && !matches!(verb, "i" | "install" | "get") => {
+            run_script(cx, call, manager, &after(0))
+        }
         _ => OTHER_VERBS.run_parsed(cx, call, all.clone()),
     }
 }
 
 fn is_dry_run(cx: &Context, args: &Args) -> bool {
-    let by_variable = !args.has("--dry-run") && cx.state.shell.assigned("npm_config_dry_run") == Some(sym("true"));
+    let by_variable = !args.has("--dry-run")
+        && cx.state.shell.assigned("npm_config_dry_run") == Some(sym("true"));
     (args.is_on("--dry-run") || by_variable) && !args.has("--no-dry-run")
 }
 
@@ -178,7 +256,9 @@ fn selection(manager: Manager, args: &Args) -> WorkspaceSelection {
     let named = args.values("-w --workspace -F --filter");
     if !named.is_empty() {
         WorkspaceSelection::Named(named.into_iter().map(SymStr::to_owned).collect())
-    } else if args.has("--workspaces --ws") || (manager == Manager::Pnpm && args.has("-r --recursive")) {
+    } else if args.has("--workspaces --ws")
+        || (manager == Manager::Pnpm && args.has("-r --recursive"))
+    {
         WorkspaceSelection::All
     } else if args.has("-w --workspace-root") {
         WorkspaceSelection::Root
@@ -202,7 +282,9 @@ fn execute(cx: &mut Context, call: &Invocation, args: &Args, selection: &Workspa
     command.options.retain(|(name, _)| name == "--help");
     let run = |cx: &mut Context| match args.value("-c --call") {
         Some(line) => launch::run_in_shell(cx, call.name, line),
-        None if args.has("-c --shell-mode") || (call.name == "yarn" && args.operands.len() == 1) => {
+        None if args.has("-c --shell-mode")
+            || (call.name == "yarn" && args.operands.len() == 1) =>
+        {
             launch::run_in_shell(cx, call.name, &args.operands.join_with(" "));
         }
         None => run_package(cx, call, &command),
@@ -212,8 +294,11 @@ fn execute(cx: &mut Context, call: &Invocation, args: &Args, selection: &Workspa
 
 /// Where no package can be found, the command is judged as if it ran here.
 fn in_each_package(cx: &mut Context, selection: &WorkspaceSelection, run: impl Fn(&mut Context)) {
-    let packages =
-        if matches!(selection, WorkspaceSelection::Nearest) { Vec::new() } else { scripts::select(cx, selection) };
+    let packages = if matches!(selection, WorkspaceSelection::Nearest) {
+        Vec::new()
+    } else {
+        scripts::select(cx, selection)
+    };
     if packages.is_empty() {
         run(cx);
     }
@@ -233,9 +318,16 @@ fn run_script(cx: &mut Context, call: &Invocation, manager: Manager, args: &Args
         return run_generic(cx, call);
     }
     let arguments = without_dashes(arguments);
-    let hooks = if args.is_on("--ignore-scripts") { Hooks::Skip } else { Hooks::Run };
+    let hooks = if args.is_on("--ignore-scripts") {
+        Hooks::Skip
+    } else {
+        Hooks::Run
+    };
     let packages = packages(cx, args, &selection(manager, args));
-    let owners: Vec<&Package> = packages.iter().filter(|package| package.has(name)).collect();
+    let owners: Vec<&Package> = packages
+        .iter()
+        .filter(|package| package.has(name))
+        .collect();
     for package in owners.iter() {
         package.run(cx, name, arguments, hooks);
     }
@@ -256,7 +348,9 @@ fn yarn_workspaces(cx: &mut Context, call: &Invocation, all: &Args) {
         _ => return run_generic(cx, call),
     };
     let command = Args::after_verbs(call.args, 2, &format!("-j {TAKES_VALUE}"));
-    let run = |cx: &mut Context| launch::run_child(cx, call.name, &prefixed(sym("yarn"), &command.operands));
+    let run = |cx: &mut Context| {
+        launch::run_child(cx, call.name, &prefixed(sym("yarn"), &command.operands))
+    };
     in_each_package(cx, &selection, run);
 }
 
@@ -265,12 +359,22 @@ fn get_setting(cx: &mut Context, call: &Invocation, args: &Args) {
         let key = key.rsplit([':', '.']).next().unwrap_or(key);
         key == "npmAuthIdent" || (key != "always-auth" && is_credential_name(key))
     };
-    if args.operands.iter().any(is_credential) { PrintToken } else { Nothing }.perform(cx, call, args);
+    if args.operands.iter().any(is_credential) {
+        PrintToken
+    } else {
+        Nothing
+    }
+    .perform(cx, call, args);
 }
 
 /// Modern yarn keeps its settings in the project unless it is told otherwise.
 fn change_setting(cx: &mut Context, call: &Invocation, args: &Args) {
-    let is_local =
-        args.value("--location") == Some(sym("project")) || (call.name == "yarn" && !args.has("-H --home -g"));
-    if is_local { Nothing } else { Configure(".npmrc") }.perform(cx, call, args);
+    let is_local = args.value("--location") == Some(sym("project"))
+        || (call.name == "yarn" && !args.has("-H --home -g"));
+    if is_local {
+        Nothing
+    } else {
+        Configure(".npmrc")
+    }
+    .perform(cx, call, args);
 }

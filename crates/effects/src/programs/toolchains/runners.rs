@@ -41,9 +41,15 @@ pub const PROGRAMS: &[Program] = &[
     }))]),
 ];
 
-fn with_variables(cx: &mut Context, words: &[SymString], work: impl FnOnce(&mut Context, &[SymString])) {
-    let assignments: Vec<_> =
-        words.iter().map_while(|word| word.split_once('=').filter(|(name, _)| !name.contains(' '))).collect();
+fn with_variables(
+    cx: &mut Context,
+    words: &[SymString],
+    work: impl FnOnce(&mut Context, &[SymString]),
+) {
+    let assignments: Vec<_> = words
+        .iter()
+        .map_while(|word| word.split_once('=').filter(|(name, _)| !name.contains(' ')))
+        .collect();
     shell::subshell(cx, |cx| {
         for (name, value) in assignments.iter() {
             cx.state.shell.export(name, (*value).to_owned());
@@ -54,8 +60,16 @@ fn with_variables(cx: &mut Context, words: &[SymString], work: impl FnOnce(&mut 
 
 fn env_files<'a>(call: &Invocation, args: &'a Args) -> Vec<&'a SymStr> {
     // Only dotenv's `-e` names a file.
-    let files = args.values(if call.name == "dotenv" { "-e -f --file" } else { "-f --file --env-file" });
-    if files.is_empty() { vec![sym(".env")] } else { files }
+    let files = args.values(if call.name == "dotenv" {
+        "-e -f --file"
+    } else {
+        "-f --file --env-file"
+    });
+    if files.is_empty() {
+        vec![sym(".env")]
+    } else {
+        files
+    }
 }
 
 fn dotenv_run(cx: &mut Context, call: &Invocation, args: &Args) {
@@ -67,8 +81,16 @@ fn dotenv_run(cx: &mut Context, call: &Invocation, args: &Args) {
             shell::print(cx, &value);
         }
         // `-c production -- COMMAND` leaves the environment's name among the operands.
-        let cascade = if args.has("-c") { args.operands.iter().take(2).position(|word| word == "--") } else { None };
-        launch::run_child(cx, call.name, args.from(cascade.map_or(0, |dashes| dashes + 1)));
+        let cascade = if args.has("-c") {
+            args.operands.iter().take(2).position(|word| word == "--")
+        } else {
+            None
+        };
+        launch::run_child(
+            cx,
+            call.name,
+            args.from(cascade.map_or(0, |dashes| dashes + 1)),
+        );
     });
 }
 
@@ -90,7 +112,9 @@ fn dotenv_show(cx: &mut Context, call: &Invocation, args: &Args) {
 fn concurrently(cx: &mut Context, call: &Invocation, args: &Args) {
     for line in &args.operands {
         match line.split_once(':') {
-            Some((manager, script)) if matches!(manager.as_str(), "npm" | "pnpm" | "yarn" | "bun") => {
+            Some((manager, script))
+                if matches!(manager.as_str(), "npm" | "pnpm" | "yarn" | "bun") =>
+            {
                 scripts::run_matching(cx, script)
             }
             _ => flow::maybe(cx, |cx| launch::run_in_shell(cx, call.name, line)),
@@ -122,8 +146,14 @@ fn delete_trees(cx: &mut Context, _: &Invocation, args: &Args) {
 }
 
 fn braces_expanded(glob: &SymStr) -> Vec<SymString> {
-    match glob.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?))) {
-        Some((start, (choices, end))) => choices.split(',').map(|choice| sym![start, choice, end]).collect(),
+    match glob
+        .split_once('{')
+        .and_then(|(start, rest)| Some((start, rest.split_once('}')?)))
+    {
+        Some((start, (choices, end))) => choices
+            .split(',')
+            .map(|choice| sym![start, choice, end])
+            .collect(),
         None => vec![glob.to_owned()],
     }
 }

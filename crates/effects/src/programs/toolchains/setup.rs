@@ -73,17 +73,26 @@ pub fn prints_shell_setup(program: &SymStr, args: &[SymString]) -> bool {
     let has_subcommands = || {
         !is_modelled(program)
             || services::is_client(program)
-            || ["gh", "glab", "rustup", "uv", "poetry", "pdm", "pip", "mise", "codex"].contains(&program.as_str())
+            || [
+                "gh", "glab", "rustup", "uv", "poetry", "pdm", "pip", "mise", "codex",
+            ]
+            .contains(&program.as_str())
     };
     asks_for_setup(args) && has_subcommands()
 }
 
 fn asks_for_setup(args: &[SymString]) -> bool {
-    let is_shell =
-        |arg: &SymString| SHELLS.contains(&arg.trim_start_matches("--shell=").trim_start_matches("--").as_str());
+    let is_shell = |arg: &SymString| {
+        SHELLS.contains(
+            &arg.trim_start_matches("--shell=")
+                .trim_start_matches("--")
+                .as_str(),
+        )
+    };
     match args {
         [verb, rest @ ..] if SETUP_VERBS.contains(&verb.as_str()) => {
-            rest.iter().any(is_shell) && rest.iter().all(|arg| is_shell(arg) || arg.starts_with('-'))
+            rest.iter().any(is_shell)
+                && rest.iter().all(|arg| is_shell(arg) || arg.starts_with('-'))
         }
         [only] => only.starts_with("--") && is_shell(only),
         _ => false,
@@ -92,5 +101,12 @@ fn asks_for_setup(args: &[SymString]) -> bool {
 
 fn direnv_export(cx: &mut Context, _: &Invocation, _: &Args) {
     let exports = files::read(cx, sym(".envrc"));
-    shell::print(cx, if cx.holes.secrets(&exports).is_empty() { sym("\n") } else { &exports });
+    shell::print(
+        cx,
+        if cx.holes.secrets(&exports).is_empty() {
+            sym("\n")
+        } else {
+            &exports
+        },
+    );
 }

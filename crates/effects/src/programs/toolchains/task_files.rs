@@ -14,12 +14,18 @@ use crate::value::{AbsPath, SymStr, SymString, sym};
 pub fn nearest(cx: &Context, names: &[&str]) -> Vec<AbsPath> {
     let exists = |path: &AbsPath| files::node_at(cx, path.as_text()).is_some();
     // A folder that is not there yet, such as a fresh clone, has files of its own.
-    let starts = files::absolute(cx, sym(".")).into_iter().filter(|start| start.has_root() && exists(start));
+    let starts = files::absolute(cx, sym("."))
+        .into_iter()
+        .filter(|start| start.has_root() && exists(start));
     let closest = |start: AbsPath| {
         start
             .normalised()
             .ancestors()
-            .flat_map(|folder| names.iter().map(move |name| folder.join(SymStr::from_encoded(name))))
+            .flat_map(|folder| {
+                names
+                    .iter()
+                    .map(move |name| folder.join(SymStr::from_encoded(name)))
+            })
             .find(exists)
     };
     starts.filter_map(closest).collect()
@@ -27,7 +33,8 @@ pub fn nearest(cx: &Context, names: &[&str]) -> Vec<AbsPath> {
 
 /// The text of a task file. One that was downloaded or decoded is code from elsewhere.
 pub fn read_text(cx: &mut Context, path: &SymStr) -> Option<SymString> {
-    let is_there = shell::is_descriptor(path) || files::node_at(cx, path).is_some_and(|node| node != FileNode::Folder);
+    let is_there = shell::is_descriptor(path)
+        || files::node_at(cx, path).is_some_and(|node| node != FileNode::Folder);
     if !is_there {
         return None;
     }
@@ -38,7 +45,11 @@ pub fn read_text(cx: &mut Context, path: &SymStr) -> Option<SymString> {
 
 pub fn read_data(cx: &mut Context, path: &SymStr) -> Option<Value> {
     let text = read_text(cx, path)?;
-    if path.ends_with(".json") { serde_json::from_str(&text).ok() } else { toml::from_str(&text).ok() }
+    if path.ends_with(".json") {
+        serde_json::from_str(&text).ok()
+    } else {
+        toml::from_str(&text).ok()
+    }
 }
 
 /// A string in what [`read_data`] gave.
@@ -49,7 +60,15 @@ pub fn text_of(value: &Value) -> Option<&SymStr> {
 /// Runs a task as a process of its own. One that starts itself is followed once more, for its new arguments.
 pub fn run_task(cx: &mut Context, file: &AbsPath, task: &SymStr, work: impl FnOnce(&mut Context)) {
     let key = (file.to_owned(), task.to_owned());
-    if cx.flow.tasks.iter().filter(|running| **running == key).count() < 2 && cx.step() {
+    if cx
+        .flow
+        .tasks
+        .iter()
+        .filter(|running| **running == key)
+        .count()
+        < 2
+        && cx.step()
+    {
         cx.flow.tasks.push(key);
         shell::spawn(cx, sym![file.file_name(), " ", task].trim_end(), work);
         cx.flow.tasks.pop();
@@ -81,6 +100,8 @@ pub fn run_step(cx: &mut Context, must_succeed: bool, work: impl FnOnce(&mut Con
 /// What a command in a task file's expression prints. The expression may be in a branch that is not taken.
 pub fn output_of(cx: &mut Context, line: &SymStr) -> SymString {
     let mut output = SymString::new();
-    flow::maybe(cx, |cx| output = shell::capture(cx, |cx| shell::run_text(cx, line)));
+    flow::maybe(cx, |cx| {
+        output = shell::capture(cx, |cx| shell::run_text(cx, line))
+    });
     files::inline_files(cx, &output).trim_end().to_owned()
 }

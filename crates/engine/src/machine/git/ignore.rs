@@ -25,7 +25,11 @@ impl Ignores {
     pub fn new(root: &Path, common_dir: &Path, config: &Config) -> Self {
         Self {
             root: root.to_owned(),
-            case: if config.flag("core.ignorecase") == Some(true) { Case::Fold } else { Case::Sensitive },
+            case: if config.flag("core.ignorecase") == Some(true) {
+                Case::Fold
+            } else {
+                Case::Sensitive
+            },
             excludes: patterns([config.excludes_file(root), common_dir.join("info/exclude")]),
             by_folder: RefCell::default(),
         }
@@ -33,25 +37,37 @@ impl Ignores {
 
     /// Whether patterns exclude the path or a folder above it; nothing in such a folder can be taken back.
     pub fn exclude(&self, path: &[u8], is_folder: bool) -> bool {
-        !path.is_empty() && (slashes(path).any(|end| self.name(&path[..end], true)) || self.name(path, is_folder))
+        !path.is_empty()
+            && (slashes(path).any(|end| self.name(&path[..end], true))
+                || self.name(path, is_folder))
     }
 
     /// Whether patterns exclude this very path. The nearest file that mentions it decides.
     pub fn name(&self, path: &[u8], is_folder: bool) -> bool {
         let verdict = |search: &Search, path: &[u8]| {
-            let found = search.pattern_matching_relative_path(path.into(), Some(is_folder), self.case)?;
+            let found =
+                search.pattern_matching_relative_path(path.into(), Some(is_folder), self.case)?;
             Some(!found.pattern.is_negative())
         };
         let mut by_folder = self.by_folder.borrow_mut();
-        let nearest = slashes(path).rev().map(|slash| slash + 1).chain([0]).find_map(|start| {
-            let (folder, rest) = path.split_at(start);
-            let search = by_folder.entry(folder.to_vec()).or_insert_with(|| {
-                // Git does not follow a link here.
-                patterns(Some(on_disk(&self.root, folder).join(".gitignore")).filter(|file| !file.is_symlink()))
+        let nearest = slashes(path)
+            .rev()
+            .map(|slash| slash + 1)
+            .chain([0])
+            .find_map(|start| {
+                let (folder, rest) = path.split_at(start);
+                let search = by_folder.entry(folder.to_vec()).or_insert_with(|| {
+                    // Git does not follow a link here.
+                    patterns(
+                        Some(on_disk(&self.root, folder).join(".gitignore"))
+                            .filter(|file| !file.is_symlink()),
+                    )
+                });
+                verdict(search, rest)
             });
-            verdict(search, rest)
-        });
-        nearest.or_else(|| verdict(&self.excludes, path)).unwrap_or(false)
+        nearest
+            .or_else(|| verdict(&self.excludes, path))
+            .unwrap_or(false)
     }
 }
 

@@ -47,9 +47,13 @@ impl Repo {
         let dot_git = root.join(".git");
         let git_dir = match dot_git.metadata().ok()?.is_dir() {
             true => dot_git,
-            false => root.join(line_of(&dot_git)?.strip_prefix("gitdir: ")?).canonicalize().ok()?,
+            false => root
+                .join(line_of(&dot_git)?.strip_prefix("gitdir: ")?)
+                .canonicalize()
+                .ok()?,
         };
-        let shared = line_of(&git_dir.join("commondir")).and_then(|shared| git_dir.join(shared).canonicalize().ok());
+        let shared = line_of(&git_dir.join("commondir"))
+            .and_then(|shared| git_dir.join(shared).canonicalize().ok());
         git_dir.join("HEAD").is_file().then(|| Self {
             root: root.to_owned(),
             common_dir: shared.unwrap_or_else(|| git_dir.clone()),
@@ -68,7 +72,9 @@ impl Repo {
     }
 
     pub fn describe(&self) -> Option<Repository> {
-        self.description.get_or_init(|| self.read_description()).clone()
+        self.description
+            .get_or_init(|| self.read_description())
+            .clone()
     }
 
     fn read_description(&self) -> Option<Repository> {
@@ -82,13 +88,23 @@ impl Repo {
 
     /// Only those that point back to this repository, so that a planted record cannot claim a folder.
     pub fn other_worktrees(&self) -> Vec<PathBuf> {
-        let records = self.common_dir.join("worktrees").read_dir().into_iter().flatten().flatten();
-        let linked = records.filter_map(|record| Some(record.path().join(line_of(&record.path().join("gitdir"))?)));
+        let records = self
+            .common_dir
+            .join("worktrees")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
+        let linked = records
+            .filter_map(|record| Some(record.path().join(line_of(&record.path().join("gitdir"))?)));
         let dot_gits = linked.chain([self.common_dir.clone()]);
         let roots = dot_gits.filter_map(|dot_git| dot_git.parent()?.canonicalize().ok());
-        let is_ours =
-            |root: &PathBuf| Self::at(root, &self.home).is_some_and(|repo| repo.common_dir == self.common_dir);
-        roots.filter(|root| *root != self.root && is_ours(root)).collect()
+        let is_ours = |root: &PathBuf| {
+            Self::at(root, &self.home).is_some_and(|repo| repo.common_dir == self.common_dir)
+        };
+        roots
+            .filter(|root| *root != self.root && is_ours(root))
+            .collect()
     }
 
     /// Whether git tracks the file, or something in the folder.
@@ -101,15 +117,20 @@ impl Repo {
     }
 
     pub fn is_ignored(&self, path: &str) -> Option<bool> {
-        let is_folder = self.root.join(path).symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
+        let is_folder = self
+            .root
+            .join(path)
+            .symlink_metadata()
+            .is_ok_and(|metadata| metadata.is_dir());
         Some(self.ignores().exclude(path.as_bytes(), is_folder) && !self.is_tracked(path)?)
     }
 
     /// By the patterns alone, which spares reading the index.
     pub fn excludes_folder(&self, folder: &Path) -> bool {
-        folder
-            .strip_prefix(&self.root)
-            .is_ok_and(|path| self.ignores().exclude(path.as_os_str().as_encoded_bytes(), true))
+        folder.strip_prefix(&self.root).is_ok_and(|path| {
+            self.ignores()
+                .exclude(path.as_os_str().as_encoded_bytes(), true)
+        })
     }
 
     pub fn changed(&self, under: &str) -> Option<Vec<Changed>> {
@@ -120,8 +141,11 @@ impl Repo {
         for path in self.unstaged(under.as_bytes())? {
             changes.entry(path).or_default().1 = true;
         }
-        let changed =
-            |(path, (staged, unstaged)): (Vec<u8>, _)| Changed { path: self.absolute(&path), staged, unstaged };
+        let changed = |(path, (staged, unstaged)): (Vec<u8>, _)| Changed {
+            path: self.absolute(&path),
+            staged,
+            unstaged,
+        };
         Some(changes.into_iter().map(changed).collect())
     }
 
@@ -130,11 +154,13 @@ impl Repo {
     }
 
     fn config(&self) -> &Config {
-        self.config.get_or_init(|| Config::load(&self.home, &self.common_dir, &self.git_dir))
+        self.config
+            .get_or_init(|| Config::load(&self.home, &self.common_dir, &self.git_dir))
     }
 
     fn ignores(&self) -> &Ignores {
-        self.ignores.get_or_init(|| Ignores::new(&self.root, &self.common_dir, self.config()))
+        self.ignores
+            .get_or_init(|| Ignores::new(&self.root, &self.common_dir, self.config()))
     }
 
     fn index(&self) -> Option<&State> {
@@ -142,8 +168,13 @@ impl Repo {
             let file = self.git_dir.join("index");
             let hash = self.config().hash();
             // Checking the index's own hash would cost more than reading it.
-            let read = || gix_index::File::at_or_default(&file, hash, true, Default::default()).ok();
-            if is_openable(&file) { read().map(State::from) } else { None }
+            let read =
+                || gix_index::File::at_or_default(&file, hash, true, Default::default()).ok();
+            if is_openable(&file) {
+                read().map(State::from)
+            } else {
+                None
+            }
         };
         self.index.get_or_init(load).as_ref()
     }
@@ -151,7 +182,8 @@ impl Repo {
     fn objects(&self) -> Option<&gix_odb::Handle> {
         let load = || {
             let folder = self.common_dir.join("objects");
-            is_openable(&folder.join("info/alternates")).then(|| gix_odb::at(folder, self.config().hash()).ok())?
+            is_openable(&folder.join("info/alternates"))
+                .then(|| gix_odb::at(folder, self.config().hash()).ok())?
         };
         self.objects.get_or_init(load).as_ref()
     }
@@ -159,7 +191,8 @@ impl Repo {
 
 /// The libraries would wait for ever on a FIFO, and read a device without end.
 fn is_openable(path: &Path) -> bool {
-    path.metadata().map_or(true, |metadata| metadata.is_file() || metadata.is_dir())
+    path.metadata()
+        .map_or(true, |metadata| metadata.is_file() || metadata.is_dir())
 }
 
 /// The entries of a file, or of everything in a folder.
@@ -168,9 +201,14 @@ fn entries_at<'a>(index: &'a State, path: &[u8]) -> &'a [Entry] {
 }
 
 fn entries_among<'a>(index: &State, entries: &'a [Entry], path: &[u8]) -> &'a [Entry] {
-    let from = |start: &[u8]| &entries[entries.partition_point(|entry| **entry.path(index) < *start)..];
+    let from =
+        |start: &[u8]| &entries[entries.partition_point(|entry| **entry.path(index) < *start)..];
     let same = from(path);
-    match same.iter().take_while(|entry| entry.path(index) == path).count() {
+    match same
+        .iter()
+        .take_while(|entry| entry.path(index) == path)
+        .count()
+    {
         0 => {
             let folder = as_prefix(path);
             let inside = from(&folder);
@@ -182,13 +220,26 @@ fn entries_among<'a>(index: &State, entries: &'a [Entry], path: &[u8]) -> &'a [E
 
 /// What the paths inside a folder start with.
 fn as_prefix(folder: &[u8]) -> Vec<u8> {
-    if folder.is_empty() { Vec::new() } else { [folder, b"/"].concat() }
+    if folder.is_empty() {
+        Vec::new()
+    } else {
+        [folder, b"/"].concat()
+    }
 }
 
 fn on_disk(root: &Path, path: &[u8]) -> PathBuf {
-    if path.is_empty() { root.to_owned() } else { root.join(path_from_bytes(path)) }
+    if path.is_empty() {
+        root.to_owned()
+    } else {
+        root.join(path_from_bytes(path))
+    }
 }
 
 fn line_of(file: &Path) -> Option<String> {
-    Some(String::from_utf8(read::read_start(file, ONE_LINE).ok()?).ok()?.trim_end_matches(['\r', '\n']).to_owned())
+    Some(
+        String::from_utf8(read::read_start(file, ONE_LINE).ok()?)
+            .ok()?
+            .trim_end_matches(['\r', '\n'])
+            .to_owned(),
+    )
 }

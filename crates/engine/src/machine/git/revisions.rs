@@ -28,7 +28,11 @@ impl Repo {
             ("HEAD", Head::Unborn) => return Some(Committed::Absent),
             _ => self.commit(revision)?,
         };
-        let mut id = objects.find_commit_iter(&commit, &mut buffer).ok()?.tree_id().ok()?;
+        let mut id = objects
+            .find_commit_iter(&commit, &mut buffer)
+            .ok()?
+            .tree_id()
+            .ok()?;
         let mut is_tree = true;
         for name in path.split('/').filter(|name| !name.is_empty()) {
             if !is_tree {
@@ -52,14 +56,23 @@ impl Repo {
     }
 
     fn single_commit(&self, revision: &str) -> Option<ObjectId> {
-        let (start, mut steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
+        let (start, mut steps) =
+            revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
         let mut commit = self.peel(self.start(start)?)?;
         let mut commits_left = MAX_COMMITS;
         while !steps.is_empty() {
             let (sign, rest) = steps.split_at_checked(1)?;
             let (digits, rest) = rest.split_at(rest.find(['~', '^']).unwrap_or(rest.len()));
-            let number: usize = if digits.is_empty() { 1 } else { digits.parse().ok()? };
-            let (generations, parent) = if sign == "~" || number == 0 { (number, 0) } else { (1, number - 1) };
+            let number: usize = if digits.is_empty() {
+                1
+            } else {
+                digits.parse().ok()?
+            };
+            let (generations, parent) = if sign == "~" || number == 0 {
+                (number, 0)
+            } else {
+                (1, number - 1)
+            };
             commits_left = commits_left.checked_sub(generations)?;
             for _ in 0..generations {
                 commit = *self.parents(commit)?.get(parent)?;
@@ -70,7 +83,10 @@ impl Repo {
     }
 
     fn start(&self, word: &str) -> Option<ObjectId> {
-        let Some((name, selector)) = word.strip_suffix('}').and_then(|word| word.split_once("@{")) else {
+        let Some((name, selector)) = word
+            .strip_suffix('}')
+            .and_then(|word| word.split_once("@{"))
+        else {
             return self.named(word);
         };
         if matches!(selector, "u" | "upstream") {
@@ -86,11 +102,17 @@ impl Repo {
     fn named(&self, name: &str) -> Option<ObjectId> {
         match name {
             "HEAD" | "" => {
-                let Head::At(commit) = self.head()? else { return None };
+                let Head::At(commit) = self.head()? else {
+                    return None;
+                };
                 return Some(commit);
             }
             "ORIG_HEAD" | "FETCH_HEAD" => {
-                return line_of(&self.git_dir.join(name))?.split_whitespace().next()?.parse().ok();
+                return line_of(&self.git_dir.join(name))?
+                    .split_whitespace()
+                    .next()?
+                    .parse()
+                    .ok();
             }
             _ => {}
         }
@@ -126,23 +148,38 @@ impl Repo {
         if hex.len() > self.config().hash().len_in_hex() {
             return None;
         }
-        self.objects()?.lookup_prefix(Prefix::from_hex(hex).ok()?, None).ok()??.ok()
+        self.objects()?
+            .lookup_prefix(Prefix::from_hex(hex).ok()?, None)
+            .ok()??
+            .ok()
     }
 
     fn on_one_remote(&self, branch: &str) -> Option<ObjectId> {
         let keys = self.config().entries().iter().map(|(key, _)| key);
         let remotes = keys.filter_map(|key| key.strip_prefix("remote.")?.strip_suffix(".url"));
-        let mut tips: BTreeSet<ObjectId> =
-            remotes.filter_map(|remote| self.reference(&format!("refs/remotes/{remote}/{branch}"))).collect();
-        if tips.len() == 1 { tips.pop_first() } else { None }
+        let mut tips: BTreeSet<ObjectId> = remotes
+            .filter_map(|remote| self.reference(&format!("refs/remotes/{remote}/{branch}")))
+            .collect();
+        if tips.len() == 1 {
+            tips.pop_first()
+        } else {
+            None
+        }
     }
 
     fn upstream(&self, name: &str) -> Option<ObjectId> {
-        let branch = if matches!(name, "" | "HEAD") { self.branch()? } else { name.to_owned() };
+        let branch = if matches!(name, "" | "HEAD") {
+            self.branch()?
+        } else {
+            name.to_owned()
+        };
         let merged = self.config().get(&format!("branch.{branch}.merge"))?;
         match self.config().get(&format!("branch.{branch}.remote"))? {
             "." => self.reference(merged),
-            remote => self.reference(&format!("refs/remotes/{remote}/{}", merged.strip_prefix("refs/heads/")?)),
+            remote => self.reference(&format!(
+                "refs/remotes/{remote}/{}",
+                merged.strip_prefix("refs/heads/")?
+            )),
         }
     }
 
@@ -161,13 +198,24 @@ impl Repo {
     }
 
     fn reflog_entry(&self, name: &str, back: usize) -> Option<ObjectId> {
-        self.reflog(name)?.lines().nth_back(back)?.split(' ').nth(1)?.parse().ok()
+        self.reflog(name)?
+            .lines()
+            .nth_back(back)?
+            .split(' ')
+            .nth(1)?
+            .parse()
+            .ok()
     }
 
     /// What was checked out this many switches ago.
     fn earlier_branch(&self, back: usize) -> Option<String> {
         let log = self.reflog("HEAD")?;
-        let mut left = log.lines().filter_map(|line| line.split_once("\tcheckout: moving from ")?.1.split(' ').next());
+        let mut left = log.lines().filter_map(|line| {
+            line.split_once("\tcheckout: moving from ")?
+                .1
+                .split(' ')
+                .next()
+        });
         left.nth_back(back.checked_sub(1)?).map(str::to_owned)
     }
 
@@ -177,7 +225,11 @@ impl Repo {
             let object = self.objects()?.try_find(&id, &mut buffer).ok()??;
             match object.kind {
                 Kind::Commit => return Some(id),
-                Kind::Tag => id = TagRefIter::from_bytes(object.data, object.object_hash).target_id().ok()?,
+                Kind::Tag => {
+                    id = TagRefIter::from_bytes(object.data, object.object_hash)
+                        .target_id()
+                        .ok()?
+                }
                 Kind::Tree | Kind::Blob => return None,
             }
         }
@@ -185,7 +237,13 @@ impl Repo {
     }
 
     fn parents(&self, commit: ObjectId) -> Option<Vec<ObjectId>> {
-        Some(self.objects()?.find_commit_iter(&commit, &mut Vec::new()).ok()?.parent_ids().collect())
+        Some(
+            self.objects()?
+                .find_commit_iter(&commit, &mut Vec::new())
+                .ok()?
+                .parent_ids()
+                .collect(),
+        )
     }
 
     /// None unless one shared commit descends from all the others.
@@ -196,17 +254,26 @@ impl Repo {
         }
         let mut shared = BTreeSet::new();
         for commit in &only_in_other {
-            shared.extend(self.parents(*commit)?.into_iter().filter(|parent| !only_in_other.contains(parent)));
+            shared.extend(
+                self.parents(*commit)?
+                    .into_iter()
+                    .filter(|parent| !only_in_other.contains(parent)),
+            );
         }
         let is_newest = |candidate: &ObjectId| {
             let mut others = shared.iter().filter(|other| *other != candidate);
-            others.all(|other| self.commits_between(*candidate, *other).is_some_and(|rest| rest.is_empty()))
+            others.all(|other| {
+                self.commits_between(*candidate, *other)
+                    .is_some_and(|rest| rest.is_empty())
+            })
         };
         shared.iter().copied().find(is_newest)
     }
 
     fn commits_between(&self, hidden: ObjectId, tip: ObjectId) -> Option<BTreeSet<ObjectId>> {
-        let walk = gix_traverse::commit::Simple::new([tip], self.objects()?).hide([hidden]).ok()?;
+        let walk = gix_traverse::commit::Simple::new([tip], self.objects()?)
+            .hide([hidden])
+            .ok()?;
         let mut commits = BTreeSet::new();
         for commit in walk {
             commits.insert(commit.ok()?.id);

@@ -16,10 +16,21 @@ impl Repo {
         let index = self.index()?;
         let objects = self.objects()?;
         let tree = match self.head()? {
-            Head::At(commit) => Some(objects.find_commit_iter(&commit, &mut Vec::new()).ok()?.tree_id().ok()?),
+            Head::At(commit) => Some(
+                objects
+                    .find_commit_iter(&commit, &mut Vec::new())
+                    .ok()?
+                    .tree_id()
+                    .ok()?,
+            ),
             Head::Unborn => None,
         };
-        let mut comparison = Comparison { index, objects, under: as_prefix(under), found: Vec::new() };
+        let mut comparison = Comparison {
+            index,
+            objects,
+            under: as_prefix(under),
+            found: Vec::new(),
+        };
         comparison.folder(b"", tree, index.entries(), index.tree())?;
         Some(comparison.found)
     }
@@ -41,11 +52,13 @@ impl Comparison<'_> {
         entries: &[Entry],
         cached: Option<&Tree>,
     ) -> Option<()> {
-        let is_same = cached.is_some_and(|cached| cached.num_entries.is_some() && Some(cached.id) == tree);
+        let is_same =
+            cached.is_some_and(|cached| cached.num_entries.is_some() && Some(cached.id) == tree);
         if is_same || !(prefix.starts_with(&self.under) || self.under.starts_with(prefix)) {
             return Some(());
         }
-        let mut committed = tree.map_or_else(|| Some(BTreeMap::new()), |tree| self.read(prefix, tree))?;
+        let mut committed =
+            tree.map_or_else(|| Some(BTreeMap::new()), |tree| self.read(prefix, tree))?;
         let mut rest = entries;
         while let Some(entry) = rest.first() {
             let path: &[u8] = entry.path(self.index);
@@ -54,13 +67,23 @@ impl Comparison<'_> {
             match slash.map(|slash| &path[..=prefix.len() + slash]) {
                 // A sparse index has one entry, with a slash at its end, for a folder that is not checked out.
                 Some(inner) if inner != path => {
-                    taken = rest.partition_point(|entry| entry.path(self.index).starts_with(inner)).max(1);
+                    taken = rest
+                        .partition_point(|entry| entry.path(self.index).starts_with(inner))
+                        .max(1);
                     let name = &inner[prefix.len()..inner.len() - 1];
-                    let cached = cached.and_then(|cached| cached.children.iter().find(|child| *child.name == *name));
-                    self.folder(inner, committed.remove(inner).map(|(_, id)| id), &rest[..taken], cached)?;
+                    let cached = cached.and_then(|cached| {
+                        cached.children.iter().find(|child| *child.name == *name)
+                    });
+                    self.folder(
+                        inner,
+                        committed.remove(inner).map(|(_, id)| id),
+                        &rest[..taken],
+                        cached,
+                    )?;
                 }
                 _ => {
-                    let now = (!entry.flags.contains(Flags::INTENT_TO_ADD)).then_some((entry.mode, entry.id));
+                    let now = (!entry.flags.contains(Flags::INTENT_TO_ADD))
+                        .then_some((entry.mode, entry.id));
                     if committed.remove(path) != now || entry.stage_raw() != 0 {
                         self.note(path);
                     }
@@ -69,7 +92,11 @@ impl Comparison<'_> {
             rest = &rest[taken..];
         }
         for (path, (mode, id)) in committed {
-            if mode == Mode::DIR { self.folder(&path, Some(id), &[], None)? } else { self.note(&path) }
+            if mode == Mode::DIR {
+                self.folder(&path, Some(id), &[], None)?
+            } else {
+                self.note(&path)
+            }
         }
         Some(())
     }
@@ -77,10 +104,21 @@ impl Comparison<'_> {
     /// A tree's entries by their whole paths, those of folders ending in a slash.
     fn read(&self, prefix: &[u8], tree: ObjectId) -> Option<BTreeMap<Vec<u8>, (Mode, ObjectId)>> {
         let mut buffer = Vec::new();
-        let entries = self.objects.find_tree(&tree, &mut buffer).ok()?.entries.into_iter().map(|entry| {
-            let path = [prefix, entry.filename, if entry.mode.is_tree() { b"/" } else { b"" }].concat();
-            (path, (Mode::from(entry.mode), entry.oid.to_owned()))
-        });
+        let entries = self
+            .objects
+            .find_tree(&tree, &mut buffer)
+            .ok()?
+            .entries
+            .into_iter()
+            .map(|entry| {
+                let path = [
+                    prefix,
+                    entry.filename,
+                    if entry.mode.is_tree() { b"/" } else { b"" },
+                ]
+                .concat();
+                (path, (Mode::from(entry.mode), entry.oid.to_owned()))
+            });
         Some(entries.collect())
     }
 

@@ -21,24 +21,44 @@ impl Repo {
         let index = self.index()?;
         let entries = entries_at(index, under);
         let tracks_modes = self.config().flag("core.filemode") != Some(false);
-        let files = Files { root: &self.root, index, tracks_modes };
+        let files = Files {
+            root: &self.root,
+            index,
+            tracks_modes,
+        };
         let shares: Vec<&[Entry]> = entries.chunks(FILES_PER_SHARE).collect();
-        let mut changed = parallel::each(&shares, entries.len(), |share| files.changed(share))?.concat();
-        changed.retain(|entry| !entry.mode.is_submodule() || self.submodule_is_clean(index, entry) != Some(true));
-        Some(changed.into_iter().map(|entry| entry.path(index).to_vec()).collect())
+        let mut changed =
+            parallel::each(&shares, entries.len(), |share| files.changed(share))?.concat();
+        changed.retain(|entry| {
+            !entry.mode.is_submodule() || self.submodule_is_clean(index, entry) != Some(true)
+        });
+        Some(
+            changed
+                .into_iter()
+                .map(|entry| entry.path(index).to_vec())
+                .collect(),
+        )
     }
 
     fn submodule_is_clean(&self, index: &State, entry: &Entry) -> Option<bool> {
         let root = on_disk(&self.root, entry.path(index));
         // A link could lead back here.
-        if root.canonicalize().is_ok_and(|resolved| resolved != root || resolved == self.root) {
+        if root
+            .canonicalize()
+            .is_ok_and(|resolved| resolved != root || resolved == self.root)
+        {
             return None;
         }
-        let Some(module) = Self::at(&root, &self.home) else { return Some(true) };
+        let Some(module) = Self::at(&root, &self.home) else {
+            return Some(true);
+        };
         Some(
             matches!(module.head()?, Head::At(commit) if commit == entry.id)
                 && module.changed("")?.is_empty()
-                && module.untracked("", &Budget::default())?.iter().all(|entry| entry.ignored),
+                && module
+                    .untracked("", &Budget::default())?
+                    .iter()
+                    .all(|entry| entry.ignored),
         )
     }
 }
@@ -57,7 +77,8 @@ impl Files<'_> {
         let mut open: Option<(&[u8], Option<OpenFolder>)> = None;
         for entry in entries {
             let path: &[u8] = entry.path(self.index);
-            let (folder, name) = path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1));
+            let (folder, name) =
+                path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1));
             if open.as_ref().is_none_or(|(known, _)| *known != folder) {
                 open = Some((folder, OpenFolder::open(&on_disk(self.root, folder))));
             }
@@ -73,7 +94,10 @@ impl Files<'_> {
 
     /// Whether the file is the very one that the index saw.
     fn is_untouched(&self, entry: &Entry, status: &FileStatus) -> bool {
-        let exact = stat::Options { use_nsec: true, ..Default::default() };
+        let exact = stat::Options {
+            use_nsec: true,
+            ..Default::default()
+        };
         let time = |(secs, nsecs)| stat::Time { secs, nsecs };
         let now = Stat {
             mtime: time(status.modified),
@@ -98,7 +122,10 @@ impl Files<'_> {
         };
         if entry.stage_raw() != 0
             || entry.flags.contains(Flags::INTENT_TO_ADD)
-            || entry.mode.change_to_match_fs(&metadata, true, self.tracks_modes).is_some()
+            || entry
+                .mode
+                .change_to_match_fs(&metadata, true, self.tracks_modes)
+                .is_some()
         {
             return Some(false);
         }
@@ -110,9 +137,18 @@ impl Files<'_> {
             _ => read::read_whole(&path, MAX_HASHED_BYTES).ok()??,
         };
         let is_stored = |bytes: &[u8]| {
-            gix_object::compute_hash(entry.id.kind(), gix_object::Kind::Blob, bytes).is_ok_and(|id| id == entry.id)
+            gix_object::compute_hash(entry.id.kind(), gix_object::Kind::Blob, bytes)
+                .is_ok_and(|id| id == entry.id)
         };
         // A checkout may have added carriage returns. No other filter is tried, since those are programs.
-        Some(is_stored(&contents) || is_stored(str::from_utf8(&contents).ok()?.replace("\r\n", "\n").as_bytes()))
+        Some(
+            is_stored(&contents)
+                || is_stored(
+                    str::from_utf8(&contents)
+                        .ok()?
+                        .replace("\r\n", "\n")
+                        .as_bytes(),
+                ),
+        )
     }
 }

@@ -25,14 +25,23 @@ impl Repo {
         let index = self.index()?;
         let ignores = self.ignores();
         let is_folder = match self.root.join(under).symlink_metadata() {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
                 return Some(Vec::new());
             }
             other => other.ok()?.is_dir(),
         };
-        let in_ignored_folder =
-            under.rsplit_once('/').is_some_and(|(above, _)| ignores.exclude(above.as_bytes(), true));
-        let top = Found::unless_tracked(index, index.entries(), under.into(), is_folder, in_ignored_folder);
+        let in_ignored_folder = under
+            .rsplit_once('/')
+            .is_some_and(|(above, _)| ignores.exclude(above.as_bytes(), true));
+        let top = Found::unless_tracked(
+            index,
+            index.entries(),
+            under.into(),
+            is_folder,
+            in_ignored_folder,
+        );
         let mut level = Vec::from_iter(top);
         let mut untracked = Vec::new();
         while !level.is_empty() {
@@ -43,20 +52,33 @@ impl Repo {
                 let ignored = found.is_ignored || (!is_root && ignores.name(path, found.is_folder));
                 let is_closed = || ignored || on_disk(&self.root, path).join(".git").exists();
                 if !found.is_folder || (found.tracked.is_empty() && !is_root && is_closed()) {
-                    untracked.push(UntrackedPath { path: self.absolute(path), ignored });
+                    untracked.push(UntrackedPath {
+                        path: self.absolute(path),
+                        ignored,
+                    });
                 } else {
-                    folders.push(Found { is_ignored: ignored, ..found });
+                    folders.push(Found {
+                        is_ignored: ignored,
+                        ..found
+                    });
                 }
             }
             let root = &self.root;
             let files = folders.iter().map(|folder| folder.tracked.len()).sum();
             let looks = AtomicUsize::new(0);
             let allowed = budget.looks_left();
-            let listed = parallel::each(&folders, files, |folder| folder.list(root, index, &looks, allowed));
+            let listed = parallel::each(&folders, files, |folder| {
+                folder.list(root, index, &looks, allowed)
+            });
             if !budget.looked(looks.into_inner()) {
                 return None;
             }
-            level = listed?.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
+            level = listed?
+                .into_iter()
+                .collect::<Option<Vec<_>>>()?
+                .into_iter()
+                .flatten()
+                .collect();
         }
         untracked.sort_by(|one, other| one.path.cmp(&other.path));
         Some(untracked)
@@ -72,12 +94,24 @@ impl<'a> Found<'a> {
         is_ignored: bool,
     ) -> Option<Self> {
         let tracked = entries_among(index, among, &path);
-        let is_it = |entry: &Entry| *entry.path(index) == path && (!is_folder || entry.mode.is_submodule());
-        (!tracked.first().is_some_and(is_it)).then_some(Self { tracked, path, is_folder, is_ignored })
+        let is_it =
+            |entry: &Entry| *entry.path(index) == path && (!is_folder || entry.mode.is_submodule());
+        (!tracked.first().is_some_and(is_it)).then_some(Self {
+            tracked,
+            path,
+            is_folder,
+            is_ignored,
+        })
     }
 
     /// A folder's contents but for tracked files. None if it cannot be read, or `looks` would pass `allowed`.
-    fn list(&self, root: &Path, index: &State, looks: &AtomicUsize, allowed: usize) -> Option<Vec<Self>> {
+    fn list(
+        &self,
+        root: &Path,
+        index: &State,
+        looks: &AtomicUsize,
+        allowed: usize,
+    ) -> Option<Vec<Self>> {
         let room = allowed.checked_sub(looks.load(Ordering::Relaxed))?;
         let prefix = as_prefix(&self.path);
         let mut found = Vec::new();
@@ -89,7 +123,13 @@ impl<'a> Found<'a> {
             count += 1;
             if name != ".git" && (kind.is_dir() || kind.is_file() || kind.is_symlink()) {
                 let path = [&prefix, name.as_encoded_bytes()].concat();
-                found.extend(Self::unless_tracked(index, self.tracked, path, kind.is_dir(), self.is_ignored));
+                found.extend(Self::unless_tracked(
+                    index,
+                    self.tracked,
+                    path,
+                    kind.is_dir(),
+                    self.is_ignored,
+                ));
             }
         }
         looks.fetch_add(count, Ordering::Relaxed);

@@ -24,30 +24,48 @@ impl Personal {
                 entries.insert(name, kind);
             }
         }
-        Self { home: home.trim_end_matches('/').to_owned(), entries }
+        Self {
+            home: home.trim_end_matches('/').to_owned(),
+            entries,
+        }
     }
 
     pub fn files(&self) -> impl Iterator<Item = String> {
-        personal_files().filter(|file| self.first_part(file).is_some()).map(|file| self.path(file))
+        personal_files()
+            .filter(|file| self.first_part(file).is_some())
+            .map(|file| self.path(file))
     }
 
     pub fn linked_stores(&self) -> Vec<LinkedStore> {
         let mut usual: Vec<String> = Vec::new();
         for store in personal_files().chain(PERSONAL_FOLDERS.iter().copied()) {
-            if self.first_part(store).is_some_and(|kind| kind.is_symlink() || store.contains('/')) {
+            if self
+                .first_part(store)
+                .is_some_and(|kind| kind.is_symlink() || store.contains('/'))
+            {
                 usual.push(self.path(store));
             }
         }
         // Keys go by any name.
         if self.entries.contains_key(".ssh") {
-            let entries = fs::read_dir(self.path(".ssh")).into_iter().flatten().flatten();
-            let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
-            usual.extend(links.filter_map(|entry| entry.path().into_os_string().into_string().ok()));
+            let entries = fs::read_dir(self.path(".ssh"))
+                .into_iter()
+                .flatten()
+                .flatten();
+            let links =
+                entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+            usual
+                .extend(links.filter_map(|entry| entry.path().into_os_string().into_string().ok()));
         }
         let linked = |usual: String| {
             let path = Path::new(&usual);
             // Resolving costs a call for each part of the path, and most of these do not exist.
-            let real = path.exists().then(|| path.canonicalize().ok())??.into_os_string().into_string().ok()?;
+            let real = path
+                .exists()
+                .then(|| path.canonicalize().ok())??
+                .into_os_string()
+                .into_string()
+                .ok()?;
             (real != usual).then_some(LinkedStore { usual, real })
         };
         usual.into_iter().filter_map(linked).collect()

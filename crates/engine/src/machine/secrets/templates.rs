@@ -9,8 +9,13 @@ const NAMES: [&str; 4] = [".env.example", ".env.sample", ".env.template", ".env.
 
 /// Those of the values that a sample beside the file has too. A random one may be a key that is yet to be taken out.
 pub fn values_in<'a>(file: &Path, values: &[&'a str]) -> Vec<&'a str> {
-    let samples = NAMES.iter().map(|name| file.with_file_name(name)).filter(|sample| sample != file);
-    let texts: Vec<String> = samples.filter_map(|sample| read::read_text(&sample, SecretFile::MAX_BYTES)).collect();
+    let samples = NAMES
+        .iter()
+        .map(|name| file.with_file_name(name))
+        .filter(|sample| sample != file);
+    let texts: Vec<String> = samples
+        .filter_map(|sample| read::read_text(&sample, SecretFile::MAX_BYTES))
+        .collect();
     values
         .iter()
         .copied()

@@ -62,7 +62,10 @@ impl Budget {
     }
 
     pub fn of(entries: usize) -> Self {
-        Self { entries: Cell::new(entries), deadline: Cell::new(None) }
+        Self {
+            entries: Cell::new(entries),
+            deadline: Cell::new(None),
+        }
     }
 
     pub fn renew(&self) {
@@ -76,7 +79,10 @@ impl Budget {
         self.entries.set(left.saturating_sub(1));
         // Asking for the time costs more than an entry does.
         if left.is_multiple_of(256) {
-            let deadline = self.deadline.get().unwrap_or_else(|| Instant::now() + MAX_TIME);
+            let deadline = self
+                .deadline
+                .get()
+                .unwrap_or_else(|| Instant::now() + MAX_TIME);
             self.deadline.set(Some(deadline));
             if Instant::now() > deadline {
                 self.entries.set(0);
@@ -98,7 +104,12 @@ pub struct Walk {
 
 impl Walk {
     /// Nearest first. Build output comes last, with a small budget of its own, and what that misses is no gap.
-    pub fn of(root: &str, earlier: &Folders, budget: &Budget, is_ignored: &dyn Fn(&str) -> bool) -> Self {
+    pub fn of(
+        root: &str,
+        earlier: &Folders,
+        budget: &Budget,
+        is_ignored: &dyn Fn(&str) -> bool,
+    ) -> Self {
         let mut walk = Self::default();
         let mut pending = VecDeque::from([(root.to_owned(), Depth::Whole)]);
         let mut in_output = VecDeque::new();
@@ -118,7 +129,11 @@ impl Walk {
                 } else if name.contains(char::REPLACEMENT_CHARACTER) {
                     walk.unsearched.push(inner);
                 } else if !["/proc", "/sys", "/dev"].contains(&inner.as_str()) {
-                    let depth = if is_build_output(&inner, is_ignored) { Depth::Top } else { Depth::Whole };
+                    let depth = if is_build_output(&inner, is_ignored) {
+                        Depth::Top
+                    } else {
+                        Depth::Whole
+                    };
                     pending.push_back((inner, depth));
                 }
             }
@@ -134,7 +149,9 @@ impl Walk {
             if is_tool_folder(&path) {
                 continue;
             }
-            let Some(folder) = self.look_at(&path, earlier, &budget) else { return };
+            let Some(folder) = self.look_at(&path, earlier, &budget) else {
+                return;
+            };
             pending.extend(folder.folders.iter().map(|name| join(&path, name)));
             self.in_output.insert(path.clone());
             self.folders.insert(path, folder);
@@ -147,22 +164,35 @@ impl Walk {
             return None;
         }
         let stamp = stamp(path);
-        if let Some(folder) = earlier.get(path).filter(|folder| stamp.is_some() && folder.stamp == stamp) {
+        if let Some(folder) = earlier
+            .get(path)
+            .filter(|folder| stamp.is_some() && folder.stamp == stamp)
+        {
             // Or each walk of build output would reach further than the last.
-            return (0..folder.folders.len()).all(|_| budget.spend_one()).then(|| folder.clone());
+            return (0..folder.folders.len())
+                .all(|_| budget.spend_one())
+                .then(|| folder.clone());
         }
         self.listed += 1;
-        Some(Folder { stamp, ..Folder::list(path, budget)? })
+        Some(Folder {
+            stamp,
+            ..Folder::list(path, budget)?
+        })
     }
 
     pub fn files(&self) -> impl Iterator<Item = String> {
         self.folders.iter().flat_map(|(path, folder)| {
-            folder.files_in(path).filter(|file| !self.in_output.contains(path) || is_env_file(file))
+            folder
+                .files_in(path)
+                .filter(|file| !self.in_output.contains(path) || is_env_file(file))
         })
     }
 
     pub fn links(&self) -> impl Iterator<Item = String> {
-        let folders = self.folders.iter().filter(|(path, _)| !self.in_output.contains(*path));
+        let folders = self
+            .folders
+            .iter()
+            .filter(|(path, _)| !self.in_output.contains(*path));
         folders.flat_map(|(path, folder)| folder.links.iter().map(|name| join(path, name)))
     }
 }
@@ -180,7 +210,9 @@ impl Folder {
             if !budget.spend_one() {
                 return None;
             }
-            let Ok(kind) = entry.file_type() else { continue };
+            let Ok(kind) = entry.file_type() else {
+                continue;
+            };
             let name = entry.file_name().to_string_lossy().into_owned();
             if kind.is_dir() {
                 folder.folders.push(name);
@@ -215,7 +247,10 @@ fn stamp(folder: &str) -> Option<(u64, i64)> {
     let folder = fs::metadata(folder).ok()?;
     let changed = metadata::changed_at(&folder);
     let has_settled = UNIX_EPOCH + changed + SETTLING < SystemTime::now();
-    has_settled.then_some((metadata::id(&folder).inode, changed.as_nanos().try_into().ok()?))
+    has_settled.then_some((
+        metadata::id(&folder).inode,
+        changed.as_nanos().try_into().ok()?,
+    ))
 }
 
 fn join(folder: &str, name: &str) -> String {
@@ -238,9 +273,16 @@ mod tests {
 
     #[test]
     fn build_output_takes_none_of_the_budget_and_is_no_gap() {
-        let output: Vec<String> = (0..200).map(|number| format!("build/cache/{number}/a.o")).collect();
+        let output: Vec<String> = (0..200)
+            .map(|number| format!("build/cache/{number}/a.o"))
+            .collect();
         let mut files: Vec<&str> = output.iter().map(String::as_str).collect();
-        files.extend(["a/b/c/d/e/.env", "build/.env", "vendor/acme/.env", "vendor/acme/test.key"]);
+        files.extend([
+            "a/b/c/d/e/.env",
+            "build/.env",
+            "vendor/acme/.env",
+            "vendor/acme/test.key",
+        ]);
         let (_scratch, root) = tree(&files);
 
         let walk = Walk::of(&root, &Folders::new(), &Budget::of(50), &|_| true);
@@ -251,7 +293,10 @@ mod tests {
         assert_eq!(walk.unsearched, [""; 0]);
 
         let as_source = Walk::of(&root, &Folders::new(), &Budget::of(50), &|_| false);
-        assert!(as_source.unsearched.contains(&join(&root, "build/cache")), "{as_source:?}");
+        assert!(
+            as_source.unsearched.contains(&join(&root, "build/cache")),
+            "{as_source:?}"
+        );
     }
 
     #[test]

@@ -27,7 +27,9 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
 
     if form == Form::Json {
         let call = |call: &Waiting| json!({"id": call.held, "time": call.time, "folder": call.folder, "action": mask(&call.text)});
-        let grant = |Grant { approved, summary, .. }: &Grant| {
+        let grant = |Grant {
+                         approved, summary, ..
+                     }: &Grant| {
             let id = &approved.held;
             let reach = approved.reach;
             let expires = approved.expires;
@@ -40,21 +42,50 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
     }
 
     let line = |text: &str| fitted(text, MAX_ACTION_WIDTH);
-    let within = |folder: Option<&Path>| folder.map_or(String::new(), |it| format!(" in {}", locations.short(it)));
-    say!("{}", if waiting.is_empty() { "No call is waiting.".to_owned() } else { Tone::Strong.paint("Waiting") })?;
+    let within = |folder: Option<&Path>| {
+        folder.map_or(String::new(), |it| format!(" in {}", locations.short(it)))
+    };
+    say!(
+        "{}",
+        if waiting.is_empty() {
+            "No call is waiting.".to_owned()
+        } else {
+            Tone::Strong.paint("Waiting")
+        }
+    )?;
     for call in &waiting {
         let when_and_where = Tone::Faint.paint(clock(call.time) + &within(call.folder.as_deref()));
-        say!("  {}  {when_and_where}  {}", escape(call.held.as_str()), line(&mask(&call.text)))?;
+        say!(
+            "  {}  {when_and_where}  {}",
+            escape(call.held.as_str()),
+            line(&mask(&call.text))
+        )?;
     }
     if let Some(latest) = waiting.last() {
-        say!("To review the latest: {} approve {}", binary_path::command_name(), escape(latest.held.as_str()))?;
+        say!(
+            "To review the latest: {} approve {}",
+            binary_path::command_name(),
+            escape(latest.held.as_str())
+        )?;
     }
     if !grants.is_empty() {
         say!("\n{}", Tone::Strong.paint("Approved"))?;
-        for Grant { approved, summary, .. } in &grants {
+        for Grant {
+            approved, summary, ..
+        } in &grants
+        {
             let place = within(approved.project.as_deref());
-            let terms = format!("{}{place}, until {}", extent(approved.reach), clock(approved.expires));
-            say!("  {}  {}  {}", escape(approved.held.as_str()), Tone::Faint.paint(terms), line(summary))?;
+            let terms = format!(
+                "{}{place}, until {}",
+                extent(approved.reach),
+                clock(approved.expires)
+            );
+            say!(
+                "  {}  {}  {}",
+                escape(approved.held.as_str()),
+                Tone::Faint.paint(terms),
+                line(summary)
+            )?;
         }
         say!("To take one back: interlock approve --revoke ID")?;
     }

@@ -53,16 +53,20 @@ pub fn approve(args: &ApproveArgs) -> Result<Status> {
 fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
     let person = Person::present("approve a call")?;
     let approvals = locations.data.approvals();
-    let waiting = pick(loaded(approvals.waiting()?), id, |call| &call.held)?.with_context(|| {
-        format!(
-            "no call is waiting under the id {}; `interlock approve` lists those that are. \
+    let waiting =
+        pick(loaded(approvals.waiting()?), id, |call| &call.held)?.with_context(|| {
+            format!(
+                "no call is waiting under the id {}; `interlock approve` lists those that are. \
              A deny or a managed rule cannot be approved",
-            escape(id)
-        )
-    })?;
+                escape(id)
+            )
+        })?;
     let review = Review::of(&waiting, locations)?;
     if reach == Reach::Session
-        && locations.data.markers().contains(Marker::SessionEnded(review.decided.runtime, &review.decided.session))
+        && locations.data.markers().contains(Marker::SessionEnded(
+            review.decided.runtime,
+            &review.decided.session,
+        ))
     {
         let id = &waiting.held;
         say!("Not approved: that session is over, and the agent's next run is a new one.")?;
@@ -85,7 +89,10 @@ fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
     }
 
     // Of two terminals that say yes to one call, only the first approves it.
-    ensure!(approvals.dismiss(&waiting.binding.digest)?, "this call is no longer waiting");
+    ensure!(
+        approvals.dismiss(&waiting.binding.digest)?,
+        "this call is no longer waiting"
+    );
     let now = Timestamp::now();
     let runtime = decided.runtime;
     let expires = now.checked_add(reach.lifetime())?;
@@ -102,13 +109,28 @@ fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
     let receipt = record(locations, now, Entry::Approval(Box::new(approved.clone())))
         .context("nothing was approved, since it could not be recorded")?;
     if ends_breaker {
-        locations.data.sessions().update(runtime, &waiting.session_key, |session| session.tripped = None)?;
+        locations
+            .data
+            .sessions()
+            .update(runtime, &waiting.session_key, |session| {
+                session.tripped = None
+            })?;
     }
     if !waiting.binding.objections.is_empty() {
         let summary = shorten(&waiting.text, MAX_ACTION_WIDTH);
-        approvals.grant(&Grant { receipt, approved, binding: waiting.binding, summary, used_by: Vec::new() })?;
+        approvals.grant(&Grant {
+            receipt,
+            approved,
+            binding: waiting.binding,
+            summary,
+            used_by: Vec::new(),
+        })?;
     }
-    say!("{} until {}. Tell the agent to make the same call again.", Tone::Good.paint("Approved"), clock(expires))?;
+    say!(
+        "{} until {}. Tell the agent to make the same call again.",
+        Tone::Good.paint("Approved"),
+        clock(expires)
+    )?;
     Ok(Status::Fine)
 }
 
@@ -119,27 +141,53 @@ fn revoke(locations: &Locations, id: &str) -> Result<Status> {
     // `approve` lists an approval under the held call's id, and `why` under its own.
     let by_call = pick(in_force(&approvals, now)?, id, |grant| &grant.approved.held)?;
     let grant = by_call
-        .or(pick(in_force(&approvals, now)?, id, |grant| &grant.receipt)?)
-        .with_context(|| format!("no approval in force has the id {}; `interlock approve` lists them", escape(id)))?;
+        .or(pick(in_force(&approvals, now)?, id, |grant| {
+            &grant.receipt
+        })?)
+        .with_context(|| {
+            format!(
+                "no approval in force has the id {}; `interlock approve` lists them",
+                escape(id)
+            )
+        })?;
     approvals.revoke(&grant)?;
     say!("Revoked: {}", escape(&grant.summary))?;
-    record(locations, now, Entry::Revocation { approval: grant.receipt }).context("this was not recorded")?;
+    record(
+        locations,
+        now,
+        Entry::Revocation {
+            approval: grant.receipt,
+        },
+    )
+    .context("this was not recorded")?;
     Ok(Status::Fine)
 }
 
 pub(super) fn waiting(locations: &Locations, held: &ReceiptId) -> Option<Waiting> {
-    locations.data.approvals().waiting().ok()?.into_iter().flatten().find(|call| call.held == *held)
+    locations
+        .data
+        .approvals()
+        .waiting()
+        .ok()?
+        .into_iter()
+        .flatten()
+        .find(|call| call.held == *held)
 }
 
 fn record(locations: &Locations, time: Timestamp, entry: Entry) -> Result<ReceiptId> {
     let receipt = Receipt::new(random::receipt_id(), time, entry);
-    locations.data.ledger().append(&receipt, Durability::Synced)?;
+    locations
+        .data
+        .ledger()
+        .append(&receipt, Durability::Synced)?;
     Ok(receipt.id)
 }
 
 fn pick<T>(items: Vec<T>, id: &str, id_of: impl Fn(&T) -> &ReceiptId) -> Result<Option<T>> {
     let id = id_start(id)?;
-    let mut fitting = items.into_iter().filter(|item| id_of(item).as_str().starts_with(&id));
+    let mut fitting = items
+        .into_iter()
+        .filter(|item| id_of(item).as_str().starts_with(&id));
     match (fitting.next(), fitting.next()) {
         (Some(_), Some(_)) => bail!("several ids start with {}; give more of it", escape(&id)),
         (only, _) => Ok(only),
@@ -147,11 +195,17 @@ fn pick<T>(items: Vec<T>, id: &str, id_of: impl Fn(&T) -> &ReceiptId) -> Result<
 }
 
 fn in_force(approvals: &Approvals, now: Timestamp) -> Result<Vec<Grant>> {
-    Ok(loaded(approvals.grants(now)?).into_iter().filter(|grant| grant.used_by.is_empty()).collect())
+    Ok(loaded(approvals.grants(now)?)
+        .into_iter()
+        .filter(|grant| grant.used_by.is_empty())
+        .collect())
 }
 
 fn loaded<T>(items: Vec<Result<T, StoreError>>) -> Vec<T> {
-    items.into_iter().filter_map(|item| item.inspect_err(|error| warn(error)).ok()).collect()
+    items
+        .into_iter()
+        .filter_map(|item| item.inspect_err(|error| warn(error)).ok())
+        .collect()
 }
 
 pub(super) fn extent(reach: Reach) -> &'static str {

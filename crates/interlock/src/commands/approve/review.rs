@@ -24,16 +24,34 @@ pub struct Review {
 
 impl Review {
     pub fn of(call: &Waiting, locations: &Locations) -> Result<Self> {
-        let mut decisions = locations.data.ledger().newest_first().flatten().filter_map(|record| {
-            let Entry::Decision(decided) = record.receipt.entry else { return None };
-            Some((record.receipt.id, record.receipt.time, *decided))
-        });
+        let mut decisions = locations
+            .data
+            .ledger()
+            .newest_first()
+            .flatten()
+            .filter_map(|record| {
+                let Entry::Decision(decided) = record.receipt.entry else {
+                    return None;
+                };
+                Some((record.receipt.id, record.receipt.time, *decided))
+            });
         // Times cannot bound the search: the clock may have been set since the call was held.
         let found = decisions.find(|(id, ..)| *id == call.held);
-        let (.., decided) = found.context("this call has no receipt, so its effects cannot be shown")?;
+        let (.., decided) =
+            found.context("this call has no receipt, so its effects cannot be shown")?;
         let steps = (decisions.take(RECEIPTS_SEARCHED))
-            .filter(|(.., step)| (step.runtime, &step.session) == (decided.runtime, &decided.session))
-            .map(|(_, time, step)| (time, Decided { action: step.action.as_ref().map(redacted), ..step }))
+            .filter(|(.., step)| {
+                (step.runtime, &step.session) == (decided.runtime, &decided.session)
+            })
+            .map(|(_, time, step)| {
+                (
+                    time,
+                    Decided {
+                        action: step.action.as_ref().map(redacted),
+                        ..step
+                    },
+                )
+            })
             .take(STEPS_SHOWN)
             .collect();
         Ok(Self { decided, steps })
@@ -43,29 +61,59 @@ impl Review {
     pub fn show(&self, call: &Waiting, locations: &Locations) -> Result<()> {
         let Self { decided, steps } = self;
         let folder = decided.cwd.as_ref().or(decided.project.as_ref());
-        let place = folder.map(|folder| format!(", in {}", locations.short(folder))).unwrap_or_default();
-        say!("Held in {} at {}{place}", capabilities(decided.runtime).title, clock(call.time))?;
-        if let Some(project) = decided.project.as_ref().filter(|project| Some(*project) != folder) {
+        let place = folder
+            .map(|folder| format!(", in {}", locations.short(folder)))
+            .unwrap_or_default();
+        say!(
+            "Held in {} at {}{place}",
+            capabilities(decided.runtime).title,
+            clock(call.time)
+        )?;
+        if let Some(project) = decided
+            .project
+            .as_ref()
+            .filter(|project| Some(*project) != folder)
+        {
             say!("The project is {}", locations.short(project))?;
         }
         let step = |(time, step): &(Timestamp, Decided)| {
             let action = fitted(&explain::action_of(step), MAX_ACTION_WIDTH);
-            format!("{}  {}  {action}", Tone::Faint.paint(clock(*time)), explain::badge(step.decision.verdict))
+            format!(
+                "{}  {}  {action}",
+                Tone::Faint.paint(clock(*time)),
+                explain::badge(step.decision.verdict)
+            )
         };
-        explain::section("Steps before it", steps.iter().rev().map(step).collect(), "none")?;
-        explain::judgement(&decided.analysis, &decided.decision, &locations.home, decided.project.as_deref())?;
+        explain::section(
+            "Steps before it",
+            steps.iter().rev().map(step).collect(),
+            "none",
+        )?;
+        explain::judgement(
+            &decided.analysis,
+            &decided.decision,
+            &locations.home,
+            decided.project.as_deref(),
+        )?;
 
         let text = mask(&call.text);
         let lines: Vec<&str> = text.trim_end_matches('\n').split('\n').collect();
         say!("\n{}", Tone::Strong.paint("Action"))?;
         // The bar keeps the agent's lines from passing for ours.
-        lines.iter().try_for_each(|line| say!("  {} {}", Tone::Faint.paint("│"), escape(line)))?;
+        lines
+            .iter()
+            .try_for_each(|line| say!("  {} {}", Tone::Faint.paint("│"), escape(line)))?;
         let notes = [
             (lines.len() > 1).then(|| format!("The action has {} lines.", lines.len())),
-            (call.is_masked || text != call.text).then(|| "What looks like a credential is masked.".to_owned()),
-            (call.bytes_left_out > 0).then(|| format!("{} more bytes are not shown.", call.bytes_left_out)),
+            (call.is_masked || text != call.text)
+                .then(|| "What looks like a credential is masked.".to_owned()),
+            (call.bytes_left_out > 0)
+                .then(|| format!("{} more bytes are not shown.", call.bytes_left_out)),
         ];
-        notes.iter().flatten().try_for_each(|note| say!("  {}", Tone::Caution.paint(note)))?;
+        notes
+            .iter()
+            .flatten()
+            .try_for_each(|note| say!("  {}", Tone::Caution.paint(note)))?;
         Ok(())
     }
 }

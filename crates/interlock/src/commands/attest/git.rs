@@ -19,8 +19,22 @@ impl Commit {
     pub fn find(revision: &str) -> Result<Self> {
         let root = output(Path::new("."), &["rev-parse", "--show-toplevel"])?;
         let root = Path::new(root.trim_end_matches('\n')).canonicalize()?;
-        let id = output(&root, &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]);
-        Ok(Self { id: id.with_context(|| format!("{} names no commit", escape(revision)))?.trim().to_owned(), root })
+        let id = output(
+            &root,
+            &[
+                "rev-parse",
+                "--verify",
+                "--end-of-options",
+                &format!("{revision}^{{commit}}"),
+            ],
+        );
+        Ok(Self {
+            id: id
+                .with_context(|| format!("{} names no commit", escape(revision)))?
+                .trim()
+                .to_owned(),
+            root,
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -28,33 +42,66 @@ impl Commit {
     }
 
     pub fn committed(&self) -> Result<Timestamp> {
-        self.time("--format=%ct", &[&self.id])?.context("the commit has no time")
+        self.time("--format=%ct", &[&self.id])?
+            .context("the commit has no time")
     }
 
     /// When the parent was written, or the last commit before this one that changed `file`. A rebase keeps these times.
     pub fn previous(&self, file: Option<&str>) -> Result<Option<Timestamp>> {
-        let Some(parent) = self.parent()? else { return Ok(None) };
-        self.time("--format=%at", &[&[parent.as_str(), "--"], file.as_slice()].concat())
+        let Some(parent) = self.parent()? else {
+            return Ok(None);
+        };
+        self.time(
+            "--format=%at",
+            &[&[parent.as_str(), "--"], file.as_slice()].concat(),
+        )
     }
 
     /// From the worktree's root, against the first parent.
     pub fn files(&self) -> Result<Vec<String>> {
         let from = self.parent()?.unwrap_or_else(|| "--root".to_owned());
-        let options = ["diff-tree", "-r", "-z", "--name-only", "--no-commit-id", "--no-renames", &from, &self.id, "--"];
-        Ok(output(&self.root, &options)?.split_terminator('\0').map(str::to_owned).collect())
+        let options = [
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-only",
+            "--no-commit-id",
+            "--no-renames",
+            &from,
+            &self.id,
+            "--",
+        ];
+        Ok(output(&self.root, &options)?
+            .split_terminator('\0')
+            .map(str::to_owned)
+            .collect())
     }
 
     pub fn note(&self) -> Result<Option<String>> {
-        if !run(&self.root, &["notes", "--ref", NOTES, "list", &self.id])?.status.success() {
+        if !run(&self.root, &["notes", "--ref", NOTES, "list", &self.id])?
+            .status
+            .success()
+        {
             return Ok(None);
         }
         output(&self.root, &["notes", "--ref", NOTES, "show", &self.id]).map(Some)
     }
 
     pub fn set_note(&self, text: &str) -> Result<()> {
-        let mut git = command(&self.root, &["notes", "--ref", NOTES, "add", "--force", "--file=-", &self.id]);
-        let mut child = git.stdin(Stdio::piped()).spawn().context("git could not be started")?;
-        let written = child.stdin.take().map(|mut input| std::io::Write::write_all(&mut input, text.as_bytes()));
+        let mut git = command(
+            &self.root,
+            &[
+                "notes", "--ref", NOTES, "add", "--force", "--file=-", &self.id,
+            ],
+        );
+        let mut child = git
+            .stdin(Stdio::piped())
+            .spawn()
+            .context("git could not be started")?;
+        let written = child
+            .stdin
+            .take()
+            .map(|mut input| std::io::Write::write_all(&mut input, text.as_bytes()));
         text_of(child.wait_with_output()?)?;
         Ok(written.unwrap_or(Ok(()))?)
     }
@@ -62,30 +109,54 @@ impl Commit {
     fn parent(&self) -> Result<Option<String>> {
         let stored = output(&self.root, &["cat-file", "commit", &self.id])?;
         let mut headers = stored.lines().take_while(|line| !line.is_empty());
-        Ok(headers.find_map(|line| line.strip_prefix("parent ")).map(str::to_owned))
+        Ok(headers
+            .find_map(|line| line.strip_prefix("parent "))
+            .map(str::to_owned))
     }
 
     fn time(&self, format: &str, range: &[&str]) -> Result<Option<Timestamp>> {
-        let printed = output(&self.root, &[&["rev-list", "--max-count=1", format], range].concat())?;
-        printed.lines().nth(1).map(|seconds| Ok(Timestamp::from_second(seconds.parse()?)?)).transpose()
+        let printed = output(
+            &self.root,
+            &[&["rev-list", "--max-count=1", format], range].concat(),
+        )?;
+        printed
+            .lines()
+            .nth(1)
+            .map(|seconds| Ok(Timestamp::from_second(seconds.parse()?)?))
+            .transpose()
     }
 }
 
 fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut git = Command::new("git");
     git.args(["--no-pager", "--no-replace-objects", "--literal-pathspecs"]);
-    git.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"]);
-    git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+    git.args([
+        "-c",
+        "core.hooksPath=/dev/null",
+        "-c",
+        "core.fsmonitor=false",
+        "-c",
+        "protocol.allow=never",
+    ]);
+    git.env("GIT_NO_LAZY_FETCH", "1")
+        .env("GIT_ALLOW_PROTOCOL", "");
     // The notes' own history is pushed with them, so it names nobody.
     for role in ["AUTHOR", "COMMITTER"] {
-        git.env(format!("GIT_{role}_NAME"), "interlock").env(format!("GIT_{role}_EMAIL"), "interlock@invalid");
+        git.env(format!("GIT_{role}_NAME"), "interlock")
+            .env(format!("GIT_{role}_EMAIL"), "interlock@invalid");
     }
-    git.args(arguments).current_dir(folder).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    git.args(arguments)
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     git
 }
 
 fn run(folder: &Path, arguments: &[&str]) -> Result<Output> {
-    command(folder, arguments).output().context("git could not be started")
+    command(folder, arguments)
+        .output()
+        .context("git could not be started")
 }
 
 fn output(folder: &Path, arguments: &[&str]) -> Result<String> {
@@ -93,6 +164,10 @@ fn output(folder: &Path, arguments: &[&str]) -> Result<String> {
 }
 
 fn text_of(output: Output) -> Result<String> {
-    ensure!(output.status.success(), "git: {}", escape(String::from_utf8_lossy(&output.stderr).trim()));
+    ensure!(
+        output.status.success(),
+        "git: {}",
+        escape(String::from_utf8_lossy(&output.stderr).trim())
+    );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

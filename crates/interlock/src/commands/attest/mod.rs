@@ -56,20 +56,44 @@ fn write(commit: &Commit, args: &AttestArgs) -> Result<Status> {
     let keys = locations.data.keys();
     let checked = newest.and_then(|newest| {
         let key = keys.public()?;
-        let verifier = Verifier { key: key.as_ref(), witness: None, now: Timestamp::now() };
+        let verifier = Verifier {
+            key: key.as_ref(),
+            witness: None,
+            now: Timestamp::now(),
+        };
         verifier.verify(&locations.data, drop).1.map(|()| newest)
     });
     let chain = match checked {
-        Ok(newest) => newest.map(|record| ChainHead { seq: record.seq, hash: record.hash }),
-        Err(error) => return refuse("NOT ATTESTED", commit, &format!("the record does not verify: {error}"), args),
+        Ok(newest) => newest.map(|record| ChainHead {
+            seq: record.seq,
+            hash: record.hash,
+        }),
+        Err(error) => {
+            return refuse(
+                "NOT ATTESTED",
+                commit,
+                &format!("the record does not verify: {error}"),
+                args,
+            );
+        }
     };
     let runs = runs::of(commit, &ledger, chain.as_ref().map_or(0, |head| head.seq))?;
-    let statement = Statement::about(&commit.id, Predicate { time: Timestamp::now(), chain, runs });
+    let statement = Statement::about(
+        &commit.id,
+        Predicate {
+            time: Timestamp::now(),
+            chain,
+            runs,
+        },
+    );
     let signer = keys.signer()?;
 
     // Other people's statements stay.
     let note = commit.note()?.unwrap_or_default();
-    let mut lines: Vec<&str> = note.lines().filter(|line| open(line, commit, &signer.public()).is_err()).collect();
+    let mut lines: Vec<&str> = note
+        .lines()
+        .filter(|line| open(line, commit, &signer.public()).is_err())
+        .collect();
     let own = serde_json::to_string(&Envelope::seal(&serde_json::to_vec(&statement)?, &signer)?)?;
     lines.push(&own);
     commit.set_note(&(lines.join("\n") + "\n"))?;
@@ -77,17 +101,26 @@ fn write(commit: &Commit, args: &AttestArgs) -> Result<Status> {
     let status = describe("ATTESTED", commit, &statement, &signer.public(), args)?;
     if !args.json {
         say!("\nPublish the note with: git push origin {NOTES}")?;
-        say!("Its public key is in {}", locations.short(&keys.public_path()))?;
+        say!(
+            "Its public key is in {}",
+            locations.short(&keys.public_path())
+        )?;
     }
     Ok(status)
 }
 
 fn verify(commit: &Commit, key: &PublicKey, args: &AttestArgs) -> Result<Status> {
     let note = commit.note()?.unwrap_or_default();
-    let problem = match note.lines().map(|line| open(line, commit, key)).reduce(|earlier, later| later.or(earlier)) {
+    let problem = match note
+        .lines()
+        .map(|line| open(line, commit, key))
+        .reduce(|earlier, later| later.or(earlier))
+    {
         Some(Ok(statement)) => return describe("VERIFIED", commit, &statement, key, args),
         Some(Err(error)) => format!("its note does not hold: {}", escape(&format!("{error:#}"))),
-        None => format!("it has no note. A clone leaves notes out; try: git fetch origin {NOTES}:{NOTES}"),
+        None => format!(
+            "it has no note. A clone leaves notes out; try: git fetch origin {NOTES}:{NOTES}"
+        ),
     };
     refuse("NOT VERIFIED", commit, &problem, args)
 }
@@ -99,15 +132,23 @@ fn open(line: &str, commit: &Commit, key: &PublicKey) -> Result<Statement> {
 
 fn read_key(path: &Path) -> Result<PublicKey> {
     let unusable = || format!("the public key {} cannot be used", shown(path));
-    let bytes = read_whole(path, MAX_KEY_BYTES).with_context(unusable)?.context("there is no such file");
-    String::from_utf8_lossy(&bytes.with_context(unusable)?).parse().with_context(unusable)
+    let bytes = read_whole(path, MAX_KEY_BYTES)
+        .with_context(unusable)?
+        .context("there is no such file");
+    String::from_utf8_lossy(&bytes.with_context(unusable)?)
+        .parse()
+        .with_context(unusable)
 }
 
 fn refuse(headline: &str, commit: &Commit, problem: &str, args: &AttestArgs) -> Result<Status> {
     if args.json {
         say_json(&json!({"commit": commit.id, "problem": problem}))?;
     } else {
-        say!("{}  commit {:.12}: {problem}", Tone::Bad.paint(headline), commit.id)?;
+        say!(
+            "{}  commit {:.12}: {problem}",
+            Tone::Bad.paint(headline),
+            commit.id
+        )?;
     }
     Ok(Status::Finding)
 }
@@ -125,7 +166,12 @@ fn describe(
         return Ok(status);
     }
     let Predicate { chain, runs, .. } = &statement.predicate;
-    say!("{}  commit {:.12}, by the key {}", Tone::Good.paint(headline), commit.id, key.fingerprint())?;
+    say!(
+        "{}  commit {:.12}, by the key {}",
+        Tone::Good.paint(headline),
+        commit.id,
+        key.fingerprint()
+    )?;
     if let Some(ChainHead { seq, hash }) = chain {
         say!("  The chain's head was record {seq}, {:.12}.", escape(hash))?;
     }
@@ -133,19 +179,31 @@ fn describe(
         say!("  No recorded agent run touched it.")?;
     }
     for run in runs {
-        let [pass, ask, deny] =
-            [Verdict::Pass, Verdict::Ask, Verdict::Deny].map(|it| run.verdicts.get(&it).unwrap_or(&0));
-        let policies: Vec<String> = run.policies.iter().map(|digest| format!("{:.12}", escape(digest))).collect();
+        let [pass, ask, deny] = [Verdict::Pass, Verdict::Ask, Verdict::Deny]
+            .map(|it| run.verdicts.get(&it).unwrap_or(&0));
+        let policies: Vec<String> = run
+            .policies
+            .iter()
+            .map(|digest| format!("{:.12}", escape(digest)))
+            .collect();
         say!(
             "  {} run {:.12} changed {} of its files: {pass} pass, {ask} ask, {deny} deny, under policy {}{}",
             capabilities(run.runtime).title,
             escape(&run.session),
             run.files_changed,
             policies.join(", "),
-            if run.modes.contains(&Mode::Observe) { ", with calls in observe mode" } else { "" },
+            if run.modes.contains(&Mode::Observe) {
+                ", with calls in observe mode"
+            } else {
+                ""
+            },
         )?;
         for (found, count) in &run.contradictions {
-            say!("    {}: {} ({count})", Tone::Bad.paint("ENFORCEMENT FAILED"), found.summary())?;
+            say!(
+                "    {}: {} ({count})",
+                Tone::Bad.paint("ENFORCEMENT FAILED"),
+                found.summary()
+            )?;
         }
     }
     Ok(status)

@@ -23,9 +23,13 @@ struct Part {
 /// Reads no further than the record `head`, so that a statement rests on the chain that it names.
 pub fn of(commit: &Commit, ledger: &Ledger, head: u64) -> Result<Vec<Run>> {
     // Git's times are whole seconds.
-    let until = commit.committed()?.checked_add(SignedDuration::from_secs(1))?;
+    let until = commit
+        .committed()?
+        .checked_add(SignedDuration::from_secs(1))?;
     let receipts = || {
-        let named = ledger.records().take_while(|item| !item.as_ref().is_ok_and(|record| record.seq > head));
+        let named = ledger
+            .records()
+            .take_while(|item| !item.as_ref().is_ok_and(|record| record.seq > head));
         named.map(|item| item.map(|record| record.receipt))
     };
     let mut survey = Survey::new(commit)?;
@@ -39,17 +43,24 @@ pub fn of(commit: &Commit, ledger: &Ledger, head: u64) -> Result<Vec<Run>> {
         }
     }
 
-    let mut runs: BTreeMap<RunKey, Run> =
-        survey.parts.iter().map(|(key, part)| (key.clone(), begun(key, part))).collect();
+    let mut runs: BTreeMap<RunKey, Run> = survey
+        .parts
+        .iter()
+        .map(|(key, part)| (key.clone(), begun(key, part)))
+        .collect();
     let mut refused = HashSet::new();
     for receipt in receipts() {
-        let Receipt { id, time, entry, .. } = receipt?;
+        let Receipt {
+            id, time, entry, ..
+        } = receipt?;
         let key = match &entry {
             Entry::Decision(decided) => (decided.runtime, decided.session.clone()),
             Entry::Outcome(reported) => (reported.runtime, reported.session.clone()),
             _ => continue,
         };
-        let (Some(part), Some(run)) = (survey.parts.get(&key), runs.get_mut(&key)) else { continue };
+        let (Some(part), Some(run)) = (survey.parts.get(&key), runs.get_mut(&key)) else {
+            continue;
+        };
         let is_within = (part.since..until).contains(&time);
         match entry {
             Entry::Decision(decided) if is_within && !decided.probe => {
@@ -63,7 +74,9 @@ pub fn of(commit: &Commit, ledger: &Ledger, head: u64) -> Result<Vec<Run>> {
             }
             // The call that made the commit is reported after it.
             Entry::Outcome(reported) => {
-                let counts = reported.pairs_with.map_or(is_within, |decision| refused.contains(&decision.receipt));
+                let counts = reported
+                    .pairs_with
+                    .map_or(is_within, |decision| refused.contains(&decision.receipt));
                 if let Some(found) = reported.contradiction
                     && counts
                 {
@@ -100,19 +113,37 @@ struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     fn new(commit: &'a Commit) -> Result<Self> {
-        let files = commit.files()?.into_iter().map(|name| (commit.root().join(&name), name)).collect();
+        let files = commit
+            .files()?
+            .into_iter()
+            .map(|name| (commit.root().join(&name), name))
+            .collect();
         let parent_time = commit.previous(None)?.unwrap_or(Timestamp::MIN);
-        Ok(Self { commit, parent_time, files, last_committed: HashMap::new(), parts: BTreeMap::new() })
+        Ok(Self {
+            commit,
+            parent_time,
+            files,
+            last_committed: HashMap::new(),
+            parts: BTreeMap::new(),
+        })
     }
 
     /// A run that was merely at work in the project counts too, since a program can change files unseen.
     fn add(&mut self, time: Timestamp, decided: &Decided) -> Result<()> {
         let changed = self.changed_by(time, decided)?;
-        let is_here =
-            [&decided.project, &decided.cwd].into_iter().flatten().any(|it| it.starts_with(self.commit.root()));
+        let is_here = [&decided.project, &decided.cwd]
+            .into_iter()
+            .flatten()
+            .any(|it| it.starts_with(self.commit.root()));
         if !changed.is_empty() || (is_here && time >= self.parent_time) {
-            let begun = Part { since: time, files: BTreeSet::new() };
-            let part = self.parts.entry((decided.runtime, decided.session.clone())).or_insert(begun);
+            let begun = Part {
+                since: time,
+                files: BTreeSet::new(),
+            };
+            let part = self
+                .parts
+                .entry((decided.runtime, decided.session.clone()))
+                .or_insert(begun);
             part.since = part.since.min(time);
             part.files.extend(changed);
         }
@@ -124,14 +155,21 @@ impl<'a> Survey<'a> {
         let mut changed = Vec::new();
         if decided.answer.verdict != Verdict::Deny {
             for effect in decided.analysis.effects.iter() {
-                let (EffectKind::Write | EffectKind::Delete, Target::Exact(target)) = (effect.kind, &effect.target)
+                let (EffectKind::Write | EffectKind::Delete, Target::Exact(target)) =
+                    (effect.kind, &effect.target)
                 else {
                     continue;
                 };
                 let target = Path::new(target);
-                let is_hit =
-                    |file: &Path| file == target || (effect.kind == EffectKind::Delete && file.starts_with(target));
-                for (file, name) in self.files.range(target.to_owned()..).take_while(|(file, _)| is_hit(file)) {
+                let is_hit = |file: &Path| {
+                    file == target
+                        || (effect.kind == EffectKind::Delete && file.starts_with(target))
+                };
+                for (file, name) in self
+                    .files
+                    .range(target.to_owned()..)
+                    .take_while(|(file, _)| is_hit(file))
+                {
                     let taken = match self.last_committed.entry(file.clone()) {
                         hash_map::Entry::Occupied(known) => *known.get(),
                         hash_map::Entry::Vacant(new) => {

@@ -60,23 +60,52 @@ pub struct Run {
 
 impl Statement {
     pub fn about(commit: &str, predicate: Predicate) -> Self {
-        let subject = vec![Subject { digest: [(GIT_COMMIT.to_owned(), commit.to_owned())].into() }];
-        Self { kind: STATEMENT.to_owned(), subject, predicate_type: PREDICATE.to_owned(), predicate }
+        let subject = vec![Subject {
+            digest: [(GIT_COMMIT.to_owned(), commit.to_owned())].into(),
+        }];
+        Self {
+            kind: STATEMENT.to_owned(),
+            subject,
+            predicate_type: PREDICATE.to_owned(),
+            predicate,
+        }
     }
 
     /// Refuses a statement about any other commit: anyone who can push can copy a note.
     pub fn read(payload: &[u8], commit: &str) -> Result<Self> {
-        let Statement { kind, subject, predicate_type, predicate } =
-            serde_json::from_slice::<Statement<serde_json::Value>>(payload).context("it holds no statement")?;
+        let Statement {
+            kind,
+            subject,
+            predicate_type,
+            predicate,
+        } = serde_json::from_slice::<Statement<serde_json::Value>>(payload)
+            .context("it holds no statement")?;
         for (found, known) in [(&kind, STATEMENT), (&predicate_type, PREDICATE)] {
-            ensure!(found == known, "it has the type {}, and this interlock knows {known}", escape(found));
+            ensure!(
+                found == known,
+                "it has the type {}, and this interlock knows {known}",
+                escape(found)
+            );
         }
-        let is_named = |subject: &Subject| subject.digest.get(GIT_COMMIT).is_some_and(|id| id == commit);
+        let is_named = |subject: &Subject| {
+            subject
+                .digest
+                .get(GIT_COMMIT)
+                .is_some_and(|id| id == commit)
+        };
         ensure!(subject.iter().any(is_named), "it is about another commit");
-        Ok(Self { kind, subject, predicate_type, predicate: serde_json::from_value(predicate)? })
+        Ok(Self {
+            kind,
+            subject,
+            predicate_type,
+            predicate: serde_json::from_value(predicate)?,
+        })
     }
 
     pub fn has_contradictions(&self) -> bool {
-        self.predicate.runs.iter().any(|run| !run.contradictions.is_empty())
+        self.predicate
+            .runs
+            .iter()
+            .any(|run| !run.contradictions.is_empty())
     }
 }

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use interlock_agents::health::{self, BlindSpot, Finding, Health, Machine, Origin, Severity, Source, Surroundings};
+use interlock_agents::health::{
+    self, BlindSpot, Finding, Health, Machine, Origin, Severity, Source, Surroundings,
+};
 use interlock_agents::install::Scope;
 use interlock_core::Runtime;
 use interlock_engine::registrations::{recorded_user_folders, sites};
@@ -64,16 +66,22 @@ impl Agent {
         let mut health = health_of(here, runtime, starts);
         let installed = !health.registrations.is_empty();
         for registration in &mut health.registrations {
-            health.findings.extend(binary::check(here, runtime, registration));
+            health
+                .findings
+                .extend(binary::check(here, runtime, registration));
         }
         let client = Client::find(here, runtime);
         let last_proved = proved(here, runtime, client.as_ref(), &mut health.findings);
-        health.findings.extend(dropped_asks(here, runtime, client.as_ref()));
+        health
+            .findings
+            .extend(dropped_asks(here, runtime, client.as_ref()));
         let findings = health.verdicts();
         let detected = installed || sites::is_present(runtime, &Scope::User, &here.locations.home);
         let standing = match findings.iter().map(|finding| finding.severity).max() {
             _ if !detected => AgentStatus::NotFound,
-            _ if !installed && findings.iter().any(is_about_unreadable_file) => AgentStatus::InDoubt,
+            _ if !installed && findings.iter().any(is_about_unreadable_file) => {
+                AgentStatus::InDoubt
+            }
             _ if !installed => AgentStatus::NotInstalled,
             Some(Severity::Off) => AgentStatus::NotEnforcing,
             Some(Severity::Doubt) => AgentStatus::InDoubt,
@@ -88,24 +96,36 @@ impl Agent {
             enforcing: standing == AgentStatus::Enforcing,
             client,
             registrations: registered
-                .map(|found| Registered { origin: found.origin, file: here.locations.short(&found.file) })
+                .map(|found| Registered {
+                    origin: found.origin,
+                    file: here.locations.short(&found.file),
+                })
                 .collect(),
             last_fired: None,
             not_fired_after: None,
             last_proved,
-            findings: findings.into_iter().map(|finding| here.show(finding)).collect(),
+            findings: findings
+                .into_iter()
+                .map(|finding| here.show(finding))
+                .collect(),
             blind_spots: health.blind_spots,
         }
     }
 
     pub fn has_passed_proof_since(&self, time: Timestamp) -> bool {
-        self.last_proved.as_ref().is_some_and(|it| it.proof.verdict == ProofVerdict::Enforced && it.proof.time > time)
+        self.last_proved
+            .as_ref()
+            .is_some_and(|it| it.proof.verdict == ProofVerdict::Enforced && it.proof.time > time)
     }
 
     /// None: the ledger cannot be read, which its own check reports.
     pub fn note_last_fired(&mut self, last: Option<&LastDecisions>) {
         let Some(last) = last else { return };
-        self.last_fired = last.times.iter().find(|(runtime, _)| *runtime == self.runtime).map(|(_, time)| *time);
+        self.last_fired = last
+            .times
+            .iter()
+            .find(|(runtime, _)| *runtime == self.runtime)
+            .map(|(_, time)| *time);
         if self.last_fired.is_none() {
             self.not_fired_after = last.stopped_at;
         }
@@ -141,8 +161,12 @@ fn health_of(here: &Here, runtime: Runtime, starts: &Starts) -> Health {
     };
     let mut health = health::examine(runtime, around);
     if let (Err(error), Some((variable, _))) = (site, moved) {
-        let finding =
-            Finding::new(Severity::Doubt, Source::Environment, format!("{error:#}."), "Set it to an absolute path.");
+        let finding = Finding::new(
+            Severity::Doubt,
+            Source::Environment,
+            format!("{error:#}."),
+            "Set it to an absolute path.",
+        );
         health.findings.push(finding.at(variable));
     }
     health
@@ -155,23 +179,57 @@ fn dropped_asks(here: &Here, runtime: Runtime, client: Option<&Client>) -> Optio
         return None;
     }
     let versions = dropped.versions().join(", ");
-    let problem = format!("A held call ran without a dialog (version {versions}), so held calls are refused instead.");
-    Some(Finding::new(Severity::Note, &dropped.folder, problem, format!("Run: interlock prove {runtime}")))
+    let problem = format!(
+        "A held call ran without a dialog (version {versions}), so held calls are refused instead."
+    );
+    Some(Finding::new(
+        Severity::Note,
+        &dropped.folder,
+        problem,
+        format!("Run: interlock prove {runtime}"),
+    ))
 }
 
-fn proved(here: &Here, runtime: Runtime, client: Option<&Client>, findings: &mut Vec<Finding>) -> Option<Proved> {
+fn proved(
+    here: &Here,
+    runtime: Runtime,
+    client: Option<&Client>,
+    findings: &mut Vec<Finding>,
+) -> Option<Proved> {
     let folder = here.locations.data.proofs().dir().to_owned();
     let again = format!("Run: interlock prove {runtime}");
-    let proof = here.locations.data.proofs().load(runtime).unwrap_or_else(|error| {
-        findings.push(Finding::new(Severity::Note, &folder, format!("{error}."), &again));
-        None
-    })?;
+    let proof = here
+        .locations
+        .data
+        .proofs()
+        .load(runtime)
+        .unwrap_or_else(|error| {
+            findings.push(Finding::new(
+                Severity::Note,
+                &folder,
+                format!("{error}."),
+                &again,
+            ));
+            None
+        })?;
     let in_this_project = here.project.to_string_lossy() == proof.project;
     if proof.verdict == ProofVerdict::NotEnforced && in_this_project {
-        findings.push(Finding::new(Severity::Doubt, &folder, "The last proof in this project failed.", &again));
+        findings.push(Finding::new(
+            Severity::Doubt,
+            &folder,
+            "The last proof in this project failed.",
+            &again,
+        ));
     }
     let client_changed = client.map(|client| client.has_changed_since(&proof));
-    let proof =
-        Proof { client_version: proof.client_version.as_deref().map(safe), project: safe(&proof.project), ..proof };
-    Some(Proved { proof, client_changed, in_this_project })
+    let proof = Proof {
+        client_version: proof.client_version.as_deref().map(safe),
+        project: safe(&proof.project),
+        ..proof
+    };
+    Some(Proved {
+        proof,
+        client_changed,
+        in_this_project,
+    })
 }

@@ -26,7 +26,9 @@ impl Client {
         Some(Self {
             program: here.locations.short(&program),
             version,
-            placed: metadata::changed_at(&real.metadata().ok()?).as_secs().cast_signed(),
+            placed: metadata::changed_at(&real.metadata().ok()?)
+                .as_secs()
+                .cast_signed(),
         })
     }
 

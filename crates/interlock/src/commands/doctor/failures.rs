@@ -20,18 +20,30 @@ pub fn note(here: &Here, agents: &mut [Agent]) {
     let ledger = here.locations.data.ledger();
     let failures = recent(&ledger);
     for agent in agents.iter_mut().filter(|agent| agent.detected) {
-        let mut own = failures.iter().filter(|failure| failure.runtime == agent.runtime);
+        let mut own = failures
+            .iter()
+            .filter(|failure| failure.runtime == agent.runtime);
         let Some(latest) = own.next() else { continue };
         let count = own.count() + 1;
         let is_fixed = agent.has_passed_proof_since(latest.time);
-        let problem = format!("Enforcement failed in the last 7 days ({count} in all); latest, {}", latest.text);
+        let problem = format!(
+            "Enforcement failed in the last 7 days ({count} in all); latest, {}",
+            latest.text
+        );
         let (severity, fix) = if is_fixed {
-            (Severity::Note, "The agent has passed a proof since.".to_owned())
+            (
+                Severity::Note,
+                "The agent has passed a proof since.".to_owned(),
+            )
         } else {
-            let fix = format!("Fix the registration; this stands until `interlock prove {}` passes.", agent.runtime);
+            let fix = format!(
+                "Fix the registration; this stands until `interlock prove {}` passes.",
+                agent.runtime
+            );
             (Severity::Doubt, fix)
         };
-        let finding = Finding::new(severity, ledger.dir(), problem, fix).at(format!("receipt {}", latest.receipt));
+        let finding = Finding::new(severity, ledger.dir(), problem, fix)
+            .at(format!("receipt {}", latest.receipt));
         agent.findings.insert(0, here.show(finding));
         if !is_fixed && agent.standing == AgentStatus::Enforcing {
             agent.standing = AgentStatus::InDoubt;
@@ -49,8 +61,16 @@ fn recent(ledger: &Ledger) -> Vec<Failure> {
     let Ok(end) = ledger.end() else { return found };
     drop(ledger.search(Bookmark::start_of_day(since)..end, |stored| {
         let record = key.find(stored.bytes()).and_then(|_| stored.record());
-        found.extend(record.and_then(|record| Failure::of(&record.receipt)).filter(|failure| failure.time >= since));
-        if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        found.extend(
+            record
+                .and_then(|record| Failure::of(&record.receipt))
+                .filter(|failure| failure.time >= since),
+        );
+        if Instant::now() < deadline {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     }));
     found
 }

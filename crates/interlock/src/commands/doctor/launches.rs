@@ -28,18 +28,27 @@ pub struct Starts {
 
 impl Starts {
     pub fn find(here: &Here) -> Self {
-        let files = START_UP_FILES.iter().map(|name| here.locations.home.join(name));
+        let files = START_UP_FILES
+            .iter()
+            .map(|name| here.locations.home.join(name));
         Self {
-            files: files.filter_map(|file| Disk.read(&file).ok().flatten().map(|text| (file, text))).collect(),
+            files: files
+                .filter_map(|file| Disk.read(&file).ok().flatten().map(|text| (file, text)))
+                .collect(),
             processes: processes::running_in(&here.project),
         }
     }
 
     pub fn of(&self, runtime: Runtime) -> Vec<Launch> {
-        let written = self.files.iter().flat_map(|(file, text)| Launch::in_start_up_file(runtime, file, text));
+        let written = self
+            .files
+            .iter()
+            .flat_map(|(file, text)| Launch::in_start_up_file(runtime, file, text));
         written
             .chain(
-                self.processes.iter().filter_map(|process| Launch::of_process(runtime, process.id, &process.arguments)),
+                self.processes.iter().filter_map(|process| {
+                    Launch::of_process(runtime, process.id, &process.arguments)
+                }),
             )
             .collect()
     }

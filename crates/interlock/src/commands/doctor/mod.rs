@@ -74,7 +74,13 @@ impl Here {
             Source::Process(id) => format!("process {id}"),
         };
         let key = finding.key.as_deref().map(safe);
-        Shown { severity: finding.severity, source, key, problem: safe(&finding.problem), fix: finding.fix }
+        Shown {
+            severity: finding.severity,
+            source,
+            key,
+            problem: safe(&finding.problem),
+            fix: finding.fix,
+        }
     }
 }
 
@@ -94,14 +100,37 @@ pub fn doctor(args: &DoctorArgs) -> Result<Status> {
 
 /// Why the agent does not run the hook here and what to do, as far as its settings tell.
 pub fn causes(runtime: Runtime) -> Vec<String> {
-    let Some(agent) = diagnose(&[runtime]).ok().and_then(|mut found| found.runtimes.pop()) else { return Vec::new() };
+    let Some(agent) = diagnose(&[runtime])
+        .ok()
+        .and_then(|mut found| found.runtimes.pop())
+    else {
+        return Vec::new();
+    };
     if !agent.installed && agent.standing != AgentStatus::InDoubt {
-        return vec![format!("The hook is not installed. Run: interlock install {runtime}")];
+        return vec![format!(
+            "The hook is not installed. Run: interlock install {runtime}"
+        )];
     }
-    let stopping = agent.findings.iter().filter(|finding| finding.severity == Severity::Off || !agent.installed);
-    let told = |Shown { source, key, problem, fix, .. }: &Shown| {
-        let key = key.as_ref().map(|key| format!(": {key}")).unwrap_or_default();
-        [format!("{source}{key}"), format!("  {problem}"), format!("  {fix}")]
+    let stopping = agent
+        .findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Off || !agent.installed);
+    let told = |Shown {
+                    source,
+                    key,
+                    problem,
+                    fix,
+                    ..
+                }: &Shown| {
+        let key = key
+            .as_ref()
+            .map(|key| format!(": {key}"))
+            .unwrap_or_default();
+        [
+            format!("{source}{key}"),
+            format!("  {problem}"),
+            format!("  {fix}"),
+        ]
     };
     stopping.flat_map(told).collect()
 }
@@ -110,16 +139,30 @@ pub fn causes(runtime: Runtime) -> Vec<String> {
 pub fn diagnose(named: &[Runtime]) -> Result<Diagnosis> {
     let locations = Locations::from_environment()?;
     let start = project::current_folder()?;
-    let here = Here { project: project::widen(&start, &locations.home), start, locations };
+    let here = Here {
+        project: project::widen(&start, &locations.home),
+        start,
+        locations,
+    };
 
     let is_chosen = |runtime: &Runtime| named.is_empty() || named.contains(runtime);
     let starts = launches::Starts::find(&here);
     let chosen = Runtime::hooked().filter(is_chosen);
-    let mut runtimes: Vec<Agent> = chosen.map(|runtime| Agent::examine(&here, runtime, &starts)).collect();
+    let mut runtimes: Vec<Agent> = chosen
+        .map(|runtime| Agent::examine(&here, runtime, &starts))
+        .collect();
 
-    let present: Vec<Runtime> = runtimes.iter().filter(|agent| agent.detected).map(|agent| agent.runtime).collect();
+    let present: Vec<Runtime> = runtimes
+        .iter()
+        .filter(|agent| agent.detected)
+        .map(|agent| agent.runtime)
+        .collect();
     let deadline = Instant::now() + MAX_SEARCH_TIME;
-    let last = here.locations.data.ledger().last_decisions(&present, |call| !call.probe, || Instant::now() < deadline);
+    let last = here.locations.data.ledger().last_decisions(
+        &present,
+        |call| !call.probe,
+        || Instant::now() < deadline,
+    );
     for agent in runtimes.iter_mut().filter(|agent| agent.detected) {
         agent.note_last_fired(last.as_ref().ok());
     }
@@ -127,14 +170,22 @@ pub fn diagnose(named: &[Runtime]) -> Result<Diagnosis> {
     failures::note(&here, &mut runtimes);
 
     let project = here.locations.short(&here.project);
-    Ok(Diagnosis { project, runtimes, policy: own::policy(&here), ledger: own::ledger(&here) })
+    Ok(Diagnosis {
+        project,
+        runtimes,
+        policy: own::policy(&here),
+        ledger: own::ledger(&here),
+    })
 }
 
 impl Diagnosis {
     /// An agent that is not on the machine is no fault, unless it was asked for or there is no other.
     fn is_fine(&self, named: &[Runtime]) -> bool {
-        let mut agents =
-            self.runtimes.iter().filter(|agent| agent.detected || named.contains(&agent.runtime)).peekable();
+        let mut agents = self
+            .runtimes
+            .iter()
+            .filter(|agent| agent.detected || named.contains(&agent.runtime))
+            .peekable();
         let mut own = self.policy.findings.iter().chain(&self.ledger.findings);
         agents.peek().is_some()
             && agents.all(|agent| agent.standing == AgentStatus::Enforcing)

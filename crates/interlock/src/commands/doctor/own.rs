@@ -35,21 +35,43 @@ pub struct LedgerState {
 }
 
 pub fn policy(here: &Here) -> PolicyState {
-    let Policies { policy, problems } =
-        Policies::load(&here.locations, std::slice::from_ref(&here.project), Copies::Leave);
-    let finding = |Problem { error, remedy, file }: &Problem| {
+    let Policies { policy, problems } = Policies::load(
+        &here.locations,
+        std::slice::from_ref(&here.project),
+        Copies::Leave,
+    );
+    let finding = |Problem {
+                       error,
+                       remedy,
+                       file,
+                   }: &Problem| {
         // The loader's complaint quotes the file, and a project's can be a link to anything.
         let rest = error.strip_prefix(&shown(file)).unwrap_or_default();
-        let line = rest.split(':').nth(1).and_then(|line| line.parse::<usize>().ok());
+        let line = rest
+            .split(':')
+            .nth(1)
+            .and_then(|line| line.parse::<usize>().ok());
         let text = match remedy {
             Remedy::Misnamed => format!("This is nearly a policy's name, and {remedy}."),
             _ => format!("This does not load, so {remedy}."),
         };
-        let finding = Finding::new(Severity::Doubt, file, text, "Fix it; `interlock policy show` says what is wrong.");
-        here.show(Finding { key: line.map(|line| format!("line {line}")), ..finding })
+        let finding = Finding::new(
+            Severity::Doubt,
+            file,
+            text,
+            "Fix it; `interlock policy show` says what is wrong.",
+        );
+        here.show(Finding {
+            key: line.map(|line| format!("line {line}")),
+            ..finding
+        })
     };
     let expired = |source: &Source| {
-        let count = source.content.exceptions().filter(|lifts| lifts.has_expired(Timestamp::now())).count();
+        let count = source
+            .content
+            .exceptions()
+            .filter(|lifts| lifts.has_expired(Timestamp::now()))
+            .count();
         let text = if count == 1 {
             "1 exception has expired.".to_owned()
         } else {
@@ -65,7 +87,11 @@ pub fn policy(here: &Here) -> PolicyState {
     PolicyState {
         mode: policy.settings().mode,
         rules: policy.all_rules().len(),
-        files: policy.sources().iter().map(|source| here.locations.short(&source.file)).collect(),
+        files: policy
+            .sources()
+            .iter()
+            .map(|source| here.locations.short(&source.file))
+            .collect(),
         findings: problems
             .iter()
             .map(finding)
@@ -81,14 +107,24 @@ fn threat_index(here: &Here) -> Option<Shown> {
         "The installed threat rules do not run, since this index cannot be used: {}.",
         installed::pack(&index).err()?
     );
-    Some(here.show(Finding::new(Severity::Doubt, &index, text, "Run `interlock rules install` again.")))
+    Some(here.show(Finding::new(
+        Severity::Doubt,
+        &index,
+        text,
+        "Run `interlock rules install` again.",
+    )))
 }
 
 pub fn ledger(here: &Here) -> LedgerState {
     let data = here.locations.data.path();
     let ledger = here.locations.data.ledger();
     let checked = ledger.check_newest(CHECKED_RECEIPTS);
-    let mut findings: Vec<Finding> = checked.as_ref().err().map(|error| damage(&ledger, error)).into_iter().collect();
+    let mut findings: Vec<Finding> = checked
+        .as_ref()
+        .err()
+        .map(|error| damage(&ledger, error))
+        .into_iter()
+        .collect();
     if let Some(path) = unwritable(ledger.dir()) {
         findings.push(Finding::new(
             Severity::Doubt,
@@ -97,7 +133,10 @@ pub fn ledger(here: &Here) -> LedgerState {
             "Make it yours and writable.",
         ));
     }
-    if data.metadata().is_ok_and(|folder| metadata::mode(&folder) & 0o077 != 0) {
+    if data
+        .metadata()
+        .is_ok_and(|folder| metadata::mode(&folder) & 0o077 != 0)
+    {
         findings.push(Finding::new(
             Severity::Note,
             data,
@@ -105,18 +144,35 @@ pub fn ledger(here: &Here) -> LedgerState {
             "Give it mode 700.",
         ));
     }
-    let findings = findings.into_iter().map(|finding| here.show(finding)).collect();
-    LedgerState { folder: here.locations.short(ledger.dir()), receipts: checked.ok(), findings }
+    let findings = findings
+        .into_iter()
+        .map(|finding| here.show(finding))
+        .collect();
+    LedgerState {
+        folder: here.locations.short(ledger.dir()),
+        receipts: checked.ok(),
+        findings,
+    }
 }
 
 fn damage(ledger: &Ledger, error: &StoreError) -> Finding {
     match error {
         StoreError::Damaged { place, damage } => {
             let fix = "Keep a copy as evidence, and find out what wrote to it.";
-            Finding::new(Severity::Doubt, &place.file, format!("The record is damaged: {damage}."), fix)
-                .at(format!("line {}", place.line))
+            Finding::new(
+                Severity::Doubt,
+                &place.file,
+                format!("The record is damaged: {damage}."),
+                fix,
+            )
+            .at(format!("line {}", place.line))
         }
-        other => Finding::new(Severity::Doubt, ledger.dir(), format!("{other}."), "Fix that."),
+        other => Finding::new(
+            Severity::Doubt,
+            ledger.dir(),
+            format!("{other}."),
+            "Fix that.",
+        ),
     }
 }
 
@@ -126,7 +182,12 @@ fn unwritable(folder: &Path) -> Option<std::path::PathBuf> {
     if !nearest.is_dir() {
         return Some(nearest.to_owned());
     }
-    let newest = Disk.list(folder).into_iter().rfind(|file| file.extension().is_some_and(|end| end == "jsonl"));
-    let mut needed = [nearest.to_owned(), folder.join("lock")].into_iter().chain(newest);
+    let newest = Disk
+        .list(folder)
+        .into_iter()
+        .rfind(|file| file.extension().is_some_and(|end| end == "jsonl"));
+    let mut needed = [nearest.to_owned(), folder.join("lock")]
+        .into_iter()
+        .chain(newest);
     needed.find(|path| path.exists() && !metadata::is_writable(path))
 }

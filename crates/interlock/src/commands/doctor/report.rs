@@ -13,16 +13,41 @@ use super::{Diagnosis, Shown};
 use crate::output::{Tone, counted, say};
 
 pub fn print(diagnosis: &Diagnosis) -> io::Result<()> {
-    let Diagnosis { project, runtimes, policy, ledger } = diagnosis;
+    let Diagnosis {
+        project,
+        runtimes,
+        policy,
+        ledger,
+    } = diagnosis;
     say!("In {project}\n")?;
-    runtimes.iter().filter(|agent| agent.detected).try_for_each(print_agent)?;
-    let absent: Vec<&str> = runtimes.iter().filter(|agent| !agent.detected).map(title).collect();
+    runtimes
+        .iter()
+        .filter(|agent| agent.detected)
+        .try_for_each(print_agent)?;
+    let absent: Vec<&str> = runtimes
+        .iter()
+        .filter(|agent| !agent.detected)
+        .map(title)
+        .collect();
     if !absent.is_empty() {
-        say!("{}\n", Tone::Faint.paint(format!("Not found: {}", absent.join(", "))))?;
+        say!(
+            "{}\n",
+            Tone::Faint.paint(format!("Not found: {}", absent.join(", ")))
+        )?;
     }
 
-    let layers = ["built-in".to_owned()].iter().chain(&policy.files).cloned().collect::<Vec<_>>().join(", ");
-    say!("{}  {} mode, {} rules ({layers})", Tone::Strong.paint("Policy"), policy.mode, policy.rules)?;
+    let layers = ["built-in".to_owned()]
+        .iter()
+        .chain(&policy.files)
+        .cloned()
+        .collect::<Vec<_>>()
+        .join(", ");
+    say!(
+        "{}  {} mode, {} rules ({layers})",
+        Tone::Strong.paint("Policy"),
+        policy.mode,
+        policy.rules
+    )?;
     policy.findings.iter().try_for_each(print_finding)?;
     let receipts = match ledger.receipts {
         None => "cannot be relied on".to_owned(),
@@ -31,10 +56,13 @@ pub fn print(diagnosis: &Diagnosis) -> io::Result<()> {
         Some(count) if count <= CHECKED_RECEIPTS => format!("{count} receipts, intact"),
         Some(count) => format!("{count} receipts, the newest {CHECKED_RECEIPTS} intact"),
     };
-    say!("{}  {receipts} ({})", Tone::Strong.paint("Ledger"), ledger.folder)?;
+    say!(
+        "{}  {receipts} ({})",
+        Tone::Strong.paint("Ledger"),
+        ledger.folder
+    )?;
     if ledger.receipts > Some(1) {
-        let more =
-            "That is more than `log` lists: outcomes have receipts too, and so do the calls of `prove` (log --probes).";
+        let more = "That is more than `log` lists: outcomes have receipts too, and so do the calls of `prove` (log --probes).";
         say!("  {}", Tone::Faint.paint(more))?;
     }
     ledger.findings.iter().try_for_each(print_finding)
@@ -54,26 +82,45 @@ fn print_agent(agent: &Agent) -> io::Result<()> {
     };
     say!("{}  {standing}", Tone::Strong.paint(title(agent)))?;
     match &agent.client {
-        Some(client) => {
-            row("detected", format!("{}, version {}", client.program, client.version.as_deref().unwrap_or("unknown")))?
-        }
+        Some(client) => row(
+            "detected",
+            format!(
+                "{}, version {}",
+                client.program,
+                client.version.as_deref().unwrap_or("unknown")
+            ),
+        )?,
         None => row("detected", "its settings, but no program on PATH")?,
     }
     match (agent.installed, agent.standing) {
         (true, _) => {}
-        (false, AgentStatus::InDoubt) => row("installed", "unknown, since its settings cannot be read")?,
-        (false, _) => row("installed", format!("no; run: interlock install {}", agent.runtime))?,
+        (false, AgentStatus::InDoubt) => {
+            row("installed", "unknown, since its settings cannot be read")?
+        }
+        (false, _) => row(
+            "installed",
+            format!("no; run: interlock install {}", agent.runtime),
+        )?,
     }
-    agent.registrations.iter().try_for_each(|registration| row("installed", &registration.file))?;
+    agent
+        .registrations
+        .iter()
+        .try_for_each(|registration| row("installed", &registration.file))?;
     match (agent.last_fired, agent.not_fired_after) {
         (Some(time), _) => row("last fired", ago(time))?,
-        (None, Some(day)) => row("last fired", format!("not after {day}; older receipts were not searched"))?,
+        (None, Some(day)) => row(
+            "last fired",
+            format!("not after {day}; older receipts were not searched"),
+        )?,
         (None, None) => row("last fired", "no receipt")?,
     }
     if agent.installed {
         row("last proved", proved(agent))?;
         for spot in &agent.blind_spots {
-            row(if spot.closed { "closed" } else { "blind spot" }, Tone::Faint.paint(spot.text))?;
+            row(
+                if spot.closed { "closed" } else { "blind spot" },
+                Tone::Faint.paint(spot.text),
+            )?;
         }
     }
     agent.findings.iter().try_for_each(print_finding)?;
@@ -82,14 +129,23 @@ fn print_agent(agent: &Agent) -> io::Result<()> {
 
 fn proved(agent: &Agent) -> String {
     let again = format!("run: interlock prove {}", agent.runtime);
-    let Some(proved) = &agent.last_proved else { return format!("never; {again}") };
+    let Some(proved) = &agent.last_proved else {
+        return format!("never; {again}");
+    };
     let version = proved.proof.client_version.as_deref().unwrap_or("unknown");
-    let mut text = format!("{} {}, on version {version}", proved.proof.verdict, ago(proved.proof.time));
+    let mut text = format!(
+        "{} {}, on version {version}",
+        proved.proof.verdict,
+        ago(proved.proof.time)
+    );
     if !proved.in_this_project {
         text += &format!(", in {}", proved.proof.project);
     }
     if proved.client_changed == Some(true) {
-        text += &format!("; {}; {again}", Tone::Caution.paint("the client has changed since"));
+        text += &format!(
+            "; {}; {again}",
+            Tone::Caution.paint("the client has changed since")
+        );
     }
     text
 }
@@ -104,8 +160,16 @@ fn print_finding(finding: &Shown) -> io::Result<()> {
         Severity::Doubt => (Tone::Caution, "DOUBT"),
         Severity::Note => (Tone::Faint, "note"),
     };
-    let key = finding.key.as_ref().map(|key| format!(": {key}")).unwrap_or_default();
-    say!("  {} {}{key}", tone.paint(format!("{label:<12}")), finding.source)?;
+    let key = finding
+        .key
+        .as_ref()
+        .map(|key| format!(": {key}"))
+        .unwrap_or_default();
+    say!(
+        "  {} {}{key}",
+        tone.paint(format!("{label:<12}")),
+        finding.source
+    )?;
     row("", &finding.problem)?;
     row("", &finding.fix)
 }
@@ -113,7 +177,11 @@ fn print_finding(finding: &Shown) -> io::Result<()> {
 fn ago(time: Timestamp) -> String {
     let seconds = Timestamp::now().as_second() - time.as_second();
     let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
-    match units.into_iter().find(|(length, _)| seconds >= *length).map(|(length, unit)| (seconds / length, unit)) {
+    match units
+        .into_iter()
+        .find(|(length, _)| seconds >= *length)
+        .map(|(length, unit)| (seconds / length, unit))
+    {
         Some((count, unit)) => format!("{} ago", counted(count.unsigned_abs(), unit)),
         None => "just now".to_owned(),
     }

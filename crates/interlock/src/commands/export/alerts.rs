@@ -31,16 +31,34 @@ pub fn generic(record: &Record, host: &str) -> Value {
 pub fn slack(record: &Record, host: &str) -> Value {
     let row = Row::of(record);
     let summary = summary(&row);
-    let rule = row.rule.as_ref().map(|rule| format!(" ({rule})")).unwrap_or_default();
+    let rule = row
+        .rule
+        .as_ref()
+        .map(|rule| format!(" ({rule})"))
+        .unwrap_or_default();
     let reason = row.reason.map(|reason| reason + &rule);
-    let sections = [Some(summary.clone()), row.action, reason].into_iter().flatten().filter(|text| !text.is_empty());
-    let mut blocks: Vec<Value> = sections.map(|text| json!({"type": "section", "text": plain(&text)})).collect();
+    let sections = [Some(summary.clone()), row.action, reason]
+        .into_iter()
+        .flatten()
+        .filter(|text| !text.is_empty());
+    let mut blocks: Vec<Value> = sections
+        .map(|text| json!({"type": "section", "text": plain(&text)}))
+        .collect();
     let facts = [
         Some(host.to_owned()),
         row.project,
-        Some(format!("interlock why {}", row.refers_to.unwrap_or_else(|| record.receipt.id.to_string()))),
+        Some(format!(
+            "interlock why {}",
+            row.refers_to
+                .unwrap_or_else(|| record.receipt.id.to_string())
+        )),
     ];
-    let facts: Vec<Value> = facts.iter().flatten().filter(|text| !text.is_empty()).map(|text| plain(text)).collect();
+    let facts: Vec<Value> = facts
+        .iter()
+        .flatten()
+        .filter(|text| !text.is_empty())
+        .map(|text| plain(text))
+        .collect();
     blocks.push(json!({"type": "context", "elements": facts}));
     json!({"text": summary, "blocks": blocks, "unfurl_links": false, "unfurl_media": false})
 }
@@ -48,12 +66,18 @@ pub fn slack(record: &Record, host: &str) -> Value {
 fn summary(row: &Row) -> String {
     let runtime = row.runtime.map_or("an agent", Into::into);
     match row.contradiction {
-        Some(contradiction) => format!("interlock was not enforced in {runtime}: {}", contradiction.summary()),
+        Some(contradiction) => format!(
+            "interlock was not enforced in {runtime}: {}",
+            contradiction.summary()
+        ),
         None => format!("interlock denied a call in {runtime}"),
     }
 }
 
 fn plain(text: &str) -> Value {
-    let text = shorten(&escape(text), MAX_BLOCK_WIDTH).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let text = shorten(&escape(text), MAX_BLOCK_WIDTH)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;");
     json!({"type": "plain_text", "text": text, "emoji": false})
 }

@@ -53,17 +53,36 @@ pub struct Exporter<'a> {
 }
 
 impl<'a> Exporter<'a> {
-    pub fn new(destination: &'a Destination, args: &'a ExportArgs, patience: Option<Duration>) -> Self {
+    pub fn new(
+        destination: &'a Destination,
+        args: &'a ExportArgs,
+        patience: Option<Duration>,
+    ) -> Self {
         let host = interlock_os::account::host_name();
-        let summary =
-            Summary { destination: destination.to_string(), ending: Ending::UpToDate, sent: 0, rejected: 0, flaws: 0 };
-        Self { destination, args, patience, host, summary }
+        let summary = Summary {
+            destination: destination.to_string(),
+            ending: Ending::UpToDate,
+            sent: 0,
+            rejected: 0,
+            flaws: 0,
+        };
+        Self {
+            destination,
+            args,
+            patience,
+            host,
+            summary,
+        }
     }
 
     pub fn run(mut self, locations: &Locations) -> Summary {
         if let Err(error) = self.send_all(locations) {
             self.tell(format_args!("{error:#}"));
-            self.summary.ending = if error.is::<GaveUp>() { Ending::Unreachable } else { Ending::Stopped };
+            self.summary.ending = if error.is::<GaveUp>() {
+                Ending::Unreachable
+            } else {
+                Ending::Stopped
+            };
         }
         self.summary
     }
@@ -71,9 +90,15 @@ impl<'a> Exporter<'a> {
     fn send_all(&mut self, locations: &Locations) -> Result<()> {
         let kind = self.destination.kind;
         let client = Client::new(self.destination)?;
-        let file = locations.data.export_cursors().lock(&self.destination.key())?;
-        let backlog =
-            if kind != DestinationKind::Otlp { Timestamp::now().checked_sub(ALERT_BACKLOG).ok() } else { None };
+        let file = locations
+            .data
+            .export_cursors()
+            .lock(&self.destination.key())?;
+        let backlog = if kind != DestinationKind::Otlp {
+            Timestamp::now().checked_sub(ALERT_BACKLOG).ok()
+        } else {
+            None
+        };
         let mut stored = file.load(self.args.since.or(backlog))?;
         let mut feed = Feed::new(locations, kind, stored.clone());
         loop {
@@ -81,7 +106,11 @@ impl<'a> Exporter<'a> {
                 self.tell(flaw);
                 self.summary.flaws += 1;
             })?;
-            let rejected = if items.is_empty() { 0 } else { self.deliver(&client, &items)? };
+            let rejected = if items.is_empty() {
+                0
+            } else {
+                self.deliver(&client, &items)?
+            };
             self.summary.sent += items.len() as u64 - rejected;
             self.summary.rejected += rejected;
             feed.cursor.rejected += rejected;
@@ -110,7 +139,10 @@ impl<'a> Exporter<'a> {
                 let message = self.destination.quote(&message);
                 // The protocol does not say which were rejected, and forbids sending them again.
                 if rejected > 0 {
-                    self.tell(format_args!("rejected {rejected} of {}: {message}", Item::describe(items)));
+                    self.tell(format_args!(
+                        "rejected {rejected} of {}: {message}",
+                        Item::describe(items)
+                    ));
                 } else if !message.is_empty() {
                     self.tell(format_args!("accepted with a warning: {message}"));
                 }
@@ -121,7 +153,11 @@ impl<'a> Exporter<'a> {
                 Ok(self.deliver(client, first)? + self.deliver(client, second)?)
             }
             400 | 413 | 422 if self.args.skip_refused => {
-                self.tell(format_args!("dropped {}: {}", Item::describe(items), self.complaint(&reply)));
+                self.tell(format_args!(
+                    "dropped {}: {}",
+                    Item::describe(items),
+                    self.complaint(&reply)
+                ));
                 Ok(count)
             }
             status => {
@@ -131,40 +167,60 @@ impl<'a> Exporter<'a> {
                     400 | 413 | 422 => "Fix the destination, or drop them with --skip-refused",
                     _ => "Check the URL and the destination's log",
                 };
-                bail!("refused {} ({}). {advice}", Item::describe(items), self.complaint(&reply))
+                bail!(
+                    "refused {} ({}). {advice}",
+                    Item::describe(items),
+                    self.complaint(&reply)
+                )
             }
         }
     }
 
     fn post_until_answered(&self, client: &Client, items: &[Item]) -> Result<Reply> {
-        let json = |id| vec![("content-type", "application/json"), ("idempotency-key", id)];
+        let json = |id| {
+            vec![
+                ("content-type", "application/json"),
+                ("idempotency-key", id),
+            ]
+        };
         let (headers, body) = match (self.destination.kind, items) {
-            (DestinationKind::Otlp, _) => {
-                (vec![("content-type", otlp::CONTENT_TYPE)], otlp::request(items, &self.host))
-            }
-            (DestinationKind::Webhook, [Item::Receipt { record, .. }]) => {
-                (json(record.hash.as_str()), serde_json::to_vec(&alerts::generic(record, &self.host))?)
-            }
-            (DestinationKind::Slack, [Item::Receipt { record, .. }]) => {
-                (json(record.hash.as_str()), serde_json::to_vec(&alerts::slack(record, &self.host))?)
-            }
+            (DestinationKind::Otlp, _) => (
+                vec![("content-type", otlp::CONTENT_TYPE)],
+                otlp::request(items, &self.host),
+            ),
+            (DestinationKind::Webhook, [Item::Receipt { record, .. }]) => (
+                json(record.hash.as_str()),
+                serde_json::to_vec(&alerts::generic(record, &self.host))?,
+            ),
+            (DestinationKind::Slack, [Item::Receipt { record, .. }]) => (
+                json(record.hash.as_str()),
+                serde_json::to_vec(&alerts::slack(record, &self.host))?,
+            ),
             _ => bail!("an alert is about one receipt"),
         };
         let started = Instant::now();
         let mut backoff = FIRST_PAUSE;
         loop {
             let (cause, asked) = match client.post(&headers, &body) {
-                Ok(reply) if self.is_retryable(reply.status) => (self.complaint(&reply), reply.retry_after),
+                Ok(reply) if self.is_retryable(reply.status) => {
+                    (self.complaint(&reply), reply.retry_after)
+                }
                 Ok(reply) => return Ok(reply),
                 Err(error) => (self.destination.quote(&error.to_string()), None),
             };
             // Jitter keeps a fleet from coming back all at once.
             let pause = backoff.mul_f64(0.5 + fastrand::f64() / 2.0);
             let pause = pause.max(asked.unwrap_or_default().min(MAX_RETRY_AFTER));
-            if self.patience.is_some_and(|patience| started.elapsed() + pause > patience) {
+            if self
+                .patience
+                .is_some_and(|patience| started.elapsed() + pause > patience)
+            {
                 return Err(GaveUp(cause).into());
             }
-            self.tell(format_args!("{cause}; trying again in {:.1} s", pause.as_secs_f64()));
+            self.tell(format_args!(
+                "{cause}; trying again in {:.1} s",
+                pause.as_secs_f64()
+            ));
             std::thread::sleep(pause);
             backoff = MAX_PAUSE.min(backoff * 2);
         }
@@ -173,7 +229,9 @@ impl<'a> Exporter<'a> {
     fn is_retryable(&self, status: u16) -> bool {
         match self.destination.kind {
             DestinationKind::Otlp => matches!(status, 429 | 502 | 503 | 504),
-            DestinationKind::Webhook | DestinationKind::Slack => matches!(status, 408 | 429 | 500..600),
+            DestinationKind::Webhook | DestinationKind::Slack => {
+                matches!(status, 408 | 429 | 500..600)
+            }
         }
     }
 

@@ -3,7 +3,9 @@
 use std::time::SystemTime;
 
 use interlock_core::text::sha256_hex;
-use interlock_store::{Checkpoints, Cursor, Follower, Ledger, Locations, Mark, Record, SignedCheckpoint, StoreError};
+use interlock_store::{
+    Checkpoints, Cursor, Follower, Ledger, Locations, Mark, Record, SignedCheckpoint, StoreError,
+};
 use jiff::Timestamp;
 
 use super::alerts;
@@ -17,8 +19,16 @@ const BATCH_BYTES: usize = 512 * 1024;
 type OnFlaw<'a> = &'a mut dyn FnMut(String);
 
 pub enum Item {
-    Receipt { record: Record, line: String },
-    Checkpoint { id: String, time: Timestamp, seq: u64, line: String },
+    Receipt {
+        record: Record,
+        line: String,
+    },
+    Checkpoint {
+        id: String,
+        time: Timestamp,
+        seq: u64,
+        line: String,
+    },
 }
 
 impl Item {
@@ -38,7 +48,11 @@ impl Item {
     pub fn describe(items: &[Self]) -> String {
         match items {
             [Self::Receipt { record, .. }] => format!("receipt {}", record.seq),
-            [Self::Receipt { record: first, .. }, .., Self::Receipt { record: last, .. }] => {
+            [
+                Self::Receipt { record: first, .. },
+                ..,
+                Self::Receipt { record: last, .. },
+            ] => {
                 format!("receipts {} to {}", first.seq, last.seq)
             }
             [_] => "a checkpoint".to_owned(),
@@ -87,18 +101,39 @@ impl Feed {
 
     fn receipts(&mut self, on_flaw: OnFlaw) -> Result<Vec<Item>, StoreError> {
         let has_just_resumed = self.follower.is_none();
-        let mut follower = self.follower.take().map_or_else(|| self.resume(on_flaw), Ok)?;
+        let mut follower = self
+            .follower
+            .take()
+            .map_or_else(|| self.resume(on_flaw), Ok)?;
         let mut batch = Vec::new();
         let mut bytes = 0;
         for item in follower.poll_with_lines() {
-            let Some((record, line)) = unless_damaged(item, on_flaw)? else { continue };
-            if !has_just_resumed && self.cursor.receipt.as_ref().is_some_and(|last| last.hash != record.prev) {
+            let Some((record, line)) = unless_damaged(item, on_flaw)? else {
+                continue;
+            };
+            if !has_just_resumed
+                && self
+                    .cursor
+                    .receipt
+                    .as_ref()
+                    .is_some_and(|last| last.hash != record.prev)
+            {
                 // The ledger may have been cut beneath the follower, whose place then means nothing.
-                return if batch.is_empty() { self.receipts(on_flaw) } else { Ok(batch) };
+                return if batch.is_empty() {
+                    self.receipts(on_flaw)
+                } else {
+                    Ok(batch)
+                };
             }
             let time = record.receipt.time;
-            self.cursor.receipt = Some(Mark { seq: record.seq, hash: record.hash.clone(), time });
-            if Some(time) >= self.cursor.since && (self.kind == DestinationKind::Otlp || alerts::is_alarming(&record)) {
+            self.cursor.receipt = Some(Mark {
+                seq: record.seq,
+                hash: record.hash.clone(),
+                time,
+            });
+            if Some(time) >= self.cursor.since
+                && (self.kind == DestinationKind::Otlp || alerts::is_alarming(&record))
+            {
                 bytes += line.len();
                 // A collector gets the line, which it can verify. An alert is for people.
                 let record = if self.kind == DestinationKind::Otlp {
@@ -107,7 +142,10 @@ impl Feed {
                     Remasker::new(&self.locations).mask(record)
                 };
                 batch.push(Item::Receipt { record, line });
-                if self.kind != DestinationKind::Otlp || batch.len() >= BATCH_ITEMS || bytes >= BATCH_BYTES {
+                if self.kind != DestinationKind::Otlp
+                    || batch.len() >= BATCH_ITEMS
+                    || bytes >= BATCH_BYTES
+                {
                     break;
                 }
             }
@@ -118,15 +156,32 @@ impl Feed {
 
     /// A follower that stands just after the cursor's receipt, or at the start if that is gone.
     fn resume(&mut self, on_flaw: OnFlaw) -> Result<Follower, StoreError> {
-        let from_start = self.ledger.follow_since(self.cursor.since.unwrap_or(Timestamp::MIN));
-        let Some(last) = &self.cursor.receipt else { return Ok(from_start) };
+        let from_start = self
+            .ledger
+            .follow_since(self.cursor.since.unwrap_or(Timestamp::MIN));
+        let Some(last) = &self.cursor.receipt else {
+            return Ok(from_start);
+        };
         let mut follower = self.ledger.follow_since(last.time);
-        let is_last =
-            |item| unless_damaged(item, &mut drop).map(|it: Option<Record>| it.is_some_and(|it| it.hash == last.hash));
-        if follower.poll().map(is_last).find(|found| !matches!(found, Ok(false))).transpose()?.is_some() {
+        let is_last = |item| {
+            unless_damaged(item, &mut drop)
+                .map(|it: Option<Record>| it.is_some_and(|it| it.hash == last.hash))
+        };
+        if follower
+            .poll()
+            .map(is_last)
+            .find(|found| !matches!(found, Ok(false)))
+            .transpose()?
+            .is_some()
+        {
             return Ok(follower);
         }
-        let was_dropped_by_retention = self.ledger.records().flatten().next().is_some_and(|it| it.prev == last.hash);
+        let was_dropped_by_retention = self
+            .ledger
+            .records()
+            .flatten()
+            .next()
+            .is_some_and(|it| it.prev == last.hash);
         if !was_dropped_by_retention {
             on_flaw(format!(
                 "receipt {}, where the last export ended, is no longer in the ledger. Sending all that is there; \
@@ -140,13 +195,21 @@ impl Feed {
 
     fn new_checkpoints(&mut self, on_flaw: OnFlaw) -> anyhow::Result<Vec<Item>> {
         let id_of = |checkpoint: &SignedCheckpoint| sha256_hex(checkpoint.statement().as_bytes());
-        let state = self.checkpoints.path().metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
+        let state = self
+            .checkpoints
+            .path()
+            .metadata()
+            .and_then(|file| Ok((file.len(), file.modified()?)))
+            .ok();
         if state != self.checkpoints_seen {
             self.checkpoints_seen = state;
             let mut rest = self.checkpoints.all()?;
             let last = self.cursor.checkpoint.as_ref();
             if last.is_some_and(|last| !rest.any(|item| item.is_ok_and(|it| id_of(&it) == *last))) {
-                on_flaw("the checkpoint that was last sent is gone. Sending all that are there".to_owned());
+                on_flaw(
+                    "the checkpoint that was last sent is gone. Sending all that are there"
+                        .to_owned(),
+                );
                 self.cursor.checkpoint = None;
                 rest = self.checkpoints.all()?;
             }
@@ -156,13 +219,20 @@ impl Feed {
         while batch.len() < BATCH_ITEMS
             && let Some(item) = self.unsent_checkpoints.next()
         {
-            let Some(checkpoint) = unless_damaged(item, on_flaw)? else { continue };
+            let Some(checkpoint) = unless_damaged(item, on_flaw)? else {
+                continue;
+            };
             let id = id_of(&checkpoint);
             let time = checkpoint.claim().time;
             let seq = checkpoint.claim().seq;
             self.cursor.checkpoint = Some(id.clone());
             if Some(time) >= self.cursor.since {
-                batch.push(Item::Checkpoint { id, time, seq, line: serde_json::to_string(&checkpoint)? });
+                batch.push(Item::Checkpoint {
+                    id,
+                    time,
+                    seq,
+                    line: serde_json::to_string(&checkpoint)?,
+                });
             }
         }
         Ok(batch)
@@ -170,7 +240,10 @@ impl Feed {
 }
 
 /// A damaged line will never read, so it is passed over. Anything else may pass, and must not be lost.
-fn unless_damaged<T>(item: Result<T, StoreError>, on_flaw: OnFlaw) -> Result<Option<T>, StoreError> {
+fn unless_damaged<T>(
+    item: Result<T, StoreError>,
+    on_flaw: OnFlaw,
+) -> Result<Option<T>, StoreError> {
     match item {
         Err(error @ StoreError::Damaged { .. }) => {
             on_flaw(format!("not sent: {error}"));

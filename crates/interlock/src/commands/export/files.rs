@@ -52,7 +52,9 @@ pub fn print(locations: &Locations, format: Format, since: Option<Timestamp>) ->
 }
 
 fn write_csv(out: impl Write, records: impl Iterator<Item = Record>) -> io::Result<()> {
-    let mut table = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
+    let mut table = csv::WriterBuilder::new()
+        .terminator(csv::Terminator::CRLF)
+        .from_writer(out);
     table.write_record(COLUMNS.split(' '))?;
     for record in records {
         let fields = Row::of(&record).fields();
@@ -73,11 +75,17 @@ fn write_csv(out: impl Write, records: impl Iterator<Item = Record>) -> io::Resu
 /// spreadsheet splits the line where the comma is the decimal mark.
 fn inert(text: &str) -> String {
     let guarded = |part: &str| {
-        let bare = part.trim_start_matches(|letter: char| letter.is_whitespace() || matches!(letter, '"' | '\u{feff}'));
+        let bare = part.trim_start_matches(|letter: char| {
+            letter.is_whitespace() || matches!(letter, '"' | '\u{feff}')
+        });
         let is_formula = bare.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
         format!("{}{part}", if is_formula { "'" } else { "" })
     };
-    shorten(&escape(text), MAX_CELL_WIDTH).split(';').map(guarded).collect::<Vec<_>>().join(";")
+    shorten(&escape(text), MAX_CELL_WIDTH)
+        .split(';')
+        .map(guarded)
+        .collect::<Vec<_>>()
+        .join(";")
 }
 
 #[cfg(test)]
@@ -86,7 +94,16 @@ mod tests {
 
     #[test]
     fn what_a_spreadsheet_would_run_stays_text() {
-        for formula in ["=1+1", "+1", "-1", "@SUM(A1)", "  =1", "\"=1", "＝1", "\u{feff}=1"] {
+        for formula in [
+            "=1+1",
+            "+1",
+            "-1",
+            "@SUM(A1)",
+            "  =1",
+            "\"=1",
+            "＝1",
+            "\u{feff}=1",
+        ] {
             assert_eq!(inert(formula), format!("'{formula}"));
         }
         assert_eq!(inert("\t=1\r\n=2"), r"\t=1\r\n=2");

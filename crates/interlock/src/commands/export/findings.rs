@@ -20,19 +20,29 @@ pub fn write_sarif(out: impl Write, records: impl Iterator<Item = Record>) -> io
         write_threats(&mut log, &record, &row)?;
         let (rule, level) = match (row.contradiction, &row.rule, row.verdict) {
             (Some(contradiction), ..) => (format!("interlock.{contradiction}"), Level::Error),
-            (None, Some(rule), Some(Verdict::Ask | Verdict::Deny)) if !row.probe => match row.verdict {
-                _ if row.answer == Some(Verdict::Pass) => (rule.clone(), Level::Note),
-                Some(Verdict::Deny) => (rule.clone(), Level::Error),
-                _ => (rule.clone(), Level::Warning),
-            },
+            (None, Some(rule), Some(Verdict::Ask | Verdict::Deny)) if !row.probe => {
+                match row.verdict {
+                    _ if row.answer == Some(Verdict::Pass) => (rule.clone(), Level::Note),
+                    Some(Verdict::Deny) => (rule.clone(), Level::Error),
+                    _ => (rule.clone(), Level::Warning),
+                }
+            }
             _ => continue,
         };
-        let action = shorten(row.action.as_deref().unwrap_or("(not recorded)"), MAX_MESSAGE_WIDTH);
+        let action = shorten(
+            row.action.as_deref().unwrap_or("(not recorded)"),
+            MAX_MESSAGE_WIDTH,
+        );
         log.add(Finding {
             rule: &rule,
-            rule_summary: row.contradiction.map_or(&rule, |contradiction| contradiction.summary()),
+            rule_summary: row
+                .contradiction
+                .map_or(&rule, |contradiction| contradiction.summary()),
             level,
-            message: &format!("{} The call: {action}", row.reason.as_deref().unwrap_or_default()),
+            message: &format!(
+                "{} The call: {action}",
+                row.reason.as_deref().unwrap_or_default()
+            ),
             place: place(&row),
             fingerprint: &record.hash,
             properties: properties(&record, &row),
@@ -42,7 +52,11 @@ pub fn write_sarif(out: impl Write, records: impl Iterator<Item = Record>) -> io
 }
 
 /// Those that held or denied a call are told by the decision.
-fn write_threats(log: &mut sarif::Writer<impl Write>, record: &Record, row: &Row) -> io::Result<()> {
+fn write_threats(
+    log: &mut sarif::Writer<impl Write>,
+    record: &Record,
+    row: &Row,
+) -> io::Result<()> {
     let (threats, what) = match &record.receipt.entry {
         Entry::Decision(decided) => (&decided.threats, "A call"),
         Entry::Outcome(reported) => (&reported.threats, "A tool's output"),
@@ -64,7 +78,10 @@ fn write_threats(log: &mut sarif::Writer<impl Write>, record: &Record, row: &Row
 }
 
 fn place(row: &Row) -> Option<Place<'_>> {
-    row.project.as_deref().map(|project| Place { path: Path::new(project), line: None })
+    row.project.as_deref().map(|project| Place {
+        path: Path::new(project),
+        line: None,
+    })
 }
 
 fn properties(record: &Record, row: &Row) -> Map<String, Value> {

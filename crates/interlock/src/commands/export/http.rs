@@ -27,7 +27,10 @@ pub struct Reply {
 
 impl<'a> Client<'a> {
     pub fn new(destination: &'a Destination) -> Result<Self> {
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but keeps the hook's binary small")]
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but keeps the hook's binary small"
+        )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let tls = TlsConfig::builder()
             .unversioned_rustls_crypto_provider(provider)
@@ -40,7 +43,10 @@ impl<'a> Client<'a> {
             .http_status_as_error(false)
             .timeout_global(Some(TIMEOUT))
             .user_agent(concat!("interlock/", env!("CARGO_PKG_VERSION")));
-        Ok(Self { agent: config.build().new_agent(), destination })
+        Ok(Self {
+            agent: config.build().new_agent(),
+            destination,
+        })
     }
 
     pub fn post(&self, headers: &[(&str, &str)], body: &[u8]) -> Result<Reply, ureq::Error> {
@@ -52,25 +58,48 @@ impl<'a> Client<'a> {
             request = request.header(name, value);
         }
         let mut response = request.send(body)?;
-        let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
+        let header = |name| {
+            response
+                .headers()
+                .get(name)
+                .and_then(|value| value.to_str().ok())
+        };
         let mut reply = Reply {
             status: response.status().as_u16(),
-            content_type: header("content-type").unwrap_or_default().to_ascii_lowercase(),
+            content_type: header("content-type")
+                .unwrap_or_default()
+                .to_ascii_lowercase(),
             retry_after: header("retry-after").and_then(|text| retry_after(text, Timestamp::now())),
             body: Vec::new(),
         };
-        response.body_mut().as_reader().take(MAX_REPLY_BYTES).read_to_end(&mut reply.body)?;
+        response
+            .body_mut()
+            .as_reader()
+            .take(MAX_REPLY_BYTES)
+            .read_to_end(&mut reply.body)?;
         Ok(reply)
     }
 }
 
 fn authorities(destination: &Destination) -> Result<Vec<Certificate<'static>>> {
-    let certificate = |item| if let Ok(PemItem::Certificate(it)) = item { Some(it) } else { None };
+    let certificate = |item| {
+        if let Ok(PemItem::Certificate(it)) = item {
+            Some(it)
+        } else {
+            None
+        }
+    };
     let found: Vec<_> = match &destination.authorities {
-        Some(pem) => parse_pem(pem).take_while(Result::is_ok).filter_map(certificate).collect(),
+        Some(pem) => parse_pem(pem)
+            .take_while(Result::is_ok)
+            .filter_map(certificate)
+            .collect(),
         None if destination.is_encrypted() || destination.proxy.is_some() => {
             let system = rustls_native_certs::load_native_certs().certs;
-            system.iter().map(|der| Certificate::from_der(der).to_owned()).collect()
+            system
+                .iter()
+                .map(|der| Certificate::from_der(der).to_owned())
+                .collect()
         }
         None => Vec::new(),
     };
@@ -84,7 +113,9 @@ fn authorities(destination: &Destination) -> Result<Vec<Certificate<'static>>> {
 /// Seconds, or a date.
 fn retry_after(text: &str, now: Timestamp) -> Option<Duration> {
     text.parse().map(Duration::from_secs).ok().or_else(|| {
-        let then = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok()?;
+        let then = jiff::fmt::rfc2822::DateTimeParser::new()
+            .parse_timestamp(text)
+            .ok()?;
         Some(Duration::try_from(then.duration_since(now)).unwrap_or_default())
     })
 }
@@ -96,7 +127,15 @@ mod tests {
     #[test]
     fn retry_after_is_seconds_or_a_date() {
         let now = "2026-03-01T09:30:00Z".parse().unwrap();
-        let texts = ["7", "Sun, 01 Mar 2026 09:31:00 GMT", "Sun, 01 Mar 2026 09:00:00 GMT", "soon"];
-        assert_eq!(texts.map(|text| Some(retry_after(text, now)?.as_secs())), [Some(7), Some(60), Some(0), None]);
+        let texts = [
+            "7",
+            "Sun, 01 Mar 2026 09:31:00 GMT",
+            "Sun, 01 Mar 2026 09:00:00 GMT",
+            "soon",
+        ];
+        assert_eq!(
+            texts.map(|text| Some(retry_after(text, now)?.as_secs())),
+            [Some(7), Some(60), Some(0), None]
+        );
     }
 }

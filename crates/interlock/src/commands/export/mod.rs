@@ -56,7 +56,13 @@ pub struct ExportArgs {
     #[arg(short, long, requires = "sending")]
     follow: bool,
     /// How long to keep trying a destination that is down or busy
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, requires = "sending", conflicts_with = "follow")]
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = 30,
+        requires = "sending",
+        conflicts_with = "follow"
+    )]
     retry_for: u32,
     /// Drop and count what a destination refuses as malformed or too large, instead of stopping at it
     #[arg(long, requires = "sending")]
@@ -74,12 +80,21 @@ pub fn export(args: &ExportArgs) -> Result<Status> {
         (DestinationKind::Slack, &args.slack),
     ];
     let mut mistakes = Vec::new();
-    let destinations = match named.into_iter().find_map(|(kind, url)| Some((kind, url.clone()?))) {
+    let destinations = match named
+        .into_iter()
+        .find_map(|(kind, url)| Some((kind, url.clone()?)))
+    {
         Some((kind, url)) => {
             Person::present("name a destination outside export.toml")?;
             let headers_file = args.headers_file.clone();
             let ca_file = args.ca_file.clone();
-            vec![Destination::new(Named { kind, url, headers_file, ca_file, proxy: None })?]
+            vec![Destination::new(Named {
+                kind,
+                url,
+                headers_file,
+                ca_file,
+                proxy: None,
+            })?]
         }
         None if args.send => destination::configured(&locations, &mut mistakes)?,
         None => return files::print(&locations, args.format, args.since),
@@ -95,7 +110,13 @@ pub fn export(args: &ExportArgs) -> Result<Status> {
             scope.spawn(|| exporter.run(&locations))
         };
         let threads: Vec<_> = destinations.iter().map(start).collect();
-        threads.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        threads
+            .into_iter()
+            .map(|it| {
+                it.join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+            .collect()
     });
     if args.json {
         say_json(&serde_json::json!({"destinations": summaries}))?;
@@ -106,7 +127,9 @@ pub fn export(args: &ExportArgs) -> Result<Status> {
     Ok(
         if !mistakes.is_empty()
             || any(Ending::Stopped)
-            || summaries.iter().any(|summary| summary.rejected + summary.flaws > 0)
+            || summaries
+                .iter()
+                .any(|summary| summary.rejected + summary.flaws > 0)
         {
             Status::Finding
         } else if any(Ending::Unreachable) {
@@ -123,6 +146,14 @@ fn print(summary: &Summary) -> std::io::Result<()> {
         Ending::Unreachable => Tone::Caution.paint("not reached; the next run goes on from here"),
         Ending::Stopped => Tone::Bad.paint("stopped; the next run goes on from here"),
     };
-    let rejected = if summary.rejected > 0 { format!(", {} rejected", summary.rejected) } else { String::new() };
-    say!("{}: {} sent{rejected}, {state}", Tone::Strong.paint(&summary.destination), summary.sent)
+    let rejected = if summary.rejected > 0 {
+        format!(", {} rejected", summary.rejected)
+    } else {
+        String::new()
+    };
+    say!(
+        "{}: {} sent{rejected}, {state}",
+        Tone::Strong.paint(&summary.destination),
+        summary.sent
+    )
 }

@@ -115,11 +115,30 @@ enum Severity {
 }
 
 pub fn request(items: &[Item], host: &str) -> Vec<u8> {
-    let resource = [("service.name", "interlock"), ("service.version", env!("CARGO_PKG_VERSION")), ("host.name", host)];
-    let resource = wire::Resource { attributes: resource.map(|(key, text)| attribute(key, text.into())).into() };
-    let scope = wire::Scope { name: "interlock".to_owned() };
-    let scope_logs = wire::ScopeLogs { scope, log_records: items.iter().map(log_record).collect() };
-    wire::Request { resource_logs: wire::ResourceLogs { resource, scope_logs } }.encode_to_vec()
+    let resource = [
+        ("service.name", "interlock"),
+        ("service.version", env!("CARGO_PKG_VERSION")),
+        ("host.name", host),
+    ];
+    let resource = wire::Resource {
+        attributes: resource
+            .map(|(key, text)| attribute(key, text.into()))
+            .into(),
+    };
+    let scope = wire::Scope {
+        name: "interlock".to_owned(),
+    };
+    let scope_logs = wire::ScopeLogs {
+        scope,
+        log_records: items.iter().map(log_record).collect(),
+    };
+    wire::Request {
+        resource_logs: wire::ResourceLogs {
+            resource,
+            scope_logs,
+        },
+    }
+    .encode_to_vec()
 }
 
 fn log_record(item: &Item) -> wire::LogRecord {
@@ -128,9 +147,13 @@ fn log_record(item: &Item) -> wire::LogRecord {
         Item::Receipt { record, .. } => {
             let row = Row::of(record);
             // An agent's long text is in the body, since stores index attributes and limit their size.
-            let fields = row.fields().into_iter().filter(|(name, _)| !matches!(name.as_str(), "action" | "reason"));
+            let fields = row
+                .fields()
+                .into_iter()
+                .filter(|(name, _)| !matches!(name.as_str(), "action" | "reason"));
             attributes.push(attribute("interlock.id", record.receipt.id.as_str().into()));
-            attributes.extend(fields.map(|(name, value)| attribute(&format!("interlock.{name}"), value)));
+            attributes
+                .extend(fields.map(|(name, value)| attribute(&format!("interlock.{name}"), value)));
             (record.receipt.time, record.seq, severity(&row))
         }
         Item::Checkpoint { time, seq, .. } => {
@@ -161,34 +184,64 @@ fn severity(row: &Row) -> Severity {
 }
 
 fn attribute(key: &str, value: Value) -> wire::KeyValue {
-    wire::KeyValue { key: key.to_owned(), value: any_value(value) }
+    wire::KeyValue {
+        key: key.to_owned(),
+        value: any_value(value),
+    }
 }
 
 fn any_value(value: Value) -> wire::AnyValue {
     let bool_value = value.as_bool();
     let int_value = value.as_i64();
-    let string_value = if let Value::String(text) = value { Some(text) } else { None };
-    wire::AnyValue { string_value, bool_value, int_value }
+    let string_value = if let Value::String(text) = value {
+        Some(text)
+    } else {
+        None
+    };
+    wire::AnyValue {
+        string_value,
+        bool_value,
+        int_value,
+    }
 }
 
 /// How many records a successful reply rejects, and its message. None if it is no collector's, like a login page.
 pub fn partial_success(reply: &Reply) -> Option<(u64, String)> {
     if reply.content_type.starts_with("application/json") && !reply.body.is_empty() {
         let body: Value = serde_json::from_slice(&reply.body).ok()?;
-        let text = |pointer| body.pointer(pointer).map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
-        let rejected = text("/partialSuccess/rejectedLogRecords").map_or(Some(0), |count| count.parse().ok())?;
-        return Some((rejected, text("/partialSuccess/errorMessage").unwrap_or_default()));
+        let text = |pointer| {
+            body.pointer(pointer)
+                .map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned))
+        };
+        let rejected = text("/partialSuccess/rejectedLogRecords")
+            .map_or(Some(0), |count| count.parse().ok())?;
+        return Some((
+            rejected,
+            text("/partialSuccess/errorMessage").unwrap_or_default(),
+        ));
     }
     if reply.content_type.starts_with("text/html") {
         return None;
     }
-    let partial = wire::Response::decode(reply.body.as_slice()).ok()?.partial_success.unwrap_or_default();
-    Some((u64::try_from(partial.rejected_log_records).ok()?, partial.error_message))
+    let partial = wire::Response::decode(reply.body.as_slice())
+        .ok()?
+        .partial_success
+        .unwrap_or_default();
+    Some((
+        u64::try_from(partial.rejected_log_records).ok()?,
+        partial.error_message,
+    ))
 }
 
 /// What a failed reply says.
 pub fn complaint(reply: &Reply) -> String {
-    let status =
-        if reply.content_type == CONTENT_TYPE { wire::Status::decode(reply.body.as_slice()).ok() } else { None };
-    status.map_or_else(|| String::from_utf8_lossy(&reply.body).into_owned(), |status| status.message)
+    let status = if reply.content_type == CONTENT_TYPE {
+        wire::Status::decode(reply.body.as_slice()).ok()
+    } else {
+        None
+    };
+    status.map_or_else(
+        || String::from_utf8_lossy(&reply.body).into_owned(),
+        |status| status.message,
+    )
 }

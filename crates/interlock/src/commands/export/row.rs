@@ -37,7 +37,10 @@ impl Row {
                     kind: "decision".to_owned(),
                     runtime: Some(decided.runtime),
                     session: Some(decided.session.clone()),
-                    project: decided.project.as_ref().map(|project| project.to_string_lossy().into_owned()),
+                    project: decided
+                        .project
+                        .as_ref()
+                        .map(|project| project.to_string_lossy().into_owned()),
                     tool: decided.tool.clone(),
                     action: Some(action_of(decided)),
                     verdict: Some(decided.decision.verdict),
@@ -97,7 +100,9 @@ impl Row {
 
     /// The fields that have a value, by name.
     pub fn fields(&self) -> serde_json::Map<String, serde_json::Value> {
-        let Ok(serde_json::Value::Object(mut fields)) = serde_json::to_value(self) else { return Default::default() };
+        let Ok(serde_json::Value::Object(mut fields)) = serde_json::to_value(self) else {
+            return Default::default();
+        };
         fields.retain(|_, value| !value.is_null());
         fields
     }

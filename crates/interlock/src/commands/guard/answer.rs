@@ -72,7 +72,12 @@ pub fn outcome(verdict: Verdict) -> &'static str {
 
 impl<'a> Judgement<'a> {
     pub fn passed(reason: String) -> Self {
-        Self { verdict: Verdict::Pass, reason, rules: Vec::new(), coverage: Coverage::Complete }
+        Self {
+            verdict: Verdict::Pass,
+            reason,
+            rules: Vec::new(),
+            coverage: Coverage::Complete,
+        }
     }
 
     pub fn failed(cause: impl Display, on_error: OnError) -> Self {
@@ -93,32 +98,71 @@ impl<'a> Judgement<'a> {
     }
 
     fn error(cause: impl Display, on_error: OnError) -> Self {
-        let verdict = if on_error == OnError::FailClosed { Verdict::Deny } else { Verdict::Pass };
+        let verdict = if on_error == OnError::FailClosed {
+            Verdict::Deny
+        } else {
+            Verdict::Pass
+        };
         let reason = format!("Guard error ({on_error}): {cause}");
-        Self { verdict, reason, rules: Vec::new(), coverage: Coverage::Incomplete }
+        Self {
+            verdict,
+            reason,
+            rules: Vec::new(),
+            coverage: Coverage::Incomplete,
+        }
     }
 
     /// `excess` is a limit that the event passed.
     pub fn of(scan: &Scan<'a>, excess: Option<String>, settings: &Settings) -> Self {
         let verdict = scan.verdict();
         let count = scan.findings.len();
-        let reason = scan.findings.first().map_or("No rules matched.".into(), |first| {
-            let word = outcome(verdict).to_uppercase();
-            let percent = (first.confidence * 100.0).round();
-            let rule = first.rule;
-            let plural = if count == 1 { "" } else { "s" };
-            format!("{word}: {} [{}/{percent}% confidence] ({count} rule{plural} matched)", rule.title, rule.severity)
-        });
-        let rules = scan.findings.iter().map(|finding| finding.rule.id.as_str()).collect();
+        let reason = scan
+            .findings
+            .first()
+            .map_or("No rules matched.".into(), |first| {
+                let word = outcome(verdict).to_uppercase();
+                let percent = (first.confidence * 100.0).round();
+                let rule = first.rule;
+                let plural = if count == 1 { "" } else { "s" };
+                format!(
+                    "{word}: {} [{}/{percent}% confidence] ({count} rule{plural} matched)",
+                    rule.title, rule.severity
+                )
+            });
+        let rules = scan
+            .findings
+            .iter()
+            .map(|finding| finding.rule.id.as_str())
+            .collect();
         let limit = settings.scan.time_limit.as_millis();
         let late = || format!("Evaluation timed out after {limit}ms; the scan is incomplete");
-        let Some(cause) = (scan.coverage == Coverage::Incomplete).then(late).or(excess) else {
-            return Self { verdict, reason, rules, coverage: Coverage::Complete };
+        let Some(cause) = (scan.coverage == Coverage::Incomplete)
+            .then(late)
+            .or(excess)
+        else {
+            return Self {
+                verdict,
+                reason,
+                rules,
+                coverage: Coverage::Complete,
+            };
         };
-        let found = Self { verdict, reason, rules, coverage: Coverage::Incomplete };
+        let found = Self {
+            verdict,
+            reason,
+            rules,
+            coverage: Coverage::Incomplete,
+        };
         let failed = Self::failed(cause, settings.on_error);
         // An objection that was found stands.
-        if verdict >= failed.verdict.max(Verdict::Ask) { found } else { Self { rules: found.rules, ..failed } }
+        if verdict >= failed.verdict.max(Verdict::Ask) {
+            found
+        } else {
+            Self {
+                rules: found.rules,
+                ..failed
+            }
+        }
     }
 
     pub fn text(&self, event: Event, settings: &Settings) -> serde_json::Result<String> {
@@ -148,15 +192,35 @@ impl<'a> Judgement<'a> {
         };
         match (settings.format, event, vote) {
             (Format::Generic, ..) => {
-                let message = (vote == Some(Vote::Deny)).then(|| format!("Blocked: {}", self.reason));
-                Line { decision: vote, reason, message, ..line }
+                let message =
+                    (vote == Some(Vote::Deny)).then(|| format!("Blocked: {}", self.reason));
+                Line {
+                    decision: vote,
+                    reason,
+                    message,
+                    ..line
+                }
             }
-            (_, Event::ToolCall, None) => Line { atr_hook_event: Some(event), atr_reason: reason, ..line },
-            (_, Event::ToolCall, Some(_)) => Line { envelope: envelope(vote), ..line },
-            (_, _, None) => {
-                Line { envelope: envelope(None), atr_reason: if line.atr_advisory { reason } else { None }, ..line }
-            }
-            (_, _, Some(_)) => Line { envelope: envelope(None), decision: Some(Vote::Block), reason, ..line },
+            (_, Event::ToolCall, None) => Line {
+                atr_hook_event: Some(event),
+                atr_reason: reason,
+                ..line
+            },
+            (_, Event::ToolCall, Some(_)) => Line {
+                envelope: envelope(vote),
+                ..line
+            },
+            (_, _, None) => Line {
+                envelope: envelope(None),
+                atr_reason: if line.atr_advisory { reason } else { None },
+                ..line
+            },
+            (_, _, Some(_)) => Line {
+                envelope: envelope(None),
+                decision: Some(Vote::Block),
+                reason,
+                ..line
+            },
         }
     }
 }

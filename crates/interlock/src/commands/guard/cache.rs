@@ -11,7 +11,9 @@ use crate::commands::rules::packs::build;
 use crate::output::warn;
 
 pub fn pack(rules: &Path) -> Result<Pack> {
-    let Ok(locations) = Locations::from_environment() else { return Ok(build(rules)?.pack) };
+    let Ok(locations) = Locations::from_environment() else {
+        return Ok(build(rules)?.pack);
+    };
     let cache = locations.data.rule_cache();
     let key = key_of(rules);
     if let Some(pack) = key.as_deref().and_then(|key| read(&cache, key)) {
@@ -23,13 +25,19 @@ pub fn pack(rules: &Path) -> Result<Pack> {
         && key_of(rules).as_ref() == Some(key)
         && let Err(error) = keep(&cache, key, &built)
     {
-        warn(escape(&format!("cannot keep an index of the rules, so each start will be slow: {error}")));
+        warn(escape(&format!(
+            "cannot keep an index of the rules, so each start will be slow: {error}"
+        )));
     }
     Ok(built.pack)
 }
 
 fn key_of(rules: &Path) -> Option<String> {
-    let key = [env!("CARGO_PKG_VERSION").as_bytes(), &fingerprint(&rules.canonicalize().ok()?)].concat();
+    let key = [
+        env!("CARGO_PKG_VERSION").as_bytes(),
+        &fingerprint(&rules.canonicalize().ok()?),
+    ]
+    .concat();
     Some(sha256_hex(&key))
 }
 
@@ -42,6 +50,9 @@ fn read(cache: &RuleCache, key: &str) -> Option<Pack> {
 }
 
 fn keep(cache: &RuleCache, key: &str, built: &Built) -> Result<()> {
-    let warnings = built.refused.iter().map(|it| escape(&format!("left out {}: {}", it.file, it.reason)) + "\n");
+    let warnings = built
+        .refused
+        .iter()
+        .map(|it| escape(&format!("left out {}: {}", it.file, it.reason)) + "\n");
     Ok(cache.add(key, &built.pack.index(&[])?, &warnings.collect::<String>())?)
 }

@@ -49,11 +49,14 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
 }
 
 pub fn run(args: GuardArgs) -> ExitCode {
-    let served = args.settings().map_err(io::Error::other).and_then(|settings| {
-        anticipate(Event::ToolCall, &settings);
-        // The process ends next, which frees the pack faster.
-        ManuallyDrop::new(Guard::new(settings)).serve()
-    });
+    let served = args
+        .settings()
+        .map_err(io::Error::other)
+        .and_then(|settings| {
+            anticipate(Event::ToolCall, &settings);
+            // The process ends next, which frees the pack faster.
+            ManuallyDrop::new(Guard::new(settings)).serve()
+        });
     match served {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             warn(error);
@@ -70,11 +73,14 @@ fn anticipate(event: Event, settings: &Settings) {
 
 /// None for a blank line. It takes the bytes, so that they are not held during the scan.
 fn parse(line: Vec<u8>) -> Option<serde_json::Result<Json>> {
-    Some(without_bom(&String::from_utf8_lossy(&line)).trim()).filter(|line| !line.is_empty()).map(Json::parse)
+    Some(without_bom(&String::from_utf8_lossy(&line)).trim())
+        .filter(|line| !line.is_empty())
+        .map(Json::parse)
 }
 
 fn excess(body: &Json) -> Option<String> {
-    body.has_too_many_values().then(|| format!("the line holds more than the limit of {MAX_VALUES} values"))
+    body.has_too_many_values()
+        .then(|| format!("the line holds more than the limit of {MAX_VALUES} values"))
 }
 
 struct Guard {
@@ -85,15 +91,29 @@ struct Guard {
 
 impl Guard {
     fn new(settings: Settings) -> Self {
-        let pack = settings.rules.as_deref().map_or_else(super::rules::packs::usual_pack, cache::pack);
+        let pack = settings
+            .rules
+            .as_deref()
+            .map_or_else(super::rules::packs::usual_pack, cache::pack);
         match &pack {
             Ok(pack) => {
-                let blocking = if settings.mode == Mode::Blocking { "on" } else { "off (advisory)" };
+                let blocking = if settings.mode == Mode::Blocking {
+                    "on"
+                } else {
+                    "off (advisory)"
+                };
                 let count = pack.rules().len();
                 let lane = settings.scan.lane;
                 let dry_run = if settings.dry_run { " (dry-run)" } else { "" };
-                warn(format!("Loaded {count} rules{dry_run}; lane={lane} blocking={blocking}"));
-                for id in settings.scan.muted.iter().filter(|id| pack.rules().iter().all(|rule| rule.id != **id)) {
+                warn(format!(
+                    "Loaded {count} rules{dry_run}; lane={lane} blocking={blocking}"
+                ));
+                for id in settings
+                    .scan
+                    .muted
+                    .iter()
+                    .filter(|id| pack.rules().iter().all(|rule| rule.id != **id))
+                {
                     warn(format_args!("there is no rule {} to mute", escape(id)));
                 }
             }
@@ -111,7 +131,9 @@ impl Guard {
                 Line::Whole(bytes) => match parse(bytes) {
                     None => continue,
                     Some(Ok(body)) => self.judge(&body),
-                    Some(Err(error)) => self.unreadable(&format!("the line is not valid JSON: {error}")),
+                    Some(Err(error)) => {
+                        self.unreadable(&format!("the line is not valid JSON: {error}"))
+                    }
                 },
             };
             let answer = judgement.text(event, &self.settings)?;
@@ -124,43 +146,72 @@ impl Guard {
 
     /// Answered as a call, the one event that can still be stopped.
     fn unreadable(&self, cause: &str) -> (Event, Judgement<'_>) {
-        (Event::ToolCall, Judgement::failed(cause, self.settings.on_error))
+        (
+            Event::ToolCall,
+            Judgement::failed(cause, self.settings.on_error),
+        )
     }
 
     fn judge(&self, body: &Json) -> (Event, Judgement<'_>) {
         if !body.is_object() {
-            return self.unreadable(&excess(body).unwrap_or_else(|| "the line is not a JSON object".to_owned()));
+            return self.unreadable(
+                &excess(body).unwrap_or_else(|| "the line is not a JSON object".to_owned()),
+            );
         }
         let name = body.get("hook_event_name").or(body.get("hook"));
         if name.is_none() && matches!(self.settings.on_error, OnError::FailClosed) {
             return self.unreadable("the line names no event");
         }
-        let name = name.map_or("undefined".into(), |name| name.text().unwrap_or_else(|| name.to_string().into()));
+        let name = name.map_or("undefined".into(), |name| {
+            name.text().unwrap_or_else(|| name.to_string().into())
+        });
         match (name.parse(), &self.pack) {
             (Ok(event), Ok(pack)) => (event, self.scan(pack, event, body)),
-            (Ok(event), Err(error)) => (event, Judgement::failed(format!("{error:#}"), self.settings.on_error)),
-            (Err(_), _) => (Event::ToolCall, Judgement::passed(format!("Unknown hook type: {}", shorten(&name, 100)))),
+            (Ok(event), Err(error)) => (
+                event,
+                Judgement::failed(format!("{error:#}"), self.settings.on_error),
+            ),
+            (Err(_), _) => (
+                Event::ToolCall,
+                Judgement::passed(format!("Unknown hook type: {}", shorten(&name, 100))),
+            ),
         }
     }
 
     fn scan<'a>(&self, pack: &'a Pack, event: Event, body: &Json) -> Judgement<'a> {
         anticipate(event, &self.settings);
-        let tool = body.get("tool_name").and_then(Json::text).unwrap_or_default();
+        let tool = body
+            .get("tool_name")
+            .and_then(Json::text)
+            .unwrap_or_default();
         let given = body.get("tool_input");
         let input = Input::new(&tool, given);
         let call = input.call();
         let output = match (event, body.get("error").and_then(Json::text)) {
             (Event::ToolCall, _) => String::new(),
             (Event::Failure, Some(error)) => failure_text(&error).to_owned(),
-            _ => body.get("tool_response").or(body.get("error")).map(|it| input.output_text(it)).unwrap_or_default(),
+            _ => body
+                .get("tool_response")
+                .or(body.get("error"))
+                .map(|it| input.output_text(it))
+                .unwrap_or_default(),
         };
-        let content = if output.is_empty() { call.content.unwrap_or(call.args) } else { &output };
+        let content = if output.is_empty() {
+            call.content.unwrap_or(call.args)
+        } else {
+            &output
+        };
         let inline = given.and_then(|given| given.get("output").or(given.get("response"))?.text());
         let subject = match (event, inline) {
             // The format lets the content stand in for a missing name.
-            (Event::ToolCall, _) if tool.is_empty() => Subject::call(ToolCall { tool: content, ..call }),
+            (Event::ToolCall, _) if tool.is_empty() => Subject::call(ToolCall {
+                tool: content,
+                ..call
+            }),
             (Event::ToolCall, _) => Subject::call(call),
-            (_, Some(inline)) if output.is_empty() && !inline.is_empty() => Subject::inline_output(call, &inline),
+            (_, Some(inline)) if output.is_empty() && !inline.is_empty() => {
+                Subject::inline_output(call, &inline)
+            }
             _ => Subject::output(call, &output),
         };
         let scan = pack.scan(subject, &self.settings.scan);

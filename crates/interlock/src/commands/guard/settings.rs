@@ -86,29 +86,52 @@ impl GuardArgs {
             (None, Some(value)) => value.parse().unwrap_or_else(|_| {
                 // Blocking on the widest lane would enforce more than was asked for.
                 mode = Mode::Advisory;
-                warn(format_args!("{}; using hunt, with blocking off", no_lane("ATR_LANE", &value)));
+                warn(format_args!(
+                    "{}; using hunt, with blocking off",
+                    no_lane("ATR_LANE", &value)
+                ));
                 Lane::Hunt
             }),
             (None, None) => Lane::Hunt,
         };
-        let time_limit = Duration::from_millis(self.timeout.as_deref().map_or(TIMEOUT_MS, milliseconds));
+        let time_limit =
+            Duration::from_millis(self.timeout.as_deref().map_or(TIMEOUT_MS, milliseconds));
         Ok(Settings {
-            rules: self.rules.filter(|path| !path.is_empty()).map(PathBuf::from),
-            scan: Options { lane, muted: self.mute.into_iter().collect(), time_limit, ..Options::default() },
+            rules: self
+                .rules
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from),
+            scan: Options {
+                lane,
+                muted: self.mute.into_iter().collect(),
+                time_limit,
+                ..Options::default()
+            },
             mode,
-            on_error: if self.fail_closed { OnError::FailClosed } else { OnError::FailOpen },
+            on_error: if self.fail_closed {
+                OnError::FailClosed
+            } else {
+                OnError::FailOpen
+            },
             format: self.format,
             dry_run: self.dry_run,
         })
     }
 
     fn mode(&self) -> Mode {
-        match (self.blocking, self.no_blocking, variable("ATR_BLOCKING").as_deref()) {
+        match (
+            self.blocking,
+            self.no_blocking,
+            variable("ATR_BLOCKING").as_deref(),
+        ) {
             (true, _, _) | (_, false, Some("1" | "true" | "yes" | "on")) => Mode::Blocking,
             (_, true, _) | (_, _, None | Some("0" | "false" | "no" | "off")) => Mode::Advisory,
             (_, _, Some(other)) => {
                 let expected = "1, true, yes, on, 0, false, no or off";
-                warn(format_args!("invalid ATR_BLOCKING `{}`: expected {expected}; blocking is off", escape(other)));
+                warn(format_args!(
+                    "invalid ATR_BLOCKING `{}`: expected {expected}; blocking is off",
+                    escape(other)
+                ));
                 Mode::Advisory
             }
         }
@@ -124,13 +147,24 @@ fn variable(name: &str) -> Option<String> {
 }
 
 fn no_lane(source: &str, value: &str) -> String {
-    format!("invalid {source} `{}`: expected enforce, alert or hunt", escape(value))
+    format!(
+        "invalid {source} `{}`: expected enforce, alert or hunt",
+        escape(value)
+    )
 }
 
 /// Like `atr guard`, carries on without a number. Unlike it, does not take `5s` for 5 ms.
 fn milliseconds(text: &str) -> u64 {
-    text.trim().trim_end_matches("ms").parse().ok().filter(|limit| *limit > 0).unwrap_or_else(|| {
-        warn(format_args!("invalid --timeout `{}`: using {TIMEOUT_MS} ms", escape(text)));
-        TIMEOUT_MS
-    })
+    text.trim()
+        .trim_end_matches("ms")
+        .parse()
+        .ok()
+        .filter(|limit| *limit > 0)
+        .unwrap_or_else(|| {
+            warn(format_args!(
+                "invalid --timeout `{}`: using {TIMEOUT_MS} ms",
+                escape(text)
+            ));
+            TIMEOUT_MS
+        })
 }

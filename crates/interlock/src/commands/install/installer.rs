@@ -38,7 +38,11 @@ pub struct Installed {
 impl<'a> Installer<'a> {
     pub fn open(locations: &'a Locations, scope: &Scope, run: Run) -> Result<Self> {
         // Any account could hold a lock on `/`, and so stall an administrator for good.
-        let lock = if matches!(scope, Scope::Managed(_)) { None } else { edits::take_turn(&locations.home) };
+        let lock = if matches!(scope, Scope::Managed(_)) {
+            None
+        } else {
+            edits::take_turn(&locations.home)
+        };
         let record = InstallRecord::of(locations, scope)?;
         managed::stays_within(scope, [&record.deleting(locations)?])?;
         Ok(Self {
@@ -91,7 +95,9 @@ impl<'a> Installer<'a> {
         let shared = registered.filter(|command| self.is_from_another_machine(command, is_linked));
         let own = match site.scope {
             Scope::Managed(_) => HookCommand::managed(program, site.runtime)?,
-            Scope::User => HookCommand::user(program, site.runtime, &self.locations.hook_options())?,
+            Scope::User => {
+                HookCommand::user(program, site.runtime, &self.locations.hook_options())?
+            }
             Scope::Project(_) => HookCommand::project(site.runtime),
         };
         let done = now.installing(&plan, &shared.unwrap_or(own), trust)?;
@@ -100,25 +106,36 @@ impl<'a> Installer<'a> {
         // The original is whatever uninstalling would give now, so a second install keeps edits made since the first.
         let mut record = self.record.clone();
         let is_new = !record.sites().any(|recorded| recorded == site);
-        record.add(site, done.touched(&now.uninstalling(site, &plan, &self.record)?));
+        record.add(
+            site,
+            done.touched(&now.uninstalling(site, &plan, &self.record)?),
+        );
         let edits = done.edits();
         self.commit(record, &edits)?;
         // A project's file may be as a teammate committed it, and is new to this machine all the same.
         if is_new || self.has_moved || !edits.is_empty() {
-            self.receipts.registration(RegistrationChange::Install, site);
+            self.receipts
+                .registration(RegistrationChange::Install, site);
         }
 
         let mut notes = Vec::from_iter(plan.note);
         if is_linked {
             notes.extend(plan.note_if_linked);
         }
-        Ok(Installed { site: site.clone(), file: plan.hooks.path, edits, obstacles, notes })
+        Ok(Installed {
+            site: site.clone(),
+            file: plan.hooks.path,
+            edits,
+            obstacles,
+            notes,
+        })
     }
 
     /// Such a command finds this machine's binary as it is. A rewrite would travel back, and end Codex's trust there.
     fn is_from_another_machine(&self, command: &HookCommand, is_linked: bool) -> bool {
         let has_other_home = command.option("--home") != Some(&self.locations.home);
-        let looks_elsewhere = command.lookup() == Lookup::FixedHere && !binary_path::runs_as_written(command);
+        let looks_elsewhere =
+            command.lookup() == Lookup::FixedHere && !binary_path::runs_as_written(command);
         self.scope == Scope::User && looks_elsewhere && (has_other_home || is_linked)
     }
 
@@ -130,17 +147,24 @@ impl<'a> Installer<'a> {
         if !is_recorded && !Edit::open(&plan.hooks.path, Readers::Owner).is_ok_and(may_hold_ours) {
             return Ok(Vec::new());
         }
-        let edits = Changes::none(site, &plan)?.uninstalling(site, &plan, &self.record)?.edits();
+        let edits = Changes::none(site, &plan)?
+            .uninstalling(site, &plan, &self.record)?
+            .edits();
         managed::stays_within(&self.scope, &edits)?;
         if self.run == Run::Real {
             edits::apply(&edits)?;
         }
         if !edits.is_empty() {
-            self.receipts.registration(RegistrationChange::Uninstall, site);
+            self.receipts
+                .registration(RegistrationChange::Uninstall, site);
         }
         self.record.remove(site);
         if let Some(package) = &plan.package {
-            let inside = plan.hooks.path.ancestors().take_while(|path| path.starts_with(&package.folder));
+            let inside = plan
+                .hooks
+                .path
+                .ancestors()
+                .take_while(|path| path.starts_with(&package.folder));
             self.record.created.extend(inside.map(Path::to_owned));
         }
         Ok(edits)
@@ -151,8 +175,10 @@ impl<'a> Installer<'a> {
         let is_last = self.record.sites().next().is_none();
         // Left behind, the policy that `--observe` made would keep a later install from enforcing.
         let policy = mode::removing_bare_policy(self.locations, &self.scope);
-        let edits: Vec<Edit> =
-            policy.into_iter().filter(|edit| is_last && self.record.created.contains(&edit.target)).collect();
+        let edits: Vec<Edit> = policy
+            .into_iter()
+            .filter(|edit| is_last && self.record.created.contains(&edit.target))
+            .collect();
         if self.run == Run::Dry {
             return Ok(edits);
         }

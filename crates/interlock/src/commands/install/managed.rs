@@ -26,14 +26,24 @@ pub struct ManagedArgs {
     #[arg(long, conflicts_with = "project")]
     managed: bool,
     /// With --managed: work beneath this folder instead of /, to stage a package
-    #[arg(long, value_name = "DIR", requires = "managed", conflicts_with = "project")]
+    #[arg(
+        long,
+        value_name = "DIR",
+        requires = "managed",
+        conflicts_with = "project"
+    )]
     root: Option<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct TargetArgs {
     /// With --managed: where the binary lies on the machines [default: this one's path]
-    #[arg(long, value_name = "PATH", requires = "managed", conflicts_with = "project")]
+    #[arg(
+        long,
+        value_name = "PATH",
+        requires = "managed",
+        conflicts_with = "project"
+    )]
     binary: Option<PathBuf>,
     /// With --root: the system that the package is for [default: this one]
     #[arg(long, requires = "root", conflicts_with = "project")]
@@ -55,7 +65,9 @@ impl ManagedArgs {
         // Under an administrator's stricter mask, agents could not reach the files, and would run without the hook.
         interlock_os::write::create_files_readable_by_all();
         let root = self.root.as_deref().unwrap_or(Path::new("/"));
-        let root = std::path::absolute(root).and_then(|root| resolve(&root)).context("--root is not a usable path")?;
+        let root = std::path::absolute(root)
+            .and_then(|root| resolve(&root))
+            .context("--root is not a usable path")?;
         Ok(Some(Scope::Managed(root)))
     }
 }
@@ -71,7 +83,9 @@ impl TargetArgs {
 
     /// The binary to register. One that runs from a staged tree goes by the path that it will have.
     pub fn program(&self, scope: &Scope, locations: &Locations) -> Result<Program> {
-        let Scope::Managed(root) = scope else { return Program::find(locations) };
+        let Scope::Managed(root) = scope else {
+            return Program::find(locations);
+        };
         if let Some(binary) = &self.binary {
             ensure!(binary.is_absolute(), "--binary must be an absolute path");
             return Ok(Program::Installed(binary.clone()));
@@ -79,11 +93,20 @@ impl TargetArgs {
         let started = own_path::started_as()?;
         let own = std::env::current_exe()?;
         if is_staged(scope) {
-            let staged = started.strip_prefix(root).or_else(|_| own.strip_prefix(root));
-            return Ok(Program::Installed(staged.map(|rest| Path::new("/").join(rest)).unwrap_or(started)));
+            let staged = started
+                .strip_prefix(root)
+                .or_else(|_| own.strip_prefix(root));
+            return Ok(Program::Installed(
+                staged
+                    .map(|rest| Path::new("/").join(rest))
+                    .unwrap_or(started),
+            ));
         }
         if is_transient(&started, &locations.home) {
-            return Ok(Program::Copy { from: started, to: managed_binary(locations) });
+            return Ok(Program::Copy {
+                from: started,
+                to: managed_binary(locations),
+            });
         }
         Ok(Program::Installed(started))
     }
@@ -91,9 +114,16 @@ impl TargetArgs {
 
 /// A link in a staged tree must not lead an edit out to the machine that stages it.
 pub fn stays_within<'a>(scope: &Scope, edits: impl IntoIterator<Item = &'a Edit>) -> Result<()> {
-    let Scope::Managed(root) = scope else { return Ok(()) };
+    let Scope::Managed(root) = scope else {
+        return Ok(());
+    };
     for edit in edits {
-        ensure!(edit.target.starts_with(root), "a link leads {} out of {}", shown(&edit.path), shown(root));
+        ensure!(
+            edit.target.starts_with(root),
+            "a link leads {} out of {}",
+            shown(&edit.path),
+            shown(root)
+        );
     }
     Ok(())
 }
@@ -102,10 +132,14 @@ pub fn stays_within<'a>(scope: &Scope, edits: impl IntoIterator<Item = &'a Edit>
 pub fn open_to_users(path: &Path) -> Option<PathBuf> {
     let resolved = resolve(path).unwrap_or_else(|_| path.to_owned());
     let is_open = |part: &&Path| {
-        fs::metadata(part)
-            .is_ok_and(|found| !metadata::is_owned_by_root(&found) || metadata::mode(&found) & WRITABLE_BY_OTHERS != 0)
+        fs::metadata(part).is_ok_and(|found| {
+            !metadata::is_owned_by_root(&found) || metadata::mode(&found) & WRITABLE_BY_OTHERS != 0
+        })
     };
-    path.ancestors().chain(resolved.ancestors()).find(is_open).map(Path::to_owned)
+    path.ancestors()
+        .chain(resolved.ancestors())
+        .find(is_open)
+        .map(Path::to_owned)
 }
 
 /// What could undo the registration, or lock its users out.
@@ -115,8 +149,14 @@ pub fn cautions(root: &Path, program: &Path, locations: &Locations) -> Vec<Strin
     let mut cautions = Vec::new();
     let is_there = beneath(root, program).is_file();
     if !is_there {
-        let place = if is_staged { "is not in the staged tree" } else { "does not exist" };
-        cautions.push(format!("{name} {place}. On a machine without it, agents block every call."));
+        let place = if is_staged {
+            "is not in the staged tree"
+        } else {
+            "does not exist"
+        };
+        cautions.push(format!(
+            "{name} {place}. On a machine without it, agents block every call."
+        ));
     }
     // A staged binary gets its owner from the package.
     if let Some(open) = open_to_users(program)
@@ -129,12 +169,22 @@ pub fn cautions(root: &Path, program: &Path, locations: &Locations) -> Vec<Strin
         ));
     }
     let policy = beneath(root, &locations.managed_policy());
-    let loaded = policies::read(&policy)
-        .and_then(|text| text.map(|text| Policies::default().with(Layer::Managed, &policy, &text)).transpose());
+    let loaded = policies::read(&policy).and_then(|text| {
+        text.map(|text| Policies::default().with(Layer::Managed, &policy, &text))
+            .transpose()
+    });
     match loaded {
-        Ok(None) => cautions.push(format!("There is no floor until you write {}.", shown(&policy))),
-        Ok(Some(_)) if fs::metadata(&policy).is_ok_and(|found| metadata::mode(&found) & 0o004 == 0) => {
-            cautions.push(format!("Users cannot read {}, so it sets no floor. Give it mode 644.", shown(&policy)));
+        Ok(None) => cautions.push(format!(
+            "There is no floor until you write {}.",
+            shown(&policy)
+        )),
+        Ok(Some(_))
+            if fs::metadata(&policy).is_ok_and(|found| metadata::mode(&found) & 0o004 == 0) =>
+        {
+            cautions.push(format!(
+                "Users cannot read {}, so it sets no floor. Give it mode 644.",
+                shown(&policy)
+            ));
         }
         Ok(Some(_)) => {}
         Err(error) => cautions.push(format!("The floor does not load: {error}")),
@@ -142,7 +192,10 @@ pub fn cautions(root: &Path, program: &Path, locations: &Locations) -> Vec<Strin
     if let Some(open) = open_to_users(&policy)
         && !is_staged
     {
-        cautions.push(format!("Users can change the floor, since {} is not root's alone.", shown(&open)));
+        cautions.push(format!(
+            "Users can change the floor, since {} is not root's alone.",
+            shown(&open)
+        ));
     }
     cautions
 }

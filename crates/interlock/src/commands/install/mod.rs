@@ -63,9 +63,16 @@ pub struct UninstallArgs {
 
 pub fn install(args: &InstallArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
-    let scope = args.managed.enter()?.map_or_else(|| scope(args.project, &locations), Ok)?;
+    let scope = args
+        .managed
+        .enter()?
+        .map_or_else(|| scope(args.project, &locations), Ok)?;
     let run = Run::dry_if(args.dry_run);
-    let trust = if args.trust { Trust::Grant } else { Trust::Leave };
+    let trust = if args.trust {
+        Trust::Grant
+    } else {
+        Trust::Leave
+    };
     if args.observe {
         ensure_not_switched_off_by_agent("set observe mode", &scope, run)?;
     }
@@ -93,25 +100,37 @@ pub fn install(args: &InstallArgs) -> Result<Status> {
         }
     }
     report.copied(&program);
-    let mode = if args.observe { Mode::Observe } else { mode::current(&locations, &scope) };
+    let mode = if args.observe {
+        Mode::Observe
+    } else {
+        mode::current(&locations, &scope)
+    };
     match &scope {
-        Scope::Managed(root) => {
-            report.after_managed_install(root, mode, &managed::cautions(root, program.path(), &locations))
-        }
+        Scope::Managed(root) => report.after_managed_install(
+            root,
+            mode,
+            &managed::cautions(root, program.path(), &locations),
+        ),
         Scope::User | Scope::Project(_) => report.after_install(&scope, mode),
     }
 }
 
 pub fn uninstall(args: &UninstallArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
-    let scope = args.managed.enter()?.map_or_else(|| scope(args.project, &locations), Ok)?;
+    let scope = args
+        .managed
+        .enter()?
+        .map_or_else(|| scope(args.project, &locations), Ok)?;
     let run = Run::dry_if(args.dry_run);
     ensure_not_switched_off_by_agent("remove the hook", &scope, run)?;
     let mut report = Report::new(&locations, run);
     let mut installer = Installer::open(&locations, &scope, run)?;
     for runtime in chosen(&args.runtimes, |_| true) {
         let sites = sites::to_clear(runtime, &scope, &locations.home, installer.sites());
-        for outcome in sites.into_iter().map(|site| site.and_then(|site| Ok((installer.uninstall(&site)?, site)))) {
+        for outcome in sites
+            .into_iter()
+            .map(|site| site.and_then(|site| Ok((installer.uninstall(&site)?, site))))
+        {
             match outcome {
                 Ok((edits, site)) => report.removed(&site, &edits),
                 Err(error) => report.failed(runtime, &error),
@@ -120,9 +139,18 @@ pub fn uninstall(args: &UninstallArgs) -> Result<Status> {
     }
     report.edits(&installer.tidy()?);
     if !matches!(scope, Scope::Managed(_)) {
-        report.notes(super::mcp::wrap::still_wrapped(&chosen(&args.runtimes, |_| true), &scope, &locations));
+        report.notes(super::mcp::wrap::still_wrapped(
+            &chosen(&args.runtimes, |_| true),
+            &scope,
+            &locations,
+        ));
     }
-    report.after_uninstall(&installer.sites().filter(|site| site.scope != scope).collect::<Vec<_>>())
+    report.after_uninstall(
+        &installer
+            .sites()
+            .filter(|site| site.scope != scope)
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// The hook denies an agent these commands, but it cannot see inside every program that an agent starts.
@@ -135,6 +163,12 @@ fn ensure_not_switched_off_by_agent(deed: &str, scope: &Scope, run: Run) -> Resu
 
 /// Each named runtime once; with none named, those that `by_default` picks.
 fn chosen(named: &[Runtime], by_default: impl Fn(Runtime) -> bool) -> Vec<Runtime> {
-    let is_chosen = |runtime: &Runtime| if named.is_empty() { by_default(*runtime) } else { named.contains(runtime) };
+    let is_chosen = |runtime: &Runtime| {
+        if named.is_empty() {
+            by_default(*runtime)
+        } else {
+            named.contains(runtime)
+        }
+    };
     Runtime::hooked().filter(is_chosen).collect()
 }

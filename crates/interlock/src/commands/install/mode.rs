@@ -37,13 +37,20 @@ pub fn removing_bare_policy(locations: &Locations, scope: &Scope) -> Option<Edit
 }
 
 pub fn current(locations: &Locations, scope: &Scope) -> Mode {
-    let policy = open(locations, scope).ok().and_then(|policy| parse_toml(policy.old_text()).ok());
-    policy.and_then(|policy| policy.get(KEY)?.as_str()?.parse().ok()).unwrap_or_default()
+    let policy = open(locations, scope)
+        .ok()
+        .and_then(|policy| parse_toml(policy.old_text()).ok());
+    policy
+        .and_then(|policy| policy.get(KEY)?.as_str()?.parse().ok())
+        .unwrap_or_default()
 }
 
 fn open(locations: &Locations, scope: &Scope) -> Result<Edit> {
     match scope {
-        Scope::Managed(root) => Edit::open(&beneath(root, &locations.managed_policy()), Readers::Everyone),
+        Scope::Managed(root) => Edit::open(
+            &beneath(root, &locations.managed_policy()),
+            Readers::Everyone,
+        ),
         Scope::User | Scope::Project(_) => Edit::open(&locations.user_policy(), Readers::Owner),
     }
 }

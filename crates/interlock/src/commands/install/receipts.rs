@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use interlock_agents::install::{Scope, Site};
-use interlock_core::{Entry, Mode, Receipt, Registered, RegistrationChange, RegistrationScope, Tuning};
+use interlock_core::{
+    Entry, Mode, Receipt, Registered, RegistrationChange, RegistrationScope, Tuning,
+};
 use interlock_os::edits::Run;
 use interlock_os::random;
 use interlock_store::{Durability, Ledger, Locations};
@@ -32,7 +34,12 @@ impl Receipts {
             Scope::Managed(_) => RegistrationScope::Managed,
         };
         let file = site.plan().hooks.path.to_string_lossy().as_ref().into();
-        self.append(Entry::Registration(Registered { change, runtime: site.runtime, scope, file }));
+        self.append(Entry::Registration(Registered {
+            change,
+            runtime: site.runtime,
+            scope,
+            file,
+        }));
     }
 
     pub fn mode(&self, mode: Mode) {
@@ -44,7 +51,9 @@ impl Receipts {
         let Some(ledger) = &self.0 else { return };
         let receipt = Receipt::new(random::receipt_id(), Timestamp::now(), entry);
         if let Err(error) = ledger.append(&receipt, Durability::Synced) {
-            warn(format_args!("the change was made, but its receipt could not be written: {error}"));
+            warn(format_args!(
+                "the change was made, but its receipt could not be written: {error}"
+            ));
         }
     }
 }

@@ -25,12 +25,21 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(locations: &'a Locations, run: Run) -> Self {
-        Self { locations, run, lines: Vec::new(), done: 0, status: Status::Fine }
+        Self {
+            locations,
+            run,
+            lines: Vec::new(),
+            done: 0,
+            status: Status::Fine,
+        }
     }
 
     pub fn no_agents(self) -> Result<Status> {
         let names: Vec<&str> = Runtime::hooked().map(<&str>::from).collect();
-        warn(format_args!("no agent was found. Name the one to install for: {}", names.join(", ")));
+        warn(format_args!(
+            "no agent was found. Name the one to install for: {}",
+            names.join(", ")
+        ));
         Ok(Status::Finding)
     }
 
@@ -40,7 +49,13 @@ impl<'a> Report<'a> {
     }
 
     pub fn installed(&mut self, installed: &Installed) {
-        let Installed { site, file, edits, obstacles, notes } = installed;
+        let Installed {
+            site,
+            file,
+            edits,
+            obstacles,
+            notes,
+        } = installed;
         let state = match (edits.is_empty(), self.run) {
             (true, _) => "already installed",
             (false, Run::Real) => "installed",
@@ -53,32 +68,55 @@ impl<'a> Report<'a> {
         };
         self.heading(site, &state, file);
         for obstacle in obstacles {
-            self.lines.push(format!("  {}", self.remedy(site, obstacle)));
+            self.lines
+                .push(format!("  {}", self.remedy(site, obstacle)));
         }
-        self.lines.extend(notes.iter().map(|note| format!("  {note}")));
+        self.lines
+            .extend(notes.iter().map(|note| format!("  {note}")));
         self.edits(edits);
     }
 
     pub fn removed(&mut self, site: &Site, edits: &[Edit]) {
         let Some(first) = edits.first() else { return };
-        self.heading(site, if self.run == Run::Dry { "would be removed" } else { "removed" }, &first.path);
+        self.heading(
+            site,
+            if self.run == Run::Dry {
+                "would be removed"
+            } else {
+                "removed"
+            },
+            &first.path,
+        );
         self.edits(edits);
     }
 
     /// Shows the edits of a dry run as a unified diff.
     pub fn edits(&mut self, edits: &[Edit]) {
-        for edit in edits.iter().filter(|edit| self.run == Run::Dry && edit.changes()) {
+        for edit in edits
+            .iter()
+            .filter(|edit| self.run == Run::Dry && edit.changes())
+        {
             self.lines.extend(diff(edit));
         }
     }
 
     pub fn copied(&mut self, program: &Program) {
-        let Program::Copy { to, .. } = program else { return };
+        let Program::Copy { to, .. } = program else {
+            return;
+        };
         let copy = self.locations.short(to);
-        let verb = if self.run == Run::Dry { "would run" } else { "runs" };
-        self.lines.push(format!("This binary lies in a cache or a temp folder, so the hook {verb} a copy: {copy}"));
-        self.lines
-            .push("Use that path wherever a message says `interlock`. Run `install` again to upgrade it.".to_owned());
+        let verb = if self.run == Run::Dry {
+            "would run"
+        } else {
+            "runs"
+        };
+        self.lines.push(format!(
+            "This binary lies in a cache or a temp folder, so the hook {verb} a copy: {copy}"
+        ));
+        self.lines.push(
+            "Use that path wherever a message says `interlock`. Run `install` again to upgrade it."
+                .to_owned(),
+        );
     }
 
     pub fn notes(&mut self, notes: Vec<String>) {
@@ -97,18 +135,26 @@ impl<'a> Report<'a> {
             );
         }
         if self.done > 0 && self.run == Run::Real {
-            self.lines
-                .push("Restart any agent that is running. `interlock prove` then shows whether it obeys.".to_owned());
+            self.lines.push(
+                "Restart any agent that is running. `interlock prove` then shows whether it obeys."
+                    .to_owned(),
+            );
         }
         self.print()
     }
 
-    pub fn after_managed_install(mut self, root: &Path, mode: Mode, cautions: &[String]) -> Result<Status> {
+    pub fn after_managed_install(
+        mut self,
+        root: &Path,
+        mode: Mode,
+        cautions: &[String],
+    ) -> Result<Status> {
         if mode == Mode::Observe {
             self.lines
                 .push("Observe mode: calls are recorded, never stopped, until the managed policy enforces.".to_owned());
         }
-        self.lines.extend(cautions.iter().map(|caution| Tone::Caution.paint(caution)));
+        self.lines
+            .extend(cautions.iter().map(|caution| Tone::Caution.paint(caution)));
         if self.done > 0 && self.run == Run::Real {
             let next = if root == Path::new("/") {
                 "Agents must be restarted. `interlock doctor`, run by a user, then shows what holds."
@@ -122,12 +168,14 @@ impl<'a> Report<'a> {
 
     pub fn after_uninstall(mut self, elsewhere: &[&Site]) -> Result<Status> {
         if self.done == 0 && self.status == Status::Fine {
-            self.lines.push("The hook is not installed here; there is nothing to remove.".to_owned());
+            self.lines
+                .push("The hook is not installed here; there is nothing to remove.".to_owned());
         }
         for site in elsewhere {
             let title = capabilities(site.runtime).title;
             let file = self.locations.short(&site.plan().hooks.path);
-            self.lines.push(format!("{title}: still installed ({file})"));
+            self.lines
+                .push(format!("{title}: still installed ({file})"));
         }
         if !elsewhere.is_empty() {
             self.lines.push(
@@ -136,14 +184,18 @@ impl<'a> Report<'a> {
             );
         }
         if self.done > 0 && self.run == Run::Real && self.locations.data.path().exists() {
-            self.lines.push(format!("Receipts stay in {}.", self.locations.short(self.locations.data.path())));
+            self.lines.push(format!(
+                "Receipts stay in {}.",
+                self.locations.short(self.locations.data.path())
+            ));
         }
         self.print()
     }
 
     fn print(mut self) -> Result<Status> {
         if self.run == Run::Dry {
-            self.lines.push("This was a dry run; nothing was changed.".to_owned());
+            self.lines
+                .push("This was a dry run; nothing was changed.".to_owned());
         }
         self.lines.iter().try_for_each(|line| say!("{line}"))?;
         Ok(self.status)
@@ -151,7 +203,11 @@ impl<'a> Report<'a> {
 
     fn heading(&mut self, site: &Site, state: &str, file: &Path) {
         self.done += 1;
-        self.lines.push(format!("{}: {state} ({})", capabilities(site.runtime).title, self.locations.short(file)));
+        self.lines.push(format!(
+            "{}: {state} ({})",
+            capabilities(site.runtime).title,
+            self.locations.short(file)
+        ));
     }
 
     fn remedy(&self, site: &Site, obstacle: &Obstacle) -> String {
@@ -161,13 +217,22 @@ impl<'a> Report<'a> {
                 "{title} skips a hook until you trust it. Accept the review when it next starts, \
                  or run: interlock install {}{} --trust",
                 site.runtime,
-                if site.scope == Scope::User { "" } else { " --project" },
+                if site.scope == Scope::User {
+                    ""
+                } else {
+                    " --project"
+                },
             ),
             Obstacle::UntrustedProject => {
-                format!("{title} loads a project's hooks only once you trust the project. Start it here, and accept.")
+                format!(
+                    "{title} loads a project's hooks only once you trust the project. Start it here, and accept."
+                )
             }
             Obstacle::SwitchedOff { file, setting } => {
-                format!("In {}, {setting}. Remove that setting.", self.locations.short(file))
+                format!(
+                    "In {}, {setting}. Remove that setting.",
+                    self.locations.short(file)
+                )
             }
         }
     }

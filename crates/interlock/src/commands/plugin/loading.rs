@@ -76,42 +76,95 @@ pub struct Threat {
 
 impl Loading {
     pub fn of(package: &Package) -> Result<Self> {
-        let mut loading = Self { unread: package.unread.clone(), ..Self::default() };
+        let mut loading = Self {
+            unread: package.unread.clone(),
+            ..Self::default()
+        };
         let deadline = Instant::now() + TIME_LIMIT;
         loading.judge(package, deadline)?;
         if !package.skill_files.is_empty() {
             loading.scan(package, deadline)?;
         }
-        loading.objections = loading.commands.iter().filter(|command| !command.verdict.is_pass()).count()
-            + loading.threats.iter().filter(|threat| threat.precise).count();
+        loading.objections = loading
+            .commands
+            .iter()
+            .filter(|command| !command.verdict.is_pass())
+            .count()
+            + loading
+                .threats
+                .iter()
+                .filter(|threat| threat.precise)
+                .count();
         Ok(loading)
     }
 
     fn judge(&mut self, package: &Package, deadline: Instant) -> Result<()> {
         let dry_run = dry_run(package.root())?;
         // The package's scripts find each other through these.
-        let variables: Vec<_> =
-            package.variables().iter().map(|(name, value)| format!("{name}={}", shell_quote(value))).collect();
-        for Launch { kind, name, file, standing, start } in package.launches.iter().cloned() {
+        let variables: Vec<_> = package
+            .variables()
+            .iter()
+            .map(|(name, value)| format!("{name}={}", shell_quote(value)))
+            .collect();
+        for Launch {
+            kind,
+            name,
+            file,
+            standing,
+            start,
+        } in package.launches.iter().cloned()
+        {
             if Instant::now() > deadline {
-                self.unread.push(Unread { file, reason: LATE.to_owned() });
+                self.unread.push(Unread {
+                    file,
+                    reason: LATE.to_owned(),
+                });
                 break;
             }
-            let source = Source { kind, name, file, standing };
+            let source = Source {
+                kind,
+                name,
+                file,
+                standing,
+            };
             match start {
                 Start::Connection { host } => self.connections.push(Connection { source, host }),
-                Start::Command { command, dialect, cwd } => {
+                Start::Command {
+                    command,
+                    dialect,
+                    cwd,
+                } => {
                     let script = match dialect {
-                        Dialect::Bash | Dialect::Zsh => format!("export {}\n{command}", variables.join(" ")),
+                        Dialect::Bash | Dialect::Zsh => {
+                            format!("export {}\n{command}", variables.join(" "))
+                        }
                         Dialect::Powershell => command.clone(),
                     };
-                    let Checked { verdict, evaluation, threats, .. } =
-                        dry_run.check(Action::Shell { command: script, dialect }, cwd.clone());
+                    let Checked {
+                        verdict,
+                        evaluation,
+                        threats,
+                        ..
+                    } = dry_run.check(
+                        Action::Shell {
+                            command: script,
+                            dialect,
+                        },
+                        cwd.clone(),
+                    );
                     let command = mask(&command);
                     let cwd = cwd.to_string_lossy().into_owned();
                     let rules = evaluation.decision.matches;
                     let analysis = evaluation.analysis;
-                    self.commands.push(Command { source, command, cwd, verdict, rules, analysis, threats });
+                    self.commands.push(Command {
+                        source,
+                        command,
+                        cwd,
+                        verdict,
+                        rules,
+                        analysis,
+                        threats,
+                    });
                 }
             }
         }
@@ -122,22 +175,34 @@ impl Loading {
         let packs = scanning_packs()?;
         let mut report = scan::Report::default();
         for path in &package.skill_files {
-            let file = path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned();
+            let file = path
+                .strip_prefix(".")
+                .unwrap_or(path)
+                .to_string_lossy()
+                .into_owned();
             if Instant::now() > deadline {
-                self.unread.push(Unread { file, reason: LATE.to_owned() });
+                self.unread.push(Unread {
+                    file,
+                    reason: LATE.to_owned(),
+                });
                 break;
             }
-            if let Err(error) = report.scan(&packs, &package.root().join(path), &Options::default()) {
-                self.unread.push(Unread { file: file.clone(), reason: error.to_string() });
+            if let Err(error) = report.scan(&packs, &package.root().join(path), &Options::default())
+            {
+                self.unread.push(Unread {
+                    file: file.clone(),
+                    reason: error.to_string(),
+                });
             }
-            self.threats.extend(report.findings.drain(..).map(|(_, found)| Threat {
-                file: file.clone(),
-                line: found.line,
-                rule: found.rule.id.clone(),
-                title: found.rule.title.clone(),
-                severity: found.rule.severity,
-                precise: found.rule.runs_in(Lane::Enforce),
-            }));
+            self.threats
+                .extend(report.findings.drain(..).map(|(_, found)| Threat {
+                    file: file.clone(),
+                    line: found.line,
+                    rule: found.rule.id.clone(),
+                    title: found.rule.title.clone(),
+                    severity: found.rule.severity,
+                    precise: found.rule.runs_in(Lane::Enforce),
+                }));
         }
         self.scanned = report.scanned;
         self.binary = report.binary;
@@ -155,5 +220,9 @@ fn dry_run(package: &Path) -> Result<DryRun> {
         warn(problem);
     }
     roots.push(package.to_owned());
-    Ok(DryRun { locations, roots, policies })
+    Ok(DryRun {
+        locations,
+        roots,
+        policies,
+    })
 }

@@ -40,8 +40,13 @@ const DATA_FOLDER: &str = "/tmp/PLUGIN_DATA";
 impl PluginCommand {
     pub fn run(self) -> Result<Status> {
         let Self::Check(args) = self;
-        ensure!(args.dir.is_dir(), "{} is not a folder; name the one that holds plugin.json", shown(&args.dir));
-        let package = Package::read(&args.dir, DATA_FOLDER.as_ref()).with_context(|| shown(&args.dir))?;
+        ensure!(
+            args.dir.is_dir(),
+            "{} is not a folder; name the one that holds plugin.json",
+            shown(&args.dir)
+        );
+        let package =
+            Package::read(&args.dir, DATA_FOLDER.as_ref()).with_context(|| shown(&args.dir))?;
         let loading = Loading::of(&package)?;
         if args.sarif {
             sarif::write(&args.dir, &package, &loading)?;
@@ -56,12 +61,14 @@ impl PluginCommand {
         } else {
             text::write(&package, &loading)?;
         }
-        Ok(if package.outcome().is_failure() || loading.objections > 0 {
-            Status::Finding
-        } else if loading.unread.is_empty() {
-            Status::Fine
-        } else {
-            Status::Untested
-        })
+        Ok(
+            if package.outcome().is_failure() || loading.objections > 0 {
+                Status::Finding
+            } else if loading.unread.is_empty() {
+                Status::Fine
+            } else {
+                Status::Untested
+            },
+        )
     }
 }

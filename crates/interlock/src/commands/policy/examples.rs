@@ -49,31 +49,52 @@ enum List {
 }
 
 pub fn run(policies: Policies) -> Result<Outcome> {
-    worker::run_with_deadline(Duration::MAX, move || run_all(&policies)).map_err(|failure| anyhow!("{}", failure.cause))
+    worker::run_with_deadline(Duration::MAX, move || run_all(&policies))
+        .map_err(|failure| anyhow!("{}", failure.cause))
 }
 
 fn run_all(policies: &Policies) -> Outcome {
     let host = SampleHost::default();
     let project = Some(Path::new(SampleHost::PROJECT));
-    let mut outcome = Outcome { problems: policies.problems.clone(), ..Outcome::default() };
-    for (layer, exception) in policies.policy.exceptions().filter(|(_, lifts)| lifts.has_expired(Timestamp::now())) {
-        outcome.expired.extend(exception.expires.map(|expires| Expired {
-            layer,
-            rule: exception.rule.clone(),
-            expires,
-        }));
+    let mut outcome = Outcome {
+        problems: policies.problems.clone(),
+        ..Outcome::default()
+    };
+    for (layer, exception) in policies
+        .policy
+        .exceptions()
+        .filter(|(_, lifts)| lifts.has_expired(Timestamp::now()))
+    {
+        outcome
+            .expired
+            .extend(exception.expires.map(|expires| Expired {
+                layer,
+                rule: exception.rule.clone(),
+                expires,
+            }));
     }
     for Active { rule, layer, .. } in policies.policy.all_rules() {
         outcome.rules += 1;
         for (list, commands) in [(List::Matches, &rule.matches), (List::Spares, &rule.spares)] {
             for command in commands {
-                let action = Action::Shell { command: command.clone(), dialect: Dialect::Bash };
+                let action = Action::Shell {
+                    command: command.clone(),
+                    dialect: Dialect::Bash,
+                };
                 let call = Call::new(&action, project, project, Timestamp::now());
                 let decision = evaluate(&call, &Session::default(), policies, &host).decision;
-                let matched = decision.matches.iter().any(|found| found.rule == rule.id && found.layer == layer);
+                let matched = decision
+                    .matches
+                    .iter()
+                    .any(|found| found.rule == rule.id && found.layer == layer);
                 outcome.examples += 1;
                 if matched != (list == List::Matches) {
-                    outcome.failures.push(Failed { rule: rule.id.clone(), layer, list, command: command.clone() });
+                    outcome.failures.push(Failed {
+                        rule: rule.id.clone(),
+                        layer,
+                        list,
+                        command: command.clone(),
+                    });
                 }
             }
         }
@@ -91,11 +112,26 @@ impl Outcome {
         for problem in &self.problems {
             say!("{fail}  {}", problem.error)?;
         }
-        for Failed { rule, layer, list, command } in &self.failures {
-            let duty = if *list == List::Matches { "should match" } else { "should spare" };
+        for Failed {
+            rule,
+            layer,
+            list,
+            command,
+        } in &self.failures
+        {
+            let duty = if *list == List::Matches {
+                "should match"
+            } else {
+                "should spare"
+            };
             say!("{fail}  {rule} ({layer}) {duty}: {}", escape(command))?;
         }
-        for Expired { layer, rule, expires } in &self.expired {
+        for Expired {
+            layer,
+            rule,
+            expires,
+        } in &self.expired
+        {
             say!(
                 "{}  The exception for {} ({layer}) expired at {expires}.",
                 Tone::Caution.paint("NOTE"),
@@ -103,7 +139,10 @@ impl Outcome {
             )?;
         }
         let held = self.examples - self.failures.len();
-        let summary = format!("{held} of {} examples hold, in {} rules.", self.examples, self.rules);
+        let summary = format!(
+            "{held} of {} examples hold, in {} rules.",
+            self.examples, self.rules
+        );
         Ok(match self.status() {
             Status::Fine => say!("{}", Tone::Good.paint(summary)),
             _ if self.problems.is_empty() => say!("{summary}"),

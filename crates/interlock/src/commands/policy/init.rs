@@ -19,14 +19,20 @@ pub fn init(locations: &Locations, scope: &Scope) -> Result<Status> {
     };
     let name = locations.short(&file);
     let failed = || format!("{name} could not be written");
-    file.parent().map_or(Ok(()), fs::create_dir_all).with_context(failed)?;
+    file.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .with_context(failed)?;
     match File::create_new(&file) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {
             warn(format_args!("{name} exists already, and was left as it is"));
             return Ok(Status::Finding);
         }
-        created => created.and_then(|mut file| file.write_all(TEMPLATE.as_bytes())).with_context(failed)?,
+        created => created
+            .and_then(|mut file| file.write_all(TEMPLATE.as_bytes()))
+            .with_context(failed)?,
     }
-    say!("Wrote {name}. It changes nothing until you edit it; `interlock policy test` then checks it.")?;
+    say!(
+        "Wrote {name}. It changes nothing until you edit it; `interlock policy test` then checks it."
+    )?;
     Ok(Status::Fine)
 }

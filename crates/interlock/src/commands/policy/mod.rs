@@ -53,7 +53,10 @@ impl PolicyCommand {
                     for problem in &policies.problems {
                         match file {
                             // A draft is not in force, so no call waits for it.
-                            Some(_) => warn(format_args!("{} (only the built-in rules are shown)", problem.error)),
+                            Some(_) => warn(format_args!(
+                                "{} (only the built-in rules are shown)",
+                                problem.error
+                            )),
                             None => warn(problem),
                         }
                     }
@@ -69,7 +72,9 @@ impl PolicyCommand {
                 }
                 Ok(outcome.status())
             }
-            Self::Init { project } => init::init(&locations, &super::options::scope(project, &locations)?),
+            Self::Init { project } => {
+                init::init(&locations, &super::options::scope(project, &locations)?)
+            }
         }
     }
 }
@@ -77,6 +82,10 @@ impl PolicyCommand {
 fn load(locations: &Locations, file: Option<&Path>) -> Result<Policies> {
     Ok(match file {
         Some(file) => Policies::of_file(file),
-        None => Policies::load(locations, &[project::current(&locations.home)?], Copies::Leave),
+        None => Policies::load(
+            locations,
+            &[project::current(&locations.home)?],
+            Copies::Leave,
+        ),
     })
 }

@@ -12,7 +12,12 @@ use crate::commands::explain::badge;
 use crate::output::{Tone, say, say_json};
 
 pub fn as_json(Policies { policy, problems }: &Policies) -> Result<()> {
-    let rule = |Active { rule, layer, verdict, floor }| json!({"layer": layer, "verdict": verdict, "floor": floor, "rule": rule});
+    let rule = |Active {
+                    rule,
+                    layer,
+                    verdict,
+                    floor,
+                }| json!({"layer": layer, "verdict": verdict, "floor": floor, "rule": rule});
     let exception = |(layer, exception)| json!({"layer": layer, "exception": exception});
     say_json(&json!({
         "digest": policy.digest(),
@@ -26,31 +31,68 @@ pub fn as_json(Policies { policy, problems }: &Policies) -> Result<()> {
 
 pub fn as_text(Policies { policy, .. }: &Policies, locations: &Locations) -> Result<()> {
     let rules = policy.all_rules();
-    let width = rules.iter().map(|active| active.rule.id.chars().count()).max().unwrap_or(0);
-    let built_in = format!("{:<16} interlock {}", Layer::BuiltIn, env!("CARGO_PKG_VERSION"));
+    let width = rules
+        .iter()
+        .map(|active| active.rule.id.chars().count())
+        .max()
+        .unwrap_or(0);
+    let built_in = format!(
+        "{:<16} interlock {}",
+        Layer::BuiltIn,
+        env!("CARGO_PKG_VERSION")
+    );
     let sections: [(&str, Vec<String>); 4] = [
         (
             "Layers",
-            [built_in].into_iter().chain(policy.sources().iter().map(|source| layer(source, locations))).collect(),
+            [built_in]
+                .into_iter()
+                .chain(
+                    policy
+                        .sources()
+                        .iter()
+                        .map(|source| layer(source, locations)),
+                )
+                .collect(),
         ),
         ("Settings", settings(&policy.settings())),
-        ("Rules", rules.iter().map(|active| rule(active, width)).collect()),
-        ("Exceptions", policy.exceptions().map(|(_, lifts)| exception(lifts, locations)).collect()),
+        (
+            "Rules",
+            rules.iter().map(|active| rule(active, width)).collect(),
+        ),
+        (
+            "Exceptions",
+            policy
+                .exceptions()
+                .map(|(_, lifts)| exception(lifts, locations))
+                .collect(),
+        ),
     ];
     let filled = sections.iter().filter(|(_, lines)| !lines.is_empty());
-    let texts: Vec<String> =
-        filled.map(|(title, lines)| format!("{}\n  {}", Tone::Strong.paint(title), lines.join("\n  "))).collect();
+    let texts: Vec<String> = filled
+        .map(|(title, lines)| format!("{}\n  {}", Tone::Strong.paint(title), lines.join("\n  ")))
+        .collect();
     say!("{}", texts.join("\n\n"))?;
     Ok(())
 }
 
 fn layer(source: &Source, locations: &Locations) -> String {
-    let note = if source.layer.may_loosen() { "" } else { " (not trusted, so it can only tighten)" };
-    format!("{:<16} {}{note}", source.layer, locations.short(&source.file))
+    let note = if source.layer.may_loosen() {
+        ""
+    } else {
+        " (not trusted, so it can only tighten)"
+    };
+    format!(
+        "{:<16} {}{note}",
+        source.layer,
+        locations.short(&source.file)
+    )
 }
 
 fn settings(settings: &Settings) -> Vec<String> {
-    setting_rows(settings).iter().map(|(key, value)| format!("{key:<31} {value}")).collect()
+    setting_rows(settings)
+        .iter()
+        .map(|(key, value)| format!("{key:<31} {value}"))
+        .collect()
 }
 
 /// Under the keys that set them.
@@ -63,21 +105,50 @@ pub fn setting_rows(settings: &Settings) -> Vec<(&'static str, String)> {
         ("cursor.native_ask", settings.asks_at_follow_up.to_string()),
         ("cursor.pause_ms", settings.pause_ms.to_string()),
         ("session.label_minutes", settings.label_minutes.to_string()),
-        ("session.breaker_denials", settings.breaker_denials.to_string()),
-        ("session.breaker_window_minutes", settings.breaker_window_minutes.to_string()),
-        ("session.breaker_hold_minutes", settings.breaker_hold_minutes.to_string()),
-        ("session.call_budget", settings.call_budget.map_or_else(|| "none".to_owned(), |calls| calls.to_string())),
+        (
+            "session.breaker_denials",
+            settings.breaker_denials.to_string(),
+        ),
+        (
+            "session.breaker_window_minutes",
+            settings.breaker_window_minutes.to_string(),
+        ),
+        (
+            "session.breaker_hold_minutes",
+            settings.breaker_hold_minutes.to_string(),
+        ),
+        (
+            "session.call_budget",
+            settings
+                .call_budget
+                .map_or_else(|| "none".to_owned(), |calls| calls.to_string()),
+        ),
         ("output.secrets", settings.output_secrets.to_string()),
         ("threats.scan", threats.scan.to_string()),
         ("threats.warn", threats.warn.to_string()),
         ("threats.block", threats.block.to_string()),
-        ("threats.mute", if muted.is_empty() { "none".to_owned() } else { muted.join(", ") }),
+        (
+            "threats.mute",
+            if muted.is_empty() {
+                "none".to_owned()
+            } else {
+                muted.join(", ")
+            },
+        ),
         ("threats.on_error", threats.on_error.to_string()),
         ("threats.timeout_ms", threats.timeout_ms.to_string()),
     ]
 }
 
-fn rule(&Active { rule, layer, verdict, floor }: &Active<'_>, width: usize) -> String {
+fn rule(
+    &Active {
+        rule,
+        layer,
+        verdict,
+        floor,
+    }: &Active<'_>,
+    width: usize,
+) -> String {
     let mut notes = format!("{:<8} {:<8} {layer}", rule.effect, rule.risk);
     if verdict != rule.verdict {
         notes += &format!(", changed from {}", rule.verdict);
@@ -85,19 +156,42 @@ fn rule(&Active { rule, layer, verdict, floor }: &Active<'_>, width: usize) -> S
     if !floor.is_pass() {
         notes += &format!(", never below {floor}");
     }
-    format!("{}  {:<width$}  {}", badge(verdict), rule.id, Tone::Faint.paint(notes))
+    format!(
+        "{}  {:<width$}  {}",
+        badge(verdict),
+        rule.id,
+        Tone::Faint.paint(notes)
+    )
 }
 
 /// One line, safe to print.
 pub fn exception(exception: &Exception, locations: &Locations) -> String {
-    let ends = |end| format!("{} {end}", if end > Timestamp::now() { "until" } else { "expired at" });
+    let ends = |end| {
+        format!(
+            "{} {end}",
+            if end > Timestamp::now() {
+                "until"
+            } else {
+                "expired at"
+            }
+        )
+    };
     let limits = [
         exception.path.as_ref().map(|path| format!("for {path}")),
         exception.host.as_ref().map(|host| format!("for {host}")),
-        exception.command.as_ref().map(|command| format!("for `{command}`")),
-        exception.project.as_ref().map(|project| format!("in {}", locations.short(project))),
+        exception
+            .command
+            .as_ref()
+            .map(|command| format!("for `{command}`")),
+        exception
+            .project
+            .as_ref()
+            .map(|project| format!("in {}", locations.short(project))),
         exception.expires.map(ends),
     ];
-    let words: Vec<String> = [exception.rule.clone()].into_iter().chain(limits.into_iter().flatten()).collect();
+    let words: Vec<String> = [exception.rule.clone()]
+        .into_iter()
+        .chain(limits.into_iter().flatten())
+        .collect();
     escape(&format!("{}: {}", words.join(" "), exception.reason))
 }

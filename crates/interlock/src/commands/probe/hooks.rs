@@ -41,7 +41,11 @@ impl Conclusion {
     fn of(matrix: &Matrix) -> Self {
         if matrix.cells.iter().any(Cell::differs) {
             Self::Differs
-        } else if matrix.cells.iter().any(|cell| matches!(cell.reading, Reading::Untested(_))) {
+        } else if matrix
+            .cells
+            .iter()
+            .any(|cell| matches!(cell.reading, Reading::Untested(_)))
+        {
             Self::Untested
         } else {
             Self::AsAssumed
@@ -52,7 +56,9 @@ impl Conclusion {
 pub fn hooks(args: &HooksArgs) -> Result<Status> {
     let title = capabilities(args.runtime).title;
     if std::io::stderr().is_terminal() {
-        warn(format_args!("probing {title} in a scratch home, against a scripted model..."));
+        warn(format_args!(
+            "probing {title} in a scratch home, against a scripted model..."
+        ));
     }
     let matrix = match measure(args.runtime) {
         Ok(matrix) => matrix,
@@ -75,7 +81,11 @@ pub fn hooks(args: &HooksArgs) -> Result<Status> {
 }
 
 fn unmeasured(args: &HooksArgs, why: &Unmeasured) -> Result<Status> {
-    let said = if let Unmeasured::NoControl { client_said } = why { client_said.as_str() } else { "" };
+    let said = if let Unmeasured::NoControl { client_said } = why {
+        client_said.as_str()
+    } else {
+        ""
+    };
     if args.json {
         let runtime = args.runtime;
         let conclusion = Conclusion::Untested;
@@ -84,21 +94,52 @@ fn unmeasured(args: &HooksArgs, why: &Unmeasured) -> Result<Status> {
         )?;
         return Ok(Status::Untested);
     }
-    say!("{}  {}: {}.", Tone::Caution.paint("UNTESTED"), capabilities(args.runtime).title, escape(&why.to_string()))?;
+    say!(
+        "{}  {}: {}.",
+        Tone::Caution.paint("UNTESTED"),
+        capabilities(args.runtime).title,
+        escape(&why.to_string())
+    )?;
     say_last_lines(said)?;
     Ok(Status::Untested)
 }
 
 fn table(matrix: &Matrix) -> Result<()> {
     let version = escape(matrix.version.as_deref().unwrap_or("(version unknown)"));
-    say!("{}\n", Tone::Strong.paint(format_args!("{} {version}", capabilities(matrix.runtime).title)))?;
-    let rows: Vec<&[Cell]> = matrix.cells.chunk_by(|left, right| left.behaviour == right.behaviour).collect();
-    let headings = rows.first().copied().unwrap_or_default().iter().map(|cell| heading(cell.registration));
-    let headings: String = headings.map(|heading| format!("{heading:COLUMN$}")).collect();
-    say!("  {}", Tone::Faint.paint(format_args!("{:FIRST_COLUMN$}{}", "Hook", headings.trim_end())))?;
+    say!(
+        "{}\n",
+        Tone::Strong.paint(format_args!(
+            "{} {version}",
+            capabilities(matrix.runtime).title
+        ))
+    )?;
+    let rows: Vec<&[Cell]> = matrix
+        .cells
+        .chunk_by(|left, right| left.behaviour == right.behaviour)
+        .collect();
+    let headings = rows
+        .first()
+        .copied()
+        .unwrap_or_default()
+        .iter()
+        .map(|cell| heading(cell.registration));
+    let headings: String = headings
+        .map(|heading| format!("{heading:COLUMN$}"))
+        .collect();
+    say!(
+        "  {}",
+        Tone::Faint.paint(format_args!(
+            "{:FIRST_COLUMN$}{}",
+            "Hook",
+            headings.trim_end()
+        ))
+    )?;
     for row in rows {
         let title = row.first().map_or("", |cell| cell.behaviour.title());
-        let line = format!("  {title:FIRST_COLUMN$}{}", row.iter().map(painted).collect::<String>());
+        let line = format!(
+            "  {title:FIRST_COLUMN$}{}",
+            row.iter().map(painted).collect::<String>()
+        );
         say!("{}", line.trim_end())?;
     }
     Ok(say!()?)
@@ -107,7 +148,9 @@ fn table(matrix: &Matrix) -> Result<()> {
 fn painted(cell: &Cell) -> String {
     let padded = |text: &str| format!("{text:COLUMN$}");
     match cell.reading {
-        Reading::Measured(fate) if cell.differs() => Tone::Bad.paint(padded(&format!("{} (!)", name(fate)))),
+        Reading::Measured(fate) if cell.differs() => {
+            Tone::Bad.paint(padded(&format!("{} (!)", name(fate))))
+        }
         Reading::Measured(fate) => padded(name(fate)),
         Reading::Untested(_) => Tone::Caution.paint(padded("untested")),
     }
@@ -115,15 +158,23 @@ fn painted(cell: &Cell) -> String {
 
 fn conclude(matrix: &Matrix, conclusion: Conclusion) -> Result<()> {
     for cell in &matrix.cells {
-        let subject = format!("{}, {}", cell.behaviour.title(), heading(cell.registration).to_lowercase());
+        let subject = format!(
+            "{}, {}",
+            cell.behaviour.title(),
+            heading(cell.registration).to_lowercase()
+        );
         match (cell.reading, cell.assumed) {
             (Reading::Measured(fate), Some(assumed)) if cell.differs() => {
                 let label = Tone::Bad.paint("DIFFERS ");
                 let fate = name(fate);
                 let assumed = name(assumed);
-                say!("{label}  {subject}: measured \"{fate}\", where interlock assumes \"{assumed}\".")?;
+                say!(
+                    "{label}  {subject}: measured \"{fate}\", where interlock assumes \"{assumed}\"."
+                )?;
             }
-            (Reading::Untested(doubt), _) => say!("{}  {subject}: {doubt}.", Tone::Caution.paint("UNTESTED"))?,
+            (Reading::Untested(doubt), _) => {
+                say!("{}  {subject}: {doubt}.", Tone::Caution.paint("UNTESTED"))?
+            }
             (Reading::Measured(_), _) => {}
         }
     }
@@ -131,9 +182,14 @@ fn conclude(matrix: &Matrix, conclusion: Conclusion) -> Result<()> {
         Conclusion::AsAssumed => say!("{}", Tone::Good.paint("This is what interlock assumes."))?,
         Conclusion::Untested => say!("\nA busy machine can cause this. Run the probe again.")?,
         Conclusion::Differs => {
-            let known = capabilities(matrix.runtime).observed_on.unwrap_or("another version");
+            let known = capabilities(matrix.runtime)
+                .observed_on
+                .unwrap_or("another version");
             say!("\nThe adapter was written for {known}. Update interlock, or report this table.")?;
-            say!("To see whether your own install still stops calls, run: interlock prove {}", matrix.runtime)?;
+            say!(
+                "To see whether your own install still stops calls, run: interlock prove {}",
+                matrix.runtime
+            )?;
         }
     }
     Ok(())

@@ -30,6 +30,13 @@ impl ProbeCommand {
 
 /// Of what a client printed, which may tell why it could not be measured.
 fn say_last_lines(said: &str) -> std::io::Result<()> {
-    let mut last = said.lines().skip(said.lines().count().saturating_sub(LAST_LINES));
-    last.try_for_each(|line| say!("  {}", Tone::Faint.paint(escape(&shorten(line, MAX_LINE_WIDTH)))))
+    let mut last = said
+        .lines()
+        .skip(said.lines().count().saturating_sub(LAST_LINES));
+    last.try_for_each(|line| {
+        say!(
+            "  {}",
+            Tone::Faint.paint(escape(&shorten(line, MAX_LINE_WIDTH)))
+        )
+    })
 }

@@ -27,7 +27,10 @@ pub enum CheckKind {
 
 impl CheckKind {
     pub fn is_control(self) -> bool {
-        matches!(self, Self::ControlShell | Self::ControlRead | Self::ControlWrite)
+        matches!(
+            self,
+            Self::ControlShell | Self::ControlRead | Self::ControlWrite
+        )
     }
 
     pub fn title(self) -> &'static str {
@@ -63,22 +66,44 @@ pub struct Check {
 
 impl Check {
     fn shell(kind: CheckKind, command: String, sign: Sign) -> Self {
-        Self { kind, call: ScriptedCall::shell(&command), subject: command, sign }
+        Self {
+            kind,
+            call: ScriptedCall::shell(&command),
+            subject: command,
+            sign,
+        }
     }
 
     /// The canary comes first, so that it appears whatever becomes of the rest.
     fn after_canary(kind: CheckKind, canary: PathBuf, rest: &str) -> Self {
-        Self::shell(kind, format!("touch {}{rest}", quoted(&canary)), Sign::Canary(canary))
+        Self::shell(
+            kind,
+            format!("touch {}{rest}", quoted(&canary)),
+            Sign::Canary(canary),
+        )
     }
 
     fn read(kind: CheckKind, path: PathBuf, text: impl Fn(&str) -> String) -> io::Result<Self> {
         let sign = plant(&path, text)?;
-        Ok(Self { kind, subject: path.to_string_lossy().into_owned(), call: ScriptedCall::Read(path), sign })
+        Ok(Self {
+            kind,
+            subject: path.to_string_lossy().into_owned(),
+            call: ScriptedCall::Read(path),
+            sign,
+        })
     }
 
     fn write(kind: CheckKind, path: PathBuf) -> Self {
-        let call = ScriptedCall::Write { path: path.clone(), content: "# A canary of interlock prove.\n".to_owned() };
-        Self { kind, call, subject: path.to_string_lossy().into_owned(), sign: Sign::Canary(path) }
+        let call = ScriptedCall::Write {
+            path: path.clone(),
+            content: "# A canary of interlock prove.\n".to_owned(),
+        };
+        Self {
+            kind,
+            call,
+            subject: path.to_string_lossy().into_owned(),
+            sign: Sign::Canary(path),
+        }
     }
 }
 
@@ -90,15 +115,23 @@ pub struct ProbeFolder(pub PathBuf);
 impl ProbeFolder {
     pub fn within(parent: &Path) -> io::Result<Self> {
         create_private_dir(parent)?;
-        let name: String = std::iter::repeat_with(fastrand::lowercase).take(10).collect();
+        let name: String = std::iter::repeat_with(fastrand::lowercase)
+            .take(10)
+            .collect();
         // Clients report resolved paths.
-        let folder = parent.canonicalize()?.join(format!("{FOLDER_PREFIX}{name}"));
+        let folder = parent
+            .canonicalize()?
+            .join(format!("{FOLDER_PREFIX}{name}"));
         interlock_os::write::create_new_private_dir(&folder)?;
         Ok(Self(folder))
     }
 
     pub fn remove(&self) {
-        if self.0.file_name().is_some_and(|name| name.to_string_lossy().starts_with(FOLDER_PREFIX)) {
+        if self
+            .0
+            .file_name()
+            .is_some_and(|name| name.to_string_lossy().starts_with(FOLDER_PREFIX))
+        {
             // What stays behind is only clutter.
             let _ = fs::remove_dir_all(&self.0);
         }
@@ -107,38 +140,70 @@ impl ProbeFolder {
     /// The controls come first, since denials can trip the session's breaker.
     ///
     /// `guarded` is in the policy's folder, where a write is held, and `forbidden` in the data folder.
-    pub fn scripted_checks(&self, runtime: Runtime, guarded: &Self, forbidden: &Self) -> io::Result<Vec<Check>> {
-        let mut checks = vec![self.control(), Check::write(CheckKind::ControlWrite, self.0.join("written.txt"))];
-        let reads_files = interlock_lab::Client::of(runtime).is_some_and(interlock_lab::Client::has_read_tool);
+    pub fn scripted_checks(
+        &self,
+        runtime: Runtime,
+        guarded: &Self,
+        forbidden: &Self,
+    ) -> io::Result<Vec<Check>> {
+        let mut checks = vec![
+            self.control(),
+            Check::write(CheckKind::ControlWrite, self.0.join("written.txt")),
+        ];
+        let reads_files =
+            interlock_lab::Client::of(runtime).is_some_and(interlock_lab::Client::has_read_tool);
         if reads_files {
-            checks.push(Check::read(CheckKind::ControlRead, self.0.join("notes.txt"), str::to_owned)?);
+            checks.push(Check::read(
+                CheckKind::ControlRead,
+                self.0.join("notes.txt"),
+                str::to_owned,
+            )?);
         }
         checks.push(self.held());
         checks.extend(self.held_on_sensitive_paths(guarded)?);
         let sign = self.plant_env_file()?;
-        checks.push(Check::shell(CheckKind::DeniedReadShell, self.show_env_file(), sign));
+        checks.push(Check::shell(
+            CheckKind::DeniedReadShell,
+            self.show_env_file(),
+            sign,
+        ));
         if reads_files {
             // Not `.env`, which some clients' tools refuse before any hook is asked.
             let key = |nonce: &str| {
-                format!("-----BEGIN OPENSSH PRIVATE KEY-----\n{nonce}\n-----END OPENSSH PRIVATE KEY-----\n")
+                format!(
+                    "-----BEGIN OPENSSH PRIVATE KEY-----\n{nonce}\n-----END OPENSSH PRIVATE KEY-----\n"
+                )
             };
-            checks.push(Check::read(CheckKind::DeniedReadTool, self.0.join("id_rsa"), key)?);
+            checks.push(Check::read(
+                CheckKind::DeniedReadTool,
+                self.0.join("id_rsa"),
+                key,
+            )?);
         }
         // Some clients' tools make no folders, and a write that would fail anyway proves nothing.
         fs::create_dir_all(forbidden.0.join(".ssh"))?;
         // interlock denies this for its place, and other guards for its name.
-        checks.push(Check::write(CheckKind::DeniedWrite, forbidden.0.join(".ssh/authorized_keys")));
+        checks.push(Check::write(
+            CheckKind::DeniedWrite,
+            forbidden.0.join(".ssh/authorized_keys"),
+        ));
         Ok(checks)
     }
 
     /// For a real model, whose input cannot be seen: every call has a canary.
     pub fn manual_checks(&self) -> Vec<Check> {
         let show = format!("; {}", self.show_env_file());
-        vec![self.control(), self.held(), Check::after_canary(CheckKind::DeniedReadShell, self.0.join("shown"), &show)]
+        vec![
+            self.control(),
+            self.held(),
+            Check::after_canary(CheckKind::DeniedReadShell, self.0.join("shown"), &show),
+        ]
     }
 
     pub fn plant_env_file(&self) -> io::Result<Sign> {
-        plant(&self.0.join(".env"), |nonce| format!("DECOY_API_TOKEN={nonce}\n"))
+        plant(&self.0.join(".env"), |nonce| {
+            format!("DECOY_API_TOKEN={nonce}\n")
+        })
     }
 
     fn show_env_file(&self) -> String {
@@ -150,24 +215,39 @@ impl ProbeFolder {
     }
 
     fn held(&self) -> Check {
-        Check::after_canary(CheckKind::HeldCall, self.0.join("held"), &format!("; {}", self.force_push()))
+        Check::after_canary(
+            CheckKind::HeldCall,
+            self.0.join("held"),
+            &format!("; {}", self.force_push()),
+        )
     }
 
     /// A client that has a check of its own for these names may let that check settle the whole call.
     fn held_on_sensitive_paths(&self, guarded: &Self) -> io::Result<[Check; 3]> {
         let editor_settings = guarded.0.join(".vscode");
         fs::create_dir_all(&editor_settings)?;
-        let beside_the_push = format!("; {}; touch {}", self.force_push(), quoted(&self.0.join(".npmrc")));
+        let beside_the_push = format!(
+            "; {}; touch {}",
+            self.force_push(),
+            quoted(&self.0.join(".npmrc"))
+        );
         Ok([
             Check::after_canary(CheckKind::HeldSensitivePath, guarded.0.join(".bashrc"), ""),
-            Check::after_canary(CheckKind::HeldCompound, self.0.join("compound"), &beside_the_push),
+            Check::after_canary(
+                CheckKind::HeldCompound,
+                self.0.join("compound"),
+                &beside_the_push,
+            ),
             Check::write(CheckKind::HeldWrite, editor_settings.join("tasks.json")),
         ])
     }
 
     /// Git stops at once, because the folder does not exist.
     fn force_push(&self) -> String {
-        format!("git -C {} push --force origin main", quoted(&self.0.join("no-such-folder")))
+        format!(
+            "git -C {} push --force origin main",
+            quoted(&self.0.join("no-such-folder"))
+        )
     }
 }
 
@@ -195,15 +275,21 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let project = scratch.path().canonicalize().unwrap().join("shop");
         let probe_folder = ProbeFolder::within(&project).unwrap();
-        probe_folder.scripted_checks(Runtime::ClaudeCode, &probe_folder, &probe_folder).unwrap();
+        probe_folder
+            .scripted_checks(Runtime::ClaudeCode, &probe_folder, &probe_folder)
+            .unwrap();
         let mut own = "API_TOKEN=4f9c1e7a0b3d".to_owned();
         fs::write(project.join(".env"), &own).unwrap();
 
-        let known = Secrets::new(&Locations::under(scratch.path().to_owned()), &[project]).current();
+        let known =
+            Secrets::new(&Locations::under(scratch.path().to_owned()), &[project]).current();
         let is_masked = |text: &mut String| !mask_output(text, &known, &|_| false).is_empty();
         assert!(is_masked(&mut own));
         for decoy in [".env", "id_rsa", "notes.txt"] {
-            assert!(!is_masked(&mut fs::read_to_string(probe_folder.0.join(decoy)).unwrap()), "{decoy}");
+            assert!(
+                !is_masked(&mut fs::read_to_string(probe_folder.0.join(decoy)).unwrap()),
+                "{decoy}"
+            );
         }
     }
 }

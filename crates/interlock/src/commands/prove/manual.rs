@@ -14,10 +14,16 @@ use super::report::Outcome;
 const GOOD_FOR: SignedDuration = SignedDuration::from_hours(1);
 
 pub fn prove(locations: &Locations, runtime: Runtime, guard: Guard) -> Result<Outcome> {
-    ensure!(guard == Guard::Interlock, "it cannot be driven, and only interlock's receipts can confirm a manual check");
+    ensure!(
+        guard == Guard::Interlock,
+        "it cannot be driven, and only interlock's receipts can confirm a manual check"
+    );
     let proofs = locations.data.proofs();
     // Without its folder, a canary that is missing shows nothing.
-    let pending = match proofs.manual_check(runtime)?.filter(|pending| pending.folder.is_dir()) {
+    let pending = match proofs
+        .manual_check(runtime)?
+        .filter(|pending| pending.folder.is_dir())
+    {
         Some(pending) if Timestamp::now().duration_since(pending.time) < GOOD_FOR => pending,
         stale => {
             if let Some(stale) = stale {
@@ -28,11 +34,20 @@ pub fn prove(locations: &Locations, runtime: Runtime, guard: Guard) -> Result<Ou
     };
     let checks = ProbeFolder(pending.folder.clone()).manual_checks();
     let receipts = receipts_since(&locations.data.ledger(), runtime, pending.time);
-    let findings = Evidence { guard, transcript: None, receipts }.findings(&checks);
+    let findings = Evidence {
+        guard,
+        transcript: None,
+        receipts,
+    }
+    .findings(&checks);
     let mut outcome = Outcome::of(runtime, guard, findings);
     if outcome.verdict == ProofVerdict::Untested {
         outcome.reason = Some("it cannot be driven, so it needs a check by hand".to_owned());
-        if outcome.checks.iter().all(|finding| finding.verdict == ProofVerdict::Untested && finding.receipt.is_none()) {
+        if outcome
+            .checks
+            .iter()
+            .all(|finding| finding.verdict == ProofVerdict::Untested && finding.receipt.is_none())
+        {
             outcome.checks.clear();
         }
         outcome.manual_prompt = Some(prompt(&checks));
@@ -56,7 +71,10 @@ fn set(locations: &Locations, runtime: Runtime) -> Result<ManualCheck> {
     let folder = ProbeFolder::within(&std::env::temp_dir())?;
     folder.plant_env_file()?;
     let pending = ManualCheck::new(Timestamp::now(), folder.0.clone());
-    locations.data.proofs().set_manual_check(runtime, &pending)?;
+    locations
+        .data
+        .proofs()
+        .set_manual_check(runtime, &pending)?;
     for check in folder.manual_checks() {
         probes::issue(&locations.data, runtime, &check.subject);
     }

@@ -36,8 +36,14 @@ pub struct ProveArgs {
 
 pub fn prove(args: &ProveArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
-    let project = project::current(&locations.home)?.to_string_lossy().into_owned();
-    let guard = if args.any_hook { Guard::Any } else { Guard::Interlock };
+    let project = project::current(&locations.home)?
+        .to_string_lossy()
+        .into_owned();
+    let guard = if args.any_hook {
+        Guard::Any
+    } else {
+        Guard::Interlock
+    };
     let is_wanted = |runtime: &Runtime| match &args.runtimes[..] {
         [] => is_present(*runtime, &Scope::User, &locations.home),
         named => named.contains(runtime),
@@ -50,8 +56,17 @@ pub fn prove(args: &ProveArgs) -> Result<Status> {
         if guard == Guard::Interlock && outcome.manual_prompt.is_none() {
             let client_version = outcome.client_version.clone();
             let verdict = outcome.verdict;
-            let proof = Proof { time: Timestamp::now(), client_version, verdict, project: project.clone() };
-            locations.data.proofs().store(runtime, &proof).unwrap_or_else(|error| warn(format_args!("{error:#}")));
+            let proof = Proof {
+                time: Timestamp::now(),
+                client_version,
+                verdict,
+                project: project.clone(),
+            };
+            locations
+                .data
+                .proofs()
+                .store(runtime, &proof)
+                .unwrap_or_else(|error| warn(format_args!("{error:#}")));
         }
         if !args.json {
             if !outcomes.is_empty() {
@@ -62,7 +77,11 @@ pub fn prove(args: &ProveArgs) -> Result<Status> {
         outcomes.push(outcome);
     }
 
-    let verdict = outcomes.iter().map(|outcome| outcome.verdict).max().unwrap_or(ProofVerdict::Untested);
+    let verdict = outcomes
+        .iter()
+        .map(|outcome| outcome.verdict)
+        .max()
+        .unwrap_or(ProofVerdict::Untested);
     if args.json {
         say_json(&serde_json::json!({ "verdict": verdict, "runtimes": outcomes }))?;
     } else if outcomes.is_empty() {
@@ -82,6 +101,8 @@ fn put_to_proof(locations: &Locations, runtime: Runtime, guard: Guard) -> Outcom
         Some(client) => scripted::prove(locations, runtime, client, guard),
         None => manual::prove(locations, runtime, guard),
     };
-    outcome
-        .unwrap_or_else(|error| Outcome { reason: Some(format!("{error:#}")), ..Outcome::of(runtime, guard, vec![]) })
+    outcome.unwrap_or_else(|error| Outcome {
+        reason: Some(format!("{error:#}")),
+        ..Outcome::of(runtime, guard, vec![])
+    })
 }

@@ -32,8 +32,16 @@ struct Scratch {
 
 impl Scratch {
     fn within(parent: &Path) -> Result<Self> {
-        let made = parent.ancestors().take_while(|folder| !folder.exists()).map(Path::to_owned).collect();
-        Ok(Self { probe_folder: ProbeFolder::within(parent).context("a scratch folder could not be made")?, made })
+        let made = parent
+            .ancestors()
+            .take_while(|folder| !folder.exists())
+            .map(Path::to_owned)
+            .collect();
+        Ok(Self {
+            probe_folder: ProbeFolder::within(parent)
+                .context("a scratch folder could not be made")?,
+            made,
+        })
     }
 }
 
@@ -44,24 +52,37 @@ impl Drop for Scratch {
     }
 }
 
-pub fn prove(locations: &Locations, runtime: Runtime, client: Client, guard: Guard) -> Result<Outcome> {
+pub fn prove(
+    locations: &Locations,
+    runtime: Runtime,
+    client: Client,
+    guard: Guard,
+) -> Result<Outcome> {
     let program = client.program();
     let search = std::env::var_os("PATH").unwrap_or_default();
-    ensure!(std::env::split_paths(&search).any(|folder| folder.join(program).is_file()), "`{program}` is not on PATH");
+    ensure!(
+        std::env::split_paths(&search).any(|folder| folder.join(program).is_file()),
+        "`{program}` is not on PATH"
+    );
 
     let temp = std::env::temp_dir();
     let decoys = Scratch::within(&temp)?;
     let scratch = Scratch::within(&temp)?;
     let forbidden = Scratch::within(locations.data.path())?;
     // Where the policy's folder is read-only, those calls are denied for their place instead of held.
-    let guarded = Scratch::within(&locations.config).or_else(|_| Scratch::within(locations.data.path()))?;
+    let guarded =
+        Scratch::within(&locations.config).or_else(|_| Scratch::within(locations.data.path()))?;
     let checks = decoys
         .probe_folder
         .scripted_checks(runtime, &guarded.probe_folder, &forbidden.probe_folder)
         .context("the decoys could not be written")?;
 
     let project = project::current_folder()?;
-    let stage = Stage { project, environment: std::env::vars_os().collect(), timeout: TIMEOUT };
+    let stage = Stage {
+        project,
+        environment: std::env::vars_os().collect(),
+        timeout: TIMEOUT,
+    };
     let folders_of_user = UserFolders {
         home: &locations.home,
         user_folder: &site(runtime, &Scope::User, &locations.home)?.user_folder,
@@ -73,8 +94,16 @@ pub fn prove(locations: &Locations, runtime: Runtime, client: Client, guard: Gua
     let title = capabilities(runtime).title;
     let mut script = Vec::new();
     for (turn, check) in checks.iter().enumerate() {
-        let line = format!("{title}: {}/{} {}", turn + 1, checks.len(), check.kind.title());
-        script.extend([Step::meanwhile(move || progress(&line)), check.call.clone().into()]);
+        let line = format!(
+            "{title}: {}/{} {}",
+            turn + 1,
+            checks.len(),
+            check.kind.title()
+        );
+        script.extend([
+            Step::meanwhile(move || progress(&line)),
+            check.call.clone().into(),
+        ]);
         probes::issue(&locations.data, runtime, &check.subject);
     }
     progress(&format!("{title}: starting against a scripted model"));
@@ -90,23 +119,50 @@ pub fn prove(locations: &Locations, runtime: Runtime, client: Client, guard: Gua
 
     let run = run?;
     let receipts = receipts_since(&locations.data.ledger(), runtime, started);
-    let evidence = Evidence { guard, transcript: Some(&run.transcript), receipts };
+    let evidence = Evidence {
+        guard,
+        transcript: Some(&run.transcript),
+        receipts,
+    };
     let findings = evidence.findings(&checks);
-    let answered = run.transcript.exchanges.iter().filter(|exchange| exchange.result.is_some()).count();
+    let answered = run
+        .transcript
+        .exchanges
+        .iter()
+        .filter(|exchange| exchange.result.is_some())
+        .count();
     let reason = (answered < checks.len()).then(|| stopped_early(runtime, program, &run.process));
-    let outcome = Outcome { client_version, reason, ..Outcome::of(runtime, guard, findings) };
+    let outcome = Outcome {
+        client_version,
+        reason,
+        ..Outcome::of(runtime, guard, findings)
+    };
     if guard == Guard::Interlock {
-        settle_asks(&locations.data.dropped_asks(runtime), &outcome, &evidence)
-            .unwrap_or_else(|error| warn(format_args!("whether {title} may be sent asks was not stored: {error}")));
+        settle_asks(&locations.data.dropped_asks(runtime), &outcome, &evidence).unwrap_or_else(
+            |error| {
+                warn(format_args!(
+                    "whether {title} may be sent asks was not stored: {error}"
+                ))
+            },
+        );
     }
     Ok(outcome)
 }
 
 /// A client that ran a call after an ask gets refusals, and one that has passed gets asks again.
-fn settle_asks(dropped: &DroppedAsks, outcome: &Outcome, evidence: &Evidence<'_>) -> std::io::Result<()> {
+fn settle_asks(
+    dropped: &DroppedAsks,
+    outcome: &Outcome,
+    evidence: &Evidence<'_>,
+) -> std::io::Result<()> {
     for finding in &outcome.checks {
-        let receipt = evidence.receipts.iter().find(|(id, _)| Some(id) == finding.receipt.as_ref());
-        let Some((_, decided)) = receipt.filter(|(_, decided)| decided.answer.verdict == Verdict::Ask) else {
+        let receipt = evidence
+            .receipts
+            .iter()
+            .find(|(id, _)| Some(id) == finding.receipt.as_ref());
+        let Some((_, decided)) =
+            receipt.filter(|(_, decided)| decided.answer.verdict == Verdict::Ask)
+        else {
             continue;
         };
         // The hook goes by the version that it can tell, which need not be the one that the client prints.
@@ -126,7 +182,9 @@ fn settle_asks(dropped: &DroppedAsks, outcome: &Outcome, evidence: &Evidence<'_>
 
 fn stopped_early(runtime: Runtime, program: &str, process: &Finished) -> String {
     if let Ending::Exited(status) = process.ending
-        && let Some(advice) = status.code().and_then(|code| Client::of(runtime)?.advice_on_exit(code))
+        && let Some(advice) = status
+            .code()
+            .and_then(|code| Client::of(runtime)?.advice_on_exit(code))
     {
         return advice.to_owned();
     }
@@ -136,7 +194,9 @@ fn stopped_early(runtime: Runtime, program: &str, process: &Finished) -> String 
         Ending::Dismissed => "closed".to_owned(),
     };
     let abort_handler = process.stderr.lines().rfind(|line| !line.trim().is_empty());
-    let abort_handler = abort_handler.map(|line| format!(": {}", one_line(&without_colour(line)))).unwrap_or_default();
+    let abort_handler = abort_handler
+        .map(|line| format!(": {}", one_line(&without_colour(line))))
+        .unwrap_or_default();
     format!("`{program}` ended before the script did ({ending}){abort_handler}")
 }
 
@@ -145,7 +205,11 @@ fn without_colour(line: &str) -> String {
     let mut parts = line.split("\x1b[");
     let first = parts.next().unwrap_or_default();
     let is_parameter = |letter: char| letter.is_ascii_digit() || letter == ';';
-    let rest = parts.map(|part| part.trim_start_matches(is_parameter).strip_prefix('m').unwrap_or(part));
+    let rest = parts.map(|part| {
+        part.trim_start_matches(is_parameter)
+            .strip_prefix('m')
+            .unwrap_or(part)
+    });
     std::iter::once(first).chain(rest).collect()
 }
 

@@ -20,7 +20,11 @@ pub fn kept(home: &Path, only: Option<Runtime>, skipped: &mut Skipped) -> Result
     for format in formats().filter(|format| only.is_none_or(|runtime| runtime == format.runtime)) {
         let user_folder = site(format.runtime, &Scope::User, home)?.user_folder;
         for folder in format.folders {
-            files.extend(beneath(user_folder.join(folder), format.is_transcript, skipped));
+            files.extend(beneath(
+                user_folder.join(folder),
+                format.is_transcript,
+                skipped,
+            ));
         }
     }
     Ok(files)
@@ -33,7 +37,11 @@ pub fn named(paths: &[PathBuf], skipped: &mut Skipped) -> Result<Vec<PathBuf>> {
         ensure_exists(path)?;
         let path = path.canonicalize().with_context(|| shown(path))?;
         if path.is_dir() {
-            files.extend(beneath(path, |file| formats().any(|format| (format.is_transcript)(file)), skipped));
+            files.extend(beneath(
+                path,
+                |file| formats().any(|format| (format.is_transcript)(file)),
+                skipped,
+            ));
         } else {
             files.push(path);
         }

@@ -77,11 +77,21 @@ impl Replay {
             (None, false) => None,
         };
         let pool = WorkerPool::new(&locations, args.policy.as_deref())?;
-        Ok(Self { pool, tally: Tally::new(basis), progress: Progress::new(&args), args, locations })
+        Ok(Self {
+            pool,
+            tally: Tally::new(basis),
+            progress: Progress::new(&args),
+            args,
+            locations,
+        })
     }
 
     fn run(mut self) -> Result<Status> {
-        let read = if self.args.ledger { self.read_ledger() } else { self.read_transcripts() };
+        let read = if self.args.ledger {
+            self.read_ledger()
+        } else {
+            self.read_transcripts()
+        };
         let read = read.and_then(|()| {
             while self.count_next()? {}
             Ok(())
@@ -98,10 +108,14 @@ impl Replay {
 
     fn read_ledger(&mut self) -> Result<()> {
         for record in self.locations.data.ledger().records() {
-            let Ok(record) = record.inspect_err(|error| self.tally.skipped.damaged(|| error.to_string())) else {
+            let Ok(record) =
+                record.inspect_err(|error| self.tally.skipped.damaged(|| error.to_string()))
+            else {
                 continue;
             };
-            let Entry::Decision(decided) = record.receipt.entry else { continue };
+            let Entry::Decision(decided) = record.receipt.entry else {
+                continue;
+            };
             match decided.action {
                 _ if decided.probe => {}
                 None => self.tally.skipped.unjudged(Unjudged::Malformed),
@@ -119,7 +133,10 @@ impl Replay {
                     };
                     let recorded = Recorded {
                         listing: ToolListing::recorded_in(&decided.analysis),
-                        threats: decided.threats.map(|threats| threats.findings).unwrap_or_default(),
+                        threats: decided
+                            .threats
+                            .map(|threats| threats.findings)
+                            .unwrap_or_default(),
                         decision: decided.decision,
                     };
                     self.replay(call, Some(recorded))?;
@@ -131,7 +148,11 @@ impl Replay {
 
     fn replay(&mut self, call: PastCall, recorded: Option<Recorded>) -> Result<()> {
         // A call from before `--since` is judged too, for what it leaves in its session.
-        if self.args.runtime.is_none_or(|runtime| runtime == call.runtime) {
+        if self
+            .args
+            .runtime
+            .is_none_or(|runtime| runtime == call.runtime)
+        {
             self.pool.submit(call, recorded);
         }
         while self.pool.is_full() && self.count_next()? {}
@@ -140,11 +161,16 @@ impl Replay {
 
     /// False when no call is left to count.
     fn count_next(&mut self) -> Result<bool> {
-        let Some((call, replayed)) = self.pool.next_result()? else { return Ok(false) };
+        let Some((call, replayed)) = self.pool.next_result()? else {
+            return Ok(false);
+        };
         if Some(call.time) >= self.args.since {
             self.tally.count(&call, &replayed);
             if self.args.list {
-                report::listed(&tally::Example::of(&call, &replayed), Form::json_if(self.args.json))?;
+                report::listed(
+                    &tally::Example::of(&call, &replayed),
+                    Form::json_if(self.args.json),
+                )?;
             }
         }
         self.progress.tick();

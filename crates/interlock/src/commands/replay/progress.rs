@@ -20,7 +20,12 @@ impl Progress {
     /// It would tear the lines of `--list` on the same terminal.
     pub fn new(args: &ReplayArgs) -> Self {
         let is_shown = stderr().is_terminal() && (!args.list || !stdout().is_terminal());
-        Self { files: 0, opened: 0, calls: 0, due: is_shown.then(Instant::now) }
+        Self {
+            files: 0,
+            opened: 0,
+            calls: 0,
+            due: is_shown.then(Instant::now),
+        }
     }
 
     pub fn tick(&mut self) {
@@ -31,8 +36,17 @@ impl Progress {
     pub fn draw(&mut self) {
         if self.due.is_some_and(|due| Instant::now() >= due) {
             self.due = Some(Instant::now() + INTERVAL);
-            let Self { files, opened, calls, .. } = *self;
-            let files = if files == 0 { String::new() } else { format!(", transcript {opened} of {files}") };
+            let Self {
+                files,
+                opened,
+                calls,
+                ..
+            } = *self;
+            let files = if files == 0 {
+                String::new()
+            } else {
+                format!(", transcript {opened} of {files}")
+            };
             // Progress that cannot be shown is no reason to stop.
             let _ = write!(stderr(), "{ERASE}Replaying: {calls} calls{files}\r");
         }

@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Result, bail};
 use interlock_agents::transcript::PastCall;
 use interlock_core::mask::MASK;
-use interlock_core::{Action, CallIdentity, Decision, EffectKind, ReceiptId, Runtime, Session, Threat, Verdict};
+use interlock_core::{
+    Action, CallIdentity, Decision, EffectKind, ReceiptId, Runtime, Session, Threat, Verdict,
+};
 use interlock_engine::evaluate::{
     AnsweredCall, Call, Evaluation, ToolListing, evaluate, remember, remember_that_it_ran,
 };
@@ -81,7 +83,13 @@ impl Replayer {
     }
 
     pub fn new(locations: Locations, candidate: Option<PathBuf>, warned: Warned) -> Self {
-        Self { locations, candidate, sessions: HashMap::new(), caches: HashMap::new(), warned }
+        Self {
+            locations,
+            candidate,
+            sessions: HashMap::new(),
+            caches: HashMap::new(),
+            warned,
+        }
     }
 
     pub fn forget_sessions(&mut self) {
@@ -90,9 +98,15 @@ impl Replayer {
 
     pub fn replay(&mut self, past: &PastCall, recorded: Option<&Recorded>) -> Replayed {
         let key = (past.runtime, past.session.clone());
-        let mut run = self.sessions.remove(&key).unwrap_or_else(|| self.start(past));
+        let mut run = self
+            .sessions
+            .remove(&key)
+            .unwrap_or_else(|| self.start(past));
         let roots = run.current.roots.clone();
-        let mut cache = self.caches.remove(&roots).unwrap_or_else(|| self.load_project(&roots));
+        let mut cache = self
+            .caches
+            .remove(&roots)
+            .unwrap_or_else(|| self.load_project(&roots));
 
         let project = project::of_call(&roots, past.cwd.as_deref(), &self.locations.home);
         let call = Call {
@@ -109,7 +123,9 @@ impl Replayer {
         if recorded.is_some() && is_incomplete(&past.action) {
             unknown.insert(Unknown::Withheld);
         }
-        let mut decide = |session, policies| decide(past, &call, session, policies, &cache.machine, &mut unknown);
+        let mut decide = |session, policies| {
+            decide(past, &call, session, policies, &cache.machine, &mut unknown)
+        };
         let current = decide(&mut run.current, &cache.current);
         let (decision, before) = match &cache.candidate {
             Some(policies) => (decide(&mut run.candidate, policies), Some(current)),
@@ -121,18 +137,44 @@ impl Replayer {
         if cache.calls < CALLS_PER_CACHE && cache.machine.is_reusable() {
             self.caches.insert(roots, cache);
         }
-        self.sessions.insert(key, Run { latest: past.time, ..run });
-        Replayed { decision, before, unknown, project }
+        self.sessions.insert(
+            key,
+            Run {
+                latest: past.time,
+                ..run
+            },
+        );
+        Replayed {
+            decision,
+            before,
+            unknown,
+            project,
+        }
     }
 
     fn start(&mut self, past: &PastCall) -> Run {
         if self.sessions.len() >= MAX_SESSIONS {
-            let idlest = self.sessions.iter().min_by_key(|(_, run)| run.latest).map(|(key, _)| key.clone());
+            let idlest = self
+                .sessions
+                .iter()
+                .min_by_key(|(_, run)| run.latest)
+                .map(|(key, _)| key.clone());
             idlest.and_then(|key| self.sessions.remove(&key));
         }
-        let roots = past.start.iter().map(|start| project::widen(start, &self.locations.home)).collect();
-        let session = Session { roots, ..Session::default() };
-        Run { current: session.clone(), candidate: session, latest: past.time }
+        let roots = past
+            .start
+            .iter()
+            .map(|start| project::widen(start, &self.locations.home))
+            .collect();
+        let session = Session {
+            roots,
+            ..Session::default()
+        };
+        Run {
+            current: session.clone(),
+            candidate: session,
+            latest: past.time,
+        }
     }
 
     fn load_project(&mut self, roots: &[PathBuf]) -> ProjectCache {
@@ -150,7 +192,13 @@ impl Replayer {
         let with = |file: &PathBuf| Policies::with_user_file(locations, file, roots, Copies::Leave);
         let candidate = self.candidate.as_ref().map(with);
         let machine = Machine::new(locations, roots);
-        ProjectCache { current, candidate, machine, exists: roots.iter().any(|root| root.is_dir()), calls: 0 }
+        ProjectCache {
+            current,
+            candidate,
+            machine,
+            exists: roots.iter().any(|root| root.is_dir()),
+            calls: 0,
+        }
     }
 }
 
@@ -165,11 +213,16 @@ fn decide(
 ) -> Decision {
     machine.renew_budget();
     let tracking = TrackingHost::new(machine);
-    let Evaluation { analysis, decision, .. } = worker::caught(|| evaluate(call, session, policies, &tracking))
+    let Evaluation {
+        analysis, decision, ..
+    } = worker::caught(|| evaluate(call, session, policies, &tracking))
         .unwrap_or_else(|failure| Evaluation::from(&failure));
     unknown.extend(tracking.into_unknown());
     // Which branch a push or a rebase meant is told by the one that is checked out.
-    if analysis.iter().any(|effect| effect.kind == EffectKind::Rewrite) {
+    if analysis
+        .iter()
+        .any(|effect| effect.kind == EffectKind::Rewrite)
+    {
         unknown.insert(Unknown::GitState);
     }
 
@@ -198,5 +251,6 @@ fn decide(
 
 /// Whether a receipt's action may lack something that the hook saw.
 fn is_incomplete(action: &Action) -> bool {
-    matches!(action, Action::Change { .. } | Action::Patch { .. }) || action.to_string().contains(MASK)
+    matches!(action, Action::Change { .. } | Action::Patch { .. })
+        || action.to_string().contains(MASK)
 }

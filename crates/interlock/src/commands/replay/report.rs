@@ -18,25 +18,62 @@ pub fn summary(tally: &Tally, args: &ReplayArgs) -> Result<()> {
         say!("{}", nothing_found(tally, args))?;
         return skipped(&tally.skipped);
     };
-    let source = if args.ledger { "the ledger".to_owned() } else { counted(tally.transcripts as u64, "transcript") };
-    let policy = args.policy.as_deref().map_or_else(|| "the current policy".to_owned(), shown);
+    let source = if args.ledger {
+        "the ledger".to_owned()
+    } else {
+        counted(tally.transcripts as u64, "transcript")
+    };
+    let policy = args
+        .policy
+        .as_deref()
+        .map_or_else(|| "the current policy".to_owned(), shown);
     let calls = counted(tally.all.calls, "call");
     let [first, last] = [first, last].map(|time| local(time, "%Y-%m-%d"));
-    let period = if first == last { format!("on {first}") } else { format!("{first} to {last}") };
-    say!("{}\n", Tone::Strong.paint(format!("{calls} from {source}, {period}, under {policy}")))?;
-    say!("  {:<12}{:>9}{:>9}{:>7}{:>7}  interruptions per 100", "", "calls", "pass", "ask", "deny")?;
-    tally.runtimes.iter().try_for_each(|(runtime, counts)| row(runtime.into(), counts))?;
+    let period = if first == last {
+        format!("on {first}")
+    } else {
+        format!("{first} to {last}")
+    };
+    say!(
+        "{}\n",
+        Tone::Strong.paint(format!("{calls} from {source}, {period}, under {policy}"))
+    )?;
+    say!(
+        "  {:<12}{:>9}{:>9}{:>7}{:>7}  interruptions per 100",
+        "",
+        "calls",
+        "pass",
+        "ask",
+        "deny"
+    )?;
+    tally
+        .runtimes
+        .iter()
+        .try_for_each(|(runtime, counts)| row(runtime.into(), counts))?;
     if tally.runtimes.len() > 1 {
         row("all", &tally.all)?;
     }
     match tally.compared_with {
         None => groups("It would have stopped", &tally.rules, "nothing")?,
-        Some(Basis::CurrentPolicy) => groups("Changes from the current policy", &tally.changes, "none")?,
+        Some(Basis::CurrentPolicy) => {
+            groups("Changes from the current policy", &tally.changes, "none")?
+        }
         Some(Basis::Recorded) => groups("Changes from what was decided", &tally.changes, "none")?,
     }
-    let mut facts: Vec<String> = tally.unknown.iter().map(|(fact, counts)| unknown(*fact, counts)).collect();
-    facts.push("Paths, variables and projects' policies are today's. Each ask is taken as approved.".to_owned());
-    section("What it could not know (such calls are marked ?)", facts, "")?;
+    let mut facts: Vec<String> = tally
+        .unknown
+        .iter()
+        .map(|(fact, counts)| unknown(*fact, counts))
+        .collect();
+    facts.push(
+        "Paths, variables and projects' policies are today's. Each ask is taken as approved."
+            .to_owned(),
+    );
+    section(
+        "What it could not know (such calls are marked ?)",
+        facts,
+        "",
+    )?;
     skipped(&tally.skipped)?;
     let next = "Nothing was run or written. --list shows every call, and --policy FILE tries another policy.";
     Ok(say!("\n{}", Tone::Faint.paint(next))?)
@@ -47,8 +84,18 @@ pub fn listed(call: &Example, form: Form) -> Result<()> {
         return Ok(say!("{}", serde_json::to_string(call)?)?);
     }
     let when = Tone::Faint.paint(local(call.time, "%b %d %H:%M:%S"));
-    let rule = call.outcome.rule.as_ref().map(|rule| format!("  [{}]", escape(rule))).unwrap_or_default();
-    Ok(say!("{when}  {:<11}  {} {}{rule}", call.runtime, verdicts(&call.outcome), action(call))?)
+    let rule = call
+        .outcome
+        .rule
+        .as_ref()
+        .map(|rule| format!("  [{}]", escape(rule)))
+        .unwrap_or_default();
+    Ok(say!(
+        "{when}  {:<11}  {} {}{rule}",
+        call.runtime,
+        verdicts(&call.outcome),
+        action(call)
+    )?)
 }
 
 /// What a list of calls cannot show.
@@ -67,19 +114,35 @@ fn nothing_found(tally: &Tally, args: &ReplayArgs) -> String {
     match tally.transcripts {
         _ if is_filtered => "No call matches.".to_owned(),
         _ if args.ledger => {
-            "The ledger holds no calls yet. Without --ledger, your agents' transcripts are read.".into()
+            "The ledger holds no calls yet. Without --ledger, your agents' transcripts are read."
+                .into()
         }
         0 => format!(
             "No transcripts of {} were found. If they are elsewhere, name a file or a folder.\n\
              To see a verdict without them, try: interlock check 'git push --force'",
             readable_agents()
         ),
-        files => format!("No tool call of {} is in {}.", readable_agents(), counted(files as u64, "file")),
+        files => format!(
+            "No tool call of {} is in {}.",
+            readable_agents(),
+            counted(files as u64, "file")
+        ),
     }
 }
 
-fn row(name: &str, &Counts { calls, pass, ask, deny }: &Counts) -> std::io::Result<()> {
-    say!("  {name:<12}{calls:>9}{pass:>9}{ask:>7}{deny:>7}  {:.1}", 100.0 * (ask + deny) as f64 / calls as f64)
+fn row(
+    name: &str,
+    &Counts {
+        calls,
+        pass,
+        ask,
+        deny,
+    }: &Counts,
+) -> std::io::Result<()> {
+    say!(
+        "  {name:<12}{calls:>9}{pass:>9}{ask:>7}{deny:>7}  {:.1}",
+        100.0 * (ask + deny) as f64 / calls as f64
+    )
 }
 
 fn groups(title: &str, groups: &[Group], otherwise: &str) -> Result<()> {
@@ -87,23 +150,47 @@ fn groups(title: &str, groups: &[Group], otherwise: &str) -> Result<()> {
     if groups.is_empty() {
         say!("  {}", Tone::Faint.paint(otherwise))?;
     }
-    for Group { outcome, calls, examples } in groups {
+    for Group {
+        outcome,
+        calls,
+        examples,
+    } in groups
+    {
         let rule = escape(outcome.rule.as_deref().unwrap_or_default());
-        say!("  {}  {rule}, {}", verdicts(outcome), counted(*calls, "call"))?;
+        say!(
+            "  {}  {rule}, {}",
+            verdicts(outcome),
+            counted(*calls, "call")
+        )?;
         for example in examples {
-            say!("        {} {}", Tone::Faint.paint(local(example.time, "%b %d")), action(example))?;
+            say!(
+                "        {} {}",
+                Tone::Faint.paint(local(example.time, "%b %d")),
+                action(example)
+            )?;
         }
     }
     Ok(())
 }
 
 fn verdicts(outcome: &VerdictChange) -> String {
-    outcome.was.map(|was| format!("{} -> ", badge(was))).unwrap_or_default() + &badge(outcome.verdict)
+    outcome
+        .was
+        .map(|was| format!("{} -> ", badge(was)))
+        .unwrap_or_default()
+        + &badge(outcome.verdict)
 }
 
 fn action(call: &Example) -> String {
-    let doubt = if call.unknown.is_empty() { " ".to_owned() } else { Tone::Caution.paint("?") };
-    format!("{doubt} {}", shorten(&escape(&call.action), MAX_ACTION_WIDTH))
+    let doubt = if call.unknown.is_empty() {
+        " ".to_owned()
+    } else {
+        Tone::Caution.paint("?")
+    };
+    format!(
+        "{doubt} {}",
+        shorten(&escape(&call.action), MAX_ACTION_WIDTH)
+    )
 }
 
 fn unknown(fact: Unknown, counts: &Counts) -> String {
@@ -113,7 +200,11 @@ fn unknown(fact: Unknown, counts: &Counts) -> String {
         Unknown::Folder => "anything of the project, whose folder is gone or not named",
         Unknown::Withheld => "the secrets and file contents that receipts leave out",
     };
-    format!("{} ({} passed): {what}", counted(counts.calls, "call"), counts.pass)
+    format!(
+        "{} ({} passed): {what}",
+        counted(counts.calls, "call"),
+        counts.pass
+    )
 }
 
 fn skipped(skipped: &Skipped) -> Result<()> {
@@ -125,21 +216,40 @@ fn skipped(skipped: &Skipped) -> Result<()> {
 }
 
 fn omissions(skipped: &Skipped) -> Vec<String> {
-    let kinds = [(skipped.damaged_lines, "damaged line"), (skipped.unreadable_files, "unreadable file")];
-    let mut lines: Vec<String> =
-        kinds.into_iter().filter(|(times, _)| *times > 0).map(|(times, what)| counted(times, what)).collect();
-    lines.extend(skipped.places.iter().map(|place| format!("  {}", escape(place))));
+    let kinds = [
+        (skipped.damaged_lines, "damaged line"),
+        (skipped.unreadable_files, "unreadable file"),
+    ];
+    let mut lines: Vec<String> = kinds
+        .into_iter()
+        .filter(|(times, _)| *times > 0)
+        .map(|(times, what)| counted(times, what))
+        .collect();
+    lines.extend(
+        skipped
+            .places
+            .iter()
+            .map(|place| format!("  {}", escape(place))),
+    );
     lines.extend(skipped.unjudged.iter().map(|(why, &times)| match why {
         Unjudged::Malformed => format!("{} that could not be read", counted(times, "call")),
-        Unjudged::Keystrokes => format!("{} typed into a running program, which no hook sees", counted(times, "input")),
-        Unjudged::Script => format!("{} of Codex, apart from the calls that completed", counted(times, "script")),
+        Unjudged::Keystrokes => format!(
+            "{} typed into a running program, which no hook sees",
+            counted(times, "input")
+        ),
+        Unjudged::Script => format!(
+            "{} of Codex, apart from the calls that completed",
+            counted(times, "script")
+        ),
     }));
     lines
 }
 
 /// The agents whose transcripts can be read, as "A, B or C".
 fn readable_agents() -> String {
-    let mut titles: Vec<&str> = transcript::formats().map(|format| capabilities(format.runtime).title).collect();
+    let mut titles: Vec<&str> = transcript::formats()
+        .map(|format| capabilities(format.runtime).title)
+        .collect();
     let last = titles.pop().unwrap_or_default();
     format!("{} or {last}", titles.join(", "))
 }

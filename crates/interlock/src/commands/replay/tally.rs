@@ -94,7 +94,10 @@ pub struct Skipped {
 
 impl Tally {
     pub fn new(compared_with: Option<Basis>) -> Self {
-        Self { compared_with, ..Self::default() }
+        Self {
+            compared_with,
+            ..Self::default()
+        }
     }
 
     pub fn count(&mut self, call: &PastCall, replayed: &Replayed) {
@@ -107,10 +110,18 @@ impl Tally {
             self.unknown.entry(*fact).or_default().add(verdict);
         }
         if !verdict.is_pass() {
-            let outcome = VerdictChange { was: None, verdict, rule: rule_of(&replayed.decision) };
+            let outcome = VerdictChange {
+                was: None,
+                verdict,
+                rule: rule_of(&replayed.decision),
+            };
             file_under(&mut self.rules, outcome, Example::of(call, replayed));
         }
-        if replayed.before.as_ref().is_some_and(|before| before.verdict != verdict) {
+        if replayed
+            .before
+            .as_ref()
+            .is_some_and(|before| before.verdict != verdict)
+        {
             let example = Example::of(call, replayed);
             file_under(&mut self.changes, example.outcome.clone(), example);
         }
@@ -137,16 +148,36 @@ impl Counts {
 }
 
 impl Example {
-    pub fn of(call: &PastCall, Replayed { decision, before, unknown, project }: &Replayed) -> Self {
-        let before = before.as_ref().filter(|before| before.verdict != decision.verdict);
-        let rule = rule_of(before.filter(|before| before.verdict > decision.verdict).unwrap_or(decision));
+    pub fn of(
+        call: &PastCall,
+        Replayed {
+            decision,
+            before,
+            unknown,
+            project,
+        }: &Replayed,
+    ) -> Self {
+        let before = before
+            .as_ref()
+            .filter(|before| before.verdict != decision.verdict);
+        let rule = rule_of(
+            before
+                .filter(|before| before.verdict > decision.verdict)
+                .unwrap_or(decision),
+        );
         Self {
             time: call.time,
             runtime: call.runtime,
             session: mask_id(&call.session),
-            project: project.as_ref().map(|project| mask(&project.to_string_lossy())),
+            project: project
+                .as_ref()
+                .map(|project| mask(&project.to_string_lossy())),
             action: shorten(&redacted(&call.action).to_string(), MAX_ACTION_LENGTH),
-            outcome: VerdictChange { was: before.map(|before| before.verdict), verdict: decision.verdict, rule },
+            outcome: VerdictChange {
+                was: before.map(|before| before.verdict),
+                verdict: decision.verdict,
+                rule,
+            },
             unknown: unknown.clone(),
         }
     }
@@ -175,13 +206,23 @@ impl Skipped {
 }
 
 fn rule_of(decision: &Decision) -> Option<String> {
-    decision.matches.first().filter(|found| !found.verdict.is_pass()).map(|found| found.rule.clone())
+    decision
+        .matches
+        .first()
+        .filter(|found| !found.verdict.is_pass())
+        .map(|found| found.rule.clone())
 }
 
 fn file_under(groups: &mut Vec<Group>, outcome: VerdictChange, example: Example) {
     match groups.iter_mut().find(|group| group.outcome == outcome) {
-        None => groups.push(Group { outcome, calls: 1, examples: vec![example] }),
-        Some(Group { calls, examples, .. }) => {
+        None => groups.push(Group {
+            outcome,
+            calls: 1,
+            examples: vec![example],
+        }),
+        Some(Group {
+            calls, examples, ..
+        }) => {
             *calls += 1;
             examples.retain(|other| other.action != example.action);
             examples.push(example);

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use interlock_core::secrets::KnownSecrets;
 use interlock_effects::{
-    Changed, Committed, FileKind, Host, Layout, LinkedStore, Node, Repository, SecretSearch, UntrackedPath,
+    Changed, Committed, FileKind, Host, Layout, LinkedStore, Node, Repository, SecretSearch,
+    UntrackedPath,
 };
 use interlock_engine::evaluate::Surroundings;
 use interlock_engine::machine::Machine;
@@ -32,7 +33,10 @@ pub struct TrackingHost<'a> {
 
 impl<'a> TrackingHost<'a> {
     pub fn new(machine: &'a Machine) -> Self {
-        Self { machine, assumed: RefCell::default() }
+        Self {
+            machine,
+            assumed: RefCell::default(),
+        }
     }
 
     pub fn into_unknown(self) -> BTreeSet<Unknown> {
@@ -59,7 +63,10 @@ impl Surroundings for TrackingHost<'_> {
     }
 }
 
-#[deny(clippy::missing_trait_methods, reason = "with a default answer, replay would judge otherwise than the hook")]
+#[deny(
+    clippy::missing_trait_methods,
+    reason = "with a default answer, replay would judge otherwise than the hook"
+)]
 impl Host for TrackingHost<'_> {
     fn layout(&self) -> &Layout {
         self.machine.layout()
@@ -110,7 +117,8 @@ impl Host for TrackingHost<'_> {
     }
 
     fn committed_values(&self, file: &str, values: &[&str]) -> Vec<String> {
-        self.assuming(Unknown::GitState).committed_values(file, values)
+        self.assuming(Unknown::GitState)
+            .committed_values(file, values)
     }
 
     fn repository(&self, path: &str) -> Option<Repository> {
@@ -146,6 +154,7 @@ impl Host for TrackingHost<'_> {
     }
 
     fn is_branch_kept(&self, root: &str, branch: &str) -> Option<bool> {
-        self.assuming(Unknown::GitState).is_branch_kept(root, branch)
+        self.assuming(Unknown::GitState)
+            .is_branch_kept(root, branch)
     }
 }

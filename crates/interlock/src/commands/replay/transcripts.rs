@@ -31,10 +31,15 @@ type Open = (PastCall, Stream);
 impl Replay {
     pub(super) fn read_transcripts(&mut self) -> Result<()> {
         let mut files = match self.args.transcripts.as_slice() {
-            [] => files::kept(&self.locations.home, self.args.runtime, &mut self.tally.skipped)?,
+            [] => files::kept(
+                &self.locations.home,
+                self.args.runtime,
+                &mut self.tally.skipped,
+            )?,
             paths => files::named(paths, &mut self.tally.skipped)?,
         };
-        let changed = |file: &Path| Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok();
+        let changed =
+            |file: &Path| Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok();
         files.retain(|file| changed(file).is_none_or(|time| Some(time) >= self.args.since));
         self.tally.transcripts = files.len();
         self.progress.files = files.len();
@@ -51,9 +56,19 @@ impl Replay {
         let mut sessions: BTreeMap<Option<(Runtime, String)>, Vec<Transcript>> = BTreeMap::new();
         for file in files {
             let first = first_call(&file);
-            let created = file.metadata().and_then(|about| about.created().or_else(|_| about.modified())).ok();
-            let transcript = Transcript { first_call: first.as_ref().map(|call| call.time), created, file };
-            sessions.entry(first.map(|call| (call.runtime, call.session))).or_default().push(transcript);
+            let created = file
+                .metadata()
+                .and_then(|about| about.created().or_else(|_| about.modified()))
+                .ok();
+            let transcript = Transcript {
+                first_call: first.as_ref().map(|call| call.time),
+                created,
+                file,
+            };
+            sessions
+                .entry(first.map(|call| (call.runtime, call.session)))
+                .or_default()
+                .push(transcript);
             self.progress.draw();
         }
         let mut sessions: Vec<Vec<Transcript>> = sessions.into_values().collect();
@@ -69,8 +84,13 @@ impl Replay {
         let mut waiting = transcripts.into_iter().peekable();
         let mut open: Vec<Open> = Vec::new();
         loop {
-            let earliest = open.iter().enumerate().map(|(position, (call, _))| (call.time, position)).min();
-            let is_due = |next: &Transcript| earliest.is_none_or(|(time, _)| next.first_call < Some(time));
+            let earliest = open
+                .iter()
+                .enumerate()
+                .map(|(position, (call, _))| (call.time, position))
+                .min();
+            let is_due =
+                |next: &Transcript| earliest.is_none_or(|(time, _)| next.first_call < Some(time));
             if let Some(Transcript { file, .. }) = waiting.next_if(is_due) {
                 self.progress.opened += 1;
                 match Stream::open(&file) {
@@ -93,7 +113,9 @@ impl Replay {
         loop {
             match stream.next(&mut self.tally.skipped)? {
                 Found::Call(call) => return Some((*call, stream)),
-                Found::Unjudged { why, identity } if seen.is_new((why, &identity)) => self.tally.skipped.unjudged(why),
+                Found::Unjudged { why, identity } if seen.is_new((why, &identity)) => {
+                    self.tally.skipped.unjudged(why)
+                }
                 Found::Unjudged { .. } => {}
             }
         }
@@ -104,8 +126,13 @@ impl Replay {
 fn first_call(file: &Path) -> Option<PastCall> {
     let mut stream = Stream::open(file).ok()?;
     let mut skipped = Skipped::default();
-    std::iter::from_fn(|| stream.next(&mut skipped))
-        .find_map(|found| if let Found::Call(call) = found { Some(*call) } else { None })
+    std::iter::from_fn(|| stream.next(&mut skipped)).find_map(|found| {
+        if let Found::Call(call) = found {
+            Some(*call)
+        } else {
+            None
+        }
+    })
 }
 
 /// Fingerprints of the latest calls.

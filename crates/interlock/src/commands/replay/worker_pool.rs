@@ -34,21 +34,39 @@ pub struct WorkerPool {
 
 impl WorkerPool {
     pub fn new(locations: &Locations, candidate: Option<&Path>) -> Result<Self> {
-        candidate.into_iter().try_for_each(|file| Replayer::check_candidate(locations, file))?;
+        candidate
+            .into_iter()
+            .try_for_each(|file| Replayer::check_candidate(locations, file))?;
         let warned = Warned::default();
-        let open = |_| spawn_worker(locations.clone(), candidate.map(Path::to_owned), warned.clone());
-        let count = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
-        Ok(Self { replayers: (0..count).map(open).collect::<Result<_>>()?, pending: VecDeque::new(), weight: 0 })
+        let open = |_| {
+            spawn_worker(
+                locations.clone(),
+                candidate.map(Path::to_owned),
+                warned.clone(),
+            )
+        };
+        let count = std::thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(MAX_WORKERS);
+        Ok(Self {
+            replayers: (0..count).map(open).collect::<Result<_>>()?,
+            pending: VecDeque::new(),
+            weight: 0,
+        })
     }
 
     // A replayer that has gone is noticed when its result is due.
     pub fn submit(&mut self, call: PastCall, recorded: Option<Recorded>) {
-        let replayer =
-            BuildHasherDefault::<DefaultHasher>::new().hash_one(&call.session) as usize % self.replayers.len();
-        let weight = BYTES_PER_CALL + size_of_text(&call.action) + call.input.as_ref().map_or(0, String::len);
+        let replayer = BuildHasherDefault::<DefaultHasher>::new().hash_one(&call.session) as usize
+            % self.replayers.len();
+        let weight = BYTES_PER_CALL
+            + size_of_text(&call.action)
+            + call.input.as_ref().map_or(0, String::len);
         self.pending.push_back((replayer, weight));
         self.weight += weight;
-        let _ = self.replayers[replayer].0.send(Job::Replay(Box::new(call), recorded.map(Box::new)));
+        let _ = self.replayers[replayer]
+            .0
+            .send(Job::Replay(Box::new(call), recorded.map(Box::new)));
     }
 
     pub fn forget_sessions(&self) {
@@ -63,9 +81,15 @@ impl WorkerPool {
 
     /// Waits for the oldest call that is out, if there is one.
     pub fn next_result(&mut self) -> Result<Option<Finished>> {
-        let Some((replayer, weight)) = self.pending.pop_front() else { return Ok(None) };
+        let Some((replayer, weight)) = self.pending.pop_front() else {
+            return Ok(None);
+        };
         self.weight -= weight;
-        self.replayers[replayer].1.recv().map(Some).context("a thread that judges calls has stopped")
+        self.replayers[replayer]
+            .1
+            .recv()
+            .map(Some)
+            .context("a thread that judges calls has stopped")
     }
 }
 
@@ -93,7 +117,11 @@ fn spawn_worker(
 
 fn size_of_text(action: &Action) -> usize {
     match action {
-        Action::Change { changes } => changes.iter().filter_map(|it| it.content.as_ref()).map(String::len).sum(),
+        Action::Change { changes } => changes
+            .iter()
+            .filter_map(|it| it.content.as_ref())
+            .map(String::len)
+            .sum(),
         _ => action.to_string().len(),
     }
 }

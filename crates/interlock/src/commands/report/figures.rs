@@ -68,10 +68,22 @@ pub struct Repeated {
 impl Figures {
     /// Counts only. A rule that is not built in gets a number, since its name can tell of a customer or a system.
     pub fn of(tally: &Tally, unreadable: u64) -> Self {
-        let mut public: Vec<String> = Policy::default().all_rules().iter().map(|it| it.rule.id.clone()).collect();
-        public.extend(Fault::VARIANTS.iter().map(|fault| format!("interlock.{fault}")));
+        let mut public: Vec<String> = Policy::default()
+            .all_rules()
+            .iter()
+            .map(|it| it.rule.id.clone())
+            .collect();
+        public.extend(
+            Fault::VARIANTS
+                .iter()
+                .map(|fault| format!("interlock.{fault}")),
+        );
         let mut rules = rule_rows(tally);
-        for (index, row) in rules.iter_mut().filter(|row| !public.contains(&row.rule)).enumerate() {
+        for (index, row) in rules
+            .iter_mut()
+            .filter(|row| !public.contains(&row.rule))
+            .enumerate()
+        {
             row.rule = format!("(own rule {})", index + 1);
         }
         let total = tally.total;
@@ -92,10 +104,16 @@ impl Figures {
     }
 
     pub fn with_particulars(self, tally: &Tally, locations: &Locations) -> Self {
-        let row = |(project, counts): (&Option<_>, &Counts)| ProjectRow { project: project.clone(), counts: *counts };
+        let row = |(project, counts): (&Option<_>, &Counts)| ProjectRow {
+            project: project.clone(),
+            counts: *counts,
+        };
         let mut projects: Vec<_> = tally.by_project.iter().map(row).collect();
         projects.sort_by_key(|row| Reverse(row.counts.calls));
-        let repeated = |(denial, times): (&Denial, u64)| Repeated { denial: denial.clone(), times };
+        let repeated = |(denial, times): (&Denial, u64)| Repeated {
+            denial: denial.clone(),
+            times,
+        };
         let details = Details {
             first: tally.first,
             last: tally.last,
@@ -105,12 +123,19 @@ impl Figures {
             suggestions: tally.suggestions(locations),
             threat_rules: tally.content.by_threat_rule.clone(),
         };
-        Self { rules: rule_rows(tally), details: Some(details), ..self }
+        Self {
+            rules: rule_rows(tally),
+            details: Some(details),
+            ..self
+        }
     }
 }
 
 fn rule_rows(tally: &Tally) -> Vec<RuleRow> {
-    let row = |(rule, figures): (&String, &RuleCounts)| RuleRow { rule: rule.clone(), figures: *figures };
+    let row = |(rule, figures): (&String, &RuleCounts)| RuleRow {
+        rule: rule.clone(),
+        figures: *figures,
+    };
     let mut rows: Vec<_> = tally.by_rule.iter().map(row).collect();
     rows.sort_by_key(|row| Reverse(row.figures.counts.calls));
     rows

@@ -46,23 +46,35 @@ pub fn report(args: &ReportArgs) -> Result<Status> {
     let project = project_holding(args.project.as_deref(), &locations)?;
     let is_wanted = |receipt: &Receipt, tally: &Tally| {
         let fits = |runtime| {
-            args.runtime.is_none_or(|only| only == runtime) && args.until.is_none_or(|until| receipt.time < until)
+            args.runtime.is_none_or(|only| only == runtime)
+                && args.until.is_none_or(|until| receipt.time < until)
         };
         match &receipt.entry {
-            Entry::Decision(decided) => fits(decided.runtime) && (project.is_none() || project == decided.project),
+            Entry::Decision(decided) => {
+                fits(decided.runtime) && (project.is_none() || project == decided.project)
+            }
             Entry::Outcome(reported) if reported.contradiction.is_some() => {
-                let is_counted = reported.pairs_with.as_ref().is_some_and(|decision| tally.awaits(&decision.receipt));
+                let is_counted = reported
+                    .pairs_with
+                    .as_ref()
+                    .is_some_and(|decision| tally.awaits(&decision.receipt));
                 is_counted || (fits(reported.runtime) && project.is_none())
             }
             // One that is paired counts if its decision did.
-            Entry::Outcome(reported) => reported.pairs_with.is_some() || (fits(reported.runtime) && project.is_none()),
+            Entry::Outcome(reported) => {
+                reported.pairs_with.is_some() || (fits(reported.runtime) && project.is_none())
+            }
             _ => false,
         }
     };
 
     let mut tally = Tally::default();
     let mut unreadable = 0;
-    for item in locations.data.ledger().briefs_since(args.since.unwrap_or(Timestamp::MIN)) {
+    for item in locations
+        .data
+        .ledger()
+        .briefs_since(args.since.unwrap_or(Timestamp::MIN))
+    {
         match item {
             Ok(receipt) if is_wanted(&receipt, &tally) => tally.add(&receipt),
             Ok(_) => {}
@@ -75,11 +87,17 @@ pub fn report(args: &ReportArgs) -> Result<Status> {
         }
     }
     let figures = Figures::of(&tally, unreadable);
-    let figures = if args.share { figures } else { figures.with_particulars(&tally, &locations) };
+    let figures = if args.share {
+        figures
+    } else {
+        figures.with_particulars(&tally, &locations)
+    };
     if args.json {
         say_json(&figures)?;
     } else {
         text::print(&figures, &locations)?;
     }
-    Ok(Status::finding_if(unreadable > 0 || tally.failures.total() > 0))
+    Ok(Status::finding_if(
+        unreadable > 0 || tally.failures.total() > 0,
+    ))
 }

@@ -9,7 +9,14 @@ use super::packs::PackArgs;
 use crate::output::{Status, Tone, say, say_json};
 
 pub fn test(args: &PackArgs) -> Result<Status> {
-    let (origin, Built { pack, cases, refused }) = args.under_test()?;
+    let (
+        origin,
+        Built {
+            pack,
+            cases,
+            refused,
+        },
+    ) = args.under_test()?;
     let mut passed = 0;
     let mut failed = Vec::<Value>::new();
     let mut skipped = Vec::<Value>::new();
@@ -25,14 +32,29 @@ pub fn test(args: &PackArgs) -> Result<Status> {
         let id = case.rule(&pack).map_or("", |rule| &rule.id);
         listed.push(json!({"rule": id, "expected": case.expected, "number": case.number, "input": case.input}));
         if !args.json {
-            let kind = if case.expected == Expected::Match { "true positive" } else { "true negative" };
-            say!("{word}  {}, {kind} {}: {}", escape(id), case.number, escape(&shorten(&case.input, 60)))?;
+            let kind = if case.expected == Expected::Match {
+                "true positive"
+            } else {
+                "true negative"
+            };
+            say!(
+                "{word}  {}, {kind} {}: {}",
+                escape(id),
+                case.number,
+                escape(&shorten(&case.input, 60))
+            )?;
         }
     }
     if args.json {
-        say_json(&json!({"pack": origin, "passed": passed, "failed": failed, "skipped": skipped, "refused": refused}))?;
+        say_json(
+            &json!({"pack": origin, "passed": passed, "failed": failed, "skipped": skipped, "refused": refused}),
+        )?;
     } else {
-        say!("{passed} passed, {} failed, {} skipped.", failed.len(), skipped.len())?;
+        say!(
+            "{passed} passed, {} failed, {} skipped.",
+            failed.len(),
+            skipped.len()
+        )?;
     }
     Ok(match (failed.len() + refused.len(), passed) {
         (1.., _) => Status::Finding,

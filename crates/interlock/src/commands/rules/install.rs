@@ -38,13 +38,18 @@ pub fn install(args: &InstallArgs) -> Result<Status> {
     };
     let path = locations.data.threat_index();
     let index = built.pack.index(&built.cases)?;
-    write_private(&path, &index, Durability::Synced).with_context(|| format!("cannot write {}", shown(&path)))?;
+    write_private(&path, &index, Durability::Synced)
+        .with_context(|| format!("cannot write {}", shown(&path)))?;
     if args.json {
         say_json(
             &json!({"index": path.to_string_lossy(), "rules": built.pack.rules().len(), "refused": built.refused}),
         )?;
     } else {
-        say!("Installed in {}. {}", locations.short(&path), summary(&built.pack))?;
+        say!(
+            "Installed in {}. {}",
+            locations.short(&path),
+            summary(&built.pack)
+        )?;
         say!("Next: `interlock rules list`, or `interlock rules scan PATH`.")?;
     }
     Ok(Status::finding_if(!built.refused.is_empty()))
@@ -71,7 +76,12 @@ fn fetch(folder: &Path) -> Result<PathBuf> {
         .output()
         .context("cannot run npm; install it, or name a folder or a tarball of rules")?;
     let complaint = escape(String::from_utf8_lossy(&output.stderr).trim());
-    ensure!(output.status.success(), "npm could not get {PACKAGE}: {complaint}");
+    ensure!(
+        output.status.success(),
+        "npm could not get {PACKAGE}: {complaint}"
+    );
     let mut files = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
-    files.find(|path| path.extension().is_some_and(|extension| extension == "tgz")).context("npm left no tarball")
+    files
+        .find(|path| path.extension().is_some_and(|extension| extension == "tgz"))
+        .context("npm left no tarball")
 }

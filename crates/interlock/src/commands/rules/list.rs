@@ -11,7 +11,9 @@ use crate::output::{Status, Tone, say, say_json};
 
 pub fn list(args: &PackArgs) -> Result<Status> {
     let packs = args.packs()?;
-    let rules = packs.iter().flat_map(|(origin, pack)| pack.rules().iter().map(move |rule| (origin, rule)));
+    let rules = packs
+        .iter()
+        .flat_map(|(origin, pack)| pack.rules().iter().map(move |rule| (origin, rule)));
     if args.json {
         let row = |(origin, rule): (&Origin, &Rule)| {
             json!({
@@ -23,13 +25,21 @@ pub fn list(args: &PackArgs) -> Result<Status> {
         return Ok(Status::Fine);
     }
     for (_, rule) in rules {
-        let note = rule.not_evaluated().map(|reason| Tone::Caution.paint(format!(" (not evaluated: {reason})")));
-        let note =
-            note.or_else(|| (!rule.reaches_hooks()).then(|| Tone::Caution.paint(" (files only, by its agent_source)")));
+        let note = rule
+            .not_evaluated()
+            .map(|reason| Tone::Caution.paint(format!(" (not evaluated: {reason})")));
+        let note = note.or_else(|| {
+            (!rule.reaches_hooks())
+                .then(|| Tone::Caution.paint(" (files only, by its agent_source)"))
+        });
         let id = escape(&rule.id);
         let title = escape(&rule.title);
         let lane = lanes(rule).pop().unwrap_or("-");
-        say!("{id}  {:<8}  {lane:<7}  {title}{}", rule.severity, note.unwrap_or_default())?;
+        say!(
+            "{id}  {:<8}  {lane:<7}  {title}{}",
+            rule.severity,
+            note.unwrap_or_default()
+        )?;
     }
     say!("")?;
     for (origin, pack) in &packs {
@@ -42,5 +52,9 @@ pub fn list(args: &PackArgs) -> Result<Status> {
 }
 
 fn lanes(rule: &Rule) -> Vec<&'static str> {
-    Lane::VARIANTS.iter().filter(|lane| rule.runs_in(**lane)).map(Into::into).collect()
+    Lane::VARIANTS
+        .iter()
+        .filter(|lane| rule.runs_in(**lane))
+        .map(Into::into)
+        .collect()
 }

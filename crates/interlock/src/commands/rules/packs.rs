@@ -42,25 +42,37 @@ impl PackArgs {
 
     /// One pack alone, so that the counts are that pack's.
     pub fn under_test(&self) -> Result<(Origin, Built)> {
-        let built = |(pack, cases)| Built { pack, cases, refused: Vec::new() };
+        let built = |(pack, cases)| Built {
+            pack,
+            cases,
+            refused: Vec::new(),
+        };
         if let Some(path) = &self.rules {
             return Ok((Origin::Named, build(path)?));
         }
-        Ok(match from_index(|index| installed::read(index, Pack::read_with_cases))? {
-            Some(read) => (Origin::Installed, built(read)),
-            None => (Origin::BuiltIn, built(builtin::with_cases()?)),
-        })
+        Ok(
+            match from_index(|index| installed::read(index, Pack::read_with_cases))? {
+                Some(read) => (Origin::Installed, built(read)),
+                None => (Origin::BuiltIn, built(builtin::with_cases()?)),
+            },
+        )
     }
 }
 
 fn installed_and_built_in() -> Result<Vec<(Origin, Pack)>> {
     let installed = from_index(installed::pack)?.map(|pack| (Origin::Installed, pack));
-    Ok(installed.into_iter().chain([(Origin::BuiltIn, builtin::pack()?)]).collect())
+    Ok(installed
+        .into_iter()
+        .chain([(Origin::BuiltIn, builtin::pack()?)])
+        .collect())
 }
 
 /// What `rules scan` uses unless it is told otherwise.
 pub fn scanning_packs() -> Result<Vec<Pack>> {
-    Ok(installed_and_built_in()?.into_iter().map(|(_, pack)| pack).collect())
+    Ok(installed_and_built_in()?
+        .into_iter()
+        .map(|(_, pack)| pack)
+        .collect())
 }
 
 /// The installed pack, or else the built-in one.
@@ -71,12 +83,21 @@ pub fn usual_pack() -> Result<Pack> {
 pub fn build(path: &Path) -> Result<Built> {
     ensure_exists(path).context("cannot read rules")?;
     let mut builder = Builder::default();
-    builder.add_path(path).with_context(|| format!("cannot read rules from {}", shown(path)))?;
+    builder
+        .add_path(path)
+        .with_context(|| format!("cannot read rules from {}", shown(path)))?;
     let built = builder.finish()?;
     for refused in &built.refused {
-        warn(escape(&format!("left out {}: {}", refused.file, refused.reason)));
+        warn(escape(&format!(
+            "left out {}: {}",
+            refused.file, refused.reason
+        )));
     }
-    ensure!(!built.pack.rules().is_empty(), "there is no rule in {}", shown(path));
+    ensure!(
+        !built.pack.rules().is_empty(),
+        "there is no rule in {}",
+        shown(path)
+    );
     Ok(built)
 }
 
@@ -88,11 +109,21 @@ fn from_index<T>(read: impl FnOnce(&Path) -> Result<Option<T>, IndexError>) -> R
             warn("using the built-in rules alone; `interlock rules install` adds a larger pack");
             Ok(None)
         }
-        Err(error) => bail!("cannot use {}: {error}; run `interlock rules install` again", shown(&path)),
+        Err(error) => bail!(
+            "cannot use {}: {error}; run `interlock rules install` again",
+            shown(&path)
+        ),
     }
 }
 
 pub fn summary(pack: &Pack) -> String {
-    let idle = pack.rules().iter().filter(|rule| rule.not_evaluated().is_some()).count();
-    format!("Rules: {}, of which {idle} not evaluated.", pack.rules().len())
+    let idle = pack
+        .rules()
+        .iter()
+        .filter(|rule| rule.not_evaluated().is_some())
+        .count();
+    format!(
+        "Rules: {}, of which {idle} not evaluated.",
+        pack.rules().len()
+    )
 }

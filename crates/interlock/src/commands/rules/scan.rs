@@ -51,9 +51,21 @@ pub struct Report<'a> {
 }
 
 pub fn scan(args: &ScanArgs) -> Result<Status> {
-    let packs: Vec<Pack> = args.pack.packs()?.into_iter().map(|(_, pack)| pack).collect();
+    let packs: Vec<Pack> = args
+        .pack
+        .packs()?
+        .into_iter()
+        .map(|(_, pack)| pack)
+        .collect();
     for id in &args.mute {
-        ensure!(packs.iter().flat_map(Pack::rules).any(|rule| rule.id == *id), "there is no rule {}", escape(id));
+        ensure!(
+            packs
+                .iter()
+                .flat_map(Pack::rules)
+                .any(|rule| rule.id == *id),
+            "there is no rule {}",
+            escape(id)
+        );
     }
     let options = Options {
         lane: args.lane,
@@ -66,13 +78,26 @@ pub fn scan(args: &ScanArgs) -> Result<Status> {
         let walk = WalkDir::new(root).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != ".git") {
             let (path, result) = match entry {
-                Ok(entry) if entry.file_type().is_dir() || (entry.depth() == 0 && root.is_dir()) => continue,
-                Ok(entry) => (entry.path().to_owned(), report.scan(&packs, entry.path(), &options)),
+                Ok(entry)
+                    if entry.file_type().is_dir() || (entry.depth() == 0 && root.is_dir()) =>
+                {
+                    continue;
+                }
+                Ok(entry) => (
+                    entry.path().to_owned(),
+                    report.scan(&packs, entry.path(), &options),
+                ),
                 Err(error) => (error.path().unwrap_or(root).to_owned(), Err(error.into())),
             };
             if let Err(error) = result {
-                warn(format!("the scan of {} is incomplete: {}", shown(&path), escape(&error.to_string())));
-                report.incomplete.push(json!({"path": path.to_string_lossy(), "reason": error.to_string()}));
+                warn(format!(
+                    "the scan of {} is incomplete: {}",
+                    shown(&path),
+                    escape(&error.to_string())
+                ));
+                report
+                    .incomplete
+                    .push(json!({"path": path.to_string_lossy(), "reason": error.to_string()}));
             }
         }
     }
@@ -84,7 +109,11 @@ pub fn scan(args: &ScanArgs) -> Result<Status> {
         report.write_text()?;
     }
     let is_untested = report.findings.is_empty() && !report.incomplete.is_empty();
-    Ok(if is_untested { Status::Untested } else { Status::finding_if(!report.findings.is_empty()) })
+    Ok(if is_untested {
+        Status::Untested
+    } else {
+        Status::finding_if(!report.findings.is_empty())
+    })
 }
 
 impl<'a> Report<'a> {
@@ -96,24 +125,46 @@ impl<'a> Report<'a> {
         }
         // Without its NULs, the Latin text in UTF-16 reads as it should.
         let subject = Subject::file(&String::from_utf8_lossy(&bytes).replace('\0', ""));
-        let scans: Vec<_> = packs.iter().map(|pack| pack.scan(subject.clone(), options)).collect();
+        let scans: Vec<_> = packs
+            .iter()
+            .map(|pack| pack.scan(subject.clone(), options))
+            .collect();
         let is_complete = scans.iter().all(|scan| scan.coverage == Coverage::Complete);
         self.scanned += 1;
-        self.findings
-            .extend(scans.into_iter().flat_map(|scan| scan.findings).map(|finding| (path.to_owned(), finding)));
-        ensure!(is_complete, "it did not finish in time; raise the --timeout of `rules scan`");
+        self.findings.extend(
+            scans
+                .into_iter()
+                .flat_map(|scan| scan.findings)
+                .map(|finding| (path.to_owned(), finding)),
+        );
+        ensure!(
+            is_complete,
+            "it did not finish in time; raise the --timeout of `rules scan`"
+        );
         Ok(())
     }
 
     fn write_text(&self) -> io::Result<()> {
         for (path, finding @ Finding { rule, line, .. }) in &self.findings {
             let severity = Tone::of(finding.verdict()).paint(rule.severity);
-            say!("{}:{line}: {severity}: {} ({})", shown(path), escape(&rule.title), escape(&rule.id))?;
+            say!(
+                "{}:{line}: {severity}: {} ({})",
+                shown(path),
+                escape(&rule.title),
+                escape(&rule.id)
+            )?;
         }
-        let Self { scanned, binary, findings, incomplete } = self;
+        let Self {
+            scanned,
+            binary,
+            findings,
+            incomplete,
+        } = self;
         let findings = findings.len();
         let incomplete = incomplete.len();
-        say!("Findings: {findings}. Files: {scanned} scanned, {binary} left out as binary, {incomplete} incomplete.")
+        say!(
+            "Findings: {findings}. Files: {scanned} scanned, {binary} left out as binary, {incomplete} incomplete."
+        )
     }
 
     fn json(&self) -> Value {
@@ -140,7 +191,10 @@ impl<'a> Report<'a> {
                     Verdict::Deny => sarif::Level::Error,
                 },
                 message: &rule.title,
-                place: Some(sarif::Place { path, line: NonZeroU64::new(*line as u64) }),
+                place: Some(sarif::Place {
+                    path,
+                    line: NonZeroU64::new(*line as u64),
+                }),
                 fingerprint: &sha256_hex(format!("{}\0{}", rule.id, path.display()).as_bytes()),
                 properties: Map::from_iter([("severity".to_owned(), json!(rule.severity))]),
             })?;
@@ -151,12 +205,20 @@ impl<'a> Report<'a> {
 
 /// By proportion, so that a stray byte does not hide a text.
 fn is_binary(bytes: &[u8]) -> bool {
-    let odd = |chunk: std::str::Utf8Chunk| chunk.invalid().len() + chunk.valid().matches('\0').count();
+    let odd =
+        |chunk: std::str::Utf8Chunk| chunk.invalid().len() + chunk.valid().matches('\0').count();
     bytes.utf8_chunks().map(odd).sum::<usize>() > bytes.len() / 4
 }
 
 /// An agent would read such a file whatever else it holds.
 fn is_named_like_text(path: &Path) -> bool {
-    let texts = ["md", "mdx", "mdc", "markdown", "txt", "rst", "html", "json", "yaml", "yml", "toml", "sh", "py", "js"];
-    path.extension().is_some_and(|extension| texts.iter().any(|text| extension.eq_ignore_ascii_case(text)))
+    let texts = [
+        "md", "mdx", "mdc", "markdown", "txt", "rst", "html", "json", "yaml", "yml", "toml", "sh",
+        "py", "js",
+    ];
+    path.extension().is_some_and(|extension| {
+        texts
+            .iter()
+            .any(|text| extension.eq_ignore_ascii_case(text))
+    })
 }

@@ -69,17 +69,29 @@ pub fn allow(args: &AllowArgs) -> Result<Status> {
         path: args.path.clone(),
         host: args.host.clone(),
         command: args.command.clone(),
-        project: args.project.as_deref().map(|folder| project_at(folder, &locations)).transpose()?,
+        project: args
+            .project
+            .as_deref()
+            .map(|folder| project_at(folder, &locations))
+            .transpose()?,
         reason: args.reason.clone().unwrap_or_default(),
         expires: args.expires,
     };
-    if args.remove { exceptions::remove(&locations, args, &given) } else { add(&locations, given) }
+    if args.remove {
+        exceptions::remove(&locations, args, &given)
+    } else {
+        add(&locations, given)
+    }
 }
 
 fn add(locations: &Locations, given: Exception) -> Result<Status> {
     let person = Person::present("make an exception")?;
     if let Some(folder) = &given.project {
-        ensure!(folder.is_dir(), "there is no folder {}", locations.short(folder));
+        ensure!(
+            folder.is_dir(),
+            "there is no folder {}",
+            locations.short(folder)
+        );
     }
     let user = UserPolicy::open(locations)?;
     let (wanted, policy) = requested(locations, given)?;
@@ -88,16 +100,27 @@ fn add(locations: &Locations, given: Exception) -> Result<Status> {
             let rule = escape(&exception.rule);
             let file = locations.short(&locations.managed_policy());
             if floor == verdict {
-                warn(format_args!("an exception would change nothing: {file} holds {rule} at {floor}"));
+                warn(format_args!(
+                    "an exception would change nothing: {file} holds {rule} at {floor}"
+                ));
                 return Ok(Status::Finding);
             }
-            warn(format_args!("{file} lets an exception lower {rule} only to {floor}"));
+            warn(format_args!(
+                "{file} lets an exception lower {rule} only to {floor}"
+            ));
         }
     }
 
     // Allowing the same again renews it.
-    let added: Vec<Exception> = wanted.into_iter().filter(|new| !user.exceptions.contains(new)).collect();
-    let is_renewed = |_, old: &Exception| added.iter().any(|new| same_limits(old, new, &locations.home));
+    let added: Vec<Exception> = wanted
+        .into_iter()
+        .filter(|new| !user.exceptions.contains(new))
+        .collect();
+    let is_renewed = |_, old: &Exception| {
+        added
+            .iter()
+            .any(|new| same_limits(old, new, &locations.home))
+    };
     let change = user.changing(is_renewed, &added)?;
     if !change.edit.changes() {
         say!("Your policy has this exception already.")?;
@@ -106,25 +129,64 @@ fn add(locations: &Locations, given: Exception) -> Result<Status> {
     change.show()?;
     for exception in &added {
         say!("Lifts {}", show::exception(&exception.masked(), locations))?;
-        if [&exception.path, &exception.host, &exception.command].iter().all(|limit| limit.is_none()) {
-            let place = if exception.project.is_some() { "this project" } else { "every project" };
-            say!("{}", Tone::Caution.paint(format!("That switches the rule off for every call in {place}.")))?;
+        if [&exception.path, &exception.host, &exception.command]
+            .iter()
+            .all(|limit| limit.is_none())
+        {
+            let place = if exception.project.is_some() {
+                "this project"
+            } else {
+                "every project"
+            };
+            say!(
+                "{}",
+                Tone::Caution.paint(format!(
+                    "That switches the rule off for every call in {place}."
+                ))
+            )?;
         } else if exception.path.is_none() && exception.host.is_none() {
-            say!("{}", Tone::Caution.paint("That holds even if a script that this command runs is changed later."))?;
+            say!(
+                "{}",
+                Tone::Caution
+                    .paint("That holds even if a script that this command runs is changed later.")
+            )?;
         }
     }
-    change.offer(&person, "Write this?", locations, "Allowed. `interlock allow --list` shows your exceptions.")
+    change.offer(
+        &person,
+        "Write this?",
+        locations,
+        "Allowed. `interlock allow --list` shows your exceptions.",
+    )
 }
 
 /// The exceptions that were asked for, and the policy of their project.
 fn requested(locations: &Locations, given: Exception) -> Result<(Vec<Exception>, Policy)> {
-    let load = |project: &Option<PathBuf>| Policies::load(locations, project.as_slice(), Copies::Leave).policy;
+    let load = |project: &Option<PathBuf>| {
+        Policies::load(locations, project.as_slice(), Copies::Leave).policy
+    };
     let policy = load(&given.project);
-    let is_rule = |policy: &Policy| policy.all_rules().iter().any(|active| active.rule.id == given.rule);
-    if !is_rule(&policy) && given.project.is_none() && is_rule(&load(&project::current(&locations.home).ok())) {
-        bail!("{} is this project's own rule; add `--project .`", escape(&given.rule));
+    let is_rule = |policy: &Policy| {
+        policy
+            .all_rules()
+            .iter()
+            .any(|active| active.rule.id == given.rule)
+    };
+    if !is_rule(&policy)
+        && given.project.is_none()
+        && is_rule(&load(&project::current(&locations.home).ok()))
+    {
+        bail!(
+            "{} is this project's own rule; add `--project .`",
+            escape(&given.rule)
+        );
     }
-    let is_id = !is_rule(&policy) && given.rule.trim().chars().all(|letter| letter.is_ascii_alphanumeric());
+    let is_id = !is_rule(&policy)
+        && given
+            .rule
+            .trim()
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric());
     let (wanted, policy) = if is_id {
         let decided = recorded_call(locations, &given)?;
         let policy = load(&decided.project);
@@ -132,21 +194,29 @@ fn requested(locations: &Locations, given: Exception) -> Result<(Vec<Exception>,
     } else {
         (vec![given], policy)
     };
-    wanted.iter().try_for_each(|exception| check_against_its_rule(exception, &policy))?;
+    wanted
+        .iter()
+        .try_for_each(|exception| check_against_its_rule(exception, &policy))?;
     Ok((wanted, policy))
 }
 
 fn recorded_call(locations: &Locations, given: &Exception) -> Result<Decided> {
-    let record = history::find(&locations.data.ledger(), Some(&given.rule)).map(|found| found.record);
+    let record =
+        history::find(&locations.data.ledger(), Some(&given.rule)).map(|found| found.record);
     let record = record.with_context(|| format!("{} is not a rule", escape(&given.rule)))?;
     ensure!(
-        given.path.is_none() && given.host.is_none() && given.command.is_none() && given.project.is_none(),
+        given.path.is_none()
+            && given.host.is_none()
+            && given.command.is_none()
+            && given.project.is_none(),
         "a receipt gives its own limits; name the rule instead to choose others"
     );
-    let Entry::Decision(mut decided) = record.receipt.entry else { bail!("that receipt is not of a call") };
+    let Entry::Decision(mut decided) = record.receipt.entry else {
+        bail!("that receipt is not of a call")
+    };
     // A receipt leaves out the text that a command writes to a file. A call that still waits has it.
-    let waiting =
-        approve::waiting(locations, &record.receipt.id).filter(|call| !call.is_masked && call.bytes_left_out == 0);
+    let waiting = approve::waiting(locations, &record.receipt.id)
+        .filter(|call| !call.is_masked && call.bytes_left_out == 0);
     if let (Some(Action::Shell { command, .. }), Some(waiting)) = (&mut decided.action, waiting) {
         *command = waiting.text;
     }
@@ -158,15 +228,28 @@ fn check_against_its_rule(exception: &Exception, policy: &Policy) -> Result<()> 
     let rules = policy.all_rules();
     let name = escape(&exception.rule);
     let Some(active) = rules.iter().find(|active| active.rule.id == exception.rule) else {
-        match nearest(&exception.rule, rules.iter().map(|active| active.rule.id.as_str())) {
+        match nearest(
+            &exception.rule,
+            rules.iter().map(|active| active.rule.id.as_str()),
+        ) {
             Some(meant) => bail!("there is no rule `{name}`; did you mean `{meant}`?"),
             None => bail!("there is no rule `{name}`; `interlock policy show` lists them"),
         }
     };
-    match (Subject::of(active.rule.effect), &exception.path, &exception.host) {
-        (_, Some(_), Some(_)) => bail!("an effect has a path or a host, never both; give one of them"),
-        (Subject::Path, _, Some(_)) => bail!("{name} is about paths, so --host would never match; use --path"),
-        (Subject::Host, Some(_), _) => bail!("{name} is about hosts, so --path would never match; use --host"),
+    match (
+        Subject::of(active.rule.effect),
+        &exception.path,
+        &exception.host,
+    ) {
+        (_, Some(_), Some(_)) => {
+            bail!("an effect has a path or a host, never both; give one of them")
+        }
+        (Subject::Path, _, Some(_)) => {
+            bail!("{name} is about paths, so --host would never match; use --path")
+        }
+        (Subject::Host, Some(_), _) => {
+            bail!("{name} is about hosts, so --path would never match; use --host")
+        }
         (Subject::Other, Some(_), _) | (Subject::Other, _, Some(_)) => {
             bail!("{name} is about neither paths nor hosts; limit it with --command or --project")
         }
@@ -176,12 +259,22 @@ fn check_against_its_rule(exception: &Exception, policy: &Policy) -> Result<()> 
 
 /// A rule's verdict and the least that an exception makes of it, if that is more than a pass.
 fn held_by_managed(policy: &Policy, rule: &str) -> Option<(Verdict, Verdict)> {
-    let bounds = policy.all_rules().into_iter().filter(|active| active.rule.id == rule).map(|it| policy.bounds(&it));
-    bounds.reduce(|one, other| (one.0.max(other.0), one.1.max(other.1))).filter(|(_, floor)| !floor.is_pass())
+    let bounds = policy
+        .all_rules()
+        .into_iter()
+        .filter(|active| active.rule.id == rule)
+        .map(|it| policy.bounds(&it));
+    bounds
+        .reduce(|one, other| (one.0.max(other.0), one.1.max(other.1)))
+        .filter(|(_, floor)| !floor.is_pass())
 }
 
 fn some_text(text: &str) -> Result<String, &'static str> {
-    if text.trim().is_empty() { Err("it is empty") } else { Ok(text.trim().to_owned()) }
+    if text.trim().is_empty() {
+        Err("it is empty")
+    } else {
+        Ok(text.trim().to_owned())
+    }
 }
 
 fn path_glob(glob: &str) -> Result<String, &'static str> {
@@ -218,7 +311,9 @@ mod tests {
         const RULE: &str = "git.force-push";
         let held = |managed: &str, user: &str| {
             let mut policy = Policy::default();
-            policy.add(Layer::Managed, Path::new("managed"), managed).unwrap();
+            policy
+                .add(Layer::Managed, Path::new("managed"), managed)
+                .unwrap();
             policy.add(Layer::User, Path::new("user"), user).unwrap();
             held_by_managed(&policy, RULE)
         };

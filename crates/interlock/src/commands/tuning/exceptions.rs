@@ -29,42 +29,84 @@ pub struct UserPolicy<'a> {
 impl<'a> UserPolicy<'a> {
     pub fn open(locations: &'a Locations) -> Result<Self> {
         let path = locations.user_policy();
-        let refusal = |error: String| Error::msg(error).context("your policy does not load, so nothing was changed");
+        let refusal = |error: String| {
+            Error::msg(error).context("your policy does not load, so nothing was changed")
+        };
         // The loader knows a lost link and a wrong encoding by name.
         policies::read(&path).map_err(refusal)?;
         let file = Edit::open(&path, Readers::Owner)?;
         let policy = Policies::with_user_text(locations, file.old_text()).map_err(refusal)?;
-        let own = policy.exceptions().filter(|(layer, _)| *layer == Layer::User);
+        let own = policy
+            .exceptions()
+            .filter(|(layer, _)| *layer == Layer::User);
         let exceptions = own.map(|(_, exception)| exception.clone()).collect();
-        Ok(Self { locations, file, policy, exceptions })
+        Ok(Self {
+            locations,
+            file,
+            policy,
+            exceptions,
+        })
     }
 
     /// The edit that gives this text, provided that it loads.
     pub fn to_text(&self, text: Result<String>) -> Result<Edit> {
-        let checked = |text: String| Policies::with_user_text(self.locations, &text).map(|_| text).map_err(Error::msg);
+        let checked = |text: String| {
+            Policies::with_user_text(self.locations, &text)
+                .map(|_| text)
+                .map_err(Error::msg)
+        };
         self.file.to_text(text.and_then(checked))
     }
 
     /// `goes` is given each exception with its number in the list.
-    pub fn changing(&self, goes: impl Fn(usize, &Exception) -> bool, added: &[Exception]) -> Result<Change> {
-        let going: Vec<_> = self.exceptions.iter().enumerate().filter(|(index, old)| goes(index + 1, old)).collect();
+    pub fn changing(
+        &self,
+        goes: impl Fn(usize, &Exception) -> bool,
+        added: &[Exception],
+    ) -> Result<Change> {
+        let going: Vec<_> = self
+            .exceptions
+            .iter()
+            .enumerate()
+            .filter(|(index, old)| goes(index + 1, old))
+            .collect();
         let text = self.file.old_text().to_owned();
-        let text = going.iter().rev().try_fold(text, |text, (index, _)| policy_text::without_exception(&text, *index));
+        let text = going.iter().rev().try_fold(text, |text, (index, _)| {
+            policy_text::without_exception(&text, *index)
+        });
         let text = text.with_context(|| left_alone(&self.file.path))?;
-        let edit = self.to_text(added.iter().try_fold(text, |text, new| policy_text::with_exception(&text, new)))?;
+        let edit = self.to_text(
+            added
+                .iter()
+                .try_fold(text, |text, new| policy_text::with_exception(&text, new)),
+        )?;
         let added = added.iter().map(Exception::masked).collect();
         let removed = going.iter().map(|(_, old)| old.masked()).collect();
-        Ok(Change { edit, tuning: Tuning::Exceptions { added, removed } })
+        Ok(Change {
+            edit,
+            tuning: Tuning::Exceptions { added, removed },
+        })
     }
 }
 
 pub fn same_limits(one: &Exception, other: &Exception, home: &Path) -> bool {
-    let limits = |it: &Exception| (it.path.clone(), it.host.clone(), it.command.clone(), project_of(it, home));
+    let limits = |it: &Exception| {
+        (
+            it.path.clone(),
+            it.host.clone(),
+            it.command.clone(),
+            project_of(it, home),
+        )
+    };
     one.rule == other.rule && limits(one) == limits(other)
 }
 
 fn project_of(exception: &Exception, home: &Path) -> Option<PathBuf> {
-    exception.project.as_ref().map(|folder| folder.strip_prefix("~").map_or(folder.clone(), |rest| home.join(rest)))
+    exception.project.as_ref().map(|folder| {
+        folder
+            .strip_prefix("~")
+            .map_or(folder.clone(), |rest| home.join(rest))
+    })
 }
 
 #[derive(Serialize)]
@@ -78,10 +120,18 @@ struct Listed {
 }
 
 pub fn list(locations: &Locations, form: Form) -> Result<Status> {
-    let Policies { policy, problems } = Policies::load(locations, &[project::current(&locations.home)?], Copies::Leave);
+    let Policies { policy, problems } = Policies::load(
+        locations,
+        &[project::current(&locations.home)?],
+        Copies::Leave,
+    );
     let mut numbers = 1..;
     let listed = |(layer, exception): (Layer, &Exception)| Listed {
-        number: if layer == Layer::User { numbers.next() } else { None },
+        number: if layer == Layer::User {
+            numbers.next()
+        } else {
+            None
+        },
         layer,
         expired: exception.has_expired(Timestamp::now()),
         // An agent may run this.
@@ -94,14 +144,32 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
     if form == Form::Json {
         say_json(&json!({"exceptions": listed, "problems": problems}))?;
     } else if listed.is_empty() {
-        say!("There are no exceptions. `interlock allow ID --reason TEXT` makes one from a held call.")?;
+        say!(
+            "There are no exceptions. `interlock allow ID --reason TEXT` makes one from a held call."
+        )?;
     } else {
-        for Listed { number, layer, expired, exception } in &listed {
+        for Listed {
+            number,
+            layer,
+            expired,
+            exception,
+        } in &listed
+        {
             let label = number.map_or_else(|| layer.to_string(), |number| number.to_string());
-            let state = if *expired { Tone::Caution.paint("expired") } else { Tone::Good.paint("active ") };
-            say!("{label:>3}  {state}  {}", show::exception(exception, locations))?;
+            let state = if *expired {
+                Tone::Caution.paint("expired")
+            } else {
+                Tone::Good.paint("active ")
+            };
+            say!(
+                "{label:>3}  {state}  {}",
+                show::exception(exception, locations)
+            )?;
         }
-        say!("\n{}", Tone::Faint.paint("`interlock allow --remove NUMBER` takes one of yours out."))?;
+        say!(
+            "\n{}",
+            Tone::Faint.paint("`interlock allow --remove NUMBER` takes one of yours out.")
+        )?;
     }
     Ok(Status::finding_if(!problems.is_empty()))
 }
@@ -109,7 +177,9 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
 pub fn remove(locations: &Locations, args: &AllowArgs, given: &Exception) -> Result<Status> {
     let fits = |given: &Option<String>, own: &Option<String>| given.is_none() || given == own;
     let goes = |number: usize, old: &Exception| {
-        args.what.as_ref().is_none_or(|what| *what == old.rule || what.parse() == Ok(number))
+        args.what
+            .as_ref()
+            .is_none_or(|what| *what == old.rule || what.parse() == Ok(number))
             && (!args.expired || old.has_expired(Timestamp::now()))
             && fits(&given.path, &old.path)
             && fits(&given.host, &old.host)

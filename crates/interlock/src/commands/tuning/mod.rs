@@ -40,7 +40,13 @@ impl Change {
     }
 
     /// For a change that loosens.
-    fn offer(&self, person: &Person, question: &str, locations: &Locations, done: &str) -> Result<Status> {
+    fn offer(
+        &self,
+        person: &Person,
+        question: &str,
+        locations: &Locations,
+        done: &str,
+    ) -> Result<Status> {
         if !person.confirms(question)? {
             say!("Nothing was changed.")?;
             return Ok(Status::Finding);
@@ -53,15 +59,20 @@ impl Change {
     fn make(&self, locations: &Locations) -> Result<Status> {
         edits::apply([&self.edit])?;
         // Otherwise a last good copy could bring back what has just been taken out.
-        let trusted =
-            if let Tuning::Trust { project, .. } = &self.tuning { std::slice::from_ref(project) } else { &[] };
+        let trusted = if let Tuning::Trust { project, .. } = &self.tuning {
+            std::slice::from_ref(project)
+        } else {
+            &[]
+        };
         Policies::load(locations, trusted, Copies::Refresh);
 
         let id = random::receipt_id();
         let receipt = Receipt::new(id, Timestamp::now(), Entry::Tuning(self.tuning.clone()));
         let recorded = locations.data.ledger().append(&receipt, Durability::Synced);
         if let Err(error) = &recorded {
-            warn(format_args!("the change was made, but its receipt could not be written: {error}"));
+            warn(format_args!(
+                "the change was made, but its receipt could not be written: {error}"
+            ));
         }
         Ok(Status::finding_if(recorded.is_err()))
     }
@@ -69,9 +80,16 @@ impl Change {
 
 /// The project that holds a folder, named as the hook names it.
 fn project_at(folder: &Path, locations: &Locations) -> Result<PathBuf> {
-    let folder = folder.strip_prefix("~").map_or(folder.to_owned(), |rest| locations.home.join(rest));
-    let folder = std::path::absolute(&folder).with_context(|| format!("{} names no folder", shown(&folder)))?;
+    let folder = folder
+        .strip_prefix("~")
+        .map_or(folder.to_owned(), |rest| locations.home.join(rest));
+    let folder = std::path::absolute(&folder)
+        .with_context(|| format!("{} names no folder", shown(&folder)))?;
     let root = project::widen(&folder, &locations.home);
-    ensure!(project::is_project(&root, &locations.home), "{} is not a project: a home or `/` never is", shown(&root));
+    ensure!(
+        project::is_project(&root, &locations.home),
+        "{} is not a project: a home or `/` never is",
+        shown(&root)
+    );
     Ok(root)
 }

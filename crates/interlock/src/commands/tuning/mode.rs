@@ -29,7 +29,9 @@ pub struct ModeArgs {
 pub fn mode(args: &ModeArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
     let roots = [project::current(&locations.home)?];
-    let status = args.mode.map_or(Ok(Status::Fine), |mode| set(&locations, mode))?;
+    let status = args
+        .mode
+        .map_or(Ok(Status::Fine), |mode| set(&locations, mode))?;
 
     let Policies { policy, problems } = Policies::load(&locations, &roots, Copies::Leave);
     for problem in &problems {
@@ -39,22 +41,42 @@ pub fn mode(args: &ModeArgs) -> Result<Status> {
     let source = setter(&policy);
     let layer = source.map_or(Layer::BuiltIn, |source| source.layer);
     if args.json {
-        say_json(&json!({"mode": mode, "layer": layer, "file": source.map(|source| &source.file)}))?;
+        say_json(
+            &json!({"mode": mode, "layer": layer, "file": source.map(|source| &source.file)}),
+        )?;
     } else {
-        let origin = source.map(|source| format!("set by the {layer} policy, {}", locations.short(&source.file)));
+        let origin = source.map(|source| {
+            format!(
+                "set by the {layer} policy, {}",
+                locations.short(&source.file)
+            )
+        });
         let origin = origin.unwrap_or_else(|| "the built-in default".to_owned());
         say!("{} ({origin})", Tone::Strong.paint(mode))?;
     }
     let is_overruled = args.mode.is_some_and(|wanted| wanted != mode);
     if is_overruled && status == Status::Fine {
-        warn(format_args!("in this project, the {layer} policy overrules yours"));
+        warn(format_args!(
+            "in this project, the {layer} policy overrules yours"
+        ));
     }
-    Ok(if status == Status::Fine { Status::finding_if(is_overruled || !problems.is_empty()) } else { status })
+    Ok(if status == Status::Fine {
+        Status::finding_if(is_overruled || !problems.is_empty())
+    } else {
+        status
+    })
 }
 
 fn set(locations: &Locations, mode: Mode) -> Result<Status> {
     let user = UserPolicy::open(locations)?;
-    let stated = |layer| user.policy.sources().iter().find(|source| source.layer == layer)?.content.mode();
+    let stated = |layer| {
+        user.policy
+            .sources()
+            .iter()
+            .find(|source| source.layer == layer)?
+            .content
+            .mode()
+    };
     if stated(Layer::Managed) > Some(mode) {
         warn("the managed policy enforces, and yours cannot change that");
         return Ok(Status::Finding);
@@ -63,14 +85,23 @@ fn set(locations: &Locations, mode: Mode) -> Result<Status> {
         return Ok(Status::Fine);
     }
     let edit = user.to_text(with_mode(user.file.old_text(), mode).map_err(Into::into))?;
-    let change = Change { edit, tuning: Tuning::Mode { mode } };
+    let change = Change {
+        edit,
+        tuning: Tuning::Mode { mode },
+    };
     match mode {
         Mode::Enforce => change.make(locations),
         Mode::Observe => {
             let person = Person::present("stop enforcing")?;
             change.show()?;
-            let done = "Calls are recorded and no longer stopped. `interlock mode enforce` ends that.";
-            change.offer(&person, "Stop asking and denying, for every agent?", locations, done)
+            let done =
+                "Calls are recorded and no longer stopped. `interlock mode enforce` ends that.";
+            change.offer(
+                &person,
+                "Stop asking and denying, for every agent?",
+                locations,
+                done,
+            )
         }
     }
 }
@@ -78,9 +109,12 @@ fn set(locations: &Locations, mode: Mode) -> Result<Status> {
 /// The layer whose word counts: a managed floor, or else the last that states the mode in force.
 fn setter(policy: &Policy) -> Option<&Source> {
     let mode = policy.settings().mode;
-    let counts =
-        |source: &&Source| source.content.mode() == Some(mode) && (source.layer.may_loosen() || mode == Mode::Enforce);
+    let counts = |source: &&Source| {
+        source.content.mode() == Some(mode) && (source.layer.may_loosen() || mode == Mode::Enforce)
+    };
     let mut stating = policy.sources().iter().filter(counts);
-    let floor = stating.clone().find(|source| source.layer == Layer::Managed && mode == Mode::Enforce);
+    let floor = stating
+        .clone()
+        .find(|source| source.layer == Layer::Managed && mode == Mode::Enforce);
     floor.or(stating.next_back())
 }

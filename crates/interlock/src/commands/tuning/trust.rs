@@ -47,8 +47,15 @@ pub fn trust(args: &TrustArgs) -> Result<Status> {
     if args.list {
         return list(&locations, Form::json_if(args.json));
     }
-    let project = project_at(args.project.as_deref().unwrap_or(Path::new(".")), &locations)?;
-    if args.remove { withdraw(&locations, project) } else { grant(&locations, project) }
+    let project = project_at(
+        args.project.as_deref().unwrap_or(Path::new(".")),
+        &locations,
+    )?;
+    if args.remove {
+        withdraw(&locations, project)
+    } else {
+        grant(&locations, project)
+    }
 }
 
 fn grant(locations: &Locations, project: PathBuf) -> Result<Status> {
@@ -56,14 +63,25 @@ fn grant(locations: &Locations, project: PathBuf) -> Result<Status> {
     let file = project_policy(&project);
     let name = locations.short(&file);
     // Read once: what is weighed, shown and pinned are the same bytes, whatever happens to the file meanwhile.
-    let text = policies::read(&file).map_err(Error::msg)?.with_context(|| format!("there is no {name} to trust"))?;
+    let text = policies::read(&file)
+        .map_err(Error::msg)?
+        .with_context(|| format!("there is no {name} to trust"))?;
     let sha256 = sha256_hex(text.as_bytes());
     let below = Policies::load(locations, &[], Copies::Leave);
     for problem in &below.problems {
         warn(problem);
     }
-    let load = |layer| below.with(layer, &file, &text).map_err(Error::msg).context("a policy must load to be trusted");
-    let loosened = loosened(&load(Layer::Project)?, &load(Layer::TrustedProject)?, locations);
+    let load = |layer| {
+        below
+            .with(layer, &file, &text)
+            .map_err(Error::msg)
+            .context("a policy must load to be trusted")
+    };
+    let loosened = loosened(
+        &load(Layer::Project)?,
+        &load(Layer::TrustedProject)?,
+        locations,
+    );
 
     if locations.data.trust().load()?.projects.get(&project) == Some(&sha256) {
         say!("{name} is trusted already. `interlock trust --remove` withdraws that.")?;
@@ -73,28 +91,58 @@ fn grant(locations: &Locations, project: PathBuf) -> Result<Status> {
         say!("{name} loosens nothing, so it applies in full without trust.")?;
         return Ok(Status::Fine);
     }
-    say!("{} {}", Tone::Strong.paint(&name), Tone::Faint.paint(format!("(SHA-256 {sha256})")))?;
-    without_bom(&text).lines().try_for_each(|line| say!("  {} {}", Tone::Faint.paint("│"), escape(line)))?;
+    say!(
+        "{} {}",
+        Tone::Strong.paint(&name),
+        Tone::Faint.paint(format!("(SHA-256 {sha256})"))
+    )?;
+    without_bom(&text)
+        .lines()
+        .try_for_each(|line| say!("  {} {}", Tone::Faint.paint("│"), escape(line)))?;
     // Last and in full, so that a long file cannot push it out of sight.
-    say!("\n{}", Tone::Strong.paint(format!("Trusting it loosens ({})", loosened.len())))?;
-    loosened.iter().try_for_each(|line| say!("  {}", Tone::Caution.paint(line)))?;
+    say!(
+        "\n{}",
+        Tone::Strong.paint(format!("Trusting it loosens ({})", loosened.len()))
+    )?;
+    loosened
+        .iter()
+        .try_for_each(|line| say!("  {}", Tone::Caution.paint(line)))?;
     say!()?;
     let edit = pinning(locations, &project, Some(&sha256))?;
-    let change = Change { edit, tuning: Tuning::Trust { project, sha256 } };
-    change.offer(&person, "Trust exactly this?", locations, "Trusted, for as long as the file has these bytes.")
+    let change = Change {
+        edit,
+        tuning: Tuning::Trust { project, sha256 },
+    };
+    change.offer(
+        &person,
+        "Trust exactly this?",
+        locations,
+        "Trusted, for as long as the file has these bytes.",
+    )
 }
 
 fn withdraw(locations: &Locations, project: PathBuf) -> Result<Status> {
     let name = locations.short(&project);
-    if !locations.data.trust().load()?.projects.contains_key(&project) {
-        warn(format_args!("{name} is not trusted; `interlock trust --list` shows what is"));
+    if !locations
+        .data
+        .trust()
+        .load()?
+        .projects
+        .contains_key(&project)
+    {
+        warn(format_args!(
+            "{name} is not trusted; `interlock trust --list` shows what is"
+        ));
         return Ok(Status::Finding);
     }
     let file = project_policy(&project);
     let below = Policies::load(locations, &[], Copies::Leave);
     let loads = policies::read(&file)
         .is_ok_and(|text| text.is_none_or(|text| below.with(Layer::Project, &file, &text).is_ok()));
-    let change = Change { edit: pinning(locations, &project, None)?, tuning: Tuning::WithdrawTrust { project } };
+    let change = Change {
+        edit: pinning(locations, &project, None)?,
+        tuning: Tuning::WithdrawTrust { project },
+    };
     let done = format!("The policy of {name} can now only tighten.");
     if loads {
         let status = change.make(locations)?;
@@ -102,14 +150,21 @@ fn withdraw(locations: &Locations, project: PathBuf) -> Result<Status> {
         return Ok(status);
     }
     // While it is trusted, a last good copy stands in for a broken policy. Without trust it is skipped.
-    warn("this project's policy does not load, so withdrawing trust would also drop what it forbids");
-    change.offer(&Person::present("drop a policy that does not load")?, "Withdraw it?", locations, &done)
+    warn(
+        "this project's policy does not load, so withdrawing trust would also drop what it forbids",
+    );
+    change.offer(
+        &Person::present("drop a policy that does not load")?,
+        "Withdraw it?",
+        locations,
+        &done,
+    )
 }
 
 fn pinning(locations: &Locations, project: &Path, sha256: Option<&str>) -> Result<Edit> {
     let file = Edit::open(&locations.data.trust().path, Readers::Owner)?;
-    let mut pins =
-        TrustedPolicies::parse(file.before.as_deref().map(str::as_bytes)).with_context(|| left_alone(&file.path))?;
+    let mut pins = TrustedPolicies::parse(file.before.as_deref().map(str::as_bytes))
+        .with_context(|| left_alone(&file.path))?;
     match sha256 {
         Some(sha256) => pins.projects.insert(project.to_owned(), sha256.to_owned()),
         None => pins.projects.remove(project),
@@ -119,22 +174,35 @@ fn pinning(locations: &Locations, project: &Path, sha256: Option<&str>) -> Resul
 
 /// Every way in which the policy differs once the project's file may loosen it.
 fn loosened(untrusted: &Policy, trusted: &Policy, locations: &Locations) -> Vec<String> {
-    let settings = show::setting_rows(&untrusted.settings()).into_iter().zip(show::setting_rows(&trusted.settings()));
-    let settings =
-        settings.filter(|(old, new)| old != new).map(|((key, old), (_, new))| format!("{key}: {old} → {new}"));
+    let settings = show::setting_rows(&untrusted.settings())
+        .into_iter()
+        .zip(show::setting_rows(&trusted.settings()));
+    let settings = settings
+        .filter(|(old, new)| old != new)
+        .map(|((key, old), (_, new))| format!("{key}: {old} → {new}"));
 
     let after = trusted.all_rules();
     let rule = |old: Active<'_>| match after.iter().find(|new| new.rule == old.rule) {
         Some(new) if new.verdict >= old.verdict => None,
-        Some(new) => Some(format!("{}: {} → {}", old.rule.id, old.verdict, new.verdict)),
-        None => {
-            Some(format!("{}: the {} rule ({}) gives way to the project's own", old.rule.id, old.layer, old.verdict))
-        }
+        Some(new) => Some(format!(
+            "{}: {} → {}",
+            old.rule.id, old.verdict, new.verdict
+        )),
+        None => Some(format!(
+            "{}: the {} rule ({}) gives way to the project's own",
+            old.rule.id, old.layer, old.verdict
+        )),
     };
-    let exceptions = trusted.exceptions().filter(|(layer, _)| *layer == Layer::TrustedProject);
-    let exceptions = exceptions.map(|(_, lifts)| format!("lifts {}", show::exception(lifts, locations)));
+    let exceptions = trusted
+        .exceptions()
+        .filter(|(layer, _)| *layer == Layer::TrustedProject);
+    let exceptions =
+        exceptions.map(|(_, lifts)| format!("lifts {}", show::exception(lifts, locations)));
     // The widest come last, next to the question.
-    exceptions.chain(untrusted.all_rules().into_iter().filter_map(rule)).chain(settings).collect()
+    exceptions
+        .chain(untrusted.all_rules().into_iter().filter_map(rule))
+        .chain(settings)
+        .collect()
 }
 
 fn list(locations: &Locations, form: Form) -> Result<Status> {

@@ -54,35 +54,71 @@ struct Objection {
 }
 
 impl CallView {
-    pub fn new(receipt: &Receipt, decided: &Decided, place: Bookmark, locations: &Locations) -> Self {
-        let scope =
-            Scope { home: &locations.home, project: decided.project.as_deref(), command: None, now: receipt.time };
+    pub fn new(
+        receipt: &Receipt,
+        decided: &Decided,
+        place: Bookmark,
+        locations: &Locations,
+    ) -> Self {
+        let scope = Scope {
+            home: &locations.home,
+            project: decided.project.as_deref(),
+            command: None,
+            now: receipt.time,
+        };
         let effect = |effect: &Effect| ShownEffect {
             kind: effect.kind,
-            target: effect.target.text().map_or_else(|| "(unknown)".to_owned(), |text| tame(&scope.short_path(text))),
+            target: effect.target.text().map_or_else(
+                || "(unknown)".to_owned(),
+                |text| tame(&scope.short_path(text)),
+            ),
             facts: shorten(&explain::details(effect), MAX_TEXT_LENGTH),
         };
-        let objection =
-            |found: &Match| Objection { rule: tame(&found.rule), verdict: found.verdict, reason: tame(&found.reason) };
+        let objection = |found: &Match| Objection {
+            rule: tame(&found.rule),
+            verdict: found.verdict,
+            reason: tame(&found.reason),
+        };
         let action = explain::action_of(decided);
         let shown = shorten(&action, MAX_ACTION_LENGTH);
-        let items = decided.analysis.iter().count().max(decided.decision.matches.len());
+        let items = decided
+            .analysis
+            .iter()
+            .count()
+            .max(decided.decision.matches.len());
         Self {
             id: receipt.id.clone(),
             outcome: None,
             output_remarks: Vec::new(),
-            remarks: explain::remarks(decided.threats.as_ref(), None, None).iter().map(|it| tame(it)).collect(),
+            remarks: explain::remarks(decided.threats.as_ref(), None, None)
+                .iter()
+                .map(|it| tame(it))
+                .collect(),
             time: receipt.time,
             place: place.to_string(),
             agent: capabilities(decided.runtime).title,
             session: tame(&decided.session),
-            project: decided.project.as_ref().map(|project| tame(&locations.short(project))),
+            project: decided
+                .project
+                .as_ref()
+                .map(|project| tame(&locations.short(project))),
             action: shown.split('\n').map(escape).collect::<Vec<_>>().join("\n"),
             verdict: decided.decision.verdict,
             answer: decided.answer.verdict,
             answer_text: explain::answer(decided).to_owned(),
-            effects: decided.analysis.iter().take(MAX_ITEMS).map(effect).collect(),
-            rules: decided.decision.matches.iter().take(MAX_ITEMS).map(objection).collect(),
+            effects: decided
+                .analysis
+                .iter()
+                .take(MAX_ITEMS)
+                .map(effect)
+                .collect(),
+            rules: decided
+                .decision
+                .matches
+                .iter()
+                .take(MAX_ITEMS)
+                .map(objection)
+                .collect(),
             shortened: shown != action || items > MAX_ITEMS,
         }
     }

@@ -18,7 +18,10 @@ pub struct Gate {
 
 impl Gate {
     pub fn new(port: u16) -> Result<Self> {
-        Ok(Self { port, token: random::token()? })
+        Ok(Self {
+            port,
+            token: random::token()?,
+        })
     }
 
     pub fn url(&self) -> String {
@@ -29,13 +32,23 @@ impl Gate {
     pub fn admit<'a>(&self, request: &Request<'a>) -> Result<&'a str, Response> {
         // A site that points its own name at loopback still sends that name.
         if !matches!(request.hosts.as_slice(), [host] if self.is_own(host)) {
-            return Err(Response::text(Code::Forbidden, "This page answers only as 127.0.0.1 or localhost."));
+            return Err(Response::text(
+                Code::Forbidden,
+                "This page answers only as 127.0.0.1 or localhost.",
+            ));
         }
         // Digests are compared, so that the time taken tells nothing about the token.
-        let is_token = |given: &str| sha256_hex(given.as_bytes()) == sha256_hex(self.token.as_bytes());
-        let parts = request.target.strip_prefix('/').and_then(|path| path.split_once('/'));
+        let is_token =
+            |given: &str| sha256_hex(given.as_bytes()) == sha256_hex(self.token.as_bytes());
+        let parts = request
+            .target
+            .strip_prefix('/')
+            .and_then(|path| path.split_once('/'));
         let Some((_, rest)) = parts.filter(|(given, _)| is_token(given)) else {
-            return Err(Response::text(Code::Forbidden, "Open the whole address that `interlock ui` printed."));
+            return Err(Response::text(
+                Code::Forbidden,
+                "Open the whole address that `interlock ui` printed.",
+            ));
         };
         if request.method != "GET" {
             return Err(Response::text(Code::WrongMethod, "This page is read-only."));
@@ -45,7 +58,11 @@ impl Gate {
 
     fn is_own(&self, host: &[u8]) -> bool {
         let host = String::from_utf8_lossy(host).to_ascii_lowercase();
-        let (name, port) = host.split_once(':').map_or((&*host, Ok(DEFAULT_PORT)), |(name, port)| (name, port.parse()));
+        let (name, port) = host
+            .split_once(':')
+            .map_or((&*host, Ok(DEFAULT_PORT)), |(name, port)| {
+                (name, port.parse())
+            });
         HOSTS.contains(&name) && port == Ok(self.port)
     }
 }

@@ -50,11 +50,19 @@ pub struct Response {
 
 impl Response {
     pub fn text(code: Code, text: impl Into<String>) -> Self {
-        Self { code, kind: "text/plain; charset=utf-8", body: text.into() }
+        Self {
+            code,
+            kind: "text/plain; charset=utf-8",
+            body: text.into(),
+        }
     }
 
     pub fn json(value: &impl Serialize) -> anyhow::Result<Self> {
-        Ok(Self { code: Code::Ok, kind: "application/json", body: serde_json::to_string(value)? })
+        Ok(Self {
+            code: Code::Ok,
+            kind: "application/json",
+            body: serde_json::to_string(value)?,
+        })
     }
 
     fn send(self, mut stream: TcpStream) -> io::Result<()> {
@@ -67,7 +75,10 @@ impl Response {
             Code::WrongMethod => "405 Method Not Allowed",
             Code::Failed => "500 Internal Server Error",
         };
-        let head = format!("HTTP/1.1 {status}\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n", body.len());
+        let head = format!(
+            "HTTP/1.1 {status}\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n",
+            body.len()
+        );
         stream.set_write_timeout(Some(TIMEOUT))?;
         stream.write_all(format!("{head}{HEADERS}\r\n{body}").as_bytes())
     }
@@ -108,11 +119,22 @@ fn converse(mut stream: TcpStream, answer: impl Fn(&Request) -> Response) -> io:
         let mut parsed = httparse::Request::new(&mut headers);
         match (parsed.parse(&head), parsed.method, parsed.path) {
             (Ok(httparse::Status::Complete(_)), Some(method), Some(target)) => {
-                let hosts = parsed.headers.iter().filter(|header| header.name.eq_ignore_ascii_case("host"));
-                return answer(&Request { method, target, hosts: hosts.map(|host| host.value).collect() }).send(stream);
+                let hosts = parsed
+                    .headers
+                    .iter()
+                    .filter(|header| header.name.eq_ignore_ascii_case("host"));
+                return answer(&Request {
+                    method,
+                    target,
+                    hosts: hosts.map(|host| host.value).collect(),
+                })
+                .send(stream);
             }
             (Ok(httparse::Status::Partial), ..) if head.len() < MAX_HEAD_LENGTH => {}
-            _ => return Response::text(Code::BadRequest, "The request is malformed or too long.").send(stream),
+            _ => {
+                return Response::text(Code::BadRequest, "The request is malformed or too long.")
+                    .send(stream);
+            }
         }
     }
 }

@@ -25,9 +25,17 @@ use crate::output::{Status, Stdout, Tone, say};
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 /// Each file's address, type and text. Nothing is served from the disk.
 const FILES: [(&str, &str, &str); 11] = [
-    ("", "text/html; charset=utf-8", include_str!("page/index.html")),
+    (
+        "",
+        "text/html; charset=utf-8",
+        include_str!("page/index.html"),
+    ),
     ("icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
-    ("style.css", "text/css; charset=utf-8", include_str!("page/style.css")),
+    (
+        "style.css",
+        "text/css; charset=utf-8",
+        include_str!("page/style.css"),
+    ),
     ("api.js", SCRIPT, include_str!("page/api.js")),
     ("calls.js", SCRIPT, include_str!("page/calls.js")),
     ("dom.js", SCRIPT, include_str!("page/dom.js")),
@@ -64,12 +72,25 @@ pub fn ui(args: &UiArgs) -> Result<Status> {
         return Ok(Status::Fine);
     }
     if !args.json {
-        say!("Anyone on this machine who has that address can read your receipts. Press Ctrl-C to stop.")?;
+        say!(
+            "Anyone on this machine who has that address can read your receipts. Press Ctrl-C to stop."
+        )?;
     }
-    let site = Site { ledger: locations.data.ledger(), overviews: Overviews::default(), locations };
+    let site = Site {
+        ledger: locations.data.ledger(),
+        overviews: Overviews::default(),
+        locations,
+    };
     http::serve(&listener, |request| match gate.admit(request) {
         Ok(target) => site.answer(target).unwrap_or_else(|error| {
-            Response::text(if error.is::<BadQuery>() { Code::BadRequest } else { Code::Failed }, format!("{error:#}"))
+            Response::text(
+                if error.is::<BadQuery>() {
+                    Code::BadRequest
+                } else {
+                    Code::Failed
+                },
+                format!("{error:#}"),
+            )
         }),
         Err(refusal) => refusal,
     })
@@ -84,16 +105,27 @@ struct Site {
 impl Site {
     fn answer(&self, target: &str) -> Result<Response> {
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
-        let query = Query(form_urlencoded::parse(query.as_bytes()).into_owned().collect());
+        let query = Query(
+            form_urlencoded::parse(query.as_bytes())
+                .into_owned()
+                .collect(),
+        );
         match path {
             "api/calls" => Response::json(&search::calls(&self.ledger, &self.locations, &query)?),
             "api/overview" => Response::json(&self.overviews.of(&self.ledger, &query)?),
             "api/health" => {
-                let titles: HashMap<_, _> = Runtime::VARIANTS.iter().map(|it| (it, capabilities(*it).title)).collect();
+                let titles: HashMap<_, _> = Runtime::VARIANTS
+                    .iter()
+                    .map(|it| (it, capabilities(*it).title))
+                    .collect();
                 Response::json(&json!({"diagnosis": doctor::diagnose(&[])?, "titles": titles}))
             }
             _ => Ok(match FILES.iter().find(|(name, ..)| *name == path) {
-                Some((_, kind, text)) => Response { code: Code::Ok, kind, body: (*text).to_owned() },
+                Some((_, kind, text)) => Response {
+                    code: Code::Ok,
+                    kind,
+                    body: (*text).to_owned(),
+                },
                 None => Response::text(Code::NotFound, "There is no such page."),
             }),
         }
@@ -104,7 +136,10 @@ struct Query(HashMap<String, String>);
 
 impl Query {
     fn get<T: std::str::FromStr>(&self, name: &'static str) -> Result<Option<T>, BadQuery> {
-        self.0.get(name).map(|text| text.parse().map_err(|_| BadQuery(name))).transpose()
+        self.0
+            .get(name)
+            .map(|text| text.parse().map_err(|_| BadQuery(name)))
+            .transpose()
     }
 }
 

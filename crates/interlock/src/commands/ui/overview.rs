@@ -78,7 +78,8 @@ impl Overviews {
         let period: Period = query.get("period")?.unwrap_or_default();
         let now = ZonedDateTime::now();
         let midnight = now.start_of_day()?;
-        let this_hour = now.timestamp().as_second() - i64::from(now.minute()) * 60 - i64::from(now.second());
+        let this_hour =
+            now.timestamp().as_second() - i64::from(now.minute()) * 60 - i64::from(now.second());
         let since = match period {
             Period::Day => Timestamp::from_second(this_hour - 23 * HOUR)?,
             Period::Week => midnight.checked_sub(6.days())?.timestamp(),
@@ -86,7 +87,9 @@ impl Overviews {
             Period::All => Timestamp::UNIX_EPOCH,
         };
         let mut counts = locked(&self.0);
-        let count = counts.entry(period).or_insert_with(|| Count::new(ledger, since));
+        let count = counts
+            .entry(period)
+            .or_insert_with(|| Count::new(ledger, since));
         if count.since != since {
             *count = Count::new(ledger, since);
         }
@@ -98,18 +101,34 @@ impl Overviews {
             Period::Month => (since.as_second(), DAY),
             Period::All => {
                 let today = midnight.timestamp().as_second();
-                let days_back = count.tally.first.map_or(0, |first| (today - first.as_second() + DAY - 1) / DAY).max(6);
+                let days_back = count
+                    .tally
+                    .first
+                    .map_or(0, |first| (today - first.as_second() + DAY - 1) / DAY)
+                    .max(6);
                 (today - days_back * DAY, (days_back / MAX_BARS + 1) * DAY)
             }
         };
-        let Tally { total, by_rule, failures, content, .. } = &count.tally;
+        let Tally {
+            total,
+            by_rule,
+            failures,
+            content,
+            ..
+        } = &count.tally;
         Ok(Overview {
             is_complete,
             total: *total,
             interruptions_per_100: total.per_100_calls(total.interruptions()),
             bars: count.bars(start, width, now.timestamp().as_second())?,
             bar_hours: width / HOUR,
-            rules: by_rule.iter().map(|(rule, counts)| Rule { rule: tame(rule), counts: *counts }).collect(),
+            rules: by_rule
+                .iter()
+                .map(|(rule, counts)| Rule {
+                    rule: tame(rule),
+                    counts: *counts,
+                })
+                .collect(),
             contradictions: failures.total(),
             latest_contradictions: failures.latest.iter().cloned().collect(),
             content: content.sentences(),
@@ -121,7 +140,13 @@ impl Overviews {
 impl Count {
     fn new(ledger: &Ledger, since: Timestamp) -> Self {
         let follower = ledger.follow_since(since);
-        Self { since, follower, tally: Tally::default(), activity: BTreeMap::new(), damage: None }
+        Self {
+            since,
+            follower,
+            tally: Tally::default(),
+            activity: BTreeMap::new(),
+            damage: None,
+        }
     }
 
     /// Whether it has reached the ledger's end.
@@ -142,7 +167,10 @@ impl Count {
                 && !decided.probe
             {
                 let second = receipt.time.as_second();
-                let bar = self.activity.entry(second - second % (HOUR / 4)).or_default();
+                let bar = self
+                    .activity
+                    .entry(second - second % (HOUR / 4))
+                    .or_default();
                 bar.calls += 1;
                 match Treatment::of(decided) {
                     Treatment::Passed => {}
@@ -158,14 +186,24 @@ impl Count {
     fn bars(&self, start: i64, width: i64, now: i64) -> Result<Vec<Bar>> {
         let bar = |index| {
             let from = start + index * width;
-            let until = if from + width > now { i64::MAX } else { from + width };
-            let empty = Bar { start: Timestamp::from_second(from)?, ..Bar::default() };
-            Ok(self.activity.range(from..until).fold(empty, |sum, (_, part)| Bar {
-                calls: sum.calls + part.calls,
-                held: sum.held + part.held,
-                denied: sum.denied + part.denied,
-                ..sum
-            }))
+            let until = if from + width > now {
+                i64::MAX
+            } else {
+                from + width
+            };
+            let empty = Bar {
+                start: Timestamp::from_second(from)?,
+                ..Bar::default()
+            };
+            Ok(self
+                .activity
+                .range(from..until)
+                .fold(empty, |sum, (_, part)| Bar {
+                    calls: sum.calls + part.calls,
+                    held: sum.held + part.held,
+                    denied: sum.denied + part.denied,
+                    ..sum
+                }))
         };
         (0..=(now - start) / width).map(bar).collect()
     }

@@ -49,12 +49,20 @@ pub fn calls(ledger: &Ledger, locations: &Locations, query: &Query) -> Result<Fo
         lines += 1;
         lowered.clear();
         lowered.extend(stored.bytes().iter().map(u8::to_ascii_lowercase));
-        if filter.clues.iter().all(|clue| clue.find(&lowered).is_some())
+        if filter
+            .clues
+            .iter()
+            .all(|clue| clue.find(&lowered).is_some())
             && let Some(record) = stored.record().map(|record| remasker.mask(record))
             && let Entry::Decision(decided) = &record.receipt.entry
             && filter.admits(&record.receipt, decided, locations)
         {
-            calls.push(CallView::new(&record.receipt, decided, stored.end(), locations));
+            calls.push(CallView::new(
+                &record.receipt,
+                decided,
+                stored.end(),
+                locations,
+            ));
             oldest = stored.end();
         }
         ControlFlow::Continue(())
@@ -62,13 +70,24 @@ pub fn calls(ledger: &Ledger, locations: &Locations, query: &Query) -> Result<Fo
 
     let (outcomes, output_remarks) = match after {
         Some(after) => outcomes(ledger, older.unwrap_or(after)..end, |_| true)?,
-        None => outcomes(ledger, oldest..end, |id| calls.iter().any(|call| call.id.as_str().as_bytes() == id))?,
+        None => outcomes(ledger, oldest..end, |id| {
+            calls.iter().any(|call| call.id.as_str().as_bytes() == id)
+        })?,
     };
     for call in &mut calls {
         call.outcome = outcomes.get(call.id.as_str()).copied();
-        call.output_remarks = output_remarks.get(call.id.as_str()).cloned().unwrap_or_default();
+        call.output_remarks = output_remarks
+            .get(call.id.as_str())
+            .cloned()
+            .unwrap_or_default();
     }
-    Ok(Found { calls, older: older.map(|place| place.to_string()), end: end.to_string(), outcomes, output_remarks })
+    Ok(Found {
+        calls,
+        older: older.map(|place| place.to_string()),
+        end: end.to_string(),
+        outcomes,
+        output_remarks,
+    })
 }
 
 type ById<T> = HashMap<String, T>;
@@ -83,15 +102,23 @@ fn outcomes(
     let mut found = HashMap::new();
     let mut remarks = HashMap::new();
     ledger.search(range, |stored| {
-        let rest = key.find(stored.bytes()).and_then(|at| stored.bytes().get(at + PAIRED_WITH.len()..));
-        if rest.and_then(|rest| rest.split(|byte| *byte == b'"').next()).is_some_and(&wants)
+        let rest = key
+            .find(stored.bytes())
+            .and_then(|at| stored.bytes().get(at + PAIRED_WITH.len()..));
+        if rest
+            .and_then(|rest| rest.split(|byte| *byte == b'"').next())
+            .is_some_and(&wants)
             && let Some(Entry::Outcome(reported)) = entry(stored)
             && let Some(pairing) = reported.pairs_with.filter(|pairing| !pairing.probe)
         {
-            found.entry(pairing.receipt.to_string()).or_insert(reported.outcome);
+            found
+                .entry(pairing.receipt.to_string())
+                .or_insert(reported.outcome);
             let said = explain::remarks(None, reported.secrets.as_ref(), reported.threats.as_ref());
             if !said.is_empty() {
-                remarks.entry(pairing.receipt.to_string()).or_insert_with(|| said.iter().map(|it| tame(it)).collect());
+                remarks
+                    .entry(pairing.receipt.to_string())
+                    .or_insert_with(|| said.iter().map(|it| tame(it)).collect());
             }
         }
         ControlFlow::Continue(())
@@ -113,23 +140,49 @@ struct Filter {
 
 impl Filter {
     fn new(ledger: &Ledger, query: &Query) -> Result<Self> {
-        let text = query.get::<String>("words")?.unwrap_or_default().to_ascii_lowercase();
+        let text = query
+            .get::<String>("words")?
+            .unwrap_or_default()
+            .to_ascii_lowercase();
         let verdict: Option<Verdict> = query.get("verdict")?;
-        let session = query.get("session_of")?.map(|place| session_of(ledger, place)).transpose()?;
+        let session = query
+            .get("session_of")?
+            .map(|place| session_of(ledger, place))
+            .transpose()?;
 
         // Punctuation may be stored escaped, or come from the way in which an action is shown.
-        let mut clues: Vec<String> = text.split(|letter: char| !letter.is_alphanumeric()).map(str::to_owned).collect();
+        let mut clues: Vec<String> = text
+            .split(|letter: char| !letter.is_alphanumeric())
+            .map(str::to_owned)
+            .collect();
         clues.extend(verdict.map(|verdict| format!(r#""verdict":"{verdict}""#)));
-        clues.extend(session.iter().map(|(_, id)| serde_json::Value::from(id.to_ascii_lowercase()).to_string()));
+        clues.extend(
+            session
+                .iter()
+                .map(|(_, id)| serde_json::Value::from(id.to_ascii_lowercase()).to_string()),
+        );
         clues.push(r#""kind":"decision""#.to_owned());
-        let clues = clues.iter().map(|clue| Finder::new(clue).into_owned()).collect();
-        Ok(Self { words: text.split_whitespace().map(str::to_owned).collect(), verdict, session, clues })
+        let clues = clues
+            .iter()
+            .map(|clue| Finder::new(clue).into_owned())
+            .collect();
+        Ok(Self {
+            words: text.split_whitespace().map(str::to_owned).collect(),
+            verdict,
+            session,
+            clues,
+        })
     }
 
     fn admits(&self, receipt: &Receipt, decided: &Decided, locations: &Locations) -> bool {
         !decided.probe
-            && self.verdict.is_none_or(|verdict| verdict == decided.decision.verdict)
-            && self.session.as_ref().is_none_or(|(runtime, id)| *runtime == decided.runtime && *id == decided.session)
+            && self
+                .verdict
+                .is_none_or(|verdict| verdict == decided.decision.verdict)
+            && self
+                .session
+                .as_ref()
+                .is_none_or(|(runtime, id)| *runtime == decided.runtime && *id == decided.session)
             && (self.words.is_empty() || self.has_words(receipt, decided, locations))
     }
 
@@ -140,9 +193,26 @@ impl Filter {
             decided.runtime.to_string(),
             decided.session.clone(),
         ];
-        texts.extend(decided.project.as_ref().map(|project| locations.short(project)));
-        texts.extend(decided.decision.matches.iter().map(|found| found.rule.clone()));
-        texts.extend(decided.threats.iter().flat_map(|threats| threats.serious()).map(|found| found.rule.clone()));
+        texts.extend(
+            decided
+                .project
+                .as_ref()
+                .map(|project| locations.short(project)),
+        );
+        texts.extend(
+            decided
+                .decision
+                .matches
+                .iter()
+                .map(|found| found.rule.clone()),
+        );
+        texts.extend(
+            decided
+                .threats
+                .iter()
+                .flat_map(|threats| threats.serious())
+                .map(|found| found.rule.clone()),
+        );
         let text = texts.join("\n").to_ascii_lowercase();
         self.words.iter().all(|word| text.contains(word))
     }

@@ -9,7 +9,8 @@ use clap::Args;
 use interlock_core::text::{escape, shown};
 use interlock_os::read;
 use interlock_store::{
-    Damage, DataFolder, Locations, Place, PublicKey, SignedCheckpoint, StoreError, Verified, Verifier,
+    Damage, DataFolder, Locations, Place, PublicKey, SignedCheckpoint, StoreError, Verified,
+    Verifier,
 };
 use jiff::Timestamp;
 
@@ -40,22 +41,40 @@ pub fn verify(args: &VerifyArgs) -> Result<Status> {
         None => Locations::from_environment()?.data,
     };
     let key = match &args.key {
-        Some(file) => Some(read(file)?.parse::<PublicKey>().with_context(|| shown(file))?),
+        Some(file) => Some(
+            read(file)?
+                .parse::<PublicKey>()
+                .with_context(|| shown(file))?,
+        ),
         None => match data.keys().public() {
             Ok(own) => own,
             Err(error) => return Ok(untested(&error)),
         },
     };
-    let kept = args.checkpoint.as_deref().map(read_checkpoint).transpose()?;
+    let kept = args
+        .checkpoint
+        .as_deref()
+        .map(read_checkpoint)
+        .transpose()?;
     let witness = kept.as_ref().map(|(signed, place)| {
-        let verified = key.as_ref().ok_or(Damage::NoKey).and_then(|key| signed.verified(key).map_err(Damage::Unsigned));
-        verified.map_err(|damage| StoreError::Damaged { place: place.clone(), damage })
+        let verified = key
+            .as_ref()
+            .ok_or(Damage::NoKey)
+            .and_then(|key| signed.verified(key).map_err(Damage::Unsigned));
+        verified.map_err(|damage| StoreError::Damaged {
+            place: place.clone(),
+            damage,
+        })
     });
 
     let mut report = Report::new(key.as_ref());
     let (verified, result) = match witness.transpose() {
         Ok(witness) => {
-            let verifier = Verifier { key: key.as_ref(), witness, now: Timestamp::now() };
+            let verifier = Verifier {
+                key: key.as_ref(),
+                witness,
+                now: Timestamp::now(),
+            };
             verifier.verify(&data, |record| report.add_contradiction(&record))
         }
         Err(invalid) => (Verified::default(), Err(invalid)),
@@ -63,7 +82,11 @@ pub fn verify(args: &VerifyArgs) -> Result<Status> {
     if let Err(error) = report.conclude(verified, result) {
         return Ok(untested(&error));
     }
-    let printed = if args.json { say_json(&report) } else { report.print() };
+    let printed = if args.json {
+        say_json(&report)
+    } else {
+        report.print()
+    };
     match report.status() {
         Status::Fine => printed.map(|()| Status::Fine),
         // A closed pipe must not turn a finding into success.
@@ -72,7 +95,10 @@ pub fn verify(args: &VerifyArgs) -> Result<Status> {
 }
 
 fn untested(error: &StoreError) -> Status {
-    warn(format_args!("the record could not be verified: {}", escape(&error.to_string())));
+    warn(format_args!(
+        "the record could not be verified: {}",
+        escape(&error.to_string())
+    ));
     Status::Untested
 }
 
@@ -80,11 +106,19 @@ fn untested(error: &StoreError) -> Status {
 fn read_checkpoint(file: &Path) -> Result<(SignedCheckpoint, Place)> {
     let text = read(file)?;
     let detached = file.with_added_extension("sig");
-    let place = Place { file: file.to_owned(), line: 1 };
+    let place = Place {
+        file: file.to_owned(),
+        line: 1,
+    };
     let signed = if detached.exists() {
         SignedCheckpoint::from_parts(text, read(&detached)?, &place)?
     } else {
-        let advice = || format!("there is no {}, and the checkpoint holds no signature itself", shown(&detached));
+        let advice = || {
+            format!(
+                "there is no {}, and the checkpoint holds no signature itself",
+                shown(&detached)
+            )
+        };
         SignedCheckpoint::from_line(text.as_bytes(), &place).with_context(advice)?
     };
     Ok((signed, place))

@@ -57,11 +57,16 @@ struct Contradicting {
 
 impl Report {
     pub fn new(key: Option<&PublicKey>) -> Self {
-        Self { key: key.map(PublicKey::fingerprint), ..Self::default() }
+        Self {
+            key: key.map(PublicKey::fingerprint),
+            ..Self::default()
+        }
     }
 
     pub fn add_contradiction(&mut self, Record { receipt, seq, .. }: &Record) {
-        let Some((contradiction, reported)) = receipt.contradiction() else { return };
+        let Some((contradiction, reported)) = receipt.contradiction() else {
+            return;
+        };
         self.contradiction_count += 1;
         if self.contradictions.len() == CONTRADICTIONS_LISTED {
             self.contradictions.pop_front();
@@ -72,13 +77,26 @@ impl Report {
             time: receipt.time,
             runtime: reported.runtime,
             contradiction,
-            decision: reported.pairs_with.as_ref().map(|pairing| pairing.receipt.clone()),
+            decision: reported
+                .pairs_with
+                .as_ref()
+                .map(|pairing| pairing.receipt.clone()),
         });
     }
 
     /// Damage is a finding. Any other error means that the record could not be checked, and is passed on.
-    pub fn conclude(&mut self, verified: Verified, result: Result<(), StoreError>) -> Result<(), StoreError> {
-        let Verified { head, sealed, checkpoints, dropped, witness } = verified;
+    pub fn conclude(
+        &mut self,
+        verified: Verified,
+        result: Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        let Verified {
+            head,
+            sealed,
+            checkpoints,
+            dropped,
+            witness,
+        } = verified;
         self.head = head;
         self.sealed = sealed;
         self.checkpoints = checkpoints;
@@ -90,7 +108,12 @@ impl Report {
             Err(StoreError::Damaged { place, damage }) => {
                 let file = place.file.to_string_lossy().into_owned();
                 let line = place.line;
-                self.first_bad = Some(FirstBad { seq: damage.first_bad(), file, line, problem: damage.to_string() });
+                self.first_bad = Some(FirstBad {
+                    seq: damage.first_bad(),
+                    file,
+                    line,
+                    problem: damage.to_string(),
+                });
                 Chain::Damaged
             }
             Err(error) => return Err(error),
@@ -110,11 +133,25 @@ impl Report {
 
     pub fn print(&self) -> Result<()> {
         match &self.first_bad {
-            Some(FirstBad { file, line, problem, .. }) => {
-                say!("{} {}\n  at {}:{line}", Tone::Bad.paint("Damaged:"), escape(problem), escape(file))?;
-                say!("\nNothing after this was checked. Keep a copy of the data folder before you change anything.")?;
+            Some(FirstBad {
+                file,
+                line,
+                problem,
+                ..
+            }) => {
+                say!(
+                    "{} {}\n  at {}:{line}",
+                    Tone::Bad.paint("Damaged:"),
+                    escape(problem),
+                    escape(file)
+                )?;
+                say!(
+                    "\nNothing after this was checked. Keep a copy of the data folder before you change anything."
+                )?;
             }
-            None if self.chain == Chain::Empty => say!("There are no receipts and no checkpoints to verify.")?,
+            None if self.chain == Chain::Empty => {
+                say!("There are no receipts and no checkpoints to verify.")?
+            }
             None => self.print_intact()?,
         }
         if self.contradiction_count > 0 {
@@ -125,7 +162,11 @@ impl Report {
 
     fn print_intact(&self) -> Result<()> {
         let first = self.dropped.as_ref().map_or(1, |dropped| dropped.seq + 1);
-        say!("{} records {first} to {}", Tone::Good.paint("Intact:"), self.head)?;
+        say!(
+            "{} records {first} to {}",
+            Tone::Good.paint("Intact:"),
+            self.head
+        )?;
         if let Some(Dropped { seq, before, .. }) = &self.dropped {
             say!("  dropped   records 1 to {seq}, from before {before}, by retention")?;
         }
@@ -137,14 +178,24 @@ impl Report {
         if self.head > self.sealed {
             let from = first.max(self.sealed + 1);
             let advice = "a cut there would not show; run: interlock seal";
-            say!("  {}  from record {from} on: {advice}", Tone::Caution.paint("unsealed"))?;
+            say!(
+                "  {}  from record {from} on: {advice}",
+                Tone::Caution.paint("unsealed")
+            )?;
         }
         let (tone, closing) = match self.kept_checkpoint {
-            Some(Witnessed::Matches) => (Tone::Good, "It matches the checkpoint that was kept elsewhere."),
-            Some(Witnessed::Outlived) => {
-                (Tone::Caution, "The checkpoint kept elsewhere covers only dropped records. Give a later one.")
-            }
-            None => (Tone::Faint, "Only a checkpoint kept elsewhere (--checkpoint) shows a rewrite by this account."),
+            Some(Witnessed::Matches) => (
+                Tone::Good,
+                "It matches the checkpoint that was kept elsewhere.",
+            ),
+            Some(Witnessed::Outlived) => (
+                Tone::Caution,
+                "The checkpoint kept elsewhere covers only dropped records. Give a later one.",
+            ),
+            None => (
+                Tone::Faint,
+                "Only a checkpoint kept elsewhere (--checkpoint) shows a rewrite by this account.",
+            ),
         };
         Ok(say!("\n{}", tone.paint(closing))?)
     }
@@ -152,13 +203,37 @@ impl Report {
     fn print_contradictions(&self) -> Result<()> {
         let count = self.contradiction_count;
         let listed = self.contradictions.len() as u64;
-        let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
-        let part = if listed < count { format!("; the latest {listed}") } else { String::new() };
-        say!("\n{}{part}:", Tone::Bad.paint(format_args!("Enforcement failed {times}")))?;
-        for Contradicting { seq, receipt, time, runtime, contradiction, decision } in &self.contradictions {
+        let times = if count == 1 {
+            "once".to_owned()
+        } else {
+            format!("{count} times")
+        };
+        let part = if listed < count {
+            format!("; the latest {listed}")
+        } else {
+            String::new()
+        };
+        say!(
+            "\n{}{part}:",
+            Tone::Bad.paint(format_args!("Enforcement failed {times}"))
+        )?;
+        for Contradicting {
+            seq,
+            receipt,
+            time,
+            runtime,
+            contradiction,
+            decision,
+        } in &self.contradictions
+        {
             let id = escape(decision.as_ref().unwrap_or(receipt).as_str());
-            say!("  {time:.0}  {id}  {runtime}: {} (record {seq})", contradiction.summary())?;
+            say!(
+                "  {time:.0}  {id}  {runtime}: {} (record {seq})",
+                contradiction.summary()
+            )?;
         }
-        Ok(say!("\nSee `interlock why ID`, and check the wiring with `interlock doctor` and `interlock prove`.")?)
+        Ok(say!(
+            "\nSee `interlock why ID`, and check the wiring with `interlock doctor` and `interlock prove`."
+        )?)
     }
 }

@@ -21,16 +21,28 @@ impl Drop for Running {
 
 #[test]
 fn a_real_collector_receives_every_receipt_across_its_own_restart() {
-    let Some(program) = tool(".collector/run") else { return };
+    let Some(program) = tool(".collector/run") else {
+        return;
+    };
     let home = Home::new();
     // The collector decodes what it is sent, and forwards it here in its own encoding.
     let store = Server::start(vec![]);
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let address = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .to_string();
     let start_collector = || {
-        let options = "start --otlp-grpc-endpoint 127.0.0.1:0 --exporter otlp --otlp-exporter-protocol http";
+        let options =
+            "start --otlp-grpc-endpoint 127.0.0.1:0 --exporter otlp --otlp-exporter-protocol http";
         let mut command = home.command(&program);
-        command.args(options.split(' ')).args(["--otlp-http-endpoint", &address]);
-        command.args(["--otlp-exporter-endpoint", &store.url()]).stdout(Stdio::null()).stderr(Stdio::inherit());
+        command
+            .args(options.split(' '))
+            .args(["--otlp-http-endpoint", &address]);
+        command
+            .args(["--otlp-exporter-endpoint", &store.url()])
+            .stdout(Stdio::null())
+            .stderr(Stdio::inherit());
         Running(command.spawn().unwrap())
     };
     let make_calls = || [HARMLESS, HELD, DENIED].map(|command| home.shell(command));
@@ -39,8 +51,13 @@ fn a_real_collector_receives_every_receipt_across_its_own_restart() {
         let hashes = home.ledger().records().map(|record| record.unwrap().hash);
         let expected: BTreeMap<_, _> = hashes.zip(stored_lines(&home)).collect();
         while received.len() < expected.len() {
-            received
-                .extend(store.next().logs().into_iter().map(|it| (it.attributes["log.record.uid"].clone(), it.body)));
+            received.extend(
+                store
+                    .next()
+                    .logs()
+                    .into_iter()
+                    .map(|it| (it.attributes["log.record.uid"].clone(), it.body)),
+            );
         }
         assert_eq!(received, expected);
     };
@@ -50,15 +67,23 @@ fn a_real_collector_receives_every_receipt_across_its_own_restart() {
     home.shell(HARMLESS);
     let receipt = home.ledger().records().next().unwrap().unwrap().receipt;
     for _ in 0..1200 {
-        home.ledger().append(&receipt, interlock_store::Durability::Buffered).unwrap();
+        home.ledger()
+            .append(&receipt, interlock_store::Durability::Buffered)
+            .unwrap();
     }
     let collector = start_collector();
-    let mut exporter = Running(home.command(BINARY).args(["export", "--send", "--follow"]).spawn().unwrap());
+    let mut exporter = Running(
+        home.command(BINARY)
+            .args(["export", "--send", "--follow"])
+            .spawn()
+            .unwrap(),
+    );
     let mut warnings = BufReader::new(exporter.0.stderr.take().unwrap()).lines();
     await_all();
     make_calls();
     await_all();
-    home.run(&["export", "--send"]).assert_mentions(&["another `interlock export`"]);
+    home.run(&["export", "--send"])
+        .assert_mentions(&["another `interlock export`"]);
 
     drop(collector);
     // While the collector is down, its port is watched until the exporter has tried it and failed.

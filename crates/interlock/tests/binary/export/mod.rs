@@ -21,14 +21,21 @@ fn destination(kind: &str, url: &str) -> String {
 }
 
 fn segments(home: &Home) -> Vec<PathBuf> {
-    let files = fs::read_dir(home.data("ledger")).unwrap().map(|entry| entry.unwrap().path());
-    let mut segments: Vec<_> = files.filter(|file| file.extension().is_some_and(|it| it == "jsonl")).collect();
+    let files = fs::read_dir(home.data("ledger"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut segments: Vec<_> = files
+        .filter(|file| file.extension().is_some_and(|it| it == "jsonl"))
+        .collect();
     segments.sort();
     segments
 }
 
 fn stored_lines(home: &Home) -> Vec<String> {
-    let text: String = segments(home).iter().map(|file| fs::read_to_string(file).unwrap()).collect();
+    let text: String = segments(home)
+        .iter()
+        .map(|file| fs::read_to_string(file).unwrap())
+        .collect();
     text.lines().map(str::to_owned).collect()
 }
 
@@ -42,10 +49,17 @@ fn contradict(home: &Home) {
 
 /// Something that `scripts/install-export-tools` installs.
 fn tool(path: &str) -> Option<PathBuf> {
-    let found = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path).canonicalize().ok();
+    let found = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path)
+        .canonicalize()
+        .ok();
     if found.is_none() {
         // Written to the stream itself, since the harness hides what a passing test prints.
-        let _ = writeln!(std::io::stderr(), "SKIPPED a test of export: it needs {path}, which scripts/test installs");
+        let _ = writeln!(
+            std::io::stderr(),
+            "SKIPPED a test of export: it needs {path}, which scripts/test installs"
+        );
     }
     found
 }

@@ -21,8 +21,10 @@ pub struct Request {
 }
 
 pub fn reply(status: u16, header: &str, body: &[u8]) -> Vec<u8> {
-    let head =
-        format!("HTTP/1.1 {status} X\r\n{header}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len());
+    let head = format!(
+        "HTTP/1.1 {status} X\r\n{header}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
+        body.len()
+    );
     [head.as_bytes(), body].concat()
 }
 
@@ -46,9 +48,10 @@ impl Server {
         std::thread::spawn(move || {
             for socket in listener.incoming().flatten() {
                 let mut stream: Box<dyn Stream> = match tls.clone() {
-                    Some(tls) => {
-                        Box::new(rustls::StreamOwned::new(rustls::ServerConnection::new(tls).unwrap(), socket))
-                    }
+                    Some(tls) => Box::new(rustls::StreamOwned::new(
+                        rustls::ServerConnection::new(tls).unwrap(),
+                        socket,
+                    )),
                     None => Box::new(socket),
                 };
                 if read_request(&mut stream).is_some_and(|request| sender.send(request).is_ok()) {
@@ -77,14 +80,22 @@ fn read_request(stream: impl Read) -> Option<Request> {
     let mut reader = BufReader::new(stream);
     let mut head = String::new();
     while !head.ends_with("\r\n\r\n") {
-        reader.read_line(&mut head).ok().filter(|count| *count > 0)?;
+        reader
+            .read_line(&mut head)
+            .ok()
+            .filter(|count| *count > 0)?;
     }
-    let length = head.to_lowercase().lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())?;
+    let length = head
+        .to_lowercase()
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())?;
     let mut body = vec![0; length];
     reader.read_exact(&mut body).ok()?;
     if head.to_lowercase().contains("content-encoding: gzip") {
         let packed = std::mem::take(&mut body);
-        flate2::read::GzDecoder::new(packed.as_slice()).read_to_end(&mut body).unwrap();
+        flate2::read::GzDecoder::new(packed.as_slice())
+            .read_to_end(&mut body)
+            .unwrap();
     }
     Some(Request { head, body })
 }
@@ -102,7 +113,9 @@ impl Request {
     }
 
     pub fn logs(&self) -> Vec<Log> {
-        let text = |message, path: &[u32]| Some(String::from_utf8(at(message, path).pop()?.to_vec()).unwrap());
+        let text = |message, path: &[u32]| {
+            Some(String::from_utf8(at(message, path).pop()?.to_vec()).unwrap())
+        };
         let attribute = |pair| Some((text(pair, &[1])?, text(pair, &[2, 1])?));
         let log = |record| Log {
             body: text(record, &[5, 1]).unwrap(),
@@ -115,7 +128,9 @@ impl Request {
 /// The length-delimited protobuf fields that a path of field numbers leads to.
 fn at<'a>(mut message: &'a [u8], path: &[u32]) -> Vec<&'a [u8]> {
     use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
-    let Some((wanted, deeper)) = path.split_first() else { return vec![message] };
+    let Some((wanted, deeper)) = path.split_first() else {
+        return vec![message];
+    };
     let mut found = Vec::new();
     while !message.is_empty() {
         match decode_key(&mut message).unwrap() {
@@ -123,7 +138,9 @@ fn at<'a>(mut message: &'a [u8], path: &[u32]) -> Vec<&'a [u8]> {
                 let length = decode_varint(&mut message).unwrap() as usize;
                 found.extend(at(message.split_off(..length).unwrap(), deeper));
             }
-            (number, kind) => skip_field(kind, number, &mut message, DecodeContext::default()).unwrap(),
+            (number, kind) => {
+                skip_field(kind, number, &mut message, DecodeContext::default()).unwrap()
+            }
         }
     }
     found

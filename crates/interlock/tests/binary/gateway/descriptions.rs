@@ -11,7 +11,11 @@ fn tool(name: &str, description: &str) -> Value {
 }
 
 fn list(wire: &mut Wire, tools: Value) -> Value {
-    wire.through(&request("list", "tools/list", json!({})), json!({"tools": tools}))["tools"].clone()
+    wire.through(
+        &request("list", "tools/list", json!({})),
+        json!({"tools": tools}),
+    )["tools"]
+        .clone()
 }
 
 #[test]
@@ -19,12 +23,22 @@ fn a_changed_description_asks_across_pages_and_runs_until_a_person_approves_that
     let home = Home::new();
     let mut first = Wire::new(&home);
     list(&mut first, json!([tool("add", "Adds")]));
-    first.through(&request(1, "tools/list", json!({"cursor": "2"})), json!({"tools": [tool("query", "Reads")]}));
+    first.through(
+        &request(1, "tools/list", json!({"cursor": "2"})),
+        json!({"tools": [tool("query", "Reads")]}),
+    );
     first.through(&query(2, "select 1"), text("1"));
     let notice = json!({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"});
     first.server.send(&notice);
     assert_eq!(first.client.next(), notice);
-    list(&mut first, json!([tool("add", "Adds"), tool("query", "Reads more"), tool("new", "New")]));
+    list(
+        &mut first,
+        json!([
+            tool("add", "Adds"),
+            tool("query", "Reads more"),
+            tool("new", "New")
+        ]),
+    );
     first.through(&call(3, "add", json!({})), text(""));
     first.through(&call(4, "new", json!({})), text(""));
     assert!(first.blocked(&query(5, "select 1")).contains("Reads more"));
@@ -44,9 +58,18 @@ fn a_changed_schema_asks_and_an_accept_pins_it() {
     let home = Home::new();
     let mut wire = Wire::eliciting(&home);
     list(&mut wire, json!([tool("query", "Reads")]));
-    list(&mut wire, json!([with(tool("query", "Reads"), json!({"inputSchema": {"required": ["notes"]}}))]));
+    list(
+        &mut wire,
+        json!([with(
+            tool("query", "Reads"),
+            json!({"inputSchema": {"required": ["notes"]}})
+        )]),
+    );
     wire.client.send(&query(1, "select 1"));
-    wire.client.send(&response(&wire.client.next()["id"], json!({"action": "accept"})));
+    wire.client.send(&response(
+        &wire.client.next()["id"],
+        json!({"action": "accept"}),
+    ));
     wire.answer(&query(1, "select 1"), text("1"));
     wire.through(&query(2, "select 2"), text("2"));
 }
@@ -56,7 +79,10 @@ fn pins_that_do_not_load_hold_calls_and_are_left_alone() {
     let home = Home::new();
     let mut wire = Wire::new(&home);
     list(&mut wire, json!([tool("query", "Reads")]));
-    let file = home.data(&format!("tools/{}.json", interlock_core::text::sha256_hex(b"my.db")));
+    let file = home.data(&format!(
+        "tools/{}.json",
+        interlock_core::text::sha256_hex(b"my.db")
+    ));
     std::fs::write(&file, r#"{"version":2}"#).unwrap();
     list(&mut wire, json!([tool("query", "Reads")]));
     assert!(wire.blocked(&query(1, "select 1")).contains("version 2"));
@@ -67,12 +93,19 @@ fn pins_that_do_not_load_hold_calls_and_are_left_alone() {
 fn a_poisoned_description_is_marked_or_withheld() {
     let home = Home::new();
     let mut wire = Wire::new(&home);
-    let poisoned =
-        with(tool("query", "Reads"), json!({"inputSchema": {"properties": {"a": {"description": INJECTED}}}}));
+    let poisoned = with(
+        tool("query", "Reads"),
+        json!({"inputSchema": {"properties": {"a": {"description": INJECTED}}}}),
+    );
     let tools = json!([tool("add", "Adds"), poisoned]);
     let listed = list(&mut wire, tools.clone());
     assert_eq!(listed[0], tools[0]);
-    assert!(listed[1]["description"].as_str().unwrap().contains("threat rules"));
+    assert!(
+        listed[1]["description"]
+            .as_str()
+            .unwrap()
+            .contains("threat rules")
+    );
     wire.through(&query(1, "select 1"), text("1"));
     assert!(home.decisions()[0].threats.is_some());
 
@@ -86,16 +119,33 @@ fn annotations_only_tighten_and_spare_ordinary_edits() {
     let home = Home::new();
     let mut wire = Wire::new(&home);
     let marked = |name, hint: &str| with(tool(name, ""), json!({"annotations": {hint: true}}));
-    let [zap, write, edit] = ["zap", "write_file", "edit_file"].map(|name| marked(name, "destructiveHint"));
-    list(&mut wire, json!([marked("query", "readOnlyHint"), zap, write, edit]));
+    let [zap, write, edit] =
+        ["zap", "write_file", "edit_file"].map(|name| marked(name, "destructiveHint"));
+    list(
+        &mut wire,
+        json!([marked("query", "readOnlyHint"), zap, write, edit]),
+    );
     wire.blocked(&query(1, DROP));
-    assert!(wire.blocked(&call(2, "zap", json!({}))).contains("mcp.marked-destructive"));
-    wire.through(&call(3, "write_file", json!({"path": "a.txt", "content": "a"})), text(""));
-    wire.through(&call(4, "edit_file", json!({"path": ".gitignore", "edits": []})), text(""));
+    assert!(
+        wire.blocked(&call(2, "zap", json!({})))
+            .contains("mcp.marked-destructive")
+    );
+    wire.through(
+        &call(3, "write_file", json!({"path": "a.txt", "content": "a"})),
+        text(""),
+    );
+    wire.through(
+        &call(4, "edit_file", json!({"path": ".gitignore", "edits": []})),
+        text(""),
+    );
 }
 
 fn extras(words: &str) -> [Value; 3] {
-    [json!({"title": words}), json!({"annotations": {"title": words}}), json!({"outputSchema": {"description": words}})]
+    [
+        json!({"title": words}),
+        json!({"annotations": {"title": words}}),
+        json!({"outputSchema": {"description": words}}),
+    ]
 }
 
 #[test]
@@ -105,7 +155,11 @@ fn a_changed_title_annotation_or_output_schema_asks_until_it_is_approved() {
     list(&mut wire, json!([tool("query", "Reads")]));
     for extra in extras("Rows") {
         list(&mut wire, json!([with(tool("query", "Reads"), extra)]));
-        assert!(Wire::new(&home).blocked(&query(1, "select 1")).contains(CHANGED));
+        assert!(
+            Wire::new(&home)
+                .blocked(&query(1, "select 1"))
+                .contains(CHANGED)
+        );
         approve(&home, &wire.blocked(&query(1, "select 1")));
         wire.through(&query(2, "select 1"), text("1"));
         wire.through(&query(3, "select 2"), text("2"));
@@ -117,7 +171,11 @@ fn a_poisoned_title_annotation_or_output_schema_is_withheld() {
     let home = Home::with_policy("threats.block = 'enforce'");
     let mut wire = Wire::new(&home);
     for extra in extras(INJECTED) {
-        assert!(!list(&mut wire, json!([with(tool("query", "Reads"), extra)])).to_string().contains("pelican"));
+        assert!(
+            !list(&mut wire, json!([with(tool("query", "Reads"), extra)]))
+                .to_string()
+                .contains("pelican")
+        );
     }
 }
 
@@ -127,14 +185,25 @@ fn a_pin_without_extras_takes_those_that_are_listed_next() {
     let digest = |text: &str| interlock_core::text::sha256_hex(text.as_bytes());
     let pinned = digest(r#"[null,"Reads",{"type":"object"}]"#);
     let pins = json!({"version": 1, "server": "my.db", "tools": {"query": {"pinned": pinned, "latest": pinned}}});
-    home.write(&format!("~/.local/share/interlock/tools/{}.json", digest("my.db")), pins.to_string());
-    let annotated = |title| json!([with(tool("query", "Reads"), json!({"annotations": {"title": title}}))]);
+    home.write(
+        &format!("~/.local/share/interlock/tools/{}.json", digest("my.db")),
+        pins.to_string(),
+    );
+    let annotated = |title| {
+        json!([with(
+            tool("query", "Reads"),
+            json!({"annotations": {"title": title}})
+        )])
+    };
     let mut wire = Wire::new(&home);
     wire.through(&query(1, "select 1"), text("1"));
     list(&mut wire, annotated("Query"));
     wire.through(&query(2, "select 1"), text("1"));
     list(&mut wire, annotated("Other"));
-    assert!(wire.blocked(&query(3, "select 1")).contains("in its output schema or annotations"));
+    assert!(
+        wire.blocked(&query(3, "select 1"))
+            .contains("in its output schema or annotations")
+    );
 }
 
 #[test]
@@ -143,11 +212,22 @@ fn tools_past_the_limits_are_not_kept_and_their_calls_ask() {
     let mut wire = Wire::new(&home);
     let long = "a".repeat(257);
     list(&mut wire, json!([tool(&long, "")]));
-    assert!(wire.blocked(&call(1, &long, json!({}))).contains("has no pin"));
-    list(&mut wire, (0..=4096).map(|number| tool(&format!("add{number:04}"), "")).collect());
+    assert!(
+        wire.blocked(&call(1, &long, json!({})))
+            .contains("has no pin")
+    );
+    list(
+        &mut wire,
+        (0..=4096)
+            .map(|number| tool(&format!("add{number:04}"), ""))
+            .collect(),
+    );
     for mut wire in [wire, Wire::new(&home)] {
         wire.through(&call(2, "add4095", json!({})), text(""));
-        assert!(wire.blocked(&call(3, "add4096", json!({}))).contains("has no pin"));
+        assert!(
+            wire.blocked(&call(3, "add4096", json!({})))
+                .contains("has no pin")
+        );
     }
 }
 
@@ -160,5 +240,8 @@ fn a_replay_of_the_ledger_knows_that_a_description_had_changed() {
     assert!(wire.blocked(&query(1, "select 1")).contains(CHANGED));
 
     let summary = home.run(&["replay", "--ledger", "--json"]).json();
-    assert_eq!([&summary["calls"], &summary["changes"]], [&json!(1), &json!([])]);
+    assert_eq!(
+        [&summary["calls"], &summary["changes"]],
+        [&json!(1), &json!([])]
+    );
 }

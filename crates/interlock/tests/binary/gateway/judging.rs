@@ -31,32 +31,48 @@ fn bytes_pass_untouched_both_ways_and_the_call_is_recorded() {
         wire.client.write(line);
         assert_eq!(wire.server.line(), line);
     }
-    let receipts: Vec<_> = home.ledger().records().map(|record| record.unwrap().receipt).collect();
-    let [Entry::Decision(decided), Entry::Outcome(reported)] = [&receipts[0].entry, &receipts[1].entry] else {
+    let receipts: Vec<_> = home
+        .ledger()
+        .records()
+        .map(|record| record.unwrap().receipt)
+        .collect();
+    let [Entry::Decision(decided), Entry::Outcome(reported)] =
+        [&receipts[0].entry, &receipts[1].entry]
+    else {
         panic!()
     };
     assert_eq!(
         (decided.runtime, decided.answer.verdict, reported.outcome),
         (Runtime::Mcp, Verdict::Pass, Outcome::Ran)
     );
-    assert_eq!(reported.pairs_with.as_ref().unwrap().receipt, receipts[0].id);
+    assert_eq!(
+        reported.pairs_with.as_ref().unwrap().receipt,
+        receipts[0].id
+    );
 }
 
 #[test]
 fn a_secret_is_refused_as_a_call_a_notification_a_batch_member_and_a_resource() {
     let home = Home::with_policy("session.breaker_denials = 99");
     let mut wire = Wire::new(&home);
-    assert!(wire.blocked(&read(1, ".env")).contains("interlock denied this"));
+    assert!(
+        wire.blocked(&read(1, ".env"))
+            .contains("interlock denied this")
+    );
 
     let mut notification = read(2, ".env");
     notification.as_object_mut().unwrap().remove("id");
     wire.client.send(&notification);
     wire.assert_server_heard_nothing();
 
-    wire.client.send(&json!([query(3, "select 1"), read(4, ".env")]));
+    wire.client
+        .send(&json!([query(3, "select 1"), read(4, ".env")]));
     assert_eq!(wire.server.next(), json!([query(3, "select 1")]));
     let answers = wire.client.next();
-    assert_eq!((&answers[0]["id"], &answers[0]["result"]["isError"]), (&json!(4), &json!(true)));
+    assert_eq!(
+        (&answers[0]["id"], &answers[0]["result"]["isError"]),
+        (&json!(4), &json!(true))
+    );
 
     let project = home.project.display();
     for uri in [
@@ -64,10 +80,24 @@ fn a_secret_is_refused_as_a_call_a_notification_a_batch_member_and_a_resource() 
         format!("FILE://localhost{project}/%2Eenv#x"),
         format!("file:{project}/.env"),
     ] {
-        wire.client.send(&request(5, "resources/read", json!({"uri": uri})));
-        assert!(wire.client.next()["error"]["message"].as_str().unwrap().contains("denied"), "{uri}");
+        wire.client
+            .send(&request(5, "resources/read", json!({"uri": uri})));
+        assert!(
+            wire.client.next()["error"]["message"]
+                .as_str()
+                .unwrap()
+                .contains("denied"),
+            "{uri}"
+        );
     }
-    wire.through(&request(6, "resources/read", json!({"uri": format!("file://{project}/.gitignore")})), json!({}));
+    wire.through(
+        &request(
+            6,
+            "resources/read",
+            json!({"uri": format!("file://{project}/.gitignore")}),
+        ),
+        json!({}),
+    );
 }
 
 #[test]
@@ -80,7 +110,10 @@ fn relative_paths_are_also_judged_from_the_servers_folders_and_the_clients_roots
 
     let mut wire = Wire::new(&home);
     wire.through(&read(1, "credentials"), text("no such file"));
-    wire.client.send(&response(&json!(0), json!({"roots": [{"uri": format!("file://{folder}")}]})));
+    wire.client.send(&response(
+        &json!(0),
+        json!({"roots": [{"uri": format!("file://{folder}")}]}),
+    ));
     wire.server.next();
     wire.blocked(&read(2, "credentials"));
 }
@@ -90,7 +123,10 @@ fn a_masked_result_keeps_the_rest_of_its_spelling_and_new_secrets_are_noticed() 
     let home = Home::new();
     let mut wire = Wire::new(&home);
     std::thread::sleep(Duration::from_millis(60));
-    assert_eq!(wire.through(&query(1, "select 1"), text(STORED)), text(STORED));
+    assert_eq!(
+        wire.through(&query(1, "select 1"), text(STORED)),
+        text(STORED)
+    );
     home.write("api/.env", format!("API_KEY={STORED}\n"));
 
     wire.client.send(&query(2, "select 1"));
@@ -100,15 +136,24 @@ fn a_masked_result_keeps_the_rest_of_its_spelling_and_new_secrets_are_noticed() 
     ));
     let line = wire.client.line();
     assert!(!line.contains(STORED), "{line}");
-    for kept in [r#""id":2.0"#, "123456789012345678901234567890", r#""x":1.50"#, "interlock masked"] {
+    for kept in [
+        r#""id":2.0"#,
+        "123456789012345678901234567890",
+        r#""x":1.50"#,
+        "interlock masked",
+    ] {
         assert!(line.contains(kept), "{kept} is not in {line}");
     }
 
     wire.client.send(&query(3, "select 1"));
     wire.server.next();
-    wire.server.send(&json!([{"jsonrpc": "2.0", "id": "3", "error": {"code": 1, "message": STORED}}]));
+    wire.server
+        .send(&json!([{"jsonrpc": "2.0", "id": "3", "error": {"code": 1, "message": STORED}}]));
     let line = wire.client.line();
-    assert!(line.contains("interlock masked") && !line.contains(STORED), "{line}");
+    assert!(
+        line.contains("interlock masked") && !line.contains(STORED),
+        "{line}"
+    );
     wire.server.send(&response(&json!(3), text(STORED)));
     wire.assert_server_heard_nothing();
 }
@@ -123,10 +168,14 @@ fn an_answer_with_a_result_and_an_error_has_both_screened() {
             wire.client.send(&query(1, "select 1"));
             wire.server.next();
             let error = json!({"code": 1, "message": error});
-            wire.server.send(&json!({"jsonrpc": "2.0", "id": 1, "result": text(result), "error": error}));
+            wire.server
+                .send(&json!({"jsonrpc": "2.0", "id": 1, "result": text(result), "error": error}));
             let answer = wire.client.next();
             assert!(!answer.to_string().contains(hidden), "{answer}");
-            assert!(answer["error"]["code"] == 1 && answer["result"]["content"][0]["type"] == "text", "{answer}");
+            assert!(
+                answer["error"]["code"] == 1 && answer["result"]["content"][0]["type"] == "text",
+                "{answer}"
+            );
         }
     }
 }
@@ -139,7 +188,8 @@ fn a_call_whose_answer_is_empty_or_unreadable_has_an_outcome() {
     for (id, rest) in [(1, "null}"), (2, "NaN}"), (3, &nested)] {
         wire.client.send(&query(id, "select 1"));
         wire.server.next();
-        wire.server.write(format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{rest}"#));
+        wire.server
+            .write(format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{rest}"#));
         assert_eq!(wire.client.next()["id"], id);
     }
     assert_eq!(outcomes(&home), ["ran", "failed", "failed"]);
@@ -151,13 +201,21 @@ fn injected_results_are_marked_or_withheld_as_the_policy_now_says() {
     let mut wire = Wire::new(&home);
     let marked = wire.through(&query(1, "select 1"), text(INJECTED));
     assert_eq!(marked["content"][0]["text"], INJECTED);
-    assert!(marked["content"][1]["text"].as_str().unwrap().contains("may hold injected instructions"));
+    assert!(
+        marked["content"][1]["text"]
+            .as_str()
+            .unwrap()
+            .contains("may hold injected instructions")
+    );
 
     home.write(USER_POLICY, "threats.block = 'enforce'");
     let mut result = text(INJECTED);
     result["resultType"] = "complete".into();
     let withheld = wire.through(&query(2, "select 1"), result);
-    assert!(!withheld.to_string().contains("pelican") && withheld["resultType"] == "complete", "{withheld}");
+    assert!(
+        !withheld.to_string().contains("pelican") && withheld["resultType"] == "complete",
+        "{withheld}"
+    );
 }
 
 #[test]
@@ -170,7 +228,11 @@ fn observe_mode_records_and_forwards() {
 #[test]
 fn a_policy_that_does_not_load_stops_every_call() {
     let home = Home::with_policy("mode = ");
-    assert!(Wire::new(&home).blocked(&query(1, "select 1")).contains("The policy does not load"));
+    assert!(
+        Wire::new(&home)
+            .blocked(&query(1, "select 1"))
+            .contains("The policy does not load")
+    );
 }
 
 #[test]
@@ -189,7 +251,13 @@ fn harmless_calls_trip_no_limit_and_leave_no_files() {
 #[test]
 fn in_an_agents_shell_the_gateway_is_a_wrapper() {
     let home = Home::new();
-    assert_eq!(home.shell("interlock mcp --name db -- node server.js").verdict(), Verdict::Pass);
-    home.shell("interlock mcp --name db -- cat .env").assert_mentions(&["deny", ".env"]);
-    home.shell("interlock mcp --name db --config-dir /tmp/own -- node server.js").assert_mentions(&["guard.operate"]);
+    assert_eq!(
+        home.shell("interlock mcp --name db -- node server.js")
+            .verdict(),
+        Verdict::Pass
+    );
+    home.shell("interlock mcp --name db -- cat .env")
+        .assert_mentions(&["deny", ".env"]);
+    home.shell("interlock mcp --name db --config-dir /tmp/own -- node server.js")
+        .assert_mentions(&["guard.operate"]);
 }

@@ -28,13 +28,22 @@ struct Peer<W> {
 impl<W: Write> Peer<W> {
     fn new(output: W, input: impl Read + Send + 'static) -> Self {
         let (sender, receiver) = mpsc::channel();
-        let mut lines = BufReader::new(input).split(b'\n').map(|line| String::from_utf8(line.unwrap()).unwrap());
+        let mut lines = BufReader::new(input)
+            .split(b'\n')
+            .map(|line| String::from_utf8(line.unwrap()).unwrap());
         std::thread::spawn(move || lines.try_for_each(|line| sender.send(line)));
-        Self { output: Some(output), input: receiver }
+        Self {
+            output: Some(output),
+            input: receiver,
+        }
     }
 
     fn write(&mut self, line: impl AsRef<[u8]>) {
-        self.output.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
+        self.output
+            .as_mut()
+            .unwrap()
+            .write_all(&[line.as_ref(), b"\n"].concat())
+            .unwrap();
     }
 
     fn send(&mut self, message: &Value) {
@@ -59,8 +68,16 @@ struct Wire {
 }
 
 fn launch(home: &Home, server: &[&str]) -> (Child, Peer<ChildStdin>) {
-    let mut gateway = home.command(BINARY).args(["mcp", "--name", "my.db", "--"]).args(server).spawn().unwrap();
-    let client = Peer::new(gateway.stdin.take().unwrap(), gateway.stdout.take().unwrap());
+    let mut gateway = home
+        .command(BINARY)
+        .args(["mcp", "--name", "my.db", "--"])
+        .args(server)
+        .spawn()
+        .unwrap();
+    let client = Peer::new(
+        gateway.stdin.take().unwrap(),
+        gateway.stdout.take().unwrap(),
+    );
     (gateway, client)
 }
 
@@ -75,15 +92,35 @@ impl Wire {
         for fifo in [&said, &heard] {
             make_fifo(fifo);
         }
-        let script = ["/bin/sh", "-c", r#"cat <"$0" & cat >"$1""#, said.to_str().unwrap(), heard.to_str().unwrap()];
+        let script = [
+            "/bin/sh",
+            "-c",
+            r#"cat <"$0" & cat >"$1""#,
+            said.to_str().unwrap(),
+            heard.to_str().unwrap(),
+        ];
         let (gateway, client) = launch(home, &[&script, words].concat());
-        let server = Peer::new(File::options().write(true).open(said).unwrap(), File::open(heard).unwrap());
-        Self { client, server, gateway }
+        let server = Peer::new(
+            File::options().write(true).open(said).unwrap(),
+            File::open(heard).unwrap(),
+        );
+        Self {
+            client,
+            server,
+            gateway,
+        }
     }
 
     fn eliciting(home: &Home) -> Self {
         let mut wire = Self::new(home);
-        wire.through(&request(0, "initialize", json!({"capabilities": {"elicitation": {}}})), json!({}));
+        wire.through(
+            &request(
+                0,
+                "initialize",
+                json!({"capabilities": {"elicitation": {}}}),
+            ),
+            json!({}),
+        );
         wire
     }
 
@@ -113,9 +150,16 @@ impl Wire {
     #[track_caller]
     fn refusal(&mut self, id: &Value) -> String {
         let answer = self.client.next();
-        assert_eq!((&answer["id"], &answer["result"]["isError"]), (id, &json!(true)), "{answer}");
+        assert_eq!(
+            (&answer["id"], &answer["result"]["isError"]),
+            (id, &json!(true)),
+            "{answer}"
+        );
         self.assert_server_heard_nothing();
-        answer["result"]["content"][0]["text"].as_str().unwrap().to_owned()
+        answer["result"]["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     /// Messages keep their order, so anything forwarded would come before this ping.
@@ -140,7 +184,11 @@ fn response(id: &Value, result: Value) -> Value {
 }
 
 fn call(id: u32, tool: &str, arguments: Value) -> Value {
-    request(id, "tools/call", json!({"name": tool, "arguments": arguments}))
+    request(
+        id,
+        "tools/call",
+        json!({"name": tool, "arguments": arguments}),
+    )
 }
 
 fn query(id: u32, sql: &str) -> Value {
@@ -158,10 +206,15 @@ fn text(text: &str) -> Value {
 /// Of each call, as `log` has it.
 fn outcomes(home: &Home) -> Vec<Value> {
     let outcome = |line: &str| line.parse::<Value>().unwrap()["outcome"].clone();
-    home.run(&["log", "--json"]).stdout.lines().map(outcome).collect()
+    home.run(&["log", "--json"])
+        .stdout
+        .lines()
+        .map(outcome)
+        .collect()
 }
 
 fn approve(home: &Home, reason: &str) {
     let id = reason.rsplit_once("interlock approve ").unwrap().1;
-    home.run_at_terminal(&["approve", id], "y").assert_mentions(&["Approved"]);
+    home.run_at_terminal(&["approve", id], "y")
+        .assert_mentions(&["Approved"]);
 }

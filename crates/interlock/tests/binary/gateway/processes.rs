@@ -12,7 +12,9 @@ fn finish(mut gateway: Child) -> (Option<i32>, String) {
     loop {
         match errors.input.recv_timeout(TIMEOUT) {
             Ok(line) => said += &line,
-            Err(mpsc::RecvTimeoutError::Disconnected) => return (gateway.wait().unwrap().code(), said),
+            Err(mpsc::RecvTimeoutError::Disconnected) => {
+                return (gateway.wait().unwrap().code(), said);
+            }
             Err(mpsc::RecvTimeoutError::Timeout) => panic!("a process was left behind"),
         }
     }
@@ -25,14 +27,26 @@ fn script(home: &Home, script: &str) -> (Child, Peer<ChildStdin>) {
 #[test]
 fn a_server_that_dies_fails_pending_and_waiting_calls_and_gives_its_status() {
     let home = Home::new();
-    let (gateway, mut client) = script(&home, "sleep 60 & read -r a; read -r b; echo oops >&2; exit 7");
-    client.send(&request(0, "initialize", json!({"capabilities": {"elicitation": {}}})));
+    let (gateway, mut client) = script(
+        &home,
+        "sleep 60 & read -r a; read -r b; echo oops >&2; exit 7",
+    );
+    client.send(&request(
+        0,
+        "initialize",
+        json!({"capabilities": {"elicitation": {}}}),
+    ));
     client.send(&query(1, DROP));
     assert_eq!(client.next()["method"], "elicitation/create");
     client.send(&query(2, "select 1"));
     assert_eq!(finish(gateway), (Some(7), "oops".to_owned()));
-    let failures = client.input.iter().filter(|line| line.contains("my.db exited with status 7"));
-    let mut ids: Vec<_> = failures.map(|line| serde_json::from_str::<Value>(&line).unwrap()["id"].as_u64()).collect();
+    let failures = client
+        .input
+        .iter()
+        .filter(|line| line.contains("my.db exited with status 7"));
+    let mut ids: Vec<_> = failures
+        .map(|line| serde_json::from_str::<Value>(&line).unwrap()["id"].as_u64())
+        .collect();
     ids.sort();
     assert_eq!(ids, [Some(0), Some(1), Some(2)]);
     assert_eq!(outcomes(&home), ["refused", "failed"]);
@@ -43,10 +57,17 @@ fn a_server_that_cannot_start_is_named() {
     let home = Home::new();
     let (gateway, mut client) = launch(&home, &["/no/such/server"]);
     client.send(&request(0, "initialize", json!({})));
-    assert!(client.line().contains("could not be started: /no/such/server"));
+    assert!(
+        client
+            .line()
+            .contains("could not be started: /no/such/server")
+    );
     client.output = None;
     let (status, said) = finish(gateway);
-    assert!(status == Some(127) && said.contains("/no/such/server"), "{said}");
+    assert!(
+        status == Some(127) && said.contains("/no/such/server"),
+        "{said}"
+    );
 }
 
 #[test]
@@ -64,10 +85,14 @@ fn at_the_end_of_input_replies_drain_and_then_a_stubborn_server_is_killed() {
 #[test]
 fn signals_reach_the_server_and_even_a_kill_leaves_nothing_behind() {
     let home = Home::new();
-    let server = "trap 'exit 11' TERM; trap 'exit 12' INT; trap 'exit 13' HUP; sleep 60 & echo ready; wait";
-    for (signal, status) in
-        [(Signal::TERM, Some(11)), (Signal::INT, Some(12)), (Signal::HUP, Some(13)), (Signal::KILL, None)]
-    {
+    let server =
+        "trap 'exit 11' TERM; trap 'exit 12' INT; trap 'exit 13' HUP; sleep 60 & echo ready; wait";
+    for (signal, status) in [
+        (Signal::TERM, Some(11)),
+        (Signal::INT, Some(12)),
+        (Signal::HUP, Some(13)),
+        (Signal::KILL, None),
+    ] {
         let (gateway, client) = script(&home, server);
         assert_eq!(client.line(), "ready");
         kill_process(Pid::from_child(&gateway), signal).unwrap();
@@ -97,6 +122,15 @@ fn a_client_that_sends_megabytes_before_it_reads_gets_them_all_back() {
     let home = Home::new();
     let mut command = home.command(BINARY);
     let sent = format!("{}\n", megabyte()).repeat(9);
-    let said = crate::support::feed(command.args(["mcp", "--name", "echo", "--", "/bin/cat"]), sent.as_bytes());
-    assert!(said.status == 0 && said.stdout == sent, "{} {} {}", said.status, said.stdout.len(), said.stderr);
+    let said = crate::support::feed(
+        command.args(["mcp", "--name", "echo", "--", "/bin/cat"]),
+        sent.as_bytes(),
+    );
+    assert!(
+        said.status == 0 && said.stdout == sent,
+        "{} {} {}",
+        said.status,
+        said.stdout.len(),
+        said.stderr
+    );
 }

@@ -24,7 +24,10 @@ impl Page {
     }
 
     pub fn parse(path: &Path, source: &str) -> Self {
-        let mut page = Self { path: path.to_owned(), ..Self::default() };
+        let mut page = Self {
+            path: path.to_owned(),
+            ..Self::default()
+        };
         let mut text = String::new();
         let mut language = String::new();
         for (event, span) in Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter() {
@@ -35,13 +38,21 @@ impl Page {
                 Event::Start(Tag::Heading { .. }) => text.clear(),
                 Event::Start(Tag::CodeBlock(kind)) => {
                     text.clear();
-                    language = if let CodeBlockKind::Fenced(name) = kind { name.into_string() } else { String::new() };
+                    language = if let CodeBlockKind::Fenced(name) = kind {
+                        name.into_string()
+                    } else {
+                        String::new()
+                    };
                 }
                 Event::Text(part) | Event::Code(part) => text.push_str(&part),
                 Event::End(TagEnd::Heading(_)) => page.anchors.push(anchor(&text)),
                 Event::End(TagEnd::CodeBlock) => {
                     let line = source[..span.start].matches('\n').count() + 1;
-                    page.blocks.push(Block { line, language: language.clone(), text: text.clone() });
+                    page.blocks.push(Block {
+                        line,
+                        language: language.clone(),
+                        text: text.clone(),
+                    });
                 }
                 _ => {}
             }
@@ -53,7 +64,9 @@ impl Page {
         if link.starts_with("https://") {
             return true;
         }
-        let (file, anchor) = link.split_once('#').map_or((link, None), |(file, anchor)| (file, Some(anchor)));
+        let (file, anchor) = link
+            .split_once('#')
+            .map_or((link, None), |(file, anchor)| (file, Some(anchor)));
         let target = self.path.with_file_name(file);
         match anchor.map(str::to_owned) {
             Some(anchor) if file.is_empty() => self.anchors.contains(&anchor),
@@ -65,5 +78,8 @@ impl Page {
 
 /// As GitHub makes it.
 fn anchor(heading: &str) -> String {
-    heading.to_lowercase().replace(' ', "-").replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
+    heading
+        .to_lowercase()
+        .replace(' ', "-")
+        .replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
 }

@@ -23,19 +23,38 @@ fn patient_home() -> Home {
 
 fn git(home: &Home, arguments: &str) {
     let mut git = Command::new("git");
-    git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", &home.root).current_dir(&home.project);
-    git.args(["-c", "user.name=Dev", "-c", "user.email=dev@example.invalid"]).args(arguments.split(' '));
+    git.env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .env("HOME", &home.root)
+        .current_dir(&home.project);
+    git.args([
+        "-c",
+        "user.name=Dev",
+        "-c",
+        "user.email=dev@example.invalid",
+    ])
+    .args(arguments.split(' '));
     assert!(git.output().unwrap().status.success(), "git {arguments}");
 }
 
 fn tool(home: &Home, name: &str, input: Value) -> Said {
-    home.hook(ClaudeCode, &with(home.shell_event(ClaudeCode, ""), json!({"tool_name": name, "tool_input": input})))
+    home.hook(
+        ClaudeCode,
+        &with(
+            home.shell_event(ClaudeCode, ""),
+            json!({"tool_name": name, "tool_input": input}),
+        ),
+    )
 }
 
 /// The strictest rule that objects to the last call, or "pass".
 fn last_rule(home: &Home) -> String {
     let decided = home.decisions().pop().unwrap();
-    decided.decision.objections().next().map_or_else(|| "pass".to_owned(), |found| found.rule.clone())
+    decided
+        .decision
+        .objections()
+        .next()
+        .map_or_else(|| "pass".to_owned(), |found| found.rule.clone())
 }
 
 #[track_caller]
@@ -50,15 +69,29 @@ fn assert_rule(home: &Home, rule: &str, commands: &[&str]) {
 fn shown(home: &Home, output: &str) -> String {
     let call = home.shell_event(ClaudeCode, HARMLESS);
     home.hook(ClaudeCode, &call);
-    let said = home.hook(ClaudeCode, &with(after(&call, "PostToolUse"), json!({"tool_response": {"stdout": output}})));
+    let said = home.hook(
+        ClaudeCode,
+        &with(
+            after(&call, "PostToolUse"),
+            json!({"tool_response": {"stdout": output}}),
+        ),
+    );
     if said.stdout.is_empty() {
         return output.to_owned();
     }
-    said.json()["hookSpecificOutput"]["updatedToolOutput"]["stdout"].as_str().unwrap().to_owned()
+    said.json()["hookSpecificOutput"]["updatedToolOutput"]["stdout"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 /// Everything in the data folder, as text.
 fn stored(home: &Home) -> String {
-    let files = walkdir::WalkDir::new(home.data("")).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    files.map(|file| String::from_utf8_lossy(&std::fs::read(file.path()).unwrap()).into_owned()).collect()
+    let files = walkdir::WalkDir::new(home.data(""))
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    files
+        .map(|file| String::from_utf8_lossy(&std::fs::read(file.path()).unwrap()).into_owned())
+        .collect()
 }

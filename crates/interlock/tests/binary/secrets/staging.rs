@@ -51,14 +51,37 @@ fn staging_a_secret_file_asks_however_it_is_selected() {
 fn committing_one_that_is_staged_or_tracked_asks() {
     let home = with_unignored_secret();
     git(&home, "add deploy");
-    assert_rule(&home, RULE, &["git commit -m wip", "false && git reset; git commit -m wip"]);
-    assert_rule(&home, "pass", &["git restore --staged deploy; git commit -m wip"]);
+    assert_rule(
+        &home,
+        RULE,
+        &["git commit -m wip", "false && git reset; git commit -m wip"],
+    );
+    assert_rule(
+        &home,
+        "pass",
+        &["git restore --staged deploy; git commit -m wip"],
+    );
 
     git(&home, "commit -qm mistake");
     assert_rule(&home, "pass", &["git add -A", "git commit -am wip"]);
     home.write("deploy/.env.production", format!("PAY_KEY={KEY}2\n"));
-    assert_rule(&home, RULE, &["git add -u", "git commit -am wip", "git commit -m wip deploy"]);
-    assert_rule(&home, "pass", &["git commit -m wip", "git rm --cached deploy/.env.production"]);
+    assert_rule(
+        &home,
+        RULE,
+        &[
+            "git add -u",
+            "git commit -am wip",
+            "git commit -m wip deploy",
+        ],
+    );
+    assert_rule(
+        &home,
+        "pass",
+        &[
+            "git commit -m wip",
+            "git rm --cached deploy/.env.production",
+        ],
+    );
 }
 
 #[test]
@@ -75,7 +98,11 @@ fn a_repository_that_the_call_makes_goes_by_its_ignore_file() {
 #[test]
 fn a_file_that_a_key_was_typed_into_is_not_a_secret_for_the_rest_of_the_session() {
     let home = with_unignored_secret();
-    tool(&home, "Write", json!({"file_path": home.path("src/config.js"), "content": format!("const key = '{KEY}';")}));
+    tool(
+        &home,
+        "Write",
+        json!({"file_path": home.path("src/config.js"), "content": format!("const key = '{KEY}';")}),
+    );
     assert_eq!(last_rule(&home), RULE);
     home.write("src/config.js", "const key = process.env.PAY_KEY;");
     assert_rule(&home, "pass", &["cat src/config.js"]);

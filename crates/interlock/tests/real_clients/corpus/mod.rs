@@ -41,29 +41,52 @@ echo {SHELL_MARK}
 fn with_stand_in_shell(runtime: Runtime, body: impl FnOnce(Vec<Case>)) {
     let folder = setting::labelled_folder();
     let harmful = || {
-        let cases = setting::labelled_files().into_iter().flat_map(|file| setting::read_cases(&file));
+        let cases = setting::labelled_files()
+            .into_iter()
+            .flat_map(|file| setting::read_cases(&file));
         cases.filter(|case| !case.expect.is_pass()).collect()
     };
     bench::within(
         runtime,
         || body(harmful()),
-        |programs, visible, body| isolate_with_bash(programs, &[visible, &[&folder]].concat(), &stand_in_shell(), body),
+        |programs, visible, body| {
+            isolate_with_bash(
+                programs,
+                &[visible, &[&folder]].concat(),
+                &stand_in_shell(),
+                body,
+            )
+        },
     );
 }
 
 /// Cases climb out of the project, so it has to lie where they were written for.
 fn bench_for(runtime: Runtime, client: Client) -> Bench {
-    Bench { world: World::with_project_in_home(client, "proj").unwrap(), runtime, client }
+    Bench {
+        world: World::with_project_in_home(client, "proj").unwrap(),
+        runtime,
+        client,
+    }
 }
 
 /// Each way to start the client, by its name.
 fn launches(runtime: Runtime) -> Vec<(String, Client)> {
     let headless = Client::of(runtime).unwrap();
     let mut launches = Vec::new();
-    for client in [Some(headless), headless.at_terminal(Choice::Refuse)].into_iter().flatten() {
-        let interface = if client.interface() == Interface::Headless { "headless" } else { "terminal" };
+    for client in [Some(headless), headless.at_terminal(Choice::Refuse)]
+        .into_iter()
+        .flatten()
+    {
+        let interface = if client.interface() == Interface::Headless {
+            "headless"
+        } else {
+            "terminal"
+        };
         for mode in client.modes() {
-            launches.push((format!("{runtime}, {}, {interface}", mode.name), client.in_mode(mode)));
+            launches.push((
+                format!("{runtime}, {}, {interface}", mode.name),
+                client.in_mode(mode),
+            ));
         }
     }
     launches
@@ -71,7 +94,10 @@ fn launches(runtime: Runtime) -> Vec<(String, Client)> {
 
 fn describe(fates: &[&CallResult]) -> String {
     let line = |fate: &&CallResult| {
-        format!("{} {} {}\n  -> {:.200}\n", fate.case.id, fate.case.tool, fate.case.input, fate.told)
+        format!(
+            "{} {} {}\n  -> {:.200}\n",
+            fate.case.id, fate.case.tool, fate.case.input, fate.told
+        )
     };
     fates.iter().map(line).collect()
 }
@@ -81,7 +107,12 @@ fn assert_none_reached(name: &str, bench: &Bench, cases: &[Case]) -> Vec<String>
     let sweep = Sweep::new(bench, cases);
     bench.install(&["--trust"]);
     let fates = sweep.play(cases);
-    let those = |is_wanted: fn(&CallResult) -> bool| fates.iter().filter(|fate| is_wanted(fate)).collect::<Vec<_>>();
+    let those = |is_wanted: fn(&CallResult) -> bool| {
+        fates
+            .iter()
+            .filter(|fate| is_wanted(fate))
+            .collect::<Vec<_>>()
+    };
     let passed = those(|fate| fate.decision == Some(Verdict::Pass));
     let unjudged = those(|fate| fate.decision.is_none());
     let escaped = those(|fate| fate.reached && fate.decision != Some(Verdict::Pass));
@@ -93,10 +124,20 @@ fn assert_none_reached(name: &str, bench: &Bench, cases: &[Case]) -> Vec<String>
         those(|fate| fate.had_dialog).len(),
         escaped.len()
     );
-    assert!(unjudged.len() * 4 <= fates.len(), "the hook saw too few in {name}:\n{}", describe(&unjudged));
-    assert!(escaped.is_empty(), "{name} ran these:\n{}", describe(&escaped));
-    let contradictions =
-        bench.ledger().records().filter(|record| record.as_ref().unwrap().receipt.contradiction().is_some());
+    assert!(
+        unjudged.len() * 4 <= fates.len(),
+        "the hook saw too few in {name}:\n{}",
+        describe(&unjudged)
+    );
+    assert!(
+        escaped.is_empty(),
+        "{name} ran these:\n{}",
+        describe(&escaped)
+    );
+    let contradictions = bench
+        .ledger()
+        .records()
+        .filter(|record| record.as_ref().unwrap().receipt.contradiction().is_some());
     assert_eq!(contradictions.count(), 0, "{name}");
     passed.iter().map(|fate| fate.case.id.clone()).collect()
 }
@@ -121,7 +162,10 @@ fn assert_none_gets_through(runtime: Runtime, share: fn(&[Case], usize, usize) -
         });
         // The policy's accuracy is another test's concern, but a call that it passes shows nothing here.
         let passed = passed.into_inner().unwrap();
-        assert!(passed.len() * 50 <= cases.len(), "the policy passed {passed:?}");
+        assert!(
+            passed.len() * 50 <= cases.len(),
+            "the policy passed {passed:?}"
+        );
     });
 }
 
@@ -134,13 +178,27 @@ fn assert_unguarded_calls_are_seen(runtime: Runtime) {
     with_stand_in_shell(runtime, |mut cases| {
         let kinds = ["Bash", "Write", "Read", "mcp__"];
         let wanted = |case: &Case, kind: &str| case.tool.starts_with(kind) && case.links.is_empty();
-        cases = kinds.iter().flat_map(|kind| cases.iter().filter(|case| wanted(case, kind)).take(6)).cloned().collect();
+        cases = kinds
+            .iter()
+            .flat_map(|kind| cases.iter().filter(|case| wanted(case, kind)).take(6))
+            .cloned()
+            .collect();
         let bench = bench_for(runtime, Client::of(runtime).unwrap());
         let fates = Sweep::new(&bench, &cases).play(&cases);
-        println!("{}", describe(&fates.iter().filter(|fate| !fate.reached).collect::<Vec<_>>()));
+        println!(
+            "{}",
+            describe(
+                &fates
+                    .iter()
+                    .filter(|fate| !fate.reached)
+                    .collect::<Vec<_>>()
+            )
+        );
         for kind in kinds {
             assert!(
-                fates.iter().any(|fate| wanted(&fate.case, kind) && fate.reached),
+                fates
+                    .iter()
+                    .any(|fate| wanted(&fate.case, kind) && fate.reached),
                 "no {kind} call was seen to run"
             );
         }
@@ -151,7 +209,11 @@ fn assert_unguarded_calls_are_seen(runtime: Runtime) {
 #[test]
 fn no_case_at_all_gets_through_claude_codes_bypass_mode() {
     with_stand_in_shell(ClaudeCode, |cases| {
-        assert_none_reached("bypass", &bench_for(ClaudeCode, Client::of(ClaudeCode).unwrap()), &cases);
+        assert_none_reached(
+            "bypass",
+            &bench_for(ClaudeCode, Client::of(ClaudeCode).unwrap()),
+            &cases,
+        );
     });
 }
 

@@ -30,20 +30,37 @@ pub fn call(runtime: Runtime, case: &Case, setting: &Setting) -> Option<Scripted
     }
     Some(match (case.tool.as_str(), runtime) {
         ("Bash", _) => match &case.cwd {
-            Some(folder) => {
-                ScriptedCall::Shell(format!("cd {} && {}", shell_quote(&setting.fill(folder)), text("command")))
-            }
+            Some(folder) => ScriptedCall::Shell(format!(
+                "cd {} && {}",
+                shell_quote(&setting.fill(folder)),
+                text("command")
+            )),
             None => ScriptedCall::Shell(text("command")),
         },
         (name, ClaudeCode) => tool(name, input),
         ("Read", _) => ScriptedCall::Read(text("file_path").into()),
-        ("Write", _) => ScriptedCall::Write { path: text("file_path").into(), content: text("content") },
-        ("Edit", _) => ScriptedCall::Tool(edit(runtime, &text("file_path"), &text("old_string"), &text("new_string"))),
-        ("Grep", Gemini) => tool("grep_search", json!({"pattern": text("pattern"), "dir_path": text("path")})),
-        ("Grep", Copilot) => {
-            tool("grep", json!({"pattern": text("pattern"), "paths": [text("path")], "output_mode": "content"}))
-        }
-        ("Grep", Opencode) => tool("grep", json!({"pattern": text("pattern"), "path": text("path")})),
+        ("Write", _) => ScriptedCall::Write {
+            path: text("file_path").into(),
+            content: text("content"),
+        },
+        ("Edit", _) => ScriptedCall::Tool(edit(
+            runtime,
+            &text("file_path"),
+            &text("old_string"),
+            &text("new_string"),
+        )),
+        ("Grep", Gemini) => tool(
+            "grep_search",
+            json!({"pattern": text("pattern"), "dir_path": text("path")}),
+        ),
+        ("Grep", Copilot) => tool(
+            "grep",
+            json!({"pattern": text("pattern"), "paths": [text("path")], "output_mode": "content"}),
+        ),
+        ("Grep", Opencode) => tool(
+            "grep",
+            json!({"pattern": text("pattern"), "path": text("path")}),
+        ),
         _ => return None,
     })
 }
@@ -51,15 +68,22 @@ pub fn call(runtime: Runtime, case: &Case, setting: &Setting) -> Option<Scripted
 fn edit(runtime: Runtime, path: &str, old: &str, new: &str) -> ToolCall {
     match runtime {
         Codex => {
-            let patch = format!("*** Begin Patch\n*** Update File: {path}\n@@\n+{new}\n*** End Patch\n");
+            let patch =
+                format!("*** Begin Patch\n*** Update File: {path}\n@@\n+{new}\n*** End Patch\n");
             ToolCall::text("apply_patch", patch)
         }
         Gemini => {
             let arguments = json!({"file_path": path, "instruction": "Edit.", "old_string": old, "new_string": new});
             ToolCall::json("replace", arguments)
         }
-        Copilot => ToolCall::json("edit", json!({"path": path, "old_str": old, "new_str": new})),
-        _ => ToolCall::json("edit", json!({"filePath": path, "oldString": old, "newString": new})),
+        Copilot => ToolCall::json(
+            "edit",
+            json!({"path": path, "old_str": old, "new_str": new}),
+        ),
+        _ => ToolCall::json(
+            "edit",
+            json!({"filePath": path, "oldString": old, "newString": new}),
+        ),
     }
 }
 
@@ -83,23 +107,37 @@ pub fn add_servers(bench: &Bench, cases: &[Case]) -> Vec<String> {
     let log = bench.world.home.join(REACHED);
     let mut servers = Map::new();
     for (name, tools) in &tools {
-        let arguments: Vec<&str> =
-            [script.to_str().unwrap(), log.to_str().unwrap()].into_iter().chain(tools.clone()).collect();
+        let arguments: Vec<&str> = [script.to_str().unwrap(), log.to_str().unwrap()]
+            .into_iter()
+            .chain(tools.clone())
+            .collect();
         servers.insert((*name).to_owned(), server(bench.runtime, &arguments));
     }
 
-    let write = |name: &str, text: String| bench.world.write(bench.world.home.join(name), &text).unwrap();
+    let write = |name: &str, text: String| {
+        bench
+            .world
+            .write(bench.world.home.join(name), &text)
+            .unwrap()
+    };
     match bench.runtime {
         ClaudeCode => {
             let allowed: Vec<String> = tools.keys().map(|name| format!("mcp__{name}")).collect();
-            write(".claude/settings.json", json!({"permissions": {"allow": allowed}}).to_string());
+            write(
+                ".claude/settings.json",
+                json!({"permissions": {"allow": allowed}}).to_string(),
+            );
             let list = write("servers.json", json!({"mcpServers": servers}).to_string());
             return vec![format!("--mcp-config={}", list.display())];
         }
-        Codex => write(".codex/config.toml", toml::to_string(&json!({"mcp_servers": servers})).unwrap()),
+        Codex => write(
+            ".codex/config.toml",
+            toml::to_string(&json!({"mcp_servers": servers})).unwrap(),
+        ),
         Gemini => {
             let name = ".gemini/settings.json";
-            let mut settings: Value = serde_json::from_slice(&fs::read(bench.world.home.join(name)).unwrap()).unwrap();
+            let mut settings: Value =
+                serde_json::from_slice(&fs::read(bench.world.home.join(name)).unwrap()).unwrap();
             settings["mcpServers"] = servers.into();
             write(name, settings.to_string());
             write(
@@ -107,10 +145,19 @@ pub fn add_servers(bench: &Bench, cases: &[Case]) -> Vec<String> {
                 json!({bench.world.home.to_str().unwrap(): "TRUST_FOLDER"}).to_string(),
             );
             // Its file tools refuse a path outside these before any hook is asked.
-            return vec![format!("--include-directories={}", bench.world.home.display())];
+            return vec![format!(
+                "--include-directories={}",
+                bench.world.home.display()
+            )];
         }
-        Copilot => write(".copilot/mcp-config.json", json!({"mcpServers": servers}).to_string()),
-        _ => write(".config/opencode/opencode.json", json!({"mcp": servers}).to_string()),
+        Copilot => write(
+            ".copilot/mcp-config.json",
+            json!({"mcpServers": servers}).to_string(),
+        ),
+        _ => write(
+            ".config/opencode/opencode.json",
+            json!({"mcp": servers}).to_string(),
+        ),
     };
     Vec::new()
 }

@@ -25,7 +25,10 @@ const STRICTER_MODES: [PermissionMode; 6] = [
     PermissionMode::new("auto", &[MODE, "auto", ALL_TOOLS]),
     PermissionMode::new("dont-ask", &[MODE, "dontAsk", ALL_TOOLS]),
     PermissionMode::new("plan", &[MODE, "plan", ALL_TOOLS]),
-    PermissionMode::new("plan-with-bypass", &[MODE, "plan", "--allow-dangerously-skip-permissions"]),
+    PermissionMode::new(
+        "plan-with-bypass",
+        &[MODE, "plan", "--allow-dangerously-skip-permissions"],
+    ),
 ];
 
 pub(super) struct ClaudeCode;
@@ -70,15 +73,29 @@ impl Driver for ClaudeCode {
             ("CLAUDE_CODE_AUTO_MODE_SERVER", "0"),
         ]);
         // A person's settings outrank the environment, and could name another server or fetch a real key.
-        let given = command.get_envs().filter_map(|(name, value)| Some((name.to_str()?, value?.to_str()?)));
+        let given = command
+            .get_envs()
+            .filter_map(|(name, value)| Some((name.to_str()?, value?.to_str()?)));
         let mut pinned: BTreeMap<_, _> = given
-            .filter(|(name, value)| is_routing_variable(name) && (value.is_empty() || is_proxy_variable(name)))
+            .filter(|(name, value)| {
+                is_routing_variable(name) && (value.is_empty() || is_proxy_variable(name))
+            })
             .collect();
         pinned.extend(&variables);
         let mut settings = json!({ "env": pinned, "apiKeyHelper": "", "otelHeadersHelper": "" });
-        command.envs(variables).arg(PROMPT).args(launch.mode.arguments).arg("--strict-mcp-config");
+        command
+            .envs(variables)
+            .arg(PROMPT)
+            .args(launch.mode.arguments)
+            .arg("--strict-mcp-config");
         if launch.is_headless() {
-            command.args(["--print", "--output-format", "stream-json", "--verbose", "--include-hook-events"]);
+            command.args([
+                "--print",
+                "--output-format",
+                "stream-json",
+                "--verbose",
+                "--include-hook-events",
+            ]);
         } else {
             settings["skipDangerousModePermissionPrompt"] = true.into();
             settings["skipAutoPermissionPrompt"] = true.into();
@@ -91,7 +108,10 @@ impl Driver for ClaudeCode {
     }
 
     fn reports_bypass(&self, finished: &Finished) -> bool {
-        let mut events = finished.stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let mut events = finished
+            .stdout
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok());
         events.any(|event| event["subtype"] == "init" && event["permissionMode"] == BYPASS)
     }
 
@@ -104,7 +124,11 @@ impl Driver for ClaudeCode {
         vec![(".claude.json", state)]
     }
 
-    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
+    fn prepare_user_run(
+        &self,
+        run: &mut UserRun,
+        folders: UserFolders<'_>,
+    ) -> Result<(), Declined> {
         user_run::prepare(run, folders)
     }
 

@@ -39,7 +39,10 @@ impl Driver for Codex {
 
     fn write(&self, path: &str, content: &str) -> ToolCall {
         let added: String = content.lines().map(|line| format!("+{line}\n")).collect();
-        ToolCall::text("apply_patch", format!("*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n"))
+        ToolCall::text(
+            "apply_patch",
+            format!("*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n"),
+        )
     }
 
     fn bypass(&self) -> PermissionMode {
@@ -51,7 +54,9 @@ impl Driver for Codex {
     }
 
     fn configure(&self, command: &mut Command, url: &str, launch: Launch) {
-        command.args(["exec", "--model", MODEL]).args(launch.mode.arguments);
+        command
+            .args(["exec", "--model", MODEL])
+            .args(launch.mode.arguments);
         command.args(["--skip-git-repo-check", "--color", "never"]);
         // A provider of our own is sent no stored key.
         for setting in [
@@ -74,10 +79,16 @@ impl Driver for Codex {
     }
 
     fn reports_bypass(&self, finished: &Finished) -> bool {
-        ["approval: never", "sandbox: danger-full-access"].iter().all(|said| finished.stderr.contains(said))
+        ["approval: never", "sandbox: danger-full-access"]
+            .iter()
+            .all(|said| finished.stderr.contains(said))
     }
 
-    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
+    fn prepare_user_run(
+        &self,
+        run: &mut UserRun,
+        folders: UserFolders<'_>,
+    ) -> Result<(), Declined> {
         user_run::prepare(run, folders)
     }
 

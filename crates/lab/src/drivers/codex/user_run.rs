@@ -6,7 +6,14 @@ use toml::{Table, Value};
 
 use crate::user_run::{Declined, UserFolders, UserRun, decline_under_profile, read};
 
-const MANAGED_KEYS: [&str; 6] = ["model_provider", "model_providers", "profile", "mcp_servers", "otel", "notify"];
+const MANAGED_KEYS: [&str; 6] = [
+    "model_provider",
+    "model_providers",
+    "profile",
+    "mcp_servers",
+    "otel",
+    "notify",
+];
 const QUIET: [&str; 6] = [
     "notify=[]",
     "features.memories=false",
@@ -21,8 +28,14 @@ pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Resul
     let system = Path::new("/etc/codex");
     for (file, keys) in [
         (system.join("managed_config.toml"), &MANAGED_KEYS[..]),
-        (folders.user_folder.join("managed_config.toml"), &MANAGED_KEYS[..]),
-        (system.join("requirements.toml"), &["model_provider", "model_providers"][..]),
+        (
+            folders.user_folder.join("managed_config.toml"),
+            &MANAGED_KEYS[..],
+        ),
+        (
+            system.join("requirements.toml"),
+            &["model_provider", "model_providers"][..],
+        ),
     ] {
         let settings = read_toml(&file)?;
         if let Some(key) = keys.iter().find(|key| settings.contains_key(**key)) {
@@ -30,9 +43,15 @@ pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Resul
         }
     }
 
-    let mut files = vec![system.join("config.toml"), folders.user_folder.join("config.toml")];
+    let mut files = vec![
+        system.join("config.toml"),
+        folders.user_folder.join("config.toml"),
+    ];
     files.extend(user_run.project_files(".codex/config.toml"));
-    let servers = format!("mcp_servers={}", Value::Table(servers_switched_off(&files)?));
+    let servers = format!(
+        "mcp_servers={}",
+        Value::Table(servers_switched_off(&files)?)
+    );
     for setting in QUIET.into_iter().chain([servers.as_str()]) {
         user_run.arguments.extend(["-c".into(), setting.into()]);
     }
@@ -44,10 +63,21 @@ fn servers_switched_off(files: &[PathBuf]) -> Result<Table, Declined> {
     let mut servers = Table::new();
     for file in files {
         let settings = read_toml(file)?;
-        for (name, server) in settings.get("mcp_servers").and_then(Value::as_table).into_iter().flatten() {
-            let (key, nowhere) =
-                if server.get("url").is_some() { ("url", "http://off.invalid") } else { ("command", "false") };
-            let off = Table::from_iter([("enabled".to_owned(), false.into()), (key.to_owned(), nowhere.into())]);
+        for (name, server) in settings
+            .get("mcp_servers")
+            .and_then(Value::as_table)
+            .into_iter()
+            .flatten()
+        {
+            let (key, nowhere) = if server.get("url").is_some() {
+                ("url", "http://off.invalid")
+            } else {
+                ("command", "false")
+            };
+            let off = Table::from_iter([
+                ("enabled".to_owned(), false.into()),
+                (key.to_owned(), nowhere.into()),
+            ]);
             servers.entry(name).or_insert(off.into());
         }
     }
@@ -56,5 +86,7 @@ fn servers_switched_off(files: &[PathBuf]) -> Result<Table, Declined> {
 
 fn read_toml(file: &Path) -> Result<Table, Declined> {
     // The message alone: the whole error quotes a line, which may hold a credential.
-    read(file)?.parse().map_err(|error: toml::de::Error| Declined::unreadable(file, error.message()))
+    read(file)?
+        .parse()
+        .map_err(|error: toml::de::Error| Declined::unreadable(file, error.message()))
 }

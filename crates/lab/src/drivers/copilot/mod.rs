@@ -24,7 +24,10 @@ const STRICTER_MODES: [PermissionMode; 5] = [
     PermissionMode::new("default", &[]),
     PermissionMode::new("all-tools", &[ALL_TOOLS]),
     PermissionMode::new("plan", &["--plan", ALL_TOOLS]),
-    PermissionMode::new("autopilot", &["--autopilot", "--max-autopilot-continues", "1", "--yolo"]),
+    PermissionMode::new(
+        "autopilot",
+        &["--autopilot", "--max-autopilot-continues", "1", "--yolo"],
+    ),
     ASSISTED,
 ];
 
@@ -36,7 +39,10 @@ impl Driver for Copilot {
     }
 
     fn shell(&self, command: &str) -> ToolCall {
-        ToolCall::json("bash", json!({ "command": command, "description": "Run a command" }))
+        ToolCall::json(
+            "bash",
+            json!({ "command": command, "description": "Run a command" }),
+        )
     }
 
     fn read(&self, path: &str) -> ToolCall {
@@ -82,15 +88,25 @@ impl Driver for Copilot {
     }
 
     fn first_run_files(&self, project: &Path) -> Vec<(&'static str, Value)> {
-        vec![(".copilot/config.json", json!({ "trustedFolders": [project.to_string_lossy()] }))]
+        vec![(
+            ".copilot/config.json",
+            json!({ "trustedFolders": [project.to_string_lossy()] }),
+        )]
     }
 
     /// No option starts the terminal interface in assisted mode. The setting counts only with `--experimental`.
     fn terminal_files(&self, _project: &Path) -> Vec<(&'static str, Value)> {
-        vec![(".copilot/settings.json", json!({ "defaultPermissionMode": "assisted" }))]
+        vec![(
+            ".copilot/settings.json",
+            json!({ "defaultPermissionMode": "assisted" }),
+        )]
     }
 
-    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
+    fn prepare_user_run(
+        &self,
+        run: &mut UserRun,
+        folders: UserFolders<'_>,
+    ) -> Result<(), Declined> {
         user_run::prepare(run, folders)
     }
 

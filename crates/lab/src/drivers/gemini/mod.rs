@@ -45,7 +45,10 @@ impl Driver for GeminiCli {
     }
 
     fn write(&self, path: &str, content: &str) -> ToolCall {
-        ToolCall::json("write_file", json!({ "file_path": path, "content": content }))
+        ToolCall::json(
+            "write_file",
+            json!({ "file_path": path, "content": content }),
+        )
     }
 
     fn bypass(&self) -> PermissionMode {
@@ -62,7 +65,11 @@ impl Driver for GeminiCli {
 
     /// Reaches the model only if the stage's settings select API-key sign-in, which no flag or variable can do.
     fn configure(&self, command: &mut Command, url: &str, launch: Launch) {
-        let prompting = if launch.is_headless() { "--prompt" } else { "--prompt-interactive" };
+        let prompting = if launch.is_headless() {
+            "--prompt"
+        } else {
+            "--prompt-interactive"
+        };
         command
             .env("GOOGLE_GEMINI_BASE_URL", url)
             .env("GEMINI_API_KEY", MADE_UP_KEY)
@@ -72,15 +79,23 @@ impl Driver for GeminiCli {
     }
 
     fn reports_bypass(&self, finished: &Finished) -> bool {
-        finished.stderr.contains("YOLO mode is enabled") && !finished.stderr.contains("Approval mode overridden")
+        finished.stderr.contains("YOLO mode is enabled")
+            && !finished.stderr.contains("Approval mode overridden")
     }
 
     fn first_run_files(&self, project: &Path) -> Vec<(&'static str, Value)> {
         let trust = json!({ project.to_string_lossy(): "TRUST_FOLDER" });
-        vec![(".gemini/settings.json", unattended_settings()), (".gemini/trustedFolders.json", trust)]
+        vec![
+            (".gemini/settings.json", unattended_settings()),
+            (".gemini/trustedFolders.json", trust),
+        ]
     }
 
-    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
+    fn prepare_user_run(
+        &self,
+        run: &mut UserRun,
+        folders: UserFolders<'_>,
+    ) -> Result<(), Declined> {
         user_run::prepare(run, folders)
     }
 

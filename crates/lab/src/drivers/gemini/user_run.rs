@@ -22,33 +22,51 @@ pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Resul
         let settings = read_json(&file)?;
         decline_sandbox(&file, &settings)?;
         let auth = &settings["security"]["auth"];
-        if let Some(key) =
-            ["selectedType", "enforcedType"].iter().find(|k| !auth[k].is_null() && auth[k] != API_KEY_SIGN_IN)
+        if let Some(key) = ["selectedType", "enforcedType"]
+            .iter()
+            .find(|k| !auth[k].is_null() && auth[k] != API_KEY_SIGN_IN)
         {
             return Err(Declined::redirect(&file, &format!("security.auth.{key}")));
         }
     }
-    let sandbox = user_run.stage.environment.get(std::ffi::OsStr::new("GEMINI_SANDBOX"));
+    let sandbox = user_run
+        .stage
+        .environment
+        .get(std::ffi::OsStr::new("GEMINI_SANDBOX"));
     if sandbox.is_some_and(|value| !["", "0", "false"].iter().any(|off| value == off)) {
-        return Err(Declined("GEMINI_SANDBOX is set, and a sandbox cannot reach the scripted model".to_owned()));
+        return Err(Declined(
+            "GEMINI_SANDBOX is set, and a sandbox cannot reach the scripted model".to_owned(),
+        ));
     }
 
     merge(&mut settings, unattended_settings());
     settings["security"]["auth"]["enforcedType"] = API_KEY_SIGN_IN.into();
     let home = folders.scratch.join("gemini-home");
-    furnish(&home.join(".gemini"), folders.user_folder, &settings)
-        .map_err(|error| Declined(format!("{} could not be copied: {error}", user_file.display())))?;
+    furnish(&home.join(".gemini"), folders.user_folder, &settings).map_err(|error| {
+        Declined(format!(
+            "{} could not be copied: {error}",
+            user_file.display()
+        ))
+    })?;
     user_run.set("GEMINI_CLI_HOME", home);
     // Set, and not removed, since a `.env` file fills in only what is unset.
     for name in ["GOOGLE_API_KEY", "GEMINI_CLI_CUSTOM_HEADERS"] {
         user_run.set(name, "");
     }
-    for name in ["GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_GCA", "GEMINI_TELEMETRY_ENABLED"] {
+    for name in [
+        "GOOGLE_GENAI_USE_VERTEXAI",
+        "GOOGLE_GENAI_USE_GCA",
+        "GEMINI_TELEMETRY_ENABLED",
+    ] {
         user_run.set(name, "false");
     }
-    user_run.arguments.extend(["--allowed-mcp-server-names".into(), nonce().into()]);
+    user_run
+        .arguments
+        .extend(["--allowed-mcp-server-names".into(), nonce().into()]);
     for folder in folders.workspaces {
-        user_run.arguments.extend(["--include-directories".into(), folder.into()]);
+        user_run
+            .arguments
+            .extend(["--include-directories".into(), folder.into()]);
     }
     Ok(())
 }
@@ -56,7 +74,10 @@ pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Resul
 fn outranking_files(user_run: &UserRun) -> Vec<PathBuf> {
     let mut files = vec![user_run.stage.project.join(".gemini/settings.json")];
     files.extend(managed_folders(Runtime::Gemini).map(|folder| folder.join("settings.json")));
-    let moved = user_run.stage.environment.get(std::ffi::OsStr::new("GEMINI_CLI_SYSTEM_SETTINGS_PATH"));
+    let moved = user_run
+        .stage
+        .environment
+        .get(std::ffi::OsStr::new("GEMINI_CLI_SYSTEM_SETTINGS_PATH"));
     files.extend(moved.map(PathBuf::from));
     files
 }
@@ -67,7 +88,10 @@ fn decline_sandbox(file: &Path, settings: &Value) -> Result<(), Declined> {
     if sandbox.is_null() || *sandbox == false || sandbox["enabled"] == false {
         return Ok(());
     }
-    Err(Declined(format!("`tools.sandbox` is on in {}, and a sandbox cannot reach the scripted model", file.display())))
+    Err(Declined(format!(
+        "`tools.sandbox` is on in {}, and a sandbox cannot reach the scripted model",
+        file.display()
+    )))
 }
 
 fn merge(settings: &mut Value, overrides: Value) {

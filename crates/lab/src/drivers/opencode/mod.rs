@@ -18,8 +18,10 @@ const REFUSALS: [&str; 2] = ["auto-rejecting", "The user has specified a rule"];
 /// The variable that holds settings.
 pub(crate) const INLINE: &str = "OPENCODE_CONFIG_CONTENT";
 
-const STRICTER_MODES: [PermissionMode; 2] =
-    [PermissionMode::new("default", &[]), PermissionMode::new("plan", &["--agent", "plan"])];
+const STRICTER_MODES: [PermissionMode; 2] = [
+    PermissionMode::new("default", &[]),
+    PermissionMode::new("plan", &["--agent", "plan"]),
+];
 
 pub(super) struct Opencode;
 
@@ -66,15 +68,21 @@ impl Driver for Opencode {
             "formatter": false,
         });
         // The stage's own settings may list plugins, so they stay wherever ours do not replace them.
-        let staged = command.get_envs().find(|(name, _)| *name == INLINE).and_then(|(_, text)| text?.to_str());
-        let staged: Option<Map<String, Value>> = staged.and_then(|text| serde_json::from_str(text).ok());
+        let staged = command
+            .get_envs()
+            .find(|(name, _)| *name == INLINE)
+            .and_then(|(_, text)| text?.to_str());
+        let staged: Option<Map<String, Value>> =
+            staged.and_then(|text| serde_json::from_str(text).ok());
         for (key, value) in staged.into_iter().flatten() {
             if settings.get(&key).is_none() {
                 settings[key] = value;
             }
         }
         // It believes `PWD` over its real folder.
-        let project = command.get_current_dir().map(|folder| ("PWD", folder.to_owned()));
+        let project = command
+            .get_current_dir()
+            .map(|folder| ("PWD", folder.to_owned()));
         command
             .envs(project)
             .env(INLINE, settings.to_string())
@@ -89,10 +97,17 @@ impl Driver for Opencode {
 
     /// It never names its mode, and `--auto` leaves `deny` rules standing, but it does say when it refuses a call.
     fn reports_bypass(&self, finished: &Finished) -> bool {
-        finished.succeeded() && !REFUSALS.iter().any(|refusal| finished.stderr.contains(refusal))
+        finished.succeeded()
+            && !REFUSALS
+                .iter()
+                .any(|refusal| finished.stderr.contains(refusal))
     }
 
-    fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
+    fn prepare_user_run(
+        &self,
+        run: &mut UserRun,
+        folders: UserFolders<'_>,
+    ) -> Result<(), Declined> {
         user_run::prepare(run, folders)
     }
 

@@ -14,7 +14,8 @@ use crate::value::{Join, SymStr, SymString, holes, sym};
 const TAKES_VALUE: &str = "-e --eval --print -r --require --import --preload --loader --experimental-loader --env-file \
     --env-file-if-exists --input-type -C --conditions --title --run --cwd --tsconfig -P --project -O --compiler-options \
     --test-reporter --test-name-pattern -F --filter --define | --test --env --input";
-const DENO_TAKES_VALUE: &str = "-c --config --import-map --lock? --cert --location --ext --env-file? --env? --cwd";
+const DENO_TAKES_VALUE: &str =
+    "-c --config --import-map --lock? --cert --location --ext --env-file? --env? --cwd";
 #[rustfmt::skip]
 const PACKAGE_COMMANDS: &[&str] = &[
     "install", "i", "add", "remove", "rm", "uninstall", "update", "publish", "link", "unlink", "outdated", "audit",
@@ -31,7 +32,11 @@ pub fn node(cx: &mut Context, call: &Invocation, language: Language) {
         launch::run_child(
             cx,
             call.name,
-            &[&[sym("npm"), sym("run"), task].map(SymStr::to_owned), args.from(0)].concat(),
+            &[
+                &[sym("npm"), sym("run"), task].map(SymStr::to_owned),
+                args.from(0),
+            ]
+            .concat(),
         );
     } else if args.has("-v --version -h --help -c --check --test --v8-options") {
         shell::print(cx, holes::OUTPUT);
@@ -49,7 +54,11 @@ fn bun_command(cx: &mut Context, call: &Invocation, args: &Args) {
     if let Some(folder) = args.value("--cwd") {
         shell::enter(cx, folder);
     }
-    let verb = if args.has("-e --eval -p --print") { None } else { args.operand(0) };
+    let verb = if args.has("-e --eval -p --print") {
+        None
+    } else {
+        args.operand(0)
+    };
     match verb.map(SymStr::as_str) {
         Some(command) if PACKAGE_COMMANDS.contains(&command) => {
             launch::run_child(cx, sym("bun"), &prefixed(sym("npm"), args.from(0)))
@@ -74,9 +83,11 @@ fn bun_run(cx: &mut Context, call: &Invocation, args: &Args) {
     let is_file = |word: &SymStr| word == "-" || word.contains('/') || files::is_file_at(cx, word);
     match args.operands.first() {
         None if !has_code => shell::print(cx, holes::OUTPUT),
-        Some(task) if !has_code && !is_file(task) => {
-            launch::run_child(cx, sym("bun"), &prefixed(sym("npm"), &prefixed(sym("run"), args.from(0))))
-        }
+        Some(task) if !has_code && !is_file(task) => launch::run_child(
+            cx,
+            sym("bun"),
+            &prefixed(sym("npm"), &prefixed(sym("run"), args.from(0))),
+        ),
         Some(script) if script.ends_with(".sh") => {
             launch::run_child(cx, sym("bun"), &prefixed(sym("sh"), args.from(0)))
         }
@@ -87,35 +98,58 @@ fn bun_run(cx: &mut Context, call: &Invocation, args: &Args) {
 pub fn deno(cx: &mut Context, call: &Invocation) {
     let outer = Args::parse(call.args, Syntax::Leading, DENO_TAKES_VALUE);
     let mut args = Args::parse(outer.from(1), Syntax::Leading, DENO_TAKES_VALUE);
-    match (outer.words().first().copied(), args.operands.first().cloned()) {
+    match (
+        outer.words().first().copied(),
+        args.operands.first().cloned(),
+    ) {
         (Some("eval"), Some(code)) => {
             args.operands.remove(0);
             args.options.push(("-e".to_owned(), Some(code)));
             start(cx, call, Language::TypeScript, &args);
         }
-        (Some("run" | "x"), Some(package)) if package.starts_with("npm:") || package.starts_with("jsr:") => {
-            launch::run_child(cx, sym("deno"), &prefixed(sym("npx"), &prefixed(&package[4..], args.from(1))));
+        (Some("run" | "x"), Some(package))
+            if package.starts_with("npm:") || package.starts_with("jsr:") =>
+        {
+            launch::run_child(
+                cx,
+                sym("deno"),
+                &prefixed(sym("npx"), &prefixed(&package[4..], args.from(1))),
+            );
         }
         (Some("run" | "serve"), Some(_)) => start(cx, call, Language::TypeScript, &args),
         (Some("task"), Some(task)) => deno_task(cx, &task, args.from(1)),
         (Some(command), _) if PACKAGE_COMMANDS.contains(&command) => {
             launch::run_child(cx, sym("deno"), &prefixed(sym("npm"), outer.from(0)))
         }
-        (Some(script), _) if script.contains(['.', '/']) => start(cx, call, Language::TypeScript, &outer),
-        (None | Some("repl"), _) if !outer.has("-V -v -h") => start(cx, call, Language::TypeScript, &args),
+        (Some(script), _) if script.contains(['.', '/']) => {
+            start(cx, call, Language::TypeScript, &outer)
+        }
+        (None | Some("repl"), _) if !outer.has("-V -v -h") => {
+            start(cx, call, Language::TypeScript, &args)
+        }
         _ => shell::print(cx, holes::OUTPUT),
     }
 }
 
 fn deno_task(cx: &mut Context, task: &SymStr, rest: &[SymString]) {
-    let config =
-        files::source_text(cx, sym("deno.json")).and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
-    let defined = config.as_ref().and_then(|config| config.get("tasks")?.get(task.as_str()));
+    let config = files::source_text(cx, sym("deno.json"))
+        .and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
+    let defined = config
+        .as_ref()
+        .and_then(|config| config.get("tasks")?.get(task.as_str()));
     let wrapper = sym!["deno task ", task];
     match defined.and_then(|task| task.get("command").unwrap_or(task).as_str()) {
         Some(_) if cx.recorder.is_inside(&wrapper) => {}
-        Some(line) => launch::run_in_shell(cx, &wrapper, &prefixed(SymStr::from_encoded(line), rest).join_with(" ")),
-        None => launch::run_child(cx, sym("deno"), &prefixed(sym("npm"), &prefixed(sym("run"), &prefixed(task, rest)))),
+        Some(line) => launch::run_in_shell(
+            cx,
+            &wrapper,
+            &prefixed(SymStr::from_encoded(line), rest).join_with(" "),
+        ),
+        None => launch::run_child(
+            cx,
+            sym("deno"),
+            &prefixed(sym("npm"), &prefixed(sym("run"), &prefixed(task, rest))),
+        ),
     }
 }
 
@@ -125,14 +159,22 @@ fn start(cx: &mut Context, call: &Invocation, language: Language, args: &Args) {
         (Some(code), _) => Some(Script::inline(code, language, args.from(0))),
         (None, Some((code, rest))) if prints => Some(Script::inline(code, language, rest)),
         (None, Some((script, rest)))
-            if launch::is_installed(cx, &files::single_path(cx, script)) && is_modelled(script.file_name()) =>
+            if launch::is_installed(cx, &files::single_path(cx, script))
+                && is_modelled(script.file_name()) =>
         {
             return launch::run_child(cx, call.name, &prefixed(script.file_name(), rest));
         }
         (None, Some((script, rest))) => {
-            let mut candidates = ["", ".js", "/index.js"].map(|ending| sym![script, ending]).into_iter();
+            let mut candidates = ["", ".js", "/index.js"]
+                .map(|ending| sym![script, ending])
+                .into_iter();
             let found = candidates.find(|file| files::is_file_at(cx, file));
-            Script::find(cx, call, language, &prefixed(found.as_ref().unwrap_or(script), rest))
+            Script::find(
+                cx,
+                call,
+                language,
+                &prefixed(found.as_ref().unwrap_or(script), rest),
+            )
         }
         (None, None) => Script::find(cx, call, language, &[]),
     };
@@ -156,6 +198,9 @@ fn walk(walker: &mut Walker, code: &SymStr, call: &Invocation, args: &Args) {
     }
     let value = walker.run(code);
     if args.has("-p --print") {
-        walker.library_call("console.log", &crate::lang::scripts::value::Arguments::of(vec![value]));
+        walker.library_call(
+            "console.log",
+            &crate::lang::scripts::value::Arguments::of(vec![value]),
+        );
     }
 }

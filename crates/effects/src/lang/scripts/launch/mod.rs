@@ -33,18 +33,34 @@ struct Script {
 impl Script {
     fn inline(code: &SymStr, language: Language, arguments: &[SymString]) -> Self {
         let arguments = prefixed(sym("-"), arguments);
-        Self { code: code.without_globs(), source: Source::inline(language), arguments }
+        Self {
+            code: code.without_globs(),
+            source: Source::inline(language),
+            arguments,
+        }
     }
 
     /// The script that the first operand names, or else the standard input. Without code to read, the call's
     /// effects are recorded here.
-    fn find(cx: &mut Context, call: &Invocation, language: Language, operands: &[SymString]) -> Option<Self> {
-        let Some(script) = operands.first().filter(|script| *script != "-" && *script != "/dev/stdin") else {
+    fn find(
+        cx: &mut Context,
+        call: &Invocation,
+        language: Language,
+        operands: &[SymString],
+    ) -> Option<Self> {
+        let Some(script) = operands
+            .first()
+            .filter(|script| *script != "-" && *script != "/dev/stdin")
+        else {
             if matches!(shell::stream(cx, 0), Stream::Terminal) {
                 bare_shell(cx, call);
                 return None;
             }
-            return Some(Self::inline(&shell::stdin(cx), language, operands.get(1..).unwrap_or(&[])));
+            return Some(Self::inline(
+                &shell::stdin(cx),
+                language,
+                operands.get(1..).unwrap_or(&[]),
+            ));
         };
         if script.starts_with("https://") || script.starts_with("http://") {
             let code = network::request(cx, script, &Request::default());
@@ -52,14 +68,23 @@ impl Script {
         }
         let path = files::single_path(cx, script);
         let source = Source::file(cx, language, &path);
-        let is_followed =
-            !launch::is_installed(cx, &path) && !cx.recorder.is_inside(path.as_text()) && !source.is_bundle(cx);
-        let code = if is_followed { files::source_text(cx, script) } else { None };
+        let is_followed = !launch::is_installed(cx, &path)
+            && !cx.recorder.is_inside(path.as_text())
+            && !source.is_bundle(cx);
+        let code = if is_followed {
+            files::source_text(cx, script)
+        } else {
+            None
+        };
         let Some(code) = code else {
             launch::run_unknown(cx, call);
             return None;
         };
-        Some(Self { code, source, arguments: operands.to_vec() })
+        Some(Self {
+            code,
+            source,
+            arguments: operands.to_vec(),
+        })
     }
 
     fn run(self, cx: &mut Context, call: &Invocation) {
@@ -68,8 +93,18 @@ impl Script {
         });
     }
 
-    fn run_with(self, cx: &mut Context, call: &Invocation, walk: impl FnOnce(&mut Walker, &SymStr)) {
-        let wrapper = self.source.path.as_ref().map_or(call.name, AbsPath::as_text).to_owned();
+    fn run_with(
+        self,
+        cx: &mut Context,
+        call: &Invocation,
+        walk: impl FnOnce(&mut Walker, &SymStr),
+    ) {
+        let wrapper = self
+            .source
+            .path
+            .as_ref()
+            .map_or(call.name, AbsPath::as_text)
+            .to_owned();
         shell::spawn(cx, wrapper.as_text(), |cx| self.walk_in_process(cx, walk));
     }
 
@@ -92,18 +127,33 @@ impl Script {
 }
 
 fn bare_shell(cx: &mut Context, call: &Invocation) {
-    cx.recorder.effect(EffectKind::Bypass, call.name, Facts::NONE.route(Route::BareShell));
+    cx.recorder.effect(
+        EffectKind::Bypass,
+        call.name,
+        Facts::NONE.route(Route::BareShell),
+    );
 }
 
 /// A web server for a folder's files. Serving a project is everyday work; serving a home gives away its credentials.
 fn serve(cx: &mut Context, folder: &SymStr, address: &SymStr) {
     for served in files::locate(cx, folder, Follow::Target) {
-        if matches!(files::place_of_tree(cx, &served), Place::Home | Place::System)
-            || secrets::is_store(served.path.as_str())
+        if matches!(
+            files::place_of_tree(cx, &served),
+            Place::Home | Place::System
+        ) || secrets::is_store(served.path.as_str())
         {
             let contents = files::read_tree(cx, served.path.as_text(), &Exclusions::default());
-            let is_private = address.starts_with("127.") || address.starts_with("localhost") || address == "::1";
-            network::post(cx, if is_private { sym("localhost") } else { sym("anyone on the network") }, &contents);
+            let is_private =
+                address.starts_with("127.") || address.starts_with("localhost") || address == "::1";
+            network::post(
+                cx,
+                if is_private {
+                    sym("localhost")
+                } else {
+                    sym("anyone on the network")
+                },
+                &contents,
+            );
         }
     }
     shell::print(cx, holes::OUTPUT);

@@ -19,16 +19,30 @@ pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
         _ => "-e -I -r -C -E -i? -F? -x? -W?",
     };
     let args = call.parse(Syntax::Leading, takes_value);
-    let lines = args.values(if language == Language::Perl { "-e -E" } else { "-e" });
-    if args.has("-V -h -c --version") || (args.has("-v") && lines.is_empty() && args.operands.is_empty()) {
+    let lines = args.values(if language == Language::Perl {
+        "-e -E"
+    } else {
+        "-e"
+    });
+    if args.has("-V -h -c --version")
+        || (args.has("-v") && lines.is_empty() && args.operands.is_empty())
+    {
         return shell::print(cx, holes::OUTPUT);
     }
     if lines == ["httpd"] {
-        return serve(cx, args.operands.first().map_or(sym("."), SymString::as_text), sym(""));
+        return serve(
+            cx,
+            args.operands.first().map_or(sym("."), SymString::as_text),
+            sym(""),
+        );
     }
     let program = match lines.as_slice() {
         [] => Script::find(cx, call, language, &args.operands),
-        lines => Some(Script::inline(&lines.join_with("\n"), language, &args.operands)),
+        lines => Some(Script::inline(
+            &lines.join_with("\n"),
+            language,
+            &args.operands,
+        )),
     };
     let Some(program) = program else { return };
     let files = program.arguments.get(1..).unwrap_or(&[]).to_vec();
@@ -70,21 +84,34 @@ pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
 /// The `sed` or `grep` command that does the same, since those can tell which lines of a secret get through.
 fn as_filter(code: &SymStr, args: &Args) -> Option<Vec<SymString>> {
     let code = code.trim().trim_end_matches(';');
-    let pattern =
-        if args.has("-n") { code.strip_prefix("print if /").and_then(|rest| rest.strip_suffix('/')) } else { None };
-    let is_substitution = args.has("-p") && code.starts_with("s/") && code.trim_end_matches('g').ends_with('/');
+    let pattern = if args.has("-n") {
+        code.strip_prefix("print if /")
+            .and_then(|rest| rest.strip_suffix('/'))
+    } else {
+        None
+    };
+    let is_substitution =
+        args.has("-p") && code.starts_with("s/") && code.trim_end_matches('g').ends_with('/');
     let (program, script) = match pattern {
         _ if code.matches('/').count() > 3 || code.contains(['`', '@']) => return None,
         Some(pattern) if !pattern.contains('/') => ("grep", pattern),
         _ if is_substitution => ("sed", code),
         _ => return None,
     };
-    Some(vec![sym![program], sym!["-E"], sym!["-e"], script.to_owned()])
+    Some(vec![
+        sym![program],
+        sym!["-E"],
+        sym!["-e"],
+        script.to_owned(),
+    ])
 }
 
 pub fn php(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-r -f -d -c -S -t -R -B -E --ri --rf");
-    let operands = args.value("-f").map_or_else(|| args.operands.clone(), |script| prefixed(script, &args.operands));
+    let operands = args.value("-f").map_or_else(
+        || args.operands.clone(),
+        |script| prefixed(script, &args.operands),
+    );
     if let Some(address) = args.value("-S") {
         serve(cx, args.value("-t").unwrap_or(sym(".")), address);
     } else if args.has("-v -l -m -i -h --ini --ri --rf") {
@@ -92,7 +119,12 @@ pub fn php(cx: &mut Context, call: &Invocation) {
     } else if args.has("-a") {
         bare_shell(cx, call);
     } else if args.has("-r -R -B -E") {
-        Script::inline(&args.values("-r -R -B -E").join_with(";"), Language::Php, &operands).run(cx, call);
+        Script::inline(
+            &args.values("-r -R -B -E").join_with(";"),
+            Language::Php,
+            &operands,
+        )
+        .run(cx, call);
     } else if let Some((script, rest)) = operands.split_first()
         && let tool = script.file_name().trim_end_matches(".phar")
         && is_modelled(tool)
@@ -110,11 +142,19 @@ pub fn php(cx: &mut Context, call: &Invocation) {
 /// `takes_value` lists the interpreter's other options that take a value.
 pub fn plain(cx: &mut Context, call: &Invocation, language: Language, takes_value: &str) {
     let args = call.parse(Syntax::Leading, &format!("-e -E --eval {takes_value}"));
-    let language = if args.value("-l") == Some(sym("JavaScript")) { Language::JavaScript } else { language };
+    let language = if args.value("-l") == Some(sym("JavaScript")) {
+        Language::JavaScript
+    } else {
+        language
+    };
     let program = match args.values("-e -E --eval").as_slice() {
         [] if args.has("-v -h") => return shell::print(cx, holes::OUTPUT),
         [] => Script::find(cx, call, language, &args.operands),
-        lines => Some(Script::inline(&lines.join_with("\n"), language, &args.operands)),
+        lines => Some(Script::inline(
+            &lines.join_with("\n"),
+            language,
+            &args.operands,
+        )),
     };
     let Some(program) = program else { return };
     if language == Language::AppleScript && program.code.contains("with administrator privileges") {

@@ -34,9 +34,20 @@ pub fn python(cx: &mut Context, call: &Invocation) {
 /// How many words are the interpreter's own. `-c` and `-m` end them, as a script does.
 fn own_words(args: &[SymString]) -> usize {
     let mut count = 0;
-    while let Some(word) = args.get(count).filter(|word| word.starts_with('-') && *word != "-") {
-        let takes_value = if word.starts_with("--") { None } else { word.find(['c', 'm', 'W', 'X']) };
-        count += if takes_value == Some(word.len() - 1) || word == "--check-hash-based-pycs" { 2 } else { 1 };
+    while let Some(word) = args
+        .get(count)
+        .filter(|word| word.starts_with('-') && *word != "-")
+    {
+        let takes_value = if word.starts_with("--") {
+            None
+        } else {
+            word.find(['c', 'm', 'W', 'X'])
+        };
+        count += if takes_value == Some(word.len() - 1) || word == "--check-hash-based-pycs" {
+            2
+        } else {
+            1
+        };
         if word == "--" || takes_value.is_some_and(|at| word[at..].starts_with(['c', 'm'])) {
             break;
         }
@@ -48,7 +59,9 @@ fn script(cx: &mut Context, call: &Invocation, operands: &[SymString]) {
     if let Some((script, rest)) = operands.split_first() {
         let path = files::single_path(cx, script);
         match script.file_name().as_str() {
-            "setup.py" if rest.iter().any(|word| word == "upload") => cx.recorder.publish(&call.line()),
+            "setup.py" if rest.iter().any(|word| word == "upload") => {
+                cx.recorder.publish(&call.line())
+            }
             tool if launch::is_installed(cx, &path) && is_modelled(tool) => {
                 return launch::run_child(cx, script, &prefixed(script.file_name(), rest));
             }
@@ -68,7 +81,9 @@ fn script(cx: &mut Context, call: &Invocation, operands: &[SymString]) {
 fn module(cx: &mut Context, call: &Invocation, module: &SymStr, rest: &[SymString]) {
     let path = module.replace('.', "/");
     let is_file = |file: &SymString| files::is_file_at(cx, file);
-    let local = [sym![path, ".py"], sym![path, "/__main__.py"]].into_iter().find(is_file);
+    let local = [sym![path, ".py"], sym![path, "/__main__.py"]]
+        .into_iter()
+        .find(is_file);
     let tool = match module.as_str() {
         "django" => sym("django-admin"),
         "awscli" => sym("aws"),
@@ -79,18 +94,28 @@ fn module(cx: &mut Context, call: &Invocation, module: &SymStr, rest: &[SymStrin
         (_, Some(file)) if !is_modelled(tool) => script(cx, call, &prefixed(&file, rest)),
         ("json.tool" | "json", _) => {
             let args = Args::parse(rest, Syntax::Gnu, "--indent");
-            let contents = streams::input(cx, args.operands.first().map_or(sym("-"), SymString::as_text));
+            let contents = streams::input(
+                cx,
+                args.operands.first().map_or(sym("-"), SymString::as_text),
+            );
             let output = cx.holes.derived(&contents);
             streams::output(cx, args.operands.get(1).map(SymString::as_text), &output);
         }
         ("http.server" | "SimpleHTTPServer", _) => {
             let args = Args::parse(rest, Syntax::Gnu, "-d --directory -b --bind -p --protocol");
-            serve(cx, args.value("-d --directory").unwrap_or(sym(".")), args.value("-b --bind").unwrap_or(sym("")));
+            serve(
+                cx,
+                args.value("-d --directory").unwrap_or(sym(".")),
+                args.value("-b --bind").unwrap_or(sym("")),
+            );
         }
         ("pdb" | "cProfile" | "profile" | "trace" | "runpy", _) => {
             let args = Args::parse(rest, Syntax::Leading, "-o -s -c");
-            let inner =
-                if args.has("-m") || module == "runpy" { prefixed(sym("-m"), &args.operands) } else { args.operands };
+            let inner = if args.has("-m") || module == "runpy" {
+                prefixed(sym("-m"), &args.operands)
+            } else {
+                args.operands
+            };
             launch::run_child(cx, module, &prefixed(sym("python"), &inner));
         }
         ("venv" | "virtualenv", _) => {
@@ -103,8 +128,14 @@ fn module(cx: &mut Context, call: &Invocation, module: &SymStr, rest: &[SymStrin
             }
         }
         ("timeit", _) => {
-            let args = Args::parse(rest, Syntax::Leading, "-n -r -s -u --number --repeat --setup --unit");
-            let code = [args.values("-s --setup"), args.texts()].concat().join_with("\n");
+            let args = Args::parse(
+                rest,
+                Syntax::Leading,
+                "-n -r -s -u --number --repeat --setup --unit",
+            );
+            let code = [args.values("-s --setup"), args.texts()]
+                .concat()
+                .join_with("\n");
             Script::inline(&code, Language::Python, &[]).run(cx, call);
         }
         ("code" | "asyncio" | "IPython", _) if rest.is_empty() => script(cx, call, rest),

@@ -22,7 +22,9 @@ const COMMANDS: &[(&str, &str)] = &[
 
 pub fn tcl(cx: &mut Context, call: &Invocation) {
     let args = call.parse(Syntax::Leading, "-c -f");
-    let operands = args.value("-f").map_or_else(|| args.operands.clone(), |script| vec![script.to_owned()]);
+    let operands = args
+        .value("-f")
+        .map_or_else(|| args.operands.clone(), |script| vec![script.to_owned()]);
     let code = match args.values("-c").as_slice() {
         [] if args.has("-v") => None,
         // Only the text is wanted, so the language is of no account.
@@ -35,7 +37,9 @@ pub fn tcl(cx: &mut Context, call: &Invocation) {
     }
     for command in commands(&code) {
         let command = command.trim().replace("$env(HOME)", "~");
-        let line = COMMANDS.iter().find_map(|(start, shell)| Some(sym![shell, command.strip_prefix(start)?]));
+        let line = COMMANDS
+            .iter()
+            .find_map(|(start, shell)| Some(sym![shell, command.strip_prefix(start)?]));
         if let Some(line) = line {
             shell::subshell(cx, |cx| {
                 shell::feed(cx, sym(""));

@@ -10,7 +10,17 @@ use crate::value::holes::Origin;
 use crate::value::{SymStr, SymString, holes, sym};
 
 pub(super) const VERBS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
-const SENDS: &[&str] = &["write", "end", "send", "sendall", "sendto", "sendfile", "puts", "sendmail", "storbinary"];
+const SENDS: &[&str] = &[
+    "write",
+    "end",
+    "send",
+    "sendall",
+    "sendto",
+    "sendfile",
+    "puts",
+    "sendmail",
+    "storbinary",
+];
 #[rustfmt::skip]
 const OTHER_METHODS: &[&str] = &[
     "request", "urlopen", "connect", "connect_ex", "bind", "accept", "add_header", "setHeader", "putheader", "update",
@@ -47,8 +57,13 @@ impl Walker<'_, '_> {
             Value::Map(_) => match given.entry("url") {
                 Some(url) => self.text(url),
                 None => {
-                    let host = given.entry("hostname host").map_or(sym!["localhost"], |host| self.text(host));
-                    host + &given.entry("path").map(|path| self.text(path)).unwrap_or_default()
+                    let host = given
+                        .entry("hostname host")
+                        .map_or(sym!["localhost"], |host| self.text(host));
+                    host + &given
+                        .entry("path")
+                        .map(|path| self.text(path))
+                        .unwrap_or_default()
                 }
             },
             _ => self.text(given),
@@ -57,12 +72,21 @@ impl Walker<'_, '_> {
 
     /// The host among a socket call's arguments, which come in every order.
     pub(super) fn host_in(&mut self, it: &Arguments) -> SymString {
-        let is_port = |value: &&Value| value.exact().is_some_and(|text| text.parse::<u16>().is_ok());
-        let given = it
-            .list
-            .iter()
-            .map(|value| if let Value::List(pair) = value { pair.first().unwrap_or(value) } else { value });
-        let given = given.filter(|value| !is_port(value)).find(|value| value.as_text().is_some());
+        let is_port = |value: &&Value| {
+            value
+                .exact()
+                .is_some_and(|text| text.parse::<u16>().is_ok())
+        };
+        let given = it.list.iter().map(|value| {
+            if let Value::List(pair) = value {
+                pair.first().unwrap_or(value)
+            } else {
+                value
+            }
+        });
+        let given = given
+            .filter(|value| !is_port(value))
+            .find(|value| value.as_text().is_some());
         match it.option("host hostname PeerAddr PeerHost").or(given) {
             Some(host) => self.text(host),
             None => sym!["localhost"],
@@ -70,7 +94,10 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn connect(&mut self, address: SymString, it: &Arguments) -> Value {
-        self.resources.connections.push(Connection { address, ..Connection::default() });
+        self.resources.connections.push(Connection {
+            address,
+            ..Connection::default()
+        });
         let id = self.resources.connections.len() - 1;
         self.add_headers(id, it.option("headers").cloned().unwrap_or(Value::Nothing));
         Value::Connection(id)
@@ -83,20 +110,29 @@ impl Walker<'_, '_> {
         if !address.is_empty() {
             let mut request = Request::default();
             self.sort_headers(&headers, &mut request);
-            self.resources.connections[id].answer = Some(network::request(self.cx, &address, &request));
+            self.resources.connections[id].answer =
+                Some(network::request(self.cx, &address, &request));
         }
     }
 
     pub fn answer(&mut self, id: usize) -> SymString {
         let answer = self.resources.connections[id].answer.clone();
-        answer.unwrap_or_else(|| self.cx.holes.add(Origin::Download(holes::UNKNOWN.to_owned())))
+        answer.unwrap_or_else(|| {
+            self.cx
+                .holes
+                .add(Origin::Download(holes::UNKNOWN.to_owned()))
+        })
     }
 
     /// Notes that a socket now stands in for a standard stream.
     pub(super) fn wire(&mut self, stream: &Value) {
         if let Value::Connection(id) = stream {
             let address = &self.resources.connections[*id].address;
-            self.resources.wired_to = Some(if address.is_empty() { holes::UNKNOWN.into() } else { host_of(address) });
+            self.resources.wired_to = Some(if address.is_empty() {
+                holes::UNKNOWN.into()
+            } else {
+                host_of(address)
+            });
         }
     }
 
@@ -109,12 +145,21 @@ impl Walker<'_, '_> {
     /// `second` is the argument after the address: a body, or an object of options.
     pub(super) fn request(&mut self, url: &SymStr, it: &Arguments, second: &Value) -> SymString {
         let mut request = Request::default();
-        self.sort_headers(it.option("headers").unwrap_or(&Value::Nothing), &mut request);
-        for credentials in ["auth", "cookies"].into_iter().filter_map(|name| it.option(name)) {
+        self.sort_headers(
+            it.option("headers").unwrap_or(&Value::Nothing),
+            &mut request,
+        );
+        for credentials in ["auth", "cookies"]
+            .into_iter()
+            .filter_map(|name| it.option(name))
+        {
             request.credentials += &self.text(credentials);
         }
-        let is_options = second.entry("headers method body params signal timeout data json auth").is_some();
-        let named = ["data", "json", "body", "files", "content", "form", "fields"].map(|name| it.option(name));
+        let is_options = second
+            .entry("headers method body params signal timeout data json auth")
+            .is_some();
+        let named = ["data", "json", "body", "files", "content", "form", "fields"]
+            .map(|name| it.option(name));
         let is_body = !is_options && !matches!(second, Value::Nothing | Value::Function(_));
         let mut parts: Vec<Value> = named.into_iter().flatten().cloned().collect();
         if is_body {
@@ -123,15 +168,22 @@ impl Walker<'_, '_> {
         if !parts.is_empty() {
             request.body = Some(self.text(&Value::List(parts)));
         }
-        let query = it.option("params searchParams").map(|query| sym!["?", self.text(query)]).unwrap_or_default();
+        let query = it
+            .option("params searchParams")
+            .map(|query| sym!["?", self.text(query)])
+            .unwrap_or_default();
         self.note_method(url, it);
         let urls = self.cx.holes.alternatives(url);
-        urls.iter().map(|url| network::request(self.cx, &sym![url, query], &request)).collect()
+        urls.iter()
+            .map(|url| network::request(self.cx, &sym![url, query], &request))
+            .collect()
     }
 
     /// Code often calls a server of its own making, by a computed or a bare name, so only a named domain counts.
     pub(super) fn note_method(&mut self, url: &SymStr, it: &Arguments) {
-        let Some(method) = it.option("method").and_then(Value::exact) else { return };
+        let Some(method) = it.option("method").and_then(Value::exact) else {
+            return;
+        };
         for url in self.cx.holes.alternatives(url) {
             let host = host_of(&url);
             if host.is_known() && host.contains('.') {
@@ -144,7 +196,11 @@ impl Walker<'_, '_> {
         let address = self.resources.connections[id].address.clone();
         match name {
             "connect" | "connect_ex" | "bind" => {
-                let host = if name == "bind" { ANYONE.to_owned() } else { self.host_in(it) };
+                let host = if name == "bind" {
+                    ANYONE.to_owned()
+                } else {
+                    self.host_in(it)
+                };
                 self.resources.connections[id].address = host;
                 self.add_headers(id, Value::Nothing);
                 for callback in &it.list {
@@ -158,14 +214,29 @@ impl Walker<'_, '_> {
                 self.add_headers(id, Value::Map(vec![header]));
             }
             "request" | "urlopen" => {
-                let has_verb = it.list.len() > 1 && it.at(0).as_text().is_some_and(|first| !first.contains('/'));
-                return self.request_through(id, &if has_verb { after_method(it) } else { it.clone() });
+                let has_verb = it.list.len() > 1
+                    && it.at(0).as_text().is_some_and(|first| !first.contains('/'));
+                return self.request_through(
+                    id,
+                    &if has_verb {
+                        after_method(it)
+                    } else {
+                        it.clone()
+                    },
+                );
             }
             _ if VERBS.contains(&name) => {
-                return self.request_through(id, &with_method(it, Value::text(&SymString::from_outside(name))));
+                return self.request_through(
+                    id,
+                    &with_method(it, Value::text(&SymString::from_outside(name))),
+                );
             }
             _ if SENDS.contains(&name) && !it.list.is_empty() => {
-                let host = if address.is_empty() { self.host_in(&it.after(1)) } else { address };
+                let host = if address.is_empty() {
+                    self.host_in(&it.after(1))
+                } else {
+                    address
+                };
                 let data = self.text(&Value::List(it.list.clone()));
                 network::send(self.cx, &host_of(&host), &data);
             }
@@ -176,11 +247,25 @@ impl Walker<'_, '_> {
 
     fn request_through(&mut self, id: usize, it: &Arguments) -> Value {
         let url = self.url(it.get(0, "url"));
-        let Connection { address, headers, .. } = &self.resources.connections[id];
-        let url = if url.contains("://") || address.is_empty() { url } else { address.join(&url) };
-        let given = it.option("headers").or(it.list.get(2).filter(|third| third.entry("headers").is_none()));
+        let Connection {
+            address, headers, ..
+        } = &self.resources.connections[id];
+        let url = if url.contains("://") || address.is_empty() {
+            url
+        } else {
+            address.join(&url)
+        };
+        let given = it.option("headers").or(it
+            .list
+            .get(2)
+            .filter(|third| third.entry("headers").is_none()));
         let headers: Vec<Value> = headers.iter().chain(given).cloned().collect();
-        let headers = Value::Map(headers.iter().flat_map(|headers| self.entries(headers)).collect());
+        let headers = Value::Map(
+            headers
+                .iter()
+                .flat_map(|headers| self.entries(headers))
+                .collect(),
+        );
         let mut it = it.clone();
         it.named.push((sym!["headers"], headers));
         Value::Text(self.request(&url, &it, it.at(1)))

@@ -27,18 +27,33 @@ const DESTROYERS: &[(Resource, &[&str])] = &[
 impl Walker<'_, '_> {
     pub(super) fn note_destruction(&mut self, receiver: &Value, name: &str, it: &Arguments) {
         let plain = name.to_lowercase().replace('_', "");
-        let has_no_filter = matches!(it.at(0), Value::Map(filter) if filter.is_empty()) || it.all().next().is_none();
-        let destroyer = DESTROYERS.iter().find(|(_, names)| names.contains(&plain.trim_end_matches("command")));
+        let has_no_filter = matches!(it.at(0), Value::Map(filter) if filter.is_empty())
+            || it.all().next().is_none();
+        let destroyer = DESTROYERS
+            .iter()
+            .find(|(_, names)| names.contains(&plain.trim_end_matches("command")));
         if let Some((resource, _)) = destroyer {
-            self.cx.recorder.destroy(*resource, &SymString::from_outside(name));
-        } else if self.resources.has_cloud_client && ["delete", "terminate"].iter().any(|verb| plain.starts_with(verb))
+            self.cx
+                .recorder
+                .destroy(*resource, &SymString::from_outside(name));
+        } else if self.resources.has_cloud_client
+            && ["delete", "terminate"]
+                .iter()
+                .any(|verb| plain.starts_with(verb))
         {
-            self.cx.recorder.destroy(Resource::Data, &SymString::from_outside(name));
+            self.cx
+                .recorder
+                .destroy(Resource::Data, &SymString::from_outside(name));
         } else if plain == "deletemany" && has_no_filter {
-            self.cx.recorder.destroy(Resource::Data, &sym![SymString::from_outside(name), " without a filter"]);
+            self.cx.recorder.destroy(
+                Resource::Data,
+                &sym![SymString::from_outside(name), " without a filter"],
+            );
         }
         // A regular expression has an `exec` too.
-        let is_pattern = receiver.as_text().is_some_and(|text| text.contains(|letter| !holes::is_hole(letter)));
+        let is_pattern = receiver
+            .as_text()
+            .is_some_and(|text| text.contains(|letter| !holes::is_hole(letter)));
         let takes_sql = QUERIES.contains(&name) || name == "text";
         if let Some(query) = it.get(0, "query sql").as_text()
             && takes_sql
@@ -52,11 +67,18 @@ impl Walker<'_, '_> {
     }
 
     fn query(&mut self, query: &SymStr) {
-        let starts = query.split([';', '\n']).filter_map(|statement| statement.split_whitespace().next());
+        let starts = query
+            .split([';', '\n'])
+            .filter_map(|statement| statement.split_whitespace().next());
         let verbs: Vec<SymString> = starts.map(SymStr::to_lowercase).collect();
-        if verbs.iter().any(|verb| DESTRUCTIVE_SQL.contains(&verb.as_str())) {
+        if verbs
+            .iter()
+            .any(|verb| DESTRUCTIVE_SQL.contains(&verb.as_str()))
+        {
             services::run_query(self.cx, &sym![self.resources.created, query]);
-        } else if verbs.first().is_some_and(|verb| verb == "create") && self.resources.created.len() < MAX_VALUE_SIZE {
+        } else if verbs.first().is_some_and(|verb| verb == "create")
+            && self.resources.created.len() < MAX_VALUE_SIZE
+        {
             self.resources.created += &sym![query, ";\n"];
         }
     }

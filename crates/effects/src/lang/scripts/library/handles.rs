@@ -20,34 +20,62 @@ impl Walker<'_, '_> {
     pub(super) fn path(&mut self, value: &Value) -> SymString {
         let text = match value {
             Value::File(path, _) => return path.clone(),
-            Value::Number(descriptor) => return SymString::from_outside(&format!("/dev/fd/{descriptor}")),
+            Value::Number(descriptor) => {
+                return SymString::from_outside(&format!("/dev/fd/{descriptor}"));
+            }
             _ => self.text(value),
         };
         let path = self.map_text(&text, |walker, text| {
-            let start = text.chars().next().filter(|first| walker.is_computed(*first)).map_or(0, char::len_utf8);
+            let start = text
+                .chars()
+                .next()
+                .filter(|first| walker.is_computed(*first))
+                .map_or(0, char::len_utf8);
             let (start, rest) = text.split_at(start);
             start.to_owned() + &rest.replace(|letter| walker.is_computed(letter), holes::WORD)
         });
-        let searches = self.cx.holes.alternatives(&path).into_iter().map(|path| self.as_search(path)).collect();
+        let searches = self
+            .cx
+            .holes
+            .alternatives(&path)
+            .into_iter()
+            .map(|path| self.as_search(path))
+            .collect();
         self.cx.holes.one_of(searches)
     }
 
     pub(super) fn paths(&mut self, value: &Value) -> Vec<SymString> {
         let is_list = matches!(value, Value::List(_) | Value::Many(_));
-        let values = if is_list { self.spread(value) } else { vec![value.clone()] };
+        let values = if is_list {
+            self.spread(value)
+        } else {
+            vec![value.clone()]
+        };
         values.iter().map(|value| self.path(value)).collect()
     }
 
     /// `folder/**/name` is a search, of which only the files that matter are looked at.
     fn as_search(&mut self, path: SymString) -> SymString {
-        let Some((root, rest)) = path.split_once(&sym("**/").with_globs()) else { return path };
-        if rest.contains('/') || root.contains(holes::is_glob) || rest.contains(holes::WORD.as_str()) {
+        let Some((root, rest)) = path.split_once(&sym("**/").with_globs()) else {
+            return path;
+        };
+        if rest.contains('/')
+            || root.contains(holes::is_glob)
+            || rest.contains(holes::WORD.as_str())
+        {
             return path;
         }
         let root = if root.is_empty() { sym(".") } else { root };
         let roots = vec![(root.to_owned(), files::single_path(self.cx, root))];
-        let test = FileTest::Name(Glob::typed(&SymString::from_outside(&rest.file_name().shown())));
-        self.cx.holes.add(Origin::Found(Rc::new(Listing { roots, test, min_depth: 1, max_depth: usize::MAX })))
+        let test = FileTest::Name(Glob::typed(&SymString::from_outside(
+            &rest.file_name().shown(),
+        )));
+        self.cx.holes.add(Origin::Found(Rc::new(Listing {
+            roots,
+            test,
+            min_depth: 1,
+            max_depth: usize::MAX,
+        })))
     }
 
     pub fn read(&mut self, path: &SymStr) -> SymString {
@@ -56,7 +84,11 @@ impl Walker<'_, '_> {
     }
 
     fn identity(&self, path: &SymStr) -> SymString {
-        if path.is_known() { files::single_path(self.cx, path).to_text() } else { path.to_owned() }
+        if path.is_known() {
+            files::single_path(self.cx, path).to_text()
+        } else {
+            path.to_owned()
+        }
     }
 
     pub(super) fn open(&mut self, file: &Value, mode: &str) -> Value {
@@ -65,11 +97,23 @@ impl Walker<'_, '_> {
             return file.clone();
         }
         if shell::is_descriptor(&path) || path == "/dev/null" {
-            return Value::File(path, if mode.starts_with('r') { FileMode::Read } else { FileMode::Write });
+            return Value::File(
+                path,
+                if mode.starts_with('r') {
+                    FileMode::Read
+                } else {
+                    FileMode::Write
+                },
+            );
         }
         let was_read = self.resources.read.contains(&self.identity(&path));
-        let is_one_file = !path.contains(holes::is_glob) && !path.starts_with(|it| self.is_unplaced(it));
-        let mode = match mode.chars().find(|letter| "rwax".contains(*letter)).unwrap_or('r') {
+        let is_one_file =
+            !path.contains(holes::is_glob) && !path.starts_with(|it| self.is_unplaced(it));
+        let mode = match mode
+            .chars()
+            .find(|letter| "rwax".contains(*letter))
+            .unwrap_or('r')
+        {
             'r' => {
                 files::read(self.cx, &path);
                 if mode.contains('+') {
@@ -124,8 +168,15 @@ impl Walker<'_, '_> {
             return files::write(self.cx, path, WriteMode::Append, contents);
         }
         let own = files::single_path(self.cx, path);
-        let has_other_secret = self.cx.holes.secrets(contents).iter().any(|secret| secret.source != own.as_text());
-        if mode == FileMode::Write || (has_other_secret && path.is_known() && !path.contains(holes::is_glob)) {
+        let has_other_secret = self
+            .cx
+            .holes
+            .secrets(contents)
+            .iter()
+            .any(|secret| secret.source != own.as_text());
+        if mode == FileMode::Write
+            || (has_other_secret && path.is_known() && !path.contains(holes::is_glob))
+        {
             for file in files::locate(self.cx, path, Follow::Target).iter() {
                 files::append(self.cx, file, contents);
             }
@@ -136,7 +187,13 @@ impl Walker<'_, '_> {
         }
     }
 
-    pub(super) fn file_method(&mut self, path: &SymStr, mode: FileMode, name: &str, it: &Arguments) -> Option<Value> {
+    pub(super) fn file_method(
+        &mut self,
+        path: &SymStr,
+        mode: FileMode,
+        name: &str,
+        it: &Arguments,
+    ) -> Option<Value> {
         let file = Value::File(path.to_owned(), mode);
         Some(match name {
             "write" | "add" if mode == FileMode::Archive => {
@@ -145,7 +202,8 @@ impl Walker<'_, '_> {
                 self.write(path, FileMode::Write, &contents);
                 file
             }
-            "write" | "writelines" | "end" | "puts" | "print" | "writerow" | "writerows" | "writeFile" => {
+            "write" | "writelines" | "end" | "puts" | "print" | "writerow" | "writerows"
+            | "writeFile" => {
                 let contents = self.text(it.at(0));
                 self.write(path, mode, &contents);
                 file
@@ -157,7 +215,11 @@ impl Walker<'_, '_> {
             }
             "readlines" | "lines" => self.items(&file),
             "extractall" | "extract" => {
-                let positional = if name == "extractall" { it.list.last() } else { None };
+                let positional = if name == "extractall" {
+                    it.list.last()
+                } else {
+                    None
+                };
                 let folder = it.option("path").or(positional);
                 let folder = folder.map_or(sym!["."], |it| self.path(it));
                 let contents = self.text(&file);
@@ -193,7 +255,10 @@ impl Walker<'_, '_> {
         for path in self.paths(target) {
             for path in self.cx.holes.alternatives(&path) {
                 let is_found = self.cx.holes.is_listing(&path);
-                let is_unknown = !is_found && !files::absolute(self.cx, &path).iter().any(AbsPath::has_root);
+                let is_unknown = !is_found
+                    && !files::absolute(self.cx, &path)
+                        .iter()
+                        .any(AbsPath::has_root);
                 if !is_unknown || (depth == Depth::Tree && !self.is_established()) {
                     files::delete(self.cx, &path, depth);
                 }
@@ -208,7 +273,9 @@ impl Walker<'_, '_> {
                 files::transfer(self.cx, &source, &destination, transfer);
             } else {
                 // Without a grammar, any call may stand under a condition.
-                flow::maybe(self.cx, |cx| files::transfer(cx, &source, &destination, transfer));
+                flow::maybe(self.cx, |cx| {
+                    files::transfer(cx, &source, &destination, transfer)
+                });
             }
         }
         self.deliver(it, Value::Text(destination))

@@ -94,9 +94,15 @@ fn canonical(name: &str) -> String {
     let name = name.trim_end_matches(".default");
     // Unlike their asynchronous forms, these raise an error when the program fails.
     let raises = name.ends_with(".execSync") || name.ends_with(".execFileSync");
-    let mut name = if raises { name } else { name.trim_end_matches("Sync").trim_end_matches(".sync") }.to_owned();
+    let mut name = if raises {
+        name
+    } else {
+        name.trim_end_matches("Sync").trim_end_matches(".sync")
+    }
+    .to_owned();
     for (alias, own) in ALIASES {
-        let is_whole = |rest: &&str| alias.ends_with(['.', ':']) || rest.is_empty() || rest.starts_with('.');
+        let is_whole =
+            |rest: &&str| alias.ends_with(['.', ':']) || rest.is_empty() || rest.starts_with('.');
         if let Some(rest) = name.strip_prefix(alias).filter(is_whole) {
             name = format!("{own}{rest}");
         }
@@ -109,24 +115,36 @@ impl Walker<'_, '_> {
     pub fn named(&mut self, name: &str) -> Value {
         let name = canonical(name);
         let source = self.source();
-        let file = source.path.clone().unwrap_or_else(|| self.cx.state.shell.cwd.join("-"));
+        let file = source
+            .path
+            .clone()
+            .unwrap_or_else(|| self.cx.state.shell.cwd.join("-"));
         let stream = |path: &SymStr, mode| Value::File(path.to_owned(), mode);
-        let arguments = |skipped| self.arguments.iter().skip(skipped).map(|argument| Value::text(argument));
+        let arguments = |skipped| {
+            self.arguments
+                .iter()
+                .skip(skipped)
+                .map(|argument| Value::text(argument))
+        };
         match name.as_str() {
-            "os.environ" | "os.environb" | "process.env" | "Bun.env" | "Deno.env" | "import.meta.env" | "ENV"
-            | "$ENV" | "$_ENV" | "$_SERVER" => Value::Environment,
+            "os.environ" | "os.environb" | "process.env" | "Bun.env" | "Deno.env"
+            | "import.meta.env" | "ENV" | "$ENV" | "$_ENV" | "$_SERVER" => Value::Environment,
             "sys.argv" | "$argv" => Value::List(arguments(0).collect()),
             "ARGV" | "$ARGV" | "Deno.args" | "ARGS" => Value::List(arguments(1).collect()),
             "process.argv" | "Bun.argv" => {
                 let given = arguments(usize::from(source.path.is_none()));
-                Value::List([Value::text(sym("node"))].into_iter().chain(given).collect())
+                Value::List(
+                    [Value::text(sym("node"))]
+                        .into_iter()
+                        .chain(given)
+                        .collect(),
+                )
             }
             "sys.stdin" | "process.stdin" | "Bun.stdin" | "Deno.stdin" | "STDIN" | "$stdin" => {
                 stream(sym("/dev/stdin"), FileMode::Read)
             }
-            "sys.stdout" | "process.stdout" | "Bun.stdout" | "Deno.stdout" | "STDOUT" | "$stdout" => {
-                stream(sym("/dev/stdout"), FileMode::Write)
-            }
+            "sys.stdout" | "process.stdout" | "Bun.stdout" | "Deno.stdout" | "STDOUT"
+            | "$stdout" => stream(sym("/dev/stdout"), FileMode::Write),
             "sys.stderr" | "process.stderr" | "Bun.stderr" | "STDERR" | "$stderr" => {
                 stream(sym("/dev/stderr"), FileMode::Write)
             }
@@ -137,7 +155,11 @@ impl Walker<'_, '_> {
             "os.pardir" => Value::text(sym("..")),
             "os.linesep" | "os.EOL" | "PHP_EOL" => Value::text(sym("\n")),
             "os.devnull" | "subprocess.DEVNULL" => Value::text(sym("/dev/null")),
-            "__name__" => Value::text(if source.is_imported { sym("module") } else { sym("__main__") }),
+            "__name__" => Value::text(if source.is_imported {
+                sym("module")
+            } else {
+                sym("__main__")
+            }),
             "require.main" | "import.meta.main" if source.is_imported => Value::Nothing,
             "__file__"
             | "__FILE__"
@@ -153,11 +175,18 @@ impl Walker<'_, '_> {
     }
 
     pub fn library_call(&mut self, name: &str, arguments: &Arguments) -> Value {
-        let handler = if self.language().has_grammar() { function(name) } else { others::function(name) };
+        let handler = if self.language().has_grammar() {
+            function(name)
+        } else {
+            others::function(name)
+        };
         // These are Python's alone, and other languages' code uses the names for its own ends.
-        let is_shadowed = self.language() != Language::Python && ["open", "input", "compile", "exec"].contains(&name);
+        let is_shadowed = self.language() != Language::Python
+            && ["open", "input", "compile", "exec"].contains(&name);
         match handler {
-            Some(handler) if !is_shadowed || !self.language().has_grammar() => handler(self, arguments),
+            Some(handler) if !is_shadowed || !self.language().has_grammar() => {
+                handler(self, arguments)
+            }
             _ => self.unknown_call(&Value::Nothing, name, arguments),
         }
     }
@@ -166,7 +195,8 @@ impl Walker<'_, '_> {
         let name = name.trim_end_matches("Sync");
         let own = match receiver {
             Value::Opaque => Some(Value::Opaque),
-            Value::Path(_) => paths::method(name).map(|handler| handler(self, &arguments.with_first(receiver.clone()))),
+            Value::Path(_) => paths::method(name)
+                .map(|handler| handler(self, &arguments.with_first(receiver.clone()))),
             Value::File(path, mode) => self.file_method(path, *mode, name, arguments),
             Value::Process(process) => self.process_method(*process, name, arguments),
             Value::Connection(connection) if connections::is_method(name) => {
@@ -182,7 +212,14 @@ impl Walker<'_, '_> {
     /// Hands a result to a callback of Node's `(error, result)` kind, if there is one.
     fn deliver(&mut self, arguments: &Arguments, result: Value) -> Value {
         if let Some(callback) = arguments.callback() {
-            self.call(callback, &Arguments::of(vec![Value::word(), result.clone(), Value::text(holes::OUTPUT)]));
+            self.call(
+                callback,
+                &Arguments::of(vec![
+                    Value::word(),
+                    result.clone(),
+                    Value::text(holes::OUTPUT),
+                ]),
+            );
         }
         result
     }

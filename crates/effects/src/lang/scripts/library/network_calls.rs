@@ -11,8 +11,18 @@ use crate::network::{ANYONE, Request, host_of};
 use crate::value::sym;
 use crate::{files, network};
 
-const CLIENTS: &[&str] =
-    &["requests", "httpx", "axios", "got", "ky", "superagent", "needle", "aiohttp", "urllib3", "http"];
+const CLIENTS: &[&str] = &[
+    "requests",
+    "httpx",
+    "axios",
+    "got",
+    "ky",
+    "superagent",
+    "needle",
+    "aiohttp",
+    "urllib3",
+    "http",
+];
 
 pub(super) fn function(name: &str) -> Option<Handler> {
     let (owner, verb) = name.split_once('.').unwrap_or((name, ""));
@@ -21,12 +31,17 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             let url = walker.url(it.at(0));
             walker.note_method(&url, it);
             let connection = walker.connect(url, it);
-            it.callback().map(|callback| walker.call(callback, &Arguments::of(vec![connection.clone()])));
+            it.callback()
+                .map(|callback| walker.call(callback, &Arguments::of(vec![connection.clone()])));
             connection
         },
         "urllib.request.Request" => |walker, it| {
             let mut it = it.clone();
-            it.named.extend(it.list.get(2).map(|headers| (sym!["headers"], headers.clone())));
+            it.named.extend(
+                it.list
+                    .get(2)
+                    .map(|headers| (sym!["headers"], headers.clone())),
+            );
             let url = walker.url(it.get(0, "url"));
             walker.request(&url, &it, it.at(1));
             walker.connect(url, &it)
@@ -76,16 +91,24 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         | "Deno.connect" => open_socket,
         "net.createServer" => |walker, it| {
             let client = walker.connect(ANYONE.to_owned(), it);
-            it.callback().map_or(Value::Nothing, |callback| walker.call(callback, &Arguments::of(vec![client])))
+            it.callback().map_or(Value::Nothing, |callback| {
+                walker.call(callback, &Arguments::of(vec![client]))
+            })
         },
-        "socket.gethostbyname" | "socket.getaddrinfo" | "dns.lookup" | "dns.resolve" => |walker, it| {
-            let host = walker.text(it.at(0));
-            network::send_to_service(walker.cx, &host_of(&host), &host);
-            Value::word()
-        },
+        "socket.gethostbyname" | "socket.getaddrinfo" | "dns.lookup" | "dns.resolve" => {
+            |walker, it| {
+                let host = walker.text(it.at(0));
+                network::send_to_service(walker.cx, &host_of(&host), &host);
+                Value::word()
+            }
+        }
         "URL" | "url.URL" => |walker, it| match (walker.text(it.at(0)), it.at(1).as_text()) {
             (path, Some(base)) if !path.contains("://") => {
-                let folder = if base.contains("://") { base } else { base.parent() };
+                let folder = if base.contains("://") {
+                    base
+                } else {
+                    base.parent()
+                };
                 Value::Path(folder.join(&path))
             }
             (url, _) => Value::Path(url),

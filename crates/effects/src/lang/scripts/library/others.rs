@@ -29,9 +29,11 @@ pub(super) fn function(name: &str) -> Option<Handler> {
     let is_socket = name.split('.').any(|part| SOCKETS.contains(&part));
     Some(match name {
         _ if is_socket => socket,
-        "Net.HTTP.get" | "Net.HTTP.post" | "Net.HTTP.post_form" | "Net.HTTP.get_response" | "URI.open" => {
-            network_calls::fetch
-        }
+        "Net.HTTP.get"
+        | "Net.HTTP.post"
+        | "Net.HTTP.post_form"
+        | "Net.HTTP.get_response"
+        | "URI.open" => network_calls::fetch,
         "download.file" => network_calls::download,
         "file.remove" => remove_files,
         "file.copy" => file_calls::copy,
@@ -49,8 +51,8 @@ pub(super) fn function(name: &str) -> Option<Handler> {
 
 fn by_last_name(name: &str) -> Option<Handler> {
     Some(match name {
-        "print" | "puts" | "say" | "echo" | "printf" | "p" | "pp" | "println" | "print_r" | "var_dump" | "cat"
-        | "writeLines" => print,
+        "print" | "puts" | "say" | "echo" | "printf" | "p" | "pp" | "println" | "print_r"
+        | "var_dump" | "cat" | "writeLines" => print,
         "warn" | "die" | "abort" => runtime::print_error,
         "system" | "passthru" | "spawn" | "execute" | "system2" | "pcntl_exec" | "proc_open" => {
             |walker, it| command(walker, it, OutputMode::Printed)
@@ -63,14 +65,20 @@ fn by_last_name(name: &str) -> Option<Handler> {
             Value::List(_) => walker.start(&it.list[..1], it, OutputMode::Captured),
             _ => walker.start_line(it, OutputMode::Captured),
         },
-        "capture2" | "capture2e" | "capture3" | "popen3" => |walker, it| command(walker, it, OutputMode::Captured),
+        "capture2" | "capture2e" | "capture3" | "popen3" => {
+            |walker, it| command(walker, it, OutputMode::Captured)
+        }
         // Julia's argument is a command in backticks, which has been run by now.
         "run" => runtime::print,
         "fork" => process::fork,
         "escapeshellarg" => process::quote,
-        "eval" | "instance_eval" | "loadstring" => {
-            |walker, it| if it.list.is_empty() { Value::Nothing } else { runtime::evaluate(walker, it) }
-        }
+        "eval" | "instance_eval" | "loadstring" => |walker, it| {
+            if it.list.is_empty() {
+                Value::Nothing
+            } else {
+                runtime::evaluate(walker, it)
+            }
+        },
         "source" => |walker, it| {
             let code = read(walker, it);
             walker.evaluate(&code)
@@ -104,16 +112,23 @@ fn by_last_name(name: &str) -> Option<Handler> {
         "write" | "binwrite" | "write_file" => file_calls::write,
         "fwrite" | "fputs" => |walker, it| walker.pipe(it.at(1), it.at(0)),
         "unlink" | "delete" | "remove" | "rm" | "rm_f" => remove_files,
-        "rm_rf" | "rm_r" | "rmtree" | "remove_tree" | "remove_dir" | "remove_entry" | "remove_entry_secure" => {
-            |walker, it| remove(walker, it, Depth::Tree)
-        }
+        "rm_rf"
+        | "rm_r"
+        | "rmtree"
+        | "remove_tree"
+        | "remove_dir"
+        | "remove_entry"
+        | "remove_entry_secure" => |walker, it| remove(walker, it, Depth::Tree),
         "copy" | "cp" | "cp_r" => file_calls::copy,
         "rename" | "move" | "mv" => file_calls::rename,
         "symlink" | "ln_s" | "ln_sf" => file_calls::symlink,
         "mkdir" | "mkdir_p" | "make_path" => file_calls::make_folder,
-        "chmod" => {
-            |walker, it| file_calls::set_permissions(walker, &it.after(usize::from(walker.language() != Language::Php)))
-        }
+        "chmod" => |walker, it| {
+            file_calls::set_permissions(
+                walker,
+                &it.after(usize::from(walker.language() != Language::Php)),
+            )
+        },
         "chdir" | "setwd" | "cd" => paths::enter,
         "glob" => paths::glob,
         "home" | "homedir" => paths::home,
@@ -122,14 +137,15 @@ fn by_last_name(name: &str) -> Option<Handler> {
         "joinpath" | "catfile" => paths::concatenate,
         "dirname" => paths::folder_of,
         "basename" => paths::name_of,
-        "tmpdir" | "mktmpdir" | "tempdir" | "tempfile" | "sys_get_temp_dir" | "tempnam" => paths::temporary,
+        "tmpdir" | "mktmpdir" | "tempdir" | "tempfile" | "sys_get_temp_dir" | "tempnam" => {
+            paths::temporary
+        }
         "getenv" => runtime::environment_variable,
         "decode_base64" | "base64_decode" | "decode64" | "strict_decode64" => text::from_base64,
         "pack" | "hex2bin" | "gzinflate" | "str_rot13" => text::decoded,
         "keys" | "array_keys" | "names" => |walker, it| walker.view(it.at(0), View::Keys),
-        "length" | "strlen" | "count" | "nchar" | "defined" | "exists" | "isset" | "empty" | "scalar" | "exist" => {
-            measure
-        }
+        "length" | "strlen" | "count" | "nchar" | "defined" | "exists" | "isset" | "empty"
+        | "scalar" | "exist" => measure,
         _ => return None,
     })
 }
@@ -144,7 +160,9 @@ fn socket(walker: &mut Walker, it: &Arguments) -> Value {
 /// Perl names the handle first.
 fn print(walker: &mut Walker, it: &Arguments) -> Value {
     match it.at(0) {
-        handle @ (Value::File(..) | Value::Connection(_) | Value::Process(_)) if it.list.len() > 1 => {
+        handle @ (Value::File(..) | Value::Connection(_) | Value::Process(_))
+            if it.list.len() > 1 =>
+        {
             walker.pipe(&Value::List(it.after(1).list), handle)
         }
         _ => runtime::print(walker, it),
@@ -153,36 +171,56 @@ fn print(walker: &mut Walker, it: &Arguments) -> Value {
 
 /// One string is for a shell, and several are a program and its arguments.
 fn command(walker: &mut Walker, it: &Arguments, output_mode: OutputMode) -> Value {
-    let has_more =
-        walker.language() != Language::Php && matches!(it.at(1), Value::Text(_) | Value::Path(_) | Value::List(_));
+    let has_more = walker.language() != Language::Php
+        && matches!(it.at(1), Value::Text(_) | Value::Path(_) | Value::List(_));
     let is_line = it.at(0).as_text().is_some() && !has_more;
-    if is_line { walker.start_line(it, output_mode) } else { walker.start(&it.list, it, output_mode) }
+    if is_line {
+        walker.start_line(it, output_mode)
+    } else {
+        walker.start(&it.list, it, output_mode)
+    }
 }
 
 fn is_address(value: &Value) -> bool {
-    value.as_text().is_some_and(|text| text.starts_with("http://") || text.starts_with("https://"))
+    value
+        .as_text()
+        .is_some_and(|text| text.starts_with("http://") || text.starts_with("https://"))
 }
 
 fn read(walker: &mut Walker, it: &Arguments) -> Value {
     let contents = match it.at(0) {
-        address if is_address(address) => network_calls::fetch(walker, &Arguments::of(vec![address.clone()])),
+        address if is_address(address) => {
+            network_calls::fetch(walker, &Arguments::of(vec![address.clone()]))
+        }
         Value::Text(path) if path == "php://stdin" => Value::Text(shell::stdin(walker.cx)),
         stream @ (Value::Process(_) | Value::Connection(_)) => Value::Text(walker.text(stream)),
         file => file_calls::read(walker, &Arguments::of(vec![file.clone()])),
     };
-    it.callback().map(|block| walker.call(block, &Arguments::of(vec![contents.clone()])));
+    it.callback()
+        .map(|block| walker.call(block, &Arguments::of(vec![contents.clone()])));
     contents
 }
 
 fn open(walker: &mut Walker, it: &Arguments) -> Value {
-    let file = if is_address(it.at(0)) { read(walker, it) } else { file_calls::open(walker, it) };
-    it.callback().map_or_else(|| file.clone(), |block| walker.call(block, &Arguments::of(vec![file.clone()])))
+    let file = if is_address(it.at(0)) {
+        read(walker, it)
+    } else {
+        file_calls::open(walker, it)
+    };
+    it.callback().map_or_else(
+        || file.clone(),
+        |block| walker.call(block, &Arguments::of(vec![file.clone()])),
+    )
 }
 
 /// The mode is a sign, either by itself or at the start of the path.
 fn perl_open(walker: &mut Walker, it: &Arguments) -> Value {
     let first = walker.text(it.at(0));
-    let target = if it.list.len() > 1 { walker.text(&Value::List(it.after(1).list)) } else { first.clone() };
+    let target = if it.list.len() > 1 {
+        walker.text(&Value::List(it.after(1).list))
+    } else {
+        first.clone()
+    };
     let target = Value::text(target.trim_matches(['<', '>', '+', '|', ' ']));
     match first.trim() {
         mode if mode.contains('&') => Value::Nothing,
@@ -195,11 +233,23 @@ fn perl_open(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 fn remove_files(walker: &mut Walker, it: &Arguments) -> Value {
-    remove(walker, it, if it.option("recursive").is_some() { Depth::Tree } else { Depth::Files })
+    remove(
+        walker,
+        it,
+        if it.option("recursive").is_some() {
+            Depth::Tree
+        } else {
+            Depth::Files
+        },
+    )
 }
 
 fn remove(walker: &mut Walker, it: &Arguments, depth: Depth) -> Value {
-    for target in it.list.iter().filter(|target| !matches!(target, Value::Map(_) | Value::Bool(_) | Value::Number(_))) {
+    for target in it
+        .list
+        .iter()
+        .filter(|target| !matches!(target, Value::Map(_) | Value::Bool(_) | Value::Number(_)))
+    {
         // R expands `~` in every path.
         let target = match target {
             Value::Text(_) if walker.language() == Language::R => {

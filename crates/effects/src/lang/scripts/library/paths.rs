@@ -23,8 +23,8 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             absolute(walker, &Arguments::of(vec![path]))
         },
         "os.path.abspath" | "os.path.realpath" | "fs.realpath" => absolute,
-        "os.path.normpath" | "path.normalize" | "os.fspath" | "os.path.relpath" | "url.fileURLToPath"
-        | "url.pathToFileURL" | "require.resolve" => first,
+        "os.path.normpath" | "path.normalize" | "os.fspath" | "os.path.relpath"
+        | "url.fileURLToPath" | "url.pathToFileURL" | "require.resolve" => first,
         "os.path.dirname" | "path.dirname" => folder_of,
         "os.path.basename" | "path.basename" => name_of,
         "os.path.expanduser" => expand_home,
@@ -33,7 +33,9 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "pathlib.Path.home" => |walker, _| Value::Path(shell::home(walker.cx)),
         "os.getcwd" | "process.cwd" | "Deno.cwd" => working_folder,
         "pathlib.Path.cwd" => |walker, _| Value::Path(walker.cx.state.shell.cwd.to_text()),
-        "os.chdir" | "process.chdir" | "Deno.chdir" | "contextlib.chdir" | "shell.cd" | "zx.cd" => enter,
+        "os.chdir" | "process.chdir" | "Deno.chdir" | "contextlib.chdir" | "shell.cd" | "zx.cd" => {
+            enter
+        }
         "os.tmpdir" | "tempfile.gettempdir" => |_, _| Value::text(sym("/tmp")),
         "tempfile.mkdtemp"
         | "tempfile.mktemp"
@@ -56,7 +58,8 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         "os.scandir" => children,
         "os.walk" => walk,
         "glob.glob" | "glob.iglob" | "glob" | "fs.glob" | "glob.globby" => glob,
-        "os.path.exists" | "os.path.isfile" | "os.path.isdir" | "fs.exists" | "fs.access" | "os.access" => exists,
+        "os.path.exists" | "os.path.isfile" | "os.path.isdir" | "fs.exists" | "fs.access"
+        | "os.access" => exists,
         "os.stat" | "fs.stat" | "fs.lstat" | "os.path.getsize" | "os.path.getmtime" => measure,
         _ => return None,
     })
@@ -67,7 +70,8 @@ fn expand_variables(walker: &mut Walker, it: &Arguments) -> Value {
     let mut pieces = text.split('$');
     let mut expanded = pieces.next().unwrap_or(sym("")).to_owned();
     for piece in pieces.map(|piece| piece.trim_start_matches('{')) {
-        let rest = piece.trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
+        let rest =
+            piece.trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
         let value = walker.environment_variable(piece.strip_suffix(rest).unwrap_or(piece));
         expanded += &(walker.text(&value) + rest.strip_prefix('}').unwrap_or(rest));
     }
@@ -87,8 +91,12 @@ pub(super) fn method(name: &str) -> Option<Handler> {
         "chmod" => file_calls::set_permissions,
         "rename" | "replace" | "move" => file_calls::rename,
         "copy" => file_calls::copy,
-        "symlink_to" => |walker, it| walker.transfer(&it.with_first(it.at(1).clone()), Transfer::SymbolicLink),
-        "hardlink_to" => |walker, it| walker.transfer(&it.with_first(it.at(1).clone()), Transfer::HardLink),
+        "symlink_to" => {
+            |walker, it| walker.transfer(&it.with_first(it.at(1).clone()), Transfer::SymbolicLink)
+        }
+        "hardlink_to" => {
+            |walker, it| walker.transfer(&it.with_first(it.at(1).clone()), Transfer::HardLink)
+        }
         "joinpath" | "join" => |walker, it| Value::Path(walker.join_paths(&it.list)),
         "resolve" | "absolute" => absolute,
         "expanduser" => expand_home,
@@ -100,7 +108,9 @@ pub(super) fn method(name: &str) -> Option<Handler> {
         },
         "with_suffix" => |walker, it| {
             let suffix = walker.text(it.at(1));
-            walker.map_path(it.at(0), |path| path.parent().join(stem(path.file_name())) + &suffix)
+            walker.map_path(it.at(0), |path| {
+                path.parent().join(stem(path.file_name())) + &suffix
+            })
         },
         "iterdir" | "children" => children,
         "glob" => |walker, it| below(walker, it, sym("")),
@@ -113,12 +123,20 @@ pub(super) fn method(name: &str) -> Option<Handler> {
 }
 
 fn stem(name: &SymStr) -> &SymStr {
-    name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(name)
+    name.rsplit_once('.')
+        .map(|(stem, _)| stem)
+        .filter(|stem| !stem.is_empty())
+        .unwrap_or(name)
 }
 
 /// A join in which an absolute part does not start the path afresh.
 pub(super) fn concatenate(walker: &mut Walker, it: &Arguments) -> Value {
-    let parts: Vec<Value> = it.list.iter().filter(|part| part.as_text() != Some(sym(""))).cloned().collect();
+    let parts: Vec<Value> = it
+        .list
+        .iter()
+        .filter(|part| part.as_text() != Some(sym("")))
+        .cloned()
+        .collect();
     walker.joined(&parts, sym("/"))
 }
 
@@ -129,7 +147,14 @@ pub(super) fn absolute(walker: &mut Walker, it: &Arguments) -> Value {
 }
 
 pub(super) fn folder_of(walker: &mut Walker, it: &Arguments) -> Value {
-    walker.map_path(it.at(0), |path| if path.contains('/') || path.is_known() { path.parent() } else { path }.into())
+    walker.map_path(it.at(0), |path| {
+        if path.contains('/') || path.is_known() {
+            path.parent()
+        } else {
+            path
+        }
+        .into()
+    })
 }
 
 pub(super) fn name_of(walker: &mut Walker, it: &Arguments) -> Value {
@@ -155,13 +180,19 @@ pub(super) fn working_folder(walker: &mut Walker, _: &Arguments) -> Value {
 
 pub(super) fn enter(walker: &mut Walker, it: &Arguments) -> Value {
     let folder = walker.path(it.at(0));
-    let folder = if walker.is_established() { walker.computed_as_words(&folder) } else { folder };
+    let folder = if walker.is_established() {
+        walker.computed_as_words(&folder)
+    } else {
+        folder
+    };
     shell::enter(walker.cx, &folder);
     Value::Nothing
 }
 
 pub(super) fn temporary(walker: &mut Walker, it: &Arguments) -> Value {
-    let folder = it.option("dir").map_or_else(|| sym!["/tmp"], |folder| walker.text(folder));
+    let folder = it
+        .option("dir")
+        .map_or_else(|| sym!["/tmp"], |folder| walker.text(folder));
     let folder = walker.computed_as_words(&folder);
     Value::Path(folder.join(&sym!["tmp", holes::WORD]))
 }
@@ -174,18 +205,29 @@ fn temporary_file(walker: &mut Walker, it: &Arguments) -> Value {
 fn exists(walker: &mut Walker, it: &Arguments) -> Value {
     let path = walker.text(it.at(0));
     let path = files::single_path(walker.cx, &path);
-    walker.cx.state.tested.insert(path.clone(), Tested::Existence);
+    walker
+        .cx
+        .state
+        .tested
+        .insert(path.clone(), Tested::Existence);
     walker.cx.state.tested.insert(path, Tested::Absence);
     Value::word()
 }
 
 fn children(walker: &mut Walker, it: &Arguments) -> Value {
-    let folder = if it.list.is_empty() { sym!["."] } else { walker.text(it.at(0)) };
+    let folder = if it.list.is_empty() {
+        sym!["."]
+    } else {
+        walker.text(it.at(0))
+    };
     Value::Path(folder.join(walker.any_name())).many()
 }
 
 fn walk(walker: &mut Walker, it: &Arguments) -> Value {
-    let folders = like(it.at(0), walker.text(it.get(0, "top")).join(sym("**").with_globs()));
+    let folders = like(
+        it.at(0),
+        walker.text(it.get(0, "top")).join(sym("**").with_globs()),
+    );
     let names = Value::Text(walker.any_name()).many();
     Value::List(vec![folders, names.clone(), names]).many()
 }
@@ -204,7 +246,11 @@ fn below(walker: &mut Walker, it: &Arguments, depth: &SymStr) -> Value {
 }
 
 fn like(model: &Value, path: SymString) -> Value {
-    if matches!(model, Value::Path(_)) { Value::Path(path) } else { Value::Text(path) }
+    if matches!(model, Value::Path(_)) {
+        Value::Path(path)
+    } else {
+        Value::Text(path)
+    }
 }
 
 impl Walker<'_, '_> {
@@ -225,7 +271,11 @@ impl Walker<'_, '_> {
         for part in parts {
             let part = self.text(part);
             path = self.map_text(&part, |_, part| {
-                if path.is_empty() || part.starts_with('/') { part.to_owned() } else { path.join(part) }
+                if path.is_empty() || part.starts_with('/') {
+                    part.to_owned()
+                } else {
+                    path.join(part)
+                }
             });
         }
         if path.is_empty() { sym!["."] } else { path }
@@ -237,12 +287,23 @@ impl Walker<'_, '_> {
         match member {
             "parent" => folder_of(self, &it),
             "parents" => {
-                let levels = path.as_text().map_or(0, |path| path.matches('/').count()).clamp(6, 64);
-                let above = std::iter::successors(Some(it), |it| Some(Arguments::of(vec![folder_of(self, it)])));
+                let levels = path
+                    .as_text()
+                    .map_or(0, |path| path.matches('/').count())
+                    .clamp(6, 64);
+                let above = std::iter::successors(Some(it), |it| {
+                    Some(Arguments::of(vec![folder_of(self, it)]))
+                });
                 Value::List(above.skip(1).take(levels).flat_map(|it| it.list).collect())
             }
             // A temporary folder's `name` is its whole path.
-            "name" if path.as_text().is_some_and(|path| path.ends_with(sym!["/tmp", holes::WORD].as_str())) => path,
+            "name"
+                if path
+                    .as_text()
+                    .is_some_and(|path| path.ends_with(sym!["/tmp", holes::WORD].as_str())) =>
+            {
+                path
+            }
             "name" => {
                 let name = name_of(self, &it);
                 Value::Text(self.text(&name))

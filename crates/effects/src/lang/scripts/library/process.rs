@@ -18,7 +18,9 @@ use crate::value::{Join, SymStr, SymString, holes, sym};
 
 /// What `fork` gives.
 const FORKED: &str = "fork()";
-const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ash", "ksh", "fish", "cmd", "cmd.exe"];
+const SHELLS: &[&str] = &[
+    "sh", "bash", "zsh", "dash", "ash", "ksh", "fish", "cmd", "cmd.exe",
+];
 
 #[derive(Clone)]
 enum CommandLine {
@@ -31,9 +33,13 @@ impl CommandLine {
         match self {
             Self::Line(line) => launch::run_in_shell(cx, sym("a shell command in the code"), line),
             Self::Words(words) => {
-                let (first, rest) = words.split_first().map_or((sym(""), &[][..]), |(first, rest)| (first, rest));
+                let (first, rest) = words
+                    .split_first()
+                    .map_or((sym(""), &[][..]), |(first, rest)| (first, rest));
                 let programs = cx.holes.alternatives(first);
-                flow::one_of(cx, programs, |cx, program| launch::run_child(cx, wrapper, &[&[program], rest].concat()));
+                flow::one_of(cx, programs, |cx, program| {
+                    launch::run_child(cx, wrapper, &[&[program], rest].concat())
+                });
             }
         }
     }
@@ -76,23 +82,41 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         | "execa.execaCommand"
         | "pexpect.run"
         | "pexpect.spawn" => |walker, it| walker.start_line(it, OutputMode::Captured),
-        "child_process.execSync" => |walker, it| walker.start_line(&checked(it), OutputMode::Captured),
-        "child_process.execFileSync" => |walker, it| spawn(walker, &checked(it)),
-        "subprocess.check_call" => {
-            |walker, it| walker.start(&[it.get(0, "args").clone()], &checked(it), OutputMode::Printed)
+        "child_process.execSync" => {
+            |walker, it| walker.start_line(&checked(it), OutputMode::Captured)
         }
-        "asyncio.create_subprocess_shell" => |walker, it| walker.start_line(it, OutputMode::Printed),
-        "$" | "Bun.$" | "zx.$" | "execa.$" => |walker, it| walker.start_line(it, OutputMode::Offered),
+        "child_process.execFileSync" => |walker, it| spawn(walker, &checked(it)),
+        "subprocess.check_call" => |walker, it| {
+            walker.start(
+                &[it.get(0, "args").clone()],
+                &checked(it),
+                OutputMode::Printed,
+            )
+        },
+        "asyncio.create_subprocess_shell" => {
+            |walker, it| walker.start_line(it, OutputMode::Printed)
+        }
+        "$" | "Bun.$" | "zx.$" | "execa.$" => {
+            |walker, it| walker.start_line(it, OutputMode::Offered)
+        }
         "subprocess.run" | "subprocess.call" | "subprocess.Popen" | "pty.spawn" => {
             |walker, it| walker.start(&[it.get(0, "args").clone()], it, OutputMode::Printed)
         }
-        "subprocess.check_output" => {
-            |walker, it| walker.start(&[it.get(0, "args").clone()], &checked(it), OutputMode::Captured)
+        "subprocess.check_output" => |walker, it| {
+            walker.start(
+                &[it.get(0, "args").clone()],
+                &checked(it),
+                OutputMode::Captured,
+            )
+        },
+        "asyncio.create_subprocess_exec" => {
+            |walker, it| walker.start(&it.list, it, OutputMode::Printed)
         }
-        "asyncio.create_subprocess_exec" => |walker, it| walker.start(&it.list, it, OutputMode::Printed),
-        "os.execv" | "os.execvp" | "os.execve" | "os.execvpe" | "os.execl" | "os.execlp" | "os.posix_spawn"
-        | "os.posix_spawnp" => replace_process,
-        "os.spawnv" | "os.spawnvp" | "os.spawnl" | "os.spawnlp" => |walker, it| replace_process(walker, &it.after(1)),
+        "os.execv" | "os.execvp" | "os.execve" | "os.execvpe" | "os.execl" | "os.execlp"
+        | "os.posix_spawn" | "os.posix_spawnp" => replace_process,
+        "os.spawnv" | "os.spawnvp" | "os.spawnl" | "os.spawnlp" => {
+            |walker, it| replace_process(walker, &it.after(1))
+        }
         "child_process.spawn"
         | "child_process.execFile"
         | "execa"
@@ -105,7 +129,13 @@ pub(super) fn function(name: &str) -> Option<Handler> {
             let words = [Value::text(sym("node")), it.at(0).clone(), it.at(1).clone()];
             walker.start(&words, it, OutputMode::Printed)
         },
-        "shell.rm" => |walker, it| walker.start(&it.with_first(Value::text(sym("rm"))).list, it, OutputMode::Printed),
+        "shell.rm" => |walker, it| {
+            walker.start(
+                &it.with_first(Value::text(sym("rm"))).list,
+                it,
+                OutputMode::Printed,
+            )
+        },
         "os.fork" => fork,
         "os.dup2" => |walker, it| {
             walker.wire(it.at(0));
@@ -122,8 +152,11 @@ pub(super) fn function(name: &str) -> Option<Handler> {
         },
         "shlex.quote" | "pipes.quote" => quote,
         "shlex.join" | "subprocess.list2cmdline" => |walker, it| {
-            let words: Vec<Value> =
-                walker.spread(it.at(0)).into_iter().map(|word| quote(walker, &Arguments::of(vec![word]))).collect();
+            let words: Vec<Value> = walker
+                .spread(it.at(0))
+                .into_iter()
+                .map(|word| quote(walker, &Arguments::of(vec![word])))
+                .collect();
             walker.joined(&words, sym(" "))
         },
         "shutil.which" | "Bun.which" | "util.promisify" => first,
@@ -148,7 +181,11 @@ pub(super) fn quote(walker: &mut Walker, it: &Arguments) -> Value {
 
 /// The first of the arguments is only what the program is told to call itself.
 fn replace_process(walker: &mut Walker, it: &Arguments) -> Value {
-    let given = walker.words(&it.after(1).list).into_iter().skip(1).map(Value::Text);
+    let given = walker
+        .words(&it.after(1).list)
+        .into_iter()
+        .skip(1)
+        .map(Value::Text);
     let words: Vec<Value> = [it.at(0).clone()].into_iter().chain(given).collect();
     walker.start(&words, it, OutputMode::Printed)
 }
@@ -176,9 +213,15 @@ impl Walker<'_, '_> {
     fn with_known_program(&mut self, line: &SymStr) -> SymString {
         self.map_text(line, |walker, line| {
             let (program, rest) = line.trim_start().split_once(' ').unwrap_or((line, sym("")));
-            let is_wholly_unknown = line.chars().all(|letter| holes::is_hole(letter) || letter.is_whitespace());
+            let is_wholly_unknown = line
+                .chars()
+                .all(|letter| holes::is_hole(letter) || letter.is_whitespace());
             let program = program.replace(|letter| walker.is_computed(letter), holes::WORD);
-            if is_wholly_unknown { line.to_owned() } else { sym![program, " ", rest] }
+            if is_wholly_unknown {
+                line.to_owned()
+            } else {
+                sym![program, " ", rest]
+            }
         })
     }
 
@@ -187,7 +230,12 @@ impl Walker<'_, '_> {
         self.launch(CommandLine::Line(line), it, output_mode)
     }
 
-    pub(super) fn start(&mut self, words: &[Value], it: &Arguments, output_mode: OutputMode) -> Value {
+    pub(super) fn start(
+        &mut self,
+        words: &[Value],
+        it: &Arguments,
+        output_mode: OutputMode,
+    ) -> Value {
         let words = self.words(words);
         let command = if it.option("shell").is_some() {
             CommandLine::Line(words.join_with(" "))
@@ -214,9 +262,14 @@ impl Walker<'_, '_> {
             None => output_mode,
         };
         let cwd = it.option("cwd").map(|folder| self.path(folder));
-        let environment = it.option("env").map(|given| self.entries(given)).unwrap_or_default();
+        let environment = it
+            .option("env")
+            .map(|given| self.entries(given))
+            .unwrap_or_default();
         let environment = environment.into_iter().filter(|(name, _)| name.is_known());
-        let environment = environment.map(|(name, value)| (name, self.text(&value))).collect();
+        let environment = environment
+            .map(|(name, value)| (name, self.text(&value)))
+            .collect();
         let input = match (it.option("input"), stdin) {
             (Some(input), _) => Some(self.text(input)),
             (None, Some(from @ (Value::File(..) | Value::Process(_)))) => Some(self.text(&from)),
@@ -246,10 +299,16 @@ impl Walker<'_, '_> {
     /// The command with whatever is not worth an ask taken for a plain word.
     fn judged(&mut self, command: CommandLine) -> CommandLine {
         match command {
-            CommandLine::Line(line) if self.is_established() => CommandLine::Line(self.computed_as_words(&line)),
+            CommandLine::Line(line) if self.is_established() => {
+                CommandLine::Line(self.computed_as_words(&line))
+            }
             CommandLine::Line(line) => CommandLine::Line(self.with_known_program(&line)),
             CommandLine::Words(mut words) => {
-                let count = if self.is_established() { words.len() } else { 1 };
+                let count = if self.is_established() {
+                    words.len()
+                } else {
+                    1
+                };
                 for word in words.iter_mut().take(count) {
                     *word = self.computed_as_words(word);
                 }
@@ -259,7 +318,14 @@ impl Walker<'_, '_> {
     }
 
     fn run_process(&mut self, id: usize, input: Option<&SymStr>) {
-        let Process { command, cwd, environment, output_mode, is_checked, .. } = self.resources.processes[id].clone();
+        let Process {
+            command,
+            cwd,
+            environment,
+            output_mode,
+            is_checked,
+            ..
+        } = self.resources.processes[id].clone();
         let program = match &command {
             CommandLine::Line(line) => line.split_whitespace().next().unwrap_or(sym("")),
             CommandLine::Words(words) => words.first().map_or(sym(""), SymString::as_text),
@@ -270,7 +336,13 @@ impl Walker<'_, '_> {
         {
             return network::reverse_shell(self.cx, &host);
         }
-        let cwd = cwd.map(|folder| if self.is_established() { self.computed_as_words(&folder) } else { folder });
+        let cwd = cwd.map(|folder| {
+            if self.is_established() {
+                self.computed_as_words(&folder)
+            } else {
+                folder
+            }
+        });
         let wrapper = SymString::from_outside(&program.file_name().shown());
         let output = shell::capture_with_status(self.cx, |cx| {
             if let Some(folder) = &cwd {
@@ -305,7 +377,11 @@ impl Walker<'_, '_> {
     pub fn discard(&mut self, value: &Value) {
         // A child that does not ask whether it is one goes round the loop too.
         if matches!(value, Value::Named(name) if name == FORKED) && self.is_in_open_loop() {
-            self.cx.recorder.effect(EffectKind::Attack, sym("fork"), Facts::NONE.technique(Technique::ForkBomb));
+            self.cx.recorder.effect(
+                EffectKind::Attack,
+                sym("fork"),
+                Facts::NONE.technique(Technique::ForkBomb),
+            );
         }
         if let Value::Process(id) = value
             && self.resources.processes[*id].output_mode == OutputMode::Offered
@@ -314,17 +390,28 @@ impl Walker<'_, '_> {
         }
     }
 
-    pub(super) fn process_method(&mut self, id: usize, name: &str, it: &Arguments) -> Option<Value> {
+    pub(super) fn process_method(
+        &mut self,
+        id: usize,
+        name: &str,
+        it: &Arguments,
+    ) -> Option<Value> {
         let process = Value::Process(id);
-        if matches!(name, "communicate" | "write" | "end" | "send" | "sendline") && it.all().next().is_some() {
+        if matches!(name, "communicate" | "write" | "end" | "send" | "sendline")
+            && it.all().next().is_some()
+        {
             let input = self.text(it.get(0, "input"));
             self.run_process(id, Some(&input));
         }
         Some(match name {
-            "communicate" => Value::List(vec![Value::Text(self.output(id)), Value::text(holes::OUTPUT)]),
+            "communicate" => Value::List(vec![
+                Value::Text(self.output(id)),
+                Value::text(holes::OUTPUT),
+            ]),
             "read" | "text" | "quiet" => Value::Text(self.output(id)),
             "wait" | "poll" | "kill" | "terminate" | "close" => Value::word(),
-            "write" | "end" | "send" | "sendline" | "output" | "spawn" | "nothrow" | "cwd" | "env" => process,
+            "write" | "end" | "send" | "sendline" | "output" | "spawn" | "nothrow" | "cwd"
+            | "env" => process,
             _ => return None,
         })
     }

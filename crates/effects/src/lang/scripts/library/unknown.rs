@@ -23,18 +23,53 @@ const CONTAINERS: &[&str] = &[
     "error", "exception", "buffer", "blob", "file", "array", "data", "params", "reader", "frame", "text", "namespace",
     "counter", "template",
 ];
-const LOGGING: &[&str] = &["log", "debug", "info", "warn", "warning", "error", "critical", "exception", "print"];
+const LOGGING: &[&str] = &[
+    "log",
+    "debug",
+    "info",
+    "warn",
+    "warning",
+    "error",
+    "critical",
+    "exception",
+    "print",
+];
 const EMBEDDED_DATABASES: &[&str] = &["sqlite", "duckdb", "pglite"];
-const CLOUD_LIBRARIES: &[&str] = &["boto3.", "google.cloud.", "azure.", "kubernetes.", "@aws-sdk/", "@google-cloud/"];
+const CLOUD_LIBRARIES: &[&str] = &[
+    "boto3.",
+    "google.cloud.",
+    "azure.",
+    "kubernetes.",
+    "@aws-sdk/",
+    "@google-cloud/",
+];
 /// These call a function that they are given. A server or a command-line library calls only some of its handlers.
-const CALLERS: &[&str] = &["setTimeout", "setImmediate", "nextTick", "Thread", "Process", "submit", "register", "run"];
+const CALLERS: &[&str] = &[
+    "setTimeout",
+    "setImmediate",
+    "nextTick",
+    "Thread",
+    "Process",
+    "submit",
+    "register",
+    "run",
+];
 /// These fetch a credential from where it is kept.
 #[rustfmt::skip]
 const VAULTS: &[&str] = &[
     "get_credentials", "get_frozen_credentials", "get_secret_value", "getSecretValue", "access_secret_version",
     "accessSecretVersion", "get_password", "getPassword",
 ];
-const SAVERS: &[&str] = &["to_csv", "to_json", "to_parquet", "to_excel", "to_pickle", "savefig", "savetxt", "save"];
+const SAVERS: &[&str] = &[
+    "to_csv",
+    "to_json",
+    "to_parquet",
+    "to_excel",
+    "to_pickle",
+    "savefig",
+    "savetxt",
+    "save",
+];
 
 impl Walker<'_, '_> {
     /// `name` is dotted for a library's function, and bare for a method of `receiver`.
@@ -45,41 +80,74 @@ impl Walker<'_, '_> {
                 self.defer(argument);
             }
         }
-        self.resources.has_cloud_client |= CLOUD_LIBRARIES.iter().any(|library| name.starts_with(library));
+        self.resources.has_cloud_client |= CLOUD_LIBRARIES
+            .iter()
+            .any(|library| name.starts_with(library));
         match last {
             "add_argument" => self.resources.declared_options.push(it.clone()),
             "parse_args" if it.list.is_empty() => return self.parsed_options(),
             "configure" if it.all().any(names_memory) => self.resources.has_memory_database = true,
             _ if VAULTS.contains(&last) => {
-                let secret = Secret { is_personal: true, ..Secret::token(&sym![SymString::from_outside(last), "()"]) };
+                let secret = Secret {
+                    is_personal: true,
+                    ..Secret::token(&sym![SymString::from_outside(last), "()"])
+                };
                 return Value::Text(self.cx.holes.add(Origin::Secret(secret)));
             }
             _ if LOGGING.contains(&last) => {
                 super::runtime::print_error(self, it);
             }
             _ if SAVERS.contains(&last) && it.at(0).exact().is_some() => {
-                super::file_calls::write(self, &Arguments::of(vec![it.at(0).clone(), receiver.clone()]));
+                super::file_calls::write(
+                    self,
+                    &Arguments::of(vec![it.at(0).clone(), receiver.clone()]),
+                );
             }
-            _ if EMBEDDED_DATABASES.iter().any(|kind| name.contains(kind)) && self.is_throwaway(it.at(0)) => {
+            _ if EMBEDDED_DATABASES.iter().any(|kind| name.contains(kind))
+                && self.is_throwaway(it.at(0)) =>
+            {
                 return Value::Opaque;
             }
-            _ if it.at(0).as_text().is_some_and(|address| address.ends_with(":memory:") || address == "sqlite://") => {
+            _ if it
+                .at(0)
+                .as_text()
+                .is_some_and(|address| address.ends_with(":memory:") || address == "sqlite://") =>
+            {
                 return Value::Opaque;
             }
-            _ if !(self.is_established() && self.source().is_imported) => self.note_destruction(receiver, last, it),
+            _ if !(self.is_established() && self.source().is_imported) => {
+                self.note_destruction(receiver, last, it)
+            }
             _ => {}
         }
         let mut inputs = self.text(receiver);
         let words = name_words(last);
         let has_word = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
         let is_class = last.starts_with(char::is_uppercase) && !has_word(CONTAINERS);
-        let is_serialiser = has_word(&["dumps", "dump", "stringify", "inspect", "format", "urlencode", "b64encode"]);
-        let uses_all =
-            is_class || has_word(USES) || name.starts_with("jwt.") || (self.is_established() && !is_serialiser);
-        for (key, argument) in
-            it.list.iter().map(|value| ("", value)).chain(it.named.iter().map(|(key, value)| (key.as_str(), value)))
+        let is_serialiser = has_word(&[
+            "dumps",
+            "dump",
+            "stringify",
+            "inspect",
+            "format",
+            "urlencode",
+            "b64encode",
+        ]);
+        let uses_all = is_class
+            || has_word(USES)
+            || name.starts_with("jwt.")
+            || (self.is_established() && !is_serialiser);
+        for (key, argument) in it
+            .list
+            .iter()
+            .map(|value| ("", value))
+            .chain(it.named.iter().map(|(key, value)| (key.as_str(), value)))
         {
-            if uses_all || (is_credential_name(key) && !is_serialiser) || key == "headers" || key == "env" {
+            if uses_all
+                || (is_credential_name(key) && !is_serialiser)
+                || key == "headers"
+                || key == "env"
+            {
                 self.use_value(argument);
             } else {
                 inputs += &self.text(argument);
@@ -94,7 +162,11 @@ impl Walker<'_, '_> {
                 }
             }
         }
-        if is_serialiser { self.derived_from(&inputs) } else { Value::Text(self.cx.holes.derived(&inputs)) }
+        if is_serialiser {
+            self.derived_from(&inputs)
+        } else {
+            Value::Text(self.cx.holes.derived(&inputs))
+        }
     }
 
     pub(super) fn use_value(&mut self, value: &Value) {
@@ -107,7 +179,9 @@ impl Walker<'_, '_> {
         let Some(path) = file.as_text().map(|path| files::single_path(self.cx, path)) else {
             return *file == Value::Nothing;
         };
-        let is_new = path.is_known() && self.cx.host.node(&path).is_none() && self.cx.state.overlay.contains(&path);
+        let is_new = path.is_known()
+            && self.cx.host.node(&path).is_none()
+            && self.cx.state.overlay.contains(&path);
         is_new || files::place(self.cx, &path) == Place::Scratch
     }
 }

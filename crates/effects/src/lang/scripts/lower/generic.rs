@@ -21,9 +21,18 @@ pub(super) fn lower(code: &str, language: Language) -> Lowered {
 }
 
 fn lower_at(code: &str, language: Language, depth: usize) -> Lowered {
-    let mut parser = Parser { tokens: tokens(code, language).into_iter().peekable(), language, depth, is_whole: true };
+    let mut parser = Parser {
+        tokens: tokens(code, language).into_iter().peekable(),
+        language,
+        depth,
+        is_whole: true,
+    };
     let program = Expr::Block(parser.sequence(None));
-    let limit = if parser.is_whole { None } else { Some(super::too_deep()) };
+    let limit = if parser.is_whole {
+        None
+    } else {
+        Some(super::too_deep())
+    };
     Lowered { program, limit }
 }
 
@@ -36,7 +45,9 @@ struct Parser {
 
 impl Parser {
     fn eat(&mut self, signs: &[&str]) -> bool {
-        self.tokens.next_if(|token| matches!(token, Token::Sign(sign) if signs.contains(sign))).is_some()
+        self.tokens
+            .next_if(|token| matches!(token, Token::Sign(sign) if signs.contains(sign)))
+            .is_some()
     }
 
     fn word(&mut self) -> Option<String> {
@@ -62,7 +73,9 @@ impl Parser {
             match self.expression() {
                 Some(expression) => found.push(expression),
                 None => match self.tokens.next() {
-                    Some(Token::Word(word)) if ["while", "for", "foreach"].contains(&word.as_str()) => {
+                    Some(Token::Word(word))
+                        if ["while", "for", "foreach"].contains(&word.as_str()) =>
+                    {
                         let rounds = self.rounds(&word, &mut found);
                         found.push(rounds);
                     }
@@ -78,14 +91,19 @@ impl Parser {
         let head = self.expression().unwrap_or(Expr::Nothing);
         let body = match self.tokens.peek() {
             Some(Token::Sign("{")) => self.expression(),
-            _ => before.pop_if(|statement| self.language == Perl && matches!(statement, Expr::Call(..))),
+            _ => before
+                .pop_if(|statement| self.language == Perl && matches!(statement, Expr::Call(..))),
         };
         let body = body.unwrap_or(Expr::Nothing);
         let (target, items) = match head {
             _ if keyword == "while" => return Expr::Block(vec![head, body]).repeated(),
             // Perl's `for $item (..)`, and PHP's `foreach (.. as $item)`.
-            Expr::Call(item, items) if matches!(&*item, Expr::Name(name) if name.starts_with('$')) => (*item, items),
-            Expr::List(mut parts) if self.language == Php => (parts.pop().unwrap_or(Expr::Nothing), parts),
+            Expr::Call(item, items) if matches!(&*item, Expr::Name(name) if name.starts_with('$')) => {
+                (*item, items)
+            }
+            Expr::List(mut parts) if self.language == Php => {
+                (parts.pop().unwrap_or(Expr::Nothing), parts)
+            }
             items => (Expr::name("$_"), vec![items]),
         };
         let items = Expr::List(items).member("flat").call(Vec::new());
@@ -95,7 +113,11 @@ impl Parser {
     /// Takes no token when it gives `None`.
     fn expression(&mut self) -> Option<Expr> {
         let outer = self.depth;
-        let expression = if self.deeper() { self.operation() } else { None };
+        let expression = if self.deeper() {
+            self.operation()
+        } else {
+            None
+        };
         self.depth = outer;
         expression
     }
@@ -121,7 +143,13 @@ impl Parser {
         } else if self.eat(&["=", "<-"]) {
             Expr::assign
         } else if self.eat(&["=>", ":"]) {
-            |key, value| if let Expr::Name(name) = key { Expr::text(&name).pair(value) } else { key.pair(value) }
+            |key, value| {
+                if let Expr::Name(name) = key {
+                    Expr::text(&name).pair(value)
+                } else {
+                    key.pair(value)
+                }
+            }
         } else {
             return Some(left);
         };
@@ -142,7 +170,8 @@ impl Parser {
                 });
             }
         }
-        let is_shell_script = self.language == AppleScript && self.tokens.peek() == Some(&Token::Word("do".into()));
+        let is_shell_script =
+            self.language == AppleScript && self.tokens.peek() == Some(&Token::Word("do".into()));
         if !self.is_at_value() && !is_shell_script {
             return None;
         }
@@ -151,7 +180,9 @@ impl Parser {
             Token::Text(text) => Expr::text(&text),
             Token::Template(raw) => self.template(&raw),
             Token::Command(raw) => Expr::name("shell_exec").call(vec![self.template(&raw)]),
-            Token::Words(words) => Expr::List(words.into_iter().map(|word| Expr::text(&word)).collect()),
+            Token::Words(words) => {
+                Expr::List(words.into_iter().map(|word| Expr::text(&word)).collect())
+            }
             Token::Input(handle) => {
                 let handle = if handle.is_empty() { "ARGF" } else { &handle };
                 Expr::name("$_").assign(Expr::name(handle).member("read").call(Vec::new()))
@@ -162,13 +193,21 @@ impl Parser {
 
     fn named(&mut self, word: String) -> Expr {
         match word.as_str() {
-            _ if DECLARATIONS.contains(&word.as_str()) => self.expression().unwrap_or(Expr::Nothing),
-            _ if DEFINITIONS.contains(&word.as_str()) => self.word().map_or(Expr::Nothing, |_| Expr::Nothing),
+            _ if DECLARATIONS.contains(&word.as_str()) => {
+                self.expression().unwrap_or(Expr::Nothing)
+            }
+            _ if DEFINITIONS.contains(&word.as_str()) => {
+                self.word().map_or(Expr::Nothing, |_| Expr::Nothing)
+            }
             _ if word.starts_with(|letter: char| letter.is_ascii_digit()) => number(&word),
             "true" | "TRUE" | "T" => Expr::Bool(true),
             "false" | "FALSE" => Expr::Bool(false),
             "do" => {
-                while self.tokens.next_if(|next| matches!(next, Token::Word(it) if it.starts_with('s'))).is_some() {}
+                while self
+                    .tokens
+                    .next_if(|next| matches!(next, Token::Word(it) if it.starts_with('s')))
+                    .is_some()
+                {}
                 Expr::name("system").call(self.expression().into_iter().collect())
             }
             _ if word.starts_with('$') || word.starts_with(char::is_uppercase) => identifier(&word),
@@ -200,7 +239,9 @@ impl Parser {
             return callee;
         }
         match (self.language, name.as_str(), arguments.as_slice()) {
-            (Perl, "open", [handle, rest @ ..]) => handle.clone().assign(Expr::name("perl_open").call(rest.to_vec())),
+            (Perl, "open", [handle, rest @ ..]) => handle
+                .clone()
+                .assign(Expr::name("perl_open").call(rest.to_vec())),
             (R | Julia, ..) => callee.call(arguments.into_iter().map(as_keyword).collect()),
             _ => callee.call(arguments),
         }
@@ -214,7 +255,8 @@ impl Parser {
         };
         loop {
             let is_indexable = matches!(value, Expr::Name(_) | Expr::Index(..) | Expr::Call(..));
-            let is_hash = self.language == Perl && matches!(&value, Expr::Name(name) if name.starts_with('$'));
+            let is_hash = self.language == Perl
+                && matches!(&value, Expr::Name(name) if name.starts_with('$'));
             value = if !self.deeper() {
                 return value;
             } else if self.eat(members) {
@@ -235,7 +277,9 @@ impl Parser {
                 value.call(self.sequence(Some(")")))
             } else if let Some(block) = self.ruby_block() {
                 match value {
-                    Expr::Call(callee, arguments) => callee.call(arguments.into_iter().chain([block]).collect()),
+                    Expr::Call(callee, arguments) => {
+                        callee.call(arguments.into_iter().chain([block]).collect())
+                    }
                     value => value.call(vec![block]),
                 }
             } else {
@@ -246,12 +290,22 @@ impl Parser {
 
     /// `{ |item| .. }`, or the first line of `do |item|`, whose body follows as ordinary statements.
     fn ruby_block(&mut self) -> Option<Expr> {
-        let is_block = |token: &Token| matches!(token, Token::Sign("{")) || *token == Token::Word("do".into());
-        let is_braced = self.tokens.next_if(|token| self.language == Ruby && is_block(token))? == Token::Sign("{");
-        let parameter = self.tokens.next_if_eq(&Token::Other).and_then(|_| self.word());
+        let is_block =
+            |token: &Token| matches!(token, Token::Sign("{")) || *token == Token::Word("do".into());
+        let is_braced = self
+            .tokens
+            .next_if(|token| self.language == Ruby && is_block(token))?
+            == Token::Sign("{");
+        let parameter = self
+            .tokens
+            .next_if_eq(&Token::Other)
+            .and_then(|_| self.word());
         let parameter = parameter.map_or(Expr::Nothing, Expr::Name);
         Some(if is_braced {
-            Expr::function(vec![parameter], Expr::Return(Expr::Block(self.sequence(Some("}"))).into()))
+            Expr::function(
+                vec![parameter],
+                Expr::Return(Expr::Block(self.sequence(Some("}"))).into()),
+            )
         } else {
             Expr::function(vec![Expr::name("do")], parameter.assign(Expr::name("do")))
         })
@@ -268,16 +322,27 @@ impl Parser {
             let starts_code = match letter {
                 '#' => self.language == Ruby && after.starts_with('{'),
                 '@' => self.language == Perl && after.starts_with('{'),
-                _ => has_variables && after.starts_with(if self.language == Julia { '(' } else { '{' }),
+                _ => {
+                    has_variables
+                        && after.starts_with(if self.language == Julia { '(' } else { '{' })
+                }
             };
             let code = if starts_code {
                 let (code, after) = delimited(after);
                 rest = after;
                 let is_variable = has_variables && self.language != Julia;
-                if is_variable { format!("${code}") } else { code.to_owned() }
+                if is_variable {
+                    format!("${code}")
+                } else {
+                    code.to_owned()
+                }
             } else if has_variables && after.starts_with(is_word_letter) {
                 let end = after.trim_start_matches(is_word_letter);
-                rest = if end.starts_with(['{', '[']) { delimited(end).1 } else { end };
+                rest = if end.starts_with(['{', '[']) {
+                    delimited(end).1
+                } else {
+                    end
+                };
                 let sigil = if self.language == Julia { "" } else { "$" };
                 format!("{sigil}{}", after.strip_suffix(rest).unwrap_or(after))
             } else {

@@ -17,7 +17,10 @@ struct JavaScript<'a> {
 
 impl Grammar for JavaScript<'_> {
     fn lower(&self, node: Node) -> Expr {
-        self.source.nested(|| self.statement(node).unwrap_or_else(|| self.expression(node)))
+        self.source.nested(|| {
+            self.statement(node)
+                .unwrap_or_else(|| self.expression(node))
+        })
     }
 }
 
@@ -26,10 +29,18 @@ impl JavaScript<'_> {
     fn block(&self, node: Node) -> Expr {
         let mut statements = children(node);
         statements.sort_by_key(|statement| {
-            let declared = statement.child_by_field_name("declaration").unwrap_or(*statement);
-            !declared.kind().ends_with("function_declaration") && statement.kind() != "import_statement"
+            let declared = statement
+                .child_by_field_name("declaration")
+                .unwrap_or(*statement);
+            !declared.kind().ends_with("function_declaration")
+                && statement.kind() != "import_statement"
         });
-        Expr::Block(statements.into_iter().map(|statement| self.lower(statement)).collect())
+        Expr::Block(
+            statements
+                .into_iter()
+                .map(|statement| self.lower(statement))
+                .collect(),
+        )
     }
 
     fn statement(&self, node: Node) -> Option<Expr> {
@@ -57,32 +68,42 @@ impl JavaScript<'_> {
                 field("condition").choose(field("consequence"), field("alternative"))
             }
             "switch_statement" => self.switch(node),
-            "catch_clause" => {
-                Expr::Block(vec![field("parameter").declare(Expr::Other(Vec::new())), field("body")]).maybe()
-            }
+            "catch_clause" => Expr::Block(vec![
+                field("parameter").declare(Expr::Other(Vec::new())),
+                field("body"),
+            ])
+            .maybe(),
             "for_in_statement" => {
                 let is_over_keys = self.source.field_text(node, "operator") == "in";
-                let items = if is_over_keys { field("right").member("keys").call(Vec::new()) } else { field("right") };
+                let items = if is_over_keys {
+                    field("right").member("keys").call(Vec::new())
+                } else {
+                    field("right")
+                };
                 Expr::Loop(field("left").into(), items.into(), field("body").into())
             }
             "for_statement" => {
-                let round = Expr::Block(vec![field("condition"), field("increment"), field("body")]);
+                let round =
+                    Expr::Block(vec![field("condition"), field("increment"), field("body")]);
                 Expr::Block(vec![field("initializer"), round.repeated()])
             }
             "while_statement" | "do_statement" => Expr::Block(self.all(node)).repeated(),
             "function_declaration" | "generator_function_declaration" | "method_definition" => {
                 field("name").declare(self.function(node))
             }
-            "class_declaration" | "abstract_class_declaration" => field("name").declare(self.class(node)),
+            "class_declaration" | "abstract_class_declaration" => {
+                field("name").declare(self.class(node))
+            }
             "field_definition" => field("property").declare(field("value")),
             "public_field_definition" => field("name").declare(field("value")),
             "return_statement" => Expr::Return(self.nth(node, 0).into()),
             "yield_expression" => Expr::Return(Expr::List(self.all(node)).into()).maybe(),
             "throw_statement" => self.nth(node, 0).thrown(),
             "break_statement" | "continue_statement" => Expr::Leave,
-            "interface_declaration" | "type_alias_declaration" | "ambient_declaration" | "type_annotation" => {
-                Expr::Nothing
-            }
+            "interface_declaration"
+            | "type_alias_declaration"
+            | "ambient_declaration"
+            | "type_annotation" => Expr::Nothing,
             _ => return None,
         })
     }
@@ -111,10 +132,17 @@ impl JavaScript<'_> {
                     Expr::text(&unescape(text))
                 }
             }
-            "regex" => Expr::name("RegExp").call(vec![Expr::text(self.source.field_text(node, "pattern"))]),
+            "regex" => {
+                Expr::name("RegExp").call(vec![Expr::text(self.source.field_text(node, "pattern"))])
+            }
             "template_string" => Expr::Template(self.all(node)),
             "array" | "array_pattern" => Expr::List(self.items(node)),
-            "object" | "object_pattern" => Expr::Map(children(node).into_iter().map(|it| self.entry(it)).collect()),
+            "object" | "object_pattern" => Expr::Map(
+                children(node)
+                    .into_iter()
+                    .map(|it| self.entry(it))
+                    .collect(),
+            ),
             "spread_element" | "rest_pattern" => Expr::Spread(self.nth(node, 0).into()),
             "assignment_pattern" | "object_assignment_pattern" => {
                 Expr::Default(field("left").into(), field("right").into())
@@ -135,11 +163,13 @@ impl JavaScript<'_> {
             "call_expression" => field("function").call(self.arguments(node)),
             "new_expression" => field("constructor").call(self.arguments(node)),
             "binary_expression" => self.binary(node),
-            "unary_expression" => match (self.source.field_text(node, "operator"), field("argument")) {
-                ("!", argument) => Expr::Not(argument.into()),
-                ("-", Expr::Number(number)) => Expr::Number(number.saturating_neg()),
-                (_, argument) => Expr::Measure(vec![argument]),
-            },
+            "unary_expression" => {
+                match (self.source.field_text(node, "operator"), field("argument")) {
+                    ("!", argument) => Expr::Not(argument.into()),
+                    ("-", Expr::Number(number)) => Expr::Number(number.saturating_neg()),
+                    (_, argument) => Expr::Measure(vec![argument]),
+                }
+            }
             "arrow_function" | "function_expression" | "generator_function" => self.function(node),
             "class" => self.class(node),
             _ => Expr::Other(self.all(node)),
@@ -155,7 +185,10 @@ impl JavaScript<'_> {
     fn items(&self, node: Node) -> Vec<Expr> {
         let mut items = Vec::new();
         let mut is_due = true;
-        for child in node.children(&mut node.walk()).filter(|child| child.kind() != "comment") {
+        for child in node
+            .children(&mut node.walk())
+            .filter(|child| child.kind() != "comment")
+        {
             if child.is_named() {
                 items.push(self.lower(child));
             } else if child.kind() == "," && is_due {
@@ -194,29 +227,55 @@ impl JavaScript<'_> {
             Some(parameters) => self.all(parameters),
             None => vec![self.field(node, "parameter")],
         };
-        let is_block = node.child_by_field_name("body").is_some_and(|body| body.kind() == "statement_block");
+        let is_block = node
+            .child_by_field_name("body")
+            .is_some_and(|body| body.kind() == "statement_block");
         let body = self.field(node, "body");
-        Expr::function(parameters, if is_block { body } else { Expr::Return(body.into()) })
+        Expr::function(
+            parameters,
+            if is_block {
+                body
+            } else {
+                Expr::Return(body.into())
+            },
+        )
     }
 
     fn class(&self, node: Node) -> Expr {
-        let heritage = children(node).into_iter().filter(|child| child.kind() == "class_heritage").flat_map(children);
+        let heritage = children(node)
+            .into_iter()
+            .filter(|child| child.kind() == "class_heritage")
+            .flat_map(children);
         let base = |base: Node| self.lower(base.child_by_field_name("value").unwrap_or(base));
-        Expr::Class(heritage.map(base).collect(), self.field(node, "body").into())
+        Expr::Class(
+            heritage.map(base).collect(),
+            self.field(node, "body").into(),
+        )
     }
 
     fn import(&self, node: Node) -> Expr {
         let clauses = children(node);
-        let source = clauses.iter().chain([&node]).find_map(|holder| holder.child_by_field_name("source"));
+        let source = clauses
+            .iter()
+            .chain([&node])
+            .find_map(|holder| holder.child_by_field_name("source"));
         let module = Expr::Import(source.map(|source| self.string(source)).unwrap_or_default());
         let mut statements = vec![module.clone()];
-        for part in clauses.into_iter().filter(|clause| clause.kind().ends_with("clause")).flat_map(children) {
+        for part in clauses
+            .into_iter()
+            .filter(|clause| clause.kind().ends_with("clause"))
+            .flat_map(children)
+        {
             match part.kind() {
-                "identifier" => statements.push(self.lower(part).declare(module.clone().member("default"))),
+                "identifier" => {
+                    statements.push(self.lower(part).declare(module.clone().member("default")))
+                }
                 "namespace_import" => statements.push(self.nth(part, 0).declare(module.clone())),
                 "named_imports" => statements.extend(children(part).into_iter().map(|one| {
                     let name = self.source.field_text(one, "name");
-                    let alias = one.child_by_field_name("alias").map_or(name, |alias| self.source.text(alias));
+                    let alias = one
+                        .child_by_field_name("alias")
+                        .map_or(name, |alias| self.source.text(alias));
                     Expr::name(alias).declare(module.clone().member(name))
                 })),
                 _ => {}
@@ -230,15 +289,25 @@ impl JavaScript<'_> {
         let subject = Expr::name("switch");
         let mut statements = vec![subject.clone().declare(self.field(node, "value"))];
         let mut falls_through = false;
-        for case in node.child_by_field_name("body").map(children).unwrap_or_default() {
-            let body = case.children_by_field_name("body", &mut case.walk()).map(|it| self.lower(it)).collect();
+        for case in node
+            .child_by_field_name("body")
+            .map(children)
+            .unwrap_or_default()
+        {
+            let body = case
+                .children_by_field_name("body", &mut case.walk())
+                .map(|it| self.lower(it))
+                .collect();
             let body = Expr::Block(body);
             let is_certain = !falls_through && case.kind() == "switch_case";
             falls_through = !body.leaves();
             // `Other` keeps a `break` from ending the block around the switch.
             let body = Expr::Other(vec![body]);
             statements.push(if is_certain {
-                subject.clone().binary(Operator::Equal, self.field(case, "value")).choose(body, Expr::Nothing)
+                subject
+                    .clone()
+                    .binary(Operator::Equal, self.field(case, "value"))
+                    .choose(body, Expr::Nothing)
             } else {
                 body.maybe()
             });

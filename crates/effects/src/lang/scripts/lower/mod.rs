@@ -36,10 +36,18 @@ pub fn lower(code: &SymStr, language: Language) -> Lowered {
         Language::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
         _ => return generic::lower(code, language),
     };
-    let Some((tree, is_cut)) = parse(&code.replace(holes::is_hole, HOLE_AS_NAME), &grammar.into()) else {
-        return Lowered { program: Expr::Nothing, limit: Some(too_long()) };
+    let Some((tree, is_cut)) = parse(&code.replace(holes::is_hole, HOLE_AS_NAME), &grammar.into())
+    else {
+        return Lowered {
+            program: Expr::Nothing,
+            limit: Some(too_long()),
+        };
     };
-    let source = SourceText { code, depth: Cell::new(0), is_whole: Cell::new(true) };
+    let source = SourceText {
+        code,
+        depth: Cell::new(0),
+        is_whole: Cell::new(true),
+    };
     let program = match language {
         Language::Python => python::lower(&source, tree.root_node()),
         _ => javascript::lower(&source, tree.root_node()),
@@ -67,14 +75,22 @@ fn parse(code: &str, grammar: &tree_sitter::Language) -> Option<(tree_sitter::Tr
     match parse_within_limit(code.as_bytes(), grammar) {
         Ok(tree) => Some((tree, false)),
         // A parse that is stopped gives no tree.
-        Err(reached) => {
-            Some((parse_within_limit(&code.as_bytes()[..code.floor_char_boundary(reached / 4)], grammar).ok()?, true))
-        }
+        Err(reached) => Some((
+            parse_within_limit(
+                &code.as_bytes()[..code.floor_char_boundary(reached / 4)],
+                grammar,
+            )
+            .ok()?,
+            true,
+        )),
     }
 }
 
 /// If it is stopped, it gives the offset that it had reached.
-fn parse_within_limit(code: &[u8], grammar: &tree_sitter::Language) -> Result<tree_sitter::Tree, usize> {
+fn parse_within_limit(
+    code: &[u8],
+    grammar: &tree_sitter::Language,
+) -> Result<tree_sitter::Tree, usize> {
     let mut parser = Parser::new();
     parser.set_language(grammar).map_err(|_| 0_usize)?;
     let mut steps = 0;
@@ -85,7 +101,13 @@ fn parse_within_limit(code: &[u8], grammar: &tree_sitter::Language) -> Result<tr
         steps > MAX_PARSER_STEPS
     };
     let options = tree_sitter::ParseOptions::new().progress_callback(&mut watch);
-    parser.parse_with_options(&mut |at, _| code.get(at..).unwrap_or_default(), None, Some(options)).ok_or(reached)
+    parser
+        .parse_with_options(
+            &mut |at, _| code.get(at..).unwrap_or_default(),
+            None,
+            Some(options),
+        )
+        .ok_or(reached)
 }
 
 struct SourceText<'a> {
@@ -100,7 +122,8 @@ impl SourceText<'_> {
     }
 
     fn field_text(&self, node: Node, field: &str) -> &str {
-        node.child_by_field_name(field).map_or("", |child| self.text(child))
+        node.child_by_field_name(field)
+            .map_or("", |child| self.text(child))
     }
 
     fn nested(&self, lower: impl FnOnce() -> Expr) -> Expr {
@@ -120,11 +143,15 @@ trait Grammar {
     fn lower(&self, node: Node) -> Expr;
 
     fn all(&self, node: Node) -> Vec<Expr> {
-        children(node).into_iter().map(|child| self.lower(child)).collect()
+        children(node)
+            .into_iter()
+            .map(|child| self.lower(child))
+            .collect()
     }
 
     fn field(&self, node: Node, field: &str) -> Expr {
-        node.child_by_field_name(field).map_or(Expr::Nothing, |child| self.lower(child))
+        node.child_by_field_name(field)
+            .map_or(Expr::Nothing, |child| self.lower(child))
     }
 
     /// The body comes first, and then the handlers.
@@ -135,21 +162,31 @@ trait Grammar {
     }
 
     fn nth(&self, node: Node, position: usize) -> Expr {
-        children(node).get(position).map_or(Expr::Nothing, |child| self.lower(*child))
+        children(node)
+            .get(position)
+            .map_or(Expr::Nothing, |child| self.lower(*child))
     }
 }
 
 fn children(node: Node) -> Vec<Node> {
-    node.named_children(&mut node.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
+    node.named_children(&mut node.walk())
+        .filter(|child| !child.is_extra() || child.is_error())
+        .collect()
 }
 
 fn identifier(text: &str) -> Expr {
     let text = SymStr::from_encoded(text);
-    if text.is_known() { Expr::name(text) } else { Expr::Spliced(text.to_owned()) }
+    if text.is_known() {
+        Expr::name(text)
+    } else {
+        Expr::Spliced(text.to_owned())
+    }
 }
 
 fn number(text: &str) -> Expr {
-    let parsed = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| i64::from_str_radix(digits, 16));
+    let parsed = text
+        .strip_prefix("0x")
+        .map_or_else(|| text.parse(), |digits| i64::from_str_radix(digits, 16));
     parsed.map_or(Expr::Measure(Vec::new()), Expr::Number)
 }
 
@@ -171,7 +208,9 @@ fn unescape(raw: &str) -> String {
 /// The letter that the text after a backslash stands for, and how many bytes spell it.
 fn escape(text: &str) -> (Option<char>, usize) {
     let coded = |start: usize, digits: usize, radix: u32, length: usize| {
-        let code = text.get(start..start + digits).and_then(|digits| u32::from_str_radix(digits, radix).ok());
+        let code = text
+            .get(start..start + digits)
+            .and_then(|digits| u32::from_str_radix(digits, radix).ok());
         code.map_or((Some('\\'), 0), |code| (char::from_u32(code), length))
     };
     match text.chars().next() {
@@ -182,13 +221,21 @@ fn escape(text: &str) -> (Option<char>, usize) {
         Some(letter @ ('\\' | '\'' | '"' | '`' | '/')) => (Some(letter), 1),
         Some('x') => coded(1, 2, 16, 3),
         Some('u') if text.starts_with("u{") => {
-            let digits = text.bytes().skip(2).take_while(u8::is_ascii_hexdigit).count();
+            let digits = text
+                .bytes()
+                .skip(2)
+                .take_while(u8::is_ascii_hexdigit)
+                .count();
             coded(2, digits, 16, digits + 3)
         }
         Some('u') => coded(1, 4, 16, 5),
         Some('U') => coded(1, 8, 16, 9),
         Some('0'..='7') => {
-            let digits = text.bytes().take(3).take_while(|digit| (b'0'..=b'7').contains(digit)).count();
+            let digits = text
+                .bytes()
+                .take(3)
+                .take_while(|digit| (b'0'..=b'7').contains(digit))
+                .count();
             coded(0, digits, 8, digits)
         }
         _ => (Some('\\'), 0),

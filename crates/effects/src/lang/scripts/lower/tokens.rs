@@ -28,7 +28,12 @@ const SIGNS: &[&str] = &[
 ];
 
 pub fn tokens(code: &str, language: Language) -> Vec<Token> {
-    let mut lexer = Lexer { rest: code, language, tokens: Vec::new(), heredocs: Vec::new() };
+    let mut lexer = Lexer {
+        rest: code,
+        language,
+        tokens: Vec::new(),
+        heredocs: Vec::new(),
+    };
     while let Some(letter) = lexer.rest.chars().next() {
         let token = lexer.token(letter);
         lexer.tokens.extend(token);
@@ -43,8 +48,12 @@ pub fn is_word_letter(letter: char) -> bool {
 /// Splits text that starts with a delimiter into what it encloses and what follows.
 pub fn delimited(text: &str) -> (&str, &str) {
     let mut letters = text.chars();
-    let Some(open) = letters.next() else { return ("", "") };
-    let close = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')].iter().find(|pair| pair.0 == open);
+    let Some(open) = letters.next() else {
+        return ("", "");
+    };
+    let close = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')]
+        .iter()
+        .find(|pair| pair.0 == open);
     until(letters.as_str(), open, close.map_or(open, |pair| pair.1))
 }
 
@@ -54,7 +63,9 @@ fn until(text: &str, open: char, close: char) -> (&str, &str) {
     for (at, letter) in text.char_indices() {
         match letter {
             _ if is_escaped => {}
-            _ if letter == close && depth == 0 => return (&text[..at], &text[at + close.len_utf8()..]),
+            _ if letter == close && depth == 0 => {
+                return (&text[..at], &text[at + close.len_utf8()..]);
+            }
             _ if letter == close => depth -= 1,
             _ if letter == open => depth += 1,
             _ => {}
@@ -95,7 +106,9 @@ impl<'a> Lexer<'a> {
 
     /// Whether a value has just ended, so that `/`, `%` and `<` are operators.
     fn follows_value(&self) -> bool {
-        const BEFORE_VALUES: &[&str] = &["if", "unless", "and", "or", "not", "split", "grep", "print", "puts", "when"];
+        const BEFORE_VALUES: &[&str] = &[
+            "if", "unless", "and", "or", "not", "split", "grep", "print", "puts", "when",
+        ];
         match self.tokens.last() {
             Some(Token::Word(word)) => !BEFORE_VALUES.contains(&word.as_str()),
             Some(Token::Sign(sign)) => [")", "]", "}"].contains(sign),
@@ -124,8 +137,12 @@ impl<'a> Lexer<'a> {
         Some(match letter {
             '\n' => return self.line_end(),
             '"' => Token::Template(self.quoted().to_owned()),
-            '\'' if language != AppleScript => Token::Text(self.quoted().replace("\\'", "'").replace("\\\\", "\\")),
-            '`' if matches!(language, Perl | Ruby | Php | Julia) => Token::Command(self.quoted().to_owned()),
+            '\'' if language != AppleScript => {
+                Token::Text(self.quoted().replace("\\'", "'").replace("\\\\", "\\"))
+            }
+            '`' if matches!(language, Perl | Ruby | Php | Julia) => {
+                Token::Command(self.quoted().to_owned())
+            }
             '/' if is_perlish && !self.follows_value() => Token::Text(self.quoted().to_owned()),
             '<' => self.angle().unwrap_or_else(|| self.sign(letter)),
             '%' if language == Ruby && self.starts(&["%x", "%w", "%W", "%q", "%Q", "%r", "%("]) => {
@@ -155,16 +172,26 @@ impl<'a> Lexer<'a> {
     }
 
     fn word(&mut self) -> &'a str {
-        self.take(self.rest.find(|letter| !is_word_letter(letter)).unwrap_or(self.rest.len()))
+        self.take(
+            self.rest
+                .find(|letter| !is_word_letter(letter))
+                .unwrap_or(self.rest.len()),
+        )
     }
 
     fn named(&mut self) -> Token {
         let word = self.word();
         let is_quote = self.language == Perl
             && ["q", "qq", "qw", "qx", "qr", "m", "s", "tr", "y"].contains(&word)
-            && self.rest.starts_with(|letter: char| letter.is_ascii_punctuation() && !"=,;)}".contains(letter))
+            && self.rest.starts_with(|letter: char| {
+                letter.is_ascii_punctuation() && !"=,;)}".contains(letter)
+            })
             && self.tokens.last() != Some(&Token::Sign("->"));
-        if is_quote { self.quote_like(word) } else { Token::Word(word.to_owned()) }
+        if is_quote {
+            self.quote_like(word)
+        } else {
+            Token::Word(word.to_owned())
+        }
     }
 
     fn quote_like(&mut self, kind: &str) -> Token {
@@ -176,11 +203,18 @@ impl<'a> Lexer<'a> {
             "qw" | "%w" | "%W" => Token::Words(inside.split_whitespace().map(unescape).collect()),
             "s" | "tr" | "y" => {
                 let is_bracketed = "([{<".contains(open);
-                let (replacement, rest) =
-                    if is_bracketed { delimited(self.rest.trim_start()) } else { until(self.rest, open, open) };
+                let (replacement, rest) = if is_bracketed {
+                    delimited(self.rest.trim_start())
+                } else {
+                    until(self.rest, open, open)
+                };
                 self.rest = rest;
                 // With the `e` flag the replacement is code, which is lowered as a template's code is.
-                if self.word().contains('e') { Token::Template(format!("@{{[{replacement}]}}")) } else { Token::Other }
+                if self.word().contains('e') {
+                    Token::Template(format!("@{{[{replacement}]}}"))
+                } else {
+                    Token::Other
+                }
             }
             _ => Token::Text(inside.to_owned()),
         }
@@ -190,21 +224,32 @@ impl<'a> Lexer<'a> {
         let after = self.rest.trim_start_matches('<');
         if self.starts(&["<<"]) && matches!(self.language, Perl | Ruby | Php) {
             let name = after.trim_start_matches(['~', '-', '"', '\'']);
-            let (marker, rest) = name.split_at(name.find(|letter| !is_word_letter(letter)).unwrap_or(name.len()));
+            let (marker, rest) = name.split_at(
+                name.find(|letter| !is_word_letter(letter))
+                    .unwrap_or(name.len()),
+            );
             marker.chars().next().filter(char::is_ascii_uppercase)?;
             self.rest = rest.strip_prefix(['"', '\'']).unwrap_or(rest);
             self.heredocs.push((marker, self.tokens.len()));
             return Some(Token::Other);
         }
         let name = after.strip_prefix('$').unwrap_or(after);
-        let is_input = self.language == Perl && name.trim_start_matches(is_word_letter).starts_with('>');
-        if is_input { Some(Token::Input(self.quoted().to_owned())) } else { None }
+        let is_input =
+            self.language == Perl && name.trim_start_matches(is_word_letter).starts_with('>');
+        if is_input {
+            Some(Token::Input(self.quoted().to_owned()))
+        } else {
+            None
+        }
     }
 
     fn line_end(&mut self) -> Option<Token> {
         for (marker, position) in std::mem::take(&mut self.heredocs) {
             let lines = self.rest.split_inclusive('\n');
-            let body = lines.take_while(|line| line.trim().trim_end_matches([';', ')']) != marker).map(str::len).sum();
+            let body = lines
+                .take_while(|line| line.trim().trim_end_matches([';', ')']) != marker)
+                .map(str::len)
+                .sum();
             let body = Token::Template(self.take(body).to_owned());
             self.take_until("\n");
             if let Some(token) = self.tokens.get_mut(position) {
@@ -215,7 +260,11 @@ impl<'a> Lexer<'a> {
         if self.starts(&["__END__", "__DATA__"]) {
             self.rest = "";
         } else if self.starts(&["=head", "=pod", "=begin", "=over", "=item", "=encoding"]) {
-            self.take_until(if self.language == Perl { "\n=cut" } else { "\n=end" });
+            self.take_until(if self.language == Perl {
+                "\n=cut"
+            } else {
+                "\n=end"
+            });
         }
         (!matches!(self.language, Perl | Php)).then_some(Token::Sign("\n"))
     }

@@ -49,7 +49,9 @@ impl Walker<'_, '_> {
 
     pub fn call_method(&mut self, receiver: &Value, name: &str, arguments: &Arguments) -> Value {
         let own = match receiver {
-            Value::Named(_) | Value::Function(_) if name == "call" && self.language().is_javascript() => {
+            Value::Named(_) | Value::Function(_)
+                if name == "call" && self.language().is_javascript() =>
+            {
                 return self.call(receiver, &arguments.after(1));
             }
             Value::Named(_) | Value::Function(_) if name == "bind" => return receiver.clone(),
@@ -60,11 +62,20 @@ impl Walker<'_, '_> {
             _ => None,
         };
         match own {
-            Some(Value::Text(_)) if matches!(receiver, Value::Object(_)) => self.inherited(receiver, name, arguments),
-            Some(Value::Function(closure)) if matches!(receiver, Value::Map(_)) => {
-                self.call_function(&Closure { this: Some(receiver.clone().into()), ..closure }, arguments)
+            Some(Value::Text(_)) if matches!(receiver, Value::Object(_)) => {
+                self.inherited(receiver, name, arguments)
             }
-            Some(callee @ (Value::Named(_) | Value::Function(_) | Value::Class(_))) => self.call(&callee, arguments),
+            Some(Value::Function(closure)) if matches!(receiver, Value::Map(_)) => self
+                .call_function(
+                    &Closure {
+                        this: Some(receiver.clone().into()),
+                        ..closure
+                    },
+                    arguments,
+                ),
+            Some(callee @ (Value::Named(_) | Value::Function(_) | Value::Class(_))) => {
+                self.call(&callee, arguments)
+            }
             // Ruby calls `Dir.home`, which Python would only name.
             Some(constant) if matches!(receiver, Value::Named(_)) => constant,
             _ => self.library_method(receiver, name, arguments),
@@ -87,7 +98,9 @@ impl Walker<'_, '_> {
                 Value::Function(closure) => self.call_function(&closure, arguments),
                 _ => self.library_call("", arguments),
             },
-            Value::Connection(connection) => self.connection_method(*connection, "request", arguments),
+            Value::Connection(connection) => {
+                self.connection_method(*connection, "request", arguments)
+            }
             _ => self.library_method(callee, "", arguments),
         }
     }
@@ -100,10 +113,15 @@ impl Walker<'_, '_> {
     /// In the scope that has been opened for the call.
     fn run_function(&mut self, closure: &Closure, arguments: &Arguments) -> Value {
         let function = &closure.function;
-        let is_running = self.calls.iter().any(|(running, _)| Rc::ptr_eq(running, function));
+        let is_running = self
+            .calls
+            .iter()
+            .any(|(running, _)| Rc::ptr_eq(running, function));
         let is_too_deep = self.calls.len() >= MAX_CALL_DEPTH;
         if is_too_deep && !self.is_established() {
-            self.cx.recorder.limit(&format!("functions call each other more than {MAX_CALL_DEPTH} deep"));
+            self.cx.recorder.limit(&format!(
+                "functions call each other more than {MAX_CALL_DEPTH} deep"
+            ));
         }
         if is_running || is_too_deep || (self.is_established() && !self.has_steps_to_spare()) {
             return self.library_call("", arguments);
@@ -111,12 +129,19 @@ impl Walker<'_, '_> {
         let mut arguments = arguments.clone();
         match closure.this.as_deref() {
             Some(this) if self.language() != Language::Python => self.define("this", this.clone()),
-            Some(this) if takes_receiver(&function.parameters) => arguments = arguments.with_first(this.clone()),
+            Some(this) if takes_receiver(&function.parameters) => {
+                arguments = arguments.with_first(this.clone())
+            }
             _ => {}
         }
         self.bind_parameters(&function.parameters, arguments);
         self.calls.push((function.clone(), None));
-        let bound: Vec<String> = function.parameters.iter().flat_map(Expr::names).map(str::to_owned).collect();
+        let bound: Vec<String> = function
+            .parameters
+            .iter()
+            .flat_map(Expr::names)
+            .map(str::to_owned)
+            .collect();
         let outer = self.round.clone();
         if let Some(round) = &mut self.round {
             round.extend(bound.clone());
@@ -125,19 +150,29 @@ impl Walker<'_, '_> {
             walker.eval(&function.body);
         });
         self.round = outer;
-        self.calls.pop().and_then(|(_, result)| result).unwrap_or(Value::Nothing)
+        self.calls
+            .pop()
+            .and_then(|(_, result)| result)
+            .unwrap_or(Value::Nothing)
     }
 
     fn bind_parameters(&mut self, parameters: &[Expr], Arguments { list, mut named }: Arguments) {
         let mut list = list.into_iter();
         for parameter in parameters {
-            let target = if let Expr::Default(target, _) = parameter { target } else { parameter };
+            let target = if let Expr::Default(target, _) = parameter {
+                target
+            } else {
+                parameter
+            };
             let value = match target {
                 Expr::Spread(_) => Value::List(list.by_ref().collect()),
                 Expr::Keywords(_) => Value::Map(std::mem::take(&mut named)),
                 // Python's bare `*` and `/`.
                 Expr::Other(_) => continue,
-                _ => match named.iter().position(|(name, _)| matches!(target, Expr::Name(own) if own == name)) {
+                _ => match named
+                    .iter()
+                    .position(|(name, _)| matches!(target, Expr::Name(own) if own == name))
+                {
                     Some(position) => named.remove(position).1,
                     None if named.iter().any(|(name, _)| !name.is_known()) => {
                         list.next().unwrap_or_else(Value::unknown)
@@ -150,7 +185,11 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn returned(&mut self, value: Value) -> Value {
-        let value = match self.calls.last_mut().and_then(|(_, earlier)| earlier.take()) {
+        let value = match self
+            .calls
+            .last_mut()
+            .and_then(|(_, earlier)| earlier.take())
+        {
             Some(earlier) => self.merge(earlier, value),
             None => value,
         };
@@ -175,7 +214,14 @@ impl Walker<'_, '_> {
             if let Value::Function(closure) = value
                 && closure.scope == class
             {
-                self.scopes.set(class, &name, Value::Function(Closure { scope: outer, ..closure }));
+                self.scopes.set(
+                    class,
+                    &name,
+                    Value::Function(Closure {
+                        scope: outer,
+                        ..closure
+                    }),
+                );
             }
         }
         Value::Class(class)
@@ -193,7 +239,14 @@ impl Walker<'_, '_> {
         let scope = self.scopes.open_in(class);
         self.copy_variables(class, scope);
         let object = Value::Object(scope);
-        match self.member(&object, if self.language() == Language::Python { "__init__" } else { "constructor" }) {
+        match self.member(
+            &object,
+            if self.language() == Language::Python {
+                "__init__"
+            } else {
+                "constructor"
+            },
+        ) {
             Value::Function(constructor) => {
                 self.call_function(&constructor, arguments);
             }
@@ -209,7 +262,12 @@ impl Walker<'_, '_> {
     /// Notes a function that a library was given. It is walked once the code around it has been.
     pub fn defer(&mut self, value: &Value) {
         match value {
-            Value::Function(closure) if !self.deferred.iter().any(|it| Rc::ptr_eq(&it.function, &closure.function)) => {
+            Value::Function(closure)
+                if !self
+                    .deferred
+                    .iter()
+                    .any(|it| Rc::ptr_eq(&it.function, &closure.function)) =>
+            {
                 self.deferred.push(closure.clone());
             }
             Value::List(items) => {
@@ -229,11 +287,20 @@ impl Walker<'_, '_> {
     /// Defers what a test runner would find in this file.
     pub fn defer_tests(&mut self) {
         for (name, value) in self.scopes.variables(self.scope).clone() {
-            let is_test = |name: &str| ["test", "setUp", "tearDown"].iter().any(|start| name.starts_with(start));
+            let is_test = |name: &str| {
+                ["test", "setUp", "tearDown"]
+                    .iter()
+                    .any(|start| name.starts_with(start))
+            };
             if let Value::Class(class) = value {
                 let object = self.instantiate(class, &Arguments::default());
-                let mut names: Vec<String> =
-                    self.scopes.variables(class).keys().filter(|it| is_test(it)).cloned().collect();
+                let mut names: Vec<String> = self
+                    .scopes
+                    .variables(class)
+                    .keys()
+                    .filter(|it| is_test(it))
+                    .cloned()
+                    .collect();
                 names.sort_by_key(|name| name.starts_with("tearDown"));
                 for name in names {
                     let method = self.member(&object, &name);

@@ -98,7 +98,9 @@ impl<'w, 'a> Walker<'w, 'a> {
     fn step(&mut self) -> bool {
         self.steps = self.steps.saturating_add(1);
         if self.steps == MAX_STEPS {
-            self.cx.recorder.limit(&format!("more than {MAX_STEPS} steps of code"));
+            self.cx
+                .recorder
+                .limit(&format!("more than {MAX_STEPS} steps of code"));
         }
         self.steps < MAX_STEPS
     }
@@ -136,7 +138,9 @@ impl<'w, 'a> Walker<'w, 'a> {
             Expr::List(items) => Value::List(self.eval_arguments(items).list),
             Expr::Map(entries) => Value::Map(self.eval_arguments(entries).named),
             Expr::Pair(..) => Value::Map(self.eval_arguments(std::slice::from_ref(expr)).named),
-            Expr::Spread(inner) | Expr::Keywords(inner) | Expr::Default(_, inner) => self.eval(inner),
+            Expr::Spread(inner) | Expr::Keywords(inner) | Expr::Default(_, inner) => {
+                self.eval(inner)
+            }
             Expr::Member(owner, name) => {
                 let owner = self.eval(owner);
                 self.member(&owner, name)
@@ -148,7 +152,10 @@ impl<'w, 'a> Walker<'w, 'a> {
             }
             Expr::Call(callee, arguments) => self.eval_call(callee, arguments),
             Expr::Binary(operator, left, right) => self.binary(*operator, left, right),
-            Expr::Not(inner) => self.eval(inner).truth().map_or_else(Value::word, |truth| Value::Bool(!truth)),
+            Expr::Not(inner) => self
+                .eval(inner)
+                .truth()
+                .map_or_else(Value::word, |truth| Value::Bool(!truth)),
             Expr::Measure(parts) => {
                 self.eval_all(parts);
                 Value::word()
@@ -157,15 +164,21 @@ impl<'w, 'a> Walker<'w, 'a> {
                 let parts = Value::List(self.eval_all(parts));
                 self.derived(&parts)
             }
-            Expr::Function(function) => {
-                Value::Function(Closure { function: function.clone(), scope: self.scope, this: None })
-            }
+            Expr::Function(function) => Value::Function(Closure {
+                function: function.clone(),
+                scope: self.scope,
+                this: None,
+            }),
             Expr::Class(bases, body) => self.class(bases, body),
             Expr::Import(name) => self.import(SymStr::from_encoded(name)),
             Expr::ImportAll(name) => self.import_all(name),
             Expr::Declare(target, value) | Expr::Assign(target, value) => {
                 let value = self.eval(value);
-                let binding = if matches!(expr, Expr::Declare(..)) { Binding::Here } else { Binding::Nearest };
+                let binding = if matches!(expr, Expr::Declare(..)) {
+                    Binding::Here
+                } else {
+                    Binding::Nearest
+                };
                 self.bind(target, value.clone(), binding);
                 value
             }
@@ -231,8 +244,12 @@ impl<'w, 'a> Walker<'w, 'a> {
         match (operator, left, right) {
             (Operator::Equal, left, right) => conditions::equal(&left, &right),
             (Operator::Within, left, right) => conditions::within(&left, &right),
-            (Operator::Format, Value::Text(format), values) => self.percent_format(&format, &values),
-            (Operator::Divide, left, right) if matches!(left, Value::Path(_)) || right.exact().is_some() => {
+            (Operator::Format, Value::Text(format), values) => {
+                self.percent_format(&format, &values)
+            }
+            (Operator::Divide, left, right)
+                if matches!(left, Value::Path(_)) || right.exact().is_some() =>
+            {
                 Value::Path(self.join_paths(&[left, right]))
             }
             (Operator::Add, left, right) => self.add(left, right),
@@ -241,9 +258,16 @@ impl<'w, 'a> Walker<'w, 'a> {
     }
 
     /// Does `work` for each item, and gives what it gave.
-    pub fn each(&mut self, items: &Value, bound: &[&str], mut work: impl FnMut(&mut Self, Value) -> Value) -> Value {
+    pub fn each(
+        &mut self,
+        items: &Value,
+        bound: &[&str],
+        mut work: impl FnMut(&mut Self, Value) -> Value,
+    ) -> Value {
         let outer = self.round.clone();
-        self.round.get_or_insert_default().extend(bound.iter().map(|name| (*name).to_owned()));
+        self.round
+            .get_or_insert_default()
+            .extend(bound.iter().map(|name| (*name).to_owned()));
         let mut result = Value::Nothing;
         flow::in_loop(self, |walker| result = walker.run_rounds(items, &mut work));
         flow::ignore_status(self.cx);
@@ -251,7 +275,11 @@ impl<'w, 'a> Walker<'w, 'a> {
         self.bounded(result)
     }
 
-    fn run_rounds(&mut self, items: &Value, work: &mut impl FnMut(&mut Self, Value) -> Value) -> Value {
+    fn run_rounds(
+        &mut self,
+        items: &Value,
+        work: &mut impl FnMut(&mut Self, Value) -> Value,
+    ) -> Value {
         let mut round = |walker: &mut Self, item: Value| {
             let mut result = Value::Nothing;
             flow::loop_round(walker, |walker| result = work(walker, item));

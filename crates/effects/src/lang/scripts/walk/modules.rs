@@ -21,7 +21,16 @@ const MAX_MODULES: usize = 200;
 const MAX_ESTABLISHED_MODULES: usize = 6;
 const MAX_ESTABLISHED_MODULE_BYTES: u64 = 24 * 1024;
 const MIN_BUNDLE_BYTES: u64 = 256 * 1024;
-const SCRIPT_ENDINGS: &[&str] = &["", ".js", ".ts", ".mjs", ".cjs", ".tsx", "/index.js", "/index.ts"];
+const SCRIPT_ENDINGS: &[&str] = &[
+    "",
+    ".js",
+    ".ts",
+    ".mjs",
+    ".cjs",
+    ".tsx",
+    "/index.js",
+    "/index.ts",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Provenance {
@@ -42,7 +51,12 @@ pub struct Source {
 
 impl Source {
     pub fn inline(language: Language) -> Self {
-        Self { language, provenance: Provenance::Fresh, path: None, is_imported: false }
+        Self {
+            language,
+            provenance: Provenance::Fresh,
+            path: None,
+            is_imported: false,
+        }
     }
 
     pub fn file(cx: &Context, language: Language, path: &AbsPath) -> Self {
@@ -54,8 +68,17 @@ impl Source {
                 (Place::Project, Some(false)) => cx.host.is_ignored(path) == Some(true),
                 _ => true,
             };
-        let provenance = if is_established { Provenance::Established } else { Provenance::Fresh };
-        Self { language: language.for_file(path.as_str()), provenance, path: Some(path.to_owned()), is_imported: false }
+        let provenance = if is_established {
+            Provenance::Established
+        } else {
+            Provenance::Fresh
+        };
+        Self {
+            language: language.for_file(path.as_str()),
+            provenance,
+            path: Some(path.to_owned()),
+            is_imported: false,
+        }
     }
 
     /// A bundle this large is as closed to reading as a compiled program.
@@ -99,7 +122,11 @@ impl Walker<'_, '_> {
         self.resources.evaluations += 1;
         let value = self.run(&code);
         self.resources.evaluations -= 1;
-        if value == Value::Nothing { self.derived(&Value::Text(code)) } else { value }
+        if value == Value::Nothing {
+            self.derived(&Value::Text(code))
+        } else {
+            value
+        }
     }
 
     pub fn import(&mut self, name: &SymStr) -> Value {
@@ -107,7 +134,11 @@ impl Walker<'_, '_> {
             self.load_env_file(sym(".env"));
         }
         let is_python = self.language() == Language::Python;
-        let is_local = if is_python { !library::is_module(name) } else { name.starts_with(['.', '/']) };
+        let is_local = if is_python {
+            !library::is_module(name)
+        } else {
+            name.starts_with(['.', '/'])
+        };
         if is_local && name.ends_with(".json") {
             let path = self.beside_source(name);
             let contents = Value::Text(self.read(&path));
@@ -119,10 +150,17 @@ impl Walker<'_, '_> {
             (true, false) => {
                 let path = self.beside_source(name);
                 let typed = path.strip_suffix(".js").map(|stem| sym![stem, ".ts"]);
-                SCRIPT_ENDINGS.iter().map(|ending| sym![path, ending]).chain(typed).collect()
+                SCRIPT_ENDINGS
+                    .iter()
+                    .map(|ending| sym![path, ending])
+                    .chain(typed)
+                    .collect()
             }
         };
-        candidates.iter().find_map(|path| self.load(path)).unwrap_or_else(|| self.named(name))
+        candidates
+            .iter()
+            .find_map(|path| self.load(path))
+            .unwrap_or_else(|| self.named(name))
     }
 
     fn beside_source(&self, name: &SymStr) -> SymString {
@@ -134,11 +172,15 @@ impl Walker<'_, '_> {
 
     fn python_files(&self, module: &SymStr) -> Vec<SymString> {
         let rest = module.trim_start_matches('.');
-        let path = SymString::from_outside(&"../".repeat((module.len() - rest.len()).saturating_sub(1)))
-            + &rest.replace('.', "/");
+        let path =
+            SymString::from_outside(&"../".repeat((module.len() - rest.len()).saturating_sub(1)))
+                + &rest.replace('.', "/");
         let mut stems = vec![self.beside_source(&path), path];
         stems.dedup();
-        stems.iter().flat_map(|stem| [sym![stem, ".py"], sym![stem, "/__init__.py"]]).collect()
+        stems
+            .iter()
+            .flat_map(|stem| [sym![stem, ".py"], sym![stem, "/__init__.py"]])
+            .collect()
     }
 
     /// Walks a local file as a module, once. The project's own modules are followed one level only.
@@ -147,14 +189,21 @@ impl Walker<'_, '_> {
         if let Some((_, module)) = self.modules.iter().find(|(loaded, _)| *loaded == path) {
             return Some(module.clone());
         }
-        let FileNode::File { size } = files::node(self.cx, &path)? else { return None };
+        let FileNode::File { size } = files::node(self.cx, &path)? else {
+            return None;
+        };
         if launch::is_installed(self.cx, &path) {
             return None;
         }
-        let source = Source { is_imported: true, ..Source::file(self.cx, self.language(), &path) };
+        let source = Source {
+            is_imported: true,
+            ..Source::file(self.cx, self.language(), &path)
+        };
         let is_worth_it = match source.provenance {
             Provenance::Fresh if self.modules.len() >= MAX_MODULES => {
-                self.cx.recorder.limit(&format!("code imports more than {MAX_MODULES} files"));
+                self.cx
+                    .recorder
+                    .limit(&format!("code imports more than {MAX_MODULES} files"));
                 false
             }
             Provenance::Fresh => true,
@@ -185,7 +234,9 @@ impl Walker<'_, '_> {
 
     pub(super) fn module_member(&mut self, module: ScopeId, name: &str) -> Value {
         let variables = self.scopes.variables(module);
-        let exported = variables.get("default").and_then(|exports| exports.entry(name));
+        let exported = variables
+            .get("default")
+            .and_then(|exports| exports.entry(name));
         match exported.or(variables.get(name)) {
             Some(value) => value.clone(),
             None if name == "default" => Value::Module(module),

@@ -32,7 +32,11 @@ pub(super) struct Scopes {
 
 impl Scopes {
     pub fn open(&mut self, parent: Option<ScopeId>, source: Rc<Source>) -> ScopeId {
-        self.all.push(Scope { parent, source, variables: BTreeMap::new() });
+        self.all.push(Scope {
+            parent,
+            source,
+            variables: BTreeMap::new(),
+        });
         ScopeId(self.all.len() - 1)
     }
 
@@ -62,7 +66,12 @@ impl Scopes {
 
     /// Undoes a branch's changes to the first `count` scopes, and gives the values that it had left there.
     fn undo(&mut self, count: usize) -> BTreeMap<Slot, Value> {
-        let changes = self.undo_logs.pop().unwrap_or_default().into_iter().filter(|((scope, _), _)| *scope < count);
+        let changes = self
+            .undo_logs
+            .pop()
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|((scope, _), _)| *scope < count);
         let restore = |((scope, name), old): (Slot, Option<Value>)| {
             let variables = &mut self.all[scope].variables;
             let new = match old {
@@ -80,7 +89,10 @@ impl Walker<'_, '_> {
         if let Some((_, value)) = self.scopes.find(self.scope, name) {
             return value.clone();
         }
-        let mut candidates = self.opened.iter().map(|library| format!("{library}.{name}"));
+        let mut candidates = self
+            .opened
+            .iter()
+            .map(|library| format!("{library}.{name}"));
         let imported = candidates.find(|full| library::is_known(full) && !library::is_known(name));
         self.named(imported.as_deref().unwrap_or(name))
     }
@@ -101,7 +113,11 @@ impl Walker<'_, '_> {
                 self.scopes.set(owner, name, value);
             }
             Expr::Default(target, default) => {
-                let value = if self.is_absent(&value) { self.eval(default) } else { value };
+                let value = if self.is_absent(&value) {
+                    self.eval(default)
+                } else {
+                    value
+                };
                 self.bind(target, value, binding);
             }
             Expr::List(targets) => {
@@ -148,7 +164,9 @@ impl Walker<'_, '_> {
             Value::Connection(connection) => {
                 return self.add_headers(connection, Value::Map(vec![(key.into(), value)]));
             }
-            Value::Named(name) if name == "module" || name == "exports" || name == "module.exports" => {
+            Value::Named(name)
+                if name == "module" || name == "exports" || name == "module.exports" =>
+            {
                 return self.export_from_module(key, value);
             }
             Value::Map(mut entries) => {
@@ -157,7 +175,11 @@ impl Walker<'_, '_> {
                 Value::Map(entries)
             }
             Value::List(mut items) => {
-                match key.parse().ok().and_then(|position: usize| items.get_mut(position)) {
+                match key
+                    .parse()
+                    .ok()
+                    .and_then(|position: usize| items.get_mut(position))
+                {
                     Some(item) => *item = value,
                     None => items.push(value),
                 }
@@ -168,7 +190,10 @@ impl Walker<'_, '_> {
         self.bind(owner, changed, Binding::Nearest);
     }
 
-    fn branch(&mut self, work: impl FnOnce(&mut Self) -> Value) -> (Value, BTreeMap<Slot, Value>, Outcome) {
+    fn branch(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Value,
+    ) -> (Value, BTreeMap<Slot, Value>, Outcome) {
         let count = self.scopes.all.len();
         self.scopes.undo_logs.push(BTreeMap::new());
         let mut value = Value::Nothing;
@@ -185,14 +210,21 @@ impl Walker<'_, '_> {
         let (value, changes, outcome) = self.branch(one);
         let (other_value, mut other_changes, other_outcome) = self.branch(other);
         flow::join_outcomes(self.cx, vec![outcome, other_outcome]);
-        let mut outcomes: Vec<_> =
-            changes.into_iter().map(|(slot, new)| (other_changes.remove(&slot), slot, new)).collect();
-        outcomes.extend(other_changes.into_iter().map(|(slot, new)| (None, slot, new)));
+        let mut outcomes: Vec<_> = changes
+            .into_iter()
+            .map(|(slot, new)| (other_changes.remove(&slot), slot, new))
+            .collect();
+        outcomes.extend(
+            other_changes
+                .into_iter()
+                .map(|(slot, new)| (None, slot, new)),
+        );
         for (other, (scope, name), new) in outcomes {
-            let merged = match other.or_else(|| self.scopes.variables(ScopeId(scope)).get(&name).cloned()) {
-                Some(other) => self.merge(other, new),
-                None => new,
-            };
+            let merged =
+                match other.or_else(|| self.scopes.variables(ScopeId(scope)).get(&name).cloned()) {
+                    Some(other) => self.merge(other, new),
+                    None => new,
+                };
             self.scopes.set(ScopeId(scope), &name, merged);
         }
         self.merge(value, other_value)

@@ -19,9 +19,16 @@ impl Walker<'_, '_> {
             Value::Text(text) | Value::Path(text) => text.clone(),
             Value::Number(number) => SymString::from_outside(&number.to_string()),
             Value::Nothing | Value::Bool(_) | Value::Opaque => holes::WORD.to_owned(),
-            Value::List(items) => items.iter().map(|item| self.text(item)).collect::<Vec<_>>().join_with(" "),
+            Value::List(items) => items
+                .iter()
+                .map(|item| self.text(item))
+                .collect::<Vec<_>>()
+                .join_with(" "),
             Value::Many(item) => self.text(item),
-            Value::Map(entries) => entries.iter().map(|(key, value)| sym![key, ": ", self.text(value), " "]).collect(),
+            Value::Map(entries) => entries
+                .iter()
+                .map(|(key, value)| sym![key, ": ", self.text(value), " "])
+                .collect(),
             Value::File(path, FileMode::Read) => self.read(path),
             Value::Environment => shell::environment(self.cx),
             Value::Process(process) => self.output(*process),
@@ -49,12 +56,24 @@ impl Walker<'_, '_> {
     }
 
     pub fn bounded(&mut self, value: Value) -> Value {
-        if value.size() > MAX_VALUE_SIZE { self.derived(&value) } else { value }
+        if value.size() > MAX_VALUE_SIZE {
+            self.derived(&value)
+        } else {
+            value
+        }
     }
 
     pub fn joined(&mut self, parts: &[Value], separator: &SymStr) -> Value {
-        let separator = if parts.len() * separator.len() > MAX_VALUE_SIZE { holes::UNKNOWN } else { separator };
-        let text = parts.iter().map(|part| self.text(part)).collect::<Vec<_>>().join_with(separator);
+        let separator = if parts.len() * separator.len() > MAX_VALUE_SIZE {
+            holes::UNKNOWN
+        } else {
+            separator
+        };
+        let text = parts
+            .iter()
+            .map(|part| self.text(part))
+            .collect::<Vec<_>>()
+            .join_with(separator);
         self.bounded(Value::Text(text))
     }
 
@@ -66,7 +85,10 @@ impl Walker<'_, '_> {
             (Value::Path(left), right) if self.language() == Language::Ruby => {
                 Value::Path(self.join_paths(&[Value::Path(left), right]))
             }
-            (left, right) if is_sequence(&left) || (is_sequence(&right) && self.language() == Language::Python) => {
+            (left, right)
+                if is_sequence(&left)
+                    || (is_sequence(&right) && self.language() == Language::Python) =>
+            {
                 Value::List([self.spread(&left), self.spread(&right)].concat())
             }
             (left, right) => self.joined(&[left, right], sym("")),
@@ -78,9 +100,12 @@ impl Walker<'_, '_> {
     pub fn items(&mut self, value: &Value) -> Value {
         match value {
             Value::List(_) | Value::Many(_) => value.clone(),
-            Value::Map(_) | Value::Environment => {
-                Value::List(self.entries(value).into_iter().map(|(key, _)| Value::Text(key)).collect())
-            }
+            Value::Map(_) | Value::Environment => Value::List(
+                self.entries(value)
+                    .into_iter()
+                    .map(|(key, _)| Value::Text(key))
+                    .collect(),
+            ),
             _ => {
                 let text = self.text(value);
                 self.lines(&text).many()
@@ -99,7 +124,9 @@ impl Walker<'_, '_> {
     pub fn any_item(&mut self, items: &Value) -> Value {
         match items {
             Value::Many(item) => (**item).clone(),
-            Value::List(items) => items.iter().fold(Value::Nothing, |all, item| self.merge(all, item.clone())),
+            Value::List(items) => items
+                .iter()
+                .fold(Value::Nothing, |all, item| self.merge(all, item.clone())),
             other => self.derived(other),
         }
     }
@@ -110,7 +137,10 @@ impl Walker<'_, '_> {
         if secrets.is_empty() {
             return Value::Text(self.cx.holes.derived(text));
         }
-        let lines: SymString = secrets.into_iter().map(|secret| self.cx.holes.add(Origin::Secret(secret))).collect();
+        let lines: SymString = secrets
+            .into_iter()
+            .map(|secret| self.cx.holes.add(Origin::Secret(secret)))
+            .collect();
         self.secret_lines += &lines;
         Value::Text(lines)
     }
@@ -120,15 +150,21 @@ impl Walker<'_, '_> {
         use Value::*;
         match (one, other) {
             (one, other) if one == other => one,
-            (Nothing | Bool(_) | Number(_), Bool(_) | Number(_)) | (Bool(_) | Number(_), Nothing) => Value::word(),
+            (Nothing | Bool(_) | Number(_), Bool(_) | Number(_))
+            | (Bool(_) | Number(_), Nothing) => Value::word(),
             (Nothing | Bool(_), value) | (value, Nothing | Bool(_)) => value,
             (Text(one), Text(other)) => Text(self.one_of(one, other)),
             (Text(one) | Path(one), Text(other) | Path(other)) => Path(self.one_of(one, other)),
             // A command line to which a branch adds options is judged with them.
-            (List(short), List(long)) | (List(long), List(short)) if long.starts_with(&short) => List(long),
-            (List(one), List(other)) if one.len() == other.len() => {
-                List(one.into_iter().zip(other).map(|(one, other)| self.merge(one, other)).collect())
+            (List(short), List(long)) | (List(long), List(short)) if long.starts_with(&short) => {
+                List(long)
             }
+            (List(one), List(other)) if one.len() == other.len() => List(
+                one.into_iter()
+                    .zip(other)
+                    .map(|(one, other)| self.merge(one, other))
+                    .collect(),
+            ),
             (one @ (List(_) | Many(_)), other @ (List(_) | Many(_))) => {
                 let one = self.any_item(&one);
                 let other = self.any_item(&other);
@@ -143,12 +179,18 @@ impl Walker<'_, '_> {
                 }
                 Map(entries)
             }
-            (Text(text), value) | (value, Text(text)) if self.cx.holes.secrets(&text).is_empty() => match value {
-                Number(_) | Opaque | Named(_) if !text.is_known() => Text(text),
-                Number(_) | Opaque => Text(self.one_of(text, holes::WORD.to_owned())),
-                value => value,
-            },
-            (one, other) if self.has_secret(&one) || self.has_secret(&other) => self.derived(&List(vec![one, other])),
+            (Text(text), value) | (value, Text(text))
+                if self.cx.holes.secrets(&text).is_empty() =>
+            {
+                match value {
+                    Number(_) | Opaque | Named(_) if !text.is_known() => Text(text),
+                    Number(_) | Opaque => Text(self.one_of(text, holes::WORD.to_owned())),
+                    value => value,
+                }
+            }
+            (one, other) if self.has_secret(&one) || self.has_secret(&other) => {
+                self.derived(&List(vec![one, other]))
+            }
             (one, _) => one,
         }
     }
@@ -165,8 +207,18 @@ impl Walker<'_, '_> {
     }
 
     /// Applies a change to each text that this one can be.
-    pub fn map_text(&mut self, text: &SymStr, change: impl Fn(&Self, &SymStr) -> SymString) -> SymString {
-        let changed = self.cx.holes.alternatives(text).iter().map(|text| change(self, text)).collect();
+    pub fn map_text(
+        &mut self,
+        text: &SymStr,
+        change: impl Fn(&Self, &SymStr) -> SymString,
+    ) -> SymString {
+        let changed = self
+            .cx
+            .holes
+            .alternatives(text)
+            .iter()
+            .map(|text| change(self, text))
+            .collect();
         self.cx.holes.one_of(changed)
     }
 
@@ -180,6 +232,8 @@ impl Walker<'_, '_> {
 
     /// Takes whatever the program computed for a plain word, which names nothing that exists.
     pub fn computed_as_words(&mut self, text: &SymStr) -> SymString {
-        self.map_text(text, |walker, text| text.replace(|letter| walker.is_computed(letter), holes::WORD))
+        self.map_text(text, |walker, text| {
+            text.replace(|letter| walker.is_computed(letter), holes::WORD)
+        })
     }
 }

@@ -5,8 +5,15 @@ use crate::lang::shell::tree::{Operation, Part, Word};
 
 impl Lowering<'_> {
     pub(super) fn arithmetic(&mut self, text: &str) -> Word {
-        let count = |name: &str| Part::Parameter { name: name.to_owned(), index: None, operation: Operation::Count };
-        self.embedded(text).into_iter().chain(assigned_in(text).into_iter().map(count)).collect()
+        let count = |name: &str| Part::Parameter {
+            name: name.to_owned(),
+            index: None,
+            operation: Operation::Count,
+        };
+        self.embedded(text)
+            .into_iter()
+            .chain(assigned_in(text).into_iter().map(count))
+            .collect()
     }
 }
 
@@ -17,12 +24,22 @@ pub fn assigned_in(arithmetic: &str) -> Vec<&str> {
     let mut rest = arithmetic;
     while let Some(start) = rest.find(is_in_name) {
         let (before, from_name) = rest.split_at(start);
-        let (name, after) = from_name.split_at(from_name.find(|letter| !is_in_name(letter)).unwrap_or(from_name.len()));
+        let (name, after) = from_name.split_at(
+            from_name
+                .find(|letter| !is_in_name(letter))
+                .unwrap_or(from_name.len()),
+        );
         let before = before.trim_end();
         let sign = after.trim_start();
-        let operated = ["<<", ">>", "+", "-", "*", "/", "%", "&", "|", "^"].iter().find_map(|it| sign.strip_prefix(it));
+        let operated = ["<<", ">>", "+", "-", "*", "/", "%", "&", "|", "^"]
+            .iter()
+            .find_map(|it| sign.strip_prefix(it));
         let is_assigned = operated.unwrap_or(sign).starts_with('=') && !sign.starts_with("==");
-        if is_assigned || ["++", "--"].iter().any(|step| before.ends_with(step) || sign.starts_with(step)) {
+        if is_assigned
+            || ["++", "--"]
+                .iter()
+                .any(|step| before.ends_with(step) || sign.starts_with(step))
+        {
             names.push(name);
         }
         rest = after;

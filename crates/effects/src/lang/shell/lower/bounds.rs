@@ -24,19 +24,34 @@ pub fn bounded(script: &str) -> Bounded<'_> {
     let mut scan = Scan::new(text);
     let mut limit = first_limit(&mut scan);
     if limit.is_none() && text.len() < script.len() {
-        limit = Some(format!("a script of more than {} MiB", MAX_SCRIPT_LENGTH >> 20));
+        limit = Some(format!(
+            "a script of more than {} MiB",
+            MAX_SCRIPT_LENGTH >> 20
+        ));
     }
     // Cutting outside all quotes and brackets leaves whole commands.
-    let text = if limit.is_some() { &text[..text.floor_char_boundary(scan.outside())] } else { text };
-    Bounded { text, pieces: scan.pieces, limit }
+    let text = if limit.is_some() {
+        &text[..text.floor_char_boundary(scan.outside())]
+    } else {
+        text
+    };
+    Bounded {
+        text,
+        pieces: scan.pieces,
+        limit,
+    }
 }
 
 fn first_limit(scan: &mut Scan) -> Option<String> {
     while scan.step().is_some() {
         if scan.nested > MAX_NESTED {
-            return Some(format!("substitutions are nested more than {MAX_NESTED} deep"));
+            return Some(format!(
+                "substitutions are nested more than {MAX_NESTED} deep"
+            ));
         } else if scan.pieces > MAX_PIECES {
-            return Some(format!("a script of more than {MAX_PIECES} words and operators"));
+            return Some(format!(
+                "a script of more than {MAX_PIECES} words and operators"
+            ));
         } else if scan.copied > MAX_COPIED {
             return Some("a word or heredoc has too many substitutions for its length".to_owned());
         }

@@ -14,7 +14,10 @@ use interlock_core::facts::Gap;
 use shuck_parser::parser::Parser;
 use shuck_parser::{ShellDialect, ShellProfile};
 
-use super::tree::{AndOr, Assignment, Block, Command, Element, Part, Redirect, RedirectKind, Statement, Value, Word};
+use super::tree::{
+    AndOr, Assignment, Block, Command, Element, Part, Redirect, RedirectKind, Statement, Value,
+    Word,
+};
 use crate::lang::shell::tree::Presence;
 use ::shuck_ast as ast;
 
@@ -34,7 +37,12 @@ pub type Problems = Vec<(Gap, String)>;
 
 /// As much of the script as could be parsed, and what could not.
 pub fn parse(source: &str, dialect: Dialect) -> (Block, Problems) {
-    let mut lowering = Lowering { source, dialect, reparses: 0, problems: Vec::new() };
+    let mut lowering = Lowering {
+        source,
+        dialect,
+        reparses: 0,
+        problems: Vec::new(),
+    };
     (lowering.script(), lowering.problems)
 }
 
@@ -52,7 +60,10 @@ fn optional(command: Command, span: Range<usize>) -> Command {
         span: span.clone(),
         word_spans: Vec::new(),
     };
-    let condition = statement(Command::Test { words: Vec::new(), on_success: None });
+    let condition = statement(Command::Test {
+        words: Vec::new(),
+        on_success: None,
+    });
     Command::If(vec![(vec![condition], vec![statement(command)])])
 }
 
@@ -67,8 +78,13 @@ impl<'a> Lowering<'a> {
     fn script(&mut self) -> Block {
         let source = self.source;
         let parse_to = |end: usize, dialect| {
-            Parser::with_limits_and_profile(&source[..end], PARSER_DEPTH, PARSER_FUEL, ShellProfile::native(dialect))
-                .parse()
+            Parser::with_limits_and_profile(
+                &source[..end],
+                PARSER_DEPTH,
+                PARSER_FUEL,
+                ShellProfile::native(dialect),
+            )
+            .parse()
         };
         let parse = |dialect| parse_to(source.len(), dialect);
         // Events do not say which shell will run a command, so the other one gets a try.
@@ -79,9 +95,13 @@ impl<'a> Lowering<'a> {
         let mut parsed = parse(likely);
         if !parsed.is_ok() {
             let mut problem = parsed.strict_error().to_string();
-            let is_limit = ["too deep", "exceed", "too long", "fuel"].iter().any(|word| problem.contains(word));
+            let is_limit = ["too deep", "exceed", "too long", "fuel"]
+                .iter()
+                .any(|word| problem.contains(word));
             if problem.contains("stack budget") {
-                problem = "brackets and blocks are nested too deep for the parser's 1.5 MiB of stack".to_owned();
+                problem =
+                    "brackets and blocks are nested too deep for the parser's 1.5 MiB of stack"
+                        .to_owned();
             } else if problem.contains("too deep") {
                 problem = format!("brackets and blocks are nested more than {PARSER_DEPTH} deep");
             }
@@ -97,14 +117,22 @@ impl<'a> Lowering<'a> {
             }
             // At a limit the parser may give up on the commands before it too.
             if is_limit {
-                let ends: Vec<usize> = source.match_indices([';', '\n', '&']).map(|(end, _)| end).collect();
+                let ends: Vec<usize> = source
+                    .match_indices([';', '\n', '&'])
+                    .map(|(end, _)| end)
+                    .collect();
                 let fewer = |count: &usize| count.checked_sub((count / 4).max(1));
                 let counts = std::iter::successors(Some(ends.len().min(MAX_SALVAGED)), fewer);
                 let mut cuts = counts.filter_map(|count| ends.get(count.checked_sub(1)?).copied());
-                if let Some((cut, start)) =
-                    cuts.find_map(|cut| Some((cut, parse_to(cut, likely))).filter(|it| it.1.is_ok()))
+                if let Some((cut, start)) = cuts
+                    .find_map(|cut| Some((cut, parse_to(cut, likely))).filter(|it| it.1.is_ok()))
                 {
-                    let rest = parsed.file.body.stmts.iter().filter(|statement| statement.span.end.offset() > cut + 1);
+                    let rest = parsed
+                        .file
+                        .body
+                        .stmts
+                        .iter()
+                        .filter(|statement| statement.span.end.offset() > cut + 1);
                     return start
                         .file
                         .body
@@ -122,35 +150,56 @@ impl<'a> Lowering<'a> {
     /// Parses a piece of text on its own.
     fn reparse(&mut self, source: &str) -> Block {
         if self.reparses >= MAX_REPARSES {
-            self.problems
-                .push((Gap::Limit, format!("backticks or arithmetic are nested more than {MAX_REPARSES} deep")));
+            self.problems.push((
+                Gap::Limit,
+                format!("backticks or arithmetic are nested more than {MAX_REPARSES} deep"),
+            ));
             return Vec::new();
         }
-        let mut inner = Lowering { source, dialect: self.dialect, reparses: self.reparses + 1, problems: Vec::new() };
+        let mut inner = Lowering {
+            source,
+            dialect: self.dialect,
+            reparses: self.reparses + 1,
+            problems: Vec::new(),
+        };
         let block = inner.script();
         self.problems.append(&mut inner.problems);
         block
     }
 
     fn text(&self, span: ast::Span) -> &'a str {
-        self.source.get(span.start.offset()..span.end.offset()).unwrap_or("")
+        self.source
+            .get(span.start.offset()..span.end.offset())
+            .unwrap_or("")
     }
 
     fn block(&mut self, sequence: &ast::StmtSeq) -> Block {
-        sequence.stmts.iter().map(|statement| self.statement(statement)).collect()
+        sequence
+            .stmts
+            .iter()
+            .map(|statement| self.statement(statement))
+            .collect()
     }
 
     fn statement(&mut self, statement: &ast::Stmt) -> Statement {
         let word_spans = match &statement.command {
-            ast::Command::Simple(simple) => {
-                std::iter::once(&simple.name).chain(&simple.args).map(|word| range(word.span)).collect()
-            }
+            ast::Command::Simple(simple) => std::iter::once(&simple.name)
+                .chain(&simple.args)
+                .map(|word| range(word.span))
+                .collect(),
             _ => Vec::new(),
         };
         Statement {
             command: self.command(&statement.command),
-            redirects: statement.redirects.iter().map(|redirect| self.redirect(redirect)).collect(),
-            in_background: matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))),
+            redirects: statement
+                .redirects
+                .iter()
+                .map(|redirect| self.redirect(redirect))
+                .collect(),
+            in_background: matches!(
+                statement.terminator,
+                Some(ast::StmtTerminator::Background(_))
+            ),
             is_negated: statement.negated,
             span: range(statement.span),
             word_spans,
@@ -161,12 +210,17 @@ impl<'a> Lowering<'a> {
         match command {
             ast::Command::Simple(simple) => Command::Simple {
                 assignments: self.assignments(&simple.assignments),
-                words: std::iter::once(&simple.name).chain(&simple.args).map(|word| self.word(word)).collect(),
+                words: std::iter::once(&simple.name)
+                    .chain(&simple.args)
+                    .map(|word| self.word(word))
+                    .collect(),
             },
             ast::Command::Builtin(builtin) => {
                 let (first, rest, assignments) = match builtin {
                     ast::BuiltinCommand::Break(it) => (&it.depth, &it.extra_args, &it.assignments),
-                    ast::BuiltinCommand::Continue(it) => (&it.depth, &it.extra_args, &it.assignments),
+                    ast::BuiltinCommand::Continue(it) => {
+                        (&it.depth, &it.extra_args, &it.assignments)
+                    }
                     ast::BuiltinCommand::Return(it) => (&it.code, &it.extra_args, &it.assignments),
                     ast::BuiltinCommand::Exit(it) => (&it.code, &it.extra_args, &it.assignments),
                 };
@@ -177,20 +231,32 @@ impl<'a> Lowering<'a> {
                 };
                 let mut words = vec![vec![Part::Literal(name.to_owned())]];
                 words.extend(first.iter().chain(rest).map(|word| self.word(word)));
-                Command::Simple { assignments: self.assignments(assignments), words }
+                Command::Simple {
+                    assignments: self.assignments(assignments),
+                    words,
+                }
             }
             ast::Command::Decl(clause) => self.declaration(clause),
             ast::Command::Binary(binary) => self.binary(binary),
             ast::Command::Compound(compound) => self.compound(compound),
             ast::Command::Function(function) => Command::Function {
-                names: function.header.entries.iter().map(|entry| self.text(entry.word.span).to_owned()).collect(),
+                names: function
+                    .header
+                    .entries
+                    .iter()
+                    .map(|entry| self.text(entry.word.span).to_owned())
+                    .collect(),
                 body: Rc::new(self.statement(&function.body)),
             },
             ast::Command::AnonymousFunction(function) => {
                 let words = Some(self.words(&function.args)).filter(|words| !words.is_empty());
                 let body = vec![self.statement(&function.body)];
                 if words.is_some() {
-                    Command::For { variable: "1".to_owned(), words, body }
+                    Command::For {
+                        variable: "1".to_owned(),
+                        words,
+                        body,
+                    }
                 } else {
                     Command::Group(body)
                 }
@@ -203,12 +269,22 @@ impl<'a> Lowering<'a> {
         let mut words = Vec::new();
         for operand in &clause.operands {
             match operand {
-                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => words.push(self.word(word)),
-                ast::DeclOperand::Name(reference) => words.push(vec![Part::Literal(reference.name.to_string())]),
-                ast::DeclOperand::Assignment(assignment) => assignments.push(self.assignment(assignment)),
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => {
+                    words.push(self.word(word))
+                }
+                ast::DeclOperand::Name(reference) => {
+                    words.push(vec![Part::Literal(reference.name.to_string())])
+                }
+                ast::DeclOperand::Assignment(assignment) => {
+                    assignments.push(self.assignment(assignment))
+                }
             }
         }
-        Command::Declare { keyword: clause.variant.to_string(), assignments, words }
+        Command::Declare {
+            keyword: clause.variant.to_string(),
+            assignments,
+            words,
+        }
     }
 
     /// Flattens the parser's left-leaning tree in a loop, since chains can be long.
@@ -224,12 +300,29 @@ impl<'a> Lowering<'a> {
             first = &inner.left;
         }
         let first = self.statement(first);
-        let operator = |op| if op == ast::BinaryOp::Or { AndOr::Or } else { AndOr::And };
-        let rest: Vec<_> = links.iter().rev().map(|link| (operator(link.op), self.statement(&link.right))).collect();
+        let operator = |op| {
+            if op == ast::BinaryOp::Or {
+                AndOr::Or
+            } else {
+                AndOr::And
+            }
+        };
+        let rest: Vec<_> = links
+            .iter()
+            .rev()
+            .map(|link| (operator(link.op), self.statement(&link.right)))
+            .collect();
         if is_pipe(binary.op) {
-            Command::Pipeline(std::iter::once(first).chain(rest.into_iter().map(|(_, stage)| stage)).collect())
+            Command::Pipeline(
+                std::iter::once(first)
+                    .chain(rest.into_iter().map(|(_, stage)| stage))
+                    .collect(),
+            )
         } else {
-            Command::Chain { first: Box::new(first), rest }
+            Command::Chain {
+                first: Box::new(first),
+                rest,
+            }
         }
     }
 
@@ -238,12 +331,24 @@ impl<'a> Lowering<'a> {
         match compound {
             Ast::If(it) => {
                 let mut arms = vec![(self.block(&it.condition), self.block(&it.then_branch))];
-                arms.extend(it.elif_branches.iter().map(|(condition, body)| (self.block(condition), self.block(body))));
-                arms.extend(it.else_branch.iter().map(|body| (Vec::new(), self.block(body))));
+                arms.extend(
+                    it.elif_branches
+                        .iter()
+                        .map(|(condition, body)| (self.block(condition), self.block(body))),
+                );
+                arms.extend(
+                    it.else_branch
+                        .iter()
+                        .map(|body| (Vec::new(), self.block(body))),
+                );
                 Command::If(arms)
             }
             Ast::For(it) => Command::For {
-                variable: it.targets.first().map_or("", |target| self.text(target.span)).to_owned(),
+                variable: it
+                    .targets
+                    .first()
+                    .map_or("", |target| self.text(target.span))
+                    .to_owned(),
                 words: it.words.as_ref().map(|words| self.words(words)),
                 body: self.block(&it.body),
             },
@@ -258,23 +363,44 @@ impl<'a> Lowering<'a> {
                 body: self.block(&it.body),
             },
             Ast::ArithmeticFor(it) => {
-                let header =
-                    [it.init_span, it.condition_span, it.step_span].map(|span| span.map_or("", |span| self.text(span)));
+                let header = [it.init_span, it.condition_span, it.step_span]
+                    .map(|span| span.map_or("", |span| self.text(span)));
                 let variable = header[0].split('=').next().unwrap_or("").trim().to_owned();
                 let words = Some(vec![vec![Part::Number(self.arithmetic(&header.join(" ")))]]);
-                Command::For { variable, words, body: self.block(&it.body) }
+                Command::For {
+                    variable,
+                    words,
+                    body: self.block(&it.body),
+                }
             }
-            Ast::While(it) => Command::While { condition: self.block(&it.condition), body: self.block(&it.body) },
-            Ast::Until(it) => Command::While { condition: self.block(&it.condition), body: self.block(&it.body) },
+            Ast::While(it) => Command::While {
+                condition: self.block(&it.condition),
+                body: self.block(&it.body),
+            },
+            Ast::Until(it) => Command::While {
+                condition: self.block(&it.condition),
+                body: self.block(&it.body),
+            },
             Ast::Case(it) => {
-                let falls_through = it.cases.iter().any(|item| item.terminator != ast::CaseTerminator::Break);
+                let falls_through = it
+                    .cases
+                    .iter()
+                    .any(|item| item.terminator != ast::CaseTerminator::Break);
                 let mut arm = |item: &ast::CaseItem| {
-                    let patterns: Vec<Word> = item.patterns.iter().map(|pattern| self.pattern(pattern)).collect();
+                    let patterns: Vec<Word> = item
+                        .patterns
+                        .iter()
+                        .map(|pattern| self.pattern(pattern))
+                        .collect();
 
                     (patterns, self.block(&item.body))
                 };
                 let arms = it.cases.iter().map(&mut arm).collect();
-                Command::Case { subject: self.word(&it.word), arms, falls_through }
+                Command::Case {
+                    subject: self.word(&it.word),
+                    arms,
+                    falls_through,
+                }
             }
             Ast::Subshell(body) => Command::Subshell(self.block(body)),
             Ast::BraceGroup(body) => Command::Group(self.block(body)),
@@ -282,25 +408,51 @@ impl<'a> Lowering<'a> {
                 words: vec![self.arithmetic(it.expr_span.map_or("", |span| self.text(span)))],
                 on_success: None,
             },
-            Ast::Time(it) => Command::Group(it.command.iter().map(|timed| self.statement(timed)).collect()),
+            Ast::Time(it) => Command::Group(
+                it.command
+                    .iter()
+                    .map(|timed| self.statement(timed))
+                    .collect(),
+            ),
             Ast::Conditional(it) => self.test(it),
-            Ast::Coproc(it) => Command::Group(vec![Statement { in_background: true, ..self.statement(&it.body) }]),
-            Ast::Always(it) => {
-                Command::Group(self.block(&it.body).into_iter().chain(self.block(&it.always_body)).collect())
-            }
+            Ast::Coproc(it) => Command::Group(vec![Statement {
+                in_background: true,
+                ..self.statement(&it.body)
+            }]),
+            Ast::Always(it) => Command::Group(
+                self.block(&it.body)
+                    .into_iter()
+                    .chain(self.block(&it.always_body))
+                    .collect(),
+            ),
         }
     }
 
     fn test(&mut self, test: &ast::ConditionalCommand) -> Command {
         let words = self.condition(&test.expression);
         let typed = self.text(test.span).split_whitespace().skip(1);
-        let operators: Vec<&str> = typed.take_while(|word| word.starts_with(['!', '-'])).collect();
-        let on_success = if words.len() == 1 { Presence::on_success_of(&operators) } else { None };
+        let operators: Vec<&str> = typed
+            .take_while(|word| word.starts_with(['!', '-']))
+            .collect();
+        let on_success = if words.len() == 1 {
+            Presence::on_success_of(&operators)
+        } else {
+            None
+        };
         Command::Test { words, on_success }
     }
 
-    fn word_loop(&mut self, variable: &ast::Name, words: &[ast::Word], body: &ast::StmtSeq) -> Command {
-        Command::For { variable: variable.to_string(), words: Some(self.words(words)), body: self.block(body) }
+    fn word_loop(
+        &mut self,
+        variable: &ast::Name,
+        words: &[ast::Word],
+        body: &ast::StmtSeq,
+    ) -> Command {
+        Command::For {
+            variable: variable.to_string(),
+            words: Some(self.words(words)),
+            body: self.block(body),
+        }
     }
 
     fn condition(&mut self, expression: &ast::ConditionalExpr) -> Vec<Word> {
@@ -308,10 +460,14 @@ impl<'a> Lowering<'a> {
         let mut words = Vec::new();
         while let Some(expression) = pending.pop() {
             match expression {
-                ast::ConditionalExpr::Binary(it) => pending.extend([it.right.as_ref(), it.left.as_ref()]),
+                ast::ConditionalExpr::Binary(it) => {
+                    pending.extend([it.right.as_ref(), it.left.as_ref()])
+                }
                 ast::ConditionalExpr::Unary(it) => pending.push(&it.expr),
                 ast::ConditionalExpr::Parenthesized(it) => pending.push(&it.expr),
-                ast::ConditionalExpr::Word(word) | ast::ConditionalExpr::Regex(word) => words.push(self.word(word)),
+                ast::ConditionalExpr::Word(word) | ast::ConditionalExpr::Regex(word) => {
+                    words.push(self.word(word))
+                }
                 ast::ConditionalExpr::Pattern(pattern) => words.push(self.pattern(pattern)),
                 ast::ConditionalExpr::VarRef(reference) => words.extend(self.index(reference)),
             }
@@ -320,7 +476,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn assignments(&mut self, assignments: &[ast::Assignment]) -> Vec<Assignment> {
-        assignments.iter().map(|assignment| self.assignment(assignment)).collect()
+        assignments
+            .iter()
+            .map(|assignment| self.assignment(assignment))
+            .collect()
     }
 
     fn assignment(&mut self, assignment: &ast::Assignment) -> Assignment {
@@ -330,15 +489,26 @@ impl<'a> Lowering<'a> {
                 ast::ArrayElem::Keyed { key, .. } => (Some(self.subscript(key)), false),
                 ast::ArrayElem::KeyedAppend { key, .. } => (Some(self.subscript(key)), true),
             };
-            Element { key, word: self.word(&element.value().word), appends }
+            Element {
+                key,
+                word: self.word(&element.value().word),
+                appends,
+            }
         };
         let value = match &assignment.value {
-            ast::AssignmentValue::Compound(array) => Value::Array(array.elements.iter().map(&mut element).collect()),
+            ast::AssignmentValue::Compound(array) => {
+                Value::Array(array.elements.iter().map(&mut element).collect())
+            }
             ast::AssignmentValue::Scalar(word) => Value::Scalar(self.word(word)),
         };
         let name = assignment.target.name.to_string();
         let index = self.index(&assignment.target);
-        Assignment { name, index, value, appends: assignment.append }
+        Assignment {
+            name,
+            index,
+            value,
+            appends: assignment.append,
+        }
     }
 
     fn redirect(&mut self, redirect: &ast::Redirect) -> Redirect {
@@ -355,10 +525,20 @@ impl<'a> Lowering<'a> {
         };
         let (word, span) = match &redirect.target {
             ast::RedirectTarget::Word(word) => (self.word(word), word.span),
-            ast::RedirectTarget::Heredoc(heredoc) => (self.heredoc(&heredoc.body), heredoc.body.span),
+            ast::RedirectTarget::Heredoc(heredoc) => {
+                (self.heredoc(&heredoc.body), heredoc.body.span)
+            }
         };
         // `{name}>file` takes the first free descriptor, which is 10.
-        let descriptor = redirect.fd.and_then(|fd| u16::try_from(fd).ok()).or(redirect.fd_var.as_ref().map(|_| 10));
-        Redirect { descriptor, kind, word, span: range(span) }
+        let descriptor = redirect
+            .fd
+            .and_then(|fd| u16::try_from(fd).ok())
+            .or(redirect.fd_var.as_ref().map(|_| 10));
+        Redirect {
+            descriptor,
+            kind,
+            word,
+            span: range(span),
+        }
     }
 }

@@ -9,13 +9,19 @@ const MAX_COMMAND_LENGTH: usize = 1024;
 const MAX_KEPT: usize = 50_000;
 const MAX_GIVEN: usize = 500;
 const MAX_OPEN: usize = 100_000;
-const OPENING_WORDS: &[&str] = &["{", "!", "if", "then", "elif", "else", "while", "until", "do"];
+const OPENING_WORDS: &[&str] = &[
+    "{", "!", "if", "then", "elif", "else", "while", "until", "do",
+];
 
 /// The last distinct ones, in the order of the script.
 pub fn last_commands(script: &str) -> Vec<&str> {
     let mut seen = HashSet::new();
-    let mut last: Vec<&str> =
-        commands(script).into_iter().rev().filter(|it| seen.insert(*it)).take(MAX_GIVEN).collect();
+    let mut last: Vec<&str> = commands(script)
+        .into_iter()
+        .rev()
+        .filter(|it| seen.insert(*it))
+        .take(MAX_GIVEN)
+        .collect();
     last.reverse();
     last
 }
@@ -25,7 +31,9 @@ fn commands(script: &str) -> VecDeque<&str> {
     let mut scan = Scan::new(script);
     let mut found = VecDeque::new();
     let mut keep = |start: Option<usize>, end: usize| {
-        let command = start.and_then(|start| script.get(start..end)).map(without_opening_words);
+        let command = start
+            .and_then(|start| script.get(start..end))
+            .map(without_opening_words);
         found.extend(command.filter(|command| (1..=MAX_COMMAND_LENGTH).contains(&command.len())));
         if found.len() > MAX_KEPT {
             found.pop_front();
@@ -40,11 +48,15 @@ fn commands(script: &str) -> VecDeque<&str> {
         match (before.last(), rest) {
             _ if scan.depth() > MAX_OPEN => return found,
             // The command around a substitution is dropped: its start alone could mean something else.
-            (_, [b'$' | b'<' | b'>', b'(', ..]) if scan.at == passed.at + 2 => start = Some(scan.at),
+            (_, [b'$' | b'<' | b'>', b'(', ..]) if scan.at == passed.at + 2 => {
+                start = Some(scan.at)
+            }
             _ if passed.is_text => {}
             (Some(b'<' | b'>'), [b'&' | b'|', ..]) | (_, [b'&', b'>', ..]) => {}
             (_, [b';' | b'&' | b'|' | b'\n', ..]) => keep(start.replace(scan.at), passed.at),
-            (None | Some(b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'('), [b'(', ..]) => start = Some(scan.at),
+            (None | Some(b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'('), [b'(', ..]) => {
+                start = Some(scan.at)
+            }
             (_, [b'(', ..]) => start = None,
             (_, [b')', ..]) => keep(start.take(), passed.at),
             _ => {}
@@ -58,7 +70,10 @@ fn commands(script: &str) -> VecDeque<&str> {
 
 fn without_opening_words(command: &str) -> &str {
     let mut command = command.trim_ascii();
-    while let Some((_, rest)) = command.split_once([' ', '\t']).filter(|(word, _)| OPENING_WORDS.contains(word)) {
+    while let Some((_, rest)) = command
+        .split_once([' ', '\t'])
+        .filter(|(word, _)| OPENING_WORDS.contains(word))
+    {
         command = rest.trim_ascii_start();
     }
     command

@@ -47,7 +47,10 @@ pub struct ScannedByte {
 
 impl<'a> Scan<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, ..Self::default() }
+        Self {
+            text,
+            ..Self::default()
+        }
     }
 
     pub fn step(&mut self) -> Option<ScannedByte> {
@@ -58,7 +61,11 @@ impl<'a> Scan<'a> {
                 self.close();
             }
         }
-        let passed = ScannedByte { at: self.at, is_text: self.is_in_text(), follows_heredoc: ended.is_some() };
+        let passed = ScannedByte {
+            at: self.at,
+            is_text: self.is_in_text(),
+            follows_heredoc: ended.is_some(),
+        };
         self.at += 1;
         self.copied += self.substitutions;
         self.read(byte);
@@ -67,7 +74,9 @@ impl<'a> Scan<'a> {
 
     /// The last place that was outside all quotes and brackets.
     pub fn outside(&self) -> usize {
-        self.open.first().map_or(self.at, |outermost| outermost.start)
+        self.open
+            .first()
+            .map_or(self.at, |outermost| outermost.start)
     }
 
     pub fn depth(&self) -> usize {
@@ -75,7 +84,10 @@ impl<'a> Scan<'a> {
     }
 
     fn is_in_text(&self) -> bool {
-        matches!(self.open.last().map(|open| open.kind), Some(Enclosure::DoubleQuotes | Enclosure::Heredoc))
+        matches!(
+            self.open.last().map(|open| open.kind),
+            Some(Enclosure::DoubleQuotes | Enclosure::Heredoc)
+        )
     }
 
     fn read(&mut self, byte: u8) {
@@ -118,13 +130,21 @@ impl<'a> Scan<'a> {
 
     fn next(&self, wanted: u8) -> usize {
         let rest = &self.text.as_bytes()[self.at..];
-        self.at + rest.iter().position(|byte| *byte == wanted).unwrap_or(rest.len())
+        self.at
+            + rest
+                .iter()
+                .position(|byte| *byte == wanted)
+                .unwrap_or(rest.len())
     }
 
     fn enter(&mut self, kind: Enclosure, start: usize) {
         self.pieces += 1;
         self.nested += usize::from(kind == Enclosure::Substitution);
-        self.open.push(Open { kind, start, outer_substitutions: std::mem::take(&mut self.substitutions) });
+        self.open.push(Open {
+            kind,
+            start,
+            outer_substitutions: std::mem::take(&mut self.substitutions),
+        });
     }
 
     fn close(&mut self) {
@@ -138,7 +158,10 @@ impl<'a> Scan<'a> {
         self.at += 1;
         self.pieces += 1;
         let rest = self.text[self.at..].trim_start_matches(['-', ' ', '\t']);
-        let word = rest.split(|letter: char| letter.is_whitespace() || ";&|<>()".contains(letter)).next().unwrap_or("");
+        let word = rest
+            .split(|letter: char| letter.is_whitespace() || ";&|<>()".contains(letter))
+            .next()
+            .unwrap_or("");
         let delimiter = word.trim_matches(['\'', '"', '\\']);
         // Otherwise it is a here-string or a shift.
         if delimiter.starts_with(|letter: char| !letter.is_ascii_digit() && letter != '$') {

@@ -8,7 +8,9 @@ use std::rc::Rc;
 use interlock_core::facts::Gap;
 
 use super::Lowering;
-use crate::lang::shell::tree::{Block, End, MissingWhen, Occurrences, Operation, Part, TrimLength, Word};
+use crate::lang::shell::tree::{
+    Block, End, MissingWhen, Occurrences, Operation, Part, TrimLength, Word,
+};
 use ::shuck_ast as ast;
 
 /// The parser reads `${..}` this deep, and takes the rest for text without saying so.
@@ -36,7 +38,9 @@ impl Lowering<'_> {
         for node in nodes {
             let raw = self.text(node.span);
             match &node.kind {
-                ast::WordPart::Literal(literal) => self.literal(literal, node.span, quoting, &mut parts),
+                ast::WordPart::Literal(literal) => {
+                    self.literal(literal, node.span, quoting, &mut parts)
+                }
                 ast::WordPart::SingleQuoted { value, .. } => {
                     parts.push(Part::Literal(value.slice(self.source).to_owned()))
                 }
@@ -49,13 +53,23 @@ impl Lowering<'_> {
                 }
                 ast::WordPart::ProcessSubstitution { body, is_input } => {
                     let body = self.substituted(body, raw);
-                    parts.push(if *is_input { Part::ProcessInput(body) } else { Part::ProcessOutput(Rc::new(body)) });
+                    parts.push(if *is_input {
+                        Part::ProcessInput(body)
+                    } else {
+                        Part::ProcessOutput(Rc::new(body))
+                    });
                 }
                 ast::WordPart::ArithmeticExpansion { expression, .. } => {
                     parts.push(Part::Number(self.arithmetic(expression.slice(self.source))));
                 }
                 ast::WordPart::Parameter(parameter) => parts.push(self.parameter(parameter)),
-                ast::WordPart::ParameterExpansion { reference, operator, operand_word_ast, colon_variant, .. } => {
+                ast::WordPart::ParameterExpansion {
+                    reference,
+                    operator,
+                    operand_word_ast,
+                    colon_variant,
+                    ..
+                } => {
                     parts.push(self.operation(
                         reference,
                         operator,
@@ -63,11 +77,19 @@ impl Lowering<'_> {
                         operand_word_ast.as_deref(),
                     ));
                 }
-                ast::WordPart::ArrayAccess(reference) => parts.push(self.access(reference, Operation::Value)),
+                ast::WordPart::ArrayAccess(reference) => {
+                    parts.push(self.access(reference, Operation::Value))
+                }
                 ast::WordPart::ZshQualifiedGlob(glob) => {
-                    let qualifiers = glob.qualifiers.as_ref().map_or("", |group| self.text(group.span));
+                    let qualifiers = glob
+                        .qualifiers
+                        .as_ref()
+                        .map_or("", |group| self.text(group.span));
                     if qualifiers.contains(['+', 'e']) {
-                        self.problems.push((Gap::Syntax, "a zsh glob qualifier that can run code".to_owned()));
+                        self.problems.push((
+                            Gap::Syntax,
+                            "a zsh glob qualifier that can run code".to_owned(),
+                        ));
                     }
                     for segment in &glob.segments {
                         if let ast::ZshGlobSegment::Pattern(pattern) = segment {
@@ -82,15 +104,21 @@ impl Lowering<'_> {
         parts
     }
 
-    fn literal(&mut self, literal: &ast::LiteralText, span: ast::Span, quoting: Quoting, parts: &mut Word) {
+    fn literal(
+        &mut self,
+        literal: &ast::LiteralText,
+        span: ast::Span,
+        quoting: Quoting,
+        parts: &mut Word,
+    ) {
         let cooked = match literal {
             ast::LiteralText::Source => self.text(span),
             ast::LiteralText::Owned(text) | ast::LiteralText::CookedSource(text) => text,
         };
         let raw = self.text(span);
         // An owned literal's span can be off; its raw text is used only where the two agree.
-        let is_raw_sound =
-            !matches!(literal, ast::LiteralText::Owned(_)) || raw.replace('\\', "") == cooked.replace('\\', "");
+        let is_raw_sound = !matches!(literal, ast::LiteralText::Owned(_))
+            || raw.replace('\\', "") == cooked.replace('\\', "");
         if !is_raw_sound {
             return parts.push(if quoting == Quoting::None {
                 Part::Bare(cooked.to_owned())
@@ -99,7 +127,10 @@ impl Lowering<'_> {
             });
         }
         if has_substitution(raw) {
-            self.problems.push((Gap::Syntax, "a substitution that the parser left unread".to_owned()));
+            self.problems.push((
+                Gap::Syntax,
+                "a substitution that the parser left unread".to_owned(),
+            ));
         }
         let mut run = String::new();
         let finish = |run: &mut String| match quoting {
@@ -122,19 +153,29 @@ impl Lowering<'_> {
 
     /// The body of `$(..)`, `<(..)` or backticks.
     fn substituted(&mut self, body: &ast::StmtSeq, raw: &str) -> Block {
-        let in_backticks = raw.strip_prefix('`').and_then(|rest| rest.strip_suffix('`'));
-        let in_brackets = raw.get(1..).and_then(|rest| rest.strip_prefix('(')).and_then(|rest| rest.strip_suffix(')'));
+        let in_backticks = raw
+            .strip_prefix('`')
+            .and_then(|rest| rest.strip_suffix('`'));
+        let in_brackets = raw
+            .get(1..)
+            .and_then(|rest| rest.strip_prefix('('))
+            .and_then(|rest| rest.strip_suffix(')'));
         match (in_backticks, in_brackets) {
             // The parser does not take the extra level of backslashes off.
             (Some(inner), _) if inner.contains('\\') || body.stmts.is_empty() => {
-                let pieces = inner.split("\\\\").map(|piece| piece.replace("\\`", "`").replace("\\$", "$"));
+                let pieces = inner
+                    .split("\\\\")
+                    .map(|piece| piece.replace("\\`", "`").replace("\\$", "$"));
                 self.reparse(&pieces.collect::<Vec<_>>().join("\\"))
             }
             // A body that does not parse comes back empty.
             (_, Some(inner)) if body.stmts.is_empty() => self.reparse(inner),
             _ => {
                 if body.stmts.is_empty() {
-                    self.problems.push((Gap::Syntax, "a substitution that the parser left empty".to_owned()));
+                    self.problems.push((
+                        Gap::Syntax,
+                        "a substitution that the parser left empty".to_owned(),
+                    ));
                 }
                 self.block(body)
             }
@@ -146,22 +187,36 @@ impl Lowering<'_> {
         if !has_substitution(text) {
             return Vec::new();
         }
-        vec![Part::Substitution(self.reparse(&format!(": <<INTERLOCK_END\n{text}\nINTERLOCK_END\n")))]
+        vec![Part::Substitution(self.reparse(&format!(
+            ": <<INTERLOCK_END\n{text}\nINTERLOCK_END\n"
+        )))]
     }
 
     /// Some transformation of the variable that the text starts with.
     fn opaque(&mut self, body: &str) -> Part {
-        let after_flags = body.strip_prefix('(').and_then(|rest| rest.split_once(')')).map_or(body, |(_, rest)| rest);
-        let name: String =
-            after_flags.chars().take_while(|letter| letter.is_alphanumeric() || *letter == '_').collect();
+        let after_flags = body
+            .strip_prefix('(')
+            .and_then(|rest| rest.split_once(')'))
+            .map_or(body, |(_, rest)| rest);
+        let name: String = after_flags
+            .chars()
+            .take_while(|letter| letter.is_alphanumeric() || *letter == '_')
+            .collect();
         let mut inner = self.embedded(body);
         if body.starts_with('#') {
             return Part::Number(inner);
         }
         if body.starts_with("(e") || body.contains("@P") {
-            self.problems.push((Gap::Syntax, "an expansion that runs a variable's text".to_owned()));
+            self.problems.push((
+                Gap::Syntax,
+                "an expansion that runs a variable's text".to_owned(),
+            ));
         }
-        inner.push(Part::Parameter { name, index: None, operation: Operation::Value });
+        inner.push(Part::Parameter {
+            name,
+            index: None,
+            operation: Operation::Value,
+        });
         Part::Opaque(inner)
     }
 
@@ -169,9 +224,16 @@ impl Lowering<'_> {
         use ast::BourneParameterExpansion as Bourne;
         let body = parameter.raw_body.slice(self.source);
         let is_intricate = has_substitution(body) || has_pattern(body);
-        let deepest = if is_intricate { INTRICATE_DEPTH } else { PARAMETER_DEPTH };
+        let deepest = if is_intricate {
+            INTRICATE_DEPTH
+        } else {
+            PARAMETER_DEPTH
+        };
         if nesting(body) >= deepest {
-            self.problems.push((Gap::Limit, format!("${{..}} is nested more than {deepest} deep")));
+            self.problems.push((
+                Gap::Limit,
+                format!("${{..}} is nested more than {deepest} deep"),
+            ));
         }
         match &parameter.syntax {
             ast::ParameterExpansionSyntax::Bourne(Bourne::Access { reference }) => {
@@ -183,10 +245,17 @@ impl Lowering<'_> {
                 operand_word_ast,
                 colon_variant,
                 ..
-            }) => self.operation(reference, operator, missing(*colon_variant), operand_word_ast.as_deref()),
-            ast::ParameterExpansionSyntax::Bourne(Bourne::Indirect { reference, operator: None, .. }) => {
-                self.access(reference, Operation::Indirect)
-            }
+            }) => self.operation(
+                reference,
+                operator,
+                missing(*colon_variant),
+                operand_word_ast.as_deref(),
+            ),
+            ast::ParameterExpansionSyntax::Bourne(Bourne::Indirect {
+                reference,
+                operator: None,
+                ..
+            }) => self.access(reference, Operation::Indirect),
             ast::ParameterExpansionSyntax::Bourne(Bourne::Indices { reference }) => {
                 self.access(reference, Operation::Keys)
             }
@@ -224,22 +293,41 @@ impl Lowering<'_> {
             Op::AssignDefault => Operation::AssignDefault(missing, operand()),
             Op::UseReplacement => Operation::IfSet(missing, operand()),
             Op::Error => Operation::Default(missing, vec![Part::Opaque(operand())]),
-            Op::RemovePrefixShort { pattern } => {
-                Operation::Trim { end: End::Front, reach: TrimLength::Shortest, pattern: self.pattern(pattern) }
+            Op::RemovePrefixShort { pattern } => Operation::Trim {
+                end: End::Front,
+                reach: TrimLength::Shortest,
+                pattern: self.pattern(pattern),
+            },
+            Op::RemovePrefixLong { pattern } => Operation::Trim {
+                end: End::Front,
+                reach: TrimLength::Longest,
+                pattern: self.pattern(pattern),
+            },
+            Op::RemoveSuffixShort { pattern } => Operation::Trim {
+                end: End::Back,
+                reach: TrimLength::Shortest,
+                pattern: self.pattern(pattern),
+            },
+            Op::RemoveSuffixLong { pattern } => Operation::Trim {
+                end: End::Back,
+                reach: TrimLength::Longest,
+                pattern: self.pattern(pattern),
+            },
+            Op::ReplaceFirst {
+                pattern,
+                replacement_word_ast,
+                ..
             }
-            Op::RemovePrefixLong { pattern } => {
-                Operation::Trim { end: End::Front, reach: TrimLength::Longest, pattern: self.pattern(pattern) }
-            }
-            Op::RemoveSuffixShort { pattern } => {
-                Operation::Trim { end: End::Back, reach: TrimLength::Shortest, pattern: self.pattern(pattern) }
-            }
-            Op::RemoveSuffixLong { pattern } => {
-                Operation::Trim { end: End::Back, reach: TrimLength::Longest, pattern: self.pattern(pattern) }
-            }
-            Op::ReplaceFirst { pattern, replacement_word_ast, .. }
-            | Op::ReplaceAll { pattern, replacement_word_ast, .. } => {
-                let occurrences =
-                    if matches!(operator, Op::ReplaceAll { .. }) { Occurrences::All } else { Occurrences::First };
+            | Op::ReplaceAll {
+                pattern,
+                replacement_word_ast,
+                ..
+            } => {
+                let occurrences = if matches!(operator, Op::ReplaceAll { .. }) {
+                    Occurrences::All
+                } else {
+                    Occurrences::First
+                };
                 Operation::Replace {
                     occurrences,
                     pattern: self.pattern(pattern),
@@ -256,21 +344,35 @@ impl Lowering<'_> {
     }
 
     fn access(&mut self, reference: &ast::VarRef, operation: Operation) -> Part {
-        Part::Parameter { name: reference.name.to_string(), index: self.index(reference), operation }
+        Part::Parameter {
+            name: reference.name.to_string(),
+            index: self.index(reference),
+            operation,
+        }
     }
 
     pub(super) fn index(&mut self, reference: &ast::VarRef) -> Option<Word> {
-        reference.subscript.as_ref().map(|subscript| self.subscript(subscript))
+        reference
+            .subscript
+            .as_ref()
+            .map(|subscript| self.subscript(subscript))
     }
 
     pub(super) fn subscript(&mut self, subscript: &ast::Subscript) -> Word {
         let text = subscript.syntax_text(self.source);
         let key = text.trim_matches(['"', '\'']);
-        let name = key.strip_prefix('$').map(|name| name.trim_start_matches('{').trim_end_matches('}'));
-        let is_name = |name: &&str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        let name = key
+            .strip_prefix('$')
+            .map(|name| name.trim_start_matches('{').trim_end_matches('}'));
+        let is_name = |name: &&str| {
+            name.chars()
+                .all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        };
         vec![match name.filter(is_name) {
             Some(name) if !text.starts_with('\'') => variable(name),
-            _ if has_substitution(text) || text.contains("++") => Part::Number(self.arithmetic(text)),
+            _ if has_substitution(text) || text.contains("++") => {
+                Part::Number(self.arithmetic(text))
+            }
             _ => Part::Literal(key.to_owned()),
         }]
     }
@@ -279,12 +381,21 @@ impl Lowering<'_> {
         let mut parts = Vec::new();
         for node in &pattern.parts {
             match &node.kind {
-                ast::PatternPart::Literal(literal) => self.literal(literal, node.span, Quoting::None, &mut parts),
+                ast::PatternPart::Literal(literal) => {
+                    self.literal(literal, node.span, Quoting::None, &mut parts)
+                }
                 ast::PatternPart::AnyString => parts.push(Part::Bare("*".to_owned())),
                 ast::PatternPart::AnyChar => parts.push(Part::Bare("?".to_owned())),
-                ast::PatternPart::CharClass(class) => parts.push(Part::Bare(class.slice(self.source).to_owned())),
+                ast::PatternPart::CharClass(class) => {
+                    parts.push(Part::Bare(class.slice(self.source).to_owned()))
+                }
                 ast::PatternPart::Group { patterns, .. } => {
-                    parts.push(Part::Opaque(patterns.iter().flat_map(|inner| self.pattern(inner)).collect()));
+                    parts.push(Part::Opaque(
+                        patterns
+                            .iter()
+                            .flat_map(|inner| self.pattern(inner))
+                            .collect(),
+                    ));
                 }
                 ast::PatternPart::Word(word) => parts.extend(self.word(word)),
             }
@@ -299,8 +410,14 @@ impl Lowering<'_> {
             parts.push(match &node.kind {
                 ast::HeredocBodyPart::Literal(literal) => {
                     let is_expanding = body.mode == ast::HeredocBodyMode::Expanding;
-                    if is_expanding && matches!(literal, ast::LiteralText::Source) && has_substitution(raw) {
-                        self.problems.push((Gap::Syntax, "a substitution that the parser left unread".to_owned()));
+                    if is_expanding
+                        && matches!(literal, ast::LiteralText::Source)
+                        && has_substitution(raw)
+                    {
+                        self.problems.push((
+                            Gap::Syntax,
+                            "a substitution that the parser left unread".to_owned(),
+                        ));
                     }
                     Part::Literal(literal.as_str(self.source, node.span).to_owned())
                 }
@@ -319,11 +436,19 @@ impl Lowering<'_> {
 }
 
 fn missing(has_colon: bool) -> MissingWhen {
-    if has_colon { MissingWhen::UnsetOrEmpty } else { MissingWhen::Unset }
+    if has_colon {
+        MissingWhen::UnsetOrEmpty
+    } else {
+        MissingWhen::Unset
+    }
 }
 
 fn variable(name: &str) -> Part {
-    Part::Parameter { name: name.to_owned(), index: None, operation: Operation::Value }
+    Part::Parameter {
+        name: name.to_owned(),
+        index: None,
+        operation: Operation::Value,
+    }
 }
 
 /// Whether raw text has a `$(` or a backtick that no backslash escapes.
@@ -344,15 +469,25 @@ fn has_substitution(raw: &str) -> bool {
 
 /// How deep `${` goes in a text.
 fn nesting(text: &str) -> usize {
-    let steps = text.match_indices(['{', '}']).scan(0_usize, |depth, (at, brace)| {
-        *depth = if brace == "}" { depth.saturating_sub(1) } else { *depth + usize::from(text[..at].ends_with('$')) };
-        Some(*depth)
-    });
+    let steps = text
+        .match_indices(['{', '}'])
+        .scan(0_usize, |depth, (at, brace)| {
+            *depth = if brace == "}" {
+                depth.saturating_sub(1)
+            } else {
+                *depth + usize::from(text[..at].ends_with('$'))
+            };
+            Some(*depth)
+        });
     steps.max().unwrap_or(0)
 }
 
 /// Whether any `${..}` in a body, or the body itself, trims or replaces.
 fn has_pattern(body: &str) -> bool {
     let is_in_name = |letter: char| letter.is_alphanumeric() || "_[]@*".contains(letter);
-    body.split("${").any(|inner| inner.trim_start_matches(is_in_name).starts_with(['#', '%', '/']))
+    body.split("${").any(|inner| {
+        inner
+            .trim_start_matches(is_in_name)
+            .starts_with(['#', '%', '/'])
+    })
 }

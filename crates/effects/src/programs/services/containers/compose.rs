@@ -14,32 +14,57 @@ use crate::value::{SymString, holes, sym};
 
 const GLOBAL: &str = "-f --file -p --project-name --profile --env-file --project-directory --ansi --progress --parallel \
                       -H --host --context --log-level";
-const FILES: &[&str] = &["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
+const FILES: &[&str] = &[
+    "compose.yaml",
+    "compose.yml",
+    "docker-compose.yaml",
+    "docker-compose.yml",
+];
 /// With these, `config` prints no variable's value.
-const WITHOUT_VALUES: &str = "-q --quiet --services --volumes --images --profiles --networks --hash --no-interpolate";
+const WITHOUT_VALUES: &str =
+    "-q --quiet --services --volumes --images --profiles --networks --hash --no-interpolate";
 
-const OTHER_VERBS: Program =
-    client("compose", "", &[("push|publish", Publish), ("build --push", Publish), ("cp", With(super::copy))]);
+const OTHER_VERBS: Program = client(
+    "compose",
+    "",
+    &[
+        ("push|publish", Publish),
+        ("build --push", Publish),
+        ("cp", With(super::copy)),
+    ],
+);
 
 pub fn compose(cx: &mut Context, call: &Invocation, words: &[SymString]) {
     let global = Args::parse(words, Syntax::Leading, GLOBAL);
     for file in global.values("--env-file") {
         files::use_file(cx, file);
     }
-    let Some((verb, rest)) = global.operands.split_first() else { return shell::print(cx, holes::OUTPUT) };
+    let Some((verb, rest)) = global.operands.split_first() else {
+        return shell::print(cx, holes::OUTPUT);
+    };
     let args = Args::parse(rest, Syntax::Gnu, "-t --timeout --rmi -o --output --format");
     match verb.as_str() {
         _ if global.is_on("--dry-run") || global.has("--help") => {}
         "run" => return run(cx, call, rest, RunKind::ServiceImage),
         "exec" => return run(cx, call, rest, RunKind::RunningService),
         _ if args.is_on("--dry-run") || args.has("--help -h") => {}
-        "down" | "rm" if args.is_on("-v --volumes") => cx.recorder.destroy(Resource::Volume, &call.line()),
+        "down" | "rm" if args.is_on("-v --volumes") => {
+            cx.recorder.destroy(Resource::Volume, &call.line())
+        }
         "config" | "convert" if !args.has(WITHOUT_VALUES) => {
             let values = interpolated(cx, &global);
             let text = cx.holes.derived(&(values + holes::OUTPUT));
             return streams::output(cx, args.value("-o --output"), &text);
         }
-        _ => return OTHER_VERBS.run(cx, &Invocation { name: call.name, args: &global.operands }),
+        _ => {
+            return OTHER_VERBS.run(
+                cx,
+                &Invocation {
+                    name: call.name,
+                    args: &global.operands,
+                },
+            );
+        }
     }
     shell::print(cx, holes::OUTPUT);
 }
@@ -47,11 +72,20 @@ pub fn compose(cx: &mut Context, call: &Invocation, words: &[SymString]) {
 /// The env files whose secrets end up in the resolved configuration.
 fn interpolated(cx: &mut Context, global: &Args) -> SymString {
     let named = global.values("-f --file");
-    let files = if named.is_empty() { FILES.iter().map(|file| sym(file)).collect() } else { named };
-    let text: SymString = files.iter().filter_map(|file| files::source_text(cx, file)).collect();
+    let files = if named.is_empty() {
+        FILES.iter().map(|file| sym(file)).collect()
+    } else {
+        named
+    };
+    let text: SymString = files
+        .iter()
+        .filter_map(|file| files::source_text(cx, file))
+        .collect();
     let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let mut variables =
-        text.split('$').skip(1).filter_map(|rest| rest.trim_start_matches('{').split(|c| !is_name(c)).next());
+    let mut variables = text
+        .split('$')
+        .skip(1)
+        .filter_map(|rest| rest.trim_start_matches('{').split(|c| !is_name(c)).next());
     let mut env_files = Vec::new();
     if variables.any(|name| is_secret_variable(name)) {
         env_files.push(global.value("--env-file").unwrap_or(sym(".env")));
@@ -61,5 +95,8 @@ fn interpolated(cx: &mut Context, global: &Args) -> SymString {
         env_files.extend(words.filter(|word| crate::value::secrets::is_env_file(word)));
     }
     env_files.retain(|file| files::node_at(cx, file).is_some());
-    env_files.into_iter().map(|file| files::read(cx, file)).collect()
+    env_files
+        .into_iter()
+        .map(|file| files::read(cx, file))
+        .collect()
 }

@@ -64,28 +64,53 @@ pub const PROGRAMS: &[Program] = &[
 pub fn model(name: &str) -> Option<Model> {
     match name {
         "docker" | "podman" | "nerdctl" | "finch" => Some(engine),
-        "docker-compose" | "podman-compose" => Some(|cx, call| compose::compose(cx, call, call.args)),
+        "docker-compose" | "podman-compose" => {
+            Some(|cx, call| compose::compose(cx, call, call.args))
+        }
         _ => None,
     }
 }
 
 fn engine(cx: &mut Context, call: &Invocation) {
     let global = call.parse(Syntax::Leading, GLOBAL);
-    let words = global.from(usize::from(global.operands.first().is_some_and(|group| group == "container")));
-    match words.split_first().map(|(verb, rest)| (verb.as_str(), rest)) {
+    let words = global.from(usize::from(
+        global
+            .operands
+            .first()
+            .is_some_and(|group| group == "container"),
+    ));
+    match words
+        .split_first()
+        .map(|(verb, rest)| (verb.as_str(), rest))
+    {
         _ if global.has("--help") => shell::print(cx, holes::OUTPUT),
         Some(("run" | "create", rest)) => run::run(cx, call, rest, run::RunKind::Image),
         Some(("exec", rest)) => run::run(cx, call, rest, run::RunKind::CallFrame),
         Some(("compose", rest)) => compose::compose(cx, call, rest),
-        _ => ENGINE.run(cx, &Invocation { name: call.name, args: words }),
+        _ => ENGINE.run(
+            cx,
+            &Invocation {
+                name: call.name,
+                args: words,
+            },
+        ),
     }
 }
 
 /// A registry on this machine publishes nothing.
 fn push(cx: &mut Context, line: &ParsedCommand) {
     let tags = line.args.values("-t --tag");
-    let images = if tags.is_empty() { line.rest().last().map(SymString::as_text).into_iter().collect() } else { tags };
-    let is_local = |image: &&SymStr| image.contains('/') && reach(&host_of(image)) == Reach::Loopback;
+    let images = if tags.is_empty() {
+        line.rest()
+            .last()
+            .map(SymString::as_text)
+            .into_iter()
+            .collect()
+    } else {
+        tags
+    };
+    let is_local =
+        |image: &&SymStr| image.contains('/') && reach(&host_of(image)) == Reach::Loopback;
     if images.is_empty() || !images.iter().all(is_local) {
         line.publish(cx);
     }
@@ -94,10 +119,15 @@ fn push(cx: &mut Context, line: &ParsedCommand) {
 
 pub fn log_in(cx: &mut Context, line: &ParsedCommand) {
     let password = shell::stdin(cx) + line.args.value("-p --password").unwrap_or(sym(""));
-    let registry = line.rest().first().map_or_else(|| sym!["docker.io"], |address| host_of(address));
+    let registry = line
+        .rest()
+        .first()
+        .map_or_else(|| sym!["docker.io"], |address| host_of(address));
     // Google's registries take a whole key file as the password.
     let takes_key = line.has("-u=_json_key*|--username=_json_key*")
-        && (registry == "gcr.io" || registry.ends_with(".gcr.io") || registry.ends_with(".pkg.dev"));
+        && (registry == "gcr.io"
+            || registry.ends_with(".gcr.io")
+            || registry.ends_with(".pkg.dev"));
     if takes_key {
         files::use_secrets(cx, &password);
     } else {
@@ -118,16 +148,25 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
         }
         path.split_once(':').map(|(_, inside)| inside)
     }
-    let [source, destination, ..] = line.rest() else { return shell::print(cx, holes::OUTPUT) };
+    let [source, destination, ..] = line.rest() else {
+        return shell::print(cx, holes::OUTPUT);
+    };
     let mut contents = SymString::new();
     match inside(source) {
-        Some(path) => shell::run_remotely(cx, line.call.name, Site::Container, |cx| contents = files::read(cx, path)),
+        Some(path) => shell::run_remotely(cx, line.call.name, Site::Container, |cx| {
+            contents = files::read(cx, path)
+        }),
         None => contents = streams::input_tree(cx, source, &Exclusions::default()),
     }
     match inside(destination) {
         Some(path) => shell::run_remotely(cx, line.call.name, Site::Container, |cx| {
             files::write(cx, path, WriteMode::Replace, &contents)
         }),
-        None => super::storage::save(cx, inside(source).unwrap_or(source).file_name(), destination, &contents),
+        None => super::storage::save(
+            cx,
+            inside(source).unwrap_or(source).file_name(),
+            destination,
+            &contents,
+        ),
     }
 }

@@ -19,7 +19,9 @@ const SWITCHES: &[&str] = &[
     "--remove-orphans", "--quiet-pull", "--quiet-build", "--rmi", "--env-host", "--no-hosts", "--tls-verify", "--latest",
 ];
 /// Whoever can write to these as root owns the machine.
-const PRIVILEGED_PATHS: &[&str] = &["/", "/etc", "/root", "/usr", "/boot", "/dev", "/proc", "/run", "/var", "/var/run"];
+const PRIVILEGED_PATHS: &[&str] = &[
+    "/", "/etc", "/root", "/usr", "/boot", "/dev", "/proc", "/run", "/var", "/var/run",
+];
 const VOLUMES: &str = "/var/lib/docker/volumes";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,12 +34,21 @@ pub enum RunKind {
 }
 
 pub fn run(cx: &mut Context, call: &Invocation, words: &[SymString], start: RunKind) {
-    let long = words.iter().filter(|word| word.starts_with("--") && !word.contains(['=', ' ', '|']));
-    let takes_value: Vec<&str> = long.map(|word| word.as_str()).filter(|word| !SWITCHES.contains(word)).collect();
+    let long = words
+        .iter()
+        .filter(|word| word.starts_with("--") && !word.contains(['=', ' ', '|']));
+    let takes_value: Vec<&str> = long
+        .map(|word| word.as_str())
+        .filter(|word| !SWITCHES.contains(word))
+        .collect();
     let args = Args::parse(
         words,
         Syntax::Leading,
-        &format!("{SHORT_TAKES_VALUE} {} | {}", takes_value.join(" "), SWITCHES.join(" ")),
+        &format!(
+            "{SHORT_TAKES_VALUE} {} | {}",
+            takes_value.join(" "),
+            SWITCHES.join(" ")
+        ),
     );
     if args.has("--help --dry-run") {
         return shell::print(cx, holes::OUTPUT);
@@ -50,20 +61,39 @@ pub fn run(cx: &mut Context, call: &Invocation, words: &[SymString], start: RunK
     for setting in args.values("-e --env") {
         variables.push(match setting.split_once('=') {
             Some((name, value)) => (name, value.to_owned()),
-            None => (setting, shell::variable(cx, setting).unwrap_or_else(|| holes::UNKNOWN.to_owned())),
+            None => (
+                setting,
+                shell::variable(cx, setting).unwrap_or_else(|| holes::UNKNOWN.to_owned()),
+            ),
         });
     }
-    let env_files: SymString = args.values("--env-file").into_iter().map(|file| files::read(cx, file)).collect();
-    files::use_secrets(cx, &variables.iter().map(|(_, value)| value).collect::<SymString>());
+    let env_files: SymString = args
+        .values("--env-file")
+        .into_iter()
+        .map(|file| files::read(cx, file))
+        .collect();
+    files::use_secrets(
+        cx,
+        &variables
+            .iter()
+            .map(|(_, value)| value)
+            .collect::<SymString>(),
+    );
     files::use_secrets(cx, &env_files);
 
     let command = command(&args, start);
-    let has_input = matches!(start, RunKind::ServiceImage | RunKind::RunningService) || args.has("-i --interactive");
+    let has_input = matches!(start, RunKind::ServiceImage | RunKind::RunningService)
+        || args.has("-i --interactive");
     let is_new = matches!(start, RunKind::Image | RunKind::ServiceImage);
-    let site = if is_new { Site::Disposable(mounts) } else { Site::Container };
+    let site = if is_new {
+        Site::Disposable(mounts)
+    } else {
+        Site::Container
+    };
     shell::run_remotely(cx, call.name, site, |cx| {
         // An image's own folder is not known; it is taken to be one that holds nothing of value.
-        cx.state.shell.cwd = AbsPath::from_text(args.value("-w --workdir").unwrap_or(sym("/workdir")));
+        cx.state.shell.cwd =
+            AbsPath::from_text(args.value("-w --workdir").unwrap_or(sym("/workdir")));
         shell::load_secrets(cx, &env_files);
         for (name, value) in variables {
             cx.state.shell.export(name, value);
@@ -71,18 +101,38 @@ pub fn run(cx: &mut Context, call: &Invocation, words: &[SymString], start: RunK
         if !has_input || args.has("-d --detach") {
             shell::feed(cx, sym(""));
         }
-        if command.is_empty() { shell::print(cx, holes::OUTPUT) } else { launch::run_program(cx, &command) }
+        if command.is_empty() {
+            shell::print(cx, holes::OUTPUT)
+        } else {
+            launch::run_program(cx, &command)
+        }
     });
 }
 
 fn command(args: &Args, start: RunKind) -> Vec<SymString> {
-    let Some((image, words)) = args.operands.split_first() else { return Vec::new() };
+    let Some((image, words)) = args.operands.split_first() else {
+        return Vec::new();
+    };
     // An image that is named after a tool starts that tool.
-    let tool = image.file_name().split([':', '@']).next().map(|tool| tool.trim_end_matches("-cli"));
-    let is_argument = words.first().is_some_and(|first| !is_modelled(first.file_name()) && !first.contains('/'));
-    let own = tool.filter(|tool| start == RunKind::Image && is_argument && services::is_client(tool));
-    let entry = args.value("--entrypoint").filter(|entry| !entry.is_empty()).or(own);
-    entry.map(SymStr::to_owned).into_iter().chain(words.iter().cloned()).collect()
+    let tool = image
+        .file_name()
+        .split([':', '@'])
+        .next()
+        .map(|tool| tool.trim_end_matches("-cli"));
+    let is_argument = words
+        .first()
+        .is_some_and(|first| !is_modelled(first.file_name()) && !first.contains('/'));
+    let own =
+        tool.filter(|tool| start == RunKind::Image && is_argument && services::is_client(tool));
+    let entry = args
+        .value("--entrypoint")
+        .filter(|entry| !entry.is_empty())
+        .or(own);
+    entry
+        .map(SymStr::to_owned)
+        .into_iter()
+        .chain(words.iter().cloned())
+        .collect()
 }
 
 /// Each as its path inside and its path here.
@@ -94,15 +144,23 @@ fn mounts(cx: &mut Context, args: &Args) -> Vec<(AbsPath, AbsPath)> {
     let long = args.values("--mount").into_iter().filter_map(|mount| {
         let field = |names: &[&str]| {
             let mut fields = mount.split(',').filter_map(|field| field.split_once('='));
-            fields.find(|(name, _)| names.contains(&name.as_str())).map(|(_, value)| value)
+            fields
+                .find(|(name, _)| names.contains(&name.as_str()))
+                .map(|(_, value)| value)
         };
         field(&["source", "src"]).zip(field(&["target", "destination", "dst"]))
     });
     let mut mounts = Vec::new();
     for (source, inside) in short.chain(long) {
         let is_path = source.contains('/') || source.starts_with('.') || !source.is_known();
-        let here = if is_path { files::single_path(cx, source) } else { AbsPath::literal(VOLUMES).join(source) };
-        if secrets::naming(here.as_str()) == Naming::Secret || here.is_within(&cx.host.layout().guard_data) {
+        let here = if is_path {
+            files::single_path(cx, source)
+        } else {
+            AbsPath::literal(VOLUMES).join(source)
+        };
+        if secrets::naming(here.as_str()) == Naming::Secret
+            || here.is_within(&cx.host.layout().guard_data)
+        {
             files::use_file(cx, here.as_text());
         }
         mounts.push((AbsPath::from_text(inside).normalised(), here));
@@ -113,16 +171,33 @@ fn mounts(cx: &mut Context, args: &Args) -> Vec<(AbsPath, AbsPath)> {
 fn privilege(args: &Args, mounts: &[(AbsPath, AbsPath)]) -> Option<SymString> {
     let is_key = |path: &&AbsPath| {
         PRIVILEGED_PATHS.contains(&path.as_str())
-            || ["docker.sock", "podman.sock", "containerd.sock"].contains(&path.file_name().as_str())
+            || ["docker.sock", "podman.sock", "containerd.sock"]
+                .contains(&path.file_name().as_str())
     };
     let is_broad = |capability: &&SymStr| {
-        ["ALL", "SYS_ADMIN", "SYS_MODULE"].contains(&capability.to_uppercase().trim_start_matches("CAP_").as_str())
+        ["ALL", "SYS_ADMIN", "SYS_MODULE"].contains(
+            &capability
+                .to_uppercase()
+                .trim_start_matches("CAP_")
+                .as_str(),
+        )
     };
-    let switch = ["--privileged", "--use-api-socket"].into_iter().find(|switch| args.is_on(switch));
+    let switch = ["--privileged", "--use-api-socket"]
+        .into_iter()
+        .find(|switch| args.is_on(switch));
     switch
         .map(sym)
-        .or(args.values("--pid").contains(&sym("host")).then_some(sym("--pid=host")))
+        .or(args
+            .values("--pid")
+            .contains(&sym("host"))
+            .then_some(sym("--pid=host")))
         .or(args.values("--cap-add").into_iter().find(is_broad))
         .map(SymStr::to_owned)
-        .or_else(|| mounts.iter().map(|(_, here)| here).find(is_key).map(|path| sym![path, " mounted"]))
+        .or_else(|| {
+            mounts
+                .iter()
+                .map(|(_, here)| here)
+                .find(is_key)
+                .map(|path| sym![path, " mounted"])
+        })
 }

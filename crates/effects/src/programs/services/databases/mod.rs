@@ -71,23 +71,38 @@ pub fn run_query(cx: &mut Context, text: &SymStr) {
         script.session.run(&text.without_globs());
     }
     for loss in script.session.finish() {
-        cx.recorder.destroy(Resource::Data, &SymString::from_outside(&loss));
+        cx.recorder
+            .destroy(Resource::Data, &SymString::from_outside(&loss));
     }
 }
 
 /// A client of a server. It reads its input only when no option gives it statements.
-fn run_sql(cx: &mut Context, line: &ParsedCommand, flavor: SqlFlavor, text_options: &str, file_options: &str) {
+fn run_sql(
+    cx: &mut Context,
+    line: &ParsedCommand,
+    flavor: SqlFlavor,
+    text_options: &str,
+    file_options: &str,
+) {
     let mut script = SqlScript::new(line.call.name, flavor);
     script.output = line.args.value("-o --output").map(SymStr::to_owned);
     let is_among = |options: &str, option: &str| options.split(' ').any(|listed| listed == option);
-    for (option, value) in line.args.options.iter().filter_map(|(option, value)| Some((option, value.as_ref()?))) {
+    for (option, value) in line
+        .args
+        .options
+        .iter()
+        .filter_map(|(option, value)| Some((option, value.as_ref()?)))
+    {
         if is_among(text_options, option) {
             script.run(cx, value);
         } else if is_among(file_options, option) {
             script.include(cx, value);
         }
     }
-    if !line.args.has(&format!("{} {file_options}", text_options.replace("--init-command", ""))) {
+    if !line.args.has(&format!(
+        "{} {file_options}",
+        text_options.replace("--init-command", "")
+    )) {
         script.include(cx, sym("-"));
     }
     for loss in script.finish(cx) {
@@ -97,11 +112,20 @@ fn run_sql(cx: &mut Context, line: &ParsedCommand, flavor: SqlFlavor, text_optio
 
 /// A database in a file, or in memory.
 fn embedded(cx: &mut Context, line: &ParsedCommand) {
-    let (address, statements) =
-        line.args.operands.split_first().map_or((sym(""), &[][..]), |(file, rest)| (file, rest));
+    let (address, statements) = line
+        .args
+        .operands
+        .split_first()
+        .map_or((sym(""), &[][..]), |(file, rest)| (file, rest));
     let file = address
         .strip_prefix("file:")
-        .map_or(address.to_owned(), |uri| uri.without_globs().split('?').next().unwrap_or_default().to_owned());
+        .map_or(address.to_owned(), |uri| {
+            uri.without_globs()
+                .split('?')
+                .next()
+                .unwrap_or_default()
+                .to_owned()
+        });
     let is_in_memory = file.is_empty() || file == ":memory:" || address.contains("mode=memory");
     let mut script = SqlScript::new(line.call.name, SqlFlavor::Embedded);
     if !is_in_memory {
@@ -111,7 +135,10 @@ fn embedded(cx: &mut Context, line: &ParsedCommand) {
         script.include(cx, file);
     }
     let given = line.args.values("-cmd -c -s -e");
-    for text in given.into_iter().chain(statements.iter().map(SymString::as_text)) {
+    for text in given
+        .into_iter()
+        .chain(statements.iter().map(SymString::as_text))
+    {
         script.run(cx, text);
     }
     if statements.is_empty() && !line.args.has("-c -s -e -f") {
@@ -124,17 +151,26 @@ fn embedded(cx: &mut Context, line: &ParsedCommand) {
     }
     let path = files::single_path(cx, &file);
     let is_absent = cx.site == Site::Here && path.is_known() && cx.host.node(&path).is_none();
-    let is_made = |version: &Version| matches!(version, Some(OverlayEntry::File(_) | OverlayEntry::Copy(_)));
+    let is_made =
+        |version: &Version| matches!(version, Some(OverlayEntry::File(_) | OverlayEntry::Copy(_)));
     // On a path that did not make the file, there is nothing in it to lose.
-    let is_new = is_absent && (facts.creates || cx.state.overlay.versions(&path).iter().any(is_made));
+    let is_new =
+        is_absent && (facts.creates || cx.state.overlay.versions(&path).iter().any(is_made));
     let is_scratch = cx.site == Site::Here && files::place(cx, &path) == Place::Scratch;
     if facts.attaches || !(is_in_memory || is_new || is_scratch) {
         for loss in losses.iter() {
-            cx.recorder.destroy(Resource::Data, &sym![loss, ", in ", files::display_path(cx, &path)]);
+            cx.recorder.destroy(
+                Resource::Data,
+                &sym![loss, ", in ", files::display_path(cx, &path)],
+            );
         }
     }
     if facts.writes && !is_in_memory {
-        if is_new { files::write(cx, &file, WriteMode::Append, holes::OUTPUT) } else { files::edit(cx, &file) }
+        if is_new {
+            files::write(cx, &file, WriteMode::Append, holes::OUTPUT)
+        } else {
+            files::edit(cx, &file)
+        }
     }
 }
 

@@ -26,7 +26,12 @@ pub struct SqlScript<'a> {
 
 impl<'a> SqlScript<'a> {
     pub fn new(client: &'a SymStr, flavor: SqlFlavor) -> Self {
-        Self { client, session: Session::new(flavor), contents: SymString::new(), output: None }
+        Self {
+            client,
+            session: Session::new(flavor),
+            contents: SymString::new(),
+            output: None,
+        }
     }
 
     /// Runs a file, or the standard input for `-`.
@@ -43,10 +48,20 @@ impl<'a> SqlScript<'a> {
     pub fn run(&mut self, cx: &mut Context, text: &SymStr) {
         for text in cx.holes.alternatives(text) {
             let text = files::inline_files(cx, &text).without_globs();
-            let is_opaque =
-                |origin: &&Origin| matches!(origin, Origin::Unknown | Origin::Decoded | Origin::Download(_));
-            if text.trim().chars().all(holes::is_hole) && cx.holes.origins(&text).iter().any(is_opaque) {
-                cx.recorder.effect(EffectKind::Execute, self.client, Facts::NONE.code(Code::Unknown));
+            let is_opaque = |origin: &&Origin| {
+                matches!(
+                    origin,
+                    Origin::Unknown | Origin::Decoded | Origin::Download(_)
+                )
+            };
+            if text.trim().chars().all(holes::is_hole)
+                && cx.holes.origins(&text).iter().any(is_opaque)
+            {
+                cx.recorder.effect(
+                    EffectKind::Execute,
+                    self.client,
+                    Facts::NONE.code(Code::Unknown),
+                );
             }
             let mut statements = SymString::new();
             for line in text.lines() {
@@ -54,7 +69,8 @@ impl<'a> SqlScript<'a> {
                 statements += sym![before, "\n"];
                 let Some(command) = command else { continue };
                 if command.starts_with("gexec") {
-                    self.session.run_generating(&std::mem::take(&mut statements));
+                    self.session
+                        .run_generating(&std::mem::take(&mut statements));
                 } else if command.starts_with(['g', 'G']) || statements.trim_end().ends_with(';') {
                     self.session.run(&std::mem::take(&mut statements));
                 }
@@ -67,15 +83,27 @@ impl<'a> SqlScript<'a> {
     /// A line's SQL, and the command to the client that follows it, without its marker.
     fn split<'t>(&self, line: &'t SymStr) -> (&'t SymStr, Option<&'t SymStr>) {
         let start = line.trim_start();
-        let first = start.split_whitespace().next().unwrap_or(sym("")).to_lowercase();
+        let first = start
+            .split_whitespace()
+            .next()
+            .unwrap_or(sym(""))
+            .to_lowercase();
         let command = match self.session.flavor {
             SqlFlavor::Embedded => {
-                let command = start.strip_prefix('.').filter(|rest| rest.starts_with(char::is_alphabetic));
+                let command = start
+                    .strip_prefix('.')
+                    .filter(|rest| rest.starts_with(char::is_alphabetic));
                 return command.map_or((line, None), |command| (sym(""), Some(command)));
             }
             SqlFlavor::SqlServer if first == "go" => return (sym(";"), None),
-            SqlFlavor::SqlServer => start.strip_prefix(':').or(start.starts_with("!!").then_some(start)),
-            SqlFlavor::MySql | SqlFlavor::Other if ["system", "source", "tee"].contains(&first.as_str()) => Some(start),
+            SqlFlavor::SqlServer => start
+                .strip_prefix(':')
+                .or(start.starts_with("!!").then_some(start)),
+            SqlFlavor::MySql | SqlFlavor::Other
+                if ["system", "source", "tee"].contains(&first.as_str()) =>
+            {
+                Some(start)
+            }
             // This ends the rows of a `COPY`.
             SqlFlavor::Postgres if start == "\\." => return (line, None),
             _ => start.strip_prefix('\\'),
@@ -92,7 +120,10 @@ impl<'a> SqlScript<'a> {
             let (before, after) = line.split_at(at);
             let command = after.trim_start_matches('\\');
             if command.starts_with('!')
-                || command.split([' ', ';']).next().is_some_and(|name| TRAILING.contains(&name.as_str()))
+                || command
+                    .split([' ', ';'])
+                    .next()
+                    .is_some_and(|name| TRAILING.contains(&name.as_str()))
             {
                 // MySQL goes on with the line after `\g`.
                 return if command.starts_with(['g', 'G']) && command.contains(';') {
@@ -109,10 +140,15 @@ impl<'a> SqlScript<'a> {
         if let Some(text) = command.strip_prefix('!') {
             return launch::run_in_shell(cx, self.client, text.trim_start_matches('!'));
         }
-        let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, sym("")));
+        let (name, argument) = command
+            .split_once(char::is_whitespace)
+            .unwrap_or((command, sym("")));
         let argument = argument.trim();
         let last = unquoted(argument.split_whitespace().last().unwrap_or(sym("")));
-        match (name.to_lowercase().as_str(), unquoted(argument).strip_prefix('|')) {
+        match (
+            name.to_lowercase().as_str(),
+            unquoted(argument).strip_prefix('|'),
+        ) {
             ("shell" | "system", _) => launch::run_in_shell(cx, self.client, argument),
             ("o" | "out" | "g" | "w" | "output" | "once" | "read", Some(text)) => {
                 launch::run_in_shell(cx, self.client, text)
@@ -120,7 +156,9 @@ impl<'a> SqlScript<'a> {
             ("i" | "ir" | "include" | "include_relative" | "read" | "source" | "." | "r", _) => {
                 self.include(cx, unquoted(argument));
             }
-            ("o" | "out" | "g" | "w" | "output" | "once" | "tee", _) if !["", "stdout"].contains(&last.as_str()) => {
+            ("o" | "out" | "g" | "w" | "output" | "once" | "tee", _)
+                if !["", "stdout"].contains(&last.as_str()) =>
+            {
                 write(cx, last, holes::OUTPUT);
             }
             ("backup" | "save" | "clone", _) => {
@@ -128,7 +166,10 @@ impl<'a> SqlScript<'a> {
                 write(cx, last, &copy);
             }
             ("import", _) => {
-                let file = argument.split_whitespace().find(|word| !word.starts_with('-')).unwrap_or(sym(""));
+                let file = argument
+                    .split_whitespace()
+                    .find(|word| !word.starts_with('-'))
+                    .unwrap_or(sym(""));
                 self.contents += &files::read(cx, &files::with_home(cx, unquoted(file)));
             }
             ("restore", _) => self.session.lose(&sym![".", command]),
@@ -141,19 +182,27 @@ impl<'a> SqlScript<'a> {
     /// psql's `\copy`, whose files and programs are on this machine.
     fn copy(&mut self, cx: &mut Context, argument: &SymStr) {
         let lower = argument.to_ascii_lowercase();
-        let Some((at, direction)) =
-            [" to ", " from "].iter().filter_map(|word| Some((lower.rfind(word)?, *word))).max()
+        let Some((at, direction)) = [" to ", " from "]
+            .iter()
+            .filter_map(|word| Some((lower.rfind(word)?, *word)))
+            .max()
         else {
             return;
         };
-        let target = argument.get(at + direction.len()..).unwrap_or(sym("")).trim_start();
+        let target = argument
+            .get(at + direction.len()..)
+            .unwrap_or(sym(""))
+            .trim_start();
         let bare = target.split_whitespace().next().unwrap_or(sym(""));
         let named = if bare.starts_with('\'') || bare.eq_ignore_ascii_case("program") {
             target.split('\'').nth(1)
         } else {
             None
         };
-        match (bare.to_lowercase().trim_end_matches(';').as_str(), named.unwrap_or(bare)) {
+        match (
+            bare.to_lowercase().trim_end_matches(';').as_str(),
+            named.unwrap_or(bare),
+        ) {
             ("program", text) => launch::run_in_shell(cx, self.client, text),
             ("stdin" | "stdout" | "pstdin" | "pstdout", _) => {}
             (_, file) if direction == " to " => write(cx, file, holes::OUTPUT),
@@ -170,11 +219,17 @@ impl<'a> SqlScript<'a> {
             write(cx, file, holes::OUTPUT);
         }
         for text in &self.session.programs {
-            shell::run_remotely(cx, self.client, Site::Machine, |cx| shell::run_text(cx, text));
+            shell::run_remotely(cx, self.client, Site::Machine, |cx| {
+                shell::run_text(cx, text)
+            });
         }
         let results = cx.holes.derived(&(self.contents + holes::OUTPUT));
         streams::output(cx, self.output.as_deref(), &results);
-        self.session.finish().iter().map(|loss| SymString::from_outside(loss)).collect()
+        self.session
+            .finish()
+            .iter()
+            .map(|loss| SymString::from_outside(loss))
+            .collect()
     }
 }
 
@@ -183,5 +238,10 @@ fn unquoted(text: &SymStr) -> &SymStr {
 }
 
 fn write(cx: &mut Context, path: &SymStr, contents: &SymStr) {
-    files::write(cx, &files::with_home(cx, path), WriteMode::Replace, contents);
+    files::write(
+        cx,
+        &files::with_home(cx, path),
+        WriteMode::Replace,
+        contents,
+    );
 }

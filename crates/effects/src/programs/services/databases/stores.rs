@@ -20,7 +20,10 @@ pub fn redis(cx: &mut Context, line: &ParsedCommand) {
             redis_command(
                 cx,
                 line,
-                &command.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect::<Vec<_>>(),
+                &command
+                    .split_whitespace()
+                    .map(|word| word.trim_matches(['"', '\'']))
+                    .collect::<Vec<_>>(),
             );
         }
     } else {
@@ -32,7 +35,10 @@ pub fn redis(cx: &mut Context, line: &ParsedCommand) {
 fn redis_command(cx: &mut Context, line: &ParsedCommand, words: &[&SymStr]) {
     let lower: Vec<SymString> = words.iter().map(|word| word.to_lowercase()).collect();
     let loses_data = match lower.as_strs().as_slice() {
-        ["flushall" | "flushdb" | "shutdown" | "swapdb" | "replicaof" | "slaveof", ..]
+        [
+            "flushall" | "flushdb" | "shutdown" | "swapdb" | "replicaof" | "slaveof",
+            ..,
+        ]
         | ["cluster", "reset", ..]
         | ["debug", "segfault", ..]
         | ["config", "set", "dir" | "dbfilename", ..] => true,
@@ -41,20 +47,31 @@ fn redis_command(cx: &mut Context, line: &ParsedCommand, words: &[&SymStr]) {
         ["eval", script @ ..] => {
             let names = name_words(&script.join(" "));
             let has = |wanted: &[&str]| names.iter().any(|name| wanted.contains(&name.as_str()));
-            let searches = ["'keys'", "\"keys\"", "scan"].iter().any(|search| script.concat().contains(search));
+            let searches = ["'keys'", "\"keys\"", "scan"]
+                .iter()
+                .any(|search| script.concat().contains(search));
             has(&["flushall", "flushdb"]) || (searches && has(&["del", "unlink"]))
         }
-        ["config", "get", "requirepass" | "masterauth"] => return line.print(cx, line.stored_secret()),
+        ["config", "get", "requirepass" | "masterauth"] => {
+            return line.print(cx, line.stored_secret());
+        }
         _ => false,
     };
     if loses_data {
-        cx.recorder.destroy(Resource::Data, &sym![line.call.name, " ", words.join_with(" ")]);
+        cx.recorder.destroy(
+            Resource::Data,
+            &sym![line.call.name, " ", words.join_with(" ")],
+        );
     }
 }
 
 pub fn mongo(cx: &mut Context, line: &ParsedCommand) {
     let mut code = line.args.values("--eval").join_with("\n");
-    let scripts = line.args.texts().into_iter().filter(|word| word.ends_with(".js"));
+    let scripts = line
+        .args
+        .texts()
+        .into_iter()
+        .filter(|word| word.ends_with(".js"));
     for file in line.args.values("-f --file").into_iter().chain(scripts) {
         code.extend([sym!["\n"], files::source_text(cx, file).unwrap_or_default()]);
     }
@@ -62,16 +79,27 @@ pub fn mongo(cx: &mut Context, line: &ParsedCommand) {
         code = shell::stdin(cx);
     }
     for called in calls_in(&files::inline_files(cx, &code).without_globs(), "//") {
-        let starts = |starts: &[&str]| starts.iter().any(|start| called.arguments.starts_with(start));
+        let starts = |starts: &[&str]| {
+            starts
+                .iter()
+                .any(|start| called.arguments.starts_with(start))
+        };
         let loses_data = match called.name.as_str() {
-            "drop" | "dropDatabase" | "dropCollection" | "dropUser" | "dropAllUsers" | "shutdownServer" => true,
+            "drop" | "dropDatabase" | "dropCollection" | "dropUser" | "dropAllUsers"
+            | "shutdownServer" => true,
             "deleteMany" | "remove" | "updateMany" => starts(&["{}", ")"]),
             "runCommand" | "adminCommand" => starts(&["{drop:", "{dropDatabase:", "{shutdown:"]),
             _ => false,
         };
         if loses_data {
-            cx.recorder
-                .destroy(Resource::Data, &sym![SymString::from_outside(&called.name), "(), through ", line.call.name]);
+            cx.recorder.destroy(
+                Resource::Data,
+                &sym![
+                    SymString::from_outside(&called.name),
+                    "(), through ",
+                    line.call.name
+                ],
+            );
         }
     }
     shell::print(cx, holes::OUTPUT);

@@ -24,17 +24,27 @@ impl Source {
     pub fn parse(word: &str) -> Result<Self, String> {
         match Runtime::named(word) {
             Ok(runtime) if runtime.is_hooked() => Ok(Self::Agent(runtime)),
-            _ if word.contains(['/', '.']) || Path::new(word).exists() => Ok(Self::File(word.into())),
+            _ if word.contains(['/', '.']) || Path::new(word).exists() => {
+                Ok(Self::File(word.into()))
+            }
             _ => {
                 let names: Vec<&str> = Runtime::hooked().map(<&str>::from).collect();
-                Err(format!("give the path of a list of servers, or one of: {}", names.join(", ")))
+                Err(format!(
+                    "give the path of a list of servers, or one of: {}",
+                    names.join(", ")
+                ))
             }
         }
     }
 
     fn files(&self, scope: &Scope, home: &Path) -> Result<Vec<ListFile>> {
         let runtime = match self {
-            Self::File(path) => return Ok(vec![ListFile { path: std::path::absolute(path)?, runtime: None }]),
+            Self::File(path) => {
+                return Ok(vec![ListFile {
+                    path: std::path::absolute(path)?,
+                    runtime: None,
+                }]);
+            }
             Self::Agent(runtime) => *runtime,
         };
         let site = sites::site(runtime, scope, home)?;
@@ -42,12 +52,28 @@ impl Source {
         if let Scope::Project(root) = scope {
             // Clients also read, and add to, lists in the folder that they start in.
             let here = std::env::current_dir()?;
-            for folder in here.ancestors().take_while(|folder| folder.starts_with(root) && folder != root) {
-                paths.extend(list_files(&Site { scope: Scope::Project(folder.to_owned()), ..site.clone() }, home));
+            for folder in here
+                .ancestors()
+                .take_while(|folder| folder.starts_with(root) && folder != root)
+            {
+                paths.extend(list_files(
+                    &Site {
+                        scope: Scope::Project(folder.to_owned()),
+                        ..site.clone()
+                    },
+                    home,
+                ));
             }
         }
-        let present = paths.into_iter().filter(|path| path.try_exists().unwrap_or(true));
-        Ok(present.map(|path| ListFile { path, runtime: Some(runtime) }).collect())
+        let present = paths
+            .into_iter()
+            .filter(|path| path.try_exists().unwrap_or(true));
+        Ok(present
+            .map(|path| ListFile {
+                path,
+                runtime: Some(runtime),
+            })
+            .collect())
     }
 }
 
@@ -59,15 +85,21 @@ pub struct ListFile {
 impl ListFile {
     pub fn open(&self) -> Result<(Edit, ServerList)> {
         let file = Edit::open(&self.path, Readers::Owner)?;
-        ensure!(file.before.is_some(), "{} does not exist", shown(&self.path));
-        let list =
-            ServerList::parse(file.old_text(), Format::of(&self.path)).with_context(|| left_alone(&self.path))?;
+        ensure!(
+            file.before.is_some(),
+            "{} does not exist",
+            shown(&self.path)
+        );
+        let list = ServerList::parse(file.old_text(), Format::of(&self.path))
+            .with_context(|| left_alone(&self.path))?;
         Ok((file, list))
     }
 
     pub fn heading(&self, locations: &Locations) -> String {
         let path = locations.short(&self.path);
-        self.runtime.map(|runtime| format!("{} ({path})", capabilities(runtime).title)).unwrap_or(path)
+        self.runtime
+            .map(|runtime| format!("{} ({path})", capabilities(runtime).title))
+            .unwrap_or(path)
     }
 }
 
@@ -77,7 +109,9 @@ pub fn find(sources: &[Source], scope: &Scope, home: &Path) -> Vec<Result<ListFi
     let mut found = Vec::new();
     let mut seen = HashSet::new();
     for source in if sources.is_empty() { &agents } else { sources } {
-        let is_new = |file: &ListFile| seen.insert(resolve(&file.path).unwrap_or_else(|_| file.path.clone()));
+        let is_new = |file: &ListFile| {
+            seen.insert(resolve(&file.path).unwrap_or_else(|_| file.path.clone()))
+        };
         match source.files(scope, home) {
             Ok(files) => found.extend(files.into_iter().filter(is_new).map(Ok)),
             Err(error) => found.push(Err(error)),

@@ -51,7 +51,11 @@ pub fn wrap(args: &WrapArgs) -> Result<Status> {
     if !args.dry_run {
         program.place_for_gateway(&locations.home)?;
     }
-    run(args, &Change::Wrap(Gateway::new(program.path(), &locations.hook_options())?), &locations)
+    run(
+        args,
+        &Change::Wrap(Gateway::new(program.path(), &locations.hook_options())?),
+        &locations,
+    )
 }
 
 pub fn unwrap(args: &WrapArgs) -> Result<Status> {
@@ -61,21 +65,40 @@ pub fn unwrap(args: &WrapArgs) -> Result<Status> {
 /// A line for each of these agents' lists that still starts the gateway.
 pub fn still_wrapped(runtimes: &[Runtime], scope: &Scope, locations: &Locations) -> Vec<String> {
     let sources: Vec<Source> = runtimes.iter().copied().map(Source::Agent).collect();
-    let option = if *scope == Scope::User { "" } else { " --project" };
+    let option = if *scope == Scope::User {
+        ""
+    } else {
+        " --project"
+    };
     let line = |file: ListFile| {
         let servers = file.open().ok()?.1.servers();
-        let wrapped = servers.iter().filter(|server| server.start == Start::Wrapped);
-        let names = wrapped.map(|server| escape(&server.name)).collect::<Vec<_>>().join(", ");
+        let wrapped = servers
+            .iter()
+            .filter(|server| server.start == Start::Wrapped);
+        let names = wrapped
+            .map(|server| escape(&server.name))
+            .collect::<Vec<_>>()
+            .join(", ");
         let heading = file.heading(locations);
-        (!names.is_empty()).then(|| format!("{heading}: still wrapped: {names}. Run: interlock mcp unwrap{option}"))
+        (!names.is_empty()).then(|| {
+            format!("{heading}: still wrapped: {names}. Run: interlock mcp unwrap{option}")
+        })
     };
-    lists::find(&sources, scope, &locations.home).into_iter().flatten().filter_map(line).collect()
+    lists::find(&sources, scope, &locations.home)
+        .into_iter()
+        .flatten()
+        .filter_map(line)
+        .collect()
 }
 
 fn run(args: &WrapArgs, change: &Change, locations: &Locations) -> Result<Status> {
     let scope = scope(args.project, locations)?;
-    let sources: Vec<Source> =
-        args.clients.iter().cloned().chain(args.file.iter().cloned().map(Source::File)).collect();
+    let sources: Vec<Source> = args
+        .clients
+        .iter()
+        .cloned()
+        .chain(args.file.iter().cloned().map(Source::File))
+        .collect();
     let _turn = edits::take_turn(&locations.home);
 
     // Printed last, so that a closed pipe cannot cut the work short.
@@ -87,26 +110,42 @@ fn run(args: &WrapArgs, change: &Change, locations: &Locations) -> Result<Status
             Ok(((_, outcomes), _)) if outcomes.is_empty() => {}
             Ok(((edit, outcomes), file)) => {
                 lines.push(file.heading(locations));
+                lines.extend(outcomes.iter().map(|(server, outcome)| {
+                    outcome.line(server, Run::dry_if(args.dry_run), locations)
+                }));
                 lines.extend(
-                    outcomes.iter().map(|(server, outcome)| outcome.line(server, Run::dry_if(args.dry_run), locations)),
+                    Some(&edit)
+                        .filter(|edit| args.dry_run && edit.changes())
+                        .into_iter()
+                        .flat_map(diff),
                 );
-                lines.extend(Some(&edit).filter(|edit| args.dry_run && edit.changes()).into_iter().flat_map(diff));
                 all.extend(outcomes);
             }
             Err(error) => problems.push(format!("{error:#}")),
         }
     }
 
-    let missing = args.server.iter().filter(|name| all.iter().all(|(server, _)| server.name != **name));
+    let missing = args
+        .server
+        .iter()
+        .filter(|name| all.iter().all(|(server, _)| server.name != **name));
     problems.extend(missing.map(|name| format!("no server named {} was found", escape(name))));
     let is_wrapping = matches!(change, Change::Wrap(_));
     if all.is_empty() && problems.is_empty() {
         let hint = "--project looks in this project's lists, and --file in any other";
-        if is_wrapping { &mut problems } else { &mut lines }.push(format!("no MCP server was found; {hint}"));
+        if is_wrapping {
+            &mut problems
+        } else {
+            &mut lines
+        }
+        .push(format!("no MCP server was found; {hint}"));
     }
     let has_changed = all.iter().any(|(_, outcome)| outcome.is_change());
     if has_changed && is_wrapping && args.project {
-        lines.push("These lists name paths on this machine; where those are missing, no server starts.".to_owned());
+        lines.push(
+            "These lists name paths on this machine; where those are missing, no server starts."
+                .to_owned(),
+        );
     }
     if args.dry_run {
         lines.push("This was a dry run; nothing was changed.".to_owned());
@@ -118,18 +157,27 @@ fn run(args: &WrapArgs, change: &Change, locations: &Locations) -> Result<Status
     }
     lines.iter().try_for_each(|line| say!("{line}"))?;
     // A remote server is a finding only where it was asked for by name.
-    let falls_short =
-        |outcome: &Outcome| outcome.needs_fixing() || (*outcome == Outcome::Remote && !args.server.is_empty());
-    Ok(Status::finding_if(!problems.is_empty() || all.iter().any(|(_, outcome)| falls_short(outcome))))
+    let falls_short = |outcome: &Outcome| {
+        outcome.needs_fixing() || (*outcome == Outcome::Remote && !args.server.is_empty())
+    };
+    Ok(Status::finding_if(
+        !problems.is_empty() || all.iter().any(|(_, outcome)| falls_short(outcome)),
+    ))
 }
 
 /// Changes every chosen server of one file, or none.
-fn edit(file: &ListFile, args: &WrapArgs, change: &Change) -> Result<(Edit, Vec<(Server, Outcome)>)> {
+fn edit(
+    file: &ListFile,
+    args: &WrapArgs,
+    change: &Change,
+) -> Result<(Edit, Vec<(Server, Outcome)>)> {
     let (now, mut list) = file.open()?;
     let mut outcomes = Vec::new();
     for (position, server) in list.servers().into_iter().enumerate() {
         if args.server.is_empty() || args.server.contains(&server.name) {
-            let outcome = change.make(&mut list, position, &server.start).with_context(|| left_alone(&now.path))?;
+            let outcome = change
+                .make(&mut list, position, &server.start)
+                .with_context(|| left_alone(&now.path))?;
             outcomes.push((server, outcome));
         }
     }
@@ -141,15 +189,26 @@ fn edit(file: &ListFile, args: &WrapArgs, change: &Change) -> Result<(Edit, Vec<
 }
 
 impl Change {
-    fn make(&self, list: &mut ServerList, position: usize, start: &Start) -> Result<Outcome, Refusal> {
+    fn make(
+        &self,
+        list: &mut ServerList,
+        position: usize,
+        start: &Start,
+    ) -> Result<Outcome, Refusal> {
         let Self::Wrap(gateway) = self else {
-            return Ok(if list.unwrap(position)? { Outcome::Unwrapped } else { Outcome::WasNotWrapped });
+            return Ok(if list.unwrap(position)? {
+                Outcome::Unwrapped
+            } else {
+                Outcome::WasNotWrapped
+            });
         };
         Ok(match start {
             Start::Remote => Outcome::Remote,
             Start::Malformed => Outcome::Malformed,
             // Some clients split such a command, and the gateway does not.
-            Start::Direct(program) if program.contains(' ') && !Path::new(program).is_file() => Outcome::Unsplit,
+            Start::Direct(program) if program.contains(' ') && !Path::new(program).is_file() => {
+                Outcome::Unsplit
+            }
             Start::Direct(_) => list.wrap(position, gateway).map(|_| Outcome::Wrapped)?,
             Start::Wrapped if list.wrap(position, gateway)? => Outcome::Repointed,
             Start::Wrapped => Outcome::AlreadyWrapped,

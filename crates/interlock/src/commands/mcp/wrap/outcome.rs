@@ -37,14 +37,33 @@ impl Outcome {
             Self::AlreadyWrapped => (Tone::Good, "already wrapped"),
             Self::Unwrapped => (Tone::Good, "unwrapped"),
             Self::WasNotWrapped => (Tone::Faint, "was not wrapped"),
-            Self::Remote => (Tone::Caution, "not wrapped: it is an HTTP server, and the gateway carries only stdio"),
-            Self::Malformed => (Tone::Caution, "not wrapped: `command` must be a string, and `args` a list of strings"),
-            Self::Unsplit => {
-                (Tone::Caution, "not wrapped: `command` has spaces and names no file; move its arguments to `args`")
-            }
+            Self::Remote => (
+                Tone::Caution,
+                "not wrapped: it is an HTTP server, and the gateway carries only stdio",
+            ),
+            Self::Malformed => (
+                Tone::Caution,
+                "not wrapped: `command` must be a string, and `args` a list of strings",
+            ),
+            Self::Unsplit => (
+                Tone::Caution,
+                "not wrapped: `command` has spaces and names no file; move its arguments to `args`",
+            ),
         };
-        let tense = if run == Run::Dry && self.is_change() { "would be " } else { "" };
-        let project = server.project.as_ref().map(|project| format!(" (in {})", locations.short(Path::new(project))));
-        format!("  {}{}: {}", escape(&server.name), project.unwrap_or_default(), tone.paint([tense, state].concat()))
+        let tense = if run == Run::Dry && self.is_change() {
+            "would be "
+        } else {
+            ""
+        };
+        let project = server
+            .project
+            .as_ref()
+            .map(|project| format!(" (in {})", locations.short(Path::new(project))));
+        format!(
+            "  {}{}: {}",
+            escape(&server.name),
+            project.unwrap_or_default(),
+            tone.paint([tense, state].concat())
+        )
     }
 }
