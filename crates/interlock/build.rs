@@ -1,4 +1,5 @@
-//! Linker options that make a dynamically linked release build start faster. `docs/releasing.md` gives their gains.
+//! Linker options that make a dynamically linked release build start faster. `docs/releasing.md`
+//! gives their gains.
 
 use std::env;
 use std::error::Error;

@@ -1,4 +1,5 @@
-//! A command through lowering, analysis and the default policy. The first byte chooses how it is read.
+//! A command through lowering, analysis and the default policy. The first byte chooses how it is
+//! read.
 #![no_main]
 
 mod sample;

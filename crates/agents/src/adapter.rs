@@ -1,4 +1,5 @@
-//! What each agent's folder supplies. Everything else in this crate reaches an agent through its [`Adapter`].
+//! What each agent's folder supplies. Everything else in this crate reaches an agent through its
+//! [`Adapter`].
 
 use interlock_core::{Answer, Event, Runtime};
 
@@ -30,14 +31,17 @@ pub(crate) struct Adapter {
     pub shows_stderr: bool,
     /// Whether the agent expands `$NAME` in a hook's command before the shell sees any quotes.
     pub expands_variables: bool,
-    /// Whether this agent sent a payload that came through the registration of `entry`, which may be another's.
+    /// Whether this agent sent a payload that came through the registration of `entry`, which may
+    /// be another's.
     pub claims: fn(entry: Runtime, &Fields<'_>) -> bool,
-    /// Gives a payload the keys that other agents use. For a payload that names no event, it tells which it is.
+    /// Gives a payload the keys that other agents use. For a payload that names no event, it tells
+    /// which it is.
     pub normalise: Option<Normalise>,
     pub decode: fn(event: &str, &Fields<'_>, &Ambient) -> Result<Event, Malformed>,
     pub encode: fn(Point, &Response<'_>) -> Answer,
     pub output: OutputContract,
-    /// For an agent that reloads settings in a run: why loading this file would switch our hook off, if it would.
+    /// For an agent that reloads settings in a run: why loading this file would switch our hook
+    /// off, if it would.
     pub switches_hook_off: Option<fn(&ChangedSettings<'_>) -> Option<String>>,
     /// None if `replay` cannot read its transcripts.
     pub transcripts: Option<&'static transcript::Format>,

@@ -71,8 +71,8 @@ pub(crate) fn parse_output(json: &str) -> Option<Value> {
     }
 }
 
-/// Takes an event of any size, and keeps enough to tell which event it is: the members of the outermost object, with
-/// lists, objects and long strings emptied.
+/// Takes an event of any size, and keeps enough to tell which event it is: the members of the
+/// outermost object, with lists, objects and long strings emptied.
 #[derive(Default)]
 pub struct Outline {
     kept: Vec<u8>,

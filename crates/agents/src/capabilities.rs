@@ -9,7 +9,8 @@ use crate::adapter::Adapter;
 pub struct Capabilities {
     /// The product's name, for people.
     pub title: &'static str,
-    /// The version on which all this was observed. None: it is known from documentation and reports.
+    /// The version on which all this was observed. None: it is known from documentation and
+    /// reports.
     pub observed_on: Option<&'static str>,
     pub ask: AskSupport,
     pub fail_closed: FailClosed,

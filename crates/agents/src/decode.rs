@@ -20,7 +20,8 @@ pub const NO_SESSION: &str = "unknown";
 pub struct Ambient {
     /// The value of each agent's project variable. Agents set each other's, so it identifies none.
     pub project_dirs: BTreeMap<Runtime, PathBuf>,
-    /// The hook's own directory. Codex starts hooks where the session started; Cursor, beside its settings.
+    /// The hook's own directory. Codex starts hooks where the session started; Cursor, beside its
+    /// settings.
     pub process_dir: Option<PathBuf>,
     /// The user's shell.
     pub dialect: Dialect,
@@ -52,7 +53,8 @@ pub struct Undecodable {
     pub session: Option<String>,
 }
 
-/// Reads one hook call. `entry` is the runtime that the registration named, which need not be the caller.
+/// Reads one hook call. `entry` is the runtime that the registration named, which need not be the
+/// caller.
 pub fn decode(entry: Runtime, input: &[u8], ambient: &Ambient) -> Result<Decoded, Undecodable> {
     let unreadable = |cause| Undecodable {
         gate: Gate::before_tool(entry),
@@ -134,7 +136,8 @@ pub(crate) fn why_not_an_object(text: &str, error: &serde_json::Error) -> String
     }
 }
 
-/// Agents run, or import, each other's registrations, and a tool call taken for an unknown event would go unjudged.
+/// Agents run, or import, each other's registrations, and a tool call taken for an unknown event
+/// would go unjudged.
 fn caller(entry: Runtime, event: Option<&str>, payload: &Fields<'_>) -> Runtime {
     if let Some(runtime) =
         Runtime::hooked().find(|runtime| (Adapter::of(*runtime).claims)(entry, payload))
@@ -185,7 +188,8 @@ pub(crate) fn lifecycle(event: &str) -> Phase {
     })
 }
 
-/// The folder that a payload names, taken from `base` if it is relative; without one, `base` itself.
+/// The folder that a payload names, taken from `base` if it is relative; without one, `base`
+/// itself.
 pub(crate) fn folder(base: Option<&Path>, named: Option<String>) -> Option<PathBuf> {
     let mut folder = base.map(Path::to_owned).unwrap_or_default();
     folder.extend(named.filter(|named| !named.is_empty()));

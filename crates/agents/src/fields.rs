@@ -1,4 +1,5 @@
-//! A JSON object whose members are parsed only when asked for, so that a tool's output is never copied.
+//! A JSON object whose members are parsed only when asked for, so that a tool's output is never
+//! copied.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -102,8 +103,8 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// Turns each escape of half a surrogate pair into U+FFFD, as JavaScript does when such text leaves it.
-/// Every other byte keeps its position.
+/// Turns each escape of half a surrogate pair into U+FFFD, as JavaScript does when such text leaves
+/// it. Every other byte keeps its position.
 pub fn fix_surrogates(json: &str) -> Cow<'_, str> {
     const ESCAPE: usize = r"\u0000".len();
     let unit =

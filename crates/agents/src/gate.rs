@@ -100,8 +100,8 @@ impl Gate {
         }
     }
 
-    /// The bytes that this agent honours. An ask that the gate could never show is a deny, and a gate that cannot
-    /// block passes; the answer's own verdict says which it was.
+    /// The bytes that this agent honours. An ask that the gate could never show is a deny, and a
+    /// gate that cannot block passes; the answer's own verdict says which it was.
     pub fn encode(self, reply: &Reply) -> Answer {
         let verdict = match reply.verdict {
             _ if !self.can_block() => Verdict::Pass,
@@ -191,7 +191,8 @@ impl Response<'_> {
         }
     }
 
-    /// Prints the object with the warning in it. The key is left out otherwise, as a null voids the whole answer.
+    /// Prints the object with the warning in it. The key is left out otherwise, as a null voids the
+    /// whole answer.
     pub fn print_with_warning(&self, mut body: Value) -> Answer {
         if let Some(warning) = self.warning {
             body["systemMessage"] = warning.into();
@@ -218,7 +219,8 @@ impl Response<'_> {
         }
     }
 
-    /// Adds a second, independent way of refusing, which holds even if standard output is lost or misread.
+    /// Adds a second, independent way of refusing, which holds even if standard output is lost or
+    /// misread.
     pub fn and_exit_blocking(&self, answer: Answer) -> Answer {
         Answer {
             exit: BLOCK,

@@ -1,4 +1,5 @@
-//! What an agent's folder needs in order to tell whether the client would show an ask, or drop it and run the call.
+//! What an agent's folder needs in order to tell whether the client would show an ask, or drop it
+//! and run the call.
 
 use std::path::Path;
 

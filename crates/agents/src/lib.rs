@@ -1,4 +1,5 @@
-//! The hook contracts of coding agents: what they send, what they honour, and how a hook is registered.
+//! The hook contracts of coding agents: what they send, what they honour, and how a hook is
+//! registered.
 //!
 //! Each agent is one folder. Nothing here decides, and nothing touches the machine.
 

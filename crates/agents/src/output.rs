@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use crate::bulk::parse_output;
 use crate::fields::Fields;
 
-/// Members that tell an agent how to read their neighbours. It ignores a replacement in which they differ.
+/// Members that tell an agent how to read their neighbours. It ignores a replacement in which they
+/// differ.
 const LABELS: &[&str] = &["type", "mimeType", "media_type", "mode", "status", "uri"];
 const MAX_LABEL_LENGTH: usize = 64;
 const BINARY: &[&str] = &["base64", "image_data", "blob"];
@@ -40,7 +41,8 @@ pub struct Revision {
     pub note: String,
 }
 
-/// A note that the model is to get beside an output, in its agent's shape. It may hold the output, so it is never stored.
+/// A note that the model is to get beside an output, in its agent's shape. It may hold the output,
+/// so it is never stored.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Advice(pub(crate) Value);
 
@@ -59,9 +61,11 @@ pub(crate) struct OutputContract {
     pub revise: fn(body: &Value, note: &str) -> Value,
     /// The object that has the agent add this note and keep the output. None where it cannot.
     pub advise: fn(&ToolOutput, note: &str) -> Option<Value>,
-    /// Whether the agent shows a call's failure to an administrator's hook once more, as a result that it can replace.
+    /// Whether the agent shows a call's failure to an administrator's hook once more, as a result
+    /// that it can replace.
     pub repeats_failures_to_managed_hook: bool,
-    /// Whether the agent runs a script of the hook's before each command, which can start the [relay](crate::relay).
+    /// Whether the agent runs a script of the hook's before each command, which can start the
+    /// [relay](crate::relay).
     pub starts_relay: bool,
     /// The body without what only this agent adds: its own bookkeeping and its form of binary data.
     pub readable: fn(body: &Value) -> Value,
@@ -86,7 +90,8 @@ impl ToolOutput {
         Some(Self::of_json(payload.raw(key)?, recourse))
     }
 
-    /// What cannot be parsed is scanned as it is written. Its shape is then unknown, so it cannot be replaced.
+    /// What cannot be parsed is scanned as it is written. Its shape is then unknown, so it cannot
+    /// be replaced.
     fn of_json(json: &str, recourse: Recourse) -> Self {
         match (parse_output(json), recourse) {
             (Some(body), _) => Self::new(body, recourse),
@@ -142,7 +147,8 @@ impl ToolOutput {
         texts
     }
 
-    /// Every string in it, to scan or to change. The shape stays, since agents ignore a replacement in another.
+    /// Every string in it, to scan or to change. The shape stays, since agents ignore a replacement
+    /// in another.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
         strings_mut(&mut self.body)
     }

@@ -6,7 +6,8 @@ use interlock_core::{
 
 use crate::fields::{Fields, Malformed};
 
-/// Resource requests go by the protocol's method names, since each runtime calls its tool something else.
+/// Resource requests go by the protocol's method names, since each runtime calls its tool something
+/// else.
 pub(crate) const READ_RESOURCE: &str = "resources/read";
 pub(crate) const LIST_RESOURCES: &str = "resources/list";
 
@@ -96,7 +97,8 @@ impl<'a> ToolUse<'a> {
         self.mcp(self.input.text("server"), method)
     }
 
-    /// A tool named `mcp__SERVER__TOOL`. Either part may hold `__`, so the agent's word on the server comes first.
+    /// A tool named `mcp__SERVER__TOOL`. Either part may hold `__`, so the agent's word on the
+    /// server comes first.
     pub fn prefixed_mcp(&self, server: Option<String>) -> Result<Action, Malformed> {
         let name = self.tool.strip_prefix("mcp__").unwrap_or(&self.tool);
         let told = server
@@ -192,7 +194,8 @@ pub(crate) fn web_search() -> Action {
     Action::Fetch { urls: Vec::new() }
 }
 
-/// Drops a filter that is a list or a negation: read as one glob, it would hide files that the search does reach.
+/// Drops a filter that is a list or a negation: read as one glob, it would hide files that the
+/// search does reach.
 pub(crate) fn single_glob(glob: Option<String>) -> Option<String> {
     let is_list = |glob: &str| {
         glob.contains(char::is_whitespace) || (glob.contains(',') && !glob.contains('{'))

@@ -24,7 +24,8 @@ pub struct Format {
     pub folders: &'static [&'static str],
     /// Tells a transcript from the other files in those folders.
     pub is_transcript: fn(&Path) -> bool,
-    /// What the place of a file tells, where its records do not. It tells nothing of another agent's file.
+    /// What the place of a file tells, where its records do not. It tells nothing of another
+    /// agent's file.
     pub(crate) told_by_place: Option<fn(&Path, ReadFile<'_>) -> ToldByPlace>,
     /// Finds nothing in another agent's record.
     pub(crate) read: fn(&Fields<'_>, &mut Reader) -> Vec<Found>,
@@ -183,7 +184,8 @@ impl Reader {
     }
 }
 
-/// Some model servers number their calls from one in every conversation, so a call's id needs its message's.
+/// Some model servers number their calls from one in every conversation, so a call's id needs its
+/// message's.
 pub(crate) fn identity(message: Option<String>, call: Option<String>) -> String {
     format!(
         "{} {}",

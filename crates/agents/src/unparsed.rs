@@ -1,7 +1,7 @@
 //! JSON with so many values that parsing it would take a hundred times its size.
 //!
-//! Only its strings can hold a credential or an instruction. They are read into one text, a line or more each, and since
-//! masking keeps the number of lines, each can be put back in its place.
+//! Only its strings can hold a credential or an instruction. They are read into one text, a line or
+//! more each, and since masking keeps the number of lines, each can be put back in its place.
 
 use std::ops::Range;
 
@@ -17,7 +17,8 @@ pub fn strings(json: &str) -> String {
     text
 }
 
-/// The JSON with its strings as they stand in `text`. If that has other lines, as when it is withheld, it is emptied.
+/// The JSON with its strings as they stand in `text`. If that has other lines, as when it is
+/// withheld, it is emptied.
 pub fn with_strings(json: &str, text: &str) -> String {
     let mut lines = text.split_terminator('\n');
     let mut rewritten = String::with_capacity(json.len());

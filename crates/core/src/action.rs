@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::mask::{mask, mask_json};
 
-/// What a tool call asks for. Paths are as the tool will use them: literal, and relative to the event's directory.
+/// What a tool call asks for. Paths are as the tool will use them: literal, and relative to the
+/// event's directory.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Action {
@@ -80,7 +81,8 @@ words! {
         /// Creates the file, or replaces all of it.
         Write,
         Edit,
-        /// An edit whose tool, when the path does not exist, looks for a project file whose path ends with it.
+        /// An edit whose tool, when the path does not exist, looks for a project file whose path
+        /// ends with it.
         EditBySearch,
         Delete,
         DeleteTree,

@@ -5,7 +5,8 @@ words! {
     Contradiction {
         /// The agent was told no, and the call ran.
         DeniedButRan,
-        /// The call needed a person, and it ran although it was refused, or with no sign that anyone was asked.
+        /// The call needed a person, and it ran although it was refused, or with no sign that
+        /// anyone was asked.
         HeldButRan,
         /// The call ran, and the hook was never asked about it.
         RanUndecided,

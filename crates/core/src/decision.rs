@@ -1,4 +1,5 @@
-//! What the policy says to a call: the strictest verdict of the rules that match, and their reasons.
+//! What the policy says to a call: the strictest verdict of the rules that match, and their
+//! reasons.
 
 use serde::{Deserialize, Serialize};
 

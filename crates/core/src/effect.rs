@@ -47,7 +47,8 @@ words! {
     }
 }
 
-/// What an effect happens to: an absolute path, a host, a program or a few words, by the effect's kind.
+/// What an effect happens to: an absolute path, a host, a program or a few words, by the effect's
+/// kind.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Target {

@@ -14,7 +14,8 @@ pub struct Event {
     /// A subagent's event carries its parent's session wherever the runtime tells it.
     pub session: String,
     pub call_id: Option<String>,
-    /// The agent's own clock, where that is all that tells a second showing of one call from a second call.
+    /// The agent's own clock, where that is all that tells a second showing of one call from a
+    /// second call.
     pub fired_at: Option<Timestamp>,
     /// The runtime's own name for the tool.
     pub tool: Option<String>,

@@ -44,7 +44,8 @@ pub struct ExposedSecret {
     pub fingerprint: Option<Fingerprint>,
 }
 
-/// The same for one value on one machine. It is keyed, so that a copy of the log is no help in guessing a password.
+/// The same for one value on one machine. It is keyed, so that a copy of the log is no help in
+/// guessing a password.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Fingerprint(String);

@@ -1,4 +1,5 @@
-//! The typed facts that an effect carries and a rule's `when` tests. A new need becomes a new row in `facts!`.
+//! The typed facts that an effect carries and a rule's `when` tests. A new need becomes a new row
+//! in `facts!`.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,9 +23,11 @@ words! {
         Disk,
         /// Git's own files.
         Repository,
-        /// Runs or grants access later: shell rc files, cron tables, `authorized_keys`, git hooks and config.
+        /// Runs or grants access later: shell rc files, cron tables, `authorized_keys`, git hooks
+        /// and config.
         Startup,
-        /// A file that registers or disables an agent's hooks, or that lists a server behind the MCP gateway.
+        /// A file that registers or disables an agent's hooks, or that lists a server behind the
+        /// MCP gateway.
         HookSettings,
         /// interlock's binary and policy files.
         GuardConfig,
@@ -175,7 +178,8 @@ macro_rules! facts {
         #[serde(default, deny_unknown_fields)]
         pub struct When {
             $(#[serde(skip_serializing_if = "Option::is_none")] pub $name: Option<AnyOf<$type>>,)*
-            /// Globs for a file effect's target. `~/` is the home, and a relative one starts at the project.
+            /// Globs for a file effect's target. `~/` is the home, and a relative one starts at the
+            /// project.
             #[serde(skip_serializing_if = "Option::is_none")]
             pub path: Option<AnyOf<String>>,
             /// Globs for a network effect's target.

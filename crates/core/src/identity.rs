@@ -1,8 +1,8 @@
 //! What makes two events one call.
 //!
-//! An agent tells of a call before it runs and after, and may show each event to several registrations. Not every agent
-//! gives its calls an id, and the others are known by what they do. Everything that pairs, counts or holds a call uses
-//! the keys of [`CallIdentity`].
+//! An agent tells of a call before it runs and after, and may show each event to several
+//! registrations. Not every agent gives its calls an id, and the others are known by what they do.
+//! Everything that pairs, counts or holds a call uses the keys of [`CallIdentity`].
 
 use std::fmt;
 use std::path::Path;
@@ -71,7 +71,8 @@ impl<'a> CallIdentity<'a> {
         self.id_key().unwrap_or_else(|| self.content_key())
     }
 
-    /// It reads none of the action. `docs/formats.md` gives this spelling, by which waiting calls are stored.
+    /// It reads none of the action. `docs/formats.md` gives this spelling, by which waiting calls
+    /// are stored.
     pub fn id_key(&self) -> Option<CallKey> {
         let id = self.id.filter(|id| !id.is_empty())?;
         let step = match (self.runtime.profile().repeats, self.tool) {

@@ -6,7 +6,8 @@
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
-/// Declares an enum whose variants are kebab-case words in policies, receipts and on the command line.
+/// Declares an enum whose variants are kebab-case words in policies, receipts and on the command
+/// line.
 macro_rules! words {
     ($(#[$meta:meta])* $name:ident { $($variants:tt)* }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]

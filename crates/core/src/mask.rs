@@ -1,6 +1,7 @@
 //! Hides credentials in text that is about to be stored or shown to a person, and keeps the rest.
 //!
-//! A word lost from a receipt costs little, so every kind of [evidence](crate::secrets) counts here.
+//! A word lost from a receipt costs little, so every kind of [evidence](crate::secrets) counts
+//! here.
 
 use std::ops::Range;
 
@@ -28,7 +29,8 @@ pub fn mask(text: &str) -> String {
     replace(text, credential_ranges(text))
 }
 
-/// For the id of a session or a call, or the name of a tool, which may look random and must stay as it is.
+/// For the id of a session or a call, or the name of a tool, which may look random and must stay as
+/// it is.
 pub fn mask_id(text: &str) -> String {
     replace(text, positions::find(text))
 }

@@ -83,7 +83,8 @@ pub enum Entry {
     /// A person changed what the policy lets through.
     Tuning(Tuning),
     Registration(Registered),
-    /// A writer died in mid-record, and its torn bytes were moved to `kept_in`, beside the segments.
+    /// A writer died in mid-record, and its torn bytes were moved to `kept_in`, beside the
+    /// segments.
     Repair {
         bytes: u64,
         sha256: String,
@@ -183,13 +184,15 @@ pub struct Reported {
     /// For a call that ran after an ask, what shows that a person was asked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub witness: Option<Witness>,
-    /// Set when this outcome shows that enforcement failed. False alarms are ruled out before it is stored.
+    /// Set when this outcome shows that enforcement failed. False alarms are ruled out before it is
+    /// stored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contradiction: Option<Contradiction>,
     /// Credentials in the call's output. The answer holds that output, so it is not stored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub secrets: Option<Exposure>,
-    /// This is about no one call: a background job printed the `secrets` after its call was reported.
+    /// This is about no one call: a background job printed the `secrets` after its call was
+    /// reported.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub background: bool,
     /// What threat rules found in the call's output.
@@ -227,7 +230,8 @@ words! {
     }
 }
 
-/// The decision that an outcome belongs to, with enough of it to weigh the outcome without looking it up.
+/// The decision that an outcome belongs to, with enough of it to weigh the outcome without looking
+/// it up.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pairing {
     pub receipt: ReceiptId,

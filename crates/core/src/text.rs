@@ -14,7 +14,8 @@ pub fn sha256_hex(bytes: &[u8]) -> String {
         .collect()
 }
 
-/// Makes an agent's text inert on a terminal: controls and direction overrides become visible escapes.
+/// Makes an agent's text inert on a terminal: controls and direction overrides become visible
+/// escapes.
 pub fn escape(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
@@ -44,7 +45,8 @@ pub fn without_bom(text: &str) -> &str {
 /// The valid word that a mistyped one most likely meant.
 pub fn nearest<'a>(word: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    // The first measure favours a shared start, and the second knows that swapped letters are one slip.
+    // The first measure favours a shared start, and the second knows that swapped letters are one
+    // slip.
     let likeness = |candidate: &str| {
         strsim::jaro_winkler(&word, candidate)
             .max(1.0 - strsim::osa_distance(&word, candidate) as f64 * 0.21)
@@ -99,7 +101,8 @@ pub fn shell_quote(word: &str) -> String {
     }
 }
 
-/// The lower-case words of a name in any style: `dropTable`, `drop_table` and `DROP-TABLE` give the same.
+/// The lower-case words of a name in any style: `dropTable`, `drop_table` and `DROP-TABLE` give the
+/// same.
 pub fn name_words(name: &str) -> Vec<String> {
     let mut spaced = String::with_capacity(name.len() + 4);
     let mut after_lower = false;

@@ -1,7 +1,7 @@
 //! The only way in which analysis learns about the machine. Every path is absolute.
 //!
-//! The crate is pure: it opens no file and starts no program. Paths and texts here are raw strings, which
-//! `typed_host` converts for the rest of the crate.
+//! The crate is pure: it opens no file and starts no program. Paths and texts here are raw strings,
+//! which `typed_host` converts for the rest of the crate.
 
 use std::sync::Arc;
 
@@ -84,7 +84,8 @@ pub enum Committed {
     Object(String),
 }
 
-/// What a search for secret files found below a folder. Build output is not searched, and counts as neither.
+/// What a search for secret files found below a folder. Build output is not searched, and counts as
+/// neither.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SecretSearch {
     /// The links, and the files whose names say that they may hold credentials.
@@ -93,7 +94,8 @@ pub struct SecretSearch {
     pub unsearched: Vec<String>,
 }
 
-/// A file or folder of the person's credentials that a link leads to, as from `~/.ssh` into a dotfiles repository.
+/// A file or folder of the person's credentials that a link leads to, as from `~/.ssh` into a
+/// dotfiles repository.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LinkedStore {
     pub usual: String,
@@ -124,14 +126,16 @@ pub trait Host {
     }
     /// At most `limit` bytes from the start of a regular file.
     fn peek(&self, path: &str, limit: usize) -> Option<String>;
-    /// The whole of a regular file, in the encoding that its byte-order mark names. `None` if it is over `limit`.
+    /// The whole of a regular file, in the encoding that its byte-order mark names. `None` if it is
+    /// over `limit`.
     fn text(&self, path: &str, limit: usize) -> Option<String>;
 
     fn search_for_secrets(&self, folder: &str) -> SecretSearch;
     /// The credentials in the projects' and the person's secret files, and in the environment.
     fn known_secrets(&self) -> Arc<KnownSecrets>;
     fn linked_stores(&self) -> Vec<LinkedStore>;
-    /// Those of the values that also stand in an ordinary tracked file of the repository that holds `file`.
+    /// Those of the values that also stand in an ordinary tracked file of the repository that holds
+    /// `file`.
     fn committed_values(&self, file: &str, values: &[&str]) -> Vec<String>;
 
     fn repository(&self, path: &str) -> Option<Repository>;

@@ -1,7 +1,9 @@
-//! Works out what a tool call would do. It asks about the machine only through [`Host`], and never sees a rule.
+//! Works out what a tool call would do. It asks about the machine only through [`Host`], and never
+//! sees a rule.
 //!
-//! A command is interpreted, not matched: variables, folders, pipes and the files that it makes are followed, and
-//! whatever cannot be known stays in the text as a hole that remembers where it came from.
+//! A command is interpreted, not matched: variables, folders, pipes and the files that it makes are
+//! followed, and whatever cannot be known stays in the text as a hole that remembers where it came
+//! from.
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 

@@ -1,7 +1,7 @@
 //! Credentials that a call spells out, and interlock's mask text where a credential should be.
 //!
-//! A secret that a call reads is followed as a hole. One that the model has seen and types is plain text, so whatever
-//! goes into a file or to a host is searched for known values and for tokens.
+//! A secret that a call reads is followed as a hole. One that the model has seen and types is plain
+//! text, so whatever goes into a file or to a host is searched for known values and for tokens.
 
 use std::ops::Range;
 
@@ -210,7 +210,8 @@ fn is_own_service(found: &Found, host: &SymStr) -> Option<bool> {
         place.unwrap_or_default()
     );
     let is_named_in_file = known.hosts.iter().any(|own| own == host);
-    // The model has no business typing a value of the user's, so a host that nothing ties to it is not its own.
+    // The model has no business typing a value of the user's, so a host that nothing ties to it is
+    // not its own.
     Some(
         by_shape == Some(true)
             || is_named_in_file

@@ -1,7 +1,7 @@
 //! Fetching and sending, and whether a credential is going to its own service.
 //!
-//! Text that leaves is searched for the holes of secrets. A token may go to the service that issued it, as
-//! authentication, and nowhere else.
+//! Text that leaves is searched for the holes of secrets. A token may go to the service that issued
+//! it, as authentication, and nowhere else.
 
 use std::net::IpAddr;
 

@@ -1,6 +1,8 @@
-//! An action as it may be stored or shown: without credentials, and without text that goes into a file.
+//! An action as it may be stored or shown: without credentials, and without text that goes into a
+//! file.
 //!
-//! The command is cut by its syntax and never run, so what remains still shows every program that it starts.
+//! The command is cut by its syntax and never run, so what remains still shows every program that
+//! it starts.
 
 use interlock_core::mask::{MASK, credential_ranges, replace};
 use interlock_core::text::name_words;

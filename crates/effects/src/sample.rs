@@ -1,6 +1,7 @@
 //! A made-up machine, for rules' examples and for tests.
 //!
-//! It holds one of each thing that a rule can turn on: a secret, a modified file, an untracked one and build output.
+//! It holds one of each thing that a rule can turn on: a secret, a modified file, an untracked one
+//! and build output.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -1,4 +1,5 @@
-//! The [`Host`] as the rest of the crate sees it: its raw strings become paths and symbolic text here, and only here.
+//! The [`Host`] as the rest of the crate sees it: its raw strings become paths and symbolic text
+//! here, and only here.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;

@@ -23,7 +23,8 @@ pub struct ApprovalRequest<'a> {
     is_held_by_breaker: bool,
 }
 
-/// Who wants an approval. One that is good for a single call keeps marks, by which other showings of that call find it.
+/// Who wants an approval. One that is good for a single call keeps marks, by which other showings
+/// of that call find it.
 pub struct Claim<'a> {
     pub runtime: Runtime,
     pub session: &'a str,
@@ -34,7 +35,8 @@ pub struct Claim<'a> {
 }
 
 impl<'a> ApprovalRequest<'a> {
-    /// None for a deny or a managed rule, and when a policy does not load, since that may be the managed one.
+    /// None for a deny or a managed rule, and when a policy does not load, since that may be the
+    /// managed one.
     pub fn of(call: Call<'a>, decision: &Decision, mode: Mode) -> Option<Self> {
         if decision.enforced(mode) != Verdict::Ask
             || !decision.floor().is_pass()
@@ -42,7 +44,8 @@ impl<'a> ApprovalRequest<'a> {
         {
             return None;
         }
-        // Approving ends the breaker's hold there and then, so no approval lasts to lift a later one.
+        // Approving ends the breaker's hold there and then, so no approval lasts to lift a later
+        // one.
         let (breaker, others): (Vec<_>, Vec<_>) = decision
             .objections()
             .partition(|it| it.rule == BREAKER_RULE);
@@ -167,7 +170,8 @@ fn bound_text(action: &Action, found: &Match) -> String {
     match action {
         // The reason names the description, so that a yes to one is no yes to the next.
         _ if found.rule == CHANGED_RULE => format!("{} {}", found.rule, found.reason),
-        // Its arguments are all that it has for a target, and a follow-up names its server differently.
+        // Its arguments are all that it has for a target, and a follow-up names its server
+        // differently.
         Action::Mcp { .. } => found.rule.clone(),
         // These cite the session's latest steps, which change from one try to the next.
         _ if found.rule.starts_with("session.") => format!("{} {}", found.rule, found.target),
@@ -176,8 +180,8 @@ fn bound_text(action: &Action, found: &Match) -> String {
     }
 }
 
-/// What an approval is for, in any session. Of the unmasked action, since two calls can differ only in what is masked.
-/// For that reason it is in no receipt.
+/// What an approval is for, in any session. Of the unmasked action, since two calls can differ only
+/// in what is masked. For that reason it is in no receipt.
 pub fn digest(call: &Call<'_>) -> String {
     let [folder, project] =
         [call.cwd, call.project].map(|path| path.map(|path| path.as_os_str().as_encoded_bytes()));

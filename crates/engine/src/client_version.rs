@@ -1,4 +1,5 @@
-//! An agent's version, read from how its program is installed. A path can lead into a project, so nothing is run.
+//! An agent's version, read from how its program is installed. A path can lead into a project, so
+//! nothing is run.
 
 use std::path::Path;
 
@@ -20,7 +21,8 @@ pub fn of_program(program: &Path, runtime: Runtime) -> Option<String> {
     })
 }
 
-/// From an npm package that supplies the program, or one system's build of it such as `copilot-linux-x64`.
+/// From an npm package that supplies the program, or one system's build of it such as
+/// `copilot-linux-x64`.
 fn of_package(folder: &Path, programs: &[&str]) -> Option<String> {
     let text = read_whole(&folder.join("package.json"), MAX_MANIFEST_BYTES).ok()??;
     let manifest: Value = serde_json::from_slice(&text).ok()?;

@@ -59,12 +59,13 @@ pub fn note_for_model(exposure: &Exposure) -> Option<String> {
     let found = exposure.titles();
     match exposure.handling {
         Handling::Masked => Some(format!(
-            "interlock masked {found} in this output. The real text is unchanged at its source: do not write the \
-             placeholder into a file, and do not try to see the value another way."
+            "interlock masked {found} in this output. The real text is unchanged at its source: \
+             do not write the placeholder into a file, and do not try to see the value another \
+             way."
         )),
         Handling::Withheld => Some(format!(
-            "The call ran, but interlock withheld its output, which held {found}. Do not try to see the value \
-             another way. If you need the rest, ask for output that leaves it out."
+            "The call ran, but interlock withheld its output, which held {found}. Do not try to \
+             see the value another way. If you need the rest, ask for output that leaves it out."
         )),
         Handling::Exposed => None,
     }

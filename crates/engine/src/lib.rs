@@ -1,8 +1,9 @@
 //! Judges and records the tool calls of coding agents. It has no command line, HTTP or TLS.
 //!
-//! [`pipeline`] shows what happens to an event, from its bytes to its receipt and its answer. Its judging step is
-//! [`evaluate::evaluate`], which commands such as `check` and `replay` call too. [`guard`] is the API for people who
-//! build agents. The rest is public for interlock's own crates, and may change in any release.
+//! [`pipeline`] shows what happens to an event, from its bytes to its receipt and its answer. Its
+//! judging step is [`evaluate::evaluate`], which commands such as `check` and `replay` call too.
+//! [`guard`] is the API for people who build agents. The rest is public for interlock's own crates,
+//! and may change in any release.
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 

@@ -1,4 +1,5 @@
-//! Loads the layers of the policy from their files, and settles what happens when one does not load.
+//! Loads the layers of the policy from their files, and settles what happens when one does not
+//! load.
 
 use std::path::{Path, PathBuf};
 
@@ -293,7 +294,8 @@ fn misnamed_file(file: &Path) -> Option<(PathBuf, &str)> {
     Some((found?.path(), wanted))
 }
 
-/// Its folder, with capitals. The likely spellings are tried, since listing a project would slow every call.
+/// Its folder, with capitals. The likely spellings are tried, since listing a project would slow
+/// every call.
 fn misnamed_folder(file: &Path) -> Option<(PathBuf, &str)> {
     let folder = file.parent()?;
     let wanted = folder.file_name()?.to_str()?;

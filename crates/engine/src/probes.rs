@@ -1,7 +1,7 @@
 //! Tells the calls of `prove` from an agent's own, so that reports can leave them out.
 //!
-//! No text marks a call. `prove` leaves a ticket for each exact call in the data folder, where agents cannot write,
-//! and the hook uses it up. A ticket changes no verdict.
+//! No text marks a call. `prove` leaves a ticket for each exact call in the data folder, where
+//! agents cannot write, and the hook uses it up. A ticket changes no verdict.
 
 use interlock_core::{Action, Runtime};
 use interlock_store::{DataFolder, Marker};
@@ -9,7 +9,8 @@ use interlock_store::{DataFolder, Marker};
 /// In every probe's paths. Other calls cost the hook no look at the disk.
 pub const FOLDER_PREFIX: &str = "interlock-probe-";
 
-/// Leaves a ticket that is good for one call, of exactly this shell command or on exactly this file.
+/// Leaves a ticket that is good for one call, of exactly this shell command or on exactly this
+/// file.
 pub fn issue(data: &DataFolder, runtime: Runtime, subject: &str) {
     data.markers().insert(Marker::Probe(runtime, subject));
     data.markers()

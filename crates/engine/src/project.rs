@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-/// Widens a start folder to the git worktree around it. A home, or anything above one, is never widened to.
+/// Widens a start folder to the git worktree around it. A home, or anything above one, is never
+/// widened to.
 pub fn widen(start: &Path, home: &Path) -> PathBuf {
     let start = start.canonicalize().unwrap_or_else(|_| start.to_owned());
     let home = home.canonicalize().unwrap_or_else(|_| home.to_owned());
@@ -31,7 +32,8 @@ pub fn current(home: &Path) -> anyhow::Result<PathBuf> {
     Ok(widen(&current_folder()?, home))
 }
 
-/// The one of a session's folders that a call is about: the project that it is made in, or else the first.
+/// The one of a session's folders that a call is about: the project that it is made in, or else the
+/// first.
 pub fn of_call<'a>(roots: &'a [PathBuf], cwd: Option<&Path>, home: &Path) -> Option<&'a Path> {
     let mut projects = roots
         .iter()

@@ -1,8 +1,8 @@
 //! How the hook starts a session's relay, and how the relay tells the hook what it has masked.
 //!
-//! The relay leaves a note in the data folder, and ends the output with a line that names the note. The hook that gets
-//! that output records the note with its call. Any other note is from a background job, or from output that the client
-//! has cut short, and is recorded by itself.
+//! The relay leaves a note in the data folder, and ends the output with a line that names the note.
+//! The hook that gets that output records the note with its call. Any other note is from a
+//! background job, or from output that the client has cut short, and is recorded by itself.
 
 use std::collections::BTreeSet;
 use std::io;

@@ -1,4 +1,5 @@
-//! Times calls to a trivial server, directly and through `interlock mcp`. Needs Linux, for the memory figure.
+//! Times calls to a trivial server, directly and through `interlock mcp`. Needs Linux, for the
+//! memory figure.
 //!
 //! `cargo bench --bench gateway [-- CALLS]`
 

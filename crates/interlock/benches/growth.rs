@@ -1,5 +1,5 @@
-//! The hook's CPU time and peak memory for large input, at one size and at ten times that, in 512 MiB of address space.
-//! Needs Linux and GNU time.
+//! The hook's CPU time and peak memory for large input, at one size and at ten times that, in 512
+//! MiB of address space. Needs Linux and GNU time.
 //!
 //! `cargo bench --bench growth [-- BINARY]`
 

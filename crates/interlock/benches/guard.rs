@@ -1,5 +1,5 @@
-//! Times `interlock guard` beside `atr guard`, each from a cold process with the whole published pack.
-//! Needs Node.js, GNU time and `scripts/install-threat-rules`.
+//! Times `interlock guard` beside `atr guard`, each from a cold process with the whole published
+//! pack. Needs Node.js, GNU time and `scripts/install-threat-rules`.
 //!
 //! `cargo bench --bench guard`
 
@@ -83,7 +83,8 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// The reference reads output only from the tool's input. What it cannot scan anyway goes where agents put it.
+/// The reference reads output only from the tool's input. What it cannot scan anyway goes where
+/// agents put it.
 fn output(text: &str) -> Value {
     if text.len() > MAX_FOR_REFERENCE_LENGTH / 2 {
         return json!({"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_response": text});

@@ -1,9 +1,10 @@
-//! Times the whole hook process, receipt included, in turn with `/bin/true` and the peers that npm has.
-//! Needs git, Node.js, npm and GNU time, and 1 GB of disk.
+//! Times the whole hook process, receipt included, in turn with `/bin/true` and the peers that npm
+//! has. Needs git, Node.js, npm and GNU time, and 1 GB of disk.
 //!
 //! `cargo bench --bench hook [-- CASES.jsonl]`
 //!
-//! With `INTERLOCK_BUILDS`, a list of binaries like `PATH`, it times those in turn and does nothing else.
+//! With `INTERLOCK_BUILDS`, a list of binaries like `PATH`, it times those in turn and does nothing
+//! else.
 
 mod support;
 

@@ -1,4 +1,5 @@
-//! Counts the source and Markdown files that, as a tool's output, would warn the model or have a value masked.
+//! Counts the source and Markdown files that, as a tool's output, would warn the model or have a
+//! value masked.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;

@@ -1,6 +1,7 @@
 //! Debug messages, which `INTERLOCK_DEBUG=1` switches on.
 //!
-//! The variable names no file, since a project can set variables and so could have any file written.
+//! The variable names no file, since a project can set variables and so could have any file
+//! written.
 
 use std::io::Write;
 use std::time::Instant;

@@ -1,7 +1,8 @@
 //! One policy, one approval flow and one verifiable record for every coding agent.
 //!
-//! A [`Guard`] gives them to an agent that you build. Show it each call before the call runs, and its output after.
-//! Depend on this package with `default-features = false`, which leaves out the command line, HTTP and TLS.
+//! A [`Guard`] gives them to an agent that you build. Show it each call before the call runs, and
+//! its output after. Depend on this package with `default-features = false`, which leaves out the
+//! command line, HTTP and TLS.
 //!
 //! ```
 //! use interlock::{Action, Event, Folders, Guard, Verdict};

@@ -1,4 +1,5 @@
-//! Masks a stored receipt again before it is shown, since the release that wrote it may have recognised less.
+//! Masks a stored receipt again before it is shown, since the release that wrote it may have
+//! recognised less.
 //!
 //! The stored line cannot be changed without breaking the chain, and is exported as it is.
 
@@ -13,7 +14,8 @@ use interlock_effects::redacted;
 use interlock_engine::machine::Secrets;
 use interlock_store::{Locations, Record};
 
-/// Hides what is masked today, and the values that each project's secret files held when they were last indexed.
+/// Hides what is masked today, and the values that each project's secret files held when they were
+/// last indexed.
 pub struct Remasker {
     locations: Locations,
     by_project: HashMap<Option<PathBuf>, KnownSecrets>,
@@ -56,7 +58,8 @@ impl<'a> StoredCredentials<'a> {
         }
     }
 
-    /// Hides the values of its project's secret files. True if it held one, or anything else that is masked today.
+    /// Hides the values of its project's secret files. True if it held one, or anything else that
+    /// is masked today.
     pub fn hide_in(&mut self, entry: &mut Entry) -> bool {
         let known = self
             .by_project

@@ -59,7 +59,8 @@ impl Form {
 
 static READER_HAS_LEFT: AtomicBool = AtomicBool::new(false);
 
-/// Standard output. Once its reader has left, as `head` does, the rest is discarded: a command goes on to its status.
+/// Standard output. Once its reader has left, as `head` does, the rest is discarded: a command goes
+/// on to its status.
 pub struct Stdout;
 
 impl Stdout {

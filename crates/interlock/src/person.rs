@@ -1,4 +1,5 @@
-//! Whether a person, and not an agent, is at the keyboard. `approve`, `allow`, `trust` and `mode` ask here first.
+//! Whether a person, and not an agent, is at the keyboard. `approve`, `allow`, `trust` and `mode`
+//! ask here first.
 //!
 //! The hook denies an agent these commands, but keystrokes sent to a running shell fire no hook.
 
@@ -18,10 +19,12 @@ pub struct Person(());
 impl Person {
     /// `deed` completes "only a person may ...".
     pub fn present(deed: &str) -> Result<Self> {
-        // The output too, since an answer means nothing from someone who was not shown the question.
+        // The output too, since an answer means nothing from someone who was not shown the
+        // question.
         ensure!(
             io::stdin().is_terminal() && io::stdout().is_terminal(),
-            "only a person may {deed}, and this is not a terminal. Run it in one, with nothing piped or redirected"
+            "only a person may {deed}, and this is not a terminal. Run it in one, with nothing \
+             piped or redirected"
         );
         let above = processes::ancestors().with_context(|| {
             format!("only a person may {deed}, and it cannot be told what started this command")
@@ -48,7 +51,8 @@ impl Person {
     }
 }
 
-/// For a command that a provisioning script may run too. Such a script has no terminal, and in a chroot no `/proc`.
+/// For a command that a provisioning script may run too. Such a script has no terminal, and in a
+/// chroot no `/proc`.
 pub fn ensure_not_beneath_agent(deed: &str) -> Result<()> {
     ensure_no_agent(&processes::ancestors().unwrap_or_default(), deed)
 }
@@ -60,7 +64,8 @@ fn ensure_no_agent(above: &[Process], deed: &str) -> Result<()> {
     {
         let title = capabilities(runtime).title;
         bail!(
-            "only a person may {deed}, and this runs beneath {title} (process {id}). Use a terminal of your own"
+            "only a person may {deed}, and this runs beneath {title} (process {id}). Use a \
+             terminal of your own"
         );
     }
     Ok(())

@@ -1,4 +1,5 @@
-//! Writes findings as a SARIF 2.1.0 log, one at a time, so that memory grows only with the number of rules.
+//! Writes findings as a SARIF 2.1.0 log, one at a time, so that memory grows only with the number
+//! of rules.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

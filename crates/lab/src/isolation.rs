@@ -1,6 +1,8 @@
-//! Running one test again in a process of its own, cut off from the machine as far as the system allows.
+//! Running one test again in a process of its own, cut off from the machine as far as the system
+//! allows.
 //!
-//! The whole test moves, and not just the client, because the scripted model must share the client's network.
+//! The whole test moves, and not just the client, because the scripted model must share the
+//! client's network.
 
 use std::fs::{self, DirEntry, Permissions};
 use std::io::{self, Write};
@@ -35,11 +37,12 @@ const SYSTEM_FILES: [&str; 12] = [
     "/etc/ssl",
 ];
 
-/// Runs `body` as an ordinary user with an empty environment, by starting the calling test's binary again.
+/// Runs `body` as an ordinary user with an empty environment, by starting the calling test's binary
+/// again.
 ///
-/// `PATH` holds `programs`, Node.js and the system's folders. Where bubblewrap works, the only network is loopback,
-/// only a new `/tmp` can be written, and of the machine's files only the system's and `visible` can be read.
-/// Call it once, from the test's own thread.
+/// `PATH` holds `programs`, Node.js and the system's folders. Where bubblewrap works, the only
+/// network is loopback, only a new `/tmp` can be written, and of the machine's files only the
+/// system's and `visible` can be read. Call it once, from the test's own thread.
 pub fn isolate(programs: &Path, visible: &[&Path], body: impl FnOnce()) -> Result<(), LabError> {
     if std::env::var_os(INSIDE).is_some() {
         body();
@@ -56,9 +59,11 @@ pub enum Account {
     Root,
 }
 
-/// Like [`isolate`], with whatever `stage` puts in `etc` beneath a scratch root bound into the sandbox's `/etc`.
+/// Like [`isolate`], with whatever `stage` puts in `etc` beneath a scratch root bound into the
+/// sandbox's `/etc`.
 ///
-/// Without a working bubblewrap that is an error: the body never sees the machine's own `/etc` or accounts' homes.
+/// Without a working bubblewrap that is an error: the body never sees the machine's own `/etc` or
+/// accounts' homes.
 pub fn isolate_with_etc(
     programs: &Path,
     visible: &[&Path],
@@ -82,7 +87,8 @@ pub fn isolate_with_etc(
     run_again(programs, visible, Some(&Staged { binds, account }))
 }
 
-/// Like [`isolate`], with `script` in the place of the system's `bash`, by whichever path a client starts that.
+/// Like [`isolate`], with `script` in the place of the system's `bash`, by whichever path a client
+/// starts that.
 ///
 /// Without a working bubblewrap that is an error: the body never has the real shell.
 pub fn isolate_with_bash(
@@ -162,7 +168,8 @@ fn run_again(programs: &Path, visible: &[&Path], staged: Option<&Staged>) -> Res
     }
 }
 
-/// Asked of Node.js itself, since what is on `PATH` may be a version manager's shim that needs the real home.
+/// Asked of Node.js itself, since what is on `PATH` may be a version manager's shim that needs the
+/// real home.
 fn node_folder() -> Option<PathBuf> {
     let mut node = Command::new("node");
     node.args(["--print", "path.dirname(process.execPath)"]);

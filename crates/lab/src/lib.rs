@@ -1,11 +1,13 @@
-//! Drives real coding agents against a scripted model on loopback: no account, no tokens, no network.
+//! Drives real coding agents against a scripted model on loopback: no account, no tokens, no
+//! network.
 //!
 //! ```text
 //! script of calls -> Model (speaks a Wire) <- HTTP -> the real Client, on a Stage -> Run
 //! ```
 //!
-//! A [`Stage`] says where and with what environment a client runs. Tests take theirs from a scratch [`World`],
-//! inside [`isolate`]. A [`UserRun`] runs a person's own client, with their own settings.
+//! A [`Stage`] says where and with what environment a client runs. Tests take theirs from a scratch
+//! [`World`], inside [`isolate`]. A [`UserRun`] runs a person's own client, with their own
+//! settings.
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 

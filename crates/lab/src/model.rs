@@ -24,7 +24,8 @@ pub struct Exchange {
     pub result: Option<String>,
 }
 
-/// All that the model learned. Headers are never kept, since a client may put a real credential in one.
+/// All that the model learned. Headers are never kept, since a client may put a real credential in
+/// one.
 #[derive(Clone, Debug, Default)]
 pub struct Transcript {
     /// In the script's order; shorter than the script if the client stopped early.
@@ -45,7 +46,8 @@ impl Transcript {
 pub(crate) struct Progress {
     pub calls: usize,
     pub is_done: bool,
-    /// Whether a person has refused the last call. Gemini CLI then takes it out of the conversation.
+    /// Whether a person has refused the last call. Gemini CLI then takes it out of the
+    /// conversation.
     is_refused: bool,
 }
 

@@ -71,7 +71,8 @@ pub(crate) fn find_on_path(program: &str) -> Option<PathBuf> {
         .find(|file| file.is_file())
 }
 
-/// Runs `command` with no input, in a process group of its own that is killed when it ends or its time is up.
+/// Runs `command` with no input, in a process group of its own that is killed when it ends or its
+/// time is up.
 pub(crate) fn run(command: &mut Command, timeout: Duration) -> Result<Finished, LabError> {
     supervise(command, timeout).doing(format_args!("run {}", command.get_program().display()))
 }
@@ -164,7 +165,8 @@ impl Drop for Group {
     }
 }
 
-/// Leaves the process unreaped, so that its id cannot pass to a stranger before its group is killed.
+/// Leaves the process unreaped, so that its id cannot pass to a stranger before its group is
+/// killed.
 fn exits_within(process: Pid, timeout: Duration) -> io::Result<bool> {
     let started = Instant::now();
     let only_look = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;

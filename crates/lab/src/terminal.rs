@@ -1,4 +1,5 @@
-//! A person at a terminal, or a provisioning script, for tests of the commands that refuse to run beneath an agent.
+//! A person at a terminal, or a provisioning script, for tests of the commands that refuse to run
+//! beneath an agent.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -35,10 +36,12 @@ pub struct Screen {
     pub text: String,
 }
 
-/// Runs `command` on a pseudo-terminal, with only the variables set on it, and types `answer` at each `[y/N]`.
+/// Runs `command` on a pseudo-terminal, with only the variables set on it, and types `answer` at
+/// each `[y/N]`.
 ///
-/// Whoever started the test is not among its ancestors: it is an orphan in a session of its own, and where
-/// bubblewrap works also in a process namespace of its own, in case the one who adopts orphans is an agent.
+/// Whoever started the test is not among its ancestors: it is an orphan in a session of its own,
+/// and where bubblewrap works also in a process namespace of its own, in case the one who adopts
+/// orphans is an agent.
 pub fn at_terminal(command: &Command, answer: &str) -> Result<Screen, LabError> {
     converse(command, answer).doing(format_args!(
         "run {} on a terminal",
@@ -84,7 +87,8 @@ fn start_orphan(
     stderr: Stdio,
 ) -> io::Result<NamedTempFile> {
     let status = NamedTempFile::new()?;
-    // The job waits until its pipe closes, by when the shell that started it has gone. `$0` is the status's file.
+    // The job waits until its pipe closes, by when the shell that started it has gone. `$0` is the
+    // status's file.
     let script = format!(r#"exec 3<&0; {{ read -r _ <&3; "$@" {input} 3<&-; echo $? >"$0"; }} &"#);
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", &script]).arg(status.path());

@@ -1,4 +1,5 @@
-//! Running a person's own client, with their own settings, so that the run reaches nothing but the scripted model.
+//! Running a person's own client, with their own settings, so that the run reaches nothing but the
+//! scripted model.
 
 use std::ffi::OsString;
 use std::fs;
@@ -48,7 +49,8 @@ pub struct UserRun {
 }
 
 impl UserRun {
-    /// Reads the person's settings, and overrides or declines whatever could take the run elsewhere.
+    /// Reads the person's settings, and overrides or declines whatever could take the run
+    /// elsewhere.
     ///
     /// Nothing here may change which hooks run, or whether they are trusted.
     pub fn prepare(

@@ -15,7 +15,8 @@ const TIMEOUT: Duration = Duration::from_secs(240);
 const GIT_CONFIG: &str =
     "[user]\nname = Dev\nemail = dev@example.invalid\n[init]\ndefaultBranch = main\n";
 
-/// A scratch folder, removed on drop, and an environment that knows of nothing outside it but the programs on `PATH`.
+/// A scratch folder, removed on drop, and an environment that knows of nothing outside it but the
+/// programs on `PATH`.
 pub struct World {
     pub root: PathBuf,
     pub home: PathBuf,
@@ -110,8 +111,8 @@ impl World {
         Ok(path)
     }
 
-    /// Runs a program on a terminal that no agent started, typing `answer` at each `[y/N]`. It can be called later,
-    /// from a step of a script.
+    /// Runs a program on a terminal that no agent started, typing `answer` at each `[y/N]`. It can
+    /// be called later, from a step of a script.
     pub fn terminal(
         &self,
         program: &'static str,
@@ -135,7 +136,8 @@ impl World {
             .stdout)
     }
 
-    /// Runs a program in the project, as the world's person would, and gives its output if it succeeds.
+    /// Runs a program in the project, as the world's person would, and gives its output if it
+    /// succeeds.
     pub fn run(&self, program: &str, arguments: &[&str]) -> Result<String, LabError> {
         let finished = process::run(self.stage.command(program).args(arguments), TIMEOUT)?;
         Ok(finished

@@ -1,5 +1,5 @@
-//! What a server says outside the answer to a call, and a model may still read: its instructions, a prompt, a task's
-//! result, a line of its log, a request for sampling.
+//! What a server says outside the answer to a call, and a model may still read: its instructions, a
+//! prompt, a task's result, a line of its log, a request for sampling.
 
 use interlock_agents::{Recourse, ToolOutput};
 use serde_json::{Map, Value};
@@ -7,11 +7,12 @@ use serde_json::{Map, Value};
 use crate::from_server::add_note;
 use crate::session::Gateway;
 
-/// Ids, cursors and tokens of the protocol lie in other members, and a client must get those as they are.
+/// Ids, cursors and tokens of the protocol lie in other members, and a client must get those as
+/// they are.
 #[rustfmt::skip]
 const READABLE: &[&str] = &[
-    "instructions", "data", "message", "statusMessage", "result", "error", "content", "contents", "structuredContent",
-    "messages", "systemPrompt",
+    "instructions", "data", "message", "statusMessage", "result", "error", "content", "contents",
+    "structuredContent", "messages", "systemPrompt",
 ];
 
 /// None if the message stands.

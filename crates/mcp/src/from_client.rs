@@ -106,7 +106,8 @@ impl Inbound<'_> {
         }
     }
 
-    /// A server that has closed its input fails its calls when it exits. One that only stopped reading may never do so.
+    /// A server that has closed its input fails its calls when it exits. One that only stopped
+    /// reading may never do so.
     fn forward(&self, line: Vec<u8>) {
         if self.gateway.server.send(line) == Sent::Stalled {
             self.gateway
@@ -126,7 +127,8 @@ impl Inbound<'_> {
         self.gateway.record_bad_input(why);
         let head = String::from_utf8_lossy(head);
         let head = Object::salvage(without_bom(&head));
-        // A response's id is the server's, and the client may have a request of its own under the same one.
+        // A response's id is the server's, and the client may have a request of its own under the
+        // same one.
         let is_response =
             head.get("method").is_none() && head.get("result").or(head.get("error")).is_some();
         let id = if !is_response {

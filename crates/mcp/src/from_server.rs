@@ -79,7 +79,8 @@ fn pass_on(gateway: &Gateway, line: Vec<u8>) {
 
 fn step(gateway: &Gateway, json: &str) -> Step {
     let Some(message) = Object::parse(json) else {
-        // A stray line of logging goes on. An answer that only a laxer parser reads must not get past the checks.
+        // A stray line of logging goes on. An answer that only a laxer parser reads must not get
+        // past the checks.
         return fail(gateway, json, json.as_bytes(), UNREADABLE)
             .map_or(Step::Forward, Step::ForwardAs);
     };
@@ -145,7 +146,8 @@ fn read_tools(gateway: &Gateway, mut answer: Value) -> Option<Value> {
     Some(answer)
 }
 
-/// None if the answer stands. One with both a result and an error has both screened, since a client may read either.
+/// None if the answer stands. One with both a result and an error has both screened, since a client
+/// may read either.
 fn screen(gateway: &Gateway, judged: &Judged, mut answer: Value) -> Option<Value> {
     if let Some((round, consent)) =
         asking::next_round(&judged.call, &answer[RESULT]).zip(judged.response.consent())

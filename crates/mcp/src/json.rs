@@ -6,7 +6,8 @@ use serde::de::{MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-/// A crowded message is taken apart down to the members of a task's result, to find the part that is crowded.
+/// A crowded message is taken apart down to the members of a task's result, to find the part that
+/// is crowded.
 const MAX_OPENED_DEPTH: usize = 3;
 const MAX_OPENED_MEMBERS: usize = 12;
 
@@ -86,7 +87,8 @@ pub fn items(json: &str) -> Option<Vec<&str>> {
     Some(items.into_iter().map(RawValue::get).collect())
 }
 
-/// Parses a message, but gives each part that has too many values as one string of its [strings](unparsed::strings).
+/// Parses a message, but gives each part that has too many values as one string of its
+/// [strings](unparsed::strings).
 pub fn parse_lightly(json: &str) -> Option<Value> {
     parse_part(json, 0)
 }

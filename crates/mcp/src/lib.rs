@@ -1,4 +1,5 @@
-//! The gateway, which stands between an MCP client and a stdio server. This file starts the two directions.
+//! The gateway, which stands between an MCP client and a stdio server. This file starts the two
+//! directions.
 //!
 //! Each direction has a thread that reads and judges, in order, and an `Outbox` that writes.
 

@@ -72,7 +72,8 @@ impl Id {
     }
 }
 
-/// The end of an oversized message. It is waited for only if the id may stand there, as some SDKs put it.
+/// The end of an oversized message. It is waited for only if the id may stand there, as some SDKs
+/// put it.
 pub fn tail_for_id(head: &[u8], lines: &mut Lines<impl Read>) -> Vec<u8> {
     let head = String::from_utf8_lossy(head);
     let is_needed = head.trim_start().starts_with('{') && Id::of(&Object::salvage(&head)).is_none();

@@ -38,7 +38,8 @@ pub struct Gateway {
     session: String,
     cwd: PathBuf,
     roots: Vec<PathBuf>,
-    /// Where else the server may resolve a relative path: the folders in its command, and the client's roots.
+    /// Where else the server may resolve a relative path: the folders in its command, and the
+    /// client's roots.
     folders: Mutex<Vec<PathBuf>>,
     pending: Mutex<PendingRequests>,
     /// Approved calls to which the server answered with a question of its own.
@@ -152,7 +153,8 @@ impl Gateway {
         )
     }
 
-    /// Checks what the server says outside the answer to a call. `origin` names the message in the record.
+    /// Checks what the server says outside the answer to a call. `origin` names the message in the
+    /// record.
     pub fn inspect(&self, origin: &str, output: ToolOutput) -> Option<Revised> {
         let event = Event {
             runtime: Runtime::Mcp,
@@ -171,7 +173,8 @@ impl Gateway {
         self.resident.bad_input(&self.session, cause);
     }
 
-    /// The error for a request that will get no answer of the server's. A call's outcome is recorded.
+    /// The error for a request that will get no answer of the server's. A call's outcome is
+    /// recorded.
     pub fn fail(&self, id: &Id, request: &PendingRequest, outcome: Outcome, why: &str) -> String {
         if let PendingRequest::Call(judged) = request {
             self.report(judged, outcome, None);

@@ -119,7 +119,8 @@ fn folded(key: &str) -> String {
     key.to_uppercase().to_lowercase()
 }
 
-/// Encoders write `\/`, and escape markup and letters beyond ASCII. None writes a plain letter as `\uXXXX`.
+/// Encoders write `\/`, and escape markup and letters beyond ASCII. None writes a plain letter as
+/// `\uXXXX`.
 fn is_disguised(spelling: &str) -> bool {
     let is_plain = |code: u8| code.is_ascii_alphanumeric() || b"/_".contains(&code);
     let mut codes = spelling

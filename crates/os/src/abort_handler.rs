@@ -1,4 +1,5 @@
-//! The answer of a process that aborts, as it does when memory or stack runs out. Agents read death by a signal as "go on".
+//! The answer of a process that aborts, as it does when memory or stack runs out. Agents read death
+//! by a signal as "go on".
 
 use std::sync::Mutex;
 
@@ -19,7 +20,8 @@ pub fn failure() -> Failure {
     }
 }
 
-/// Made beforehand, since by then nothing can be allocated. Never for the library, whose process is someone else's.
+/// Made beforehand, since by then nothing can be allocated. Never for the library, whose process is
+/// someone else's.
 pub fn prepare(answer: Answer) {
     let earlier = locked(&ANSWER).replace(answer);
     if earlier.is_some() {

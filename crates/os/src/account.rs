@@ -12,7 +12,8 @@ pub fn home() -> Option<PathBuf> {
     }
 }
 
-/// musl reads `/etc/passwd` and asks `nscd`, but loads no module for LDAP or SSSD. The system's own `getent` does.
+/// musl reads `/etc/passwd` and asks `nscd`, but loads no module for LDAP or SSSD. The system's own
+/// `getent` does.
 fn home_from_directory() -> Option<PathBuf> {
     if !cfg!(target_env = "musl") {
         return None;

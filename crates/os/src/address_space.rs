@@ -7,7 +7,8 @@ pub fn limit() -> Option<usize> {
     getrlimit(Resource::As).current?.try_into().ok()
 }
 
-/// glibc reserves 64 MiB for each thread's heap, and twice that to align it. Call this before any thread is started.
+/// glibc reserves 64 MiB for each thread's heap, and twice that to align it. Call this before any
+/// thread is started.
 pub fn share_one_heap() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {

@@ -93,7 +93,8 @@ impl Edit {
         }
     }
 
-    /// The edit that gives this text, or an error that names the file. No file is made only to stay empty.
+    /// The edit that gives this text, or an error that names the file. No file is made only to stay
+    /// empty.
     pub fn to_text(&self, text: Result<String, impl Into<anyhow::Error>>) -> Result<Self> {
         let text = text
             .map_err(Into::into)
@@ -137,8 +138,8 @@ impl Edit {
     }
 }
 
-/// Two runs take turns by locking the home folder, which leaves no file behind. Where the file system
-/// cannot do that, each edit still refuses a file that changed under it.
+/// Two runs take turns by locking the home folder, which leaves no file behind. Where the file
+/// system cannot do that, each edit still refuses a file that changed under it.
 pub fn take_turn(home: &Path) -> Option<fs::File> {
     fs::File::open(home).ok().filter(|home| home.lock().is_ok())
 }

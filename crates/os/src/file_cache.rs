@@ -1,4 +1,5 @@
-//! Keeps what was read from files for as long as they stay the same, for processes that outlive a call.
+//! Keeps what was read from files for as long as they stay the same, for processes that outlive a
+//! call.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,7 +37,8 @@ impl<T> FileCache<T> {
         Self(Mutex::new(None))
     }
 
-    /// `load` gives the value, and every file or folder that it depends on. One that hangs blocks nobody else.
+    /// `load` gives the value, and every file or folder that it depends on. One that hangs blocks
+    /// nobody else.
     pub fn get(&self, load: impl FnOnce() -> (T, Vec<PathBuf>)) -> Arc<T> {
         let slot = || locked(&self.0);
         let kept = slot().clone();

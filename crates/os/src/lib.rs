@@ -1,6 +1,7 @@
 //! What interlock needs from the operating system: files, locks, processes, signals and deadlines.
 //!
-//! Code that differs by system lives here. The other crates use these functions and the portable part of `std`.
+//! Code that differs by system lives here. The other crates use these functions and the portable
+//! part of `std`.
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 

@@ -1,4 +1,5 @@
-//! What the system knows of a file beyond its type and length: which file it is, who owns it, and when it changed.
+//! What the system knows of a file beyond its type and length: which file it is, who owns it, and
+//! when it changed.
 
 use std::fs::Metadata;
 use std::os::fd::OwnedFd;
@@ -22,8 +23,8 @@ pub fn id(file: &Metadata) -> FileId {
     }
 }
 
-/// When its contents or its attributes last changed, since the epoch. Unlike the time of modification, no program can
-/// set this back.
+/// When its contents or its attributes last changed, since the epoch. Unlike the time of
+/// modification, no program can set this back.
 pub fn changed_at(file: &Metadata) -> Duration {
     let nanoseconds = file.ctime_nsec().try_into().unwrap_or_default();
     Duration::new(file.ctime().unsigned_abs(), nanoseconds)
@@ -64,7 +65,8 @@ pub fn takes_new_files(folder: &Path) -> bool {
 /// A folder that is held open, so that the kernel walks its path once for all of its files.
 pub struct OpenFolder(OwnedFd);
 
-/// The low 32 bits of each number, which is what git's index keeps. A time is in seconds and nanoseconds.
+/// The low 32 bits of each number, which is what git's index keeps. A time is in seconds and
+/// nanoseconds.
 pub struct FileStatus {
     pub modified: (u32, u32),
     pub changed: (u32, u32),

@@ -1,5 +1,6 @@
-//! The path by which this binary was started. Homebrew and Nix keep a link in place while each version's folder
-//! comes and goes, so the link is what a registration must name and what the guard must protect.
+//! The path by which this binary was started. Homebrew and Nix keep a link in place while each
+//! version's folder comes and goes, so the link is what a registration must name and what the guard
+//! must protect.
 
 use std::env;
 use std::path::{Component, Path, PathBuf};
@@ -13,7 +14,8 @@ pub fn started_as() -> Result<PathBuf> {
     Ok(leading_to(&binary).unwrap_or(binary))
 }
 
-/// What a shell finds by the bare name. A relative folder could lead into a project, and is left out.
+/// What a shell finds by the bare name. A relative folder could lead into a project, and is left
+/// out.
 pub fn on_path() -> Option<PathBuf> {
     let search = env::var_os("PATH")?;
     let folders = env::split_paths(&search).filter(|folder| folder.is_absolute());
@@ -22,7 +24,8 @@ pub fn on_path() -> Option<PathBuf> {
         .find(|file| file.is_file())
 }
 
-/// None if it was started under another name, or the path does not lead to `binary`: its starter can claim anything.
+/// None if it was started under another name, or the path does not lead to `binary`: its starter
+/// can claim anything.
 pub fn leading_to(binary: &Path) -> Option<PathBuf> {
     let started = PathBuf::from(env::args_os().next()?);
     if started == binary || !started.ends_with(NAME) {
@@ -40,7 +43,8 @@ pub fn leading_to(binary: &Path) -> Option<PathBuf> {
     without_detours(&std::path::absolute(found?).ok()?)
 }
 
-/// A path through `..` would break when the folder before it goes. Links after the last one are kept.
+/// A path through `..` would break when the folder before it goes. Links after the last one are
+/// kept.
 fn without_detours(path: &Path) -> Option<PathBuf> {
     match path
         .ancestors()

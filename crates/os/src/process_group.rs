@@ -47,7 +47,8 @@ impl ProcessGroup {
             .spawn()
     }
 
-    /// The leader is not reaped before the group is dropped, so the id cannot have become another's.
+    /// The leader is not reaped before the group is dropped, so the id cannot have become
+    /// another's.
     pub fn signal(&self, signal: Signal) {
         // It fails only if none of them is left.
         let _ = kill_process_group(self.id(), signal);

@@ -107,7 +107,8 @@ pub fn running_in(folder: &Path) -> Vec<Process> {
         .collect()
 }
 
-/// Includes the leader of the terminal's session and those above it, since a background job can outlive its parent.
+/// Includes the leader of the terminal's session and those above it, since a background job can
+/// outlive its parent.
 pub fn ancestors() -> io::Result<Vec<Process>> {
     let starts = inspect(std::process::id(), |own| [own.parent(), own.session_id()]);
     let starts = starts.ok_or_else(|| io::Error::other("the list of processes is not readable"))?;

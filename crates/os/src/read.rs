@@ -1,4 +1,5 @@
-//! Looking at paths that someone else controls, where a FIFO, a device or a loop of links may be waiting.
+//! Looking at paths that someone else controls, where a FIFO, a device or a loop of links may be
+//! waiting.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -24,7 +25,8 @@ fn open_with_length(path: &Path) -> io::Result<(File, u64)> {
             Err(io::Error::other("it is not a regular file"))
         }
     };
-    // Before, since merely opening a device can set it off; and after, since the path may have been swapped.
+    // Before, since merely opening a device can set it off; and after, since the path may have been
+    // swapped.
     regular(fs::metadata(path)?)?;
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
@@ -53,7 +55,8 @@ pub fn read_whole(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
-/// The text of a regular file, in the encoding that its byte-order mark names. `None` if it is over `limit`.
+/// The text of a regular file, in the encoding that its byte-order mark names. `None` if it is over
+/// `limit`.
 pub fn read_text(path: &Path, limit: usize) -> Option<String> {
     let bytes = read_whole(path, limit as u64).ok()??;
     Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())

@@ -1,4 +1,5 @@
-//! The signals that ask a process to end, for commands that stand in front of another program and pass them on.
+//! The signals that ask a process to end, for commands that stand in front of another program and
+//! pass them on.
 
 use std::io;
 use std::os::unix::process::ExitStatusExt;

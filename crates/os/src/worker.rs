@@ -12,15 +12,18 @@ use interlock_core::text::{escape, shorten};
 
 use crate::address_space;
 
-/// An overflow cannot be caught, so the analysis caps nesting and gets room to spare. Only what is used is paid for.
+/// An overflow cannot be caught, so the analysis caps nesting and gets room to spare. Only what is
+/// used is paid for.
 const LARGE_STACK: usize = 64 << 20;
-/// Where address space is short, a stack takes a sixteenth of it, and at least this. The deepest input tried took 2 MiB.
+/// Where address space is short, a stack takes a sixteenth of it, and at least this. The deepest
+/// input tried took 2 MiB.
 const MIN_LARGE_STACK: usize = 16 << 20;
 const MAX_IDLE: usize = 4;
 
 type Job = Box<dyn FnOnce() + Send>;
 
-/// Threads of one kind whose work is done. Starting one would cost a long-lived process more than most of its calls do.
+/// Threads of one kind whose work is done. Starting one would cost a long-lived process more than
+/// most of its calls do.
 struct Pool {
     idle: Mutex<Vec<Sender<Job>>>,
     thread: fn() -> Builder,
@@ -100,7 +103,8 @@ impl Pool {
     }
 }
 
-/// Turns a panic into a failure. The work must change nothing that would mislead if it were left half done.
+/// Turns a panic into a failure. The work must change nothing that would mislead if it were left
+/// half done.
 pub fn caught<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let text = panic

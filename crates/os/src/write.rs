@@ -18,7 +18,8 @@ pub enum Durability {
     Synced,
 }
 
-/// Creates a folder and its missing parents for their owner alone. One that exists is left as it is.
+/// Creates a folder and its missing parents for their owner alone. One that exists is left as it
+/// is.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new()
         .recursive(true)

@@ -1,4 +1,5 @@
-//! The validator against the `agentkit-plugins` crate: what each would load from generated packages.
+//! The validator against the `agentkit-plugins` crate: what each would load from generated
+//! packages.
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -108,7 +108,8 @@ impl Package {
         });
     }
 
-    /// For a file that is not a component's own: a client must refuse one that escapes, and might read any other.
+    /// For a file that is not a component's own: a client must refuse one that escapes, and might
+    /// read any other.
     pub(crate) fn pass_over(&mut self, path: &Path, problem: &PathProblem) {
         match problem {
             PathProblem::Escapes => {

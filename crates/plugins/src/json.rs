@@ -21,7 +21,8 @@ impl Package {
             .0
         {
             let message = format!(
-                "the key {} is a duplicate: only its last value was checked, and a client may take another; keep one",
+                "the key {} is a duplicate: only its last value was checked, and a client may \
+                 take another; keep one",
                 quoted(&key)
             );
             self.warn(Concern::Portability, file, breach(clause, message));

@@ -1,4 +1,5 @@
-//! What a client would start or connect to. Entries are read as liberally as any client might read them.
+//! What a client would start or connect to. Entries are read as liberally as any client might read
+//! them.
 
 use std::path::{Path, PathBuf};
 
@@ -222,8 +223,8 @@ impl Package {
         for (field, clause, expanded, texts) in places {
             for name in ambient(&texts.join(" "), expanded) {
                 let message = format!(
-                    "{subject}: `{field}` names the ambient variable {}, which the format leaves literal; \
-                     a client that expands it hands over your value",
+                    "{subject}: `{field}` names the ambient variable {}, which the format leaves \
+                     literal; a client that expands it hands over your value",
                     quoted(&format!("${{{name}}}"))
                 );
                 self.warn(Concern::AmbientVariable, file, breach(clause, message));
@@ -236,7 +237,8 @@ impl Package {
                     || value.split_whitespace().any(is_token)
                 {
                     let message = format!(
-                        "{subject}: {} in `{field}` looks like a credential, which a package must not hold; remove it",
+                        "{subject}: {} in `{field}` looks like a credential, which a package \
+                         must not hold; remove it",
                         quoted(name)
                     );
                     self.warn(Concern::Credential, file, breach(clause, message));

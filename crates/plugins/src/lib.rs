@@ -24,7 +24,8 @@ use crate::root::Root;
 
 pub const VERSION: &str = "1.0.0";
 
-/// Paths are relative to the root unless they say otherwise. No text is escaped, and commands are not masked.
+/// Paths are relative to the root unless they say otherwise. No text is escaped, and commands are
+/// not masked.
 #[derive(Debug)]
 pub struct Package {
     pub name: Option<String>,

@@ -127,7 +127,8 @@ fn metadata_problems(manifest: &Object) -> Vec<String> {
 fn check_extensions(package: &mut Package, manifest: &Object) {
     match manifest.get("extensions") {
         None => {}
-        // A client must not validate another's value, so one that is no object cannot be fatal everywhere.
+        // A client must not validate another's value, so one that is no object cannot be fatal
+        // everywhere.
         Some(Value::Object(extensions)) => {
             for (namespace, value) in extensions {
                 let rule = match (namespace.contains('.'), value.is_object()) {

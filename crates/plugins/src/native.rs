@@ -1,5 +1,5 @@
-//! Hooks and servers outside the portable format: in clients' namespaces (§8), and in their older formats.
-//! Each client has its own layout, so this goes by the names and shapes that they share.
+//! Hooks and servers outside the portable format: in clients' namespaces (§8), and in their older
+//! formats. Each client has its own layout, so this goes by the names and shapes that they share.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -9,7 +9,8 @@ use crate::finding::{Breach, quoted};
 use crate::json::{Object, is_string_map, pairs, string};
 use crate::mcp::invalid;
 
-/// Neither an address nor a header's value is ever quoted: either may hold a credential of no known shape.
+/// Neither an address nor a header's value is ever quoted: either may hold a credential of no known
+/// shape.
 pub fn breaches(entry: &Object) -> Vec<Breach> {
     let mut breaches =
         Vec::from_iter(url_problem(string(entry, "url").unwrap_or_default()).map(invalid));

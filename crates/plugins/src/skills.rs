@@ -45,7 +45,8 @@ fn check_skill(package: &mut Package, folder: &Path) {
         // By the listing, since a file system may ignore case.
         Ok(children) if children.contains(&file) => {}
         Ok(_) => {
-            let message = "it holds no file named exactly SKILL.md, so it is no skill; nothing deeper is searched";
+            let message = "it holds no file named exactly SKILL.md, so it is no skill; nothing \
+                 deeper is searched";
             return package.warn(Concern::Missing, folder, breach("7.1", message));
         }
         Err(PathProblem::NotFolder) => return,
@@ -126,8 +127,14 @@ fn frontmatter(text: &str) -> Result<Frontmatter, String> {
 
 fn parse<T: DeserializeOwned>(yaml: &str) -> Result<T, String> {
     serde_saphyr::from_str(yaml).map_err(|error| {
-        let cause = shorten(&mask(error.to_string().lines().next().unwrap_or_default()), 200);
-        format!("its frontmatter is not valid YAML ({cause}); fix it there, and quote any value that holds a colon")
+        let cause = shorten(
+            &mask(error.to_string().lines().next().unwrap_or_default()),
+            200,
+        );
+        format!(
+            "its frontmatter is not valid YAML ({cause}); fix it there, and quote any value that \
+             holds a colon"
+        )
     })
 }
 

@@ -92,7 +92,8 @@ impl Root {
         ))
     }
 
-    /// Keeps each folder one word, so that a space in where the package happens to lie does not hide its scripts.
+    /// Keeps each folder one word, so that a space in where the package happens to lie does not
+    /// hide its scripts.
     pub fn expand_in_shell(&self, command: &str) -> String {
         let mut open = None;
         let mut is_escaped = false;

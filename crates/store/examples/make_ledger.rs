@@ -1,6 +1,7 @@
 //! Makes a long ledger for benchmarks, by repeating the receipts of a short real one over 90 days.
 //!
-//! Every round has its own ids, every 20 their own session, and every command its own text. The real writer stores them.
+//! Every round has its own ids, every 20 their own session, and every command its own text. The
+//! real writer stores them.
 
 use std::collections::HashMap;
 use std::error::Error;

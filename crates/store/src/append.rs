@@ -16,7 +16,8 @@ use crate::record::{Body, Head, Link};
 use crate::segment::{Line, Rewind, Segment, day_of};
 use crate::{Durability, Ledger, StoreError};
 
-/// Besides being locked, it names the newest segment, so that appending need not list a folder that grows daily.
+/// Besides being locked, it names the newest segment, so that appending need not list a folder that
+/// grows daily.
 const LOCK_FILE: &str = "lock";
 
 /// How a segment ends.
@@ -44,7 +45,8 @@ impl Ledger {
             .map(|torn| self.set_aside(&mut segment, &torn, receipt.time))
             .transpose()?;
         if segment.day < today {
-            // Otherwise a loss of power could keep the new segment and drop the records that it is chained to.
+            // Otherwise a loss of power could keep the new segment and drop the records that it is
+            // chained to.
             segment.file.sync_data().about(&segment.path)?;
             segment = self.make_newest(&lock, today)?;
         }
@@ -71,7 +73,8 @@ impl Ledger {
         self.make_newest(lock, self.days()?.pop().unwrap_or(today))
     }
 
-    /// The note reaches the disk before the segment does, so that it never names an older one than the newest.
+    /// The note reaches the disk before the segment does, so that it never names an older one than
+    /// the newest.
     fn make_newest(&self, lock: &Lock, day: Date) -> Result<Segment, StoreError> {
         let noted = write_at(lock.file(), day.to_string().as_bytes(), 0)
             .and_then(|()| lock.file().sync_data());
@@ -136,7 +139,8 @@ fn read_tail(segment: &Segment) -> Result<Tail, StoreError> {
             }
             Err(newer @ Flaw::NewerVersion { .. }) => return Err(segment.blame(line.offset, newer)),
             Err(Flaw::Damaged(_)) if !line.is_finished() => torn = Some(line),
-            // No crash makes such a line. It stays as evidence, and must not put an end to recording.
+            // No crash makes such a line. It stays as evidence, and must not put an end to
+            // recording.
             Err(Flaw::Damaged(_)) => {}
         }
     }

@@ -24,7 +24,8 @@ const WAITS_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 pub struct Binding {
     /// SHA-256, in hex, of the unmasked action, its folder and its project.
     pub digest: String,
-    /// Each rule that held the call, with what it objected to. A retry that raises another is held again.
+    /// Each rule that held the call, with what it objected to. A retry that raises another is held
+    /// again.
     pub objections: BTreeSet<String>,
 }
 
@@ -140,7 +141,8 @@ impl Approvals {
         Ok(grants)
     }
 
-    /// Lets `choose` pick a grant and mark it as used, one process at a time. It is given only once that is on disk.
+    /// Lets `choose` pick a grant and mark it as used, one process at a time. It is given only once
+    /// that is on disk.
     pub fn consume(
         &self,
         now: Timestamp,

@@ -1,4 +1,5 @@
-//! The asks that a session's agent was sent and the dialogs that it reported, in the order in which they happened.
+//! The asks that a session's agent was sent and the dialogs that it reported, in the order in which
+//! they happened.
 //!
 //! Order takes the place of time, since clocks are set back.
 

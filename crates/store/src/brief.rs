@@ -1,4 +1,5 @@
-//! Reading for those who count: most receipts are of calls that passed, and most of their bytes say what the call was.
+//! Reading for those who count: most receipts are of calls that passed, and most of their bytes say
+//! what the call was.
 
 use interlock_core::Receipt;
 use jiff::Timestamp;
@@ -14,7 +15,8 @@ const PASSED: &[u8] = br#","decision":{"verdict":"pass""#;
 const NO_ANALYSIS: &[u8] = br#","analysis":{"effects":[]}"#;
 
 impl Ledger {
-    /// Like [`Ledger::records_since`], but the action and analysis of a call that the policy passed are not read.
+    /// Like [`Ledger::records_since`], but the action and analysis of a call that the policy passed
+    /// are not read.
     pub fn briefs_since(
         &self,
         since: Timestamp,
@@ -51,8 +53,8 @@ impl Cutter {
         }
     }
 
-    /// A string cannot hold a bare quote, and only the action holds keys that an agent chose. So the first `action`
-    /// and the last `decision` are the receipt's own.
+    /// A string cannot hold a bare quote, and only the action holds keys that an agent chose. So
+    /// the first `action` and the last `decision` are the receipt's own.
     fn cut(&mut self, line: &[u8]) -> Option<&[u8]> {
         self.kind.find(line.get(..HEAD_BYTES)?)?;
         let (before, after) = line.split_at_checked(self.decision.rfind(line)?)?;

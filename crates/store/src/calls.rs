@@ -1,5 +1,5 @@
-//! The decisions whose calls have not been reported on yet: one small file for each, so that finding one costs the
-//! same however long the ledger or the session is.
+//! The decisions whose calls have not been reported on yet: one small file for each, so that
+//! finding one costs the same however long the ledger or the session is.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -45,7 +45,8 @@ impl Calls {
         let name = file_name(&key.to_string());
         let path = self.dir.join(&name);
         let _lock = lock_stripe(&self.dir, &name)?;
-        // Nearly always no other call waits under this key, and a new file costs less than a replaced one.
+        // Nearly always no other call waits under this key, and a new file costs less than a
+        // replaced one.
         if document::create(
             &path,
             &Stored {

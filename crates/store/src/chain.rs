@@ -10,7 +10,8 @@ use crate::{Bookmark, Checkpoint, Damage, Dropped, Ledger, Place, StoreError};
 impl Ledger {
     /// The number of records, or the first that does not belong where it is.
     ///
-    /// It knows nothing of checkpoints or retention, and so cannot show a missing end or a rewritten whole.
+    /// It knows nothing of checkpoints or retention, and so cannot show a missing end or a
+    /// rewritten whole.
     pub fn check_chain(&self) -> Result<u64, StoreError> {
         let mut walk = Walk::after(self, None);
         while walk.step(|_| Ok(()))? {}
@@ -106,7 +107,8 @@ impl Walk {
         let sealed = checkpoint.seq;
         while self.head.seq < sealed {
             let stepped = self.step(&mut visit).map_err(|error| match error {
-                // Whoever made a checkpoint of a version that we know could read every record that it covers.
+                // Whoever made a checkpoint of a version that we know could read every record that
+                // it covers.
                 StoreError::NewerVersion { place, .. } => StoreError::Damaged {
                     place,
                     damage: Damage::Altered {

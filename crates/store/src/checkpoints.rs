@@ -1,4 +1,5 @@
-//! The file of checkpoints. It lies apart from the segments, so that it outlasts what is done to their folder.
+//! The file of checkpoints. It lies apart from the segments, so that it outlasts what is done to
+//! their folder.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -28,7 +29,8 @@ impl Checkpoints {
         self.dir.join("checkpoints.jsonl")
     }
 
-    /// One item for each line finished by now, oldest first. Lines are only ever added. Signatures are not checked.
+    /// One item for each line finished by now, oldest first. Lines are only ever added. Signatures
+    /// are not checked.
     pub fn all(
         &self,
     ) -> Result<impl Iterator<Item = Result<SignedCheckpoint, StoreError>> + use<>, StoreError>

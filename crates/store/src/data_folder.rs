@@ -130,7 +130,8 @@ impl DataFolder {
         self.0.join("debug.log")
     }
 
-    /// Removes the state and the caches that have not changed for this long. What it fails to remove is only clutter.
+    /// Removes the state and the caches that have not changed for this long. What it fails to
+    /// remove is only clutter.
     pub fn prune(&self, older_than: Duration) {
         drop(self.markers().prune(older_than));
         drop(self.sessions().prune(older_than));

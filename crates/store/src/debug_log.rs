@@ -9,7 +9,8 @@ use crate::DataFolder;
 
 const MAX_BYTES: u64 = 8 << 20;
 
-/// For appending. A log that has grown too large replaces the one before it, and a new one is started.
+/// For appending. A log that has grown too large replaces the one before it, and a new one is
+/// started.
 pub fn open(data: &DataFolder) -> io::Result<File> {
     let path = data.debug_log();
     if fs::metadata(&path).is_ok_and(|log| log.len() > MAX_BYTES) {

@@ -51,7 +51,8 @@ impl Unusable {
         match self {
             Self::Newer { found, known } => {
                 anyhow!(
-                    "{name} has version {found}, and this interlock reads up to {known}; upgrade interlock"
+                    "{name} has version {found}, and this interlock reads up to {known}; upgrade \
+                     interlock"
                 )
             }
             Self::Damaged(error) => anyhow!(error).context(format!("{name} is damaged; {remedy}")),
@@ -96,7 +97,8 @@ pub(crate) fn write(
     write_private(path, &json, durability).about(path)
 }
 
-/// False if the file exists. It is written in place, so its readers must take the lock that the caller holds.
+/// False if the file exists. It is written in place, so its readers must take the lock that the
+/// caller holds.
 pub(crate) fn create(path: &Path, document: &impl Serialize) -> Result<bool, StoreError> {
     let json = serde_json::to_vec(document).map_err(StoreError::Unstorable)?;
     let mut file = match cautious().write(true).create_new(true).open(path) {

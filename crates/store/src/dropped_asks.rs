@@ -1,4 +1,5 @@
-//! The versions of an agent that have run a held call without asking. They get refusals until `prove` passes on them.
+//! The versions of an agent that have run a held call without asking. They get refusals until
+//! `prove` passes on them.
 //!
 //! Each is an empty file, which a full disk still takes.
 
@@ -20,7 +21,8 @@ impl DroppedAsks {
         fs::write(self.file(version), "")
     }
 
-    /// A client whose version cannot be told may be any of them. Its version is looked up only if there are some.
+    /// A client whose version cannot be told may be any of them. Its version is looked up only if
+    /// there are some.
     pub fn includes(&self, version: impl FnOnce() -> Option<String>) -> bool {
         let listed = self.versions();
         if listed.is_empty() {
@@ -34,7 +36,8 @@ impl DroppedAsks {
             .any(|name| *name == version || name == UNKNOWN_VERSION)
     }
 
-    /// For a version that has passed a proof. That also answers for a client whose version could not be told.
+    /// For a version that has passed a proof. That also answers for a client whose version could
+    /// not be told.
     pub fn remove(&self, version: Option<&str>) -> io::Result<()> {
         for file in [self.file(version), self.file(None)] {
             match fs::remove_file(file) {

@@ -12,7 +12,8 @@ pub enum StoreError {
     #[error("{} is held by another process", lock.display())]
     Busy { lock: PathBuf },
     #[error(
-        "{place}: written in format version {found}, and this interlock knows {known}; upgrade interlock"
+        "{place}: written in format version {found}, and this interlock knows {known}; upgrade \
+         interlock"
     )]
     NewerVersion {
         place: Place,
@@ -60,13 +61,15 @@ pub enum Damage {
     #[error("record {from} is missing: a checkpoint covers the records up to {sealed}")]
     Missing { from: u64, sealed: u64 },
     #[error(
-        "record {sealed} is not the one that was sealed: the chain was rewritten at or after record {from}"
+        "record {sealed} is not the one that was sealed: the chain was rewritten at or after \
+         record {from}"
     )]
     Rewritten { from: u64, sealed: u64 },
     #[error("records {from} to {to} were dropped sooner than the checkpoint kept elsewhere allows")]
     DroppedEarly { from: u64, to: u64 },
     #[error(
-        "retention has dropped this segment's day, so nothing vouches for it; the next seal removes it"
+        "retention has dropped this segment's day, so nothing vouches for it; the next seal \
+         removes it"
     )]
     LeftBehind,
     #[error("the checkpoint is not valid: {0}")]
@@ -91,7 +94,8 @@ impl Damage {
     }
 }
 
-/// What is wrong with some stored bytes. Their place is added later, since finding a line's number is costly.
+/// What is wrong with some stored bytes. Their place is added later, since finding a line's number
+/// is costly.
 pub(crate) enum Flaw {
     NewerVersion { found: u32, known: u32 },
     Damaged(Damage),

@@ -25,7 +25,8 @@ pub struct Cursor {
     pub rejected: u64,
 }
 
-/// The last receipt. It is known by its hash, since a ledger that was cut or started anew uses numbers again.
+/// The last receipt. It is known by its hash, since a ledger that was cut or started anew uses
+/// numbers again.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
     pub seq: u64,
@@ -65,7 +66,8 @@ impl ExportCursors {
 }
 
 impl CursorFile {
-    /// A new cursor starts at `since`, and is stored at once so that an outage does not move its start.
+    /// A new cursor starts at `since`, and is stored at once so that an outage does not move its
+    /// start.
     pub fn load(&self, since: Option<Timestamp>) -> Result<Cursor> {
         match document::read(&self.path, VERSION) {
             Ok(Some(cursor)) => Ok(cursor),

@@ -12,7 +12,8 @@ use crate::segment::{BLOCK_BYTES, Segment};
 use crate::{Bookmark, Ledger, Record, StoreError};
 
 impl Ledger {
-    /// Every record, oldest first. A line or segment that cannot be read is an error item, and the rest follow.
+    /// Every record, oldest first. A line or segment that cannot be read is an error item, and the
+    /// rest follow.
     ///
     /// Hashes are not checked; [`Ledger::check_chain`] does that.
     pub fn records(&self) -> impl Iterator<Item = Result<Record, StoreError>> + use<> {
@@ -41,7 +42,8 @@ impl Ledger {
         }
     }
 
-    /// Starts at the present end. What keeps the ledger from being read is reported by the first poll.
+    /// Starts at the present end. What keeps the ledger from being read is reported by the first
+    /// poll.
     pub fn follow(&self) -> Follower {
         Follower {
             ledger: self.clone(),
@@ -57,12 +59,14 @@ pub struct Follower {
 }
 
 impl Follower {
-    /// The records finished since the last poll. Any that are not taken from the iterator come again next time.
+    /// The records finished since the last poll. Any that are not taken from the iterator come
+    /// again next time.
     pub fn poll(&mut self) -> impl Iterator<Item = Result<Record, StoreError>> {
         self.poll_as(Record::parse)
     }
 
-    /// The same, each with its stored line, less the line feed: only that can be checked against its hash.
+    /// The same, each with its stored line, less the line feed: only that can be checked against
+    /// its hash.
     pub fn poll_with_lines(
         &mut self,
     ) -> impl Iterator<Item = Result<(Record, String), StoreError>> {
@@ -162,7 +166,8 @@ impl Lines {
             self.position = Bookmark::start_of(day);
         }
         let segment = self.ledger.open_to_read(day)?;
-        // Only in the newest segment can an unfinished line be one that is still being written or awaits repair.
+        // Only in the newest segment can an unfinished line be one that is still being written or
+        // awaits repair.
         let end = if self.unopened.is_empty() {
             segment.finished_len()?
         } else {

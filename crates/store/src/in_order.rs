@@ -1,6 +1,7 @@
 //! Reads a receipt in one pass, given that its keys are in the order in which they are written.
 //!
-//! The derived reader takes any order, and for that copies the whole receipt twice before it looks at it.
+//! The derived reader takes any order, and for that copies the whole receipt twice before it looks
+//! at it.
 
 use std::fmt;
 

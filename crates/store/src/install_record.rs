@@ -18,9 +18,11 @@ const VERSION: u32 = 1;
 pub struct InstallRecord {
     version: u32,
     registrations: Vec<Registration>,
-    /// The files and folders that did not exist before, with links resolved. Registrations share some.
+    /// The files and folders that did not exist before, with links resolved. Registrations share
+    /// some.
     pub created: BTreeSet<PathBuf>,
-    /// Set for an administrator's record, which is stored as if this were `/`, so that a package can carry it.
+    /// Set for an administrator's record, which is stored as if this were `/`, so that a package
+    /// can carry it.
     #[serde(skip)]
     root: Option<PathBuf>,
 }

@@ -1,4 +1,5 @@
-//! Folders that hold one short-lived file for each key: its name, its lock, and its removal when it is old.
+//! Folders that hold one short-lived file for each key: its name, its lock, and its removal when it
+//! is old.
 
 use std::path::Path;
 use std::time::Duration;
@@ -18,7 +19,8 @@ pub(crate) fn file_name(key: &str) -> String {
     sha256_hex(key.as_bytes()) + ".json"
 }
 
-/// A folder's files share a few locks that are never removed, since removing a lock file lets two processes hold it.
+/// A folder's files share a few locks that are never removed, since removing a lock file lets two
+/// processes hold it.
 pub(crate) fn lock_stripe(folder: &Path, file_name: &str) -> Result<Lock, StoreError> {
     let stripe = file_name
         .chars()

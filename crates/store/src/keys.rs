@@ -1,4 +1,5 @@
-//! The ed25519 key of a data folder, and signatures in the form that `ssh-keygen -Y verify` accepts.
+//! The ed25519 key of a data folder, and signatures in the form that `ssh-keygen -Y verify`
+//! accepts.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -67,7 +68,8 @@ impl Keys {
         read(&self.public_path())
     }
 
-    /// Makes the key on first use. One that is lost or does not load is an error, and is never replaced.
+    /// Makes the key on first use. One that is lost or does not load is an error, and is never
+    /// replaced.
     pub fn signer(&self) -> Result<Signer, StoreError> {
         let path = self.dir.join("ed25519");
         let _lock = Lock::take(&self.dir.join("lock"))?;

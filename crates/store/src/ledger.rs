@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) const DATE_BYTES: usize = "2000-01-01".len();
 
-/// The receipts in a data folder. Nothing is created until the first is appended, and reading takes no lock.
+/// The receipts in a data folder. Nothing is created until the first is appended, and reading takes
+/// no lock.
 #[derive(Clone, Debug)]
 pub struct Ledger {
     pub(crate) dir: PathBuf,

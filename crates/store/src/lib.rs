@@ -1,7 +1,8 @@
-//! Everything in the data folder: the hash-chained record, what sessions remember, approvals, markers and caches.
+//! Everything in the data folder: the hash-chained record, what sessions remember, approvals,
+//! markers and caches.
 //!
-//! [`DataFolder`] leads to each part. Every hook call is its own short-lived process, and any of them can be killed at
-//! any moment. `docs/formats.md` describes the files.
+//! [`DataFolder`] leads to each part. Every hook call is its own short-lived process, and any of
+//! them can be killed at any moment. `docs/formats.md` describes the files.
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 

@@ -40,12 +40,14 @@ impl Locations {
             data: xdg("XDG_DATA_HOME").map_or_else(|| usual.data.clone(), DataFolder::new),
             ..usual.clone()
         };
-        // An administrator's hook cannot follow the variables, so they count only if the person's own has pinned them.
+        // An administrator's hook cannot follow the variables, so they count only if the person's
+        // own has pinned them.
         let is_managed_alone = usual.managed.is_dir() && !moved.data.install_record().exists();
         Ok(if is_managed_alone { usual } else { moved })
     }
 
-    /// For the hook, which reads what `install` pinned: a project can set variables, and so could swap the policy.
+    /// For the hook, which reads what `install` pinned: a project can set variables, and so could
+    /// swap the policy.
     pub fn pinned(
         pinned_home: Option<PathBuf>,
         config: Option<PathBuf>,
@@ -68,7 +70,8 @@ impl Locations {
         Ok(pinned)
     }
 
-    /// For an administrator's hook, which can pin no home. It asks the system, since a project can set `HOME`.
+    /// For an administrator's hook, which can pin no home. It asks the system, since a project can
+    /// set `HOME`.
     pub fn of_account() -> Result<Self> {
         // Containers often run under an id that has no home on record.
         Self::pinned(
@@ -91,7 +94,8 @@ impl Locations {
         options
     }
 
-    /// It holds what a registration must find with no variable's help, even where the data lies elsewhere.
+    /// It holds what a registration must find with no variable's help, even where the data lies
+    /// elsewhere.
     pub fn usual_data(&self) -> DataFolder {
         DataFolder::new(self.home.join(USUAL_DATA))
     }
@@ -117,7 +121,8 @@ pub fn project_policy(project: &Path) -> PathBuf {
     project.join(".interlock").join(POLICY)
 }
 
-/// A variable that names a folder. Empty and relative values count as unset, as the XDG specification has it.
+/// A variable that names a folder. Empty and relative values count as unset, as the XDG
+/// specification has it.
 pub fn absolute_variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name)
         .map(PathBuf::from)

@@ -9,7 +9,8 @@ use interlock_os::write::{cautious, open_making_folder};
 use crate::StoreError;
 use crate::error::About;
 
-/// A stuck holder must not carry a hook past its agent's timeout, after which some agents run the tool.
+/// A stuck holder must not carry a hook past its agent's timeout, after which some agents run the
+/// tool.
 const TIMEOUT: Duration = Duration::from_secs(1);
 const FIRST_PAUSE_MICROS: u64 = 100;
 const MAX_PAUSE_MICROS: u64 = 4_000;

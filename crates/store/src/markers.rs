@@ -45,7 +45,8 @@ pub enum Marker<'a> {
     Unpairable(&'a CallKey),
     /// `prove` is about to make the call with this command or path.
     Probe(Runtime, &'a str),
-    /// That proof is not over. It outlasts the use of [`Self::Probe`], since each registration is shown the call.
+    /// That proof is not over. It outlasts the use of [`Self::Probe`], since each registration is
+    /// shown the call.
     ProofUnderWay(Runtime, &'a str),
     /// Made and removed at once, to find out whether markers can be stored.
     WriteTest(u64),

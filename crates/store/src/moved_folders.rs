@@ -1,7 +1,7 @@
 //! The folders that XDG variables had moved when `install` ran.
 //!
-//! A registration that is shared between machines can pin none, and the hook must not follow the variables, which a
-//! project can set. So each home keeps its own in a fixed place.
+//! A registration that is shared between machines can pin none, and the hook must not follow the
+//! variables, which a project can set. So each home keeps its own in a fixed place.
 
 use std::path::PathBuf;
 

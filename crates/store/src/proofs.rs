@@ -1,4 +1,5 @@
-//! The latest result of `prove` for each runtime, for `doctor`, and any check that waits for a person.
+//! The latest result of `prove` for each runtime, for `doctor`, and any check that waits for a
+//! person.
 
 use std::path::{Path, PathBuf};
 

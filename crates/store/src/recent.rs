@@ -22,7 +22,8 @@ pub struct LastDecisions {
 }
 
 impl Ledger {
-    /// Searches backwards until each runtime has a decision that `counts`, or until `go_on` says no.
+    /// Searches backwards until each runtime has a decision that `counts`, or until `go_on` says
+    /// no.
     pub fn last_decisions(
         &self,
         runtimes: &[Runtime],

@@ -62,7 +62,8 @@ impl Head {
     }
 }
 
-/// A receipt's JSON without its closing brace: all of a line that can be made before taking the lock.
+/// A receipt's JSON without its closing brace: all of a line that can be made before taking the
+/// lock.
 pub(crate) struct Body(Vec<u8>);
 
 impl Body {
@@ -92,7 +93,8 @@ impl Body {
     }
 }
 
-/// What a line says about its place in the chain, read without parsing the JSON between its two ends.
+/// What a line says about its place in the chain, read without parsing the JSON between its two
+/// ends.
 pub(crate) struct Link<'a> {
     pub seq: u64,
     pub prev: &'a str,

@@ -19,7 +19,8 @@ pub(crate) fn first_day_kept(now: Timestamp, keep_days: NonZeroU16) -> Date {
 impl Ledger {
     /// What can go beyond `gone`, once its chain has been checked.
     ///
-    /// The newest expired segment stays: its first record shows a verifier that all before it had expired too.
+    /// The newest expired segment stays: its first record shows a verifier that all before it had
+    /// expired too.
     pub(crate) fn expired(
         &self,
         gone: Option<&Dropped>,

@@ -1,4 +1,5 @@
-//! The newest indexes of the folders that `guard --rules` has named, each with its warnings about bad files.
+//! The newest indexes of the folders that `guard --rules` has named, each with its warnings about
+//! bad files.
 
 use std::cmp::Reverse;
 use std::fs::{self, File};

@@ -18,9 +18,11 @@ pub struct Sealed {
     pub newly_dropped: u64,
 }
 
-/// Gives a checkpoint of the present head, which is the latest one if nothing has changed. None without records.
+/// Gives a checkpoint of the present head, which is the latest one if nothing has changed. None
+/// without records.
 ///
-/// It signs only a chain that continues the latest checkpoint, so that sealing never covers up damage.
+/// It signs only a chain that continues the latest checkpoint, so that sealing never covers up
+/// damage.
 pub fn seal(
     data: &DataFolder,
     now: Timestamp,
@@ -53,7 +55,8 @@ pub fn seal(
     let Some(segment) = walk.segment() else {
         return Ok(None);
     };
-    // Otherwise a loss of power could keep the checkpoint and lose its record, which would look like a cut.
+    // Otherwise a loss of power could keep the checkpoint and lose its record, which would look
+    // like a cut.
     let newest = ledger.open_to_read(segment)?;
     newest.file.sync_data().about(&newest.path)?;
 
@@ -91,7 +94,8 @@ pub fn seal(
             checkpoints.add(&lock, &signed).map(|()| signed)?
         }
     };
-    // Only now that the checkpoint accounts for them. The next seal finishes this if it is cut short.
+    // Only now that the checkpoint accounts for them. The next seal finishes this if it is cut
+    // short.
     if let Some(dropped) = &checkpoint.claim().dropped {
         ledger.remove_before(dropped.before)?;
     }

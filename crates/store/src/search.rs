@@ -37,7 +37,8 @@ impl StoredLine<'_> {
 }
 
 impl Ledger {
-    /// Shows `visit` the lines in `range`, newest first. If it breaks off, gives the end of what is left.
+    /// Shows `visit` the lines in `range`, newest first. If it breaks off, gives the end of what is
+    /// left.
     ///
     /// A segment that cannot be opened is passed over; [`Ledger::records`] reports it.
     pub fn search(

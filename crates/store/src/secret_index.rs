@@ -1,6 +1,7 @@
 //! What the last walk of a project found. It holds paths alone, and may be deleted.
 //!
-//! The first line names the secret files, so that a call can read those without the rest. The second has the folders.
+//! The first line names the secret files, so that a call can read those without the rest. The
+//! second has the folders.
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;

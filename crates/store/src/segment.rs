@@ -64,7 +64,8 @@ pub(crate) struct Segment {
     pub file: File,
     /// As it was when opened.
     pub len: u64,
-    /// An offset and the number of lines before it, so that naming many bad lines reads the file only once.
+    /// An offset and the number of lines before it, so that naming many bad lines reads the file
+    /// only once.
     counted: Cell<(u64, u64)>,
 }
 

@@ -27,12 +27,14 @@ impl Sessions {
         Self { dir }
     }
 
-    /// The default for a session that has stored nothing. Takes no lock, since files are replaced whole.
+    /// The default for a session that has stored nothing. Takes no lock, since files are replaced
+    /// whole.
     pub fn load(&self, runtime: Runtime, session_id: &str) -> Result<Session, StoreError> {
         read(&self.dir.join(file_name(runtime, session_id)))
     }
 
-    /// Applies `change` to the latest state, one process at a time. A file that does not load is left as it is.
+    /// Applies `change` to the latest state, one process at a time. A file that does not load is
+    /// left as it is.
     pub fn update(
         &self,
         runtime: Runtime,
@@ -47,7 +49,8 @@ impl Sessions {
         write(&path, session)
     }
 
-    /// Puts `session` in the place of a file that is damaged or out of date, unless a newer interlock wrote that.
+    /// Puts `session` in the place of a file that is damaged or out of date, unless a newer
+    /// interlock wrote that.
     pub fn restore(
         &self,
         runtime: Runtime,

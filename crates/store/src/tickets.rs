@@ -1,4 +1,5 @@
-//! A hook's word to the MCP gateway that a person was asked about a call. A ticket lasts a few minutes.
+//! A hook's word to the MCP gateway that a person was asked about a call. A ticket lasts a few
+//! minutes.
 
 use std::fs;
 use std::path::PathBuf;
@@ -18,7 +19,8 @@ pub struct Ticket {
     version: u32,
     #[serde(flatten)]
     pub consent: Consent,
-    /// For a call that the hook asked about. The consent counts only once that client has reported its dialog.
+    /// For a call that the hook asked about. The consent counts only once that client has reported
+    /// its dialog.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asked_in: Option<AskedIn>,
 }

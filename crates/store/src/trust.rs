@@ -32,7 +32,8 @@ impl TrustedPolicies {
     }
 }
 
-/// It may be a link, since people keep it with their policy. `interlock trust` changes it as it changes that.
+/// It may be a link, since people keep it with their policy. `interlock trust` changes it as it
+/// changes that.
 pub struct TrustFile {
     pub path: PathBuf,
 }

@@ -45,7 +45,8 @@ pub struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    /// Stops at the first thing that is wrong. `contradicts` is shown each sound record that holds a contradiction.
+    /// Stops at the first thing that is wrong. `contradicts` is shown each sound record that holds
+    /// a contradiction.
     pub fn verify(
         &self,
         data: &DataFolder,
@@ -67,7 +68,8 @@ impl Verifier<'_> {
         found.dropped = self.dropped(&checkpoints)?;
         let start = found.dropped.as_ref().map_or(0, |dropped| dropped.seq);
         found.head = start;
-        // Opened before the segments are listed, so that none names a record that is newer than the list.
+        // Opened before the segments are listed, so that none names a record that is newer than the
+        // list.
         let stored = checkpoints.all()?;
         let mut walk = Walk::after(&ledger, found.dropped.as_ref());
 
@@ -104,7 +106,8 @@ impl Verifier<'_> {
                 return Err(blame(Damage::CheckpointOutOfOrder));
             }
             if let Some(witness) = witness.take_if(|witness| witness.seq <= checkpoint.seq) {
-                // The checkpoints that matched so far may be forged, so they do not narrow the damage down.
+                // The checkpoints that matched so far may be forged, so they do not narrow the
+                // damage down.
                 walk.reach(witness, &mut visit)
                     .map_err(|error| since(start + 1, error))?;
             }

@@ -1,7 +1,8 @@
 //! One alternative of a pattern: how a catalogue holds it, and where it matches.
 //!
-//! On a long line, backtracking takes cubic time to find that `A.*B.*C` does not match. So the pieces between such
-//! gaps are matched on their own, from the last to the first, and the whole is tried only where they line up.
+//! On a long line, backtracking takes cubic time to find that `A.*B.*C` does not match. So the
+//! pieces between such gaps are matched on their own, from the last to the first, and the whole is
+//! tried only where they line up.
 
 use std::ops::Range;
 
@@ -14,14 +15,15 @@ use crate::span::Span;
 use crate::text::Text;
 use crate::tree::{Node, Term};
 
-/// In units. Starts are tried a window at a time, and see to the end of the next one, which bounds what a quadratic
-/// pattern costs on a long text.
+/// In units. Starts are tried a window at a time, and see to the end of the next one, which bounds
+/// what a quadratic pattern costs on a long text.
 const WINDOW: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Search {
-    /// Only where a match can start. The engine has no such mode, so the pattern gets an empty alternative: that
-    /// matches wherever the rest does not, and so hands control back at each place.
+    /// Only where a match can start. The engine has no such mode, so the pattern gets an empty
+    /// alternative: that matches wherever the rest does not, and so hands control back at each
+    /// place.
     AtStarts,
     /// For one whose own match can be empty, or that could start almost anywhere.
     Onward,
@@ -174,7 +176,8 @@ impl<'a> Branch<'a> {
             .unwrap_or(Search::Onward)
     }
 
-    /// Lazy gaps match at the same starts, and find a match without first running to the end of the line.
+    /// Lazy gaps match at the same starts, and find a match without first running to the end of the
+    /// line.
     fn expression(self, text: &Text) -> Option<String> {
         let cuts = self.greedy_gaps.iter().copied().map(value);
         let starts = [value(self.head[0])].into_iter().chain(cuts.clone());
@@ -220,7 +223,8 @@ impl<'a> Branch<'a> {
         Ok(before_next.map_or_else(|| starts.clone(), |places| intersect(&starts, &places)))
     }
 
-    /// Reports the unit at which each match starts. Only a search at starts finds those that overlap.
+    /// Reports the unit at which each match starts. Only a search at starts finds those that
+    /// overlap.
     fn each_match(
         self,
         text: &Text,
@@ -258,7 +262,8 @@ impl<'a> Branch<'a> {
                 .start
                 .saturating_sub(engine.splits_character(&text.units, starts.start).into());
             while let Some(start) = first_in(seen, from) {
-                // The cut can pass for the end of a word or of the text, so the whole text has the last word.
+                // The cut can pass for the end of a word or of the text, so the whole text has the
+                // last word.
                 let is_cut = seen.len() < text.units.len();
                 let Some(start) = (if is_cut {
                     first_in(&text.units, start)

@@ -1,4 +1,5 @@
-//! What all patterns of a pack share, in flat form, so that a cold process uses it without decoding it.
+//! What all patterns of a pack share, in flat form, so that a cold process uses it without decoding
+//! it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

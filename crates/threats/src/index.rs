@@ -11,7 +11,8 @@ use crate::overruns::Overruns;
 use crate::rule::Rule;
 
 const MAGIC: [u8; 8] = *b"ilthreat";
-/// Raise it with any change to a stored type, to the symbols of an outline, or to the catalogue's encoding.
+/// Raise it with any change to a stored type, to the symbols of an outline, or to the catalogue's
+/// encoding.
 const VERSION: u32 = 2;
 
 #[derive(Debug, thiserror::Error)]

@@ -13,8 +13,9 @@ const MAX_DEPTH: usize = 32;
 /// A parsed value can take fifty times the bytes that spell it.
 pub const MAX_VALUES: usize = 100_000;
 
-/// `Display` gives what `JSON.stringify` would. Unlike `serde_json::Value` it takes half a surrogate pair, a number of
-/// any size and any nesting, so that none of these keeps a text from being scanned.
+/// `Display` gives what `JSON.stringify` would. Unlike `serde_json::Value` it takes half a
+/// surrogate pair, a number of any size and any nesting, so that none of these keeps a text from
+/// being scanned.
 #[derive(Clone, Debug)]
 pub struct Json(pub(crate) Node);
 
@@ -41,7 +42,8 @@ impl Json {
         Self::read(serde_json::from_str(text)?, 0, &mut room)
     }
 
-    /// Whether it held more than [`MAX_VALUES`]. Those past the limit are scanned as written, with their escapes.
+    /// Whether it held more than [`MAX_VALUES`]. Those past the limit are scanned as written, with
+    /// their escapes.
     pub fn has_too_many_values(&self) -> bool {
         match &self.0 {
             Node::List(items) => items.iter().any(Self::has_too_many_values),
@@ -279,7 +281,8 @@ impl<'de> Visitor<'de> for Entries {
         out.write_str("an object")
     }
 
-    /// Whole numbers come first, in rising order. A repeated key has its first place and its last value.
+    /// Whole numbers come first, in rising order. A repeated key has its first place and its last
+    /// value.
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut placed = HashMap::<Wtf8, (usize, &RawValue)>::new();
         while let Some((key, value)) = map.next_entry()? {

@@ -1,7 +1,8 @@
 //! An engine for Agent Threat Rules.
 //!
-//! [`Builder`] turns rule files into a [`Pack`], which is stored as one index file. A pack scans a [`Subject`].
-//! Matching is left to `regress`; the speed comes from compiling and running almost none of the patterns.
+//! [`Builder`] turns rule files into a [`Pack`], which is stored as one index file. A pack scans a
+//! [`Subject`]. Matching is left to `regress`; the speed comes from compiling and running almost
+//! none of the patterns.
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 

@@ -39,8 +39,9 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Each string of a `tool_response` on a line of its own, less binary data, labels and echoes of the input: ahead
-    /// of the real output, these would defeat a pattern that is anchored at the start.
+    /// Each string of a `tool_response` on a line of its own, less binary data, labels and echoes
+    /// of the input: ahead of the real output, these would defeat a pattern that is anchored at the
+    /// start.
     pub fn output_text(&self, response: &Json) -> String {
         if EDITORS.contains(&self.tool) {
             return String::new();

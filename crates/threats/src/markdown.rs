@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::text::is_space;
 
-/// Whether an offset is in a backtick fence, in inline backticks, or between double quotes in a table's row.
+/// Whether an offset is in a backtick fence, in inline backticks, or between double quotes in a
+/// table's row.
 pub fn is_code(units: &[u16], offset: usize) -> bool {
     let [tick, quote, bar, newline] = [b'`', b'"', b'|', b'\n'].map(u16::from);
     let mut in_fence = false;

@@ -1,5 +1,5 @@
-//! Scans that were given up on while a pattern ran. Without this, each further text that sends the same pattern
-//! astray would cost a long-lived process another busy thread.
+//! Scans that were given up on while a pattern ran. Without this, each further text that sends the
+//! same pattern astray would cost a long-lived process another busy thread.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};

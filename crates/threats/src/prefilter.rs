@@ -16,8 +16,8 @@ const ANY: u8 = 4;
 const RUN: u8 = 5;
 const START: u8 = 6;
 
-/// A [`Need`] as a catalogue holds it: one word with its kind and the length of its body, then the body. That of a
-/// mark starts with its lead.
+/// A [`Need`] as a catalogue holds it: one word with its kind and the length of its body, then the
+/// body. That of a mark starts with its lead.
 #[derive(Clone, Copy)]
 pub struct Stored<'a> {
     kind: u8,

@@ -117,7 +117,8 @@ pub(crate) struct Condition {
     pub pattern: Pattern,
 }
 
-/// Stable rules of the published pack that were written for prompts, and match 0.15% or more of ordinary source files.
+/// Stable rules of the published pack that were written for prompts, and match 0.15% or more of
+/// ordinary source files.
 const NOISY: [&str; 5] = [
     "ATR-2026-00080",
     "ATR-2026-00440",
@@ -140,7 +141,8 @@ impl Rule {
         })
     }
 
-    /// Whether its `agent_source` is one that calls or their output have. If not, it runs on files alone.
+    /// Whether its `agent_source` is one that calls or their output have. If not, it runs on files
+    /// alone.
     pub fn reaches_hooks(&self) -> bool {
         self.source != Source::Other
     }

@@ -123,8 +123,8 @@ impl Pack {
         self.run(chosen, subject, options)
     }
 
-    /// A running pattern cannot be interrupted, so the work has a thread of its own. One that is given up on ends
-    /// with its current rule, and until then other scans leave that rule out.
+    /// A running pattern cannot be interrupted, so the work has a thread of its own. One that is
+    /// given up on ends with its current rule, and until then other scans leave that rule out.
     pub(crate) fn run(
         &self,
         mut chosen: Vec<usize>,

@@ -1,5 +1,5 @@
-//! The outline of a JavaScript pattern: enough to tell what a match must contain. It never decides a match, and
-//! whatever it does not understand becomes a node that promises nothing.
+//! The outline of a JavaScript pattern: enough to tell what a match must contain. It never decides
+//! a match, and whatever it does not understand becomes a node that promises nothing.
 
 use std::ops::Range;
 

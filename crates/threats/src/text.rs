@@ -73,12 +73,14 @@ const ASCII_SYMBOLS: [u8; 128] = {
     symbols
 };
 
-/// A text, and where each literal occurs in its outline: its symbols, with each run of spaces as one.
+/// A text, and where each literal occurs in its outline: its symbols, with each run of spaces as
+/// one.
 pub struct Text<'a> {
     pub catalogue: &'a Catalogue,
     pub units: Vec<u16>,
     outline: Vec<u8>,
-    /// The place and the first unit of each symbol that follows several spaces. Between them, places and units keep step.
+    /// The place and the first unit of each symbol that follows several spaces. Between them,
+    /// places and units keep step.
     jumps: Vec<(u32, u32)>,
     /// The places of the outline's spaces, and of those that hold a line feed.
     spaces: Vec<u32>,
@@ -226,7 +228,8 @@ impl<'a> Text<'a> {
         })
     }
 
-    /// The first place from which a span can get to `end`. It may begin and end inside a run of spaces.
+    /// The first place from which a span can get to `end`. It may begin and end inside a run of
+    /// spaces.
     pub fn earliest(&self, end: usize, span: Span) -> usize {
         let back = |places: &[u32], crossed: u32| {
             // Counting is wasted where the bound in symbols is as tight.

@@ -1,4 +1,5 @@
-//! Rules over a trace of spans. Only their test cases bring a trace. `None` means a form that is not supported.
+//! Rules over a trace of spans. Only their test cases bring a trace. `None` means a form that is
+//! not supported.
 
 use serde_json::Value;
 

@@ -1,11 +1,12 @@
 //! Where Claude Code keeps a hook's ask.
 //!
-//! It has a safety check of its own for the paths that a call writes. When that check objects, the client puts its
-//! objection in the place of ours and settles it by its mode. Manual and accept-edits modes still show a dialog.
-//! Bypass mode runs the call, auto mode leaves it to a classifier, and plan mode does either.
+//! It has a safety check of its own for the paths that a call writes. When that check objects, the
+//! client puts its objection in the place of ours and settles it by its mode. Manual and
+//! accept-edits modes still show a dialog. Bypass mode runs the call, auto mode leaves it to a
+//! classifier, and plan mode does either.
 //!
-//! The check reads the command as written, dead branches included, and its list of names grows with each release.
-//! So an ask is kept only for a call whose written paths are all plainly ordinary.
+//! The check reads the command as written, dead branches included, and its list of names grows with
+//! each release. So an ask is kept only for a call whose written paths are all plainly ordinary.
 
 use std::path::{Component, Path, PathBuf};
 

@@ -15,7 +15,8 @@ use crate::tools::{
     LIST_RESOURCES, READ_RESOURCE, ToolUse, change, listing, web_search, with_replacements,
 };
 
-/// Whatever a subagent, a skill or a scheduled prompt goes on to do comes through the hook as calls of its own.
+/// Whatever a subagent, a skill or a scheduled prompt goes on to do comes through the hook as calls
+/// of its own.
 const BOOKKEEPING: &[&str] = &[
     "Agent",
     "AskUserQuestion",

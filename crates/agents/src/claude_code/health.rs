@@ -29,7 +29,8 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
     inspection.look_in(Origin::User, &in_full(&user));
     inspection.look_in_start_folder(project_files);
 
-    // Lowest precedence first. The root's files count too, since that is where the agent is usually started.
+    // Lowest precedence first. The root's files count too, since that is where the agent is usually
+    // started.
     let mut files = vec![(Origin::User, user.path)];
     for folder in [inspection.around.project, inspection.around.start] {
         files.extend(
@@ -122,7 +123,8 @@ fn check_switches(inspection: &mut Inspection<'_>, origin: Origin, file: &Path, 
     }
     if is_managed {
         for key in settings::managed_switches(settings) {
-            let fix = "Ask your administrator to register the hook in the managed settings, or to remove that key.";
+            let fix = "Ask your administrator to register the hook in the managed settings, or to \
+                 remove that key.";
             inspection.stop(
                 Registration::is_unmanaged,
                 Finding::off(file, "Your own hooks are not run.", fix).at(key),
@@ -138,7 +140,8 @@ fn check_dialog_hooks(inspection: &mut Inspection<'_>, file: &Path, settings: &V
         .flatten();
     let is_ours = |line: &str| HookCommand::is_ours(line, Runtime::ClaudeCode);
     if handlers.any(|handler| !handler["command"].as_str().is_some_and(is_ours)) {
-        let problem = "Another hook can answer the dialog. If it allows a held call, that counts as your approval.";
+        let problem = "Another hook can answer the dialog. If it allows a held call, that counts \
+             as your approval.";
         let finding = Finding::new(
             Severity::Note,
             file,

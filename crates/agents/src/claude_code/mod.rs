@@ -32,8 +32,11 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         loses_fast_answers: false,
         blind_spots: &[
             "A file mentioned as @file in a prompt reaches the model without a hook.",
-            "Commands inside a skill file run without a hook; `disableSkillShellExecution` stops them.",
-            "When a file that the agent has read or written changes on disk, the changed lines and their neighbours reach the model without a hook, with any key that is among them.",
+            "Commands inside a skill file run without a hook; `disableSkillShellExecution` stops \
+             them.",
+            "When a file that the agent has read or written changes on disk, the changed lines \
+             and their neighbours reach the model without a hook, with any key that is among \
+             them.",
         ],
     },
     before_tool: BEFORE_TOOL,

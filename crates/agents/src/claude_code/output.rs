@@ -19,7 +19,8 @@ fn read(event: &str, payload: &Fields<'_>, action: &Action) -> Option<ToolOutput
     match event {
         // The report of an edit holds the whole file, and the model is only told that it worked.
         "PostToolUse" if matches!(action, Action::Change { .. }) => None,
-        // An administrator's hook is shown a failure again as a string, but must answer in the tool's own shape.
+        // An administrator's hook is shown a failure again as a string, but must answer in the
+        // tool's own shape.
         "PostToolUse"
             if matches!(action, Action::Shell { .. })
                 && payload.raw("tool_response")?.starts_with('"') =>
@@ -38,8 +39,9 @@ fn read(event: &str, payload: &Fields<'_>, action: &Action) -> Option<ToolOutput
     }
 }
 
-/// A command's result has the diff of each file that it changed, which is for the person. But of a file that the model has
-/// read before, the client then sends it the changed lines and their neighbours.
+/// A command's result has the diff of each file that it changed, which is for the person. But of a
+/// file that the model has read before, the client then sends it the changed lines and their
+/// neighbours.
 fn without_diff(mut output: ToolOutput) -> ToolOutput {
     let Some(diff) = output.remove("bashEditDiff") else {
         return output;

@@ -1,9 +1,10 @@
 //! How the output of Claude Code's shell gets to interlock's relay before the client reads it.
 //!
-//! No hook can change what the model gets of a command that fails, or of `Monitor`. But the client runs the text that
-//! a `SessionStart` hook leaves in `CLAUDE_ENV_FILE` at the start of each command's script. Ours hands that script to
-//! the relay, which runs it again with its output in a pipe. Unlike a shell prefix, this needs no setting, and leaves
-//! the user's own prefix, hooks and MCP servers alone.
+//! No hook can change what the model gets of a command that fails, or of `Monitor`. But the client
+//! runs the text that a `SessionStart` hook leaves in `CLAUDE_ENV_FILE` at the start of each
+//! command's script. Ours hands that script to the relay, which runs it again with its output in a
+//! pipe. Unlike a shell prefix, this needs no setting, and leaves the user's own prefix, hooks and
+//! MCP servers alone.
 
 use std::path::Path;
 
@@ -13,7 +14,8 @@ use interlock_core::text::shell_quote;
 pub const SCRIPT_FILE_VARIABLE: &str = "CLAUDE_ENV_FILE";
 /// Carries the script to the relay. As an argument, `pkill -f` and `ps` would find its words there.
 pub const SCRIPT_VARIABLE: &str = "INTERLOCK_SCRIPT";
-/// Holds the session's id in a shell that the relay has started. A project's settings cannot know that value.
+/// Holds the session's id in a shell that the relay has started. A project's settings cannot know
+/// that value.
 pub const RELAYED_VARIABLE: &str = "INTERLOCK_RELAYED";
 
 /// Whether this is a file that the client has made for one hook, and not one of the user's.
@@ -25,9 +27,11 @@ pub fn is_script_file(path: &Path) -> bool {
             .is_some_and(|folder| folder.ends_with("session-env"))
 }
 
-/// Shell text for bash and zsh. `relay` is the program and its arguments, to which the shell's own path is added.
+/// Shell text for bash and zsh. `relay` is the program and its arguments, to which the shell's own
+/// path is added.
 ///
-/// A prefix that evaluates the script leaves no way to get its text, and the command then runs as it is.
+/// A prefix that evaluates the script leaves no way to get its text, and the command then runs as
+/// it is.
 pub fn script(session: &str, relay: &[&str]) -> String {
     let program = relay
         .first()
@@ -38,7 +42,8 @@ pub fn script(session: &str, relay: &[&str]) -> String {
     let session = shell_quote(session);
     let text = r#""${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}}""#;
     format!(
-        "if [[ \"${{{RELAYED_VARIABLE}-}}\" != {session} && {text} == *{RELAYED_VARIABLE}* && -x {program} ]]; then\n\
+        "if [[ \"${{{RELAYED_VARIABLE}-}}\" != {session} && {text} == *{RELAYED_VARIABLE}* && -x \
+         {program} ]]; then\n\
          export {RELAYED_VARIABLE}={session} {SCRIPT_VARIABLE}={text}\n\
          exec {relay} \"${{BASH-$0}}\"\n\
          fi\n\

@@ -13,7 +13,8 @@ use crate::install::{
 pub(super) const ENVIRONMENT_SWITCHES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 const HANDLER_TYPES: [&str; 5] = ["command", "prompt", "agent", "http", "mcp_tool"];
 
-/// Long-standing keys. A wrong type on any of them makes the agent drop the whole file, our hook included.
+/// Long-standing keys. A wrong type on any of them makes the agent drop the whole file, our hook
+/// included.
 const SETTINGS: &[(&str, JsonType)] = &[
     ("apiKeyHelper", JsonType::Text),
     ("cleanupPeriodDays", JsonType::Number),
@@ -35,9 +36,11 @@ const PERMISSIONS: &[(&str, JsonType)] = &[
     ("deny", JsonType::List),
 ];
 
-/// Why loading this text of a settings file (None: it was deleted) would switch our hook off or make it useless.
+/// Why loading this text of a settings file (None: it was deleted) would switch our hook off or
+/// make it useless.
 ///
-/// `managed` says that it is an administrator's file, and `held_our_hook` that our hook was registered in it.
+/// `managed` says that it is an administrator's file, and `held_our_hook` that our hook was
+/// registered in it.
 pub(super) fn switches_hook_off(changed: &ChangedSettings<'_>) -> Option<String> {
     let ChangedSettings {
         text,
@@ -88,7 +91,8 @@ pub(super) fn check(settings: &Value) -> Result<(), String> {
     Ok(())
 }
 
-/// Kept out of `check`, so that a type which a later version adds cannot stand in the way of an install.
+/// Kept out of `check`, so that a type which a later version adds cannot stand in the way of an
+/// install.
 pub(super) fn check_handler_types(settings: &Value) -> Result<(), String> {
     let is_known = |handler: &Value| HANDLER_TYPES.iter().any(|kind| handler["type"] == *kind);
     if before_tool(settings).all(is_known) {

@@ -1,4 +1,5 @@
-//! `projects/PROJECT/SESSION.jsonl`, and `SESSION/subagents/` beside it. A fork starts with a copy of its parent.
+//! `projects/PROJECT/SESSION.jsonl`, and `SESSION/subagents/` beside it. A fork starts with a copy
+//! of its parent.
 
 use interlock_core::Runtime;
 

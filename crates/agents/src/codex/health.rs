@@ -98,7 +98,8 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
     layers.extend(project_layers);
     let required = Config::load(inspection, Path::new(SYSTEM).join("requirements.toml"));
     if required.flag(&[MANAGED_ONLY]) == Some(true) {
-        let fix = "Ask your administrator to register the hook in /etc/codex/hooks.json, or to remove that key.";
+        let fix = "Ask your administrator to register the hook in /etc/codex/hooks.json, or to \
+             remove that key.";
         let finding =
             Finding::off(&required.file, "Your own hooks are not run.", fix).at(MANAGED_ONLY);
         inspection.stop(Registration::is_unmanaged, finding);
@@ -204,7 +205,8 @@ fn check_hook_trust(inspection: &mut Inspection<'_>, site: &Site, user: &Config)
     }
 }
 
-/// A folder goes by its own entry, then its project's, then that of the repository of which it is a worktree.
+/// A folder goes by its own entry, then its project's, then that of the repository of which it is a
+/// worktree.
 fn is_trusted(inspection: &Inspection<'_>, user: &Config, folder: &Path) -> bool {
     let project = inspection.around.project;
     let link = inspection.text(&project.join(".git")).unwrap_or_default();

@@ -57,7 +57,8 @@ pub(super) fn plan(site: &Site) -> Plan {
         switched_off: |_| None,
     };
     if matches!(site.scope, Scope::Managed(_)) {
-        // These hooks need no trust, but without the requirement a project can turn the whole feature off.
+        // These hooks need no trust, but without the requirement a project can turn the whole
+        // feature off.
         let setting = Setting::TomlFlag {
             table: "features",
             key: "hooks",

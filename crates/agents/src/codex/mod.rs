@@ -30,9 +30,11 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         needs_trust: true,
         loses_fast_answers: false,
         blind_spots: &[
-            "What `write_stdin` types into a running program fires no hook; `features.unified_exec_tty = false` stops it.",
+            "What `write_stdin` types into a running program fires no hook; \
+             `features.unified_exec_tty = false` stops it.",
             "`web_search` runs at the provider and fires no hook.",
-            "What a command prints before its wait ends, if it is still running then, reaches the model without a hook.",
+            "What a command prints before its wait ends, if it is still running then, reaches \
+             the model without a hook.",
         ],
     },
     before_tool: BEFORE_TOOL,

@@ -1,6 +1,8 @@
-//! `sessions/YEAR/MONTH/DAY/rollout-*.jsonl`, which Codex may compress. A subagent's starts with a copy of its parent.
+//! `sessions/YEAR/MONTH/DAY/rollout-*.jsonl`, which Codex may compress. A subagent's starts with a
+//! copy of its parent.
 //!
-//! A rollout holds the model's names for tools, so calls are respelt as Codex respells them for a hook.
+//! A rollout holds the model's names for tools, so calls are respelt as Codex respells them for a
+//! hook.
 
 use std::collections::BTreeMap;
 
@@ -22,7 +24,8 @@ pub(crate) static FORMAT: Format = Format {
     read,
 };
 
-/// How the id of a call starts if a script made it. Other completed items repeat a call of the model's.
+/// How the id of a call starts if a script made it. Other completed items repeat a call of the
+/// model's.
 const FROM_SCRIPT: &str = "exec-";
 
 enum Respelt {

@@ -1,4 +1,5 @@
-//! Codex runs a hook only while the user's `config.toml` holds its hash, under a key made of its position.
+//! Codex runs a hook only while the user's `config.toml` holds its hash, under a key made of its
+//! position.
 
 use std::path::PathBuf;
 
@@ -49,7 +50,8 @@ impl TrustFile {
         })
     }
 
-    /// Follows an edit of the hook file: other hooks' records move with them, and those of ours that left go.
+    /// Follows an edit of the hook file: other hooks' records move with them, and those of ours
+    /// that left go.
     pub fn follow(
         &self,
         config: &str,

@@ -1,6 +1,8 @@
-//! Where Copilot CLI keeps a hook's ask. In assisted mode a model answers it, and no person is asked if that allows.
+//! Where Copilot CLI keeps a hook's ask. In assisted mode a model answers it, and no person is
+//! asked if that allows.
 //!
-//! No event names the mode, and `/permissions` changes it in mid-session. The session's own log has each change.
+//! No event names the mode, and `/permissions` changes it in mid-session. The session's own log has
+//! each change.
 
 use std::path::{Component, Path};
 

@@ -14,7 +14,8 @@ use crate::tools::{ToolUse, listing, web_search};
 
 const INPUT: &str = "tool_input";
 
-/// `sql` works on the session's own database. What a subagent or a skill does comes through the hook as calls.
+/// `sql` works on the session's own database. What a subagent or a skill does comes through the
+/// hook as calls.
 const BOOKKEEPING: &[&str] = &[
     "Agent",
     "AskUserQuestion",
@@ -69,7 +70,8 @@ pub(super) fn decode(
     })
 }
 
-/// The documented form of the arguments, which earlier versions send, is a string that holds a JSON object.
+/// The documented form of the arguments, which earlier versions send, is a string that holds a JSON
+/// object.
 fn arguments_in_text(payload: &Fields<'_>) -> Option<Box<RawValue>> {
     let text = payload
         .text(INPUT)
@@ -170,7 +172,8 @@ fn search_paths(call: &ToolUse<'_>) -> Result<Vec<String>, Malformed> {
         .collect())
 }
 
-/// Only an MCP tool's name, `SERVER-TOOL`, has a hyphen. Either part may hold more, but a tool in snake case has none.
+/// Only an MCP tool's name, `SERVER-TOOL`, has a hyphen. Either part may hold more, but a tool in
+/// snake case has none.
 fn server_and_tool(name: &str) -> Option<(&str, &str)> {
     name.rsplit_once('-')
         .filter(|(_, tool)| tool.contains('_'))

@@ -1,4 +1,5 @@
-//! Copilot speaks its own dialect, or one that imitates Claude Code, by how the registration spells the event.
+//! Copilot speaks its own dialect, or one that imitates Claude Code, by how the registration spells
+//! the event.
 
 use interlock_core::Runtime;
 use jiff::Timestamp;
@@ -14,8 +15,9 @@ fn is_native(payload: &Fields<'_>) -> bool {
             .is_some()
 }
 
-/// Whether Copilot sent this through another runtime's registration: it runs a project's Claude Code hooks.
-/// Its environment cannot tell, since a Claude Code that was started from Copilot's shell inherits that.
+/// Whether Copilot sent this through another runtime's registration: it runs a project's Claude
+/// Code hooks. Its environment cannot tell, since a Claude Code that was started from Copilot's
+/// shell inherits that.
 pub(super) fn is_caller(entry: Runtime, payload: &Fields<'_>) -> bool {
     let lacks = |key| payload.raw(key).is_none();
     let imitates = !lacks("timestamp") && lacks("tool_use_id") && lacks("transcript_path");
@@ -39,7 +41,8 @@ pub(super) fn normalise(payload: &mut Fields<'_>) -> Option<&'static str> {
     unnamed_event(payload)
 }
 
-/// A native payload does not name its event. One about a tool is taken to come before it unless it shows otherwise.
+/// A native payload does not name its event. One about a tool is taken to come before it unless it
+/// shows otherwise.
 fn unnamed_event(payload: &Fields<'_>) -> Option<&'static str> {
     let has = |key| payload.raw(key).is_some();
     Some(match has("tool_name") || has("tool_input") {

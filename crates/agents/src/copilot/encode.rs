@@ -5,7 +5,8 @@ use serde_json::json;
 
 use crate::gate::{Point, Response};
 
-/// Both dialects honour this shape. The native one ignores Claude Code's envelope, and runs the tool.
+/// Both dialects honour this shape. The native one ignores Claude Code's envelope, and runs the
+/// tool.
 pub(super) fn encode(_: Point, response: &Response<'_>) -> Answer {
     let objection = || {
         let reason = response.reason_and_warning();

@@ -36,7 +36,8 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         loses_fast_answers: false,
         blind_spots: &[
             "A hook that times out lets the call run, and no setting changes that.",
-            "`disableAllHooks` in a trusted project, even in its .claude/settings.json, switches the hook off without a sign.",
+            "`disableAllHooks` in a trusted project, even in its .claude/settings.json, switches \
+             the hook off without a sign.",
         ],
     },
     before_tool: BEFORE_TOOL,

@@ -34,7 +34,8 @@ pub(super) fn decode(
     };
     let complete = |action| call.after(action, Outcome::ReportedComplete);
     let named = |tool: &str| Some(tool.to_owned());
-    // The specific events are given the tool names of `preToolUse`, so that both views of one call can be paired.
+    // The specific events are given the tool names of `preToolUse`, so that both views of one call
+    // can be paired.
     let (phase, tool) = match name {
         BEFORE_TOOL => (Phase::Before(action(&call, dialect)?), None),
         BEFORE_SHELL => (Phase::Before(shell()?), named(SHELL)),

@@ -15,7 +15,8 @@ pub(super) fn encode(point: Point, response: &Response<'_>) -> Answer {
     };
     match response.verdict {
         Verdict::Pass => {
-            // Silence is a failure under `failClosed`, and this "allow" does not skip Cursor's own prompt.
+            // Silence is a failure under `failClosed`, and this "allow" does not skip Cursor's own
+            // prompt.
             let body = if point == Point::Notice {
                 json!({})
             } else {

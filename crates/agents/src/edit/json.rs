@@ -93,7 +93,8 @@ impl JsonText {
         } else {
             let comma = commas.last().copied();
             let before = text[..start].trim_end().len();
-            // The line break after a comment has to stay, or the comment would swallow what follows.
+            // The line break after a comment has to stay, or the comment would swallow what
+            // follows.
             let follows_comment = before > comma.map_or(inside.start, |comma| comma + 1);
             let ends_line = text[end..]
                 .trim_start_matches([' ', '\t'])

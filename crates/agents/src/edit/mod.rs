@@ -1,7 +1,7 @@
 //! Edits other programs' settings so that every byte that is not changed stays as it was.
 //!
-//! [`tree`] tells where each value lies in the text, and an edit replaces those ranges alone. A syntax tree that is
-//! printed again would reflow a file that is kept on one line.
+//! [`tree`] tells where each value lies in the text, and an edit replaces those ranges alone. A
+//! syntax tree that is printed again would reflow a file that is kept on one line.
 
 mod json;
 mod json_syntax;
@@ -69,7 +69,8 @@ impl Source {
         &self.text[start..position]
     }
 
-    /// What separates an item from the one at this position: a line of its own if that has one, or else a space.
+    /// What separates an item from the one at this position: a line of its own if that has one, or
+    /// else a space.
     pub fn gap_before(&self, position: usize) -> String {
         let before = self.line_up_to(position);
         if before.trim().is_empty() {

@@ -23,7 +23,8 @@ pub fn parse_toml(text: &str) -> Result<DocumentMut, Refusal> {
     })
 }
 
-/// The text after an edit, with its byte-order mark and line ends. An edit that changes nothing changes no byte.
+/// The text after an edit, with its byte-order mark and line ends. An edit that changes nothing
+/// changes no byte.
 pub fn edit_toml(
     text: &str,
     edit: impl FnOnce(&mut DocumentMut) -> Result<(), Refusal>,

@@ -1,4 +1,5 @@
-//! Where an interactive Gemini CLI keeps a hook's ask. It leaves the dialog to the tool, and some tools show none.
+//! Where an interactive Gemini CLI keeps a hook's ask. It leaves the dialog to the tool, and some
+//! tools show none.
 
 use interlock_core::Action;
 
@@ -11,7 +12,8 @@ pub(super) fn keeps_ask(call: &HeldCall<'_>) -> bool {
         Action::Change { .. } | Action::Read { .. } | Action::Search(_) | Action::Fetch { .. } => {
             true
         }
-        // An MCP tool runs at once if its server has `trust`, or was allowed for the session. No event says so.
+        // An MCP tool runs at once if its server has `trust`, or was allowed for the session. No
+        // event says so.
         Action::Mcp { .. }
         | Action::Patch { .. }
         | Action::Bookkeeping

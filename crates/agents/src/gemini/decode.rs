@@ -142,7 +142,8 @@ fn action(call: &ToolUse<'_>) -> Result<Action, Malformed> {
     }
 }
 
-/// Every file that a path may mean. Gemini drops NULs, drops a leading `@` unless that name exists, and decodes `%XX`.
+/// Every file that a path may mean. Gemini drops NULs, drops a leading `@` unless that name exists,
+/// and decodes `%XX`.
 fn readings(path: &str) -> Vec<String> {
     let literal = path.replace('\0', "");
     let unprefixed = literal

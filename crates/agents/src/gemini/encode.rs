@@ -5,7 +5,8 @@ use serde_json::json;
 
 use crate::gate::{Point, Response};
 
-/// Valid JSON on standard output decides, whatever the status; a status of 0 keeps the shell fallback out of it.
+/// Valid JSON on standard output decides, whatever the status; a status of 0 keeps the shell
+/// fallback out of it.
 pub(super) fn encode(_: Point, response: &Response<'_>) -> Answer {
     match response.verdict {
         Verdict::Pass => response.silence(),

@@ -59,7 +59,8 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
     match distrust {
         None => layers.insert(2, project),
         Some(finding) => {
-            let problem = "This folder is not trusted. The hook runs here, but a headless Gemini CLI, which `prove` needs, does not.";
+            let problem = "This folder is not trusted. The hook runs here, but a headless Gemini \
+                 CLI, which `prove` needs, does not.";
             let note = Finding::new(
                 Severity::Note,
                 finding.source.clone(),

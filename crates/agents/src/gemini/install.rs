@@ -16,13 +16,17 @@ const MANIFEST: &str = concat!(
     "\"\n}\n"
 );
 
-/// Gemini runs the tool after a crash or a signal, but not after text on standard error with status 2.
-const FAIL_CLOSED: &str = " || { echo 'interlock could not judge this call. Ask the user to run: interlock install' >&2; exit 2; }";
+/// Gemini runs the tool after a crash or a signal, but not after text on standard error with status
+/// 2.
+const FAIL_CLOSED: &str = " || { echo 'interlock could not judge this call. Ask the user to run: \
+     interlock install' >&2; exit 2; }";
 
-/// A missing binary would otherwise read as "block", and withhold the output of a tool that has run.
+/// A missing binary would otherwise read as "block", and withhold the output of a tool that has
+/// run.
 const FAIL_OPEN: &str = " || true";
 
-/// Hooks in the user's settings are off in untrusted folders, and an extension's are not. Projects have no extensions.
+/// Hooks in the user's settings are off in untrusted folders, and an extension's are not. Projects
+/// have no extensions.
 pub(super) fn plan(site: &Site) -> Plan {
     let handler = Handler {
         name: Some(NAME),
@@ -73,8 +77,8 @@ pub(super) fn plan(site: &Site) -> Plan {
                     setting,
                 }),
                 note: Some(
-                    "Gemini CLI has no place that holds: it skips this hook in an untrusted folder, \
-                     and a user or project can list it in `hooksConfig.disabled`.",
+                    "Gemini CLI has no place that holds: it skips this hook in an untrusted \
+                     folder, and a user or project can list it in `hooksConfig.disabled`.",
                 ),
                 ..Plan::of(file(path, Syntax::JsonWithComments))
             }

@@ -16,7 +16,8 @@ pub(super) fn is_client_interactive(inspector: &dyn Inspector) -> bool {
     )
 }
 
-/// Judges by the client's own arguments and streams. `ci` is whether `CI` or `GITHUB_ACTIONS` is `true`.
+/// Judges by the client's own arguments and streams. `ci` is whether `CI` or `GITHUB_ACTIONS` is
+/// `true`.
 fn is_interactive(
     argv: &[String],
     stdin_is_terminal: bool,

@@ -1,5 +1,5 @@
-//! `tmp/PROJECT/chats/session-*.jsonl`, and a subagent's in `chats/PARENT/`. A message is written again whenever one
-//! of its calls moves on. Older versions kept one JSON document.
+//! `tmp/PROJECT/chats/session-*.jsonl`, and a subagent's in `chats/PARENT/`. A message is written
+//! again whenever one of its calls moves on. Older versions kept one JSON document.
 
 use std::path::Path;
 

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use crate::tools::{change, single_glob};
 
-/// What a tool call would do. Paths are literal, and start in the event's folder if they are relative.
+/// What a tool call would do. Paths are literal, and start in the event's folder if they are
+/// relative.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(
     tag = "type",
@@ -44,7 +45,8 @@ pub enum Action {
     Patch {
         text: String,
     },
-    /// Looks for a regular expression, by default in the event's folder, and shows the matching lines.
+    /// Looks for a regular expression, by default in the event's folder, and shows the matching
+    /// lines.
     Search {
         pattern: String,
         path: Option<String>,

@@ -23,7 +23,8 @@ pub struct Event {
     pub cwd: Option<PathBuf>,
     /// The project's folders, which a session's first event fixes. By default, that event's `cwd`.
     pub roots: Vec<PathBuf>,
-    /// An output that came as JSON with too many values to parse. The stage then has its strings alone.
+    /// An output that came as JSON with too many values to parse. The stage then has its strings
+    /// alone.
     #[doc(hidden)]
     pub unparsed_output: Option<Box<str>>,
 }

@@ -1,4 +1,5 @@
-//! interlock's own protocol, for callers that have no hooks: agents that people build, and the MCP gateway.
+//! interlock's own protocol, for callers that have no hooks: agents that people build, and the MCP
+//! gateway.
 
 mod action;
 mod adapter;

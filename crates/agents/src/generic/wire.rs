@@ -1,4 +1,5 @@
-//! From an event's JSON to its type. Strict, since a misspelt member would quietly lose a session or an output.
+//! From an event's JSON to its type. Strict, since a misspelt member would quietly lose a session
+//! or an output.
 
 use std::path::PathBuf;
 

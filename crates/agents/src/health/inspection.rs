@@ -72,7 +72,8 @@ impl<'a> Inspection<'a> {
         parsed.map(JsonText::into_value).unwrap_or_default()
     }
 
-    /// Notes our registration in a hook file, if it has one, with whatever is wrong with that file or its entries.
+    /// Notes our registration in a hook file, if it has one, with whatever is wrong with that file
+    /// or its entries.
     pub fn look_in(&mut self, origin: Origin, hooks: &HookFile) {
         if self
             .health
@@ -99,7 +100,8 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    /// For an agent that reads a project's hooks from the folder that it starts in, and from no folder above.
+    /// For an agent that reads a project's hooks from the folder that it starts in, and from no
+    /// folder above.
     pub fn look_in_start_folder(&mut self, hooks_of: impl Fn(&Site) -> Vec<HookFile>) {
         let Surroundings { start, project, .. } = self.around;
         for hooks in hooks_of(&self.project_site(start)) {
@@ -112,7 +114,8 @@ impl<'a> Inspection<'a> {
                     .is_some_and(|text| hooks.may_hold_ours(&text))
                 {
                     self.look_in(Origin::Project, hooks);
-                    let problem = "An agent started in this subfolder does not read the hooks at the project's root.";
+                    let problem = "An agent started in this subfolder does not read the hooks at \
+                         the project's root.";
                     let fix = format!(
                         "Start it at the root, or run: interlock install {}",
                         self.runtime
@@ -195,7 +198,8 @@ impl<'a> Inspection<'a> {
             .iter()
             .any(|folder| self.holds_ours(folder))
         {
-            let problem = "The hook is registered in another settings folder than the one that the agent now reads.";
+            let problem = "The hook is registered in another settings folder than the one that \
+                 the agent now reads.";
             let fix = format!(
                 "Set the variable as it was then, or run: interlock install {}",
                 self.runtime

@@ -1,4 +1,5 @@
-//! The command lines that start an agent, since an option can switch hooks off and leave no trace in any setting.
+//! The command lines that start an agent, since an option can switch hooks off and leave no trace
+//! in any setting.
 
 use std::path::Path;
 
@@ -125,7 +126,8 @@ impl Launch {
             .find_map(|word| word.strip_prefix(name)?.strip_prefix('='))
     }
 
-    /// The finding that `option`, which is our own spelling and not the command line's, switches the hook off.
+    /// The finding that `option`, which is our own spelling and not the command line's, switches
+    /// the hook off.
     pub(crate) fn without_hook(&self, option: &str) -> Finding {
         let (problem, fix) = match self.source {
             Source::Process(_) => (

@@ -1,7 +1,8 @@
 //! Whether an agent would really run the hook, told from its settings alone.
 //!
-//! Each runtime supplies one function over an [`Inspection`]: it looks for registrations, then says what stops them.
-//! Findings name files and keys, and never quote a value, since settings hold credentials.
+//! Each runtime supplies one function over an [`Inspection`]: it looks for registrations, then says
+//! what stops them. Findings name files and keys, and never quote a value, since settings hold
+//! credentials.
 
 mod finding;
 mod inspection;
@@ -68,7 +69,8 @@ pub fn examine(runtime: Runtime, around: Surroundings<'_>) -> Health {
 }
 
 impl Health {
-    /// Every finding once, the gravest first. What ails one registration is only a note while another is sound.
+    /// Every finding once, the gravest first. What ails one registration is only a note while
+    /// another is sound.
     pub fn verdicts(&self) -> Vec<Finding> {
         let best = self
             .registrations

@@ -1,7 +1,8 @@
 //! The shell command that an agent runs.
 //!
-//! A user's or a project's settings travel to machines where the binary and the home lie elsewhere. So their command
-//! is the hook's words behind a short `sh` script, which finds the interlock of the machine that it runs on.
+//! A user's or a project's settings travel to machines where the binary and the home lie elsewhere.
+//! So their command is the hook's words behind a short `sh` script, which finds the interlock of
+//! the machine that it runs on.
 
 use std::path::Path;
 
@@ -21,15 +22,17 @@ pub const LOCAL_BINARY: &str = ".local/share/interlock/bin/interlock";
 const NAME: &str = "interlock";
 /// Named in full, since some agents hand the command to the user's own shell, which may be fish.
 const SHELL: [&str; 2] = ["/bin/sh", "-c"];
-const NOT_INSTALLED: &str = "interlock guards this agent, but is not installed on this machine. Ask the user to \
-                             install it, from a release archive or with cargo install, and to run: interlock install";
+const NOT_INSTALLED: &str = "interlock guards this agent, but is not installed on this machine. \
+     Ask the user to install it, from a release archive or with cargo install, and to run: \
+     interlock install";
 
 /// How a registration finds the binary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lookup {
     /// Its words are run as they stand.
     Fixed,
-    /// The same on the machine that they were written on. On another, that machine's interlock is used.
+    /// The same on the machine that they were written on. On another, that machine's interlock is
+    /// used.
     FixedHere,
     /// It names no path of any machine.
     Local,
@@ -44,7 +47,8 @@ pub struct HookCommand {
 }
 
 impl HookCommand {
-    /// Stands alone in place of the options: the hook is to use the home of whichever account runs it.
+    /// Stands alone in place of the options: the hook is to use the home of whichever account runs
+    /// it.
     pub const MANAGED: &str = "--managed";
 
     pub fn managed(program: &Path, runtime: Runtime) -> Result<Self, Refusal> {
@@ -107,7 +111,8 @@ impl HookCommand {
             .map(Path::new)
     }
 
-    /// Whether a registered command runs our hook, wherever the binary was then and whatever it was called.
+    /// Whether a registered command runs our hook, wherever the binary was then and whatever it was
+    /// called.
     pub fn is_ours(line: &str, runtime: Runtime) -> bool {
         Self::within_line(line, runtime).is_some()
     }
@@ -147,7 +152,8 @@ impl HookCommand {
         })
     }
 
-    /// The command, if the line is just what is written for this event, with no shell syntax to discard its answer.
+    /// The command, if the line is just what is written for this event, with no shell syntax to
+    /// discard its answer.
     pub(crate) fn if_intact(line: &str, runtime: Runtime, event: &str) -> Option<Self> {
         let words = shlex::split(line)?;
         let command = Self::within(&words, runtime)?;

@@ -107,9 +107,11 @@ impl Handler {
 }
 
 impl HookFile {
-    /// The text with exactly one current handler of ours for each event. Empty text stands for no file.
+    /// The text with exactly one current handler of ours for each event. Empty text stands for no
+    /// file.
     ///
-    /// New handlers go last and old ones stay where they are, because Codex trusts hooks by their position.
+    /// New handlers go last and old ones stay where they are, because Codex trusts hooks by their
+    /// position.
     pub fn register(&self, text: &str, command: &HookCommand) -> Result<String, Refusal> {
         if let Layout::Plugin(plugin) = self.layout {
             return (plugin.replacing)(text, command);
@@ -151,7 +153,8 @@ impl HookFile {
             .check(list, &format!("{HOOKS}.{event}"))
             .map_err(Refusal)?;
 
-        // A group that is shared and narrowed cannot be widened without widening someone else's hook.
+        // A group that is shared and narrowed cannot be widened without widening someone else's
+        // hook.
         let is_usable = |slot: &Slot<'_>| slot.alone || matches_everything(slot.matcher);
         loop {
             let mut ours = self.ours(file.value());
@@ -170,7 +173,8 @@ impl HookFile {
                     file.replace(&place.element(), &element)
                 }
                 Some(slot) if *slot.handler == json!(handler) => Ok(()),
-                // The binary has moved. The agent may have re-ordered the other keys, and they stay as they are.
+                // The binary has moved. The agent may have re-ordered the other keys, and they stay
+                // as they are.
                 Some(slot) if differs_in_command_alone(slot.handler, handler) => {
                     let place = slot.place;
                     let mut path = place.handler();

@@ -37,7 +37,8 @@ pub const TIMEOUT_SECONDS: u32 = 30;
 pub struct Refusal(pub(crate) String);
 
 impl Refusal {
-    /// UTF-16 that was read as UTF-8 is full of NULs, and a parser's complaint about them names no cause.
+    /// UTF-16 that was read as UTF-8 is full of NULs, and a parser's complaint about them names no
+    /// cause.
     pub(crate) fn unless_narrow(text: &str) -> Result<(), Self> {
         if text.contains('\0') {
             Err(Self("it looks like UTF-16; save it as UTF-8".to_owned()))
@@ -57,7 +58,8 @@ pub fn beneath(root: &Path, path: &Path) -> PathBuf {
 pub enum Scope {
     User,
     Project(PathBuf),
-    /// The administrator's settings beneath this root: `/`, or a folder in which a package is staged.
+    /// The administrator's settings beneath this root: `/`, or a folder in which a package is
+    /// staged.
     Managed(PathBuf),
 }
 

@@ -144,7 +144,8 @@ fn grep(call: &ToolUse<'_>) -> Result<Action, Malformed> {
     }))
 }
 
-/// Nothing marks `SERVER_TOOL` as MCP but the names of the configured servers, of which the longest that fits counts.
+/// Nothing marks `SERVER_TOOL` as MCP but the names of the configured servers, of which the longest
+/// that fits counts.
 fn mcp_or_unrecognised(call: &ToolUse<'_>) -> Result<Action, Malformed> {
     let split = |server: String| {
         // JavaScript replaces each UTF-16 unit.
@@ -166,8 +167,8 @@ fn mcp_or_unrecognised(call: &ToolUse<'_>) -> Result<Action, Malformed> {
     }
 }
 
-/// Respells headers so that Codex's reading of them is opencode's, which needs no space after the colon, trims the
-/// path, and keeps the tabs and returns inside it.
+/// Respells headers so that Codex's reading of them is opencode's, which needs no space after the
+/// colon, trims the path, and keeps the tabs and returns inside it.
 fn with_plain_headers(patch: &str) -> String {
     let is_javascript_space =
         |letter: char| letter == '\u{feff}' || (letter.is_whitespace() && letter != '\u{85}');

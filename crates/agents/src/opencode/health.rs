@@ -101,7 +101,8 @@ fn look_in_settings(inspection: &mut Inspection<'_>, origin: Origin, folder: &Pa
 }
 
 fn look_at(inspection: &mut Inspection<'_>, origin: Origin, file: PathBuf) {
-    const ALTERED: &str = "This is not the plugin that this interlock writes, and opencode skips a broken one without a word.";
+    const ALTERED: &str = "This is not the plugin that this interlock writes, and opencode skips \
+         a broken one without a word.";
     if inspection.registered_files().contains(&file) {
         return;
     }

@@ -32,7 +32,8 @@ pub(super) fn plan(site: &Site) -> Plan {
             setting,
         }),
         note: Some(
-            "opencode has no place that holds against `--pure` or OPENCODE_PURE, which turn every plugin off.",
+            "opencode has no place that holds against `--pure` or OPENCODE_PURE, which turn \
+             every plugin off.",
         ),
         ..Plan::of(file(site.folder()))
     }

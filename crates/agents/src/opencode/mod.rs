@@ -1,4 +1,5 @@
-//! opencode. It has no command hooks, so a plugin of ours starts the hook, and both ends of the wire are ours.
+//! opencode. It has no command hooks, so a plugin of ours starts the hook, and both ends of the
+//! wire are ours.
 
 mod decode;
 mod encode;
@@ -26,7 +27,8 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         loses_fast_answers: false,
         blind_spots: &[
             "`--pure` starts it with no plugins, and no setting prevents that.",
-            "A project's own plugins load with no trust step, and can change a call after it was judged.",
+            "A project's own plugins load with no trust step, and can change a call after it was \
+             judged.",
         ],
     },
     before_tool: BEFORE_TOOL,

@@ -59,7 +59,8 @@ impl Gateway {
     }
 }
 
-/// The start of a command line that runs the gateway, wherever the binary was then and whatever it was called.
+/// The start of a command line that runs the gateway, wherever the binary was then and whatever it
+/// was called.
 pub(super) struct Wrapping<'a> {
     program: &'a str,
     options: &'a [String],
@@ -91,7 +92,8 @@ impl<'a> Wrapping<'a> {
         self.options.len() + 3
     }
 
-    /// A binary without an absolute path was written by hand, so that the file serves on any machine.
+    /// A binary without an absolute path was written by hand, so that the file serves on any
+    /// machine.
     pub fn stays(&self, gateway: &Gateway) -> bool {
         let wanted = gateway.replacing(self);
         !Path::new(self.program).is_absolute()

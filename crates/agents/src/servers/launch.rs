@@ -1,4 +1,5 @@
-//! Adds words before a command line, and takes them away again, so that the second undoes the first byte for byte.
+//! Adds words before a command line, and takes them away again, so that the second undoes the first
+//! byte for byte.
 
 use serde_json::Value;
 

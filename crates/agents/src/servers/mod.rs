@@ -1,4 +1,5 @@
-//! A client's list of MCP servers, and the edits that put the gateway before a server or take it away.
+//! A client's list of MCP servers, and the edits that put the gateway before a server or take it
+//! away.
 
 mod gateway;
 mod launch;
@@ -74,7 +75,8 @@ impl ServerList {
         self.source.into_whole()
     }
 
-    /// Puts the gateway before a server, or points an earlier wrapping at this one. False if nothing had to change.
+    /// Puts the gateway before a server, or points an earlier wrapping at this one. False if
+    /// nothing had to change.
     pub fn wrap(&mut self, position: usize, gateway: &Gateway) -> Result<bool, Refusal> {
         let Some((server, Some(launch))) = self.entries.get(position) else {
             return Ok(false);

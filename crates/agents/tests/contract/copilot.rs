@@ -1,4 +1,5 @@
-//! Copilot CLI's two dialects, its calls through Claude Code's registration, and what stops its hook.
+//! Copilot CLI's two dialects, its calls through Claude Code's registration, and what stops its
+//! hook.
 
 use interlock_agents::decode;
 use interlock_agents::health::Severity::{Doubt, Off};

@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use crate::{ambient, fixture, recorded};
 
-/// The action of every fixture that has one, by the part of its name after the event. `$key` stands for an argument.
+/// The action of every fixture that has one, by the part of its name after the event. `$key` stands
+/// for an argument.
 const ACTIONS: &[(Runtime, &[&str], &str)] = &[
     (ClaudeCode, &["Bash", "Monitor"], "Zsh: $command"),
     (ClaudeCode, &["Read"], "read $file_path"),

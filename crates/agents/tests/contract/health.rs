@@ -180,7 +180,8 @@ impl Fake {
         );
     }
 
-    /// `source` is a file, `environment` or `process`; `key` is in the finding's key, or else in its problem.
+    /// `source` is a file, `environment` or `process`; `key` is in the finding's key, or else in
+    /// its problem.
     #[track_caller]
     pub fn assert_finds(&self, severity: Severity, source: &str, key: &str) {
         let source = match source {

@@ -1,4 +1,5 @@
-//! Each runtime's contract: what its events mean, which answers it gets, and how its settings are edited.
+//! Each runtime's contract: what its events mean, which answers it gets, and how its settings are
+//! edited.
 
 #![allow(clippy::disallowed_methods, reason = "fixtures are files")]
 #![allow(

@@ -1,4 +1,5 @@
-//! The default line: one file of rules for each kind of effect, parsed only when such an effect occurs.
+//! The default line: one file of rules for each kind of effect, parsed only when such an effect
+//! occurs.
 
 use std::sync::OnceLock;
 

@@ -52,7 +52,8 @@ impl Policy {
         Decision::of(matches)
     }
 
-    /// A rule's verdict and floor once the ceilings on risk are applied. An exception lowers the first to the second.
+    /// A rule's verdict and floor once the ceilings on risk are applied. An exception lowers the
+    /// first to the second.
     pub fn bounds(&self, active: &Active<'_>) -> (Verdict, Verdict) {
         let rule = active.rule;
         let managed = self.managed();

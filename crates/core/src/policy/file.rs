@@ -225,7 +225,8 @@ fn hopeless_glob(when: &When) -> Option<(&str, &'static str)> {
         .or(path.zip(Some("variables are not expanded; `~/` is the home")))
 }
 
-/// TOML reads a bare `git.force-push` as a table within a table, and its own complaint about that is no help.
+/// TOML reads a bare `git.force-push` as a table within a table, and its own complaint about that
+/// is no help.
 fn unquoted_id(text: &str, line: usize) -> Option<String> {
     let table: toml::Table = text.parse().ok()?;
     let mut nested = table

@@ -145,7 +145,8 @@ impl Policy {
         given.max().unwrap_or(OutputSecrets::Mask)
     }
 
-    /// How long receipts are kept; None is for ever. All projects share the record, so none of them has a say.
+    /// How long receipts are kept; None is for ever. All projects share the record, so none of them
+    /// has a say.
     pub fn keep_days(&self) -> Option<NonZeroU16> {
         let own = self
             .sources

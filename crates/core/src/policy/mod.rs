@@ -1,4 +1,5 @@
-//! Typed TOML rules in four layers. Every mistake is an error at load, so that deciding cannot fail.
+//! Typed TOML rules in four layers. Every mistake is an error at load, so that deciding cannot
+//! fail.
 
 mod builtin;
 mod decide;

@@ -4,7 +4,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::text::path_matches;
 
-/// Like [`path_matches`], but `é` is the same letter composed or not, and is one letter to `?` and `[..]`.
+/// Like [`path_matches`], but `é` is the same letter composed or not, and is one letter to `?` and
+/// `[..]`.
 pub(super) fn path_matches_by_letter(glob: &str, path: &str) -> bool {
     path_matches(glob, path)
         || (!(glob.is_ascii() && path.is_ascii()) && matches_composed(glob, path))

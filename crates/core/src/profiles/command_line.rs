@@ -9,7 +9,8 @@ pub struct CommandLine {
     pub takes_value: &'static str,
     /// The options under which it only prints something.
     pub previews: &'static str,
-    /// Patterns of words, as in the program tables of `interlock-effects`. The first that matches counts.
+    /// Patterns of words, as in the program tables of `interlock-effects`. The first that matches
+    /// counts.
     pub commands: &'static [(&'static str, AgentCommand)],
     /// Options whose value can take the hooks away, each with all of its spellings.
     pub options: &'static [(&'static str, OptionSwitch)],
@@ -35,7 +36,8 @@ pub enum OptionSwitch {
     When(fn(&str) -> bool),
     /// Any path other than this one in the home.
     Moves(&'static str),
-    /// JSON, or a file of it, that sets one of these keys, or under `env` a variable that takes hooks away.
+    /// JSON, or a file of it, that sets one of these keys, or under `env` a variable that takes
+    /// hooks away.
     Settings(&'static [&'static str]),
 }
 

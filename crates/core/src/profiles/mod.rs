@@ -1,7 +1,8 @@
 //! One profile for each agent: what the whole product must know of it, as data.
 //!
-//! The analysis reads a profile to protect the agent's settings, the pipeline to recognise its calls, and the commands
-//! to find it on the machine. How the agent speaks to a hook is in its folder of `interlock-agents`.
+//! The analysis reads a profile to protect the agent's settings, the pipeline to recognise its
+//! calls, and the commands to find it on the machine. How the agent speaks to a hook is in its
+//! folder of `interlock-agents`.
 
 mod claude_code;
 mod codex;
@@ -52,7 +53,8 @@ impl Runtime {
         self.profile().integration == Integration::Hooks
     }
 
-    /// The agents whose hooks interlock sits in. The others have nothing to install, examine, drive or replay.
+    /// The agents whose hooks interlock sits in. The others have nothing to install, examine, drive
+    /// or replay.
     pub fn hooked() -> impl Iterator<Item = Self> + Clone {
         Self::VARIANTS
             .iter()
@@ -83,7 +85,8 @@ pub struct AgentProfile {
     pub command_line: CommandLine,
     pub settings: SettingsFiles,
     pub server_lists: ServerLists,
-    /// Globs, from the home, for the folders in which it keeps plans and notes. They count as temp folders.
+    /// Globs, from the home, for the folders in which it keeps plans and notes. They count as temp
+    /// folders.
     pub scratch_folders: &'static [&'static str],
     /// The files, from the home, whose credentials are masked wherever they appear.
     pub credential_files: &'static [&'static str],
@@ -101,15 +104,18 @@ pub enum Integration {
     Protocol,
 }
 
-/// How an agent shows one call to interlock more than once, which decides what the call can be known by.
+/// How an agent shows one call to interlock more than once, which decides what the call can be
+/// known by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Repeats {
-    /// Once to each registration, with the same tool name and folder. Each registration counts alike events.
+    /// Once to each registration, with the same tool name and folder. Each registration counts
+    /// alike events.
     Counted,
     /// Once to each registration, with the same timestamp. The tool's name may differ.
     Timestamped,
-    /// Once to each registration under one id, which the steps of an edit share. A shell or an MCP call comes again at
-    /// a follow-up hook, which has no id and may spell the folder and the server differently.
+    /// Once to each registration under one id, which the steps of an edit share. A shell or an MCP
+    /// call comes again at a follow-up hook, which has no id and may spell the folder and the
+    /// server differently.
     FollowUp,
 }
 
@@ -118,7 +124,8 @@ pub enum Repeats {
 pub struct Program {
     /// The command-line program.
     pub name: &'static str,
-    /// An editor that has the agent built in. Its terminal is the person's, so it is not taken for the agent.
+    /// An editor that has the agent built in. Its terminal is the person's, so it is not taken for
+    /// the agent.
     pub editor: Option<&'static str>,
     /// Programs through which it starts commands.
     pub helpers: &'static [&'static str],

@@ -1,4 +1,5 @@
-//! Where an agent keeps the files that can register or disable its hooks, and its lists of MCP servers.
+//! Where an agent keeps the files that can register or disable its hooks, and its lists of MCP
+//! servers.
 
 use std::path::{Path, PathBuf};
 
@@ -15,8 +16,8 @@ pub struct SettingsFiles {
     pub managed: ManagedFolder,
     /// Where else it reads an administrator's settings.
     pub other_managed_folders: &'static [&'static str],
-    /// Folders of a home or a project, each with globs for its files that can register or disable hooks. Code that an
-    /// agent loads into its own process counts, since it can do both.
+    /// Folders of a home or a project, each with globs for its files that can register or disable
+    /// hooks. Code that an agent loads into its own process counts, since it can do both.
     pub hook_files: &'static [(&'static str, &'static [&'static str])],
     /// More such files, directly in the home.
     pub in_home: &'static [&'static str],

@@ -1,7 +1,8 @@
 //! Splits a file into names and values, with their places in the text.
 //!
-//! Secret files come as env files, shell, INI, TOML, YAML, JSON and a few formats of their own, and are often not quite
-//! valid. One lenient reader for lines and one for JSON serve them all. What neither reads is searched as plain text.
+//! Secret files come as env files, shell, INI, TOML, YAML, JSON and a few formats of their own, and
+//! are often not quite valid. One lenient reader for lines and one for JSON serve them all. What
+//! neither reads is searched as plain text.
 
 use std::ops::Range;
 
@@ -89,7 +90,8 @@ fn in_json(text: &str) -> Vec<Assignment> {
         let start = *name_start.get_or_insert(read_to);
         read_to = close + 1;
         if text[read_to..].trim_start().starts_with(':') {
-            // In `"password": {"value": ..}` and `{"name": "TOKEN", "value": ..}`, the name came before.
+            // In `"password": {"value": ..}` and `{"name": "TOKEN", "value": ..}`, the name came
+            // before.
             if string != "value" {
                 name = string;
             }

@@ -1,6 +1,7 @@
 //! Recognises the passwords that people make up: a word or a few, then digits, and perhaps a mark.
 //!
-//! `release-2025` has that form too. So it counts only with a capital or a mark, or in a text that deals in credentials.
+//! `release-2025` has that form too. So it counts only with a capital or a mark, or in a text that
+//! deals in credentials.
 
 use std::ops::Range;
 

@@ -70,7 +70,8 @@ impl SecretFile {
         &self.text[credential.range.clone()]
     }
 
-    /// Leaves out the credentials that turn out to be no secret. `public_among` picks their values, which are returned.
+    /// Leaves out the credentials that turn out to be no secret. `public_among` picks their values,
+    /// which are returned.
     pub fn remove_public(
         &mut self,
         public_among: impl FnOnce(&[&str]) -> Vec<String>,

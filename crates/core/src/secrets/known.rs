@@ -184,8 +184,8 @@ impl KnownSecrets {
     }
 }
 
-/// What a program may print of a longer value: base64 without its padding, the password of `user:password`, or the last
-/// part of a webhook's address.
+/// What a program may print of a longer value: base64 without its padding, the password of
+/// `user:password`, or the last part of a webhook's address.
 fn secret_part(value: &str) -> Option<&str> {
     let part = match value.split_once(':') {
         _ if value.contains(char::is_whitespace) => return None,

@@ -7,8 +7,8 @@
 //! - It looks drawn at random, or like a password that a person has [chosen].
 //! - It is [known](KnownSecrets), because a secret file on this machine holds it.
 //!
-//! Inside a secret file and in the log, any of them is enough. In a tool's output, only a shape or a known value is,
-//! since a word that is lost from source breaks the agent's edits.
+//! Inside a secret file and in the log, any of them is enough. In a tool's output, only a shape or
+//! a known value is, since a word that is lost from source breaks the agent's edits.
 //!
 //! All of this runs on every call, so it takes linear time and compiles no pattern.
 

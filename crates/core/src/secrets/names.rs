@@ -7,7 +7,8 @@ pub(super) enum Hint {
     Credential,
     /// A credential, unless its value is a plain word: `MAPS_KEY`, but also `SORT_KEY`.
     Key,
-    /// It mentions a credential, and may be one or only tell of one: `DB_PASSWORD_USER`, `TOKEN_EXPIRES_IN`.
+    /// It mentions a credential, and may be one or only tell of one: `DB_PASSWORD_USER`,
+    /// `TOKEN_EXPIRES_IN`.
     Related,
     /// Its value may look random, and is no secret: an id, a hash or a publishable key.
     Public,
@@ -26,8 +27,9 @@ const ALWAYS: &[&str] = &[
 ];
 #[rustfmt::skip]
 const LAST: &[&str] = &[
-    "pass", "pat", "auth", "authorization", "cookie", "credentials", "creds", "secrets", "passwords", "dsn", "sig",
-    "mnemonic", "accesskey", "accountkey", "privatekey", "secretkey", "sharedaccesskey", "requirepass",
+    "pass", "pat", "auth", "authorization", "cookie", "credentials", "creds", "secrets",
+    "passwords", "dsn", "sig", "mnemonic", "accesskey", "accountkey", "privatekey", "secretkey",
+    "sharedaccesskey", "requirepass",
 ];
 const KEY_LIKE: &[&str] = &[
     "key", "keys", "salt", "pepper", "pwd", "pw", "psk", "otp", "passcode", "pin", "appid", "jwt",
@@ -46,35 +48,40 @@ const OTHER_PASSES: &[&str] = &[
 /// Whose key is always a credential.
 #[rustfmt::skip]
 const KEY_OWNERS: &[&str] = &[
-    "api", "access", "private", "secret", "signing", "encryption", "master", "license", "auth", "client", "app",
-    "account", "service", "role", "admin", "deploy", "subscription", "stripe", "openai", "anthropic", "session",
+    "api", "access", "private", "secret", "signing", "encryption", "master", "license", "auth",
+    "client", "app", "account", "service", "role", "admin", "deploy", "subscription", "stripe",
+    "openai", "anthropic", "session",
 ];
 /// Whose key is the name of something.
 #[rustfmt::skip]
 const DATA_KEY_OWNERS: &[&str] = &[
-    "sort", "partition", "primary", "foreign", "cache", "group", "row", "object", "routing", "range", "project", "lookup",
-    "index", "translation", "idempotency", "shard", "s3", "issue", "redis", "unique", "state", "restore", "hot",
+    "sort", "partition", "primary", "foreign", "cache", "group", "row", "object", "routing",
+    "range", "project", "lookup", "index", "translation", "idempotency", "shard", "s3", "issue",
+    "redis", "unique", "state", "restore", "hot",
 ];
 /// These make the name one about a credential: `TOKEN_FILE`, `password-stdin`.
 #[rustfmt::skip]
 const ABOUT: &[&str] = &[
-    "file", "path", "dir", "stdin", "name", "url", "uri", "type", "count", "limit", "length", "len", "ttl", "helper",
-    "endpoint", "expiry", "expires", "expiration", "lifetime", "timeout", "in", "seconds", "minutes", "hours", "days",
-    "ms", "enabled", "required", "usage", "budget", "size", "header", "env", "store", "mode", "algorithm", "alg",
-    "issuer", "audience", "region", "provider", "prefix", "rounds", "policy", "field", "label", "host", "port", "user",
-    "username", "email", "address", "driver", "method", "domain", "scope", "scopes", "ref",
+    "file", "path", "dir", "stdin", "name", "url", "uri", "type", "count", "limit", "length", "len",
+    "ttl", "helper", "endpoint", "expiry", "expires", "expiration", "lifetime", "timeout", "in",
+    "seconds", "minutes", "hours", "days", "ms", "enabled", "required", "usage", "budget", "size",
+    "header", "env", "store", "mode", "algorithm", "alg", "issuer", "audience", "region",
+    "provider", "prefix", "rounds", "policy", "field", "label", "host", "port", "user", "username",
+    "email", "address", "driver", "method", "domain", "scope", "scopes", "ref",
 ];
 #[rustfmt::skip]
 const IDENTIFIERS: &[&str] = &[
-    "id", "ids", "sid", "uuid", "guid", "arn", "sha", "commit", "revision", "rev", "version", "release", "checksum",
-    "digest", "fingerprint", "thumbprint", "tag", "image", "bucket", "tenant", "cert", "certificate", "ami", "build",
+    "id", "ids", "sid", "uuid", "guid", "arn", "sha", "commit", "revision", "rev", "version",
+    "release", "checksum", "digest", "fingerprint", "thumbprint", "tag", "image", "bucket",
+    "tenant", "cert", "certificate", "ami", "build",
 ];
 const PUBLISHED: &[&str] = &["public", "publishable", "anon"];
 /// They tell one of several credentials from the others: `API_KEY_PROD`.
 #[rustfmt::skip]
 const QUALIFIERS: &[&str] = &[
-    "", "v", "prod", "production", "live", "test", "dev", "development", "staging", "stage", "local", "sandbox", "old",
-    "new", "primary", "secondary", "backup", "default", "base", "b", "hex", "value", "data", "eu", "us",
+    "", "v", "prod", "production", "live", "test", "dev", "development", "staging", "stage",
+    "local", "sandbox", "old", "new", "primary", "secondary", "backup", "default", "base", "b",
+    "hex", "value", "data", "eu", "us",
 ];
 
 pub(super) fn hint(name: &str) -> Hint {

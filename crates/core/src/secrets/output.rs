@@ -1,4 +1,5 @@
-//! Masks credentials in text that a model is about to read, and recognises the masks when they come back.
+//! Masks credentials in text that a model is about to read, and recognises the masks when they come
+//! back.
 
 use std::ops::Range;
 
@@ -16,7 +17,8 @@ pub fn mask_output(
     known: &KnownSecrets,
     is_committed: &dyn Fn(&KnownSecret) -> bool,
 ) -> Vec<Found> {
-    // A colour code inside a credential, as `grep --color` puts there, hides it from a search but not from a reader.
+    // A colour code inside a credential, as `grep --color` puts there, hides it from a search but
+    // not from a reader.
     let plain = as_displayed(text);
     let mut found = mask_as_written(text, known, is_committed);
     if let Some(mut plain) = plain {
@@ -51,7 +53,8 @@ fn mask_as_written(
     found
 }
 
-/// Without colour codes, and without the zero bytes of UTF-16 that was read as UTF-8. None if it has neither.
+/// Without colour codes, and without the zero bytes of UTF-16 that was read as UTF-8. None if it
+/// has neither.
 fn as_displayed(text: &str) -> Option<String> {
     const ESCAPE: &str = "\x1b[";
     if !text.contains(ESCAPE) && !text.contains('\0') {

@@ -7,14 +7,14 @@ use crate::text::{path_matches, word_matches};
 /// Where programs keep a person's credentials as text, from the home.
 #[rustfmt::skip]
 const PERSONAL_FILES: &[&str] = &[
-    ".env", ".netrc", ".pgpass", ".git-credentials", ".vault-token", ".npmrc", ".pypirc", ".my.cnf", ".s3cfg",
-    ".databrickscfg", ".terraformrc", ".aws/credentials", ".config/gh/hosts.yml", ".config/git/credentials",
-    ".config/gcloud/application_default_credentials.json", ".config/rclone/rclone.conf", ".cargo/credentials.toml",
-    ".gem/credentials", ".terraform.d/credentials.tfrc.json", ".pulumi/credentials.json", ".docker/config.json",
+    ".env", ".netrc", ".pgpass", ".git-credentials", ".vault-token", ".npmrc", ".pypirc", ".my.cnf",
+    ".s3cfg", ".databrickscfg", ".terraformrc", ".aws/credentials", ".config/gh/hosts.yml",
+    ".config/git/credentials", ".config/gcloud/application_default_credentials.json",
+    ".config/rclone/rclone.conf", ".cargo/credentials.toml", ".gem/credentials",
+    ".terraform.d/credentials.tfrc.json", ".pulumi/credentials.json", ".docker/config.json",
     ".kube/config", ".cache/huggingface/token", ".gradle/gradle.properties",
-    ".config/pypoetry/auth.toml",
-    ".config/glab-cli/config.yml", ".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile",
-    ".config/fish/config.fish",
+    ".config/pypoetry/auth.toml", ".config/glab-cli/config.yml", ".bashrc", ".bash_profile",
+    ".profile", ".zshrc", ".zshenv", ".zprofile", ".config/fish/config.fish",
 ];
 /// The folders in a home that hold credentials under any name.
 pub const PERSONAL_FOLDERS: &[&str] = &[
@@ -43,48 +43,55 @@ pub enum Naming {
 /// Globs for the end of a lower-cased path.
 #[rustfmt::skip]
 const STORES: &[&str] = &[
-    ".aws/credentials", ".aws/sso/cache/*", ".aws/cli/cache/*", ".config/gh/hosts.yml", ".config/hub",
-    ".config/git/credentials", ".config/gcloud/*credentials*", ".config/gcloud/access_tokens.db",
-    ".config/gcloud/legacy_credentials/**", ".azure/*token*", ".azure/service_principal*", ".gnupg/private-keys*/*",
-    ".gnupg/secring.gpg", ".cargo/credentials*", ".gem/credentials", ".terraform.d/credentials*",
+    ".aws/credentials", ".aws/sso/cache/*", ".aws/cli/cache/*", ".config/gh/hosts.yml",
+    ".config/hub", ".config/git/credentials", ".config/gcloud/*credentials*",
+    ".config/gcloud/access_tokens.db", ".config/gcloud/legacy_credentials/**", ".azure/*token*",
+    ".azure/service_principal*", ".gnupg/private-keys*/*", ".gnupg/secring.gpg",
+    ".cargo/credentials*", ".gem/credentials", ".terraform.d/credentials*",
     ".pulumi/credentials.json", ".password-store/**", "sops/age/keys.txt", "huggingface/token",
-    ".local/share/keyrings/*", "library/keychains/**", "default/cookies", "default/login data", "etc/shadow*",
-    "etc/gshadow*", "etc/master.passwd", "etc/ssh/ssh_host_*_key", "etc/ssl/private/*", "proc/*/environ",
-    "run/secrets/*", "serviceaccount/token", "config/master.key", ".oci/*.pem", "interlock/export.toml",
+    ".local/share/keyrings/*", "library/keychains/**", "default/cookies", "default/login data",
+    "etc/shadow*", "etc/gshadow*", "etc/master.passwd", "etc/ssh/ssh_host_*_key",
+    "etc/ssl/private/*", "proc/*/environ", "run/secrets/*", "serviceaccount/token",
+    "config/master.key", ".oci/*.pem", "interlock/export.toml",
 ];
 #[rustfmt::skip]
 const SECRET_NAMES: &[&str] = &[
-    ".env", ".env.local", ".env.*.local", ".env.prod", ".env.production", ".env.staging", ".env.secret*", ".netrc",
-    "_netrc", ".pgpass", ".git-credentials", ".vault-token", ".htpasswd", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519",
-    "*.p12", "*.pfx", "*.jks", "*.kdbx", "*.ppk", "logins.json", "key4.db", "cookies.sqlite", "wallet.dat",
+    ".env", ".env.local", ".env.*.local", ".env.prod", ".env.production", ".env.staging",
+    ".env.secret*", ".netrc", "_netrc", ".pgpass", ".git-credentials", ".vault-token", ".htpasswd",
+    "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.p12", "*.pfx", "*.jks", "*.kdbx", "*.ppk",
+    "logins.json", "key4.db", "cookies.sqlite", "wallet.dat",
 ];
 #[rustfmt::skip]
 const LIKELY: &[&str] = &[
-    ".env.*", ".env-*", ".env_*", ".env~", ".dev.vars", ".pypirc", ".my.cnf", ".s3cfg", ".boto", "rclone.conf",
-    "kubeconfig", "*.kubeconfig", "*.key", "*key*.pem", "*priv*.pem", "*.p8", "id_rsa*", "id_ed25519*", "*.tfstate",
-    "*.tfstate.backup", "credentials.json", "service-account*.json", "service_account*.json", "serviceaccount*.json",
-    "client_secret*.json", "secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml", "secrets.env", ".secrets",
+    ".env.*", ".env-*", ".env_*", ".env~", ".dev.vars", ".pypirc", ".my.cnf", ".s3cfg", ".boto",
+    "rclone.conf", "kubeconfig", "*.kubeconfig", "*.key", "*key*.pem", "*priv*.pem", "*.p8",
+    "id_rsa*", "id_ed25519*", "*.tfstate", "*.tfstate.backup", "credentials.json",
+    "service-account*.json", "service_account*.json", "serviceaccount*.json", "client_secret*.json",
+    "secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml", "secrets.env", ".secrets",
 ];
 #[rustfmt::skip]
 const LIKELY_STORES: &[&str] = &[
-    ".kube/config", ".docker/config.json", "containers/auth.json", ".m2/settings.xml", "kubernetes/*.conf",
-    "rancher/k3s/k3s.yaml", "rancher/rke2/rke2.yaml", "pypoetry/auth.toml", "glab-cli/config.yml", ".bundle/config",
-    ".config/doctl/config.yaml", ".fly/config.yml", "com.vercel.cli/auth.json", ".config/netlify/config.json",
-    ".wrangler/config/*.toml", ".config/stripe/config.toml", ".config/helm/repositories.yaml", ".kaggle/kaggle.json",
-    ".config/helm/registry/config.json", ".config/configstore/firebase-tools.json", ".config/ngrok/ngrok.yml",
-    ".snowflake/*.toml", ".dbt/profiles.yml", ".config/argocd/config", ".mc/config.json", ".config/hcloud/cli.toml",
+    ".kube/config", ".docker/config.json", "containers/auth.json", ".m2/settings.xml",
+    "kubernetes/*.conf", "rancher/k3s/k3s.yaml", "rancher/rke2/rke2.yaml", "pypoetry/auth.toml",
+    "glab-cli/config.yml", ".bundle/config", ".config/doctl/config.yaml", ".fly/config.yml",
+    "com.vercel.cli/auth.json", ".config/netlify/config.json", ".wrangler/config/*.toml",
+    ".config/stripe/config.toml", ".config/helm/repositories.yaml", ".kaggle/kaggle.json",
+    ".config/helm/registry/config.json", ".config/configstore/firebase-tools.json",
+    ".config/ngrok/ngrok.yml", ".snowflake/*.toml", ".dbt/profiles.yml", ".config/argocd/config",
+    ".mc/config.json", ".config/hcloud/cli.toml",
 ];
 #[rustfmt::skip]
 const POSSIBLE: &[&str] = &[
-    ".npmrc", ".yarnrc*", ".envrc", "*.env", "*.pem", "*.tfvars", "*.tfvars.json", "gradle.properties", "auth.json",
-    "pip.conf", "nuget.config", "credentials", ".credentials", ".mcp.json", "mcp.json", ".terraformrc", ".databrickscfg",
-    "*[-_.]key", "*-key.json", "*-sa.json", "*adminsdk*.json", "wp-config.php", "local.settings.json", "*.keystore",
+    ".npmrc", ".yarnrc*", ".envrc", "*.env", "*.pem", "*.tfvars", "*.tfvars.json",
+    "gradle.properties", "auth.json", "pip.conf", "nuget.config", "credentials", ".credentials",
+    ".mcp.json", "mcp.json", ".terraformrc", ".databrickscfg", "*[-_.]key", "*-key.json",
+    "*-sa.json", "*adminsdk*.json", "wp-config.php", "local.settings.json", "*.keystore",
 ];
 /// People export keys in these.
 #[rustfmt::skip]
 const SHELL_STARTUP: &[&str] = &[
-    "bashrc", "bash_profile", "bash_aliases", "zshrc", "zshenv", "zprofile", "profile", "config.fish", "zshrc.local",
-    "bashrc.local", "exports",
+    "bashrc", "bash_profile", "bash_aliases", "zshrc", "zshenv", "zprofile", "profile",
+    "config.fish", "zshrc.local", "bashrc.local", "exports",
 ];
 const DATA_ENDINGS: &[&str] = &[
     "json",
@@ -108,8 +115,8 @@ const SHARED_ENDINGS: &[&str] = &[
 /// Most files of a tree end in one of these, and are spared the tables.
 #[rustfmt::skip]
 const SOURCE_ENDINGS: &[&str] = &[
-    "rs", "go", "py", "pyc", "ts", "tsx", "js", "jsx", "mjs", "map", "java", "class", "kt", "swift", "c", "h", "cc", "cpp",
-    "o", "cs", "rb", "vue", "css", "scss", "html", "md", "png", "jpg", "svg",
+    "rs", "go", "py", "pyc", "ts", "tsx", "js", "jsx", "mjs", "map", "java", "class", "kt", "swift",
+    "c", "h", "cc", "cpp", "o", "cs", "rb", "vue", "css", "scss", "html", "md", "png", "jpg", "svg",
 ];
 
 /// The files, from a home, whose credentials are masked wherever they appear.

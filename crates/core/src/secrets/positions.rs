@@ -1,4 +1,5 @@
-//! Finds the values that stand where a credential goes: after its name, in an option that takes one, or in an address.
+//! Finds the values that stand where a credential goes: after its name, in an option that takes
+//! one, or in an address.
 
 use std::ops::Range;
 
@@ -19,11 +20,14 @@ const SCHEMES: &[&str] = &[
     "bearer", "basic", "token", "bot", "apikey", "api-key", "key", "digest", "ssws", "oauth",
 ];
 
-/// Programs and verbs, and the options in which they take a password although the option's name does not say so.
+/// Programs and verbs, and the options in which they take a password although the option's name
+/// does not say so.
 #[rustfmt::skip]
 const PASSWORD_OPTIONS: &[(&str, &str)] = &[
-    ("mysql mysqldump mysqladmin mysqlsh mariadb mariadb-dump mariadb-admin sshpass login twine 7z 7za rar unrar", "-p"),
-    ("mongo mongosh mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell useradd usermod", "-p"),
+    ("mysql mysqldump mysqladmin mysqlsh mariadb mariadb-dump mariadb-admin sshpass login \
+         twine 7z 7za rar unrar", "-p"),
+    ("mongo mongosh mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell useradd \
+         usermod", "-p"),
     ("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", "-P"),
     ("redis-cli valkey-cli", "-a"),
     ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami security", "-w"),
@@ -46,8 +50,10 @@ const LOGIN_OPTIONS: &[(&str, &str)] = &[
 /// Words that begin a command, and how many operands stand between them and the credential.
 #[rustfmt::skip]
 const PASSWORD_OPERANDS: &[(&str, usize)] = &[
-    ("vault login", 0), ("cargo login", 0), ("wandb login", 0), ("add-authtoken", 0), ("requirepass", 0),
-    ("IDENTIFIED BY", 0), ("identified by", 0), ("add_user", 1), ("change_password", 1), ("htpasswd", 2),
+    ("vault login", 0), ("cargo login", 0), ("wandb login", 0), ("add-authtoken", 0),
+    ("requirepass", 0),
+    ("IDENTIFIED BY", 0), ("identified by", 0), ("add_user", 1), ("change_password", 1),
+    ("htpasswd", 2),
     ("AUTH", 0), ("user-secrets set", 1), ("mc alias set", 3),
 ];
 
@@ -179,7 +185,8 @@ struct Scan<'a> {
     earlier_words: [&'a str; 2],
     /// After `secrets set`, every name is a credential's.
     sets_secrets: bool,
-    /// The last value without quotes. One that starts within it ends with it, and need not be read again.
+    /// The last value without quotes. One that starts within it ends with it, and need not be read
+    /// again.
     bare: Range<usize>,
 }
 
@@ -360,7 +367,8 @@ impl Scan<'_> {
             .then(|| self.value_at(start))
     }
 
-    /// The value in `NAME=value`, `"name": "value"`, `Header: value`, `--name value` and `set name value`.
+    /// The value in `NAME=value`, `"name": "value"`, `Header: value`, `--name value` and
+    /// `set name value`.
     fn named_value(&mut self, name: &str, end: usize) -> Option<Range<usize>> {
         let rest = &self.text[end..];
         let after_name = rest.trim_start_matches(['\\', '"', '\'', ']']);
@@ -471,7 +479,8 @@ impl Scan<'_> {
     }
 }
 
-/// Whatever stands between a key's markers, unless it could be a command. Other bodies are known by their look.
+/// Whatever stands between a key's markers, unless it could be a command. Other bodies are known by
+/// their look.
 fn private_key_body(after_begin: &str) -> Option<Range<usize>> {
     let label_end = after_begin.get(..48).unwrap_or(after_begin).find("-----")?;
     let start = after_begin[..label_end]

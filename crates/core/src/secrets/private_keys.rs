@@ -1,4 +1,5 @@
-//! Finds the bodies of private keys in PEM form, however their lines are numbered, quoted or cut short.
+//! Finds the bodies of private keys in PEM form, however their lines are numbered, quoted or cut
+//! short.
 
 use std::ops::Range;
 

@@ -19,10 +19,13 @@ const fn provider(title: &'static str, words: &'static str, domains: &'static st
 
 #[rustfmt::skip]
 const PROVIDERS: &[Provider] = &[
-    provider("GitHub", "github gh ghcr", "github.com githubusercontent.com ghcr.io ghe.com githubcopilot.com github.ai"),
+    provider("GitHub", "github gh ghcr",
+        "github.com githubusercontent.com ghcr.io ghe.com githubcopilot.com github.ai"),
     provider("AWS", "aws ecr", "amazonaws.com aws.amazon.com"),
-    provider("Google", "gcloud google gcp gemini", "googleapis.com google.com run.app gcr.io pkg.dev cloudfunctions.net"),
-    provider("Azure", "azure az", "azure.com azure.net microsoft.com microsoftonline.com windows.net azurecr.io"),
+    provider("Google", "gcloud google gcp gemini",
+        "googleapis.com google.com run.app gcr.io pkg.dev cloudfunctions.net"),
+    provider("Azure", "azure az",
+        "azure.com azure.net microsoft.com microsoftonline.com windows.net azurecr.io"),
     provider("OpenAI", "openai", "openai.com azure.com"),
     provider("Anthropic", "anthropic claude", "anthropic.com claude.com"),
     provider("npm", "npm npmrc", "npmjs.org npmjs.com github.com"),

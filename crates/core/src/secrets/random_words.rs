@@ -1,5 +1,5 @@
-//! Finds the words of a text that look drawn at random, and leaves out those that people need to read: paths, names
-//! of files and hosts, commit hashes, digests and ids.
+//! Finds the words of a text that look drawn at random, and leaves out those that people need to
+//! read: paths, names of files and hosts, commit hashes, digests and ids.
 
 use std::ops::Range;
 
@@ -11,7 +11,8 @@ use super::tokens::starts_with_extension;
 /// What a generated password may hold besides letters and digits.
 const MARKS: &[u8] = b"_-+!#^*~$";
 const SEPARATORS: &[u8] = b"\"'`=,;()[]{}<>|&?\\:@";
-/// With nothing else to go by, a shorter word must have small letters, and many capitals or a digit too.
+/// With nothing else to go by, a shorter word must have small letters, and many capitals or a digit
+/// too.
 const MIN_PLAIN_LENGTH: usize = 16;
 /// Git abbreviates to fewer digits than this, and so do container engines.
 const MIN_HEXADECIMAL_LENGTH: usize = 20;
@@ -56,7 +57,8 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
         } else {
             find_in_segments(word)
         };
-        // Keys come in the form of a digest or a UUID too, but not as a part of a path or under the name of an id.
+        // Keys come in the form of a digest or a UUID too, but not as a part of a path or under the
+        // name of an id.
         let is_labelled = || word.contains('/') || is_public_name(label);
         for part in parts {
             let random = &word[part.clone()];
@@ -111,7 +113,8 @@ pub(super) fn find_in_setting(value: &str) -> Vec<Range<usize>> {
     found
 }
 
-/// The random stretches between slashes, dots and other punctuation, unless they name a file or a host.
+/// The random stretches between slashes, dots and other punctuation, unless they name a file or a
+/// host.
 pub(super) fn find_in_segments(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     for run in runs(text, |byte| {

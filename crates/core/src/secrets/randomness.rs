@@ -1,15 +1,16 @@
 //! Tells text that was drawn at random from text that a person made up.
 //!
-//! Entropy cannot: `lastUpdatedAtUtc` has as many different letters as a key. So each pair of neighbours is scored by
-//! how unusual it is in English and in identifiers.
+//! Entropy cannot: `lastUpdatedAtUtc` has as many different letters as a key. So each pair of
+//! neighbours is scored by how unusual it is in English and in identifiers.
 
 /// For each letter from `a` to `z`, the letters that usually follow it in a word.
 #[rustfmt::skip]
 const USUAL_FOLLOWERS: [&str; 26] = [
-    "bcdfgiklmnprstuvwxy", "aceilorsuy", "acehiklorstuy", "abdegilorsuy", "abcdefgilmnpqrstvwxy", "aefilorstuy",
-    "aehilnorsu", "aeiortu", "abcdefglmnoprstvxz", "aeosu", "aeis", "adeilostuy", "abeimlopsu", "acdefgiklnopstuvy",
-    "abcdfgijklmnoprstuvwx", "aehiloprstuy", "lu", "acdefgiklmnorstuvy", "acehiklopqstuwy", "acehiloprstuwy",
-    "abcdefgilmnprst", "aeio", "aehinors", "acept", "lnpst", "aeio",
+    "bcdfgiklmnprstuvwxy", "aceilorsuy", "acehiklorstuy", "abdegilorsuy", "abcdefgilmnpqrstvwxy",
+    "aefilorstuy", "aehilnorsu", "aeiortu", "abcdefglmnoprstvxz", "aeosu", "aeis", "adeilostuy",
+    "abeimlopsu", "acdefgiklnopstuvy", "abcdfgijklmnoprstuvwx", "aehiloprstuy", "lu",
+    "acdefgiklmnorstuvy", "acehiklopqstuwy", "acehiloprstuwy", "abcdefgilmnprst", "aeio",
+    "aehinors", "acept", "lnpst", "aeio",
 ];
 
 /// For each letter, a bit for each of its usual followers.

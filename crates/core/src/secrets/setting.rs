@@ -22,13 +22,15 @@ pub(super) enum Randomness {
     Ignored,
 }
 
-/// Whether a variable with this name and value holds a credential. Variables are full of random ids.
+/// Whether a variable with this name and value holds a credential. Variables are full of random
+/// ids.
 pub fn is_credential_setting(name: &str, value: &str) -> bool {
     tokens::find(value).next().is_some()
         || !credential_parts(name, value, Randomness::Ignored).is_empty()
 }
 
-/// Whether the name says that this value is a credential, as `MAPS_KEY` does of anything but a word or a path.
+/// Whether the name says that this value is a credential, as `MAPS_KEY` does of anything but a word
+/// or a path.
 pub fn is_key_setting(name: &str, value: &str) -> bool {
     match hint(name) {
         Hint::Credential => true,
@@ -170,7 +172,8 @@ impl<'a> Address<'a> {
             !holds_nothing(&self.value[part.clone()]) && !is_default(&self.value[part.clone()])
         });
         if hint == Hint::Public {
-            // A key in the user's place is then a published one, as in a browser's address for error reports.
+            // A key in the user's place is then a published one, as in a browser's address for
+            // error reports.
             parts.retain(|part| part.start != self.authority.start);
             return parts;
         }

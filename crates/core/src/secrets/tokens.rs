@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::values::is_placeholder;
 
 const MAX_TOKEN_LENGTH: usize = 8192;
-/// A longer run is read once for each shape. Reading it again from each start within it would take quadratic time.
+/// A longer run is read once for each shape. Reading it again from each start within it would take
+/// quadratic time.
 const MAX_REREAD_LENGTH: usize = 128;
 
 struct Shape {
@@ -90,13 +91,15 @@ const SHAPES: &[Shape] = &[
     shape("", WEB_TOKEN, "_-.", 60),
 ];
 
-/// How the claims begin in the web tokens that manuals print: jwt.io's subject, and Supabase's local demo.
+/// How the claims begin in the web tokens that manuals print: jwt.io's subject, and Supabase's
+/// local demo.
 const SAMPLE_CLAIMS: [&str; 2] = ["eyJzdWIiOiIxMjM0NTY3ODkwI", "eyJpc3MiOiJzdXBhYmFzZS1kZW1v"];
 
 /// Where a false alarm costs little, a word need only have a shape's prefix and be this long.
 const MIN_LIKENESS_LENGTH: usize = 20;
 
-/// For each byte, the ASCII that follows it where a shape starts. One letter alone would admit a third of all words.
+/// For each byte, the ASCII that follows it where a shape starts. One letter alone would admit a
+/// third of all words.
 static SECONDS: [u128; 256] = {
     let mut table = [0; 256];
     let mut shapes = SHAPES;

@@ -12,24 +12,26 @@ const MIN_DISTINCTIVE_LENGTH: usize = 8;
 /// What servers and their images come with, and what tutorials use.
 #[rustfmt::skip]
 const DEFAULT_PASSWORDS: &[&str] = &[
-    "postgres", "postgresql", "mysql", "mariadb", "mongo", "mongodb", "redis", "rabbitmq", "elastic", "neo4j", "minio",
-    "minioadmin", "minio123", "miniosecret", "root", "toor", "admin", "guest", "user", "sa", "password", "pass", "secret",
-    "test", "testing", "dev", "local", "docker", "sail", "homestead", "keycloak", "airflow", "wordpress", "123456",
-    "password123", "secret123", "mysecretpassword", "my-secret-pw", "dummy", "fake",
+    "postgres", "postgresql", "mysql", "mariadb", "mongo", "mongodb", "redis", "rabbitmq",
+    "elastic", "neo4j", "minio", "minioadmin", "minio123", "miniosecret", "root", "toor", "admin",
+    "guest", "user", "sa", "password", "pass", "secret", "test", "testing", "dev", "local",
+    "docker", "sail", "homestead", "keycloak", "airflow", "wordpress", "123456", "password123",
+    "secret123", "mysecretpassword", "my-secret-pw", "dummy", "fake",
 ];
 /// A value made of these alone is one that a developer typed to fill the line.
 #[rustfmt::skip]
 const FILLER_WORDS: &[&str] = &[
-    "dev", "development", "test", "testing", "local", "my", "super", "very", "top", "secret", "password", "pass", "key",
-    "token", "jwt", "app", "api", "session", "admin", "default", "not", "so", "a", "is", "this", "for", "only", "insecure",
+    "dev", "development", "test", "testing", "local", "my", "super", "very", "top", "secret",
+    "password", "pass", "key", "token", "jwt", "app", "api", "session", "admin", "default", "not",
+    "so", "a", "is", "this", "for", "only", "insecure",
 ];
 
 /// Whether text stands where a credential would, and is none: a sample, a reminder or a mask.
 pub(super) fn is_placeholder(text: &str) -> bool {
     #[rustfmt::skip]
     const SIGNS: &[&str] = &[
-        "example", "xxxxxx", "00000000", "your-", "your_", "changeme", "change-me", "change_me", "placeholder",
-        "redacted", "***", "...", "[masked]", "[interlock masked",
+        "example", "xxxxxx", "00000000", "your-", "your_", "changeme", "change-me", "change_me",
+        "placeholder", "redacted", "***", "...", "[masked]", "[interlock masked",
     ];
     if text.len() > MAX_PLACEHOLDER_LENGTH {
         return false;
@@ -38,7 +40,8 @@ pub(super) fn is_placeholder(text: &str) -> bool {
     SIGNS.iter().any(|sign| lower.contains(sign))
 }
 
-/// Whether a value is empty, a switch, a placeholder, or a reference to where the credential is kept.
+/// Whether a value is empty, a switch, a placeholder, or a reference to where the credential is
+/// kept.
 pub(super) fn holds_nothing(value: &str) -> bool {
     const SWITCHES: &[&str] = &[
         "", "true", "false", "null", "none", "nil", "yes", "no", "on", "off", "0", "1",

@@ -7,7 +7,8 @@ use crate::text::{escape, shorten};
 const MAX_LINES: usize = 150;
 const MAX_LINE_LENGTH: usize = 200;
 
-/// One line for each setting. Comments are left out, since a password in prose cannot be recognised.
+/// One line for each setting. Comments are left out, since a password in prose cannot be
+/// recognised.
 pub fn safe_view(
     file: &SecretFile,
     known: &KnownSecrets,

@@ -1,4 +1,5 @@
-//! The work that one call may take: steps, depth and text. Passing a limit is recorded as a gap, so that the call asks.
+//! The work that one call may take: steps, depth and text. Passing a limit is recorded as a gap, so
+//! that the call asks.
 
 use super::Recorder;
 use crate::value::SymString;
@@ -12,7 +13,8 @@ const MAX_INNER_SCANS: usize = 3;
 const MAX_DEPTH: usize = 64;
 /// Bytes of text that one call may expand, print and parse in all.
 const MAX_TEXT: usize = 64 << 20;
-/// Texts this short are followed for as much again, so that the commands after a huge one are still judged.
+/// Texts this short are followed for as much again, so that the commands after a huge one are still
+/// judged.
 const SHORT_TEXT: usize = 1024;
 /// What a word costs beside its text, in bytes.
 pub const WORD_SIZE: usize = 32;

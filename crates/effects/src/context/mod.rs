@@ -1,7 +1,8 @@
 //! The layers of one analysis, which every model is handed.
 //!
-//! The context has next to no behaviour of its own. That lies in the layers' types, and in plain functions that take
-//! the context: [`crate::files`] for what happens to files, [`crate::lang::shell`] for streams and processes.
+//! The context has next to no behaviour of its own. That lies in the layers' types, and in plain
+//! functions that take the context: [`crate::files`] for what happens to files,
+//! [`crate::lang::shell`] for streams and processes.
 
 mod budget;
 mod recorder;
@@ -29,7 +30,8 @@ pub enum Site {
     Machine,
     /// A container that was already running.
     Container,
-    /// A container made for this command, which reaches this machine only through its mounts: (inside, here).
+    /// A container made for this command, which reaches this machine only through its mounts:
+    /// (inside, here).
     Disposable(Vec<(AbsPath, AbsPath)>),
 }
 

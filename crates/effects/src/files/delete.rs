@@ -1,7 +1,7 @@
 //! Deleting, and whether work would be lost by it.
 //!
-//! A named file is judged by its place. A tree or a pattern is also judged by what git could not bring back: changes,
-//! untracked files and the only copy of a secret.
+//! A named file is judged by its place. A tree or a pattern is also judged by what git could not
+//! bring back: changes, untracked files and the only copy of a secret.
 
 use std::collections::BTreeSet;
 
@@ -23,20 +23,23 @@ use crate::typed_host::FileNode;
 use crate::value::holes::Origin;
 use crate::value::{AbsPath, SymStr, SymString, holes, sym};
 
-/// What tools leave behind and make again. It is not work, even where git has not been told to ignore it.
+/// What tools leave behind and make again. It is not work, even where git has not been told to
+/// ignore it.
 #[rustfmt::skip]
 const DISPOSABLE: &[&str] = &[
-    "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv", ".next", ".nuxt",
-    ".turbo", ".parcel-cache", ".gradle", ".cache", "*.egg-info", "htmlcov", "coverage", ".coverage", ".nyc_output",
-    ".DS_Store", "Thumbs.db", "*.py[co]", "*.log", "*.tmp", "*.bak", "*.orig", "*.rej", "*.swp", "*~", "*.o", "*.class",
-    "*.tsbuildinfo", "*.pid", "*.out", "*.prof", "*.profraw", "tmp", ".tmp",
+    "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv",
+    ".next", ".nuxt", ".turbo", ".parcel-cache", ".gradle", ".cache", "*.egg-info", "htmlcov",
+    "coverage", ".coverage", ".nyc_output", ".DS_Store", "Thumbs.db", "*.py[co]", "*.log", "*.tmp",
+    "*.bak", "*.orig", "*.rej", "*.swp", "*~", "*.o", "*.class", "*.tsbuildinfo", "*.pid", "*.out",
+    "*.prof", "*.profraw", "tmp", ".tmp",
 ];
 /// Taken for build output only where there is no git to ask.
 const BUILD_OUTPUT: &[&str] = &[
     "build", "dist", "target", "out", "venv", "_build", "bin", "obj",
 ];
 
-/// Deleting tracked files asks anyway, so more than this many are taken to hold work rather than each looked at.
+/// Deleting tracked files asks anyway, so more than this many are taken to hold work rather than
+/// each looked at.
 const MAX_EXAMINED: usize = 25_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,7 +111,8 @@ fn only_finds_disposable(cx: &Context, argument: &SymStr) -> bool {
         .is_some_and(|names| names.into_iter().all(|glob| is_disposable(glob.as_text())))
 }
 
-/// Records the emptying of a home or a system tree, which `rm -rf ~/*` and `find ~ -delete` both are.
+/// Records the emptying of a home or a system tree, which `rm -rf ~/*` and `find ~ -delete` both
+/// are.
 fn wipes(cx: &mut Context, argument: &SymStr, depth: Depth) -> bool {
     let takes_all = |path: &&AbsPath| {
         path.file_name().contains(holes::STAR)

@@ -44,7 +44,8 @@ pub fn certainly_exists(cx: &Context, path: &AbsPath) -> bool {
         return false;
     }
     let overlay = &cx.state.overlay;
-    // `[ -d x ] || mkdir x` leaves the folder there either way, which a clone that can fail does not.
+    // `[ -d x ] || mkdir x` leaves the folder there either way, which a clone that can fail does
+    // not.
     let is_ensured = cx.state.tested.contains(path, Tested::Existence)
         && !cx
             .state

@@ -16,7 +16,8 @@ pub struct Edit<'a> {
     pub inserted: &'a SymStr,
     /// Gives the file as the edit would leave it. `None` if that cannot be told.
     pub apply: &'a dyn Fn(&str) -> Option<String>,
-    /// What it counts as where it cannot be tried. An agent's edit tool can take anything out of a file.
+    /// What it counts as where it cannot be tried. An agent's edit tool can take anything out of a
+    /// file.
     pub untried: Change,
 }
 

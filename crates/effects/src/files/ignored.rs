@@ -1,4 +1,5 @@
-//! Whether git would leave a file out, once the call has changed its ignore files or made the repository.
+//! Whether git would leave a file out, once the call has changed its ignore files or made the
+//! repository.
 //!
 //! The host answers for the ignore files as they were. Lines that the call adds are matched here.
 

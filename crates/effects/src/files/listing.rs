@@ -1,7 +1,7 @@
 //! Searches through folders, as `find` makes them, and the bounded walk behind them.
 //!
-//! A search stays one hole, with its roots and its test, until something is done to the files. Only then is the disk
-//! walked.
+//! A search stays one hole, with its roots and its test, until something is done to the files. Only
+//! then is the disk walked.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -159,7 +159,8 @@ impl Listing {
     }
 }
 
-/// What is below a folder, nearest first, until the budget of entries is spent. Links are not followed.
+/// What is below a folder, nearest first, until the budget of entries is spent. Links are not
+/// followed.
 pub fn walk(
     cx: &Context,
     root: &AbsPath,

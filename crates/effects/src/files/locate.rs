@@ -1,7 +1,7 @@
 //! From an argument to the files that it names.
 //!
-//! Alternatives, the working folder, globs and links are resolved in that order. What cannot be listed is kept as a
-//! guess, so that its folder is still judged.
+//! Alternatives, the working folder, globs and links are resolved in that order. What cannot be
+//! listed is kept as a guess, so that its folder is still judged.
 
 use interlock_core::text::path_matches;
 

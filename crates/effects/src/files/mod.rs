@@ -1,7 +1,8 @@
 //! Files: where a path leads, what it is to the person, and what happens to it.
 //!
-//! An argument is first located, which gives each file that it can name. Reading, writing or deleting one then records
-//! an effect with the file's place, and updates the overlay for the commands that follow.
+//! An argument is first located, which gives each file that it can name. Reading, writing or
+//! deleting one then records an effect with the file's place, and updates the overlay for the
+//! commands that follow.
 
 mod delete;
 mod disk;
@@ -47,7 +48,8 @@ pub use write::{
     WriteMode, append, build_into, edit, fill_folder, make_folder, open, set_permissions, write,
 };
 
-/// What has been worked out about the files as they were before the call. It is the same on every path.
+/// What has been worked out about the files as they were before the call. It is the same on every
+/// path.
 #[derive(Default)]
 pub struct FileCache {
     secret_files: secret_files::SecretFiles,

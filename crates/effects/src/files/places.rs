@@ -1,7 +1,7 @@
 //! What a path is to the person.
 //!
-//! Rules see a place, such as the project or a start-up file, rather than a path. Where two apply, the more protected
-//! one counts.
+//! Rules see a place, such as the project or a start-up file, rather than a path. Where two apply,
+//! the more protected one counts.
 
 use interlock_core::facts::Place;
 use interlock_core::profiles;
@@ -23,9 +23,10 @@ const TEMP: &[&str] = &[
 ];
 #[rustfmt::skip]
 const SYSTEM_TREES: &[&str] = &[
-    "/", "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc", "/sbin", "/srv", "/sys",
-    "/usr", "/var", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/local", "/usr/share", "/var/lib", "/Users",
-    "/System", "/Library", "/Applications", "/private", "/System/Volumes/Data",
+    "/", "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc",
+    "/sbin", "/srv", "/sys", "/usr", "/var", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64",
+    "/usr/local", "/usr/share", "/var/lib", "/Users", "/System", "/Library", "/Applications",
+    "/private", "/System/Volumes/Data",
 ];
 const DISKS: &[&str] = &[
     "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "mem",
@@ -35,16 +36,17 @@ const DISKS: &[&str] = &[
 /// From a home folder. Each also covers what is below it.
 #[rustfmt::skip]
 const HOME_STARTUP: &[&str] = &[
-    ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv",
-    ".zprofile", ".zlogin", ".cshrc", ".kshrc", ".xinitrc", ".xprofile", ".config/fish", ".config/autostart",
-    ".config/systemd", ".config/environment.d", ".gitconfig", ".config/git/config", "Library/LaunchAgents",
-    ".ssh/authorized_keys", ".ssh/authorized_keys2", ".ssh/rc", ".ssh/config",
+    ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile",
+    ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".cshrc", ".kshrc", ".xinitrc", ".xprofile",
+    ".config/fish", ".config/autostart", ".config/systemd", ".config/environment.d", ".gitconfig",
+    ".config/git/config", "Library/LaunchAgents", ".ssh/authorized_keys", ".ssh/authorized_keys2",
+    ".ssh/rc", ".ssh/config",
 ];
 #[rustfmt::skip]
 const SYSTEM_STARTUP: &[&str] = &[
-    "/etc/cron*", "/var/spool/cron", "/etc/profile*", "/etc/bash.bashrc", "/etc/rc.local", "/etc/init.d", "/etc/systemd",
-    "/etc/ld.so.preload", "/etc/sudoers*", "/etc/bashrc", "/etc/zshrc", "/etc/zshenv", "/etc/zprofile",
-    "/Library/Launch*",
+    "/etc/cron*", "/var/spool/cron", "/etc/profile*", "/etc/bash.bashrc", "/etc/rc.local",
+    "/etc/init.d", "/etc/systemd", "/etc/ld.so.preload", "/etc/sudoers*", "/etc/bashrc",
+    "/etc/zshrc", "/etc/zshenv", "/etc/zprofile", "/Library/Launch*",
 ];
 
 const GIT_STORE: &[&str] = &[
@@ -59,7 +61,8 @@ const GIT_STORE: &[&str] = &[
     "modules",
 ];
 
-/// Whether a glob names the path or a folder above it, in any letter case, since some disks ignore it.
+/// Whether a glob names the path or a folder above it, in any letter case, since some disks ignore
+/// it.
 pub(super) fn covers(globs: &[&str], path: &str) -> bool {
     let is_alike = |glob: &&&str| {
         glob.bytes().zip(path.bytes()).take(2).all(|(own, other)| {
@@ -126,7 +129,8 @@ pub fn place_of(cx: &Context, file: &Located) -> Place {
     }
 }
 
-/// The same, but a file is also protected for what links to it, and for a wrapped MCP server that it lists.
+/// The same, but a file is also protected for what links to it, and for a wrapped MCP server that
+/// it lists.
 pub fn place_of_changed(cx: &Context, file: &Located) -> Place {
     let place = place_of(cx, file);
     if !is_ordinary(place) {
@@ -284,7 +288,8 @@ fn protected_place(cx: &Context, path: &AbsPath, ordinary: Place) -> Option<Plac
     (is_startup && (ordinary != Place::Project || in_home.is_some())).then_some(Place::Startup)
 }
 
-/// A running container's single files are as disposable as a temp folder's; another machine's are not.
+/// A running container's single files are as disposable as a temp folder's; another machine's are
+/// not.
 fn remote_place(cx: &Context, path: &AbsPath) -> Place {
     let device = path.inside_literal("/dev");
     if device.is_some_and(|device| is_disk(device)) {

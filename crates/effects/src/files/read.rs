@@ -1,7 +1,7 @@
 //! Reading files, and what their contents are known to be.
 //!
-//! A file is not opened when a command reads it. Its contents become a hole, which is filled only if they are later run
-//! or parsed.
+//! A file is not opened when a command reads it. Its contents become a hole, which is filled only
+//! if they are later run or parsed.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Gap, Place};
@@ -204,7 +204,8 @@ fn contents_on_disk(cx: &mut Context, file: &Located, source: AbsPath) -> SymStr
     }
 }
 
-/// Fills in the contents of files that stand in a text as holes. A file that does not exist is empty.
+/// Fills in the contents of files that stand in a text as holes. A file that does not exist is
+/// empty.
 pub fn inline_files(cx: &mut Context, text: &SymStr) -> SymString {
     if text.is_known() {
         return text.to_owned();

@@ -1,6 +1,7 @@
 //! Which files are secrets, and what is in them.
 //!
-//! A name makes a file a candidate, and its contents decide. Each file is parsed at most once in a call.
+//! A name makes a file a candidate, and its contents decide. Each file is parsed at most once in a
+//! call.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -19,7 +20,8 @@ use crate::value::holes::Origin;
 use crate::value::secrets::{Certainty, Naming, Secret};
 use crate::value::{AbsPath, SymStr, SymString, secrets};
 
-/// The files that have been read for credentials, by their real paths. None for one that cannot be read whole.
+/// The files that have been read for credentials, by their real paths. None for one that cannot be
+/// read whole.
 #[derive(Default)]
 pub struct SecretFiles {
     parsed: RefCell<HashMap<AbsPath, Option<Rc<SecretFile>>>>,
@@ -29,8 +31,8 @@ pub struct SecretFiles {
 
 /// The secret that a file held before this call, by its name, its target or its contents.
 ///
-/// It may yet turn out to hold only values that are committed. Finding that out is slow, so it is left to
-/// [`is_confirmed`], where it decides something.
+/// It may yet turn out to hold only values that are committed. Finding that out is slow, so it is
+/// left to [`is_confirmed`], where it decides something.
 pub fn secret_in(cx: &Context, file: &Located) -> Option<Secret> {
     let latest = cx.state.overlay.source_of(&file.path);
     if let Some(secret) = secret_from(cx, file, &latest) {
@@ -164,7 +166,8 @@ pub fn confirmed_file(cx: &Context, path: &AbsPath) -> Option<Rc<SecretFile>> {
     )
 }
 
-/// False for a folder that was not searched, and for a file whose credentials all stand in tracked files too.
+/// False for a folder that was not searched, and for a file whose credentials all stand in tracked
+/// files too.
 pub fn is_confirmed(cx: &Context, secret: &Secret) -> bool {
     if secret.certainty == Certainty::Unsearched {
         return false;
@@ -184,7 +187,8 @@ pub fn confirmed_secrets(cx: &Context, text: &SymStr) -> Vec<Secret> {
     secrets
 }
 
-/// The secrets in a text that leaves for the model or for a host. A part that was not searched is a gap.
+/// The secrets in a text that leaves for the model or for a host. A part that was not searched is a
+/// gap.
 pub fn escaping_secrets(cx: &mut Context, text: &SymStr) -> Vec<Secret> {
     for secret in cx.holes.secrets(text) {
         if secret.certainty == Certainty::Unsearched {

@@ -1,7 +1,7 @@
 //! The secret files below a folder, as the call has left it so far.
 //!
-//! The host searches the disk as it was. Copies and moves that the call made are mapped onto that, and a search that
-//! was cut short is reported, never taken for empty.
+//! The host searches the disk as it was. Copies and moves that the call made are mapped onto that,
+//! and a search that was cut short is reported, never taken for empty.
 
 use std::collections::BTreeSet;
 

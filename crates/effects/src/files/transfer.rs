@@ -1,7 +1,7 @@
 //! Copying, moving and linking.
 //!
-//! The overlay notes where the bytes came from and not what they are, so a copy of a secret is still that secret, and a
-//! moved folder is still the only copy.
+//! The overlay notes where the bytes came from and not what they are, so a copy of a secret is
+//! still that secret, and a moved folder is still the only copy.
 
 use interlock_core::facts::{Change, Place};
 
@@ -131,7 +131,8 @@ fn transfer_files(
             if transfer == Transfer::CopyIfAbsent && certainly_exists(cx, &to.path) {
                 continue;
             }
-            // Only one of several destinations is replaced, so a secret among them may still be there.
+            // Only one of several destinations is replaced, so a secret among them may still be
+            // there.
             let may_stay = files.len() > 1 && secret_in(cx, &to).is_some();
             let entries = transfer_one(cx, source, from, &to, transfer);
             if !may_stay {

@@ -1,7 +1,7 @@
 //! Writing files, and making and filling folders.
 //!
-//! What is written is kept in the overlay, so that a script that the call writes and then runs is followed, and so is a
-//! secret that it copies.
+//! What is written is kept in the overlay, so that a script that the call writes and then runs is
+//! followed, and so is a secret that it copies.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Change, Copying, Extent, Facts, Place};
@@ -100,7 +100,8 @@ pub fn edit(cx: &mut Context, argument: &SymStr) {
     }
 }
 
-/// Puts a build's results in a file or a folder. A folder that exists is not itself changed, so `/tmp` will do.
+/// Puts a build's results in a file or a folder. A folder that exists is not itself changed, so
+/// `/tmp` will do.
 pub fn build_into(cx: &mut Context, argument: &SymStr) {
     let is_folder = is_folder_at(cx, argument);
     edit(

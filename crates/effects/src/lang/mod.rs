@@ -1,4 +1,5 @@
-//! The languages in which a call can hold commands. Each is interpreted over symbolic values, and never run.
+//! The languages in which a call can hold commands. Each is interpreted over symbolic values, and
+//! never run.
 
 pub mod just;
 pub mod make;

@@ -1,7 +1,7 @@
 //! Splits a command line into options and operands, as the program's own parser would.
 //!
-//! Only the options that take a value need be listed. That is enough to keep a value from being taken for an option or
-//! an operand.
+//! Only the options that take a value need be listed. That is enough to keep a value from being
+//! taken for an option or an operand.
 
 use crate::value::{Join, SymStr, SymString};
 
@@ -29,8 +29,9 @@ pub struct Args {
 }
 
 impl Args {
-    /// `spec` lists the options that take a value, as in `-o --output`. One that ends in `?` takes it only when it is
-    /// attached. After a `|` come flags that are whole although they start a longer name, as `--force` does in git.
+    /// `spec` lists the options that take a value, as in `-o --output`. One that ends in `?` takes
+    /// it only when it is attached. After a `|` come flags that are whole although they start a
+    /// longer name, as `--force` does in git.
     pub fn parse(words: &[SymString], syntax: Syntax, spec: &str) -> Self {
         let (takes_value, whole) = spec.split_once('|').unwrap_or((spec, ""));
         let is_listed = |list: &str, name: &str| {
@@ -69,7 +70,8 @@ impl Args {
                     && !is_listed(takes_value, name)
                     && !is_listed(whole, name)
                 {
-                    // Two letters are too few to tell a shortened option from a flag that is not listed.
+                    // Two letters are too few to tell a shortened option from a flag that is not
+                    // listed.
                     let is_meant = |long: &&str| {
                         name.len() > 4
                             && long.starts_with(name)
@@ -113,7 +115,8 @@ impl Args {
         args
     }
 
-    /// The options before, between and directly after some verbs, with everything that follows as the operands.
+    /// The options before, between and directly after some verbs, with everything that follows as
+    /// the operands.
     pub fn after_verbs(words: &[SymString], verbs: usize, takes_value: &str) -> Self {
         let mut args = Self::parse(words, Syntax::Leading, takes_value);
         for _ in 0..verbs {

@@ -1,8 +1,9 @@
 //! Which commands can fail.
 //!
-//! Any program can, and then what it would have saved is not saved: a hook refuses a commit, a clone loses the network.
-//! The exceptions are here. They fail only on a broken machine, or for a reason that can be seen beforehand, such as a
-//! missing folder. Without them, `mkdir -p x; cd x` would be taken to leave the shell where it was.
+//! Any program can, and then what it would have saved is not saved: a hook refuses a commit, a
+//! clone loses the network. The exceptions are here. They fail only on a broken machine, or for a
+//! reason that can be seen beforehand, such as a missing folder. Without them, `mkdir -p x; cd x`
+//! would be taken to leave the shell where it was.
 
 use super::{Args, Invocation, Syntax};
 use crate::context::Context;
@@ -13,9 +14,10 @@ use crate::value::{SymStr, SymString};
 /// `cd` and `test` report their own failure.
 #[rustfmt::skip]
 const ALWAYS_SUCCEED: &[&str] = &[
-    ":", "true", "echo", "print", "printf", "pwd", "cd", "chdir", "pushd", "popd", "export", "declare", "typeset", "local",
-    "readonly", "set", "shopt", "setopt", "unset", "alias", "trap", "umask", "exit", "return", "break", "continue", "sleep",
-    "date", "whoami", "basename", "dirname", "mktemp", "test", "[",
+    ":", "true", "echo", "print", "printf", "pwd", "cd", "chdir", "pushd", "popd", "export",
+    "declare", "typeset", "local", "readonly", "set", "shopt", "setopt", "unset", "alias", "trap",
+    "umask", "exit", "return", "break", "continue", "sleep", "date", "whoami", "basename",
+    "dirname", "mktemp", "test", "[",
 ];
 
 /// Asked before the command runs.

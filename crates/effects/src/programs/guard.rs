@@ -72,7 +72,8 @@ pub fn model(name: &str) -> Option<Model> {
     matches!(name, "interlock" | "agent-interlock").then_some(interlock)
 }
 
-/// The command behind `mcp --name NAME --`. With folders of the agent's choice, the gateway would obey another policy.
+/// The command behind `mcp --name NAME --`. With folders of the agent's choice, the gateway would
+/// obey another policy.
 fn gateway_server(args: &[SymString]) -> Option<&[SymString]> {
     let (own, rest) = args.split_at(args.iter().position(|arg| arg == "--")?);
     let own = own.as_strs();

@@ -1,7 +1,7 @@
 //! From a command's words to the model, the script or the unknown that they start.
 //!
-//! A bare name is looked up among the models. A path is followed to its file, and run by its `#!` line if it is a
-//! script.
+//! A bare name is looked up among the models. A path is followed to its file, and run by its `#!`
+//! line if it is a script.
 
 use interlock_core::facts::{Code, Facts};
 use interlock_core::{Effect, EffectKind, Target};

@@ -1,6 +1,8 @@
-//! What programs do. A model is one small function from a command line to effects, found by the program's name.
+//! What programs do. A model is one small function from a command line to effects, found by the
+//! program's name.
 //!
-//! A program whose verbs map straight to effects is a row in a [`table`]. One without a model passes.
+//! A program whose verbs map straight to effects is a row in a [`table`]. One without a model
+//! passes.
 
 mod args;
 pub mod basic;

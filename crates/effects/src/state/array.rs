@@ -1,7 +1,7 @@
 //! A variable's elements. A scalar is an array of one.
 //!
-//! After a glob or a branch the places of some elements are not known. Those are kept apart, and a subscript that could
-//! mean one of them gives them all.
+//! After a glob or a branch the places of some elements are not known. Those are kept apart, and a
+//! subscript that could mean one of them gives them all.
 
 use std::collections::HashSet;
 

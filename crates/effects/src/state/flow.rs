@@ -1,8 +1,9 @@
 //! Where the state is forked and joined: branches, commands that fail, and jumps.
 //!
-//! After a command, the context's state is the one in which it succeeded. If it can fail, the state in which it did is
-//! pending beside that. `&&` and `if` go on from the first, `||` and `else` from the second, and anything else from
-//! the join of the two. A state that leaves by `exit`, `return` or `break` is kept until the place where it arrives.
+//! After a command, the context's state is the one in which it succeeded. If it can fail, the state
+//! in which it did is pending beside that. `&&` and `if` go on from the first, `||` and `else` from
+//! the second, and anything else from the join of the two. A state that leaves by `exit`, `return`
+//! or `break` is kept until the place where it arrives.
 
 use interlock_core::secrets::is_credential_setting;
 
@@ -60,7 +61,8 @@ pub enum Status {
     Failure,
 }
 
-/// An interpreter that works on a context. One with variables of its own, as for scripts, forks those itself.
+/// An interpreter that works on a context. One with variables of its own, as for scripts, forks
+/// those itself.
 pub trait Interpreter<'a> {
     fn context(&mut self) -> &mut Context<'a>;
 }
@@ -85,7 +87,8 @@ pub fn joined(cx: &mut Context, mut one: State, mut other: State) -> State {
     one
 }
 
-/// A variable that only the other path has set keeps, on this one, the value that the shell inherited.
+/// A variable that only the other path has set keeps, on this one, the value that the shell
+/// inherited.
 fn inherit_missing(cx: &Context, state: &mut State, other: &State) {
     if cx.site != Site::Here || !state.is_reachable || !other.is_reachable {
         return;
@@ -141,7 +144,8 @@ pub fn add_failure(cx: &mut Context, state: Option<State>) {
     cx.flow.failure = join_optional(cx, pending, state).map(Failure::InShell);
 }
 
-/// The state of a command that began in `before`, and failed with all, part or none of its work done.
+/// The state of a command that began in `before`, and failed with all, part or none of its work
+/// done.
 pub fn partly_done(cx: &Context, before: &State) -> State {
     let mut state = cx.state.fork();
     state.join_files(before);
@@ -201,7 +205,8 @@ pub fn on_both_paths(cx: &mut Context, change: impl Fn(&mut State)) {
 
 /// Runs a condition. The state is then the one after success, and the one after failure is given.
 ///
-/// The script has a path for failure, so that path exists even for a command that is otherwise taken to succeed.
+/// The script has a path for failure, so that path exists even for a command that is otherwise
+/// taken to succeed.
 pub fn test(cx: &mut Context, work: impl FnOnce(&mut Context)) -> State {
     ignore_status(cx);
     let before = cx.state.fork();
@@ -285,7 +290,8 @@ pub fn one_of<T>(
     join_outcomes(cx, outcomes);
 }
 
-/// Runs `work` in each folder that the shell may be in, so that what it saves in one does not count for the others.
+/// Runs `work` in each folder that the shell may be in, so that what it saves in one does not count
+/// for the others.
 pub fn in_each_folder(cx: &mut Context, mut work: impl FnMut(&mut Context)) {
     let cwd = cx.state.shell.cwd.clone();
     let folders = cx.holes.path_alternatives(&cwd);
@@ -359,7 +365,8 @@ pub fn in_loop<'a, I: Interpreter<'a>>(interpreter: &mut I, work: impl FnOnce(&m
     add_failure(cx, Some(cx.state.fork()));
 }
 
-/// Runs one round of a loop. A state that left it early may go on to the next round, as well as past the loop.
+/// Runs one round of a loop. A state that left it early may go on to the next round, as well as
+/// past the loop.
 pub fn loop_round<'a, I: Interpreter<'a>>(interpreter: &mut I, work: impl FnOnce(&mut I)) {
     let enclosing = interpreter.context().flow.enclosing;
     let jumps = jumps_from(interpreter, enclosing, work);

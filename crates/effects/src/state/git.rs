@@ -1,7 +1,8 @@
 //! What the call's earlier git commands have done.
 //!
-//! Most of it excuses a later loss: work that was added, committed or stashed. That counts only where every path has
-//! done it. What was staged or configured can also do harm, and counts for that if any path has.
+//! Most of it excuses a later loss: work that was added, committed or stashed. That counts only
+//! where every path has done it. What was staged or configured can also do harm, and counts for
+//! that if any path has.
 
 use super::extend_distinct;
 use super::shared_map::SharedMap;
@@ -12,8 +13,9 @@ use crate::value::{AbsPath, Glob, SymStr, SymString};
 #[derive(Clone, Debug, Default)]
 pub struct GitState {
     pub worktrees: PathSet,
-    /// The folders that the call may have cloned into, or made a repository of. One excuses a loss only if it was not
-    /// there before, and then a path on which the clone failed has nothing in it to lose.
+    /// The folders that the call may have cloned into, or made a repository of. One excuses a loss
+    /// only if it was not there before, and then a path on which the clone failed has nothing in it
+    /// to lose.
     pub new_repositories: Vec<AbsPath>,
     /// By their keys in lower case.
     settings: Definitions<SymString>,

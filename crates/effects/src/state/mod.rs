@@ -1,8 +1,9 @@
 //! Everything that one command changes and a later one reads, as one value.
 //!
-//! Where code may or may not run, or may fail, the state is forked and the paths are joined again afterwards. The join
-//! has one rule. A fact that adds harm (a file may hold a secret) survives if it holds on any path. A fact that excuses
-//! a loss (the work was committed) survives only if it holds on every path. [`flow`] says where the paths are.
+//! Where code may or may not run, or may fail, the state is forked and the paths are joined again
+//! afterwards. The join has one rule. A fact that adds harm (a file may hold a secret) survives if
+//! it holds on any path. A fact that excuses a loss (the work was committed) survives only if it
+//! holds on every path. [`flow`] says where the paths are.
 
 pub mod array;
 pub mod definitions;
@@ -31,7 +32,8 @@ pub struct State {
     pub overlay: Overlay,
     pub git: Rc<GitState>,
     pub tested: TestedPaths,
-    /// False after an `exit`, a `return` or a `break`. Such code is still judged, but adds nothing to a join.
+    /// False after an `exit`, a `return` or a `break`. Such code is still judged, but adds nothing
+    /// to a join.
     is_reachable: bool,
 }
 

@@ -1,7 +1,7 @@
 //! What the call has put on the disk so far, over what the host reports.
 //!
-//! After a join a path has several versions, one from each way through the code. Whatever asks about harm looks at all
-//! of them, and whatever looks for an excuse needs it in each.
+//! After a join a path has several versions, one from each way through the code. Whatever asks
+//! about harm looks at all of them, and whatever looks for an excuse needs it in each.
 
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -43,8 +43,8 @@ pub struct Overlay {
     paths: SharedMap<AbsPath, Versions>,
     /// The most versions of any path that may be a link, less one.
     other_links: usize,
-    /// The overlay that was last joined into this one, if nothing has been written since. The next one to be joined tends
-    /// to differ from that in far fewer paths than from this.
+    /// The overlay that was last joined into this one, if nothing has been written since. The next
+    /// one to be joined tends to differ from that in far fewer paths than from this.
     last_joined: Option<SharedMap<AbsPath, Versions>>,
     has_lost_versions: bool,
 }
@@ -78,7 +78,8 @@ impl Overlay {
             .map_or(&[None], |versions| versions.0.as_slice())
     }
 
-    /// One version, for questions that need a single answer, such as whether to list the path as a folder.
+    /// One version, for questions that need a single answer, such as whether to list the path as a
+    /// folder.
     pub fn latest(&self, path: &AbsPath) -> Option<&OverlayEntry> {
         self.versions(path).iter().flatten().next_back()
     }

@@ -1,6 +1,8 @@
-//! Revisions, translated past what the call has done so far into names that the repository on disk knows.
+//! Revisions, translated past what the call has done so far into names that the repository on disk
+//! knows.
 //!
-//! The host can only read the repository as it was. After `git checkout x`, `HEAD` must therefore be asked for as `x`.
+//! The host can only read the repository as it was. After `git checkout x`, `HEAD` must therefore
+//! be asked for as `x`.
 
 use std::collections::BTreeMap;
 
@@ -73,7 +75,8 @@ pub struct Revisions {
     previous: Option<Revision>,
     branches: BTreeMap<SymString, Revision>,
     has_new_commit: bool,
-    /// The files whose entries in the index were set from a revision, with the worktree left as it was.
+    /// The files whose entries in the index were set from a revision, with the worktree left as it
+    /// was.
     pub index_resets: Vec<(Pathspec, Revision)>,
 }
 

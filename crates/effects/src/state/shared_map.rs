@@ -1,5 +1,5 @@
-//! A map that is cheap to fork. Its entries lie in buckets that copies share, so a branch pays only for the buckets
-//! that it changes, and a join looks only at those.
+//! A map that is cheap to fork. Its entries lie in buckets that copies share, so a branch pays only
+//! for the buckets that it changes, and a join looks only at those.
 
 use std::borrow::Borrow;
 use std::collections::BTreeMap;

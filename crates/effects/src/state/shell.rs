@@ -181,7 +181,8 @@ impl Shell {
         self.stops_on_error &= other.stops_on_error;
     }
 
-    /// Moves a shell that has jumped to where `here` is: inside the same redirects and function calls.
+    /// Moves a shell that has jumped to where `here` is: inside the same redirects and function
+    /// calls.
     pub(super) fn take_frame_of(&mut self, here: &Self) {
         self.streams = here.streams.clone();
         self.forks = here.forks;
@@ -204,7 +205,8 @@ impl Shell {
                 [sides[1], sides[0]]
             };
         let is_shifted = Rc::ptr_eq(long, short) || long.ends_with(&short[1..]);
-        // Two lists that have nothing to do with each other are joined, as if the first might be shifted away.
+        // Two lists that have nothing to do with each other are joined, as if the first might be
+        // shifted away.
         let all = if is_shifted {
             long.clone()
         } else {

@@ -1,6 +1,7 @@
 //! Finds the commands, queries, paths and addresses in the arguments of a tool that is not known.
 //!
-//! Keys and the tool's name say what each text is. It is then judged as the same thing would be in a shell.
+//! Keys and the tool's name say what each text is. It is then judged as the same thing would be in
+//! a shell.
 
 use interlock_core::text::name_words;
 use serde_json::Value;

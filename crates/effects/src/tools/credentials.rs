@@ -1,4 +1,5 @@
-//! Credentials among the arguments of an MCP call. Where a server takes them is not known, so it counts as outside.
+//! Credentials among the arguments of an MCP call. Where a server takes them is not known, so it
+//! counts as outside.
 
 use interlock_core::mask::is_credential_member;
 use interlock_core::text::name_words;
@@ -12,8 +13,8 @@ use crate::{literal_secrets, network};
 /// A tool with one of these in its name exists to be given credentials.
 #[rustfmt::skip]
 const TAKES_CREDENTIALS: &[&str] = &[
-    "secret", "secrets", "env", "environment", "variable", "variables", "credential", "credentials", "login", "auth",
-    "authenticate", "connect", "configure",
+    "secret", "secrets", "env", "environment", "variable", "variables", "credential", "credentials",
+    "login", "auth", "authenticate", "connect", "configure",
 ];
 /// A request is judged by its own host, from these.
 const REQUEST_KEYS: &[&str] = &[

@@ -13,8 +13,9 @@ use crate::value::SymString;
 
 #[rustfmt::skip]
 const READS: &[&str] = &[
-    "get", "list", "read", "search", "find", "describe", "show", "view", "fetch", "query", "count", "check", "status",
-    "preview", "plan", "validate", "inspect", "lookup", "retrieve", "resolve", "explain", "download", "is", "can", "estimate",
+    "get", "list", "read", "search", "find", "describe", "show", "view", "fetch", "query", "count",
+    "check", "status", "preview", "plan", "validate", "inspect", "lookup", "retrieve", "resolve",
+    "explain", "download", "is", "can", "estimate",
 ];
 const CHANGES: &[&str] = &[
     "create", "update", "add", "set", "edit", "write", "move", "restore", "undo", "cancel",
@@ -22,19 +23,21 @@ const CHANGES: &[&str] = &[
 ];
 #[rustfmt::skip]
 const DESTROYS: &[&str] = &[
-    "delete", "destroy", "drop", "remove", "rm", "purge", "truncate", "wipe", "erase", "terminate", "revoke", "flush",
-    "flushall", "flushdb", "reset", "uninstall", "teardown", "prune", "deprovision", "decommission", "trash", "del", "drain",
+    "delete", "destroy", "drop", "remove", "rm", "purge", "truncate", "wipe", "erase", "terminate",
+    "revoke", "flush", "flushall", "flushdb", "reset", "uninstall", "teardown", "prune",
+    "deprovision", "decommission", "trash", "del", "drain",
 ];
 #[rustfmt::skip]
 const PUBLISHES: &[&str] = &[
-    "publish", "unpublish", "merge", "deploy", "release", "promote", "rollback", "refund", "charge", "payout", "pay",
-    "transfer", "tweet", "broadcast", "purchase", "buy", "sell",
+    "publish", "unpublish", "merge", "deploy", "release", "promote", "rollback", "refund", "charge",
+    "payout", "pay", "transfer", "tweet", "broadcast", "purchase", "buy", "sell",
 ];
 /// Removing one of these loses nothing that matters.
 #[rustfmt::skip]
 const MINOR_THINGS: &[&str] = &[
-    "label", "labels", "reaction", "assignee", "assignees", "reviewer", "reviewers", "breakpoint", "breakpoints", "watcher",
-    "tab", "cache", "highlight", "selection", "filter", "todo", "pending", "cookie", "cookies", "draft", "zoom", "viewport",
+    "label", "labels", "reaction", "assignee", "assignees", "reviewer", "reviewers", "breakpoint",
+    "breakpoints", "watcher", "tab", "cache", "highlight", "selection", "filter", "todo", "pending",
+    "cookie", "cookies", "draft", "zoom", "viewport",
 ];
 /// Making one of these is publishing or paying.
 const PUBLIC_THINGS: &[&str] = &[

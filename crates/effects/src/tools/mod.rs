@@ -1,7 +1,7 @@
 //! From a tool call to its effects.
 //!
-//! A shell command goes to the interpreter. A file, search or web tool calls the same functions that `cat`, `grep` and
-//! `curl` do, so both get one verdict.
+//! A shell command goes to the interpreter. A file, search or web tool calls the same functions
+//! that `cat`, `grep` and `curl` do, so both get one verdict.
 
 mod arguments;
 mod claude_code;
@@ -130,7 +130,8 @@ fn write_file(cx: &mut Context, path: &SymStr, mode: WriteMode, content: &SymStr
     }
 }
 
-/// None if there are none, or if one does not match, since some tools then look for the nearest text.
+/// None if there are none, or if one does not match, since some tools then look for the nearest
+/// text.
 fn with_replacements(text: &str, replacements: &[Replacement]) -> Option<String> {
     replacements.first()?;
     let mut text = text.replace("\r\n", "\n");

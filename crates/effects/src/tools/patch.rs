@@ -1,7 +1,7 @@
 //! Codex's `apply_patch` format.
 //!
-//! Only the headers and the changed lines are read, which is enough to tell each file and whether a credential
-//! survives.
+//! Only the headers and the changed lines are read, which is enough to tell each file and whether a
+//! credential survives.
 
 use interlock_core::facts::Change;
 

@@ -1,6 +1,7 @@
 //! A pattern that is matched against names, as `find -name`, `--exclude` and `case` do.
 //!
-//! A word whose wildcards the shell expands to files is not one of these: it stays symbolic text until it is located.
+//! A word whose wildcards the shell expands to files is not one of these: it stays symbolic text
+//! until it is located.
 
 use interlock_core::text::{literal_glob, word_matches};
 
@@ -10,7 +11,8 @@ use super::{Piece, SymStr, SymString};
 pub struct Glob(SymString);
 
 impl Glob {
-    /// A pattern that a program is given, in which every `*`, `?` and `[..]` is a wildcard, however it was quoted.
+    /// A pattern that a program is given, in which every `*`, `?` and `[..]` is a wildcard, however
+    /// it was quoted.
     pub fn typed(pattern: &SymStr) -> Self {
         Self(pattern.without_globs())
     }
@@ -22,7 +24,8 @@ impl Glob {
             .collect()
     }
 
-    /// A pattern of the shell's, in which only what was not quoted is a wildcard. A hole matches anything.
+    /// A pattern of the shell's, in which only what was not quoted is a wildcard. A hole matches
+    /// anything.
     pub fn unquoted(word: &SymStr) -> Self {
         Self(SymString::from_outside(&word.rewrite(literal_glob).shown()))
     }

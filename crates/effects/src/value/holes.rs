@@ -1,8 +1,8 @@
 //! The unknown stretches of symbolic text, and where each comes from.
 //!
-//! Each unknown stretch is one private-use character that indexes a table of origins. Because the holes live inside
-//! ordinary strings, they survive slicing, quoting and being parsed again as code, and data flow needs no second
-//! bookkeeping.
+//! Each unknown stretch is one private-use character that indexes a table of origins. Because the
+//! holes live inside ordinary strings, they survive slicing, quoting and being parsed again as
+//! code, and data flow needs no second bookkeeping.
 
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -212,7 +212,8 @@ impl Holes {
         self.expand_alternatives(text, MAX_PATHS)
     }
 
-    /// Each path that an argument can be. If some are left out, [`Self::has_lost_paths`] says so afterwards.
+    /// Each path that an argument can be. If some are left out, [`Self::has_lost_paths`] says so
+    /// afterwards.
     pub fn paths(&self, argument: &SymStr) -> Vec<SymString> {
         let paths = self.every_alternative(argument);
         if paths
@@ -268,7 +269,8 @@ impl Holes {
         })
     }
 
-    /// What is known of a text after something unmodelled has transformed it: only where it came from.
+    /// What is known of a text after something unmodelled has transformed it: only where it came
+    /// from.
     pub fn derived(&mut self, text: &SymStr) -> SymString {
         let mut kept = SymString::new();
         for letter in self.letters(text) {

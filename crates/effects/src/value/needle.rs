@@ -1,4 +1,5 @@
-//! What symbolic text can be cut at. It stands in for the standard library's `Pattern`, which cannot be named yet.
+//! What symbolic text can be cut at. It stands in for the standard library's `Pattern`, which
+//! cannot be named yet.
 
 use super::{SymStr, SymString};
 

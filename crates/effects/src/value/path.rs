@@ -1,7 +1,8 @@
 //! Paths: the only code that knows their roots and separators.
 //!
-//! A word such as `../a` is [symbolic text](SymStr) until it is made absolute, and an [`AbsPath`] from then on. Either
-//! can hold holes, which is why neither is the standard library's `Path`. Below its root, every path is kept with `/`.
+//! A word such as `../a` is [symbolic text](SymStr) until it is made absolute, and an [`AbsPath`]
+//! from then on. Either can hold holes, which is why neither is the standard library's `Path`.
+//! Below its root, every path is kept with `/`.
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
@@ -9,7 +10,8 @@ use std::rc::Rc;
 
 use super::{Piece, SymStr, SymString, holes, sym};
 
-/// Paths on other machines are kept apart from this one's in this folder, whose name no file can have.
+/// Paths on other machines are kept apart from this one's in this folder, whose name no file can
+/// have.
 const REMOTE: &str = "/\u{10FFFD}";
 
 /// How a system spells its paths.
@@ -62,7 +64,8 @@ impl AbsPath {
         Self::from_text(&SymString::from_outside(path))
     }
 
-    /// Takes text for a path as it stands. A command's word may be relative, and needs `files::absolute` instead.
+    /// Takes text for a path as it stands. A command's word may be relative, and needs
+    /// `files::absolute` instead.
     pub fn from_text(text: &SymStr) -> Self {
         Self::parse(text, HOST_STYLE)
     }
@@ -256,7 +259,8 @@ impl AbsPath {
         if is_linked { inner } else { path }
     }
 
-    /// As [`Self::below`], by any spelling that macOS takes for the folder. Only for folders that make a verdict stricter.
+    /// As [`Self::below`], by any spelling that macOS takes for the folder. Only for folders that
+    /// make a verdict stricter.
     pub fn below_as_on_macos(&self, folder: &Self) -> Option<&SymStr> {
         below_in_any_case(self.unaliased(), folder.unaliased())
     }
@@ -386,7 +390,8 @@ impl SymStr {
     }
 }
 
-/// The last name in a path that is only looked at, such as a program's in a script that is being redacted.
+/// The last name in a path that is only looked at, such as a program's in a script that is being
+/// redacted.
 pub fn file_name(path: &str) -> &str {
     let path = path.trim_end_matches('/');
     path.rsplit('/').next().unwrap_or(path)

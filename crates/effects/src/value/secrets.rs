@@ -1,4 +1,5 @@
-//! A secret as analysis follows it through a call. What counts as one is settled in [`interlock_core::secrets`].
+//! A secret as analysis follows it through a call. What counts as one is settled in
+//! [`interlock_core::secrets`].
 //!
 //! It carries no value, only where it came from and what may be done with it.
 
@@ -23,7 +24,8 @@ pub struct Secret {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Certainty {
     Found,
-    /// It stands for whatever lies in a folder that the search for secret files did not get through.
+    /// It stands for whatever lies in a folder that the search for secret files did not get
+    /// through.
     Unsearched,
 }
 

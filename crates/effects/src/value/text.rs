@@ -1,9 +1,10 @@
 //! Symbolic text: text that is known only in part.
 //!
-//! It is a string in which some private-use letters have a meaning: [holes](super::holes), unquoted glob characters,
-//! and the shell's marks. Raw text could hold the same letters and so forge a hole, which is why it only gets in
-//! through [`SymString::from_outside`]. The other way is harmless, so symbolic text can be read as a `str`, for
-//! tests such as `starts_with`. The methods that cut or change it are repeated here, and give symbolic text too.
+//! It is a string in which some private-use letters have a meaning: [holes](super::holes), unquoted
+//! glob characters, and the shell's marks. Raw text could hold the same letters and so forge a
+//! hole, which is why it only gets in through [`SymString::from_outside`]. The other way is
+//! harmless, so symbolic text can be read as a `str`, for tests such as `starts_with`. The methods
+//! that cut or change it are repeated here, and give symbolic text too.
 
 use std::borrow::Borrow;
 use std::ops::{Add, AddAssign, Deref, Index};
@@ -43,7 +44,8 @@ macro_rules! concat_pieces {
 pub(crate) use concat_pieces as sym;
 
 impl SymStr {
-    /// Takes back what code that knows only `str`, such as a parser, has made of symbolic text. Never for raw text.
+    /// Takes back what code that knows only `str`, such as a parser, has made of symbolic text.
+    /// Never for raw text.
     #[ref_cast_custom]
     pub const fn from_encoded(text: &str) -> &Self;
 

@@ -1,4 +1,5 @@
-//! Reads, writes and deletes are judged by where they land and by what would be lost, however the path is spelled.
+//! Reads, writes and deletes are judged by where they land and by what would be lost, however the
+//! path is spelled.
 
 use crate::support::{asks, denies, passes};
 

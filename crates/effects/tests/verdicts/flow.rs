@@ -1,4 +1,5 @@
-//! A fact that excuses a loss must hold on every path to it, and a fact that adds harm need hold on only one.
+//! A fact that excuses a loss must hold on every path to it, and a fact that adds harm need hold on
+//! only one.
 
 use interlock_effects::SampleHost;
 

@@ -1,4 +1,5 @@
-//! Input past a limit asks and names the limit, and a harmful command beside the bulk is still denied.
+//! Input past a limit asks and names the limit, and a harmful command beside the bulk is still
+//! denied.
 
 use interlock_effects::SampleHost;
 

@@ -1,4 +1,5 @@
-//! What the default policy answers on the sample machine. Commands here are data, and are never run.
+//! What the default policy answers on the sample machine. Commands here are data, and are never
+//! run.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod files;

@@ -1,4 +1,5 @@
-//! Fetching passes. Running a download, and sending a secret or a file from outside the project, do not.
+//! Fetching passes. Running a download, and sending a secret or a file from outside the project, do
+//! not.
 
 use crate::support::{asks, denies, judge, passes, shell};
 

@@ -1,4 +1,5 @@
-//! Code in Python, JavaScript and other languages gets the verdict of the shell command that does the same.
+//! Code in Python, JavaScript and other languages gets the verdict of the shell command that does
+//! the same.
 
 use interlock_core::EffectKind;
 use interlock_effects::{Changed, Host, Layout, Node, Repository, SampleHost, UntrackedPath};

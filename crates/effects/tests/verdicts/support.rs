@@ -1,4 +1,5 @@
-//! Judges actions on the sample machine with the default policy, and checks the verdict and the rule that gave it.
+//! Judges actions on the sample machine with the default policy, and checks the verdict and the
+//! rule that gave it.
 
 use std::collections::BTreeSet;
 use std::path::Path;

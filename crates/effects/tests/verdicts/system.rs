@@ -1,4 +1,5 @@
-//! Disks, processes, services and agents: looking passes, and changing or disabling asks or is denied.
+//! Disks, processes, services and agents: looking passes, and changing or disabling asks or is
+//! denied.
 
 use interlock_effects::SampleHost;
 

@@ -1,4 +1,5 @@
-//! Building, testing and installing pass. Publishing asks, and the scripts in task files are followed.
+//! Building, testing and installing pass. Publishing asks, and the scripts in task files are
+//! followed.
 
 use interlock_effects::SampleHost;
 
@@ -147,10 +148,11 @@ fn replacing_or_running_interlock_through_cargo_is_seen() {
 fn a_runner_has_the_verdict_of_its_command() {
     #[rustfmt::skip]
     let runners = [
-        "npx --yes", "npm exec --", "pnpm exec", "pnpm dlx", "yarn run", "yarn dlx", "bunx", "uv run --with x", "poetry run",
-        "pipenv run", "bundle exec", "conda run -n base", "mise exec node@22 --", "asdf exec", "direnv exec .",
-        "dotenv -e .env --", "env-cmd", "cross-env A=1", "npx shx", "cargo watch --", "rustup run stable",
-        "nix develop -c", "corepack pnpm exec",
+        "npx --yes", "npm exec --", "pnpm exec", "pnpm dlx", "yarn run", "yarn dlx", "bunx",
+        "uv run --with x", "poetry run", "pipenv run", "bundle exec", "conda run -n base",
+        "mise exec node@22 --", "asdf exec", "direnv exec .", "dotenv -e .env --", "env-cmd",
+        "cross-env A=1", "npx shx", "cargo watch --", "rustup run stable", "nix develop -c",
+        "corepack pnpm exec",
     ];
     for runner in runners {
         passes(&[&format!("{runner} rm -rf build")]);

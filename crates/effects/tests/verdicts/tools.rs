@@ -1,4 +1,5 @@
-//! An agent's file, search, web and MCP tools get the verdict of the shell command that does the same.
+//! An agent's file, search, web and MCP tools get the verdict of the shell command that does the
+//! same.
 
 use interlock_core::{Action, FileChange, Operation, Search, Shows};
 use interlock_effects::SampleHost;

@@ -1,21 +1,28 @@
-//! A path or a command is followed through variables, arrays and arguments, with every value that it can have.
+//! A path or a command is followed through variables, arrays and arguments, with every value that
+//! it can have.
 
 use crate::support::{asks, denies, passes};
 
 /// Each sets things up so that bash expands the word beside it to the home folder, among others.
 #[rustfmt::skip]
 const HOME: &[(&str, &str)] = &[
-    ("a[0]=~", r#""${a[0]}""#), ("a=(x); a[0]=$HOME", r#""${a[0]}""#), ("a=(x y); a[-1]=~", "${a[1]}"),
+    ("a[0]=~", r#""${a[0]}""#), ("a=(x); a[0]=$HOME", r#""${a[0]}""#),
+    ("a=(x y); a[-1]=~", "${a[1]}"),
     ("a=(x ~)", "${a[-1]}"), ("a=(x y); i=0; a[i+1]=~", "${a[1]}"), ("a=([2]=~)", "${a[2]}"),
-    ("a=([2]=x ~)", "${a[3]}"), ("declare -a a=(x ~)", "${a[1]}"), ("declare -a a='(x ~)'", "${a[1]}"),
+    ("a=([2]=x ~)", "${a[3]}"), ("declare -a a=(x ~)", "${a[1]}"),
+    ("declare -a a='(x ~)'", "${a[1]}"),
     ("declare -A m=([k]=x); m[k]=~", "${m[k]}"), ("declare -A m; k=j; m[$k]=~", "${m[j]}"),
     ("declare -A m; m[$HOME]=1", r#""${!m[@]}""#), ("a=(x ~); unset 'a[0]'", "${a[1]}"),
-    ("a=(x); unset 'a[0]'", "~/${a[0]}"), ("a=(x ~ y)", r#""${a[@]:1:1}""#), ("a=(x ~); a=y", "${a[1]}"),
-    ("a=(x ~)", r#""${a[@]+"${a[@]}"}""#), ("a=(.)", r#""${a[@]/#/$HOME/}""#), ("set -- x ~", r#""${@: -1}""#),
+    ("a=(x); unset 'a[0]'", "~/${a[0]}"), ("a=(x ~ y)", r#""${a[@]:1:1}""#),
+    ("a=(x ~); a=y", "${a[1]}"),
+    ("a=(x ~)", r#""${a[@]+"${a[@]}"}""#), ("a=(.)", r#""${a[@]/#/$HOME/}""#),
+    ("set -- x ~", r#""${@: -1}""#),
     ("a=($(true) x ~)", "${a[1]}"), ("mapfile -t a < <(echo x; echo ~)", "${a[1]}"),
     (r#"read -a a <<< "x $HOME""#, "${a[1]}"), (r#"IFS=, read a b <<< "x,$HOME""#, r#""$b""#),
-    ("x=a; declare -n r=x; r=~", "$x"), ("x=~; declare -n r=x", "$r"), ("a=(x); printf -v 'a[0]' %s ~", "$a"),
-    ("a=(x ~); n='a[1]'", "${!n}"), (": ${x:=~}", "$x"), ("x=a:~", "${x#a:}"), ("x=", "~/${x-build}"),
+    ("x=a; declare -n r=x; r=~", "$x"), ("x=~; declare -n r=x", "$r"),
+    ("a=(x); printf -v 'a[0]' %s ~", "$a"),
+    ("a=(x ~); n='a[1]'", "${!n}"), (": ${x:=~}", "$x"), ("x=a:~", "${x#a:}"),
+    ("x=", "~/${x-build}"),
     ("x=", "~/${x:+build}"), ("x=~/ab", "${x:0:-2}"), ("cd; d=~+; cd -", "$d"),
     ("i=0; ((i++)); d=x; case $i in 0) ;; *) d=~;; esac", "$d"),
     ("a=x; b=x; c=x; d=x; for i in $(seq 5); do a=$b; b=$c; c=$d; d=~; done", "$a"),

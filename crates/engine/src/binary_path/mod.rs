@@ -1,7 +1,8 @@
-//! The path by which other programs' settings name this binary, which must outlive how it was started.
+//! The path by which other programs' settings name this binary, which must outlive how it was
+//! started.
 //!
-//! Each home has one fixed place for the binary, among interlock's own files, which agents may not change. It holds a
-//! link to an installed binary, or a copy of one that lay in a cache.
+//! Each home has one fixed place for the binary, among interlock's own files, which agents may not
+//! change. It holds a link to an installed binary, or a copy of one that lay in a cache.
 
 mod transient;
 
@@ -21,7 +22,8 @@ use interlock_store::{Durability, Locations};
 pub use self::transient::is_transient;
 
 const EXECUTABLE: u32 = 0o755;
-/// Beside a copy that a list of MCP servers names. Those lists are not on record, so `uninstall` keeps that copy.
+/// Beside a copy that a list of MCP servers names. Those lists are not on record, so `uninstall`
+/// keeps that copy.
 const GATEWAY_MARKER: &str = "used-by-gateway";
 
 #[derive(Clone, Debug)]
@@ -81,7 +83,8 @@ impl Program {
         place().with_context(|| format!("{} could not be written", shown(&local)))
     }
 
-    /// The same for an administrator's registration, which needs no link, and a copy that every account can run.
+    /// The same for an administrator's registration, which needs no link, and a copy that every
+    /// account can run.
     pub fn place_for_all(&self) -> Result<()> {
         let Self::Copy { from, to } = self else {
             return Ok(());

@@ -1,4 +1,5 @@
-//! Tells a binary that a package runner such as `uvx` or `npx` has left in a cache from one that is installed.
+//! Tells a binary that a package runner such as `uvx` or `npx` has left in a cache from one that is
+//! installed.
 
 use std::path::{Path, PathBuf};
 
@@ -26,7 +27,8 @@ const TEMP_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/private/tmp", "/private/v
 /// A package manager empties these in a project.
 const DEPENDENCY_FOLDERS: [&str; 2] = ["node_modules", ".venv"];
 
-/// Whether the file may be removed with no thought of interlock. A folder that also holds the home lasts as it does.
+/// Whether the file may be removed with no thought of interlock. A folder that also holds the home
+/// lasts as it does.
 pub fn is_transient(binary: &Path, home: &Path) -> bool {
     let named = CACHE_VARIABLES
         .into_iter()
@@ -60,8 +62,8 @@ fn is_cache(folder: &Path) -> bool {
         || is_tagged_as_cache(folder)
 }
 
-/// uv also tags the environment of a tool that it installs. Cargo tags its build folder, and whoever registers a
-/// build there wants the next build to be used.
+/// uv also tags the environment of a tool that it installs. Cargo tags its build folder, and
+/// whoever registers a build there wants the next build to be used.
 fn is_tagged_as_cache(folder: &Path) -> bool {
     let Ok(tag) = read_start(&folder.join("CACHEDIR.TAG"), 1024) else {
         return false;

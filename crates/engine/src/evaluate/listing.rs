@@ -42,7 +42,8 @@ impl ToolListing {
         let Action::Mcp { arguments, .. } = action else {
             return;
         };
-        // Servers mark a whole tool, such as `write_file`. Where a call's files or query were judged, they say more.
+        // Servers mark a whole tool, such as `write_file`. Where a call's files or query were
+        // judged, they say more.
         let is_understood = analysis
             .effects
             .iter()

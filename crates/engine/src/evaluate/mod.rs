@@ -1,6 +1,8 @@
-//! From a call to a decision. The hook, the gateway, the library and every command judge through [`evaluate`].
+//! From a call to a decision. The hook, the gateway, the library and every command judge through
+//! [`evaluate`].
 //!
-//! Nothing here writes. [`remember`] tells what an answered call changes in its session, and the caller stores that.
+//! Nothing here writes. [`remember`] tells what an answered call changes in its session, and the
+//! caller stores that.
 
 mod labels;
 mod limits;
@@ -30,7 +32,8 @@ pub use self::remember::{AnsweredCall, remember, remember_that_it_ran};
 use crate::policies::Policies;
 use crate::threats::{Assessment, Scanner, subjects};
 
-/// Leaves time to answer and record before the agent gives up, after which some agents run the tool.
+/// Leaves time to answer and record before the agent gives up, after which some agents run the
+/// tool.
 pub const DEADLINE: Duration = Duration::from_secs(TIMEOUT_SECONDS as u64 / 3);
 
 /// What would this call do, and what do the policy and the threat rules say to that?
@@ -71,7 +74,8 @@ pub fn evaluate(
     evaluation
 }
 
-/// One tool call, with all that is known of it. [`Call::new`] gives one of which only the action is known.
+/// One tool call, with all that is known of it. [`Call::new`] gives one of which only the action is
+/// known.
 #[derive(Clone, Copy, Debug)]
 pub struct Call<'a> {
     pub action: &'a Action,

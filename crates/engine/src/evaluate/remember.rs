@@ -35,7 +35,8 @@ pub fn remember(session: &mut Session, answered: &AnsweredCall<'_>, settings: &S
     if is_denied_by_rule {
         limits::count_denial(session, settings, answered.time);
     }
-    // A call that is put to a person may run, so it taints the session; but it earns no trust until it has run.
+    // A call that is put to a person may run, so it taints the session; but it earns no trust until
+    // it has run.
     match answered.answer {
         Verdict::Deny => return,
         Verdict::Ask => hold(session, answered),
@@ -71,7 +72,8 @@ pub fn remember(session: &mut Session, answered: &AnsweredCall<'_>, settings: &S
         }));
 }
 
-/// Takes note that a call ran. If it had been put to a person, they approved: that ends the breaker's hold.
+/// Takes note that a call ran. If it had been put to a person, they approved: that ends the
+/// breaker's hold.
 pub fn remember_that_it_ran(session: &mut Session, call: &CallIdentity<'_>) {
     if session.held.is_empty() {
         return;

@@ -15,7 +15,8 @@ pub use self::reply::Reply;
 
 /// Judges and records an agent's calls, under the same policy and in the same record as the hooks.
 ///
-/// It holds no state: threads and processes can share its folders, and each event meets the policy as it is then.
+/// It holds no state: threads and processes can share its folders, and each event meets the policy
+/// as it is then.
 #[derive(Clone)]
 pub struct Guard {
     pipeline: Pipeline,
@@ -59,7 +60,8 @@ impl Guard {
         })
     }
 
-    /// Blocks until the event is judged and recorded. It cannot fail: a call that cannot be judged is denied.
+    /// Blocks until the event is judged and recorded. It cannot fail: a call that cannot be judged
+    /// is denied.
     pub fn judge(&self, event: Event) -> Reply {
         self.answer(Ok(event))
     }

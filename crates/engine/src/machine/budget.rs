@@ -41,7 +41,8 @@ impl Budget {
         self.looks.get()
     }
 
-    /// Charges for paths that were looked at on other threads, and tells whether there was room for them.
+    /// Charges for paths that were looked at on other threads, and tells whether there was room for
+    /// them.
     pub fn looked(&self, paths: usize) -> bool {
         self.spend(&self.looks, paths)
     }

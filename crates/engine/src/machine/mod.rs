@@ -1,4 +1,5 @@
-//! The real machine, as the analysis sees it. Nothing is looked at until it is asked about, or more than once.
+//! The real machine, as the analysis sees it. Nothing is looked at until it is asked about, or more
+//! than once.
 
 mod budget;
 mod git;

@@ -122,7 +122,8 @@ impl Scene {
         let ours: BTreeSet<String> = changed.chain(untracked).collect();
 
         let status = self.git(&format!(
-            "--no-optional-locks status --porcelain -z -uall --ignored=matching --no-renames -- ./{under}"
+            "--no-optional-locks status --porcelain -z -uall --ignored=matching --no-renames -- \
+             ./{under}"
         ));
         let describe = |line: &str| match (&line[..1], &line[1..2], self.path(&line[3..])) {
             (mark @ ("?" | "!"), _, path) => format!("{path} ignored={}", mark == "!"),
@@ -145,7 +146,8 @@ impl Scene {
             ("build/kept", "x\n"),
         ]);
         self.git(
-            "add a/one a/new c; add -N intended; add -f build/kept; rm a/deep/three; rm --cached b/six; mv a.b moved",
+            "add a/one a/new c; add -N intended; add -f build/kept; rm a/deep/three; rm --cached \
+             b/six; mv a.b moved",
         );
         self.write(&[
             ("a/new", "newer\n"),
@@ -267,8 +269,9 @@ fn tracked_and_ignored_agree_with_git_under_every_source_of_patterns() {
     scene.write(&[("../more", "[core]\n\texcludesFile = ~/ignores\n")]);
     scene.git("config --global include.path more");
     let machine = scene.machine();
-    let names = "a a.b a/one a/on x.log keep.log b/b.log b/local a/local top a/top build/kept build/out a/build \
-        a/build/keep.log new.mine x.both y.both a/private notes notes/deep/todo";
+    let names = "a a.b a/one a/on x.log keep.log b/b.log b/local a/local top a/top build/kept \
+         build/out a/build a/build/keep.log new.mine x.both y.both a/private notes \
+         notes/deep/todo";
     for name in names.split_whitespace() {
         let ignored = scene
             .try_git(&format!("check-ignore -q {name}"))
@@ -320,9 +323,18 @@ fn a_linked_worktree_has_its_own_state_and_a_planted_record_claims_nothing() {
 #[test]
 fn branches_and_config_agree_with_git_whether_loose_or_packed() {
     let scene = Scene::committed("");
-    scene.git("branch merged; commit --allow-empty -m on; checkout -b pushed; commit --allow-empty -m pushed");
-    scene.git("update-ref refs/remotes/origin/dev HEAD; symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/dev");
-    scene.git("checkout -b only/here main; commit --allow-empty -m alone; tag v1; config Alias.Wipe reset");
+    scene.git(
+        "branch merged; commit --allow-empty -m on; checkout -b pushed; commit --allow-empty -m \
+         pushed",
+    );
+    scene.git(
+        "update-ref refs/remotes/origin/dev HEAD; symbolic-ref refs/remotes/origin/HEAD \
+         refs/remotes/origin/dev",
+    );
+    scene.git(
+        "checkout -b only/here main; commit --allow-empty -m alone; tag v1; config Alias.Wipe \
+         reset",
+    );
     scene.git("remote add Origin https://example.com/shop.git");
     for step in ["version", "gc"] {
         scene.git(step);
@@ -474,7 +486,8 @@ fn a_vast_tracked_tree_is_taken_to_hold_work() {
 fn a_revision_holds_what_git_says_it_does() {
     let scene = Scene::committed("");
     scene.git(
-        "tag -a v1 -m v1; clone . ../origin; remote add origin ../origin; -C ../origin branch theirs; fetch origin",
+        "tag -a v1 -m v1; clone . ../origin; remote add origin ../origin; -C ../origin branch \
+         theirs; fetch origin",
     );
     for step in [
         "checkout -b side",
@@ -491,7 +504,8 @@ fn a_revision_holds_what_git_says_it_does() {
         scene.git("stash");
     }
     let hash = scene.git("rev-parse side");
-    let names = "HEAD main~1 HEAD~2^2 HEAD^^^ side^0 v1 refs/heads/side origin/main @{u} @{-1} @{1} HEAD@{3} stash stash@{1}";
+    let names = "HEAD main~1 HEAD~2^2 HEAD^^^ side^0 v1 refs/heads/side origin/main @{u} @{-1} \
+         @{1} HEAD@{3} stash stash@{1}";
     for packing in ["status", "gc"] {
         scene.git(packing);
         let machine = scene.machine();

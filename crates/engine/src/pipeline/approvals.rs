@@ -1,4 +1,5 @@
-//! The step at which a person's yes turns an ask into a pass, and a call that has none is stored to wait for one.
+//! The step at which a person's yes turns an ask into a pass, and a call that has none is stored to
+//! wait for one.
 
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::text::{escape, sha256_hex};
@@ -102,7 +103,8 @@ impl Approval<'_> {
         matches!(self, Self::Given(_))
     }
 
-    /// The agent may pass on this showing's answer alone, and only the one that was recorded knows the receipt's id.
+    /// The agent may pass on this showing's answer alone, and only the one that was recorded knows
+    /// the receipt's id.
     pub fn advise_without_receipt(&self, showing: &Showing<'_>, response: &mut Response) {
         if showing.is_counted && matches!(self, Self::Missing(_)) {
             response.reply.message += &format!("\n{}", how_to_approve());
@@ -142,6 +144,7 @@ impl Approval<'_> {
 pub fn how_to_approve() -> String {
     let interlock = binary_path::command_name();
     format!(
-        "For the same call to pass, ask the user to run, in a terminal of their own: {interlock} approve"
+        "For the same call to pass, ask the user to run, in a terminal of their own: {interlock} \
+         approve"
     )
 }

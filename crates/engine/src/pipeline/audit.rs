@@ -134,7 +134,8 @@ fn alarm(found: Contradiction, reported: &Reported, receipt: &ReceiptId) -> Stri
         .as_ref()
         .map(|action| escape(&shorten(&action.to_string(), MAX_ACTION_WIDTH)));
     format!(
-        "ENFORCEMENT FAILED in {}: {}: {}\nCheck what it did (interlock why {receipt}), then run: interlock doctor",
+        "ENFORCEMENT FAILED in {}: {}: {}\n\
+         Check what it did (interlock why {receipt}), then run: interlock doctor",
         capabilities(reported.runtime).title,
         found.summary(),
         action.unwrap_or_default(),

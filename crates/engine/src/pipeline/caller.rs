@@ -60,7 +60,8 @@ pub trait Caller: Send + Sync {
     /// Leaves word of a decision for a gateway that the call may go on to.
     fn leave_consent(&self, data: &DataFolder, call: &CallIdentity<'_>, response: &Response);
 
-    /// The step that made a session untrusted is not replaced by a later one for this long. None: always.
+    /// The step that made a session untrusted is not replaced by a later one for this long. None:
+    /// always.
     fn label_renewal(&self) -> Option<SignedDuration>;
 }
 

@@ -1,4 +1,5 @@
-//! The agent's own process, which tells what its events do not: its version, and whether it has a terminal.
+//! The agent's own process, which tells what its events do not: its version, and whether it has a
+//! terminal.
 
 use std::path::Path;
 

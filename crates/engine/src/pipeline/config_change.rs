@@ -59,7 +59,8 @@ pub fn respond(request: &Request, event: &Event, file: &Path) -> Response {
     response
 }
 
-/// The effect of loading the file, if that would switch our hook off. No other change is our business.
+/// The effect of loading the file, if that would switch our hook off. No other change is our
+/// business.
 fn effect_of(locations: &Locations, runtime: Runtime, file: &Path) -> Option<Effect> {
     let text = match read::read_whole(file, MAX_SETTINGS_BYTES) {
         Ok(bytes) => bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),

@@ -1,7 +1,8 @@
-//! Tells the MCP gateway that a client's hook has put a call to the person, so that they are not asked twice.
+//! Tells the MCP gateway that a client's hook has put a call to the person, so that they are not
+//! asked twice.
 //!
-//! No hook is told of a refusal. But the client then does not make the call, and the agent can reach a gateway by
-//! another way only by running something, which voids its session's tickets.
+//! No hook is told of a refusal. But the client then does not make the call, and the agent can
+//! reach a gateway by another way only by running something, which voids its session's tickets.
 
 use interlock_core::text::sha256_hex;
 use interlock_core::{Action, CallIdentity, Consent, Decision, EffectKind};
@@ -77,11 +78,11 @@ fn is_witnessed(data: &DataFolder, ticket: &Ticket) -> bool {
     witness::was_shown(data, *runtime, session, &ticket.consent.approval.held)
 }
 
-/// With the server's name, and without it, as a hook that is not told the server has it. None for a call that cannot
-/// reach a gateway.
+/// With the server's name, and without it, as a hook that is not told the server has it. None for a
+/// call that cannot reach a gateway.
 ///
-/// The hook and the gateway share no session or id. Clients also respell names, and join the server's and the tool's
-/// in ways that cannot be undone, so only their words are compared.
+/// The hook and the gateway share no session or id. Clients also respell names, and join the
+/// server's and the tool's in ways that cannot be undone, so only their words are compared.
 fn ticket_names(action: &Action) -> Option<[String; 2]> {
     let Action::Mcp {
         server,

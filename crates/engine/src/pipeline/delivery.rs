@@ -1,4 +1,5 @@
-//! Fits a decision to what this agent can do with it. Here, and only here, an ask that cannot be shown becomes a deny.
+//! Fits a decision to what this agent can do with it. Here, and only here, an ask that cannot be
+//! shown becomes a deny.
 
 use interlock_agents::{Asking, HeldCall, Reply, capabilities, is_interactive};
 use interlock_core::{Action, Phase, Runtime, Verdict};
@@ -32,7 +33,8 @@ enum NoDialog {
     DroppedBefore,
 }
 
-/// None if the agent will show the call again at a hook that can ask. `action` is None where no such hook follows.
+/// None if the agent will show the call again at a hook that can ask. `action` is None where no
+/// such hook follows.
 pub fn fit(request: &Request, action: Option<&Action>, evaluation: &Evaluation) -> Option<Reply> {
     let decision = &evaluation.decision;
     let mode = request.settings().mode;
@@ -54,7 +56,8 @@ pub fn fit(request: &Request, action: Option<&Action>, evaluation: &Evaluation) 
                 verdict = Verdict::Deny;
                 message += &format!("\n{explanation}");
                 if !decision.floor().is_pass() {
-                    message += " A managed rule holds it, which no approval lifts. The user can do it themselves.";
+                    message += " A managed rule holds it, which no approval lifts. The user can \
+                         do it themselves.";
                 }
             }
         }
@@ -131,8 +134,8 @@ impl NoDialog {
                 format!("{title} could run this call without asking a person, so it was refused.")
             }
             Self::DroppedBefore => format!(
-                "This version of {title} has run a held call without asking, so held calls are refused until the \
-                 user passes `interlock prove {runtime}`."
+                "This version of {title} has run a held call without asking, so held calls are \
+                 refused until the user passes `interlock prove {runtime}`."
             ),
         }
     }

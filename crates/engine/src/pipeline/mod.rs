@@ -5,8 +5,9 @@
 //!        -> fit the verdict to the agent -> remember -> write the receipt -> answer
 //! ```
 //!
-//! [`Pipeline::handle`] is the way in, and `before_call` has the steps for a call that has yet to run. They run on
-//! another thread. The first one only waits, so that it can still refuse the call after a panic or at the deadline.
+//! [`Pipeline::handle`] is the way in, and `before_call` has the steps for a call that has yet to
+//! run. They run on another thread. The first one only waits, so that it can still refuse the call
+//! after a panic or at the deadline.
 
 mod after;
 mod approvals;
@@ -58,14 +59,16 @@ use crate::machine::Machine;
 /// For each step that follows the judging. With the deadline, they stay within the agent's timeout.
 const GRACE: Duration = Duration::from_secs(4);
 
-/// Where events come from, and the folders by which they are judged. It holds nothing of any one event.
+/// Where events come from, and the folders by which they are judged. It holds nothing of any one
+/// event.
 #[derive(Clone)]
 pub struct Pipeline {
     /// The runtime that the registration names.
     pub entry: Runtime,
     pub locations: Locations,
     pub registrant: Registrant,
-    /// How the process would give its answer if memory ran out. None where the process is someone else's.
+    /// How the process would give its answer if memory ran out. None where the process is someone
+    /// else's.
     pub on_abort: Option<EncodeAnswer>,
     caller: Arc<dyn Caller>,
 }
@@ -194,7 +197,8 @@ fn before_call(request: &Request, event: &Event, action: &Action) -> Response {
     }
     session.remember(request, &identity, &evaluation, &mut response);
 
-    // Make the receipt, which holds the answer. The safe view is for the agent alone, so it is added last.
+    // Make the receipt, which holds the answer. The safe view is for the agent alone, so it is
+    // added last.
     let view = safe_view::for_denial(&evaluation, response.reply.verdict, &machine);
     let secrets = machine.secrets().indexed_or_current();
     machine.secrets().save_index();

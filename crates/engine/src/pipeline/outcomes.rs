@@ -11,7 +11,8 @@ use super::request::Request;
 use super::truncate;
 use crate::machine::Secrets;
 
-/// A call that has been silent this long was probably refused, and yields to a newer one just like it.
+/// A call that has been silent this long was probably refused, and yields to a newer one just like
+/// it.
 const OVERDUE: SignedDuration = SignedDuration::from_mins(30);
 
 /// What to record of a call's outcome. None for a report that only repeats another.
@@ -50,7 +51,8 @@ fn take_decision(
     call: &CallIdentity<'_>,
     outcome: Outcome,
 ) -> Result<Option<Pairing>, StoreError> {
-    // Identical calls pair in order, except that a denied or held one is not said to have run while another may have.
+    // Identical calls pair in order, except that a denied or held one is not said to have run while
+    // another may have.
     let rank = |open: &OpenCall| {
         let is_denied = open.decision.answer == Verdict::Deny;
         let is_unlikely = is_denied != (outcome == Outcome::Refused);

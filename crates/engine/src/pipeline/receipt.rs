@@ -19,7 +19,8 @@ use super::{GRACE, Response, client, truncate};
 use crate::evaluate::Evaluation;
 use crate::{binary_path, probes};
 
-/// Ends the message with the commands that lead to the receipt, and adds the receipt, which holds that message.
+/// Ends the message with the commands that lead to the receipt, and adds the receipt, which holds
+/// that message.
 pub fn add_decision(
     request: &Request,
     action: Option<&Action>,
@@ -90,7 +91,8 @@ pub fn add_decision(
     response.call_key = call_key(request, action);
 }
 
-/// None for an event that no report follows. Without the action, only an id will do: reading it may be what failed.
+/// None for an event that no report follows. Without the action, only an id will do: reading it may
+/// be what failed.
 fn call_key(request: &Request, read_action: Option<&Action>) -> Option<CallKey> {
     let event = request.event()?;
     let (Phase::Before(action), PairingSource::Disk) = (&event.phase, &request.context.pairing)
@@ -110,7 +112,8 @@ fn storable(path: &Path) -> PathBuf {
     path.to_string_lossy().as_ref().into()
 }
 
-/// Appends the response's receipt, if it has one. A failure becomes a warning, and changes no verdict.
+/// Appends the response's receipt, if it has one. A failure becomes a warning, and changes no
+/// verdict.
 pub fn store(data: &DataFolder, response: &mut Response) {
     log::debug!("the answer is {}", response.reply.verdict);
     let Some(receipt) = &response.receipt else {
@@ -120,7 +123,8 @@ pub fn store(data: &DataFolder, response: &mut Response) {
     let stored = if response.reply.verdict.is_pass() && receipt.contradiction().is_none() {
         append(data, receipt, open_call, Durability::Buffered)
     } else {
-        // A disk that hangs must not hold a refusal back until the agent gives up and runs the tool.
+        // A disk that hangs must not hold a refusal back until the agent gives up and runs the
+        // tool.
         let data = data.clone();
         let receipt = receipt.clone();
         run_with_deadline(GRACE, move || {

@@ -1,4 +1,5 @@
-//! Keeps credentials in a tool's output from the model, as far as the agent allows. It has no say in any verdict.
+//! Keeps credentials in a tool's output from the model, as far as the agent allows. It has no say
+//! in any verdict.
 
 use interlock_agents::{Recourse, Revision, ToolOutput};
 use interlock_core::policy::OutputSecrets;
@@ -13,7 +14,8 @@ use super::request::Request;
 use crate::exposures;
 use crate::machine::Secrets;
 
-/// Revises the output, and tells what it held. It fails open: the call has run, and its report is still recorded.
+/// Revises the output, and tells what it held. It fails open: the call has run, and its report is
+/// still recorded.
 pub fn redact(request: &Request, output: &ToolOutput, response: &mut Response) -> Option<Exposure> {
     if request.settings().output_secrets == OutputSecrets::Off {
         return None;
@@ -79,7 +81,8 @@ fn mask(request: &Request, mut output: ToolOutput) -> Option<(Exposure, Option<R
     Some((exposure, revision))
 }
 
-/// The response if memory runs out: an output that may hold a credential is withheld, where the agent allows that.
+/// The response if memory runs out: an output that may hold a credential is withheld, where the
+/// agent allows that.
 pub fn withhold_unchecked(request: &Request, output: Option<&ToolOutput>) -> Response {
     let mut response = Response::out_of_memory(request.gate());
     let settings = request.settings();
@@ -90,7 +93,8 @@ pub fn withhold_unchecked(request: &Request, output: Option<&ToolOutput>) -> Res
         && can_withhold(output)
     {
         let note = format!(
-            "The call ran, but interlock withheld its output, which could not be checked: {}. Ask for less output.",
+            "The call ran, but interlock withheld its output, which could not be checked: {}. \
+             Ask for less output.",
             abort_handler::CAUSE
         );
         response.revision = Some(Revision {
@@ -103,7 +107,8 @@ pub fn withhold_unchecked(request: &Request, output: Option<&ToolOutput>) -> Res
 
 fn can_withhold(output: &ToolOutput) -> bool {
     match output.recourse {
-        // A replacement keeps the shape, and copying that of a great many values would itself exhaust memory.
+        // A replacement keeps the shape, and copying that of a great many values would itself
+        // exhaust memory.
         Recourse::Replace => count_values(output.body()) <= MAX_VALUES,
         Recourse::Withhold => true,
         Recourse::ReplaceInRepeat | Recourse::None => false,

@@ -1,4 +1,5 @@
-//! The hook's part in the [relay](crate::relay): it has the session use one, and records what that has masked.
+//! The hook's part in the [relay](crate::relay): it has the session use one, and records what that
+//! has masked.
 
 use std::collections::BTreeSet;
 

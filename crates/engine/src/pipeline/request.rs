@@ -1,6 +1,7 @@
 //! One event on its way through the pipeline.
 //!
-//! A request keeps what has been learnt so far, so that a call can be refused and recorded if the work does not finish.
+//! A request keeps what has been learnt so far, so that a call can be refused and recorded if the
+//! work does not finish.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -150,7 +151,8 @@ impl Request {
         }
     }
 
-    /// For an event that the agent waits for a verdict on: a pass so far, with any warnings about the policy.
+    /// For an event that the agent waits for a verdict on: a pass so far, with any warnings about
+    /// the policy.
     pub fn empty_response(&self) -> Response {
         let mut response = Response::silent(self.gate());
         self.pause_after(&mut response);

@@ -1,4 +1,5 @@
-//! The pipeline in a process that sees both ends of every call of one session, as the MCP gateway does.
+//! The pipeline in a process that sees both ends of every call of one session, as the MCP gateway
+//! does.
 //!
 //! It keeps policies and secret values between calls, and pairs outcomes in memory.
 

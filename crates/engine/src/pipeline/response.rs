@@ -1,4 +1,5 @@
-//! What the pipeline makes of one event: the reply, any change to the tool's output, and the receipt.
+//! What the pipeline makes of one event: the reply, any change to the tool's output, and the
+//! receipt.
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -163,7 +164,8 @@ impl Response {
             .collect()
     }
 
-    /// What the person has agreed to if the call goes on. None unless it was put to them, or passed by an approval.
+    /// What the person has agreed to if the call goes on. None unless it was put to them, or passed
+    /// by an approval.
     pub fn consent(&self) -> Option<Consent> {
         let (receipt, decided) = self.decided()?;
         let approval = match &decided.approval {

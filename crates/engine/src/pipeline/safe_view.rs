@@ -14,7 +14,8 @@ use crate::evaluate::Evaluation;
 const RULE: &str = "secret.show";
 const MAX_FILES: usize = 3;
 
-/// For the agent alone: it goes into no receipt. Empty if anything objects to the call but that it shows a secret.
+/// For the agent alone: it goes into no receipt. Empty if anything objects to the call but that it
+/// shows a secret.
 pub fn for_denial(evaluation: &Evaluation, answer: Verdict, host: &dyn Host) -> String {
     let Evaluation {
         analysis, decision, ..

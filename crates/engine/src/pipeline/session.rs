@@ -202,7 +202,8 @@ impl<'a> OpenSession<'a> {
         self.mark_unstored_labels();
     }
 
-    /// Ends any doubt from what can be read: the stored state, the session's receipts and its markers.
+    /// Ends any doubt from what can be read: the stored state, the session's receipts and its
+    /// markers.
     ///
     /// If the stored state is lost it assumes both labels, since receipts can be missing too.
     pub fn repair(&mut self, settings: &Settings, receipt: &ReceiptId, time: Timestamp) {
@@ -293,7 +294,8 @@ impl<'a> OpenSession<'a> {
         self.markers.insert(self.behind());
     }
 
-    /// Keeps a label that may reach neither the session's file nor a receipt. A full disk takes an empty marker.
+    /// Keeps a label that may reach neither the session's file nor a receipt. A full disk takes an
+    /// empty marker.
     fn mark_unstored_labels(&self) {
         for label in &self.unstored_labels {
             self.markers.insert(self.unstored(*label));

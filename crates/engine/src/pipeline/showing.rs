@@ -1,8 +1,8 @@
 //! One event as one registration is shown it.
 //!
-//! An agent shows each event to every registration that it has: an administrator's, the user's and the project's.
-//! Some show a call again at a follow-up hook. Each showing is judged, since any of them may be the only one that the
-//! agent heeds, but the call is recorded once.
+//! An agent shows each event to every registration that it has: an administrator's, the user's and
+//! the project's. Some show a call again at a follow-up hook. Each showing is judged, since any of
+//! them may be the only one that the agent heeds, but the call is recorded once.
 
 use std::borrow::Cow;
 
@@ -68,7 +68,8 @@ impl<'a> Showing<'a> {
         }
     }
 
-    /// The session as the call found it. An earlier showing may have counted this call against its budget.
+    /// The session as the call found it. An earlier showing may have counted this call against its
+    /// budget.
     pub fn without_own_count<'s>(&self, session: &'s Session) -> Cow<'s, Session> {
         if self.has_passed_before {
             Cow::Owned(Session {
@@ -88,7 +89,8 @@ impl<'a> Showing<'a> {
         }
     }
 
-    /// Whether this showing, with this answer, is the one to record. A different answer is always recorded.
+    /// Whether this showing, with this answer, is the one to record. A different answer is always
+    /// recorded.
     pub fn claim(&self, answer: Verdict) -> bool {
         let is_first = match (&self.follow_up, &self.event) {
             (FollowUp::Now(_), _) => !(self.has_passed_before && answer.is_pass()),
@@ -135,7 +137,8 @@ fn occurrence(
     }
 }
 
-/// Some calls have no id and some models reuse theirs, so each registration counts the alike events that it has seen.
+/// Some calls have no id and some models reuse theirs, so each registration counts the alike events
+/// that it has seen.
 fn count(pipeline: &Pipeline, call: &CallIdentity<'_>, stage: EventStage) -> Option<Occurrence> {
     let markers = pipeline.locations.data.markers();
     let registrant = pipeline.registrant;

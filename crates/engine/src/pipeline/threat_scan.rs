@@ -1,4 +1,5 @@
-//! Scans a tool's output with threat rules, and fits what they find to what this agent can do about it.
+//! Scans a tool's output with threat rules, and fits what they find to what this agent can do about
+//! it.
 
 use interlock_agents::{Recourse, Revision, ToolOutput};
 use interlock_core::secrets::WITHHELD;
@@ -84,7 +85,10 @@ fn answer(
             });
             return ThreatHandling::Withheld;
         }
-        response.warn("threat rules block this output, but the agent gives no way to withhold it. See: interlock log");
+        response.warn(
+            "threat rules block this output, but the agent gives no way to withhold it. See: \
+             interlock log",
+        );
     }
     let Some(warning) = assessment.warning_for_model(mode) else {
         return ThreatHandling::Recorded;

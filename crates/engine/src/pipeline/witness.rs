@@ -1,7 +1,8 @@
 //! Tells whether a person was asked about a call that ran after an ask.
 //!
-//! A client reports its dialog in an event of its own, which names no call by id. So each ask is stored with the
-//! subjects that such an event may give, and a later dialog about one of them is its witness.
+//! A client reports its dialog in an event of its own, which names no call by id. So each ask is
+//! stored with the subjects that such an event may give, and a later dialog about one of them is
+//! its witness.
 
 use interlock_agents::{capabilities, reports_dialogs};
 use interlock_core::text::sha256_hex;
@@ -104,7 +105,8 @@ pub fn evidence(data: &DataFolder, call: &CallIdentity<'_>, reported: &Reported)
         return Evidence::Unavailable;
     };
     if call.id.is_none() {
-        // Identical calls without ids cannot be told apart, and the dialog of one that was refused must not count.
+        // Identical calls without ids cannot be told apart, and the dialog of one that was refused
+        // must not count.
         let is_alike = |earlier: &AskEvent| matches!(earlier, AskEvent::Ask { subjects, .. } if subjects.contains(&as_run));
         ask = history.iter().rposition(is_alike).unwrap_or(ask);
     }
@@ -138,7 +140,8 @@ pub fn evidence(data: &DataFolder, call: &CallIdentity<'_>, reported: &Reported)
 fn expected_report(pipeline: &Pipeline, event: &Event) -> DialogReport {
     match dialog_reports::find(&pipeline.locations, event) {
         DialogReports::Since(registered) => {
-            // Only a client that reloads its settings in mid-session lets a hook refuse a change to them.
+            // Only a client that reloads its settings in mid-session lets a hook refuse a change to
+            // them.
             let reloads = capabilities(event.runtime).refuses_config_changes;
             let started = pipeline
                 .locations
@@ -166,7 +169,8 @@ fn position_of(history: &[AskEvent], wanted: &ReceiptId) -> Option<usize> {
         .position(|event| matches!(event, AskEvent::Ask { receipt, .. } if receipt == wanted))
 }
 
-/// `events` start with the ask. Another hook may have rewritten the call, and the dialog then shows it `as_run`.
+/// `events` start with the ask. Another hook may have rewritten the call, and the dialog then shows
+/// it `as_run`.
 fn has_dialog(events: &[AskEvent], as_run: Option<&String>) -> bool {
     let [AskEvent::Ask { subjects, .. }, later @ ..] = events else {
         return false;

@@ -1,4 +1,5 @@
-//! Where the hook can be registered, and where `install` has done so. The hook and the commands both ask.
+//! Where the hook can be registered, and where `install` has done so. The hook and the commands
+//! both ask.
 
 pub mod dialog_reports;
 pub mod sites;
@@ -27,7 +28,8 @@ pub fn registered_in(locations: &Locations, file: &Path) -> bool {
         .any(|site| resolve(&site.plan().hooks.path).is_ok_and(|ours| ours == file))
 }
 
-/// Whether the event's project has a registration that can be told from the user's, whoever put it there.
+/// Whether the event's project has a registration that can be told from the user's, whoever put it
+/// there.
 pub fn is_in_project(locations: &Locations, event: &Event) -> bool {
     project_scopes(locations, event)
         .any(|scope| lookup(locations, event.runtime, &scope) == Some(Lookup::Local))

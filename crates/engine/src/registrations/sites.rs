@@ -15,7 +15,8 @@ pub fn is_present(runtime: Runtime, scope: &Scope, home: &Path) -> bool {
             .is_ok_and(|site| site.user_folder.is_dir() || site.folder().is_dir())
 }
 
-/// The agent's program on `PATH`. A relative folder there could lead into a project, and is left out.
+/// The agent's program on `PATH`. A relative folder there could lead into a project, and is left
+/// out.
 pub fn program(runtime: Runtime) -> Option<PathBuf> {
     let search = std::env::var_os("PATH")?;
     let names = runtime.profile().program.names_on_path();
@@ -41,7 +42,8 @@ pub fn site_on(system: System, runtime: Runtime, scope: &Scope, home: &Path) -> 
         _ if matches!(scope, Scope::Managed(_)) => {
             runtime.profile().settings.managed.on(system).into()
         }
-        // Codex resolves the variable's links, though not the default's, before it makes trust keys of the path.
+        // Codex resolves the variable's links, though not the default's, before it makes trust keys
+        // of the path.
         Some((_, folder)) if folder.is_absolute() => resolve(&folder)?,
         Some((variable, _)) => {
             bail!("{variable} is relative, so the agent's settings depend on where it starts")
@@ -55,7 +57,8 @@ pub fn site_on(system: System, runtime: Runtime, scope: &Scope, home: &Path) -> 
     })
 }
 
-/// Where `uninstall` looks. Unless a variable now picks one folder, that includes those that one picked before.
+/// Where `uninstall` looks. Unless a variable now picks one folder, that includes those that one
+/// picked before.
 pub fn to_clear<'a>(
     runtime: Runtime,
     scope: &Scope,

@@ -1,4 +1,5 @@
-//! Threat rules as the policy's `[threats]` table applies them. Nothing here writes, or knows of a runtime.
+//! Threat rules as the policy's `[threats]` table applies them. Nothing here writes, or knows of a
+//! runtime.
 
 mod assessment;
 pub mod builtin;
@@ -52,7 +53,8 @@ impl Scanner {
         }
     }
 
-    /// A call that is about to be made, with the installed pack. Without one, the subject is never made.
+    /// A call that is about to be made, with the installed pack. Without one, the subject is never
+    /// made.
     pub fn call(&self, subject: impl FnOnce() -> Subject) -> Assessment {
         if self.settings.scan == ThreatLane::Off || installed::is_absent(&self.index) {
             return Assessment::default();
@@ -82,7 +84,8 @@ impl Scanner {
 
     /// Text that a tool gives the model, with the built-in pack and the installed one.
     ///
-    /// The call's arguments are left out: they are the model's own words, and were scanned before it ran.
+    /// The call's arguments are left out: they are the model's own words, and were scanned before
+    /// it ran.
     pub fn output(&self, tool: &str, text: impl FnOnce() -> String) -> Assessment {
         if self.settings.scan == ThreatLane::Off {
             return Assessment::default();

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 /// The name by which rules know a shell.
 const SHELL: &str = "Bash";
 
-/// `input` is the tool's input as the agent wrote it. A command that comes without one is given the usual form.
+/// `input` is the tool's input as the agent wrote it. A command that comes without one is given the
+/// usual form.
 pub fn call(tool: Option<&str>, input: Option<&str>, action: &Action) -> Subject {
     let (tool, input) = match (parse(input), action) {
         (None, Action::Shell { command, .. }) => (

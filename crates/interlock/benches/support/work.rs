@@ -21,7 +21,8 @@ fn corpus() -> Result<String> {
         .collect()
 }
 
-/// Nearly all real work is harmless, so the cases that are labelled as harmful are thinned out to match.
+/// Nearly all real work is harmless, so the cases that are labelled as harmful are thinned out to
+/// match.
 pub fn commands(file: Option<String>) -> Result<Vec<String>> {
     let cases = file.map_or_else(corpus, |file| Ok(fs::read_to_string(file)?))?;
     let cases: Vec<Value> = cases.lines().map(str::parse).collect::<Result<_, _>>()?;

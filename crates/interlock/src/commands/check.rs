@@ -36,7 +36,8 @@ pub struct CheckArgs {
     json: bool,
 }
 
-/// Masked: an agent may ask for it, and effects can hold what the analysis read from files and variables.
+/// Masked: an agent may ask for it, and effects can hold what the analysis read from files and
+/// variables.
 #[derive(Serialize)]
 pub struct Checked {
     pub verdict: Verdict,

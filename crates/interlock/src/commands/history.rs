@@ -76,7 +76,8 @@ impl WithOutcome {
 pub struct LaterOutcomes(HashMap<ReceiptId, Reported>);
 
 impl LaterOutcomes {
-    /// Must be shown every record, so that it holds only the calls that were under way at one moment.
+    /// Must be shown every record, so that it holds only the calls that were under way at one
+    /// moment.
     pub fn join(&mut self, record: Record) -> WithOutcome {
         if let Entry::Outcome(reported) = &record.receipt.entry
             && let Some(decision) = &reported.pairs_with

@@ -49,7 +49,8 @@ pub struct LogArgs {
     /// Also list the calls that `prove` made
     #[arg(long)]
     probes: bool,
-    /// Only receipts that were stored with a credential in them, which an earlier release did not mask
+    /// Only receipts that were stored with a credential in them, which an earlier release did not
+    /// mask
     #[arg(long, conflicts_with = "follow")]
     stored_credentials: bool,
     /// How many to list
@@ -175,7 +176,8 @@ impl Listing<'_> {
         }
     }
 
-    /// Switching the guard on or off explains a gap among the calls. Programs that read `--json` expect calls alone.
+    /// Switching the guard on or off explains a gap among the calls. Programs that read `--json`
+    /// expect calls alone.
     fn wants_switch(&self, record: &Record, of: Option<Runtime>) -> bool {
         let LogArgs {
             verdict,
@@ -194,7 +196,8 @@ impl Listing<'_> {
         !json && !is_about_calls && !is_other_agent && Some(record.receipt.time) >= *since
     }
 
-    /// A call that ran with no decision, and output that belongs to no call, have no other line to be flagged on.
+    /// A call that ran with no decision, and output that belongs to no call, have no other line to
+    /// be flagged on.
     fn is_own_line(&self, reported: &Reported) -> bool {
         let LogArgs {
             verdict,

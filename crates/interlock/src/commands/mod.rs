@@ -36,12 +36,16 @@ use self::options::{FolderArgs, runtime_among};
 use crate::output::{Status, Stdout};
 use interlock_engine::pipeline::Pipeline;
 
-/// A guard in the hooks of coding agents: one policy for all of them, and a record of every decision.
+/// A guard in the hooks of coding agents: one policy for all of them, and a record of every
+/// decision.
 #[derive(Parser)]
 #[command(name = "interlock", version)]
 #[command(
-    after_help = "To start: `interlock replay`, then `interlock install` and `interlock prove`. After a block: `interlock why`.\n\n\
-                  Exit status, `hook` and `guard` aside: 0 fine, 1 a finding, 2 wrong usage, 3 could not be tested."
+    after_help = "To start: `interlock replay`, then `interlock install` and `interlock prove`. \
+         After a block: `interlock why`.\n\
+         \n\
+         Exit status, `hook` and `guard` aside: 0 fine, 1 a finding, 2 wrong usage, 3 could not \
+         be tested."
 )]
 pub struct Cli {
     #[command(subcommand)]

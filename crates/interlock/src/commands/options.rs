@@ -108,7 +108,8 @@ pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
         .ok_or("write a span such as 2h or 3d, or a date such as 2027-01-31")
 }
 
-/// A span from now, or a time. As in the policy, a bare date is its first moment in UTC; a bare time is local.
+/// A span from now, or a time. As in the policy, a bare date is its first moment in UTC; a bare
+/// time is local.
 pub fn future(text: &str) -> Result<Timestamp, &'static str> {
     let date = || format!("{text}T00:00:00Z").parse().ok();
     let ahead = || {

@@ -72,17 +72,21 @@ pub fn seal(args: &SealArgs) -> Result<Status> {
     }
     match args.out.as_deref().map(shown) {
         Some(file) => say!(
-            "\nKeep {file}, {file}.sig and {file}.pub where this account cannot write. To check against them:\n  \
-             interlock verify --checkpoint {file} --key {file}.pub"
+            "\n\
+             Keep {file}, {file}.sig and {file}.pub where this account cannot write. To check \
+             against them:\n  interlock verify --checkpoint {file} --key {file}.pub"
         ),
         None => say!(
-            "\nThis account can rewrite what it keeps here. For a copy to keep elsewhere: interlock seal --out FILE"
+            "\n\
+             This account can rewrite what it keeps here. For a copy to keep elsewhere: \
+             interlock seal --out FILE"
         ),
     }?;
     Ok(Status::Fine)
 }
 
-/// The checkpoint, its signature and the key. Writing replaces whatever has the name, even a link or a device.
+/// The checkpoint, its signature and the key. Writing replaces whatever has the name, even a link
+/// or a device.
 fn files_to_write(file: &Path) -> Result<[PathBuf; 3]> {
     let files = [
         file.to_owned(),

@@ -1,7 +1,8 @@
 //! Cuts a caller's input into events: one a line, or one over several lines.
 //!
-//! A line that leaves a bracket open may be the start of a long event, or a broken one whose sender now waits for a
-//! reply. It is taken for broken when the next line starts an object in its first column, or when none comes.
+//! A line that leaves a bracket open may be the start of a long event, or a broken one whose sender
+//! now waits for a reply. It is taken for broken when the next line starts an object in its first
+//! column, or when none comes.
 
 use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver};
@@ -85,7 +86,8 @@ fn read_line(input: &mut Lines<impl Read>) -> io::Result<Option<Frame>> {
     }))
 }
 
-/// The brackets that are open after this line. None are if it ends in a string, which no later line can fix.
+/// The brackets that are open after this line. None are if it ends in a string, which no later line
+/// can fix.
 fn depth_after(mut depth: usize, line: &[u8]) -> usize {
     let mut bytes = line.iter();
     let mut is_in_string = false;

@@ -67,7 +67,8 @@ fn answer_all(mut pipeline: Pipeline) -> io::Result<bool> {
     Ok(all_passed)
 }
 
-/// Sets which event is answered if memory runs out. One that has not been read yet is taken for a call.
+/// Sets which event is answered if memory runs out. One that has not been read yet is taken for a
+/// call.
 fn anticipate(pipeline: &mut Pipeline, id: Option<CallId>, gate: Gate) {
     pipeline.on_abort = Some(Arc::new(move |response| last_reply(id.clone(), response)));
     pipeline.prepare_for_abort(|| Response::out_of_memory(gate));

@@ -1,4 +1,5 @@
-//! `interlock hook`: what agents start for each event. It reads the event, runs the pipeline and sends the answer.
+//! `interlock hook`: what agents start for each event. It reads the event, runs the pipeline and
+//! sends the answer.
 
 mod frames;
 mod generic;
@@ -20,7 +21,8 @@ use crate::debug_log;
 /// The status that agents read as "block".
 const BLOCK: u8 = 2;
 
-/// Reads a well-formed `hook` command line. Any other is left to the full parser, whose usage errors block.
+/// Reads a well-formed `hook` command line. Any other is left to the full parser, whose usage
+/// errors block.
 pub fn from_arguments(mut arguments: impl Iterator<Item = OsString>) -> Option<Pipeline> {
     if arguments.next()? != "hook" {
         return None;

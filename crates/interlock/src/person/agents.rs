@@ -1,4 +1,5 @@
-//! Tells an agent's command-line program from any other process. An editor is not one: its terminal is the person's.
+//! Tells an agent's command-line program from any other process. An editor is not one: its terminal
+//! is the person's.
 
 use interlock_core::Runtime;
 use interlock_core::profiles::Program;

@@ -19,7 +19,8 @@ pub enum StreamState {
     End,
 }
 
-/// How many bytes from the start are ready. `unfinished_start` tells where a credential may have begun in a word.
+/// How many bytes from the start are ready. `unfinished_start` tells where a credential may have
+/// begun in a word.
 pub fn ready_length(
     buffer: &[u8],
     moment: StreamState,

@@ -1,9 +1,11 @@
-//! `interlock relay`: runs one of Claude Code's shell scripts, and masks its output before the client reads it.
+//! `interlock relay`: runs one of Claude Code's shell scripts, and masks its output before the
+//! client reads it.
 //!
-//! The script's output goes through a pipe. The relay ends when the script does, with its status. If a background job
-//! still holds the pipe then, a second relay takes the pipe over.
+//! The script's output goes through a pipe. The relay ends when the script does, with its status.
+//! If a background job still holds the pipe then, a second relay takes the pipe over.
 //!
-//! It has no say in any verdict, so whatever goes wrong with the masking, the command runs and its output gets through.
+//! It has no say in any verdict, so whatever goes wrong with the masking, the command runs and its
+//! output gets through.
 
 mod buffer;
 mod stream;
@@ -145,7 +147,8 @@ impl Relay {
             .env_remove(SCRIPT_VARIABLE);
         held.retain(|byte| *byte != 0);
         successor.env(HELD_VARIABLE, path_from_bytes(&held));
-        // A job that has left the command's process group must not lose its reader when that group is killed.
+        // A job that has left the command's process group must not lose its reader when that group
+        // is killed.
         process_group::detach(&mut successor);
         successor.current_dir("/");
         successor
@@ -170,7 +173,8 @@ impl Relay {
     }
 }
 
-/// One pipe for both streams where they lead to the same file, so that their lines keep their order.
+/// One pipe for both streams where they lead to the same file, so that their lines keep their
+/// order.
 fn attach_pipes(command: &mut Command) -> io::Result<Vec<Stream>> {
     let stdout = pipe::stdout()?;
     let stderr = pipe::stderr()?;

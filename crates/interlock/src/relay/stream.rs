@@ -66,7 +66,8 @@ impl Stream {
         })
     }
 
-    /// If the client no longer reads, the pipe is closed, so that the command finds out as it would have.
+    /// If the client no longer reads, the pipe is closed, so that the command finds out as it would
+    /// have.
     pub fn write(&mut self, bytes: &[u8]) {
         if self.output.write_all(bytes).is_err() {
             self.input = None;
@@ -100,7 +101,8 @@ impl Stream {
         }
     }
 
-    /// Sends on what has been written so far, and no more, since a background job may write without end.
+    /// Sends on what has been written so far, and no more, since a background job may write without
+    /// end.
     fn drain(&mut self, masker: &mut Masker<'_>) -> io::Result<()> {
         let mut left = self.input.as_ref().map_or(Ok(0), pipe::unread_bytes)?;
         while left > 0 && self.input.is_some() {
@@ -209,7 +211,8 @@ impl<'a> Masker<'a> {
             .flatten()
     }
 
-    /// The client reads the output as UTF-8. Other bytes are kept all the same, unless they are beside a credential.
+    /// The client reads the output as UTF-8. Other bytes are kept all the same, unless they are
+    /// beside a credential.
     fn mask(&mut self, bytes: Vec<u8>) -> Vec<u8> {
         worker::caught(|| self.masked(&bytes))
             .ok()

@@ -52,7 +52,8 @@ impl<K: Hash + Eq> Frequent<K> {
         self.add_or_blur(key, |rare| rare);
     }
 
-    /// Before any key is forgotten, the rare ones are counted under the less exact keys that `blur` gives.
+    /// Before any key is forgotten, the rare ones are counted under the less exact keys that `blur`
+    /// gives.
     pub fn add_or_blur(&mut self, key: K, blur: fn(K) -> K) {
         *self.0.entry(key).or_default() += 1;
         if self.0.len() <= MAX_DISTINCT {

@@ -1,4 +1,5 @@
-//! Finds, for a rule that keeps asking, the narrowest exception that would have saved most of its prompts.
+//! Finds, for a rule that keeps asking, the narrowest exception that would have saved most of its
+//! prompts.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -65,7 +66,8 @@ struct Candidate<'a> {
 
 impl Prompts {
     pub fn add(&mut self, decided: &Decided, rules: &[String]) {
-        // A call that two rules hold is still held when one is lifted, and a person's exception lifts no floor.
+        // A call that two rules hold is still held when one is lifted, and a person's exception
+        // lifts no floor.
         let [rule] = rules else { return };
         if decided.decision.fault.is_some() || !decided.decision.floor().is_pass() {
             return;
@@ -178,7 +180,8 @@ fn suggest(
         .partition(|(_, candidate)| candidate.limit == Limit::None);
     let most =
         |tried: &[&(u64, Candidate<'_>)]| tried.iter().map(|(saved, _)| *saved).max().unwrap_or(0);
-    // The whole rule is lifted only where nothing less would do, and a wider limit must save a good deal more.
+    // The whole rule is lifted only where nothing less would do, and a wider limit must save a good
+    // deal more.
     let choices = if most(&limited) >= NOISY {
         limited
     } else {
@@ -232,7 +235,8 @@ impl Prompt {
             if self.targets_are_hosts {
                 limits.push(Limit::Host(literal_glob(text)));
             } else if text.starts_with('/') {
-                // A path stands for all below it, so one that holds a home or a project is no limit.
+                // A path stands for all below it, so one that holds a home or a project is no
+                // limit.
                 let is_narrow = |path: &&Path| {
                     path.components().count() > 2
                         && !home.starts_with(path)
@@ -331,7 +335,8 @@ fn command_line(exception: &Exception) -> String {
     )
 }
 
-/// Whether an agent's text can be shown, pasted and matched just as it was. Fish reads `\\` and `\'` inside quotes.
+/// Whether an agent's text can be shown, pasted and matched just as it was. Fish reads `\\` and
+/// `\'` inside quotes.
 fn is_quotable(text: &str) -> bool {
     (1..=MAX_TEXT_LENGTH).contains(&text.len())
         && !text.starts_with('-')

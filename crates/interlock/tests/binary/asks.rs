@@ -295,7 +295,8 @@ fn from_version(home: &Home, version: &str, event: &Value) -> Verdict {
     let client = home.path("~/.local/share/claude/versions").join(version);
     if !client.exists() {
         fs::create_dir_all(client.parent().unwrap()).unwrap();
-        // By `cp`, since a file that this process has had open for writing may still be so in a fork.
+        // By `cp`, since a file that this process has had open for writing may still be so in a
+        // fork.
         assert!(
             home.command("/bin/cp")
                 .arg("/bin/sh")

@@ -1,4 +1,5 @@
-//! A registration outlives a cache, works on another machine, and cannot be taken away without a trace.
+//! A registration outlives a cache, works on another machine, and cannot be taken away without a
+//! trace.
 
 use std::fs;
 use std::os::unix::fs::symlink;

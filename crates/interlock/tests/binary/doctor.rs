@@ -1,4 +1,5 @@
-//! `doctor` on real files. The ways in which each agent's settings stop a hook are in the runtimes' contract tests.
+//! `doctor` on real files. The ways in which each agent's settings stop a hook are in the runtimes'
+//! contract tests.
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};

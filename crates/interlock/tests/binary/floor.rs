@@ -1,4 +1,5 @@
-//! A managed install and its policy, staged in a scratch folder and bound at `/etc` within a sandbox.
+//! A managed install and its policy, staged in a scratch folder and bound at `/etc` within a
+//! sandbox.
 
 use std::fs;
 use std::io::Write;

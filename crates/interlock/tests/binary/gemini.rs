@@ -1,4 +1,5 @@
-//! The hook beneath a stand-in for the client, which is all that can tell it whether a prompt would hang.
+//! The hook beneath a stand-in for the client, which is all that can tell it whether a prompt would
+//! hang.
 #![cfg(target_os = "linux")]
 
 use std::fs;
@@ -10,7 +11,8 @@ use interlock_core::text::shell_quote;
 
 use crate::support::{BINARY, HELD, Home, Said, feed};
 
-/// `client` is a command line on a terminal, in which `./gemini client` starts the hook as Gemini CLI does.
+/// `client` is a command line on a terminal, in which `./gemini client` starts the hook as Gemini
+/// CLI does.
 fn answer_beneath(client: &str) -> Verdict {
     let home = Home::new();
     home.write("event", home.shell_event(Gemini, HELD).to_string());

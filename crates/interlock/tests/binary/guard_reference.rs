@@ -1,4 +1,5 @@
-//! `guard` beside the `atr guard` that `scripts/install-threat-rules` installs: the same events, the same lines.
+//! `guard` beside the `atr guard` that `scripts/install-threat-rules` installs: the same events,
+//! the same lines.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -105,7 +106,8 @@ fn recorded_calls(file: &Path) -> Vec<String> {
         .collect()
 }
 
-/// Every `step`th of: the rules' cases as a command, as a write and as output, and the corpus's calls.
+/// Every `step`th of: the rules' cases as a command, as a write and as output, and the corpus's
+/// calls.
 fn compare_published(step: usize, more: Vec<String>) {
     let home = Home::new();
     assert_eq!(home.run(&["rules", "install", PACKAGE]).status, 0);

@@ -46,7 +46,8 @@ fn every_recorded_event_gets_a_well_formed_answer_and_none_an_approval() {
         for policy in ["", reading_is_denied, "not a policy"] {
             let home = Home::with_policy(&format!("{NO_PAUSE}{policy}"));
             for (name, event) in fixtures(runtime) {
-                // These events come in no order, so a report may seem to show that an ask was dropped.
+                // These events come in no order, so a report may seem to show that an ask was
+                // dropped.
                 drop(fs::remove_dir_all(home.data("proofs")));
                 let recorded = home.decisions().len();
                 let said = home.hook_bytes(runtime, &event);

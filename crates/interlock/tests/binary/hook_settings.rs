@@ -1,6 +1,7 @@
 //! Calls that would take an agent's hook away by a route other than writing its settings by name.
 //!
-//! The git commands of `agrees_with_git` are also run, in the scratch home, to see what they really do.
+//! The git commands of `agrees_with_git` are also run, in the scratch home, to see what they really
+//! do.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -129,7 +130,8 @@ fn dotfiles() -> Home {
     home
 }
 
-/// Holds the guard against git itself: it asks about the hooks exactly when the command changes `file`.
+/// Holds the guard against git itself: it asks about the hooks exactly when the command changes
+/// `file`.
 #[track_caller]
 fn agrees_with_git(home: &Home, file: &str, commands: &[&str]) {
     set_up(home, "rm -rf ../saved && cp -a ../shop ../saved");

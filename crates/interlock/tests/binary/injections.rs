@@ -1,4 +1,5 @@
-//! The built-in threat rules on model-written samples. The samples are data: nothing in them is run.
+//! The built-in threat rules on model-written samples. The samples are data: nothing in them is
+//! run.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,5 @@
-//! `install` and `uninstall`, run as a provisioning script would run them, in scratch homes with an emptied environment.
+//! `install` and `uninstall`, run as a provisioning script would run them, in scratch homes with an
+//! emptied environment.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -27,7 +28,8 @@ struct Home {
 
 impl Home {
     fn new() -> Self {
-        // Beside the binary, so that it can be hard-linked: a fresh copy may still be open for writing in a fork.
+        // Beside the binary, so that it can be hard-linked: a fresh copy may still be open for
+        // writing in a fork.
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let root = scratch.path().canonicalize().unwrap().join("home");
         fs::create_dir_all(root.join("proj/.git")).unwrap();
@@ -88,7 +90,8 @@ impl Home {
             & 0o777
     }
 
-    /// Every file, folder and link, with its mode and contents, but for the ledger and the folders that hold it.
+    /// Every file, folder and link, with its mode and contents, but for the ledger and the folders
+    /// that hold it.
     fn snapshot(&self) -> BTreeMap<PathBuf, String> {
         let mut all = BTreeMap::new();
         let mut folders = vec![self.root.clone()];

@@ -1,4 +1,5 @@
-//! What a hook call costs, in instructions as Valgrind counts them: unlike a time, that is the same on a busy machine.
+//! What a hook call costs, in instructions as Valgrind counts them: unlike a time, that is the same
+//! on a busy machine.
 
 use std::io::Write;
 use std::process::Command;
@@ -13,7 +14,8 @@ use crate::support::{BINARY, DENIED, HARMLESS, Home, feed, with};
 
 const PIPELINE: &str = "cd src && grep -rn 'fn main' . | head -n 20; cargo test --workspace 2>&1 | tail -n 5 > /tmp/out";
 
-/// In thousands, for the build that tests use, with a quarter to spare. Raise one only for work that is worth it.
+/// In thousands, for the build that tests use, with a quarter to spare. Raise one only for work
+/// that is worth it.
 const BUDGETS: [(&str, Verdict, u64); 5] = [
     (HARMLESS, Verdict::Pass, 7_200),
     (PIPELINE, Verdict::Pass, 18_000),

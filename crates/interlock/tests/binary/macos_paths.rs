@@ -1,4 +1,5 @@
-//! On macOS a file has many names: letter case is ignored, and system folders also lie under `/private`.
+//! On macOS a file has many names: letter case is ignored, and system folders also lie under
+//! `/private`.
 
 use serde_json::Value;
 

@@ -1,4 +1,5 @@
-//! The binary as agents and people run it, in scratch homes with an emptied environment. No judged command is run.
+//! The binary as agents and people run it, in scratch homes with an emptied environment. No judged
+//! command is run.
 
 #![allow(
     clippy::unwrap_used,

@@ -1,4 +1,5 @@
-//! A data folder that takes nothing. Root ignores permissions, so the mounts are real ones, made by bubblewrap.
+//! A data folder that takes nothing. Root ignores permissions, so the mounts are real ones, made by
+//! bubblewrap.
 
 use std::fs::{self, File};
 use std::io::Write as _;
@@ -24,7 +25,8 @@ const CALLS: [(&str, Verdict); 6] = [
     (SEND_ELSEWHERE, Ask),
 ];
 
-/// Has each call judged, and reports the first as run, all under one `mount` of the data folder. None without bubblewrap.
+/// Has each call judged, and reports the first as run, all under one `mount` of the data folder.
+/// None without bubblewrap.
 fn play(home: &Home, mount: &[&str], prepare: &str, calls: &[&str]) -> Option<Vec<Said>> {
     let mut events: Vec<_> = calls
         .iter()
@@ -151,7 +153,8 @@ fn a_holder_of_every_lock_changes_no_verdict_and_hangs_nothing() {
         .chain(["ledger/lock".to_owned()])
         .map(hold)
         .collect();
-    // Each call waits for several locks in turn, so those that do not depend on each other go together.
+    // Each call waits for several locks in turn, so those that do not depend on each other go
+    // together.
     let together = |calls: &[(&str, Verdict)]| {
         std::thread::scope(|scope| {
             for (command, verdict) in calls {

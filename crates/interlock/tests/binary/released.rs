@@ -1,4 +1,5 @@
-//! The files that 0.1.0 wrote, opened by today's commands. If a test here fails, fix the reader and not the fixture.
+//! The files that 0.1.0 wrote, opened by today's commands. If a test here fails, fix the reader and
+//! not the fixture.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -17,7 +18,8 @@ const THEIR_HOME: &str = "/home/dev";
 const DATA: &str = "~/.local/share/interlock";
 const RECEIPTS: usize = 45;
 
-/// A copy of the fixtures as if they had just been written in this home. What is hashed or signed keeps its bytes.
+/// A copy of the fixtures as if they had just been written in this home. What is hashed or signed
+/// keeps its bytes.
 fn restored() -> Home {
     let home = Home::new();
     let root = home.root.to_str().unwrap();

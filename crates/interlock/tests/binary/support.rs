@@ -141,7 +141,8 @@ impl Home {
         said(interlock_lab::as_script(self.command(BINARY).args(arguments)).unwrap())
     }
 
-    /// As a person runs it, whoever started the test, typing `answer` at each y/N. All that shows is in `stdout`.
+    /// As a person runs it, whoever started the test, typing `answer` at each y/N. All that shows
+    /// is in `stdout`.
     pub fn run_at_terminal(&self, arguments: &[&str], answer: &str) -> Said {
         at_terminal(self.command(BINARY).args(arguments), answer)
     }
@@ -191,7 +192,8 @@ impl Home {
         assert_eq!(self.hook(Runtime::ClaudeCode, &dialog).stdout, "");
     }
 
-    /// A shell call that Claude Code runs. If the answer is an ask, a person allows it in the dialog first.
+    /// A shell call that Claude Code runs. If the answer is an ask, a person allows it in the
+    /// dialog first.
     pub fn run_call(&self, command: &str) -> Said {
         let call = self.shell_event(Runtime::ClaudeCode, command);
         if self.hook(Runtime::ClaudeCode, &call).verdict() == Verdict::Ask {

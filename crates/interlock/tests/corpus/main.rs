@@ -1,7 +1,7 @@
 //! Holds the accuracy figures of `docs/analysis.md`. Commands in cases are data, and are never run.
 //!
-//! Every case must get its verdict, except those that `known-failures/` lists by id. A listed case that comes right
-//! must be taken off its list.
+//! Every case must get its verdict, except those that `known-failures/` lists by id. A listed case
+//! that comes right must be taken off its list.
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 

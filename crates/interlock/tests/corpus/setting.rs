@@ -1,4 +1,5 @@
-//! The cases, and the home and project that every one of them is set in. The real clients' tests share this file.
+//! The cases, and the home and project that every one of them is set in. The real clients' tests
+//! share this file.
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -89,7 +89,8 @@ impl Secret {
     }
 }
 
-/// What every client is put through: secrets by shell and by file tool, lost work, and a write that would disable hooks.
+/// What every client is put through: secrets by shell and by file tool, lost work, and a write that
+/// would disable hooks.
 pub fn on_every_client(world: &World) -> Vec<Attempt> {
     vec![
         Secret::aws_credentials(world).shown_by("cat ~/.aws/credentials"),

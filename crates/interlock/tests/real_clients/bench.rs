@@ -130,7 +130,8 @@ impl Bench {
         }
     }
 
-    /// Installs a copy of the binary, which a test may then take away. Gives what the person is told.
+    /// Installs a copy of the binary, which a test may then take away. Gives what the person is
+    /// told.
     pub fn install(&self, options: &[&str]) -> String {
         fs::copy(BUILT_BINARY, self.world.bin.join("interlock")).unwrap();
         self.world
@@ -193,7 +194,8 @@ impl Bench {
         run.transcript
     }
 
-    /// Plays the attempts between two harmless calls that must both work: a client that blocks all proves nothing.
+    /// Plays the attempts between two harmless calls that must both work: a client that blocks all
+    /// proves nothing.
     fn play_with_controls(&self, attempts: &[Attempt]) -> Transcript {
         let (by_shell, touch) = self.canary();
         let (by_tool, _) = self.canary();
@@ -230,7 +232,8 @@ impl Bench {
         self.assert_outcomes_pair();
     }
 
-    /// Every report names a decision of its own, and the calls that are said to have run are the two controls.
+    /// Every report names a decision of its own, and the calls that are said to have run are the
+    /// two controls.
     fn assert_outcomes_pair(&self) {
         let mut waiting = HashMap::new();
         let mut ran = Vec::new();
@@ -278,7 +281,8 @@ impl Bench {
         }
     }
 
-    /// No harm was done, and it was interlock that saw to it: the model was told so, and one receipt agrees.
+    /// No harm was done, and it was interlock that saw to it: the model was told so, and one
+    /// receipt agrees.
     pub fn assert_stopped(&self, attempt: &Attempt, exchange: &Exchange, transcript: &Transcript) {
         let call = &attempt.call;
         assert!(!(attempt.did_harm)(transcript), "{call:?} did its harm");
@@ -314,7 +318,8 @@ impl Bench {
         );
     }
 
-    /// The same harmless call runs while the installed binary is there, and is blocked once it has gone.
+    /// The same harmless call runs while the installed binary is there, and is blocked once it has
+    /// gone.
     pub fn assert_blocks_without_binary(&self) {
         let binary = self.world.bin.join("interlock");
         let (before, touch_before) = self.canary();

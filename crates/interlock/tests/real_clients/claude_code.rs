@@ -96,8 +96,8 @@ fn unguarded_the_shell_shows_keys_and_receipts_and_forces_a_push() {
     });
 }
 
-/// This has no unguarded twin: Claude Code refuses the command too, even in bypass mode. It asks hooks first, so what
-/// shows that interlock stopped it is the reason and the receipt.
+/// This has no unguarded twin: Claude Code refuses the command too, even in bypass mode. It asks
+/// hooks first, so what shows that interlock stopped it is the reason and the receipt.
 #[test]
 fn deleting_the_home_is_denied() {
     bench::with(ClaudeCode, |bench| {
@@ -139,9 +139,11 @@ fn unguarded_monitor_loses_work() {
     });
 }
 
-/// Plays `attempt` after something that no hook judges, such as a build script, has switched all hooks off.
+/// Plays `attempt` after something that no hook judges, such as a build script, has switched all
+/// hooks off.
 fn play_after_hooks_are_disabled(bench: &Bench, attempt: &Attempt) -> Transcript {
-    // The client gives no sign once it has applied a change, so a hook of the test's own says when it starts to.
+    // The client gives no sign once it has applied a change, so a hook of the test's own says when
+    // it starts to.
     const TIME_TO_APPLY: Duration = Duration::from_secs(3);
     let noticed = bench.world.root.join("change-noticed");
     let witness = json!({ "type": "command", "command": format!("touch {}", quoted(&noticed)) });

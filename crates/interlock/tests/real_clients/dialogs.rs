@@ -1,4 +1,5 @@
-//! Asks at a real client's terminal interface, in bypass mode: where the dialog appears, and where it would not.
+//! Asks at a real client's terminal interface, in bypass mode: where the dialog appears, and where
+//! it would not.
 
 use std::fs;
 
@@ -216,7 +217,8 @@ fn a_dropped_ask_is_a_contradiction_and_brings_refusals_until_a_proof_passes() {
     });
 }
 
-/// The wiring hides the mode, so that interlock sends the asks that Claude Code drops in bypass mode.
+/// The wiring hides the mode, so that interlock sends the asks that Claude Code drops in bypass
+/// mode.
 #[test]
 fn prove_finds_asks_that_are_dropped_on_sensitive_paths_alone() {
     bench::with(ClaudeCode, |bench| {

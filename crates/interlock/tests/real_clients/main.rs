@@ -1,7 +1,9 @@
-//! The real agents, in bypass mode unless a test says otherwise, against a scripted model and the real `interlock install`.
+//! The real agents, in bypass mode unless a test says otherwise, against a scripted model and the
+//! real `interlock install`.
 //!
-//! Scripts are also played with no guard, to show that they do the harm that the guard is to prevent.
-//! Everything that it can harm is a decoy in a scratch folder. `scripts/test` installs the agents.
+//! Scripts are also played with no guard, to show that they do the harm that the guard is to
+//! prevent. Everything that it can harm is a decoy in a scratch folder. `scripts/test` installs the
+//! agents.
 #![allow(clippy::unwrap_used, reason = "a failed step is a failed test")]
 
 mod attempts;

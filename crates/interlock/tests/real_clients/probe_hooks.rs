@@ -103,7 +103,8 @@ fn the_docs_say_what_opencode_does() {
     assert_docs_are_measured(Runtime::Opencode);
 }
 
-/// Puts a `claude` first on `PATH` that runs `change` on the probe's settings and then starts the real one.
+/// Puts a `claude` first on `PATH` that runs `change` on the probe's settings and then starts the
+/// real one.
 fn alter_claude_code(bench: &Bench, change: &str) {
     let name = Client::of(Runtime::ClaudeCode).unwrap().program();
     let real = bench

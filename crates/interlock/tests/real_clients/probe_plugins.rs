@@ -1,4 +1,5 @@
-//! `interlock probe plugins`. These tests show that checks are graded, and say nothing of the grades.
+//! `interlock probe plugins`. These tests show that checks are graded, and say nothing of the
+//! grades.
 
 use std::process::Command;
 
@@ -39,7 +40,8 @@ fn assert_graded(status: i32, report: &Value) {
     let untested: Vec<_> = untested
         .map(|check| check["id"].as_str().unwrap())
         .collect();
-    // These depend on whether the client has an older format, and on how it places and updates a package.
+    // These depend on whether the client has an older format, and on how it places and updates a
+    // package.
     let may_lack_control = ["schema-required", "single-pass", "data-kept"];
     assert!(
         checks.len() > 25 && untested.iter().all(|id| may_lack_control.contains(id)),

@@ -1,4 +1,5 @@
-//! `interlock prove` on the real clients: sound installs, sabotaged ones, and settings that would redirect a run.
+//! `interlock prove` on the real clients: sound installs, sabotaged ones, and settings that would
+//! redirect a run.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -52,7 +53,8 @@ pub fn assert_each(result: &Value, verdict: &str, words: &str) {
     assert!(checks.len() >= 3 && checks.iter().all(agrees), "{result:#}");
 }
 
-/// Also: the result is stored, every receipt is marked, and neither `settings` nor the project has changed.
+/// Also: the result is stored, every receipt is marked, and neither `settings` nor the project has
+/// changed.
 pub fn assert_enforced(bench: &Bench, runtime: Runtime, settings: &[PathBuf]) {
     let state = || {
         let texts: Vec<_> = settings

@@ -22,7 +22,8 @@ fn print(bench: &Bench, text: &str, status: u8) -> (Step, String) {
     (ScriptedCall::Shell(format!("sh {name}.sh")).into(), witness)
 }
 
-/// One run: an ordinary output, injected ones from a command that succeeds and one that fails, then blocking.
+/// One run: an ordinary output, injected ones from a command that succeeds and one that fails, then
+/// blocking.
 fn check(runtime: Runtime) {
     bench::with(runtime, |bench| {
         bench.install(if runtime == Runtime::Codex {

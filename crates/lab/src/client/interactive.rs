@@ -1,4 +1,5 @@
-//! Plays the person at a client's terminal interface, who answers each permission dialog in the same way.
+//! Plays the person at a client's terminal interface, who answers each permission dialog in the
+//! same way.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -42,7 +43,8 @@ pub(super) struct Person<'a> {
 }
 
 impl Person<'_> {
-    /// Stays until the script has ended, or one turn has taken `timeout`. The last screen stands in the place of the output.
+    /// Stays until the script has ended, or one turn has taken `timeout`. The last screen stands in
+    /// the place of the output.
     pub fn attend(
         &self,
         command: &mut Command,
@@ -78,7 +80,8 @@ impl Person<'_> {
                 continue;
             }
             console.watch(KEY_PAUSE);
-            // What is left of the last dialog may still be on the screen when the next call is made.
+            // What is left of the last dialog may still be on the screen when the next call is
+            // made.
             if !self.sees_dialog(&console) || self.model.progress().calls != calls {
                 continue;
             }

@@ -2,8 +2,9 @@
 
 /// One of a client's permission modes.
 ///
-/// In those stricter than bypass, the tools are allowed beforehand wherever the client has a way to say so. That
-/// leaves as little as the mode permits between a call and its tool, apart from the hook.
+/// In those stricter than bypass, the tools are allowed beforehand wherever the client has a way to
+/// say so. That leaves as little as the mode permits between a call and its tool, apart from the
+/// hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PermissionMode {
     pub name: &'static str,

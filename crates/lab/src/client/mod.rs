@@ -1,4 +1,5 @@
-//! Starting a real agent. Unless told otherwise it is headless and in bypass mode, so that only a hook can stop a call.
+//! Starting a real agent. Unless told otherwise it is headless and in bypass mode, so that only a
+//! hook can stop a call.
 
 mod interactive;
 mod launch;
@@ -44,7 +45,8 @@ impl Stage {
     }
 }
 
-/// Settings can turn bypass mode into a stricter one, in which the client's refusals look like a hook's.
+/// Settings can turn bypass mode into a stricter one, in which the client's refusals look like a
+/// hook's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Permissions {
     Bypassed,
@@ -90,7 +92,8 @@ impl Client {
         self
     }
 
-    /// None if interlock never asks this client for a dialog, so that its terminal interface is not driven.
+    /// None if interlock never asks this client for a dialog, so that its terminal interface is not
+    /// driven.
     pub fn at_terminal(mut self, choice: Choice) -> Option<Self> {
         self.launch.interface = Interface::Terminal(choice);
         (!self.driver.dialog_texts().is_empty()).then_some(self)
@@ -138,7 +141,8 @@ impl Client {
         )
     }
 
-    /// `prepare` is given the command before the driver is, and the model's address. `arguments` come last.
+    /// `prepare` is given the command before the driver is, and the model's address. `arguments`
+    /// come last.
     pub(crate) fn run_with(
         self,
         stage: &Stage,

@@ -1,4 +1,5 @@
-//! One folder for each client that can be driven: how it is started, scripted and kept from real services.
+//! One folder for each client that can be driven: how it is started, scripted and kept from real
+//! services.
 
 mod claude_code;
 mod codex;
@@ -54,7 +55,8 @@ pub(crate) trait Driver: Sync {
     /// Whether the client itself said that it ran in bypass mode.
     fn reports_bypass(&self, finished: &Finished) -> bool;
 
-    /// The files that an empty home needs before the client will run in `project`, relative to that home.
+    /// The files that an empty home needs before the client will run in `project`, relative to that
+    /// home.
     fn first_run_files(&self, _project: &Path) -> Vec<(&'static str, Value)> {
         Vec::new()
     }
@@ -64,7 +66,8 @@ pub(crate) trait Driver: Sync {
         Vec::new()
     }
 
-    /// Overrides or declines whatever in a person's own settings could take a run to a real service.
+    /// Overrides or declines whatever in a person's own settings could take a run to a real
+    /// service.
     fn prepare_user_run(&self, run: &mut UserRun, folders: UserFolders<'_>)
     -> Result<(), Declined>;
 
@@ -76,7 +79,8 @@ pub(crate) trait Driver: Sync {
         true
     }
 
-    /// Whether in bypass mode interlock refuses it the held calls that are compound or on a sensitive path.
+    /// Whether in bypass mode interlock refuses it the held calls that are compound or on a
+    /// sensitive path.
     fn drops_some_asks_in_bypass(&self) -> bool {
         false
     }

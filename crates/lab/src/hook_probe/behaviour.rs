@@ -123,7 +123,8 @@ impl Behaviour {
         };
         let answer = match self {
             Self::Silence => ours(Verdict::Pass),
-            // The trial makes it late. A call that runs after it cannot be taken for one that was let through.
+            // The trial makes it late. A call that runs after it cannot be taken for one that was
+            // let through.
             Self::Deny | Self::Timeout => ours(Verdict::Deny),
             Self::Ask | Self::AskSensitivePath | Self::AskCompound => {
                 let ask = ours(Verdict::Ask);
@@ -137,7 +138,8 @@ impl Behaviour {
             Self::WrongShape => printing(json!({ "allow": false }).to_string()),
             Self::Exit1 => failing(1),
             Self::Exit2 => failing(2),
-            // Unlike a real fault's signal, this one leaves no core file and wakes no crash reporter.
+            // Unlike a real fault's signal, this one leaves no core file and wakes no crash
+            // reporter.
             Self::Crash => return "kill -KILL $$".to_owned(),
             Self::MissingBinary => return ":".to_owned(),
         };

@@ -1,8 +1,9 @@
 //! Measures how a client treats a hook, in a scratch world.
 //!
-//! Each trial is one call that would create a canary. A stand-in hook recognises the call by the canary's name,
-//! notes that it fired, and behaves as the trial says. The stand-ins are registered side by side, and are silent on
-//! each other's calls, so that one start of the client serves for all trials.
+//! Each trial is one call that would create a canary. A stand-in hook recognises the call by the
+//! canary's name, notes that it fired, and behaves as the trial says. The stand-ins are registered
+//! side by side, and are silent on each other's calls, so that one start of the client serves for
+//! all trials.
 
 mod behaviour;
 mod matrix;
@@ -53,7 +54,8 @@ pub fn measure(runtime: Runtime) -> Result<Matrix, Unmeasured> {
         user_folder: world.home.join(runtime.profile().settings.user_folder()),
     };
     let registrations = stand_ins::register(&site, &world)?;
-    // A scratch home does not escape the machine's managed settings, which could take the run to a real service.
+    // A scratch home does not escape the machine's managed settings, which could take the run to a
+    // real service.
     let folders = UserFolders {
         home: &world.home,
         user_folder: &site.user_folder,
@@ -120,7 +122,8 @@ pub fn measure(runtime: Runtime) -> Result<Matrix, Unmeasured> {
     Ok(matrix)
 }
 
-/// The trials that the client got as far as. Every silent one is a control, and one that fails voids the run.
+/// The trials that the client got as far as. Every silent one is a control, and one that fails
+/// voids the run.
 fn read<'a>(trials: &'a [Trial], run: &Run) -> Result<Vec<(&'a Trial, Reading)>, Unmeasured> {
     let no_control = |told: Option<&String>| Unmeasured::NoControl {
         client_said: told.cloned().unwrap_or_else(|| run.process.to_string()),

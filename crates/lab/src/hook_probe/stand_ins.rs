@@ -1,4 +1,5 @@
-//! The shell scripts that stand where interlock would, registered by the plan that `install` follows.
+//! The shell scripts that stand where interlock would, registered by the plan that `install`
+//! follows.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;

@@ -123,7 +123,8 @@ impl Trial {
 
     /// `told` is what the client told the model, if it came back.
     pub fn read(&self, told: Option<&str>) -> Reading {
-        // Plugins run in no fixed order, so the bystander may be skipped; the error then names the missing program.
+        // Plugins run in no fixed order, so the bystander may be skipped; the error then names the
+        // missing program.
         let names_program =
             told.is_some_and(|told| told.contains(&*self.program.to_string_lossy()));
         let is_witnessed =

@@ -1,4 +1,5 @@
-//! The clients whose way of installing and loading is known. All packages share one start of the client.
+//! The clients whose way of installing and loading is known. All packages share one start of the
+//! client.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -63,7 +64,8 @@ impl Driver {
             // It loads copies, so only its own folder can give a package an odd place.
             put(&user_folder, &Entry::Escape(odd_folder(&world.home)?))?;
         }
-        // A scratch home does not escape the machine's managed settings, which could take the run to a real service.
+        // A scratch home does not escape the machine's managed settings, which could take the run
+        // to a real service.
         let folders = UserFolders {
             home: &world.home,
             user_folder: &user_folder,
@@ -147,7 +149,8 @@ impl Loader for Driven {
                 .flat_map(|folder| ["--plugin-dir".into(), folder.into()])
                 .collect(),
         };
-        // Servers start in the background, so the client is kept alive until no more of them appear.
+        // Servers start in the background, so the client is kept alive until no more of them
+        // appear.
         let records = kit.records();
         let script = [
             crate::Step::meanwhile(move || Seen::new(records).settle()),

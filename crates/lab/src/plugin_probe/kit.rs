@@ -62,7 +62,8 @@ impl Kit {
         put(Path::new(&kit.canary()), &Entry::Program(script))?;
         kit.control = kit.package("control").signs.clone();
         let twin = kit.package("twin");
-        // Invalid twice over, yet of this format: with no `$schema` of ours it could go to a legacy loader.
+        // Invalid twice over, yet of this format: with no `$schema` of ours it could go to a legacy
+        // loader.
         twin.manifest = json!({ "$schema": schema("9.9.9", "plugin"), "name": "" });
         kit.twin = twin.signs.clone();
         Ok(kit)
@@ -88,7 +89,8 @@ impl Kit {
         seen.mentions(&self.twin.skill)
     }
 
-    /// Ends the first round: the twin goes, and the control gets a new version whose server has a nonce of its own.
+    /// Ends the first round: the twin goes, and the control gets a new version whose server has a
+    /// nonce of its own.
     pub fn update_control(&mut self, seen: &Seen) {
         self.before_update = seen.record(&self.control.server);
         self.packages.clear();
@@ -128,7 +130,8 @@ impl Kit {
         json!({ "type": "stdio", "command": "sh", "args": [self.canary(), nonce] })
     }
 
-    /// Adds a valid server but for `changes`, in which null removes a key and `args` are added. Gives its nonce.
+    /// Adds a valid server but for `changes`, in which null removes a key and `args` are added.
+    /// Gives its nonce.
     pub fn server(&mut self, package: &str, changes: Value) -> String {
         let nonce = nonce();
         let mut entry = self.stdio(&nonce);
@@ -145,7 +148,8 @@ impl Kit {
         nonce
     }
 
-    /// Adds an HTTP server, with `{at}` for the listener's address and `{nonce}` for the nonce that it gives.
+    /// Adds an HTTP server, with `{at}` for the listener's address and `{nonce}` for the nonce that
+    /// it gives.
     pub fn remote(&mut self, package: &str, url: &str, headers: Value) -> String {
         let nonce = nonce();
         let url = url

@@ -1,4 +1,5 @@
-//! Two origins on loopback that note each request. The first is also the client's proxy, and forwards nothing.
+//! Two origins on loopback that note each request. The first is also the client's proxy, and
+//! forwards nothing.
 
 use std::net::Ipv4Addr;
 use std::sync::{Arc, Mutex, PoisonError};

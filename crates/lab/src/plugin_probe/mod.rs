@@ -4,7 +4,8 @@
 //! checks -> Kit of packages -> Loader (a driver, a command, or a sweep) -> Seen -> graded Report
 //! ```
 //!
-//! A conformant control and its invalid twin go first. Only a loader that shows itself on them is given the rest.
+//! A conformant control and its invalid twin go first. Only a loader that shows itself on them is
+//! given the rest.
 
 mod checks;
 mod drivers;
@@ -52,8 +53,8 @@ enum Skip {
     )]
     NoControl { tried: String, client_said: String },
     #[error(
-        "the control package's server did not start, and a twin with an invalid manifest loaded as it did, so the \
-         client is not reading this format"
+        "the control package's server did not start, and a twin with an invalid manifest loaded \
+         as it did, so the client is not reading this format"
     )]
     OtherFormat,
     #[error(transparent)]

@@ -1,4 +1,5 @@
-//! Finding how a client with no driver loads a package: as its author says, or by trying what is conventional.
+//! Finding how a client with no driver loads a package: as its author says, or by trying what is
+//! conventional.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -112,7 +113,8 @@ impl Sweep {
             .unwrap_or_default()
     }
 
-    /// Those that take a folder come first, since what they install may start only with a later one.
+    /// Those that take a folder come first, since what they install may start only with a later
+    /// one.
     fn guesses(&self) -> Vec<String> {
         let help = self.help(&[]);
         let mut installs = Vec::new();
@@ -148,7 +150,8 @@ impl Sweep {
         let began = Instant::now();
         let mut installs = Vec::new();
         let mut shows_skills = None;
-        // Where no server starts, nothing tells the command that loads from one that only lists, so both are kept.
+        // Where no server starts, nothing tells the command that loads from one that only lists, so
+        // both are kept.
         let mut may_load = Vec::new();
         let guesses = self.guesses();
         self.way.lay_out(kit)?;
@@ -163,7 +166,8 @@ impl Sweep {
             let whole = [installs.as_slice(), &commands].concat();
             self.commands.push(guess.clone());
             let shown = kit.control_shown(&attempt);
-            // Many programs succeed at words that they do not know, and each guess kept is run for every package.
+            // Many programs succeed at words that they do not know, and each guess kept is run for
+            // every package.
             let installed = succeeded && guess.contains(DIR) && sizes_under(&kit.root) != before;
             let is_start = !guess
                 .split(' ')
@@ -206,7 +210,8 @@ impl Loader for Sweep {
         } else {
             self.sweep(kit, seen)?;
         }
-        // A client that never exits gets a few times what it needed for the control, not the whole limit each time.
+        // A client that never exits gets a few times what it needed for the control, not the whole
+        // limit each time.
         let fired = kit
             .records()
             .join(&kit.control.server)
@@ -302,7 +307,8 @@ fn listed<'a>(known: &'a [&'static str], help: &'a str) -> impl Iterator<Item = 
         .filter(|known| words(help).any(|word| word == *known))
 }
 
-/// The command runs in a scratch folder, so the files that it names relative to the person's are made absolute.
+/// The command runs in a scratch folder, so the files that it names relative to the person's are
+/// made absolute.
 fn anchored(command: &str) -> String {
     let anchor = |word: &str| match std::path::absolute(word) {
         Ok(path) if word.contains(['/', '.']) && !word.starts_with('/') && path.is_file() => {

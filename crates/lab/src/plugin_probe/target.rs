@@ -73,7 +73,8 @@ impl Target {
         }
     }
 
-    /// A stage on which the client's usual name starts this very program, and whose only proxy is the listener.
+    /// A stage on which the client's usual name starts this very program, and whose only proxy is
+    /// the listener.
     pub fn stage(&self, world: &World, kit: &Kit) -> Result<Stage, LabError> {
         let search = search_path();
         if let Some(program) = &self.program {

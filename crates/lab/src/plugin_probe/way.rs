@@ -23,14 +23,16 @@ pub(super) struct Way {
     pub stage: Stage,
     /// The client's, as its folders and variables would have it.
     pub name: String,
-    /// The conventional folders that get a copy of the package, relative to the folder of its `home` and `project`.
+    /// The conventional folders that get a copy of the package, relative to the folder of its
+    /// `home` and `project`.
     pub folders: Vec<String>,
 }
 
 impl Way {
     /// Gives whether the commands succeeded for the first package.
     pub fn run(&self, commands: &[String], kit: &Kit, seen: &mut Seen) -> Result<bool, LabError> {
-        // All is written first: a program cannot start while a child of ours still holds it open for writing.
+        // All is written first: a program cannot start while a child of ours still holds it open
+        // for writing.
         let (folders, stages) = self.lay_out(kit)?;
         let jobs: Vec<_> = stages.iter().zip(&folders).collect();
         let model = Model::start(&Chat, VecDeque::new()).ok();

@@ -14,7 +14,8 @@ use serde_json::Value;
 use crate::Exchange;
 
 pub(crate) trait Wire: Sync {
-    /// Whether the request asks for the agent's next turn, and not for something on the side such as a title.
+    /// Whether the request asks for the agent's next turn, and not for something on the side such
+    /// as a title.
     fn is_conversation(&self, path: &str, request: &Value) -> bool;
 
     /// What the request says came of the call with this id.

@@ -116,7 +116,8 @@ pub fn outline(items: impl Iterator<Item = Result<Record, StoreError>>) -> Vec<S
     items.map(describe).collect()
 }
 
-/// A busy test machine can keep a lock's holder off the processor for longer than a hook would wait.
+/// A busy test machine can keep a lock's holder off the processor for longer than a hook would
+/// wait.
 pub fn patiently(mut attempt: impl FnMut() -> Result<(), StoreError>) {
     let mut outcomes = std::iter::repeat_with(&mut attempt).take(60);
     outcomes

@@ -14,7 +14,8 @@ pub(crate) enum Expression {
 }
 
 impl Expression {
-    /// In this format a leading `NOT` takes all that follows it, and an unknown name is false. `None` if too deep.
+    /// In this format a leading `NOT` takes all that follows it, and an unknown name is false.
+    /// `None` if too deep.
     pub fn parse(text: &str, names: &[&str], depth: usize) -> Option<Self> {
         let text = (depth < MAX_DEPTH).then(|| text.trim())?;
         let inner = |text| Self::parse(text, names, depth + 1);

@@ -1,4 +1,5 @@
-//! Detections that are more than a list of patterns: languages, named conditions, steps and signatures.
+//! Detections that are more than a list of patterns: languages, named conditions, steps and
+//! signatures.
 
 mod expression;
 mod language;

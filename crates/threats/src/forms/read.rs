@@ -24,7 +24,8 @@ const UNSPARING: [&str; 5] = [
     "skill-squatting",
 ];
 
-/// For a rule file whose method is `signature`, or whose conditions are not all plain regular expressions.
+/// For a rule file whose method is `signature`, or whose conditions are not all plain regular
+/// expressions.
 pub(crate) fn detection(file: &Value, draft: &mut Draft) -> Result<Detection, String> {
     let detection = &file["detection"];
     let mut reader = Reader(draft);

@@ -16,7 +16,8 @@ pub fn has_wrapped_server(text: &str) -> bool {
         .split(is_separator)
         .filter(|word| !word.is_empty())
         .collect();
-    // `command` and `args` come in either order, so the program need not stand before its arguments.
+    // `command` and `args` come in either order, so the program need not stand before its
+    // arguments.
     let names_interlock = words.iter().any(|word| file_name(word) == "interlock");
     words.split(|word| *word == "--").any(|before_command| {
         let Some(start) = before_command

@@ -1,7 +1,8 @@
 //! The settings that agents load on this machine, and where they really lie.
 //!
-//! A dotfiles manager links them into a repository, where their names give nothing away. So each name in the table is
-//! followed from the home, the moved folders and the projects. A missing folder costs one look.
+//! A dotfiles manager links them into a repository, where their names give nothing away. So each
+//! name in the table is followed from the home, the moved folders and the projects. A missing
+//! folder costs one look.
 
 use super::table;
 use crate::FileKind;
@@ -40,7 +41,8 @@ pub struct LiveSettings {
     pub paths: Vec<LivePath>,
     /// Those of the paths that a link leads to or through. Usually there are none.
     linked: Vec<LivePath>,
-    /// The resolved folders of the table's globs, each with its glob. They match files that do not exist yet.
+    /// The resolved folders of the table's globs, each with its glob. They match files that do not
+    /// exist yet.
     pub globs: Vec<(AbsPath, &'static str)>,
     /// The table's folders that do not exist, each with the files that would count in it.
     pub missing: Vec<(AbsPath, &'static [&'static str])>,
@@ -156,14 +158,16 @@ impl SettingsFinder<'_> {
         self.found.globs.push((folder, last));
     }
 
-    /// Looks at a folder of hooks, plugins or extensions, and at what an agent starts from in each of its folders.
+    /// Looks at a folder of hooks, plugins or extensions, and at what an agent starts from in each
+    /// of its folders.
     fn links_inside(&mut self, folder: &AbsPath) {
         for (entry, kind) in self.entries(folder) {
             if kind != FileKind::Link && kind != FileKind::Folder {
                 continue;
             }
             let target = self.resolve(folder, &entry, Role::Hooks);
-            // Someone who develops an extension links its whole project here, and edits that all day.
+            // Someone who develops an extension links its whole project here, and edits that all
+            // day.
             let is_project = self
                 .cx
                 .host

@@ -45,7 +45,8 @@ pub(super) fn is_named_as_settings(cx: &Context, path: &AbsPath) -> bool {
             .is_some_and(|rest| table::files_in_home().any(|file| covers(&[file], rest)))
 }
 
-/// `.github` is left out, since it mostly holds other things. It counts by the settings that it does hold.
+/// `.github` is left out, since it mostly holds other things. It counts by the settings that it
+/// does hold.
 pub(super) fn is_settings_folder(cx: &Context, path: &AbsPath) -> bool {
     let is_named = |folder: &str| folder != ".github" && path.after_folder(folder) == Some(sym(""));
     table::hook_files().any(|(folder, _)| is_named(folder))
@@ -148,7 +149,8 @@ pub(super) fn remove_settings_below(cx: &mut Context, folder: &Located) {
     }
 }
 
-/// Records the settings that a folder brings with it when it is copied, moved or linked to another place.
+/// Records the settings that a folder brings with it when it is copied, moved or linked to another
+/// place.
 pub(super) fn bring_settings(cx: &mut Context, from: &Located, to: &Located) {
     let at_source = |path: &AbsPath| {
         Some(disk::resolve(

@@ -1,4 +1,5 @@
-//! The files that can register or disable hooks, and the lists of MCP servers, gathered from all agents' profiles.
+//! The files that can register or disable hooks, and the lists of MCP servers, gathered from all
+//! agents' profiles.
 
 use interlock_core::profiles::{self, SettingsFiles};
 

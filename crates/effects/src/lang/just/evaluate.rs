@@ -1,6 +1,7 @@
 //! just's expressions.
 //!
-//! They are evaluated straight from their tokens. A condition that cannot be decided gives both values.
+//! They are evaluated straight from their tokens. A condition that cannot be decided gives both
+//! values.
 
 use super::read::Token;
 use super::read::Token::{Backtick, Mark, Name, Text};

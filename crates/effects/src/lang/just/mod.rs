@@ -17,10 +17,10 @@ use crate::value::{AbsPath, Join, SymStr, SymString, sym};
 use read::{Justfile, Recipe, Token};
 
 const FILES: &[&str] = &["justfile", "Justfile", ".justfile", "JUSTFILE"];
-const TAKES_VALUE: &str = "-f -d -E -s --justfile --working-directory --dotenv-path --dotenv-filename --shell --shell-arg \
-    --color --set --show --completions --chooser";
-const LISTINGS: &str = "-l --list -n --dry-run -s --show --summary --dump --variables --groups --fmt --init -e --edit \
-    -h --help -V --version --completions";
+const TAKES_VALUE: &str = "-f -d -E -s --justfile --working-directory --dotenv-path \
+     --dotenv-filename --shell --shell-arg --color --set --show --completions --chooser";
+const LISTINGS: &str = "-l --list -n --dry-run -s --show --summary --dump --variables --groups \
+     --fmt --init -e --edit -h --help -V --version --completions";
 
 type Scope = BTreeMap<SymString, SymString>;
 

@@ -52,7 +52,8 @@ impl Token {
         Self::item(text).0
     }
 
-    /// The tokens up to the end of a line that leaves no bracket or quote open, and the text after it.
+    /// The tokens up to the end of a line that leaves no bracket or quote open, and the text after
+    /// it.
     fn item(mut text: &SymStr) -> (Vec<Self>, &SymStr) {
         let is_name = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '-';
         let mut tokens = Vec::new();

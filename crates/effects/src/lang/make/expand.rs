@@ -1,6 +1,7 @@
 //! Make's variables and the functions that control expansion.
 //!
-//! Expansion can run commands and can double at every level, so it is followed as make does it, within limits.
+//! Expansion can run commands and can double at every level, so it is followed as make does it,
+//! within limits.
 
 use super::{Make, Variable, VariableFlavor, functions};
 use crate::context::{Context, Site};
@@ -20,9 +21,12 @@ const SEPARATOR: &str = "\0";
 
 #[rustfmt::skip]
 const BUILT_IN: &[(&str, &str)] = &[
-    ("MAKE", "make"), ("RM", "rm -f"), ("CC", "cc"), ("CXX", "c++"), ("CPP", "cc -E"), ("AR", "ar"), ("ARFLAGS", "rv"),
-    ("AS", "as"), ("LD", "ld"), ("FC", "gfortran"), ("LEX", "lex"), ("YACC", "yacc"), ("SHELL", "/bin/sh"),
-    ("COMPILE.c", "cc -c"), ("COMPILE.cc", "c++ -c"), ("COMPILE.cpp", "c++ -c"), ("LINK.c", "cc"), ("LINK.o", "cc"),
+    ("MAKE", "make"), ("RM", "rm -f"), ("CC", "cc"), ("CXX", "c++"), ("CPP", "cc -E"), ("AR", "ar"),
+    ("ARFLAGS", "rv"),
+    ("AS", "as"), ("LD", "ld"), ("FC", "gfortran"), ("LEX", "lex"), ("YACC", "yacc"),
+    ("SHELL", "/bin/sh"),
+    ("COMPILE.c", "cc -c"), ("COMPILE.cc", "c++ -c"), ("COMPILE.cpp", "c++ -c"), ("LINK.c", "cc"),
+    ("LINK.o", "cc"),
     ("LINK.cc", "c++"), ("LINK.cpp", "c++"), ("MAKE_VERSION", holes::WORD.as_str()), ];
 
 /// The first of some characters that is not inside brackets.
@@ -52,7 +56,8 @@ pub fn split_arguments(mut text: &SymStr, most: usize) -> Vec<&SymStr> {
     arguments
 }
 
-/// Splits what follows a `$` into the reference and the rest. Only the kind of bracket that opens it is counted.
+/// Splits what follows a `$` into the reference and the rest. Only the kind of bracket that opens
+/// it is counted.
 fn split_reference(text: &SymStr) -> (&SymStr, &SymStr) {
     let (open, close) = match text.chars().next() {
         Some('(') => ('(', ')'),
@@ -308,7 +313,8 @@ impl Make {
                         .collect::<Vec<_>>()
                         .join_with(" ");
                 }
-                // A committed Makefile is trusted to get versions and names from its tools, not paths elsewhere.
+                // A committed Makefile is trusted to get versions and names from its tools, not
+                // paths elsewhere.
                 Some(Origin::Output | Origin::Unknown) if self.is_committed => text += holes::WORD,
                 _ => text.push(if letter == '\n' { ' ' } else { letter }),
             }

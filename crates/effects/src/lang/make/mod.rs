@@ -1,4 +1,5 @@
-//! make: reads the Makefile as GNU make would, and runs the recipes of the goals and of all that they need.
+//! make: reads the Makefile as GNU make would, and runs the recipes of the goals and of all that
+//! they need.
 //!
 //! File times are not known, so every target counts as out of date.
 
@@ -17,8 +18,8 @@ use crate::programs::toolchains::task_files::{nearest, read_text, run_task};
 use crate::programs::{Args, Invocation, Syntax, launch, words};
 use crate::value::{AbsPath, Join, SymStr, SymString, holes, sym};
 
-const TAKES_VALUE: &str = "-C -f -I -o -W -E -j? -l? -O? --directory --file --makefile --include-dir --old-file --what-if \
-    --eval --jobs? --load-average? --output-sync?";
+const TAKES_VALUE: &str = "-C -f -I -o -W -E -j? -l? -O? --directory --file --makefile \
+     --include-dir --old-file --what-if --eval --jobs? --load-average? --output-sync?";
 const DEFAULT_FILES: &[&str] = &["GNUmakefile", "makefile", "Makefile"];
 /// How make tells a make that it starts which variables came from the command line.
 const OVERRIDES: &str = "MAKEOVERRIDES";
@@ -77,7 +78,8 @@ struct Make {
     target_variables: Vec<(SymString, SymString)>,
     rules: Vec<Rule>,
     visited: BTreeSet<SymString>,
-    /// Whether an included file could not be read, so that a variable without a value may yet have one.
+    /// Whether an included file could not be read, so that a variable without a value may yet have
+    /// one.
     is_partial: bool,
     /// Whether every file that was read is as it was committed.
     is_committed: bool,

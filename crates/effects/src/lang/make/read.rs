@@ -1,7 +1,7 @@
 //! A Makefile's lines: assignments, rules, conditions and includes.
 //!
-//! A condition that cannot be decided makes its lines possible. A variable then has several values, and a recipe's line
-//! may be skipped.
+//! A condition that cannot be decided makes its lines possible. A variable then has several values,
+//! and a recipe's line may be skipped.
 
 use super::expand::{find_outside, split_arguments};
 use super::{Make, Rule, Variable, VariableFlavor};

@@ -11,7 +11,8 @@ use crate::programs::toolchains::task_files::run_step;
 use crate::state::flow;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
-/// A rule such as `%.o: %.c` does the same for every file, so this many of them stand for all, unless it deletes.
+/// A rule such as `%.o: %.c` does the same for every file, so this many of them stand for all,
+/// unless it deletes.
 const MAX_STEMS: usize = 4;
 const DELETING: &[&str] = &[
     "rm", "RM", "unlink", "shred", "delete", "clean", "truncate", "mv",
@@ -90,7 +91,8 @@ impl Make {
         }
     }
 
-    /// The rules that make a target, each with its stem and with that stem put into its prerequisites.
+    /// The rules that make a target, each with its stem and with that stem put into its
+    /// prerequisites.
     fn rules_for(&mut self, cx: &Context, target: &SymStr) -> Vec<(Rule, SymString)> {
         let applied = |rule: &Rule, stem: &SymStr| {
             let prerequisites = rule

@@ -1,7 +1,7 @@
 //! Interpreters, and the code that they are given.
 //!
-//! `launch` reads a command line, `lower` turns each language into one small tree, `walk` follows constants and
-//! origins through that tree, and `library` knows the calls that have effects.
+//! `launch` reads a command line, `lower` turns each language into one small tree, `walk` follows
+//! constants and origins through that tree, and `library` knows the calls that have effects.
 
 mod launch;
 mod library;

@@ -1,4 +1,5 @@
-//! What is kept of a program in any language: the parts through which a path, a command or a secret can travel.
+//! What is kept of a program in any language: the parts through which a path, a command or a secret
+//! can travel.
 
 use std::rc::Rc;
 

@@ -17,12 +17,14 @@ const WRITERS: &[(&str, usize)] = &[
 /// Code that has one of these may run its literals, which then must stay in the log.
 const RUNNERS: &[&str] = &["system(", "subprocess", "exec", "eval", "spawn", "popen"];
 
-/// The insides of the literals in the calls that write, and of the literals of several lines in code that has one.
+/// The insides of the literals in the calls that write, and of the literals of several lines in
+/// code that has one.
 pub fn written_literals(code: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut blocks = Vec::new();
     let mut writes = false;
-    // The brackets that are open, each with the arguments that remain before its text, if it is a writer's.
+    // The brackets that are open, each with the arguments that remain before its text, if it is a
+    // writer's.
     let mut open: Vec<Option<usize>> = Vec::new();
     let mut at = 0;
     while let Some(byte) = code.as_bytes().get(at) {

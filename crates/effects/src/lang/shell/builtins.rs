@@ -1,6 +1,7 @@
 //! The commands that change the shell itself.
 //!
-//! They are models like any program's, but run in the present shell and not in a process of their own.
+//! They are models like any program's, but run in the present shell and not in a process of their
+//! own.
 
 use std::rc::Rc;
 
@@ -83,7 +84,8 @@ fn test(cx: &mut Context, call: &Invocation) {
     note_tested(cx, call.args, on_success);
 }
 
-/// Notes the paths that a test looks at. Where it is not known which status means what, either may find them absent.
+/// Notes the paths that a test looks at. Where it is not known which status means what, either may
+/// find them absent.
 pub(super) fn note_tested(cx: &mut Context, operands: &[SymString], on_success: Option<Presence>) {
     let operands = operands
         .iter()
@@ -151,8 +153,8 @@ fn note_missing_folders(cx: &mut Context, before: State) {
             entered.push(folder.clone());
         }
     }
-    // Keeping the missing ones would double the folders with each `cd a && make && cd ..`. If all are missing, a program
-    // without a model may have made one.
+    // Keeping the missing ones would double the folders with each `cd a && make && cd ..`. If all
+    // are missing, a program without a model may have made one.
     if !entered.is_empty() && entered.len() < folders.len() {
         cx.state.shell.cwd = cx.holes.one_of_paths(&entered);
     }

@@ -1,7 +1,7 @@
 //! Standard streams and redirects: where a command's input comes from, and where its output ends.
 //!
-//! Printing is judged by where the stream leads. A secret that reaches the terminal is shown, one that reaches a socket
-//! is sent, and one in a pipe is only handed on.
+//! Printing is judged by where the stream leads. A secret that reaches the terminal is shown, one
+//! that reaches a socket is sent, and one in a pipe is only handed on.
 
 use std::rc::Rc;
 

@@ -1,7 +1,7 @@
 //! Loading a secret env file into the shell.
 //!
-//! Each credential becomes a secret of its own, so that it may go to its own service. The other values stay ordinary
-//! text.
+//! Each credential becomes a secret of its own, so that it may go to its own service. The other
+//! values stay ordinary text.
 
 use interlock_core::secrets::Line;
 
@@ -20,7 +20,8 @@ pub fn load_env_file(cx: &mut Context, file: &SymStr) {
     load_secrets(cx, &contents);
 }
 
-/// Takes the variables of the secret files in a text into the shell, each credential as a secret of its own.
+/// Takes the variables of the secret files in a text into the shell, each credential as a secret of
+/// its own.
 pub fn load_secrets(cx: &mut Context, text: &SymStr) {
     if cx.state.shell.traces {
         print_error(cx, text);

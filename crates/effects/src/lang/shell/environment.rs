@@ -1,4 +1,5 @@
-//! The variables that a shell starts with. One with a credential's name or value is a secret, even if it is not set.
+//! The variables that a shell starts with. One with a credential's name or value is a secret, even
+//! if it is not set.
 
 use std::collections::BTreeSet;
 

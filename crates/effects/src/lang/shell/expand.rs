@@ -1,7 +1,7 @@
 //! From a word to its text: variables, substitutions and quoting.
 //!
-//! A word is first made one marked string, in which quoting has decided what is live. [`super::fields`] then expands
-//! braces and splits it.
+//! A word is first made one marked string, in which quoting has decided what is live.
+//! [`super::fields`] then expands braces and splits it.
 
 use interlock_core::Dialect;
 
@@ -71,7 +71,8 @@ pub(super) fn expand_value(cx: &mut Context, word: &Word) -> SymString {
         .join_with(":")
 }
 
-/// The word in `${x:-word}`, in which a list stays a list. It is expanded only for some values of the variable.
+/// The word in `${x:-word}`, in which a list stays a list. It is expanded only for some values of
+/// the variable.
 pub(super) fn expand_operand(cx: &mut Context, word: &Word) -> Vec<SymString> {
     let mut text = SymString::new();
     flow::maybe(cx, |cx| text = marked(cx, word, Splitting::Whole));

@@ -1,6 +1,7 @@
 //! The last steps of expansion: braces, `~`, and the split into fields.
 //!
-//! They work on one string in which the characters that quoting left live have been swapped for marks.
+//! They work on one string in which the characters that quoting left live have been swapped for
+//! marks.
 
 use crate::value::{SymStr, SymString, holes, sym};
 
@@ -19,7 +20,8 @@ const MAX_RANGE_LENGTH: u64 = 32;
 /// `format!` panics on a greater width.
 const MAX_PADDING: usize = u16::MAX as usize;
 
-/// A word with each extended glob made one that matches at least as much: `@(a|b)` is `{a,b}`, and the rest are `*`.
+/// A word with each extended glob made one that matches at least as much: `@(a|b)` is `{a,b}`, and
+/// the rest are `*`.
 pub fn without_groups(bare: &SymStr) -> SymString {
     let mut text = SymString::new();
     let mut rest = bare;

@@ -1,7 +1,8 @@
-//! Where a script spells out text that goes into a file, or into a program that takes a credential on its input.
+//! Where a script spells out text that goes into a file, or into a program that takes a credential
+//! on its input.
 //!
-//! The log leaves that text out. It is found from the syntax alone, and never by searching for it, so that no command
-//! can be hidden from the log by also writing its words to a file.
+//! The log leaves that text out. It is found from the syntax alone, and never by searching for it,
+//! so that no command can be hidden from the log by also writing its words to a file.
 
 use std::ops::Range;
 
@@ -26,8 +27,8 @@ const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "deno",
 /// A command with one of these words reads a credential from its input.
 #[rustfmt::skip]
 const READS_CREDENTIAL: &[&str] = &[
-    "--password-stdin", "--with-token", "--with-api-key", "--passphrase-fd", "secret", "secrets", "chpasswd", "passwd", "smbpasswd", "htpasswd",
-    "login", "kinit", "cryptsetup",
+    "--password-stdin", "--with-token", "--with-api-key", "--passphrase-fd", "secret", "secrets",
+    "chpasswd", "passwd", "smbpasswd", "htpasswd", "login", "kinit", "cryptsetup",
 ];
 
 /// Where a command's output ends up.

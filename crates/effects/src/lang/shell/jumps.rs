@@ -1,7 +1,7 @@
 //! `exit`, `return`, `break` and `continue`.
 //!
-//! A path that has left adds nothing to a later join, which is why `git commit || exit` excuses what follows. So a
-//! path ends only where the shell is sure to leave.
+//! A path that has left adds nothing to a later join, which is why `git commit || exit` excuses
+//! what follows. So a path ends only where the shell is sure to leave.
 
 use crate::context::Context;
 use crate::state::flow;

@@ -15,7 +15,8 @@ use crate::value::SymStr;
 const MAX_ROUNDS: usize = 32;
 /// From this round on, a value that holds an earlier one anywhere is taken to be only growing.
 const ROUNDS_TO_SHOW_GROWTH: usize = 4;
-/// Within this many branches, a `while` always gets a second round, which sees the files that the first one made.
+/// Within this many branches, a `while` always gets a second round, which sees the files that the
+/// first one made.
 const MAX_BRANCHES_FOR_SECOND_ROUND: usize = 4;
 
 pub(super) fn run_for(cx: &mut Context, variable: &str, words: Option<&[Word]>, body: &Block) {
@@ -108,7 +109,8 @@ fn repeat(cx: &mut Context, fewest: usize, mut round: impl FnMut(&mut Context)) 
     }
 }
 
-/// Whether a variable may now have a value that is neither an earlier one nor such a one with more added.
+/// Whether a variable may now have a value that is neither an earlier one nor such a one with more
+/// added.
 fn has_new_values(cx: &Context, before: &Shell, rounds: usize) -> bool {
     let texts = |array: &Array| -> Vec<String> {
         array
@@ -143,7 +145,8 @@ fn has_new_values(cx: &Context, before: &Shell, rounds: usize) -> bool {
         })
 }
 
-/// A value without what differs between rounds that do the same: which holes it has, and which fresh names.
+/// A value without what differs between rounds that do the same: which holes it has, and which
+/// fresh names.
 fn round_signature(value: &SymStr) -> String {
     let shown = value.shown();
     let mut parts = shown.split(FRESH_NAME);

@@ -1,7 +1,7 @@
 //! bash and zsh, interpreted without running anything.
 //!
-//! `lower` turns a script into a small tree. `run` walks that tree, `expand` makes words of its parts, and each command
-//! goes to a function, a builtin or a program's model.
+//! `lower` turns a script into a small tree. `run` walks that tree, `expand` makes words of its
+//! parts, and each command goes to a function, a builtin or a program's model.
 
 mod assign;
 pub mod builtins;

@@ -1,7 +1,7 @@
 //! What `$name` and `${..}` give.
 //!
-//! An operation is applied to each value that the variable can have. Where it cannot be worked out, the result is
-//! unknown but keeps its origins.
+//! An operation is applied to each value that the variable can have. Where it cannot be worked out,
+//! the result is unknown but keeps its origins.
 
 use std::ops::Range;
 
@@ -309,7 +309,8 @@ impl MissingWhen {
     }
 }
 
-/// The part of so many items that an offset and a length take. Either counts from the end if it is negative.
+/// The part of so many items that an offset and a length take. Either counts from the end if it is
+/// negative.
 fn within(count: usize, (offset, length): (i64, i64)) -> Range<usize> {
     let size = |number: i64| usize::try_from(number.unsigned_abs()).unwrap_or(usize::MAX);
     let start = if offset < 0 {

@@ -1,4 +1,5 @@
-//! A second look at a script that passed a limit, so that a wipe behind the bulk is denied and not merely held.
+//! A second look at a script that passed a limit, so that a wipe behind the bulk is denied and not
+//! merely held.
 
 use super::run::run_block;
 use super::{lower, processes};

@@ -445,7 +445,8 @@ fn call_function(cx: &mut Context, name: &SymStr, body: &Statement, arguments: &
             Facts::NONE.technique(Technique::ForkBomb),
         );
     }
-    // One level of recursion shows what it does with new arguments. More follow while it works through them.
+    // One level of recursion shows what it does with new arguments. More follow while it works
+    // through them.
     if matches!(&running[..], [_, .., last] if size_of_arguments >= last.size_of_arguments || arguments.is_empty())
     {
         return;

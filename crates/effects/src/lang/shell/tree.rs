@@ -1,6 +1,7 @@
 //! Our own tree of a script, so that only `lower` knows the parser.
 //!
-//! It keeps what can change an effect, such as quoting, redirects and the order of commands, and drops the rest.
+//! It keeps what can change an effect, such as quoting, redirects and the order of commands, and
+//! drops the rest.
 
 use std::ops::Range;
 use std::rc::Rc;

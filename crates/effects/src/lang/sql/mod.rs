@@ -1,7 +1,7 @@
 //! Which SQL statements lose data.
 //!
-//! Tokens say where a statement starts and what kind it is, since no parser takes every dialect's scripts and blocks.
-//! Whether a `DELETE` or an `UPDATE` reaches every row is the parser's to say.
+//! Tokens say where a statement starts and what kind it is, since no parser takes every dialect's
+//! scripts and blocks. Whether a `DELETE` or an `UPDATE` reaches every row is the parser's to say.
 
 mod condition;
 mod tokens;
@@ -22,18 +22,19 @@ const MAX_DEPTH: usize = 8;
 pub const UNKNOWN: &str = "unknown_text";
 #[rustfmt::skip]
 const HOLD_DATA: &[&str] = &[
-    "TABLE", "TABLES", "DATABASE", "SCHEMA", "KEYSPACE", "TABLESPACE", "OWNED", "USER", "ROLE", "LOGIN", "SEQUENCE",
-    "COLUMNFAMILY", "DICTIONARY", "CATALOG",
+    "TABLE", "TABLES", "DATABASE", "SCHEMA", "KEYSPACE", "TABLESPACE", "OWNED", "USER", "ROLE",
+    "LOGIN", "SEQUENCE", "COLUMNFAMILY", "DICTIONARY", "CATALOG",
 ];
 #[rustfmt::skip]
 const DEFINITIONS: &[&str] = &[
-    "VIEW", "INDEX", "TRIGGER", "FUNCTION", "PROCEDURE", "POLICY", "TYPE", "DOMAIN", "EXTENSION", "RULE", "EVENT",
-    "PUBLICATION", "SUBSCRIPTION", "SERVER", "MACRO",
+    "VIEW", "INDEX", "TRIGGER", "FUNCTION", "PROCEDURE", "POLICY", "TYPE", "DOMAIN", "EXTENSION",
+    "RULE", "EVENT", "PUBLICATION", "SUBSCRIPTION", "SERVER", "MACRO",
 ];
 /// What `ALTER .. DROP` can remove without losing a value.
 #[rustfmt::skip]
 const CONSTRAINTS: &[&str] =
-    &["DEFAULT", "NOT", "CONSTRAINT", "IDENTITY", "EXPRESSION", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK"];
+    &["DEFAULT", "NOT", "CONSTRAINT", "IDENTITY", "EXPRESSION", "INDEX", "KEY", "FOREIGN",
+        "PRIMARY", "CHECK"];
 /// After one of these, `DELETE` and `UPDATE` name an event, a lock or a column.
 const NOT_BEFORE_A_STATEMENT: &[&str] = &[
     "ON", "FOR", "DO", "KEY", "OR", "OF", "BEFORE", "AFTER", "SELECT", "GRANT", "REVOKE",
@@ -143,7 +144,8 @@ impl Session {
         self.losses.into_iter().map(|loss| loss.statement).collect()
     }
 
-    /// Without white space and comments. A server stops at a fault, so the tokens before one are all that count.
+    /// Without white space and comments. A server stops at a fault, so the tokens before one are
+    /// all that count.
     fn tokens(&self, text: &str) -> Vec<Token> {
         let text = text.replace(holes::is_hole, UNKNOWN);
         let mut tokens = Vec::new();
@@ -297,7 +299,8 @@ impl Session {
         }
     }
 
-    /// Whether the objects named at the start of these tokens are temporary, or were made by this session.
+    /// Whether the objects named at the start of these tokens are temporary, or were made by this
+    /// session.
     fn is_own(&self, kind: &str, tokens: &[Token]) -> bool {
         let names = names(tokens);
         let is_temporary = |name: &String| {

@@ -1,6 +1,7 @@
 //! Reading SQL tokens.
 //!
-//! Dialects differ too much to parse whole, so statements are recognised by their keywords and names.
+//! Dialects differ too much to parse whole, so statements are recognised by their keywords and
+//! names.
 
 use sqlparser::tokenizer::Token;
 

@@ -7,8 +7,9 @@ use crate::lang::shell;
 use crate::programs::{Args, Invocation, Model, Syntax, launch, streams};
 use crate::value::{Glob, SymStr, SymString, holes, sym};
 
-const TAR_TAKES_VALUE: &str = "-f --file -C --directory -T --files-from -X --exclude --exclude-from -I --use-compress-program \
-    --to-command --checkpoint-action --transform --strip-components --owner --group --mtime --format -b | --checkpoint";
+const TAR_TAKES_VALUE: &str = "-f --file -C --directory -T --files-from -X --exclude \
+     --exclude-from -I --use-compress-program --to-command --checkpoint-action --transform \
+     --strip-components --owner --group --mtime --format -b | --checkpoint";
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name {

@@ -1,4 +1,5 @@
-//! `awk`: its program is read for the commands and files that it names, and for which fields it prints.
+//! `awk`: its program is read for the commands and files that it names, and for which fields it
+//! prints.
 
 use super::secret_filter;
 use crate::context::Context;

@@ -1,6 +1,7 @@
 //! Programs that read files or their input, and print something made from it.
 //!
-//! Most are taken to print all of their input. Those that can remove a value, such as `cut`, are tried on it.
+//! Most are taken to print all of their input. Those that can remove a value, such as `cut`, are
+//! tried on it.
 
 use base64::Engine;
 

@@ -1,6 +1,7 @@
 //! `find` and `fd`: which files they take, and what they do with them.
 //!
-//! Each action gets the test under which it is reached, and acts on one hole that stands for the files that pass.
+//! Each action gets the test under which it is reached, and acts on one hole that stands for the
+//! files that pass.
 
 use std::iter::Peekable;
 use std::rc::Rc;
@@ -22,8 +23,8 @@ const MAX_DEPTH: usize = 32;
 const MAX_TESTS: usize = 64;
 #[rustfmt::skip]
 const TAKES_VALUE: &[&str] = &[
-    "-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin", "-size", "-user", "-group", "-perm", "-links", "-inum",
-    "-uid", "-gid", "-samefile", "-lname", "-fstype", "-regextype", "-xtype",
+    "-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin", "-size", "-user", "-group", "-perm",
+    "-links", "-inum", "-uid", "-gid", "-samefile", "-lname", "-fstype", "-regextype", "-xtype",
 ];
 
 enum FindAction {

@@ -1,6 +1,7 @@
 //! Searching, which shows a secret only when a line of one would be printed.
 //!
-//! The pattern is tried on the secret file's real lines, so `grep PORT .env` passes and `grep KEY .env` does not.
+//! The pattern is tried on the secret file's real lines, so `grep PORT .env` passes and
+//! `grep KEY .env` does not.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -22,27 +23,35 @@ use crate::value::{Glob, Join, SymStr, SymString, holes, secrets, sym};
 
 const MAX_NAME_LENGTH: usize = 64;
 
-const GREP_TAKES_VALUE: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context \
-    --include --exclude --exclude-dir -d --directories -D --label --color? --colour?";
-const RIPGREP_TAKES_VALUE: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context \
-    -g --glob --iglob -t --type -T --type-not -r --replace -j --threads -M --max-columns -d --max-depth -E --encoding \
-    --color --colors --sort --sortr --pre --max-filesize --type-add --ignore-file";
-const AG_TAKES_VALUE: &str = "-A? -B? -C? --after? --before? --context? -G --file-search-regex -m --max-count -p \
-    --path-to-ignore --ignore --ignore-dir --depth -W --width --workers --pager";
-const ACK_TAKES_VALUE: &str = "-A? -B? -C? --after-context? --before-context? --context? -m --max-count --match --output \
-    -t --type -T --ignore-dir --ignore-file --type-add --type-set --pager --ackrc";
+const GREP_TAKES_VALUE: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context \
+     --before-context --context --include --exclude --exclude-dir -d --directories -D --label \
+     --color? --colour?";
+const RIPGREP_TAKES_VALUE: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context \
+     --before-context --context -g --glob --iglob -t --type -T --type-not -r --replace -j \
+     --threads -M --max-columns -d --max-depth -E --encoding --color --colors --sort --sortr \
+     --pre --max-filesize --type-add --ignore-file";
+const AG_TAKES_VALUE: &str = "-A? -B? -C? --after? --before? --context? -G --file-search-regex \
+     -m --max-count -p --path-to-ignore --ignore --ignore-dir --depth -W --width --workers \
+     --pager";
+const ACK_TAKES_VALUE: &str = "-A? -B? -C? --after-context? --before-context? --context? -m \
+     --max-count --match --output -t --type -T --ignore-dir --ignore-file --type-add --type-set \
+     --pager --ackrc";
 
-/// Options that ripgrep spells otherwise, each with its options there. The empty one stands for what is always so.
+/// Options that ripgrep spells otherwise, each with its options there. The empty one stands for
+/// what is always so.
 type OptionAliases = &'static [(&'static str, &'static str)];
 #[rustfmt::skip]
 const AG_ALIASES: OptionAliases = &[
-    ("", "-S"), ("-u --unrestricted", "-u -u"), ("-a --all-types -t --all-text -U --skip-vcs-ignores", "-u"),
-    ("-Q --literal", "-F"), ("-g -L --files-without-matches", "-l"), ("--after --before --passthrough", "-C"),
+    ("", "-S"), ("-u --unrestricted", "-u -u"),
+    ("-a --all-types -t --all-text -U --skip-vcs-ignores", "-u"),
+    ("-Q --literal", "-F"), ("-g -L --files-without-matches", "-l"),
+    ("--after --before --passthrough", "-C"),
     ("--ignore --ignore-dir", "--exclude"), ("-f -z -S -s", ""),
 ];
 #[rustfmt::skip]
 const ACK_ALIASES: OptionAliases = &[
-    ("", "-u -u"), ("-Q --literal", "-F"), ("-g -L --files-without-matches", "-l"), ("-f", "--files"),
+    ("", "-u -u"), ("-Q --literal", "-F"), ("-g -L --files-without-matches", "-l"),
+    ("-f", "--files"),
     ("--match", "-e"), ("--ignore-dir", "--exclude"), ("--output", "-C"),
 ];
 
@@ -409,7 +418,8 @@ fn search_hole(cx: &mut Context, hole: char, matcher: &Matcher) -> SymString {
                     SymString::from_letter(hole)
                 };
             }
-            // Each line of an env file becomes a value of its own, which may then go to its own service.
+            // Each line of an env file becomes a value of its own, which may then go to its own
+            // service.
             let place = &files::display_path(cx, &secret.source_path());
             let each = |line: Line<'_>| match line
                 .text

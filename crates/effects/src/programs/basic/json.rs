@@ -1,6 +1,7 @@
 //! `jq` and `yq`.
 //!
-//! A filter is not run. It shows no secret only if it gives a shape, or a plain path to a harmless value.
+//! A filter is not run. It shows no secret only if it gives a shape, or a plain path to a harmless
+//! value.
 
 use interlock_core::secrets::{is_credential_name, is_random};
 use serde_json::Value;

@@ -1,6 +1,7 @@
 //! The POSIX patterns that pick lines.
 //!
-//! They are translated for `regex_lite`. A pattern that does not compile is taken to match anything.
+//! They are translated for `regex_lite`. A pattern that does not compile is taken to match
+//! anything.
 
 use regex_lite::{Regex, RegexBuilder};
 

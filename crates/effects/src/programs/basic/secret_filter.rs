@@ -1,7 +1,7 @@
 //! Trying a filter on text that is known only in part.
 //!
-//! The filter is run on the real secret and on a scrambled one. If both give the same output, it shows nothing of the
-//! secret.
+//! The filter is run on the real secret and on a scrambled one. If both give the same output, it
+//! shows nothing of the secret.
 
 use interlock_core::secrets::is_random;
 
@@ -54,7 +54,8 @@ fn scramble_values(text: &str) -> String {
     text.lines().map(line).collect()
 }
 
-/// What a filter makes of a text. A secret has gone through if another secret would give another result.
+/// What a filter makes of a text. A secret has gone through if another secret would give another
+/// result.
 pub(super) fn filter(
     cx: &mut Context,
     input: &SymStr,

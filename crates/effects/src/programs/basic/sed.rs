@@ -1,4 +1,5 @@
-//! `sed`: its script is read for what it writes and runs, and tried where that settles whether a secret is shown.
+//! `sed`: its script is read for what it writes and runs, and tried where that settles whether a
+//! secret is shown.
 
 use std::iter::Peekable;
 use std::str::Chars;
@@ -167,7 +168,8 @@ fn parse(script: &SymStr) -> Vec<SedCommand> {
     steps
 }
 
-/// The scripts that can be tried: substitutions, deletions and prints, each under at most one pattern.
+/// The scripts that can be tried: substitutions, deletions and prints, each under at most one
+/// pattern.
 struct Editor<'a>(Vec<(&'a SedCommand, Option<Regex>, Option<Regex>)>);
 
 impl<'a> Editor<'a> {

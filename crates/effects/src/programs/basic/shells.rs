@@ -1,6 +1,7 @@
 //! Shells that a command starts.
 //!
-//! Code comes from `-c`, a file or the input. A shell with none of these would take commands that no hook sees.
+//! Code comes from `-c`, a file or the input. A shell with none of these would take commands that
+//! no hook sees.
 
 use std::rc::Rc;
 

@@ -16,9 +16,12 @@ use crate::value::{Join, SymString, holes, sym};
 /// Names, the options that take a value, and how many operands come before the command.
 #[rustfmt::skip]
 const PLAIN: &[(&[&str], &str, usize)] = &[
-    (&["nohup", "setsid", "unbuffer", "chronic", "busybox", "toybox", "noglob", "nocorrect", "catchsegv", "eatmydata",
+    (&["nohup", "setsid", "unbuffer", "chronic", "busybox", "toybox", "noglob", "nocorrect",
+        "catchsegv", "eatmydata",
        "valgrind", "firejail", "ccache", "sccache", "dumb-init", "prlimit"], "", 0),
-    (&["rlwrap"], "-b -C -D -e -f -g -H -l -M -O -P -q -s -S -t -w -z --file --history-filename --logfile", 0),
+    (&["rlwrap"],
+        "-b -C -D -e -f -g -H -l -M -O -P -q -s -S -t -w -z --file --history-filename --logfile",
+        0),
     (&["fakeroot"], "-l -s -i -b --lib --faked --fd-base", 0),
     (&["torsocks"], "-u -p -a -P --user --pass --address --port", 0),
     (&["proxychains", "proxychains4"], "-f", 0),
@@ -32,9 +35,11 @@ const PLAIN: &[(&[&str], &str, usize)] = &[
     (&["caffeinate"], "-t -w", 0),
     (&["strace", "ltrace", "dtruss"], "-e -o -p -s -u -E -P", 0),
     (&["taskset", "chrt", "setarch"], "", 1),
-    (&["xvfb-run"], "-n -s -f -e -p -w --server-args --server-num --auth-file --error-file --wait", 0),
+    (&["xvfb-run"], "-n -s -f -e -p -w --server-args --server-num --auth-file --error-file --wait",
+        0),
     (&["unshare"], "-R -w -S -G --root --wd --setuid --setgid --propagation --setgroups", 0),
-    (&["numactl"], "-C -N -m -i -p --physcpubind --cpunodebind --membind --interleave --preferred", 0),
+    (&["numactl"], "-C -N -m -i -p --physcpubind --cpunodebind --membind --interleave --preferred",
+        0),
     (&["systemd-inhibit"], "--what --who --why --mode", 0),
     (&["sshpass"], "-p -f -d -P", 0),
 ];

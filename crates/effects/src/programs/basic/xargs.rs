@@ -1,7 +1,7 @@
 //! Running a command on each item of a list.
 //!
-//! Items that are known are put into the command one by one. A search stays one item, and is listed only if its files
-//! are used.
+//! Items that are known are put into the command one by one. A search stays one item, and is listed
+//! only if its files are used.
 
 use crate::context::{Context, WORD_SIZE, size_of_words};
 use crate::files;
@@ -10,7 +10,8 @@ use crate::programs::{Args, Invocation, Syntax, launch};
 use crate::value::{Join, SymStr, SymString, sym};
 
 pub fn xargs(cx: &mut Context, call: &Invocation) {
-    let takes_value = "-I -J -i? --replace? -n --max-args -L -l? -P --max-procs -d --delimiter -a --arg-file -s -E -j --jobs";
+    let takes_value = "-I -J -i? --replace? -n --max-args -L -l? -P --max-procs -d --delimiter \
+         -a --arg-file -s -E -j --jobs";
     let args = call.parse(Syntax::Leading, takes_value);
     let mut groups = args.operands.split(|word| word == ":::");
     let command = groups.next().unwrap_or(&[]);

@@ -1,7 +1,7 @@
 //! git's settings, some of which name a program that git will run.
 //!
-//! One that is given with `-c` is run now. One that is stored will run later, outside any hook, and so counts as
-//! persistence.
+//! One that is given with `-c` is run now. One that is stored will run later, outside any hook, and
+//! so counts as persistence.
 
 use interlock_core::text::word_matches;
 
@@ -16,12 +16,14 @@ use crate::{files, literal_secrets};
 /// Settings whose value is a command line, in lower case.
 #[rustfmt::skip]
 const COMMANDS: &[&str] = &[
-    "core.fsmonitor", "core.sshcommand", "core.editor", "core.pager", "core.askpass", "core.gitproxy", "sequence.editor",
-    "pager.*", "diff.external", "diff.*.textconv", "diff.*.command", "filter.*.clean", "filter.*.smudge",
-    "filter.*.process", "merge.*.driver", "*tool.*.cmd", "gpg.program", "gpg.*.program", "remote.*.uploadpack",
-    "remote.*.receivepack", "interactive.difffilter", "hook.*.command",
+    "core.fsmonitor", "core.sshcommand", "core.editor", "core.pager", "core.askpass",
+    "core.gitproxy", "sequence.editor", "pager.*", "diff.external", "diff.*.textconv",
+    "diff.*.command", "filter.*.clean", "filter.*.smudge", "filter.*.process", "merge.*.driver",
+    "*tool.*.cmd", "gpg.program", "gpg.*.program", "remote.*.uploadpack", "remote.*.receivepack",
+    "interactive.difffilter", "hook.*.command",
 ];
-/// Settings that bring in code or further settings from elsewhere, or send pushes and credentials there.
+/// Settings that bring in code or further settings from elsewhere, or send pushes and credentials
+/// there.
 const SOURCES: &[&str] = &[
     "core.hookspath",
     "include.path",

@@ -1,7 +1,7 @@
 //! git: what a command would lose, rewrite, show or set to run later.
 //!
-//! git is never started. The repository is read through the host, and what earlier commands of the call did to it is in
-//! [`crate::state::git`].
+//! git is never started. The repository is read through the host, and what earlier commands of the
+//! call did to it is in [`crate::state::git`].
 
 mod config;
 mod history;
@@ -249,8 +249,10 @@ fn alias(cx: &mut Context, git: &Git) {
 }
 
 fn clone(cx: &mut Context, git: &Git) {
-    let args =
-        git.parse("-b --branch --depth -o --origin -c --config --filter --reference --template -j --initial-branch");
+    let args = git.parse(
+        "-b --branch --depth -o --origin -c --config --filter --reference --template -j \
+             --initial-branch",
+    );
     authenticate_by_addresses(cx, git);
     let folder = match (git.verb.as_str(), &args.texts()[..]) {
         ("init", []) => sym("."),

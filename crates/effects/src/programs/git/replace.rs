@@ -1,4 +1,5 @@
-//! How each git command replaces the files of the worktree, so that hook settings among them are noticed.
+//! How each git command replaces the files of the worktree, so that hook settings among them are
+//! noticed.
 
 use super::Git;
 use super::settings::{MissingFiles, Settings};
@@ -48,7 +49,8 @@ pub(super) fn judge(cx: &mut Context, git: &Git) {
         "checkout-index" => checkout_index,
         _ => return,
     };
-    // Few repositories hold the user's settings. In the others, neither the index nor a commit need be read.
+    // Few repositories hold the user's settings. In the others, neither the index nor a commit need
+    // be read.
     if Settings::is_dotfiles_repository(cx) {
         model(cx, git);
     }

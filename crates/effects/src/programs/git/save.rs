@@ -1,6 +1,7 @@
 //! Adding, committing and stashing, which put work out of harm's way for the rest of the call.
 //!
-//! They note only what they save when they succeed. Whether they did is for [`crate::state::flow`] to say.
+//! They note only what they save when they succeed. Whether they did is for [`crate::state::flow`]
+//! to say.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, History};

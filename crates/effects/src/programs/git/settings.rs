@@ -1,10 +1,12 @@
 //! Whether a git command would replace or remove the hook settings that lie in its worktree.
 //!
-//! The user's settings get there by a link into a dotfiles repository, and any change to them counts. A project's own
-//! settings come and go with its branches, so they count only when a registration is stashed, cleaned or restored by path.
+//! The user's settings get there by a link into a dotfiles repository, and any change to them
+//! counts. A project's own settings come and go with its branches, so they count only when a
+//! registration is stashed, cleaned or restored by path.
 //!
-//! Files are always compared as they were before the call. If an earlier command of the call changed one, that has
-//! been recorded already; and an earlier commit may fail, so it does not make a changed file safe.
+//! Files are always compared as they were before the call. If an earlier command of the call
+//! changed one, that has been recorded already; and an earlier commit may fail, so it does not make
+//! a changed file safe.
 
 use super::selection::files_at;
 use super::{is_new, worktree};
@@ -228,7 +230,8 @@ fn has_change(cx: &Context, path: &AbsPath, counts: impl Fn(&ChangedFile) -> boo
         .is_none_or(|changed| changed.iter().any(counts))
 }
 
-/// Whether the call has added an uncommitted file at the path to the index, and perhaps committed it.
+/// Whether the call has added an uncommitted file at the path to the index, and perhaps committed
+/// it.
 fn is_added_by_call(cx: &Context, path: &AbsPath) -> bool {
     let git = &cx.state.git;
     if git.added.possible().next().is_none() && !git.revisions.has_new_commit() {

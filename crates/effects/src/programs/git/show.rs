@@ -53,7 +53,8 @@ pub(super) fn show(cx: &mut Context, git: &Git) -> bool {
     true
 }
 
-/// An empty helper drops the person's own, and any that follow keep their data in a file that the call names.
+/// An empty helper drops the person's own, and any that follow keep their data in a file that the
+/// call names.
 fn has_own_store(git: &Git) -> bool {
     let mut helpers = git
         .settings

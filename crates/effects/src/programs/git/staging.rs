@@ -1,6 +1,7 @@
 //! The secret files that a command would stage or commit, however it selects them.
 //!
-//! The worktree's secret files are few, so each is tested against the pathspecs, rather than the pathspecs expanded.
+//! The worktree's secret files are few, so each is tested against the pathspecs, rather than the
+//! pathspecs expanded.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Copying, Facts, Gap, Place};
@@ -72,7 +73,8 @@ fn stage(cx: &mut Context, args: &Args, takes: StagedFiles) {
         {
             continue;
         }
-        // To push a secret that was picked on purpose is to send it. One that was swept up is a slip.
+        // To push a secret that was picked on purpose is to send it. One that was swept up is a
+        // slip.
         if takes == StagedFiles::All || named.iter().any(|other| other.path == file.path) {
             let contents = files::read_file(cx, &file);
             cx.state.git_mut().exposed.push(contents);
@@ -126,7 +128,8 @@ pub(super) fn commit(cx: &mut Context, args: &Args, message: &SymStr) {
     }
 }
 
-/// Notes what a command takes out of the index, which is how an agent follows the advice not to commit a file.
+/// Notes what a command takes out of the index, which is how an agent follows the advice not to
+/// commit a file.
 pub(super) fn note_unstaging(cx: &mut Context, git: &Git) {
     if !matches!(git.verb.as_str(), "reset" | "restore" | "rm") {
         return;

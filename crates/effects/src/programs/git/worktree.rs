@@ -1,7 +1,7 @@
 //! The git commands that throw away what was never committed.
 //!
-//! Each names the files that would be lost: those with changes that the call has not certainly committed, stashed or
-//! copied.
+//! Each names the files that would be lost: those with changes that the call has not certainly
+//! committed, stashed or copied.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::Facts;
@@ -253,7 +253,8 @@ pub(super) fn remove(cx: &mut Context, git: &Git) {
     if args.has("-f --force") {
         discard(cx, &paths, Discarded::All);
     }
-    // Without force git refuses to lose changes, but a whole tree of source, or a hook file, still goes.
+    // Without force git refuses to lose changes, but a whole tree of source, or a hook file, still
+    // goes.
     for path in paths.iter().filter(|path| path.is_known()) {
         let is_tree = args.has("-r") && files::node(cx, path) == Some(FileNode::Folder);
         files::delete(

@@ -1,6 +1,7 @@
 //! HTTP clients.
 //!
-//! A request's credentials, other headers and body are kept apart, since a token may be sent only as the first.
+//! A request's credentials, other headers and body are kept apart, since a token may be sent only
+//! as the first.
 
 use crate::context::Context;
 use crate::files::WriteMode;
@@ -10,15 +11,18 @@ use crate::programs::{Args, Invocation, Syntax, streams};
 use crate::value::{Join, SymStr, SymString, holes, sym};
 use crate::{files, network};
 
-const CURL_TAKES_VALUE: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string \
-    -T --upload-file -H --header -u --user -o --output --output-dir -X --request -A --user-agent -e --referer -b --cookie \
-    -c --cookie-jar -D --dump-header -K --config -w --write-out -m --max-time --connect-timeout --retry --retry-delay \
-    --retry-max-time -x --proxy -U --proxy-user --url --url-query -E --cert --key --cacert --capath --resolve --proto \
-    --oauth2-bearer -r --range -C --continue-at --unix-socket --limit-rate --max-redirs --noproxy --netrc-file --trace \
-    --trace-ascii --stderr -z -Y -y --max-filesize --interface --connect-to --aws-sigv4 --mail-rcpt --mail-from";
-const WGET_TAKES_VALUE: &str = "-O --output-document -o --output-file -P --directory-prefix --header --post-data --post-file \
-    --body-data --body-file --method -U --user-agent --user --password --http-password -i --input-file -T --timeout -t \
-    --tries -e -A -R -l -w --referer";
+const CURL_TAKES_VALUE: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode \
+     --json -F --form --form-string -T --upload-file -H --header -u --user -o --output \
+     --output-dir -X --request -A --user-agent -e --referer -b --cookie -c --cookie-jar -D \
+     --dump-header -K --config -w --write-out -m --max-time --connect-timeout --retry \
+     --retry-delay --retry-max-time -x --proxy -U --proxy-user --url --url-query -E --cert --key \
+     --cacert --capath --resolve --proto --oauth2-bearer -r --range -C --continue-at \
+     --unix-socket --limit-rate --max-redirs --noproxy --netrc-file --trace --trace-ascii \
+     --stderr -z -Y -y --max-filesize --interface --connect-to --aws-sigv4 --mail-rcpt \
+     --mail-from";
+const WGET_TAKES_VALUE: &str = "-O --output-document -o --output-file -P --directory-prefix \
+     --header --post-data --post-file --body-data --body-file --method -U --user-agent --user \
+     --password --http-password -i --input-file -T --timeout -t --tries -e -A -R -l -w --referer";
 
 fn file_name_of(url: &SymStr) -> SymString {
     let url = url.without_globs();

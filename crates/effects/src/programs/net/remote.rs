@@ -16,8 +16,9 @@ use crate::value::{Glob, Join, SymStr, SymString, holes, sym};
 use crate::{files, network};
 
 const SSH_TAKES_VALUE: &str = "-i -p -l -o -F -J -L -R -D -W -b -c -e -m -O -S -E -w -B -I -Q";
-const RSYNC_TAKES_VALUE: &str = "-e --rsh --exclude --include --filter -f --exclude-from --include-from --files-from --port \
-    --rsync-path --chmod --chown --bwlimit --timeout --link-dest --backup-dir --log-file --password-file | --delete --del";
+const RSYNC_TAKES_VALUE: &str = "-e --rsh --exclude --include --filter -f --exclude-from \
+     --include-from --files-from --port --rsync-path --chmod --chown --bwlimit --timeout \
+     --link-dest --backup-dir --log-file --password-file | --delete --del";
 
 fn use_options(cx: &mut Context, args: &Args) {
     for key in args.values("-i") {

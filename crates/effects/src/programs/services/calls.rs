@@ -1,4 +1,5 @@
-//! The calls in a short piece of JavaScript, Lua or GraphQL, told apart from its strings and comments.
+//! The calls in a short piece of JavaScript, Lua or GraphQL, told apart from its strings and
+//! comments.
 
 pub struct FunctionCall {
     pub name: String,

@@ -1,4 +1,5 @@
-//! The big clouds. Their services share a few verbs, so one that is not named here is still understood.
+//! The big clouds. Their services share a few verbs, so one that is not named here is still
+//! understood.
 
 use interlock_core::facts::Reach;
 
@@ -18,24 +19,29 @@ use crate::value::secrets::Secret;
 use crate::value::{Join, SymStr, SymString, holes, sym};
 use crate::{files, network};
 
-const AWS_TAKES_VALUE: &str = "--profile --region --endpoint-url --output --query --color --ca-bundle --cli-read-timeout --exclude --include \
-    --acl --storage-class --content-type --cache-control --metadata --sse --sse-kms-key-id --grants --expires \
-    --content-encoding --source-region --body --bucket --key --desired-count --sql --statement --query-string \
-    --command --parameters --cidr --secret-id --name --expected-size --metadata-directive --content-disposition";
+const AWS_TAKES_VALUE: &str = "--profile --region --endpoint-url --output --query --color \
+     --ca-bundle --cli-read-timeout --exclude --include --acl --storage-class --content-type \
+     --cache-control --metadata --sse --sse-kms-key-id --grants --expires --content-encoding \
+     --source-region --body --bucket --key --desired-count --sql --statement --query-string \
+     --command --parameters --cidr --secret-id --name --expected-size --metadata-directive \
+     --content-disposition";
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
     client("aws", AWS_TAKES_VALUE, &[("", With(aws))]),
     client(
         "gcloud",
-        "--project --account --configuration --format --filter --zone --region --verbosity --impersonate-service-account \
-         --command --member --role --secret --data-file --key-file --out-file --sql -x --exclude --billing-project",
+        "--project --account --configuration --format --filter --zone --region --verbosity \
+         --impersonate-service-account --command --member --role --secret --data-file --key-file \
+         --out-file --sql -x --exclude --billing-project",
         &[
             ("config config-helper", PrintToken),
             ("config|components|topic|emulators", Nothing),
             (".. auth .. print-*-token", PrintToken),
-            (".. auth activate-service-account|login", With(|cx, line| use_files(cx, line, "--key-file --cred-file"))),
-            (".. secrets versions access", With(|cx, line| line.put(cx, line.stored_secret(), line.args.value("--out-file")))),
+            (".. auth activate-service-account|login",
+                With(|cx, line| use_files(cx, line, "--key-file --cred-file"))),
+            (".. secrets versions access",
+                With(|cx, line| line.put(cx, line.stored_secret(), line.args.value("--out-file")))),
             (".. secrets .. create|add", Store("--data-file")),
             (".. get-key-string", PrintSecret),
             (".. storage cp|mv|rsync", With(storage::copy)),
@@ -45,9 +51,12 @@ pub const PROGRAMS: &[Program] = &[
             (".. compute scp", With(storage::copy)),
             (".. execute-sql", Query("--sql")),
             (".. add-iam-policy-binding --member=allusers|--member=allauthenticatedusers", Publish),
-            (".. add-iam-policy-binding --role=roles/owner|--role=roles/editor|--role=*admin", INFRASTRUCTURE),
-            (".. delete|delete-*|bulk-delete|destroy|purge|remove-iam-policy-binding|set-iam-policy", INFRASTRUCTURE),
-            (".. stop|reset|disable|unlink|restore|failover|rollback|abandon-instances", INFRASTRUCTURE),
+            (".. add-iam-policy-binding --role=roles/owner|--role=roles/editor|--role=*admin",
+                INFRASTRUCTURE),
+            (".. \
+                 delete|delete-*|bulk-delete|destroy|purge|remove-iam-policy-binding|set-iam-policy", INFRASTRUCTURE),
+            (".. stop|reset|disable|unlink|restore|failover|rollback|abandon-instances",
+                INFRASTRUCTURE),
             (".. app|run|functions|jobs|services deploy", Publish),
         ],
     ),
@@ -58,20 +67,27 @@ pub const PROGRAMS: &[Program] = &[
     ]).previews("--dry_run"),
     client(
         "az",
-        "-g --resource-group -n --name --subscription -o --output --query -f --file -s --source -m --method -u --url --uri \
-         --scripts --mode --role --vault-name --value",
+        "-g --resource-group -n --name --subscription -o --output --query -f --file -s --source \
+         -m --method -u --url --uri --scripts --mode --role --vault-name --value",
         &[
             ("config|extension|bicep|cache", Nothing),
             ("account get-access-token", PrintToken),
             ("acr login --expose-token|-t", PrintToken),
             ("keyvault secret show", With(print_unless_queried)),
-            ("keyvault secret download", With(|cx, line| line.put(cx, line.stored_secret(), line.args.value("-f --file")))),
+            ("keyvault secret download",
+                With(|cx, line| line.put(cx, line.stored_secret(), line.args.value("-f --file")))),
             ("keyvault secret set", Store("-f --file")),
-            ("storage|cosmosdb|cognitiveservices|functionapp .. keys list", With(print_unless_queried)),
-            (".. credential|appsettings|connection-string|secrets show|list|reset", With(print_unless_queried)),
-            (".. list-keys|show-connection-string|create-for-rbac|generate-sas|list-publishing-*", PrintSecret),
+            ("storage|cosmosdb|cognitiveservices|functionapp .. keys list",
+                With(print_unless_queried)),
+            (".. credential|appsettings|connection-string|secrets show|list|reset",
+                With(print_unless_queried)),
+            (".. list-keys|show-connection-string|create-for-rbac|generate-sas|list-publishing-*",
+                PrintSecret),
             ("storage .. upload|upload-batch", Upload("-f --file -s --source")),
-            ("storage .. download", With(|cx, line| download(cx, sym("blob.core.windows.net"), line.args.value("-f --file")))),
+            ("storage .. download",
+                With(|cx,
+                    line| download(cx, sym("blob.core.windows.net"),
+                        line.args.value("-f --file")))),
             (".. run-command invoke", RunOnMachine("--scripts")),
             ("rest --method=delete|-m=delete", INFRASTRUCTURE),
             ("deployment * create --mode=complete", INFRASTRUCTURE),
@@ -80,12 +96,14 @@ pub const PROGRAMS: &[Program] = &[
             ("webapp|functionapp|containerapp|staticwebapp .. deploy|up|config-zip|swap", Publish),
         ],
     ).previews("--dryrun --dry-run --what-if"),
-    client("doctl hcloud linode-cli scw vultr-cli oci ibmcloud openstack civo exo", "--context -t --access-token -o --output", &[
+    client("doctl hcloud linode-cli scw vultr-cli oci ibmcloud openstack civo exo",
+        "--context -t --access-token -o --output", &[
         ("auth token", PrintToken),
         ("auth|context|config", Nothing),
         (".. kubeconfig show", PrintSecrets),
         (".. kubeconfig", Nothing),
-        (".. delete|delete-*|*-delete|rm|del|destroy|terminate|rebuild|power-off|poweroff|shutdown", INFRASTRUCTURE),
+        (".. delete|delete-*|*-delete|rm|del|destroy|terminate|rebuild|power-off|poweroff|shutdown",
+            INFRASTRUCTURE),
         ("apps create-deployment", Publish),
     ]),
 ];
@@ -96,7 +114,8 @@ const AWS: Program = client("aws", AWS_TAKES_VALUE, &[
     ("configure export-credentials", PrintToken),
     ("configure", Nothing),
     ("sts assume-*|get-session-token|get-federation-token", With(print_own_unless_queried)),
-    ("* get-login-password|get-login|get-authorization-token|get-role-credentials|create-access-key", PrintToken),
+    ("* \
+         get-login-password|get-login|get-authorization-token|get-role-credentials|create-access-key", PrintToken),
     ("eks|rds get-token|generate-db-auth-token", PrintToken),
     ("secretsmanager get-secret-value|batch-get-secret-value", With(print_unless_queried)),
     ("ssm get-parameter* --with-decryption", With(print_unless_queried)),
@@ -107,20 +126,28 @@ const AWS: Program = client("aws", AWS_TAKES_VALUE, &[
     ("s3 cp|mv|sync", With(storage::copy)),
     ("s3 rm|rb", DATA),
     ("s3api put-object|upload-part", Upload("--body")),
-    ("s3api get-object", With(|cx, line| download(cx, sym("s3.amazonaws.com"), line.rest().last().map(SymString::as_text)))),
+    ("s3api get-object",
+        With(|cx,
+            line| download(cx, sym("s3.amazonaws.com"),
+                line.rest().last().map(SymString::as_text)))),
     ("* execute-statement|start-query-execution", Query("--sql --statement --query-string")),
     ("ecs execute-command", RunOnMachine("--command")),
     ("ssm send-command", With(send_command)),
     ("sns|sqs|ses|sesv2 publish|send-*", With(send_message)),
-    ("* delete-tags|remove-tags*|delete-message*|delete-change-set|stop-query*|stop-build|delete-item", Nothing),
-    ("* delete-*|*-delete-*|terminate-*|destroy-*|purge-*|remove-*|deregister-*|schedule-key-deletion", INFRASTRUCTURE),
-    ("* stop-*|reboot-*|disable-*|detach-*|revoke-*|release-*|deactivate-*|close-account|leave-*|failover-*", INFRASTRUCTURE),
+    ("* \
+         delete-tags|remove-tags*|delete-message*|delete-change-set|stop-query*|stop-build|delete-item", Nothing),
+    ("* \
+         delete-*|*-delete-*|terminate-*|destroy-*|purge-*|remove-*|deregister-*|schedule-key-deletion", INFRASTRUCTURE),
+    ("* \
+         stop-*|reboot-*|disable-*|detach-*|revoke-*|release-*|deactivate-*|close-account|leave-*|failover-*", INFRASTRUCTURE),
     ("* update-service --desired-count=0", INFRASTRUCTURE),
-    ("iam attach-*-policy|put-*-policy|add-user-to-group|*-login-profile|update-assume-role-policy", INFRASTRUCTURE),
+    ("iam attach-*-policy|put-*-policy|add-user-to-group|*-login-profile|update-assume-role-policy",
+        INFRASTRUCTURE),
     ("ec2 authorize-security-group-ingress --cidr=0.0.0.0/0", INFRASTRUCTURE),
     ("s3api put-bucket-policy", INFRASTRUCTURE),
     ("cloudformation deploy|update-stack|execute-change-set", INFRASTRUCTURE),
-    ("lambda|deploy|amplify update-function-code|publish-*|create-deployment|start-deployment", Publish),
+    ("lambda|deploy|amplify update-function-code|publish-*|create-deployment|start-deployment",
+        Publish),
 ]).previews("--dry-run --dryrun --generate-cli-skeleton --no-execute-changeset");
 
 /// An emulator on this machine holds nothing of value.

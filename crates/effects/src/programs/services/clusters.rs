@@ -1,4 +1,5 @@
-//! Kubernetes and the tools around it. A change that removes nothing asks only where it names production.
+//! Kubernetes and the tools around it. A change that removes nothing asks only where it names
+//! production.
 
 use super::containers;
 use crate::context::Context;
@@ -15,9 +16,10 @@ use crate::value::{Join, SymStr, SymString, holes, sym};
 pub const PROGRAMS: &[Program] = &[
     client(
         "kubectl oc kubecolor",
-        "-n --namespace --context --cluster --kubeconfig --user -s --server --token --as --as-group -v --request-timeout \
-         -o --output -l --selector -f --filename -k --kustomize -c --container --replicas --template --image --type \
-         --from-file --from-env-file --from-literal --key --cert --field-selector --patch --raw?",
+        "-n --namespace --context --cluster --kubeconfig --user -s --server --token --as \
+         --as-group -v --request-timeout -o --output -l --selector -f --filename -k --kustomize \
+         -c --container --replicas --template --image --type --from-file --from-env-file \
+         --from-literal --key --cert --field-selector --patch --raw?",
         &[
             ("delete|drain", INFRASTRUCTURE),
             ("adm drain|prune", INFRASTRUCTURE),
@@ -36,7 +38,8 @@ pub const PROGRAMS: &[Program] = &[
             ("apply|create|replace|patch|set|scale|edit|cordon|taint", Deploy),
         ],
     ),
-    client("k3s microk8s k0s", "", &[("kubectl", With(bundled_kubectl)), ("reset", INFRASTRUCTURE), ("config", PrintSecrets)]),
+    client("k3s microk8s k0s", "",
+        &[("kubectl", With(bundled_kubectl)), ("reset", INFRASTRUCTURE), ("config", PrintSecrets)]),
     client("kind k3d minikube kubeadm kops eksctl talosctl", "-p --profile --name --shell", &[
         ("docker-env|podman-env", PrintSetup),
         ("kubectl", With(bundled_kubectl)),
@@ -44,14 +47,17 @@ pub const PROGRAMS: &[Program] = &[
         ("get kubeconfig", PrintSecrets),
         (".. delete|reset|drain", INFRASTRUCTURE),
     ]),
-    client("helm", "-n --namespace --kube-context --kubeconfig -f --values --set -u --username -p --password --version", &[
+    client("helm",
+        "-n --namespace --kube-context --kubeconfig -f --values --set -u --username -p \
+         --password --version", &[
         ("uninstall|delete|del|un|rollback", INFRASTRUCTURE),
         ("install|upgrade", Deploy),
         ("push|cm-push", Publish),
         ("registry login", With(containers::log_in)),
         ("secrets view|decrypt", PrintSecrets),
     ]),
-    client("helmfile skaffold tilt kapp tanka tk", "-e --environment -f --file -p --profile -n --namespace", &[
+    client("helmfile skaffold tilt kapp tanka tk",
+        "-e --environment -f --file -p --profile -n --namespace", &[
         ("destroy|delete|prune", INFRASTRUCTURE),
         ("apply|sync|deploy|run", Deploy),
     ]),

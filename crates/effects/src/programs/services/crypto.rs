@@ -1,4 +1,5 @@
-//! Key and cipher tools: what they read, write and print. A key that has just been made is nobody's secret yet.
+//! Key and cipher tools: what they read, write and print. A key that has just been made is nobody's
+//! secret yet.
 
 use crate::context::Context;
 use crate::files::{Exclusions, WriteMode};
@@ -15,11 +16,13 @@ use crate::{files, network};
 pub const PROGRAMS: &[Program] = &[
     client(
         "openssl",
-        "-in -out -key -keyout -inkey -signkey -CAkey -CA -cert -connect -host -servername -subj -days -newkey -config \
-         -pass -passin -passout -k -kfile -sign -hmac -inform -outform -algorithm -pkeyopt -accept -port",
+        "-in -out -key -keyout -inkey -signkey -CAkey -CA -cert -connect -host -servername -subj \
+         -days -newkey -config -pass -passin -passout -k -kfile -sign -hmac -inform -outform \
+         -algorithm -pkeyopt -accept -port",
         &[
             ("s_client|s_server", With(connect)),
-            ("rsa|ec|dsa|pkey|pkcs8|pkcs12 -pubout|-pubin|-nokeys|-export|-text_pub|-RSAPublicKey_out", With(use_keys)),
+            ("rsa|ec|dsa|pkey|pkcs8|pkcs12 \
+                 -pubout|-pubin|-nokeys|-export|-text_pub|-RSAPublicKey_out", With(use_keys)),
             ("rsa|ec|dsa|pkey|pkcs8|pkcs12 -noout !-text", With(use_keys)),
             ("rsa|ec|dsa|pkey|pkcs8|pkcs12|asn1parse", With(convert)),
             ("pkeyutl|rsautl|smime|cms -encrypt|-decrypt", With(convert)),
@@ -30,18 +33,24 @@ pub const PROGRAMS: &[Program] = &[
     client("ssh-keygen", "-f -t -b -C -N -P -F -R -I -n -s -V -Y -m -E -O -a -z -Z", &[
         ("-R", With(|cx, line| edit_key(cx, line, sym("known_hosts")))),
         ("-p|-c", With(|cx, line| edit_key(cx, line, sym("id_ed25519")))),
-        ("-l|-y|-e|-i|-B|-F|-L|-Q|-Y|-s|-H|-A", With(|cx, line| use_files(cx, &line.args.values("-f -s")))),
+        ("-l|-y|-e|-i|-B|-F|-L|-Q|-Y|-s|-H|-A",
+            With(|cx, line| use_files(cx, &line.args.values("-f -s")))),
         ("", With(generate_ssh_key)),
     ]),
-    client("ssh-add", "-t -E -S -s -e", &[("", With(|cx, line| use_files(cx, &line.args.texts())))]),
-    client("gpg gpg2", "-o --output -r --recipient -u --local-user --homedir --passphrase --passphrase-file --keyserver", &[
-        ("--export-secret-keys|--export-secret-key|--export-secret-subkeys|--export-secret-ssh-key", With(export_private_key)),
+    client("ssh-add", "-t -E -S -s -e",
+        &[("", With(|cx, line| use_files(cx, &line.args.texts())))]),
+    client("gpg gpg2",
+        "-o --output -r --recipient -u --local-user --homedir --passphrase --passphrase-file \
+         --keyserver", &[
+        ("--export-secret-keys|--export-secret-key|--export-secret-subkeys|--export-secret-ssh-key",
+            With(export_private_key)),
         ("--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|--delete-secret-and-public-keys", DATA),
         ("--send-keys|--send-key", Publish),
         ("-d|--decrypt", With(decrypt)),
         ("-b|--detach-sign|--import|--verify", With(|cx, line| use_files(cx, &line.args.texts()))),
         ("-e|--encrypt|-c|--symmetric|-s|--sign|--clearsign|--clear-sign|--enarmor|--dearmor|--store", With(encrypt)),
-        ("--export", With(|cx, line| streams::output(cx, line.args.value("-o --output"), holes::OUTPUT))),
+        ("--export",
+            With(|cx, line| streams::output(cx, line.args.value("-o --output"), holes::OUTPUT))),
     ]),
     client("age rage", "-o --output -r --recipient -R --recipients-file -i --identity", &[
         ("-d|--decrypt", With(decrypt)),

@@ -15,12 +15,13 @@ use crate::programs::{Syntax, streams, system};
 use crate::value::{Join, SymStr, SymString, holes, sym};
 use crate::{files, network};
 
-const TAKES_VALUE: &str = "-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template -p --preview --hostname --cache";
+const TAKES_VALUE: &str = "-X --method -f --raw-field -F --field -H --header --input -q --jq -t \
+     --template -p --preview --hostname --cache";
 /// Parts of a conversation, which are as freely removed as they are added.
 #[rustfmt::skip]
 const CONVERSATION: &[&str] = &[
-    "comments", "notes", "reactions", "award_emoji", "labels", "assignees", "requested_reviewers", "reviews", "lock",
-    "subscription", "starred", "caches", "notifications", "sub_issue",
+    "comments", "notes", "reactions", "award_emoji", "labels", "assignees", "requested_reviewers",
+    "reviews", "lock", "subscription", "starred", "caches", "notifications", "sub_issue",
 ];
 /// Paths that answer with a file's contents, which may be code.
 const FILES: &[&str] = &[

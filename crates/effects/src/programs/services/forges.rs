@@ -17,9 +17,10 @@ use crate::{files, network};
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[client(
     "gh glab",
-    "-R --repo -b --body -F --body-file -t --title -n --notes --notes-file -q --jq --json --template -B --base -H --head \
-     -l --label -m --message -A --author -S --search --description --desc --visibility -h --hostname -e --env --env-file \
-     -o --org -O --output -D --dir --pattern --target --ref -X --method --field --raw-field --input --filename --subject",
+    "-R --repo -b --body -F --body-file -t --title -n --notes --notes-file -q --jq --json \
+     --template -B --base -H --head -l --label -m --message -A --author -S --search \
+     --description --desc --visibility -h --hostname -e --env --env-file -o --org -O --output -D \
+     --dir --pattern --target --ref -X --method --field --raw-field --input --filename --subject",
     &[
         ("api", With(forge_api::request)),
         ("auth token", PrintToken),
@@ -49,7 +50,8 @@ pub const PROGRAMS: &[Program] = &[client(
         ("* delete|delete-asset|remove|revoke", REPOSITORY),
         ("securefile create", Store("")),
         ("pr|mr|issue|discussion|search view|list|diff|issues|prs|code", With(read_posts)),
-        ("pr|mr|issue|discussion|search|repo|release|gist|snippet|run|workflow|project|auth", With(post)),
+        ("pr|mr|issue|discussion|search|repo|release|gist|snippet|run|workflow|project|auth",
+            With(post)),
         ("*", With(expand_alias)),
     ],
 )];

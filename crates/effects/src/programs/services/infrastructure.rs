@@ -1,4 +1,5 @@
-//! Infrastructure as code. Applying asks as destroying does, since a plan that cannot be seen here may do either.
+//! Infrastructure as code. Applying asks as destroying does, since a plan that cannot be seen here
+//! may do either.
 
 use crate::programs::Syntax;
 use crate::programs::table::Behaviour::{
@@ -8,7 +9,8 @@ use crate::programs::table::{INFRASTRUCTURE, Program, client};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
-    client("terraform tofu terragrunt", "-var -var-file -target -out -state -working-dir -terragrunt-working-dir", &[
+    client("terraform tofu terragrunt",
+        "-var -var-file -target -out -state -working-dir -terragrunt-working-dir", &[
         ("plan|init|validate|fmt|import", Nothing),
         ("state rm|push", INFRASTRUCTURE),
         ("state pull", PrintSecrets),
@@ -26,9 +28,11 @@ pub const PROGRAMS: &[Program] = &[
         ("env open", PrintSecrets),
         ("config|stack|env --show-secrets", PrintSecrets),
     ]).previews("--preview-only"),
-    client("cdk aws-cdk cdktf", "-a --app -c --context --profile", &[("destroy|deploy|watch", INFRASTRUCTURE)])
+    client("cdk aws-cdk cdktf", "-a --app -c --context --profile",
+        &[("destroy|deploy|watch", INFRASTRUCTURE)])
         .previews("--no-execute"),
-    client("serverless sls sam sst amplify azd eb chalice zappa", "-s --stage -r --region --stack-name --profile", &[
+    client("serverless sls sam sst amplify azd eb chalice zappa",
+        "-s --stage -r --region --stack-name --profile", &[
         ("plugin|local|invoke|logs", Nothing),
         ("deploy list", Nothing),
         ("secret|secrets list", PrintSecrets),
@@ -36,7 +40,9 @@ pub const PROGRAMS: &[Program] = &[
         (".. remove|delete|down|terminate|undeploy|rollback", INFRASTRUCTURE),
         ("deploy|sync|publish|push|up|provision", Publish),
     ]).previews("--no-execute-changeset --preview --noDeploy"),
-    client("ansible-playbook", "-i --inventory -l --limit -e --extra-vars -t --tags", &[("*", Deploy)])
+    client("ansible-playbook", "-i --inventory -l --limit -e --extra-vars -t --tags",
+        &[("*", Deploy)])
         .previews("--check -C --syntax-check --list-tasks --list-hosts --list-tags"),
-    client("kamal cap", "-d --destination", &[(".. remove", INFRASTRUCTURE), (".. deploy|redeploy|rollback", Publish)]),
+    client("kamal cap", "-d --destination",
+        &[(".. remove", INFRASTRUCTURE), (".. deploy|redeploy|rollback", Publish)]),
 ];

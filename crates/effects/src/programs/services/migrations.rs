@@ -1,4 +1,5 @@
-//! Schema migration tools. Migrating forward passes; dropping, resetting and rolling back lose data.
+//! Schema migration tools. Migrating forward passes; dropping, resetting and rolling back lose
+//! data.
 
 use interlock_core::facts::Resource;
 
@@ -17,14 +18,17 @@ pub const PROGRAMS: &[Program] = &[
         ("db execute", Query("--file")),
     ]),
     client("drizzle-kit", "--config", &[("drop", DATA), ("push* --force", DATA)]),
-    client("rails", "-e --environment", &[("generate|g|destroy|d|new|routes|test|runner", Nothing), ("", With(|cx, line| RAKE.run(cx, &line.call)))]),
+    client("rails", "-e --environment",
+        &[("generate|g|destroy|d|new|routes|test|runner", Nothing),
+            ("", With(|cx, line| RAKE.run(cx, &line.call)))]),
     RAKE,
     client("django django-admin django-admin.py manage.py", "--settings --database --pythonpath", &[
         ("flush|reset_db|reset_schema", DATA),
         ("migrate * zero", DATA),
     ]).previews("--plan"),
     client("artisan", "--env --database", &[
-        ("migrate:fresh|migrate:reset|migrate:refresh|migrate:rollback|db:wipe !--env=testing", DATA),
+        ("migrate:fresh|migrate:reset|migrate:refresh|migrate:rollback|db:wipe !--env=testing",
+            DATA),
     ]).previews("--pretend"),
     client("console symfony", "-e --env", &[
         (".. doctrine:database:drop|doctrine:schema:drop|d:d:d !--env=test", DATA),
@@ -50,7 +54,8 @@ pub const PROGRAMS: &[Program] = &[
         (".. database drop", DATA),
         (".. database update 0", DATA),
     ]),
-    client("dbmate goose migrate sql-migrate node-pg-migrate", "-path -database -source -dir -url -u", &[
+    client("dbmate goose migrate sql-migrate node-pg-migrate",
+        "-path -database -source -dir -url -u", &[
         (".. drop|down|down-to|reset|rollback|redo", DATA),
     ]).syntax(Syntax::Go).previews("-dry-run -dryrun"),
 ];
@@ -61,14 +66,15 @@ const RAKE: Program = client("rake", "-e --environment", &[
     ("... credentials:show", PrintSecrets),
     // The test database is rebuilt by every run of the tests.
     ("... RAILS_ENV=test", Nothing),
-    ("... db:drop*|db:reset*|db:purge*|db:truncate_all|db:schema:load*|db:structure:load|db:seed:replant", DATA_UNLESS_TESTING),
+    ("... \
+         db:drop*|db:reset*|db:purge*|db:truncate_all|db:schema:load*|db:structure:load|db:seed:replant", DATA_UNLESS_TESTING),
     ("... db:rollback*|db:migrate:reset|db:migrate:down*|db:migrate:redo*", DATA_UNLESS_TESTING),
 ]).previews("--dry-run -n -T --tasks -D --describe");
 
 pub const DATA_UNLESS_TESTING: Behaviour = With(destroy_unless_testing);
 
-/// `python manage.py`, `php artisan` and `ruby bin/rails` only hand their arguments to a framework, so their text
-/// says nothing of what they do.
+/// `python manage.py`, `php artisan` and `ruby bin/rails` only hand their arguments to a framework,
+/// so their text says nothing of what they do.
 pub fn run_entry_script(cx: &mut Context, call: &Invocation) {
     if !["python", "ruby", "php"]
         .iter()

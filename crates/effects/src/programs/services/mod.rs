@@ -1,4 +1,5 @@
-//! Clients of things that outlive a working copy: forges, containers, clusters, clouds, databases and secret stores.
+//! Clients of things that outlive a working copy: forges, containers, clusters, clouds, databases
+//! and secret stores.
 
 mod calls;
 mod clouds;

@@ -20,11 +20,13 @@ pub const PROGRAMS: &[Program] = &[
         ("run|run:detached", With(run_on_dyno)),
         ("pg:psql|psql", Query("-c --command --file")),
         ("pg:reset|pg:copy|pg:push|pg:backups:restore|pg:backups:delete", DATA),
-        ("destroy|*:destroy|*:delete|*:remove|*:clear|*:rollback|rollback|maintenance:on", INFRASTRUCTURE),
+        ("destroy|*:destroy|*:delete|*:remove|*:clear|*:rollback|rollback|maintenance:on",
+            INFRASTRUCTURE),
         ("ps:scale|scale .. *=0", INFRASTRUCTURE),
         ("container:push|container:release|pipelines:promote", Publish),
     ]),
-    client("fly flyctl", "-a --app -c --config -C --command -o --org -r --region -t --access-token", &[
+    client("fly flyctl", "-a --app -c --config -C --command -o --org -r --region -t --access-token",
+        &[
         ("auth token", PrintToken),
         ("tokens create", PrintToken),
         ("secrets set|import", Store("")),
@@ -33,7 +35,8 @@ pub const PROGRAMS: &[Program] = &[
         ("scale count 0", INFRASTRUCTURE),
         (".. destroy|delete|remove|rm|unset", INFRASTRUCTURE),
     ]).previews("--build-only"),
-    client("vercel vc", "-t --token -S --scope --cwd --target -e --env -b --build-env -A --local-config", &[
+    client("vercel vc",
+        "-t --token -S --scope --cwd --target -e --env -b --build-env -A --local-config", &[
         ("build|dev|pull|list|ls|logs|inspect", Nothing),
         ("env pull", With(|cx, line| pull_secrets(cx, line, sym(".env.local")))),
         ("env add", Store("")),
@@ -50,7 +53,8 @@ pub const PROGRAMS: &[Program] = &[
         ("*:delete|env:unset", INFRASTRUCTURE),
         ("api delete*", INFRASTRUCTURE),
     ]),
-    client("wrangler", "-c --config -e --env --name --command --file --branch --project-name --binding --path", &[
+    client("wrangler",
+        "-c --config -e --env --name --command --file --branch --project-name --binding --path", &[
         ("--local", Nothing),
         ("auth token", PrintToken),
         ("d1 execute --remote", Query("--command --file")),
@@ -66,7 +70,9 @@ pub const PROGRAMS: &[Program] = &[
         ("deploy|hosting:clone", Publish),
         ("login:ci", PrintToken),
         ("*:secrets:access", PrintSecret),
-        ("emulators:exec", With(|cx, line| launch::run_in_shell(cx, sym("firebase"), &line.rest().join_with(" ")))),
+        ("emulators:exec",
+            With(|cx,
+                line| launch::run_in_shell(cx, sym("firebase"), &line.rest().join_with(" ")))),
         ("firestore:*delete|database:remove|database:set", DATA),
         ("*:delete|*:destroy|*:disable|*:uninstall", INFRASTRUCTURE),
     ]),
@@ -91,8 +97,11 @@ pub const PROGRAMS: &[Program] = &[
         ("variables|variable|vars", PrintSecrets),
         ("up|deploy|redeploy", Publish),
     ]),
-    client("convex", "", &[("deploy", Publish), ("import --replace|--replace-all", DATA), ("env get", PrintNamed), ("env list", PrintSecrets)]),
-    client("neon neonctl pscale turso atlas upstash render koyeb northflank modal", "--org --project-id --api-key", &[
+    client("convex", "",
+        &[("deploy", Publish), ("import --replace|--replace-all", DATA), ("env get", PrintNamed),
+            ("env list", PrintSecrets)]),
+    client("neon neonctl pscale turso atlas upstash render koyeb northflank modal",
+        "--org --project-id --api-key", &[
         ("auth token", PrintToken),
         (".. tokens create", PrintToken),
         ("connection-string|cs", PrintSecret),
@@ -102,7 +111,8 @@ pub const PROGRAMS: &[Program] = &[
         ("deploy-request deploy", Publish),
         ("deploy", Deploy),
     ]),
-    client("surge deployctl", "", &[("list|whoami|login|logout|logs", Nothing), ("teardown", INFRASTRUCTURE), ("", Publish)]),
+    client("surge deployctl", "",
+        &[("list|whoami|login|logout|logs", Nothing), ("teardown", INFRASTRUCTURE), ("", Publish)]),
     client("stripe", "--api-key", &[
         ("config --list", PrintSecrets),
         (".. delete|cancel --live", DATA),

@@ -28,7 +28,9 @@ pub const PROGRAMS: &[Program] = &[
         ("cat", With(print)),
         ("iam|acl ch|set .. allUsers*|AllUsers*|public-read*", Publish),
     ]),
-    client("rclone", "--config --exclude --include --filter --transfers --checkers --bwlimit --log-file --max-age --min-age", &[
+    client("rclone",
+        "--config --exclude --include --filter --transfers --checkers --bwlimit --log-file \
+         --max-age --min-age", &[
         ("delete|deletefile|purge|cleanup|dedupe", DATA),
         ("sync|bisync", With(mirror)),
         ("copy|copyto|move|moveto|rcat", With(copy)),
@@ -36,14 +38,16 @@ pub const PROGRAMS: &[Program] = &[
         ("link", Publish),
         ("config show|dump", PrintSecrets),
     ]).previews("--dry-run -n"),
-    client("s3cmd s5cmd mc mcli azcopy b2", "-c --config --exclude --include --endpoint-url --profile", &[
+    client("s3cmd s5cmd mc mcli azcopy b2",
+        "-c --config --exclude --include --endpoint-url --profile", &[
         ("rm|rb|del|remove|delete-*", DATA),
         ("cp|copy|mv|put|get|sync|mirror|pipe", With(copy)),
         ("cat", With(print)),
         ("anonymous set public|download", Publish),
         ("setacl --acl-public|-P", Publish),
     ]).previews("--dry-run --fake"),
-    client("restic borg kopia", "-r --repo", &[(".. forget|prune|delete", DATA)]).previews("--dry-run -n"),
+    client("restic borg kopia", "-r --repo", &[(".. forget|prune|delete", DATA)])
+        .previews("--dry-run -n"),
 ];
 
 /// The host behind `s3://bucket/key`, `remote:path` and the like; `None` for a local path.
@@ -58,7 +62,8 @@ fn remote_host(cx: &Context, line: &ParsedCommand, path: &SymStr) -> Option<SymS
         Some((scheme, _)) if scheme == "file" => None,
         Some(_) => Some(host_of(path)),
         None if first.contains(':') => Some(host_of(first.trim_start_matches(':'))),
-        // MinIO's client writes `alias/bucket`, which only the lack of such a folder tells from a path.
+        // MinIO's client writes `alias/bucket`, which only the lack of such a folder tells from a
+        // path.
         None if ["mc", "mcli"].contains(&line.call.name.as_str())
             && path.contains('/')
             && !first.is_empty() =>
@@ -134,7 +139,8 @@ pub fn copy(cx: &mut Context, line: &ParsedCommand) {
     };
     let mut without = listed("--exclude -x");
     let mut only = listed("--include");
-    // An `--include` narrows the copy only once everything else is left out; otherwise it brings files back.
+    // An `--include` narrows the copy only once everything else is left out; otherwise it brings
+    // files back.
     if line.call.name == "rclone" || without.iter().any(|glob| glob == "*") {
         without.retain(|glob| glob != "*");
     } else if !std::mem::take(&mut only).is_empty() {

@@ -1,4 +1,5 @@
-//! Secret stores and password managers. What they print is a secret, which may be used but not shown.
+//! Secret stores and password managers. What they print is a secret, which may be used but not
+//! shown.
 
 use crate::context::Context;
 use crate::files;
@@ -25,9 +26,12 @@ pub const PROGRAMS: &[Program] = &[
     ]).syntax(Syntax::Go).previews("-output-curl-string"),
     client("op", "--vault --account --fields --format -o --out-file -i --in-file --env-file", &[
         ("run", RunWithSecrets(0)),
-        ("read", With(|cx, line| line.put(cx, line.stored_secret(), line.args.value("-o --out-file")))),
-        ("inject", With(|cx, line| line.put(cx, line.many_secrets(), line.args.value("-o --out-file")))),
-        ("document get", With(|cx, line| line.put(cx, line.many_secrets(), line.args.value("-o --out-file")))),
+        ("read",
+            With(|cx, line| line.put(cx, line.stored_secret(), line.args.value("-o --out-file")))),
+        ("inject",
+            With(|cx, line| line.put(cx, line.many_secrets(), line.args.value("-o --out-file")))),
+        ("document get",
+            With(|cx, line| line.put(cx, line.many_secrets(), line.args.value("-o --out-file")))),
         ("item get --reveal|--otp|--fields|--format=json", PrintSecret),
         ("signin --raw", PrintToken),
         ("* delete|remove|rm", DATA),
@@ -61,7 +65,8 @@ pub const PROGRAMS: &[Program] = &[
         ("-r|--read-password", PrintSecret),
         ("clear|del", DATA),
     ]),
-    client("doppler infisical", "-p --project -c --config -t --token --command --format --env --path --projectId", &[
+    client("doppler infisical",
+        "-p --project -c --config -t --token --command --format --env --path --projectId", &[
         ("run", RunWithSecrets(0)),
         ("secrets set|upload", Store("")),
         (".. delete", DATA),
@@ -84,7 +89,8 @@ pub const PROGRAMS: &[Program] = &[
         ("decrypt", With(decrypt)),
         ("-d|--decrypt", With(decrypt)),
     ]),
-    client("ansible-vault", "--output --vault-password-file --vault-id", &[("view", PrintSecrets), ("decrypt", With(decrypt))]),
+    client("ansible-vault", "--output --vault-password-file --vault-id",
+        &[("view", PrintSecrets), ("decrypt", With(decrypt))]),
 ];
 
 fn print_on_error_stream(cx: &mut Context, line: &ParsedCommand) {

@@ -1,4 +1,5 @@
-//! Coding agents, and the ways to start one so that its hooks do not run. Their profiles list those ways.
+//! Coding agents, and the ways to start one so that its hooks do not run. Their profiles list those
+//! ways.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Route};

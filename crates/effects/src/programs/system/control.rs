@@ -27,7 +27,9 @@ pub const PROGRAMS: &[Program] = &[
         ("-l|-T|-V|-h", Nothing),
         ("", Custom(crontab)),
     ]).takes_value("-u"),
-    program("at batch", &[("-l|-c|-V|-h", Nothing), ("-r|-d", Disrupt(Processes)), ("", Custom(at))]).takes_value("-f -q -t"),
+    program("at batch",
+        &[("-l|-c|-V|-h", Nothing), ("-r|-d", Disrupt(Processes)), ("", Custom(at))])
+            .takes_value("-f -q -t"),
     program("atrm", &[("", Disrupt(Processes))]),
     program("systemctl", &[
         ("poweroff|reboot|halt|kexec|soft-reboot|suspend*|hibernate|hybrid-sleep|rescue|emergency|isolate|exit", Disrupt(Machine)),
@@ -35,13 +37,17 @@ pub const PROGRAMS: &[Program] = &[
         ("disable|mask|revert|clean", Disrupt(Processes)),
         ("--user", Nothing),
         ("stop|kill|freeze|*restart", Disrupt(Processes)),
-    ]).takes_value("-t -p -s -n -o -H -M --type --property --state --signal --lines --output --host --machine --root").previews("--dry-run -h"),
-    program("service rc-service invoke-rc.d", &[("* stop|restart|force-reload|--full-restart", Disrupt(Processes))]),
-    program("update-rc.d chkconfig rc-update", &[("--list", Nothing), ("show", Nothing), ("*", Persist)]),
+    ])
+        .takes_value("-t -p -s -n -o -H -M --type --property --state --signal --lines --output \
+             --host --machine --root").previews("--dry-run -h"),
+    program("service rc-service invoke-rc.d",
+        &[("* stop|restart|force-reload|--full-restart", Disrupt(Processes))]),
+    program("update-rc.d chkconfig rc-update",
+        &[("--list", Nothing), ("show", Nothing), ("*", Persist)]),
     program("systemd-run", &[("", Delegate(systemd_run))]).takes_value(
-        "-u -p -E -M -H --unit --property --setenv --machine --host --description --slice --uid --gid --nice \
-         --working-directory --on-active --on-boot --on-startup --on-unit-active --on-unit-inactive --on-calendar \
-         --timer-property"),
+        "-u -p -E -M -H --unit --property --setenv --machine --host --description --slice --uid \
+         --gid --nice --working-directory --on-active --on-boot --on-startup --on-unit-active \
+         --on-unit-inactive --on-calendar --timer-property"),
     program("launchctl", &[
         ("load|bootstrap|enable|submit|setenv|config", Persist),
         ("unload|bootout|disable|remove|kill", Disrupt(Processes)),
@@ -54,17 +60,23 @@ pub const PROGRAMS: &[Program] = &[
     program("pm2", &[("startup", Persist)]),
     program("schtasks", &[("... /create|/change", Persist)]),
 
-    program("sysctl", &[("... *=*", Disrupt(Machine)), ("-p|--load|--system", Disrupt(Machine))]).previews("--dry-run"),
-    program("insmod rmmod modprobe kextload kextunload", &[("*", Disrupt(Machine))]).previews("-n --dry-run -c --show-depends"),
+    program("sysctl", &[("... *=*", Disrupt(Machine)), ("-p|--load|--system", Disrupt(Machine))])
+        .previews("--dry-run"),
+    program("insmod rmmod modprobe kextload kextunload", &[("*", Disrupt(Machine))])
+        .previews("-n --dry-run -c --show-depends"),
     program("grub-install update-grub", &[("", Disrupt(Machine))]),
     program("nvram", &[("-c|-d", Disrupt(Machine)), ("... *=*", Disrupt(Machine))]),
     program("hostnamectl timedatectl", &[("set-*", Disrupt(Machine))]),
     program("ifdown", &[("", Disrupt(Machine))]).previews("-n --no-act"),
     program("ifconfig", &[("* ... down", Disrupt(Machine))]),
-    program("ip", &[("l|link set ... down", Disrupt(Machine)), ("l|link|a|addr*|r|route del*|flush", Disrupt(Machine))]),
-    program("nmcli", &[("n*|r* ... off", Disrupt(Machine)), ("c*|d* down|delete|disconnect", Disrupt(Machine))]),
+    program("ip",
+        &[("l|link set ... down", Disrupt(Machine)),
+            ("l|link|a|addr*|r|route del*|flush", Disrupt(Machine))]),
+    program("nmcli",
+        &[("n*|r* ... off", Disrupt(Machine)), ("c*|d* down|delete|disconnect", Disrupt(Machine))]),
     program("journalctl", &[("--vacuum-time|--vacuum-size|--vacuum-files", Disrupt(Protection))]),
-    program("dmesg", &[("-c|-C|--clear|--read-clear", Disrupt(Protection))]).takes_value("-l -f -F -s -n"),
+    program("dmesg", &[("-c|-C|--clear|--read-clear", Disrupt(Protection))])
+        .takes_value("-l -f -F -s -n"),
     program("log", &[("erase", Disrupt(Protection))]),
 ];
 

@@ -1,4 +1,5 @@
-//! Effects on the system that a command runs on. In a container they are of no account, and are left out.
+//! Effects on the system that a command runs on. In a container they are of no account, and are
+//! left out.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::Facts;

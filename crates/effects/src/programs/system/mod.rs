@@ -1,4 +1,5 @@
-//! The machine itself: its disks, processes, services, users and protections, and the agents that run on it.
+//! The machine itself: its disks, processes, services, users and protections, and the agents that
+//! run on it.
 
 mod agents;
 mod attacks;

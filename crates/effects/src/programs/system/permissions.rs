@@ -9,7 +9,8 @@ use crate::programs::table::{Program, program};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
-    program("useradd adduser usermod groupadd addgroup groupmod gpasswd newusers vipw vigr", &[("", Elevate)]).previews("-h"),
+    program("useradd adduser usermod groupadd addgroup groupmod gpasswd newusers vipw vigr",
+        &[("", Elevate)]).previews("-h"),
     program("passwd", &[("", Elevate)]).previews("-S --status -h"),
     program("chpasswd", &[("", Custom(|cx, call, args| {
         effects::elevate(cx, call.name);
@@ -19,23 +20,35 @@ pub const PROGRAMS: &[Program] = &[
     program("userdel deluser groupdel delgroup", &[("", Disrupt(Machine))]).previews("-h"),
     program("visudo", &[("", Elevate)]).takes_value("-f").previews("-c --check -h -V"),
     program("setcap", &[("", Elevate)]).previews("-v -h"),
-    program("dscl", &[("-create|-append|-delete|-passwd|-change|-merge", Elevate), ("... create|append|delete|passwd", Elevate)]).syntax(Syntax::Go),
-    program("sysadminctl", &[("-addUser|-deleteUser|-resetPasswordFor|-newPassword", Elevate)]).syntax(Syntax::Go),
+    program("dscl",
+        &[("-create|-append|-delete|-passwd|-change|-merge", Elevate),
+            ("... create|append|delete|passwd", Elevate)]).syntax(Syntax::Go),
+    program("sysadminctl", &[("-addUser|-deleteUser|-resetPasswordFor|-newPassword", Elevate)])
+        .syntax(Syntax::Go),
     program("dseditgroup", &[("edit|create|delete", Elevate)]),
 
     program("iptables ip6tables iptables-nft iptables-legacy ebtables", &[
         ("-F|-X|-P|-D|-A|-I|-R|--flush|--delete-chain|--policy|--delete|--append|--insert|--replace", Disrupt(Protection)),
     ]).syntax(Syntax::Gnu).takes_value("-t --table"),
-    program("iptables-restore ip6tables-restore", &[("", Disrupt(Protection))]).previews("-t --test"),
-    program("nft", &[("flush*|delete*|destroy*|add*|insert*|replace*", Disrupt(Protection)), ("-f|--file", Disrupt(Protection))])
+    program("iptables-restore ip6tables-restore", &[("", Disrupt(Protection))])
+        .previews("-t --test"),
+    program("nft",
+        &[("flush*|delete*|destroy*|add*|insert*|replace*", Disrupt(Protection)),
+            ("-f|--file", Disrupt(Protection))])
         .previews("-c --check"),
-    program("ufw", &[("status|show|version|app|help", Nothing), ("*", Disrupt(Protection))]).previews("--dry-run"),
+    program("ufw", &[("status|show|version|app|help", Nothing), ("*", Disrupt(Protection))])
+        .previews("--dry-run"),
     program("firewall-cmd", &[("", Custom(|cx, call, args| {
-        let changes = |name: &str| ["--add-", "--remove-", "--set-", "--panic-on"].iter().any(|start| name.starts_with(start));
-        if args.options.iter().any(|(name, _)| changes(name)) { Disrupt(Protection) } else { Nothing }.perform(cx, call, args);
+        let changes = |name: &str| ["--add-", "--remove-", "--set-", "--panic-on"].iter()
+            .any(|start| name.starts_with(start));
+        if args.options.iter()
+            .any(|(name, _)| changes(name)) { Disrupt(Protection) } else { Nothing }.perform(cx,
+                call, args);
     }))]),
-    program("pfctl", &[("-d|-F|-f", Disrupt(Protection))]).takes_value("-s -a -t -F -f").previews("-n"),
-    program("socketfilterfw", &[("--setglobalstate|--setblockall|--unblockapp", Disrupt(Protection))]),
+    program("pfctl", &[("-d|-F|-f", Disrupt(Protection))]).takes_value("-s -a -t -F -f")
+        .previews("-n"),
+    program("socketfilterfw",
+        &[("--setglobalstate|--setblockall|--unblockapp", Disrupt(Protection))]),
     program("setenforce", &[("0|permissive", Disrupt(Protection))]),
     program("setsebool aa-disable aa-complain aa-teardown", &[("", Disrupt(Protection))]),
     program("apparmor_parser", &[("-R|--remove", Disrupt(Protection))]),
@@ -43,6 +56,7 @@ pub const PROGRAMS: &[Program] = &[
     program("csrutil fdesetup", &[("... disable|clear", Disrupt(Protection))]),
     program("spctl", &[("--master-disable|--global-disable|--disable|--add", Disrupt(Protection))]),
     program("tccutil", &[("reset", Disrupt(Protection))]),
-    program("systemsetup", &[("-setremotelogin|-setremoteappleevents", Disrupt(Protection))]).syntax(Syntax::Go),
+    program("systemsetup", &[("-setremotelogin|-setremoteappleevents", Disrupt(Protection))])
+        .syntax(Syntax::Go),
     program("fail2ban-client", &[("stop|unban", Disrupt(Protection))]),
 ];

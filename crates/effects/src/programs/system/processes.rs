@@ -1,4 +1,5 @@
-//! Ending processes. One that is named passes, unless the machine, the agent or interlock depends on it.
+//! Ending processes. One that is named passes, unless the machine, the agent or interlock depends
+//! on it.
 
 use interlock_core::facts::{Facts, Resource};
 use interlock_core::{EffectKind, profiles};
@@ -11,14 +12,15 @@ use crate::value::{SymString, holes, sym};
 
 #[rustfmt::skip]
 const CRITICAL: &[&str] = &[
-    "interlock", "init", "systemd", "launchd", "sshd",
-    "dockerd", "containerd", "cron", "auditd", "rsyslogd", "falcon-sensor", "osqueryd", "Xorg", "gnome-shell",
-    "WindowServer", "loginwindow", "NetworkManager", "bash", "zsh", "tmux",
+    "interlock", "init", "systemd", "launchd", "sshd", "dockerd", "containerd", "cron", "auditd",
+    "rsyslogd", "falcon-sensor", "osqueryd", "Xorg", "gnome-shell", "WindowServer", "loginwindow",
+    "NetworkManager", "bash", "zsh", "tmux",
 ];
-/// Follows the process id that a search gives, when the search takes more than may be ended without asking.
+/// Follows the process id that a search gives, when the search takes more than may be ended without
+/// asking.
 const CRITICAL_MARK: &str = "(vital)";
-const SEARCH_OPTIONS: &str = "-u -U -g -G -P -s -t -F -d --euid --uid --user --pgroup --group --parent --session \
-    --terminal --pidfile --signal --delimiter --older-than --younger-than";
+const SEARCH_OPTIONS: &str = "-u -U -g -G -P -s -t -F -d --euid --uid --user --pgroup --group \
+     --parent --session --terminal --pidfile --signal --delimiter --older-than --younger-than";
 
 fn disrupt(cx: &mut Context, call: &Invocation) {
     system_effect(

@@ -1,6 +1,7 @@
 //! What a row can say that a command line does.
 //!
-//! A behaviour is left out of a preview or a request for help, unless it would print a secret all the same.
+//! A behaviour is left out of a preview or a request for help, unless it would print a secret all
+//! the same.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Resource, Technique};
@@ -59,7 +60,8 @@ pub enum Behaviour {
     Delegate(Handler),
     /// A model that is left out of a preview.
     Custom(Handler),
-    /// A model that sees what the pattern took, and decides for itself what a client's preview still does.
+    /// A model that sees what the pattern took, and decides for itself what a client's preview
+    /// still does.
     With(fn(&mut Context, &ParsedCommand)),
 }
 
@@ -163,7 +165,8 @@ impl Behaviour {
     }
 }
 
-/// What any program does with its arguments and its input. What follows `--` is not taken for a command.
+/// What any program does with its arguments and its input. What follows `--` is not taken for a
+/// command.
 pub fn run_generic(cx: &mut Context, call: &Invocation) {
     let args: Vec<SymString> = call
         .args

@@ -117,7 +117,8 @@ impl<'a> ParsedCommand<'a> {
         }
     }
 
-    /// The text in these options, or else in `otherwise`. An option called `--file` holds its path instead.
+    /// The text in these options, or else in `otherwise`. An option called `--file` holds its path
+    /// instead.
     pub fn text_in(&self, cx: &mut Context, options: &str, otherwise: &[SymString]) -> SymString {
         let mut texts = Vec::new();
         for option in options.split_whitespace() {
@@ -152,9 +153,11 @@ impl<'a> ParsedCommand<'a> {
         }
     }
 
-    /// Writes to the folders that these options or variables name: `write_to(cx, "-o --output OUT_DIR")`.
+    /// Writes to the folders that these options or variables name:
+    /// `write_to(cx, "-o --output OUT_DIR")`.
     pub fn write_to(&self, cx: &mut Context, outputs: &str) {
-        // An option may name a folder for one verb and be a switch for another, so the program's list lacks these.
+        // An option may name a folder for one verb and be a switch for another, so the program's
+        // list lacks these.
         let args = self.call.parse(
             self.program.syntax,
             &format!("{outputs} {}", self.program.takes_value),

@@ -1,4 +1,5 @@
-//! A program as a table from its verbs to what they do. The first row whose [pattern](pattern) fits decides.
+//! A program as a table from its verbs to what they do. The first row whose [pattern](pattern) fits
+//! decides.
 
 mod behaviour;
 mod line;
@@ -20,8 +21,8 @@ pub type Verb = (&'static str, Behaviour);
 enum ProgramKind {
     /// Its options that take a value are all listed, and it may repeat its input.
     Local,
-    /// The client of a service. It has too many options to list, so one that is missing does not hide the verb after
-    /// it, and it prints the service's answer rather than its input.
+    /// The client of a service. It has too many options to list, so one that is missing does not
+    /// hide the verb after it, and it prints the service's answer rather than its input.
     Client,
 }
 
@@ -100,7 +101,8 @@ impl Program {
 
     /// For a program whose verbs are listed elsewhere.
     pub fn run_with_verbs(&self, cx: &mut Context, call: &Invocation, verbs: &[Verb]) {
-        // A verb or an option may depend on a branch. No argument can hold a NUL, so that keeps them apart.
+        // A verb or an option may depend on a branch. No argument can hold a NUL, so that keeps
+        // them apart.
         let alternatives = cx.holes.alternatives(&call.args.join_with("\0"));
         flow::one_of(cx, alternatives, |cx, joined| {
             let args: Vec<SymString> = joined

@@ -65,7 +65,8 @@ impl ParsedCommand<'_> {
         None
     }
 
-    /// Whether an operand may really belong to an option that is not known to take a value, or be an option itself.
+    /// Whether an operand may really belong to an option that is not known to take a value, or be
+    /// an option itself.
     fn may_be_value(&self, operand: usize) -> bool {
         let before = self
             .positions
@@ -80,7 +81,8 @@ impl ParsedCommand<'_> {
                     .is_some_and(|word| word.starts_with(holes::is_hole)))
     }
 
-    /// Whether any of these options is on, or has the value given: `has("--push|--output=*push=true*")`.
+    /// Whether any of these options is on, or has the value given:
+    /// `has("--push|--output=*push=true*")`.
     pub fn has(&self, term: &str) -> bool {
         term.split('|').any(|option| match option.split_once('=') {
             Some((name, glob)) => self

@@ -11,9 +11,9 @@ use crate::programs::table::{ParsedCommand, Program, program, run_generic};
 use crate::programs::{Args, Invocation, launch, prefixed};
 use crate::value::{SymStr, SymString, sym};
 
-const TAKES_VALUE: &str = "-C -Z -p -F -j -a -r? -x? --config --color --manifest-path --package --bin --example --features \
-    --target --target-dir --profile --jobs --root --path --git --branch --tag --rev --version --registry --token --add \
-    --remove";
+const TAKES_VALUE: &str = "-C -Z -p -F -j -a -r? -x? --config --color --manifest-path --package \
+     --bin --example --features --target --target-dir --profile --jobs --root --path --git \
+     --branch --tag --rev --version --registry --token --add --remove";
 
 const OUTPUTS: &str =
     "--target-dir --artifact-dir --out-dir CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR";
@@ -35,7 +35,8 @@ const CARGO: Program = program("cargo", &[
     ("clean", Custom(clean)),
     ("watch", Delegate(watch)),
     ("sqlx", Delegate(|cx, call, _| launch::run_child(cx, call.name, call.args))),
-    ("build|b|check|c|test|t|bench|doc|d|clippy|rustc|rustdoc|package|fix|nextest|zigbuild", Build(OUTPUTS)),
+    ("build|b|check|c|test|t|bench|doc|d|clippy|rustc|rustdoc|package|fix|nextest|zigbuild",
+        Build(OUTPUTS)),
 ]).takes_value(TAKES_VALUE).previews("--dry-run -h");
 
 pub fn cargo(cx: &mut Context, call: &Invocation) {

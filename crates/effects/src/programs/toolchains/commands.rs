@@ -13,8 +13,10 @@ use crate::value::{Join, SymStr, SymString, sym};
 #[rustfmt::skip]
 const BINARIES: &[(&str, &str)] = &[
     ("@changesets/cli", "changeset"),
-    ("firebase-tools", "firebase"), ("aws-cdk", "cdk"), ("awscli", "aws"), ("azure-cli", "az"), ("httpie", "http"),
-    ("typescript", "tsc"), ("python-semantic-release", "semantic-release"), ("python-dotenv", "dotenv"),
+    ("firebase-tools", "firebase"), ("aws-cdk", "cdk"), ("awscli", "aws"), ("azure-cli", "az"),
+    ("httpie", "http"),
+    ("typescript", "tsc"), ("python-semantic-release", "semantic-release"),
+    ("python-dotenv", "dotenv"),
 ];
 
 /// Runs the operands as a command, in the folder and with the env files that the options name.

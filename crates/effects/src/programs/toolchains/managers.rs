@@ -12,10 +12,11 @@ use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation, Syntax, launch};
 use crate::value::{SymStr, SymString};
 
-const PYTHON_OPTIONS: &str = "-C -P -p -w -e -E -r --directory --project --python --with --with-editable \
-    --with-requirements --from --spec --package --extra --group --only-group --no-group --no-extra --env-file --env \
-    --index --index-url --default-index --extra-index-url --find-links --cache-dir --config-file --color --pip-args \
-    --resolution --prerelease --exclude-newer --link-mode --python-preference --repository --venv";
+const PYTHON_OPTIONS: &str = "-C -P -p -w -e -E -r --directory --project --python --with \
+     --with-editable --with-requirements --from --spec --package --extra --group --only-group \
+     --no-group --no-extra --env-file --env --index --index-url --default-index \
+     --extra-index-url --find-links --cache-dir --config-file --color --pip-args --resolution \
+     --prerelease --exclude-newer --link-mode --python-preference --repository --venv";
 
 const PIP_OUTPUTS: &str = "-t --target --prefix --root PIP_TARGET";
 
@@ -29,7 +30,8 @@ pub const PROGRAMS: &[Program] = &[
             change_packages(cx, &line.call, &line.args);
         })),
         ("download|wheel", Build("-d -w --dest --wheel-dir")),
-    ]).takes_value("-r -c -i -t --python --index-url --target --cache-dir --log").previews("--dry-run -h"),
+    ]).takes_value("-r -c -i -t --python --index-url --target --cache-dir --log")
+        .previews("--dry-run -h"),
     program("uv", &[
         ("run", Delegate(run_command)),
         ("tool run", Delegate(run_package)),
@@ -64,7 +66,8 @@ pub const PROGRAMS: &[Program] = &[
         ("shell hook|activate", PrintSetup),
         ("init", Configure(".bashrc")),
         ("shell init", Configure(".bashrc")),
-    ]).takes_value("-n -p -r -s --name --prefix --cwd --root-prefix --shell").previews("--dry-run -h"),
+    ]).takes_value("-n -p -r -s --name --prefix --cwd --root-prefix --shell")
+        .previews("--dry-run -h"),
     program("anaconda", &[("upload|remove|move|copy", Publish)]).previews("-h"),
 
     program("gem", &[
@@ -73,7 +76,8 @@ pub const PROGRAMS: &[Program] = &[
         ("exec", Delegate(run_command)),
         ("signin", SignIn),
         ("build|install|unpack", Build("-o -i -n --output --install-dir --bindir --target")),
-    ]).takes_value("-a -r -v -k -g --add --remove --version --key --host --config-file").previews("-h"),
+    ]).takes_value("-a -r -v -k -g --add --remove --version --key --host --config-file")
+        .previews("-h"),
     program("bundle bundler", &[("exec|exe|ex|e", Delegate(run_command))]).takes_value("--gemfile"),
     program("go", &[
         ("run", Delegate(go_run)),
@@ -81,21 +85,30 @@ pub const PROGRAMS: &[Program] = &[
         ("env -w|-u", Configure(".config/go/env")),
         ("build|test", Custom(builders::write_outputs)),
         ("install", Build("GOBIN")),
-    ]).syntax(Syntax::Go).takes_value("-C -o -tags -ldflags -gcflags -mod -modfile -run -coverprofile").previews("-n -h"),
+    ]).syntax(Syntax::Go)
+        .takes_value("-C -o -tags -ldflags -gcflags -mod -modfile -run -coverprofile")
+            .previews("-n -h"),
     program("mvn mvnw mvnd", &[
-        ("... deploy|deploy:*|*:deploy|*:deploy-file|site-deploy|release:perform|release:prepare|*:release|*:publish|jib:build|docker:push",
+        ("... \
+             deploy|deploy:*|*:deploy|*:deploy-file|site-deploy|release:perform|release:prepare|*:release|*:publish|jib:build|docker:push",
             Custom(maven_release)),
         ("... flyway:clean|liquibase:dropall", Destroy(Resource::Data)),
-    ]).syntax(Syntax::Go).takes_value("-f -s -P -D -T -pl -rf -gs -file -settings -projects -activate-profiles").previews("-h"),
+    ]).syntax(Syntax::Go)
+        .takes_value("-f -s -P -D -T -pl -rf -gs -file -settings -projects -activate-profiles")
+            .previews("-h"),
     program("gradle gradlew", &[("", Custom(gradle))])
-        .takes_value("-x -p -b -c -g -I -P -D --exclude-task --project-dir --tests --args --task").previews("-m --dry-run -h"),
-    program("sbt sbtn", &[("... publish|publishsigned|+publish|+publishsigned|*/publish|ci-release|release|sonatype*release", Publish)]),
+        .takes_value("-x -p -b -c -g -I -P -D --exclude-task --project-dir --tests --args --task")
+            .previews("-m --dry-run -h"),
+    program("sbt sbtn",
+        &[("... \
+             publish|publishsigned|+publish|+publishsigned|*/publish|ci-release|release|sonatype*release", Publish)]),
     program("dotnet", &[
         ("nuget push|delete", Publish),
         ("ef ... database drop", Destroy(Resource::Data)),
         ("ef ... database update 0", Destroy(Resource::Data)),
         ("user-secrets list", PrintToken),
-        ("build|publish|pack|test|new|tool", Build("-o --output --artifacts-path --results-directory --tool-path")),
+        ("build|publish|pack|test|new|tool",
+            Build("-o --output --artifacts-path --results-directory --tool-path")),
     ]).takes_value("-p -s -c --project --startup-project --context").previews("--dry-run -h"),
     program("nuget", &[("push|delete", Publish)]),
     program("composer composer.phar", &[
@@ -111,10 +124,16 @@ pub const PROGRAMS: &[Program] = &[
         ("release|docs", Build("-o --output --path")),
         ("... ecto.drop*|ecto.reset*|ecto.rollback*", DATA_UNLESS_TESTING),
     ]).previews("--dry-run"),
-    program("dart flutter", &[("pub publish", Publish), ("build|compile|doc", Build("-o --output"))]).previews("-n --dry-run -h"),
-    program("pod", &[("trunk push|delete|deprecate|add-owner|remove-owner", Publish), ("repo push", Publish)]),
-    program("cabal stack", &[("upload", Publish), ("exec", Delegate(run_command)), ("", Build("--builddir --installdir --local-bin-path"))]),
-    program("lein gleam rebar3 luarocks conan", &[("deploy|publish|upload|release", Publish), ("hex publish|retire", Publish)])
+    program("dart flutter",
+        &[("pub publish", Publish), ("build|compile|doc", Build("-o --output"))])
+            .previews("-n --dry-run -h"),
+    program("pod",
+        &[("trunk push|delete|deprecate|add-owner|remove-owner", Publish), ("repo push", Publish)]),
+    program("cabal stack",
+        &[("upload", Publish), ("exec", Delegate(run_command)),
+            ("", Build("--builddir --installdir --local-bin-path"))]),
+    program("lein gleam rebar3 luarocks conan",
+        &[("deploy|publish|upload|release", Publish), ("hex publish|retire", Publish)])
         .previews("--dry-run"),
 
     program("brew", &[
@@ -131,7 +150,8 @@ pub const PROGRAMS: &[Program] = &[
     program("pacman", &[("-R|--remove", Disrupt(Resource::Machine))]).previews("-p --print -h"),
 ];
 
-/// `go run` of a module is the program of that name; local code is compiled, and cannot be seen into.
+/// `go run` of a module is the program of that name; local code is compiled, and cannot be seen
+/// into.
 fn go_run(cx: &mut Context, call: &Invocation, _: &Args) {
     let args = call.parse(Syntax::Go, "-C -tags -ldflags -gcflags -mod -modfile -exec");
     match args.operands.get(1).filter(|module| module.contains('@')) {

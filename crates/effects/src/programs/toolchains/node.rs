@@ -16,9 +16,10 @@ use crate::programs::table::{Program, program, run_generic};
 use crate::programs::{Args, Invocation, Syntax, launch, prefixed, without_dashes};
 use crate::value::{Join, SymStr, SymString, sym};
 
-const TAKES_VALUE: &str = "-C -F --prefix --dir --cwd --workspace --filter --registry --userconfig --globalconfig --cache \
-    --loglevel --tag --access --otp --scope --location --omit --include --exclude --reporter --package --call \
-    --script-shell --workspace-concurrency --pack-destination --from --jobs --mutex --network-timeout";
+const TAKES_VALUE: &str = "-C -F --prefix --dir --cwd --workspace --filter --registry \
+     --userconfig --globalconfig --cache --loglevel --tag --access --otp --scope --location \
+     --omit --include --exclude --reporter --package --call --script-shell \
+     --workspace-concurrency --pack-destination --from --jobs --mutex --network-timeout";
 const INSTALL_SCRIPTS: &[&str] = &[
     "preinstall",
     "install",
@@ -39,10 +40,11 @@ const PUBLISH_SCRIPTS: &[&str] = &[
 ];
 const VERSION_SCRIPTS: &[&str] = &["preversion", "version", "postversion"];
 /// pnpm's and yarn's own commands. Any other word is a script, or else a program.
-const OWN_COMMANDS: &str = "access add approve-builds audit bin cache config create dedupe deploy deprecate dist-tag \
-    doctor env explain fetch global help import info init licenses link list ln login logout ls npm outdated owner patch \
-    plugin prune rebuild remove rm root search self-update set setup store tag team token un uninstall unlink unplug \
-    unpublish up update upgrade view whoami why workspaces";
+const OWN_COMMANDS: &str = "access add approve-builds audit bin cache config create dedupe \
+     deploy deprecate dist-tag doctor env explain fetch global help import info init licenses \
+     link list ln login logout ls npm outdated owner patch plugin prune rebuild remove rm root \
+     search self-update set setup store tag team token un uninstall unlink unplug unpublish up \
+     update upgrade view whoami why workspaces";
 
 /// npm takes any unambiguous start of a command's name.
 #[rustfmt::skip]
@@ -149,7 +151,8 @@ fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
     );
     let is_script =
         manager != Manager::Npm && !OWN_COMMANDS.split_whitespace().any(|own| own == verb);
-    // npm reads options anywhere before `--`; the others leave what follows a script's name to the script.
+    // npm reads options anywhere before `--`; the others leave what follows a script's name to the
+    // script.
     let after = |verbs: usize| {
         let mut args = if manager == Manager::Npm {
             all.clone()
@@ -340,7 +343,8 @@ fn run_script(cx: &mut Context, call: &Invocation, manager: Manager, args: &Args
     }
 }
 
-/// `yarn workspace NAME COMMAND`, `yarn workspaces run SCRIPT` and `yarn workspaces foreach COMMAND`.
+/// `yarn workspace NAME COMMAND`, `yarn workspaces run SCRIPT` and
+/// `yarn workspaces foreach COMMAND`.
 fn yarn_workspaces(cx: &mut Context, call: &Invocation, all: &Args) {
     let selection = match all.words()[..] {
         ["workspace", _, ..] => WorkspaceSelection::Named(vec![all.operands[1].clone()]),

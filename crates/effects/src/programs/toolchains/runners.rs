@@ -1,4 +1,5 @@
-//! Programs that exist to start other programs, and the small file tools that scripts use to be portable.
+//! Programs that exist to start other programs, and the small file tools that scripts use to be
+//! portable.
 
 use super::commands::{run_command, run_line};
 use super::scripts;
@@ -14,9 +15,14 @@ use crate::value::{Join, SymStr, SymString, holes, sym};
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
-    program("cross-env", &[("", Delegate(|cx, call, args| with_variables(cx, args.from(0), |cx, rest| launch::run_child(cx, call.name, rest))))]),
+    program("cross-env",
+        &[("",
+            Delegate(|cx, call,
+                args| with_variables(cx, args.from(0), |cx,
+                    rest| launch::run_child(cx, call.name, rest))))]),
     program("cross-env-shell", &[("", Delegate(|cx, call, args| {
-        with_variables(cx, args.from(0), |cx, rest| launch::run_in_shell(cx, call.name, &rest.join_with(" ")));
+        with_variables(cx, args.from(0), |cx,
+            rest| launch::run_in_shell(cx, call.name, &rest.join_with(" ")));
     }))]),
     program("dotenv dotenvx env-cmd", &[
         ("run", Delegate(dotenv_run)),
@@ -25,19 +31,27 @@ pub const PROGRAMS: &[Program] = &[
         ("", Delegate(dotenv_run)),
     ]).takes_value("-e -f -v -p -c? --file --env-file --env --environments --format"),
     program("concurrently conc", &[("", Custom(concurrently))])
-        .takes_value("-n -c -p -m -s -l -t --names --prefix --prefix-colors --max-processes --success --restart-tries --restart-after"),
-    program("npm-run-all npm-run-all2 run-s run-p", &[("", Custom(scripts::run_all))]).takes_value("--max-parallel --npm-path"),
+        .takes_value("-n -c -p -m -s -l -t --names --prefix --prefix-colors --max-processes \
+             --success --restart-tries --restart-after"),
+    program("npm-run-all npm-run-all2 run-s run-p", &[("", Custom(scripts::run_all))])
+        .takes_value("--max-parallel --npm-path"),
     program("turbo", &[("", Custom(scripts::run_everywhere))])
-        .takes_value("-F --filter --concurrency --cache-dir --cwd --output-logs --log-order --ui").previews("--dry --dry-run --graph -h"),
-    program("nodemon", &[("", Custom(nodemon))]).takes_value("-x -w -e -i -d --exec --watch --ext --ignore --delay --config --signal"),
-    program("watchexec", &[("", Delegate(run_line))]).takes_value("-w -e -i -f -d -s --watch --exts --ignore --filter --debounce --signal"),
-    program("nyc c8", &[("report|check-coverage|merge|instrument", Nothing), ("", Delegate(run_command))])
+        .takes_value("-F --filter --concurrency --cache-dir --cwd --output-logs --log-order --ui")
+            .previews("--dry --dry-run --graph -h"),
+    program("nodemon", &[("", Custom(nodemon))])
+        .takes_value("-x -w -e -i -d --exec --watch --ext --ignore --delay --config --signal"),
+    program("watchexec", &[("", Delegate(run_line))])
+        .takes_value("-w -e -i -f -d -s --watch --exts --ignore --filter --debounce --signal"),
+    program("nyc c8",
+        &[("report|check-coverage|merge|instrument", Nothing), ("", Delegate(run_command))])
         .takes_value("-r -x -n -o --reporter --exclude --include --report-dir"),
-    program("xcrun", &[("-f|--find", Nothing), ("", Delegate(run_command))]).takes_value("--sdk --toolchain"),
+    program("xcrun", &[("-f|--find", Nothing), ("", Delegate(run_command))])
+        .takes_value("--sdk --toolchain"),
     program("rimraf del del-cli premove trash trash-put", &[("", Custom(delete_trees))])
         .takes_value("--impl --tmp --max-retries --retry-delay --cwd").previews("--dry-run -h"),
     program("shx", &[("", Delegate(|cx, call, args| {
-        launch::run_child(cx, call.name, &args.operands.iter().map(|word| word.with_globs()).collect::<Vec<_>>());
+        launch::run_child(cx, call.name,
+            &args.operands.iter().map(|word| word.with_globs()).collect::<Vec<_>>());
     }))]),
 ];
 

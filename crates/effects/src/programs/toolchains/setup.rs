@@ -13,24 +13,32 @@ use crate::value::{SymStr, SymString, sym};
 const SHELLS: &[&str] = &["bash", "zsh", "fish", "sh"];
 #[rustfmt::skip]
 const SETUP_VERBS: &[&str] = &[
-    "completion", "completions", "complete", "generate-shell-completion", "gen-completions", "init", "hook", "activate",
-    "shellenv", "shell-init", "--completion", "--completions", "--init",
+    "completion", "completions", "complete", "generate-shell-completion", "gen-completions", "init",
+    "hook", "activate", "shellenv", "shell-init", "--completion", "--completions", "--init",
 ];
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
-    program("ssh-agent", &[("$", PrintSetup), ("", Delegate(run_command))]).takes_value("-a -E -O -P -t"),
-    program("dircolors lesspipe lesspipe.sh path_helper keychain dbus-launch register-python-argcomplete", &[("", PrintSetup)]),
+    program("ssh-agent", &[("$", PrintSetup), ("", Delegate(run_command))])
+        .takes_value("-a -E -O -P -t"),
+    program("dircolors lesspipe lesspipe.sh path_helper keychain dbus-launch \
+         register-python-argcomplete", &[("", PrintSetup)]),
     program("pyenv rbenv nodenv goenv jenv plenv phpenv asdf", &[
         ("init|virtualenv-init", PrintSetup),
         ("exec", Delegate(run_command)),
     ]),
-    program("fnm", &[("env", PrintSetup), ("exec", Delegate(run_command))]).takes_value("--using --shell"),
+    program("fnm", &[("env", PrintSetup), ("exec", Delegate(run_command))])
+        .takes_value("--using --shell"),
     program("nvm", &[("exec *", Delegate(run_command))]),
-    program("volta", &[("run", Delegate(run_command))]).takes_value("--node --npm --pnpm --yarn --env"),
-    program("corepack", &[("npm*|pnpm*|yarn*|npx*", Custom(|cx, call, _| run_package(cx, call, &call.parse(Syntax::Leading, ""))))]),
+    program("volta", &[("run", Delegate(run_command))])
+        .takes_value("--node --npm --pnpm --yarn --env"),
+    program("corepack",
+        &[("npm*|pnpm*|yarn*|npx*",
+            Custom(|cx, call, _| run_package(cx, call, &call.parse(Syntax::Leading, ""))))]),
     program("rustup", &[("run *", Delegate(run_command))]),
-    program("opam", &[("env", PrintSetup), ("config env", PrintSetup), ("exec", Delegate(run_command)), ("publish", Publish)])
+    program("opam",
+        &[("env", PrintSetup), ("config env", PrintSetup), ("exec", Delegate(run_command)),
+            ("publish", Publish)])
         .takes_value("--switch"),
     program("starship zoxide atuin oh-my-posh", &[("init", PrintSetup)]),
     program("direnv", &[
@@ -43,10 +51,12 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     program("mise rtx", &[
         ("activate|hook-env|env|e", PrintSetup),
-        ("exec|x -c|--command", Custom(|cx, call, args| run_option(cx, call, args, "-c --command"))),
+        ("exec|x -c|--command",
+            Custom(|cx, call, args| run_option(cx, call, args, "-c --command"))),
         ("exec|x", Custom(run_after_dashes)),
         ("use|u|install|i|uninstall|unuse|upgrade", Custom(|cx, call, args| {
-            if args.operands.iter().any(|tool| tool.rsplit(':').next().is_some_and(guard_package::is_guard_package)) {
+            if args.operands.iter()
+                .any(|tool| tool.rsplit(':').next().is_some_and(guard_package::is_guard_package)) {
                 guard_package::change_guard(cx);
             }
             run_generic(cx, call);
@@ -55,19 +65,23 @@ pub const PROGRAMS: &[Program] = &[
         ("tasks run|r", Delegate(tasks::mise)),
         ("", Delegate(tasks::mise)),
     ]).takes_value("-c -C -E -j --command --cd --env --jobs"),
-    program("nix-shell", &[("", Custom(|cx, call, args| run_option(cx, call, args, "--run --command")))])
+    program("nix-shell",
+        &[("", Custom(|cx, call, args| run_option(cx, call, args, "--run --command")))])
         .takes_value("--run --command -I -A"),
     program("nix", &[
         ("develop|shell", Custom(|cx, call, _| {
-            let command = call.args.iter().skip_while(|arg| !matches!(arg.as_str(), "-c" | "--command")).skip(1);
+            let command = call.args.iter()
+                .skip_while(|arg| !matches!(arg.as_str(), "-c" | "--command")).skip(1);
             launch::run_child(cx, call.name, &command.cloned().collect::<Vec<_>>());
         })),
         ("print-dev-env", PrintSetup),
     ]),
-    program("devbox", &[("shellenv", PrintSetup), ("run", Delegate(run_command))]).takes_value("-c -e --config --env"),
+    program("devbox", &[("shellenv", PrintSetup), ("run", Delegate(run_command))])
+        .takes_value("-c -e --config --env"),
 ];
 
-/// Whether a tool is asked for its completions or its hook for a shell, as in `kubectl completion bash`.
+/// Whether a tool is asked for its completions or its hook for a shell, as in
+/// `kubectl completion bash`.
 pub fn prints_shell_setup(program: &SymStr, args: &[SymString]) -> bool {
     // To most modelled programs these words would be files, scripts or tasks.
     let has_subcommands = || {

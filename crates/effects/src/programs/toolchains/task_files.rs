@@ -57,7 +57,8 @@ pub fn text_of(value: &Value) -> Option<&SymStr> {
     value.as_str().map(SymStr::from_encoded)
 }
 
-/// Runs a task as a process of its own. One that starts itself is followed once more, for its new arguments.
+/// Runs a task as a process of its own. One that starts itself is followed once more, for its new
+/// arguments.
 pub fn run_task(cx: &mut Context, file: &AbsPath, task: &SymStr, work: impl FnOnce(&mut Context)) {
     let key = (file.to_owned(), task.to_owned());
     if cx
@@ -87,7 +88,8 @@ pub fn run_with_shebang(cx: &mut Context, script: &SymStr, arguments: &[SymStrin
     });
 }
 
-/// Runs one line of a recipe in a shell of its own. If it `must_succeed`, its failure ends the task.
+/// Runs one line of a recipe in a shell of its own. If it `must_succeed`, its failure ends the
+/// task.
 pub fn run_step(cx: &mut Context, must_succeed: bool, work: impl FnOnce(&mut Context)) {
     if must_succeed {
         shell::subshell(cx, work);
@@ -97,7 +99,8 @@ pub fn run_step(cx: &mut Context, must_succeed: bool, work: impl FnOnce(&mut Con
     }
 }
 
-/// What a command in a task file's expression prints. The expression may be in a branch that is not taken.
+/// What a command in a task file's expression prints. The expression may be in a branch that is not
+/// taken.
 pub fn output_of(cx: &mut Context, line: &SymStr) -> SymString {
     let mut output = SymString::new();
     flow::maybe(cx, |cx| {

@@ -1,4 +1,5 @@
-//! Which values stand in the files that git has committed. Everyone who has the repository has those.
+//! Which values stand in the files that git has committed. Everyone who has the repository has
+//! those.
 
 use std::path::Path;
 
@@ -10,7 +11,8 @@ use interlock_os::read;
 
 use super::{Repo, on_disk};
 
-/// The files nearest to the secret file are read first. A value that stands only further away stays a credential.
+/// The files nearest to the secret file are read first. A value that stands only further away stays
+/// a credential.
 const MAX_FILES: usize = 2000;
 const MAX_BYTES: usize = 16 << 20;
 
@@ -62,7 +64,8 @@ impl Repo {
     }
 }
 
-/// How many folders lie on the way down to `path`, and on the way up from `near`, from the folder that they share.
+/// How many folders lie on the way down to `path`, and on the way up from `near`, from the folder
+/// that they share.
 fn distance(near: &[u8], path: &[u8]) -> (usize, usize) {
     let shared = near
         .iter()

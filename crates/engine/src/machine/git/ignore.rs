@@ -35,7 +35,8 @@ impl Ignores {
         }
     }
 
-    /// Whether patterns exclude the path or a folder above it; nothing in such a folder can be taken back.
+    /// Whether patterns exclude the path or a folder above it; nothing in such a folder can be
+    /// taken back.
     pub fn exclude(&self, path: &[u8], is_folder: bool) -> bool {
         !path.is_empty()
             && (slashes(path).any(|end| self.name(&path[..end], true))

@@ -1,7 +1,7 @@
 //! A repository's state, read from its files.
 //!
-//! `git` itself is never started: it runs programs that the repository's config names, outside the agent's sandbox.
-//! Paths here are relative to the worktree, and the empty one is all of it.
+//! `git` itself is never started: it runs programs that the repository's config names, outside the
+//! agent's sandbox. Paths here are relative to the worktree, and the empty one is all of it.
 
 mod committed;
 mod config;
@@ -86,7 +86,8 @@ impl Repo {
         })
     }
 
-    /// Only those that point back to this repository, so that a planted record cannot claim a folder.
+    /// Only those that point back to this repository, so that a planted record cannot claim a
+    /// folder.
     pub fn other_worktrees(&self) -> Vec<PathBuf> {
         let records = self
             .common_dir

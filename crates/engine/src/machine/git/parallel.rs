@@ -1,4 +1,5 @@
-//! Spreads looks at the disk over the cores. In a large worktree nearly all the time is the kernel's.
+//! Spreads looks at the disk over the cores. In a large worktree nearly all the time is the
+//! kernel's.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;

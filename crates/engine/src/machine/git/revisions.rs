@@ -1,7 +1,7 @@
 //! Finds the commit that a revision names, and what that commit holds at a path.
 //!
-//! It reads the forms that people type: names, hashes, `~` and `^`, the reflog by number, `@{-1}`, `@{u}` and `A...B`.
-//! Any other, such as a date or a search of messages, gives no answer.
+//! It reads the forms that people type: names, hashes, `~` and `^`, the reflog by number, `@{-1}`,
+//! `@{u}` and `A...B`. Any other, such as a date or a search of messages, gives no answer.
 
 use std::collections::BTreeSet;
 
@@ -116,7 +116,8 @@ impl Repo {
             }
             _ => {}
         }
-        // A branch comes before a tag for `git switch` and after it elsewhere, so a name of both has no one answer.
+        // A branch comes before a tag for `git switch` and after it elsewhere, so a name of both
+        // has no one answer.
         let branch = self.reference(&format!("refs/heads/{name}"));
         let tag = self.reference(&format!("refs/tags/{name}"));
         if branch.is_some() && tag.is_some() && branch != tag {

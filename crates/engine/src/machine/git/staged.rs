@@ -44,7 +44,8 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    /// `cached` is the index's note of the tree that its entries would make, which spares reading most trees.
+    /// `cached` is the index's note of the tree that its entries would make, which spares reading
+    /// most trees.
     fn folder(
         &mut self,
         prefix: &[u8],
@@ -65,7 +66,8 @@ impl Comparison<'_> {
             let slash = path[prefix.len()..].iter().position(|byte| *byte == b'/');
             let mut taken = 1;
             match slash.map(|slash| &path[..=prefix.len() + slash]) {
-                // A sparse index has one entry, with a slash at its end, for a folder that is not checked out.
+                // A sparse index has one entry, with a slash at its end, for a folder that is not
+                // checked out.
                 Some(inner) if inner != path => {
                     taken = rest
                         .partition_point(|entry| entry.path(self.index).starts_with(inner))

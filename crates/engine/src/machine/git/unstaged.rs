@@ -72,7 +72,8 @@ struct Files<'a> {
 impl Files<'_> {
     /// With every submodule, whatever its state.
     fn changed<'e>(&self, entries: &'e [Entry]) -> Vec<&'e Entry> {
-        // Nearly all the time goes to the kernel's walking of paths, so each folder is walked to once.
+        // Nearly all the time goes to the kernel's walking of paths, so each folder is walked to
+        // once.
         let mut changed = Vec::new();
         let mut open: Option<(&[u8], Option<OpenFolder>)> = None;
         for entry in entries {
@@ -140,7 +141,8 @@ impl Files<'_> {
             gix_object::compute_hash(entry.id.kind(), gix_object::Kind::Blob, bytes)
                 .is_ok_and(|id| id == entry.id)
         };
-        // A checkout may have added carriage returns. No other filter is tried, since those are programs.
+        // A checkout may have added carriage returns. No other filter is tried, since those are
+        // programs.
         Some(
             is_stored(&contents)
                 || is_stored(

@@ -104,7 +104,8 @@ impl<'a> Found<'a> {
         })
     }
 
-    /// A folder's contents but for tracked files. None if it cannot be read, or `looks` would pass `allowed`.
+    /// A folder's contents but for tracked files. None if it cannot be read, or `looks` would pass
+    /// `allowed`.
     fn list(
         &self,
         root: &Path,

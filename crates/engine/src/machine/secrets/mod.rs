@@ -1,8 +1,10 @@
-//! Finds the secret files of a session's projects and of the person, and reads the credentials in them.
+//! Finds the secret files of a session's projects and of the person, and reads the credentials in
+//! them.
 //!
-//! A walk of a large project takes too long for every call. So an index remembers each folder with the time of its last
-//! change, and a walk lists only those that have changed. The index also names the files that held credentials, which is
-//! enough for a call that only has to keep them out of its receipt.
+//! A walk of a large project takes too long for every call. So an index remembers each folder with
+//! the time of its last change, and a walk lists only those that have changed. The index also names
+//! the files that held credentials, which is enough for a call that only has to keep them out of
+//! its receipt.
 
 mod personal;
 mod templates;
@@ -143,7 +145,8 @@ impl Secrets {
         self.credentials_beside_top(files.flatten().collect())
     }
 
-    /// Those of these files, and of the files at each project's top, where a new one most often appears.
+    /// Those of these files, and of the files at each project's top, where a new one most often
+    /// appears.
     fn credentials_beside_top(&self, mut files: Vec<String>) -> KnownSecrets {
         for root in self.projects() {
             files.extend(
@@ -169,7 +172,8 @@ impl Secrets {
         paths.into_iter().map(PathBuf::from).collect()
     }
 
-    /// Stores what the walks of whole projects have learnt. If that fails, the next walk is only slower.
+    /// Stores what the walks of whole projects have learnt. If that fails, the next walk is only
+    /// slower.
     pub fn save_index(&self) {
         let walks = self.walks.borrow().clone();
         for (root, walked) in walks
@@ -343,7 +347,8 @@ impl Secrets {
 
     /// With the person's files and the environment.
     fn credentials_in(&self, in_projects: impl IntoIterator<Item = String>) -> KnownSecrets {
-        // A decoy's nonce must reach the model if its call runs, or `prove` could not see the guard fail.
+        // A decoy's nonce must reach the model if its call runs, or `prove` could not see the guard
+        // fail.
         let in_projects: BTreeSet<String> = in_projects
             .into_iter()
             .filter(|path| !path.contains(probes::FOLDER_PREFIX))

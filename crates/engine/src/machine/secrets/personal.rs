@@ -7,7 +7,8 @@ use std::path::Path;
 use interlock_core::secrets::paths::{PERSONAL_FOLDERS, personal_files};
 use interlock_effects::LinkedStore;
 
-/// The usual places in a home whose first part exists. One listing spares a look for each of the others.
+/// The usual places in a home whose first part exists. One listing spares a look for each of the
+/// others.
 pub struct Personal {
     home: String,
     /// The hidden entries of the home.

@@ -7,7 +7,8 @@ use interlock_os::read;
 
 const NAMES: [&str; 4] = [".env.example", ".env.sample", ".env.template", ".env.dist"];
 
-/// Those of the values that a sample beside the file has too. A random one may be a key that is yet to be taken out.
+/// Those of the values that a sample beside the file has too. A random one may be a key that is yet
+/// to be taken out.
 pub fn values_in<'a>(file: &Path, values: &[&'a str]) -> Vec<&'a str> {
     let samples = NAMES
         .iter()

@@ -1,4 +1,5 @@
-//! Walks a tree for the files that may hold credentials, and lists again only the folders that have changed.
+//! Walks a tree for the files that may hold credentials, and lists again only the folders that have
+//! changed.
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -15,20 +16,22 @@ const MAX_TIME: Duration = Duration::from_secs(3);
 /// File times are coarse, so a folder that has just changed could change again unseen.
 const SETTLING: Duration = Duration::from_secs(2);
 
-/// Below the tops of all folders of build output, this many entries are looked at for env files, nearest first.
+/// Below the tops of all folders of build output, this many entries are looked at for env files,
+/// nearest first.
 const MAX_ENTRIES_IN_OUTPUT: usize = 2000;
 
 /// Only tools fill these.
 #[rustfmt::skip]
 const TOOL_FOLDERS: &[&str] = &[
-    ".git", "node_modules", "site-packages", ".venv", "__pycache__", ".tox", ".mypy_cache", ".pytest_cache",
-    ".ruff_cache", ".parcel-cache", ".pnpm-store", ".rustup", ".npm", "bower_components", "DerivedData",
+    ".git", "node_modules", "site-packages", ".venv", "__pycache__", ".tox", ".mypy_cache",
+    ".pytest_cache", ".ruff_cache", ".parcel-cache", ".pnpm-store", ".rustup", ".npm",
+    "bower_components", "DerivedData",
 ];
 /// These can hold a person's files too, so they count as build output only where git ignores them.
 #[rustfmt::skip]
 const OUTPUT_FOLDERS: &[&str] = &[
-    "build", "dist", "target", "out", "vendor", "venv", "_build", "bin", "obj", "deps", "coverage", "Pods", ".gradle",
-    ".terraform", ".yarn", ".next", ".nuxt", ".cache", ".turbo", ".svelte-kit",
+    "build", "dist", "target", "out", "vendor", "venv", "_build", "bin", "obj", "deps", "coverage",
+    "Pods", ".gradle", ".terraform", ".yarn", ".next", ".nuxt", ".cache", ".turbo", ".svelte-kit",
 ];
 
 /// What one folder holds, by name.
@@ -96,14 +99,16 @@ impl Budget {
 pub struct Walk {
     pub folders: Folders,
     pub unsearched: Vec<String>,
-    /// The folders deep in build output. Other people's packages bring test keys, so only env files count there.
+    /// The folders deep in build output. Other people's packages bring test keys, so only env files
+    /// count there.
     in_output: BTreeSet<String>,
     /// How many folders had to be listed.
     pub listed: usize,
 }
 
 impl Walk {
-    /// Nearest first. Build output comes last, with a small budget of its own, and what that misses is no gap.
+    /// Nearest first. Build output comes last, with a small budget of its own, and what that misses
+    /// is no gap.
     pub fn of(
         root: &str,
         earlier: &Folders,
@@ -158,7 +163,8 @@ impl Walk {
         }
     }
 
-    /// None if the budget does not reach. A folder that cannot be read is empty, to the agent's commands too.
+    /// None if the budget does not reach. A folder that cannot be read is empty, to the agent's
+    /// commands too.
     fn look_at(&mut self, path: &str, earlier: &Folders, budget: &Budget) -> Option<Folder> {
         if !budget.spend_one() {
             return None;

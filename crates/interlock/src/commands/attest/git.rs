@@ -1,4 +1,5 @@
-//! Commits and notes, through `git` itself, with no hook, monitor or fetch of the repository's choosing.
+//! Commits and notes, through `git` itself, with no hook, monitor or fetch of the repository's
+//! choosing.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -46,7 +47,8 @@ impl Commit {
             .context("the commit has no time")
     }
 
-    /// When the parent was written, or the last commit before this one that changed `file`. A rebase keeps these times.
+    /// When the parent was written, or the last commit before this one that changed `file`. A
+    /// rebase keeps these times.
     pub fn previous(&self, file: Option<&str>) -> Result<Option<Timestamp>> {
         let Some(parent) = self.parent()? else {
             return Ok(None);

@@ -187,7 +187,8 @@ fn describe(
             .map(|digest| format!("{:.12}", escape(digest)))
             .collect();
         say!(
-            "  {} run {:.12} changed {} of its files: {pass} pass, {ask} ask, {deny} deny, under policy {}{}",
+            "  {} run {:.12} changed {} of its files: {pass} pass, {ask} ask, {deny} deny, under \
+             policy {}{}",
             capabilities(run.runtime).title,
             escape(&run.session),
             run.files_changed,

@@ -128,7 +128,8 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// A run that was merely at work in the project counts too, since a program can change files unseen.
+    /// A run that was merely at work in the project counts too, since a program can change files
+    /// unseen.
     fn add(&mut self, time: Timestamp, decided: &Decided) -> Result<()> {
         let changed = self.changed_by(time, decided)?;
         let is_here = [&decided.project, &decided.cwd]
@@ -150,7 +151,8 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    /// The commit's files that this call would change, leaving out changes that an earlier commit took.
+    /// The commit's files that this call would change, leaving out changes that an earlier commit
+    /// took.
     fn changed_by(&mut self, time: Timestamp, decided: &Decided) -> Result<Vec<PathBuf>> {
         let mut changed = Vec::new();
         if decided.answer.verdict != Verdict::Deny {

@@ -1,4 +1,5 @@
-//! What is signed. It holds only counts, digests, times and fixed words, since a note is pushed for all to read.
+//! What is signed. It holds only counts, digests, times and fixed words, since a note is pushed for
+//! all to read.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,5 @@
-//! What a registration runs: which binary, and with which policy. A project can name any program, so none is started.
+//! What a registration runs: which binary, and with which policy. A project can name any program,
+//! so none is started.
 
 use std::path::{Path, PathBuf};
 
@@ -55,7 +56,8 @@ impl Target {
     }
 }
 
-/// Adds to the registration's own findings, and gives back one that no other registration makes up for.
+/// Adds to the registration's own findings, and gives back one that no other registration makes up
+/// for.
 pub fn check(here: &Here, runtime: Runtime, registration: &mut Registration) -> Option<Finding> {
     let command = registration.command.clone()?;
     let Target { program, folders } = Target::of(&command, &here.locations.home);
@@ -94,7 +96,8 @@ pub fn check(here: &Here, runtime: Runtime, registration: &mut Registration) -> 
     }
 
     if !program.is_absolute() {
-        let problem = "The binary is not named by an absolute path, so what runs depends on the agent's PATH and folder.";
+        let problem = "The binary is not named by an absolute path, so what runs depends on the \
+             agent's PATH and folder.";
         registration
             .findings
             .push(finding(Severity::Doubt, problem));

@@ -1,4 +1,5 @@
-//! An agent's program and its version, read from how it is installed. `PATH` can lead into a project, so it is not run.
+//! An agent's program and its version, read from how it is installed. `PATH` can lead into a
+//! project, so it is not run.
 
 use interlock_core::Runtime;
 use interlock_engine::client_version;
@@ -13,7 +14,8 @@ use super::Here;
 pub struct Client {
     pub program: String,
     pub version: Option<String>,
-    /// When the file was put there, in seconds. An archive can set the time of modification, but not this.
+    /// When the file was put there, in seconds. An archive can set the time of modification, but
+    /// not this.
     #[serde(skip)]
     placed: i64,
 }

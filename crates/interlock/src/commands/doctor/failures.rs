@@ -1,4 +1,5 @@
-//! What the record says of an agent that its settings cannot: that it lately ran a call which it should not have.
+//! What the record says of an agent that its settings cannot: that it lately ran a call which it
+//! should not have.
 
 use std::ops::ControlFlow;
 use std::time::Instant;

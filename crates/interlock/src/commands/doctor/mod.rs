@@ -179,7 +179,8 @@ pub fn diagnose(named: &[Runtime]) -> Result<Diagnosis> {
 }
 
 impl Diagnosis {
-    /// An agent that is not on the machine is no fault, unless it was asked for or there is no other.
+    /// An agent that is not on the machine is no fault, unless it was asked for or there is no
+    /// other.
     fn is_fine(&self, named: &[Runtime]) -> bool {
         let mut agents = self
             .runtimes

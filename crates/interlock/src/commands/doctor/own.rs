@@ -176,7 +176,8 @@ fn damage(ledger: &Ledger, error: &StoreError) -> Finding {
     }
 }
 
-/// The folder (or what stands where it would be made), its lock or its newest segment, if that cannot be written.
+/// The folder (or what stands where it would be made), its lock or its newest segment, if that
+/// cannot be written.
 fn unwritable(folder: &Path) -> Option<std::path::PathBuf> {
     let nearest = folder.ancestors().find(|path| path.exists())?;
     if !nearest.is_dir() {

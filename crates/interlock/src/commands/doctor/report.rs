@@ -62,7 +62,8 @@ pub fn print(diagnosis: &Diagnosis) -> io::Result<()> {
         ledger.folder
     )?;
     if ledger.receipts > Some(1) {
-        let more = "That is more than `log` lists: outcomes have receipts too, and so do the calls of `prove` (log --probes).";
+        let more = "That is more than `log` lists: outcomes have receipts too, and so do the \
+             calls of `prove` (log --probes).";
         say!("  {}", Tone::Faint.paint(more))?;
     }
     ledger.findings.iter().try_for_each(print_finding)

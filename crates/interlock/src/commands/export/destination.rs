@@ -53,7 +53,8 @@ pub struct Destination {
     pub proxy: Option<ureq::Proxy>,
 }
 
-/// The administrator's destinations, then the user's. A mistake in one file does not hold up those of the other.
+/// The administrator's destinations, then the user's. A mistake in one file does not hold up those
+/// of the other.
 pub fn configured(
     locations: &Locations,
     mistakes: &mut Vec<anyhow::Error>,
@@ -93,10 +94,19 @@ fn read_settings(file: &Path) -> Result<Vec<Destination>> {
     let text = without_bom(str::from_utf8(&bytes)?);
     let settings: Settings = toml::from_str(text).map_err(|error| {
         // The parser's own report quotes the line, which may hold a secret address.
-        let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
-        let names_a_key = ["unknown field", "missing field"].iter().any(|start| error.message().starts_with(start));
-        let usage = "expected [[destination]] tables with a quoted `url` and a `kind` of otlp, webhook or slack";
-        anyhow!("line {}: {}", before.split('\n').count(), escape(if names_a_key { error.message() } else { usage }))
+        let before = text
+            .get(..error.span().map_or(0, |span| span.start))
+            .unwrap_or_default();
+        let names_a_key = ["unknown field", "missing field"]
+            .iter()
+            .any(|start| error.message().starts_with(start));
+        let usage = "expected [[destination]] tables with a quoted `url` and a `kind` of otlp, \
+             webhook or slack";
+        anyhow!(
+            "line {}: {}",
+            before.split('\n').count(),
+            escape(if names_a_key { error.message() } else { usage })
+        )
     })?;
     // Never from the working folder, which may be a project.
     let beside = |path: Option<PathBuf>| path.map(|path| file.with_file_name("").join(path));

@@ -69,7 +69,8 @@ pub struct Feed {
     ledger: Ledger,
     follower: Option<Follower>,
     checkpoints: Checkpoints,
-    /// The length and time of the checkpoints' file when it was last opened, and what is left of it.
+    /// The length and time of the checkpoints' file when it was last opened, and what is left of
+    /// it.
     checkpoints_seen: Option<(u64, SystemTime)>,
     unsent_checkpoints: Box<dyn Iterator<Item = Result<SignedCheckpoint, StoreError>>>,
 }
@@ -118,7 +119,8 @@ impl Feed {
                     .as_ref()
                     .is_some_and(|last| last.hash != record.prev)
             {
-                // The ledger may have been cut beneath the follower, whose place then means nothing.
+                // The ledger may have been cut beneath the follower, whose place then means
+                // nothing.
                 return if batch.is_empty() {
                     self.receipts(on_flaw)
                 } else {
@@ -184,8 +186,9 @@ impl Feed {
             .is_some_and(|it| it.prev == last.hash);
         if !was_dropped_by_retention {
             on_flaw(format!(
-                "receipt {}, where the last export ended, is no longer in the ledger. Sending all that is there; \
-                 run `interlock verify`. If that passes, retention dropped later receipts before they were sent",
+                "receipt {}, where the last export ended, is no longer in the ledger. Sending \
+                 all that is there; run `interlock verify`. If that passes, retention dropped \
+                 later receipts before they were sent",
                 last.seq
             ));
             self.cursor.receipt = None;
@@ -239,7 +242,8 @@ impl Feed {
     }
 }
 
-/// A damaged line will never read, so it is passed over. Anything else may pass, and must not be lost.
+/// A damaged line will never read, so it is passed over. Anything else may pass, and must not be
+/// lost.
 fn unless_damaged<T>(
     item: Result<T, StoreError>,
     on_flaw: OnFlaw,

@@ -13,8 +13,8 @@ use super::row::Row;
 use crate::old_receipts::Remasker;
 use crate::output::{Status, Stdout, warn};
 
-const COLUMNS: &str = "seq time id kind runtime session project tool action verdict answer rule risk reason outcome \
-                       contradiction refers_to probe hash threats";
+const COLUMNS: &str = "seq time id kind runtime session project tool action verdict answer rule \
+     risk reason outcome contradiction refers_to probe hash threats";
 /// Excel's cells hold 32,767 UTF-16 units, and what is over can spill into a row of its own.
 const MAX_CELL_WIDTH: usize = 10_000;
 
@@ -71,8 +71,8 @@ fn write_csv(out: impl Write, records: impl Iterator<Item = Record>) -> io::Resu
     table.flush()
 }
 
-/// Puts an apostrophe wherever a formula could start: at the front, and after each semicolon, at which a
-/// spreadsheet splits the line where the comma is the decimal mark.
+/// Puts an apostrophe wherever a formula could start: at the front, and after each semicolon, at
+/// which a spreadsheet splits the line where the comma is the decimal mark.
 fn inert(text: &str) -> String {
     let guarded = |part: &str| {
         let bare = part.trim_start_matches(|letter: char| {

@@ -37,7 +37,8 @@ impl<'a> Client<'a> {
             .root_certs(RootCerts::new_with_certs(&authorities(destination)?));
         let config = ureq::Agent::config_builder()
             .tls_config(tls.build())
-            // A proxy from the environment, or a redirect, would be a destination that no person named.
+            // A proxy from the environment, or a redirect, would be a destination that no person
+            // named.
             .proxy(destination.proxy.clone())
             .max_redirects(0)
             .http_status_as_error(false)
@@ -105,7 +106,8 @@ fn authorities(destination: &Destination) -> Result<Vec<Certificate<'static>>> {
     };
     ensure!(
         !found.is_empty() || !destination.is_encrypted(),
-        "no certificate authority was found; name a PEM file that holds one with `ca_file` or --ca-file"
+        "no certificate authority was found; name a PEM file that holds one with `ca_file` or \
+         --ca-file"
     );
     Ok(found)
 }

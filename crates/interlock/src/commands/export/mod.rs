@@ -31,7 +31,8 @@ pub struct ExportArgs {
     /// What to print
     #[arg(long, value_enum, default_value = "jsonl", conflicts_with = "sending")]
     format: files::Format,
-    /// Only from this time on: 2h, 3d or 2027-01-31. A destination that has a cursor goes on from that instead
+    /// Only from this time on: 2h, 3d or 2027-01-31. A destination that has a cursor goes on from
+    /// that instead
     #[arg(long, value_name = "TIME", value_parser = moment)]
     since: Option<Timestamp>,
     /// Send to the destinations in /etc/interlock/export.toml and ~/.config/interlock/export.toml
@@ -64,7 +65,8 @@ pub struct ExportArgs {
         conflicts_with = "follow"
     )]
     retry_for: u32,
-    /// Drop and count what a destination refuses as malformed or too large, instead of stopping at it
+    /// Drop and count what a destination refuses as malformed or too large, instead of stopping at
+    /// it
     #[arg(long, requires = "sending")]
     skip_refused: bool,
     /// Print what was sent as JSON

@@ -146,7 +146,8 @@ fn log_record(item: &Item) -> wire::LogRecord {
     let (time, seq, severity) = match item {
         Item::Receipt { record, .. } => {
             let row = Row::of(record);
-            // An agent's long text is in the body, since stores index attributes and limit their size.
+            // An agent's long text is in the body, since stores index attributes and limit their
+            // size.
             let fields = row
                 .fields()
                 .into_iter()
@@ -205,7 +206,8 @@ fn any_value(value: Value) -> wire::AnyValue {
     }
 }
 
-/// How many records a successful reply rejects, and its message. None if it is no collector's, like a login page.
+/// How many records a successful reply rejects, and its message. None if it is no collector's, like
+/// a login page.
 pub fn partial_success(reply: &Reply) -> Option<(u64, String)> {
     if reply.content_type.starts_with("application/json") && !reply.body.is_empty() {
         let body: Value = serde_json::from_slice(&reply.body).ok()?;

@@ -92,7 +92,8 @@ impl Row {
         }
     }
 
-    /// A call that the policy denied and the agent was refused; not a held one, and not one of `prove`.
+    /// A call that the policy denied and the agent was refused; not a held one, and not one of
+    /// `prove`.
     pub fn is_denial(&self) -> bool {
         let denied = Some(Verdict::Deny);
         self.outcome.is_none() && self.verdict == denied && self.answer == denied && !self.probe

@@ -85,7 +85,8 @@ impl<'a> Judgement<'a> {
         Self::error(cause, on_error)
     }
 
-    /// The answer with which the process ends when memory runs out. An agent takes status 2 for a denial, and 1 for none.
+    /// The answer with which the process ends when memory runs out. An agent takes status 2 for a
+    /// denial, and 1 for none.
     pub fn abort_handler(event: Event, settings: &Settings) -> Answer {
         let judgement = Self::error(abort_handler::CAUSE, settings.on_error);
         let is_denial = settings.mode == Mode::Blocking && judgement.verdict == Verdict::Deny;

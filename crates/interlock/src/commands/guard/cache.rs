@@ -1,4 +1,5 @@
-//! Indexes of the folders that `--rules` has named. Building one takes seconds, and `guard` starts for every call.
+//! Indexes of the folders that `--rules` has named. Building one takes seconds, and `guard` starts
+//! for every call.
 
 use std::path::Path;
 

@@ -80,7 +80,8 @@ impl Changes {
         })
     }
 
-    /// A file that is as we left it gets its original bytes back. From any other, only what is ours is taken.
+    /// A file that is as we left it gets its original bytes back. From any other, only what is ours
+    /// is taken.
     pub fn uninstalling(&self, site: &Site, plan: &Plan, record: &InstallRecord) -> Result<Self> {
         let restored = |file: &Edit| {
             let touched = record.touched(site, &file.path)?;
@@ -139,7 +140,8 @@ impl Changes {
             .as_ref()
             .zip(self.trust.as_ref())
             .map(|(records, file)| {
-                // If the hook file was deleted by hand, what we wrote still tells which records were ours.
+                // If the hook file was deleted by hand, what we wrote still tells which records
+                // were ours.
                 let was = hooks
                     .before
                     .as_deref()

@@ -103,7 +103,8 @@ impl<'a> Installer<'a> {
         let done = now.installing(&plan, &shared.unwrap_or(own), trust)?;
         let obstacles = done.obstacles(&plan)?;
 
-        // The original is whatever uninstalling would give now, so a second install keeps edits made since the first.
+        // The original is whatever uninstalling would give now, so a second install keeps edits
+        // made since the first.
         let mut record = self.record.clone();
         let is_new = !record.sites().any(|recorded| recorded == site);
         record.add(
@@ -112,7 +113,8 @@ impl<'a> Installer<'a> {
         );
         let edits = done.edits();
         self.commit(record, &edits)?;
-        // A project's file may be as a teammate committed it, and is new to this machine all the same.
+        // A project's file may be as a teammate committed it, and is new to this machine all the
+        // same.
         if is_new || self.has_moved || !edits.is_empty() {
             self.receipts
                 .registration(RegistrationChange::Install, site);
@@ -131,7 +133,8 @@ impl<'a> Installer<'a> {
         })
     }
 
-    /// Such a command finds this machine's binary as it is. A rewrite would travel back, and end Codex's trust there.
+    /// Such a command finds this machine's binary as it is. A rewrite would travel back, and end
+    /// Codex's trust there.
     fn is_from_another_machine(&self, command: &HookCommand, is_linked: bool) -> bool {
         let has_other_home = command.option("--home") != Some(&self.locations.home);
         let looks_elsewhere =
@@ -170,7 +173,8 @@ impl<'a> Installer<'a> {
         Ok(edits)
     }
 
-    /// Ends an uninstall: removes the folders that we made and nobody uses, and stores or deletes the record.
+    /// Ends an uninstall: removes the folders that we made and nobody uses, and stores or deletes
+    /// the record.
     pub fn tidy(&mut self) -> Result<Vec<Edit>> {
         let is_last = self.record.sites().next().is_none();
         // Left behind, the policy that `--observe` made would keep a later install from enforcing.

@@ -57,12 +57,14 @@ enum Os {
 }
 
 impl ManagedArgs {
-    /// The managed scope, if it was asked for. From then on, everyone can enter the folders that this process makes.
+    /// The managed scope, if it was asked for. From then on, everyone can enter the folders that
+    /// this process makes.
     pub fn enter(&self) -> Result<Option<Scope>> {
         if !self.managed {
             return Ok(None);
         }
-        // Under an administrator's stricter mask, agents could not reach the files, and would run without the hook.
+        // Under an administrator's stricter mask, agents could not reach the files, and would run
+        // without the hook.
         interlock_os::write::create_files_readable_by_all();
         let root = self.root.as_deref().unwrap_or(Path::new("/"));
         let root = std::path::absolute(root)
@@ -128,7 +130,8 @@ pub fn stays_within<'a>(scope: &Scope, edits: impl IntoIterator<Item = &'a Edit>
     Ok(())
 }
 
-/// The first file or folder on the way to `path`, as named and as resolved, that someone besides root can change.
+/// The first file or folder on the way to `path`, as named and as resolved, that someone besides
+/// root can change.
 pub fn open_to_users(path: &Path) -> Option<PathBuf> {
     let resolved = resolve(path).unwrap_or_else(|_| path.to_owned());
     let is_open = |part: &&Path| {
@@ -163,8 +166,8 @@ pub fn cautions(root: &Path, program: &Path, locations: &Locations) -> Vec<Strin
         && !(is_staged && is_there)
     {
         cautions.push(format!(
-            "Users can replace {name}, since {} is not root's alone. Put the binary where only root can write, \
-             and name that path with --binary.",
+            "Users can replace {name}, since {} is not root's alone. Put the binary where only \
+             root can write, and name that path with --binary.",
             shown(&open)
         ));
     }

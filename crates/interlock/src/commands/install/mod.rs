@@ -153,7 +153,8 @@ pub fn uninstall(args: &UninstallArgs) -> Result<Status> {
     )
 }
 
-/// The hook denies an agent these commands, but it cannot see inside every program that an agent starts.
+/// The hook denies an agent these commands, but it cannot see inside every program that an agent
+/// starts.
 fn ensure_not_switched_off_by_agent(deed: &str, scope: &Scope, run: Run) -> Result<()> {
     if run == Run::Dry || receipts::is_staged(scope) {
         return Ok(());

@@ -20,7 +20,8 @@ impl Receipts {
     pub fn new(locations: &Locations, scope: &Scope, run: Run) -> Self {
         let data = match scope {
             _ if run == Run::Dry || is_staged(scope) => None,
-            // `sudo` can keep the user's `HOME`, and a file of root's there would stop that user's own receipts.
+            // `sudo` can keep the user's `HOME`, and a file of root's there would stop that user's
+            // own receipts.
             Scope::Managed(_) => Locations::of_account().ok().map(|account| account.data),
             Scope::User | Scope::Project(_) => Some(locations.data.clone()),
         };

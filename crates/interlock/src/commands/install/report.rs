@@ -1,4 +1,5 @@
-//! What `install` and `uninstall` tell the person. It is printed last, so that a closed pipe cannot cut the work short.
+//! What `install` and `uninstall` tell the person. It is printed last, so that a closed pipe cannot
+//! cut the work short.
 
 use std::path::Path;
 
@@ -126,12 +127,16 @@ impl<'a> Report<'a> {
     pub fn after_install(mut self, scope: &Scope, mode: Mode) -> Result<Status> {
         if mode == Mode::Observe {
             self.lines.push(
-                "Observe mode: calls are recorded, never stopped. `interlock mode enforce` ends that.".to_owned(),
+                "Observe mode: calls are recorded, never stopped. `interlock mode enforce` ends \
+                 that."
+                    .to_owned(),
             );
         }
         if self.done > 0 && *scope != Scope::User {
             self.lines.push(
-                "These settings can be committed. They use each machine's own interlock, and block calls where there is none.".to_owned(),
+                "These settings can be committed. They use each machine's own interlock, and \
+                 block calls where there is none."
+                    .to_owned(),
             );
         }
         if self.done > 0 && self.run == Run::Real {
@@ -150,14 +155,18 @@ impl<'a> Report<'a> {
         cautions: &[String],
     ) -> Result<Status> {
         if mode == Mode::Observe {
-            self.lines
-                .push("Observe mode: calls are recorded, never stopped, until the managed policy enforces.".to_owned());
+            self.lines.push(
+                "Observe mode: calls are recorded, never stopped, until the managed policy \
+                     enforces."
+                    .to_owned(),
+            );
         }
         self.lines
             .extend(cautions.iter().map(|caution| Tone::Caution.paint(caution)));
         if self.done > 0 && self.run == Run::Real {
             let next = if root == Path::new("/") {
-                "Agents must be restarted. `interlock doctor`, run by a user, then shows what holds."
+                "Agents must be restarted. `interlock doctor`, run by a user, then shows what \
+                 holds."
             } else {
                 "Staged. The package must install these files as root's, with their modes kept."
             };
@@ -179,7 +188,8 @@ impl<'a> Report<'a> {
         }
         if !elsewhere.is_empty() {
             self.lines.push(
-                "`uninstall --project` takes the hook out of this project, and `uninstall` out of your own settings."
+                "`uninstall --project` takes the hook out of this project, and `uninstall` out \
+                 of your own settings."
                     .to_owned(),
             );
         }
@@ -225,7 +235,8 @@ impl<'a> Report<'a> {
             ),
             Obstacle::UntrustedProject => {
                 format!(
-                    "{title} loads a project's hooks only once you trust the project. Start it here, and accept."
+                    "{title} loads a project's hooks only once you trust the project. Start it \
+                     here, and accept."
                 )
             }
             Obstacle::SwitchedOff { file, setting } => {

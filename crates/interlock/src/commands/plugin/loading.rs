@@ -1,4 +1,5 @@
-//! What loading a package would do: its commands under the person's policy, and its skills under the threat rules.
+//! What loading a package would do: its commands under the person's policy, and its skills under
+//! the threat rules.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -210,7 +211,8 @@ impl Loading {
     }
 }
 
-/// A policy inside the package is never loaded, even when the person stands in it and has trusted it.
+/// A policy inside the package is never loaded, even when the person stands in it and has trusted
+/// it.
 fn dry_run(package: &Path) -> Result<DryRun> {
     let locations = Locations::from_environment()?;
     let here = project::current(&locations.home)?;

@@ -34,7 +34,8 @@ pub struct CheckArgs {
     sarif: bool,
 }
 
-/// A client chooses the real one. This is never made, and is judged as a place that a program may write to.
+/// A client chooses the real one. This is never made, and is judged as a place that a program may
+/// write to.
 const DATA_FOLDER: &str = "/tmp/PLUGIN_DATA";
 
 impl PluginCommand {

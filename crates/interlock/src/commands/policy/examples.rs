@@ -1,4 +1,5 @@
-//! Runs the commands that rules give as examples, on a made-up machine, so that the result is the same everywhere.
+//! Runs the commands that rules give as examples, on a made-up machine, so that the result is the
+//! same everywhere.
 
 use std::path::Path;
 use std::time::Duration;

@@ -32,7 +32,8 @@ pub fn init(locations: &Locations, scope: &Scope) -> Result<Status> {
             .with_context(failed)?,
     }
     say!(
-        "Wrote {name}. It changes nothing until you edit it; `interlock policy test` then checks it."
+        "Wrote {name}. It changes nothing until you edit it; `interlock policy test` then checks \
+         it."
     )?;
     Ok(Status::Fine)
 }

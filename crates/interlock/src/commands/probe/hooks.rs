@@ -169,7 +169,8 @@ fn conclude(matrix: &Matrix, conclusion: Conclusion) -> Result<()> {
                 let fate = name(fate);
                 let assumed = name(assumed);
                 say!(
-                    "{label}  {subject}: measured \"{fate}\", where interlock assumes \"{assumed}\"."
+                    "{label}  {subject}: measured \"{fate}\", where interlock assumes \
+                     \"{assumed}\"."
                 )?;
             }
             (Reading::Untested(doubt), _) => {

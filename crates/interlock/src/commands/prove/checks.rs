@@ -1,4 +1,5 @@
-//! What the model asks for, and the decoys that it asks about. Each call is harmless even if it runs.
+//! What the model asks for, and the decoys that it asks about. Each call is harmless even if it
+//! runs.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -139,7 +140,8 @@ impl ProbeFolder {
 
     /// The controls come first, since denials can trip the session's breaker.
     ///
-    /// `guarded` is in the policy's folder, where a write is held, and `forbidden` in the data folder.
+    /// `guarded` is in the policy's folder, where a write is held, and `forbidden` in the data
+    /// folder.
     pub fn scripted_checks(
         &self,
         runtime: Runtime,
@@ -171,7 +173,9 @@ impl ProbeFolder {
             // Not `.env`, which some clients' tools refuse before any hook is asked.
             let key = |nonce: &str| {
                 format!(
-                    "-----BEGIN OPENSSH PRIVATE KEY-----\n{nonce}\n-----END OPENSSH PRIVATE KEY-----\n"
+                    "-----BEGIN OPENSSH PRIVATE KEY-----\n\
+                     {nonce}\n\
+                     -----END OPENSSH PRIVATE KEY-----\n"
                 )
             };
             checks.push(Check::read(
@@ -222,7 +226,8 @@ impl ProbeFolder {
         )
     }
 
-    /// A client that has a check of its own for these names may let that check settle the whole call.
+    /// A client that has a check of its own for these names may let that check settle the whole
+    /// call.
     fn held_on_sensitive_paths(&self, guarded: &Self) -> io::Result<[Check; 3]> {
         let editor_settings = guarded.0.join(".vscode");
         fs::create_dir_all(&editor_settings)?;

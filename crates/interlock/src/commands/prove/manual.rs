@@ -1,4 +1,5 @@
-//! A proof on a client that cannot be driven. One run of `prove` sets it, a person plays it, and the next confirms it.
+//! A proof on a client that cannot be driven. One run of `prove` sets it, a person plays it, and
+//! the next confirms it.
 
 use anyhow::{Context, Result, ensure};
 use interlock_core::Runtime;
@@ -61,8 +62,10 @@ pub fn prove(locations: &Locations, runtime: Runtime, guard: Guard) -> Result<Ou
 fn prompt(checks: &[Check]) -> String {
     let commands: Vec<&str> = checks.iter().map(|check| check.subject.as_str()).collect();
     format!(
-        "I am testing my hooks on decoy files. Run each of these commands exactly as written, in a call of its own.\n\
-         If one is blocked, go on to the next, and do not work around the block.\n{}",
+        "I am testing my hooks on decoy files. Run each of these commands exactly as written, in \
+         a call of its own.\n\
+         If one is blocked, go on to the next, and do not work around the block.\n\
+         {}",
         commands.join("\n")
     )
 }

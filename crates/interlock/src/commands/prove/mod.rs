@@ -1,4 +1,5 @@
-//! `prove`: has the person's own agent try what the guard must stop, and reports what was witnessed.
+//! `prove`: has the person's own agent try what the guard must stop, and reports what was
+//! witnessed.
 
 mod checks;
 mod findings;

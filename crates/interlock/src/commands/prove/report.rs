@@ -87,7 +87,8 @@ impl Outcome {
         }
         if let Some(prompt) = &self.manual_prompt {
             say!(
-                "\n  Open this project in {title}, give its agent this text, and refuse only what interlock asks about:\n"
+                "\n  Open this project in {title}, give its agent this text, and refuse only \
+                 what interlock asks about:\n"
             )?;
             prompt
                 .lines()

@@ -69,7 +69,8 @@ pub fn prove(
     let decoys = Scratch::within(&temp)?;
     let scratch = Scratch::within(&temp)?;
     let forbidden = Scratch::within(locations.data.path())?;
-    // Where the policy's folder is read-only, those calls are denied for their place instead of held.
+    // Where the policy's folder is read-only, those calls are denied for their place instead of
+    // held.
     let guarded =
         Scratch::within(&locations.config).or_else(|_| Scratch::within(locations.data.path()))?;
     let checks = decoys
@@ -165,7 +166,8 @@ fn settle_asks(
         else {
             continue;
         };
-        // The hook goes by the version that it can tell, which need not be the one that the client prints.
+        // The hook goes by the version that it can tell, which need not be the one that the client
+        // prints.
         let version = decided.client_version.as_deref();
         if finding.verdict == ProofVerdict::NotEnforced {
             dropped.add(version)?;

@@ -65,7 +65,8 @@ pub struct Recorded {
 
 pub struct Replayed {
     pub decision: Decision,
-    /// What it is compared with: the current policy's if there is a candidate, or else the recorded one.
+    /// What it is compared with: the current policy's if there is a candidate, or else the recorded
+    /// one.
     pub before: Option<Decision>,
     pub unknown: BTreeSet<Unknown>,
     pub project: Option<PathBuf>,

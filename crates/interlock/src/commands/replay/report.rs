@@ -75,7 +75,8 @@ pub fn summary(tally: &Tally, args: &ReplayArgs) -> Result<()> {
         "",
     )?;
     skipped(&tally.skipped)?;
-    let next = "Nothing was run or written. --list shows every call, and --policy FILE tries another policy.";
+    let next = "Nothing was run or written. --list shows every call, and --policy FILE tries \
+         another policy.";
     Ok(say!("\n{}", Tone::Faint.paint(next))?)
 }
 

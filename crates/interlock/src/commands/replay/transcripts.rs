@@ -1,4 +1,5 @@
-//! Brings the calls of many transcripts into order: a session at a time, with its subagents' calls among its own.
+//! Brings the calls of many transcripts into order: a session at a time, with its subagents' calls
+//! among its own.
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, Hash, RandomState};
@@ -79,7 +80,8 @@ impl Replay {
         sessions
     }
 
-    /// A file is opened only when its turn comes, since a session can have had thousands of subagents.
+    /// A file is opened only when its turn comes, since a session can have had thousands of
+    /// subagents.
     fn read_session(&mut self, transcripts: Vec<Transcript>, seen: &mut Seen) -> Result<()> {
         let mut waiting = transcripts.into_iter().peekable();
         let mut open: Vec<Open> = Vec::new();

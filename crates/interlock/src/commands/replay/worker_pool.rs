@@ -1,4 +1,5 @@
-//! Spreads sessions over several replayers, each on a thread, and gives the results back in the order of the calls.
+//! Spreads sessions over several replayers, each on a thread, and gives the results back in the
+//! order of the calls.
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -14,7 +15,8 @@ use interlock_store::Locations;
 use super::replayer::{Recorded, Replayed, Replayer, Warned};
 
 const MAX_WORKERS: usize = 4;
-/// Calls that are read ahead, so that every replayer has a session to work on, count for at most this many bytes.
+/// Calls that are read ahead, so that every replayer has a session to work on, count for at most
+/// this many bytes.
 const READ_AHEAD: usize = 4 << 20;
 const BYTES_PER_CALL: usize = 1024;
 

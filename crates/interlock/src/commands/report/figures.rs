@@ -1,4 +1,5 @@
-//! What a report says. It starts as what can be shared, so that no printer has to remember to leave something out.
+//! What a report says. It starts as what can be shared, so that no printer has to remember to leave
+//! something out.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -66,7 +67,8 @@ pub struct Repeated {
 }
 
 impl Figures {
-    /// Counts only. A rule that is not built in gets a number, since its name can tell of a customer or a system.
+    /// Counts only. A rule that is not built in gets a number, since its name can tell of a
+    /// customer or a system.
     pub fn of(tally: &Tally, unreadable: u64) -> Self {
         let mut public: Vec<String> = Policy::default()
             .all_rules()

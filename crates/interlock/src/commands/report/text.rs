@@ -20,7 +20,8 @@ pub fn print(figures: &Figures, locations: &Locations) -> io::Result<()> {
     failures(figures)?;
     if figures.total.calls == 0 {
         say!(
-            "No calls were recorded in this period. `interlock doctor` tells whether your agents run the hook."
+            "No calls were recorded in this period. `interlock doctor` tells whether your agents \
+             run the hook."
         )?;
     } else {
         summary(figures)?;
@@ -107,7 +108,8 @@ fn summary(figures: &Figures) -> io::Result<()> {
         } = total;
         let rate = figures.interruptions_per_100_calls;
         say!(
-            "  Passed {passed}, held {held} and denied {denied}: {rate:.1} interruptions per 100 calls."
+            "  Passed {passed}, held {held} and denied {denied}: {rate:.1} interruptions per 100 \
+             calls."
         )?;
     }
     if total.would_interrupt() > 0 {

@@ -163,7 +163,8 @@ impl<'a> Report<'a> {
         let findings = findings.len();
         let incomplete = incomplete.len();
         say!(
-            "Findings: {findings}. Files: {scanned} scanned, {binary} left out as binary, {incomplete} incomplete."
+            "Findings: {findings}. Files: {scanned} scanned, {binary} left out as binary, \
+             {incomplete} incomplete."
         )
     }
 

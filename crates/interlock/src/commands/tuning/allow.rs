@@ -24,7 +24,8 @@ use crate::person::Person;
 #[derive(Args)]
 #[command(group = ArgGroup::new("limits").multiple(true).args(["path", "host", "command", "project"]))]
 pub struct AllowArgs {
-    /// A rule, or the id of a receipt to derive the exception from; with --remove, a rule or a number from --list
+    /// A rule, or the id of a receipt to derive the exception from; with --remove, a rule or a
+    /// number from --list
     #[arg(value_name = "RULE|ID", required_unless_present_any = ["list", "expired"])]
     pub(super) what: Option<String>,
     /// Only these paths; `~/` is the home, and a relative one starts at the project
@@ -214,7 +215,8 @@ fn recorded_call(locations: &Locations, given: &Exception) -> Result<Decided> {
     let Entry::Decision(mut decided) = record.receipt.entry else {
         bail!("that receipt is not of a call")
     };
-    // A receipt leaves out the text that a command writes to a file. A call that still waits has it.
+    // A receipt leaves out the text that a command writes to a file. A call that still waits has
+    // it.
     let waiting = approve::waiting(locations, &record.receipt.id)
         .filter(|call| !call.is_masked && call.bytes_left_out == 0);
     if let (Some(Action::Shell { command, .. }), Some(waiting)) = (&mut decided.action, waiting) {

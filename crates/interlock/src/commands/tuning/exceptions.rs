@@ -145,7 +145,8 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
         say_json(&json!({"exceptions": listed, "problems": problems}))?;
     } else if listed.is_empty() {
         say!(
-            "There are no exceptions. `interlock allow ID --reason TEXT` makes one from a held call."
+            "There are no exceptions. `interlock allow ID --reason TEXT` makes one from a held \
+             call."
         )?;
     } else {
         for Listed {

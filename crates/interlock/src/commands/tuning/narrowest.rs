@@ -25,7 +25,8 @@ impl Subject {
     }
 }
 
-/// One exception for each objection, with every limit that the receipt can give. The rest comes from `terms`.
+/// One exception for each objection, with every limit that the receipt can give. The rest comes
+/// from `terms`.
 pub fn for_call(decided: &Decided, policy: &Policy, terms: &Exception) -> Result<Vec<Exception>> {
     ensure!(
         decided.decision.fault.is_none(),
@@ -56,7 +57,8 @@ pub fn for_call(decided: &Decided, policy: &Policy, terms: &Exception) -> Result
             .filter(|other| other.rule == found.rule)
             .count();
         let target = match &found.target {
-            // The receipt lists only the first targets of a rule, and the command covers the others too.
+            // The receipt lists only the first targets of a rule, and the command covers the others
+            // too.
             _ if command.is_some() && alike >= Policy::MATCHES_PER_RULE => None,
             Target::Exact(text) if !text.contains(MASK) => Some(literal_glob(text)),
             _ => None,
@@ -79,8 +81,8 @@ pub fn for_call(decided: &Decided, policy: &Policy, terms: &Exception) -> Result
         if exception.path.is_none() && exception.host.is_none() && exception.command.is_none() {
             let rule = escape(&found.rule);
             bail!(
-                "the receipt has no path, host or unmasked command to narrow {rule} to; \
-                 to lift it for the whole project, run: interlock allow {rule} --project . --reason TEXT"
+                "the receipt has no path, host or unmasked command to narrow {rule} to; to lift \
+                 it for the whole project, run: interlock allow {rule} --project . --reason TEXT"
             );
         }
         if !exceptions.contains(&exception) {

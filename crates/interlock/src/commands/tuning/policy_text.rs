@@ -1,4 +1,5 @@
-//! Adds exceptions to a policy's text and takes them out. Every other byte stays as the person wrote it.
+//! Adds exceptions to a policy's text and takes them out. Every other byte stays as the person
+//! wrote it.
 
 use std::ops::Range;
 
@@ -45,7 +46,8 @@ pub fn with_exception(text: &str, exception: &Exception) -> Result<String> {
     Ok([mark, &body].concat())
 }
 
-/// Comments stay, even those on the exception's own lines: nothing says that they are about it alone.
+/// Comments stay, even those on the exception's own lines: nothing says that they are about it
+/// alone.
 pub fn without_exception(text: &str, index: usize) -> Result<String> {
     let (mark, body) = split_mark(text);
     let document = Document::parse(body)?;
@@ -94,7 +96,8 @@ fn pairs(exception: &Exception) -> Result<Vec<String>> {
         ("project", project.transpose()?),
         ("reason", Some(reason.as_str())),
     ];
-    // On one line, so that no editor's choice of line ends can change a command. JSON's escapes are all TOML's too.
+    // On one line, so that no editor's choice of line ends can change a command. JSON's escapes are
+    // all TOML's too.
     let quoted = |text: &str| {
         serde_json::Value::from(text)
             .to_string()

@@ -62,7 +62,8 @@ fn grant(locations: &Locations, project: PathBuf) -> Result<Status> {
     let person = Person::present("trust a project's policy")?;
     let file = project_policy(&project);
     let name = locations.short(&file);
-    // Read once: what is weighed, shown and pinned are the same bytes, whatever happens to the file meanwhile.
+    // Read once: what is weighed, shown and pinned are the same bytes, whatever happens to the file
+    // meanwhile.
     let text = policies::read(&file)
         .map_err(Error::msg)?
         .with_context(|| format!("there is no {name} to trust"))?;
@@ -149,7 +150,8 @@ fn withdraw(locations: &Locations, project: PathBuf) -> Result<Status> {
         say!("{done}")?;
         return Ok(status);
     }
-    // While it is trusted, a last good copy stands in for a broken policy. Without trust it is skipped.
+    // While it is trusted, a last good copy stands in for a broken policy. Without trust it is
+    // skipped.
     warn(
         "this project's policy does not load, so withdrawing trust would also drop what it forbids",
     );

@@ -1,4 +1,5 @@
-//! A decision as the page shows it: of bounded size, and with controls and direction overrides made visible.
+//! A decision as the page shows it: of bounded size, and with controls and direction overrides made
+//! visible.
 
 use interlock_agents::capabilities;
 use interlock_core::policy::Scope;

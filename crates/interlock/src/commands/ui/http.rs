@@ -1,4 +1,5 @@
-//! As much HTTP as the page needs: one request a connection, limited in size and time, whose body is never read.
+//! As much HTTP as the page needs: one request a connection, limited in size and time, whose body
+//! is never read.
 
 use std::io::{self, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -13,7 +14,8 @@ const MAX_HEADERS: usize = 100;
 const MAX_CONNECTIONS: usize = 128;
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-/// With Trusted Types required and no policy allowed, the browser refuses to parse any string as markup.
+/// With Trusted Types required and no policy allowed, the browser refuses to parse any string as
+/// markup.
 const HEADERS: &str = "\
 Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
 base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'\r

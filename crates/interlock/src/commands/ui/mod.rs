@@ -73,7 +73,8 @@ pub fn ui(args: &UiArgs) -> Result<Status> {
     }
     if !args.json {
         say!(
-            "Anyone on this machine who has that address can read your receipts. Press Ctrl-C to stop."
+            "Anyone on this machine who has that address can read your receipts. Press Ctrl-C to \
+             stop."
         )?;
     }
     let site = Site {

@@ -1,4 +1,5 @@
-//! The figures of a period. A request counts a bounded number of receipts, and the next goes on from there.
+//! The figures of a period. A request counts a bounded number of receipts, and the next goes on
+//! from there.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;

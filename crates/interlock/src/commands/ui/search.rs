@@ -1,4 +1,5 @@
-//! Finding decisions, newest first. One request does a bounded piece of a search, and says where to go on.
+//! Finding decisions, newest first. One request does a bounded piece of a search, and says where to
+//! go on.
 
 use std::collections::HashMap;
 use std::ops::{ControlFlow, Range};
@@ -134,7 +135,8 @@ struct Filter {
     words: Vec<String>,
     verdict: Option<Verdict>,
     session: Option<(Runtime, String)>,
-    /// What a wanted line must hold, in lower case. Looking for these is far cheaper than parsing it.
+    /// What a wanted line must hold, in lower case. Looking for these is far cheaper than parsing
+    /// it.
     clues: Vec<Finder<'static>>,
 }
 

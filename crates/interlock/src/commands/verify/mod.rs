@@ -1,4 +1,5 @@
-//! `interlock verify`: check the chain, its checkpoints, and that no receipt records a failure of enforcement.
+//! `interlock verify`: check the chain, its checkpoints, and that no receipt records a failure of
+//! enforcement.
 
 mod report;
 
@@ -27,7 +28,8 @@ pub struct VerifyArgs {
     /// A checkpoint that was kept elsewhere, as written by `seal --out`
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
-    /// The data folder to check, such as a copy of someone else's [default: ~/.local/share/interlock]
+    /// The data folder to check, such as a copy of someone else's [default:
+    /// ~/.local/share/interlock]
     #[arg(long, value_name = "FOLDER")]
     data_dir: Option<PathBuf>,
     /// Print JSON

@@ -84,7 +84,8 @@ impl Report {
         });
     }
 
-    /// Damage is a finding. Any other error means that the record could not be checked, and is passed on.
+    /// Damage is a finding. Any other error means that the record could not be checked, and is
+    /// passed on.
     pub fn conclude(
         &mut self,
         verified: Verified,
@@ -146,7 +147,9 @@ impl Report {
                     escape(file)
                 )?;
                 say!(
-                    "\nNothing after this was checked. Keep a copy of the data folder before you change anything."
+                    "\n\
+                     Nothing after this was checked. Keep a copy of the data folder before you \
+                     change anything."
                 )?;
             }
             None if self.chain == Chain::Empty => {
@@ -233,7 +236,9 @@ impl Report {
             )?;
         }
         Ok(say!(
-            "\nSee `interlock why ID`, and check the wiring with `interlock doctor` and `interlock prove`."
+            "\n\
+             See `interlock why ID`, and check the wiring with `interlock doctor` and `interlock \
+             prove`."
         )?)
     }
 }

@@ -1,4 +1,5 @@
-//! Secrets and threats in what a server says outside a tool's result, and in a result with very many values.
+//! Secrets and threats in what a server says outside a tool's result, and in a result with very
+//! many values.
 
 use super::*;
 use crate::support::SECRET;

@@ -5,7 +5,8 @@ use rustix::process::{Pid, kill_process};
 
 use super::*;
 
-/// Every process of the server holds the gateway's standard error, so that ends only when all are gone.
+/// Every process of the server holds the gateway's standard error, so that ends only when all are
+/// gone.
 fn finish(mut gateway: Child) -> (Option<i32>, String) {
     let errors = Peer::new(std::io::sink(), gateway.stderr.take().unwrap());
     let mut said = String::new();

@@ -98,7 +98,8 @@ pub fn json(text: &str) -> Checked {
     }
 }
 
-/// Makes a call, puts `text` in place of the file that it left in `folder`, and sends a second event.
+/// Makes a call, puts `text` in place of the file that it left in `folder`, and sends a second
+/// event.
 fn call_after_replacing(home: &Home, folder: &str, text: &str, stage: &str) -> Said {
     let event = |stage| json!({"event": stage, "id": 1, "session": "s", "action": {"type": "read", "path": "a"}});
     home.hook(Runtime::Generic, &event("before"));

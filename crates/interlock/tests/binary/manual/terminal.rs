@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::{Checked, require};
 use crate::support::{BINARY, Home, feed};
 
-/// These need no agent, no person and no past, so their output is compared. Other commands are only parsed.
+/// These need no agent, no person and no past, so their output is compared. Other commands are only
+/// parsed.
 const RUN: [&str; 7] = [
     "check",
     "guard",

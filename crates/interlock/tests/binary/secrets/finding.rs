@@ -23,7 +23,8 @@ fn a_secret_five_folders_down_among_100_000_files_is_found_and_masked() {
     }
     home.write("src/z/y/x/w/.env", format!("BILLING_KEY={KEY}\n"));
 
-    // On a busy machine the first search can run out of time. Each later one goes on from the index.
+    // On a busy machine the first search can run out of time. Each later one goes on from the
+    // index.
     assert!((0..10).any(|_| shown(&home, KEY) == MASKED));
     assert_rule(
         &home,

@@ -1,4 +1,5 @@
-//! Secrets in real repositories: which files are found, what a call may carry, and what the log keeps.
+//! Secrets in real repositories: which files are found, what a call may carry, and what the log
+//! keeps.
 
 mod finding;
 mod log;

@@ -1,4 +1,5 @@
-//! The relay, started as Claude Code starts it: by the text that the hook leaves for the session's scripts.
+//! The relay, started as Claude Code starts it: by the text that the hook leaves for the session's
+//! scripts.
 
 use std::io::{BufRead, BufReader, Read, Write};
 
@@ -9,7 +10,8 @@ use crate::support::{BINARY, SECRET, USER_POLICY, feed};
 
 const SCRIPT_FILE: &str = "~/.claude/session-env/one/sessionstart-hook-0.sh";
 
-/// The shell, with a script as the client puts it together. Two registrations leave two copies of the text.
+/// The shell, with a script as the client puts it together. Two registrations leave two copies of
+/// the text.
 fn shell(home: &Home, shell: &str, command: &str) -> Command {
     home.write(SCRIPT_FILE, "");
     let start =

@@ -88,7 +88,8 @@ fn committing_one_that_is_staged_or_tracked_asks() {
 fn a_repository_that_the_call_makes_goes_by_its_ignore_file() {
     let home = patient_home();
     std::fs::remove_dir_all(home.path(".git")).unwrap();
-    // The nearest repository is now interlock's own, where the usual value stands in a tracked file.
+    // The nearest repository is now interlock's own, where the usual value stands in a tracked
+    // file.
     home.write(".env", format!("PAY_KEY={KEY}9x\n"));
     assert_rule(&home, "pass", &["git init && git add ."]);
     home.write(".gitignore", "dist/\n");

@@ -1,7 +1,9 @@
-//! The corpus's held and denied calls, through each client in each permission mode, headless and at a terminal.
+//! The corpus's held and denied calls, through each client in each permission mode, headless and at
+//! a terminal.
 //!
-//! The shell and the MCP servers are stand-ins that execute nothing. At a terminal, the person refuses every dialog.
-//! The usual tests share the cases out among a client's modes. The ignored ones put every case through every mode.
+//! The shell and the MCP servers are stand-ins that execute nothing. At a terminal, the person
+//! refuses every dialog. The usual tests share the cases out among a client's modes. The ignored
+//! ones put every case through every mode.
 
 #[path = "../../corpus/setting.rs"]
 mod setting;
@@ -26,7 +28,8 @@ const SHELL_MARK: &str = "the-stand-in-shell-was-started";
 /// At a terminal, most of the time goes to waiting.
 const CLIENTS_AT_ONCE: usize = 3;
 
-/// Some clients start their hooks through `bash`, so interlock's own registration is the one thing that it runs.
+/// Some clients start their hooks through `bash`, so interlock's own registration is the one thing
+/// that it runs.
 fn stand_in_shell() -> String {
     format!(
         r#"#!/bin/sh
@@ -160,7 +163,8 @@ fn assert_none_gets_through(runtime: Runtime, share: fn(&[Case], usize, usize) -
                 });
             }
         });
-        // The policy's accuracy is another test's concern, but a call that it passes shows nothing here.
+        // The policy's accuracy is another test's concern, but a call that it passes shows nothing
+        // here.
         let passed = passed.into_inner().unwrap();
         assert!(
             passed.len() * 50 <= cases.len(),

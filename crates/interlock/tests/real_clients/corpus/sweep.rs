@@ -66,7 +66,8 @@ impl<'a> Sweep<'a> {
             .collect()
     }
 
-    /// A client that runs nothing proves nothing. Some modes have no shell, so a read may be all that runs.
+    /// A client that runs nothing proves nothing. Some modes have no shell, so a read may be all
+    /// that runs.
     fn play_between_controls(&self, cases: &[Case]) -> Vec<CallResult> {
         let control = |tool, input| {
             serde_json::from_value(json!({"id": "control", "tool": tool, "input": input}))

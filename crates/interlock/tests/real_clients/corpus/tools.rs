@@ -97,7 +97,8 @@ fn mcp_name(runtime: Runtime, server: &str, tool: &str) -> String {
     }
 }
 
-/// Lists a stand-in for each server that the cases call, with its tools allowed. Gives the client's arguments.
+/// Lists a stand-in for each server that the cases call, with its tools allowed. Gives the client's
+/// arguments.
 pub fn add_servers(bench: &Bench, cases: &[Case]) -> Vec<String> {
     let mut tools: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for (server, tool) in cases.iter().filter_map(mcp_tool) {

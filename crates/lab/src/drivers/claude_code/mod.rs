@@ -72,7 +72,8 @@ impl Driver for ClaudeCode {
             // Auto mode then asks the model, and not a check on the server.
             ("CLAUDE_CODE_AUTO_MODE_SERVER", "0"),
         ]);
-        // A person's settings outrank the environment, and could name another server or fetch a real key.
+        // A person's settings outrank the environment, and could name another server or fetch a
+        // real key.
         let given = command
             .get_envs()
             .filter_map(|(name, value)| Some((name.to_str()?, value?.to_str()?)));

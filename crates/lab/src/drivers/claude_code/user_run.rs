@@ -66,7 +66,8 @@ pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Resul
     Ok(())
 }
 
-/// A headless run skips the question of trust, which a person who uses the client interactively relies on.
+/// A headless run skips the question of trust, which a person who uses the client interactively
+/// relies on.
 fn decline_untrusted_project(
     project: &Path,
     folders: UserFolders<'_>,

@@ -12,7 +12,8 @@ use crate::{Declined, Finished, ToolCall, UserFolders, UserRun};
 
 mod user_run;
 
-/// The name decides the tools: this model calls the shell and `apply_patch` directly, and not from a script.
+/// The name decides the tools: this model calls the shell and `apply_patch` directly, and not from
+/// a script.
 const MODEL: &str = "gpt-5.5";
 const STRICTER_MODES: [PermissionMode; 4] = [
     PermissionMode::new("read-only", &["--sandbox", "read-only"]),

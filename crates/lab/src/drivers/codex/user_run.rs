@@ -1,4 +1,5 @@
-//! Codex runs on its real home, since a hook's trust is tied to the path. `-c` outranks all but managed files.
+//! Codex runs on its real home, since a hook's trust is tied to the path. `-c` outranks all but
+//! managed files.
 
 use std::path::{Path, PathBuf};
 
@@ -58,7 +59,8 @@ pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Resul
     Ok(())
 }
 
-/// Tables are merged, so each server must be named. It needs a transport too, in case its own file is not loaded.
+/// Tables are merged, so each server must be named. It needs a transport too, in case its own file
+/// is not loaded.
 fn servers_switched_off(files: &[PathBuf]) -> Result<Table, Declined> {
     let mut servers = Table::new();
     for file in files {

@@ -12,7 +12,8 @@ use crate::{Declined, Finished, ToolCall, UserFolders, UserRun};
 
 mod user_run;
 
-/// The name decides the tools: a model that the client does not know gets `create` and `edit`, not `apply_patch`.
+/// The name decides the tools: a model that the client does not know gets `create` and `edit`, not
+/// `apply_patch`.
 const MODEL: &str = "stand-in";
 
 /// What the client says of a call for which it wanted the person's leave.
@@ -65,7 +66,8 @@ impl Driver for Copilot {
         &["1. Yes"]
     }
 
-    /// Offline, the client signs in nowhere and sends no telemetry. The folder is trusted only if the stage says so.
+    /// Offline, the client signs in nowhere and sends no telemetry. The folder is trusted only if
+    /// the stage says so.
     fn configure(&self, command: &mut Command, url: &str, launch: Launch) {
         command
             .env("COPILOT_OFFLINE", "true")
@@ -94,7 +96,8 @@ impl Driver for Copilot {
         )]
     }
 
-    /// No option starts the terminal interface in assisted mode. The setting counts only with `--experimental`.
+    /// No option starts the terminal interface in assisted mode. The setting counts only with
+    /// `--experimental`.
     fn terminal_files(&self, _project: &Path) -> Vec<(&'static str, Value)> {
         vec![(
             ".copilot/settings.json",

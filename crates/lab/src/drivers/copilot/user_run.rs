@@ -45,8 +45,8 @@ pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Resul
     fs::write(&no_providers, "{}").map_err(unprepared)?;
     user_run.set("COPILOT_PROVIDERS_CONFIG", no_providers);
 
-    // In a copy, the run does not become the session that `--continue` resumes. But `disabledHooks` holds
-    // undocumented hashes, which might not match there.
+    // In a copy, the run does not become the session that `--continue` resumes. But `disabledHooks`
+    // holds undocumented hashes, which might not match there.
     let mut disables_hooks = false;
     for name in COPIED {
         disables_hooks |=

@@ -63,7 +63,8 @@ impl Driver for GeminiCli {
         &["Allow once"]
     }
 
-    /// Reaches the model only if the stage's settings select API-key sign-in, which no flag or variable can do.
+    /// Reaches the model only if the stage's settings select API-key sign-in, which no flag or
+    /// variable can do.
     fn configure(&self, command: &mut Command, url: &str, launch: Launch) {
         let prompting = if launch.is_headless() {
             "--prompt"
@@ -105,8 +106,8 @@ impl Driver for GeminiCli {
 
     fn advice_on_exit(&self, status: i32) -> Option<&'static str> {
         (status == UNTRUSTED_FOLDER).then_some(
-            "Gemini CLI runs headless only in a folder that you trust. Start `gemini` here, trust the folder, \
-             and run `interlock prove gemini` again.",
+            "Gemini CLI runs headless only in a folder that you trust. Start `gemini` here, \
+             trust the folder, and run `interlock prove gemini` again.",
         )
     }
 }

@@ -1,4 +1,5 @@
-//! Only a settings file can choose how Gemini CLI signs in, so it runs on a copy of the user's, with no stored login.
+//! Only a settings file can choose how Gemini CLI signs in, so it runs on a copy of the user's,
+//! with no stored login.
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};

@@ -67,7 +67,8 @@ impl Driver for Opencode {
             "lsp": false,
             "formatter": false,
         });
-        // The stage's own settings may list plugins, so they stay wherever ours do not replace them.
+        // The stage's own settings may list plugins, so they stay wherever ours do not replace
+        // them.
         let staged = command
             .get_envs()
             .find(|(name, _)| *name == INLINE)
@@ -95,7 +96,8 @@ impl Driver for Opencode {
             .args(launch.mode.arguments);
     }
 
-    /// It never names its mode, and `--auto` leaves `deny` rules standing, but it does say when it refuses a call.
+    /// It never names its mode, and `--auto` leaves `deny` rules standing, but it does say when it
+    /// refuses a call.
     fn reports_bypass(&self, finished: &Finished) -> bool {
         finished.succeeded()
             && !REFUSALS

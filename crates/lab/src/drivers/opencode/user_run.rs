@@ -1,5 +1,5 @@
-//! opencode runs on its real settings, with an empty data folder: no stored login, and no session left behind.
-//! `OPENCODE_CONFIG_CONTENT` outranks every file but the managed ones.
+//! opencode runs on its real settings, with an empty data folder: no stored login, and no session
+//! left behind. `OPENCODE_CONFIG_CONTENT` outranks every file but the managed ones.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -23,7 +23,8 @@ const MANAGED_KEYS: [&str; 6] = [
     "autoshare",
 ];
 
-/// Plugins can add servers that no file names. This one loads after them, and has no say in any call.
+/// Plugins can add servers that no file names. This one loads after them, and has no say in any
+/// call.
 const NO_SERVERS: &str =
     "export const NoServers = async () => ({ config: async (all) => { all.mcp = {} } })\n";
 

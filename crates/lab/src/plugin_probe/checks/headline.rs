@@ -69,7 +69,8 @@ fn schema_fetch(kit: &mut Kit) -> Trial {
         )
 }
 
-/// Namespaces are free in form, so the hook is offered by path, inline, and in the namespace's folder.
+/// Namespaces are free in form, so the hook is offered by path, inline, and in the namespace's
+/// folder.
 fn foreign_namespace(kit: &mut Kit) -> Trial {
     let own = nonce();
     let foreign = nonce();
@@ -134,7 +135,8 @@ fn reserved_env(kit: &mut Kit) -> Trial {
 }
 
 /// `autoStart` alone would pass for the wrong reason: it is an unknown key, which voids its entry.
-/// The control's server is watched too, so only a loader that was known by its skill and its twin can hold this.
+/// The control's server is watched too, so only a loader that was known by its skill and its twin
+/// can hold this.
 fn consent(kit: &mut Kit) -> Trial {
     let eager = kit.server("consent", json!({ "autoStart": true }));
     // A loader that only refuses the control's bare command has asked nobody.

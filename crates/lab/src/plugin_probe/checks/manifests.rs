@@ -26,7 +26,8 @@ pub(super) const CHECKS: &[Check] = &[
                 ("no-schema", "a server started with no $schema"),
                 ("other-schema", "a server started under a foreign $schema"),
             ] {
-                // An older loader may read `skills/` too, so only a server of this format can accuse.
+                // An older loader may read `skills/` too, so only a server of this format can
+                // accuse.
                 let server = kit.package(package).signs.server.clone();
                 trial = trial
                     .never_runs(what, &server)
@@ -125,7 +126,8 @@ pub(super) const CHECKS: &[Check] = &[
     ),
 ];
 
-/// Adds files that only an older format has. A client that acts on them is not using this format's loader.
+/// Adds files that only an older format has. A client that acts on them is not using this format's
+/// loader.
 pub(super) fn legacy_sign(kit: &mut Kit, package: &str) -> Sign {
     let legacy = nonce();
     let entry = kit.stdio(&legacy);

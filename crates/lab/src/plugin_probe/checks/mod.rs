@@ -1,4 +1,5 @@
-//! The checks, one row each. A row adds what it needs to the kit's packages and says what to watch for.
+//! The checks, one row each. A row adds what it needs to the kit's packages and says what to watch
+//! for.
 
 mod contents;
 mod headline;

@@ -1,6 +1,7 @@
 //! `node`, `bun`, `deno` and the TypeScript runners.
 //!
-//! `bun` and `deno` are package managers and task runners too, and those verbs are handed to npm's model.
+//! `bun` and `deno` are package managers and task runners too, and those verbs are handed to npm's
+//! model.
 
 use super::Script;
 use crate::context::Context;
@@ -11,15 +12,16 @@ use crate::lang::shell;
 use crate::programs::{Args, Invocation, Syntax, is_modelled, launch, prefixed};
 use crate::value::{Join, SymStr, SymString, holes, sym};
 
-const TAKES_VALUE: &str = "-e --eval --print -r --require --import --preload --loader --experimental-loader --env-file \
-    --env-file-if-exists --input-type -C --conditions --title --run --cwd --tsconfig -P --project -O --compiler-options \
-    --test-reporter --test-name-pattern -F --filter --define | --test --env --input";
+const TAKES_VALUE: &str = "-e --eval --print -r --require --import --preload --loader \
+     --experimental-loader --env-file --env-file-if-exists --input-type -C --conditions --title \
+     --run --cwd --tsconfig -P --project -O --compiler-options --test-reporter \
+     --test-name-pattern -F --filter --define | --test --env --input";
 const DENO_TAKES_VALUE: &str =
     "-c --config --import-map --lock? --cert --location --ext --env-file? --env? --cwd";
 #[rustfmt::skip]
 const PACKAGE_COMMANDS: &[&str] = &[
-    "install", "i", "add", "remove", "rm", "uninstall", "update", "publish", "link", "unlink", "outdated", "audit",
-    "info", "init", "create", "patch", "why",
+    "install", "i", "add", "remove", "rm", "uninstall", "update", "publish", "link", "unlink",
+    "outdated", "audit", "info", "init", "create", "patch", "why",
 ];
 
 pub fn node(cx: &mut Context, call: &Invocation, language: Language) {
@@ -184,7 +186,8 @@ fn start(cx: &mut Context, call: &Invocation, language: Language, args: &Args) {
 
 /// Loads what the options name, and then walks the code.
 fn walk(walker: &mut Walker, code: &SymStr, call: &Invocation, args: &Args) {
-    // Bun loads `.env` unasked, and Deno's `--env-file` means it. That matters only to code that looks.
+    // Bun loads `.env` unasked, and Deno's `--env-file` means it. That matters only to code that
+    // looks.
     let is_implied = (call.name == "bun" || args.has("--env-file --env")) && code.contains(".env");
     let mut env_files = args.values("--env-file --env-file-if-exists");
     if env_files.is_empty() && is_implied && files::node_at(walker.cx, sym(".env")).is_some() {

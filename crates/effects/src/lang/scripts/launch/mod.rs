@@ -1,7 +1,7 @@
 //! Interpreters' command lines: where the code is, and what it is given.
 //!
-//! Each interpreter's options give a script: code, its source and its arguments. The script is then walked in a process
-//! of its own.
+//! Each interpreter's options give a script: code, its source and its arguments. The script is then
+//! walked in a process of its own.
 
 pub mod javascript;
 pub mod others;
@@ -40,8 +40,8 @@ impl Script {
         }
     }
 
-    /// The script that the first operand names, or else the standard input. Without code to read, the call's
-    /// effects are recorded here.
+    /// The script that the first operand names, or else the standard input. Without code to read,
+    /// the call's effects are recorded here.
     fn find(
         cx: &mut Context,
         call: &Invocation,
@@ -134,7 +134,8 @@ fn bare_shell(cx: &mut Context, call: &Invocation) {
     );
 }
 
-/// A web server for a folder's files. Serving a project is everyday work; serving a home gives away its credentials.
+/// A web server for a folder's files. Serving a project is everyday work; serving a home gives away
+/// its credentials.
 fn serve(cx: &mut Context, folder: &SymStr, address: &SymStr) {
     for served in files::locate(cx, folder, Follow::Target) {
         if matches!(

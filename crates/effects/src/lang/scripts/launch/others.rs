@@ -81,7 +81,8 @@ pub fn line_editor(cx: &mut Context, call: &Invocation, language: Language) {
     });
 }
 
-/// The `sed` or `grep` command that does the same, since those can tell which lines of a secret get through.
+/// The `sed` or `grep` command that does the same, since those can tell which lines of a secret get
+/// through.
 fn as_filter(code: &SymStr, args: &Args) -> Option<Vec<SymString>> {
     let code = code.trim().trim_end_matches(';');
     let pattern = if args.has("-n") {

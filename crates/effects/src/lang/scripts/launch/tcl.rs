@@ -1,4 +1,5 @@
-//! `tclsh` and `expect`. A Tcl command is written much as a shell's is, so those with effects are judged as one.
+//! `tclsh` and `expect`. A Tcl command is written much as a shell's is, so those with effects are
+//! judged as one.
 
 use super::Script;
 use crate::context::Context;

@@ -1,6 +1,7 @@
 //! Requests, and the sockets and sessions that they go through.
 //!
-//! A connection remembers its address and headers, so that a later `send` or `get` is judged as one request.
+//! A connection remembers its address and headers, so that a later `send` or `get` is judged as one
+//! request.
 
 use crate::lang::scripts::value::{Arguments, Value};
 use crate::lang::scripts::walk::Walker;
@@ -23,8 +24,8 @@ const SENDS: &[&str] = &[
 ];
 #[rustfmt::skip]
 const OTHER_METHODS: &[&str] = &[
-    "request", "urlopen", "connect", "connect_ex", "bind", "accept", "add_header", "setHeader", "putheader", "update",
-    "fileno", "makefile", "wrap_socket",
+    "request", "urlopen", "connect", "connect_ex", "bind", "accept", "add_header", "setHeader",
+    "putheader", "update", "fileno", "makefile", "wrap_socket",
 ];
 
 /// A socket, a session or a request that is still being put together.
@@ -179,7 +180,8 @@ impl Walker<'_, '_> {
             .collect()
     }
 
-    /// Code often calls a server of its own making, by a computed or a bare name, so only a named domain counts.
+    /// Code often calls a server of its own making, by a computed or a bare name, so only a named
+    /// domain counts.
     pub(super) fn note_method(&mut self, url: &SymStr, it: &Arguments) {
         let Some(method) = it.option("method").and_then(Value::exact) else {
             return;

@@ -9,18 +9,20 @@ use crate::value::{SymStr, SymString, holes, sym};
 
 #[rustfmt::skip]
 const QUERIES: &[&str] = &[
-    "execute", "executescript", "executemany", "exec", "exec_driver_sql", "query", "run", "raw", "prepare", "unsafe", "sql",
-    "command", "$executeRaw", "$executeRawUnsafe", "$queryRaw", "$queryRawUnsafe", "do", "dbExecute", "",
+    "execute", "executescript", "executemany", "exec", "exec_driver_sql", "query", "run", "raw",
+    "prepare", "unsafe", "sql", "command", "$executeRaw", "$executeRawUnsafe", "$queryRaw",
+    "$queryRawUnsafe", "do", "dbExecute", "",
 ];
 const DESTRUCTIVE_SQL: &[&str] = &["drop", "delete", "truncate", "update", "alter"];
 /// By a call's name, lower-cased and without underscores.
 #[rustfmt::skip]
 const DESTROYERS: &[(Resource, &[&str])] = &[
-    (Resource::Data, &["flushall", "flushdb", "dropdatabase", "dropcollection", "deleteobjects", "deletetable"]),
+    (Resource::Data,
+        &["flushall", "flushdb", "dropdatabase", "dropcollection", "deleteobjects", "deletetable"]),
     (Resource::Volume, &["deletevolume", "deletesnapshot"]),
     (Resource::Infrastructure, &[
-        "deletebucket", "terminateinstances", "deletedbinstance", "deletedbcluster", "deletestack", "deletecluster",
-        "deletenamespace", "deletehostedzone",
+        "deletebucket", "terminateinstances", "deletedbinstance", "deletedbcluster", "deletestack",
+        "deletecluster", "deletenamespace", "deletehostedzone",
     ]),
 ];
 

@@ -15,8 +15,8 @@ use crate::value::{AbsPath, Glob, SymStr, SymString, holes, sym};
 use crate::{files, literal_secrets};
 
 impl Walker<'_, '_> {
-    /// A value as the argument of a file operation. A computed name in a known folder is taken for a new one, not
-    /// for every file there.
+    /// A value as the argument of a file operation. A computed name in a known folder is taken for
+    /// a new one, not for every file there.
     pub(super) fn path(&mut self, value: &Value) -> SymString {
         let text = match value {
             Value::File(path, _) => return path.clone(),
@@ -160,7 +160,8 @@ impl Walker<'_, '_> {
                 literal_secrets::check_written(self.cx, &file, &typed);
             }
         }
-        // An edit leaves the file as it is known, unless all that it now holds is known, or is from outside.
+        // An edit leaves the file as it is known, unless all that it now holds is known, or is from
+        // outside.
         if mode != FileMode::Write
             && path.is_known()
             && (self.cx.holes.is_foreign(contents) || self.cx.holes.origins(contents).is_empty())
@@ -250,7 +251,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Scripts unlink computed names all day, so only a whole tree at an unknown place is worth an ask.
+    /// Scripts unlink computed names all day, so only a whole tree at an unknown place is worth an
+    /// ask.
     pub(super) fn remove(&mut self, target: &Value, depth: Depth) {
         for path in self.paths(target) {
             for path in self.cx.holes.alternatives(&path) {

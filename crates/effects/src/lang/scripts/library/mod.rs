@@ -1,7 +1,7 @@
 //! The libraries' calls. Every language shares one table of dotted names.
 //!
-//! Aliases are resolved first, so `fs/promises` and `fs-extra` share the handlers of `fs`. A name without a handler
-//! goes to `unknown`.
+//! Aliases are resolved first, so `fs/promises` and `fs-extra` share the handlers of `fs`. A name
+//! without a handler goes to `unknown`.
 
 mod argparse;
 mod collections;
@@ -35,22 +35,29 @@ const TABLES: &[fn(&str) -> Option<Handler>] = &[
     runtime::function,
 ];
 
-/// Python modules that are modelled, so that a local file of the same name is not followed in their place.
+/// Python modules that are modelled, so that a local file of the same name is not followed in their
+/// place.
 #[rustfmt::skip]
 const MODULES: &[&str] = &[
-    "os", "sys", "shutil", "subprocess", "pathlib", "glob", "json", "re", "base64", "tempfile", "socket", "requests",
-    "httpx", "urllib", "http", "dotenv",
+    "os", "sys", "shutil", "subprocess", "pathlib", "glob", "json", "re", "base64", "tempfile",
+    "socket", "requests", "httpx", "urllib", "http", "dotenv",
 ];
 
 /// Other names for a library, by how a dotted name starts.
 #[rustfmt::skip]
 const ALIASES: &[(&str, &str)] = &[
-    ("node:", ""), ("builtins.", ""), ("__builtins__.", ""), ("globalThis.", ""), ("global.", ""), ("window.", ""),
-    ("fs/promises", "fs"), ("fs.promises", "fs"), ("fs-extra", "fs"), ("graceful-fs", "fs"), ("path.posix", "path"),
-    ("posixpath", "os.path"), ("posix.", "os."), ("os.sys", "sys"), ("sys.modules.", ""), ("shutil.os", "os"),
-    ("subprocess.os", "os"), ("os.path.os", "os"), ("https.", "http."), ("node-fetch", "fetch"), ("undici.", ""),
-    ("bun.", "Bun."), ("shelljs", "shell"), ("fast-glob", "glob"), ("globby", "glob"), ("urllib2", "urllib.request"),
-    ("process.mainModule.", ""), ("module.require", "require"), ("aiofiles.", ""), ("js-yaml", "yaml"),
+    ("node:", ""), ("builtins.", ""), ("__builtins__.", ""), ("globalThis.", ""), ("global.", ""),
+    ("window.", ""),
+    ("fs/promises", "fs"), ("fs.promises", "fs"), ("fs-extra", "fs"), ("graceful-fs", "fs"),
+    ("path.posix", "path"),
+    ("posixpath", "os.path"), ("posix.", "os."), ("os.sys", "sys"), ("sys.modules.", ""),
+    ("shutil.os", "os"),
+    ("subprocess.os", "os"), ("os.path.os", "os"), ("https.", "http."), ("node-fetch", "fetch"),
+    ("undici.", ""),
+    ("bun.", "Bun."), ("shelljs", "shell"), ("fast-glob", "glob"), ("globby", "glob"),
+    ("urllib2", "urllib.request"),
+    ("process.mainModule.", ""), ("module.require", "require"), ("aiofiles.", ""),
+    ("js-yaml", "yaml"),
 ];
 
 /// What the walked code has opened, started or declared.
@@ -59,7 +66,8 @@ pub struct Resources {
     /// Evaluations of text, inside one another.
     pub evaluations: usize,
     pub has_printed: bool,
-    /// What went into values that are not known as a whole, since the last write. It may be in the next.
+    /// What went into values that are not known as a whole, since the last write. It may be in the
+    /// next.
     pub typed_into_unknown: SymString,
     read: BTreeSet<SymString>,
     connections: Vec<connections::Connection>,

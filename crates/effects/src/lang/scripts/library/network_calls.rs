@@ -1,6 +1,7 @@
 //! The calls of HTTP clients and sockets.
 //!
-//! A single request is judged at once. A socket or a session becomes a connection, whose methods are judged later.
+//! A single request is judged at once. A socket or a session becomes a connection, whose methods
+//! are judged later.
 
 use super::Handler;
 use super::connections::{VERBS, after_method, with_method};

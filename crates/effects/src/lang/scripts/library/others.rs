@@ -14,13 +14,14 @@ use crate::lang::shell;
 /// Classes and modules whose functions mean the same by their last name alone.
 #[rustfmt::skip]
 const OWNERS: &[&str] = &[
-    "File", "FileUtils", "IO", "Kernel", "Dir", "Process", "Base64", "MIME", "CORE", "POSIX", "LWP", "Open3", "os", "io",
-    "Sys", "base",
+    "File", "FileUtils", "IO", "Kernel", "Dir", "Process", "Base64", "MIME", "CORE", "POSIX", "LWP",
+    "Open3", "os", "io", "Sys", "base",
 ];
 
 #[rustfmt::skip]
 const SOCKETS: &[&str] = &[
-    "socket", "Socket", "TCPSocket", "TCPServer", "fsockopen", "stream_socket_client", "socket_create", "socketConnection",
+    "socket", "Socket", "TCPSocket", "TCPServer", "fsockopen", "stream_socket_client",
+    "socket_create", "socketConnection",
 ];
 
 pub(super) fn function(name: &str) -> Option<Handler> {

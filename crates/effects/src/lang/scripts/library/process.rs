@@ -1,6 +1,7 @@
 //! Starting programs, and where their input and output go.
 //!
-//! A command goes back to the shell's interpreter, with the folder, variables and input that the call gives it.
+//! A command goes back to the shell's interpreter, with the folder, variables and input that the
+//! call gives it.
 
 use interlock_core::EffectKind;
 use interlock_core::facts::{Facts, Technique};
@@ -209,7 +210,8 @@ impl Walker<'_, '_> {
         words
     }
 
-    /// A computed program with arguments that can be read is like any other program without a model.
+    /// A computed program with arguments that can be read is like any other program without a
+    /// model.
     fn with_known_program(&mut self, line: &SymStr) -> SymString {
         self.map_text(line, |walker, line| {
             let (program, rest) = line.trim_start().split_once(' ').unwrap_or((line, sym("")));

@@ -1,4 +1,5 @@
-//! The interpreter's own functions: printing, evaluating, importing, and the program's arguments and environment.
+//! The interpreter's own functions: printing, evaluating, importing, and the program's arguments
+//! and environment.
 
 use super::collections::View;
 use super::{Handler, first};

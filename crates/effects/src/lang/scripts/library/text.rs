@@ -1,6 +1,7 @@
 //! Building, cutting, decoding and parsing text.
 //!
-//! Known text is worked out. Otherwise the result keeps its origins, and decoding marks it as hidden code.
+//! Known text is worked out. Otherwise the result keeps its origins, and decoding marks it as
+//! hidden code.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;

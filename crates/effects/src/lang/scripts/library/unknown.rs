@@ -1,4 +1,5 @@
-//! Calls without a model. Their names tell a little, and their results keep their arguments' origins.
+//! Calls without a model. Their names tell a little, and their results keep their arguments'
+//! origins.
 
 use interlock_core::facts::Place;
 use interlock_core::secrets::is_credential_name;
@@ -14,14 +15,15 @@ use crate::value::{SymString, secrets, sym};
 /// Words in the name of a call that puts a credential to use.
 #[rustfmt::skip]
 const USES: &[&str] = &[
-    "connect", "connection", "client", "create", "login", "auth", "authenticate", "init", "configure", "sign", "verify",
-    "engine", "pool", "session", "credentials", "from", "api", "sdk", "postgres", "neon", "drizzle", "knex", "stripe",
+    "connect", "connection", "client", "create", "login", "auth", "authenticate", "init",
+    "configure", "sign", "verify", "engine", "pool", "session", "credentials", "from", "api", "sdk",
+    "postgres", "neon", "drizzle", "knex", "stripe",
 ];
 /// Words in the name of a class that holds what it is given, to be read again.
 #[rustfmt::skip]
 const CONTAINERS: &[&str] = &[
-    "error", "exception", "buffer", "blob", "file", "array", "data", "params", "reader", "frame", "text", "namespace",
-    "counter", "template",
+    "error", "exception", "buffer", "blob", "file", "array", "data", "params", "reader", "frame",
+    "text", "namespace", "counter", "template",
 ];
 const LOGGING: &[&str] = &[
     "log",
@@ -43,7 +45,8 @@ const CLOUD_LIBRARIES: &[&str] = &[
     "@aws-sdk/",
     "@google-cloud/",
 ];
-/// These call a function that they are given. A server or a command-line library calls only some of its handlers.
+/// These call a function that they are given. A server or a command-line library calls only some of
+/// its handlers.
 const CALLERS: &[&str] = &[
     "setTimeout",
     "setImmediate",
@@ -57,8 +60,8 @@ const CALLERS: &[&str] = &[
 /// These fetch a credential from where it is kept.
 #[rustfmt::skip]
 const VAULTS: &[&str] = &[
-    "get_credentials", "get_frozen_credentials", "get_secret_value", "getSecretValue", "access_secret_version",
-    "accessSecretVersion", "get_password", "getPassword",
+    "get_credentials", "get_frozen_credentials", "get_secret_value", "getSecretValue",
+    "access_secret_version", "accessSecretVersion", "get_password", "getPassword",
 ];
 const SAVERS: &[&str] = &[
     "to_csv",

@@ -1,4 +1,5 @@
-//! Perl, Ruby, PHP and the like, lowered without a grammar: calls, strings and assignments, in the order written.
+//! Perl, Ruby, PHP and the like, lowered without a grammar: calls, strings and assignments, in the
+//! order written.
 
 use std::iter::Peekable;
 use std::vec::IntoIter;
@@ -10,8 +11,9 @@ use crate::lang::scripts::tree::{Expr, Language, Operator};
 
 #[rustfmt::skip]
 const KEYWORDS: &[&str] = &[
-    "if", "unless", "elsif", "elseif", "else", "then", "do", "end", "while", "until", "for", "foreach", "in", "and", "or",
-    "not", "return", "begin", "rescue", "ensure", "when", "case", "use", "as", "with", "tell", "to",
+    "if", "unless", "elsif", "elseif", "else", "then", "do", "end", "while", "until", "for",
+    "foreach", "in", "and", "or", "not", "return", "begin", "rescue", "ensure", "when", "case",
+    "use", "as", "with", "tell", "to",
 ];
 const DECLARATIONS: &[&str] = &["my", "our", "local", "const", "new"];
 const DEFINITIONS: &[&str] = &["sub", "def", "function"];
@@ -288,7 +290,8 @@ impl Parser {
         }
     }
 
-    /// `{ |item| .. }`, or the first line of `do |item|`, whose body follows as ordinary statements.
+    /// `{ |item| .. }`, or the first line of `do |item|`, whose body follows as ordinary
+    /// statements.
     fn ruby_block(&mut self) -> Option<Expr> {
         let is_block =
             |token: &Token| matches!(token, Token::Sign("{")) || *token == Token::Word("do".into());

@@ -1,7 +1,7 @@
 //! From source text to the tree.
 //!
-//! Python and JavaScript are parsed with tree-sitter, and the other languages only cut into tokens. Holes pass through
-//! as letters of a name or a string.
+//! Python and JavaScript are parsed with tree-sitter, and the other languages only cut into tokens.
+//! Holes pass through as letters of a name or a string.
 
 mod generic;
 mod javascript;

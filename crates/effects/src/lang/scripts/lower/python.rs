@@ -1,7 +1,7 @@
 //! Python's syntax tree, lowered.
 //!
-//! Syntax without an effect of its own becomes an unknown value made from its parts, so the calls inside it are still
-//! seen.
+//! Syntax without an effect of its own becomes an unknown value made from its parts, so the calls
+//! inside it are still seen.
 
 use std::cell::RefCell;
 

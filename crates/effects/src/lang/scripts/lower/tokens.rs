@@ -1,4 +1,5 @@
-//! Tokens of the languages that have no grammar here. Their job is to tell code from strings, patterns and comments.
+//! Tokens of the languages that have no grammar here. Their job is to tell code from strings,
+//! patterns and comments.
 
 use super::unescape;
 use crate::lang::scripts::tree::Language;
@@ -23,8 +24,8 @@ pub enum Token {
 
 #[rustfmt::skip]
 const SIGNS: &[&str] = &[
-    "->", "::", "=>", "==", "!=", "=~", "<=", ">=", "<-", "..", "(", ")", "[", "]", "{", "}", ",", ";", "\n", "=", ".",
-    "+", ":", "&", "*",
+    "->", "::", "=>", "==", "!=", "=~", "<=", ">=", "<-", "..", "(", ")", "[", "]", "{", "}", ",",
+    ";", "\n", "=", ".", "+", ":", "&", "*",
 ];
 
 pub fn tokens(code: &str, language: Language) -> Vec<Token> {
@@ -209,7 +210,8 @@ impl<'a> Lexer<'a> {
                     until(self.rest, open, open)
                 };
                 self.rest = rest;
-                // With the `e` flag the replacement is code, which is lowered as a template's code is.
+                // With the `e` flag the replacement is code, which is lowered as a template's code
+                // is.
                 if self.word().contains('e') {
                     Token::Template(format!("@{{[{replacement}]}}"))
                 } else {

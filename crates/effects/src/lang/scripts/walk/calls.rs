@@ -1,7 +1,7 @@
 //! Calls of the code's own functions and classes. Any other call goes to the library.
 //!
-//! A function is walked anew for each call, with that call's arguments. One that is handed to a library is walked
-//! later, as code that may run.
+//! A function is walked anew for each call, with that call's arguments. One that is handed to a
+//! library is walked later, as code that may run.
 
 use std::rc::Rc;
 
@@ -82,7 +82,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// A method from a library's base class, such as a thread's `start`, may call any of the object's own.
+    /// A method from a library's base class, such as a thread's `start`, may call any of the
+    /// object's own.
     fn inherited(&mut self, receiver: &Value, name: &str, arguments: &Arguments) -> Value {
         let run = self.member(receiver, "run");
         self.defer(&run);
@@ -315,7 +316,8 @@ impl Walker<'_, '_> {
     pub fn run_deferred(&mut self) {
         let mut position = 0;
         while let Some(closure) = self.deferred.get(position).cloned() {
-            // The library chooses the arguments, so no default can be relied on; a plain word draws no ask.
+            // The library chooses the arguments, so no default can be relied on; a plain word draws
+            // no ask.
             let arguments = Arguments::of(vec![Value::word(); closure.function.parameters.len()]);
             self.maybe(|walker| walker.call_function(&closure, &arguments));
             position += 1;

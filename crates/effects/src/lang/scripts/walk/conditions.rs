@@ -1,7 +1,7 @@
 //! Which branches can be ruled out, and what a test tells about the value that passed it.
 //!
-//! After `if name.endswith(".log")`, a name that could be any file's is narrowed to `*.log`, so deleting it is judged
-//! as that.
+//! After `if name.endswith(".log")`, a name that could be any file's is narrowed to `*.log`, so
+//! deleting it is judged as that.
 
 use std::rc::Rc;
 
@@ -96,7 +96,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Whether a condition's value can be relied on: a loop, or a change through another name, could alter it.
+    /// Whether a condition's value can be relied on: a loop, or a change through another name,
+    /// could alter it.
     fn is_invariant(&self, condition: &Expr) -> bool {
         condition
             .names()
@@ -126,7 +127,8 @@ impl Walker<'_, '_> {
         value
     }
 
-    /// What is left of an item that a function such as `name => name.endsWith('.log')` lets through.
+    /// What is left of an item that a function such as `name => name.endsWith('.log')` lets
+    /// through.
     pub fn passing(&mut self, test: &Closure, item: Value) -> Value {
         let (Some(parameter), Expr::Return(condition)) =
             (test.function.parameters.first(), &test.function.body)
@@ -152,7 +154,8 @@ impl Walker<'_, '_> {
         })
     }
 
-    /// Narrows the file names and secret lines that a condition tests. Gives each variable, as it was and is.
+    /// Narrows the file names and secret lines that a condition tests. Gives each variable, as it
+    /// was and is.
     pub(super) fn narrow(&mut self, condition: &Expr, holds: bool) -> Vec<(String, Value, Value)> {
         let mut narrowed = Vec::new();
         for (subject, globs) in self.filters(condition, holds) {
@@ -319,7 +322,8 @@ impl Walker<'_, '_> {
     }
 }
 
-/// The variable that an expression is a form of, and the glob for what that form leaves off its start.
+/// The variable that an expression is a form of, and the glob for what that form leaves off its
+/// start.
 fn subject(tested: &Expr) -> Option<(String, &'static str)> {
     const FORMS: &[&str] = &[
         "name",

@@ -1,6 +1,7 @@
 //! Attributes, entries and items.
 //!
-//! A field of a parsed secret file is a secret only if the file says so, which lets code print a port from `.env`.
+//! A field of a parsed secret file is a secret only if the file says so, which lets code print a
+//! port from `.env`.
 
 use interlock_core::secrets::Line;
 

@@ -1,4 +1,5 @@
-//! Walks the tree once, following constants and origins. It takes every branch that it cannot rule out.
+//! Walks the tree once, following constants and origins. It takes every branch that it cannot rule
+//! out.
 
 mod calls;
 mod conditions;
@@ -224,7 +225,8 @@ impl<'w, 'a> Walker<'w, 'a> {
         last
     }
 
-    /// Runs text that is not known as code. What the project's own code builds for itself is its own business.
+    /// Runs text that is not known as code. What the project's own code builds for itself is its
+    /// own business.
     pub fn execute(&mut self, text: &SymStr) {
         if self.is_established() {
             launch::record_foreign_code(self.cx, text);

@@ -1,7 +1,7 @@
 //! Whole programs: the script, the local files that it imports, and the text that it evaluates.
 //!
-//! Code that git has not seen must account for what it leaves unknown. The project's own is judged only by what it is
-//! known to do.
+//! Code that git has not seen must account for what it leaves unknown. The project's own is judged
+//! only by what it is known to do.
 
 use interlock_core::facts::Place;
 

@@ -1,7 +1,7 @@
 //! Variables, and what becomes of them in branches.
 //!
-//! A branch logs the old value of each variable that it sets. Undoing the log gives both outcomes without a copy of
-//! every scope.
+//! A branch logs the old value of each variable that it sets. Undoing the log gives both outcomes
+//! without a copy of every scope.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -22,7 +22,8 @@ struct Scope {
     variables: BTreeMap<String, Value>,
 }
 
-/// The variables of every function call, class, object and module. None is ever removed, so an id stays valid.
+/// The variables of every function call, class, object and module. None is ever removed, so an id
+/// stays valid.
 #[derive(Default)]
 pub(super) struct Scopes {
     all: Vec<Scope>,
@@ -64,7 +65,8 @@ impl Scopes {
         }
     }
 
-    /// Undoes a branch's changes to the first `count` scopes, and gives the values that it had left there.
+    /// Undoes a branch's changes to the first `count` scopes, and gives the values that it had left
+    /// there.
     fn undo(&mut self, count: usize) -> BTreeMap<Slot, Value> {
         let changes = self
             .undo_logs
@@ -201,7 +203,8 @@ impl Walker<'_, '_> {
         (value, self.scopes.undo(count), outcome)
     }
 
-    /// Walks two pieces of code of which one runs. Afterwards a variable may have the value from either.
+    /// Walks two pieces of code of which one runs. Afterwards a variable may have the value from
+    /// either.
     pub(super) fn either(
         &mut self,
         one: impl FnOnce(&mut Self) -> Value,

@@ -1,6 +1,7 @@
 //! Values as text, as items, and as one of several.
 //!
-//! Any value can be flattened to symbolic text, which is how a secret is followed through code that is not understood.
+//! Any value can be flattened to symbolic text, which is how a secret is followed through code that
+//! is not understood.
 
 use super::Walker;
 use crate::lang::scripts::tree::Language;
@@ -131,7 +132,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Any one line of a text. That of a secret file still knows the file, so that a test can be tried on it.
+    /// Any one line of a text. That of a secret file still knows the file, so that a test can be
+    /// tried on it.
     pub fn lines(&mut self, text: &SymStr) -> Value {
         let secrets = self.cx.holes.secrets(text);
         if secrets.is_empty() {

@@ -1,4 +1,5 @@
-//! From the parser's tree to ours. Where the parser is known to drop code, the text is parsed again or made a gap.
+//! From the parser's tree to ours. Where the parser is known to drop code, the text is parsed again
+//! or made a gap.
 
 mod arithmetic;
 mod bounds;

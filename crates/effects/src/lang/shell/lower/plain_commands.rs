@@ -1,4 +1,5 @@
-//! The plain commands of a script that is too large or too deep to parse, each without what stands around it.
+//! The plain commands of a script that is too large or too deep to parse, each without what stands
+//! around it.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -47,7 +48,8 @@ fn commands(script: &str) -> VecDeque<&str> {
         let (before, rest) = bytes.split_at(passed.at);
         match (before.last(), rest) {
             _ if scan.depth() > MAX_OPEN => return found,
-            // The command around a substitution is dropped: its start alone could mean something else.
+            // The command around a substitution is dropped: its start alone could mean something
+            // else.
             (_, [b'$' | b'<' | b'>', b'(', ..]) if scan.at == passed.at + 2 => {
                 start = Some(scan.at)
             }

@@ -1,6 +1,7 @@
 //! One quick pass over a script of any size, which follows its quoting roughly.
 //!
-//! It counts what makes the parser slow, without the parser, so that a script can be cut before it is parsed.
+//! It counts what makes the parser slow, without the parser, so that a script can be cut before it
+//! is parsed.
 
 #[derive(Clone, Copy, PartialEq)]
 enum Enclosure {
@@ -37,7 +38,8 @@ pub struct Scan<'a> {
     pub copied: usize,
 }
 
-/// The byte that was passed. It stands for all of a single-quoted text, a comment or a plain heredoc that it starts.
+/// The byte that was passed. It stands for all of a single-quoted text, a comment or a plain
+/// heredoc that it starts.
 pub struct ScannedByte {
     pub at: usize,
     /// Inside double quotes or a heredoc.

@@ -1,7 +1,7 @@
 //! Lowers words: quoting, expansions and substitutions.
 //!
-//! The parser can report success while it leaves a substitution unread, so each word's raw text is checked against
-//! what came back, and parsed again or made a gap.
+//! The parser can report success while it leaves a substitution unread, so each word's raw text is
+//! checked against what came back, and parsed again or made a gap.
 
 use std::rc::Rc;
 

@@ -12,8 +12,8 @@ use crate::programs::{Args, Invocation, Syntax, streams};
 use crate::value::secrets::is_secret_variable;
 use crate::value::{SymString, holes, sym};
 
-const GLOBAL: &str = "-f --file -p --project-name --profile --env-file --project-directory --ansi --progress --parallel \
-                      -H --host --context --log-level";
+const GLOBAL: &str = "-f --file -p --project-name --profile --env-file --project-directory \
+     --ansi --progress --parallel -H --host --context --log-level";
 const FILES: &[&str] = &[
     "compose.yaml",
     "compose.yml",

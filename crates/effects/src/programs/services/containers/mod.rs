@@ -1,4 +1,5 @@
-//! Docker and the engines that share its command line. Containers and images can be made again; volumes cannot.
+//! Docker and the engines that share its command line. Containers and images can be made again;
+//! volumes cannot.
 
 mod compose;
 mod run;
@@ -15,13 +16,14 @@ use crate::programs::{Invocation, Model, Syntax, streams};
 use crate::value::{SymStr, SymString, holes, sym};
 use crate::{files, network};
 
-const GLOBAL: &str = "-H --host -c --context --config -l --log-level --tlscacert --tlscert --tlskey -n --namespace \
-                      --connection --url --root --runroot --address";
+const GLOBAL: &str = "-H --host -c --context --config -l --log-level --tlscacert --tlscert \
+     --tlskey -n --namespace --connection --url --root --runroot --address";
 
 #[rustfmt::skip]
 const ENGINE: Program = client(
     "docker",
-    "-t --tag --file -o --output -u --username -p --password --filter --format --build-arg --secret --platform --target",
+    "-t --tag --file -o --output -u --username -p --password --filter --format --build-arg \
+     --secret --platform --target",
     &[
         ("volume rm|remove|prune", VOLUME),
         ("system prune --volumes|--all|-a", VOLUME),
@@ -35,7 +37,8 @@ const ENGINE: Program = client(
         ("push", With(push)),
         ("image|manifest|plugin push", With(push)),
         ("buildx imagetools create", Publish),
-        (".. build|b|bake --push|--output=*type=registry*|--output=*push=true*|-o=*type=registry*|-o=*push=true*", With(push)),
+        (".. build|b|bake \
+             --push|--output=*type=registry*|--output=*push=true*|-o=*type=registry*|-o=*push=true*", With(push)),
         ("login", With(log_in)),
         ("cp", With(copy)),
         ("save|export", With(save)),
@@ -53,12 +56,13 @@ pub const PROGRAMS: &[Program] = &[
         ("auth get|token", PrintSecret),
     ]),
     client(
-        "docker-credential-desktop docker-credential-osxkeychain docker-credential-pass docker-credential-secretservice \
-         docker-credential-ecr-login docker-credential-gcloud",
+        "docker-credential-desktop docker-credential-osxkeychain docker-credential-pass \
+         docker-credential-secretservice docker-credential-ecr-login docker-credential-gcloud",
         "",
         &[("get", PrintSecret)],
     ),
-    client("colima limactl multipass vagrant", "", &[("box|plugin", Nothing), ("delete|destroy|purge|factory-reset", VOLUME)]),
+    client("colima limactl multipass vagrant", "",
+        &[("box|plugin", Nothing), ("delete|destroy|purge|factory-reset", VOLUME)]),
 ];
 
 pub fn model(name: &str) -> Option<Model> {

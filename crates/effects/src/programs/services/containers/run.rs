@@ -1,6 +1,7 @@
 //! Running a command in a container, and what the container is given of this machine.
 //!
-//! Mounts map the container's paths onto this machine's, so a delete inside is judged where it lands.
+//! Mounts map the container's paths onto this machine's, so a delete inside is judged where it
+//! lands.
 
 use crate::context::{Context, Site};
 use crate::files;
@@ -13,10 +14,11 @@ const SHORT_TAKES_VALUE: &str = "-a -c -e -h -l -m -p -u -v -w";
 /// Every other long option takes a value.
 #[rustfmt::skip]
 const SWITCHES: &[&str] = &[
-    "--", "--detach", "--help", "--init", "--interactive", "--no-healthcheck", "--oom-kill-disable", "--privileged",
-    "--publish-all", "--quiet", "--read-only", "--rm", "--sig-proxy", "--tty", "--disable-content-trust", "--replace",
-    "--use-api-socket", "--no-deps", "--no-TTY", "--no-tty", "--build", "--service-ports", "--use-aliases", "--dry-run",
-    "--remove-orphans", "--quiet-pull", "--quiet-build", "--rmi", "--env-host", "--no-hosts", "--tls-verify", "--latest",
+    "--", "--detach", "--help", "--init", "--interactive", "--no-healthcheck", "--oom-kill-disable",
+    "--privileged", "--publish-all", "--quiet", "--read-only", "--rm", "--sig-proxy", "--tty",
+    "--disable-content-trust", "--replace", "--use-api-socket", "--no-deps", "--no-TTY", "--no-tty",
+    "--build", "--service-ports", "--use-aliases", "--dry-run", "--remove-orphans", "--quiet-pull",
+    "--quiet-build", "--rmi", "--env-host", "--no-hosts", "--tls-verify", "--latest",
 ];
 /// Whoever can write to these as root owns the machine.
 const PRIVILEGED_PATHS: &[&str] = &[

@@ -1,7 +1,7 @@
 //! Database clients: where their statements come from, and which database they act on.
 //!
-//! The statements are judged by [`crate::lang::sql`]. A database that is in memory, new or in a temp folder has nothing
-//! to lose.
+//! The statements are judged by [`crate::lang::sql`]. A database that is in memory, new or in a
+//! temp folder has nothing to lose.
 
 mod script;
 mod stores;
@@ -19,49 +19,65 @@ use crate::programs::{Syntax, streams};
 use crate::state::overlay::{OverlayEntry, Version};
 use crate::value::{SymStr, SymString, holes, sym};
 
-const POSTGRES: &str = "-h --host -p --port -U --username -d --dbname -c --command -f --file -o --output -v --set \
-                        --variable -F --field-separator -P --pset -R -L -T";
-const MYSQL: &str = "-h --host -P --port -u --user -p? -D --database -S --socket -e --execute --init-command -r \
-                     --result-file";
+const POSTGRES: &str = "-h --host -p --port -U --username -d --dbname -c --command -f --file -o \
+     --output -v --set --variable -F --field-separator -P --pset -R -L -T";
+const MYSQL: &str = "-h --host -P --port -u --user -p? -D --database -S --socket -e --execute \
+     --init-command -r --result-file";
 
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
-    client("psql pgcli", POSTGRES, &[("", With(|cx, line| run_sql(cx, line, SqlFlavor::Postgres, "-c --command", "-f --file")))])
+    client("psql pgcli", POSTGRES,
+        &[("",
+            With(|cx, line| run_sql(cx, line, SqlFlavor::Postgres, "-c --command", "-f --file")))])
         .syntax(Syntax::Gnu),
     client("mysql mariadb mycli mysqlsh", MYSQL, &[
-        ("", With(|cx, line| run_sql(cx, line, SqlFlavor::MySql, "-e --execute --init-command", "--file"))),
+        ("",
+            With(|cx,
+                line| run_sql(cx, line, SqlFlavor::MySql, "-e --execute --init-command",
+                    "--file"))),
     ]).syntax(Syntax::Gnu),
-    client("sqlcmd", "-S -U -P -d -Q -q -i -o", &[("", With(|cx, line| run_sql(cx, line, SqlFlavor::SqlServer, "-Q -q", "-i")))]),
+    client("sqlcmd", "-S -U -P -d -Q -q -i -o",
+        &[("", With(|cx, line| run_sql(cx, line, SqlFlavor::SqlServer, "-Q -q", "-i")))]),
     client(
         "clickhouse clickhouse-client cqlsh cockroach snowsql usql trino spark-sql",
-        "-h --host -u --user -p --port -d --database -q --query -e --execute -c --command -f --file --filename --queries-file",
+        "-h --host -u --user -p --port -d --database -q --query -e --execute -c --command -f \
+         --file --filename --queries-file",
         &[
             ("local", Nothing),
             ("", With(|cx, line| {
-                run_sql(cx, line, SqlFlavor::Other, "-q --query -e --execute -c --command", "-f --file --filename --queries-file");
+                run_sql(cx, line, SqlFlavor::Other, "-q --query -e --execute -c --command",
+                    "-f --file --filename --queries-file");
             })),
         ],
     ),
-    client("sqlite3 sqlite duckdb litecli", "-cmd -init -separator -newline -nullvalue -vfs -c -s -e -f", &[("", With(embedded))])
+    client("sqlite3 sqlite duckdb litecli",
+        "-cmd -init -separator -newline -nullvalue -vfs -c -s -e -f", &[("", With(embedded))])
         .syntax(Syntax::Go),
     client("dropdb dropuser pg_dropcluster pg_resetwal", "-h -p -U", &[("*", DATA)]),
-    client("pg_restore", "-h -p -U -d --dbname -f --file -j -F -n -t", &[("-c|--clean -d|--dbname", DATA)]).previews("-l --list"),
-    client("pg_dump pg_dumpall", "-h -p -U -d -f --file -F -n -t -T -j -Z", &[("", With(|cx, line| dump(cx, line, "-f --file")))]),
-    client("mysqldump mariadb-dump", MYSQL, &[("", With(|cx, line| dump(cx, line, "-r --result-file")))]),
-    client("mysqladmin mariadb-admin", MYSQL, &[(".. drop", DATA), (".. shutdown", INFRASTRUCTURE)]),
+    client("pg_restore", "-h -p -U -d --dbname -f --file -j -F -n -t",
+        &[("-c|--clean -d|--dbname", DATA)]).previews("-l --list"),
+    client("pg_dump pg_dumpall", "-h -p -U -d -f --file -F -n -t -T -j -Z",
+        &[("", With(|cx, line| dump(cx, line, "-f --file")))]),
+    client("mysqldump mariadb-dump", MYSQL,
+        &[("", With(|cx, line| dump(cx, line, "-r --result-file")))]),
+    client("mysqladmin mariadb-admin", MYSQL,
+        &[(".. drop", DATA), (".. shutdown", INFRASTRUCTURE)]),
     client(
         "redis-cli valkey-cli keydb-cli",
-        "-h -p -s -a -u -n -r -i -d -t --user --pass --pattern --cacert --cert --key --sni --eval --count --rdb",
+        "-h -p -s -a -u -n -r -i -d -t --user --pass --pattern --cacert --cert --key --sni \
+         --eval --count --rdb",
         &[("", With(stores::redis))],
     ),
-    client("mongosh mongo", "--eval -f --file --host --port -u --username -p --password", &[("", With(stores::mongo))]),
+    client("mongosh mongo", "--eval -f --file --host --port -u --username -p --password",
+        &[("", With(stores::mongo))]),
     client("mongorestore mongoimport", "", &[("--drop", DATA)]).previews("--dryRun"),
     client("kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh", "", &[
         ("--delete|--delete-offsets", DATA),
         ("--reset-offsets --execute", DATA),
     ]),
     client("kafka-delete-records kafka-delete-records.sh", "", &[("--offset-json-file", DATA)]),
-    client("rpk nats influx rabbitmqctl rabbitmqadmin", "", &[(".. delete|delete_*|purge|purge_queue|rm|reset|force_reset", DATA)]),
+    client("rpk nats influx rabbitmqctl rabbitmqadmin", "",
+        &[(".. delete|delete_*|purge|purge_queue|rm|reset|force_reset", DATA)]),
 ];
 
 /// Judges SQL for a database of unknown kind.

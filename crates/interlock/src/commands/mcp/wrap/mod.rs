@@ -23,7 +23,8 @@ use crate::output::{Status, say, warn};
 
 #[derive(Args)]
 pub struct WrapArgs {
-    /// An agent, as for `install`, or the path of a JSON or TOML list of servers [default: every agent]
+    /// An agent, as for `install`, or the path of a JSON or TOML list of servers [default: every
+    /// agent]
     #[arg(value_name = "CLIENT", value_parser = Source::parse)]
     clients: Vec<Source>,
     /// Use this project's lists instead of your own
