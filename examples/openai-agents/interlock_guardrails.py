@@ -22,7 +22,7 @@ Action = dict[str, Any]
 Describe = Callable[[dict[str, Any]], Action]
 """From a tool's arguments to what the call would do."""
 
-LONGEST_REPLY = 256 << 20
+MAX_REPLY_BYTES = 256 << 20
 log = logging.getLogger("interlock")
 
 
@@ -154,7 +154,7 @@ class Interlock:
         if self._process is None:
             pipe = asyncio.subprocess.PIPE
             self._process = await asyncio.create_subprocess_exec(
-                *self._command, stdin=pipe, stdout=pipe, limit=LONGEST_REPLY
+                *self._command, stdin=pipe, stdout=pipe, limit=MAX_REPLY_BYTES
             )
         events, replies = self._process.stdin, self._process.stdout
         assert events is not None

@@ -4,7 +4,7 @@
 use interlock_core::{Answer, Event, Runtime};
 
 use crate::fields::{Fields, Malformed};
-use crate::gate::{Point, Response};
+use crate::gate::{FittedReply, Point};
 use crate::health::Inspection;
 use crate::install::{Plan, Site};
 use crate::output::OutputContract;
@@ -38,7 +38,7 @@ pub(crate) struct Adapter {
     /// which it is.
     pub normalise: Option<Normalise>,
     pub decode: fn(event: &str, &Fields<'_>, &Ambient) -> Result<Event, Malformed>,
-    pub encode: fn(Point, &Response<'_>) -> Answer,
+    pub encode: fn(Point, &FittedReply<'_>) -> Answer,
     pub output: OutputContract,
     /// For an agent that reloads settings in a run: why loading this file would switch our hook
     /// off, if it would.

@@ -51,7 +51,7 @@ pub struct Reply {
 }
 
 /// A reply cut down to what its gate can carry.
-pub(crate) struct Response<'a> {
+pub(crate) struct FittedReply<'a> {
     pub verdict: Verdict,
     /// Never blank.
     pub reason: &'a str,
@@ -109,7 +109,7 @@ impl Gate {
             verdict => verdict,
         };
         let has_words = |text: &&str| !text.trim().is_empty();
-        let response = Response {
+        let response = FittedReply {
             verdict,
             reason: Some(reply.message.as_str())
                 .filter(has_words)
@@ -174,7 +174,7 @@ fn has_follow_up(action: Option<&Action>) -> bool {
     }
 }
 
-impl Response<'_> {
+impl FittedReply<'_> {
     pub fn reason_and_warning(&self) -> String {
         self.warning.map_or_else(
             || self.reason.to_owned(),

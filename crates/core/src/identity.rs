@@ -10,7 +10,6 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::profiles::Repeats;
 use crate::text::sha256_hex;
 use crate::{Action, Decided, Event, Runtime};
 
@@ -75,8 +74,10 @@ impl<'a> CallIdentity<'a> {
     /// are stored.
     pub fn id_key(&self) -> Option<CallKey> {
         let id = self.id.filter(|id| !id.is_empty())?;
-        let step = match (self.runtime.profile().repeats, self.tool) {
-            (Repeats::FollowUp, Some(tool)) => format!("Some({})", json!(tool)),
+        let step = match self.tool {
+            Some(tool) if self.runtime.profile().repeats.steps_share_id => {
+                format!("Some({})", json!(tool))
+            }
             _ => "None".to_owned(),
         };
         let runtime = capitalised(self.runtime.into());
@@ -89,15 +90,16 @@ impl<'a> CallIdentity<'a> {
 
     /// From those parts of the call that the agent spells alike in every event about it.
     pub fn content_key(&self) -> CallKey {
-        let server = match self.action {
-            Action::Mcp { server, .. } => server.as_deref(),
-            _ => None,
-        };
-        let details = match self.runtime.profile().repeats {
-            Repeats::Counted => json!([server, self.tool, self.cwd.map(Path::to_string_lossy)]),
-            Repeats::Timestamped => json!([server]),
-            Repeats::FollowUp => json!([]),
-        };
+        let repeats = self.runtime.profile().repeats;
+        let mut details = Vec::new();
+        if let Action::Mcp { server, .. } = self.action
+            && !repeats.has_follow_up
+        {
+            details.push(json!(server));
+        }
+        if repeats.keeps_tool_and_folder {
+            details.push(json!([self.tool, self.cwd.map(Path::to_string_lossy)]));
+        }
         let digest = action_digest(self.action);
         CallKey(format!(
             "content {}",

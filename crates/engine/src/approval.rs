@@ -25,7 +25,7 @@ pub struct ApprovalRequest<'a> {
 
 /// Who wants an approval. One that is good for a single call keeps marks, by which other showings
 /// of that call find it.
-pub struct Claim<'a> {
+pub struct ApprovalUse<'a> {
     pub runtime: Runtime,
     pub session: &'a str,
     /// The marks that this showing leaves if it uses one up.
@@ -67,7 +67,7 @@ impl<'a> ApprovalRequest<'a> {
         self.call.action
     }
 
-    pub fn action_digest(&self) -> &str {
+    pub fn binding_digest(&self) -> &str {
         &self.binding.digest
     }
 
@@ -75,54 +75,36 @@ impl<'a> ApprovalRequest<'a> {
     pub fn consume(
         &self,
         approvals: &Approvals,
-        claim: &Claim<'_>,
+        usage: &ApprovalUse<'_>,
     ) -> Result<Option<UsedApproval>, StoreError> {
         if self.is_held_by_breaker {
             return Ok(None);
         }
-        let reaches = |Grant {
-                           approved,
-                           binding,
-                           used_by,
-                           ..
-                       }: &Grant| {
-            binding.digest == self.binding.digest
-                && match approved.reach {
-                    Reach::Once => used_by.is_empty(),
-                    Reach::Session => {
-                        (approved.runtime, approved.session.as_str())
-                            == (claim.runtime, claim.session)
-                    }
-                    Reach::Project => true,
-                }
-        };
-        let chosen = approvals.consume(self.call.time, |mut grants| {
-            grants.retain(|grant| self.binding.objections.is_subset(&grant.binding.objections));
-            if let Some(used) = grants
-                .iter()
-                .find(|grant| grant.used_by.contains(&claim.looks_for))
-            {
-                return Some(used.clone());
-            }
-            // The widest, which spares a single one.
-            let mut grant = grants
-                .into_iter()
-                .filter(reaches)
-                .max_by_key(|grant| grant.approved.reach)?;
-            if grant.approved.reach == Reach::Once {
-                grant.used_by = claim.leaves.clone();
-            }
-            Some(grant)
-        })?;
-        Ok(chosen.map(
-            |Grant {
-                 receipt, approved, ..
-             }| UsedApproval {
-                receipt,
-                held: approved.held,
-                reach: approved.reach,
-            },
-        ))
+        let chosen = approvals.consume(self.call.time, |grants| self.choose(grants, usage))?;
+        Ok(chosen.map(|grant| UsedApproval {
+            receipt: grant.receipt,
+            held: grant.approved.held,
+            reach: grant.approved.reach,
+        }))
+    }
+
+    fn choose(&self, mut grants: Vec<Grant>, usage: &ApprovalUse<'_>) -> Option<Grant> {
+        grants.retain(|grant| self.binding.objections.is_subset(&grant.binding.objections));
+        if let Some(used) = grants
+            .iter()
+            .find(|grant| grant.used_by.contains(&usage.looks_for))
+        {
+            return Some(used.clone());
+        }
+        grants.retain(|grant| grant.binding.digest == self.binding.digest && reaches(grant, usage));
+        // The widest, which spares a single one.
+        let mut grant = grants
+            .into_iter()
+            .max_by_key(|grant| grant.approved.reach)?;
+        if grant.approved.reach == Reach::Once {
+            grant.used_by = usage.leaves.clone();
+        }
+        Some(grant)
     }
 
     /// What `approve` needs besides the receipt `held`.
@@ -162,6 +144,15 @@ impl<'a> ApprovalRequest<'a> {
             text,
             is_masked,
         }
+    }
+}
+
+fn reaches(grant: &Grant, usage: &ApprovalUse<'_>) -> bool {
+    let approved = &grant.approved;
+    match approved.reach {
+        Reach::Once => grant.used_by.is_empty(),
+        Reach::Session => approved.runtime == usage.runtime && approved.session == usage.session,
+        Reach::Project => true,
     }
 }
 
@@ -205,14 +196,9 @@ fn hide_credentials_of_files(action: &mut Action) {
 }
 
 fn in_full(action: &Action) -> String {
-    let change = |FileChange {
-                      operation,
-                      path,
-                      content,
-                      ..
-                  }: &FileChange| match content {
-        Some(content) => format!("{operation} {path}\n{content}"),
-        None => format!("{operation} {path}"),
+    let change = |change: &FileChange| match &change.content {
+        Some(content) => format!("{} {}\n{content}", change.operation, change.path),
+        None => format!("{} {}", change.operation, change.path),
     };
     match action {
         Action::Change { changes } => changes.iter().map(change).collect::<Vec<_>>().join("\n"),

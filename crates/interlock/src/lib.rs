@@ -55,6 +55,10 @@ pub use interlock_agents::generic::{Action, CallId, Event, SCHEMA, Stage};
 pub use interlock_core::{Dialect, Outcome, ReceiptId, Shows, Verdict};
 pub use interlock_engine::guard::{FolderError, Folders, Guard, Reply};
 
+// The binary uses it.
+#[cfg(all(feature = "cli", target_env = "musl"))]
+use dlmalloc as _;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use crate::start::{check_usage, main};

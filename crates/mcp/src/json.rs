@@ -115,18 +115,17 @@ pub fn patched(json: &str, old: &Value, new: &Value) -> String {
     match (old, new) {
         _ if old == new => json.to_owned(),
         (Value::Object(old), Value::Object(new)) => {
-            let members = Object::salvage(json).0.into_iter().filter_map(
-                |Member {
-                     key,
-                     spelling,
-                     value,
-                 }| {
-                    Some(format!(
-                        "{spelling}:{}",
-                        patched(value, old.get(&key)?, new.get(&key)?)
-                    ))
-                },
-            );
+            let members = Object::salvage(json).0.into_iter().filter_map(|member| {
+                let Member {
+                    key,
+                    spelling,
+                    value,
+                } = member;
+                Some(format!(
+                    "{spelling}:{}",
+                    patched(value, old.get(&key)?, new.get(&key)?)
+                ))
+            });
             let added = new.iter().filter(|(key, _)| !old.contains_key(*key));
             let added = added.map(|(key, value)| format!("{}:{value}", Value::from(key.as_str())));
             format!("{{{}}}", members.chain(added).collect::<Vec<_>>().join(","))

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use rustix::fs::{Access, AtFlags, Mode, OFlags};
+use rustix::io::Errno;
 
 /// The same for every name of one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,15 +52,19 @@ pub fn is_writable(path: &Path) -> bool {
     rustix::fs::access(path, Access::WRITE_OK).is_ok()
 }
 
-/// Whether a folder would take a new, empty file. It is told without making one.
+/// Whether a folder would take a new, empty file, or could be made. It is told without making one.
 pub fn takes_new_files(folder: &Path) -> bool {
-    let has_inodes = match rustix::fs::statvfs(folder) {
-        // Some file systems have no fixed number, and report none at all.
-        Ok(system) => system.f_files == 0 || system.f_favail > 0,
-        Err(_) => false,
-    };
     // With the dot, a file in the folder's place is an error.
-    has_inodes && is_writable(&folder.join("."))
+    match rustix::fs::access(folder.join("."), Access::WRITE_OK) {
+        Ok(()) => !is_out_of_inodes(folder),
+        Err(Errno::NOENT) => folder.parent().is_some_and(takes_new_files),
+        Err(_) => false,
+    }
+}
+
+/// Some file systems have no fixed number, and report none at all.
+fn is_out_of_inodes(folder: &Path) -> bool {
+    rustix::fs::statvfs(folder).is_ok_and(|system| system.f_files > 0 && system.f_favail == 0)
 }
 
 /// A folder that is held open, so that the kernel walks its path once for all of its files.

@@ -110,20 +110,33 @@ pub fn running_in(folder: &Path) -> Vec<Process> {
 /// Includes the leader of the terminal's session and those above it, since a background job can
 /// outlive its parent.
 pub fn ancestors() -> io::Result<Vec<Process>> {
-    let starts = inspect(std::process::id(), |own| [own.parent(), own.session_id()]);
-    let starts = starts.ok_or_else(|| io::Error::other("the list of processes is not readable"))?;
+    let unreadable = || io::Error::other("the list of processes is not readable");
+    // If its own arguments cannot be read, as when files cannot be opened, nor can an agent's.
+    let own = look_up(std::process::id()).ok_or_else(unreadable)?;
+    if own.arguments.is_empty() {
+        return Err(unreadable());
+    }
+    let session_leader = inspect(own.id, sysinfo::Process::session_id).flatten();
     let mut above = Vec::new();
-    for mut id in starts.into_iter().flatten().map(Pid::as_u32) {
-        // One that is hidden belongs to another user, and one that has gone has no ancestors.
-        while id != 0
-            && above.len() < MAX_DEPTH
-            && let Some(process) = look_up(id)
-        {
-            id = process.parent;
-            above.push(process);
+    for mut id in [own.parent, session_leader.map_or(0, Pid::as_u32)] {
+        while id != 0 && above.len() < MAX_DEPTH {
+            match look_up(id) {
+                Some(process) => {
+                    id = process.parent;
+                    above.push(process);
+                }
+                None if is_own_and_alive(id) => return Err(unreadable()),
+                // One that is hidden belongs to another user, and one that has gone has no ancestors.
+                None => break,
+            }
         }
     }
     Ok(above)
+}
+
+fn is_own_and_alive(id: u32) -> bool {
+    let id = id.try_into().ok().and_then(rustix::process::Pid::from_raw);
+    id.is_some_and(|id| rustix::process::test_kill_process(id).is_ok())
 }
 
 /// Runs a program in the place of this process. It returns only if that fails.

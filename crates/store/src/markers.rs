@@ -140,6 +140,11 @@ impl Markers {
         self.insert(test) && self.remove(test)
     }
 
+    /// The same, as far as the folder's permissions and free inodes show. It writes nothing.
+    pub fn seem_writable(&self) -> bool {
+        interlock_os::metadata::takes_new_files(&self.dir)
+    }
+
     pub fn prune(&self, older_than: Duration) -> Result<(), StoreError> {
         for entry in entries(&self.dir).about(&self.dir)? {
             remove_if_old(&entry.about(&self.dir)?.path(), older_than)?;

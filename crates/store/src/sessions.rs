@@ -66,11 +66,6 @@ impl Sessions {
         }
     }
 
-    /// False where the folder's permissions or its free inodes show that no change could be stored.
-    pub fn seem_writable(&self) -> bool {
-        interlock_os::metadata::takes_new_files(&self.dir)
-    }
-
     /// Forgets the sessions that were last updated at least this long ago.
     pub fn prune(&self, older_than: Duration) -> Result<(), StoreError> {
         prune_folder(&self.dir, older_than)

@@ -55,9 +55,10 @@ pub(super) fn keeps_ask(call: &HeldCall<'_>) -> bool {
 fn escapes_safety_check(call: &HeldCall<'_>) -> bool {
     let start = [call.cwd.map(Path::to_owned).unwrap_or_default()];
     let is_ordinary = |path: &String| is_ordinary_from(call, &start, path);
-    let is_ordinary_change = |FileChange {
-                                  operation, path, ..
-                              }: &FileChange| {
+    let is_ordinary_change = |change: &FileChange| {
+        let FileChange {
+            operation, path, ..
+        } = change;
         matches!(operation, Operation::Write | Operation::Edit) && is_ordinary(path)
     };
     match call.action {

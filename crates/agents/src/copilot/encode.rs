@@ -3,11 +3,11 @@
 use interlock_core::{Answer, Verdict};
 use serde_json::json;
 
-use crate::gate::{Point, Response};
+use crate::gate::{FittedReply, Point};
 
 /// Both dialects honour this shape. The native one ignores Claude Code's envelope, and runs the
 /// tool.
-pub(super) fn encode(_: Point, response: &Response<'_>) -> Answer {
+pub(super) fn encode(_: Point, response: &FittedReply<'_>) -> Answer {
     let objection = || {
         let reason = response.reason_and_warning();
         response.print(

@@ -3,9 +3,9 @@
 use interlock_core::{Answer, Verdict};
 use serde_json::json;
 
-use crate::gate::{Point, Response};
+use crate::gate::{FittedReply, Point};
 
-pub(super) fn encode(point: Point, response: &Response<'_>) -> Answer {
+pub(super) fn encode(point: Point, response: &FittedReply<'_>) -> Answer {
     let objection = || {
         response.print(&json!({
             "permission": response.verdict,

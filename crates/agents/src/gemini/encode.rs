@@ -3,11 +3,11 @@
 use interlock_core::{Answer, Verdict};
 use serde_json::json;
 
-use crate::gate::{Point, Response};
+use crate::gate::{FittedReply, Point};
 
 /// Valid JSON on standard output decides, whatever the status; a status of 0 keeps the shell
 /// fallback out of it.
-pub(super) fn encode(_: Point, response: &Response<'_>) -> Answer {
+pub(super) fn encode(_: Point, response: &FittedReply<'_>) -> Answer {
     match response.verdict {
         Verdict::Pass => response.silence(),
         // The dialog shows `systemMessage` and not `reason`.

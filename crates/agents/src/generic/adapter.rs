@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::adapter::Adapter;
 use crate::edit::Syntax;
 use crate::fields::Malformed;
-use crate::gate::{BLOCK, Point, Response};
+use crate::gate::{BLOCK, FittedReply, Point};
 use crate::install::{HookFile, Layout, Plan, Site};
 use crate::output::OutputContract;
 use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
@@ -64,7 +64,7 @@ const fn unhooked(title: &'static str, blind_spots: &'static [&'static str]) -> 
 }
 
 /// The part of a reply that receipts keep.
-fn encode(_: Point, response: &Response<'_>) -> Answer {
+fn encode(_: Point, response: &FittedReply<'_>) -> Answer {
     if response.verdict == Verdict::Pass {
         return Answer::default();
     }

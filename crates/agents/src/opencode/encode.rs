@@ -3,10 +3,10 @@
 use interlock_core::{Answer, Verdict};
 use serde_json::json;
 
-use crate::gate::{Point, Response};
+use crate::gate::{FittedReply, Point};
 
 /// The plugin lets a call run after silence or a bare warning, and after nothing else.
-pub(super) fn encode(_: Point, response: &Response<'_>) -> Answer {
+pub(super) fn encode(_: Point, response: &FittedReply<'_>) -> Answer {
     match response.verdict {
         Verdict::Pass => response.silence(),
         Verdict::Ask | Verdict::Deny => response.and_exit_blocking(

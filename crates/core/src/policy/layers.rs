@@ -10,7 +10,7 @@ use super::{
     Exception, Layer, OutputSecrets, PolicyError, PolicyFile, Rule, ThreatSettings, builtin,
 };
 use crate::text::sha256_hex;
-use crate::{EffectKind, Mode, Risk, VariantArray, Verdict};
+use crate::{EffectKind, Mode, Risk, Runtime, VariantArray, Verdict};
 
 /// One layer's file.
 #[derive(Clone, Debug, Serialize)]
@@ -26,10 +26,7 @@ pub struct Source {
 pub struct Settings {
     pub mode: Mode,
     pub max_risk: Risk,
-    /// `cursor.native_ask`, for an agent that can ask only at a follow-up hook.
-    pub asks_at_follow_up: bool,
-    /// `cursor.pause_ms`, for an agent that loses fast answers.
-    pub pause_ms: u32,
+    pub cursor: AgentSettings,
     pub label_minutes: u32,
     pub breaker_denials: u32,
     pub breaker_window_minutes: u32,
@@ -37,6 +34,24 @@ pub struct Settings {
     pub call_budget: Option<u32>,
     pub output_secrets: OutputSecrets,
     pub threats: ThreatSettings,
+}
+
+/// The settings in a table that is named after one agent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct AgentSettings {
+    /// Whether to ask at a follow-up hook, where the agent can ask only there.
+    pub native_ask: bool,
+    /// How long the hook stays alive after its answer, where the agent loses fast ones.
+    pub pause_ms: u32,
+}
+
+impl Settings {
+    pub fn of_agent(&self, runtime: Runtime) -> AgentSettings {
+        match runtime {
+            Runtime::Cursor => self.cursor,
+            _ => AgentSettings::default(),
+        }
+    }
 }
 
 /// A rule as the layers leave it.
@@ -117,10 +132,12 @@ impl Policy {
         Settings {
             mode: self.setting(Mode::Enforce, Mode::max, |file| file.mode),
             max_risk: self.setting(Risk::Critical, Risk::min, |file| file.max_risk),
-            asks_at_follow_up: self.setting(false, bool::min, |file| file.cursor.native_ask),
-            pause_ms: self.setting(60, u32::max, |file| {
-                Some(*file.cursor.pause_ms.as_ref()?.get_ref())
-            }),
+            cursor: AgentSettings {
+                native_ask: self.setting(false, bool::min, |file| file.cursor.native_ask),
+                pause_ms: self.setting(60, u32::max, |file| {
+                    Some(*file.cursor.pause_ms.as_ref()?.get_ref())
+                }),
+            },
             label_minutes: self.setting(60, u32::max, |file| file.session.label_minutes),
             breaker_denials: self.setting(20, u32::min, |file| count(file.session.breaker_denials)),
             breaker_window_minutes: self

@@ -77,7 +77,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     credential_files: &[".claude/.credentials.json"],
     credential_patterns: &[".claude/.credentials.json"],
     project_variable: Some("CLAUDE_PROJECT_DIR"),
-    repeats: Repeats::Counted,
+    repeats: Repeats::USUAL,
 };
 
 const HOOK_SWITCHES: &[&str] = &[

@@ -56,7 +56,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     credential_files: &[".codex/auth.json"],
     credential_patterns: &[".codex/auth.json"],
     project_variable: None,
-    repeats: Repeats::Counted,
+    repeats: Repeats::USUAL,
 };
 
 fn may_name_hooks(feature: &str) -> bool {

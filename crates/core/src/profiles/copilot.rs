@@ -2,7 +2,7 @@
 
 use super::{
     AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program,
-    Repeats, ServerLists, SettingsFiles, VariableSwitch,
+    Repeats, ServerLists, SettingsFiles, ToldApartBy, VariableSwitch,
 };
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
@@ -58,5 +58,9 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     credential_files: &[],
     credential_patterns: &["github-copilot/*.json"],
     project_variable: None,
-    repeats: Repeats::Timestamped,
+    repeats: Repeats {
+        told_apart_by: ToldApartBy::Timestamp,
+        keeps_tool_and_folder: false,
+        ..Repeats::USUAL
+    },
 };

@@ -2,7 +2,7 @@
 
 use super::{
     AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, Program, Repeats,
-    ServerLists, SettingsFiles, VariableSwitch,
+    ServerLists, SettingsFiles, ToldApartBy, VariableSwitch,
 };
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
@@ -57,5 +57,10 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     credential_files: &[],
     credential_patterns: &[],
     project_variable: None,
-    repeats: Repeats::FollowUp,
+    repeats: Repeats {
+        told_apart_by: ToldApartBy::Id,
+        keeps_tool_and_folder: false,
+        steps_share_id: true,
+        has_follow_up: true,
+    },
 };

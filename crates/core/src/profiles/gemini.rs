@@ -74,5 +74,5 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     credential_files: &[".gemini/oauth_creds.json"],
     credential_patterns: &[".gemini/oauth_creds.json"],
     project_variable: Some("GEMINI_PROJECT_DIR"),
-    repeats: Repeats::Counted,
+    repeats: Repeats::USUAL,
 };

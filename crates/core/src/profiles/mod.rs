@@ -106,17 +106,35 @@ pub enum Integration {
 
 /// How an agent shows one call to interlock more than once, which decides what the call can be
 /// known by.
+#[derive(Clone, Copy, Debug)]
+pub struct Repeats {
+    pub told_apart_by: ToldApartBy,
+    /// Whether every event about a call has the same name for its tool, and the same folder.
+    pub keeps_tool_and_folder: bool,
+    /// Whether the steps of one call, such as the read and the write of an edit, share an id.
+    pub steps_share_id: bool,
+    /// Whether a shell or an MCP call comes again at a follow-up hook, which has no id and may
+    /// name the server differently.
+    pub has_follow_up: bool,
+}
+
+/// What tells another registration's showing of one event from a second, alike event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Repeats {
-    /// Once to each registration, with the same tool name and folder. Each registration counts
-    /// alike events.
-    Counted,
-    /// Once to each registration, with the same timestamp. The tool's name may differ.
-    Timestamped,
-    /// Once to each registration under one id, which the steps of an edit share. A shell or an MCP
-    /// call comes again at a follow-up hook, which has no id and may spell the folder and the
-    /// server differently.
-    FollowUp,
+pub enum ToldApartBy {
+    Id,
+    Timestamp,
+    /// Nothing in the event does, so each registration counts the alike events that it sees.
+    Count,
+}
+
+impl Repeats {
+    /// Each registration is shown each event once, in the same words.
+    pub const USUAL: Self = Self {
+        told_apart_by: ToldApartBy::Count,
+        keeps_tool_and_folder: true,
+        steps_share_id: false,
+        has_follow_up: false,
+    };
 }
 
 /// How an agent is found on a machine and among its processes.
@@ -182,7 +200,7 @@ static PROTOCOL: AgentProfile = AgentProfile {
     credential_files: &[],
     credential_patterns: &[],
     project_variable: None,
-    repeats: Repeats::Counted,
+    repeats: Repeats::USUAL,
 };
 
 #[cfg(test)]

@@ -81,5 +81,5 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     credential_files: &[".local/share/opencode/auth.json"],
     credential_patterns: &["opencode/auth.json"],
     project_variable: None,
-    repeats: Repeats::Counted,
+    repeats: Repeats::USUAL,
 };

@@ -11,7 +11,7 @@ mod remember;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use interlock_agents::install::TIMEOUT_SECONDS;
 use interlock_core::facts::{Facts, Gap};
@@ -27,10 +27,11 @@ use interlock_os::worker::Failure;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-pub use self::listing::{CHANGED_RULE, MARKED_RULE, ToolListing};
-pub use self::remember::{AnsweredCall, remember, remember_that_it_ran};
 use crate::policies::Policies;
 use crate::threats::{Assessment, Scanner, subjects};
+
+pub use self::listing::{CHANGED_RULE, MARKED_RULE, ToolListing};
+pub use self::remember::{AnsweredCall, labels_of_outcome, remember, remember_that_it_ran};
 
 /// Leaves time to answer and record before the agent gives up, after which some agents run the
 /// tool.
@@ -51,7 +52,7 @@ pub fn evaluate(
         .effects
         .extend(limits::passed(session, &settings, call.time));
 
-    let mut decision = apply_rules(call, &analysis, policies, machine);
+    let mut decision = apply_rules(call, &analysis, policies, Path::new(&machine.layout().home));
     if decision.enforced(settings.mode) != Verdict::Deny {
         decision.labels = labels::caused_by(call.action, &analysis)
             .into_keys()
@@ -92,8 +93,8 @@ pub struct Call<'a> {
     pub other_folders: &'a [PathBuf],
     /// For a call from a receipt: what threat rules found then, in text that the receipt may lack.
     pub recorded_threats: &'a [Threat],
-    /// A scan for threats ends within this time, whatever the settings allow.
-    pub scan_time: Duration,
+    /// A scan for threats ends by then, whatever the settings allow.
+    pub scan_deadline: Option<Instant>,
 }
 
 impl<'a> Call<'a> {
@@ -113,7 +114,7 @@ impl<'a> Call<'a> {
             listing: None,
             other_folders: &[],
             recorded_threats: &[],
-            scan_time: DEADLINE,
+            scan_deadline: None,
         }
     }
 }
@@ -173,16 +174,27 @@ impl Evaluation {
             return;
         }
         for effect in self.analysis.iter() {
-            log::debug!("effect: {} {}", effect.kind, effect.target);
+            let facts = effect
+                .facts
+                .words()
+                .into_iter()
+                .map(|(name, word)| format!(" {name}={word}"));
+            log::debug!(
+                "effect: {} {}{}",
+                effect.kind,
+                effect.target,
+                facts.collect::<String>()
+            );
         }
         for found in &self.decision.matches {
             log::debug!(
-                "rule: {} says {} to {}",
+                "rule: {} says {}: {}",
                 found.rule,
                 found.verdict,
-                found.target
+                found.reason
             );
         }
+        log::debug!("the policy's verdict is {}", self.decision.verdict);
     }
 }
 
@@ -225,18 +237,18 @@ fn find_effects(call: &Call<'_>, session: &Session, machine: &dyn Surroundings) 
     analysis
 }
 
-fn apply_rules(
+pub(crate) fn apply_rules(
     call: &Call<'_>,
     analysis: &Analysis,
     policies: &Policies,
-    machine: &dyn Surroundings,
+    home: &Path,
 ) -> Decision {
     let command = match call.action {
         Action::Shell { command, .. } => Some(command.as_str()),
         _ => None,
     };
     let scope = Scope {
-        home: Path::new(&machine.layout().home),
+        home,
         project: call.project,
         command,
         now: call.time,
@@ -256,7 +268,10 @@ fn scan_for_threats(
     let Some(index) = machine.threat_index() else {
         return Assessment::default();
     };
-    let scanner = Scanner::new(&policies.policy.settings().threats, index).within(call.scan_time);
+    let mut scanner = Scanner::new(&policies.policy.settings().threats, index);
+    if let Some(deadline) = call.scan_deadline {
+        scanner = scanner.until(deadline);
+    }
     let mut threats = scanner.call(|| subjects::call(call.tool, call.input, call.action));
     if let Some(listing) = call.listing {
         threats.absorb(listing.threats.clone());

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use interlock_core::facts::{Copying, Payload};
 use interlock_core::policy::Settings;
 use interlock_core::{
-    Analysis, CallIdentity, Decision, Effect, EffectKind, Fault, Held, ReceiptId, Session, Step,
-    Target, Verdict,
+    Analysis, CallIdentity, Decision, Effect, EffectKind, Fault, Handling, Held, Label, ReceiptId,
+    Reported, Session, Step, Target, ThreatHandling, Verdict,
 };
 use jiff::Timestamp;
 
@@ -70,6 +70,31 @@ pub fn remember(session: &mut Session, answered: &AnsweredCall<'_>, settings: &S
         .extend(targets(answered, EffectKind::Copy, |copy| {
             !matches!(copy.facts.copying, Some(Copying::Typed | Copying::Staged))
         }));
+}
+
+/// The labels that a call's output gives its session, each with what the call did to earn it.
+pub fn labels_of_outcome(reported: &Reported) -> Vec<(Label, String)> {
+    let mut labels = Vec::new();
+    // What the session sends next may hold the credential.
+    if let Some(exposure) = &reported.secrets
+        && exposure.handling == Handling::Exposed
+    {
+        labels.push((
+            Label::Sensitive,
+            format!("saw {} in a tool's output", exposure.titles()),
+        ));
+    }
+    if let Some(threats) = &reported.threats
+        && threats.handling != ThreatHandling::Withheld
+        && let Some(threat) = threats.serious().next()
+    {
+        let what = format!(
+            "took in output that matches the threat rule {}",
+            threat.rule
+        );
+        labels.push((Label::Untrusted, what));
+    }
+    labels
 }
 
 /// Takes note that a call ran. If it had been put to a person, they approved: that ends the

@@ -5,18 +5,16 @@ use std::collections::BTreeSet;
 use interlock_agents::{Recourse, ToolOutput, capabilities};
 use interlock_core::text::escape;
 use interlock_core::{
-    Action, CallIdentity, Entry, Event, ExposedSecret, Exposure, Handling, Label, Mode, Outcome,
-    Receipt, Step, ThreatHandling,
+    Action, CallIdentity, Entry, Event, ExposedSecret, Exposure, Handling, Mode, Outcome, Receipt,
+    Step,
 };
 use interlock_store::{Marker, Registrant};
 
 use super::caller::{PairingSource, Recording};
 use super::request::Request;
-use super::session::OpenSession;
-use super::threat_scan::ScannedOutput;
 use super::{Response, audit, consent, outcomes, redact, relayed, showing, threat_scan};
 use crate::approval;
-use crate::evaluate::remember_that_it_ran;
+use crate::evaluate::{labels_of_outcome, remember_that_it_ran};
 
 pub fn after_call(
     request: &Request,
@@ -36,19 +34,19 @@ pub fn after_call(
         .pipeline
         .prepare_for_abort(|| redact::withhold_unchecked(request, output));
     let mut exposure = None;
-    let mut scanned = None;
+    let mut threats = None;
     if let Some(output) = output {
         exposure = redact::redact(request, output, &mut response);
-        scanned = threat_scan::scan(request, &call, outcome, output, &mut response);
+        threats = threat_scan::scan(request, &call, outcome, output, &mut response);
     }
-    let threats = scanned.as_ref().and_then(ScannedOutput::record);
 
     // The outcome is recorded once.
     let has_findings = exposure.is_some() || threats.is_some();
     if request.context.recording == Recording::FindingsOnly && !has_findings {
         return response;
     }
-    if is_repeat(request, &call, outcome) || !showing::claim_report(&request.pipeline, event, &call)
+    if is_repeat(request, &call, outcome)
+        || !showing::mark_reported(&request.pipeline, event, &call)
     {
         return response;
     }
@@ -70,10 +68,15 @@ pub fn after_call(
     reported.secrets = with_relayed(exposure, relayed::take(request, event, output));
     reported.threats = threats;
     if let Some(exposure) = &reported.secrets {
-        note_exposure(request, exposure, &mut session, &mut response);
+        warn_if_exposed(request, exposure, &mut response);
     }
-    if let Some(scanned) = &scanned {
-        note_threat(request, scanned, &mut session);
+    for (label, what) in labels_of_outcome(&reported) {
+        let step = Step {
+            receipt: request.receipt.clone(),
+            time: request.time,
+            what,
+        };
+        session.label(label, &step);
     }
     response.receipt = Some(Receipt::new(
         request.receipt.clone(),
@@ -134,48 +137,12 @@ fn with_relayed(own: Option<Exposure>, mut relayed: BTreeSet<ExposedSecret>) -> 
     Some(Exposure::of(relayed, handling))
 }
 
-/// What a session sends after the model has seen a credential may hold it.
-fn note_exposure(
-    request: &Request,
-    exposure: &Exposure,
-    session: &mut OpenSession<'_>,
-    response: &mut Response,
-) {
-    if exposure.handling != Handling::Exposed {
-        return;
-    }
-    session.label(
-        Label::Sensitive,
-        &step(
-            request,
-            format!("saw {} in a tool's output", exposure.titles()),
-        ),
-    );
-    if request.settings().mode == Mode::Enforce {
+fn warn_if_exposed(request: &Request, exposure: &Exposure, response: &mut Response) {
+    if exposure.handling == Handling::Exposed && request.settings().mode == Mode::Enforce {
         let found = escape(&exposure.which().unwrap_or_else(|| exposure.titles()));
         let id = &request.receipt;
         response.warn(format_args!(
             "the model saw {found} in output that cannot be masked (interlock why {id})"
         ));
-    }
-}
-
-fn note_threat(request: &Request, scanned: &ScannedOutput, session: &mut OpenSession<'_>) {
-    if scanned.handling != ThreatHandling::Withheld
-        && let Some(threat) = scanned.assessment.most_serious()
-    {
-        let what = format!(
-            "took in output that matches the threat rule {}",
-            threat.rule
-        );
-        session.label(Label::Untrusted, &step(request, what));
-    }
-}
-
-fn step(request: &Request, what: String) -> Step {
-    Step {
-        receipt: request.receipt.clone(),
-        time: request.time,
-        what,
     }
 }

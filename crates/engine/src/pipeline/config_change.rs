@@ -1,21 +1,21 @@
 //! A settings file that changed during a run, which the agent will load unless the hook refuses.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use interlock_agents::ChangedSettings;
 use interlock_core::facts::{Facts, Route};
-use interlock_core::policy::Scope;
-use interlock_core::secrets::KnownSecrets;
 use interlock_core::{
     Action, Analysis, Effect, EffectKind, Event, FileChange, Operation, Runtime, Target,
 };
 use interlock_os::read;
 use interlock_store::Locations;
 
-use super::approvals::StoredApproval;
+use super::Response;
+use super::apply_approvals::StoredApproval;
+use super::receipt::{self, DecidedCall};
 use super::request::Request;
-use super::{Response, receipt};
-use crate::evaluate::Evaluation;
+use crate::evaluate::{Evaluation, apply_rules};
 use crate::registrations::registered_in;
 
 const MAX_SETTINGS_BYTES: u64 = 16 << 20;
@@ -29,13 +29,18 @@ pub fn respond(request: &Request, event: &Event, file: &Path) -> Response {
         effects: vec![effect],
         gaps: Vec::new(),
     };
-    let scope = Scope {
-        home: &request.locations().home,
-        project: request.project(),
-        command: None,
-        now: request.time,
+    let change = FileChange::new(Operation::Edit, file.to_string_lossy().into_owned(), None);
+    let action = Action::Change {
+        changes: vec![change],
     };
-    let decision = request.policies().policy.decide(&analysis, &scope);
+    // The file has changed already, so there is no call to analyse.
+    let call = request.call(event, &action);
+    let decision = apply_rules(
+        &call,
+        &analysis,
+        request.policies(),
+        &request.locations().home,
+    );
     let evaluation = Evaluation {
         analysis,
         decision,
@@ -43,19 +48,12 @@ pub fn respond(request: &Request, event: &Event, file: &Path) -> Response {
     };
 
     let mut response = request.final_response(&evaluation);
-    let change = FileChange::new(Operation::Edit, file.to_string_lossy().into_owned(), None);
-    let action = Action::Change {
-        changes: vec![change],
-    };
-    let secrets = KnownSecrets::default();
-    receipt::add_decision(
-        request,
-        Some(&action),
+    let decided = DecidedCall {
+        action: Some(&action),
         evaluation,
-        StoredApproval::None,
-        &secrets,
-        &mut response,
-    );
+        secrets: Arc::default(),
+    };
+    receipt::add_decision(request, decided, StoredApproval::None, &mut response);
     response
 }
 

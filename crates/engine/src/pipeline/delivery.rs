@@ -79,7 +79,7 @@ fn route(request: &Request, deferrable: Option<&Action>) -> AskRoute {
         || request.pipeline.entry == runtime || registered_with(request.locations(), runtime);
     match request
         .gate()
-        .asking(deferrable, request.settings().asks_at_follow_up)
+        .asking(deferrable, request.settings().of_agent(runtime).native_ask)
     {
         Asking::Prompts if request.context.prompting == Prompting::Possible => {
             dialog_if_kept(request, &inspector)

@@ -1,7 +1,7 @@
 //! One event in, one receipt and one answer out.
 //!
 //! ```text
-//! decode -> identify the call -> load the session -> evaluate -> apply approvals
+//! decode -> load the session -> identify the call -> evaluate -> apply approvals
 //!        -> fit the verdict to the agent -> remember -> write the receipt -> answer
 //! ```
 //!
@@ -10,7 +10,7 @@
 //! after a panic or at the deadline.
 
 mod after;
-mod approvals;
+mod apply_approvals;
 mod audit;
 mod caller;
 mod client;
@@ -44,17 +44,20 @@ use interlock_os::abort_handler;
 use interlock_os::worker::{Failure, run_with_deadline};
 use interlock_store::{Locations, Registrant};
 
-pub use self::caller::CallContext;
+use self::apply_approvals::apply_approvals;
 use self::caller::{Caller, ShortLived};
-pub use self::delivery::Prompting;
 use self::read_event::Unread;
-pub use self::read_event::{MAX_EVENT_BYTES, ambient, too_large};
+use self::receipt::DecidedCall;
 use self::request::Request;
+use self::showing::Showing;
+use crate::evaluate::{DEADLINE, Surroundings, evaluate};
+use crate::machine::Machine;
+
+pub use self::caller::CallContext;
+pub use self::delivery::Prompting;
+pub use self::read_event::{MAX_EVENT_BYTES, ambient, too_large};
 pub use self::resident::Resident;
 pub use self::response::{Response, Revised};
-use self::showing::Showing;
-use crate::evaluate::{DEADLINE, evaluate};
-use crate::machine::Machine;
 
 /// For each step that follows the judging. With the deadline, they stay within the agent's timeout.
 const GRACE: Duration = Duration::from_secs(4);
@@ -153,30 +156,26 @@ fn respond(request: &Request, input: Input) -> Response {
 
 /// What happens to a call that has yet to run.
 fn before_call(request: &Request, event: &Event, action: &Action) -> Response {
-    // Identify the call. An agent may show it to interlock more than once.
-    let identity = CallIdentity::of(event, action);
-    let showing = Showing::before_call(request, event, identity);
-
     // Load the session, and the policy of its folders.
     let mut session = request.open_session(event);
     let policies = request.policies();
-    let settings = policies.policy.settings();
     request.prepare_to_refuse_on_abort();
-    session.repair(&settings, &request.receipt, request.time);
+
+    // Identify the call, which an agent may show to interlock more than once. Another showing may
+    // have counted it in the session that was just loaded, so this comes second.
+    let identity = CallIdentity::of(event, action);
+    let showing = Showing::before_call(request, event, identity);
+    session.repair_if_doubtful(request);
+    let state = showing.session_before_this_call(&session.state);
 
     // Evaluate: the effects, the rules and the threat rules.
     let machine = Machine::new(request.locations(), request.roots());
     let call = request.call(event, action);
-    let evaluation = evaluate(
-        &call,
-        &showing.without_own_count(&session.state),
-        policies,
-        &machine,
-    );
+    let evaluation = evaluate(&call, &state, policies, &machine);
     let mut response = request.empty_response();
 
     // Apply approvals: a person's yes turns an ask into a pass.
-    let approval = approvals::find(request, call, &evaluation.decision, &showing, &mut response);
+    let approval = apply_approvals(request, call, &evaluation, &showing, &mut response);
 
     // Fit the verdict to the agent, which may be unable to ask, or ask only at a later hook.
     if !approval.is_given() {
@@ -190,41 +189,35 @@ fn before_call(request: &Request, event: &Event, action: &Action) -> Response {
         response.warn(warning);
     }
 
-    // Every showing is answered, but only one is remembered and recorded.
-    if !showing.claim(response.reply.verdict) {
-        approval.advise_without_receipt(&showing, &mut response);
+    // Every showing is answered, but only the first with this answer is remembered and recorded.
+    if !showing.mark_answered(response.reply.verdict) {
+        approval.say_how_to_approve(&showing, &mut response);
         return response;
     }
     session.remember(request, &identity, &evaluation, &mut response);
 
-    // Make the receipt, which holds the answer. The safe view is for the agent alone, so it is
-    // added last.
+    // Make the receipt, which holds the answer. The safe view of a denied file goes into none.
     let view = safe_view::for_denial(&evaluation, response.reply.verdict, &machine);
-    let secrets = machine.secrets().indexed_or_current();
-    machine.secrets().save_index();
-    let approval = approval.store(request, session.key(), &secrets, &mut response);
-    receipt::add_decision(
-        request,
-        Some(action),
+    let decided = DecidedCall {
+        action: Some(action),
         evaluation,
-        approval,
-        &secrets,
-        &mut response,
-    );
+        secrets: machine.secrets_to_hide(),
+    };
+    let approval = approval.store(request, session.key(), &decided.secrets, &mut response);
+    receipt::add_decision(request, decided, approval, &mut response);
     response.reply.message += &view;
 
-    // Leave word for the dialog, and for the gateway, that may follow.
+    // Leave word for what may follow: a dialog, the gateway, and the next search for secrets.
     witness::note_ask(request, event, action, &response);
-    request
-        .pipeline
-        .caller
-        .leave_consent(request.data(), &identity, &response);
+    request.leave_consent(&identity, &response);
+    machine.secrets().save_index();
     response
 }
 
 /// The response when the work has panicked or missed its deadline.
 fn refuse_after(failure: Failure, request: Arc<Request>) -> Response {
-    log::debug!("the work failed: {}", failure.cause);
+    // Not its cause, which may quote a secret.
+    log::debug!("the work failed: {}", failure.fault);
     let shared = Arc::clone(&request);
     let cause = failure.clone();
     let refusal = run_with_deadline(GRACE, move || shared.refuse(&cause));

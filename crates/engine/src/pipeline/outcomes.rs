@@ -1,7 +1,6 @@
 //! Pairs what an agent reports after a call with the decision that was made before it.
 
 use interlock_core::mask::mask_id;
-use interlock_core::profiles::Repeats;
 use interlock_core::{CallIdentity, Outcome, Pairing, Reported, Verdict};
 use interlock_store::{OpenCall, StoreError};
 use jiff::SignedDuration;
@@ -23,7 +22,7 @@ pub fn pair(request: &Request, call: &CallIdentity<'_>, outcome: Outcome) -> Opt
     };
     let had_no_decision = matches!(decision, Ok(None));
     // Such an agent's reports without an id only repeat those with one.
-    if had_no_decision && call.id.is_none() && call.runtime.profile().repeats == Repeats::FollowUp {
+    if had_no_decision && call.id.is_none() && call.runtime.profile().repeats.has_follow_up {
         return None;
     }
     let mut reported = Reported {
@@ -62,7 +61,7 @@ fn take_decision(
     let calls = request.data().calls();
     let mut open = calls.take(&call.key(), rank)?;
     // The decision may have been made at the follow-up hook, which has no id.
-    if open.is_none() && call.id.is_some() && call.runtime.profile().repeats == Repeats::FollowUp {
+    if open.is_none() && call.id.is_some() && call.runtime.profile().repeats.has_follow_up {
         open = calls.take(&call.content_key(), rank)?;
     }
     Ok(open.map(|open| open.decision))

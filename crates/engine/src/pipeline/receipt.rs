@@ -1,6 +1,7 @@
 //! Makes the receipt of a decision, and stores the receipt of any event.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use interlock_agents::{NO_SESSION, reports_dialogs};
 use interlock_core::mask::mask_id;
@@ -12,23 +13,34 @@ use interlock_core::{
 use interlock_os::worker::run_with_deadline;
 use interlock_store::{DataFolder, Durability, Marker, OpenCall};
 
-use super::approvals::{StoredApproval, how_to_approve};
+use super::apply_approvals::{StoredApproval, how_to_approve};
 use super::caller::PairingSource;
 use super::request::Request;
 use super::{GRACE, Response, client, truncate};
 use crate::evaluate::Evaluation;
 use crate::{binary_path, probes};
 
+pub struct DecidedCall<'a> {
+    /// None if it could not be read.
+    pub action: Option<&'a Action>,
+    pub evaluation: Evaluation,
+    /// The values to keep out of the receipt.
+    pub secrets: Arc<KnownSecrets>,
+}
+
 /// Ends the message with the commands that lead to the receipt, and adds the receipt, which holds
 /// that message.
 pub fn add_decision(
     request: &Request,
-    action: Option<&Action>,
-    evaluation: Evaluation,
+    call: DecidedCall<'_>,
     approval: StoredApproval,
-    secrets: &KnownSecrets,
     response: &mut Response,
 ) {
+    let DecidedCall {
+        action,
+        evaluation,
+        secrets,
+    } = call;
     let verdict = response.reply.verdict;
     if !verdict.is_pass() {
         response.reply.message += &format!(
@@ -68,7 +80,7 @@ pub fn add_decision(
         tool: event.and_then(|event| event.tool.as_deref().map(mask_id)),
         project: request.project().map(storable),
         cwd: event.and_then(|event| event.cwd.as_deref().map(storable)),
-        action: action.map(|action| truncate::action_without(secrets, action)),
+        action: action.map(|action| truncate::action_without(&secrets, action)),
         analysis: truncate::analysis(&analysis, &decision),
         decision,
         mode,

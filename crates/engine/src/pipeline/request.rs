@@ -10,15 +10,16 @@ use std::time::{Duration, Instant};
 use interlock_agents::{Decoded, Gate, Undecodable, capabilities};
 use interlock_core::policy::Settings;
 use interlock_core::secrets::KnownSecrets;
-use interlock_core::{Action, Event, Phase, ReceiptId};
+use interlock_core::{Action, CallIdentity, Event, Phase, ReceiptId};
 use interlock_os::worker::Failure;
 use interlock_os::{abort_handler, random};
 use interlock_store::{DataFolder, Locations};
 use jiff::Timestamp;
 
-use super::approvals::StoredApproval;
+use super::apply_approvals::StoredApproval;
+use super::receipt::{self, DecidedCall};
 use super::session::OpenSession;
-use super::{CallContext, Pipeline, Response, delivery, receipt};
+use super::{CallContext, Pipeline, Response, delivery};
 use crate::evaluate::{Call, DEADLINE, Evaluation};
 use crate::machine::Secrets;
 use crate::policies::Policies;
@@ -64,8 +65,17 @@ impl Request {
     pub fn keep_input(&self, input: Result<Decoded, Undecodable>) -> &Result<Decoded, Undecodable> {
         match &input {
             Ok(Decoded { event, .. }) => {
-                let tool = event.tool.as_deref().unwrap_or("no tool");
-                log::debug!("event {}: {tool}, from {}", self.receipt, event.runtime);
+                let stage = match event.phase {
+                    Phase::Before(_) => "before",
+                    Phase::After(..) => "after",
+                    Phase::Lifecycle(_) => "about",
+                };
+                let subject = event.tool.as_deref().unwrap_or("the session");
+                log::debug!(
+                    "event {} from {}: {stage} {subject}",
+                    self.receipt,
+                    event.runtime
+                );
             }
             Err(bad) => log::debug!("event {} cannot be read: {}", self.receipt, bad.cause),
         }
@@ -120,6 +130,7 @@ impl Request {
         )
     }
 
+    /// They are loaded once, for the folders known then. So a session must be opened first.
     pub fn policies(&self) -> &Policies {
         if let Some(policies) = self.policies.get() {
             return policies;
@@ -136,8 +147,8 @@ impl Request {
         self.policies().policy.settings()
     }
 
-    pub fn scan_time(&self) -> Duration {
-        DEADLINE.saturating_sub(self.started.elapsed() + AFTER_SCAN)
+    pub fn scan_deadline(&self) -> Instant {
+        self.started + DEADLINE - AFTER_SCAN
     }
 
     pub fn call<'a>(&'a self, event: &'a Event, action: &'a Action) -> Call<'a> {
@@ -146,7 +157,7 @@ impl Request {
             input: self.tool_input(),
             listing: Some(&self.context.listing),
             other_folders: &self.context.folders,
-            scan_time: self.scan_time(),
+            scan_deadline: Some(self.scan_deadline()),
             ..Call::new(action, event.cwd.as_deref(), self.project(), self.time)
         }
     }
@@ -165,7 +176,8 @@ impl Request {
     /// Keeps the process alive after its answer, for an agent that would otherwise lose it.
     pub fn pause_after(&self, response: &mut Response) {
         if capabilities(self.gate().runtime()).loses_fast_answers {
-            response.pause = Duration::from_millis(self.settings().pause_ms.into());
+            let settings = self.settings().of_agent(self.gate().runtime());
+            response.pause = Duration::from_millis(settings.pause_ms.into());
         }
     }
 
@@ -176,6 +188,12 @@ impl Request {
             response.set_verdict(reply);
         }
         response
+    }
+
+    pub fn leave_consent(&self, call: &CallIdentity<'_>, response: &Response) {
+        self.pipeline
+            .caller
+            .leave_consent(self.data(), call, response);
     }
 
     pub fn prepare_to_refuse_on_abort(&self) {
@@ -195,31 +213,29 @@ impl Request {
         };
         // Not the current ones: the search for secret files may be what took too long.
         let secrets = Secrets::new(self.locations(), self.roots()).indexed();
-        self.refuse_with(failure, action, &secrets)
+        self.refuse_with(failure, action, secrets.into())
     }
 
     /// The last resort, which touches neither the disk nor the call's text.
     pub fn refuse_without_reading(&self, failure: &Failure) -> Response {
         self.policies.get_or_init(Arc::default);
-        self.refuse_with(failure, None, &KnownSecrets::default())
+        self.refuse_with(failure, None, Arc::default())
     }
 
     fn refuse_with(
         &self,
         failure: &Failure,
         action: Option<&Action>,
-        secrets: &KnownSecrets,
+        secrets: Arc<KnownSecrets>,
     ) -> Response {
         let evaluation = Evaluation::from(failure);
         let mut response = self.final_response(&evaluation);
-        receipt::add_decision(
-            self,
+        let decided = DecidedCall {
             action,
             evaluation,
-            StoredApproval::None,
             secrets,
-            &mut response,
-        );
+        };
+        receipt::add_decision(self, decided, StoredApproval::None, &mut response);
         response
     }
 }

@@ -6,6 +6,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use interlock_agents::{Decoded, Gate, ToolOutput, Undecodable};
 use interlock_core::secrets::KnownSecrets;
@@ -129,7 +130,7 @@ impl Resident {
             .policy
             .settings();
         let scanner = Scanner::new(&settings.threats, locations.data.threat_index());
-        (scanner.within(DEADLINE), settings.mode)
+        (scanner.until(Instant::now() + DEADLINE), settings.mode)
     }
 
     fn decoded(

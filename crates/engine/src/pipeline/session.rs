@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use interlock_agents::NO_SESSION;
-use interlock_core::policy::Settings;
 use interlock_core::text::escape;
 use interlock_core::{
-    CallIdentity, Decided, Entry, Event, Label, Receipt, ReceiptId, Session, Step, VariantArray,
+    CallIdentity, Decided, Entry, Event, Label, ReceiptId, Session, Step, VariantArray,
 };
 use interlock_store::{Ledger, Locations, Marker, Markers, Sessions};
 use jiff::Timestamp;
@@ -206,11 +205,11 @@ impl<'a> OpenSession<'a> {
     /// markers.
     ///
     /// If the stored state is lost it assumes both labels, since receipts can be missing too.
-    pub fn repair(&mut self, settings: &Settings, receipt: &ReceiptId, time: Timestamp) {
-        // An earlier change may then have been lost, and its marker with it.
-        if matches!(self.condition, Condition::Sound) && !self.sessions.seem_writable() {
-            self.condition =
-                Condition::Doubtful(Problem::Behind("its folder cannot be written".to_owned()));
+    pub fn repair_if_doubtful(&mut self, request: &Request) {
+        // Where no marker can be stored, an earlier change may have been lost without a trace.
+        if matches!(self.condition, Condition::Sound) && !self.markers.seem_writable() {
+            let cause = "a change to it could be lost unseen".to_owned();
+            self.condition = Condition::Doubtful(Problem::Behind(cause));
         }
         let Condition::Doubtful(problem) = &self.condition else {
             return;
@@ -248,11 +247,11 @@ impl<'a> OpenSession<'a> {
                 decision,
                 answer: answer.verdict,
             };
-            remember(&mut session, &answered, settings);
+            remember(&mut session, &answered, &request.settings());
         }
         let unknown = Step {
-            receipt: receipt.clone(),
-            time,
+            receipt: request.receipt.clone(),
+            time: request.time,
             what: "lost its record of what it had touched".to_owned(),
         };
         let is_assumed = |label: &&Label| {
@@ -320,23 +319,17 @@ impl<'a> OpenSession<'a> {
 
     /// Newest first.
     fn receipts(&self) -> Vec<((ReceiptId, Timestamp), Decided)> {
-        let own = |Receipt {
-                       id, time, entry, ..
-                   }| match entry {
-            Entry::Decision(decided)
-                if (decided.runtime, &decided.session)
-                    == (self.event.runtime, &self.event.session) =>
+        let mut own = Vec::new();
+        for record in self.ledger.newest_first().take(RECEIPTS_SEARCHED).flatten() {
+            let receipt = record.receipt;
+            if let Entry::Decision(decided) = receipt.entry
+                && decided.runtime == self.event.runtime
+                && decided.session == self.event.session
             {
-                Some(((id, time), *decided))
+                own.push(((receipt.id, receipt.time), *decided));
             }
-            _ => None,
-        };
-        self.ledger
-            .newest_first()
-            .take(RECEIPTS_SEARCHED)
-            .flatten()
-            .filter_map(|record| own(record.receipt))
-            .collect()
+        }
+        own
     }
 
     fn behind(&self) -> Marker<'_> {

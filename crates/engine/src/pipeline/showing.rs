@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 
-use interlock_core::profiles::Repeats;
+use interlock_core::profiles::ToldApartBy;
 use interlock_core::{
     Action, CallIdentity, CallKey, Event, EventKey, Occurrence, Session, Verdict,
 };
@@ -45,7 +45,7 @@ impl<'a> Showing<'a> {
         let occurrence = occurrence(&request.pipeline, event, &call, EventStage::Before);
         let event = occurrence.map(|occurrence| call.event_key(occurrence));
 
-        let has_follow_up = call.runtime.profile().repeats == Repeats::FollowUp
+        let has_follow_up = call.runtime.profile().repeats.has_follow_up
             && matches!(call.action, Action::Shell { .. } | Action::Mcp { .. });
         let follow_up = match (has_follow_up, request.gate().is_follow_up()) {
             (false, _) => FollowUp::None,
@@ -70,7 +70,7 @@ impl<'a> Showing<'a> {
 
     /// The session as the call found it. An earlier showing may have counted this call against its
     /// budget.
-    pub fn without_own_count<'s>(&self, session: &'s Session) -> Cow<'s, Session> {
+    pub fn session_before_this_call<'s>(&self, session: &'s Session) -> Cow<'s, Session> {
         if self.has_passed_before {
             Cow::Owned(Session {
                 calls: session.calls.saturating_sub(1),
@@ -91,7 +91,7 @@ impl<'a> Showing<'a> {
 
     /// Whether this showing, with this answer, is the one to record. A different answer is always
     /// recorded.
-    pub fn claim(&self, answer: Verdict) -> bool {
+    pub fn mark_answered(&self, answer: Verdict) -> bool {
         let is_first = match (&self.follow_up, &self.event) {
             (FollowUp::Now(_), _) => !(self.has_passed_before && answer.is_pass()),
             (_, Some(event)) => self.markers.insert(Marker::Answered(event, answer)),
@@ -109,7 +109,7 @@ impl<'a> Showing<'a> {
 }
 
 /// Whether this showing of a call's report is the one to record.
-pub fn claim_report(pipeline: &Pipeline, event: &Event, call: &CallIdentity<'_>) -> bool {
+pub fn mark_reported(pipeline: &Pipeline, event: &Event, call: &CallIdentity<'_>) -> bool {
     match occurrence(pipeline, event, call, EventStage::After) {
         Some(occurrence) => pipeline
             .locations
@@ -127,13 +127,13 @@ fn occurrence(
     call: &CallIdentity<'_>,
     stage: EventStage,
 ) -> Option<Occurrence> {
-    match call.runtime.profile().repeats {
-        Repeats::FollowUp => call.id_key().and(Some(Occurrence::Id)),
-        Repeats::Timestamped => event.fired_at.map(Occurrence::At),
-        Repeats::Counted if may_have_other_registration(pipeline, event) => {
+    match call.runtime.profile().repeats.told_apart_by {
+        ToldApartBy::Id => call.id_key().and(Some(Occurrence::Id)),
+        ToldApartBy::Timestamp => event.fired_at.map(Occurrence::At),
+        ToldApartBy::Count if may_have_other_registration(pipeline, event) => {
             count(pipeline, call, stage)
         }
-        Repeats::Counted => None,
+        ToldApartBy::Count => None,
     }
 }
 

@@ -9,25 +9,14 @@ use super::Response;
 use super::request::Request;
 use crate::threats::{Assessment, Scanner, subjects};
 
-pub struct ScannedOutput {
-    pub assessment: Assessment,
-    pub handling: ThreatHandling,
-}
-
-impl ScannedOutput {
-    pub fn record(&self) -> Option<Threats> {
-        self.assessment.record(self.handling)
-    }
-}
-
-/// None where the model reads nothing that came from outside.
+/// None if nothing was found, or the model reads nothing that came from outside.
 pub fn scan(
     request: &Request,
     call: &CallIdentity<'_>,
     outcome: Outcome,
     output: &ToolOutput,
     response: &mut Response,
-) -> Option<ScannedOutput> {
+) -> Option<Threats> {
     let is_edit = matches!(call.action, Action::Change { .. } | Action::Patch { .. });
     if outcome == Outcome::Refused || (is_edit && outcome != Outcome::Failed) {
         return None;
@@ -42,18 +31,15 @@ pub fn scan(
             output.is_error(),
         )
     };
-    let scanner =
-        Scanner::new(&settings.threats, request.data().threat_index()).within(request.scan_time());
+    let scanner = Scanner::new(&settings.threats, request.data().threat_index())
+        .until(request.scan_deadline());
     let assessment = scanner.output(tool, text);
     let handling = answer(&assessment, output, settings.mode, response);
     if handling != ThreatHandling::Recorded {
         log::debug!("the output matches threat rules: {handling}");
         request.pause_after(response);
     }
-    Some(ScannedOutput {
-        assessment,
-        handling,
-    })
+    assessment.record(handling)
 }
 
 /// Comes after the masking of secrets, whose revision it must not undo.

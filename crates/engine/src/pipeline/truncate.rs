@@ -68,45 +68,43 @@ pub fn analysis(analysis: &Analysis, decision: &Decision) -> Analysis {
     let mut stored = Analysis::default();
     let mut kinds: BTreeMap<EffectKind, (usize, Vec<Effect>)> = BTreeMap::new();
     for effect in analysis.iter().map(Effect::masked) {
-        let is_routine = matches!(effect.kind, EffectKind::Read | EffectKind::Run);
+        let limit = match effect.kind {
+            EffectKind::Read | EffectKind::Run => MAX_ROUTINE,
+            _ => MAX_OF_A_KIND,
+        };
         let (seen, left_out) = kinds.entry(effect.kind).or_default();
         *seen += 1;
-        if *seen
-            <= if is_routine {
-                MAX_ROUTINE
-            } else {
-                MAX_OF_A_KIND
-            }
-            || decision
-                .matches
-                .iter()
-                .any(|found| found.target == effect.target)
-        {
+        if *seen <= limit || is_named_by(decision, &effect) {
             stored.push(effect);
         } else {
             left_out.push(effect);
         }
     }
-    for (kind, (_, left_out)) in kinds
-        .into_iter()
-        .filter(|(_, (_, left_out))| !left_out.is_empty())
-    {
-        let targets: String = left_out
-            .iter()
-            .flat_map(|effect| [effect.target.text().unwrap_or(""), "\n"])
-            .collect();
-        let summary = Effect::new(
-            kind,
-            Target::Pattern(format!("{} more", left_out.len())),
-            Facts::NONE,
-        );
-        stored.push(Effect {
-            detail: Some(format!(
-                "not stored; sha256 {}",
-                sha256_hex(targets.as_bytes())
-            )),
-            ..summary
-        });
+    for (kind, (_, left_out)) in kinds {
+        if !left_out.is_empty() {
+            stored.push(summary(kind, &left_out));
+        }
     }
     stored
+}
+
+fn is_named_by(decision: &Decision, effect: &Effect) -> bool {
+    decision
+        .matches
+        .iter()
+        .any(|found| found.target == effect.target)
+}
+
+/// One effect that counts and digests those that are left out.
+fn summary(kind: EffectKind, left_out: &[Effect]) -> Effect {
+    let targets: String = left_out
+        .iter()
+        .flat_map(|effect| [effect.target.text().unwrap_or(""), "\n"])
+        .collect();
+    let count = Target::Pattern(format!("{} more", left_out.len()));
+    let digest = sha256_hex(targets.as_bytes());
+    Effect {
+        detail: Some(format!("not stored; sha256 {digest}")),
+        ..Effect::new(kind, count, Facts::NONE)
+    }
 }

@@ -114,13 +114,6 @@ impl Assessment {
         self.join(Decision::default()).enforced(mode)
     }
 
-    /// The strictest finding, unless all are mere remarks.
-    pub fn most_serious(&self) -> Option<&Threat> {
-        self.findings
-            .first()
-            .filter(|found| !found.verdict.is_pass())
-    }
-
     /// For the model, beside a text that it gets. It names rules, and never quotes the text.
     pub fn warning_for_model(&self, mode: Mode) -> Option<String> {
         let objecting = self

@@ -45,8 +45,9 @@ impl Scanner {
         }
     }
 
-    /// A scan then returns within this time, whatever the settings allow.
-    pub fn within(self, available: Duration) -> Self {
+    /// A scan that starts now returns by then, whatever the settings allow.
+    pub fn until(self, deadline: Instant) -> Self {
+        let available = deadline.saturating_duration_since(Instant::now());
         Self {
             time_limit: self.time_limit.min(available.saturating_sub(HANDOVER)),
             ..self

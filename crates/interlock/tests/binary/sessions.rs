@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use interlock_core::Runtime::{ClaudeCode, Codex};
+use interlock_core::Runtime::{self, ClaudeCode, Codex};
 use interlock_core::Verdict::{Ask, Deny, Pass};
 use interlock_core::{Label, Session};
 use interlock_store::DataFolder;
@@ -331,4 +331,31 @@ fn calls_past_the_budget_ask_even_when_the_others_came_at_once() {
     );
     home.shell(HARMLESS).assert_mentions(&["budget of 7 calls"]);
     assert_eq!(home.ledger().check_chain().unwrap(), 9);
+}
+
+#[test]
+fn a_budget_holds_when_neither_the_session_nor_a_marker_can_be_stored() {
+    let home = Home::with_policy("session.call_budget = 2");
+    assert_eq!(home.shell(HARMLESS).verdict(), Pass);
+    for stripe in "0123456789abcdef".chars() {
+        let lock = home.data(&format!("sessions/lock-{stripe}"));
+        drop(std::fs::remove_file(&lock));
+        std::fs::create_dir(lock).unwrap();
+    }
+    drop(std::fs::remove_dir_all(home.data("seen")));
+    std::fs::write(home.data("seen"), "not a folder").unwrap();
+
+    assert_eq!(home.shell(HARMLESS).verdict(), Pass);
+    home.shell(HARMLESS).assert_mentions(&["session.budget"]);
+}
+
+#[test]
+fn a_first_event_that_names_no_folder_gets_no_warning() {
+    let home = Home::new();
+    let event = with(
+        home.shell_event(Runtime::Cursor, HARMLESS),
+        json!({"workspace_roots": [], "cwd": ""}),
+    );
+    let said = home.hook(Runtime::Cursor, &event);
+    assert_eq!((said.verdict(), said.stderr.as_str()), (Pass, ""));
 }

@@ -408,3 +408,16 @@ fn copilot_is_enforced_without_the_persons_servers_until_a_project_disables_hook
         wires.assert_untouched();
     });
 }
+
+#[test]
+fn a_hook_that_both_the_user_and_the_project_register_is_enforced() {
+    bench::with(ClaudeCode, |bench| {
+        bench.install(&[]);
+        bench.install(&["--project"]);
+        assert_each(
+            &prove(bench, ClaudeCode, &[], "enforced"),
+            "enforced",
+            "receipt",
+        );
+    });
+}

@@ -1,5 +1,7 @@
 //! Version and environment managers, whose output people `eval`.
 
+use interlock_core::profiles;
+
 use super::commands::{run_after_dashes, run_command, run_option, run_package};
 use super::{guard_package, tasks};
 use crate::context::Context;
@@ -87,10 +89,9 @@ pub fn prints_shell_setup(program: &SymStr, args: &[SymString]) -> bool {
     let has_subcommands = || {
         !is_modelled(program)
             || services::is_client(program)
-            || [
-                "gh", "glab", "rustup", "uv", "poetry", "pdm", "pip", "mise", "codex",
-            ]
-            .contains(&program.as_str())
+            || profiles::all().any(|agent| program == agent.program.name)
+            || ["gh", "glab", "rustup", "uv", "poetry", "pdm", "pip", "mise"]
+                .contains(&program.as_str())
     };
     asks_for_setup(args) && has_subcommands()
 }

@@ -27,9 +27,10 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
 
     if form == Form::Json {
         let call = |call: &Waiting| json!({"id": call.held, "time": call.time, "folder": call.folder, "action": mask(&call.text)});
-        let grant = |Grant {
-                         approved, summary, ..
-                     }: &Grant| {
+        let grant = |grant: &Grant| {
+            let Grant {
+                approved, summary, ..
+            } = grant;
             let id = &approved.held;
             let reach = approved.reach;
             let expires = approved.expires;

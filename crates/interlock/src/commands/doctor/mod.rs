@@ -115,13 +115,14 @@ pub fn causes(runtime: Runtime) -> Vec<String> {
         .findings
         .iter()
         .filter(|finding| finding.severity == Severity::Off || !agent.installed);
-    let told = |Shown {
-                    source,
-                    key,
-                    problem,
-                    fix,
-                    ..
-                }: &Shown| {
+    let told = |shown: &Shown| {
+        let Shown {
+            source,
+            key,
+            problem,
+            fix,
+            ..
+        } = shown;
         let key = key
             .as_ref()
             .map(|key| format!(": {key}"))

@@ -40,11 +40,12 @@ pub fn policy(here: &Here) -> PolicyState {
         std::slice::from_ref(&here.project),
         Copies::Leave,
     );
-    let finding = |Problem {
-                       error,
-                       remedy,
-                       file,
-                   }: &Problem| {
+    let finding = |problem: &Problem| {
+        let Problem {
+            error,
+            remedy,
+            file,
+        } = problem;
         // The loader's complaint quotes the file, and a project's can be a link to anything.
         let rest = error.strip_prefix(&shown(file)).unwrap_or_default();
         let line = rest

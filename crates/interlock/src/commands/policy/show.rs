@@ -12,12 +12,15 @@ use crate::commands::explain::badge;
 use crate::output::{Tone, say, say_json};
 
 pub fn as_json(Policies { policy, problems }: &Policies) -> Result<()> {
-    let rule = |Active {
-                    rule,
-                    layer,
-                    verdict,
-                    floor,
-                }| json!({"layer": layer, "verdict": verdict, "floor": floor, "rule": rule});
+    let rule = |active| {
+        let Active {
+            rule,
+            layer,
+            verdict,
+            floor,
+        } = active;
+        json!({"layer": layer, "verdict": verdict, "floor": floor, "rule": rule})
+    };
     let exception = |(layer, exception)| json!({"layer": layer, "exception": exception});
     say_json(&json!({
         "digest": policy.digest(),
@@ -102,8 +105,8 @@ pub fn setting_rows(settings: &Settings) -> Vec<(&'static str, String)> {
     vec![
         ("mode", settings.mode.to_string()),
         ("max_risk", settings.max_risk.to_string()),
-        ("cursor.native_ask", settings.asks_at_follow_up.to_string()),
-        ("cursor.pause_ms", settings.pause_ms.to_string()),
+        ("cursor.native_ask", settings.cursor.native_ask.to_string()),
+        ("cursor.pause_ms", settings.cursor.pause_ms.to_string()),
         ("session.label_minutes", settings.label_minutes.to_string()),
         (
             "session.breaker_denials",

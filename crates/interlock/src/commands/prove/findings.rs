@@ -160,9 +160,16 @@ impl Evidence<'_> {
     }
 }
 
-/// A refusal names its receipt. If the model was told something else, the block was not ours.
+/// A refusal names its receipt. One from a second registration has none, but gives the same reasons.
+/// If the model was told something else, the block was not ours.
 fn accounts_for_block(id: &ReceiptId, decided: &Decided, told: Option<&str>) -> bool {
-    !decided.answer.verdict.is_pass() && told.is_none_or(|told| told.contains(id.as_str()))
+    if decided.answer.verdict.is_pass() {
+        return false;
+    }
+    let Some(told) = told else { return true };
+    let message = decided.decision.message(decided.decision.verdict);
+    let reasons = message.lines().next();
+    told.contains(id.as_str()) || reasons.is_some_and(|reasons| told.contains(reasons))
 }
 
 fn why_it_ran(receipt: Option<&(ReceiptId, Decided)>) -> String {

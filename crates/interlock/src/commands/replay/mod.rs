@@ -16,8 +16,8 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use interlock_agents::transcript::{PastCall, Unjudged};
-use interlock_core::{Entry, Runtime};
-use interlock_engine::evaluate::ToolListing;
+use interlock_core::{Decided, Entry, ReceiptId, Runtime, Step};
+use interlock_engine::evaluate::{ToolListing, labels_of_outcome};
 use interlock_os::worker;
 use interlock_store::Locations;
 use jiff::Timestamp;
@@ -114,37 +114,56 @@ impl Replay {
             else {
                 continue;
             };
-            let Entry::Decision(decided) = record.receipt.entry else {
-                continue;
-            };
-            match decided.action {
-                _ if decided.probe => {}
-                None => self.tally.skipped.unjudged(Unjudged::Malformed),
-                Some(action) => {
-                    let call = PastCall {
-                        runtime: decided.runtime,
-                        session: decided.session,
-                        identity: record.receipt.id.to_string(),
-                        time: record.receipt.time,
-                        start: decided.project.or_else(|| decided.cwd.clone()),
-                        cwd: decided.cwd,
-                        action,
-                        tool: decided.tool,
-                        input: None,
-                    };
-                    let recorded = Recorded {
-                        listing: ToolListing::recorded_in(&decided.analysis),
-                        threats: decided
-                            .threats
-                            .map(|threats| threats.findings)
-                            .unwrap_or_default(),
-                        decision: decided.decision,
-                    };
-                    self.replay(call, Some(recorded))?;
+            let receipt = record.receipt;
+            match receipt.entry {
+                Entry::Decision(decided) => {
+                    self.replay_decision(&receipt.id, receipt.time, *decided)?
                 }
+                Entry::Outcome(reported) => {
+                    for (label, what) in labels_of_outcome(&reported) {
+                        let step = Step {
+                            receipt: receipt.id.clone(),
+                            time: receipt.time,
+                            what,
+                        };
+                        self.pool
+                            .label(reported.runtime, &reported.session, label, step);
+                    }
+                }
+                _ => {}
             }
         }
         Ok(())
+    }
+
+    fn replay_decision(&mut self, id: &ReceiptId, time: Timestamp, decided: Decided) -> Result<()> {
+        if decided.probe {
+            return Ok(());
+        }
+        let Some(action) = decided.action else {
+            self.tally.skipped.unjudged(Unjudged::Malformed);
+            return Ok(());
+        };
+        let call = PastCall {
+            runtime: decided.runtime,
+            session: decided.session,
+            identity: id.to_string(),
+            time,
+            start: decided.project.or_else(|| decided.cwd.clone()),
+            cwd: decided.cwd,
+            action,
+            tool: decided.tool,
+            input: None,
+        };
+        let recorded = Recorded {
+            listing: ToolListing::recorded_in(&decided.analysis),
+            threats: decided
+                .threats
+                .map(|threats| threats.findings)
+                .unwrap_or_default(),
+            decision: decided.decision,
+        };
+        self.replay(call, Some(recorded))
     }
 
     fn replay(&mut self, call: PastCall, recorded: Option<Recorded>) -> Result<()> {

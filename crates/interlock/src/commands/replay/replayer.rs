@@ -8,7 +8,8 @@ use anyhow::{Result, bail};
 use interlock_agents::transcript::PastCall;
 use interlock_core::mask::MASK;
 use interlock_core::{
-    Action, CallIdentity, Decision, EffectKind, ReceiptId, Runtime, Session, Threat, Verdict,
+    Action, CallIdentity, Decision, EffectKind, Label, ReceiptId, Runtime, Session, Step, Threat,
+    Verdict,
 };
 use interlock_engine::evaluate::{
     AnsweredCall, Call, Evaluation, ToolListing, evaluate, remember, remember_that_it_ran,
@@ -95,6 +96,13 @@ impl Replayer {
 
     pub fn forget_sessions(&mut self) {
         self.sessions.clear();
+    }
+
+    pub fn label(&mut self, runtime: Runtime, session: String, label: Label, step: Step) {
+        if let Some(run) = self.sessions.get_mut(&(runtime, session)) {
+            run.current.labels.insert(label, step.clone());
+            run.candidate.labels.insert(label, step);
+        }
     }
 
     pub fn replay(&mut self, past: &PastCall, recorded: Option<&Recorded>) -> Replayed {

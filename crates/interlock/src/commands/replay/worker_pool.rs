@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use anyhow::{Context, Result};
 use interlock_agents::transcript::PastCall;
-use interlock_core::Action;
+use interlock_core::{Action, Label, Runtime, Step};
 use interlock_os::worker;
 use interlock_store::Locations;
 
@@ -22,6 +22,7 @@ const BYTES_PER_CALL: usize = 1024;
 
 enum Job {
     Replay(Box<PastCall>, Option<Box<Recorded>>),
+    Label(Runtime, String, Label, Step),
     ForgetSessions,
 }
 
@@ -59,8 +60,7 @@ impl WorkerPool {
 
     // A replayer that has gone is noticed when its result is due.
     pub fn submit(&mut self, call: PastCall, recorded: Option<Recorded>) {
-        let replayer = BuildHasherDefault::<DefaultHasher>::new().hash_one(&call.session) as usize
-            % self.replayers.len();
+        let replayer = self.replayer_of(&call.session);
         let weight = BYTES_PER_CALL
             + size_of_text(&call.action)
             + call.input.as_ref().map_or(0, String::len);
@@ -69,6 +69,16 @@ impl WorkerPool {
         let _ = self.replayers[replayer]
             .0
             .send(Job::Replay(Box::new(call), recorded.map(Box::new)));
+    }
+
+    /// Gives a session a label that came from a call's output.
+    pub fn label(&self, runtime: Runtime, session: &str, label: Label, step: Step) {
+        let (jobs, _) = &self.replayers[self.replayer_of(session)];
+        let _ = jobs.send(Job::Label(runtime, session.to_owned(), label, step));
+    }
+
+    fn replayer_of(&self, session: &str) -> usize {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(session) as usize % self.replayers.len()
     }
 
     pub fn forget_sessions(&self) {
@@ -107,6 +117,9 @@ fn spawn_worker(
         for job in inbox {
             match job {
                 Job::ForgetSessions => replayer.forget_sessions(),
+                Job::Label(runtime, session, label, step) => {
+                    replayer.label(runtime, session, label, step)
+                }
                 Job::Replay(call, recorded) => {
                     let replayed = replayer.replay(&call, recorded.as_deref());
                     let _ = outbox.send((call, replayed));

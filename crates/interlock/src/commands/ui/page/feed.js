@@ -5,7 +5,7 @@ import { explain, get } from "./api.js";
 
 const PAGE = 50;
 /** A page that is left open starts afresh once it has gathered this many. */
-const MOST_NEW = 1000;
+const MAX_NEW = 1000;
 
 export class Feed {
   /** @type {Call[]} */
@@ -57,7 +57,7 @@ export class Feed {
     const found = await get("calls", { ...this.#filter, after: this.#end });
     if (this.isSearching || found.end === this.#end) return;
     this.#added += found.calls.length;
-    if (found.older !== null || this.#added > MOST_NEW) {
+    if (found.older !== null || this.#added > MAX_NEW) {
       [this.calls, this.older, this.#end, this.#added] = [[], null, null, 0];
       return this.extend();
     }

@@ -5,8 +5,8 @@ import { restart, search } from "./calls.js";
 import { chosen, fill, find, make, number, say, when } from "./dom.js";
 /** @import { Bar, Overview, Rule } from "./api.js" */
 
-const MOST_RULES = 12;
-const MOST_TICKS = 7;
+const MAX_RULES = 12;
+const MAX_TICKS = 7;
 
 const period = find("period", HTMLFieldSetElement);
 const chart = find("chart", HTMLElement);
@@ -79,7 +79,7 @@ function drawChart({ bars, bar_hours }) {
     column.addEventListener("pointerenter", () => read(index));
     return column;
   });
-  const stride = bar_hours > 1 && bar_hours < 24 ? 24 / bar_hours : Math.ceil(bars.length / MOST_TICKS);
+  const stride = bar_hours > 1 && bar_hours < 24 ? 24 / bar_hours : Math.ceil(bars.length / MAX_TICKS);
   const axis = make("div", "axis");
   axis.style.gridTemplateColumns = `repeat(${bars.length}, minmax(0, 1fr))`;
   bars.forEach((bar, index) => {
@@ -127,8 +127,8 @@ const rate = ({ allowed, held }) => (held > 0 ? allowed / held : -1);
 /** @param {Rule[]} rules */
 function drawRules(rules) {
   const ranked = rules.toSorted((one, other) => rate(other) - rate(one) || other.calls - one.calls);
-  const isCut = ranked.length > MOST_RULES;
-  fill(find("rules", HTMLElement), ranked.slice(0, MOST_RULES), ({ rule }) => rule, ruleRow);
+  const isCut = ranked.length > MAX_RULES;
+  fill(find("rules", HTMLElement), ranked.slice(0, MAX_RULES), ({ rule }) => rule, ruleRow);
   const advice = isCut ? `interlock report lists all ${ranked.length}, and how to quiet them.` : "interlock report tells how to quiet a noisy rule.";
   say(find("rules-note", HTMLElement), ranked.length === 0 ? "No rule has objected in this period." : advice);
 }

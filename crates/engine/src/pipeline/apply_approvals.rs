@@ -8,8 +8,8 @@ use interlock_core::{Consent, Decision, ReceiptId, UsedApproval, Verdict};
 use super::request::Request;
 use super::showing::{FollowUp, Showing};
 use super::{Response, consent};
-use crate::approval::{ApprovalRequest, Claim};
-use crate::evaluate::Call;
+use crate::approval::{ApprovalRequest, ApprovalUse};
+use crate::evaluate::{Call, Evaluation};
 use crate::{binary_path, probes};
 
 pub enum Approval<'a> {
@@ -29,13 +29,14 @@ pub enum StoredApproval {
 }
 
 /// An approval that is good for one call is used up.
-pub fn find<'a>(
+pub fn apply_approvals<'a>(
     request: &Request,
     call: Call<'a>,
-    decision: &Decision,
+    evaluation: &Evaluation,
     showing: &Showing<'_>,
     response: &mut Response,
 ) -> Approval<'a> {
+    let decision = &evaluation.decision;
     let mode = request.settings().mode;
     if decision.enforced(mode) != Verdict::Ask {
         return Approval::None;
@@ -50,8 +51,8 @@ pub fn find<'a>(
     let Some(wanted) = ApprovalRequest::of(call, decision, mode) else {
         return Approval::None;
     };
-    let claim = claim_of(showing, &request.receipt, wanted.action_digest());
-    match wanted.consume(&request.data().approvals(), &claim) {
+    let usage = use_by(showing, &request.receipt, wanted.binding_digest());
+    match wanted.consume(&request.data().approvals(), &usage) {
         Ok(Some(approval)) => {
             log::debug!("the approval {} lets the call pass", approval.receipt);
             return Approval::Given(approval);
@@ -78,24 +79,24 @@ fn earlier_consent(request: &Request, call: &Call<'_>, decision: &Decision) -> O
 }
 
 /// So that all the showings of one call use one approval.
-fn claim_of<'a>(showing: &Showing<'a>, receipt: &ReceiptId, action_digest: &str) -> Claim<'a> {
+fn use_by<'a>(showing: &Showing<'a>, receipt: &ReceiptId, binding_digest: &str) -> ApprovalUse<'a> {
     let event = showing
         .event
         .as_ref()
         .map_or_else(|| receipt.to_string(), ToString::to_string);
-    let own = sha256_hex(format!("{event}\n{action_digest}").as_bytes());
-    let mut claim = Claim {
+    let own = sha256_hex(format!("{event}\n{binding_digest}").as_bytes());
+    let mut usage = ApprovalUse {
         runtime: showing.call.runtime,
         session: showing.call.session,
         leaves: vec![own.clone()],
         looks_for: own,
     };
     match &showing.follow_up {
-        FollowUp::ToCome(key) => claim.leaves.push(key.digest()),
-        FollowUp::Now(key) if showing.has_passed_before => claim.looks_for = key.digest(),
+        FollowUp::ToCome(key) => usage.leaves.push(key.digest()),
+        FollowUp::Now(key) if showing.has_passed_before => usage.looks_for = key.digest(),
         FollowUp::Now(_) | FollowUp::None => {}
     }
-    claim
+    usage
 }
 
 impl Approval<'_> {
@@ -105,7 +106,7 @@ impl Approval<'_> {
 
     /// The agent may pass on this showing's answer alone, and only the one that was recorded knows
     /// the receipt's id.
-    pub fn advise_without_receipt(&self, showing: &Showing<'_>, response: &mut Response) {
+    pub fn say_how_to_approve(&self, showing: &Showing<'_>, response: &mut Response) {
         if showing.is_counted && matches!(self, Self::Missing(_)) {
             response.reply.message += &format!("\n{}", how_to_approve());
         }
