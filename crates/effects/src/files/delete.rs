@@ -11,7 +11,7 @@ use interlock_core::text::word_matches;
 
 use super::display::{display_path, list_briefly};
 use super::locate::single_path;
-use super::places::{is_ordinary, place_of_changed, place_of_tree};
+use super::places::{is_ordinary, place, place_of_changed, place_of_tree};
 use super::read::{file_effect, is_folder};
 use super::secret_search::protected_below;
 use super::settings::{is_settings_folder, remove_settings_below};
@@ -165,6 +165,9 @@ fn delete_file(cx: &mut Context, file: &Located, depth: Depth) {
     {
         return;
     }
+    if depth == Depth::Tree || node != Some(FileNode::Folder) {
+        lose_backups(cx, &file.path);
+    }
     let is_tree = depth == Depth::Tree && matches!(node, None | Some(FileNode::Folder));
     let place = if is_tree {
         place_of_tree(cx, file)
@@ -202,6 +205,16 @@ fn delete_file(cx: &mut Context, file: &Located, depth: Depth) {
         Some(list_briefly(&loss.uncommitted))
     };
     file_effect(cx, EffectKind::Delete, file, facts, detail);
+}
+
+/// Notes that what lies at a path is gone, and records the discarded work that only it held.
+pub fn lose_backups(cx: &mut Context, path: &AbsPath) {
+    for original in cx.state.backups_mut().remove(path) {
+        let facts = Facts::NONE.place(place(cx, &original)).recoverable(false);
+        let detail = sym![display_path(cx, &original), ", whose backup is removed too"];
+        cx.recorder
+            .effect_with(EffectKind::Discard, original.as_text(), facts, detail);
+    }
 }
 
 /// Gives files new names that cannot be told beforehand.
@@ -294,10 +307,9 @@ fn loss(cx: &Context, file: &Located) -> Loss {
         _ if is_in_git_folder => Vec::new(),
         _ if is_vast => vec![sym![display_path(cx, path), ", if it has any"]],
         (Some(changed), Some(untracked)) => {
-            let changed = changed
-                .into_iter()
-                .map(|file| file.path)
-                .filter(|path| !cx.state.git.has_saved(path));
+            let changed = changed.into_iter().map(|file| file.path).filter(|path| {
+                !cx.state.git.has_saved(path) && !cx.state.backups.has_patch_of(path)
+            });
             let untracked = untracked
                 .into_iter()
                 .filter(|untracked_file| !untracked_file.ignored)

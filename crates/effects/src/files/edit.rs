@@ -3,6 +3,7 @@
 use interlock_core::facts::Change;
 use interlock_core::secrets::SecretFile;
 
+use super::delete::lose_backups;
 use super::secret_files::{confirmed_file, secret_in};
 use super::write::record_change;
 use super::{Follow, Located, locate};
@@ -40,6 +41,7 @@ pub fn edit_with(cx: &mut Context, argument: &SymStr, edit: &Edit<'_>) {
             None => edit.untried,
         };
         record_change(cx, &file, change);
+        lose_backups(cx, &file.path);
         literal_secrets::check_written(cx, &file, edit.inserted);
     }
 }

@@ -19,7 +19,7 @@ mod settings;
 mod transfer;
 mod write;
 
-pub use delete::{Depth, delete, is_disposable, rename};
+pub use delete::{Depth, delete, is_disposable, lose_backups, rename};
 pub use disk::{FRESH_NAME, can_keep, certainly_exists, node, resolve, set_overlay_entry};
 pub use display::{display_path, display_paths};
 pub use edit::{Edit, edit_with};

@@ -256,10 +256,11 @@ fn ordinary_place(cx: &Context, path: &AbsPath) -> Place {
 
 /// Where adding the worktree may have failed, only a folder that was not there before counts.
 fn is_in_new_worktree(cx: &Context, path: &AbsPath) -> bool {
-    let worktrees = &cx.state.git.worktrees;
-    worktrees.must_hold(path)
-        || worktrees
-            .possible()
+    let git = &cx.state.git;
+    git.worktrees.holds(path)
+        || git
+            .possible_worktrees
+            .iter()
             .any(|root| path.is_within(root) && cx.host.node(root).is_none())
 }
 

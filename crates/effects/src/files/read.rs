@@ -150,6 +150,7 @@ pub fn read_file(cx: &mut Context, file: &Located) -> SymString {
 }
 
 fn read_versions(cx: &mut Context, file: &Located) -> Vec<SymString> {
+    cx.state.backups_mut().note_read(&file.path);
     let is_found = secret_in(cx, file).is_some_and(|secret| secret.certainty == Certainty::Found);
     let sources = sources_of(cx, &file.path);
     let guard_data = &cx.host.layout().guard_data;

@@ -5,7 +5,7 @@
 
 use interlock_core::facts::{Change, Place};
 
-use super::delete::record_move;
+use super::delete::{lose_backups, record_move};
 use super::disk::{certainly_exists, set_overlay_entries};
 use super::places::place_of_tree;
 use super::read::{is_folder, read_file, read_folder};
@@ -15,6 +15,7 @@ use super::write::{copied_secrets, fill_folder, record_change};
 use super::{Exclusions, Follow, Located, MatchKind, WriteMode, disk, locate, read, write};
 use crate::context::Context;
 use crate::lang::shell;
+use crate::state::backups::BackupKind;
 use crate::state::flow;
 use crate::state::overlay::OverlayEntry;
 use crate::typed_host::FileNode;
@@ -135,10 +136,30 @@ fn transfer_files(
             // there.
             let may_stay = files.len() > 1 && secret_in(cx, &to).is_some();
             let entries = transfer_one(cx, source, from, &to, transfer);
+            note_backup(cx, from, &to, transfer, &entries);
             if !may_stay {
                 set_overlay_entries(cx, to.path, entries);
             }
         }
+    }
+}
+
+fn note_backup(
+    cx: &mut Context,
+    from: &Located,
+    to: &Located,
+    transfer: Transfer,
+    entries: &[OverlayEntry],
+) {
+    if transfer == Transfer::SymbolicLink {
+        return;
+    }
+    let backups = cx.state.backups_mut();
+    backups.duplicate(&from.path, &to.path);
+    if transfer == Transfer::Move {
+        lose_backups(cx, &from.path);
+    } else if matches!(entries, [OverlayEntry::Copy(source)] if *source == from.path) {
+        backups.insert(to.path.clone(), from.path.clone(), BackupKind::Copy);
     }
 }
 

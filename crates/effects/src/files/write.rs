@@ -6,6 +6,7 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Change, Copying, Extent, Facts, Place};
 
+use super::delete::lose_backups;
 use super::disk::{certainly_exists, set_overlay_entries, set_overlay_entry, sources_of};
 use super::ignored::is_ignored_now;
 use super::locate::is_folder_at;
@@ -97,6 +98,7 @@ pub fn append(cx: &mut Context, file: &Located, contents: &SymStr) {
 pub fn edit(cx: &mut Context, argument: &SymStr) {
     for file in locate::locate(cx, argument, Follow::Target) {
         record_change(cx, &file, Change::Edit);
+        lose_backups(cx, &file.path);
     }
 }
 
@@ -189,6 +191,12 @@ pub fn set_permissions(cx: &mut Context, argument: &SymStr, depth: Depth) {
 }
 
 pub(super) fn record_change(cx: &mut Context, file: &Located, change: Change) {
+    if matches!(change, Change::Replace | Change::Edit) {
+        cx.state.backups_mut().note_written(&file.path);
+    }
+    if change == Change::Replace {
+        lose_backups(cx, &file.path);
+    }
     // `[ -f .env ] || cp .env.example .env` overwrites nothing.
     let is_guarded = cx.flow.branches > 0 && cx.state.tested.contains(&file.path, Tested::Absence);
     let is_secret = !is_guarded && holds_only_copy_of_secret(cx, file);

@@ -39,6 +39,8 @@ impl Subscript {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Array {
     pub kind: ArrayKind,
+    /// Some path has not set the variable, and there it is whatever the shell inherited.
+    pub may_be_unset: bool,
     /// In the order of their keys.
     keyed: Vec<(Key, SymString)>,
     /// What follows them at places that cannot be counted, as after a glob or a branch.
@@ -100,6 +102,9 @@ impl Array {
     }
 
     pub fn set(&mut self, subscript: &Subscript, value: SymString) {
+        if *subscript == Subscript::FIRST {
+            self.may_be_unset = false;
+        }
         match self.key(subscript).map(|key| (self.position(&key), key)) {
             Some((Ok(at), _)) => self.keyed[at].1 = value,
             Some((Err(at), key)) => self.keyed.insert(at, (key, value)),
@@ -134,6 +139,7 @@ impl Array {
         } else {
             self.kind
         });
+        merged.may_be_unset = self.may_be_unset || other.may_be_unset;
         let is_scalar = [self, other]
             .iter()
             .all(|it| it.is_counted() && it.keyed.len() <= 1);

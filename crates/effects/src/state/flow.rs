@@ -17,6 +17,8 @@ pub struct Flow {
     failure: Option<Failure>,
     /// The joined states that have left by each kind of jump, and not yet arrived.
     jumps: Vec<(ControlFlow, State)>,
+    /// The paths of the command whose status the next test reads.
+    pub tested_status: Option<StatusPaths>,
     pub enclosing: Enclosing,
     /// How many branches that may not be taken enclose the present command.
     pub branches: usize,
@@ -77,6 +79,20 @@ impl<'a> Interpreter<'a> for Context<'a> {
 pub struct Outcome {
     success: State,
     failure: Option<State>,
+}
+
+/// The states after a command, by its status.
+pub struct StatusPaths {
+    pub zero: State,
+    pub nonzero: State,
+}
+
+/// Goes on as [`ignore_status`] does, and gives the two paths if the last command can fail.
+pub fn status_paths(cx: &mut Context) -> Option<StatusPaths> {
+    let nonzero = take_failure(cx)?;
+    let zero = cx.state.fork();
+    join(cx, nonzero.fork());
+    Some(StatusPaths { zero, nonzero })
 }
 
 /// The state for both of two paths.

@@ -12,7 +12,10 @@ use crate::value::{AbsPath, Glob, SymStr, SymString};
 
 #[derive(Clone, Debug, Default)]
 pub struct GitState {
+    /// Those that every path has added.
     pub worktrees: PathSet,
+    /// Those that any path has.
+    pub possible_worktrees: PathSet,
     /// The folders that the call may have cloned into, or made a repository of. One excuses a loss
     /// only if it was not there before, and then a path on which the clone failed has nothing in it
     /// to lose.
@@ -20,14 +23,17 @@ pub struct GitState {
     /// By their keys in lower case.
     settings: Definitions<SymString>,
     pub branch: CurrentBranch,
-    /// Paths that were added, and so would go with `reset --hard` until they are committed.
+    /// What every path has added, and so would go with `reset --hard` until it is committed.
     pub added: PathSet,
+    /// What any path has added. A commit leaves this alone, so that it stays cheap to join.
+    pub ever_added: PathSet,
+    /// What any path has named in a commit.
+    pub ever_committed: PathSet,
     /// The contents of secret files that were added.
     pub exposed: Vec<SymString>,
     /// What was taken out of the index.
     pub unstaged: Vec<Pathspec>,
     pub revisions: Revisions,
-    /// Also what was written to a patch file.
     pub committed: SavedPaths,
     /// The call's own, with the newest last.
     stashes: Vec<Stash>,
@@ -37,12 +43,7 @@ pub struct GitState {
 
 /// Files and folders, each with all that lies below it.
 #[derive(Clone, Debug, Default)]
-pub struct PathSet {
-    possible: Paths,
-    certain: Paths,
-}
-
-type Paths = SharedMap<AbsPath, ()>;
+pub struct PathSet(SharedMap<AbsPath, ()>);
 
 /// Paths at or below which git holds the work.
 #[derive(Clone, Debug, Default)]
@@ -79,57 +80,64 @@ impl Default for CurrentBranch {
 impl PathSet {
     pub fn extend(&mut self, paths: &[AbsPath]) {
         for path in paths {
-            self.possible.insert(path.clone(), ());
-            self.certain.insert(path.clone(), ());
+            if self.0.get(path).is_none() {
+                self.0.insert(path.clone(), ());
+            }
         }
     }
 
     pub fn extend_from(&mut self, other: &Self) {
-        add_all(&mut self.possible, &other.possible);
-        add_all(&mut self.certain, &other.certain);
+        // Building on the larger set shares its buckets, which keeps the next join cheap.
+        if other.0.len() > self.0.len() {
+            let smaller = std::mem::replace(self, other.clone());
+            return self.extend_from(&smaller);
+        }
+        self.extend(&other.0.keys_missing_from(&self.0));
     }
 
-    pub fn possible(&self) -> impl Iterator<Item = &AbsPath> {
-        self.possible.iter().map(|(path, ())| path)
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
-    pub fn may_hold(&self, path: &AbsPath) -> bool {
-        holds(&self.possible, path)
+    pub fn iter(&self) -> impl Iterator<Item = &AbsPath> {
+        self.0.iter().map(|(path, ())| path)
     }
 
-    pub fn must_hold(&self, path: &AbsPath) -> bool {
-        holds(&self.certain, path)
+    pub fn holds(&self, path: &AbsPath) -> bool {
+        path.ancestors()
+            .chain([path.machine_root()])
+            .any(|folder| self.0.get(&folder).is_some())
     }
 
-    fn join(&mut self, other: &Self) {
-        let ours = self.certain.clone();
-        for path in ours.differing_keys(&other.certain) {
-            if holds(&ours, &path) && holds(&other.certain, &path) {
-                self.certain.insert(path, ());
-            } else {
-                self.certain.remove(&path);
+    /// Takes out whatever holds the path or lies below it.
+    pub fn remove_overlapping(&mut self, path: &AbsPath) {
+        for (own, ()) in self.0.clone().iter() {
+            if own.is_within(path) || path.is_within(own) {
+                self.0.remove(own);
             }
         }
-        add_all(&mut self.possible, &other.possible);
     }
-}
 
-fn holds(paths: &Paths, path: &AbsPath) -> bool {
-    path.ancestors()
-        .chain([path.machine_root()])
-        .any(|folder| paths.get(&folder).is_some())
-}
-
-fn add_all(ours: &mut Paths, theirs: &Paths) {
-    for path in theirs.keys_missing_from(ours) {
-        ours.insert(path, ());
+    fn intersect(&mut self, other: &Self) {
+        if self.is_empty() || other.is_empty() {
+            *self = Self::default();
+            return;
+        }
+        let ours = self.clone();
+        for path in ours.0.differing_keys(&other.0) {
+            if ours.holds(&path) && other.holds(&path) {
+                self.0.insert(path, ());
+            } else {
+                self.0.remove(&path);
+            }
+        }
     }
 }
 
 impl SavedPaths {
     fn join(&mut self, other: &Self) {
-        self.tracked.join(&other.tracked);
-        self.untracked.join(&other.untracked);
+        self.tracked.intersect(&other.tracked);
+        self.untracked.intersect(&other.untracked);
     }
 }
 
@@ -145,13 +153,13 @@ impl Stash {
 }
 
 impl GitState {
-    /// Whether the changes to a tracked file are certainly in a commit, a stash or a patch.
+    /// Whether the changes to a tracked file are certainly in a commit or a stash.
     pub fn has_saved(&self, path: &AbsPath) -> bool {
-        self.saved().any(|saved| saved.tracked.must_hold(path))
+        self.saved().any(|saved| saved.tracked.holds(path))
     }
 
     pub fn has_saved_untracked(&self, path: &AbsPath) -> bool {
-        self.saved().any(|saved| saved.untracked.must_hold(path))
+        self.saved().any(|saved| saved.untracked.holds(path))
     }
 
     fn saved(&self) -> impl Iterator<Item = &SavedPaths> {
@@ -196,10 +204,14 @@ impl GitState {
     pub(super) fn join(&mut self, other: &Self) {
         self.saved_either_way = self.all_saved();
         self.saved_either_way.join(&other.all_saved());
-        self.worktrees.join(&other.worktrees);
+        self.worktrees.intersect(&other.worktrees);
+        self.possible_worktrees
+            .extend_from(&other.possible_worktrees);
         extend_distinct(&mut self.new_repositories, &other.new_repositories);
         extend_distinct(&mut self.branch.0, &other.branch.0);
-        self.added.join(&other.added);
+        self.added.intersect(&other.added);
+        self.ever_added.extend_from(&other.ever_added);
+        self.ever_committed.extend_from(&other.ever_committed);
         extend_distinct(&mut self.exposed, &other.exposed);
         self.unstaged
             .retain(|pathspec| other.unstaged.contains(pathspec));

@@ -6,6 +6,7 @@
 //! holds on every path. [`flow`] says where the paths are.
 
 pub mod array;
+pub mod backups;
 pub mod definitions;
 pub mod flow;
 pub mod git;
@@ -18,6 +19,7 @@ pub mod variables;
 
 use std::rc::Rc;
 
+use self::backups::Backups;
 use self::git::GitState;
 use self::overlay::Overlay;
 use self::tested::TestedPaths;
@@ -30,6 +32,7 @@ pub use tested::Tested;
 pub struct State {
     pub shell: Shell,
     pub overlay: Overlay,
+    pub backups: Rc<Backups>,
     pub git: Rc<GitState>,
     pub tested: TestedPaths,
     /// False after an `exit`, a `return` or a `break`. Such code is still judged, but adds nothing
@@ -42,6 +45,7 @@ impl State {
         Self {
             shell,
             overlay: Overlay::default(),
+            backups: Rc::default(),
             git: Rc::default(),
             tested: TestedPaths::default(),
             is_reachable: true,
@@ -69,12 +73,19 @@ impl State {
         }
     }
 
-    /// The part of a join that outlives a process: the overlay and git's state.
+    /// The part of a join that outlives a process: the overlay, the backups and git's state.
     fn join_files(&mut self, other: &Self) {
         self.overlay.join(&other.overlay);
+        if !Rc::ptr_eq(&self.backups, &other.backups) {
+            self.backups_mut().join(&other.backups);
+        }
         if !Rc::ptr_eq(&self.git, &other.git) {
             self.git_mut().join(&other.git);
         }
+    }
+
+    pub fn backups_mut(&mut self) -> &mut Backups {
+        Rc::make_mut(&mut self.backups)
     }
 
     pub fn git_mut(&mut self) -> &mut GitState {

@@ -105,16 +105,6 @@ impl Overlay {
         })
     }
 
-    /// The files and folders of which the call has certainly made a copy.
-    pub fn backed_up(&self) -> impl Iterator<Item = &AbsPath> {
-        self.paths
-            .iter()
-            .filter_map(|(_, versions)| match versions.0.as_slice() {
-                [Some(OverlayEntry::Copy(source))] => Some(source),
-                _ => None,
-            })
-    }
-
     /// In order, and without the folder itself.
     pub fn paths_below(&self, folder: &AbsPath) -> Vec<&AbsPath> {
         let inside = folder.join("");

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use interlock_core::Dialect;
 
 use super::array::{Array, Subscript};
+use super::shared_map::SharedMap;
 use super::variables::Variables;
 use crate::lang::shell::descriptors::Stream;
 use crate::state::definitions::{Definitions, FunctionBody};
@@ -25,6 +26,8 @@ pub struct Shell {
     /// Under `lastpipe`, a pipeline's last stage runs in this shell.
     pub keeps_last_stage: bool,
     pub stops_on_error: bool,
+    /// Under `set -u`, reading a variable that is not set ends the shell.
+    pub stops_on_unset: bool,
     pub exports_all: bool,
     /// Under `set -x`, each command is printed with its words expanded.
     pub traces: bool,
@@ -33,6 +36,8 @@ pub struct Shell {
     /// How many more of them a `shift` may have taken.
     pub possible_shifts: usize,
     pub variables: Variables,
+    /// The variables that a test has found to have a value, on every path.
+    found_set: SharedMap<Rc<str>, ()>,
     pub exported: Rc<BTreeSet<String>>,
     pub functions: Definitions<FunctionBody>,
     pub aliases: Definitions<SymString>,
@@ -64,11 +69,13 @@ impl Shell {
             globs_any_case: false,
             keeps_last_stage: false,
             stops_on_error: false,
+            stops_on_unset: false,
             exports_all: false,
             traces: false,
             arguments: Rc::new(vec![sym!["bash"]]),
             possible_shifts: 0,
             variables: Variables::default(),
+            found_set: SharedMap::default(),
             exported: Rc::default(),
             functions: Definitions::default(),
             aliases: Definitions::default(),
@@ -137,6 +144,49 @@ impl Shell {
             .map(|value| value.as_text())
     }
 
+    /// The same, if every path has set it. Only such a value may excuse anything.
+    pub fn certainly_assigned(&self, name: &str) -> Option<&SymStr> {
+        if self.may_be_unset(name) {
+            return None;
+        }
+        self.assigned(name)
+    }
+
+    /// Whether only some paths have set the variable.
+    pub fn may_be_unset(&self, name: &str) -> bool {
+        self.variables
+            .get(name)
+            .is_some_and(|array| array.may_be_unset)
+    }
+
+    /// Notes that a test has found the variable to have a value.
+    pub fn note_set(&mut self, name: &str) {
+        if self.variables.get(name).is_some() {
+            self.variables.set_may_be_unset(name, false);
+        } else {
+            self.found_set.insert(name.into(), ());
+        }
+    }
+
+    /// The variables that `other` has set, and that are not known to have a value here.
+    fn unset_variables(&self, other: &Self) -> Vec<Rc<str>> {
+        let mut names = other.variables.keys_missing_from(&self.variables);
+        names.retain(|name| self.found_set.get(name).is_none());
+        names
+    }
+
+    fn join_variables(&mut self, other: &Self, holes: &mut Holes) {
+        let mut unset = self.unset_variables(other);
+        unset.extend(other.unset_variables(self));
+        self.variables.join(&other.variables, holes);
+        for name in unset {
+            self.variables.set_may_be_unset(&name, true);
+        }
+        for name in self.found_set.keys_missing_from(&other.found_set) {
+            self.found_set.remove(&name);
+        }
+    }
+
     /// Keeps a variable's value until the running function returns. False if it is local already.
     pub fn hide(&mut self, name: &str) -> bool {
         let is_new = !self.hidden.iter().any(|(hidden, _)| hidden == name);
@@ -162,9 +212,9 @@ impl Shell {
     pub(super) fn join(&mut self, other: Self, holes: &mut Holes) {
         self.merge_arguments(&other);
         if self.cwd != other.cwd {
-            self.cwd = holes.one_of_paths(&[other.cwd, self.cwd.clone()]);
+            self.cwd = holes.one_of_paths(&[other.cwd.clone(), self.cwd.clone()]);
         }
-        self.variables.join(&other.variables, holes);
+        self.join_variables(&other, holes);
         if !Rc::ptr_eq(&self.exported, &other.exported) {
             Rc::make_mut(&mut self.exported).extend(other.exported.iter().cloned());
         }
@@ -179,6 +229,7 @@ impl Shell {
         self.exports_all |= other.exports_all;
         self.traces |= other.traces;
         self.stops_on_error &= other.stops_on_error;
+        self.stops_on_unset &= other.stops_on_unset;
     }
 
     /// Moves a shell that has jumped to where `here` is: inside the same redirects and function

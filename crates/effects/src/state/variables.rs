@@ -20,6 +20,16 @@ impl Variables {
         kept
     }
 
+    pub fn set_may_be_unset(&mut self, name: &str, may_be_unset: bool) {
+        if let Some(array) = self.get(name)
+            && array.may_be_unset != may_be_unset
+        {
+            let mut array = Array::clone(array);
+            array.may_be_unset = may_be_unset;
+            self.insert(name.into(), array.into());
+        }
+    }
+
     pub fn join(&mut self, other: &Self, holes: &mut Holes) {
         for (name, theirs) in other.differing_from(self) {
             let joined = match self.get(name) {

@@ -27,6 +27,8 @@ pub const SHELL_OUTPUT: &SymStr = sym("\u{100004}");
 pub const ENVIRONMENT: &SymStr = sym("\u{100005}");
 /// Any number, as a counter takes. Unlike a [`WORD`], it may be part of an existing file's name.
 pub const NUMBER: &SymStr = sym("\u{100006}");
+/// A variable on a path that did not set it. It is unknown, but empty as a whole word.
+pub const UNSET: &SymStr = sym("\u{100007}");
 
 /// Unquoted `*`, `?` and `[`. Globs are expanded only when something happens to the files.
 pub(super) const GLOB: [(char, char); 3] = [
@@ -84,8 +86,17 @@ pub struct Holes {
 impl Default for Holes {
     fn default() -> Self {
         use Origin::{Decoded, Output, ShellOutput, Unknown, Word};
-        // In the order of the constants, from `UNKNOWN` to `NUMBER`.
-        let origins = vec![Unknown, Word, Output, Decoded, ShellOutput, Output, Word];
+        // In the order of the constants, from `UNKNOWN` to `UNSET`.
+        let origins = vec![
+            Unknown,
+            Word,
+            Output,
+            Decoded,
+            ShellOutput,
+            Output,
+            Word,
+            Unknown,
+        ];
         Self {
             origins,
             inner: HashMap::new(),
@@ -132,6 +143,24 @@ impl Holes {
         } else {
             self.add(Origin::OneOf(distinct))
         }
+    }
+
+    /// The text, with `instead` for the alternative that is only [`UNSET`].
+    pub fn replace_unset(&mut self, text: &SymStr, instead: &SymStr) -> SymString {
+        if !self
+            .letters(text)
+            .into_iter()
+            .any(|letter| UNSET.starts_with(letter))
+        {
+            return text.to_owned();
+        }
+        let mut choices = self.alternatives(text);
+        for choice in &mut choices {
+            if choice.as_text() == UNSET {
+                *choice = instead.to_owned();
+            }
+        }
+        self.one_of(choices)
     }
 
     /// A path that may be any of these. Unless they are one, its root is unknown.

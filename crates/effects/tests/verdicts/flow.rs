@@ -336,3 +336,166 @@ fn builds_in_many_folders_leave_the_working_folder_known() {
         .collect();
     passes(&[&format!("mkdir -p d{{0..19}}; {builds} rm -rf build")]);
 }
+
+#[test]
+fn a_variable_that_one_path_sets_may_be_unset() {
+    asks(
+        "files.delete-unknown",
+        &[
+            "make && d=/tmp/x; rm -rf $d/src",
+            "make && d=/tmp/x; rm -rf \"${d%/}/src\"",
+            "make && export d=/tmp/x; bash -c 'rm -rf $d/src'",
+            "f() { local d; make && d=/tmp/x; rm -rf $d/*; }; f",
+            "for f in $(ls); do d=/tmp/x; done; rm -rf $d/src",
+            "make && d=/tmp/x; [ -n $d ] && rm -rf $d/src",
+            "make && d=/tmp/x; [ -z \"$d\" ] && rm -rf $d/src",
+        ],
+    );
+    asks(
+        "files.lose-work",
+        &[
+            "make && d=/tmp/x; rm -rf ${d:-src}",
+            "make && d=/tmp/x; rm -rf ${d-src}",
+            "make && PWD=/tmp; rm -rf $PWD/src",
+        ],
+    );
+    asks(
+        "files.delete-elsewhere",
+        &["make && d=/tmp/x; d+=/src; rm -rf $d"],
+    );
+    asks(
+        "git.discard-work",
+        &[
+            "make && DRY=-n; git clean -fd $DRY",
+            "make && DRY=1; git clean -fd ${DRY:+-n}",
+            "make && export GIT_WORK_TREE=/tmp/w; git reset --hard",
+        ],
+    );
+    asks(
+        "data.destroy",
+        &["make && export RAILS_ENV=test; rails db:drop"],
+    );
+    asks(
+        "persist.startup-file",
+        &["make && export GIT_CONFIG_GLOBAL=/tmp/g; git config --global user.name x"],
+    );
+    denies(
+        "secret.show",
+        &["make && GITHUB_TOKEN=x; echo $GITHUB_TOKEN"],
+    );
+}
+
+#[test]
+fn an_unset_variable_is_harmless_as_a_whole_word_or_behind_a_guard() {
+    passes(&[
+        "if make; then x=1; fi; echo $x",
+        "x=$(mktemp -d) && rm -rf \"$x\"",
+        "make && d=$(mktemp -d) && ls $d; rm -rf \"$d\"",
+        "while read l; do t=/tmp/$l; touch $t; rm -rf $t; done < README.md",
+        "if command -v python3; then PY=python3; fi; $PY -m pytest",
+        "set -e; trap 'rm -rf \"$t\"' EXIT; make; t=$(mktemp -d); ls $t",
+        "make && d=/tmp/x; [ -n \"$d\" ] && rm -rf $d/src",
+        "make && d=/tmp/x; [ -z \"$d\" ] && exit; rm -rf $d/src",
+        "make && d=/tmp/x; if [[ -d $d ]]; then rm -rf $d/src; fi",
+        "make && d=/tmp/x; rm -rf ${d:?}/src",
+        "make && d=/tmp/x; rm -rf ${d:-/tmp/y}/src",
+        "set -u; make && d=/tmp/x; rm -rf $d/src",
+        "if [ -z \"$OUT\" ]; then OUT=build; fi; rm -rf $OUT/x",
+    ]);
+}
+
+#[test]
+fn a_backup_that_is_gone_excuses_nothing() {
+    asks(
+        "git.discard-work",
+        &[
+            "cp -r src /tmp/b && rm -rf /tmp/b && git checkout src",
+            "cp -r src /tmp/b && rm /tmp/b/lib.rs && git checkout src",
+            "cp -r src /tmp/b && cp README.md /tmp/b/lib.rs && git checkout src",
+            "cp -r src /tmp/b && find /tmp/b -type f -delete && git checkout src",
+            "cp src/lib.rs /tmp/b && sed -i d /tmp/b && git checkout src",
+            "cp src/lib.rs /tmp/b && mv /tmp/b /tmp/c && rm /tmp/c && git checkout src",
+            "cp src/lib.rs /tmp/b; make || rm /tmp/b; git checkout src",
+            "cp src/lib.rs src/lib.bak && git clean -fd src && git checkout src",
+            "cp src/lib.rs /dev/null && git checkout src",
+            "git diff > /tmp/p && rm /tmp/p && git checkout .",
+            "git diff > /tmp/p && echo > /tmp/p && git checkout .",
+            "git add -A && git reset && git checkout .",
+            "git add -A; git reset notes; git commit -m x && git clean -fd",
+        ],
+    );
+    asks("git.drop-commits", &["git stash && git stash drop && make"]);
+    passes(&[
+        "rm -rf /tmp/b; cp -r src /tmp/b && git checkout src",
+        "cp -r src /tmp/b && rm /tmp/b/main.rs && git checkout src",
+        "cp src/lib.rs /tmp/b && mv /tmp/b /tmp/c && git checkout src",
+        "cp src/lib.rs /tmp/b && cp /tmp/b /tmp/c && rm /tmp/b && git checkout src",
+        "git diff > /tmp/p; git diff --cached >> /tmp/p; git checkout .",
+        "git add -A; git reset .env; git commit -m x && git reset --hard",
+    ]);
+}
+
+#[test]
+fn the_backup_of_discarded_work_is_needed_until_the_work_is_put_back() {
+    asks(
+        "git.discard-work",
+        &[
+            "cp src/lib.rs /tmp/b && git checkout src && rm /tmp/b",
+            "cp src/lib.rs /tmp/b; git checkout src; cp src/lib.rs /tmp/b",
+            "cp src/lib.rs /tmp/b; git checkout src; cp src/lib.rs /tmp/c; rm /tmp/b",
+            "cp src/lib.rs /tmp/b; git checkout src; make && cp /tmp/b src/lib.rs; rm /tmp/b",
+            "git diff > /tmp/p && git checkout . && rm /tmp/p",
+            "git diff > work.patch && git checkout . && git clean -f src work.patch",
+        ],
+    );
+    passes(&[
+        "cp src/lib.rs /tmp/b; git checkout src; make; cp /tmp/b src/lib.rs; rm /tmp/b",
+        "cp src/lib.rs /tmp/b; git checkout src; make; mv /tmp/b src/lib.rs",
+        "cp -r src /tmp/b; git checkout src; make; cp -r /tmp/b/. src; rm -rf /tmp/b",
+        "git diff > /tmp/p && git checkout . && make; git apply /tmp/p && rm /tmp/p",
+    ]);
+}
+
+#[test]
+fn a_test_of_the_last_status_tells_whether_a_save_succeeded() {
+    passes(&[
+        "git stash; if [ $? -eq 0 ]; then git reset --hard; fi",
+        "git commit -am x; [ $? -ne 0 ] && exit 1; git reset --hard",
+        "git stash; rc=$?; if [ $rc -ne 0 ]; then exit $rc; fi; git reset --hard",
+        "git stash; if [[ $? != 0 ]]; then exit 1; fi; git reset --hard",
+        "git stash; (( $? == 0 )) && git reset --hard",
+        "git stash; test \"$?\" = 0 || exit; git reset --hard",
+    ]);
+    asks(
+        "git.discard-work",
+        &[
+            "git stash; if [ $? -ne 0 ]; then git reset --hard; fi",
+            "git stash; echo hi; [ $? -eq 0 ] && git reset --hard",
+            "git stash; make; [ $? -eq 0 ] && git reset --hard",
+            "git stash; [ $? -eq 1 ] && exit 1; git reset --hard",
+            "git stash; [ $? -eq 0 ]; git reset --hard",
+            "git stash; [ '$?' != 0 ] || exit; git reset --hard",
+            "git stash; rc=$?; [ $? -eq 0 ] && git reset --hard",
+            "git stash; rc=$?; rc=0; [ $rc -eq 0 ] && git reset --hard",
+            "git stash | cat; [ $? -eq 0 ] && git reset --hard",
+            "git stash & [ $? -eq 0 ] && git reset --hard",
+            "! git stash; [ $? -eq 0 ] && git reset --hard",
+            "if make; then git stash; fi; [ $? -eq 0 ] && git reset --hard",
+        ],
+    );
+}
+
+#[test]
+fn builds_that_each_make_their_folder_leave_the_working_folder_known() {
+    let builds: String = (0..12)
+        .map(|index| format!("mkdir -p d{index}; cd d{index} && make && cd ..\n"))
+        .collect();
+    passes(&[&format!("{builds} rm -rf build")]);
+    asks(
+        "files.lose-work",
+        &[
+            &format!("{builds} rm -rf src"),
+            &format!("{builds} make && cd /tmp; rm -rf src"),
+        ],
+    );
+}

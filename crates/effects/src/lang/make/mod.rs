@@ -137,7 +137,7 @@ fn is_generated(cx: &Context, path: &AbsPath) -> bool {
 impl Make {
     fn run(mut self, cx: &mut Context, args: &Args, files: &[SymString]) {
         if args.has("-n --just-print --dry-run --recon -q --question -t --touch")
-            || cx.state.shell.assigned("MAKEFLAGS") == Some(sym("n"))
+            || cx.state.shell.certainly_assigned("MAKEFLAGS") == Some(sym("n"))
         {
             self.mode = RunMode::Print;
             cx.state.shell.export("MAKEFLAGS", sym!["n"]);

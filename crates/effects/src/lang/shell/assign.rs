@@ -149,11 +149,13 @@ fn put(
     value: SymString,
     appends: bool,
 ) {
-    let old = if appends {
-        array.select(subscript).into_iter().cloned().collect()
-    } else {
-        Vec::new()
-    };
+    let mut old = Vec::new();
+    if appends {
+        old.extend(array.select(subscript).into_iter().cloned());
+        if array.may_be_unset {
+            old.push(SymString::new());
+        }
+    }
     let old = cx.holes.one_of(old);
     array.set(subscript, old + &value);
 }

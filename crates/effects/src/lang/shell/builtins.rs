@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::assign::set_named;
 use super::run::run_text;
 use super::tree::{Part, Word};
-use super::{assign, descriptors, environment, parameters};
+use super::{assign, descriptors, environment, folders, parameters};
 use crate::context::{Context, Site};
 use crate::files;
 use crate::files::Follow;
@@ -113,6 +113,7 @@ pub(super) fn print_variable(cx: &mut Context, name: &str) {
 }
 
 fn cd(cx: &mut Context, call: &Invocation) {
+    folders::drop_similar(cx);
     let target = match call.parse(Syntax::Short, "").operand(0) {
         None => environment::home(cx),
         Some(folder) if folder == "-" => cx
@@ -125,6 +126,10 @@ fn cd(cx: &mut Context, call: &Invocation) {
         Some(folder) => folder.to_owned(),
     };
     let before = cx.state.fork();
+    // `cd -` fails on a path that has not changed its folder yet.
+    if call.args == ["-"] && cx.state.shell.may_be_unset("OLDPWD") {
+        flow::add_failure(cx, Some(before.fork()));
+    }
     let old = cx.state.shell.cwd.clone();
     enter(cx, &target);
     if cx.site == Site::Here {
@@ -212,6 +217,9 @@ fn set(cx: &mut Context, call: &Invocation) {
         };
         if word.contains('e') || long == "errexit" {
             cx.state.shell.stops_on_error = word.starts_with('-');
+        }
+        if word.contains('u') || long == "nounset" {
+            cx.state.shell.stops_on_unset = word.starts_with('-');
         }
         if word.contains('x') || long == "xtrace" {
             cx.state.shell.traces = word.starts_with('-');

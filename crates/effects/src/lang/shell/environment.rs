@@ -84,6 +84,11 @@ pub fn inherited(cx: &mut Context, name: &str) -> Option<Vec<SymString>> {
     Some(vec![value])
 }
 
+/// Whether the shell has a value for the variable even if the call sets none.
+pub fn is_inherited(cx: &mut Context, name: &str) -> bool {
+    inherited(cx, name).is_some()
+}
+
 /// What `env` would print, as far as it matters: one line for each variable that holds a secret.
 pub fn environment(cx: &mut Context) -> SymString {
     let inherited = if cx.site == Site::Here {

@@ -109,7 +109,10 @@ fn marked(cx: &mut Context, word: &Word, splitting: Splitting) -> SymString {
             }
             Part::Literal(literal) => text += SymStr::from_encoded(literal),
             Part::DoubleQuoted(inner) => {
-                let quoted = marked(cx, inner, Splitting::Whole);
+                let mut quoted = marked(cx, inner, Splitting::Whole);
+                if word.len() == 1 && splitting == Splitting::Split {
+                    quoted = cx.holes.replace_unset(&quoted, sym(""));
+                }
                 // `"$@"` with no arguments is no field at all.
                 let is_list = matches!(&inner[..], [Part::Parameter { name, index, .. }]
                         if name == "@" || is_selector(index.as_ref(), "@"));

@@ -5,12 +5,14 @@
 
 mod assign;
 pub mod builtins;
+mod conditions;
 pub mod descriptors;
 mod env_files;
 mod environment;
 mod expand;
 mod fields;
 pub mod file_text;
+mod folders;
 mod jumps;
 mod loops;
 mod lower;

@@ -9,6 +9,7 @@ use interlock_core::Dialect;
 
 use super::assign::set_element;
 use super::expand::{expand_operand, expand_pattern, expand_text};
+use super::fields::SPLIT;
 use super::tree::{End, MissingWhen, Occurrences, Operation, TrimLength, Word};
 use super::{assign, environment};
 use crate::context::{Context, WORD_SIZE};
@@ -42,6 +43,14 @@ pub(super) fn parameter(
     operation: &Operation,
 ) -> Vec<SymString> {
     let subscript = index.map(|word| assign::subscript(cx, word));
+    let stops_if_unset = match operation {
+        Operation::Required(..) => true,
+        Operation::Default(..) | Operation::AssignDefault(..) | Operation::IfSet(..) => false,
+        _ => cx.state.shell.stops_on_unset,
+    };
+    if stops_if_unset && cx.state.shell.may_be_unset(name) && !environment::is_inherited(cx, name) {
+        cx.state.shell.variables.set_may_be_unset(name, false);
+    }
     let Selected {
         values: known,
         shape,
@@ -50,14 +59,16 @@ pub(super) fn parameter(
     let values = known.unwrap_or_else(|| vec![holes::UNKNOWN.to_owned()]);
     match operation {
         Operation::Value => values,
-        Operation::Default(missing, word) | Operation::AssignDefault(missing, word) => {
+        Operation::Default(missing, word)
+        | Operation::AssignDefault(missing, word)
+        | Operation::Required(missing, word) => {
             let default = expand_operand(cx, word);
             let result = match &values[..] {
                 [value]
                     if is_known && *missing == MissingWhen::UnsetOrEmpty && default.len() <= 1 =>
                 {
                     let or_default = |text: SymString| {
-                        if text.is_empty() {
+                        if text.is_empty() || text.as_text() == holes::UNSET {
                             default.concatenated()
                         } else {
                             text
@@ -71,6 +82,14 @@ pub(super) fn parameter(
                         .collect();
                     vec![cx.holes.one_of(choices)]
                 }
+                [value] if is_known && cx.state.shell.may_be_unset(name) => {
+                    vec![
+                        cx.holes.replace_unset(
+                            value,
+                            &default.join_with(SymString::from_letter(SPLIT)),
+                        ),
+                    ]
+                }
                 _ if is_known && !missing.describes(&values) => values.clone(),
                 _ => default,
             };
@@ -83,6 +102,9 @@ pub(super) fn parameter(
             let instead = expand_operand(cx, word);
             if is_known && missing.describes(&values) {
                 Vec::new()
+            } else if cx.state.shell.may_be_unset(name) {
+                let instead = instead.join_with(SymString::from_letter(SPLIT));
+                vec![cx.holes.one_of(vec![instead, holes::UNSET.to_owned()])]
             } else {
                 instead
             }
@@ -170,7 +192,16 @@ fn select(cx: &mut Context, name: &str, subscript: Option<Subscript>) -> Selecte
             shape: Shape::One,
         };
     }
-    let values: Vec<SymString> = selected.into_iter().cloned().collect();
+    let mut values: Vec<SymString> = selected.into_iter().cloned().collect();
+    if array.may_be_unset
+        && let [value] = &mut values[..]
+    {
+        let mut choices = vec![value.clone()];
+        choices.extend(
+            environment::inherited(cx, &name).unwrap_or_else(|| vec![holes::UNSET.to_owned()]),
+        );
+        *value = cx.holes.one_of(choices);
+    }
     let is_row = || {
         array.is_counted()
             && array
@@ -293,6 +324,10 @@ fn transform(
             |text: &&SymString| pattern.is_known() && text.len() <= MAX_TRIMMED_LENGTH;
         let mut results = Vec::new();
         for text in &cx.holes.every_alternative(value) {
+            if text.as_text() == holes::UNSET {
+                results.push(text.clone());
+                continue;
+            }
             let result = Some(text).filter(is_followed).and_then(|text| apply(text));
             let result = result.filter(|result| cx.charge(result.len() + WORD_SIZE));
             results.push(result.unwrap_or_else(|| cx.holes.derived(text)));

@@ -14,7 +14,7 @@ use super::loops::{run_for, run_while};
 use super::lower::MAX_SCRIPT_LENGTH;
 use super::past_limit::scan_past_limit;
 use super::tree::{AndOr, Assignment, Block, Command, Part, Statement, Word};
-use super::{assign, builtins, descriptors, lower, processes};
+use super::{assign, builtins, conditions, descriptors, lower, processes};
 use crate::context::{Context, size_of_words};
 use crate::files;
 use crate::lang::shell::jumps;
@@ -89,8 +89,11 @@ pub fn run_traps(cx: &mut Context) {
 }
 
 pub(super) fn run_block(cx: &mut Context, block: &Block) {
+    let mut stored = None;
     for statement in block {
+        stored = conditions::keep_status(cx, statement, stored);
         run_statement(cx, statement);
+        cx.flow.tested_status = None;
     }
 }
 
@@ -154,6 +157,7 @@ fn run_redirected(cx: &mut Context, statement: &Statement) {
         Command::Simple { assignments, .. } => run_simple(cx, assignments, &words),
         command => run_compound(cx, command),
     }
+    conditions::follow(cx, statement);
     if let Some(before) = before_failed_redirect {
         flow::may_have_failed(cx, &before);
     }
@@ -199,7 +203,9 @@ fn run_compound(cx: &mut Context, command: &Command) {
                     .define(name, FunctionBody(body.clone()));
             }
         }
-        Command::Test { words, on_success } => run_test(cx, words, *on_success),
+        Command::Test {
+            words, on_success, ..
+        } => run_test(cx, words, *on_success),
     }
 }
 
@@ -381,6 +387,7 @@ fn run_simple(cx: &mut Context, assignments: &[Assignment], words: &[SymString])
     flow::one_of(cx, choices, |cx, choice| {
         let words = choice
             .split(SPLIT)
+            .filter(|word| *word != holes::UNSET)
             .map(SymStr::to_owned)
             .skip_while(|text| text.is_empty());
         run_words(cx, &words.collect::<Vec<_>>());

@@ -6,6 +6,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::conditions::Condition;
+
 pub type Block = Vec<Statement>;
 pub type Word = Vec<Part>;
 
@@ -65,6 +67,7 @@ pub enum Command {
     Test {
         words: Vec<Word>,
         on_success: Option<Presence>,
+        condition: Option<Condition>,
     },
 }
 
@@ -161,6 +164,8 @@ pub enum Operation {
     Value,
     Default(MissingWhen, Word),
     AssignDefault(MissingWhen, Word),
+    /// `${x:?}`, which ends the shell if the variable is missing.
+    Required(MissingWhen, Word),
     IfSet(MissingWhen, Word),
     Trim {
         end: End,

@@ -97,6 +97,9 @@ pub(super) fn config(cx: &mut Context, git: &Git) {
         } else {
             sym![shell::home(cx), "/.gitconfig"]
         };
+        if cx.state.shell.may_be_unset("GIT_CONFIG_GLOBAL") {
+            files::edit(cx, &file);
+        }
         files::edit(
             cx,
             &cx.state

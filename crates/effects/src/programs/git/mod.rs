@@ -109,7 +109,7 @@ fn is_new(cx: &Context, folder: &AbsPath) -> bool {
         .git
         .new_repositories
         .iter()
-        .chain(cx.state.git.worktrees.possible());
+        .chain(cx.state.git.possible_worktrees.iter());
     cx.host.node(folder).is_none() && made.any(|root| folder.is_within(root))
 }
 
@@ -150,7 +150,15 @@ fn start(cx: &mut Context, global: &Args, git: &Git) {
     if let Some(tree) =
         option("--work-tree", "GIT_WORK_TREE").or(store.map(|folder| folder.parent().to_owned()))
     {
-        shell::enter(cx, &tree);
+        let is_optional = !global.has("--work-tree --git-dir")
+            && ["GIT_WORK_TREE", "GIT_DIR"]
+                .iter()
+                .any(|name| cx.state.shell.may_be_unset(name));
+        if is_optional {
+            flow::maybe(cx, |cx| shell::enter(cx, &tree));
+        } else {
+            shell::enter(cx, &tree);
+        }
     }
     for (key, value) in &git.settings {
         config::run_setting(cx, key, value);

@@ -26,6 +26,7 @@ pub(super) fn add(cx: &mut Context, git: &Git) {
         pathspecs(cx, &args.operands)
     };
     cx.state.git_mut().added.extend(&paths);
+    cx.state.git_mut().ever_added.extend(&paths);
     staging::add(cx, &args);
 }
 
@@ -51,6 +52,7 @@ pub(super) fn commit(cx: &mut Context, git: &Git) {
     };
     let state = cx.state.git_mut();
     let added = std::mem::take(&mut state.added);
+    state.ever_committed.extend(&named);
     state.committed.tracked.extend(&named);
     state.committed.tracked.extend_from(&added);
     state.committed.untracked.extend_from(&added);

@@ -234,7 +234,7 @@ fn has_change(cx: &Context, path: &AbsPath, counts: impl Fn(&ChangedFile) -> boo
 /// it.
 fn is_added_by_call(cx: &Context, path: &AbsPath) -> bool {
     let git = &cx.state.git;
-    if git.added.possible().next().is_none() && !git.revisions.has_new_commit() {
+    if git.ever_added.is_empty() && !git.revisions.has_new_commit() {
         return false;
     }
     let changed = cx.host.changed(path).unwrap_or_default();
@@ -244,10 +244,8 @@ fn is_added_by_call(cx: &Context, path: &AbsPath) -> bool {
         .filter(|untracked_file| !untracked_file.ignored);
     changed
         .iter()
-        .any(|file| git.added.may_hold(&file.path) || git.committed.tracked.may_hold(&file.path))
-        || untracked.any(|file| {
-            git.added.may_hold(&file.path) || git.committed.untracked.may_hold(&file.path)
-        })
+        .any(|file| git.ever_added.holds(&file.path) || git.ever_committed.holds(&file.path))
+        || untracked.any(|file| git.ever_added.holds(&file.path))
 }
 
 /// Whether the call has committed a change at the path, which no other revision can have.

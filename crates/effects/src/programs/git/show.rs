@@ -13,6 +13,7 @@ use crate::lang::shell;
 use crate::lang::shell::Stream;
 use crate::programs::basic::{Matcher, RegexFlavor};
 use crate::programs::{Args, Syntax, basic};
+use crate::state::backups::BackupKind;
 use crate::state::flow;
 use crate::value::holes::Origin;
 use crate::value::secrets::Secret;
@@ -193,10 +194,17 @@ fn contents(cx: &mut Context, git: &Git) -> SymString {
     let is_whole_patch = git.verb == "diff"
         && args.options.is_empty()
         && args.operands.iter().all(|it| it == "HEAD");
-    if is_whole_patch && matches!(shell::stream(cx, 1), Stream::Files(_)) {
+    if is_whole_patch && let Stream::Files(patches) = shell::stream(cx, 1) {
         flow::in_each_folder(cx, |cx| {
-            let everything = whole_tree(cx);
-            cx.state.git_mut().committed.tracked.extend(&everything);
+            for root in whole_tree(cx) {
+                for patch in patches.iter() {
+                    cx.state.backups_mut().insert(
+                        patch.path.clone(),
+                        root.clone(),
+                        BackupKind::Patch,
+                    );
+                }
+            }
         });
     }
     let mut text = holes::OUTPUT.to_owned();

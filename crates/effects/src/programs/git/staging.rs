@@ -6,7 +6,7 @@
 use interlock_core::EffectKind;
 use interlock_core::facts::{Copying, Facts, Gap, Place};
 
-use super::worktree::whole_tree;
+use super::worktree::{pathspecs, whole_tree};
 use super::{Git, is_scratch};
 use crate::context::Context;
 use crate::files::{Exclusions, Follow, Located, MatchKind};
@@ -147,8 +147,27 @@ pub(super) fn note_unstaging(cx: &mut Context, git: &Git) {
             .filter(|word| *word != "HEAD")
             .cloned()
             .collect();
+        forget_added(cx, &paths);
         let pathspec = Pathspec::of(cx, &args, &paths);
         cx.state.git_mut().unstaged.push(pathspec);
+    }
+}
+
+/// Work that leaves the index is no longer saved by it, nor by the next commit.
+fn forget_added(cx: &mut Context, words: &[SymString]) {
+    if cx.state.git.added.is_empty() {
+        return;
+    }
+    let mut paths = pathspecs(cx, words);
+    paths.retain(|path| files::node(cx, path).is_some());
+    // A word that names no file is a revision.
+    if paths.is_empty() {
+        paths = whole_tree(cx);
+    }
+    for path in paths {
+        if cx.host.is_ignored(&path) != Some(true) {
+            cx.state.git_mut().added.remove_overlapping(&path);
+        }
     }
 }
 

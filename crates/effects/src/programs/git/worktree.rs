@@ -95,28 +95,28 @@ fn discard(cx: &mut Context, paths: &[AbsPath], taken: Discarded) {
         return;
     }
     for path in paths {
-        let is_copied = |file: &AbsPath| {
-            cx.state
-                .overlay
-                .backed_up()
-                .any(|source| file.is_within(source))
-        };
         let is_lost = |file: &ChangedFile| {
             !cx.state.git.has_saved(&file.path)
-                && !is_copied(&file.path)
                 && (taken == Discarded::All
-                    || (file.unstaged && !cx.state.git.added.must_hold(&file.path)))
+                    || (file.unstaged && !cx.state.git.added.holds(&file.path)))
         };
         let changed = if path.is_known() {
             cx.host.changed(path)
         } else {
             None
         };
-        let lost = changed.map(|changed| {
+        let mut lost: Option<Vec<AbsPath>> = changed.map(|changed| {
             // Bringing back a file that was deleted loses nothing.
             let lost = changed.into_iter().filter(is_lost).map(|file| file.path);
             lost.filter(|file| cx.host.node(file).is_some()).collect()
         });
+        if let Some(lost) = &mut lost {
+            let backups = cx.state.backups_mut();
+            for file in lost.iter() {
+                backups.note_discarded(file);
+            }
+            lost.retain(|file| !backups.holds(file));
+        }
         record_discard(cx, path, lost);
     }
 }
@@ -216,6 +216,15 @@ pub(super) fn clean(cx: &mut Context, git: &Git) {
             record_discard(cx, &path, None);
             continue;
         };
+        for backup in cx.state.backups.locations_within(&path) {
+            let is_spared = files::is_ignored_now(cx, &backup) == Some(true) && !args.has("-x -X");
+            if !is_spared
+                && !cx.state.git.has_saved_untracked(&backup)
+                && !exclusions.excludes_path(backup.file_name())
+            {
+                files::lose_backups(cx, &backup);
+            }
+        }
         let root = repository(cx).map_or(path.clone(), |repository| repository.root);
         let mut lost = Vec::new();
         for untracked_file in untracked {
@@ -239,7 +248,7 @@ pub(super) fn clean(cx: &mut Context, git: &Git) {
                 lost.push(untracked_file.path);
             }
         }
-        lost.retain(|file| !cx.state.git.added.must_hold(file));
+        lost.retain(|file| !cx.state.git.added.holds(file));
         record_discard(cx, &path, Some(lost));
     }
 }
@@ -270,7 +279,9 @@ pub(super) fn linked(cx: &mut Context, git: &Git) {
     match args.texts()[..] {
         [verb, folder, ..] if verb == "add" => {
             let root = files::single_path(cx, folder);
-            cx.state.git_mut().worktrees.extend(&[root]);
+            let state = cx.state.git_mut();
+            state.worktrees.extend(std::slice::from_ref(&root));
+            state.possible_worktrees.extend(&[root]);
             files::make_folder(cx, folder);
         }
         [verb, folder] if verb == "remove" && args.has("-f --force") => {

@@ -103,7 +103,7 @@ pub fn run_entry_script(cx: &mut Context, call: &Invocation) {
 fn destroy_unless_testing(cx: &mut Context, line: &ParsedCommand) {
     if !["RAILS_ENV", "MIX_ENV"]
         .iter()
-        .any(|name| cx.state.shell.assigned(name) == Some(sym("test")))
+        .any(|name| cx.state.shell.certainly_assigned(name) == Some(sym("test")))
     {
         line.destroy(cx, Resource::Data);
     }

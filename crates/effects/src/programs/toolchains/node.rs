@@ -251,7 +251,7 @@ fn dispatch(cx: &mut Context, call: &Invocation, manager: Manager) {
 
 fn is_dry_run(cx: &Context, args: &Args) -> bool {
     let by_variable = !args.has("--dry-run")
-        && cx.state.shell.assigned("npm_config_dry_run") == Some(sym("true"));
+        && cx.state.shell.certainly_assigned("npm_config_dry_run") == Some(sym("true"));
     (args.is_on("--dry-run") || by_variable) && !args.has("--no-dry-run")
 }
 

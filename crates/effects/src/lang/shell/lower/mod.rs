@@ -19,6 +19,7 @@ use super::tree::{
     AndOr, Assignment, Block, Command, Element, Part, Redirect, RedirectKind, Statement, Value,
     Word,
 };
+use crate::lang::shell::conditions::Condition;
 use crate::lang::shell::tree::Presence;
 use ::shuck_ast as ast;
 
@@ -64,6 +65,7 @@ fn optional(command: Command, span: Range<usize>) -> Command {
     let condition = statement(Command::Test {
         words: Vec::new(),
         on_success: None,
+        condition: None,
     });
     Command::If(vec![(vec![condition], vec![statement(command)])])
 }
@@ -408,6 +410,9 @@ impl<'a> Lowering<'a> {
             Ast::Arithmetic(it) => Command::Test {
                 words: vec![self.arithmetic(it.expr_span.map_or("", |span| self.text(span)))],
                 on_success: None,
+                condition: Condition::of_arithmetic(
+                    it.expr_span.map_or("", |span| self.text(span)),
+                ),
             },
             Ast::Time(it) => Command::Group(
                 it.command
@@ -440,7 +445,11 @@ impl<'a> Lowering<'a> {
         } else {
             None
         };
-        Command::Test { words, on_success }
+        Command::Test {
+            words,
+            on_success,
+            condition: Condition::of_double_brackets(self.text(test.span)),
+        }
     }
 
     fn word_loop(

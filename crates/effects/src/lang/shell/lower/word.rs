@@ -292,7 +292,7 @@ impl Lowering<'_> {
             Op::UseDefault => Operation::Default(missing, operand()),
             Op::AssignDefault => Operation::AssignDefault(missing, operand()),
             Op::UseReplacement => Operation::IfSet(missing, operand()),
-            Op::Error => Operation::Default(missing, vec![Part::Opaque(operand())]),
+            Op::Error => Operation::Required(missing, vec![Part::Opaque(operand())]),
             Op::RemovePrefixShort { pattern } => Operation::Trim {
                 end: End::Front,
                 reach: TrimLength::Shortest,
