@@ -7,8 +7,8 @@
 
 use super::{Args, Invocation, Syntax};
 use crate::context::Context;
-use crate::files;
-use crate::files::Follow;
+use crate::files::{self, Follow, Located};
+use crate::state::Tested;
 use crate::value::{SymStr, SymString};
 
 /// `cd` and `test` report their own failure.
@@ -29,7 +29,7 @@ pub fn can_fail(cx: &Context, call: &Invocation) -> bool {
                 || args
                     .operands
                     .iter()
-                    .all(|path| can_create(cx, path) && files::node_at(cx, path).is_none())
+                    .all(|path| can_create(cx, path) && is_free(cx, path))
         }
         "touch" | "tee" => call
             .parse(Syntax::Gnu, "")
@@ -54,6 +54,18 @@ pub fn can_create(cx: &Context, argument: &SymStr) -> bool {
     files::locate(cx, argument, Follow::Link)
         .iter()
         .all(|file| files::certainly_exists(cx, &file.path.parent()))
+}
+
+/// Whether nothing is there, or what was there has been removed.
+fn is_free(cx: &Context, argument: &SymStr) -> bool {
+    let is_removed = |file: &Located| {
+        cx.state.tested.contains(&file.path, Tested::Removal)
+            && !cx.state.overlay.contains(&file.path)
+    };
+    files::node_at(cx, argument).is_none()
+        || files::locate(cx, argument, Follow::Link)
+            .iter()
+            .all(is_removed)
 }
 
 fn exists(cx: &Context, argument: &SymStr) -> bool {

@@ -13,6 +13,8 @@ pub enum Tested {
     Absence,
     /// It was searched.
     Contents,
+    /// It was removed with all below it, which settles the question as a test would.
+    Removal,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -499,3 +499,18 @@ fn builds_that_each_make_their_folder_leave_the_working_folder_known() {
         ],
     );
 }
+
+#[test]
+fn a_folder_that_was_just_removed_can_be_made_again() {
+    passes(&[
+        "rm -rf dist && mkdir dist && cd dist; make > ../build.log",
+        "rm -rf dist && mkdir dist && cd dist && cmake .. && make; cd ..; rm -rf dist",
+    ]);
+    asks(
+        "files.write-elsewhere",
+        &[
+            "mkdir dist && cd dist; make > ../build.log",
+            "make && rm -rf dist; mkdir dist && cd dist; make > ../build.log",
+        ],
+    );
+}

@@ -178,7 +178,7 @@ impl Evaluation {
                 .facts
                 .words()
                 .into_iter()
-                .map(|(name, word)| format!(" {name}={word}"));
+                .map(|(name, word)| format!(", {name} is {word}"));
             log::debug!(
                 "effect: {} {}{}",
                 effect.kind,

@@ -38,7 +38,7 @@ fn the_hook_logs_its_steps_to_the_data_folder_and_answers_as_usual() {
         "the answer is pass",
         "before Bash",
         "rule: secret.show says deny",
-        " secret=true",
+        "secret is true",
         &home.last_id(),
     ] {
         assert!(log.contains(part), "{part} is not in\n{log}");

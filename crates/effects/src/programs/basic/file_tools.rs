@@ -4,10 +4,10 @@
 
 use super::editors;
 use crate::context::Context;
-use crate::files;
-use crate::files::{Depth, Destination, Follow, Transfer, WriteMode};
+use crate::files::{self, Depth, Destination, Follow, Transfer, WriteMode};
 use crate::lang::shell;
 use crate::programs::{Args, Invocation, Model, Syntax, streams, system};
+use crate::state::Tested;
 use crate::typed_host::FileNode;
 use crate::value::{SymStr, SymString, holes, sym};
 
@@ -70,6 +70,12 @@ fn rm(cx: &mut Context, call: &Invocation) {
     };
     for path in &args.operands {
         files::delete(cx, path, depth);
+        if depth == Depth::Tree
+            && path.is_exact()
+            && let [only] = &files::locate(cx, path, Follow::Link)[..]
+        {
+            cx.state.tested.insert(only.path.clone(), Tested::Removal);
+        }
     }
 }
 
