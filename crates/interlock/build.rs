@@ -9,9 +9,11 @@ use std::process::{Command, Stdio};
 /// For packagers: `dynamic` leaves the linking to Cargo.
 const CHOICE: &str = "INTERLOCK_LINKING";
 
-const OPTIONS: [&str; 2] = [
+const OPTIONS: [&str; 3] = [
     // Otherwise every start would apply 31,000 relocations.
     "-no-pie",
+    // With the unwinder inside, there is one shared library fewer to load.
+    "-Wl,--whole-archive,-lgcc_eh,--no-whole-archive",
     // A file that is written, and not mapped, lies in the page cache in larger pieces.
     "-Wl,--no-mmap-output-file",
 ];
