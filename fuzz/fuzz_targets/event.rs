@@ -7,19 +7,16 @@ use interlock_core::{Action, Dialect, Phase, Runtime, Verdict};
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let project = Some("/home/dev/shop".into());
+    let project = std::path::PathBuf::from("/home/dev/shop");
     let ambient = Ambient {
-        project_dirs: project
-            .iter()
-            .map(|folder| (Runtime::ClaudeCode, folder.clone()))
-            .collect(),
-        process_dir: project,
+        project_dirs: [(Runtime::ClaudeCode, project.clone())].into(),
+        process_dir: Some(project),
         dialect: Dialect::Bash,
     };
     let json: Option<Value> = serde_json::from_slice(input).ok();
     let names_a_gate = json.is_some_and(|json| json["hook_event_name"] == "PreToolUse");
     for entry in Runtime::hooked() {
-        match decode(*entry, input, &ambient) {
+        match decode(entry, input, &ambient) {
             Ok(decoded) => check(&decoded),
             Err(refused) => {
                 assert!(

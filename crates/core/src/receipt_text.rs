@@ -23,13 +23,32 @@ impl Entry {
 
 impl Decided {
     fn rewrite_text(&mut self, rewrite: Rewrite<'_>) {
-        if let Some(action) = &mut self.action {
+        // Every field is named, so that a new one cannot be forgotten.
+        let Self {
+            action,
+            analysis,
+            decision,
+            answer,
+            runtime: _,
+            session: _,
+            call_id: _,
+            tool: _,
+            project: _,
+            cwd: _,
+            mode: _,
+            policy: _,
+            client_version: _,
+            approval: _,
+            probe: _,
+            threats: _,
+        } = self;
+        if let Some(action) = action {
             action.rewrite_text(rewrite);
         }
-        self.analysis.rewrite_text(rewrite);
-        self.decision.rewrite_text(rewrite);
-        rewrite(&mut self.answer.stdout);
-        rewrite(&mut self.answer.stderr);
+        analysis.rewrite_text(rewrite);
+        decision.rewrite_text(rewrite);
+        rewrite(&mut answer.stdout);
+        rewrite(&mut answer.stderr);
     }
 }
 

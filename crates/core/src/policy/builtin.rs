@@ -28,7 +28,9 @@ pub(super) fn text(kind: EffectKind) -> &'static str {
         EffectKind::Mcp => include_str!("../../rules/mcp.toml"),
         EffectKind::Session => include_str!("../../rules/session.toml"),
         EffectKind::Gap => include_str!("../../rules/gap.toml"),
-        EffectKind::Use | EffectKind::Fetch | EffectKind::Run => "",
+        EffectKind::Use => include_str!("../../rules/use.toml"),
+        EffectKind::Fetch => include_str!("../../rules/fetch.toml"),
+        EffectKind::Run => include_str!("../../rules/run.toml"),
     }
 }
 

@@ -90,3 +90,12 @@ pub(crate) trait Driver: Sync {
         None
     }
 }
+
+/// The `PreToolUse` answer that Claude Code defined and Codex adopted.
+fn permission_decision(word: &str, reason: &str) -> Value {
+    serde_json::json!({ "hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": word,
+        "permissionDecisionReason": reason,
+    }})
+}

@@ -1,4 +1,4 @@
-//! The real disk and environment, for the checks in `runtimes`.
+//! The real disk and environment, for the checks in `interlock-agents`.
 
 use std::path::{Path, PathBuf};
 

@@ -134,11 +134,7 @@ impl Driver for ClaudeCode {
     }
 
     fn hook_decision(&self, word: &str, reason: &str) -> Value {
-        json!({ "hookSpecificOutput": {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": word,
-            "permissionDecisionReason": reason,
-        }})
+        super::permission_decision(word, reason)
     }
 
     fn drops_some_asks_in_bypass(&self) -> bool {

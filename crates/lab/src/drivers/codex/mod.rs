@@ -94,11 +94,7 @@ impl Driver for Codex {
     }
 
     fn hook_decision(&self, word: &str, reason: &str) -> Value {
-        json!({ "hookSpecificOutput": {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": word,
-            "permissionDecisionReason": reason,
-        }})
+        super::permission_decision(word, reason)
     }
 
     fn has_read_tool(&self) -> bool {
