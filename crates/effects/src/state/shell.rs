@@ -226,6 +226,7 @@ impl Shell {
         }
         self.dotglob |= other.dotglob;
         self.globs_any_case |= other.globs_any_case;
+        self.keeps_last_stage |= other.keeps_last_stage;
         self.exports_all |= other.exports_all;
         self.traces |= other.traces;
         self.stops_on_error &= other.stops_on_error;

@@ -28,6 +28,8 @@ const HOME: &[(&str, &str)] = &[
     ("a=x; b=x; c=x; d=x; for i in $(seq 5); do a=$b; b=$c; c=$d; d=~; done", "$a"),
     ("d=~; f() { return; d=x; }; f", "$d"), ("for i in 1 2; do d=~; break; d=x; done", "$d"),
     ("shopt -s lastpipe; d=x; echo ~ | read d", "$d"), ("d=x; builtin declare d=~", "$d"),
+    ("if grep -q a b; then shopt -s lastpipe; fi; d=x; echo ~ | read d", "$d"),
+    ("if grep -q a b; then :; else shopt -s lastpipe; fi; d=x; echo ~ | read d", "$d"),
     ("set -- x ~; if true; then shift; fi", "$1"),
 ];
 
