@@ -103,9 +103,10 @@ impl Writer<'_> {
         let mut lead = Span::default();
         let mut step = Span::default();
         for run in terms.chunk_by(|one, next| one.node.is_gap() == next.node.is_gap()) {
-            let (node, Some(first), Some(last)) = (Node::of(run), run.first(), run.last()) else {
+            let (Some(first), Some(last)) = (run.first(), run.last()) else {
                 continue;
             };
+            let node = Node::of(run);
             if !first.node.is_gap()
                 && !node.can_be_empty()
                 && !Need::of(&node, Span::default()).is_everywhere()

@@ -31,7 +31,8 @@ enum Form {
 impl Launch {
     pub fn of(server: &Node, source: &Source) -> Option<Self> {
         let text = source.text();
-        let (member, Shape::Table(_, layout)) = (server.member("command")?, &server.shape) else {
+        let member = server.member("command")?;
+        let Shape::Table(_, layout) = &server.shape else {
             return None;
         };
         let Some(command) = Literal::of(&member.value) else {
