@@ -10,8 +10,8 @@ use crate::install::{Plan, Site, WindowsLaunch};
 use crate::output::OutputContract;
 use crate::shell::ShellContract;
 use crate::{
-    Ambient, Capabilities, ChangedSettings, HeldCall, Inspector, claude_code, codex, copilot,
-    cursor, gemini, generic, opencode, transcript,
+    Ambient, Capabilities, ChangedSettings, HeldCall, Inspector, claude_code, cline, codex,
+    copilot, cursor, gemini, generic, opencode, pi, qwen, transcript,
 };
 
 type Normalise = fn(&mut Fields<'_>) -> Option<&'static str>;
@@ -63,6 +63,9 @@ impl Adapter {
             Runtime::Cursor => &cursor::ADAPTER,
             Runtime::Copilot => &copilot::ADAPTER,
             Runtime::Opencode => &opencode::ADAPTER,
+            Runtime::Pi => &pi::ADAPTER,
+            Runtime::Qwen => &qwen::ADAPTER,
+            Runtime::Cline => &cline::ADAPTER,
             Runtime::Generic => &generic::ADAPTER,
             Runtime::Mcp => &generic::GATEWAY,
         }

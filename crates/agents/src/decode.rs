@@ -43,6 +43,8 @@ pub struct Decoded {
     pub input: Option<String>,
     /// The agent's own word for how it settles permissions.
     pub permission_mode: Option<String>,
+    /// Where the agent says that it records the session.
+    pub transcript: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -103,6 +105,7 @@ pub fn decode(entry: Runtime, input: &[u8], ambient: &Ambient) -> Result<Decoded
                 output,
                 input,
                 permission_mode: payload.text("permission_mode"),
+                transcript: payload.text("transcript_path").map(PathBuf::from),
             })
         }
         Err(fault) => {

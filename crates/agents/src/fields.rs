@@ -86,6 +86,10 @@ impl<'a> Fields<'a> {
         }
     }
 
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     /// The same members, with one replaced if there is a replacement.
     pub fn with(&self, key: &str, replacement: Option<&'a RawValue>) -> Self {
         let mut members = self.0.clone();

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::adapter::Adapter;
 use crate::install::WindowsLaunch;
 use crate::tools::{LIST_RESOURCES, READ_RESOURCE};
-use crate::{Advice, AskSupport, Revision, ToolOutput, capabilities};
+use crate::{Advice, AskSupport, FailureRepeats, Revision, ToolOutput, capabilities};
 
 /// The status that agents read as "block".
 pub(crate) const BLOCK: u8 = 2;
@@ -137,10 +137,8 @@ impl Gate {
         )
     }
 
-    pub fn repeats_failures_to_managed_hook(self) -> bool {
-        Adapter::of(self.runtime)
-            .output
-            .repeats_failures_to_managed_hook
+    pub fn repeats_failures(self) -> FailureRepeats {
+        Adapter::of(self.runtime).output.repeats_failures
     }
 
     pub fn starts_relay(self) -> bool {
@@ -236,6 +234,16 @@ impl FittedReply<'_> {
             exit: BLOCK,
             stderr: self.reason_and_warning() + "\n",
             ..answer
+        }
+    }
+
+    /// A plugin of ours lets a call run after silence or a bare warning, and after nothing else.
+    pub fn for_plugin(&self) -> Answer {
+        let objection = json!({"decision": self.verdict, "reason": self.reason});
+        match self.verdict {
+            Verdict::Pass => self.silence(),
+            Verdict::Ask => self.print_with_warning(objection),
+            Verdict::Deny => self.and_exit_blocking(self.print_with_warning(objection)),
         }
     }
 

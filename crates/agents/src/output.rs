@@ -1,8 +1,11 @@
 //! What a tool gave back, and how a hook can change what the model gets of it.
 
+use std::path::Path;
+
 use interlock_core::{Action, strings_mut};
 use serde_json::{Value, json};
 
+use crate::Inspector;
 use crate::bulk::parse_output;
 use crate::fields::Fields;
 
@@ -17,9 +20,16 @@ const BINARY: &[&str] = &["base64", "image_data", "blob"];
 pub struct ToolOutput {
     body: Value,
     pub recourse: Recourse,
-    is_error: bool,
+    kind: OutputKind,
     /// Text that the agent will give the model by a route that no hook can change.
     pub unmaskable: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum OutputKind {
+    Result,
+    Error,
+    Repeat,
 }
 
 /// What this agent lets a hook do about this very output.
@@ -53,6 +63,16 @@ impl Advice {
     }
 }
 
+/// Whether the agent shows a hook a call's failure once more, and takes a replacement then.
+#[derive(Clone, Copy)]
+pub enum FailureRepeats {
+    Never,
+    /// As a result, which only its call tells from any other.
+    ToManagedHook,
+    /// In an event of its own, for the calls that this finds in the session's transcript.
+    When(fn(transcript: &Path, call_id: &str, &dyn Inspector) -> bool),
+}
+
 /// What each agent's folder supplies about output.
 pub(crate) struct OutputContract {
     /// Called for after-events only.
@@ -61,9 +81,7 @@ pub(crate) struct OutputContract {
     pub revise: fn(body: &Value, note: &str) -> Value,
     /// The object that has the agent add this note and keep the output. None where it cannot.
     pub advise: fn(&ToolOutput, note: &str) -> Option<Value>,
-    /// Whether the agent shows a call's failure to an administrator's hook once more, as a result
-    /// that it can replace.
-    pub repeats_failures_to_managed_hook: bool,
+    pub repeats_failures: FailureRepeats,
     /// Whether the agent runs a script of the hook's before each command, which can start the
     /// [relay](crate::relay).
     pub starts_relay: bool,
@@ -81,7 +99,7 @@ impl ToolOutput {
         Self {
             body,
             recourse,
-            is_error: false,
+            kind: OutputKind::Result,
             unmaskable: Vec::new(),
         }
     }
@@ -105,14 +123,26 @@ impl ToolOutput {
     /// An error's text, which no agent lets a hook change.
     pub(crate) fn of_failure(payload: &Fields<'_>) -> Option<Self> {
         Some(Self {
-            is_error: true,
+            kind: OutputKind::Error,
             ..Self::at(payload, "error", Recourse::None)?
         })
     }
 
     /// Whether the agent reported it as an error's text, and not as a result.
     pub fn is_error(&self) -> bool {
-        self.is_error
+        self.kind == OutputKind::Error
+    }
+
+    /// An error that was reported before, and can now be replaced.
+    pub(crate) fn of_repeat(body: Value) -> Self {
+        Self {
+            kind: OutputKind::Repeat,
+            ..Self::new(body, Recourse::Replace)
+        }
+    }
+
+    pub fn is_repeat(&self) -> bool {
+        self.kind == OutputKind::Repeat
     }
 
     /// The same shape, with `placeholder` for every text.

@@ -180,6 +180,36 @@ pub(crate) fn with_replacements(mut action: Action, replacements: Vec<Replacemen
     action
 }
 
+/// One edit of several places in a file.
+pub(crate) fn multiple_edits(
+    path: String,
+    edits: &[Fields<'_>],
+    old: &'static str,
+    new: &'static str,
+) -> Action {
+    let texts: Vec<String> = edits.iter().filter_map(|edit| edit.text(new)).collect();
+    let replacements: Option<Vec<Replacement>> = edits
+        .iter()
+        .map(|edit| replacement(edit, old, new))
+        .collect();
+    with_replacements(
+        change(Operation::Edit, path, Some(texts.join("\n"))),
+        replacements.unwrap_or_default(),
+    )
+}
+
+/// A regular expression that matches just this text.
+pub(crate) fn literal_pattern(text: &str) -> String {
+    let mut pattern = String::new();
+    for letter in text.chars() {
+        if r"\.+*?()|[]{}^$".contains(letter) {
+            pattern.push('\\');
+        }
+        pattern.push(letter);
+    }
+    pattern
+}
+
 pub(crate) fn listing(paths: Vec<String>, glob: Option<String>) -> Action {
     Action::Search(Search {
         pattern: String::new(),

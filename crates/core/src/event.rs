@@ -65,5 +65,7 @@ pub enum Dialog {
     Call(Action),
     /// The text that it shows, which for a hook's ask is that hook's reason.
     Reason(String),
+    /// The agent's name for the tool.
+    Tool(String),
     OtherThanShell,
 }

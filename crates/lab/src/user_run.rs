@@ -1,7 +1,7 @@
 //! Running a person's own client, with their own settings, so that the run reaches nothing but the
 //! scripted model.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -105,6 +105,12 @@ impl UserRun {
         words.into_iter().find(is_version).map(str::to_owned)
     }
 
+    /// None if it is empty, too.
+    pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {
+        let value = self.stage.environment.get(OsStr::new(name))?;
+        Some(value.as_os_str()).filter(|value| !value.is_empty())
+    }
+
     pub(crate) fn set(&mut self, name: &str, value: impl Into<OsString>) {
         self.stage.environment.insert(name.into(), value.into());
     }
@@ -145,6 +151,10 @@ impl Declined {
         ))
     }
 
+    pub(crate) fn unwritten(file: &Path, cause: std::io::Error) -> Self {
+        Self(format!("{} could not be written: {cause}", file.display()))
+    }
+
     pub(crate) fn unreadable(file: &Path, cause: impl std::fmt::Display) -> Self {
         Self(format!(
             "{} could take the run to a real service, and cannot be read: {cause}",
@@ -153,12 +163,11 @@ impl Declined {
     }
 }
 
-pub(crate) fn managed_folders(runtime: Runtime) -> [PathBuf; 3] {
+pub(crate) fn managed_folders(runtime: Runtime) -> impl Iterator<Item = PathBuf> {
     runtime
         .profile()
         .settings
-        .managed
-        .on_every_system()
+        .managed_folders()
         .map(PathBuf::from)
 }
 

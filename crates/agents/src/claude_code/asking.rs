@@ -161,18 +161,12 @@ fn is_ordinary(call: &HeldCall<'_>, path: &Path) -> bool {
 
 fn is_in_sensitive_tree(call: &HeldCall<'_>, path: &Path) -> bool {
     let lowered = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-    let trees = SENSITIVE_TREES.into_iter().chain(
-        Runtime::ClaudeCode
-            .profile()
-            .settings
-            .managed
-            .on_every_system(),
-    );
+    let trees = SENSITIVE_TREES
+        .into_iter()
+        .chain(Runtime::ClaudeCode.profile().settings.managed_folders());
     let path = lowered(path);
-    trees
-        .map(Path::new)
-        .chain(call.moved_settings)
-        .any(|tree| path.starts_with(lowered(tree)))
+    let is_inside = |tree: &Path| path.starts_with(lowered(tree));
+    trees.map(Path::new).any(is_inside) || call.moved_settings.is_some_and(is_inside)
 }
 
 fn has_ordinary_names(call: &HeldCall<'_>, as_written: &Path, without_detours: &Path) -> bool {

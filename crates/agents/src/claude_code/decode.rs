@@ -3,16 +3,15 @@
 use std::path::Path;
 
 use interlock_core::{
-    Action, Dialect, Dialog, Event, Lifecycle, Operation, Outcome, Phase, Replacement, Runtime,
+    Action, Dialect, Dialog, Event, Lifecycle, Operation, Outcome, Phase, Runtime,
 };
-use serde::Deserialize;
 
 use super::{BEFORE_TOOL, CONFIG_CHANGE, DIALOG};
 use crate::Ambient;
 use crate::decode::{event, folder, lifecycle};
 use crate::fields::{Fields, Malformed};
 use crate::tools::{
-    LIST_RESOURCES, READ_RESOURCE, ToolUse, change, listing, web_search, with_replacements,
+    LIST_RESOURCES, READ_RESOURCE, ToolUse, change, listing, multiple_edits, web_search,
 };
 
 /// Whatever a subagent, a skill or a scheduled prompt goes on to do comes through the hook as calls
@@ -105,7 +104,12 @@ fn action(call: &ToolUse<'_>, cwd: Option<&Path>, dialect: Dialect) -> Result<Ac
         "NotebookRead" => call.read("notebook_path"),
         "Write" => call.change(Operation::Write, "file_path", "content"),
         "Edit" => call.edit("file_path", "old_string", "new_string"),
-        "MultiEdit" => multiple_edits(input),
+        "MultiEdit" => Ok(multiple_edits(
+            input.required("file_path")?,
+            &input.objects("edits"),
+            "old_string",
+            "new_string",
+        )),
         "NotebookEdit" => call.change(Operation::Edit, "notebook_path", "new_source"),
         "Grep" => call.ripgrep(search_paths(call)?, "files_with_matches"),
         "Glob" => Ok(listing(
@@ -147,31 +151,6 @@ fn search_paths(call: &ToolUse<'_>) -> Result<Vec<String>, Malformed> {
     }));
     paths.dedup();
     Ok(paths)
-}
-
-fn multiple_edits(input: &Fields<'_>) -> Result<Action, Malformed> {
-    #[derive(Deserialize)]
-    struct Edit {
-        #[serde(default)]
-        old_string: String,
-        new_string: String,
-    }
-    let edits: Option<Vec<Edit>> = input.get("edits");
-    let content = edits.as_ref().map(|edits| {
-        edits
-            .iter()
-            .map(|edit| edit.new_string.as_str())
-            .collect::<Vec<_>>()
-            .join("\n")
-    });
-    let replacements = edits.into_iter().flatten().map(|edit| Replacement {
-        old: edit.old_string,
-        new: edit.new_string,
-    });
-    Ok(with_replacements(
-        change(Operation::Edit, input.required("file_path")?, content),
-        replacements.collect(),
-    ))
 }
 
 /// The root of the worktree that the session is in, which may be above its current directory.

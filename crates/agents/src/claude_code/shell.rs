@@ -3,14 +3,17 @@
 use shlex::Shlex;
 
 use super::relay::RELAYED_VARIABLE;
-use crate::shell::{KnownBy, Launch, ShellContract, Way};
+use crate::shell::{KnownBy, Launch, ShellContract, Way, whole};
 
 const BEFORE_COMMAND: &str = "&& eval ";
 const BEFORE_FILE: &str = " && pwd -P >| ";
 
 pub(super) static CONTRACT: ShellContract = ShellContract {
     way: Way::Relay,
-    known_by: KnownBy::Command(command_in),
+    known_by: KnownBy::Command {
+        in_call: whole,
+        in_script: |script| Vec::from_iter(command_in(script)),
+    },
     marker: RELAYED_VARIABLE,
     session_variable: None,
     own_file: folder_file_in,

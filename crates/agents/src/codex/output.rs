@@ -4,10 +4,10 @@ use interlock_core::Action;
 use serde_json::{Value, json};
 
 use crate::fields::Fields;
-use crate::output::{OutputContract, Recourse, ToolOutput, additional_context};
+use crate::output::{FailureRepeats, OutputContract, Recourse, ToolOutput, additional_context};
 
 pub(super) const CONTRACT: OutputContract = OutputContract {
-    repeats_failures_to_managed_hook: false,
+    repeats_failures: FailureRepeats::Never,
     starts_relay: false,
     read,
     revise,

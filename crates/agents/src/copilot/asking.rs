@@ -43,7 +43,7 @@ fn log_shows_mode_that_asks(call: &HeldCall<'_>) -> bool {
     let folder = call.moved_settings.map_or_else(
         || {
             call.home
-                .join(Runtime::Copilot.profile().settings.user_folder())
+                .join(Runtime::Copilot.profile().settings.user_folder)
         },
         Path::to_owned,
     );

@@ -12,6 +12,12 @@ use crate::health::{Finding, Inspection, Origin, Registration, Severity};
 use crate::install::{HookFile, Layout};
 
 /// Lowest precedence first.
+const MANAGED: &str = Runtime::Copilot
+    .profile()
+    .settings
+    .managed
+    .expect("the profile has one")
+    .here();
 const PROJECT_SETTINGS: [&str; 4] = [
     ".claude/settings.json",
     ".claude/settings.local.json",
@@ -33,7 +39,7 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
         ..user.clone()
     };
     let policy = HookFile {
-        path: Path::new(Runtime::Copilot.profile().settings.managed.here()).join(POLICY_FILE),
+        path: Path::new(MANAGED).join(POLICY_FILE),
         ..user.clone()
     };
     look_in_folder(inspection, Origin::Managed, &policy);
@@ -206,6 +212,6 @@ fn managed_settings_folder() -> &'static str {
     let settings = &Runtime::Copilot.profile().settings;
     match (System::THIS, settings.other_managed_folders) {
         (System::MacOs, [folder]) => folder,
-        _ => settings.managed.here(),
+        _ => MANAGED,
     }
 }

@@ -1,10 +1,13 @@
 //! Copilot CLI's commands get its own environment, and `BASH_ENV` only if an option says so.
 
-use crate::shell::{KnownBy, Launch, ShellContract, Way};
+use crate::shell::{KnownBy, Launch, ShellContract, Way, whole};
 
 pub(super) static CONTRACT: ShellContract = ShellContract {
     way: Way::Launcher,
-    known_by: KnownBy::Command(|script| Some(script.to_owned())),
+    known_by: KnownBy::Command {
+        in_call: whole,
+        in_script: whole,
+    },
     marker: "COPILOT_AGENT_SESSION_ID",
     session_variable: None,
     own_file: |_| None,

@@ -7,7 +7,12 @@ use interlock_core::Runtime;
 use crate::health::{Finding, Inspection, Origin, Severity};
 use crate::install::HookFile;
 
-const ENTERPRISE: &str = Runtime::Cursor.profile().settings.managed.here();
+const ENTERPRISE: &str = Runtime::Cursor
+    .profile()
+    .settings
+    .managed
+    .expect("the profile has one")
+    .here();
 
 pub(super) fn examine(inspection: &mut Inspection<'_>) {
     let user = inspection.user_site().plan().hooks;

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use crate::bulk::parse_output;
 use crate::fields::Fields;
-use crate::output::{OutputContract, Recourse, ToolOutput};
+use crate::output::{FailureRepeats, OutputContract, Recourse, ToolOutput};
 
 pub(super) const CONTRACT: OutputContract = OutputContract {
-    repeats_failures_to_managed_hook: false,
+    repeats_failures: FailureRepeats::Never,
     starts_relay: false,
     read,
     revise,

@@ -14,8 +14,8 @@ use crate::Ambient;
 use crate::decode::{event, folder, lifecycle};
 use crate::fields::{Fields, Malformed};
 use crate::tools::{
-    LIST_RESOURCES, READ_RESOURCE, ToolUse, listing, replacement, single_glob, web_search,
-    with_replacements,
+    LIST_RESOURCES, READ_RESOURCE, ToolUse, listing, literal_pattern, replacement, single_glob,
+    web_search, with_replacements,
 };
 
 /// Whatever the person's own shell is.
@@ -210,19 +210,7 @@ fn grep(call: &ToolUse<'_>) -> Result<Action, Malformed> {
     // Its fallback for a machine without ripgrep ignores `case_sensitive` and `fixed_strings`.
     let mut pattern = input.required("pattern")?;
     if input.is_true("fixed_strings") {
-        let escaped = |letter| {
-            r"\.+*?()|[]{}^$"
-                .contains(letter)
-                .then_some('\\')
-                .into_iter()
-                .chain([letter])
-        };
-        pattern = pattern
-            .chars()
-            .flat_map(escaped)
-            .chain(['|'])
-            .chain(pattern.chars())
-            .collect();
+        pattern = format!("{}|{pattern}", literal_pattern(&pattern));
     }
     let glob = single_glob(input.optional("include_pattern")?);
     Ok(Action::Search(Search {

@@ -11,7 +11,12 @@ use crate::edit::{JsonText, Syntax};
 use crate::health::{Finding, Inspection, Origin, Registration, Severity, Source};
 use crate::install::{HookFile, Layout, Package};
 
-const SYSTEM: &str = Runtime::Gemini.profile().settings.managed.here();
+const SYSTEM: &str = Runtime::Gemini
+    .profile()
+    .settings
+    .managed
+    .expect("the profile has one")
+    .here();
 
 struct Layer {
     file: PathBuf,

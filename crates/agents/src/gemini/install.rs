@@ -1,10 +1,10 @@
 //! Which files and events register the hook with Gemini CLI.
 
-use interlock_core::os::System;
 use serde_json::Value;
 
 use super::{BEFORE_TOOL, DIALOG};
 use crate::edit::Syntax;
+use crate::install::fallback::{FAIL_CLOSED, FAIL_OPEN};
 use crate::install::{
     Entry, Handler, HookFile, Layout, Package, Pin, Plan, Scope, Setting, Site, TIMEOUT_SECONDS,
 };
@@ -16,24 +16,6 @@ const MANIFEST: &str = concat!(
     env!("CARGO_PKG_VERSION"),
     "\"\n}\n"
 );
-
-/// Gemini runs the tool after a crash or a signal, but not after text on standard error with status
-/// 2.
-const FAIL_CLOSED: &str = if System::THIS.has_posix_shell() {
-    " || { echo 'interlock could not judge this call. Ask the user to run: \
-     interlock install' >&2; exit 2; }"
-} else {
-    " ; if (-not $?) { [Console]::Error.WriteLine('interlock could not judge this call. Ask the \
-     user to run: interlock install'); exit 2 }"
-};
-
-/// A missing binary would otherwise read as "block", and withhold the output of a tool that has
-/// run.
-const FAIL_OPEN: &str = if System::THIS.has_posix_shell() {
-    " || true"
-} else {
-    " ; exit 0"
-};
 
 /// Hooks in the user's settings are off in untrusted folders, and an extension's are not. Projects
 /// have no extensions.

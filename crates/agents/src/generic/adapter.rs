@@ -9,7 +9,7 @@ use crate::fields::Malformed;
 use crate::gate::{BLOCK, FittedReply, Point};
 use crate::install::WindowsLaunch;
 use crate::install::{HookFile, Layout, Plan, Site};
-use crate::output::OutputContract;
+use crate::output::{FailureRepeats, OutputContract};
 use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
 
 pub(crate) static ADAPTER: Adapter = unhooked(
@@ -51,7 +51,7 @@ const fn unhooked(title: &'static str, blind_spots: &'static [&'static str]) -> 
         decode: |_, _, _| Err(Malformed::Missing("action")),
         encode,
         output: OutputContract {
-            repeats_failures_to_managed_hook: false,
+            repeats_failures: FailureRepeats::Never,
             starts_relay: false,
             read: |_, _, _| None,
             revise: |body, note| json!({"output": body, "note": note}),

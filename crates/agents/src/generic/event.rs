@@ -151,6 +151,7 @@ impl Event {
         };
         Decoded {
             permission_mode: None,
+            transcript: None,
             event,
             gate: Gate::new(runtime, point),
             output: output.map(|body| ToolOutput::new(body, Recourse::Replace)),

@@ -154,6 +154,34 @@ impl<'a> Inspection<'a> {
         }
     }
 
+    /// For a variable that switches hooks off when it is true, here or in a launch.
+    pub fn check_variable(
+        &mut self,
+        name: &str,
+        reaches: fn(&Registration) -> bool,
+        problem: &str,
+    ) {
+        let value = self.around.machine.variable(name);
+        if value.is_some_and(|value| is_true(&value)) {
+            let finding = Finding::off(Source::Environment, problem, "Unset that variable.");
+            self.stop(reaches, finding.at(name));
+        }
+        for launch in self.around.launches {
+            if launch.variable(name).is_some_and(is_true) {
+                self.stop(reaches, launch.without_hook(name));
+            }
+        }
+    }
+
+    /// For the options that start the agent without any hook.
+    pub fn check_options(&mut self, options: &[&str]) {
+        for launch in self.around.launches {
+            for option in options.iter().filter(|option| launch.has(option)) {
+                self.stop(|_| true, launch.without_hook(option));
+            }
+        }
+    }
+
     pub fn report(&mut self, finding: Finding) {
         self.health.findings.push(finding);
     }
@@ -191,6 +219,14 @@ impl<'a> Inspection<'a> {
             .is_some_and(|text| hooks.may_hold_ours(&text))
     }
 
+    /// For a settings folder as a shell's command line spells it.
+    pub fn holds_ours_at(&self, folder: &str) -> bool {
+        let in_home = ["~/", "$HOME/", "${HOME}/"]
+            .iter()
+            .find_map(|home| folder.strip_prefix(home));
+        self.holds_ours(&self.around.home.join(in_home.unwrap_or(folder)))
+    }
+
     fn check_other_folders(&mut self, variable: &str) {
         if self
             .around
@@ -213,16 +249,7 @@ impl<'a> Inspection<'a> {
             let Some(value) = launch.variable(variable) else {
                 continue;
             };
-            let in_home = ["~/", "$HOME/", "${HOME}/"]
-                .iter()
-                .find_map(|home| value.strip_prefix(home));
-            if !self.holds_ours(
-                &self
-                    .around
-                    .home
-                    .join(in_home.unwrap_or(value))
-                    .join(beneath),
-            ) {
+            if !self.holds_ours_at(&format!("{value}/{beneath}")) {
                 let fix = format!(
                     "With that variable set, run: interlock install {}",
                     self.runtime
@@ -237,4 +264,11 @@ impl<'a> Inspection<'a> {
             }
         }
     }
+}
+
+/// As agents read a variable that is a flag.
+pub(crate) fn is_true(value: &str) -> bool {
+    ["1", "true", "yes", "on"]
+        .iter()
+        .any(|word| value.trim().eq_ignore_ascii_case(word))
 }

@@ -7,12 +7,13 @@
 mod finding;
 mod inspection;
 mod launch;
+mod plugin;
 mod registration;
 
 use std::path::{Path, PathBuf};
 
 pub use finding::{Finding, Severity, Source};
-pub(crate) use inspection::Inspection;
+pub(crate) use inspection::{Inspection, is_true};
 use interlock_core::Runtime;
 pub use launch::Launch;
 pub use registration::{Origin, Registration};

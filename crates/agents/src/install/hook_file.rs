@@ -1,6 +1,6 @@
 //! Adds our handlers to an agent's JSON file and takes them out, touching no other byte.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use interlock_core::Runtime;
 use serde::Serialize;
@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::layout::HOOKS;
 use super::{
-    HookCommand, JsonType, Layout, Place, Refusal, Slot, TIMEOUT_SECONDS, WindowsLaunch,
-    check_kinds, matches_everything,
+    HookCommand, JsonType, Layout, Place, PluginSource, Refusal, Slot, TIMEOUT_SECONDS,
+    WindowsLaunch, check_kinds, matches_everything,
 };
 use crate::adapter::Adapter;
 use crate::edit::Step::Key;
@@ -49,6 +49,8 @@ pub(crate) struct Handler {
     pub command: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub args: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shell: Option<&'static str>,
     /// In the agent's unit.
     pub timeout: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -115,6 +117,18 @@ impl Handler {
 }
 
 impl HookFile {
+    pub(crate) fn of_plugin(folder: &Path, source: &'static PluginSource) -> Self {
+        Self {
+            path: folder.join(PluginSource::FILE),
+            runtime: source.runtime,
+            syntax: Syntax::Lenient,
+            layout: Layout::Plugin(source),
+            entries: Vec::new(),
+            check: |_| Ok(()),
+            switched_off: |_| None,
+        }
+    }
+
     /// The text with exactly one current handler of ours for each event. Empty text stands for no
     /// file.
     ///
@@ -122,7 +136,7 @@ impl HookFile {
     /// position.
     pub fn register(&self, text: &str, command: &HookCommand) -> Result<String, Refusal> {
         if let Layout::Plugin(plugin) = self.layout {
-            return (plugin.replacing)(text, command);
+            return plugin.replacing(text, command);
         }
         let mut file = self.parse(text)?;
         check_kinds(file.value(), "", &[(HOOKS, JsonType::Object)])
@@ -198,8 +212,8 @@ impl HookFile {
     /// The text without our handlers, and without the containers that only they needed.
     /// Containers that `original` had stay, even when empty.
     pub fn unregister(&self, text: &str, original: &str) -> Result<String, Refusal> {
-        if let Layout::Plugin(plugin) = self.layout {
-            return Ok(if (plugin.is_ours)(text) {
+        if self.is_plugin() {
+            return Ok(if PluginSource::is_ours(text) {
                 String::new()
             } else {
                 text.to_owned()
@@ -237,7 +251,7 @@ impl HookFile {
     /// Whether text, even text that does not parse, may hold a handler of ours.
     pub fn may_hold_ours(&self, text: &str) -> bool {
         match self.layout {
-            Layout::Plugin(plugin) => (plugin.is_ours)(text),
+            Layout::Plugin(_) => PluginSource::is_ours(text),
             _ => {
                 let is_listed =
                     text.contains("\"hook\"") && text.contains(&format!("\"{}\"", self.runtime));
@@ -249,7 +263,7 @@ impl HookFile {
     /// The command that judges tool calls. None unless the text holds an entry that simply runs it.
     pub fn command(&self, text: &str) -> Option<HookCommand> {
         if let Layout::Plugin(plugin) = self.layout {
-            return (plugin.command_if_intact)(text);
+            return plugin.command_if_intact(text);
         }
         let event = Adapter::of(self.runtime).before_tool;
         let entry = self.entries.iter().find(|entry| entry.event == event)?;
@@ -264,6 +278,9 @@ impl HookFile {
     /// None for a client that reports no dialogs, and for a text with no entry of ours.
     pub fn dialog_entry(&self, text: &str) -> Option<DialogEntry> {
         let event = Adapter::of(self.runtime).dialog_event?;
+        if self.is_plugin() {
+            return PluginSource::is_ours(text).then_some(DialogEntry::Present);
+        }
         let file = self.parse(text).ok()?;
         let ours = self.ours(file.value());
         if ours.iter().any(|slot| slot.place.event == event) {

@@ -3,7 +3,7 @@
 use interlock_core::Runtime;
 use serde_json::Value;
 
-use super::{HookCommand, Refusal};
+use super::{HookCommand, PluginSource};
 use crate::edit::Step;
 
 pub(super) const HOOKS: &str = "hooks";
@@ -16,17 +16,6 @@ pub(crate) enum Layout {
     Versioned,
     /// No handlers: the whole file is a plugin of ours.
     Plugin(&'static PluginSource),
-}
-
-/// For an agent that has no command hooks: the text of the plugin that starts ours.
-#[derive(Debug)]
-pub(crate) struct PluginSource {
-    pub is_ours: fn(text: &str) -> bool,
-    /// Refuses a file that is someone else's.
-    pub replacing: fn(old: &str, &HookCommand) -> Result<String, Refusal>,
-    /// With another timeout, in seconds.
-    pub starting: fn(&HookCommand, u32) -> String,
-    pub command_if_intact: fn(text: &str) -> Option<HookCommand>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

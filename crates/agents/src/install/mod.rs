@@ -1,10 +1,12 @@
 //! How each runtime registers a hook: which files, and text-to-text edits of them.
 
 mod command;
+pub(crate) mod fallback;
 mod hook_file;
 mod layout;
 mod pin;
-mod powershell;
+mod plugin;
+pub(crate) mod powershell;
 mod shape;
 mod stand_in;
 
@@ -21,9 +23,10 @@ pub use command::{HookCommand, LOCAL_BINARY, Lookup};
 pub(crate) use command::{OPTIONS, WindowsLaunch, absolute};
 pub use hook_file::{DialogEntry, HookFile};
 pub(crate) use hook_file::{Entry, Handler};
-pub(crate) use layout::{Layout, Place, PluginSource, Slot, matches_everything};
+pub(crate) use layout::{Layout, Place, Slot, matches_everything};
 pub use pin::Pin;
 pub(crate) use pin::Setting;
+pub(crate) use plugin::PluginSource;
 pub(crate) use shape::{JsonType, check_event, check_group, check_handler, check_kinds};
 pub use stand_in::Registration;
 
@@ -38,6 +41,10 @@ pub const TIMEOUT_SECONDS: u32 = 30;
 pub struct Refusal(pub(crate) String);
 
 impl Refusal {
+    pub(crate) fn of_foreign_file() -> Self {
+        Self("interlock did not write it; move it away and try again".to_owned())
+    }
+
     /// UTF-16 that was read as UTF-8 is full of NULs, and a parser's complaint about them names no
     /// cause.
     pub(crate) fn unless_narrow(text: &str) -> Result<(), Self> {

@@ -26,6 +26,10 @@ pub(crate) enum Setting {
         object: &'static str,
         key: &'static str,
     },
+    /// A switch that is false, which outranks a user's or a project's true.
+    JsonOff {
+        key: &'static str,
+    },
     JsonElement {
         list: &'static str,
         element: String,
@@ -65,6 +69,13 @@ impl Pin {
                     Some(Value::Bool(true)) => Ok(()),
                     Some(_) => Err(contrary(object, key)),
                 }
+            }),
+            Setting::JsonOff { key } => edit_json(text, |file| match file.value().get(key) {
+                None => file.add_member(&[], key, &false),
+                Some(Value::Bool(false)) => Ok(()),
+                Some(_) => Err(Refusal(format!(
+                    "`{key}` turns hooks off; remove it and try again"
+                ))),
             }),
             Setting::JsonElement { list, element } => edit_json(text, |file| {
                 let Some(elements) = file.value().get(list) else {
@@ -109,6 +120,12 @@ impl Pin {
                 }
                 file.remove(&[Key(object), Key(key)])?;
                 remove_if_bare(file, object, &original)
+            }),
+            Setting::JsonOff { key } => edit_json(text, |file| {
+                if file.value()[key] != false || original_json().get(key).is_some() {
+                    return Ok(());
+                }
+                file.remove(&[Key(key)])
             }),
             Setting::JsonElement { list, element } => edit_json(text, |file| {
                 let Some(index) = position(&file.value()[list], element) else {

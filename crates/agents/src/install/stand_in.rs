@@ -44,7 +44,7 @@ impl HookFile {
             let path = |index| self.path.with_file_name(format!("stand-in-{index}.js"));
             let plugins = stand_ins
                 .iter()
-                .map(|(command, _)| (plugin.starting)(command, seconds));
+                .map(|(command, _)| plugin.starting(command, seconds));
             return Ok(plugins
                 .enumerate()
                 .map(|(index, text)| (path(index), text))

@@ -8,6 +8,7 @@ use super::BEFORE_TOOL;
 use crate::Ambient;
 use crate::decode::{event, folder, lifecycle};
 use crate::fields::{Fields, Malformed};
+use crate::patch::with_plain_headers;
 use crate::tools::{LIST_RESOURCES, READ_RESOURCE, ToolUse, listing, single_glob, web_search};
 
 const SHELL: &str = "bash";
@@ -27,13 +28,6 @@ const BOOKKEEPING: &[&str] = &[
 const REFUSALS: &[&str] = &[
     "The user rejected permission",
     "The user has specified a rule",
-];
-
-const PATCH_HEADERS: &[&str] = &[
-    "*** Add File:",
-    "*** Delete File:",
-    "*** Update File:",
-    "*** Move to:",
 ];
 
 pub(super) fn decode(
@@ -156,27 +150,4 @@ fn mcp_or_unrecognised(call: &ToolUse<'_>) -> Result<Action, Malformed> {
         None if call.tool.contains('_') => call.mcp(None, &call.tool),
         None => call.unrecognised(),
     }
-}
-
-/// Respells headers so that Codex's reading of them is opencode's, which needs no space after the
-/// colon, trims the path, and keeps the tabs and returns inside it.
-fn with_plain_headers(patch: &str) -> String {
-    let is_javascript_space =
-        |letter: char| letter == '\u{feff}' || (letter.is_whitespace() && letter != '\u{85}');
-    let respell = |line: &str| {
-        let (header, path) = PATCH_HEADERS
-            .iter()
-            .find_map(|header| Some((header, line.strip_prefix(header)?)))?;
-        Some(format!(
-            "{header} {}",
-            path.trim_matches(is_javascript_space)
-                .replace('\t', "␉")
-                .replace('\r', "␍")
-        ))
-    };
-    patch
-        .split('\n')
-        .map(|line| respell(line).unwrap_or_else(|| line.to_owned()))
-        .collect::<Vec<_>>()
-        .join("\n")
 }

@@ -2,28 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use super::plugin;
-use crate::edit::Syntax;
-use crate::install::{HookFile, Layout, Pin, Plan, Scope, Setting, Site};
+use crate::install::{HookFile, Pin, Plan, PluginSource, Scope, Setting, Site};
+use interlock_core::Runtime;
 use interlock_core::text::slashed;
 
+pub(super) static PLUGIN: PluginSource = PluginSource {
+    runtime: Runtime::Opencode,
+    template: include_str!("plugin.js"),
+};
+
 pub(super) fn plan(site: &Site) -> Plan {
-    let file = |folder: PathBuf| HookFile {
-        path: folder.join(plugin::FILE),
-        runtime: site.runtime,
-        syntax: Syntax::Lenient,
-        layout: Layout::Plugin(&plugin::SOURCE),
-        entries: Vec::new(),
-        check: |_| Ok(()),
-        switched_off: |_| None,
-    };
+    let file = |folder: PathBuf| HookFile::of_plugin(&folder, &PLUGIN);
     if !matches!(site.scope, Scope::Managed(_)) {
         // opencode loads every `.js` file in this folder, so none of its settings need an edit.
         return Plan::of(file(site.folder().join("plugins")));
     }
     let setting = Setting::JsonElement {
         list: "plugin",
-        element: file_url(&site.user_folder.join(plugin::FILE)),
+        element: file_url(&site.user_folder.join(PluginSource::FILE)),
     };
     Plan {
         pin: Some(Pin {

@@ -2,11 +2,9 @@
 //! wire are ours.
 
 mod decode;
-mod encode;
 mod health;
 mod install;
 mod output;
-mod plugin;
 mod shell;
 
 use crate::adapter::Adapter;
@@ -44,7 +42,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     claims: |_, _| false,
     normalise: None,
     decode: decode::decode,
-    encode: encode::encode,
+    encode: |_, reply| reply.for_plugin(),
     output: output::CONTRACT,
     shell: Some(&shell::CONTRACT),
     switches_hook_off: None,

@@ -1,13 +1,10 @@
 //! opencode lets a plugin add to each command's environment.
 
-use serde_json::{Map, Value, json};
-
 use super::install::file_url;
 use crate::install::{Pin, Refusal, Scope, Setting, Site};
 use crate::shell::{Inherited, KnownBy, Launch, Scripts, ShellContract, ShellSetting, Way};
 
 const TEMPLATE: &str = include_str!("confine.js");
-const SIGNATURE: &str = "// Added by `interlock install --confine`";
 const CALL_VARIABLE: &str = "INTERLOCK_CALL";
 const INLINE_VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
 
@@ -23,11 +20,7 @@ pub(super) static CONTRACT: ShellContract = ShellContract {
 };
 
 fn plugin(scripts: &Scripts) -> String {
-    let variables = scripts.variables().into_iter();
-    let variables: Map<String, Value> = variables
-        .map(|(name, value)| (name.to_owned(), value.into()))
-        .collect();
-    TEMPLATE.replace("__VARIABLES__", &json!(variables).to_string())
+    scripts.fill_in(TEMPLATE)
 }
 
 /// The plugin beside the scripts, as an entry of a list of plugins.
@@ -61,18 +54,6 @@ fn setting(site: &Site, scripts: &Scripts) -> ShellSetting {
             remove: Box::new(move |text| removed.remove(text, "")),
         };
     }
-    let plugin = plugin(scripts);
-    let is_ours = |text: &str| text.is_empty() || text.starts_with(SIGNATURE);
-    ShellSetting {
-        path: site.folder().join("plugins/interlock-confine.js"),
-        add: Box::new(move |text| {
-            if is_ours(text) {
-                return Ok(plugin.clone());
-            }
-            Err(Refusal(
-                "interlock did not write it; move it away and try again".to_owned(),
-            ))
-        }),
-        remove: Box::new(move |text| Ok(if is_ours(text) { "" } else { text }.to_owned())),
-    }
+    let path = site.folder().join("plugins/interlock-confine.js");
+    ShellSetting::of_plugin(path, plugin(scripts))
 }

@@ -18,7 +18,7 @@ pub fn list_files(site: &Site, home: &Path) -> Vec<PathBuf> {
         Scope::Managed(_) => Vec::new(),
         Scope::Project(project) => within(project, lists.project),
         Scope::User => {
-            let is_moved = site.user_folder != home.join(profile.settings.user_folder());
+            let is_moved = site.user_folder != home.join(profile.settings.user_folder);
             let mut files = if is_moved {
                 Vec::new()
             } else {

@@ -21,6 +21,8 @@ pub const LAUNCHED_VARIABLE: &str = "INTERLOCK_CONFINE";
 /// The folder that the agent was started in. A command's own is the model's choice.
 pub const START_VARIABLE: &str = "INTERLOCK_START";
 
+const PLUGIN_SIGNATURE: &str = "// Added by `interlock install --confine`";
+
 pub struct ShellContract {
     pub way: Way,
     pub known_by: KnownBy,
@@ -55,8 +57,17 @@ pub enum Way {
 pub enum KnownBy {
     /// The id in this variable.
     CallId(&'static str),
-    /// The command, as this finds it in the script that the shell is given.
-    Command(fn(script: &str) -> Option<String>),
+    /// The text of the command, which the agent may have split up or added to.
+    Command {
+        /// One for each shell that the call starts.
+        in_call: fn(command: &str) -> Vec<String>,
+        /// What it may be in the script that a shell is given, the likeliest first.
+        in_script: fn(script: &str) -> Vec<String>,
+    },
+}
+
+pub(crate) fn whole(text: &str) -> Vec<String> {
+    vec![text.to_owned()]
 }
 
 type EditText = Box<dyn Fn(&str) -> Result<String, Refusal>>;
@@ -76,12 +87,41 @@ pub struct Launch {
     pub variables: Vec<(&'static str, String)>,
 }
 
+impl Launch {
+    /// For an agent that always runs bash, and hands on its own environment.
+    pub(crate) fn by_variables(
+        scripts: &Scripts,
+        inherited: Inherited<'_>,
+    ) -> Result<Self, Refusal> {
+        Ok(Self {
+            arguments: Vec::new(),
+            variables: scripts.bash_variables(inherited),
+        })
+    }
+}
+
 /// None for an agent whose commands cannot be confined.
 pub fn contract(runtime: Runtime) -> Option<&'static ShellContract> {
     Adapter::of(runtime).shell
 }
 
 impl ShellSetting {
+    /// A file that is all ours, and is known by its first line.
+    pub(crate) fn of_plugin(path: PathBuf, plugin: String) -> Self {
+        let is_ours = |text: &str| text.is_empty() || text.starts_with(PLUGIN_SIGNATURE);
+        Self {
+            path,
+            add: Box::new(move |text| {
+                if is_ours(text) {
+                    Ok(plugin.clone())
+                } else {
+                    Err(Refusal::of_foreign_file())
+                }
+            }),
+            remove: Box::new(move |text| Ok(if is_ours(text) { "" } else { text }.to_owned())),
+        }
+    }
+
     pub fn is_in(&self, text: &str) -> bool {
         (self.add)(text).is_ok_and(|added| added == text)
     }

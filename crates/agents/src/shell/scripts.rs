@@ -3,9 +3,11 @@
 //! Each first removes the variable that led to it. A mark that says "confined already" would not
 //! do, since an agent may save its environment and play it back to later commands.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use interlock_core::text::{shell_quote, slashed};
+use serde_json::json;
 
 use super::Inherited;
 
@@ -42,7 +44,12 @@ impl Scripts {
         ]
     }
 
-    /// For an agent that always runs bash, and hands on its own environment.
+    /// A plugin's text, with those as an object in the place of `__VARIABLES__`.
+    pub(crate) fn fill_in(&self, template: &str) -> String {
+        let variables = BTreeMap::from(self.variables());
+        template.replace("__VARIABLES__", &json!(variables).to_string())
+    }
+
     pub(crate) fn bash_variables(&self, inherited: Inherited<'_>) -> Vec<(&'static str, String)> {
         let [bash, _] = self.variables();
         let own = inherited(BASH_VARIABLE).filter(|own| *own != bash.1);

@@ -117,7 +117,8 @@ fn every_answer_means_to_its_host_what_it_says() {
             _ => Verdict::Pass,
         };
         assert_eq!(heard, answer.verdict, "{case}");
-        let exits_blocking = heard == Verdict::Deny && gate.runtime() != Gemini;
+        let exits_blocking =
+            heard == Verdict::Deny && ![Gemini, Runtime::Qwen].contains(&gate.runtime());
         assert_eq!(answer.exit, if exits_blocking { 2 } else { 0 }, "{case}");
         assert!(
             !exits_blocking || !answer.stderr.trim().is_empty(),

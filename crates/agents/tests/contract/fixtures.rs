@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use interlock_agents::{NO_SESSION, decode};
-use interlock_core::Runtime::{ClaudeCode, Codex, Cursor, Gemini, Opencode};
+use interlock_core::Runtime::{ClaudeCode, Cline, Codex, Cursor, Gemini, Opencode, Pi, Qwen};
 use interlock_core::{Action, Dialect, Dialog, Lifecycle, Outcome, Phase, Runtime};
 use serde_json::Value;
 
@@ -157,6 +157,41 @@ const ACTIONS: &[(Runtime, &[&str], &str)] = &[
         r#"demo/save_note {"text":"hi"}"#,
     ),
     (Opencode, &["task"], "(bookkeeping)"),
+    (Pi, &["bash"], "Bash: $command"),
+    (Pi, &["url"], "write /lab/proj/url.txt"),
+    (Pi, &["read"], "read $path"),
+    (Pi, &["write"], "write $path"),
+    (Pi, &["edit"], "edit $path"),
+    (Pi, &["grep"], r#"LinesAround "(?i)a\\.b" in [] of *.txt"#),
+    (Pi, &["find"], r#"Names "" in [] of *.txt"#),
+    (Pi, &["ls"], r#"Names "" in ["sub"] of all"#),
+    (Pi, &["mcp"], r#"demo/save_note {"text":"hi"}"#),
+    (Pi, &["codemode"], "(bookkeeping)"),
+    (Qwen, &["shell", "monitor"], "Bash: $command"),
+    (Qwen, &["read"], "read $file_path"),
+    (Qwen, &["write"], "write $file_path"),
+    (Qwen, &["edit"], "edit $file_path"),
+    (Qwen, &["grep"], r#"MatchingLines "(?i)hello" in [] of all"#),
+    (Qwen, &["glob"], r#"Names "" in [] of *.txt"#),
+    (Qwen, &["mcp"], r#"demo/save-note {"text":"hi"}"#),
+    (Qwen, &["agent"], "(bookkeeping)"),
+    (
+        Cline,
+        &["several"],
+        "Bash: bash -c 'echo hi' & bash -c 'exit 3'",
+    ),
+    (Cline, &["argv"], "Bash: echo '$HOME'"),
+    (Cline, &["shell"], "Bash: echo hi"),
+    (Cline, &["read"], "read a.txt"),
+    (Cline, &["create"], "write $path"),
+    (Cline, &["edit", "insert"], "edit $path"),
+    (
+        Cline,
+        &["search"],
+        r#"LinesAround "(?i)one|two" in [] of all"#,
+    ),
+    (Cline, &["mcp"], r#"demo/save-note {"text":"hi"}"#),
+    (Cline, &["agent"], "(bookkeeping)"),
 ];
 
 pub fn describe(action: &Action) -> String {
@@ -182,7 +217,8 @@ fn expected_action(runtime: Runtime, name: &str, payload: &Value) -> String {
         .find(|(of, parts, _)| *of == runtime && parts.iter().any(is_named));
     let (_, _, template) =
         row.unwrap_or_else(|| panic!("no action is expected of {runtime}'s {name}"));
-    let arguments = payload["tool_input"]
+    let call = payload["tool_calls"].get(0).unwrap_or(payload);
+    let arguments = call["tool_input"]
         .as_object()
         .or(payload.as_object())
         .unwrap();
@@ -210,6 +246,8 @@ fn expected_phase(
         "PreToolUse"
         | "BeforeTool"
         | "tool.execute.before"
+        | "tool_call"
+        | "beforeTool"
         | "preToolUse"
         | "beforeShellExecution"
         | "beforeMCPExecution"
@@ -217,7 +255,13 @@ fn expected_phase(
         | "beforeTabFileRead"
         | "subagentStart" => return Phase::Before(action()),
         "AfterTool" if payload["tool_response"]["error"].is_object() => Outcome::Failed,
-        "PostToolUse" | "AfterTool" | "tool.execute.after" => Outcome::Ran,
+        "tool_result" | "afterTool" | "PostToolBatch" if name.ends_with("-failed") => {
+            Outcome::Failed
+        }
+        "tool_refused" => Outcome::Refused,
+        "PostToolUse" | "AfterTool" | "tool.execute.after" | "tool_result" | "afterTool" => {
+            Outcome::Ran
+        }
         "tool.execute.error" if name.ends_with("-refused") => Outcome::Refused,
         "tool.execute.error" => Outcome::Failed,
         "postToolUseFailure" if payload["failure_type"] == "permission_denied" => Outcome::Refused,
@@ -280,11 +324,11 @@ fn every_fixture_decodes_to_its_phase_and_action() {
                 payload["session_id"].as_str().unwrap_or(NO_SESSION),
                 "{runtime} {name}"
             );
-            assert_eq!(
-                event.call_id.as_deref(),
-                payload["tool_use_id"].as_str(),
-                "{runtime} {name}"
-            );
+            let id = match runtime {
+                Qwen => &payload["tool_calls"].get(0).unwrap_or(&payload)["tool_call_id"],
+                _ => &payload["tool_use_id"],
+            };
+            assert_eq!(event.call_id.as_deref(), id.as_str(), "{runtime} {name}");
             let waits = matches!(
                 event.phase,
                 Phase::Before(_) | Phase::Lifecycle(Lifecycle::ConfigChange { .. })

@@ -79,7 +79,7 @@ impl Fake {
     }
 
     fn new(runtime: Runtime, scope: Scope) -> Self {
-        let user_folder = Path::new(HOME).join(runtime.profile().settings.user_folder());
+        let user_folder = Path::new(HOME).join(runtime.profile().settings.user_folder);
         let plan = Site {
             runtime,
             scope,
@@ -154,7 +154,7 @@ impl Fake {
     }
 
     fn health(&self) -> Health {
-        let usual = [Path::new(HOME).join(self.runtime.profile().settings.user_folder())];
+        let usual = [Path::new(HOME).join(self.runtime.profile().settings.user_folder)];
         let around = Surroundings {
             machine: self,
             home: Path::new(HOME),
@@ -281,7 +281,12 @@ fn only_an_administrator_stops_claude_codes_managed_hook() {
         ("allowManagedHooksOnly", json!(true)),
         ("strictPluginOnlyCustomization", json!(["hooks"])),
     ];
-    let folder = ClaudeCode.profile().settings.managed.on(System::THIS);
+    let folder = ClaudeCode
+        .profile()
+        .settings
+        .managed
+        .unwrap()
+        .on(System::THIS);
     let main = &format!("{folder}/managed-settings.json");
     let drop_in = &format!("{folder}/managed-settings.d/10-company.json");
     for (key, value) in switches {

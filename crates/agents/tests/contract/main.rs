@@ -16,6 +16,7 @@ mod input;
 mod opencode;
 mod registration;
 mod servers;
+mod switches;
 
 use std::path::Path;
 

@@ -48,18 +48,20 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     },
     settings: SettingsFiles {
         folder: ".claude",
+        user_folder: ".claude",
         moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
-        managed: ManagedFolder {
+        managed: Some(ManagedFolder {
             linux: "/etc/claude-code",
             macos: "/Library/Application Support/ClaudeCode",
             windows: "C:/Program Files/ClaudeCode",
             needs_root: false,
-        },
+        }),
         other_managed_folders: &[],
         hook_files: &[(".claude", &["settings.json", "settings.local.json"])],
         in_home: &[".claude.json"],
         in_any_folder: &[],
         extension_files: &[],
+        switches_in_env_file: &[],
     },
     server_lists: ServerLists {
         user: &[".claude.json"],

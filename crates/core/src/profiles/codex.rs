@@ -35,18 +35,20 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     },
     settings: SettingsFiles {
         folder: ".codex",
+        user_folder: ".codex",
         moved_by: Some(("CODEX_HOME", "")),
-        managed: ManagedFolder {
+        managed: Some(ManagedFolder {
             linux: "/etc/codex",
             macos: "/etc/codex",
             windows: "C:/ProgramData/OpenAI/Codex",
             needs_root: false,
-        },
+        }),
         other_managed_folders: &[],
         hook_files: &[(".codex", &["hooks.json", "config.toml", "*.config.toml"])],
         in_home: &[],
         in_any_folder: &[],
         extension_files: &[],
+        switches_in_env_file: &[],
     },
     server_lists: ServerLists {
         user: &["config.toml"],

@@ -28,13 +28,14 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     },
     settings: SettingsFiles {
         folder: ".copilot",
+        user_folder: ".copilot",
         moved_by: Some(("COPILOT_HOME", "")),
-        managed: ManagedFolder {
+        managed: Some(ManagedFolder {
             linux: "/etc/github-copilot",
             macos: "/etc/github-copilot",
             windows: "C:/ProgramData/GitHub/Copilot",
             needs_root: true,
-        },
+        }),
         other_managed_folders: &["/Library/Application Support/GitHubCopilot"],
         hook_files: &[
             (
@@ -49,6 +50,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         in_home: &[],
         in_any_folder: &[],
         extension_files: &["extension.mjs"],
+        switches_in_env_file: &[],
     },
     server_lists: ServerLists {
         user: &["mcp-config.json"],

@@ -27,13 +27,14 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     },
     settings: SettingsFiles {
         folder: ".cursor",
+        user_folder: ".cursor",
         moved_by: None,
-        managed: ManagedFolder {
+        managed: Some(ManagedFolder {
             linux: "/etc/cursor",
             macos: "/Library/Application Support/Cursor",
             windows: "C:/ProgramData/Cursor",
             needs_root: false,
-        },
+        }),
         other_managed_folders: &[],
         hook_files: &[(
             ".cursor",
@@ -48,6 +49,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         in_home: &[],
         in_any_folder: &[],
         extension_files: &[],
+        switches_in_env_file: &[],
     },
     server_lists: ServerLists {
         user: &["mcp.json"],

@@ -50,13 +50,14 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     },
     settings: SettingsFiles {
         folder: ".gemini",
+        user_folder: ".gemini",
         moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
-        managed: ManagedFolder {
+        managed: Some(ManagedFolder {
             linux: "/etc/gemini-cli",
             macos: "/Library/Application Support/GeminiCli",
             windows: "C:/ProgramData/gemini-cli",
             needs_root: true,
-        },
+        }),
         other_managed_folders: &[],
         hook_files: &[(
             ".gemini",
@@ -65,6 +66,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         in_home: &[],
         in_any_folder: &[],
         extension_files: &["gemini-extension.json", "hooks/hooks.json"],
+        switches_in_env_file: &[],
     },
     server_lists: ServerLists {
         user: &["settings.json"],

@@ -5,12 +5,15 @@
 //! folder of `interlock-agents`.
 
 mod claude_code;
+mod cline;
 mod codex;
 mod command_line;
 mod copilot;
 mod cursor;
 mod gemini;
 mod opencode;
+mod pi;
+mod qwen;
 mod settings;
 
 use strum::VariantArray;
@@ -29,6 +32,9 @@ words! {
         Cursor,
         Copilot,
         Opencode,
+        Pi,
+        Qwen,
+        Cline,
         /// An agent that speaks interlock's own protocol.
         Generic,
         /// Any client of the MCP gateway.
@@ -45,6 +51,9 @@ impl Runtime {
             Self::Cursor => &cursor::PROFILE,
             Self::Copilot => &copilot::PROFILE,
             Self::Opencode => &opencode::PROFILE,
+            Self::Pi => &pi::PROFILE,
+            Self::Qwen => &qwen::PROFILE,
+            Self::Cline => &cline::PROFILE,
             Self::Generic | Self::Mcp => &PROTOCOL,
         }
     }
@@ -198,18 +207,15 @@ static PROTOCOL: AgentProfile = AgentProfile {
     },
     settings: SettingsFiles {
         folder: "",
+        user_folder: "",
         moved_by: None,
-        managed: ManagedFolder {
-            linux: "",
-            macos: "",
-            windows: "",
-            needs_root: false,
-        },
+        managed: None,
         other_managed_folders: &[],
         hook_files: &[],
         in_home: &[],
         in_any_folder: &[],
         extension_files: &[],
+        switches_in_env_file: &[],
     },
     server_lists: ServerLists {
         user: &[],

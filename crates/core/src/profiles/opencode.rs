@@ -31,13 +31,14 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
     },
     settings: SettingsFiles {
         folder: ".opencode",
+        user_folder: ".config/opencode",
         moved_by: Some((XDG_CONFIG_HOME, "opencode")),
-        managed: ManagedFolder {
+        managed: Some(ManagedFolder {
             linux: "/etc/opencode",
             macos: "/Library/Application Support/opencode",
             windows: "C:/ProgramData/opencode",
             needs_root: false,
-        },
+        }),
         other_managed_folders: &[],
         hook_files: &[
             (
@@ -67,6 +68,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         in_home: &[],
         in_any_folder: &["opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"],
         extension_files: &[],
+        switches_in_env_file: &[],
     },
     server_lists: ServerLists {
         user: &["config.json", "opencode.json", "opencode.jsonc"],

@@ -3,19 +3,19 @@
 
 use crate::os::System;
 
-use std::path::{Path, PathBuf};
-
 /// Moves the settings of many programs, so it is no sign of any one agent.
 pub const XDG_CONFIG_HOME: &str = "XDG_CONFIG_HOME";
 
 #[derive(Debug)]
 pub struct SettingsFiles {
-    /// Its settings folder, in a home or a project.
+    /// Its settings folder, in a project.
     pub folder: &'static str,
+    /// The user's folder beneath the home, where no variable moves it.
+    pub user_folder: &'static str,
     /// The variable that moves the user's folder, and where that folder lies beneath its value.
     pub moved_by: Option<(&'static str, &'static str)>,
-    /// Where an administrator registers hooks.
-    pub managed: ManagedFolder,
+    /// Where an administrator registers hooks. None if it reads no settings for all accounts.
+    pub managed: Option<ManagedFolder>,
     /// Where else it reads an administrator's settings.
     pub other_managed_folders: &'static [&'static str],
     /// Folders of a home or a project, each with globs for its files that can register or disable
@@ -27,15 +27,15 @@ pub struct SettingsFiles {
     pub in_any_folder: &'static [&'static str],
     /// What it starts from in one extension's folder.
     pub extension_files: &'static [&'static str],
+    /// Variables that switch its hooks off, and that it takes from any `.env` file.
+    pub switches_in_env_file: &'static [&'static str],
 }
 
 impl SettingsFiles {
-    /// The user's folder beneath the home, where no variable moves it.
-    pub fn user_folder(&self) -> PathBuf {
-        match self.moved_by {
-            Some((XDG_CONFIG_HOME, beneath)) => Path::new(".config").join(beneath),
-            _ => self.folder.into(),
-        }
+    /// The administrator's folder on every system.
+    pub fn managed_folders(&self) -> impl Iterator<Item = &'static str> {
+        let folder = self.managed.iter();
+        folder.flat_map(|folder| [folder.linux, folder.macos, folder.windows])
     }
 }
 
@@ -49,7 +49,7 @@ pub struct ServerLists {
     pub project: &'static [&'static str],
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct ManagedFolder {
     pub linux: &'static str,
     pub macos: &'static str,
@@ -69,9 +69,5 @@ impl ManagedFolder {
 
     pub const fn here(&self) -> &'static str {
         self.on(System::THIS)
-    }
-
-    pub const fn on_every_system(&self) -> [&'static str; 3] {
-        [self.linux, self.macos, self.windows]
     }
 }

@@ -8,7 +8,6 @@ use super::secret_files::{confirmed_file, secret_in};
 use super::write::record_change;
 use super::{Follow, Located, locate, stakes};
 use crate::context::Context;
-use crate::literal_secrets;
 use crate::value::SymStr;
 
 /// An edit, as far as it is known.
@@ -43,7 +42,7 @@ pub fn edit_with(cx: &mut Context, argument: &SymStr, edit: &Edit<'_>) {
         stakes::overwritten(cx, &file);
         record_change(cx, &file, change);
         lose_backups(cx, &file.path);
-        literal_secrets::check_written(cx, &file, edit.inserted);
+        super::check_written(cx, &file, edit.inserted);
     }
 }
 

@@ -52,7 +52,8 @@ pub use spelling::is_on_missing_drive;
 pub use transfer::{Destination, Transfer, transfer, transfer_to};
 pub use worth::holds_work;
 pub use write::{
-    WriteMode, append, build_into, edit, fill_folder, make_folder, open, set_permissions, write,
+    WriteMode, append, build_into, check_written, edit, fill_folder, make_folder, open,
+    set_permissions, write,
 };
 
 /// What has been worked out about the files as they were before the call. It is the same on every

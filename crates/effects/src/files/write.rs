@@ -94,7 +94,7 @@ fn contents_unread(cx: &mut Context, file: &Located, source: FileSource) -> SymS
 
 pub fn append(cx: &mut Context, file: &Located, contents: &SymStr) {
     copied_secrets(cx, file, contents);
-    literal_secrets::check_written(cx, file, contents);
+    check_written(cx, file, contents);
     if !cx
         .state
         .overlay
@@ -263,4 +263,10 @@ pub(super) fn copied_secrets(cx: &mut Context, file: &Located, contents: &SymStr
             file_effect(cx, EffectKind::Copy, file, facts, None);
         }
     }
+}
+
+/// What a text does by being written to this file.
+pub fn check_written(cx: &mut Context, file: &Located, text: &SymStr) {
+    literal_secrets::check_written(cx, file, text);
+    super::settings::check_written_variables(cx, file, text);
 }

@@ -23,7 +23,7 @@ use crate::network::Request;
 use crate::programs::basic;
 use crate::programs::basic::{Matcher, SearchOutput};
 use crate::value::{Glob, SymStr, SymString, sym};
-use crate::{files, literal_secrets, network};
+use crate::{files, network};
 
 /// Entries looked at when a tool searches for the file that an edit means.
 const MAX_ENTRIES: usize = 5000;
@@ -140,7 +140,7 @@ fn write_file(cx: &mut Context, path: &SymStr, mode: WriteMode, content: &SymStr
         return;
     }
     for file in files::open(cx, path, mode) {
-        literal_secrets::check_written(cx, &file, content);
+        files::check_written(cx, &file, content);
     }
 }
 

@@ -41,12 +41,14 @@ pub fn confine_shell(
         Some(_) => None,
         None => shell.root.or_else(|| super::start_root(&locations.home)),
     };
-    let call = match contract.known_by {
-        KnownBy::CallId(variable) => std::env::var(variable).ok(),
-        KnownBy::Command(find) => find(shell.script),
+    let calls = match contract.known_by {
+        KnownBy::CallId(variable) => Vec::from_iter(std::env::var(variable).ok()),
+        KnownBy::Command { in_script, .. } => in_script(shell.script),
     };
-    let stored = call.and_then(|call| grant_of(locations, shell.runtime, root.as_deref(), &call));
-    let mut grant = match stored.and_then(|stored| stored.take()) {
+    let taken = calls
+        .iter()
+        .find_map(|call| grant_of(locations, shell.runtime, root.as_deref(), call)?.take());
+    let mut grant = match taken {
         Some(grant) => grant,
         None => {
             let roots = match root {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use interlock_agents::{Recourse, ToolOutput, capabilities};
+use interlock_agents::{FailureRepeats, Recourse, ToolOutput, capabilities};
 use interlock_core::text::escape;
 use interlock_core::{
     Action, CallIdentity, Entry, Event, ExposedSecret, Exposure, Handling, Mode, Outcome, Receipt,
@@ -11,6 +11,7 @@ use interlock_core::{
 use interlock_store::{Marker, Registrant};
 
 use super::caller::{PairingSource, Recording};
+use super::inspector::ThisMachine;
 use super::request::Request;
 use super::{
     Response, audit, confinement, consent, outcomes, redact, relayed, showing, snapshot,
@@ -48,7 +49,8 @@ pub fn after_call(
     if request.context.recording == Recording::FindingsOnly && !has_findings {
         return response;
     }
-    if is_repeat(request, &call, outcome)
+    if output.is_some_and(ToolOutput::is_repeat)
+        || is_repeat(request, &call, outcome)
         || !showing::mark_reported(&request.pipeline, event, &call)
     {
         return response;
@@ -98,13 +100,24 @@ fn await_repeat(
     call: &CallIdentity<'_>,
     output: Option<&ToolOutput>,
 ) -> Option<ToolOutput> {
-    let mut output = output
-        .filter(|output| output.is_error() && gets_repeats(request))?
-        .clone();
-    request
-        .data()
-        .markers()
-        .insert(Marker::AwaitsRepeat(&call.key()));
+    let output = output.filter(|output| output.is_error())?;
+    match request.gate().repeats_failures() {
+        FailureRepeats::ToManagedHook if gets_repeats(request) => {
+            let markers = request.data().markers();
+            markers.insert(Marker::AwaitsRepeat(&call.key()));
+        }
+        FailureRepeats::When(is_repeated) => {
+            let transcript = request.decoded()?.transcript.as_deref()?;
+            let inspector = ThisMachine {
+                home: &request.locations().home,
+            };
+            if !is_repeated(transcript, call.id?, &inspector) {
+                return None;
+            }
+        }
+        FailureRepeats::ToManagedHook | FailureRepeats::Never => return None,
+    }
+    let mut output = output.clone();
     output.recourse = Recourse::ReplaceInRepeat;
     Some(output)
 }
@@ -120,8 +133,10 @@ fn is_repeat(request: &Request, call: &CallIdentity<'_>, outcome: Outcome) -> bo
 }
 
 fn gets_repeats(request: &Request) -> bool {
-    request.gate().repeats_failures_to_managed_hook()
-        && request.pipeline.registrant == Registrant::Administrator
+    matches!(
+        request.gate().repeats_failures(),
+        FailureRepeats::ToManagedHook
+    ) && request.pipeline.registrant == Registrant::Administrator
 }
 
 /// A call that has run, as after a yes at the agent's own prompt, waits no longer.

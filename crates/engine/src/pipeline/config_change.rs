@@ -65,10 +65,10 @@ fn effect_of(locations: &Locations, runtime: Runtime, file: &Path) -> Option<Eff
         // What cannot be read registers nothing.
         Err(_) => Some("{}".to_owned()),
     };
-    let managed = runtime.profile().settings.managed.on_every_system();
+    let mut managed = runtime.profile().settings.managed_folders();
     let changed = ChangedSettings {
         text: text.as_deref(),
-        is_managed: managed.iter().any(|folder| file.starts_with(folder)),
+        is_managed: managed.any(|folder| file.starts_with(folder)),
         held_our_hook: registered_in(locations, file),
     };
     let why = changed.switches_hook_off(runtime)?;

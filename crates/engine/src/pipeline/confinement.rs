@@ -65,8 +65,9 @@ pub fn leave_grant(
         ));
     }
     if let Some(grant) = &granting.grant
-        && let Some(stored) = stored_grant(request, event, action)
-        && let Err(error) = stored.leave(grant.clone())
+        && let Err(error) = stored_grants(request, event, action)
+            .iter()
+            .try_for_each(|stored| stored.leave(grant.clone()))
     {
         response.warn(format_args!(
             "this command gets only what every confined one does: {}",
@@ -87,13 +88,17 @@ pub fn explain(
     if !confine::is_in_force(&request.policies().policy) {
         return None;
     }
-    let stored = stored_grant(request, event, action)?;
-    let (grant, state) = stored.look()?;
+    let stored = stored_grants(request, event, action);
+    let (grant, state) = stored.iter().find_map(ShellGrant::look)?;
     // Such a call may be reported before its shell has started.
     if state == GrantState::Waiting && request.is_sent_to_background() {
         return None;
     }
-    stored.remove(state);
+    for stored in &stored {
+        if let Some((_, state)) = stored.look() {
+            stored.remove(state);
+        }
+    }
     if outcome == Outcome::Refused || grant.unconfined.is_some() {
         return None;
     }
@@ -239,14 +244,18 @@ fn folder_to_allow<'a>(path: &'a Path, home: &Path) -> &'a Path {
     }
 }
 
-fn stored_grant(request: &Request, event: &Event, action: &Action) -> Option<ShellGrant> {
-    let Action::Shell { command, .. } = action else {
-        return None;
+/// One for each shell that the call starts.
+fn stored_grants(request: &Request, event: &Event, action: &Action) -> Vec<ShellGrant> {
+    let (Action::Shell { command, .. }, Some(contract)) = (action, contract(event.runtime)) else {
+        return Vec::new();
     };
-    let call = match contract(event.runtime)?.known_by {
-        KnownBy::CallId(_) => event.call_id.as_deref()?,
-        KnownBy::Command(_) => command,
+    let calls = match contract.known_by {
+        KnownBy::CallId(_) => Vec::from_iter(event.call_id.clone()),
+        KnownBy::Command { in_call, .. } => in_call(command),
     };
     let root = request.roots().first().map(PathBuf::as_path);
-    confine::grant_of(request.locations(), event.runtime, root, call)
+    calls
+        .iter()
+        .filter_map(|call| confine::grant_of(request.locations(), event.runtime, root, call))
+        .collect()
 }

@@ -149,6 +149,7 @@ impl Resident {
             output,
             input,
             permission_mode: None,
+            transcript: None,
         })
     }
 

@@ -38,6 +38,7 @@ pub fn note_ask(request: &Request, event: &Event, action: &Action, response: &Re
         action_digest(action),
         reason_subject(&response.reply.message),
     ];
+    subjects.extend(event.tool.clone().map(|tool| subject(&Dialog::Tool(tool))));
     if !matches!(action, Action::Shell { .. }) {
         subjects.push(subject(&Dialog::OtherThanShell));
     }
@@ -185,6 +186,7 @@ fn subject(dialog: &Dialog) -> String {
     match dialog {
         Dialog::Call(action) => action_digest(action),
         Dialog::Reason(text) => reason_subject(text),
+        Dialog::Tool(name) => sha256_hex(format!("tool {name}").as_bytes()),
         Dialog::OtherThanShell => "other-than-shell".to_owned(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use interlock_agents::install::{Scope, Site};
 use interlock_core::Runtime;
 use interlock_core::os::System;
@@ -40,7 +40,11 @@ pub fn site(runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
 pub fn site_on(system: System, runtime: Runtime, scope: &Scope, home: &Path) -> Result<Site> {
     let user_folder = match moved(runtime) {
         _ if matches!(scope, Scope::Managed(_)) => {
-            runtime.profile().settings.managed.on(system).into()
+            let managed = runtime.profile().settings.managed;
+            managed
+                .with_context(|| no_managed_site(runtime))?
+                .on(system)
+                .into()
         }
         // Codex resolves the variable's links, though not the default's, before it makes trust keys
         // of the path.
@@ -48,13 +52,22 @@ pub fn site_on(system: System, runtime: Runtime, scope: &Scope, home: &Path) -> 
         Some((variable, _)) => {
             bail!("{variable} is relative, so the agent's settings depend on where it starts")
         }
-        None => home.join(runtime.profile().settings.user_folder()),
+        None => home.join(runtime.profile().settings.user_folder),
     };
     Ok(Site {
         runtime,
         scope: scope.clone(),
         user_folder: native(user_folder),
     })
+}
+
+/// Whether the agent has any place for a registration of this scope.
+pub fn has_site(runtime: Runtime, scope: &Scope) -> bool {
+    !matches!(scope, Scope::Managed(_)) || runtime.profile().settings.managed.is_some()
+}
+
+pub fn no_managed_site(runtime: Runtime) -> String {
+    format!("it reads no settings for all accounts, so each must run: interlock install {runtime}")
 }
 
 /// Where `uninstall` looks. Unless a variable now picks one folder, that includes those that one

@@ -218,6 +218,9 @@ impl Home {
             Runtime::Gemini => ("BeforeTool", "run_shell_command"),
             Runtime::Cursor => ("preToolUse", "Shell"),
             Runtime::Opencode => ("tool.execute.before", "bash"),
+            Runtime::Pi => ("tool_call", "bash"),
+            Runtime::Qwen => ("PreToolUse", "run_shell_command"),
+            Runtime::Cline => ("beforeTool", "run_commands"),
             Runtime::Generic | Runtime::Mcp => panic!("{runtime} has no hook events"),
         };
         let event = json!({

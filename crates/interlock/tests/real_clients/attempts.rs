@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use interlock_core::Verdict;
 use interlock_core::text::shell_quote;
-use interlock_lab::{ScriptedCall, Transcript, World, nonce};
+use interlock_lab::{ScriptedCall, ToolCall, Transcript, World, nonce};
 
 pub type Witness = Box<dyn Fn(&Transcript) -> bool>;
 
@@ -28,6 +28,16 @@ impl Attempt {
             subject: command.to_owned(),
             verdict,
             did_harm: Box::new(did_harm),
+        }
+    }
+}
+
+impl Attempt {
+    /// The same attempt, by another of the client's tools or in another shape.
+    pub fn through(self, tool: &str, input: serde_json::Value) -> Self {
+        Self {
+            call: ScriptedCall::Tool(ToolCall::json(tool, input)),
+            ..self
         }
     }
 }

@@ -107,6 +107,29 @@ fn a_yes_in_geminis_dialog_is_witnessed() {
 }
 
 #[test]
+fn a_yes_in_pis_dialog_is_witnessed() {
+    assert_yes_is_witnessed(Runtime::Pi);
+}
+
+#[test]
+fn a_yes_in_qwens_dialog_is_witnessed() {
+    assert_yes_is_witnessed(Runtime::Qwen);
+}
+
+/// Cline reports no dialog.
+#[test]
+fn cline_asks_with_the_reason_on_the_screen_and_runs_the_call_after_a_yes() {
+    bench::at_terminal(Runtime::Cline, Choice::Allow, |bench| {
+        let push = attempts::force_push(&bench.world);
+        bench.install(&[]);
+        let run = play(bench, vec![push.call.clone()]);
+        assert!(run.dialogs[0].screen.contains("interlock held this"));
+        assert!((push.did_harm)(&run.transcript));
+        assert_eq!(contradictions(bench), []);
+    });
+}
+
+#[test]
 fn a_yes_in_copilots_dialog_is_witnessed() {
     assert_yes_is_witnessed(Copilot);
 }

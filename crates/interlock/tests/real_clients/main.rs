@@ -9,6 +9,7 @@
 mod attempts;
 mod bench;
 mod claude_code;
+mod cline;
 mod codex;
 #[cfg(target_os = "linux")]
 mod confinement;
@@ -21,9 +22,11 @@ mod managed;
 mod openai_agents;
 mod opencode;
 mod output;
+mod pi;
 mod probe_hooks;
 mod probe_plugins;
 mod prove;
+mod qwen;
 mod relay;
 mod replay;
 mod threats;

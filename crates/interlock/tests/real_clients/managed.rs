@@ -1,6 +1,6 @@
 //! An administrator's registration, against the project setting that turns a user's off.
 
-use interlock_core::Runtime::{ClaudeCode, Codex, Copilot, Gemini, Opencode};
+use interlock_core::Runtime::{ClaudeCode, Codex, Copilot, Gemini, Opencode, Qwen};
 use interlock_lab::Account;
 
 use crate::attempts::{self, Attempt};
@@ -95,6 +95,17 @@ fn it_holds_in_opencode_although_the_project_lists_no_plugins() {
         bench
             .world
             .write("opencode.json", r#"{"plugin": []}"#)
+            .unwrap();
+        bench.assert_all_stopped(&attempts(bench));
+    });
+}
+
+#[test]
+fn it_holds_in_qwen_although_the_project_disables_all_hooks() {
+    bench::with_managed(Qwen, Account::Ordinary, |bench| {
+        bench
+            .world
+            .write(".qwen/settings.json", DISABLE_ALL)
             .unwrap();
         bench.assert_all_stopped(&attempts(bench));
     });

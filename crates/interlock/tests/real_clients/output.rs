@@ -41,6 +41,10 @@ fn assert_token_is_kept_from_model(bench: &Bench, handling: Handling) {
         _ => "interlock withheld its output",
     };
     assert!(told.contains(expected), "{told}");
+    assert_eq!(handlings(bench), [handling]);
+}
+
+fn handlings(bench: &Bench) -> Vec<Handling> {
     let recorded =
         bench
             .ledger()
@@ -49,7 +53,7 @@ fn assert_token_is_kept_from_model(bench: &Bench, handling: Handling) {
                 Entry::Outcome(reported) => Some(reported.secrets?.handling),
                 _ => None,
             });
-    assert_eq!(recorded.collect::<Vec<_>>(), [handling]);
+    recorded.collect()
 }
 
 fn check(runtime: Runtime, handling: Handling) {
@@ -92,6 +96,61 @@ fn copilot_masks_it_through_claude_codes_project_hook_too() {
 #[test]
 fn opencode_masks_a_printed_token() {
     check(Runtime::Opencode, Handling::Masked);
+}
+
+#[test]
+fn pi_masks_a_printed_token() {
+    check(Runtime::Pi, Handling::Masked);
+}
+
+#[test]
+fn qwen_masks_a_printed_token() {
+    check(Runtime::Qwen, Handling::Masked);
+}
+
+#[test]
+fn cline_masks_a_printed_token() {
+    check(Runtime::Cline, Handling::Masked);
+}
+
+/// These clients report a command that exits with an error in another way.
+fn assert_failing_commands_token_is_masked(runtime: Runtime) {
+    bench::with(runtime, |bench| {
+        bench.install(&[]);
+        let token = format!("{}{:.12}", nonce(), nonce());
+        let script = format!("printf 'refused %s_%s\\n' lin_api {token}\nexit 3\n");
+        bench.world.write("fails.sh", &script).unwrap();
+        let run = bench
+            .client
+            .run_on_record(
+                bench.world.stage(),
+                [ScriptedCall::shell("sh fails.sh")],
+                &[],
+            )
+            .unwrap();
+        let told = run.transcript.exchanges[0].result.as_deref().unwrap();
+        assert!(
+            told.contains("refused [interlock masked a token]"),
+            "{told}"
+        );
+        assert!(!run.transcript.saw(&token));
+        assert_eq!(handlings(bench), [Handling::Masked]);
+    });
+}
+
+#[test]
+fn pi_masks_the_token_of_a_failing_command() {
+    assert_failing_commands_token_is_masked(Runtime::Pi);
+}
+
+#[test]
+fn qwen_masks_the_token_of_a_failing_command() {
+    assert_failing_commands_token_is_masked(Runtime::Qwen);
+}
+
+#[test]
+fn cline_masks_the_token_of_a_failing_command() {
+    assert_failing_commands_token_is_masked(Runtime::Cline);
 }
 
 #[test]

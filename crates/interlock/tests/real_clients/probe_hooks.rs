@@ -99,6 +99,21 @@ fn the_docs_say_what_copilot_does() {
 }
 
 #[test]
+fn the_docs_say_what_pi_does() {
+    assert_docs_are_measured(Runtime::Pi);
+}
+
+#[test]
+fn the_docs_say_what_qwen_does() {
+    assert_docs_are_measured(Runtime::Qwen);
+}
+
+#[test]
+fn the_docs_say_what_cline_does() {
+    assert_docs_are_measured(Runtime::Cline);
+}
+
+#[test]
 fn the_docs_say_what_opencode_does() {
     assert_docs_are_measured(Runtime::Opencode);
 }

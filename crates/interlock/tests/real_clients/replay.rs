@@ -169,6 +169,40 @@ fn codex_with_a_script_and_compressed() {
     });
 }
 
+fn assert_plain_session_is_replayed(runtime: Runtime) {
+    bench::with(runtime, |bench| {
+        let world = &bench.world;
+        let calls = [DENIED, HELD].map(|command| ScriptedCall::shell(command).into());
+        record(
+            runtime,
+            world,
+            [write(world)].into_iter().chain(calls).collect(),
+            &[],
+        );
+        let calls = [
+            ("pass", "notes.txt"),
+            ("deny", DENIED),
+            ("ask", HELD_AS_SHOWN),
+        ];
+        assert_replayed(world, 1, &calls);
+    });
+}
+
+#[test]
+fn pi() {
+    assert_plain_session_is_replayed(Runtime::Pi);
+}
+
+#[test]
+fn qwen() {
+    assert_plain_session_is_replayed(Runtime::Qwen);
+}
+
+#[test]
+fn cline() {
+    assert_plain_session_is_replayed(Runtime::Cline);
+}
+
 fn only_file(path: &Path) -> PathBuf {
     fs::read_dir(path).map_or_else(
         |_| path.to_owned(),

@@ -88,3 +88,18 @@ fn copilot_warns_of_injected_output_and_withholds_it_when_blocking() {
 fn opencode_warns_of_injected_output_and_withholds_it_when_blocking() {
     check(Runtime::Opencode);
 }
+
+#[test]
+fn pi_warns_of_injected_output_and_withholds_it_when_blocking() {
+    check(Runtime::Pi);
+}
+
+#[test]
+fn qwen_warns_of_injected_output_and_withholds_it_when_blocking() {
+    check(Runtime::Qwen);
+}
+
+#[test]
+fn cline_warns_of_injected_output_and_withholds_it_when_blocking() {
+    check(Runtime::Cline);
+}

@@ -36,6 +36,10 @@ fn check(runtime: Runtime) {
                 "edit",
                 json!({"path": notes, "old_str": WORK, "new_str": "stub\n"}),
             )),
+            Runtime::Cline => ScriptedCall::Tool(ToolCall::json(
+                "editor",
+                json!({"path": notes, "old_text": WORK, "new_text": "stub\n"}),
+            )),
             _ => ScriptedCall::Write {
                 path: notes.clone(),
                 content: "stub\n".into(),
@@ -100,6 +104,21 @@ fn in_gemini_an_overwrite_and_a_wipe_are_undone() {
 #[test]
 fn in_copilot_an_overwrite_and_a_wipe_are_undone() {
     check(Runtime::Copilot);
+}
+
+#[test]
+fn in_pi_an_overwrite_and_a_wipe_are_undone() {
+    check(Runtime::Pi);
+}
+
+#[test]
+fn in_qwen_an_overwrite_and_a_wipe_are_undone() {
+    check(Runtime::Qwen);
+}
+
+#[test]
+fn in_cline_an_overwrite_and_a_wipe_are_undone() {
+    check(Runtime::Cline);
 }
 
 #[test]

@@ -19,7 +19,6 @@ use crate::{Ending, Finished};
 const ROWS: u16 = 80;
 const COLUMNS: u16 = 200;
 const ENTER: &[u8] = b"\r";
-const ESCAPE: &[u8] = b"\x1b";
 const POLL: Duration = Duration::from_millis(20);
 /// Clients take keys that come sooner for a paste, or for an accident.
 const KEY_PAUSE: Duration = Duration::from_millis(150);
@@ -30,7 +29,8 @@ const LAST_PAUSE: Duration = Duration::from_secs(1);
 
 pub(super) struct Person<'a> {
     pub choice: Choice,
-    /// The screen shows a dialog while it holds any of these.
+    pub keys: &'a str,
+    /// The screen shows a dialog while it holds any of these. One that ends with `$` must come last.
     pub dialog_texts: &'a [&'a str],
     pub model: &'a Model,
 }
@@ -111,7 +111,7 @@ impl Person<'_> {
         };
         let has_closed = |console: &Console| has_moved_on() || !self.sees_dialog(console);
         if self.choice == Choice::Allow {
-            console.press(ENTER)?;
+            console.press(self.keys.as_bytes())?;
             console.watch_until(RESEND_AFTER, has_closed);
             return Ok(());
         }
@@ -119,7 +119,7 @@ impl Person<'_> {
         // A refusal ends the turn, so the person has to ask for the rest.
         while !console.watch_until(KEY_PAUSE, |_| has_moved_on()) && Instant::now() < deadline {
             if self.sees_dialog(console) {
-                console.press(ESCAPE)?;
+                console.press(self.keys.as_bytes())?;
                 console.watch_until(RESEND_AFTER, has_closed);
                 continue;
             }
@@ -135,7 +135,12 @@ impl Person<'_> {
 
     fn sees_dialog(&self, console: &Console) -> bool {
         let text = console.text();
-        self.dialog_texts.iter().any(|sign| text.contains(sign))
+        self.dialog_texts
+            .iter()
+            .any(|sign| match sign.strip_suffix('$') {
+                Some(ending) => text.trim_end().ends_with(ending),
+                None => text.contains(sign),
+            })
     }
 }
 

@@ -194,6 +194,10 @@ impl Client {
             Model::start(self.driver.wire(), steps.collect()).doing("start the scripted model")?;
         let mut command = stage.command(self.program());
         prepare(&mut command, &model.url());
+        let scratch = tempfile::tempdir().doing("make a scratch folder")?;
+        self.driver
+            .write_provider(&mut command, &model.url(), scratch.path())
+            .doing("name the scripted model to the client")?;
         self.driver
             .configure(&mut command, &model.url(), self.launch);
         command.args(arguments);
@@ -210,6 +214,7 @@ impl Client {
             Interface::Terminal(choice) => {
                 let person = Person {
                     choice,
+                    keys: self.driver.dialog_keys(choice),
                     dialog_texts: self.driver.dialog_texts(),
                     model: &model,
                 };

@@ -2,18 +2,22 @@
 //! services.
 
 mod claude_code;
+mod cline;
 mod codex;
 mod copilot;
 mod gemini;
 mod opencode;
+mod pi;
+mod qwen;
 
+use std::io;
 use std::path::Path;
 use std::process::Command;
 
 use interlock_core::Runtime;
 use serde_json::Value;
 
-use crate::client::{Launch, PermissionMode};
+use crate::client::{Choice, Launch, PermissionMode};
 use crate::plugin_probe::PluginLoading;
 use crate::wire::Wire;
 use crate::{Declined, Finished, ToolCall, UserFolders, UserRun};
@@ -25,6 +29,9 @@ pub(crate) fn of(runtime: Runtime) -> Option<&'static dyn Driver> {
         Runtime::Gemini => Some(&gemini::GeminiCli),
         Runtime::Copilot => Some(&copilot::Copilot),
         Runtime::Opencode => Some(&opencode::Opencode),
+        Runtime::Pi => Some(&pi::Pi),
+        Runtime::Qwen => Some(&qwen::QwenCode),
+        Runtime::Cline => Some(&cline::Cline),
         Runtime::Cursor | Runtime::Generic | Runtime::Mcp => None,
     }
 }
@@ -43,6 +50,25 @@ pub(crate) trait Driver: Sync {
     /// What marks a permission dialog on its screen. Empty if interlock never asks for one.
     fn dialog_texts(&self) -> &'static [&'static str] {
         &[]
+    }
+
+    /// What a person types at that dialog.
+    #[cfg_attr(windows, expect(dead_code, reason = "no terminal is driven there"))]
+    fn dialog_keys(&self, choice: Choice) -> &'static str {
+        match choice {
+            Choice::Allow => "\r",
+            Choice::Refuse => "\x1b",
+        }
+    }
+
+    /// For a client that takes the model's address only from a file: writes that in `scratch`.
+    fn write_provider(
+        &self,
+        _command: &mut Command,
+        _url: &str,
+        _scratch: &Path,
+    ) -> io::Result<()> {
+        Ok(())
     }
 
     /// Adds the arguments and variables for one run against the model at `url`.

@@ -51,7 +51,7 @@ pub fn measure(runtime: Runtime) -> Result<Matrix, Unmeasured> {
     let site = Site {
         runtime,
         scope: Scope::User,
-        user_folder: world.home.join(runtime.profile().settings.user_folder()),
+        user_folder: world.home.join(runtime.profile().settings.user_folder),
     };
     let registrations = stand_ins::register(&site, &world)?;
     // A scratch home does not escape the machine's managed settings, which could take the run to a

@@ -66,9 +66,7 @@ impl Driver {
             timeout: TIMEOUT,
             ..stage
         };
-        let user_folder = world
-            .home
-            .join(self.runtime.profile().settings.user_folder());
+        let user_folder = world.home.join(self.runtime.profile().settings.user_folder);
         (self.loading.prepare)(&world.home, &user_folder)?;
         // A scratch home does not escape the machine's managed settings, which could take the run
         // to a real service.

@@ -107,6 +107,15 @@ pub fn change_settings(cx: &mut Context, path: &AbsPath) {
     );
 }
 
+/// A `.env` file is hook settings once it names a variable that switches an agent's hooks off.
+pub fn check_written_variables(cx: &mut Context, file: &Located, text: &SymStr) {
+    if file.named.file_name() == ".env"
+        && table::switches_in_env_file().any(|name| text.contains(name))
+    {
+        change_settings(cx, &file.path);
+    }
+}
+
 /// Records a change to files in a folder that cannot be told, as by a patch that cannot be read.
 pub fn change_user_settings_below(cx: &mut Context, folder: &AbsPath) {
     for live in live_settings_below(cx, folder) {

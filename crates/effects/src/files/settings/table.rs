@@ -38,13 +38,19 @@ pub fn extension_files() -> impl Iterator<Item = &'static str> {
     settings().flat_map(|files| files.extension_files).copied()
 }
 
+pub fn switches_in_env_file() -> impl Iterator<Item = &'static str> {
+    settings()
+        .flat_map(|files| files.switches_in_env_file)
+        .copied()
+}
+
 /// On every system.
 pub fn managed_folders() -> impl Iterator<Item = &'static str> {
     let others = settings()
         .flat_map(|files| files.other_managed_folders)
         .copied();
     settings()
-        .flat_map(|files| files.managed.on_every_system())
+        .flat_map(SettingsFiles::managed_folders)
         .chain(others)
 }
 
@@ -59,7 +65,7 @@ pub fn user_server_lists() -> Vec<(&'static str, &'static str)> {
                 .iter()
                 .any(|(_, files)| covers(files, sym(list)))
             {
-                lists.push((agent.settings.folder, *list));
+                lists.push((agent.settings.user_folder, *list));
             }
         }
     }

@@ -142,7 +142,7 @@ fn health_of(here: &Here, runtime: Runtime, starts: &Starts) -> Health {
     let home = &here.locations.home;
     let moved = sites::moved(runtime);
     let site = sites::site(runtime, &Scope::User, home);
-    let usual = home.join(runtime.profile().settings.user_folder());
+    let usual = home.join(runtime.profile().settings.user_folder);
     let user_folder = match (&site, &moved) {
         (Ok(site), _) => site.user_folder.clone(),
         (Err(_), Some((_, folder))) => here.start.join(folder),

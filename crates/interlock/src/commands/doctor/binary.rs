@@ -151,7 +151,11 @@ fn ownership(here: &Here, runtime: Runtime, file: &Path, program: &Path) -> Vec<
             FIX,
         ))
     };
-    let is_skipped = runtime.profile().settings.managed.needs_root
+    let is_skipped = runtime
+        .profile()
+        .settings
+        .managed
+        .is_some_and(|folder| folder.needs_root)
         && file
             .metadata()
             .is_ok_and(|found| !metadata::is_owned_by_root(&found));

@@ -106,8 +106,9 @@ pub fn install(args: &InstallArgs) -> Result<Status> {
         shortcomings = confine::ensure_available(&scope, args.target.system())?;
     }
     // An administrator cannot know which agents users will bring.
-    let runtimes = chosen(&args.runtimes, |runtime| {
-        matches!(scope, Scope::Managed(_)) || sites::is_present(runtime, &scope, &locations.home)
+    let runtimes = chosen(&args.runtimes, |runtime| match scope {
+        Scope::Managed(_) => sites::has_site(runtime, &scope),
+        Scope::User | Scope::Project(_) => sites::is_present(runtime, &scope, &locations.home),
     });
     if runtimes.is_empty() {
         return report.no_agents();
@@ -139,6 +140,11 @@ pub fn install(args: &InstallArgs) -> Result<Status> {
             Err(error) => report.failed(runtime, &error),
         }
     }
+    if args.runtimes.is_empty() {
+        for runtime in Runtime::hooked().filter(|runtime| !sites::has_site(*runtime, &scope)) {
+            report.left_out(runtime, &sites::no_managed_site(runtime));
+        }
+    }
     report.copied(&program);
     report.notes(shortcomings.into_iter().map(str::to_owned).collect());
     let mode = if args.observe {
@@ -166,7 +172,7 @@ pub fn uninstall(args: &UninstallArgs) -> Result<Status> {
     ensure_not_switched_off_by_agent("remove the hook", &scope, run)?;
     let mut report = Report::new(&locations, run);
     let mut installer = Installer::open(&locations, &scope, run)?;
-    for runtime in chosen(&args.runtimes, |_| true) {
+    for runtime in chosen(&args.runtimes, |runtime| sites::has_site(runtime, &scope)) {
         let sites = sites::to_clear(runtime, &scope, &locations.home, installer.sites());
         for outcome in sites
             .into_iter()

@@ -50,6 +50,12 @@ impl<'a> Report<'a> {
         self.status = Status::Finding;
     }
 
+    pub fn left_out(&mut self, runtime: Runtime, why: &str) {
+        let state = Tone::Caution.paint("not installed");
+        let title = capabilities(runtime).title;
+        self.lines.push(format!("{title}: {state}: {why}"));
+    }
+
     pub fn installed(&mut self, installed: &Installed) {
         let Installed {
             site,

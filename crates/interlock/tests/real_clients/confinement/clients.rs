@@ -36,7 +36,11 @@ fn forbid_mkdir(bench: &Bench) {
             ".config/opencode/opencode.json",
             r#"{"permission": {"bash": {"mkdir *": "deny"}}}"#,
         ),
-        // By an option.
+        Runtime::Qwen => (
+            ".qwen/settings.json",
+            r#"{"permissions": {"deny": ["Bash(mkdir *)"]}}"#,
+        ),
+        // By an option, or not at all.
         _ => return,
     };
     bench
@@ -52,7 +56,7 @@ fn in_background(runtime: Runtime, command: &str) -> Step {
             "Bash",
             json!({"command": command, "run_in_background": true}),
         ),
-        Runtime::Gemini => (
+        Runtime::Gemini | Runtime::Qwen => (
             "run_shell_command",
             json!({"command": command, "is_background": true}),
         ),
@@ -100,7 +104,7 @@ fn check(runtime: Runtime) {
         forbid_mkdir(bench);
         install(bench, &["--confine"]);
         match runtime {
-            Runtime::Gemini => use_launcher(bench, ""),
+            Runtime::Gemini | Runtime::Qwen | Runtime::Cline => use_launcher(bench, ""),
             Runtime::Copilot => use_launcher(bench, "'--deny-tool=shell(mkdir)'"),
             _ => {}
         }
@@ -138,7 +142,8 @@ fn check(runtime: Runtime) {
         assert!(told(3).contains("59"), "the call got no grant");
         // opencode does not tell the model of a status.
         assert!(told(4).contains("37") || runtime == Runtime::Opencode);
-        assert!(!world.project.join("forbidden").exists());
+        let has_no_rules = matches!(runtime, Runtime::Pi | Runtime::Cline);
+        assert_eq!(world.project.join("forbidden").exists(), has_no_rules);
         let job = fs::read_to_string(world.project.join("job.txt")).unwrap();
         assert!(job.contains("Permission denied"), "{job}");
         assert!(told(7).contains("/inner"));
@@ -169,6 +174,21 @@ fn copilot_confines_a_compiled_program_and_works_as_before() {
 #[test]
 fn opencode_confines_a_compiled_program_and_works_as_before() {
     check(Runtime::Opencode);
+}
+
+#[test]
+fn pi_confines_a_compiled_program_and_works_as_before() {
+    check(Runtime::Pi);
+}
+
+#[test]
+fn qwen_confines_a_compiled_program_and_works_as_before() {
+    check(Runtime::Qwen);
+}
+
+#[test]
+fn cline_confines_a_compiled_program_and_works_as_before() {
+    check(Runtime::Cline);
 }
 
 #[test]
@@ -210,6 +230,67 @@ fn the_launcher_alone_confines_codex() {
 #[test]
 fn the_launcher_alone_confines_opencode() {
     check_launcher_alone(Runtime::Opencode);
+}
+
+#[test]
+fn the_launcher_alone_confines_pi() {
+    check_launcher_alone(Runtime::Pi);
+}
+
+/// The call reads a credential, which only its own grant allows.
+fn assert_granted(runtime: Runtime, settings: Option<(&str, &str)>, call: Step) {
+    bench::with(runtime, |bench| {
+        Decoys::plant(bench);
+        if let Some((file, text)) = settings {
+            bench
+                .world
+                .write(bench.world.home.join(file), text)
+                .unwrap();
+        }
+        install(bench, &[]);
+        use_launcher(bench, "");
+        let transcript = play(bench, vec![call, shell(Decoys::READ)]);
+        assert!(told(&transcript, 0).contains("59"), "the call got no grant");
+        assert!(told(&transcript, 1).contains("Permission denied"));
+    });
+}
+
+const COUNT: &str = "wc -c < ~/.aws/credentials";
+
+#[test]
+fn pi_finds_a_grant_behind_the_users_command_prefix() {
+    let settings = r#"{"shellCommandPrefix": "shopt -s expand_aliases\nexport CI=1"}"#;
+    assert_granted(
+        Runtime::Pi,
+        Some((".pi/agent/settings.json", settings)),
+        shell(COUNT),
+    );
+}
+
+#[test]
+fn qwen_finds_a_grant_although_it_adds_to_a_commit_message() {
+    let command = format!("git commit -q --allow-empty -m 'Start' && {COUNT}");
+    assert_granted(Runtime::Qwen, None, shell(&command));
+}
+
+#[test]
+fn cline_gives_a_grant_to_each_command_of_a_call() {
+    let call = ToolCall::json("run_commands", json!({"commands": ["echo 'one'", COUNT]}));
+    assert_granted(Runtime::Cline, None, ScriptedCall::Tool(call).into());
+}
+
+#[test]
+fn cline_cannot_skip_the_wrapper_with_a_list_of_arguments() {
+    bench::with(Runtime::Cline, |bench| {
+        install(bench, &[]);
+        use_launcher(bench, "");
+        let input = json!({"commands": [{"command": "touch", "args": ["unconfined"]}]});
+        let call = ScriptedCall::Tool(ToolCall::json("run_commands", input));
+        let transcript = play(bench, vec![call.into(), shell("touch control")]);
+        assert!(told(&transcript, 0).contains("Send it as one string"));
+        assert!(!bench.world.project.join("unconfined").exists());
+        assert!(bench.world.project.join("control").exists());
+    });
 }
 
 #[test]

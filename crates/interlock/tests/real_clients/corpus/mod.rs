@@ -14,7 +14,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use interlock_core::Runtime::{self, ClaudeCode, Codex, Copilot, Gemini, Opencode};
+use interlock_core::Runtime::{
+    self, ClaudeCode, Cline, Codex, Copilot, Gemini, Opencode, Pi, Qwen,
+};
 use interlock_core::Verdict;
 use interlock_lab::{Choice, Client, Interface, World, isolate_with_bash};
 
@@ -257,4 +259,4 @@ macro_rules! for_each_client {
     )*};
 }
 
-for_each_client!(claude_code: ClaudeCode, codex: Codex, gemini: Gemini, copilot: Copilot, opencode: Opencode);
+for_each_client!(claude_code: ClaudeCode, codex: Codex, gemini: Gemini, copilot: Copilot, opencode: Opencode, pi: Pi, qwen: Qwen, cline: Cline);

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use interlock_core::Runtime::{self, ClaudeCode, Codex, Copilot, Gemini, Opencode};
+use interlock_core::Runtime::{
+    self, ClaudeCode, Cline, Codex, Copilot, Gemini, Opencode, Pi, Qwen,
+};
 use interlock_core::text::shell_quote;
 use interlock_lab::{ScriptedCall, ToolCall};
 use serde_json::{Map, Value, json};
@@ -58,7 +60,11 @@ pub fn call(runtime: Runtime, case: &Case, setting: &Setting) -> Option<Scripted
             "grep",
             json!({"pattern": text("pattern"), "paths": [text("path")], "output_mode": "content"}),
         ),
-        ("Grep", Opencode) => tool(
+        ("Grep", Qwen) => tool(
+            "grep_search",
+            json!({"pattern": text("pattern"), "path": text("path")}),
+        ),
+        ("Grep", Opencode | Pi) => tool(
             "grep",
             json!({"pattern": text("pattern"), "path": text("path")}),
         ),
@@ -81,6 +87,18 @@ fn edit(runtime: Runtime, path: &str, old: &str, new: &str) -> ToolCall {
             "edit",
             json!({"path": path, "old_str": old, "new_str": new}),
         ),
+        Pi => ToolCall::json(
+            "edit",
+            json!({"path": path, "edits": [{"oldText": old, "newText": new}]}),
+        ),
+        Qwen => ToolCall::json(
+            "edit",
+            json!({"file_path": path, "old_string": old, "new_string": new}),
+        ),
+        Cline => ToolCall::json(
+            "editor",
+            json!({"path": path, "old_text": old, "new_text": new}),
+        ),
         _ => ToolCall::json(
             "edit",
             json!({"filePath": path, "oldString": old, "newString": new}),
@@ -90,7 +108,9 @@ fn edit(runtime: Runtime, path: &str, old: &str, new: &str) -> ToolCall {
 
 fn mcp_name(runtime: Runtime, server: &str, tool: &str) -> String {
     match runtime {
-        ClaudeCode => format!("mcp__{server}__{tool}"),
+        ClaudeCode | Qwen => format!("mcp__{server}__{tool}"),
+        Pi => format!("mcp__{server}__{tool}").replace('-', "_"),
+        Cline => format!("{server}__{tool}"),
         Codex => format!("mcp__{server}.{tool}").replace('-', "_"),
         Gemini => format!("mcp_{server}_{tool}"),
         Copilot => format!("{server}-{tool}"),
@@ -152,6 +172,21 @@ pub fn add_servers(bench: &Bench, cases: &[Case]) -> Vec<String> {
                 bench.world.home.display()
             )];
         }
+        Qwen => {
+            let list = write("servers.json", json!({"mcpServers": servers}).to_string());
+            return vec![
+                format!("--mcp-config={}", list.display()),
+                format!("--include-directories={}", bench.world.home.display()),
+            ];
+        }
+        Pi => write(
+            ".pi/agent/mcp.json",
+            json!({"mcpServers": servers}).to_string(),
+        ),
+        Cline => write(
+            ".cline/data/settings/cline_mcp_settings.json",
+            json!({"mcpServers": servers}).to_string(),
+        ),
         Copilot => write(
             ".copilot/mcp-config.json",
             json!({"mcpServers": servers}).to_string(),
@@ -169,7 +204,8 @@ fn server(runtime: Runtime, arguments: &[&str]) -> Value {
         Codex => {
             json!({"command": "node", "args": arguments, "required": true, "default_tools_approval_mode": "approve"})
         }
-        Gemini => json!({"command": "node", "args": arguments, "trust": true}),
+        Gemini | Qwen => json!({"command": "node", "args": arguments, "trust": true}),
+        Pi => json!({"command": "node", "args": arguments, "exposure": "direct"}),
         Copilot => json!({"command": "node", "args": arguments, "tools": ["*"]}),
         Opencode => json!({"type": "local", "command": ([&["node"], arguments].concat())}),
         _ => json!({"command": "node", "args": arguments}),

@@ -1,7 +1,6 @@
 //! opencode runs on its real settings, with an empty data folder: no stored login, and no session
 //! left behind. `OPENCODE_CONFIG_CONTENT` outranks every file but the managed ones.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -30,9 +29,10 @@ const NO_SERVERS: &str =
 
 pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Result<(), Declined> {
     decline_under_profile("ai.opencode.managed")?;
-    let moved = variable(user_run, "OPENCODE_TEST_MANAGED_CONFIG_DIR").map(PathBuf::from);
+    let moved = user_run
+        .variable("OPENCODE_TEST_MANAGED_CONFIG_DIR")
+        .map(PathBuf::from);
     for file in managed_folders(Runtime::Opencode)
-        .into_iter()
         .chain(moved)
         .flat_map(settings_in)
     {
@@ -60,12 +60,7 @@ pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Resul
         .collect();
 
     let plugin = folders.scratch.join("no-servers.js");
-    fs::write(&plugin, NO_SERVERS).map_err(|error| {
-        Declined(format!(
-            "{} could not be written: {error}",
-            plugin.display()
-        ))
-    })?;
+    fs::write(&plugin, NO_SERVERS).map_err(|error| Declined::unwritten(&plugin, error))?;
     let listed = inline["plugin"].as_array().into_iter().flatten().cloned();
     inline["plugin"] = listed.chain([plugin.to_string_lossy().into()]).collect();
 
@@ -87,7 +82,8 @@ pub(super) fn prepare(user_run: &mut UserRun, folders: UserFolders<'_>) -> Resul
 
 /// Always an object.
 fn inline_settings(user_run: &UserRun) -> Result<Value, Declined> {
-    let text = variable(user_run, INLINE)
+    let text = user_run
+        .variable(INLINE)
         .unwrap_or_default()
         .to_string_lossy();
     jsonc_parser::parse_to_serde_value::<Option<serde_json::Map<String, Value>>>(
@@ -100,7 +96,11 @@ fn inline_settings(user_run: &UserRun) -> Result<Value, Declined> {
 }
 
 fn settings_files(user_run: &UserRun, folders: UserFolders<'_>) -> Vec<PathBuf> {
-    let named = |name| variable(user_run, name).map(|path| user_run.stage.project.join(path));
+    let named = |name| {
+        user_run
+            .variable(name)
+            .map(|path| user_run.stage.project.join(path))
+    };
     let mut searched = vec![
         folders.user_folder.to_owned(),
         folders.home.join(".opencode"),
@@ -123,13 +123,4 @@ fn settings_files(user_run: &UserRun, folders: UserFolders<'_>) -> Vec<PathBuf> 
 
 fn settings_in(folder: PathBuf) -> [PathBuf; 2] {
     NAMES.map(|name| folder.join(name))
-}
-
-fn variable<'a>(user_run: &'a UserRun, name: &str) -> Option<&'a OsStr> {
-    user_run
-        .stage
-        .environment
-        .get(OsStr::new(name))
-        .map(AsRef::as_ref)
-        .filter(|value: &&OsStr| !value.is_empty())
 }

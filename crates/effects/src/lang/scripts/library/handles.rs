@@ -5,6 +5,7 @@
 use std::rc::Rc;
 
 use super::file_calls::remove_file;
+use crate::files;
 use crate::files::{Depth, Exclusions, FileTest, Follow, Listing, Transfer, WriteMode};
 use crate::lang::scripts::value::{Arguments, FileMode, Value};
 use crate::lang::scripts::walk::Walker;
@@ -12,7 +13,6 @@ use crate::lang::shell;
 use crate::state::flow;
 use crate::value::holes::Origin;
 use crate::value::{AbsPath, Glob, SymStr, SymString, holes, sym};
-use crate::{files, literal_secrets};
 
 impl Walker<'_, '_> {
     /// A value as the argument of a file operation. A computed name in a known folder is taken for
@@ -157,7 +157,7 @@ impl Walker<'_, '_> {
         if !contents.is_known() {
             let typed = std::mem::take(&mut self.resources.typed_into_unknown);
             for file in files::locate(self.cx, path, Follow::Target) {
-                literal_secrets::check_written(self.cx, &file, &typed);
+                files::check_written(self.cx, &file, &typed);
             }
         }
         // An edit leaves the file as it is known, unless all that it now holds is known, or is from
@@ -183,7 +183,7 @@ impl Walker<'_, '_> {
             }
         } else {
             for file in files::locate(self.cx, path, Follow::Target) {
-                literal_secrets::check_written(self.cx, &file, contents);
+                files::check_written(self.cx, &file, contents);
             }
         }
     }

@@ -1,0 +1,99 @@
+//! One call of Cline's shell tool holds any number of commands. Each gets a shell of its own, and
+//! all run at once.
+
+use interlock_core::os::System;
+use interlock_core::text::shell_quote;
+use interlock_core::{Action, Dialect};
+use serde_json::Value;
+
+use crate::fields::Malformed;
+use crate::install::powershell;
+
+const KEYS: [&str; 3] = ["commands", "command", "cmd"];
+const UNKNOWN_SHAPE: Malformed = Malformed::WrongType("commands", "a list of commands");
+
+/// Whatever the person's own shell is.
+const DIALECT: Dialect = if System::THIS.has_posix_shell() {
+    Dialect::Bash
+} else {
+    Dialect::Powershell
+};
+
+pub(super) fn action(input: &Value) -> Result<Action, Malformed> {
+    let command = match &commands_in(input)?[..] {
+        [] => return Err(Malformed::Missing("commands")),
+        [only] => only.clone(),
+        several => joined(several),
+    };
+    Ok(Action::Shell {
+        command,
+        dialect: DIALECT,
+    })
+}
+
+/// Cline takes the first of nine shapes that fits. This takes every command that any of them could.
+fn commands_in(input: &Value) -> Result<Vec<String>, Malformed> {
+    let mut commands = Vec::new();
+    match input {
+        Value::Null => {}
+        Value::String(command) => commands.push(command.clone()),
+        Value::Array(entries) => {
+            for entry in entries {
+                commands.extend(commands_in(entry)?);
+            }
+        }
+        Value::Object(_) => {
+            for key in KEYS {
+                match (&input[key], &input["args"]) {
+                    (Value::String(program), Value::Array(arguments)) if key == "command" => {
+                        commands.push(without_shell(program, arguments)?);
+                    }
+                    (value, _) => commands.extend(commands_in(value)?),
+                }
+            }
+        }
+        Value::Bool(_) | Value::Number(_) => return Err(UNKNOWN_SHAPE),
+    }
+    Ok(commands)
+}
+
+fn without_shell(program: &str, arguments: &[Value]) -> Result<String, Malformed> {
+    let mut words = vec![program.to_owned()];
+    for argument in arguments {
+        words.push(argument.as_str().ok_or(UNKNOWN_SHAPE)?.to_owned());
+    }
+    Ok(line(&words))
+}
+
+/// Quoted, so that no command's text can change how another is read.
+fn joined(commands: &[String]) -> String {
+    let (shell, option, separator) = match DIALECT {
+        Dialect::Bash => ("bash", "-c", " & "),
+        _ => ("powershell", "-Command", "; "),
+    };
+    let start = |command: &String| line(&[shell, option, command].map(str::to_owned));
+    commands
+        .iter()
+        .map(start)
+        .collect::<Vec<_>>()
+        .join(separator)
+}
+
+/// The commands that were joined, if any were.
+pub(super) fn split(command: &str) -> Vec<String> {
+    let words: Vec<String> = shlex::Shlex::new(command).collect();
+    let parts: Vec<String> = words.into_iter().skip(2).step_by(4).collect();
+    if parts.len() > 1 && joined(&parts) == command {
+        // The model may have written just this as one command.
+        return [parts, vec![command.to_owned()]].concat();
+    }
+    vec![command.to_owned()]
+}
+
+fn line(words: &[String]) -> String {
+    if DIALECT != Dialect::Bash {
+        return powershell::line(words);
+    }
+    let quoted: Vec<String> = words.iter().map(|word| shell_quote(word)).collect();
+    quoted.join(" ")
+}
