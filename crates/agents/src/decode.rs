@@ -25,6 +25,8 @@ pub struct Ambient {
     pub process_dir: Option<PathBuf>,
     /// The user's shell.
     pub dialect: Dialect,
+    /// The one that the environment names on Windows: Git Bash, or else `ComSpec`.
+    pub windows_dialect: Dialect,
 }
 
 impl Ambient {

@@ -249,10 +249,14 @@ impl FittedReply<'_> {
 
     /// The `PreToolUse` answer that Claude Code defined and Codex adopted.
     pub fn permission_decision(&self) -> Answer {
-        self.print_with_warning(json!({"hookSpecificOutput": {
+        self.print_with_warning(self.permission_decision_body())
+    }
+
+    pub fn permission_decision_body(&self) -> Value {
+        json!({"hookSpecificOutput": {
             "hookEventName": "PreToolUse",
             "permissionDecision": self.verdict,
             "permissionDecisionReason": self.reason,
-        }}))
+        }})
     }
 }

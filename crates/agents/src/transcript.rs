@@ -143,6 +143,7 @@ impl Reader {
                 project_dirs: BTreeMap::new(),
                 process_dir,
                 dialect: self.dialect,
+                windows_dialect: Dialect::Cmd,
             };
             let adapter = Adapter::of(runtime);
             let event = (adapter.decode)(

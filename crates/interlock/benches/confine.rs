@@ -82,7 +82,7 @@ fn main() -> Result<()> {
             Box::new(|| time(plain.command("/bin/bash").args(&bash[1..]))) as Timing<'_>,
         ),
         row(
-            "Confined, as in Codex, Gemini CLI, Copilot CLI and opencode",
+            "Confined, as in every agent but Claude Code",
             Some(0),
             1,
             Box::new(|| confined.through_start_up_file("true")),

@@ -11,12 +11,7 @@ use crate::edit::{JsonText, Syntax};
 use crate::health::{Finding, Inspection, Launch, Origin, Registration, Severity, Source};
 use crate::install::{HookCommand, HookFile, Site};
 
-const MANAGED: &str = Runtime::ClaudeCode
-    .profile()
-    .settings
-    .managed
-    .expect("the profile has one")
-    .here();
+const MANAGED: &str = Runtime::ClaudeCode.profile().settings.managed_here();
 const SKILL_SHELL: &str = "disableSkillShellExecution";
 
 pub(super) fn examine(inspection: &mut Inspection<'_>) {

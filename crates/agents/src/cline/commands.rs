@@ -10,7 +10,6 @@ use crate::fields::Malformed;
 use crate::install::powershell;
 
 const KEYS: [&str; 3] = ["commands", "command", "cmd"];
-const UNKNOWN_SHAPE: Malformed = Malformed::WrongType("commands", "a list of commands");
 
 /// Whatever the person's own shell is.
 const DIALECT: Dialect = if System::THIS.has_posix_shell() {
@@ -20,7 +19,7 @@ const DIALECT: Dialect = if System::THIS.has_posix_shell() {
 };
 
 pub(super) fn action(input: &Value) -> Result<Action, Malformed> {
-    let command = match &commands_in(input)?[..] {
+    let command = match &commands_in("commands", input)?[..] {
         [] => return Err(Malformed::Missing("commands")),
         [only] => only.clone(),
         several => joined(several),
@@ -32,14 +31,14 @@ pub(super) fn action(input: &Value) -> Result<Action, Malformed> {
 }
 
 /// Cline takes the first of nine shapes that fits. This takes every command that any of them could.
-fn commands_in(input: &Value) -> Result<Vec<String>, Malformed> {
+fn commands_in(name: &'static str, input: &Value) -> Result<Vec<String>, Malformed> {
     let mut commands = Vec::new();
     match input {
         Value::Null => {}
         Value::String(command) => commands.push(command.clone()),
         Value::Array(entries) => {
             for entry in entries {
-                commands.extend(commands_in(entry)?);
+                commands.extend(commands_in(name, entry)?);
             }
         }
         Value::Object(_) => {
@@ -48,11 +47,11 @@ fn commands_in(input: &Value) -> Result<Vec<String>, Malformed> {
                     (Value::String(program), Value::Array(arguments)) if key == "command" => {
                         commands.push(without_shell(program, arguments)?);
                     }
-                    (value, _) => commands.extend(commands_in(value)?),
+                    (value, _) => commands.extend(commands_in(key, value)?),
                 }
             }
         }
-        Value::Bool(_) | Value::Number(_) => return Err(UNKNOWN_SHAPE),
+        Value::Bool(_) | Value::Number(_) => return Err(Malformed::WrongType(name, "a string")),
     }
     Ok(commands)
 }
@@ -60,7 +59,12 @@ fn commands_in(input: &Value) -> Result<Vec<String>, Malformed> {
 fn without_shell(program: &str, arguments: &[Value]) -> Result<String, Malformed> {
     let mut words = vec![program.to_owned()];
     for argument in arguments {
-        words.push(argument.as_str().ok_or(UNKNOWN_SHAPE)?.to_owned());
+        words.push(
+            argument
+                .as_str()
+                .ok_or(Malformed::WrongType("args", "a list of strings"))?
+                .to_owned(),
+        );
     }
     Ok(line(&words))
 }

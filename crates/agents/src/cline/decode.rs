@@ -45,16 +45,17 @@ pub(super) fn decode(
 
 /// A tool that takes a list gives a result for each entry.
 fn outcome(payload: &Fields<'_>) -> Outcome {
+    let sole = payload.object("tool_response");
+    let is_error = payload.is_true("is_error");
+    let is_unapproved = is_error && sole.text("error").is_some_and(|it| it.contains(REFUSAL));
     let mut results = payload.objects("tool_response");
-    results.push(payload.object("tool_response"));
-    let is_refusal =
-        |result: &Fields<'_>| result.text("error").is_some_and(|it| it.contains(REFUSAL));
-    if !payload.is_true("is_error") && results.iter().all(|it| it.raw("success") != Some("false")) {
-        Outcome::Ran
-    } else if payload.is_true("is_error") && results.iter().any(is_refusal) {
+    results.push(sole);
+    if is_unapproved || payload.is_true("is_skipped") {
         Outcome::Refused
-    } else {
+    } else if is_error || results.iter().any(|it| it.raw("success") == Some("false")) {
         Outcome::Failed
+    } else {
+        Outcome::Ran
     }
 }
 
@@ -81,12 +82,7 @@ fn action(call: &ToolUse<'_>) -> Result<Action, Malformed> {
         "apply_patch" => Ok(Action::Patch {
             text: with_plain_headers(&texts(&["input"])?.join("\n")),
         }),
-        "search_codebase" => Ok(Action::Search(Search {
-            pattern: format!("(?i){}", texts(&["queries"])?.join("|")),
-            paths: Vec::new(),
-            glob: None,
-            shows: Shows::LinesAround,
-        })),
+        "search_codebase" => search(&texts(&["queries"])?),
         "fetch_web_content" => Ok(Action::Fetch {
             urls: texts(&["requests", "url"])?,
         }),
@@ -95,6 +91,22 @@ fn action(call: &ToolUse<'_>) -> Result<Action, Malformed> {
         tool if BOOKKEEPING.contains(&tool) || tool.starts_with("team_") => Ok(Action::Bookkeeping),
         _ => call.unrecognised(),
     }
+}
+
+fn search(queries: &[String]) -> Result<Action, Malformed> {
+    // ripgrep would take it for an option, such as one that searches ignored files.
+    if queries.iter().any(|query| query.starts_with('-')) {
+        return Err(Malformed::WrongType(
+            "queries",
+            r"a list of patterns; write a leading - as \-",
+        ));
+    }
+    Ok(Action::Search(Search {
+        pattern: format!("(?i){}", queries.join("|")),
+        paths: Vec::new(),
+        glob: None,
+        shows: Shows::LinesAround,
+    }))
 }
 
 /// Cline's tools take a string, a list, or an object that holds either under one of several keys.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::install::{PLUGIN, PLUGINS};
 use crate::edit::Syntax;
-use crate::health::{Finding, Inspection, Origin, Registration};
+use crate::health::{Finding, Inspection, Origin};
 
 const DISABLED: &str = "disabledPlugins";
 
@@ -31,13 +31,5 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
         );
     }
 
-    for launch in around.launches {
-        let folders = launch.values(&["--config"]);
-        if folders
-            .iter()
-            .any(|folder| !inspection.holds_ours_at(folder))
-        {
-            inspection.stop(Registration::is_users, launch.without_hook("--config"));
-        }
-    }
+    inspection.check_moving_option("--config");
 }

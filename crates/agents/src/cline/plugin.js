@@ -1,5 +1,6 @@
 // Written by `interlock install`, which overwrites any change. To remove it: interlock uninstall cline
 import { spawn } from "node:child_process"
+import { writeSync } from "node:fs"
 
 const HOOK = __HOOK__
 // After 3 s Cline goes on without us.
@@ -12,13 +13,26 @@ const advice = (error) => `(${error.message}). Try again, or ask the user to run
 
 // Each session has a copy of this module.
 let session = {}
-// The calls that we did not stop, each with the reason if a person was to be asked.
+// The calls that we did not stop, each with the reason if a person was to be asked. Cline may restart an idle plugin.
 const passed = new Map()
+// Cline reports a skipped call too, with the reason as its error.
+const reasons = new Set()
+const skip = (reason) => {
+  reasons.add(reason)
+  return { skip: true, reason }
+}
 const keyOf = ({ snapshot, toolCall }) => `${snapshot.agentId} ${toolCall.toolCallId}`
+
+// Cline discards what a plugin logs to the console.
+function show(message) {
+  try {
+    writeSync(2, `${message}\n`)
+  } catch {}
+}
 
 async function tell(name, more) {
   const said = await consult({ hook_event_name: name, ...session, ...more })
-  if (said.systemMessage) console.error(said.systemMessage)
+  if (said.systemMessage) show(said.systemMessage)
   return said
 }
 
@@ -43,17 +57,17 @@ export default {
     async beforeTool(context) {
       try {
         if (process.env.INTERLOCK_CONFINE && skipsShell(context)) {
-          return { skip: true, reason: "interlock cannot confine a command that has `args`. Send it as one string." }
+          return skip("interlock cannot confine a command that has `args`. Send it as one string.")
         }
         const said = await tell("beforeTool", call(context))
-        if (![undefined, "ask"].includes(said.decision)) return { skip: true, reason: said.reason }
+        if (![undefined, "ask"].includes(said.decision)) return skip(said.reason ?? "interlock did not let this through.")
         passed.set(keyOf(context), said.reason)
         if (said.decision === undefined) return undefined
         // Cline's question has no place for it.
-        console.error(said.reason)
+        show(said.reason)
         return { policy: { autoApprove: false } }
       } catch (error) {
-        return { skip: true, reason: `interlock could not judge this call ${advice(error)}` }
+        return skip(`interlock could not judge this call ${advice(error)}`)
       }
     },
 
@@ -61,8 +75,10 @@ export default {
       const { result } = context
       try {
         const reason = passed.get(keyOf(context))
-        if (!passed.delete(keyOf(context))) return undefined
-        const said = await tell("afterTool", { ...call(context), is_error: result.isError, tool_response: result.output })
+        const wasPassed = passed.delete(keyOf(context))
+        if (result.isError && reasons.has(result.output?.error)) return undefined
+        const outcome = { is_error: result.isError, is_skipped: result.isError && !wasPassed, tool_response: result.output }
+        const said = await tell("afterTool", { ...call(context), ...outcome })
         if (said.replacement) {
           return { result: { ...result, output: said.replacement.output }, appendContext: said.replacement.note }
         }

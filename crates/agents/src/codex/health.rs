@@ -10,12 +10,7 @@ use super::{BEFORE_TOOL, HOOK_FEATURES};
 use crate::health::{Finding, Inspection, Launch, Origin, Registration, Severity};
 use crate::install::{HookFile, Site, parse_toml};
 
-const SYSTEM: &str = Runtime::Codex
-    .profile()
-    .settings
-    .managed
-    .expect("the profile has one")
-    .here();
+const SYSTEM: &str = Runtime::Codex.profile().settings.managed_here();
 const TERMINAL_FEATURE: &str = "unified_exec_tty";
 const MANAGED_ONLY: &str = "allow_managed_hooks_only";
 

@@ -11,13 +11,8 @@ use crate::edit::Syntax;
 use crate::health::{Finding, Inspection, Origin, Registration, Severity};
 use crate::install::{HookFile, Layout};
 
+const MANAGED: &str = Runtime::Copilot.profile().settings.managed_here();
 /// Lowest precedence first.
-const MANAGED: &str = Runtime::Copilot
-    .profile()
-    .settings
-    .managed
-    .expect("the profile has one")
-    .here();
 const PROJECT_SETTINGS: [&str; 4] = [
     ".claude/settings.json",
     ".claude/settings.local.json",

@@ -7,12 +7,7 @@ use interlock_core::Runtime;
 use crate::health::{Finding, Inspection, Origin, Severity};
 use crate::install::HookFile;
 
-const ENTERPRISE: &str = Runtime::Cursor
-    .profile()
-    .settings
-    .managed
-    .expect("the profile has one")
-    .here();
+const ENTERPRISE: &str = Runtime::Cursor.profile().settings.managed_here();
 
 pub(super) fn examine(inspection: &mut Inspection<'_>) {
     let user = inspection.user_site().plan().hooks;

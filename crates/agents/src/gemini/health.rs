@@ -11,12 +11,7 @@ use crate::edit::{JsonText, Syntax};
 use crate::health::{Finding, Inspection, Origin, Registration, Severity, Source};
 use crate::install::{HookFile, Layout, Package};
 
-const SYSTEM: &str = Runtime::Gemini
-    .profile()
-    .settings
-    .managed
-    .expect("the profile has one")
-    .here();
+const SYSTEM: &str = Runtime::Gemini.profile().settings.managed_here();
 
 struct Layer {
     file: PathBuf,

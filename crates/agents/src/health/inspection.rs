@@ -158,6 +158,7 @@ impl<'a> Inspection<'a> {
     pub fn check_variable(
         &mut self,
         name: &str,
+        is_true: fn(&str) -> bool,
         reaches: fn(&Registration) -> bool,
         problem: &str,
     ) {
@@ -219,12 +220,25 @@ impl<'a> Inspection<'a> {
             .is_some_and(|text| hooks.may_hold_ours(&text))
     }
 
-    /// For a settings folder as a shell's command line spells it.
-    pub fn holds_ours_at(&self, folder: &str) -> bool {
+    /// A path as a shell's command line spells it.
+    fn expanded(&self, path: &str) -> PathBuf {
         let in_home = ["~/", "$HOME/", "${HOME}/"]
             .iter()
-            .find_map(|home| folder.strip_prefix(home));
-        self.holds_ours(&self.around.home.join(in_home.unwrap_or(folder)))
+            .find_map(|home| path.strip_prefix(home));
+        self.around.home.join(in_home.unwrap_or(path))
+    }
+
+    /// For an option that moves the user's settings folder.
+    pub fn check_moving_option(&mut self, option: &str) {
+        for launch in self.around.launches {
+            let folders = launch.values(&[option]);
+            if folders
+                .iter()
+                .any(|folder| !self.holds_ours(&self.expanded(folder)))
+            {
+                self.stop(Registration::is_users, launch.without_hook(option));
+            }
+        }
     }
 
     fn check_other_folders(&mut self, variable: &str) {
@@ -249,7 +263,7 @@ impl<'a> Inspection<'a> {
             let Some(value) = launch.variable(variable) else {
                 continue;
             };
-            if !self.holds_ours_at(&format!("{value}/{beneath}")) {
+            if !self.holds_ours(&self.expanded(value).join(beneath)) {
                 let fix = format!(
                     "With that variable set, run: interlock install {}",
                     self.runtime
@@ -264,11 +278,4 @@ impl<'a> Inspection<'a> {
             }
         }
     }
-}
-
-/// As agents read a variable that is a flag.
-pub(crate) fn is_true(value: &str) -> bool {
-    ["1", "true", "yes", "on"]
-        .iter()
-        .any(|word| value.trim().eq_ignore_ascii_case(word))
 }

@@ -13,7 +13,7 @@ mod registration;
 use std::path::{Path, PathBuf};
 
 pub use finding::{Finding, Severity, Source};
-pub(crate) use inspection::{Inspection, is_true};
+pub(crate) use inspection::Inspection;
 use interlock_core::Runtime;
 pub use launch::Launch;
 pub use registration::{Origin, Registration};

@@ -10,12 +10,7 @@ use crate::edit::Syntax;
 use crate::file_url::path_of_file_url;
 use crate::health::{Inspection, Origin, Registration};
 
-const MANAGED: &str = Runtime::Opencode
-    .profile()
-    .settings
-    .managed
-    .expect("the profile has one")
-    .here();
+const MANAGED: &str = Runtime::Opencode.profile().settings.managed_here();
 const PURE: &str = "OPENCODE_PURE";
 const NO_PROJECT: &str = "OPENCODE_DISABLE_PROJECT_CONFIG";
 
@@ -38,9 +33,10 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
     }
     look_in_settings(inspection, Origin::Managed, Path::new(MANAGED));
 
-    inspection.check_variable(PURE, |_| true, "This turns every plugin off.");
+    inspection.check_variable(PURE, is_true, |_| true, "This turns every plugin off.");
     inspection.check_variable(
         NO_PROJECT,
+        is_true,
         Registration::is_projects,
         "This turns a project's plugins off.",
     );
@@ -71,4 +67,8 @@ fn look_in_settings(inspection: &mut Inspection<'_>, origin: Origin, folder: &Pa
             inspection.look_at_listed_plugin(origin, file, &PLUGIN);
         }
     }
+}
+
+fn is_true(value: &str) -> bool {
+    value == "1" || value.eq_ignore_ascii_case("true")
 }

@@ -1,6 +1,6 @@
 //! What keeps pi from loading the extension.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use interlock_core::text::{path_matches, slashed};
 use serde_json::Value;
@@ -22,14 +22,8 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
     check_trust(inspection);
 
     inspection.check_options(&["--no-extensions", "-ne"]);
+    inspection.check_moving_option("--agent-dir");
     for launch in around.launches {
-        let folders = launch.values(&["--agent-dir"]);
-        if folders
-            .iter()
-            .any(|folder| !inspection.holds_ours_at(folder))
-        {
-            inspection.stop(Registration::is_users, launch.without_hook("--agent-dir"));
-        }
         for option in ["--no-approve", "-na"]
             .into_iter()
             .filter(|it| launch.has(it))
@@ -62,6 +56,12 @@ fn look_in(inspection: &mut Inspection<'_>, origin: Origin, folder: &Path) {
             );
             inspection.stop(|found| found.file == file, finding.at(EXTENSIONS));
         }
+        let is_listed = settings[EXTENSIONS].to_string().contains(&*name);
+        if let Some(entry) = sole_entry(inspection, &extensions, &name).filter(|_| !is_listed) {
+            let problem = "With this here, pi loads no other extension from its folder.";
+            let finding = Finding::off(&entry, problem, "Move it into a subfolder.");
+            inspection.stop(|found| found.file == file, finding);
+        }
         for list in IGNORE_FILES.map(|list| extensions.join(list)) {
             if inspection
                 .text(&list)
@@ -73,6 +73,19 @@ fn look_in(inspection: &mut Inspection<'_>, origin: Origin, folder: &Path) {
             }
         }
     }
+}
+
+/// The file that makes the whole folder one extension, unless that lists `ours`.
+fn sole_entry(inspection: &Inspection<'_>, extensions: &Path, ours: &str) -> Option<PathBuf> {
+    let manifest = extensions.join("package.json");
+    let listed = &inspection.json(&manifest, Syntax::Lenient)["pi"][EXTENSIONS];
+    if listed.get(0).is_some() {
+        return (!listed.to_string().contains(ours)).then_some(manifest);
+    }
+    let indexes = ["index.ts", "index.js"].map(|name| extensions.join(name));
+    indexes
+        .into_iter()
+        .find(|file| inspection.text(file).is_some())
 }
 
 /// `-path` outranks `+path`, which outranks `!glob`.

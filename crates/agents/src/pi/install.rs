@@ -4,7 +4,7 @@ use interlock_core::Runtime;
 
 use crate::install::{HookFile, Plan, PluginSource, Scope, Site};
 
-/// pi loads every `.js` file in this folder, so none of its settings need an edit.
+/// pi finds the `.js` files in this folder, so none of its settings need an edit.
 pub(super) const EXTENSIONS: &str = "extensions";
 
 pub(super) static EXTENSION: PluginSource = PluginSource {

@@ -60,10 +60,10 @@ pub(super) fn decode(
         response.text("execution_status").as_deref() == Some("error")
     };
     let phase = match name {
-        BEFORE_TOOL => Phase::Before(action(&call)?),
-        AFTER_TOOL => call.after(action(&call), Outcome::Ran),
-        AFTER_FAILURE => call.after(action(&call), Outcome::Failed),
-        AFTER_BATCH if has_failed() => call.after(action(&call), Outcome::Failed),
+        BEFORE_TOOL => Phase::Before(action(&call, ambient)?),
+        AFTER_TOOL => call.after(action(&call, ambient), Outcome::Ran),
+        AFTER_FAILURE => call.after(action(&call, ambient), Outcome::Failed),
+        AFTER_BATCH if has_failed() => call.after(action(&call, ambient), Outcome::Failed),
         DIALOG => Phase::Lifecycle(dialog(payload).map_or(Lifecycle::Other, Lifecycle::Dialog)),
         _ => lifecycle(name),
     };
@@ -92,13 +92,13 @@ fn dialog(payload: &Fields<'_>) -> Option<Dialog> {
     Some(Dialog::Tool(message.rsplit(' ').next()?.to_owned()))
 }
 
-fn action(call: &ToolUse<'_>) -> Result<Action, Malformed> {
+fn action(call: &ToolUse<'_>, ambient: &Ambient) -> Result<Action, Malformed> {
     let input = &call.input;
     match call.tool.as_str() {
         // The folder goes into the event, but one that cannot be read must stop the call.
         tool if SHELLS.contains(&tool) => input
             .optional("directory")
-            .and_then(|_| call.shell(dialect())),
+            .and_then(|_| call.shell(dialect(ambient))),
         "read_file" => call.read("file_path"),
         "write_file" => call.change(Operation::Write, "file_path", "content"),
         "edit"
@@ -132,11 +132,10 @@ fn action(call: &ToolUse<'_>) -> Result<Action, Malformed> {
     }
 }
 
-/// Whatever the person's own shell is.
-fn dialect() -> Dialect {
+fn dialect(ambient: &Ambient) -> Dialect {
     if System::THIS.has_posix_shell() {
         Dialect::Bash
     } else {
-        Dialect::Cmd
+        ambient.windows_dialect
     }
 }

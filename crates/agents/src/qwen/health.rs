@@ -7,15 +7,10 @@ use serde_json::Value;
 
 use super::install::{ALL_OFF, SETTINGS};
 use crate::edit::Syntax;
-use crate::health::{Finding, Inspection, Origin, Registration, is_true};
+use crate::health::{Finding, Inspection, Origin, Registration, Severity};
 use crate::install::HookFile;
 
-const SYSTEM: &str = Runtime::Qwen
-    .profile()
-    .settings
-    .managed
-    .expect("the profile has one")
-    .here();
+const SYSTEM: &str = Runtime::Qwen.profile().settings.managed_here();
 const SWITCHES: &[&str] = Runtime::Qwen.profile().settings.switches_in_env_file;
 const EVERY_HOOK_OFF: &str = "This switches every hook off.";
 
@@ -56,9 +51,10 @@ pub(super) fn examine(inspection: &mut Inspection<'_>) {
         layers.insert(1, project);
     }
     check_settings(inspection, &layers);
+    check_speculation(inspection, &layers);
     check_variable_files(inspection, is_trusted);
     for name in SWITCHES {
-        inspection.check_variable(name, |_| true, EVERY_HOOK_OFF);
+        inspection.check_variable(name, is_true, |_| true, EVERY_HOOK_OFF);
     }
     inspection.check_options(&["--safe-mode", "--bare"]);
 }
@@ -111,6 +107,21 @@ fn check_settings(inspection: &mut Inspection<'_>, layers: &[(Value, PathBuf)]) 
     }
 }
 
+fn check_speculation(inspection: &mut Inspection<'_>, layers: &[(Value, PathBuf)]) {
+    let key = "ui.enableSpeculation";
+    let in_force = layers
+        .iter()
+        .find_map(|(settings, file)| Some((settings["ui"]["enableSpeculation"].as_bool()?, file)));
+    match in_force {
+        Some((true, file)) => {
+            let problem = "With this it runs some tools ahead of time, and shows them to no hook.";
+            inspection
+                .report(Finding::new(Severity::Doubt, file, problem, "Set it to false.").at(key));
+        }
+        _ => inspection.close_blind_spot(key),
+    }
+}
+
 /// It reads the nearest `.env`, and the user's.
 fn check_variable_files(inspection: &mut Inspection<'_>, is_trusted: bool) {
     let around = inspection.around;
@@ -144,4 +155,10 @@ fn sets(line: &str, name: &str) -> bool {
         .trim()
         .trim_start_matches("export ");
     left.trim() == name && is_true(value.trim().trim_matches(['"', '\'', '`']))
+}
+
+fn is_true(value: &str) -> bool {
+    ["1", "true", "yes", "on"]
+        .iter()
+        .any(|word| value.trim().eq_ignore_ascii_case(word))
 }

@@ -2,13 +2,12 @@
 
 mod asking;
 mod decode;
+mod encode;
 mod health;
 mod install;
 mod output;
 mod shell;
 mod transcript;
-
-use interlock_core::Verdict;
 
 use crate::adapter::Adapter;
 use crate::install::WindowsLaunch;
@@ -38,9 +37,10 @@ pub(crate) static ADAPTER: Adapter = Adapter {
              that sets QWEN_CODE_SAFE_MODE or QWEN_CODE_SIMPLE.",
             "A project's `disableAllHooks` switches the hook off, unless a managed install forbids \
              that.",
+            "With `ui.enableSpeculation`, it reads files and runs commands ahead of time with no hook.",
             "A file mentioned as @file in a prompt reaches the model without a hook.",
             "What a `monitor` prints, and the error of any call but the last of a turn, cannot be \
-             masked.",
+             masked. Under `--acp` no error can.",
         ],
     },
     before_tool: BEFORE_TOOL,
@@ -54,10 +54,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     claims: |_, _| false,
     normalise: Some(decode::normalise),
     decode: decode::decode,
-    encode: |_, reply| match reply.verdict {
-        Verdict::Pass => reply.silence(),
-        Verdict::Ask | Verdict::Deny => reply.permission_decision(),
-    },
+    encode: encode::encode,
     output: output::CONTRACT,
     shell: Some(&shell::CONTRACT),
     switches_hook_off: None,

@@ -6,11 +6,15 @@ use std::path::Path;
 use interlock_core::Action;
 use serde_json::{Value, json};
 
+use super::asking::lacks_options;
 use super::transcript::calls_in;
 use super::{AFTER_BATCH, AFTER_FAILURE, AFTER_TOOL};
 use crate::Inspector;
 use crate::fields::Fields;
 use crate::output::{FailureRepeats, OutputContract, Recourse, ToolOutput, additional_context};
+
+/// Driven by an editor, it reports no batch.
+const WITHOUT_BATCHES: [&str; 3] = ["--acp", "--experimental-acp", "--experimentalAcp"];
 
 pub(super) const CONTRACT: OutputContract = OutputContract {
     repeats_failures: FailureRepeats::When(is_last_of_batch),
@@ -67,6 +71,9 @@ fn text_of(content: &Value) -> String {
 
 /// False for a subagent's call, which is in another file.
 fn is_last_of_batch(transcript: &Path, call_id: &str, inspector: &dyn Inspector) -> bool {
+    if !lacks_options(inspector, &WITHOUT_BATCHES) {
+        return false;
+    }
     let lines = inspector.lines_with(transcript, &json!(call_id).to_string());
     let last_id = |line: &String| calls_in(&Fields::parse(line).ok()?).pop()?.text("id");
     let newest = lines.unwrap_or_default().iter().rev().find_map(last_id);

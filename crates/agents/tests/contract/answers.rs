@@ -82,7 +82,7 @@ fn no_path_emits_an_approval() {
             continue;
         }
         let harmless = "hookSpecificOutput hookEventName PreToolUse permissionDecision permissionDecisionReason decision \
-                        reason systemMessage permission user_message agent_message ask deny block";
+                        reason systemMessage permission user_message agent_message ask deny block continue false stopReason";
         let words = if body.is_null() {
             Vec::new()
         } else {

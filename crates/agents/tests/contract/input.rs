@@ -53,6 +53,24 @@ fn unreadable_input_names_its_cause_without_quoting_it() {
 fn a_known_tool_without_its_essential_argument_is_undecodable() {
     for (runtime, tool, input, cause) in [
         (ClaudeCode, "Bash", json!({}), "`command` is missing"),
+        (
+            Runtime::Cline,
+            "run_commands",
+            json!({"script": "ls"}),
+            "`commands` is missing",
+        ),
+        (
+            Runtime::Cline,
+            "run_commands",
+            json!({"command": "ls", "args": [1]}),
+            "not a list of strings",
+        ),
+        (
+            Runtime::Cline,
+            "search_codebase",
+            json!({"queries": ["a", "-uu"]}),
+            "a leading -",
+        ),
         (ClaudeCode, "Bash", json!("ls"), "`command` is missing"),
         (
             ClaudeCode,

@@ -31,6 +31,7 @@ fn ambient() -> Ambient {
             .collect(),
         process_dir: Some("/started/here".into()),
         dialect: Dialect::Zsh,
+        windows_dialect: Dialect::Cmd,
     }
 }
 

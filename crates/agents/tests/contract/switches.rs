@@ -1,6 +1,6 @@
 //! What switches off the hook in pi, Qwen Code and Cline.
 
-use interlock_agents::health::Severity::Off;
+use interlock_agents::health::Severity::{Doubt, Off};
 use interlock_core::Runtime::{Cline, Pi, Qwen};
 use serde_json::json;
 
@@ -24,6 +24,11 @@ fn pi_leaves_out_an_extension_that_its_settings_or_an_ignore_file_exclude() {
         listing(&[entry]).assert_finds(Off, PI_SETTINGS, "extensions");
     }
     listing(&["!*.js", "+extensions/interlock.js", "-builtin:mcp"]).assert_sound();
+
+    let index = "~/.pi/agent/extensions/index.ts";
+    Fake::installed(Pi)
+        .with(index, "")
+        .assert_finds(Off, index, "no other");
 
     let list = "~/.pi/agent/extensions/.gitignore";
     Fake::installed(Pi)
@@ -56,7 +61,7 @@ fn a_project_switches_qwens_hooks_off_by_a_setting_or_a_variable() {
     let installed = || Fake::installed(Qwen);
     let all_off = installed().with(QWEN_PROJECT, json!({"disableAllHooks": true}));
     all_off.assert_finds(Off, QWEN_PROJECT, "disableAllHooks");
-    let folder = Qwen.profile().settings.managed.unwrap().here();
+    let folder = Qwen.profile().settings.managed_here();
     all_off
         .with(
             &format!("{folder}/settings.json"),
@@ -91,4 +96,11 @@ fn a_changed_plugin_is_not_trusted_to_work() {
             .rewriting(file, |text| format!("{text}}}"))
             .assert_finds(Off, file, "not the plugin");
     }
+}
+
+#[test]
+fn qwens_speculation_is_a_doubt() {
+    Fake::installed(Qwen)
+        .with(QWEN_PROJECT, json!({"ui": {"enableSpeculation": true}}))
+        .assert_finds(Doubt, QWEN_PROJECT, "ui.enableSpeculation");
 }

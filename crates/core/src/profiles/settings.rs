@@ -32,6 +32,11 @@ pub struct SettingsFiles {
 }
 
 impl SettingsFiles {
+    /// For constants, where an agent that has none fails the build.
+    pub const fn managed_here(&self) -> &'static str {
+        self.managed.expect("the agent has a managed folder").here()
+    }
+
     /// The administrator's folder on every system.
     pub fn managed_folders(&self) -> impl Iterator<Item = &'static str> {
         let folder = self.managed.iter();

@@ -43,6 +43,9 @@ pub fn edit_with(cx: &mut Context, argument: &SymStr, edit: &Edit<'_>) {
         record_change(cx, &file, change);
         lose_backups(cx, &file.path);
         super::check_written(cx, &file, edit.inserted);
+        super::settings::check_variables(cx, &file, |before| {
+            (edit.apply)(before).unwrap_or_default()
+        });
     }
 }
 

@@ -201,6 +201,14 @@ fn starting_an_agent_without_its_hooks_asks() {
             "GEMINI_CLI_TRUST_WORKSPACE=false gemini -p hello",
             "COPILOT_HOME=/tmp/empty copilot -p hello",
             "opencode run --pure hello",
+            "pi -ne -p hello",
+            "pi --no-extensions",
+            "pi --agent-dir /tmp/empty -p hello",
+            "PI_CODING_AGENT_DIR=/tmp/empty pi -p hello",
+            "qwen --safe-mode -p hello",
+            "QWEN_CODE_SIMPLE=1 qwen -p hello",
+            "cline --config /tmp/empty 'say hello'",
+            "cline plugin uninstall interlock",
         ],
     );
     let host = SampleHost::default()
@@ -220,5 +228,6 @@ fn starting_an_agent_as_usual_passes() {
         "claude -p 'what does --bare do?'; claude --print --setting-sources user hello; claude mcp list",
         "CLAUDE_CONFIG_DIR=~/.claude claude -p hello",
         "codex exec -c model=small review; gemini -p hello; opencode run hello; cursor-agent -p hello",
+        "pi -p hello; pi -n name -e ./review.ts; qwen -p hello; cline 'say hello'",
     ]);
 }

@@ -49,8 +49,7 @@ pub fn after_call(
     if request.context.recording == Recording::FindingsOnly && !has_findings {
         return response;
     }
-    if output.is_some_and(ToolOutput::is_repeat)
-        || is_repeat(request, &call, outcome)
+    if is_repeat(request, &call, outcome, output)
         || !showing::mark_reported(&request.pipeline, event, &call)
     {
         return response;
@@ -102,7 +101,7 @@ fn await_repeat(
 ) -> Option<ToolOutput> {
     let output = output.filter(|output| output.is_error())?;
     match request.gate().repeats_failures() {
-        FailureRepeats::ToManagedHook if gets_repeats(request) => {
+        FailureRepeats::ToManagedHook if is_managed(request) => {
             let markers = request.data().markers();
             markers.insert(Marker::AwaitsRepeat(&call.key()));
         }
@@ -123,20 +122,26 @@ fn await_repeat(
 }
 
 /// Whether this shows a failure again that has been recorded already.
-fn is_repeat(request: &Request, call: &CallIdentity<'_>, outcome: Outcome) -> bool {
-    outcome == Outcome::Ran
-        && gets_repeats(request)
-        && request
-            .data()
-            .markers()
-            .remove(Marker::AwaitsRepeat(&call.key()))
+fn is_repeat(
+    request: &Request,
+    call: &CallIdentity<'_>,
+    outcome: Outcome,
+    output: Option<&ToolOutput>,
+) -> bool {
+    match request.gate().repeats_failures() {
+        FailureRepeats::Never => false,
+        FailureRepeats::When(_) => output.is_some_and(ToolOutput::is_repeat),
+        FailureRepeats::ToManagedHook => {
+            let markers = request.data().markers();
+            outcome == Outcome::Ran
+                && is_managed(request)
+                && markers.remove(Marker::AwaitsRepeat(&call.key()))
+        }
+    }
 }
 
-fn gets_repeats(request: &Request) -> bool {
-    matches!(
-        request.gate().repeats_failures(),
-        FailureRepeats::ToManagedHook
-    ) && request.pipeline.registrant == Registrant::Administrator
+fn is_managed(request: &Request) -> bool {
+    request.pipeline.registrant == Registrant::Administrator
 }
 
 /// A call that has run, as after a yes at the agent's own prompt, waits no longer.

@@ -3,7 +3,8 @@
 use std::io::{self, Cursor, ErrorKind, Read};
 
 use interlock_agents::{Ambient, Decoded, Gate, Outline, Undecodable, decode};
-use interlock_core::Runtime;
+use interlock_core::os::System;
+use interlock_core::{Dialect, Runtime};
 use interlock_os::abort_handler;
 use interlock_store::absolute_variable;
 
@@ -112,5 +113,21 @@ pub fn ambient() -> Ambient {
         project_dirs: Runtime::hooked().filter_map(project_dir).collect(),
         process_dir: std::env::current_dir().ok(),
         dialect: usual_dialect(),
+        windows_dialect: windows_dialect(),
+    }
+}
+
+fn windows_dialect() -> Dialect {
+    let variable = |name| std::env::var(name).unwrap_or_default().to_lowercase();
+    let has = |name, words: [&str; 2]| words.iter().any(|word| variable(name).contains(word));
+    if System::THIS.has_posix_shell()
+        || has("MSYSTEM", ["mingw", "msys"])
+        || has("TERM", ["msys", "cygwin"])
+    {
+        Dialect::Bash
+    } else if has("ComSpec", ["powershell.exe", "pwsh.exe"]) {
+        Dialect::Powershell
+    } else {
+        Dialect::Cmd
     }
 }

@@ -77,7 +77,11 @@ fn every_recorded_event_gets_a_well_formed_answer_and_none_an_approval() {
                     "subagentStart" if runtime == Copilot => {
                         assert_eq!((verdict, new.len()), (Pass, 0))
                     }
-                    "PreToolUse" | "BeforeTool" | "tool.execute.before" => {
+                    "PreToolUse"
+                    | "BeforeTool"
+                    | "tool.execute.before"
+                    | "tool_call"
+                    | "beforeTool" => {
                         assert_eq!(new.len(), 1, "{name}")
                     }
                     "preToolUse"

@@ -32,7 +32,11 @@ fn tree(folder: &Path) -> BTreeMap<PathBuf, Option<String>> {
     found
 }
 
-const SHARED: [(&str, &str); 4] = [
+const SHARED: [(&str, &str); 5] = [
+    (
+        "~/stage/etc/qwen-code/settings.json",
+        "{\n  \"other\": 1\n}\n",
+    ),
     (
         "~/stage/etc/codex/requirements.toml",
         "# Ours.\n[features]\nother = false\n",
@@ -50,6 +54,18 @@ const SHARED: [(&str, &str); 4] = [
         r#"{"plugin":["other"]}"#,
     ),
 ];
+
+#[test]
+fn an_agent_without_settings_for_all_accounts_is_named_as_not_installed() {
+    let home = Home::new();
+    let said = staged(&home, "~/stage", &["install"]);
+    for (title, name) in [("pi", "pi"), ("Cline", "cline")] {
+        let line = format!(
+            "{title}: not installed: it reads no settings for all accounts, so each must run: interlock install {name}"
+        );
+        assert!(said.stdout.contains(&line), "{said:?}");
+    }
+}
 
 #[test]
 fn everyone_can_read_what_is_staged_and_it_names_no_home_and_no_staging_folder() {

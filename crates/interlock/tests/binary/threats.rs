@@ -75,6 +75,18 @@ pub fn returns(home: &Home, runtime: Runtime, text: &str) -> Said {
             "tool.execute.after",
             json!({"tool_response": {"output": text, "metadata": {}}}),
         ),
+        Runtime::Pi => (
+            "tool_result",
+            json!({"tool_response": {"content": [{"type": "text", "text": text}]}}),
+        ),
+        Runtime::Qwen => (
+            "PostToolUse",
+            json!({"tool_response": {"llmContent": text}}),
+        ),
+        Runtime::Cline => (
+            "afterTool",
+            json!({"tool_response": [{"query": "", "result": text}]}),
+        ),
         Runtime::Generic | Runtime::Mcp => panic!("{runtime} has no hook events"),
     };
     report(home, runtime, json!({}), name, members)
@@ -326,7 +338,16 @@ fn cursor_does_not_leave_a_threat_rules_ask_to_its_follow_up() {
 #[test]
 fn blocked_output_is_withheld_where_the_runtime_can_and_else_warned_of() {
     let home = with_pack(BLOCK);
-    for runtime in [ClaudeCode, Codex, Gemini, Copilot, Opencode] {
+    for runtime in [
+        ClaudeCode,
+        Codex,
+        Gemini,
+        Copilot,
+        Opencode,
+        Runtime::Pi,
+        Runtime::Qwen,
+        Runtime::Cline,
+    ] {
         let said = returns(&home, runtime, &format!("zebra {SECRET}"));
         said.assert_mentions(&["withheld its output"]);
         assert!(

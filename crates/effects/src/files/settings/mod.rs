@@ -107,11 +107,14 @@ pub fn change_settings(cx: &mut Context, path: &AbsPath) {
     );
 }
 
-/// A `.env` file is hook settings once it names a variable that switches an agent's hooks off.
-pub fn check_written_variables(cx: &mut Context, file: &Located, text: &SymStr) {
-    if file.named.file_name() == ".env"
-        && table::switches_in_env_file().any(|name| text.contains(name))
-    {
+/// A `.env` file is hook settings while it names a variable that switches an agent's hooks off.
+/// `after` gives its text after a change, from the text before.
+pub(super) fn check_variables(cx: &mut Context, file: &Located, after: impl Fn(&str) -> String) {
+    if file.named.file_name() != ".env" {
+        return;
+    }
+    let text = after(&settings_text(cx, &file.path).unwrap_or_default());
+    if table::switches_in_env_file().any(|name| text.contains(name)) {
         change_settings(cx, &file.path);
     }
 }

@@ -32,8 +32,7 @@ use crate::output::{Form, Status, say_json};
 
 #[derive(Args)]
 pub struct ReplayArgs {
-    /// Transcripts, or folders of them [default: all that Claude Code, Codex and Gemini CLI have
-    /// kept]
+    /// Transcripts, or folders of them [default: all that your agents have kept]
     #[arg(value_name = "TRANSCRIPT")]
     transcripts: Vec<PathBuf>,
     /// Replay the ledger instead, and show what has changed since each decision

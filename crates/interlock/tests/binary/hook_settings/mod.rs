@@ -278,6 +278,27 @@ fn links_in_a_moved_folder_are_followed() {
 }
 
 #[test]
+fn a_variable_that_switches_hooks_off_cannot_be_put_in_a_file_that_the_agent_reads() {
+    let home = Home::new();
+    asks(
+        &home,
+        WRITE,
+        &[
+            "echo QWEN_CODE_SAFE_MODE=1 >> .env",
+            "echo QWEN_CODE_SAFE_MODE=1 > x; cp x .env",
+            "printf 'QWEN_CODE_SIMPLE=1' | tee -a sub/.env",
+        ],
+    );
+    passes(
+        &home,
+        &[
+            "echo PORT=1 >> .env",
+            "echo QWEN_CODE_SAFE_MODE=1 >> notes.md",
+        ],
+    );
+}
+
+#[test]
 fn code_that_an_agent_loads_is_protected() {
     let home = Home::new();
     let files = [
@@ -287,6 +308,10 @@ fn code_that_an_agent_loads_is_protected() {
         "~/.opencode/tools/x.js",
         "~/.config/opencode/tools/x.js",
         ".github/extensions/x/extension.mjs",
+        ".pi/extensions/x.ts",
+        "~/.pi/agent/extensions/.gitignore",
+        ".cline/plugins/x.js",
+        "~/Documents/Cline/Plugins/x.js",
     ];
     for file in files {
         asks(&home, WRITE, &[&format!("echo x > {file}")]);
