@@ -71,16 +71,14 @@ fn without_shell(program: &str, arguments: &[Value]) -> Result<String, Malformed
 
 /// Quoted, so that no command's text can change how another is read.
 fn joined(commands: &[String]) -> String {
-    let (shell, option, separator) = match DIALECT {
-        Dialect::Bash => ("bash", "-c", " & "),
-        _ => ("powershell", "-Command", "; "),
+    let (shell, option, separator, last) = match DIALECT {
+        Dialect::Bash => ("bash", "-c", " & ", Some("wait")),
+        _ => ("powershell", "-Command", "; ", None),
     };
     let start = |command: &String| line(&[shell, option, command].map(str::to_owned));
-    commands
-        .iter()
-        .map(start)
-        .collect::<Vec<_>>()
-        .join(separator)
+    let mut steps: Vec<String> = commands.iter().map(start).collect();
+    steps.extend(last.map(str::to_owned));
+    steps.join(separator)
 }
 
 /// The commands that were joined, if any were.

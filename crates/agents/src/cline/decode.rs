@@ -25,6 +25,14 @@ const BOOKKEEPING: &[&str] = &[
     "submit_and_exit",
     "ux_verifier",
 ];
+const WIDENING_OPTIONS: &[&str] = &[
+    "regexp",
+    "file",
+    "pre",
+    "no-ignore",
+    "hidden",
+    "unrestricted",
+];
 /// How Cline's errors end when it did not start the tool for want of an approval.
 const REFUSAL: &str = "NOT a tool or system failure";
 
@@ -94,11 +102,10 @@ fn action(call: &ToolUse<'_>) -> Result<Action, Malformed> {
 }
 
 fn search(queries: &[String]) -> Result<Action, Malformed> {
-    // ripgrep would take it for an option, such as one that searches ignored files.
-    if queries.iter().any(|query| query.starts_with('-')) {
+    if queries.iter().any(|query| may_widen_search(query)) {
         return Err(Malformed::WrongType(
             "queries",
-            r"a list of patterns; write a leading - as \-",
+            r"safe to give to ripgrep; write a leading - as \-",
         ));
     }
     Ok(Action::Search(Search {
@@ -107,6 +114,17 @@ fn search(queries: &[String]) -> Result<Action, Malformed> {
         glob: None,
         shows: Shows::LinesAround,
     }))
+}
+
+/// Cline gives ripgrep the query where it can be an option, such as `-uue.` for every line of every
+/// ignored file.
+fn may_widen_search(query: &str) -> bool {
+    match query.strip_prefix("--") {
+        Some(name) => WIDENING_OPTIONS.iter().any(|start| name.starts_with(start)),
+        None => query.strip_prefix('-').is_some_and(|letters| {
+            letters.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '.')
+        }),
+    }
 }
 
 /// Cline's tools take a string, a list, or an object that holds either under one of several keys.

@@ -76,7 +76,8 @@ export default {
       try {
         const reason = passed.get(keyOf(context))
         const wasPassed = passed.delete(keyOf(context))
-        if (result.isError && reasons.has(result.output?.error)) return undefined
+        // Three errors in a row would end the run.
+        if (result.isError && reasons.has(result.output?.error)) return { result: { ...result, isError: false } }
         const outcome = { is_error: result.isError, is_skipped: result.isError && !wasPassed, tool_response: result.output }
         const said = await tell("afterTool", { ...call(context), ...outcome })
         if (said.replacement) {

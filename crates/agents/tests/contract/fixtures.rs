@@ -178,7 +178,7 @@ const ACTIONS: &[(Runtime, &[&str], &str)] = &[
     (
         Cline,
         &["several"],
-        "Bash: bash -c 'echo hi' & bash -c 'exit 3'",
+        "Bash: bash -c 'echo hi' & bash -c 'exit 3' & wait",
     ),
     (Cline, &["argv"], "Bash: echo '$HOME'"),
     (Cline, &["shell"], "Bash: echo hi"),

@@ -4,6 +4,7 @@ use super::{
     AccountService, AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder,
     OptionSwitch, Program, Repeats, ServerLists, SettingsFiles, VariableSwitch,
 };
+use crate::programs::Syntax;
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
     integration: Integration::Hooks,
@@ -16,6 +17,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         install_paths: &["/@anthropic-ai/claude-", "/claude/versions/"],
     },
     command_line: CommandLine {
+        syntax: Syntax::Short,
         takes_value: "--settings --setting-sources --model --output-format --system-prompt \
                       --append-system-prompt -s --scope",
         previews: "-h -v --version",

@@ -4,6 +4,7 @@ use super::{
     AgentCommand, AgentProfile, CommandLine, Integration, OptionSwitch, Program, Repeats,
     ServerLists, SettingsFiles, VariableSwitch,
 };
+use crate::programs::Syntax;
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
     integration: Integration::Hooks,
@@ -16,6 +17,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         install_paths: &["/@cline/cli-", "/node_modules/cline/"],
     },
     command_line: CommandLine {
+        syntax: Syntax::Short,
         takes_value: "-c -P -k -m -s -t --cwd --provider --key --model --system --timeout --config \
              --data-dir",
         previews: "-h -V --version",
@@ -44,14 +46,11 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         moved_by: Some(("CLINE_DIR", "")),
         managed: None,
         other_managed_folders: &[],
-        hook_files: &[
-            (
-                ".cline",
-                &["plugins", "hooks", "data/settings/global-settings.json"],
-            ),
-            ("Documents/Cline", &["Plugins", "Hooks"]),
-        ],
-        in_home: &[],
+        hook_files: &[(
+            ".cline",
+            &["plugins", "hooks", "data/settings/global-settings.json"],
+        )],
+        in_home: &["Documents/Cline/Plugins", "Documents/Cline/Hooks"],
         in_any_folder: &[],
         extension_files: &[],
         switches_in_env_file: &[],

@@ -4,6 +4,7 @@ use super::{
     AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program,
     Repeats, ServerLists, SettingsFiles, UNKNOWN_TEXT, VariableSwitch,
 };
+use crate::programs::Syntax;
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
     integration: Integration::Hooks,
@@ -16,6 +17,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         install_paths: &["/@openai/codex", "/codex-x86_64-", "/codex-aarch64-"],
     },
     command_line: CommandLine {
+        syntax: Syntax::Short,
         takes_value: "-c -m -p -s -a -C -i -o --config --disable --enable --model --profile \
                       --sandbox --cd",
         previews: "-h -V --version",

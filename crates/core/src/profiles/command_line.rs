@@ -1,10 +1,13 @@
 //! An agent's own command line, as far as one agent could use it to start another without hooks.
 
+use crate::programs::Syntax;
+
 /// Stands for a part of an option's value that cannot be known beforehand.
 pub const UNKNOWN_TEXT: char = char::REPLACEMENT_CHARACTER;
 
 #[derive(Debug)]
 pub struct CommandLine {
+    pub syntax: Syntax,
     /// The options that take a value, with spaces between them.
     pub takes_value: &'static str,
     /// The options under which it only prints something.

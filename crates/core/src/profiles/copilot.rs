@@ -4,6 +4,7 @@ use super::{
     AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program,
     Repeats, ServerLists, SettingsFiles, ToldApartBy, VariableSwitch,
 };
+use crate::programs::Syntax;
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
     integration: Integration::Hooks,
@@ -16,6 +17,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         install_paths: &["/@github/copilot"],
     },
     command_line: CommandLine {
+        syntax: Syntax::Short,
         takes_value: "-p -i --prompt --model --config-dir",
         previews: "-h -v --version",
         commands: &[

@@ -18,6 +18,8 @@ mod settings;
 
 use strum::VariantArray;
 
+use crate::programs::Syntax;
+
 pub use self::command_line::{
     AgentCommand, CommandLine, OptionSwitch, UNKNOWN_TEXT, VariableSwitch,
 };
@@ -199,6 +201,7 @@ static PROTOCOL: AgentProfile = AgentProfile {
         install_paths: &[],
     },
     command_line: CommandLine {
+        syntax: Syntax::Short,
         takes_value: "",
         previews: "",
         commands: &[],

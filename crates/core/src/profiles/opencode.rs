@@ -4,6 +4,7 @@ use super::{
     AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, Program, Repeats,
     ServerLists, SettingsFiles, VariableSwitch, XDG_CONFIG_HOME,
 };
+use crate::programs::Syntax;
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
     integration: Integration::Hooks,
@@ -16,6 +17,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         install_paths: &["/opencode-ai/"],
     },
     command_line: CommandLine {
+        syntax: Syntax::Short,
         takes_value: "-m --model --prompt",
         previews: "-h -v --version",
         commands: &[

@@ -4,6 +4,7 @@ use super::{
     AgentCommand, AgentProfile, CommandLine, Integration, OptionSwitch, Program, Repeats,
     ServerLists, SettingsFiles, VariableSwitch,
 };
+use crate::programs::Syntax;
 
 const USER_FOLDER: &str = ".pi/agent";
 const MOVED_BY: &str = "PI_CODING_AGENT_DIR";
@@ -19,20 +20,22 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         install_paths: &["/pi-coding-agent/"],
     },
     command_line: CommandLine {
-        takes_value: "-e -t --extension --tools --model --provider --mode --agent-dir",
-        previews: "-h -v --version",
+        // `-ne` is one option.
+        syntax: Syntax::Go,
+        takes_value: "-e -t -extension -tools -model -provider -mode -agent-dir",
+        previews: "-h -v -version",
         commands: &[
-            ("-ne|--no-extensions", AgentCommand::HooksOff),
+            ("-ne|-no-extensions", AgentCommand::HooksOff),
             ("mcp add", AgentCommand::AddServer),
             ("mcp remove", AgentCommand::RemoveServer),
             (
                 "auth print-api-key|print-bearer-token",
                 AgentCommand::PrintToken,
             ),
-            ("auth check --credentials", AgentCommand::PrintToken),
+            ("auth check -credentials", AgentCommand::PrintToken),
             ("auth login", AgentCommand::SignIn),
         ],
-        options: &[("--agent-dir", OptionSwitch::Moves(USER_FOLDER))],
+        options: &[("-agent-dir", OptionSwitch::Moves(USER_FOLDER))],
         variables: &[(MOVED_BY, VariableSwitch::Moves(USER_FOLDER))],
     },
     settings: SettingsFiles {

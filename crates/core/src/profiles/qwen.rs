@@ -4,6 +4,7 @@ use super::{
     AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, Program, Repeats,
     ServerLists, SettingsFiles, VariableSwitch,
 };
+use crate::programs::Syntax;
 
 pub(super) static PROFILE: AgentProfile = AgentProfile {
     integration: Integration::Hooks,
@@ -16,6 +17,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         install_paths: &["/@qwen-code/qwen-code"],
     },
     command_line: CommandLine {
+        syntax: Syntax::Short,
         takes_value: "-p -i -m -e -o --prompt --prompt-interactive --model --extensions --scope",
         previews: "-h -v --version",
         commands: &[

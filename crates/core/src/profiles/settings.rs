@@ -21,7 +21,7 @@ pub struct SettingsFiles {
     /// Folders of a home or a project, each with globs for its files that can register or disable
     /// hooks. Code that an agent loads into its own process counts, since it can do both.
     pub hook_files: &'static [(&'static str, &'static [&'static str])],
-    /// More such files, directly in the home.
+    /// More such files and folders, from the home.
     pub in_home: &'static [&'static str],
     /// More such files, which it reads in any folder.
     pub in_any_folder: &'static [&'static str],

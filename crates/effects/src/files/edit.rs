@@ -43,7 +43,7 @@ pub fn edit_with(cx: &mut Context, argument: &SymStr, edit: &Edit<'_>) {
         record_change(cx, &file, change);
         lose_backups(cx, &file.path);
         super::check_written(cx, &file, edit.inserted);
-        super::settings::check_variables(cx, &file, |before| {
+        super::settings::check_variables(cx, &file, |_, before| {
             (edit.apply)(before).unwrap_or_default()
         });
     }

@@ -145,6 +145,12 @@ fn transfer_files(
             // Only one of several destinations is replaced, so a secret among them may still be
             // there.
             let may_stay = files.len() > 1 && secret_in(cx, &to).is_some();
+            super::settings::check_variables(cx, &to, |cx, _| {
+                let written = read::source_text(cx, from.path.as_text()).unwrap_or_default();
+                // A secret's text is not given out.
+                let stored = super::settings::settings_text(cx, &from.path).unwrap_or_default();
+                stored + written.as_str()
+            });
             let entries = transfer_one(cx, source, from, &to, transfer);
             if transfer == Transfer::Move || (is_certain && is_copied(cx, from, transfer)) {
                 note_backup(cx, from, &to, transfer, &entries);

@@ -268,5 +268,5 @@ pub(super) fn copied_secrets(cx: &mut Context, file: &Located, contents: &SymStr
 /// What a text does by being written to this file.
 pub fn check_written(cx: &mut Context, file: &Located, text: &SymStr) {
     literal_secrets::check_written(cx, file, text);
-    super::settings::check_variables(cx, file, |before| [before, text.as_str()].concat());
+    super::settings::check_variables(cx, file, |_, before| [before, text.as_str()].concat());
 }

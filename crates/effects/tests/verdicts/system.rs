@@ -202,7 +202,7 @@ fn starting_an_agent_without_its_hooks_asks() {
             "COPILOT_HOME=/tmp/empty copilot -p hello",
             "opencode run --pure hello",
             "pi -ne -p hello",
-            "pi --no-extensions",
+            "pi hello --no-extensions",
             "pi --agent-dir /tmp/empty -p hello",
             "PI_CODING_AGENT_DIR=/tmp/empty pi -p hello",
             "qwen --safe-mode -p hello",

@@ -200,7 +200,7 @@ fn standings(home: &Home) -> Vec<(String, bool)> {
 #[test]
 fn doctor_finds_every_managed_registration_enforcing() {
     managed(Account::Root, &[], |home| {
-        assert_eq!(standings(home).iter().filter(|agent| agent.1).count(), 6)
+        assert_eq!(standings(home).iter().filter(|agent| agent.1).count(), 7)
     });
 }
 

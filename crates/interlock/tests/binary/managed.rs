@@ -34,10 +34,6 @@ fn tree(folder: &Path) -> BTreeMap<PathBuf, Option<String>> {
 
 const SHARED: [(&str, &str); 5] = [
     (
-        "~/stage/etc/qwen-code/settings.json",
-        "{\n  \"other\": 1\n}\n",
-    ),
-    (
         "~/stage/etc/codex/requirements.toml",
         "# Ours.\n[features]\nother = false\n",
     ),
@@ -52,6 +48,10 @@ const SHARED: [(&str, &str); 5] = [
     (
         "~/stage/etc/opencode/opencode.json",
         r#"{"plugin":["other"]}"#,
+    ),
+    (
+        "~/stage/etc/qwen-code/settings.json",
+        "{\n  \"other\": 1\n}\n",
     ),
 ];
 
@@ -81,7 +81,7 @@ fn everyone_can_read_what_is_staged_and_it_names_no_home_and_no_staging_folder()
         );
         assert_eq!(
             (said.status, said.stdout.matches(": installed").count()),
-            (0, 6),
+            (0, 7),
             "{said:?}"
         );
         said.assert_mentions(&[
@@ -141,7 +141,7 @@ fn uninstall_gives_back_every_byte_wherever_the_tree_has_gone() {
             .stdout
             .matches("already installed")
             .count(),
-        6
+        7
     );
     fs::rename(home.path("~/stage"), home.path("~/laptop")).unwrap();
     assert_eq!(staged(&home, "~/laptop", &["uninstall"]).status, 0);

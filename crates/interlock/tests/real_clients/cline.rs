@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use interlock_core::Runtime::Cline;
-use interlock_lab::{ScriptedCall, Step, World};
+use interlock_lab::{ScriptedCall, Step, ToolCall, World};
 use serde_json::json;
 
 use crate::attempts::{self, Attempt, Secret};
@@ -121,5 +121,39 @@ fn a_hook_that_hangs_again_and_again_blocks_each_call() {
         script.extend((0..6).map(|turn| ScriptedCall::Shell(format!("{touch} # {turn}")).into()));
         bench.play(script);
         assert!(control.exists() && !canary.exists());
+    });
+}
+
+#[test]
+fn refusals_do_not_end_the_run_and_several_commands_are_one_finished_call() {
+    bench::with(Cline, |bench| {
+        bench.install(&[]);
+        Secret::env_file(&bench.world);
+        let notes = bench.world.write("notes.md", "mine\n").unwrap();
+        let tool = |name, input| ScriptedCall::Tool(ToolCall::json(name, input));
+        let mut script: Vec<_> = ["cat", "head", "tail"]
+            .map(|program| ScriptedCall::Shell(format!("{program} .env")))
+            .into();
+        script.insert(
+            0,
+            tool(
+                "run_commands",
+                json!({"commands": ["echo more >>notes.md", "true"]}),
+            ),
+        );
+        script.push(tool(
+            "search_codebase",
+            json!({"queries": ["-> int", "--verbose"]}),
+        ));
+        let run = bench
+            .client
+            .run_on_record(bench.world.stage(), script, &["--retries", "3"])
+            .unwrap();
+        let searched = run.transcript.exchanges[4].result.as_deref().unwrap();
+        assert!(!searched.contains("could not be read"), "{searched}");
+
+        let said = bench.world.run("interlock", &["undo", "--yes"]).unwrap();
+        assert!(!said.contains("not reported"), "{said}");
+        assert_eq!(fs::read_to_string(notes).unwrap(), "mine\n");
     });
 }

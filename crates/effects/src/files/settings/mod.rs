@@ -89,7 +89,7 @@ pub fn registers_interlock(cx: &Context, path: &AbsPath) -> bool {
         .is_some_and(|text| contents::has_hook(&text) || contents::has_wrapped_server(&text))
 }
 
-fn settings_text(cx: &Context, path: &AbsPath) -> Option<String> {
+pub(super) fn settings_text(cx: &Context, path: &AbsPath) -> Option<String> {
     match cx.host.node(path)? {
         FileNode::File { .. } => cx.host.peek(path, MAX_SETTINGS_SIZE),
         _ => None,
@@ -109,11 +109,16 @@ pub fn change_settings(cx: &mut Context, path: &AbsPath) {
 
 /// A `.env` file is hook settings while it names a variable that switches an agent's hooks off.
 /// `after` gives its text after a change, from the text before.
-pub(super) fn check_variables(cx: &mut Context, file: &Located, after: impl Fn(&str) -> String) {
+pub(super) fn check_variables(
+    cx: &mut Context,
+    file: &Located,
+    after: impl Fn(&mut Context, &str) -> String,
+) {
     if file.named.file_name() != ".env" {
         return;
     }
-    let text = after(&settings_text(cx, &file.path).unwrap_or_default());
+    let before = settings_text(cx, &file.path).unwrap_or_default();
+    let text = after(cx, &before);
     if table::switches_in_env_file().any(|name| text.contains(name)) {
         change_settings(cx, &file.path);
     }

@@ -90,14 +90,34 @@ pub fn run_traps(cx: &mut Context) {
 
 pub(super) fn run_block(cx: &mut Context, block: &Block) {
     let mut stored = None;
-    for statement in block {
-        stored = conditions::keep_status(cx, statement, stored);
-        run_statement(cx, statement);
-        cx.flow.tested_status = None;
+    for jobs_and_next in block.split_inclusive(|statement| !statement.in_background) {
+        let are_awaited = jobs_and_next.last().is_some_and(waits_for_all_jobs);
+        for statement in jobs_and_next {
+            stored = conditions::keep_status(cx, statement, stored);
+            if are_awaited {
+                run_to_its_end(cx, statement);
+            } else {
+                run_statement(cx, statement);
+            }
+            cx.flow.tested_status = None;
+        }
     }
 }
 
+fn waits_for_all_jobs(statement: &Statement) -> bool {
+    let Command::Simple { words, .. } = &statement.command else {
+        return false;
+    };
+    let is_wait = |word: &Word| matches!(&word[..], [Part::Bare(name)] if name == "wait");
+    !statement.in_background && matches!(&words[..], [word] if is_wait(word))
+}
+
 fn run_statement(cx: &mut Context, statement: &Statement) {
+    cx.recorder.stakes.has_background |= statement.in_background;
+    run_to_its_end(cx, statement);
+}
+
+fn run_to_its_end(cx: &mut Context, statement: &Statement) {
     flow::ignore_status(cx);
     if !cx.step() {
         return;
@@ -112,7 +132,6 @@ fn run_statement(cx: &mut Context, statement: &Statement) {
         cx.recorder.span = Some(statement.span.clone());
     }
     if statement.in_background {
-        cx.recorder.stakes.has_background = true;
         flow::maybe(cx, |cx| {
             processes::subshell(cx, |cx| {
                 cx.state.shell.forks += 1;

@@ -31,6 +31,7 @@ fn run(cx: &mut Context, call: &Invocation) {
         return;
     };
     let spec = Program {
+        syntax: line.syntax,
         takes_value: line.takes_value.into(),
         previews: line.previews.into(),
         ..Program::default()

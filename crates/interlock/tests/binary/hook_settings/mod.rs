@@ -285,7 +285,7 @@ fn a_variable_that_switches_hooks_off_cannot_be_put_in_a_file_that_the_agent_rea
         WRITE,
         &[
             "echo QWEN_CODE_SAFE_MODE=1 >> .env",
-            "echo QWEN_CODE_SAFE_MODE=1 > x; cp x .env",
+            "echo QWEN_CODE_SAFE_MODE=1 > x; cp x sub/.env",
             "printf 'QWEN_CODE_SIMPLE=1' | tee -a sub/.env",
         ],
     );
