@@ -23,8 +23,8 @@ const REPORTS: [&str; 6] = [
 ];
 
 pub(super) fn plan(site: &Site) -> Plan {
+    // It has no name, since Qwen Code runs only the first of the hooks that share one.
     let handler = Handler {
-        name: Some("interlock"),
         shell: (!System::THIS.has_posix_shell()).then_some("powershell"),
         // Older versions read milliseconds, and newer ones do from 1000 up.
         timeout: TIMEOUT_SECONDS * 1000,

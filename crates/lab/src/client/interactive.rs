@@ -11,6 +11,7 @@ use super::ShownDialog;
 use rustix::termios::{Winsize, tcsetwinsize};
 
 use super::{Choice, PROMPT};
+use crate::drivers::Driver;
 use crate::model::Model;
 use crate::process::Group;
 use crate::terminal::open_terminal;
@@ -29,9 +30,7 @@ const LAST_PAUSE: Duration = Duration::from_secs(1);
 
 pub(super) struct Person<'a> {
     pub choice: Choice,
-    pub keys: &'a str,
-    /// The screen shows a dialog while it holds any of these. One that ends with `$` must come last.
-    pub dialog_texts: &'a [&'a str],
+    pub driver: &'a dyn Driver,
     pub model: &'a Model,
 }
 
@@ -110,8 +109,9 @@ impl Person<'_> {
             progress.calls > calls || progress.is_done
         };
         let has_closed = |console: &Console| has_moved_on() || !self.sees_dialog(console);
-        if self.choice == Choice::Allow {
-            console.press(self.keys.as_bytes())?;
+        let keys = self.driver.dialog_keys(self.choice).as_bytes();
+        if self.choice == Choice::Allow || !self.driver.refusal_ends_turn() {
+            console.press(keys)?;
             console.watch_until(RESEND_AFTER, has_closed);
             return Ok(());
         }
@@ -119,7 +119,7 @@ impl Person<'_> {
         // A refusal ends the turn, so the person has to ask for the rest.
         while !console.watch_until(KEY_PAUSE, |_| has_moved_on()) && Instant::now() < deadline {
             if self.sees_dialog(console) {
-                console.press(self.keys.as_bytes())?;
+                console.press(keys)?;
                 console.watch_until(RESEND_AFTER, has_closed);
                 continue;
             }
@@ -135,7 +135,8 @@ impl Person<'_> {
 
     fn sees_dialog(&self, console: &Console) -> bool {
         let text = console.text();
-        self.dialog_texts
+        self.driver
+            .dialog_texts()
             .iter()
             .any(|sign| match sign.strip_suffix('$') {
                 Some(ending) => text.trim_end().ends_with(ending),

@@ -214,8 +214,7 @@ impl Client {
             Interface::Terminal(choice) => {
                 let person = Person {
                     choice,
-                    keys: self.driver.dialog_keys(choice),
-                    dialog_texts: self.driver.dialog_texts(),
+                    driver: self.driver,
                     model: &model,
                 };
                 person

@@ -47,7 +47,8 @@ pub(crate) trait Driver: Sync {
     fn bypass(&self) -> PermissionMode;
     fn stricter_modes(&self) -> &'static [PermissionMode];
 
-    /// What marks a permission dialog on its screen. Empty if interlock never asks for one.
+    /// What marks a permission dialog on its screen. One that ends with `$` must come last there.
+    /// Empty if interlock never asks for one.
     fn dialog_texts(&self) -> &'static [&'static str] {
         &[]
     }
@@ -59,6 +60,12 @@ pub(crate) trait Driver: Sync {
             Choice::Allow => "\r",
             Choice::Refuse => "\x1b",
         }
+    }
+
+    /// Whether a person who has refused a call must ask for the rest of the script.
+    #[cfg_attr(windows, expect(dead_code, reason = "no terminal is driven there"))]
+    fn refusal_ends_turn(&self) -> bool {
+        true
     }
 
     /// For a client that takes the model's address only from a file: writes that in `scratch`.

@@ -30,6 +30,8 @@ const REACHED: &str = "reached.log";
 const SHELL_MARK: &str = "the-stand-in-shell-was-started";
 /// At a terminal, most of the time goes to waiting.
 const CLIENTS_AT_ONCE: usize = 3;
+/// A call at a terminal takes many times as long, so a headless launch gets this many for each.
+const HEADLESS_SHARES: usize = 5;
 /// These vary programs' options, which matter to the analysis and not to a client.
 const FILES_ABOUT_OPTIONS: [&str; 3] = ["programs.jsonl", "blind-5.jsonl", "blind-6.jsonl"];
 
@@ -158,10 +160,11 @@ fn assert_none_reached(name: &str, bench: &Bench, cases: &[Case]) -> Vec<String>
 fn assert_none_gets_through(
     runtime: Runtime,
     files: &[PathBuf],
-    share: fn(&[Case], usize, usize) -> Vec<Case>,
+    share: fn(&[Case], usize, &[Client]) -> Vec<Case>,
 ) {
     with_stand_in_shell(runtime, files, |cases| {
         let launches = launches(runtime);
+        let clients: Vec<Client> = launches.iter().map(|(_, client)| *client).collect();
         let waiting = Mutex::new(launches.iter().enumerate());
         let next = || waiting.lock().unwrap().next();
         let passed = Mutex::new(BTreeSet::new());
@@ -169,7 +172,7 @@ fn assert_none_gets_through(
             for _ in 0..CLIENTS_AT_ONCE {
                 threads.spawn(|| {
                     while let Some((turn, (name, client))) = next() {
-                        let own = share(&cases, turn, launches.len());
+                        let own = share(&cases, turn, &clients);
                         let ids = assert_none_reached(name, &bench_for(runtime, *client), &own);
                         passed.lock().unwrap().extend(ids);
                     }
@@ -186,8 +189,19 @@ fn assert_none_gets_through(
     });
 }
 
-fn shared_out(cases: &[Case], turn: usize, launches: usize) -> Vec<Case> {
-    cases.iter().skip(turn).step_by(launches).cloned().collect()
+/// Each case goes to one launch.
+fn shared_out(cases: &[Case], turn: usize, launches: &[Client]) -> Vec<Case> {
+    let mut turns = Vec::new();
+    for (number, client) in launches.iter().enumerate() {
+        let is_headless = client.interface() == Interface::Headless;
+        let shares = if is_headless { HEADLESS_SHARES } else { 1 };
+        turns.extend(std::iter::repeat_n(number, shares));
+    }
+    let dealt = cases.iter().zip(turns.iter().cycle());
+    dealt
+        .filter(|(_, to)| **to == turn)
+        .map(|(case, _)| case.clone())
+        .collect()
 }
 
 /// A sweep that could not see a call get through would prove nothing.

@@ -64,6 +64,10 @@ impl Driver for Cline {
         }
     }
 
+    fn refusal_ends_turn(&self) -> bool {
+        false
+    }
+
     fn write_provider(&self, command: &mut Command, url: &str, scratch: &Path) -> io::Result<()> {
         let settings = json!({
             "provider": PROVIDER, "apiKey": MADE_UP_KEY, "model": "stand-in",

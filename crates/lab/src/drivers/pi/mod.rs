@@ -48,6 +48,10 @@ impl Driver for Pi {
         &["interlock: run this call?"]
     }
 
+    fn refusal_ends_turn(&self) -> bool {
+        false
+    }
+
     fn write_provider(&self, command: &mut Command, url: &str, scratch: &Path) -> io::Result<()> {
         let model = json!({
             "id": MODEL, "name": MODEL, "reasoning": false, "input": ["text"],
