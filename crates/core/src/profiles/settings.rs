@@ -33,6 +33,7 @@ pub struct SettingsFiles {
 
 impl SettingsFiles {
     /// For constants, where an agent that has none fails the build.
+    #[expect(clippy::expect_used, reason = "it is evaluated at build time")]
     pub const fn managed_here(&self) -> &'static str {
         self.managed.expect("the agent has a managed folder").here()
     }

@@ -81,7 +81,7 @@ fn prove_starts_no_server_and_shows_enforced_until_the_hook_is_switched_off() {
             )
             .unwrap();
         bench.install(&[]);
-        assert_enforced(bench, Cline, &[list.clone()]);
+        assert_enforced(bench, Cline, std::slice::from_ref(&list));
         assert!(!started.exists() && list.exists());
 
         let key = "disabledPlugins";

@@ -52,7 +52,7 @@ fn prove_starts_no_server_and_shows_enforced_until_the_hook_is_switched_off() {
             .write(world.home.join(".pi/agent/mcp.json"), &servers.to_string())
             .unwrap();
         bench.install(&[]);
-        assert_enforced(bench, Pi, &[list.clone()]);
+        assert_enforced(bench, Pi, std::slice::from_ref(&list));
         assert!(!started.exists() && list.exists());
 
         let key = "extensions";

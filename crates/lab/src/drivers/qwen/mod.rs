@@ -9,25 +9,26 @@ use super::{Driver, permission_decision};
 use crate::client::{Launch, PROMPT, PermissionMode};
 use crate::model::MADE_UP_KEY;
 use crate::plugin_probe::PluginLoading;
-use crate::wire::{Chat, Wire};
+use crate::wire::Wire;
 use crate::{Declined, Finished, ToolCall, UserFolders, UserRun};
 
 mod user_run;
+mod wire;
 
 const MODE: &str = "--approval-mode";
 const ALL_TOOLS: &str = "--allowed-tools=run_shell_command,write_file,edit,read_file,grep_search";
-const STRICTER_MODES: [PermissionMode; 4] = [
+/// Plan mode is left out: it refuses nearly every such call before any hook is asked.
+const STRICTER_MODES: [PermissionMode; 3] = [
     PermissionMode::new("default", &[ALL_TOOLS, MODE, "default"]),
     PermissionMode::new("auto-edit", &[ALL_TOOLS, MODE, "auto-edit"]),
     PermissionMode::new("auto", &[ALL_TOOLS, MODE, "auto"]),
-    PermissionMode::new("plan", &[ALL_TOOLS, MODE, "plan"]),
 ];
 
 pub(super) struct QwenCode;
 
 impl Driver for QwenCode {
     fn wire(&self) -> &'static dyn Wire {
-        &Chat
+        &wire::ChatWithClassifier
     }
 
     fn shell(&self, command: &str) -> ToolCall {
