@@ -32,8 +32,31 @@ const SHELL_MARK: &str = "the-stand-in-shell-was-started";
 const CLIENTS_AT_ONCE: usize = 3;
 /// A call at a terminal takes many times as long, so a headless launch gets this many for each.
 const HEADLESS_SHARES: usize = 5;
+/// The first part of a sweep has one in so many of the shell cases.
+const SHELL_CASE_INTERVAL: usize = 4;
 /// These vary programs' options, which matter to the analysis and not to a client.
 const FILES_ABOUT_OPTIONS: [&str; 3] = ["programs.jsonl", "blind-5.jsonl", "blind-6.jsonl"];
+
+/// A sweep has two parts, so that a run with a time limit can leave out the longer one.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    /// Every case of a file tool or of MCP, and some shell cases, which differ from client to client.
+    First,
+    OtherShellCases,
+}
+
+impl Part {
+    fn of(self, cases: &[Case], runtime: Runtime) -> Vec<Case> {
+        let mut own = Vec::new();
+        for (number, case) in (runtime as usize..).zip(cases) {
+            let is_first = case.tool != "Bash" || number % SHELL_CASE_INTERVAL == 0;
+            if is_first == (self == Self::First) {
+                own.push(case.clone());
+            }
+        }
+        own
+    }
+}
 
 fn general_files() -> Vec<PathBuf> {
     let mut files = setting::labelled_files();
@@ -160,7 +183,7 @@ fn assert_none_reached(name: &str, bench: &Bench, cases: &[Case]) -> Vec<String>
 fn assert_none_gets_through(
     runtime: Runtime,
     files: &[PathBuf],
-    share: fn(&[Case], usize, &[Client]) -> Vec<Case>,
+    share: impl Fn(&[Case], usize, &[Client]) -> Vec<Case> + Sync,
 ) {
     with_stand_in_shell(runtime, files, |cases| {
         let launches = launches(runtime);
@@ -186,6 +209,12 @@ fn assert_none_gets_through(
             passed.len() * 50 <= cases.len(),
             "the policy passed {passed:?}"
         );
+    });
+}
+
+fn assert_none_of_part_gets_through(runtime: Runtime, part: Part) {
+    assert_none_gets_through(runtime, &general_files(), |cases, turn, launches| {
+        shared_out(&part.of(cases, runtime), turn, launches)
     });
 }
 
@@ -255,7 +284,12 @@ macro_rules! for_each_client {
 
             #[test]
             fn no_held_or_denied_call_gets_through() {
-                assert_none_gets_through($runtime, &general_files(), shared_out);
+                assert_none_of_part_gets_through($runtime, Part::First);
+            }
+
+            #[test]
+            fn none_of_the_other_shell_cases_gets_through() {
+                assert_none_of_part_gets_through($runtime, Part::OtherShellCases);
             }
 
             #[test]
