@@ -12,6 +12,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         project_dirs: [(Runtime::ClaudeCode, project.clone())].into(),
         process_dir: Some(project),
         dialect: Dialect::Bash,
+        windows_dialect: Dialect::Bash,
     };
     let json: Option<Value> = serde_json::from_slice(input).ok();
     let names_a_gate = json.is_some_and(|json| json["hook_event_name"] == "PreToolUse");
