@@ -47,6 +47,14 @@ pub struct Decoded {
     pub permission_mode: Option<String>,
     /// Where the agent says that it records the session.
     pub transcript: Option<PathBuf>,
+    pub client: Client,
+}
+
+/// What an event says of the agent that sent it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Client {
+    pub version: Option<String>,
+    pub model: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -108,6 +116,10 @@ pub fn decode(entry: Runtime, input: &[u8], ambient: &Ambient) -> Result<Decoded
                 input,
                 permission_mode: payload.text("permission_mode"),
                 transcript: payload.text("transcript_path").map(PathBuf::from),
+                client: Client {
+                    version: payload.text("client_version"),
+                    model: payload.text("model"),
+                },
             })
         }
         Err(fault) => {

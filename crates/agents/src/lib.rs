@@ -40,7 +40,7 @@ pub use bulk::has_too_many_values;
 pub use capabilities::{AskSupport, Capabilities, FailClosed, OutputControl, capabilities};
 pub use claude_code::relay;
 pub use config_change::ChangedSettings;
-pub use decode::{Ambient, Decoded, NO_SESSION, Undecodable, decode};
+pub use decode::{Ambient, Client, Decoded, NO_SESSION, Undecodable, decode};
 pub use fields::fix_surrogates;
 pub use gate::{Asking, Gate, Reply};
 pub use held::{HeldCall, Inspector, is_interactive, reports_dialogs};

@@ -92,6 +92,24 @@ pub enum Entry {
         sha256: String,
         kept_in: String,
     },
+    /// So many receipts could not be stored before this one, as on a full disk.
+    Gap {
+        receipts: u64,
+        /// When the last of them was lost.
+        latest: Timestamp,
+    },
+}
+
+impl Entry {
+    /// The run of an agent that it belongs to.
+    pub fn session(&self) -> Option<&str> {
+        match self {
+            Self::Decision(decided) => Some(&decided.session),
+            Self::Outcome(reported) => Some(&reported.session),
+            Self::Approval(approved) => Some(&approved.session),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -156,7 +174,10 @@ pub struct Decided {
     /// The digest of the policy that decided.
     pub policy: String,
     pub answer: Answer,
-    /// The version of the agent that was sent an ask, where it could be told.
+    /// As the event names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The agent's version, where the event names it or the agent was sent an ask.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub client_version: Option<String>,
     /// Why a call that the policy holds was answered with a pass.

@@ -44,6 +44,7 @@ impl Decided {
             cwd: _,
             mode: _,
             policy: _,
+            model: _,
             client_version: _,
             approval: _,
             probe: _,

@@ -90,19 +90,45 @@ impl Policies {
         roots: &[PathBuf],
         copies: Copies,
     ) -> Self {
-        let mut loaded = Self::default();
-        loaded.add_file(
-            locations,
-            Layer::Managed,
-            &locations.managed_policy(),
-            copies,
-        );
+        let mut loaded = Self::managed(locations, copies);
         loaded.add_file(locations, Layer::User, user, copies);
         for root in roots
             .iter()
             .filter(|root| project::is_project(root, &locations.home))
         {
             loaded.add_project(locations, root, copies);
+        }
+        if copies == Copies::Refresh {
+            locations.data.policy_archive().keep(&loaded.policy);
+        }
+        loaded
+    }
+
+    /// The administrator's `policy.toml`, and then the files of `policy.d` by name.
+    pub fn managed(locations: &Locations, copies: Copies) -> Self {
+        let mut loaded = Self::default();
+        let main = locations.managed_policy();
+        loaded.add_file(locations, Layer::Managed, &main, copies);
+        let folder = locations.managed_policy_folder();
+        let files = visible_files(&folder).unwrap_or_else(|error| {
+            loaded.problems.push(Problem {
+                error: format!("{}: {error}", shown(&folder)),
+                remedy: Remedy::AskAlways,
+                file: folder.clone(),
+            });
+            Vec::new()
+        });
+        for file in files {
+            let name = file.to_string_lossy();
+            if name.ends_with(".toml") {
+                loaded.add_file(locations, Layer::Managed, &file, copies);
+            } else if name.to_lowercase().trim_end_matches(".txt").ends_with(".toml") {
+                loaded.problems.push(Problem {
+                    error: format!("{}: give it a name that ends in .toml", shown(&file)),
+                    remedy: Remedy::Misnamed,
+                    file,
+                });
+            }
         }
         loaded
     }
@@ -124,13 +150,7 @@ impl Policies {
 
     /// The layers that would apply outside any project if the user's file held this text.
     pub fn with_user_text(locations: &Locations, text: &str) -> Result<Policy, String> {
-        let mut loaded = Self::default();
-        loaded.add_file(
-            locations,
-            Layer::Managed,
-            &locations.managed_policy(),
-            Copies::Leave,
-        );
+        let loaded = Self::managed(locations, Copies::Leave);
         if text.len() as u64 > MAX_POLICY_BYTES {
             return Err(format!("a policy can be at most {MAX_POLICY_BYTES} bytes"));
         }
@@ -263,6 +283,19 @@ pub fn read(file: &Path) -> Result<Option<String>, String> {
             problem: "this is not UTF-8; save the file as UTF-8".to_owned(),
         })
     })
+}
+
+/// In the order of their names. Editors keep their drafts under hidden ones.
+fn visible_files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in interlock_os::write::entries(folder)? {
+        let entry = entry?;
+        if !entry.file_name().as_encoded_bytes().starts_with(b".") {
+            files.push(entry.path());
+        }
+    }
+    files.sort();
+    Ok(files)
 }
 
 /// What was meant as this missing file.

@@ -1,23 +1,77 @@
 //! Sealing the record under the retention that the policy sets.
 
-use std::num::NonZeroU16;
+use std::path::Path;
 
-use interlock_store::{Locations, Sealed, StoreError};
+use anyhow::Result;
+use interlock_core::text::without_bom;
+use interlock_os::read;
+use interlock_store::{Locations, Retention, Sealed, StoreError, destination_digest};
 use jiff::Timestamp;
+use serde::Deserialize;
 
 use crate::policies::{Copies, Policies};
 
-/// None if there are no receipts.
-pub fn seal(locations: &Locations) -> Result<Option<Sealed>, StoreError> {
-    interlock_store::seal(&locations.data, Timestamp::now(), keep_days(locations))
+const MAX_SETTINGS_BYTES: u64 = 4 << 20;
+
+/// As much of `export.toml` as tells which cursors are in use.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ExportSettings {
+    #[serde(default)]
+    destination: Vec<Destination>,
 }
 
-/// A policy that does not load may ask for longer, and what is dropped does not come back.
-fn keep_days(locations: &Locations) -> Option<NonZeroU16> {
+#[derive(Deserialize)]
+struct Destination {
+    kind: String,
+    url: String,
+}
+
+/// None if there are no receipts.
+pub fn seal(locations: &Locations) -> Result<Option<Sealed>, StoreError> {
+    interlock_store::seal(&locations.data, Timestamp::now(), retention(locations))
+}
+
+/// The warning for a seal that had to keep expired receipts.
+pub fn overdue(sealed: &Sealed) -> String {
+    format!(
+        "retention keeps {} expired receipts until every destination in export.toml has them. \
+         Run: interlock export --send",
+        sealed.unsent
+    )
+}
+
+/// A file that does not load may ask for longer, and what is dropped does not come back.
+fn retention(locations: &Locations) -> Option<Retention> {
     let policies = Policies::load(locations, &[], Copies::Leave);
-    if policies.problems.is_empty() {
-        policies.policy.keep_days()
-    } else {
-        None
+    if !policies.problems.is_empty() {
+        return None;
+    }
+    Some(Retention {
+        keep_days: policies.policy.keep_days()?,
+        sent: sent_everywhere(locations).unwrap_or(0),
+    })
+}
+
+/// The number of the last receipt that no configured destination still waits for.
+fn sent_everywhere(locations: &Locations) -> Result<u64> {
+    let cursors = locations.data.export_cursors().all()?;
+    let mut sent = u64::MAX;
+    for file in locations.export_settings() {
+        for Destination { kind, url } in export_settings(&file)?.destination {
+            let digest = Some(destination_digest(&kind, &url));
+            match cursors.iter().find(|cursor| cursor.written_as == digest) {
+                Some(cursor) => sent = sent.min(cursor.receipt.as_ref().map_or(0, |it| it.seq)),
+                None => sent = 0,
+            }
+        }
+    }
+    Ok(sent)
+}
+
+fn export_settings(file: &Path) -> Result<ExportSettings> {
+    match read::read_whole(file, MAX_SETTINGS_BYTES)? {
+        Some(bytes) => Ok(toml::from_str(without_bom(str::from_utf8(&bytes)?))?),
+        None => Ok(ExportSettings::default()),
     }
 }

@@ -35,6 +35,8 @@ mod debug_log;
 #[cfg(feature = "cli")]
 mod diff;
 #[cfg(feature = "cli")]
+mod exported;
+#[cfg(feature = "cli")]
 mod hook;
 #[cfg(feature = "cli")]
 mod old_receipts;

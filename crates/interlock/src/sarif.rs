@@ -1,5 +1,7 @@
 //! Writes findings as a SARIF 2.1.0 log, one at a time, so that memory grows only with the number
 //! of rules.
+//!
+//! GitHub refuses a whole file unless every result has a location with a region, so all have one.
 
 use interlock_os::path::with_slashes;
 use std::collections::BTreeMap;
@@ -7,12 +9,14 @@ use std::io::{self, Write};
 use std::num::NonZeroU64;
 use std::path::Path;
 
-use interlock_core::text::escape;
+use interlock_core::text::{escape, shorten};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+/// GitHub takes 1,024 characters, and escaping can double them.
+const MAX_SUMMARY_WIDTH: usize = 500;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -29,7 +33,9 @@ pub struct Finding<'a> {
     pub rule_summary: &'a str,
     pub level: Level,
     pub message: &'a str,
-    pub place: Option<Place<'a>>,
+    /// What to do about it. Its rule's first is kept.
+    pub help: &'a str,
+    pub place: Place<'a>,
     /// The same whenever this finding is written again.
     pub fingerprint: &'a str,
     pub properties: Map<String, Value>,
@@ -44,7 +50,7 @@ pub struct Place<'a> {
 #[must_use = "the log is not JSON until it is finished"]
 pub struct Writer<W> {
     out: W,
-    summaries: BTreeMap<String, String>,
+    rules: BTreeMap<String, Value>,
 }
 
 impl<W: Write> Writer<W> {
@@ -55,30 +61,35 @@ impl<W: Write> Writer<W> {
         )?;
         Ok(Self {
             out,
-            summaries: BTreeMap::new(),
+            rules: BTreeMap::new(),
         })
     }
 
     pub fn add(&mut self, finding: Finding) -> io::Result<()> {
-        let separator = if self.summaries.is_empty() { "" } else { "," };
+        let separator = if self.rules.is_empty() { "" } else { "," };
         let rule = escape(finding.rule);
         let result = json!({
             "ruleId": rule,
             "level": finding.level,
             "message": {"text": plain(finding.message)},
-            "locations": finding.place.iter().map(location).collect::<Vec<_>>(),
-            "partialFingerprints": {"interlock/v1": finding.fingerprint},
+            "locations": [location(&finding.place)],
+            "partialFingerprints": {
+                "interlock/v1": finding.fingerprint,
+                // The only one that GitHub reads.
+                "primaryLocationLineHash": finding.fingerprint,
+            },
             "properties": finding.properties,
         });
-        self.summaries
-            .entry(rule)
-            .or_insert_with(|| plain(finding.rule_summary));
+        self.rules.entry(rule).or_insert_with_key(|id| {
+            let summary = json!({"text": plain(&shorten(finding.rule_summary, MAX_SUMMARY_WIDTH))});
+            let help = json!({"text": plain(finding.help)});
+            json!({"id": id, "shortDescription": summary, "fullDescription": summary, "help": help})
+        });
         write!(self.out, "{separator}\n{result}")
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        let rule = |(id, summary)| json!({"id": id, "shortDescription": {"text": summary}});
-        let rules: Vec<Value> = self.summaries.iter().map(rule).collect();
+        let rules: Vec<&Value> = self.rules.values().collect();
         let tool = json!({"driver": {"name": "interlock", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
         writeln!(self.out, "\n],\"tool\":{tool}}}]}}")?;
         self.out.flush()
@@ -111,10 +122,7 @@ fn location(place: &Place) -> Value {
             uri.push_str(&format!("%{byte:02X}"));
         }
     }
-    match place.line {
-        Some(line) => {
-            json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}})
-        }
-        None => json!({"physicalLocation": {"artifactLocation": {"uri": uri}}}),
-    }
+    let line = place.line.unwrap_or(NonZeroU64::MIN);
+    let region = json!({"startLine": line, "startColumn": 1, "endLine": line, "endColumn": 1});
+    json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}})
 }

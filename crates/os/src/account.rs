@@ -15,3 +15,8 @@ pub fn home() -> Option<PathBuf> {
 pub fn host_name() -> String {
     system::host_name()
 }
+
+/// The account's login name.
+pub fn user_name() -> String {
+    system::user_name()
+}

@@ -33,6 +33,17 @@ struct Tail {
 impl Ledger {
     /// Stores a receipt in the segment of its day, or in the newest segment if that is a later one.
     pub fn append(&self, receipt: &Receipt, durability: Durability) -> Result<(), StoreError> {
+        let stored = self
+            .close_gap()
+            .and_then(|()| self.store(receipt, durability));
+        if stored.is_err() {
+            // The caller reports the first failure, which has the cause.
+            drop(self.count_loss());
+        }
+        stored
+    }
+
+    pub(crate) fn store(&self, receipt: &Receipt, durability: Durability) -> Result<(), StoreError> {
         let body = Body::of(receipt)?;
         let today = day_of(receipt.time);
 

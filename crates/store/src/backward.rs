@@ -1,16 +1,27 @@
 //! Reading newest first, at a cost that depends only on how much is read.
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 
-use crate::segment::{Rewind, Segment};
+use crate::segment::{Rewind, Segment, day_of};
 use crate::{Ledger, Record, StoreError};
 
 impl Ledger {
     /// The items of [`Ledger::records`], in reverse.
     pub fn newest_first(&self) -> impl Iterator<Item = Result<Record, StoreError>> + use<> {
-        let (unopened, error) = self
+        self.back_to(Timestamp::MIN)
+    }
+
+    /// The same, as far as the segments that can hold a record of `since` or later. A record's own
+    /// time cannot end a search, since the clock may have been set back.
+    pub fn back_to(
+        &self,
+        since: Timestamp,
+    ) -> impl Iterator<Item = Result<Record, StoreError>> + use<> {
+        let (mut unopened, error) = self
             .days()
             .map_or_else(|error| (Vec::new(), Some(error)), |days| (days, None));
+        unopened.retain(|day| *day >= day_of(since));
         let mut reader = Backward {
             ledger: self.clone(),
             newest: unopened.last().copied(),

@@ -11,7 +11,7 @@ use crate::install_record::INSTALL_RECORD;
 use crate::snapshots::Snapshots;
 use crate::{
     Approvals, Asks, Calls, Checkpoints, DroppedAsks, ExportCursors, Keys, Ledger, Markers,
-    PolicyCopy, Proofs, RelayNotes, RuleCache, SecretIndex, Sessions, ShellGrant, Tickets,
+    PolicyArchive, PolicyCopy, Proofs, RelayNotes, RuleCache, SecretIndex, Sessions, ShellGrant, Tickets,
     ToolPins, TrustFile,
 };
 
@@ -90,6 +90,10 @@ impl DataFolder {
     pub fn policy_copy(&self, original: &Path) -> PolicyCopy {
         let name = sha256_hex(original.as_os_str().as_encoded_bytes()) + ".toml";
         PolicyCopy::at(self.0.join("policies").join(name))
+    }
+
+    pub fn policy_archive(&self) -> PolicyArchive {
+        PolicyArchive::at(self.0.join("policy-archive"))
     }
 
     pub fn tool_pins(&self, server: &str) -> ToolPins {

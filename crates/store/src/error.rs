@@ -96,8 +96,11 @@ impl Damage {
 
 /// What is wrong with some stored bytes. Their place is added later, since finding a line's number
 /// is costly.
-pub(crate) enum Flaw {
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    #[error("written in format version {found}, and this interlock knows {known}; upgrade interlock")]
     NewerVersion { found: u32, known: u32 },
+    #[error(transparent)]
     Damaged(Damage),
 }
 

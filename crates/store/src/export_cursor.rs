@@ -1,11 +1,12 @@
 //! How far one destination has acknowledged the record.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use interlock_core::text::shown;
-use interlock_os::write::{cautious, open_making_folder};
+use interlock_core::text::{sha256_hex, shown};
+use interlock_os::write::{cautious, entries, open_making_folder};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,22 @@ pub struct Cursor {
     pub checkpoint: Option<String>,
     /// How many records the destination has rejected for good.
     pub rejected: u64,
+    /// The [`destination_digest`] of its entry in `export.toml`, by which retention finds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub written_as: Option<String>,
+    /// The destination wants no request before then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_before: Option<Timestamp>,
+    /// When a collector was last sent each policy that is in use.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub policies: BTreeMap<String, Timestamp>,
+    /// The loosenings that a webhook needs no further alert about. None before the first look.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known: Option<BTreeSet<String>>,
+}
+
+pub fn destination_digest(kind: &str, url: &str) -> String {
+    sha256_hex(format!("{kind}\n{url}").as_bytes())
 }
 
 /// The last receipt. It is known by its hash, since a ledger that was cut or started anew uses
@@ -47,6 +64,18 @@ pub struct ExportCursors {
 impl ExportCursors {
     pub(crate) fn at(dir: PathBuf) -> Self {
         Self { dir }
+    }
+
+    /// Those that load.
+    pub fn all(&self) -> std::io::Result<Vec<Cursor>> {
+        let mut cursors = Vec::new();
+        for entry in entries(&self.dir)? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|ending| ending == "json") {
+                cursors.extend(document::read::<Cursor>(&path, VERSION).ok().flatten());
+            }
+        }
+        Ok(cursors)
     }
 
     /// `key` is the destination's digest.
@@ -78,6 +107,10 @@ impl CursorFile {
                     receipt: None,
                     checkpoint: None,
                     rejected: 0,
+                    written_as: None,
+                    not_before: None,
+                    policies: BTreeMap::new(),
+                    known: None,
                 };
                 self.store(&cursor)?;
                 Ok(cursor)

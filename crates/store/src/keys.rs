@@ -7,8 +7,9 @@ use std::str::FromStr;
 
 use interlock_core::text::sha256_hex;
 use interlock_os::write::{PRIVATE_FILE, open_if_present, write_atomically};
+use signature::Signer as _;
 use ssh_key::private::Ed25519Keypair;
-use ssh_key::{Algorithm, HashAlg, LineEnding, PrivateKey, SshSig};
+use ssh_key::{Algorithm, HashAlg, LineEnding, PrivateKey, Signature, SshSig};
 
 use crate::StoreError;
 use crate::error::About;
@@ -22,6 +23,8 @@ const MAX_KEY_LENGTH: u64 = 16 << 10;
 pub enum Purpose {
     Checkpoint,
     Attestation,
+    Status,
+    Audit,
 }
 
 impl Purpose {
@@ -30,6 +33,8 @@ impl Purpose {
         match self {
             Self::Checkpoint => "interlock-checkpoint",
             Self::Attestation => "interlock-attestation",
+            Self::Status => "interlock-status",
+            Self::Audit => "interlock-audit",
         }
     }
 }
@@ -157,6 +162,12 @@ impl Signer {
             .map_err(cannot_sign)
     }
 
+    /// A bare ed25519 signature. The message must itself say what it is for.
+    pub fn sign_bare(&self, message: &[u8]) -> Result<Vec<u8>, KeyError> {
+        let signature: Signature = self.0.try_sign(message).map_err(cannot_sign)?;
+        Ok(signature.as_bytes().to_owned())
+    }
+
     pub fn public(&self) -> PublicKey {
         PublicKey(self.0.public_key().key_data().clone().into())
     }
@@ -181,6 +192,22 @@ impl FromStr for Signer {
 pub struct PublicKey(ssh_key::PublicKey);
 
 impl PublicKey {
+    /// The key that made a valid signature. Whether to trust that key is the caller's question.
+    pub fn that_signed(
+        purpose: Purpose,
+        message: &[u8],
+        signature: &str,
+    ) -> Result<Self, KeyError> {
+        let parsed = SshSig::from_pem(signature).map_err(|_| KeyError::NotASignature)?;
+        let key = Self(parsed.public_key().clone().into());
+        key.verify(purpose, message, signature).map(|()| key)
+    }
+
+    /// The 32 bytes of the key.
+    pub fn bare(&self) -> &[u8] {
+        self.0.key_data().ed25519().map_or(&[], |key| &key.0)
+    }
+
     pub fn verify(
         &self,
         purpose: Purpose,

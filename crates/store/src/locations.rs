@@ -108,6 +108,17 @@ impl Locations {
         self.managed.join(POLICY)
     }
 
+    pub fn managed_policy_folder(&self) -> PathBuf {
+        self.managed.join("policy.d")
+    }
+
+    /// The administrator's, then the user's. The second is not under `XDG_CONFIG_HOME`, which a
+    /// project's tooling can point at the project.
+    pub fn export_settings(&self) -> [PathBuf; 2] {
+        let usual = Self::under(self.home.clone());
+        [&self.managed, &usual.config].map(|folder| folder.join("export.toml"))
+    }
+
     /// A path as a person would write it, and safe to print.
     pub fn short(&self, path: &Path) -> String {
         match path.strip_prefix(&self.home) {

@@ -1,5 +1,7 @@
 //! Questions about the ledger's recent end, whose cost does not grow with its age.
 
+use std::path::PathBuf;
+
 use interlock_core::{Decided, Entry, Runtime};
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -17,6 +19,8 @@ const RUNTIME_KEY: &[u8] = br#""runtime":""#;
 #[derive(Debug, Default)]
 pub struct LastDecisions {
     pub times: Vec<(Runtime, Timestamp)>,
+    /// The project of that call, if it had one.
+    pub projects: Vec<(Runtime, PathBuf)>,
     /// The day that the search had got to, if it was stopped early.
     pub stopped_at: Option<Date>,
 }
@@ -49,6 +53,9 @@ impl Ledger {
             {
                 wanted.retain(|runtime| *runtime != decided.runtime);
                 last.times.push((decided.runtime, receipt.time));
+                if let Some(project) = decided.project {
+                    last.projects.push((decided.runtime, project));
+                }
             }
             last.stopped_at = (!wanted.is_empty() && !go_on()).then_some(segment.day);
             Ok(!wanted.is_empty() && last.stopped_at.is_none())

@@ -2,6 +2,7 @@
 
 use interlock_core::text::sha256_hex;
 use interlock_core::{RECEIPT_VERSION, Receipt};
+use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Serialize;
 
@@ -143,17 +144,22 @@ impl<'a> Link<'a> {
 
 /// The day of a line's `time`, which comes before any text of an agent's.
 pub(crate) fn day_of_line(line: &[u8]) -> Option<Date> {
-    let start = line
-        .windows(TIME_KEY.len())
-        .position(|window| window == TIME_KEY)?
-        + TIME_KEY.len();
-    let date = line.get(start..start + DATE_BYTES)?;
+    let date = from_time_on(line)?.get(..DATE_BYTES)?;
     Date::new(
         number(date.get(..4)?)?,
         number(date.get(5..7)?)?,
         number(date.get(8..)?)?,
     )
     .ok()
+}
+
+pub(crate) fn time_of_line(line: &[u8]) -> Option<Timestamp> {
+    number(from_time_on(line)?.split(|byte| *byte == b'"').next()?)
+}
+
+fn from_time_on(line: &[u8]) -> Option<&[u8]> {
+    let mut windows = line.windows(TIME_KEY.len());
+    line.get(windows.position(|window| window == TIME_KEY)? + TIME_KEY.len()..)
 }
 
 fn version(line: &[u8]) -> Option<u32> {

@@ -12,6 +12,20 @@ use crate::error::About;
 use crate::segment::day_of;
 use crate::{Dropped, Ledger, StoreError};
 
+#[derive(Clone, Copy, Debug)]
+pub struct Retention {
+    pub keep_days: NonZeroU16,
+    /// No record after this number goes, since an export has yet to send it.
+    pub sent: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Expired {
+    pub dropped: Option<Dropped>,
+    /// How many more could go if they had been sent.
+    pub unsent: u64,
+}
+
 pub(crate) fn first_day_kept(now: Timestamp, keep_days: NonZeroU16) -> Date {
     day_of(now).saturating_sub(Span::new().days(i32::from(keep_days.get())))
 }
@@ -24,10 +38,12 @@ impl Ledger {
     pub(crate) fn expired(
         &self,
         gone: Option<&Dropped>,
-        first_kept: Date,
-    ) -> Result<Option<Dropped>, StoreError> {
+        retention: Retention,
+        now: Timestamp,
+    ) -> Result<Expired, StoreError> {
+        let first_kept = first_day_kept(now, retention.keep_days);
         let mut walk = Walk::after(self, gone);
-        let mut expired = None;
+        let mut expired = Expired::default();
         loop {
             let seq = walk.head.seq;
             let hash = walk.head.hash.clone();
@@ -41,7 +57,12 @@ impl Ledger {
                 return Ok(expired);
             };
             if left.is_some_and(|left| left != before) {
-                expired = Some(Dropped { seq, hash, before });
+                if seq <= retention.sent {
+                    expired.dropped = Some(Dropped { seq, hash, before });
+                } else {
+                    let last_gone = expired.dropped.as_ref().or(gone);
+                    expired.unsent = seq - last_gone.map_or(0, |dropped| dropped.seq);
+                }
             }
         }
     }

@@ -1,13 +1,11 @@
 //! Signing the chain's head, and with it what retention has dropped.
 
-use std::num::NonZeroU16;
-
 use jiff::Timestamp;
 
 use crate::chain::Walk;
 use crate::checkpoint::CHECKPOINT_VERSION;
 use crate::error::About;
-use crate::retention::first_day_kept;
+use crate::retention::{Expired, Retention};
 use crate::{Checkpoint, DataFolder, PublicKey, SignedCheckpoint, StoreError};
 
 #[derive(Clone, Debug)]
@@ -16,6 +14,8 @@ pub struct Sealed {
     pub key: PublicKey,
     /// How many records retention dropped this time.
     pub newly_dropped: u64,
+    /// How many expired records it kept, since an export has yet to send them.
+    pub unsent: u64,
 }
 
 /// Gives a checkpoint of the present head, which is the latest one if nothing has changed. None
@@ -26,7 +26,7 @@ pub struct Sealed {
 pub fn seal(
     data: &DataFolder,
     now: Timestamp,
-    keep_days: Option<NonZeroU16>,
+    retention: Option<Retention>,
 ) -> Result<Option<Sealed>, StoreError> {
     let ledger = data.ledger();
     let checkpoints = data.checkpoints();
@@ -60,10 +60,13 @@ pub fn seal(
     let newest = ledger.open_to_read(segment)?;
     interlock_os::write::sync_file(&newest.path).about(&newest.path)?;
 
-    let expired = keep_days
-        .map(|days| ledger.expired(gone, first_day_kept(now, days)))
-        .transpose()?
-        .flatten();
+    let Expired {
+        dropped: expired,
+        unsent,
+    } = match retention {
+        Some(retention) => ledger.expired(gone, retention, now)?,
+        None => Expired::default(),
+    };
     let newly_dropped = expired
         .as_ref()
         .map_or(0, |now_gone| now_gone.seq - gone.map_or(0, |gone| gone.seq));
@@ -76,7 +79,7 @@ pub fn seal(
         seq,
         hash,
         segment,
-        keep_days,
+        keep_days: retention.map(|retention| retention.keep_days),
         dropped,
     };
 
@@ -103,5 +106,6 @@ pub fn seal(
         checkpoint,
         key,
         newly_dropped,
+        unsent,
     }))
 }

@@ -2,15 +2,15 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use memchr::memmem::Finder;
 use serde::Serialize;
 
 use crate::chain::Walk;
 use crate::error::Flaw;
+use crate::receipt_line::may_be_failure;
 use crate::record::day_of_line;
 use crate::retention::first_day_kept;
 use crate::{
-    Checkpoint, Checkpoints, Damage, DataFolder, Dropped, Ledger, Place, PublicKey, Record,
+    Checkpoint, Checkpoints, Damage, DataFolder, Dropped, Gap, Ledger, Place, PublicKey, Record,
     StoreError,
 };
 
@@ -45,15 +45,15 @@ pub struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    /// Stops at the first thing that is wrong. `contradicts` is shown each sound record that holds
-    /// a contradiction.
+    /// Stops at the first thing that is wrong. `on_failure` is shown each sound record that is a
+    /// contradiction or a gap.
     pub fn verify(
         &self,
         data: &DataFolder,
-        contradicts: impl FnMut(Record),
+        on_failure: impl FnMut(Record),
     ) -> (Verified, Result<(), StoreError>) {
         let mut verified = Verified::default();
-        let result = self.run(data, &mut verified, contradicts);
+        let result = self.run(data, &mut verified, on_failure);
         (verified, result)
     }
 
@@ -61,7 +61,7 @@ impl Verifier<'_> {
         &self,
         data: &DataFolder,
         found: &mut Verified,
-        mut contradicts: impl FnMut(Record),
+        mut on_failure: impl FnMut(Record),
     ) -> Result<(), StoreError> {
         let ledger = data.ledger();
         let checkpoints = data.checkpoints();
@@ -73,15 +73,15 @@ impl Verifier<'_> {
         let stored = checkpoints.all()?;
         let mut walk = Walk::after(&ledger, found.dropped.as_ref());
 
-        let marker = Finder::new(br#""contradiction":""#);
         let mut first_day = None;
         let head = &mut found.head;
         let mut visit = |line: &[u8]| {
             first_day = first_day.or_else(|| day_of_line(line));
-            if marker.find(line).is_some() {
+            if may_be_failure(line) {
                 let record = Record::parse(line)?;
-                if record.receipt.contradiction().is_some() {
-                    contradicts(record);
+                let receipt = &record.receipt;
+                if receipt.contradiction().is_some() || Gap::recorded_in(receipt).is_some() {
+                    on_failure(record);
                 }
             }
             *head += 1;

@@ -36,7 +36,12 @@ async function tell(name, more) {
   return said
 }
 
-const call = ({ toolCall, input }) => ({ tool_use_id: toolCall.toolCallId, tool_name: toolCall.toolName, tool_input: input })
+const call = ({ toolCall, input }) => ({
+  tool_use_id: toolCall.toolCallId,
+  tool_name: toolCall.toolName,
+  tool_input: input,
+  model: toolCall.metadata?.toolSource?.modelId,
+})
 
 // Cline starts these without a shell, and so without the wrapper.
 const skipsShell = ({ toolCall, input }) =>

@@ -7,6 +7,7 @@ mod install;
 mod output;
 
 use crate::adapter::Adapter;
+use crate::fields::Fields;
 use crate::gate::Point;
 use crate::install::WindowsLaunch;
 use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
@@ -51,7 +52,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     expands_variables: false,
     windows_launch: WindowsLaunch::ThroughShell,
     claims: |_, payload| payload.raw("cursor_version").is_some(),
-    normalise: None,
+    normalise: Some(normalise),
     decode: decode::decode,
     encode: encode::encode,
     output: output::CONTRACT,
@@ -61,3 +62,9 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     plan: install::plan,
     examine: health::examine,
 };
+
+fn normalise(payload: &mut Fields<'_>) -> Option<&'static str> {
+    payload.copy("cursor_version", "client_version");
+    let is_call = payload.raw("tool_name").or(payload.raw("tool_input"));
+    is_call.map(|_| BEFORE_TOOL)
+}

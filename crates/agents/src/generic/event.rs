@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Action;
 use crate::gate::Point;
-use crate::{Ambient, Decoded, Gate, NO_SESSION, Recourse, ToolOutput};
+use crate::{Ambient, Client, Decoded, Gate, NO_SESSION, Recourse, ToolOutput};
 
 /// One thing that an agent is about to do, or has done.
 #[derive(Clone, Debug, PartialEq)]
@@ -152,6 +152,7 @@ impl Event {
         Decoded {
             permission_mode: None,
             transcript: None,
+            client: Client::default(),
             event,
             gate: Gate::new(runtime, point),
             output: output.map(|body| ToolOutput::new(body, Recourse::Replace)),

@@ -15,6 +15,7 @@ export default function (pi) {
     session_id: ctx.sessionManager.getSessionId(),
     cwd: ctx.cwd,
     permission_mode: ctx.mode,
+    model: ctx.model?.id,
   })
   const call = (name, { toolCallId, toolName, input }, ctx) => ({
     ...about(name, ctx),

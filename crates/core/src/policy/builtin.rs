@@ -57,6 +57,10 @@ pub(super) fn rules(kind: EffectKind) -> &'static [Rule] {
     })
 }
 
+pub(super) fn all() -> impl Iterator<Item = &'static Rule> {
+    EffectKind::VARIANTS.iter().flat_map(|kind| rules(*kind))
+}
+
 /// Read from the text, so that checking a reference parses no rule.
 pub(super) fn ids() -> impl Iterator<Item = &'static str> {
     let lines = EffectKind::VARIANTS

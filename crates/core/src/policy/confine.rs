@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{Active, Exception, Layer, Policy, Scope};
+use super::{Active, Exception, Layer, Policy, PolicyFile, Scope};
 use crate::confine::{ConfineMode, Granted, READ_RULE, WRITE_RULE};
 use crate::facts::When;
-use crate::{EffectKind, Mode, Target, Verdict};
+use crate::{EffectKind, Target, Verdict};
 
 /// A rule of confinement, whose exceptions widen every command's profile.
 struct Widening {
@@ -49,9 +49,8 @@ impl Policy {
 
     /// Whether an administrator requires it, which holds in a user's observe mode too.
     pub fn is_confinement_forced(&self) -> bool {
-        self.managed().is_some_and(|file| {
-            file.confine.mode == Some(ConfineMode::Required) && file.mode != Some(Mode::Observe)
-        })
+        let is_required = |file: &PolicyFile| file.confine.mode == Some(ConfineMode::Required);
+        self.managed().any(is_required) && !self.is_floor_suspended()
     }
 
     /// Absolute globs, each with what the policy makes of the paths that it names.

@@ -11,7 +11,7 @@ use crate::facts::When;
 use crate::mask::mask;
 use crate::os::System;
 use crate::text::{escape, is_rooted, literal_glob, shorten, slashed, word_matches};
-use crate::{Analysis, Decision, Effect, EffectKind, Match, Mode, Target, Verdict};
+use crate::{Analysis, Decision, Effect, EffectKind, Match, Target, Verdict};
 
 const MAX_TARGET_LENGTH: usize = 200;
 
@@ -57,15 +57,11 @@ impl Policy {
     /// first to the second.
     pub fn bounds(&self, active: &Active<'_>) -> (Verdict, Verdict) {
         let rule = active.rule;
-        let managed = self.managed();
-        let above_managed_ceiling = managed
-            .and_then(|file| file.max_risk)
-            .is_some_and(|most| rule.risk > most);
-        let waived_by_managed = managed.is_some_and(|file| {
-            file.verdicts
-                .get(rule.id.as_str())
-                .is_some_and(Verdict::is_pass)
-        });
+        let above_managed_ceiling = rule.risk > self.managed_max_risk();
+        let managed_verdicts = self
+            .managed()
+            .filter_map(|file| file.verdicts.get(rule.id.as_str()));
+        let waived_by_managed = managed_verdicts.max() == Some(&Verdict::Pass);
         if above_managed_ceiling && !rule.verdict.is_pass() && !waived_by_managed {
             (Verdict::Deny, Verdict::Deny)
         } else if self.is_above_ceiling(active) {
@@ -81,7 +77,6 @@ impl Policy {
 
     fn weigh(&self, active: &Active<'_>, effect: &Effect, scope: &Scope<'_>) -> Match {
         let rule = active.rule;
-        let managed = self.managed();
         let (mut verdict, mut floor) = self.bounds(active);
         let mut reason = scope.fill(
             rule.reason
@@ -106,8 +101,7 @@ impl Policy {
                 verdict = floor;
             }
         }
-        // An administrator who is only observing has not yet set a floor.
-        if managed.is_some_and(|file| file.mode == Some(Mode::Observe)) {
+        if self.is_floor_suspended() {
             floor = Verdict::Pass;
         }
         Match {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Layer, Policy};
+use super::{Policy, Source};
 use crate::programs::{Program, WordList};
 
 /// The `[environments]` table: globs for hosts, contexts, databases, buckets and the like.
@@ -15,23 +15,23 @@ pub(super) struct EnvironmentsTable {
 
 #[derive(Clone, Debug, Default)]
 pub struct Definitions<'a> {
-    pub programs: Vec<(Layer, &'a Program)>,
-    pub production: Vec<(Layer, &'a str)>,
+    pub programs: Vec<(&'a Source, &'a Program)>,
+    pub production: Vec<(&'a Source, &'a str)>,
     /// From the layers that may loosen.
     pub local: Vec<&'a str>,
 }
 
 impl Definitions<'_> {
-    /// None if no untrusted layer defines anything.
+    /// None if no layer that can only tighten defines anything.
     pub fn without_untrusted(&self) -> Option<Self> {
-        let of_programs = self.programs.iter().map(|(layer, _)| layer);
-        let mut layers = of_programs.chain(self.production.iter().map(|(layer, _)| layer));
-        if layers.all(|layer| layer.may_loosen()) {
+        let of_programs = self.programs.iter().map(|(source, _)| source);
+        let mut sources = of_programs.chain(self.production.iter().map(|(source, _)| source));
+        if sources.all(|source| source.may_loosen()) {
             return None;
         }
         let mut trusted = self.clone();
-        trusted.programs.retain(|(layer, _)| layer.may_loosen());
-        trusted.production.retain(|(layer, _)| layer.may_loosen());
+        trusted.programs.retain(|(source, _)| source.may_loosen());
+        trusted.production.retain(|(source, _)| source.may_loosen());
         Some(trusted)
     }
 
@@ -46,14 +46,14 @@ impl Policy {
         for source in self.sources() {
             let file = &source.content;
             all.programs
-                .extend(file.programs().map(|program| (source.layer, program)));
+                .extend(file.programs().map(|program| (source, program)));
             all.production.extend(
                 file.environments
                     .production
                     .iter()
-                    .map(|glob| (source.layer, glob)),
+                    .map(|glob| (source, glob)),
             );
-            if source.layer.may_loosen() {
+            if source.may_loosen() {
                 all.local.extend(file.environments.local.iter());
             }
         }

@@ -12,7 +12,7 @@ use super::definitions::EnvironmentsTable;
 use super::error::unknown;
 use super::threats::{MAX_SCAN_MS, ThreatsTable};
 use super::undo::UndoTable;
-use super::{AnyOf, Exception, OutputSecrets, PolicyError, Rule};
+use super::{AnyOf, Exception, Locks, OutputSecrets, PolicyError, Rule};
 use crate::facts::When;
 use crate::programs::Program;
 use crate::text::without_bom;
@@ -26,6 +26,9 @@ const MAX_PAUSE_MS: u32 = 2000;
 #[serde(default, deny_unknown_fields)]
 pub struct PolicyFile {
     version: Option<u32>,
+    pub(super) label: Option<String>,
+    pub(super) contact: Option<String>,
+    pub(super) lock: Locks,
     pub(super) mode: Option<Mode>,
     pub(super) max_risk: Option<Risk>,
     pub(super) cursor: CursorTable,
@@ -113,6 +116,10 @@ impl PolicyFile {
 
     pub fn mode(&self) -> Option<Mode> {
         self.mode
+    }
+
+    pub fn locks(&self) -> Locks {
+        self.lock
     }
 
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {

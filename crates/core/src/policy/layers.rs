@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::file::unknown_rule;
 use super::{
-    Exception, Layer, OutputSecrets, PolicyError, PolicyFile, Rule, ThreatSettings, UndoSettings,
+    Exception, Layer, Locks, OutputSecrets, PolicyError, PolicyFile, Rule, ThreatSettings, UndoSettings,
     builtin,
 };
 use crate::confine::{ConfineMode, REQUIRED_RULE};
@@ -24,6 +24,26 @@ pub struct Source {
     pub sha256: String,
     #[serde(skip)]
     pub content: PolicyFile,
+    #[serde(skip)]
+    pub text: String,
+    /// An earlier layer has `lock.rules`.
+    #[serde(skip)]
+    is_locked: bool,
+}
+
+impl Source {
+    pub fn may_loosen(&self) -> bool {
+        self.layer.is_trusted() && !self.is_locked
+    }
+}
+
+/// Names a release's built-in rules and, by their SHA-256, the exact bytes of every layer.
+pub fn digest_of<'a>(release: &str, layers: impl Iterator<Item = (Layer, &'a str)>) -> String {
+    let mut all = release.to_owned();
+    for (layer, sha256) in layers {
+        all += &format!("\n{layer} {sha256}");
+    }
+    sha256_hex(all.as_bytes())
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -40,6 +60,7 @@ pub struct Settings {
     pub threats: ThreatSettings,
     pub undo: UndoSettings,
     pub confine: ConfineMode,
+    pub lock: Locks,
 }
 
 /// The settings in a table that is named after one agent.
@@ -112,6 +133,8 @@ impl Policy {
             file: file.to_owned(),
             sha256: sha256_hex(text.as_bytes()),
             content,
+            text: text.to_owned(),
+            is_locked: layer != Layer::Managed && self.locks().rules,
         });
         Ok(())
     }
@@ -141,19 +164,9 @@ impl Policy {
         &self.sources
     }
 
-    /// Names this release's built-in rules and the exact bytes of every layer.
     pub fn digest(&self) -> String {
-        let layers = self
-            .sources
-            .iter()
-            .map(|source| format!("\n{} {}", source.layer, source.sha256));
-        sha256_hex(
-            layers
-                .fold(env!("CARGO_PKG_VERSION").to_owned(), |all, layer| {
-                    all + &layer
-                })
-                .as_bytes(),
-        )
+        let layers = self.sources.iter().map(|it| (it.layer, it.sha256.as_str()));
+        digest_of(env!("CARGO_PKG_VERSION"), layers)
     }
 
     pub fn settings(&self) -> Settings {
@@ -179,17 +192,16 @@ impl Policy {
             threats: self.threat_settings(),
             undo: self.undo_settings(),
             confine: self.confine_mode(),
+            lock: self.locks(),
         }
     }
 
     /// The secrets are the person's, so not even a trusted project can switch this off.
     fn output_secrets(&self) -> OutputSecrets {
         let given = self.sources.iter().filter_map(|source| {
-            source
-                .content
-                .output
-                .secrets
-                .filter(|given| !source.layer.is_project() || *given == OutputSecrets::Mask)
+            let given = source.content.output.secrets?;
+            let may_switch_off = source.may_loosen() && !source.layer.is_project();
+            (may_switch_off || given == OutputSecrets::Mask).then_some(given)
         });
         given.max().unwrap_or(OutputSecrets::Mask)
     }
@@ -214,23 +226,14 @@ impl Policy {
         let mut value = default;
         for source in &self.sources {
             if let Some(given) = get(&source.content) {
-                value = if source.layer.may_loosen() {
+                value = if source.may_loosen() {
                     given
                 } else {
                     stricter(value, given)
                 };
             }
         }
-        self.managed()
-            .and_then(get)
-            .map_or(value, |floor| stricter(value, floor))
-    }
-
-    pub(super) fn managed(&self) -> Option<&PolicyFile> {
-        self.sources
-            .iter()
-            .find(|source| source.layer == Layer::Managed)
-            .map(|source| &source.content)
+        self.managed().filter_map(get).fold(value, stricter)
     }
 
     pub fn all_rules(&self) -> Vec<Active<'_>> {
@@ -252,11 +255,9 @@ impl Policy {
             },
         };
         let mut active: Vec<Active<'_>> = builtin::rules(kind).iter().map(built_in).collect();
-        let ceiling = self
-            .managed()
-            .and_then(|file| file.max_risk)
-            .unwrap_or(Risk::Critical);
-        for Source { layer, content, .. } in &self.sources {
+        let ceiling = self.managed_max_risk();
+        for source in &self.sources {
+            let Source { layer, content, .. } = source;
             let is_held = |earlier: &Active<'_>| {
                 !earlier.floor.is_pass()
                     || (*layer != Layer::Managed && earlier.rule.risk > ceiling)
@@ -270,7 +271,7 @@ impl Policy {
             };
             for rule in content.rules() {
                 // Where a layer may not replace a rule, both stand, and the stricter wins.
-                if layer.may_loosen() {
+                if source.may_loosen() {
                     active.retain(|earlier| earlier.rule.id != rule.id || is_held(earlier));
                 }
                 if rule.effect == kind {
@@ -284,7 +285,7 @@ impl Policy {
             }
             for rule in &mut active {
                 if let Some(&verdict) = content.verdicts.get(rule.rule.id.as_str()) {
-                    let least = if layer.may_loosen() {
+                    let least = if source.may_loosen() {
                         rule.floor
                     } else {
                         rule.verdict
@@ -299,15 +300,13 @@ impl Policy {
 
     /// The exceptions that count, each with its layer.
     pub fn exceptions(&self) -> impl Iterator<Item = (Layer, &Exception)> {
-        let loosening = self
-            .sources
-            .iter()
-            .filter(|source| source.layer.may_loosen());
-        loosening.flat_map(|source| {
-            source
-                .content
-                .exceptions()
-                .map(|exception| (source.layer, exception))
+        self.sources.iter().flat_map(move |source| {
+            let counts = move |exception: &&Exception| {
+                source.may_loosen()
+                    || (source.layer.is_trusted() && self.is_from_locked_layer(&exception.rule))
+            };
+            let counting = source.content.exceptions().filter(counts);
+            counting.map(|exception| (source.layer, exception))
         })
     }
 }

@@ -8,6 +8,7 @@ mod definitions;
 mod error;
 mod exception;
 mod file;
+mod floor;
 mod layers;
 mod rule;
 mod spelling;
@@ -19,7 +20,8 @@ pub use definitions::Definitions;
 pub use error::PolicyError;
 pub use exception::Exception;
 pub use file::{POLICY_VERSION, PolicyFile};
-pub use layers::{Active, Policy, Settings, Source};
+pub use floor::{Lifted, Lifting, Locks};
+pub use layers::{Active, Policy, Settings, Source, digest_of};
 pub use rule::{AnyOf, Rule};
 pub use threats::{OnError, ThreatLane, ThreatSettings};
 pub use undo::UndoSettings;
@@ -35,7 +37,7 @@ words! {
 
 impl Layer {
     /// A repository can only tighten, until a person trusts its exact bytes.
-    pub fn may_loosen(self) -> bool {
+    pub fn is_trusted(self) -> bool {
         self != Self::Project
     }
 

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::Policy;
-use crate::Mode;
+use super::{Layer, Policy};
 
 /// A scan must end well before the hook's deadline.
 pub(super) const MAX_SCAN_MS: u32 = 5000;
@@ -57,28 +56,29 @@ impl ThreatsTable {
 
 impl Policy {
     pub(super) fn threat_settings(&self) -> ThreatSettings {
-        let managed = self.managed().map(|file| &file.threats);
-        let demanded = managed.map_or(ThreatLane::Off, ThreatsTable::widest);
+        let managed = || self.managed().map(|file| &file.threats);
+        let demanded = managed().map(ThreatsTable::widest).max();
+        let demanded = demanded.unwrap_or(ThreatLane::Off);
         // A lower layer could otherwise mute its way under the floor.
-        let mute = match managed.filter(|table| demanded != ThreatLane::Off || table.mute.is_some())
-        {
-            Some(table) => table.mute.clone().unwrap_or_default(),
-            None => {
-                let loosening = self
-                    .sources()
-                    .iter()
-                    .filter(|source| source.layer.may_loosen());
-                loosening
-                    .flat_map(|source| source.content.threats.mute.iter().flatten())
-                    .cloned()
-                    .collect()
+        let is_mute_managed =
+            demanded != ThreatLane::Off || managed().any(|table| table.mute.is_some());
+        let mut mute = BTreeSet::new();
+        for source in self.sources() {
+            if source.layer == Layer::Managed || (source.may_loosen() && !is_mute_managed) {
+                mute.extend(source.content.threats.mute.iter().flatten().cloned());
             }
-        };
-        // An administrator who is only observing has not yet set a floor.
-        let floor = self
-            .managed()
-            .filter(|file| file.mode != Some(Mode::Observe))
-            .map(|file| &file.threats);
+        }
+        let mut managed_block = ThreatLane::Off;
+        let mut managed_on_error = OnError::Open;
+        if !self.is_floor_suspended() {
+            for table in managed() {
+                managed_block = table.block.unwrap_or(managed_block).max(managed_block);
+                managed_on_error = table
+                    .on_error
+                    .unwrap_or(managed_on_error)
+                    .max(managed_on_error);
+            }
+        }
         let block = self.setting(ThreatLane::Off, Ord::max, |file| file.threats.block);
         ThreatSettings {
             scan: self
@@ -92,12 +92,8 @@ impl Policy {
             timeout_ms: self.setting(2000, u32::max, |file| {
                 Some(*file.threats.timeout_ms.as_ref()?.get_ref())
             }),
-            managed_block: floor
-                .and_then(|table| table.block)
-                .unwrap_or(ThreatLane::Off),
-            managed_on_error: floor
-                .and_then(|table| table.on_error)
-                .unwrap_or(OnError::Open),
+            managed_block,
+            managed_on_error,
         }
     }
 }

@@ -20,8 +20,8 @@ fn with_spec<'a>(call: &Invocation<'a>, spec: &'a Program) -> Invocation<'a> {
 
 /// Whether a verb from a layer that may loosen fits the call, so that nothing need be guessed.
 pub fn explains(cx: &Context, call: &Invocation) -> bool {
-    cx.definitions.programs.iter().any(|(layer, spec)| {
-        layer.may_loosen()
+    cx.definitions.programs.iter().any(|(source, spec)| {
+        source.may_loosen()
             && spec.is_named(call.name)
             && table::has_verb_for(&with_spec(call, spec))
     })

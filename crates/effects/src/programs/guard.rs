@@ -26,10 +26,12 @@ pub enum Access {
 pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("approve", Access::Changes),
     ("attest", Access::Changes),
+    ("audit", Access::Changes),
     ("check", Access::Reads),
     ("completions", Access::Reads),
     ("allow", Access::Changes),
     ("export", Access::Changes),
+    ("fleet", Access::Reads),
     ("guard", Access::Reads),
     ("help", Access::Reads),
     ("hook", Access::Changes),

@@ -60,7 +60,7 @@ pub(super) fn note(cx: &mut Context, call: &Invocation, provenance: Provenance) 
 /// Those of its built-in spec, and of the specs of the layers that may loosen.
 fn needs_of<'a>(cx: &Context<'a>, call: &Invocation) -> Vec<&'a ProgramNeed> {
     let defined = cx.definitions.programs.iter();
-    let trusted = defined.filter(|(layer, spec)| layer.may_loosen() && spec.is_named(call.name));
+    let trusted = defined.filter(|(source, spec)| source.may_loosen() && spec.is_named(call.name));
     let specs = specs::find(call.name)
         .into_iter()
         .chain(trusted.map(|(_, spec)| *spec));

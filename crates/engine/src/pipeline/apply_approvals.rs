@@ -48,6 +48,9 @@ pub fn apply_approvals<'a>(
         );
         return Approval::Given(consent.approval);
     }
+    if request.settings().lock.approvals {
+        return Approval::None;
+    }
     let Some(wanted) = ApprovalRequest::of(call, decision, mode) else {
         return Approval::None;
     };

@@ -58,9 +58,16 @@ pub fn fit(request: &Request, action: Option<&Action>, evaluation: &Evaluation) 
                 if !decision.floor().is_pass() {
                     message += " A managed rule holds it, which no approval lifts. The user can \
                          do it themselves.";
+                } else if request.settings().lock.approvals {
+                    message += " The policy allows no approvals. The user can do it themselves.";
                 }
             }
         }
+    }
+    if let Some(contact) = request.policies().policy.contact()
+        && !verdict.is_pass()
+    {
+        message += &format!("\nQuestions about this policy: {contact}");
     }
     Some(Reply {
         verdict,

@@ -32,11 +32,15 @@ pub fn session_end(request: &Request, event: &Event) -> Response {
     }
     relayed::end(request, event);
     // Before the pruning, since agents give this event little time.
-    if let Err(error) = sealing::seal(request.locations()) {
-        let cause = escape(&error.to_string());
-        response.warn(format_args!(
-            "the record was not sealed: {cause}. Run: interlock verify"
-        ));
+    match sealing::seal(request.locations()) {
+        Ok(Some(sealed)) if sealed.unsent > 0 => response.warn(sealing::overdue(&sealed)),
+        Ok(_) => {}
+        Err(error) => {
+            let cause = escape(&error.to_string());
+            response.warn(format_args!(
+                "the record was not sealed: {cause}. Run: interlock verify"
+            ));
+        }
     }
     snapshot::at_session_end(request, event);
     data.prune(SESSIONS_KEPT);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use interlock_agents::{NO_SESSION, reports_dialogs};
 use interlock_core::mask::mask_id;
 use interlock_core::secrets::KnownSecrets;
-use interlock_core::text::escape;
+use interlock_core::text::{escape, shorten};
 use interlock_core::{
     Action, CallIdentity, CallKey, Decided, Entry, Pairing, Phase, Receipt, Verdict,
 };
@@ -19,6 +19,8 @@ use super::request::Request;
 use super::{GRACE, Response, client, truncate};
 use crate::evaluate::Evaluation;
 use crate::{binary_path, probes};
+
+const MAX_NAME_LENGTH: usize = 100;
 
 pub struct DecidedCall<'a> {
     /// None if it could not be read.
@@ -75,6 +77,11 @@ pub fn add_decision(
         decision.labels.clear();
     }
     let expects_dialog = verdict == Verdict::Ask && reports_dialogs(runtime);
+    let named = request.decoded().map(|decoded| &decoded.client);
+    let mut client_version = named.and_then(|client| name(client.version.as_deref()));
+    if client_version.is_none() && expects_dialog {
+        client_version = client::version(runtime);
+    }
     let decided = Decided {
         runtime,
         session: request.session_id().unwrap_or(NO_SESSION).to_owned(),
@@ -88,11 +95,8 @@ pub fn add_decision(
         mode,
         policy: policy.digest(),
         answer: response.answer(),
-        client_version: if expects_dialog {
-            client::version(runtime)
-        } else {
-            None
-        },
+        model: named.and_then(|client| name(client.model.as_deref())),
+        client_version,
         approval: used_approval,
         probe: action.is_some_and(|action| probes::consume(request.data(), runtime, action)),
         threats,
@@ -121,6 +125,11 @@ fn call_key(request: &Request, read_action: Option<&Action>) -> Option<CallKey> 
     } else {
         call.id_key()
     }
+}
+
+fn name(given: Option<&str>) -> Option<String> {
+    let given = given.filter(|given| !given.is_empty())?;
+    Some(shorten(&mask_id(given), MAX_NAME_LENGTH))
 }
 
 /// JSON cannot hold a path that is not UTF-8, and such a name must not cost the receipt.

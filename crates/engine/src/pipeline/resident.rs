@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use interlock_agents::{Decoded, Gate, ToolOutput, Undecodable};
+use interlock_agents::{Client, Decoded, Gate, ToolOutput, Undecodable};
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::{
     Action, CallIdentity, Consent, Decision, Event, Lifecycle, Mode, Phase, Runtime,
@@ -150,6 +150,7 @@ impl Resident {
             input,
             permission_mode: None,
             transcript: None,
+            client: Client::default(),
         })
     }
 
@@ -186,16 +187,17 @@ impl Resident {
 impl Caller for LongLived {
     fn policies(&self, locations: &Locations, _: &[PathBuf]) -> Arc<Policies> {
         self.policies.get(|| {
+            let policies = Policies::load(locations, &self.roots, Copies::Refresh);
             let mut files = vec![
                 locations.managed_policy(),
+                locations.managed_policy_folder(),
                 locations.user_policy(),
                 locations.data.trust().path,
             ];
             files.extend(self.roots.iter().map(|root| project_policy(root)));
-            (
-                Policies::load(locations, &self.roots, Copies::Refresh),
-                files,
-            )
+            files.extend(policies.policy.sources().iter().map(|it| it.file.clone()));
+            files.extend(policies.problems.iter().map(|it| it.file.clone()));
+            (policies, files)
         })
     }
 

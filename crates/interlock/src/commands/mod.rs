@@ -2,17 +2,19 @@
 
 mod approve;
 mod attest;
+mod audit;
 mod check;
 mod doctor;
 mod explain;
 mod export;
+mod fleet;
 pub mod guard;
 mod history;
 mod install;
 mod log;
 mod manuals;
 mod mcp;
-mod options;
+pub mod options;
 mod plugin;
 mod policy;
 mod probe;
@@ -98,6 +100,10 @@ enum Command {
     Attest(attest::AttestArgs),
     /// Print the record as JSONL, CSV or SARIF, or send it to a collector or a webhook
     Export(export::ExportArgs),
+    /// List the machines that are silent, unguarded, on an old policy or tampered with
+    Fleet(fleet::FleetArgs),
+    /// Write a period's evidence as a bundle that can be verified offline; or verify one
+    Audit(audit::AuditArgs),
     /// Show, test or start a policy
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
@@ -163,6 +169,8 @@ impl Cli {
             Command::Seal(args) => seal::seal(&args),
             Command::Attest(args) => attest::attest(&args),
             Command::Export(args) => export::export(&args),
+            Command::Fleet(args) => fleet::fleet(&args),
+            Command::Audit(args) => audit::audit(&args),
             Command::Policy(command) => command.run(),
             Command::Programs(args) => programs::programs(&args),
             Command::Rules(command) => command.run(),

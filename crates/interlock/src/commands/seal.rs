@@ -49,11 +49,16 @@ pub fn seal(args: &SealArgs) -> Result<Status> {
         checkpoint,
         key,
         newly_dropped,
+        unsent,
     } = &sealed;
+    if *unsent > 0 {
+        warn(sealing::overdue(&sealed));
+    }
     if args.json {
         say_json(&json!({
             "checkpoint": checkpoint.claim(), "statement": checkpoint.statement(), "signature": checkpoint.signature(),
             "key": key.to_string(), "fingerprint": key.fingerprint(), "newly_dropped": newly_dropped,
+            "unsent": unsent,
         }))?;
         return Ok(Status::Fine);
     }

@@ -93,6 +93,8 @@ fn describe(found: &WithOutcome, decided: &Decided, locations: &Locations) -> Re
                     .map_or_else(|| title.to_owned(), |tool| format!("{title}, {tool}")),
             ),
         ),
+        ("version", decided.client_version.clone()),
+        ("model", decided.model.clone()),
         ("session", Some(decided.session.clone())),
         (
             "project",

@@ -32,3 +32,10 @@ pub fn host_name() -> String {
         .to_string_lossy()
         .into_owned()
 }
+
+pub fn user_name() -> String {
+    match User::from_uid(getuid()) {
+        Ok(Some(user)) => user.name,
+        _ => std::env::var("USER").unwrap_or_else(|_| getuid().to_string()),
+    }
+}

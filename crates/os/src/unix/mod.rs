@@ -10,7 +10,7 @@ mod processes;
 pub mod signals;
 
 pub use abort::answer_on_abort;
-pub use account::{HOME_VARIABLE, home, host_name};
+pub use account::{HOME_VARIABLE, home, host_name, user_name};
 pub use files::*;
 pub use processes::*;
 

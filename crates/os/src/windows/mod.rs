@@ -27,5 +27,9 @@ pub fn host_name() -> String {
     sysinfo::System::host_name().unwrap_or_default()
 }
 
+pub fn user_name() -> String {
+    std::env::var("USERNAME").unwrap_or_default()
+}
+
 /// An abort ends the process at once, and runs no handler.
 pub fn answer_on_abort() {}

@@ -15,7 +15,10 @@ fn try_seal(scratch: &Scratch, keep_days: u16) -> Result<Checkpoint, StoreError>
     let sealed = interlock_store::seal(
         &DataFolder::new(scratch.data.path()),
         noon(TODAY),
-        NonZeroU16::new(keep_days),
+        NonZeroU16::new(keep_days).map(|keep_days| interlock_store::Retention {
+            keep_days,
+            sent: u64::MAX,
+        }),
     )?;
     Ok(sealed.unwrap().checkpoint.claim().clone())
 }

@@ -70,6 +70,7 @@ pub fn noon(day: u8) -> Timestamp {
 
 pub fn receipt(day: u8, command: &str) -> Receipt {
     let decided = Decided {
+        model: None,
         client_version: None,
         approval: None,
         probe: false,

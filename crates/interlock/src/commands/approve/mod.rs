@@ -7,15 +7,17 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use interlock_core::policy::Policy;
 use interlock_core::text::{escape, shorten};
-use interlock_core::{Approved, Entry, Reach, Receipt, ReceiptId};
+use interlock_core::{Approved, Entry, Reach, Receipt, ReceiptId, Verdict};
 use interlock_engine::approval::BREAKER_RULE;
+use interlock_engine::policies::{Copies, Policies};
 use interlock_os::random;
 use interlock_store::{Approvals, Durability, Grant, Locations, Marker, StoreError, Waiting};
 use jiff::Timestamp;
 
 use self::review::Review;
-use super::history::id_start;
+use super::history::{self, id_start};
 use crate::output::{Form, Status, Tone, local, say, warn};
 use crate::person::Person;
 
@@ -53,14 +55,12 @@ pub fn approve(args: &ApproveArgs) -> Result<Status> {
 fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
     let person = Person::present("approve a call")?;
     let approvals = locations.data.approvals();
-    let waiting =
-        pick(loaded(approvals.waiting()?), id, |call| &call.held)?.with_context(|| {
-            format!(
-                "no call is waiting under the id {}; `interlock approve` lists those that are. \
-             A deny or a managed rule cannot be approved",
-                escape(id)
-            )
-        })?;
+    let policy = Policies::load(locations, &[], Copies::Leave).policy;
+    let waiting = pick(loaded(approvals.waiting()?), id, |call| &call.held)?;
+    let (Some(waiting), false) = (waiting, policy.settings().lock.approvals) else {
+        let contact = policy.contact().map(|it| format!(". Contact: {it}"));
+        bail!("{}{}", why_not(locations, id, &policy), contact.unwrap_or_default());
+    };
     let review = Review::of(&waiting, locations)?;
     if reach == Reach::Session
         && locations.data.markers().contains(Marker::SessionEnded(
@@ -132,6 +132,29 @@ fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
         clock(expires)
     )?;
     Ok(Status::Fine)
+}
+
+/// Why the call with this id cannot be approved.
+fn why_not(locations: &Locations, id: &str, policy: &Policy) -> String {
+    if policy.settings().lock.approvals {
+        return "the policy allows no approvals".to_owned();
+    }
+    if let Ok(found) = history::find(&locations.data.ledger(), Some(id))
+        && let Entry::Decision(decided) = &found.record.receipt.entry
+    {
+        let mut objections = decided.decision.objections();
+        if let Some(found) = objections.find(|it| it.verdict == Verdict::Deny || !it.floor.is_pass()) {
+            let rule = escape(&found.rule);
+            return match found.verdict {
+                Verdict::Deny => format!("{rule} denied that call, and a deny cannot be approved"),
+                _ => format!("the managed policy holds that call by {rule}, which no approval lifts"),
+            };
+        }
+    }
+    format!(
+        "no call is waiting under the id {}; `interlock approve` lists those that are",
+        escape(id)
+    )
 }
 
 /// It only tightens, so it needs no person.

@@ -26,11 +26,20 @@ struct Signature {
 
 impl Envelope {
     pub fn seal(payload: &[u8], signer: &Signer) -> Result<Self> {
-        let signature = signer.sign(Purpose::Attestation, &signed_bytes(IN_TOTO, payload))?;
-        let signatures = vec![Signature {
-            keyid: signer.public().fingerprint(),
-            sig: STANDARD.encode(signature),
-        }];
+        let signed = signed_bytes(IN_TOTO, payload);
+        let fingerprint = signer.public().fingerprint();
+        let signatures = vec![
+            Signature {
+                // securesystemslib refuses two signatures with one id.
+                keyid: format!("sshsig:{fingerprint}"),
+                sig: STANDARD.encode(signer.sign(Purpose::Attestation, &signed)?),
+            },
+            // For cosign and other verifiers of DSSE.
+            Signature {
+                keyid: fingerprint,
+                sig: STANDARD.encode(signer.sign_bare(&signed)?),
+            },
+        ];
         Ok(Self {
             payload_type: IN_TOTO.to_owned(),
             payload: STANDARD.encode(payload),
@@ -56,7 +65,7 @@ impl Envelope {
         self.signatures
             .iter()
             .map(check)
-            .reduce(Result::or)
+            .reduce(|first, next| first.or_else(|error| next.map_err(|_| error)))
             .context("it is not signed")??;
         Ok(payload)
     }
@@ -77,4 +86,12 @@ fn decode(text: &str) -> Result<Vec<u8>> {
         .decode(text)
         .or_else(|_| URL_SAFE.decode(text))
         .context("it holds text that is not base64")
+}
+
+/// The key as cosign and OpenSSL read it.
+pub fn pem(key: &PublicKey) -> String {
+    // RFC 8410: all of an ed25519 `SubjectPublicKeyInfo` but the key itself.
+    const HEADER: &[u8] = b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00";
+    let body = STANDARD.encode([HEADER, key.bare()].concat());
+    format!("-----BEGIN PUBLIC KEY-----\n{body}\n-----END PUBLIC KEY-----")
 }

@@ -35,12 +35,20 @@ pub struct AttestArgs {
     /// The public key that must have signed it
     #[arg(long, value_name = "FILE", requires = "verify")]
     key: Option<PathBuf>,
+    /// Print your public key in PEM, for cosign, and sign nothing
+    #[arg(long, conflicts_with_all = ["commit", "verify", "json"])]
+    pem: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn attest(args: &AttestArgs) -> Result<Status> {
+    if args.pem {
+        let signer = Locations::from_environment()?.data.keys().signer()?;
+        say!("{}", envelope::pem(&signer.public()))?;
+        return Ok(Status::Fine);
+    }
     let commit = Commit::find(&args.commit)?;
     match &args.key {
         Some(key) => verify(&commit, &read_key(key)?, args),

@@ -180,7 +180,7 @@ fn observing(here: &Here, pinned: &Locations) -> Option<Finding> {
     }
     let mut sources = policy.sources().iter().rev();
     let source = sources
-        .find(|source| source.layer.may_loosen() && source.content.mode() == Some(Mode::Observe))?;
+        .find(|source| source.may_loosen() && source.content.mode() == Some(Mode::Observe))?;
     let finding = Finding::off(
         &source.file,
         "In observe mode calls are recorded and never stopped.",

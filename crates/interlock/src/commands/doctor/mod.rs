@@ -1,5 +1,6 @@
 //! `doctor`: whether each agent would run the hook here. It only reads, and starts no program.
 
+pub mod account;
 mod agent;
 mod binary;
 mod client;

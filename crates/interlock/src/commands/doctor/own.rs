@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use interlock_agents::health::{Finding, Machine, Severity};
-use interlock_core::Mode;
-use interlock_core::policy::{Layer, Source};
+use interlock_core::policy::{Layer, Lifted, Lifting, Policy, Source};
 use interlock_core::text::shown;
+use interlock_core::{Mode, Risk, Verdict};
 use interlock_engine::policies::{Copies, Policies, Problem, Remedy};
 use interlock_engine::threats::installed;
 use interlock_os::metadata;
@@ -20,6 +20,7 @@ pub const CHECKED_RECEIPTS: u64 = 1000;
 
 #[derive(Serialize)]
 pub struct PolicyState {
+    pub label: Option<String>,
     pub mode: Mode,
     pub rules: usize,
     pub files: Vec<String>,
@@ -125,10 +126,11 @@ pub fn policy(here: &Here) -> PolicyState {
             Layer::User => "`interlock allow --remove --expired` clears expired exceptions away.",
             _ => "`interlock allow --list` marks expired exceptions.",
         };
-        (count > 0 && source.layer.may_loosen())
+        (count > 0 && source.layer.is_trusted())
             .then(|| here.show(Finding::new(Severity::Note, &source.file, text, fix)))
     };
     PolicyState {
+        label: policy.label(),
         mode: policy.settings().mode,
         rules: policy.all_rules().len(),
         files: policy
@@ -140,9 +142,34 @@ pub fn policy(here: &Here) -> PolicyState {
             .iter()
             .map(finding)
             .chain(policy.sources().iter().filter_map(expired))
+            .chain(lifted(here, &policy))
             .chain(threat_index(here))
             .collect(),
     }
+}
+
+/// For each file, the rules that deny or are of high risk which it lifts. That may be meant, so it is
+/// only a note.
+fn lifted(here: &Here, policy: &Policy) -> Vec<Shown> {
+    let mut all = policy.lifted(Timestamp::now());
+    all.retain(|it| it.rule.verdict == Verdict::Deny || it.rule.risk >= Risk::High);
+    let mut findings = Vec::new();
+    for source in policy.sources() {
+        let mut rules = Vec::new();
+        for Lifted { rule, by, .. } in all.iter().filter(|it| it.source.file == source.file) {
+            rules.push(match by {
+                Lifting::Verdict => format!("{} (everywhere)", rule.id),
+                Lifting::Exception => format!("{} (by an exception)", rule.id),
+            });
+        }
+        if !rules.is_empty() {
+            let text = format!("Important rules are lifted: {}.", rules.join(", "));
+            let fix = "`interlock policy show` has the details. `lock.rules = true` in the managed \
+                 policy keeps users from lifting any.";
+            findings.push(here.show(Finding::new(Severity::Note, &source.file, text, fix)));
+        }
+    }
+    findings
 }
 
 fn threat_index(here: &Here) -> Option<Shown> {

@@ -47,9 +47,11 @@ pub fn print(diagnosis: &Diagnosis) -> io::Result<()> {
         .cloned()
         .collect::<Vec<_>>()
         .join(", ");
+    let label = policy.label.as_ref().map(|label| format!("{label}, "));
     say!(
-        "{}  {} mode, {} rules ({layers})",
+        "{}  {}{} mode, {} rules ({layers})",
         Tone::Strong.paint("Policy"),
+        label.unwrap_or_default(),
         policy.mode,
         policy.rules
     )?;

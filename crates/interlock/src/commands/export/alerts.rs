@@ -1,83 +1,168 @@
-//! A denial or a contradiction, as a webhook's body.
+//! What a webhook is told of.
+//!
+//! Most alerts come from a receipt. An edit by hand leaves none, so the loosenings in the machine's
+//! status are also compared with those that the webhook knows of.
 
-use interlock_core::text::{escape, shorten};
-use interlock_store::Record;
-use serde_json::{Value, json};
+use std::collections::BTreeSet;
+
+use interlock_core::policy::{Exception, Layer};
+use interlock_core::text::sha256_hex;
+use interlock_core::{Entry, Handling, Mode, RegistrationChange, Tuning};
+use interlock_store::{Locations, Record};
+use serde::{Deserialize, Serialize};
 
 use super::row::Row;
+use crate::commands::policy::show;
+use crate::exported::status::MachineStatus;
 
-const VERSION: u32 = 1;
-/// Slack refuses a block of over 3,000 characters, and escaping makes five of one at worst.
-const MAX_BLOCK_WIDTH: usize = 580;
+const OBSERVING: &str = "observe";
+const NEW_EXCEPTION: &str = "interlock's policy has a new exception";
+const NEW_TRUST: &str = "a project's policy was trusted to loosen interlock's";
+const NOW_OBSERVING: &str = "interlock was set to observe mode, and stops no call";
 
-pub fn is_alarming(record: &Record) -> bool {
-    let row = Row::of(record);
-    row.is_denial() || row.contradiction.is_some()
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AlertKind {
+    Denial,
+    Contradiction,
+    /// A secret reached a model.
+    Exposure,
+    /// An exception, a lowered verdict or a newly trusted project.
+    Exception,
+    Observe,
+    /// The hook was removed, or an agent no longer runs it.
+    Uninstall,
 }
 
-pub fn generic(record: &Record, host: &str) -> Value {
-    let row = Row::of(record);
-    json!({
-        "version": VERSION,
-        "id": record.hash,
-        "alert": if row.contradiction.is_some() { "contradiction" } else { "denial" },
-        "host": host,
-        "summary": summary(&row),
-        "receipt": record,
-    })
+pub struct Alert {
+    pub id: String,
+    pub kind: AlertKind,
+    /// Only interlock's own words.
+    pub summary: String,
+    /// What a person or an agent wrote. Not escaped.
+    pub details: Vec<String>,
+    pub receipt: Option<Record>,
 }
 
-/// Only interlock's own words are in `text`, where Slack finds mentions and links.
-pub fn slack(record: &Record, host: &str) -> Value {
-    let row = Row::of(record);
-    let summary = summary(&row);
-    let rule = row
-        .rule
-        .as_ref()
-        .map(|rule| format!(" ({rule})"))
-        .unwrap_or_default();
-    let reason = row.reason.map(|reason| reason + &rule);
-    let sections = [Some(summary.clone()), row.action, reason]
-        .into_iter()
-        .flatten()
-        .filter(|text| !text.is_empty());
-    let mut blocks: Vec<Value> = sections
-        .map(|text| json!({"type": "section", "text": plain(&text)}))
-        .collect();
-    let facts = [
-        Some(host.to_owned()),
-        row.project,
-        Some(format!(
-            "interlock why {}",
-            row.refers_to
-                .unwrap_or_else(|| record.receipt.id.to_string())
-        )),
-    ];
-    let facts: Vec<Value> = facts
-        .iter()
-        .flatten()
-        .filter(|text| !text.is_empty())
-        .map(|text| plain(text))
-        .collect();
-    blocks.push(json!({"type": "context", "elements": facts}));
-    json!({"text": summary, "blocks": blocks, "unfurl_links": false, "unfurl_media": false})
-}
-
-fn summary(row: &Row) -> String {
-    let runtime = row.runtime.map_or("an agent", Into::into);
-    match row.contradiction {
-        Some(contradiction) => format!(
-            "interlock was not enforced in {runtime}: {}",
-            contradiction.summary()
-        ),
-        None => format!("interlock denied a call in {runtime}"),
+/// The alerts that a receipt raises. What they tell of is added to `known`.
+pub fn of_receipt(
+    record: &Record,
+    known: &mut BTreeSet<String>,
+    locations: &Locations,
+) -> Vec<Alert> {
+    let alert = |kind, summary: String, details| Alert {
+        id: record.hash.clone(),
+        kind,
+        summary,
+        details,
+        receipt: Some(record.clone()),
+    };
+    match &record.receipt.entry {
+        Entry::Decision(_) | Entry::Outcome(_) => {
+            let mut alerts = Vec::new();
+            for (kind, summary, details) in of_call(record) {
+                alerts.push(alert(kind, summary, details));
+            }
+            // One report can tell of two things, and a receiver drops an id that it has seen.
+            if let Some(second) = alerts.get_mut(1) {
+                second.id += "-2";
+            }
+            alerts
+        }
+        Entry::Tuning(Tuning::Exceptions { added, .. }) if !added.is_empty() => {
+            known.extend(added.iter().map(exception_key));
+            let details = added.iter().map(|it| show::exception(it, locations));
+            vec![alert(AlertKind::Exception, NEW_EXCEPTION.to_owned(), details.collect())]
+        }
+        Entry::Tuning(Tuning::Trust { project, sha256 }) => {
+            let project = project.to_string_lossy().into_owned();
+            known.insert(trust_key(&project, sha256));
+            vec![alert(AlertKind::Exception, NEW_TRUST.to_owned(), vec![project])]
+        }
+        Entry::Tuning(Tuning::Mode { mode: Mode::Observe }) => {
+            known.insert(OBSERVING.to_owned());
+            vec![alert(AlertKind::Observe, NOW_OBSERVING.to_owned(), Vec::new())]
+        }
+        Entry::Registration(it) if it.change == RegistrationChange::Uninstall => {
+            known.insert(unguarded_key(it.runtime.into()));
+            let summary = format!("interlock was uninstalled from {} ({})", it.runtime, it.scope);
+            let file = it.file.to_string_lossy().into_owned();
+            vec![alert(AlertKind::Uninstall, summary, vec![file])]
+        }
+        _ => Vec::new(),
     }
 }
 
-fn plain(text: &str) -> Value {
-    let text = shorten(&escape(text), MAX_BLOCK_WIDTH)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;");
-    json!({"type": "plain_text", "text": text, "emoji": false})
+fn of_call(record: &Record) -> Vec<(AlertKind, String, Vec<String>)> {
+    let row = Row::of(record);
+    let runtime: &str = row.runtime.map_or("an agent", Into::into);
+    let rule = row.rule.as_ref().map(|rule| format!(" ({rule})"));
+    let reason = row.reason.clone().map(|it| it + &rule.unwrap_or_default());
+    let details: Vec<String> = row.action.clone().into_iter().chain(reason).collect();
+    let mut found = Vec::new();
+    if let Some(contradiction) = row.contradiction {
+        let what = contradiction.summary();
+        let summary = format!("interlock was not enforced in {runtime}: {what}");
+        found.push((AlertKind::Contradiction, summary, details));
+    } else if row.is_denial() {
+        let summary = format!("interlock denied a call in {runtime}");
+        found.push((AlertKind::Denial, summary, details));
+    }
+    if let Entry::Outcome(reported) = &record.receipt.entry
+        && let Some(exposure) = &reported.secrets
+        && exposure.handling == Handling::Exposed
+        && !row.probe
+    {
+        let summary = format!("{} reached the model in {runtime}", exposure.titles());
+        found.push((AlertKind::Exposure, summary, Vec::from_iter(exposure.which())));
+    }
+    found
+}
+
+/// An alert for each loosening in force, under the key by which it is known.
+pub fn of_status(status: &MachineStatus, locations: &Locations) -> Vec<(String, Alert)> {
+    let mut found = Vec::new();
+    let mut add = |key: String, kind, summary: String, details: Vec<String>| {
+        // The same at every attempt, as long as nothing new is recorded.
+        let head = status.head.as_ref().map_or("", |head| &head.hash);
+        let MachineStatus { host, user, time, .. } = status;
+        let day = time.strftime("%F");
+        let id = sha256_hex(format!("{host}\n{user}\n{head}\n{day}\n{key}").as_bytes());
+        found.push((key, Alert { id, kind, summary, details, receipt: None }));
+    };
+    let policy = &status.policy;
+    if policy.mode == Mode::Observe {
+        add(OBSERVING.to_owned(), AlertKind::Observe, NOW_OBSERVING.to_owned(), Vec::new());
+    }
+    // An administrator's own would raise one alert on every machine.
+    for own in policy.exceptions.iter().filter(|it| it.layer != Layer::Managed) {
+        let details = vec![show::exception(&own.exception, locations)];
+        add(exception_key(&own.exception), AlertKind::Exception, NEW_EXCEPTION.to_owned(), details);
+    }
+    for rule in &policy.lowered {
+        let summary = format!("interlock's rule {rule} was given a lower verdict");
+        add(format!("lowered {rule}"), AlertKind::Exception, summary, Vec::new());
+    }
+    for trusted in &policy.trusted_projects {
+        let key = trust_key(&trusted.project, &trusted.sha256);
+        add(key, AlertKind::Exception, NEW_TRUST.to_owned(), vec![trusted.project.clone()]);
+    }
+    for agent in status.unguarded_agents() {
+        let summary = format!("interlock does not guard {}", agent.runtime);
+        add(unguarded_key(&agent.runtime), AlertKind::Uninstall, summary, vec![agent.weakness()]);
+    }
+    found
+}
+
+fn exception_key(exception: &Exception) -> String {
+    let json = serde_json::to_vec(exception).unwrap_or_default();
+    format!("exception {}", sha256_hex(&json))
+}
+
+fn trust_key(project: &str, sha256: &str) -> String {
+    format!("trust {sha256} {project}")
+}
+
+fn unguarded_key(runtime: &str) -> String {
+    format!("unguarded {runtime}")
 }

@@ -3,15 +3,17 @@
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use interlock_core::text::{escape, sha256_hex, shorten, shown, without_bom};
+use anyhow::{Context, Result, bail, ensure};
+use interlock_core::text::{escape, shorten, shown, without_bom};
 use interlock_os::read;
-use interlock_store::Locations;
+use interlock_store::destination_digest;
 use serde::Deserialize;
 use ureq::http::{HeaderName, HeaderValue, Uri};
+use ureq::{Proxy, ProxyProtocol};
 
-const FILE: &str = "export.toml";
-const MAX_FILE_BYTES: u64 = 4 << 20;
+use super::alerts::AlertKind;
+
+pub const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_QUOTE_WIDTH: usize = 300;
 /// Shorter parts of a header or an address are ordinary words.
 const MIN_SECRET_LENGTH: usize = 6;
@@ -34,13 +36,7 @@ pub struct Named {
     pub headers_file: Option<PathBuf>,
     pub ca_file: Option<PathBuf>,
     pub proxy: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Settings {
-    #[serde(default)]
-    destination: Vec<Named>,
+    pub alerts: Option<Vec<AlertKind>>,
 }
 
 /// Not `Debug`: the headers are secrets, and so is the path of a webhook.
@@ -50,80 +46,11 @@ pub struct Destination {
     pub headers: Vec<(HeaderName, HeaderValue)>,
     /// In PEM.
     pub authorities: Option<Vec<u8>>,
-    pub proxy: Option<ureq::Proxy>,
-}
-
-/// The administrator's destinations, then the user's. A mistake in one file does not hold up those
-/// of the other.
-pub fn configured(
-    locations: &Locations,
-    mistakes: &mut Vec<anyhow::Error>,
-) -> Result<Vec<Destination>> {
-    // Not under `XDG_CONFIG_HOME`, which a project's tooling can point at the project.
-    let files = [
-        locations.managed.join(FILE),
-        Locations::under(locations.home.clone()).config.join(FILE),
-    ];
-    let mut all: Vec<Destination> = Vec::new();
-    for file in &files {
-        let read = read_settings(file).with_context(|| locations.short(file));
-        for destination in read
-            .map_err(|mistake| mistakes.push(mistake))
-            .unwrap_or_default()
-        {
-            if all.iter().all(|earlier| earlier.key() != destination.key()) {
-                all.push(destination);
-            }
-        }
-    }
-    if let Some(mistake) = mistakes.pop_if(|_| all.is_empty()) {
-        return Err(mistake);
-    }
-    let [managed, user] = files.map(|file| locations.short(&file));
-    ensure!(
-        !all.is_empty(),
-        "no destination is configured; add a [[destination]] to {user} or {managed}"
-    );
-    Ok(all)
-}
-
-fn read_settings(file: &Path) -> Result<Vec<Destination>> {
-    let Some(bytes) = read::read_whole(file, MAX_FILE_BYTES)? else {
-        return Ok(Vec::new());
-    };
-    let text = without_bom(str::from_utf8(&bytes)?);
-    let settings: Settings = toml::from_str(text).map_err(|error| {
-        // The parser's own report quotes the line, which may hold a secret address.
-        let before = text
-            .get(..error.span().map_or(0, |span| span.start))
-            .unwrap_or_default();
-        let names_a_key = ["unknown field", "missing field"]
-            .iter()
-            .any(|start| error.message().starts_with(start));
-        let usage = "expected [[destination]] tables with a quoted `url` and a `kind` of otlp, \
-             webhook or slack";
-        anyhow!(
-            "line {}: {}",
-            before.split('\n').count(),
-            escape(if names_a_key { error.message() } else { usage })
-        )
-    })?;
-    // Never from the working folder, which may be a project.
-    let beside = |path: Option<PathBuf>| path.map(|path| file.with_file_name("").join(path));
-    let resolve = |(index, named): (usize, Named)| {
-        let named = Named {
-            headers_file: beside(named.headers_file),
-            ca_file: beside(named.ca_file),
-            ..named
-        };
-        Destination::new(named).with_context(|| format!("destination {}", index + 1))
-    };
-    settings
-        .destination
-        .into_iter()
-        .enumerate()
-        .map(resolve)
-        .collect()
+    pub proxy: Option<Proxy>,
+    /// The digest of its kind and its URL, as the person wrote them.
+    pub written_as: String,
+    /// None for all.
+    alerts: Option<Vec<AlertKind>>,
 }
 
 impl Destination {
@@ -135,11 +62,11 @@ impl Destination {
             .parse()
             .ok()
             .filter(is_web)
-            .context("the URL must be http://HOST or https://HOST")?;
+            .context("`url` must be http://HOST or https://HOST")?;
         let authority = url.authority().map(ToString::to_string).unwrap_or_default();
         ensure!(
             !authority.contains('@'),
-            "put credentials in a headers file, not in the URL"
+            "`url` holds credentials; put them in a headers file"
         );
         if named.kind == DestinationKind::Otlp && url.path() == "/" && url.query().is_none() {
             url = format!(
@@ -150,21 +77,24 @@ impl Destination {
         }
         let headers = named
             .headers_file
-            .map(|file| read_headers(&file).with_context(|| shown(&file)))
+            .map(|file| read_headers(&file).with_context(|| format!("`headers_file` {}", shown(&file))))
             .transpose()?;
-        let proxy = named
-            .proxy
-            .map(|proxy| ureq::Proxy::new(&proxy).ok().context("`proxy` is no URL"))
-            .transpose()?;
+        let proxy = named.proxy.as_deref().map(http_proxy).transpose()?;
+        ensure!(
+            named.alerts.is_none() || named.kind != DestinationKind::Otlp,
+            "`alerts` is for a webhook or Slack; a collector gets every receipt"
+        );
         let destination = Self {
             kind: named.kind,
             url,
             headers: headers.unwrap_or_default(),
             authorities: named
                 .ca_file
-                .map(|file| read(&file).with_context(|| shown(&file)))
+                .map(|file| read(&file).with_context(|| format!("`ca_file` {}", shown(&file))))
                 .transpose()?,
             proxy,
+            written_as: destination_digest(&named.kind.to_string(), &named.url),
+            alerts: named.alerts,
         };
         let stays_here = destination.is_loopback() && destination.proxy.is_none();
         ensure!(
@@ -172,6 +102,10 @@ impl Destination {
             "headers would cross the network in the clear; use https://"
         );
         Ok(destination)
+    }
+
+    pub fn wants(&self, kind: AlertKind) -> bool {
+        self.alerts.as_ref().is_none_or(|it| it.contains(&kind))
     }
 
     pub fn is_encrypted(&self) -> bool {
@@ -188,7 +122,7 @@ impl Destination {
 
     /// Names its cursor. Headers are left out, so that a new token does not start it over.
     pub fn key(&self) -> String {
-        sha256_hex(format!("{}\n{}", self.kind, self.url).as_bytes())
+        destination_digest(&self.kind.to_string(), &self.url.to_string())
     }
 
     /// Makes a server's or a library's words fit to print. Either may repeat what it was sent.
@@ -225,6 +159,16 @@ impl std::fmt::Display for Destination {
     }
 }
 
+fn http_proxy(url: &str) -> Result<Proxy> {
+    // The library's error may quote a password.
+    let proxy = Proxy::new(url).ok().context("`proxy` is no URL")?;
+    ensure!(
+        matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https),
+        "`proxy` must be an http:// or https:// proxy; SOCKS is not supported"
+    );
+    Ok(proxy)
+}
+
 fn read(file: &Path) -> Result<Vec<u8>> {
     read::read_whole(file, MAX_FILE_BYTES)?.context("there is no such file")
 }
@@ -253,36 +197,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_administrators_destination_stands_beside_the_users_and_wins_over_the_same_one() {
-        let root = tempfile::tempdir().unwrap();
-        let locations = Locations {
-            managed: root.path().join("etc"),
-            ..Locations::under(root.path().join("home"))
-        };
-        let collector = "[[destination]]\nkind = 'otlp'\nurl = 'https://logs.example'\n";
-        let managed = format!("{collector}headers_file = 'headers'");
-        let user =
-            format!("{collector}[[destination]]\nkind = 'slack'\nurl = 'https://chat.example/a'");
-        for (folder, text) in [(&locations.managed, managed), (&locations.config, user)] {
-            std::fs::create_dir_all(folder).unwrap();
-            std::fs::write(folder.join(FILE), text).unwrap();
-        }
-        std::fs::write(locations.managed.join("headers"), "X-Team: platform").unwrap();
-        let found = configured(&locations, &mut Vec::new()).unwrap();
-        let found: Vec<_> = found
-            .iter()
-            .map(|it| (it.url.to_string(), it.headers.len()))
-            .collect();
-        assert_eq!(
-            found,
-            [
-                ("https://logs.example/v1/logs".to_owned(), 1),
-                ("https://chat.example/a".to_owned(), 0)
-            ]
-        );
-    }
-
-    #[test]
     fn headers_never_cross_a_network_in_the_clear() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "Authorization: Bearer made-up").unwrap();
@@ -295,6 +209,7 @@ mod tests {
                 headers_file,
                 ca_file: None,
                 proxy: None,
+                alerts: None,
             })
             .is_ok()
         };

@@ -1,25 +1,52 @@
 //! Delivers to one destination, at least once: the cursor moves only after an acknowledgement.
 
 use std::fmt::Display;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
-use interlock_store::Locations;
+use interlock_store::{Cursor, CursorFile, Locations};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::alerts::Alert;
 use super::destination::{Destination, DestinationKind};
-use super::feed::{Feed, Item};
-use super::http::{Client, Reply};
-use super::{ExportArgs, alerts, otlp};
+use super::feed::Feed;
+use super::http::Reply;
+use super::item::{Batch, Item};
+use super::retry::{GaveUp, Poster};
+use super::{otlp, webhooks};
+use crate::exported::Machine;
 use crate::output::warn;
 
 const POLL: Duration = Duration::from_millis(500);
-const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const MAX_PAUSE: Duration = Duration::from_secs(60);
-const MAX_RETRY_AFTER: Duration = Duration::from_secs(24 * 3600);
+/// How long a service waits after a refusal, before it offers the same again.
+const FIRST_PAUSE: Duration = Duration::from_secs(2);
+const MAX_PAUSE: Duration = Duration::from_secs(300);
 /// A new channel is not flooded with every old denial.
 const ALERT_BACKLOG: Duration = Duration::from_secs(24 * 3600);
+
+/// How one run of `export` sends.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub run: Run,
+    /// Where a new cursor starts.
+    pub since: Option<Timestamp>,
+    pub refused: Refused,
+}
+
+#[derive(Clone, Copy)]
+pub enum Run {
+    /// Each request is tried for this long.
+    Once { retry_for: Duration },
+    Follow { status_interval: Duration },
+}
+
+/// What becomes of a batch that the destination will not take.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Refused {
+    Keep,
+    Skip,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -33,7 +60,9 @@ pub enum Ending {
 pub struct Summary {
     pub destination: String,
     pub ending: Ending,
+    /// Receipts, checkpoints and alerts.
     pub sent: u64,
+    pub statuses: u64,
     pub rejected: u64,
     /// Damaged lines, and receipts that were sent and have since left the ledger.
     pub flaws: u64,
@@ -41,205 +70,215 @@ pub struct Summary {
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-struct GaveUp(String);
+struct Refusal(String);
 
-pub struct Exporter<'a> {
+struct Exporter<'a> {
     destination: &'a Destination,
-    args: &'a ExportArgs,
-    /// How long one request is tried for; without end if none.
-    patience: Option<Duration>,
-    host: String,
-    summary: Summary,
+    machine: &'a Machine,
+    plan: Plan,
+    poster: Poster<'a>,
+    file: CursorFile,
+    stored: Cursor,
+    summary: &'a mut Summary,
+}
+
+pub fn run(
+    destination: &Destination,
+    machine: &Machine,
+    plan: Plan,
+    locations: &Locations,
+) -> Summary {
+    let mut summary = Summary {
+        destination: destination.to_string(),
+        ending: Ending::UpToDate,
+        sent: 0,
+        statuses: 0,
+        rejected: 0,
+        flaws: 0,
+    };
+    let sent = Exporter::open(destination, machine, plan, locations, &mut summary)
+        .and_then(|mut exporter| exporter.outlast_refusals(locations));
+    if let Err(error) = sent {
+        warn(format_args!("{destination}: {error:#}"));
+        summary.ending = if error.is::<GaveUp>() {
+            Ending::Unreachable
+        } else {
+            Ending::Stopped
+        };
+    }
+    summary
 }
 
 impl<'a> Exporter<'a> {
-    pub fn new(
+    fn open(
         destination: &'a Destination,
-        args: &'a ExportArgs,
-        patience: Option<Duration>,
-    ) -> Self {
-        let host = interlock_os::account::host_name();
-        let summary = Summary {
-            destination: destination.to_string(),
-            ending: Ending::UpToDate,
-            sent: 0,
-            rejected: 0,
-            flaws: 0,
+        machine: &'a Machine,
+        plan: Plan,
+        locations: &Locations,
+        summary: &'a mut Summary,
+    ) -> Result<Self> {
+        let file = locations.data.export_cursors().lock(&destination.key())?;
+        let backlog = match destination.kind {
+            DestinationKind::Otlp => None,
+            DestinationKind::Webhook | DestinationKind::Slack => {
+                Timestamp::now().checked_sub(ALERT_BACKLOG).ok()
+            }
         };
-        Self {
+        let stored = file.load(plan.since.or(backlog))?;
+        let patience = match plan.run {
+            Run::Once { retry_for } => Some(retry_for),
+            Run::Follow { .. } => None,
+        };
+        Ok(Self {
             destination,
-            args,
-            patience,
-            host,
+            machine,
+            plan,
+            poster: Poster::new(destination, patience, stored.not_before)?,
+            file,
+            stored,
             summary,
-        }
+        })
     }
 
-    pub fn run(mut self, locations: &Locations) -> Summary {
-        if let Err(error) = self.send_all(locations) {
-            self.tell(format_args!("{error:#}"));
-            self.summary.ending = if error.is::<GaveUp>() {
-                Ending::Unreachable
-            } else {
-                Ending::Stopped
-            };
+    /// A service stays up, and goes on as soon as the destination has been fixed.
+    fn outlast_refusals(&mut self, locations: &Locations) -> Result<()> {
+        let mut pause = FIRST_PAUSE;
+        loop {
+            let before = self.stored.receipt.clone();
+            match (self.send_all(locations), self.plan.run) {
+                (Err(error), Run::Follow { .. }) if error.is::<Refusal>() => {
+                    if self.stored.receipt != before {
+                        pause = FIRST_PAUSE;
+                    }
+                    self.tell(format_args!("{error}; trying again in {} s", pause.as_secs()));
+                    std::thread::sleep(pause);
+                    pause = MAX_PAUSE.min(pause * 2);
+                }
+                (ended, _) => return ended,
+            }
         }
-        self.summary
     }
 
     fn send_all(&mut self, locations: &Locations) -> Result<()> {
-        let kind = self.destination.kind;
-        let client = Client::new(self.destination)?;
-        let file = locations
-            .data
-            .export_cursors()
-            .lock(&self.destination.key())?;
-        let backlog = if kind != DestinationKind::Otlp {
-            Timestamp::now().checked_sub(ALERT_BACKLOG).ok()
-        } else {
-            None
-        };
-        let mut stored = file.load(self.args.since.or(backlog))?;
-        let mut feed = Feed::new(locations, kind, stored.clone());
+        let mut feed = Feed::new(locations, self.destination, self.stored.clone());
+        feed.cursor.written_as = Some(self.destination.written_as.clone());
+        let mut last_status: Option<Timestamp> = None;
         loop {
-            let items = feed.next_batch(&mut |flaw| {
-                self.tell(flaw);
+            let is_status_due = match (last_status, self.plan.run) {
+                (None, _) => true,
+                // By the clock, which goes on while a laptop sleeps.
+                (Some(last), Run::Follow { status_interval }) => {
+                    last.duration_until(Timestamp::now()).unsigned_abs() >= status_interval
+                }
+                (Some(_), Run::Once { .. }) => false,
+            };
+            let mut on_flaw = |flaw| {
+                warn(format_args!("{}: {flaw}", self.destination));
                 self.summary.flaws += 1;
-            })?;
-            let rejected = if items.is_empty() {
-                0
-            } else {
-                self.deliver(&client, &items)?
             };
-            self.summary.sent += items.len() as u64 - rejected;
-            self.summary.rejected += rejected;
-            feed.cursor.rejected += rejected;
-            if feed.cursor != stored {
-                stored = feed.cursor.clone();
-                file.store(&stored)?;
+            let mut batch = feed.next_batch(&mut on_flaw)?;
+            let is_idle = batch.is_none() && !is_status_due;
+            if batch.is_none() && is_status_due {
+                last_status = Some(Timestamp::now());
+                batch = feed.status(&mut on_flaw);
             }
-            match (items.is_empty(), self.args.follow) {
-                (false, _) => {}
-                (true, true) => std::thread::sleep(POLL),
-                (true, false) => return Ok(()),
+            let rejected_before = self.summary.rejected;
+            match batch {
+                Some(Batch::Items(items)) => self.send_items(&items)?,
+                Some(Batch::Alerts(alerts)) => alerts.iter().try_for_each(|it| self.send_alert(it))?,
+                None => {}
             }
-        }
-    }
-
-    /// Tells how many of the items were rejected for good.
-    fn deliver(&self, client: &Client, items: &[Item]) -> Result<u64> {
-        let reply = self.post_until_answered(client, items)?;
-        let count = items.len() as u64;
-        match reply.status {
-            200..300 if self.destination.kind != DestinationKind::Otlp => Ok(0),
-            200..300 => {
-                let Some((rejected, message)) = otlp::partial_success(&reply) else {
-                    bail!("the reply is not a collector's; check the URL");
-                };
-                let message = self.destination.quote(&message);
-                // The protocol does not say which were rejected, and forbids sending them again.
-                if rejected > 0 {
-                    self.tell(format_args!(
-                        "rejected {rejected} of {}: {message}",
-                        Item::describe(items)
-                    ));
-                } else if !message.is_empty() {
-                    self.tell(format_args!("accepted with a warning: {message}"));
-                }
-                Ok(rejected.min(count))
+            feed.cursor.rejected += self.summary.rejected - rejected_before;
+            feed.cursor.not_before = self.poster.not_before;
+            if feed.cursor != self.stored {
+                self.stored = feed.cursor.clone();
+                self.file.store(&self.stored)?;
             }
-            413 if items.len() > 1 => {
-                let (first, second) = items.split_at(items.len() / 2);
-                Ok(self.deliver(client, first)? + self.deliver(client, second)?)
-            }
-            400 | 413 | 422 if self.args.skip_refused => {
-                self.tell(format_args!(
-                    "dropped {}: {}",
-                    Item::describe(items),
-                    self.complaint(&reply)
-                ));
-                Ok(count)
-            }
-            status => {
-                let advice = match status {
-                    300..400 => "Redirects are not followed; name the final URL",
-                    401 | 403 => "Check the headers file",
-                    400 | 413 | 422 => "Fix the destination, or drop them with --skip-refused",
-                    _ => "Check the URL and the destination's log",
-                };
-                bail!(
-                    "refused {} ({}). {advice}",
-                    Item::describe(items),
-                    self.complaint(&reply)
-                )
+            match self.plan.run {
+                _ if !is_idle => {}
+                Run::Follow { .. } => std::thread::sleep(POLL),
+                Run::Once { .. } => return Ok(()),
             }
         }
     }
 
-    fn post_until_answered(&self, client: &Client, items: &[Item]) -> Result<Reply> {
-        let json = |id| {
-            vec![
-                ("content-type", "application/json"),
-                ("idempotency-key", id),
-            ]
+    fn send_items(&mut self, items: &[Item]) -> Result<()> {
+        let body = otlp::request(items, self.machine);
+        let reply = self.post(&[("content-type", otlp::CONTENT_TYPE)], &body)?;
+        let count = Item::count_records(items);
+        if reply.status == 413 && items.len() > 1 {
+            let (first, second) = items.split_at(items.len() / 2);
+            self.send_items(first)?;
+            return self.send_items(second);
+        }
+        if !reply.is_accepted() {
+            return self.refused(&Item::describe(items), count, &reply);
+        }
+        let Some((rejected, message)) = otlp::partial_success(&reply) else {
+            bail!(Refusal("the reply is not a collector's; check the URL".to_owned()));
         };
-        let (headers, body) = match (self.destination.kind, items) {
-            (DestinationKind::Otlp, _) => (
-                vec![("content-type", otlp::CONTENT_TYPE)],
-                otlp::request(items, &self.host),
-            ),
-            (DestinationKind::Webhook, [Item::Receipt { record, .. }]) => (
-                json(record.hash.as_str()),
-                serde_json::to_vec(&alerts::generic(record, &self.host))?,
-            ),
-            (DestinationKind::Slack, [Item::Receipt { record, .. }]) => (
-                json(record.hash.as_str()),
-                serde_json::to_vec(&alerts::slack(record, &self.host))?,
-            ),
-            _ => bail!("an alert is about one receipt"),
+        let message = self.destination.quote(&message);
+        // The protocol does not say which were rejected, and forbids sending them again.
+        if rejected > 0 {
+            let which = Item::describe(items);
+            self.tell(format_args!("rejected {rejected} of {which}: {message}"));
+        } else if !message.is_empty() {
+            self.tell(format_args!("accepted with a warning: {message}"));
+        }
+        let rejected = rejected.min(items.len() as u64);
+        self.summary.rejected += rejected;
+        self.summary.sent += count.saturating_sub(rejected);
+        if matches!(items, [Item::Status { .. }]) && rejected == 0 {
+            self.summary.statuses += 1;
+        }
+        Ok(())
+    }
+
+    fn send_alert(&mut self, alert: &Alert) -> Result<()> {
+        let body = match self.destination.kind {
+            DestinationKind::Slack => webhooks::slack(alert, self.machine),
+            _ => webhooks::generic(alert, self.machine),
         };
-        let started = Instant::now();
-        let mut backoff = FIRST_PAUSE;
-        loop {
-            let (cause, asked) = match client.post(&headers, &body) {
-                Ok(reply) if self.is_retryable(reply.status) => {
-                    (self.complaint(&reply), reply.retry_after)
-                }
-                Ok(reply) => return Ok(reply),
-                Err(error) => (self.destination.quote(&error.to_string()), None),
+        let headers = [
+            ("content-type", "application/json"),
+            ("idempotency-key", &alert.id),
+        ];
+        let reply = self.post(&headers, &serde_json::to_vec(&body)?)?;
+        if !reply.is_accepted() {
+            let what = match &alert.receipt {
+                Some(record) => format!("receipt {}", record.seq),
+                None => "an alert".to_owned(),
             };
-            // Jitter keeps a fleet from coming back all at once.
-            let pause = backoff.mul_f64(0.5 + fastrand::f64() / 2.0);
-            let pause = pause.max(asked.unwrap_or_default().min(MAX_RETRY_AFTER));
-            if self
-                .patience
-                .is_some_and(|patience| started.elapsed() + pause > patience)
-            {
-                return Err(GaveUp(cause).into());
-            }
-            self.tell(format_args!(
-                "{cause}; trying again in {:.1} s",
-                pause.as_secs_f64()
-            ));
-            std::thread::sleep(pause);
-            backoff = MAX_PAUSE.min(backoff * 2);
+            return self.refused(&what, 1, &reply);
         }
+        self.summary.sent += 1;
+        Ok(())
     }
 
-    fn is_retryable(&self, status: u16) -> bool {
-        match self.destination.kind {
-            DestinationKind::Otlp => matches!(status, 429 | 502 | 503 | 504),
-            DestinationKind::Webhook | DestinationKind::Slack => {
-                matches!(status, 408 | 429 | 500..600)
-            }
-        }
+    /// A wait that the destination asks for is stored at once, so that the next run keeps it too.
+    fn post(&mut self, headers: &[(&str, &str)], body: &[u8]) -> Result<Reply> {
+        self.poster.post(headers, body, |not_before| {
+            self.stored.not_before = Some(not_before);
+            self.file.store(&self.stored)
+        })
     }
 
-    fn complaint(&self, reply: &Reply) -> String {
-        match self.destination.quote(&otlp::complaint(reply)) {
-            none if none.is_empty() => format!("HTTP {}", reply.status),
-            words => format!("HTTP {}: {words}", reply.status),
-        }
+    fn refused(&mut self, what: &str, count: u64, reply: &Reply) -> Result<()> {
+        let complaint = self.poster.complaint(reply);
+        let advice = match reply.status {
+            200..300 | 400 | 413 | 422 | 500 if self.plan.refused == Refused::Skip => {
+                self.tell(format_args!("dropped {what}: {complaint}"));
+                self.summary.rejected += count;
+                return Ok(());
+            }
+            200..300 | 400 | 413 | 422 | 500 => {
+                "Fix the destination, or drop them with --skip-refused"
+            }
+            300..400 => "Redirects are not followed; name the final URL",
+            401 | 403 => "Check the headers file",
+            _ => "Check the URL and the destination's log",
+        };
+        bail!(Refusal(format!("refused {what} ({complaint}). {advice}")))
     }
 
     fn tell(&self, text: impl Display) {

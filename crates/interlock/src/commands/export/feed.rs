@@ -1,71 +1,37 @@
 //! What a destination has yet to be sent, a batch at a time.
 
+use std::collections::{BTreeSet, VecDeque};
 use std::time::SystemTime;
 
+use anyhow::Result;
+use interlock_core::Entry;
 use interlock_core::text::sha256_hex;
 use interlock_store::{
     Checkpoints, Cursor, Follower, Ledger, Locations, Mark, Record, SignedCheckpoint, StoreError,
 };
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
-use super::alerts;
-use super::destination::DestinationKind;
+use super::alerts::{self, Alert};
+use super::destination::{Destination, DestinationKind};
+use super::item::{Batch, Item};
+use super::status;
+use crate::exported::status::Head;
 use crate::old_receipts::Remasker;
 
 const BATCH_ITEMS: usize = 500;
 const BATCH_BYTES: usize = 512 * 1024;
+/// A policy in use is sent again after this long, so that rotated files can be read without the
+/// older ones.
+const POLICY_INTERVAL: SignedDuration = SignedDuration::from_hours(24);
 
 /// Is told what is wrong with the record but need not stop the rest from being sent.
 type OnFlaw<'a> = &'a mut dyn FnMut(String);
 
-pub enum Item {
-    Receipt {
-        record: Record,
-        line: String,
-    },
-    Checkpoint {
-        id: String,
-        time: Timestamp,
-        seq: u64,
-        line: String,
-    },
-}
-
-impl Item {
-    /// The same at every attempt, and unlike any other machine's.
-    pub fn id(&self) -> &str {
-        match self {
-            Self::Receipt { record, .. } => &record.hash,
-            Self::Checkpoint { id, .. } => id,
-        }
-    }
-
-    pub fn line(&self) -> &str {
-        let (Self::Receipt { line, .. } | Self::Checkpoint { line, .. }) = self;
-        line
-    }
-
-    pub fn describe(items: &[Self]) -> String {
-        match items {
-            [Self::Receipt { record, .. }] => format!("receipt {}", record.seq),
-            [
-                Self::Receipt { record: first, .. },
-                ..,
-                Self::Receipt { record: last, .. },
-            ] => {
-                format!("receipts {} to {}", first.seq, last.seq)
-            }
-            [_] => "a checkpoint".to_owned(),
-            _ => format!("{} checkpoints", items.len()),
-        }
-    }
-}
-
-pub struct Feed {
+pub struct Feed<'a> {
     /// Just past the last batch. It may be stored only once that batch is acknowledged.
     pub cursor: Cursor,
-    kind: DestinationKind,
-    locations: Locations,
+    destination: &'a Destination,
+    locations: &'a Locations,
     ledger: Ledger,
     follower: Option<Follower>,
     checkpoints: Checkpoints,
@@ -73,59 +39,140 @@ pub struct Feed {
     /// it.
     checkpoints_seen: Option<(u64, SystemTime)>,
     unsent_checkpoints: Box<dyn Iterator<Item = Result<SignedCheckpoint, StoreError>>>,
+    /// The loosenings in the latest status that a webhook does not know of, each under its key.
+    unsent_alerts: VecDeque<(String, Alert)>,
 }
 
-impl Feed {
-    pub fn new(locations: &Locations, kind: DestinationKind, cursor: Cursor) -> Self {
+impl<'a> Feed<'a> {
+    pub fn new(locations: &'a Locations, destination: &'a Destination, cursor: Cursor) -> Self {
         let data = &locations.data;
         Self {
             cursor,
-            kind,
-            locations: locations.clone(),
+            destination,
+            locations,
             ledger: data.ledger(),
             follower: None,
             checkpoints: data.checkpoints(),
             checkpoints_seen: None,
             unsent_checkpoints: Box::new(std::iter::empty()),
+            unsent_alerts: VecDeque::new(),
         }
     }
 
-    /// Empty when there is nothing more for now.
-    pub fn next_batch(&mut self, on_flaw: OnFlaw) -> anyhow::Result<Vec<Item>> {
-        let receipts = self.receipts(on_flaw)?;
-        if receipts.is_empty() && self.kind == DestinationKind::Otlp {
-            self.new_checkpoints(on_flaw)
-        } else {
-            Ok(receipts)
+    /// None when there is nothing more for now.
+    pub fn next_batch(&mut self, on_flaw: OnFlaw) -> Result<Option<Batch>> {
+        if self.destination.kind != DestinationKind::Otlp {
+            let alerts = self.alerts(on_flaw)?;
+            return Ok((!alerts.is_empty()).then_some(Batch::Alerts(alerts)));
         }
+        let mut items = self.receipts(on_flaw)?;
+        if items.is_empty() {
+            items = self.new_checkpoints(on_flaw)?;
+        }
+        Ok((!items.is_empty()).then_some(Batch::Items(items)))
     }
 
-    fn receipts(&mut self, on_flaw: OnFlaw) -> Result<Vec<Item>, StoreError> {
-        let has_just_resumed = self.follower.is_none();
-        let mut follower = self
-            .follower
-            .take()
-            .map_or_else(|| self.resume(on_flaw), Ok)?;
+    /// For when all else has been sent. A webhook's share of it comes as the next batches.
+    pub fn status(&mut self, on_flaw: OnFlaw) -> Option<Batch> {
+        let head = self.cursor.receipt.as_ref().map(|mark| Head {
+            seq: mark.seq,
+            hash: mark.hash.clone(),
+        });
+        let status = status::now(self.locations, head);
+        if self.destination.kind == DestinationKind::Otlp {
+            let line = status::signed(&status, self.locations)
+                .inspect_err(|error| on_flaw(format!("no status was sent: {error:#}")))
+                .ok()?;
+            let status = status.into();
+            return Some(Batch::Items(vec![Item::Status { status, line }]));
+        }
+        let mut still_known = BTreeSet::new();
+        for (key, alert) in alerts::of_status(&status, self.locations) {
+            // A new channel is not flooded with all that was there before it.
+            let is_known = self.cursor.known.as_ref().is_none_or(|it| it.contains(&key));
+            if is_known || !self.destination.wants(alert.kind) {
+                still_known.insert(key);
+            } else {
+                self.unsent_alerts.push_back((key, alert));
+            }
+        }
+        self.cursor.known = Some(still_known);
+        None
+    }
+
+    fn alerts(&mut self, on_flaw: OnFlaw) -> Result<Vec<Alert>> {
+        if let Some((key, alert)) = self.unsent_alerts.pop_front() {
+            self.cursor.known.get_or_insert_default().insert(key);
+            return Ok(vec![alert]);
+        }
+        let mut found = Vec::new();
+        self.advance(on_flaw, |feed, record, _| {
+            let mut told = BTreeSet::new();
+            if !alerts::of_receipt(&record, &mut told, feed.locations).is_empty() {
+                // A collector gets the line, which it can verify. An alert is for people.
+                let record = Remasker::new(feed.locations).mask(record);
+                found = alerts::of_receipt(&record, &mut told, feed.locations);
+                found.retain(|alert| feed.destination.wants(alert.kind));
+            }
+            if let Some(known) = &mut feed.cursor.known {
+                known.extend(told);
+            }
+            !found.is_empty()
+        })?;
+        Ok(found)
+    }
+
+    fn receipts(&mut self, on_flaw: OnFlaw) -> Result<Vec<Item>> {
         let mut batch = Vec::new();
         let mut bytes = 0;
+        self.advance(on_flaw, |feed, record, line| {
+            let policy = feed.unsent_policy(&record);
+            for item in policy.into_iter().chain([Item::Receipt { record, line }]) {
+                bytes += item.line().len();
+                batch.push(item);
+            }
+            batch.len() >= BATCH_ITEMS || bytes >= BATCH_BYTES
+        })?;
+        Ok(batch)
+    }
+
+    fn unsent_policy(&mut self, record: &Record) -> Option<Item> {
+        let Entry::Decision(decided) = &record.receipt.entry else {
+            return None;
+        };
+        let time = record.receipt.time;
+        let sent = &mut self.cursor.policies;
+        sent.retain(|_, then| time.duration_since(*then).abs() < POLICY_INTERVAL);
+        if sent.contains_key(&decided.policy) {
+            return None;
+        }
+        sent.insert(decided.policy.clone(), time);
+        let policy = self.locations.data.policy_archive().get(&decided.policy)?;
+        let line = serde_json::to_string(&policy).ok()?;
+        Some(Item::Policy { time, line })
+    }
+
+    /// Moves the cursor along the ledger and shows `visit` each receipt that is due, until that says
+    /// that it has enough.
+    fn advance(
+        &mut self,
+        on_flaw: OnFlaw,
+        mut visit: impl FnMut(&mut Self, Record, String) -> bool,
+    ) -> Result<(), StoreError> {
+        let has_just_resumed = self.follower.is_none();
+        let mut follower = match self.follower.take() {
+            Some(follower) => follower,
+            None => self.resume(on_flaw)?,
+        };
         for item in follower.poll_with_lines() {
             let Some((record, line)) = unless_damaged(item, on_flaw)? else {
                 continue;
             };
-            if !has_just_resumed
-                && self
-                    .cursor
-                    .receipt
-                    .as_ref()
-                    .is_some_and(|last| last.hash != record.prev)
-            {
+            let last = self.cursor.receipt.as_ref();
+            if !has_just_resumed && last.is_some_and(|last| last.hash != record.prev) {
                 // The ledger may have been cut beneath the follower, whose place then means
                 // nothing.
-                return if batch.is_empty() {
-                    self.receipts(on_flaw)
-                } else {
-                    Ok(batch)
-                };
+                return self.advance(on_flaw, visit);
             }
             let time = record.receipt.time;
             self.cursor.receipt = Some(Mark {
@@ -133,27 +180,12 @@ impl Feed {
                 hash: record.hash.clone(),
                 time,
             });
-            if Some(time) >= self.cursor.since
-                && (self.kind == DestinationKind::Otlp || alerts::is_alarming(&record))
-            {
-                bytes += line.len();
-                // A collector gets the line, which it can verify. An alert is for people.
-                let record = if self.kind == DestinationKind::Otlp {
-                    record
-                } else {
-                    Remasker::new(&self.locations).mask(record)
-                };
-                batch.push(Item::Receipt { record, line });
-                if self.kind != DestinationKind::Otlp
-                    || batch.len() >= BATCH_ITEMS
-                    || bytes >= BATCH_BYTES
-                {
-                    break;
-                }
+            if Some(time) >= self.cursor.since && visit(self, record, line) {
+                break;
             }
         }
         self.follower = Some(follower);
-        Ok(batch)
+        Ok(())
     }
 
     /// A follower that stands just after the cursor's receipt, or at the start if that is gone.
@@ -187,8 +219,7 @@ impl Feed {
         if !was_dropped_by_retention {
             on_flaw(format!(
                 "receipt {}, where the last export ended, is no longer in the ledger. Sending \
-                 all that is there; run `interlock verify`. If that passes, retention dropped \
-                 later receipts before they were sent",
+                 all that is there; run `interlock verify`",
                 last.seq
             ));
             self.cursor.receipt = None;
@@ -196,7 +227,7 @@ impl Feed {
         Ok(from_start)
     }
 
-    fn new_checkpoints(&mut self, on_flaw: OnFlaw) -> anyhow::Result<Vec<Item>> {
+    fn new_checkpoints(&mut self, on_flaw: OnFlaw) -> Result<Vec<Item>> {
         let id_of = |checkpoint: &SignedCheckpoint| sha256_hex(checkpoint.statement().as_bytes());
         let state = self
             .checkpoints

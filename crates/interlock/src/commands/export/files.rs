@@ -1,20 +1,24 @@
 //! The record as JSONL, CSV or SARIF, on standard output.
 
+use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
+use interlock_core::Entry;
 use interlock_core::text::{escape, shorten};
-use interlock_store::{Locations, Record};
+use interlock_store::{Locations, Record, StoreError};
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::findings::write_sarif;
 use super::row::Row;
+use super::status;
+use crate::exported::status::Head;
 use crate::old_receipts::Remasker;
 use crate::output::{Status, Stdout, warn};
 
 const COLUMNS: &str = "seq time id kind runtime session project tool action verdict answer rule \
-     risk reason outcome contradiction refers_to probe hash threats";
+     risk reason outcome contradiction refers_to probe hash threats model client_version";
 /// Excel's cells hold 32,767 UTF-16 units, and what is over can spill into a row of its own.
 const MAX_CELL_WIDTH: usize = 10_000;
 
@@ -28,18 +32,86 @@ pub enum Format {
     Sarif,
 }
 
-pub fn print(locations: &Locations, format: Format, since: Option<Timestamp>) -> Result<Status> {
-    let since = since.unwrap_or(Timestamp::MIN);
-    let mut status = Status::Fine;
-    let mut follower = locations.data.ledger().follow_since(since);
-    let readable = follower.poll_with_lines().filter_map(|item| {
-        let item = item.inspect_err(|error| {
-            warn(error);
-            status = Status::Finding;
-        });
-        item.ok()
+/// Which receipts are printed.
+pub struct Selection<'a> {
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    pub session: Option<&'a str>,
+}
+
+impl Selection<'_> {
+    fn includes(&self, record: &Record) -> bool {
+        let time = record.receipt.time;
+        let is_in_session = |start| {
+            let session = record.receipt.entry.session();
+            session.is_some_and(|session| session.starts_with(start))
+        };
+        Some(time) >= self.since
+            && self.until.is_none_or(|until| time < until)
+            && self.session.is_none_or(is_in_session)
+    }
+}
+
+/// Damage is reported and sets `status`, and the rest follows.
+fn readable<T>(item: Result<T, StoreError>, status: &mut Status) -> Option<T> {
+    let item = item.inspect_err(|error| {
+        warn(error);
+        *status = Status::Finding;
     });
-    let mut stored = readable.filter(|(record, _)| record.receipt.time >= since);
+    item.ok()
+}
+
+/// All that a collector would be sent, as JSONL.
+pub fn write_all(out: impl Write, locations: &Locations, since: Option<Timestamp>) -> Result<Status> {
+    let data = &locations.data;
+    let mut outcome = Status::Fine;
+    let mut out = BufWriter::new(out);
+    readable(data.ledger().close_gap(), &mut outcome);
+    writeln!(out, "{}", status::this_machine(locations).heading()?)?;
+    // Both are taken first, so that they name no receipt that the file lacks.
+    let checkpoints = data.checkpoints().all()?;
+    let newest = data.ledger().newest_first().flatten().next();
+
+    let mut policies = HashSet::new();
+    let mut has_started = false;
+    let mut follower = data.ledger().follow_since(since.unwrap_or(Timestamp::MIN));
+    for item in follower.poll_with_lines() {
+        let Some((record, line)) = readable(item, &mut outcome) else {
+            continue;
+        };
+        // A receipt from a clock that was set back is part of the chain all the same.
+        has_started |= Some(record.receipt.time) >= since;
+        if !has_started {
+            continue;
+        }
+        if let Entry::Decision(decided) = record.receipt.entry
+            && policies.insert(decided.policy.clone())
+            && let Some(policy) = data.policy_archive().get(&decided.policy)
+        {
+            writeln!(out, "{}", serde_json::to_string(&policy)?)?;
+        }
+        writeln!(out, "{line}")?;
+    }
+    for checkpoint in checkpoints.filter_map(|item| readable(item, &mut outcome)) {
+        if Some(checkpoint.claim().time) >= since {
+            writeln!(out, "{}", serde_json::to_string(&checkpoint)?)?;
+        }
+    }
+    let head = newest.map(|Record { seq, hash, .. }| Head { seq, hash });
+    let now = status::now(locations, head);
+    writeln!(out, "{}", status::signed(&now, locations)?)?;
+    out.flush()?;
+    Ok(outcome)
+}
+
+pub fn print(locations: &Locations, format: Format, selection: &Selection<'_>) -> Result<Status> {
+    let mut status = Status::Fine;
+    let since = selection.since.unwrap_or(Timestamp::MIN);
+    let mut follower = locations.data.ledger().follow_since(since);
+    let mut stored = follower
+        .poll_with_lines()
+        .filter_map(|item| readable(item, &mut status))
+        .filter(|(record, _)| selection.includes(record));
     let mut out = BufWriter::new(Stdout);
     let mut remasker = Remasker::new(locations);
     match format {

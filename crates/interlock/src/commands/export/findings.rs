@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use interlock_core::text::shorten;
-use interlock_core::{Entry, Verdict};
+use interlock_core::{Entry, Target, Verdict};
 use interlock_store::Record;
 use serde_json::{Map, Value};
 
@@ -12,6 +12,8 @@ use super::row::Row;
 use crate::sarif::{self, Finding, Level, Place};
 
 const MAX_MESSAGE_WIDTH: usize = 1000;
+const HELP: &str = "An agent made this call. On its machine, `interlock why` explains the receipt that \
+     the result names.";
 
 pub fn write_sarif(out: impl Write, records: impl Iterator<Item = Record>) -> io::Result<()> {
     let mut log = sarif::Writer::start(out)?;
@@ -43,7 +45,8 @@ pub fn write_sarif(out: impl Write, records: impl Iterator<Item = Record>) -> io
                 "{} The call: {action}",
                 row.reason.as_deref().unwrap_or_default()
             ),
-            place: place(&row),
+            help: HELP,
+            place: place(&record),
             fingerprint: &record.hash,
             properties: properties(&record, &row),
         })?;
@@ -69,7 +72,8 @@ fn write_threats(
             rule_summary: &threat.title,
             level: Level::Note,
             message: &format!("{what} matches the threat rule \"{}\".", threat.title),
-            place: place(row),
+            help: HELP,
+            place: place(record),
             fingerprint: &format!("{} {}", record.hash, threat.rule),
             properties: properties(record, row),
         })?;
@@ -77,11 +81,23 @@ fn write_threats(
     Ok(())
 }
 
-fn place(row: &Row) -> Option<Place<'_>> {
-    row.project.as_deref().map(|project| Place {
-        path: Path::new(project),
+/// The project's file that the call was stopped for, relative to the project. For any other
+/// finding, the project's policy stands in.
+fn place(record: &Record) -> Place<'_> {
+    let file = || {
+        let Entry::Decision(decided) = &record.receipt.entry else {
+            return None;
+        };
+        let Target::Exact(target) = &decided.decision.matches.first()?.target else {
+            return None;
+        };
+        let inside = Path::new(target).strip_prefix(decided.project.as_ref()?).ok()?;
+        inside.file_name().and(Some(inside))
+    };
+    Place {
+        path: file().unwrap_or(Path::new(".interlock/policy.toml")),
         line: None,
-    })
+    }
 }
 
 fn properties(record: &Record, row: &Row) -> Map<String, Value> {

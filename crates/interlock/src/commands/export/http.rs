@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
+use serde_json::Value;
 use ureq::tls::{Certificate, PemItem, RootCerts, TlsConfig, parse_pem};
 
 use super::destination::Destination;
@@ -23,6 +24,23 @@ pub struct Reply {
     pub content_type: String,
     pub retry_after: Option<Duration>,
     pub body: Vec<u8>,
+}
+
+impl Reply {
+    /// Some services answer 200, and put their refusal in the body.
+    pub fn is_accepted(&self) -> bool {
+        let body: Value = serde_json::from_slice(&self.body).unwrap_or_default();
+        let is_denied = ["ok", "success"].iter().any(|key| body[key] == false);
+        let has_error = match &body["error"] {
+            Value::Null => false,
+            Value::Bool(has_error) => *has_error,
+            Value::Number(code) => code.as_i64() != Some(0),
+            Value::String(text) => !text.is_empty(),
+            Value::Array(errors) => !errors.is_empty(),
+            Value::Object(error) => !error.is_empty(),
+        };
+        (200..300).contains(&self.status) && !is_denied && !has_error
+    }
 }
 
 impl<'a> Client<'a> {

@@ -4,11 +4,16 @@ mod alerts;
 mod destination;
 mod exporter;
 mod feed;
-mod files;
+pub mod files;
 mod findings;
 mod http;
+mod item;
 mod otlp;
+mod retry;
 mod row;
+mod settings;
+mod status;
+mod webhooks;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -19,10 +24,15 @@ use interlock_store::Locations;
 use jiff::Timestamp;
 
 use self::destination::{Destination, DestinationKind, Named};
-use self::exporter::{Ending, Exporter, Summary};
+use self::exporter::{Ending, Plan, Refused, Run, Summary};
+use self::files::Selection;
 use super::options::moment;
-use crate::output::{Status, Tone, say, say_json, warn};
+use crate::output::{Status, Stdout, Tone, say, say_json, warn};
 use crate::person::Person;
+
+/// How often a status is sent: by `--follow`, and by the timer of a managed install.
+pub const STATUS_MINUTES: u32 = 15;
+const RETRY_SECONDS: u32 = 30;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("named").args(["otlp", "webhook", "slack"])))]
@@ -35,16 +45,26 @@ pub struct ExportArgs {
     /// that instead
     #[arg(long, value_name = "TIME", value_parser = moment)]
     since: Option<Timestamp>,
+    /// Only before this time
+    #[arg(long, value_name = "TIME", value_parser = moment, conflicts_with = "sending")]
+    until: Option<Timestamp>,
+    /// Only sessions whose id starts with this
+    #[arg(long, value_name = "ID", conflicts_with = "sending")]
+    session: Option<String>,
+    /// Print all that a collector would get, for `fleet` and `audit`: the machine's name, policies,
+    /// checkpoints and status too
+    #[arg(long, conflicts_with_all = ["sending", "format", "until", "session"])]
+    status: bool,
     /// Send to the destinations in /etc/interlock/export.toml and ~/.config/interlock/export.toml
     #[arg(long)]
     send: bool,
-    /// Send receipts and checkpoints to this collector, as OTLP logs
+    /// Send receipts, checkpoints and a status to this collector, as OTLP logs
     #[arg(long, value_name = "URL")]
     otlp: Option<String>,
-    /// Post denials and contradictions here, as JSON
+    /// Post alerts here, as JSON
     #[arg(long, value_name = "URL")]
     webhook: Option<String>,
-    /// Post denials and contradictions to this incoming webhook of Slack
+    /// Post alerts to this incoming webhook of Slack
     #[arg(long, value_name = "URL")]
     slack: Option<String>,
     /// Headers to send, one `Name: value` a line
@@ -56,17 +76,25 @@ pub struct ExportArgs {
     /// Go on sending as receipts are made, and wait out any outage
     #[arg(short, long, requires = "sending")]
     follow: bool,
+    /// With --follow: how often to send a status
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = STATUS_MINUTES * 60,
+        value_parser = clap::value_parser!(u32).range(1..),
+        requires = "follow"
+    )]
+    status_every: u32,
     /// How long to keep trying a destination that is down or busy
     #[arg(
         long,
         value_name = "SECONDS",
-        default_value_t = 30,
+        default_value_t = RETRY_SECONDS,
         requires = "sending",
         conflicts_with = "follow"
     )]
     retry_for: u32,
-    /// Drop and count what a destination refuses as malformed or too large, instead of stopping at
-    /// it
+    /// Drop and count what a destination refuses for good, instead of stopping at it
     #[arg(long, requires = "sending")]
     skip_refused: bool,
     /// Print what was sent as JSON
@@ -96,30 +124,24 @@ pub fn export(args: &ExportArgs) -> Result<Status> {
                 headers_file,
                 ca_file,
                 proxy: None,
+                alerts: None,
             })?]
         }
-        None if args.send => destination::configured(&locations, &mut mistakes)?,
-        None => return files::print(&locations, args.format, args.since),
+        None if args.send => settings::configured(&locations, &mut mistakes)?,
+        None if args.status => return files::write_all(Stdout, &locations, args.since),
+        None => {
+            let selection = Selection {
+                since: args.since,
+                until: args.until,
+                session: args.session.as_deref(),
+            };
+            return files::print(&locations, args.format, &selection);
+        }
     };
     for mistake in mistakes.iter() {
         warn(format_args!("{mistake:#}"));
     }
-    let patience = (!args.follow).then(|| Duration::from_secs(args.retry_for.into()));
-    // A thread each, so that one that is down holds up no other.
-    let summaries: Vec<Summary> = std::thread::scope(|scope| {
-        let start = |destination| {
-            let exporter = Exporter::new(destination, args, patience);
-            scope.spawn(|| exporter.run(&locations))
-        };
-        let threads: Vec<_> = destinations.iter().map(start).collect();
-        threads
-            .into_iter()
-            .map(|it| {
-                it.join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-            .collect()
-    });
+    let summaries = send(&destinations, args.plan(), &locations);
     if args.json {
         say_json(&serde_json::json!({"destinations": summaries}))?;
     } else {
@@ -142,6 +164,56 @@ pub fn export(args: &ExportArgs) -> Result<Status> {
     )
 }
 
+impl ExportArgs {
+    fn plan(&self) -> Plan {
+        let seconds = |count: u32| Duration::from_secs(count.into());
+        Plan {
+            run: if self.follow {
+                Run::Follow { status_interval: seconds(self.status_every) }
+            } else {
+                Run::Once { retry_for: seconds(self.retry_for) }
+            },
+            since: self.since,
+            refused: if self.skip_refused { Refused::Skip } else { Refused::Keep },
+        }
+    }
+}
+
+/// Sends what is new to the administrator's webhooks, for when no timer is left to do it.
+pub fn send_last_alerts(locations: &Locations) -> Result<()> {
+    let [managed, _] = locations.export_settings();
+    let mut webhooks = settings::read_settings(&managed)?;
+    webhooks.retain(|destination| destination.kind != DestinationKind::Otlp);
+    if !webhooks.is_empty() {
+        let retry_for = Duration::from_secs(RETRY_SECONDS.into());
+        let plan = Plan {
+            run: Run::Once { retry_for },
+            since: None,
+            refused: Refused::Keep,
+        };
+        send(&webhooks, plan, locations);
+    }
+    Ok(())
+}
+
+/// A thread each, so that one that is down holds up no other.
+fn send(destinations: &[Destination], plan: Plan, locations: &Locations) -> Vec<Summary> {
+    if let Err(error) = locations.data.ledger().close_gap() {
+        warn(error);
+    }
+    let machine = &status::this_machine(locations);
+    std::thread::scope(|scope| {
+        let mut threads = Vec::new();
+        for destination in destinations {
+            threads.push(scope.spawn(move || exporter::run(destination, machine, plan, locations)));
+        }
+        let ended = threads.into_iter().map(|thread| thread.join());
+        ended
+            .map(|ended| ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
+
 fn print(summary: &Summary) -> std::io::Result<()> {
     let state = match summary.ending {
         Ending::UpToDate => Tone::Good.paint("up to date"),
@@ -153,8 +225,9 @@ fn print(summary: &Summary) -> std::io::Result<()> {
     } else {
         String::new()
     };
+    let status = if summary.statuses > 0 { ", with the status" } else { "" };
     say!(
-        "{}: {} sent{rejected}, {state}",
+        "{}: {} sent{rejected}, {state}{status}",
         Tone::Strong.paint(&summary.destination),
         summary.sent
     )

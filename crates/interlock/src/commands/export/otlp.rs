@@ -5,9 +5,12 @@ use jiff::Timestamp;
 use prost::Message;
 use serde_json::Value;
 
-use super::feed::Item;
 use super::http::Reply;
+use super::item::Item;
 use super::row::Row;
+use crate::exported::Machine;
+use crate::exported::otlp_json::{HOST, KEY, SERVICE_NAME, USER};
+use crate::exported::status::MachineStatus;
 
 pub const CONTENT_TYPE: &str = "application/x-protobuf";
 
@@ -114,16 +117,17 @@ enum Severity {
     Fatal = 21,
 }
 
-pub fn request(items: &[Item], host: &str) -> Vec<u8> {
-    let resource = [
-        ("service.name", "interlock"),
+pub fn request(items: &[Item], machine: &Machine) -> Vec<u8> {
+    let mut names = vec![
+        SERVICE_NAME,
         ("service.version", env!("CARGO_PKG_VERSION")),
-        ("host.name", host),
+        (HOST, &machine.host),
     ];
+    names.extend(machine.user.as_deref().map(|user| (USER, user)));
+    names.extend(machine.key.as_deref().map(|key| (KEY, key)));
+    let attributes = names.into_iter().map(|(key, text)| attribute(key, text.into()));
     let resource = wire::Resource {
-        attributes: resource
-            .map(|(key, text)| attribute(key, text.into()))
-            .into(),
+        attributes: attributes.collect(),
     };
     let scope = wire::Scope {
         name: "interlock".to_owned(),
@@ -155,14 +159,25 @@ fn log_record(item: &Item) -> wire::LogRecord {
             attributes.push(attribute("interlock.id", record.receipt.id.as_str().into()));
             attributes
                 .extend(fields.map(|(name, value)| attribute(&format!("interlock.{name}"), value)));
-            (record.receipt.time, record.seq, severity(&row))
+            (record.receipt.time, Some(record.seq), severity(&row))
         }
         Item::Checkpoint { time, seq, .. } => {
             attributes.push(attribute("interlock.kind", "checkpoint".into()));
-            (*time, *seq, Severity::Info)
+            (*time, Some(*seq), Severity::Info)
+        }
+        Item::Policy { time, .. } => {
+            attributes.push(attribute("interlock.kind", "policy".into()));
+            (*time, None, Severity::Info)
+        }
+        Item::Status { status, .. } => {
+            let is_enforcing = status.weaknesses().is_empty();
+            attributes.extend(status_attributes(status));
+            attributes.push(attribute("interlock.enforcing", is_enforcing.into()));
+            let severity = if is_enforcing { Severity::Info } else { Severity::Warn };
+            (status.time, None, severity)
         }
     };
-    attributes.push(attribute("interlock.seq", seq.into()));
+    attributes.extend(seq.map(|seq| attribute("interlock.seq", seq.into())));
     let nanoseconds = |time: Timestamp| u64::try_from(time.as_nanosecond()).unwrap_or_default();
     wire::LogRecord {
         time_unix_nano: nanoseconds(time),
@@ -172,6 +187,21 @@ fn log_record(item: &Item) -> wire::LogRecord {
         attributes,
         observed_time_unix_nano: nanoseconds(Timestamp::now()),
     }
+}
+
+fn status_attributes(status: &MachineStatus) -> Vec<wire::KeyValue> {
+    let policy = &status.policy;
+    let mut attributes = vec![
+        attribute("interlock.kind", "status".into()),
+        attribute("interlock.mode", policy.mode.to_string().into()),
+    ];
+    for (key, value) in [
+        ("interlock.label", &policy.label),
+        ("interlock.managed_digest", &policy.managed_digest),
+    ] {
+        attributes.extend(value.as_deref().map(|text| attribute(key, text.into())));
+    }
+    attributes
 }
 
 fn severity(row: &Row) -> Severity {

@@ -26,6 +26,8 @@ pub struct Row {
     pub probe: bool,
     /// The threat rules that matched, and what was done.
     pub threats: Option<String>,
+    pub model: Option<String>,
+    pub client_version: Option<String>,
 }
 
 impl Row {
@@ -50,6 +52,8 @@ impl Row {
                     reason: strictest.map(|found| found.reason.clone()),
                     probe: decided.probe,
                     threats: decided.threats.as_ref().and_then(Threats::summary),
+                    model: decided.model.clone(),
+                    client_version: decided.client_version.clone(),
                     ..Self::default()
                 }
             }

@@ -13,7 +13,7 @@ use interlock_store::{InstallRecord, Locations, moved_folders};
 
 use super::changes::{Changes, Trust};
 use super::receipts::{Receipts, is_staged};
-use super::{confine, managed, mode};
+use super::{confine, managed, mode, timer};
 use crate::person;
 
 pub struct Installer<'a> {
@@ -69,6 +69,17 @@ impl<'a> Installer<'a> {
     pub fn set_confinement(&mut self, mode: ConfineMode) -> Result<Vec<Edit>> {
         let edit = mode::confining(self.locations, &self.scope, mode)?;
         self.tune(edit, Tuning::Confinement { mode })
+    }
+
+    pub fn set_timer(&mut self, edits: Vec<Edit>) -> Result<Vec<Edit>> {
+        if edits.is_empty() {
+            return Ok(edits);
+        }
+        self.commit(self.record.clone(), &edits)?;
+        if self.run == Run::Real && !is_staged(&self.scope) {
+            timer::tell_scheduler(&edits)?;
+        }
+        Ok(edits)
     }
 
     fn tune(&mut self, edit: Edit, tuning: Tuning) -> Result<Vec<Edit>> {

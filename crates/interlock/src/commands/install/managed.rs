@@ -7,10 +7,9 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use interlock_agents::install::{Scope, beneath};
 use interlock_core::os::System;
-use interlock_core::policy::Layer;
 use interlock_core::text::shown;
 use interlock_engine::binary_path::{Program, is_transient, managed_binary};
-use interlock_engine::policies::{self, Policies};
+use interlock_engine::policies::{Copies, Policies};
 use interlock_os::edits::Edit;
 use interlock_os::read::resolve;
 use interlock_os::{metadata, own_path};
@@ -140,8 +139,17 @@ pub fn open_to_users(path: &Path) -> Option<PathBuf> {
         .map(Path::to_owned)
 }
 
+/// The managed policy beneath `root`.
+pub fn floor(root: &Path, locations: &Locations) -> Policies {
+    let there = Locations {
+        managed: beneath(root, &locations.managed),
+        ..locations.clone()
+    };
+    Policies::managed(&there, Copies::Leave)
+}
+
 /// What could undo the registration, or lock its users out.
-pub fn cautions(root: &Path, program: &Path, locations: &Locations) -> Vec<String> {
+pub fn cautions(root: &Path, program: &Path, floor: &Policies, locations: &Locations) -> Vec<String> {
     let name = shown(program);
     let is_staged = root != Path::new("/");
     let mut cautions = Vec::new();
@@ -166,29 +174,41 @@ pub fn cautions(root: &Path, program: &Path, locations: &Locations) -> Vec<Strin
             shown(&open)
         ));
     }
-    let policy = beneath(root, &locations.managed_policy());
-    let loaded = policies::read(&policy).and_then(|text| {
-        text.map(|text| Policies::default().with(Layer::Managed, &policy, &text))
-            .transpose()
-    });
-    match loaded {
-        Ok(None) => cautions.push(format!(
-            "There is no floor until you write {}.",
-            shown(&policy)
-        )),
-        Ok(Some(_))
-            if fs::metadata(&policy).is_ok_and(|found| !metadata::is_readable_by_all(&found)) =>
+    cautions.extend(floor_cautions(root, floor, locations));
+    cautions
+}
+
+fn floor_cautions(root: &Path, floor: &Policies, locations: &Locations) -> Vec<String> {
+    let Policies { policy, problems } = floor;
+    let main = beneath(root, &locations.managed_policy());
+    let mut cautions = Vec::new();
+    for problem in problems {
+        cautions.push(format!("The floor does not load: {}", problem.error));
+    }
+    if policy.sources().is_empty() && problems.is_empty() {
+        cautions.push(format!("There is no floor until you write {}.", shown(&main)));
+    } else if !policy.settings().lock.rules && problems.is_empty() {
+        cautions.push(
+            "Users can lift every rule that the floor does not name. `lock.rules = true` ends that."
+                .to_owned(),
+        );
+    }
+    let folder = beneath(root, &locations.managed_policy_folder());
+    let mut paths: Vec<&PathBuf> = policy.sources().iter().map(|it| &it.file).collect();
+    paths.push(&folder);
+    for path in &paths {
+        if let Ok(found) = fs::metadata(path)
+            && !metadata::is_readable_by_all(&found)
         {
+            let mode = if found.is_dir() { 755 } else { 644 };
             cautions.push(format!(
-                "Users cannot read {}, so it sets no floor. Give it mode 644.",
-                shown(&policy)
+                "Users cannot read {}, so it sets no floor. Give it mode {mode}.",
+                shown(path)
             ));
         }
-        Ok(Some(_)) => {}
-        Err(error) => cautions.push(format!("The floor does not load: {error}")),
     }
-    if let Some(open) = open_to_users(&policy)
-        && !is_staged
+    if root == Path::new("/")
+        && let Some(open) = paths.iter().find_map(|path| open_to_users(path))
     {
         cautions.push(format!(
             "Users can change the floor, since {} is not root's alone.",

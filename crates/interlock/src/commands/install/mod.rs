@@ -7,6 +7,7 @@ pub mod managed;
 pub mod mode;
 mod receipts;
 mod report;
+mod timer;
 
 use anyhow::Result;
 use clap::Args;
@@ -22,8 +23,9 @@ use self::changes::Trust;
 use self::installer::Installer;
 use self::managed::{ManagedArgs, TargetArgs};
 use self::report::Report;
+use super::export;
 use super::options::{hooked_runtime, scope};
-use crate::output::Status;
+use crate::output::{Status, warn};
 use crate::person;
 
 #[derive(Args)]
@@ -47,6 +49,9 @@ pub struct InstallArgs {
     /// Stop confining commands
     #[arg(long, conflicts_with = "project")]
     no_confine: bool,
+    /// With --managed: set up no timer for `export --send`, and remove one that is there
+    #[arg(long, requires = "managed", conflicts_with = "project")]
+    no_timer: bool,
     /// Record your trust in the hook, for an agent that skips it otherwise (Codex)
     #[arg(long)]
     trust: bool,
@@ -98,6 +103,9 @@ pub fn install(args: &InstallArgs) -> Result<Status> {
     }
     if args.no_confine {
         ensure_not_switched_off_by_agent("switch confinement off", &scope, run)?;
+    }
+    if args.no_timer {
+        ensure_not_switched_off_by_agent("remove the timer", &scope, run)?;
     }
     let program = args.target.program(&scope, &locations)?;
     let mut report = Report::new(&locations, run);
@@ -153,11 +161,22 @@ pub fn install(args: &InstallArgs) -> Result<Status> {
         mode::current(&locations, &scope)
     };
     match &scope {
-        Scope::Managed(root) => report.after_managed_install(
-            root,
-            mode,
-            &managed::cautions(root, program.path(), &locations),
-        ),
+        Scope::Managed(root) => {
+            let edits = if args.no_timer {
+                timer::removing(root, &locations)
+            } else {
+                timer::adding(args.target.system(), root, program.path(), &locations)
+            };
+            report.timer(edits.and_then(|edits| installer.set_timer(edits)));
+            let floor = managed::floor(root, &locations);
+            // A file in `policy.d` can overrule `--observe`.
+            let mode = match floor.policy.managed_mode() {
+                Some(stated) if run == Run::Real => stated,
+                _ => mode,
+            };
+            let cautions = managed::cautions(root, program.path(), &floor, &locations);
+            report.after_managed_install(root, mode, &cautions)
+        }
         Scope::User | Scope::Project(_) => report.after_install(&scope, mode),
     }
 }
@@ -181,6 +200,19 @@ pub fn uninstall(args: &UninstallArgs) -> Result<Status> {
             match outcome {
                 Ok((edits, site)) => report.removed(&site, &edits),
                 Err(error) => report.failed(runtime, &error),
+            }
+        }
+    }
+    if let Scope::Managed(root) = &scope {
+        if installer.sites().next().is_none() {
+            let edits = timer::removing(root, &locations);
+            report.timer(edits.and_then(|edits| installer.set_timer(edits)));
+        }
+        if run == Run::Real && !receipts::is_staged(&scope) {
+            // The receipts are in the administrator's own record, which no timer sends.
+            let sent = Locations::of_account().and_then(|own| export::send_last_alerts(&own));
+            if let Err(error) = sent {
+                warn(format_args!("no alert was sent: {error:#}"));
             }
         }
     }

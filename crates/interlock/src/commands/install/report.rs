@@ -98,6 +98,24 @@ impl<'a> Report<'a> {
         self.edits(edits);
     }
 
+    pub fn timer(&mut self, made: Result<Vec<Edit>>) {
+        let edits = made.unwrap_or_else(|error| {
+            warn(format_args!("the timer: {error:#}"));
+            self.status = Status::Finding;
+            Vec::new()
+        });
+        let Some(first) = edits.first() else { return };
+        let state = match (&first.after, self.run) {
+            (Some(_), Run::Real) => "runs `export --send` for each account, from its next login",
+            (Some(_), Run::Dry) => "would run `export --send` for each account",
+            (None, Run::Real) => "removed",
+            (None, Run::Dry) => "would be removed",
+        };
+        let file = self.locations.short(&first.path);
+        self.lines.push(format!("Timer: {state} ({file})"));
+        self.edits(&edits);
+    }
+
     /// Shows the edits of a dry run as a unified diff.
     pub fn edits(&mut self, edits: &[Edit]) {
         for edit in edits

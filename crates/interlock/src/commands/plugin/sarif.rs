@@ -61,10 +61,11 @@ pub fn write(folder: &Path, package: &Package, loading: &Loading) -> io::Result<
             rule_summary: &summary,
             level,
             message: &message,
-            place: Some(Place {
+            help: "Read the file before you install the package. `interlock plugin check` explains each finding.",
+            place: Place {
                 path: path.strip_prefix(".").unwrap_or(&path),
                 line: NonZeroU64::new(line as u64),
-            }),
+            },
             fingerprint: &sha256_hex(format!("{rule}\0{file}\0{message}").as_bytes()),
             properties: Map::from_iter([("part".to_owned(), json!(part))]),
         })?;

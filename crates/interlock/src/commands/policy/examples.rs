@@ -107,7 +107,7 @@ fn run_all(policies: &Policies) -> Outcome {
             }
         }
     }
-    for (layer, program) in policies.policy.definitions().programs {
+    for (source, program) in policies.policy.definitions().programs {
         outcome.programs += 1;
         for (command, expected) in &program.examples {
             outcome.examples += 1;
@@ -121,7 +121,7 @@ fn run_all(policies: &Policies) -> Outcome {
             if !holds {
                 outcome.program_failures.push(FailedProgram {
                     program: program.names.as_str().to_owned(),
-                    layer,
+                    layer: source.layer,
                     command: command.clone(),
                     expected: expected.clone(),
                     stopped_by,

@@ -1,7 +1,7 @@
 //! The policy as its layers leave it.
 
 use anyhow::Result;
-use interlock_core::policy::{Active, Definitions, Exception, Layer, Settings, Source};
+use interlock_core::policy::{Active, Definitions, Exception, Layer, Policy, Settings, Source};
 use interlock_core::text::escape;
 use interlock_engine::policies::Policies;
 use interlock_store::Locations;
@@ -23,9 +23,12 @@ pub fn as_json(Policies { policy, problems }: &Policies) -> Result<()> {
     };
     let exception = |(layer, exception)| json!({"layer": layer, "exception": exception});
     let defined = policy.definitions();
-    let program = |(layer, program): &_| json!({"layer": layer, "program": program});
+    let program = |(source, program): &(&Source, _)| json!({"layer": source.layer, "program": program});
     say_json(&json!({
         "digest": policy.digest(),
+        "label": policy.label(),
+        "contact": policy.contact(),
+        "managed_digest": policy.managed_digest(),
         "layers": policy.sources(),
         "problems": problems,
         "settings": policy.settings(),
@@ -61,7 +64,7 @@ pub fn as_text(Policies { policy, .. }: &Policies, locations: &Locations) -> Res
                 )
                 .collect(),
         ),
-        ("Settings", settings(&policy.settings())),
+        ("Settings", settings(policy)),
         ("Definitions", definitions(&policy.definitions())),
         (
             "Rules",
@@ -84,8 +87,10 @@ pub fn as_text(Policies { policy, .. }: &Policies, locations: &Locations) -> Res
 }
 
 fn layer(source: &Source, locations: &Locations) -> String {
-    let note = if source.layer.may_loosen() {
+    let note = if source.may_loosen() {
         ""
+    } else if source.layer.is_trusted() {
+        " (locked, so it can only tighten)"
     } else {
         " (not trusted, so it can only tighten)"
     };
@@ -107,18 +112,24 @@ fn definitions(defined: &Definitions) -> Vec<String> {
             rows.push(format!("{key:<31} {}", escape(&globs.join(", "))));
         }
     }
-    for (layer, program) in &defined.programs {
+    for (source, program) in &defined.programs {
         rows.push(format!(
-            "{:<31} {} ({layer})",
+            "{:<31} {} ({})",
             "program",
-            escape(program.names.as_str())
+            escape(program.names.as_str()),
+            source.layer
         ));
     }
     rows
 }
 
-fn settings(settings: &Settings) -> Vec<String> {
-    setting_rows(settings)
+fn settings(policy: &Policy) -> Vec<String> {
+    let mut rows = Vec::new();
+    rows.extend(policy.label().map(|label| ("label", label)));
+    rows.extend(policy.contact().map(|contact| ("contact", contact)));
+    rows.extend(policy.managed_digest().map(|it| ("managed digest", it)));
+    rows.extend(setting_rows(&policy.settings()));
+    rows
         .iter()
         .map(|(key, value)| format!("{key:<31} {value}"))
         .collect()
@@ -174,6 +185,8 @@ pub fn setting_rows(settings: &Settings) -> Vec<(&'static str, String)> {
         ("undo.max_store_mb", undo.max_store_mb.to_string()),
         ("undo.keep_days", undo.keep_days.to_string()),
         ("confine.mode", settings.confine.to_string()),
+        ("lock.rules", settings.lock.rules.to_string()),
+        ("lock.approvals", settings.lock.approvals.to_string()),
     ]
 }
 

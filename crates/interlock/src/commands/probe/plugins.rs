@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::say_last_lines;
 use crate::output::{Status, Stdout, Tone, say, say_json, warn};
-use crate::sarif::{Finding, Level, Writer};
+use crate::sarif::{Finding, Level, Place, Writer};
 
 #[derive(Args)]
 pub struct PluginsArgs {
@@ -206,7 +206,11 @@ fn sarif(report: &Report) -> Result<()> {
             rule_summary,
             level,
             message,
-            place: None,
+            help: "This is about the client, and no file. `interlock probe plugins` has the details.",
+            place: Place {
+                path: "plugin.json".as_ref(),
+                line: None,
+            },
             fingerprint,
             properties,
         })

@@ -192,10 +192,11 @@ impl<'a> Report<'a> {
                     Verdict::Deny => sarif::Level::Error,
                 },
                 message: &rule.title,
-                place: Some(sarif::Place {
+                help: "Read the text before an agent does. It may hold injected instructions.",
+                place: sarif::Place {
                     path,
                     line: NonZeroU64::new(*line as u64),
-                }),
+                },
                 fingerprint: &sha256_hex(format!("{}\0{}", rule.id, path.display()).as_bytes()),
                 properties: Map::from_iter([("severity".to_owned(), json!(rule.severity))]),
             })?;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{ArgGroup, Args};
 use interlock_core::facts::Environment;
 use interlock_core::facts::When;
-use interlock_core::policy::{Exception, Policy};
+use interlock_core::policy::{Exception, Layer, Policy};
 use interlock_core::text::{escape, nearest};
 use interlock_core::{Action, Decided, Entry, Verdict};
 use interlock_engine::policies::{Copies, Policies};
@@ -107,9 +107,20 @@ fn add(locations: &Locations, given: Exception) -> Result<Status> {
     let user = UserPolicy::open(locations)?;
     let (wanted, policy) = requested(locations, given)?;
     for exception in &wanted {
+        let rule = escape(&exception.rule);
+        let lock = policy.lock_on(&exception.rule);
+        if let Some(lock) = lock.filter(|lock| lock.layer == Layer::Managed) {
+            let file = locations.short(&lock.file);
+            warn(format_args!(
+                "an exception would change nothing: {file} locks {rule}"
+            ));
+            if let Some(contact) = policy.contact() {
+                warn(format_args!("contact: {contact}"));
+            }
+            return Ok(Status::Finding);
+        }
         if let Some((verdict, floor)) = held_by_managed(&policy, &exception.rule) {
-            let rule = escape(&exception.rule);
-            let file = locations.short(&locations.managed_policy());
+            let file = format!("the policy in {}", locations.short(&locations.managed));
             if floor == verdict {
                 warn(format_args!(
                     "an exception would change nothing: {file} holds {rule} at {floor}"
@@ -333,7 +344,6 @@ mod tests {
     use std::path::Path;
 
     use interlock_core::Verdict::{Ask, Deny};
-    use interlock_core::policy::Layer;
 
     use super::*;
 

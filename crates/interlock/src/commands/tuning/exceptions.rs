@@ -36,10 +36,8 @@ impl<'a> UserPolicy<'a> {
         policies::read(&path).map_err(refusal)?;
         let file = Edit::open(&path, Readers::Owner)?;
         let policy = Policies::with_user_text(locations, file.old_text()).map_err(refusal)?;
-        let own = policy
-            .exceptions()
-            .filter(|(layer, _)| *layer == Layer::User);
-        let exceptions = own.map(|(_, exception)| exception.clone()).collect();
+        let own = policy.sources().iter().filter(|it| it.layer == Layer::User);
+        let exceptions = own.flat_map(|it| it.content.exceptions()).cloned().collect();
         Ok(Self {
             locations,
             file,
@@ -117,6 +115,8 @@ struct Listed {
     number: Option<usize>,
     layer: Layer,
     expired: bool,
+    /// An earlier layer locks its rule, so it does not count.
+    locked: bool,
     #[serde(flatten)]
     exception: Exception,
 }
@@ -128,18 +128,23 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
         Copies::Leave,
     );
     let mut numbers = 1..;
-    let listed = |(layer, exception): (Layer, &Exception)| Listed {
-        number: if layer == Layer::User {
-            numbers.next()
-        } else {
-            None
-        },
-        layer,
-        expired: exception.has_expired(Timestamp::now()),
-        // An agent may run this.
-        exception: exception.masked(),
-    };
-    let listed: Vec<Listed> = policy.exceptions().map(listed).collect();
+    let mut listed = Vec::new();
+    for source in policy.sources().iter().filter(|it| it.layer.is_trusted()) {
+        for exception in source.content.exceptions() {
+            listed.push(Listed {
+                number: if source.layer == Layer::User {
+                    numbers.next()
+                } else {
+                    None
+                },
+                layer: source.layer,
+                expired: exception.has_expired(Timestamp::now()),
+                locked: !source.may_loosen() && policy.lock_on(&exception.rule).is_some(),
+                // An agent may run this.
+                exception: exception.masked(),
+            });
+        }
+    }
     for problem in &problems {
         warn(problem);
     }
@@ -155,12 +160,15 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
             number,
             layer,
             expired,
+            locked,
             exception,
         } in &listed
         {
             let label = number.map_or_else(|| layer.to_string(), |number| number.to_string());
             let state = if *expired {
                 Tone::Caution.paint("expired")
+            } else if *locked {
+                Tone::Caution.paint("locked ")
             } else {
                 Tone::Good.paint("active ")
             };

@@ -69,19 +69,18 @@ pub fn mode(args: &ModeArgs) -> Result<Status> {
 
 fn set(locations: &Locations, mode: Mode) -> Result<Status> {
     let user = UserPolicy::open(locations)?;
-    let stated = |layer| {
-        user.policy
-            .sources()
-            .iter()
-            .find(|source| source.layer == layer)?
-            .content
-            .mode()
-    };
-    if stated(Layer::Managed) > Some(mode) {
+    let sources = user.policy.sources();
+    let own = sources.iter().find(|source| source.layer == Layer::User);
+    let managed = user.policy.managed_mode();
+    let is_locked = sources
+        .iter()
+        .any(|source| source.layer == Layer::Managed && source.content.locks().rules);
+    if managed.or(is_locked.then_some(Mode::Enforce)) > Some(mode) {
         warn("the managed policy enforces, and yours cannot change that");
         return Ok(Status::Finding);
     }
-    if stated(Layer::User).unwrap_or(user.policy.settings().mode) == mode {
+    let stated = own.and_then(|source| source.content.mode());
+    if stated.unwrap_or(user.policy.settings().mode) == mode {
         return Ok(Status::Fine);
     }
     let edit = user.to_text(with_mode(user.file.old_text(), mode).map_err(Into::into))?;
@@ -110,7 +109,7 @@ fn set(locations: &Locations, mode: Mode) -> Result<Status> {
 fn setter(policy: &Policy) -> Option<&Source> {
     let mode = policy.settings().mode;
     let counts = |source: &&Source| {
-        source.content.mode() == Some(mode) && (source.layer.may_loosen() || mode == Mode::Enforce)
+        source.content.mode() == Some(mode) && (source.may_loosen() || mode == Mode::Enforce)
     };
     let mut stating = policy.sources().iter().filter(counts);
     let floor = stating

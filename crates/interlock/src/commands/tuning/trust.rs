@@ -16,13 +16,17 @@ use serde_json::json;
 use super::{Change, project_at};
 use crate::commands::policy::show;
 use crate::output::{Form, Status, Tone, say, say_json, warn};
-use crate::person::Person;
+use crate::person::{Person, ensure_not_beneath_agent};
 
 #[derive(Args)]
 pub struct TrustArgs {
     /// A folder of the project [default: this one]
     #[arg(value_name = "DIR")]
     project: Option<PathBuf>,
+    /// Trust the policy without a terminal, as in CI, if this is its SHA-256. Keep the digest outside
+    /// the repository
+    #[arg(long, value_name = "DIGEST", value_parser = digest, conflicts_with_all = ["remove", "list"])]
+    sha256: Option<String>,
     /// Withdraw the trust
     #[arg(long, visible_alias = "withdraw")]
     remove: bool,
@@ -51,11 +55,59 @@ pub fn trust(args: &TrustArgs) -> Result<Status> {
         args.project.as_deref().unwrap_or(Path::new(".")),
         &locations,
     )?;
-    if args.remove {
-        withdraw(&locations, project)
-    } else {
-        grant(&locations, project)
+    match &args.sha256 {
+        Some(expected) => pin(&locations, project, expected),
+        None if args.remove => withdraw(&locations, project),
+        None => grant(&locations, project),
     }
+}
+
+fn digest(text: &str) -> Result<String, &'static str> {
+    let text = text.trim().to_lowercase();
+    let digits = text.strip_prefix("sha256:").unwrap_or(&text);
+    if digits.len() == 64 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        Ok(digits.to_owned())
+    } else {
+        Err("a SHA-256 is 64 hex digits, as `sha256sum .interlock/policy.toml` prints them")
+    }
+}
+
+/// Whoever chose the digest has reviewed the file, so nobody is asked.
+fn pin(locations: &Locations, project: PathBuf, expected: &str) -> Result<Status> {
+    ensure_not_beneath_agent("trust a project's policy")?;
+    let file = project_policy(&project);
+    let name = locations.short(&file);
+    let Some(text) = policies::read(&file).map_err(Error::msg)? else {
+        warn(format_args!("there is no {name} to trust"));
+        return Ok(Status::Finding);
+    };
+    let sha256 = sha256_hex(text.as_bytes());
+    if sha256 != expected {
+        let with_line_feeds = sha256_hex(text.replace("\r\n", "\n").as_bytes());
+        let cause = if with_line_feeds == expected {
+            "It differs only in its CRLF line ends; check it out with LF"
+        } else {
+            "Review the change, and then update the digest"
+        };
+        warn(format_args!(
+            "{name} is not trusted: its SHA-256 is {sha256}, and not {expected}. {cause}"
+        ));
+        return Ok(Status::Finding);
+    }
+    Policies::load(locations, &[], Copies::Leave)
+        .with(Layer::TrustedProject, &file, &text)
+        .map_err(Error::msg)
+        .context("a policy must load to be trusted")?;
+    let change = Change {
+        edit: pinning(locations, &project, Some(&sha256))?,
+        tuning: Tuning::Trust { project, sha256 },
+    };
+    let mut status = Status::Fine;
+    if change.edit.changes() {
+        status = change.make(locations)?;
+    }
+    say!("{name} is trusted, for as long as it has these bytes.")?;
+    Ok(status)
 }
 
 fn grant(locations: &Locations, project: PathBuf) -> Result<Status> {
@@ -87,6 +139,12 @@ fn grant(locations: &Locations, project: PathBuf) -> Result<Status> {
     if locations.data.trust().load()?.projects.get(&project) == Some(&sha256) {
         say!("{name} is trusted already. `interlock trust --remove` withdraws that.")?;
         return Ok(Status::Fine);
+    }
+    if below.policy.settings().lock.rules {
+        warn(format_args!(
+            "the rules are locked, so {name} can only tighten, with or without trust"
+        ));
+        return Ok(Status::Finding);
     }
     if loosened.is_empty() {
         say!("{name} loosens nothing, so it applies in full without trust.")?;
@@ -204,7 +262,7 @@ fn loosened(untrusted: &Policy, trusted: &Policy, locations: &Locations) -> Vec<
     let own = defined
         .programs
         .iter()
-        .filter(|(layer, _)| *layer == Layer::TrustedProject);
+        .filter(|(source, _)| source.layer == Layer::TrustedProject && source.may_loosen());
     let programs = own.map(|(_, program)| {
         format!(
             "{}: a verb of its spec is believed, whatever its words suggest",

@@ -10,7 +10,7 @@ use interlock_engine::undo::history::{Ending, History, PastCall};
 use interlock_engine::undo::plan::Plan;
 use interlock_store::Locations;
 use interlock_store::snapshots::format::{Origin, Role};
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use super::summary::Names;
@@ -31,11 +31,11 @@ impl Titles {
             .filter(|call| call.header.origin != Origin::Undo)
             .map(|call| (call.header.id.clone(), call.header.time))
             .collect();
-        let horizon = wanted.values().min().map(|time| *time - SLACK);
+        let horizon = wanted.values().min().map_or(Timestamp::MAX, |time| *time - SLACK);
         let mut titles = HashMap::new();
         let mut remasker = Remasker::new(locations);
-        for record in locations.data.ledger().newest_first().flatten() {
-            if wanted.is_empty() || Some(record.receipt.time) < horizon {
+        for record in locations.data.ledger().back_to(horizon).flatten() {
+            if wanted.is_empty() {
                 break;
             }
             if let Some((id, _)) = wanted.remove_entry(&record.receipt.id)
