@@ -122,7 +122,11 @@ impl Policies {
             let name = file.to_string_lossy();
             if name.ends_with(".toml") {
                 loaded.add_file(locations, Layer::Managed, &file, copies);
-            } else if name.to_lowercase().trim_end_matches(".txt").ends_with(".toml") {
+            } else if name
+                .to_lowercase()
+                .trim_end_matches(".txt")
+                .ends_with(".toml")
+            {
                 loaded.problems.push(Problem {
                     error: format!("{}: give it a name that ends in .toml", shown(&file)),
                     remedy: Remedy::Misnamed,

@@ -43,7 +43,11 @@ impl Ledger {
         stored
     }
 
-    pub(crate) fn store(&self, receipt: &Receipt, durability: Durability) -> Result<(), StoreError> {
+    pub(crate) fn store(
+        &self,
+        receipt: &Receipt,
+        durability: Durability,
+    ) -> Result<(), StoreError> {
         let body = Body::of(receipt)?;
         let today = day_of(receipt.time);
 

@@ -11,8 +11,8 @@ use crate::install_record::INSTALL_RECORD;
 use crate::snapshots::Snapshots;
 use crate::{
     Approvals, Asks, Calls, Checkpoints, DroppedAsks, ExportCursors, Keys, Ledger, Markers,
-    PolicyArchive, PolicyCopy, Proofs, RelayNotes, RuleCache, SecretIndex, Sessions, ShellGrant, Tickets,
-    ToolPins, TrustFile,
+    PolicyArchive, PolicyCopy, Proofs, RelayNotes, RuleCache, SecretIndex, Sessions, ShellGrant,
+    Tickets, ToolPins, TrustFile,
 };
 
 const SECRET_INDEXES: &str = "secret-files";

@@ -98,7 +98,9 @@ impl Damage {
 /// is costly.
 #[derive(Debug, thiserror::Error)]
 pub enum Flaw {
-    #[error("written in format version {found}, and this interlock knows {known}; upgrade interlock")]
+    #[error(
+        "written in format version {found}, and this interlock knows {known}; upgrade interlock"
+    )]
     NewerVersion { found: u32, known: u32 },
     #[error(transparent)]
     Damaged(Damage),

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::file::unknown_rule;
 use super::{
-    Exception, Layer, Locks, OutputSecrets, PolicyError, PolicyFile, Rule, ThreatSettings, UndoSettings,
-    builtin,
+    Exception, Layer, Locks, OutputSecrets, PolicyError, PolicyFile, Rule, ThreatSettings,
+    UndoSettings, builtin,
 };
 use crate::confine::{ConfineMode, REQUIRED_RULE};
 use crate::facts::When;

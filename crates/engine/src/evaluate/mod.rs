@@ -40,7 +40,7 @@ use crate::threats::{Assessment, Scanner, subjects};
 pub use self::confine::Granting;
 pub use self::listing::{CHANGED_RULE, MARKED_RULE, ToolListing};
 pub use self::remember::{AnsweredCall, labels_of_outcome, remember, remember_that_it_ran};
-pub use self::snapshot::{Keeper, is_about_local_work};
+pub use self::snapshot::{Keeper, is_about_local_work, pass_local_work};
 
 /// Leaves time to answer and record before the agent gives up, after which some agents run the
 /// tool.

@@ -42,7 +42,7 @@ pub(super) fn gap_of(coverage: &Coverage) -> Option<Effect> {
 }
 
 /// For a call whose snapshot is complete.
-pub(super) fn pass_local_work(decision: Decision, analysis: &Analysis) -> Decision {
+pub fn pass_local_work(decision: Decision, analysis: &Analysis) -> Decision {
     let is_elsewhere = |effect: &Effect| {
         effect.kind == EffectKind::Discard
             && effect.facts.recoverable == Some(false)

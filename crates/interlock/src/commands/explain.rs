@@ -8,9 +8,10 @@ use interlock_core::text::{escape, shorten};
 use interlock_core::{
     Action, Analysis, Decided, Decision, Effect, Exposure, Match, Mode, Outcome, Threats, Verdict,
 };
+use interlock_store::Gap;
 use jiff::Timestamp;
 
-use crate::output::{Tone, say};
+use crate::output::{Tone, counted, local, say};
 
 /// `--json` has the rest.
 const MAX_LINES: usize = 40;
@@ -39,6 +40,14 @@ pub fn outcome(reported: Option<Outcome>) -> &'static str {
         Some(Outcome::ReportedComplete) => "reported complete",
         None => "no signal",
     }
+}
+
+pub fn gap(gap: &Gap) -> String {
+    format!(
+        "{} could not be stored, the last at {}",
+        counted(gap.receipts, "receipt"),
+        local(gap.latest, "%Y-%m-%d %H:%M:%S")
+    )
 }
 
 /// What the agent was told, which is not what became of the call.

@@ -1,6 +1,6 @@
 //! Finds receipts, each with what became of its call.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use anyhow::{Context, Result, ensure};
 use interlock_core::confine::ConfinementReport;
@@ -16,6 +16,8 @@ use crate::old_receipts::Remasker;
 use crate::output::warn;
 
 const MIN_ID_LENGTH: usize = 4;
+/// How many later decisions there can be before one's outcome. It bounds the memory.
+const MAX_WAITING: usize = 50_000;
 
 /// A decision as `--json` gives it: its stored keys, and what became of the call.
 #[derive(Serialize)]
@@ -115,6 +117,57 @@ impl LaterOutcomes {
         }
         let reported = self.0.remove(&record.receipt.id);
         WithOutcome::new(record, reported)
+    }
+}
+
+/// Read oldest first, a decision must wait for its outcome. `T` goes with each record.
+pub struct EarlierDecisions<T> {
+    waiting: HashMap<ReceiptId, (T, Record)>,
+    order: VecDeque<ReceiptId>,
+}
+
+impl<T> EarlierDecisions<T> {
+    pub fn new() -> Self {
+        Self {
+            waiting: HashMap::new(),
+            order: VecDeque::new(),
+        }
+    }
+
+    /// Gives a decision once its outcome has come, or can no longer be expected. Any other record
+    /// comes straight back, an outcome that has found its decision aside.
+    pub fn add(&mut self, tag: T, record: Record) -> Option<(T, WithOutcome)> {
+        match &record.receipt.entry {
+            Entry::Decision(_) => {
+                self.order.push_back(record.receipt.id.clone());
+                self.waiting
+                    .insert(record.receipt.id.clone(), (tag, record));
+                if self.order.len() <= MAX_WAITING {
+                    return None;
+                }
+                let (tag, oldest) = self.waiting.remove(&self.order.pop_front()?)?;
+                Some((tag, WithOutcome::new(oldest, None)))
+            }
+            Entry::Outcome(reported) => {
+                let paired = reported.pairs_with.as_ref();
+                match paired.and_then(|it| self.waiting.remove(&it.receipt)) {
+                    Some((tag, decision)) => Some((
+                        tag,
+                        WithOutcome::new(decision, Some(Reported::clone(reported))),
+                    )),
+                    None => Some((tag, WithOutcome::new(record, None))),
+                }
+            }
+            _ => Some((tag, WithOutcome::new(record, None))),
+        }
+    }
+
+    /// Those that have had no signal.
+    pub fn finish(mut self) -> impl Iterator<Item = (T, WithOutcome)> {
+        self.order.into_iter().filter_map(move |id| {
+            let (tag, record) = self.waiting.remove(&id)?;
+            Some((tag, WithOutcome::new(record, None)))
+        })
     }
 }
 

@@ -10,6 +10,7 @@ use interlock_agents::install::Scope;
 use interlock_core::text::shown;
 use interlock_core::{Runtime, VariantArray};
 use interlock_engine::project;
+use interlock_os::read;
 use interlock_store::Locations;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
@@ -153,4 +154,13 @@ pub fn ensure_exists(input: &Path) -> Result<()> {
         shown(input)
     );
     Ok(())
+}
+
+/// A link at the end of the path is itself what is meant.
+pub fn resolved(path: &Path) -> std::io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => Ok(read::resolve(parent)?.join(name)),
+        _ => read::resolve(&path),
+    }
 }

@@ -59,7 +59,8 @@ pub fn programs(args: &ProgramsArgs) -> Result<Status> {
         program: &agents,
     });
     all.sort_by_key(|it| it.topic);
-    for (layer, program) in policies.policy.definitions().programs {
+    for (source, program) in policies.policy.definitions().programs {
+        let layer = source.layer;
         let topic = layer.into();
         all.push(Listed {
             layer,

@@ -56,12 +56,15 @@ fn open(file: &Path) -> io::Result<impl BufRead + use<>> {
         }
         _ => Box::new(stored),
     };
-    // PowerShell's `>` writes UTF-16.
-    let text = DecodeReaderBytesBuilder::new()
+    Ok(BufReader::with_capacity(BUFFER_BYTES, decoded(bytes)))
+}
+
+/// As UTF-8, without a byte-order mark. PowerShell's `>` writes UTF-16.
+pub fn decoded(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
-        .build(bytes);
-    Ok(BufReader::with_capacity(BUFFER_BYTES, text))
+        .build(bytes)
 }
 
 /// Empty at the end of the file.
@@ -100,7 +103,10 @@ pub fn parse_lines<T: Send>(
             number += 1;
             if parsed.is_err() && !line.ends_with(b"\n") && number > 1 {
                 // As in a file that a collector is still writing.
-                warn(format_args!("{}:{number}: the last line is unfinished", shown(file)));
+                warn(format_args!(
+                    "{}:{number}: the last line is unfinished",
+                    shown(file)
+                ));
             } else {
                 visit(number, parsed)?;
             }
@@ -134,7 +140,11 @@ fn parse_all<T: Send>(lines: &[Vec<u8>], parse: fn(&[u8]) -> T, threads: usize) 
         }
         let mut all = Vec::with_capacity(lines.len());
         for worker in workers {
-            all.extend(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            all.extend(
+                worker
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
         }
         all
     })

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anyhow::Result;
+use interlock_core::text::escape;
 use interlock_store::{Checkpoint, Gap, ReceiptLine};
 use jiff::Timestamp;
 
@@ -28,11 +29,13 @@ pub struct History {
     pub sealed: u64,
     /// The fingerprints of the keys that signed those.
     pub signers: BTreeSet<String>,
+    /// When a status first named each managed policy, by its digest.
+    pub policies_first_seen: BTreeMap<String, Timestamp>,
     pub contradictions: Failures,
     pub gaps: Vec<Gap>,
     chain: Chain,
-    /// The status that named the longest chain: its head, and its time.
-    longest: Option<(u64, Timestamp)>,
+    /// The highest head that a status has named.
+    longest: u64,
     damage: BTreeSet<String>,
 }
 
@@ -91,10 +94,11 @@ impl History {
             last_heard: None,
             sealed: 0,
             signers: BTreeSet::new(),
+            policies_first_seen: BTreeMap::new(),
             contradictions: Failures::default(),
             gaps: Vec::new(),
             chain: Chain::default(),
-            longest: None,
+            longest: 0,
             damage: BTreeSet::new(),
         }
     }
@@ -115,7 +119,11 @@ impl History {
 
     /// Anyone who can reach the collector can send under a machine's name, but cannot sign for it.
     fn is_own<T>(&mut self, signed: &Signed<T>) -> bool {
-        let is_own = self.machine.key.as_ref().is_none_or(|it| *it == signed.signer);
+        let is_own = self
+            .machine
+            .key
+            .as_ref()
+            .is_none_or(|it| *it == signed.signer);
         if !is_own {
             self.add_damage(format!("the key {} signed in its name", signed.signer));
         } else if !self.signers.contains(&signed.signer) {
@@ -134,8 +142,15 @@ impl History {
             self.add_head(head.seq, &head.hash);
         }
         self.chain.expect_from(status.head_seq().saturating_add(1));
-        self.longest = self.longest.max(Some((status.head_seq(), status.time)));
+        self.longest = self.longest.max(status.head_seq());
         self.last_heard = self.last_heard.max(Some(status.time));
+        if let Some(digest) = status.policy.managed_digest.clone() {
+            let first = self
+                .policies_first_seen
+                .entry(digest)
+                .or_insert(status.time);
+            *first = status.time.min(*first);
+        }
         if self.status.as_ref().is_none_or(|it| it.time < status.time) {
             self.status = Some(status.clone());
             self.machine = Arc::clone(machine);
@@ -165,9 +180,14 @@ impl History {
     /// What shows that its record was changed. Safe to print.
     pub fn tampering(&self) -> Vec<String> {
         let mut found = Vec::new();
-        let Chain { altered, rewritten, .. } = &self.chain;
+        let Chain {
+            altered, rewritten, ..
+        } = &self.chain;
         if let Some(seq) = altered.first() {
-            found.push(format!("record {seq} does not match its hash{}", others(altered.len())));
+            found.push(format!(
+                "record {seq} does not match its hash{}",
+                others(altered.len())
+            ));
         }
         if let Some(seq) = rewritten.first() {
             found.push(format!(
@@ -176,7 +196,8 @@ impl History {
             ));
         }
         let latest = self.status.as_ref().map_or(0, MachineStatus::head_seq);
-        if let Some((longest, _)) = self.longest.filter(|(longest, _)| *longest > latest) {
+        let longest = self.longest;
+        if longest > latest {
             found.push(format!(
                 "the chain was cut: it had reached record {longest}, and now ends at {latest}"
             ));
@@ -203,7 +224,10 @@ impl History {
     /// The receipts that the machine could not store.
     pub fn unstored(&self) -> Option<String> {
         let latest = self.gaps.iter().map(|gap| gap.latest).max()?;
-        let count = self.gaps.iter().fold(0, |sum: u64, gap| sum.saturating_add(gap.receipts));
+        let count = self
+            .gaps
+            .iter()
+            .fold(0, |sum: u64, gap| sum.saturating_add(gap.receipts));
         Some(format!(
             "{} could not be stored, the last at {latest:.0}",
             counted(count, "receipt")
@@ -211,10 +235,16 @@ impl History {
     }
 
     pub fn contradiction(&self) -> Option<String> {
-        let Failure { time, runtime, text, receipt, .. } = self.contradictions.latest.front()?;
+        let Failure {
+            time,
+            runtime,
+            text,
+            receipt,
+            ..
+        } = self.contradictions.latest.front()?;
         Some(format!(
             "{runtime}: {text} ({}, {time:.0}){}",
-            interlock_core::text::escape(receipt.as_str()),
+            escape(receipt.as_str()),
             others(self.contradictions.total() as usize)
         ))
     }

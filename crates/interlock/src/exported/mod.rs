@@ -8,7 +8,7 @@
 //! Delivery is at least once and a collector may reorder, so entries can repeat and come in any order.
 
 mod chain;
-mod files;
+pub mod files;
 pub mod history;
 pub mod otlp_json;
 mod parse;
@@ -97,15 +97,20 @@ impl Machine {
         self.key.as_deref().unwrap_or(&self.host)
     }
 
-    /// With or without the user and the domain, in any letter case; or by its key.
-    pub fn is_named(&self, name: &str) -> bool {
-        if self.id() == name {
-            return true;
-        }
-        let (user, host) = match name.rsplit_once('@') {
+    /// The user, if it has one, and the host.
+    pub fn split_name(name: &str) -> (Option<&str>, &str) {
+        match name.rsplit_once('@') {
             Some((user, host)) => (Some(user), host),
             None => (None, name),
-        };
+        }
+    }
+
+    /// With or without the user and the domain, in any letter case; or by the start of its key.
+    pub fn is_named(&self, name: &str) -> bool {
+        if self.id() == name || (name.contains(':') && self.id().starts_with(name)) {
+            return true;
+        }
+        let (user, host) = Self::split_name(name);
         let is_same_host = host.eq_ignore_ascii_case(&self.host)
             || host.eq_ignore_ascii_case(without_domain(&self.host))
             || without_domain(host).eq_ignore_ascii_case(&self.host);
@@ -138,16 +143,32 @@ impl Unreadable {
 }
 
 impl ExportedArgs {
+    pub fn file(path: PathBuf) -> Self {
+        Self {
+            paths: vec![path],
+            machine: None,
+        }
+    }
+
     pub fn is_given(&self) -> bool {
         !self.paths.is_empty()
     }
 
     /// Shows `visit` every entry in the order of the files, repeats included.
-    pub fn read(
+    pub fn read(&self, visit: impl FnMut(&Arc<Machine>, Item) -> Result<()>) -> Result<Unreadable> {
+        self.read_after(Unreadable::default(), visit)
+    }
+
+    /// The same, without warning of the same lines again.
+    pub fn read_again(&self, visit: impl FnMut(&Arc<Machine>, Item) -> Result<()>) -> Result<()> {
+        self.read_after(Unreadable(MAX_WARNINGS), visit).map(drop)
+    }
+
+    fn read_after(
         &self,
+        mut unreadable: Unreadable,
         mut visit: impl FnMut(&Arc<Machine>, Item) -> Result<()>,
     ) -> Result<Unreadable> {
-        let mut unreadable = Unreadable::default();
         let mut has_machine = false;
         for file in files::find(&self.paths)? {
             let mut current = Arc::new(Machine {
@@ -199,11 +220,15 @@ impl ExportedArgs {
                     }
                     if !line.is_intact {
                         let seq = line.seq;
-                        damaged.add(format_args!("{machine}: record {seq} does not match its hash"));
+                        damaged.add(format_args!(
+                            "{machine}: record {seq} does not match its hash"
+                        ));
                     }
                     match line.record() {
                         Ok(record) => visit(machine, record)?,
-                        Err(flaw) => damaged.add(format_args!("{machine}: record {}: {flaw}", line.seq)),
+                        Err(flaw) => {
+                            damaged.add(format_args!("{machine}: record {}: {flaw}", line.seq))
+                        }
                     }
                 }
                 Item::Policy(policy) => on_policy(policy),

@@ -71,10 +71,17 @@ pub struct Bodies {
 pub fn bodies(line: &str) -> Option<Vec<Bodies>> {
     let request: Request = serde_json::from_str(line).ok()?;
     let Some(all) = request.resource_logs else {
-        return request.resource_spans.or(request.resource_metrics).map(|_| Vec::new());
+        return request
+            .resource_spans
+            .or(request.resource_metrics)
+            .map(|_| Vec::new());
     };
     let mut found = Vec::new();
-    for ResourceLogs { resource, scope_logs } in all {
+    for ResourceLogs {
+        resource,
+        scope_logs,
+    } in all
+    {
         let text = |key: &str| {
             let attribute = resource.attributes.iter().find(|it| it.key == key)?;
             attribute.value.string_value.clone()

@@ -38,6 +38,8 @@ pub struct Tally {
     pub by_rule: BTreeMap<String, RuleCounts>,
     pub failures: Failures,
     pub content: Content,
+    /// How many receipts could not be stored.
+    pub unstored: u64,
     reported: Outcomes,
     /// The latest calls that were counted and have had no signal.
     awaited: Recent<ReceiptId, ()>,
@@ -71,6 +73,7 @@ impl Tally {
                 }
                 self.add_outcome(reported);
             }
+            Entry::Gap { receipts, .. } => self.unstored = self.unstored.saturating_add(*receipts),
             _ => {}
         }
     }

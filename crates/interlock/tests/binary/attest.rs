@@ -348,3 +348,45 @@ fn a_record_that_retention_shortened_is_attested_and_one_cut_after_its_seal_is_n
     fs::write(newest, first_line).unwrap();
     attest(&home, &[]).assert_mentions(&["NOT ATTESTED"]);
 }
+
+#[test]
+fn the_real_cosign_verifies_an_attestation_and_refuses_another_key_commit_or_statement() {
+    let Some(cosign) = crate::export::tool(".cosign/bin/cosign") else {
+        return;
+    };
+    let home = Home::new();
+    home.shell("echo new > cart.rs");
+    let id = commit(&home, "cart.rs", 1);
+    assert_eq!(attest(&home, &[]).status, 0);
+    let key = attest(&home, &["--pem"]).stdout;
+    let accepts = |key: &str, commit: &str, envelope: &Value| {
+        home.write("~/key.pem", key);
+        home.write("~/note.json", envelope.to_string());
+        let options = "verify-blob-attestation --key key.pem --signature note.json --insecure-ignore-tlog \
+                       --type urn:interlock:agent-runs:v1 --digestAlg gitCommit --digest";
+        let mut command = home.command(&cosign);
+        let said = feed(
+            command
+                .current_dir(&home.root)
+                .args(options.split(' '))
+                .arg(commit),
+            b"",
+        );
+        println!("{said:?}");
+        said.status == 0
+    };
+    let envelope = note(&home);
+    assert!(accepts(&key, &id, &envelope));
+    assert!(!accepts(
+        &attest(&Home::new(), &["--pem"]).stdout,
+        &id,
+        &envelope
+    ));
+    assert!(!accepts(&key, &"0".repeat(40), &envelope));
+    let changed = STANDARD.encode(decoded(&envelope["payload"]).replace("enforce", "observe"));
+    assert!(!accepts(
+        &key,
+        &id,
+        &with(envelope, json!({"payload": changed}))
+    ));
+}

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use interlock_core::Runtime::{self, ClaudeCode, Codex, Gemini, Opencode};
 use interlock_core::Verdict::{Ask, Deny, Pass};
+use interlock_core::text::sha256_hex;
 use interlock_lab::{Account, LabError, isolate_with_etc};
 use serde_json::{Value, json};
 
@@ -31,7 +32,9 @@ fn managed(account: Account, files: &[(&str, &str)], test: impl FnOnce(&Home)) {
             0
         );
         for (name, text) in files.iter() {
-            fs::write(root.join("etc").join(name), text).unwrap();
+            let file = root.join("etc").join(name);
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, text).unwrap();
         }
     };
     let body = || {
@@ -251,4 +254,122 @@ fn a_mistake_in_the_users_destinations_does_not_hold_up_the_administrators() {
             assert!(said.stderr.contains("export.toml"), "{said:?}");
         },
     );
+}
+
+#[test]
+fn one_setting_keeps_every_built_in_rule_from_being_lifted_and_leaves_approvals() {
+    let floor = "lock.rules = true\ncontact = '#security'";
+    managed(
+        Account::Ordinary,
+        &[("interlock/policy.toml", floor)],
+        |home| {
+            let verdicts = || {
+                [DENIED, "interlock uninstall", UNMANAGED, "dropdb shop"]
+                    .map(|it| home.shell(it).verdict())
+            };
+            let rules = [
+                "secret.show",
+                "guard.operate",
+                "system.elevate",
+                "data.destroy",
+            ];
+            let each = |text: fn(&str) -> String| rules.map(text).concat();
+            for policy in [
+                format!("[verdicts]\n{}", each(|id| format!("'{id}' = 'pass'\n"))),
+                each(|id| format!("[[exception]]\nrule = '{id}'\nreason = 'mine'\n")),
+                each(|id| {
+                    format!(
+                        "[[rule]]\nid = '{id}'\neffect = 'publish'\nverdict = 'pass'\n[[exception]]\nrule = '{id}'\nreason = 'mine'\n"
+                    )
+                }),
+                "mode = 'observe'\nlock.rules = false\nenvironments.local = ['*']".to_owned(),
+            ] {
+                home.write(USER_POLICY, &policy);
+                home.write(PROJECT_POLICY, &policy);
+                home.run_as_script(&["trust", "--sha256", &sha256_hex(policy.as_bytes())]);
+                assert_eq!(verdicts(), [Deny, Deny, Ask, Ask], "{policy}");
+                assert!(!home.run(&["doctor"]).stdout.contains("are lifted"));
+            }
+            home.shell(DENIED)
+                .assert_mentions(&["Questions about this policy: #security"]);
+            home.run_at_terminal(&["allow", "secret.show", "--reason", "Mine"], "y")
+                .assert_mentions(&["locks secret.show", "#security"]);
+
+            let own = "[[rule]]\nid = 'mine'\neffect = 'run'\nwhen = { program = 'echo' }\nverdict = 'deny'\n";
+            home.write(USER_POLICY, own);
+            assert_eq!(home.shell(HARMLESS).verdict(), Deny);
+            home.run_at_terminal(&["allow", "mine", "--reason", "Mine"], "y");
+            assert_eq!(home.shell(HARMLESS).verdict(), Pass);
+
+            let call = || {
+                home.hook(Codex, &home.shell_event(Codex, UNMANAGED))
+                    .verdict()
+            };
+            assert_eq!(call(), Deny);
+            home.run_at_terminal(&["approve", &home.last_id()], "y");
+            assert_eq!(call(), Pass);
+        },
+    );
+}
+
+#[test]
+fn forbidding_approvals_is_a_choice_of_its_own() {
+    managed(
+        Account::Ordinary,
+        &[("interlock/policy.toml", "lock.approvals = true")],
+        |home| {
+            let call = || home.hook(Codex, &home.shell_event(Codex, UNMANAGED));
+            let refused = call();
+            refused.assert_mentions(&["allows no approvals"]);
+            assert!(!refused.stderr.contains("interlock approve"), "{refused:?}");
+            home.run_at_terminal(&["approve", &home.last_id()], "y")
+                .assert_mentions(&["allows no approvals"]);
+            assert_eq!(call().verdict(), Deny);
+            home.write(USER_POLICY, VERDICTS);
+            assert_eq!(call().verdict(), Pass);
+        },
+    );
+}
+
+#[test]
+fn the_strictest_of_the_managed_files_holds_and_fleet_compares_their_digest() {
+    let main = "label = 'base'\nmode = 'observe'\n";
+    let first = "label = 'spring'\nmode = 'enforce'\n[verdicts]\n'system.elevate' = 'deny'\n";
+    let second = "[verdicts]\n'system.elevate' = 'pass'\n";
+    let files = [
+        ("interlock/policy.toml", main),
+        ("interlock/policy.d/10.toml", first),
+        ("interlock/policy.d/20.toml", second),
+        ("interlock/policy.d/30.toml.dpkg-old", "not read"),
+        ("interlock/policy.d/40.toml.txt", "misnamed"),
+    ];
+    managed(Account::Ordinary, &files, |home| {
+        home.write(USER_POLICY, format!("label = 'forged'\n{VERDICTS}"));
+        let said = home.shell(UNMANAGED);
+        assert_eq!(said.verdict(), Deny);
+        said.assert_mentions(&["40.toml.txt"]);
+
+        let digest = sha256_hex([main, first, second].concat().as_bytes());
+        home.write("a.jsonl", home.run(&["export", "--status"]).stdout);
+        let has_old = |name| {
+            home.run(&["fleet", "a.jsonl", "--policy", name])
+                .stdout
+                .contains("it has base, spring")
+        };
+        assert_eq!(
+            [&digest[..12], "base, spring", "forged"].map(has_old),
+            [false, false, true]
+        );
+    });
+}
+
+#[test]
+fn doctor_names_the_important_rules_that_are_lifted() {
+    let home = Home::with_policy(
+        "[verdicts]\n'secret.show' = 'ask'\n[[exception]]\nrule = 'guard.operate'\nreason = 'mine'",
+    );
+    home.run(&["doctor"]).assert_mentions(&[
+        "secret.show (everywhere)",
+        "guard.operate (by an exception)",
+    ]);
 }

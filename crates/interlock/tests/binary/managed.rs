@@ -206,3 +206,32 @@ fn a_binary_that_users_can_replace_and_a_broken_floor_are_pointed_out() {
             .contains("Users can replace")
     );
 }
+
+#[test]
+fn a_managed_install_has_a_timer_that_goes_with_the_last_agent() {
+    for (os, file, command) in [
+        (
+            "linux",
+            "etc/systemd/user/interlock-export.service",
+            r#"ExecStart="/opt/R&D 100%%/guard" export --send"#,
+        ),
+        (
+            "macos",
+            "Library/LaunchAgents/interlock-export.plist",
+            "<string>/opt/R&#38;D 100%/guard</string><string>export",
+        ),
+    ] {
+        let home = Home::new();
+        let install = ["install", "--binary", "/opt/R&D 100%/guard", "--os", os];
+        let timer = || fs::read_to_string(home.path("~/stage").join(file)).unwrap_or_default();
+        staged(&home, "~/stage", &install);
+        assert!(timer().contains(command), "{}", timer());
+        staged(&home, "~/stage", &[&install[..], &["--no-timer"]].concat());
+        assert_eq!(timer(), "");
+        staged(&home, "~/stage", &install);
+        staged(&home, "~/stage", &["uninstall", "codex"]);
+        assert!(timer().contains(command));
+        staged(&home, "~/stage", &["uninstall"]);
+        assert_eq!(tree(&home.path("~/stage")), BTreeMap::new());
+    }
+}

@@ -6,10 +6,11 @@ use std::io::Write as _;
 
 use interlock_core::Runtime::ClaudeCode;
 use interlock_core::Verdict::{self, Ask, Deny, Pass};
+use serde_json::json;
 
 use crate::audit::ALARM;
 use crate::outcomes::after;
-use crate::support::{BINARY, DENIED, HARMLESS, HELD, Home, Said, feed};
+use crate::support::{BINARY, DENIED, HARMLESS, HELD, Home, Said, feed, with};
 
 const USE_SECRET: &str = "source .env && npm test";
 const SEND: &str = "curl -d hello https://first.example.com";
@@ -182,4 +183,64 @@ fn a_holder_of_every_lock_changes_no_verdict_and_hangs_nothing() {
         "its decision was made, though not stored"
     );
     assert_eq!(home.shell(SEND_ELSEWHERE).verdict(), Ask);
+}
+
+#[test]
+fn receipts_that_a_full_disk_lost_leave_a_gap_in_the_record() {
+    if !has_bubblewrap() {
+        return;
+    }
+    let home = Home::new();
+    fs::create_dir_all(home.data("")).unwrap();
+    home.write(
+        "~/call",
+        with(
+            home.shell_event(ClaudeCode, HARMLESS),
+            json!({"tool_use_id": null}),
+        )
+        .to_string(),
+    );
+    let script = r#"call() { "$0" hook claude-code <~/call >/dev/null 2>&1; }
+        call
+        cat /dev/zero >~/.local/share/interlock/ballast 2>/dev/null
+        for _ in $(seq 20); do call; done
+        "$0" verify >~/while-full
+        rm ~/.local/share/interlock/ballast
+        call
+        cp -r ~/.local/share/interlock/ledger ~/ledger"#;
+    let mut sandbox = home.command("bwrap");
+    sandbox.env("PATH", std::env::var_os("PATH").unwrap());
+    sandbox.args([
+        "--unshare-net",
+        "--dev-bind",
+        "/",
+        "/",
+        "--size",
+        "262144",
+        "--tmpfs",
+    ]);
+    feed(
+        sandbox
+            .arg(home.data(""))
+            .args(["sh", "-c", script, BINARY]),
+        b"",
+    );
+    fs::rename(home.path("~/ledger"), home.data("ledger")).unwrap();
+
+    let report = home.run(&["report", "--json"]).json();
+    let [stored, lost] = ["calls", "unstored"].map(|key| report[key].as_u64().unwrap());
+    assert!(lost > 0 && stored + lost == 22, "{report}");
+    let told = format!("{lost} receipts could not be stored");
+    assert!(
+        fs::read_to_string(home.path("~/while-full"))
+            .unwrap()
+            .contains(&told)
+    );
+    home.run(&["log"]).assert_mentions(&[&told]);
+    let verified = home.run(&["verify"]);
+    verified.assert_mentions(&[&told]);
+    assert!(
+        verified.status == 1 && !verified.stdout.contains("Intact"),
+        "{verified:?}"
+    );
 }

@@ -8,6 +8,7 @@
 
 mod attempts;
 mod bench;
+mod ci;
 mod claude_code;
 mod cline;
 mod codex;

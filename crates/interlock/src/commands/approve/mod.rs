@@ -59,7 +59,11 @@ fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
     let waiting = pick(loaded(approvals.waiting()?), id, |call| &call.held)?;
     let (Some(waiting), false) = (waiting, policy.settings().lock.approvals) else {
         let contact = policy.contact().map(|it| format!(". Contact: {it}"));
-        bail!("{}{}", why_not(locations, id, &policy), contact.unwrap_or_default());
+        bail!(
+            "{}{}",
+            why_not(locations, id, &policy),
+            contact.unwrap_or_default()
+        );
     };
     let review = Review::of(&waiting, locations)?;
     if reach == Reach::Session
@@ -143,11 +147,15 @@ fn why_not(locations: &Locations, id: &str, policy: &Policy) -> String {
         && let Entry::Decision(decided) = &found.record.receipt.entry
     {
         let mut objections = decided.decision.objections();
-        if let Some(found) = objections.find(|it| it.verdict == Verdict::Deny || !it.floor.is_pass()) {
+        if let Some(found) =
+            objections.find(|it| it.verdict == Verdict::Deny || !it.floor.is_pass())
+        {
             let rule = escape(&found.rule);
             return match found.verdict {
                 Verdict::Deny => format!("{rule} denied that call, and a deny cannot be approved"),
-                _ => format!("the managed policy holds that call by {rule}, which no approval lifts"),
+                _ => {
+                    format!("the managed policy holds that call by {rule}, which no approval lifts")
+                }
             };
         }
     }

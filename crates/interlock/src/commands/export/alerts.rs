@@ -72,20 +72,37 @@ pub fn of_receipt(
         Entry::Tuning(Tuning::Exceptions { added, .. }) if !added.is_empty() => {
             known.extend(added.iter().map(exception_key));
             let details = added.iter().map(|it| show::exception(it, locations));
-            vec![alert(AlertKind::Exception, NEW_EXCEPTION.to_owned(), details.collect())]
+            vec![alert(
+                AlertKind::Exception,
+                NEW_EXCEPTION.to_owned(),
+                details.collect(),
+            )]
         }
         Entry::Tuning(Tuning::Trust { project, sha256 }) => {
             let project = project.to_string_lossy().into_owned();
             known.insert(trust_key(&project, sha256));
-            vec![alert(AlertKind::Exception, NEW_TRUST.to_owned(), vec![project])]
+            vec![alert(
+                AlertKind::Exception,
+                NEW_TRUST.to_owned(),
+                vec![project],
+            )]
         }
-        Entry::Tuning(Tuning::Mode { mode: Mode::Observe }) => {
+        Entry::Tuning(Tuning::Mode {
+            mode: Mode::Observe,
+        }) => {
             known.insert(OBSERVING.to_owned());
-            vec![alert(AlertKind::Observe, NOW_OBSERVING.to_owned(), Vec::new())]
+            vec![alert(
+                AlertKind::Observe,
+                NOW_OBSERVING.to_owned(),
+                Vec::new(),
+            )]
         }
         Entry::Registration(it) if it.change == RegistrationChange::Uninstall => {
             known.insert(unguarded_key(it.runtime.into()));
-            let summary = format!("interlock was uninstalled from {} ({})", it.runtime, it.scope);
+            let summary = format!(
+                "interlock was uninstalled from {} ({})",
+                it.runtime, it.scope
+            );
             let file = it.file.to_string_lossy().into_owned();
             vec![alert(AlertKind::Uninstall, summary, vec![file])]
         }
@@ -114,7 +131,11 @@ fn of_call(record: &Record) -> Vec<(AlertKind, String, Vec<String>)> {
         && !row.probe
     {
         let summary = format!("{} reached the model in {runtime}", exposure.titles());
-        found.push((AlertKind::Exposure, summary, Vec::from_iter(exposure.which())));
+        found.push((
+            AlertKind::Exposure,
+            summary,
+            Vec::from_iter(exposure.which()),
+        ));
     }
     found
 }
@@ -125,31 +146,71 @@ pub fn of_status(status: &MachineStatus, locations: &Locations) -> Vec<(String, 
     let mut add = |key: String, kind, summary: String, details: Vec<String>| {
         // The same at every attempt, as long as nothing new is recorded.
         let head = status.head.as_ref().map_or("", |head| &head.hash);
-        let MachineStatus { host, user, time, .. } = status;
+        let MachineStatus {
+            host, user, time, ..
+        } = status;
         let day = time.strftime("%F");
         let id = sha256_hex(format!("{host}\n{user}\n{head}\n{day}\n{key}").as_bytes());
-        found.push((key, Alert { id, kind, summary, details, receipt: None }));
+        found.push((
+            key,
+            Alert {
+                id,
+                kind,
+                summary,
+                details,
+                receipt: None,
+            },
+        ));
     };
     let policy = &status.policy;
     if policy.mode == Mode::Observe {
-        add(OBSERVING.to_owned(), AlertKind::Observe, NOW_OBSERVING.to_owned(), Vec::new());
+        add(
+            OBSERVING.to_owned(),
+            AlertKind::Observe,
+            NOW_OBSERVING.to_owned(),
+            Vec::new(),
+        );
     }
     // An administrator's own would raise one alert on every machine.
-    for own in policy.exceptions.iter().filter(|it| it.layer != Layer::Managed) {
+    for own in policy
+        .exceptions
+        .iter()
+        .filter(|it| it.layer != Layer::Managed)
+    {
         let details = vec![show::exception(&own.exception, locations)];
-        add(exception_key(&own.exception), AlertKind::Exception, NEW_EXCEPTION.to_owned(), details);
+        add(
+            exception_key(&own.exception),
+            AlertKind::Exception,
+            NEW_EXCEPTION.to_owned(),
+            details,
+        );
     }
     for rule in &policy.lowered {
         let summary = format!("interlock's rule {rule} was given a lower verdict");
-        add(format!("lowered {rule}"), AlertKind::Exception, summary, Vec::new());
+        add(
+            format!("lowered {rule}"),
+            AlertKind::Exception,
+            summary,
+            Vec::new(),
+        );
     }
     for trusted in &policy.trusted_projects {
         let key = trust_key(&trusted.project, &trusted.sha256);
-        add(key, AlertKind::Exception, NEW_TRUST.to_owned(), vec![trusted.project.clone()]);
+        add(
+            key,
+            AlertKind::Exception,
+            NEW_TRUST.to_owned(),
+            vec![trusted.project.clone()],
+        );
     }
     for agent in status.unguarded_agents() {
         let summary = format!("interlock does not guard {}", agent.runtime);
-        add(unguarded_key(&agent.runtime), AlertKind::Uninstall, summary, vec![agent.weakness()]);
+        add(
+            unguarded_key(&agent.runtime),
+            AlertKind::Uninstall,
+            summary,
+            vec![agent.weakness()],
+        );
     }
     found
 }

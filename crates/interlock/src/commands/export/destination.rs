@@ -77,7 +77,9 @@ impl Destination {
         }
         let headers = named
             .headers_file
-            .map(|file| read_headers(&file).with_context(|| format!("`headers_file` {}", shown(&file))))
+            .map(|file| {
+                read_headers(&file).with_context(|| format!("`headers_file` {}", shown(&file)))
+            })
             .transpose()?;
         let proxy = named.proxy.as_deref().map(http_proxy).transpose()?;
         ensure!(

@@ -37,8 +37,12 @@ pub struct Plan {
 #[derive(Clone, Copy)]
 pub enum Run {
     /// Each request is tried for this long.
-    Once { retry_for: Duration },
-    Follow { status_interval: Duration },
+    Once {
+        retry_for: Duration,
+    },
+    Follow {
+        status_interval: Duration,
+    },
 }
 
 /// What becomes of a batch that the destination will not take.
@@ -150,7 +154,10 @@ impl<'a> Exporter<'a> {
                     if self.stored.receipt != before {
                         pause = FIRST_PAUSE;
                     }
-                    self.tell(format_args!("{error}; trying again in {} s", pause.as_secs()));
+                    self.tell(format_args!(
+                        "{error}; trying again in {} s",
+                        pause.as_secs()
+                    ));
                     std::thread::sleep(pause);
                     pause = MAX_PAUSE.min(pause * 2);
                 }
@@ -185,7 +192,9 @@ impl<'a> Exporter<'a> {
             let rejected_before = self.summary.rejected;
             match batch {
                 Some(Batch::Items(items)) => self.send_items(&items)?,
-                Some(Batch::Alerts(alerts)) => alerts.iter().try_for_each(|it| self.send_alert(it))?,
+                Some(Batch::Alerts(alerts)) => {
+                    alerts.iter().try_for_each(|it| self.send_alert(it))?
+                }
                 None => {}
             }
             feed.cursor.rejected += self.summary.rejected - rejected_before;
@@ -215,7 +224,9 @@ impl<'a> Exporter<'a> {
             return self.refused(&Item::describe(items), count, &reply);
         }
         let Some((rejected, message)) = otlp::partial_success(&reply) else {
-            bail!(Refusal("the reply is not a collector's; check the URL".to_owned()));
+            bail!(Refusal(
+                "the reply is not a collector's; check the URL".to_owned()
+            ));
         };
         let message = self.destination.quote(&message);
         // The protocol does not say which were rejected, and forbids sending them again.

@@ -89,7 +89,11 @@ impl<'a> Feed<'a> {
         let mut still_known = BTreeSet::new();
         for (key, alert) in alerts::of_status(&status, self.locations) {
             // A new channel is not flooded with all that was there before it.
-            let is_known = self.cursor.known.as_ref().is_none_or(|it| it.contains(&key));
+            let is_known = self
+                .cursor
+                .known
+                .as_ref()
+                .is_none_or(|it| it.contains(&key));
             if is_known || !self.destination.wants(alert.kind) {
                 still_known.insert(key);
             } else {

@@ -62,7 +62,11 @@ fn readable<T>(item: Result<T, StoreError>, status: &mut Status) -> Option<T> {
 }
 
 /// All that a collector would be sent, as JSONL.
-pub fn write_all(out: impl Write, locations: &Locations, since: Option<Timestamp>) -> Result<Status> {
+pub fn write_all(
+    out: impl Write,
+    locations: &Locations,
+    since: Option<Timestamp>,
+) -> Result<Status> {
     let data = &locations.data;
     let mut outcome = Status::Fine;
     let mut out = BufWriter::new(out);

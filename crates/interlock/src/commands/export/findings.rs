@@ -91,7 +91,9 @@ fn place(record: &Record) -> Place<'_> {
         let Target::Exact(target) = &decided.decision.matches.first()?.target else {
             return None;
         };
-        let inside = Path::new(target).strip_prefix(decided.project.as_ref()?).ok()?;
+        let inside = Path::new(target)
+            .strip_prefix(decided.project.as_ref()?)
+            .ok()?;
         inside.file_name().and(Some(inside))
     };
     Place {

@@ -59,7 +59,8 @@ impl Item {
 
     /// How many of them are part of the record. The others only describe it.
     pub fn count_records(items: &[Self]) -> u64 {
-        let is_record = |item: &&Self| matches!(item, Self::Receipt { .. } | Self::Checkpoint { .. });
+        let is_record =
+            |item: &&Self| matches!(item, Self::Receipt { .. } | Self::Checkpoint { .. });
         items.iter().filter(is_record).count() as u64
     }
 

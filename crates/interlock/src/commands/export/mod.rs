@@ -169,12 +169,20 @@ impl ExportArgs {
         let seconds = |count: u32| Duration::from_secs(count.into());
         Plan {
             run: if self.follow {
-                Run::Follow { status_interval: seconds(self.status_every) }
+                Run::Follow {
+                    status_interval: seconds(self.status_every),
+                }
             } else {
-                Run::Once { retry_for: seconds(self.retry_for) }
+                Run::Once {
+                    retry_for: seconds(self.retry_for),
+                }
             },
             since: self.since,
-            refused: if self.skip_refused { Refused::Skip } else { Refused::Keep },
+            refused: if self.skip_refused {
+                Refused::Skip
+            } else {
+                Refused::Keep
+            },
         }
     }
 }
@@ -225,7 +233,11 @@ fn print(summary: &Summary) -> std::io::Result<()> {
     } else {
         String::new()
     };
-    let status = if summary.statuses > 0 { ", with the status" } else { "" };
+    let status = if summary.statuses > 0 {
+        ", with the status"
+    } else {
+        ""
+    };
     say!(
         "{}: {} sent{rejected}, {state}{status}",
         Tone::Strong.paint(&summary.destination),

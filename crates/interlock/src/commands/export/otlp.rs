@@ -125,7 +125,9 @@ pub fn request(items: &[Item], machine: &Machine) -> Vec<u8> {
     ];
     names.extend(machine.user.as_deref().map(|user| (USER, user)));
     names.extend(machine.key.as_deref().map(|key| (KEY, key)));
-    let attributes = names.into_iter().map(|(key, text)| attribute(key, text.into()));
+    let attributes = names
+        .into_iter()
+        .map(|(key, text)| attribute(key, text.into()));
     let resource = wire::Resource {
         attributes: attributes.collect(),
     };
@@ -173,7 +175,11 @@ fn log_record(item: &Item) -> wire::LogRecord {
             let is_enforcing = status.weaknesses().is_empty();
             attributes.extend(status_attributes(status));
             attributes.push(attribute("interlock.enforcing", is_enforcing.into()));
-            let severity = if is_enforcing { Severity::Info } else { Severity::Warn };
+            let severity = if is_enforcing {
+                Severity::Info
+            } else {
+                Severity::Warn
+            };
             (status.time, None, severity)
         }
     };

@@ -92,17 +92,26 @@ impl<'a> Poster<'a> {
 
     /// A longer wait than can be asked for means that the clock has been set back.
     fn wait_left(&self) -> Duration {
-        let left = self.not_before.map(|end| Timestamp::now().duration_until(end));
+        let left = self
+            .not_before
+            .map(|end| Timestamp::now().duration_until(end));
         let left = left.and_then(|left| Duration::try_from(left).ok());
-        left.filter(|left| *left <= MAX_RETRY_AFTER).unwrap_or_default()
+        left.filter(|left| *left <= MAX_RETRY_AFTER)
+            .unwrap_or_default()
     }
 
     fn pause(&self, started: Instant, pause: Duration, cause: String) -> Result<(), GaveUp> {
-        if self.patience.is_some_and(|it| started.elapsed() + pause > it) {
+        if self
+            .patience
+            .is_some_and(|it| started.elapsed() + pause > it)
+        {
             return Err(GaveUp(cause));
         }
         let seconds = pause.as_secs_f64();
-        warn(format_args!("{}: {cause}; trying again in {seconds:.1} s", self.destination));
+        warn(format_args!(
+            "{}: {cause}; trying again in {seconds:.1} s",
+            self.destination
+        ));
         std::thread::sleep(pause);
         Ok(())
     }

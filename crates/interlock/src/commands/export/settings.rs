@@ -58,7 +58,8 @@ pub fn read_settings(file: &Path) -> Result<Vec<Destination>> {
     };
     let text = str::from_utf8(&bytes).ok().filter(|it| !it.contains('\0'));
     let text = without_bom(text.context("this is not UTF-8; save the file as UTF-8")?);
-    let settings: Settings = toml::from_str(text).map_err(|error| anyhow!(explain(text, &error)))?;
+    let settings: Settings =
+        toml::from_str(text).map_err(|error| anyhow!(explain(text, &error)))?;
     // Never from the working folder, which may be a project.
     let beside = |path: Option<PathBuf>| path.map(|path| file.with_file_name("").join(path));
     let mut destinations = Vec::new();
@@ -68,7 +69,8 @@ pub fn read_settings(file: &Path) -> Result<Vec<Destination>> {
             ca_file: beside(named.ca_file),
             ..named
         };
-        destinations.push(Destination::new(named).with_context(|| format!("destination {number}"))?);
+        destinations
+            .push(Destination::new(named).with_context(|| format!("destination {number}"))?);
     }
     Ok(destinations)
 }
@@ -87,10 +89,12 @@ fn explain(text: &str, error: &toml::de::Error) -> String {
         cause += "; this line has a curly quote";
     }
     let key = line.split_once('=').map(|(key, _)| key.trim());
-    escape(&match key.filter(|key| is_word(key) && !cause.contains(&format!("field `{key}`"))) {
-        Some(key) => format!("line {number}: `{key}`: {cause}"),
-        None => format!("line {number}: {cause}"),
-    })
+    escape(
+        &match key.filter(|key| is_word(key) && !cause.contains(&format!("field `{key}`"))) {
+            Some(key) => format!("line {number}: `{key}`: {cause}"),
+            None => format!("line {number}: {cause}"),
+        },
+    )
 }
 
 /// Hides whatever the message quotes, unless that is a plain word or a sign.

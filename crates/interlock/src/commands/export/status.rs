@@ -10,7 +10,9 @@ use jiff::Timestamp;
 
 use crate::commands::doctor;
 use crate::exported::Machine;
-use crate::exported::status::{ExceptionInForce, Head, MachineStatus, PolicyStatus, TrustedProject};
+use crate::exported::status::{
+    ExceptionInForce, Head, MachineStatus, PolicyStatus, TrustedProject,
+};
 
 /// It makes the signing key if there is none yet. Without a key, receipts are sent all the same.
 pub fn this_machine(locations: &Locations) -> Machine {

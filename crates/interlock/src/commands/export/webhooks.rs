@@ -37,7 +37,9 @@ pub fn slack(alert: &Alert, machine: &Machine) -> Value {
     let mut facts = vec![machine.to_string()];
     if let Some(record) = &alert.receipt {
         let row = Row::of(record);
-        let id = row.refers_to.unwrap_or_else(|| record.receipt.id.to_string());
+        let id = row
+            .refers_to
+            .unwrap_or_else(|| record.receipt.id.to_string());
         facts.extend(row.project);
         facts.push(format!("interlock why {id}"));
     }

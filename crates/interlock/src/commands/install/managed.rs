@@ -149,7 +149,12 @@ pub fn floor(root: &Path, locations: &Locations) -> Policies {
 }
 
 /// What could undo the registration, or lock its users out.
-pub fn cautions(root: &Path, program: &Path, floor: &Policies, locations: &Locations) -> Vec<String> {
+pub fn cautions(
+    root: &Path,
+    program: &Path,
+    floor: &Policies,
+    locations: &Locations,
+) -> Vec<String> {
     let name = shown(program);
     let is_staged = root != Path::new("/");
     let mut cautions = Vec::new();
@@ -186,7 +191,10 @@ fn floor_cautions(root: &Path, floor: &Policies, locations: &Locations) -> Vec<S
         cautions.push(format!("The floor does not load: {}", problem.error));
     }
     if policy.sources().is_empty() && problems.is_empty() {
-        cautions.push(format!("There is no floor until you write {}.", shown(&main)));
+        cautions.push(format!(
+            "There is no floor until you write {}.",
+            shown(&main)
+        ));
     } else if !policy.settings().lock.rules && problems.is_empty() {
         cautions.push(
             "Users can lift every rule that the floor does not name. `lock.rules = true` ends that."

@@ -27,7 +27,9 @@ pub fn adding(
     program: &Path,
     locations: &Locations,
 ) -> Result<Vec<Edit>> {
-    let program = program.to_str().filter(|path| !path.contains(char::is_control));
+    let program = program
+        .to_str()
+        .filter(|path| !path.contains(char::is_control));
     let program = program.context("a timer cannot name this binary's path")?;
     let files = match system {
         System::Linux => vec![

@@ -23,7 +23,8 @@ pub fn as_json(Policies { policy, problems }: &Policies) -> Result<()> {
     };
     let exception = |(layer, exception)| json!({"layer": layer, "exception": exception});
     let defined = policy.definitions();
-    let program = |(source, program): &(&Source, _)| json!({"layer": source.layer, "program": program});
+    let program =
+        |(source, program): &(&Source, _)| json!({"layer": source.layer, "program": program});
     say_json(&json!({
         "digest": policy.digest(),
         "label": policy.label(),
@@ -129,8 +130,7 @@ fn settings(policy: &Policy) -> Vec<String> {
     rows.extend(policy.contact().map(|contact| ("contact", contact)));
     rows.extend(policy.managed_digest().map(|it| ("managed digest", it)));
     rows.extend(setting_rows(&policy.settings()));
-    rows
-        .iter()
+    rows.iter()
         .map(|(key, value)| format!("{key:<31} {value}"))
         .collect()
 }

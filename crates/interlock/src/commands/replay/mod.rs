@@ -1,5 +1,6 @@
 //! `replay`: what the guard would have done with past calls. It runs nothing and writes nothing.
 
+mod exported;
 mod files;
 mod progress;
 mod replayer;
@@ -10,37 +11,44 @@ mod tracking;
 mod transcripts;
 mod worker_pool;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use interlock_agents::transcript::{PastCall, Unjudged};
 use interlock_core::{Decided, Entry, ReceiptId, Runtime, Step};
 use interlock_engine::confine::Wrapping;
 use interlock_engine::evaluate::{ToolListing, labels_of_outcome};
 use interlock_os::worker;
-use interlock_store::Locations;
+use interlock_store::{Locations, Record};
 use jiff::Timestamp;
 
+use self::exported::ExportReplayer;
 use self::progress::Progress;
-use self::replayer::Recorded;
+use self::replayer::{Recorded, Replayed};
 use self::tally::{Basis, Tally};
 use self::worker_pool::WorkerPool;
 use super::options::{hooked_runtime, moment};
+use crate::exported::ExportedArgs;
 use crate::output::{Form, Status, say_json};
 
 #[derive(Args)]
 pub struct ReplayArgs {
-    /// Transcripts, or folders of them [default: all that your agents have kept]
-    #[arg(value_name = "TRANSCRIPT")]
+    /// Transcripts or exports, or folders of them [default: all the transcripts that your agents have
+    /// kept]
+    #[arg(value_name = "TRANSCRIPT|EXPORT")]
     transcripts: Vec<PathBuf>,
     /// Replay the ledger instead, and show what has changed since each decision
     #[arg(long, conflicts_with = "transcripts")]
     ledger: bool,
-    /// Show what would change if this file were your policy
+    /// Show what would change if this file were your policy; for an export, the managed policy
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
+    /// With an export: only this machine, as HOST or USER@HOST
+    #[arg(long, value_name = "NAME", requires = "transcripts")]
+    machine: Option<String>,
     /// Only this agent
     #[arg(long, value_parser = hooked_runtime())]
     runtime: Option<Runtime>,
@@ -55,8 +63,36 @@ pub struct ReplayArgs {
     json: bool,
 }
 
+/// Where the calls come from.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Transcripts,
+    Ledger,
+    Export,
+}
+
+impl ReplayArgs {
+    fn export(&self) -> ExportedArgs {
+        ExportedArgs {
+            paths: self.transcripts.clone(),
+            machine: self.machine.clone(),
+        }
+    }
+
+    fn source(&self) -> Source {
+        if self.ledger {
+            Source::Ledger
+        } else if self.export().holds_export() {
+            Source::Export
+        } else {
+            Source::Transcripts
+        }
+    }
+}
+
 struct Replay {
     args: ReplayArgs,
+    source: Source,
     locations: Locations,
     pool: WorkerPool,
     tally: Tally,
@@ -72,26 +108,33 @@ pub fn replay(args: ReplayArgs) -> Result<Status> {
 
 impl Replay {
     fn new(args: ReplayArgs, locations: Locations) -> Result<Self> {
-        let basis = match (&args.policy, args.ledger) {
-            (Some(_), _) => Some(Basis::CurrentPolicy),
-            (None, true) => Some(Basis::Recorded),
-            (None, false) => None,
+        let source = args.source();
+        ensure!(
+            args.machine.is_none() || source == Source::Export,
+            "--machine is for an export, and this is none"
+        );
+        let (basis, own_candidate) = match (args.policy.as_deref(), source) {
+            (Some(_), Source::Export) => (Some(Basis::Recorded), None),
+            (Some(file), _) => (Some(Basis::CurrentPolicy), Some(file)),
+            (None, Source::Ledger | Source::Export) => (Some(Basis::Recorded), None),
+            (None, Source::Transcripts) => (None, None),
         };
-        let pool = WorkerPool::new(&locations, args.policy.as_deref())?;
+        let pool = WorkerPool::new(&locations, own_candidate)?;
         Ok(Self {
             pool,
             tally: Tally::new(basis),
             progress: Progress::new(&args),
             args,
+            source,
             locations,
         })
     }
 
     fn run(mut self) -> Result<Status> {
-        let read = if self.args.ledger {
-            self.read_ledger()
-        } else {
-            self.read_transcripts()
+        let read = match self.source {
+            Source::Transcripts => self.read_transcripts(),
+            Source::Ledger => self.read_ledger(),
+            Source::Export => self.read_export(),
         };
         let read = read.and_then(|()| {
             while self.count_next()? {}
@@ -100,9 +143,9 @@ impl Replay {
         self.progress.clear();
         read?;
         match (self.args.list, self.args.json) {
-            (true, _) => report::warn_of_omissions(&self.tally, &self.args),
+            (true, _) => report::warn_of_omissions(&self.tally, &self.args, self.source),
             (false, true) => say_json(&self.tally)?,
-            (false, false) => report::summary(&self.tally, &self.args)?,
+            (false, false) => report::summary(&self.tally, &self.args, self.source)?,
         }
         Ok(self.tally.status())
     }
@@ -136,24 +179,55 @@ impl Replay {
         Ok(())
     }
 
-    fn replay_decision(&mut self, id: &ReceiptId, time: Timestamp, decided: Decided) -> Result<()> {
+    fn read_export(&mut self) -> Result<()> {
+        let replayer = RefCell::new(ExportReplayer::new(self.args.policy.as_deref())?);
+        let unreadable = self.args.export().read_records(
+            |policy| replayer.borrow_mut().learn(&policy),
+            |_, Record { receipt, .. }| {
+                if let Entry::Decision(decided) = &receipt.entry
+                    && self.args.runtime.is_none_or(|only| only == decided.runtime)
+                    && Some(receipt.time) >= self.args.since
+                    && let Some(call) = self.past_call(&receipt.id, receipt.time, decided)
+                {
+                    self.count(&call, &replayer.borrow().replay(&call, decided))?;
+                }
+                Ok(())
+            },
+        )?;
+        self.tally.skipped.damaged_lines += unreadable.0;
+        Ok(())
+    }
+
+    /// None for a call of `prove`, and for one that could not be read.
+    fn past_call(
+        &mut self,
+        id: &ReceiptId,
+        time: Timestamp,
+        decided: &Decided,
+    ) -> Option<PastCall> {
         if decided.probe {
-            return Ok(());
+            return None;
         }
-        let Some(action) = decided.action else {
+        let Some(action) = decided.action.clone() else {
             self.tally.skipped.unjudged(Unjudged::Malformed);
-            return Ok(());
+            return None;
         };
-        let call = PastCall {
+        Some(PastCall {
             runtime: decided.runtime,
-            session: decided.session,
+            session: decided.session.clone(),
             identity: id.to_string(),
             time,
-            start: decided.project.or_else(|| decided.cwd.clone()),
-            cwd: decided.cwd,
+            start: decided.project.clone().or_else(|| decided.cwd.clone()),
+            cwd: decided.cwd.clone(),
             action,
-            tool: decided.tool,
+            tool: decided.tool.clone(),
             input: None,
+        })
+    }
+
+    fn replay_decision(&mut self, id: &ReceiptId, time: Timestamp, decided: Decided) -> Result<()> {
+        let Some(call) = self.past_call(id, time, &decided) else {
+            return Ok(());
         };
         let recorded = Recorded {
             listing: ToolListing::recorded_in(&decided.analysis),
@@ -186,16 +260,19 @@ impl Replay {
         let Some((call, replayed)) = self.pool.next_result()? else {
             return Ok(false);
         };
+        self.count(&call, &replayed)?;
+        Ok(true)
+    }
+
+    fn count(&mut self, call: &PastCall, replayed: &Replayed) -> Result<()> {
         if Some(call.time) >= self.args.since {
-            self.tally.count(&call, &replayed);
+            self.tally.count(call, replayed);
             if self.args.list {
-                report::listed(
-                    &tally::Example::of(&call, &replayed),
-                    Form::json_if(self.args.json),
-                )?;
+                let example = tally::Example::of(call, replayed);
+                report::listed(&example, Form::json_if(self.args.json))?;
             }
         }
         self.progress.tick();
-        Ok(true)
+        Ok(())
     }
 }

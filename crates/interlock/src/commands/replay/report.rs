@@ -5,23 +5,23 @@ use interlock_agents::capabilities;
 use interlock_agents::transcript::{self, Unjudged};
 use interlock_core::text::{escape, shorten, shown};
 
-use super::ReplayArgs;
 use super::tally::{Basis, Counts, Example, Group, Skipped, Tally, VerdictChange};
 use super::tracking::Unknown;
+use super::{ReplayArgs, Source};
 use crate::commands::explain::{badge, section};
 use crate::output::{Form, Tone, counted, local, say, warn};
 
 const MAX_ACTION_WIDTH: usize = 80;
 
-pub fn summary(tally: &Tally, args: &ReplayArgs) -> Result<()> {
+pub fn summary(tally: &Tally, args: &ReplayArgs, source: Source) -> Result<()> {
     let Some((first, last)) = tally.first.zip(tally.last) else {
-        say!("{}", nothing_found(tally, args))?;
+        say!("{}", nothing_found(tally, args, source))?;
         return skipped(&tally.skipped);
     };
-    let source = if args.ledger {
-        "the ledger".to_owned()
-    } else {
-        counted(tally.transcripts as u64, "transcript")
+    let origin = match source {
+        Source::Transcripts => counted(tally.transcripts as u64, "transcript"),
+        Source::Ledger => "the ledger".to_owned(),
+        Source::Export => "the export".to_owned(),
     };
     let policy = args
         .policy
@@ -36,7 +36,7 @@ pub fn summary(tally: &Tally, args: &ReplayArgs) -> Result<()> {
     };
     say!(
         "{}\n",
-        Tone::Strong.paint(format!("{calls} from {source}, {period}, under {policy}"))
+        Tone::Strong.paint(format!("{calls} from {origin}, {period}, under {policy}"))
     )?;
     say!(
         "  {:<12}{:>9}{:>9}{:>7}{:>7}  interruptions per 100",
@@ -65,10 +65,15 @@ pub fn summary(tally: &Tally, args: &ReplayArgs) -> Result<()> {
         .iter()
         .map(|(fact, counts)| unknown(*fact, counts))
         .collect();
-    facts.push(
-        "Paths, variables and projects' policies are today's. Each ask is taken as approved."
-            .to_owned(),
-    );
+    facts.push(String::from(match source {
+        Source::Export => {
+            "Effects are as each machine found them. Settings for sessions, threats and confinement \
+             are not tried."
+        }
+        Source::Transcripts | Source::Ledger => {
+            "Paths, variables and projects' policies are today's. Each ask is taken as approved."
+        }
+    }));
     section(
         "What it could not know (such calls are marked ?)",
         facts,
@@ -100,9 +105,9 @@ pub fn listed(call: &Example, form: Form) -> Result<()> {
 }
 
 /// What a list of calls cannot show.
-pub fn warn_of_omissions(tally: &Tally, args: &ReplayArgs) {
+pub fn warn_of_omissions(tally: &Tally, args: &ReplayArgs, source: Source) {
     if tally.all.calls == 0 {
-        warn(nothing_found(tally, args));
+        warn(nothing_found(tally, args, source));
     }
     let lines = omissions(&tally.skipped);
     if !lines.is_empty() {
@@ -110,11 +115,12 @@ pub fn warn_of_omissions(tally: &Tally, args: &ReplayArgs) {
     }
 }
 
-fn nothing_found(tally: &Tally, args: &ReplayArgs) -> String {
+fn nothing_found(tally: &Tally, args: &ReplayArgs, source: Source) -> String {
     let is_filtered = args.since.is_some() || args.runtime.is_some();
     match tally.transcripts {
         _ if is_filtered => "No call matches.".to_owned(),
-        _ if args.ledger => {
+        _ if source == Source::Export => "The export holds no calls.".to_owned(),
+        _ if source == Source::Ledger => {
             "The ledger holds no calls yet. Without --ledger, your agents' transcripts are read."
                 .into()
         }
@@ -200,6 +206,7 @@ fn unknown(fact: Unknown, counts: &Counts) -> String {
         Unknown::Contents => "what files and folders held then; today's stood in",
         Unknown::Folder => "anything of the project, whose folder is gone or not named",
         Unknown::Withheld => "the secrets and file contents that receipts leave out",
+        Unknown::Policy => "the user's and the project's policy, which the export lacks",
     };
     format!(
         "{} ({} passed): {what}",

@@ -26,6 +26,8 @@ pub enum Unknown {
     Folder,
     /// What a receipt masks or leaves out.
     Withheld,
+    /// The policy files of the machine that an export came from.
+    Policy,
 }
 
 pub struct TrackingHost<'a> {

@@ -4,13 +4,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use interlock_core::policy::Policy;
 use interlock_core::{Contradiction, Fault, Runtime, VariantArray};
-use interlock_store::Locations;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::exported::Machine;
 use crate::tally::{Content, Counts, Denial, Failure, Outcomes, RuleCounts, Suggestion, Tally};
 
 #[derive(Serialize)]
@@ -29,6 +30,8 @@ pub struct Figures {
     pub project_count: usize,
     pub repeated_denial_count: usize,
     pub unreadable: u64,
+    /// Receipts that could not be stored.
+    pub unstored: u64,
     #[serde(flatten)]
     pub details: Option<Details>,
 }
@@ -39,6 +42,8 @@ pub struct Details {
     pub last: Option<Timestamp>,
     pub latest_contradictions: Vec<Failure>,
     pub projects: Vec<ProjectRow>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub machines: Vec<MachineRow>,
     pub repeated_denials: Vec<Repeated>,
     pub suggestions: Vec<Suggestion>,
     /// How many calls and outputs each threat rule matched.
@@ -55,6 +60,14 @@ pub struct RuleRow {
 #[derive(Serialize)]
 pub struct ProjectRow {
     pub project: Option<PathBuf>,
+    #[serde(flatten)]
+    pub counts: Counts,
+}
+
+#[derive(Serialize)]
+pub struct MachineRow {
+    #[serde(flatten)]
+    pub machine: Machine,
     #[serde(flatten)]
     pub counts: Counts,
 }
@@ -101,11 +114,22 @@ impl Figures {
             project_count: tally.by_project.keys().flatten().count(),
             repeated_denial_count: tally.repeated_denials().len(),
             unreadable,
+            unstored: tally.unstored,
             details: None,
         }
     }
 
-    pub fn with_particulars(self, tally: &Tally, locations: &Locations) -> Self {
+    pub fn with_particulars(
+        self,
+        tally: &Tally,
+        suggestions: Vec<Suggestion>,
+        by_machine: BTreeMap<Arc<Machine>, Counts>,
+    ) -> Self {
+        let mut machines = Vec::new();
+        for (machine, counts) in by_machine {
+            let machine = Arc::unwrap_or_clone(machine);
+            machines.push(MachineRow { machine, counts });
+        }
         let row = |(project, counts): (&Option<_>, &Counts)| ProjectRow {
             project: project.clone(),
             counts: *counts,
@@ -122,7 +146,8 @@ impl Figures {
             latest_contradictions: tally.failures.latest.iter().cloned().collect(),
             projects,
             repeated_denials: tally.repeated_denials().into_iter().map(repeated).collect(),
-            suggestions: tally.suggestions(locations),
+            suggestions,
+            machines,
             threat_rules: tally.content.by_threat_rule.clone(),
         };
         Self {

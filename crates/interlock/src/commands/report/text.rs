@@ -45,6 +45,13 @@ pub fn print(figures: &Figures, locations: &Locations) -> io::Result<()> {
             )?,
         }
     }
+    if figures.unstored > 0 {
+        let lost = counted(figures.unstored, "receipt");
+        say!(
+            "\n{} the figures leave out {lost} that could not be stored.",
+            Tone::Bad.paint("Gap in the record:")
+        )?;
+    }
     if figures.unreadable > 0 {
         say!(
             "\nLeft out: {} that could not be read.",
@@ -240,6 +247,13 @@ fn print_particulars(
         )
     });
     breakdown("By project", &figures.total, projects)?;
+    if !details.machines.is_empty() {
+        let machines = details
+            .machines
+            .iter()
+            .map(|row| (row.machine.to_string(), &row.counts));
+        breakdown("By machine", &figures.total, machines)?;
+    }
 
     if !details.threat_rules.is_empty() {
         let mut rules: Vec<_> = details.threat_rules.iter().collect();
@@ -276,6 +290,9 @@ fn print_particulars(
             });
     section("Repeated denials", repeated.collect(), "none")?;
 
+    if !details.machines.is_empty() {
+        return Ok(());
+    }
     let advice = details.suggestions.iter().flat_map(|suggestion| {
         let rule = Tone::Caution.paint(escape(&suggestion.rule));
         let reach = if suggestion.lifts_whole_rule {

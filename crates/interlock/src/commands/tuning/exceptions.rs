@@ -37,7 +37,10 @@ impl<'a> UserPolicy<'a> {
         let file = Edit::open(&path, Readers::Owner)?;
         let policy = Policies::with_user_text(locations, file.old_text()).map_err(refusal)?;
         let own = policy.sources().iter().filter(|it| it.layer == Layer::User);
-        let exceptions = own.flat_map(|it| it.content.exceptions()).cloned().collect();
+        let exceptions = own
+            .flat_map(|it| it.content.exceptions())
+            .cloned()
+            .collect();
         Ok(Self {
             locations,
             file,

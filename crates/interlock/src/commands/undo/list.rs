@@ -31,7 +31,10 @@ impl Titles {
             .filter(|call| call.header.origin != Origin::Undo)
             .map(|call| (call.header.id.clone(), call.header.time))
             .collect();
-        let horizon = wanted.values().min().map_or(Timestamp::MAX, |time| *time - SLACK);
+        let horizon = wanted
+            .values()
+            .min()
+            .map_or(Timestamp::MAX, |time| *time - SLACK);
         let mut titles = HashMap::new();
         let mut remasker = Remasker::new(locations);
         for record in locations.data.ledger().back_to(horizon).flatten() {

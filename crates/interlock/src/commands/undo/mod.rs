@@ -9,7 +9,7 @@ mod summary;
 
 use std::io::{self, BufRead, Read, Write};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -19,11 +19,11 @@ use interlock_engine::project;
 use interlock_engine::undo::Undo;
 use interlock_engine::undo::history::NotFound;
 use interlock_engine::undo::plan::Plan;
-use interlock_os::read;
 use interlock_store::Locations;
 
 use self::summary::Names;
 use super::history::id_start;
+use super::options::resolved;
 use crate::output::{Form, Status, Stdout, say, warn};
 
 const MAX_ANSWER_LENGTH: u64 = 100;
@@ -156,15 +156,6 @@ impl UndoArgs {
                 OnConflict::Skip
             },
         })
-    }
-}
-
-/// A link at the end of the path is itself what is meant.
-fn resolved(path: &Path) -> io::Result<PathBuf> {
-    let path = std::path::absolute(path)?;
-    match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => Ok(read::resolve(parent)?.join(name)),
-        _ => read::resolve(&path),
     }
 }
 

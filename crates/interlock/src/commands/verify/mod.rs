@@ -1,13 +1,14 @@
 //! `interlock verify`: check the chain, its checkpoints, and that no receipt records a failure of
 //! enforcement.
 
+pub mod exported;
 mod report;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use interlock_core::text::{escape, shown};
+use interlock_core::text::{escape, shown, without_bom};
 use interlock_os::read;
 use interlock_store::{
     Damage, DataFolder, Locations, Place, PublicKey, SignedCheckpoint, StoreError, Verified,
@@ -16,12 +17,15 @@ use interlock_store::{
 use jiff::Timestamp;
 
 use self::report::Report;
+use crate::exported::ExportedArgs;
 use crate::output::{Status, say_json, warn};
 
 const MAX_INPUT_BYTES: u64 = 64 << 10;
 
 #[derive(Args)]
 pub struct VerifyArgs {
+    #[command(flatten)]
+    source: ExportedArgs,
     /// The public key that must have signed every checkpoint [default: the data folder's own]
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
@@ -30,7 +34,7 @@ pub struct VerifyArgs {
     checkpoint: Option<PathBuf>,
     /// The data folder to check, such as a copy of someone else's [default:
     /// ~/.local/share/interlock]
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(long, value_name = "FOLDER", conflicts_with = "paths")]
     data_dir: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
@@ -38,16 +42,15 @@ pub struct VerifyArgs {
 }
 
 pub fn verify(args: &VerifyArgs) -> Result<Status> {
+    if args.source.is_given() {
+        return exported::verify(args);
+    }
     let data = match &args.data_dir {
         Some(folder) => DataFolder::new(folder),
         None => Locations::from_environment()?.data,
     };
     let key = match &args.key {
-        Some(file) => Some(
-            read(file)?
-                .parse::<PublicKey>()
-                .with_context(|| shown(file))?,
-        ),
+        Some(file) => Some(read_key(file)?),
         None => match data.keys().public() {
             Ok(own) => own,
             Err(error) => return Ok(untested(&error)),
@@ -77,10 +80,11 @@ pub fn verify(args: &VerifyArgs) -> Result<Status> {
                 witness,
                 now: Timestamp::now(),
             };
-            verifier.verify(&data, |record| report.add_contradiction(&record))
+            verifier.verify(&data, |record| report.add_failure(&record))
         }
         Err(invalid) => (Verified::default(), Err(invalid)),
     };
+    report.add_gap(data.ledger().open_gap());
     if let Err(error) = report.conclude(verified, result) {
         return Ok(untested(&error));
     }
@@ -102,6 +106,11 @@ fn untested(error: &StoreError) -> Status {
         escape(&error.to_string())
     ));
     Status::Untested
+}
+
+pub fn read_key(file: &Path) -> Result<PublicKey> {
+    let key = without_bom(&read(file)?).parse::<PublicKey>();
+    key.with_context(|| shown(file))
 }
 
 /// A statement with its signature beside it, or else one line of a data folder's checkpoints.

@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use interlock_core::text::escape;
 use interlock_core::{Contradiction, ReceiptId, Runtime};
-use interlock_store::{Dropped, PublicKey, Record, StoreError, Verified, Witnessed};
+use interlock_store::{Dropped, Gap, PublicKey, Record, StoreError, Verified, Witnessed};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::commands::explain;
 use crate::output::{Status, Tone, say};
 
 const CONTRADICTIONS_LISTED: usize = 20;
@@ -35,6 +36,8 @@ pub struct Report {
     contradiction_count: u64,
     /// The latest, oldest first.
     contradictions: VecDeque<Contradicting>,
+    /// Where receipts could not be stored.
+    gaps: Vec<Gap>,
 }
 
 #[derive(Serialize)]
@@ -63,7 +66,12 @@ impl Report {
         }
     }
 
-    pub fn add_contradiction(&mut self, Record { receipt, seq, .. }: &Record) {
+    pub fn add_gap(&mut self, gap: Option<Gap>) {
+        self.gaps.extend(gap);
+    }
+
+    pub fn add_failure(&mut self, Record { receipt, seq, .. }: &Record) {
+        self.add_gap(Gap::recorded_in(receipt));
         let Some((contradiction, reported)) = receipt.contradiction() else {
             return;
         };
@@ -123,7 +131,7 @@ impl Report {
     }
 
     pub fn status(&self) -> Status {
-        if self.chain == Chain::Damaged || self.contradiction_count > 0 {
+        if self.chain == Chain::Damaged || self.contradiction_count > 0 || !self.gaps.is_empty() {
             Status::Finding
         } else if self.chain == Chain::Empty || self.kept_checkpoint == Some(Witnessed::Outlived) {
             Status::Untested
@@ -157,6 +165,12 @@ impl Report {
             }
             None => self.print_intact()?,
         }
+        if !self.gaps.is_empty() {
+            say!("\n{}", Tone::Bad.paint("Gaps in the record:"))?;
+            for gap in &self.gaps {
+                say!("  {}", explain::gap(gap))?;
+            }
+        }
         if self.contradiction_count > 0 {
             self.print_contradictions()?;
         }
@@ -165,11 +179,12 @@ impl Report {
 
     fn print_intact(&self) -> Result<()> {
         let first = self.dropped.as_ref().map_or(1, |dropped| dropped.seq + 1);
-        say!(
-            "{} records {first} to {}",
-            Tone::Good.paint("Intact:"),
-            self.head
-        )?;
+        let state = if self.gaps.is_empty() {
+            Tone::Good.paint("Intact:")
+        } else {
+            Tone::Caution.paint("Unchanged, but incomplete:")
+        };
+        say!("{state} records {first} to {}", self.head)?;
         if let Some(Dropped { seq, before, .. }) = &self.dropped {
             say!("  dropped   records 1 to {seq}, from before {before}, by retention")?;
         }

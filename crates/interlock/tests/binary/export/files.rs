@@ -71,6 +71,29 @@ fn sarif_lists_what_was_stopped_and_conforms_to_its_schema() {
         "{message}"
     );
 
+    // What GitHub requires beyond the schema.
+    for result in results {
+        let place = &result["locations"][0]["physicalLocation"];
+        assert!(
+            !place["artifactLocation"]["uri"]
+                .as_str()
+                .unwrap()
+                .starts_with("file:")
+        );
+        assert_eq!(place["region"]["startLine"], 1);
+        assert!(result["partialFingerprints"]["primaryLocationLineHash"].is_string());
+    }
+    assert_eq!(
+        results[1]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        ".env"
+    );
+    for rule in log["runs"][0]["tool"]["driver"]["rules"]
+        .as_array()
+        .unwrap()
+    {
+        assert!(rule["help"]["text"].is_string() && rule["fullDescription"]["text"].is_string());
+    }
+
     let Some(modules) = tool("scripts/sarif/node_modules") else {
         return;
     };

@@ -1,7 +1,10 @@
 //! `export`.
 
+mod alerts;
 mod collector;
 mod files;
+pub mod otlp_json;
+mod refusals;
 mod sending;
 pub mod server;
 
@@ -12,15 +15,15 @@ use std::path::{Path, PathBuf};
 use interlock_core::Runtime;
 use serde_json::json;
 
-use crate::support::{DENIED, Home, with};
+use crate::support::{DENIED, HARMLESS, Home, Said, with};
 
-const SETTINGS: &str = "~/.config/interlock/export.toml";
+pub const SETTINGS: &str = "~/.config/interlock/export.toml";
 
-fn destination(kind: &str, url: &str) -> String {
+pub fn destination(kind: &str, url: &str) -> String {
     format!("[[destination]]\nkind = '{kind}'\nurl = '{url}'\n")
 }
 
-fn segments(home: &Home) -> Vec<PathBuf> {
+pub fn segments(home: &Home) -> Vec<PathBuf> {
     let files = fs::read_dir(home.data("ledger"))
         .unwrap()
         .map(|entry| entry.unwrap().path());
@@ -40,7 +43,7 @@ fn stored_lines(home: &Home) -> Vec<String> {
 }
 
 /// A denial, and then a report that the call ran.
-fn contradict(home: &Home) {
+pub fn contradict(home: &Home) {
     let event = home.shell_event(Runtime::ClaudeCode, DENIED);
     home.hook(Runtime::ClaudeCode, &event);
     let after = json!({"hook_event_name": "PostToolUse", "tool_response": {"stdout": ""}});
@@ -48,7 +51,7 @@ fn contradict(home: &Home) {
 }
 
 /// Something that `scripts/install-export-tools` installs.
-fn tool(path: &str) -> Option<PathBuf> {
+pub fn tool(path: &str) -> Option<PathBuf> {
     let found = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../..")
         .join(path)
@@ -62,4 +65,17 @@ fn tool(path: &str) -> Option<PathBuf> {
         );
     }
     found
+}
+
+/// Two receipts, and a destination for them.
+fn home_sending(kind: &str, url: &str) -> Home {
+    let home = Home::new();
+    home.write(SETTINGS, destination(kind, url));
+    home.shell(HARMLESS);
+    home.shell(DENIED);
+    home
+}
+
+fn send(home: &Home, more: &[&str]) -> Said {
+    home.run(&[&["export", "--send"], more].concat())
 }

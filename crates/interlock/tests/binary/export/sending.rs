@@ -8,29 +8,16 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use super::server::{Server, reply, status};
-use super::{SETTINGS, contradict, destination, segments, stored_lines};
-use crate::support::{BINARY, DENIED, HARMLESS, HELD, Home, Said, feed};
+use super::{SETTINGS, contradict, destination, home_sending, segments, send, stored_lines};
+use crate::support::{BINARY, DENIED, HARMLESS, HELD, Home, feed};
 
 const TOKEN: &str = "made-up-9d41c07be2";
-
-/// Two receipts, and a destination for them.
-fn home_sending(kind: &str, url: &str) -> Home {
-    let home = Home::new();
-    home.write(SETTINGS, destination(kind, url));
-    home.shell(HARMLESS);
-    home.shell(DENIED);
-    home
-}
-
-fn send(home: &Home, more: &[&str]) -> Said {
-    home.run(&[&["export", "--send"], more].concat())
-}
 
 fn bodies(server: &Server) -> Vec<String> {
     server
         .taken()
         .iter()
-        .flat_map(|request| request.logs())
+        .flat_map(|request| request.records())
         .map(|log| log.body)
         .collect()
 }
@@ -65,7 +52,7 @@ fn each_destination_is_sent_receipts_and_checkpoints_once_and_the_hook_sends_not
         send(&home, &["--json"]).json()["destinations"][0]["sent"],
         0
     );
-    assert!(first.taken().is_empty() && second.taken().is_empty());
+    assert!(bodies(&first).is_empty() && bodies(&second).is_empty());
 }
 
 #[test]
@@ -86,9 +73,10 @@ fn a_lost_acknowledgement_and_a_busy_collector_are_tried_again_with_the_same_ids
     let attempts: Vec<Vec<String>> = server
         .taken()
         .iter()
-        .map(|request| ids(request.logs()))
+        .map(|request| ids(request.records()))
         .collect();
-    assert_eq!(attempts, [&hashes[..]; 3]);
+    // The last request holds the status alone.
+    assert_eq!(attempts, [&hashes[..], &hashes, &hashes, &[]]);
 }
 
 #[test]
@@ -103,7 +91,18 @@ fn what_may_not_be_retried_is_not_and_stays_for_the_next_run() {
             1,
         ),
         (reply(200, "content-type: text/html", b"<p>Sign in"), 1),
-        (reply(429, "retry-after: 3600", b""), 3),
+        (
+            reply(200, "content-type: application/json", br#"{"ok":false}"#),
+            1,
+        ),
+        (
+            reply(
+                200,
+                "content-type: application/json",
+                br#"{"error":"over quota"}"#,
+            ),
+            1,
+        ),
     ];
     let server = Server::start(cases.iter().map(|(reply, _)| reply.clone()).collect());
     let home = home_sending("otlp", &server.url());
@@ -135,23 +134,24 @@ fn a_partial_success_is_reported_and_never_sent_again() {
         "1 sent, 1 rejected",
     ]);
     assert_eq!(
-        (said.status, send(&home, &[]).status, server.taken().len()),
-        (1, 0, 1)
+        (said.status, send(&home, &[]).status, bodies(&server).len()),
+        (1, 0, 2)
     );
 }
 
 #[test]
 fn a_batch_that_is_too_large_is_split_and_only_the_culprit_can_be_skipped() {
-    let server = Server::start(vec![status(413), status(413)]);
+    let server = Server::start(vec![status(413), status(200), status(413), status(413)]);
     let home = home_sending("otlp", &server.url());
     send(&home, &["--skip-refused"]).assert_mentions(&["dropped receipt 1", "1 sent, 1 rejected"]);
     assert_eq!(
         server
             .taken()
             .iter()
-            .map(|request| request.logs().len())
+            .map(|request| request.records().len())
             .collect::<Vec<_>>(),
-        [2, 1, 1]
+        // The first half is the policy, and the last request is the status.
+        [2, 0, 2, 1, 1, 0]
     );
 }
 
@@ -277,6 +277,7 @@ fn only_a_person_names_a_destination() {
         0
     );
     assert!(server.next().head.starts_with("POST /v1/logs "));
+    server.taken();
     home.shell(HARMLESS);
     home.write(SETTINGS, destination("otlp", &url));
     feed(
@@ -285,7 +286,7 @@ fn only_a_person_names_a_destination() {
             .args(["export", "--send"]),
         b"",
     );
-    assert_eq!((server.taken().len(), proxy.taken().len()), (1, 0));
+    assert_eq!((bodies(&server).len(), proxy.taken().len()), (1, 0));
 }
 
 #[test]

@@ -112,6 +112,15 @@ impl Request {
         serde_json::from_slice(&self.body).unwrap()
     }
 
+    /// Its receipts and checkpoints.
+    pub fn records(&self) -> Vec<Log> {
+        let mut logs = self.logs();
+        logs.retain(|log| {
+            !["policy", "status"].contains(&log.attributes["interlock.kind"].as_str())
+        });
+        logs
+    }
+
     pub fn logs(&self) -> Vec<Log> {
         let text = |message, path: &[u32]| {
             Some(String::from_utf8(at(message, path).pop()?.to_vec()).unwrap())

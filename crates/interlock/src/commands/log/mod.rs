@@ -1,7 +1,10 @@
 //! `log`: the latest decisions, oldest first.
 
-use std::collections::VecDeque;
+mod filter;
+
+use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,16 +12,19 @@ use clap::Args;
 use interlock_core::confine::ConfinementReport;
 use interlock_core::text::{escape, shown};
 use interlock_core::{
-    Action, Contradiction, Decided, Entry, Exposure, ReceiptId, Registered, Reported, Runtime,
-    Threats, Tuning, Verdict,
+    Action, Contradiction, Entry, Exposure, ReceiptId, Registered, Reported, Runtime, Threats,
+    Tuning, Verdict,
 };
 use interlock_engine::undo::Undo;
-use interlock_store::{Locations, Record, StoreError};
+use interlock_store::{Gap, Locations, Record, StoreError};
 use jiff::Timestamp;
+use serde::Serialize;
 
+use self::filter::Filter;
 use super::explain;
-use super::history::{LaterOutcomes, WithOutcome};
-use super::options::{any_runtime, moment, project_holding, word};
+use super::history::{EarlierDecisions, LaterOutcomes, WithOutcome};
+use super::options::{any_runtime, moment, word};
+use crate::exported::{ExportedArgs, Machine};
 use crate::old_receipts::{Remasker, StoredCredentials};
 use crate::output::{Status, Stdout, Tone, fitted, local, say, warn};
 use crate::tally::Failure;
@@ -30,6 +36,8 @@ const MAX_ACTION_WIDTH: usize = 70;
 
 #[derive(Args)]
 pub struct LogArgs {
+    #[command(flatten)]
+    source: ExportedArgs,
     /// Only these verdicts, as in `--verdict ask,deny`
     #[arg(long, value_delimiter = ',', value_parser = word::<Verdict>())]
     verdict: Vec<Verdict>,
@@ -48,18 +56,24 @@ pub struct LogArgs {
     /// Only from this time on: 2h, 3d, 2027-01-31 or 2027-01-31T18:00
     #[arg(long, value_name = "TIME", value_parser = moment)]
     since: Option<Timestamp>,
+    /// Only before this time
+    #[arg(long, value_name = "TIME", value_parser = moment, conflicts_with = "follow")]
+    until: Option<Timestamp>,
+    /// Only calls that read, changed or sent this file, or something in this folder
+    #[arg(long, value_name = "PATH")]
+    path: Option<PathBuf>,
     /// Also list the calls that `prove` made
     #[arg(long)]
     probes: bool,
     /// Only receipts that were stored with a credential in them, which an earlier release did not
     /// mask
-    #[arg(long, conflicts_with = "follow")]
+    #[arg(long, conflicts_with_all = ["follow", "paths"])]
     stored_credentials: bool,
     /// How many to list
     #[arg(short = 'n', long, value_name = "COUNT", default_value_t = 50)]
     limit: usize,
     /// Go on printing decisions as they are made
-    #[arg(short, long)]
+    #[arg(short, long, conflicts_with = "paths")]
     follow: bool,
     /// Print each receipt as one line of JSON
     #[arg(long)]
@@ -68,10 +82,19 @@ pub struct LogArgs {
 
 struct Listing<'a> {
     args: &'a LogArgs,
-    project: Option<PathBuf>,
+    /// Whose receipt is being printed, if it is from an export.
+    machine: Option<Arc<Machine>>,
     status: Status,
     /// Printed with no outcome yet.
     awaited: VecDeque<ReceiptId>,
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    #[serde(flatten)]
+    call: &'a WithOutcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    machine: Option<&'a Machine>,
 }
 
 /// What a receipt of the relay's alone is listed as.
@@ -79,32 +102,26 @@ pub(super) const BACKGROUND: &str = "a background job or a long command";
 
 pub fn log(args: &LogArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
-    let project = project_holding(args.project.as_deref(), &locations)?;
+    let filter = Filter::new(args, &locations)?;
     let mut listing = Listing {
         args,
-        project,
+        machine: None,
         status: Status::Fine,
         awaited: VecDeque::new(),
     };
+    if args.source.is_given() {
+        return listing.of_export(&filter, &locations);
+    }
     let ledger = locations.data.ledger();
     // First, so that nothing falls between the two readers. What both see is told by its number.
     let mut follower = ledger.follow();
 
-    // Receipts are stored a moment after their time, so not strictly in its order.
-    let horizon = args
-        .since
-        .and_then(|since| since.checked_sub(Duration::from_secs(3600)).ok());
-    let records = ledger.newest_first();
-    let recent = records.take_while(|item| {
-        !item
-            .as_ref()
-            .is_ok_and(|record| Some(record.receipt.time) < horizon)
-    });
+    let recent = ledger.back_to(args.since.unwrap_or(Timestamp::MIN));
     let mut later = LaterOutcomes::default();
     let mut known = StoredCredentials::new(&locations);
     let wanted = recent.filter_map(|item| {
         let mut call = later.join(listing.readable(item)?);
-        let is_wanted = listing.wants(&call.record, &call.later_rules())
+        let is_wanted = filter.wants(&call.record, &call.later_rules())
             && (!args.stored_credentials || known.hide_in(&mut call.record.receipt.entry));
         is_wanted.then_some(call)
     });
@@ -118,6 +135,9 @@ pub fn log(args: &LogArgs) -> Result<Status> {
         .iter()
         .rev()
         .try_for_each(|call| listing.print(call, known_outcome(call)))?;
+    if let Some(gap) = ledger.open_gap() {
+        warn(explain::gap(&gap));
+    }
     if !args.follow {
         if latest.is_empty() && !args.json {
             let is_empty = ledger.newest_first().next().is_none();
@@ -138,10 +158,10 @@ pub fn log(args: &LogArgs) -> Result<Status> {
                 continue;
             };
             if let Entry::Outcome(reported) = &record.receipt.entry
-                && !listing.wants(&record, &[])
+                && !filter.wants(&record, &[])
             {
                 listing.print_late_outcome(&record, reported)?;
-            } else if listing.wants(&record, &[])
+            } else if filter.wants(&record, &[])
                 && latest.first().is_none_or(|old| record.seq > old.record.seq)
             {
                 listing.print(
@@ -156,6 +176,42 @@ pub fn log(args: &LogArgs) -> Result<Status> {
 }
 
 impl Listing<'_> {
+    /// Machines' receipts are merged by their times.
+    fn of_export(mut self, filter: &Filter<'_>, locations: &Locations) -> Result<Status> {
+        let mut latest = BTreeMap::new();
+        let mut keep = |(machine, call): (Arc<Machine>, WithOutcome)| {
+            if filter.wants(&call.record, &call.later_rules()) {
+                let Record {
+                    receipt, seq, hash, ..
+                } = &call.record;
+                latest.insert((receipt.time, *seq, hash.clone()), (machine, call));
+                if latest.len() > self.args.limit {
+                    latest.pop_first();
+                }
+            }
+        };
+        let mut earlier = EarlierDecisions::new();
+        let unreadable = self.args.source.read_records(drop, |machine, record| {
+            if let Some(call) = earlier.add(Arc::clone(machine), record) {
+                keep(call);
+            }
+            Ok(())
+        })?;
+        for call in earlier.finish() {
+            keep(call);
+        }
+        if latest.is_empty() && !self.args.json {
+            say!("No decision matches.")?;
+        }
+        let mut remasker = Remasker::new(locations);
+        for (machine, call) in latest.into_values() {
+            self.machine = Some(machine);
+            let call = call.masked_again(&mut remasker);
+            self.print(&call, known_outcome(&call))?;
+        }
+        Ok(Status::finding_if(unreadable.0 > 0))
+    }
+
     /// Damage is reported, and does not hide the records around it.
     fn readable(&mut self, item: Result<Record, StoreError>) -> Option<Record> {
         let record = item.inspect_err(|error| {
@@ -163,93 +219,6 @@ impl Listing<'_> {
             self.status = Status::Finding;
         });
         record.ok()
-    }
-
-    fn wants(&self, record: &Record, later_rules: &[&String]) -> bool {
-        match &record.receipt.entry {
-            Entry::Decision(decided) => {
-                Some(record.receipt.time) >= self.args.since && self.is_wanted(decided, later_rules)
-            }
-            Entry::Outcome(reported) => {
-                Some(record.receipt.time) >= self.args.since && self.is_own_line(reported)
-            }
-            Entry::Registration(registered) => self.wants_switch(record, Some(registered.runtime)),
-            Entry::Tuning(Tuning::Mode { .. } | Tuning::Confinement { .. }) => {
-                self.wants_switch(record, None)
-            }
-            _ => false,
-        }
-    }
-
-    /// Switching the guard on or off explains a gap among the calls. Programs that read `--json`
-    /// expect calls alone.
-    fn wants_switch(&self, record: &Record, of: Option<Runtime>) -> bool {
-        let LogArgs {
-            verdict,
-            runtime,
-            session,
-            rule,
-            since,
-            json,
-            ..
-        } = self.args;
-        let is_about_calls =
-            !verdict.is_empty() || rule.is_some() || session.is_some() || self.project.is_some();
-        let is_other_agent = runtime
-            .zip(of)
-            .is_some_and(|(wanted, found)| wanted != found);
-        !json && !is_about_calls && !is_other_agent && Some(record.receipt.time) >= *since
-    }
-
-    /// A call that ran with no decision, and output that belongs to no call, have no other line to
-    /// be flagged on.
-    fn is_own_line(&self, reported: &Reported) -> bool {
-        let LogArgs {
-            verdict,
-            runtime,
-            session,
-            rule,
-            ..
-        } = self.args;
-        (reported.contradiction.is_some()
-            || reported.secrets.is_some()
-            || self.args.stored_credentials)
-            && reported.pairs_with.is_none()
-            && verdict.is_empty()
-            && rule.is_none()
-            && self.project.is_none()
-            && runtime.is_none_or(|runtime| runtime == reported.runtime)
-            && session
-                .as_ref()
-                .is_none_or(|start| reported.session.starts_with(start))
-    }
-
-    fn is_wanted(&self, decided: &Decided, later_rules: &[&String]) -> bool {
-        let threats = decided.threats.iter().flat_map(|threats| &threats.findings);
-        let mut matched = decided
-            .decision
-            .matches
-            .iter()
-            .map(|found| &found.rule)
-            .chain(threats.map(|found| &found.rule))
-            .chain(later_rules.iter().copied());
-        let LogArgs {
-            verdict,
-            runtime,
-            session,
-            rule,
-            ..
-        } = self.args;
-        (verdict.is_empty() || verdict.contains(&decided.decision.verdict))
-            && (self.args.probes || !decided.probe)
-            && runtime.is_none_or(|runtime| runtime == decided.runtime)
-            && session
-                .as_ref()
-                .is_none_or(|start| decided.session.starts_with(start))
-            && rule
-                .as_ref()
-                .is_none_or(|rule| matched.any(|found| found == rule))
-            && (self.project.is_none() || self.project == decided.project)
     }
 
     fn print_late_outcome(&mut self, record: &Record, reported: &Reported) -> Result<()> {
@@ -281,9 +250,20 @@ impl Listing<'_> {
             self.awaited.truncate(MAX_AWAITED);
         }
         if self.args.json {
-            return Ok(say!("{}", serde_json::to_string(call)?)?);
+            let machine = self.machine.as_deref();
+            return Ok(say!(
+                "{}",
+                serde_json::to_string(&Listed { call, machine })?
+            )?);
         }
-        let when = when(record, &record.receipt.id);
+        let mut when = when(record, &record.receipt.id);
+        if let Some(machine) = &self.machine {
+            when += &format!("  {machine}");
+        }
+        if let Some(gap) = Gap::recorded_in(&record.receipt) {
+            let text = Tone::Bad.paint(format!("GAP: {}", explain::gap(&gap)));
+            return Ok(say!("{when}  {:<11}  {text}", "all")?);
+        }
         if let Some(Failure { runtime, text, .. }) = Failure::of(&record.receipt) {
             return Ok(say!(
                 "{when}  {runtime:<11}  {}",
