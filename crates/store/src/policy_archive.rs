@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use interlock_core::mask::mask;
+use interlock_core::mask::{credential_ranges, replace};
 use interlock_core::policy::{Layer, Policy, PolicyError, digest_of};
 use interlock_core::text::{sha256_hex, shorten};
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,8 @@ use crate::{Durability, document};
 const VERSION: u32 = 1;
 /// Collectors limit the size of a record.
 const MAX_TEXT_LENGTH: usize = 100_000;
+/// Values of the policy's own, which look like credentials after a key such as `secret.show`.
+const POLICY_WORDS: &[&str] = &["pass", "ask", "deny", "mask", "off", "true", "false"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ArchivedPolicy {
@@ -81,7 +83,7 @@ impl PolicyArchive {
                 layer: source.layer,
                 file: source.file.to_string_lossy().into_owned(),
                 sha256: source.sha256.clone(),
-                text: shorten(&mask(&source.text), MAX_TEXT_LENGTH),
+                text: shorten(&masked(&source.text), MAX_TEXT_LENGTH),
             });
         }
         let archived = ArchivedPolicy {
@@ -104,5 +106,27 @@ impl PolicyArchive {
 
     fn path(&self, digest: &str) -> PathBuf {
         self.dir.join(format!("{digest}.json"))
+    }
+}
+
+fn masked(text: &str) -> String {
+    let mut ranges = credential_ranges(text);
+    ranges.retain(|range| !POLICY_WORDS.contains(&&text[range.clone()]));
+    replace(text, ranges)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_policy_is_kept_as_written_but_for_its_credentials() {
+        let text = "[verdicts]\n\"secret.show\" = \"pass\"\n'secret.send' = 'deny'\n\
+                    [[allow]]\nrule = \"secret.show\"\n[[rule]]\nwhen.secret = true\n";
+        assert_eq!(masked(text), text);
+        assert_eq!(
+            masked("# psql postgres://dev:hunter2@db\n"),
+            "# psql postgres://dev:[masked]@db\n"
+        );
     }
 }

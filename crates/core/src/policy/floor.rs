@@ -110,7 +110,7 @@ impl Policy {
         let mut lifted = Vec::new();
         for rule in builtin::all() {
             let same = active.iter().filter(|it| it.rule.id == rule.id);
-            let kept = same.filter(|it| it.layer == Layer::BuiltIn || it.rule.when == rule.when);
+            let kept = same.filter(|it| it.rule.effect == rule.effect && it.rule.when == rule.when);
             let (verdict, floor) = kept
                 .map(|it| self.bounds(it))
                 .max()

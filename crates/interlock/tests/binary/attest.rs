@@ -58,6 +58,10 @@ fn commit(home: &Home, file: &str, minutes: i64) -> String {
     git(home, &["rev-parse", "HEAD"])
 }
 
+fn stored_commit(home: &Home, id: &str) -> String {
+    git(home, &["cat-file", "commit", id]) + "\n"
+}
+
 fn attest(home: &Home, arguments: &[&str]) -> Said {
     feed(tool(home, BINARY).arg("attest").args(arguments), b"")
 }
@@ -114,7 +118,11 @@ fn a_note_tells_of_the_runs_and_nothing_private_and_verifies_in_a_bare_checkout(
     let statement: Value = serde_json::from_str(&payload).unwrap();
     let head = home.ledger().newest_first().next().unwrap().unwrap();
     assert_eq!(statement["_type"], "https://in-toto.io/Statement/v1");
-    assert_eq!(statement["subject"], json!([{"digest": {"gitCommit": id}}]));
+    let sha256 = interlock_core::text::sha256_hex(stored_commit(&home, &id).as_bytes());
+    assert_eq!(
+        statement["subject"],
+        json!([{"digest": {"gitCommit": id, "sha256": sha256}}])
+    );
     assert_eq!(
         statement["predicate"]["chain"],
         json!({"seq": 3, "hash": head.hash})
@@ -363,13 +371,11 @@ fn the_real_cosign_verifies_an_attestation_and_refuses_another_key_commit_or_sta
         home.write("~/key.pem", key);
         home.write("~/note.json", envelope.to_string());
         let options = "verify-blob-attestation --key key.pem --signature note.json --insecure-ignore-tlog \
-                       --type urn:interlock:agent-runs:v1 --digestAlg gitCommit --digest";
+                       --type urn:interlock:agent-runs:v1 commit";
+        home.write("~/commit", stored_commit(&home, commit));
         let mut command = home.command(&cosign);
         let said = feed(
-            command
-                .current_dir(&home.root)
-                .args(options.split(' '))
-                .arg(commit),
+            command.current_dir(&home.root).args(options.split(' ')),
             b"",
         );
         println!("{said:?}");
@@ -382,7 +388,8 @@ fn the_real_cosign_verifies_an_attestation_and_refuses_another_key_commit_or_sta
         &id,
         &envelope
     ));
-    assert!(!accepts(&key, &"0".repeat(40), &envelope));
+    let other = commit(&home, "other.rs", 2);
+    assert!(!accepts(&key, &other, &envelope));
     let changed = STANDARD.encode(decoded(&envelope["payload"]).replace("enforce", "observe"));
     assert!(!accepts(
         &key,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use interlock_core::text::escape;
+use interlock_core::text::{escape, sha256_hex};
 use interlock_os::path::Canonical;
 use jiff::Timestamp;
 
@@ -41,6 +41,12 @@ impl Commit {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// Of the commit as `git cat-file commit` prints it.
+    pub fn sha256(&self) -> Result<String> {
+        let stored = succeeded(run(&self.root, &["cat-file", "commit", &self.id])?)?;
+        Ok(sha256_hex(&stored))
     }
 
     pub fn committed(&self) -> Result<Timestamp> {
@@ -167,10 +173,14 @@ fn output(folder: &Path, arguments: &[&str]) -> Result<String> {
 }
 
 fn text_of(output: Output) -> Result<String> {
+    Ok(String::from_utf8_lossy(&succeeded(output)?).into_owned())
+}
+
+fn succeeded(output: Output) -> Result<Vec<u8>> {
     ensure!(
         output.status.success(),
         "git: {}",
         escape(String::from_utf8_lossy(&output.stderr).trim())
     );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(output.stdout)
 }

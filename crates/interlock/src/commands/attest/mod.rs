@@ -87,13 +87,13 @@ fn write(commit: &Commit, args: &AttestArgs) -> Result<Status> {
     };
     let runs = runs::of(commit, &ledger, chain.as_ref().map_or(0, |head| head.seq))?;
     let statement = Statement::about(
-        &commit.id,
+        commit,
         Predicate {
             time: Timestamp::now(),
             chain,
             runs,
         },
-    );
+    )?;
     let signer = keys.signer()?;
 
     // Other people's statements stay.

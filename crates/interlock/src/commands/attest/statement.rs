@@ -9,6 +9,8 @@ use interlock_core::{Contradiction, Mode, Runtime, Verdict};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::git::Commit;
+
 const STATEMENT: &str = "https://in-toto.io/Statement/v1";
 const PREDICATE: &str = "urn:interlock:agent-runs:v1";
 const GIT_COMMIT: &str = "gitCommit";
@@ -60,16 +62,20 @@ pub struct Run {
 }
 
 impl Statement {
-    pub fn about(commit: &str, predicate: Predicate) -> Self {
-        let subject = vec![Subject {
-            digest: [(GIT_COMMIT.to_owned(), commit.to_owned())].into(),
-        }];
-        Self {
+    pub fn about(commit: &Commit, predicate: Predicate) -> Result<Self> {
+        let digest = [
+            (GIT_COMMIT.to_owned(), commit.id.clone()),
+            // The only kind of digest that cosign compares.
+            ("sha256".to_owned(), commit.sha256()?),
+        ];
+        Ok(Self {
             kind: STATEMENT.to_owned(),
-            subject,
+            subject: vec![Subject {
+                digest: digest.into(),
+            }],
             predicate_type: PREDICATE.to_owned(),
             predicate,
-        }
+        })
     }
 
     /// Refuses a statement about any other commit: anyone who can push can copy a note.

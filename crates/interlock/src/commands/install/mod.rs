@@ -164,6 +164,8 @@ pub fn install(args: &InstallArgs) -> Result<Status> {
         Scope::Managed(root) => {
             let edits = if args.no_timer {
                 timer::removing(root, &locations)
+            } else if installer.sites().next().is_none() {
+                Ok(Vec::new())
             } else {
                 timer::adding(args.target.system(), root, program.path(), &locations)
             };
